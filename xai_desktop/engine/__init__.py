@@ -1,0 +1,1 @@
+"""Numbers only: no Qt and no files."""

@@ -1,0 +1,1 @@
+"""Anchors: if-then rules that keep a prediction, with a certificate."""

@@ -1,0 +1,1 @@
+"""LIME: a simple model fitted near one instance."""

@@ -1,0 +1,1 @@
+"""An instance's parts, and how to vary them."""

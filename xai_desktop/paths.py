@@ -1,0 +1,21 @@
+"""Where the app finds what it ships, and keeps what it remembers."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+_PACKAGE = Path(__file__).parent
+
+
+def resource(*parts: str) -> Path:
+    """A shipped file: inside the package in a wheel, beside it in a checkout."""
+    packaged = _PACKAGE / "resources"
+    return (packaged if packaged.is_dir() else _PACKAGE.parent / "resources").joinpath(*parts)
+
+
+def user_folder() -> Path:
+    """The folder for settings, consent and recovery files; `XAI_DESKTOP_HOME` moves it."""
+    folder = Path(os.environ.get("XAI_DESKTOP_HOME") or platformdirs.user_data_dir("xai-desktop"))
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
