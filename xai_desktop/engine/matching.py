@@ -1,0 +1,64 @@
+"""Finding the model's columns in a table by name, never by position."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Any
+
+import pandas as pd
+
+from xai_desktop.engine.wording import quoted
+from xai_desktop.errors import XaiError
+
+
+class MissingColumnsError(XaiError):
+    """Carries what a mapping step needs to ask the user."""
+
+    def __init__(self, missing: list[Any], unused: list[Any], what: str) -> None:
+        self.missing, self.unused = missing, unused
+        plural = "s" if len(missing) > 1 else ""
+        message = f"The {what} lacks the column{plural} {quoted(missing)}, which the model needs."
+        for name, guess in list(self.guesses().items())[:3]:
+            message += f" Is “{guess}” meant to be “{name}”?"
+        super().__init__(f"{message} Rename or add the column{plural}, or open the right file.")
+
+    def guesses(self) -> dict[Any, Any]:
+        """For each missing column, a spare one with a similar name."""
+        spare = {_folded(name): name for name in self.unused}
+        close = {name: get_close_matches(_folded(name), spare, 1, 0.7) for name in self.missing}
+        return {name: spare[found[0]] for name, found in close.items() if found}
+
+
+def match_columns(wanted: Iterable[Any], available: Iterable[Any]) -> dict[Any, Any]:
+    """{wanted: available} for the names that match, forgiving case, spaces and underscores."""
+    wanted, available = list(wanted), list(available)
+    exact = set(wanted) & set(available)
+    spare: dict[str, list[Any]] = {}
+    for name in available:
+        if name not in exact:
+            spare.setdefault(_folded(name), []).append(name)
+    matches = {}
+    for name in wanted:
+        found = [name] * available.count(name) if name in exact else spare.pop(_folded(name), [])
+        if len(found) > 1:
+            raise XaiError(
+                f"The columns {quoted(found)} could each be “{name}”. Rename or remove all but one."
+            )
+        if found:
+            matches[name] = found[0]
+    return matches
+
+
+def select_columns(table: pd.DataFrame, wanted: Iterable[Any], what: str = "table") -> pd.DataFrame:
+    """The `wanted` columns, in that order and under those names."""
+    wanted = list(wanted)
+    matches = match_columns(wanted, table.columns)
+    if len(matches) < len(wanted):
+        unused = [name for name in table.columns if name not in matches.values()]
+        raise MissingColumnsError([name for name in wanted if name not in matches], unused, what)
+    return table[list(matches.values())].set_axis(wanted, axis=1)
+
+
+def _folded(name: Any) -> str:
+    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", str(name)).casefold())

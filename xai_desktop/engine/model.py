@@ -1,0 +1,180 @@
+"""Checked, batched prediction: the only way that the engine reaches a user's model."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.results import Notice, Prediction, Units
+from xai_desktop.engine.wording import cell, number, plain, quoted
+from xai_desktop.errors import XaiError
+
+Kind = Literal["table", "text", "image"]
+Batch = Any  # a DataFrame, a list of strings, or a uint8 array of images
+
+# Fixed sizes, so that the last digits of a result never depend on timing.
+_BATCH_ROWS = {"table": 4096, "text": 512, "image": 32}
+_SUM_TOLERANCE = 1e-2  # lets half-precision networks through
+
+
+@dataclass(eq=False, kw_only=True)
+class Model:
+    """A predictor and what is known about it. Never called from two threads at once."""
+
+    # Gives n × k class scores in `output` units, or n values.
+    predict: Callable[[Batch], Any]
+    name: str = "Function"
+    # Left None for a function, whose first answer settles them.
+    output: Literal["probability", "margin", "value"] | None = None
+    classes: tuple[Any, ...] | None = None
+    # The scale on which the model adds up, if `predict` is on another. With two classes, either
+    # callable may give just the second class's column.
+    margin: Callable[[Batch], Any] | None = None
+    margin_units: Units = "log-odds"
+    cutoff: float | None = None  # two classes: the second is predicted from this score upward
+    kind: Kind | None = None
+    columns: tuple[Any, ...] | None = None  # the names that it was trained on, in order
+    column_count: int | None = None  # for a model that was trained without names
+    image_size: tuple[int, int] | None = None  # height and width that it really sees
+    # Networks: images to n × channels × height × width activations of the last spatial layer.
+    activations: Callable[[Batch], Any] | None = None
+    estimator: Any = None  # the fitted object, if it lives in this process, for fast paths
+    batch_rows: int | None = None
+    notices: tuple[Notice, ...] = ()
+    facts: tuple[tuple[str, str], ...] = ()  # for the model pane: ("Library", "XGBoost 3.2")
+    close: Callable[[], None] | None = None  # frees a child process
+    _lock: threading.RLock = field(default_factory=threading.RLock, repr=False)
+
+    @property
+    def units(self) -> Units:
+        return self.output or "value"
+
+    @property
+    def raw_units(self) -> Units:
+        return self.margin_units if self.margin else self.units
+
+    def scores(self, batch: Batch) -> Floats:
+        """n × k class scores, or n × 1 values."""
+        answer = self._ask(self.predict, batch)
+        self._settle(answer)
+        if self.output == "probability":
+            answer = self._one_per_class(answer, lambda second: 1 - second)
+            _check_probabilities(answer)
+            return answer
+        return self._one_per_class(answer, np.negative)
+
+    def raw(self, batch: Batch) -> Floats:
+        """The same shape as `scores`, in `raw_units`."""
+        if self.margin is None:
+            return self.scores(batch)
+        return self._one_per_class(self._ask(self.margin, batch), np.negative)
+
+    def predicted(self, scores: Floats) -> Ints:
+        """The position of each row's predicted class."""
+        if self.cutoff is not None:
+            return (scores[:, 1] >= self.cutoff).astype(np.intp)
+        return scores.argmax(axis=1)
+
+    def prediction(self, scores: Floats) -> Prediction:
+        """The first row of `scores`, with its class."""
+        index = int(self.predicted(scores[:1])[0])
+        row = tuple(scores[0].tolist())
+        return Prediction(classes=self.classes, scores=row, index=index, units=self.units)
+
+    def class_index(self, target: Any) -> int:
+        """The position of a class label, also when it was typed as text."""
+        if self.classes is None:
+            raise XaiError("This model predicts a number, so it has no class to choose as target.")
+        for spelling in (plain, cell):
+            known = [spelling(label) for label in self.classes]
+            if spelling(target) in known:
+                return known.index(spelling(target))
+        raise XaiError(f"The model has no class “{target}”. Its classes: {quoted(self.classes)}.")
+
+    def rows_per_call(self, kind: Kind) -> int:
+        return self.batch_rows or _BATCH_ROWS[kind]
+
+    def _ask(self, function: Callable[[Batch], Any], batch: Batch) -> Floats:
+        step = self.rows_per_call(_kind_of(batch))
+        if len(batch) <= step:
+            return self._call(function, batch)
+        rows = batch.iloc if isinstance(batch, pd.DataFrame) else batch
+        starts = range(0, len(batch), step)
+        return np.concatenate([self._call(function, rows[at : at + step]) for at in starts])
+
+    def _call(self, function: Callable[[Batch], Any], batch: Batch) -> Floats:
+        try:
+            with self._lock:
+                answer = function(batch)
+        except XaiError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise XaiError(
+                f"The model failed while predicting ({type(error).__name__}: {error}). "
+                "Check that the input is like the data that it was trained on."
+            ) from error
+        return _as_numbers(answer, len(batch))
+
+    def _settle(self, answer: Floats) -> None:
+        if self.output is not None:
+            return
+        if self.classes is None and answer.shape[1] == 1:
+            self.output = "value"
+            return
+        self.classes = self.classes or tuple(range(answer.shape[1]))
+        self.output = "probability"
+
+    def _one_per_class(self, answer: Floats, first: Callable[[Floats], Floats]) -> Floats:
+        wanted = len(self.classes) if self.classes else 1
+        if wanted == 2 and answer.shape[1] == 1:
+            return np.hstack([first(answer), answer])
+        if answer.shape[1] != wanted:
+            expected = f"one for each of its {wanted} classes" if self.classes else "one"
+            raise XaiError(
+                f"The model returned {answer.shape[1]} numbers a row, where {expected} was "
+                "expected. Check its classes, and that it predicts a single outcome."
+            )
+        return answer
+
+
+def _kind_of(batch: Batch) -> Kind:
+    if isinstance(batch, pd.DataFrame):
+        return "table"
+    return "text" if isinstance(batch, list) else "image"
+
+
+def _as_numbers(answer: Any, rows: int) -> Floats:
+    try:
+        numbers = np.array(answer, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise XaiError(
+            "The model returned something other than numbers. It must return class "
+            "probabilities (rows × classes) or one number a row."
+        ) from error
+    if numbers.ndim not in (1, 2) or len(numbers) != rows or numbers.size == 0:
+        raise XaiError(
+            f"The model returned an array of shape {numbers.shape} for {rows} inputs. It must "
+            "return class probabilities (rows × classes) or one number a row."
+        )
+    if not np.isfinite(numbers).all():
+        raise XaiError(
+            "The model returned NaN or infinity instead of a prediction. "
+            "Check whether it can handle missing or unusual values."
+        )
+    return numbers.reshape(rows, -1)
+
+
+def _check_probabilities(scores: Floats) -> None:
+    low, high = scores.min(), scores.max()
+    totals = scores.sum(axis=1)
+    worst_total = totals[np.abs(totals - 1).argmax()]
+    if low < -1e-6 or high > 1 + 1e-6 or abs(worst_total - 1) > _SUM_TOLERANCE:
+        raise XaiError(
+            f"The model's outputs are not probabilities: they run from {number(low)} to "
+            f"{number(high)}, and a row adds up to {number(worst_total)}. Each row must hold "
+            "one probability a class, adding up to 1."
+        )

@@ -1,0 +1,143 @@
+"""Frozen results. A method yields one after every model batch; the last has `done` set."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
+
+from xai_desktop.engine.wording import plain
+
+Units = Literal["probability", "log-odds", "margin", "value", "log value"]
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that the reader should know before trusting a result: cause and remedy."""
+
+    code: str
+    text: str
+
+    def to_dict(self) -> dict[str, str]:
+        return {"code": self.code, "text": self.text}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Part:
+    """A column, word or region of the instance."""
+
+    index: int  # position among the neighborhood's parts; links charts and editors
+    name: str
+    value: Any = None
+    label: str  # for display: "income = 13,140", "28 < age ≤ 37", "bad"
+    columns: tuple[int, ...] = ()  # tables: positions in the schema; several when joined
+    spans: tuple[tuple[int, int], ...] = ()  # text: every place that the part stands for
+    segment: int | None = None  # images: the region's number in the label map
+    weight: float = 0.0
+    stderr: float = 0.0
+    margin: float = 0.0  # half the width of the 95 % interval
+
+    def locator(self) -> dict[str, Any]:
+        """The JSON keys that say which part this is."""
+        keys: dict[str, Any] = {"name": self.name}
+        if self.spans:
+            keys["span"] = list(self.spans[0])
+        if len(self.spans) > 1:
+            keys["spans"] = [list(span) for span in self.spans]
+        if self.segment is not None:
+            keys["segment"] = self.segment
+        return keys
+
+    def to_dict(self) -> dict[str, Any]:
+        numbers = {"weight": self.weight, "stderr": self.stderr}
+        return {**self.locator(), "value": plain(self.value), **numbers, "label": self.label}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    method: ClassVar[str]
+    target: Any  # the class label; None for regression
+    seed: int
+    model_rows: int
+    notices: tuple[Notice, ...] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    predictor: str = "model"  # "model", or "compiled" when a checked copy of it answered
+    done: bool = True
+    progress: float = 1.0
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "method": self.method,
+            "target": plain(self.target),
+            "seed": self.seed,
+            "model_rows": self.model_rows,
+            "notices": [notice.to_dict() for notice in self.notices],
+            "settings": plain(dict(self.settings)),
+            "predictor": self.predictor,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attribution(Result):
+    """Weights for parts, largest magnitude first. `parts` is empty until there is an estimate."""
+
+    units: Units
+    prediction: float
+    base: float
+    exact: bool
+    parts: tuple[Part, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **super().to_dict(),
+            "units": self.units,
+            "prediction": self.prediction,
+            "base": self.base,
+            "exact": self.exact,
+            "parts": [part.to_dict() for part in self.parts],
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShapResult(Attribution):
+    method = "shap"
+    algorithm: str  # "exact", "tree", "linear" or "sampled"
+    mode: str = "interventional"
+    background_rows: int = 0  # 0 where there is none: path mode, text and images
+    sigmoid: bool = False  # whether the sigmoid of these units is the target's probability
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **super().to_dict(),
+            "algorithm": self.algorithm,
+            "mode": self.mode,
+            "background_rows": self.background_rows,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class LimeResult(Attribution):
+    method = "lime"
+    r2: float  # on samples that were not used for the fit
+    local_prediction: float
+    rules: tuple[str, ...] = ()  # the tree surrogate's leaves, the instance's own first
+
+    def to_dict(self) -> dict[str, Any]:
+        keys = {**super().to_dict(), "r2": self.r2, "local_prediction": self.local_prediction}
+        return {**keys, "rules": list(self.rules)} if self.rules else keys
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prediction:
+    """What the model says about one instance."""
+
+    classes: tuple[Any, ...] | None  # None for regression
+    scores: tuple[float, ...]  # one a class, or the predicted value alone
+    index: int  # of the predicted class
+    units: Units
+
+    @property
+    def label(self) -> Any:
+        return self.classes[self.index] if self.classes else None
+
+    @property
+    def score(self) -> float:
+        return self.scores[self.index]

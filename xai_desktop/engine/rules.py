@@ -1,0 +1,170 @@
+"""Conditions and rules, and the result of searching for one."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from xai_desktop.engine.results import Part, Result
+from xai_desktop.engine.wording import cell, exact_number, plain
+
+
+class Condition(NamedTuple):
+    """Keeps one part as it is in the instance or, given a bound, inside an interval."""
+
+    part: int
+    above: float | None = None
+    at_most: float | None = None
+
+    @property
+    def is_interval(self) -> bool:
+        return self.above is not None or self.at_most is not None
+
+
+Rule = tuple[Condition, ...]  # at most one condition a part, in the order of the parts
+
+
+def with_condition(rule: Rule, condition: Condition) -> Rule:
+    """The rule with `condition` added, in place of any other on the same part."""
+    return tuple(sorted((*without_part(rule, condition.part), condition)))
+
+
+def without_part(rule: Rule, part: int) -> Rule:
+    return tuple(condition for condition in rule if condition.part != part)
+
+
+@dataclass(frozen=True)
+class Clause:
+    """A condition together with the part that it is about, ready to be read."""
+
+    part: Part
+    condition: Condition
+
+    @property
+    def text(self) -> str:
+        name, (_, above, at_most) = self.part.name, self.condition
+        if above is not None and at_most is not None:
+            return f"{exact_number(above)} < {name} ≤ {exact_number(at_most)}"
+        if above is not None:
+            return f"{name} > {exact_number(above)}"
+        if at_most is not None:
+            return f"{name} ≤ {exact_number(at_most)}"
+        if not self.part.columns:
+            return f"“{name}” is present" if self.part.spans else f"{name} is visible"
+        value = plain(self.part.value)
+        if value is None:
+            return f"{name} is missing"
+        return f"{name} = {exact_number(value) if isinstance(value, float) else cell(value)}"
+
+    def to_dict(self) -> dict[str, Any]:
+        keys = self.part.locator()
+        if self.condition.is_interval:
+            return {**keys, "above": self.condition.above, "at_most": self.condition.at_most}
+        if not self.part.columns:
+            return keys
+        value = plain(self.part.value)
+        return {**keys, "missing": True} if value is None else {**keys, "equals": value}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    """A rule under test. Its bounds steer the search; only a certificate is a guarantee."""
+
+    rule: Rule
+    parts: tuple[Part, ...]  # all parts of the instance
+    precision: float
+    lower: float
+    upper: float
+    coverage: float
+    draws: int
+    # "sampling": drawn for in this step; "beam": among the best so far; "waiting": neither.
+    state: Literal["sampling", "beam", "waiting", "testing", "certified"]
+    parent: Rule | None = None
+
+    @property
+    def clauses(self) -> tuple[Clause, ...]:
+        return tuple(Clause(self.parts[condition.part], condition) for condition in self.rule)
+
+    @property
+    def text(self) -> str:
+        return " AND ".join(clause.text for clause in self.clauses) or "no condition"
+
+
+@dataclass(frozen=True)
+class Round:
+    """A round of the search: the leading candidates, best first."""
+
+    number: int
+    phase: Literal["start", "grow", "widen", "certify"]
+    title: str  # "Searching rules of length 3"
+    candidates: tuple[Candidate, ...]
+    tried: int  # how many rules the round compared; `candidates` holds the leaders only
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """A perturbed input that meets the rule and still gets another prediction."""
+
+    input: Any  # {column: value}, a string, or the regions' keep-mask as a tuple
+    changed: tuple[int, ...]  # the parts that differ from the instance
+    prediction: Any  # the class label, or the value
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnchorResult(Result):
+    method = "anchor"
+    clauses: tuple[Clause, ...]
+    outcome: str  # the THEN side: "the prediction is default"
+    certified: bool
+    precision: float
+    precision_lower: float
+    draws: int
+    coverage: float
+    coverage_measure: str  # "reference rows", "reference documents", "probabilistic", ...
+    threshold: float
+    delta: float
+    band: tuple[float, float] | None = None  # regression: what counts as the same prediction
+    tabular: bool = False
+    real_rows: int | None = None  # tables, once the rule is final
+    real_precision: float | None = None
+    counterexamples: tuple[Counterexample, ...] = ()
+    rounds: tuple[Round, ...] = ()  # the last is still running unless `done`
+
+    @property
+    def conditions(self) -> Rule:
+        return tuple(clause.condition for clause in self.clauses)
+
+    @property
+    def rule(self) -> list[dict[str, Any]]:
+        return [clause.to_dict() for clause in self.clauses]
+
+    @property
+    def text(self) -> str:
+        if self.clauses:
+            premise = " AND ".join(clause.text for clause in self.clauses)
+            return f"IF {premise} THEN {self.outcome}"
+        if self.certified:
+            return f"No condition is needed: {self.outcome} for almost any input"
+        return f"With no condition, {self.outcome} only some of the time"
+
+    def to_dict(self) -> dict[str, Any]:
+        keys = {
+            **super().to_dict(),
+            "text": self.text,
+            "rule": self.rule,
+            "certified": self.certified,
+            "precision": self.precision,
+            "precision_lower": self.precision_lower,
+            "draws": self.draws,
+            "coverage": self.coverage,
+            "coverage_measure": self.coverage_measure,
+            "threshold": self.threshold,
+            "delta": self.delta,
+            "counterexamples": [
+                {"input": plain(example.input), "prediction": plain(example.prediction)}
+                for example in self.counterexamples
+            ],
+        }
+        if self.band:
+            keys["band"] = list(self.band)
+        if self.tabular:
+            keys |= {"real_rows": self.real_rows, "real_precision": self.real_precision}
+        return keys

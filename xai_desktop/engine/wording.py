@@ -1,0 +1,86 @@
+"""Numbers and values as people read them, the same in the window, the terminal and reports."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+MISSING = "missing"
+
+
+def plain(value: Any) -> Any:
+    """A cell or label as a JSON value: None if it is missing."""
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if pd.isna(value):
+        return None
+    if isinstance(value, pd.Timestamp):
+        return value.isoformat(sep=" ").removesuffix(" 00:00:00")
+    if isinstance(value, np.generic):
+        value = value.item()
+    return value if isinstance(value, bool | int | float | str) else str(value)
+
+
+def number(value: float, digits: int = 4) -> str:
+    """Rounded to `digits` significant digits, but never inside the whole part."""
+    if value == 0 or not math.isfinite(value):
+        return f"{abs(value):g}"
+    magnitude = math.floor(math.log10(abs(value)))
+    if not -7 < magnitude < 15:
+        return f"{value:.{digits}g}".replace("-", "−")
+    text = f"{value:,.{max(digits - 1 - magnitude, 0)}f}"
+    if "." in text:
+        text = text.rstrip("0").rstrip(".")
+    # Four-digit numbers are often years or codes, which read wrongly with a separator.
+    return (text.replace(",", "") if magnitude < 4 else text).replace("-", "−")
+
+
+def exact_number(value: float) -> str:
+    """The shortest text that reads back as the same number, for the cuts of a rule."""
+    digits = np.format_float_scientific(abs(value), trim="-").split("e")[0].replace(".", "")
+    return number(value, len(digits))
+
+
+def signed(value: float, digits: int = 3) -> str:
+    return ("+" if value > 0 else "") + number(value, digits)
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    """A share that is not exactly 0 or 1 is never shown as such."""
+    step = 10.0**-decimals
+    if 0 < share * 100 < step / 2:
+        return f"< {step:.{decimals}f} %"
+    if 0 < 100 - share * 100 <= step / 2:
+        return f"> {100 - step:.{decimals}f} %"
+    return f"{share * 100:.{decimals}f} %"
+
+
+def percent_at_least(share: float) -> str:
+    """A lower bound, rounded down so that it stays one."""
+    return f"{math.floor(share * 1000 + 1e-9) / 10:.1f} %"
+
+
+def cell(value: Any) -> str:
+    """A table cell or class label."""
+    value = plain(value)
+    if value is None:
+        return MISSING
+    if isinstance(value, list):
+        return ", ".join(cell(item) for item in value)
+    return number(value) if isinstance(value, float) else str(value)
+
+
+def listing(items: Iterable[object], most: int = 6, last: str = "and") -> str:
+    """ "a, b and c", cut short after `most` items."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        return f"{', '.join(words[:most])} and {len(words) - most} more"
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def quoted(items: Iterable[object], most: int = 6, last: str = "and") -> str:
+    return listing((f"“{item}”" for item in items), most, last)
