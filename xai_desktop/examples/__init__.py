@@ -1,1 +1,55 @@
-"""Built-in models and data."""
+"""Built-in models and data. Listing them is instant; the libraries load when one is opened."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal
+
+from xai_desktop.errors import XaiError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Kind = Literal["table", "text", "image"]
+Notes = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A card on the welcome page."""
+
+    name: str
+    title: str
+    blurb: str
+    kind: Kind
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Example:
+    """A model with rows to explain."""
+
+    name: str
+    title: str
+    kind: Kind
+    model: Any  # a fitted estimator or an engine Model
+    rows: pd.DataFrame  # to browse and to use as reference; holds the outcome too
+    outcome: str
+    notes: Notes  # for the model pane: ("Held-out AUC", "0.73 …")
+
+
+CATALOG = (
+    Entry("loans", "Loan applicants", "Who is likely to default, and why?", "table"),
+    Entry("iris", "Iris flowers", "Three species, told apart by four measurements.", "table"),
+    Entry("diabetes", "Diabetes progression", "A number predicted from a check-up.", "table"),
+)
+
+
+def load_example(name: str) -> Example:
+    """Trains the named example on the spot, the same each time."""
+    entry = next((entry for entry in CATALOG if entry.name == name), None)
+    if entry is None:
+        names = ", ".join(entry.name for entry in CATALOG)
+        raise XaiError(f"There is no example “{name}”. Choose one of: {names}.")
+    parts = import_module(f"{__name__}.{name}").build()
+    return Example(name=name, title=entry.title, kind=entry.kind, **parts)

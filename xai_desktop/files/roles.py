@@ -1,0 +1,53 @@
+"""Guessing what a column is for: an input, the outcome, an ID, or nothing a model can use."""
+
+import re
+from typing import Any, Literal
+
+import pandas as pd
+
+Role = Literal["input", "outcome", "id", "ignore"]
+
+_SAMPLE = 5000
+_ID = "an ID"
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|index|key)$|^id[\W_]|^unnamed: 0$)|[a-z]I[dD]$")
+_OUTCOME_NAMES = ("outcome", "target", "label", "class", "y", "default", "bad", "sentiment")
+
+
+def unfit_reason(values: pd.Series) -> str | None:
+    """Why a model should not learn from this column, in a word or two; None if it can."""
+    present = values.dropna()
+    if present.empty:
+        return "empty"
+    if values.dtype.kind in "mM":
+        return "dates"
+    if len(present) == len(values) and (present == present.iloc[0]).all():
+        return "always the same"
+    sample = present if len(present) <= _SAMPLE else present.sample(_SAMPLE, random_state=0)
+    distinct = sample.nunique()
+    varied = distinct > 10 and distinct > len(sample) / 2
+    if pd.api.types.is_numeric_dtype(values):
+        if not varied or (sample % 1 != 0).any():
+            return None
+        counts_up = len(present) >= 20 and (present.diff().iloc[1:] == 1).all()
+        return _ID if counts_up or _ID_NAME.search(str(values.name)) else None
+    if not varied:
+        return None
+    texts = sample.astype(str)
+    if texts.str.match(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b").all():
+        return "dates"
+    sentences = texts.str.count(" ").mean() >= 3 or texts.str.contains("[，。]").mean() > 0.3
+    return "free text" if sentences else _ID
+
+
+def guess_outcome(table: pd.DataFrame) -> Any:
+    """The column most likely to be the outcome: one with a usual name, or else the last."""
+    names = {str(key).strip().casefold(): key for key in table.columns}
+    return next((names[name] for name in _OUTCOME_NAMES if name in names), table.columns[-1])
+
+
+def guess_roles(table: pd.DataFrame) -> dict[Any, Role]:
+    roles: dict[Any, Role] = {}
+    for key in table.columns:
+        reason = unfit_reason(table[key])
+        roles[key] = "input" if reason is None else "id" if reason == _ID else "ignore"
+    return roles | {guess_outcome(table): "outcome"}
