@@ -1,0 +1,104 @@
+"""Buttons and switches. They take focus from the keyboard only, so a click leaves no ring."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Literal
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QButtonGroup, QFrame, QPushButton, QSizePolicy, QToolButton
+
+from xai_desktop.ui.theme import font, icon
+from xai_desktop.ui.widgets.layout import row
+from xai_desktop.ui.widgets.text import no_mnemonic, tooltip
+
+_WIDEST_SEGMENT = 120
+
+
+def button(
+    text: str,
+    on_click: Callable[[], object] | None = None,
+    *,
+    kind: Literal["normal", "primary", "quiet"] = "normal",
+    icon_name: str = "",
+) -> QPushButton:
+    made = QPushButton(no_mnemonic(text))
+    made.setProperty("kind", kind)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if kind == "quiet":
+        made.setFont(font("small"))
+    if icon_name:
+        plain = icon(icon_name, "accent" if kind == "quiet" else "muted")
+        made.setIcon(icon(icon_name, "on_accent") if kind == "primary" else plain)
+    if on_click:
+        made.clicked.connect(on_click)
+    return made
+
+
+class IconButton(QToolButton):
+    """A button that shows only an icon; `name` is its tooltip and its accessible name."""
+
+    def __init__(self, icon_name: str, name: str, *, checkable: bool = False) -> None:
+        super().__init__()
+        self.setCheckable(checkable)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setIconSize(QSize(18, 18))
+        self.setFixedSize(24, 24)
+        self.set_face(icon_name, name)
+
+    def set_face(self, icon_name: str, name: str) -> None:
+        self.setIcon(icon(icon_name))
+        self.setToolTip(tooltip(name))
+        self.setAccessibleName(name)
+
+
+class Segmented(QFrame):
+    """One choice among a few, given as (value, text). Only the user's choice emits `changed`."""
+
+    changed = Signal(object)
+
+    def __init__(self, name: str, choices: Iterable[tuple[Any, str]] = ()) -> None:
+        super().__init__()
+        self.setProperty("kind", "segmented")
+        self.setAccessibleName(name)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self._row = row(spacing=0, margins=2)
+        self.setLayout(self._row)
+        self._choices: list[tuple[Any, str]] = []
+        self._current = -1
+        self._group = QButtonGroup(self)
+        self._group.idClicked.connect(self._choose)
+        self.set_choices(choices)
+
+    def set_choices(self, choices: Iterable[tuple[Any, str]]) -> None:
+        """Replace the choices and pick the first, unless they are the same as before."""
+        choices = list(choices)
+        if choices == self._choices:
+            return
+        self._choices = choices
+        for old in self._group.buttons():
+            self._group.removeButton(old)
+            old.hide()
+            old.deleteLater()
+        for position, (_, text) in enumerate(choices):
+            cut = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, _WIDEST_SEGMENT)
+            segment = button(cut)
+            segment.setFont(font("small"))
+            segment.setCheckable(True)
+            segment.setAccessibleName(text)
+            segment.setToolTip(tooltip(text if cut != text else ""))
+            self._group.addButton(segment, position)
+            self._row.addWidget(segment)
+        self._current = -1
+        if choices:
+            self.set_value(choices[0][0])
+
+    def value(self) -> Any:
+        return self._choices[self._current][0] if self._choices else None
+
+    def set_value(self, value: Any) -> None:
+        self._current = [choice for choice, _ in self._choices].index(value)
+        self._group.button(self._current).setChecked(True)
+
+    def _choose(self, position: int) -> None:
+        if position != self._current:
+            self._current = position
+            self.changed.emit(self.value())

@@ -1,0 +1,29 @@
+"""Box layouts in one expression. `None` among the items is a stretch."""
+
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
+
+from xai_desktop.ui.theme import GRID
+
+Item = QWidget | QLayout | None
+Margins = int | tuple[int, int, int, int]
+
+
+def row(*items: Item, spacing: int = GRID, margins: Margins = 0) -> QBoxLayout:
+    return _filled(QHBoxLayout(), items, spacing, margins)
+
+
+def column(*items: Item, spacing: int = GRID, margins: Margins = 0) -> QBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing, margins)
+
+
+def _filled(box: QBoxLayout, items: tuple[Item, ...], spacing: int, margins: Margins) -> QBoxLayout:
+    box.setSpacing(spacing)
+    box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
+    for item in items:
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item)
+        else:
+            box.addWidget(item)
+    return box

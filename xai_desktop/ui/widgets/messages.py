@@ -1,0 +1,120 @@
+"""Problems and remarks, shown in the pane that they concern."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Literal
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
+
+from xai_desktop.ui.theme import GRID, Tone, icon, restyle
+from xai_desktop.ui.widgets.buttons import IconButton, button
+from xai_desktop.ui.widgets.layout import column, row
+from xai_desktop.ui.widgets.popover import Popover
+from xai_desktop.ui.widgets.text import Label
+
+if TYPE_CHECKING:
+    from xai_desktop.engine.results import Notice
+
+Level = Literal["info", "warning", "error"]
+_LOOKS: dict[Level, tuple[str, Tone]] = {
+    "info": ("info-fill", "accent"),
+    "warning": ("warning-fill", "warn"),
+    "error": ("warning-circle-fill", "bad"),
+}
+
+
+class _Sign(QWidget):
+    """The icon of a level."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.level: Level = "warning"
+        self.setFixedSize(QSize(size, size))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            sign = icon(*_LOOKS[self.level])
+            sign.paint(painter, self.rect(), Qt.AlignmentFlag.AlignCenter, QIcon.Mode.Normal)
+
+
+class InlineMessage(QFrame):
+    """A tinted message with optional buttons. It is hidden until it has something to say."""
+
+    dismissed = Signal()
+
+    def __init__(self, *, closable: bool = False) -> None:
+        super().__init__()
+        self.setProperty("kind", "message")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.buttons: list[QPushButton] = []
+        self._sign = _Sign(18)
+        self._label = Label(wrap=True)
+        self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._actions = row(None)
+        line = row(margins=(12, GRID, GRID, GRID))
+        line.addWidget(self._sign, 0, Qt.AlignmentFlag.AlignTop)
+        line.addLayout(column(self._label, self._actions), 1)
+        if closable:
+            close = IconButton("x", "Dismiss")
+            close.setFixedSize(20, 20)
+            close.clicked.connect(self.clear)
+            close.clicked.connect(self.dismissed)
+            line.addWidget(close, 0, Qt.AlignmentFlag.AlignTop)
+        self.setLayout(line)
+        self.hide()
+
+    def show_message(
+        self,
+        text: str,
+        level: Level = "info",
+        actions: Iterable[tuple[str, Callable[[], object]]] = (),
+    ) -> None:
+        self.clear()
+        self._label.setText(text)
+        self._sign.level = level
+        self.setAccessibleName(f"{level.capitalize()}: {text}")
+        restyle(self, tone=_LOOKS[level][1])
+        self.buttons = [button(name, action) for name, action in actions]
+        for position, each in enumerate(self.buttons):
+            self._actions.insertWidget(position, each)
+        self.show()
+
+    def text(self) -> str:
+        return self._label.text()
+
+    def clear(self) -> None:
+        self.hide()
+        self._label.clear()
+        for old in self.buttons:
+            old.hide()
+            old.deleteLater()
+        self.buttons = []
+
+
+class NoticeList(QWidget):
+    """A result's notices on one line; a button opens them in full."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.texts: list[str] = []
+        self._first = Label("", "caption", "warn", elide=True)
+        self._all = Label(wrap=True)
+        self._all.setFixedWidth(360)
+        self._more = button("", kind="quiet")
+        self._more.setAccessibleName("Read the notices in full")
+        self._more.setStyleSheet("padding: 0 4px; min-height: 14px; font-size: 11px;")
+        self.popover = Popover(self._all, self._more)
+        self._more.clicked.connect(self.popover.open)
+        line = row(_Sign(14), self._first, self._more, spacing=4)
+        line.setStretch(1, 1)
+        self.setLayout(line)
+        self.hide()
+
+    def set_notices(self, notices: "Iterable[Notice]") -> None:
+        self.texts = [notice.text for notice in notices]
+        if self.texts:
+            self._first.setText(self.texts[0])
+            self._all.setText("\n\n".join(self.texts))
+            self._more.setText(f"{len(self.texts) - 1} more" if self.texts[1:] else "Read")
+        self.setVisible(bool(self.texts))
