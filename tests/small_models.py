@@ -1,0 +1,37 @@
+"""A small table with a five-level category, and quick boosters to fit on it."""
+
+import catboost
+import lightgbm
+import numpy as np
+import pandas as pd
+import xgboost
+
+_random = np.random.default_rng(0)
+TABLE = pd.DataFrame(
+    {
+        "age": _random.integers(18, 80, 300),
+        "home": _random.choice(["own", "rent", "boat", "attic", "family"], 300),
+        "net income": _random.normal(size=300).round(3),
+    }
+)
+NUMBERS = TABLE.drop(columns="home")
+# Not in alphabetical order, so that no one can guess the codes.
+CODED = TABLE.astype({"home": pd.CategoricalDtype(["rent", "attic", "own", "family", "boat"])})
+_score = TABLE["net income"] + TABLE["age"] / 40 + 2 * TABLE["home"].isin(["rent", "boat"])
+TWO = (_score > 2).to_numpy(int)
+THREE = np.digitize(_score, [1, 3.5])
+AMOUNT = np.exp(_score / 4).to_numpy()
+
+
+def xgb(kind=xgboost.XGBClassifier, **options):
+    return kind(**{"n_estimators": 6, "enable_categorical": True, "n_jobs": 1, **options})
+
+
+def lgb(kind=lightgbm.LGBMClassifier, **options):
+    quick = {"n_estimators": 6, "min_data_per_group": 5, "n_jobs": 1, "verbose": -1}
+    return kind(**{**quick, **options})
+
+
+def cat(kind=catboost.CatBoostClassifier, **options):
+    quick = {"iterations": 6, "depth": 3, "thread_count": 1, "cat_features": ["home"]}
+    return kind(**{**quick, **options}, verbose=False, allow_writing_files=False)

@@ -1,0 +1,65 @@
+"""Turning whatever a user calls a model into a `Model`.
+
+The other modules of this package also run in the model host, inside the user's own Python. They
+keep to Python 3.8, and import only numpy, each other and `xai_desktop.errors`.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from xai_desktop.engine.adapters.estimators import describe
+from xai_desktop.engine.adapters.steps import library_of, unwrap
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.results import Notice
+from xai_desktop.engine.wording import plain, quoted
+from xai_desktop.errors import XaiError
+
+_LINEAR = ("LinearSVC", "LinearSVR", "LinearDiscriminantAnalysis")
+
+
+def as_model(thing: Any, classes: Iterable[Any] | None = None) -> Model:
+    """A `Model` for a model, a function, or a fitted estimator or booster.
+
+    `classes` names the classes, in the model's own order.
+    """
+    model = thing if isinstance(thing, Model) else from_fields(describe(thing))
+    return model if classes is None else _renamed(model, classes)
+
+
+def from_fields(fields: dict[str, Any]) -> Model:
+    """The `Model` for what `describe` found, in this process or in the host."""
+    fields = dict(fields)
+    fields["notices"] = tuple(Notice(*notice) for notice in fields.get("notices", ()))
+    fields["facts"] = tuple(tuple(fact) for fact in fields.get("facts", ()))
+    for key in ("classes", "columns"):
+        if fields.get(key) is not None:
+            fields[key] = tuple(plain(label) for label in fields[key])
+    return Model(**fields)
+
+
+def is_linear(model: Model) -> bool:
+    """Whether `model.raw` is a linear function of what the final step is given."""
+    if model.estimator is None or model.raw_units == "probability":
+        return False
+    final = unwrap(model.estimator).final
+    if library_of(final) != "sklearn" or not hasattr(final, "coef_"):
+        return False
+    if getattr(final, "kernel", None) == "linear":  # several classes are decided by votes
+        return len(model.classes or ()) <= 2
+    return type(final).__name__ in _LINEAR or ".linear_model." in type(final).__module__
+
+
+def _renamed(model: Model, classes: Iterable[Any]) -> Model:
+    listed = isinstance(classes, Iterable) and not isinstance(classes, str)
+    names = tuple(plain(label) for label in classes) if listed else ()
+    if len(names) < 2 or len(set(map(str, names))) < len(names):
+        raise XaiError("Give the classes as a list of at least two different names.")
+    if model.output == "value":
+        raise XaiError("This model predicts a number, so it has no classes to name.")
+    if model.classes is not None and len(names) != len(model.classes):
+        raise XaiError(
+            f"{len(names)} class names were given, but the model has {len(model.classes)}: "
+            f"{quoted(model.classes)}. Give one name for each, in that order."
+        )
+    return replace(model, classes=names)

@@ -1,0 +1,204 @@
+"""The fields of a `Model`, read from a function, a scikit-learn estimator or a booster."""
+
+from __future__ import annotations
+
+import copy
+import math
+from typing import Any
+
+import numpy as np
+
+from xai_desktop.engine.adapters.boosters import BOOSTERS
+from xai_desktop.engine.adapters.names import plain_name
+from xai_desktop.engine.adapters.steps import (
+    Steps,
+    as_array,
+    is_a,
+    library_fact,
+    library_of,
+    not_trained,
+    several_outcomes,
+    unwrap,
+)
+from xai_desktop.errors import XaiError
+
+_METHODS = ("predict_proba", "decision_function", "predict")
+VOTES_NOTICE = (
+    "votes-only",
+    "This model gives only its decision, so every score is 0 or 1 and explanations are coarse. "
+    "A model that gives probabilities can be explained more finely.",
+)
+
+
+def describe(thing: Any) -> dict[str, Any]:
+    if isinstance(thing, type):
+        raise XaiError(f"{thing.__name__} is a class, not a trained model. Make one and fit it.")
+    steps = unwrap(thing)
+    library = library_of(steps.final)
+    if library == "sklearn":
+        _check_trained(steps.final)
+    if library in BOOSTERS:
+        fields = BOOSTERS[library](steps.final)
+    elif any(hasattr(steps.final, method) for method in _METHODS):
+        fields = _estimator(steps.final)
+    elif callable(thing):
+        return {"predict": thing}
+    else:
+        raise XaiError(
+            f"This is a {type(steps.final).__name__}, which cannot predict. Give a trained "
+            "model, or a function from a batch of inputs to probabilities or numbers."
+        )
+    if steps.threshold is not None:
+        _add_cutoff(fields, steps)
+    if steps.transformers:
+        fields.update(_inputs(steps.transformers[0]))
+    _put_steps_in_front(fields, steps)
+    return {**fields, "estimator": thing, "facts": _facts(fields, steps, library)}
+
+
+def _estimator(final: Any) -> dict[str, Any]:
+    classes = _classes(final)
+    if _outcome_count(final, classes) > 1:
+        raise several_outcomes()
+    fields = {"name": plain_name(final), "classes": classes, **_inputs(final)}
+    if hasattr(final, "predict_proba"):
+        fields.update(
+            predict=final.predict_proba, output=None if classes is None else "probability"
+        )
+        units = _margin_units(final, classes)
+        if units:
+            fields.update(margin=final.decision_function, margin_units=units)
+    elif classes is None:
+        regressor = is_a(final, "RegressorMixin")
+        predict = getattr(final, "predict", None) or final.decision_function
+        fields.update(predict=predict, output="value" if regressor else None)
+        if _has_log_link(final):
+            fields.update(margin=lambda batch: np.log(predict(batch)), margin_units="log value")
+    elif hasattr(final, "decision_function"):
+        fields.update(predict=_one_against_rest(final).decision_function, output="margin")
+    else:
+        fields.update(predict=_votes(final, classes), output="probability", notices=[VOTES_NOTICE])
+    return fields
+
+
+def _check_trained(final: Any) -> None:
+    if not type(final).__module__.startswith("sklearn.") or not hasattr(final, "fit"):
+        return  # someone's own class need not follow the conventions
+    from sklearn.exceptions import NotFittedError
+    from sklearn.utils.validation import check_is_fitted
+
+    try:
+        check_is_fitted(final)
+    except NotFittedError:
+        raise not_trained(final) from None
+
+
+def _classes(final: Any) -> list[Any] | None:
+    if is_a(final, "OutlierMixin"):
+        return [-1, 1]
+    if hasattr(final, "cluster_centers_"):
+        return list(range(len(final.cluster_centers_)))
+    classes = getattr(final, "classes_", None)
+    return None if classes is None else list(classes)
+
+
+def _outcome_count(final: Any, classes: list[Any] | None) -> int:
+    if is_a(final, "_MultiOutputEstimator", "_BaseChain"):
+        return len(final.estimators_)
+    binarizer = getattr(final, "label_binarizer_", getattr(final, "_label_binarizer", None))
+    if str(getattr(binarizer, "y_type_", "")).startswith("multilabel"):
+        return len(classes or ())
+    if classes is not None:
+        return len(classes) if np.ndim(classes[0]) else 1
+    weights = getattr(final, "coef_", None)
+    return len(final.coef_) if np.ndim(weights) == 2 else getattr(final, "n_outputs_", 1)
+
+
+def _margin_units(final: Any, classes: list[Any] | None) -> str | None:
+    """The units of `decision_function`, for the models that add up on it."""
+    binary = len(classes or ()) == 2
+    loss = getattr(final, "loss", None)
+    if is_a(final, "GradientBoostingClassifier", "HistGradientBoostingClassifier"):
+        return "margin" if loss == "exponential" else "log-odds"
+    if is_a(final, "AdaBoostClassifier"):
+        return "log-odds" if binary else "margin"
+    if is_a(final, "LogisticRegression", "LogisticRegressionCV", "LinearDiscriminantAnalysis"):
+        halved = binary and getattr(final, "multi_class", None) == "multinomial"
+        return "margin" if halved else "log-odds"
+    return "log-odds" if is_a(final, "SGDClassifier") and loss in ("log", "log_loss") else None
+
+
+def _has_log_link(final: Any) -> bool:
+    if is_a(final, "HistGradientBoostingRegressor"):
+        return final.loss in ("poisson", "gamma")
+    if is_a(final, "TweedieRegressor"):
+        return bool(final.link == "log" or (final.link == "auto" and final.power > 0))
+    return is_a(final, "PoissonRegressor", "GammaRegressor")
+
+
+def _one_against_rest(final: Any) -> Any:
+    """With three classes, pairwise scores have the shape of class scores but not their meaning."""
+    if getattr(final, "decision_function_shape", None) == "ovo":
+        final = copy.copy(final)
+        final.decision_function_shape = "ovr"
+    return final
+
+
+def _votes(final: Any, classes: list[Any]) -> Any:
+    labels = np.array(classes, dtype=object)
+    return lambda batch: np.asarray(final.predict(batch), dtype=object).reshape(-1, 1) == labels
+
+
+def _inputs(first: Any) -> dict[str, Any]:
+    while is_a(first, "Pipeline", "FeatureUnion"):
+        members = getattr(first, "steps", None) or first.transformer_list
+        first = next((step for _, step in members if hasattr(step, "transform")), None)
+    if is_a(first, "_VectorizerMixin"):
+        return {"kind": "text", "columns": None, "column_count": None}
+    names, count = getattr(first, "feature_names_in_", None), getattr(first, "n_features_in_", None)
+    if names is not None:
+        return {"kind": "table", "columns": list(names), "column_count": None}
+    return {"kind": "table" if count else None, "columns": None, "column_count": count or None}
+
+
+def _put_steps_in_front(fields: dict[str, Any], steps: Steps) -> None:
+    # A booster on its own reads tables itself, to find their categories.
+    bare_booster = not steps.transformers and library_of(steps.final) in BOOSTERS
+    unnamed = fields.get("column_count") is not None and not bare_booster
+
+    def whole(last: Any) -> Any:
+        return lambda batch: last(steps.transform(as_array(batch) if unnamed else batch))
+
+    for key in ("predict", "margin"):
+        if fields.get(key) is not None:
+            fields[key] = whole(fields[key])
+
+
+def _add_cutoff(fields: dict[str, Any], steps: Steps) -> None:
+    wrapper = steps.threshold
+    if is_a(wrapper, "TunedThresholdClassifierCV"):
+        if not hasattr(wrapper, "best_threshold_"):
+            raise not_trained(wrapper)
+        cut, positive = wrapper.best_threshold_, wrapper._curve_scorer._get_pos_label()
+    else:
+        cut, positive = wrapper.threshold, wrapper.pos_label
+    if cut == "auto":
+        return
+    if wrapper.response_method == "decision_function" and fields["output"] == "probability":
+        if fields.get("margin_units") == "log-odds":
+            cut = (1 + math.tanh(cut / 2)) / 2
+        else:
+            fields.update(predict=steps.final.decision_function, output="margin", margin=None)
+    if positive is not None and positive == fields["classes"][0]:
+        mirrored = 1 - cut if fields["output"] == "probability" else -cut
+        cut = np.nextafter(mirrored, np.inf)
+    fields["cutoff"] = float(cut)
+
+
+def _facts(fields: dict[str, Any], steps: Steps, library: str | None) -> list[tuple[str, str]]:
+    facts = [library_fact(library)] if library else []
+    chain = [type(step).__name__ for step in (*steps.transformers, steps.final)]
+    facts.append(("Steps" if steps.transformers else "Type", " → ".join(chain)))
+    if fields.get("cutoff") is not None:
+        facts.append(("Decision threshold", f"{fields['cutoff']:.4g}"))
+    return [*facts, *fields.get("facts", ())]

@@ -1,0 +1,91 @@
+"""Looking through searches, pipelines and thresholds to the step that predicts."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from xai_desktop.errors import XaiError
+
+LIBRARIES = {
+    "sklearn": "scikit-learn",
+    "xgboost": "XGBoost",
+    "lightgbm": "LightGBM",
+    "catboost": "CatBoost",
+}
+
+
+class Steps(NamedTuple):
+    transformers: list[Any]
+    final: Any
+    threshold: Any  # the wrapper that moves the decision threshold, if there is one
+
+    def transform(self, batch: Any) -> Any:
+        for step in self.transformers:
+            batch = step.transform(batch)
+        return batch
+
+
+def unwrap(estimator: Any) -> Steps:
+    transformers, threshold = [], None
+    while True:
+        if is_a(estimator, "Pipeline") and estimator.steps:
+            *before, estimator = (step for _, step in estimator.steps)
+            # "passthrough", and the samplers of imbalanced-learn, do nothing at prediction time.
+            transformers += [step for step in before if hasattr(step, "transform")]
+        elif is_a(estimator, "FrozenEstimator"):
+            estimator = estimator.estimator
+        elif is_a(estimator, "BaseThresholdClassifier"):
+            threshold, estimator = estimator, getattr(estimator, "estimator_", estimator.estimator)
+        elif is_a(estimator, "BaseSearchCV"):
+            if not hasattr(estimator, "best_estimator_"):
+                raise XaiError("This search holds no trained model. Fit it, with refit=True.")
+            estimator = estimator.best_estimator_
+        else:
+            return Steps(transformers, estimator, threshold)
+
+
+def is_a(thing: Any, *class_names: str) -> bool:
+    """`isinstance` for the known libraries' classes, without importing them."""
+    return any(
+        base.__name__ in class_names and base.__module__.partition(".")[0] in LIBRARIES
+        for base in type(thing).__mro__
+    )
+
+
+def library_of(thing: Any) -> str | None:
+    """The known library that an object's class comes from, or derives from."""
+    roots = [base.__module__.partition(".")[0] for base in type(thing).__mro__]
+    return next((root for root in roots if root in LIBRARIES), None)
+
+
+def library_fact(library: str) -> tuple[str, str]:
+    return ("Library", f"{LIBRARIES[library]} {sys.modules[library].__version__}")
+
+
+def is_table(batch: Any) -> bool:
+    return hasattr(batch, "iloc") and batch.ndim == 2
+
+
+def as_array(batch: Any) -> Any:
+    """A table without its names: floats if it can be, else objects."""
+    if not is_table(batch):
+        return batch
+    if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in batch.dtypes):
+        return batch.to_numpy(np.float64)
+    if all(dtype.kind in "biuf" for dtype in batch.dtypes):
+        return batch.to_numpy(np.float64, na_value=np.nan)
+    return batch.to_numpy(object)
+
+
+def several_outcomes() -> XaiError:
+    return XaiError(
+        "This model predicts several outcomes at once. Explain a model of one outcome, or wrap "
+        "it in a function that returns just one."
+    )
+
+
+def not_trained(estimator: Any) -> XaiError:
+    return XaiError(f"This {type(estimator).__name__} has not been trained. Fit it first.")
