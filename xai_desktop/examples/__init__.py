@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
@@ -10,6 +11,8 @@ from xai_desktop.errors import XaiError
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from xai_desktop.engine.arrays import Pixels
 
 Kind = Literal["table", "text", "image"]
 Notes = tuple[tuple[str, str], ...]
@@ -36,20 +39,24 @@ class Example:
     rows: pd.DataFrame  # to browse and to use as reference; holds the outcome too
     outcome: str
     notes: Notes  # for the model pane: ("Held-out AUC", "0.73 …")
+    text_column: str | None = None  # text: the column of `rows` to explain
+    picture: Callable[[int], Pixels] | None = None  # images: the picture of the row at a position
 
 
 CATALOG = (
     Entry("loans", "Loan applicants", "Who is likely to default, and why?", "table"),
     Entry("iris", "Iris flowers", "Three species, told apart by four measurements.", "table"),
     Entry("diabetes", "Diabetes progression", "A number predicted from a check-up.", "table"),
+    Entry("reviews", "Short reviews", "Which words make a review positive?", "text"),
+    Entry("sticker", "Grass or gravel", "Catch a picture model that cheats.", "image"),
 )
 
 
-def load_example(name: str) -> Example:
-    """Trains the named example on the spot, the same each time."""
+def load_example(name: str, **choices: Any) -> Example:
+    """Trains the named example on the spot, the same each time. `sticker` takes `control=True`."""
     entry = next((entry for entry in CATALOG if entry.name == name), None)
     if entry is None:
         names = ", ".join(entry.name for entry in CATALOG)
         raise XaiError(f"There is no example “{name}”. Choose one of: {names}.")
-    parts = import_module(f"{__name__}.{name}").build()
+    parts = import_module(f"{__name__}.{name}").build(**choices)
     return Example(name=name, title=entry.title, kind=entry.kind, **parts)

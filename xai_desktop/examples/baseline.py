@@ -18,14 +18,13 @@ from xai_desktop.engine.wording import listing, quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.examples import Example
 from xai_desktop.examples.holdout import score_notes, split
-from xai_desktop.files.roles import unfit_reason
+from xai_desktop.files.roles import MOST_CLASSES, unfit_reason
 
 STAND_IN = Notice(
     "stand-in",
     "This model is a stand-in, trained just now on your data. Its explanations show patterns in "
     "the data, not how any model of yours decides. Open your own model to explain that.",
 )
-MOST_CLASSES = 50
 _FEWEST_ROWS = 12
 _MOST_ROWS = 50_000
 _MOST_CELLS = 3_000_000  # of the encoded training matrix, times the trees grown in each round

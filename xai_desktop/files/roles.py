@@ -7,6 +7,8 @@ import pandas as pd
 
 Role = Literal["input", "outcome", "id", "ignore"]
 
+MOST_CLASSES = 50
+FREE_TEXT = "free text"
 _SAMPLE = 5000
 _ID = "an ID"
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|index|key)$|^id[\W_]|^unnamed: 0$)|[a-z]I[dD]$")
@@ -36,7 +38,7 @@ def unfit_reason(values: pd.Series) -> str | None:
     if texts.str.match(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b").all():
         return "dates"
     sentences = texts.str.count(" ").mean() >= 3 or texts.str.contains("[，。]").mean() > 0.3
-    return "free text" if sentences else _ID
+    return FREE_TEXT if sentences else _ID
 
 
 def guess_outcome(table: pd.DataFrame) -> Any:

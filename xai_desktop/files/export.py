@@ -1,0 +1,152 @@
+"""Writing a table piece by piece, so that its size is not bounded by memory."""
+
+import math
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
+
+from xai_desktop.engine.wording import listing
+from xai_desktop.errors import XaiError
+from xai_desktop.files.atomic import replacing
+
+XLSX_ROWS = 1_048_575  # below the header
+_XLSX_COLUMNS = 16_384
+_XLSX_CHARACTERS = 32_767
+_FORMULA = r"\s*[=+\-@]"
+_HARMLESS = r"[+\-]?[\d.,]*"
+
+
+def write_table(chunks: Iterable[pd.DataFrame], path: str | os.PathLike[str]) -> None:
+    """Writes chunks with the same columns, without their index, as CSV, XLSX or Parquet."""
+    check_export(path)
+    with replacing(path) as draft:
+        rest = iter(chunks)
+        first = next(rest, pd.DataFrame())
+        _WRITERS[Path(path).suffix.lower()](chain([first], rest), draft)
+
+
+def check_export(path: str | os.PathLike[str], rows: int = 0) -> None:
+    """Refuses, before any long work, a file type that is unknown or cannot hold `rows`."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in _WRITERS:
+        endings = listing(_WRITERS, last="or")
+        raise XaiError(
+            f"A table cannot be saved as “{Path(path).name}”. End its name in {endings}."
+        )
+    if suffix == ".xlsx" and rows > XLSX_ROWS:
+        raise _too_big_for_excel(f"{XLSX_ROWS:,} rows")
+
+
+def _too_big_for_excel(limit: str) -> XaiError:
+    return XaiError(f"An Excel sheet holds at most {limit}. Save as .csv or .parquet instead.")
+
+
+def _write_csv(chunks: Iterator[pd.DataFrame], path: Path) -> None:
+    # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        for at, chunk in enumerate(chunks):
+            names = list(_defused(pd.Series(chunk.columns, dtype="str")))
+            safe = pd.DataFrame(
+                {n: _defused(values) for n, (_, values) in enumerate(chunk.items())}
+            )
+            safe.to_csv(file, header=at == 0 and names, index=False, lineterminator="\r\n")
+
+
+def _defused(values: pd.Series) -> pd.Series:
+    """An apostrophe goes before any text that a spreadsheet would run."""
+    if values.dtype.kind != "O":
+        return values
+    texts = values.astype("str")
+    return texts.mask(texts.str.match(_FORMULA) & ~texts.str.fullmatch(_HARMLESS), "'" + texts)
+
+
+def _write_xlsx(chunks: Iterator[pd.DataFrame], path: Path) -> None:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        settings = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        dates = {"default_date_format": "yyyy-mm-dd hh:mm:ss", "remove_timezone": True}
+        book = xlsxwriter.Workbook(path, settings | dates)
+        sheet = book.add_worksheet()
+        try:
+            _fill_sheet(sheet, chunks, book.add_format({"bold": True}))
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from error
+        finally:
+            sheet.row_data_fh.close()
+
+
+def _fill_sheet(sheet: Any, chunks: Iterator[pd.DataFrame], bold: Any) -> None:
+    sheet.freeze_panes(1, 0)
+    sheet.set_row(0, None, bold)
+    written = 0
+    for at, chunk in enumerate(chunks):
+        if written + len(chunk) > XLSX_ROWS:
+            raise _too_big_for_excel(f"{XLSX_ROWS:,} rows")
+        if chunk.shape[1] > _XLSX_COLUMNS:
+            raise _too_big_for_excel(f"{_XLSX_COLUMNS:,} columns")
+        for column, name in enumerate(chunk.columns if at == 0 else ()):
+            sheet.set_column(column, column, min(max(len(str(name)) + 3, 19), 40))
+            _write_text(sheet, 0, column, str(name))
+        for row, values in enumerate(chunk.itertuples(index=False, name=None), written + 1):
+            for column, value in enumerate(values):
+                _write_cell(sheet, row, column, value)
+        written += len(chunk)
+
+
+def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
+    if isinstance(value, bool | np.bool_):
+        sheet.write_boolean(row, column, bool(value))
+    elif isinstance(value, float | np.floating) and math.isfinite(value):
+        sheet.write_number(row, column, float(value))
+    elif isinstance(value, int | np.integer) and abs(value) < 10**15:  # Excel keeps 15 digits
+        sheet.write_number(row, column, int(value))
+    elif pd.isna(value) is True:
+        return
+    elif isinstance(value, datetime) and value.year >= 1900:
+        sheet.write_datetime(row, column, value)
+    else:
+        _write_text(sheet, row, column, str(value))
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+    if len(text) > _XLSX_CHARACTERS:
+        raise _too_big_for_excel(f"{_XLSX_CHARACTERS:,} characters in a cell")
+    if text.startswith("<r>"):  # xlsxwriter would pass it through as rich-text markup
+        sheet.write_rich_string(row, column, "<", "r", text[2:])
+    else:
+        sheet.write_string(row, column, text)
+
+
+def _write_parquet(chunks: Iterator[pd.DataFrame], path: Path) -> None:
+    first = _as_arrow(next(chunks))
+    with pq.ParquetWriter(path, first.schema) as writer:
+        writer.write_table(first)
+        for chunk in chunks:
+            try:
+                writer.write_table(_as_arrow(chunk).cast(first.schema))
+            except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+                raise XaiError(
+                    f"Parquet needs one type of value in each column ({error}). Save as .csv."
+                ) from error
+
+
+def _as_arrow(chunk: pd.DataFrame) -> pa.Table:
+    arrays = []
+    for _, values in chunk.items():
+        loose = values.dtype.kind == "O" and pd.api.types.infer_dtype(values) != "boolean"
+        arrays.append(pa.array(values.astype("str") if loose else values, from_pandas=True))
+    return pa.table(arrays, names=[str(name) for name in chunk.columns])
+
+
+_WRITERS = {".csv": _write_csv, ".xlsx": _write_xlsx, ".parquet": _write_parquet}

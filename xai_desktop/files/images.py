@@ -1,0 +1,95 @@
+"""Pictures as a viewer shows them: upright, in 8-bit colour, on white."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from PIL import Image, ImageOps
+
+from xai_desktop.engine.arrays import Pixels
+from xai_desktop.errors import XaiError
+
+MOST_PIXELS = 80_000_000
+MOST_PICTURES = 200_000
+# Named, because Pillow hands some other formats to outside programs.
+_FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "GIF", "WEBP", "AVIF", "PPM")
+IMAGE_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".bmp"),
+    *(".gif", ".webp", ".avif", ".ppm", ".pgm"),
+)
+
+
+def read_image(path: str | os.PathLike[str]) -> Pixels:
+    """The picture in a file, as an upright uint8 array of height × width × 3."""
+    return np.array(_open(Path(path)))
+
+
+def read_resized(path: str | os.PathLike[str], size: tuple[int, int]) -> Pixels:
+    """The picture at `size` (height, width). Large JPEGs are decoded small, which is quicker."""
+    return resized(np.asarray(_open(Path(path), 2 * max(size))), size)
+
+
+def resized(image: Pixels, size: tuple[int, int]) -> Pixels:
+    if image.shape[:2] == size:
+        return image
+    return np.array(Image.fromarray(image).resize(size[::-1], Image.Resampling.BILINEAR))
+
+
+def list_images(folder: str | os.PathLike[str]) -> pd.DataFrame:
+    """A `path` for each picture, and its `class` if all are sorted into two or more subfolders."""
+    root = Path(folder)
+    if not root.is_dir():
+        raise XaiError(f"There is no folder “{folder}”. Check its name.")
+    paths: list[Path] = []
+    for parent, folders, names in os.walk(root):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        shown = (name for name in sorted(names) if not name.startswith("."))
+        paths += [Path(parent, name) for name in shown if name.lower().endswith(IMAGE_SUFFIXES)]
+        if len(paths) > MOST_PICTURES:
+            raise XaiError(
+                f"“{root.name}” holds more than {MOST_PICTURES:,} pictures. Open a smaller folder."
+            )
+    if not paths:
+        raise XaiError(f"“{root.name}” holds no pictures. Open a folder of JPEG or PNG files.")
+    table = pd.DataFrame({"path": [str(path) for path in paths]}, dtype=object)
+    places = [path.relative_to(root).parts for path in paths]
+    classes = [parts[0] if len(parts) > 1 else None for parts in places]
+    if len(set(classes) - {None}) > 1:
+        table["class"] = classes
+    return table
+
+
+def _open(path: Path, enough: int | None = None) -> Image.Image:
+    try:
+        with Image.open(path, formats=_FORMATS) as image:
+            if image.width * image.height > MOST_PIXELS:
+                raise Image.DecompressionBombError
+            if enough:
+                image.draft(None, (enough, enough))
+            return _in_colour(ImageOps.exif_transpose(image))
+    except Image.DecompressionBombError as error:
+        raise XaiError(
+            f"“{path.name}” has more than {MOST_PIXELS // 10**6} megapixels. Save a smaller copy."
+        ) from error
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise XaiError(f"“{path}” could not be opened ({error.strerror}). Check it.") from error
+    except Exception as error:  # each of Pillow's decoders fails in its own way
+        raise XaiError(
+            f"“{path.name}” is damaged, or is not a JPEG, PNG, TIFF, BMP, GIF, WebP or AVIF "
+            "picture. Save it again as JPEG or PNG."
+        ) from error
+
+
+def _in_colour(image: Image.Image) -> Image.Image:
+    if image.mode[0] in "IF":  # Pillow would clip these to white
+        levels = np.nan_to_num(np.asarray(image, dtype=np.float32), posinf=0, neginf=0)
+        low, high = min(levels.min(), 0), levels.max()
+        usual = (1, 255, 65535) if image.mode == "F" else (65535,)
+        white = next((top for top in usual if high <= top and low == 0), high)
+        scaled = (levels - low) * (255 / max(white - low, 1e-30))
+        return Image.fromarray(scaled.round().astype(np.uint8)).convert("RGB")
+    if image.has_transparency_data:
+        paper = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(paper, image.convert("RGBA"))
+    return image if image.mode == "RGB" else image.convert("RGB")
