@@ -1,0 +1,47 @@
+"""Which files the user has agreed to run, remembered by their content."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from xai_desktop.files.models.formats import hub_name, located, unreadable
+from xai_desktop.paths import user_folder
+
+
+def file_hash(path: str | os.PathLike[str]) -> str:
+    """SHA-256 of a file, or of the files directly in a folder or in a model already downloaded."""
+    name = hub_name(path)
+    if name is not None:
+        from xai_desktop.files.models.hub_download import downloaded
+
+        path = downloaded(name)
+    path = located(path)
+    try:
+        if not path.is_dir():
+            return _digest(path)
+        # Hidden files come and go as people look at a folder.
+        files = sorted(file for file in path.glob("[!.]*") if file.is_file())
+        listing = [os.fsencode(f"{_digest(file)} {file.name}\n") for file in files]
+    except OSError as error:
+        raise unreadable(path, error) from error
+    return hashlib.sha256(b"".join(listing)).hexdigest()
+
+
+def remember_consent(path: str | os.PathLike[str]) -> None:
+    """Let this content run from now on, under any name."""
+    marker = _marker(path)
+    marker.parent.mkdir(exist_ok=True)
+    marker.touch()
+
+
+def has_consent(path: str | os.PathLike[str]) -> bool:
+    return _marker(path).exists()
+
+
+def _marker(path: str | os.PathLike[str]) -> Path:
+    return user_folder() / "trusted" / file_hash(path)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

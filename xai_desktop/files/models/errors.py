@@ -1,0 +1,36 @@
+"""The faults of loading that the window can offer to put right."""
+
+from xai_desktop.errors import XaiError
+
+OWN_PYTHON = "open the model in the Python that it was trained in (--python, or python=)"
+
+
+class ConsentNeeded(XaiError):
+    """The file can run code, and nothing of it has been opened."""
+
+    def __init__(self, path: str, name: str, reason: str) -> None:
+        self.path, self.reason = path, reason
+        super().__init__(
+            f"“{name}” {reason}, so opening it can run any code on this computer. If you trust "
+            "whoever made it, agree to open it (--trust, or trust=True)."
+        )
+
+
+class VersionMismatch(XaiError):
+    """Another version of the library saved the model. Its own Python can run it."""
+
+    def __init__(self, name: str, library: str, saved: str, running: str) -> None:
+        self.library, self.saved, self.running = library, saved, running
+        super().__init__(
+            f"“{name}” was saved by {library} {saved}, but this Python has {library} {running}, "
+            f"which can give wrong numbers without warning. To explain it, {OWN_PYTHON}, or in "
+            f"any Python after: pip install {library}=={saved}"
+        )
+
+
+class MissingLibrary(XaiError):
+    """The model needs something that is not installed. Its own Python can run it."""
+
+
+class HostStopped(XaiError):
+    """The model's process crashed, hung or was closed."""

@@ -1,0 +1,127 @@
+"""Telling a model's format from its first bytes, without running any of it."""
+
+from __future__ import annotations
+
+import bz2
+import codecs
+import gzip
+import lzma
+import os
+import re
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+from xai_desktop.errors import XaiError
+
+SUFFIXES = (
+    *(".joblib", ".pkl", ".pickle", ".sav", ".skops", ".onnx", ".json", ".ubj", ".txt", ".cbm"),
+    *(".model", ".py", ".safetensors", ".gz", ".z", ".bz2", ".xz"),
+)
+TITLES = {
+    "pickle": "Pickle or joblib",
+    "skops": "skops",
+    "xgboost": "XGBoost",
+    "lightgbm": "LightGBM text",
+    "catboost": "CatBoost",
+    "catboost-json": "CatBoost JSON",
+    "onnx": "ONNX",
+    "script": "Python file",
+    "hub": "Hugging Face",
+}
+HUB_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+
+_PICKLE = re.compile(rb"\x80[\x02-\x05]|ccopy_?reg\n_reconstructor")
+_SIGNATURES = (
+    ("pickle", _PICKLE),
+    ("xgboost", re.compile(rb'\s*\{\s*"learner"\s*:|\{L\0{7}\x07learner|\{[iU]\x07learner|binf\0')),
+    ("lightgbm", re.compile(rb"tree[\r\n]+version=")),
+    ("catboost", re.compile(rb"CBM1")),
+    ("catboost-json", re.compile(rb'\s*\{\s*"(ctr_data|features_info|model_info)"\s*:')),
+    ("onnx", re.compile(rb"\x08[\x03-\x1f][\x12\x1a\x22\x28\x32\x3a\x42]")),
+    ("other-network", re.compile(rb"\x89HDF|....TFL3", re.S)),
+)
+
+
+def hub_name(path: str | os.PathLike[str]) -> str | None:
+    """`owner/name`, if the path is spelled `hf:owner/name`."""
+    text = os.fspath(path)
+    return text[3:].strip().replace("\\", "/") if text.startswith("hf:") else None
+
+
+def located(path: str | os.PathLike[str]) -> Path:
+    """The file, or the Hugging Face folder whose weights or configuration it is."""
+    path = Path(path).expanduser().absolute()
+    member = any(path.match(pattern) for pattern in ("config.json", *HUB_WEIGHTS))
+    return path.parent if member and _is_hub_folder(path.parent) else path
+
+
+def looks_like_model(path: str | os.PathLike[str]) -> bool:
+    """Whether a dropped file or folder should go to `load_model`."""
+    try:
+        return hub_name(path) is not None or format_of(located(path)) is not None
+    except XaiError:
+        return False
+
+
+def format_of(path: Path) -> str | None:
+    try:
+        if path.is_dir():
+            return "hub" if _is_hub_folder(path) else None
+        with path.open("rb") as file:
+            head = file.read(4096)
+    except OSError as error:
+        raise unreadable(path, error) from error
+    if head.startswith(b"PK\x03\x04"):
+        return _zip_format(path)
+    start = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
+    for name, signature in _SIGNATURES:
+        if signature.match(head, start):
+            return name
+    try:
+        with decompressed(path) as stream:
+            if _PICKLE.match(stream.read(64)):
+                return "pickle"
+    except (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError):
+        return None
+    # Source code has no signature. The name only ever makes a file need consent.
+    return "script" if path.suffix.lower() == ".py" else None
+
+
+def decompressed(path: Path) -> Any:
+    """A stream of the file's bytes, through whichever compression joblib gave it."""
+    with path.open("rb") as file:
+        head = file.read(6)
+    if head.startswith(b"\x1f\x8b"):
+        return gzip.open(path)
+    if head.startswith(b"BZh"):
+        return bz2.open(path)
+    if head.startswith((b"\xfd7zXZ", b"\x5d\0")):
+        return lzma.open(path)
+    if head.startswith((b"x\x01", b"x\x5e", b"x\x9c", b"x\xda")):
+        from joblib.compressor import BinaryZlibFile
+
+        return BinaryZlibFile(str(path))
+    return path.open("rb")
+
+
+def unreadable(path: Path, error: OSError) -> XaiError:
+    return XaiError(f"“{path}” cannot be read: {error.strerror}. Check its name and place.")
+
+
+def _is_hub_folder(folder: Path) -> bool:
+    weights = any(any(folder.glob(pattern)) for pattern in HUB_WEIGHTS)
+    return weights and (folder / "config.json").is_file()
+
+
+def _zip_format(path: Path) -> str | None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = archive.namelist()
+    except (OSError, zipfile.BadZipFile):
+        return None
+    if "schema.json" in names:
+        return "skops"
+    network = any(name.endswith(("/data.pkl", "model.weights.h5")) for name in names)
+    return "other-network" if network else None

@@ -1,0 +1,100 @@
+"""The program that the user's own Python runs: it loads one model and answers for it.
+
+It needs nothing installed but numpy and what the model itself needs, and keeps to Python 3.8.
+"""
+
+from __future__ import annotations
+
+import os
+import platform
+import queue
+import sys
+import threading
+import types
+from pathlib import Path
+from typing import IO, Any
+
+READY = b"xai-desktop host ready\n"
+FUNCTIONS = ("predict", "margin", "activations")
+_PACKAGES = ("", ".engine", ".engine.adapters", ".files", ".files.models", ".files.models.host")
+
+
+def main() -> None:
+    requests, answers = _take_pipes()
+    _borrow_modules()
+    from xai_desktop.errors import XaiError
+    from xai_desktop.files.models.host import wire
+    from xai_desktop.files.models.readers import read
+
+    answers.write(b"\n" + READY)
+    answers.flush()
+    inbox: queue.Queue[Any] = queue.Queue()
+
+    def listen() -> None:
+        """On its own thread, so that a model stuck in a loop does not outlive the app."""
+        try:
+            while True:
+                inbox.put(wire.receive(requests))
+        finally:
+            os._exit(0)
+
+    fields: dict[str, Any] = {}
+    request = wire.receive(requests)
+    while True:
+        try:
+            if "path" in request:
+                fields = read(Path(request["path"]), request["format"])
+                answer = _described(fields)
+            else:
+                answer = _numbers(fields[request["call"]](wire.unpack(request["batch"])))
+            wire.send(answers, {"answer": answer})
+        except (Exception, SystemExit) as error:
+            kind = type(error).__name__
+            ours = isinstance(error, XaiError)
+            fault = {"kind": kind, "text": str(error), "details": vars(error) if ours else None}
+            wire.send(answers, {"fault": fault})
+        if "path" in request:
+            # Only now: on Windows, a pending read of the pipe can block the import of a library.
+            threading.Thread(target=listen, daemon=True).start()
+        request = inbox.get()
+
+
+def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """Moves the pipes out of the model's reach: what it prints goes to standard error."""
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return pipes
+
+
+def _borrow_modules() -> None:
+    """Makes the app's portable modules importable, without its packages' own start-up code."""
+    here = Path(__file__).resolve()
+    sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != here.parent]
+    for name in _PACKAGES:
+        package = types.ModuleType(f"xai_desktop{name}")
+        package.__path__ = [str(here.parents[3].joinpath(*name.split(".")))]
+        sys.modules[package.__name__] = package
+
+
+def _described(fields: dict[str, Any]) -> dict[str, Any]:
+    described = {key: value for key, value in fields.items() if key != "estimator"}
+    described.update({name: fields.get(name) is not None for name in FUNCTIONS})
+    runs_in = ("Runs in", f"Python {platform.python_version()}, {sys.executable}")
+    return {**described, "facts": [*fields.get("facts", ()), runs_in]}
+
+
+def _numbers(answer: Any) -> Any:
+    """What is not numbers goes back as a word, for the app's usual message about that."""
+    import numpy as np
+
+    try:
+        return np.asarray(answer, dtype=np.float64)
+    except (TypeError, ValueError):
+        return type(answer).__name__
+
+
+if __name__ == "__main__":
+    # A model file takes over the name __main__, and this module must not be collected then.
+    sys.modules["host_program"] = sys.modules["__main__"]
+    main()

@@ -1,0 +1,96 @@
+"""A `Model` whose predictions come from a child process."""
+
+import os
+import sys
+import threading
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from xai_desktop.engine.adapters import from_fields
+from xai_desktop.engine.model import Batch, Model
+from xai_desktop.errors import XaiError
+from xai_desktop.files.models.consent import file_hash
+from xai_desktop.files.models.errors import HostStopped, MissingLibrary, VersionMismatch
+from xai_desktop.files.models.host import wire
+from xai_desktop.files.models.host.child import FUNCTIONS
+from xai_desktop.files.models.host.process import Process
+from xai_desktop.files.models.host.pythons import interpreter
+
+LOAD_SECONDS = 300.0
+CALL_SECONDS = 120.0
+_CLOSED = "The model has been closed. Open it again."
+
+
+@dataclass(eq=False, kw_only=True)
+class HostedModel(Model):
+    """After a crash, a hang or `restart`, the next prediction starts a new process."""
+
+    restart: Callable[[], None]  # interrupts a call that is under way
+
+
+def open_hosted(
+    path: Path, kind: str, python: str | os.PathLike[str] | None
+) -> tuple[HostedModel, dict[str, Any]]:
+    """The model, and known categories for its trial."""
+    host = _Host(path, kind, sys.executable if python is None else interpreter(python))
+    fields = host.start()
+    categories = fields.pop("example", {})
+    fields.update({name: partial(host.call, name) if fields[name] else None for name in FUNCTIONS})
+    if fields.get("image_size"):
+        fields["image_size"] = tuple(fields["image_size"])
+    model = from_fields({**fields, "close": host.close})
+    return HostedModel(**vars(model), restart=host.restart), categories
+
+
+class _Host:
+    def __init__(self, path: Path, kind: str, python: str) -> None:
+        self._path, self._kind, self._python = path, kind, python
+        self._hash = file_hash(path)
+        self._closed = False
+        self._one_call = threading.Lock()
+
+    def start(self) -> dict[str, Any]:
+        self._process = process = Process(self._python, self._path.parent)
+        weakref.finalize(self, process.stop, _CLOSED)
+        try:
+            if self._closed:
+                raise HostStopped(_CLOSED)
+            request = {"path": str(self._path), "format": self._kind}
+            return self._answer(process.ask(request, LOAD_SECONDS))
+        except BaseException:
+            process.stop(_CLOSED)
+            raise
+
+    def call(self, function: str, batch: Batch) -> Any:
+        with self._one_call:
+            if self._closed:
+                raise HostStopped(_CLOSED)
+            if self._process.stopped:
+                # Consent, and the results so far, were for the content that was opened.
+                if file_hash(self._path) != self._hash:
+                    raise HostStopped(f"“{self._path.name}” has changed. Open it again.")
+                self.start()
+            request = {"call": function, "batch": wire.pack(batch)}
+            return self._answer(self._process.ask(request, CALL_SECONDS))
+
+    def restart(self) -> None:
+        self._process.stop("The model was stopped. Try again to restart it.")
+
+    def close(self) -> None:
+        self._closed = True
+        self._process.stop(_CLOSED)
+
+    def _answer(self, reply: dict[str, Any]) -> Any:
+        if "answer" in reply:
+            return reply["answer"]
+        kind, text, details = (reply["fault"][key] for key in ("kind", "text", "details"))
+        if details is None:
+            # A namesake of the model's own error, to be reported like one raised in this process.
+            raise type(kind, (Exception,), {})(text)
+        if kind == VersionMismatch.__name__:
+            raise VersionMismatch(self._path.name, **details)
+        raise (MissingLibrary if kind == MissingLibrary.__name__ else XaiError)(text)

@@ -1,0 +1,64 @@
+"""Fetching a Hugging Face model by name: the product's only use of the network."""
+
+import re
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any
+
+from xai_desktop.errors import XaiError
+from xai_desktop.files.models.formats import HUB_WEIGHTS
+
+NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+# Settings and vocabularies. Code and other frameworks' weights are left behind.
+_SMALL_FILES = ("*.json", "*.txt", "*.model")
+
+
+def download(name: str) -> Path:
+    """The model's folder. One that was fetched before is used as it is, without the network."""
+    hub = _client(name)
+    cached = _cached(hub, name)
+    if cached is not None:
+        return cached
+    try:
+        files = [file for file in hub.list_repo_files(name) if "/" not in file]
+        choices = [[file for file in files if fnmatch(file, pattern)] for pattern in HUB_WEIGHTS]
+        weights = next((choice for choice in choices if choice), None)
+        if weights is None or "config.json" not in files:
+            raise XaiError(f"“{name}” is not a transformers model. Choose a classifier that is.")
+        small = [file for file in files if any(fnmatch(file, kind) for kind in _SMALL_FILES)]
+        # The configuration comes last, so that its presence marks a finished download.
+        for file in sorted({*small, *weights}, key=lambda file: file == "config.json"):
+            fetched = hub.hf_hub_download(name, file)
+    except XaiError:
+        raise
+    except Exception as error:
+        raise XaiError(
+            f"“{name}” could not be fetched from Hugging Face ({type(error).__name__}). Check the "
+            "name and the network connection. A private model needs “hf auth login” first."
+        ) from error
+    return Path(fetched).parent
+
+
+def downloaded(name: str) -> Path:
+    folder = _cached(_client(name), name)
+    if folder is None:
+        raise XaiError(f"“{name}” is not on this computer. Open it by name to fetch it.")
+    return folder
+
+
+def _cached(hub: Any, name: str) -> Path | None:
+    config = hub.try_to_load_from_cache(name, "config.json")
+    folder = Path(config).parent if isinstance(config, str) else None
+    return folder if folder and any(any(folder.glob(kind)) for kind in HUB_WEIGHTS) else None
+
+
+def _client(name: str) -> Any:
+    if not NAME.fullmatch(name) or ".." in name or "--" in name:
+        raise XaiError(f"“{name}” is not a model's name. Spell it like hf:microsoft/resnet-50.")
+    try:
+        import huggingface_hub
+    except ModuleNotFoundError as error:
+        from xai_desktop.files.models.readers import missing_library
+
+        raise missing_library(name, error) from error
+    return huggingface_hub

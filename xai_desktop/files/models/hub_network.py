@@ -1,0 +1,171 @@
+"""Hugging Face text and image classifiers. Also runs in the host, so keeps to Python 3.8."""
+
+from __future__ import annotations
+
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from xai_desktop.engine.adapters.boosters import softmax
+from xai_desktop.errors import XaiError
+
+_LOCAL = {"local_files_only": True, "trust_remote_code": False}
+_TASKS = {"ForSequenceClassification": "text", "ForImageClassification": "image"}
+
+
+def has_pickled_weights(folder: Path) -> bool:
+    """Whether loading the folder could reach a pickle, also through an index or a setting."""
+    try:
+        config = json.loads((folder / "config.json").read_bytes())
+        named = [config.get("transformers_weights", "model.safetensors")]
+        index = folder / "model.safetensors.index.json"
+        if index.exists():
+            named += json.loads(index.read_bytes())["weight_map"].values()
+        elif not (folder / "model.safetensors").exists():
+            return True
+        adapter = (folder / "adapter_config.json").exists()
+        return adapter or not all(name.endswith(".safetensors") for name in named)
+    except (OSError, ValueError, KeyError, AttributeError) as error:
+        raise XaiError(
+            f"The settings in “{folder.name}” cannot be read ({error}). Save the model again."
+        ) from error
+
+
+def describe_network(folder: Path) -> dict[str, Any]:
+    kind = _kind(folder)
+    import torch
+    import transformers
+
+    transformers.utils.logging.disable_progress_bar()
+    task = "SequenceClassification" if kind == "text" else "ImageClassification"
+    network, report = getattr(transformers, f"AutoModelFor{task}").from_pretrained(
+        str(folder),
+        use_safetensors=None if has_pickled_weights(folder) else True,
+        output_loading_info=True,
+        **_LOCAL,
+    )
+    untrained = sorted(key for key in report["missing_keys"] if "num_batches_tracked" not in key)
+    if untrained:
+        raise XaiError(
+            f"The weights in “{folder.name}” lack “{untrained[0]}”, which would be filled with "
+            "random numbers. Open a classifier that was trained and saved whole."
+        )
+    network = network.float().eval()
+
+    def run(inputs: Any, **options: Any) -> Any:
+        with torch.inference_mode():
+            return network(**inputs, **options)
+
+    fields = _text(folder, network, run) if kind == "text" else _images(folder, network, run)
+    facts = [
+        ("Library", f"transformers {transformers.__version__}"),
+        ("Type", type(network).__name__),
+        ("Parameters", f"{network.num_parameters():,}"),
+    ]
+    fields.update(_outputs(network.config, fields.pop("logits")))
+    return {**fields, "kind": kind, "facts": facts + fields.get("facts", [])}
+
+
+def _kind(folder: Path) -> str:
+    config = json.loads((folder / "config.json").read_bytes())
+    built_as = (config.get("architectures") or ["model of no stated type"])[0]
+    kind = next((kind for task, kind in _TASKS.items() if task in built_as), None)
+    if kind is None:
+        raise XaiError(
+            f"This is a {built_as}, not a text or image classifier. Open a model that was trained "
+            "to classify whole texts or images."
+        )
+    import transformers
+
+    if config.get("model_type") not in transformers.CONFIG_MAPPING:
+        raise XaiError(
+            f"transformers {transformers.__version__} does not know the type "
+            f"“{config.get('model_type')}”, and code that comes with a model is never run. Update "
+            "transformers, or open a .py file with a predict function."
+        )
+    return kind
+
+
+def _outputs(config: Any, logits: Any) -> dict[str, Any]:
+    labels = distinct([config.id2label[at] for at in range(config.num_labels)])
+    if len(labels) == 1:
+        return {"predict": logits, "output": "value"}
+    if config.problem_type in ("multi_label_classification", "regression"):
+        return {"predict": logits, "output": "margin", "classes": labels}  # no shares of a whole
+    return {
+        "predict": lambda batch: softmax(logits(batch)),
+        "output": "probability",
+        "classes": labels,
+    }
+
+
+def _text(folder: Path, network: Any, run: Any) -> dict[str, Any]:
+    import transformers
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained(str(folder), **_LOCAL)
+    if len(tokenizer) <= len(tokenizer.all_special_tokens):
+        raise XaiError(f"“{folder.name}” has no tokenizer. Save it into the same folder.")
+    longest = tokenizer.model_max_length
+    positions = getattr(network.config, "max_position_embeddings", None) or 512
+    if longest > positions > 0:
+        longest = positions - 2  # RoBERTa keeps two positions for itself
+    padded = tokenizer.pad_token is not None and network.config.pad_token_id is not None
+
+    def logits(texts: list[str]) -> Any:
+        groups = [list(texts)] if padded else [[text] for text in texts]
+        options = {"padding": padded, "truncation": True, "max_length": longest}
+        answers = [run(tokenizer(group, return_tensors="pt", **options)) for group in groups]
+        return np.concatenate([answer.logits.numpy() for answer in answers])
+
+    facts = [("Reads", f"the first {longest:,} tokens")]
+    return {"name": "Text network", "logits": logits, "batch_rows": 16, "facts": facts}
+
+
+def _images(folder: Path, network: Any, run: Any) -> dict[str, Any]:
+    from PIL import Image
+    from transformers.models.auto.image_processing_auto import AutoImageProcessor
+
+    processor = AutoImageProcessor.from_pretrained(str(folder), **_LOCAL)
+
+    def prepared(images: Any) -> Any:
+        return processor([Image.fromarray(image) for image in images], return_tensors="pt")
+
+    def activations(images: Any) -> Any:
+        answer = run(prepared(images), output_hidden_states=True)
+        states = getattr(answer, "reshaped_hidden_states", None) or answer.hidden_states
+        return as_grid(states[-1].numpy())
+
+    size = tuple(prepared(np.zeros((1, 64, 64, 3), np.uint8))["pixel_values"].shape[-2:])
+    return {
+        "name": "Image network",
+        "logits": lambda images: run(prepared(images)).logits.numpy(),
+        "activations": activations,
+        "image_size": size,
+        "batch_rows": images_per_call(network.num_parameters(), size),
+    }
+
+
+def as_grid(states: Any) -> Any:
+    """n × channels × height × width. A transformer's leading summary tokens are dropped."""
+    if states.ndim == 4:
+        _, first, second, third = states.shape
+        return states.transpose(0, 3, 1, 2) if first == second != third else states
+    side = math.isqrt(states.shape[1])
+    return states[:, -side * side :].reshape(len(states), side, side, -1).transpose(0, 3, 1, 2)
+
+
+def images_per_call(parameters: int, size: tuple[int, ...]) -> int:
+    """From the network's size and never from a clock: about two images for ResNet-50."""
+    return int(np.clip(3e12 / (max(parameters, 2_000_000) * size[0] * size[1]), 1, 64))
+
+
+def distinct(labels: list[Any]) -> list[Any]:
+    """ImageNet has two classes called “crane”. A repeated name gets its class's number."""
+    seen, names = set(), []
+    for at, label in enumerate(labels):
+        names.append(f"{label} ({at})" if label in seen else label)
+        seen.add(label)
+    return names
