@@ -20,7 +20,9 @@ GRID = 8  # margins and gaps are multiples of this, or half of it
 
 Mode = Literal["system", "light", "dark"]
 Tone = Literal["text", "muted", "faint", "accent", "toward", "away", "good", "warn", "bad"]
-Role = Literal["display", "title", "heading", "strong", "body", "small", "label", "caption"]
+Role = Literal[
+    "display", "title", "heading", "strong", "body", "small", "small_strong", "label", "caption"
+]
 
 _TYPE_SCALE: dict[Role, tuple[int, QFont.Weight]] = {
     "display": (28, QFont.Weight.DemiBold),
@@ -29,6 +31,7 @@ _TYPE_SCALE: dict[Role, tuple[int, QFont.Weight]] = {
     "strong": (13, QFont.Weight.DemiBold),
     "body": (13, QFont.Weight.Normal),
     "small": (12, QFont.Weight.Normal),
+    "small_strong": (12, QFont.Weight.DemiBold),
     "label": (11, QFont.Weight.DemiBold),
     "caption": (11, QFont.Weight.Normal),
 }
@@ -79,7 +82,7 @@ LIGHT = Palette(
     border_strong="#cdd2dc",
     text="#1a1f2b",
     muted="#555e70",
-    faint="#7c8596",
+    faint="#6e7789",
     accent="#554ddb",
     accent_hover="#463ec6",
     accent_text="#4d45d1",
@@ -106,7 +109,7 @@ DARK = Palette(
     border_strong="#3f4556",
     text="#e9ebf1",
     muted="#a5adbe",
-    faint="#7d8699",
+    faint="#858ea1",
     accent="#675fe8",
     accent_hover="#7870f2",
     accent_text="#aaa5ff",

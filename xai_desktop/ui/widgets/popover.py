@@ -36,9 +36,13 @@ class SettingsButton(IconButton):
         super().__init__("sliders-horizontal", name)
         self.popover = Popover(content, self)
         self.clicked.connect(self.popover.open)
+        self._modified = False
 
     def set_modified(self, modified: bool) -> None:
         """Mark that some setting differs from its default."""
+        if modified == self._modified:
+            return
+        self._modified = modified
         self.setIcon(
             icon("sliders-horizontal-fill", "accent") if modified else icon("sliders-horizontal")
         )

@@ -1,0 +1,87 @@
+"""The candidates of one round, as precision intervals against the threshold."""
+
+import math
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF
+
+from xai_desktop.engine.rules import Candidate, Clause, Round
+from xai_desktop.engine.wording import percent, percent_at_least
+from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, width
+from xai_desktop.ui.charts.labels import label_runs, share_tick
+from xai_desktop.ui.theme import Palette, translucent
+
+_LOWEST_ROW, _TALLEST_ROW = 16, 28
+
+
+def state_colour(candidate: Candidate, colours: Palette) -> str:
+    if candidate.state == "certified":
+        return colours.good
+    return colours.faint if candidate.state == "waiting" else colours.accent_text
+
+
+def describe(candidate: Candidate) -> str:
+    if not candidate.draws:
+        return f"{candidate.text}\nNot sampled yet"
+    bounds = f"{percent_at_least(candidate.lower)} to {percent(candidate.upper)}"
+    return (
+        f"{candidate.text}\nPrecision {percent(candidate.precision)} ({bounds}) "
+        f"after {candidate.draws:,} draws\nCoverage {percent(candidate.coverage)}"
+    )
+
+
+def draw_intervals(canvas: Canvas, rounds: Sequence[Round], threshold: float, area: QRectF) -> None:
+    colours, current = canvas.colours, rounds[-1]
+    top = area.top() + AXIS_HEIGHT
+    room = area.bottom() - AXIS_HEIGHT - top
+    candidates = current.candidates[: max(int(room / _LOWEST_ROW), 1)]
+    if not candidates:
+        return
+    pitch = min(room / len(candidates), _TALLEST_ROW)
+    gutter = area.width() * 0.5
+    edge, bottom = area.left() + gutter, top + pitch * len(candidates)
+    # The axis moves in coarse steps, so that it is the intervals that are seen to narrow.
+    lowest = min(threshold - 0.02, *(each.lower for each in candidates))
+    start = max(step for step in (-math.inf, 0, 0.5, 0.8, 0.9) if step <= lowest)
+    x = Scale(max(start, 0), 1, edge + 12, area.right() - 8)
+
+    tried = f" · {current.tried:,} compared" if current.tried > 1 else ""
+    title = Run(current.title, "muted", "caption"), tick(tried)
+    canvas.text(area.left(), top - AXIS_HEIGHT / 2, *title, room=area.width())
+    goal = QRectF(x(threshold), top, x.end - x(threshold), bottom - top)
+    canvas.box(goal, translucent(colours.good, 0.1))
+    ticks = [(x(threshold), Run(share_tick(threshold), "good", "label"))]
+    ticks += [(x(value), tick(share_tick(value))) for value in x.ticks(36)]
+    axis = bottom + AXIS_HEIGHT / 2
+    for place in draw_ticks(canvas, ticks, axis, edge + 8, area.right())[1:]:
+        canvas.line(place, top, place, bottom - 1, colours.sunken)
+    canvas.line(x(threshold), top, x(threshold), bottom - 1, colours.good, dashed=True)
+    canvas.text(edge - 4, axis, tick("Precision"), align="right")
+
+    for row, candidate in enumerate(candidates):
+        y = round(top + pitch * (row + 0.5))
+        canvas.text(edge, y, *_name(candidate, gutter - 4), align="right", room=gutter - 4)
+        colour = state_colour(candidate, colours)
+        active = candidate.state in ("sampling", "testing")
+        interval = QRectF(x(candidate.lower), y - 3, x(candidate.upper) - x(candidate.lower), 6)
+        canvas.box(interval, translucent(colour, 0.55 if active else 0.3), 3)
+        if candidate.draws:
+            canvas.dot(x(candidate.precision), y, 4, colour)
+        newest = _newest_first(candidate)
+        band = QRectF(area.left(), y - pitch / 2, area.width(), pitch)
+        canvas.spots.append(Spot(band, describe(candidate), newest[0].part if newest else None))
+
+
+def _newest_first(candidate: Candidate) -> list[Clause]:
+    inherited = candidate.parent or ()
+    return sorted(candidate.clauses, key=lambda clause: clause.condition in inherited)
+
+
+def _name(candidate: Candidate, room: float) -> list[Run]:
+    """The whole rule if it fits; else the condition that sets it apart from its parent."""
+    if not candidate.rule:
+        return [Run(candidate.text, "muted")]
+    newest, *others = (label_runs(c.text, c.part.name) for c in _newest_first(candidate))
+    whole = [run for runs in others for run in (*runs, Run(" & ", "faint"))] + list(newest)
+    return whole if not others or width(*whole) <= room else [Run("… & ", "faint"), *newest]

@@ -1,0 +1,96 @@
+"""An anchor's rule in words, and its certificate."""
+
+from PySide6.QtCore import QRectF
+
+from xai_desktop.engine.results import Part
+from xai_desktop.engine.rules import AnchorResult
+from xai_desktop.engine.wording import percent, percent_at_least
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, width
+from xai_desktop.ui.charts.figures import Figure
+from xai_desktop.ui.charts.labels import label_runs, share_tick
+from xai_desktop.ui.theme import translucent
+
+_LINE = 23
+_CHIP_PADDING, _GAP = 6, 5
+
+
+def verdict(result: AnchorResult) -> str:
+    """What may be claimed for the rule, in a sentence."""
+    target, sure = share_tick(result.threshold), share_tick(1 - result.delta)
+    if result.certified:
+        return f"Certified: with {sure} confidence, it holds at least {target} of the time."
+    if not result.done:
+        return "The best rule so far; it is not certified yet."
+    return f"Not certified: it was not shown to hold at least {target} of the time."
+
+
+def certificate(result: AnchorResult) -> list[Figure]:
+    figures = [
+        Figure(
+            "Precision",
+            f"≥ {percent_at_least(result.precision_lower)}",
+            f"The prediction stayed the same for {percent(result.precision)} of "
+            f"{result.draws:,} varied inputs that meet the rule. {verdict(result)}",
+            "good" if result.certified else "warn" if result.done else "text",
+            f"  seen {percent(result.precision)}" if result.draws else "",
+        ),
+        Figure(
+            "Coverage",
+            percent(result.coverage),
+            f"How widely the rule applies. Measure: {result.coverage_measure}.",
+        ),
+    ]
+    if not result.tabular:
+        return figures
+    meaning = "How many of the real rows that meet the rule get the same prediction."
+    if result.real_rows and result.real_precision is not None:
+        share, count = percent(result.real_precision), f"  of {result.real_rows:,}"
+    else:
+        share, count = "–" if result.real_rows is None else "none meet it", ""
+    return [*figures, Figure("On real rows", share, meaning, aside=count)]
+
+
+def draw_rule(canvas: Canvas, result: AnchorResult, area: QRectF, most_lines: int) -> float:
+    """Flow IF … THEN … over the lines that it needs, and return where it ends."""
+    if not result.clauses:
+        return canvas.paragraph(area.left(), area.top() + 2, Run(result.text), area.width(), 3) + 4
+    outcome = [Run(result.outcome, role="small_strong")]
+    for shown in range(len(result.clauses), 0, -1):
+        pieces: list[tuple[str, list[Run], Part | None]] = [
+            ("AND" if place else "IF", list(label_runs(clause.text, clause.part.name)), clause.part)
+            for place, clause in enumerate(result.clauses[:shown])
+        ]
+        if hidden := len(result.clauses) - shown:
+            pieces.append(("AND", [Run(f"{hidden} more", "muted")], None))
+        pieces.append(("THEN", outcome, None))
+        widths = [
+            width(_keyword(word), *runs) + _GAP + 2 * _CHIP_PADDING for word, runs, _ in pieces
+        ]
+        places = _flow(widths, area.width())
+        if places[-1][1] < most_lines:
+            break
+    for (word, runs, part), (x, line) in zip(pieces, places, strict=True):
+        y = area.top() + _LINE * line + 10
+        x += area.left() + canvas.text(area.left() + x, y, _keyword(word)) + _GAP
+        size = min(width(*runs) + 2 * _CHIP_PADDING, area.right() - x)
+        chip = QRectF(x, y - 10, size, 20)
+        if runs is not outcome:
+            canvas.box(chip, translucent(canvas.colours.accent_text, 0.11), 5)
+        inset = 0 if runs is outcome else _CHIP_PADDING
+        canvas.text(x + inset, y, *runs, room=size - 2 * inset)
+        canvas.spots.append(Spot(chip, result.text, part))
+    return area.top() + _LINE * (places[-1][1] + 1)
+
+
+def _keyword(word: str) -> Run:
+    return Run(word, "accent", "label")
+
+
+def _flow(widths: list[float], room: float) -> list[tuple[float, int]]:
+    places, x, line = [], 0.0, 0
+    for size in widths:
+        if x and x + size > room:
+            x, line = 0.0, line + 1
+        places.append((x, line))
+        x += size + _GAP
+    return places

@@ -1,0 +1,188 @@
+"""Shapes and text laid out in pixels once, and replayed on any painter."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Literal, NamedTuple
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
+
+from xai_desktop.engine.results import Part
+from xai_desktop.ui.theme import Palette, Role, font
+from xai_desktop.ui.widgets.text import isolate
+
+Align = Literal["left", "centre", "right"]
+Colour = str | QColor
+_SHIFT: dict[Align, float] = {"left": 0.0, "centre": 0.5, "right": 1.0}
+_LONGEST_TEXT = 400  # characters; more never fits a line, and would be slow to measure
+
+
+class Run(NamedTuple):
+    """A piece of a line. Pieces stand left to right, whichever way each of them reads."""
+
+    text: str
+    tone: str = "text"
+    role: Role = "small"
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A place that the pointer or the arrow keys can rest on."""
+
+    area: QRectF
+    text: str
+    part: Part | None = None
+
+
+class Canvas:
+    def __init__(self, colours: Palette) -> None:
+        self.colours = colours
+        self.spots: list[Spot] = []
+        self.texts: list[tuple[str, QRectF]] = []
+        self._marks: list[Callable[[QPainter], None]] = []
+
+    def paint(self, painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for mark in self._marks:
+            mark(painter)
+
+    def spot_at(self, point: QPointF) -> Spot | None:
+        return next((spot for spot in reversed(self.spots) if spot.area.contains(point)), None)
+
+    def box(self, area: QRectF, colour: Colour, radius: float = 0) -> None:
+        self._fill(colour, lambda painter: painter.drawRoundedRect(area, radius, radius))
+
+    def polygon(self, corners: Iterable[tuple[float, float]], colour: Colour) -> None:
+        shape = QPolygonF([QPointF(x, y) for x, y in corners])
+        self._fill(colour, lambda painter: painter.drawPolygon(shape))
+
+    def dot(self, x: float, y: float, radius: float, colour: Colour) -> None:
+        self._fill(colour, lambda painter: painter.drawEllipse(QPointF(x, y), radius, radius))
+
+    def line(
+        self, x1: float, y1: float, x2: float, y2: float, colour: Colour, *, dashed: bool = False
+    ) -> None:
+        """A hairline, moved onto whole pixels so that it is sharp."""
+        line = QLineF(*(int(each) + 0.5 for each in (x1, y1, x2, y2)))
+        pen = QPen(QColor(colour), 1)
+        if dashed:
+            pen.setDashPattern([2, 4])
+
+        def mark(painter: QPainter) -> None:
+            painter.setPen(pen)
+            painter.drawLine(line)
+
+        self._marks.append(mark)
+
+    def picture(self, area: QRectF, image: QImage) -> None:
+        def mark(painter: QPainter) -> None:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(area, image)
+
+        self._marks.append(mark)
+
+    def whisker(self, left: float, right: float, y: float) -> None:
+        """An error bar."""
+        self.line(left, y, right, y, self.colours.text)
+        for x in (left, right) if right - left >= 4 else ():
+            self.line(x, y - 2, x, y + 2, self.colours.text)
+
+    def text(
+        self, x: float, y: float, *runs: Run, align: Align = "left", room: float | None = None
+    ) -> float:
+        """Write one line centred on `y`, cut to `room`, and return its width."""
+        pieces = runs if room is None else _fitted(runs, int(room))
+        total = width(*pieces)
+        x -= total * _SHIFT[align]
+        self.texts.append(("".join(run.text for run in pieces), QRectF(x, y - 5, total, 10)))
+        for run in pieces:
+            self._write(x, y, run)
+            x += width(run)
+        return total
+
+    def paragraph(self, x: float, top: float, run: Run, room: float, most: int = 12) -> float:
+        """Write wrapped text and return where it ends."""
+        step = line_height(run.role)
+        for line in wrapped(run, room, most):
+            self.text(x, top + step / 2, line, room=room)
+            top += step
+        return top
+
+    def _write(self, x: float, y: float, run: Run) -> None:
+        face, ink = _font(run.role), QColor(self.colours.ink(run.tone))
+        start = QPointF(x, round(y + _metrics(run.role).capHeight() / 2))
+        shown = _one_line(run.text)
+
+        def mark(painter: QPainter) -> None:
+            painter.setFont(face)
+            painter.setPen(ink)
+            painter.drawText(start, shown if shown.isascii() else isolate(shown))
+
+        self._marks.append(mark)
+
+    def _fill(self, colour: Colour, shape: Callable[[QPainter], None]) -> None:
+        fill = QColor(colour)
+
+        def mark(painter: QPainter) -> None:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(fill)
+            shape(painter)
+
+        self._marks.append(mark)
+
+
+def width(*runs: Run) -> float:
+    return sum(_advance(run.text, run.role) for run in runs)
+
+
+def line_height(role: Role) -> int:
+    return _font(role).pixelSize() + 5
+
+
+def wrapped(run: Run, room: float, most: int) -> list[Run]:
+    """At most `most` lines; the last holds all that is left."""
+    lines = [""]
+    for word in run.text.split():
+        longer = f"{lines[-1]} {word}".lstrip()
+        if lines[-1] and len(lines) < most and _advance(longer, run.role) > room:
+            lines.append(word)
+        else:
+            lines[-1] = longer
+    return [run._replace(text=line) for line in lines]
+
+
+@lru_cache(maxsize=1024)
+def _fitted(runs: Sequence[Run], room: int) -> Sequence[Run]:
+    """Cut the longest pieces first, so that a long name leaves its short value readable."""
+    if width(*runs) <= room + 1:
+        return runs
+    fitted, left = list(runs), float(room)
+    for done, index in enumerate(sorted(range(len(runs)), key=lambda i: width(runs[i]))):
+        run, share = runs[index], left / (len(runs) - done)
+        if width(run) > share:
+            cut = _metrics(run.role).elidedText(
+                _one_line(run.text), Qt.TextElideMode.ElideRight, share
+            )
+            fitted[index] = run._replace(text=cut)
+        left -= width(fitted[index])
+    return fitted
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text[:_LONGEST_TEXT].splitlines()).replace("\t", " ")
+
+
+@lru_cache(maxsize=4096)
+def _advance(text: str, role: Role) -> float:
+    return _metrics(role).horizontalAdvance(_one_line(text))
+
+
+@cache
+def _font(role: Role) -> QFont:
+    return font(role)
+
+
+@cache
+def _metrics(role: Role) -> QFontMetricsF:
+    return QFontMetricsF(_font(role))

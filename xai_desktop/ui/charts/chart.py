@@ -1,0 +1,302 @@
+"""The base of every chart."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QFocusEvent,
+    QGuiApplication,
+    QHelpEvent,
+    QImage,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QResizeEvent,
+    QShowEvent,
+)
+from PySide6.QtWidgets import QMenu, QToolTip
+
+from xai_desktop.engine.results import Part
+from xai_desktop.errors import XaiError
+from xai_desktop.ui.charts import export
+from xai_desktop.ui.charts.axes import Scale
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot
+from xai_desktop.ui.charts.labels import same_part
+from xai_desktop.ui.charts.table import open_table
+from xai_desktop.ui.theme import Palette, icon, theme, translucent
+from xai_desktop.ui.widgets import tooltip
+
+_PAGE_MARGIN = 24
+
+
+class Chart(pg.GraphicsView):
+    """A result, drawn in a palette (the theme's, unless one is given).
+
+    A subclass writes `draw`, `heading` and `table`. It lays out text and a few shapes on the
+    canvas. For many points or an image, it adds pyqtgraph items to `plot` once, and in `draw`
+    gives them their data and calls `place_plot`.
+    """
+
+    part_hovered = Signal(object)  # a Part, or None
+    failed = Signal(str)  # saving from the menu went wrong
+
+    def __init__(self, name: str, result: Any = None, palette: Palette | None = None) -> None:
+        self._layer: _Layer | None = None
+        super().__init__(background=None)
+        self.result = result
+        self.colours = palette or theme().palette
+        self.magnification = 1.0
+        self.exporting = False
+        self._placeholder = ""
+        self._spot: Spot | None = None
+        self._layer = self._drawing = _Layer(Canvas(self.colours))
+        self.addItem(self._layer)
+        self.setBackground(self.colours.surface)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAccessibleName(name)
+        self.setAcceptDrops(False)
+        if palette is None:
+            theme().changed.connect(self.set_colours)
+
+    def draw(self, canvas: Canvas, area: QRectF) -> None:
+        raise NotImplementedError
+
+    def heading(self) -> tuple[str, str]:
+        """The title and subtitle that let an exported chart stand alone."""
+        raise NotImplementedError
+
+    def table(self) -> list[list[str]]:
+        """The chart's numbers: a header, then rows."""
+        raise NotImplementedError
+
+    def export_size(self) -> QSize:
+        """The room that `draw` gets in an export."""
+        return QSize(760, 400)
+
+    @property
+    def canvas(self) -> Canvas:
+        return self._drawing.canvas
+
+    @cached_property
+    def plot(self) -> pg.ViewBox:
+        box = pg.ViewBox(parent=self._drawing, enableMouse=False, enableMenu=False)
+        box.disableAutoRange()
+        box.setZValue(1)
+        return box
+
+    def place_plot(self, x: Scale, y: Scale) -> None:
+        """Make `plot` follow two scales; `y` starts at the bottom."""
+        self.plot.setGeometry(QRectF(QPointF(x.start, y.end), QPointF(x.end, y.start)))
+        self.plot.setRange(xRange=(x.low, x.high), yRange=(y.low, y.high), padding=0)
+        self.plot.show()
+
+    def show_result(self, result: Any) -> None:
+        """Draw a result, or nothing for None."""
+        self.result = result
+        self.redraw()
+
+    def set_placeholder(self, text: str) -> None:
+        """What to say while there is no result."""
+        self._placeholder = text
+        if self.result is None:
+            self.redraw()
+
+    def set_colours(self, palette: Palette) -> None:
+        self.colours = palette
+        self.setBackground(palette.surface)
+        self.redraw()
+
+    def set_magnification(self, factor: float) -> None:
+        """Enlarge type and lines, as for a projector."""
+        self.magnification = factor
+        self.redraw()
+
+    def highlight(self, part: Part | None) -> None:
+        self._drawing.marked = part
+        self._drawing.update()
+
+    def redraw(self) -> None:
+        if self._layer is None or self.closed or not self.isVisible():
+            return
+        canvas, size = self._fresh_canvas(), QSizeF(self.size()) / self.magnification
+        if self.result is not None:
+            self.draw(canvas, QRectF(QPointF(), size))
+        else:
+            waiting = Run(self._placeholder, "faint")
+            canvas.text(size.width() / 2, size.height() / 2, waiting, align="centre")
+        self._layer.replace(canvas, size, self.magnification)
+
+    def image(self) -> QImage:
+        return self._exported(export.to_image)
+
+    def copy(self) -> None:
+        QGuiApplication.clipboard().setImage(self.image())
+
+    def save(self, path: Path) -> None:
+        """Write a PNG, SVG or PDF file, as its name says."""
+        self._exported(lambda page: export.save(page, path))
+
+    def paint_page(self, painter: QPainter, target: QRectF) -> None:
+        """Paint the titled chart as large as fits `target`, for a printed document."""
+        self._exported(lambda page: page.paint(painter, target))
+
+    def fill_menu(self, menu: QMenu) -> None:
+        for name, text, action in (
+            ("copy", "Copy as a picture", self.copy),
+            ("download-simple", "Save as PNG, SVG or PDF…", self._ask_and_save),
+            ("table", "Read as a table", self.show_table),
+        ):
+            menu.addAction(icon(name), text, action).setEnabled(self.result is not None)
+
+    def show_table(self) -> None:
+        open_table(self, self.heading()[0], self.table())
+
+    def _ask_and_save(self) -> None:
+        try:
+            if path := export.ask_for_path(self, self.accessibleName()):
+                self.save(path)
+        except XaiError as error:
+            self.failed.emit(str(error))
+
+    def _fresh_canvas(self) -> Canvas:
+        if "plot" in vars(self):
+            self.plot.hide()
+        return Canvas(self.colours)
+
+    def _exported(self, write: Callable[[export.Page], Any]) -> Any:
+        """Lay the scene out as a titled page for as long as `write` takes."""
+        if self.result is None:
+            raise XaiError("There is no chart to save yet. Wait for the result, then try again.")
+        self.exporting = self._drawing.plain = True
+        try:
+            canvas, size, margin = self._fresh_canvas(), self.export_size(), _PAGE_MARGIN
+            title, subtitle = self.heading()
+            top = canvas.paragraph(margin, margin, Run(title, role="heading"), size.width())
+            top = canvas.paragraph(margin, top + 2, Run(subtitle, "muted"), size.width()) + 16
+            self.draw(canvas, QRectF(QPointF(margin, top), QSizeF(size)))
+            page = QSize(size.width() + 2 * margin, int(top) + size.height() + margin)
+            self._drawing.replace(canvas, QSizeF(page), 1.0)
+            return write(export.Page(self.scene(), page, QColor(self.colours.surface), title))
+        finally:
+            self.exporting = self._drawing.plain = False
+            self.redraw()
+
+    def _rest_on(self, spot: Spot | None) -> None:
+        before, self._spot = self._spot, spot
+        self._drawing.pointed = spot.area if spot else None
+        self._drawing.update()
+        part = spot.part if spot else None
+        if part != (before.part if before else None):
+            self.part_hovered.emit(part)
+
+    def _step(self, by: int) -> None:
+        areas = [spot.area for spot in self.canvas.spots]
+        if not areas:
+            return
+        known = self._spot is not None and self._spot.area in areas
+        here = areas.index(self._spot.area) if self._spot and known else -(by > 0)
+        spot = self.canvas.spots[(here + by) % len(areas)]
+        self._rest_on(spot)
+        self.setAccessibleDescription(spot.text)
+        place = (spot.area.center() * self.magnification).toPoint()
+        QToolTip.showText(self.mapToGlobal(place), tooltip(spot.text), self)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        self.redraw()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.redraw()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        spot = self.canvas.spot_at(event.position() / self.magnification)
+        if spot is not self._spot:
+            self._rest_on(spot)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self._rest_on(None)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            spot = self.canvas.spot_at(QPointF(event.pos()) / self.magnification)
+            QToolTip.showText(event.globalPos(), tooltip(spot.text if spot else ""), self)
+            return True
+        return super().viewportEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        by_key = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        self._drawing.focused = event.reason() in by_key
+        self._drawing.update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if not self.closed:
+            self._drawing.focused = False
+            self._rest_on(None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Down, Qt.Key.Key_Up):
+            self._step(1 if event.key() == Qt.Key.Key_Down else -1)
+        elif self.result is not None and event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        elif self.result is not None and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.show_table()
+        else:
+            event.ignore()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.aboutToHide.connect(menu.deleteLater)
+        self.fill_menu(menu)
+        menu.popup(event.globalPos())
+
+
+class _Layer(pg.GraphicsObject):
+    """The scene's item that shows a canvas, over the marks of hover and focus."""
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__()
+        self.canvas = canvas
+        self.marked: Part | None = None
+        self.pointed: QRectF | None = None
+        self.focused = False
+        self.plain = False
+        self._bounds = QRectF()
+
+    def replace(self, canvas: Canvas, size: QSizeF, magnification: float) -> None:
+        self.prepareGeometryChange()
+        self.canvas, self._bounds = canvas, QRectF(QPointF(), size)
+        self.setScale(magnification)
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        if not self.plain:
+            self._paint_attention(painter)
+        self.canvas.paint(painter)
+
+    def _paint_attention(self, painter: QPainter) -> None:
+        accent = self.canvas.colours.accent_text
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if self.focused:
+            painter.setPen(QColor(accent))
+            painter.drawRoundedRect(self._bounds.adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(translucent(accent, 0.12))
+        for spot in self.canvas.spots:
+            if spot.area == self.pointed or same_part(spot.part, self.marked):
+                painter.drawRoundedRect(spot.area, 4, 4)

@@ -1,0 +1,133 @@
+"""Inputs that meet an anchor's rule and still get another prediction."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage
+
+from xai_desktop.engine.rules import AnchorResult, Counterexample
+from xai_desktop.engine.wording import cell
+from xai_desktop.ui.charts.axes import AXIS_HEIGHT, tick
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, width
+
+PictureOf = Callable[[np.ndarray], np.ndarray]  # a keep-mask to height × width × 3 of uint8
+
+ROW_HEIGHT = 18
+_WIDEST_CELL, _GAP = 110, 14
+_MOST_IN_TOOLTIP = 24
+
+
+def counterexample_table(result: AnchorResult) -> list[list[str]]:
+    examples = result.counterexamples
+    if not result.tabular:
+        return [["Input", "Prediction"], *([_sentence(e), cell(e.prediction)] for e in examples)]
+    header = ["Column", *(f"Exception {count + 1}" for count in range(len(examples)))]
+    rows = [[str(name), *(cell(e.input[name]) for e in examples)] for name in examples[0].input]
+    return [header, ["Prediction", *(cell(e.prediction) for e in examples)], *rows]
+
+
+def draw_counterexamples(
+    canvas: Canvas, result: AnchorResult, area: QRectF, pictures: Sequence[QImage]
+) -> None:
+    examples = result.counterexamples
+    if not examples:
+        text = "Exceptions are listed once a search has run to its end."
+        if result.done and result.precision == 1:
+            text = f"None of the {result.draws:,} varied inputs broke the rule."
+        canvas.text(
+            area.center().x(),
+            area.center().y(),
+            Run(text, "muted"),
+            align="centre",
+            room=area.width(),
+        )
+        return
+    title = Run("These meet the rule, yet get another prediction", "muted", "caption")
+    canvas.text(area.left(), area.top() + AXIS_HEIGHT / 2, title, room=area.width())
+    area = area.adjusted(0, AXIS_HEIGHT, 0, 0)
+    if pictures:
+        _draw_pictures(canvas, examples, pictures, area)
+    elif result.tabular:
+        _draw_rows(canvas, examples[: max(int(area.height() / ROW_HEIGHT) - 1, 1)], area)
+    else:
+        _draw_sentences(canvas, examples[: int(area.height() / ROW_HEIGHT)], area)
+
+
+def pictures_of(result: AnchorResult, picture_of: PictureOf | None) -> list[QImage]:
+    masks = [each.input for each in result.counterexamples if isinstance(each.input, tuple)]
+    if picture_of is None:
+        return []
+    arrays = [np.ascontiguousarray(picture_of(np.array(mask, dtype=bool))) for mask in masks]
+    colour = QImage.Format.Format_RGB888
+    return [QImage(a.data, a.shape[1], a.shape[0], a.strides[0], colour).copy() for a in arrays]
+
+
+def _outcome(example: Counterexample) -> Run:
+    return Run(cell(example.prediction), "away", "small_strong")
+
+
+def _sentence(example: Counterexample) -> str:
+    if isinstance(example.input, str):
+        return example.input
+    return f"{len(example.changed)} of {len(example.input)} regions hidden"
+
+
+def _draw_sentences(canvas: Canvas, examples: Sequence[Counterexample], area: QRectF) -> None:
+    gutter = min(max((width(_outcome(e)) for e in examples), default=0), _WIDEST_CELL)
+    for row, example in enumerate(examples):
+        band = QRectF(area.left(), area.top() + row * ROW_HEIGHT, area.width(), ROW_HEIGHT)
+        y, sentence = band.center().y(), _sentence(example)
+        canvas.text(area.left(), y, _outcome(example), room=gutter)
+        canvas.text(
+            area.left() + gutter + _GAP, y, Run(sentence), room=area.width() - gutter - _GAP
+        )
+        canvas.spots.append(
+            Spot(band, f"{sentence[:1000]}\nPrediction: {cell(example.prediction)}")
+        )
+
+
+def _draw_rows(canvas: Canvas, examples: Sequence[Counterexample], area: QRectF) -> None:
+    """A table of the columns that differ from the instance most often, as many as fit."""
+    names = list(examples[0].input)
+    changes = Counter(position for example in examples for position in example.changed)
+    columns = [[Run("Prediction", "faint", "caption"), *map(_outcome, examples)]]
+    for at, _ in changes.most_common(16):
+        cells = [
+            Run(cell(e.input[names[at]]), "text" if at in e.changed else "faint") for e in examples
+        ]
+        columns.append([tick(str(names[at])), *cells])
+    x, middle = area.left(), area.top() + ROW_HEIGHT / 2
+    for count, runs in enumerate(columns):
+        size = min(max(map(width, runs)), _WIDEST_CELL)
+        left_out = len(changes) + 1 - count
+        if x + size > area.right() - (24 if left_out > 1 else 0):
+            canvas.text(area.right(), middle, tick(f"+{left_out}"), align="right")
+            break
+        for row, run in enumerate(runs):
+            canvas.text(x, middle + row * ROW_HEIGHT, run, room=size)
+        x += size + _GAP
+    for row, example in enumerate(examples, start=1):
+        band = QRectF(area.left(), area.top() + row * ROW_HEIGHT, area.width(), ROW_HEIGHT)
+        canvas.line(band.left(), band.top(), band.right() - 1, band.top(), canvas.colours.sunken)
+        lines = [f"{names[at]} = {cell(example.input[names[at]])}" for at in example.changed]
+        text = "\n".join([f"Prediction: {cell(example.prediction)}", *lines[:_MOST_IN_TOOLTIP]])
+        canvas.spots.append(Spot(band, text))
+
+
+def _draw_pictures(
+    canvas: Canvas, examples: Sequence[Counterexample], pictures: Sequence[QImage], area: QRectF
+) -> None:
+    aspect = pictures[0].width() / pictures[0].height()
+    across = min((area.height() - ROW_HEIGHT - 2) * aspect, area.width() / 3 - 8)
+    slot = max(across, 56) + 8
+    for place, (example, picture) in enumerate(zip(examples, pictures, strict=True)):
+        frame = QRectF(area.left() + place * slot, area.top() + 2, across, across / aspect)
+        if frame.left() + slot - 8 > area.right():
+            break
+        canvas.picture(frame, picture)
+        canvas.text(frame.left(), frame.bottom() + ROW_HEIGHT / 2, _outcome(example), room=slot - 8)
+        canvas.spots.append(
+            Spot(frame, f"{_sentence(example)}\nPrediction: {cell(example.prediction)}")
+        )

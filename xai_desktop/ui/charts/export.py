@@ -1,0 +1,106 @@
+"""A chart's scene as a PNG, SVG or PDF file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyqtgraph as pg
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF
+from PySide6.QtGui import QColor, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter, QPicture
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from xai_desktop.errors import XaiError
+from xai_desktop.files.atomic import replacing
+
+_PNG_DENSITY = 2
+
+
+@dataclass(frozen=True)
+class Page:
+    scene: pg.GraphicsScene
+    size: QSize
+    background: QColor
+    title: str
+
+    def paint(self, painter: QPainter, target: QRectF | None = None) -> None:
+        source = QRectF(0, 0, self.size.width(), self.size.height())
+        target = target or source
+        # In export mode pyqtgraph draws its markers as shapes, not as cached pictures.
+        items = [item for item in self.scene.items() if hasattr(item, "setExportMode")]
+        scale = min(target.width() / source.width(), target.height() / source.height())
+        for item in items:
+            item.setExportMode(
+                True, {"antialias": True, "painter": painter, "resolutionScale": scale}
+            )
+        painter.fillRect(target, self.background)
+        self.scene.prepareForPaint()
+        self.scene.render(painter, target, source)
+        for item in items:
+            item.setExportMode(False)
+
+
+def to_image(page: Page) -> QImage:
+    # With an alpha channel Qt leaves out the screen's coloured subpixel smoothing.
+    image = QImage(page.size * _PNG_DENSITY, QImage.Format.Format_ARGB32)
+    image.fill(page.background)
+    with QPainter(image) as painter:
+        page.paint(painter, QRectF(image.rect()))
+    return image
+
+
+def _write_png(page: Page, output: QBuffer) -> None:
+    QImageWriter(output, b"png").write(to_image(page))
+
+
+def _write_svg(page: Page, output: QBuffer) -> None:
+    drawing = QSvgGenerator()
+    drawing.setOutputDevice(output)
+    drawing.setResolution(QPicture().logicalDpiX())
+    drawing.setSize(page.size)
+    drawing.setViewBox(QRect(0, 0, page.size.width(), page.size.height()))
+    drawing.setTitle(page.title)
+    with QPainter(drawing) as painter:
+        page.paint(painter)
+
+
+def _write_pdf(page: Page, output: QBuffer) -> None:
+    # At any other resolution, items that pyqtgraph has recorded in a QPicture move or vanish.
+    dots = QPicture().logicalDpiX()
+    document = QPdfWriter(output)
+    document.setResolution(dots)
+    document.setTitle(page.title)
+    inches, exactly = QSizeF(page.size) / dots, QPageSize.SizeMatchPolicy.ExactMatch
+    document.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", exactly))
+    document.setPageMargins(QMarginsF())
+    with QPainter(document) as painter:
+        page.paint(painter)
+
+
+_WRITERS = {".png": _write_png, ".svg": _write_svg, ".pdf": _write_pdf}
+_FILTERS = {"PNG picture (*.png)": ".png", "SVG drawing (*.svg)": ".svg", "PDF (*.pdf)": ".pdf"}
+
+
+def check_format(path: Path) -> None:
+    if path.suffix.lower() not in _WRITERS:
+        raise XaiError(
+            f"A chart cannot be saved as “{path.name}”. End the name in .png, .svg or .pdf."
+        )
+
+
+def save(page: Page, path: Path) -> None:
+    check_format(path)
+    output = QBuffer()
+    output.open(QBuffer.OpenModeFlag.WriteOnly)
+    _WRITERS[path.suffix.lower()](page, output)
+    with replacing(path) as draft:
+        draft.write_bytes(output.data().data())
+
+
+def ask_for_path(parent: QWidget, name: str) -> Path | None:
+    dialog = QFileDialog(parent, "Save the chart", name, ";;".join(_FILTERS))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(".png")
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(_FILTERS[chosen]))
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return path

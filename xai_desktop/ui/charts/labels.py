@@ -1,0 +1,129 @@
+"""How charts name parts, classes and amounts."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from xai_desktop.engine.results import Attribution, Part, Result
+from xai_desktop.engine.wording import cell, number, percent
+from xai_desktop.ui.charts.canvas import Run
+
+
+def same_part(one: Part | None, other: Part | None) -> bool:
+    """Whether two results' parts overlap. Their indexes can differ, since SHAP may join columns."""
+    if one is None or other is None:
+        return False
+    return (
+        not set(one.columns).isdisjoint(other.columns)
+        or any(a < d and c < b for a, b in one.spans for c, d in other.spans)
+        or (one.segment is not None and one.segment == other.segment)
+    )
+
+
+def label_runs(label: str, name: str) -> tuple[Run, ...]:
+    """A label such as "28 < age ≤ 37" in pieces, with the name standing out."""
+    before, found, after = label.partition(name) if name else ("", "", "")
+    if not found:
+        return (Run(label),)
+    rest = [Run(piece, "muted") for piece in re.split(r"^( [=<>≤≥] )", after)]
+    return tuple(run for run in (Run(before, "muted"), Run(name), *rest) if run.text)
+
+
+def class_name(label: object) -> str:
+    """A class as it reads inside a sentence."""
+    return f"“{label}”" if isinstance(label, str) else f"class {cell(label)}"
+
+
+def subject(result: Result) -> str:
+    return "the prediction" if result.target is None else class_name(result.target)
+
+
+def quantity(result: Attribution) -> str:
+    """What the numbers measure: "Log-odds of “default”"."""
+    if result.target is None:
+        return f"Predicted {result.units}"
+    return f"{result.units.capitalize()} of {subject(result)}"
+
+
+def direction(weight: float) -> str:
+    """The palette's name for the colour of a weight."""
+    return "toward" if weight > 0 else "away" if weight < 0 else "faint"
+
+
+def share_tick(share: float) -> str:
+    return f"{number(round(share * 100, 10), 8)} %"
+
+
+@dataclass(frozen=True)
+class Amounts:
+    """Writes all of a result's numbers with the same decimals, so that they line up and add up."""
+
+    is_probability: bool
+    decimals: int
+
+    @classmethod
+    def of(cls, result: Attribution) -> "Amounts":
+        is_probability = result.units == "probability"
+        largest = max((abs(part.weight) for part in result.parts), default=0.0)
+        if largest < 1e-12:
+            return cls(is_probability, 1 if is_probability else 2)
+        magnitude = math.floor(math.log10(largest * (100 if is_probability else 1)))
+        # Three digits from 1 upward, two below it.
+        decimals = max(1 - magnitude, 1) if is_probability else 2 - magnitude - (magnitude < 0)
+        return cls(is_probability, max(decimals, 0))
+
+    @property
+    def unit(self) -> str:
+        """Of a weight: a difference of two percentages is in points."""
+        return " pts" if self.is_probability else ""
+
+    def level(self, value: float) -> str:
+        if not self.is_probability:
+            return ("−" if round(value, self.decimals) < 0 else "") + self.size(value)
+        if 0 <= value <= 1:
+            return percent(value, self.decimals)
+        return f"{'−' if value < 0 else ''}{self.size(value)} %"  # a linear fit can overshoot
+
+    def weight(self, value: float) -> str:
+        return ("+" if value > 0 else "−") + self.size(value) if value else "0"
+
+    def margin(self, value: float) -> str:
+        """Rounded up, so that an estimate never looks exact."""
+        step = 10.0**-self.decimals / (100 if self.is_probability else 1)
+        return f"± {self.size(math.ceil(value / step - 1e-9) * step)}"
+
+    def estimate(self, part: Part) -> str:
+        margin = f" {self.margin(part.margin)}" if has_margin(part) else ""
+        return f"{self.weight(part.weight)}{margin}{self.unit}"
+
+    def tick(self, value: float) -> str:
+        return share_tick(value) if self.is_probability else number(value, 10)
+
+    def size(self, value: float) -> str:
+        return f"{abs(value) * (100 if self.is_probability else 1):,.{self.decimals}f}"
+
+
+def has_margin(part: Part) -> bool:
+    return 1e-12 < part.margin < math.inf
+
+
+def describe(part: Part, result: Attribution, amounts: Amounts) -> str:
+    """A tooltip's sentence about one weight."""
+    if not part.weight:
+        return f"{part.label}\nNo effect"
+    if result.target is None:
+        effect = "raises the prediction" if part.weight > 0 else "lowers the prediction"
+    else:
+        effect = f"{'toward' if part.weight > 0 else 'away from'} {subject(result)}"
+    units = "" if result.units in ("probability", "value") else f" {result.units}"
+    return f"{part.label}\n{amounts.estimate(part)}{units}, {effect}"
+
+
+def weight_rows(result: Attribution, amounts: Amounts) -> list[list[str]]:
+    """A header and one row a part, for reading a chart as a table."""
+
+    def margin(part: Part) -> str:
+        return amounts.margin(part.margin) if has_margin(part) else "exact" if result.exact else ""
+
+    rows = [[p.label, amounts.weight(p.weight) + amounts.unit, margin(p)] for p in result.parts]
+    return [["Part", quantity(result), "95 % interval"], *rows]

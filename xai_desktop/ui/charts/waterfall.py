@@ -1,0 +1,194 @@
+"""Shapley values as steps from the base value to the prediction."""
+
+from itertools import accumulate
+
+from PySide6.QtCore import QRectF, QSize
+from scipy.special import expit, logit
+
+from xai_desktop.engine.results import Part, ShapResult
+from xai_desktop.engine.wording import percent
+from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, round_ticks, tick
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, width
+from xai_desktop.ui.charts.chart import Chart
+from xai_desktop.ui.charts.labels import (
+    Amounts,
+    describe,
+    direction,
+    has_margin,
+    label_runs,
+    quantity,
+    share_tick,
+    subject,
+    weight_rows,
+)
+from xai_desktop.ui.theme import Palette, translucent
+
+_LOWEST_ROW, _TALLEST_ROW = 18, 40
+_MOST_EXPORTED = 20
+_GAP = 6
+_OTHERS = -1  # the index of the part that stands for those folded away
+_TAILS = (0.05, 0.01, 0.001, 1e-4, 1e-5, 1e-6)
+
+
+def folded(parts: tuple[Part, ...], most: int) -> list[Part]:
+    """At most `most` steps with the same sum: the smallest parts become one."""
+    if len(parts) <= most:
+        return list(parts)
+    kept, rest = parts[: most - 1], parts[most - 1 :]
+    # The errors are correlated, so this is a bound. All the parts together have no error.
+    margin = min(sum(part.margin for part in group) for group in (kept, rest))
+    name, weight = f"{len(rest)} others", sum(part.weight for part in rest)
+    return [*kept, Part(index=_OTHERS, name="", label=name, weight=weight, margin=margin)]
+
+
+def base_name(result: ShapResult) -> str:
+    if result.background_rows > 1:
+        return f"Average of {result.background_rows:,} rows"
+    if result.background_rows:
+        return "Background row"
+    return "Training average" if result.mode == "path" else "With every part hidden"
+
+
+def game_name(result: ShapResult) -> str:
+    return "path-dependent" if result.mode == "path" else result.mode
+
+
+class Waterfall(Chart):
+    result: ShapResult
+
+    def __init__(self, result: ShapResult | None = None, palette: Palette | None = None) -> None:
+        super().__init__("SHAP waterfall", result, palette)
+
+    def heading(self) -> tuple[str, str]:
+        result = self.result
+        accuracy = "exact" if result.exact else "estimated, with 95 % intervals"
+        about = f"Shapley values in {result.units} units, {game_name(result)}, {accuracy}"
+        title = "the prediction" if result.target is None else f"the score for {subject(result)}"
+        return f"What pushed {title}", about
+
+    def table(self) -> list[list[str]]:
+        result, amounts = self.result, Amounts.of(self.result)
+        header, *rows = weight_rows(result, amounts)
+        base = [base_name(result), amounts.level(result.base), ""]
+        return [header, base, *rows, ["This prediction", amounts.level(result.prediction), ""]]
+
+    def export_size(self) -> QSize:
+        return QSize(760, 26 * (min(len(self.result.parts), _MOST_EXPORTED) + 2) + 2 * AXIS_HEIGHT)
+
+    def draw(self, canvas: Canvas, area: QRectF) -> None:
+        result, amounts = self.result, Amounts.of(self.result)
+        top = area.top() + (AXIS_HEIGHT if result.sigmoid else 0)
+        room = area.bottom() - AXIS_HEIGHT - top
+        most = _MOST_EXPORTED if self.exporting else max(int(room / _LOWEST_ROW) - 2, 2)
+        steps = folded(result.parts, most)
+        pitch = min(room / (len(steps) + 2), _TALLEST_ROW)
+        levels = list(accumulate((step.weight for step in steps), initial=result.base))
+
+        names = [self._name(step) for step in steps]
+        first, last = Run(base_name(result), "muted"), Run("This prediction", role="small_strong")
+        titles = [tick(quantity(result)), tick(f"Probability of {subject(result)}")]
+        lines = [*names, [first], [last], *([title] for title in titles[: 1 + result.sigmoid])]
+        gutter = min(max(width(*line) for line in lines), area.width() * 0.38)
+        edge = area.left() + 4 + gutter
+        plot = QRectF(edge + 12, top, area.right() - edge - 12, pitch * (len(steps) + 2))
+        x = self._scale(steps, levels, amounts, plot)
+
+        self._draw_axes(canvas, x.widened(plot.left(), plot.right()), plot, amounts)
+        canvas.text(edge, plot.bottom() + AXIS_HEIGHT / 2, titles[0], align="right", room=gutter)
+        if result.sigmoid:
+            canvas.text(edge, top - AXIS_HEIGHT / 2, titles[1], align="right", room=gutter)
+        middles = [top + pitch * (row + 0.5) for row in range(len(steps) + 2)]
+        for name, y in zip([[first], *names, [last]], middles, strict=True):
+            canvas.text(edge, y, *name, align="right", room=gutter)
+        for level, y in zip(levels, middles, strict=False):
+            canvas.line(x(level), y, x(level), y + pitch, canvas.colours.faint)
+        for step, level, y in zip(steps, levels, middles[1:], strict=False):
+            _draw_step(canvas, step, x, level, y, min(pitch - 5, 22), amounts)
+            band = QRectF(area.left(), y - pitch / 2, area.width(), pitch)
+            part = None if step.index == _OTHERS else step
+            canvas.spots.append(Spot(band, describe(step, result, amounts), part))
+        self._draw_ends(canvas, x, plot, (middles[0], middles[-1]), amounts)
+
+    @staticmethod
+    def _name(step: Part) -> tuple[Run, ...]:
+        if step.index == _OTHERS:
+            return (Run(step.label, "muted"),)
+        return label_runs(step.label, step.name)
+
+    @staticmethod
+    def _scale(steps: list[Part], levels: list[float], amounts: Amounts, plot: QRectF) -> Scale:
+        """Leave room at each side for the numbers at the arrows' tips."""
+        reach, room = list(levels), {False: 16.0, True: 16.0}
+        for step, end in zip(steps, levels[1:], strict=True):
+            if has_margin(step):
+                reach += [end - step.margin, end + step.margin]
+            needed = min(width(*_number(step, amounts)) + 2 * _GAP, plot.width() * 0.4)
+            room[step.weight >= 0] = max(room[step.weight >= 0], needed)
+        return Scale(min(reach), max(reach), plot.left() + room[False], plot.right() - room[True])
+
+    def _draw_axes(self, canvas: Canvas, x: Scale, plot: QRectF, amounts: Amounts) -> None:
+        values = [v for v in x.ticks(72) if not amounts.is_probability or -1e-9 <= v <= 1 + 1e-9]
+        ticks = [(x(value), tick(amounts.tick(value))) for value in values]
+        below = plot.bottom() + AXIS_HEIGHT / 2
+        for place in draw_ticks(canvas, ticks, below, plot.left(), plot.right()):
+            canvas.line(place, plot.top(), place, plot.bottom(), canvas.colours.sunken)
+        if not self.result.sigmoid:
+            return
+        low, high = float(expit(x.low)), float(expit(x.high))
+        shares = [*round_ticks(low, high, plot.width() / 56), *_TAILS, *(1 - t for t in _TAILS)]
+        shown = [share for share in shares if low <= share <= high and 1e-9 < share < 1 - 1e-9]
+        shown.sort(key=lambda share: abs(share - 0.5))
+        ticks = [(x(logit(share)), tick(share_tick(share))) for share in shown]
+        above = plot.top() - AXIS_HEIGHT / 2 - 1
+        canvas.line(plot.left(), plot.top(), plot.right(), plot.top(), canvas.colours.border)
+        for place in draw_ticks(canvas, ticks, above, plot.left(), plot.right()):
+            canvas.line(place, plot.top() - 2, place, plot.top(), canvas.colours.faint)
+
+    def _draw_ends(
+        self, canvas: Canvas, x: Scale, plot: QRectF, ys: tuple[float, float], amounts: Amounts
+    ) -> None:
+        result = self.result
+        # The sigmoid of the mean log-odds is not the mean probability, so the base shows none.
+        base = [Run(amounts.level(result.base), "muted")]
+        final = [Run(amounts.level(result.prediction), role="small_strong")]
+        if result.sigmoid:
+            chance = percent(float(expit(result.prediction)))
+            final += [Run("  →  ", "faint"), Run(chance, role="small_strong")]
+        ends = (
+            (result.base, base, canvas.colours.faint),
+            (result.prediction, final, canvas.colours.text),
+        )
+        for (value, runs, colour), y in zip(ends, ys, strict=True):
+            place = int(x(value)) + 0.5
+            canvas.dot(place, y, 4, colour)
+            if place + 10 + width(*runs) <= plot.right():
+                canvas.text(place + 10, y, *runs)
+            else:
+                canvas.text(place - 10, y, *runs, align="right")
+
+
+def _number(step: Part, amounts: Amounts) -> list[Run]:
+    runs = [Run(amounts.weight(step.weight), direction(step.weight), "label")]
+    margin = f" {amounts.margin(step.margin)}" if has_margin(step) else ""
+    return [*runs, tick(margin + amounts.unit)] if step.weight or margin else runs
+
+
+def _draw_step(
+    canvas: Canvas, step: Part, x: Scale, level: float, y: float, height: float, amounts: Amounts
+) -> None:
+    """An arrow from `level`, its error bar, and its number beyond both."""
+    end, sign = level + step.weight, 1 if step.weight >= 0 else -1
+    tail = x(level)
+    tip = tail + sign * max(abs(x(end) - tail), 2)
+    neck = tip - sign * min(height * 0.35, abs(tip - tail) - 2)
+    top, bottom = round(y - height / 2), round(y - height / 2) + round(height)
+    colour = getattr(canvas.colours, direction(step.weight))
+    outline = [(tail, top), (neck, top), (tip, (top + bottom) / 2), (neck, bottom), (tail, bottom)]
+    if step.weight:
+        canvas.polygon(outline, translucent(colour, 0.55 if step.index == _OTHERS else 1))
+    if has_margin(step):
+        canvas.whisker(x(end - step.margin), x(end + step.margin), y)
+        tip = sign * max(sign * tip, sign * x(end + sign * step.margin))
+    canvas.text(
+        tip + sign * _GAP, y, *_number(step, amounts), align="left" if sign > 0 else "right"
+    )

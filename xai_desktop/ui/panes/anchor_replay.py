@@ -1,0 +1,59 @@
+"""Play button and slider for going through a finished search round by round."""
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtWidgets import QSlider, QWidget
+
+from xai_desktop.ui.widgets import IconButton, Label, row
+
+_ROUND_MS = 900
+
+
+class Replay(QWidget):
+    moved = Signal(int)  # the round's position
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.play = IconButton("play", "Replay the search")
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Round of the search")
+        self.slider.setPageStep(1)
+        self.slider.setMinimumWidth(40)
+        self._count = Label("", "caption", "muted")
+        self.timer = QTimer(self, interval=_ROUND_MS)
+        self.setLayout(row(self.play, self.slider, self._count, spacing=6))
+        self.play.clicked.connect(self._toggle)
+        self.timer.timeout.connect(self._advance)
+        self.slider.sliderPressed.connect(self._pause)
+        self.slider.valueChanged.connect(self._show_count)
+        self.slider.valueChanged.connect(self.moved)
+
+    def set_rounds(self, count: int, *, finished: bool) -> None:
+        """Stand at the last round. A search that is still running cannot be replayed."""
+        self._pause()
+        with QSignalBlocker(self):
+            self.slider.setRange(0, max(count - 1, 0))
+            self.slider.setValue(count - 1)
+        self._show_count()
+        self.setEnabled(finished and count > 1)
+
+    def _show_count(self) -> None:
+        self._count.setText(f"Round {self.slider.value() + 1} of {self.slider.maximum() + 1}")
+
+    def _toggle(self) -> None:
+        if self.timer.isActive():
+            self._pause()
+            return
+        if self.slider.value() == self.slider.maximum():
+            self.slider.setValue(0)
+        self.play.set_face("pause", "Pause the replay")
+        self.timer.start()
+
+    def _advance(self) -> None:
+        self.slider.setValue(self.slider.value() + 1)
+        if self.slider.value() == self.slider.maximum():
+            self._pause()
+
+    def _pause(self) -> None:
+        if self.timer.isActive():
+            self.timer.stop()
+            self.play.set_face("play", "Replay the search")
