@@ -1,1 +1,43 @@
-"""The command line."""
+"""The command line. Results go to standard output, and all else to standard error."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from importlib import import_module
+
+from xai_desktop.cli.arguments import COMMANDS, command_parser, window_parser
+from xai_desktop.errors import XaiError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        return _command(words) if words and words[0] in COMMANDS else _window(words)
+    except XaiError as error:
+        print(f"xai-desktop: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 141
+
+
+def _command(words: list[str]) -> int:
+    arguments = command_parser(words[0]).parse_args(words[1:])
+    out = sys.stdout
+    if hasattr(out, "reconfigure"):
+        out.reconfigure(errors="replace")
+    # Whatever a model prints must not end up among the results.
+    with redirect_stdout(sys.stderr):
+        return import_module(f"{__name__}.{words[0]}").run(arguments, out)
+
+
+def _window(words: list[str]) -> int:
+    arguments = window_parser().parse_args(words)
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, screens)):
+        raise XaiError("There is no display to open the window on. Use `xai-desktop explain`.")
+    from xai_desktop.ui.app import run
+
+    return run(arguments.files, arguments.example, arguments.trust, arguments.python)

@@ -50,14 +50,19 @@ def match_columns(wanted: Iterable[Any], available: Iterable[Any]) -> dict[Any, 
     return matches
 
 
+def find_columns(wanted: list[Any], available: list[Any], what: str) -> list[Any]:
+    """The available name for each wanted one; all must be there."""
+    matches = match_columns(wanted, available)
+    if len(matches) < len(wanted):
+        unused = [name for name in available if name not in matches.values()]
+        raise MissingColumnsError([name for name in wanted if name not in matches], unused, what)
+    return list(matches.values())
+
+
 def select_columns(table: pd.DataFrame, wanted: Iterable[Any], what: str = "table") -> pd.DataFrame:
     """The `wanted` columns, in that order and under those names."""
     wanted = list(wanted)
-    matches = match_columns(wanted, table.columns)
-    if len(matches) < len(wanted):
-        unused = [name for name in table.columns if name not in matches.values()]
-        raise MissingColumnsError([name for name in wanted if name not in matches], unused, what)
-    return table[list(matches.values())].set_axis(wanted, axis=1)
+    return table[find_columns(wanted, list(table.columns), what)].set_axis(wanted, axis=1)
 
 
 def _folded(name: Any) -> str:

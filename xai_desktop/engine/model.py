@@ -73,6 +73,11 @@ class Model:
             return self.scores(batch)
         return self._one_per_class(self._ask(self.margin, batch), np.negative)
 
+    def feature_maps(self, pictures: Batch) -> Floats:
+        """A network's last spatial layer: n × channels × height × width."""
+        assert self.activations is not None
+        return np.asarray(self._guarded(self.activations, pictures), dtype=np.float64)
+
     def predicted(self, scores: Floats) -> Ints:
         """The position of each row's predicted class."""
         if self.cutoff is not None:
@@ -107,9 +112,12 @@ class Model:
         return np.concatenate([self._call(function, rows[at : at + step]) for at in starts])
 
     def _call(self, function: Callable[[Batch], Any], batch: Batch) -> Floats:
+        return _as_numbers(self._guarded(function, batch), len(batch))
+
+    def _guarded(self, function: Callable[[Batch], Any], batch: Batch) -> Any:
         try:
             with self._lock:
-                answer = function(batch)
+                return function(batch)
         except XaiError:
             raise
         except (Exception, SystemExit) as error:
@@ -117,7 +125,6 @@ class Model:
                 f"The model failed while predicting ({type(error).__name__}: {error}). "
                 "Check that the input is like the data that it was trained on."
             ) from error
-        return _as_numbers(answer, len(batch))
 
     def _settle(self, answer: Floats) -> None:
         if self.output is not None:

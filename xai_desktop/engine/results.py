@@ -1,7 +1,7 @@
 """Frozen results. A method yields one after every model batch; the last has `done` set."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
 from xai_desktop.engine.wording import plain
@@ -49,6 +49,18 @@ class Part:
     def to_dict(self) -> dict[str, Any]:
         numbers = {"weight": self.weight, "stderr": self.stderr}
         return {**self.locator(), "value": plain(self.value), **numbers, "label": self.label}
+
+
+def weighted(
+    parts: Sequence[Part], weights: Any, stderr: Any = None, errors_in_margin: float = 0.0
+) -> tuple[Part, ...]:
+    """The parts with their weights, largest magnitude first."""
+    errors = [0.0] * len(parts) if stderr is None else stderr.tolist()
+    found = [
+        replace(part, weight=weight + 0.0, stderr=error, margin=errors_in_margin * error)
+        for part, weight, error in zip(parts, weights.tolist(), errors, strict=True)
+    ]
+    return tuple(sorted(found, key=lambda part: -abs(part.weight)))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,10 +1,13 @@
 """Conditions and rules, and the result of searching for one."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, Literal, NamedTuple
 
 from xai_desktop.engine.results import Part, Result
 from xai_desktop.engine.wording import cell, exact_number, plain
+from xai_desktop.errors import XaiError
 
 
 class Condition(NamedTuple):
@@ -62,6 +65,27 @@ class Clause:
             return keys
         value = plain(self.part.value)
         return {**keys, "missing": True} if value is None else {**keys, "equals": value}
+
+
+def read_rule(entries: Any, parts: Sequence[Part]) -> Rule:
+    """The rule that a list like a result's `rule` stands for."""
+    if not isinstance(entries, list | tuple) or not all(isinstance(e, Mapping) for e in entries):
+        raise XaiError("A rule is a list of conditions, each a dict like those in a result's rule.")
+    return tuple(_read_condition(entry, parts) for entry in entries)
+
+
+def _read_condition(entry: Mapping[str, Any], parts: Sequence[Part]) -> Condition:
+    bounds = [entry.get("above"), entry.get("at_most")]
+    if not all(isinstance(bound, Real | None) for bound in bounds):
+        raise XaiError(f"The bounds in the condition {dict(entry)} must be numbers.")
+    claimed = {key: plain(value) for key, value in entry.items() if key not in ("above", "at_most")}
+    for part in parts:
+        if claimed and all(
+            Clause(part, Condition(part.index)).to_dict().get(key) == value
+            for key, value in claimed.items()
+        ):
+            return Condition(part.index, *bounds)
+    raise XaiError(f"This case does not meet the condition {dict(entry)}. Check name and value.")
 
 
 @dataclass(frozen=True, kw_only=True)

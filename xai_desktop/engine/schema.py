@@ -71,6 +71,20 @@ class Column:
         cells = [self._position(value) for value in distinct]
         return np.array([*cells, np.nan], dtype=np.float64)[codes]
 
+    def encode_one(self, value: Any) -> tuple["Column", float]:
+        """One value's cell, and the column that has its level."""
+        if not pd.api.types.is_scalar(value) and value is not None:
+            raise XaiError(f"Column “{self.name}” takes one value, not “{value}”.")
+        if pd.isna(value):
+            return self, np.nan
+        if self.numeric and isinstance(value, int | float) and abs(value) < 1e38:
+            return self, float(np.float32(value) if self.dtype == np.dtype(np.float32) else value)
+        if not self.numeric and self._position(value) >= 0:
+            return self, self._position(value)
+        values = pd.Series([value], dtype=object)
+        column = self.including(values)
+        return column, float(column.encode(values)[0])
+
     def including(self, values: pd.Series) -> "Column":
         """This column, with a level added for each new category among `values`."""
         if self.numeric:
@@ -168,6 +182,12 @@ class Schema:
         for at, column in enumerate(self.columns):
             cells[:, at] = column.encode(table[column.key])
         return cells
+
+    def encode_row(self, values: Sequence[Any]) -> tuple["Schema", Floats]:
+        """One row's cells, and the schema that has its levels."""
+        pairs = [column.encode_one(v) for column, v in zip(self.columns, values, strict=True)]
+        columns, cells = zip(*pairs, strict=True)
+        return (self if columns == self.columns else Schema(columns)), np.array(cells, np.float64)
 
     def decode(self, cells: Floats) -> pd.DataFrame:
         arrays = {column.key: column.decode(cells[:, at]) for at, column in enumerate(self.columns)}

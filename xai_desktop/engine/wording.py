@@ -1,6 +1,7 @@
 """Numbers and values as people read them, the same in the window, the terminal and reports."""
 
 import math
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -62,6 +63,16 @@ def percent(share: float, decimals: int = 1) -> str:
 def percent_at_least(share: float) -> str:
     """A lower bound, rounded down so that it stays one."""
     return f"{math.floor(share * 1000 + 1e-9) / 10:.1f} %"
+
+
+def score(value: float, units: str) -> str:
+    return percent(value) if units == "probability" else number(value)
+
+
+def isolated(text: str) -> str:
+    """Fences off right-to-left text, which would otherwise reorder the words around it."""
+    flips = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
+    return f"\u2068{text}\u2069" if flips else text
 
 
 def cell(value: Any) -> str:

@@ -1,1 +1,131 @@
-"""LIME: a simple model fitted near one instance."""
+"""LIME: a simple model fitted to weighted samples near one instance."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+
+import numpy as np
+from scipy.special import stdtrit
+from scipy.stats import qmc
+
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.lime.fit import Fit, fit
+from xai_desktop.engine.lime.samples import Block, kernel
+from xai_desktop.engine.lime.settings import LimeSettings
+from xai_desktop.engine.lime.surrogates import Leaf
+from xai_desktop.engine.neighborhoods.base import Perturbation
+from xai_desktop.engine.query import Query
+from xai_desktop.engine.results import LimeResult, Notice, Prediction, weighted
+from xai_desktop.engine.wording import number, score
+from xai_desktop.errors import XaiError
+
+__all__ = ["LimeSettings", "lime_steps", "scrambles"]
+
+SCRAMBLES = 8
+POOR_FIT = 0.5
+_FEWEST_EFFECTIVE = 30
+_MOST_CELLS = 60_000_000
+
+
+def scrambles(samples: int, dimensions: int, seed: int) -> Iterator[Floats]:
+    """Independent blocks of evenly spread uniform numbers, `samples` in all."""
+    for at, random in enumerate(np.random.default_rng(seed).spawn(SCRAMBLES)):
+        count = (samples + at) // SCRAMBLES
+        yield qmc.Sobol(dimensions, rng=random).random_base2((count - 1).bit_length())[:count]
+
+
+def lime_steps(
+    query: Query, prediction: Prediction, output: int, settings: LimeSettings
+) -> Iterator[LimeResult | None]:
+    neighborhood = query.neighborhood
+    if settings.samples * neighborhood.dimensions > _MOST_CELLS:
+        most = _MOST_CELLS // neighborhood.dimensions
+        raise XaiError(f"With this many parts LIME takes at most {most:,} samples. Ask for fewer.")
+    near = neighborhood.perturbation(settings.sampling, settings.boost, settings.distance)
+    width = settings.width or near.width
+    chosen = {"width": width, "distance": near.distance}
+    own = prediction.scores[output]
+    blank = LimeResult(
+        target=prediction.classes[output] if prediction.classes else None,
+        seed=settings.seed,
+        model_rows=0,
+        notices=neighborhood.notices,
+        settings={**neighborhood.settings, **asdict(settings), **chosen},
+        predictor=neighborhood.predictor,
+        done=False,
+        progress=0.0,
+        units=prediction.units,
+        prediction=own,
+        base=own,
+        exact=False,
+        parts=(),
+        r2=0.0,
+        local_prediction=own,
+    )
+    yield blank
+    blocks: list[Block] = []
+    # A compiled model answers faster than a preview can be fitted.
+    previews = () if neighborhood.predictor == "compiled" else (2, 4, 6)
+    for uniforms in scrambles(settings.samples, neighborhood.dimensions, settings.seed):
+        drawn = near.draw(uniforms)
+        weights = kernel(drawn.distances, width) * drawn.corrections
+        if weights.sum() < 1e-200:
+            raise XaiError(f"A kernel width of {number(width)} gives no sample a weight. Widen it.")
+        outputs = yield from query.outputs(drawn.recipes)
+        # Fitting the change from the instance keeps the digits of a very large target.
+        blocks.append(Block(drawn.features, outputs[:, output] - own, weights))
+        if len(blocks) in (*previews, SCRAMBLES):
+            yield _result(blank, fit(blocks, near.origin, settings), near, blocks, settings)
+
+
+def _result(
+    blank: LimeResult, found: Fit, near: Perturbation, blocks: list[Block], settings: LimeSettings
+) -> LimeResult:
+    surrogate, own = found.surrogate, blank.prediction
+    everything = settings.selection == "none" or settings.features >= len(near.parts)
+    shown = np.arange(len(near.parts)) if everything else found.chosen
+    result = replace(
+        blank,
+        done=len(blocks) == SCRAMBLES,
+        progress=len(blocks) / SCRAMBLES,
+        base=own + surrogate.base,
+        parts=weighted(
+            [near.parts[at] for at in shown],
+            surrogate.weights[shown],
+            found.stderr[shown],
+            float(stdtrit(len(blocks) - 1, 0.975)),
+        ),
+        r2=found.r2,
+        local_prediction=own + float(surrogate.predict(near.origin[None])[0]),
+        rules=tuple(_leaf_text(leaf, near, blank) for leaf in surrogate.leaves),
+    )
+    if not result.done:
+        return result
+    return replace(result, notices=blank.notices + _notices(found, blocks))
+
+
+def _leaf_text(leaf: Leaf, near: Perturbation, blank: LimeResult) -> str:
+    tests = " AND ".join(near.split_text(*test) for test in leaf.tests) or "always"
+    return f"IF {tests} THEN about {score(blank.prediction + leaf.value, blank.units)}"
+
+
+def _notices(found: Fit, blocks: list[Block]) -> tuple[Notice, ...]:
+    notices = []
+    weights = np.concatenate([block.weights for block in blocks])
+    weights /= weights.max()
+    effective = weights.sum() ** 2 / (weights @ weights)
+    if found.flat:
+        text = "The model gave the same answer for every nearby input, so nothing has a weight."
+        notices.append(Notice("flat", text))
+    elif found.r2 < POOR_FIT:
+        text = (
+            f"The simple model fits poorly here (R² {number(round(found.r2, 2))}), so these "
+            "weights miss much of what the model does. Go by SHAP or the anchor."
+        )
+        notices.append(Notice("poor-fit", text))
+    if effective < _FEWEST_EFFECTIVE:
+        text = (
+            f"Only about {effective:.0f} samples are near enough to count. "
+            "Widen the kernel, or draw more samples."
+        )
+        notices.append(Notice("few-samples", text))
+    return tuple(notices)

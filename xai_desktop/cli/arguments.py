@@ -1,0 +1,86 @@
+"""The flags of each command. Nothing heavy is imported, so that --help is instant."""
+
+from argparse import ArgumentParser
+from typing import Any, NoReturn
+
+from xai_desktop import __version__
+from xai_desktop.errors import XaiError
+from xai_desktop.examples import CATALOG
+
+COMMANDS = {"explain": "explain one prediction, or write SHAP values for many rows"}
+
+
+class _Parser(ArgumentParser):
+    def __init__(self, **keywords: Any) -> None:
+        # An abbreviation that works today would break when a flag is added.
+        super().__init__(allow_abbrev=False, **keywords)
+
+    def error(self, message: str) -> NoReturn:
+        raise XaiError(f"{message}. See `{self.prog} --help`.")
+
+
+def window_parser() -> ArgumentParser:
+    commands = "; ".join(f"`{name}`: {purpose}" for name, purpose in COMMANDS.items())
+    parser = _Parser(
+        prog="xai-desktop",
+        description="Opens the window, to explain a model's predictions.",
+        epilog=f"Commands that need no display, each with its own --help. {commands}.",
+    )
+    parser.add_argument("files", nargs="*", metavar="FILE", help="a model, data, or both")
+    parser.add_argument("--version", action="version", version=__version__)
+    _add_model_flags(parser)
+    return parser
+
+
+def command_parser(command: str) -> ArgumentParser:
+    parser = _Parser(prog=f"xai-desktop {command}", description=COMMANDS[command])
+    {"explain": _add_explain_flags}[command](parser)
+    return parser
+
+
+def _add_model_flags(parser: Any) -> None:
+    parser.add_argument("--example", choices=[entry.name for entry in CATALOG])
+    parser.add_argument("--trust", action="store_true", help="let the model file run code")
+    parser.add_argument("--python", metavar="EXE", help="the Python to run the model in")
+
+
+def _add_source_flags(parser: ArgumentParser) -> None:
+    source = parser.add_argument_group("model and data")
+    source.add_argument("--model", metavar="M", help="a model file or folder, or hf:OWNER/NAME")
+    source.add_argument("--data", metavar="D", help="a table, or a folder of pictures")
+    source.add_argument(
+        "--label", metavar="COLUMN", help="the outcome; trains a baseline if no model"
+    )
+    _add_model_flags(source)
+    reading = parser.add_argument_group("if the table is ambiguous")
+    reading.add_argument("--sheet", metavar="NAME")
+    reading.add_argument("--header", metavar="LINE", help="the header's line from 0, or none")
+    reading.add_argument("--decimal", choices=[".", ","], metavar="MARK", help=". or ,")
+    reading.add_argument("--dates", choices=["day-first", "month-first"])
+
+
+def _add_explain_flags(parser: ArgumentParser) -> None:
+    _add_source_flags(parser)
+    what = parser.add_argument_group("what to explain").add_mutually_exclusive_group(required=True)
+    what.add_argument("--row", type=int, metavar="N", help="a data row, counted from 0")
+    what.add_argument("--rows", choices=["all"], help="SHAP values of every row; needs --out")
+    what.add_argument("--text", metavar="STRING")
+    what.add_argument("--image", metavar="FILE")
+    how = parser.add_argument_group("how")
+    how.add_argument("--method", choices=["shap", "lime", "anchor"], default="shap")
+    how.add_argument("--target", metavar="CLASS", help="SHAP, LIME; default: the predicted class")
+    how.add_argument("--seed", type=int)
+    how.add_argument("--units", choices=["raw", "probability"], help="SHAP")
+    how.add_argument("--background", type=int, metavar="ROWS", help="SHAP; default 100")
+    how.add_argument("--mode", choices=["interventional", "path"], help="SHAP")
+    how.add_argument("--algorithm", choices=["auto", "exact", "tree", "sampled"], help="SHAP")
+    how.add_argument("--budget", type=int, help="SHAP: coalitions; anchor: draws")
+    how.add_argument("--features", type=int, help="LIME; default 10")
+    how.add_argument("--samples", type=int, help="LIME")
+    how.add_argument("--threshold", type=float, help="anchor; default 0.95")
+    how.add_argument("--delta", type=float, help="anchor; default 0.05")
+    how.add_argument("--band", type=float, help="anchor: how far a predicted number may move")
+    output = parser.add_argument_group("output")
+    output.add_argument("--json", action="store_true")
+    output.add_argument("--plot", metavar="FILE", help="also draw it, as PNG, SVG or PDF")
+    output.add_argument("--out", metavar="FILE", help="for --rows all: CSV, XLSX or Parquet")

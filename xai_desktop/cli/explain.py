@@ -1,0 +1,123 @@
+"""`xai-desktop explain`."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import Any, TextIO
+
+import pandas as pd
+from tqdm import tqdm
+
+from xai_desktop.cli.printing import describe
+from xai_desktop.cli.sources import Source, opened
+from xai_desktop.engine.pace import measure
+from xai_desktop.engine.results import Notice
+from xai_desktop.engine.shapley.many import Chunk, ManyRows
+from xai_desktop.engine.steps import last
+from xai_desktop.errors import XaiError
+from xai_desktop.files.export import check_export, write_table
+from xai_desktop.files.images import read_image
+
+_FLAGS = {
+    "shap": ("target", "units", "background", "mode", "algorithm", "budget", "seed"),
+    "lime": ("target", "features", "samples", "seed"),
+    "anchor": ("threshold", "delta", "band", "budget", "seed"),
+}
+_ROWS_A_WRITE = 2000
+
+
+def run(arguments: Namespace, out: TextIO) -> int:
+    options = _options(arguments)
+    kind = "text" if arguments.text is not None else "image" if arguments.image else None
+    with opened(arguments, kind) as source:
+        if arguments.rows:
+            _write_all(source, options, arguments.out)
+        else:
+            _explain_one(source, arguments, options, out)
+    return 0
+
+
+def _options(arguments: Namespace) -> dict[str, Any]:
+    given = {flag for flags in _FLAGS.values() for flag in flags}
+    given = {flag for flag in given if getattr(arguments, flag) is not None}
+    if foreign := sorted(given - set(_FLAGS[arguments.method])):
+        raise XaiError(f"--{foreign[0]} does not apply to --method {arguments.method}.")
+    if bool(arguments.rows) != bool(arguments.out):
+        raise XaiError("--rows all and --out FILE go together.")
+    if arguments.rows and (arguments.method != "shap" or arguments.json or arguments.plot):
+        raise XaiError(
+            "--rows all writes SHAP values to a file. Leave out --method, --json, --plot."
+        )
+    if arguments.out:
+        check_export(arguments.out)
+    return {flag: getattr(arguments, flag) for flag in given}
+
+
+def _explain_one(
+    source: Source, arguments: Namespace, options: dict[str, Any], out: TextIO
+) -> None:
+    if arguments.image:
+        instance = read_image(arguments.image)
+    else:
+        instance = source.row(arguments.row) if arguments.text is None else arguments.text
+    case = source.explainer.case(instance)
+    fitted = getattr(measure(case), arguments.method)
+    if fitted := {name: value for name, value in fitted.items() if name not in options}:
+        settings = ", ".join(f"{name} {value:,}" for name, value in fitted.items())
+        print(f"The model is slow, so this run uses {settings}.", file=sys.stderr)
+    result = last(_with_bar(getattr(case, arguments.method)(**fitted, **options)))
+    if arguments.plot:
+        from xai_desktop.ui.charts.render import save_plot
+
+        save_plot(result, arguments.plot)
+    if arguments.json:
+        print(json.dumps(result.to_dict(), indent=2, allow_nan=False), file=out)
+    else:
+        print(describe(case.predict(), result), file=out)
+        _print_notices(result.notices)
+
+
+def _with_bar(snapshots: Iterator[Any]) -> Iterator[Any]:
+    layout = "{percentage:3.0f} % {bar} {elapsed}"
+    with tqdm(total=1.0, disable=None, delay=2, leave=False, bar_format=layout) as bar:
+        for snapshot in snapshots:
+            bar.update(snapshot.progress - bar.n)
+            yield snapshot
+
+
+def _write_all(source: Source, options: dict[str, Any], path: str) -> None:
+    if source.rows is None:
+        raise XaiError("--rows all explains the rows of a table. Give it with --data.")
+    check_export(path, len(source.rows))
+    many = source.explainer.many_rows(source.rows, **options)
+    with tqdm(total=len(source.rows), unit=" rows", mininterval=0.5) as bar:
+        write_table(_sheets(many, bar), path)
+    explained = "the prediction" if many.target is None else f"class “{many.target}”"
+    print(f"Wrote SHAP values for {explained}, in {many.units}, to {path}.", file=sys.stderr)
+    _print_notices(many.notices)
+
+
+def _sheets(many: ManyRows, bar: tqdm) -> Iterator[pd.DataFrame]:
+    """Rows that were explained one by one are written together."""
+    errors, waiting = many.may_sample, []
+    for chunk in filter(None, many.chunks()):
+        waiting.append(_sheet(chunk, many.names, errors))
+        bar.update(len(chunk.values))
+        if chunk.end - waiting[0]["row"].iloc[0] >= _ROWS_A_WRITE or chunk.end == len(many.rows):
+            yield pd.concat(waiting)
+            waiting = []
+
+
+def _sheet(chunk: Chunk, names: tuple[str, ...], errors: bool) -> pd.DataFrame:
+    columns = {"row": range(chunk.start, chunk.end), "prediction": chunk.predictions}
+    columns |= {"base": chunk.base}
+    columns |= {f"shap {name}": chunk.values[:, at] for at, name in enumerate(names)}
+    for at, name in enumerate(names if errors else ()):
+        columns[f"stderr {name}"] = 0.0 if chunk.stderr is None else chunk.stderr[:, at]
+    return pd.DataFrame(columns)
+
+
+def _print_notices(notices: tuple[Notice, ...]) -> None:
+    for notice in notices:
+        print(f"Note: {notice.text}", file=sys.stderr)

@@ -1,0 +1,51 @@
+"""What counts as "the same prediction"."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from xai_desktop.engine.arrays import Floats, Mask
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.results import Prediction
+from xai_desktop.engine.wording import cell, exact_number
+
+
+@dataclass(frozen=True)
+class Outcome:
+    model: Model
+    prediction: Prediction
+    band: tuple[float, float] | None = None
+
+    @classmethod
+    def around(cls, model: Model, prediction: Prediction, reach: float) -> "Outcome":
+        """A band whose ends are round, so that the printed band is the tested one."""
+        reach = reach or 1e-6 * abs(prediction.score) or 1e-6
+        decimals = 1 - math.floor(math.log10(reach))
+        low, high = (round(prediction.score + side * reach, decimals) for side in (-1, 1))
+        return cls(model, prediction, (low, high))
+
+    @property
+    def text(self) -> str:
+        if self.band:
+            low, high = map(exact_number, self.band)
+            return f"the prediction is between {low} and {high}"
+        return f"the prediction is {cell(self.prediction.label)}"
+
+    def kept(self, scores: Floats) -> Mask:
+        if self.band:
+            return (scores[:, 0] >= self.band[0]) & (scores[:, 0] <= self.band[1])
+        return self.model.predicted(scores) == self.prediction.index
+
+    def closeness(self, scores: Floats) -> Floats:
+        """From 0 to 1. It ranks rules that are all still far from keeping the prediction."""
+        own = scores[:, self.prediction.index]
+        if self.band:
+            return 1 / (1 + np.abs(own - self.prediction.score) / (self.band[1] - self.band[0]))
+        return own if self.prediction.units == "probability" else (1 + np.tanh(own / 2)) / 2
+
+    def instead(self, scores: Floats) -> Any:
+        """What one row of scores predicts."""
+        other = self.model.prediction(scores[None])
+        return other.score if self.band else other.label

@@ -1,0 +1,216 @@
+"""The search for the widest rule that can be certified.
+
+A beam of rules grows by one condition a round. Whenever a rule looks good enough and is wider
+than the best so far, it faces the certificate. The winner is then loosened for as long as a
+looser form can be certified too.
+"""
+
+from collections.abc import Generator, Iterable, Iterator, Sequence
+
+from xai_desktop.engine.anchors.certificate import Certificate, share_of_delta
+from xai_desktop.engine.anchors.lucb import in_doubt, ranked
+from xai_desktop.engine.anchors.report import Report
+from xai_desktop.engine.anchors.settings import AnchorSettings
+from xai_desktop.engine.anchors.trials import Arm, Trials, bounds
+from xai_desktop.engine.neighborhoods.base import Coverage
+from xai_desktop.engine.rules import AnchorResult, Condition, Rule, with_condition, without_part
+
+Snapshots = Iterator[AnchorResult | None]
+
+_MOST_ROUNDS = 40
+_MOST_WIDENINGS = 6
+_ROUND_SHARE = 1 / 14  # of the budget
+_LUCB_STEPS = 4
+_SCREEN_LEVEL = 1.2
+_SCREEN_WIDTH = 12
+_PATIENCE = 3  # rounds without a better precision before the beam gives up
+
+
+class Search:
+    def __init__(
+        self, trials: Trials, coverage: Coverage, settings: AnchorSettings, report: Report
+    ) -> None:
+        self.trials, self.coverage, self.settings, self.report = trials, coverage, settings, report
+        self.neighborhood = trials.neighborhood
+        self.arms: dict[Rule, Arm] = {}
+        self.best: Arm | None = None  # certified
+        self.attempts = 0
+        self.worth: dict[Condition, float] = {}  # each condition's latest gain in precision
+        # Kept back to measure the final rule afresh if none was certified.
+        self.reserve = min(settings.budget // 8, 2000)
+
+    def run(self) -> Snapshots:
+        yield from self._grow()
+        for _ in range(_MOST_WIDENINGS):
+            before = self.best
+            yield from self._widen()
+            if self.best is before:
+                break
+        final = self.best or self.report.leader
+        if not self.best:
+            final.certificate, final.failures = self._next_certificate(), []
+            self.report.begin("certify", "Measuring the best rule", [final])
+            yield from self._test(final, self.trials.left, precise_to=self.reserve)
+        yield from self.report.conclude(final)
+
+    def check(self, rule: Rule) -> Snapshots:
+        """One rule that the user chose, so the whole of δ is its own."""
+        arm = Arm(rule, self.coverage.of(rule))
+        arm.certificate = Certificate(self.settings.threshold, self.settings.delta)
+        self.report.leader = arm
+        self.report.begin("certify", "Testing your rule", [arm])
+        yield from self._test(arm, self.settings.certificate_draws, precise_to=self.reserve // 2)
+        yield from self.report.conclude(arm)
+
+    @property
+    def _spendable(self) -> int:
+        return self.trials.left - self.reserve
+
+    def _grow(self) -> Snapshots:
+        beam = [self._arm((), None)]
+        self.report.leader = beam[0]
+        self.report.begin("start", "Trying no condition at all", beam)
+        yield from self.trials.draw(beam, min(128, self.settings.budget // 10))
+        yield self.report.snapshot(beam)
+        yield from self._certify_widest(beam)
+        record, stalled = 0.0, 0
+        for number in range(1, _MOST_ROUNDS + 1):
+            allowance = min(int(self.settings.budget * _ROUND_SHARE), self._spendable)
+            arms = self._children(beam, most=max(allowance // 12, len(self.neighborhood.parts)))
+            if not arms or self._spendable < 2 * len(arms) or stalled >= _PATIENCE:
+                return
+            self.report.begin("grow", f"Searching rules of length {number}", arms)
+            yield from self._race(arms, allowance)
+            self._note_worth(arms)
+            yield from self._certify_widest(arms)
+            beam = ranked([arm for arm in arms if self._is_wider(arm)])[: self.settings.beam]
+            yield self.report.snapshot((), beam)
+            promise = beam[0].promise if beam else 0.0
+            record, stalled = (promise, 0) if promise > record else (record, stalled + 1)
+
+    def _widen(self) -> Snapshots:
+        """Drops a condition, loosens one, or trades one for another."""
+        if not self.best or not self.best.rule:
+            return
+        rule = self.best.rule
+        shorter = [without_part(rule, condition.part) for condition in rule]
+        looser = [with_condition(rule, wider) for wider in self.neighborhood.widenings(rule)]
+        traded = [
+            (self.worth.get(condition, 0.0), with_condition(base, condition))
+            for base in shorter
+            for condition in self.neighborhood.extensions(base)
+        ]
+        traded.sort(reverse=True, key=lambda pair: pair[0])
+        allowance = min(int(self.settings.budget * _ROUND_SHARE), self._spendable)
+        rules = [*shorter, *looser, *(other for _, other in traded)]
+        arms = self._wider_arms(((other, rule) for other in rules), max(allowance // 96, len(rule)))
+        count = min(64, self._spendable // (2 * max(len(arms), 1)))
+        if not arms or count < 8:
+            return
+        self.report.begin("widen", "Widening the certified rule", arms)
+        yield from self.trials.draw(arms, count)
+        yield self.report.snapshot(arms)
+        yield from self._certify_widest(arms)
+
+    def _children(self, beam: Sequence[Arm], most: int) -> list[Arm]:
+        pairs = [(c, arm.rule) for arm in beam for c in self.neighborhood.extensions(arm.rule)]
+        pairs.sort(reverse=True, key=lambda pair: self.worth.get(pair[0], 1.0))
+        rules = ((with_condition(parent, c), parent) for c, parent in pairs)
+        return self._wider_arms((pair for pair in rules if pair[0] not in self.arms), most)
+
+    def _wider_arms(self, rules: Iterable[tuple[Rule, Rule]], most: int) -> list[Arm]:
+        found: dict[Rule, Arm] = {}
+        for rule, parent in rules:
+            arm = self._arm(rule, parent)
+            if self._is_wider(arm) and not arm.certificate:
+                found[rule] = arm
+            if len(found) >= most:
+                break
+        return list(found.values())
+
+    def _arm(self, rule: Rule, parent: Rule | None) -> Arm:
+        if rule not in self.arms:
+            self.arms[rule] = Arm(rule, self.coverage.of(rule), parent)
+        return self.arms[rule]
+
+    def _is_wider(self, arm: Arm) -> bool:
+        return self.best is None or arm.reach > self.best.reach
+
+    def _note_worth(self, arms: Sequence[Arm]) -> None:
+        typical = sorted(arm.promise for arm in arms)[len(arms) // 2]
+        for arm in reversed(ranked(arms)):
+            for condition in set(arm.rule) - set(arm.parent or ()):
+                self.worth[condition] = arm.promise - typical
+
+    def _race(self, arms: Sequence[Arm], allowance: int) -> Snapshots:
+        keep, stop_at = self.settings.beam, self.trials.left - allowance
+        contested, count = list(arms), min(max(allowance // (2 * len(arms)), 2), 32)
+        for _ in range(_LUCB_STEPS):
+            yield from self.trials.draw(contested, count)
+            if not self.best:
+                self.report.offer(ranked(arms)[0])
+            yield self.report.snapshot(contested, ranked(arms)[:keep])
+            tolerance = (1 - self.settings.threshold) / 2
+            contested = in_doubt(arms, keep, tolerance, most=max(len(contested) // 3, 2 * keep))
+            count = min(2 * count, (self.trials.left - stop_at) // max(len(contested), 1))
+            if not contested or count < 2:
+                return
+
+    def _certify_widest(self, arms: Sequence[Arm]) -> Snapshots:
+        """Screens the arms, widest first, until one is certified or none is left."""
+        waiting = sorted(arms, key=lambda arm: arm.reach, reverse=True)
+        width = min(_SCREEN_WIDTH, 3 * self.settings.beam)
+        while waiting := self._hopeful(waiting):
+            widest = waiting[0]
+            if self._is_ready(widest):
+                if (yield from self._certify(widest)):
+                    return
+                continue
+            unsure = [arm for arm in waiting[:width] if not self._is_ready(arm)]
+            count = min(max(widest.draws, 16), 400, self._spendable // (3 * len(unsure)))
+            if count < 8:
+                return
+            yield from self.trials.draw(unsure, count)
+            yield self.report.snapshot(unsure)
+
+    def _hopeful(self, arms: Sequence[Arm]) -> list[Arm]:
+        _, upper = bounds(arms, _SCREEN_LEVEL)
+        goal, enough = self.settings.goal, self.settings.certificate_draws // 6
+        return [
+            arm
+            for arm, bound in zip(arms, upper.tolist(), strict=True)
+            if not arm.certificate and (arm.precision if arm.draws >= enough else bound) >= goal
+        ]
+
+    def _is_ready(self, arm: Arm) -> bool:
+        if arm.draws >= self.settings.certificate_draws // 6:
+            return True
+        return arm.precision >= self.settings.goal and (
+            bounds([arm], 2 * _SCREEN_LEVEL)[0][0] > self.settings.threshold
+        )
+
+    def _certify(self, arm: Arm) -> Generator[AnchorResult | None, None, bool]:
+        arm.certificate = self._next_certificate()
+        yield from self._test(arm, min(self.settings.certificate_draws, self._spendable))
+        if arm.certificate.granted:
+            self.best = self.report.leader = arm
+            yield self.report.snapshot(())
+        return arm.certificate.granted
+
+    def _next_certificate(self) -> Certificate:
+        self.attempts += 1
+        delta = self.settings.delta * share_of_delta(self.attempts)
+        return Certificate(self.settings.threshold, delta)
+
+    def _test(self, arm: Arm, most: int, precise_to: int = 0) -> Snapshots:
+        """Draws until the certificate is decided; for a hopeless one, at least `precise_to`."""
+        certificate = arm.certificate
+        assert certificate is not None
+        most = min(most, self.settings.certificate_draws)
+        first = min(max(self.settings.budget // 800, 32), 512)
+        while not certificate.granted and certificate.draws < most:
+            if certificate.draws >= max(precise_to, 1) and certificate.hopeless(most):
+                return
+            count = min(max(certificate.draws // 2, first), most - certificate.draws)
+            yield from self.trials.draw_fresh(arm, certificate, count)
+            yield self.report.snapshot([arm])

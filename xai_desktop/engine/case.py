@@ -1,0 +1,96 @@
+"""One instance of any kind, and the three methods on it as streams of snapshots."""
+
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+from xai_desktop.engine.anchors import AnchorSettings, anchor_steps
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.lime import LimeSettings, lime_steps
+from xai_desktop.engine.neighborhoods.base import Neighborhood
+from xai_desktop.engine.query import Query
+from xai_desktop.engine.results import LimeResult, Prediction, Result, ShapResult
+from xai_desktop.engine.rules import AnchorResult, Rule
+from xai_desktop.engine.shapley import ShapSettings, shap_steps
+from xai_desktop.engine.wording import quoted
+from xai_desktop.errors import XaiError
+
+R = TypeVar("R", bound=Result)
+S = TypeVar("S", ShapSettings, LimeSettings, AnchorSettings)
+
+
+class Case:
+    def __init__(self, neighborhood: Neighborhood) -> None:
+        self.neighborhood = neighborhood
+        self.model = neighborhood.model
+        self.parts = neighborhood.parts
+
+    def predict(self) -> Prediction:
+        """The model's own answer, never a compiled copy's."""
+        return self._prediction
+
+    def shap(self, target: Any = None, **options: Any) -> Iterator[ShapResult]:
+        settings = settings_from(ShapSettings, options)
+        output, raw = self._output(target), settings.units == "raw" and bool(self.model.margin)
+        own = float(self._raw[output]) if raw else self._prediction.scores[output]
+        query = Query(self.neighborhood, raw)
+        yield from _stream(query, shap_steps(query, output, own, settings))
+
+    def lime(self, target: Any = None, **options: Any) -> Iterator[LimeResult]:
+        settings = settings_from(
+            LimeSettings, options, samples=self.neighborhood.effort.lime_samples
+        )
+        query = Query(self.neighborhood)
+        steps = lime_steps(query, self._prediction, self._output(target), settings)
+        yield from _stream(query, steps)
+
+    def anchor(self, **options: Any) -> Iterator[AnchorResult]:
+        yield from self._anchor(None, options)
+
+    def check(self, rule: Rule, **options: Any) -> Iterator[AnchorResult]:
+        """The precision, certificate and counterexamples of a rule that the user built."""
+        if len({condition.part for condition in rule}) < len(rule):
+            raise XaiError("A rule takes one condition for each part.")
+        for condition in rule:
+            if not self.neighborhood.holds(condition):
+                name = self.parts[condition.part].name
+                raise XaiError(f"This case does not meet the rule's condition on “{name}”.")
+        yield from self._anchor(tuple(sorted(rule)), options)
+
+    def _anchor(self, rule: Rule | None, options: dict[str, Any]) -> Iterator[AnchorResult]:
+        effort = self.neighborhood.effort
+        settings = settings_from(
+            AnchorSettings, options, beam=effort.beam, budget=effort.anchor_draws
+        )
+        query = Query(self.neighborhood)
+        return _stream(query, anchor_steps(query, self._prediction, settings, rule))
+
+    def _output(self, target: Any) -> int:
+        predicted = self._prediction.index  # asked first: it settles a function's classes
+        return predicted if target is None else self.model.class_index(target)
+
+    @cached_property
+    def _prediction(self) -> Prediction:
+        return self.model.prediction(self.neighborhood.ask_model(self.neighborhood.origin))
+
+    @cached_property
+    def _raw(self) -> Floats:
+        return self.neighborhood.ask_model(self.neighborhood.origin, raw=True)[0]
+
+
+def settings_from(kind: type[S], options: dict[str, Any], **defaults: Any) -> S:
+    """Settings from keywords, where None stands for the default."""
+    known = [field.name for field in fields(kind)]
+    if unknown := [name for name in options if name not in known]:
+        raise XaiError(f"There is no setting {quoted(unknown)}. There are {quoted(known, 12)}.")
+    return kind(**defaults | {name: value for name, value in options.items() if value is not None})
+
+
+def _stream(query: Query, steps: Iterator[R | None]) -> Iterator[R]:
+    """Repeats the newest snapshot after each model batch, with the count of rows up to date."""
+    latest = None
+    for step in steps:
+        latest = step or latest
+        if latest:
+            yield replace(latest, model_rows=query.rows + 1)

@@ -1,0 +1,1 @@
+"""What is shared by all instances of one kind: the model, and the reference data."""

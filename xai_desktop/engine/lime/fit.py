@@ -1,0 +1,47 @@
+"""Fits the surrogate, and refits it without each block for its errors and its R²."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.lime.samples import Block, Moments
+from xai_desktop.engine.lime.selection import select
+from xai_desktop.engine.lime.settings import LimeSettings
+from xai_desktop.engine.lime.surrogates import Surrogate, fit_linear, fit_tree
+
+
+@dataclass(frozen=True)
+class Fit:
+    surrogate: Surrogate
+    chosen: Ints
+    stderr: Floats
+    r2: float
+    flat: bool  # the model gave the same output for every sample
+
+
+def fit(blocks: Sequence[Block], origin: Floats, settings: LimeSettings) -> Fit:
+    def fitted(some: Sequence[Block], moments: Moments, chosen: Ints) -> Surrogate:
+        if settings.surrogate == "tree" and len(chosen):
+            return fit_tree(some, chosen, origin)
+        return fit_linear(moments, chosen, 1.0 if settings.surrogate == "ridge" else 0.0)
+
+    moments = Moments(blocks)
+    chosen = select(moments, settings.features, settings.selection)
+    replicates, missed, spread = [], 0.0, 0.0
+    for held_out in blocks:
+        rest = [block for block in blocks if block is not held_out]
+        rest_moments = Moments(rest)
+        blind = fitted(rest, rest_moments, chosen)
+        replicates.append(blind.weights)
+        # The held-out block must have no say in the choice of features either.
+        blind_choice = select(rest_moments, settings.features, settings.selection)
+        if set(blind_choice) != set(chosen):
+            blind = fitted(rest, rest_moments, blind_choice)
+        missed += held_out.weights @ (held_out.outputs - blind.predict(held_out.features)) ** 2
+        spread += held_out.weights @ (held_out.outputs - moments.output_mean) ** 2
+    flat = all((block.outputs == blocks[0].outputs[0]).all() for block in blocks)
+    stderr = np.sqrt((len(blocks) - 1) * np.var(replicates, axis=0))
+    r2 = 1.0 if flat or spread == 0 else float(1 - missed / spread)
+    return Fit(fitted(blocks, moments, chosen), chosen, stderr, r2, flat)

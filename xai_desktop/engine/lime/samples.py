@@ -1,0 +1,49 @@
+"""Weighted samples, and the sums that a linear fit needs from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from xai_desktop.engine.arrays import Floats, Ints
+
+
+def kernel(distances: Floats, width: float) -> Floats:
+    return np.exp(-((distances / width) ** 2))
+
+
+@dataclass(frozen=True)
+class Block:
+    """The samples of one Sobol scramble. Blocks are independent of each other."""
+
+    features: Floats
+    outputs: Floats
+    weights: Floats
+
+    @cached_property
+    def products(self) -> Floats:
+        """Weighted cross-products of (1, features, output)."""
+        table = np.column_stack([np.ones(len(self.outputs)), self.features, self.outputs])
+        table *= np.sqrt(self.weights)[:, None]
+        return table.T @ table
+
+
+class Moments:
+    """Weighted means and centred cross-products of the samples of several blocks."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        products = sum((block.products for block in blocks[1:]), blocks[0].products)
+        means = products[0, 1:] / products[0, 0]
+        centred = products[1:, 1:] - np.outer(means, products[0, 1:])
+        self.count = sum(len(block.outputs) for block in blocks)
+        self.feature_means, self.output_mean = means[:-1], float(means[-1])
+        self.gram, self.cross = centred[:-1, :-1], centred[:-1, -1]
+        self.varying = np.flatnonzero(self.gram.diagonal() > 1e-10 * products.diagonal()[1:-1])
+
+    def solve(self, chosen: Ints, penalty: float) -> Floats:
+        """Ridge weights of the `chosen` features."""
+        gram = self.gram[np.ix_(chosen, chosen)]
+        # The trace of a penalty keeps features that always move together solvable.
+        gram[np.diag_indices_from(gram)] += penalty + 1e-12 * gram.diagonal() + 1e-300
+        return np.linalg.solve(gram, self.cross[chosen])

@@ -1,0 +1,157 @@
+"""A table row, varied by mixing it with reference rows."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from xai_desktop.engine import wording
+from xai_desktop.engine.arrays import Floats, Mask
+from xai_desktop.engine.neighborhoods.base import (
+    Coverage,
+    Effort,
+    Game,
+    Neighborhood,
+    Perturbation,
+    Recipes,
+)
+from xai_desktop.engine.neighborhoods.table_conditions import RowConditions
+from xai_desktop.engine.neighborhoods.table_perturbation import RowSampler
+from xai_desktop.engine.results import Notice, Part
+from xai_desktop.engine.rules import Condition, Rule
+from xai_desktop.engine.schema import Schema
+from xai_desktop.engine.steps import Work
+from xai_desktop.errors import XaiError
+
+if TYPE_CHECKING:
+    from xai_desktop.engine.domains.table import TableDomain
+
+
+class TableNeighborhood(Neighborhood):
+    kind = "table"
+    effort = Effort(coalitions=2048, lime_samples=8192, anchor_draws=400_000, beam=4)
+
+    def __init__(
+        self, domain: "TableDomain", schema: Schema, row: Floats, groups: list[list[int]]
+    ) -> None:
+        self.domain = domain
+        self.model = domain.model
+        self.schema = schema
+        self.origin = row[None, :]
+        self.groups = groups  # the columns of each Shapley player
+        self.fast = domain.fast_path(schema)
+        self.parts = tuple(self._part(at, [at]) for at in range(len(row)))
+        self.conditions = RowConditions(domain.reference, row)
+        self.notices = domain.notices + self.fast.notices + tuple(self._unusual_values())
+
+    @property
+    def predictor(self) -> str:
+        return "compiled" if self.fast.compiled else "model"
+
+    def answer(self, recipes: Recipes, raw: bool = False) -> Floats:
+        return self.fast.outputs(recipes, raw)
+
+    def render(self, recipes: Recipes) -> Any:
+        return self.schema.decode(recipes)
+
+    def describe(self, recipe: Recipes) -> dict[str, Any]:
+        return self.schema.values(recipe)
+
+    def game(self, background: Any, seed: int) -> Game:
+        rows = self.domain.background(background, seed, self.schema)
+        owners = player_numbers(self.groups)
+        same = ((rows == self.origin) | (np.isnan(rows) & np.isnan(self.origin))).all(axis=0)
+
+        def compose(masks: Mask) -> Recipes:
+            return np.where(masks[:, None, owners], self.origin, rows).reshape(-1, len(owners))
+
+        idle = np.array([same[group].all() for group in self.groups])
+        return Game(self.players, compose, idle, rows)
+
+    @cached_property
+    def players(self) -> tuple[Part, ...]:
+        if len(self.groups) == len(self.parts):
+            return self.parts
+        return tuple(self._part(at, group) for at, group in enumerate(self.groups))
+
+    def shap_notices(self) -> tuple[Notice, ...]:
+        return self.domain.correlation_notices(self.groups)
+
+    def perturbation(self, sampling: str, boost: float, distance: str | None) -> Perturbation:
+        return RowSampler(self.conditions, self.parts, sampling, boost, distance).perturbation()
+
+    def default_condition(self, part: int) -> Condition:
+        return self.conditions.default(part)
+
+    def extensions(self, rule: Rule) -> list[Condition]:
+        return self.conditions.extensions(rule)
+
+    def widenings(self, rule: Rule) -> list[Condition]:
+        return [wider for condition in rule for wider in self.conditions.widenings(condition)]
+
+    def holds(self, condition: Condition) -> bool:
+        return self.conditions.holds(condition)
+
+    def sample(self, rules: Sequence[Rule], uniforms: Floats) -> Recipes:
+        reference = self.domain.reference
+        rows = (uniforms[:, -1] * reference.count).astype(np.intp)
+        drawn = np.repeat(reference.cells[rows][None], len(rules), axis=0)
+        users: dict[Condition, list[int]] = {}
+        for number, rule in enumerate(rules):
+            for condition in rule:
+                users.setdefault(condition, []).append(number)
+        for condition, numbers in users.items():
+            column, (start, end) = condition.part, self.conditions.span(condition)
+            if start == end:
+                drawn[numbers, :, column] = self.origin[0, column]
+                continue
+            ranks = reference.ranks[column, rows]
+            redrawn = start + (uniforms[:, column] * (end - start)).astype(np.intp)
+            ranks = np.where((ranks >= start) & (ranks < end), ranks, redrawn)
+            drawn[numbers, :, column] = reference.ordered[column, ranks]
+        return drawn.reshape(-1, len(self.parts))
+
+    def coverage(self, measure: str | None) -> Work[Coverage]:
+        if measure is not None:
+            raise XaiError("A table's coverage is always counted on its reference rows.")
+        yield None
+        return Coverage("reference rows", self.conditions.coverage)
+
+    def real_rows(self, rule: Rule) -> Recipes:
+        reference = self.domain.reference
+        meets = np.ones(reference.count, dtype=bool)
+        for condition in rule:
+            meets &= reference.within(condition.part, self.conditions.span(condition))
+        return reference.cells[meets]
+
+    def _part(self, index: int, group: list[int]) -> Part:
+        name = " + ".join(self.schema.columns[at].name for at in group)
+        values = [self.schema.columns[at].value(self.origin[0, at]) for at in group]
+        value = values if len(group) > 1 else values[0]
+        label = f"{name} is missing" if value is None else f"{name} = {wording.cell(value)}"
+        return Part(index=index, name=name, value=value, label=label, columns=tuple(group))
+
+    def _unusual_values(self) -> list[Notice]:
+        notices = []
+        for part, column, cell in zip(self.parts, self.schema.columns, self.origin[0], strict=True):
+            values = self.domain.reference.present[part.index]
+            start, end = self.domain.reference.level_span(part.index, cell)
+            if start < end:
+                continue
+            if not column.numeric or np.isnan(cell) or not len(values):
+                text = f"No reference row has “{part.label}”, so the model may never have seen it."
+                notices.append(Notice("unseen-value", f"{text} Check the value."))
+            elif not values[0] <= cell <= values[-1]:
+                span = f"{wording.number(values[0])} to {wording.number(values[-1])}"
+                text = f"{part.label} is outside the reference range ({span})."
+                notices.append(Notice("out-of-range", f"{text} The model may be guessing there."))
+        return notices
+
+
+def player_numbers(groups: list[list[int]]) -> np.ndarray:
+    """For each column, the number of the group that holds it."""
+    owners = np.empty(sum(map(len, groups)), dtype=np.intp)
+    for number, group in enumerate(groups):
+        owners[group] = number
+    return owners

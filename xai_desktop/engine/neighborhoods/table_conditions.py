@@ -1,0 +1,108 @@
+"""The conditions that one table row meets, and the reference rows that meet them too."""
+
+from functools import cache
+
+import numpy as np
+
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.neighborhoods.cuts import cuts_between, quartile_around, roundest
+from xai_desktop.engine.reference import Reference, Span
+from xai_desktop.engine.rules import Condition, Rule
+
+# A new bound keeps these shares of the values between the row and the old bound. Each later
+# round cuts the remainder again, so cuts become as fine as the model needs.
+_TIGHTER = (0.35, 0.7)
+_WIDER = (0.01, 0.025, 0.05, 0.1, 0.17, 0.26, 0.4, 0.6, 0.8)
+_SLACK = 0.15
+_NEAR = 0.02
+
+
+class RowConditions:
+    def __init__(self, reference: Reference, row: Floats) -> None:
+        self.reference = reference
+        self.row = row
+        self.span = cache(self._span)
+        self.widenings = cache(self._widenings)
+        self._tightenings = cache(self._tighten)
+        self._rows = cache(lambda c: reference.rows_in(c.part, self.span(c)))
+
+    def is_number(self, part: int) -> bool:
+        return self.reference.schema.columns[part].numeric and not np.isnan(self.row[part])
+
+    def holds(self, condition: Condition) -> bool:
+        part, above, at_most = condition
+        if not condition.is_interval:
+            return True
+        value = self.row[part]
+        inside = (above is None or value > above) and (at_most is None or value <= at_most)
+        return self.is_number(part) and bool(inside)
+
+    def default(self, part: int) -> Condition:
+        """The row's quartile in a numeric column; else its level, or being missing."""
+        if not self.is_number(part):
+            return Condition(part)
+        return Condition(part, *quartile_around(self.reference.present[part], self.row[part]))
+
+    def coverage(self, rule: Rule) -> float:
+        if not rule:
+            return 1.0
+        rows = self._rows(rule[0])
+        for condition in rule[1:]:
+            rows &= self._rows(condition)
+        return rows.bit_count() / self.reference.count
+
+    def extensions(self, rule: Rule) -> list[Condition]:
+        held = {condition.part: condition for condition in rule}
+        return [
+            condition
+            for part in range(len(self.row))
+            for condition in self._tightenings(part, held.get(part))
+        ]
+
+    def _span(self, condition: Condition) -> Span:
+        if condition.is_interval:
+            return self.reference.interval_span(*condition)
+        return self.reference.level_span(condition.part, self.row[condition.part])
+
+    def _tighten(self, part: int, held: Condition | None) -> list[Condition]:
+        before = self.span(held) if held else (0, self.reference.count)
+        if held and not held.is_interval:
+            return []
+        options = self._intervals(held or Condition(part)) if self.is_number(part) else []
+        if not options:
+            options = [Condition(part)]
+        distinct = {self.span(option): option for option in options}
+        return [option for span, option in distinct.items() if span != before]
+
+    def _intervals(self, held: Condition) -> list[Condition]:
+        part, above, at_most = held
+        value = float(self.row[part])
+        start, end = self.reference.interval_span(*held)
+        values = self.reference.present[part][start:end]
+        below = values[: values.searchsorted(value)]
+        beyond = values[values.searchsorted(value, "right") :]
+        floors = cuts_between(below, [1 - share for share in _TIGHTER], _SLACK)
+        ceilings = cuts_between(beyond, _TIGHTER, _SLACK)
+        if len(below):
+            floors.append(roundest(float(below[-1 - int(_NEAR * len(below))]), value))
+        if len(beyond):
+            ceilings.append(roundest(value, float(beyond[int(_NEAR * len(beyond))])))
+        return [Condition(part, floor, at_most) for floor in floors] + [
+            Condition(part, above, ceiling) for ceiling in ceilings
+        ]
+
+    def _widenings(self, held: Condition) -> list[Condition]:
+        part, above, at_most = held
+        if not held.is_interval:
+            return []
+        start, end = self.span(held)
+        values = self.reference.present[part]
+        options = []
+        if above is not None:
+            floors = cuts_between(values[:start], [1 - share for share in _WIDER], _SLACK)
+            options += [Condition(part, floor, at_most) for floor in (*floors, None)]
+        if at_most is not None:
+            ceilings = cuts_between(values[end:], _WIDER, _SLACK)
+            options += [Condition(part, above, ceiling) for ceiling in (*ceilings, None)]
+        distinct = {self.span(option): option for option in options if option.is_interval}
+        return [option for span, option in distinct.items() if span != (start, end)]

@@ -1,0 +1,110 @@
+"""Splitting a text into the words, phrases or sentences that an explanation is about."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import regex
+from icu4py.breakers import SentenceBreaker, WordBreaker
+
+from xai_desktop.engine.checks import one_of
+from xai_desktop.engine.neighborhoods.masked import MOST_PARTS
+from xai_desktop.engine.results import Part
+from xai_desktop.errors import XaiError
+
+Span = tuple[int, int]
+
+MOST_CHARACTERS = 50_000
+LONG_DOCUMENT_WORDS = 200
+_MEANINGFUL = regex.compile(r"[\p{L}\p{N}\p{Extended_Pictographic}\p{Regional_Indicator}]")
+_SURROGATE = regex.compile(r"\p{Cs}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Splitting:
+    unit: str = "auto"  # "word", "sentence", or by the text's length
+    repeats: str = "each"  # or "together": all copies of a word are one part
+    opened: Sequence[Span] = ()  # sentences that touch these spans are split into words
+    phrases: Sequence[Span] = ()  # the parts that touch one of these spans become one
+
+    def __post_init__(self) -> None:
+        one_of("unit", self.unit, ("auto", "word", "sentence"))
+        one_of("repeats", self.repeats, ("each", "together"))
+
+
+def folded(word: str) -> str:
+    """The form in which two spellings count as the same word."""
+    return unicodedata.normalize("NFC", word.casefold())
+
+
+def word_spans(text: str) -> list[Span]:
+    """Unicode words and emoji. ICU's dictionaries split Chinese, Japanese and Thai."""
+    return _spans(WordBreaker(_SURROGATE.sub(" ", text), "en"))
+
+
+def sentence_spans(text: str) -> list[Span]:
+    # A single line break is usually a wrapped line, not the end of a sentence.
+    unwrapped = regex.sub(r"(?<![\r\n])\r?\n(?![\r\n])|\p{Cs}", lambda m: " " * len(m[0]), text)
+    return _spans(SentenceBreaker(unwrapped, "en@ss=standard"))
+
+
+def split_text(text: str, splitting: Splitting) -> tuple[Part, ...]:
+    if not isinstance(text, str):
+        raise XaiError(f"A text model explains a string, not a {type(text).__name__}.")
+    if len(text) > MOST_CHARACTERS:
+        raise XaiError(
+            f"The text has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}. "
+            "Explain a shorter passage."
+        )
+    spans = word_spans(text)
+    if not spans:
+        raise XaiError("The text has no words to explain. Type or paste some.")
+    if by_sentence(text, splitting):
+        spans = _sentences(text, spans, splitting.opened)
+    for phrase in splitting.phrases:
+        if inside := [span for span in spans if _touch(span, phrase)]:
+            spans = sorted({*spans, (inside[0][0], inside[-1][1])} - set(inside[1:] and inside))
+    places: dict[object, list[Span]] = {}
+    for span in spans:
+        key = folded(text[slice(*span)]) if splitting.repeats == "together" else span
+        places.setdefault(key, []).append(span)
+    if len(places) > MOST_PARTS:
+        raise XaiError(
+            f"The text has {len(places):,} parts, and the limit is {MOST_PARTS:,}. "
+            "Explain it by sentence, or explain a shorter passage."
+        )
+    return tuple(_part(text, at, found) for at, found in enumerate(places.values()))
+
+
+def by_sentence(text: str, splitting: Splitting) -> bool:
+    if splitting.unit != "auto":
+        return splitting.unit == "sentence"
+    return len(word_spans(text)) > LONG_DOCUMENT_WORDS and len(sentence_spans(text)) > 2
+
+
+def _sentences(text: str, words: list[Span], opened: Sequence[Span]) -> list[Span]:
+    spans = []
+    for sentence in sentence_spans(text):
+        is_open = any(_touch(sentence, span) for span in opened)
+        spans += [word for word in words if _touch(word, sentence)] if is_open else [sentence]
+    return sorted(set(spans))
+
+
+def _part(text: str, index: int, spans: list[Span]) -> Part:
+    name = text[slice(*spans[0])]
+    label = " ".join(name.split()) + (f" ×{len(spans)}" if spans[1:] else "")
+    return Part(index=index, name=name, value=name, label=label, spans=tuple(spans))
+
+
+def _touch(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def _spans(pieces: Iterable[str]) -> list[Span]:
+    """Counted from the pieces themselves, because ICU's own offsets are in UTF-16 units."""
+    spans, start = [], 0
+    for piece in pieces:
+        if _MEANINGFUL.search(piece):
+            spans.append((start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip())))
+        start += len(piece)
+    return spans

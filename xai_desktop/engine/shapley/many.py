@@ -1,0 +1,210 @@
+"""Shapley and interaction values for many rows of a table, a chunk at a time."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.domains.table import TableDomain
+from xai_desktop.engine.neighborhoods.table import TableNeighborhood, player_numbers
+from xai_desktop.engine.query import Query
+from xai_desktop.engine.results import Notice, Result, Units
+from xai_desktop.engine.shapley import shap_steps
+from xai_desktop.engine.shapley.exact import interaction_values, worth_of_all
+from xai_desktop.engine.shapley.settings import ShapSettings
+from xai_desktop.engine.shapley.tree import adds_up, trees_for
+from xai_desktop.engine.shapley.worth import Worth
+from xai_desktop.engine.steps import finish
+from xai_desktop.engine.wording import plain
+from xai_desktop.errors import XaiError
+
+MOST_ENUMERATED_INTERACTIONS = 14
+_NUMBERS_A_CHUNK = 200_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShapTable(Result):
+    method = "shap"
+    units: Units
+    algorithm: str
+    exact: bool
+    base: float
+    names: tuple[str, ...]
+    values: Any  # a DataFrame like the rows; for interactions, rows × columns × columns
+    stderr: Any  # a DataFrame like `values`, or None where they are exact
+    predictions: Floats
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **super().to_dict(),
+            "units": self.units,
+            "algorithm": self.algorithm,
+            "exact": self.exact,
+            "base": self.base,
+            "names": list(self.names),
+            "values": np.asarray(self.values).tolist(),
+            "stderr": None if self.stderr is None else np.asarray(self.stderr).tolist(),
+            "predictions": self.predictions.tolist(),
+        }
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """The values of rows `start` up to `end`."""
+
+    start: int
+    values: Floats
+    stderr: Floats | None
+    predictions: Floats
+    base: float
+    algorithm: str
+    model_rows: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.values)
+
+
+class ManyRows:
+    """One class is explained for all rows, so that they share a base."""
+
+    def __init__(
+        self,
+        domain: TableDomain,
+        rows: pd.DataFrame,
+        target: Any,
+        settings: ShapSettings,
+        groups: Sequence[Sequence[str]] | None = None,
+        pairs: bool = False,
+    ) -> None:
+        self.domain, self.model, self.settings, self.pairs = domain, domain.model, settings, pairs
+        self.rows = domain.select(rows)
+        self.schema = domain.schema_for(self.rows, settings.background)
+        self.fast = domain.fast_path(self.schema)
+        self.groups = domain.players(groups)
+        self.names = tuple(" + ".join(self.schema.names[at] for at in g) for g in self.groups)
+        self.units = settings.units_of(self.model)
+        self.raw = settings.units == "raw"
+        self.output = self._usual_class() if target is None else self.model.class_index(target)
+        self.target = self.model.classes[self.output] if self.model.classes else None
+        self.threads = os.cpu_count() or 1
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        domain = self.domain
+        return domain.notices + self.fast.notices + domain.correlation_notices(self.groups)
+
+    @property
+    def may_sample(self) -> bool:
+        """Whether any row could get an estimate, and so needs standard errors."""
+        by_trees = trees_for(self.fast, self.settings) is not None
+        return not by_trees and not self.settings.enumerates(
+            len(self.groups), TableNeighborhood.effort
+        )
+
+    def chunks(self) -> Iterator[Chunk | None]:
+        """Yields None between model calls."""
+        settings, background = self.settings, None
+        if settings.mode != "path":
+            background = self.domain.background(settings.background, settings.seed, self.schema)
+        step = max(_NUMBERS_A_CHUNK // len(self.groups) ** (1 + self.pairs), 64)
+        for start in range(0, len(self.rows), step):
+            cells = self.schema.encode(self.rows.iloc[start : start + step])
+            table = self.schema.decode(cells)
+            own = (self.model.raw(table) if self.raw else self.model.scores(table))[:, self.output]
+            if chunk := self._by_trees(start, cells, own, background):
+                yield chunk
+                continue
+            for at in range(len(cells)):
+                yield from self._one_row(start + at, cells[at], own[at])
+
+    def collect(self) -> ShapTable:
+        shape = (len(self.rows), *[len(self.names)] * (1 + self.pairs))
+        values, predictions, stderr = np.empty(shape), np.empty(shape[0]), None
+        model_rows, algorithms, base = 0, set(), 0.0
+        for chunk in filter(None, self.chunks()):
+            values[chunk.start : chunk.end] = chunk.values
+            predictions[chunk.start : chunk.end] = chunk.predictions
+            if chunk.stderr is not None:
+                stderr = np.zeros(shape) if stderr is None else stderr
+                stderr[chunk.start : chunk.end] = chunk.stderr
+            model_rows, base = model_rows + chunk.model_rows, chunk.base
+            algorithms.add(chunk.algorithm)
+        return ShapTable(
+            target=self.target,
+            seed=self.settings.seed,
+            model_rows=model_rows,
+            notices=self.notices,
+            settings=plain(self.settings.recorded()),
+            predictor="compiled" if self.fast.compiled else "model",
+            units=self.units,
+            algorithm="sampled" if stderr is not None else min(algorithms),
+            exact=stderr is None,
+            base=base,
+            names=self.names,
+            values=values if self.pairs else self._frame(values),
+            stderr=None if stderr is None else self._frame(stderr),
+            predictions=predictions,
+        )
+
+    def _frame(self, numbers: Floats) -> pd.DataFrame:
+        return pd.DataFrame(numbers, index=self.rows.index, columns=list(self.names), copy=False)
+
+    def _usual_class(self) -> int:
+        """The second of two classes; of more, the one that is predicted most often."""
+        if len(self.model.classes or ()) <= 2:
+            return 1 if self.model.classes else 0
+        some = self.schema.encode(self.rows.iloc[:: -(-len(self.rows) // 2000)])
+        return int(np.bincount(self.model.predicted(self.fast.outputs(some))).argmax())
+
+    def _by_trees(
+        self, start: int, cells: Floats, own: Floats, background: Floats | None
+    ) -> Chunk | None:
+        trees = trees_for(self.fast, self.settings, cells, background)
+        if not trees:
+            return None
+        compute = trees.interactions if self.pairs else trees.shap
+        players = player_numbers(self.groups)
+        values, base = compute(cells, self.output, players, background, self.threads)
+        if adds_up(values, base, own):
+            return Chunk(start, values, None, own, float(base), "tree", len(cells))
+        self.fast.give_up()
+        return self._by_trees(start, cells, own, background)
+
+    def _one_row(self, position: int, row: Floats, own: float) -> Iterator[Chunk | None]:
+        neighborhood = TableNeighborhood(self.domain, self.schema, row, self.groups)
+        query = Query(neighborhood, self.raw)
+        blank = Chunk(position, np.empty(0), None, np.array([own]), 0.0, "exact", 0)
+        if self.pairs:
+            game = neighborhood.game(self.settings.background, self.settings.seed)
+            values, base = self._enumerated_pairs(Worth(query, game, self.output))
+            yield replace(blank, values=values[None], base=base, model_rows=query.rows + 1)
+            return
+        for result in shap_steps(query, self.output, own, self.settings):
+            if not result or not result.done:
+                yield None
+                continue
+            parts = sorted(result.parts, key=lambda part: part.index)
+            yield replace(
+                blank,
+                values=np.array([[part.weight for part in parts]]),
+                stderr=None if result.exact else np.array([[part.stderr for part in parts]]),
+                base=result.base,
+                algorithm=result.algorithm,
+                model_rows=query.rows + 1,
+            )
+
+    def _enumerated_pairs(self, worth: Worth) -> tuple[Floats, float]:
+        if self.settings.algorithm == "sampled" or worth.count > MOST_ENUMERATED_INTERACTIONS:
+            raise XaiError(
+                "Interaction values are always exact. They need a tree model in raw units, or at "
+                f"most {MOST_ENUMERATED_INTERACTIONS} columns; join some with `groups`."
+            )
+        table = finish(worth_of_all(worth))
+        values = np.zeros((len(self.names), len(self.names)))
+        values[np.ix_(worth.active, worth.active)] = interaction_values(table)
+        return values, float(table[0])

@@ -1,0 +1,39 @@
+"""A prediction and its Shapley values in one sentence."""
+
+from xai_desktop.engine.results import Part, Prediction, ShapResult
+from xai_desktop.engine.wording import cell, isolated, listing
+
+_MOST_NAMED = 2
+_WORTH_NAMING = 0.25  # of the largest weight
+
+
+def summarise(prediction: Prediction, shap: ShapResult) -> str:
+    """Names only parts whose direction is certain."""
+    if not shap.parts:
+        return ""
+    floor = _WORTH_NAMING * abs(shap.parts[0].weight)
+    clear = [part for part in shap.parts if abs(part.weight) > max(floor, part.margin, 1e-12)]
+    up = [_phrase(part) for part in clear if part.weight > 0]
+    down = [_phrase(part) for part in clear if part.weight < 0]
+    if not clear:
+        return "No single part clearly moves this prediction."
+    if prediction.classes is None:
+        rises = shap.prediction >= shap.base
+        lead = f"{'Above' if rises else 'Below'} average"
+    else:
+        rises = shap.target == prediction.label
+        lead = f"{'Predicted' if rises else 'Not'} {isolated(f'“{cell(shap.target)}”')}"
+    causes, against = (up, down) if rises else (down, up)
+    if not causes:
+        return f"{lead} as most cases are, even though {listing(against[:_MOST_NAMED])}."
+    although = f", even though {against[0]}" if against else ""
+    return f"{lead} mostly because {listing(causes[:_MOST_NAMED])}{although}."
+
+
+def _phrase(part: Part) -> str:
+    name = isolated(part.name)
+    if part.columns:
+        return f"{name} {'are' if part.columns[1:] else 'is'} {isolated(cell(part.value))}"
+    if part.spans:
+        return f"it says “{name if len(name) <= 60 else isolated(part.name[:57] + '…')}”"
+    return f"it shows {name}"

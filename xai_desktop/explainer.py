@@ -1,0 +1,145 @@
+"""The one front door to the engine, for the window, the command line and scripts."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from xai_desktop.engine.adapters import as_model
+from xai_desktop.engine.case import Case, settings_from
+from xai_desktop.engine.checks import one_of
+from xai_desktop.engine.domains.image import ImageDomain
+from xai_desktop.engine.domains.table import TableDomain
+from xai_desktop.engine.domains.text import TextDomain
+from xai_desktop.engine.results import LimeResult, ShapResult
+from xai_desktop.engine.rules import AnchorResult, read_rule
+from xai_desktop.engine.shapley import ShapSettings
+from xai_desktop.engine.shapley.many import ManyRows, ShapTable
+from xai_desktop.engine.steps import last
+from xai_desktop.errors import XaiError
+
+_DOMAINS: dict[str, Any] = {"table": TableDomain, "text": TextDomain, "image": ImageDomain}
+
+
+class Explainer:
+    """Explains one model's predictions.
+
+    `model` is what `load_model` returns, a fitted estimator or booster, or a function from a
+    batch to class probabilities or numbers. `reference` is what an instance is compared with:
+    a DataFrame for tables and, optionally, a list of texts or pictures.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        reference: Any = None,
+        kind: str = "table",
+        classes: Sequence[Any] | None = None,
+    ) -> None:
+        one_of("kind", kind, tuple(_DOMAINS))
+        self.model = as_model(model, classes)
+        self.kind = kind
+        self._reference = reference
+        if self.model.kind not in (None, kind):
+            raise XaiError(
+                f"This is a model for {self.model.kind} input, and it was given {kind} input. "
+                f"Use kind=“{self.model.kind}”, or open another model."
+            )
+        if reference is not None:
+            _ = self.domain  # a wrong reference is reported now, not at the first explanation
+
+    def shap(
+        self,
+        instance: Any,
+        target: Any = None,
+        units: str = "raw",
+        background: int | pd.DataFrame = 100,
+        mode: str = "interventional",
+        algorithm: str = "auto",
+        budget: int | None = None,
+        seed: int = 0,
+        **options: Any,
+    ) -> ShapResult:
+        """Shapley values: how each part moves the prediction away from the base."""
+        explainer = self._with_reference(background, instance if mode == "path" else None)
+        case, options = explainer._case_and_rest(instance, options, background)
+        settings = {"units": units, "background": background, "mode": mode, "budget": budget}
+        return last(case.shap(target, algorithm=algorithm, seed=seed, **settings, **options))
+
+    def lime(
+        self,
+        instance: Any,
+        target: Any = None,
+        features: int = 10,
+        samples: int | None = None,
+        seed: int = 0,
+        **options: Any,
+    ) -> LimeResult:
+        """The weights of a simple model that imitates the real one near the instance."""
+        case, options = self._case_and_rest(instance, options)
+        return last(case.lime(target, features=features, samples=samples, seed=seed, **options))
+
+    def anchor(
+        self,
+        instance: Any,
+        threshold: float = 0.95,
+        delta: float = 0.05,
+        seed: int = 0,
+        *,
+        rule: Sequence[Mapping[str, Any]] | None = None,
+        **options: Any,
+    ) -> AnchorResult:
+        """The widest rule found that keeps the prediction; or the test of a given `rule`."""
+        case, options = self._case_and_rest(instance, options)
+        options |= {"threshold": threshold, "delta": delta, "seed": seed}
+        if rule is None:
+            return last(case.anchor(**options))
+        return last(case.check(read_rule(rule, case.parts), **options))
+
+    def shap_table(self, rows: pd.DataFrame, target: Any = None, **options: Any) -> ShapTable:
+        """Shapley values of every row, for one class. Takes the keywords of `shap`."""
+        return self.many_rows(rows, target, False, **options).collect()
+
+    def interactions(self, rows: pd.DataFrame, target: Any = None, **options: Any) -> ShapTable:
+        """Interaction values of every row, for one class. Takes the keywords of `shap`."""
+        return self.many_rows(rows, target, True, **options).collect()
+
+    # The rest is internal: the window and the command line use it to stream results.
+
+    @cached_property
+    def domain(self) -> Any:
+        return _DOMAINS[self.kind](self.model, self._reference)
+
+    def case(self, instance: Any, **options: Any) -> Case:
+        given = {name: value for name, value in options.items() if value is not None}
+        return Case(self.domain.neighborhood(instance, **given))
+
+    def many_rows(
+        self, rows: pd.DataFrame, target: Any = None, pairs: bool = False, **options: Any
+    ) -> ManyRows:
+        if self.kind != "table":
+            raise XaiError("Many rows at once can be explained for tables only.")
+        groups = options.pop("groups", None)
+        settings = settings_from(ShapSettings, options)
+        spare = rows if settings.mode == "path" else None
+        domain = self._with_reference(settings.background, spare).domain
+        return ManyRows(domain, rows, target, settings, groups, pairs)
+
+    def _case_and_rest(
+        self, instance: Any, options: dict[str, Any], background: Any = None
+    ) -> tuple[Case, dict[str, Any]]:
+        """Sorts keywords into those that shape the instance's parts, and the method's own."""
+        shaping = {name: options[name] for name in self.domain.options if name in options}
+        rest = {name: value for name, value in options.items() if name not in shaping}
+        if self.kind == "table":
+            shaping["background"] = background
+        return self.case(instance, **shaping), rest
+
+    def _with_reference(self, background: Any, rows: Any) -> "Explainer":
+        """SHAP needs no reference if it has a background, or in path mode any rows at all."""
+        if self.kind != "table" or self._reference is not None:
+            return self
+        if isinstance(rows, pd.Series | Mapping):
+            rows = pd.DataFrame([dict(rows)])
+        return Explainer(self.model, background if isinstance(background, pd.DataFrame) else rows)
