@@ -1,6 +1,5 @@
 """The candidates of one round, as precision intervals against the threshold."""
 
-import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF
@@ -8,14 +7,14 @@ from PySide6.QtCore import QRectF
 from xai_desktop.engine.rules import Candidate, Clause, Round
 from xai_desktop.engine.wording import percent, percent_at_least
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, width
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, compact, width
 from xai_desktop.ui.charts.labels import label_runs, share_tick
 from xai_desktop.ui.theme import Palette, translucent
 
-_LOWEST_ROW, _TALLEST_ROW = 16, 28
+_LOWEST_ROW, _TALLEST_ROW = 16, 32
 
 
-def state_colour(candidate: Candidate, colours: Palette) -> str:
+def _state_colour(candidate: Candidate, colours: Palette) -> str:
     if candidate.state == "certified":
         return colours.good
     return colours.faint if candidate.state == "waiting" else colours.accent_text
@@ -39,12 +38,12 @@ def draw_intervals(canvas: Canvas, rounds: Sequence[Round], threshold: float, ar
     if not candidates:
         return
     pitch = min(room / len(candidates), _TALLEST_ROW)
-    gutter = area.width() * 0.5
-    edge, bottom = area.left() + gutter, top + pitch * len(candidates)
+    gutter = area.width() * 0.54
+    edge, bottom = area.left() + gutter, top + room
     # The axis moves in coarse steps, so that it is the intervals that are seen to narrow.
     lowest = min(threshold - 0.02, *(each.lower for each in candidates))
-    start = max(step for step in (-math.inf, 0, 0.5, 0.8, 0.9) if step <= lowest)
-    x = Scale(max(start, 0), 1, edge + 12, area.right() - 8)
+    start = max(step for step in (0, 0.5, 0.8, 0.9) if step <= max(lowest, 0))
+    x = Scale(start, 1, edge + 12, area.right() - 8)
 
     tried = f" · {current.tried:,} compared" if current.tried > 1 else ""
     title = Run(current.title, "muted", "caption"), tick(tried)
@@ -59,10 +58,11 @@ def draw_intervals(canvas: Canvas, rounds: Sequence[Round], threshold: float, ar
     canvas.line(x(threshold), top, x(threshold), bottom - 1, colours.good, dashed=True)
     canvas.text(edge - 4, axis, tick("Precision"), align="right")
 
+    names = compact([_name(each, gutter - 4) for each in candidates], gutter - 4)
     for row, candidate in enumerate(candidates):
         y = round(top + pitch * (row + 0.5))
-        canvas.text(edge, y, *_name(candidate, gutter - 4), align="right", room=gutter - 4)
-        colour = state_colour(candidate, colours)
+        canvas.text(edge, y, *names[row], align="right", room=gutter - 4)
+        colour = _state_colour(candidate, colours)
         active = candidate.state in ("sampling", "testing")
         interval = QRectF(x(candidate.lower), y - 3, x(candidate.upper) - x(candidate.lower), 6)
         canvas.box(interval, translucent(colour, 0.55 if active else 0.3), 3)
@@ -82,6 +82,14 @@ def _name(candidate: Candidate, room: float) -> list[Run]:
     """The whole rule if it fits; else the condition that sets it apart from its parent."""
     if not candidate.rule:
         return [Run(candidate.text, "muted")]
+    parent = candidate.parent or ()
+    dropped = {held.part for held in parent} - {held.part for held in candidate.rule}
     newest, *others = (label_runs(c.text, c.part.name) for c in _newest_first(candidate))
     whole = [run for runs in others for run in (*runs, Run(" & ", "faint"))] + list(newest)
-    return whole if not others or width(*whole) <= room else [Run("… & ", "faint"), *newest]
+    if not others or width(*whole) <= room:
+        return whole
+    if dropped and set(candidate.rule) <= set(parent):
+        return [Run("… without ", "faint"), Run(candidate.parts[dropped.pop()].name)]
+    if not parent:
+        return [*newest, Run(f" & {len(others)} more", "faint")]
+    return [Run("… & ", "faint"), *newest]

@@ -136,6 +136,13 @@ def width(*runs: Run) -> float:
     return sum(_advance(run.text, run.role) for run in runs)
 
 
+def compact(lines: Sequence[Sequence[Run]], room: float) -> Sequence[Sequence[Run]]:
+    """The lines as they are if all fit; else all of them in the smallest type."""
+    if all(width(*line) <= room for line in lines):
+        return lines
+    return [[Run(run.text, run.tone, "caption") for run in line] for line in lines]
+
+
 def line_height(role: Role) -> int:
     return _font(role).pixelSize() + 5
 

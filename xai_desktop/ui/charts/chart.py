@@ -87,7 +87,9 @@ class Chart(pg.GraphicsView):
 
     @cached_property
     def plot(self) -> pg.ViewBox:
-        box = pg.ViewBox(parent=self._drawing, enableMouse=False, enableMenu=False)
+        box = pg.ViewBox(enableMouse=False, enableMenu=False)
+        self.addItem(box)
+        box.setParentItem(self._drawing)
         box.disableAutoRange()
         box.setZValue(1)
         return box
@@ -96,6 +98,7 @@ class Chart(pg.GraphicsView):
         """Make `plot` follow two scales; `y` starts at the bottom."""
         self.plot.setGeometry(QRectF(QPointF(x.start, y.end), QPointF(x.end, y.start)))
         self.plot.setRange(xRange=(x.low, x.high), yRange=(y.low, y.high), padding=0)
+        self.plot.updateMatrix()
         self.plot.show()
 
     def show_result(self, result: Any) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, QSize
 
 from xai_desktop.engine.results import LimeResult, Part
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, line_height, width, wrapped
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, compact, line_height, width, wrapped
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.figures import FIGURES_HEIGHT, Figure, draw_figures
 from xai_desktop.ui.charts.labels import (
@@ -44,7 +44,7 @@ class LimeBars(Chart):
         return [*weight_rows(self.result, amounts), intercept, *fit, *rules]
 
     def export_size(self) -> QSize:
-        bars = 26 * min(len(self.result.parts), _MOST_EXPORTED)
+        bars = 26 * min(len(self._used()), _MOST_EXPORTED)
         return QSize(760, bars + 40 * len(self.result.rules) + AXIS_HEIGHT + FIGURES_HEIGHT + 8)
 
     def draw(self, canvas: Canvas, area: QRectF) -> None:
@@ -53,21 +53,21 @@ class LimeBars(Chart):
         draw_figures(canvas, self._figures(amounts), area.left(), bottom, area.width())
         top = self._draw_rules(canvas, area)
         room = bottom - 4 - AXIS_HEIGHT - top
-        parts = result.parts[
-            : _MOST_EXPORTED if self.exporting else max(int(room / _LOWEST_ROW), 1)
-        ]
+        used = self._used()
+        parts = used[: _MOST_EXPORTED if self.exporting else max(int(room / _LOWEST_ROW), 1)]
         if not parts:
             return
         pitch = min(room / len(parts), _TALLEST_ROW)
-        names = [label_runs(part.label, part.name) for part in parts]
+        widest = area.width() * (0.45 if area.width() >= _WIDE else 0.6)
+        names = compact([label_runs(part.label, part.name) for part in parts], widest)
         numbers = [_number(part, amounts, area.width() >= _WIDE) for part in parts]
-        gutter = min(max(width(*name) for name in names), area.width() * 0.52)
+        gutter = min(max(width(*name) for name in names), widest)
         edge, right = area.left() + 4 + gutter, area.right() - 4
         margins_width = max(width(margin) for _, margin in numbers)
         numbers_width = max(width(weight) for weight, _ in numbers) + margins_width
         reach = [0.0, *(p.weight + s * p.margin * has_margin(p) for p in parts for s in (-1, 1))]
         reach = [value for value in reach if math.isfinite(value)]
-        x = Scale(min(reach), max(reach), edge + 10, right - numbers_width - 10)
+        x = Scale(min(reach), max(reach), edge + 8, right - numbers_width - 6)
 
         end = top + pitch * len(parts)
         for row, (part, name, (weight, margin)) in enumerate(
@@ -84,7 +84,11 @@ class LimeBars(Chart):
             band = QRectF(area.left(), y - pitch / 2, area.width(), pitch)
             canvas.spots.append(Spot(band, describe(part, result, amounts), part))
         canvas.line(x(0), top, x(0), end - 1, canvas.colours.border_strong)
-        self._draw_key(canvas, area, end + AXIS_HEIGHT / 2, len(result.parts) - len(parts))
+        self._draw_key(canvas, area, end + AXIS_HEIGHT / 2, len(used) - len(parts))
+
+    def _used(self) -> list[Part]:
+        """A tree gives no weight to most parts, and its rules say more than those empty rows."""
+        return [part for part in self.result.parts if part.weight or not self.result.rules]
 
     def _draw_key(self, canvas: Canvas, area: QRectF, y: float, hidden: int) -> None:
         result, used = self.result, 0.0
@@ -103,7 +107,7 @@ class LimeBars(Chart):
     def _draw_rules(self, canvas: Canvas, area: QRectF) -> float:
         """The tree's leaves, the instance's own first, as far as they leave room for the bars."""
         top, room = area.top(), area.width() - 16
-        bars = _LOWEST_ROW * len(self.result.parts) + AXIS_HEIGHT + FIGURES_HEIGHT + 4
+        bars = _LOWEST_ROW * len(self._used()) + AXIS_HEIGHT + FIGURES_HEIGHT + 4
         for place, rule in enumerate(self.result.rules):
             text = Run(rule, "muted" if place else "text")
             height = len(wrapped(text, room, 4)) * line_height(text.role) + 4
@@ -135,7 +139,7 @@ class LimeBars(Chart):
             Figure(
                 "The model says",
                 amounts.level(result.prediction),
-                "The true answer for this case. The closer the two, the more the bars can be trusted.",
+                "The true answer for this case. Trust the bars less if LIME's is far from it.",
             ),
         ]
 

@@ -19,6 +19,8 @@ class Replay(QWidget):
         self.slider.setPageStep(1)
         self.slider.setMinimumWidth(40)
         self._count = Label("", "caption", "muted")
+        self._count.setFixedWidth(52)
+        self._finished = False
         self.timer = QTimer(self, interval=_ROUND_MS)
         self.setLayout(row(self.play, self.slider, self._count, spacing=6))
         self.play.clicked.connect(self._toggle)
@@ -28,16 +30,21 @@ class Replay(QWidget):
         self.slider.valueChanged.connect(self.moved)
 
     def set_rounds(self, count: int, *, finished: bool) -> None:
-        """Stand at the last round. A search that is still running cannot be replayed."""
+        """Stand at the end: the running round or, once finished, the result after the last."""
         self._pause()
+        self._finished = finished
         with QSignalBlocker(self):
-            self.slider.setRange(0, max(count - 1, 0))
-            self.slider.setValue(count - 1)
+            self.slider.setRange(0, max(count - 1 + finished, 0))
+            self.slider.setValue(self.slider.maximum())
         self._show_count()
-        self.setEnabled(finished and count > 1)
+        self.setEnabled(finished and count > 0)
 
     def _show_count(self) -> None:
-        self._count.setText(f"Round {self.slider.value() + 1} of {self.slider.maximum() + 1}")
+        at, rounds = self.slider.value(), self.slider.maximum()
+        if not self._finished:
+            self._count.setText(f"Round {at + 1}")
+        else:
+            self._count.setText("Result" if at == rounds else f"{at + 1} of {rounds}")
 
     def _toggle(self) -> None:
         if self.timer.isActive():

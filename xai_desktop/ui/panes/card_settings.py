@@ -94,6 +94,10 @@ class _NumberField(QDoubleSpinBox):
         known = isinstance(value, int | float)
         self.setValue((value if known else self._setting.default or 0) * self._factor)
 
+    def textFromValue(self, value: float) -> str:
+        text = super().textFromValue(value)
+        return text.rstrip("0").rstrip(".") if "." in text else text
+
     def _accept(self, value: float) -> None:
         # Between "Automatic" and the least value there is nothing that the engine takes.
         if self._setting.default is None and 0 < value < self._setting.least:
