@@ -1,0 +1,85 @@
+"""Starts the window. Nothing heavier than Qt is imported before it shows."""
+
+import gc
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from xai_desktop.ui import theme
+from xai_desktop.ui.views import VIEWS
+from xai_desktop.ui.window import NAME, Window
+from xai_desktop.workspace.state import Source
+
+# Each Qt call that lets go of the interpreter lock waits this long to get it back from a worker.
+_SWITCH_SECONDS = 0.0005
+_COLLECT_MS = 500
+_YOUNG_PASSES = 10  # between two passes over the next generation
+
+
+def run(
+    files: list[str], example: str | None, trust: bool = False, python: str | None = None
+) -> int:
+    app = application()
+    window = Window(trust=trust and bool(files), python=python)
+    with hosting(window):
+        signal.signal(signal.SIGINT, lambda *_: window.close())
+        launch(window, files, example)
+        return app.exec()
+
+
+def application() -> QApplication:
+    running = QApplication.instance()
+    app = running if isinstance(running, QApplication) else QApplication(sys.argv[:1])
+    app.setApplicationName(NAME)
+    theme.apply(app)
+    return app
+
+
+def launch(window: Window, files: list[str], example: str | None) -> None:
+    """Show the window, and only then start on the slow things."""
+
+    def prepare() -> None:
+        window.view(VIEWS[0].name)
+        gc.freeze()  # the libraries' own objects would make every full collection a stall
+        window.warm_up()
+
+    window.show()
+    QApplication.processEvents()
+    window.opener.preload(prepare)
+    if files:
+        window.opener.open_files(files)
+    elif example:
+        window.opener.open_source(Source(example=example))
+
+
+@contextmanager
+def hosting(window: Window) -> Iterator[None]:
+    """Sets the interpreter up for a window with workers beside it, and puts it back after."""
+    hook, interval, collecting = sys.excepthook, sys.getswitchinterval(), gc.isenabled()
+    sys.excepthook = lambda _kind, error, _trace: window.opener.report(error)
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    # Left to itself, the collector may run on a worker and free Qt objects there, which crashes.
+    gc.disable()
+    collector = QTimer(interval=_COLLECT_MS)
+    collector.timeout.connect(lambda: _collect(idle=not window.session.runner.busy))
+    collector.start()
+    try:
+        yield
+    finally:
+        collector.stop()
+        sys.excepthook = hook
+        sys.setswitchinterval(interval)
+        if collecting:
+            gc.enable()
+
+
+def _collect(idle: bool) -> None:
+    new_objects, young_passes, middle_passes = gc.get_count()
+    if idle and middle_passes >= _YOUNG_PASSES:
+        gc.collect()
+    elif new_objects >= gc.get_threshold()[0]:
+        gc.collect(1 if young_passes >= _YOUNG_PASSES else 0)

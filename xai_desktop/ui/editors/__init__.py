@@ -1,0 +1,43 @@
+"""The centre pane: one editor for each kind of input, imported when it is needed."""
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from xai_desktop.workspace.state import CaseState
+
+if TYPE_CHECKING:
+    from xai_desktop.engine.results import Part, Result
+
+# "module:class" of an `Editor`, which is built from the `Opened` of that kind.
+EDITORS = {"table": "xai_desktop.ui.editors.table:TableEditor"}
+
+
+class Editor(QWidget):
+    """Shows a state and proposes new ones. It never calls the model, and keeps no history."""
+
+    changed = Signal(object, object)  # the proposed CaseState, and the gesture that it belongs to
+    part_hovered = Signal(object)  # a Part, or None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.state = CaseState()
+        self.parts: tuple[Part, ...] = ()  # of the current case, once the worker has made it
+
+    def propose(self, state: CaseState, gesture: Hashable = None) -> None:
+        self.changed.emit(state, gesture)
+
+    def show_state(self, state: CaseState) -> None:
+        """Whatever was shown about the previous state is stale from here on."""
+        self.state = state
+
+    def show_study(self, study: Any, output: int) -> None:
+        """What `Opened.study` found. `output` is the position of the class to draw."""
+
+    def show_result(self, result: "Result") -> None:
+        """Every snapshot of every method passes by, for editors that draw them in place."""
+
+    def highlight(self, part: "Part | None") -> None:
+        """Mark the part that the pointer is on in a chart."""

@@ -1,0 +1,117 @@
+"""One column in the row editor: its name, its value and its distribution."""
+
+import math
+from typing import Any
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QColor, QEnterEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from xai_desktop.engine.schema import Column
+from xai_desktop.engine.wording import cell
+from xai_desktop.errors import XaiError
+from xai_desktop.ui.editors.inputs import MOST_LISTED, input_for
+from xai_desktop.ui.editors.strip import Strip
+from xai_desktop.ui.theme import font, restyle, theme
+from xai_desktop.ui.widgets import Label, button, column, isolate, no_mnemonic, row, tooltip
+from xai_desktop.workspace.profile import Profile
+
+_WIDEST_OLD_VALUE = 80
+
+
+class Field(QWidget):
+    edited = Signal(object, object)  # the value, and the gesture that it belongs to
+    ticked = Signal(bool)
+    hovered = Signal(bool)
+
+    def __init__(self, of: Column, profile: Profile, roomy: bool) -> None:
+        super().__init__()
+        self.column = of
+        self.lit = False
+        self._shown: tuple[Any, Any] | None = None  # the value, and the row's own
+        self._drag = object()
+        self.tick = QCheckBox(visible=False)
+        self.tick.setAccessibleName(f"Use {of.name} in the rule")
+        self.revert = button("", self._restore, kind="quiet")
+        self.revert.setAccessibleName(f"Restore {of.name}")
+        self.revert.setStyleSheet("padding: 0 4px; min-height: 14px; font-weight: 400;")
+        self.revert.setFont(font("caption"))
+        self.revert.hide()
+        self.input = input_for(of, profile)
+        self.input.setAccessibleName(of.name)
+        self.strip = Strip(of, profile, 40 if roomy else 28)
+        self._lay_out(roomy)
+
+        self.tick.clicked.connect(self.ticked)
+        self.input.edited.connect(lambda value: self.edited.emit(value, self._typing_gesture()))
+        self.strip.pressed.connect(self._begin_drag)
+        self.strip.dragged.connect(lambda at: self.edited.emit(of.value(at), self._drag))
+
+    def show_value(self, value: Any, original: Any) -> None:
+        if (value, original) == self._shown:
+            return
+        self._shown = (value, original)
+        changed = value != original
+        self.input.show_value(value)
+        self.strip.show_cell(self._cell(value), self._cell(original))
+        if changed != bool(self.input.property("changed")):
+            restyle(self.input, changed=changed)
+        if changed:
+            metrics = self.revert.fontMetrics()
+            old = metrics.elidedText(cell(original), Qt.TextElideMode.ElideRight, _WIDEST_OLD_VALUE)
+            self.revert.setText(no_mnemonic(f"was {isolate(old)}"))
+            self.revert.setToolTip(tooltip(f"Restore {cell(original)}"))
+        self.revert.setVisible(changed)
+
+    def set_lit(self, lit: bool) -> None:
+        if lit != self.lit:
+            self.lit = lit
+            self.update()
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self.hovered.emit(True)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.hovered.emit(False)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.lit:
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(theme().palette.accent_soft))
+                painter.drawRoundedRect(self.rect(), 8, 8)
+
+    def _lay_out(self, roomy: bool) -> None:
+        name = Label(self.column.name, "body" if roomy else "small", elide=True)
+        name.setMinimumHeight(16)
+        title = row(self.tick, name, self.revert, spacing=2)
+        title.setStretch(1, 1)
+        if roomy:
+            self.input.setFixedWidth(88 if self.column.numeric else 128)
+            title.addWidget(self.input)
+            self.setLayout(column(title, self.strip, spacing=4, margins=6))
+        else:
+            self.input.setFixedWidth(132)
+            below = row(self.input, self.strip, spacing=4)
+            self.setLayout(column(title, below, spacing=1, margins=(6, 3, 2, 3)))
+        if not self.column.numeric and not 0 < len(self.column.levels) <= MOST_LISTED:
+            self.strip.hide()
+
+    def _cell(self, value: Any) -> float:
+        try:
+            return self.column.encode_one(value)[1]
+        except XaiError:  # the prediction reports it
+            return math.nan
+
+    def _typing_gesture(self) -> object:
+        """Keystrokes in one field are one undo step; each pick from a list is its own."""
+        return self.column.name if self.column.numeric else None
+
+    def _begin_drag(self) -> None:
+        self._drag = object()
+
+    def _restore(self) -> None:
+        assert self._shown is not None
+        self.input.setFocus()
+        self.edited.emit(self._shown[1], None)

@@ -1,0 +1,183 @@
+"""A column's distribution, with the value on it and the prediction's curve. Drag to change it."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.rules import Condition
+from xai_desktop.engine.schema import Column
+from xai_desktop.engine.wording import cell, score
+from xai_desktop.ui.theme import theme, translucent
+from xai_desktop.ui.widgets import isolate, tooltip
+from xai_desktop.workspace.profile import Profile
+
+_INSET = 5  # room for the handle
+# Each edit cancels the work on the one before, so a drag leaves time for answers in between.
+_DRAG_MS = 50
+
+
+class Strip(QWidget):
+    pressed = Signal()
+    dragged = Signal(float)
+
+    def __init__(self, column: Column, profile: Profile, height: int) -> None:
+        super().__init__()
+        self._column, self._profile = column, profile
+        self._cell = self._original = math.nan
+        self._condition: Condition | None = None
+        self.curve: tuple[Floats, Floats] | None = None  # cells and scores
+        self._span, self._units = (0.0, 1.0), "value"
+        self._pointer: float | None = None  # the cell under a drag that is not yet reported
+        self._pause = QTimer(self, singleShot=True, interval=_DRAG_MS)
+        self._pause.timeout.connect(self._report)
+        self.setFixedHeight(height)
+        self.setCursor(Qt.CursorShape.SizeHorCursor)
+        self.setAccessibleName(f"Distribution of {column.name}")
+
+    def show_cell(self, cell: float, original: float) -> None:
+        self._cell, self._original = cell, original
+        self.update()
+
+    def show_condition(self, condition: Condition | None) -> None:
+        if condition != self._condition:
+            self._condition = condition
+            self.update()
+
+    def show_curve(
+        self, cells: Floats, scores: Floats, span: tuple[float, float], units: str
+    ) -> None:
+        """All columns share one `span`, so that a flat curve means no effect."""
+        self.curve, self._span, self._units = (cells, scores), span, units
+        self.update()
+
+    def clear_curve(self) -> None:
+        self.curve = None
+        self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.pressed.emit()
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self._pointer = self._cell_at(event.position().x())
+            self.update()
+            if not self._pause.isActive():
+                self._report()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._report()
+        self._pause.stop()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), tooltip(self._reading(event.pos().x())), self)
+            return True
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._paint_bars(painter)
+            self._paint_condition(painter)
+            self._paint_curve(painter)
+            self._paint_handle(painter)
+
+    def _report(self) -> None:
+        pointer, self._pointer = self._pointer, None
+        if pointer is not None:
+            self.dragged.emit(pointer)
+            self._pause.start()
+
+    def _reading(self, x: float) -> str:
+        at, says = self._cell_at(x), ""
+        if self.curve and len(self.curve[0]):
+            cells, scores = self.curve
+            nearest = np.abs(cells - at).argmin()
+            at, says = cells[nearest], f" → {score(scores[nearest], self._units)}"
+        known = self._column.numeric or at < len(self._column.levels)
+        value = cell(self._column.value(at)) if known else "this value"
+        return f"{isolate(self._column.name)} = {isolate(value)}{says}\nDrag to change the value."
+
+    @property
+    def _floor(self) -> float:
+        return self.height() - _INSET
+
+    def _cell_at(self, x: float) -> float:
+        return self._profile.cell_at((x - _INSET) / (self.width() - 2 * _INSET))
+
+    def _x(self, cell: float) -> float:
+        return _INSET + min(max(self._profile.share(cell), 0), 1) * (self.width() - 2 * _INSET)
+
+    def _paint_bars(self, painter: QPainter) -> None:
+        colours, counts = theme().palette, self._profile.counts
+        width = (self.width() - 2 * _INSET) / len(counts)
+        gap = max(width * 0.12, width - 40) if self._profile.discrete else 1
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colours.border))
+        for at, share in enumerate((counts / max(counts.max(), 1)).tolist()):
+            if share:
+                height = max(share * (self._floor - 2), 1.5)
+                bar = QRectF(
+                    _INSET + at * width + gap / 2, self._floor - height, width - gap, height
+                )
+                painter.drawRect(bar)
+        track = QRectF(_INSET, self._floor, self.width() - 2 * _INSET, 1)
+        painter.fillRect(track, QColor(colours.border_strong))
+
+    def _paint_condition(self, painter: QPainter) -> None:
+        if self._condition is None or math.isnan(self._cell):
+            return
+        _, above, at_most = self._condition
+        half = 0.5 if self._profile.discrete else 0
+        if not self._condition.is_interval:
+            low, high = self._cell - half, self._cell + half
+        else:
+            edge = (lambda cut: math.floor(cut) + half) if half else float
+            low = -math.inf if above is None else edge(above)
+            high = math.inf if at_most is None else edge(at_most)
+        left, width = self._x(low), max(self._x(high) - self._x(low), 2)
+        good = theme().palette.good
+        painter.fillRect(QRectF(left, 0, width, self._floor), translucent(good, 0.1))
+        painter.fillRect(QRectF(left, self._floor - 0.5, width, 2), QColor(good))
+
+    def _paint_curve(self, painter: QPainter) -> None:
+        if self.curve is None or not len(self.curve[0]):
+            return
+        (cells, scores), (low, high), profile = self.curve, self._span, self._profile
+        if self._column.numeric:
+            first, last = max(profile.low, cells[0]), min(profile.high, cells[-1])
+            shown = np.array([first, *cells[(cells > first) & (cells < last)], last])
+            cells, scores = shown, np.interp(shown, cells, scores)
+        shares = (scores - low) / (high - low) if high > low else np.full(len(scores), 0.5)
+        heights = self._floor - 4 - np.clip(shares, 0, 1) * (self._floor - 6)
+        points = [QPointF(self._x(at), y) for at, y in zip(cells, heights, strict=True)]
+        pen = QPen(QColor(theme().palette.toward), 1.6, c=Qt.PenCapStyle.RoundCap)
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        painter.setPen(pen)
+        if self._column.numeric:
+            painter.drawPolyline(QPolygonF(points))
+            return
+        reach = QPointF(min(0.3 * self.width() / len(profile.counts), 12), 0)
+        for point in points:
+            painter.drawLine(point - reach, point + reach)
+
+    def _paint_handle(self, painter: QPainter) -> None:
+        colours = theme().palette
+        current = self._cell if self._pointer is None else self._pointer
+        if not math.isnan(self._original) and self._original != current:
+            painter.setPen(QPen(QColor(colours.faint), 1.2))
+            painter.setBrush(QColor(colours.surface))
+            painter.drawEllipse(QPointF(self._x(self._original), self._floor), 3, 3)
+        if not math.isnan(current):
+            x = self._x(current)
+            painter.setPen(QPen(translucent(colours.accent_text, 0.7), 1))
+            painter.drawLine(QPointF(x, 1), QPointF(x, self._floor))
+            painter.setPen(QPen(QColor(colours.surface), 1.2))
+            painter.setBrush(QColor(colours.accent_text))
+            painter.drawEllipse(QPointF(x, self._floor), 4.6, 4.6)

@@ -1,0 +1,147 @@
+"""The editor for one row of a table."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
+
+from xai_desktop.engine.curves import Curve
+from xai_desktop.engine.results import Part, Result
+from xai_desktop.engine.rules import AnchorResult, Condition, with_condition, without_part
+from xai_desktop.engine.wording import cell
+from xai_desktop.ui.editors import Editor
+from xai_desktop.ui.editors.field import Field
+from xai_desktop.ui.widgets import Label, column, isolate, row
+from xai_desktop.workspace.opened import OpenedTable
+from xai_desktop.workspace.state import CaseState
+
+_MOST_ROOMY = 7  # columns that fit a laptop's screen with a full-width strip each
+_MOST_UNSEARCHED = 12
+_FIELDS_A_TURN = 12  # built between two turns of the event loop
+_STALE_MS = 200
+
+
+class TableEditor(Editor):
+    def __init__(self, opened: OpenedTable) -> None:
+        super().__init__()
+        self._opened = opened
+        self.fields: list[Field] = []
+        self._original = opened.values(0)
+        self._curves: dict[int, tuple[Any, ...]] = {}
+        self._conditions: dict[int, Condition] = {}
+        self._pointed_at: Field | None = None
+        self.finder = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
+        self.finder.setAccessibleName("Find a column")
+        self.finder.textChanged.connect(self._filter)
+        self._curve_key = Label("", "caption", "toward", elide=True)
+        self._rule_key = Label("", "caption", "good")
+        self._list = column(None, spacing=0)
+        holder = QWidget()
+        holder.setLayout(self._list)
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setWidget(holder)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        key = row(self._curve_key, None, self._rule_key, margins=(6, 0, 6, 0))
+        self.setLayout(column(self.finder, self._scroll, key, spacing=4))
+        self.finder.setVisible(len(opened.columns) > _MOST_UNSEARCHED)
+        self._expiry = QTimer(self, singleShot=True, interval=_STALE_MS)
+        self._expiry.timeout.connect(self._drop_curves)
+        self._build_more()
+        self.setFocusProxy(self.fields[0].input)
+
+    def show_state(self, state: CaseState) -> None:
+        if state.row != self.state.row:
+            self._original = self._opened.values(state.row)
+        if (state.row, state.edits) != (self.state.row, self.state.edits):
+            self._conditions = {}
+            if not self._expiry.isActive():
+                self._expiry.start()
+        super().show_state(state)
+        self._refresh()
+
+    def show_study(self, study: list[Curve], output: int) -> None:
+        self._expiry.stop()
+        model, drawn = self._opened.model, [curve for curve in study if len(curve.cells)]
+        span = (
+            min((curve.scores[:, output].min() for curve in drawn), default=0),
+            max((curve.scores[:, output].max() for curve in drawn), default=1),
+        )
+        self._curves = {
+            curve.column: (curve.cells, curve.scores[:, output], span, model.units)
+            for curve in drawn
+        }
+        for at, field in enumerate(self.fields):
+            if at in self._curves:
+                field.strip.show_curve(*self._curves[at])
+        what = f"“{isolate(cell(model.classes[output]))}”" if model.classes else "Prediction"
+        self._curve_key.setText(f"— {what} as one value varies")
+
+    def show_result(self, result: Result) -> None:
+        if isinstance(result, AnchorResult) and (result.done or self.state.held is not None):
+            self._conditions = {condition.part: condition for condition in result.conditions}
+            self._refresh()
+
+    def highlight(self, part: Part | None) -> None:
+        columns = part.columns if part else ()
+        for at, field in enumerate(self.fields):
+            field.set_lit(at in columns)
+        if columns and columns[0] < len(self.fields) and not self._pointed_at:
+            self._scroll.ensureWidgetVisible(self.fields[columns[0]], 0, 8)
+
+    def _build_more(self) -> None:
+        columns, profiles, start = self._opened.columns, self._opened.profiles, len(self.fields)
+        for at in range(start, min(start + _FIELDS_A_TURN, len(columns))):
+            field = Field(columns[at], profiles[at], roomy=len(columns) <= _MOST_ROOMY)
+            field.edited.connect(partial(self._edit, field.column.name))
+            field.ticked.connect(partial(self._tick, at))
+            field.hovered.connect(partial(self._hover, at))
+            self._list.insertWidget(at, field)
+            if self.fields:
+                self.setTabOrder(self.fields[-1].input, field.tick)
+            self.setTabOrder(field.tick, field.revert)
+            self.setTabOrder(field.revert, field.input)
+            self.fields.append(field)
+            if at in self._curves:
+                field.strip.show_curve(*self._curves[at])
+        self._refresh(start)
+        self._filter()
+        if len(self.fields) < len(columns):
+            QTimer.singleShot(10, self, self._build_more)
+
+    def _refresh(self, start: int = 0) -> None:
+        edits, held = self.state.edits, self.state.held
+        ticked = {condition.part for condition in held or ()}
+        for at, field in enumerate(self.fields[start:], start):
+            original = self._original[field.column.name]
+            field.show_value(edits.get(field.column.name, original), original)
+            field.tick.setVisible(held is not None)
+            field.tick.setChecked(at in ticked)
+            field.strip.show_condition(self._conditions.get(at))
+        self._rule_key.setText("■ Rule" if self._conditions else "")
+
+    def _filter(self) -> None:
+        wanted = self.finder.text().strip().casefold()
+        for field in self.fields:
+            field.setVisible(wanted in field.column.name.casefold())
+
+    def _drop_curves(self) -> None:
+        self._curves = {}
+        self._curve_key.clear()
+        for field in self.fields:
+            field.strip.clear_curve()
+
+    def _edit(self, name: str, value: Any, gesture: Hashable) -> None:
+        self.propose(self.state.with_edit(name, value, self._original[name]), gesture)
+
+    def _tick(self, at: int, ticked: bool) -> None:
+        held = self.state.held or ()
+        rule = with_condition(held, Condition(at)) if ticked else without_part(held, at)
+        self.propose(replace(self.state, held=rule))
+
+    def _hover(self, at: int, inside: bool) -> None:
+        self._pointed_at = self.fields[at] if inside else None
+        self.part_hovered.emit(self.parts[at] if inside and at < len(self.parts) else None)

@@ -1,0 +1,102 @@
+"""The window's menus and shortcuts."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar, QMessageBox
+
+from xai_desktop import __version__
+from xai_desktop.ui.theme import Mode, theme
+from xai_desktop.ui.welcome import example_entries
+from xai_desktop.ui.widgets import no_mnemonic
+from xai_desktop.workspace.state import Source
+
+if TYPE_CHECKING:
+    from xai_desktop.ui.window import Window
+
+Keys = QKeySequence.StandardKey
+THEMES: dict[Mode, str] = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
+
+
+def add_action(
+    menu: QMenu, text: str, run: Callable[[], object], keys: str | Keys | None = None
+) -> QAction:
+    action = menu.addAction(text)
+    action.triggered.connect(lambda: run())
+    if isinstance(keys, str):
+        action.setShortcut(QKeySequence(keys))
+    elif keys is not None:
+        action.setShortcuts(keys)
+    return action
+
+
+class Menus(QMenuBar):
+    """Views add their own commands to `file`, `edit`, `go` and `view`."""
+
+    def __init__(self, window: "Window") -> None:
+        super().__init__()
+        self._window = window
+        session, opener = window.session, window.opener
+        self.file, self.edit, self.go, self.view, self.help = (
+            self.addMenu(title) for title in ("&File", "&Edit", "&Go", "&View", "&Help")
+        )
+        self.open = add_action(self.file, "&Open…", opener.choose_files, Keys.Open)
+        self.recent = self.file.addMenu("Open &recent")
+        self.examples = self.file.addMenu("&Examples")
+        for entry in example_entries():
+            source = Source(example=entry.name)
+            add_action(self.examples, entry.title, partial(opener.open_source, source))
+        self.file.addSeparator()
+        add_action(self.file, "&Quit", window.close, "Ctrl+Q").setMenuRole(
+            QAction.MenuRole.QuitRole
+        )
+
+        self.undo = add_action(self.edit, "&Undo", session.undo, Keys.Undo)
+        self.redo = add_action(self.edit, "&Redo", session.redo, Keys.Redo)
+        self.reset = add_action(self.edit, "Reset &values", session.reset_edits, "Ctrl+R")
+        self.edit.addSeparator()
+        self.start = add_action(self.go, "&Start", window.start, "F5")
+        self.stop = add_action(self.go, "S&top", window.stop, "Esc")
+        self.go.addSeparator()
+
+        looks, group = self.view.addMenu("&Theme"), QActionGroup(self)
+        self.themes = {}
+        for mode, title in THEMES.items():
+            action = self.themes[mode] = add_action(looks, title, partial(self._set_theme, mode))
+            action.setCheckable(True)
+            action.setChecked(mode == theme().mode)
+            group.addAction(action)
+        add_action(self.view, "&Full screen", self._toggle_full_screen, Keys.FullScreen)
+        self.view.addSeparator()
+        add_action(self.help, "&About XAI Desktop", self._about)
+
+        session.state_changed.connect(self._follow_history)
+        self._follow_history()
+        self.list_recent()
+
+    def list_recent(self) -> None:
+        self.recent.clear()
+        for source in self._window.preferences.recent:
+            reopen = partial(self._window.opener.open_source, source)
+            add_action(self.recent, no_mnemonic(source.title), reopen)
+        self.recent.setEnabled(not self.recent.isEmpty())
+
+    def _follow_history(self) -> None:
+        history = self._window.session.history
+        self.undo.setEnabled(history.can_undo)
+        self.redo.setEnabled(history.can_redo)
+        self.reset.setEnabled(bool(history.state.edits))
+
+    def _set_theme(self, mode: Mode) -> None:
+        theme().set_mode(mode)
+        self._window.preferences.update(theme=mode)
+
+    def _toggle_full_screen(self) -> None:
+        window = self._window
+        window.showNormal() if window.isFullScreen() else window.showFullScreen()
+
+    def _about(self) -> None:
+        text = f"XAI Desktop {__version__}\n\nExplains predictions with Anchors, LIME and SHAP."
+        QMessageBox.about(self._window, "About XAI Desktop", text)

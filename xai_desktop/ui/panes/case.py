@@ -1,0 +1,60 @@
+"""The centre pane: the editor for the open kind of input, with undo and reset."""
+
+from dataclasses import replace
+from pkgutil import resolve_name
+
+from PySide6.QtCore import Signal
+
+from xai_desktop.ui.editors import EDITORS, Editor
+from xai_desktop.ui.panes.card import Card
+from xai_desktop.ui.session import Session
+from xai_desktop.ui.widgets import IconButton, button, row
+
+
+class CasePane(Card):
+    part_hovered = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("Case")
+        self._session = session
+        self.editor = Editor()
+        self.undo = IconButton("arrow-u-up-left", "Undo")
+        self.redo = IconButton("arrow-u-up-right", "Redo")
+        self.reset = button("Reset", session.reset_edits, kind="quiet")
+        self.reset.setAccessibleName("Reset all values")
+        self.build_rule = button("Build a rule", self._toggle_rule, kind="quiet")
+        self.undo.clicked.connect(session.undo)
+        self.redo.clicked.connect(session.redo)
+        for tool in (self.undo, self.redo):
+            self.add_tool(tool)
+        self.body.addWidget(self.editor, 1)
+        self.body.addLayout(row(self.build_rule, None, self.reset))
+        frame = self.layout()
+        assert frame is not None
+        frame.setContentsMargins(6, 8, 6, 6)  # the fields bring their own margin, to be lit
+        self.header.setContentsMargins(6, 0, 2, 0)
+
+    def show_opened(self) -> None:
+        opened = self._session.opened
+        assert opened is not None
+        old, self.editor = self.editor, resolve_name(EDITORS[opened.kind])(opened)
+        self.editor.changed.connect(self._session.change)
+        self.editor.part_hovered.connect(self.part_hovered)
+        self.body.replaceWidget(old, self.editor)
+        old.blockSignals(True)  # losing focus would confirm a half-typed value
+        old.hide()
+        old.deleteLater()
+
+    def show_state(self) -> None:
+        history, state = self._session.history, self._session.state
+        self.editor.show_state(state)
+        self.title.setText(f"Row {state.row:,}")
+        self.badge.set(f"{len(state.edits)} changed" if state.edits else "", "accent")
+        self.undo.setEnabled(history.can_undo)
+        self.redo.setEnabled(history.can_redo)
+        self.reset.setEnabled(bool(state.edits))
+        self.build_rule.setText("Build a rule" if state.held is None else "Search for a rule")
+
+    def _toggle_rule(self) -> None:
+        state = self._session.state
+        self._session.change(replace(state, held=() if state.held is None else None))

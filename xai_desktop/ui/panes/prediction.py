@@ -1,0 +1,119 @@
+"""The prediction, what it was before the edits, and the reason in one sentence."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+
+from xai_desktop.engine.results import Prediction
+from xai_desktop.engine.wording import cell, number, score, signed
+from xai_desktop.ui.theme import GRID, theme
+from xai_desktop.ui.widgets import Badge, InlineMessage, Label, column, isolate, row
+
+_STALE_MS = 150
+
+
+class Meter(QWidget):
+    """A probability as a bar, with a tick where it stood before."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._share, self._before = 0.0, 0.0
+        self.setFixedSize(140, 16)
+
+    def show_share(self, share: float, before: float) -> None:
+        self._share, self._before = share, before
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, width = theme().palette, self.width() - 2
+        fill = colours.toward if self.isEnabled() else colours.border_strong
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            for colour, share in ((colours.border, 1.0), (fill, self._share)):
+                painter.setBrush(QColor(colour))
+                painter.drawRoundedRect(QRectF(1, 4, width * share, 8), 4, 4)
+            if self._before != self._share:
+                x = 1 + width * self._before
+                painter.setPen(QPen(QColor(colours.text), 2, c=Qt.PenCapStyle.RoundCap))
+                painter.drawLine(QPointF(x, 2), QPointF(x, 14))
+
+
+class PredictionHeader(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("kind", "card")
+        self.setAccessibleName("Prediction")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.prediction: Prediction | None = None  # None unless it is that of the current case
+        self.label = Label("", "title", elide=True)
+        self.score = Label("", "title", "toward")
+        self.before = Label("", "body", "muted", elide=True)
+        self.actual = Badge()
+        self.summary = Label("", "body", "muted", elide=True)
+        self.message = InlineMessage()
+        self._meter = Meter()
+        self._answer = QWidget()
+        self._answer.setLayout(
+            row(self.label, self.score, self._meter, self.before, None, self.actual)
+        )
+        self._answer.setMinimumHeight(24)
+        lines = column(self._answer, self.summary, self.message, spacing=2)
+        lines.setContentsMargins(12, GRID, 12, GRID)
+        self.setLayout(lines)
+        self._expiry = QTimer(self, singleShot=True, interval=_STALE_MS)
+        self._expiry.timeout.connect(self._fade)
+        self.clear()
+
+    def clear(self, why: str = "Predicting…") -> None:
+        self.prediction = None
+        self.label.setText(why)
+        for line in (self.score, self.before, self.summary):
+            line.clear()
+        self.actual.set("")
+        self._meter.hide()
+        self.message.clear()
+
+    def set_stale(self) -> None:
+        self.prediction = None
+        if not self._expiry.isActive():
+            self._expiry.start()
+
+    def show_prediction(self, now: Prediction, before: Prediction | None) -> None:
+        """`before` is the prediction for the row as it is in the data, if it was edited."""
+        self.prediction = now
+        self._answer.setEnabled(True)
+        self.message.clear()
+        self.summary.show()
+        self.label.setText(cell(now.label) if now.classes else "Predicted")
+        self.score.setText(score(now.score, now.units))
+        self.before.setText(_change(now, before) if before else "")
+        self._meter.show_share(now.score, (before or now).scores[now.index])
+        self._meter.setVisible(now.units == "probability")
+
+    def show_actual(self, outcome: str | None) -> None:
+        self.actual.set(f"Actual: {isolate(outcome[:40])}" if outcome else "")
+
+    def show_summary(self, sentence: str) -> None:
+        self._expiry.stop()
+        self.summary.setText(sentence)
+
+    def show_error(self, text: str) -> None:
+        self.clear("No prediction")
+        self.summary.hide()
+        self.message.show_message(text, "error")
+
+    def _fade(self) -> None:
+        self.summary.clear()
+        self._answer.setEnabled(self.prediction is not None)
+
+
+def _change(now: Prediction, before: Prediction) -> str:
+    if now.index != before.index:
+        return f"was {isolate(cell(before.label))}, {score(before.score, before.units)}"
+    if now.score == before.score:
+        return "not moved by your edits"
+    arrow = "↑" if now.score > before.score else "↓"
+    if now.units == "probability":
+        return f"{arrow} was {score(before.score, before.units)}"
+    return f"{arrow} {signed(now.score - before.score)}, was {number(before.score)}"

@@ -1,0 +1,104 @@
+"""What is open and which case is being looked at, shared by all views."""
+
+import logging
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from xai_desktop.errors import XaiError
+from xai_desktop.ui.runner import Runner
+from xai_desktop.workspace.state import CaseState, History
+
+if TYPE_CHECKING:
+    from xai_desktop.workspace.opened import Opened
+    from xai_desktop.workspace.rows import Scored
+
+# Priorities on the model's worker: what the user sees first goes first.
+PREDICTION, FIRST_CHART, STUDY, BACKGROUND = range(4)
+
+
+def problem(error: BaseException) -> str:
+    """What to tell the user about an exception."""
+    if isinstance(error, XaiError):
+        return str(error)
+    logging.getLogger("xai_desktop").error("Unexpected error", exc_info=error)
+    if isinstance(error, MemoryError):
+        return "The computer ran out of memory. Close other programs, or use a smaller file."
+    return (
+        "Something went wrong inside the app; your files are unchanged and you can go on. "
+        f"If it happens again, report this: {type(error).__name__}: {error}"
+    )
+
+
+class Session(QObject):
+    opened_changed = Signal()
+    state_changed = Signal()  # also after `opened_changed`
+    scores_changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.runner = Runner(self)  # every job that calls the open model
+        self.opened: Opened | None = None
+        self.history = History(CaseState())
+        self.scored: Scored | None = None
+        self.scoring: float | None = None  # the share of rows done, while they are being scored
+        self.scoring_problem = ""
+
+    @property
+    def state(self) -> CaseState:
+        return self.history.state
+
+    def open(self, opened: "Opened") -> None:
+        old, self.opened = self.opened, opened
+        if not (old and old.table is opened.table and old.model is opened.model):
+            self.history = History(CaseState())
+        self.runner.reset()
+        self.scored, self.scoring, self.scoring_problem = None, None, ""
+        self.opened_changed.emit()
+        self.state_changed.emit()
+        self.score_rows()
+
+    def change(self, state: CaseState, gesture: Hashable = None) -> None:
+        if state != self.state:
+            self.history.push(state, gesture)
+            self.state_changed.emit()
+
+    def choose_row(self, row: int) -> None:
+        if row != self.state.row:
+            self.change(self.state.at_row(row))
+
+    def reset_edits(self) -> None:
+        self.change(replace(self.state, edits={}))
+
+    def undo(self) -> None:
+        if self.history.can_undo:
+            self.history.undo()
+            self.state_changed.emit()
+
+    def redo(self) -> None:
+        if self.history.can_redo:
+            self.history.redo()
+            self.state_changed.emit()
+
+    def score_rows(self) -> None:
+        if self.opened and self.scored is None and self.scoring is None:
+            steps = self.opened.score_steps
+            self.runner.stream("scores", steps, self._scored, self._not_scored, BACKGROUND)
+            self.scoring_problem = ""
+            self._scored(0.0)
+
+    def stop_scoring(self) -> None:
+        if self.scoring is not None:
+            self.runner.cancel("scores")
+            self.scoring = None
+            self.scores_changed.emit()
+
+    def _scored(self, step: "float | Scored") -> None:
+        self.scoring, self.scored = (step, None) if isinstance(step, float) else (None, step)
+        self.scores_changed.emit()
+
+    def _not_scored(self, error: BaseException) -> None:
+        self.scoring, self.scoring_problem = None, problem(error)
+        self.scores_changed.emit()

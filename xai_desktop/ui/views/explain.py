@@ -1,0 +1,289 @@
+"""The Explain tab: rows at the left, the case in the middle, its explanations at the right."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QMenu, QSplitter, QWidget
+
+from xai_desktop.engine.results import Part, ShapResult
+from xai_desktop.engine.summary import summarise
+from xai_desktop.engine.wording import cell, plain, quoted
+from xai_desktop.ui.explaining import Explaining, Predicted
+from xai_desktop.ui.menus import Keys, Menus, add_action
+from xai_desktop.ui.panes.anchor import AnchorPane
+from xai_desktop.ui.panes.card_method import MethodCard
+from xai_desktop.ui.panes.case import CasePane
+from xai_desktop.ui.panes.lime import LimePane
+from xai_desktop.ui.panes.model import ModelPane
+from xai_desktop.ui.panes.prediction import PredictionHeader
+from xai_desktop.ui.panes.rows import RowBrowser
+from xai_desktop.ui.panes.shap import ShapPane
+from xai_desktop.ui.status import Status, duration
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.views import View
+from xai_desktop.ui.widgets import InlineMessage, button, column, tooltip
+
+if TYPE_CHECKING:
+    from xai_desktop.ui.window import Window
+
+
+class ExplainView(View):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self.model_pane = ModelPane(self._open_menu(window.menus))
+        self.browser = RowBrowser(self.session)
+        self.case_pane = CasePane(self.session)
+        self.header = PredictionHeader()
+        self.slow_note = InlineMessage()
+        self.shap, self.lime, self.anchor = ShapPane(), LimePane(), AnchorPane()
+        self.panes: dict[str, MethodCard] = {
+            "shap": self.shap,
+            "anchor": self.anchor,
+            "lime": self.lime,
+        }
+        self.join = button("", self._toggle_joined, kind="quiet")
+        self.explaining = Explaining(self.session, self._options, self)
+        self._lay_out()
+        self._connect()
+        self._add_commands(window.menus)
+        self.model_pane.outcome_chosen.connect(window.opener.set_outcome)
+        window.opener.status_changed.connect(partial(self._follow_opener, window))
+        if self.session.opened:
+            self._show_opened()
+            self._show_state()
+
+    def status(self) -> Status:
+        status, scoring = self.explaining.status(), self.session.scoring
+        if scoring is not None and not status.busy and not status.can_start:
+            return Status("Scoring all rows", True, scoring)
+        unscored = self.session.scored is None and not self.session.scoring_problem
+        return replace(status, can_start=True) if unscored and not status.busy else status
+
+    def start(self) -> None:
+        if self.explaining.status().can_start:
+            self.explaining.start()
+        self.session.score_rows()
+
+    def stop(self) -> None:
+        self.explaining.stop()
+        self.session.stop_scoring()
+
+    def shut_down(self) -> None:
+        self.stop()
+        self.browser.runner.close()
+        if not any(pane.expanded for pane in self.panes.values()):
+            layout = {
+                name: bytes(each.saveState().toHex().data()).decode()
+                for name, each in self._splitters.items()
+            }
+            self.preferences.update(**layout)
+
+    def _lay_out(self) -> None:
+        left, right = QWidget(), QWidget()
+        left.setLayout(column(self.model_pane, self.browser))
+        self._lower = _splitter(Qt.Orientation.Horizontal, {self.anchor: 420, self.lime: 350})
+        charts = _splitter(Qt.Orientation.Vertical, {self.shap: 270, self._lower: 330})
+        right.setLayout(column(self.header, self.slow_note, charts))
+        across = _splitter(Qt.Orientation.Horizontal, {left: 252, self.case_pane: 292, right: 790})
+        for at, stretch in enumerate((0, 0, 1)):
+            across.setStretchFactor(at, stretch)
+        self.setLayout(column(across, margins=(GRID, 4, GRID, 0)))
+        self._splitters = {
+            "explain.across": across,
+            "explain.down": charts,
+            "explain.lower": self._lower,
+        }
+        for name, splitter in self._splitters.items():
+            splitter.restoreState(QByteArray.fromHex(self.preferences.text(name).encode()))
+        self.shap.header.insertWidget(3, self.join)
+        self.join.hide()
+
+    def _connect(self) -> None:
+        session, explaining = self.session, self.explaining
+        session.opened_changed.connect(self._show_opened)
+        session.state_changed.connect(self._show_state)
+        session.scores_changed.connect(self.status_changed)
+        explaining.outdated.connect(self._outdated)
+        explaining.arrived.connect(self._arrived)
+        explaining.failed.connect(self._failed)
+        explaining.withdrawn.connect(self._withdrawn)
+        explaining.status_changed.connect(self._show_waiting)
+        explaining.status_changed.connect(self.status_changed)
+        for name, pane in self.panes.items():
+            pane.options_changed.connect(partial(explaining.redo, name))
+            pane.part_hovered.connect(self._highlight)
+            pane.expand_toggled.connect(partial(self._expand, pane))
+        self.case_pane.part_hovered.connect(self._highlight)
+        self.shap.target_changed.connect(self._retarget)
+        self.anchor.edit_rule_requested.connect(self._edit_rule)
+        self.anchor.search_requested.connect(
+            lambda: session.change(replace(session.state, held=None))
+        )
+
+    def _open_menu(self, menus: Menus) -> QMenu:
+        menu = QMenu(self)
+        menu.addActions([menus.open, menus.recent.menuAction(), menus.examples.menuAction()])
+        return menu
+
+    def _add_commands(self, menus: Menus) -> None:
+        browser = self.browser
+        self._commands = [
+            add_action(menus.go, "&Next row", partial(browser.step, 1), "Ctrl+]"),
+            add_action(menus.go, "&Previous row", partial(browser.step, -1), "Ctrl+["),
+            add_action(
+                menus.go, "&Mistakes", partial(browser.show_subset, "mistakes"), "Ctrl+Shift+M"
+            ),
+            add_action(
+                menus.go,
+                "&Borderline cases",
+                partial(browser.show_subset, "borderline"),
+                "Ctrl+Shift+B",
+            ),
+            add_action(menus.go, "&Filter rows", browser.filter.setFocus, Keys.Find),
+            add_action(
+                menus.edit, "&Edit values", lambda: self.case_pane.editor.setFocus(), "Ctrl+E"
+            ),
+            add_action(menus.edit, "&Build a rule by hand", self._edit_rule, "Ctrl+B"),
+        ]
+        for at, pane in enumerate(self.panes.values(), 1):
+            title = f"Expand {pane.accessibleName()}"
+            toggle = partial(lambda pane: self._expand(pane, not pane.expanded), pane)
+            self._commands.append(add_action(menus.view, title, toggle, f"Ctrl+{at}"))
+        self._enable_commands(False)
+
+    def showEvent(self, event: Any) -> None:
+        self._enable_commands(True)
+
+    def hideEvent(self, event: Any) -> None:
+        self._enable_commands(False)
+
+    def _enable_commands(self, enabled: bool) -> None:
+        for command in self._commands:
+            command.setEnabled(enabled)
+
+    def _follow_opener(self, window: "Window") -> None:
+        if self.session.opened and not window.opener.status:  # a refused outcome is put back
+            self.model_pane.show_outcome(self.session.opened)
+
+    def _show_opened(self) -> None:
+        assert self.session.opened is not None
+        self.explaining.forget()
+        for pane in (self.header, *self.panes.values()):
+            pane.clear()
+        self.join.hide()
+        self.shap.set_target(None)
+        self.model_pane.show_opened(self.session.opened)
+        self.browser.show_opened()
+        self.case_pane.show_opened()
+
+    def _show_state(self) -> None:
+        self.explaining.follow()  # first, so that the worker starts while the rest is drawn
+        self.browser.show_state()
+        self.case_pane.show_state()
+        self.anchor.set_hand_built(self.session.state.held is not None)
+
+    def _options(self, name: str) -> dict[str, Any]:
+        target = {} if name == "anchor" else {"target": self.shap.target}
+        return self.panes[name].options() | target
+
+    def _outdated(self, name: str) -> None:
+        if name in self.panes:
+            self.panes[name].set_stale(True)
+        elif name == "prediction":
+            self.header.set_stale()
+
+    def _arrived(self, name: str, result: Any) -> None:
+        if name == "prediction":
+            self._show_prediction(result)
+        elif name == "study":
+            self._show_study()
+        else:
+            self.panes[name].show_result(result)
+            self.case_pane.editor.show_result(result)
+        if name == "shap" and result.parts:
+            self._show_shap(result)
+
+    def _failed(self, name: str, text: str) -> None:
+        if name in self.panes:
+            self.panes[name].show_error(text)
+        elif name == "prediction":
+            self.header.show_error(text)
+
+    def _withdrawn(self, name: str) -> None:
+        if name in self.panes:
+            self.panes[name].clear()
+        elif name == "prediction":
+            self.header.clear("Stopped")
+
+    def _show_prediction(self, predicted: Predicted) -> None:
+        opened, state = self.session.opened, self.session.state
+        assert opened is not None
+        self.header.show_prediction(predicted.now, predicted.before)
+        known = opened.outcome is not None and not state.edits
+        actual = plain(opened.table[opened.outcome].iloc[state.row]) if known else None
+        self.header.show_actual(None if actual is None else cell(actual))
+        self.case_pane.editor.parts = predicted.parts
+        for pane in self.panes.values():
+            pane.set_context(opened.kind, predicted.now)
+
+    def _show_study(self) -> None:
+        newest, opened, target = self.explaining.newest, self.session.opened, self.shap.target
+        if opened and "study" in newest:
+            # The row's own class, so that the curves do not flip over during a drag.
+            own = (newest["prediction"].before or newest["prediction"].now).index
+            output = own if target is None else opened.model.class_index(target)
+            self.case_pane.editor.show_study(newest["study"], output)
+
+    def _show_shap(self, result: ShapResult) -> None:
+        opened, joined = self.session.opened, self.session.state.groups
+        assert opened is not None
+        self.header.show_summary(summarise(self.explaining.newest["prediction"].now, result))
+        offered = any(notice.code == "correlated" for notice in result.notices)
+        if joined or offered:
+            groups = "; ".join(quoted(group) for group in joined or opened.joinable())
+            self.join.setText("Split columns" if joined else "Join correlated")
+            self.join.setToolTip(tooltip(groups))
+        self.join.setVisible(bool(joined) or offered)
+
+    def _show_waiting(self) -> None:
+        pace = self.explaining.pace
+        if not self.explaining.waiting or pace is None:
+            self.slow_note.hide()
+        elif self.slow_note.isHidden():
+            text = f"This model is slow: explaining a case takes about {duration(pace.seconds)}."
+            self.slow_note.show_message(text, actions=[("Start", self.start)])
+
+    def _toggle_joined(self) -> None:
+        opened, state = self.session.opened, self.session.state
+        assert opened is not None
+        self.session.change(replace(state, groups=() if state.groups else opened.joinable()))
+
+    def _retarget(self) -> None:
+        self.explaining.redo("shap", "lime")
+        self._show_study()
+
+    def _edit_rule(self) -> None:
+        """Begin with the rule that the search has found."""
+        found, state = self.explaining.newest.get("anchor"), self.session.state
+        if state.held is None:
+            self.session.change(replace(state, held=found.conditions if found else ()))
+
+    def _highlight(self, part: Part | None) -> None:
+        for follower in (self.case_pane.editor, *self.panes.values()):
+            follower.highlight(part)
+
+    def _expand(self, chosen: MethodCard, expanded: bool) -> None:
+        for pane in self.panes.values():
+            pane.set_expanded(expanded and pane is chosen)
+            pane.setVisible(not expanded or pane is chosen)
+        self._lower.setVisible(not (expanded and chosen is self.shap))
+
+
+def _splitter(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, handleWidth=GRID, childrenCollapsible=False)
+    for widget in sizes:
+        splitter.addWidget(widget)
+    splitter.setSizes(list(sizes.values()))
+    return splitter

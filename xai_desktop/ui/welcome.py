@@ -1,0 +1,169 @@
+"""The first page: examples, a place to drop files, and what was open lately."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLabel, QScrollArea, QWidget
+
+from xai_desktop.examples import CATALOG, Entry
+from xai_desktop.ui.editors import EDITORS
+from xai_desktop.ui.theme import GRID, app_icon, font, icon, theme
+from xai_desktop.ui.widgets import Label, button, column, row, tooltip
+from xai_desktop.workspace.state import Source
+
+_WIDTH = 840
+_MOST_RECENT = 3
+_ICONS = {
+    "loans": "bank",
+    "iris": "flower",
+    "diabetes": "heartbeat",
+    "table": "table",
+    "text": "chat-text",
+    "image": "image",
+}
+
+
+def example_entries() -> list[Entry]:
+    return [entry for entry in CATALOG if entry.kind in EDITORS]
+
+
+class Tile(QAbstractButton):
+    """A card that is one big button."""
+
+    def __init__(self, icon_name: str, title: str, detail: str) -> None:
+        super().__init__()
+        self._icon_name = icon_name
+        self.setAccessibleName(title)
+        self.setAccessibleDescription(detail)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, lit = theme().palette, self.underMouse() or self.hasFocus()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QColor(colours.accent_text if lit else colours.border))
+            painter.setBrush(QColor(colours.surface))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 10, 10)
+            plate = QRect(14, (self.height() - 40) // 2, 40, 40)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colours.accent_soft))
+            painter.drawRoundedRect(plate, 10, 10)
+            icon(self._icon_name, "accent").paint(painter, plate.adjusted(8, 8, -8, -8))
+
+    def fill(self, title: Label, detail: Label, height: int) -> "Tile":
+        self.setLayout(column(None, title, detail, None, spacing=2, margins=(66, 4, 12, 4)))
+        self.setFixedHeight(height)
+        return self
+
+
+class DropZone(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lit = False
+        self.open_button = button("Open files…", kind="primary", icon_name="folder-open")
+        title = Label("Drop a model and a table here", "heading")
+        hint = Label("No model? A table alone will do: the app trains a stand-in.", tone="muted")
+        lines = [row(None, each, None) for each in (title, hint, self.open_button)]
+        layout = column(None, *lines, None, spacing=4)
+        layout.insertSpacing(3, 10)
+        self.setLayout(layout)
+        self.setFixedHeight(152)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours = theme().palette
+        pen = QPen(QColor(colours.accent if self.lit else colours.border_strong), 1.5)
+        pen.setDashPattern([4, 3])
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(pen)
+            painter.setBrush(QColor(colours.accent_soft if self.lit else colours.surface))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 12, 12)
+
+
+class WelcomePage(QScrollArea):
+    source_chosen = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.drop_zone = DropZone()
+        self.examples = {entry.name: self._example_tile(entry) for entry in example_entries()}
+        self.recent: list[Tile] = []
+        self._recent_title = Label("Recent", "strong", "muted")
+        self._recent_grid = _grid([])
+        page = QWidget()
+        page.setMaximumWidth(_WIDTH)
+        layout = column(_masthead(), spacing=GRID)
+        for gap, item in ((3, self.drop_zone), (2, Label("Or try an example", "strong", "muted"))):
+            layout.addSpacing(gap * GRID)
+            layout.addWidget(item)
+        layout.addLayout(_grid(list(self.examples.values())))
+        layout.addSpacing(2 * GRID)
+        layout.addWidget(self._recent_title)
+        layout.addLayout(self._recent_grid)
+        page.setLayout(layout)
+        centred = row(None, page, None)
+        centred.setStretch(1, 100)
+        holder = QWidget()
+        holder.setLayout(column(None, centred, None, margins=2 * GRID))
+        self.setWidget(holder)
+
+    def show_recent(self, sources: Sequence[Source]) -> None:
+        for old in self.recent:
+            old.hide()
+            old.deleteLater()
+        self.recent = [self._recent_tile(source) for source in sources[:_MOST_RECENT]]
+        for at, tile in enumerate(self.recent):
+            self._recent_grid.addWidget(tile, 0, at)
+        self._recent_title.setVisible(bool(self.recent))
+
+    def light_drop_zone(self, lit: bool) -> None:
+        self.drop_zone.lit = lit
+        self.drop_zone.update()
+
+    def _example_tile(self, entry: Entry) -> Tile:
+        tile = Tile(_ICONS.get(entry.name, _ICONS[entry.kind]), entry.title, entry.blurb)
+        tile.clicked.connect(lambda: self.source_chosen.emit(Source(example=entry.name)))
+        blurb = Label(entry.blurb, "small", "muted", wrap=True)
+        return tile.fill(Label(entry.title, "heading", elide=True), blurb, 84)
+
+    def _recent_tile(self, source: Source) -> Tile:
+        first, *rest = (Path(path).name for path in source.files)
+        detail = f"with {rest[0]}" if rest else f"Stand-in for {source.outcome}"
+        tile = Tile("clock-counter-clockwise", first, detail)
+        tile.setToolTip(tooltip("\n".join(source.files)))
+        tile.clicked.connect(lambda: self.source_chosen.emit(source))
+        below = Label(detail, "small", "muted", elide=True)
+        return tile.fill(Label(first, "strong", elide=True), below, 64)
+
+
+def _masthead() -> QWidget:
+    logo = QLabel()
+    logo.setPixmap(app_icon().pixmap(60, 60))
+    title = Label("Why did the model say that?", "display")
+    promise = Label(
+        "See what pushed a prediction, what keeps it, and what would change it. "
+        "Your files stay on this computer.",
+        tone="muted",
+        wrap=True,
+    )
+    promise.setFont(font("body", 1.08))
+    line = row(logo, column(None, title, promise, None, spacing=2), spacing=2 * GRID)
+    line.setStretch(1, 1)
+    masthead = QWidget()
+    masthead.setLayout(line)
+    return masthead
+
+
+def _grid(tiles: Sequence[Tile], across: int = 3) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setSpacing(12)
+    for at in range(across):
+        grid.setColumnStretch(at, 1)
+    for at, tile in enumerate(tiles):
+        grid.addWidget(tile, *divmod(at, across))
+    return grid

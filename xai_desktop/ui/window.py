@@ -1,0 +1,164 @@
+"""The main window: menus and tabs above, a view in the middle, the status line below."""
+
+import threading
+from pkgutil import resolve_name
+
+from PySide6.QtCore import QByteArray, QMimeData, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QSizePolicy, QStackedWidget, QTabBar, QWidget
+
+from xai_desktop.ui.menus import THEMES, Menus
+from xai_desktop.ui.opener import Opener
+from xai_desktop.ui.runner import Runner
+from xai_desktop.ui.session import Session
+from xai_desktop.ui.status import Status, StatusLine
+from xai_desktop.ui.theme import GRID, theme
+from xai_desktop.ui.views import VIEWS, View, ViewEntry
+from xai_desktop.ui.welcome import WelcomePage
+from xai_desktop.ui.widgets import Label, column, row
+from xai_desktop.workspace.preferences import Preferences
+
+NAME = "XAI Desktop"
+
+
+class Window(QMainWindow):
+    def __init__(self, trust: bool = False, python: str | None = None) -> None:
+        super().__init__()
+        self.preferences = Preferences()
+        saved_theme = self.preferences.text("theme")
+        theme().set_mode(next((mode for mode in THEMES if mode == saved_theme), "system"))
+        self.session = Session(self)
+        self.opener = Opener(self.preferences, trust, python)
+        self.menus = Menus(self)
+        self.status_line = StatusLine(self.menus.stop, self.menus.start)
+        self.welcome = WelcomePage()
+        self.tabs = QTabBar()
+        self._views: dict[str, View] = {}
+        self._pages = QStackedWidget()
+        self._subject = Label("", "small", "muted", elide=True)
+        self.compiler, self._closing = Runner(self), threading.Event()
+        self._lay_out()
+
+        self.opener.opened.connect(self.session.open)
+        self.opener.status_changed.connect(self._show_status)
+        self.session.opened_changed.connect(self._follow_opened)
+        self.tabs.currentChanged.connect(self._show_page)
+        self.welcome.source_chosen.connect(self.opener.open_source)
+        self.welcome.drop_zone.open_button.clicked.connect(self.opener.choose_files)
+        self.welcome.show_recent(self.preferences.recent)
+        self._show_page()
+
+    def view(self, name: str) -> View:
+        """The view of that name, built on first use."""
+        if name not in self._views:
+            view = self._views[name] = resolve_name(_entry(name).home)(self)
+            view.status_changed.connect(self._show_status)
+            self._pages.addWidget(view)
+        return self._views[name]
+
+    def show_view(self, name: str) -> None:
+        self.tabs.setCurrentIndex(VIEWS.index(_entry(name)))
+
+    def warm_up(self) -> None:
+        """Compile the fast paths in the background; until then models are asked directly."""
+
+        def compile_kernels(stop: threading.Event = self._closing) -> None:
+            from xai_desktop.engine.compiled import warm_up
+
+            warm_up(stop)
+
+        self.compiler.call("kernels", compile_kernels, lambda _: None, self.opener.report)
+
+    def start(self) -> None:
+        if view := self._current_view():
+            view.start()
+
+    def stop(self) -> None:
+        if self.opener.status:
+            self.opener.stop()
+        elif view := self._current_view():
+            view.stop()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _local_files(event.mimeData()):
+            event.acceptProposedAction()
+            self.welcome.light_drop_zone(True)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self.welcome.light_drop_zone(False)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.welcome.light_drop_zone(False)
+        if files := _local_files(event.mimeData()):
+            event.acceptProposedAction()
+            self.opener.open_files(files)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.preferences.update(geometry=self.saveGeometry().toBase64().toStdString())
+        for view in self._views.values():
+            view.shut_down()
+        self.hide()  # at once, whatever the workers are in the middle of
+        self._closing.set()
+        self.session.runner.close()
+        self.opener.shut_down()
+        self.compiler.close()
+        event.accept()
+
+    def _lay_out(self) -> None:
+        self.tabs.setAccessibleName("Views")
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for entry in VIEWS:
+            self.tabs.addTab(entry.title)
+        self._subject.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        # Menus and tabs share a line, because a laptop's screen is short of height.
+        top = row(spacing=0, margins=(GRID, 0, 14, 0))
+        for side in (self.menus, self._subject):
+            side.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        top.addLayout(row(self.menus), 1)
+        top.addWidget(self.tabs)
+        top.addWidget(self._subject, 1)
+        top.addStrut(34)
+        self._pages.addWidget(self.welcome)
+        middle = column(top, self.opener, spacing=0)
+        middle.addWidget(self._pages, 1)
+        middle.addWidget(self.status_line)
+        central = QWidget()
+        central.setLayout(middle)
+        self.setCentralWidget(central)
+        self.setWindowTitle(NAME)
+        self.setAcceptDrops(True)
+        saved = QByteArray.fromBase64(self.preferences.text("geometry").encode())
+        if not self.restoreGeometry(saved):
+            room = self.screen().availableSize()
+            self.resize(min(room.width(), 1600), min(room.height(), 960))
+
+    def _follow_opened(self) -> None:
+        opened = self.session.opened
+        assert opened is not None
+        self.setWindowTitle(f"{opened.title} – {NAME}")
+        self._subject.setText(f"{opened.title} · {opened.model.name}")
+        self.menus.list_recent()
+        self._show_page()
+
+    def _show_page(self) -> None:
+        entry, is_open = VIEWS[self.tabs.currentIndex()], self.session.opened is not None
+        ready = is_open or not entry.needs_model
+        self._pages.setCurrentWidget(self.view(entry.name) if ready else self.welcome)
+        self.tabs.setVisible(is_open or not all(each.needs_model for each in VIEWS))
+        self._show_status()
+
+    def _current_view(self) -> View | None:
+        page = self._pages.currentWidget()
+        return page if isinstance(page, View) else None
+
+    def _show_status(self) -> None:
+        view = self._current_view()
+        self.status_line.show_status(self.opener.status or (view.status() if view else Status()))
+
+
+def _entry(name: str) -> ViewEntry:
+    return next(entry for entry in VIEWS if entry.name == name)
+
+
+def _local_files(mime: QMimeData) -> list[str]:
+    return [url.toLocalFile() for url in mime.urls() if url.isLocalFile()]

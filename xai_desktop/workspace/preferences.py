@@ -1,0 +1,49 @@
+"""What the window remembers between starts: layout, theme and recent files."""
+
+import json
+from contextlib import suppress
+from dataclasses import asdict, fields
+from typing import Any
+
+from xai_desktop import paths
+from xai_desktop.workspace.state import Source
+
+_MOST_RECENT = 8
+
+
+class Preferences:
+    """A damaged or read-only file costs the preferences, and nothing else."""
+
+    def __init__(self) -> None:
+        self._values: dict[str, Any] = {}
+        with suppress(OSError, ValueError, TypeError):
+            self._values = dict(json.loads((paths.user_folder() / "window.json").read_bytes()))
+
+    def text(self, key: str, default: str = "") -> str:
+        value = self._values.get(key)
+        return value if isinstance(value, str) else default
+
+    def update(self, **values: Any) -> None:
+        self._values |= values
+        with suppress(OSError):
+            draft = paths.user_folder() / "window.json.new"
+            draft.write_text(json.dumps(self._values, indent=1), encoding="utf-8")
+            draft.replace(draft.with_suffix(""))
+
+    @property
+    def recent(self) -> list[Source]:
+        """Newest first."""
+        entries = self._values.get("recent")
+        sources = map(_source, entries if isinstance(entries, list) else [])
+        return [source for source in sources if source.files]
+
+    def remember(self, source: Source) -> None:
+        if source.files:
+            others = [other for other in self.recent if other.files != source.files]
+            self.update(recent=[asdict(entry) for entry in [source, *others][:_MOST_RECENT]])
+
+
+def _source(entry: Any) -> Source:
+    known = {field.name for field in fields(Source)}
+    pairs = entry.items() if isinstance(entry, dict) else ()
+    return Source(**{key: value for key, value in pairs if key in known and isinstance(value, str)})

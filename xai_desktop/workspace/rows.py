@@ -1,0 +1,183 @@
+"""Predictions and known outcomes for all rows, and which rows to list in what order."""
+
+import operator
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from xai_desktop.engine.arrays import Floats, Ints, Mask
+from xai_desktop.engine.matching import match_columns
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.wording import MISSING, cell, quoted
+from xai_desktop.errors import XaiError
+
+Subset = Literal["all", "mistakes", "borderline"]
+ROW, PREDICTION, ACTUAL = range(3)  # the listing's first columns; the table's own follow
+_BORDERLINE = 0.1  # how near to the cutoff, in probability
+_NOTABLE_SHARE = 0.1  # of rows, where there is no natural limit
+_COMPARISON = re.compile(r"(.+?)\s*(<=|>=|!=|==|[=<>≤≥≠])\s*(.*)")
+_OPERATORS = {
+    **dict.fromkeys(("=", "=="), operator.eq),
+    **dict.fromkeys(("!=", "≠"), operator.ne),
+    **dict.fromkeys(("<=", "≤"), operator.le),
+    **dict.fromkeys((">=", "≥"), operator.ge),
+    "<": operator.lt,
+    ">": operator.gt,
+}
+
+
+def read_number(text: str) -> float | None:
+    """A typed number, also as the app prints it ("−13,140.5"); None for anything else."""
+    text = text.strip().replace("−", "-")
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", text):
+        text = text.replace(",", "")
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        return None
+    return value if np.isfinite(value) else None
+
+
+def truth_of(model: Model, outcomes: pd.Series) -> Floats:
+    """Each row's class position, or its value for regression; NaN where it is unknown."""
+    if model.classes is None:
+        return pd.to_numeric(outcomes, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+    positions = {cell(label).casefold(): at for at, label in enumerate(model.classes)}
+    codes, distinct = pd.factorize(outcomes)
+    found = [positions.get(cell(value).casefold(), np.nan) for value in distinct]
+    return np.array([*found, np.nan], dtype=np.float64)[codes]
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """What the model says about every row."""
+
+    model: Model
+    scores: Floats
+    predicted: Ints
+    truth: Floats | None
+
+    @classmethod
+    def of(cls, model: Model, scores: Floats, outcomes: pd.Series | None) -> "Scored":
+        truth = None if outcomes is None else truth_of(model, outcomes)
+        return cls(model, scores, model.predicted(scores), truth)
+
+    def is_mistake(self, row: int) -> bool:
+        if self.truth is None or self.model.classes is None:
+            return False
+        return not np.isnan(self.truth[row]) and bool(self.truth[row] != self.predicted[row])
+
+    def mistakes(self) -> Ints:
+        """Wrong classes, surest first; for regression, the tenth with the largest errors."""
+        if self.truth is None:
+            return np.empty(0, np.intp)
+        known = np.flatnonzero(~np.isnan(self.truth))
+        if self.model.classes is None:
+            error = np.abs(self.scores[known, 0] - self.truth[known])
+            return known[_first_tenth(-error)]
+        wrong = known[self.truth[known] != self.predicted[known]]
+        return wrong[np.argsort(-self.scores[wrong, self.predicted[wrong]], kind="stable")]
+
+    def borderline(self) -> Ints:
+        """Rows that nearly got another class, closest first."""
+        if self.model.classes is None:
+            return np.empty(0, np.intp)
+        if self.model.cutoff is not None:
+            gap = np.abs(self.scores[:, 1] - self.model.cutoff)
+        else:
+            second, best = np.partition(self.scores, -2, axis=1)[:, -2:].T
+            gap = (best - second) / 2
+        if self.model.units != "probability":
+            return _first_tenth(gap)
+        near = np.flatnonzero(gap <= _BORDERLINE)
+        return near[np.argsort(gap[near], kind="stable")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Query:
+    text: str = ""
+    subset: Subset = "all"
+    sort: int | None = None  # a column of the listing; None keeps the subset's own order
+    descending: bool = False
+
+
+def list_rows(table: pd.DataFrame, outcome: Any, scored: Scored | None, query: Query) -> Ints:
+    """The positions of the rows that `query` asks for."""
+    rows = np.arange(len(table))
+    if scored and query.subset != "all":
+        rows = scored.mistakes() if query.subset == "mistakes" else scored.borderline()
+    for term in filter(None, map(str.strip, query.text.split(";"))):
+        rows = rows[_matches(table, term)[rows]]
+    if query.sort is None:
+        return rows
+    keys = _sort_keys(table, outcome, scored, query.sort)[rows]
+    return rows[np.argsort(-keys if query.descending else keys, kind="stable")]
+
+
+def other_columns(table: pd.DataFrame, outcome: Any) -> list[Any]:
+    return [key for key in table.columns if key != outcome]
+
+
+def _first_tenth(keys: Floats) -> Ints:
+    return np.argsort(keys, kind="stable")[: int(np.ceil(len(keys) * _NOTABLE_SHARE))]
+
+
+def _sort_keys(table: pd.DataFrame, outcome: Any, scored: Scored | None, column: int) -> Floats:
+    if column == PREDICTION and scored:
+        if scored.scores.shape[1] <= 2:
+            return scored.scores[:, -1]
+        score = scored.scores.max(axis=1)
+        return scored.predicted + (score - score.min()) / (np.ptp(score) + 1)
+    key = None if column < ACTUAL else [outcome, *other_columns(table, outcome)][column - ACTUAL]
+    if key is None:
+        return np.arange(len(table), dtype=np.float64)
+    if _is_numeric(table[key]):
+        return table[key].to_numpy(np.float64, na_value=np.nan)
+    codes, texts = _spellings(table[key])
+    return np.append(texts.rank().to_numpy(np.float64), np.nan)[codes]
+
+
+def _matches(table: pd.DataFrame, term: str) -> Mask:
+    comparison = _COMPARISON.fullmatch(term)
+    if comparison and (found := match_columns([comparison[1]], table.columns)):
+        return _compare(table[found[comparison[1]]], comparison[2], comparison[3])
+    matches, wanted = np.zeros(len(table), bool), read_number(term)
+    if wanted is not None and wanted % 1 == 0 and 0 <= wanted < len(table):
+        matches[int(wanted)] = True
+    for _, values in table.items():
+        if not _is_numeric(values):
+            codes, texts = _spellings(values)
+            matches |= np.append(texts.str.contains(term.casefold(), regex=False), False)[codes]
+        elif wanted is not None:
+            matches |= values.to_numpy(np.float64, na_value=np.nan) == wanted
+    if comparison and not matches.any():
+        raise XaiError(f"There is no column “{comparison[1]}”. Try {quoted(table, 4, 'or')}.")
+    return matches
+
+
+def _compare(values: pd.Series, sign: str, text: str) -> Mask:
+    compare = _OPERATORS[sign]
+    if not text:  # still being typed
+        return np.ones(len(values), bool)
+    if text.casefold() == MISSING and compare in (operator.eq, operator.ne):
+        return compare(values.isna().to_numpy(), True)
+    if not _is_numeric(values):
+        codes, texts = _spellings(values)
+        return np.append(compare(texts, text.casefold()), False)[codes]
+    if (wanted := read_number(text)) is None:
+        raise XaiError(f"Column “{values.name}” holds numbers, and “{text}” is not one.")
+    numbers = values.to_numpy(np.float64, na_value=np.nan)
+    return compare(numbers, wanted) & ~np.isnan(numbers)
+
+
+def _is_numeric(values: pd.Series) -> bool:
+    return values.dtype.kind in "iuf"
+
+
+def _spellings(values: pd.Series) -> tuple[Ints, pd.Series]:
+    """Codes into the column's distinct values in lower case; −1 where one is missing."""
+    codes, distinct = pd.factorize(values)
+    return codes, pd.Series(distinct).astype(str).str.casefold()
