@@ -1,0 +1,192 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QTableWidget
+
+from tests.ui.chart_samples import (
+    anchor,
+    assert_legible,
+    lime,
+    parts,
+    pixels,
+    shap,
+    shown,
+    texts,
+    where,
+)
+from xai_desktop.engine.results import Part
+from xai_desktop.engine.rules import Counterexample
+from xai_desktop.ui.charts.anchor_search import AnchorSearch
+from xai_desktop.ui.charts.axes import round_ticks
+from xai_desktop.ui.charts.labels import Amounts, label_runs, same_part
+from xai_desktop.ui.charts.lime_bars import LimeBars
+from xai_desktop.ui.charts.waterfall import Waterfall, folded
+from xai_desktop.ui.theme import LIGHT
+
+AWKWARD = ("الدخل الشهري", "<b>x</b>\nsecond line", "a very long column name " * 12)
+
+
+def centre_of(chart, text):
+    return next(box.center().x() for each, box in chart.canvas.texts if each == text)
+
+
+def span_of(chart, colour, spot):
+    """The longest stretch of a colour along a row."""
+    row = where(pixels(chart.grab().toImage()), colour)[int(spot.area.center().y())]
+    places = np.flatnonzero(row)
+    longest = max(np.split(places, np.flatnonzero(np.diff(places) > 1) + 1), key=len)
+    return longest[0], longest[-1] + 1
+
+
+def test_arrows_run_between_the_levels_that_the_axis_names(qtbot):
+    chart = shown(qtbot, Waterfall(shap((1.6, -0.6)), LIGHT))
+    up, down = chart.canvas.spots
+    at = {text: centre_of(chart, text) for text in ("−1", "0", "0.6")}
+    assert span_of(chart, LIGHT.toward, up) == pytest.approx((at["−1"], at["0.6"]), abs=3)
+    assert span_of(chart, LIGHT.away, down) == pytest.approx((at["0"], at["0.6"]), abs=3)
+
+
+def test_the_probability_axis_is_the_sigmoid_of_the_log_odds_axis(qtbot):
+    chart = shown(qtbot, Waterfall(shap(), LIGHT))
+    zero, unit = centre_of(chart, "0"), centre_of(chart, "0") - centre_of(chart, "−1")
+    assert centre_of(chart, "50 %") == pytest.approx(zero)
+    assert centre_of(chart, "40 %") == pytest.approx(zero + unit * math.log(0.4 / 0.6))
+    assert "0.25  →  56.2 %" in texts(chart)
+    assert not any("26.9" in text for text in texts(chart)), "the base has no probability"
+    chart.show_result(shap(sigmoid=False))
+    assert not any("%" in text for text in texts(chart))
+
+
+def test_small_parts_fold_by_height_and_keep_the_sum(qtbot):
+    result = shap([(-0.8) ** at for at in range(20)], margin=0.01)
+    steps = folded(result.parts, 5)
+    assert [steps[-1].label, len(steps)] == ["16 others", 5]
+    assert sum(step.weight for step in steps) == pytest.approx(result.prediction - result.base)
+    chart = shown(qtbot, Waterfall(result), height=200)
+    assert "14 others" in texts(chart)
+    chart.resize(766, 520)
+    assert len([spot for spot in chart.canvas.spots if spot.part]) == 20
+    assert len(chart.table()) == 23
+
+
+@pytest.mark.parametrize("magnification", [1, 1.5])
+@pytest.mark.parametrize(
+    ("kind", "result", "size"),
+    [
+        (Waterfall, shap(names=AWKWARD, margin=0.2), (766, 200)),
+        (Waterfall, shap((0, 0)), (766, 200)),
+        (Waterfall, shap(()), (766, 200)),
+        (Waterfall, shap((40, -90, 1e-9)), (500, 200)),
+        (
+            Waterfall,
+            shap((2e8, -3e7), base=1e9, sigmoid=False, units="value", target=None),
+            (766, 200),
+        ),
+        (Waterfall, shap((3e-6, -1e-6), base=1e-5, sigmoid=False, units="probability"), (766, 200)),
+        (LimeBars, lime(names=AWKWARD, target="a long class name " * 5), (316, 220)),
+        (LimeBars, lime([0.0] * 30, r2=-3.0), (316, 220)),
+        (LimeBars, lime(rules=("IF a ≤ 1 AND b > 2 THEN about 3 " * 3,) * 8), (316, 220)),
+        (AnchorSearch, anchor(AWKWARD), (766, 480)),
+        (AnchorSearch, anchor([f"column number {at}" for at in range(30)]), (766, 480)),
+        (AnchorSearch, anchor(clauses=(), rounds=(), counterexamples=()), (416, 200)),
+    ],
+)
+def test_nothing_is_clipped_or_overlaps(qtbot, kind, result, size, magnification):
+    chart = shown(qtbot, kind(result), *(int(side * magnification) for side in size))
+    chart.set_magnification(magnification)
+    assert_legible(chart)
+
+
+def test_lime_shows_its_fit_and_bars_in_proportion(qtbot):
+    result = lime(parts=parts((0.2, -0.1)))
+    chart = shown(qtbot, LimeBars(result, LIGHT))
+    assert {"0.82", "55.0 %", "64.9 %", "+20.0", "−10.0"} <= set(texts(chart))
+    start, end = span_of(chart, LIGHT.toward, chart.canvas.spots[-2])
+    left, zero = span_of(chart, LIGHT.away, chart.canvas.spots[-1])
+    assert start == pytest.approx(zero, abs=3)
+    assert end - start == pytest.approx(2 * (zero - left), abs=5)
+
+
+def test_an_estimate_never_reads_as_exact():
+    result = shap(margin=0.0001)
+    assert Amounts.of(result).estimate(result.parts[0]) == "+1.50 ± 0.01"
+
+
+def test_the_anchor_shows_rule_certificate_path_and_exceptions(qtbot):
+    chart = shown(qtbot, AnchorSearch(anchor()), height=480)
+    assert {
+        "income ≤ 3000",
+        "debt = 2",
+        "≥ 95.3 %  seen 97.0 %",
+        "96.0 %  of 1,200",
+        "repaid",
+    } <= set(texts(chart))
+    coverage, precision = chart.trade_off.path.getData()
+    assert (list(coverage), list(precision)) == ([1.0, 0.4, 0.2], [0.3, 0.8, 0.97])
+    assert len(chart.trade_off.points.data) == 4
+
+
+def test_exceptions_as_sentences_and_as_pictures(qtbot):
+    def with_input(value):
+        return anchor(tabular=False, counterexamples=(Counterexample(value, (1,), "bad"),))
+
+    chart = shown(qtbot, AnchorSearch(with_input("not a good film")), height=480)
+    assert "not a good film" in texts(chart)
+    chart.picture_of = lambda mask: np.full((9, 7, 3), mask * 255, np.uint8)
+    chart.show_result(with_input((True, False, True)))
+    assert where(pixels(chart.grab().toImage()), "#ff00ff").sum() > 1000
+
+
+def test_pointer_and_keys_reach_parts_and_the_table(qtbot):
+    result = shap()
+    chart, hovered = shown(qtbot, Waterfall(result)), []
+    chart.part_hovered.connect(hovered.append)
+    qtbot.mouseMove(chart.viewport(), chart.canvas.spots[1].area.center().toPoint())
+    qtbot.keyClick(chart, Qt.Key.Key_Down)
+    assert chart.accessibleDescription() == "column 2 = 2\n+0.25 log-odds, toward “default”"
+    qtbot.mouseMove(chart.viewport(), QPoint(1, 1))
+    assert hovered == [result.parts[1], result.parts[2], None]
+    qtbot.keyClick(chart, Qt.Key.Key_Return)
+    table = chart.findChild(QTableWidget)
+    assert [table.item(row, 1).text() for row in range(5)] == [
+        "−1.00",
+        "+1.50",
+        "−0.50",
+        "+0.25",
+        "0.25",
+    ]
+
+
+def test_a_highlight_marks_only_the_overlapping_row(qtbot):
+    chart = shown(qtbot, Waterfall(shap()))
+    before = pixels(chart.grab().toImage())
+    chart.highlight(Part(index=0, name="joined", label="joined", columns=(1, 7)))
+    rows = np.flatnonzero((pixels(chart.grab().toImage()) != before).any(axis=(1, 2)))
+    band = chart.canvas.spots[1].area
+    assert (rows[0], rows[-1]) == pytest.approx((band.top(), band.bottom()), abs=2)
+
+
+def test_words_and_regions_match_by_place():
+    word = Part(index=0, name="a", label="a", spans=((0, 3), (9, 12)))
+    assert same_part(word, replace(word, index=4, spans=((10, 20),)))
+    assert not same_part(word, replace(word, spans=((3, 9),)))
+    region = replace(word, spans=(), segment=0)
+    assert same_part(region, region)
+    assert not same_part(region, replace(region, segment=1))
+
+
+def test_a_right_to_left_name_is_set_apart_from_its_bounds():
+    assert [run.text for run in label_runs("28 < العمر ≤ 37", "العمر")] == [
+        "28 < ",
+        "العمر",
+        " ≤ ",
+        "37",
+    ]
+
+
+def test_ticks_are_round_and_inside():
+    assert round_ticks(-0.33, 0.51, 5) == pytest.approx([-0.2, 0, 0.2, 0.4])
+    assert round_ticks(7, 7, 5) == [7]
