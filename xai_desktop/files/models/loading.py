@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from xai_desktop.engine.adapters import from_fields
 from xai_desktop.engine.model import Model
@@ -30,7 +31,12 @@ def load(given: Location, trust: bool, python: Location | None) -> Model:
     reason = _why_it_can_run_code(path, kind, python)
     if reason and not trust and not has_consent(path):
         raise ConsentNeeded(os.fspath(given), name or path.name, reason)
-    if python is not None or kind == "script":
+    categories: dict[str, Any]
+    if kind == "onnx":  # the same in any Python
+        from xai_desktop.files.models.onnx.opening import open_onnx
+
+        model, categories = open_onnx(path), {}
+    elif python is not None or kind == "script":
         model, categories = open_hosted(path, kind, python)
     else:
         fields = read(path, kind)

@@ -20,7 +20,12 @@ def own_environment(python: str) -> dict[str, str]:
     """The app's settings would show another Python the wrong packages."""
     hidden = () if python == sys.executable else ("PYTHONPATH", "PYTHONHOME")
     kept = {name: value for name, value in os.environ.items() if name not in hidden}
-    return {**kept, "PYTHONIOENCODING": "utf-8:replace", "PYTHONUNBUFFERED": "1"}
+    return {
+        **kept,
+        "PYTHONIOENCODING": "utf-8:replace",
+        "PYTHONUNBUFFERED": "1",
+        "ORT_DISABLE_TELEMETRY": "1",
+    }
 
 
 class Process:

@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+from skl2onnx import to_onnx
+from skl2onnx.common.data_types import FloatTensorType, StringTensorType
+from sklearn import ensemble, svm
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from tests.small_models import AMOUNT, NUMBERS, TABLE, THREE, TWO
+from xai_desktop import XaiError, load_model
+
+LETTERS = np.array(["c", "a", "b"])[THREE]
+ARRAY = NUMBERS.to_numpy(np.float32)
+PLAIN = TABLE.rename(columns={"net income": "income"})
+
+
+def exported(tmp_path, fitted, rows=None, **options):
+    options.setdefault(
+        "initial_types", None if "X" in options else [("X", FloatTensorType([rows, 2]))]
+    )
+    (tmp_path / "model").write_bytes(to_onnx(fitted, **options).SerializeToString())
+    return load_model(tmp_path / "model")
+
+
+def encoded(final):
+    columns = (OneHotEncoder(), ["home"]), (StandardScaler(), ["age", "income"])
+    return make_pipeline(make_column_transformer(*columns), final)
+
+
+def per_column(tmp_path, fitted, **options):
+    types = [
+        (name, (StringTensorType if name == "home" else FloatTensorType)([None, 1]))
+        for name in PLAIN
+    ]
+    return exported(tmp_path, fitted, initial_types=types, **options)
+
+
+@pytest.mark.parametrize("zipmap", [True, False])
+@pytest.mark.parametrize("labels", [TWO, LETTERS], ids=["two", "three"])
+@pytest.mark.parametrize(
+    "final",
+    [
+        LogisticRegression(),
+        ensemble.GradientBoostingClassifier(n_estimators=3),
+        CalibratedClassifierCV(LogisticRegression(), cv=2),
+    ],
+)
+def test_an_input_for_each_column(tmp_path, final, labels, zipmap):
+    fitted = encoded(final).fit(PLAIN, labels)
+    model = per_column(tmp_path, fitted, options={"zipmap": zipmap})
+    assert (model.columns, model.classes) == (tuple(PLAIN), tuple(fitted.classes_))
+    np.testing.assert_allclose(model.scores(PLAIN), fitted.predict_proba(PLAIN), atol=1e-5)
+
+
+@pytest.mark.parametrize("rows", [None, 1, 7])
+def test_one_input_and_fixed_batch_sizes(tmp_path, rows):
+    fitted = GaussianNB().fit(ARRAY, LETTERS)
+    model = exported(tmp_path, fitted, rows)
+    assert (model.columns, model.column_count, model.kind) == (None, 2, "table")
+    np.testing.assert_allclose(
+        model.scores(NUMBERS[:20]), fitted.predict_proba(ARRAY[:20]), atol=1e-5
+    )
+
+
+def test_regression(tmp_path):
+    fitted = encoded(Ridge()).fit(PLAIN, AMOUNT)
+    model = per_column(tmp_path, fitted)
+    assert (model.output, model.name) == ("value", "Linear model")
+    np.testing.assert_allclose(model.scores(PLAIN)[:, 0], fitted.predict(PLAIN), rtol=1e-5)
+    with pytest.raises(XaiError, match="several outcomes"):
+        exported(tmp_path, Ridge().fit(ARRAY, np.c_[AMOUNT, AMOUNT]))
+
+
+@pytest.mark.parametrize("labels", [TWO, LETTERS], ids=["two", "three"])
+@pytest.mark.parametrize(
+    "final", [svm.LinearSVC(), svm.SVC(), svm.SVC(decision_function_shape="ovo")]
+)
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_models_without_probabilities_decide_as_they_did(tmp_path, final, labels):
+    fitted = final.fit(ARRAY, labels)
+    model = exported(tmp_path, fitted)
+    decided = np.array(model.classes)[model.predicted(model.scores(NUMBERS))]
+    np.testing.assert_array_equal(decided, fitted.predict(ARRAY))
+
+
+def test_a_whole_number_input_takes_no_blank(tmp_path):
+    rows = PLAIN[["age", "home"]]
+    encode = make_column_transformer((OneHotEncoder(), ["age"]), (OneHotEncoder(), ["home"]))
+    fitted = make_pipeline(encode, LogisticRegression()).fit(rows, TWO)
+    model = exported(tmp_path, fitted, X=rows.astype({"home": object}))
+    np.testing.assert_allclose(model.scores(rows), fitted.predict_proba(rows), atol=1e-5)
+    with pytest.raises(XaiError, match="whole numbers for “age”"):
+        model.scores(rows.assign(age=np.nan))
+
+
+@pytest.mark.parametrize("shape", [[None], [None, 1], [1, 1]])
+def test_text_pipeline(tmp_path, shape):
+    texts = ["A good film", "a dull film", "Good fun", "so dull"]
+    fitted = make_pipeline(TfidfVectorizer(), LogisticRegression()).fit(texts, ["up", "down"] * 2)
+    model = exported(tmp_path, fitted, initial_types=[("text", StringTensorType(shape))])
+    assert (model.kind, model.classes) == ("text", ("down", "up"))
+    # Explanations remove words, sometimes all of them.
+    for batch in ([*texts, "", "unheard"], [""], ["", " "]):
+        np.testing.assert_allclose(model.scores(batch), fitted.predict_proba(batch), atol=1e-5)
+
+
+def test_a_damaged_file(tmp_path):
+    exported(tmp_path, GaussianNB().fit(ARRAY, TWO))
+    (tmp_path / "model").write_bytes((tmp_path / "model").read_bytes()[:200])
+    with pytest.raises(XaiError, match="damaged"):
+        load_model(tmp_path / "model")

@@ -1,0 +1,139 @@
+"""An ONNX file, opened: its inputs, its nodes, and running it on batches of any size."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import onnxruntime
+from onnx import helper
+
+from xai_desktop.errors import XaiError
+
+Feed = dict[str, Any]
+_DTYPES = {"float": "float32", "double": "float64", "string": "object"}
+_LAYERS_SEARCHED = 80
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    dtype: np.dtype[Any]
+    shape: tuple[int | None, ...]  # None where any size will do
+
+
+class Graph:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            proto = self._proto()
+            self._session = self._open(proto)
+            self.inputs = [_input(given) for given in self._session.get_inputs()]
+        except Exception as error:  # onnxruntime's errors share no base class
+            raise XaiError(
+                f"“{path.name}” cannot be run as ONNX ({str(error)[:300]}). If the file is "
+                "damaged, get a new copy; else export it again, for an older opset."
+            ) from error
+        if not self.inputs or not all(given.shape for given in self.inputs):
+            raise XaiError(
+                f"“{path.name}” does not state the shape of its input. Export it again with one."
+            )
+        self.outputs = [output.name for output in self._session.get_outputs()]
+        self.metadata = {entry.key: entry.value for entry in proto.metadata_props}
+        self.producer = f"{proto.producer_name} {proto.producer_version}".strip()
+        self.operators = [node.op_type for node in proto.graph.node if node.op_type != "Identity"]
+        self.parameters = sum(int(np.prod(tensor.dims)) for tensor in proto.graph.initializer)
+        self.classes = _stored_classes(proto)
+        self._tapped: tuple[Any, str] | None = None
+
+    def run(self, feed: Feed) -> list[Any]:
+        return self._run(self._session, self.outputs, feed)
+
+    def run_made_up(self, feed: Feed) -> list[Any]:
+        """Like `run`, but encoders let categories through that they have not seen."""
+        if "OneHotEncoder" not in self.operators:
+            return self.run(feed)
+        proto = self._proto()
+        _set_attribute(proto, "OneHotEncoder", "zeros", 1, 0)
+        return self._run(self._open(proto), self.outputs, feed)
+
+    def last_spatial_layer(self, feed: Feed) -> Any:
+        """The last tensor that still has a place for each part of the image."""
+        if self._tapped is None:
+            self._tapped = self._tap(feed)
+        session, name = self._tapped
+        return self._run(session, [name], feed)[0]
+
+    def _tap(self, feed: Feed) -> tuple[Any, str]:
+        # Exports often leave inner shapes unstated, so the candidates are run to see them.
+        names = [node.output[0] for node in self._proto().graph.node][-_LAYERS_SEARCHED:]
+        rows = self.inputs[0].shape[0] or 1
+        one = {name: values[[0] * rows] for name, values in feed.items()}
+        tensors = self._exposing(names).run(names, one)
+        for name, tensor in reversed(list(zip(names, tensors, strict=True))):
+            shape = np.shape(tensor)
+            grid = len(shape) == 4 and min(shape[2], max(shape[1], shape[3])) > 1
+            tokens = len(shape) == 3 and min(shape[1:]) >= 4
+            if (grid or tokens) and shape[0] == rows:
+                return self._exposing([name]), name
+        raise XaiError("This network has no spatial layer to compare. Use another measure.")
+
+    def _exposing(self, names: list[str]) -> Any:
+        proto = self._proto()
+        hidden = [name for name in names if name not in self.outputs]
+        proto.graph.output.extend(onnx.ValueInfoProto(name=name) for name in hidden)
+        return self._open(proto)
+
+    def _run(self, session: Any, names: list[str], feed: Feed) -> list[Any]:
+        fixed, count = self.inputs[0].shape[0], len(feed[self.inputs[0].name])
+        if fixed in (None, count):
+            return session.run(names, feed)
+        pieces = []
+        for start in range(0, count, fixed):
+            rows = np.minimum(np.arange(start, start + fixed), count - 1)  # the last fills a batch
+            pieces.append(session.run(names, {name: feed[name][rows] for name in feed}))
+        return [np.concatenate(output)[:count] for output in zip(*pieces, strict=True)]
+
+    def _proto(self) -> Any:
+        proto = onnx.load(self.path, format="protobuf", load_external_data=False)
+        if sys.platform == "linux":  # the default, en_US.UTF-8, is often not installed
+            _set_attribute(proto, "StringNormalizer", "locale", "C.UTF-8", b"en_US.UTF-8")
+        return proto
+
+    def _open(self, proto: Any) -> Any:
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 4
+        # Idle threads would otherwise keep the cores from the window.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        folder_key = "session.model_external_initializers_file_folder_path"
+        options.add_session_config_entry(folder_key, str(self.path.parent))
+        source = proto.SerializeToString()
+        return onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
+
+
+def _input(given: Any) -> Input:
+    element = given.type.removeprefix("tensor(").removesuffix(")")
+    shape = tuple(size if isinstance(size, int) and size > 0 else None for size in given.shape)
+    return Input(given.name, np.dtype(_DTYPES.get(element, element)), shape)
+
+
+def _set_attribute(proto: Any, operator: str, name: str, value: Any, instead_of: Any) -> None:
+    for node in proto.graph.node:
+        own = next((attribute for attribute in node.attribute if attribute.name == name), None)
+        if node.op_type == operator and (not own or helper.get_attribute_value(own) == instead_of):
+            (own or node.attribute.add()).CopyFrom(helper.make_attribute(name, value))
+
+
+def _stored_classes(proto: Any) -> list[Any] | None:
+    """Labels are kept in a constant of their own, or on the last classifier or ZipMap node."""
+    for tensor in proto.graph.initializer:
+        if tensor.name == "classes":
+            return onnx.numpy_helper.to_array(tensor).ravel().tolist()
+    for node in reversed(proto.graph.node):
+        for attribute in node.attribute:
+            if attribute.name.startswith("classlabels_"):
+                return [label.decode() for label in attribute.strings] or list(attribute.ints)
+    return None

@@ -1,0 +1,107 @@
+"""A `Model` for an ONNX file; the inputs say whether it reads tables, text or images."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from xai_desktop.engine.adapters import from_fields
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.wording import plain, quoted
+from xai_desktop.errors import XaiError
+from xai_desktop.files.models.onnx.graph import Feed, Graph, Input
+from xai_desktop.files.models.onnx.images import open_image_model
+from xai_desktop.files.models.onnx.outputs import read_outputs
+
+_READS_TEXT = {"Tokenizer", "TfIdfVectorizer", "StringNormalizer"}
+# By the start of an operator's name. A graph that holds several models keeps the general name.
+_NAMES = {
+    "TreeEnsemble": "Tree ensemble",
+    "SVM": "Support vector machine",
+    "Linear": "Linear model",
+}
+
+
+def open_onnx(path: Path) -> Model:
+    graph = Graph(path)
+    first, names = graph.inputs[0], [given.name for given in graph.inputs]
+    if len(names) == 1 and len(first.shape) == 4:
+        return open_image_model(graph)
+    if "input_ids" in names or any(len(given.shape) > 2 for given in graph.inputs):
+        raise XaiError(
+            f"“{path.name}” takes {quoted(names)}, which is not a table, plain text or a batch of "
+            "images. Open its Hugging Face folder, or a .py file that prepares its input."
+        )
+    reads_text = len(names) == 1 and _READS_TEXT.intersection(graph.operators)
+    fields = _text(graph) if reads_text else _table(graph)
+    facts = [("Exported by", graph.producer)] if graph.producer else []
+    return from_fields({**fields, "name": _name(graph), "facts": facts + fields.get("facts", [])})
+
+
+def _text(graph: Graph) -> dict[str, Any]:
+    given = graph.inputs[0]
+
+    def feed(texts: list[str]) -> Feed:
+        return {
+            given.name: np.array(texts, dtype=object).reshape(-1, *[1] * (len(given.shape) - 1))
+        }
+
+    return {"kind": "text", **read_outputs(graph, feed, ["a good one", "a bad one"])}
+
+
+def _table(graph: Graph) -> dict[str, Any]:
+    widths = [given.shape[1] if len(given.shape) == 2 else 1 for given in graph.inputs]
+    if None in widths:
+        raise XaiError(
+            f"“{graph.path.name}” does not say how many columns it takes. Export it again with "
+            "a fixed number."
+        )
+    owners = [
+        given for given, width in zip(graph.inputs, widths, strict=True) for _ in range(width or 0)
+    ]
+    positions = {
+        given: [at for at, owner in enumerate(owners) if owner is given] for given in graph.inputs
+    }
+
+    def feed(table: pd.DataFrame) -> Feed:
+        tensors = {}
+        for given, own in positions.items():
+            tensor = np.column_stack([_cells(table.iloc[:, at], given) for at in own])
+            tensors[given.name] = tensor if len(given.shape) == 2 else tensor[:, 0]
+        return tensors
+
+    made_up = (
+        np.random.default_rng(0).normal(size=(16, len(owners))) * np.logspace(0, 3, 16)[:, None]
+    )
+    fields = {"kind": "table", **read_outputs(graph, feed, pd.DataFrame(made_up.round()))}
+    if len(graph.inputs) == 1:
+        return {**fields, "column_count": len(owners)}
+    names = [
+        given.name if len(own) == 1 else f"{given.name} {number}"
+        for given, own in positions.items()
+        for number in range(1, len(own) + 1)
+    ]
+    return {**fields, "columns": names}
+
+
+def _cells(column: pd.Series, given: Input) -> Any:
+    if given.dtype.kind == "O":  # skl2onnx's imputer takes the empty string as missing
+        codes, distinct = column.factorize()
+        return np.array([*(str(plain(value)) for value in distinct), ""], dtype=object)[codes]
+    numbers = column.to_numpy(np.float64, na_value=np.nan)
+    if given.dtype.kind != "f" and not np.array_equal(numbers, numbers.round()):
+        raise XaiError(
+            f"The model takes only whole numbers for “{column.name}”, with no blanks. Fill or "
+            "round that column, or export the model with a float input."
+        )
+    return numbers.astype(given.dtype)
+
+
+def _name(graph: Graph) -> str:
+    found = {
+        name
+        for prefix, name in _NAMES.items()
+        if any(operator.startswith(prefix) for operator in graph.operators)
+    }
+    return found.pop() if len(found) == 1 else "ONNX model"

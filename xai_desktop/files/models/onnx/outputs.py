@@ -1,0 +1,91 @@
+"""Working out what a graph's outputs mean: probabilities, logits, margins, labels or values."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from xai_desktop.engine.adapters.boosters import softmax
+from xai_desktop.engine.adapters.estimators import VOTES_NOTICE
+from xai_desktop.engine.adapters.steps import several_outcomes
+from xai_desktop.engine.model import Batch
+from xai_desktop.errors import XaiError
+from xai_desktop.files.models.onnx.graph import Feed, Graph
+
+
+def read_outputs(graph: Graph, feed: Callable[[Batch], Feed], sample: Batch) -> dict[str, Any]:
+    """The `predict`, `output` and `classes` of a `Model`, judged from its answer to `sample`."""
+    try:
+        answers = graph.run_made_up(feed(sample))
+    except Exception as error:
+        raise XaiError(
+            f"“{graph.path.name}” failed its trial prediction ({str(error)[:300]}). Check the "
+            "input that it was exported for."
+        ) from error
+    scored = [at for at, answer in enumerate(answers) if _holds_scores(answer)]
+    label_at = next((at for at in range(len(answers)) if at not in scored), None)
+    classes = graph.classes
+    if not scored:
+        return _votes(graph, feed, 0)
+    # Of several, the one named as a score: a network may give its embedding too.
+    named = [at for at in scored if any(word in graph.outputs[at] for word in ("prob", "logit"))]
+    score_at = (named or scored)[0]
+
+    def predict(batch: Batch) -> Any:
+        return _matrix(graph.run(feed(batch))[score_at], classes)
+
+    scores = _matrix(answers[score_at], classes)
+    width = scores.shape[1]
+    shares = scores.min() >= -1e-6 and np.allclose(scores.sum(axis=1), 1, atol=1e-2)
+    if classes and label_at is not None and not (shares and width == len(classes)):
+        # Support vector machines export pairwise or mirrored scores, which are no class margins.
+        agrees = width == len(classes) and np.array_equal(
+            np.array(classes)[scores.argmax(axis=1)], np.ravel(answers[label_at])
+        )
+        # Pairwise scores can agree by chance. Their conversion to one a class takes an Abs.
+        pairwise = width > 2 and "SVMClassifier" in graph.operators and "Abs" not in graph.operators
+        margins = {"predict": predict, "output": "margin", "classes": classes}
+        return margins if agrees and not pairwise else _votes(graph, feed, label_at)
+    squashed = "Sigmoid" in graph.operators[-1:]
+    if width == 1:
+        two = {"output": "probability", "classes": [0, 1]} if squashed else {"output": "value"}
+        return {"predict": predict, **two}
+    classes_found = classes if classes and len(classes) == width else list(range(width))
+    fields = {"output": "probability", "classes": classes_found}
+    if shares:
+        return {**fields, "predict": predict}
+    regressor = any(operator.endswith("Regressor") for operator in graph.operators)
+    if squashed or regressor or graph.outputs[score_at] == "variable":
+        raise several_outcomes()
+    facts = [("Output", "read as logits, through a softmax")]
+    return {**fields, "predict": lambda batch: softmax(predict(batch)), "facts": facts}
+
+
+def _holds_scores(answer: Any) -> bool:
+    return isinstance(answer[0], dict) or np.asarray(answer).dtype.kind == "f"
+
+
+def _matrix(answer: Any, classes: list[Any] | None) -> Any:
+    if isinstance(answer[0], dict):  # ZipMap, whose dictionaries come sorted by label
+        answer = [[row[label] for label in classes or row] for row in answer]
+    scores = np.asarray(answer, dtype=np.float64)
+    if sum(size > 1 for size in scores.shape[1:]) > 1:
+        raise XaiError(
+            f"This model gives an array of shape {scores.shape[1:]} for each input, as detectors "
+            "and segmenters do. Open a model that gives one score a class, or one number."
+        )
+    return scores.reshape(len(scores), -1)
+
+
+def _votes(graph: Graph, feed: Callable[[Batch], Feed], label_at: int) -> dict[str, Any]:
+    if not graph.classes:
+        raise XaiError(
+            "This model gives only labels, and does not list them. Export it with its scores."
+        )
+    classes = np.array(graph.classes, dtype=object)
+    return {
+        "predict": lambda batch: graph.run(feed(batch))[label_at].reshape(-1, 1) == classes,
+        "output": "probability",
+        "classes": graph.classes,
+        "notices": [VOTES_NOTICE],
+    }

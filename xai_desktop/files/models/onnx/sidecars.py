@@ -1,0 +1,179 @@
+"""An image model's preparation and labels, from its own metadata or the files beside it."""
+
+import ast
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+
+from xai_desktop.errors import XaiError
+from xai_desktop.files.models.formats import unreadable
+from xai_desktop.files.models.preparation import NORMALISATIONS
+
+MOST_BYTES = 16 * 2**20
+_LABEL_FILES = ("{}.labels.txt", "{}.txt", "labels.txt", "classes.txt", "synset.txt", "labels.json")
+_PIXEL_RANGES = {
+    "nominalrange_0_255": "0 to 255",
+    "normalized_0_1": "0 to 1",
+    "normalized_1_1": "−1 to 1",
+}
+_PILLOW_FILTERS = {0: "nearest", 1: "lanczos", 2: "bilinear", 3: "bicubic"}
+
+
+def stated_preparation(path: Path, metadata: dict[str, str]) -> tuple[dict[str, Any], str]:
+    """Whichever fields of an `ImagePreparation` are stated, and where."""
+    for file in _beside(path, "preprocessor_config.json", "config.json"):
+        settings = _settings(file)
+        try:
+            if file.name == "preprocessor_config.json":
+                return _from_transformers(settings), f"from {file.name}"
+            if "pretrained_cfg" in settings:
+                return _from_timm(settings["pretrained_cfg"]), f"from {file.name}"
+        except (KeyError, TypeError, ValueError, AttributeError, ZeroDivisionError) as error:
+            raise _unusable(file, error) from error
+    stated = {key.lower(): value.lower() for key, value in metadata.items()}
+    fields = dict(
+        NORMALISATIONS.get(_PIXEL_RANGES.get(stated.get("image.nominalpixelrange", ""), ""), {})
+    )
+    if stated.get("image.bitmappixelformat", "").startswith("bgr"):
+        fields["colours"] = "BGR"
+    return fields, "from the model"
+
+
+def stated_labels(
+    path: Path, metadata: dict[str, str], count: int
+) -> tuple[tuple[str, ...], list[tuple[str, str]]]:
+    """The first list with one label for each of `count` classes, or else why none was used."""
+    notices = []
+    for source, labels in _label_lists(path, metadata) if count else ():
+        if len(labels) == count:
+            return labels, []
+        if labels:
+            text = (
+                f"{source} has {len(labels)} labels but the model has {count} classes, so classes "
+                "are shown by number. Give one label a line, in the model's order."
+            )
+            notices.append(("labels-unused", text))
+    return (), notices[:1]
+
+
+def read_labels(file: Path) -> tuple[str, ...]:
+    """One label a line, or JSON: a list, or a dictionary either way round."""
+    if file.suffix.lower() == ".json":
+        settings = _settings(file)
+        return _in_order(
+            settings.get("id2label", settings) if isinstance(settings, dict) else settings
+        )
+    return labels_in(str(charset_normalizer.from_bytes(_bytes(file)).best() or ""))
+
+
+def labels_in(text: str) -> tuple[str, ...]:
+    """Without the class numbers or WordNet codes that such lists often start their lines with."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    numbered = [re.fullmatch(r"(\d+)[\s:,;]+(.+)", line) for line in lines]
+    by_number = {int(match[1]): match[2] for match in numbered if match}
+    if sorted(by_number) == list(range(len(lines))):
+        return _in_order(by_number)
+    return tuple(re.sub(r"^n\d{8}\s+", "", line) for line in lines)
+
+
+def _label_lists(path: Path, metadata: dict[str, str]) -> Iterator[tuple[str, tuple[str, ...]]]:
+    for key in ("names", "labels", "classes", "id2label"):
+        if key in metadata:
+            try:
+                yield "The model", _in_order(ast.literal_eval(metadata[key]))
+            except (ValueError, SyntaxError):
+                yield "The model", labels_in(metadata[key].replace(",", "\n"))
+    for file in _beside(path, *(name.format(path.stem) for name in _LABEL_FILES), "config.json"):
+        yield f"“{file.name}”", read_labels(file)
+
+
+def _in_order(labels: Any) -> tuple[str, ...]:
+    """Nothing, unless `labels` gives a name to each class number from 0."""
+    if isinstance(labels, dict):
+        if all(isinstance(value, int) for value in labels.values()):
+            labels = {number: name for name, number in labels.items()}
+        by_number = {str(number): name for number, name in labels.items()}
+        labels = [by_number.get(str(number)) for number in range(len(by_number))]
+    if not isinstance(labels, list | tuple) or None in labels:
+        return ()
+    return tuple(str(name[-1] if name and isinstance(name, list) else name) for name in labels)
+
+
+def _from_transformers(settings: dict[str, Any]) -> dict[str, Any]:
+    size = settings.get("size", 224)
+    height, width = _height_and_width(size)
+    crop = None
+    if settings.get("do_center_crop") and settings.get("crop_size"):
+        resized, (height, width) = height, _height_and_width(settings["crop_size"])
+        crop = min(height / resized, 1)
+    elif settings.get("crop_pct") and height < 384:  # ConvNeXt's rule, which ResNet shares
+        crop = settings["crop_pct"]
+    normalised = settings.get("do_normalize", "image_mean" in settings)
+    return {
+        "height": height,
+        "width": width,
+        "crop": crop,
+        "smoothing": _PILLOW_FILTERS.get(settings.get("resample", 2), "bilinear"),
+        "colours": "BGR" if settings.get("do_flip_channel_order") else "RGB",
+        "scale": settings.get("rescale_factor", 1 / 255) if settings.get("do_rescale", True) else 1,
+        "mean": _three(settings["image_mean"] if normalised else 0),
+        "std": _three(settings["image_std"] if normalised else 1),
+    }
+
+
+def _from_timm(settings: dict[str, Any]) -> dict[str, Any]:
+    _, height, width = settings["input_size"]
+    return {
+        "height": height,
+        "width": width,
+        "crop": settings.get("crop_pct"),
+        "smoothing": settings.get("interpolation", "bilinear"),
+        "scale": 1 / 255,
+        "mean": _three(settings["mean"]),
+        "std": _three(settings["std"]),
+    }
+
+
+def _height_and_width(size: Any) -> tuple[int, int]:
+    if not isinstance(size, dict):
+        return int(size), int(size)
+    edge = size.get("shortest_edge")
+    return int(edge or size["height"]), int(edge or size["width"])
+
+
+def _three(values: Any) -> tuple[float, ...]:
+    values = values if isinstance(values, list) else [values]
+    return tuple(map(float, values * 3 if len(values) == 1 else values))
+
+
+def _beside(path: Path, *names: str) -> list[Path]:
+    """Hugging Face keeps its exports in a folder called onnx, and their settings above it."""
+    folders = path.parents[: 2 if path.parent.name == "onnx" else 1]
+    return [file for folder in folders for name in names if (file := folder / name).is_file()]
+
+
+def _settings(file: Path) -> Any:
+    try:
+        return json.loads(_bytes(file))
+    except ValueError as error:
+        raise _unusable(file, error) from error
+
+
+def _bytes(file: Path) -> bytes:
+    try:
+        if file.stat().st_size > MOST_BYTES:
+            raise _unusable(file, f"it is larger than {MOST_BYTES // 2**20} MB")
+        return file.read_bytes()
+    except OSError as error:
+        raise unreadable(file, error) from error
+
+
+def _unusable(file: Path, cause: object) -> XaiError:
+    return XaiError(
+        f"“{file.name}” cannot be read as an image model's settings ({cause}). Correct it, or "
+        "move it away from the model."
+    )

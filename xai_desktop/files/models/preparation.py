@@ -1,0 +1,107 @@
+"""How a picture becomes a network's input, for models that do not do that themselves."""
+
+import json
+import math
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from xai_desktop.engine.arrays import Pixels
+from xai_desktop.errors import XaiError
+from xai_desktop.files.models.consent import file_hash
+from xai_desktop.paths import user_folder
+
+LARGEST_SIDE = 2048
+CHOICES = {
+    "layout": ("channels first", "channels last"),
+    "colours": ("RGB", "BGR", "grey"),
+    "smoothing": ("bilinear", "bicubic", "lanczos", "nearest"),
+}
+NORMALISATIONS: dict[str, dict[str, Any]] = {
+    "0 to 1": {"scale": 1 / 255, "mean": (0, 0, 0), "std": (1, 1, 1)},
+    "0 to 255": {"scale": 1, "mean": (0, 0, 0), "std": (1, 1, 1)},
+    "−1 to 1": {"scale": 1 / 255, "mean": (0.5, 0.5, 0.5), "std": (0.5, 0.5, 0.5)},
+    "ImageNet": {"scale": 1 / 255, "mean": (0.485, 0.456, 0.406), "std": (0.229, 0.224, 0.225)},
+    "Caffe": {"scale": 1, "mean": (123.68, 116.779, 103.939), "std": (1, 1, 1)},
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImagePreparation:
+    """The network is given (pixel × scale − mean) / std, with pixels from 0 to 255."""
+
+    layout: str = "channels first"
+    height: int = 224
+    width: int = 224
+    colours: str = "RGB"
+    crop: float | None = None  # the share of the shorter side that is kept; None stretches it all
+    smoothing: str = "bilinear"
+    scale: float = 1 / 255
+    mean: tuple[float, ...] = (0, 0, 0)  # red, green, blue, whatever `colours` is; grey takes red
+    std: tuple[float, ...] = (1, 1, 1)
+    labels: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name, choices in CHOICES.items():
+            if getattr(self, name) not in choices:
+                raise XaiError(f"An image's {name} must be one of: {', '.join(choices)}.")
+        if not all(1 <= side <= LARGEST_SIDE for side in (self.height, self.width)):
+            raise XaiError(f"An image model's sides must be from 1 to {LARGEST_SIDE} pixels.")
+        if self.crop is not None and not 0.1 <= self.crop <= 1:
+            raise XaiError("The centre crop must keep from 10 % to 100 % of the image.")
+        finite = all(map(math.isfinite, (self.scale, *self.mean, *self.std)))
+        if not (finite and len(self.mean) == len(self.std) == 3 and min(self.scale, *self.std) > 0):
+            raise XaiError("Give three means, and a scale and three spreads above zero.")
+
+    def preview(self, image: Pixels) -> Pixels:
+        """What the model sees of an image: its size and crop, in true colours or grey."""
+        picture = Image.fromarray(image)
+        smoothing = Image.Resampling[self.smoothing.upper()]
+        if self.crop is None:
+            picture = picture.resize((self.width, self.height), smoothing)
+        else:
+            wanted = np.array([self.width, self.height])
+            zoom = (np.floor(wanted / self.crop + 1e-6) / picture.size).max()
+            zoomed = np.floor(zoom * np.array(picture.size) + 1e-6)
+            corner = (zoomed - wanted) // 2
+            # Resizing just the box that is kept spares the memory of a long, thin picture.
+            box = np.array([corner, corner + wanted]) * picture.size / zoomed
+            picture = picture.resize((self.width, self.height), smoothing, tuple(box.ravel()))
+        return np.asarray(
+            picture.convert("L").convert("RGB") if self.colours == "grey" else picture
+        )
+
+    def tensor(self, images: Pixels) -> NDArray[np.float32]:
+        values = np.stack([self.preview(image) for image in images]).astype(np.float32)
+        values *= self.scale
+        values -= np.array(self.mean, np.float32)
+        values /= np.array(self.std, np.float32)
+        channels = {"RGB": slice(None), "BGR": slice(None, None, -1), "grey": slice(1)}
+        values = values[..., channels[self.colours]]
+        first = self.layout == "channels first"
+        return np.ascontiguousarray(values.transpose(0, 3, 1, 2) if first else values)
+
+
+def remember_preparation(path: str | os.PathLike[str], preparation: ImagePreparation) -> None:
+    """Use this preparation whenever the same model file is opened."""
+    record = _record(path)
+    record.parent.mkdir(exist_ok=True)
+    record.write_text(json.dumps(asdict(preparation)))
+
+
+def remembered_preparation(path: Path) -> ImagePreparation | None:
+    try:
+        stored = json.loads(_record(path).read_bytes())
+        lists = {key: tuple(value) for key, value in stored.items() if isinstance(value, list)}
+        return ImagePreparation(**{**stored, **lists})
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def _record(path: str | os.PathLike[str]) -> Path:
+    return user_folder() / "image-preparations" / f"{file_hash(path)}.json"
