@@ -44,7 +44,8 @@ def span_of(chart, colour, spot):
 def test_arrows_run_between_the_levels_that_the_axis_names(qtbot):
     chart = shown(qtbot, Waterfall(shap((1.6, -0.6)), LIGHT))
     up, down = chart.canvas.spots
-    at = {text: centre_of(chart, text) for text in ("−1", "0", "0.6")}
+    at = {text: centre_of(chart, text) for text in ("−1", "0")}
+    at["0.6"] = at["0"] + 0.6 * (at["0"] - at["−1"])
     assert span_of(chart, LIGHT.toward, up) == pytest.approx((at["−1"], at["0.6"]), abs=3)
     assert span_of(chart, LIGHT.away, down) == pytest.approx((at["0"], at["0.6"]), abs=3)
 
