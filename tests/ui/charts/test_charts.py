@@ -43,7 +43,7 @@ def span_of(chart, colour, spot):
 
 def test_arrows_run_between_the_levels_that_the_axis_names(qtbot):
     chart = shown(qtbot, Waterfall(shap((1.6, -0.6)), LIGHT))
-    up, down = chart.canvas.spots
+    _, up, down = chart.canvas.spots
     at = {text: centre_of(chart, text) for text in ("−1", "0")}
     at["0.6"] = at["0"] + 0.6 * (at["0"] - at["−1"])
     assert span_of(chart, LIGHT.toward, up) == pytest.approx((at["−1"], at["0.6"]), abs=3)
@@ -104,7 +104,7 @@ def test_nothing_is_clipped_or_overlaps(qtbot, kind, result, size, magnification
 def test_lime_shows_its_fit_and_bars_in_proportion(qtbot):
     result = lime(parts=parts((0.2, -0.1)))
     chart = shown(qtbot, LimeBars(result, LIGHT))
-    assert {"0.82", "55.0 %", "64.9 %", "+20.0", "−10.0"} <= set(texts(chart))
+    assert {"0.83", "55.0 %", "64.9 %", "+20.0", "−10.0"} <= set(texts(chart))
     start, end = span_of(chart, LIGHT.toward, chart.canvas.spots[-2])
     left, zero = span_of(chart, LIGHT.away, chart.canvas.spots[-1])
     assert start == pytest.approx(zero, abs=3)
@@ -145,7 +145,7 @@ def test_pointer_and_keys_reach_parts_and_the_table(qtbot):
     result = shap()
     chart, hovered = shown(qtbot, Waterfall(result)), []
     chart.part_hovered.connect(hovered.append)
-    qtbot.mouseMove(chart.viewport(), chart.canvas.spots[1].area.center().toPoint())
+    qtbot.mouseMove(chart.viewport(), chart.canvas.spots[2].area.center().toPoint())
     qtbot.keyClick(chart, Qt.Key.Key_Down)
     assert chart.accessibleDescription() == "column 2 = 2\n+0.25 log-odds, toward “default”"
     qtbot.mouseMove(chart.viewport(), QPoint(1, 1))
@@ -166,7 +166,7 @@ def test_a_highlight_marks_only_the_overlapping_row(qtbot):
     before = pixels(chart.grab().toImage())
     chart.highlight(Part(index=0, name="joined", label="joined", columns=(1, 7)))
     rows = np.flatnonzero((pixels(chart.grab().toImage()) != before).any(axis=(1, 2)))
-    band = chart.canvas.spots[1].area
+    band = chart.canvas.spots[2].area
     assert (rows[0], rows[-1]) == pytest.approx((band.top(), band.bottom()), abs=2)
 
 

@@ -1,17 +1,16 @@
 """The candidates of one round, as precision intervals against the threshold."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import QRectF
 
-from xai_desktop.engine.rules import Candidate, Clause, Round
+from xai_desktop.engine.rules import AnchorResult, Candidate, Clause, Round
 from xai_desktop.engine.wording import percent, percent_at_least
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, compact, width
 from xai_desktop.ui.charts.labels import label_runs, share_tick
 from xai_desktop.ui.theme import Palette, translucent
 
-_LOWEST_ROW, _TALLEST_ROW = 16, 32
+_LOWEST_ROW, _TALLEST_ROW = 17, 36
+_MOST_ROWS = 14
 
 
 def _state_colour(candidate: Candidate, colours: Palette) -> str:
@@ -30,16 +29,26 @@ def describe(candidate: Candidate) -> str:
     )
 
 
-def draw_intervals(canvas: Canvas, rounds: Sequence[Round], threshold: float, area: QRectF) -> None:
-    colours, current = canvas.colours, rounds[-1]
+def draw_intervals(canvas: Canvas, current: Round, result: AnchorResult, area: QRectF) -> None:
+    colours, threshold = canvas.colours, result.threshold
     top = area.top() + AXIS_HEIGHT
     room = area.bottom() - AXIS_HEIGHT - top
-    candidates = current.candidates[: max(int(room / _LOWEST_ROW), 1)]
+    candidates = current.candidates[: min(max(int(room / _LOWEST_ROW), 1), _MOST_ROWS)]
     if not candidates:
         return
-    pitch = min(room / len(candidates), _TALLEST_ROW)
-    gutter = area.width() * 0.54
-    edge, bottom = area.left() + gutter, top + room
+    pitch = min(room // len(candidates), _TALLEST_ROW)
+    widest = area.width() * 0.56
+    stated = [Run("The rule above", role="small_strong")]
+    names = compact(
+        [
+            stated if c.rule and c.rule == result.conditions else _name(c, widest)
+            for c in candidates
+        ],
+        widest,
+    )
+    # While the search runs its names keep changing, and the axis must not move with them.
+    gutter = min(max(72, *(width(*name) for name in names)), widest) if result.done else widest
+    edge, bottom = area.left() + 4 + gutter, top + room
     # The axis moves in coarse steps, so that it is the intervals that are seen to narrow.
     lowest = min(threshold - 0.02, *(each.lower for each in candidates))
     start = max(step for step in (0, 0.5, 0.8, 0.9) if step <= max(lowest, 0))
@@ -53,15 +62,14 @@ def draw_intervals(canvas: Canvas, rounds: Sequence[Round], threshold: float, ar
     ticks = [(x(threshold), Run(share_tick(threshold), "good", "label"))]
     ticks += [(x(value), tick(share_tick(value))) for value in x.ticks(36)]
     axis = bottom + AXIS_HEIGHT / 2
-    for place in draw_ticks(canvas, ticks, axis, edge + 8, area.right())[1:]:
+    for place in draw_ticks(canvas, ticks, axis, edge - 4, area.right())[1:]:
         canvas.line(place, top, place, bottom - 1, colours.sunken)
     canvas.line(x(threshold), top, x(threshold), bottom - 1, colours.good, dashed=True)
-    canvas.text(edge - 4, axis, tick("Precision"), align="right")
+    canvas.text(edge - 14, axis, tick("Precision"), align="right")
 
-    names = compact([_name(each, gutter - 4) for each in candidates], gutter - 4)
     for row, candidate in enumerate(candidates):
-        y = round(top + pitch * (row + 0.5))
-        canvas.text(edge, y, *names[row], align="right", room=gutter - 4)
+        y = int(top + pitch * (row + 0.5))
+        canvas.text(edge, y, *names[row], align="right", room=gutter)
         colour = _state_colour(candidate, colours)
         active = candidate.state in ("sampling", "testing")
         interval = QRectF(x(candidate.lower), y - 3, x(candidate.upper) - x(candidate.lower), 6)

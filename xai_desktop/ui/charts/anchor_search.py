@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from PySide6.QtCore import QRectF, QSize
+from PySide6.QtCore import QRectF, QSize, QSizeF
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu
 
-from xai_desktop.engine.rules import AnchorResult, Candidate, Round
+from xai_desktop.engine.rules import AnchorResult, Candidate, Condition, Round
 from xai_desktop.engine.wording import percent, percent_at_least
 from xai_desktop.ui.charts.anchor_intervals import draw_intervals
 from xai_desktop.ui.charts.anchor_rule import certificate, draw_rule, verdict
-from xai_desktop.ui.charts.anchor_trade_off import TradeOff, lineage
+from xai_desktop.ui.charts.anchor_trade_off import TradeOff, last_seen, lineage
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT
 from xai_desktop.ui.charts.canvas import Canvas
 from xai_desktop.ui.charts.chart import Chart
@@ -29,19 +29,39 @@ from xai_desktop.ui.theme import Palette, icon
 
 Panel = Literal["intervals", "trade-off", "exceptions", "all"]
 
+_MOST_RIVALS = 4
+_ONE_INTERVAL = 56  # the height of a chart with a single row
+
 
 def summary(result: AnchorResult) -> Round:
-    """A finished search as one more round: its rule, then the rules that it came from."""
+    """A finished search as one more round: its rule, the rules it came from, and wider rivals."""
     path = lineage(result.rounds, result.conditions)[::-1]
-    if path:
-        lower, upper = result.precision_lower, max(path[0].upper, result.precision)
-        path[0] = replace(
-            path[0], precision=result.precision, lower=lower, upper=upper, draws=result.draws
-        )
-    title = (
-        "The rule, and the steps that led to it" if path[1:] else "The rule against the threshold"
+    if not path:
+        return Round(len(result.rounds), "certify", "", (), 0)
+    chosen = replace(
+        path[0],
+        precision=result.precision,
+        lower=result.precision_lower,
+        upper=max(path[0].upper, result.precision),
+        draws=result.draws,
+        state="certified" if result.certified else "testing",
     )
-    return Round(len(result.rounds), "certify", title, tuple(path), 0)
+    steps = [replace(each, state="beam") for each in path[1:]]
+    rivals: dict[frozenset[Condition], Candidate] = {}
+    for each in sorted(last_seen(result.rounds).values(), key=lambda each: -each.lower):
+        if each.draws and each.coverage > result.coverage and each not in path:
+            # One for each new condition, since a long rule is named by that alone.
+            news = frozenset(each.rule).difference(each.parent or ())
+            rivals.setdefault(news, replace(each, state="waiting"))
+    title = "The rule, the steps that led to it" + (", and wider ones tried" if rivals else "")
+    title = title if steps or rivals else "The rule against the precision needed"
+    return Round(
+        len(result.rounds),
+        "certify",
+        title,
+        (chosen, *steps, *list(rivals.values())[:_MOST_RIVALS]),
+        0,
+    )
 
 
 class AnchorSearch(Chart):
@@ -99,10 +119,15 @@ class AnchorSearch(Chart):
                 below = below.adjusted(0, 0, 0, -exceptions - 12)
             left = below.adjusted(0, 0, -below.width() * 0.38, 0)
             right = below.adjusted(left.width() + 24, 0, 0, 0)
+        # A hand-built rule has no rivals, which leaves room for its exceptions.
+        alone = result.done and len(result.rounds) == 1
+        if panel == "intervals" and alone and below.height() > 2 * _ONE_INTERVAL:
+            left = QRectF(below.topLeft(), QSizeF(below.width(), _ONE_INTERVAL))
+            self._draw_exceptions(canvas, below.adjusted(0, _ONE_INTERVAL + 2, 0, 0))
         if panel == "exceptions":
             self._draw_exceptions(canvas, below)
         if rounds and panel in ("intervals", "all"):
-            draw_intervals(canvas, rounds, result.threshold, left)
+            draw_intervals(canvas, rounds[-1], result, left)
         if rounds and panel in ("trade-off", "all"):
             zoom = 1.0 if self.exporting else self.magnification
             self.place_plot(*self.trade_off.draw(canvas, rounds, result.threshold, right, zoom))

@@ -18,9 +18,13 @@ from xai_desktop.ui.theme import translucent
 _OVERHANG = 8  # the plot is larger than its frame, so that points on the edge stay whole
 
 
+def last_seen(rounds: Sequence[Round]) -> dict[Rule, Candidate]:
+    return {each.rule: each for one in rounds for each in one.candidates}
+
+
 def lineage(rounds: Sequence[Round], rule: Rule) -> list[Candidate]:
     """The candidates that led to a rule, each as last seen, from the first to the rule itself."""
-    seen = {each.rule: each for one in rounds for each in one.candidates}
+    seen = last_seen(rounds)
     path: dict[Rule, Candidate] = {}
     step: Rule | None = rule
     while step is not None and step in seen and step not in path:
@@ -41,7 +45,7 @@ class TradeOff:
     ) -> tuple[Scale, Scale]:
         """Give the items their data, and return the scales for their plot."""
         colours = canvas.colours
-        seen = {each.rule: each for one in rounds for each in one.candidates if each.draws}
+        seen = {rule: each for rule, each in last_seen(rounds).items() if each.draws}
         leader = next((each.rule for each in rounds[-1].candidates), ())
         path = {each.rule: each for each in lineage(rounds, leader) if each.draws}
         points = [*(each for rule, each in seen.items() if rule not in path), *path.values()]

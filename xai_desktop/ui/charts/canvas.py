@@ -140,7 +140,8 @@ def compact(lines: Sequence[Sequence[Run]], room: float) -> Sequence[Sequence[Ru
     """The lines as they are if all fit; else all of them in the smallest type."""
     if all(width(*line) <= room for line in lines):
         return lines
-    return [[Run(run.text, run.tone, "caption") for run in line] for line in lines]
+    smaller: dict[Role, Role] = {"small": "caption", "small_strong": "label"}
+    return [[run._replace(role=smaller.get(run.role, run.role)) for run in line] for line in lines]
 
 
 def line_height(role: Role) -> int:

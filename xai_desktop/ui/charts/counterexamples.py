@@ -98,16 +98,17 @@ def _draw_rows(canvas: Canvas, examples: Sequence[Counterexample], area: QRectF)
             Run(cell(e.input[names[at]]), "text" if at in e.changed else "faint") for e in examples
         ]
         columns.append([tick(str(names[at])), *cells])
+    sizes = [min(max(map(width, runs)), _WIDEST_CELL) for runs in columns]
+    gap = min(max((area.width() - 24 - sum(sizes)) / len(sizes), _GAP), 4 * _GAP)
     x, middle = area.left(), area.top() + ROW_HEIGHT / 2
-    for count, runs in enumerate(columns):
-        size = min(max(map(width, runs)), _WIDEST_CELL)
+    for count, (runs, size) in enumerate(zip(columns, sizes, strict=True)):
         left_out = len(changes) + 1 - count
         if x + size > area.right() - (24 if left_out > 1 else 0):
             canvas.text(area.right(), middle, tick(f"+{left_out}"), align="right")
             break
         for row, run in enumerate(runs):
             canvas.text(x, middle + row * ROW_HEIGHT, run, room=size)
-        x += size + _GAP
+        x += size + gap
     for row, example in enumerate(examples, start=1):
         band = QRectF(area.left(), area.top() + row * ROW_HEIGHT, area.width(), ROW_HEIGHT)
         canvas.line(band.left(), band.top(), band.right() - 1, band.top(), canvas.colours.sunken)

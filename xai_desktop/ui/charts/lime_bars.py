@@ -123,7 +123,7 @@ class LimeBars(Chart):
 
     def _figures(self, amounts: Amounts) -> list[Figure]:
         result = self.result
-        fit = f"{math.floor(result.r2 * 100 + 1e-9) / 100:.2f}" if math.isfinite(result.r2) else "–"
+        fit = f"{result.r2:.2f}" if math.isfinite(result.r2) else "–"
         return [
             Figure(
                 "Fit (R²)",

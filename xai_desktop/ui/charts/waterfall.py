@@ -102,6 +102,8 @@ class Waterfall(Chart):
             canvas.text(edge, y, *name, align="right", room=gutter)
         for level, y in zip(levels, middles, strict=False):
             canvas.line(x(level), y, x(level), y + pitch, canvas.colours.faint)
+        first_band = QRectF(area.left(), top, area.width(), pitch)
+        canvas.spots.append(Spot(first_band, _about_base(result, amounts)))
         for step, level, y in zip(steps, levels, middles[1:], strict=False):
             _draw_step(canvas, step, x, level, y, min(pitch - 5, 22), amounts)
             band = QRectF(area.left(), y - pitch / 2, area.width(), pitch)
@@ -165,6 +167,12 @@ class Waterfall(Chart):
                 canvas.text(place + 10, y, *runs)
             else:
                 canvas.text(place - 10, y, *runs, align="right")
+
+
+def _about_base(result: ShapResult, amounts: Amounts) -> str:
+    text = f"{base_name(result)}: {amounts.level(result.base)}\nThe steps start here."
+    caution = "\nThis is an average of log-odds, so the upper axis is not the average probability."
+    return text + caution if result.sigmoid and result.background_rows != 1 else text
 
 
 def _number(step: Part, amounts: Amounts) -> list[Run]:

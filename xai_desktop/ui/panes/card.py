@@ -22,8 +22,8 @@ class Card(QFrame):
         self.setAccessibleName(f"{title} ({method})" if method else title)
         self.stale = False
         self.expanded = False
-        self.title = Label(title, "heading", elide=True)
-        self.method = Label(method, "small", "faint")
+        self.title = Label(title, "heading", elide=not method)
+        self.method = Label(method, "small", "faint", elide=True)
         self.badge = Badge()
         self.message = InlineMessage()
         self.notices = NoticeList()

@@ -118,9 +118,8 @@ class SettingsForm(QWidget):
         self._form.setVerticalSpacing(GRID)
         for setting in settings:
             self._add(setting)
-        reset = button("Reset", self._reset, kind="quiet")
-        reset.setAccessibleName(f"Reset the {title}")
-        self.setLayout(column(row(Label(title, "heading"), None, reset), self._form, spacing=12))
+        reset = button("Reset to defaults", self._reset, kind="quiet")
+        self.setLayout(column(Label(title, "heading"), self._form, row(None, reset), spacing=12))
         self.set_cases(self._cases)
 
     def set_cases(self, cases: frozenset[str]) -> None:

@@ -67,7 +67,7 @@ class ShapPane(MethodCard):
 
     def __init__(self) -> None:
         classes, units, switches = QComboBox(), Segmented("Units"), QWidget()
-        switches.setLayout(row(classes, units, margins=(0, 0, 6, 0)))
+        switches.setLayout(row(classes, units, spacing=4, margins=(0, 0, 4, 0)))
         super().__init__("What pushed it", "SHAP", Waterfall(), _SETTINGS, [switches])
         self.target: Any = None
         self.classes, self.units = classes, units
@@ -129,7 +129,7 @@ class ShapPane(MethodCard):
         self._offer_units()
 
     def _present(self, result: ShapResult) -> None:
-        self.method.setText(f"SHAP · {game_name(result)}")
+        self.method.setText(f"SHAP, {game_name(result)}")
         if result.exact:
             tip = f"Computed exactly ({result.algorithm}). The steps add up to the prediction."
             self.badge.set("exact", "good", tip)

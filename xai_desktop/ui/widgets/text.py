@@ -69,7 +69,7 @@ class Label(QLabel):
 
     def _is_cut(self) -> bool:
         room = self.contentsRect().width()
-        return self._elide and self.fontMetrics().horizontalAdvance(self.text()) > room
+        return self._elide and self.fontMetrics().horizontalAdvance(self.text()) > room + 1
 
 
 class Badge(Label):
