@@ -7,7 +7,7 @@ import xgboost
 from scipy.special import expit, softmax
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from tests.small_models import AMOUNT, CODED, NUMBERS, TABLE, THREE, TWO, cat, lgb, xgb
@@ -129,7 +129,9 @@ def test_early_stopping_uses_the_best_round():
     first = xgb(n_estimators=50, early_stopping_rounds=3)
     first.fit(CODED, TWO, eval_set=held_out, verbose=False)
     assert first.best_iteration + 1 < first.get_booster().num_boosted_rounds()
-    second = lgb(n_estimators=50, early_stopping_round=3).fit(CODED, TWO, eval_set=held_out)
+    second = lgb(n_estimators=50, early_stopping_round=3).fit(
+        CODED, TWO, eval_X=CODED, eval_y=noise
+    )
     for fitted, booster in ((first, first.get_booster()), (second, second.booster_)):
         for thing in (fitted, booster):
             scores = as_model(thing).scores(TABLE)
@@ -156,3 +158,29 @@ def test_several_outcomes_are_refused():
     for estimator in (xgb(xgboost.XGBRegressor), several):
         with pytest.raises(XaiError, match="several outcomes"):
             as_model(estimator.fit(CODED, both))
+
+
+def test_a_subclass_that_changes_the_prediction_is_asked_itself():
+    def flipped(base):
+        def predict_proba(self, rows):
+            return base.predict_proba(self, rows)[:, ::-1]
+
+        return type("Flipped", (base,), {"predict_proba": predict_proba})
+
+    steps = [("scale", StandardScaler()), ("trees", xgb())]
+    histogram = flipped(HistGradientBoostingClassifier)(max_iter=3)
+    for fitted in (xgb(flipped(xgboost.XGBClassifier)), flipped(Pipeline)(steps), histogram):
+        model = as_model(fitted.fit(NUMBERS, TWO))
+        np.testing.assert_array_equal(model.raw(NUMBERS), fitted.predict_proba(NUMBERS))
+
+
+def test_xgboost_without_stored_categories_takes_codes_and_refuses_text():
+    codes = TABLE.assign(home=CODED["home"].cat.codes)
+    fitted = xgb(feature_types=["q", "c", "q"]).fit(codes.to_numpy(), TWO)
+    model = as_model(fitted)
+    assert [notice.code for notice in model.notices] == ["categories-unrecorded"]
+    np.testing.assert_allclose(
+        model.scores(codes), fitted.predict_proba(codes.to_numpy()), atol=1e-6
+    )
+    with pytest.raises(XaiError, match="does not record the categories of “home”"):
+        model.scores(TABLE)

@@ -30,7 +30,7 @@ def _xgboost(final: Any) -> dict[str, Any]:
     rounds = (0, 0 if best is None else int(best) + 1)
     missing = getattr(final, "missing", None)
     options = {"iteration_range": rounds, "validate_features": False}
-    encode = categories.for_xgboost(booster)
+    encode, notices = categories.for_xgboost(booster)
 
     def run(batch: Any, output: str) -> Any:
         rows, blank = encode(batch), np.nan if missing is None else missing
@@ -59,6 +59,7 @@ def _xgboost(final: Any) -> dict[str, Any]:
         fields = _regressor(predict, margin, "log value" if objective in _XGBOOST_LOG else link)
     used = rounds[1] or booster.num_boosted_rounds()
     fields.update(_common(booster.feature_names, int(shape["num_feature"]), objective, used))
+    fields["notices"] = notices
     return {**fields, "name": "Boosted linear model"} if linear else fields
 
 

@@ -14,8 +14,15 @@ import numpy as np
 from xai_desktop.engine.adapters.steps import as_array, is_table
 from xai_desktop.errors import XaiError
 
+_UNRECORDED = (
+    "categories-unrecorded",
+    "This model does not record its categories. Predictions are right only if each such column "
+    "holds the codes, or has the same categories in the same order, as in training.",
+)
 
-def for_xgboost(booster: Any) -> Any:
+
+def for_xgboost(booster: Any) -> tuple[Any, list[tuple[str, str]]]:
+    """The function that codes a batch, and notices."""
     native = [at for at, kind in enumerate(booster.feature_types or ()) if kind == "c"]
     stored = {}
     if native and hasattr(booster, "get_categories"):  # since XGBoost 3.1
@@ -38,7 +45,7 @@ def for_xgboost(booster: Any) -> Any:
                 )
         return _coded(batch, levels)
 
-    return encode
+    return encode, [_UNRECORDED] if native and not stored else []
 
 
 def for_lightgbm(booster: Any) -> Any:

@@ -11,8 +11,10 @@ import numpy as np
 from xai_desktop.engine.adapters.boosters import BOOSTERS
 from xai_desktop.engine.adapters.names import plain_name
 from xai_desktop.engine.adapters.steps import (
+    METHODS,
     Steps,
     as_array,
+    has_own_prediction,
     is_a,
     library_fact,
     library_of,
@@ -22,7 +24,6 @@ from xai_desktop.engine.adapters.steps import (
 )
 from xai_desktop.errors import XaiError
 
-_METHODS = ("predict_proba", "decision_function", "predict")
 VOTES_NOTICE = (
     "votes-only",
     "This model gives only its decision, so every score is 0 or 1 and explanations are coarse. "
@@ -37,9 +38,10 @@ def describe(thing: Any) -> dict[str, Any]:
     library = library_of(steps.final)
     if library == "sklearn":
         _check_trained(steps.final)
-    if library in BOOSTERS:
-        fields = BOOSTERS[library](steps.final)
-    elif any(hasattr(steps.final, method) for method in _METHODS):
+    booster = None if has_own_prediction(steps.final) else BOOSTERS.get(library or "")
+    if booster:
+        fields = booster(steps.final)
+    elif any(hasattr(steps.final, method) for method in METHODS):
         fields = _estimator(steps.final)
     elif callable(thing):
         return {"predict": thing}
@@ -52,7 +54,9 @@ def describe(thing: Any) -> dict[str, Any]:
         _add_cutoff(fields, steps)
     if steps.transformers:
         fields.update(_inputs(steps.transformers[0]))
-    _put_steps_in_front(fields, steps)
+    # A booster on its own reads tables itself, to find their categories.
+    reads_tables = booster is not None and not steps.transformers
+    _put_steps_in_front(fields, steps, fields["column_count"] is not None and not reads_tables)
     return {**fields, "estimator": thing, "facts": _facts(fields, steps, library)}
 
 
@@ -65,14 +69,14 @@ def _estimator(final: Any) -> dict[str, Any]:
         fields.update(
             predict=final.predict_proba, output=None if classes is None else "probability"
         )
-        units = _margin_units(final, classes)
+        units = None if has_own_prediction(final) else _margin_units(final, classes)
         if units:
             fields.update(margin=final.decision_function, margin_units=units)
     elif classes is None:
         regressor = is_a(final, "RegressorMixin")
         predict = getattr(final, "predict", None) or final.decision_function
         fields.update(predict=predict, output="value" if regressor else None)
-        if _has_log_link(final):
+        if _has_log_link(final) and not has_own_prediction(final):
             fields.update(margin=lambda batch: np.log(predict(batch)), margin_units="log value")
     elif hasattr(final, "decision_function"):
         fields.update(predict=_one_against_rest(final).decision_function, output="margin")
@@ -110,8 +114,8 @@ def _outcome_count(final: Any, classes: list[Any] | None) -> int:
         return len(classes or ())
     if classes is not None:
         return len(classes) if np.ndim(classes[0]) else 1
-    weights = getattr(final, "coef_", None)
-    return len(final.coef_) if np.ndim(weights) == 2 else getattr(final, "n_outputs_", 1)
+    weights = getattr(final, "coef_", ())
+    return len(weights) if np.ndim(weights) == 2 else getattr(final, "n_outputs_", 1)
 
 
 def _margin_units(final: Any, classes: list[Any] | None) -> str | None:
@@ -161,11 +165,7 @@ def _inputs(first: Any) -> dict[str, Any]:
     return {"kind": "table" if count else None, "columns": None, "column_count": count or None}
 
 
-def _put_steps_in_front(fields: dict[str, Any], steps: Steps) -> None:
-    # A booster on its own reads tables itself, to find their categories.
-    bare_booster = not steps.transformers and library_of(steps.final) in BOOSTERS
-    unnamed = fields.get("column_count") is not None and not bare_booster
-
+def _put_steps_in_front(fields: dict[str, Any], steps: Steps, unnamed: bool) -> None:
     def whole(last: Any) -> Any:
         return lambda batch: last(steps.transform(as_array(batch) if unnamed else batch))
 

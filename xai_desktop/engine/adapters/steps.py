@@ -15,6 +15,7 @@ LIBRARIES = {
     "lightgbm": "LightGBM",
     "catboost": "CatBoost",
 }
+METHODS = ("predict_proba", "decision_function", "predict")
 
 
 class Steps(NamedTuple):
@@ -30,7 +31,7 @@ class Steps(NamedTuple):
 
 def unwrap(estimator: Any) -> Steps:
     transformers, threshold = [], None
-    while True:
+    while not has_own_prediction(estimator):
         if is_a(estimator, "Pipeline") and estimator.steps:
             *before, estimator = (step for _, step in estimator.steps)
             # "passthrough", and the samplers of imbalanced-learn, do nothing at prediction time.
@@ -44,7 +45,17 @@ def unwrap(estimator: Any) -> Steps:
                 raise XaiError("This search holds no trained model. Fit it, with refit=True.")
             estimator = estimator.best_estimator_
         else:
-            return Steps(transformers, estimator, threshold)
+            break
+    return Steps(transformers, estimator, threshold)
+
+
+def has_own_prediction(thing: Any) -> bool:
+    """Whether a user's class defines how it predicts, so that no shortcut around it is safe."""
+    return any(
+        base.__module__.partition(".")[0] not in (*LIBRARIES, "imblearn")
+        and any(method in vars(base) for method in METHODS)
+        for base in type(thing).__mro__
+    )
 
 
 def is_a(thing: Any, *class_names: str) -> bool:

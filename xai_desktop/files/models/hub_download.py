@@ -8,9 +8,12 @@ from typing import Any
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.formats import HUB_WEIGHTS
 
-NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 # Settings and vocabularies. Code and other frameworks' weights are left behind.
 _SMALL_FILES = ("*.json", "*.txt", "*.model")
+
+
+def is_hub_name(name: str) -> bool:
+    return re.fullmatch(r"(?!.*(\.\.|--))\w[\w.-]*/\w[\w.-]*", name, re.ASCII) is not None
 
 
 def download(name: str) -> Path:
@@ -53,7 +56,7 @@ def _cached(hub: Any, name: str) -> Path | None:
 
 
 def _client(name: str) -> Any:
-    if not NAME.fullmatch(name) or ".." in name or "--" in name:
+    if not is_hub_name(name):
         raise XaiError(f"“{name}” is not a model's name. Spell it like hf:microsoft/resnet-50.")
     try:
         import huggingface_hub

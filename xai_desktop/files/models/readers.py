@@ -169,7 +169,7 @@ def _only_model(thing: Any, notices: list[tuple[str, str]]) -> Any:
 
 def _known_categories(thing: Any) -> dict[str, Any]:
     """A category that the encoders have seen, for each column that they read."""
-    first = next(iter(unwrap(thing).transformers), None)
+    first: Any = next(iter(unwrap(thing).transformers), None)
     columns = getattr(first, "feature_names_in_", ())
     branches = first.transformers_ if is_a(first, "ColumnTransformer") else [("", first, columns)]
     known = {}

@@ -92,5 +92,6 @@ class _Host:
             # A namesake of the model's own error, to be reported like one raised in this process.
             raise type(kind, (Exception,), {})(text)
         if kind == VersionMismatch.__name__:
-            raise VersionMismatch(self._path.name, **details)
+            versions = (details[key] for key in ("library", "saved", "running"))
+            raise VersionMismatch(self._path.name, *versions)
         raise (MissingLibrary if kind == MissingLibrary.__name__ else XaiError)(text)

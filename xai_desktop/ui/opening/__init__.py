@@ -1,0 +1,1 @@
+"""Dialogs for the questions that opening a file can raise."""
