@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, QTimer
 
 from xai_desktop.ui.app import application, hosting, launch
 from xai_desktop.ui.theme import theme
@@ -19,12 +19,18 @@ IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 ROW, EDITS = 7, {"Late payments": 3}
 
 
+def pause(milliseconds: int) -> None:
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
 def wait_until(window: Window, condition: Callable[[], object]) -> None:
     deadline = time.monotonic() + 300
     while not condition():
         if window.opener.message.text() or time.monotonic() > deadline:
             raise SystemExit(window.opener.message.text() or "The window did not finish.")
-        QTest.qWait(50)
+        pause(50)
 
 
 def main() -> None:
@@ -42,7 +48,7 @@ def main() -> None:
         IMAGES.mkdir(exist_ok=True)
         for mode in ("light", "dark"):
             theme().set_mode(mode)
-            QTest.qWait(600)
+            pause(600)
             window.grab().save(str(IMAGES / f"explain-{mode}.png"))
         window.close()
 

@@ -65,7 +65,7 @@ class Explaining(QObject):
         self._cut_short: set[str] = set()
         self._unedited: dict[int, Prediction] = {}
         self._predictor = ""
-        self._began = self._ended = 0.0
+        self._began = 0.0
         self._settle.stop()
 
     @property
@@ -108,6 +108,24 @@ class Explaining(QObject):
         else:
             self._predict()
 
+    def speed_up(self) -> None:
+        """Begin again if the model now has a compiled copy, which is quicker and exact."""
+        opened, state = self._session.opened, self._state
+        if opened and state and self._predictor == "model":
+            self._runner.call(
+                "predictor",
+                lambda: opened.case(state).neighborhood.predictor,
+                self._switch_to,
+                lambda _: None,  # the prediction has reported it
+            )
+
+    def _switch_to(self, predictor: str) -> None:
+        shap = self.newest.get("shap")
+        improves = self.busy or self.waiting or (shap and not shap.exact)
+        if predictor != self._predictor and improves and not self._cut_short:
+            self._state = None
+            self.follow()
+
     def stop(self) -> None:
         """Each method keeps the best that it has found so far."""
         self._settle.stop()
@@ -141,7 +159,7 @@ class Explaining(QObject):
             return Status(f"Stopped · {rows}", can_start=True)
         if "prediction" not in self.newest:
             return Status("The model gave no prediction for this case", can_start=True)
-        return Status(f"Explained in {self._ended - self._began:.1f} s · {rows}")
+        return Status(f"Done · {rows}")
 
     def _doing(self, name: str) -> str:
         rounds = getattr(self.newest.get(name), "rounds", ())
@@ -173,7 +191,7 @@ class Explaining(QObject):
     def _predicted(self, predicted: Predicted) -> None:
         self._arrive("prediction", predicted)
         if self.pace and self.pace.slow and predicted.predictor != self._predictor:
-            self.pace = None  # a compiled copy has become ready
+            self.pace = None
         self._predictor, case = predicted.predictor, self._case
         if self.pace is None and case:
             self._runner.call("pace", lambda: measure(case()), self._paced, self._unpaced)
@@ -230,15 +248,14 @@ class Explaining(QObject):
         return lambda: getattr(case(), name)(**options)
 
     def _arrive(self, name: str, snapshot: Any) -> None:
-        self.newest[name], self._ended = snapshot, time.perf_counter()
-        if name == "shap" and self._ended - self._began > _LONG_SHAP_SECONDS:
+        self.newest[name] = snapshot
+        if name == "shap" and time.perf_counter() - self._began > _LONG_SHAP_SECONDS:
             self._runner.set_priority(name, BACKGROUND)
         self.arrived.emit(name, snapshot)
         self.status_changed.emit()
 
     def _fail(self, name: str, error: BaseException) -> None:
         self.newest.pop(name, None)
-        self._ended = time.perf_counter()
         self.failed.emit(name, problem(error))
         self.status_changed.emit()
 

@@ -77,6 +77,7 @@ class Opener(QWidget):
         self._trust_next = trust  # covers the files named on the command line, and no others
         self._in_use: Pieces | None = None
         self._pending: Pieces | None = None  # waiting for an answer, or for its other half
+        self._asking_outcome = False
         self._models: set[Model] = set()
         self.setLayout(column(self.message, self.outcome, margins=(GRID, 0, GRID, 0)))
         self.message.dismissed.connect(self._dismiss)
@@ -142,7 +143,7 @@ class Opener(QWidget):
         if pieces.model:
             self._models.add(pieces.model)
         if isinstance(result, Question):
-            self._pending, self._question = pieces, result
+            self._pending, self._asking_outcome = pieces, result.need == "outcome"
             self._ask(pieces, result)
         else:
             self._in_use, self._pending = pieces, None
@@ -153,7 +154,7 @@ class Opener(QWidget):
     def _failed(self, error: BaseException) -> None:
         self._set_status(None)
         self.report(error)
-        if self._pending and self._question.need == "outcome":
+        if self._pending and self._asking_outcome:
             self.outcome.show()
 
     def _ask(self, pieces: "Pieces", question: "Question") -> None:

@@ -36,6 +36,7 @@ class Session(QObject):
     opened_changed = Signal()
     state_changed = Signal()  # also after `opened_changed`
     scores_changed = Signal()
+    kernels_compiled = Signal()  # some models have a fast path from now on
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLabel, QScrollArea,
 
 from xai_desktop.examples import CATALOG, Entry
 from xai_desktop.ui.editors import EDITORS
+from xai_desktop.ui.status import Status
 from xai_desktop.ui.theme import GRID, app_icon, font, icon, theme
 from xai_desktop.ui.widgets import Label, button, column, row, tooltip
 from xai_desktop.workspace.state import Source
 
+_INVITATION = "Drop a model and a table here"
 _WIDTH = 840
 _MOST_RECENT = 3
 _ICONS = {
@@ -65,13 +67,17 @@ class DropZone(QWidget):
         super().__init__()
         self.lit = False
         self.open_button = button("Open files…", kind="primary", icon_name="folder-open")
-        title = Label("Drop a model and a table here", "heading")
+        self._title = Label(_INVITATION, "heading")
         hint = Label("No model? A table alone will do: the app trains a stand-in.", tone="muted")
-        lines = [row(None, each, None) for each in (title, hint, self.open_button)]
+        lines = [row(None, each, None) for each in (self._title, hint, self.open_button)]
         layout = column(None, *lines, None, spacing=4)
         layout.insertSpacing(3, 10)
         self.setLayout(layout)
         self.setFixedHeight(152)
+
+    def show_status(self, status: Status | None) -> None:
+        self._title.setText(status.text[:80] if status else _INVITATION)
+        self._title.set_tone("accent" if status else "text")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme().palette

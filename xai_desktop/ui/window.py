@@ -67,7 +67,8 @@ class Window(QMainWindow):
 
             warm_up(stop)
 
-        self.compiler.call("kernels", compile_kernels, lambda _: None, self.opener.report)
+        ready = self.session.kernels_compiled
+        self.compiler.call("kernels", compile_kernels, lambda _: ready.emit(), self.opener.report)
 
     def start(self) -> None:
         if view := self._current_view():
@@ -106,6 +107,7 @@ class Window(QMainWindow):
 
     def _lay_out(self) -> None:
         self.tabs.setAccessibleName("Views")
+        self.tabs.setUsesScrollButtons(False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for entry in VIEWS:
             self.tabs.addTab(entry.title)
@@ -153,6 +155,7 @@ class Window(QMainWindow):
 
     def _show_status(self) -> None:
         view = self._current_view()
+        self.welcome.drop_zone.show_status(self.opener.status)
         self.status_line.show_status(self.opener.status or (view.status() if view else Status()))
 
 

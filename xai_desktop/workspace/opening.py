@@ -88,7 +88,7 @@ def advance(pieces: Pieces, trust: bool = False) -> tuple[Pieces, Opened | Quest
         names = tuple(map(str, table.columns))
         return pieces, Question("outcome", choices=names, guess=str(guess_outcome(table)))
     opened = _from_example(source, train_baseline(table, source.outcome))
-    opened.outcome_choices = tuple(table.columns)
+    opened.title, opened.outcome_choices = Path(source.data).name, tuple(table.columns)
     return pieces, opened
 
 

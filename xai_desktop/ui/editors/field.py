@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QEnterEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from xai_desktop.engine.schema import Column
 from xai_desktop.engine.wording import cell
@@ -30,7 +30,8 @@ class Field(QWidget):
         self.lit = False
         self._shown: tuple[Any, Any] | None = None  # the value, and the row's own
         self._drag = object()
-        self.tick = QCheckBox(visible=False)
+        self.tick = QCheckBox()
+        self.tick.hide()
         self.tick.setAccessibleName(f"Use {of.name} in the rule")
         self.revert = button("", self._restore, kind="quiet")
         self.revert.setAccessibleName(f"Restore {of.name}")
@@ -39,7 +40,7 @@ class Field(QWidget):
         self.revert.hide()
         self.input = input_for(of, profile)
         self.input.setAccessibleName(of.name)
-        self.strip = Strip(of, profile, 40 if roomy else 28)
+        self.strip = Strip(of, profile)
         self._lay_out(roomy)
 
         self.tick.clicked.connect(self.ticked)
@@ -90,11 +91,17 @@ class Field(QWidget):
         if roomy:
             self.input.setFixedWidth(88 if self.column.numeric else 128)
             title.addWidget(self.input)
-            self.setLayout(column(title, self.strip, spacing=4, margins=6))
+            self.strip.setMinimumHeight(36)
+            self.setMaximumHeight(116)
+            lines = column(title, self.strip, spacing=4, margins=6)
+            lines.setStretch(1, 1)
+            self.setLayout(lines)
         else:
             self.input.setFixedWidth(132)
+            self.strip.setFixedHeight(28)
+            self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
             below = row(self.input, self.strip, spacing=4)
-            self.setLayout(column(title, below, spacing=1, margins=(6, 3, 2, 3)))
+            self.setLayout(column(title, below, spacing=2, margins=(6, 5, 2, 4)))
         if not self.column.numeric and not 0 < len(self.column.levels) <= MOST_LISTED:
             self.strip.hide()
 

@@ -88,7 +88,7 @@ class NumberInput(TextInput):
         elif self._value is None:
             self.edited.emit(self._profile.cell_at(0.5))
         else:
-            self.edited.emit(self._profile.tidy(self._value + steps * self._profile.step))
+            self.edited.emit(self._profile.tidy(float(self._value) + steps * self._profile.step))
 
     def _read(self, text: str) -> float | None:
         return read_number(text)

@@ -24,7 +24,7 @@ class Strip(QWidget):
     pressed = Signal()
     dragged = Signal(float)
 
-    def __init__(self, column: Column, profile: Profile, height: int) -> None:
+    def __init__(self, column: Column, profile: Profile) -> None:
         super().__init__()
         self._column, self._profile = column, profile
         self._cell = self._original = math.nan
@@ -34,7 +34,6 @@ class Strip(QWidget):
         self._pointer: float | None = None  # the cell under a drag that is not yet reported
         self._pause = QTimer(self, singleShot=True, interval=_DRAG_MS)
         self._pause.timeout.connect(self._report)
-        self.setFixedHeight(height)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
         self.setAccessibleName(f"Distribution of {column.name}")
 

@@ -46,7 +46,7 @@ class TableEditor(Editor):
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         key = row(self._curve_key, None, self._rule_key, margins=(6, 0, 6, 0))
-        self.setLayout(column(self.finder, self._scroll, key, spacing=4))
+        self.setLayout(column(row(self.finder, margins=(6, 0, 6, 0)), self._scroll, key, spacing=4))
         self.finder.setVisible(len(opened.columns) > _MOST_UNSEARCHED)
         self._expiry = QTimer(self, singleShot=True, interval=_STALE_MS)
         self._expiry.timeout.connect(self._drop_curves)
@@ -77,8 +77,10 @@ class TableEditor(Editor):
         for at, field in enumerate(self.fields):
             if at in self._curves:
                 field.strip.show_curve(*self._curves[at])
-        what = f"“{isolate(cell(model.classes[output]))}”" if model.classes else "Prediction"
-        self._curve_key.setText(f"— {what} as one value varies")
+        what = (
+            f"Score of “{isolate(cell(model.classes[output]))}”" if model.classes else "Prediction"
+        )
+        self._curve_key.setText(f"— {what} as a value varies")
 
     def show_result(self, result: Result) -> None:
         if isinstance(result, AnchorResult) and (result.done or self.state.held is not None):
@@ -99,7 +101,7 @@ class TableEditor(Editor):
             field.edited.connect(partial(self._edit, field.column.name))
             field.ticked.connect(partial(self._tick, at))
             field.hovered.connect(partial(self._hover, at))
-            self._list.insertWidget(at, field)
+            self._list.insertWidget(at, field, 1000)
             if self.fields:
                 self.setTabOrder(self.fields[-1].input, field.tick)
             self.setTabOrder(field.tick, field.revert)

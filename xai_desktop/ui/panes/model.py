@@ -30,7 +30,8 @@ class ModelPane(Card):
         self.add_tool(about)
         self.add_tool(opening)
         self.name = Label("", "body", elide=True)
-        self.score = Label("", "small", "muted", wrap=True)
+        self.score = Label("", "small", "muted", elide=True)
+        self._interval = Label("", "caption", "faint", elide=True)
         self.outcome = QComboBox()
         self.outcome.setAccessibleName("Outcome column")
         self.outcome.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -39,7 +40,7 @@ class ModelPane(Card):
         line = row(Label("Outcome", "small", "muted"), self.outcome)
         line.setStretch(1, 1)
         self._outcome_line.setLayout(line)
-        self.body.addLayout(column(self.name, self.score, spacing=2))
+        self.body.addLayout(column(self.name, self.score, self._interval, spacing=2))
         self.body.addWidget(self._outcome_line)
 
     def show_opened(self, opened: Opened) -> None:
@@ -47,7 +48,10 @@ class ModelPane(Card):
         self.badge.set("Stand-in" if opened.is_stand_in else "", "warn")
         self.name.setText(model.name)
         scores = [note for note in opened.notes if note[0].startswith("Held-out")]
-        self.score.setText(" ".join(scores[0]) if scores else Path(source.data or "").name)
+        score, _, interval = " ".join(scores[0] if scores else ()).partition(" (")
+        self.score.setText(score or Path(source.data or "").name)
+        self._interval.setText(interval.removesuffix(")"))
+        self._interval.setVisible(bool(interval))
         facts = [
             ("Model file", source.model),
             ("Data file", source.data),

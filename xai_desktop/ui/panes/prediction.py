@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 from xai_desktop.engine.results import Prediction
 from xai_desktop.engine.wording import cell, number, score, signed
 from xai_desktop.ui.theme import GRID, theme
-from xai_desktop.ui.widgets import Badge, InlineMessage, Label, column, isolate, row
+from xai_desktop.ui.widgets import Badge, InlineMessage, Label, column, isolate, row, tooltip
 
 _STALE_MS = 150
+_BARE = ("yes", "no", "y", "n", "true", "false")
 
 
 class Meter(QWidget):
@@ -18,7 +19,7 @@ class Meter(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._share, self._before = 0.0, 0.0
-        self.setFixedSize(140, 16)
+        self.setFixedSize(112, 16)
 
     def show_share(self, share: float, before: float) -> None:
         self._share, self._before = share, before
@@ -44,23 +45,29 @@ class PredictionHeader(QFrame):
         super().__init__()
         self.setProperty("kind", "card")
         self.setAccessibleName("Prediction")
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.prediction: Prediction | None = None  # None unless it is that of the current case
         self.label = Label("", "title", elide=True)
         self.score = Label("", "title", "toward")
-        self.before = Label("", "body", "muted", elide=True)
+        self.before = Label("", "small", "muted", elide=True)
         self.actual = Badge()
-        self.summary = Label("", "body", "muted", elide=True)
+        self.summary = Label(wrap=True)
         self.message = InlineMessage()
         self._meter = Meter()
         self._answer = QWidget()
-        self._answer.setLayout(
-            row(self.label, self.score, self._meter, self.before, None, self.actual)
+        verdict = row(self.label, self.score, None)
+        detail = row(self._meter, self.before, self.actual, None)
+        detail.addStrut(18)
+        self._answer.setLayout(column(None, verdict, detail, None, spacing=2))
+        # Fixed sizes, so that the charts below stand still while the words change.
+        self._answer.setFixedSize(272, 48)
+        self.summary.setFixedHeight(48)
+        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        line = row(
+            self._answer, self.summary, self.message, spacing=2 * GRID, margins=(12, 6, 12, 6)
         )
-        self._answer.setMinimumHeight(24)
-        lines = column(self._answer, self.summary, self.message, spacing=2)
-        lines.setContentsMargins(12, GRID, 12, GRID)
-        self.setLayout(lines)
+        line.setStretch(1, 1)
+        line.setStretch(2, 1)
+        self.setLayout(line)
         self._expiry = QTimer(self, singleShot=True, interval=_STALE_MS)
         self._expiry.timeout.connect(self._fade)
         self.clear()
@@ -79,24 +86,28 @@ class PredictionHeader(QFrame):
         if not self._expiry.isActive():
             self._expiry.start()
 
-    def show_prediction(self, now: Prediction, before: Prediction | None) -> None:
+    def show_prediction(self, now: Prediction, before: Prediction | None, outcome: object) -> None:
         """`before` is the prediction for the row as it is in the data, if it was edited."""
         self.prediction = now
         self._answer.setEnabled(True)
         self.message.clear()
         self.summary.show()
-        self.label.setText(cell(now.label) if now.classes else "Predicted")
+        self.label.setText(_heading(now, outcome))
         self.score.setText(score(now.score, now.units))
         self.before.setText(_change(now, before) if before else "")
+        self.before.setVisible(before is not None)
         self._meter.show_share(now.score, (before or now).scores[now.index])
         self._meter.setVisible(now.units == "probability")
 
     def show_actual(self, outcome: str | None) -> None:
-        self.actual.set(f"Actual: {isolate(outcome[:40])}" if outcome else "")
+        self.actual.set(
+            f"Actual: {isolate(outcome[:16] + '…' * (len(outcome) > 16))}" if outcome else ""
+        )
 
     def show_summary(self, sentence: str) -> None:
         self._expiry.stop()
         self.summary.setText(sentence)
+        self.summary.setToolTip(tooltip(sentence))
 
     def show_error(self, text: str) -> None:
         self.clear("No prediction")
@@ -108,11 +119,21 @@ class PredictionHeader(QFrame):
         self._answer.setEnabled(self.prediction is not None)
 
 
+def _heading(prediction: Prediction, outcome: object) -> str:
+    """A class such as 1 or "yes" means little without the name of what is predicted."""
+    if prediction.classes is None:
+        return "Predicted" if outcome is None else str(outcome)
+    label = cell(prediction.label)
+    if isinstance(prediction.label, str) and label.casefold() not in _BARE and not label.isdigit():
+        return label
+    return f"Class {label}" if outcome is None else f"{isolate(outcome)} = {isolate(label)}"
+
+
 def _change(now: Prediction, before: Prediction) -> str:
     if now.index != before.index:
         return f"was {isolate(cell(before.label))}, {score(before.score, before.units)}"
     if now.score == before.score:
-        return "not moved by your edits"
+        return "not moved by the edits"
     arrow = "↑" if now.score > before.score else "↓"
     if now.units == "probability":
         return f"{arrow} was {score(before.score, before.units)}"

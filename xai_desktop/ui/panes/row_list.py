@@ -106,6 +106,10 @@ class RowPainter(QStyledItemDelegate):
         left, right = self._list.texts(row, column)
         if row == self._list.current:
             painter.fillRect(option.rect, QColor(colours.accent_soft))
+            if column == ROW and option.widget.hasFocus():
+                painter.fillRect(
+                    option.rect.adjusted(0, 0, 2 - option.rect.width(), 0), QColor(colours.accent)
+                )
         area, metrics = option.rect.adjusted(_PADDING, 0, -_PADDING, 0), option.fontMetrics
         if right:
             painter.setPen(QColor(colours.muted))

@@ -29,8 +29,9 @@ class RowBrowser(Card):
         self.runner = Runner(self)  # its own, so that a slow model cannot hold up a filter
         self.query = Query()
         self.list = RowList()
+        self._subsets: list[str] = []
         self._jump = False  # whether to open the first row of the listing that is on its way
-        self.filter = QLineEdit(placeholderText="Filter, such as age > 40", clearButtonEnabled=True)
+        self.filter = QLineEdit(placeholderText="Filter rows", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter rows")
         self.filter.setToolTip(tooltip(_FILTER_HELP))
         self.filter.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
@@ -72,7 +73,7 @@ class RowBrowser(Card):
             subsets.append(("borderline", "Borderline"))
         self.subset.set_choices(subsets)
         self.subset.set_value("all")
-        self.subsets = [name for name, _ in subsets]
+        self._subsets = [name for name, _ in subsets]
         self.subset.setVisible(len(subsets) > 1)
         self._count()
 
@@ -98,7 +99,7 @@ class RowBrowser(Card):
 
     def show_subset(self, subset: Subset) -> None:
         """List those rows, most telling first, and open the first."""
-        if subset in self.subsets and self._session.scored:
+        if subset in self._subsets and self._session.scored:
             self.subset.set_value(subset)
             self._clear_sort()
             self._ask(subset != "all", subset=subset, sort=None)
@@ -159,7 +160,8 @@ class RowBrowser(Card):
 
 
 def _table(rows: RowList) -> QTableView:
-    table = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+    table = QTableView(showGrid=False, wordWrap=False)
+    table.setTabKeyNavigation(False)
     table.setAccessibleName("Rows")
     table.setModel(rows)
     table.setItemDelegate(RowPainter(rows))

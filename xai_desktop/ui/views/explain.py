@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtWidgets import QMenu, QSplitter, QWidget
+from PySide6.QtWidgets import QBoxLayout, QMenu, QSplitter, QWidget
 
-from xai_desktop.engine.results import Part, ShapResult
+from xai_desktop.engine.results import Part, Result, ShapResult
 from xai_desktop.engine.summary import summarise
 from xai_desktop.engine.wording import cell, plain, quoted
 from xai_desktop.ui.explaining import Explaining, Predicted
@@ -23,7 +23,7 @@ from xai_desktop.ui.panes.shap import ShapPane
 from xai_desktop.ui.status import Status, duration
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.views import View
-from xai_desktop.ui.widgets import InlineMessage, button, column, tooltip
+from xai_desktop.ui.widgets import InlineMessage, button, column, row, tooltip
 
 if TYPE_CHECKING:
     from xai_desktop.ui.window import Window
@@ -82,10 +82,10 @@ class ExplainView(View):
 
     def _lay_out(self) -> None:
         left, right = QWidget(), QWidget()
-        left.setLayout(column(self.model_pane, self.browser))
+        left.setLayout(_last_stretched(self.model_pane, self.browser))
         self._lower = _splitter(Qt.Orientation.Horizontal, {self.anchor: 420, self.lime: 350})
         charts = _splitter(Qt.Orientation.Vertical, {self.shap: 270, self._lower: 330})
-        right.setLayout(column(self.header, self.slow_note, charts))
+        right.setLayout(_last_stretched(self.header, self.slow_note, charts))
         across = _splitter(Qt.Orientation.Horizontal, {left: 252, self.case_pane: 292, right: 790})
         for at, stretch in enumerate((0, 0, 1)):
             across.setStretchFactor(at, stretch)
@@ -97,7 +97,11 @@ class ExplainView(View):
         }
         for name, splitter in self._splitters.items():
             splitter.restoreState(QByteArray.fromHex(self.preferences.text(name).encode()))
-        self.shap.header.insertWidget(3, self.join)
+        # Beside the notice that suggests it, and still there to undo it once that has gone.
+        foot = row(self.shap.notices, None, self.join, spacing=0)
+        foot.setStretch(0, 1000)
+        cast(QBoxLayout, self.shap.layout()).addLayout(foot)
+        self.join.setStyleSheet("padding: 0 4px; min-height: 14px; font-size: 11px;")
         self.join.hide()
 
     def _connect(self) -> None:
@@ -105,6 +109,7 @@ class ExplainView(View):
         session.opened_changed.connect(self._show_opened)
         session.state_changed.connect(self._show_state)
         session.scores_changed.connect(self.status_changed)
+        session.kernels_compiled.connect(explaining.speed_up)
         explaining.outdated.connect(self._outdated)
         explaining.arrived.connect(self._arrived)
         explaining.failed.connect(self._failed)
@@ -170,7 +175,8 @@ class ExplainView(View):
     def _show_opened(self) -> None:
         assert self.session.opened is not None
         self.explaining.forget()
-        for pane in (self.header, *self.panes.values()):
+        self.header.clear()
+        for pane in self.panes.values():
             pane.clear()
         self.join.hide()
         self.shap.set_target(None)
@@ -200,10 +206,15 @@ class ExplainView(View):
         elif name == "study":
             self._show_study()
         else:
-            self.panes[name].show_result(result)
+            self.panes[name].show_result(self._without_model_notices(result))
             self.case_pane.editor.show_result(result)
         if name == "shap" and result.parts:
             self._show_shap(result)
+
+    def _without_model_notices(self, result: Result) -> Result:
+        """The model pane shows those once; here they would hide the method's own."""
+        shown = self.session.opened.notices if self.session.opened else ()
+        return replace(result, notices=tuple(each for each in result.notices if each not in shown))
 
     def _failed(self, name: str, text: str) -> None:
         if name in self.panes:
@@ -220,7 +231,7 @@ class ExplainView(View):
     def _show_prediction(self, predicted: Predicted) -> None:
         opened, state = self.session.opened, self.session.state
         assert opened is not None
-        self.header.show_prediction(predicted.now, predicted.before)
+        self.header.show_prediction(predicted.now, predicted.before, opened.outcome)
         known = opened.outcome is not None and not state.edits
         actual = plain(opened.table[opened.outcome].iloc[state.row]) if known else None
         self.header.show_actual(None if actual is None else cell(actual))
@@ -243,7 +254,7 @@ class ExplainView(View):
         offered = any(notice.code == "correlated" for notice in result.notices)
         if joined or offered:
             groups = "; ".join(quoted(group) for group in joined or opened.joinable())
-            self.join.setText("Split columns" if joined else "Join correlated")
+            self.join.setText("Split the joined columns" if joined else "Join")
             self.join.setToolTip(tooltip(groups))
         self.join.setVisible(bool(joined) or offered)
 
@@ -271,14 +282,21 @@ class ExplainView(View):
             self.session.change(replace(state, held=found.conditions if found else ()))
 
     def _highlight(self, part: Part | None) -> None:
-        for follower in (self.case_pane.editor, *self.panes.values()):
-            follower.highlight(part)
+        self.case_pane.editor.highlight(part)
+        for pane in self.panes.values():
+            pane.highlight(part)
 
     def _expand(self, chosen: MethodCard, expanded: bool) -> None:
         for pane in self.panes.values():
             pane.set_expanded(expanded and pane is chosen)
             pane.setVisible(not expanded or pane is chosen)
         self._lower.setVisible(not (expanded and chosen is self.shap))
+
+
+def _last_stretched(*widgets: QWidget) -> QBoxLayout:
+    layout = column(*widgets)
+    layout.setStretch(len(widgets) - 1, 1)
+    return layout
 
 
 def _splitter(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:

@@ -1,0 +1,51 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent
+
+from tests.ui.driver import Driver
+from xai_desktop.ui.app import application
+from xai_desktop.ui.runner import THREAD_NAME
+from xai_desktop.ui.theme import theme
+from xai_desktop.ui.window import Window
+
+
+@pytest.fixture(autouse=True)
+def no_leaked_workers():
+    """Also keeps the collector, which may free Qt objects, off the workers."""
+    gc.disable()
+    yield
+    workers = [thread for thread in threading.enumerate() if thread.name == THREAD_NAME]
+    for thread in workers:
+        thread.join(5)
+    gc.collect(0)
+    gc.enable()
+    assert not [thread for thread in workers if thread.is_alive()]
+
+
+@pytest.fixture
+def start(qtbot, qapp, no_leaked_workers):
+    """Starts real windows, and gives a `Driver` for each."""
+    windows = []
+
+    def start(**options):
+        application()
+        windows.append(window := Window(**options))
+        window.resize(1366, 768)
+        window.show()
+        window.activateWindow()
+        qtbot.waitUntil(window.isActiveWindow)
+        return Driver(window, qtbot)
+
+    yield start
+    for window in windows:
+        window.close()
+        window.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    theme().set_mode("system")
+
+
+@pytest.fixture
+def app(start):
+    return start()

@@ -1,0 +1,176 @@
+import subprocess
+import sys
+
+import joblib
+import pytest
+from PySide6.QtWidgets import QFileDialog
+from sklearn.linear_model import LogisticRegression
+
+from tests import real_data
+from tests.ui.driver import people
+from xai_desktop import paths
+from xai_desktop.ui.app import hosting
+from xai_desktop.ui.theme import theme
+
+
+@pytest.fixture
+def files(tmp_path):
+    table = people()
+    inputs = table.drop(columns="result")
+    model = real_data.pipeline(inputs, LogisticRegression()).fit(inputs, table["result"])
+    joblib.dump(model, tmp_path / "model.joblib")
+    table.to_csv(tmp_path / "people.csv", index=False)
+    return tmp_path / "model.joblib", tmp_path / "people.csv", model.predict_proba(inputs)
+
+
+class Tattler:
+    """Leaves a file behind when it is unpickled."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return self.path.touch, ()
+
+
+def test_the_window_shows_before_the_numerical_libraries_load():
+    code = (
+        "import sys; from xai_desktop.ui.app import Window, application; app = application(); "
+        "window = Window(); window.show(); app.processEvents(); "
+        "print([name for name in ('numpy', 'pandas', 'pyqtgraph') if name in sys.modules])"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert done.stdout.strip() == "[]"
+
+
+@pytest.mark.parametrize("name", ["loans", "iris", "diabetes"])
+def test_one_click_on_an_example_gives_all_three_explanations(app, name):
+    app.click(app.window.welcome.examples[name])
+    app.settle()
+    opened = app.session.opened
+    own = opened.model.scores(opened.domain.select(opened.table.head(1)))[0]
+    assert app.view.header.prediction.scores == pytest.approx(own)
+    assert app.view.header.summary.text()
+    assert all(pane.isVisible() and pane.result.done for pane in app.view.panes.values())
+
+
+def test_nothing_of_a_pickle_runs_before_consent(app, tmp_path):
+    joblib.dump(Tattler(tmp_path / "ran"), tmp_path / "model.joblib")
+    app.drop(tmp_path / "model.joblib")
+    assert "can run any code" in app.opener.message.text()
+    app.answer("Cancel")
+    assert not (tmp_path / "ran").exists()
+    app.drop(tmp_path / "model.joblib")
+    app.answer("Trust and open")
+    assert (tmp_path / "ran").exists()
+
+
+def test_trust_on_the_command_line_covers_those_files_only(start, files, tmp_path):
+    app = start(trust=True)
+    app.opener.open_files([str(path) for path in files[:2]])
+    app.settle()
+    app.assert_explains(files[2][0])
+    joblib.dump(Tattler(tmp_path / "ran"), tmp_path / "other.joblib")
+    app.drop(tmp_path / "other.joblib")
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_model_and_table_open_in_either_order(app, files, order):
+    for at in order:
+        app.drop(files[at])
+        if at == 0:
+            app.answer("Trust and open")
+    app.assert_explains(files[2][0])
+    assert app.view.model_pane.outcome.currentText() == "result"
+
+
+def test_the_outcome_can_be_changed_without_losing_edits(app, files):
+    app.drop(*files[:2])
+    app.answer("Trust and open")
+    app.type(app.field("debt").input, "7")
+    app.view.model_pane.outcome_chosen.emit("")
+    app.settle()
+    assert app.session.opened.outcome is None
+    assert app.field("debt").input.text() == "7"
+    assert app.view.header.before.text()
+
+
+def test_a_table_alone_gets_a_stand_in_that_says_so(app, files, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(files[1])], ""))
+    app.click(app.window.welcome.drop_zone.open_button)
+    app.settle()
+    assert app.opener.outcome.choice.currentText() == "result"
+    app.click(app.opener.outcome.train)
+    app.settle()
+    pane = app.view.model_pane
+    assert pane.badge.text() == "Stand-in"
+    assert pane.score.text().startswith("Held-out AUC 0.9")
+    assert app.view.shap.result.parts[0].name == "debt"
+
+
+def test_a_failure_names_its_cause_and_leaves_the_work_open(app, files, tmp_path):
+    app.drop(*files[:2])
+    app.answer("Trust and open")
+    opened = app.session.opened
+    people().drop(columns="age").to_csv(tmp_path / "short.csv", index=False)
+    (tmp_path / "empty.csv").touch()
+    for name, cause in (("gone.csv", "gone.csv"), ("empty.csv", "empty"), ("short.csv", "“age”")):
+        app.drop(tmp_path / name)
+        assert cause in app.opener.message.text()
+        assert app.session.opened is opened
+    app.assert_explains(files[2][0])
+    app.answer("Use the data alone")
+    assert app.opener.outcome.isVisible()
+
+
+def test_theme_layout_and_recent_files_come_back(start, files):
+    first = start()
+    first.drop(*files[:2])
+    first.answer("Trust and open")
+    first.window.menus.themes["dark"].trigger()
+    first.view.case_pane.parentWidget().moveSplitter(290, 1)
+    width = first.view.browser.width()
+    first.window.close()
+    theme().set_mode("light")
+    second = start()
+    assert theme().palette.dark
+    second.click(second.window.welcome.recent[0])
+    second.settle()
+    second.assert_explains(files[2][0])
+    assert second.view.browser.width() == width != 252
+
+
+@pytest.mark.parametrize(
+    "text", ["", "[1]", '{"recent": [3, {"data": 4}], "geometry": "x", "theme": 1}']
+)
+def test_damaged_preferences_are_ignored(start, text):
+    (paths.user_folder() / "window.json").write_text(text)
+    assert start().window.welcome.recent == []
+
+
+def test_an_unexpected_exception_becomes_a_calm_message(app):
+    with hosting(app.window):
+        app.window.welcome.drop_zone.open_button.pressed.connect(lambda: 1 / 0)
+        app.window.welcome.drop_zone.open_button.pressed.emit()
+    assert "you can go on" in app.opener.message.text()
+    assert "Traceback" not in app.opener.message.text()
+
+
+@pytest.mark.parametrize(
+    "name", ["hmeq", *(pytest.param(name, marks=pytest.mark.slow) for name in ("german", "adult"))]
+)
+def test_real_pipelines(app, tmp_path, name):
+    inputs, outcome = real_data.dataset(name)
+    model = real_data.boosted_pipeline(name)
+    joblib.dump(model, tmp_path / "model.joblib")
+    inputs.join(outcome).to_csv(tmp_path / "data.csv", index=False)
+    app.drop(tmp_path / "model.joblib", tmp_path / "data.csv")
+    app.answer("Trust and open")
+    if app.view.explaining.waiting:  # on a busy machine
+        app.window.start()
+        app.settle()
+    app.assert_explains(model.predict_proba(inputs.head(1))[0])
+    assert {part.name for part in app.view.shap.result.parts} == set(inputs)
+    assert app.session.opened.outcome == outcome.name
+    assert len(app.session.scored.mistakes()) == (model.predict(inputs) != outcome).sum()
