@@ -1,9 +1,10 @@
-"""Shapley values straight from the definition. Shares no code with the engine."""
+"""Shapley values and anchor precision straight from their definitions, with no engine code."""
 
 from itertools import combinations
 from math import factorial
 
 import numpy as np
+import pandas as pd
 
 
 def shapley_of_game(value, count):
@@ -35,3 +36,30 @@ def shapley_of_row(output, row, background, players=None):
         return float(np.mean(output(mixed)))
 
     return dict(zip(players, shapley_of_game(value, len(players)), strict=True))
+
+
+def meets(rule, rows):
+    """Which rows meet a rule in its JSON form."""
+    found = pd.Series(True, index=rows.index)
+    for condition in rule:
+        values = rows[condition["name"]]
+        if condition.get("missing"):
+            found &= values.isna()
+        if "equals" in condition:
+            found &= values == condition["equals"]
+        if condition.get("above") is not None:
+            found &= values > condition["above"]
+        if condition.get("at_most") is not None:
+            found &= values <= condition["at_most"]
+    return found.to_numpy()
+
+
+def true_precision(predict, rule, reference, label, draws=20_000):
+    """Reference rows, with each cell that breaks the rule redrawn from those that meet it."""
+    random = np.random.default_rng(12345)
+    rows = reference.iloc[random.integers(len(reference), size=draws)].reset_index(drop=True)
+    for condition in rule:
+        allowed = reference[condition["name"]][meets([condition], reference)].to_numpy()
+        broken = ~meets([condition], rows)
+        rows.loc[broken, condition["name"]] = random.choice(allowed, broken.sum())
+    return float(np.mean(np.asarray(predict(rows)) == label))

@@ -53,10 +53,8 @@ def _shap(result: ShapResult) -> list[str]:
 
 
 def _lime(result: LimeResult) -> list[str]:
-    fit = (
-        f"R² {result.r2:.2f} on unused samples; the simple model says "
-        f"{number(result.local_prediction, 3)} where the real one says {number(result.prediction, 3)}:"
-    )
+    local, real = (score(one, result.units) for one in (result.local_prediction, result.prediction))
+    fit = f"R² {result.r2:.2f} on unused samples. It says {local}, and the model says {real}:"
     return [_title("LIME", result), fit, *_weights(result), *result.rules]
 
 

@@ -4,8 +4,8 @@ Timing only ever chooses settings. They are recorded with each result, which can
 repeated on any machine.
 """
 
-import time
 from dataclasses import dataclass, field
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -59,9 +59,9 @@ def _seconds_a_row(neighborhood: Neighborhood) -> float:
     random, count, seconds = np.random.default_rng(0), 2, []
     while True:
         recipes = neighborhood.sample([()], random.random((count, neighborhood.dimensions)))
-        started = time.perf_counter()
+        started = perf_counter()
         neighborhood.answer(recipes)
-        elapsed = time.perf_counter() - started
+        elapsed = perf_counter() - started
         seconds.append(elapsed / count)
         # Never judged by the first call alone, which may pay for a cold start.
         if seconds[1:] and (elapsed > 2 * _SECONDS_A_CALL or count >= neighborhood.rows_per_call):

@@ -14,9 +14,9 @@ def roundest(low: float, high: float) -> float:
         return 0.0
     top = math.ceil(math.log10(max(abs(low), abs(high), 1e-300)))
     for decimals in range(-top, 16 - top):
-        rounded = round((low + high) / 2, decimals)
-        if low <= rounded < high:
-            return float(rounded)
+        for rounded in (round((low + high) / 2, decimals), round(low, decimals)):
+            if low <= rounded < high:
+                return float(rounded)
     return float(low)
 
 

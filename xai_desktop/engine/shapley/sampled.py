@@ -29,4 +29,6 @@ def sampled(worth: Worth, budget: int, seed: int) -> Iterator[Estimate | None]:
         masks = pairs.masks[len(gaps) : end]
         inside, outside = np.split((yield from worth.of(np.vstack([masks, ~masks]))), 2)
         gaps = np.append(gaps, inside - outside)
-        yield Estimate(end / count, base, *estimate(pairs.first(end), gaps, whole - base))
+        yield Estimate(
+            end / count, base, *estimate(pairs.first(end), gaps, whole - base, end == count)
+        )

@@ -1,0 +1,138 @@
+import json
+import os
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from sklearn.linear_model import LogisticRegression
+
+from tests.real_data import boosted_pipeline, dataset, shared
+from xai_desktop.cli import main
+
+
+@pytest.fixture
+def run(capsys):
+    def call(*words):
+        code = main(["explain", *map(str, words)])
+        return code, *capsys.readouterr()
+
+    return call
+
+
+@pytest.fixture
+def files(tmp_path):
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"=income": random.normal(size=80), "age": random.integers(18, 80, 80)})
+    outcome = np.where(rows["=income"] + random.normal(size=80) > 0, "yes", "no")
+    model = LogisticRegression().fit(rows, outcome)
+    joblib.dump(model, tmp_path / "m.joblib")
+    rows.assign(paid=outcome).to_csv(tmp_path / "d.csv", index=False)
+    return model, rows, ["--model", tmp_path / "m.joblib", "--data", tmp_path / "d.csv"]
+
+
+@pytest.mark.parametrize("method", ["shap", "lime", "anchor"])
+@pytest.mark.parametrize(("name", "file"), [("german", "credit.csv"), ("hmeq", "hmeq.csv")])
+def test_a_real_pipeline_and_file(run, tmp_path, name, file, method):
+    model = boosted_pipeline(name)
+    joblib.dump(model, tmp_path / "m.joblib")
+    source = ["--model", tmp_path / "m.joblib", "--trust", "--data", shared(f"data/{name}/{file}")]
+    code, out, _ = run(*source, "--row", 4, "--method", method, "--json")
+    found = json.loads(out)
+    assert (code, found["method"]) == (0, method)
+    assert found["target"] == model.predict(dataset(name)[0][4:5])[0]
+
+
+@pytest.mark.parametrize(
+    ("method", "phrase"), [("shap", "mostly because"), ("lime", "R²"), ("anchor", "Certified")]
+)
+def test_plain_words_and_a_plot(run, tmp_path, method, phrase):
+    code, out, _ = run(
+        "--example", "iris", "--row", 0, "--method", method, "--plot", tmp_path / "p.png"
+    )
+    assert code == 0
+    assert phrase in out
+    assert np.asarray(Image.open(tmp_path / "p.png")).std() > 5
+
+
+def test_a_baseline_says_that_it_is_a_stand_in(run, files):
+    code, out, err = run(*files[2][2:], "--label", "Paid", "--row", 0, "--json")
+    assert code == 0
+    assert "Held-out" in err
+    assert any("stand-in" in notice["text"] for notice in json.loads(out)["notices"])
+
+
+def test_text_and_image(run, tmp_path):
+    found = json.loads(run("--example", "reviews", "--text", "It was terrible", "--json")[1])
+    assert found["parts"][0]["span"] == [7, 15]
+    (tmp_path / "m.py").write_text(
+        "def predict(x):\n    print('noise')\n    return x[:, 0, 0, 0] / 2\n"
+    )
+    Image.new("RGB", (40, 40), "red").save(tmp_path / "p.png")
+    out = run("--model", tmp_path / "m.py", "--trust", "--image", tmp_path / "p.png", "--json")[1]
+    assert json.loads(out)["parts"][0]["weight"] == pytest.approx((255 - 128) / 2)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "read"),
+    [
+        ("csv", pd.read_csv),
+        ("xlsx", partial(pd.read_excel, engine="openpyxl")),
+        ("parquet", pd.read_parquet),
+    ],
+)
+def test_all_rows_go_to_a_file(run, files, tmp_path, suffix, read):
+    model, rows, source = files
+    code, out, err = run(*source, "--trust", "--rows", "all", "--out", tmp_path / f"o.{suffix}")
+    table = read(tmp_path / f"o.{suffix}")
+    assert (code, out) == (0, "")
+    assert "80/80" in err
+    assert table["row"].tolist() == list(range(80))
+    expected = ((rows - rows.mean()) * model.coef_[0]).to_numpy()
+    assert table[["shap =income", "shap age"]].to_numpy() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("extra", "cause"),
+    [
+        (["--row", 0], "--trust"),
+        (["--trust", "--row", 80], "from 0 to 79"),
+        (["--trust", "--row", -1], "no row -1"),
+        (["--trust", "--row", "x"], "invalid int"),
+        (["--trust", "--row", 0, "--label", "nope"], "no column “nope”"),
+        (["--trust", "--row", 0, "--target", "maybe"], "no class “maybe”"),
+        (["--trust", "--row", 0, "--threshold", 0.9], "does not apply"),
+        (["--trust", "--rows", "all"], "go together"),
+        (["--trust", "--rows", "all", "--out", "o.doc"], ".csv"),
+        (["--trust", "--row", 0, "--data", "absent.csv"], "absent.csv"),
+        (["--trust", "--row", 0, "--example", "iris"], "stands in"),
+    ],
+)
+def test_a_users_fault_exits_with_2_and_one_message(run, files, extra, cause):
+    code, out, err = run(*files[2], *extra)
+    assert (code, out) == (2, "")
+    assert cause in err
+    assert len(err.splitlines()) == 1
+
+
+def test_scripts_need_neither_a_display_nor_qt():
+    program = (
+        "import sys, xai_desktop as x; from xai_desktop.cli import main;"
+        "[getattr(x, name) for name in x.__all__];"
+        "main('explain --example diabetes --row 0 --json'.split());"
+        "assert 'PySide6' not in sys.modules"
+    )
+    bare = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "QT_QPA_PLATFORM")}
+    done = subprocess.run(
+        [sys.executable, "-c", program],
+        env=bare,
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["units"] == "value"
