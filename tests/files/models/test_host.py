@@ -2,6 +2,7 @@
 
 import gc
 import os
+import subprocess
 import sys
 import textwrap
 import threading
@@ -17,7 +18,7 @@ import skops.io
 from sklearn.linear_model import LogisticRegression
 
 from tests.real_data import pipeline, shared
-from tests.small_models import CODED, TABLE, TWO, lgb
+from tests.small_models import CODED, TABLE, TWO, cat, lgb, xgb
 from xai_desktop import XaiError, load_model
 from xai_desktop.files.models import ConsentNeeded, HostStopped, VersionMismatch
 from xai_desktop.files.models.host import parent, wire
@@ -182,20 +183,43 @@ def test_tables_cross_the_pipe_unchanged(tmp_path):
     assert received["none"][1] is None
 
 
-def test_hosted_models_answer_as_they_do_here(tmp_path):
-    linear = pipeline(TABLE, LogisticRegression()).fit(TABLE, TWO)
-    skops.io.dump(linear, tmp_path / "m.skops")
-    lgb().fit(CODED, TWO).booster_.save_model(tmp_path / "m.txt")
-    with pytest.raises(ConsentNeeded, match="another Python's skops"):
-        load_model(tmp_path / "m.skops", python=sys.executable)
-    for path in tmp_path.glob("m.*"):
-        here, there = load_model(path), load_model(path, trust=True, python=sys.prefix)
-        for field in ("name", "classes", "columns", "raw_units", "notices"):
-            assert getattr(there, field) == getattr(here, field)
-        np.testing.assert_array_equal(there.scores(TABLE), here.scores(TABLE))
-        np.testing.assert_array_equal(there.raw(TABLE), here.raw(TABLE))
-        assert dict(there.facts)["Trial prediction"] == "passed"
-        there.close()
+@pytest.mark.parametrize(
+    "name",
+    [
+        "linear.skops",
+        *(
+            pytest.param(name, marks=pytest.mark.slow)
+            for name in (
+                "xgb.json",
+                "xgb.ubj",
+                "xgb.pkl",
+                "lgb.txt",
+                "lgb.pkl",
+                "cat.cbm",
+                "cat.pkl",
+            )
+        ),
+    ],
+)
+def test_hosted_models_answer_as_they_do_here(tmp_path, name):
+    path = tmp_path / name
+    makers = {"xgb": xgb, "lgb": lgb, "cat": cat}
+    fitted = makers.get(path.stem, lambda: pipeline(TABLE, LogisticRegression()))().fit(CODED, TWO)
+    if path.suffix == ".skops":
+        skops.io.dump(fitted, path)
+        with pytest.raises(ConsentNeeded, match="another Python's skops"):
+            load_model(path, python=sys.executable)
+    elif path.suffix == ".pkl":
+        joblib.dump(fitted, path)
+    else:
+        getattr(fitted, "booster_", fitted).save_model(str(path))
+    here, there = (load_model(path, trust=True, python=python) for python in (None, sys.prefix))
+    for field in ("name", "classes", "columns", "raw_units", "notices"):
+        assert getattr(there, field) == getattr(here, field)
+    np.testing.assert_allclose(there.scores(TABLE), fitted.predict_proba(CODED), atol=1e-6)
+    np.testing.assert_array_equal(there.raw(TABLE), here.raw(TABLE))
+    assert dict(there.facts)["Trial prediction"] == "passed"
+    there.close()
 
 
 @pytest.mark.parametrize("name", ["1.3.2_rf", "1.6.1_imp", "1.7.2_gb"])
@@ -234,3 +258,18 @@ def test_finding_pythons_and_refusing_unfit_ones(tmp_path):
     for python, cause in ((first.path, "No module named 'numpy'"), (tmp_path, "no Python at")):
         with pytest.raises(XaiError, match=cause):
             load_model(tmp_path / "model.py", trust=True, python=python)
+
+
+def test_what_the_host_imports_is_python_3_8(script, tmp_path):
+    script("""
+        import sys
+        ours = [sys.modules[name] for name in sys.modules if name.startswith(("xai_", "host_"))]
+        open("files", "w").write("\\n".join(getattr(module, "__file__", "") for module in ours))
+        assert "pandas" not in sys.modules
+        predict = len
+    """)
+    files = list(filter(None, (tmp_path / "files").read_text().splitlines()))
+    assert len(files) > 10
+    # FA102 finds annotations that an old Python would try to evaluate.
+    options = ["--isolated", "--no-cache", "--target-version=py38", "--select=FA102"]
+    assert subprocess.run([sys.executable, "-m", "ruff", "check", *options, *files]).returncode == 0

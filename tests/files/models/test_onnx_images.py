@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import onnx
 import pytest
 from scipy.special import expit, softmax
 
@@ -103,7 +104,9 @@ def test_preparation_beside_the_model(tmp_path, name, settings):
     np.testing.assert_allclose(model.scores(IMAGES), truth, atol=1e-6)
 
 
-@pytest.mark.parametrize("content", ["{", "[]", '{"size": "big"}', '{"do_normalize": true}'])
+@pytest.mark.parametrize(
+    "content", ["{", "[]", '{"crop_pct": "n/a"}', '{"size": "big"}', '{"do_normalize": true}']
+)
 def test_broken_settings_are_named(path, content):
     path.with_name("preprocessor_config.json").write_text(content)
     with pytest.raises(XaiError, match=r"preprocessor_config\.json"):
@@ -161,3 +164,11 @@ def test_the_preview_shows_the_crop():
     assert cropped.shape == (10, 10, 3)
     assert (cropped == 200).all()
     assert ImagePreparation(height=10, width=10).preview(image)[0, 0, 0] == 0
+
+
+def test_weights_in_a_file_of_their_own(path):
+    network = onnx.load(colour_network(path))
+    onnx.save(network, path, save_as_external_data=True, location="net.data", size_threshold=0)
+    model = load_model(path)
+    np.testing.assert_allclose(model.scores(IMAGES), softmax(COLOURS / 255, axis=1), atol=1e-6)
+    assert model.activations(IMAGES).shape == (3, 3, 8, 8)

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from skl2onnx import to_onnx
@@ -114,3 +117,12 @@ def test_a_damaged_file(tmp_path):
     (tmp_path / "model").write_bytes((tmp_path / "model").read_bytes()[:200])
     with pytest.raises(XaiError, match="damaged"):
         load_model(tmp_path / "model")
+
+
+def test_telemetry_is_off_before_onnxruntime_starts(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    code = (
+        "import os, sys, xai_desktop.files.models.onnx;"
+        "assert os.environ['ORT_DISABLE_TELEMETRY'] == '1' and 'onnxruntime' not in sys.modules"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

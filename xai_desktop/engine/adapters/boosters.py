@@ -17,6 +17,11 @@ _XGBOOST_LOG = ("count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "su
 def _xgboost(final: Any) -> dict[str, Any]:
     import xgboost
 
+    if not hasattr(xgboost.Booster, "num_boosted_rounds"):
+        raise XaiError(
+            f"XGBoost {xgboost.__version__} is too old to be read directly; 1.4 is the first that "
+            "is. Open a .py file that loads the model and has a predict function."
+        )
     try:
         booster = final if is_a(final, "Booster") else final.get_booster()
         learner = json.loads(booster.save_config())["learner"]

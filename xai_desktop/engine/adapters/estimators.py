@@ -160,6 +160,8 @@ def _inputs(first: Any) -> dict[str, Any]:
     if is_a(first, "_VectorizerMixin"):
         return {"kind": "text", "columns": None, "column_count": None}
     names, count = getattr(first, "feature_names_in_", None), getattr(first, "n_features_in_", None)
+    if names is None:  # where a ColumnTransformer kept them before scikit-learn 1.0
+        names = getattr(first, "_feature_names_in", None)
     if names is not None:
         return {"kind": "table", "columns": list(names), "column_count": None}
     return {"kind": "table" if count else None, "columns": None, "column_count": count or None}

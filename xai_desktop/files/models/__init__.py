@@ -8,6 +8,7 @@ from xai_desktop.files.models.errors import (
     ConsentNeeded,
     HostStopped,
     MissingLibrary,
+    NeedsOwnPython,
     VersionMismatch,
 )
 from xai_desktop.files.models.formats import SUFFIXES, looks_like_model
@@ -20,6 +21,7 @@ __all__ = [
     "ConsentNeeded",
     "HostStopped",
     "MissingLibrary",
+    "NeedsOwnPython",
     "VersionMismatch",
     "file_hash",
     "load_model",

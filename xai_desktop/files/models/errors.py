@@ -16,8 +16,12 @@ class ConsentNeeded(XaiError):
         )
 
 
-class VersionMismatch(XaiError):
-    """Another version of the library saved the model. Its own Python can run it."""
+class NeedsOwnPython(XaiError):
+    """The model does not open in this Python, and may in the one that it was trained in."""
+
+
+class VersionMismatch(NeedsOwnPython):
+    """Another version of the library saved the model."""
 
     def __init__(self, name: str, library: str, saved: str, running: str) -> None:
         self.library, self.saved, self.running = library, saved, running
@@ -31,8 +35,8 @@ class VersionMismatch(XaiError):
         )
 
 
-class MissingLibrary(XaiError):
-    """The model needs something that is not installed. Its own Python can run it."""
+class MissingLibrary(NeedsOwnPython):
+    """The model needs something that is not installed."""
 
 
 class HostStopped(XaiError):

@@ -14,10 +14,12 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from xai_desktop.engine.adapters.estimators import describe
 from xai_desktop.engine.adapters.steps import is_a, library_of, unwrap
 from xai_desktop.errors import XaiError
-from xai_desktop.files.models.errors import OWN_PYTHON, MissingLibrary
+from xai_desktop.files.models.errors import OWN_PYTHON, MissingLibrary, NeedsOwnPython
 from xai_desktop.files.models.hub_network import describe_network
 from xai_desktop.files.models.skops_file import read_skops
 from xai_desktop.files.models.versions import check_version
@@ -79,7 +81,7 @@ def _failure(path: Path, kind: str, error: BaseException) -> XaiError:
             "and is not stored in the file. Open a .py file that defines it, loads the model and "
             "has a predict function."
         )
-    return XaiError(
+    return NeedsOwnPython(
         f"“{path.name}” could not be opened ({cause}). If the file is damaged, get a new copy. If "
         f"other library versions saved it, {OWN_PYTHON}."
     )
@@ -177,7 +179,7 @@ def _known_categories(thing: Any) -> dict[str, Any]:
         steps = unwrap(branch)
         for step in (*steps.transformers, steps.final):
             lists = getattr(step, "categories_", ())
-            if len(lists) and isinstance(names, (list, type(columns))) and len(lists) == len(names):
+            if len(lists) and isinstance(names, (list, np.ndarray)) and len(lists) == len(names):
                 known.update({str(name): lists[at][0] for at, name in enumerate(names)})
     return known
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import zipfile
 from pathlib import Path
+from typing import IO
 
 from xai_desktop.files.models.errors import VersionMismatch
 from xai_desktop.files.models.formats import decompressed
@@ -36,10 +37,12 @@ def check_version(path: Path, kind: str) -> list[tuple[str, str]]:
     return [("version-differs", text)]
 
 
+def _contents(path: Path, kind: str) -> IO[bytes]:
+    return zipfile.ZipFile(path).open("schema.json") if kind == "skops" else decompressed(path)
+
+
 def _saved_version(path: Path, kind: str) -> str | None:
-    with (
-        zipfile.ZipFile(path).open("schema.json") if kind == "skops" else decompressed(path) as file
-    ):
+    with _contents(path, kind) as file:
         window = b""
         while True:
             chunk = file.read(1 << 20)

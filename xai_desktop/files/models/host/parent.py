@@ -14,7 +14,12 @@ from xai_desktop.engine.adapters import from_fields
 from xai_desktop.engine.model import Batch, Model
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.consent import file_hash
-from xai_desktop.files.models.errors import HostStopped, MissingLibrary, VersionMismatch
+from xai_desktop.files.models.errors import (
+    HostStopped,
+    MissingLibrary,
+    NeedsOwnPython,
+    VersionMismatch,
+)
 from xai_desktop.files.models.host import wire
 from xai_desktop.files.models.host.child import FUNCTIONS
 from xai_desktop.files.models.host.process import Process
@@ -94,4 +99,5 @@ class _Host:
         if kind == VersionMismatch.__name__:
             versions = (details[key] for key in ("library", "saved", "running"))
             raise VersionMismatch(self._path.name, *versions)
-        raise (MissingLibrary if kind == MissingLibrary.__name__ else XaiError)(text)
+        known = {error.__name__: error for error in (MissingLibrary, NeedsOwnPython)}
+        raise known.get(kind, XaiError)(text)

@@ -72,7 +72,7 @@ def read_labels(file: Path) -> tuple[str, ...]:
 
 def labels_in(text: str) -> tuple[str, ...]:
     """Without the class numbers or WordNet codes that such lists often start their lines with."""
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
     numbered = [re.fullmatch(r"(\d+)[\s:,;]+(.+)", line) for line in lines]
     by_number = {int(match[1]): match[2] for match in numbered if match}
     if sorted(by_number) == list(range(len(lines))):
@@ -100,7 +100,8 @@ def _in_order(labels: Any) -> tuple[str, ...]:
         labels = [by_number.get(str(number)) for number in range(len(by_number))]
     if not isinstance(labels, list | tuple) or None in labels:
         return ()
-    return tuple(str(name[-1] if name and isinstance(name, list) else name) for name in labels)
+    names = (name[-1] if name and isinstance(name, list) else name for name in labels)
+    return tuple(" ".join(str(name).split()) for name in names)
 
 
 def _from_transformers(settings: dict[str, Any]) -> dict[str, Any]:
@@ -111,7 +112,8 @@ def _from_transformers(settings: dict[str, Any]) -> dict[str, Any]:
         resized, (height, width) = height, _height_and_width(settings["crop_size"])
         crop = min(height / resized, 1)
     elif settings.get("crop_pct") and height < 384:  # ConvNeXt's rule, which ResNet shares
-        crop = settings["crop_pct"]
+        crop = float(settings["crop_pct"])
+    scale = settings.get("rescale_factor", 1 / 255) if settings.get("do_rescale", True) else 1
     normalised = settings.get("do_normalize", "image_mean" in settings)
     return {
         "height": height,
@@ -119,18 +121,18 @@ def _from_transformers(settings: dict[str, Any]) -> dict[str, Any]:
         "crop": crop,
         "smoothing": _PILLOW_FILTERS.get(settings.get("resample", 2), "bilinear"),
         "colours": "BGR" if settings.get("do_flip_channel_order") else "RGB",
-        "scale": settings.get("rescale_factor", 1 / 255) if settings.get("do_rescale", True) else 1,
+        "scale": float(scale),
         "mean": _three(settings["image_mean"] if normalised else 0),
         "std": _three(settings["image_std"] if normalised else 1),
     }
 
 
 def _from_timm(settings: dict[str, Any]) -> dict[str, Any]:
-    _, height, width = settings["input_size"]
+    _, height, width = map(int, settings["input_size"])
     return {
         "height": height,
         "width": width,
-        "crop": settings.get("crop_pct"),
+        "crop": float(settings.get("crop_pct") or 1),
         "smoothing": settings.get("interpolation", "bilinear"),
         "scale": 1 / 255,
         "mean": _three(settings["mean"]),
