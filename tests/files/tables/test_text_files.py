@@ -1,0 +1,243 @@
+"""However a text file was saved, it gives the table that a clean one gives."""
+
+import csv
+import io
+import unicodedata
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
+
+from tests.real_data import dataset, shared
+from xai_desktop import XaiError, read_table
+from xai_desktop.files.tables import AmbiguousTableError, ImportOptions, delimited, import_table
+
+HEAD = "name,city,income,visits,active\n"
+BODY = 'Zoë,München,1200.5,3,True\nBob,"Paris, 11e",35000,0,False\nJosé,Köln,,12,True\n'
+CLEAN = HEAD + BODY
+EXPECTED = pd.DataFrame(
+    {
+        "name": ["Zoë", "Bob", "José"],
+        "city": ["München", "Paris, 11e", "Köln"],
+        "income": [1200.5, 35000, np.nan],
+        "visits": [3, 0, 12],
+        "active": [True, False, True],
+    }
+)
+
+
+def rewritten(**dialect):
+    out = io.StringIO()
+    csv.writer(out, **dialect).writerows(csv.reader(io.StringIO(CLEAN)))
+    return out.getvalue()
+
+
+VARIANTS = {
+    "clean": CLEAN,
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "doubled line ends": CLEAN.replace("\n", "\r\r\n"),
+    "no last line end": CLEAN.rstrip(),
+    "semicolons": rewritten(delimiter=";"),
+    "decimal comma": rewritten(delimiter=";").replace("1200.5", "1.200,5"),
+    "tabs": rewritten(delimiter="\t"),
+    "bars": rewritten(delimiter="|"),
+    "all quoted": rewritten(quoting=csv.QUOTE_ALL),
+    "spaces": CLEAN.replace(", ", "@").replace(",", ", ").replace("@", ", "),
+    "sep line": "sep=;\n" + rewritten(delimiter=";"),
+    "title": "Customers\n\n" + CLEAN,
+    "title with a comma": "Customers, by city\n" + CLEAN,
+    "padded title": "Customers,,,,\n,,,,\n" + CLEAN,
+    "export details": "Exported,2024-01-31\nRows,3\n\n" + CLEAN,
+    "comments": "# made today\n# by a script\n" + CLEAN,
+    "group names": "Who,,What,,\n" + CLEAN,
+    "units": HEAD + ",,EUR,a year,\n" + BODY,
+    "blank rows": "\n" + CLEAN.replace("Bob", "\n  \n,,,,\nBob") + ",,,,\n\n",
+    "repeated header": CLEAN.replace("José", HEAD + "José"),
+    "total": CLEAN + "Total,,36200.5,15,\n",
+    "footnote": CLEAN + "\nSource: our own records\n",
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "trailing separator in rows": HEAD + BODY.replace("\n", ",\n"),
+    "trailing separator in header": HEAD.replace("\n", ",\n") + BODY,
+    "index": EXPECTED.to_csv(),
+    "index as R writes it": EXPECTED.to_csv(index_label=False),
+    "accents apart": unicodedata.normalize("NFD", CLEAN),
+    "question mark": CLEAN.replace("Köln,", "Köln,?"),
+    "padding": CLEAN.replace("Bob", "Bob\0\0") + "\x1a",
+}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_variant_reads_as_the_clean_file(saved, variant):
+    path = saved(VARIANTS[variant])
+    table = import_table(path)
+    assert_frame_equal(table.frame, EXPECTED)
+    assert_frame_equal(import_table(path, table.options).frame, EXPECTED)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_encodings_of_western_text(saved, encoding):
+    assert_frame_equal(read_table(saved(CLEAN, encoding=encoding)), EXPECTED)
+
+
+@pytest.mark.parametrize("repeats", [1, 40])
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1252", ["café crème", "très bien", "où"]),
+        ("cp1252", ["Señor Muñoz", "España", "São João"]),
+        ("cp1252", ["Müller", "Smith", "Jones"]),
+        ("cp1252", ["it’s “fine”", "£ and €", "Åke Søren"]),
+        ("cp1251", ["Иван Петров", "Москва", "очень хорошо"]),
+        ("gb18030", ["很快，好吃", "味道足", "没有送水"]),
+        ("cp932", ["東京", "さくら", "タナカ"]),
+        ("cp949", ["서울", "김철수", "좋아요"]),
+        ("utf-8", ["é", "👩‍🔬 ✅", "\x1b[31mred\x1b[0m"]),
+        ("utf-8", ["charset=cp1251", "69 ℃, 12 µm", "+AGE-"]),
+    ],
+)
+def test_encodings_by_language(saved, encoding, words, repeats):
+    expected = pd.DataFrame({"amount": range(3 * repeats), "word": words * repeats})
+    table = import_table(saved(expected.to_csv(index=False), encoding=encoding))
+    assert_frame_equal(table.frame, expected)
+    assert ("encoding" in [notice.code for notice in table.notices]) == (encoding != "utf-8")
+
+
+def test_an_encoding_can_be_given(saved):
+    path = saved("city,n\nŁódź,1\nPlzeň,2\n", encoding="cp1250")
+    assert list(read_table(path, encoding="cp1250")["city"]) == ["Łódź", "Plzeň"]
+    with pytest.raises(AmbiguousTableError, match="cannot be read as Unicode"):
+        read_table(path, encoding="utf-8")
+
+
+def test_the_first_accent_may_come_late(saved, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK", 500)
+    path = saved("city,n\n" + "Bonn,1\n" * 500 + "München,2\n", encoding="cp1252")
+    assert read_table(path)["city"].iloc[-1] == "München"
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("1,2.5,a\n3,4.5,b\n5,6.5,a\n", ["Column 1", "Column 2", "Column 3"], 3),
+        ("?,2.5,a\n3,4.5,b\n5,6.5,a\n", ["Column 1", "Column 2", "Column 3"], 3),
+        ("1,5;2,5\n3,5;4,5\n", ["Column 1", "Column 2"], 2),
+        ("0,1\n1,1\n1,0\n", ["Column 1", "Column 2"], 3),
+        ("p,x\ne,x\ne,b\np,x\ne,b\n", ["Column 1", "Column 2"], 5),
+        ("kind,cap\ne,x\ne,b\np,x\ne,b\n", ["kind", "cap"], 4),
+        ("name,city\nAnn,Rome\n", ["name", "city"], 1),
+        ("a,b\n1,2\n", ["a", "b"], 1),
+        ("0,1,2\n0.5,1.5,2.5\n", ["0", "1", "2"], 1),
+        ("country,2019,2020\nPeru,5,6\nChad,7,8\n", ["country", "2019", "2020"], 2),
+        ("id,1,5\n1,5,6\n2,7,8\n", ["id", "1", "5"], 2),
+        ("a,a,a.1,\n1,2,3,4\n", ["a", "a.2", "a.1", "Unnamed: 3"], 1),
+        (",mpg\nMazda,21\nFiat,32\n", ["Unnamed: 0", "mpg"], 2),
+        ('"two\nlines",b\n1,2\n3,4\n', ["two lines", "b"], 2),
+        ("Source,Survey\nBy,Us\n\nname,age\nAnn,3\nBob,4\nEve,5\nJo,6\nAl,7\n", ["name", "age"], 5),
+        ("price\n1,5\n2,75\n3\n", ["price"], 3),
+        ("full name\nAnn Lee\nBob Ray\n", ["full name"], 2),
+        ('text\n"Good, really."\nNot good at all.\n', ["text"], 2),
+        ("text\nGood, really good.\nFine, I suppose, for now.\nNo.\nOh, why not.\n", ["text"], 4),
+        ("It was a fine day.\nWell, it rained later.\nWe all went home.\n", ["Column 1"], 3),
+        ("firm,sales\nShell,5\nBP,7\nTotal,9\n", ["firm", "sales"], 3),
+        ("name,a,b\nAnn,1,2\nBob,3,4\nEleanor,,\n", ["name", "a", "b"], 3),
+        ("name,a,b\nAnn,?,?\nBob,3,4\nEve,5,6\n", ["name", "a", "b"], 3),
+        ("a,b,c\n1,,\n2,,\n3,4,5\n", ["a", "b", "c"], 3),
+        ("#,name\n1,Ann\n2,Bob\n", ["#", "name"], 2),
+    ],
+)
+def test_finding_the_header(saved, text, names, rows):
+    table = read_table(saved(text))
+    assert (list(table), len(table)) == (names, rows)
+
+
+def test_the_header_can_be_given(saved):
+    path = saved("x,y\n10,20\n1,2\n")
+    assert list(read_table(path, header=2)) == ["10", "20"]
+    assert read_table(path, header=False).shape == (3, 2)
+    for wrong, cause in ((0, "counting from 1"), (9, "Line 9 is empty")):
+        with pytest.raises(XaiError, match=cause):
+            read_table(path, header=wrong)
+
+
+def test_stray_quotes_swallow_no_lines(saved):
+    texts = ['"Oh dear, it', "was fine", 'a 5" nail', '"Up" is good', '"left open', 'so "called"']
+    path = saved("".join(f"{text}\t{at % 2}\n" for at, text in enumerate(texts)))
+    assert list(read_table(path)["Column 1"]) == texts
+
+
+def test_a_long_row_is_named_and_a_short_one_is_noted(saved):
+    rows = 'a,b,c\n1,"x\ny",3\n' + "4,z,6\n" * 5
+    with pytest.raises(XaiError, match=r"Line 9 has 4 cells .* “10” is left over"):
+        read_table(saved(rows + "7,8,9,10\n"))
+    table = import_table(saved(rows + "7,z\n"))
+    assert table.frame["c"].isna().tolist() == [False] * 6 + [True]
+    assert "Line 9 has too few cells" in table.notices[0].text
+
+
+def test_blocks_may_end_anywhere(saved, monkeypatch):
+    texts = [f'line {at}\n"quoted", and\nmore' if at % 3 else "plain" for at in range(200)]
+    expected = pd.DataFrame({"n": range(200), "text": texts})
+    monkeypatch.setattr(delimited, "_BLOCK", 333)
+    assert_frame_equal(read_table(saved(expected.to_csv(index=False))), expected)
+
+
+def test_a_preview_is_the_start_of_the_table(saved):
+    path = saved("n,x\n" + "".join(f"{n},a\n" for n in range(50)))
+    preview = import_table(path, ImportOptions(), most_rows=10)
+    assert (list(preview.frame["n"]), preview.complete) == (list(range(10)), False)
+    assert import_table(path, most_rows=50).complete
+
+
+WORDS = st.text('abcé ,;"\n\t|', min_size=1, max_size=8).map(lambda text: f"w{text}z")
+COLUMNS = st.sampled_from(
+    [
+        WORDS,
+        WORDS | st.none(),
+        st.integers(-(10**12), 10**12),
+        st.integers(0, 9) | st.none(),
+        st.floats(allow_nan=False, allow_infinity=False),
+        st.booleans(),
+        st.booleans() | st.none(),
+    ]
+)
+
+
+@given(st.data(), st.lists(COLUMNS, min_size=1, max_size=5), st.integers(1, 12))
+def test_a_clean_csv_reads_as_in_pandas(tmp_path_factory, data, kinds, rows):
+    columns = {"key": list(range(rows))}
+    for at, kind in enumerate(kinds):
+        columns[f"c{at}"] = data.draw(st.lists(kind, min_size=rows, max_size=rows))
+    path = tmp_path_factory.mktemp("clean") / "clean.csv"
+    pd.DataFrame(columns).to_csv(path, index=False)
+    expected = pd.read_csv(path)
+    assert_frame_equal(read_table(path), expected, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    [
+        ("adult/adult.data", (32_561, 15)),
+        ("bank/bank.csv", (4521, 17)),
+        ("german/credit.csv", (1000, 21)),
+        ("hmeq/hmeq.csv", (5960, 13)),
+        ("polarity/rt-polarity.neg", (5331, 1)),
+        ("polarity/rt-polarity.pos", (5331, 1)),
+        ("sentences/imdb_labelled.txt", (1000, 2)),
+        ("sentences/yelp_labelled.txt", (1000, 2)),
+        ("zh/waimai_10k.csv", (11_987, 2)),
+    ],
+)
+def test_public_files_have_their_published_shape(name, shape):
+    assert read_table(shared(f"data/{name}")).shape == shape
+
+
+def test_public_files_have_the_values_that_pandas_reads():
+    for name, separator in (("german/credit", ","), ("hmeq/hmeq", ","), ("bank/bank", ";")):
+        path = shared(f"data/{name}.csv")
+        assert_frame_equal(read_table(path), pd.read_csv(path, sep=separator), rtol=1e-15)
+    adult = read_table(shared("data/adult/adult.data"))
+    assert adult["Column 2"].equals(dataset("adult")[0]["workclass"])

@@ -1,0 +1,88 @@
+"""A table's cells before they have types, whichever kind of file they came from."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as _compute
+
+from xai_desktop.engine.arrays import Ints, Mask
+from xai_desktop.engine.results import Notice
+from xai_desktop.files.tables.options import ImportOptions
+
+pc: Any = _compute  # its functions are generated, so a type checker cannot see them
+Texts = Any  # a pyarrow array of strings, chunked or not
+HEAD_RECORDS = 200
+
+
+class Record(NamedTuple):
+    line: int  # counted from 1
+    cells: list[str]
+
+
+@dataclass
+class Cells:
+    columns: list[Texts]
+    lines: Ints  # where each row starts in the file
+    short_lines: list[int] = field(default_factory=list)  # those with too few separators
+    # For spreadsheets: in each column, the cells that are stored as numbers.
+    stored_numbers: list[Mask] | None = None
+
+    def keep(self, rows: Mask) -> None:
+        if rows.all():
+            return
+        self.lines = self.lines[rows]
+        for at, column in enumerate(self.columns):  # one at a time, to bound memory
+            self.columns[at] = column.filter(rows)
+        if self.stored_numbers:
+            self.stored_numbers = [mask[rows] for mask in self.stored_numbers]
+
+    def row(self, at: int) -> list[str]:
+        return [column[at].as_py().strip() for column in self.columns]
+
+
+class Source(Protocol):
+    """A text file or a sheet."""
+
+    options: ImportOptions
+    head: list[Record]  # the first records that are not blank
+    sheets: tuple[str, ...]
+    notices: list[Notice]
+
+    def body(self, first_line: int, width: int, most_rows: int | None) -> Cells:
+        """The rows from `first_line` on; at least `most_rows` of them, if there are as many."""
+
+
+def as_texts(rows: list[list[str]], width: int) -> list[Texts]:
+    """The columns of rows that are all `width` long."""
+    return [pa.array([row[at] for row in rows], pa.string()) for at in range(width)]
+
+
+def as_mask(flags: Any) -> Mask:
+    return np.array(flags.fill_null(False).to_numpy(zero_copy_only=False))
+
+
+def matching(texts: Texts, pattern: str) -> Mask:
+    """Which texts are the pattern from start to end. Arrow's regex runs without the GIL."""
+    return as_mask(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+
+
+def all_match(texts: Texts, pattern: str) -> bool:
+    """Whether all that are not missing match. Most columns fail within the first few."""
+    return all(
+        matching(part, pattern).sum() == len(part) - part.null_count for part in (texts[:50], texts)
+    )
+
+
+def blanked(texts: Texts, where: Any) -> Texts:
+    return pc.if_else(where, pa.scalar(None, texts.type), texts)
+
+
+def is_ascii(texts: Texts) -> bool:
+    return bool(pc.all(pc.string_is_ascii(texts), min_count=0).as_py())
+
+
+def shortened(text: str) -> str:
+    """A cell as it is quoted in a message."""
+    return f"“{text if len(text) <= 40 else text[:39] + '…'}”"

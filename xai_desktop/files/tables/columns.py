@@ -1,0 +1,254 @@
+"""Giving each column its type, and asking where the file does not settle it."""
+
+import unicodedata
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from xai_desktop.engine.arrays import Ints, Mask
+from xai_desktop.engine.results import Notice
+from xai_desktop.engine.wording import exact_number, quoted
+from xai_desktop.errors import XaiError
+from xai_desktop.files.tables import dates, gaps, numbers
+from xai_desktop.files.tables.cells import (
+    Texts,
+    all_match,
+    as_mask,
+    blanked,
+    is_ascii,
+    matching,
+    pc,
+    shortened,
+)
+from xai_desktop.files.tables.options import AmbiguousTableError, ColumnType, ImportOptions
+
+TRUTH = "(?i:true|false)"
+_YES, _NO = "(?i:true|yes|y|t|1)", "(?i:false|no|n|f|0)"
+_OPTION_OF: dict[ColumnType, str] = {"number": "decimal", "date": "dayfirst"}
+_REMARKS = {
+    "percent": "Percentages in {} were read as fractions: 12 % is 0.12.",
+    "code": "The digits in {} were kept as text, as numbers would lose leading zeros or digits.",
+    "question-mark": "“?” was read as missing in {}. To keep it, set the column's type to text.",
+    "kept-word": "“NA” or “None” is a category in {}. If it means missing, list it as such.",
+    "not-available": "“NA” was read as missing in {}, as it is among this file's numbers.",
+    "spelling": "Some categories in {} differ only in case or punctuation. They were kept apart.",
+}
+
+
+@dataclass
+class _Column:
+    name: str
+    type: ColumnType
+    readings: dict[Any, Any]  # the values, by decimal mark or by `dayfirst`; else under None
+    texts: Texts = None  # kept while there is more than one reading
+
+
+class Typist:
+    """Takes a table's columns one by one. What one column shows can settle another's doubt."""
+
+    def __init__(self, options: ImportOptions, lines: Ints) -> None:
+        self.options = options
+        self._lines = lines
+        self._columns: list[_Column] = []
+        self._notices: list[Notice] = []
+        self._remarks: dict[str, list[str]] = {}
+        self._writes_na = False
+
+    @property
+    def types(self) -> dict[str, ColumnType]:
+        return {column.name: column.type for column in self._columns}
+
+    @property
+    def notices(self) -> list[Notice]:
+        remarks = self._remarks.items()
+        return self._notices + [Notice(k, _REMARKS[k].format(quoted(of))) for k, of in remarks]
+
+    def add(self, name: str, cells: Texts, stored_numbers: Mask | None = None) -> None:
+        wanted = self.options.types.get(name)
+        if wanted == "text":
+            verbatim = _strings(blanked(cells, pc.equal(cells, "")))
+            self._columns.append(_Column(name, "text", {None: verbatim}))
+            return
+        trimmed = pc.utf8_trim_whitespace(cells)
+        words = _without(trimmed, gaps.ALWAYS + self.options.missing)
+        if words.null_count and _holds(trimmed, "?"):
+            self._remark("question-mark", name)
+        values = _without(words, gaps.AMONG_VALUES)
+        column = None
+        if wanted != "category" and (wanted or values.null_count < len(values) or words is values):
+            column = self._typed(name, values, wanted, stored_numbers)
+        if column and values is not words:
+            self._writes_na |= _holds(words, "NA")
+        self._columns.append(column or _Column(name, "category", {}, _composed(words)))
+
+    def frame(self) -> pd.DataFrame:
+        for kind, option in _OPTION_OF.items():
+            shown = {key for c in self._of(kind) if len(c.readings) == 1 for key in c.readings}
+            if getattr(self.options, option) is None and len(shown - {None}) == 1:
+                self.options = replace(self.options, **{option: (shown - {None}).pop()})
+        arrays = {column.name: self._settled(column) for column in self._columns}
+        return pd.DataFrame(arrays, copy=False)
+
+    def _of(self, kind: ColumnType) -> list[_Column]:
+        return [column for column in self._columns if column.type == kind]
+
+    def _typed(
+        self, name: str, texts: Texts, wanted: ColumnType | None, stored: Mask | None
+    ) -> _Column | None:
+        if wanted in (None, "number"):
+            if wanted is None and numbers.is_code(texts):
+                self._remark("code", name)
+                return None
+            if readings := _numbers(texts, stored):
+                if pc.any(pc.match_substring(texts.drop_null()[:50], "%")).as_py():
+                    self._remark("percent", name)
+                return _Column(name, "number", readings, texts if len(readings) > 1 else None)
+        if wanted in (None, "boolean") and all_match(texts, TRUTH):
+            return _Column(name, "boolean", {None: _booleans(texts)})
+        if wanted in (None, "date") and (days := dates.read_dates(texts)):
+            return _Column(name, "date", days, texts if len(days) > 1 else None)
+        if wanted:
+            return self._forced(name, texts, wanted, stored)
+        self._note_strays(name, texts)
+        return None
+
+    def _forced(self, name: str, texts: Texts, kind: ColumnType, stored: Mask | None) -> _Column:
+        """The type that the user chose. Cells that do not fit it become missing."""
+        present = as_mask(texts.is_valid())
+        if kind == "number":
+            values, unread = numbers.read_what_is_numeric(texts, self.options.decimal)
+            readings = _numbers(blanked(texts, unread), stored) or {None: values}
+        elif kind == "date":
+            tries = [dates.read_what_is_dated(texts, order).isna() for order in (True, False)]
+            unread = present & min(tries, key=np.sum)
+            readings = dict(dates.read_dates(blanked(texts, unread)))  # type: ignore[arg-type]
+        else:
+            unread = present & ~matching(texts, f"{_YES}|{_NO}")
+            readings = {None: _booleans(blanked(texts, unread))}
+        if unread.any():
+            first = self._where(name, texts, int(unread.argmax()))
+            if unread.sum() == present.sum():
+                raise XaiError(f"{first} is not a {kind}, nor is any other. Choose another type.")
+            text = f"{first} is not a {kind}. It was read as missing{_others(unread)}."
+            self._notices.append(Notice("unread", text))
+        return _Column(name, kind, readings, texts)
+
+    def _note_strays(self, name: str, texts: Texts) -> None:
+        """Says why a column that is nearly all numbers or dates has stayed text."""
+        sample = texts.drop_null()[:200]
+        kinds = {"number": numbers.LOOKS_NUMERIC, "date": dates.LOOKS_LIKE_DATE}
+        for kind in ("date", "number"):
+            if matching(sample, kinds[kind]).mean() < 0.7:
+                continue
+            if kind == "number":
+                strays = numbers.read_what_is_numeric(texts, self.options.decimal)[1]
+            else:
+                tries = [dates.read_what_is_dated(texts, order).isna() for order in (True, False)]
+                strays = as_mask(texts.is_valid()) & min(tries, key=np.sum)
+            cause = f"“{name}” mixes units"
+            if strays.any():
+                where = self._where(name, texts, int(strays.argmax()))
+                cause = f"{where} is not a {kind} like the rest{_others(strays)}"
+            text = f"{cause}, so the column is text. Correct the file, or set its type to {kind}."
+            self._notices.append(Notice("stray", text))
+            return
+
+    def _settled(self, column: _Column) -> Any:
+        if column.type == "category":
+            return self._categories(column)
+        if len(column.readings) == 1:
+            return next(iter(column.readings.values()))
+        choice = getattr(self.options, _OPTION_OF[column.type])
+        if choice is not None:
+            return column.readings[choice]
+        first, second = (pd.Series(values) for values in column.readings.values())
+        at = int(((first != second) & first.notna()).argmax())
+        # Programs write plain decimal points. Only semicolons hint at another convention.
+        written = column.texts[at].as_py()
+        plain = all_match(column.texts, r"[-+\d.]+") and self.options.delimiter not in (";", None)
+        if column.type == "number" and plain:
+            return column.readings["."]
+        choices = {_spelled(values[at]): key for key, values in column.readings.items()}
+        raise AmbiguousTableError(
+            f"{self._where(column.name, column.texts, at)} can mean {' or '.join(choices)}.",
+            _OPTION_OF[column.type],
+            {f"“{written}” means {meaning}": key for meaning, key in choices.items()},
+        )
+
+    def _categories(self, column: _Column) -> Any:
+        texts = column.texts
+        if self._writes_na and not texts.null_count and _holds(texts, "NA"):
+            texts = _without(texts, ("NA",))
+            self._remark("not-available", column.name)
+        if _holds(texts, "NA") or _holds(texts, "None"):
+            self._remark("kept-word", column.name)
+        if len(pc.unique(texts[:1000])) <= 100 and len(levels := pc.unique(texts)) <= 200:
+            spellings = levels.drop_null().to_pylist()
+            folded = {unicodedata.normalize("NFKC", s).casefold().rstrip(".") for s in spellings}
+            if len(folded) < len(spellings):
+                self._remark("spelling", column.name)
+        return _strings(texts)
+
+    def _where(self, name: str, texts: Texts, at: int) -> str:
+        return f"On line {self._lines[at]:,}, {shortened(texts[at].as_py())} in “{name}”"
+
+    def _remark(self, code: str, name: str) -> None:
+        self._remarks.setdefault(code, []).append(name)
+
+
+def _numbers(texts: Texts, stored: Mask | None) -> dict[Any, Any]:
+    """A spreadsheet's stored numbers are what they are, whatever is typed in beside them."""
+    if stored is None or not stored.any():
+        return numbers.read_numbers(texts)
+    exact = numbers.read_what_is_numeric(blanked(texts, ~stored), ".")[0]
+    typed = blanked(texts, stored)
+    if typed.null_count == len(typed):
+        return {None: exact}
+    readings = numbers.read_numbers(typed).items()
+    return {mark: _whole_if_possible(np.where(stored, exact, rest)) for mark, rest in readings}
+
+
+def _whole_if_possible(values: Any) -> Any:
+    whole = (np.abs(values) < 2**53).all() and (values == np.floor(values)).all()
+    return values.astype(np.int64) if whole else values
+
+
+def _booleans(texts: Texts) -> Any:
+    flags = matching(texts, _YES)
+    return (
+        np.where(as_mask(texts.is_null()), np.nan, flags.astype(object))
+        if texts.null_count
+        else flags
+    )
+
+
+def _strings(texts: Texts) -> Any:
+    return pd.array(texts, dtype="str")
+
+
+def _without(texts: Texts, markers: tuple[str, ...]) -> Texts:
+    """With the markers missing; the same object if there is none."""
+    found = pc.is_in(texts, pa.array(markers))
+    return blanked(texts, found) if pc.any(found).as_py() else texts
+
+
+def _holds(texts: Texts, word: str) -> bool:
+    return bool(pc.any(pc.equal(texts, word)).as_py())
+
+
+def _composed(texts: Texts) -> Texts:
+    """An accent that is stored apart from its letter would make a second category."""
+    return texts if is_ascii(texts) else pc.utf8_normalize(texts, "NFC")
+
+
+def _others(flags: Mask) -> str:
+    return f" (and {flags.sum() - 1:,} more)" if flags.sum() > 1 else ""
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, pd.Timestamp):
+        return f"{value.day} {value.month_name()} {value.year}"
+    return exact_number(float(value)).replace(",", "")

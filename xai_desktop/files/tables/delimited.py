@@ -1,0 +1,246 @@
+"""CSV and its relatives, read a block at a time."""
+
+import codecs
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv as arrow_csv
+from charset_normalizer import from_bytes
+from clevercsv import Detector
+
+from xai_desktop.engine.results import Notice
+from xai_desktop.errors import XaiError
+from xai_desktop.files.tables import limits
+from xai_desktop.files.tables.cells import HEAD_RECORDS, Cells, Record, as_texts, pc, shortened
+from xai_desktop.files.tables.options import AmbiguousTableError, ImportOptions
+from xai_desktop.files.tables.records import split_records, well_quoted
+
+DELIMITERS = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Bar": "|", "None": ""}
+ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "utf-16": "Unicode (UTF-16)",
+    "utf-16-le": "Unicode (UTF-16 LE)",
+    "utf-16-be": "Unicode (UTF-16 BE)",
+    "cp1252": "Western European",
+    "cp1251": "Cyrillic",
+    "gb18030": "Chinese, simplified",
+    "big5": "Chinese, traditional",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+    "cp1250": "Central European",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "mac-roman": "Western European (Mac)",
+}
+# Given the rest too, the detector takes most French and Spanish tables for Central European.
+_DETECTED = [name.replace("-", "_") for name in list(ENCODINGS)[:10]]
+_BLOCK = 1 << 21  # small enough that no step holds the GIL for long
+_NOT_A_TABLE = re.compile(r'\s*(%PDF|\{\\rtf|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*")', re.I)
+
+
+class TextFile:
+    sheets: tuple[str, ...] = ()
+
+    def __init__(self, path: Path, options: ImportOptions) -> None:
+        self._path = path
+        self._encoding = _codec(options.encoding or _detect_encoding(path))
+        self.notices: list[Notice] = []
+        text = next(self._blocks(1), "")
+        start = text[:2000]
+        if (
+            _NOT_A_TABLE.match(start)
+            or len(re.findall("[\1-\b\x0e-\x19]", start)) > len(start) / 50
+        ):
+            raise not_a_table(path)
+        given = options.delimiter
+        self._delimiter = _detect_delimiter(text) if given is None else given
+        records = (one for one in split_records(text, self._delimiter, 1) if _filled(one.cells))
+        self.head = list(islice(records, HEAD_RECORDS + (options.header or 0)))
+        self.options = replace(options, encoding=self._encoding, delimiter=self._delimiter)
+        if options.encoding is None and not self._encoding.startswith("utf"):
+            self._note_encoding(text)
+
+    def body(self, first_line: int, width: int, most_rows: int | None) -> Cells:
+        parts: list[Cells] = []
+        line, rows = first_line, 0
+        for text in self._blocks(first_line):
+            parts.append(self._regular(text, line, width) or self._irregular(text, line, width))
+            line += text.count("\n")
+            rows += len(parts[-1].lines)
+            limits.check_shape(rows, width)
+            if most_rows is not None and rows > most_rows:
+                break
+        return Cells(
+            [pa.chunked_array([p.columns[at] for p in parts], pa.string()) for at in range(width)],
+            np.concatenate([np.empty(0, np.intp), *(part.lines for part in parts)]),
+            [line for part in parts for line in part.short_lines],
+        )
+
+    def _regular(self, text: str, line: int, width: int) -> Cells | None:
+        """A block that is valid CSV, by Arrow's parser."""
+        if not self._delimiter or not well_quoted(text, self._delimiter):
+            return None
+        names = [str(at) for at in range(width)]
+        data = text.encode()
+        try:
+            table = arrow_csv.read_csv(
+                pa.BufferReader(data),
+                arrow_csv.ReadOptions(
+                    use_threads=False, block_size=len(data) + 1, column_names=names
+                ),
+                arrow_csv.ParseOptions(
+                    delimiter=self._delimiter, newlines_in_values=True, ignore_empty_lines=False
+                ),
+                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            )
+        except pa.ArrowInvalid:
+            return None
+        columns = [column.combine_chunks() for column in table.columns]
+        heights = np.ones(len(table), np.intp)
+        if '"' in text and len(table) != text.count("\n"):
+            heights += sum(pc.count_substring(column, "\n").to_numpy() for column in columns)
+        return Cells(columns, line + np.cumsum(heights) - heights)
+
+    def _irregular(self, text: str, first_line: int, width: int) -> Cells:
+        rows, lines, short = [], [], []
+        for line, cells in split_records(text, self._delimiter, first_line, width):
+            if len(cells) > width and _filled(cells[width:]):
+                raise XaiError(
+                    f"Line {line:,} has {len(cells)} cells where the table has {width} columns; "
+                    f"{shortened(_filled(cells[width:])[0])} is left over. If a value holds "
+                    "the separator, put it in double quotes, or choose another separator."
+                )
+            if len(cells) < width:
+                if not _filled(cells):
+                    continue
+                short.append(line)
+            rows.append(cells + [""] * (width - len(cells)))
+            lines.append(line)
+        return Cells(as_texts(rows, width), np.array(lines, np.intp), short)
+
+    def _blocks(self, first_line: int) -> Iterator[str]:
+        """Whole lines, and as far as quotes tell, whole records."""
+        encoding = "utf-8-sig" if self._encoding == "utf-8" else self._encoding
+        try:
+            with self._path.open(encoding=encoding) as file:
+                lines = iter(lambda: _whole(file.readline(limits.LONGEST_LINE)), "")
+                for _ in islice(lines, first_line - 1):
+                    pass
+                while block := file.read(_BLOCK):
+                    pieces = [block, next(lines, "")]
+                    quotes, extra = sum(piece.count('"') for piece in pieces), 0
+                    while quotes % 2 and extra < _BLOCK and (piece := next(lines, "")):
+                        pieces.append(piece)
+                        quotes, extra = quotes + piece.count('"'), extra + len(piece)
+                    # Fixed-width exports pad with NUL, and old ones end in Ctrl-Z.
+                    yield "".join(pieces).replace("\0", "").removesuffix("\x1a")
+        except UnicodeError as error:
+            raise _unknown_encoding(self._path, self._encoding) from error
+
+    def _note_encoding(self, text: str) -> None:
+        word = re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text[:20_000])
+        sample = f" If {shortened(word[0])} looks wrong," if word else " If letters look wrong,"
+        name = ENCODINGS.get(self._encoding, self._encoding)
+        advice = f"The file is not Unicode, and was read as {name}.{sample} choose its encoding."
+        self.notices.append(Notice("encoding", advice))
+
+
+def not_a_table(path: Path) -> XaiError:
+    return XaiError(
+        f"“{path.name}” is damaged, or is not a table. Save it as CSV, XLSX, ODS or Parquet."
+    )
+
+
+def _filled(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if cell.strip()]
+
+
+def _whole(line: str) -> str:
+    if len(line) >= limits.LONGEST_LINE:
+        raise XaiError(
+            f"A line is longer than {limits.LONGEST_LINE:,} characters. Save one row on each line."
+        )
+    return line
+
+
+def _codec(encoding: str) -> str:
+    with suppress(LookupError, ValueError):
+        "a".encode(encoding)
+        return codecs.lookup(encoding).name
+    raise XaiError(f"There is no encoding “{encoding}”. Try “utf-8” or “cp1252”.")
+
+
+def _detect_encoding(path: Path) -> str:
+    sample = _telling_bytes(path)
+    # The detector is for the other encodings: it would take a lone UTF-8 “€” for Japanese.
+    if b"\0" not in sample[:8] and sample.decode(errors="ignore").encode() == sample:
+        return "utf-8"
+    best = from_bytes(sample, cp_isolation=_DETECTED, preemptive_behaviour=False).best()
+    if best is None:
+        raise not_a_table(path) if b"\0" in sample else _unknown_encoding(path, None)
+    return best.encoding
+
+
+def _telling_bytes(path: Path) -> bytes:
+    """The first block that is more than ASCII, which is the same in nearly every encoding."""
+    with path.open("rb") as file:
+        while block := file.read(_BLOCK):
+            if b"\0" in block[:8]:  # UTF-16, in which a line does not end at a byte
+                return block
+            if not block.isascii():
+                return block + file.readline(_BLOCK)
+    return b""
+
+
+def _unknown_encoding(path: Path, tried: str | None) -> AmbiguousTableError:
+    read_as = f" as {ENCODINGS.get(tried, tried)}" if tried else " as text"
+    return AmbiguousTableError(
+        f"“{path.name}” cannot be read{read_as}. It is damaged, is not a table, or is in "
+        "another encoding.",
+        "encoding",
+        {name: codec for codec, name in ENCODINGS.items() if not codec.startswith("utf")},
+    )
+
+
+def _detect_delimiter(text: str) -> str:
+    if told := re.match(r'"?sep=([^\w\n"])"?\W*\n', text[:200]):  # Excel's own way to say it
+        return told[1]
+    lines = [line for line in text[:100_000].split("\n", 100)[:100] if line.strip()]
+    sample = "\n".join(lines[:-1] if len(text) > 100_000 and len(lines) > 1 else lines)
+    if not any(mark and mark in sample for mark in DELIMITERS.values()):
+        return ""
+    dialect = Detector().detect(sample, delimiters=[mark for mark in DELIMITERS.values() if mark])
+    if dialect is None or dialect.delimiter not in DELIMITERS.values():
+        raise AmbiguousTableError(
+            f"It is unclear what separates the cells in {shortened(lines[0])}.",
+            "delimiter",
+            {name: mark for name, mark in DELIMITERS.items() if mark in sample},
+        )
+    mark = str(dialect.delimiter)
+    return "" if _is_one_column(list(split_records(sample, mark, 1)), mark) else mark
+
+
+def _is_one_column(records: list[Record], mark: str) -> bool:
+    """Whether the marks belong to the cells, as in one sentence a line or a list of prices."""
+    widths = Counter(len(record.cells) for record in records[len(records) // 2 :])
+    usual, count = widths.most_common(1)[0]
+    rows = [record.cells for record in records]
+    top = rows[0]
+    if usual == 1 and (len(top) == 1 or top[1].startswith(" ")):
+        return True
+    rest = [mark.join(row) for row in rows[1:]]
+    if len(top) == 1 and all(re.fullmatch(r"-?[\d.]+(,\d+)?", line) for line in rest):
+        return True
+    spaced = [cell.startswith(" ") for row in rows for cell in row[1:]]
+    ragged = count < 0.8 * widths.total() or (len(top) == 1 and len({*map(len, rows)}) > 2)
+    wordy = np.mean([len(cell.split()) for row in rows for cell in row]) >= 2
+    return bool(ragged and wordy and np.mean(spaced) > 0.9)

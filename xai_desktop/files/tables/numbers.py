@@ -1,0 +1,141 @@
+"""Numbers as they are written around the world."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from xai_desktop.engine.arrays import Mask
+from xai_desktop.files.tables.cells import Texts, all_match, blanked, is_ascii, matching, pc
+
+_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|PLN|kr\.?|zł|Kč|元|円)"
+_UNIT = rf"(?:{_CURRENCY}|%)"
+_SIGN = "[-+−–]"
+# What a number can look like, before it is known what its points and commas mean.
+LOOKS_NUMERIC = (
+    rf"\(?{_SIGN}? ?(?:{_UNIT} ?)?{_SIGN}?\(?[.,]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?\)?"
+    rf"(?: ?{_UNIT})?\)?-?|[-+]?(?i:inf|infinity)"
+)
+_EITHER_WAY = r"[-+]?(?:\d+|[1-9]\d{0,2}[.,]\d{3})"
+
+
+def _written_with(decimal: str) -> str:
+    group = "," if decimal == "." else r"\."
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:(?:{group}\d\d)*(?:{group}\d{{3}})+|(?:[ '’]\d{{3}})+))"
+    digits = rf"(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
+    return rf"[-+]?(?:{digits}|(?i:inf|infinity))"
+
+
+def is_code(texts: Texts) -> bool:
+    """Whether these are digits that a number would damage: leading zeros, or too many."""
+    if not all_match(texts[:200], r"[-+]?\d+"):
+        return False
+    suspects = texts.filter(
+        pc.or_(pc.starts_with(texts, "0"), pc.greater(pc.binary_length(texts), 15))
+    )
+    longest = 15 if texts.null_count else 18
+    damaged = matching(suspects, rf"0\d+|[-+]?\d{{{longest + 1},}}").any()
+    return bool(damaged) and all_match(texts, r"[-+]?\d+")
+
+
+def read_numbers(texts: Texts) -> dict[str | None, Any]:
+    """The column's values for each decimal mark that can explain all of it.
+
+    The key is None if no mark occurs. Empty if the column is not numbers.
+    """
+    plain = _cast(texts)
+    if plain is not None and (plain.dtype.kind == "i" or not all_match(texts, _EITHER_WAY)):
+        return {"." if _has(texts, ".") else None: plain}
+    if not all_match(_narrowed(texts[:50]), LOOKS_NUMERIC):
+        return {}
+    texts = _narrowed(texts)
+    if not all_match(texts, LOOKS_NUMERIC) or len(found := units(texts)) > 1:
+        return {}
+    if found == {"%"} and not all_match(texts, r".*%.*|[0.,]+"):
+        return {}
+    bare = _bare(texts)
+    marks = [mark for mark in ".," if all_match(bare, _written_with(mark))]
+    if marks and not _has(bare, ".") and not _has(bare, ","):
+        return {None: _values(bare, ".", texts)}
+    if len(marks) == 2 and _groups_thousands(
+        bare, money=bool(found - {"%"}), plain=plain is not None
+    ):
+        marks = ["," if _has(bare, ".") else "."]
+    return {mark: _values(bare, mark, texts) for mark in marks}
+
+
+def read_what_is_numeric(texts: Texts, decimal: str | None) -> tuple[Any, Mask]:
+    """The values by the decimal mark that explains most cells, and the cells that it does not."""
+    texts = _narrowed(texts)
+    bare, likely = _bare(texts), matching(texts, LOOKS_NUMERIC)
+    fits = {mark: likely & matching(bare, _written_with(mark)) for mark in ".,"}
+    mark = max(fits, key=lambda mark: (fits[mark].sum(), mark == decimal))
+    unread = ~fits[mark] & matching(texts, "(?s:.*)")
+    return _values(blanked(bare, unread), mark, texts), unread
+
+
+def units(texts: Texts) -> set[str]:
+    """The currency and percent signs in a column of numbers."""
+    found = pc.struct_field(pc.extract_regex(texts, f"(?P<unit>{_UNIT})"), "unit")
+    return set(pc.unique(found).drop_null().to_pylist())
+
+
+def _groups_thousands(bare: Texts, money: bool, plain: bool) -> bool:
+    """Whether a mark that always has three digits after it can only separate thousands."""
+    if _has(bare, ".") and _has(bare, ","):
+        return False
+    # A program that writes 1,200 for 1.2 would not write 950 without decimals. Nor are there
+    # thousandths of money, except in prices below ten.
+    padded = (
+        not plain and matching(bare, r".*[.,]\d\d0").any() and matching(bare, r"-?[1-9]\d*").any()
+    )
+    return bool(padded or (money and matching(bare, r".*(?:\d\d[.,]\d+|00)").any()))
+
+
+def _narrowed(texts: Texts) -> Texts:
+    """Full-width digits and no-break spaces as ordinary ones."""
+    if is_ascii(texts):
+        return texts
+    wide = pc.match_substring_regex(texts, r"[\x{a0}\x{2009}\x{202f}\x{ff01}-\x{ffe6}]")
+    return pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts)
+
+
+def _bare(texts: Texts) -> Texts:
+    """Without units, and with a plain minus in front."""
+    for pattern, replacement in (
+        (rf" ?{_UNIT} ?", ""),
+        (r"^\((.*)\)$|^(.*)-$|^[-−–] ?(.*)", r"-\1\2\3"),
+    ):
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
+    return texts
+
+
+def _values(bare: Texts, decimal: str, written: Texts) -> Any:
+    digits = pc.replace_substring_regex(bare, rf"^\+|[ '’{',' if decimal == '.' else '.'}]", "")
+    digits = pc.replace_substring(digits, ",", ".")
+    if _has(written, "%"):
+        # An exponent, as dividing by 100 would turn 0.7 % into 0.006999999999999999.
+        simple = pc.and_(pc.match_substring(written, "%"), matching(digits, r"[-\d.]+"))
+        shifted = pc.binary_join_element_wise(digits, "e-2", "")
+        scale = np.where(matching(written, ".*[eE].*%"), 100, 1)
+        return _cast(pc.if_else(simple, shifted, digits)) / scale
+    return _cast(digits)
+
+
+def _cast(texts: Texts) -> Any:
+    """Integers where none is missing, else floats, as pandas has it; None if they are neither."""
+    with suppress(pa.ArrowInvalid):
+        pc.cast(texts[:50], pa.float64())
+        floats = np.array(pc.cast(texts, pa.float64()).to_numpy(zero_copy_only=False))
+        if texts.null_count or not (floats == np.floor(floats)).all():
+            return floats
+        with suppress(pa.ArrowInvalid):
+            unsigned = pc.ascii_ltrim(texts, "+")
+            return np.array(pc.cast(unsigned, pa.int64()).to_numpy(zero_copy_only=False))
+        return floats
+    return None
+
+
+def _has(texts: Texts, character: str) -> bool:
+    return any(pc.any(pc.match_substring(part, character)).as_py() for part in (texts[:50], texts))

@@ -1,0 +1,72 @@
+"""What can be corrected about how a table is read, and what comes back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, get_args
+
+import pandas as pd
+
+from xai_desktop.engine.results import Notice
+from xai_desktop.engine.wording import quoted
+from xai_desktop.errors import XaiError
+
+# "category" is text that is trimmed and has its gaps marked; "text" is the cells as written.
+ColumnType = Literal["number", "date", "boolean", "category", "text"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportOptions:
+    """None means: find it out from the file."""
+
+    sheet: str | None = None
+    delimiter: str | None = None  # "" keeps each line whole
+    encoding: str | None = None
+    header: int | None = None  # the line of the column names, from 1; False if there are none
+    decimal: str | None = None  # for numbers that can be read both ways
+    dayfirst: bool | None = None  # for dates that can be read both ways
+    missing: tuple[str, ...] = ()  # further words that stand for a missing value
+    types: Mapping[str, ColumnType] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        line = isinstance(self.header, int) and self.header >= 1
+        if not (line or self.header is None or self.header is False):
+            raise XaiError(
+                "Give the header as the number of its line, counting from 1, "
+                "or as False if the file has no column names."
+            )
+        if self.decimal not in (None, ".", ","):
+            raise XaiError("The decimal mark is either “.” or “,”.")
+        if self.delimiter and not (len(self.delimiter) == 1 and _can_separate(self.delimiter)):
+            raise XaiError("The separator must be one plain character, such as a comma or a tab.")
+        if unknown := set(self.types.values()) - set(get_args(ColumnType)):
+            raise XaiError(
+                f"There is no column type {quoted(unknown)}. "
+                f"Choose {quoted(get_args(ColumnType), last='or')}."
+            )
+
+
+def _can_separate(character: str) -> bool:
+    return character.isascii() and character not in '"\r\n\0'
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ImportedTable:
+    frame: pd.DataFrame
+    options: ImportOptions  # as given or detected; reading with them gives the same frame
+    types: Mapping[str, ColumnType]
+    notices: tuple[Notice, ...] = ()
+    sheets: tuple[str, ...] = ()
+    complete: bool = True  # False if `most_rows` may have cut it short
+
+
+class AmbiguousTableError(XaiError):
+    """The file can be read in more than one way, and only the user knows which is meant."""
+
+    def __init__(self, question: str, option: str, choices: dict[str, Any]) -> None:
+        """`choices` gives, for each answer in words, its value for the field named `option`."""
+        self.question, self.option, self.choices = question, option, choices
+        fixes = " or ".join(f"{option}={value!r}" for value in list(choices.values())[:6])
+        super().__init__(f"{question} Choose in the import preview, or give {fixes}.")
+
+    def answered(self, options: ImportOptions, answer: str) -> ImportOptions:
+        return replace(options, **{self.option: self.choices[answer]})
