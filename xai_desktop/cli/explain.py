@@ -110,8 +110,8 @@ def _sheets(many: ManyRows, bar: tqdm) -> Iterator[pd.DataFrame]:
 
 
 def _sheet(chunk: Chunk, names: tuple[str, ...], errors: bool) -> pd.DataFrame:
-    columns = {"row": range(chunk.start, chunk.end), "prediction": chunk.predictions}
-    columns |= {"base": chunk.base}
+    columns: dict[str, Any] = {"row": range(chunk.start, chunk.end)}
+    columns |= {"prediction": chunk.predictions, "base": chunk.base}
     columns |= {f"shap {name}": chunk.values[:, at] for at, name in enumerate(names)}
     for at, name in enumerate(names if errors else ()):
         columns[f"stderr {name}"] = 0.0 if chunk.stderr is None else chunk.stderr[:, at]

@@ -23,7 +23,7 @@ def _region_means(maps: Floats, owners: Ints, count: int) -> Floats:
     cells = maps.shape[1] * maps.shape[2]
     cell_of = resized_labels(np.arange(cells).reshape(maps.shape[1:]), owners.shape[:2])
     if cells == owners.size:
-        sums = np.column_stack([np.bincount(owners.ravel(), m.ravel(), count) for m in maps])
+        sums: Any = np.column_stack([np.bincount(owners.ravel(), m.ravel(), count) for m in maps])
     else:
         overlap = np.bincount((owners * cells + cell_of).ravel(), minlength=count * cells)
         sums = overlap.reshape(count, cells) @ maps.reshape(len(maps), cells).T
@@ -76,7 +76,7 @@ MEASURES = {
 
 
 class Gallery:
-    def __init__(self, model: Model, pictures: Sequence[Any]) -> None:
+    def __init__(self, model: Model, pictures: Sequence[Any] | Pixels) -> None:
         """`pictures` may read each one on demand."""
         self.model, self.pictures = model, pictures
         self._described: dict[tuple[str, int], Floats] = {}

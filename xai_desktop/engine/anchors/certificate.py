@@ -63,8 +63,8 @@ class Certificate:
             return True
         spread = math.sqrt(self.threshold * (1 - self.threshold) / max(self.draws, 1))
         generous = min(self.precision + 1.5 * spread, 1.0)
-        needed = math.log(1 / self.delta) + 1.5
-        return generous <= self.threshold or most_draws * kl(generous, self.threshold) < needed
+        gain, needed = float(kl(generous, self.threshold)), math.log(1 / self.delta) + 1.5
+        return generous <= self.threshold or most_draws * gain < needed
 
     def _rules_out(self, threshold: float) -> bool:
         return log_evidence(self.hits, self.draws, threshold) >= math.log(1 / self.delta)

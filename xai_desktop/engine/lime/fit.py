@@ -39,8 +39,8 @@ def fit(blocks: Sequence[Block], origin: Floats, settings: LimeSettings) -> Fit:
         blind_choice = select(rest_moments, settings.features, settings.selection)
         if set(blind_choice) != set(chosen):
             blind = fitted(rest, rest_moments, blind_choice)
-        missed += held_out.weights @ (held_out.outputs - blind.predict(held_out.features)) ** 2
-        spread += held_out.weights @ (held_out.outputs - moments.output_mean) ** 2
+        missed += held_out.squared_error(blind.predict(held_out.features))
+        spread += held_out.squared_error(moments.output_mean)
     flat = all((block.outputs == blocks[0].outputs[0]).all() for block in blocks)
     stderr = np.sqrt((len(blocks) - 1) * np.var(replicates, axis=0))
     r2 = 1.0 if flat or spread == 0 else float(1 - missed / spread)

@@ -21,6 +21,9 @@ class Block:
     outputs: Floats
     weights: Floats
 
+    def squared_error(self, guesses: Floats | float) -> float:
+        return float(self.weights @ (self.outputs - guesses) ** 2)
+
     @cached_property
     def products(self) -> Floats:
         """Weighted cross-products of (1, features, output)."""

@@ -43,7 +43,7 @@ class RowSampler:
         self.measured = numbers & (self.ranges > 0)
         self.gaussian = self.measured & (sampling != "reference")
         self.spreads = {
-            at: self.reference.present[at].std() for at in np.flatnonzero(self.gaussian)
+            int(at): self.reference.present[at].std() for at in np.flatnonzero(self.gaussian)
         }
 
         shares = np.array([end - start for start, end in self.spans]) / self.reference.count

@@ -50,7 +50,7 @@ def shap_steps(
         sigmoid=units == "log-odds" and len(model.classes or ()) == 2,
     )
     table = neighborhood if isinstance(neighborhood, TableNeighborhood) else None
-    trees = trees_for(table and table.fast, settings, neighborhood.origin, used)
+    trees = trees_for(table.fast if table else None, settings, neighborhood.origin, used)
     if table and trees:
         values, base = trees.shap(table.origin, output, player_numbers(table.groups), used)
         if adds_up(values, base, np.array([own])):

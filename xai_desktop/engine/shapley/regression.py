@@ -91,7 +91,7 @@ def _learn(line: Line, residuals: Floats, sizes: Floats) -> tuple[Terms, float]:
         fitted = ridge @ residuals
         used = np.einsum("ij,ji->i", ridge, triples.columns).clip(min=1e-12)
         left = residuals - triples.columns @ fitted
-        noise = max(left @ left / max(count - players - used.sum(), 1), 1e-8)
+        noise = max(float(left @ left) / max(count - players - float(used.sum()), 1), 1e-8)
         found, expected = (
             np.bincount(members.ravel(), np.repeat(share / share.sum(), 3), players) + 1e-9
             for share in (fitted**2 / variances + 1e-300, used)

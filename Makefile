@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test test-slow lint screenshots
+
+run: .venv/.app
+	$(BIN)/python main.py $(ARGS)
+
+test: .venv/.dev
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+# Real networks and older Pythons: downloads PyTorch, two models and old scikit-learns.
+test-slow: .venv/.hub
+	$(BIN)/pytest -m slow -n 2 --dist loadfile $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+screenshots: .venv/.dev
+	$(BIN)/python scripts/screenshot.py
+
+.venv/.system: scripts/system-packages.sh
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "XAI Desktop needs Python 3.11 or later: run make with PYTHON=python3.11")'
+	@sh scripts/system-packages.sh $(PYTHON)
+	$(PYTHON) -m venv .venv
+	@touch $@
+
+.venv/.app: .venv/.system pyproject.toml
+	$(BIN)/pip install --quiet -e .
+	@touch $@
+
+.venv/.dev: .venv/.system pyproject.toml
+	$(BIN)/pip install --quiet -e '.[dev]'
+	@touch $@
+
+.venv/.hub: .venv/.dev
+	$(BIN)/pip install --quiet -e '.[hub]' torch==2.13.0
+	@touch $@
