@@ -50,7 +50,7 @@ class TradeOff:
         path = {each.rule: each for each in lineage(rounds, leader) if each.draws}
         points = [*(each for rule, each in seen.items() if rule not in path), *path.values()]
         lowest = min([threshold - 0.05, *(each.precision for each in points)])
-        x, y = _draw_frame(canvas, area, max(math.floor(lowest * 10 + 1e-9) / 10, 0), threshold)
+        x, y = _draw_frame(canvas, area, max(math.floor(lowest * 20 + 1e-9) / 20, 0), threshold)
 
         sizes, brushes = [], []
         for each in points:
@@ -61,7 +61,7 @@ class TradeOff:
             place = QRectF(x(each.coverage) - 7, y(each.precision) - 7, 14, 14)
             canvas.spots.append(Spot(place, describe(each)))
         self.points.setData(*_places(points), size=sizes, brush=brushes)
-        pen = pg.mkPen(translucent(colours.accent_text, 0.7), width=1.5 * zoom)
+        pen = pg.mkPen(translucent(colours.accent_text, 0.7), width=2 * zoom)
         self.path.setData(*_places(list(path.values())), pen=pen)
         return (
             x.widened(x.start - _OVERHANG, x.end + _OVERHANG),
@@ -77,7 +77,7 @@ def _draw_frame(
     canvas: Canvas, area: QRectF, lowest: float, threshold: float
 ) -> tuple[Scale, Scale]:
     colours = canvas.colours
-    frame = area.adjusted(44, AXIS_HEIGHT + 5, -_OVERHANG, -AXIS_HEIGHT - 3)
+    frame = area.adjusted(44, AXIS_HEIGHT + 8, -_OVERHANG, -AXIS_HEIGHT - 3)
     x, y = Scale(0, 1, frame.left(), frame.right()), Scale(lowest, 1, frame.bottom(), frame.top())
     title = Run("Precision ↑ against coverage →", "muted", "caption")
     canvas.text(area.left(), area.top() + AXIS_HEIGHT / 2, title, room=area.width())

@@ -4,9 +4,20 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
+from unicodedata import bidirectional
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QImage,
+    QPaintEngine,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPolygonF,
+)
 
 from xai_desktop.engine.results import Part
 from xai_desktop.ui.theme import Palette, Role, font
@@ -85,7 +96,7 @@ class Canvas:
     def whisker(self, left: float, right: float, y: float) -> None:
         """An error bar."""
         self.line(left, y, right, y, self.colours.text)
-        for x in (left, right) if right - left >= 4 else ():
+        for x in (left, right):
             self.line(x, y - 2, x, y + 2, self.colours.text)
 
     def text(
@@ -112,12 +123,20 @@ class Canvas:
     def _write(self, x: float, y: float, run: Run) -> None:
         face, ink = _font(run.role), QColor(self.colours.ink(run.tone))
         start = QPointF(x, round(y + _metrics(run.role).capHeight() / 2))
-        shown = _one_line(run.text)
+        text = _one_line(run.text)
+        leftward = not text.isascii() and any(bidirectional(c) in ("R", "AL") for c in text)
+        shown = isolate(text) if leftward else text
 
         def mark(painter: QPainter) -> None:
+            if leftward and painter.paintEngine().type() == QPaintEngine.Type.SVG:
+                # Qt writes such text to SVG in pieces, and its brackets come out reversed.
+                outline = QPainterPath()
+                outline.addText(start, face, shown)
+                painter.fillPath(outline, ink)
+                return
             painter.setFont(face)
             painter.setPen(ink)
-            painter.drawText(start, shown if shown.isascii() else isolate(shown))
+            painter.drawText(start, shown)
 
         self._marks.append(mark)
 

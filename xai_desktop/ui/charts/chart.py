@@ -17,7 +17,6 @@ from PySide6.QtGui import (
     QKeyEvent,
     QKeySequence,
     QMouseEvent,
-    QPainter,
     QResizeEvent,
     QShowEvent,
 )
@@ -27,10 +26,10 @@ from xai_desktop.engine.results import Part
 from xai_desktop.errors import XaiError
 from xai_desktop.ui.charts import export
 from xai_desktop.ui.charts.axes import Scale
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot
-from xai_desktop.ui.charts.labels import same_part
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, line_height, wrapped
+from xai_desktop.ui.charts.layer import Layer
 from xai_desktop.ui.charts.table import open_table
-from xai_desktop.ui.theme import Palette, icon, theme, translucent
+from xai_desktop.ui.theme import Palette, icon, theme
 from xai_desktop.ui.widgets import tooltip
 
 _PAGE_MARGIN = 24
@@ -48,7 +47,6 @@ class Chart(pg.GraphicsView):
     failed = Signal(str)  # saving from the menu went wrong
 
     def __init__(self, name: str, result: Any = None, palette: Palette | None = None) -> None:
-        self._layer: _Layer | None = None
         super().__init__(background=None)
         self.result = result
         self.colours = palette or theme().palette
@@ -56,7 +54,7 @@ class Chart(pg.GraphicsView):
         self.exporting = False
         self._placeholder = ""
         self._spot: Spot | None = None
-        self._layer = self._drawing = _Layer(Canvas(self.colours))
+        self._layer = Layer(Canvas(self.colours))
         self.addItem(self._layer)
         self.setBackground(self.colours.surface)
         self.setCacheMode(self.CacheModeFlag.CacheNone)
@@ -83,13 +81,13 @@ class Chart(pg.GraphicsView):
 
     @property
     def canvas(self) -> Canvas:
-        return self._drawing.canvas
+        return self._layer.canvas
 
     @cached_property
     def plot(self) -> pg.ViewBox:
         box = pg.ViewBox(enableMouse=False, enableMenu=False)
         self.addItem(box)
-        box.setParentItem(self._drawing)
+        box.setParentItem(self._layer)
         box.disableAutoRange()
         box.setZValue(1)
         return box
@@ -123,18 +121,20 @@ class Chart(pg.GraphicsView):
         self.redraw()
 
     def highlight(self, part: Part | None) -> None:
-        self._drawing.marked = part
-        self._drawing.update()
+        self._layer.marked = part
+        self._layer.update()
 
     def redraw(self) -> None:
-        if self._layer is None or self.closed or not self.isVisible():
+        if self.closed or not self.isVisible():
             return
         canvas, size = self._fresh_canvas(), QSizeF(self.size()) / self.magnification
         if self.result is not None:
             self.draw(canvas, QRectF(QPointF(), size))
         else:
-            waiting = Run(self._placeholder, "faint")
-            canvas.text(size.width() / 2, size.height() / 2, waiting, align="centre")
+            lines = wrapped(Run(self._placeholder, "faint"), min(size.width() - 48, 360), 3)
+            for count, line in enumerate(lines):
+                y = size.height() / 2 + (count - len(lines) / 2) * line_height(line.role)
+                canvas.text(size.width() / 2, y, line, align="centre")
         self._layer.replace(canvas, size, self.magnification)
 
     def image(self) -> QImage:
@@ -146,10 +146,6 @@ class Chart(pg.GraphicsView):
     def save(self, path: Path) -> None:
         """Write a PNG, SVG or PDF file, as its name says."""
         self._exported(lambda page: export.save(page, path))
-
-    def paint_page(self, painter: QPainter, target: QRectF) -> None:
-        """Paint the titled chart as large as fits `target`, for a printed document."""
-        self._exported(lambda page: page.paint(painter, target))
 
     def fill_menu(self, menu: QMenu) -> None:
         for name, text, action in (
@@ -178,7 +174,7 @@ class Chart(pg.GraphicsView):
         """Lay the scene out as a titled page for as long as `write` takes."""
         if self.result is None:
             raise XaiError("There is no chart to save yet. Wait for the result, then try again.")
-        self.exporting = self._drawing.plain = True
+        self.exporting = self._layer.plain = True
         try:
             canvas, size, margin = self._fresh_canvas(), self.export_size(), _PAGE_MARGIN
             title, subtitle = self.heading()
@@ -186,16 +182,16 @@ class Chart(pg.GraphicsView):
             top = canvas.paragraph(margin, top + 2, Run(subtitle, "muted"), size.width()) + 16
             self.draw(canvas, QRectF(QPointF(margin, top), QSizeF(size)))
             page = QSize(size.width() + 2 * margin, int(top) + size.height() + margin)
-            self._drawing.replace(canvas, QSizeF(page), 1.0)
+            self._layer.replace(canvas, QSizeF(page), 1.0)
             return write(export.Page(self.scene(), page, QColor(self.colours.surface), title))
         finally:
-            self.exporting = self._drawing.plain = False
+            self.exporting = self._layer.plain = False
             self.redraw()
 
     def _rest_on(self, spot: Spot | None) -> None:
         before, self._spot = self._spot, spot
-        self._drawing.pointed = spot.area if spot else None
-        self._drawing.update()
+        self._layer.pointed = spot.area if spot else None
+        self._layer.update()
         part = spot.part if spot else None
         if part != (before.part if before else None):
             self.part_hovered.emit(part)
@@ -240,13 +236,13 @@ class Chart(pg.GraphicsView):
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
         by_key = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
-        self._drawing.focused = event.reason() in by_key
-        self._drawing.update()
+        self._layer.focused = event.reason() in by_key
+        self._layer.update()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
         if not self.closed:
-            self._drawing.focused = False
+            self._layer.focused = False
             self._rest_on(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -264,42 +260,3 @@ class Chart(pg.GraphicsView):
         menu.aboutToHide.connect(menu.deleteLater)
         self.fill_menu(menu)
         menu.popup(event.globalPos())
-
-
-class _Layer(pg.GraphicsObject):
-    """The scene's item that shows a canvas, over the marks of hover and focus."""
-
-    def __init__(self, canvas: Canvas) -> None:
-        super().__init__()
-        self.canvas = canvas
-        self.marked: Part | None = None
-        self.pointed: QRectF | None = None
-        self.focused = False
-        self.plain = False
-        self._bounds = QRectF()
-
-    def replace(self, canvas: Canvas, size: QSizeF, magnification: float) -> None:
-        self.prepareGeometryChange()
-        self.canvas, self._bounds = canvas, QRectF(QPointF(), size)
-        self.setScale(magnification)
-        self.update()
-
-    def boundingRect(self) -> QRectF:
-        return self._bounds
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        if not self.plain:
-            self._paint_attention(painter)
-        self.canvas.paint(painter)
-
-    def _paint_attention(self, painter: QPainter) -> None:
-        accent = self.canvas.colours.accent_text
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if self.focused:
-            painter.setPen(QColor(accent))
-            painter.drawRoundedRect(self._bounds.adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(translucent(accent, 0.12))
-        for spot in self.canvas.spots:
-            if spot.area == self.pointed or same_part(spot.part, self.marked):
-                painter.drawRoundedRect(spot.area, 4, 4)

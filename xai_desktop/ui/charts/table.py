@@ -30,7 +30,7 @@ def open_table(parent: QWidget, title: str, rows: list[list[str]]) -> None:
     dialog.setWindowTitle(parent.accessibleName())
     dialog.setLayout(column(Label(title, "heading", wrap=True), table, margins=2 * GRID))
     dialog.resize(360 + 100 * len(header), min(120 + 30 * len(body), 560))
-    dialog.show()
+    dialog.open()  # modal, so that an edit cannot leave it out of date
 
 
 def _item(text: str, across: int) -> QTableWidgetItem:

@@ -84,6 +84,7 @@ class AnchorPane(MethodCard):
     edit_rule_requested = Signal()
     search_requested = Signal()  # leave a hand-built rule
 
+    purpose = "An if-then rule that keeps this prediction, whatever else changes."
     chart: AnchorSearch
 
     def __init__(self) -> None:

@@ -1,7 +1,7 @@
 """What the SHAP, LIME and Anchor panes have in common."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
@@ -18,6 +18,8 @@ class MethodCard(Card):
 
     options_changed = Signal()
     part_hovered = Signal(object)  # a Part, or None
+
+    purpose: ClassVar[str]  # stands in for the chart while there is none
 
     def __init__(
         self,
@@ -38,6 +40,7 @@ class MethodCard(Card):
         share.setPopupMode(IconButton.ToolButtonPopupMode.InstantPopup)
         for tool in (*tools, self.settings_button, share):
             self.add_tool(tool)
+        chart.set_placeholder(self.purpose)
         chart.setMinimumSize(240, 120)
         self.body.addWidget(chart, 1)
         chart.part_hovered.connect(self.part_hovered)
@@ -74,7 +77,7 @@ class MethodCard(Card):
         self.set_stale(False)
         self.badge.set("")
         self.notices.set_notices(())
-        self.chart.set_placeholder("")
+        self.chart.set_placeholder(self.purpose)
         self.chart.show_result(None)
 
     def set_context(self, kind: str, prediction: Prediction) -> None:

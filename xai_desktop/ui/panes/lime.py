@@ -98,6 +98,8 @@ _SETTINGS = (
 
 
 class LimePane(MethodCard):
+    purpose = "Which parts matter among cases much like this one."
+
     def __init__(self) -> None:
         super().__init__("What is near", "LIME", LimeBars(), _SETTINGS)
 

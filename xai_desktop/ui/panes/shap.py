@@ -65,6 +65,8 @@ _SETTINGS = (
 class ShapPane(MethodCard):
     target_changed = Signal(object)  # a class label, or None for whichever is predicted
 
+    purpose = "How far each part of this case moves the prediction from where it starts."
+
     def __init__(self) -> None:
         classes, units, switches = QComboBox(), Segmented("Units"), QWidget()
         switches.setLayout(row(classes, units, spacing=4, margins=(0, 0, 4, 0)))

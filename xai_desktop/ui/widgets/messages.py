@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Literal
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QSizePolicy, QWidget
 
 from xai_desktop.ui.theme import GRID, Tone, icon, restyle
 from xai_desktop.ui.widgets.buttons import IconButton, button
@@ -53,14 +53,16 @@ class InlineMessage(QFrame):
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._actions = row(None)
         line = row(margins=(12, GRID, GRID, GRID))
-        line.addWidget(self._sign, 0, Qt.AlignmentFlag.AlignTop)
-        line.addLayout(column(self._label, self._actions), 1)
+        self._words = column(self._label, self._actions)
+        self._words.setStretch(0, 1)
+        line.addWidget(self._sign)
+        line.addLayout(self._words, 1)
         if closable:
             close = IconButton("x", "Dismiss")
             close.setFixedSize(20, 20)
             close.clicked.connect(self.clear)
             close.clicked.connect(self.dismissed)
-            line.addWidget(close, 0, Qt.AlignmentFlag.AlignTop)
+            line.addWidget(close)
         self.setLayout(line)
         self.hide()
 
@@ -78,7 +80,17 @@ class InlineMessage(QFrame):
         self.buttons = [button(name, action) for name, action in actions]
         for position, each in enumerate(self.buttons):
             self._actions.insertWidget(position, each)
+        self._place_buttons()
         self.show()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_buttons()
+
+    def _place_buttons(self) -> None:
+        """Beside the text where that leaves it a readable width, else below it."""
+        beside = self.width() - sum(each.sizeHint().width() for each in self.buttons) > 480
+        flow = QBoxLayout.Direction
+        self._words.setDirection(flow.LeftToRight if beside else flow.TopToBottom)
 
     def text(self) -> str:
         return self._label.text()

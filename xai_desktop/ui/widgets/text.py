@@ -1,6 +1,7 @@
 """Users' text, shown as text: never as markup, a shortcut or a change of direction."""
 
 import html
+import textwrap
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
@@ -16,7 +17,9 @@ def isolate(text: object) -> str:
 
 def tooltip(text: str) -> str:
     """What to give `setToolTip`, which would otherwise guess whether the text is HTML."""
-    return f'<p style="white-space:pre-wrap">{html.escape(text)}</p>' if text else ""
+    # Wrapped here, because Qt would fold even a short sentence into a narrow box.
+    lines = "\n".join(textwrap.fill(line, 64) for line in text.splitlines())
+    return f'<p style="white-space:pre">{html.escape(lines)}</p>' if text else ""
 
 
 def no_mnemonic(text: str) -> str:
