@@ -1,12 +1,11 @@
 import gc
-import threading
 
 import pytest
 from PySide6.QtCore import QEvent
 
 from tests.ui.driver import Driver
 from xai_desktop.ui.app import application
-from xai_desktop.ui.runner import THREAD_NAME
+from xai_desktop.ui.runner import workers
 from xai_desktop.ui.theme import theme
 from xai_desktop.ui.window import Window
 
@@ -16,12 +15,11 @@ def no_leaked_workers():
     """Also keeps the collector, which may free Qt objects, off the workers."""
     gc.disable()
     yield
-    workers = [thread for thread in threading.enumerate() if thread.name == THREAD_NAME]
-    for thread in workers:
+    for thread in workers():
         thread.join(5)
     gc.collect(0)
     gc.enable()
-    assert not [thread for thread in workers if thread.is_alive()]
+    assert not workers()
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 from scipy.special import expit
@@ -103,7 +103,7 @@ class Driver:
             Qt.KeyboardModifier.NoModifier,
         )
         for kind in (QDragEnterEvent, QDropEvent):
-            QApplication.sendEvent(self.window, kind(QPoint(400, 300), *how))
+            QApplication.sendEvent(self.window, kind(QPointF(400, 300), *how))
         self.settle()
 
     def assert_explains(self, probabilities):

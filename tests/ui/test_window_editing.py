@@ -63,7 +63,7 @@ def test_a_drag_on_the_distribution_is_a_slider_and_one_undo_step(app, qtbot):
     assert app.session.state.edits == {}
 
 
-def test_curves_are_the_models_own_answers_for_the_rows_class(app):
+def test_curves_are_the_models_own_answers_for_the_explained_class(app):
     cells, drawn = app.field("debt").strip.curve
     varied = people().iloc[[0] * len(cells)].assign(debt=cells)
     np.testing.assert_allclose(drawn, classify(varied)[:, scores().argmax()])

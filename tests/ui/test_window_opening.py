@@ -3,6 +3,7 @@ import sys
 
 import joblib
 import pytest
+import sklearn
 from PySide6.QtWidgets import QFileDialog
 from sklearn.linear_model import LogisticRegression
 
@@ -10,6 +11,7 @@ from tests import real_data
 from tests.ui.driver import people
 from xai_desktop import paths
 from xai_desktop.ui.app import hosting
+from xai_desktop.ui.opening.python_picker import PythonPicker
 from xai_desktop.ui.theme import theme
 
 
@@ -122,6 +124,15 @@ def test_a_failure_names_its_cause_and_leaves_the_work_open(app, files, tmp_path
     app.assert_explains(files[2][0])
     app.answer("Use the data alone")
     assert app.opener.outcome.isVisible()
+
+
+def test_an_old_model_names_both_versions_and_offers_its_own_python(app):
+    app.drop(real_data.shared("old-models/1.3.2_rf.joblib"))
+    app.answer("Trust and open")
+    assert "1.3.2" in app.opener.message.text()
+    assert sklearn.__version__ in app.opener.message.text()
+    app.answer("Choose its Python…")
+    assert app.opener.findChild(PythonPicker).isVisible()
 
 
 def test_theme_layout_and_recent_files_come_back(start, files):

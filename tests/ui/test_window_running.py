@@ -71,6 +71,8 @@ def test_200_rapid_edits_never_show_a_stale_result(app, qtbot):
 
 
 def test_stop_keeps_the_best_so_far_and_start_finishes(app, searching):
+    app.until(app.window.status_line.stop_button.isVisible)
+    app.qtbot.wait(100)  # for the snapshot that was on its way
     before = app.view.anchor.result
     assert not before.done
     app.click(app.window.status_line.stop_button)

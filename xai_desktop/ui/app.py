@@ -1,6 +1,7 @@
 """Starts the window. Nothing heavier than Qt is imported before it shows."""
 
 import gc
+import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from xai_desktop.ui import theme
+from xai_desktop.ui.runner import workers
 from xai_desktop.ui.views import VIEWS
 from xai_desktop.ui.window import NAME, Window
 from xai_desktop.workspace.state import Source
@@ -28,7 +30,11 @@ def run(
     with hosting(window):
         signal.signal(signal.SIGINT, lambda *_: window.close())
         launch(window, files, example)
-        return app.exec()
+        code = app.exec()
+    if workers():
+        # One is stuck in a model or the compiler. Shutting Python down around it could crash.
+        os._exit(code)
+    return code
 
 
 def application() -> QApplication:

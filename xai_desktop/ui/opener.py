@@ -101,7 +101,7 @@ class Opener(QWidget):
         base, python = self._pending or self._in_use, self._python
         self._start(
             f"Opening {' and '.join(Path(file).name for file in files)}…",
-            lambda: (base or _opening().Pieces()).changed(python=python).with_files(files),
+            lambda: (base or _opening().Pieces()).with_files(files, python),
         )
 
     def open_source(self, source: Source) -> None:
@@ -117,7 +117,7 @@ class Opener(QWidget):
 
     def stop(self) -> None:
         self.runner.reset()
-        self._set_status(None)
+        self._give_up()
 
     def shut_down(self) -> None:
         self.runner.close()
@@ -152,8 +152,11 @@ class Opener(QWidget):
         self._free_models()
 
     def _failed(self, error: BaseException) -> None:
-        self._set_status(None)
+        self._give_up()
         self.report(error)
+
+    def _give_up(self) -> None:
+        self._set_status(None)
         if self._pending and self._asking_outcome:
             self.outcome.show()
 
@@ -166,6 +169,9 @@ class Opener(QWidget):
                 "warning",
                 [("Trust and open", lambda: self._trust(pieces)), ("Cancel", self._dismiss)],
             )
+        elif question.need == "python":
+            choose = ("Choose its Python…", lambda: self._pick_python(pieces, question))
+            self.message.show_message(str(question.error), "error", [choose])
         elif question.need == "data":
             self.message.show_message(
                 f"“{model}” is loaded. Now open or drop a table with the rows to explain.",
@@ -188,6 +194,16 @@ class Opener(QWidget):
             return pieces
 
         self._start(f"Opening {pieces.source.title}…", agreed)
+
+    def _pick_python(self, pieces: "Pieces", question: "Question") -> None:
+        from xai_desktop.ui.opening.python_picker import PythonPicker
+
+        doing = f"Opening {pieces.source.title}…"
+        picker = PythonPicker(pieces.source.model or "", question.error, self)
+        picker.chosen.connect(
+            lambda python: self._start(doing, lambda: pieces.changed(python=python))
+        )
+        picker.open()
 
     def _train(self) -> None:
         name = self.outcome.choice.currentText()

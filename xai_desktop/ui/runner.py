@@ -13,7 +13,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-THREAD_NAME = "xai-worker"
+_THREAD_NAME = "xai-worker"
 _POLL_MS = 3
 _FRAME_SECONDS = 1 / 30
 _DRAW_PATIENCE = 0.05  # the longest that the worker holds back while the window draws
@@ -73,6 +73,10 @@ class _Queue:
         return None
 
 
+def workers() -> list[threading.Thread]:
+    return [thread for thread in threading.enumerate() if thread.name == _THREAD_NAME]
+
+
 class Runner(QObject):
     """Runs the lowest `priority` first; equal priorities share the time evenly."""
 
@@ -109,7 +113,7 @@ class Runner(QObject):
         if self._thread is None:
             queue.drawn.set()
             # A daemon, so that a model that hangs cannot keep the process alive.
-            self._thread = threading.Thread(target=queue.work, name=THREAD_NAME, daemon=True)
+            self._thread = threading.Thread(target=queue.work, name=_THREAD_NAME, daemon=True)
             self._thread.start()
         if not self._timer.isActive():
             self._timer.start()

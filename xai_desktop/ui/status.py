@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from xai_desktop.ui.widgets import Label, button, row
 
 _STEPS = 1000
+_FRAME_MS = 80  # the bar repaints at every change, which would hold up the charts
 
 
 @dataclass(frozen=True)
@@ -42,14 +44,24 @@ class StatusLine(QWidget):
         line.setStretch(0, 1)
         self.setLayout(line)
         self.setFixedHeight(28)
+        self._frame = QTimer(self, singleShot=True, interval=_FRAME_MS)
+        self._frame.timeout.connect(self._draw)
         self.show_status(Status())
 
     def show_status(self, status: Status) -> None:
-        self.label.setText(status.text)
-        self._bar.setMaximum(0 if status.progress is None else _STEPS)
-        self._bar.setValue(round((status.progress or 0) * _STEPS))
-        self._bar.setVisible(status.busy)
-        self.stop_button.setVisible(status.busy)
-        self.start_button.setVisible(status.can_start)
+        self._status = status
         self._stop.setEnabled(status.busy)
         self._start.setEnabled(status.can_start)
+        if not status.busy:
+            self._draw()
+        elif not self._frame.isActive():
+            self._frame.start()
+
+    def _draw(self) -> None:
+        status = self._status
+        self.label.setText(status.text)
+        self._bar.setVisible(status.busy)
+        self._bar.setMaximum(0 if status.progress is None and status.busy else _STEPS)
+        self._bar.setValue(round((status.progress or 0) * _STEPS))
+        self.stop_button.setVisible(status.busy)
+        self.start_button.setVisible(status.can_start)

@@ -14,7 +14,13 @@ from xai_desktop.errors import XaiError
 from xai_desktop.examples import Example, load_example
 from xai_desktop.examples.baseline import train_baseline
 from xai_desktop.explainer import Explainer
-from xai_desktop.files.models import ConsentNeeded, load_model, looks_like_model
+from xai_desktop.files.models import (
+    ConsentNeeded,
+    MissingLibrary,
+    VersionMismatch,
+    load_model,
+    looks_like_model,
+)
 from xai_desktop.files.roles import guess_outcome
 from xai_desktop.files.tables import read_table
 from xai_desktop.workspace import outcomes
@@ -30,7 +36,7 @@ class Pieces:
     model: Model | None = None
     table: pd.DataFrame | None = None
 
-    def with_files(self, files: Sequence[str]) -> "Pieces":
+    def with_files(self, files: Sequence[str], python: str | None = None) -> "Pieces":
         """Each file takes the place of the model or of the data."""
         paths = [str(Path(file).absolute()) for file in files]
         if lost := [path for path in paths if not Path(path).exists()]:
@@ -42,7 +48,7 @@ class Pieces:
             raise XaiError(f"{names} cannot be open together. Open one model and one data file.")
         pieces = self.changed(example=None, outcome=None)
         if models:
-            pieces = replace(pieces.changed(model=models[0]), model=None)
+            pieces = replace(pieces.changed(model=models[0], python=python), model=None)
         if tables:
             pieces = replace(pieces.changed(data=tables[0]), table=None)
         return pieces
@@ -58,7 +64,7 @@ class Pieces:
 class Question:
     """What only the user can settle before opening goes on."""
 
-    need: Literal["consent", "data", "outcome", "match"]
+    need: Literal["consent", "python", "data", "outcome", "match"]
     error: XaiError | None = None
     choices: tuple[str, ...] = ()
     guess: str = ""
@@ -74,7 +80,19 @@ def advance(pieces: Pieces, trust: bool = False) -> tuple[Pieces, Opened | Quest
             model = load_model(source.model, trust=trust, python=source.python)
         except ConsentNeeded as error:
             return pieces, Question("consent", error)
-        pieces = replace(pieces, model=model)
+        except (VersionMismatch, MissingLibrary) as error:
+            return pieces, Question("python", error)
+        try:
+            return _with_data(replace(pieces, model=model))
+        except Exception:
+            if model.close:  # nobody else has it, and it may hold a child process
+                model.close()
+            raise
+    return _with_data(pieces)
+
+
+def _with_data(pieces: Pieces) -> tuple[Pieces, Opened | Question]:
+    source = pieces.source
     if source.data is None:
         return pieces, Question("data")
     table = read_table(source.data) if pieces.table is None else pieces.table

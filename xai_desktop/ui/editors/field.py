@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 from xai_desktop.engine.schema import Column
 from xai_desktop.engine.wording import cell
 from xai_desktop.errors import XaiError
-from xai_desktop.ui.editors.inputs import MOST_LISTED, input_for
+from xai_desktop.ui.editors.inputs import MOST_LISTED, NumberInput, input_for
 from xai_desktop.ui.editors.strip import Strip
 from xai_desktop.ui.theme import font, restyle, theme
 from xai_desktop.ui.widgets import Label, button, column, isolate, no_mnemonic, row, tooltip
@@ -29,7 +29,7 @@ class Field(QWidget):
         self.column = of
         self.lit = False
         self._shown: tuple[Any, Any] | None = None  # the value, and the row's own
-        self._drag = object()
+        self._drag, self._roomy = object(), roomy
         self.tick = QCheckBox()
         self.tick.hide()
         self.tick.setAccessibleName(f"Use {of.name} in the rule")
@@ -41,11 +41,11 @@ class Field(QWidget):
         self.input = input_for(of, profile)
         self.input.setAccessibleName(of.name)
         self.strip = Strip(of, profile)
-        self._lay_out(roomy)
+        self._lay_out()
 
         self.tick.clicked.connect(self.ticked)
         self.input.edited.connect(lambda value: self.edited.emit(value, self._typing_gesture()))
-        self.strip.pressed.connect(self._begin_drag)
+        self.strip.grabbed.connect(self._new_gesture)
         self.strip.dragged.connect(lambda at: self.edited.emit(of.value(at), self._drag))
 
     def show_value(self, value: Any, original: Any) -> None:
@@ -54,6 +54,8 @@ class Field(QWidget):
         self._shown = (value, original)
         changed = value != original
         self.input.show_value(value)
+        if self._roomy:
+            self._fit_input()
         self.strip.show_cell(self._cell(value), self._cell(original))
         if changed != bool(self.input.property("changed")):
             restyle(self.input, changed=changed)
@@ -83,13 +85,13 @@ class Field(QWidget):
                 painter.setBrush(QColor(theme().palette.accent_soft))
                 painter.drawRoundedRect(self.rect(), 8, 8)
 
-    def _lay_out(self, roomy: bool) -> None:
-        name = Label(self.column.name, "body" if roomy else "small", elide=True)
+    def _lay_out(self) -> None:
+        name = Label(self.column.name, "body" if self._roomy else "small", elide=True)
         name.setMinimumHeight(16)
         title = row(self.tick, name, self.revert, spacing=2)
         title.setStretch(1, 1)
-        if roomy:
-            self.input.setFixedWidth(88 if self.column.numeric else 128)
+        if self._roomy:
+            self._fit_input()
             title.addWidget(self.input)
             self.strip.setMinimumHeight(36)
             self.setMaximumHeight(116)
@@ -105,6 +107,14 @@ class Field(QWidget):
         if not self.column.numeric and not 0 < len(self.column.levels) <= MOST_LISTED:
             self.strip.hide()
 
+    def _fit_input(self) -> None:
+        """As narrow as the number allows, which leaves the name more room."""
+        if isinstance(self.input, NumberInput):
+            needed = self.input.fontMetrics().horizontalAdvance(self.input.text()) + 22
+            self.input.setFixedWidth(min(max(needed, 68), 128))
+        else:
+            self.input.setFixedWidth(128)
+
     def _cell(self, value: Any) -> float:
         try:
             return self.column.encode_one(value)[1]
@@ -115,7 +125,7 @@ class Field(QWidget):
         """Keystrokes in one field are one undo step; each pick from a list is its own."""
         return self.column.name if self.column.numeric else None
 
-    def _begin_drag(self) -> None:
+    def _new_gesture(self) -> None:
         self._drag = object()
 
     def _restore(self) -> None:

@@ -21,7 +21,7 @@ _DRAG_MS = 50
 
 
 class Strip(QWidget):
-    pressed = Signal()
+    grabbed = Signal(bool)
     dragged = Signal(float)
 
     def __init__(self, column: Column, profile: Profile) -> None:
@@ -59,7 +59,7 @@ class Strip(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            self.pressed.emit()
+            self.grabbed.emit(True)
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -72,6 +72,7 @@ class Strip(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._report()
         self._pause.stop()
+        self.grabbed.emit(False)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
@@ -81,9 +82,9 @@ class Strip(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._paint_bars(painter)
             self._paint_condition(painter)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._paint_curve(painter)
             self._paint_handle(painter)
 
@@ -142,7 +143,7 @@ class Strip(QWidget):
             high = math.inf if at_most is None else edge(at_most)
         left, width = self._x(low), max(self._x(high) - self._x(low), 2)
         good = theme().palette.good
-        painter.fillRect(QRectF(left, 0, width, self._floor), translucent(good, 0.1))
+        painter.fillRect(QRectF(left, 0, width, self._floor), translucent(good, 0.07))
         painter.fillRect(QRectF(left, self._floor - 0.5, width, 2), QColor(good))
 
     def _paint_curve(self, painter: QPainter) -> None:
@@ -155,7 +156,9 @@ class Strip(QWidget):
             cells, scores = shown, np.interp(shown, cells, scores)
         shares = (scores - low) / (high - low) if high > low else np.full(len(scores), 0.5)
         heights = self._floor - 4 - np.clip(shares, 0, 1) * (self._floor - 6)
-        points = [QPointF(self._x(at), y) for at, y in zip(cells, heights, strict=True)]
+        points = [
+            QPointF(self._x(at), y) for at, y in zip(cells.tolist(), heights.tolist(), strict=True)
+        ]
         pen = QPen(QColor(theme().palette.toward), 1.6, c=Qt.PenCapStyle.RoundCap)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         painter.setPen(pen)

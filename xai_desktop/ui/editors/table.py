@@ -32,6 +32,8 @@ class TableEditor(Editor):
         self._original = opened.values(0)
         self._curves: dict[int, tuple[Any, ...]] = {}
         self._conditions: dict[int, Condition] = {}
+        self._study: tuple[list[Curve], int] | None = None
+        self._drawn_output, self._dragging = 0, False
         self._pointed_at: Field | None = None
         self.finder = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
         self.finder.setAccessibleName("Find a column")
@@ -57,7 +59,7 @@ class TableEditor(Editor):
         if state.row != self.state.row:
             self._original = self._opened.values(state.row)
         if (state.row, state.edits) != (self.state.row, self.state.edits):
-            self._conditions = {}
+            self._conditions, self._study = {}, None
             if not self._expiry.isActive():
                 self._expiry.start()
         super().show_state(state)
@@ -65,6 +67,10 @@ class TableEditor(Editor):
 
     def show_study(self, study: list[Curve], output: int) -> None:
         self._expiry.stop()
+        self._study = (study, output)
+        if self._dragging:  # a prediction that flips must not turn the curve over under the hand
+            output = self._drawn_output
+        self._drawn_output = output
         model, drawn = self._opened.model, [curve for curve in study if len(curve.cells)]
         span = (
             min((curve.scores[:, output].min() for curve in drawn), default=0),
@@ -101,6 +107,7 @@ class TableEditor(Editor):
             field.edited.connect(partial(self._edit, field.column.name))
             field.ticked.connect(partial(self._tick, at))
             field.hovered.connect(partial(self._hover, at))
+            field.strip.grabbed.connect(self._grab)
             self._list.insertWidget(at, field, 1000)
             if self.fields:
                 self.setTabOrder(self.fields[-1].input, field.tick)
@@ -135,6 +142,11 @@ class TableEditor(Editor):
         self._curve_key.clear()
         for field in self.fields:
             field.strip.clear_curve()
+
+    def _grab(self, dragging: bool) -> None:
+        self._dragging = dragging
+        if self._study:
+            self.show_study(*self._study)
 
     def _edit(self, name: str, value: Any, gesture: Hashable) -> None:
         self.propose(self.state.with_edit(name, value, self._original[name]), gesture)

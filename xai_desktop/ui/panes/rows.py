@@ -64,7 +64,7 @@ class RowBrowser(Card):
         self.table.setColumnHidden(ACTUAL, opened.outcome is None)
         digits = self.table.fontMetrics().horizontalAdvance(str(len(opened.table) - 1))
         self.table.setColumnWidth(ROW, max(digits + 14, 46))
-        self.table.setColumnWidth(PREDICTION, 104 if opened.model.classes else 84)
+        self.table.setColumnWidth(PREDICTION, 104)
         self.table.setColumnWidth(ACTUAL, 70)
         subsets = [("all", "All")]
         if opened.outcome is not None:
@@ -75,6 +75,7 @@ class RowBrowser(Card):
         self.subset.set_value("all")
         self._subsets = [name for name, _ in subsets]
         self.subset.setVisible(len(subsets) > 1)
+        self._mark_current()
         self._count()
 
     def show_scores(self) -> None:
@@ -91,11 +92,8 @@ class RowBrowser(Card):
                 self._ask()
 
     def show_state(self) -> None:
-        self.list.current = self._session.state.row
-        at = self.list.position_of(self.list.current)
-        if at is not None and at != self.table.currentIndex().row():
-            self.table.setCurrentIndex(self.list.index(at, self._first_visible_column()))
-        self.table.viewport().update()
+        if self.list.current != self._session.state.row:
+            self._mark_current()
 
     def show_subset(self, subset: Subset) -> None:
         """List those rows, most telling first, and open the first."""
@@ -110,6 +108,13 @@ class RowBrowser(Card):
             at = self.list.position_of(self.list.current)
             at = 0 if at is None else min(max(at + by, 0), len(self.list.rows) - 1)
             self._session.choose_row(int(self.list.rows[at]))
+
+    def _mark_current(self) -> None:
+        self.list.current = self._session.state.row
+        at = self.list.position_of(self.list.current)
+        if at is not None and at != self.table.currentIndex().row():
+            self.table.setCurrentIndex(self.list.index(at, self._first_visible_column()))
+        self.table.viewport().update()
 
     def _ask(self, jump: bool = False, **changes: Any) -> None:
         opened, scored = self._session.opened, self._session.scored
@@ -129,7 +134,7 @@ class RowBrowser(Card):
         self._count()
         if self._jump and len(rows):
             self._session.choose_row(int(rows[0]))
-        self.show_state()
+        self._mark_current()
         self.table.scrollToTop()
 
     def _count(self) -> None:

@@ -45,6 +45,7 @@ class ExplainView(View):
         }
         self.join = button("", self._toggle_joined, kind="quiet")
         self.explaining = Explaining(self.session, self._options, self)
+        self._hand_built = False
         self._lay_out()
         self._connect()
         self._add_commands(window.menus)
@@ -188,7 +189,10 @@ class ExplainView(View):
         self.explaining.follow()  # first, so that the worker starts while the rest is drawn
         self.browser.show_state()
         self.case_pane.show_state()
-        self.anchor.set_hand_built(self.session.state.held is not None)
+        hand_built = self.session.state.held is not None
+        if hand_built != self._hand_built:
+            self._hand_built = hand_built
+            self.anchor.set_hand_built(hand_built)
 
     def _options(self, name: str) -> dict[str, Any]:
         target = {} if name == "anchor" else {"target": self.shap.target}
@@ -242,8 +246,7 @@ class ExplainView(View):
     def _show_study(self) -> None:
         newest, opened, target = self.explaining.newest, self.session.opened, self.shap.target
         if opened and "study" in newest:
-            # The row's own class, so that the curves do not flip over during a drag.
-            own = (newest["prediction"].before or newest["prediction"].now).index
+            own = newest["prediction"].now.index
             output = own if target is None else opened.model.class_index(target)
             self.case_pane.editor.show_study(newest["study"], output)
 
