@@ -7,7 +7,11 @@ from xai_desktop import __version__
 from xai_desktop.errors import XaiError
 from xai_desktop.examples import CATALOG
 
-COMMANDS = {"explain": "explain one prediction, or write SHAP values for many rows"}
+COMMANDS = {
+    "explain": "explain one prediction, or write SHAP values for many rows",
+    "decide": "give a credit decision's reasons and options, and write its letter",
+    "verify": "recompute a saved record, and say what differs",
+}
 
 
 class _Parser(ArgumentParser):
@@ -34,7 +38,12 @@ def window_parser() -> ArgumentParser:
 
 def command_parser(command: str) -> ArgumentParser:
     parser = _Parser(prog=f"xai-desktop {command}", description=COMMANDS[command])
-    {"explain": _add_explain_flags}[command](parser)
+    flags = {
+        "explain": _add_explain_flags,
+        "decide": _add_decide_flags,
+        "verify": _add_verify_flags,
+    }
+    flags[command](parser)
     return parser
 
 
@@ -54,7 +63,9 @@ def _add_source_flags(parser: ArgumentParser) -> None:
     _add_model_flags(source)
     reading = parser.add_argument_group("if the table is ambiguous")
     reading.add_argument("--sheet", metavar="NAME")
-    reading.add_argument("--header", metavar="LINE", help="the header's line from 0, or none")
+    reading.add_argument("--delimiter", metavar="MARK")
+    reading.add_argument("--encoding", metavar="NAME")
+    reading.add_argument("--header", type=int, metavar="LINE", help="counted from 1; 0 for none")
     reading.add_argument("--decimal", choices=[".", ","], metavar="MARK", help=". or ,")
     reading.add_argument("--dates", choices=["day-first", "month-first"])
 
@@ -84,3 +95,21 @@ def _add_explain_flags(parser: ArgumentParser) -> None:
     output.add_argument("--json", action="store_true")
     output.add_argument("--plot", metavar="FILE", help="also draw it, as PNG, SVG or PDF")
     output.add_argument("--out", metavar="FILE", help="for --rows all: CSV, XLSX or Parquet")
+
+
+def _add_decide_flags(parser: ArgumentParser) -> None:
+    _add_source_flags(parser)
+    who = parser.add_mutually_exclusive_group(required=True)
+    who.add_argument("--row", type=int, metavar="N", help="a data row, counted from 0")
+    who.add_argument("--rows", choices=["all"], help="letters for the whole file; needs --letter")
+    parser.add_argument("--policy", metavar="P.toml", help="the loans example has its own")
+    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--letter", metavar="PDF", help="also write the letter")
+    parser.add_argument("--save", metavar="F.xai", help="also save a record that can be verified")
+
+
+def _add_verify_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="F.xai")
+    parser.add_argument("--trust", action="store_true", help="let the model file run code")
+    parser.add_argument("--model", metavar="M", help="where the model is now, if it has moved")
+    parser.add_argument("--python", metavar="EXE", help="the Python to run the model in")

@@ -119,7 +119,10 @@ def _baseline(arguments: Namespace, kind: str | None) -> Example:
 
 
 def _read(arguments: Namespace) -> pd.DataFrame:
-    options: dict[str, Any] = {"sheet": arguments.sheet, "decimal": arguments.decimal}
+    flags = ("sheet", "delimiter", "encoding", "header", "decimal")
+    options: dict[str, Any] = {flag: getattr(arguments, flag) for flag in flags}
+    if arguments.header == 0:
+        options["header"] = False
     if arguments.dates:
         options["dayfirst"] = arguments.dates == "day-first"
     given = {name: value for name, value in options.items() if value is not None}
