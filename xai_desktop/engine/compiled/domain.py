@@ -1,0 +1,104 @@
+"""The cells on which a copy is known to hold, because the real model answers for them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from xai_desktop.engine.arrays import Floats, Mask
+from xai_desktop.engine.compiled.encoding import Encoding
+from xai_desktop.engine.compiled.origins import Shape
+from xai_desktop.errors import XaiError
+
+_FAR = 1e15
+_MOST_REFUSALS = 48  # bounds the search for the values on which a model fails
+
+
+@dataclass(frozen=True, eq=False)
+class Domain:
+    low: Floats
+    high: Floats
+    missing: Mask  # whether each column may be empty
+    listed: dict[int, Floats]  # the only values, in order, of columns that are not a range
+    gapped: tuple[int, ...]  # the listed columns for which the bounds do not say it all
+
+    def accepts(self, cells: Floats) -> bool:
+        inside = (cells >= self.low) & (cells <= self.high)
+        if not inside.all() and not (inside | (np.isnan(cells) & self.missing)).all():
+            return False
+        return all(self.holds(at, cells[:, at]).all() for at in self.gapped)
+
+    def holds(self, column: int, values: Floats) -> Mask:
+        inside = (values >= self.low[column]) & (values <= self.high[column])
+        if column in self.listed:
+            inside &= np.isin(values, self.listed[column])
+        return inside | (np.isnan(values) & self.missing[column])
+
+
+def find_domain(
+    ask: Callable[[Floats], object], encoding: Encoding, cells: Floats, weakest: Shape
+) -> Domain:
+    """A number is a range if its features are no weaker than `weakest`, else a list of values."""
+    columns = encoding.schema.columns
+    ranged = [column.numeric and encoding.shape(at) <= weakest for at, column in enumerate(columns)]
+    seen, doubtful = [], []
+    for at, column in enumerate(columns):
+        own = cells[:, at]
+        present = own[~np.isnan(own)]
+        beyond = np.empty(0)
+        if not column.numeric:
+            values = np.arange(len(column.levels), dtype=np.float64)
+        elif ranged[at]:
+            values, beyond = _ends(present, encoding.shape(at))
+        else:
+            values = np.union1d(present, encoding.marks(at))
+        has_gaps = len(present) < len(own)
+        seen.append(np.append(values, [np.nan] * has_gaps))
+        doubtful.append((beyond, np.full(1 - has_gaps, np.nan)))
+
+    # Apart, so that a refusal of something unusual costs none of what the reference holds.
+    trials = (seen, *zip(*doubtful, strict=True))
+    answers = [_answered(ask, encoding, list(trial)) for trial in trials]
+    taken = [np.concatenate(own) for own in zip(*answers, strict=True)]
+    present_of = [np.sort(own[~np.isnan(own)]) for own in taken]
+    return Domain(
+        low=np.array([own.min(initial=np.inf) for own in present_of]),
+        high=np.array([own.max(initial=-np.inf) for own in present_of]),
+        missing=np.array([np.isnan(own).any() for own in taken]),
+        listed={at: own for at, own in enumerate(present_of) if not ranged[at]},
+        gapped=tuple(
+            at
+            for at, own in enumerate(present_of)
+            if not ranged[at] and (columns[at].numeric or (np.diff(own) > 1).any())
+        ),
+    )
+
+
+def _ends(present: Floats, shape: Shape) -> tuple[Floats, Floats]:
+    """The reference's extremes, and candidates for a wider range."""
+    ends = np.array([present.min(), present.max()] if len(present) else [0.0, 0.0])
+    margin = 10 * max(ends[1] - ends[0], 1)
+    below = [0.0] if shape == Shape.POSITIVE else [0.0, ends[0] - margin, -_FAR]
+    return ends, np.array([ends[1] + margin, _FAR, *below])
+
+
+def _answered(
+    ask: Callable[[Floats], object], encoding: Encoding, values: list[Floats]
+) -> list[Floats]:
+    """Those of each column's `values` that the model takes, by halving the sets that it refuses."""
+    owners = np.repeat(np.arange(len(values)), [len(own) for own in values])
+    flat = np.concatenate(values)
+    taken = np.zeros(len(flat), dtype=bool)
+    waiting, refusals = [(0, len(flat))] if len(flat) else [], 0
+    while waiting and refusals < _MOST_REFUSALS:
+        start, stop = waiting.pop(0)
+        edges = np.searchsorted(owners[start:stop], np.arange(1, len(values)))
+        try:
+            ask(encoding.rows(np.split(flat[start:stop], edges)))
+        except XaiError:
+            refusals += 1
+            middle = (start + stop) // 2
+            waiting += [(start, middle), (middle, stop)] if middle > start else []
+        else:
+            taken[start:stop] = True
+    return [flat[taken & (owners == at)] for at in range(len(values))]

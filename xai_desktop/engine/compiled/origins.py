@@ -1,0 +1,172 @@
+"""Which source column each encoded feature comes from, read from the pipeline's structure."""
+
+from collections.abc import Callable, Iterable
+from enum import IntEnum
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Shape(IntEnum):
+    """How a feature follows a numeric column, between the marks. Later is weaker."""
+
+    SAME = 0
+    AFFINE = 1
+    MONOTONE = 2
+    POSITIVE = 3  # monotone, but it may be undefined below zero
+    UNKNOWN = 4  # known only at the values that were tried
+
+
+class Origin(NamedTuple):
+    column: int
+    shape: Shape = Shape.SAME
+    marks: tuple[float, ...] = ()  # source values at which the feature may jump
+
+    def then(self, shape: Shape) -> "Origin":
+        return self._replace(shape=max(self.shape, shape))
+
+    def jumping_at(self, values: Iterable[Any], shape: Shape = Shape.MONOTONE) -> "Origin":
+        if self.shape > Shape.SAME:  # `values` are not in the source's units
+            return self.then(Shape.UNKNOWN)
+        numbers = [float(value) for value in values if isinstance(value, Real) and value == value]
+        return Origin(self.column, shape, tuple(numbers))
+
+
+class Entangled(Exception):
+    """A step may mix columns."""
+
+
+def origins_of(transformers: Iterable[Any], origins: list[Origin]) -> list[Origin]:
+    for step in transformers:
+        origins = _through(step, origins)
+    return origins
+
+
+def _through(step: Any, inputs: list[Origin]) -> list[Origin]:
+    if step is None or isinstance(step, str):
+        return [] if step == "drop" else inputs
+    # By exact class, since a subclass may transform in its own way.
+    if type(step).__module__.startswith("sklearn."):
+        if type(step).__name__ in _RULES:
+            return _RULES[type(step).__name__](step, inputs)
+        if hasattr(step, "get_support"):
+            return [inputs[at] for at in step.get_support(indices=True)]
+    raise Entangled
+
+
+def _column_transformer(step: Any, inputs: list[Origin]) -> list[Origin]:
+    outputs = []
+    for name, branch, _ in step.transformers_:
+        place = step.output_indices_[name]
+        if place.stop == place.start:
+            continue
+        taken = [inputs[at] for at in step._transformer_to_input_indices[name]]
+        try:
+            made = _through(branch, taken)
+        except Entangled:
+            if len({origin.column for origin in taken}) > 1:
+                raise
+            made = [Origin(taken[0].column, Shape.UNKNOWN)] * (place.stop - place.start)
+        outputs += _weighted(step, name, made)
+    return outputs
+
+
+def _union(step: Any, inputs: list[Origin]) -> list[Origin]:
+    branches = [_weighted(step, name, _through(one, inputs)) for name, one in step.transformer_list]
+    return [origin for branch in branches for origin in branch]
+
+
+def _weighted(step: Any, name: str, made: list[Origin]) -> list[Origin]:
+    return _each(made, Shape.AFFINE) if name in (step.transformer_weights or ()) else made
+
+
+def _imputer(step: Any, inputs: list[Origin]) -> list[Origin]:
+    kept = [
+        origin
+        for origin, fill in zip(_blanked(step, inputs), step.statistics_, strict=True)
+        if step.keep_empty_features or fill == fill
+    ]
+    return kept + (_indicator(step.indicator_, inputs) if step.add_indicator else [])
+
+
+def _indicator(step: Any, inputs: list[Origin]) -> list[Origin]:
+    blanked = _blanked(step, inputs)
+    return [blanked[at].then(Shape.AFFINE) for at in step.features_]
+
+
+def _blanked(step: Any, inputs: list[Origin]) -> list[Origin]:
+    marker = step.missing_values
+    if isinstance(marker, Real) and marker == marker:
+        return [origin.jumping_at([marker]) for origin in inputs]
+    return inputs
+
+
+def _encoder(step: Any, inputs: list[Origin]) -> list[Origin]:
+    if hasattr(step, "_n_features_outs"):
+        widths = step._n_features_outs
+    else:
+        by_class = getattr(step, "target_type_", None) == "multiclass"
+        widths = [len(step.classes_) if by_class else 1] * len(inputs)
+    refuses = getattr(step, "handle_unknown", None) == "error"
+    shape = Shape.UNKNOWN if refuses else Shape.MONOTONE
+    features = zip(inputs, step.categories_, widths, strict=True)
+    return [
+        feature
+        for origin, levels, width in features
+        for feature in [origin.jumping_at(levels, shape)] * width
+    ]
+
+
+def _bins(step: Any, inputs: list[Origin]) -> list[Origin]:
+    if step.encode == "ordinal":
+        return _each(inputs, Shape.MONOTONE)
+    return [
+        feature
+        for origin, edges, count in zip(inputs, step.bin_edges_, step.n_bins_, strict=True)
+        for feature in [origin.jumping_at(edges[1:-1])] * count
+    ]
+
+
+def _function(step: Any, inputs: list[Origin]) -> list[Origin]:
+    if step.func is None:
+        return inputs
+    if step.func in (np.log, np.log1p, np.log2, np.log10, np.sqrt):
+        return _each(inputs, Shape.POSITIVE)
+    if step.func in (np.cbrt, np.arcsinh, np.arctan, np.tanh):
+        return _each(inputs, Shape.MONOTONE)
+    if isinstance(step.func, np.ufunc) and step.func.signature is None:
+        return _each(inputs, Shape.UNKNOWN)
+    raise Entangled
+
+
+def _scaler(step: Any, inputs: list[Origin]) -> list[Origin]:
+    return _each(inputs, Shape.MONOTONE if getattr(step, "clip", False) else Shape.AFFINE)
+
+
+def _splines(step: Any, inputs: list[Origin]) -> list[Origin]:
+    width = step.n_features_out_ // len(inputs)
+    return [origin.then(Shape.UNKNOWN) for origin in inputs for _ in range(width)]
+
+
+def _each(inputs: list[Origin], shape: Shape) -> list[Origin]:
+    return [origin.then(shape) for origin in inputs]
+
+
+_RULES: dict[str, Callable[[Any, list[Origin]], list[Origin]]] = {
+    "Pipeline": lambda step, inputs: origins_of((one for _, one in step.steps), inputs),
+    "FrozenEstimator": lambda step, inputs: _through(step.estimator, inputs),
+    "ColumnTransformer": _column_transformer,
+    "FeatureUnion": _union,
+    "SimpleImputer": _imputer,
+    "MissingIndicator": _indicator,
+    "KBinsDiscretizer": _bins,
+    "FunctionTransformer": _function,
+    "SplineTransformer": _splines,
+    **dict.fromkeys(("OneHotEncoder", "OrdinalEncoder", "TargetEncoder"), _encoder),
+    **dict.fromkeys(("StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler"), _scaler),
+    **dict.fromkeys(
+        ("PowerTransformer", "QuantileTransformer", "Binarizer"),
+        lambda _, inputs: _each(inputs, Shape.MONOTONE),
+    ),
+}

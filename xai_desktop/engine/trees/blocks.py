@@ -1,0 +1,113 @@
+"""Running a Shapley kernel on one block of rows, with the scratch memory that it needs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.trees.flat import FlatTrees
+from xai_desktop.engine.trees.kernels import Array
+from xai_desktop.engine.trees.kernels.patterns import GROUPED_SLOTS, add_leaf_games
+from xai_desktop.engine.trees.kernels.quadrature import add_path_values
+from xai_desktop.engine.trees.paths import Paths
+
+_BACKGROUND_ROWS = 4096  # at a time
+
+
+class Sample(NamedTuple):
+    """A background, as its distinct rows."""
+
+    codes: Array
+    weights: Floats
+
+
+class Side(NamedTuple):
+    fails: Array  # depth × word × row
+    patterns: Array  # word × group
+    groups: Array  # each row's
+
+
+class Background(NamedTuple):
+    codes: Array
+    weights: Floats
+    betas: Floats
+    side: Side
+    alive: Array  # depth × the rows still in play
+    counts: Ints  # of those
+    sources: Array  # their places one level up
+    totals: Floats  # each group's weight
+
+
+class Work(NamedTuple):
+    players: Ints  # of each slot
+    shares: Floats  # of each slot
+    members: Ints
+    seen: Array  # 1 + the group of each pattern
+    failed: Floats  # slot × group
+    sizes: Array  # each group's count of failed slots
+    live: Floats
+    table: Floats
+
+
+def path_values(trees: FlatTrees, paths: Paths, output: int, cells: Floats) -> Floats:
+    """players × rows."""
+    met = np.ones((paths.depth + 1, len(cells)))
+    down, up = np.ones((2, paths.depth + 1, paths.rule.shape[1], len(cells)))
+    out = np.zeros((paths.player_count, len(cells)))
+    add_path_values(*_walk(trees, paths, output, cells), paths.rule, met, down, up, out)
+    return out
+
+
+def leaf_games(
+    trees: FlatTrees, paths: Paths, output: int, cells: Floats, sample: Sample | None, pairs: bool
+) -> Floats:
+    """players × rows; for pairs, players² × rows, with each pair split between its two orders."""
+    count, slots = len(cells), paths.slots + 1
+    work = Work(
+        players=np.empty(slots, dtype=np.intp),
+        shares=np.empty(slots),
+        members=np.empty(slots, dtype=np.intp),
+        seen=np.zeros(2 ** min(slots, GROUPED_SLOTS), dtype=np.uint32),
+        failed=np.empty((slots, count)),
+        sizes=np.empty(count, dtype=np.uint32),
+        live=np.empty(count),
+        table=np.empty((slots * (slots + 1) // 2 + 1 if pairs else slots, count)),
+    )
+    out = np.zeros((paths.player_count ** (1 + pairs), count))
+    walk = (*_walk(trees, paths, output, cells), _side(paths, count))
+    stride = paths.player_count if pairs else None
+    if sample is None:
+        add_leaf_games(*walk, None, paths.rule, stride, work, out)
+    else:
+        for at in range(0, len(sample.weights), _BACKGROUND_ROWS):
+            background = _background(paths, sample, slice(at, at + _BACKGROUND_ROWS))
+            add_leaf_games(*walk, background, None, stride, work, out)
+    return out
+
+
+def _walk(trees: FlatTrees, paths: Paths, output: int, cells: Floats) -> tuple[Array, ...]:
+    return trees.codes(cells), trees.nodes, trees.lookups, paths.edges, *trees.trees_of(output)
+
+
+def _side(paths: Paths, count: int) -> Side:
+    words = paths.slots // 64 + 1
+    return Side(
+        fails=np.zeros((paths.depth + 1, words, count), dtype=np.uint64),
+        patterns=np.empty((words, count), dtype=np.uint64),
+        groups=np.empty(count, dtype=np.uint32),
+    )
+
+
+def _background(paths: Paths, sample: Sample, rows: slice) -> Background:
+    weights = sample.weights[rows]
+    count = len(weights)
+    return Background(
+        codes=np.ascontiguousarray(sample.codes[:, rows]),
+        weights=weights,
+        betas=paths.betas,
+        side=_side(paths, count),
+        alive=np.tile(np.arange(count, dtype=np.uint32), (paths.depth + 1, 1)),
+        counts=np.full(paths.depth + 1, count),
+        sources=np.empty(count, dtype=np.uint32),
+        totals=np.empty(count),
+    )

@@ -1,0 +1,73 @@
+"""The one format that the kernels read: trees that split on the table's own columns.
+
+Each column's cuts divide its cells into numbered ranges, its *codes*; code 0 is "missing". A split
+asks whether a code is inside a set, which is an interval or else a row of a lookup table. All that
+differs between libraries and pipelines has been settled by then.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.trees.kernels import Array
+from xai_desktop.engine.trees.kernels.predict import add_leaves
+from xai_desktop.engine.trees.kernels.splits import find_codes
+
+NODE = np.dtype(
+    [
+        ("column", np.uint32),
+        ("low", np.int32),
+        ("high", np.int32),
+        ("lookup", np.uint32),  # where the set starts in `lookups`; 0 for the interval low…high
+        ("inside", np.uint32),  # the child for codes in the set; 0 in a leaf
+        ("outside", np.uint32),
+    ],
+    align=True,
+)
+_BLOCK_ROWS = 1024
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FlatTrees:
+    cuts: list[Floats]  # for each column; a cell on a cut belongs to the range below
+    nodes: Array  # of NODE, tree after tree, each in preorder
+    lookups: Array  # of uint8
+    starts: Ints  # each tree's root, then the number of nodes
+    outputs: Ints  # the first output that each tree adds to
+    values: Floats  # the outputs of a tree × nodes
+    intercepts: Floats
+    cover: Floats
+    gain: Floats | None
+
+    def codes(self, cells: Floats) -> Array:
+        """columns × rows."""
+        if cells.ndim != 2 or cells.shape[1] != len(self.cuts):
+            raise ValueError(f"expected rows of {len(self.cuts)} cells, not shape {cells.shape}")
+        codes = np.empty(cells.shape[::-1], dtype=np.int32)
+        # One layout, so that numba compiles one version.
+        find_codes(np.require(cells, np.float64, "CW"), *self._joined_cuts, codes)
+        return codes
+
+    def predict(self, cells: Floats) -> Floats:
+        """rows × outputs."""
+        result = np.empty((len(cells), len(self.intercepts)))
+        trees = (self.nodes, self.lookups, self.starts, self.outputs, self.values)
+        for at in range(0, len(cells), _BLOCK_ROWS):
+            codes = self.codes(cells[at : at + _BLOCK_ROWS])
+            places, moving = np.empty((2, codes.shape[1]), dtype=np.uint32)
+            sums = np.zeros((len(self.intercepts), codes.shape[1]))
+            add_leaves(codes, *trees, places, moving, sums)
+            result[at : at + _BLOCK_ROWS] = sums.T + self.intercepts
+        return result
+
+    def trees_of(self, output: int) -> tuple[Ints, Floats]:
+        """The roots of the trees that add to `output`, and every node's value for it."""
+        if len(self.values) > 1:
+            return self.starts[:-1], self.values[output]
+        return self.starts[:-1][self.outputs == output], self.values[0]
+
+    @cached_property
+    def _joined_cuts(self) -> tuple[Floats, Ints]:
+        return np.concatenate(self.cuts), np.cumsum([0, *map(len, self.cuts)])

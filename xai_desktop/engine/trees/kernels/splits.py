@@ -1,0 +1,30 @@
+"""Cells to codes, and the one test that every split makes on a code."""
+
+import numpy as np
+
+from xai_desktop.engine.trees.kernels import Array, kernel, part
+
+
+@kernel
+def find_codes(cells: Array, cuts: Array, starts: Array, codes: Array) -> None:
+    """codes[column, row] is 0 for a missing cell, else 1 + the number of cuts below the cell."""
+    for column in range(len(codes)):
+        own, found = cuts[starts[column] : starts[column + 1]], codes[column]
+        size = len(own) + 1
+        for row in range(len(found)):
+            found[row] = 0
+        while size > 1:
+            half = size >> 1
+            for row in range(len(found)):
+                found[row] += half * (own[np.uint32(found[row] + half - 1)] < cells[row, column])
+            size -= half
+        for row in range(len(found)):
+            found[row] = 0 if np.isnan(cells[row, column]) else found[row] + 1
+
+
+@part
+def is_inside(low: int, high: int, lookup: int, lookups: Array, code: int) -> bool:
+    """Kernels pass the node's fields, so that they are read once and not for each row."""
+    if lookup:
+        return lookups[np.uint32(lookup + code)] != 0
+    return (low <= code) & (code <= high)

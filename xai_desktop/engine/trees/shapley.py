@@ -1,0 +1,141 @@
+"""Exact Shapley values and interactions of a tree ensemble, in the model's raw units."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.trees.blocks import Sample, leaf_games, path_values
+from xai_desktop.engine.trees.flat import FlatTrees
+from xai_desktop.engine.trees.paths import Paths
+
+_PATH_ROWS = 128  # small enough for the first-level cache
+_PATTERN_ROWS = 2048  # large enough for patterns to repeat
+_SCRATCH_NUMBERS = 4_000_000
+
+
+class Importances(NamedTuple):
+    """For each column. Gains are in the library's own measure; None if it stores none."""
+
+    splits: Ints
+    total_gain: Floats | None
+    average_gain: Floats | None
+
+
+class TreeShapley:
+    """`players` gives each column's player. Without a background, node covers stand in for one."""
+
+    def __init__(self, trees: FlatTrees, both_classes_total: float | None = None) -> None:
+        """If one output stands for two classes, their raw scores add up to `both_classes_total`."""
+        self._trees, self._total = trees, both_classes_total
+        # The last call's preparation, with its key. Replaced whole, so threads need no lock.
+        self._last_paths: tuple[Ints, Paths] | None = None
+        self._last_sample: tuple[Floats, Sample, Floats] | None = None
+
+    def shap(
+        self, cells: Floats, output: int, players: Ints, background: Floats | None, threads: int = 1
+    ) -> tuple[Floats, float]:
+        """rows × players, and the base."""
+        trees, paths = self._trees, self._paths(players)
+        own, sign, sample, base = self._game(output, paths, background)
+
+        def solve(block: Floats) -> Floats:
+            if sample is None:
+                return sign * path_values(trees, paths, own, block).T
+            return sign * leaf_games(trees, paths, own, block, sample, pairs=False).T
+
+        values = np.empty((len(cells), paths.player_count))
+        _fill(values, solve, cells, _PATH_ROWS if sample is None else _PATTERN_ROWS, threads)
+        return values, base
+
+    def interactions(
+        self, cells: Floats, output: int, players: Ints, background: Floats | None, threads: int = 1
+    ) -> tuple[Floats, float]:
+        """rows × players × players, and the base.
+
+        Each pair's effect is halved between its two places, and a player's line adds up to its
+        Shapley value.
+        """
+        paths = self._paths(players)
+        own, sign, sample, base = self._game(output, paths, background)
+        count = paths.player_count
+
+        def solve(block: Floats) -> Floats:
+            pairs = leaf_games(self._trees, paths, own, block, sample, pairs=True)
+            ordered = pairs.reshape(count, count, -1)
+            halves = (ordered + ordered.swapaxes(0, 1)) * (sign / 2)
+            singles, _ = self.shap(block, output, players, background)
+            halves[range(count), range(count)] = singles.T - halves.sum(axis=1)
+            return halves.transpose(2, 0, 1)
+
+        values = np.empty((len(cells), count, count))
+        _fill(values, solve, cells, min(_PATTERN_ROWS, _SCRATCH_NUMBERS // count**2 + 1), threads)
+        return values, base
+
+    def importances(self) -> Importances:
+        trees = self._trees
+        is_split = trees.nodes["inside"] > 0
+        columns = trees.nodes["column"][is_split]
+        splits = np.bincount(columns, minlength=len(trees.cuts))
+        if trees.gain is None:
+            return Importances(splits, None, None)
+        total = np.bincount(columns, trees.gain[is_split], len(trees.cuts)).astype(np.float64)
+        return Importances(splits, total, total / np.maximum(splits, 1))
+
+    def _game(
+        self, output: int, paths: Paths, background: Floats | None
+    ) -> tuple[int, int, Sample | None, float]:
+        """The trees' own output for a class, its sign, the prepared background and the base."""
+        trees = self._trees
+        own = output if self._total is None else 0
+        if background is None:
+            sample, values = None, trees.values[own if len(trees.values) > 1 else 0]
+            means = np.add.reduceat(values * paths.reach, trees.starts[:-1])
+            adding = (trees.outputs == own) | (len(trees.values) > 1)
+            base = trees.intercepts[own] + means[adding].sum()
+        else:
+            sample, means = self._sample(background)
+            base = means[own]
+        if self._total is not None and output == 0:
+            return own, -1, sample, self._total - float(base)
+        return own, 1, sample, float(base)
+
+    def _paths(self, players: Ints) -> Paths:
+        last = self._last_paths
+        if last is None or not np.array_equal(last[0], players):
+            own = np.array(players, dtype=np.intp)
+            if own.shape != (len(self._trees.cuts),) or own.min() < 0:
+                raise ValueError("every column needs a player")
+            last = self._last_paths = own, Paths.of(self._trees, own)
+        return last[1]
+
+    def _sample(self, background: Floats) -> tuple[Sample, Floats]:
+        last = self._last_sample
+        if last is None or not np.array_equal(last[0], background, equal_nan=True):
+            codes, counts = np.unique(self._trees.codes(background), axis=1, return_counts=True)
+            sample = Sample(np.ascontiguousarray(codes), counts / len(background))
+            means = self._trees.predict(background).mean(axis=0)
+            last = self._last_sample = background.copy(), sample, means
+        return last[1], last[2]
+
+
+def _fill(
+    out: Floats, solve: Callable[[Floats], Floats], cells: Floats, most_rows: int, threads: int
+) -> None:
+    """Blocks of even size, as many for each thread."""
+    blocks = threads * max(-(-len(cells) // (most_rows * threads)), 1)
+    size = max(-(-len(cells) // blocks), 1)
+    size += -size % 16 if size > 16 else 0  # whole vectors
+
+    def run(start: int) -> None:
+        out[start : start + size] = solve(cells[start : start + size])
+
+    starts = range(0, len(cells), size)
+    if threads == 1 or len(starts) == 1:
+        for start in starts:
+            run(start)
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(run, starts))
