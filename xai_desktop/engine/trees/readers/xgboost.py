@@ -35,7 +35,7 @@ def read_xgboost(final: Any) -> Forest | None:
         trees=trees,
         intercepts=np.broadcast_to(intercepts, max(int(shape["num_class"]), 1)),
         feature_count=features,
-        prepare=categories.for_xgboost(booster),
+        prepare=categories.for_xgboost(booster)[0],
         categorical=[at for at, kind in enumerate(booster.feature_types or ()) if kind == "c"],
         blanks=blanks,
         absent_is_missing=True,
