@@ -27,7 +27,7 @@ from sklearn.preprocessing import StandardScaler
 from tests.real_data import pipeline
 from tests.small_models import AMOUNT, CODED, NUMBERS, TABLE, THREE, TWO, cat, lgb, xgb
 from xai_desktop import XaiError, load_model
-from xai_desktop.files.models import MissingLibrary, looks_like_model
+from xai_desktop.files.models import MissingLibrary, VersionMismatch, looks_like_model
 
 SAVERS = {
     "joblib": joblib.dump,
@@ -170,6 +170,26 @@ def test_a_missing_library_is_named_with_its_install_line(
     path = save_natively(make().fit(CODED, TWO), tmp_path / name)
     monkeypatch.setitem(sys.modules, library, None)
     with pytest.raises(MissingLibrary, match=f"pip install {library}"):
+        load_model(path)
+
+
+def test_a_pickle_of_another_xgboost_names_both_versions(tmp_path, monkeypatch):
+    fitted, saved = xgb().fit(CODED, TWO), xgboost.__version__
+    monkeypatch.setattr(xgboost, "__version__", "99.0.0")
+    (notice,) = reopened(fitted, tmp_path).notices
+    assert f"XGBoost {saved} and runs here in 99.0.0" in notice.text
+    monkeypatch.delattr(xgboost.sklearn, "XGBClassifier")
+    with pytest.raises(VersionMismatch, match=f"XGBoost {saved}, but .* XGBoost 99.0.0"):
+        load_model(tmp_path / "model", trust=True)
+
+
+@pytest.mark.parametrize("name", ["m.json", "m.ubj"])
+def test_xgboost_files_may_be_older_but_not_newer(tmp_path, monkeypatch, name):
+    path = save_natively(xgb().fit(CODED, TWO), tmp_path / name)
+    monkeypatch.setattr(xgboost, "__version__", "99.0.0")
+    assert load_model(path).notices == ()
+    monkeypatch.setattr(xgboost, "__version__", "2.1.4")
+    with pytest.raises(VersionMismatch, match=r"has XGBoost 2\.1\.4"):
         load_model(path)
 
 

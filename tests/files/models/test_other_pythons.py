@@ -95,3 +95,12 @@ def test_a_library_that_the_other_python_lacks(tmp_path):
     (tmp_path / "model.py").write_text("import xgboost")
     with pytest.raises(MissingLibrary, match="pip install xgboost"):
         load_model(tmp_path / "model.py", trust=True, python=python_with("1.6.1"))
+
+
+def test_a_python_file_in_another_python(tmp_path):
+    (tmp_path / "model.py").write_text(
+        "import sklearn\npredict = lambda rows: rows[:, 0] + int(sklearn.__version__[2])"
+    )
+    model = load_model(tmp_path / "model.py", trust=True, python=python_with("1.6.1"))
+    np.testing.assert_array_equal(model.scores(TABLE)[:, 0], TABLE["age"] + 6)
+    model.close()

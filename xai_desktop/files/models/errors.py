@@ -27,7 +27,8 @@ class VersionMismatch(NeedsOwnPython):
         self.library, self.saved, self.running = library, saved, running
         # Releases before 1.4 do not work beside numpy 2, and some do not say so to pip.
         before_numpy_2 = [int(part) for part in saved.split(".")[:2]] < [1, 4]
-        self.packages = f"{library}=={saved} pandas" + (' "numpy<2"' if before_numpy_2 else "")
+        others = "pandas" if library == "scikit-learn" else "scikit-learn pandas"
+        self.packages = f"{library}=={saved} {others}" + (' "numpy<2"' if before_numpy_2 else "")
         super().__init__(
             f"“{name}” was saved by {library} {saved}, but this Python has {library} {running}, "
             f"which can give wrong numbers without warning. To explain it, {OWN_PYTHON}, or in "

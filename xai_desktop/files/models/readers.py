@@ -22,7 +22,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.models.errors import OWN_PYTHON, MissingLibrary, NeedsOwnPython
 from xai_desktop.files.models.hub_network import describe_network
 from xai_desktop.files.models.skops_file import read_skops
-from xai_desktop.files.models.versions import check_version
+from xai_desktop.files.models.versions import check_scikit_learn, check_xgboost
 
 _INSTALLED_AS = {
     **{name: name for name in ("xgboost", "lightgbm", "catboost", "skops", "joblib", "pandas")},
@@ -40,15 +40,20 @@ _INSTALLED_AS = {
 def read(path: Path, kind: str) -> dict[str, Any]:
     """The fields of a `Model`, and under "example" known categories for a trial prediction."""
     try:
-        notices = check_version(path, kind)
+        notices = check_scikit_learn(path, kind)
         if kind == "hub":
             return describe_network(path)
         if kind == "script":
             return _script(path)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Trying to unpickle estimator")
-            thing = _only_model(_READERS[kind](path), notices)
-        fields = describe(thing)
+        try:
+            with warnings.catch_warnings():  # these become notices
+                warnings.filterwarnings("ignore", "Trying to unpickle|.*serialized model")
+                thing = _only_model(_READERS[kind](path), notices)
+            fields = describe(thing)
+        except (AttributeError, ValueError):
+            check_xgboost(path, kind, opened=False)
+            raise
+        notices += check_xgboost(path, kind, opened=True)
     except XaiError:
         raise
     except ModuleNotFoundError as error:
