@@ -27,9 +27,16 @@ from xai_desktop.files.tables.parquet import read_parquet
 from xai_desktop.files.tables.trimming import trim_rows
 from xai_desktop.files.tables.workbook import Sheet
 
-__all__ = ["AmbiguousTableError", "ImportOptions", "ImportedTable", "import_table", "read_table"]
+__all__ = [
+    "AmbiguousTableError",
+    "ImportOptions",
+    "ImportedTable",
+    "file_format",
+    "import_table",
+    "read_table",
+]
 
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FORMATS = {b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook", b"PAR1": "parquet"}
 _BINARY_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".ods", ".parquet")
 _ROW_NUMBERS = "Unnamed: 0"
 
@@ -71,13 +78,13 @@ def import_table(
 ) -> ImportedTable:
     """A table with all that was found out about it; for a preview, its first `most_rows`."""
     path, options = Path(path), options or ImportOptions()
-    start = _first_bytes(path)
+    kind = file_format(path)
     try:
-        if start == b"PAR1":
+        if kind == "parquet":
             return _from_typed(read_parquet(path, most_rows), options, most_rows)
-        if start in _WORKBOOK_STARTS:
+        if kind == "workbook":
             return _from_cells(Sheet(path, options), path, most_rows)
-        if path.suffix.lower() in _BINARY_SUFFIXES and start:
+        if path.suffix.lower() in _BINARY_SUFFIXES and path.stat().st_size:
             raise not_a_table(path)
         return _from_cells(TextFile(path, options), path, most_rows)
     except XaiError:
@@ -91,13 +98,14 @@ def import_table(
         raise not_a_table(path) from error
 
 
-def _first_bytes(path: Path) -> bytes:
+def file_format(path: Path) -> str:
+    """One of "text", "workbook" and "parquet", by the file's content and not its name."""
     try:
         if path.exists() and not path.is_file():
             raise XaiError(f"“{path}” is not a file. Choose the file that holds the table.")
         limits.check_bytes(path.stat().st_size)
         with path.open("rb") as file:
-            return file.read(4)
+            return _FORMATS.get(file.read(4), "text")
     except OSError as error:
         raise XaiError(
             f"“{path}” could not be opened ({error.strerror}). Check its name and permissions."

@@ -103,7 +103,7 @@ class Typist:
                 self._remark("code", name)
                 return None
             if readings := _numbers(texts, stored):
-                if pc.any(pc.match_substring(texts.drop_null()[:50], "%")).as_py():
+                if matching(texts[:200], ".*%.*").any():
                     self._remark("percent", name)
                 return _Column(name, "number", readings, texts if len(readings) > 1 else None)
         if wanted in (None, "boolean") and all_match(texts, TRUTH):
@@ -176,6 +176,7 @@ class Typist:
             f"{self._where(column.name, column.texts, at)} can mean {' or '.join(choices)}.",
             _OPTION_OF[column.type],
             {f"“{written}” means {meaning}": key for meaning, key in choices.items()},
+            tuple(one.name for one in self._columns if len(one.readings) > 1),
         )
 
     def _categories(self, column: _Column) -> Any:

@@ -215,7 +215,9 @@ def _detect_delimiter(text: str) -> str:
     if told := re.match(r'"?sep=([^\w\n"])"?\W*\n', text[:200]):  # Excel's own way to say it
         return told[1]
     lines = [line for line in text[:100_000].split("\n", 100)[:100] if line.strip()]
-    sample = "\n".join(lines[:-1] if len(text) > 100_000 and len(lines) > 1 else lines)
+    # The detector is slow, so of long lines it gets fewer.
+    count = np.searchsorted(np.cumsum([len(line) for line in lines]), 6000)
+    sample = "\n".join(lines[: max(int(count), 8)])
     if not any(mark and mark in sample for mark in DELIMITERS.values()):
         return ""
     dialect = Detector().detect(sample, delimiters=[mark for mark in DELIMITERS.values() if mark])
@@ -240,7 +242,8 @@ def _is_one_column(records: list[Record], mark: str) -> bool:
     rest = [mark.join(row) for row in rows[1:]]
     if len(top) == 1 and all(re.fullmatch(r"-?[\d.]+(,\d+)?", line) for line in rest):
         return True
-    spaced = [cell.startswith(" ") for row in rows for cell in row[1:]]
+    after_marks = [cell for row in rows for cell in row[1:]] or [""]
+    spaced = [cell.startswith(" ") for cell in after_marks]
     ragged = count < 0.8 * widths.total() or (len(top) == 1 and len({*map(len, rows)}) > 2)
-    wordy = np.mean([len(cell.split()) for row in rows for cell in row]) >= 2
+    wordy = np.mean([len(cell.split()) for cell in after_marks]) >= 1.5
     return bool(ragged and wordy and np.mean(spaced) > 0.9)

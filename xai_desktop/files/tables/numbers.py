@@ -7,10 +7,19 @@ import numpy as np
 import pyarrow as pa
 
 from xai_desktop.engine.arrays import Mask
-from xai_desktop.files.tables.cells import Texts, all_match, blanked, is_ascii, matching, pc
+from xai_desktop.files.tables.cells import (
+    Texts,
+    all_match,
+    as_mask,
+    blanked,
+    is_ascii,
+    matching,
+    pc,
+)
 
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|PLN|kr\.?|zł|Kč|元|円)"
 _UNIT = rf"(?:{_CURRENCY}|%)"
+_MOST_UNITS = 8
 _SIGN = "[-+−–]"
 # What a number can look like, before it is known what its points and commas mean.
 LOOKS_NUMERIC = (
@@ -45,40 +54,42 @@ def read_numbers(texts: Texts) -> dict[str | None, Any]:
     The key is None if no mark occurs. Empty if the column is not numbers.
     """
     plain = _cast(texts)
-    if plain is not None and (plain.dtype.kind == "i" or not all_match(texts, _EITHER_WAY)):
+    if plain is not None and plain.dtype.kind == "i":
+        return {None: plain}
+    if plain is not None and not all_match(texts, _EITHER_WAY):
         return {"." if _has(texts, ".") else None: plain}
     if not all_match(_narrowed(texts[:50]), LOOKS_NUMERIC):
         return {}
-    texts = _narrowed(texts)
-    if not all_match(texts, LOOKS_NUMERIC) or len(found := units(texts)) > 1:
-        return {}
-    if found == {"%"} and not all_match(texts, r".*%.*|[0.,]+"):
-        return {}
-    bare = _bare(texts)
-    marks = [mark for mark in ".," if all_match(bare, _written_with(mark))]
-    if marks and not _has(bare, ".") and not _has(bare, ","):
-        return {None: _values(bare, ".", texts)}
-    if len(marks) == 2 and _groups_thousands(
-        bare, money=bool(found - {"%"}), plain=plain is not None
-    ):
+    bare = texts = _narrowed(texts)
+    units: list[str] = []
+    if not (marks := _possible_marks(bare)):
+        if not all_match(texts, LOOKS_NUMERIC):
+            return {}
+        bare, units = _bare(texts)
+        if len(units) > 1 or (units == ["%"] and not all_match(texts, r".*%.*|[0.,]+")):
+            return {}
+        marks = _possible_marks(bare)
+    percent = pc.match_substring(texts, "%") if units == ["%"] else None
+    if marks and not _has(bare, ".,"):
+        return {None: _values(bare, ".", percent)}
+    money = bool(units) and percent is None
+    if len(marks) == 2 and _groups_thousands(bare, money, plain=plain is not None):
         marks = ["," if _has(bare, ".") else "."]
-    return {mark: _values(bare, mark, texts) for mark in marks}
+    return {mark: _values(bare, mark, percent) for mark in marks}
 
 
 def read_what_is_numeric(texts: Texts, decimal: str | None) -> tuple[Any, Mask]:
     """The values by the decimal mark that explains most cells, and the cells that it does not."""
-    texts = _narrowed(texts)
-    bare, likely = _bare(texts), matching(texts, LOOKS_NUMERIC)
-    fits = {mark: likely & matching(bare, _written_with(mark)) for mark in ".,"}
+    present, texts = as_mask(texts.is_valid()), _narrowed(texts)
+    bare, units = _bare(blanked(texts, ~matching(texts, LOOKS_NUMERIC)))
+    fits = {mark: matching(bare, _written_with(mark)) for mark in ".,"}
     mark = max(fits, key=lambda mark: (fits[mark].sum(), mark == decimal))
-    unread = ~fits[mark] & matching(texts, "(?s:.*)")
-    return _values(blanked(bare, unread), mark, texts), unread
+    percent = pc.match_substring(texts, "%") if "%" in units else None
+    return _values(blanked(bare, ~fits[mark]), mark, percent), present & ~fits[mark]
 
 
-def units(texts: Texts) -> set[str]:
-    """The currency and percent signs in a column of numbers."""
-    found = pc.struct_field(pc.extract_regex(texts, f"(?P<unit>{_UNIT})"), "unit")
-    return set(pc.unique(found).drop_null().to_pylist())
+def _possible_marks(bare: Texts) -> list[str]:
+    return [mark for mark in ".," if all_match(bare, _written_with(mark))]
 
 
 def _groups_thousands(bare: Texts, money: bool, plain: bool) -> bool:
@@ -101,26 +112,33 @@ def _narrowed(texts: Texts) -> Texts:
     return pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts)
 
 
-def _bare(texts: Texts) -> Texts:
-    """Without units, and with a plain minus in front."""
-    for pattern, replacement in (
-        (rf" ?{_UNIT} ?", ""),
-        (r"^\((.*)\)$|^(.*)-$|^[-−–] ?(.*)", r"-\1\2\3"),
-    ):
-        texts = pc.replace_substring_regex(texts, pattern, replacement)
-    return texts
+def _bare(texts: Texts) -> tuple[Texts, list[str]]:
+    """Without currency and percent signs, and with a plain minus in front; and those signs."""
+    units: list[str] = []
+    # Sign by sign, as replacing by a pattern takes ten times as long.
+    while len(units) < _MOST_UNITS and (marked := matching(texts, f".*{_UNIT}.*")).any():
+        found = pc.extract_regex(texts[int(marked.argmax())], f"(?P<unit>{_UNIT})")
+        units.append(found["unit"].as_py())
+        texts = pc.ascii_trim(pc.replace_substring(texts, units[-1], ""), " ")
+    if matching(texts, r"[(−–].*|- .*|.*-").any():
+        negative = r"^\( ?(.*?) ?\)$|^(.*?) ?-$|^[-−–] *(.*)"
+        texts = pc.replace_substring_regex(texts, negative, r"-\1\2\3")
+    return texts, units
 
 
-def _values(bare: Texts, decimal: str, written: Texts) -> Any:
-    digits = pc.replace_substring_regex(bare, rf"^\+|[ '’{',' if decimal == '.' else '.'}]", "")
-    digits = pc.replace_substring(digits, ",", ".")
-    if _has(written, "%"):
-        # An exponent, as dividing by 100 would turn 0.7 % into 0.006999999999999999.
-        simple = pc.and_(pc.match_substring(written, "%"), matching(digits, r"[-\d.]+"))
-        shifted = pc.binary_join_element_wise(digits, "e-2", "")
-        scale = np.where(matching(written, ".*[eE].*%"), 100, 1)
-        return _cast(pc.if_else(simple, shifted, digits)) / scale
-    return _cast(digits)
+def _values(digits: Texts, decimal: str, percent: Any) -> Any:
+    groups = "'’ " + ("," if decimal == "." else ".")
+    if _has(digits, groups):
+        for group in groups:
+            digits = pc.replace_substring(digits, group, "")
+    if decimal == ",":
+        digits = pc.replace_substring(digits, ",", ".")
+    if percent is None:
+        return _cast(digits)
+    # An exponent, as dividing by 100 would turn 0.7 % into 0.006999999999999999.
+    simple = as_mask(percent) & matching(digits, r"[-+\d.]+")
+    shifted = pc.if_else(simple, pc.binary_join_element_wise(digits, "e-2", ""), digits)
+    return _cast(shifted) / np.where(as_mask(percent) & ~simple, 100, 1)
 
 
 def _cast(texts: Texts) -> Any:
@@ -137,5 +155,6 @@ def _cast(texts: Texts) -> Any:
     return None
 
 
-def _has(texts: Texts, character: str) -> bool:
-    return any(pc.any(pc.match_substring(part, character)).as_py() for part in (texts[:50], texts))
+def _has(texts: Texts, characters: str) -> bool:
+    found = (pc.match_substring_regex(part, f"[{characters}]") for part in (texts[:50], texts))
+    return any(pc.any(flags).as_py() for flags in found)

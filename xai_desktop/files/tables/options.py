@@ -1,7 +1,7 @@
 """What can be corrected about how a table is read, and what comes back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 import pandas as pd
@@ -62,11 +62,11 @@ class ImportedTable:
 class AmbiguousTableError(XaiError):
     """The file can be read in more than one way, and only the user knows which is meant."""
 
-    def __init__(self, question: str, option: str, choices: dict[str, Any]) -> None:
+    def __init__(
+        self, question: str, option: str, choices: dict[str, Any], columns: tuple[str, ...] = ()
+    ) -> None:
         """`choices` gives, for each answer in words, its value for the field named `option`."""
         self.question, self.option, self.choices = question, option, choices
+        self.columns = columns  # all whose values are in doubt
         fixes = " or ".join(f"{option}={value!r}" for value in list(choices.values())[:6])
         super().__init__(f"{question} Choose in the import preview, or give {fixes}.")
-
-    def answered(self, options: ImportOptions, answer: str) -> ImportOptions:
-        return replace(options, **{self.option: self.choices[answer]})
