@@ -1,0 +1,137 @@
+"""`xai-desktop decide`."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any, TextIO
+
+from tqdm import tqdm
+
+from xai_desktop.cli.sources import opened
+from xai_desktop.engine.steps import finish, last
+from xai_desktop.engine.wording import percent
+from xai_desktop.errors import XaiError
+from xai_desktop.lending.applicants import Applicant, Applicants
+from xai_desktop.lending.batch import batch_steps
+from xai_desktop.lending.decider import Decider, prepare
+from xai_desktop.lending.decision import Decision, Review
+from xai_desktop.lending.letter import Letter, write_letter
+from xai_desktop.lending.policy import Policy, example_policy, read_policy
+from xai_desktop.lending.record import Casework, decision_record
+from xai_desktop.lending.templates import read_template
+from xai_desktop.lending.terms import require_classifier
+from xai_desktop.workspace.state import Source
+
+
+def run(arguments: Namespace, out: TextIO) -> int:
+    if arguments.rows and (arguments.save or not arguments.letter):
+        raise XaiError("--rows all writes letters: give --letter, and leave out --save.")
+    if arguments.letter and Path(arguments.letter).suffix.lower() != ".pdf":
+        raise XaiError(f"A letter cannot be saved as “{arguments.letter}”. End the name in .pdf.")
+    policy = _policy(arguments)
+    with opened(arguments) as source:
+        require_classifier(source.explainer.model, source.explainer.kind)
+        assert source.rows is not None
+        decider, applicants = finish(prepare(source.explainer.domain, source.rows, policy))
+        if arguments.rows:
+            _decide_all(decider, applicants, arguments, out)
+        else:
+            source.row(arguments.row)  # refuses one that is not there
+            _decide_one(decider, applicants.at(arguments.row), arguments, out)
+    return 0
+
+
+def _policy(arguments: Namespace) -> Policy:
+    if not (path := arguments.policy or example_policy(arguments.example)):
+        raise XaiError(
+            "A decision needs a policy. Give --policy, a TOML file with at least `adverse_class` "
+            "and `cutoff`."
+        )
+    return read_policy(path)
+
+
+def _decide_one(decider: Decider, applicant: Applicant, arguments: Namespace, out: TextIO) -> None:
+    policy, letter = decider.policy, None
+    decision = finish(decider.application(applicant.inputs).decide())
+    if arguments.letter or (arguments.save and not decision.stop):
+        template = read_template(policy.letter.template)
+        letter = write_letter(template, policy, applicant, decision, Review())
+    if arguments.letter and letter:
+        _save_letters([letter], arguments.letter)
+    if arguments.save:
+        from xai_desktop.workspace.saving import save_decision
+
+        work = Casework(
+            policy=policy,
+            basis=decider.basis,
+            applicant=applicant,
+            decision=decision,
+            letter=letter,
+        )
+        save_decision(arguments.save, _source(arguments), decision_record(work))
+    if arguments.json:
+        _print_json(decision.to_dict(), out)
+        return
+    print("\n".join(_lines(applicant, decision)), file=out)
+    for notice in decision.notices:
+        print(f"Note: {notice.text}", file=sys.stderr)
+
+
+def _decide_all(
+    decider: Decider, applicants: Applicants, arguments: Namespace, out: TextIO
+) -> None:
+    steps = batch_steps(
+        decider, applicants, read_template(decider.policy.letter.template), Review()
+    )
+    batch = last(iter(tqdm(steps, total=len(applicants), unit=" rows", mininterval=0.5)))
+    if batch.letters:
+        _save_letters(batch.letters, arguments.letter)
+    if arguments.json:
+        _print_json([{"row": who.row, **its.to_dict()} for who, its in batch.declined], out)
+    print(batch.summary(), file=sys.stderr)
+
+
+def _save_letters(letters: Sequence[Letter], path: str) -> None:
+    from xai_desktop.ui.documents.letter import font_warning, save_steps
+
+    if warning := font_warning(chain.from_iterable(save_steps(letters, path))):
+        print(f"Note: {warning}", file=sys.stderr)
+    print(f"Wrote {path}, marked as a draft: an officer signs off in the window.", file=sys.stderr)
+
+
+def _source(arguments: Namespace) -> Source:
+    def whole(path: str | None) -> str | None:
+        return str(Path(path).absolute()) if path and Path(path).exists() else path
+
+    return Source(
+        example=arguments.example,
+        model=whole(arguments.model),
+        data=whole(arguments.data),
+        outcome=arguments.label,
+        python=arguments.python,
+    )
+
+
+def _print_json(value: Any, out: TextIO) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False), file=out)
+
+
+def _lines(applicant: Applicant, decision: Decision) -> Iterator[str]:
+    risk = f"risk {percent(decision.score)}, cutoff {percent(decision.cutoff)}"
+    yield f"Application {applicant.reference}: {decision.decision} ({risk})"
+    if decision.reasons:
+        yield "\nMain reasons"
+    for place, reason in enumerate(decision.reasons, 1):
+        yield f"  {place}. {reason.text} ({decision.values_of(reason)})"
+    if decision.strengths:
+        yield "\nIn favour"
+    yield from (f"  - {decision.values_of(each)}" for each in decision.strengths)
+    if decision.options:
+        yield "\nWhat could change the outcome"
+    for option in decision.options:
+        moves = ((decision.fact(name), new) for name, new in option.shown.items())
+        changes = "; ".join(f"{fact.label}: {fact.shown} → {new}" for fact, new in moves)
+        yield f"  - {changes} (risk {percent(option.score)})"

@@ -1,0 +1,126 @@
+"""All that a decision takes from other applicants. It identifies none, so a record can hold it."""
+
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.domains.table import TableDomain
+from xai_desktop.engine.schema import Column, Schema
+from xai_desktop.engine.wording import plain
+from xai_desktop.errors import XaiError
+from xai_desktop.lending.policy import Policy
+from xai_desktop.lending.terms import adverse_index
+
+_NEAR_SHARE, _FEWEST_NEAR = 0.1, 30
+
+
+@dataclass(frozen=True)
+class Extent:
+    """What the whole file holds in one column."""
+
+    low: float | None = None
+    high: float | None = None
+    gaps: bool = False
+    withheld: bool = False  # it identifies people: everyone is given the applicant's own value
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    schema: Schema
+    extents: tuple[Extent, ...]
+    background: Floats
+
+    @property
+    def withheld(self) -> list[int]:
+        return [at for at, extent in enumerate(self.extents) if extent.withheld]
+
+    def tables(self, own: Sequence[Any]) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The background; and it with made-up rows that show each column's levels and range."""
+        samples = [
+            [*([extent.low, extent.high] if column.numeric else range(len(column.levels)))]
+            + [None] * extent.gaps
+            or [None]
+            for column, extent in zip(self.schema.columns, self.extents, strict=True)
+        ]
+        count = max(map(len, samples))
+        made_up = np.column_stack([np.resize(np.array(each, float), count) for each in samples])
+        cells, columns = np.vstack([self.background, made_up]), list(self.schema.columns)
+        for at, value in zip(self.withheld, own, strict=True):
+            columns[at], cells[:, at] = columns[at].encode_one(value)
+        table = Schema(tuple(columns)).decode(cells)
+        return table.iloc[: len(self.background)], table
+
+    def to_dict(self) -> dict[str, Any]:
+        pairs = zip(self.schema.columns, self.extents, strict=True)
+        return {
+            "columns": [_column_dict(column) | vars(extent) for column, extent in pairs],
+            "rows": [list(self.schema.values(row).values()) for row in self.background],
+        }
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Basis":
+        schema = Schema(tuple(map(_column, stored["columns"])))
+        extents = tuple(
+            Extent(each["low"], each["high"], each["gaps"], each["withheld"])
+            for each in stored["columns"]
+        )
+        rows = pd.DataFrame(stored["rows"], columns=[c.key for c in schema.columns], dtype=object)
+        schema = schema.including(rows)
+        return cls(schema, extents, schema.encode(rows))
+
+
+def draw_basis(
+    domain: TableDomain, policy: Policy, identifying: Sequence[str]
+) -> Generator[Any, None, Basis]:
+    adverse, cells = adverse_index(policy, domain.model), domain.cells
+    group = np.arange(len(cells))
+    if policy.reference == "near-cutoff":
+        risks = (yield from domain.score_steps(domain.schema.decode(cells)))[:, adverse]
+        approved = np.flatnonzero(risks < policy.cutoff)
+        if not len(approved):
+            raise XaiError(
+                "The policy compares with applicants who were just approved, and at this cutoff "
+                'nobody in the data is. Raise “cutoff”, or use reference = "all".'
+            )
+        nearest = np.argsort(-risks[approved].round(9), kind="stable")
+        group = np.sort(approved[nearest[: max(round(_NEAR_SHARE * len(cells)), _FEWEST_NEAR)]])
+    # Shuffled even when all are kept, so that a row's place does not say whose it is.
+    background = cells[np.random.default_rng(policy.seed).permutation(group)[: policy.background]]
+    columns, extents = list(domain.schema.columns), []
+    for at, column in enumerate(columns):
+        if column.name in identifying:
+            dtype = np.dtype(object) if column.dtype == "category" else column.dtype
+            levels = column.levels if column.kind == "boolean" else ()
+            columns[at], background[:, at] = replace(column, levels=levels, dtype=dtype), np.nan
+            extents.append(Extent(withheld=True))
+            continue
+        present = cells[:, at][~np.isnan(cells[:, at])]
+        ends = [float(present.min()), float(present.max())] if len(present) else [None, None]
+        extents.append(Extent(ends[0], ends[1], gaps=len(present) < len(cells)))
+    return Basis(Schema(tuple(columns)), tuple(extents), background)
+
+
+def _column_dict(column: Column) -> dict[str, Any]:
+    return {
+        "name": plain(column.key),
+        "kind": column.kind,
+        "dtype": str(column.dtype),
+        "levels": plain(column.levels),
+        "ordered": bool(getattr(column.dtype, "ordered", False)),
+        "blank": "none" if column.blank is None else "nan",
+    }
+
+
+def _column(stored: Mapping[str, Any]) -> Column:
+    levels = stored["levels"]
+    if stored["dtype"] == "category":
+        dtype = pd.CategoricalDtype(levels, stored["ordered"])
+    else:
+        dtype = pd.api.types.pandas_dtype(stored["dtype"])
+        levels = pd.Series(levels, dtype=dtype).tolist()
+    blank = None if stored["blank"] == "none" else np.nan
+    return Column(stored["name"], stored["kind"], dtype, tuple(levels), blank)

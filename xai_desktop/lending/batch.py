@@ -1,0 +1,54 @@
+"""Letters for every declined application in a file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from xai_desktop.engine.steps import finish
+from xai_desktop.engine.wording import listing
+from xai_desktop.lending.applicants import Applicant, Applicants
+from xai_desktop.lending.decider import Decider
+from xai_desktop.lending.decision import Decision, Review
+from xai_desktop.lending.letter import Letter, LetterStoppedError, write_letter
+from xai_desktop.lending.templates import Template
+
+
+@dataclass
+class Batch:
+    count: int
+    done: int = 0
+    declined: list[tuple[Applicant, Decision]] = field(default_factory=list)
+    letters: list[Letter] = field(default_factory=list)
+    stopped: list[str] = field(default_factory=list)  # references
+
+    def summary(self) -> str:
+        drafts = sum(letter.is_draft for letter in self.letters)
+        text = (
+            f"Declined: {len(self.declined):,} of {self.count:,} applications. "
+            f"Letters: {len(self.letters):,}, of which drafts: {drafts:,}."
+        )
+        if self.stopped:
+            text += (
+                " No letter was written where the decision rests on a prohibited column. "
+                f"Escalate to compliance: {listing(self.stopped, len(self.stopped))}."
+            )
+        return text
+
+
+def batch_steps(
+    decider: Decider, applicants: Applicants, template: Template, review: Review, paper: str = ""
+) -> Iterator[Batch]:
+    """Yields the same batch as it grows; the last time, `done` has reached `count`."""
+    batch = Batch(len(applicants))
+    for row in range(len(applicants)):
+        applicant = applicants.at(row)
+        application = decider.application(applicant.inputs)
+        if not application.try_out({}).approved:
+            decision = finish(application.decide())
+            batch.declined.append((applicant, decision))
+            try:
+                letter = write_letter(template, decider.policy, applicant, decision, review, paper)
+                batch.letters.append(letter)
+            except LetterStoppedError:
+                batch.stopped.append(applicant.reference)
+        batch.done += 1
+        yield batch

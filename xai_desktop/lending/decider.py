@@ -1,0 +1,210 @@
+"""One model, policy and basis: the same decision for the same application, on every run."""
+
+from collections.abc import Generator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.domains.table import TableDomain
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.neighborhoods.table import TableNeighborhood
+from xai_desktop.engine.results import Notice
+from xai_desktop.engine.steps import Work
+from xai_desktop.engine.wording import quoted
+from xai_desktop.explainer import Explainer
+from xai_desktop.lending.applicants import Applicants
+from xai_desktop.lending.basis import Basis, draw_basis
+from xai_desktop.lending.decision import Decision, Option
+from xai_desktop.lending.levers import lever_for
+from xai_desktop.lending.options import Search
+from xai_desktop.lending.phrasing import fact_of, shown
+from xai_desktop.lending.policy import Policy
+from xai_desktop.lending.reasons import Grounds
+from xai_desktop.lending.terms import Terms, adverse_index
+
+MOST_OPTIONS = 3
+_COALITIONS = 512  # for a black box; never fitted to the machine's speed
+_CLEARANCE = 1e-7  # a fast copy's last digits must not decide what is tried
+_IMPOSSIBLE = 9.0
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A what-if. It is no `Decision`, so no letter or record can be made from it."""
+
+    option: Option
+    approved: bool
+
+
+class Decider:
+    def __init__(self, model: Model, policy: Policy, basis: Basis) -> None:
+        self.model, self.policy, self.basis = model, policy, basis
+        self.terms = Terms(policy, basis.schema)
+        # Its own explainer, which waits for the fast path: the window's may not have it yet.
+        self.explainer_for = lru_cache(maxsize=1)(self._explainer)
+
+    def application(self, inputs: Mapping[str, Any]) -> "Application":
+        return Application(self, inputs)
+
+    def _explainer(self, *own: Any) -> tuple[Explainer, pd.DataFrame]:
+        background, reference = self.basis.tables(own)
+        return Explainer(self.model, reference), background
+
+
+def prepare(
+    domain: TableDomain, table: pd.DataFrame, policy: Policy
+) -> Generator[Any, None, tuple[Decider, Applicants]]:
+    applicants = Applicants(table, domain, policy)
+    basis = yield from draw_basis(domain, policy, applicants.identifying)
+    return Decider(domain.model, policy, basis), applicants
+
+
+class Application:
+    """One applicant's values under a decider."""
+
+    def __init__(self, decider: Decider, inputs: Mapping[str, Any]) -> None:
+        self._decider, self._terms, self.policy = decider, decider.terms, decider.policy
+        basis, names = decider.basis, decider.basis.schema.names
+        explainer, self._background = decider.explainer_for(
+            *(inputs[names[at]] for at in basis.withheld)
+        )
+        self._adverse = adverse_index(self.policy, decider.model)
+        groups = [[names[at] for at in group] for group in self._terms.groups.values()]
+        self._case = explainer.case(inputs, groups=groups)
+        around = self._case.neighborhood
+        assert isinstance(around, TableNeighborhood)
+        self._schema, self._origin, self._fast = around.schema, around.origin[0], around.fast
+        self.facts = tuple(
+            fact_of(column, feature, column.value(cell))
+            for column, feature, cell in zip(
+                self._schema.columns, self._terms.features, self._origin, strict=True
+            )
+        )
+        levers = (
+            lever_for(
+                at, column, feature, basis.extents[at], self._origin[at], basis.background[:, at]
+            )
+            for at, (column, feature) in enumerate(
+                zip(self._schema.columns, self._terms.features, strict=True)
+            )
+        )
+        self._levers = [lever for lever in levers if lever]
+
+    def decide(self) -> Work[Decision]:
+        score = self._case.predict().scores[self._adverse]
+        # With more than two classes, one class's margin says little about its probability.
+        units = "raw" if len(self._decider.model.classes or ()) == 2 else "probability"
+        for shap in self._case.shap(  # noqa: B007
+            self.policy.adverse_class,
+            units=units,
+            background=self._background,
+            budget=max(_COALITIONS, 12 * len(self.facts)),
+            seed=self.policy.seed,
+        ):
+            yield None
+        background = self._decider.basis.background
+        grounds = Grounds(
+            self._terms, self._schema, self._origin, background, self.facts, shap.parts
+        )
+        reasons, notices = grounds.reasons(by_score=score >= self.policy.cutoff)
+        declined = score >= self.policy.cutoff or bool(reasons)
+        options = (yield from self._options()) if declined else ()
+        if declined and not options:
+            limit = "finds no change that approves" if self._levers else "allows no change to"
+            notices.append(Notice("no-options", f"The policy {limit} this application."))
+        if not shap.exact:
+            text = "The weights are estimates from a fixed sample, each with its standard error."
+            notices.append(Notice("estimated", text))
+        notices += [notice for notice in shap.notices if notice.code != "correlated"]
+        return Decision(
+            decision="declined" if declined else "approved",
+            score=score,
+            cutoff=self.policy.cutoff,
+            reasons=reasons,
+            options=options,
+            strengths=grounds.strengths(reasons),
+            data=self.facts,
+            units=shap.units,
+            exact=shap.exact,
+            notices=(*notices, *self._data_notices(), *self._terms.notices),
+        )
+
+    def choices(self) -> dict[str, list[tuple[Any, str]]]:
+        """For each column that may change: its allowed values in order, each with its wording."""
+        found = {}
+        for lever in self._levers:
+            column, feature = self._schema.columns[lever.at], self._terms.features[lever.at]
+            cells = np.sort(lever.cells) if column.numeric else lever.cells
+            values = map(column.value, cells)
+            found[column.name] = [(value, shown(column, feature, value)) for value in values]
+        return found
+
+    def try_out(self, chosen: Mapping[str, Any]) -> Trial:
+        """What the model itself says with these values, and the linked ones that follow."""
+        cells = self._origin[None].copy()
+        for at, column in enumerate(self._schema.columns):
+            if column.name in chosen:
+                cells[0, at] = column.encode_one(chosen[column.name])[1]
+        possible = self._terms.follow(cells, self._origin)[0]
+        score = float(self._decider.model.scores(self._schema.decode(cells))[0, self._adverse])
+        changes, words = {}, {}
+        for at, (column, fact) in enumerate(zip(self._schema.columns, self.facts, strict=True)):
+            if (value := column.value(cells[0, at])) != fact.value:
+                changes[fact.name] = value
+                words[fact.name] = shown(column, self._terms.features[at], value)
+        follows = tuple(n for n in changes if chosen.get(n, self._own(n)) == self._own(n))
+        option = Option(changes=changes, score=score, shown=words, follows=follows, chosen=chosen)
+        denied = self._terms.denied(cells, self._schema).any()
+        return Trial(option, bool(possible and not denied and score < self.policy.cutoff))
+
+    def _own(self, name: str) -> Any:
+        return self.facts[self._schema.names.index(name)].value
+
+    def _options(self) -> Work[tuple[Option, ...]]:
+        options: list[Option] = []
+        for picks in (yield from Search(self._levers, self._excess, self.policy.seed).run()):
+            chosen = {
+                self.facts[lever.at].name: self._schema.columns[lever.at].value(lever.cells[pick])
+                for lever, pick in zip(self._levers, picks, strict=True)
+                if pick
+            }
+            trial = self.try_out(chosen)
+            # Through a link, two different choices can come to changing the same columns.
+            is_new = all(each.changes.keys() != trial.option.changes.keys() for each in options)
+            if trial.approved and is_new:
+                options.append(trial.option)
+            if len(options) == MOST_OPTIONS:
+                break
+        return tuple(options)
+
+    def _excess(self, picks: Ints) -> Floats:
+        cells = np.tile(self._origin, (len(picks), 1))
+        for place, lever in enumerate(self._levers):
+            cells[:, lever.at] = lever.cells[picks[:, place]]
+        possible = self._terms.follow(cells, self._origin)
+        excess = self._fast.outputs(cells)[:, self._adverse] - self.policy.cutoff + _CLEARANCE
+        excess += self._terms.denied(cells, self._schema).sum(axis=0)
+        return np.where(possible, excess.round(9), _IMPOSSIBLE)
+
+    def _data_notices(self) -> list[Notice]:
+        names = self._schema.names
+        remarks = {
+            "missing-values": (
+                [fact.name for fact in self.facts if fact.value is None],
+                "No value was given for {}; the model filled in or did without. Ask for it.",
+            ),
+            "broken-link": (
+                [names[at] for at in self._terms.broken_links(self._origin)],
+                "The policy's formula gives another value for {} than the application. Check it.",
+            ),
+            "identifying-input": (
+                [names[at] for at in self._decider.basis.withheld],
+                "The model is given {}, which can identify people. Other applicants' values are "
+                "not used, so it is never a reason. Check that the model ignores it.",
+            ),
+        }
+        return [Notice(code, text.format(quoted(at))) for code, (at, text) in remarks.items() if at]

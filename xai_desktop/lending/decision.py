@@ -1,0 +1,105 @@
+"""A decision, with every word that is shown for it, so that it can be read without the model."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Literal, TypeVar
+
+from xai_desktop.engine.results import Notice
+from xai_desktop.engine.wording import isolated, plain
+
+T = TypeVar("T")
+Outcome = Literal["approved", "declined"]
+PROHIBITED = "prohibited-reason"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fact:
+    """One of the applicant's values."""
+
+    name: str
+    value: Any
+    label: str
+    shown: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reason:
+    name: str  # of the column or group
+    value: Any
+    weight: float | None  # toward the adverse class; None for an automatic denial
+    stderr: float = 0.0
+    text: str
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Option:
+    changes: Mapping[str, Any]
+    score: float
+    shown: Mapping[str, str]  # the new values, in words
+    follows: tuple[str, ...] = ()  # columns that change only because they are linked
+    # What was chosen, before linked columns followed. Not stored.
+    chosen: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decision:
+    decision: Outcome
+    score: float
+    cutoff: float
+    reasons: tuple[Reason, ...]
+    options: tuple[Option, ...]
+    strengths: tuple[Reason, ...]
+    data: tuple[Fact, ...]
+    units: str
+    exact: bool
+    notices: tuple[Notice, ...]
+
+    @property
+    def stop(self) -> Notice | None:
+        """Why no letter may decline this application, if that is so."""
+        return next((notice for notice in self.notices if notice.code == PROHIBITED), None)
+
+    def fact(self, name: str) -> Fact:
+        return next(fact for fact in self.data if fact.name == name)
+
+    def values_of(self, reason: Reason) -> str:
+        facts = map(self.fact, reason.columns)
+        return " · ".join(f"{isolated(fact.label)}: {isolated(fact.shown)}" for fact in facts)
+
+    def to_dict(self) -> dict[str, Any]:
+        keys = plain(asdict(self))
+        for option in keys["options"]:
+            del option["chosen"]
+        return keys
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Decision":
+        kinds = {"reasons": Reason, "strengths": Reason, "options": Option}
+        kinds |= {"data": Fact, "notices": Notice}
+        lists = {name: [restored(kinds[name], each) for each in stored[name]] for name in kinds}
+        return restored(cls, {**stored, **lists})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review:
+    """What the officer adds."""
+
+    reviewer: str = ""
+    reason: str = ""  # of their own, for the letter
+    override: Literal["", "approved", "declined"] = ""
+    note: str = ""  # why it was overridden, for the record only
+    bureau_score: str = ""
+    bureau_date: str = ""
+    bureau_factors: str = ""  # one a line
+    signed: str = ""  # when, in ISO 8601; empty until then
+
+    def outcome(self, decision: Decision) -> Outcome:
+        return self.override or decision.decision
+
+
+def restored(cls: type[T], stored: Mapping[str, Any]) -> T:
+    """A dataclass from JSON. Keys that a later version added are passed over."""
+    known = {each.name for each in fields(cls)}  # type: ignore[arg-type]
+    values = {name: value for name, value in stored.items() if name in known}
+    return cls(**{k: tuple(v) if isinstance(v, list) else v for k, v in values.items()})

@@ -1,0 +1,73 @@
+"""The values that the policy lets each column of one application take."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.schema import Column
+from xai_desktop.lending.basis import Extent
+from xai_desktop.lending.policy import Feature
+
+_MOST_VALUES = 2000  # beyond that, every second step is tried, or every third, and so on
+_CATEGORY_EFFORT = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Lever:
+    at: int  # the column's position
+    cells: Floats  # the application's own first, then the others, nearest first
+    effort: Floats  # of each, in standard deviations of the comparison group
+
+
+def lever_for(
+    at: int, column: Column, feature: Feature, extent: Extent, own: float, others: Floats
+) -> Lever | None:
+    """None if there is nothing to choose. A missing value has no direction, and stays missing."""
+    if feature.change == "never" or extent.withheld or math.isnan(own):
+        return None
+    listed = np.array([column.encode_one(value)[1] for value in feature.choices])
+    if column.numeric:
+        cells = _numbers(column, feature, extent, own, listed)
+        present = others[~np.isnan(others)]
+        offsets = (cells - own) / ((present.std() if len(present) else 0) or 1.0)
+    else:
+        cells = listed if len(listed) else np.arange(len(column.levels), dtype=np.float64)
+        if feature.change == "any":
+            offsets = (cells != own) * _CATEGORY_EFFORT
+        elif own in cells:
+            offsets = (np.arange(len(cells)) - np.argmax(cells == own)) * _CATEGORY_EFFORT
+        else:
+            return None
+    allowed = {"up": offsets > 0, "down": offsets < 0, "any": offsets != 0}[feature.change]
+    cells, effort = cells[allowed], np.abs(offsets[allowed])
+    order = np.argsort(effort, kind="stable")
+    if not len(order):
+        return None
+    return Lever(at, np.append(own, cells[order]), np.append(0.0, effort[order]))
+
+
+def _numbers(
+    column: Column, feature: Feature, extent: Extent, own: float, listed: Floats
+) -> Floats:
+    least = own if extent.low is None else extent.low
+    most = own if extent.high is None else extent.high
+    step = feature.step or _round_step(column, most - least)
+    if len(listed):
+        least, most = listed.min(), listed.max()
+    reach = feature.max_change or math.inf
+    low = max(least if feature.min is None else feature.min, own - reach)
+    high = min(most if feature.max is None else feature.max, own + reach)
+    if len(listed):
+        return listed[(listed >= low) & (listed <= high)]
+    low = max(low, own) if feature.change == "up" else low
+    high = min(high, own) if feature.change == "down" else high
+    first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
+    multiples = range(first, last + 1, max(last - first, 0) // _MOST_VALUES + 1)
+    return np.array([column.encode_one(float(f"{n * step:.14g}"))[1] for n in multiples])
+
+
+def _round_step(column: Column, span: float) -> float:
+    step = 10.0 ** math.floor(math.log10(span / 40)) if span > 0 else 1.0
+    return max(step, 1.0) if column.kind == "integer" else step

@@ -1,0 +1,207 @@
+"""A policy applied to one model's columns: what may change, what follows, and what denies."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+import numpy as np
+
+from xai_desktop.engine.arrays import Floats, Mask
+from xai_desktop.engine.matching import match_columns
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.results import Notice
+from xai_desktop.engine.schema import Column, Schema
+from xai_desktop.engine.wording import quoted
+from xai_desktop.errors import XaiError
+from xai_desktop.lending.formula import Formula
+from xai_desktop.lending.keys import suggest
+from xai_desktop.lending.policy import Denial, Feature, Policy
+
+# A net under the policy, for English names. `protected = "no"` says that a name misleads.
+_PERSONAL = re.compile(
+    r"\b(sex|gender|marital|married|personal status|race|ethnic\w*|origin|nationality|"
+    r"native country|foreign|religion)\b"
+)
+_PAST = re.compile(r"\b(age|birth\w*|history|late payments?|delinq\w*|derog\w*|bankrupt\w*)\b")
+
+
+def require_classifier(model: Model, kind: str = "table") -> None:
+    if kind != "table" or model.units != "probability":
+        has = "predicts a number" if model.classes is None else "gives no probabilities"
+        raise XaiError(
+            "A credit decision needs a model that gives the probability of each outcome for a "
+            f"table of applicants, and this one {has if kind == 'table' else f'takes {kind}s'}."
+        )
+
+
+def find_column(name: str, names: Sequence[str], path: str, holder: str = "model") -> int:
+    if not (found := match_columns([name], names)):
+        raise XaiError(
+            f"In the policy, “{path}” names the column “{name}”, which the {holder} does not "
+            f"have. {suggest(name, list(names))}"
+        )
+    return names.index(found[name])
+
+
+def adverse_index(policy: Policy, model: Model) -> int:
+    require_classifier(model)
+    try:
+        return model.class_index(policy.adverse_class)
+    except XaiError as error:
+        raise XaiError(f"In the policy, “adverse_class” is wrong. {error}") from error
+
+
+class Terms:
+    def __init__(self, policy: Policy, schema: Schema) -> None:
+        self.policy, self._schema = policy, schema
+        self.notices: list[Notice] = []
+        self.features = [Feature()] * len(schema.columns)
+        self._links: dict[int, Formula] = {}
+        listed: dict[int, str] = {}
+        for name, feature in policy.features.items():
+            at = self._position(name, f"features.{name}")
+            if listed.setdefault(at, name) != name:
+                raise XaiError(f"The policy lists {quoted([listed[at], name])}: keep only one.")
+            self.features[at] = self._checked(feature, at, f"features.{name}")
+        self.groups = {name: self._group(name) for name in policy.groups}
+        grouped = [at for group in self.groups.values() for at in group]
+        if twice := {schema.names[at] for at in grouped if grouped.count(at) > 1}:
+            raise XaiError(f"The policy's groups list {quoted(sorted(twice))} twice. Keep one.")
+        self.denials = [self._denial(rule, at) for at, rule in enumerate(policy.denials, 1)]
+        try:
+            needs = {at: link.inputs - {at} for at, link in self._links.items()}
+            order = list(TopologicalSorter(needs).static_order())
+        except CycleError as error:
+            names = quoted(schema.names[at] for at in error.args[1][1:])
+            raise XaiError(f"The formulas of {names} follow from each other. Drop one.") from error
+        self._links = {at: self._links[at] for at in order if at in self._links}
+
+    def looks_personal(self, at: int) -> bool:
+        return not self.features[at].protected and bool(_PERSONAL.search(self._words(at)))
+
+    def follow(self, cells: Floats, origin: Floats) -> Mask:
+        """Brings the linked columns up to date in place. Returns which rows are possible."""
+        possible = np.ones(len(cells), dtype=bool)
+        for at, link in self._links.items():
+            if np.isnan(origin[[at, *link.named]]).any():
+                continue
+            others, feature = sorted(link.inputs - {at}), self.features[at]
+            moved = (cells[:, others] != origin[others]).any(axis=1)
+            values = link.values(cells, origin)
+            whole = self._schema.columns[at].kind == "integer"
+            if whole or feature.decimals is not None:
+                values = values.round(0 if whole else feature.decimals or 0)
+            low = -1e30 if feature.min is None else min(feature.min, origin[at])
+            high = 1e30 if feature.max is None else max(feature.max, origin[at])
+            fits = (values >= low) & (values <= high)
+            cells[:, at] = np.where(moved & fits, values, cells[:, at])
+            possible &= fits | ~moved
+        return possible
+
+    def broken_links(self, origin: Floats) -> list[int]:
+        """Linked columns whose value in the application is not what their formula gives."""
+        broken = []
+        for at, link in self._links.items():
+            decimals, whole = self.features[at].decimals, self._schema.columns[at].kind == "integer"
+            slack = 0.5 if whole else 0.0 if decimals is None else 0.5 * 10.0**-decimals
+            gap = abs(link.values(origin[None], origin)[0] - origin[at])
+            if gap > slack + 0.02 * abs(origin[at]):
+                broken.append(at)
+        return broken
+
+    def denied(self, cells: Floats, schema: Schema) -> Mask:
+        """rules × rows"""
+        hits = np.zeros((len(self.denials), len(cells)), dtype=bool)
+        for hit, (at, rule) in zip(hits, self.denials, strict=True):
+            column, values = schema.columns[at], cells[:, at]
+            hit |= np.isin(values, [column.encode_one(value)[1] for value in rule.among])
+            hit |= np.isnan(values) & rule.missing
+            if rule.above is not None:
+                hit |= values > column.encode_one(rule.above)[1]
+            if rule.below is not None:
+                hit |= values < column.encode_one(rule.below)[1]
+        return hits
+
+    def _position(self, name: str, path: str) -> int:
+        return find_column(name, self._schema.names, path)
+
+    def _number_column(self, name: str, path: str) -> int:
+        at = self._position(name, path)
+        if not self._schema.columns[at].numeric:
+            raise XaiError(f"In the policy, “{path}” needs numbers, and “{name}” holds categories.")
+        return at
+
+    def _words(self, at: int) -> str:
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", self._schema.names[at])
+        return spaced.casefold()
+
+    def _checked(self, feature: Feature, at: int, path: str) -> Feature:
+        column = self._schema.columns[at]
+        for name in ("min", "max", "step", "max_change", "formula"):
+            if getattr(feature, name) not in (None, ""):
+                self._number_column(column.name, f"{path}.{name}")
+        _check_values(column, feature.choices, f"{path}.choices")
+        if column.kind == "category" and feature.change in ("up", "down") and not feature.choices:
+            raise XaiError(
+                f"In the policy, “{path}” may go {feature.change}, but its values have no order. "
+                "List them in “choices”, lowest first, or use “any”."
+            )
+        fixed = _PERSONAL.search(self._words(at)) or _PAST.search(self._words(at))
+        if fixed and not feature.protected and (feature.change != "never" or feature.formula):
+            text = (
+                f"“{column.name}” reads as a personal trait or as past history, so no option "
+                'changes it. If it is neither, give it protected = "no" in the policy.'
+            )
+            self.notices.append(Notice("never-changed", text))
+            return replace(feature, change="never", formula="")
+        if feature.formula:
+            path += ".formula"
+            link = Formula(feature.formula, lambda name: self._number_column(name, path), path)
+            if feature.change != "never" and at not in link.inputs:
+                raise XaiError(
+                    f"In the policy, “{path}” would overwrite any change to “{column.name}”. "
+                    f"Leave out “change”, or use [{column.name}] in the formula."
+                )
+            self._links[at] = link
+        return feature
+
+    def _group(self, name: str) -> list[int]:
+        path = f"groups.{name}.columns"
+        members = sorted(self._position(each, path) for each in self.policy.groups[name].columns)
+        for at in members:
+            if self.features[at].protected in ("lawful", "prohibited"):
+                raise XaiError(
+                    f"In the policy, “{path}” would hide the protected column "
+                    f"“{self._schema.names[at]}” inside another reason. Take it out of the group."
+                )
+        return members
+
+    def _denial(self, rule: Denial, number: int) -> tuple[int, Denial]:
+        compares = rule.above is not None or rule.below is not None
+        at = (self._number_column if compares else self._position)(rule.column, f"denials.{number}")
+        if self._schema.columns[at].kind != "category":  # a rule may name a value not yet seen
+            _check_values(self._schema.columns[at], rule.among, f"denials.{number}.among")
+        elif unseen := _unseen(self._schema.columns[at], rule.among):
+            text = f"Denial rule {number} names {quoted(unseen)}, which no row has. Check it."
+            self.notices.append(Notice("unseen-denial", text))
+        return at, rule
+
+
+def _unseen(column: Column, values: Sequence[Any]) -> list[Any]:
+    def is_known(value: Any) -> bool:
+        try:
+            return column.encode_one(value)[0] is column
+        except XaiError:
+            return False
+
+    return [value for value in values if not is_known(value)]
+
+
+def _check_values(column: Column, values: Sequence[Any], path: str) -> None:
+    if unseen := _unseen(column, values):
+        known = "numbers" if column.numeric else quoted(column.levels, 12)
+        raise XaiError(
+            f"In the policy, “{path}” has {quoted(unseen)}, but “{column.name}” holds {known}."
+        )

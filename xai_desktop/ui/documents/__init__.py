@@ -1,0 +1,1 @@
+"""Letters and reports, on paper and as files."""

@@ -1,0 +1,46 @@
+"""Letters on paper."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+
+from xai_desktop.engine.wording import listing
+from xai_desktop.lending.letter import Letter
+from xai_desktop.ui.documents.pages import Pages, pdf_steps
+from xai_desktop.ui.theme import LIGHT
+
+# Templates may use these classes, so they are kept for good.
+_STYLE = f"""
+h1, h2 {{ font-weight: 600; }}
+h1 {{ font-size: large; margin-top: 18px; margin-bottom: 10px; }}
+h2 {{ font-size: medium; margin-top: 16px; margin-bottom: 4px; color: {LIGHT.accent_text}; }}
+p {{ margin-top: 7px; margin-bottom: 0; line-height: 112%; }}
+ol, ul {{ margin-top: 4px; margin-bottom: 0; }}
+li {{ margin-top: 5px; line-height: 108%; }}
+b {{ font-weight: 600; }}
+hr {{ background-color: {LIGHT.border_strong}; }}
+.lender {{ font-size: 20px; font-weight: 600; }}
+.quiet {{ color: {LIGHT.muted}; }}
+.fact {{ font-size: 11px; }}
+.small {{ font-size: 10px; margin-top: 16px; }}
+.closing {{ margin-top: 16px; }}
+"""
+
+
+def pages_of(letter: Letter) -> Pages:
+    rtl = letter.direction == "rtl"
+    return Pages(letter.html, letter.paper, style=_STYLE, rtl=rtl, mark=letter.mark)
+
+
+def save_steps(letters: Sequence[Letter], path: str | os.PathLike[str]) -> Iterator[list[str]]:
+    """Writes one PDF. After each letter, yields the characters in it that no font has."""
+    for pages in pdf_steps(map(pages_of, letters), path, letters[0].title):
+        yield pages.unprintable()
+
+
+def font_warning(unprintable: Iterable[str]) -> str:
+    if not (letters := sorted(set(unprintable))):
+        return ""
+    return (
+        f"No font on this computer has {listing(f'{c} (U+{ord(c):04X})' for c in letters)}, so "
+        "they print as boxes. Install a font for this script, such as Noto Sans, and start again."
+    )

@@ -1,0 +1,168 @@
+"""Rich text on pages: laid out once, and painted alike on a screen, in a PDF and on a printer."""
+
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt, QUrl
+from PySide6.QtGui import (
+    QAbstractTextDocumentLayout,
+    QColor,
+    QFont,
+    QImage,
+    QPagedPaintDevice,
+    QPageSize,
+    QPainter,
+    QPalette,
+    QPdfWriter,
+    QTextDocument,
+    QTextLayout,
+)
+
+from xai_desktop.errors import XaiError
+from xai_desktop.files.atomic import replacing
+from xai_desktop.ui.charts.render import offscreen_app
+from xai_desktop.ui.theme import LIGHT, font, translucent
+
+_DOTS = 96  # to the inch, in which sizes in "px" are meant
+_MARGINS = QMarginsF(76, 64, 76, 72)
+
+
+class _Sealed(QTextDocument):
+    """Shows pictures that are in the text itself, and reads no file that the text names."""
+
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        if QUrl(name).scheme() == "data":
+            return super().loadResource(kind, name)
+        blank = QImage(1, 1, QImage.Format.Format_ARGB32)
+        blank.fill(0)
+        return blank if kind == QTextDocument.ResourceType.ImageResource.value else ""
+
+
+class Pages:
+    """One document. `paper` is "A4" or "Letter"; `mark` is written across every page."""
+
+    def __init__(
+        self, html: str, paper: str, *, style: str = "", rtl: bool = False, mark: str = ""
+    ) -> None:
+        offscreen_app()
+        self.paper = QPageSize(getattr(QPageSize.PageSizeId, paper))
+        self.size = QSizeF(self.paper.sizePixels(_DOTS))
+        self._mark = mark
+        self._area = QRectF(0, 0, self.size.width(), self.size.height()).marginsRemoved(_MARGINS)
+        self._text = _Sealed()
+        self._text.setDefaultFont(_face(12))
+        self._text.setDocumentMargin(0)
+        self._text.setIndentWidth(22)
+        self._text.setDefaultStyleSheet(style)
+        option = self._text.defaultTextOption()
+        option.setUseDesignMetrics(True)
+        direction = Qt.LayoutDirection
+        option.setTextDirection(direction.RightToLeft if rtl else direction.LeftToRight)
+        self._text.setDefaultTextOption(option)
+        self._text.setHtml(html)
+        self._text.setPageSize(self._area.size())
+
+    def __len__(self) -> int:
+        return self._text.pageCount()
+
+    def paint(self, painter: QPainter, page: int) -> None:
+        """Into a rectangle of `size` at the painter's origin."""
+        area = self._area
+        if self._mark:
+            self._paint_mark(painter)
+        painter.save()
+        painter.translate(area.left(), area.top() - page * area.height())
+        context = QAbstractTextDocumentLayout.PaintContext()
+        context.clip = QRectF(0, page * area.height(), area.width(), area.height())
+        context.palette.setColor(QPalette.ColorRole.Text, QColor(LIGHT.text))
+        painter.setClipRect(context.clip.adjusted(-8, 0, 8, 0), Qt.ClipOperation.IntersectClip)
+        self._text.documentLayout().draw(painter, context)
+        painter.restore()
+        if len(self) > 1:
+            foot = QRectF(area.left(), area.bottom() + 16, area.width(), 20)
+            _write(painter, foot, f"{page + 1} / {len(self)}", 10, QColor(LIGHT.faint))
+
+    def unprintable(self) -> list[str]:
+        """The characters that no font on this computer has."""
+        letters = sorted(set(self._text.toPlainText() + self._mark) - {"\ufffc"})
+        return [letter for letter in letters if not can_print(letter)]
+
+    def _paint_mark(self, painter: QPainter) -> None:
+        head = QRectF(self._area.left(), 28, self._area.width(), 22)
+        _write(painter, head, self._mark, 13, QColor(LIGHT.bad))
+        painter.save()
+        painter.translate(self._area.center())
+        painter.rotate(-35)
+        size = min(150, 900 // len(self._mark) + 1)
+        _write(
+            painter, QRectF(-500, -150, 1000, 300), self._mark, size, translucent(LIGHT.bad, 0.08)
+        )
+        painter.restore()
+
+
+def can_print(letter: str) -> bool:
+    if letter.isascii() or letter.isspace() or unicodedata.category(letter) in ("Cf", "Cc"):
+        return True
+    line = QTextLayout(letter, _face(12))
+    line.beginLayout()
+    line.createLine()
+    line.endLayout()
+    return all(all(run.glyphIndexes()) for run in line.glyphRuns())
+
+
+def paint_steps(documents: Iterable[Pages], device: QPagedPaintDevice) -> Iterator[Pages]:
+    """Each document starts a page, shrunk if the device's paper is smaller. Yields after each."""
+    painter, is_first = QPainter(), True
+    if not painter.begin(device):
+        raise XaiError("The printer did not take the job. Check that it is on, or save a PDF.")
+    try:
+        for pages in documents:
+            room = QSizeF(device.width(), device.height())
+            scale = pages.size.scaled(room, Qt.AspectRatioMode.KeepAspectRatio).width()
+            for page in range(len(pages)):
+                if not is_first:
+                    device.newPage()
+                is_first = False
+                painter.resetTransform()
+                painter.scale(scale / pages.size.width(), scale / pages.size.width())
+                pages.paint(painter, page)
+            yield pages
+    finally:
+        painter.end()
+
+
+def pdf_steps(
+    documents: Iterable[Pages], path: str | os.PathLike[str], title: str
+) -> Iterator[Pages]:
+    """Writes one PDF on the first document's paper. The file changes only after the last step."""
+    first = next(rest := iter(documents))
+    with replacing(path) as draft:
+        output = QBuffer()  # Qt does not report a full disk
+        output.open(QBuffer.OpenModeFlag.WriteOnly)
+        writer = QPdfWriter(output)
+        writer.setTitle(title)
+        writer.setCreator("XAI Desktop")
+        writer.setPageSize(first.paper)
+        writer.setPageMargins(QMarginsF())
+        yield from paint_steps(chain([first], rest), writer)
+        draft.write_bytes(output.data().data())
+
+
+def _face(pixels: int) -> QFont:
+    """Without substituted shapes, which a PDF reader cannot turn back into characters."""
+    face = font()
+    face.setPixelSize(pixels)
+    face.clearFeatures()
+    face.setFeature(QFont.Tag("calt"), 0)
+    return face
+
+
+def _write(painter: QPainter, area: QRectF, text: str, pixels: int, colour: QColor) -> None:
+    face = _face(pixels)
+    face.setWeight(QFont.Weight.DemiBold)
+    painter.setFont(face)
+    painter.setPen(colour)
+    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
