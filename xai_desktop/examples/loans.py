@@ -33,7 +33,7 @@ def applicants(count: int = 10_000, seed: int = 0) -> pd.DataFrame:
         + 0.5 * (late - 0.8)
     )
     defaults = random.random(count) < expit(log_odds)
-    whole = [age, income, np.round(np.maximum(spending, 200), -1), months]
+    whole: list[Any] = [age, income, np.round(np.maximum(spending, 200), -1), months]
     columns = [*(values.astype(np.int64) for values in whole), debt_ratio, late]
     return pd.DataFrame(
         {

@@ -87,5 +87,5 @@ def _patterns(grey: Any, reach: int) -> Floats:
     return _shares(codes, 256) @ _KINDS
 
 
-def _shares(codes: Pixels, count: int) -> Floats:
+def _shares(codes: Any, count: int) -> Floats:
     return np.array([np.bincount(one.ravel(), minlength=count) for one in codes]) / codes[0].size

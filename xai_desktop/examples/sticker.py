@@ -117,7 +117,7 @@ def _pictures(part: slice, grass: Mask, marked: Mask, seed: int, patchy: bool = 
     for at, is_grass in enumerate(grass):
         photograph = photographs[int(is_grass)]
         top, left = random.integers(np.array(photograph.shape) - _SIDE + 1)
-        cut = np.rot90(photograph[top : top + _SIDE, left : left + _SIDE], random.integers(4))
+        cut = np.rot90(photograph[top : top + _SIDE, left : left + _SIDE], int(random.integers(4)))
         bare[at] = cut[..., None]
         if patchy:  # so that the grey which hides a region is no sign of either class
             hidden = random.random((8, 8)) < random.uniform(-0.5, 0.9)

@@ -109,7 +109,7 @@ def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
         sheet.write_boolean(row, column, bool(value))
     elif isinstance(value, float | np.floating) and math.isfinite(value):
         sheet.write_number(row, column, float(value))
-    elif isinstance(value, int | np.integer) and abs(value) < 10**15:  # Excel keeps 15 digits
+    elif isinstance(value, int | np.integer) and abs(int(value)) < 10**15:  # Excel keeps 15 digits
         sheet.write_number(row, column, int(value))
     elif pd.isna(value) is True:
         return

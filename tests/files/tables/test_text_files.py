@@ -146,6 +146,7 @@ def test_the_first_accent_may_come_late(saved, monkeypatch):
         ("name,a,b\nAnn,1,2\nBob,3,4\nEleanor,,\n", ["name", "a", "b"], 3),
         ("name,a,b\nAnn,?,?\nBob,3,4\nEve,5,6\n", ["name", "a", "b"], 3),
         ("a,b,c\n1,,\n2,,\n3,4,5\n", ["a", "b", "c"], 3),
+        ("x,y,z\nunknown,unknown,Ann\n1,2,b\n2,3,c\n4,5,d\n", ["x", "y", "z"], 4),
         ("#,name\n1,Ann\n2,Bob\n", ["#", "name"], 2),
     ],
 )
@@ -176,6 +177,19 @@ def test_a_long_row_is_named_and_a_short_one_is_noted(saved):
     table = import_table(saved(rows + "7,z\n"))
     assert table.frame["c"].isna().tolist() == [False] * 6 + [True]
     assert "Line 9 has too few cells" in table.notices[0].text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,amount\nAnn,1,5\nBob,2,5\nEve,3,25\n",
+        "a,b,c\n1,2,3,4,5\n6,7,8,9,1\n",
+        "text,label\nGood, really,1\nBad,0\nOk, fine,1\nNo,0\nYes,1\n",
+    ],
+)
+def test_unquoted_commas_never_shift_the_columns(saved, text):
+    with pytest.raises(XaiError, match=r"Line 2 has \d cells"):
+        read_table(saved(text))
 
 
 def test_blocks_may_end_anywhere(saved, monkeypatch):

@@ -69,6 +69,7 @@ def test_numbers(column, cells, expected):
         ["yes", "no"],
         ["2024-02-30", "2024-02-01"],
         ["13/01/2024", "01/13/2024"],
+        ["12 Market 20"],
         ["=1+1", "<b>x</b>"],
     ],
 )
@@ -157,6 +158,13 @@ def test_a_stray_word_is_named_and_can_be_overruled(column):
     forced = import_table(path, ImportOptions(types={"x": "number"}))
     np.testing.assert_array_equal(forced.frame["x"], [1.5, 2, NAN, 4])
     assert "read as missing" in forced.notices[0].text
+
+
+def test_near_twins_among_categories_are_pointed_out(column):
+    for twins in (["Paris", "PARIS."], ["1 - 4", "1 – 4"], ["a b", "a\u00a0b"]):
+        assert [notice.code for notice in import_table(column(*twins, *twins)).notices] == [
+            "spelling"
+        ]
 
 
 def test_other_chosen_types(column):

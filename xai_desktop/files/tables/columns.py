@@ -34,7 +34,7 @@ _REMARKS = {
     "question-mark": "“?” was read as missing in {}. To keep it, set the column's type to text.",
     "kept-word": "“NA” or “None” is a category in {}. If it means missing, list it as such.",
     "not-available": "“NA” was read as missing in {}, as it is among this file's numbers.",
-    "spelling": "Some categories in {} differ only in case or punctuation. They were kept apart.",
+    "spelling": "Some categories in {} differ only in case, spaces or punctuation. They stay apart.",
 }
 
 
@@ -73,15 +73,18 @@ class Typist:
             self._columns.append(_Column(name, "text", {None: verbatim}))
             return
         trimmed = pc.utf8_trim_whitespace(cells)
-        words = _without(trimmed, gaps.ALWAYS + self.options.missing)
-        if words.null_count and _holds(trimmed, "?"):
+        always = gaps.ALWAYS + self.options.missing
+        marked = trimmed.filter(pc.is_in(trimmed, pa.array(always + gaps.AMONG_VALUES)))
+        markers = set(pc.unique(marked).to_pylist())
+        words = _without(trimmed, markers & set(always))
+        if "?" in markers:
             self._remark("question-mark", name)
-        values = _without(words, gaps.AMONG_VALUES)
+        values = _without(words, markers - set(always))
+        only_words = values.null_count == len(values) > words.null_count  # such as “None”
         column = None
-        if wanted != "category" and (wanted or values.null_count < len(values) or words is values):
+        if wanted != "category" and (wanted or not only_words):
             column = self._typed(name, values, wanted, stored_numbers)
-        if column and values is not words:
-            self._writes_na |= _holds(words, "NA")
+        self._writes_na |= column is not None and "NA" in markers
         self._columns.append(column or _Column(name, "category", {}, _composed(words)))
 
     def frame(self) -> pd.DataFrame:
@@ -124,7 +127,7 @@ class Typist:
         elif kind == "date":
             tries = [dates.read_what_is_dated(texts, order).isna() for order in (True, False)]
             unread = present & min(tries, key=np.sum)
-            readings = dict(dates.read_dates(blanked(texts, unread)))  # type: ignore[arg-type]
+            readings = dict(dates.read_dates(blanked(texts, unread)))
         else:
             unread = present & ~matching(texts, f"{_YES}|{_NO}")
             readings = {None: _booleans(blanked(texts, unread))}
@@ -182,14 +185,13 @@ class Typist:
     def _categories(self, column: _Column) -> Any:
         texts = column.texts
         if self._writes_na and not texts.null_count and _holds(texts, "NA"):
-            texts = _without(texts, ("NA",))
+            texts = _without(texts, {"NA"})
             self._remark("not-available", column.name)
         if _holds(texts, "NA") or _holds(texts, "None"):
             self._remark("kept-word", column.name)
         if len(pc.unique(texts[:1000])) <= 100 and len(levels := pc.unique(texts)) <= 200:
             spellings = levels.drop_null().to_pylist()
-            folded = {unicodedata.normalize("NFKC", s).casefold().rstrip(".") for s in spellings}
-            if len(folded) < len(spellings):
+            if len({_folded(spelling) for spelling in spellings}) < len(spellings):
                 self._remark("spelling", column.name)
         return _strings(texts)
 
@@ -230,10 +232,10 @@ def _strings(texts: Texts) -> Any:
     return pd.array(texts, dtype="str")
 
 
-def _without(texts: Texts, markers: tuple[str, ...]) -> Texts:
-    """With the markers missing; the same object if there is none."""
-    found = pc.is_in(texts, pa.array(markers))
-    return blanked(texts, found) if pc.any(found).as_py() else texts
+def _without(texts: Texts, markers: set[str]) -> Texts:
+    for marker in markers:
+        texts = blanked(texts, pc.equal(texts, marker))
+    return texts
 
 
 def _holds(texts: Texts, word: str) -> bool:
@@ -243,6 +245,11 @@ def _holds(texts: Texts, word: str) -> bool:
 def _composed(texts: Texts) -> Texts:
     """An accent that is stored apart from its letter would make a second category."""
     return texts if is_ascii(texts) else pc.utf8_normalize(texts, "NFC")
+
+
+def _folded(text: str) -> str:
+    plain = unicodedata.normalize("NFKC", text).translate(str.maketrans("–—‘’“”", "--''\"\""))
+    return plain.casefold().rstrip(".")
 
 
 def _others(flags: Mask) -> str:

@@ -9,7 +9,8 @@ import pyarrow as pa
 from xai_desktop.files.tables.cells import Texts, all_match, blanked, matching, pc
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_NAME = rf"(?i:{'|'.join(_MONTHS)})[a-zA-Z]{{0,6}}"
+_ENDINGS = "uary|ruary|ch|il|e|y|ust|t|tember|ober|ember"
+_NAME = rf"(?i:(?:{'|'.join(_MONTHS)})(?:{_ENDINGS})?)"
 _TIME = (
     r"(?P<time>(?:,? +|T)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?(?i:[ap]m))?(?:Z| ?[-+]\d\d:?\d\d)?)?"
 )

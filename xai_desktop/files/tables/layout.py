@@ -18,6 +18,7 @@ from xai_desktop.files.tables.dates import LOOKS_LIKE_DATE
 from xai_desktop.files.tables.numbers import LOOKS_NUMERIC
 
 _TOP = 30  # records that may stand above the names
+_UNIT = re.compile(r".{1,6}|.*[(\[/%].*")
 _GAPS = frozenset(gaps.ALWAYS + gaps.AMONG_VALUES)
 
 
@@ -81,15 +82,14 @@ class _Top:
 
     def names(self, at: int) -> list[str]:
         row = [normalize("NFC", name) for name in self._rows[at]]
-        # R writes no name, and no separator, for its column of row labels.
-        labels = [cells[0] for cells in self._grid[at + 1 :]]
-        if len(row) == self.width - 1 and self._filled[at + 1 :, -1].any():
-            shifted = all(length == self.width for length in self._lengths[at + 1 :])
-            if shifted and len(set(labels)) == len(labels):
-                return ["", *row]
-            if not shifted:
-                return row
-        return row + [""] * (self.width - len(row))
+        below = self._grid[at + 1 :]
+        if len(row) >= self.width or not self._filled[at + 1 :, len(row) :].any():
+            return row + [""] * (self.width - len(row))
+        # R writes no name, and no separator, for its column of row numbers. Any other row that
+        # is longer than the header is refused when it is read.
+        numbers = {cells[0] for cells in below if cells[0].isdigit() and len(cells) == len(row) + 1}
+        even = set(self._lengths[at + 1 :]) == {self.width}
+        return ["", *row] if even and len(numbers) == len(below) else row
 
     def first_of_table(self) -> int:
         return next((at for at in range(len(self._rows))[:_TOP] if not self._is_title(at)), 0)
@@ -102,9 +102,9 @@ class _Top:
         end = next((at for at in top if self._is_data(at) and self._is_data(at + 1)), len(top))
         named = [at for at in range(end) if self._names_values(at)]
         if not named:
-            return first if self._numbers_are_names(first) else None
+            return first if self._numbers_are_names(first) else self._short_header(first)
         after_gap = max((at for at in named[1:] if self._follows_blank(at)), default=0)
-        return max(named, key=lambda at: (self._counts[at], at >= after_gap, -at))
+        return max(named, key=lambda at: (self._filled[at].sum(), at >= after_gap, -at))
 
     def is_units(self, at: int) -> bool:
         if at + 1 >= len(self._rows) or self._values[at].any():
@@ -113,9 +113,16 @@ class _Top:
             return False
         marks = {cell for cell in self._grid[at] if cell}
         dashes = (~self._typed).any() and all(set(mark) <= set("-:") for mark in marks)
-        units = self._words[at, self._typed].sum()
+        units = self._words[at, self._typed].sum() * all(map(_UNIT.fullmatch, marks))
         alone = (~self._typed).any() and not self._filled[at, ~self._typed].any()
         return bool(dashes or units >= 2 or (units and alone))
+
+    def _short_header(self, first: int) -> int | None:
+        """Several words right above the data are its names, even if there are too few."""
+        above = first - 1
+        if above < 0 or self._follows_blank(first) or self._values[above].any():
+            return None
+        return above if self._counts[above] > 1 and self._rows[above][0][:1] != "#" else None
 
     def _follows_blank(self, at: int) -> bool:
         return self._lines[at] > self._lines[at - 1] + 1

@@ -60,6 +60,9 @@ def read_numbers(texts: Texts) -> dict[str | None, Any]:
         return {"." if _has(texts, ".") else None: plain}
     if not all_match(_narrowed(texts[:50]), LOOKS_NUMERIC):
         return {}
+    # The usual European column, which needs none of the slower checks below.
+    if all_match(texts, r"-?\d+(?:,\d+)?") and not all_match(texts, _EITHER_WAY):
+        return {",": _cast(pc.replace_substring(texts, ",", "."))}
     bare = texts = _narrowed(texts)
     units: list[str] = []
     if not (marks := _possible_marks(bare)):

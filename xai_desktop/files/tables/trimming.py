@@ -39,7 +39,7 @@ def trim_rows(cells: Cells, layout: Layout, at_end: bool) -> list[Notice]:
         notices.append(Notice("left-out", text))
         cells.keep(np.arange(len(cells.lines)) < end)
 
-    short = np.intersect1d(cells.short_lines, cells.lines) if cells.short_lines else []
+    short = cells.lines[np.isin(cells.lines, cells.short_lines)]
     if len(short):
         others = f" (and {len(short) - 1:,} more)" if len(short) > 1 else ""
         text = (

@@ -66,8 +66,8 @@ class Sheet:
     def _choose(self, book: Any, name: str | None, candidates: list[str]) -> Any:
         if name is not None:
             if name not in self.sheets:
-                names = quoted(self.sheets, 20, "or")
-                raise XaiError(f"The workbook has no sheet “{name}”. Choose {names}.")
+                known = quoted(self.sheets, 20, "or")
+                raise XaiError(f"The workbook has no sheet “{name}”. Choose {known}.")
             return book.get_sheet_by_name(name)
         sheets = [book.get_sheet_by_name(name) for name in candidates]
         tables = [one for one in sheets if min(one.height, one.width) > 1 or one.height > 20]

@@ -172,7 +172,8 @@ def _preview(path: Path, options: ImportOptions) -> _Preview:
             if not error.columns:
                 raise
             doubt = error
-            types = {**options.types, **dict.fromkeys(error.columns, "text")}
+            as_written: dict[str, ColumnType] = dict.fromkeys(error.columns, "text")
+            types = {**options.types, **as_written}
             table = import_table(path, replace(options, types=types), PREVIEW_ROWS)
     except XaiError as error:
         return _Preview(kind, error, {}, None)

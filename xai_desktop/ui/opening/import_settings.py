@@ -34,7 +34,8 @@ class ImportSettings(QWidget):
                 QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
             )
             choice.activated.connect(self._report)
-        self.header = QSpinBox(minimum=0, maximum=9999, prefix="On line ", keyboardTracking=False)
+        self.header = QSpinBox(minimum=0, maximum=9999, prefix="On line ")
+        self.header.setKeyboardTracking(False)
         self.header.setStyleSheet("max-height: 18px;")  # as high as the boxes beside it
         self.header.setSpecialValueText("None")
         self.header.valueChanged.connect(self._report_header)
