@@ -1,0 +1,124 @@
+"""Frames, curves, keys and bars that the Overview's charts share."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainterPath, QPainterPathStroker, QPolygonF
+
+from xai_desktop.engine.wording import number
+from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
+from xai_desktop.ui.charts.canvas import Canvas, Colour, Run, width
+from xai_desktop.ui.charts.labels import share_tick
+
+KEY_HEIGHT = 20
+
+
+def number_tick(value: float) -> str:
+    return number(value, 10)
+
+
+def tick_for(units: str) -> Callable[[float], str]:
+    return share_tick if units == "probability" else number_tick
+
+
+class Axis(NamedTuple):
+    low: float
+    high: float
+    title: str = ""
+    label: Callable[[float], str] = number_tick
+    marks: Sequence[tuple[float, str]] | None = None  # in place of round ticks
+
+    def ticks(self, scale: Scale, spacing: float) -> list[tuple[float, str]]:
+        if self.marks is None:
+            return [(value, self.label(value)) for value in scale.ticks(spacing)]
+        return [mark for mark in self.marks if self.low <= mark[0] <= self.high]
+
+
+def padded(values: Any, share: float = 0.04) -> tuple[float, float]:
+    """The range of the values, with a margin."""
+    low, high = float(np.min(values)), float(np.max(values))
+    margin = share * (high - low) or 0.05 * abs(high) or 0.5
+    return low - margin, high + margin
+
+
+def caption(text: str) -> Run:
+    return Run(text, "muted", "caption")
+
+
+def draw_frame(canvas: Canvas, area: QRectF, across: Axis, up: Axis) -> tuple[Scale, Scale]:
+    """Grid, ticks and titles; the upright axis has its title above it."""
+    top = area.top() + (22 if up.title else 6)
+    y = Scale(up.low, up.high, area.bottom() - AXIS_HEIGHT * (1 + bool(across.title)) - 2, top)
+    ticks = up.ticks(y, 36)
+    left = area.left() + max((width(tick(text)) for _, text in ticks), default=0) + 8
+    x = Scale(across.low, across.high, left, area.right() - 6)
+    canvas.text(area.left(), area.top() + 7, caption(up.title), room=area.width())
+    for value, text in ticks:
+        canvas.line(x.start, y(value), x.end, y(value), canvas.colours.border)
+        canvas.text(left - 6, y(value), tick(text), align="right")
+    draw_across(canvas, across, x, y.end, y.start, area)
+    return x, y
+
+
+def draw_across(
+    canvas: Canvas, axis: Axis, x: Scale, top: float, bottom: float, area: QRectF
+) -> None:
+    """A level axis below `bottom`, with its grid."""
+    ticks = [(x(value), tick(text)) for value, text in axis.ticks(x, 64)]
+    for at in draw_ticks(canvas, ticks, bottom + 10, area.left(), area.right()):
+        canvas.line(at, top, at, bottom, canvas.colours.border)
+    middle = (x.start + x.end) / 2
+    canvas.text(middle, bottom + 26, caption(axis.title), align="centre", room=x.end - x.start)
+
+
+def draw_curve(
+    canvas: Canvas, points: Iterable[tuple[float, float]], colour: Colour, thickness: float = 2
+) -> None:
+    path = QPainterPath()
+    path.addPolygon(QPolygonF([QPointF(x, y) for x, y in points]))
+    pen = QPainterPathStroker()
+    pen.setWidth(thickness)
+    pen.setJoinStyle(Qt.PenJoinStyle.BevelJoin)
+    outline = pen.createStroke(path).simplified().toFillPolygon()
+    canvas.polygon(((corner.x(), corner.y()) for corner in outline.toList()), colour)
+
+
+def draw_key(
+    canvas: Canvas, entries: Iterable[tuple[str, Colour]], left: float, y: float, right: float
+) -> float:
+    """Dots with their names, as many as fit; returns where they end."""
+    for name, colour in entries:
+        room = min(width(caption(name)) + 1, 170)
+        if left + 10 + room > right:
+            break
+        canvas.dot(left + 3, y, 3, colour)
+        left += 20 + canvas.text(left + 10, y, caption(name), room=room)
+    return left
+
+
+def lanes(area: QRectF, count: int, least: float, most: float) -> list[QRectF]:
+    """Equal strips from the top: `count` of them, or as many as fit."""
+    shown = max(min(count, int(area.height() // least)), 0)
+    height = min(area.height() / max(shown, 1), most)
+    return [
+        QRectF(area.left(), area.top() + at * height, area.width(), height) for at in range(shown)
+    ]
+
+
+def name_room(names: Iterable[str], most: float) -> float:
+    return min(max((width(Run(name)) for name in names), default=0) + 14, most)
+
+
+def draw_bar(
+    canvas: Canvas, start: float, end: float, y: float, colour: Colour, height: float = 12
+) -> None:
+    size = max(abs(end - start), 1)
+    canvas.box(QRectF(min(start, end), y - height / 2, size, height), colour, min(2, size / 2))
+
+
+def draw_rest(canvas: Canvas, area: QRectF, hidden: int) -> None:
+    """Say, at the foot, that not everything had room."""
+    if hidden > 0:
+        canvas.text(area.left(), area.bottom() - 7, tick(f"and {hidden:,} more"))
