@@ -159,9 +159,15 @@ def test_resnet_by_name_with_all_three_methods(library, resnet):
     assert total == pytest.approx(shap.prediction, abs=1e-5)  # the network works in float32
     lime = explainer.lime(CAT, segments=sixths, samples=100)
     assert lime.parts[0].segment in [part.segment for part in shap.parts[:3]]
-    anchor = explainer.anchor(CAT, threshold=0.7, delta=0.2, segments=sixths).to_dict()
-    assert anchor["rule"]
-    assert anchor["precision"] >= 0.7
+
+    quarters = rows // 150 * 2 + columns // 226
+    anchor = explainer.anchor(CAT, threshold=0.8, delta=0.2, segments=quarters, budget=128)
+    assert anchor.certified
+    # The rule's true precision, from every picture that it allows.
+    fixed = [condition["segment"] for condition in anchor.to_dict()["rule"]]
+    masks = [mask for mask in np.ndindex(2, 2, 2, 2) if all(mask[at] for at in fixed)]
+    allowed = np.where(np.array(masks)[:, quarters, None], CAT, np.uint8(128))
+    assert np.mean(resnet.scores(allowed).argmax(axis=1) == resnet.class_index(shap.target)) >= 0.8
 
 
 @pytest.mark.filterwarnings("ignore")
