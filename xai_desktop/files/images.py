@@ -8,6 +8,7 @@ import pandas as pd
 from PIL import Image, ImageOps
 
 from xai_desktop.engine.arrays import Pixels
+from xai_desktop.engine.pictures import resized
 from xai_desktop.errors import XaiError
 
 MOST_PIXELS = 80_000_000
@@ -28,12 +29,6 @@ def read_image(path: str | os.PathLike[str]) -> Pixels:
 def read_resized(path: str | os.PathLike[str], size: tuple[int, int]) -> Pixels:
     """The picture at `size` (height, width). Large JPEGs are decoded small, which is quicker."""
     return resized(np.asarray(_open(Path(path), 2 * max(size))), size)
-
-
-def resized(image: Pixels, size: tuple[int, int]) -> Pixels:
-    if image.shape[:2] == size:
-        return image
-    return np.array(Image.fromarray(image).resize(size[::-1], Image.Resampling.BILINEAR))
 
 
 def list_images(folder: str | os.PathLike[str]) -> pd.DataFrame:

@@ -34,7 +34,7 @@ _REMARKS = {
     "question-mark": "“?” was read as missing in {}. To keep it, set the column's type to text.",
     "kept-word": "“NA” or “None” is a category in {}. If it means missing, list it as such.",
     "not-available": "“NA” was read as missing in {}, as it is among this file's numbers.",
-    "spelling": "Some categories in {} differ only in case, spaces or punctuation. They stay apart.",
+    "spelling": "Categories in {} differ only in case, spaces or punctuation, and stay apart.",
 }
 
 
@@ -125,8 +125,7 @@ class Typist:
             values, unread = numbers.read_what_is_numeric(texts, self.options.decimal)
             readings = _numbers(blanked(texts, unread), stored) or {None: values}
         elif kind == "date":
-            tries = [dates.read_what_is_dated(texts, order).isna() for order in (True, False)]
-            unread = present & min(tries, key=np.sum)
+            unread = dates.undated(texts)
             readings = dict(dates.read_dates(blanked(texts, unread)))
         else:
             unread = present & ~matching(texts, f"{_YES}|{_NO}")
@@ -149,8 +148,7 @@ class Typist:
             if kind == "number":
                 strays = numbers.read_what_is_numeric(texts, self.options.decimal)[1]
             else:
-                tries = [dates.read_what_is_dated(texts, order).isna() for order in (True, False)]
-                strays = as_mask(texts.is_valid()) & min(tries, key=np.sum)
+                strays = dates.undated(texts)
             cause = f"“{name}” mixes units"
             if strays.any():
                 where = self._where(name, texts, int(strays.argmax()))

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from xai_desktop.files.tables.cells import Texts, all_match, blanked, matching, pc
+from xai_desktop.engine.arrays import Mask
+from xai_desktop.files.tables.cells import Texts, all_match, as_mask, blanked, matching, pc
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _ENDINGS = "uary|ruary|ch|il|e|y|ust|t|tember|ober|ember"
@@ -45,7 +46,7 @@ def read_dates(texts: Texts) -> dict[bool | None, Any]:
             return {}
     readings: dict[bool | None, Any] = {}
     for dayfirst in (True, False):
-        dates = read_what_is_dated(texts, dayfirst)
+        dates = _dates(texts, dayfirst)
         if dates.isna().sum() == texts.null_count:
             readings[dayfirst] = dates
     if len(readings) == 2 and readings[True].equals(readings[False]):
@@ -53,7 +54,13 @@ def read_dates(texts: Texts) -> dict[bool | None, Any]:
     return readings
 
 
-def read_what_is_dated(texts: Texts, dayfirst: bool) -> Any:
+def undated(texts: Texts) -> Mask:
+    """The cells that are no date, in the order of day and month that explains the most."""
+    tries = [_dates(texts, dayfirst).isna() for dayfirst in (True, False)]
+    return as_mask(texts.is_valid()) & min(tries, key=np.sum)
+
+
+def _dates(texts: Texts, dayfirst: bool) -> Any:
     """Dates, missing where a cell is none. If some have a time zone, all are given in UTC."""
     distinct = pc.unique(texts).drop_null()
     spelled = pa.nulls(len(distinct), pa.string())
