@@ -42,6 +42,8 @@ class Report:
         self._arms, self._beam = arms, ()
 
     def offer(self, arm: Arm) -> None:
+        if arm is self.leader:
+            return
         lower, _ = bounds([arm, self.leader], SEARCH_LEVEL)
         if lower[0] > lower[1]:
             self.leader = arm
@@ -96,7 +98,7 @@ class Report:
         shown = ranked(list(chosen)[: max(_SHOWN, len(self._beam) + 3)])
         tallies = [arm.certificate if arm.certificate and arm in tested else arm for arm in shown]
         precisions, draws = [t.precision for t in tallies], [t.draws for t in tallies]
-        lower, upper = kl_bounds(precisions, draws, level_for(self.blank.delta), halvings=11)
+        lower, upper = kl_bounds(precisions, draws, level_for(self.blank.delta), halvings=10)
         return tuple(
             Candidate(
                 rule=arm.rule,

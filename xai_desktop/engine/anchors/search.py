@@ -1,8 +1,9 @@
 """The search for the widest rule that can be certified.
 
-A beam of rules grows by one condition a round. Whenever a rule looks good enough and is wider
-than the best so far, it faces the certificate. The winner is then loosened for as long as a
-looser form can be certified too.
+A beam of rules grows by one condition a round. The widest rule that looks good enough becomes
+the one to beat, and is then loosened for as long as a looser form looks good too. Certificates
+are dear, so a rule faces one at once only if it is much wider than the last certified rule; the
+others wait until the end.
 """
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
@@ -11,7 +12,7 @@ from xai_desktop.engine.anchors.certificate import Certificate, share_of_delta
 from xai_desktop.engine.anchors.lucb import in_doubt, ranked
 from xai_desktop.engine.anchors.report import Report
 from xai_desktop.engine.anchors.settings import AnchorSettings
-from xai_desktop.engine.anchors.trials import Arm, Trials, bounds
+from xai_desktop.engine.anchors.trials import Arm, Trials, distances
 from xai_desktop.engine.neighborhoods.base import Coverage
 from xai_desktop.engine.rules import AnchorResult, Condition, Rule, with_condition, without_part
 
@@ -22,7 +23,9 @@ _MOST_WIDENINGS = 6
 _ROUND_SHARE = 1 / 14  # of the budget
 _LUCB_STEPS = 4
 _SCREEN_LEVEL = 1.2
+_SURE_LEVEL = 5.0
 _SCREEN_WIDTH = 12
+_WORTH_A_CERTIFICATE = 1.5  # times the coverage of the last certified rule
 _PATIENCE = 3  # rounds without a better precision before the beam gives up
 
 
@@ -33,7 +36,9 @@ class Search:
         self.trials, self.coverage, self.settings, self.report = trials, coverage, settings, report
         self.neighborhood = trials.neighborhood
         self.arms: dict[Rule, Arm] = {}
-        self.best: Arm | None = None  # certified
+        self.best: Arm | None = None  # the rule to beat
+        self.certified: Arm | None = None
+        self.unproven: list[Arm] = []  # wider than `certified`, and good enough on the face of it
         self.attempts = 0
         self.worth: dict[Condition, float] = {}  # each condition's latest gain in precision
         # Kept back to measure the final rule afresh if none was certified.
@@ -46,8 +51,9 @@ class Search:
             yield from self._widen()
             if self.best is before:
                 break
-        final = self.best or self.report.leader
-        if not self.best:
+        yield from self._prove_the_rest()
+        final = self.certified or self.report.leader
+        if not self.certified:
             final.certificate, final.failures = self._next_certificate(), []
             self.report.begin("certify", "Measuring the best rule", [final])
             yield from self._test(final, self.trials.left, precise_to=self.reserve)
@@ -64,7 +70,10 @@ class Search:
 
     @property
     def _spendable(self) -> int:
-        return self.trials.left - self.reserve
+        """The budget that is left, less what the end of the search will need."""
+        return self.trials.left - (
+            self.settings.certificate_draws if self.unproven else self.reserve
+        )
 
     def _grow(self) -> Snapshots:
         beam = [self._arm((), None)]
@@ -72,7 +81,7 @@ class Search:
         self.report.begin("start", "Trying no condition at all", beam)
         yield from self.trials.draw(beam, min(128, self.settings.budget // 10))
         yield self.report.snapshot(beam)
-        yield from self._certify_widest(beam)
+        yield from self._screen(beam)
         record, stalled = 0.0, 0
         for number in range(1, _MOST_ROUNDS + 1):
             allowance = min(int(self.settings.budget * _ROUND_SHARE), self._spendable)
@@ -82,11 +91,18 @@ class Search:
             self.report.begin("grow", f"Searching rules of length {number}", arms)
             yield from self._race(arms, allowance)
             self._note_worth(arms)
-            yield from self._certify_widest(arms)
-            beam = ranked([arm for arm in arms if self._is_wider(arm)])[: self.settings.beam]
+            yield from self._screen(arms)
+            beam = self._survivors(arms)
             yield self.report.snapshot((), beam)
             promise = beam[0].promise if beam else 0.0
             record, stalled = (promise, 0) if promise > record else (record, stalled + 1)
+
+    def _survivors(self, arms: Sequence[Arm]) -> list[Arm]:
+        """The most precise rules and, since precision is bought with coverage, the thriftiest."""
+        alive = ranked([arm for arm in arms if self._is_wider(arm)])
+        precise = (self.settings.beam + 1) // 2
+        rest = sorted(alive[precise:], key=lambda arm: arm.thrift, reverse=True)
+        return [*alive[:precise], *rest][: self.settings.beam]
 
     def _widen(self) -> Snapshots:
         """Drops a condition, loosens one, or trades one for another."""
@@ -107,10 +123,10 @@ class Search:
         count = min(64, self._spendable // (2 * max(len(arms), 1)))
         if not arms or count < 8:
             return
-        self.report.begin("widen", "Widening the certified rule", arms)
+        self.report.begin("widen", "Widening the best rule", arms)
         yield from self.trials.draw(arms, count)
         yield self.report.snapshot(arms)
-        yield from self._certify_widest(arms)
+        yield from self._screen(arms)
 
     def _children(self, beam: Sequence[Arm], most: int) -> list[Arm]:
         pairs = [(c, arm.rule) for arm in beam for c in self.neighborhood.extensions(arm.rule)]
@@ -156,44 +172,55 @@ class Search:
             if not contested or count < 2:
                 return
 
-    def _certify_widest(self, arms: Sequence[Arm]) -> Snapshots:
-        """Screens the arms, widest first, until one is certified or none is left."""
+    def _screen(self, arms: Sequence[Arm]) -> Snapshots:
+        """Goes through the arms, widest first, until one is good enough or none is left."""
         waiting = sorted(arms, key=lambda arm: arm.reach, reverse=True)
         width = min(_SCREEN_WIDTH, 3 * self.settings.beam)
         while waiting := self._hopeful(waiting):
-            widest = waiting[0]
-            if self._is_ready(widest):
-                if (yield from self._certify(widest)):
+            widest, unsure = waiting[0], self._unsure(waiting[:width])
+            if widest in unsure:
+                count = min(max(widest.draws, 16), 400, self._spendable // (3 * len(unsure)))
+                if count < 8:
                     return
-                continue
-            unsure = [arm for arm in waiting[:width] if not self._is_ready(arm)]
-            count = min(max(widest.draws, 16), 400, self._spendable // (3 * len(unsure)))
-            if count < 8:
+                yield from self.trials.draw(unsure, count)
+                yield self.report.snapshot(unsure)
+            elif (
+                self.certified and widest.coverage <= _WORTH_A_CERTIFICATE * self.certified.coverage
+            ):
+                self.best = widest
+                self.unproven.append(widest)
                 return
-            yield from self.trials.draw(unsure, count)
-            yield self.report.snapshot(unsure)
+            elif (yield from self._certify(widest, self._spendable)):
+                return
 
     def _hopeful(self, arms: Sequence[Arm]) -> list[Arm]:
-        _, upper = bounds(arms, _SCREEN_LEVEL)
-        goal, enough = self.settings.goal, self.settings.certificate_draws // 6
+        enough = self.settings.screening_draws
         return [
             arm
-            for arm, bound in zip(arms, upper.tolist(), strict=True)
-            if not arm.certificate and (arm.precision if arm.draws >= enough else bound) >= goal
+            for arm, distance in zip(arms, distances(arms, self.settings.goal), strict=True)
+            if not arm.certificate and distance >= (0 if arm.draws >= enough else -_SCREEN_LEVEL)
         ]
 
-    def _is_ready(self, arm: Arm) -> bool:
-        if arm.draws >= self.settings.certificate_draws // 6:
-            return True
-        return arm.precision >= self.settings.goal and (
-            bounds([arm], 2 * _SCREEN_LEVEL)[0][0] > self.settings.threshold
-        )
+    def _unsure(self, arms: Sequence[Arm]) -> list[Arm]:
+        return [
+            arm
+            for arm, distance in zip(arms, distances(arms, self.settings.threshold), strict=True)
+            if arm.draws < self.settings.screening_draws and distance < _SURE_LEVEL
+        ]
 
-    def _certify(self, arm: Arm) -> Generator[AnchorResult | None, None, bool]:
+    def _prove_the_rest(self) -> Snapshots:
+        if self.unproven:
+            self.report.begin("certify", "Certifying the widest rule", self.unproven[::-1])
+        for arm in self.unproven[::-1]:
+            if self.trials.left > 0 and (yield from self._certify(arm, self.trials.left)):
+                return
+
+    def _certify(self, arm: Arm, most: int) -> Generator[AnchorResult | None, None, bool]:
         arm.certificate = self._next_certificate()
-        yield from self._test(arm, min(self.settings.certificate_draws, self._spendable))
+        yield from self._test(arm, most)
         if arm.certificate.granted:
-            self.best = self.report.leader = arm
+            self.best = self.certified = self.report.leader = arm
+            self.unproven = []
             yield self.report.snapshot(())
         return arm.certificate.granted
 
@@ -207,7 +234,7 @@ class Search:
         certificate = arm.certificate
         assert certificate is not None
         most = min(most, self.settings.certificate_draws)
-        first = min(max(self.settings.budget // 800, 32), 512)
+        first = min(max(self.settings.budget // 800, 32), 500)
         while not certificate.granted and certificate.draws < most:
             if certificate.draws >= max(precise_to, 1) and certificate.hopeless(most):
                 return

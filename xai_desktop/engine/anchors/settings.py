@@ -34,3 +34,8 @@ class AnchorSettings:
         """The most draws for one certificate."""
         wanted = 20 * self.threshold * (1 - self.threshold) / (self.goal - self.threshold) ** 2
         return int(min(max(wanted, 1000), self.budget / 4))
+
+    @property
+    def screening_draws(self) -> int:
+        """The most draws that the search spends on one rule."""
+        return self.certificate_draws // 6

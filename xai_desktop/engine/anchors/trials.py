@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 
-from xai_desktop.engine.anchors.bounds import kl_bounds
+from xai_desktop.engine.anchors.bounds import kl, kl_bounds
 from xai_desktop.engine.anchors.certificate import Certificate
+from xai_desktop.engine.anchors.memory import Memory
 from xai_desktop.engine.anchors.outcome import Outcome
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.neighborhoods.base import Recipes
@@ -41,6 +44,11 @@ class Arm:
         return (self.hits + 0.05 * self.closeness) / max(self.draws, 1)
 
     @property
+    def thrift(self) -> float:
+        """The odds of keeping the prediction, times the coverage that is left."""
+        return (self.hits + 0.5) / (self.draws - self.hits + 1.5) * (self.coverage + 1e-4)
+
+    @property
     def reach(self) -> tuple[float, int]:
         """The widest coverage wins, then the shortest rule."""
         return self.coverage, -len(self.rule)
@@ -48,7 +56,14 @@ class Arm:
 
 def bounds(arms: Sequence[Arm], level: float) -> tuple[Floats, Floats]:
     precisions = [arm.precision for arm in arms]
-    return kl_bounds(precisions, [arm.draws for arm in arms], level, halvings=11)
+    return kl_bounds(precisions, [arm.draws for arm in arms], level, halvings=10)
+
+
+def distances(arms: Sequence[Arm], precision: float) -> list[float]:
+    """The level at which each arm's bound would just reach `precision`; negative from below."""
+    found = np.array([arm.precision for arm in arms])
+    levels = kl(found, precision) * [arm.draws for arm in arms]
+    return np.copysign(levels, found - precision).tolist()
 
 
 class Trials:
@@ -57,28 +72,35 @@ class Trials:
         self.neighborhood = query.neighborhood
         self.left = budget
         self.looks = 0
-        self._random = np.random.default_rng(seed)
+        self._search_random, self._fresh_random = np.random.default_rng(seed).spawn(2)
+        self._shared = np.empty((0, self.neighborhood.dimensions))
+        self._memory = Memory(query, outcome)
 
     def draw(self, arms: Sequence[Arm], count: int) -> Work[None]:
-        """Adds `count` draws to the tally of each arm."""
-        uniforms = self._uniforms(count)
-        step = max(_MOST_CELLS_AT_ONCE // uniforms.size, 1)
+        """Adds `count` draws to the tally of each arm. Every arm's nth draw has the same luck."""
+        step = max(_MOST_CELLS_AT_ONCE // (count * self.neighborhood.dimensions), 1)
+        arms = sorted(arms, key=attrgetter("draws"))
         for start in range(0, len(arms), step):
             some = arms[start : start + step]
-            recipes = self.neighborhood.sample([arm.rule for arm in some], uniforms)
-            scores = yield from self.query.outputs(recipes)
-            hits = self.outcome.kept(scores).reshape(-1, count).sum(axis=1).tolist()
-            closeness = self.outcome.closeness(scores).reshape(-1, count).sum(axis=1).tolist()
+            recipes = [
+                self.neighborhood.sample([arm.rule for arm in alike], self._luck(drawn, count))
+                for drawn, alike in groupby(some, attrgetter("draws"))
+            ]
+            found = yield from self._memory.recall(
+                np.concatenate(recipes) if recipes[1:] else recipes[0]
+            )
+            hits, closeness = found.T.reshape(2, -1, count).sum(axis=2).tolist()
             for arm, hit, close in zip(some, hits, closeness, strict=True):
-                arm.hits += hit
+                arm.hits += round(hit)
                 arm.draws += count
                 arm.closeness += close
-            self.left -= len(recipes)
+            self.left -= len(found)
             self.looks += len(some)
 
     def draw_fresh(self, arm: Arm, certificate: Certificate, count: int) -> Work[None]:
         """Adds `count` draws to the certificate alone, and keeps some that failed."""
-        recipes = self.neighborhood.sample([arm.rule], self._uniforms(count))
+        uniforms = self._fresh_random.random((count, self.neighborhood.dimensions))
+        recipes = self.neighborhood.sample([arm.rule], uniforms)
         scores = yield from self.query.outputs(recipes)
         failed = np.flatnonzero(~self.outcome.kept(scores))
         certificate.add(count - len(failed), count)
@@ -86,5 +108,8 @@ class Trials:
         arm.failures += zip(recipes[failed], scores[failed], strict=True)
         self.left -= count
 
-    def _uniforms(self, count: int) -> Floats:
-        return self._random.random((count, self.neighborhood.dimensions))
+    def _luck(self, start: int, count: int) -> Floats:
+        if (short := start + count - len(self._shared)) > 0:
+            more = self._search_random.random((max(short, start), self.neighborhood.dimensions))
+            self._shared = np.concatenate([self._shared, more])
+        return self._shared[start : start + count]

@@ -5,11 +5,9 @@ from dataclasses import asdict, replace
 
 import numpy as np
 from scipy.special import stdtrit
-from scipy.stats import qmc
 
-from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.lime.fit import Fit, fit
-from xai_desktop.engine.lime.samples import Block, kernel
+from xai_desktop.engine.lime.samples import SCRAMBLES, Block, kernel, scrambles
 from xai_desktop.engine.lime.settings import LimeSettings
 from xai_desktop.engine.lime.surrogates import Leaf
 from xai_desktop.engine.neighborhoods.base import Perturbation
@@ -20,17 +18,9 @@ from xai_desktop.errors import XaiError
 
 __all__ = ["LimeSettings", "lime_steps", "scrambles"]
 
-SCRAMBLES = 8
-POOR_FIT = 0.5
+POOR_FIT = 0.3
 _FEWEST_EFFECTIVE = 30
 _MOST_CELLS = 60_000_000
-
-
-def scrambles(samples: int, dimensions: int, seed: int) -> Iterator[Floats]:
-    """Independent blocks of evenly spread uniform numbers, `samples` in all."""
-    for at, random in enumerate(np.random.default_rng(seed).spawn(SCRAMBLES)):
-        count = (samples + at) // SCRAMBLES
-        yield qmc.Sobol(dimensions, rng=random).random_base2((count - 1).bit_length())[:count]
 
 
 def lime_steps(

@@ -1,12 +1,33 @@
 """Weighted samples, and the sums that a linear fit needs from them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
+from scipy.stats import qmc
 
 from xai_desktop.engine.arrays import Floats, Ints
+
+SCRAMBLES = 8
+_BITS = 30
+
+
+def scrambles(samples: int, dimensions: int, seed: int) -> Iterator[Floats]:
+    """Independent blocks of evenly spread uniform numbers, `samples` in all.
+
+    Each is one Sobol net with its binary digits flipped at random.
+    """
+    net = _net((-(-samples // SCRAMBLES) - 1).bit_length(), dimensions)
+    flips = np.random.default_rng(seed).integers(1 << _BITS, size=(SCRAMBLES, dimensions))
+    for at, flip in enumerate(flips.astype(np.int32)):
+        yield (net[: (samples + at) // SCRAMBLES] ^ flip) / (1 << _BITS)
+
+
+@lru_cache(maxsize=2)
+def _net(power: int, dimensions: int) -> np.ndarray:
+    points = qmc.Sobol(dimensions, bits=_BITS, rng=0).random_base2(power)
+    return np.asfortranarray(points * (1 << _BITS), dtype=np.int32)
 
 
 def kernel(distances: Floats, width: float) -> Floats:

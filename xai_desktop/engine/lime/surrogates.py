@@ -38,7 +38,12 @@ def fit_tree(blocks: Sequence[Block], chosen: Ints, origin: Floats) -> Surrogate
 
     features = np.concatenate([block.features for block in blocks])[:, chosen]
     outputs = np.concatenate([block.outputs for block in blocks])
-    fitted = DecisionTreeRegressor(max_depth=3, min_weight_fraction_leaf=0.01, random_state=0)
+    fitted = DecisionTreeRegressor(
+        max_depth=3,
+        min_weight_fraction_leaf=0.01,
+        min_impurity_decrease=1e-4 * outputs.var(),
+        random_state=0,
+    )
     fitted.fit(features, outputs, np.concatenate([block.weights for block in blocks]))
     tree, path = fitted.tree_, fitted.decision_path(origin[None, chosen]).indices
     means = tree.value[:, 0, 0]

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 class TableNeighborhood(Neighborhood):
     kind = "table"
-    effort = Effort(coalitions=2048, lime_samples=8192, anchor_draws=400_000, beam=4)
+    effort = Effort(coalitions=2048, lime_samples=16_384, anchor_draws=400_000, beam=2)
 
     def __init__(
         self, domain: "TableDomain", schema: Schema, row: Floats, groups: list[list[int]]

@@ -16,9 +16,10 @@ from xai_desktop.engine.wording import number
 
 # A value that no reference row has would never be drawn, and so could get no weight.
 _UNSEEN_SHARE = 0.25
-# Rare values are drawn at least this often and weighted back, which steadies their weights.
-_RARE_SHARE = 0.125
-_RARE_TOTAL = 0.4
+# The rarer side of a feature is drawn this often and weighted back, which steadies its weight.
+# Each such feature adds noise to all others, so they share a total.
+_RARE_SHARE = 0.18
+_RARE_TOTAL = 0.8
 
 
 class RowSampler:
@@ -49,8 +50,10 @@ class RowSampler:
         shares = np.array([end - start for start, end in self.spans]) / self.reference.count
         shares[shares == 0] = _UNSEEN_SHARE
         self.shares = np.where(numbers, shares, shares + boost * (1 - shares))
-        rare = max(int((self.shares < _RARE_SHARE).sum()), 1)
-        self.drawn_shares = np.maximum(self.shares, min(_RARE_SHARE, _RARE_TOTAL / rare))
+        varies = self.shares < 1
+        rare = varies & (np.minimum(self.shares, 1 - self.shares) < _RARE_SHARE)
+        floor = min(_RARE_SHARE, _RARE_TOTAL / max(int(rare.sum()), 1))
+        self.drawn_shares = np.where(varies, self.shares.clip(floor, 1 - floor), 1.0)
 
     def perturbation(self) -> Perturbation:
         widths = {"euclidean": 0.75 * math.sqrt(2 * len(self.row)), "hamming": 1.0, "gower": 0.5}
@@ -77,7 +80,8 @@ class RowSampler:
 
     def _draw(self, uniforms: Floats) -> Perturbed:
         shape = (len(uniforms), len(self.row))
-        cells, features, corrections = np.empty(shape), np.empty(shape), np.ones(len(uniforms))
+        cells, features = np.empty(shape, order="F"), np.empty(shape, order="F")
+        corrections = np.ones(len(uniforms))
         for at in range(len(self.row)):
             if self.gaussian[at]:
                 cells[:, at] = self._normal(at, uniforms[:, at])
@@ -88,6 +92,7 @@ class RowSampler:
             cells[:, at], features[:, at] = self._from_reference(at, uniforms[:, at]), own
             if drawn != share:
                 corrections *= np.where(own, share / drawn, (1 - share) / (1 - drawn))
+        cells = np.ascontiguousarray(cells)
         return Perturbed(cells, features, self._distances(cells, features), corrections)
 
     def _normal(self, at: int, uniforms: Floats) -> Floats:
@@ -99,11 +104,12 @@ class RowSampler:
     def _from_reference(self, at: int, uniforms: Floats) -> Floats:
         """Low uniforms pick among the row's own level or quartile, high ones among the rest."""
         (start, end), share, count = self.spans[at], self.drawn_shares[at], self.reference.count
-        own = uniforms < share
+        inside = np.minimum(uniforms / share, 1)
+        outside = (uniforms - share).clip(min=0) / (1 - share or 1)
         # Counted from `start` and wrapped around, the row's own ranks come first.
-        steps = np.interp(uniforms, (0, share, 1), (0, end - start, count)).astype(np.intp)
-        cells = self.reference.ordered[at].take(start + steps, mode="wrap")
-        return np.where(own, self.row[at], cells) if start == end else cells
+        ranks = start + inside * (end - start) + outside * (count - end + start)
+        cells = self.reference.ordered[at].take(ranks.astype(np.intp), mode="wrap")
+        return np.where(uniforms < share, self.row[at], cells) if start == end else cells
 
     def _distances(self, cells: Floats, features: Floats) -> Floats:
         gaps = np.abs(features - self._origin)
