@@ -24,8 +24,11 @@ def sampled(worth: Worth, budget: int, seed: int) -> Iterator[Estimate | None]:
     base, whole = (yield from worth.ends()).tolist()
     pairs = draw_pairs(worth.count, (budget - 2) // 2, np.random.default_rng(seed))
     count, gaps = len(pairs.masks), np.empty(0)
-    stages = [count >> halvings for halvings in (4, 3, 2, 1)]
-    for end in [*(end for end in stages if end >= 2 * worth.count), count]:
+    first = 5 * worth.count // 4 + 2  # the fewest pairs that give a usable preview
+    for end in [
+        *(first << doublings for doublings in range(((count - 1) // first).bit_length())),
+        count,
+    ]:
         masks = pairs.masks[len(gaps) : end]
         inside, outside = np.split((yield from worth.of(np.vstack([masks, ~masks]))), 2)
         gaps = np.append(gaps, inside - outside)
