@@ -5,11 +5,12 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.linear_model import LinearRegression
 
 from tests.oracle import meets, true_precision
-from tests.real_data import boosted_pipeline, dataset
-from xai_desktop import Explainer, XaiError
+from tests.real_data import boosted_pipeline, dataset, pipeline
+from xai_desktop import Explainer, XaiError, read_table
 from xai_desktop.engine import wording
 from xai_desktop.engine.curves import curves
 from xai_desktop.engine.neighborhoods.cuts import roundest
@@ -97,6 +98,24 @@ def test_a_background_stands_in_for_the_reference(line):
     assert result.base == pytest.approx(model.predict(rows).mean())
     with pytest.raises(XaiError, match="needs reference rows"):
         Explainer(model).lime(rows.iloc[0])
+
+
+@pytest.mark.parametrize("final", [LinearRegression(), GradientBoostingRegressor(n_estimators=20)])
+def test_a_model_trained_on_raw_cells_gets_its_own_spelling(tmp_path, final):
+    random = np.random.default_rng(0)
+    choices = [["1", "2", "3"], [" Private", " ?", " State"], ["None", "Gold", "Basic"]]
+    lines = [",".join(map(random.choice, choices)) for _ in range(90)]
+    (tmp_path / "t.csv").write_text("\n".join(["size,job,plan", *lines]))
+    raw, careful = pd.read_csv(tmp_path / "t.csv"), read_table(tmp_path / "t.csv")
+    model = pipeline(raw, final).fit(raw, raw["size"] + raw["job"].str.len() + raw["plan"].isna())
+    assert not np.allclose(model.predict(careful), model.predict(raw))
+    table = Explainer(model, careful).shap_table(careful[:20])
+    assert table.base + table.values.sum(axis=1).to_numpy() == pytest.approx(
+        model.predict(raw[:20])
+    )
+    assert [notice.code for notice in table.notices] == ["respelled"]
+    foreign = Explainer(model, raw.assign(job="Privat")).shap(raw.iloc[0]).notices[0]
+    assert "“job” in 100 % of the rows, such as “Privat”" in foreign.text
 
 
 def test_curves_summary_and_range_notice(line):

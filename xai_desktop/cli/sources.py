@@ -18,7 +18,7 @@ from xai_desktop.examples import Example, load_example
 from xai_desktop.explainer import Explainer
 from xai_desktop.files.images import list_images, read_image
 from xai_desktop.files.models import load_model
-from xai_desktop.files.tables import read_table
+from xai_desktop.files.tables import ImportOptions, import_table
 from xai_desktop.files.texts import is_text_table, text_column
 
 
@@ -126,7 +126,10 @@ def _read(arguments: Namespace) -> pd.DataFrame:
     if arguments.dates:
         options["dayfirst"] = arguments.dates == "day-first"
     given = {name: value for name, value in options.items() if value is not None}
-    return read_table(arguments.data, **given)
+    imported = import_table(arguments.data, ImportOptions(**given))
+    for notice in imported.notices:
+        print(f"Note: {notice.text}", file=sys.stderr)
+    return imported.frame
 
 
 def _outcome(table: pd.DataFrame, label: str | None) -> Any:

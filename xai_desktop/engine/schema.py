@@ -4,8 +4,8 @@ A cell is a float: the value of a number, the position of a category among its c
 or NaN where the value is missing. Models get their rows back with the original names and dtypes.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -26,6 +26,8 @@ class Column:
     dtype: Any
     levels: tuple[Any, ...] = ()
     blank: Any = np.nan  # encoders tell None from NaN, so the table's own marker is kept
+    # What the model is given in place of a level, or of None for missing.
+    spellings: Mapping[Any, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, key: Any, values: pd.Series) -> "Column":
@@ -151,9 +153,10 @@ class Column:
     @cached_property
     def _choices(self) -> pd.Series:
         """The levels, then the blank, which code −1 picks."""
-        dtype = object if self.dtype == np.dtype(bool) else self.dtype
+        dtype = object if self.dtype == np.dtype(bool) or self.spellings else self.dtype
+        levels = [self.spellings.get(level, level) for level in self.levels]
         try:
-            return pd.Series([*self.levels, self.blank], dtype=dtype)
+            return pd.Series([*levels, self.spellings.get(None, self.blank)], dtype=dtype)
         except (TypeError, ValueError) as error:
             raise XaiError(f"Column “{self.name}” cannot take “{self.levels[-1]}”.") from error
 

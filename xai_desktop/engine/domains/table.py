@@ -18,6 +18,7 @@ from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.reference import Reference
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.schema import Schema
+from xai_desktop.engine.spellings import respelled
 from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 
@@ -39,7 +40,8 @@ class TableDomain:
         self.wait_for_kernels = True
         self._keys = self._model_columns(table)
         table = select_columns(table, self._keys, "data")
-        self.schema = Schema.of(table)
+        self.schema, notices = respelled(Schema.of(table), table, model.estimator)
+        self.notices += notices
         if len(table) > MOST_REFERENCE_ROWS:
             text = (
                 f"The reference is a fixed random sample of {MOST_REFERENCE_ROWS:,} of the "

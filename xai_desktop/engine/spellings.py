@@ -1,0 +1,93 @@
+"""Giving a pipeline its categories in the spelling that it was trained on.
+
+A file that is read with care has " Private" trimmed and "?" missing, while a model may have been
+trained on the raw cells. An encoder ignores what it does not know, so nothing would fail.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from xai_desktop.engine.adapters.steps import is_a, unwrap
+from xai_desktop.engine.results import Notice
+from xai_desktop.engine.schema import Column, Schema
+from xai_desktop.engine.wording import cell, percent, plain, quoted
+
+_READ_AS_MISSING = ("none", "na", "n/a", "null", "nan")  # by pandas, unless told otherwise
+_NOTABLE_SHARE = 0.2
+
+
+def respelled(
+    schema: Schema, table: pd.DataFrame, estimator: Any
+) -> tuple[Schema, tuple[Notice, ...]]:
+    transformers = unwrap(estimator).transformers if estimator is not None else []
+    columns, changed, notices = list(schema.columns), [], []
+    for at, known in _known_levels(transformers, list(range(len(columns)))).items():
+        column = columns[at]
+        if column.kind != "category" or isinstance(column.dtype, pd.CategoricalDtype):
+            continue
+        values = table[column.key]
+        spellings, unknown = _spellings(column, known, values.hasnans)
+        if spellings:
+            columns[at] = replace(column, spellings=spellings)
+            changed.append(column.name)
+        if (share := values.isin(unknown).mean()) >= _NOTABLE_SHARE:
+            text = (
+                f"The model does not know the value of “{column.name}” in {percent(share, 0)} of "
+                f"the rows, such as “{cell(unknown[0])}”. It knows {quoted(known, 4)}."
+            )
+            notices.append(Notice("unknown-categories", text))
+    if changed:
+        text = (
+            f"Some values of {quoted(changed, 3)} are passed in the model's own spelling, which "
+            "differs in spaces, case or the mark for unknown."
+        )
+        notices.append(Notice("respelled", text))
+    return Schema(tuple(columns)), tuple(notices)
+
+
+def _known_levels(steps: list[Any], positions: list[int]) -> dict[int, list[Any]]:
+    """The categories of each column that reaches an encoder as it is."""
+    for step in steps:
+        if is_a(step, "Pipeline"):
+            return _known_levels([inner for _, inner in step.steps], positions)
+        if is_a(step, "ColumnTransformer"):
+            inputs = getattr(step, "_transformer_to_input_indices", {})
+            return {
+                at: levels
+                for name, branch, _ in step.transformers_
+                for at, levels in _known_levels(
+                    [branch], [positions[index] for index in inputs.get(name, ())]
+                ).items()
+            }
+        if is_a(step, "_BaseEncoder") and len(step.categories_) == len(positions):
+            return dict(zip(positions, map(list, step.categories_), strict=True))
+        if not is_a(step, "SimpleImputer"):
+            break
+    return {}
+
+
+def _spellings(column: Column, known: list[Any], gaps: bool) -> tuple[dict[Any, Any], list[Any]]:
+    """{level, or None for missing: the model's spelling}, and the levels that have none."""
+    exact = {level for level in known if not pd.isna(level)}
+    alike: dict[str, list[Any]] = {}
+    for level in exact:
+        alike.setdefault(_loose(level), []).append(level)
+    spellings, unknown = {}, []
+    for level in (level for level in column.levels if level not in exact):
+        if len(found := alike.get(_loose(level), [])) == 1:
+            spellings[level] = found[0]
+        elif _loose(level) in _READ_AS_MISSING:
+            spellings[level] = np.nan
+        else:
+            unknown.append(level)
+    if gaps and len(exact) == len(known) and "?" in alike.keys() - map(_loose, column.levels):
+        spellings[None] = min(alike["?"])
+    return spellings, unknown
+
+
+def _loose(level: Any) -> str:
+    text = str(plain(level)).strip().casefold()
+    return text.removesuffix(".0").lstrip("0") if text[:1].isdigit() else text
