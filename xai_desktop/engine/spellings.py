@@ -62,7 +62,7 @@ def _known_levels(steps: list[Any], positions: list[int]) -> dict[int, list[Any]
                     [branch], [positions[index] for index in inputs.get(name, ())]
                 ).items()
             }
-        if is_a(step, "_BaseEncoder") and len(step.categories_) == len(positions):
+        if positions and is_a(step, "_BaseEncoder") and len(step.categories_) == len(positions):
             return dict(zip(positions, map(list, step.categories_), strict=True))
         if not is_a(step, "SimpleImputer"):
             break
