@@ -29,12 +29,7 @@ class Applicants:
 
     def __init__(self, table: pd.DataFrame, domain: TableDomain, policy: Policy) -> None:
         self._inputs = domain.select(table)
-        names = [str(key) for key in table.columns]
-        self._details = {
-            detail: table.iloc[:, find_column(name, names, f"{detail}_column", "data")]
-            for detail in ("id", "name", "address")
-            if (name := getattr(policy, f"{detail}_column"))
-        }
+        self._details = detail_columns(table, policy)
         # A column is added to be taken for the outcome, which an ID in last place otherwise is.
         roles = guess_roles(table.assign(outcome=0))
         ids = [key for key in table.columns if roles[key] == "id"]
@@ -78,6 +73,15 @@ class Applicants:
                 "Explain tab and come back, or give each its own ID."
             )
         return self.at(rows[0])
+
+
+def detail_columns(table: pd.DataFrame, policy: Policy) -> dict[str, pd.Series]:
+    names = [str(key) for key in table.columns]
+    return {
+        detail: table.iloc[:, find_column(name, names, f"{detail}_column", "data")]
+        for detail in ("id", "name", "address")
+        if (name := getattr(policy, f"{detail}_column"))
+    }
 
 
 def _text(value: Any) -> str:

@@ -1,6 +1,6 @@
 """Letters for every declined application in a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from xai_desktop.engine.steps import finish
@@ -35,18 +35,23 @@ class Batch:
 
 
 def batch_steps(
-    decider: Decider, applicants: Applicants, template: Template, review: Review, paper: str = ""
+    decider: Decider,
+    applicants: Applicants,
+    template: Template,
+    review: Review,
+    paper: str = "",
+    reviewed: Mapping[int, tuple[Applicant, Review]] | None = None,
 ) -> Iterator[Batch]:
-    """Yields the same batch as it grows; the last time, `done` has reached `count`."""
+    """Yields the same batch as it grows. Rows that were `reviewed` keep their own review."""
     batch = Batch(len(applicants))
     for row in range(len(applicants)):
-        applicant = applicants.at(row)
+        applicant, its = (reviewed or {}).get(row) or (applicants.at(row), review)
         application = decider.application(applicant.inputs)
-        if not application.try_out({}).approved:
+        if its.override == "declined" or not (its.override or application.try_out({}).approved):
             decision = finish(application.decide())
             batch.declined.append((applicant, decision))
             try:
-                letter = write_letter(template, decider.policy, applicant, decision, review, paper)
+                letter = write_letter(template, decider.policy, applicant, decision, its, paper)
                 batch.letters.append(letter)
             except LetterStoppedError:
                 batch.stopped.append(applicant.reference)

@@ -110,12 +110,7 @@ def toml_text(table: Mapping[str, Any]) -> str:
 
 
 def read_policy(path: str | os.PathLike[str]) -> Policy:
-    """A template's file is looked for beside the policy's."""
-    policy = parse_policy(read_text(path))
-    if not policy.letter.template.endswith(".toml"):
-        return policy
-    template = Path(path).absolute().parent / policy.letter.template
-    return replace(policy, letter=replace(policy.letter, template=str(template)))
+    return parse_policy(read_text(path), Path(path))
 
 
 def example_policy(example: str | None) -> Path | None:
@@ -123,7 +118,8 @@ def example_policy(example: str | None) -> Path | None:
     return path if path.is_file() else None
 
 
-def parse_policy(text: str) -> Policy:
+def parse_policy(text: str, file: Path | None = None) -> Policy:
+    """A template's file is looked for beside the policy's `file`."""
     table = parse(text, "policy")
     check_format(table, "policy")
     policy = from_table(Policy, table, "policy")
@@ -137,7 +133,10 @@ def parse_policy(text: str) -> Policy:
         tested = rule.above is not None or rule.below is not None or rule.among or rule.missing
         _require(tested, f"denials.{at}", "have “above”, “below”, “among” or “missing”")
         _require(rule.reason.strip(), f"denials.{at}.reason", "say why")
-    return policy
+    if file is None or not policy.letter.template.endswith(".toml"):
+        return policy
+    template = file.absolute().parent / policy.letter.template
+    return replace(policy, letter=replace(policy.letter, template=str(template)))
 
 
 def check_format(table: Mapping[str, Any], what: str) -> None:

@@ -13,15 +13,15 @@ _STYLE = f"""
 h1, h2 {{ font-weight: 600; }}
 h1 {{ font-size: large; margin-top: 18px; margin-bottom: 10px; }}
 h2 {{ font-size: medium; margin-top: 16px; margin-bottom: 4px; color: {LIGHT.accent_text}; }}
-p {{ margin-top: 7px; margin-bottom: 0; line-height: 112%; }}
+p {{ margin-top: 7px; margin-bottom: 0; line-height: 106%; }}
 ol, ul {{ margin-top: 4px; margin-bottom: 0; }}
-li {{ margin-top: 5px; line-height: 108%; }}
+li {{ margin-top: 5px; }}
 b {{ font-weight: 600; }}
 hr {{ background-color: {LIGHT.border_strong}; }}
 .lender {{ font-size: 20px; font-weight: 600; }}
 .quiet {{ color: {LIGHT.muted}; }}
-.fact {{ font-size: 11px; }}
-.small {{ font-size: 10px; margin-top: 16px; }}
+.fact {{ font-size: 12px; }}
+.small {{ font-size: 11px; margin-top: 16px; }}
 .closing {{ margin-top: 16px; }}
 """
 

@@ -15,6 +15,7 @@ from PySide6.QtGui import (
     QPagedPaintDevice,
     QPageSize,
     QPainter,
+    QPainterPath,
     QPalette,
     QPdfWriter,
     QTextDocument,
@@ -53,7 +54,7 @@ class Pages:
         self._mark = mark
         self._area = QRectF(0, 0, self.size.width(), self.size.height()).marginsRemoved(_MARGINS)
         self._text = _Sealed()
-        self._text.setDefaultFont(_face(12))
+        self._text.setDefaultFont(_face(13))
         self._text.setDocumentMargin(0)
         self._text.setIndentWidth(22)
         self._text.setDefaultStyleSheet(style)
@@ -96,10 +97,11 @@ class Pages:
         painter.save()
         painter.translate(self._area.center())
         painter.rotate(-35)
-        size = min(150, 900 // len(self._mark) + 1)
-        _write(
-            painter, QRectF(-500, -150, 1000, 300), self._mark, size, translucent(LIGHT.bad, 0.08)
-        )
+        # An outline, so that its letters are not strewn among the text that is copied or read out.
+        outline = QPainterPath()
+        outline.addText(0, 0, _face(min(150, 900 // len(self._mark) + 1), True), self._mark)
+        painter.translate(-outline.boundingRect().center())
+        painter.fillPath(outline, translucent(LIGHT.bad, 0.07))
         painter.restore()
 
 
@@ -151,9 +153,9 @@ def pdf_steps(
         draft.write_bytes(output.data().data())
 
 
-def _face(pixels: int) -> QFont:
+def _face(pixels: int, strong: bool = False) -> QFont:
     """Without substituted shapes, which a PDF reader cannot turn back into characters."""
-    face = font()
+    face = font("strong" if strong else "body")
     face.setPixelSize(pixels)
     face.clearFeatures()
     face.setFeature(QFont.Tag("calt"), 0)
@@ -161,8 +163,6 @@ def _face(pixels: int) -> QFont:
 
 
 def _write(painter: QPainter, area: QRectF, text: str, pixels: int, colour: QColor) -> None:
-    face = _face(pixels)
-    face.setWeight(QFont.Weight.DemiBold)
-    painter.setFont(face)
+    painter.setFont(_face(pixels, True))
     painter.setPen(colour)
     painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)

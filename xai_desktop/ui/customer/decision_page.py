@@ -1,0 +1,198 @@
+"""What the customer reads: the decision, why, what could change it, and the data used."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QLayout, QPushButton, QWidget
+
+from xai_desktop.engine.wording import percent
+from xai_desktop.lending.decider import Trial
+from xai_desktop.lending.decision import Option
+from xai_desktop.lending.record import Casework
+from xai_desktop.ui.customer.desk import Desk
+from xai_desktop.ui.customer.parts import Disc, Meter, holder, panel, scrolling, words
+from xai_desktop.ui.customer.what_if import WhatIf
+from xai_desktop.ui.theme import GRID, Tone
+from xai_desktop.ui.widgets import InlineMessage, Label, NoticeList, button, column, isolate, row
+from xai_desktop.ui.widgets.layout import Item
+
+_PRESENTED = 1.15  # how much larger the type is when presenting
+_HEADLINES = {
+    "declined": "We cannot approve this application",
+    "approved": "This application passes our assessment",
+}
+
+
+class DecisionPage(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self._size = desk, 1.0
+        self.try_buttons: list[QPushButton] = []
+        self.what_if: WhatIf | None = None
+        self.alarm, self.notices = InlineMessage(), NoticeList()
+        self._figures = Label("", "caption", "muted")
+        self._scroll = scrolling()
+        self._scroll.setAccessibleName("The decision")
+        self._officer = holder(row(self._figures, self.notices, None, margins=(6, 0, 6, 0)))
+        self._officer.layout().setStretch(1, 1000)  # type: ignore[union-attr]
+        self.setLayout(column(self.alarm, self._scroll, self._officer))
+        desk.tried.connect(self._show_trial)
+
+    def refresh(self, presenting: bool) -> None:
+        self._size = _PRESENTED if presenting else 1.0
+        self.try_buttons, self.what_if = [], None
+        if old := self._scroll.takeWidget():
+            old.deleteLater()
+        self.alarm.clear()
+        if not (work := self._desk.work):
+            return
+        decision = work.decision
+        declined = work.review.outcome(decision) == "declined"
+        stop = decision.stop if declined else None
+        if stop and not presenting:
+            self.alarm.show_message(stop.text, "error")
+        self._officer.setVisible(not presenting)
+        self._figures.setText(
+            f"For the officer: risk {percent(decision.score)}, cutoff {percent(decision.cutoff)}"
+        )
+        self.notices.set_notices(each for each in decision.notices if each is not stop)
+        cards = row()
+        if not stop:
+            cards.addWidget(panel(*self._why(work, declined), *self._strengths(work), None), 9)
+        if declined and not stop and decision.decision == "declined":
+            cards.addWidget(self._options(work), 9)
+        cards.addWidget(self._data(work), 7)
+        page = column(self._headline(work, bool(stop)), cards)
+        page.setStretch(1, 1)
+        self._scroll.setWidget(holder(page))
+
+    def _title(self, text: str) -> Label:
+        return words(text, self._size, "title")
+
+    def _remark(self, text: str) -> Label:
+        return words(text, self._size, tone="muted")
+
+    def _headline(self, work: Casework, stopped: bool) -> QWidget:
+        applicant, decision = work.applicant, work.decision
+        outcome = work.review.outcome(decision)
+        about = [
+            isolate(applicant.name) if applicant.name else "",
+            f"Application {isolate(applicant.reference)}" if applicant.reference else "",
+            "New application" if applicant.row is None else "",
+            "Decided by a reviewer" if outcome != decision.decision else "",
+            "Saved record" if self._desk.is_record else "",
+        ]
+        text = "This application needs a further review" if stopped else _HEADLINES[outcome]
+        tone: Tone = "good" if outcome == "approved" else "text"
+        self.headline = words(text, self._size, "display", tone)
+        who = words(" · ".join(filter(None, about)), 1.1 * self._size, tone="muted")
+        line = row(column(who, self.headline, spacing=2), spacing=32)
+        line.setStretch(0, 1)
+        by_score = (decision.score >= decision.cutoff) == (outcome == "declined")
+        if by_score and not stopped:
+            meter = Meter(decision.cutoff, decision.score, self._size)
+            meter.setFixedWidth(328)
+            line.addWidget(meter)
+        return panel(line)
+
+    def _point(self, sign: str, tone: Tone, text: str, detail: str, scale: float) -> QLayout:
+        lines = column(words(text, scale * self._size, "strong"), spacing=2)
+        if detail:
+            lines.addWidget(words(detail, 1.05 * self._size, tone="muted"))
+        line = row(spacing=12)
+        line.addWidget(Disc(sign, tone, self._size), 0, Qt.AlignmentFlag.AlignTop)
+        line.addLayout(lines, 1)
+        return line
+
+    def _why(self, work: Casework, declined: bool) -> list[Item]:
+        if not declined:
+            return []
+        points = [(each.text, work.decision.values_of(each)) for each in work.decision.reasons]
+        if own := work.review.reason.strip():
+            points.append((own, "The reviewer's own reason"))
+        numbered = [
+            self._point(str(at), "accent", *each, 1.25) for at, each in enumerate(points, 1)
+        ]
+        nothing = self._remark("No single item stands out. Your loan officer can tell you more.")
+        return [self._title("The main reasons"), *(numbered or [nothing]), holder(row())]
+
+    def _strengths(self, work: Casework) -> list[Item]:
+        decision, items = work.decision, list[Item]()
+        for each in decision.strengths:
+            values = decision.values_of(each)
+            text, detail = (each.text, values) if each.columns[1:] else (values, "")
+            items.append(self._point("✓", "good", text, detail, 1.1))
+        if not items and work.review.outcome(decision) == "approved":
+            items.append(self._remark("No single item stands out."))
+        return [self._title("In your favour"), *items] if items else []
+
+    def _options(self, work: Casework) -> QWidget:
+        options = [self._option(work, option) for option in work.decision.options]
+        found = "Any one of these" if options[1:] else "This"
+        remark = (
+            f"{found} would have passed our assessment, with all else the same."
+            if options
+            else "We found no change that we could reasonably suggest and that would alter it."
+        )
+        self._listed = holder(column(self._remark(remark), *options, spacing=10))
+        self._room = column(self._listed)
+        caution = "This is not an offer or a promise. A new application is assessed afresh."
+        foot = [words(caution, self._size, "small", "faint")] if options else []
+        return panel(self._title("What could change the outcome"), self._room, None, *foot)
+
+    def _option(self, work: Casework, option: Option) -> QWidget:
+        lines = column(spacing=2)
+        for name in sorted(option.shown, key=option.follows.__contains__):
+            fact = work.decision.fact(name)
+            move = f"{isolate(fact.shown)}  →  {isolate(option.shown[name])}"
+            if name in option.follows:
+                text = f"As a result, {isolate(fact.label)}: {move}"
+                lines.addWidget(words(text, self._size, "small", "muted"))
+            else:
+                lines.addWidget(words(fact.label, 1.05 * self._size, tone="muted"))
+                lines.addWidget(words(f"\u200e{move}", 1.35 * self._size, "strong"))
+        line = row(lines)
+        line.setStretch(0, 1)
+        if self._desk.application:
+            self.try_buttons.append(button("Try it", partial(self._try, work, option)))
+            line.addWidget(self.try_buttons[-1])
+        return panel(line, kind="well", margins=14)
+
+    def _data(self, work: Casework) -> QWidget:
+        facts, grid = work.decision.data, QGridLayout()
+        grid.setHorizontalSpacing(2 * GRID)
+        grid.setVerticalSpacing(12 if len(facts) <= 10 else 3)
+        size = self._size * (1.1 if len(facts) <= 10 else 1.0)
+        for at, fact in enumerate(facts):
+            value = words(fact.shown, size, "strong", "warn" if fact.value is None else "text")
+            value.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            grid.addWidget(words(fact.label, size, tone="muted"), at, 0)
+            grid.addWidget(value, at, 1)
+        short = all(len(fact.shown) <= 12 for fact in facts)
+        grid.setColumnStretch(0, 2 if short else 1)
+        grid.setColumnStretch(1, 1)
+        text = "If anything is wrong or missing, tell us. We will correct it and look again."
+        if any(fact.value is None for fact in facts):
+            text = f"Where a value was not provided, one was filled in or left out. {text}"
+        foot = words(text, self._size, "small", "faint")
+        return panel(self._title("The information we used"), grid, None, foot)
+
+    def _try(self, work: Casework, option: Option, _checked: bool = False) -> None:
+        assert self._desk.application is not None
+        self.what_if = WhatIf(work.decision, self._desk.application.choices(), option, self._size)
+        self.what_if.moved.connect(self._desk.try_out)
+        self.what_if.back.clicked.connect(self._leave_what_if)
+        self._listed.hide()
+        self._room.addWidget(self.what_if)
+        self.what_if.controls[next(iter(option.chosen))].setFocus()
+
+    def _leave_what_if(self) -> None:
+        assert self.what_if is not None
+        self.what_if.hide()
+        self.what_if.deleteLater()
+        self.what_if = None
+        self._listed.show()
+
+    def _show_trial(self, trial: Trial) -> None:
+        if self.what_if:
+            self.what_if.show_trial(trial)

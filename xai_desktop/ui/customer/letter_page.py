@@ -1,0 +1,203 @@
+"""The officer's review and sign-off, beside the letter that follows from them."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QPageSize
+from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QStackedWidget, QWidget
+
+from xai_desktop.engine.steps import last
+from xai_desktop.engine.wording import listing
+from xai_desktop.errors import XaiError
+from xai_desktop.lending.policy import PAPERS
+from xai_desktop.lending.templates import read_template, template_files
+from xai_desktop.ui.customer.desk import Desk
+from xai_desktop.ui.customer.forms import lines_box, titled
+from xai_desktop.ui.customer.parts import ask_where, holder, panel, scrolling, words
+from xai_desktop.ui.customer.preview import Preview
+from xai_desktop.ui.customer.template_editor import TemplateEditor
+from xai_desktop.ui.documents.letter import font_warning, save_steps
+from xai_desktop.ui.documents.pages import paint_steps
+from xai_desktop.ui.widgets import InlineMessage, Segmented, button, column, row
+
+_APPLICANT = {"name": "Applicant's name", "address": "Address"}
+_REVIEW = {
+    "reason": "A reason of your own, for the letter (optional)",
+    "note": "Why you override, for the record only",
+    "bureau_score": "Bureau's score, if one was used",
+    "bureau_date": "Date of the score",
+    "bureau_factors": "Bureau's key factors, one a line",
+    "reviewer": "Your name",
+}
+_COUNSEL = "Your counsel must approve a template before you use it. It is no claim of compliance."
+
+
+class LetterPage(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self._filling = desk, False
+        self.preview, self.message = Preview(), InlineMessage()
+        self.template = QComboBox()
+        self.template.setMinimumWidth(80)
+        self.paper = Segmented("Paper", [(paper, paper) for paper in PAPERS])
+        outcomes = [("", "As assessed"), ("approved", "Approve"), ("declined", "Decline")]
+        self.override = Segmented("Decision", outcomes)
+        self.fields: dict[str, QLineEdit | QPlainTextEdit] = {}
+        self._lines = {name: self._field(name, t) for name, t in (_APPLICANT | _REVIEW).items()}
+        self.edit_template = button("Edit", self._edit_template, kind="quiet")
+        self.sign = button("Sign off", desk.sign, icon_name="pen-nib")
+        self.save = button("Save PDF…", self._save)
+        self.print = button("Print…", self._print, kind="primary", icon_name="printer")
+        self.editor = TemplateEditor(desk)
+        self._lay_out()
+        self.template.activated.connect(lambda: self._use_template(self.template.currentData()))
+        self.paper.changed.connect(self._use_paper)
+        self.override.changed.connect(lambda outcome: desk.revise(override=outcome))
+        self.editor.drafted.connect(self.preview.show_letter)
+        self.editor.finished.connect(self._leave_editor)
+        desk.reviewed.connect(self._show_letter)
+
+    def refresh(self) -> None:
+        work = self._desk.work
+        assert work is not None
+        self._filling = True
+        for name, field in self.fields.items():
+            text = getattr(work.applicant if name in _APPLICANT else work.review, name)
+            field.setText(text) if isinstance(field, QLineEdit) else field.setPlainText(text)
+        self._filling = False
+        self.override.set_value(work.review.override)
+        self._list_templates()
+        self._show_side(self._form, 400)
+        self._show_letter()
+        self.setFocusProxy(self.fields["name"])
+
+    def _field(self, name: str, title: str) -> QWidget:
+        field = lines_box(2) if name in ("address", "bureau_factors") else QLineEdit()
+        field.textChanged.connect(partial(self._edit, name))
+        self.fields[name] = field
+        return titled(title, field)
+
+    def _lay_out(self) -> None:
+        lines = self._lines
+        stationery = row(self.template, self.edit_template, self.paper, spacing=4)
+        stationery.setStretch(0, 1)
+        self.template.setAccessibleName("Template")
+        form = column(
+            titled("Template and paper", holder(stationery)),
+            *(lines[name] for name in _APPLICANT),
+            titled("Decision", self.override),
+            *(lines[name] for name in ("note", *(name for name in _REVIEW if name != "note"))),
+            None,
+            spacing=10,
+        )
+        self._form = panel(
+            words("Review and sign off", 1, "title"),
+            scrolling(holder(form)),
+            self.message,
+            row(self.sign, None, self.save, self.print),
+            words(_COUNSEL, 1, "caption", "faint"),
+            margins=16,
+        )
+        self._side = QStackedWidget()
+        self._side.addWidget(self._form)
+        self._side.addWidget(self.editor)
+        self.setLayout(row(self._side, scrolling(self.preview)))
+
+    def _show_side(self, side: QWidget, width: int) -> None:
+        self._side.setCurrentWidget(side)
+        self._side.setFixedWidth(width)
+
+    def _list_templates(self) -> None:
+        assert self._desk.work is not None
+        current = self._desk.template_name or self._desk.work.policy.letter.template
+        self.template.clear()
+        for name in dict.fromkeys([*template_files(), current]):
+            try:
+                self.template.addItem(read_template(name).title, name)
+            except XaiError:  # choosing it tells what is wrong
+                self.template.addItem(Path(name).name, name)
+        self.template.setCurrentIndex(self.template.findData(current))
+        if self._desk.is_record and (letter := self._desk.work.letter):
+            self.template.setCurrentText(letter.title)
+
+    def _show_letter(self) -> None:
+        work = self._desk.work
+        assert work is not None
+        letter, review = work.letter, work.review
+        self.preview.show_letter(letter)
+        self._lines["note"].setVisible(review.outcome(work.decision) != work.decision.decision)
+        for name in ("bureau_score", "bureau_date", "bureau_factors"):
+            self._lines[name].setVisible(bool(work.policy.bureau.name))
+        self.sign.setEnabled(bool(letter and letter.is_draft and not letter.lacking))
+        self.save.setEnabled(bool(letter))
+        self.print.setEnabled(bool(letter))
+        if not letter or not self.preview.pages:
+            self.message.show_message(self._desk.letter_problem or "There is no letter.", "error")
+            return
+        self.paper.set_value(letter.paper)
+        if warning := font_warning(self.preview.pages.unprintable()):
+            self.message.show_message(warning, "error")
+        elif letter.lacking:
+            text = f"A draft until it has {listing(letter.lacking)}, and you sign off."
+            self.message.show_message(text, "warning")
+        elif letter.is_draft:
+            self.message.show_message("A draft until you sign off.", "warning")
+        else:
+            when = review.signed[:16].replace("T", " at ")
+            self.message.show_message(f"Signed off by {review.reviewer} on {when}.")
+
+    def _edit(self, name: str, *_: object) -> None:
+        if self._filling:
+            return
+        field = self.fields[name]
+        text = field.text() if isinstance(field, QLineEdit) else field.toPlainText()
+        if name in _APPLICANT:
+            self._desk.revise({name: text})
+        else:
+            self._desk.revise(None, **{name: text})
+
+    def _use_template(self, name: str) -> None:
+        self._desk.template_name = name
+        self._desk.revise()
+
+    def _use_paper(self, paper: str) -> None:
+        self._desk.paper = paper
+        self._desk.revise()
+
+    def _edit_template(self) -> None:
+        self._show_side(self.editor, self.width() // 2)
+        self.editor.start(self.template.currentData())
+
+    def _leave_editor(self, saved: str) -> None:
+        if saved:
+            self._use_template(saved)
+        self.refresh()
+
+    def _save(self) -> None:
+        work = self._desk.work
+        assert work is not None
+        assert work.letter is not None
+        name = f"letter {work.applicant.reference}".strip()
+        if path := ask_where(self, "Save the letter", f"{name}.pdf", "PDF"):
+            try:
+                last(save_steps([work.letter], path))
+                self.message.show_message(f"Saved as “{path.name}”.")
+            except XaiError as error:
+                self.message.show_message(str(error), "error")
+
+    def _print(self) -> None:
+        pages = self.preview.pages
+        assert pages is not None
+        printer = QPrinter(QPrinter.PrinterMode.HighResolution)
+        printer.setPageSize(QPageSize(pages.paper))
+        dialog = QPrintDialog(printer, self)
+        dialog.setOption(QPrintDialog.PrintDialogOption.PrintPageRange, False)
+        accepted = dialog.exec()
+        dialog.deleteLater()
+        if accepted:
+            printer.setFullPage(True)
+            try:
+                last(paint_steps([pages], printer))
+            except XaiError as error:
+                self.message.show_message(str(error), "error")

@@ -1,0 +1,114 @@
+"""Letters for the whole file: decided on the worker, then painted between turns of the window."""
+
+from collections.abc import Generator
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QWidget
+
+from xai_desktop.errors import XaiError
+from xai_desktop.lending.batch import Batch, batch_steps
+from xai_desktop.lending.decision import Review
+from xai_desktop.ui.customer.desk import Desk, timestamp
+from xai_desktop.ui.customer.forms import titled
+from xai_desktop.ui.customer.parts import words
+from xai_desktop.ui.documents.letter import font_warning, save_steps
+from xai_desktop.ui.runner import Runner
+from xai_desktop.ui.session import BACKGROUND, problem
+from xai_desktop.ui.status import Status
+from xai_desktop.ui.widgets import button, column, row
+
+_JOB = "customer.letters"
+
+
+class MailingDialog(QDialog):
+    def __init__(self, reviewer: str, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Letters for the whole file")
+        self.reviewer, self.signs = QLineEdit(reviewer), QCheckBox("I sign off all these letters")
+        text = (
+            "One PDF, with a letter for each declined application. Letters that you have "
+            "reviewed one by one keep that review. The others are drafts unless you sign off."
+        )
+        go = button("Write the letters…", self.accept, kind="primary")
+        go.setDefault(True)
+        lines = (words(text, 1), titled("Your name", self.reviewer), self.signs)
+        foot = row(None, button("Cancel", self.reject), go)
+        self.setLayout(column(*lines, foot, spacing=12, margins=20))
+        self.setFixedWidth(440)
+
+    def review(self) -> Review:
+        signed = timestamp() if self.signs.isChecked() else ""
+        return Review(reviewer=self.reviewer.text(), signed=signed)
+
+
+class Mailing(QObject):
+    progressed = Signal()
+    ended = Signal(str, str)  # what to say, and its level
+
+    def __init__(self, runner: Runner, parent: QObject) -> None:
+        super().__init__(parent)
+        self._runner = runner
+        self.status: Status | None = None
+        self._painting: Generator[None, None, None] | None = None
+        self._timer = QTimer(self, interval=0)
+        self._timer.timeout.connect(self._paint_one)
+
+    def start(self, desk: Desk, review: Review, path: Path) -> None:
+        assert desk.decider is not None
+        assert desk.applicants is not None
+        self._path = path
+        try:
+            template = desk.template()
+        except XaiError as error:
+            self._fail(error)
+            return
+        steps = batch_steps(
+            desk.decider, desk.applicants, template, review, desk.paper, desk.reviewed_rows()
+        )
+        self._runner.stream(_JOB, lambda: steps, self._decided, self._fail, BACKGROUND)
+        self._show(Status("Deciding on every application", True, 0.0))
+
+    def stop(self) -> None:
+        """No file is written."""
+        self._runner.cancel(_JOB)
+        self._timer.stop()
+        if self._painting:
+            self._painting.close()
+        self._painting = None
+        self._show(None)
+
+    def _show(self, status: Status | None) -> None:
+        self.status = status
+        self.progressed.emit()
+
+    def _decided(self, batch: Batch) -> None:
+        self._show(Status("Deciding on every application", True, batch.done / batch.count))
+        if batch.done == batch.count:
+            self._runner.cancel(_JOB)
+            self._painting = self._paint(batch)
+            self._timer.start()
+
+    def _paint(self, batch: Batch) -> Generator[None, None, None]:
+        unprintable: list[str] = []
+        steps = save_steps(batch.letters, self._path) if batch.letters else ()
+        for done, letters in enumerate(steps, 1):
+            unprintable += letters
+            self._show(Status("Writing the letters", True, done / len(batch.letters)))
+            yield
+        saved = f"Saved as “{self._path.name}”." if batch.letters else ""
+        text = " ".join(filter(None, [saved, batch.summary(), font_warning(unprintable)]))
+        self.ended.emit(text, "warning" if batch.stopped or unprintable else "info")
+
+    def _paint_one(self) -> None:
+        assert self._painting is not None
+        try:
+            next(self._painting)
+        except StopIteration:
+            self.stop()
+        except Exception as error:
+            self._fail(error)
+
+    def _fail(self, error: BaseException) -> None:
+        self.stop()
+        self.ended.emit(problem(error), "error")

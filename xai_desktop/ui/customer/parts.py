@@ -1,0 +1,117 @@
+"""Large, calm building blocks for a screen that a customer reads from across a desk."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QFileDialog, QFrame, QLayout, QScrollArea, QWidget
+
+from xai_desktop.ui.theme import Role, Tone, font, theme, translucent
+from xai_desktop.ui.widgets import Label, column
+from xai_desktop.ui.widgets.layout import Item
+
+
+def words(text: str, size: float, role: Role = "body", tone: Tone = "text") -> Label:
+    """A wrapped label, `size` times as large as its role."""
+    label = Label(text, role, tone, wrap=True)
+    label.setFont(font(role, size))
+    label.setMinimumWidth(40)  # or one long word would widen the page
+    return label
+
+
+def panel(*items: Item, kind: str = "card", spacing: int = 12, margins: int = 20) -> QFrame:
+    frame = QFrame()
+    frame.setProperty("kind", kind)
+    frame.setLayout(column(*items, spacing=spacing, margins=margins))
+    return frame
+
+
+def holder(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def scrolling(content: QWidget | None = None) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if content:
+        area.setWidget(content)
+    return area
+
+
+def ask_where(parent: QWidget, title: str, name: str, kind: str) -> Path | None:
+    """Where to save a file like `name`."""
+    suffix = Path(name).suffix
+    safe = "".join(letter if letter.isalnum() or letter in "-_. " else "-" for letter in name)
+    dialog = QFileDialog(parent, title, safe, f"{kind} (*{suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return path
+
+
+class Disc(QWidget):
+    """A number or a tick in a tinted circle."""
+
+    def __init__(self, text: str, tone: Tone, size: float) -> None:
+        super().__init__()
+        self._text, self._tone = text, tone
+        self.setFont(font("strong", size))
+        self.setFixedSize(round(26 * size), round(26 * size))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours = theme().palette
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(getattr(colours, f"{self._tone}_soft")))
+            painter.drawEllipse(self.rect())
+            painter.setPen(QColor(colours.ink(self._tone)))
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self._text)
+
+
+class Meter(QWidget):
+    """Which side of the lender's line an application is on, and how far. It shows no number."""
+
+    def __init__(self, cutoff: float, score: float, size: float) -> None:
+        super().__init__()
+        self._cutoff, self._own = cutoff, score
+        self.setFont(font("small", size))
+        self.setFixedHeight(32 + self.fontMetrics().height())
+        self.setAccessibleName("Distance from the line for approval")
+        self.show_score(score)
+
+    def show_score(self, score: float) -> None:
+        self._score = score
+        self.setAccessibleDescription("Passes" if score < self._cutoff else "Does not pass")
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, middle, y = theme().palette, self.width() / 2, 14.0
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            for left, colour in ((2, colours.faint), (middle + 3, colours.good)):
+                painter.setBrush(translucent(colour, 0.28))
+                painter.drawRoundedRect(QRectF(left, y - 4, middle - 5, 8), 4, 4)
+            painter.fillRect(QRectF(middle - 0.75, y - 11, 1.5, 22), QColor(colours.muted))
+            if self._own != self._score:
+                painter.setPen(QPen(QColor(colours.muted), 1.5))
+                painter.setBrush(QColor(colours.surface))
+                painter.drawEllipse(QPointF(self._x(self._own), y), 5.5, 5.5)
+            painter.setPen(QPen(QColor(colours.surface), 2.5))
+            painter.setBrush(QColor(colours.good if self._score < self._cutoff else colours.accent))
+            painter.drawEllipse(QPointF(self._x(self._score), y), 9, 9)
+            painter.setPen(QColor(colours.muted))
+            foot, flags = self.rect().adjusted(2, 0, -2, 0), Qt.AlignmentFlag
+            painter.drawText(foot, flags.AlignBottom | flags.AlignLeft, "Does not pass")
+            painter.drawText(foot, flags.AlignBottom | flags.AlignRight, "Passes")
+
+    def _x(self, score: float) -> float:
+        """Never on the line itself, where the side could not be told."""
+        middle, passes = self.width() / 2, score < self._cutoff
+        share = abs(score - self._cutoff) / (self._cutoff if passes else 1 - self._cutoff or 1)
+        return middle + (1 if passes else -1) * (10 + share * (middle - 22))

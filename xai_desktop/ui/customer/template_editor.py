@@ -1,0 +1,71 @@
+"""Editing a letter template, with the letter redrawn at each keystroke."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from xai_desktop.errors import XaiError
+from xai_desktop.files.atomic import replacing
+from xai_desktop.lending.keys import read_text
+from xai_desktop.lending.letter import write_letter
+from xai_desktop.lending.templates import own_folder, parse_template, template_file
+from xai_desktop.ui.customer.desk import Desk
+from xai_desktop.ui.customer.forms import source_box
+from xai_desktop.ui.customer.parts import panel, words
+from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row
+
+_HELP = (
+    "Save it under a new name to add a template, for example in the customer's language: "
+    'translate the body, list translations under [phrases], and set direction = "rtl" if need be.'
+)
+
+
+class TemplateEditor(QWidget):
+    drafted = Signal(object)  # a Letter
+    finished = Signal(str)  # the name that it was saved under; empty if it was not
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self.text, self.name, self.message = source_box("Template"), QLineEdit(), InlineMessage()
+        self.name.setAccessibleName("Name of the template")
+        self.save = button("Save and use", self._save, kind="primary")
+        cancel = button("Cancel", lambda: self.finished.emit(""))
+        heading = (words("Edit the template", 1, "title"), words(_HELP, 1, "small", "muted"))
+        foot = row(Label("Save as"), self.name, cancel, self.save)
+        self.setLayout(column(panel(*heading, self.text, self.message, foot, margins=16)))
+        self.text.textChanged.connect(self._draft)
+
+    def start(self, name: str) -> None:
+        self.name.setText(Path(name).stem)
+        try:
+            self.text.setPlainText(read_text(template_file(name)))
+        except XaiError as error:
+            self.message.show_message(str(error), "error")
+
+    def _draft(self) -> None:
+        work, paper = self._desk.work, self._desk.paper
+        assert work is not None
+        self.message.clear()
+        try:
+            template = parse_template(self.text.toPlainText())
+            parts = (work.policy, work.applicant, work.decision, work.review)
+            self.drafted.emit(write_letter(template, *parts, paper))
+        except XaiError as error:
+            self.message.show_message(str(error), "error")
+        self.save.setEnabled(not self.message.text())
+
+    def _save(self) -> None:
+        name = self.name.text().strip()
+        try:
+            if not re.fullmatch(r"\w[\w -]{0,60}", name):
+                raise XaiError("Name the template with letters, digits, spaces and hyphens.")
+            own_folder().mkdir(exist_ok=True)
+            with replacing(own_folder() / f"{name}.toml") as draft:
+                draft.write_text(self.text.toPlainText(), encoding="utf-8")
+        except XaiError as error:
+            self.message.show_message(str(error), "error")
+        else:
+            self.finished.emit(name)
