@@ -154,10 +154,15 @@ def painted(state: CaseState, painting: Painting) -> CaseState:
     return replace(state, edits=_without(state.edits, *_PAINT) | paint, held=painting.rule)
 
 
+def edited(state: CaseState, **edits: Any) -> CaseState:
+    """None removes an edit."""
+    merged = {**state.edits, **edits}
+    return replace(state, edits={key: value for key, value in merged.items() if value is not None})
+
+
 def unpainted(state: CaseState, **edits: Any) -> CaseState:
     """The state with another picture or split, to which the old paint does not apply."""
-    kept = _without(state.edits, *_PAINT) | edits
-    return replace(state, edits={k: v for k, v in kept.items() if v is not None}, held=None)
+    return replace(edited(state, **dict.fromkeys(_PAINT), **edits), held=None)
 
 
 def same_input(old: CaseState, new: CaseState) -> bool:

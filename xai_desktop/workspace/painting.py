@@ -157,6 +157,9 @@ class Painting:
             vars(made)["filling"] = self.filling
         return made
 
+    def is_painted_like(self, other: "Painting") -> bool:
+        return self.regions is other.regions and self._marks == other._marks
+
     def with_rule(self, rule: Rule | None) -> "Painting":
         numbers = dict(enumerate(self.regions.numbers))
         held = None if rule is None else [numbers.get(each.part, -1) for each in rule]

@@ -1,0 +1,223 @@
+"""The editor for one picture. Reading and splitting happen on a worker of its own."""
+
+from collections.abc import Callable, Hashable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QMimeData, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeySequence, QShortcut
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from xai_desktop.engine.arrays import Mask, Pixels
+from xai_desktop.engine.neighborhoods.regions import default_detail
+from xai_desktop.engine.results import Part, Result
+from xai_desktop.files.images import IMAGE_SUFFIXES, read_image
+from xai_desktop.files.models.preparation import ImagePreparation
+from xai_desktop.ui.editors import Editor
+from xai_desktop.ui.editors.image.options import Options
+from xai_desktop.ui.editors.image.painter import Painter
+from xai_desktop.ui.editors.image.pixels import array_of
+from xai_desktop.ui.opening.image_preparation import ImagePreparationDialog
+from xai_desktop.ui.runner import Runner
+from xai_desktop.ui.session import problem
+from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, column, row
+from xai_desktop.workspace.opened_images import Loaded, OpenedImages, edited, painted, unpainted
+from xai_desktop.workspace.painting import Painting
+from xai_desktop.workspace.sight import Sight
+from xai_desktop.workspace.state import CaseState, Source
+
+_STICKER_MODELS = {"sticker": "On all grass", "sticker-control": "At random (control)"}
+_FILTER = f"Pictures ({' '.join(f'*{suffix}' for suffix in IMAGE_SUFFIXES)})"
+
+
+class ImageEditor(Editor):
+    source_requested = Signal(object)  # a Source to open in place of this one
+
+    def __init__(self, opened: OpenedImages) -> None:
+        super().__init__()
+        self._opened, self._sight = opened, Sight(opened.model, opened.source.model)
+        self._shown: CaseState | None = None  # the state that the painter's picture belongs to
+        self.runner = runner = Runner(self)
+        runner.busy_changed.connect(self._rest)
+        self.destroyed.connect(lambda: runner.reset())
+        self.painter, self.options = Painter(), Options(self._sight.can_change)
+        self.message = InlineMessage(closable=True)
+        self.models = Segmented("Stickers in training", _STICKER_MODELS.items())
+        body = column(self.message, self.painter, self.options, spacing=6, margins=(6, 0, 6, 0))
+        body.setStretch(1, 1)
+        if opened.source.example in _STICKER_MODELS:
+            self.models.set_value(opened.source.example)
+            body.addLayout(row(Label("Stickers in training", "small", "muted"), None, self.models))
+        self.setLayout(body)
+        self.setFocusProxy(self.painter)
+        self.setAcceptDrops(True)
+        self._connect()
+
+    def show_state(self, state: CaseState) -> None:
+        super().show_state(state)
+        painting = self.painter.painting
+        if painting and self._shown and _ground(self._shown) == _ground(state):
+            hidden = painting.marked(state.edits.get("hidden", ()), None)
+            self._show(state, hidden.with_rule(state.held))
+            return
+        self.painter.locked = True
+        self.painter.drop_results("shap", "lime", "anchor")
+        self._show_edits()
+        # One that is under way may finish, so that a dragged slider shows something meanwhile.
+        if not self.runner.running("picture"):
+            arrive, fail = partial(self._arrive, state), partial(self._fail, state)
+            self.runner.call("picture", partial(self._load, state), arrive, fail)
+
+    def show_result(self, result: Result) -> None:
+        if self.painter.locked:  # the model's worker was first, so all of it is ready
+            self.runner.cancel("picture")
+            self._arrive(self.state, self._load(self.state))
+        self.painter.show_result(result)
+
+    def highlight(self, part: Part | None) -> None:
+        self.painter.highlight(part)
+
+    def picture_of(self, mask: Mask) -> Pixels:
+        """The picture with only the parts of a keep-mask visible."""
+        if self.painter.painting is None:
+            return np.full((1, 1, 3), 128, np.uint8)
+        return self.painter.picture_of(mask)
+
+    def open_picture(self, path: str) -> None:
+        self._embed(partial(read_image, path), partial(self._use_picture, Path(path).name))
+
+    def use_as_fill(self, path: str) -> None:
+        self._embed(partial(read_image, path), partial(self._use_fill, "picture"))
+
+    def paste(self) -> None:
+        if not self._take(QApplication.clipboard().mimeData()):
+            self.message.show_message("The clipboard holds no picture. Copy one first.", "warning")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        """Models and folders are left to the window."""
+        event.setAccepted(bool(_picture_file(event.mimeData())) or event.mimeData().hasImage())
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setAccepted(self._take(event.mimeData()))
+
+    def _connect(self) -> None:
+        options = self.options
+        self.painter.changed.connect(self._paint)
+        self.painter.region_hovered.connect(self._hover)
+        options.split_chosen.connect(self._split)
+        options.fill_chosen.connect(self._choose_fill)
+        options.open.clicked.connect(lambda: self._ask("Open a picture", self.open_picture))
+        options.paste.clicked.connect(self.paste)
+        options.seen.edit.clicked.connect(self._ask_preparation)
+        self.models.changed.connect(lambda name: self.source_requested.emit(Source(example=name)))
+        QShortcut(QKeySequence.StandardKey.Paste, self, self.paste)
+
+    def _rest(self, busy: bool) -> None:
+        if not busy:  # so that no thread outlives the editor
+            self.runner.reset()
+
+    def _load(self, state: CaseState) -> tuple[Painting, Loaded]:
+        painting = self._opened.painting(state)
+        _ = painting.regions.outlines(), painting.regions.text, painting.filling, self._sight.how
+        return painting, self._opened.loaded(state)
+
+    def _arrive(self, state: CaseState, found: tuple[Painting, Loaded]) -> None:
+        self._show(state, found[0], found[1].sharp)
+        if state != self.state:
+            self.show_state(self.state)
+
+    def _fail(self, state: CaseState, error: BaseException) -> None:
+        self._shown = None
+        self.painter.show_nothing(problem(error))
+        self.options.show_count(None)
+        self.options.seen.show_picture(None)
+        if state != self.state:
+            self.show_state(self.state)
+
+    def _show(self, state: CaseState, painting: Painting, sharp: Pixels | None = None) -> None:
+        self._shown = state
+        self.painter.show_painting(painting, sharp)
+        self._show_edits()
+        self.options.show_count(len(painting.regions.numbers))
+        self.options.seen.show_picture(*self._sight.of(painting.shown))
+
+    def _show_edits(self) -> None:
+        painting = self.painter.painting
+        self.options.show_edits(
+            self.state.edits, default_detail(painting.picture) if painting else 0
+        )
+
+    def _paint(self, painting: Painting, gesture: Hashable) -> None:
+        self._shown = painted(self.state, painting)
+        self.propose(self._shown, gesture)
+
+    def _hover(self, number: int | None) -> None:
+        self.part_hovered.emit(next((p for p in self.parts if p.segment == number), None))
+
+    def _split(self, choice: dict[str, Any], gesture: Hashable) -> None:
+        if any(self.state.edits.get(key) != value for key, value in choice.items()):
+            self.propose(unpainted(self.state, **choice), gesture)
+
+    def _choose_fill(self, name: str) -> None:
+        if name == "picture":
+            self._show_edits()
+            self._ask("Fill hidden regions from a picture", self.use_as_fill)
+        else:
+            self._use_fill(name, None)
+
+    def _use_fill(self, name: str, picture: str | None) -> None:
+        self.propose(
+            edited(self.state, fill=None if name == "grey" else name, fill_picture=picture)
+        )
+
+    def _use_picture(self, name: str, picture: str) -> None:
+        self.propose(unpainted(self.state, picture=picture, name=name))
+
+    def _take(self, mime: QMimeData | None) -> bool:
+        if mime and (path := _picture_file(mime)):
+            self.open_picture(path)
+        elif mime and mime.hasImage() and not (image := QImage(mime.imageData())).isNull():
+            self._embed(partial(array_of, image), partial(self._use_picture, "Pasted picture"))
+        else:
+            return False
+        return True
+
+    def _embed(self, read: Callable[[], Pixels], use: Callable[[str], None]) -> None:
+        self.message.clear()
+        self.runner.call("file", lambda: self._opened.embedded(read()), use, self._refuse)
+
+    def _refuse(self, error: BaseException) -> None:
+        self.message.show_message(problem(error), "error")
+
+    def _ask(self, title: str, use: Callable[[str], None]) -> None:
+        if path := QFileDialog.getOpenFileName(self, title, "", _FILTER)[0]:
+            use(path)
+
+    def _ask_preparation(self) -> None:
+        painting, preparation = self.painter.painting, self._sight.how
+        if painting and preparation:
+            classes = len(self._opened.model.classes or ())
+            dialog = ImagePreparationDialog(preparation, painting.shown, classes, self)
+            dialog.chosen.connect(self._prepare)
+            dialog.open()
+
+    def _prepare(self, preparation: ImagePreparation) -> None:
+        self.message.clear()
+        self.runner.call(
+            "preparation",
+            partial(self._sight.change, preparation),
+            lambda _: self.source_requested.emit(self._opened.source),
+            self._refuse,
+        )
+
+
+def _ground(state: CaseState) -> tuple[Any, ...]:
+    """All of a state that takes work to show: everything but its marks."""
+    return state.row, {key: value for key, value in state.edits.items() if key != "hidden"}
+
+
+def _picture_file(mime: QMimeData) -> str:
+    paths = [url.toLocalFile() for url in mime.urls()]
+    return paths[0] if len(paths) == 1 and paths[0].lower().endswith(IMAGE_SUFFIXES) else ""

@@ -1,0 +1,92 @@
+"""The controls under the painter: how the picture is split and filled, and where it comes from."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
+
+from xai_desktop.ui.editors.image.painter import slider
+from xai_desktop.ui.editors.image.seen import Seen
+from xai_desktop.ui.theme import GRID, font
+from xai_desktop.ui.widgets import IconButton, Label, row, tooltip
+
+_METHODS = {
+    "slic": "SLIC",
+    "quickshift": "Quickshift",
+    "felzenszwalb": "Felzenszwalb",
+    "grid": "Grid",
+}
+_FILLS = {
+    "grey": "Grey",
+    "black": "Black",
+    "mean": "Mean colour",
+    "blur": "Blur",
+    "picture": "A picture…",
+}
+_LEAST_DETAIL, _MOST_DETAIL = 4, 200
+
+
+class Options(QWidget):
+    split_chosen = Signal(object, object)  # {"method": …} or {"detail": …}, and the gesture
+    fill_chosen = Signal(str)
+
+    def __init__(self, can_prepare: bool) -> None:
+        super().__init__()
+        self._gesture: Hashable = None
+        self.method = _menu("How the picture is split. Changing it clears the paint.", _METHODS)
+        self.fill = _menu("What the model is shown in place of a hidden region.", _FILLS)
+        self.detail = slider("Detail", _LEAST_DETAIL, _MOST_DETAIL, _LEAST_DETAIL)
+        self.count = Label("", "small", "muted")
+        self.count.setMinimumWidth(22)
+        self.open = IconButton("folder-open", "Open a picture")
+        self.paste = IconButton("clipboard", "Paste a picture (Ctrl+V)")
+        self.seen = Seen(can_prepare)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(GRID)
+        grid.setVerticalSpacing(4)
+        for at, (name, menu) in enumerate((("Regions", self.method), ("Fill", self.fill))):
+            menu.setAccessibleName(name)
+            grid.addWidget(Label(name, "small", "muted"), at, 0)
+            grid.addWidget(menu, at, 1)
+        grid.addLayout(row(self.detail, self.count, spacing=6), 0, 2)
+        grid.addLayout(row(None, self.open, self.paste, spacing=0), 1, 2)
+        grid.addWidget(self.seen, 0, 3, 2, 1)
+        grid.setColumnStretch(2, 1)
+        self.method.activated.connect(self._choose_method)
+        self.fill.activated.connect(lambda: self.fill_chosen.emit(self.fill.currentData()))
+        self.detail.sliderPressed.connect(self._grab)
+        self.detail.valueChanged.connect(self._choose_detail)
+
+    def show_edits(self, edits: Mapping[str, Any], usual_detail: int) -> None:
+        self.method.setCurrentIndex(self.method.findData(edits.get("method", "slic")))
+        self.fill.setCurrentIndex(self.fill.findData(edits.get("fill", "grey")))
+        with QSignalBlocker(self.detail):
+            self.detail.setValue(edits.get("detail", usual_detail))
+
+    def show_count(self, regions: int | None) -> None:
+        self.count.setText("" if regions is None else str(regions))
+        for control in (self.method, self.detail, self.fill):
+            control.setEnabled(regions is not None)
+
+    def _grab(self) -> None:
+        self._gesture = object()
+
+    def _choose_method(self) -> None:
+        method = self.method.currentData()
+        self.split_chosen.emit({"method": None if method == "slic" else method}, None)
+
+    def _choose_detail(self, detail: int) -> None:
+        gesture = self._gesture if self.detail.isSliderDown() else "detail"
+        self.split_chosen.emit({"detail": detail}, gesture)
+
+
+def _menu(about: str, choices: Mapping[str, str]) -> QComboBox:
+    menu = QComboBox()
+    menu.setProperty("kind", "compact")
+    menu.setFont(font("small"))
+    menu.setToolTip(tooltip(about))
+    for value, text in choices.items():
+        menu.addItem(text, value)
+    return menu

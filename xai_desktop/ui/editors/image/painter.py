@@ -1,0 +1,284 @@
+"""The painter: a picture with its tools, overlay and legend. It needs no model and no session."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QPainterPath
+from PySide6.QtWidgets import QSlider, QWidget
+
+from xai_desktop.engine.arrays import Mask, Pixels
+from xai_desktop.engine.results import Attribution, Part, Result
+from xai_desktop.engine.rules import AnchorResult
+from xai_desktop.errors import XaiError
+from xai_desktop.ui.editors.image.canvas import MOST_ZOOM, Canvas
+from xai_desktop.ui.editors.image.overlay import Legend, Overlay
+from xai_desktop.ui.editors.image.scene import Scene
+from xai_desktop.ui.widgets import IconButton, Label, Segmented, column, row, tooltip
+from xai_desktop.workspace.painting import Painting
+from xai_desktop.workspace.stroke import Stroke
+
+TOOLS = {
+    "hide": "Click or brush regions to hide them from the model",
+    "hold": "Click or brush regions to test them as a rule",
+    "merge": "Brush across regions, or click two, to make them one",
+    "draw": "Brush or circle an area to make it a region",
+    "erase": "Click or brush to undo hiding and holding",
+}
+OVERLAYS = {"shap": "SHAP", "lime": "LIME", "anchor": "Anchor", "none": "None"}
+_KEYS = (
+    "Wheel, + and −: zoom. 0: fit. Right-drag or Ctrl-drag: pan.\n"
+    "Arrows: move. Page Up and Down: jump between regions.\n"
+    "Space: click. Shift with arrows: brush. [ and ]: brush size.\n"
+    "1 to 5: tools. I: invert. Delete: clear."
+)
+_ZOOM_STEP = 1.5
+_STALE_MS = 700
+
+
+class Painter(QWidget):
+    """Give it a `Painting`, and every snapshot of the methods. With no `tools` it only shows."""
+
+    changed = Signal(object, object)  # the new Painting, and its gesture: one for each stroke
+    region_hovered = Signal(object)  # a region's number, or None
+
+    def __init__(
+        self, tools: Sequence[str] = tuple(TOOLS), overlays: Sequence[str] = tuple(OVERLAYS)
+    ) -> None:
+        super().__init__()
+        self.overlay = Overlay(overlays[0] if overlays else "none")
+        self.canvas, self.legend = Canvas(Scene(self.overlay)), Legend(self.overlay)
+        self.locked = False  # while what is shown is about to be replaced
+        self._names = tools
+        self._stroke: Stroke | None = None
+        self._chosen: set[int] = set()
+        self._stale: set[str] = set()
+        self._expiry = QTimer(self, singleShot=True, interval=_STALE_MS)
+        self._expiry.timeout.connect(lambda: self.drop_results(*self._stale))
+        self.tools = Segmented("Tool", [(name, name.capitalize()) for name in tools])
+        self.overlays = Segmented("Overlay", [(name, OVERLAYS[name]) for name in overlays])
+        self.brush = slider("Brush size", 2, 96, 20)
+        self.opacity = slider("Overlay opacity", 0, 100, round(100 * self.overlay.opacity))
+        self.invert = _tool("circle-half-fill", "Invert (I)", self._invert)
+        self.clear = _tool("trash", "Clear hidden and held regions (Delete)", self._clear)
+        zoom = self.canvas.zoom_by
+        self.zoom_out = _tool("magnifying-glass-minus", "Zoom out", partial(zoom, 1 / _ZOOM_STEP))
+        self.zoom_in = _tool("magnifying-glass-plus", "Zoom in", partial(zoom, _ZOOM_STEP))
+        self.fit = _tool("corners-out", "Fit the picture (0)", self.canvas.fit)
+        self.hint = Label("", "caption", "muted", elide=True)
+        self.hint.setToolTip(tooltip(_KEYS))
+        self._lay_out(bool(overlays))
+        self._connect()
+        self._use_tool()
+
+    @classmethod
+    def of_snapshot(cls, snapshot: Mapping[str, Any]) -> "Painter":
+        """Shows saved work, and its results as they are given, with no model."""
+        painter = cls(tools=())
+        painter.show_painting(Painting.from_snapshot(snapshot))
+        return painter
+
+    @property
+    def painting(self) -> Painting | None:
+        return self.canvas.scene.painting
+
+    def show_painting(self, painting: Painting, sharp: Pixels | None = None) -> None:
+        """Results about another input go. `sharp` is a larger copy of the picture, for the eye."""
+        old, self.locked = self.painting, False
+        self.canvas.scene.show(painting, sharp)
+        if not old or old.picture is not painting.picture:
+            self.canvas.fit()
+        if not old or (old.regions, id(old.picture)) != (painting.regions, id(painting.picture)):
+            self._stroke, self.canvas.lit = None, None
+            self._choose(set())
+            self.drop_results(*OVERLAYS)
+        elif old.hidden != painting.hidden or old.fill is not painting.fill:
+            self._stale, self.overlay.anchor = set(self.overlay.weights), None
+            self._expiry.start()
+        elif old.held != painting.held:
+            self.overlay.anchor = None
+        self._refresh()
+
+    def show_nothing(self, reason: str) -> None:
+        self.canvas.scene.painting, self.canvas.placeholder = None, reason
+        self.drop_results(*OVERLAYS)
+
+    def show_result(self, result: Result) -> None:
+        if isinstance(result, AnchorResult):
+            self.overlay.anchor = result if result.draws else None
+        elif isinstance(result, Attribution) and result.parts:
+            self.overlay.weights[result.method] = result
+            self._stale.discard(result.method)
+        if result.method in ("anchor", self.overlay.method):
+            self._refresh()
+
+    def drop_results(self, *methods: str) -> None:
+        for method in methods:
+            self.overlay.weights.pop(method, None)
+        if "anchor" in methods:
+            self.overlay.anchor = None
+        self._stale.difference_update(methods)
+        self._refresh()
+
+    def show_overlay(self, method: str) -> None:
+        self.overlays.set_value(method)
+        self.overlay.method = method
+        self._refresh()
+
+    def highlight(self, part: Part | None) -> None:
+        self._light(part.segment if part else None)
+
+    def picture_of(self, mask: Mask) -> Pixels:
+        """The picture with only the parts of a keep-mask visible."""
+        assert self.painting is not None
+        return self.painting.keeping(mask)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        keys: dict[str, Callable[[], object]] = {
+            **dict.fromkeys("+=", self.zoom_in.click),
+            **{str(at): partial(self._pick, name) for at, name in enumerate(self._names, 1)},
+            "-": self.zoom_out.click,
+            "0": self.canvas.fit,
+            "[": partial(self.brush.triggerAction, QSlider.SliderAction.SliderPageStepSub),
+            "]": partial(self.brush.triggerAction, QSlider.SliderAction.SliderPageStepAdd),
+            "i": self.invert.click,
+        }
+        if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self.clear.click()
+        else:
+            keys.get(event.text().lower(), event.ignore)()
+
+    def _lay_out(self, has_overlays: bool) -> None:
+        top, sizing, bottom = QWidget(), QWidget(), QWidget()
+        top.setLayout(row(self.tools, None, self.invert, self.clear, spacing=0))
+        sizing.setLayout(row(Label("Brush", "small", "muted"), self.brush))
+        self.brush.setFixedWidth(120)
+        view = row(sizing, None, self.zoom_out, self.zoom_in, self.fit, spacing=0)
+        choice = row(self.overlays, None, Label("Opacity", "small", "muted"), self.opacity)
+        self.opacity.setMaximumWidth(120)
+        choice.setStretch(3, 100)
+        bottom.setLayout(column(choice, self.legend, spacing=4, margins=(0, 4, 0, 0)))
+        self.setLayout(column(top, view, self.canvas, self.hint, bottom, spacing=4))
+        sizing.setVisible(bool(self._names))
+        top.setVisible(bool(self._names))
+        bottom.setVisible(has_overlays)
+        self.setFocusProxy(self.canvas)
+
+    def _connect(self) -> None:
+        self.tools.changed.connect(self._use_tool)
+        self.brush.valueChanged.connect(self._use_tool)
+        self.overlays.changed.connect(self.show_overlay)
+        self.opacity.valueChanged.connect(self._fade)
+        self.canvas.pressed.connect(self._press)
+        self.canvas.dragged.connect(self._drag)
+        self.canvas.released.connect(self._release)
+        self.canvas.pointed.connect(self._light)
+        self.canvas.pointed.connect(self.region_hovered)
+        self.canvas.zoomed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        painting, canvas = self.painting, self.canvas
+        editable = bool(painting and self._names)
+        self.invert.setEnabled(editable)
+        self.clear.setEnabled(editable and bool(painting and (painting.hidden or painting.held)))
+        self.zoom_in.setEnabled(bool(painting) and canvas.zoom < MOST_ZOOM)
+        for button in (self.zoom_out, self.fit):
+            button.setEnabled(canvas.zoom > 1)
+        self.opacity.setEnabled(self.overlay.method != "none")
+        canvas.stale = self.overlay.method in self._stale
+        canvas.redraw()
+        self.legend.refresh()
+        self._light(canvas.lit)
+
+    def _light(self, number: int | None) -> None:
+        self.canvas.lit = number
+        self.hint.setText(self._about(number))
+        self.canvas.setAccessibleDescription(f"{self.hint.text()}\n{_KEYS}")
+        self.canvas.update()
+
+    def _about(self, number: int | None) -> str:
+        painting, heat = self.painting, self.overlay.heat
+        if not painting:
+            return ""
+        if number is None:
+            return TOOLS.get(self.tools.value(), "Scroll to zoom, and drag to pan")
+        marks = {"hidden": painting.hidden, "held": painting.held or (), "chosen": self._chosen}
+        words = [f"Region {number}", *(name for name, each in marks.items() if number in each)]
+        parts = heat.parts if heat and not self.canvas.stale else ()
+        words += [self.overlay.amounts.estimate(part) for part in parts if part.segment == number]
+        return " · ".join(words)
+
+    def _fade(self, percent: int) -> None:
+        self.overlay.opacity = percent / 100
+        self._refresh()
+
+    def _pick(self, tool: str) -> None:
+        self.tools.set_value(tool)
+        self._use_tool()
+
+    def _use_tool(self) -> None:
+        self.canvas.brush = self.brush.value() if self._names else 0
+        self._choose(set())
+        self._refresh()
+
+    def _choose(self, numbers: set[int]) -> None:
+        self.canvas.chosen = self._chosen = numbers
+        self.canvas.sketch = QPainterPath()
+
+    def _press(self, at: QPointF) -> None:
+        if self.painting and not self.locked:
+            radius, tool = self.canvas.brush / 2 / self.canvas.scale, self.tools.value()
+            self._stroke = Stroke(self.painting, tool, radius, (at.x(), at.y()), self._chosen)
+            self.canvas.sketch = QPainterPath(at)
+            self._follow(self._stroke)
+
+    def _drag(self, start: QPointF, end: QPointF) -> None:
+        if stroke := self._stroke:
+            stroke.extend((start.x(), start.y()), (end.x(), end.y()))
+            if stroke.tool == "draw":
+                self.canvas.sketch.lineTo(end)
+            self._follow(stroke)
+
+    def _follow(self, stroke: Stroke) -> None:
+        self.canvas.chosen = stroke.chosen
+        self._offer(stroke.so_far(), stroke)
+
+    def _release(self) -> None:
+        if stroke := self._stroke:
+            self._stroke = None
+            self._choose(stroke.chosen)
+            try:
+                self._offer(stroke.finished(), stroke)
+            except XaiError as error:
+                self.hint.setText(str(error))
+            self.canvas.update()
+
+    def _invert(self) -> None:
+        if self.painting:
+            self._offer(self.painting.inverted(held=self.tools.value() == "hold"))
+
+    def _clear(self) -> None:
+        if self.painting:
+            self._offer(self.painting.marked((), None))
+
+    def _offer(self, painting: Painting, gesture: Hashable = None) -> None:
+        old = self.painting
+        if old and not self.locked and not painting.is_painted_like(old):
+            self.show_painting(painting)
+            self.changed.emit(painting, gesture)
+
+
+def slider(name: str, least: int, most: int, value: int) -> QSlider:
+    made = QSlider(Qt.Orientation.Horizontal, minimum=least, maximum=most, value=value)
+    made.setAccessibleName(name)
+    made.setToolTip(tooltip(name))
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setMinimumWidth(40)
+    return made
+
+
+def _tool(icon_name: str, name: str, run: Callable[[], object]) -> IconButton:
+    made = IconButton(icon_name, name)
+    made.clicked.connect(lambda: run())
+    return made

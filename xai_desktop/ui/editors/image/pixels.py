@@ -1,0 +1,27 @@
+"""Between arrays and Qt's pictures."""
+
+import numpy as np
+from PySide6.QtGui import QImage
+
+from xai_desktop.engine.arrays import Pixels
+from xai_desktop.engine.pictures import as_picture
+from xai_desktop.errors import XaiError
+from xai_desktop.files.images import MOST_PIXELS
+
+
+def qt_image(picture: Pixels) -> QImage:
+    height, width, _ = picture.shape
+    data = np.ascontiguousarray(picture).data
+    borrowed = QImage(data, width, height, 3 * width, QImage.Format.Format_RGB888)
+    return borrowed.convertToFormat(QImage.Format.Format_RGB32)
+
+
+def array_of(image: QImage) -> Pixels:
+    """On white, where it is transparent."""
+    if image.width() * image.height() > MOST_PIXELS:
+        raise XaiError(
+            f"That picture has more than {MOST_PIXELS // 10**6} megapixels. Use a smaller copy."
+        )
+    image = image.convertToFormat(QImage.Format.Format_RGBA8888)
+    values = np.frombuffer(image.constBits(), np.uint8)
+    return as_picture(values.reshape(image.height(), image.width(), 4))

@@ -1,0 +1,65 @@
+"""What a model really sees of a picture."""
+
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from xai_desktop.engine.arrays import Pixels
+from xai_desktop.engine.model import Model
+from xai_desktop.errors import XaiError
+from xai_desktop.files.images import resized
+from xai_desktop.files.models.formats import hub_name
+from xai_desktop.files.models.hub_download import downloaded
+from xai_desktop.files.models.onnx.sidecars import stated_preparation
+from xai_desktop.files.models.preparation import ImagePreparation, remember_preparation
+
+if TYPE_CHECKING:  # onnxruntime is slow to import
+    from xai_desktop.files.models.onnx.images import ImageModel
+
+
+class Sight:
+    """`location` is what the model was opened from, if it was."""
+
+    def __init__(self, model: Model, location: str | None) -> None:
+        self._model, self._location = model, location
+
+    @property
+    def can_change(self) -> bool:
+        return hasattr(self._model, "with_preparation")
+
+    @cached_property
+    def how(self) -> ImagePreparation | None:
+        """An ONNX model's preparation, or the one that a Hugging Face model's folder states."""
+        if self.can_change:
+            return cast("ImageModel", self._model).preparation
+        if self._location and (size := self._model.image_size):
+            with suppress(XaiError):
+                name = hub_name(self._location)
+                folder = downloaded(name) if name else Path(self._location)
+                if folder.is_dir() and (stated := stated_preparation(folder / "model", {})[0]):
+                    return ImagePreparation(**stated | {"height": size[0], "width": size[1]})
+        return None
+
+    def of(self, picture: Pixels) -> tuple[Pixels, str]:
+        """The picture as the model sees it, and a sentence on how it came to be so."""
+        if self.how:
+            seen = self.how.preview(picture)
+            way = "Cropped to the centre and resized to" if self.how.crop else "Resized to"
+        elif self._model.image_size:
+            seen, way = resized(picture, self._model.image_size), "Resized to"
+        else:
+            seen, way = picture, "Handed to the model, which may prepare it further, at"
+        return seen, f"{way} {seen.shape[1]} × {seen.shape[0]} pixels."
+
+    def change(self, preparation: ImagePreparation) -> None:
+        """Applies from the next time that the model is opened. Raises if it cannot take it."""
+        model = cast("ImageModel", self._model)
+        model.with_preparation(preparation)
+        try:
+            remember_preparation(model.graph.path, preparation)
+        except OSError as error:
+            raise XaiError(
+                f"The preparation could not be kept ({error.strerror}). Check that the model's "
+                "file is still there, and that the disk is not full."
+            ) from error
