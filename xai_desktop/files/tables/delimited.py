@@ -9,10 +9,10 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
-from charset_normalizer import from_bytes
 from clevercsv import Detector
 
 from xai_desktop.engine.results import Notice
@@ -41,8 +41,7 @@ ENCODINGS = {
     "cp1256": "Arabic",
     "mac-roman": "Western European (Mac)",
 }
-# Given the rest too, the detector takes most French and Spanish tables for Central European.
-_DETECTED = [name.replace("-", "_") for name in list(ENCODINGS)[:10]]
+_DETECTED = [*ENCODINGS, "utf-8-sig"]
 _BLOCK = 1 << 21  # small enough that no step holds the GIL for long
 _NOT_A_TABLE = re.compile(r'\s*(%PDF|\{\\rtf|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*")', re.I)
 
@@ -180,14 +179,10 @@ def _codec(encoding: str) -> str:
 
 
 def _detect_encoding(path: Path) -> str:
-    sample = _telling_bytes(path)
-    # The detector is for the other encodings: it would take a lone UTF-8 “€” for Japanese.
-    if b"\0" not in sample[:8] and sample.decode(errors="ignore").encode() == sample:
-        return "utf-8"
-    best = from_bytes(sample, cp_isolation=_DETECTED, preemptive_behaviour=False).best()
-    if best is None:
-        raise not_a_table(path) if b"\0" in sample else _unknown_encoding(path, None)
-    return best.encoding
+    found = chardet.detect(_telling_bytes(path), include_encodings=_DETECTED, max_bytes=2 * _BLOCK)
+    if found["encoding"] is None:
+        raise not_a_table(path)
+    return found["encoding"]
 
 
 def _telling_bytes(path: Path) -> bytes:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+import chardet
 
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.formats import unreadable
@@ -67,7 +67,8 @@ def read_labels(file: Path) -> tuple[str, ...]:
         return _in_order(
             settings.get("id2label", settings) if isinstance(settings, dict) else settings
         )
-    return labels_in(str(charset_normalizer.from_bytes(_bytes(file)).best() or ""))
+    content = _bytes(file)
+    return labels_in(content.decode(chardet.detect(content)["encoding"] or "utf-8", "replace"))
 
 
 def labels_in(text: str) -> tuple[str, ...]:
