@@ -12,6 +12,7 @@ from sklearn.linear_model import LinearRegression
 
 from tests.engine.compiled.copies import NUMBERS, OUTCOMES, TABLE, VALUE, check_copy, copy_of
 from xai_desktop.engine.compiled import Mismatch
+from xai_desktop.engine.model import Model
 
 NATIVE = TABLE.astype({"city": "category"})
 FEW = {"n_estimators": 6, "random_state": 0}
@@ -82,6 +83,13 @@ def test_a_model_that_refuses_blanks_is_left_to_say_so(estimator, outcome):
 def test_native_categories(estimator, outcome, table):
     compiled = check_copy(estimator.fit(NATIVE, OUTCOMES[outcome]), table)
     assert compiled.trees.importances().splits[1] > 0
+
+
+@pytest.mark.parametrize("growth", ["SymmetricTree", "Depthwise"])
+def test_catboosts_one_hot_categories(growth):
+    options = {"cat_features": ["city", "count"], "one_hot_max_size": 9, "grow_policy": growth}
+    fitted = catboost.CatBoostRegressor(**CAT, **options).fit(TABLE.fillna({"city": "nan"}), VALUE)
+    assert check_copy(fitted, TABLE).trees.importances().splits[1:3].all()
 
 
 def test_whole_numbers_that_lightgbm_reads_as_categories():
@@ -184,10 +192,24 @@ def test_what_is_not_a_sum_of_constant_leaves_has_no_copy(estimator, outcome):
     assert copy_of(estimator.fit(table, OUTCOMES[outcome]), table)[2] is None
 
 
-def test_a_model_that_departs_from_its_trees_only_on_blanks_is_caught():
-    class Patched(tree.DecisionTreeRegressor):
+def test_a_subclass_that_predicts_in_its_own_way_has_no_copy():
+    class Capped(tree.DecisionTreeRegressor):
         def predict(self, rows):
-            return super().predict(rows) + 1e-3 * rows["gain"].isna().to_numpy()
+            return np.where(rows["count"] == 77, 0, super().predict(rows))
+
+    assert copy_of(Capped().fit(TABLE[NUMBERS], VALUE), TABLE[NUMBERS])[2] is None
+
+
+@pytest.mark.parametrize("where", ["on blanks", "on one threshold"])
+def test_a_model_that_departs_from_its_trees_is_caught(where):
+    table = TABLE[NUMBERS]
+    fitted = ensemble.HistGradientBoostingRegressor(max_iter=2).fit(table, VALUE)
+    nodes = fitted._predictors[0][0].nodes
+    cut = nodes["num_threshold"][nodes["feature_idx"] == 2][0]
+
+    def predict(rows):
+        odd = rows["gain"].isna() if where == "on blanks" else rows["gain"] == cut
+        return fitted.predict(rows) + 1e-6 * odd
 
     with pytest.raises(Mismatch, match="other answers"):
-        copy_of(Patched().fit(TABLE[NUMBERS], VALUE), TABLE[NUMBERS])
+        copy_of(Model(predict=predict, output="value", estimator=fitted), table)

@@ -1,6 +1,7 @@
 """Preprocessing in front of trees and linear models: one player for each source column."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import xgboost
 from sklearn import linear_model, svm
@@ -14,6 +15,7 @@ from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline, make_union
+from sklearn.tree import DecisionTreeRegressor
 
 from tests.engine.compiled.copies import NUMBERS, OUTCOMES, TABLE, VALUE, WORDS, check_copy, copy_of
 from tests.real_data import boosted_pipeline, dataset
@@ -170,3 +172,17 @@ def test_a_function_has_no_copy():
 def test_real_credit_data(name):
     table, _ = dataset(name)
     check_copy(boosted_pipeline(name), table[:500], table[500:1000], tolerance=1e-10)
+
+
+@pytest.mark.parametrize("final", [FOREST, linear_model.Ridge()], ids=["trees", "linear"])
+def test_a_reference_of_one_row_with_empty_columns(final):
+    fitted = encoded(final).fit(TABLE, VALUE)
+    row = TABLE[TABLE["income"].isna() & TABLE["city"].isna()][:1]
+    check_copy(fitted, row, TABLE.assign(city=row["city"].iloc[0]).astype(row.dtypes))
+
+
+def test_a_column_with_more_cuts_than_16_bits_can_count():
+    table = pd.DataFrame({"x": np.arange(40_000.0)})
+    fitted = DecisionTreeRegressor().fit(table, table["x"])
+    _, schema, compiled = copy_of(fitted, table)
+    assert (compiled.raw(schema.encode(table)) == table.to_numpy()).all()

@@ -106,7 +106,7 @@ def test_values_and_interactions_equal_enumeration(seed, mode):
     trees = [grow(random, columns, random.integers(7)) for _ in range(3)]
     joined = np.unique(random.integers(columns, size=columns), return_inverse=True)[1]
     players = joined if seed % 2 else np.arange(columns)
-    rows = cells(random, random.choice([1, 5, 37]), columns)
+    rows = cells(random, [1, 37][seed // 2 % 2], columns)
     background = None if mode == "path" else cells(random, 5, columns)[[0, 1, 2, 3, 4, 0]]
     shapley = TreeShapley(flatten(trees, columns))
 
@@ -121,23 +121,24 @@ def test_values_and_interactions_equal_enumeration(seed, mode):
         assert pairs[at] == pytest.approx(interactions_of_game(worth, count), abs=1e-12)
 
 
-@pytest.mark.parametrize("depth", [0, 1, 3, 5, 10])
+@pytest.mark.parametrize("depth", [0, 1, 3, 6, 12])
 def test_prediction_follows_the_trees(depth):
     random = np.random.default_rng(depth)
-    trees = [grow(random, 4, depth) for _ in range(4)]
-    rows = cells(random, 1100, 4)
+    trees = [grow(random, 4, depth) for _ in range(6)]
+    rows = cells(random, 1030, 4)
     found = flatten(trees, 4).predict(np.asfortranarray(rows))
     assert found[:, 0] == pytest.approx([output(trees, row) for row in rows], abs=1e-12)
 
 
 @pytest.mark.parametrize("length", [17, 63, 64, 65, 150])
-def test_a_path_of_any_length_shares_its_leaf_evenly(length):
+@pytest.mark.parametrize("rows", [2, 50])
+def test_a_path_of_any_length_shares_its_leaf_evenly(length, rows):
     """One leaf needs every column at 1, so symmetry gives the values."""
     tree = 1.0
     for column in range(length):
         tree = (column, range(2, 3), [99, 1], tree, 0.0)
     shapley, players = TreeShapley(flatten([tree], length)), np.arange(length)
-    ones = np.ones((2, length))
+    ones = np.ones((rows, length))
     background = np.zeros((2, length))
     background[1, 1:-1] = 1  # lacks the two ends of the path only
 
@@ -148,13 +149,13 @@ def test_a_path_of_any_length_shares_its_leaf_evenly(length):
     expected = np.full(length, 0.5 / length)
     expected[[0, -1]] += 0.25
     assert shapley.shap(ones, 0, players, background)[0][0] == pytest.approx(expected, rel=1e-9)
-    backwards, _ = shapley.shap(background, 0, players, ones)
+    backwards, _ = shapley.shap(np.tile(background, (rows // 2, 1)), 0, players, ones)
     assert backwards.mean(axis=0) == pytest.approx(-expected, rel=1e-9)
 
-    pairs = shapley.interactions(ones, 0, players, background)[0][0]
+    pairs = shapley.interactions(ones[:1], 0, players, background)[0][0]
     assert pairs[1, 2] == pytest.approx(0.25 / (length - 1))
     assert pairs[0, -1] == pytest.approx(0.25 / (length - 1) + 0.25)
-    pairs = shapley.interactions(ones, 0, players, None)[0][0]
+    pairs = shapley.interactions(ones[:1], 0, players, None)[0][0]
     assert pairs[0, -1] == pytest.approx(0.01 * (1 - 0.99 ** (length - 1)) / (length - 1) / 2)
 
 
@@ -172,7 +173,7 @@ def test_a_deep_tree_on_few_columns_stays_exact():
 @pytest.fixture(scope="module")
 def forest():
     random = np.random.default_rng(1)
-    flat = flatten([grow(random, 8, 7) for _ in range(5)], 9)
+    flat = flatten([grow(random, 8, 6) for _ in range(3)], 9)
     return flat, TreeShapley(flat), np.arange(9), cells(random, 6000, 9)
 
 
@@ -181,17 +182,18 @@ def test_blocks_and_threads_do_not_change_a_rows_values(forest, rows):
     _, shapley, players, many = forest
     background = many[:rows] if rows else None
     for method in (shapley.shap, shapley.interactions):
-        together, _ = method(many[:2500], 0, players, background, threads=2)
-        assert together == pytest.approx(method(many[:2500], 0, players, background)[0], abs=1e-13)
-        alone, _ = method(many[2499:2500], 0, players, background)
+        together, _ = method(many[:2100], 0, players, background, threads=2)
+        assert together == pytest.approx(method(many[:2100], 0, players, background)[0], abs=1e-13)
+        alone, _ = method(many[2099:2100], 0, players, background)
         assert together[-1] == pytest.approx(alone[0], abs=1e-13)
         assert not together[:, 8].any()  # no tree reads that column
 
 
-def test_a_large_background_is_used_whole(forest):
+@pytest.mark.parametrize("rows", [1, 50])
+def test_a_large_background_is_used_whole(forest, rows):
     flat, shapley, players, many = forest
-    values, base = shapley.shap(many[:3], 0, players, many)
-    thirds = [shapley.shap(many[:3], 0, players, third)[0] for third in np.split(many, 3)]
+    values, base = shapley.shap(many[:rows], 0, players, many)
+    thirds = [shapley.shap(many[:rows], 0, players, third)[0] for third in np.split(many, 3)]
     assert base == pytest.approx(flat.predict(many).mean())
     assert values == pytest.approx(np.mean(thirds, axis=0), abs=1e-12)
 

@@ -9,7 +9,13 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.adapters import is_linear
-from xai_desktop.engine.adapters.steps import Steps, as_array, library_of, unwrap
+from xai_desktop.engine.adapters.steps import (
+    Steps,
+    as_array,
+    has_own_prediction,
+    library_of,
+    unwrap,
+)
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.compiled.domain import Domain, find_domain
 from xai_desktop.engine.compiled.encoding import Encoding
@@ -61,6 +67,8 @@ def compile_model(model: Model, schema: Schema, cells: Floats) -> Compiled | Non
 
 def _compile(model: Model, schema: Schema, cells: Floats) -> Compiled | None:
     steps = unwrap(model.estimator)
+    if has_own_prediction(steps.final):
+        return None
     origins = origins_of(steps.transformers, [Origin(at) for at in range(len(schema.columns))])
     forest = read_forest(steps.final)
     if forest is None and not (is_linear(model) and hasattr(steps.final, "coef_")):

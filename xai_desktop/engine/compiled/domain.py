@@ -41,7 +41,7 @@ def find_domain(
     """A number is a range if its features are no weaker than `weakest`, else a list of values."""
     columns = encoding.schema.columns
     ranged = [column.numeric and encoding.shape(at) <= weakest for at, column in enumerate(columns)]
-    seen, doubtful = [], []
+    trials = []
     for at, column in enumerate(columns):
         own = cells[:, at]
         present = own[~np.isnan(own)]
@@ -53,12 +53,12 @@ def find_domain(
         else:
             values = np.union1d(present, encoding.marks(at))
         has_gaps = len(present) < len(own)
-        seen.append(np.append(values, [np.nan] * has_gaps))
-        doubtful.append((beyond, np.full(1 - has_gaps, np.nan)))
+        trials.append(
+            (values, np.full(int(has_gaps), np.nan), beyond, np.full(1 - has_gaps, np.nan))
+        )
 
-    # Apart, so that a refusal of something unusual costs none of what the reference holds.
-    trials = (seen, *zip(*doubtful, strict=True))
-    answers = [_answered(ask, encoding, list(trial)) for trial in trials]
+    # Each kind apart, so that refusals of the unusual cost none of what the reference holds.
+    answers = [_answered(ask, encoding, list(kind)) for kind in zip(*trials, strict=True)]
     taken = [np.concatenate(own) for own in zip(*answers, strict=True)]
     present_of = [np.sort(own[~np.isnan(own)]) for own in taken]
     return Domain(

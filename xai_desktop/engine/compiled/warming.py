@@ -75,11 +75,13 @@ def _first_calls() -> Iterator[object]:
         cover=np.ones(3),
         gain=None,
     )
-    cells, shapley = np.zeros((1, 1)), TreeShapley(stump)
+    cells, players, shapley = np.zeros((16, 1)), np.array([0]), TreeShapley(stump)
+    yield shapley  # importing takes a while too
     yield stump.predict(cells)
-    for method in (shapley.shap, shapley.interactions):
-        for background in (cells, None):
-            yield method(cells, 0, np.array([0]), background)
+    for background in (cells, None):
+        yield shapley.shap(cells[:1], 0, players, background)
+        yield shapley.shap(cells, 0, players, background)
+        yield shapley.interactions(cells, 0, players, background)
 
 
 if __name__ == "__main__":

@@ -9,16 +9,12 @@ from xai_desktop.engine.trees.flat import FlatTrees
 from xai_desktop.engine.trees.kernels import Array
 from xai_desktop.engine.trees.kernels.patterns import GROUPED_SLOTS, add_leaf_games
 from xai_desktop.engine.trees.kernels.quadrature import add_path_values
+from xai_desktop.engine.trees.kernels.row_background import BRANCH, add_row_values
+from xai_desktop.engine.trees.kernels.row_path import add_row_path_values
 from xai_desktop.engine.trees.paths import Paths
+from xai_desktop.engine.trees.sample import Sample
 
 _BACKGROUND_ROWS = 4096  # at a time
-
-
-class Sample(NamedTuple):
-    """A background, as its distinct rows."""
-
-    codes: Array
-    weights: Floats
 
 
 class Side(NamedTuple):
@@ -58,6 +54,26 @@ def path_values(trees: FlatTrees, paths: Paths, output: int, cells: Floats) -> F
     return out
 
 
+def row_values(
+    trees: FlatTrees, paths: Paths, output: int, cells: Floats, sample: Sample | None
+) -> Floats:
+    """players × rows, one row at a time."""
+    out, levels = np.zeros((len(cells), paths.player_count)), paths.depth + 1
+    splits, leaves = (trees.nodes, trees.lookups), trees.trees_of(output)
+    rows = zip(np.ascontiguousarray(trees.codes(cells).T), out, strict=True)
+    if sample is None:
+        met, state = np.ones(levels, dtype=bool), np.ones((4, levels, paths.rule.shape[1]))
+        for codes, total in rows:
+            add_row_path_values(codes, *splits, paths.edges, *leaves, paths.rule, met, state, total)
+        return out.T
+    sets = np.tile(sample.everyone, (2 * levels, 1))
+    scratch = sets, np.empty(2 * levels, dtype=BRANCH), np.zeros(paths.player_count, dtype=np.int8)
+    game = sample.insiders, paths.betas
+    for codes, total in rows:
+        add_row_values(codes, *splits, paths.players, *leaves, *game, *scratch, total)
+    return out.T / len(sample.cells)
+
+
 def leaf_games(
     trees: FlatTrees, paths: Paths, output: int, cells: Floats, sample: Sample | None, pairs: bool
 ) -> Floats:
@@ -79,7 +95,7 @@ def leaf_games(
     if sample is None:
         add_leaf_games(*walk, None, paths.rule, stride, work, out)
     else:
-        for at in range(0, len(sample.weights), _BACKGROUND_ROWS):
+        for at in range(0, len(sample.distinct.weights), _BACKGROUND_ROWS):
             background = _background(paths, sample, slice(at, at + _BACKGROUND_ROWS))
             add_leaf_games(*walk, background, None, stride, work, out)
     return out
@@ -99,10 +115,10 @@ def _side(paths: Paths, count: int) -> Side:
 
 
 def _background(paths: Paths, sample: Sample, rows: slice) -> Background:
-    weights = sample.weights[rows]
+    weights = sample.distinct.weights[rows]
     count = len(weights)
     return Background(
-        codes=np.ascontiguousarray(sample.codes[:, rows]),
+        codes=np.ascontiguousarray(sample.distinct.codes[:, rows]),
         weights=weights,
         betas=paths.betas,
         side=_side(paths, count),

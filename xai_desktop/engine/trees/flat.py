@@ -56,9 +56,11 @@ class FlatTrees:
         trees = (self.nodes, self.lookups, self.starts, self.outputs, self.values)
         for at in range(0, len(cells), _BLOCK_ROWS):
             codes = self.codes(cells[at : at + _BLOCK_ROWS])
-            places, moving = np.empty((2, codes.shape[1]), dtype=np.uint32)
-            sums = np.zeros((len(self.intercepts), codes.shape[1]))
-            add_leaves(codes, *trees, places, moving, sums)
+            count = codes.shape[1]
+            short_codes = codes[: None if self._has_short_codes else 0].astype(np.int16)
+            scratch = np.empty(count, dtype=np.uint16), np.empty((4, count), dtype=np.uint32)
+            sums = np.zeros((len(self.intercepts), count))
+            add_leaves(codes, short_codes, *trees, *scratch, sums)
             result[at : at + _BLOCK_ROWS] = sums.T + self.intercepts
         return result
 
@@ -67,6 +69,10 @@ class FlatTrees:
         if len(self.values) > 1:
             return self.starts[:-1], self.values[output]
         return self.starts[:-1][self.outputs == output], self.values[0]
+
+    @cached_property
+    def _has_short_codes(self) -> bool:
+        return max(map(len, self.cuts)) < np.iinfo(np.int16).max
 
     @cached_property
     def _joined_cuts(self) -> tuple[Floats, Ints]:

@@ -30,7 +30,8 @@ EDGE = np.dtype(
 @dataclass(frozen=True, eq=False)
 class Paths:
     edges: Array
-    reach: Floats  # each leaf's share of its tree's cover; 0 at a split
+    players: Ints  # of each column
+    means: Floats  # of each output, with each leaf weighted by its cover
     player_count: int
     depth: int
     slots: int
@@ -69,7 +70,12 @@ class Paths:
                 )
             reach[level] = 0
             level = np.stack([first, second], axis=1).ravel()
-        return cls(edges, reach, int(players.max()) + 1, depth, int(edges["slots"].max()))
+        means = trees.intercepts.copy()
+        for offset, values in enumerate(trees.values):
+            np.add.at(
+                means, trees.outputs + offset, np.add.reduceat(values * reach, trees.starts[:-1])
+            )
+        return cls(edges, players, means, int(players.max()) + 1, depth, int(edges["slots"].max()))
 
     @cached_property
     def rule(self) -> Floats:

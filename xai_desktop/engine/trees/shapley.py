@@ -7,13 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
-from xai_desktop.engine.trees.blocks import Sample, leaf_games, path_values
+from xai_desktop.engine.trees.blocks import leaf_games, path_values, row_values
 from xai_desktop.engine.trees.flat import FlatTrees
 from xai_desktop.engine.trees.paths import Paths
+from xai_desktop.engine.trees.sample import Sample
 
 _PATH_ROWS = 128  # small enough for the first-level cache
 _PATTERN_ROWS = 2048  # large enough for patterns to repeat
 _SCRATCH_NUMBERS = 4_000_000
+_FEW_PATH_ROWS, _FEW_ROWS, _FEW_ROWS_OF_LARGE_TREES = 2, 6, 40
+_LARGE_TREE_NODES = 2000
 
 
 class Importances(NamedTuple):
@@ -30,9 +33,9 @@ class TreeShapley:
     def __init__(self, trees: FlatTrees, both_classes_total: float | None = None) -> None:
         """If one output stands for two classes, their raw scores add up to `both_classes_total`."""
         self._trees, self._total = trees, both_classes_total
-        # The last call's preparation, with its key. Replaced whole, so threads need no lock.
-        self._last_paths: tuple[Ints, Paths] | None = None
-        self._last_sample: tuple[Floats, Sample, Floats] | None = None
+        # The last call's preparation. Replaced whole, so threads need no lock.
+        self._last_paths: Paths | None = None
+        self._last_sample: Sample | None = None
 
     def shap(
         self, cells: Floats, output: int, players: Ints, background: Floats | None, threads: int = 1
@@ -40,8 +43,11 @@ class TreeShapley:
         """rows × players, and the base."""
         trees, paths = self._trees, self._paths(players)
         own, sign, sample, base = self._game(output, paths, background)
+        one_by_one = _is_quicker_one_by_one(trees, len(cells), sample)
 
         def solve(block: Floats) -> Floats:
+            if one_by_one:
+                return sign * row_values(trees, paths, own, block, sample).T
             if sample is None:
                 return sign * path_values(trees, paths, own, block).T
             return sign * leaf_games(trees, paths, own, block, sample, pairs=False).T
@@ -88,37 +94,35 @@ class TreeShapley:
         self, output: int, paths: Paths, background: Floats | None
     ) -> tuple[int, int, Sample | None, float]:
         """The trees' own output for a class, its sign, the prepared background and the base."""
-        trees = self._trees
         own = output if self._total is None else 0
-        if background is None:
-            sample, values = None, trees.values[own if len(trees.values) > 1 else 0]
-            means = np.add.reduceat(values * paths.reach, trees.starts[:-1])
-            adding = (trees.outputs == own) | (len(trees.values) > 1)
-            base = trees.intercepts[own] + means[adding].sum()
-        else:
-            sample, means = self._sample(background)
-            base = means[own]
+        sample = None if background is None else self._sample(background)
+        base = float((sample or paths).means[own])
         if self._total is not None and output == 0:
-            return own, -1, sample, self._total - float(base)
-        return own, 1, sample, float(base)
+            return own, -1, sample, self._total - base
+        return own, 1, sample, base
 
     def _paths(self, players: Ints) -> Paths:
-        last = self._last_paths
-        if last is None or not np.array_equal(last[0], players):
+        paths = self._last_paths
+        if paths is None or not np.array_equal(paths.players, players):
             own = np.array(players, dtype=np.intp)
             if own.shape != (len(self._trees.cuts),) or own.min() < 0:
                 raise ValueError("every column needs a player")
-            last = self._last_paths = own, Paths.of(self._trees, own)
-        return last[1]
+            paths = self._last_paths = Paths.of(self._trees, own)
+        return paths
 
-    def _sample(self, background: Floats) -> tuple[Sample, Floats]:
-        last = self._last_sample
-        if last is None or not np.array_equal(last[0], background, equal_nan=True):
-            codes, counts = np.unique(self._trees.codes(background), axis=1, return_counts=True)
-            sample = Sample(np.ascontiguousarray(codes), counts / len(background))
-            means = self._trees.predict(background).mean(axis=0)
-            last = self._last_sample = background.copy(), sample, means
-        return last[1], last[2]
+    def _sample(self, background: Floats) -> Sample:
+        sample = self._last_sample
+        if sample is None or not sample.holds(background):
+            sample = self._last_sample = Sample(self._trees, background)
+        return sample
+
+
+def _is_quicker_one_by_one(trees: FlatTrees, rows: int, sample: Sample | None) -> bool:
+    """A block visits every node once, where a lone row visits few of a large tree's nodes."""
+    if sample is None:
+        return rows <= _FEW_PATH_ROWS
+    large = len(trees.nodes) > _LARGE_TREE_NODES * len(trees.outputs)
+    return sample.fits_bit_sets and rows <= (_FEW_ROWS_OF_LARGE_TREES if large else _FEW_ROWS)
 
 
 def _fill(
