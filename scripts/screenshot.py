@@ -16,7 +16,7 @@ from xai_desktop.ui.theme import theme
 from xai_desktop.ui.window import Window
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
-ROW, EDITS = 7, {"Late payments": 3}
+ROW, EDITS = 24, {"Debt-to-income ratio": 0.62}
 
 
 def pause(milliseconds: int) -> None:

@@ -13,9 +13,14 @@ def scores(row=0, **edits):
 
 
 @pytest.fixture
-def app(app):
-    app.open()
-    return app
+def blank(start):
+    return start()
+
+
+@pytest.fixture
+def app(blank):
+    blank.open()
+    return blank
 
 
 def test_pick_a_row_edit_undo_redo_and_reset(app):
@@ -52,7 +57,7 @@ def test_missing_is_a_value_and_nonsense_is_not(app):
     app.assert_explains(scores(debt=np.nan, home=None))
 
 
-def test_a_drag_on_the_distribution_is_a_slider_and_one_undo_step(app, qtbot):
+def test_the_distribution_is_a_slider_under_the_models_own_curve(app, qtbot):
     strip = app.field("debt").strip
     qtbot.mousePress(strip, LEFT, pos=QPoint(strip.width() // 2, 10))
     assert app.session.state.edits["debt"] == pytest.approx(50, abs=3)
@@ -62,8 +67,7 @@ def test_a_drag_on_the_distribution_is_a_slider_and_one_undo_step(app, qtbot):
     app.session.undo()
     assert app.session.state.edits == {}
 
-
-def test_curves_are_the_models_own_answers_for_the_explained_class(app):
+    app.settle()
     cells, drawn = app.field("debt").strip.curve
     varied = people().iloc[[0] * len(cells)].assign(debt=cells)
     np.testing.assert_allclose(drawn, classify(varied)[:, scores().argmax()])
@@ -87,16 +91,15 @@ def test_a_rule_is_built_by_ticking_and_follows_an_edit(app):
     assert not app.field("age").tick.isVisible()
 
 
-def test_the_class_switch_applies_to_shap_and_lime(app):
+def test_the_class_switch_and_joined_columns(blank):
+    app = blank
+    app.open(table=people().assign(twin=lambda table: 2 * table["debt"]))
     other = ("good", "bad")[scores().argmin()]
     app.view.shap.classes.setFocus()
     app.press(Qt.Key.Key_End if other == "bad" else Qt.Key.Key_Down)
     app.settle()
     assert app.view.shap.result.target == app.view.lime.result.target == other
 
-
-def test_correlated_columns_join_and_split(app):
-    app.open(table=people().assign(twin=lambda table: 2 * table["debt"]))
     for players in (3, 4):
         app.click(app.view.join)
         app.settle()
@@ -136,7 +139,8 @@ def test_the_browser_sorts_filters_and_jumps(app, qtbot):
     assert app.session.state.row == browser.list.rows[1]
 
 
-def test_sixty_columns_can_be_searched(app):
+def test_sixty_columns_can_be_searched(blank):
+    app = blank
     extra = {f"extra {at}": np.arange(300) % (at + 2) for at in range(57)}
     app.session.open(opened(table=people().assign(**extra)))
     app.window.stop()
@@ -145,7 +149,7 @@ def test_sixty_columns_can_be_searched(app):
     assert [field.column.name for field in app.editor.fields if field.isVisible()] == ["extra 56"]
 
 
-def test_it_fits_a_laptop_and_every_control_has_a_name(app):
+def test_it_fits_a_laptop_and_is_accessible(app):
     least = app.window.minimumSizeHint()
     assert least.width() <= 1280
     assert least.height() <= 660
@@ -154,8 +158,6 @@ def test_it_fits_a_laptop_and_every_control_has_a_name(app):
             if widget.isVisible() and widget.focusPolicy() != Qt.FocusPolicy.NoFocus:
                 assert widget.accessibleName() or (kind is QAbstractButton and widget.text())
 
-
-def test_a_chart_expands_and_shrinks_from_the_keyboard(app):
     for visible in ([False, True, False], [True, True, True]):
         app.press(Qt.Key.Key_2, CONTROL)
         assert [pane.isVisible() for pane in app.view.panes.values()] == visible

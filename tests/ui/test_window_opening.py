@@ -1,5 +1,7 @@
+import signal
 import subprocess
 import sys
+import time
 
 import joblib
 import pytest
@@ -18,8 +20,8 @@ from xai_desktop.ui.theme import theme
 @pytest.fixture
 def files(tmp_path):
     table = people()
-    inputs = table.drop(columns="result")
-    model = real_data.pipeline(inputs, LogisticRegression()).fit(inputs, table["result"])
+    inputs = table[["debt", "age"]]
+    model = LogisticRegression().fit(inputs, table["result"])
     joblib.dump(model, tmp_path / "model.joblib")
     table.to_csv(tmp_path / "people.csv", index=False)
     return tmp_path / "model.joblib", tmp_path / "people.csv", model.predict_proba(inputs)
@@ -45,7 +47,9 @@ def test_the_window_shows_before_the_numerical_libraries_load():
     assert done.stdout.strip() == "[]"
 
 
-@pytest.mark.parametrize("name", ["loans", "iris", "diabetes"])
+@pytest.mark.parametrize(
+    "name", ["loans", "iris", pytest.param("diabetes", marks=pytest.mark.slow)]
+)
 def test_one_click_on_an_example_gives_all_three_explanations(app, name):
     app.click(app.window.welcome.examples[name])
     app.settle()
@@ -54,6 +58,24 @@ def test_one_click_on_an_example_gives_all_three_explanations(app, name):
     assert app.view.header.prediction.scores == pytest.approx(own)
     assert app.view.header.summary.text()
     assert all(pane.isVisible() and pane.result.done for pane in app.view.panes.values())
+
+
+@pytest.mark.slow
+def test_the_command_exits_cleanly_while_its_model_hangs(files, tmp_path):
+    stuck = tmp_path / "stuck"
+    script = f"import time\ndef predict(rows):\n    open({str(stuck)!r}, 'w')\n    time.sleep(999)"
+    (tmp_path / "hang.py").write_text(script)
+    command = [sys.executable, "-c", "import xai_desktop.cli as c; exit(c.main())", "--trust"]
+    with subprocess.Popen([*command, tmp_path / "hang.py", files[1]]) as process:
+        try:
+            deadline = time.monotonic() + 120
+            while not stuck.exists() and time.monotonic() < deadline:
+                time.sleep(0.1)
+            assert stuck.exists()
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 0
+        finally:
+            process.kill()
 
 
 def test_nothing_of_a_pickle_runs_before_consent(app, tmp_path):
@@ -135,6 +157,7 @@ def test_an_old_model_names_both_versions_and_offers_its_own_python(app):
     assert app.opener.findChild(PythonPicker).isVisible()
 
 
+@pytest.mark.slow
 def test_theme_layout_and_recent_files_come_back(start, files):
     first = start()
     first.drop(*files[:2])
@@ -168,19 +191,19 @@ def test_an_unexpected_exception_becomes_a_calm_message(app):
     assert "Traceback" not in app.opener.message.text()
 
 
-@pytest.mark.parametrize(
-    "name", ["hmeq", *(pytest.param(name, marks=pytest.mark.slow) for name in ("german", "adult"))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["german", "hmeq", "adult"])
 def test_real_pipelines(app, tmp_path, name):
     inputs, outcome = real_data.dataset(name)
     model = real_data.boosted_pipeline(name)
     joblib.dump(model, tmp_path / "model.joblib")
     inputs.join(outcome).to_csv(tmp_path / "data.csv", index=False)
+    app.window.warm_up()
     app.drop(tmp_path / "model.joblib", tmp_path / "data.csv")
     app.answer("Trust and open")
-    if app.view.explaining.waiting:  # on a busy machine
-        app.window.start()
-        app.settle()
+    app.until(lambda: not app.window.compiler.busy)
+    app.settle()
+    assert app.view.shap.result.exact
     app.assert_explains(model.predict_proba(inputs.head(1))[0])
     assert {part.name for part in app.view.shap.result.parts} == set(inputs)
     assert app.session.opened.outcome == outcome.name

@@ -32,7 +32,8 @@ class Gated:
 def searching(app):
     """The window in the middle of a search, with the model stuck."""
     model = Gated()
-    app.open(model)
+    app.session.open(opened(model))
+    app.until(lambda: app.view.explaining.pace)
 
     def shut(name, result):
         if name == "anchor" and result.draws:
@@ -103,21 +104,19 @@ def test_a_hung_model_blocks_neither_another_model_nor_closing(app, searching):
     assert not searching.gate.is_set()
 
 
-@pytest.mark.parametrize(("fault", "cause"), [("raise", "ValueError: too rich"), ("nan", "NaN")])
-def test_a_failing_model_is_named_and_undo_recovers(app, fault, cause):
+def test_a_model_that_raises_or_returns_nan_is_named_and_undo_recovers(app):
     def fragile(table):
-        if (table["debt"] > 500).any():
-            if fault == "raise":
-                raise ValueError("too rich")
-            return classify(table) * np.nan
-        return classify(table)
+        if (table["debt"] > 800).any():
+            raise ValueError("too much")
+        return classify(table) * (np.nan if (table["debt"] > 500).any() else 1)
 
     app.open(fragile)
-    app.type(app.field("debt").input, "900")
-    app.settle()
-    assert cause in app.view.header.message.text()
-    assert not app.view.header.score.text()
-    assert all(pane.result is None for pane in app.view.panes.values())
+    for debt, cause in (("900", "ValueError: too much"), ("600", "NaN")):
+        app.type(app.field("debt").input, debt)
+        app.settle()
+        assert cause in app.view.header.message.text()
+        assert not app.view.header.score.text()
+        assert all(pane.result is None for pane in app.view.panes.values())
     app.session.undo()
     app.settle()
     app.assert_explains(scores())

@@ -16,7 +16,7 @@ from xai_desktop.workspace.rows import ACTUAL, PREDICTION, ROW, Scored, other_co
 Index = QModelIndex | QPersistentModelIndex
 _NO_PARENT = QModelIndex()
 _TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _PADDING = 6
 
@@ -119,4 +119,4 @@ class RowPainter(QStyledItemDelegate):
         wrong = column == ACTUAL and self._list.is_mistake(row)
         painter.setPen(QColor(colours.bad if wrong else ink))
         cut = metrics.elidedText(left[:200], Qt.TextElideMode.ElideRight, area.width())
-        painter.drawText(area, _LEFT | Qt.TextFlag.TextSingleLine, cut)
+        painter.drawText(area, _LEFT, cut)

@@ -5,13 +5,14 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QMenu, QSplitter, QWidget
 
 from xai_desktop.engine.results import Part, Result, ShapResult
 from xai_desktop.engine.summary import summarise
 from xai_desktop.engine.wording import cell, plain, quoted
 from xai_desktop.ui.explaining import Explaining, Predicted
-from xai_desktop.ui.menus import Keys, Menus, add_action
+from xai_desktop.ui.menus import Menus
 from xai_desktop.ui.panes.anchor import AnchorPane
 from xai_desktop.ui.panes.card_method import MethodCard
 from xai_desktop.ui.panes.case import CasePane
@@ -23,6 +24,7 @@ from xai_desktop.ui.panes.shap import ShapPane
 from xai_desktop.ui.status import Status, duration
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.views import View
+from xai_desktop.ui.views.explain_commands import commands
 from xai_desktop.ui.widgets import InlineMessage, button, column, row, tooltip
 
 if TYPE_CHECKING:
@@ -48,7 +50,7 @@ class ExplainView(View):
         self._hand_built = False
         self._lay_out()
         self._connect()
-        self._add_commands(window.menus)
+        self._commands = commands(self, window.menus)
         self.model_pane.outcome_chosen.connect(window.opener.set_outcome)
         window.opener.status_changed.connect(partial(self._follow_opener, window))
         if self.session.opened:
@@ -80,6 +82,24 @@ class ExplainView(View):
                 for name, each in self._splitters.items()
             }
             self.preferences.update(**layout)
+
+    def edit_rule(self) -> None:
+        """Begin with the rule that the search has found."""
+        found, state = self.explaining.newest.get("anchor"), self.session.state
+        if state.held is None:
+            self.session.change(replace(state, held=found.conditions if found else ()))
+
+    def expand(self, chosen: MethodCard, expanded: bool) -> None:
+        for pane in self.panes.values():
+            pane.set_expanded(expanded and pane is chosen)
+            pane.setVisible(not expanded or pane is chosen)
+        self._lower.setVisible(not (expanded and chosen is self.shap))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._commands.setEnabled(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._commands.setEnabled(False)
 
     def _lay_out(self) -> None:
         left, right = QWidget(), QWidget()
@@ -120,10 +140,10 @@ class ExplainView(View):
         for name, pane in self.panes.items():
             pane.options_changed.connect(partial(explaining.redo, name))
             pane.part_hovered.connect(self._highlight)
-            pane.expand_toggled.connect(partial(self._expand, pane))
+            pane.expand_toggled.connect(partial(self.expand, pane))
         self.case_pane.part_hovered.connect(self._highlight)
         self.shap.target_changed.connect(self._retarget)
-        self.anchor.edit_rule_requested.connect(self._edit_rule)
+        self.anchor.edit_rule_requested.connect(self.edit_rule)
         self.anchor.search_requested.connect(
             lambda: session.change(replace(session.state, held=None))
         )
@@ -132,42 +152,6 @@ class ExplainView(View):
         menu = QMenu(self)
         menu.addActions([menus.open, menus.recent.menuAction(), menus.examples.menuAction()])
         return menu
-
-    def _add_commands(self, menus: Menus) -> None:
-        browser = self.browser
-        self._commands = [
-            add_action(menus.go, "&Next row", partial(browser.step, 1), "Ctrl+]"),
-            add_action(menus.go, "&Previous row", partial(browser.step, -1), "Ctrl+["),
-            add_action(
-                menus.go, "&Mistakes", partial(browser.show_subset, "mistakes"), "Ctrl+Shift+M"
-            ),
-            add_action(
-                menus.go,
-                "&Borderline cases",
-                partial(browser.show_subset, "borderline"),
-                "Ctrl+Shift+B",
-            ),
-            add_action(menus.go, "&Filter rows", browser.filter.setFocus, Keys.Find),
-            add_action(
-                menus.edit, "&Edit values", lambda: self.case_pane.editor.setFocus(), "Ctrl+E"
-            ),
-            add_action(menus.edit, "&Build a rule by hand", self._edit_rule, "Ctrl+B"),
-        ]
-        for at, pane in enumerate(self.panes.values(), 1):
-            title = f"Expand {pane.accessibleName()}"
-            toggle = partial(lambda pane: self._expand(pane, not pane.expanded), pane)
-            self._commands.append(add_action(menus.view, title, toggle, f"Ctrl+{at}"))
-        self._enable_commands(False)
-
-    def showEvent(self, event: Any) -> None:
-        self._enable_commands(True)
-
-    def hideEvent(self, event: Any) -> None:
-        self._enable_commands(False)
-
-    def _enable_commands(self, enabled: bool) -> None:
-        for command in self._commands:
-            command.setEnabled(enabled)
 
     def _follow_opener(self, window: "Window") -> None:
         if self.session.opened and not window.opener.status:  # a refused outcome is put back
@@ -278,22 +262,10 @@ class ExplainView(View):
         self.explaining.redo("shap", "lime")
         self._show_study()
 
-    def _edit_rule(self) -> None:
-        """Begin with the rule that the search has found."""
-        found, state = self.explaining.newest.get("anchor"), self.session.state
-        if state.held is None:
-            self.session.change(replace(state, held=found.conditions if found else ()))
-
     def _highlight(self, part: Part | None) -> None:
         self.case_pane.editor.highlight(part)
         for pane in self.panes.values():
             pane.highlight(part)
-
-    def _expand(self, chosen: MethodCard, expanded: bool) -> None:
-        for pane in self.panes.values():
-            pane.set_expanded(expanded and pane is chosen)
-            pane.setVisible(not expanded or pane is chosen)
-        self._lower.setVisible(not (expanded and chosen is self.shap))
 
 
 def _last_stretched(*widgets: QWidget) -> QBoxLayout:

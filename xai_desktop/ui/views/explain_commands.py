@@ -1,0 +1,38 @@
+"""What the Explain tab adds to the menus."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QActionGroup
+
+from xai_desktop.ui.menus import Keys, Menus, add_action
+from xai_desktop.ui.panes.card_method import MethodCard
+
+if TYPE_CHECKING:
+    from xai_desktop.ui.views.explain import ExplainView
+
+
+def commands(view: "ExplainView", menus: Menus) -> QActionGroup:
+    """They are disabled, as a group, until the tab is shown."""
+
+    def toggle(pane: MethodCard) -> None:
+        view.expand(pane, not pane.expanded)
+
+    step, subset, go, edit = view.browser.step, view.browser.show_subset, menus.go, menus.edit
+    actions = [
+        add_action(go, "&Next row", partial(step, 1), "Ctrl+]"),
+        add_action(go, "&Previous row", partial(step, -1), "Ctrl+["),
+        add_action(go, "&Mistakes", partial(subset, "mistakes"), "Ctrl+Shift+M"),
+        add_action(go, "&Borderline cases", partial(subset, "borderline"), "Ctrl+Shift+B"),
+        add_action(go, "&Filter rows", view.browser.filter.setFocus, Keys.Find),
+        add_action(edit, "&Edit values", lambda: view.case_pane.editor.setFocus(), "Ctrl+E"),
+        add_action(edit, "&Build a rule by hand", view.edit_rule, "Ctrl+B"),
+    ]
+    for at, pane in enumerate(view.panes.values(), 1):
+        title = f"Expand {pane.accessibleName()}"
+        actions.append(add_action(menus.view, title, partial(toggle, pane), f"Ctrl+{at}"))
+    group = QActionGroup(view)
+    for action in actions:
+        group.addAction(action)
+    group.setEnabled(False)
+    return group
