@@ -35,6 +35,10 @@ class Part:
     stderr: float = 0.0
     margin: float = 0.0  # half the width of the 95 % interval
 
+    @property
+    def span(self) -> tuple[int, int] | None:
+        return self.spans[0] if self.spans else None
+
     def locator(self) -> dict[str, Any]:
         """The JSON keys that say which part this is."""
         keys: dict[str, Any] = {"name": self.name}
