@@ -1,7 +1,7 @@
 """The one front door to the engine, for the window, the command line and scripts."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import pandas as pd
@@ -11,7 +11,8 @@ from xai_desktop.engine.case import Case, settings_from
 from xai_desktop.engine.checks import one_of
 from xai_desktop.engine.domains.image import ImageDomain
 from xai_desktop.engine.domains.table import TableDomain
-from xai_desktop.engine.domains.text import TextDomain
+from xai_desktop.engine.domains.text import TextDomain, as_texts
+from xai_desktop.engine.overview.pick import PickResult, pick
 from xai_desktop.engine.results import LimeResult, ShapResult
 from xai_desktop.engine.rules import AnchorResult, read_rule
 from xai_desktop.engine.shapley import ShapSettings
@@ -63,7 +64,10 @@ class Explainer:
     ) -> ShapResult:
         """Shapley values: how each part moves the prediction away from the base."""
         explainer = self._with_reference(background, instance if mode == "path" else None)
-        case, options = explainer._case_and_rest(instance, options, background)
+        shaping, options = explainer._sorted(options)
+        if self.kind == "table":
+            shaping["background"] = background  # it may hold categories that the reference lacks
+        case = explainer.case(instance, **shaping)
         settings = {"units": units, "background": background, "mode": mode, "budget": budget}
         return last(case.shap(target, algorithm=algorithm, seed=seed, **settings, **options))
 
@@ -77,7 +81,8 @@ class Explainer:
         **options: Any,
     ) -> LimeResult:
         """The weights of a simple model that imitates the real one near the instance."""
-        case, options = self._case_and_rest(instance, options)
+        shaping, options = self._sorted(options)
+        case = self.case(instance, **shaping)
         return last(case.lime(target, features=features, samples=samples, seed=seed, **options))
 
     def anchor(
@@ -91,7 +96,8 @@ class Explainer:
         **options: Any,
     ) -> AnchorResult:
         """The widest rule found that keeps the prediction; or the test of a given `rule`."""
-        case, options = self._case_and_rest(instance, options)
+        shaping, options = self._sorted(options)
+        case = self.case(instance, **shaping)
         options |= {"threshold": threshold, "delta": delta, "seed": seed}
         if rule is None:
             return last(case.anchor(**options))
@@ -104,6 +110,17 @@ class Explainer:
     def interactions(self, rows: pd.DataFrame, target: Any = None, **options: Any) -> ShapTable:
         """Interaction values of every row, for one class. Takes the keywords of `shap`."""
         return self.many_rows(rows, target, True, **options).collect()
+
+    def pick(self, rows: Any, count: int = 5, seed: int = 0, **options: Any) -> PickResult:
+        """SP-LIME: the few rows or texts that together cover most of the model's behaviour."""
+        if self.kind == "image":
+            raise XaiError("Pictures share no parts, so SP-LIME can pick rows and texts only.")
+        if self.kind == "text":
+            instances: Sequence[Any] = as_texts(rows)
+        else:
+            instances = self.domain.select(rows).to_dict("records")
+        shaping, rest = self._sorted(options)
+        return pick(partial(self.case, **shaping), instances, count, seed, **rest)
 
     # The rest is internal: the window and the command line use it to stream results.
 
@@ -126,15 +143,10 @@ class Explainer:
         domain = self._with_reference(settings.background, spare).domain
         return ManyRows(domain, rows, target, settings, groups, pairs)
 
-    def _case_and_rest(
-        self, instance: Any, options: dict[str, Any], background: Any = None
-    ) -> tuple[Case, dict[str, Any]]:
-        """Sorts keywords into those that shape the instance's parts, and the method's own."""
+    def _sorted(self, options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The keywords that shape an instance's parts, and the method's own."""
         shaping = {name: options[name] for name in self.domain.options if name in options}
-        rest = {name: value for name, value in options.items() if name not in shaping}
-        if self.kind == "table":
-            shaping["background"] = background
-        return self.case(instance, **shaping), rest
+        return shaping, {name: value for name, value in options.items() if name not in shaping}
 
     def _with_reference(self, background: Any, rows: Any) -> "Explainer":
         """SHAP needs no reference if it has a background, or in path mode any rows at all."""

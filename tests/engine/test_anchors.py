@@ -3,6 +3,8 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_breast_cancer
+from sklearn.ensemble import RandomForestClassifier
 
 from tests.oracle import meets, true_precision
 from xai_desktop import Explainer, XaiError
@@ -85,7 +87,7 @@ def test_a_whole_search_among_rules_of_precision_94_certifies_at_most_delta():
         return (random.random(len(batch)) < 0.94) | (len(batch) == 1)
 
     explainer = Explainer(classifier(decide), table)
-    results = [explainer.anchor(table.iloc[0], seed=seed, budget=30_000) for seed in range(40)]
+    results = [explainer.anchor(table.iloc[0], seed=seed, budget=16_000) for seed in range(40)]
     assert sum(result.certified for result in results) <= 2
     assert sum(result.precision_lower > 0.94 for result in results) <= 2
     assert all("not-certified" in codes(result) for result in results if not result.certified)
@@ -172,6 +174,14 @@ def test_the_widest_of_two_true_rules_wins(rows):
     result = anchor(rows, lambda batch: (batch.x > 1) | (batch.y > 0), x=2.0, y=2.0)
     assert [condition["name"] for condition in result.rule] == ["y"]
     assert result.coverage >= 0.48
+
+
+def test_the_search_crosses_a_plateau_where_no_single_condition_helps():
+    table, outcome = load_breast_cancer(return_X_y=True, as_frame=True)
+    forest = RandomForestClassifier(50, random_state=0).fit(table, outcome)
+    result = Explainer(forest, table).anchor(table.iloc[0])
+    assert result.certified
+    assert true_precision(forest.predict, result.rule, table, outcome[0]) >= 0.95
 
 
 def test_real_rows_that_contradict_the_rule_raise_a_notice():

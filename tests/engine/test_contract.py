@@ -183,6 +183,18 @@ def test_a_broken_model_is_named(setup, answer, cause):
         explain(setup, "lime", lambda batch: answer(len(batch)))
 
 
+def test_pick_is_for_rows_and_texts(setup):
+    explainer = Explainer(setup.model, setup.reference, kind=setup.kind)
+    if setup.kind == "image":
+        with pytest.raises(XaiError, match="rows and texts only"):
+            explainer.pick([setup.instance])
+        return
+    few, every = (explainer.pick(setup.reference[:4], count) for count in (1, 4))
+    assert sorted(every.rows) == [0, 1, 2, 3]
+    assert few.rows == every.rows[:1]
+    assert 0 < few.coverage < every.coverage == 1
+
+
 def test_an_unknown_setting_is_named(setup, method):
     with pytest.raises(XaiError, match="no setting “colour”"):
         explain(setup, method, colour="red")

@@ -85,7 +85,7 @@ def _add_explain_flags(parser: ArgumentParser) -> None:
     how.add_argument("--background", type=int, metavar="ROWS", help="SHAP; default 100")
     how.add_argument("--mode", choices=["interventional", "path"], help="SHAP")
     how.add_argument("--algorithm", choices=["auto", "exact", "tree", "sampled"], help="SHAP")
-    how.add_argument("--budget", type=int, help="SHAP: coalitions; anchor: draws")
+    how.add_argument("--budget", type=int, help="SHAP: coalitions; anchor: model rows")
     how.add_argument("--features", type=int, help="LIME; default 10")
     how.add_argument("--samples", type=int, help="LIME")
     how.add_argument("--threshold", type=float, help="anchor; default 0.95")

@@ -17,7 +17,7 @@ from xai_desktop.engine.shapley.sampled import least_budget
 SLOW_SECONDS = 20.0
 _SECONDS_A_METHOD = 30.0
 _SECONDS_A_CALL = 0.05
-_TYPICAL_ANCHOR_SHARE = 0.25  # of its budget
+_TYPICAL_ANCHOR_SHARE = 0.1  # of its budget
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def measure(case: Case) -> Pace:
     samples = _power_of_two(affordable, max(2 * players, 128), effort.lime_samples)
     draws = _power_of_two(2 * affordable, 2048, effort.anchor_draws)
     return Pace(
-        (min(budget, 2**players) * copies + samples + 0.75 * draws) * per_row,
+        (min(budget, 2**players) * copies + samples + draws) * per_row,
         slow=True,
         shap={"budget": budget} | ({"background": copies} if copies > 1 else {}),
         lime={"samples": samples},

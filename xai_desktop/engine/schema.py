@@ -40,7 +40,8 @@ class Column:
         if content == "boolean":
             return cls(key, "boolean", dtype, (False, True), blank)
         if content in ("integer", "floating", "mixed-integer-float", "decimal"):
-            whole = len(present) > 0 and bool((present.to_numpy(np.float64) % 1 == 0).all())
+            numbers = present.to_numpy(np.float64)
+            whole = len(numbers) > 0 and bool((numbers == numbers.round()).all())
             return cls(key, "integer" if whole else "number", dtype)
         try:
             return cls(key, "category", dtype, tuple(sorted(present.unique(), key=str)), blank)

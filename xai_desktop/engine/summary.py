@@ -1,7 +1,7 @@
 """A prediction and its Shapley values in one sentence."""
 
 from xai_desktop.engine.results import Part, Prediction, ShapResult
-from xai_desktop.engine.wording import cell, isolated, listing
+from xai_desktop.engine.wording import cell, isolated, listing, quantity
 
 _MOST_NAMED = 2
 _WORTH_NAMING = 0.25  # of the largest weight
@@ -33,7 +33,7 @@ def summarise(prediction: Prediction, shap: ShapResult) -> str:
 def _phrase(part: Part) -> str:
     name = isolated(part.name)
     if part.columns:
-        return f"{name} {'are' if part.columns[1:] else 'is'} {isolated(cell(part.value))}"
+        return f"{name} {'are' if part.columns[1:] else 'is'} {isolated(quantity(part.value))}"
     if part.spans:
         return f"it says “{name if len(name) <= 60 else isolated(part.name[:57] + '…')}”"
     return f"it shows {name}"

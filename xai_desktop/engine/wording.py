@@ -85,6 +85,13 @@ def cell(value: Any) -> str:
     return number(value) if isinstance(value, float) else str(value)
 
 
+def quantity(value: Any) -> str:
+    """Like `cell`, for a model's input: a whole number is an amount there, and not a code."""
+    if isinstance(value, list):
+        return ", ".join(map(quantity, value))
+    return number(value) if type(value) is int else cell(value)
+
+
 def listing(items: Iterable[object], most: int = 6, last: str = "and") -> str:
     """ "a, b and c", cut short after `most` items."""
     words = [str(item) for item in items]

@@ -11,7 +11,8 @@ SEARCH_LEVEL = 2.0
 
 
 def ranked(arms: Sequence[Arm]) -> list[Arm]:
-    return sorted(arms, key=lambda arm: (arm.promise, arm.coverage), reverse=True)
+    """Arms share their luck, so only those that lasted equally long can be compared."""
+    return sorted(arms, key=lambda arm: (arm.stage, arm.promise, arm.coverage), reverse=True)
 
 
 def in_doubt(arms: Sequence[Arm], keep: int, tolerance: float, most: int) -> list[Arm]:

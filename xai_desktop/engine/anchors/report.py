@@ -31,7 +31,6 @@ class Report:
         self.trials, self.blank = trials, blank
         self.parts = trials.neighborhood.parts
         self.leader = Arm((), 1.0)  # the certified rule, or else the most precise so far
-        self._budget = trials.left
         self._rounds: list[Round] = []
         self._arms: Sequence[Arm] = ()
         self._beam: Sequence[Arm] = ()
@@ -55,7 +54,7 @@ class Report:
             self.blank,
             **self._claim(self.leader),
             rounds=tuple(self._rounds),
-            progress=1 - self.trials.left / self._budget,
+            progress=min(1 - self.trials.left / self.trials.budget, 1.0),
         )
 
     def conclude(self, arm: Arm) -> Iterator[AnchorResult | None]:

@@ -26,7 +26,7 @@ _SCREEN_LEVEL = 1.2
 _SURE_LEVEL = 5.0
 _SCREEN_WIDTH = 12
 _WORTH_A_CERTIFICATE = 1.5  # times the coverage of the last certified rule
-_PATIENCE = 3  # rounds without a better precision before the beam gives up
+_PATIENCE = 3  # rounds without a better precision before a good rule is kept
 
 
 class Search:
@@ -40,7 +40,7 @@ class Search:
         self.certified: Arm | None = None
         self.unproven: list[Arm] = []  # wider than `certified`, and good enough on the face of it
         self.attempts = 0
-        self.worth: dict[Condition, float] = {}  # each condition's latest gain in precision
+        self.worth: dict[Condition, float] = {}  # how well each condition last ranked, to 1
         # Kept back to measure the final rule afresh if none was certified.
         self.reserve = min(settings.budget // 8, 2000)
 
@@ -86,7 +86,7 @@ class Search:
         for number in range(1, _MOST_ROUNDS + 1):
             allowance = min(int(self.settings.budget * _ROUND_SHARE), self._spendable)
             arms = self._children(beam, most=max(allowance // 12, len(self.neighborhood.parts)))
-            if not arms or self._spendable < 2 * len(arms) or stalled >= _PATIENCE:
+            if not arms or self._spendable < 2 * len(arms) or (self.best and stalled >= _PATIENCE):
                 return
             self.report.begin("grow", f"Searching rules of length {number}", arms)
             yield from self._race(arms, allowance)
@@ -101,7 +101,8 @@ class Search:
         """The most precise rules and, since precision is bought with coverage, the thriftiest."""
         alive = ranked([arm for arm in arms if self._is_wider(arm)])
         precise = (self.settings.beam + 1) // 2
-        rest = sorted(alive[precise:], key=lambda arm: arm.thrift, reverse=True)
+        # A condition that gains nothing costs no coverage either, and would always look thrifty.
+        rest = sorted(alive[precise:], key=lambda arm: (arm.stage > 1, arm.thrift), reverse=True)
         return [*alive[:precise], *rest][: self.settings.beam]
 
     def _widen(self) -> Snapshots:
@@ -153,23 +154,26 @@ class Search:
         return self.best is None or arm.reach > self.best.reach
 
     def _note_worth(self, arms: Sequence[Arm]) -> None:
-        typical = sorted(arm.promise for arm in arms)[len(arms) // 2]
-        for arm in reversed(ranked(arms)):
+        for place, arm in enumerate(reversed(ranked(arms))):
             for condition in set(arm.rule) - set(arm.parent or ()):
-                self.worth[condition] = arm.promise - typical
+                self.worth[condition] = place / len(arms)
 
     def _race(self, arms: Sequence[Arm], allowance: int) -> Snapshots:
-        keep, stop_at = self.settings.beam, self.trials.left - allowance
-        contested, count = list(arms), min(max(allowance // (2 * len(arms)), 2), 32)
+        keep, tolerance = self.settings.beam, (1 - self.settings.threshold) / 2
+        racing, count = list(arms), min(max(allowance // (2 * len(arms)), 2), 32)
         for _ in range(_LUCB_STEPS):
-            yield from self.trials.draw(contested, count)
+            yield from self.trials.draw(racing, count)
+            allowance -= count * len(racing)
+            for arm in racing:
+                arm.stage += 1
+            leaders = ranked(racing)[:keep]
             if not self.best:
-                self.report.offer(ranked(arms)[0])
-            yield self.report.snapshot(contested, ranked(arms)[:keep])
-            tolerance = (1 - self.settings.threshold) / 2
-            contested = in_doubt(arms, keep, tolerance, most=max(len(contested) // 3, 2 * keep))
-            count = min(2 * count, (self.trials.left - stop_at) // max(len(contested), 1))
-            if not contested or count < 2:
+                self.report.offer(leaders[0])
+            yield self.report.snapshot(racing, leaders)
+            doubtful = in_doubt(racing, keep, tolerance, most=max(len(racing) // 3, 2 * keep))
+            racing = list(dict.fromkeys([*leaders, *doubtful]))
+            count = min(2 * count, allowance // len(racing))
+            if not doubtful or count < 2:
                 return
 
     def _screen(self, arms: Sequence[Arm]) -> Snapshots:

@@ -10,7 +10,7 @@ class AnchorSettings:
     threshold: float = 0.95
     delta: float = 0.05
     beam: int
-    budget: int  # the most perturbed inputs that are drawn
+    budget: int  # the most perturbed inputs that the model is asked about
     band: float | None = None  # regression: how far the prediction may move either way
     coverage: str | None = None
     seed: int = 0

@@ -31,6 +31,7 @@ class Arm:
     hits: int = 0
     draws: int = 0
     closeness: float = 0.0
+    stage: int = 0  # how many steps of its round's race it lasted
     certificate: Certificate | None = None
     failures: list[tuple[Recipes, Floats]] = field(default_factory=list)
 
@@ -70,11 +71,15 @@ class Trials:
     def __init__(self, query: Query, outcome: Outcome, budget: int, seed: int) -> None:
         self.query, self.outcome = query, outcome
         self.neighborhood = query.neighborhood
-        self.left = budget
+        self.budget = budget
         self.looks = 0
         self._search_random, self._fresh_random = np.random.default_rng(seed).spawn(2)
         self._shared = np.empty((0, self.neighborhood.dimensions))
         self._memory = Memory(query, outcome)
+
+    @property
+    def left(self) -> int:
+        return self.budget - self.query.rows
 
     def draw(self, arms: Sequence[Arm], count: int) -> Work[None]:
         """Adds `count` draws to the tally of each arm. Every arm's nth draw has the same luck."""
@@ -94,7 +99,6 @@ class Trials:
                 arm.hits += round(hit)
                 arm.draws += count
                 arm.closeness += close
-            self.left -= len(found)
             self.looks += len(some)
 
     def draw_fresh(self, arm: Arm, certificate: Certificate, count: int) -> Work[None]:
@@ -106,7 +110,6 @@ class Trials:
         certificate.add(count - len(failed), count)
         failed = failed[: _COUNTEREXAMPLES_KEPT - len(arm.failures)]
         arm.failures += zip(recipes[failed], scores[failed], strict=True)
-        self.left -= count
 
     def _luck(self, start: int, count: int) -> Floats:
         if (short := start + count - len(self._shared)) > 0:

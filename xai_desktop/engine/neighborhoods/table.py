@@ -129,7 +129,7 @@ class TableNeighborhood(Neighborhood):
         name = " + ".join(self.schema.columns[at].name for at in group)
         values = [self.schema.columns[at].value(self.origin[0, at]) for at in group]
         value = values if len(group) > 1 else values[0]
-        label = f"{name} is missing" if value is None else f"{name} = {wording.cell(value)}"
+        label = f"{name} is missing" if value is None else f"{name} = {wording.quantity(value)}"
         return Part(index=index, name=name, value=value, label=label, columns=tuple(group))
 
     def _unusual_values(self) -> list[Notice]:
