@@ -35,11 +35,13 @@ def test_a_child_fills_a_cache_outside_the_install(tmp_path):
     code = """
         print(kernels_ready())
         warm_up()
-        from xai_desktop.engine.trees.kernels import patterns, predict, quadrature
-        kernels = patterns.add_leaf_games, predict.add_leaves, quadrature.add_path_values
-        print(kernels_ready(), sum(len(kernel.stats.cache_misses) for kernel in kernels))
+        modules = [one for name, one in sys.modules.items() if ".trees.kernels." in name]
+        everything = {thing for one in modules for thing in vars(one).values() if callable(thing)}
+        kernels = [one for one in everything if getattr(getattr(one, "stats", 0), "cache_path", 0)]
+        print(kernels_ready(), sum(len(kernel.stats.cache_hits) > 0 for kernel in kernels))
+        print(sum(len(kernel.stats.cache_misses) for kernel in kernels), len(kernels))
     """
-    assert run(code, tmp_path).split() == ["False", "True", "0"]
+    assert run(code, tmp_path).split() == ["False", "True", "7", "0", "7"]
     assert run("print(kernels_ready())", tmp_path).split() == ["True"]
     assert list(tmp_path.rglob("*.nbc"))
     assert not list((ROOT / "xai_desktop").rglob("*.nbc"))

@@ -80,6 +80,7 @@ def _compile(model: Model, schema: Schema, cells: Floats) -> Compiled | None:
     encoding = _encoding(model, schema, steps, forest, origins, _usual_row(ask, cells))
     # Two classes may share one output: the second's. The first's is what it leaves of the total.
     total = float(model.raw_units == "probability") if len(model.classes or ()) == 2 else None
+    predict: Callable[[Floats], Floats]
     if forest is None:
         domain = find_domain(ask, encoding, cells, Shape.AFFINE)
         predict, cuts, trees = Additive(steps.final, encoding, domain, cells).predict, None, None

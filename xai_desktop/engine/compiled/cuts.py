@@ -1,5 +1,7 @@
 """The exact source values at which splits change sides, found through the preprocessing."""
 
+from typing import Any
+
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
@@ -81,7 +83,7 @@ class _Search:
 
     def _guesses(self, gaps: Ints, ranks: Ints) -> Ints:
         """Where each threshold would be crossed if its feature were a straight line in the gap."""
-        guesses = [np.empty(0, dtype=np.int64)]
+        guesses: list[Ints] = [np.empty(0, dtype=np.int64)]
         for at, thresholds in enumerate(self._thresholds):
             first, last = np.sort([self._sides[gaps, at], self._sides[gaps + 1, at]], axis=0)
             counts = np.where(first < 0, 0, last - first)
@@ -100,7 +102,7 @@ def _spread(low: Ints, high: Ints) -> Ints:
     """Evenly spaced ranks inside each gap. No gap spans zero, so their widths fit in 64 bits."""
     ways = min(max(_ROWS_A_ROUND // max(len(low), 1), 2), 256)
     step = np.maximum((high - low) // ways, 1)
-    inner = low[:, None] + step[:, None] * np.arange(1, ways)
+    inner: Any = low[:, None] + step[:, None] * np.arange(1, ways)
     return inner[inner < high[:, None]]
 
 

@@ -47,7 +47,7 @@ class FlatTrees:
             raise ValueError(f"expected rows of {len(self.cuts)} cells, not shape {cells.shape}")
         codes = np.empty(cells.shape[::-1], dtype=np.int32)
         # One layout, so that numba compiles one version.
-        find_codes(np.require(cells, np.float64, "CW"), *self._joined_cuts, codes)
+        find_codes(np.require(cells, np.float64, ["C", "W"]), *self._joined_cuts, codes)
         return codes
 
     def predict(self, cells: Floats) -> Floats:

@@ -16,7 +16,7 @@ from xai_desktop.engine.trees.kernel_cache import cache_folder
 Array = Any  # numba infers the types from each call
 
 # Without reference counts (`_nrt`), a slice or a call costs no atomic operation.
-_OPTIONS = {
+_OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
     "fastmath": {"contract"},
@@ -38,4 +38,4 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def part(function: Callable[..., Any]) -> Any:
     """A function that only kernels call."""
-    return numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function)
+    return numba.njit(**{**_OPTIONS, "no_cpython_wrapper": True})(function)

@@ -97,4 +97,4 @@ def _descend(codes: Array, nodes: Array, lookups: Array, root: int, scratch: Arr
         for at in range(count):
             movers[kept], places[kept] = movers[at], places[at]
             kept += moving[at]
-        count = np.int64(kept)
+        count = len(movers[:kept])

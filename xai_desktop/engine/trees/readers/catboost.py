@@ -7,19 +7,26 @@ columns, and nor are text and embedding features.
 import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.adapters import categories
 from xai_desktop.engine.adapters.steps import is_table
-from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.trees.forest import Forest, Tree, float32_threshold
 
 _MOST_NODES = 5_000_000  # a symmetric tree doubles with each level when it is written out
 
-Split = dict[str, Any]
+
+class _Layout(NamedTuple):
+    """A tree's nodes, level by level. A right child follows its left."""
+
+    left: Ints
+    splits: list[tuple[Ints, dict[str, Any]]]  # each with the nodes that make it
+    leaves: list[Any]
+    weights: list[float]
 
 
 def read_catboost(final: Any) -> Forest | None:
@@ -35,7 +42,7 @@ def read_catboost(final: Any) -> Forest | None:
         *map(_symmetric, model.get("oblivious_trees", ())),
         *map(_nested, model.get("trees", ())),
     ]
-    trees = [_tree(*layout, numbers, words, scale) for layout in layouts]
+    trees = [_tree(layout, numbers, words, scale) for layout in layouts]
     forest = Forest(
         trees=trees,
         intercepts=np.broadcast_to(intercepts, trees[0].values.shape[1] if trees else 1),
@@ -75,15 +82,9 @@ class _Hasher:
 
 
 def _tree(
-    left: Any,
-    splits: list[tuple[Any, Split]],
-    leaves: Any,
-    weights: Any,
-    numbers: list[dict[str, Any]],
-    words: list[dict[str, Any]],
-    scale: float,
+    layout: _Layout, numbers: list[dict[str, Any]], words: list[dict[str, Any]], scale: float
 ) -> Tree:
-    """`splits` pairs each split with the nodes that make it. A right child follows its left."""
+    left, splits, leaves, weights = layout
     count, is_leaf = len(left), left < 0
     values, cover = np.zeros((count, np.size(leaves) // len(weights))), np.zeros(count)
     values[is_leaf], cover[is_leaf] = np.reshape(leaves, (len(weights), -1)), weights
@@ -112,16 +113,15 @@ def _tree(
     return tree
 
 
-def _symmetric(tree: dict[str, Any]) -> tuple[Any, ...]:
-    """Left children, splits, leaf values and leaf weights, level by level."""
+def _symmetric(tree: dict[str, Any]) -> _Layout:
     levels = (tree["splits"] or [])[::-1]  # the last is the root's
     count = 2 ** len(levels)
     left = np.concatenate([2 * np.arange(count - 1) + 1, np.full(count, -1)])
     splits = [(np.arange(2**at - 1, 2 ** (at + 1) - 1), split) for at, split in enumerate(levels)]
-    return left, splits, tree["leaf_values"], tree["leaf_weights"]
+    return _Layout(left, splits, tree["leaf_values"], tree["leaf_weights"])
 
 
-def _nested(root: dict[str, Any]) -> tuple[Any, ...]:
+def _nested(root: dict[str, Any]) -> _Layout:
     nodes, left = [root], []
     for node in nodes:
         left.append(len(nodes) if "split" in node else -1)
@@ -129,4 +129,4 @@ def _nested(root: dict[str, Any]) -> tuple[Any, ...]:
     splits = [(np.array([at]), node["split"]) for at, node in enumerate(nodes) if "split" in node]
     leaves = [node for node in nodes if "split" not in node]
     values, weights = ([leaf[key] for leaf in leaves] for key in ("value", "weight"))
-    return np.array(left), splits, values, weights
+    return _Layout(np.array(left), splits, values, weights)
