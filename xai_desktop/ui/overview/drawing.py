@@ -7,12 +7,16 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainterPath, QPainterPathStroker, QPolygonF
 
-from xai_desktop.engine.wording import number
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.overview.levels import named_bins
+from xai_desktop.engine.schema import Column
+from xai_desktop.engine.wording import MISSING, number
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
 from xai_desktop.ui.charts.canvas import Canvas, Colour, Run, width
 from xai_desktop.ui.charts.labels import share_tick
 
 KEY_HEIGHT = 20
+_MOST_STRIPS = 12
 
 
 def number_tick(value: float) -> str:
@@ -29,11 +33,14 @@ class Axis(NamedTuple):
     title: str = ""
     label: Callable[[float], str] = number_tick
     marks: Sequence[tuple[float, str]] | None = None  # in place of round ticks
+    gap: float | None = None  # the place of missing values, left of all numbers
 
     def ticks(self, scale: Scale, spacing: float) -> list[tuple[float, str]]:
-        if self.marks is None:
-            return [(value, self.label(value)) for value in scale.ticks(spacing)]
-        return [mark for mark in self.marks if self.low <= mark[0] <= self.high]
+        marks = self.marks or [(value, self.label(value)) for value in scale.ticks(spacing)]
+        if self.gap is not None:
+            marks = [(self.gap, MISSING), *(mark for mark in marks if mark[0] > self.gap)]
+        slack = 1e-9 * (self.high - self.low)
+        return [mark for mark in marks if self.low - slack <= mark[0] <= self.high + slack]
 
 
 def padded(values: Any, share: float = 0.04) -> tuple[float, float]:
@@ -122,3 +129,29 @@ def draw_rest(canvas: Canvas, area: QRectF, hidden: int) -> None:
     """Say, at the foot, that not everything had room."""
     if hidden > 0:
         canvas.text(area.left(), area.bottom() - 7, tick(f"and {hidden:,} more"))
+
+
+def draw_zero(canvas: Canvas, x: Scale, y: Scale) -> None:
+    if y.low < 0 < y.high:
+        canvas.line(x.start, y(0), x.end, y(0), canvas.colours.faint)
+
+
+def spread(count: int) -> Floats:
+    """Evenly mixed numbers from −1 to 1, to keep points apart."""
+    return (np.arange(count) * 0.6180339887 + 0.5) % 1 * 2 - 1
+
+
+def column_axis(cells: Floats, column: Column) -> tuple[Floats, Axis]:
+    """Places for a column's cells. Levels get a strip each, and missing values one at the left."""
+    missing, nudges = np.isnan(cells), spread(len(cells))
+    if not column.numeric or missing.all():
+        codes, names = named_bins(cells, column, _MOST_STRIPS)
+        marks = list(enumerate(name if len(name) < 15 else f"{name[:13]}…" for name in names))
+        return codes + 0.3 * nudges, Axis(-0.5, len(names) - 0.5, column.name, marks=marks)
+    few = column.kind == "integer" and np.ptp(cells[~missing]) <= 2 * _MOST_STRIPS
+    places = cells + 0.25 * few * nudges
+    low, high = padded(places[~missing])
+    gap = low - 0.06 * (high - low) if missing.any() else None
+    if gap is not None:
+        places, low = np.where(missing, gap + 0.03 * (high - low) * nudges, places), 2 * gap - low
+    return places, Axis(low, high, column.name, gap=gap)

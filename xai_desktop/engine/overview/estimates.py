@@ -1,0 +1,35 @@
+"""Shares and means with their 95 % intervals."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betaincinv, stdtrit
+
+from xai_desktop.engine.arrays import Floats, Mask
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+    rows: int
+
+
+def share_of(hits: Mask) -> Estimate | None:
+    """Clopper and Pearson's exact interval; None without rows."""
+    rows, count = len(hits), int(hits.sum())
+    if not rows:
+        return None
+    low = betaincinv(count, rows - count + 1, 0.025) if count else 0.0
+    high = betaincinv(count + 1, rows - count, 0.975) if count < rows else 1.0
+    return Estimate(count / rows, float(low), float(high), rows)
+
+
+def mean_of(values: Floats) -> Estimate | None:
+    """Student's interval; None with fewer than two values."""
+    rows = len(values)
+    if rows < 2:
+        return None
+    mean = float(values.mean())
+    margin = float(stdtrit(rows - 1, 0.975) * values.std(ddof=1) / np.sqrt(rows))
+    return Estimate(mean, mean - margin, mean + margin, rows)

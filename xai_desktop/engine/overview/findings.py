@@ -1,0 +1,170 @@
+"""What an analyst should know about a model, in plain words."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.overview.clusters import Cluster
+from xai_desktop.engine.overview.effects import Effects
+from xai_desktop.engine.overview.importance import auc
+from xai_desktop.engine.overview.levels import binned
+from xai_desktop.engine.schema import Schema
+from xai_desktop.engine.wording import percent, quoted
+
+_FOLDS = 5
+_FEWEST_LABELS = 50
+_LEAK_SKILL, _LEAK_LEAD, _LEAK_SHARE = 0.8, 0.3, 0.2
+_CERTAIN_SKILL, _CERTAIN_LABELS = 0.98, 200
+_DOMINANT_SHARE, _DOMINANT_LEAD = 0.25, 1.75
+_IGNORED_SHARE = 0.002
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    tone: Literal["bad", "warn", "muted", "good"]
+    title: str
+    text: str
+    player: int | None = None  # the one to look at
+    join: tuple[str, ...] = ()  # columns worth joining
+
+
+@dataclass(frozen=True)
+class Skills:
+    """How well each column alone foretells the outcome: 0 is guessing, 1 is certainty."""
+
+    values: Floats
+    rows: int
+    is_auc: bool  # then a skill is 2 AUC − 1; else the share of variance explained
+
+    def said(self, skill: float) -> str:
+        return f"AUC {(skill + 1) / 2:.2f}" if self.is_auc else f"R² {skill:.2f}"
+
+
+def lone_skills(
+    schema: Schema, cells: Floats, truth: Floats, classes: int
+) -> Iterator[Skills | None]:
+    """Each row is foretold by the mean outcome of its bin among the other folds' rows."""
+    if len(truth) < _FEWEST_LABELS or not np.ptp(truth):
+        return
+    outcomes = np.eye(classes)[truth.astype(np.intp)] if classes > 2 else truth[:, None]
+    outcomes = outcomes - outcomes.mean(axis=0)
+    folds, bins = np.arange(len(truth)) % _FOLDS, int(np.clip(np.sqrt(len(truth)), 8, 64))
+    skills = np.empty(len(schema.columns))
+    for at, column in enumerate(schema.columns):
+        codes = binned(cells[:, at], column, bins)
+        counts = np.zeros((codes.max() + 1, _FOLDS, 1))
+        sums = np.zeros((codes.max() + 1, _FOLDS, outcomes.shape[1]))
+        np.add.at(counts, (codes, folds), 1)
+        np.add.at(sums, (codes, folds), outcomes)
+        others = np.maximum(counts.sum(axis=1, keepdims=True) - counts, 1)
+        foretold = ((sums.sum(axis=1, keepdims=True) - sums) / others)[codes, folds]
+        if classes == 2:
+            skills[at] = 2 * auc(foretold[:, 0], truth == 1) - 1
+        else:
+            skills[at] = 1 - ((outcomes - foretold) ** 2).sum() / (outcomes**2).sum()
+        yield None
+    yield Skills(np.maximum(skills, 0), len(truth), classes == 2)
+
+
+def findings(
+    effects: Effects,
+    clusters: Sequence[Cluster],
+    skills: Skills | None,
+    ids: Collection[str],
+    splits: Floats | None,
+) -> list[Finding]:
+    """The gravest first. `ids` names the columns that look like identifiers."""
+    leaks = list(_leaks(effects, clusters, skills)) if skills else []
+    return [
+        *leaks,
+        *_identifiers(effects, ids),
+        *(() if leaks else _dominant(effects)),
+        *_shared(effects, clusters),
+        *_ignored(effects, splits),
+    ]
+
+
+def _leaks(effects: Effects, clusters: Sequence[Cluster], skills: Skills) -> Iterator[Finding]:
+    for player in effects.order:
+        group, share = effects.groups[player], effects.shares[player]
+        if share < _LEAK_SHARE:
+            return
+        skill = skills.values[group].max()
+        # On an easy problem many columns do well; a leak stands alone, or with its copies.
+        kin = next(each.columns for each in clusters if player in each.players)
+        rivals = [
+            s for s, n in zip(skills.values, effects.schema.names, strict=True) if n not in kin
+        ]
+        alone = bool(rivals) and skill >= max(_LEAK_SKILL, max(rivals) + _LEAK_LEAD)
+        if alone or (skill >= _CERTAIN_SKILL and skills.rows >= _CERTAIN_LABELS):
+            text = (
+                f"By itself it nearly gives the outcome away ({skills.said(skill)} on "
+                f"{skills.rows:,} rows), and it takes {percent(share, 0)} of the credit. If it is "
+                "recorded after the outcome is known, drop it and train again."
+            )
+            title = f"{quoted([effects.names[player]])} is a likely leak"
+            yield Finding("leak", "bad", title, text, player)
+
+
+def _identifiers(effects: Effects, ids: Collection[str]) -> Iterator[Finding]:
+    for player in effects.order:
+        named = [effects.schema.names[at] for at in effects.groups[player]]
+        if found := [name for name in named if name in ids]:
+            share = effects.shares[player]
+            text = (
+                f"It names rows and says nothing about them, yet takes {percent(share)} of the "
+                "credit. What is learnt from it will not hold for new rows. Train without it."
+            )
+            if share > _IGNORED_SHARE:
+                yield Finding("id", "bad", f"{quoted(found)} looks like an ID", text, player)
+
+
+def _dominant(effects: Effects) -> Iterator[Finding]:
+    if len(effects.names) < 4:
+        return
+    first, second = effects.order[:2]
+    share = effects.shares[first]
+    if share >= max(_DOMINANT_SHARE, _DOMINANT_LEAD * effects.shares[second]):
+        text = (
+            f"It takes {percent(share, 0)} of the credit; the next, "
+            f"{quoted([effects.names[second]])}, takes {percent(effects.shares[second], 0)}. "
+            "Check that it is known, and reliable, at the time of predicting."
+        )
+        title = f"{quoted([effects.names[first]])} dominates the model"
+        yield Finding("dominant", "warn", title, text, first)
+
+
+def _shared(effects: Effects, clusters: Sequence[Cluster]) -> Iterator[Finding]:
+    for cluster in clusters:
+        share = effects.shares[list(cluster.players)].sum()
+        if cluster.players[1:] and share > _IGNORED_SHARE:
+            text = (
+                f"They move together (rank correlation {cluster.correlation:.2f}), so how their "
+                f"{percent(share, 0)} of the credit is split between them says little."
+            )
+            title = f"{quoted(cluster.columns, 3)} share credit"
+            yield Finding("shared", "warn", title, text, cluster.players[0], cluster.columns)
+
+
+def _ignored(effects: Effects, splits: Floats | None) -> Iterator[Finding]:
+    # With many columns even an equal share is small.
+    least = min(_IGNORED_SHARE, 0.05 / len(effects.names))
+    idle = np.flatnonzero(effects.shares < least).tolist()
+    never = [at for at in idle if splits is not None and not splits[at]]
+    for players, verb, why in (
+        (never, "ignores", "No tree asks about {}."),
+        (
+            [at for at in idle if at not in never],
+            "hardly uses",
+            f"On the rows explained, less than {percent(least, 2)} of the credit goes to {{}}.",
+        ),
+    ):
+        if players:
+            title = f"The model {verb} {quoted((effects.names[at] for at in players), 3)}"
+            text = why.format("any one of them" if players[1:] else "it")
+            remedy = "If that is a surprise, check the training data."
+            yield Finding("ignored", "muted", title, f"{text} {remedy}", players[0])

@@ -1,0 +1,126 @@
+"""The Overview's cards: one around any chart, and the list of findings."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QScrollArea, QWidget
+
+from xai_desktop.engine.overview.findings import Finding
+from xai_desktop.engine.results import Notice
+from xai_desktop.ui.overview.base import OverviewChart
+from xai_desktop.ui.overview.surveying import Task
+from xai_desktop.ui.panes.card import Card
+from xai_desktop.ui.theme import font
+from xai_desktop.ui.widgets import Badge, IconButton, Label, button, column, row
+
+_GRAVITY = {"bad": "Serious", "warn": "Check", "muted": "Note", "good": "Good"}
+
+
+def chooser(name: str) -> QComboBox:
+    box = QComboBox()
+    box.setAccessibleName(name)
+    box.setProperty("kind", "compact")
+    box.setFont(font("small"))
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+    box.setMaximumWidth(220)
+    return box
+
+
+def offer(box: QComboBox, names: Sequence[str], current: int) -> None:
+    if list(names) != [box.itemText(at) for at in range(box.count())]:
+        box.clear()
+        box.addItems(names)
+    box.setCurrentIndex(current)
+
+
+class ChartCard(Card):
+    """A chart, and below it what the chart rests on."""
+
+    def __init__(self, chart: OverviewChart, method: str = "", *tools: QWidget) -> None:
+        super().__init__(chart.title, method)
+        self.chart = chart
+        self.note = Label("", "caption", "faint", wrap=True)
+        self._menu = QMenu(self)
+        self._menu.aboutToShow.connect(self._fill_menu)
+        share = IconButton("export", f"Copy, save or read “{chart.title}”")
+        share.setMenu(self._menu)
+        share.setPopupMode(IconButton.ToolButtonPopupMode.InstantPopup)
+        for tool in (*tools, share):
+            self.add_tool(tool)
+        chart.setMinimumSize(200, 100)
+        chart.failed.connect(lambda text: self.notices.set_notices([Notice("not-saved", text)]))
+        self.body.addWidget(chart, 1)
+        self.body.addWidget(self.note)
+        self.absent = ""
+
+    def present(self, result: Any, task: Task | None, absent: str = "") -> None:
+        """`absent` says why there is no result and none is coming."""
+        working = task is not None and not task.done
+        self.set_progress(task.progress if task and working and task.progress else None)
+        problem = task.problem if task else ""
+        if problem != self.message.text():
+            self.message.show_message(problem, "error") if problem else self.message.clear()
+        self.absent = "" if result is not None else problem or absent
+        # The last chart stays, dimmed, until its replacement arrives.
+        replacing = result is None and not self.absent and self.chart.result is not None
+        self.set_stale(replacing)
+        if result is None:
+            self.chart.set_placeholder("" if problem else absent or "Not worked out yet")
+        if not replacing and result != self.chart.result:
+            self.chart.show_result(result)
+            self.note.setText("" if result is None else self.chart.note())
+
+    def clear(self) -> None:
+        self.chart.show_result(None)
+        self.note.clear()
+        self.notices.set_notices(())
+
+    def _fill_menu(self) -> None:
+        self._menu.clear()
+        self.chart.fill_menu(self._menu)
+
+
+class FindingsCard(Card):
+    players_chosen = Signal(int, object)
+    join_requested = Signal(object)  # the columns' names
+
+    def __init__(self) -> None:
+        super().__init__("Findings", "what to know before trusting it")
+        self.findings: list[Finding] = []
+        self.note = Label("", "caption", "faint", wrap=True)
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setAccessibleName("Findings")
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.body.addWidget(self._scroll, 1)
+        self.body.addWidget(self.note)
+
+    def present(self, findings: list[Finding], note: str) -> None:
+        self.note.setText(note)
+        findings = sorted(findings, key=lambda each: list(_GRAVITY).index(each.tone))
+        if findings == self.findings:
+            return
+        self.findings, content = findings, QWidget()
+        content.setLayout(column(*map(self._entry, findings), None, margins=(0, 4, 0, 0)))
+        if old := self._scroll.takeWidget():
+            old.setParent(self)  # one of its buttons may be what led here
+            old.deleteLater()
+        self._scroll.setWidget(content)
+
+    def _entry(self, finding: Finding) -> QWidget:
+        well = QFrame()
+        well.setProperty("kind", "well")
+        top = row(Badge(_GRAVITY[finding.tone], finding.tone), spacing=6)
+        top.addWidget(Label(finding.title, "strong", wrap=True), 1)
+        if finding.join:
+            top.addWidget(
+                button("Join", partial(self.join_requested.emit, finding.join), kind="quiet")
+            )
+        elif finding.player is not None:
+            show = partial(self.players_chosen.emit, finding.player, None)
+            top.addWidget(button("Show", show, kind="quiet"))
+        text = Label(finding.text, "small", "muted", wrap=True)
+        well.setLayout(column(top, text, spacing=4, margins=10))
+        return well

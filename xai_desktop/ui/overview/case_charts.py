@@ -1,0 +1,267 @@
+"""The model by example: SP-LIME's gallery, its coverage, the weightiest words, the rule book."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QRectF, QSize
+
+from xai_desktop.engine.overview.rule_book import Entry, RuleBook
+from xai_desktop.engine.results import LimeResult
+from xai_desktop.engine.wording import percent, percent_at_least, score
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, width
+from xai_desktop.ui.charts.figures import FIGURES_HEIGHT, Figure, draw_figures
+from xai_desktop.ui.charts.labels import Amounts, direction, label_runs, share_tick, subject
+from xai_desktop.ui.overview import drawing
+from xai_desktop.ui.overview.base import OverviewChart, rows_said, with_interval
+from xai_desktop.ui.overview.drawing import KEY_HEIGHT, Axis, caption
+from xai_desktop.ui.theme import translucent
+from xai_desktop.workspace.overview import Gallery
+
+_GAP = 8
+
+
+def _pick_said(gallery: Gallery) -> str:
+    pick = gallery.pick
+    rows = rows_said(pick.explained, gallery.total)
+    return f"LIME on {rows}, {pick.settings['samples']:,} samples each; seed {pick.seed}."
+
+
+def _way_said(result: LimeResult) -> tuple[Run, ...]:
+    unit = ", in points" * (result.units == "probability")
+    up = "+ raises the prediction" if result.target is None else f"+ toward {subject(result)}"
+    down = "− lowers   " if result.target is None else "− away   "
+    return Run(down, "away", "caption"), Run(up, "toward", "caption"), caption(unit)
+
+
+class Cases(OverviewChart):
+    title = "A few cases that show the most"
+    result: Gallery
+
+    def note(self) -> str:
+        pick = self.result.pick
+        covers = f"They cover {percent(pick.coverage, 0)} of what matters"
+        return f"{covers}. {_pick_said(self.result)}"
+
+    def export_size(self) -> QSize:
+        return QSize(760, 560)
+
+    def table(self) -> list[list[str]]:
+        pick = self.result.pick
+        rows = [
+            [part.label, Amounts.of(result).estimate(part), str(row)]
+            for row, result in zip(self.result.rows[pick.rows], pick.explanations, strict=True)
+            for part in result.parts
+        ]
+        return [["Part", "Weight", "Row"], *rows]
+
+    def lay_out(self, canvas: Canvas, area: QRectF) -> None:
+        pick = self.result.pick
+        canvas.text(area.right(), area.top() + 7, *_way_said(pick.explanations[0]), align="right")
+        wide, high = (area.width() + _GAP) / 2, (area.height() - KEY_HEIGHT + _GAP) / 3
+        for at in range(len(pick.rows)):
+            left, top = area.left() + at % 2 * wide, area.top() + KEY_HEIGHT + at // 2 * high
+            self._draw_case(canvas, QRectF(left, top, wide - _GAP, high - _GAP), at)
+
+    def _draw_case(self, canvas: Canvas, box: QRectF, at: int) -> None:
+        pick, colours, text = self.result.pick, canvas.colours, self.result.texts[at]
+        result, row = pick.explanations[at], int(self.result.rows[pick.rows[at]])
+        canvas.box(box, translucent(colours.faint, 0.07), 8)
+        self.link(canvas, box, f"Click to explain row {row}.", partial(self.row_chosen.emit, row))
+        inner, amounts = box.adjusted(12, 8, -12, -8), Amounts.of(result)
+        adds = pick.curve[at] - (pick.curve[at - 1] if at else 0)
+        top = inner.top() + 9
+        aside = caption(f"adds {percent(adds, 0)} · fit R² {max(result.r2, 0):.2f}")
+        room = inner.width() - canvas.text(inner.right(), top, aside, align="right") - 8
+        which = "" if result.target is None else f" {subject(result)}"
+        said = Run(f"   {score(result.prediction, result.units)}{which}", "muted")
+        canvas.text(inner.left(), top, Run(f"Row {row}", "accent", "strong"), said, room=room)
+        top = (
+            canvas.paragraph(inner.left(), top + 11, Run(text), inner.width(), 2)
+            if text
+            else top + 12
+        )
+        body = QRectF(inner.left(), top + 2, inner.width(), inner.bottom() - top - 2)
+        zero = inner.right() - 132
+        scale = 48 / (max(abs(each.parts[0].weight) for each in pick.explanations) or 1)
+        for lane, part in zip(
+            drawing.lanes(body, len(result.parts), 16, 34), result.parts, strict=False
+        ):
+            y, way = lane.center().y(), direction(part.weight)
+            room = zero - 52 - lane.left()
+            canvas.text(lane.left(), y, *label_runs(part.label, part.name), room=room)
+            canvas.line(zero, lane.top(), zero, lane.bottom(), colours.border_strong)
+            drawing.draw_bar(canvas, zero, zero + part.weight * scale, y, getattr(colours, way), 10)
+            weight = Run(amounts.weight(part.weight), way, "label")
+            canvas.text(
+                lane.right(), y, weight, caption(f" {amounts.margin(part.margin)}"), align="right"
+            )
+
+
+class Coverage(OverviewChart):
+    title = "How much they cover"
+    result: Gallery
+
+    def note(self) -> str:
+        return f"Share of the importance of all words or value ranges. {_pick_said(self.result)}"
+
+    def table(self) -> list[list[str]]:
+        pairs = enumerate(zip(self.result.pick.curve, self.result.pick.chance, strict=True), 1)
+        rows = [[str(count), percent(picked), percent(chance)] for count, (picked, chance) in pairs]
+        return [["Cases", "Picked", "Random, on average"], *rows]
+
+    def lay_out(self, canvas: Canvas, area: QRectF) -> None:
+        pick, colours, count = self.result.pick, canvas.colours, len(self.result.pick.rows)
+        across = Axis(0, count, "Cases", marks=[(at, str(at)) for at in range(count + 1)])
+        end = min(1.25 * pick.coverage, 1) or 1
+        x, y = drawing.draw_frame(canvas, area, across, Axis(0, end, " ", share_tick))
+        key = (("Picked", colours.accent_text), ("Random, on average", colours.faint))
+        drawing.draw_key(canvas, key, x.start, area.top() + 7, area.right())
+        for shares, colour in ((pick.chance, colours.faint), (pick.curve, colours.accent_text)):
+            points = [(x(at), y(share)) for at, share in enumerate((0, *shares))]
+            drawing.draw_curve(canvas, points, colour)
+            for point in points[1:]:
+                canvas.dot(*point, 3.5, colour)
+        for at, (_, picked, chance) in enumerate(self.table()[1:], 1):
+            spot = QRectF(x(at) - 8, y.end, 16, y.start - y.end)
+            canvas.spots.append(Spot(spot, f"{at} picked: {picked}\n{at} at random: {chance}"))
+
+
+class Words(OverviewChart):
+    title = "Words that matter most"
+    result: Gallery
+
+    def note(self) -> str:
+        return f"Root of each word's summed weights, and its count. {_pick_said(self.result)}"
+
+    def table(self) -> list[list[str]]:
+        pick = self.result.pick
+        amounts = Amounts.of(pick.explanations[0])
+        rows = [
+            [
+                word.name,
+                f"{word.importance:.2f}",
+                amounts.weight(word.weight) + amounts.unit,
+                f"{word.count:,}",
+            ]
+            for word in pick.features
+        ]
+        return [["Word", "Importance", "Mean weight", "Texts"], *rows]
+
+    def lay_out(self, canvas: Canvas, area: QRectF) -> None:
+        words = self.result.pick.features
+        left = area.left() + drawing.name_room((word.name for word in words), 130)
+        lanes = drawing.lanes(area, len(words), 19, 28)
+        for lane, word, said in zip(lanes, words, self.table()[1:], strict=False):
+            y, way = lane.center().y(), direction(word.weight)
+            end = left + word.importance / words[0].importance * (area.right() - left - 110)
+            canvas.text(left - 8, y, Run(word.name), align="right", room=left - area.left() - 8)
+            drawing.draw_bar(canvas, left, end, y, getattr(canvas.colours, way), 11)
+            canvas.text(end + 6, y, Run(said[2], way, "label"), caption(f"  in {said[3]}"))
+            text = f"“{word.name}” weighs {said[2]} on average\nClick for where it weighs most."
+            row = int(self.result.rows[word.strongest])
+            self.link(canvas, lane, text, partial(self.row_chosen.emit, row))
+
+
+class Rules(OverviewChart):
+    title = "Rule book"
+    result: RuleBook
+
+    def note(self) -> str:
+        book = self.result
+        return (
+            f"The widest-covering certified anchors of {book.searches} searches on "
+            f"{book.finding_rows:,} random rows, tested on {book.testing_rows:,} others; seed "
+            f"{book.seed}. Precision is agreement with the model, not with the outcome."
+        )
+
+    def export_size(self) -> QSize:
+        return QSize(760, 90 + 84 * len(self.result.entries))
+
+    def table(self) -> list[list[str]]:
+        rows = [
+            [
+                each.anchor.text,
+                with_interval(each.precision),
+                with_interval(each.coverage),
+                percent(so_far),
+            ]
+            for each, so_far in zip(self.result.entries, self.result.covered, strict=True)
+        ]
+        return [["Rule", "Precision", "Coverage", "Covered so far"], *rows]
+
+    def lay_out(self, canvas: Canvas, area: QRectF) -> None:
+        book = self.result
+        covered, right = book.totals()
+        figures = [
+            Figure(
+                "Certified rules",
+                str(len(book.entries)),
+                "Each keeps the prediction on varied rows.",
+            ),
+            Figure("Test rows covered", with_interval(covered), "They meet at least one rule."),
+            Figure("Of those, as the model says", with_interval(right), "By the first rule met."),
+        ]
+        draw_figures(canvas, figures, area.left(), area.top(), area.width())
+        top, wide = area.top() + FIGURES_HEIGHT + 18, min(0.14 * area.width(), 170)
+        columns = [area.right() - wide * at for at in (3, 2, 1)]
+        for x, name in zip(columns, ("Precision", "Coverage", "Covered so far"), strict=True):
+            canvas.text(x, top, caption(name))
+        body = QRectF(area.left(), top + 12, area.width(), area.bottom() - top - 12)
+        lanes = drawing.lanes(body, len(book.entries), 40, 84)
+        for lane, entry, so_far in zip(lanes, book.entries, book.covered, strict=False):
+            canvas.line(lane.left(), lane.top(), lane.right(), lane.top(), canvas.colours.border)
+            self._draw_rule(canvas, lane.adjusted(4, 0, -3 * wide - 16, 0), entry)
+            self._draw_figures(canvas, columns, lane.center().y(), entry, so_far)
+            bound = percent_at_least(entry.anchor.precision_lower)
+            certified = f"Certified: at least {bound} on varied rows."
+            text = f"{entry.anchor.text}\n{certified}\nClick to explain row {entry.row}."
+            self.link(canvas, lane, text, partial(self.row_chosen.emit, entry.row))
+
+    def _draw_rule(self, canvas: Canvas, lane: QRectF, entry: Entry) -> None:
+        """Clauses as chips that wrap, then the outcome."""
+        lines: list[list[tuple[Run, Sequence[Run]]]] = [[]]
+        used = 0.0
+        for at, clause in enumerate(entry.anchor.clauses):
+            word, runs = (
+                Run("AND" if at else "IF", "accent", "label"),
+                label_runs(clause.text, clause.part.name),
+            )
+            need = width(word, *runs) + 24
+            if lines[-1] and used + need > lane.width():
+                lines, used = [*lines, []], 0.0
+            lines[-1].append((word, runs))
+            used += need
+        step = min(lane.height() / (len(lines) + 1.3), 23)
+        y = lane.center().y() - step * len(lines) / 2
+        for line in lines:
+            x = lane.left()
+            for word, pieces in line:
+                x += canvas.text(x, y, word) + 6
+                size = min(width(*pieces), lane.right() - x - 12)
+                canvas.box(
+                    QRectF(x, y - step / 2 + 1, size + 12, step - 2), canvas.colours.accent_soft, 5
+                )
+                x += canvas.text(x + 6, y, *pieces, room=size + 1) + 18
+            y += step
+        then = Run("THEN  " if entry.anchor.clauses else "ALMOST ALWAYS  ", "accent", "label")
+        canvas.text(
+            lane.left(), y, then, Run(entry.anchor.outcome, role="small_strong"), room=lane.width()
+        )
+
+    def _draw_figures(
+        self, canvas: Canvas, columns: Sequence[float], y: float, entry: Entry, so_far: float
+    ) -> None:
+        colours, room = canvas.colours, columns[1] - columns[0] - 16
+        short = entry.precision is not None and entry.precision.high < entry.anchor.threshold
+        for x, found, tone in zip(
+            columns,
+            (entry.precision, entry.coverage),
+            ("bad" if short else "text", "text"),
+            strict=False,
+        ):
+            canvas.text(x, y - 8, Run(percent(found.value) if found else "–", tone, "strong"))
+            span = f"{percent(found.low)} to {percent(found.high)}" if found else "no test rows"
+            canvas.text(x, y + 9, Run(span, "faint", "caption"), room=room + 10)
+        canvas.text(columns[2], y - 8, Run(percent(so_far), role="strong"))
+        drawing.draw_bar(canvas, columns[2], columns[2] + room, y + 9, colours.border, 5)
+        drawing.draw_bar(canvas, columns[2], columns[2] + room * so_far, y + 9, colours.accent, 5)

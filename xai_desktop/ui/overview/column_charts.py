@@ -1,0 +1,174 @@
+"""How much each column matters: by five measures, and by cluster."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QRectF, QSize
+
+from xai_desktop.engine.overview.clusters import Cluster
+from xai_desktop.engine.overview.effects import Effects
+from xai_desktop.engine.overview.importance import (
+    REPEATS,
+    Measure,
+    Permuted,
+    disagreements,
+    measures,
+)
+from xai_desktop.engine.wording import number, percent
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, line_height, wrapped
+from xai_desktop.ui.overview import drawing
+from xai_desktop.ui.overview.base import OverviewChart, effects_said, rows_said
+from xai_desktop.ui.overview.drawing import caption
+from xai_desktop.ui.overview.shades import level_colours
+from xai_desktop.ui.theme import translucent
+
+_HEADER = 66
+_MOST_REMARKS = 3
+
+
+class Ranking(NamedTuple):
+    effects: Effects
+    trees: object
+    permuted: Permuted | None
+    no_permutation: str
+
+
+def _said(measure: Measure, player: int) -> str:
+    if measure.values is None:
+        return measure.absent
+    margin = "" if measure.margins is None else f" ± {number(measure.margins[player], 1)}"
+    return f"{number(measure.values[player], 3)}{margin}"
+
+
+class Importance(OverviewChart):
+    title = "What matters, five ways"
+    result: Ranking
+
+    def note(self) -> str:
+        effects, _, permuted, _ = self.result
+        note = f"Shares of each measure's total. SHAP: {effects_said(effects)}"
+        if permuted:
+            rows = rows_said(permuted.rows, effects.total)
+            note += f" Permutation: {REPEATS} shuffles of {rows}."
+        return note
+
+    def export_size(self) -> QSize:
+        return QSize(760, min(_HEADER + 120 + 26 * len(self.result.effects.names), 720))
+
+    def table(self) -> list[list[str]]:
+        effects, found = self.result.effects, measures(*self.result)
+        rows = [[effects.names[at], *(_said(each, at) for each in found)] for at in effects.order]
+        return [["Column", *(each.name for each in found)], *rows]
+
+    def lay_out(self, canvas: Canvas, area: QRectF) -> None:
+        effects, found = self.result.effects, measures(*self.result)
+        remarks = disagreements(effects.names, found)
+        texts = [Run(text, "muted") for text in list(remarks.values())[:_MOST_REMARKS]]
+        texts = texts or [Run("The measures tell much the same story.", "muted")] * (
+            sum(each.values is not None for each in found) > 1
+        )
+        lines = sum(len(wrapped(text, area.width() - 16, 2)) for text in texts)
+        foot = lines * line_height("small") + 4 * len(texts) + 26
+        lanes = drawing.lanes(area.adjusted(0, _HEADER, 0, -foot), len(effects.names), 22, 64)
+        players = effects.order[: len(lanes)]
+        left = area.left() + 14 + drawing.name_room((effects.names[at] for at in players), 170)
+        for lane, player in zip(lanes, players, strict=True):
+            name, middle = effects.names[player], lane.center().y()
+            canvas.line(lane.left(), lane.top(), lane.right(), lane.top(), canvas.colours.border)
+            canvas.text(lane.left() + 14, middle, Run(name), room=left - lane.left() - 22)
+            if player in remarks:
+                canvas.dot(lane.left() + 5, middle, 3, canvas.colours.warn)
+            said = [name, *(f"{each.name}: {_said(each, player)}" for each in found)]
+            text = "\n".join([*said, remarks.get(player, "")]).strip()
+            self.link(canvas, lane, text, partial(self.players_chosen.emit, player, None))
+        wide = (area.right() - left) / len(found)
+        for at, measure in enumerate(found):
+            strip = QRectF(left + at * wide, area.top(), wide - 12, area.height())
+            self._draw_measure(canvas, strip, measure, dict(zip(players, lanes, strict=True)))
+        top = (lanes[-1].bottom() if lanes else area.top()) + 18
+        drawing.draw_rest(
+            canvas, QRectF(area.left() + 14, 0, 1, top), len(effects.names) - len(lanes)
+        )
+        for remark in texts:
+            if remarks:
+                canvas.dot(area.left() + 5, top + 12.5, 3, canvas.colours.warn)
+            top = canvas.paragraph(area.left() + 14, top + 4, remark, area.width() - 16, 2)
+
+    def _draw_measure(
+        self, canvas: Canvas, strip: QRectF, measure: Measure, lanes: dict[int, QRectF]
+    ) -> None:
+        left, top, room = strip.left(), strip.top(), strip.width()
+        canvas.text(left, top + 8, Run(measure.name, role="small_strong"), room=room)
+        canvas.paragraph(left, top + 16, Run(measure.meaning, "faint", "caption"), room, 3)
+        if measure.values is None:
+            canvas.paragraph(left, top + _HEADER + 4, caption(measure.absent), room, 2)
+            return
+        shares, total = measure.shares, np.maximum(measure.values, 0).sum() or 1
+        margins = 0 * shares if measure.margins is None else measure.margins / total
+        scale = (room - 46) / ((shares + margins).max() or 1)
+        colour = translucent(canvas.colours.accent, 1 if measure.key == "shap" else 0.55)
+        for player, lane in lanes.items():
+            end, reach, y = (
+                left + shares[player] * scale,
+                margins[player] * scale,
+                lane.center().y(),
+            )
+            drawing.draw_bar(canvas, left, end, y, colour, min(lane.height() - 10, 18))
+            if reach > 1:
+                canvas.whisker(max(end - reach, left), end + reach, y)
+            canvas.text(end + reach + 5, y, caption(percent(shares[player])))
+
+
+class Clustered(NamedTuple):
+    effects: Effects
+    clusters: list[Cluster]
+
+
+class Clusters(OverviewChart):
+    title = "Columns that move together"
+    result: Clustered
+
+    def note(self) -> str:
+        alone = "No numeric columns have a rank correlation of 0.85 or more. "
+        linked = any(each.columns[1:] for each in self.result.clusters)
+        return (
+            f"{'' if linked else alone}Mean |SHAP| by cluster. {effects_said(self.result.effects)}"
+        )
+
+    def table(self) -> list[list[str]]:
+        rows = [
+            [
+                " + ".join(each.columns),
+                number(each.strength, 3),
+                f"{each.correlation or 1:.2f}" * bool(each.columns[1:]),
+            ]
+            for each in self.result.clusters
+        ]
+        return [["Cluster", "Mean |SHAP|", "Rank correlation"], *rows]
+
+    def lay_out(self, canvas: Canvas, area: QRectF) -> None:
+        (effects, found), colours = self.result, canvas.colours
+        lanes = drawing.lanes(area.adjusted(0, 0, 0, -16), len(found), 34, 72)
+        # A weak cluster still gets its place, since clusters are what this chart is for.
+        kept = sorted(
+            sorted(range(len(found)), key=lambda at: not found[at].columns[1:])[: len(lanes)]
+        )
+        scale = (area.width() - 56) / (found[0].strength or 1)
+        for lane, cluster in zip(lanes, (found[at] for at in kept), strict=True):
+            left, y, name = lane.left() + 4, lane.center().y(), " + ".join(cluster.columns)
+            aside = "" if cluster.correlation is None else f"  ρ {cluster.correlation:.2f}"
+            canvas.text(left, y - 8, Run(name), caption(aside), room=lane.width() - 8)
+            own = effects.strength[list(cluster.players)]
+            tints = level_colours(colours, len(own)) if aside else [colours.border_strong]
+            for part, tint in zip(own / (own.sum() or 1), tints, strict=True):
+                end = left + part * cluster.strength * scale
+                drawing.draw_bar(canvas, left, end, y + 8, tint, 10)
+                left = end + 1
+            canvas.text(left + 5, y + 8, caption(number(cluster.strength, 2)))
+            each = [
+                f"{effects.names[at]}: {number(effects.strength[at], 3)}" for at in cluster.players
+            ]
+            together = [f"Together: {number(cluster.strength, 3)}"] * (len(each) > 1)
+            canvas.spots.append(Spot(lane, "\n".join(each + together)))
+        drawing.draw_rest(canvas, area, len(found) - len(lanes))

@@ -1,0 +1,200 @@
+"""Groups of rows side by side."""
+
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QRectF, QSize
+
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.overview.estimates import Estimate
+from xai_desktop.engine.wording import cell, score
+from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot
+from xai_desktop.ui.charts.labels import class_name
+from xai_desktop.ui.overview import drawing
+from xai_desktop.ui.overview.base import (
+    OverviewChart,
+    amount,
+    effects_said,
+    rows_said,
+    units_said,
+    with_interval,
+)
+from xai_desktop.ui.overview.drawing import KEY_HEIGHT, Axis, caption
+from xai_desktop.ui.overview.points import PointChart
+from xai_desktop.ui.overview.shades import level_colours
+from xai_desktop.ui.theme import Palette, translucent
+from xai_desktop.workspace.overview_groups import Comparison
+
+_MOST_PLAYERS = 8
+
+
+def _colours(comparison: Comparison, palette: Palette) -> list[str]:
+    """By group code."""
+    colours = level_colours(palette, comparison.groups[-1].code + 1)
+    if comparison.groups[-1].is_rest:
+        colours[-1] = palette.faint
+    return colours
+
+
+def _scope(comparison: Comparison) -> str:
+    answers = comparison.answers
+    split = f", split by “{comparison.column.name}”" * comparison.split
+    return f"From {rows_said(len(answers.rows), answers.total)}{split}"
+
+
+def _draw_estimate(canvas: Canvas, x: Scale, y: float, found: Estimate, colour: str) -> None:
+    low, high = x(max(found.low, x.low)), x(min(found.high, x.high))
+    drawing.draw_bar(canvas, low, high, y, translucent(colour, 0.35), 4)
+    canvas.dot(x(found.value), y, 3.2, colour)
+
+
+@lru_cache(maxsize=1)
+def _placed(comparison: Comparison) -> tuple[Floats, Axis]:
+    return drawing.column_axis(comparison.cells[comparison.answers.rows], comparison.column)
+
+
+class GroupPoints(PointChart):
+    title = "Choose the groups"
+    drag_lassos = True
+    result: Comparison
+
+    def note(self) -> str:
+        return f"{_scope(self.result)}. Draw around points to compare them with the rest."
+
+    def table(self) -> list[list[str]]:
+        return [["Group", "Rows"], *([each.name, f"{each.size:,}"] for each in self.result.groups)]
+
+    def describe(self, point: int) -> str:
+        answers, column = self.result.answers, self.result.column
+        value = column.value(self.result.cells[answers.rows[point]])
+        said = score(answers.scored.scores[point, self.result.output], answers.scored.model.units)
+        return f"{column.name} = {cell(value)}\n{self._score_name()}: {said}"
+
+    def lay_out(self, canvas: Canvas, area: QRectF) -> None:
+        answers, (places, axis) = self.result.answers, _placed(self.result)
+        scores, units = answers.scored.scores[:, self.result.output], answers.scored.model.units
+        low, high = self.zoomed(axis.low, axis.high)
+        up = Axis(
+            *self.zoomed(*drawing.padded(scores), up=True),
+            self._score_name(),
+            drawing.tick_for(units),
+        )
+        scales = drawing.draw_frame(canvas, area, axis._replace(low=low, high=high), up)
+        codes, colours = self.result.codes[answers.rows], _colours(self.result, canvas.colours)
+        self.draw_points(canvas, scales, (places, scores), codes, colours, answers.rows)
+
+    def _score_name(self) -> str:
+        classes = self.result.answers.scored.model.classes
+        return f"Score of {class_name(classes[self.result.output])}" if classes else "Prediction"
+
+
+class GroupFigures(OverviewChart):
+    title = "How the groups fare"
+    result: Comparison
+
+    def note(self) -> str:
+        return f"{_scope(self.result)}; 95 % intervals."
+
+    def export_size(self) -> QSize:
+        return QSize(760, 24 + 36 * len(self.result.groups))
+
+    def table(self) -> list[list[str]]:
+        rows = [
+            [
+                group.name,
+                f"{group.size:,}",
+                *(with_interval(each, self._shares) for each in group.figures),
+            ]
+            for group in self.result.groups
+        ]
+        return [["Group", "Rows", *self.result.figures], *rows]
+
+    def lay_out(self, canvas: Canvas, area: QRectF) -> None:
+        groups, names = self.result.groups, self.result.figures
+        colours, (header, *table) = _colours(self.result, canvas.colours), self.table()
+        lanes = drawing.lanes(area.adjusted(0, KEY_HEIGHT, 0, 0), len(groups), 14, 56)
+        left = area.left() + drawing.name_room((each.name for each in groups), 150) + 66
+        canvas.text(left - 6, area.top() + 7, caption("Rows"), align="right")
+        for lane, group, said in zip(lanes, groups, table, strict=False):
+            y = lane.center().y()
+            canvas.line(lane.left(), lane.top(), lane.right(), lane.top(), canvas.colours.border)
+            canvas.dot(lane.left() + 6, y, 4, colours[group.code])
+            canvas.text(lane.left() + 16, y, Run(group.name), room=left - lane.left() - 70)
+            canvas.text(left - 6, y, Run(said[1], "muted"), align="right")
+            canvas.spots.append(
+                Spot(lane, "\n".join(map(": ".join, zip(header, said, strict=True))))
+            )
+        wide = (area.right() - left) / len(names)
+        for at, name in enumerate(names):
+            start, figures = left + at * wide + 14, [group.figures[at] for group in groups]
+            canvas.text(start, area.top() + 7, caption(name), room=wide - 16)
+            ends = [end for each in figures if each for end in (each.low, each.high)] or [0]
+            x = Scale(*drawing.padded([*ends, *[0] * self._shares]), start + 56, start + wide - 20)
+            for lane, group, found in zip(lanes, groups, figures, strict=False):
+                y, text = lane.center().y(), amount(found.value, self._shares) if found else "–"
+                canvas.text(start + 48, y, Run(text, role="small_strong"), align="right", room=58)
+                if found:
+                    _draw_estimate(canvas, x, y, found, colours[group.code])
+
+    @property
+    def _shares(self) -> bool:
+        return self.result.answers.scored.model.classes is not None
+
+
+class GroupEffects(OverviewChart):
+    title = "What sets them apart"
+    result: Comparison
+
+    def note(self) -> str:
+        assert self.result.effects is not None
+        return f"Mean SHAP with 95 % intervals. {effects_said(self.result.effects)}"
+
+    def table(self) -> list[list[str]]:
+        effects, groups = self.result.effects, self.result.groups
+        assert effects is not None
+        rows = [
+            [effects.names[at], *(with_interval(group.effects[at], False) for group in groups)]
+            for at in self._order()
+        ]
+        return [["Column", *(group.name for group in groups)], *rows]
+
+    def lay_out(self, canvas: Canvas, area: QRectF) -> None:
+        effects, groups = self.result.effects, self.result.groups
+        assert effects is not None
+        colours, (header, *table) = _colours(self.result, canvas.colours), self.table()
+        body = area.adjusted(0, KEY_HEIGHT, 0, -2 * AXIS_HEIGHT - 2)
+        lanes = drawing.lanes(
+            body, min(len(effects.names), _MOST_PLAYERS), 14 + 4 * len(groups), 56
+        )
+        players = self._order()[: len(lanes)]
+        means = [each.value for group in groups for at in players if (each := group.effects[at])]
+        left = area.left() + drawing.name_room((effects.names[at] for at in players), 170)
+        x = Scale(*drawing.padded([0, *means], 0.15), left, area.right() - 6)
+        bottom = lanes[-1].bottom() if lanes else body.top()
+        axis = Axis(x.low, x.high, f"Mean push on the {units_said(effects)}")
+        drawing.draw_across(canvas, axis, x, body.top(), bottom, area)
+        canvas.line(x(0), body.top(), x(0), bottom, canvas.colours.faint)
+        key = [(group.name, colours[group.code]) for group in groups]
+        drawing.draw_key(canvas, key, area.left() + 4, area.top() + 7, area.right())
+        for lane, player, said in zip(lanes, players, table, strict=False):
+            canvas.line(lane.left(), lane.top(), lane.right(), lane.top(), canvas.colours.border)
+            canvas.text(
+                lane.left() + 4, lane.center().y(), Run(said[0]), room=left - lane.left() - 10
+            )
+            step = min((lane.height() - 10) / len(groups), 8)
+            for at, group in enumerate(groups):
+                if found := group.effects[player]:
+                    y = lane.center().y() + (at - (len(groups) - 1) / 2) * step
+                    _draw_estimate(canvas, x, y, found, colours[group.code])
+            canvas.spots.append(
+                Spot(lane, "\n".join(map(": ".join, zip(header, said, strict=True))))
+            )
+        drawing.draw_rest(canvas, area, len(effects.names) - len(lanes))
+
+    def _order(self) -> list[int]:
+        """The players whose means differ most between the groups come first."""
+        by_player = zip(*(group.effects for group in self.result.groups), strict=True)
+        gaps = [np.ptp([each.value for each in means if each] or [0]) for means in by_player]
+        assert self.result.effects is not None
+        return sorted(self.result.effects.order, key=lambda at: -gaps[at])

@@ -1,0 +1,122 @@
+"""The first page: findings, and quality on labelled rows."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSlider, QWidget
+
+from xai_desktop.engine.overview.findings import Finding
+from xai_desktop.engine.wording import score
+from xai_desktop.ui.overview import quality_charts
+from xai_desktop.ui.overview.base import effects_said
+from xai_desktop.ui.overview.cards import ChartCard, FindingsCard
+from xai_desktop.ui.overview.pages import Page, shared_out
+from xai_desktop.ui.overview.quality_charts import AtCutoff
+from xai_desktop.ui.overview.surveying import Surveying
+from xai_desktop.ui.widgets import Label, button, column, row
+from xai_desktop.workspace.overview_quality import Quality, quality_findings
+
+_NO_LABELS = "Needs known outcomes. Open data that has them, and choose that column in Explain."
+_CUTOFF_STEPS = 200
+_ELSEWHERE = {
+    "text": "Telling cases and the words that matter most are under Cases.",
+    "image": "Pictures share no columns or words, so only quality is summed up here. "
+    "Look at single pictures in Explain.",
+}
+
+
+class SummaryPage(Page):
+    title, needs, kinds = "Summary", ("effects", "review"), ("table", "text", "image")
+
+    def __init__(self, work: Surveying) -> None:
+        super().__init__(work)
+        self.findings = FindingsCard()
+        self.cutoff = QSlider(Qt.Orientation.Horizontal, maximum=_CUTOFF_STEPS, pageStep=10)
+        self.cutoff.setAccessibleName("Cutoff")
+        self.cutoff.setFixedWidth(200)
+        self.cutoff.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._cutoff_label = Label("", "small", "muted")
+        self._own_cutoff = button("Reset", self._reset_cutoff, kind="quiet")
+        self._cutoff_tools = QWidget()
+        self._cutoff_tools.setLayout(row(self._cutoff_label, self.cutoff, self._own_cutoff))
+        self.confusion = ChartCard(
+            quality_charts.Confusion(), "Confusion matrix", self._cutoff_tools
+        )
+        self.roc = ChartCard(quality_charts.Roc(), "ROC")
+        self.calibration = ChartCard(quality_charts.Calibration(), "Calibration")
+        self.residuals = ChartCard(quality_charts.Residuals(), "Residuals")
+        self.cards = [self.confusion, self.roc, self.calibration, self.residuals]
+        self._classes = QWidget()
+        lower = shared_out(row(self.roc, self.calibration), 1, 1)
+        self._classes.setLayout(shared_out(column(self.confusion, lower), 5, 6))
+        self.setLayout(shared_out(row(self.findings, self._classes, self.residuals), 4, 7, 7))
+        self._moved: tuple[Quality, float] | None = None
+        self.cutoff.valueChanged.connect(self._move_cutoff)
+
+    def refresh(self) -> None:
+        task, quality = self.work.tasks.get("quality"), self.work.result("quality")
+        unlabelled = self.opened.outcome is None or bool(task and task.done and not quality)
+        absent = self.work.scoring_problem or _NO_LABELS * unlabelled
+        regression = self.opened.model.classes is None and self.work.survey is not None
+        self._classes.setVisible(not regression)
+        self.residuals.setVisible(regression)
+        if regression:
+            self.residuals.present(quality, task, absent)
+        else:
+            cutoff = self._moved[1] if self._moved and self._moved[0] is quality else None
+            view = quality and AtCutoff(quality, cutoff)
+            self.confusion.present(view, task, absent)
+            one_sided = "Needs at least two rows of this class, and two of others." * bool(quality)
+            self.roc.present(view if quality and quality.auc else None, task, absent or one_sided)
+            margins = "This model gives no probabilities." * bool(quality)
+            calibrated = quality if quality and quality.calibration else None
+            self.calibration.present(calibrated, task, absent or margins)
+            self._show_cutoff(quality, cutoff)
+        self._show_findings(quality)
+
+    def _show_findings(self, quality: Quality | None) -> None:
+        review, effects = self.work.result("review"), self.work.result("effects")
+        found, note = quality_findings(quality) if quality else [], _ELSEWHERE.get(self.opened.kind)
+        if self.opened.is_stand_in:
+            held = "; ".join(f"{name} {text}" for name, text in self.opened.notes if "Held" in name)
+            text = (
+                f"It was trained on most of these rows, so it looks better here than it is. {held}."
+            )
+            found.append(Finding("stand-in", "warn", "This model is a stand-in", text))
+        if review:
+            found += review.findings
+            note = f"Credit is the share of mean |SHAP|. {effects_said(effects)}"
+            if not review.checked_for_leaks:
+                note += " Leaks cannot be looked for without at least 50 known outcomes."
+            elif not any(each.tone == "bad" for each in review.findings):
+                text = "No column gives the outcome away alone, and none in use looks like an ID."
+                found.append(Finding("clean", "good", "No sign of a leak or an ID", text))
+        failed = [task.problem for task in self.work.tasks.values() if task.problem]
+        self.findings.present(
+            found, note or (failed or ["The columns are still to be checked."])[0]
+        )
+
+    def _show_cutoff(self, quality: Quality | None, cutoff: float | None) -> None:
+        self._cutoff_tools.setVisible(quality is not None and len(quality.model.classes or ()) == 2)
+        if quality:
+            at = quality.own_cutoff if cutoff is None else cutoff
+            self._cutoff_label.setText(f"Cutoff {score(at, quality.model.units)}")
+            self._own_cutoff.setEnabled(cutoff is not None)
+            self.cutoff.blockSignals(True)
+            self.cutoff.setValue(round(np.interp(at, _score_range(quality), (0, _CUTOFF_STEPS))))
+            self.cutoff.blockSignals(False)
+
+    def _move_cutoff(self, step: int) -> None:
+        if quality := self.work.result("quality"):
+            low, high = _score_range(quality)
+            self._moved = quality, low + (high - low) * step / _CUTOFF_STEPS
+            self.refresh()
+
+    def _reset_cutoff(self) -> None:
+        self._moved = None
+        self.refresh()
+
+
+def _score_range(quality: Quality) -> tuple[float, float]:
+    if quality.model.units == "probability":
+        return 0.0, 1.0
+    return float(quality.scores.min()), float(quality.scores.max())

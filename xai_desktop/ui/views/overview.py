@@ -1,0 +1,195 @@
+"""The Overview tab: the whole model on a few pages, findings first."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QStackedWidget
+
+from xai_desktop.engine.arrays import Ints
+from xai_desktop.engine.wording import cell
+from xai_desktop.ui.charts.chart import Chart
+from xai_desktop.ui.overview.cards import chooser, offer
+from xai_desktop.ui.overview.pages import (
+    CasesPage,
+    ColumnsPage,
+    EffectsPage,
+    GroupsPage,
+    Page,
+    RulesPage,
+)
+from xai_desktop.ui.overview.points import PointChart
+from xai_desktop.ui.overview.summary_page import SummaryPage
+from xai_desktop.ui.overview.surveying import Surveying
+from xai_desktop.ui.status import Status
+from xai_desktop.ui.theme import GRID, LIGHT
+from xai_desktop.ui.views import View
+from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, column, row
+
+if TYPE_CHECKING:
+    from xai_desktop.ui.window import Window
+    from xai_desktop.workspace.opened import Opened
+
+_SLOW = "This model is slow, so the rest works on small samples, and may take several minutes."
+_GESTURES = "Click a point to explain it · scroll to zoom · drag to pan · Shift-drag to lasso"
+
+
+class OverviewView(View):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._show_view = window.show_view
+        self.work = work = Surveying(self.session, window.compiler, self)
+        self.summary, self.columns, self.effects = (
+            SummaryPage(work),
+            ColumnsPage(work),
+            EffectsPage(work),
+        )
+        self.groups, self.cases, self.rules = GroupsPage(work), CasesPage(work), RulesPage(work)
+        self.pages: list[Page] = [
+            self.summary,
+            self.columns,
+            self.effects,
+            self.groups,
+            self.cases,
+            self.rules,
+        ]
+        self.switch, self.target = Segmented("Pages of the Overview"), chooser("Class to explain")
+        self.slow_note = InlineMessage()
+        self._hint = Label("", "caption", "faint", elide=True)
+        self._stack = QStackedWidget()
+        self._opened: Opened | None = None  # what the pages have been set up for
+        self._filling = False
+        for page in self.pages:
+            self._stack.addWidget(page)
+        top = row(self.switch, self._hint, None, self.target, spacing=2 * GRID)
+        layout = column(top, self.slow_note, margins=(GRID, 4, GRID, 0))
+        layout.addWidget(self._stack, 1)
+        self.setLayout(layout)
+        self._connect(window)
+
+    def status(self) -> Status:
+        return self.work.status()
+
+    def start(self) -> None:
+        self.work.start()
+
+    def stop(self) -> None:
+        self.work.stop()
+
+    def shut_down(self) -> None:
+        self.work.set_active(False)
+
+    def show_page(self, page: Page) -> None:
+        self.switch.set_value(page)
+        self._stack.setCurrentWidget(page)
+        self._hint.setText(_GESTURES if page is self.effects else "")
+        self.work.first = page.needs
+        self.work.follow()
+
+    def fill(self) -> None:
+        """Work everything out even while hidden, as for a report. `status` tells how far it is."""
+        self._filling = True
+        self._activate()
+        self.start()
+
+    def report_sections(self) -> list[tuple[str, str, Chart | None]]:
+        """What is there so far: titles, plain words, and new charts in the colours for paper."""
+        if self._opened is None:
+            return []
+        pages = [page for page in self.pages if self._opened.kind in page.kinds]
+        for page in pages:
+            page.refresh()
+        findings = self.summary.findings
+        said = [*(f"{each.title}. {each.text}" for each in findings.findings), findings.note.text()]
+        sections: list[tuple[str, str, Chart | None]] = [("Findings", "\n".join(said), None)]
+        for card in (
+            card for page in pages for card in page.cards if card is not self.groups.points
+        ):
+            chart = card.chart
+            if chart.result is not None and not card.stale:
+                sections.append((chart.title, chart.note(), type(chart)(chart.result, LIGHT)))
+            elif card.absent:
+                sections.append((chart.title, card.absent, None))
+        return sections
+
+    def showEvent(self, event: Any) -> None:
+        self._activate()
+
+    def hideEvent(self, event: Any) -> None:
+        self.work.set_active(self._filling)
+
+    def _connect(self, window: "Window") -> None:
+        session = self.session
+        session.opened_changed.connect(self._forget)
+        for signal in (session.state_changed, session.scores_changed, window.compiler.busy_changed):
+            signal.connect(self.work.follow)
+        self.work.changed.connect(self._refresh)
+        self.switch.changed.connect(self.show_page)
+        self.target.activated.connect(self._retarget)
+        self.summary.findings.players_chosen.connect(self._plot)
+        self.summary.findings.join_requested.connect(self._toggle_joined)
+        self.columns.join_requested.connect(self._toggle_joined)
+        for chart in (card.chart for page in self.pages for card in page.cards):
+            chart.row_chosen.connect(self._explain)
+            chart.players_chosen.connect(self._plot)
+            if isinstance(chart, PointChart):
+                chart.lassoed.connect(self._compare)
+
+    def _forget(self) -> None:
+        self._opened, self._filling = None, False
+        self.work.set_active(False)
+        self.work.forget()
+        if self.isVisible():
+            self._activate()
+
+    def _activate(self) -> None:
+        opened = self.session.opened
+        if opened and opened is not self._opened:
+            self._opened = opened
+            pages = [page for page in self.pages if opened.kind in page.kinds]
+            for page in pages:
+                page.reset(opened)
+            self.switch.set_choices((page, page.title) for page in pages)
+            self.show_page(self.summary)
+        self.work.set_active(True)
+
+    def _refresh(self) -> None:
+        self._filling = self._filling and self.status().busy
+        if self.isVisible():
+            self.switch.value().refresh()
+            self._show_classes()
+            if not self.work.waiting:
+                self.slow_note.hide()
+            elif self.slow_note.isHidden():
+                self.slow_note.show_message(_SLOW, actions=[("Start", self.start)])
+        elif not self._filling:
+            self.work.set_active(False)
+        self.status_changed.emit()
+
+    def _show_classes(self) -> None:
+        survey = self.work.survey
+        classes = (survey and survey.opened.model.classes) or ()
+        offer(self.target, [f"Class: {cell(label)}" for label in classes], self.work.output)
+        self.target.setVisible(bool(classes))
+
+    def _retarget(self, output: int) -> None:
+        self.work.chosen_output = output
+        self.work.follow()
+
+    def _explain(self, position: int) -> None:
+        self.session.change(self.session.state.at_row(position))
+        self._show_view("explain")
+
+    def _plot(self, player: int, partner: int | None) -> None:
+        self.effects.plot(player, partner)
+        self.show_page(self.effects)
+
+    def _compare(self, rows: Ints) -> None:
+        if self._opened and self._opened.kind == "table":
+            self.groups.lasso(rows)
+            self.show_page(self.groups)
+
+    def _toggle_joined(self, columns: tuple[str, ...]) -> None:
+        state = self.session.state
+        others = tuple(group for group in state.groups if set(group).isdisjoint(columns))
+        joined = any(set(group) == set(columns) for group in state.groups)
+        self.session.change(replace(state, groups=others if joined else (*others, columns)))

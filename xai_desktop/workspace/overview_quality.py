@@ -1,0 +1,152 @@
+"""How well a model's scores match the known outcomes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.metrics import roc_curve
+
+from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.overview.estimates import Estimate, mean_of, share_of
+from xai_desktop.engine.overview.findings import Finding
+from xai_desktop.engine.wording import cell, number, percent
+from xai_desktop.examples.holdout import auc_interval
+from xai_desktop.workspace.rows import Scored
+
+_ROC_POINTS = 300
+_MOST_BINS = 10
+_MISCALIBRATED = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """The model's scores for the rows at `rows`: all of `total`, or a sample if it is slow."""
+
+    scored: Scored
+    rows: Ints
+    total: int
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Quality:
+    """The labelled rows. With classes, `output` stands against all the others."""
+
+    model: Model
+    output: int
+    total: int
+    sampled: bool
+    rows: Ints
+    scores: Floats
+    predicted: Ints
+    truth: Floats
+    auc: Estimate | None = None
+    roc: Floats | None = None  # false and true positive rates, 2 × points
+    calibration: tuple[tuple[float, Estimate], ...] = ()  # mean score and share, in each bin
+
+    @property
+    def target(self) -> object:
+        return self.model.classes[self.output] if self.model.classes else None
+
+    @property
+    def own_cutoff(self) -> float:
+        middle = 0.5 if self.model.units == "probability" else 0.0
+        if self.model.cutoff is None:
+            return middle
+        return self.model.cutoff if self.output else 2 * middle - self.model.cutoff
+
+    def decided(self, cutoff: float | None) -> Ints:
+        """Each row's class: the model's own or, of two, `output` from `cutoff` upward."""
+        if cutoff is None:
+            return self.predicted
+        return np.where(self.scores >= cutoff, self.output, 1 - self.output)
+
+    def confusion(self, cutoff: float | None = None) -> Ints:
+        """Counts, actual class × predicted class."""
+        count = len(self.model.classes or ())
+        pairs = self.truth.astype(np.intp) * count + self.decided(cutoff)
+        return np.bincount(pairs, minlength=count**2).reshape(count, count)
+
+    def rates(self, cutoff: float | None = None) -> dict[str, Estimate | None]:
+        decided = self.decided(cutoff)
+        flagged, actual = decided == self.output, self.truth == self.output
+        return {
+            "accuracy": share_of(decided == self.truth),
+            "precision": share_of(actual[flagged]),
+            "recall": share_of(flagged[actual]),
+            "false alarms": share_of(flagged[~actual]),
+        }
+
+    def errors(self) -> dict[str, Estimate | None]:
+        """Regression. The interval of R² takes the outcomes' variance as given."""
+        residuals, spread = self.truth - self.scores, self.truth.var()
+        return {
+            "R²": mean_of(1 - residuals**2 / spread) if spread else None,
+            "mean error": mean_of(np.abs(residuals)),
+            "bias": mean_of(-residuals),
+        }
+
+
+def quality(answers: Answers, output: int) -> Quality | None:
+    """None if no row has a known outcome."""
+    scored = answers.scored
+    if scored.truth is None or not len(known := np.flatnonzero(np.isfinite(scored.truth))):
+        return None
+    scores, truth = scored.scores[known, output], scored.truth[known]
+    actual, auc, roc = truth == output, None, None
+    if scored.model.classes and 1 < actual.sum() < len(actual) - 1:
+        auc = Estimate(*auc_interval(scores, actual), len(known))
+        roc = np.array(roc_curve(actual, scores)[:2])
+        roc = roc[:, np.unique(np.linspace(0, roc.shape[1] - 1, _ROC_POINTS).astype(np.intp))]
+    return Quality(
+        model=scored.model,
+        output=output,
+        total=answers.total,
+        sampled=len(answers.rows) < answers.total,
+        rows=answers.rows[known],
+        scores=scores,
+        predicted=scored.predicted[known],
+        truth=truth,
+        auc=auc,
+        roc=roc,
+        calibration=_calibration(scores, actual) if scored.model.units == "probability" else (),
+    )
+
+
+def quality_findings(found: Quality) -> list[Finding]:
+    """Always a verdict against guessing, where one can be given; then any miscalibration."""
+    skill = found.auc if found.model.classes else found.errors()["R²"]
+    if skill is None:
+        return []
+    name, chance = ("AUC", 0.5) if found.model.classes else ("R²", 0.0)
+    value, low, high = (number(round(each, 3), 3) for each in (*skill[:2], min(skill.high, 1)))
+    which = f" for “{cell(found.target)}”" * (len(found.model.classes or ()) > 2)
+    text = (
+        f"{name}{which} is {value} (95 % interval {low} to {high}) on {skill.rows:,} rows, where "
+        f"guessing gives {chance:g}. Rows that it was trained on flatter it."
+    )
+    if skill.low > chance:
+        verdict = Finding("skill", "good", "It does better than guessing", text)
+    else:
+        verdict = Finding("no-skill", "bad", "It is not clearly better than guessing", text)
+    gaps = [
+        (max(seen.low - said, said - seen.high), said, seen) for said, seen in found.calibration
+    ]
+    if not gaps or max(gaps)[0] < _MISCALIBRATED:
+        return [verdict]
+    _, said, seen = max(gaps)
+    text = (
+        f"Where it says {percent(said, 0)} for “{cell(found.target)}”, that is so in "
+        f"{percent(seen.value, 0)} of {seen.rows:,} rows. Use its scores to rank, not as chances."
+    )
+    return [verdict, Finding("miscalibrated", "warn", "Its probabilities are off", text)]
+
+
+def _calibration(scores: Floats, actual: np.ndarray) -> tuple[tuple[float, Estimate], ...]:
+    """Bins of like size. Equal scores stay together."""
+    count = int(np.clip(len(scores) // 15, 2, _MOST_BINS))
+    bins = np.searchsorted(np.quantile(scores, np.arange(1, count) / count), scores)
+    return tuple(
+        (float(scores[bins == at].mean()), seen)
+        for at in range(count)
+        if (seen := share_of(actual[bins == at]))
+    )
