@@ -26,7 +26,7 @@ NODE = np.dtype(
     ],
     align=True,
 )
-_BLOCK_ROWS = 1024
+_BLOCK_ROWS = 4096  # a large tree is fetched from memory once for each block
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
