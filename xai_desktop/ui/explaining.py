@@ -1,7 +1,7 @@
 """Keeps the prediction and the three explanations in step with the case. It draws nothing."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -12,16 +12,20 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from xai_desktop.engine.anchors import stopped
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.pace import Pace, measure
-from xai_desktop.engine.results import Attribution, Notice, Part, Prediction
+from xai_desktop.engine.results import Attribution, Notice, Part, Prediction, Result
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.errors import XaiError
+from xai_desktop.files.models import HostStopped
 from xai_desktop.ui.session import BACKGROUND, FIRST_CHART, PREDICTION, STUDY, Session, problem
 from xai_desktop.ui.status import Status
+from xai_desktop.workspace.opened_images import same_input
 from xai_desktop.workspace.state import CaseState
 
 METHODS = ("shap", "lime", "anchor")
 _AFTER_PREDICTION = (*METHODS, "study")
 _PRIORITIES = {"shap": FIRST_CHART, "study": STUDY, "lime": BACKGROUND, "anchor": BACKGROUND}
+# A slow model's first heat map comes from LIME, which needs the fewest calls.
+_WHEN_SLOW = _PRIORITIES | {"lime": FIRST_CHART, "shap": BACKGROUND}
 # A batch of a search cannot be interrupted, so none begins while the user is still typing.
 _SETTLE_MS = 120
 _LONG_SHAP_SECONDS = 0.3  # after that it shares the worker with the others
@@ -60,30 +64,53 @@ class Explaining(QObject):
         self.pace: Pace | None = None
         self.newest: dict[str, Any] = {}  # only ever about the current case
         self._state: CaseState | None = None
-        self._case: Callable[[], Case] | None = None
+        self.case: Callable[[], Case] | None = None  # makes it once; call it on the worker
+        self._restored: dict[str, Result] = {}  # shown as soon as the prediction is
         self._due: set[str] = set()  # wanted, and not yet given to the worker
         self._cut_short: set[str] = set()
-        self._unedited: dict[int, Prediction] = {}
-        self._predictor = ""
+        self._unedited: list[tuple[CaseState, Prediction]] = []  # the latest one only
+        self._predictor, self._players = "", 0
         self._began = 0.0
         self._settle.stop()
 
     @property
     def busy(self) -> bool:
-        names = ("prediction", "pace", *_AFTER_PREDICTION)
+        names = ("prediction", "pace", "predictor", *_AFTER_PREDICTION)
         return self._settle.isActive() or any(map(self._runner.running, names))
 
     @property
     def waiting(self) -> bool:
         """Whether a slow model is waiting for Start."""
-        return bool(self._due) and self.pace is not None and self.pace.slow and not self.busy
+        return bool(self._due) and self._slow and not self.busy
+
+    @property
+    def blank(self) -> bool:
+        """Whether there is nothing to explain yet."""
+        opened, state = self._session.opened, self._state
+        return bool(opened and state and opened.is_blank(state))
+
+    @property
+    def _slow(self) -> bool:
+        opened = self._session.opened
+        return bool(self.pace and self.pace.slow and opened and not opened.awaits_fast_path)
+
+    def options(self, name: str) -> dict[str, Any]:
+        """A method's keywords, with any budgets that were fitted to a slow model."""
+        return (getattr(self.pace, name) if self.pace else {}) | self._options(name)
+
+    def restore(self, results: Mapping[str, Result]) -> None:
+        """Begin again, but take these results of the current case as they are."""
+        self._predict()
+        self._runner.cancel(*results)
+        self._due.difference_update(results)
+        self._restored = dict(results)
 
     def follow(self) -> None:
         """Redo whatever the session's new state has made stale."""
         opened, old, state = self._session.opened, self._state, self._session.state
         assert opened is not None
-        self._state, self._case = state, cache(partial(opened.case, state))
-        if old is None or (old.row, old.edits) != (state.row, state.edits):
+        self._state, self.case = state, cache(partial(opened.case, state))
+        if old is None or not _same_case(opened.kind, old, state):
             self._predict()
             return
         if old.groups != state.groups:
@@ -97,12 +124,12 @@ class Explaining(QObject):
             self._predict()
             return
         self._outdate(*names)
-        if self.pace and (now or not self.pace.slow):
+        if self.pace and (now or not self._slow):
             self._launch(*names)
         self._hold_back()
 
     def start(self) -> None:
-        if self.pace and "prediction" in self.newest:
+        if self.pace and "prediction" in self.newest and "prediction" not in self._cut_short:
             self._outdate(*self._cut_short, *self._due)
             self._launch(*_AFTER_PREDICTION)
         else:
@@ -111,7 +138,7 @@ class Explaining(QObject):
     def speed_up(self) -> None:
         """Begin again if the model now has a compiled copy, which is quicker and exact."""
         opened, state = self._session.opened, self._state
-        if opened and state and self._predictor == "model":
+        if opened and state and opened.kind == "table" and self._predictor != "compiled":
             self._runner.call(
                 "predictor",
                 lambda: opened.case(state).neighborhood.predictor,
@@ -123,8 +150,10 @@ class Explaining(QObject):
         shap = self.newest.get("shap")
         improves = self.busy or self.waiting or (shap and not shap.exact)
         if predictor != self._predictor and improves and not self._cut_short:
-            self._state = None
+            self._runner.cancel("pace")
+            self._state = self.pace = None
             self.follow()
+        self.status_changed.emit()
 
     def stop(self) -> None:
         """Each method keeps the best that it has found so far."""
@@ -133,7 +162,7 @@ class Explaining(QObject):
             name for name in ("prediction", *_AFTER_PREDICTION) if self._runner.running(name)
         ]
         unfinished = {*running, *self._due}
-        self._runner.cancel("pace", *running)
+        self._runner.cancel("pace", "predictor", *running)
         self._cut_short |= unfinished
         self._due.clear()
         for name in unfinished:
@@ -157,6 +186,8 @@ class Explaining(QObject):
             return Status("Waiting for Start", can_start=True)
         if self._cut_short:
             return Status(f"Stopped · {rows}", can_start=True)
+        if self.blank:
+            return Status("Nothing to explain yet")
         if "prediction" not in self.newest:
             return Status("The model gave no prediction for this case", can_start=True)
         return Status(f"Done · {rows}")
@@ -166,22 +197,26 @@ class Explaining(QObject):
         return rounds[-1].title if rounds else _DOING[name]
 
     def _predict(self) -> None:
-        opened, state, case = self._session.opened, self._state, self._case
+        opened, state, case = self._session.opened, self._state, self.case
         assert opened and state and case  # noqa: PT018
-        unedited = self._unedited
+        unedited, original = self._unedited, opened.unedited(state)
 
         def predict() -> Predicted:
-            now = case().predict()
-            if not state.edits:
-                unedited[state.row] = now
-            elif state.row not in unedited:
+            now, before = case().predict(), None
+            if original is None:
+                unedited[:] = [(state, now)]
+            else:
                 with suppress(XaiError):  # the edit may be what mends the row
-                    unedited[state.row] = opened.case(state.at_row(state.row)).predict()
-            before = unedited.get(state.row) if state.edits else None
+                    if not unedited or unedited[0][0] != original:
+                        unedited[:] = [(original, opened.case(original).predict())]
+                    before = unedited[0][1]
             return Predicted(now, before, case().parts, case().neighborhood.predictor)
 
         self._outdate("prediction", *_AFTER_PREDICTION)
         self._due.remove("prediction")
+        if self.blank:
+            self._give_up("prediction")
+            return
         self._runner.call("prediction", predict, self._predicted, self._unpredicted, PREDICTION)
         if self.pace and not self.pace.slow:
             self._launch("shap", "study")
@@ -190,32 +225,48 @@ class Explaining(QObject):
 
     def _predicted(self, predicted: Predicted) -> None:
         self._arrive("prediction", predicted)
-        if self.pace and self.pace.slow and predicted.predictor != self._predictor:
+        restored, self._restored = self._restored, {}
+        for name, result in restored.items():
+            self._arrive(name, result)
+        # Budgets fit one way of predicting, and one number of parts.
+        fitted_to, case = (self._predictor, self._players), self.case
+        self._predictor, self._players = predicted.predictor, len(predicted.parts)
+        if self.pace and self.pace.slow and fitted_to != (self._predictor, self._players):
             self.pace = None
-        self._predictor, case = predicted.predictor, self._case
         if self.pace is None and case:
             self._runner.call("pace", lambda: measure(case()), self._paced, self._unpaced)
+        elif self.pace and self.pace.slow and not self._slow:
+            self._launch(*_AFTER_PREDICTION)
         self._hold_back()
 
     def _unpredicted(self, error: BaseException) -> None:
+        self._give_up()
+        self._fail("prediction", error)
+
+    def _give_up(self, *also: str) -> None:
         self._settle.stop()
         self._runner.cancel("pace", *_AFTER_PREDICTION)
         self._due.clear()
-        for name in _AFTER_PREDICTION:
+        for name in (*_AFTER_PREDICTION, *also):
             self.withdrawn.emit(name)
-        self._fail("prediction", error)
+        self.status_changed.emit()
 
     def _paced(self, pace: Pace) -> None:
         self.pace = pace
-        if not pace.slow:
+        if self._slow:
+            self.speed_up()  # the kernels may have become ready while it was being timed
+        else:
             self._launch(*_AFTER_PREDICTION)
         self._hold_back()
 
     def _unpaced(self, error: BaseException) -> None:
-        self._paced(Pace(0.0))  # each method then reports the fault in its own pane
+        if isinstance(error, HostStopped):
+            self._fail("pace", error)
+        else:
+            self._paced(Pace(0.0))  # each method then reports the fault in its own pane
 
     def _hold_back(self) -> None:
-        if self.pace and self.pace.slow:
+        if self._slow:
             for name in self._due:
                 self.withdrawn.emit(name)
         self.status_changed.emit()
@@ -227,22 +278,24 @@ class Explaining(QObject):
         self._began = time.perf_counter()
         for name in names:
             self.newest.pop(name, None)
+            self._restored.pop(name, None)
             self.outdated.emit(name)
 
     def _launch(self, *names: str) -> None:
+        priorities = _WHEN_SLOW if self._slow else _PRIORITIES
         for name in names:
             if name in self._due:
                 self._due.remove(name)
                 arrive, fail = partial(self._arrive, name), partial(self._fail, name)
-                self._runner.stream(name, self._steps(name), arrive, fail, _PRIORITIES[name])
+                self._runner.stream(name, self._steps(name), arrive, fail, priorities[name])
         self.status_changed.emit()
 
     def _steps(self, name: str) -> Callable[[], Iterator[Any]]:
-        opened, state, case = self._session.opened, self._state, self._case
+        opened, state, case = self._session.opened, self._state, self.case
         assert opened and state and case  # noqa: PT018
         if name == "study":
             return lambda: iter([opened.study(case())])
-        options, held = getattr(self.pace, name) | self._options(name), state.held
+        options, held = self.options(name), state.held
         if name == "anchor" and held is not None:
             return lambda: case().check(opened.held_rule(case(), held), **options)
         return lambda: getattr(case(), name)(**options)
@@ -256,8 +309,19 @@ class Explaining(QObject):
 
     def _fail(self, name: str, error: BaseException) -> None:
         self.newest.pop(name, None)
-        self.failed.emit(name, problem(error))
+        if isinstance(
+            error, HostStopped
+        ):  # every other job would only start it, and crash it, anew
+            self._cut_short.add(name if name != "pace" else "study")
+            self.withdrawn.emit(name)
+            self._session.host_stopped.emit(str(error))
+        else:
+            self.failed.emit(name, problem(error))
         self.status_changed.emit()
+
+
+def _same_case(kind: str, old: CaseState, new: CaseState) -> bool:
+    return same_input(old, new) if kind == "image" else (old.row, old.edits) == (new.row, new.edits)
 
 
 def _kept(snapshot: Any) -> Any:

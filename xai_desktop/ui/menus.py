@@ -1,6 +1,6 @@
 """The window's menus and shortcuts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -8,8 +8,8 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QMessageBox
 
 from xai_desktop import __version__
+from xai_desktop.examples import CATALOG
 from xai_desktop.ui.theme import Mode, theme
-from xai_desktop.ui.welcome import example_entries
 from xai_desktop.ui.widgets import no_mnemonic
 from xai_desktop.workspace.state import Source
 
@@ -43,19 +43,25 @@ class Menus(QMenuBar):
             self.addMenu(title) for title in ("&File", "&Edit", "&Go", "&View", "&Help")
         )
         self.open = add_action(self.file, "&Open…", opener.choose_files, Keys.Open)
+        self.open_folder = add_action(self.file, "Open a &folder…", opener.choose_folder)
+        self.open_hub = add_action(self.file, "Open from &Hugging Face…", opener.choose_hub_model)
+        self.import_table = add_action(self.file, "&Import a table…", opener.import_table)
         self.recent = self.file.addMenu("Open &recent")
         self.examples = self.file.addMenu("&Examples")
-        for entry in example_entries():
+        for entry in CATALOG:
             source = Source(example=entry.name)
             add_action(self.examples, entry.title, partial(opener.open_source, source))
         self.file.addSeparator()
+        self.check_table = add_action(self.file, "Check the &table…", opener.check_table, "Ctrl+I")
+        self.python = add_action(self.file, "Choose the model's &Python…", opener.choose_python)
+        self._before_quit = self.file.addSeparator()
         add_action(self.file, "&Quit", window.close, "Ctrl+Q").setMenuRole(
             QAction.MenuRole.QuitRole
         )
 
         self.undo = add_action(self.edit, "&Undo", session.undo, Keys.Undo)
         self.redo = add_action(self.edit, "&Redo", session.redo, Keys.Redo)
-        self.reset = add_action(self.edit, "Reset &values", session.reset_edits, "Ctrl+R")
+        self.reset = add_action(self.edit, "Reset &the case", session.reset_edits, "Ctrl+R")
         self.edit.addSeparator()
         self.start = add_action(self.go, "&Start", window.start, "F5")
         self.stop = add_action(self.go, "S&top", window.stop, "Esc")
@@ -74,7 +80,14 @@ class Menus(QMenuBar):
 
         session.state_changed.connect(self._follow_history)
         self._follow_history()
+        opener.status_changed.connect(self._follow_opener)
+        self._follow_opener()
         self.list_recent()
+
+    def add_file_actions(self, actions: Iterable[QAction]) -> None:
+        """As a group of their own, above Quit."""
+        self.file.insertSeparator(self._before_quit)
+        self.file.insertActions(self._before_quit, list(actions))
 
     def list_recent(self) -> None:
         self.recent.clear()
@@ -87,7 +100,11 @@ class Menus(QMenuBar):
         history = self._window.session.history
         self.undo.setEnabled(history.can_undo)
         self.redo.setEnabled(history.can_redo)
-        self.reset.setEnabled(bool(history.state.edits))
+        self.reset.setEnabled(self._window.session.can_reset)
+
+    def _follow_opener(self) -> None:
+        self.check_table.setEnabled(self._window.opener.has_table)
+        self.python.setEnabled(self._window.opener.has_model_file)
 
     def _set_theme(self, mode: Mode) -> None:
         theme().set_mode(mode)

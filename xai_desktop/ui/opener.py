@@ -1,4 +1,4 @@
-"""Opening files and examples in the background, and asking what only the user can say.
+"""Opening files and examples in the background.
 
 The readers are imported inside the jobs, so that the window never waits for them.
 """
@@ -6,59 +6,36 @@ The readers are imported inside the jobs, so that the window never waits for the
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFileDialog, QFrame, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
-from xai_desktop.files.models import SUFFIXES, remember_consent
+from xai_desktop.files.models import SUFFIXES
+from xai_desktop.ui.opening.questions import Questions, open_once
 from xai_desktop.ui.runner import Runner
 from xai_desktop.ui.session import problem
 from xai_desktop.ui.status import Status
 from xai_desktop.ui.theme import GRID
-from xai_desktop.ui.widgets import IconButton, InlineMessage, Label, button, column, row
+from xai_desktop.ui.widgets import column
 from xai_desktop.workspace.preferences import Preferences
 from xai_desktop.workspace.state import Source
 
 if TYPE_CHECKING:
     from xai_desktop.engine.model import Model
-    from xai_desktop.workspace.opened import Opened
-    from xai_desktop.workspace.opening import Pieces, Question
+    from xai_desktop.workspace.opening import Answer, Pieces
 
-_MODELS = " ".join(f"*{suffix}" for suffix in SUFFIXES)
-_TABLES = "*.csv *.tsv *.txt *.data *.xlsx *.ods *.parquet"
 _FILTERS = (
-    f"Models and data ({_MODELS} {_TABLES});;Models ({_MODELS});;Data ({_TABLES});;All files (*)"
+    f"Models ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})",
+    "Tables and texts (*.csv *.tsv *.txt *.data *.xlsx *.xls *.ods *.parquet)",
+    "Pictures (*.png *.jpg *.jpeg *.webp *.bmp *.gif *.tif *.tiff)",
 )
 
 
-class OutcomeQuestion(QFrame):
-    """Asks what a stand-in model should learn to predict."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setProperty("kind", "card")
-        self._title = Label("", "heading", elide=True)
-        self.choice = QComboBox()
-        self.choice.setAccessibleName("Outcome column")
-        self.choice.setFixedWidth(220)
-        self.train = button("Train a stand-in", kind="primary")
-        self.own_model = button("Open a model…")
-        self.dismiss = IconButton("x", "Dismiss")
-        why = "Open your model for this data, or the app trains a stand-in to predict the column."
-        words = column(self._title, Label(why, "small", "muted", elide=True), spacing=2)
-        line = row(words, self.choice, self.train, self.own_model, self.dismiss, margins=12)
-        line.setStretch(0, 1)
-        self.setLayout(line)
-        self.hide()
-
-    def ask(self, file: str, choices: Sequence[str], guess: str) -> None:
-        self._title.setText(f"Which column of “{file}” is the outcome?")
-        self.choice.clear()
-        self.choice.addItems(choices)
-        self.choice.setCurrentText(guess)
-        self.show()
-        self.choice.setFocus()
+class _Claim(NamedTuple):
+    predicate: Callable[[str], bool]
+    handler: Callable[[str], object]
+    dialog_filter: str
 
 
 class Opener(QWidget):
@@ -71,33 +48,92 @@ class Opener(QWidget):
         super().__init__()
         self.runner = Runner(self)
         self.status: Status | None = None
-        self.message = InlineMessage(closable=True)
-        self.outcome = OutcomeQuestion()
+        self.questions = Questions()
+        self.message, self.outcome = self.questions.message, self.questions.outcome
         self._preferences, self._python = preferences, python
         self._trust_next = trust  # covers the files named on the command line, and no others
         self._in_use: Pieces | None = None
         self._pending: Pieces | None = None  # waiting for an answer, or for its other half
         self._asking_outcome = False
         self._models: set[Model] = set()
-        self.setLayout(column(self.message, self.outcome, margins=(GRID, 0, GRID, 0)))
-        self.message.dismissed.connect(self._dismiss)
-        self.outcome.dismiss.clicked.connect(self._dismiss)
-        self.outcome.own_model.clicked.connect(self.choose_files)
-        self.outcome.train.clicked.connect(self._train)
+        self._claims: list[_Claim] = []
+        self.setLayout(column(self.questions, margins=(GRID, 0, GRID, 0)))
+        self.questions.answered.connect(lambda pieces: self._start("Opening…", pieces))
+        self.questions.files_wanted.connect(self.choose_files)
+        self.questions.dismissed.connect(self._dismiss)
+
+    @property
+    def has_table(self) -> bool:
+        """Whether `check_table` has a file to show."""
+        pieces = self._pending or self._in_use
+        return pieces is not None and pieces.table is not None
+
+    @property
+    def has_model_file(self) -> bool:
+        pieces = self._pending or self._in_use
+        return pieces is not None and pieces.source.model is not None
+
+    def claim(
+        self, predicate: Callable[[str], bool], handler: Callable[[str], object], dialog_filter: str
+    ) -> None:
+        """A path that `predicate` accepts goes to `handler`, however it is opened.
+
+        `dialog_filter` is a line for the file dialog, such as "Saved work (*.xai)".
+        """
+        self._claims.append(_Claim(predicate, handler, dialog_filter))
 
     def preload(self, then: Callable[[], None]) -> None:
         """Import the heavy libraries while the user reads the welcome page."""
         self.runner.call("preload", _opening, lambda _: then(), self.report)
 
     def choose_files(self) -> None:
+        filters = [*_FILTERS, *(claim.dialog_filter for claim in self._claims)]
+        known = " ".join(line.partition("(")[2].removesuffix(")") for line in filters)
+        offered = ";;".join([f"All that can be opened ({known})", *filters, "All files (*)"])
         folder = self._preferences.text("folder")
-        files, _ = QFileDialog.getOpenFileNames(self, "Open a model and data", folder, _FILTERS)
-        if files:
-            self._preferences.update(folder=str(Path(files[0]).parent))
-            self.open_files(files)
+        self._chosen(
+            QFileDialog.getOpenFileNames(self, "Open a model and data", folder, offered)[0]
+        )
+
+    def choose_folder(self) -> None:
+        title, folder = "Open a folder of pictures, or a model's", self._preferences.text("folder")
+        if chosen := QFileDialog.getExistingDirectory(self, title, folder):
+            self._chosen([chosen])
+
+    def choose_hub_model(self) -> None:
+        from xai_desktop.ui.opening.hub_name import HubNameDialog
+
+        dialog = HubNameDialog(self)
+        dialog.chosen.connect(lambda name: self.open_files([name]))
+        open_once(dialog)
+
+    def choose_python(self) -> None:
+        if pieces := self._pending or self._in_use:
+            self.questions.pick_python(pieces)
+
+    def check_table(self) -> None:
+        if pieces := self._pending or self._in_use:
+            self.questions.preview(pieces)
+
+    def import_table(self) -> None:
+        """Choose a table, and see how it will be read before it is."""
+        folder, offered = self._preferences.text("folder"), f"{_FILTERS[1]};;All files (*)"
+        if file := QFileDialog.getOpenFileName(self, "Import a table", folder, offered)[0]:
+            base = self._pending or self._in_use or _opening().Pieces()
+            self.questions.preview(base.without_data().changed(example=None, data=file))
 
     def open_files(self, files: Sequence[str]) -> None:
-        """A model or a table alone is paired with the other one that is waiting or open."""
+        """A model or data alone is paired with the other one that is waiting or open."""
+        for claim in self._claims:
+            if claimed := next(filter(claim.predicate, files), None):
+                if files[1:]:
+                    text = (
+                        f"“{Path(claimed).name}” cannot be opened with other files. Open it alone."
+                    )
+                    self.message.show_message(text, "error")
+                else:
+                    claim.handler(claimed)
+                return
         base, python = self._pending or self._in_use, self._python
         self._start(
             f"Opening {' and '.join(Path(file).name for file in files)}…",
@@ -120,33 +156,43 @@ class Opener(QWidget):
         self._give_up()
 
     def shut_down(self) -> None:
-        self.runner.close()
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
         self._in_use = self._pending = None
-        self._free_models()
+        self._free_models()  # first, which ends a call that a worker is stuck in
+        self.runner.close()
+
+    def _chosen(self, files: Sequence[str]) -> None:
+        if files:
+            self._preferences.update(folder=str(Path(files[0]).parent))
+            self.open_files(files)
 
     def _start(self, doing: str, pieces: "Callable[[], Pieces]") -> None:
         trust, self._trust_next = self._trust_next, False
         if self.status:  # the earlier file may take long yet, or never finish
             self.runner.reset()
-        self.message.clear()
-        self.outcome.hide()
+        self.questions.clear()
         self._set_status(Status(doing, busy=True))
-        self.runner.call(
-            "open", lambda: _opening().advance(pieces(), trust), self._arrived, self._failed
+        self.runner.stream(
+            "open", lambda: _opening().advance_steps(pieces(), trust), self._arrived, self._failed
         )
 
-    def _arrived(self, answer: "tuple[Pieces, Opened | Question]") -> None:
+    def _arrived(self, step: "str | Answer") -> None:
         from xai_desktop.workspace.opening import Question
 
-        pieces, result = answer
-        self._set_status(None)
+        if isinstance(step, str):
+            self._set_status(Status(step, busy=True))
+            return
+        pieces, result = step
         if pieces.model:
             self._models.add(pieces.model)
         if isinstance(result, Question):
             self._pending, self._asking_outcome = pieces, result.need == "outcome"
-            self._ask(pieces, result)
+            self._set_status(None)
+            self.questions.ask(pieces, result)
         else:
             self._in_use, self._pending = pieces, None
+            self._set_status(None)
             self._preferences.remember(result.source)
             self.opened.emit(result)
         self._free_models()
@@ -160,60 +206,10 @@ class Opener(QWidget):
         if self._pending and self._asking_outcome:
             self.outcome.show()
 
-    def _ask(self, pieces: "Pieces", question: "Question") -> None:
-        model, data = (Path(path or "").name for path in (pieces.source.model, pieces.source.data))
-        if question.need == "consent":
-            self.message.show_message(
-                f"“{model}” can run any code on this computer when it is opened, as all pickle, "
-                "joblib and Python files can. Open it only if you trust whoever made it.",
-                "warning",
-                [("Trust and open", lambda: self._trust(pieces)), ("Cancel", self._dismiss)],
-            )
-        elif question.need == "python":
-            choose = ("Choose its Python…", lambda: self._pick_python(pieces, question))
-            self.message.show_message(str(question.error), "error", [choose])
-        elif question.need == "data":
-            self.message.show_message(
-                f"“{model}” is loaded. Now open or drop a table with the rows to explain.",
-                actions=[("Open data…", self.choose_files)],
-            )
-        elif question.need == "match":
-            alone = ("Use the data alone", lambda: self._start("Opening…", pieces.without_model))
-            self.message.show_message(
-                f"“{data}” does not fit “{model}”. {question.error}",
-                "error",
-                [("Open another file…", self.choose_files), alone],
-            )
-        else:
-            self.outcome.ask(data, question.choices, question.guess)
-
-    def _trust(self, pieces: "Pieces") -> None:
-        def agreed() -> "Pieces":
-            assert pieces.source.model
-            remember_consent(pieces.source.model)
-            return pieces
-
-        self._start(f"Opening {pieces.source.title}…", agreed)
-
-    def _pick_python(self, pieces: "Pieces", question: "Question") -> None:
-        from xai_desktop.ui.opening.python_picker import PythonPicker
-
-        doing = f"Opening {pieces.source.title}…"
-        picker = PythonPicker(pieces.source.model or "", question.error, self)
-        picker.chosen.connect(
-            lambda python: self._start(doing, lambda: pieces.changed(python=python))
-        )
-        picker.open()
-
-    def _train(self) -> None:
-        name = self.outcome.choice.currentText()
-        if pieces := self._pending:
-            self._start(f"Training a stand-in for {name}…", lambda: pieces.changed(outcome=name))
-
     def _dismiss(self) -> None:
-        self.message.clear()
-        self.outcome.hide()
         self._pending = None
+        self._free_models()
+        self.status_changed.emit()
 
     def _set_status(self, status: Status | None) -> None:
         self.status = status

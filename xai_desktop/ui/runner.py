@@ -46,16 +46,18 @@ class _Queue:
     changed: threading.Condition = field(default_factory=threading.Condition)
     drawn: threading.Event = field(default_factory=threading.Event)
     retired: bool = False
+    step_began: float | None = None
 
     def work(self) -> None:
         while job := self._next_job():
-            started = time.perf_counter()
+            started = self.step_began = time.perf_counter()
             try:
                 job.iterator = job.iterator or job.steps()
                 snapshot = next(job.iterator, _NOTHING)
             except BaseException as error:  # a user's model may even call exit()
                 snapshot, job.error = _NOTHING, error
             with self.changed:
+                self.step_began = None
                 job.seconds += time.perf_counter() - started
                 if snapshot is _NOTHING:
                     job.finished = True
@@ -93,6 +95,11 @@ class Runner(QObject):
     @property
     def busy(self) -> bool:
         return bool(self._queue.jobs)
+
+    @property
+    def step_began(self) -> float | None:
+        """When the step under way began, by `time.perf_counter`; it may be of a cancelled job."""
+        return self._queue.step_began
 
     def running(self, key: str) -> bool:
         return key in self._queue.jobs

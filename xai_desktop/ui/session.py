@@ -2,12 +2,12 @@
 
 import logging
 from collections.abc import Hashable
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from xai_desktop.errors import XaiError
+from xai_desktop.files.models import HostStopped
 from xai_desktop.ui.runner import Runner
 from xai_desktop.workspace.state import CaseState, History
 
@@ -36,6 +36,7 @@ class Session(QObject):
     opened_changed = Signal()
     state_changed = Signal()  # also after `opened_changed`
     scores_changed = Signal()
+    host_stopped = Signal(str)  # the process that the model runs in has crashed or hung
     kernels_compiled = Signal()  # some models have a fast path from now on
 
     def __init__(self, parent: QObject) -> None:
@@ -61,17 +62,28 @@ class Session(QObject):
         self.state_changed.emit()
         self.score_rows()
 
+    @property
+    def can_reset(self) -> bool:
+        return self.opened is not None and self.opened.reset(self.state) != self.state
+
+    @property
+    def can_score(self) -> bool:
+        """Whether there are rows that have no scores, and are not being given any."""
+        has_rows = self.opened is not None and len(self.opened.table) > 0
+        return has_rows and self.scored is None and self.scoring is None
+
     def change(self, state: CaseState, gesture: Hashable = None) -> None:
         if state != self.state:
             self.history.push(state, gesture)
             self.state_changed.emit()
 
     def choose_row(self, row: int) -> None:
-        if row != self.state.row:
-            self.change(self.state.at_row(row))
+        if self.opened and (row != self.state.row or self.opened.is_own(self.state)):
+            self.change(self.opened.at_row(self.state, row))
 
     def reset_edits(self) -> None:
-        self.change(replace(self.state, edits={}))
+        if self.opened:
+            self.change(self.opened.reset(self.state))
 
     def undo(self) -> None:
         if self.history.can_undo:
@@ -84,7 +96,7 @@ class Session(QObject):
             self.state_changed.emit()
 
     def score_rows(self) -> None:
-        if self.opened and self.scored is None and self.scoring is None:
+        if self.opened and self.can_score:
             steps = self.opened.score_steps
             self.runner.stream("scores", steps, self._scored, self._not_scored, BACKGROUND)
             self.scoring_problem = ""
@@ -103,3 +115,5 @@ class Session(QObject):
     def _not_scored(self, error: BaseException) -> None:
         self.scoring, self.scoring_problem = None, problem(error)
         self.scores_changed.emit()
+        if isinstance(error, HostStopped):
+            self.host_stopped.emit(str(error))

@@ -8,13 +8,13 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLabel, QScrollArea, QWidget
 
 from xai_desktop.examples import CATALOG, Entry
-from xai_desktop.ui.editors import EDITORS
 from xai_desktop.ui.status import Status
 from xai_desktop.ui.theme import GRID, app_icon, font, icon, theme
 from xai_desktop.ui.widgets import Label, button, column, row, tooltip
 from xai_desktop.workspace.state import Source
 
-_INVITATION = "Drop a model and a table here"
+_INVITATION = "Drop a model and its data here"
+_NO_MODEL = "No model? A table, labelled texts or a folder of pictures will train a stand-in."
 _WIDTH = 840
 _MOST_RECENT = 3
 _ICONS = {
@@ -25,10 +25,6 @@ _ICONS = {
     "text": "chat-text",
     "image": "image",
 }
-
-
-def example_entries() -> list[Entry]:
-    return [entry for entry in CATALOG if entry.kind in EDITORS]
 
 
 class Tile(QAbstractButton):
@@ -68,7 +64,7 @@ class DropZone(QWidget):
         self.lit = False
         self.open_button = button("Open files…", kind="primary", icon_name="folder-open")
         self._title = Label(_INVITATION, "heading")
-        hint = Label("No model? A table alone will do: the app trains a stand-in.", tone="muted")
+        hint = Label(_NO_MODEL, tone="muted")
         lines = [row(None, each, None) for each in (self._title, hint, self.open_button)]
         layout = column(None, *lines, None, spacing=4)
         layout.insertSpacing(3, 10)
@@ -97,7 +93,7 @@ class WelcomePage(QScrollArea):
         super().__init__(widgetResizable=True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.drop_zone = DropZone()
-        self.examples = {entry.name: self._example_tile(entry) for entry in example_entries()}
+        self.examples = {entry.name: self._example_tile(entry) for entry in CATALOG}
         self.recent: list[Tile] = []
         self._recent_title = Label("Recent", "strong", "muted")
         self._recent_grid = _grid([])
@@ -139,7 +135,8 @@ class WelcomePage(QScrollArea):
 
     def _recent_tile(self, source: Source) -> Tile:
         first, *rest = (Path(path).name for path in source.files)
-        detail = f"with {rest[0]}" if rest else f"Stand-in for {source.outcome}"
+        alone = "No data" if source.model else f"Stand-in for {source.outcome or 'its folders'}"
+        detail = f"with {rest[0]}" if rest else alone
         tile = Tile("clock-counter-clockwise", first, detail)
         tile.setToolTip(tooltip("\n".join(source.files)))
         tile.clicked.connect(lambda: self.source_chosen.emit(source))

@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import pandas as pd
 
+from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.case import Case
+from xai_desktop.engine.compiled import kernels_ready
 from xai_desktop.engine.curves import curves
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.model import Kind, Model
@@ -18,6 +20,11 @@ from xai_desktop.explainer import Explainer
 from xai_desktop.workspace.profile import Profile
 from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.state import CaseState, Source
+
+# Keys of `CaseState.edits` for texts and pictures.
+_OWN_INPUT = {"text", "picture"}  # stands in place of the row's
+_TAKEN_OUT = {"removed", "hidden"}
+_SETTINGS = {"unit", "repeats", "placeholder", "method", "detail", "fill", "fill_picture"}
 
 
 @dataclass(eq=False, kw_only=True)
@@ -49,6 +56,39 @@ class Opened(ABC):
     def score_steps(self) -> Iterator[float | Scored]:
         """The share of rows scored so far and, last, the scores."""
 
+    @property
+    def awaits_fast_path(self) -> bool:
+        """Whether the model may become much quicker once the kernels are compiled."""
+        return False
+
+    def is_blank(self, state: CaseState) -> bool:
+        """Whether there is nothing to explain yet."""
+        return self.is_own(state) and not state.edits.keys() & _OWN_INPUT
+
+    def is_own(self, state: CaseState) -> bool:
+        """Whether the user has put their own input in place of the row's, or has to."""
+        return state.row >= len(self.table) or bool(state.edits.keys() & _OWN_INPUT)
+
+    def unedited(self, state: CaseState) -> CaseState | None:
+        """The state whose prediction this one's is compared with, if any."""
+        if state.edits.keys() & _TAKEN_OUT:
+            edits = {key: value for key, value in state.edits.items() if key not in _TAKEN_OUT}
+            return CaseState(row=state.row, edits=edits)
+        typed = "text" in state.edits and state.row < len(self.table)
+        return CaseState(row=state.row) if typed else None
+
+    def at_row(self, state: CaseState, row: int) -> CaseState:
+        """How inputs are split and hidden stays as it is set."""
+        settings = {key: value for key, value in state.edits.items() if key in _SETTINGS}
+        return replace(state.at_row(row), edits=settings)
+
+    def reset(self, state: CaseState) -> CaseState:
+        fresh = self.at_row(state, state.row)
+        if state.row < len(self.table):
+            return fresh
+        own = {key: value for key, value in state.edits.items() if key in _OWN_INPUT}
+        return replace(fresh, edits={**fresh.edits, **own})  # there is no row to go back to
+
     def study(self, case: Case) -> Any:
         """Whatever this kind's editor shows beyond the instance itself."""
         return None
@@ -64,6 +104,10 @@ class Opened(ABC):
             kept if kept.is_interval and around.holds(kept) else around.default_condition(kept.part)
             for kept in held
         )
+
+    def _scored(self, scores: Floats) -> Scored:
+        outcomes = None if self.outcome is None else self.table[self.outcome]
+        return Scored.of(self.model, scores, outcomes)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -94,8 +138,23 @@ class OpenedTable(Opened):
 
     def score_steps(self) -> Iterator[float | Scored]:
         scores = yield from self.domain.score_steps(self.table)
-        outcomes = None if self.outcome is None else self.table[self.outcome]
-        yield Scored.of(self.model, scores, outcomes)
+        yield self._scored(scores)
+
+    @property
+    def awaits_fast_path(self) -> bool:
+        return self.model.estimator is not None and not kernels_ready()
+
+    def is_own(self, state: CaseState) -> bool:
+        return False
+
+    def unedited(self, state: CaseState) -> CaseState | None:
+        return state.at_row(state.row) if state.edits else None
+
+    def at_row(self, state: CaseState, row: int) -> CaseState:
+        return state.at_row(row)
+
+    def reset(self, state: CaseState) -> CaseState:
+        return replace(state, edits={})
 
     def study(self, case: Case) -> Any:
         return curves(case)

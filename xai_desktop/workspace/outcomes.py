@@ -26,10 +26,14 @@ def choices(model: Model, table: pd.DataFrame) -> tuple[Any, ...]:
 
 def guess(model: Model, table: pd.DataFrame) -> Any:
     """A spare column whose values the model could give; None if there is none."""
-    spare = table[list(choices(model, table))].head(_SAMPLE)
     if model.columns is None:
         one_over = model.column_count == len(table.columns) - 1
         return guess_outcome(table) if one_over else None
+    return guess_among(model, table[list(choices(model, table))])
+
+
+def guess_among(model: Model, spare: pd.DataFrame) -> Any:
+    spare = spare.head(_SAMPLE)
     fitting = [key for key in spare if not unfit_reason(spare[key]) and _fits(model, spare[key])]
     return guess_outcome(spare[fitting]) if fitting else None
 

@@ -2,7 +2,6 @@
 
 import json
 from contextlib import suppress
-from dataclasses import asdict, fields
 from typing import Any
 
 from xai_desktop import paths
@@ -34,16 +33,10 @@ class Preferences:
     def recent(self) -> list[Source]:
         """Newest first."""
         entries = self._values.get("recent")
-        sources = map(_source, entries if isinstance(entries, list) else [])
+        sources = map(Source.from_json, entries if isinstance(entries, list) else [])
         return [source for source in sources if source.files]
 
     def remember(self, source: Source) -> None:
         if source.files:
             others = [other for other in self.recent if other.files != source.files]
-            self.update(recent=[asdict(entry) for entry in [source, *others][:_MOST_RECENT]])
-
-
-def _source(entry: Any) -> Source:
-    known = {field.name for field in fields(Source)}
-    pairs = entry.items() if isinstance(entry, dict) else ()
-    return Source(**{key: value for key, value in pairs if key in known and isinstance(value, str)})
+            self.update(recent=[entry.to_json() for entry in [source, *others][:_MOST_RECENT]])

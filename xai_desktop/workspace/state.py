@@ -1,11 +1,12 @@
 """What is open and what the user has done to it, as plain data. Light enough for start-up."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from xai_desktop.engine.results import Prediction, Result
     from xai_desktop.engine.rules import Rule
 
 _MOST_STEPS = 500
@@ -20,6 +21,20 @@ class Source:
     data: str | None = None
     outcome: str | None = None
     python: str | None = None
+    kind: str | None = None  # of input, for a function that does not say and has no data
+    options: Mapping[str, Any] = field(default_factory=dict, hash=False)  # `ImportOptions` as JSON
+    roles: Mapping[str, str] = field(default_factory=dict, hash=False)  # {column: `Role`}
+    mapping: Mapping[str, Any] = field(default_factory=dict, hash=False)  # {column: model's name}
+
+    @classmethod
+    def from_json(cls, values: Any) -> "Source":
+        """Whatever is unknown, or of the wrong type, is left out."""
+        types = {each.name: str if each.default is None else dict for each in fields(cls)}
+        pairs = values.items() if isinstance(values, Mapping) else ()
+        return cls(**{key: value for key, value in pairs if type(value) is types.get(key)})
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: value for key, value in asdict(self).items() if value not in (None, {})}
 
     @property
     def files(self) -> list[str]:
@@ -29,13 +44,28 @@ class Source:
     def title(self) -> str:
         return self.example or " + ".join(Path(path).name for path in self.files)
 
+    @property
+    def model_name(self) -> str:
+        return Path(self.model or "").name.removeprefix("hf:")
+
+    @property
+    def inputs(self) -> list[str]:
+        """The columns that the user has named as inputs."""
+        return [name for name, role in self.roles.items() if role == "input"]
+
+    @property
+    def set_aside(self) -> set[str]:
+        unused = {name for name, role in self.roles.items() if role in ("id", "ignore")}
+        return unused - {self.outcome}
+
 
 @dataclass(frozen=True, kw_only=True)
 class CaseState:
     """The instance being explained: a row of the data, and the changes made to it."""
 
     row: int = 0
-    edits: Mapping[str, Any] = field(default_factory=dict)  # tables: {column: value or None}
+    # Plain JSON. Tables: {column: value or None}; for the others, see their `Opened`.
+    edits: Mapping[str, Any] = field(default_factory=dict)
     groups: tuple[tuple[str, ...], ...] = ()  # parts that SHAP treats as one
     held: "Rule | None" = None  # the rule being built by hand; None while the app searches
 
@@ -48,6 +78,17 @@ class CaseState:
         if value == original:
             del edits[name]
         return replace(self, edits=edits)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExplainWork:
+    """What the Explain tab has made of a case. The keys are "shap", "lime" and "anchor"."""
+
+    target: Any = None  # the class explained; None for whichever is predicted
+    # Keywords of the engine's calls, with any budgets that were fitted to a slow model.
+    options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    results: "Mapping[str, Result]" = field(default_factory=dict)  # finished ones only
+    prediction: "Prediction | None" = None
 
 
 class History:
@@ -72,7 +113,8 @@ class History:
         if state == self.state:
             return
         continues = gesture is not None and gesture == self._gesture
-        browsing = state.row != self.state.row and not self.state.edits and not self.state.held
+        loses_work = self.state.held or self.state.edits.keys() - state.edits.keys()
+        browsing = state.row != self.state.row and not loses_work
         if not continues and not browsing:
             self._past = [*self._past[-_MOST_STEPS:], self.state]
         self.state, self._gesture, self._future = state, gesture, []

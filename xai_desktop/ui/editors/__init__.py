@@ -12,7 +12,11 @@ if TYPE_CHECKING:
     from xai_desktop.engine.results import Part, Result
 
 # "module:class" of an `Editor`, which is built from the `Opened` of that kind.
-EDITORS = {"table": "xai_desktop.ui.editors.table:TableEditor"}
+EDITORS = {
+    "table": "xai_desktop.ui.editors.table:TableEditor",
+    "text": "xai_desktop.ui.editors.text:TextEditor",
+    "image": "xai_desktop.ui.editors.image:ImageEditor",
+}
 
 
 class Editor(QWidget):
@@ -20,6 +24,7 @@ class Editor(QWidget):
 
     changed = Signal(object, object)  # the proposed CaseState, and the gesture that it belongs to
     part_hovered = Signal(object)  # a Part, or None
+    source_requested = Signal(object)  # a Source to open in place of this one
 
     def __init__(self) -> None:
         super().__init__()

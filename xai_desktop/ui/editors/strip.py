@@ -31,6 +31,7 @@ class Strip(QWidget):
         self._condition: Condition | None = None
         self.curve: tuple[Floats, Floats] | None = None  # cells and scores
         self._span, self._units = (0.0, 1.0), "value"
+        self.tone = "toward"  # of the curve
         self._pointer: float | None = None  # the cell under a drag that is not yet reported
         self._pause = QTimer(self, singleShot=True, interval=_DRAG_MS)
         self._pause.timeout.connect(self._report)
@@ -47,10 +48,11 @@ class Strip(QWidget):
             self.update()
 
     def show_curve(
-        self, cells: Floats, scores: Floats, span: tuple[float, float], units: str
+        self, cells: Floats, scores: Floats, span: tuple[float, float], units: str, tone: str
     ) -> None:
         """All columns share one `span`, so that a flat curve means no effect."""
         self.curve, self._span, self._units = (cells, scores), span, units
+        self.tone = tone
         self.update()
 
     def clear_curve(self) -> None:
@@ -159,7 +161,7 @@ class Strip(QWidget):
         points = [
             QPointF(self._x(at), y) for at, y in zip(cells.tolist(), heights.tolist(), strict=True)
         ]
-        pen = QPen(QColor(theme().palette.toward), 1.6, c=Qt.PenCapStyle.RoundCap)
+        pen = QPen(QColor(getattr(theme().palette, self.tone)), 1.6, c=Qt.PenCapStyle.RoundCap)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         painter.setPen(pen)
         if self._column.numeric:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
 from xai_desktop.engine.curves import Curve
 from xai_desktop.engine.results import Part, Result
 from xai_desktop.engine.rules import AnchorResult, Condition, with_condition, without_part
-from xai_desktop.engine.wording import cell
+from xai_desktop.engine.wording import cell, plain
 from xai_desktop.ui.editors import Editor
 from xai_desktop.ui.editors.field import Field
+from xai_desktop.ui.theme import Tone
 from xai_desktop.ui.widgets import Label, column, isolate, row
 from xai_desktop.workspace.opened import OpenedTable
 from xai_desktop.workspace.state import CaseState
@@ -68,8 +69,11 @@ class TableEditor(Editor):
     def show_study(self, study: list[Curve], output: int) -> None:
         self._expiry.stop()
         self._study = (study, output)
-        if self._dragging:  # a prediction that flips must not turn the curve over under the hand
-            output = self._drawn_output
+        classes, tone = self._opened.model.classes or (), "toward"
+        # A prediction that flips must not turn the curve over under the hand.
+        if self._dragging and output != self._drawn_output:
+            output, tone = self._drawn_output, "away" if len(classes) == 2 else "muted"
+        self._curve_key.set_tone(cast(Tone, tone))
         self._drawn_output = output
         model, drawn = self._opened.model, [curve for curve in study if len(curve.cells)]
         span = (
@@ -77,7 +81,7 @@ class TableEditor(Editor):
             max((curve.scores[:, output].max() for curve in drawn), default=1),
         )
         self._curves = {
-            curve.column: (curve.cells, curve.scores[:, output], span, model.units)
+            curve.column: (curve.cells, curve.scores[:, output], span, model.units, tone)
             for curve in drawn
         }
         for at, field in enumerate(self.fields):
@@ -149,7 +153,7 @@ class TableEditor(Editor):
             self.show_study(*self._study)
 
     def _edit(self, name: str, value: Any, gesture: Hashable) -> None:
-        self.propose(self.state.with_edit(name, value, self._original[name]), gesture)
+        self.propose(self.state.with_edit(name, plain(value), self._original[name]), gesture)
 
     def _tick(self, at: int, ticked: bool) -> None:
         held = self.state.held or ()

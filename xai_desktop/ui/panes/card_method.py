@@ -1,16 +1,16 @@
 """What the SHAP, LIME and Anchor panes have in common."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QBoxLayout, QMenu, QPushButton, QWidget
 
 from xai_desktop.engine.results import Part, Prediction
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.panes.card import Card
 from xai_desktop.ui.panes.card_settings import Setting, SettingsForm
-from xai_desktop.ui.widgets import IconButton, SettingsButton
+from xai_desktop.ui.widgets import IconButton, SettingsButton, row
 
 
 class MethodCard(Card):
@@ -43,6 +43,9 @@ class MethodCard(Card):
         chart.set_placeholder(self.purpose)
         chart.setMinimumSize(240, 120)
         self.body.addWidget(chart, 1)
+        self._foot = row(self.notices, None, spacing=0)
+        self._foot.setStretch(0, 1000)
+        cast(QBoxLayout, self.layout()).addLayout(self._foot)
         chart.part_hovered.connect(self.part_hovered)
         chart.failed.connect(self._report)
         self.form.changed.connect(self._settings_edited)
@@ -51,6 +54,12 @@ class MethodCard(Card):
     def result(self) -> Any:
         """What the chart shows, or None."""
         return self.chart.result
+
+    def add_remedy(self, remedy: QPushButton) -> None:
+        """Put a small button beside the notices. It starts hidden, and can outlast them."""
+        remedy.setStyleSheet("padding: 0 4px; min-height: 14px; font-size: 11px;")
+        remedy.hide()
+        self._foot.addWidget(remedy)
 
     def show_result(self, result: Any) -> None:
         """Take any snapshot. One with nothing to draw yet leaves the last chart, dimmed."""

@@ -9,10 +9,13 @@ from xai_desktop.ui.editors import EDITORS, Editor
 from xai_desktop.ui.panes.card import Card
 from xai_desktop.ui.session import Session
 from xai_desktop.ui.widgets import IconButton, button, row
+from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.state import CaseState
 
 
 class CasePane(Card):
     part_hovered = Signal(object)
+    source_requested = Signal(object)
 
     def __init__(self, session: Session) -> None:
         super().__init__("Case")
@@ -21,7 +24,7 @@ class CasePane(Card):
         self.undo = IconButton("arrow-u-up-left", "Undo")
         self.redo = IconButton("arrow-u-up-right", "Redo")
         self.reset = button("Reset", session.reset_edits, kind="quiet")
-        self.reset.setAccessibleName("Reset all values")
+        self.reset.setAccessibleName("Reset the case")
         self.build_rule = button("Build a rule", self._toggle_rule, kind="quiet")
         self.undo.clicked.connect(session.undo)
         self.redo.clicked.connect(session.redo)
@@ -40,6 +43,8 @@ class CasePane(Card):
         old, self.editor = self.editor, resolve_name(EDITORS[opened.kind])(opened)
         self.editor.changed.connect(self._session.change)
         self.editor.part_hovered.connect(self.part_hovered)
+        self.editor.source_requested.connect(self.source_requested)
+        self.build_rule.setVisible(opened.kind == "table")  # the others hold parts in place
         self.body.replaceWidget(old, self.editor)
         old.blockSignals(True)  # losing focus would confirm a half-typed value
         old.hide()
@@ -48,13 +53,23 @@ class CasePane(Card):
     def show_state(self) -> None:
         history, state = self._session.history, self._session.state
         self.editor.show_state(state)
-        self.title.setText(f"Row {state.row:,}")
-        self.badge.set(f"{len(state.edits)} changed" if state.edits else "", "accent")
+        title, changes = _heading(self._session.opened, state)
+        self.title.setText(title)
+        self.badge.set(changes, "accent")
         self.undo.setEnabled(history.can_undo)
         self.redo.setEnabled(history.can_redo)
-        self.reset.setEnabled(bool(state.edits))
+        self.reset.setEnabled(self._session.can_reset)
         self.build_rule.setText("Build a rule" if state.held is None else "Search for a rule")
 
     def _toggle_rule(self) -> None:
         state = self._session.state
         self._session.change(replace(state, held=() if state.held is None else None))
+
+
+def _heading(opened: Opened | None, state: CaseState) -> tuple[str, str]:
+    row = f"Row {state.row:,}"
+    if opened is None or opened.kind == "table":
+        return row, f"{len(state.edits)} changed" if state.edits else ""
+    own, key = ("Your text", "removed") if opened.kind == "text" else ("Your picture", "hidden")
+    count = len(state.edits.get(key, ()))
+    return own if opened.is_own(state) else row, f"{count} {key}" if count else ""

@@ -7,7 +7,16 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 from xai_desktop.engine.results import Prediction
 from xai_desktop.engine.wording import cell, number, score, signed
 from xai_desktop.ui.theme import GRID, theme
-from xai_desktop.ui.widgets import Badge, InlineMessage, Label, column, isolate, row, tooltip
+from xai_desktop.ui.widgets import (
+    Badge,
+    InlineMessage,
+    Label,
+    button,
+    column,
+    isolate,
+    row,
+    tooltip,
+)
 
 _STALE_MS = 150
 _BARE = ("yes", "no", "y", "n", "true", "false")
@@ -52,6 +61,9 @@ class PredictionHeader(QFrame):
         self.actual = Badge()
         self.summary = Label(wrap=True)
         self.message = InlineMessage()
+        self.trust = button("Trust check", kind="quiet", icon_name="shield-check")
+        self.trust.setCheckable(True)
+        self.trust.setToolTip(tooltip("Do the three methods agree, and do they beat chance?"))
         self._meter = Meter()
         self._answer = QWidget()
         verdict = row(self.label, self.score, None)
@@ -59,12 +71,13 @@ class PredictionHeader(QFrame):
         detail.addStrut(18)
         self._answer.setLayout(column(None, verdict, detail, None, spacing=2))
         # Fixed sizes, so that the charts below stand still while the words change.
-        self._answer.setFixedSize(272, 48)
+        self._answer.setFixedSize(256, 48)
         self.summary.setFixedHeight(48)
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         line = row(
             self._answer, self.summary, self.message, spacing=2 * GRID, margins=(12, 6, 12, 6)
         )
+        line.addWidget(self.trust)
         line.setStretch(1, 1)
         line.setStretch(2, 1)
         self.setLayout(line)

@@ -1,16 +1,18 @@
 """The rows as a Qt table. It holds only their positions, so its cost is that of the screen."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, cast
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from xai_desktop.engine.arrays import Ints
 from xai_desktop.engine.wording import cell, number, percent
 from xai_desktop.ui.theme import theme
 from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.opened_text import OpenedText
 from xai_desktop.workspace.rows import ACTUAL, PREDICTION, ROW, Scored, other_columns
 
 Index = QModelIndex | QPersistentModelIndex
@@ -19,6 +21,7 @@ _TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _PADDING = 6
+_LINE, _CAPTION = 26, 18  # heights
 
 
 class RowList(QAbstractTableModel):
@@ -27,12 +30,20 @@ class RowList(QAbstractTableModel):
         self.rows: Ints = np.empty(0, np.intp)
         self.scored: Scored | None = None
         self.current = 0  # the row of the data that is being explained
+        self.captions: Sequence[str] = ()  # texts, each shown under its row's cells
         self._titles: list[str] = []
         self._arrays: list[Any] = []
+
+    @property
+    def row_height(self) -> int:
+        return _LINE + _CAPTION * bool(self.captions)
 
     def show_opened(self, opened: Opened) -> None:
         table, others = opened.table, other_columns(opened.table, opened.outcome)
         self.beginResetModel()
+        self.captions = ()
+        if isinstance(opened, OpenedText):
+            self.captions = opened.texts
         self._titles = ["Row", "Prediction", "Actual", *map(str, others)]
         self._arrays = [
             None if key is None else table[key].array for key in (opened.outcome, *others)
@@ -88,6 +99,8 @@ class RowList(QAbstractTableModel):
             return "", ""
         model, predicted = self.scored.model, self.scored.predicted[row]
         value = float(self.scored.scores[row, predicted])
+        if np.isnan(value):  # a picture that could not be read
+            return "", ""
         if model.classes is None:
             return number(value), ""
         sureness = percent(value, 0) if model.units == "probability" else number(value, 3)
@@ -111,6 +124,9 @@ class RowPainter(QStyledItemDelegate):
                     option.rect.adjusted(0, 0, 2 - option.rect.width(), 0), QColor(colours.accent)
                 )
         area, metrics = option.rect.adjusted(_PADDING, 0, -_PADDING, 0), option.fontMetrics
+        if self._list.captions:
+            self._paint_caption(painter, option, self._list.captions[row])
+            area.setHeight(_LINE)
         if right:
             painter.setPen(QColor(colours.muted))
             painter.drawText(area, _RIGHT, right)
@@ -120,3 +136,16 @@ class RowPainter(QStyledItemDelegate):
         painter.setPen(QColor(colours.bad if wrong else ink))
         cut = metrics.elidedText(left[:200], Qt.TextElideMode.ElideRight, area.width())
         painter.drawText(area, _LEFT, cut)
+
+    def _paint_caption(self, painter: QPainter, option: QStyleOptionViewItem, text: str) -> None:
+        """It runs across the view, and each cell paints its own stretch of it."""
+        width = cast(QTableView, option.widget).viewport().width() - 2 * _PADDING
+        line = QRect(_PADDING, option.rect.top() + _LINE - 5, width, _CAPTION)
+        words = " ".join(text[:200].split())
+        painter.save()
+        painter.setClipRect(option.rect, Qt.ClipOperation.IntersectClip)
+        painter.setPen(QColor(theme().palette.muted))
+        painter.drawText(
+            line, _LEFT, option.fontMetrics.elidedText(words, Qt.TextElideMode.ElideRight, width)
+        )
+        painter.restore()

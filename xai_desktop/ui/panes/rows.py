@@ -16,6 +16,7 @@ from xai_desktop.ui.widgets import Label, Segmented, tooltip
 from xai_desktop.workspace.rows import ACTUAL, PREDICTION, ROW, Query, Subset, list_rows
 
 _TYPING_MS = 150
+_NO_DATA = "No data is open. Open or drop some to browse it here."
 _FILTER_HELP = (
     "A row number, any text, or a comparison such as “age > 40” or “job = missing”. "
     "Join several with “;”."
@@ -48,8 +49,12 @@ class RowBrowser(Card):
         self.filter.returnPressed.connect(lambda: self._ask(True, text=self.filter.text()))
         self.subset.changed.connect(self.show_subset)
         self.table.horizontalHeader().sortIndicatorChanged.connect(self._sort)
-        self.table.selectionModel().currentRowChanged.connect(self._pick)
+        self.table.selectionModel().currentRowChanged.connect(self._move)
         self.table.clicked.connect(self._pick)
+        # Captions stand still while the cells scroll.
+        self.table.horizontalScrollBar().valueChanged.connect(
+            lambda: self.table.viewport().update()
+        )
         session.scores_changed.connect(self.show_scores)
 
     def show_opened(self) -> None:
@@ -74,7 +79,10 @@ class RowBrowser(Card):
         self.subset.set_choices(subsets)
         self.subset.set_value("all")
         self._subsets = [name for name, _ in subsets]
-        self.subset.setVisible(len(subsets) > 1)
+        self.subset.setVisible(len(subsets) > 1 and len(opened.table) > 0)
+        self.filter.setEnabled(len(opened.table) > 0)
+        self.table.horizontalHeader().setVisible(len(opened.table) > 0)
+        self.table.verticalHeader().setDefaultSectionSize(self.list.row_height)
         self._mark_current()
         self._count()
 
@@ -141,7 +149,7 @@ class RowBrowser(Card):
         assert self._session.opened is not None
         listed, total = len(self.list.rows), len(self._session.opened.table)
         self.method.setText(f"{total:,}" if listed == total else f"{listed:,} of {total:,}")
-        self._say("" if listed else "No row matches.")
+        self._say("" if listed else "No row matches." if total else _NO_DATA)
 
     def _say(self, text: str) -> None:
         self.remark.setText(text)
@@ -159,6 +167,11 @@ class RowBrowser(Card):
     def _first_visible_column(self) -> int:
         return max(self.table.columnAt(8), 0)
 
+    def _move(self, index: QModelIndex) -> None:
+        """Marking the current row must not put it back in place of the user's own input."""
+        if index.isValid() and self.list.rows[index.row()] != self._session.state.row:
+            self._pick(index)
+
     def _pick(self, index: QModelIndex) -> None:
         if index.isValid():
             self._session.choose_row(int(self.list.rows[index.row()]))
@@ -175,7 +188,6 @@ def _table(rows: RowList) -> QTableView:
     table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
     table.verticalHeader().hide()
     table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-    table.verticalHeader().setDefaultSectionSize(26)
     header = table.horizontalHeader()
     header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
     header.setDefaultSectionSize(112)

@@ -94,6 +94,10 @@ class ShapPane(MethodCard):
         self._offer_units()
         self.set_target(self.target)
 
+    def forget_model(self) -> None:
+        self._prediction = self.target = None
+        self.classes.hide()
+
     def set_target(self, target: Any) -> None:
         """Choose a class without emitting `target_changed`; one the model lacks means None."""
         prediction = self._prediction

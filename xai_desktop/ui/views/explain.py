@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QBoxLayout, QMenu, QSplitter, QWidget
+from PySide6.QtWidgets import QMenu
 
 from xai_desktop.engine.results import Part, Result, ShapResult
 from xai_desktop.engine.summary import summarise
 from xai_desktop.engine.wording import cell, plain, quoted
-from xai_desktop.ui.explaining import Explaining, Predicted
+from xai_desktop.ui.explaining import METHODS, Explaining, Predicted
+from xai_desktop.ui.host_watch import HostWatch
 from xai_desktop.ui.menus import Menus
 from xai_desktop.ui.panes.anchor import AnchorPane
 from xai_desktop.ui.panes.card_method import MethodCard
@@ -21,24 +22,30 @@ from xai_desktop.ui.panes.model import ModelPane
 from xai_desktop.ui.panes.prediction import PredictionHeader
 from xai_desktop.ui.panes.rows import RowBrowser
 from xai_desktop.ui.panes.shap import ShapPane
+from xai_desktop.ui.panes.trust import TrustPane
 from xai_desktop.ui.status import Status, duration
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.views import View
 from xai_desktop.ui.views.explain_commands import commands
-from xai_desktop.ui.widgets import InlineMessage, button, column, row, tooltip
+from xai_desktop.ui.views.explain_layout import Columns
+from xai_desktop.ui.views.explain_trust import TrustCheck
+from xai_desktop.ui.widgets import InlineMessage, button, column, tooltip
+from xai_desktop.workspace.state import ExplainWork
 
 if TYPE_CHECKING:
     from xai_desktop.ui.window import Window
 
 
 class ExplainView(View):
+    work_changed = Signal()  # what `work` gives has changed
+
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self.model_pane = ModelPane(self._open_menu(window.menus))
         self.browser = RowBrowser(self.session)
         self.case_pane = CasePane(self.session)
         self.header = PredictionHeader()
-        self.slow_note = InlineMessage()
+        self.slow_note, self.host_note = InlineMessage(), InlineMessage()
         self.shap, self.lime, self.anchor = ShapPane(), LimePane(), AnchorPane()
         self.panes: dict[str, MethodCard] = {
             "shap": self.shap,
@@ -47,11 +54,15 @@ class ExplainView(View):
         }
         self.join = button("", self._toggle_joined, kind="quiet")
         self.explaining = Explaining(self.session, self._options, self)
+        self.trust = TrustPane()
+        self._trust_check = TrustCheck(self.session, self.explaining, self.trust)
+        self._host = HostWatch(self.session, self)
         self._hand_built = False
         self._lay_out()
         self._connect()
         self._commands = commands(self, window.menus)
         self.model_pane.outcome_chosen.connect(window.opener.set_outcome)
+        self.case_pane.source_requested.connect(window.opener.open_source)
         window.opener.status_changed.connect(partial(self._follow_opener, window))
         if self.session.opened:
             self._show_opened()
@@ -59,29 +70,49 @@ class ExplainView(View):
 
     def status(self) -> Status:
         status, scoring = self.explaining.status(), self.session.scoring
+        if self._trust_check.busy and not status.busy:
+            return Status("Checking the explanations", True)
         if scoring is not None and not status.busy and not status.can_start:
             return Status("Scoring all rows", True, scoring)
-        unscored = self.session.scored is None and not self.session.scoring_problem
+        unscored = self.session.can_score and not self.session.scoring_problem
         return replace(status, can_start=True) if unscored and not status.busy else status
 
     def start(self) -> None:
+        self._host.clear()
         if self.explaining.status().can_start:
             self.explaining.start()
         self.session.score_rows()
 
     def stop(self) -> None:
-        self.explaining.stop()
-        self.session.stop_scoring()
+        self._halt()
+        self._host.interrupt()
 
     def shut_down(self) -> None:
-        self.stop()
+        self._halt()
         self.browser.runner.close()
         if not any(pane.expanded for pane in self.panes.values()):
-            layout = {
-                name: bytes(each.saveState().toHex().data()).decode()
-                for name, each in self._splitters.items()
-            }
-            self.preferences.update(**layout)
+            self._columns.remember()
+
+    def work(self) -> ExplainWork:
+        newest = self.explaining.newest
+        options = {name: self.explaining.options(name) for name in METHODS}
+        for each in options.values():
+            each.pop("target", None)
+        return ExplainWork(
+            target=self.shap.target,
+            options=options,
+            results={
+                name: newest[name] for name in METHODS if name in newest and newest[name].done
+            },
+            prediction=newest["prediction"].now if "prediction" in newest else None,
+        )
+
+    def restore(self, work: ExplainWork) -> None:
+        """Call it once the session is in the work's state. Results that it lacks are computed."""
+        for name, pane in self.panes.items():
+            pane.set_options(work.options.get(name, {}))
+        self.shap.set_target(work.target)
+        self.explaining.restore(work.results)
 
     def edit_rule(self) -> None:
         """Begin with the rule that the search has found."""
@@ -93,7 +124,9 @@ class ExplainView(View):
         for pane in self.panes.values():
             pane.set_expanded(expanded and pane is chosen)
             pane.setVisible(not expanded or pane is chosen)
-        self._lower.setVisible(not (expanded and chosen is self.shap))
+        if expanded:
+            self.header.trust.setChecked(False)
+        self._columns.lower.setVisible(not (expanded and chosen is self.shap))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._commands.setEnabled(True)
@@ -102,28 +135,16 @@ class ExplainView(View):
         self._commands.setEnabled(False)
 
     def _lay_out(self) -> None:
-        left, right = QWidget(), QWidget()
-        left.setLayout(_last_stretched(self.model_pane, self.browser))
-        self._lower = _splitter(Qt.Orientation.Horizontal, {self.anchor: 420, self.lime: 350})
-        charts = _splitter(Qt.Orientation.Vertical, {self.shap: 270, self._lower: 330})
-        right.setLayout(_last_stretched(self.header, self.slow_note, charts))
-        across = _splitter(Qt.Orientation.Horizontal, {left: 252, self.case_pane: 292, right: 790})
-        for at, stretch in enumerate((0, 0, 1)):
-            across.setStretchFactor(at, stretch)
-        self.setLayout(column(across, margins=(GRID, 4, GRID, 0)))
-        self._splitters = {
-            "explain.across": across,
-            "explain.down": charts,
-            "explain.lower": self._lower,
-        }
-        for name, splitter in self._splitters.items():
-            splitter.restoreState(QByteArray.fromHex(self.preferences.text(name).encode()))
-        # Beside the notice that suggests it, and still there to undo it once that has gone.
-        foot = row(self.shap.notices, None, self.join, spacing=0)
-        foot.setStretch(0, 1000)
-        cast(QBoxLayout, self.shap.layout()).addLayout(foot)
-        self.join.setStyleSheet("padding: 0 4px; min-height: 14px; font-size: 11px;")
-        self.join.hide()
+        self._columns = Columns(
+            self.preferences,
+            left=(self.model_pane, self.browser),
+            middle=self.case_pane,
+            above=(self.header, self.host_note, self.slow_note),
+            charts=(self.shap, self.anchor, self.lime),
+            spare=self.trust,
+        )
+        self.setLayout(column(self._columns, margins=(GRID, 4, GRID, 0)))
+        self.shap.add_remedy(self.join)
 
     def _connect(self) -> None:
         session, explaining = self.session, self.explaining
@@ -131,6 +152,10 @@ class ExplainView(View):
         session.state_changed.connect(self._show_state)
         session.scores_changed.connect(self.status_changed)
         session.kernels_compiled.connect(explaining.speed_up)
+        session.host_stopped.connect(self._halt)
+        self._host.changed.connect(self._show_host)
+        self.header.trust.toggled.connect(self._show_trust)
+        self.trust.part_hovered.connect(self._highlight)
         explaining.outdated.connect(self._outdated)
         explaining.arrived.connect(self._arrived)
         explaining.failed.connect(self._failed)
@@ -150,7 +175,10 @@ class ExplainView(View):
 
     def _open_menu(self, menus: Menus) -> QMenu:
         menu = QMenu(self)
-        menu.addActions([menus.open, menus.recent.menuAction(), menus.examples.menuAction()])
+        menu.addActions([menus.open, menus.open_folder, menus.open_hub, menus.import_table])
+        menu.addActions([menus.recent.menuAction(), menus.examples.menuAction()])
+        menu.addSeparator()
+        menu.addActions([menus.check_table, menus.python])
         return menu
 
     def _follow_opener(self, window: "Window") -> None:
@@ -164,10 +192,12 @@ class ExplainView(View):
         for pane in self.panes.values():
             pane.clear()
         self.join.hide()
-        self.shap.set_target(None)
+        self.shap.forget_model()
+        self._columns.set_wide(self.session.opened.kind != "table")
         self.model_pane.show_opened(self.session.opened)
         self.browser.show_opened()
         self.case_pane.show_opened()
+        self.anchor.picture_of = getattr(self.case_pane.editor, "picture_of", None)
 
     def _show_state(self) -> None:
         self.explaining.follow()  # first, so that the worker starts while the rest is drawn
@@ -187,6 +217,7 @@ class ExplainView(View):
             self.panes[name].set_stale(True)
         elif name == "prediction":
             self.header.set_stale()
+        self.work_changed.emit()
 
     def _arrived(self, name: str, result: Any) -> None:
         if name == "prediction":
@@ -198,6 +229,8 @@ class ExplainView(View):
             self.case_pane.editor.show_result(result)
         if name == "shap" and result.parts:
             self._show_shap(result)
+        if name == "prediction" or (name in METHODS and result.done):
+            self.work_changed.emit()
 
     def _without_model_notices(self, result: Result) -> Result:
         """The model pane shows those once; here they would hide the method's own."""
@@ -214,13 +247,14 @@ class ExplainView(View):
         if name in self.panes:
             self.panes[name].clear()
         elif name == "prediction":
-            self.header.clear("Stopped")
+            self.header.clear("Nothing to explain yet" if self.explaining.blank else "Stopped")
 
     def _show_prediction(self, predicted: Predicted) -> None:
         opened, state = self.session.opened, self.session.state
         assert opened is not None
         self.header.show_prediction(predicted.now, predicted.before, opened.outcome)
-        known = opened.outcome is not None and not state.edits
+        self._host.clear()
+        known = opened.outcome is not None and not (opened.is_own(state) or opened.unedited(state))
         actual = plain(opened.table[opened.outcome].iloc[state.row]) if known else None
         self.header.show_actual(None if actual is None else cell(actual))
         self.case_pane.editor.parts = predicted.parts
@@ -253,6 +287,31 @@ class ExplainView(View):
             text = f"This model is slow: explaining a case takes about {duration(pace.seconds)}."
             self.slow_note.show_message(text, actions=[("Start", self.start)])
 
+    def _halt(self) -> None:
+        self.explaining.stop()
+        self.session.stop_scoring()
+        if self._trust_check.busy:
+            self._trust_check.stop()
+
+    def _show_host(self) -> None:
+        if self._host.trouble:
+            self.host_note.show_message(self._host.trouble, "error", [("Restart", self._restart)])
+        else:
+            self.host_note.clear()
+
+    def _restart(self) -> None:
+        self._halt()
+        self._host.restart()
+        self.start()
+
+    def _show_trust(self, shown: bool) -> None:
+        if shown:
+            self.expand(self.shap, False)
+        self.header.trust.setText("Back to the charts" if shown else "Trust check")
+        self._columns.show_spare(shown)
+        self._trust_check.set_wanted(shown)
+        self.status_changed.emit()
+
     def _toggle_joined(self) -> None:
         opened, state = self.session.opened, self.session.state
         assert opened is not None
@@ -264,19 +323,6 @@ class ExplainView(View):
 
     def _highlight(self, part: Part | None) -> None:
         self.case_pane.editor.highlight(part)
+        self.trust.highlight(part)
         for pane in self.panes.values():
             pane.highlight(part)
-
-
-def _last_stretched(*widgets: QWidget) -> QBoxLayout:
-    layout = column(*widgets)
-    layout.setStretch(len(widgets) - 1, 1)
-    return layout
-
-
-def _splitter(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
-    splitter = QSplitter(orientation, handleWidth=GRID, childrenCollapsible=False)
-    for widget in sizes:
-        splitter.addWidget(widget)
-    splitter.setSizes(list(sizes.values()))
-    return splitter

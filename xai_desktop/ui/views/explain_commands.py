@@ -25,8 +25,9 @@ def commands(view: "ExplainView", menus: Menus) -> QActionGroup:
         add_action(go, "&Mistakes", partial(subset, "mistakes"), "Ctrl+Shift+M"),
         add_action(go, "&Borderline cases", partial(subset, "borderline"), "Ctrl+Shift+B"),
         add_action(go, "&Filter rows", view.browser.filter.setFocus, Keys.Find),
-        add_action(edit, "&Edit values", lambda: view.case_pane.editor.setFocus(), "Ctrl+E"),
+        add_action(edit, "&Edit the case", lambda: view.case_pane.editor.setFocus(), "Ctrl+E"),
         add_action(edit, "&Build a rule by hand", view.edit_rule, "Ctrl+B"),
+        add_action(menus.view, "T&rust check", view.header.trust.toggle, "Ctrl+T"),
     ]
     for at, pane in enumerate(view.panes.values(), 1):
         title = f"Expand {pane.accessibleName()}"

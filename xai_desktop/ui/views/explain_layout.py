@@ -1,0 +1,79 @@
+"""Where the Explain tab's panes stand, and the sizes that the user has dragged them to."""
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QBoxLayout, QSplitter, QStackedWidget, QWidget
+
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.widgets import column
+from xai_desktop.workspace.preferences import Preferences
+
+# A text or a picture needs more room in the middle than a row's values do.
+_WIDTHS = {"explain.across": [252, 292, 790], "explain.across.wide": [236, 400, 698]}
+
+
+class Columns(QSplitter):
+    """`lower` holds the two small charts, or the pane that takes their place."""
+
+    def __init__(
+        self,
+        preferences: Preferences,
+        left: tuple[QWidget, ...],
+        middle: QWidget,
+        above: tuple[QWidget, ...],
+        charts: tuple[QWidget, QWidget, QWidget],
+        spare: QWidget,
+    ) -> None:
+        super().__init__(Qt.Orientation.Horizontal, handleWidth=GRID, childrenCollapsible=False)
+        self._preferences, self._key = preferences, ""
+        self._pair = _splitter(Qt.Orientation.Horizontal, {charts[1]: 420, charts[2]: 350})
+        self.lower = QStackedWidget()
+        self.lower.addWidget(self._pair)
+        self.lower.addWidget(spare)
+        self._down = _splitter(Qt.Orientation.Vertical, {charts[0]: 270, self.lower: 330})
+        for at, widget in enumerate((_stack(*left), middle, _stack(*above, self._down))):
+            self.addWidget(widget)
+            self.setStretchFactor(at, at // 2)
+        self._restore("explain.down", self._down)
+        self._restore("explain.lower", self._pair)
+        self.set_wide(False)
+
+    def set_wide(self, wide: bool) -> None:
+        key = "explain.across.wide" if wide else "explain.across"
+        if key != self._key:
+            if self.isVisible():
+                self._preferences.update(**{self._key: _saved(self)})
+            self._key = key
+            left, middle, right = _WIDTHS[key]
+            spare = max(self.width() - 2 * GRID - left - middle - right, 0) * self.isVisible()
+            self.setSizes([left, middle, right + spare])
+            self._restore(key, self)
+
+    def show_spare(self, shown: bool) -> None:
+        self.lower.setCurrentIndex(int(shown))
+
+    def remember(self) -> None:
+        splitters = {self._key: self, "explain.down": self._down, "explain.lower": self._pair}
+        self._preferences.update(**{key: _saved(each) for key, each in splitters.items()})
+
+    def _restore(self, key: str, splitter: QSplitter) -> None:
+        splitter.restoreState(QByteArray.fromHex(self._preferences.text(key).encode()))
+
+
+def _saved(splitter: QSplitter) -> str:
+    return bytes(splitter.saveState().toHex().data()).decode()
+
+
+def _stack(*widgets: QWidget) -> QWidget:
+    layout: QBoxLayout = column(*widgets)
+    layout.setStretch(len(widgets) - 1, 1)
+    holder = QWidget()
+    holder.setLayout(layout)
+    return holder
+
+
+def _splitter(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, handleWidth=GRID, childrenCollapsible=False)
+    for widget in sizes:
+        splitter.addWidget(widget)
+    splitter.setSizes(list(sizes.values()))
+    return splitter

@@ -1,0 +1,120 @@
+"""Putting a model and its data together as the `Opened` of their kind."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from xai_desktop.engine.model import Kind, Model
+from xai_desktop.examples import Example
+from xai_desktop.examples.baseline import train_baseline
+from xai_desktop.examples.text_baseline import train_text_baseline
+from xai_desktop.explainer import Explainer
+from xai_desktop.files.roles import FREE_TEXT, unfit_reason
+from xai_desktop.files.texts import is_text_table, label_column, text_column
+from xai_desktop.workspace import outcomes
+from xai_desktop.workspace.opened import Opened, OpenedTable
+from xai_desktop.workspace.opened_images import images_from_example, is_image_source
+from xai_desktop.workspace.opened_text import OpenedText
+from xai_desktop.workspace.state import Source
+
+_FEW_ROWS = 20  # too few to tell sentences from categories
+
+
+def kind_of(model: Model, source: Source, table: pd.DataFrame | None) -> Kind:
+    """What the model takes. A function that does not say takes what it is given."""
+    if model.kind or model.columns or model.column_count:
+        return model.kind or "table"
+    if source.data and is_image_source(source.data):
+        return "image"
+    if source.kind in ("text", "image"):
+        return "text" if source.kind == "text" else "image"
+    return "text" if table is not None and is_text_table(table) else "table"
+
+
+def has_texts(source: Source, table: pd.DataFrame) -> bool:
+    columns = [values for _, values in inputs(source, table).items() if values.dtype.kind == "O"]
+    if len(table) <= _FEW_ROWS or len(source.inputs) == 1:
+        return bool(columns)
+    return any(unfit_reason(values) == FREE_TEXT for values in columns)
+
+
+def inputs(source: Source, table: pd.DataFrame) -> pd.DataFrame:
+    """The table without the columns that the user has set aside."""
+    return table.drop(columns=[key for key in table.columns if str(key) in source.set_aside])
+
+
+def from_example(source: Source, example: Example) -> Opened:
+    if example.kind == "image":
+        return images_from_example(source, example)
+    rows = example.rows
+    fields: dict[str, Any] = {"title": example.title, "notes": example.notes}
+    fields |= {"source": source, "outcome": example.outcome}
+    if example.kind == "text":
+        return OpenedText.of(example.model, rows, example.text_column, **fields)
+    explainer = Explainer(example.model, rows.drop(columns=example.outcome))
+    return OpenedTable(explainer=explainer, table=rows, **fields)
+
+
+def is_about_texts(source: Source, table: pd.DataFrame) -> bool:
+    return is_text_table(inputs(source, table))
+
+
+def text_label(source: Source, table: pd.DataFrame) -> Any:
+    usable = inputs(source, table)
+    return label_column(usable, text_column(usable))
+
+
+def stand_in(source: Source, table: pd.DataFrame) -> Opened:
+    """Trains one for `source.outcome`. Columns that are set aside can still be browsed."""
+    usable = inputs(source, table)
+    if is_about_texts(source, table):
+        example = train_text_baseline(usable, label=source.outcome)
+    else:
+        example = train_baseline(usable, source.outcome)
+    opened = from_example(source, example)
+    if len(usable.columns) < len(table.columns):
+        opened.table = pd.concat([table.drop(columns=usable.columns), opened.table], axis=1)
+    opened.title = Path(source.data or "").name
+    opened.outcome_choices = tuple(key for key in usable.columns if key != example.text_column)
+    return opened
+
+
+def with_table(source: Source, model: Model, table: pd.DataFrame) -> Opened:
+    named = model.columns is not None  # then it takes its own columns, whatever their roles
+    usable = table if named else inputs(source, table)
+    choices = outcomes.choices(model, usable)
+    outcome = next((key for key in choices if str(key) == source.outcome), None)
+    if outcome is None and source.outcome != "":
+        outcome = outcomes.guess(model, usable)
+    explainer = Explainer(model, usable if outcome is None else usable.drop(columns=outcome))
+    return OpenedTable(
+        source=source,
+        title=source.model_name,
+        explainer=explainer,
+        table=table,
+        outcome=outcome,
+        outcome_choices=choices,
+        notices=() if outcome is None else outcomes.notices(explainer.model, table[outcome]),
+    )
+
+
+def with_texts(source: Source, model: Model, table: pd.DataFrame | None) -> Opened:
+    model.scores(["A trial."])  # settles a function's classes
+    if table is None:
+        return OpenedText.of(model, pd.DataFrame(), None, source=source, title=source.model_name)
+    column = text_column(inputs(source, table), besides=source.outcome)
+    choices = tuple(key for key in table.columns if key != column)
+    outcome = next((key for key in choices if str(key) == source.outcome), None)
+    if source.outcome is None:
+        outcome = outcomes.guess_among(model, table[list(choices)])
+    return OpenedText.of(
+        model,
+        table,
+        column,
+        source=source,
+        title=source.model_name,
+        outcome=outcome,
+        outcome_choices=choices,
+        notices=() if outcome is None else outcomes.notices(model, table[outcome]),
+    )
