@@ -23,6 +23,7 @@ from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.errors import XaiError
 from xai_desktop.files.roles import unfit_reason
 from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.opened_text import OpenedText
 from xai_desktop.workspace.overview_quality import Answers
 from xai_desktop.workspace.rows import Scored, truth_of
 from xai_desktop.workspace.state import CaseState
@@ -163,13 +164,15 @@ class Survey:
             if pick is None:
                 yield None
                 continue
-            around = [self._case(row).neighborhood for row in rows[pick.rows].tolist()]
-            texts = tuple(getattr(each, "text", "") for each in around)
+            texts = tuple(
+                opened.texts[row] if isinstance(opened, OpenedText) else ""
+                for row in rows[pick.rows]
+            )
             yield Gallery(pick, rows, len(opened.table), texts)
 
     def rule_book(self) -> Iterator[RuleBook | None]:
-        searches = round_count(30 / self._case_seconds, 3, 8)
-        options = {"beam": 2, "budget": 100_000} | self.pace.anchor
+        searches = round_count(30 / self._case_seconds, 3, PICKS)
+        options = {"beam": 1, "budget": 100_000} | self.pace.anchor
         most_rows = 400 if self.pace.slow else 20_000
         return rule_book_steps(
             self._domain, self.opened.table, searches=searches, most_rows=most_rows, **options

@@ -9,7 +9,7 @@ from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.overview.estimates import Estimate, mean_of, share_of
 from xai_desktop.engine.overview.findings import Finding
-from xai_desktop.engine.wording import cell, number, percent
+from xai_desktop.engine.wording import cell, percent
 from xai_desktop.examples.holdout import auc_interval
 from xai_desktop.workspace.rows import Scored
 
@@ -118,7 +118,9 @@ def quality_findings(found: Quality) -> list[Finding]:
     if skill is None:
         return []
     name, chance = ("AUC", 0.5) if found.model.classes else ("R²", 0.0)
-    value, low, high = (number(round(each, 3), 3) for each in (*skill[:2], min(skill.high, 1)))
+    value, low, high = (
+        f"{each:.3f}".replace("-", "−") for each in (*skill[:2], min(skill.high, 1))
+    )
     which = f" for “{cell(found.target)}”" * (len(found.model.classes or ()) > 2)
     text = (
         f"{name}{which} is {value} (95 % interval {low} to {high}) on {skill.rows:,} rows, where "

@@ -32,6 +32,14 @@ class Finding:
     join: tuple[str, ...] = ()  # columns worth joining
 
 
+_CLEAN = Finding(
+    "clean",
+    "good",
+    "No sign of a leak or an ID",
+    "No column gives the outcome away alone, and none in use looks like an ID.",
+)
+
+
 @dataclass(frozen=True)
 class Skills:
     """How well each column alone foretells the outcome: 0 is guessing, 1 is certainty."""
@@ -79,13 +87,9 @@ def findings(
 ) -> list[Finding]:
     """The gravest first. `ids` names the columns that look like identifiers."""
     leaks = list(_leaks(effects, clusters, skills)) if skills else []
-    return [
-        *leaks,
-        *_identifiers(effects, ids),
-        *(() if leaks else _dominant(effects)),
-        *_shared(effects, clusters),
-        *_ignored(effects, splits),
-    ]
+    grave = [*leaks, *_identifiers(effects, ids), *(() if leaks else _dominant(effects))]
+    clean = [_CLEAN] if skills and not grave else []
+    return [*grave, *_shared(effects, clusters), *_ignored(effects, splits), *clean]
 
 
 def _leaks(effects: Effects, clusters: Sequence[Cluster], skills: Skills) -> Iterator[Finding]:
@@ -96,10 +100,11 @@ def _leaks(effects: Effects, clusters: Sequence[Cluster], skills: Skills) -> Ite
         skill = skills.values[group].max()
         # On an easy problem many columns do well; a leak stands alone, or with its copies.
         kin = next(each.columns for each in clusters if player in each.players)
-        rivals = [
-            s for s, n in zip(skills.values, effects.schema.names, strict=True) if n not in kin
-        ]
-        alone = bool(rivals) and skill >= max(_LEAK_SKILL, max(rivals) + _LEAK_LEAD)
+        copies = np.isin(effects.schema.names, kin)
+        rivals = np.delete(
+            skills.values, copies if skills.values[copies].min() >= _LEAK_SKILL else group
+        )
+        alone = len(rivals) > 0 and skill >= max(_LEAK_SKILL, rivals.max() + _LEAK_LEAD)
         if alone or (skill >= _CERTAIN_SKILL and skills.rows >= _CERTAIN_LABELS):
             text = (
                 f"By itself it nearly gives the outcome away ({skills.said(skill)} on "

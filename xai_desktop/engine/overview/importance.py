@@ -111,7 +111,7 @@ def measures(
         Measure(
             "shap",
             "Mean |SHAP|",
-            f"How far it moves a prediction on average, in {effects.units}.",
+            "How far it moves a prediction on average.",
             effects.strength,
             None if exact or not len(margins) else margins,
         ),

@@ -88,7 +88,7 @@ def pick_steps(
             found[position] = snapshot
             yield None
         if len(found) >= preview:
-            preview += max(preview // 2, 1)
+            preview *= 2
             progress = (position + 1) / len(instances)
             yield replace(_picked(found, count, target), done=False, progress=progress)
     if not found:

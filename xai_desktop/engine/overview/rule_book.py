@@ -138,8 +138,9 @@ def rule_book_steps(
 
 
 def _chosen(found: Sequence[Entry], size: int) -> tuple[Entry, ...]:
+    """Without rules that add a single row: they describe a case, not the model."""
     if not found:
         return ()
     has = csr_array(np.array([entry.found_on for entry in found], dtype=np.float64))
     picked, gains = greedy_cover(has, np.ones(has.shape[1]), size)
-    return tuple(found[at] for at, gain in zip(picked, gains, strict=True) if gain > 0)
+    return tuple(found[at] for at, gain in zip(picked, gains, strict=True) if gain > 1)

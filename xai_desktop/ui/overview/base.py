@@ -40,6 +40,9 @@ class OverviewChart(Chart):
         self._links = []
         self.lay_out(canvas, area)
 
+    def clear(self) -> None:
+        self.show_result(None)
+
     def link(self, canvas: Canvas, area: QRectF, text: str, act: Callable[[], object]) -> None:
         """A spot that a click, or the space bar, acts on."""
         canvas.spots.append(Spot(area, text))

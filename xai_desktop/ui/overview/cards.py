@@ -74,7 +74,7 @@ class ChartCard(Card):
             self.note.setText("" if result is None else self.chart.note())
 
     def clear(self) -> None:
-        self.chart.show_result(None)
+        self.chart.clear()
         self.note.clear()
         self.notices.set_notices(())
 
@@ -99,6 +99,7 @@ class FindingsCard(Card):
 
     def present(self, findings: list[Finding], note: str) -> None:
         self.note.setText(note)
+        self.note.setVisible(bool(note))
         findings = sorted(findings, key=lambda each: list(_GRAVITY).index(each.tone))
         if findings == self.findings:
             return

@@ -131,7 +131,9 @@ class Words(OverviewChart):
     result: Gallery
 
     def note(self) -> str:
-        return f"Root of each word's summed weights, and its count. {_pick_said(self.result)}"
+        return (
+            f"By the root of summed weights; with mean weight and cases. {_pick_said(self.result)}"
+        )
 
     def table(self) -> list[list[str]]:
         pick = self.result.pick
@@ -145,21 +147,25 @@ class Words(OverviewChart):
             ]
             for word in pick.features
         ]
-        return [["Word", "Importance", "Mean weight", "Texts"], *rows]
+        return [["Part", "Importance", "Mean weight", "Cases"], *rows]
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         words = self.result.pick.features
-        left = area.left() + drawing.name_room((word.name for word in words), 130)
+        left = area.left() + drawing.name_room((word.name for word in words), area.width() / 2)
         lanes = drawing.lanes(area, len(words), 19, 28)
         for lane, word, said in zip(lanes, words, self.table()[1:], strict=False):
             y, way = lane.center().y(), direction(word.weight)
-            end = left + word.importance / words[0].importance * (area.right() - left - 110)
+            end = left + word.importance / words[0].importance * (area.right() - left - 104)
             canvas.text(left - 8, y, Run(word.name), align="right", room=left - area.left() - 8)
             drawing.draw_bar(canvas, left, end, y, getattr(canvas.colours, way), 11)
             canvas.text(end + 6, y, Run(said[2], way, "label"), caption(f"  in {said[3]}"))
             text = f"“{word.name}” weighs {said[2]} on average\nClick for where it weighs most."
             row = int(self.result.rows[word.strongest])
             self.link(canvas, lane, text, partial(self.row_chosen.emit, row))
+
+
+class Ranges(Words):
+    title = "Values that matter most"
 
 
 class Rules(OverviewChart):

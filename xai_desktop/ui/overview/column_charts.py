@@ -120,6 +120,37 @@ class Importance(OverviewChart):
             canvas.text(end + reach + 5, y, caption(percent(shares[player])))
 
 
+class Leaders(OverviewChart):
+    title = "What it leans on"
+    result: Effects
+
+    def note(self) -> str:
+        return f"Credit is the share of mean |SHAP|. {effects_said(self.result)}"
+
+    def table(self) -> list[list[str]]:
+        names, shares = self.result.names, self.result.shares
+        return [
+            ["Column", "Credit"],
+            *([names[at], percent(shares[at])] for at in self.result.order),
+        ]
+
+    def lay_out(self, canvas: Canvas, area: QRectF) -> None:
+        names, shares, order = self.result.names, self.result.shares, self.result.order
+        lanes = drawing.lanes(area, len(names), 21, 30)
+        left = area.left() + drawing.name_room((names[at] for at in order[: len(lanes)]), 170)
+        for lane, player in zip(lanes, order, strict=False):
+            y, name = lane.center().y(), names[player]
+            end = left + shares[player] / (shares.max() or 1) * (area.right() - left - 50)
+            canvas.text(left - 8, y, Run(name), align="right", room=left - area.left() - 8)
+            drawing.draw_bar(canvas, left, end, y, canvas.colours.accent)
+            canvas.text(end + 5, y, caption(percent(shares[player])))
+            plot = partial(self.players_chosen.emit, player, None)
+            self.link(canvas, lane, f"{name}\nClick to plot it.", plot)
+        if len(lanes) < len(names):
+            rest = caption(f"and {len(names) - len(lanes):,} more")
+            canvas.text(area.right(), area.bottom() - 8, rest, align="right")
+
+
 class Clustered(NamedTuple):
     effects: Effects
     clusters: list[Cluster]

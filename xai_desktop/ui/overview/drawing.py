@@ -17,6 +17,7 @@ from xai_desktop.ui.charts.labels import share_tick
 
 KEY_HEIGHT = 20
 _MOST_STRIPS = 12
+_MOST_NUDGED = 60  # whole numbers; more of them stand close enough without a nudge
 
 
 def number_tick(value: float) -> str:
@@ -148,10 +149,12 @@ def column_axis(cells: Floats, column: Column) -> tuple[Floats, Axis]:
         codes, names = named_bins(cells, column, _MOST_STRIPS)
         marks = list(enumerate(name if len(name) < 15 else f"{name[:13]}…" for name in names))
         return codes + 0.3 * nudges, Axis(-0.5, len(names) - 0.5, column.name, marks=marks)
-    few = column.kind == "integer" and np.ptp(cells[~missing]) <= 2 * _MOST_STRIPS
-    places = cells + 0.25 * few * nudges
+    first, last = np.nanmin(cells), np.nanmax(cells)
+    steps = last - first if column.kind == "integer" else np.inf
+    places = cells + 0.3 * (steps <= _MOST_NUDGED) * nudges
+    wholes = np.arange(first, last + 1).tolist() if steps <= _MOST_STRIPS else []
     low, high = padded(places[~missing])
     gap = low - 0.06 * (high - low) if missing.any() else None
     if gap is not None:
         places, low = np.where(missing, gap + 0.03 * (high - low) * nudges, places), 2 * gap - low
-    return places, Axis(low, high, column.name, gap=gap)
+    return places, Axis(low, high, column.name, marks=[(at, number(at)) for at in wholes], gap=gap)

@@ -10,7 +10,7 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.wording import cell, number, signed
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale
-from xai_desktop.ui.charts.canvas import Canvas, Run
+from xai_desktop.ui.charts.canvas import Canvas, Run, width
 from xai_desktop.ui.overview import drawing
 from xai_desktop.ui.overview.base import OverviewChart, effects_said, units_said
 from xai_desktop.ui.overview.drawing import KEY_HEIGHT, Axis, caption
@@ -97,7 +97,10 @@ class Beeswarm(PointChart):
         if not lanes:
             return
         values, offsets, shades = zip(*(_lane(effects, at) for at in players), strict=True)
-        left = area.left() + max(drawing.name_room((effects.names[at] for at in players), 190), 110)
+        least = 160 * any(shade.levels is not None for shade in shades)
+        left = area.left() + max(
+            drawing.name_room((effects.names[at] for at in players), 190), least
+        )
         across, bottom = np.concatenate(values), lanes[-1].bottom()
         x = Scale(*self.zoomed(*drawing.padded(across)), left, area.right() - 6)
         axis = Axis(x.low, x.high, f"Push on the {units_said(effects)}")
@@ -113,7 +116,7 @@ class Beeswarm(PointChart):
             )
             if keyed:
                 entries = zip(shade.levels or (), shade.colours(colours), strict=True)
-                drawing.draw_key(canvas, entries, area.left() + 4, middle + 7, left + 30)
+                drawing.draw_key(canvas, entries, area.left() + 4, middle + 7, left - 4)
             text = f"{name}\nMean |SHAP| {number(effects.strength[player], 3)}. Click to plot it."
             label = QRectF(lane.left(), lane.top(), left - lane.left(), lane.height())
             self.link(canvas, label, text, partial(self.players_chosen.emit, player, None))
@@ -227,16 +230,20 @@ class Interactions(OverviewChart):
         joint, names, colours = self._joint(), self.result.names, canvas.colours
         lanes = drawing.lanes(area.adjusted(0, 18, 0, 0), min(len(names), 12), 19, 44)
         players = np.argsort(-joint.max(axis=1), kind="stable")[: len(lanes)].tolist()
-        left = area.left() + drawing.name_room((names[at] for at in players), 170)
+        left = area.left() + 20 + drawing.name_room((names[at] for at in players), 170)
         wide, most = (area.right() - left) / max(len(lanes), 1), joint.max() or 1
         decimals = max(1 - int(np.floor(np.log10(most))), 0)
+        numbered = any(width(caption(names[at])) > 1.4 * wide for at in players)
         if len(lanes) < len(names):
             canvas.text(area.left(), area.top() + 7, caption(f"Top {len(lanes)} of {len(names)}"))
         for down, (lane, player) in enumerate(zip(lanes, players, strict=True)):
             name, middle = names[player], lane.center().y()
-            canvas.text(left - 8, middle, Run(name), align="right", room=left - area.left() - 8)
+            key = caption(f"  {down + 1}" * numbered)
+            canvas.text(
+                left - 8, middle, Run(name), key, align="right", room=left - area.left() - 8
+            )
             top = left + (down + 0.5) * wide, area.top() + 7
-            canvas.text(*top, caption(name), align="centre", room=wide - 6)
+            canvas.text(*top, caption(key.text.strip() or name), align="centre", room=wide - 6)
             for across, other in enumerate(players):
                 if other == player:
                     continue

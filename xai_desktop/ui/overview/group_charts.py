@@ -60,6 +60,8 @@ class GroupPoints(PointChart):
     result: Comparison
 
     def note(self) -> str:
+        if self.result.groups[0].is_rest:
+            return "No row passes the filter."
         return f"{_scope(self.result)}. Draw around points to compare them with the rest."
 
     def table(self) -> list[list[str]]:
@@ -168,9 +170,11 @@ class GroupEffects(OverviewChart):
             body, min(len(effects.names), _MOST_PLAYERS), 14 + 4 * len(groups), 56
         )
         players = self._order()[: len(lanes)]
-        means = [each.value for group in groups for at in players if (each := group.effects[at])]
+        drawn = [each for group in groups for at in players if (each := group.effects[at])]
+        # The interval of a handful of rows would squeeze the others, so it may run off the edge.
+        ends = [end for each in drawn for end in each[: 3 if each.rows >= 10 else 1]]
         left = area.left() + drawing.name_room((effects.names[at] for at in players), 170)
-        x = Scale(*drawing.padded([0, *means], 0.15), left, area.right() - 6)
+        x = Scale(*drawing.padded([0, *ends]), left, area.right() - 6)
         bottom = lanes[-1].bottom() if lanes else body.top()
         axis = Axis(x.low, x.high, f"Mean push on the {units_said(effects)}")
         drawing.draw_across(canvas, axis, x, body.top(), bottom, area)

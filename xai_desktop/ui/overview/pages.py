@@ -148,7 +148,9 @@ class GroupsPage(Page):
         self.filter = QLineEdit(clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter rows")
         self.forget_lasso = button("Clear the lasso", lambda: self.lasso(None), kind="quiet")
-        self.points = ChartCard(group_charts.GroupPoints())
+        scatter = group_charts.GroupPoints()
+        self.points = ChartCard(scatter)
+        self.column.activated.connect(scatter.reset_view)
         controls = row(
             self.split, self.column, self.filter, self.forget_lasso, margins=(0, 0, 0, 4)
         )
@@ -156,8 +158,8 @@ class GroupsPage(Page):
         self.figures = ChartCard(group_charts.GroupFigures())
         self.effects = ChartCard(group_charts.GroupEffects())
         self.cards = [self.points, self.figures, self.effects]
-        right = shared_out(column(self.figures, self.effects), 4, 6)
-        self.setLayout(shared_out(row(self.points, right), 4, 5))
+        self._sides = shared_out(column(self.figures, self.effects), 4, 7)
+        self.setLayout(shared_out(row(self.points, self._sides), 4, 5))
         for signal in (self.split.clicked, self.column.activated, self.filter.textChanged):
             signal.connect(self._regroup)
 
@@ -183,6 +185,8 @@ class GroupsPage(Page):
         self.forget_lasso.setVisible(grouping is not None and grouping.lassoed is not None)
         self.points.present(comparison, task, absent)
         self.figures.present(comparison, None, absent)
+        if comparison:
+            self._sides.setStretch(0, max(len(comparison.groups), 3))
         explained = comparison if comparison and comparison.effects else None
         self.effects.present(explained, self.work.tasks.get("effects"), absent)
 
@@ -204,18 +208,20 @@ class CasesPage(Page):
             ChartCard(case_charts.Words()),
             ChartCard(case_charts.Coverage()),
         )
-        self.cards = [self.gallery, self.words, self.coverage]
-        right = shared_out(column(self.words, self.coverage), 3, 2)
-        self.setLayout(shared_out(row(self.gallery, right), 7, 3))
+        self.ranges = ChartCard(case_charts.Ranges())
+        self.cards = [self.gallery, self.words, self.ranges, self.coverage]
+        right = shared_out(column(self.words, self.ranges, self.coverage), 3, 3, 2)
+        self.setLayout(shared_out(row(self.gallery, right), 2, 1))
 
     def refresh(self) -> None:
         gallery, task = self.work.result("gallery"), self.work.tasks.get("gallery")
         self.gallery.present(gallery, task)
         self.gallery.notices.set_notices(gallery.pick.notices if gallery else ())
         self.coverage.present(gallery, None)
-        self.words.setVisible(self.opened.kind == "text")
-        if self.opened.kind == "text":
-            self.words.present(gallery, None)
+        is_text = self.opened.kind == "text"
+        self.words.setVisible(is_text)
+        self.ranges.setVisible(not is_text)
+        (self.words if is_text else self.ranges).present(gallery, None)
 
 
 class RulesPage(Page):

@@ -85,7 +85,7 @@ class PointChart(OverviewChart):
         self._pixels = np.stack([across[shown], up[shown]]).astype(np.float32)
         if not len(shown):
             return
-        radius = float(np.interp(np.log10(len(shown)), [2, 3.4, 5], [3.6, 2.3, 1.1]))
+        radius = float(np.interp(np.log10(len(shown)), [2, 3.4, 5], [3.2, 2.0, 1.0]))
         corner = np.array([[frame.left()], [frame.top()]], dtype=np.float32)
         size = int(frame.width() * density) + 1, int(frame.height() * density) + 1
         spots = ((self._pixels - corner) * density).astype(np.intp)
@@ -103,6 +103,10 @@ class PointChart(OverviewChart):
             return None
         self._ring.setPos(*self._pixels[:, nearest].tolist())
         return int(self._shown[nearest])
+
+    def clear(self) -> None:
+        self._window[:] = 0, 1
+        super().clear()
 
     def fill_menu(self, menu: QMenu) -> None:
         super().fill_menu(menu)
@@ -225,9 +229,9 @@ def _stamped(
 
 @lru_cache(maxsize=32)
 def _stamps(radius: float, stride: int) -> tuple[Ints, Ints, Ints]:
-    reach = int(radius) + 1
+    reach = int(radius + 0.55) + 1
     down, across = np.mgrid[-reach : reach + 1, -reach : reach + 1]
     offsets, distances = down * stride + across, np.hypot(down, across)
-    solid = distances <= radius - 0.3
+    solid = distances <= radius
     diagonals = np.abs(np.abs(down) - np.abs(across)) <= radius // 4
-    return offsets[~solid & (distances <= radius + 0.3)], offsets[solid], offsets[diagonals]
+    return offsets[~solid & (distances <= radius + 0.55)], offsets[solid], offsets[diagonals]

@@ -123,7 +123,9 @@ class Roc(OverviewChart):
 
     def note(self) -> str:
         quality = self.result.quality
-        return f"AUC {with_interval(quality.auc, False)}; {_rows_said(quality)}."
+        assert quality.auc is not None
+        auc, low, high, _ = quality.auc
+        return f"AUC {auc:.3f} (95 % interval {low:.3f} to {high:.3f}); {_rows_said(quality)}."
 
     def table(self) -> list[list[str]]:
         points = np.asarray(self.result.quality.roc).T

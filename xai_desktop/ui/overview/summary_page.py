@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QSlider, QWidget
 from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.wording import score
 from xai_desktop.ui.overview import quality_charts
-from xai_desktop.ui.overview.base import effects_said
 from xai_desktop.ui.overview.cards import ChartCard, FindingsCard
+from xai_desktop.ui.overview.case_charts import Words
+from xai_desktop.ui.overview.column_charts import Leaders
 from xai_desktop.ui.overview.pages import Page, shared_out
 from xai_desktop.ui.overview.quality_charts import AtCutoff
 from xai_desktop.ui.overview.surveying import Surveying
@@ -18,7 +19,7 @@ from xai_desktop.workspace.overview_quality import Quality, quality_findings
 _NO_LABELS = "Needs known outcomes. Open data that has them, and choose that column in Explain."
 _CUTOFF_STEPS = 200
 _ELSEWHERE = {
-    "text": "Telling cases and the words that matter most are under Cases.",
+    "text": "Leaks, IDs and shared credit are looked for in tables only.",
     "image": "Pictures share no columns or words, so only quality is summed up here. "
     "Look at single pictures in Explain.",
 }
@@ -44,11 +45,20 @@ class SummaryPage(Page):
         self.roc = ChartCard(quality_charts.Roc(), "ROC")
         self.calibration = ChartCard(quality_charts.Calibration(), "Calibration")
         self.residuals = ChartCard(quality_charts.Residuals(), "Residuals")
-        self.cards = [self.confusion, self.roc, self.calibration, self.residuals]
+        self.leaders, self.words = ChartCard(Leaders(), "SHAP"), ChartCard(Words(), "LIME")
+        self.cards = [
+            self.leaders,
+            self.words,
+            self.confusion,
+            self.roc,
+            self.calibration,
+            self.residuals,
+        ]
+        left = shared_out(column(self.findings, self.leaders, self.words), 5, 3, 7)
         self._classes = QWidget()
         lower = shared_out(row(self.roc, self.calibration), 1, 1)
         self._classes.setLayout(shared_out(column(self.confusion, lower), 5, 6))
-        self.setLayout(shared_out(row(self.findings, self._classes, self.residuals), 4, 7, 7))
+        self.setLayout(shared_out(row(left, self._classes, self.residuals), 4, 7, 7))
         self._moved: tuple[Quality, float] | None = None
         self.cutoff.valueChanged.connect(self._move_cutoff)
 
@@ -72,28 +82,30 @@ class SummaryPage(Page):
             self.calibration.present(calibrated, task, absent or margins)
             self._show_cutoff(quality, cutoff)
         self._show_findings(quality)
+        for card, kind, name in (
+            (self.leaders, "table", "effects"),
+            (self.words, "text", "gallery"),
+        ):
+            card.setVisible(self.opened.kind == kind)
+            if self.opened.kind == kind:
+                card.present(self.work.result(name), self.work.tasks.get(name))
 
     def _show_findings(self, quality: Quality | None) -> None:
-        review, effects = self.work.result("review"), self.work.result("effects")
-        found, note = quality_findings(quality) if quality else [], _ELSEWHERE.get(self.opened.kind)
+        review, task = self.work.result("review"), self.work.tasks.get("review")
+        found = quality_findings(quality) if quality else []
         if self.opened.is_stand_in:
-            held = "; ".join(f"{name} {text}" for name, text in self.opened.notes if "Held" in name)
-            text = (
-                f"It was trained on most of these rows, so it looks better here than it is. {held}."
+            held = "".join(
+                f" {name}: {text}." for name, text in self.opened.notes if "Held" in name
             )
-            found.append(Finding("stand-in", "warn", "This model is a stand-in", text))
+            text = (
+                f"It was trained on many of these rows, so it looks better here than it is.{held}"
+            )
+            found.append(Finding("stand-in", "muted", "This model is a stand-in", text))
+        note = _ELSEWHERE.get(self.opened.kind, "The columns are still to be checked.")
         if review:
-            found += review.findings
-            note = f"Credit is the share of mean |SHAP|. {effects_said(effects)}"
-            if not review.checked_for_leaks:
-                note += " Leaks cannot be looked for without at least 50 known outcomes."
-            elif not any(each.tone == "bad" for each in review.findings):
-                text = "No column gives the outcome away alone, and none in use looks like an ID."
-                found.append(Finding("clean", "good", "No sign of a leak or an ID", text))
-        failed = [task.problem for task in self.work.tasks.values() if task.problem]
-        self.findings.present(
-            found, note or (failed or ["The columns are still to be checked."])[0]
-        )
+            found = review.findings + found
+            note = "" if review.checked_for_leaks else "Looking for leaks takes 50 known outcomes."
+        self.findings.present(found, (task and task.problem) or note)
 
     def _show_cutoff(self, quality: Quality | None, cutoff: float | None) -> None:
         self._cutoff_tools.setVisible(quality is not None and len(quality.model.classes or ()) == 2)

@@ -176,17 +176,16 @@ class Surveying(QObject):
 
     def _awaits_kernels(self) -> bool:
         """A fitted estimator may get a compiled copy, which is exact and far quicker."""
-        survey = self.survey
-        if not survey or survey.compiled or survey.opened.kind != "table":
-            return False
-        return self._compiler.busy and survey.opened.model.estimator is not None
+        opened = self._session.opened
+        assert opened is not None
+        return self._compiler.busy and opened.kind == "table" and opened.model.estimator is not None
 
     def _plan(self, name: str) -> Plan | None:
         """None for an analysis that does not apply, or whose inputs are not there yet."""
         opened, survey, scored = self._session.opened, self.survey, self._session.scored
         assert opened is not None
         if name == "survey":
-            return (opened, self._compiler.busy), lambda: iter([Survey.of(opened)])
+            return (opened, self._awaits_kernels()), lambda: iter([Survey.of(opened)])
         if survey is None:
             return None
         output, groups = self.output, self._session.state.groups
@@ -221,10 +220,11 @@ class Surveying(QObject):
         self._running = None
 
     def _arrive(self, task: Task, news: tuple[Any, float, bool, str]) -> None:
+        before = task.result, task.progress
         task.result, task.progress, task.done, task.problem = news
         if task.done:
             self.follow()
-        else:
+        elif task.result is not before[0] or task.progress != before[1]:
             self.changed.emit()
 
     def _fail(self, task: Task, error: BaseException) -> None:

@@ -99,11 +99,12 @@ class OverviewView(View):
         for page in pages:
             page.refresh()
         findings = self.summary.findings
+        repeats = (self.summary.leaders, self.summary.words, self.groups.points)
         said = [*(f"{each.title}. {each.text}" for each in findings.findings), findings.note.text()]
-        sections: list[tuple[str, str, Chart | None]] = [("Findings", "\n".join(said), None)]
-        for card in (
-            card for page in pages for card in page.cards if card is not self.groups.points
-        ):
+        sections: list[tuple[str, str, Chart | None]] = [
+            ("Findings", "\n".join(said).strip(), None)
+        ]
+        for card in (card for page in pages for card in page.cards if card not in repeats):
             chart = card.chart
             if chart.result is not None and not card.stale:
                 sections.append((chart.title, chart.note(), type(chart)(chart.result, LIGHT)))
