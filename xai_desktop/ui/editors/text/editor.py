@@ -1,0 +1,46 @@
+"""The editor for one text."""
+
+from collections.abc import Hashable
+
+from xai_desktop.engine.results import Part, Result
+from xai_desktop.engine.rules import AnchorResult
+from xai_desktop.ui.editors import Editor
+from xai_desktop.ui.editors.text.findings import Findings
+from xai_desktop.ui.editors.text.picker import WordPicker
+from xai_desktop.ui.widgets import column
+from xai_desktop.workspace.opened_text import OpenedText
+from xai_desktop.workspace.passage import Passage
+from xai_desktop.workspace.state import CaseState
+
+
+class TextEditor(Editor):
+    def __init__(self, opened: OpenedText) -> None:
+        super().__init__()
+        self._opened = opened
+        self.picker, self.findings = WordPicker(), Findings()
+        self.setLayout(column(self.picker, self.findings, None, margins=(6, 0, 6, 0)))
+        self.setFocusProxy(self.picker)
+        self.picker.changed.connect(self._edit)
+        self.picker.part_hovered.connect(self.part_hovered)
+
+    def show_state(self, state: CaseState) -> None:
+        passage = self.picker.passage
+        if state.row != self.state.row:
+            self.picker.set_typing(False, focus=False)
+        # What the picker has just proposed is already split.
+        if state.row != self.state.row or self._opened.with_passage(state, passage) != state:
+            passage = self._opened.passage(state)
+        super().show_state(state)
+        self.picker.show_passage(passage)
+        self.findings.show_passage(passage)
+
+    def show_result(self, result: Result) -> None:
+        self.picker.show_result(result)
+        if isinstance(result, AnchorResult) and self.state.held is not None:
+            self.findings.show_result(result)
+
+    def highlight(self, part: Part | None) -> None:
+        self.picker.highlight(part)
+
+    def _edit(self, passage: Passage, gesture: Hashable) -> None:
+        self.propose(self._opened.with_passage(self.state, passage), gesture)

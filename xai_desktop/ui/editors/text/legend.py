@@ -1,0 +1,69 @@
+"""What the colours in a text mean or, while one is pointed at, that part's weight."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from xai_desktop.engine.results import Attribution, Part
+from xai_desktop.engine.wording import cell, number, signed
+from xai_desktop.ui.editors.text.shading import is_clear, shade
+from xai_desktop.ui.theme import theme
+from xai_desktop.ui.widgets import Label, isolate, row
+
+_LONGEST_NAME = 20
+
+
+class _Ramp(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedSize(48, 8)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        ramp = QLinearGradient(0, 0, self.width(), 0)
+        for share in (-1, -0.01, 0.01, 1):
+            ramp.setColorAt((share + 1) / 2, shade(share))
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            for brush in (QColor(theme().palette.surface), ramp):
+                painter.setBrush(brush)
+                painter.drawRoundedRect(QRectF(self.rect()), 4, 4)
+
+
+class Legend(QStackedWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(18)
+        self.readout = Label("", "small", "muted", elide=True)
+        self._toward = Label("", "caption", "toward", elide=True)
+        self._precision = Label("", "caption", "faint")
+        self._rule = Label("", "caption", "good")
+        self._key = QWidget()
+        away = Label("− away", "caption", "away")
+        line = row(away, _Ramp(), self._toward, None, self._precision, self._rule, spacing=6)
+        self._key.setLayout(line)
+        self.addWidget(self.readout)
+        self.addWidget(self._key)
+
+    def show_key(self, result: Attribution | None, rule: str) -> None:
+        """`rule` is what underlined words are called, if there are any."""
+        self.readout.clear()
+        self.setCurrentWidget(self._key if result else self.readout)
+        if result:
+            self._toward.setText(f"+ {_direction(result, up=True)}")
+            self._precision.setText("" if result.exact else "estimates")
+            self._rule.setText(rule and f"▁ {rule}")
+
+    def show_part(self, result: Attribution, part: Part, weighed: bool) -> None:
+        name = part.label[:_LONGEST_NAME] + "…" * (len(part.label) > _LONGEST_NAME)
+        margin = f" ± {number(part.margin, 2)}" if part.margin else ""
+        effect = _direction(result, up=part.weight > 0) if is_clear(part) else "no clear effect"
+        finding = f"{signed(part.weight)}{margin}, {effect}" if weighed else "not among those kept"
+        self.readout.setText(f"“{isolate(name)}”: {finding}")
+        self.setCurrentWidget(self.readout)
+
+
+def _direction(result: Attribution, *, up: bool) -> str:
+    if result.target is None:
+        return "raises the value" if up else "lowers the value"
+    return f"{'toward' if up else 'away from'} “{isolate(cell(result.target))}”"

@@ -1,0 +1,230 @@
+"""The word picker: a text shaded by weight, whose parts can be removed, held and joined."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QApplication, QWidget
+
+from xai_desktop.engine.neighborhoods.words import Span
+from xai_desktop.engine.results import Attribution, Part, Result
+from xai_desktop.engine.rules import AnchorResult
+from xai_desktop.ui.editors.text.legend import Legend
+from xai_desktop.ui.editors.text.selecting import SelectingPage
+from xai_desktop.ui.panes.card_settings import Choice, SettingsForm
+from xai_desktop.ui.theme import icon
+from xai_desktop.ui.widgets import (
+    InlineMessage,
+    Segmented,
+    SettingsButton,
+    button,
+    column,
+    row,
+    tooltip,
+)
+from xai_desktop.workspace.passage import Passage, Spans, moved, touches
+
+# For each of `Passage`'s commands: its name on the button, its icon and what it does.
+_FACES = {
+    "remove": ("Remove", "text-strikethrough", "See the prediction without these words (Delete)"),
+    "restore": ("Restore", "arrow-counter-clockwise", "Put these words back (Delete)"),
+    "hold": ("Hold", "push-pin", "Test whether these words alone keep the prediction (H)"),
+    "release": ("Release", "push-pin-slash", "Take these words out of your rule (H)"),
+    "join": ("Join", "link", "Weigh these words as one phrase (J)"),
+    "unjoin": ("Split", "link-break", "Weigh the words of this phrase one by one (J)"),
+    "open": ("Words", "arrows-out-line-horizontal", "Open this sentence into its words (Enter)"),
+    "close": ("Close", "arrows-in-line-horizontal", "Weigh this sentence as a whole (Enter)"),
+}
+_OPPOSITES = {"remove": "restore", "hold": "release", "join": "unjoin", "open": "close"}
+_SETTINGS = (
+    Choice(
+        key="unit",
+        label="Explain by",
+        about="Automatic explains a long document by sentence, and any other text by word.",
+        choices={"auto": "Automatic", "word": "Word", "sentence": "Sentence"},
+    ),
+    Choice(
+        key="repeats",
+        label="Repeated words",
+        about="Whether the copies of a word are weighed, removed and held together.",
+        choices={"each": "Count each by itself", "together": "Count as one"},
+    ),
+    Choice(
+        key="placeholder",
+        label="A removed word",
+        about="A placeholder keeps the other words in their places, which some models need.",
+        choices={"": "Is left out"}
+        | {word: f"Becomes {word}" for word in ("UNK", "[UNK]", "[MASK]", "<unk>", "<mask>")},
+    ),
+)
+
+
+class WordPicker(QWidget):
+    """Shows a `Passage` and the results about it. It never calls a model, and keeps no history.
+
+    Give it a passage with `show_passage`, and each snapshot of `passage.case(explainer)`'s methods
+    with `show_result`. `scale` enlarges the type, for a projector.
+    """
+
+    changed = Signal(object, object)  # the new Passage, and the gesture that it belongs to
+    part_hovered = Signal(object)  # a Part, or None
+
+    def __init__(self, scale: float = 1.0) -> None:
+        super().__init__()
+        self.page, self.legend = SelectingPage(scale), Legend()
+        self.message = InlineMessage()
+        self.mode = Segmented("What the pointer does", [(False, "Select"), (True, "Edit text")])
+        self.method = Segmented("Shade by", [("shap", "SHAP"), ("lime", "LIME")])
+        self.form = SettingsForm("Text settings", _SETTINGS)
+        self.settings_button = SettingsButton(self.form, "Text settings")
+        self.buttons = {name: button("", partial(self._command, name)) for name in _OPPOSITES}
+        self._does = dict.fromkeys(_OPPOSITES, "")
+        self._results: dict[str, Attribution] = {}
+        self._anchor: Spans = ()
+        self._typing: Hashable = object()
+        self._pointed_at: Span | None = None
+        self._lay_out()
+        self.mode.changed.connect(self.set_typing)
+        self.method.changed.connect(self._shade)
+        self.form.changed.connect(self._settings_edited)
+        self.page.typed.connect(
+            lambda text: self._change(self.passage.with_text(text), self._typing)
+        )
+        self.page.refused.connect(lambda why: self.message.show_message(why, "warning"))
+        self.page.picked.connect(self._offer)
+        self.page.hovered.connect(self._hover)
+        self.page.commanded.connect(self._command)
+        self.page.set_typing(False)
+
+    @property
+    def passage(self) -> Passage:
+        return self.page.passage
+
+    def show_passage(self, passage: Passage) -> None:
+        old, shading = self.passage, self.page.shading
+        if replace(old, held=None) != replace(passage, held=None):
+            # The old weights stay, faded, so that typing does not make the text flicker.
+            places = moved(shading.weights, old.text, passage.text)
+            kept = {now: shading.weights[was] for was, now in places.items()}
+            shading.weights = {
+                span: part for span, part in kept.items() if passage.owners.get(span)
+            }
+            shading.stale, shading.lit, self._results, self._anchor = True, (), {}, ()
+        shading.ruled = set(self._anchor if passage.held is None else passage.held)
+        self.page.show_passage(passage)
+        self.message.clear()
+        self.form.set_options(passage.to_json())
+        self.settings_button.set_modified(bool(self.form.options()))
+        if not passage.text and self.page.isReadOnly():
+            self.set_typing(True, focus=False)
+        if not passage.parts or not shading.stale:
+            self._show_legend()
+
+    def show_result(self, result: Result) -> None:
+        if isinstance(result, Attribution) and result.parts:
+            self._results[result.method] = result
+            self._shade()
+        elif isinstance(result, AnchorResult) and self.passage.held is None:
+            found = result.clauses if result.done and result.certified else ()
+            self._anchor = tuple(span for each in found for span in self.passage.places(each.part))
+            self.page.shading.ruled = set(self._anchor)
+            self._show_legend()
+            self.page.viewport().update()
+
+    def highlight(self, part: Part | None) -> None:
+        places = self.passage.places(part) if part else ()
+        self.page.shading.lit = set(places)
+        if places and self._pointed_at is None:
+            self.page.reveal(places[0])
+        self.page.viewport().update()
+
+    def set_typing(self, typing: bool, focus: bool = True) -> None:
+        self._typing = object()  # each spell of typing is one undo step
+        self.mode.set_value(typing)
+        self.page.set_typing(typing)
+        if focus:
+            self.page.setFocus()
+
+    def _lay_out(self) -> None:
+        top = row(self.mode, None, self.method, self.settings_button, spacing=4)
+        actions = row(*self.buttons.values(), spacing=6)
+        for each in self.buttons.values():
+            each.setStyleSheet("padding-left: 6px; padding-right: 6px;")
+        self.setLayout(column(top, self.page, self.legend, self.message, actions))
+        self.setFocusProxy(self.page)
+
+    def _shown_result(self) -> Attribution | None:
+        """The chosen method's or, until that has come, the other's."""
+        return self._results.get(self.method.value()) or next(iter(self._results.values()), None)
+
+    def _shade(self) -> None:
+        if result := self._shown_result():
+            shading, places = self.page.shading, self.passage.places
+            shading.weights = {span: part for part in result.parts for span in places(part)}
+            shading.stale = False
+            self._show_legend()
+            self.page.viewport().update()
+
+    def _show_legend(self) -> None:
+        result, span = self._shown_result(), self._pointed_at
+        if result and span and (part := self.passage.owners.get(span)):
+            weighed = self.page.shading.weights.get(span)
+            self.legend.show_part(result, weighed or part, weighed is not None)
+        else:
+            rule = "anchor" if self.passage.held is None else "held"
+            self.legend.show_key(result, rule if self.page.shading.ruled else "")
+
+    def _hover(self, span: Span | None) -> None:
+        self._pointed_at = span
+        part = self.passage.owners.get(span) if span else None
+        self.highlight(part)
+        self._show_legend()
+        self.part_hovered.emit(part)
+
+    def _live(self) -> Spans:
+        return tuple(span for span in self.page.selected if self.passage.owners.get(span))
+
+    def _offer(self) -> None:
+        """Each button undoes its own work where all that is selected has had it."""
+        passage, selected, live = self.passage, self.page.selected, self._live()
+        done = {
+            "remove": bool(selected) and not live,
+            "hold": bool(live) and all(touches(span, passage.held or ()) for span in live),
+            "join": len(live) == 1 and touches(live[0], passage.phrases),
+            "open": bool(live) and all(touches(span, passage.opened) for span in live),
+        }
+        possible = {"remove": bool(selected), "join": len(live) > 1 or done["join"]}
+        for name, each in self.buttons.items():
+            each.setEnabled(possible.get(name, bool(live)))
+            if (does := _OPPOSITES[name] if done[name] else name) != self._does[name]:
+                self._does[name] = does
+                text, sign, about = _FACES[does]
+                each.setText(text)
+                each.setIcon(icon(sign))
+                each.setToolTip(tooltip(about))
+        self.buttons["open"].setVisible(passage.in_sentences)
+
+    def _command(self, name: str) -> None:
+        if name in ("type", "select") or (name == "open" and not self.passage.in_sentences):
+            self.set_typing(name != "select")
+        elif name == "paste":
+            text = QApplication.clipboard().text()
+            if text and self.page.accepts(len(text)):
+                self._change(self.passage.with_text("").with_text(text))
+        elif self.buttons[name].isEnabled():
+            does = self._does[name]
+            spans = self.page.selected if does == "restore" else self._live()
+            self._change(getattr(self.passage, does)(spans))
+            if does == "open":
+                self.page.select(())
+            self.page.setFocus()
+
+    def _settings_edited(self) -> None:
+        chosen = {"unit": "auto", "repeats": "each", "placeholder": None} | self.form.options()
+        self._change(replace(self.passage, **chosen))
+
+    def _change(self, passage: Passage, gesture: Hashable = None) -> None:
+        if passage != self.passage:
+            self.show_passage(passage)
+            self.changed.emit(passage, gesture)
