@@ -12,12 +12,18 @@ _DIM_AFTER_MS = 150
 
 
 class Card(QFrame):
-    """A title in plain words, the method's name, a badge and tools, above `body` (a layout)."""
+    """A title in plain words, the method's name, a badge and tools, above `body` (a layout).
+
+    Its "?" opens the glossary at `term`, or else at what the method or the title is about.
+    """
 
     expand_toggled = Signal(bool)
 
-    def __init__(self, title: str, method: str = "", *, expandable: bool = False) -> None:
+    def __init__(
+        self, title: str, method: str = "", *, expandable: bool = False, term: str = ""
+    ) -> None:
         super().__init__()
+        self._names = term, method, title
         self.setProperty("kind", "card")
         self.setAccessibleName(f"{title} ({method})" if method else title)
         self.stale = False
@@ -30,7 +36,10 @@ class Card(QFrame):
         self.body = column(spacing=4)
         self._progress: float | None = None
         self._tools = row(spacing=0)
-        self.header = row(self.title, self.method, self.badge, None, self._tools, spacing=6)
+        self.help = IconButton("question", "What does this mean?")
+        self.help.clicked.connect(self._open_glossary)
+        tools = row(self._tools, self.help, spacing=0)
+        self.header = row(self.title, self.method, self.badge, None, tools, spacing=6)
         self.header.addStrut(24)
         self._expand: IconButton | None = None
         if expandable:
@@ -85,6 +94,11 @@ class Card(QFrame):
             line = QRectF(10, 0, (self.width() - 20) * max(self._progress, 0.03), 2)
             with QPainter(self) as painter:
                 painter.fillRect(line, QColor(theme().palette.accent))
+
+    def _open_glossary(self) -> None:
+        from xai_desktop.ui.glossary import open_glossary, term_for  # most sessions never need it
+
+        open_glossary(self, term_for(*self._names))
 
     def _toggle_expanded(self) -> None:
         self.set_expanded(not self.expanded)

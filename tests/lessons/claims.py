@@ -1,0 +1,327 @@
+"""For every step: what its takeaway and its right answer say, as assertions about its scenes.
+
+Each function takes `at`, which gives the scene for some controls (the rest stand at the start),
+and `end`, the scene at the end of the tour. The oracles here use no part of the engine.
+"""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+from scipy.optimize import brentq
+from scipy.special import expit, logit, rel_entr
+from sklearn.linear_model import LogisticRegression
+
+from xai_desktop.examples import loans as simulation
+from xai_desktop.lessons import loans
+from xai_desktop.lessons.playground import risk
+from xai_desktop.lessons.scenes import Curve, Dots
+from xai_desktop.lessons.words import spans
+
+approx = pytest.approx
+
+
+class Numbers:
+    def __init__(self, scene):
+        vars(self).update({name: fact.value for name, fact in scene.facts.items()})
+
+
+def weights(result):
+    return {part.name: part.weight for part in result.parts}
+
+
+def marks(plot, kind):
+    return [mark for mark in plot.marks if isinstance(mark, kind)]
+
+
+def adds_up(result):
+    return result.base + sum(weights(result).values()) == approx(result.prediction, abs=1e-5)
+
+
+def kl_lower(seen, draws, delta):
+    def excess(q):
+        return draws * (rel_entr(seen, q) + rel_entr(1 - seen, 1 - q)) - math.log(2 / delta)
+
+    return brentq(excess, 1e-9, seen - 1e-12)
+
+
+def sticker_accuracy(at, end):
+    n = Numbers(end)
+    assert n.on_grass == 1
+    assert n.on_gravel < 0.4 <= n.nowhere <= 0.6
+    assert all(photo.caption.tone == "good" for photo in at().panels[0].photos)
+    assert all(photo.caption.tone == "bad" for photo in end.panels[0].photos)
+
+
+def sticker_hide(at, end):
+    n = Numbers(end)
+    assert n.no_ground > 0.9
+    assert n.no_sticker == approx(n.now)
+    assert n.now < 0.5 < Numbers(at()).now
+
+
+def sticker_drag(at, end):
+    n = Numbers(end)
+    assert n.without < 0.1
+    assert min(n.stuck, n.now) > 0.9
+    assert Numbers(at()).now == approx(n.without)
+
+
+def sticker_trust(at, end):
+    n = Numbers(end)
+    assert Numbers(at()).accuracy == n.accuracy == 1
+    assert n.model_a > 0.8
+    assert n.model_b < 0.4
+    assert n.model_a_swapped < 0.1 < 0.9 < n.model_b_swapped
+
+
+def lime_local(at, end):
+    n = Numbers(end)
+    assert n.slope < 0 < n.bend == n.here
+    assert risk(6.61, 5.1) < risk(6.6, 5.1)
+    assert risk(3.31, 3.3) > risk(3.3, 3.3)
+    assert weights(at().panels[1].result)["Income"] == n.slope
+
+
+def lime_width(at, end):
+    n, narrowest = Numbers(end), Numbers(at(width=0.2))
+    assert n.wide_fit == n.fit < n.narrow_fit - 0.1
+    assert n.wide == n.here < 0 < n.narrow == narrowest.here
+    assert narrowest.effective < n.effective / 10
+
+
+def lime_reruns(at, end):
+    n = Numbers(end)
+    assert (at().outcome, end.outcome) == ("few", "usual")
+    assert n.few_spread == approx(Numbers(at()).spread)
+    assert 100 * n.spread == approx(np.ptp(marks(end.panels[1], Dots)[0].ys))
+    assert 0 < n.spread < n.few_spread / 4
+
+
+def words_remove(at, end):
+    n = Numbers(end)
+    assert min(n.whole, n.without_film, Numbers(at(removed=spans("slow"))).positive) > 0.5
+    assert n.without_not == n.positive < 0.5
+    whole, sample = end.panels[1].rows
+    assert [word for word, kept in zip(*sample[0], strict=True) if not kept] == ["not"]
+    assert sample[2].value == approx(math.exp(-((1 - math.sqrt(10 / 11)) ** 2) / 0.125))
+    assert sample[2].value < whole[2].value == 1
+
+
+def words_samples(at, end):
+    assert Numbers(end).top == "“not”"
+    pairs = [(sum(row[0].kept), row[2].value) for row in end.panels[0].rows]
+    for (more, heavier), (fewer, lighter) in itertools.pairwise(pairs):
+        assert heavier > lighter if more > fewer else heavier == approx(lighter)
+
+
+def words_sparsity(at, end):
+    n = Numbers(end)
+    assert (end.outcome, n.ridge_zeros) == ("usual", 0)
+    assert Numbers(at()).lasso_zeros < n.lasso_zeros < n.total
+    assert [len(marks(plot, Dots)) for plot in end.panels] == [n.total - n.lasso_zeros, n.total]
+    assert (at().outcome == "weak") == (Numbers(at()).lasso_zeros == 0)
+
+
+def words_selection(at, end):
+    n = Numbers(end)
+    assert set(weights(end.panels[1].result)) == {"not", "bad"}
+    assert n.two_fit == end.panels[1].result.r2
+    assert n.six_fit - 0.05 < n.two_fit
+    assert n.six_fit < 0.85
+
+
+def anchor_box(at, end):
+    loose, n = Numbers(at()), Numbers(end)
+    assert (at().outcome, end.outcome) == ("short", "usual")
+    assert loose.precision < 0.95 < n.precision
+    assert loose.coverage == 1
+    assert n.coverage == approx(0.7 * 0.6, abs=0.02)
+    incomes, debts = np.meshgrid(np.linspace(0, 7, 300), np.linspace(4, 10, 300))
+    assert (risk(incomes, debts) > 0.5).mean() > 0.95
+    exceptions = marks(at().panels[0], Dots)[1]
+    assert len(exceptions.xs)
+    assert (risk(exceptions.xs, exceptions.ys) < 0.5).all()
+
+
+def anchor_threshold(at, end):
+    n = Numbers(end)
+    assert n.strict == n.coverage < n.loose == Numbers(at()).coverage
+    assert all(scene.panels[1].result.certified for scene in (at(), end))
+
+
+def anchor_beam(at, end):
+    n, result = Numbers(end), end.panels[0].result
+    assert n.so_far > Numbers(at(rounds=3)).so_far
+    assert n.tried >= n.so_far
+    assert result.certified == (end.outcome == "usual")
+    assert all(sum(c.state == "beam" for c in r.candidates) <= n.beam for r in result.rounds)
+
+
+def sure_bounds(at, end):
+    gaps = []
+    for scene in (at(), at(seen=0.8), end, at(seen=1.0, draws=20, delta=0.01)):
+        n, delta = Numbers(scene), 0.01 if len(gaps) == 3 else 0.05
+        assert n.kl_low == approx(kl_lower(n.seen, n.draws, delta))
+        assert n.hoeffding_low == approx(n.seen - math.sqrt(math.log(2 / delta) / 2 / n.draws))
+        gaps.append(n.kl_low - n.hoeffding_low)
+    assert 0 < gaps[0] < gaps[1] < gaps[2] < gaps[3]
+
+
+def sure_price(at, end):
+    assert [Numbers(at(epsilon=each)).needed for each in (0.1, 0.05, 0.01)] == [185, 738, 18_445]
+    n = Numbers(end)
+    assert n.finer == approx(4 * n.needed, abs=4)
+    assert n.needed < n.surer < 1.25 * n.needed
+
+
+def sure_bisection(at, end):
+    assert end.facts["bound"].text == "0.678"
+    for halvings in range(13):
+        n = Numbers(at(halvings=halvings))
+        assert n.low < kl_lower(0.8, 100, 0.05) < n.high
+        assert n.high - n.low == approx(0.8 / 2**halvings)
+
+
+def sure_lucb(at, end):
+    n, rules = Numbers(end), end.panels[0].result.rounds[0].candidates
+    assert (at().outcome, end.outcome) == ("start", "usual")
+    assert n.spent == sum(rule.draws for rule in rules) < 0.6 * n.even
+    assert min(rules, key=lambda rule: rule.precision).draws < max(r.draws for r in rules) / 2
+
+
+def sure_peeking(at, end):
+    n = Numbers(end)
+    assert end.outcome == "usual"
+    assert n.naive > 0.3
+    assert n.careful <= 0.05
+    assert (at().outcome == "kept") == (Numbers(at()).naive <= 0.05)
+    assert len(marks(end.panels[0], Dots)[1].xs)
+
+
+def shapley_order(at, end):
+    scenes = [at(order=each) for each in itertools.permutations(("income", "debt", "late"))]
+    n, late = Numbers(end), [weights(each.panels[1].result)["Late payments"] for each in scenes]
+    assert (min(late), max(late)) == approx((n.least, n.most))
+    assert end.facts["least"].text != end.facts["most"].text
+    assert [Numbers(each).total for each in scenes] == approx([n.total] * 6)
+    assert all(adds_up(each.panels[1].result) for each in scenes)
+
+
+def shapley_average(at, end):
+    assert (at().outcome, end.outcome) == ("partway", "usual")
+    assert Numbers(end).gap < 1e-9 < Numbers(at()).gap
+    assert all(adds_up(at(orders=orders).panels[1].result) for orders in range(1, 7))
+
+
+def shapley_six(at, end):
+    assert Numbers(end).gap < 1e-9
+    assert Numbers(at(orders=50)).gap < 0.02
+    assert Numbers(at(orders=100)).gap < Numbers(at()).gap
+    assert adds_up(end.panels[1].result)
+
+
+def shapley_axioms(at, end):
+    n, result = Numbers(end), end.panels[1].result
+    found = weights(result)
+    assert n.efficiency == approx(result.prediction - result.base)
+    assert n.symmetry == approx(found["Late at bank A"]) == approx(found["Late at bank B"])
+    assert n.dummy == approx(0, abs=1e-9)
+    assert n.additivity == approx(found["Debt"])
+    assert [row[1].tone for row in end.panels[0].rows[::2]] == ["good"] * 4
+
+
+def shapley_background(at, end):
+    n, results = Numbers(end), [s.panels[0].result for s in (at(group="safest"), at(), end)]
+    assert {result.prediction for result in results} == {n.risk}
+    assert results[0].base < results[1].base < results[2].base == n.base
+    assert sum(weights(results[0]).values()) == approx(n.from_safest)
+    assert sum(weights(results[2]).values()) == approx(n.from_riskiest)
+
+
+def shapley_cost(at, end):
+    n = Numbers(end)
+    assert n.coalition_count == 2**30 == approx(1e9, rel=0.1)
+    assert n.tree_gap < 1e-5 < n.sampled_gap < 0.1
+    assert Numbers(at(budget=64)).sampled_gap < 1e-9
+    assert Numbers(at(budget=24)).sampled_gap > 0
+
+
+def reading_odds(at, end):
+    n = Numbers(end)
+    assert (n.from_minus_4, n.from_minus_2, n.from_0) == approx((0.029, 0.150, 0.231), abs=5e-4)
+    assert n.added == approx(expit(logit(n.before) + 1) - n.before)
+
+
+def reading_correlation(at, end):
+    assert (at().outcome, end.outcome) == ("apart", "usual")
+    assert Numbers(at()).portion < 0.05
+    assert 0.25 < Numbers(end).portion < 0.5
+    cloud = marks(end.panels[0], Dots)[0]
+    assert np.corrcoef(cloud.xs, cloud.ys)[0, 1] == approx(0.96, abs=0.01)
+
+
+def reading_rankings(at, end):
+    n = Numbers(end)
+    assert n.gain > n.mean_shap > 0.04
+    assert n.permutation < n.mean_shap / 3
+    assert n.lean_auc == approx(n.full_auc, abs=0.005)
+    rows = loans.example().rows
+    defaulted, risks = (rows["Outcome"] == "default").to_numpy(), loans.risks().to_numpy()
+    assert n.full_auc == approx((risks[defaulted, None] > risks[~defaulted]).mean(), abs=1e-4)
+
+
+def reading_modes(at, end):
+    n, results = Numbers(end), [scene.panels[0].result for scene in (at(), end)]
+    assert [result.mode for result in results] == ["interventional", "path"]
+    assert all(adds_up(r) and r.exact and r.prediction == n.prediction for r in results)
+    assert [weights(result)[n.column.strip("“”")] for result in results] == [n.first, n.second]
+    assert end.facts["first"].text != end.facts["second"].text
+
+
+def reading_cause(at, end):
+    model, world = marks(end.panels[0], Curve)
+    assert 100 * Numbers(end).swing == approx(np.ptp(model.ys))
+    assert Numbers(end).swing > 0.02
+    assert not any(world.ys)
+    # In the world itself: given the other columns, doubling spending leaves the odds alone.
+    table = simulation.applicants(200_000)
+    inputs = table[simulation.INPUTS].astype(float)
+    for name in ("Monthly income", "Total spending"):
+        inputs[name] = np.log2(inputs[name])
+    fitted = LogisticRegression(C=1e6, solver="newton-cholesky").fit(inputs, table["Outcome"])
+    assert abs(fitted.coef_[0, 2]) < 0.08 < 0.5 < abs(fitted.coef_[0, 1])
+
+
+def deploy_own_five(at, end):
+    n = Numbers(end)
+    assert (at().outcome, end.outcome) == ("unfinished", "usual")
+    assert Numbers(at()).yours == 0
+    assert n.yours < n.theirs
+    best = max(
+        (at(ticked=five) for five in itertools.combinations(range(10), 5)),
+        key=lambda scene: Numbers(scene).yours,
+    )
+    assert best.outcome == "matched"
+    assert Numbers(best).yours >= n.theirs - 1e-9
+
+
+def deploy_greedy(at, end):
+    n, gains = Numbers(end), [row[1].value for row in at(picks=10).panels[0].rows]
+    assert all(first >= second - 1e-9 for first, second in itertools.pairwise(gains))
+    assert (gains[0], gains[-1], sum(gains)) == approx((n.first_gain, n.last_gain, 1))
+    assert n.covered == approx(sum(gains[:5]))
+    assert n.covered > n.chance
+
+
+def deploy_reasons(at, end):
+    shifted = 0
+    for customer in range(1, 13):
+        scenes = [at(customer=customer, reference=each) for each in ("all", "near-cutoff")]
+        n, firsts = Numbers(scenes[0]), [scene.panels[1].rows[0][0][4:] for scene in scenes]
+        assert n.risk == Numbers(scenes[1]).risk >= n.cutoff
+        assert [n.against_all, n.against_near] == [f"“{first}”" for first in firsts]
+        assert (scenes[0].outcome == "usual") == (firsts[0] != firsts[1])
+        shifted += firsts[0] != firsts[1]
+    assert Numbers(end).shifted == shifted > 0

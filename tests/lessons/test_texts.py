@@ -1,0 +1,101 @@
+import pytest
+
+from xai_desktop.lessons import LESSONS, steps_of
+from xai_desktop.lessons.texts import (
+    Library,
+    linked_terms,
+    make_own_copies,
+    own_folder,
+    rich,
+    shipped,
+    typeset,
+)
+
+
+def write(text, name="lime", encoding="utf-8"):
+    own_folder().mkdir(exist_ok=True)
+    (own_folder() / f"{name}.toml").write_bytes(text.encode(encoding))
+
+
+def strings(value, key=""):
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from strings(item, name)
+    elif isinstance(value, str):
+        yield key, value
+
+
+@pytest.mark.parametrize("name", [*LESSONS, "glossary", "common"])
+def test_shipped_links_lead_to_terms_and_formulas_can_be_set(name):
+    for key, text in strings(shipped(name)):
+        if key != "formula":
+            assert set(linked_terms(text)) <= set(Library().terms)
+        elif text:
+            assert "<path" in typeset(text)
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_file_has_its_lesson_s_steps_in_order(name):
+    text = Library().lesson(name)
+    assert list(text.steps) == [step.name for step in steps_of(name)]
+    assert all(1 <= step.answer <= len(step.choices) for step in text.steps.values())
+
+
+def test_untouched_copies_change_nothing_and_edited_ones_are_kept():
+    before = [Library().lesson(name) for name in LESSONS]
+    make_own_copies()
+    library = Library()
+    assert [library.lesson(name) for name in LESSONS] == before
+    assert not library.problems
+    write('format = 1\ntitle = "Lupe"')
+    make_own_copies()
+    assert Library().lesson("lime").title == "Lupe"
+
+
+def test_a_partial_translation_as_notepad_saves_it_overrides_just_its_keys():
+    text = 'format = 1\r\n[steps.width]\r\ntitle = "放大镜"\r\ntakeaway.usual = "R² {wide_fit}"\r\n'
+    write(text, encoding="utf-8-sig")
+    write('format = 1\n[labels]\nguess = "Rate"', "common")
+    lesson = Library().lesson("lime")
+    assert (lesson.steps["width"].title, lesson.labels["guess"]) == ("放大镜", "Rate")
+    assert lesson.steps["width"].intro == shipped("lime")["steps"]["width"]["intro"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('format = 1\ntitle = "open', "not valid TOML"),
+        ('title = "x"', "format = 1"),
+        ("format = 2", "format = 1"),
+        ('format = 1\ntitel = "x"', "no key “titel”"),
+        ("format = 1\ntitle = 3", "“title” must be text"),
+        ("format = 1\nsteps.width.choices = [1, 2]", "“steps.width.choices” must be text"),
+        ("format = 1\nsteps.width.answer = 4", "“steps.width.answer”"),
+        ("format = 1\nsteps.width.choices = []", "“steps.width.answer”"),
+        ('format = 1\nsteps.width.takeaway.usual = "{fit.__class__}"', "this step has {narrow}"),
+        ('format = 1\nsteps.width.intro = "[x](kernal)"', "links to “kernal”"),
+        ("format = 1\nsteps.width.formula = '\\frac{1'", "cannot be set"),
+        (f'format = 1\ntitle = "{"x" * 2001}"', "longer than 2,000"),
+    ],
+    ids=lambda value: value[-24:],
+)
+def test_a_broken_file_is_named_with_its_cause_and_the_shipped_text_stands_in(text, cause):
+    write(text)
+    library = Library()
+    assert library.lesson("lime").title == shipped("lime")["title"]
+    (problem,) = library.problems
+    assert cause in problem
+    assert str(own_folder() / "lime.toml") in problem
+
+
+def test_a_file_in_another_encoding_is_refused_by_name():
+    write('format = 1\ntitle = "Größe"', encoding="cp1252")
+    library = Library()
+    library.lesson("lime")
+    assert "UTF-8" in library.problems[0]
+
+
+def test_markup_is_only_bold_links_and_facts():
+    marked = rich("<b>x</b> **y** [z](lime) {a}", {"a": "<i>5 %"}, link="red")
+    link = '<a href="lime" style="color:red">z</a>'
+    assert marked == f"&lt;b&gt;x&lt;/b&gt; <b>y</b> {link} <b>&lt;i&gt;5\u00a0%</b>"

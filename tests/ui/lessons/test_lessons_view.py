@@ -1,0 +1,246 @@
+import pypdfium2
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtPrintSupport import QPrinter
+
+from tests.lessons import claims
+from tests.ui.lessons.classroom import plain
+from xai_desktop.engine.steps import last
+from xai_desktop.lessons import LESSONS, steps_of
+from xai_desktop.lessons.steps import Lab
+from xai_desktop.lessons.texts import own_folder, placeholders
+from xai_desktop.lessons.words import spans
+from xai_desktop.ui.charts.chart import Chart
+from xai_desktop.ui.glossary import Glossary, term_for
+from xai_desktop.ui.panes.card import Card
+
+Key = Qt.Key
+
+
+def assert_fits(room):
+    page = room.page
+    assert (room.window.width(), room.window.height()) == (1280, 720)
+    assert not page.stage.message.text()
+    assert page.guide.verticalScrollBar().maximum() == 0
+    for chart in page.findChildren(Chart):
+        assert not [text for text, _ in chart.canvas.texts if "…" in text]
+    for box in page.stage.boxes:
+        assert box.title.sizeHint().width() <= box.width()
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_every_step_shows_a_true_takeaway_and_fits_a_projector(room, lesson):
+    room.window.resize(1280, 720)
+    room.click(room.view.bar.projector)
+    room.click(room.view.contents.tiles[lesson])
+    words = room.view.library.lesson(lesson)
+    for at, step in enumerate(steps_of(lesson)):
+        page, text = room.page, words.steps[step.name]
+        assert room.place == (lesson, at)
+        assert not page.guide.takeaway.isVisible()
+        assert_fits(room)
+        wrong = text.answer % len(text.choices)
+        room.click(page.guide.answers[wrong])
+        room.press(Key.Key_PageDown)
+        assert page.guide.answers[wrong].tone == "bad"
+        assert page.guide.answers[text.answer - 1].tone == "good"
+        assert page.guide.takeaway.isVisible()
+        assert_fits(room)
+
+        def scene_at(step=step, **values):
+            return last(step.scenes(Lab(1, words.labels), {**step.start, **values}))
+
+        scene, shown = page.scene, plain(page.guide.takeaway).replace("\u00a0", " ")
+        getattr(claims, f"{lesson}_{step.name}")(scene_at, scene)
+        names = placeholders(text.takeaway[scene.outcome])
+        assert names
+        assert all(scene.facts[name].text in shown for name in names)
+        assert all(len(chart.table()) > 1 for chart in page.findChildren(Chart) if chart.result)
+        if at + 1 < len(words.steps):
+            room.press(Key.Key_PageDown)
+
+
+def test_arrow_keys_and_a_clicker_move_between_steps_and_lessons(room):
+    room.open("sure")
+    room.click(room.page.stage.controls["draws"].slider, QPoint(2, 8))
+    room.press(Key.Key_2)
+    moved = room.page.values
+    assert moved["draws"] < 100
+    room.press(Key.Key_Right)
+    assert room.place == ("sure", 1)
+    room.press(Key.Key_PageUp)
+    assert (room.place, room.page.values, room.page.progress.guess) == (("sure", 0), moved, 2)
+    room.open("sure", -1)
+    room.press(Key.Key_Right)
+    assert room.place == ("shapley", 0)
+    room.press(Key.Key_Left)
+    assert room.place == ("sure", 4)
+    room.click(room.view.bar.home)
+    assert room.view.contents.isVisible()
+
+
+def test_play_pause_step_and_reset(room):
+    room.open("sure", 2)
+    page, stage = room.page, room.page.stage
+    room.click(stage.step)
+    assert room.fact("halvings") == 1
+    room.click(stage.play)
+    assert stage.play.text() == "Pause"
+    room.click(stage.play)
+    assert (stage.play.text(), page.timer.isActive()) == ("Play", False)
+    stage.controls["halvings"].slider.setValue(8)
+    room.click(stage.step)
+    assert room.fact("halvings") == 9
+    page.timer.setInterval(1)
+    room.press(Key.Key_Space)
+    room.app.until(lambda: not page.timer.isActive())
+    room.settle()
+    assert room.fact("halvings") == 12
+    room.click(stage.reset)
+    assert room.fact("halvings") == stage.controls["halvings"].slider.value() == 0
+
+
+def test_a_burst_of_moves_ends_on_the_last_and_the_takeaway_follows(room):
+    room.open("sure", 1)
+    room.click(room.page.onward)
+    for position in (1, 2, 4, 3):
+        room.page.stage.controls["epsilon"].slider.setValue(position)
+    room.settle()
+    assert "takes 738 draws" in plain(room.page.guide.takeaway)
+
+
+def test_the_point_follows_the_pointer_and_the_keyboard(room):
+    room.open("lime")
+    plot = room.content()
+    room.click(plot.viewport(), (plot.handle() * plot.magnification).toPoint() - QPoint(100, 0))
+    x, y = room.page.values["point"]
+    assert (x < 5, y) == (True, 5.1)
+    plot.setFocus()
+    room.press(Key.Key_Right)
+    assert room.place == ("lime", 0)
+    assert room.page.scene.panels[0].value[0] > x
+
+
+def test_the_sticker_is_dragged_and_regions_are_painted(room):
+    room.open("sticker", 2)
+    photos = room.content()
+    assert room.fact("now") < 0.1
+    room.click(photos.viewport(), photos.rect().center())
+    assert room.fact("now") > 0.9
+    room.open("sticker", 1)
+    picture, canvas = room.page.scene.panels[0].picture, room.content().painter.canvas
+    rows, columns = (picture[..., 0] != picture[..., 2]).nonzero()
+    place = canvas.scene.view.map(QPointF(columns.mean(), rows.mean())).toPoint()
+    room.click(canvas, place)
+    assert room.fact("now") < 0.5
+    room.click(canvas, place)
+    assert room.fact("now") > 0.9
+
+
+def test_a_click_removes_a_word_and_another_puts_it_back(room):
+    room.open("words")
+    page = room.content()
+    place = page.boxes(spans("not")[0])[0].center().toPoint()
+    room.click(page.viewport(), place)
+    assert room.fact("positive") == room.fact("without_not")
+    room.click(page.viewport(), place)
+    assert room.fact("positive") == room.fact("whole")
+
+
+def test_a_sixth_tick_replaces_the_oldest_and_an_order_is_changed_by_a_click(room):
+    room.open("deploy")
+    sheet = room.content()
+    for row in (9, 1, 2, 3, 4, 5, 2):
+        place = sheet.canvas.spots[row].area.center() * sheet.magnification
+        room.click(sheet.viewport(), place.toPoint())
+    assert room.page.values["ticked"] == (1, 3, 4, 5)
+    room.open("shapley")
+    room.click(room.page.stage.controls["order"].buttons[2])
+    assert room.content(1).result.parts[0].name == "Late payments"
+
+
+def test_a_new_draw_differs_and_typing_the_class_s_number_brings_its_picture_back(room):
+    room.open("reading", 1)
+    first = room.fact("portion")
+    room.click(room.view.bar.new_draw)
+    assert room.fact("portion") != first
+    room.app.type(room.view.bar.seed, "1")
+    room.press(Key.Key_Return)
+    assert room.fact("portion") == first
+    assert not room.page.progress.revealed
+
+
+def test_a_teacher_s_text_is_shown_as_text_and_a_broken_file_is_named(room):
+    room.click(room.view.contents.edit_button)
+    assert str(own_folder()) in room.view.message.text()
+    (own_folder() / "sure.toml").write_text('format = 1\nsteps.bounds.intro = "<b>x</b> {{7*7}}"')
+    (own_folder() / "lime.toml").write_text("format = 1\ntitle = ")
+    room.click(room.view.contents.reload_button)
+    assert "lime.toml" in room.view.message.text()
+    assert "line 2" in room.view.message.text() or "end of document" in room.view.message.text()
+    room.open("sure")
+    assert plain(room.page.guide.intro) == "<b>x</b> {{7*7}}"
+
+
+@pytest.mark.parametrize(
+    "lesson",
+    [name if name == "sure" else pytest.param(name, marks=pytest.mark.slow) for name in LESSONS],
+)
+def test_a_handout_has_a_page_a_step_and_the_answers_last(room, tmp_path, lesson):
+    room.open(lesson)
+    room.view.save_handout(tmp_path / "handout.pdf")
+    room.settle()
+    steps = room.view.library.lesson(lesson).steps.values()
+    pages = list(pypdfium2.PdfDocument(tmp_path / "handout.pdf"))
+    texts = [page.get_textpage().get_text_range() for page in pages]
+    assert len(pages) == len(steps) + 1
+    for step, page, text in zip(steps, pages, texts, strict=False):
+        assert step.title in text
+        pixels = page.render(scale=1).to_numpy()
+        assert (pixels[len(pixels) // 3 :, :, :3].std(axis=2) > 20).sum() > 100  # a chart in colour
+    assert "Answers and takeaways" in texts[-1]
+    assert ("18,445" in texts[-1]) == (lesson == "sure")
+
+
+def test_a_handout_prints_and_a_failed_save_says_why(room, tmp_path):
+    room.open("lime")
+    printer = QPrinter()
+    printer.setOutputFileName(str(tmp_path / "printed.pdf"))
+    room.view.print_handout(printer)
+    room.settle()
+    assert len(pypdfium2.PdfDocument(tmp_path / "printed.pdf")) == 4
+    room.view.save_handout(tmp_path / "absent" / "handout.pdf")
+    room.settle()
+    assert "could not be saved" in room.view.message.text()
+
+
+def test_a_link_opens_the_glossary_which_searches_and_leads_to_the_lesson(room):
+    room.open("sure")
+    room.page.guide.intro.linkActivated.emit("hoeffding")
+    (glossary,) = room.window.findChildren(Glossary)
+    assert glossary.name.text() == "Hoeffding's bound"
+    room.app.until(glossary.formula.isVisible)
+    room.app.type(glossary.search, "kern")
+    assert glossary.key == "kernel"
+    room.click(glossary.lesson_button)
+    assert room.place == ("lime", 0)
+
+
+def test_every_pane_s_question_mark_opens_its_own_term(app):
+    app.open()
+    found = {}
+    for card in app.view.findChildren(Card):
+        if card.isVisible():
+            app.click(card.help)
+            (glossary,) = app.window.findChildren(Glossary)
+            found[type(card).__name__] = glossary.key
+    expected = {"ShapPane": "shap", "LimePane": "lime", "AnchorPane": "anchor", "CasePane": "case"}
+    assert found.items() >= expected.items()
+    assert all(term_for(card.accessibleName()) for card in app.view.findChildren(Card))
+
+
+def test_trying_it_on_one_s_own_model_leads_to_the_explain_tab(room):
+    room.open("sure")
+    room.click(room.page.onward)
+    room.click(room.page.guide.try_button)
+    assert room.window.welcome.isVisible()

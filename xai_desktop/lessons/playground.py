@@ -1,0 +1,52 @@
+"""A lender with two inputs, so that its whole decision surface can be drawn."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.case import Case
+from xai_desktop.explainer import Explainer
+from xai_desktop.lessons.scenes import Axis, Mark, Plot
+from xai_desktop.lessons.steps import Lab
+
+Point = tuple[float, float]  # income and debt
+INCOME, DEBT = 0, 1
+SIDE = 10.0
+DECLINED = "declined"
+_COLUMNS = ["Income", "Debt"]
+
+
+def risk(income: Any, debt: Any) -> Floats:
+    """The chance of being declined. Its border winds, so no one line describes it."""
+    return expit(1.3 * (debt - 1.5 - 0.55 * income - 1.6 * np.sin(0.95 * income)))
+
+
+def case_at(point: Point) -> Case:
+    return _explainer().case(dict(zip(_COLUMNS, point, strict=True)))
+
+
+def surface(lab: Lab, marks: Sequence[Mark], **options: Any) -> Plot:
+    across, up = (Axis(lab.say(key), 0, SIDE) for key in ("income_axis", "debt_axis"))
+    return Plot(lab.say("surface"), across, up, marks, _risks(), **options)
+
+
+@cache
+def _explainer() -> Explainer:
+    def predict(rows: pd.DataFrame) -> Floats:
+        declined = risk(*rows.to_numpy().T)
+        return np.column_stack([1 - declined, declined])
+
+    applicants = np.random.default_rng(0).uniform(0, SIDE, (4000, 2)).round(2)
+    reference = pd.DataFrame(applicants, columns=_COLUMNS)
+    return Explainer(predict, reference, classes=("approved", DECLINED))
+
+
+@cache
+def _risks() -> Floats:
+    places = (np.arange(160) + 0.5) * SIDE / 160
+    return risk(places[None, :], places[::-1, None])

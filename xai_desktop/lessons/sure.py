@@ -1,0 +1,254 @@
+"""How sure are we? Bounds on a share, where to spend draws, and what peeking costs."""
+
+from bisect import bisect_left
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from xai_desktop.engine.anchors.bounds import (
+    hoeffding_draws,
+    hoeffding_half_width,
+    kl,
+    kl_bounds,
+    level_for,
+)
+from xai_desktop.engine.anchors.certificate import Certificate, share_of_delta
+from xai_desktop.engine.anchors.lucb import SEARCH_LEVEL, in_doubt
+from xai_desktop.engine.anchors.outcome import Outcome
+from xai_desktop.engine.anchors.report import Report
+from xai_desktop.engine.anchors.trials import Arm, Trials
+from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.query import Query
+from xai_desktop.engine.rules import AnchorResult, Condition
+from xai_desktop.engine.steps import finish
+from xai_desktop.lessons.anchor import APPLICANT
+from xai_desktop.lessons.playground import DEBT, INCOME, case_at
+from xai_desktop.lessons.scenes import (
+    Area,
+    Axis,
+    Bar,
+    Cell,
+    Curve,
+    Dots,
+    Fact,
+    Mark,
+    Pin,
+    Plot,
+    Race,
+    Scene,
+    Sheet,
+    amount,
+    count,
+    points,
+    share,
+    words,
+)
+from xai_desktop.lessons.steps import Lab, Slider, Step
+
+
+def _whole_percent(value: float) -> str:
+    return share(value, 0).text
+
+
+_DRAWS = Slider("draws", 100, (20, 50, 100, 200, 500, 1000, 5000))
+_SEEN = Slider("seen", 0.5, (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0), _whole_percent)
+_DELTA = Slider("delta", 0.05, (0.01, 0.02, 0.05, 0.1, 0.2), _whole_percent)
+_EPSILON = Slider("epsilon", 0.1, (0.01, 0.02, 0.03, 0.05, 0.1), lambda e: points(e, "").text)
+_HALVINGS = Slider("halvings", 0, tuple(range(13)))
+_TURN = Slider("turn", 0, tuple(range(13)))
+_LOOKS = Slider("looks", 1, (1, 2, 5, 10, 20, 50, 100))
+
+# The peeking experiment: rules that all fall just short of the threshold.
+_TRUTH, _TAU, _RISK = 0.949, 0.95, 0.05
+_SEARCHES, _RULES, _BATCH = 600, 20, 50
+
+
+def bounds(lab: Lab, seen: float, draws: int, delta: float) -> Scene:
+    shares, half = np.linspace(0, 1, 101), hoeffding_half_width(draws, delta)
+    lower, upper = kl_bounds(shares, draws, level_for(delta))
+    low, high = (float(end) for end in kl_bounds(seen, draws, level_for(delta)))
+    marks: list[Mark] = [
+        *(Curve(shares, shares + s, "toward", lab.say("hoeffding")) for s in (-half, half)),
+        *(Curve(shares, end, "accent", lab.say("kl")) for end in (lower, upper)),
+        Curve([seen, seen], [0, 1], "faint", style="dashed"),
+        Pin(seen, seen),
+    ]
+    spans = {"hoeffding": (max(seen - half, 0), min(seen + half, 1)), "kl": (low, high)}
+    rows: list[list[str | Bar]] = [
+        [lab.say(key), Bar(end, f"{share(start).text} – {share(end).text}", tone, start)]
+        for (key, (start, end)), tone in zip(spans.items(), ("toward", "accent"), strict=True)
+    ]
+    facts = {
+        "seen": share(seen, 0),
+        "draws": count(draws),
+        "hoeffding_low": share(spans["hoeffding"][0]),
+        "kl_low": share(low),
+    }
+    axes = Axis(lab.say("seen"), 0, 1, "share"), Axis(lab.say("possible"), 0, 1, "share")
+    panels = [
+        Plot(lab.say("bands"), *axes, marks),
+        Sheet(lab.say("intervals"), (), rows, reach=(0, 1), below=4),
+    ]
+    return Scene(panels, facts)
+
+
+def price(lab: Lab, epsilon: float, delta: float) -> Scene:
+    needed = hoeffding_draws(epsilon, delta)
+    errors = np.geomspace(0.01, 0.1, 40)
+    curve = Curve(100 * errors, [hoeffding_draws(error, delta) for error in errors])
+    facts = {
+        "epsilon": points(epsilon, ""),
+        "delta": share(delta, 0),
+        "needed": count(needed),
+        "finer": count(hoeffding_draws(epsilon / 2, delta)),
+        "surer": count(hoeffding_draws(epsilon, delta / 2)),
+    }
+    axes = Axis(lab.say("epsilon_axis"), 0, 11), Axis(lab.say("needed"), 0, 28_000)
+    plot = Plot(lab.say("cost"), *axes, [curve, Pin(100 * epsilon, needed, f"{needed:,}")])
+    return Scene([plot], facts, ("epsilon", "delta", "needed"))
+
+
+def bisection(lab: Lab, halvings: int) -> Scene:
+    seen, draws, level = 0.8, 100, level_for(_RISK)
+    lows = [float(kl_bounds(seen, draws, level, each)[0]) for each in range(halvings + 1)]
+    guesses = [low + seen / 2 ** (done + 1) for done, low in enumerate(lows[:-1])]
+    surprises = draws * kl(seen, np.array(guesses))
+    low, high = lows[-1], lows[-1] + seen / 2**halvings
+    truths = np.linspace(0.3, 0.99, 140)
+    marks: list[Mark] = [
+        Area((low, high), (0, 40), "accent", lab.say("bracket")),
+        Curve([0, 1], [level, level], "good", lab.say("level"), "dashed"),
+        Curve(truths, draws * kl(seen, truths), "toward", lab.say("surprise")),
+        Dots(guesses, surprises, "text", radii=3.5),
+    ]
+    verdicts = {True: Cell(lab.say("ruled_out"), "bad"), False: Cell(lab.say("plausible"), "good")}
+    rows: list[list[str | Cell]] = [
+        [str(at), f"{guess:.4f}", f"{surprise:.2f}", verdicts[bool(surprise > level)]]
+        for at, (guess, surprise) in enumerate(zip(guesses, surprises, strict=True), 1)
+    ]
+    facts = {"low": amount(low, 4), "high": amount(high, 4), "halvings": count(halvings)}
+    facts["bound"] = amount(float(kl_bounds(seen, draws, level)[0]), 3)
+    axes = Axis(lab.say("truth"), 0.3, 1), Axis(lab.say("surprise"), 0, 40)
+    panels = [
+        Plot(lab.say("curve"), *axes, marks, span=13),
+        Sheet(lab.say("guesses"), ("", "q", "n·KL", ""), rows, [halvings - 1]),
+    ]
+    return Scene(panels, facts, ("low", "high"))
+
+
+@lru_cache(maxsize=4)
+def _raced(seed: int) -> list[AnchorResult]:
+    """Six rules after each turn of KL-LUCB, with the bounds that it goes by."""
+    case = case_at(APPLICANT)
+    trials = Trials(Query(case.neighborhood), Outcome(case.model, case.predict()), 10**6, seed)
+    conditions = [Condition(DEBT, above=cut) for cut in (1, 3, 5, 6)]
+    conditions += [Condition(INCOME, at_most=cut) for cut in (6, 9)]
+    arms = [Arm((condition,), 1.0) for condition in conditions]
+    for arm in arms:
+        arm.coverage = finish(case.neighborhood.coverage(None)).of(arm.rule)
+    report = Report(trials, replace(next(case.anchor()), delta=2 * np.exp(-SEARCH_LEVEL)))
+    report.begin("grow", "", arms)
+    turns, contested = [], arms
+    for _ in _TURN.stops:
+        finish(trials.draw(contested, 16))
+        contested = in_doubt(arms, keep=1, tolerance=0.0, most=1)
+        turns.append(report.snapshot(contested, contested))
+    return turns
+
+
+def lucb(lab: Lab, turn: int) -> Scene:
+    result = _raced(lab.seed)[turn]
+    current = replace(result.rounds[-1], title=f"{lab.say('turn')} {turn}")
+    result, rules = replace(result, rounds=(current,), done=True), current.candidates
+    most = max(rule.draws for rule in _raced(lab.seed)[-1].rounds[-1].candidates)
+    rows: list[list[str | Bar]] = [
+        [r.text, Bar(r.draws, f"{r.draws:,}", "faint" if r.state == "waiting" else "accent")]
+        for r in rules
+    ]
+    facts = {
+        "spent": count(sum(rule.draws for rule in rules)),
+        "even": count(len(rules) * max(rule.draws for rule in rules)),
+        "leader": words(rules[0].text),
+    }
+    panels = [
+        Race(lab.say("race"), result, span=14),
+        Sheet(lab.say("spending"), ("", lab.say("draws")), rows, reach=(0, most)),
+    ]
+    saved = facts["spent"].value < facts["even"].value
+    return Scene(panels, facts, ("leader", "spent", "even"), "usual" if saved else "start")
+
+
+@lru_cache(maxsize=1)
+def _hits_needed() -> tuple[Ints, Ints, Ints]:
+    """The draws after each batch, and the hits that then convince each of the two tests."""
+    draws = _BATCH * np.arange(1, _LOOKS.stops[-1] + 1)
+
+    def fewest(total: int, delta: float | None) -> int:
+        def convinces(hits: int) -> bool:
+            if delta is not None:
+                return Certificate(_TAU, delta, hits, total).granted
+            return hits > _TAU * total and bool(total * kl(hits / total, _TAU) > level_for(_RISK))
+
+        return bisect_left(range(total + 1), True, int(_TAU * total), key=convinces)
+
+    deltas = [_RISK * share_of_delta(attempt) for attempt in range(1, _RULES + 1)]
+    naive = np.array([fewest(total, None) for total in draws.tolist()])
+    return draws, naive, np.array([[fewest(n, delta) for n in draws.tolist()] for delta in deltas])
+
+
+@lru_cache(maxsize=2)
+def _peeked(seed: int) -> tuple[dict[int, tuple[float, float]], Floats]:
+    """Each test's share of searches with a false certificate; and one lucky rule's bound."""
+    draws, naive, careful = _hits_needed()
+    shape = (_SEARCHES, _RULES, len(draws))
+    hits = draws - np.random.default_rng(seed).binomial(_BATCH, 1 - _TRUTH, shape).cumsum(axis=2)
+    rates = {}
+    for looks in _LOOKS.stops:
+        at = _checkpoints(looks)
+        fooled = [(hits[..., at] >= need[..., at]).any(axis=(1, 2)) for need in (naive, careful)]
+        rates[looks] = float(fooled[0].mean()), float(fooled[1].mean())
+    paths = hits.reshape(-1, len(draws))
+    luck = (paths >= naive)[:, 10:].sum(axis=1) * (paths[:, -1] < _TAU * draws[-1])
+    return rates, kl_bounds(paths[luck.argmax()] / draws, draws, level_for(_RISK))[0]
+
+
+def _checkpoints(looks: int) -> slice:
+    every = _LOOKS.stops[-1] // looks
+    return slice(every - 1, None, every)
+
+
+def _estimate(rate: float) -> Fact:
+    low, high = (float(end) for end in kl_bounds(rate, _SEARCHES, level_for(_RISK)))
+    return Fact(rate, f"{share(rate).text} ({100 * low:.0f}–{100 * high:.0f})")
+
+
+def peeking(lab: Lab, looks: int) -> Scene:
+    (rates, lower), draws = _peeked(lab.seed), _hits_needed()[0]
+    when, seen = draws[_checkpoints(looks)].astype(float), lower[_checkpoints(looks)]
+    path: list[Mark] = [
+        Curve([0, draws[-1]], [_TAU, _TAU], "good", lab.say("tau"), "dashed"),
+        Curve(draws.astype(float), lower, "faint", style="thin"),
+        Dots(when[seen <= _TAU], seen[seen <= _TAU], "accent", lab.say("look")),
+        Dots(when[seen > _TAU], seen[seen > _TAU], "bad", lab.say("false"), 4),
+    ]
+    tried = [each for each in _LOOKS.stops if each <= looks]
+    marks: list[Mark] = [Curve([1, 100], [_RISK, _RISK], "good", lab.say("promise"), "dashed")]
+    for test, (key, tone) in enumerate((("naive", "bad"), ("careful", "accent"))):
+        found = [rates[each][test] for each in tried]
+        marks += [Curve(tried, found, tone, lab.say(key)), Dots(tried, found, tone, radii=4)]
+    naive, careful = rates[looks]
+    facts = {"looks": count(looks), "naive": _estimate(naive), "careful": _estimate(careful)}
+    one = Axis(lab.say("draws"), 0, 5200), Axis(lab.say("kl_low"), 0.92, 0.97, "share")
+    many = Axis(lab.say("looks"), 1, 100, "log"), Axis(lab.say("fooled"), 0, 0.55, "share")
+    panels = [Plot(lab.say("lucky"), *one, path), Plot(lab.say("searches"), *many, marks)]
+    return Scene(panels, facts, ("naive", "careful"), "usual" if naive > _RISK else "kept")
+
+
+STEPS = (
+    Step(bounds, (_SEEN, _DRAWS, _DELTA), _SEEN.sweep()[:-1]),
+    Step(price, (_EPSILON, _DELTA), _EPSILON.sweep(backward=True)),
+    Step(bisection, (_HALVINGS,), _HALVINGS.sweep()),
+    Step(lucb, (_TURN,), _TURN.sweep()),
+    Step(peeking, (_LOOKS,), _LOOKS.sweep()),
+)

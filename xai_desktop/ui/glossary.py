@@ -1,0 +1,144 @@
+"""The glossary, which the lessons' links and every pane's "?" open."""
+
+import re
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
+
+from xai_desktop.lessons.texts import Library, shipped, typeset
+from xai_desktop.ui.lessons.prose import Formula, Prose, magnify
+from xai_desktop.ui.runner import Runner
+from xai_desktop.ui.session import problem
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row
+
+_KEY = Qt.ItemDataRole.UserRole
+# The lesson that teaches a term.
+_TAUGHT = {
+    "sticker": ("superpixel", "shortcut", "accuracy"),
+    "lime": ("lime", "kernel", "surrogate", "r2", "seed"),
+    "words": ("mask", "lasso", "ridge", "selection"),
+    "anchor": ("anchor", "precision", "coverage", "counterexample", "beam"),
+    "sure": ("hoeffding", "kl", "lucb", "certificate", "interval"),
+    "shapley": ("shap", "coalition", "background", "axioms", "waterfall"),
+    "reading": ("log-odds", "correlation", "importance", "mode", "causation"),
+    "deploy": ("sp-lime", "reasons", "reference-group"),
+}
+# Words in panes' names that are not the key of their term.
+_PANE_WORDS = {
+    **dict.fromkeys(("groups", "apart"), "clusters"),
+    **dict.fromkeys(("roc", "confusion"), "accuracy"),
+    **dict.fromkeys(("words", "cover"), "sp-lime"),
+    "together": "correlation",
+    "anchors": "anchor",
+    "interactions": "interaction",
+    "trust": "faithfulness",
+}
+
+
+def term_for(*names: str) -> str:
+    """The first term that one of a pane's names speaks of; empty if none does."""
+    terms = shipped("glossary")["terms"]
+    words = (word for name in names for word in re.findall(r"[\w-]+", name.casefold()))
+    return next((key for word in words if (key := _PANE_WORDS.get(word, word)) in terms), "")
+
+
+class Glossary(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.library, self.runner, self.key = Library(), Runner(self), ""
+        self.terms, labels = self.library.terms, self.library.labels
+        self.search = QLineEdit(placeholderText=labels["search"], clearButtonEnabled=True)
+        self.search.setAccessibleName(labels["search"])
+        self.list = QListWidget()
+        self.list.setAccessibleName(labels["glossary"])
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._items: dict[str, QListWidgetItem] = {}
+        for key, term in sorted(self.terms.items(), key=lambda pair: pair[1].name.casefold()):
+            self._items[key] = QListWidgetItem(term.name, self.list)
+            self._items[key].setData(_KEY, key)
+        self.name, self.meaning = Label("", "title", wrap=True), Prose()
+        self.formula, self.message = Formula(), InlineMessage()
+        self.lesson_button = button("", self._open_lesson, kind="quiet", icon_name="graduation-cap")
+        self.lesson_button.setAutoDefault(False)
+        index, entry = QFrame(), QFrame()
+        index.setFixedWidth(240)
+        index.setLayout(column(self.search, self.list, margins=GRID))
+        words = self.name, self.meaning, self.formula, None, row(self.lesson_button, None)
+        entry.setLayout(column(*words, spacing=12, margins=20))
+        for card in (index, entry):
+            card.setProperty("kind", "card")
+        magnify(entry, 1.15)
+        self.setLayout(column(self.message, row(index, entry), margins=GRID))
+        self.setWindowTitle(labels["glossary"])
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(760, 440)
+        self.search.textChanged.connect(self._filter)
+        self.list.currentItemChanged.connect(self._show_item)
+        self.meaning.linkActivated.connect(self.show_term)
+        self.finished.connect(lambda: self.runner.close())
+        self.destroyed.connect(self.runner.reset)
+        if self.library.problems:
+            self.message.show_message("\n".join(self.library.problems), "warning")
+
+    def show_term(self, key: str) -> None:
+        """An unknown key opens the first entry."""
+        self.search.clear()
+        self.list.setCurrentItem(self._items.get(key) or self.list.item(0))
+
+    @property
+    def _lesson(self) -> str:
+        return next((lesson for lesson, keys in _TAUGHT.items() if self.key in keys), "")
+
+    def _show_item(self, item: QListWidgetItem | None) -> None:
+        if item is None:
+            return
+        self.key = item.data(_KEY)
+        term = self.terms[self.key]
+        self.name.setText(term.name)
+        self.meaning.say(term.meaning)
+        self.formula.hide()
+        self.runner.cancel("formula")
+        if term.formula:
+            show = partial(self._show_formula, term.formula)
+            self.runner.call("formula", partial(typeset, term.formula), show, self._fail)
+        self.lesson_button.setVisible(bool(self._lesson))
+        if self._lesson:
+            self.lesson_button.setText(self.library.lesson(self._lesson).title.replace("&", "&&"))
+
+    def _show_formula(self, latex: str, svg: str) -> None:
+        self.formula.show_formula(latex, svg)
+        self.formula.show()
+
+    def _filter(self, text: str) -> None:
+        wanted = text.casefold().strip()
+        named = [key for key in self._items if wanted in self.terms[key].name.casefold()]
+        found = named or [
+            key for key in self._items if wanted in self.terms[key].meaning.casefold()
+        ]
+        for key, item in self._items.items():
+            item.setHidden(key not in found)
+        if found and self.key not in found:
+            self.list.setCurrentItem(self._items[found[0]])
+
+    def _open_lesson(self) -> None:
+        window = self.parent()
+        window.show_view("lessons")  # type: ignore[union-attr]
+        window.view("lessons").open_lesson(self._lesson)  # type: ignore[union-attr]
+        self.close()
+
+    def _fail(self, error: BaseException) -> None:
+        self.message.show_message(problem(error), "error")
+
+
+def open_glossary(beside: QWidget, key: str = "") -> Glossary:
+    """One glossary a window, at the term `key`."""
+    window = beside.window()
+    shown = [each for each in window.findChildren(Glossary) if each.isVisible()]
+    glossary = shown[0] if shown else Glossary(window)
+    glossary.show_term(key)
+    glossary.show()
+    glossary.raise_()
+    glossary.activateWindow()
+    return glossary

@@ -1,0 +1,49 @@
+"""The first page of the Lessons tab: one tile a lesson."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from xai_desktop.lessons import LESSONS
+from xai_desktop.lessons.texts import Library
+from xai_desktop.ui.lessons.prose import magnify
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.welcome import Tile
+from xai_desktop.ui.widgets import Label, button, column, row
+
+_ICONS = (
+    *("sticker", "magnifying-glass", "text-aa", "anchor"),
+    *("target", "users-three", "chart-bar-horizontal", "rocket-launch"),
+)
+
+
+class Contents(QWidget):
+    chosen = Signal(str)
+
+    def __init__(self, library: Library, scale: float) -> None:
+        super().__init__()
+        labels, grid = library.labels, QGridLayout()
+        grid.setSpacing(12)
+        self.tiles: dict[str, Tile] = {}
+        for at, (name, picture) in enumerate(zip(LESSONS, _ICONS, strict=True)):
+            text = library.lesson(name)
+            title = Label(f"{at + 1}  {text.title}", "heading", elide=True)
+            blurb = Label(text.blurb, "small", "muted", wrap=True)
+            tile = Tile(picture, text.title, text.blurb).fill(title, blurb, round(72 * scale))
+            tile.clicked.connect(partial(self.chosen.emit, name))
+            grid.addWidget(tile, at // 2, at % 2)
+            self.tiles[name] = tile
+        self.edit_button = button(labels["edit"], kind="quiet", icon_name="translate")
+        self.reload_button = button(labels["reload"], kind="quiet", icon_name="arrows-clockwise")
+        headings = Label(labels["heading"], "display"), Label(labels["welcome"], tone="muted")
+        for heading in headings:
+            heading.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            heading.setWordWrap(True)
+        middle = QWidget(maximumWidth=round(800 * scale))
+        tools = row(None, self.edit_button, self.reload_button, None)
+        top = column(*headings, spacing=4)
+        middle.setLayout(column(None, top, grid, tools, None, spacing=2 * GRID))
+        self.setLayout(layout := row(None, None))
+        layout.insertWidget(1, middle, 100)
+        magnify(self, scale)

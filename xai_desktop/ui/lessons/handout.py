@@ -1,0 +1,155 @@
+"""A lesson on paper: each step with its pictures and room to write, and the answers last."""
+
+import base64
+import html
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QBuffer, QLocale, QRectF, QSizeF, Qt
+from PySide6.QtGui import QImage, QImageWriter, QPainter
+
+from xai_desktop.lessons import scenes
+from xai_desktop.lessons.scenes import Cell, Panel, Scene
+from xai_desktop.lessons.steps import Lab, Step
+from xai_desktop.lessons.texts import LessonText, StepText, rich, typeset
+from xai_desktop.ui.charts.canvas import Canvas, Run
+from xai_desktop.ui.charts.export import Page
+from xai_desktop.ui.documents.pages import Pages
+from xai_desktop.ui.lessons.editors import painting_of
+from xai_desktop.ui.lessons.panels import figures_of, show_panel, stacks, widget_class
+from xai_desktop.ui.lessons.prose import formula_drawing
+from xai_desktop.ui.theme import LIGHT, translucent
+
+_ROOM = QSizeF(760, 440)  # in which a scene is laid out
+_WIDTH, _DENSITY, _TITLE, _GAP = 636, 3, 26, 24
+_STYLE = f"""
+h1 {{ font-size: 22px; margin-bottom: 0; }}
+h2 {{ font-size: 16px; margin-top: 14px; margin-bottom: 4px; }}
+p {{ margin-top: 4px; margin-bottom: 6px; line-height: 118%; }}
+.stage {{ color: {LIGHT.accent_text}; font-weight: 600; }}
+.aside {{ color: {LIGHT.muted}; }}
+"""
+
+
+class Worked(NamedTuple):
+    text: StepText
+    scene: Scene  # at the end of the step's tour
+    formula: str  # as SVG
+
+
+def work_through(
+    steps: Sequence[Step], lesson: LessonText, seed: int
+) -> Iterator[list[Worked] | None]:
+    """Runs every experiment. It touches no Qt object, so a worker can."""
+    worked = []
+    for step in steps:
+        for scene in step.scenes(Lab(seed, lesson.labels), step.end):  # noqa: B007
+            yield None
+        text = lesson.steps[step.name]
+        worked.append(Worked(text, scene, typeset(text.formula) if text.formula else ""))
+    yield worked
+
+
+def handout(lesson: LessonText, worked: Sequence[Worked], seed: int) -> Pages:
+    words = {key: html.escape(label) for key, label in lesson.labels.items()}
+    parts = [
+        f"<h1>{html.escape(lesson.title)}</h1>",
+        f'<p class="aside">{html.escape(lesson.blurb)} · {words["seed"]} {seed}</p>',
+    ]
+    answers = [f'<h1 style="page-break-before:always">{words["answers"]}</h1>']
+    for number, (text, scene, formula) in enumerate(worked, 1):
+        title = f"{number}. {html.escape(text.title)}"
+        choices = "<br>".join(f"○&nbsp; {html.escape(choice)}" for choice in text.choices)
+        figures = figures_of(scene, lesson.labels)
+        readings = " · ".join(
+            f"{html.escape(f.name)}: <b>{html.escape(f.value)}</b>" for f in figures
+        )
+        parts += [
+            f'<h2 style="page-break-before:{"always" if number > 1 else "auto"}">{title}</h2>',
+            f"<p>{rich(text.intro)}</p>",
+            f'<p align="center">{_formula(formula)}</p>' if formula else "",
+            f'<p><span class="stage">{words["guess"]}</span>&nbsp; {rich(text.question)}</p>',
+            f'<p style="margin-left:16px; line-height:140%">{choices}</p>',
+            f'<p><span class="stage">{words["try"]}</span>&nbsp; {rich(text.move)}</p>',
+            f'<p style="line-height:100%">{_tag(_picture(scene), _WIDTH)}</p>',
+            f'<p class="aside">{readings}</p><p class="stage">{words["notes"]}</p>',
+            f'<p>&nbsp;</p><hr style="background-color:{LIGHT.border_strong}">' * 4,
+        ]
+        facts = {name: fact.text for name, fact in scene.facts.items()}
+        answers += [
+            f"<h2>{title}</h2>",
+            f'<p><span class="stage">{words["guess"]}</span>&nbsp; '
+            f"{html.escape(text.choices[text.answer - 1])}</p>",
+            f"<p>{rich(text.takeaway[scene.outcome or ''], facts)}</p>",
+            f'<p class="aside">{words["try_yours"]}: {rich(text.yours)}</p>',
+        ]
+    american = QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
+    return Pages("".join(parts + answers), "Letter" if american else "A4", style=_STYLE)
+
+
+def _printable(panel: Panel) -> Panel:
+    """An editor's panel as a still."""
+    if isinstance(panel, scenes.Regions):
+        return scenes.Photos(panel.title, [scenes.Photo(painting_of(panel).shown, Cell(""))])
+    if isinstance(panel, scenes.Sentence):
+        return scenes.Sheet(panel.title, (), [[panel.text]])
+    return panel
+
+
+def _picture(scene: Scene) -> QImage:
+    image, columns = _blank(_ROOM), stacks(scene.panels)
+    across = (_ROOM.width() - _GAP * (len(columns) - 1)) / sum(each[0].span for each in columns)
+    left = 0.0
+    for stack in columns:
+        top, down = 0.0, _ROOM.height() / sum(panel.height for panel in stack)
+        for panel in stack:
+            _draw(
+                image,
+                _printable(panel),
+                QRectF(left, top, across * stack[0].span, down * panel.height),
+            )
+            top += down * panel.height
+        left += across * stack[0].span + _GAP
+    return image
+
+
+def _draw(image: QImage, panel: Panel, area: QRectF) -> None:
+    chart, canvas = widget_class(panel)(None, LIGHT), Canvas(LIGHT)
+    show_panel(chart, panel)
+    chart.plot.hide()  # until `draw` places it
+    size, heading = area.size(), Run(panel.title, role="strong")
+    canvas.text(0, _TITLE / 2, heading, room=size.width())
+    chart.draw(canvas, QRectF(0, _TITLE, size.width(), size.height() - _TITLE))
+    with QPainter(image) as painter:
+        painter.scale(_DENSITY, _DENSITY)
+        painter.translate(area.topLeft())
+        canvas.paint(painter)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        Page(chart.scene(), size.toSize(), translucent(LIGHT.surface, 0), "").paint(painter)
+    chart.close()
+    chart.deleteLater()
+
+
+def _formula(svg: str) -> str:
+    drawing = formula_drawing(svg, LIGHT.text)
+    size = drawing.viewBoxF().size()
+    image = _blank(size)
+    with QPainter(image) as painter:
+        drawing.render(painter)
+    return _tag(image, min(0.8 * size.width(), _WIDTH))
+
+
+def _blank(size: QSizeF) -> QImage:
+    image = QImage((size * _DENSITY).toSize(), QImage.Format.Format_ARGB32)
+    image.fill(LIGHT.surface)
+    return image
+
+
+def _tag(image: QImage, width: float) -> str:
+    png = QBuffer()
+    QImageWriter(png, b"png").write(image)
+    data, height = (
+        base64.b64encode(png.data().data()).decode(),
+        width * image.height() / image.width(),
+    )
+    return f'<img src="data:image/png;base64,{data}" width="{width:.0f}" height="{height:.0f}">'

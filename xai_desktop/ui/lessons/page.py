@@ -1,0 +1,191 @@
+"""One step on screen: its controls go to the experiment, and its scenes come back."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QFrame, QWidget
+
+from xai_desktop.lessons.scenes import Scene
+from xai_desktop.lessons.steps import Lab, Step, Values
+from xai_desktop.lessons.texts import LessonText, typeset
+from xai_desktop.ui.lessons.guide import Guide
+from xai_desktop.ui.lessons.prose import magnify
+from xai_desktop.ui.lessons.stage import Stage
+from xai_desktop.ui.runner import Runner
+from xai_desktop.ui.session import problem
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.widgets import button, column, no_mnemonic, row
+
+_JOBS = _SCENE, _FORMULA, _AHEAD = "scene", "formula", "ahead"
+_BEAT_MS = 900
+
+
+@dataclass
+class Progress:
+    """What a student has done in a step. It is kept for as long as the window is open."""
+
+    values: dict[str, Any] = field(default_factory=dict)  # of the controls that were moved
+    guess: int | None = None
+    revealed: bool = False
+    stop: int = 0  # how many of the tour's stops have been made
+
+
+class StepPage(QWidget):
+    turned = Signal(int)  # by how many steps
+
+    def __init__(
+        self,
+        step: Step,
+        lesson: LessonText,
+        progress: Progress,
+        runner: Runner,
+        seed: int,
+        scale: float,
+        projector: bool,
+    ) -> None:
+        super().__init__()
+        self.step, self.progress, self._runner = step, progress, runner
+        self.scene: Scene | None = None
+        self._lab, self._labels = Lab(seed, lesson.labels), lesson.labels
+        self._asked: Values | None = None  # sent to the experiment, and not yet drawn
+        text = lesson.steps[step.name]
+        self.guide = Guide(text, lesson.labels, scale, projector)
+        self.stage = Stage(step, text.move, lesson.labels, scale)
+        self.back = button(lesson.labels["back"], partial(self.turned.emit, -1))
+        self.onward = button("", self.advance, kind="primary")
+        self.timer = QTimer(self, interval=_BEAT_MS)
+        card = QFrame()
+        card.setProperty("kind", "card")
+        card.setFixedWidth(round(54 + 245 * scale))
+        card.setLayout(column(self.guide, row(self.back, None, self.onward), margins=14))
+        self.setLayout(layout := row(card, spacing=GRID))
+        layout.addWidget(self.stage, 1)
+        magnify(self, scale)
+
+        self.guide.guessed.connect(self.guess)
+        self.stage.moved.connect(self.move_control)
+        self.stage.play.clicked.connect(self.toggle_play)
+        self.stage.step.clicked.connect(self.step_once)
+        self.stage.reset.clicked.connect(self.reset)
+        self.timer.timeout.connect(self._beat)
+        self._show_stage()
+        self.run()
+        if text.formula:
+            show = partial(self.guide.formula.show_formula, text.formula)
+            runner.call(_FORMULA, partial(typeset, text.formula), show, self._fail, priority=-1)
+        self._prepare()
+
+    @property
+    def values(self) -> Values:
+        return {**self.step.start, **self.progress.values}
+
+    def guess(self, number: int) -> None:
+        if not self.progress.revealed and number <= len(self.guide.answers):
+            self.progress.guess = number
+            self._show_stage()
+
+    def advance(self) -> None:
+        """Reveals the takeaway, at the tour's end if nothing was moved; the next time, turns."""
+        if self.progress.revealed:
+            self.turned.emit(1)
+            return
+        self.progress.revealed = True
+        self._show_stage()
+        if not self.progress.values:
+            self.progress.stop = len(self.step.tour)
+            self._set(self.step.end)
+
+    def move_control(self, name: str, value: Any) -> None:
+        self.pause()
+        self._set({name: value})
+
+    def toggle_play(self) -> None:
+        if self.timer.isActive():
+            self.pause()
+            return
+        self.timer.start()
+        self.stage.show_playing(True)
+        self._tour_on()
+
+    def pause(self) -> None:
+        if self.timer.isActive():
+            self.timer.stop()
+            self.stage.show_playing(False)
+
+    def step_once(self) -> None:
+        self.pause()
+        self._tour_on()
+
+    def reset(self) -> None:
+        self.pause()
+        self.progress.values, self.progress.stop = {}, 0
+        self.progress.guess, self.progress.revealed = None, False
+        self._show_stage()
+        self.run()
+
+    def set_seed(self, seed: int) -> None:
+        self._lab, self._asked = Lab(seed, self._labels), None
+        self.run()
+        self._prepare()
+
+    def stop(self) -> None:
+        self.pause()
+        self._runner.cancel(*_JOBS)
+        self._asked = None
+
+    def run(self) -> None:
+        self.stage.show_values(self.values)
+        # A job is replaced only once it has shown something, or a steady drag would show nothing.
+        if self._asked is None:
+            self._asked = self.values
+            scenes = partial(self.step.scenes, self._lab, self._asked)
+            self._runner.stream(_SCENE, scenes, self._show_scene, self._fail)
+
+    def _prepare(self) -> None:
+        if self.step.prepared:
+            stops = [self.step.scenes(self._lab, {**self.step.start, **s}) for s in self.step.tour]
+            self._runner.stream(_AHEAD, partial(chain, *stops), lambda _: None, self._fail, 1)
+
+    def _set(self, values: Values) -> None:
+        before = self.values
+        self.progress.values |= values
+        if self.values != before:
+            self.run()
+
+    def _tour_on(self) -> None:
+        tour, values = self.step.tour, self.values
+        here = [at for at, stop in enumerate(tour, 1) if stop.items() <= values.items()]
+        at = here[0] if here else 0 if values == self.step.start else self.progress.stop
+        self.progress.stop = at + 1 if at < len(tour) else 0
+        self._set(
+            tour[at] if at < len(tour) else {name: self.step.start[name] for name in tour[-1]}
+        )
+        if self.progress.stop == len(tour):
+            self.pause()
+
+    def _beat(self) -> None:
+        if not self._runner.running(_SCENE):
+            self._tour_on()
+
+    def _show_stage(self) -> None:
+        self.guide.show_stage(self.progress.guess, self.progress.revealed)
+        self.onward.setText(
+            no_mnemonic(self._labels["next" if self.progress.revealed else "reveal"])
+        )
+
+    def _show_scene(self, scene: Scene) -> None:
+        asked, self._asked = self._asked, None
+        if asked is not None and asked != self.values:
+            self.run()
+        if scene is not self.scene:
+            self.scene = scene
+            self.stage.show_scene(scene)
+            self.guide.show_scene(scene)
+
+    def _fail(self, error: BaseException) -> None:
+        self._asked = None
+        self.pause()
+        self.stage.show_error(problem(error))

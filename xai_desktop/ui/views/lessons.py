@@ -1,0 +1,290 @@
+"""The Lessons tab: a page of contents, and one step of one lesson at a time."""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtGui import QDesktopServices, QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from xai_desktop.engine.steps import last
+from xai_desktop.errors import XaiError
+from xai_desktop.lessons import CLASS_SEED, LESSONS, steps_of
+from xai_desktop.lessons.steps import Step
+from xai_desktop.lessons.texts import Library, make_own_copies
+from xai_desktop.ui.documents.pages import Pages, paint_steps, pdf_steps
+from xai_desktop.ui.glossary import open_glossary
+from xai_desktop.ui.lessons.bar import MOST_SEEDS, LessonBar
+from xai_desktop.ui.lessons.contents import Contents
+from xai_desktop.ui.lessons.handout import Worked, handout, work_through
+from xai_desktop.ui.lessons.page import Progress, StepPage
+from xai_desktop.ui.runner import Runner
+from xai_desktop.ui.session import problem
+from xai_desktop.ui.status import Status
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.views import View
+from xai_desktop.ui.widgets import InlineMessage, column
+
+if TYPE_CHECKING:
+    from xai_desktop.ui.window import Window
+
+# The size of type and lines in a window of the size beside it. They grow with a larger one.
+_DESK, _PROJECTOR = (1.2, 1366, 768), (1.4, 1280, 720)
+_SETTLE_MS = 200
+Key = Qt.Key
+
+
+class LessonsView(View):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window = window
+        self.runner = Runner(self)
+        self.library = Library()
+        self.seed = CLASS_SEED
+        self.projector = self.preferences.text("lessons") == "projector"
+        self.lesson, self.at = "", 0  # no lesson: the contents
+        self.page: StepPage | None = None
+        self.contents: Contents | None = None
+        self.message = InlineMessage(closable=True)
+        self._steps: dict[str, tuple[Step, ...]] = {}
+        self._progress: dict[tuple[str, int], Progress] = defaultdict(Progress)
+        self._layout = column(self.message, spacing=6, margins=(GRID, 2, GRID, 0))
+        self.setLayout(self._layout)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.runner.busy_changed.connect(self.status_changed)
+        # A clicker's keys must work whichever slider or list has the focus.
+        QShortcut(QKeySequence(Key.Key_PageDown), self, self._advance)
+        QShortcut(QKeySequence(Key.Key_PageUp), self, partial(self.turn, -1))
+        self._resized = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._resized.timeout.connect(self._refit)
+        self.bar = self._new_bar()
+        self._show()
+
+    def open_lesson(self, name: str, at: int = 0) -> None:
+        """`at` may count from the end, as an index does."""
+        if name in self._steps:
+            self.runner.cancel("lesson")
+            self.lesson, self.at = name, at % len(self._steps[name])
+            self._show()
+            return
+
+        def loaded(steps: tuple[Step, ...]) -> None:
+            self._steps[name] = steps
+            self.open_lesson(name, at)
+
+        self.runner.call("lesson", partial(steps_of, name), loaded, self._fail, priority=-2)
+
+    def show_contents(self) -> None:
+        self.lesson = ""
+        self._show()
+
+    def turn(self, by: int) -> None:
+        """To the next or the last step, on into the neighbouring lesson or the contents."""
+        if self.lesson and 0 <= self.at + by < len(self._steps[self.lesson]):
+            self.open_lesson(self.lesson, self.at + by)
+            return
+        beside = (LESSONS.index(self.lesson) if self.lesson else -1) + by
+        if 0 <= beside < len(LESSONS):
+            self.open_lesson(LESSONS[beside], min(by, 0))
+        elif self.lesson:
+            self.show_contents()
+
+    def set_seed(self, seed: int) -> None:
+        self.seed = seed
+        self.setFocus()
+        if self.page:
+            self.page.set_seed(seed)
+
+    def set_projector(self, on: bool) -> None:
+        self.projector = on
+        self.preferences.update(lessons="projector" if on else "desk")
+        self._show()
+
+    def save_handout(self, path: Path) -> None:
+        def write(pages: Pages) -> None:
+            last(pdf_steps([pages], path, self.library.lesson(lesson).title))
+            self.message.show_message(f"{self.library.labels['saved']} {path}")
+
+        lesson = self.lesson
+        self._with_handout(write)
+
+    def print_handout(self, printer: QPrinter) -> None:
+        self._with_handout(lambda pages: last(paint_steps([pages], printer)))
+
+    def reload(self) -> None:
+        self.library = Library()
+        self.message.clear()
+        _discard(self.bar)
+        self.bar = self._new_bar()
+        self._show()
+
+    def status(self) -> Status:
+        if self.runner.busy:
+            return Status(self.library.labels["working"], busy=True)
+        return Status(self.library.labels["keys"] if self.page else "", can_start=self._stopped)
+
+    def start(self) -> None:
+        self._show()
+
+    def stop(self) -> None:
+        self.runner.cancel("lesson", "handout")
+        if self.page:
+            self.page.stop()
+            self._stopped = True
+        self.status_changed.emit()
+
+    def shut_down(self) -> None:
+        self.stop()
+        self.runner.close()
+
+    def showEvent(self, event: Any) -> None:
+        self.setFocus()
+
+    def hideEvent(self, event: Any) -> None:
+        if self.page:
+            self.page.pause()
+
+    def resizeEvent(self, event: Any) -> None:
+        self._resized.start()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, page = event.key(), self.page
+        if key in (Key.Key_Left, Key.Key_Right):
+            self.turn(1 if key == Key.Key_Right else -1)
+        elif key in (Key.Key_Down, Key.Key_Return, Key.Key_Enter) and self.hasFocus():
+            self._advance()
+        elif page and key == Key.Key_Space:
+            page.toggle_play()
+        elif page and key == Key.Key_Period:
+            page.step_once()
+        elif page and Key.Key_1 <= key <= Key.Key_9:
+            page.guess(key - Key.Key_0)
+        else:
+            super().keyPressEvent(event)
+
+    def _new_bar(self) -> LessonBar:
+        bar = LessonBar(self.library.labels, self.seed, self.projector)
+        bar.home.clicked.connect(self.show_contents)
+        bar.step_chosen.connect(self._go_to)
+        bar.seed.valueChanged.connect(self.set_seed)
+        bar.new_draw.clicked.connect(self._new_draw)
+        bar.projector.toggled.connect(self.set_projector)
+        bar.glossary.clicked.connect(self._open_glossary)
+        bar.save_handout.triggered.connect(self._ask_and_save)
+        bar.print_handout.triggered.connect(self._ask_and_print)
+        self._layout.insertWidget(0, bar)
+        return bar
+
+    def _fitting_scale(self) -> float:
+        scale, width, height = _PROJECTOR if self.projector else _DESK
+        growth = min(self._window.width() / width, self._window.height() / height)
+        return round(
+            scale * (max(growth, 0.85) if self.projector else min(max(growth, 0.85), 1.2)), 1
+        )
+
+    def _refit(self) -> None:
+        if self._fitting_scale() != self._scale:
+            self._show()
+
+    def _show(self) -> None:
+        if self.page:
+            self.page.stop()
+        self.setFocus()
+        _discard(self.page or self.contents)
+        self.page, self.contents, self._stopped = None, None, False
+        scale = self._scale = self._fitting_scale()
+        self._layout.addWidget(
+            self._new_page(scale) if self.lesson else self._new_contents(scale), 1
+        )
+        if self.library.problems:
+            again = [(self.library.labels["reload"], self.reload)]
+            self.message.show_message("\n".join(self.library.problems), "warning", again)
+            self.library.problems.clear()
+        self.status_changed.emit()
+
+    def _new_page(self, scale: float) -> StepPage:
+        text, step = self.library.lesson(self.lesson), self._steps[self.lesson][self.at]
+        progress = self._progress[self.lesson, self.at]
+        page = self.page = StepPage(
+            step, text, progress, self.runner, self.seed, scale, self.projector
+        )
+        page.turned.connect(self.turn)
+        page.guide.term_chosen.connect(self._open_term)
+        page.stage.instruction.linkActivated.connect(self._open_term)
+        page.guide.own_model_wanted.connect(partial(self._window.show_view, step.view))
+        self.bar.show_place(text.title, list(text.steps), self.at)
+        return page
+
+    def _new_contents(self, scale: float) -> Contents:
+        contents = self.contents = Contents(self.library, scale)
+        contents.chosen.connect(self.open_lesson)
+        contents.edit_button.clicked.connect(self._edit_texts)
+        contents.reload_button.clicked.connect(self.reload)
+        self.bar.show_place()
+        return contents
+
+    def _advance(self) -> None:
+        self.page.advance() if self.page else self.turn(1)
+
+    def _go_to(self, at: int) -> None:
+        self.open_lesson(self.lesson, at)
+
+    def _new_draw(self) -> None:
+        self.bar.seed.setValue((self.seed + secrets.randbelow(MOST_SEEDS - 1)) % MOST_SEEDS + 1)
+
+    def _open_glossary(self) -> None:
+        self._open_term("")
+
+    def _open_term(self, key: str) -> None:
+        open_glossary(self, key)
+
+    def _ask_and_save(self) -> None:
+        title = self.library.labels["handout"]
+        dialog = QFileDialog(self, title, f"{self.lesson}.pdf", "PDF (*.pdf)", defaultSuffix="pdf")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        if dialog.exec():
+            self.save_handout(Path(dialog.selectedFiles()[0]))
+        dialog.deleteLater()
+
+    def _ask_and_print(self) -> None:
+        printer = QPrinter()
+        if QPrintDialog(printer, self).exec():
+            self.print_handout(printer)
+
+    def _with_handout(self, use: Callable[[Pages], object]) -> None:
+        text, steps, seed = self.library.lesson(self.lesson), self._steps[self.lesson], self.seed
+
+        def arrived(worked: list[Worked] | None) -> None:
+            try:
+                if worked:
+                    use(handout(text, worked, seed))
+            except XaiError as error:
+                self._fail(error)
+
+        self.runner.stream("handout", partial(work_through, steps, text, seed), arrived, self._fail)
+
+    def _edit_texts(self) -> None:
+        try:
+            folder = make_own_copies()
+        except XaiError as error:
+            self._fail(error)
+            return
+        labels = self.library.labels
+        show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(folder))
+        actions: list[tuple[str, Callable[[], object]]]
+        actions = [(labels["open_folder"], show), (labels["reload"], self.reload)]
+        self.message.show_message(f"{labels['copied']}\n{folder}", "info", actions)
+
+    def _fail(self, error: BaseException) -> None:
+        self.message.show_message(problem(error), "error")
+
+
+def _discard(widget: QWidget | None) -> None:
+    if widget:
+        widget.hide()
+        widget.deleteLater()
