@@ -1,0 +1,147 @@
+"""The .xai file. docs/saved-work.md describes the format; reading it runs and fetches nothing."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
+
+from xai_desktop import __version__
+from xai_desktop.engine.results import Notice, Prediction, Result
+from xai_desktop.engine.rules import Rule
+from xai_desktop.files.saved.container import (
+    BAD_CONTENT,
+    as_json,
+    damaged,
+    read_members,
+    write_members,
+)
+from xai_desktop.files.saved.locations import Location
+from xai_desktop.files.saved.reference import Reference
+from xai_desktop.files.saved.results import (
+    JSON,
+    NOTICES,
+    NUMBER,
+    PREDICTION,
+    RULE,
+    TEXT,
+    VALUE,
+    WHOLE,
+    many,
+    named,
+    optional,
+    read_results,
+    record,
+    write_results,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Origin:
+    """Which model it is: an example, a file or, with neither, a stand-in trained on `data`."""
+
+    example: str | None = None
+    model: Location | None = None
+    data: Location | None = None
+    outcome: str | None = None
+    python: str | None = None  # a reminder only; it is never run unasked
+    opening: Mapping[str, Any] = field(default_factory=dict)  # how the files are read
+
+
+@dataclass(frozen=True, kw_only=True)
+class SavedCase:
+    kind: str
+    title: str
+    model_name: str
+    facts: tuple[tuple[str, ...], ...] = ()
+    notices: tuple[Notice, ...] = ()
+    outcome: str | None = None
+    row: int = 0
+    edits: Mapping[str, Any] = field(default_factory=dict)
+    groups: tuple[tuple[str, ...], ...] = ()
+    held: Rule | None = None
+    input: Mapping[str, Any]
+    target: Any = None
+    options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    prediction: Prediction | None = None
+    fingerprint: tuple[tuple[float, ...], ...] = ()  # the model's scores for some fixed inputs
+    reference_sha256: str | None = None
+    results: Mapping[str, Result] = field(default_factory=dict)
+    reference: Reference | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SavedWork:
+    origin: Origin
+    case: SavedCase | None = None
+    decision: Mapping[str, Any] | None = None
+    saved_at: datetime = field(default_factory=lambda: datetime.now().astimezone())
+    written_by: str = __version__
+
+
+_LOCATION = optional(record(Location, path=TEXT, relative=optional(TEXT), sha256=optional(TEXT)))
+_ORIGIN = record(
+    Origin,
+    example=optional(TEXT),
+    model=_LOCATION,
+    data=_LOCATION,
+    outcome=optional(TEXT),
+    python=optional(TEXT),
+    opening=named(JSON),
+)
+_CASE = record(
+    SavedCase,
+    kind=TEXT,
+    title=TEXT,
+    model_name=TEXT,
+    facts=many(many(TEXT)),
+    notices=NOTICES,
+    outcome=optional(TEXT),
+    row=WHOLE,
+    edits=named(JSON),
+    groups=many(many(TEXT)),
+    held=optional(RULE),
+    input=named(JSON),
+    target=VALUE,
+    options=named(named(VALUE)),
+    prediction=optional(PREDICTION),
+    fingerprint=many(many(NUMBER)),
+    reference_sha256=optional(TEXT),
+)
+
+
+def write_work(path: str | os.PathLike[str], work: SavedWork) -> None:
+    origin, case = work.origin, work.case
+    model, data = (place and place.seen_from(path) for place in (origin.model, origin.data))
+    about = _ORIGIN.write(replace(origin, model=model, data=data))
+    parts = {"origin.json": about | {"saved_at": work.saved_at.isoformat(timespec="seconds")}}
+    if case:
+        parts |= {"case.json": _CASE.write(case), "results.json": write_results(case.results)}
+    if work.decision is not None:
+        parts["decision.json"] = work.decision
+    members = {name: as_json(part) for name, part in parts.items()}
+    write_members(path, {**members, **(case.reference.members if case and case.reference else {})})
+
+
+def read_work(path: str | os.PathLike[str]) -> SavedWork:
+    members, written_by = read_members(path)
+    try:
+        about, decision = json.loads(members["origin.json"]), members.get("decision.json")
+        return SavedWork(
+            origin=_ORIGIN.read(about),
+            case=_case(members) if "case.json" in members or decision is None else None,
+            decision=None if decision is None else named(JSON).read(json.loads(decision)),
+            saved_at=datetime.fromisoformat(about["saved_at"]),
+            written_by=written_by,
+        )
+    except BAD_CONTENT as error:
+        raise damaged(path, f"something in it is missing or wrong ({error})") from error
+
+
+def _case(members: Mapping[str, bytes]) -> SavedCase:
+    case = _CASE.read(json.loads(members["case.json"]))
+    if case.kind not in ("table", "text", "image") or case.row < 0:
+        raise ValueError(f"row {case.row} of {case.kind} input")
+    results = read_results(json.loads(members["results.json"]))
+    return replace(case, results=results, reference=Reference.among(members))

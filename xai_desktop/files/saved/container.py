@@ -1,0 +1,117 @@
+"""The zip around saved work: its version, checksums and limits."""
+
+import hashlib
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from xai_desktop import __version__
+from xai_desktop.errors import XaiError
+from xai_desktop.files.atomic import replacing
+
+FORMAT, VERSION = "xai-desktop saved work", 1
+MANIFEST = "manifest.json"
+MOST_BYTES = 1_000_000_000  # of the file, and of its members together once unpacked
+MOST_JSON_BYTES = 200_000_000
+_MOST_MANIFEST_BYTES = 1_000_000
+_QUICK_FROM = 1_000_000  # larger members are compressed for speed, not for size
+_BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+BAD_CONTENT = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
+
+
+def as_json(value: Any) -> bytes:
+    return json.dumps(value, allow_nan=False, separators=(",", ":")).encode()
+
+
+def damaged(path: str | os.PathLike[str], why: str) -> XaiError:
+    return XaiError(
+        f"“{Path(path).name}” is damaged or was altered: {why}. Use another copy of the file."
+    )
+
+
+def write_members(path: str | os.PathLike[str], members: Mapping[str, bytes]) -> None:
+    _check_sizes(path, {name: len(content) for name, content in members.items()})
+    manifest = {
+        "format": FORMAT,
+        "version": VERSION,
+        "written_by": __version__,
+        "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in members.items()},
+    }
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in {MANIFEST: as_json(manifest), **members}.items():
+            archive.writestr(name, content, compresslevel=1 if len(content) > _QUICK_FROM else 9)
+
+
+def read_members(path: str | os.PathLike[str]) -> tuple[dict[str, bytes], str]:
+    """The checked members, and the version of the app that wrote them."""
+    try:
+        file = Path(path).open("rb")  # noqa: SIM115
+    except OSError as error:
+        raise XaiError(
+            f"“{path}” cannot be read: {error.strerror}. Check its name and place."
+        ) from error
+    with file:
+        if not b"PK".startswith(file.read(2)):
+            raise _foreign(path)
+        _check_sizes(path, {"": os.fstat(file.fileno()).st_size})
+        try:
+            with zipfile.ZipFile(file) as archive:
+                return _checked(path, archive)
+        except (*_BAD_ZIP, *BAD_CONTENT) as error:
+            raise damaged(path, "it is cut short, or part of it cannot be unpacked") from error
+
+
+def _checked(
+    path: str | os.PathLike[str], archive: zipfile.ZipFile
+) -> tuple[dict[str, bytes], str]:
+    names = archive.namelist()
+    if MANIFEST not in names:
+        raise _foreign(path)
+    manifest = json.loads(_unpacked(archive, MANIFEST, _MOST_MANIFEST_BYTES))
+    if manifest["format"] != FORMAT:
+        raise _foreign(path)
+    # Before all else, since a later version may lay the rest out in any other way.
+    version, writer = manifest["version"], str(manifest.get("written_by", ""))
+    if version > VERSION:
+        raise XaiError(
+            f"“{Path(path).name}” is in format version {version}, written by XAI Desktop {writer}. "
+            f"This is XAI Desktop {__version__}, which reads up to version {VERSION}. Update it."
+        )
+    digests = manifest["sha256"]
+    if version < 1 or sorted(names) != sorted([MANIFEST, *digests]):
+        raise damaged(path, "it does not hold what its manifest lists")
+    sizes = {name: archive.getinfo(name).file_size for name in digests}
+    _check_sizes(path, sizes)
+    members = {name: _unpacked(archive, name, size) for name, size in sizes.items()}
+    for name, content in members.items():
+        if hashlib.sha256(content).hexdigest() != digests[name]:
+            raise damaged(path, f"its part “{name}” no longer matches its checksum")
+    return members, writer
+
+
+def _unpacked(archive: zipfile.ZipFile, name: str, most: int) -> bytes:
+    # Only these two are unpacked bit by bit, whatever size the file claims.
+    if archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile(name)
+    with archive.open(name) as member:
+        return member.read(most)
+
+
+def _check_sizes(path: str | os.PathLike[str], sizes: Mapping[str, int]) -> None:
+    text = sum(size for name, size in sizes.items() if name.endswith(".json"))
+    if sum(sizes.values()) > MOST_BYTES or text > MOST_JSON_BYTES:
+        raise XaiError(
+            f"“{Path(path).name}” is past the limit for saved work: {MOST_BYTES / 1e9:g} GB, of "
+            f"which {MOST_JSON_BYTES / 1e6:g} MB of text. Work with a smaller part of the data."
+        )
+
+
+def _foreign(path: str | os.PathLike[str]) -> XaiError:
+    return XaiError(
+        f"“{Path(path).name}” is not work saved by XAI Desktop, or is damaged. "
+        "Open a .xai file that the app has saved."
+    )

@@ -1,0 +1,56 @@
+"""Where a model or its data was, what it held, and where it is now."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from xai_desktop.errors import XaiError
+from xai_desktop.files.models import file_hash
+from xai_desktop.files.models.formats import hub_name
+
+
+@dataclass(frozen=True)
+class Location:
+    path: str  # absolute, or hf:owner/name
+    relative: str | None = None  # from the saved file's folder, with forward slashes
+    sha256: str | None = None
+
+    @classmethod
+    def of(cls, path: str) -> "Location":
+        """Work is worth saving even if the file has gone since it was opened."""
+        whole = path if hub_name(path) else os.path.abspath(path)
+        return cls(whole, sha256=content_hash(whole))
+
+    @property
+    def name(self) -> str:
+        return hub_name(self.path) or self.path.replace("\\", "/").rpartition("/")[2]
+
+    def seen_from(self, saved: str | os.PathLike[str]) -> "Location":
+        """With its place relative to a saved file, if it is on this computer."""
+        with suppress(ValueError):  # on another drive
+            if os.path.exists(self.path):
+                relative = os.path.relpath(self.path, Path(saved).absolute().parent)
+                return replace(self, relative=Path(relative).as_posix())
+        return self
+
+    def find(self, saved: str | os.PathLike[str]) -> "Location | None":
+        """The unchanged file if there is one; else a changed one; else None. Nothing is fetched."""
+        if hub_name(self.path):
+            found = Location.of(self.path)
+            return found if found.sha256 else None
+        folder, changed = Path(saved).absolute().parent, None
+        places = (folder / (self.relative or self.path), folder / self.path, folder / self.name)
+        for place in dict.fromkeys(map(os.path.normpath, places)):
+            if os.path.isfile(place) or os.path.isdir(place):
+                found = Location.of(place)
+                if found.sha256 == self.sha256:
+                    return found
+                changed = changed or found
+        return changed
+
+
+def content_hash(path: str) -> str | None:
+    with suppress(XaiError):
+        return file_hash(path)
+    return None
