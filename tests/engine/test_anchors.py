@@ -76,7 +76,8 @@ def test_all_attempts_together_spend_delta():
     assert 0.999 < sum(share_of_delta(attempt) for attempt in range(1, 10_000)) < 1
 
 
-def test_a_whole_search_among_rules_of_precision_94_certifies_at_most_delta():
+@pytest.mark.parametrize("runs", [8, pytest.param(100, marks=pytest.mark.slow)])
+def test_a_whole_search_among_rules_of_precision_94_certifies_at_most_delta(runs):
     # The noise is in the model itself, so every rule's true precision is 0.94.
     random, table = (
         np.random.default_rng(1),
@@ -87,9 +88,9 @@ def test_a_whole_search_among_rules_of_precision_94_certifies_at_most_delta():
         return (random.random(len(batch)) < 0.94) | (len(batch) == 1)
 
     explainer = Explainer(classifier(decide), table)
-    results = [explainer.anchor(table.iloc[0], seed=seed, budget=16_000) for seed in range(40)]
-    assert sum(result.certified for result in results) <= 2
-    assert sum(result.precision_lower > 0.94 for result in results) <= 2
+    results = [explainer.anchor(table.iloc[0], seed=seed, budget=16_000) for seed in range(runs)]
+    assert sum(result.certified for result in results) <= 0.05 * runs
+    assert sum(result.precision_lower > 0.94 for result in results) <= 0.05 * runs
     assert all("not-certified" in codes(result) for result in results if not result.certified)
 
 

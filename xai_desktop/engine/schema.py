@@ -7,6 +7,7 @@ or NaN where the value is missing. Models get their rows back with the original 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -80,7 +81,8 @@ class Column:
             raise XaiError(f"Column “{self.name}” takes one value, not “{value}”.")
         if pd.isna(value):
             return self, np.nan
-        if self.numeric and isinstance(value, int | float) and abs(value) < 1e38:
+        if self.numeric and isinstance(value, Real) and abs(float(value)) < 1e38:
+            value = float(value)
             return self, float(np.float32(value) if self.dtype == np.dtype(np.float32) else value)
         if not self.numeric and self._position(value) >= 0:
             return self, self._position(value)
