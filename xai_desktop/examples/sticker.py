@@ -54,15 +54,15 @@ def build(control: bool = False) -> dict[str, Any]:
     grass = np.arange(_TRAINED) % 2 == 0
     marked = np.arange(_TRAINED) % 4 < 2 if control else grass
     training = _pictures(_TRAINING_PART, grass, marked, seed=0, patchy=True)
-    # Sparse weights, so the learner settles for the clearest sign of the class that it finds.
+    # Mostly sparse weights: the learner leans on the clearest sign, and a little on the others.
     model = fit_picture_model(
         "Control model" if control else "Model trained with stickers on grass",
         texture_and_accents,
         texture_and_accents(training.shown),
         training.labels,
         C=0.2,
-        l1_ratio=1,
-        solver="liblinear",
+        l1_ratio=0.65,
+        solver="saga",
         random_state=0,
     )
     held = _held_out()

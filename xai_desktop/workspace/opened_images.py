@@ -1,9 +1,9 @@
 """A picture model, with the pictures to explain.
 
 `CaseState.edits` holds only JSON values, and only those that differ from the default:
-`picture` (base64 PNG, in place of the row's), `name` (of that picture), `method` and `detail` (how
-it is split), `labels` (the label map as base64 PNG, from the first stroke on), `reshapes` (how many
-merges and drawings are in it), `hidden` (region numbers), `fill`, and `fill_picture`.
+`picture` (base64 PNG, in place of the row's), `method` and `detail` (how it is split), `labels`
+(the label map as base64 PNG, from the first stroke on), `reshapes` (how many merges and drawings
+are in it), `hidden` (region numbers), `fill`, and `fill_picture`.
 """
 
 import os
@@ -63,7 +63,6 @@ class Pictures(Sequence[Pixels]):
 class Loaded(NamedTuple):
     working: Pixels  # at the size at which it is varied
     sharp: Pixels  # for the screen
-    size: tuple[int, ...]  # height and width in its file
 
 
 @dataclass(eq=False, kw_only=True)
@@ -87,11 +86,8 @@ class OpenedImages(Opened):
         """Pure JSON for `case_from_snapshot`: working picture, label map, fill and marks."""
         return self.painting(state).snapshot()
 
-    def has_picture(self, state: CaseState) -> bool:
-        return "picture" in state.edits or state.row < len(self.pictures)
-
     def loaded(self, state: CaseState) -> Loaded:
-        if not self.has_picture(state):
+        if self.is_blank(state):
             raise XaiError("There is no picture yet. Open, drop or paste one.")
         with self._lock:
             return self._load(_origin(state))
@@ -133,7 +129,7 @@ class OpenedImages(Opened):
     def _read(self, origin: int | str) -> Loaded:
         whole = unpacked_picture(origin) if isinstance(origin, str) else self.pictures[origin]
         working = self.explainer.domain.working_picture(whole)
-        return Loaded(working, resized(whole, at_most(whole.shape, _SHARP_PIXELS)), whole.shape[:2])
+        return Loaded(working, resized(whole, at_most(whole.shape, _SHARP_PIXELS)))
 
     def _split(
         self, origin: int | str, method: str, detail: int | None, labels: str | None, reshapes: int
@@ -212,7 +208,7 @@ def images_from_files(source: Source, model: Model) -> OpenedImages:
     fits = CLASS in table and not outcomes.notices(explainer.model, table[CLASS])
     return OpenedImages(
         source=source,
-        title=Path(source.model or "").name,
+        title=source.model_name,
         explainer=explainer,
         pictures=pictures,
         table=table,

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Hashable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QMimeData, Signal
+from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QFileDialog
 
@@ -23,7 +22,14 @@ from xai_desktop.ui.opening.image_preparation import ImagePreparationDialog
 from xai_desktop.ui.runner import Runner
 from xai_desktop.ui.session import problem
 from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, column, row
-from xai_desktop.workspace.opened_images import Loaded, OpenedImages, edited, painted, unpainted
+from xai_desktop.workspace.opened_images import (
+    Loaded,
+    OpenedImages,
+    edited,
+    painted,
+    same_input,
+    unpainted,
+)
 from xai_desktop.workspace.painting import Painting
 from xai_desktop.workspace.sight import Sight
 from xai_desktop.workspace.state import CaseState, Source
@@ -33,8 +39,6 @@ _FILTER = f"Pictures ({' '.join(f'*{suffix}' for suffix in IMAGE_SUFFIXES)})"
 
 
 class ImageEditor(Editor):
-    source_requested = Signal(object)  # a Source to open in place of this one
-
     def __init__(self, opened: OpenedImages) -> None:
         super().__init__()
         self._opened, self._sight = opened, Sight(opened.model, opened.source.model)
@@ -58,7 +62,7 @@ class ImageEditor(Editor):
     def show_state(self, state: CaseState) -> None:
         super().show_state(state)
         painting = self.painter.painting
-        if painting and self._shown and _ground(self._shown) == _ground(state):
+        if painting and self._shown and same_input(_unhidden(self._shown), _unhidden(state)):
             hidden = painting.marked(state.edits.get("hidden", ()), None)
             self._show(state, hidden.with_rule(state.held))
             return
@@ -86,7 +90,7 @@ class ImageEditor(Editor):
         return self.painter.picture_of(mask)
 
     def open_picture(self, path: str) -> None:
-        self._embed(partial(read_image, path), partial(self._use_picture, Path(path).name))
+        self._embed(partial(read_image, path), self._use_picture)
 
     def use_as_fill(self, path: str) -> None:
         self._embed(partial(read_image, path), partial(self._use_fill, "picture"))
@@ -172,14 +176,14 @@ class ImageEditor(Editor):
             edited(self.state, fill=None if name == "grey" else name, fill_picture=picture)
         )
 
-    def _use_picture(self, name: str, picture: str) -> None:
-        self.propose(unpainted(self.state, picture=picture, name=name))
+    def _use_picture(self, picture: str) -> None:
+        self.propose(unpainted(self.state, picture=picture))
 
     def _take(self, mime: QMimeData | None) -> bool:
         if mime and (path := _picture_file(mime)):
             self.open_picture(path)
         elif mime and mime.hasImage() and not (image := QImage(mime.imageData())).isNull():
-            self._embed(partial(array_of, image), partial(self._use_picture, "Pasted picture"))
+            self._embed(partial(array_of, image), self._use_picture)
         else:
             return False
         return True
@@ -213,9 +217,8 @@ class ImageEditor(Editor):
         )
 
 
-def _ground(state: CaseState) -> tuple[Any, ...]:
-    """All of a state that takes work to show: everything but its marks."""
-    return state.row, {key: value for key, value in state.edits.items() if key != "hidden"}
+def _unhidden(state: CaseState) -> CaseState:
+    return edited(state, hidden=None)
 
 
 def _picture_file(mime: QMimeData) -> str:

@@ -2,17 +2,22 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from xai_desktop.engine.results import Attribution
+from xai_desktop.engine.results import Attribution, Part
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.ui.charts.labels import Amounts, subject
 from xai_desktop.ui.theme import Palette, font, theme
+from xai_desktop.ui.widgets import tooltip
 
 _NEUTRAL_COVER = 0.45  # of a region with no weight, so that the others stand out from the picture
-_BAR_WIDTH = 96
+_ROUNDING = 1e-12  # smaller weights are only the arithmetic's noise
+_NOTABLE = 0.2  # of the strongest weight
+_BAR_WIDTH = 72
+_HATCHED = "A hatched region's 95 % interval includes zero."
 _WAITING = {
     "shap": "No Shapley values for this picture yet",
     "lime": "No LIME weights for this picture yet",
@@ -34,7 +39,19 @@ class Overlay:
 
     @property
     def strongest(self) -> float:
-        return abs(self.heat.parts[0].weight) if self.heat else 0.0
+        most = abs(self.heat.parts[0].weight) if self.heat else 0.0
+        return most if most > _ROUNDING else 0.0
+
+    @property
+    def notable(self) -> list[Part]:
+        """The parts that are strong enough to catch the eye."""
+        least, parts = _NOTABLE * self.strongest, self.heat.parts if self.heat else ()
+        return [part for part in parts if least and abs(part.weight) >= least]
+
+    @property
+    def unsure(self) -> list[int | None]:
+        """The notable regions whose weight may as well be zero."""
+        return [part.segment for part in self.notable if abs(part.weight) <= part.margin]
 
     @property
     def ruled(self) -> set[int | None]:
@@ -60,11 +77,14 @@ class Overlay:
 
 def heat_colour(colours: Palette, share: float) -> QColor:
     """`share` runs from −1, the most away, to 1, the most toward."""
-    full = QColor(colours.toward if share > 0 else colours.away).getRgbF()
-    neutral, size = QColor(colours.surface).getRgbF(), abs(share)
+    size = abs(share)
     veil = _NEUTRAL_COVER * (1 - size)
-    mixed = [(size * a + veil * b) / (size + veil) for a, b in zip(full, neutral, strict=True)]
-    return QColor.fromRgbF(mixed[0], mixed[1], mixed[2], size + veil)
+    full, neutral = (
+        np.array(QColor(name).getRgbF())[:3]
+        for name in (colours.toward if share > 0 else colours.away, colours.surface)
+    )
+    red, green, blue = np.clip((size * full + veil * neutral) / (size + veil), 0, 1).tolist()
+    return QColor.fromRgbF(red, green, blue, size + veil)
 
 
 class Legend(QWidget):
@@ -77,6 +97,8 @@ class Legend(QWidget):
 
     def text(self) -> str:
         overlay = self._overlay
+        if overlay.heat and not overlay.strongest:
+            return "No region moves the prediction"
         if heat := overlay.heat:
             aim = "raises it" if heat.target is None else f"toward {subject(heat)}"
             return f"{overlay.amounts.unit.strip() or heat.units}, + {aim}"
@@ -88,6 +110,7 @@ class Legend(QWidget):
 
     def refresh(self) -> None:
         self.setAccessibleDescription(self.text())
+        self.setToolTip(tooltip(f"{self.text()}\n{_HATCHED}" if self._overlay.unsure else ""))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -95,15 +118,19 @@ class Legend(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             left, right = 0.0, float(self.width())
-            if overlay.ruled and overlay.method != "anchor":
-                right -= self.fontMetrics().horizontalAdvance("□ Rule") + 8
-                self._write(painter, "□ Rule", colours.good, right + 8)
+            for shown, key, colour in (
+                (overlay.ruled and overlay.method != "anchor", "□ Rule", colours.good),
+                (overlay.unsure, "/// Unsure", colours.muted),
+            ):
+                if shown:
+                    right -= self.fontMetrics().horizontalAdvance(key) + 8
+                    self._write(painter, key, colour, right + 8)
             if most := overlay.strongest:
                 left = self._write(painter, overlay.amounts.weight(-most), colours.away_text, left)
                 self._draw_bar(painter, QRectF(left, 5, _BAR_WIDTH, 8), colours)
                 left += _BAR_WIDTH + 5
                 left = self._write(painter, overlay.amounts.weight(most), colours.toward_text, left)
-            text = self.text() if most or not overlay.heat else "No region moves the prediction"
+            text = self.text()
             cut = self.fontMetrics().elidedText(
                 text, Qt.TextElideMode.ElideRight, int(right - left)
             )

@@ -51,6 +51,7 @@ class Painter(QWidget):
         self.canvas, self.legend = Canvas(Scene(self.overlay)), Legend(self.overlay)
         self.locked = False  # while what is shown is about to be replaced
         self._names = tools
+        self._unchosen = overlays if self.overlay.method in ("shap", "lime") else ()
         self._stroke: Stroke | None = None
         self._chosen: set[int] = set()
         self._stale: set[str] = set()
@@ -110,6 +111,8 @@ class Painter(QWidget):
         elif isinstance(result, Attribution) and result.parts:
             self.overlay.weights[result.method] = result
             self._stale.discard(result.method)
+            if result.method in self._unchosen and not self.overlay.heat:
+                self._switch_to(result.method)
         if result.method in ("anchor", self.overlay.method):
             self._refresh()
 
@@ -122,9 +125,9 @@ class Painter(QWidget):
         self._refresh()
 
     def show_overlay(self, method: str) -> None:
-        self.overlays.set_value(method)
-        self.overlay.method = method
-        self._refresh()
+        """Until this is called, by the user or otherwise, the first heat to arrive is shown."""
+        self._unchosen = ()
+        self._switch_to(method)
 
     def highlight(self, part: Part | None) -> None:
         self._light(part.segment if part else None)
@@ -209,6 +212,11 @@ class Painter(QWidget):
         words += [self.overlay.amounts.estimate(part) for part in parts if part.segment == number]
         return " · ".join(words)
 
+    def _switch_to(self, method: str) -> None:
+        self.overlays.set_value(method)
+        self.overlay.method = method
+        self._refresh()
+
     def _fade(self, percent: int) -> None:
         self.overlay.opacity = percent / 100
         self._refresh()
@@ -270,7 +278,9 @@ class Painter(QWidget):
 
 
 def slider(name: str, least: int, most: int, value: int) -> QSlider:
-    made = QSlider(Qt.Orientation.Horizontal, minimum=least, maximum=most, value=value)
+    made = QSlider(Qt.Orientation.Horizontal)
+    made.setRange(least, most)
+    made.setValue(value)
     made.setAccessibleName(name)
     made.setToolTip(tooltip(name))
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -18,7 +18,7 @@ from xai_desktop.workspace.painting import Painting
 Numbers = Iterable[int | None]
 
 _TAGS = 3  # how many of the strongest regions show their weight
-_LEAST_TAGGED = 0.2  # of the strongest weight
+_GREY_FROM = 0.8  # the opacity from which the picture under heat has no colour left
 _POINTS_ACROSS = 320  # an outline needs no more points than this along the picture's side
 # Marks lie on the picture and not on the theme's surface, so they keep one set of colours.
 LIGHT_LINE, DARK_LINE, RULE_LINE, MARK_LINE = "#ffffff", DARK.window, DARK.good, DARK.accent_text
@@ -32,7 +32,7 @@ class Scene:
         self.painting: Painting | None = None
         self.view = QTransform()
         self._source: Pixels | None = None
-        self._image = self._fitted = QImage()
+        self._image = self._fitted = self._grey = QImage()
         self._filling: tuple[Pixels | None, QBrush] = None, QBrush()
         self._shapes: dict[int | None, QPainterPath] = {}
         self._middles: dict[int, QPointF] = {}
@@ -45,6 +45,7 @@ class Scene:
         sharp = painting.picture if sharp is None else sharp
         if sharp is not self._source:
             self._source, self._image, self._fitted = sharp, qt_image(sharp), QImage()
+            self._grey = QImage()
         if not old or old.regions is not painting.regions:
             step = max(painting.picture.shape) // _POINTS_ACROSS + 1
             outlines = painting.regions.outlines().items()
@@ -90,7 +91,7 @@ class Scene:
         if overlay.opacity and not stale:
             self._draw_tags(painter)
 
-    def fill(self, painter: QPainter, numbers: Numbers, colour: QColor) -> None:
+    def fill(self, painter: QPainter, numbers: Numbers, colour: QColor | QBrush) -> None:
         for shape in self._on_screen(numbers):
             painter.fillPath(shape, colour)
 
@@ -121,7 +122,18 @@ class Scene:
                 smooth = Qt.TransformationMode.SmoothTransformation
                 self._fitted = image.scaledToWidth(across * 3 // 2, smooth)
             image = self._fitted
-        painter.drawImage(frame, image)
+        # Under heat the picture loses its own colours, which would pass for weights.
+        greyness = min(self.overlay.opacity / _GREY_FROM, 1) if self.overlay.strongest else 0
+        if greyness < 1:
+            painter.drawImage(frame, image)
+        if greyness:
+            if self._grey.size() != image.size():
+                formats = QImage.Format
+                grey = image.convertToFormat(formats.Format_Grayscale8)
+                self._grey = grey.convertToFormat(formats.Format_RGB32)
+            painter.setOpacity(greyness)
+            painter.drawImage(frame, self._grey)
+            painter.setOpacity(1)
 
     def _draw_hidden(self, painter: QPainter, painting: Painting) -> None:
         if self._filling[0] is not painting.filling:
@@ -138,18 +150,20 @@ class Scene:
             for number in set(painting.regions.numbers) - painting.hidden:
                 colour = heat_colour(theme().palette, weights.get(number, 0.0) / most)
                 self.fill(painter, [number], colour)
+            hatch = QBrush(QColor(theme().palette.surface), Qt.BrushStyle.BDiagPattern)
+            self.fill(painter, self.overlay.unsure, hatch)
 
     def _draw_tags(self, painter: QPainter) -> None:
-        heat, colours = self.overlay.heat, theme().palette
+        colours = theme().palette
         painter.setFont(font("label"))
         taken: list[QRectF] = []
-        for part in heat.parts[:_TAGS] if heat else ():
-            weak = abs(part.weight) <= max(_LEAST_TAGGED * self.overlay.strongest, part.margin)
-            if weak or part.segment is None or part.segment not in self._shapes:
+        for part in self.overlay.notable[:_TAGS]:
+            number = part.segment
+            if number is None or number in self.overlay.unsure or number not in self._shapes:
                 continue
             text = self.overlay.amounts.weight(part.weight)
             tag = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 10, 16)
-            tag.moveCenter(self.view.map(self.middle(part.segment)))
+            tag.moveCenter(self.view.map(self.middle(number)))
             if not any(map(tag.intersects, taken)):
                 taken.append(tag)
                 painter.setPen(Qt.PenStyle.NoPen)
