@@ -127,9 +127,14 @@ def _changes(then: Decision, now: Decision) -> Iterator[str]:
         yield f"The application is now {now.decision}; the record says {then.decision}."
     if abs(then.score - now.score) > _SCORE_SLACK:
         yield f"The score is now {number(now.score, 7)}; the record says {number(then.score, 7)}."
+    for was, fact in zip(then.data, now.data, strict=False):
+        if was.value == fact.value and was != fact:
+            words = f"“{fact.label}: {fact.shown}”; the record says “{was.label}: {was.shown}”"
+            yield f"“{fact.name}” is now shown as {words}."
     yield from _reason_changes("reasons", then.reasons, now.reasons)
     yield from _reason_changes("points in favour", then.strengths, now.strengths)
-    if [each.changes for each in then.options] != [each.changes for each in now.options]:
+    before, after = ([(each.changes, each.shown) for each in d.options] for d in (then, now))
+    if before != after:
         yield f"The options are now {_told(now.options)}; the record says {_told(then.options)}."
         return
     for place, (old, new) in enumerate(zip(then.options, now.options, strict=True), 1):

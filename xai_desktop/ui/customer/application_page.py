@@ -6,7 +6,6 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
-from xai_desktop.engine.wording import quoted
 from xai_desktop.lending.applicants import Applicant
 from xai_desktop.lending.phrasing import NOT_PROVIDED, fact_of, shown
 from xai_desktop.lending.terms import Terms
@@ -16,6 +15,7 @@ from xai_desktop.ui.editors.inputs import ChoiceInput, TextInput, input_for
 from xai_desktop.ui.widgets import InlineMessage, button, column, row
 from xai_desktop.workspace.opened import OpenedTable
 from xai_desktop.workspace.profile import Profile
+from xai_desktop.workspace.rows import read_number
 
 _ACROSS = 3
 
@@ -32,6 +32,7 @@ class ApplicationPage(QWidget):
         self._values: dict[str, Any] = {}
         self._scales: dict[str, float] = {}
         self._titles: dict[str, str] = {}
+        self._unreadable: dict[str, str] = {}
         cells = [titled("Application ID", self.reference), titled("Name", self.name)]
         for of, profile, feature in zip(
             opened.columns, opened.profiles, terms.features, strict=True
@@ -44,6 +45,8 @@ class ApplicationPage(QWidget):
                 field.setItemText(len(of.levels), NOT_PROVIDED)
             else:
                 field.setPlaceholderText(NOT_PROVIDED)
+                if of.numeric:
+                    field.textEdited.connect(partial(self._check_number, of.name))
             field.edited.connect(partial(self._edit, of.name))
             value = start.inputs.get(of.name) if start else None
             self._edit(of.name, Profile.tidy(value * scale) if value and scale > 1 else value)
@@ -71,14 +74,20 @@ class ApplicationPage(QWidget):
         self._values[name] = value
         self.inputs[name].show_value(value)
 
+    def _check_number(self, name: str, text: str) -> None:
+        """The field itself falls back to its last number, which must not be decided on."""
+        self._unreadable.pop(name, None)
+        if text.strip() and read_number(text) is None:
+            self._unreadable[name] = text
+
     def _submit(self) -> None:
-        wrong = [self._titles[n] for n, field in self.inputs.items() if field.property("invalid")]
+        wrong = [f"“{self._titles[n]}”, not “{text}”" for n, text in self._unreadable.items()]
         inputs = {
             name: None if isinstance(field, TextInput) and not field.text().strip() else value
             for (name, field), value in zip(self.inputs.items(), self._values.values(), strict=True)
         }
         if wrong or all(value is None for value in inputs.values()):
-            text = f"Type a number for {quoted(wrong)}." if wrong else "Fill in the application."
+            text = f"Type a number for {wrong[0]}." if wrong else "Fill in the application."
             self.message.show_message(text, "error")
             return
         for name, scale in self._scales.items():

@@ -16,7 +16,7 @@ from xai_desktop.ui.theme import GRID, Tone
 from xai_desktop.ui.widgets import InlineMessage, Label, NoticeList, button, column, isolate, row
 from xai_desktop.ui.widgets.layout import Item
 
-_PRESENTED = 1.15  # how much larger the type is when presenting
+_AT_THE_DESK, _PRESENTED = 1.1, 1.2  # how much larger the type is than in the other tabs
 _HEADLINES = {
     "declined": "We cannot approve this application",
     "approved": "This application passes our assessment",
@@ -39,7 +39,7 @@ class DecisionPage(QWidget):
         desk.tried.connect(self._show_trial)
 
     def refresh(self, presenting: bool) -> None:
-        self._size = _PRESENTED if presenting else 1.0
+        self._size = _PRESENTED if presenting else _AT_THE_DESK
         self.try_buttons, self.what_if = [], None
         if old := self._scroll.takeWidget():
             old.deleteLater()
@@ -58,7 +58,8 @@ class DecisionPage(QWidget):
         self.notices.set_notices(each for each in decision.notices if each is not stop)
         cards = row()
         if not stop:
-            cards.addWidget(panel(*self._why(work, declined), *self._strengths(work), None), 9)
+            points = [*self._why(work, declined), *self._strengths(work)]
+            cards.addWidget(panel(*points, None, spacing=16 if len(points) < 9 else 10), 9)
         if declined and not stop and decision.decision == "declined":
             cards.addWidget(self._options(work), 9)
         cards.addWidget(self._data(work), 7)
@@ -78,7 +79,7 @@ class DecisionPage(QWidget):
         about = [
             isolate(applicant.name) if applicant.name else "",
             f"Application {isolate(applicant.reference)}" if applicant.reference else "",
-            "New application" if applicant.row is None else "",
+            "Typed in" if applicant.row is None else "",
             "Decided by a reviewer" if outcome != decision.decision else "",
             "Saved record" if self._desk.is_record else "",
         ]
@@ -144,9 +145,9 @@ class DecisionPage(QWidget):
         lines = column(spacing=2)
         for name in sorted(option.shown, key=option.follows.__contains__):
             fact = work.decision.fact(name)
-            move = f"{isolate(fact.shown)}  →  {isolate(option.shown[name])}"
+            move = f"{isolate(fact.shown)}\u00a0→ {isolate(option.shown[name])}"
             if name in option.follows:
-                text = f"As a result, {isolate(fact.label)}: {move}"
+                text = f"As a result · {isolate(fact.label)}: {move}"
                 lines.addWidget(words(text, self._size, "small", "muted"))
             else:
                 lines.addWidget(words(fact.label, 1.05 * self._size, tone="muted"))
@@ -162,14 +163,16 @@ class DecisionPage(QWidget):
         facts, grid = work.decision.data, QGridLayout()
         grid.setHorizontalSpacing(2 * GRID)
         grid.setVerticalSpacing(12 if len(facts) <= 10 else 3)
-        size = self._size * (1.1 if len(facts) <= 10 else 1.0)
+        size = self._size * (1.05 if len(facts) <= 10 else 0.88)
+        short = all(len(fact.shown) <= 12 for fact in facts)
         for at, fact in enumerate(facts):
             value = words(fact.shown, size, "strong", "warn" if fact.value is None else "text")
+            value.setWordWrap(not short)
+            value.setMinimumWidth(0 if short else 40)
             value.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             grid.addWidget(words(fact.label, size, tone="muted"), at, 0)
             grid.addWidget(value, at, 1)
-        short = all(len(fact.shown) <= 12 for fact in facts)
-        grid.setColumnStretch(0, 2 if short else 1)
+        grid.setColumnStretch(0, 3 if short else 1)
         grid.setColumnStretch(1, 1)
         text = "If anything is wrong or missing, tell us. We will correct it and look again."
         if any(fact.value is None for fact in facts):

@@ -137,6 +137,7 @@ class Browser(QWidget):
         self.list, self._scroll = QListWidget(), scrolling()
         self.form: Any = None
         self.list.setAccessibleName(name)
+        self.list.ensurePolished()  # or rows are laid out without the stylesheet's padding
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.currentRowChanged.connect(self._show)
         side = holder(column(self.list, row(*tools)))

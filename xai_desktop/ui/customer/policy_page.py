@@ -80,7 +80,7 @@ class PolicyPage(QWidget):
         try:
             text = read_text(path)
         except XaiError as error:
-            self._check()
+            self._show_sheet()
             self.message.show_message(str(error), "error")
             return
         self._file = path

@@ -47,7 +47,7 @@ class WhatIf(QWidget):
         self._meter.show_score(option.score if passes else max(option.score, self._decision.cutoff))
         self._linked.setText(
             "\n".join(
-                f"As a result, {isolate(self._decision.fact(name).label)}: {isolate(new)}"
+                f"As a result · {isolate(self._decision.fact(name).label)}: {isolate(new)}"
                 for name, new in option.shown.items()
                 if option.changes[name] != self._chosen.get(name)
             )
@@ -58,6 +58,7 @@ class WhatIf(QWidget):
         place = [value for value, _ in choices].index(self._chosen.get(name, fact.value))
         reading = self._readings[name] = words(choices[place][1], 1.1 * size, "strong", "accent")
         reading.setWordWrap(False)
+        reading.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         control: QSlider | QComboBox
         if isinstance(fact.value, bool | str):
             control = QComboBox()

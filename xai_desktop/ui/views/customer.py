@@ -49,13 +49,14 @@ class CustomerView(View):
         self.end = button("End the presentation", lambda: self._present(False), kind="quiet")
         self._escape = QShortcut(Qt.Key.Key_Escape, self, lambda: self._present(False))
         self._listed: Applicants | None = None
+        self._untold: tuple[str, Any] | None = None
         self._row: int | None = None  # the Explain tab's, when it was last followed
         self._lay_out()
         self.finder.returnPressed.connect(self._find)
         self.desk.changed.connect(self._follow_desk)
         self.desk.reviewed.connect(self.record_changed)
         self.mailing.progressed.connect(self.status_changed)
-        self.mailing.ended.connect(self.message.show_message)
+        self.mailing.ended.connect(self._tell)
         self.session.opened_changed.connect(self._follow_opened)
         self._show_decision()
 
@@ -190,9 +191,15 @@ class CustomerView(View):
             self.presentation.turn(on)
             self.finder.clear()
             self.message.clear()
-            # What the mailing says when it ends can name other applications.
-            self.message.setMaximumHeight(0 if on else self.maximumHeight())
             self._show_decision()
+            if self._untold:
+                self._tell(*self._untold)
+
+    def _tell(self, text: str, level: Any) -> None:
+        """It can name other applications, so it waits for the presentation's end."""
+        self._untold = (text, level) if self.presentation.is_on else None
+        if not self._untold:
+            self.message.show_message(text, level)
 
     def _find(self) -> None:
         self.message.clear()

@@ -1,0 +1,109 @@
+import json
+
+import joblib
+import pandas as pd
+import pypdfium2
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+from tests.lending import bank
+from tests.lending.public_files import lender
+from tests.real_data import pipeline, shared
+from xai_desktop.cli import main
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*words):
+        code = main([str(word) for word in words])
+        return code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def flags(tmp_path):
+    table = bank.customers().head(40)
+    inputs = table[list(bank.INPUTS)]
+    outcome = (bank.terms(table, bias=2.0).sum(axis=1) > 1).map({True: "bad", False: "good"})
+    joblib.dump(pipeline(inputs, LogisticRegression()).fit(inputs, outcome), tmp_path / "m.joblib")
+    table.to_csv(tmp_path / "d.csv", index=False)
+    (tmp_path / "p.toml").write_text(bank.FULL)
+    files = {"--model": "m.joblib", "--data": "d.csv", "--policy": "p.toml"}
+    return ["decide", "--trust", *(f"{flag}={tmp_path / name}" for flag, name in files.items())]
+
+
+def text_of(path):
+    return [page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path)]
+
+
+@pytest.mark.parametrize(("name", "file"), [("german", "credit.csv"), ("hmeq", "hmeq.csv")])
+def test_decide_and_verify_on_a_public_file(run, tmp_path, name, file):
+    it, data = lender(name), shared(f"data/{name}/{file}")
+    joblib.dump(it.estimator, tmp_path / "m.joblib")
+    (tmp_path / "p.toml").write_text(it.policy)
+    row = it.declined()[0]
+    code, out, _ = run(
+        *("decide", "--model", tmp_path / "m.joblib", "--trust", "--data", data, "--row", row),
+        *("--policy", tmp_path / "p.toml", "--json", "--letter", tmp_path / "l.pdf"),
+        *("--save", tmp_path / "r.xai"),
+    )
+    result, own = json.loads(out), it.inputs.iloc[row].to_dict()
+    assert (code, result["decision"]) == (0, "declined")
+    assert result["score"] == pytest.approx(it.risks([own])[0])
+    letter = " ".join(" ".join(text_of(tmp_path / "l.pdf")).split())
+    assert "DRAFT" in letter
+    for reason in result["reasons"]:
+        assert reason["weight"] > 0
+        assert reason["value"] == (None if pd.isna(own[reason["name"]]) else own[reason["name"]])
+        assert reason["text"] in letter
+    for option in result["options"]:
+        assert option["score"] == pytest.approx(it.risks([own | option["changes"]])[0])
+    assert run("verify", tmp_path / "r.xai", "--trust")[0] == 0
+
+
+def test_the_loans_example_brings_its_own_policy(run):
+    code, out, _ = run("decide", "--example", "loans", "--row", 3)
+    assert code == 0
+    assert out.startswith("Application A-00015: declined")
+    assert "1. Your debt is high compared with your income (Income spent on debt: 75\u00a0%)" in out
+
+
+def test_a_whole_file_goes_into_one_pdf_and_a_prohibited_reason_stops_its_letter(
+    run, flags, tmp_path
+):
+    code, out, err = run(*flags, "--rows", "all", "--letter", tmp_path / "all.pdf", "--json")
+    stopped = {
+        each["row"]: any(notice["code"] == "prohibited-reason" for notice in each["notices"])
+        for each in json.loads(out)
+    }
+    assert code == 0
+    assert set(stopped.values()) == {True, False}
+    text = " ".join(text_of(tmp_path / "all.pdf"))
+    for row in range(40):
+        assert (f"C-{7000 + row}" in text) == (stopped.get(row) is False)
+        assert (f"C-{7000 + row}" in err) == (stopped.get(row) is True)
+    row = max(stopped, key=stopped.get)
+    code, out, err = run(*flags, "--row", row, "--letter", tmp_path / "one.pdf")
+    assert (code, out) == (2, "")
+    assert "Escalate" in err
+    assert not (tmp_path / "one.pdf").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--row", 40], "no row 40"),
+        (["--rows", "all"], "give --letter"),
+        (["--row", 0, "--letter", "l.docx"], "End the name in .pdf"),
+        (["--row", 0, "--policy", "absent.toml"], "“absent.toml” cannot be read"),
+    ],
+)
+def test_a_fault_is_one_message(run, flags, words, message):
+    code, out, err = run(*flags, *words)
+    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+def test_a_policy_is_asked_for(run):
+    assert "Give --policy" in run("decide", "--example", "iris", "--row", 0)[2]

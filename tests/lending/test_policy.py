@@ -1,0 +1,110 @@
+import tomllib
+
+import numpy as np
+import pytest
+
+from tests.lending import bank
+from xai_desktop.errors import XaiError
+from xai_desktop.lending.formula import Formula
+from xai_desktop.lending.keys import keys_of
+from xai_desktop.lending.policy import Denial, Feature, Policy, parse_policy, read_policy
+
+
+def test_the_first_format_opens_and_is_written_back_the_same():
+    policy = read_policy(bank.STORED / "policy-1.toml")
+    assert (policy.adverse_class, policy.cutoff, policy.background) == ("bad", 0.5, 300)
+    assert policy.features["home"].choices == ("other", "rent", "own")
+    assert policy.lender.address == "1 Example Street\nExampletown"
+    assert parse_policy(policy.to_toml()) == policy
+
+
+def test_the_stored_policy_uses_every_key_of_its_format():
+    table = tomllib.loads(bank.FULL)
+    assert set(table) <= set(keys_of(Policy))
+    assert len(table) == 15
+    assert set().union(*table["features"].values()) == set(keys_of(Feature))
+    assert set().union(*table["denials"]) == set(keys_of(Denial))
+
+
+@pytest.mark.parametrize("name", [0, False, "", 'a "b"\\'])
+def test_any_class_survives_writing(name):
+    policy = Policy(adverse_class=name, cutoff=0.5, features={"a.b": Feature(min=0, decimals=0)})
+    assert parse_policy(policy.to_toml()) == policy
+
+
+def test_a_file_saved_on_windows_reads_the_same(tmp_path):
+    (path := tmp_path / "p.toml").write_text(bank.FULL, encoding="utf-8-sig", newline="\r\n")
+    assert read_policy(path) == parse_policy(bank.FULL)
+    path.write_text(bank.FULL, encoding="utf-16")
+    with pytest.raises(XaiError, match="as UTF-8"):
+        read_policy(path)
+
+
+def test_a_template_is_found_beside_its_policy(tmp_path):
+    (tmp_path / "p.toml").write_text(bank.LEAST + 'letter.template = "ours.toml"')
+    assert read_policy(tmp_path / "p.toml").letter.template == str(tmp_path / "ours.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("cutof = 1", "unknown key “cutof”. Is it “cutoff”"),
+        ("format = 2\nnew_key = 1", "format 2.*Update"),
+        ("[features.amount]\nchnage = 'up'", "“features.amount.chnage”. Is it “change”"),
+        ("[features.amount]\nchange = 'sideways'", "“features.amount.change” must be “never”"),
+        ("[features.amount]\nmin = '5'", "“features.amount.min” must be a number"),
+        ("[features.amount]\nmin = nan", "“features.amount.min” must be a number"),
+        ("[features.amount]\nstep = 0", "“features.amount.step” must be above 0"),
+        ("[features.amount]\nmin = 9\nmax = 1", "not be above “max”"),
+        ("[features.amont]", "column “amont”.*Is it “amount”"),
+        ("[features.amount]\n[features.Amount]", "Amount"),
+        ("features.amount = 3", "“features.amount” must be a table"),
+        ("[features.home]\nchange = 'up'", "no order"),
+        ("[features.home]\nmin = 1", "“features.home.min” needs numbers"),
+        ("[features.home]\nchoices = ['castle']", "“castle”, but “home” holds"),
+        ("[features.age]\nprotected = 'lawful'\nchange = 'up'", "“never” for a protected"),
+        ("[features.ratio]\nformula = 'amount / salary'", "column “salary”"),
+        ("[features.ratio]\nformula = 'amount'\nchange = 'down'", "would overwrite"),
+        ("features.ratio.formula = 'amount'\nfeatures.amount.formula = 'ratio'", "each other"),
+        ("groups.a.columns = ['age', 'late']\ngroups.b.columns = ['late', 'sex']", "“late” twice"),
+        ("features.sex.protected = 'prohibited'\ngroups.a.columns = ['sex', 'age']", "would hide"),
+        ("[[denials]]\ncolumn = 'late'\nreason = 'x'", "“denials.1” must have"),
+        ("[[denials]]\ncolumn = 'late'\nabove = 1", "lacks “denials.1.reason”"),
+        ("id_column = 'Custmer ID'", "“id_column”.*Is it “Customer ID”"),
+        ("seed = 0,5", "not valid TOML.*line 3"),
+    ],
+)
+def test_a_fault_is_named(text, message):
+    with pytest.raises(XaiError, match=message):
+        bank.ready(bank.LEAST + text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("cutoff = 0.5", "lacks “adverse_class”"),
+        ("adverse_class = 'bad'\ncutoff = 40", "write 40 % as 0.4"),
+        ("adverse_class = 'awful'\ncutoff = 0.4", "“adverse_class” is wrong.*“good” and “bad”"),
+    ],
+)
+def test_the_two_required_keys_are_checked(text, message):
+    with pytest.raises(XaiError, match=message):
+        bank.ready(text)
+
+
+def formula(text):
+    return Formula(text, ["a", "b-c d", "old"].index, "formula")
+
+
+def test_a_formula_is_arithmetic_on_new_and_old_values():
+    cells, origin = np.array([[2.0, 8, 1], [4, 2, 1]]), np.array([10.0, 1, 1])
+    found = formula("−(a + 1e1) × [b-c d] ÷ old(a) - 0.5 * old").values(cells, origin)
+    np.testing.assert_allclose(found, [-12 * 8 / 10 - 0.5, -14 * 2 / 10 - 0.5])
+
+
+@pytest.mark.parametrize(
+    "text", ["a ** 9", "a(1)", "a.a", "'1'", "a +", "old(1)", "1j", "(" * 140 + "a", "a+" * 200]
+)
+def test_anything_else_is_no_formula(text):
+    with pytest.raises(XaiError, match="not a formula"):
+        formula(text)

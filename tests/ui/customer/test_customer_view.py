@@ -1,0 +1,297 @@
+import json
+import re
+
+import pypdfium2
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtPrintSupport import QPrintDialog
+from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel, QLineEdit, QWidget
+
+from tests.lending import bank
+from xai_desktop.engine.model import Model
+from xai_desktop.lending.policy import read_policy
+from xai_desktop.lending.record import decision_record, recompute
+from xai_desktop.lending.templates import read_template
+from xai_desktop.ui.customer.mailing import MailingDialog
+from xai_desktop.ui.customer.policy_page import TABS
+from xai_desktop.ui.welcome import Tile
+from xai_desktop.workspace.opening import Pieces, advance
+from xai_desktop.workspace.state import Source
+
+TABLE = bank.customers().head(30)
+DECLINED = TABLE[bank.terms(TABLE).sum(axis=1) >= 0]
+WEAK_ID = DECLINED["Customer ID"].iloc[0]
+
+
+def open_tab(app, model=None, table=TABLE):
+    source = Source(model="risk.py", data="customers.csv", outcome="")
+    app.window.show_view("customer")
+    app.session.open(advance(Pieces(source, model or bank.model(), table))[1])
+    return app.window.view("customer")
+
+
+def with_policy(app, model=None, table=TABLE):
+    view = open_tab(app, model, table)
+    view.form.tabs.setCurrentIndex(TABS.index("Text"))
+    view.form.text.setPlainText(bank.FULL)
+    app.click(view.form.use)
+    app.until(lambda: view.desk.work)
+    return view
+
+
+def find(app, view, reference):
+    app.type(view.finder, reference)
+    view.finder.completer().popup().hide()
+    app.window.activateWindow()  # without a window manager, nothing else does after a popup
+    app.until(app.window.isActiveWindow)
+    app.qtbot.keyClick(view.finder, Qt.Key.Key_Return)
+    app.until(lambda: not view.desk.busy)
+
+
+def on_screen(app):
+    app.qtbot.wait(1)
+    kinds = (QLabel, QLineEdit, QAbstractButton)
+    shown = (w for w in app.window.findChildren(QWidget) if isinstance(w, kinds) and w.isVisible())
+    return re.sub("[\u2068\u2069\u200e]", "", "\n".join(widget.text() for widget in shown))
+
+
+def pdf_text(path):
+    return " ".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path))
+
+
+@pytest.fixture
+def view(app):
+    view = with_policy(app)
+    find(app, view, WEAK_ID.lower())
+    return view
+
+
+@pytest.fixture
+def saving_to(monkeypatch):
+    def saving_to(path):
+        monkeypatch.setattr(QFileDialog, "exec", lambda _: 1)
+        monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(path)])
+        return path
+
+    return saving_to
+
+
+def test_from_a_cold_start_to_a_printed_letter_in_six_clicks(app, monkeypatch, tmp_path):
+    clicks = []
+
+    def click(widget, at=None):
+        clicks.append(widget)
+        app.click(widget, at)
+
+    def accept(dialog):
+        clicks.append(dialog)
+        dialog.printer().setOutputFileName(str(tmp_path / "printed.pdf"))
+        return 1
+
+    monkeypatch.setattr(QPrintDialog, "exec", accept)
+    tiles, tabs = app.window.welcome.findChildren(Tile), app.window.tabs
+    click(next(tile for tile in tiles if "Loan" in tile.accessibleName()))
+    app.until(lambda: app.session.opened)
+    titles = [tabs.tabText(at) for at in range(tabs.count())]
+    click(tabs, tabs.tabRect(titles.index("Customer")).center())
+    view = app.window.view("customer")
+    assert view.finder.hasFocus()
+    find(app, view, "A-00015")
+    click(view.letter)
+    page = view.letter_page
+    for _ in range(10):
+        if not page.fields["reviewer"].hasFocus():
+            app.press(Qt.Key.Key_Tab)
+    app.qtbot.keyClicks(app.window.focusWidget(), "Officer 1")
+    click(page.sign)
+    click(page.print)
+    text = pdf_text(tmp_path / "printed.pdf")
+    assert len(clicks) == 6
+    assert "DRAFT" not in text
+    for words in ("A-00015", "Your debt is high", "Officer 1, for Example Lender"):
+        assert words in text
+
+
+def test_the_decision_is_shown_in_words_and_an_unknown_id_is_said(app, view):
+    text, decision = on_screen(app), view.desk.work.decision
+    assert decision.score == pytest.approx(bank.risk(DECLINED.iloc[0].to_dict()))
+    for words in ("We cannot approve", WEAK_ID, *(reason.text for reason in decision.reasons)):
+        assert words in text
+    assert len(view.decision_page.try_buttons) == len(decision.options) > 0
+    find(app, view, "<b>x</b>")
+    assert "There is no application “<b>x</b>”" in on_screen(app)
+
+
+def test_presenting_leaves_nobody_else_and_nothing_technical(app, view, monkeypatch):
+    find(app, view, "C-7001")
+    find(app, view, WEAK_ID)
+    asked = []
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: asked.append(1) or ([], ""))
+    app.click(view.present)
+    view.mailing.ended.emit("Escalate C-7002", "warning")
+    text = on_screen(app) + app.window.windowTitle()
+    assert set(re.findall(r"C-7\d+|Person \d+", text)) == {WEAK_ID, DECLINED["Name"].iloc[0]}
+    assert not re.search(r"risk|cutoff|log-odds|\.csv|Policy", text)
+    for widget in (app.window.tabs, app.window.menus, app.window.status_line, view.finder):
+        assert not widget.isVisible()
+    app.press(Qt.Key.Key_O, Qt.KeyboardModifier.ControlModifier)
+    assert not asked
+    app.press(Qt.Key.Key_Escape)
+    app.press(Qt.Key.Key_O, Qt.KeyboardModifier.ControlModifier)
+    assert asked
+    assert app.window.tabs.isVisible()
+    assert app.window.menus.isEnabled()
+    assert "Escalate C-7002" in on_screen(app)
+
+
+def test_a_what_if_is_marked_asks_the_model_and_never_reaches_the_letter(app, view):
+    before, option = view.record(), view.desk.work.decision.options[0]
+    app.click(view.decision_page.try_buttons[0])
+    what_if = view.decision_page.what_if
+    assert "WHAT-IF" in on_screen(app)
+    assert what_if.verdict.text() == "With these values it would pass"
+    assert list(option.chosen) == ["amount"]
+    assert app.window.focusWidget() is what_if.controls["amount"]
+    app.qtbot.keyClick(what_if.controls["amount"], Qt.Key.Key_Right)
+    app.until(lambda: "still not" in what_if.verdict.text())
+    app.session.change(app.session.state.with_edit("income", 1, None))
+    app.click(view.letter)
+    assert view.record() == before
+
+
+def test_a_typed_application_is_decided_and_its_words_stay_text(app, view):
+    app.click(view.new)
+    form = view.form
+    app.click(form.submit)
+    assert "Fill in" in form.message.text()
+    app.type(form.name, "<b>x</b>")
+    typed = {"income": "36,000", "amount": "18000", "ratio": "50", "age": "50", "late": "one"}
+    for name, text in typed.items():
+        app.type(form.inputs[name], text)
+    app.type(form.reference, "{{7*7}}")
+    app.click(form.submit)
+    assert "Type a number for “Late”" in form.message.text()
+    app.type(form.inputs["late"], "1")
+    app.click(form.submit)
+    app.until(lambda: view.desk.work)
+    assert view.desk.work.applicant.inputs == bank.WEAK | {"home": None, "sex": None}
+    assert "<b>x</b> · Application {{7*7}} · Typed in" in on_screen(app)
+    assert all(each.textFormat() == Qt.TextFormat.PlainText for each in view.findChildren(QLabel))
+
+
+def test_a_sign_off_is_kept_across_applicants_and_withdrawn_by_a_change(
+    app, view, saving_to, tmp_path
+):
+    page = view.letter_page
+    app.click(view.letter)
+    assert not page.sign.isEnabled()
+    app.type(page.fields["reviewer"], "Officer 1")
+    with app.qtbot.waitSignal(view.record_changed):
+        app.click(page.sign)
+    signed, path = view.record(), saving_to(tmp_path / "letter.pdf")
+    app.click(page.save)
+    assert "DRAFT" not in pdf_text(path)
+    assert recompute(json.loads(json.dumps(signed)), bank.model()) == []
+    app.click(view.back)
+    find(app, view, "C-7001")
+    assert not view.record()["review"]["signed"]
+    find(app, view, WEAK_ID)
+    assert view.record() == signed
+    app.click(view.letter)
+    app.type(page.fields["reason"], "Papers did not match")
+    assert view.record()["letter"]["text"].startswith("DRAFT")
+    app.click(view.back)
+    assert "Papers did not match" in on_screen(app)
+
+
+def test_a_prohibited_reason_tells_the_officer_and_not_the_customer(app):
+    view = with_policy(app, bank.biased())
+    find(app, view, DECLINED["Customer ID"][DECLINED["sex"] == "f"].iloc[0])
+    assert "Escalate" in on_screen(app)
+    app.click(view.letter)
+    assert not view.letter_page.print.isEnabled()
+    assert not view.letter_page.save.isEnabled()
+    app.click(view.back)
+    app.click(view.present)
+    assert "needs a further review" in on_screen(app)
+    assert "Escalate" not in on_screen(app)
+
+
+def test_a_policy_is_made_in_the_forms_and_remembered(app, saving_to, tmp_path):
+    view = open_tab(app)
+    page = view.form
+    assert not page.use.isEnabled()
+    page.decision.inputs["adverse_class"].setCurrentText("bad")
+    page.tabs.setCurrentIndex(TABS.index("Columns"))
+    page.columns.list.setCurrentRow(1)
+    page.columns.form.inputs["change"].setCurrentText("Down")
+    app.type(page.columns.form.inputs["step"], "lots")
+    assert "“features.amount.step” must be a number" in page.message.text()
+    app.type(page.columns.form.inputs["step"], "500")
+    page.tabs.setCurrentIndex(TABS.index("Automatic denials"))
+    app.click(page.denials.findChildren(QAbstractButton)[0])
+    page.denials.form.inputs["column"].setCurrentText("home")
+    page.denials.form.inputs["among"].setPlainText("other")
+    app.type(page.denials.form.inputs["reason"], "No fixed home")
+    path = saving_to(tmp_path / "ours.toml")
+    app.click(page.save)
+    app.click(page.use)
+    policy = read_policy(path)
+    assert (policy.features["amount"].step, policy.denials[0].among) == (500, ("other",))
+    assert list(policy.features) == ["amount"]
+    open_tab(app)
+    app.until(lambda: view.desk.work)
+    assert view.desk.work.policy == policy
+    path.write_text(bank.LEAST + "[features.amont]")
+    open_tab(app)
+    app.until(lambda: "Is it “amount”" in on_screen(app))
+    app.click(view.policy)
+    assert "Is it “amount”" in view.form.message.text()
+    assert view.form.text.isVisible()
+
+
+def test_a_template_is_edited_and_added(app, view):
+    app.click(view.letter)
+    app.click(view.letter_page.edit_template)
+    editor = view.letter_page.editor
+    text = editor.text.toPlainText()
+    editor.text.setPlainText(text.replace("{{ date }}", "{{ dat }}"))
+    assert "'dat' is undefined" in editor.message.text()
+    editor.text.setPlainText(text.replace("The main reasons", "Lý do chính"))
+    app.type(editor.name, "vi")
+    app.click(editor.save)
+    assert "Lý do chính" in view.record()["letter"]["text"]
+    assert "Lý do chính" not in read_template("plain").body
+
+
+def test_letters_for_the_whole_file(app, view, monkeypatch, saving_to, tmp_path):
+    def sign_all(dialog):
+        dialog.reviewer.setText("Officer 1")
+        dialog.signs.setChecked(True)
+        return 1
+
+    monkeypatch.setattr(MailingDialog, "exec", sign_all)
+    path = saving_to(tmp_path / "all.pdf")
+    app.click(view.mail)
+    app.until(lambda: not view.status().busy)
+    text = pdf_text(path)
+    assert re.findall(r"C-7\d+", text) == DECLINED["Customer ID"].tolist()
+    assert "DRAFT" not in text
+    assert f"Letters: {len(DECLINED)}" in view.message.text()
+
+
+def test_a_saved_record_is_shown_with_no_model(app):
+    work = bank.casework(reviewer="Officer 1", signed="2026-03-04T10:00:00+00:00")
+    record, view = json.loads(json.dumps(decision_record(work))), app.window.view("customer")
+    assert view.record() is None
+    view.show_record(record)
+    view.letter.click()
+    assert view.decision_page.headline.text() == "We cannot approve this application"
+    assert view.letter_page.preview.accessibleDescription() == work.letter.text
+    assert view.letter_page.message.text() == "Signed off by Officer 1 on 2026-03-04 at 10:00."
+    assert view.record() == record
+
+
+def test_a_regression_is_told_what_the_tab_needs(app):
+    open_tab(app, Model(predict=lambda table: table["age"], columns=bank.INPUTS))
+    assert "this one predicts a number" in on_screen(app)
