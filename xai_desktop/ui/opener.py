@@ -78,7 +78,8 @@ class Opener(QWidget):
     ) -> None:
         """A path that `predicate` accepts goes to `handler`, however it is opened.
 
-        `dialog_filter` is a line for the file dialog, such as "Saved work (*.xai)".
+        `dialog_filter` is a line for the file dialog, such as "Saved work (*.xai)". Leave it empty
+        for a kind of file that the opener knows: that is then claimed only when it comes alone.
         """
         self._claims.append(_Claim(predicate, handler, dialog_filter))
 
@@ -87,7 +88,7 @@ class Opener(QWidget):
         self.runner.call("preload", _opening, lambda _: then(), self.report)
 
     def choose_files(self) -> None:
-        filters = [*_FILTERS, *(claim.dialog_filter for claim in self._claims)]
+        filters = [*_FILTERS, *filter(None, (claim.dialog_filter for claim in self._claims))]
         known = " ".join(line.partition("(")[2].removesuffix(")") for line in filters)
         offered = ";;".join([f"All that can be opened ({known})", *filters, "All files (*)"])
         folder = self._preferences.text("folder")
@@ -125,6 +126,8 @@ class Opener(QWidget):
     def open_files(self, files: Sequence[str]) -> None:
         """A model or data alone is paired with the other one that is waiting or open."""
         for claim in self._claims:
+            if files[1:] and not claim.dialog_filter:
+                continue
             if claimed := next(filter(claim.predicate, files), None):
                 if files[1:]:
                     text = (
@@ -134,10 +137,10 @@ class Opener(QWidget):
                 else:
                     claim.handler(claimed)
                 return
-        base, python = self._pending or self._in_use, self._python
+        base, waiting = self._pending or self._in_use, self._pending is not None
         self._start(
             f"Opening {' and '.join(Path(file).name for file in files)}…",
-            lambda: (base or _opening().Pieces()).with_files(files, python),
+            lambda: (base or _opening().Pieces()).with_files(files, self._python, waiting),
         )
 
     def open_source(self, source: Source) -> None:

@@ -74,8 +74,7 @@ class Opened(ABC):
         if state.edits.keys() & _TAKEN_OUT:
             edits = {key: value for key, value in state.edits.items() if key not in _TAKEN_OUT}
             return CaseState(row=state.row, edits=edits)
-        typed = "text" in state.edits and state.row < len(self.table)
-        return CaseState(row=state.row) if typed else None
+        return None
 
     def at_row(self, state: CaseState, row: int) -> CaseState:
         """How inputs are split and hidden stays as it is set."""

@@ -12,7 +12,7 @@ from xai_desktop.engine.neighborhoods.words import MOST_CHARACTERS, word_spans
 from xai_desktop.engine.rules import Rule
 from xai_desktop.explainer import Explainer
 from xai_desktop.workspace.opened import Opened
-from xai_desktop.workspace.passage import Passage
+from xai_desktop.workspace.passage import Passage, moved
 from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.state import CaseState
 
@@ -50,6 +50,15 @@ class OpenedText(Opened):
 
     def is_blank(self, state: CaseState) -> bool:
         return not word_spans(state.edits.get("text", self._own(state))[: MOST_CHARACTERS + 1])
+
+    def unedited(self, state: CaseState) -> CaseState | None:
+        """A text that keeps half of the row's words is compared with the row."""
+        if "removed" in state.edits or "text" not in state.edits:
+            return super().unedited(state)
+        before, after = self._own(state)[:MOST_CHARACTERS], state.edits["text"]
+        words = word_spans(before)
+        kept = words and 2 * len(moved(words, before, after)) >= len(words)
+        return CaseState(row=state.row) if kept else None
 
     def held_rule(self, case: Case, held: Rule) -> Rule:
         return tuple(condition for condition in held if condition.part < len(case.parts))

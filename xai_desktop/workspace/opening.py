@@ -39,8 +39,13 @@ class Pieces:
     # The half that is left from before. It gives way if the new one is of another kind.
     older: Literal["model", "data"] | None = None
 
-    def with_files(self, files: Sequence[str], python: str | None = None) -> "Pieces":
-        """Each file takes the place of the model or of the data."""
+    def with_files(
+        self, files: Sequence[str], python: str | None = None, waiting: bool = False
+    ) -> "Pieces":
+        """Each file takes the place of the model or of the data.
+
+        If these pieces are `waiting` for their other half, they never give way to it.
+        """
         paths = [file if hub_name(file) else str(Path(file).absolute()) for file in files]
         if lost := [path for path in paths if not hub_name(path) and not Path(path).exists()]:
             raise XaiError(f"There is no file {quoted(lost)}. It may have been moved or renamed.")
@@ -55,7 +60,9 @@ class Pieces:
             pieces = pieces.without_model().changed(model=model, python=python)
         if data:
             pieces = pieces.without_data().changed(data=data[0])
-        return replace(pieces, older=None if models and data else "data" if models else "model")
+        return replace(
+            pieces, older=None if waiting or (models and data) else "data" if models else "model"
+        )
 
     def changed(self, **source: Any) -> "Pieces":
         return replace(self, source=replace(self.source, **source))
@@ -104,7 +111,8 @@ Steps = Generator[str, None, Answer]
 def import_options(source: Source) -> ImportOptions:
     given = dict(source.options)
     try:
-        return ImportOptions(**given | {"missing": tuple(given.get("missing", ()))})
+        given["missing"] = tuple(given.get("missing", ()))
+        return ImportOptions(**given)
     except (TypeError, AttributeError) as error:
         raise XaiError("The saved way to read the table is damaged. Open it again.") from error
 

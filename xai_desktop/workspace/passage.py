@@ -1,8 +1,10 @@
 """A text, and what the user has marked in it. All spans here index the text as it is shown."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from xai_desktop.engine.case import Case
@@ -41,8 +43,8 @@ class Passage:
     def from_json(cls, values: Mapping[str, Any], text: str = "") -> "Passage":
         """`text` stands where `values` has none."""
         fields = {key: values[key] for key in _SETTINGS if key in values}
-        marks = {key: _sorted((a, b) for a, b in values.get(key, ())) for key in _MARKS}
-        return cls(values.get("text", text), **fields | marks)
+        fields |= {key: _sorted((a, b) for a, b in values.get(key, ())) for key in _MARKS}
+        return cls(values.get("text", text), **fields)
 
     def to_json(self, text: str | None = None) -> dict[str, Any]:
         """What differs from a bare passage of `text`. What is held belongs to the rule."""
@@ -54,7 +56,8 @@ class Passage:
         return values
 
     def case(self, explainer: Explainer) -> Case:
-        self._require_words()
+        if self.removed and not word_spans(self.reading):
+            raise XaiError("Every word is removed. Restore one to get an explanation.")
         return explainer.case(self.reading, placeholder=self.placeholder, **vars(self._splitting))
 
     @cached_property
@@ -65,14 +68,13 @@ class Passage:
             at = end
         return "".join(pieces) + self.text[at:]
 
-    @property
+    @cached_property
     def parts(self) -> tuple[Part, ...]:
-        """The same as the case's; none if the text cannot be explained."""
-        return self._split[0]
-
-    @property
-    def problem(self) -> str:
-        return self._split[1]
+        """The same as the case's; none if the text cannot be explained, which `case` reports."""
+        try:
+            return split_text(self.reading, self._splitting)
+        except XaiError:
+            return ()
 
     @cached_property
     def in_sentences(self) -> bool:
@@ -144,23 +146,12 @@ class Passage:
         return replace(self.unjoin(spans), opened=_sorted((*self.opened, *spans)))
 
     def close(self, spans: Iterable[Span]) -> "Passage":
-        sentences = [each for each in sentence_spans(self.text) if touches(each, spans)]
-        return replace(self.unjoin(sentences), opened=_apart(self.opened, tuple(sentences)))
-
-    def _require_words(self) -> None:
-        if self.removed and not word_spans(self.reading):
-            raise XaiError("Every word is removed. Restore one to get an explanation.")
+        sentences = touching(sentence_spans(self.text), spans)
+        return replace(self.unjoin(sentences), opened=_apart(self.opened, sentences))
 
     def _parts_at(self, spans: Spans) -> list[Part]:
-        return [part for span, part in self.owners.items() if part and touches(span, spans)]
-
-    @cached_property
-    def _split(self) -> tuple[tuple[Part, ...], str]:
-        try:
-            self._require_words()
-            return split_text(self.reading, self._splitting), ""
-        except XaiError as error:
-            return (), str(error)
+        found = (self.owners[span] for span in touching(self.owners, spans))
+        return list({part.index: part for part in found if part}.values())
 
     @cached_property
     def _splitting(self) -> Splitting:
@@ -199,8 +190,11 @@ class Passage:
         return at
 
 
-def touches(span: Span, others: Iterable[Span]) -> bool:
-    return any(span[0] < end and start < span[1] for start, end in others)
+def touching(spans: Iterable[Span], others: Iterable[Span]) -> Spans:
+    """Those of `spans` that overlap one of `others`."""
+    ordered = sorted(others)
+    starts, reach = [start for start, _ in ordered], [0, *accumulate((b for _, b in ordered), max)]
+    return tuple(span for span in spans if reach[bisect_left(starts, span[1])] > span[0])
 
 
 def moved(spans: Iterable[Span], old: str, new: str) -> dict[Span, Span]:
@@ -216,7 +210,7 @@ def moved(spans: Iterable[Span], old: str, new: str) -> dict[Span, Span]:
         else:
             continue
         # A letter typed against a word makes it another word.
-        if _is_flanked(new, place) <= _is_flanked(old, (start, end)):
+        if is_flanked(new, place) <= is_flanked(old, (start, end)):
             found[start, end] = place
     return found
 
@@ -226,8 +220,10 @@ def _common_start(one: str, other: str) -> int:
     return next(differences, min(len(one), len(other)))
 
 
-def _is_flanked(text: str, span: Span) -> bool:
-    return text[: span[0]][-1:].isalnum() or text[span[1] : span[1] + 1].isalnum()
+def is_flanked(text: str, span: Span) -> bool:
+    """Whether a letter stands right against the span, as in scripts without spaces."""
+    start, end = span
+    return text[max(start - 1, 0) : start].isalnum() or text[end : end + 1].isalnum()
 
 
 def _sorted(spans: Iterable[Span]) -> Spans:
@@ -235,4 +231,4 @@ def _sorted(spans: Iterable[Span]) -> Spans:
 
 
 def _apart(spans: Spans, others: Spans) -> Spans:
-    return tuple(span for span in spans if not touches(span, others))
+    return _sorted(set(spans) - set(touching(spans, others)))

@@ -31,7 +31,8 @@ class Source:
         """Whatever is unknown, or of the wrong type, is left out."""
         types = {each.name: str if each.default is None else dict for each in fields(cls)}
         pairs = values.items() if isinstance(values, Mapping) else ()
-        return cls(**{key: value for key, value in pairs if type(value) is types.get(key)})
+        known: dict[str, Any] = {key: each for key, each in pairs if type(each) is types.get(key)}
+        return cls(**known)
 
     def to_json(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if value not in (None, {})}

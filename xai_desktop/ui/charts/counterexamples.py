@@ -78,7 +78,7 @@ def _draw_sentences(canvas: Canvas, examples: Sequence[Counterexample], area: QR
     gutter = min(max((width(_outcome(e)) for e in examples), default=0), _WIDEST_CELL)
     for row, example in enumerate(examples):
         band = QRectF(area.left(), area.top() + row * ROW_HEIGHT, area.width(), ROW_HEIGHT)
-        y, sentence = band.center().y(), _sentence(example)
+        y, sentence = band.center().y(), " ".join(_sentence(example).split())
         canvas.text(area.left(), y, _outcome(example), room=gutter)
         canvas.text(
             area.left() + gutter + _GAP, y, Run(sentence), room=area.width() - gutter - _GAP

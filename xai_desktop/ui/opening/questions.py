@@ -110,6 +110,8 @@ class Questions(QWidget):
                 actions.insert(0, ("Match the columns…", match))
                 if len(error.guesses()) == len(error.missing):
                     match()
+        else:
+            actions.append(("Use the model alone", lambda: self.answered.emit(pieces.without_data)))
         self.message.show_message(text, "error", actions)
 
     def _show(self, dialog: Any, apply: "Callable[..., Pieces]") -> None:

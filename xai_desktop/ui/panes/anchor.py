@@ -93,7 +93,7 @@ class AnchorPane(MethodCard):
         self.edit_button = edit
         self.panels = Segmented("What to show under the rule", _PANELS)
         self.replay = Replay()
-        self.back_button = button("Back to the search", kind="quiet", icon_name="arrow-u-up-left")
+        self.back_button = button("Search again", kind="quiet", icon_name="arrow-u-up-left")
         self._hand_built = False
         bar = row(self.panels, None, self.replay, self.back_button, spacing=4)
         bar.setStretch(2, 12)

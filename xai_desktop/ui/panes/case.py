@@ -1,7 +1,9 @@
 """The centre pane: the editor for the open kind of input, with undo and reset."""
 
 from dataclasses import replace
+from pathlib import Path
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import Signal
 
@@ -10,7 +12,11 @@ from xai_desktop.ui.panes.card import Card
 from xai_desktop.ui.session import Session
 from xai_desktop.ui.widgets import IconButton, button, row
 from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.opened_images import is_image_source
 from xai_desktop.workspace.state import CaseState
+
+if TYPE_CHECKING:
+    from xai_desktop.ui.editors.image import ImageEditor
 
 
 class CasePane(Card):
@@ -60,6 +66,15 @@ class CasePane(Card):
         self.redo.setEnabled(history.can_redo)
         self.reset.setEnabled(self._session.can_reset)
         self.build_rule.setText("Build a rule" if state.held is None else "Search for a rule")
+
+    def takes_picture(self, path: str) -> bool:
+        """A picture model that has no file of its own can still be shown any picture."""
+        opened = self._session.opened
+        built_in = opened is not None and opened.kind == "image" and not opened.source.model
+        return built_in and Path(path).is_file() and is_image_source(path)
+
+    def open_picture(self, path: str) -> None:
+        cast("ImageEditor", self.editor).open_picture(path)
 
     def _toggle_rule(self) -> None:
         state = self._session.state

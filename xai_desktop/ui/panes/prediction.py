@@ -49,6 +49,21 @@ class Meter(QWidget):
                 painter.drawLine(QPointF(x, 2), QPointF(x, 14))
 
 
+class _Summary(Label):
+    """A sentence that ends in “…” where its lines do."""
+
+    def __init__(self) -> None:
+        super().__init__(wrap=True)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area, metrics, text = self.contentsRect(), self.fontMetrics(), self.text()
+        flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
+        while len(text) > 8 and metrics.boundingRect(area, flags, text).height() > area.height():
+            text = text[: -max(len(text) // 25, 2)].rstrip() + "…"
+        with QPainter(self) as painter:
+            painter.drawText(area, flags, text)
+
+
 class PredictionHeader(QFrame):
     def __init__(self) -> None:
         super().__init__()
@@ -59,7 +74,7 @@ class PredictionHeader(QFrame):
         self.score = Label("", "title", "toward")
         self.before = Label("", "small", "muted", elide=True)
         self.actual = Badge()
-        self.summary = Label(wrap=True)
+        self.summary = _Summary()
         self.message = InlineMessage()
         self.trust = button("Trust check", kind="quiet", icon_name="shield-check")
         self.trust.setCheckable(True)
@@ -71,11 +86,11 @@ class PredictionHeader(QFrame):
         detail.addStrut(18)
         self._answer.setLayout(column(None, verdict, detail, None, spacing=2))
         # Fixed sizes, so that the charts below stand still while the words change.
-        self._answer.setFixedSize(256, 48)
-        self.summary.setFixedHeight(48)
+        self._answer.setFixedSize(256, 50)
+        self.summary.setFixedHeight(50)
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         line = row(
-            self._answer, self.summary, self.message, spacing=2 * GRID, margins=(12, 6, 12, 6)
+            self._answer, self.summary, self.message, spacing=2 * GRID, margins=(12, 5, 12, 5)
         )
         line.addWidget(self.trust)
         line.setStretch(1, 1)

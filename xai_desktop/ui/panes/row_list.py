@@ -29,7 +29,7 @@ class RowList(QAbstractTableModel):
         super().__init__()
         self.rows: Ints = np.empty(0, np.intp)
         self.scored: Scored | None = None
-        self.current = 0  # the row of the data that is being explained
+        self.current: int | None = 0  # the row of the data that is being explained
         self.captions: Sequence[str] = ()  # texts, each shown under its row's cells
         self._titles: list[str] = []
         self._arrays: list[Any] = []

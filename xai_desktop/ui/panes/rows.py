@@ -100,7 +100,7 @@ class RowBrowser(Card):
                 self._ask()
 
     def show_state(self) -> None:
-        if self.list.current != self._session.state.row:
+        if self.list.current != self._current():
             self._mark_current()
 
     def show_subset(self, subset: Subset) -> None:
@@ -113,13 +113,17 @@ class RowBrowser(Card):
     def step(self, by: int) -> None:
         """Open the next or previous listed row."""
         if len(self.list.rows):
-            at = self.list.position_of(self.list.current)
+            at = self.list.position_of(self._session.state.row)
             at = 0 if at is None else min(max(at + by, 0), len(self.list.rows) - 1)
             self._session.choose_row(int(self.list.rows[at]))
 
+    def _current(self) -> int | None:
+        opened, state = self._session.opened, self._session.state
+        return None if opened and opened.is_own(state) else state.row
+
     def _mark_current(self) -> None:
-        self.list.current = self._session.state.row
-        at = self.list.position_of(self.list.current)
+        self.list.current = self._current()
+        at = self.list.position_of(self._session.state.row)
         if at is not None and at != self.table.currentIndex().row():
             self.table.setCurrentIndex(self.list.index(at, self._first_visible_column()))
         self.table.viewport().update()

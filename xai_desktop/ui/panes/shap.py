@@ -75,6 +75,7 @@ class ShapPane(MethodCard):
         self.classes, self.units = classes, units
         self._targets: list[Any] = []
         self._prediction: Prediction | None = None
+        self._tabular = True  # only tables have a choice of game
         self._raw_units = "raw"  # by name, once a result has told it
         classes.setAccessibleName("Class to explain")
         classes.setToolTip(tooltip("The class to explain"))
@@ -90,7 +91,7 @@ class ShapPane(MethodCard):
 
     def set_context(self, kind: str, prediction: Prediction) -> None:
         super().set_context(kind, prediction)
-        self._prediction = prediction
+        self._prediction, self._tabular = prediction, kind == "table"
         self._offer_units()
         self.set_target(self.target)
 
@@ -135,7 +136,7 @@ class ShapPane(MethodCard):
         self._offer_units()
 
     def _present(self, result: ShapResult) -> None:
-        self.method.setText(f"SHAP, {game_name(result)}")
+        self.method.setText(f"SHAP, {game_name(result)}" if self._tabular else "SHAP")
         if result.exact:
             tip = f"Computed exactly ({result.algorithm}). The steps add up to the prediction."
             self.badge.set("exact", "good", tip)

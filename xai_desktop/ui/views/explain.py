@@ -63,6 +63,7 @@ class ExplainView(View):
         self._commands = commands(self, window.menus)
         self.model_pane.outcome_chosen.connect(window.opener.set_outcome)
         self.case_pane.source_requested.connect(window.opener.open_source)
+        window.opener.claim(self.case_pane.takes_picture, self.case_pane.open_picture, "")
         window.opener.status_changed.connect(partial(self._follow_opener, window))
         if self.session.opened:
             self._show_opened()
@@ -126,7 +127,7 @@ class ExplainView(View):
             pane.setVisible(not expanded or pane is chosen)
         if expanded:
             self.header.trust.setChecked(False)
-        self._columns.lower.setVisible(not (expanded and chosen is self.shap))
+        self._columns.bottom.setVisible(not (expanded and chosen is self.shap))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._commands.setEnabled(True)
@@ -307,7 +308,7 @@ class ExplainView(View):
     def _show_trust(self, shown: bool) -> None:
         if shown:
             self.expand(self.shap, False)
-        self.header.trust.setText("Back to the charts" if shown else "Trust check")
+        self.header.trust.setText("Close check" if shown else "Trust check")
         self._columns.show_spare(shown)
         self._trust_check.set_wanted(shown)
         self.status_changed.emit()

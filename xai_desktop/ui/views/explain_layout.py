@@ -8,11 +8,11 @@ from xai_desktop.ui.widgets import column
 from xai_desktop.workspace.preferences import Preferences
 
 # A text or a picture needs more room in the middle than a row's values do.
-_WIDTHS = {"explain.across": [252, 292, 790], "explain.across.wide": [236, 400, 698]}
+_WIDTHS = {"explain.across": [252, 292, 790], "explain.across.wide": [256, 384, 694]}
 
 
 class Columns(QSplitter):
-    """`lower` holds the two small charts, or the pane that takes their place."""
+    """`bottom` holds the two small charts, or the pane that takes their place."""
 
     def __init__(
         self,
@@ -26,10 +26,10 @@ class Columns(QSplitter):
         super().__init__(Qt.Orientation.Horizontal, handleWidth=GRID, childrenCollapsible=False)
         self._preferences, self._key = preferences, ""
         self._pair = _splitter(Qt.Orientation.Horizontal, {charts[1]: 420, charts[2]: 350})
-        self.lower = QStackedWidget()
-        self.lower.addWidget(self._pair)
-        self.lower.addWidget(spare)
-        self._down = _splitter(Qt.Orientation.Vertical, {charts[0]: 270, self.lower: 330})
+        self.bottom = QStackedWidget()
+        self.bottom.addWidget(self._pair)
+        self.bottom.addWidget(spare)
+        self._down = _splitter(Qt.Orientation.Vertical, {charts[0]: 270, self.bottom: 330})
         for at, widget in enumerate((_stack(*left), middle, _stack(*above, self._down))):
             self.addWidget(widget)
             self.setStretchFactor(at, at // 2)
@@ -49,7 +49,7 @@ class Columns(QSplitter):
             self._restore(key, self)
 
     def show_spare(self, shown: bool) -> None:
-        self.lower.setCurrentIndex(int(shown))
+        self.bottom.setCurrentIndex(int(shown))
 
     def remember(self) -> None:
         splitters = {self._key: self, "explain.down": self._down, "explain.lower": self._pair}

@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable
 
+from PySide6.QtCore import QTimer
+
 from xai_desktop.engine.results import Part, Result
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.ui.editors import Editor
@@ -33,6 +35,8 @@ class TextEditor(Editor):
         super().show_state(state)
         self.picker.show_passage(passage)
         self.findings.show_passage(passage)
+        if not passage.text and not self._opened.texts:  # typing is all that there is to do
+            QTimer.singleShot(0, self, self.setFocus)
 
     def show_result(self, result: Result) -> None:
         self.picker.show_result(result)

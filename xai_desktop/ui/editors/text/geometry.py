@@ -14,7 +14,7 @@ class Geometry:
 
     def __init__(self, document: QTextDocument, text: str) -> None:
         self._document = document
-        units = (2 if letter > "\uffff" else 1 for letter in text.replace("\r\n", "\r\0"))
+        units = (2 if letter > "\uffff" else 1 for letter in text)
         folded = (0 if text[at - 1 : at + 1] == "\r\n" else n for at, n in enumerate(units))
         self._positions = [0, *accumulate(folded)]
         self._boxes: dict[Span, list[QRectF]] = {}

@@ -5,12 +5,13 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from xai_desktop.engine.results import Attribution, Part
-from xai_desktop.engine.wording import cell, number, signed
+from xai_desktop.ui.charts.labels import Amounts, subject
 from xai_desktop.ui.editors.text.shading import is_clear, shade
 from xai_desktop.ui.theme import theme
 from xai_desktop.ui.widgets import Label, isolate, row
 
 _LONGEST_NAME = 20
+_UNITS = {"probability": "points"}
 
 
 class _Ramp(QWidget):
@@ -36,11 +37,14 @@ class Legend(QStackedWidget):
         self.setFixedHeight(18)
         self.readout = Label("", "small", "muted", elide=True)
         self._toward = Label("", "caption", "toward", elide=True)
-        self._precision = Label("", "caption", "faint")
+        self._units = Label("", "caption", "faint", elide=True)
         self._rule = Label("", "caption", "good")
+        underlined = self._rule.font()
+        underlined.setUnderline(True)
+        self._rule.setFont(underlined)
         self._key = QWidget()
         away = Label("− away", "caption", "away")
-        line = row(away, _Ramp(), self._toward, None, self._precision, self._rule, spacing=6)
+        line = row(away, _Ramp(), self._toward, self._units, None, self._rule, spacing=6)
         self._key.setLayout(line)
         self.addWidget(self.readout)
         self.addWidget(self._key)
@@ -51,14 +55,17 @@ class Legend(QStackedWidget):
         self.setCurrentWidget(self._key if result else self.readout)
         if result:
             self._toward.setText(f"+ {_direction(result, up=True)}")
-            self._precision.setText("" if result.exact else "estimates")
-            self._rule.setText(rule and f"▁ {rule}")
+            self._units.setText(
+                _UNITS.get(result.units, result.units) + ", estimated" * (not result.exact)
+            )
+            self._rule.setText(rule)
 
     def show_part(self, result: Attribution, part: Part, weighed: bool) -> None:
         name = part.label[:_LONGEST_NAME] + "…" * (len(part.label) > _LONGEST_NAME)
-        margin = f" ± {number(part.margin, 2)}" if part.margin else ""
         effect = _direction(result, up=part.weight > 0) if is_clear(part) else "no clear effect"
-        finding = f"{signed(part.weight)}{margin}, {effect}" if weighed else "not among those kept"
+        finding = (
+            f"{Amounts.of(result).estimate(part)}, {effect}" if weighed else "not among those kept"
+        )
         self.readout.setText(f"“{isolate(name)}”: {finding}")
         self.setCurrentWidget(self.readout)
 
@@ -66,4 +73,4 @@ class Legend(QStackedWidget):
 def _direction(result: Attribution, *, up: bool) -> str:
     if result.target is None:
         return "raises the value" if up else "lowers the value"
-    return f"{'toward' if up else 'away from'} “{isolate(cell(result.target))}”"
+    return f"{'toward' if up else 'away from'} {isolate(subject(result))}"

@@ -18,10 +18,10 @@ from xai_desktop.engine.neighborhoods.words import MOST_CHARACTERS, Span
 from xai_desktop.ui.editors.text.geometry import Geometry
 from xai_desktop.ui.editors.text.shading import Shading
 from xai_desktop.ui.theme import font, theme
-from xai_desktop.workspace.passage import Passage
+from xai_desktop.workspace.passage import Passage, is_flanked
 
 _SHORT = 320  # characters; up to here a text is set large, with its weights written under it
-_LEAST_HEIGHT = 132
+_LEAST_HEIGHT = 176
 _WINDOW_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
 
 
@@ -62,10 +62,9 @@ class Page(QTextEdit):
 
     def boxes(self, span: Span) -> list[QRectF]:
         """Where a span is in the viewport."""
-        text, size, top = self._text, self._size, self.verticalScrollBar().value()
+        size, top = self._size, self.verticalScrollBar().value()
         # Words of scripts without spaces would run into each other.
-        crowded = text[: span[0]][-1:].isalnum() or text[span[1] : span[1] + 1].isalnum()
-        reach = -0.75 if crowded else 0.14 * size
+        reach = -0.75 if is_flanked(self._text, span) else 0.14 * size
         return [
             box.adjusted(-reach, -1.02 * size - top, reach, 0.36 * size - top)
             for box in self._geometry.boxes(span)
@@ -99,8 +98,8 @@ class Page(QTextEdit):
 
     def event(self, event: QEvent) -> bool:
         """Undo is left to the window, whose history has the marks as well as the letters."""
-        overriding = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
-        if overriding and any(map(event.matches, _WINDOW_KEYS)):  # type: ignore[attr-defined]
+        overriding = event.type() == QEvent.Type.ShortcutOverride
+        if overriding and isinstance(event, QKeyEvent) and any(map(event.matches, _WINDOW_KEYS)):
             event.ignore()
             return False
         return super().event(event)
@@ -147,14 +146,14 @@ class Page(QTextEdit):
 
     def _set_type(self) -> None:
         short = self.shading.figures = len(self._text) <= _SHORT
-        face = font("body", self._scale * (1.4 if short else 1.08))
+        face = font("body", self._scale * (1.54 if short else 1.08))
         if face.pixelSize() == self._size:
             return
         self._size = face.pixelSize()
-        face.setWordSpacing(0.2 * self._size)
+        face.setWordSpacing((0.2 if short else 0.12) * self._size)
         lines = QTextBlockFormat()
         gap = QTextBlockFormat.LineHeightTypes.LineDistanceHeight.value
-        lines.setLineHeight(23 if short else 8, gap)
+        lines.setLineHeight(25 if short else 8, gap)
         with QSignalBlocker(self):
             self.document().setDefaultFont(face)
             everything = QTextCursor(self.document())

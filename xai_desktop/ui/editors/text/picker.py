@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from xai_desktop.engine.neighborhoods.words import Span
 from xai_desktop.engine.results import Attribution, Part, Result
 from xai_desktop.engine.rules import AnchorResult
+from xai_desktop.ui.charts.labels import Amounts
 from xai_desktop.ui.editors.text.legend import Legend
 from xai_desktop.ui.editors.text.selecting import SelectingPage
 from xai_desktop.ui.panes.card_settings import Choice, SettingsForm
@@ -23,7 +24,7 @@ from xai_desktop.ui.widgets import (
     row,
     tooltip,
 )
-from xai_desktop.workspace.passage import Passage, Spans, moved, touches
+from xai_desktop.workspace.passage import Passage, Spans, moved, touching
 
 # For each of `Passage`'s commands: its name on the button, its icon and what it does.
 _FACES = {
@@ -162,7 +163,7 @@ class WordPicker(QWidget):
         if result := self._shown_result():
             shading, places = self.page.shading, self.passage.places
             shading.weights = {span: part for part in result.parts for span in places(part)}
-            shading.stale = False
+            shading.stale, shading.amounts = False, Amounts.of(result)
             self._show_legend()
             self.page.viewport().update()
 
@@ -190,9 +191,9 @@ class WordPicker(QWidget):
         passage, selected, live = self.passage, self.page.selected, self._live()
         done = {
             "remove": bool(selected) and not live,
-            "hold": bool(live) and all(touches(span, passage.held or ()) for span in live),
-            "join": len(live) == 1 and touches(live[0], passage.phrases),
-            "open": bool(live) and all(touches(span, passage.opened) for span in live),
+            "hold": bool(live) and touching(live, passage.held or ()) == live,
+            "join": len(live) == 1 and bool(touching(live, passage.phrases)),
+            "open": bool(live) and touching(live, passage.opened) == live,
         }
         possible = {"remove": bool(selected), "join": len(live) > 1 or done["join"]}
         for name, each in self.buttons.items():
@@ -221,7 +222,7 @@ class WordPicker(QWidget):
             self.page.setFocus()
 
     def _settings_edited(self) -> None:
-        chosen = {"unit": "auto", "repeats": "each", "placeholder": None} | self.form.options()
+        chosen = {each.key: getattr(Passage, each.key) for each in _SETTINGS} | self.form.options()
         self._change(replace(self.passage, **chosen))
 
     def _change(self, passage: Passage, gesture: Hashable = None) -> None:

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 
 from xai_desktop.engine.neighborhoods.words import Span
 from xai_desktop.ui.editors.text.page import Page
-from xai_desktop.workspace.passage import Passage, Spans, touches
+from xai_desktop.workspace.passage import Passage, Spans, touching
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 _COMMANDS: dict[int, str] = {
@@ -40,12 +40,10 @@ class SelectingPage(Page):
         super().show_passage(passage)
         # After a join or a split, what stands in the same place stays selected.
         before = self.selected if same_text else ()
-        self.select(tuple(span for span in passage.owners if touches(span, before)))
+        self.select(touching(passage.owners, before))
         if self._caret not in passage.owners or not same_text:
-            self._anchor, self._caret = (
-                (self.selected or (None,))[0],
-                (self.selected or (None,))[-1],
-            )
+            self._anchor = min(self.selected, default=None)
+            self._caret = max(self.selected, default=None)
 
     def select(self, spans: Spans) -> None:
         self.selected = tuple(sorted(set(spans)))
@@ -90,7 +88,7 @@ class SelectingPage(Page):
             super().mouseDoubleClickEvent(event)
             return
         span = self.span_at(event.position())
-        if span and self.passage.in_sentences and not touches(span, self.passage.opened):
+        if span and self.passage.in_sentences and not touching([span], self.passage.opened):
             self._go(span, extend=False)
             self.commanded.emit("open")
         else:

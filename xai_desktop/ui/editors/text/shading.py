@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from xai_desktop.engine.neighborhoods.words import Span
 from xai_desktop.engine.results import Part
-from xai_desktop.engine.wording import number
+from xai_desktop.ui.charts.labels import Amounts, direction
 from xai_desktop.ui.theme import font, theme, translucent
 
 _RADIUS = 5
@@ -19,6 +19,7 @@ _WORTH_A_FIGURE = 0.04  # of the largest weight
 @dataclass
 class Shading:
     weights: dict[Span, Part] = field(default_factory=dict)
+    amounts: Amounts | None = None  # writes them as the charts do
     stale: bool = False
     ruled: Collection[Span] = ()  # in the anchor, or held
     removed: Collection[Span] = ()
@@ -69,7 +70,9 @@ class Shading:
         largest: float,
     ) -> None:
         """The largest first, and none that would touch another."""
-        face, taken = font("caption", 0.95), list[QRectF]()
+        if self.amounts is None:
+            return
+        face, taken = font("caption"), list[QRectF]()
         painter.setFont(face)
         weighted = [(span, self.weights[span]) for span in spans if span in self.weights]
         for span, part in sorted(weighted, key=lambda each: -abs(each[1].weight)):
@@ -77,13 +80,13 @@ class Shading:
                 is_clear(part) and abs(part.weight) >= _WORTH_A_FIGURE * largest and boxes(span)
             ):
                 continue
-            text, box = figure(part, largest), max(boxes(span), key=QRectF.width)
+            text, box = self.amounts.weight(part.weight), max(boxes(span), key=QRectF.width)
             width = QFontMetricsF(face).horizontalAdvance(text) + 4
             place = QRectF(box.center().x() - width / 2, box.bottom() + 4, width, 13)
             place.moveLeft(max(place.left(), 0))
             if not any(place.intersects(other) for other in taken):
                 taken.append(place)
-                painter.setPen(QColor(theme().palette.ink("toward" if part.weight > 0 else "away")))
+                painter.setPen(QColor(theme().palette.ink(direction(part.weight))))
                 painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
 
 
@@ -97,12 +100,6 @@ def shade(share: float, strength: float = 1) -> QColor:
     colours = theme().palette
     opacity = _FAINTEST + (_STRONGEST - _FAINTEST) * abs(share) ** 0.75
     return translucent(colours.toward if share > 0 else colours.away, opacity * strength)
-
-
-def figure(part: Part, largest: float) -> str:
-    size = abs(part.weight)
-    digits = f"{size:.2f}" if size >= 0.005 and largest < 10 else number(size, 2)
-    return ("+" if part.weight > 0 else "−") + digits
 
 
 def _line(painter: QPainter, box: QRectF, y: float, colour: str, width: float) -> None:

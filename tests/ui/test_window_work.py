@@ -1,0 +1,106 @@
+"""The order of the work, handing it over, and checking it."""
+
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+from tests.ui.driver import opened, people
+from xai_desktop.engine import pace
+from xai_desktop.engine.adapters import as_model
+from xai_desktop.engine.compiled import warm_up
+from xai_desktop.engine.domains import table as table_domain
+from xai_desktop.workspace import opened as opened_module
+from xai_desktop.workspace.opening import Pieces, advance
+from xai_desktop.workspace.state import Source
+
+
+@pytest.fixture
+def all_slow(monkeypatch):
+    monkeypatch.setattr(pace, "SLOW_SECONDS", 0.0)
+
+
+def test_a_slow_model_gets_lime_first_and_its_budgets_are_in_the_work(app, all_slow):
+    app.open()
+    finished = []
+    app.view.explaining.arrived.connect(
+        lambda name, result: getattr(result, "done", False) and finished.append(name)
+    )
+    app.view.start()
+    assert min(jobs := app.session.runner._queue.jobs, key=lambda key: jobs[key].priority) == "lime"
+    app.settle()
+    work = app.view.work()
+    assert set(finished) == set(work.results) == {"shap", "lime", "anchor"}
+    assert work.options["lime"]["samples"] == work.results["lime"].settings["samples"]
+
+
+def test_restored_work_is_shown_as_it_was_and_goes_on(app):
+    app.open()
+    app.view.lime.set_options({"features": 2, "seed": 5})
+    app.view.shap.set_target("good")
+    with app.qtbot.waitSignal(app.view.work_changed):
+        app.view.explaining.redo("shap", "lime")
+    app.settle()
+    work = app.view.work()
+    app.view.lime.set_options({})
+    app.session.open(opened())
+    app.view.restore(work)
+    app.settle()
+    assert app.view.work() == work
+    assert all(app.view.work().results[name] is kept for name, kept in work.results.items())
+    app.type(app.field("debt").input, "99")
+    app.settle()
+    assert (app.view.lime.result.target, app.view.lime.result.seed) == ("good", 5)
+
+
+def test_the_trust_check_takes_no_room_or_time_until_asked_for(app):
+    app.open()
+    assert (app.view.trust.isVisible(), app.view.trust.result) == (False, None)
+    app.click(app.view.header.trust)
+    app.settle()
+    assert (app.view.trust.isVisible(), app.view.lime.isVisible()) == (True, False)
+    first = app.view.trust.result
+    assert first.done
+    app.type(app.field("debt").input, "1")
+    app.settle()
+    assert (first.target, app.view.trust.result.target) == ("bad", "good")
+    app.click(app.view.header.trust)
+    assert app.view.lime.isVisible()
+
+
+def test_a_curve_kept_through_a_flip_is_not_drawn_as_toward(app):
+    app.open()
+    strip = app.field("debt").strip
+    strip.grabbed.emit(True)
+    strip.dragged.emit(1.0)
+    app.settle()
+    assert (app.view.header.prediction.label, strip.tone) == ("good", "away")
+    assert strip.curve[1][0] < strip.curve[1][-1]  # still the score of "bad"
+    strip.grabbed.emit(False)
+    assert strip.tone == "toward"
+    assert strip.curve[1][0] > strip.curve[1][-1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ready_after", ["prediction", "lime"])
+def test_a_model_with_a_fast_path_never_waits_for_start(app, all_slow, monkeypatch, ready_after):
+    warm_up()
+    ready, waited, table = [], [], people()
+    for module in (table_domain, opened_module):
+        monkeypatch.setattr(module, "kernels_ready", lambda: bool(ready))
+    explaining = app.view.explaining
+
+    def compile_kernels(name, _):
+        if name == ready_after and not ready:
+            ready.append(True)
+            app.session.kernels_compiled.emit()
+
+    explaining.arrived.connect(compile_kernels)
+    explaining.status_changed.connect(lambda: waited.append(explaining.waiting))
+    model = LogisticRegression().fit(table[["debt", "age"]], table["result"])
+    source = Source(model="model.skops", data="people.csv")
+    app.session.open(advance(Pieces(source, as_model(model), table))[1])
+    app.settle()
+    app.type(app.field("debt").input, "7")
+    app.settle()
+    assert not any(waited)
+    assert app.view.shap.result.predictor == "compiled"
+    assert app.view.shap.result.background_rows == 100
