@@ -1,7 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-slow lint screenshots
+# The newest peers need Python 3.12.
+BENCH_PYTHON ?= python3.12
+BENCHMARKS ?= trees anchors lime_weights sampled_shapley
+
+.PHONY: run test test-slow lint bench screenshots
 
 run: .venv/.app
 	$(BIN)/python main.py $(ARGS)
@@ -18,6 +22,11 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv-bench/.peers .venv-bench-old/.peers
+	@for name in $(BENCHMARKS); do \
+		echo "== $$name"; .venv-bench/bin/python -m tests.benchmarks.$$name $(ARGS) || exit; \
+	done
 
 screenshots: .venv/.dev
 	$(BIN)/python scripts/screenshot.py
@@ -38,4 +47,15 @@ screenshots: .venv/.dev
 
 .venv/.hub: .venv/.dev
 	$(BIN)/pip install --quiet -e '.[hub]' torch==2.13.0
+	@touch $@
+
+.venv-bench/.peers: tests/benchmarks/requirements.txt pyproject.toml
+	$(BENCH_PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet -e '.[lightgbm]' pytest -r $<
+	@touch $@
+
+# fasttreeshap needs numpy 1.
+.venv-bench-old/.peers: tests/benchmarks/requirements-fasttreeshap.txt
+	$(PYTHON) -m venv .venv-bench-old
+	.venv-bench-old/bin/pip install --quiet -r $<
 	@touch $@

@@ -20,7 +20,12 @@ class ViewEntry:
     needs_model: bool = True  # if so, the welcome page stands in until something is open
 
 
-VIEWS = (ViewEntry("explain", "Explain", "xai_desktop.ui.views.explain:ExplainView"),)
+VIEWS = (
+    ViewEntry("explain", "Explain", "xai_desktop.ui.views.explain:ExplainView"),
+    ViewEntry("overview", "Overview", "xai_desktop.ui.views.overview:OverviewView"),
+    ViewEntry("customer", "Customer", "xai_desktop.ui.views.customer:CustomerView"),
+    ViewEntry("lessons", "Lessons", "xai_desktop.ui.views.lessons:LessonsView", needs_model=False),
+)
 
 
 class View(QWidget):
