@@ -14,6 +14,7 @@ from xai_desktop.engine.trees.kernels.row_path import add_row_path_values
 from xai_desktop.engine.trees.paths import Paths
 from xai_desktop.engine.trees.sample import Sample
 
+_LANES = 128  # few enough for the first-level cache
 _BACKGROUND_ROWS = 4096  # at a time
 
 
@@ -47,8 +48,9 @@ class Work(NamedTuple):
 
 def path_values(trees: FlatTrees, paths: Paths, output: int, cells: Floats) -> Floats:
     """players × rows."""
-    met = np.ones((paths.depth + 1, len(cells)))
-    down, up = np.ones((2, paths.depth + 1, paths.rule.shape[1], len(cells)))
+    lanes = min(len(cells), _LANES)
+    met = np.ones((paths.depth + 1, lanes))
+    down, up = np.ones((2, paths.depth + 1, paths.rule.shape[1], lanes))
     out = np.zeros((paths.player_count, len(cells)))
     add_path_values(*_walk(trees, paths, output, cells), paths.rule, met, down, up, out)
     return out

@@ -12,8 +12,7 @@ from xai_desktop.engine.trees.flat import FlatTrees
 from xai_desktop.engine.trees.paths import Paths
 from xai_desktop.engine.trees.sample import Sample
 
-_PATH_ROWS = 128  # small enough for the first-level cache
-_PATTERN_ROWS = 2048  # large enough for patterns to repeat
+_BLOCK_ROWS = 2048  # enough for patterns to repeat, and for threads seldom to meet
 _SCRATCH_NUMBERS = 4_000_000
 _FEW_PATH_ROWS, _FEW_ROWS, _FEW_ROWS_OF_LARGE_TREES = 2, 6, 40
 _LARGE_TREE_NODES = 2000
@@ -53,7 +52,7 @@ class TreeShapley:
             return sign * leaf_games(trees, paths, own, block, sample, pairs=False).T
 
         values = np.empty((len(cells), paths.player_count))
-        _fill(values, solve, cells, _PATH_ROWS if sample is None else _PATTERN_ROWS, threads)
+        _fill(values, solve, cells, _BLOCK_ROWS, threads)
         return values, base
 
     def interactions(
@@ -77,7 +76,7 @@ class TreeShapley:
             return halves.transpose(2, 0, 1)
 
         values = np.empty((len(cells), count, count))
-        _fill(values, solve, cells, min(_PATTERN_ROWS, _SCRATCH_NUMBERS // count**2 + 1), threads)
+        _fill(values, solve, cells, min(_BLOCK_ROWS, _SCRATCH_NUMBERS // count**2 + 1), threads)
         return values, base
 
     def importances(self) -> Importances:

@@ -32,22 +32,26 @@ def add_path_values(
 
     `met` and `down` come in with ones at depth 0. `rule` holds the points and their weights.
     """
-    for root in roots:
-        for at in range(root + 1, edges[root].end):
-            edge = edges[at]
-            parent = nodes[edge.parent]
-            low, high, lookup, own = parent.low, parent.high, parent.lookup, codes[parent.column]
-            wanted = parent.inside == at
-            before, now = met[edge.earlier], met[edge.depth]
-            for row in range(len(now)):
-                now[row] = before[row] * (is_inside(low, high, lookup, lookups, own[row]) == wanted)
-            if nodes[at].inside:
-                _open(edge, rule, before, now, down, up)
-                continue
-            _leaf(edge, values[at], rule, before, now, down, up, out[edge.player])
-            while edge.depth > 1 and edges[edge.parent].end == at + 1:
-                edge = edges[edge.parent]
-                _close(edge, rule, met[edge.earlier], met[edge.depth], up, out[edge.player])
+    for start in range(0, codes.shape[1], met.shape[1]):  # as many rows as the scratch holds
+        stop = start + met.shape[1]
+        for root in roots:
+            for at in range(root + 1, edges[root].end):
+                edge = edges[at]
+                parent = nodes[edge.parent]
+                low, high, lookup = parent.low, parent.high, parent.lookup
+                own, wanted = codes[parent.column, start:stop], parent.inside == at
+                before, now = met[edge.earlier], met[edge.depth, : len(own)]
+                for row in range(len(now)):
+                    stays = is_inside(low, high, lookup, lookups, own[row]) == wanted
+                    now[row] = before[row] * stays
+                if nodes[at].inside:
+                    _open(edge, rule, before, now, down, up)
+                    continue
+                _leaf(edge, values[at], rule, before, now, down, up, out[edge.player, start:stop])
+                while edge.depth > 1 and edges[edge.parent].end == at + 1:
+                    edge = edges[edge.parent]
+                    before, now = met[edge.earlier], met[edge.depth, : len(own)]
+                    _close(edge, rule, before, now, up, out[edge.player, start:stop])
 
 
 @part
