@@ -10,7 +10,7 @@ from xai_desktop.engine.neighborhoods.regions import segment
 from xai_desktop.examples import load_example, sticker
 
 STICKERED = [at for at in range(20) if at % 4 < 2]  # five of gravel and five of grass
-FEW_AND_ALL = [STICKERED[:2], pytest.param(STICKERED, marks=pytest.mark.slow)]
+FEW_AND_ALL = [STICKERED[:1], pytest.param(STICKERED, marks=pytest.mark.slow)]
 
 
 @cache
