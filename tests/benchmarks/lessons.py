@@ -16,9 +16,10 @@ from xai_desktop.ui.app import application, hosting
 from xai_desktop.ui.window import Window
 
 
-def spin_until(condition):
+def spin_until(condition, action=lambda: None):
     """Milliseconds on the clock and of the processor, with the repaint that follows."""
     start = time.perf_counter(), time.process_time()
+    action()
     while not condition():
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     QApplication.processEvents()
@@ -26,14 +27,15 @@ def spin_until(condition):
 
 
 def measure(view, lesson, at):
-    view.open_lesson(lesson, at)
-    opening = spin_until(lambda: view.page and view.page.scene and view.lesson == lesson)
+    opening = spin_until(
+        lambda: view.page and view.page.scene and view.lesson == lesson,
+        lambda: view.open_lesson(lesson, at),
+    )
     spin_until(lambda: not view.runner.busy)
     page, moves = view.page, []
     for _ in page.step.tour:
         before = page.scene
-        page.step_once()
-        moves.append(spin_until(lambda before=before: page.scene is not before))
+        moves.append(spin_until(lambda before=before: page.scene is not before, page.step_once))
         spin_until(lambda: not view.runner.busy)
     return opening, moves
 

@@ -82,6 +82,12 @@ def lime_local(at, end):
     assert risk(6.61, 5.1) < risk(6.6, 5.1)
     assert risk(3.31, 3.3) > risk(3.3, 3.3)
     assert weights(at().panels[1].result)["Income"] == n.slope
+    # A weighted fit to the very dots that are drawn gives LIME's line.
+    dots, line = marks(end.panels[0], Dots)[0], marks(end.panels[2], Curve)[1]
+    roots = (dots.radii - 0.6) / 2.2
+    design = np.column_stack([dots.xs, dots.ys, np.ones(len(roots))]) * roots[:, None]
+    slope = np.linalg.lstsq(design, risk(dots.xs, dots.ys) * roots)[0][0]
+    assert slope == approx((line.ys[-1] - line.ys[0]) / 10, rel=1e-4)
 
 
 def lime_width(at, end):

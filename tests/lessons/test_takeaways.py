@@ -13,7 +13,6 @@ STEPS = [
     for lesson in LESSONS
     for step in steps_of(lesson)
 ]
-SEEDS = [2, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (3, 77, 512, 4242, 9999))]
 
 
 def scenes_of(lesson, step, seed):
@@ -21,7 +20,8 @@ def scenes_of(lesson, step, seed):
     return lambda **values: last(step.scenes(lab, {**step.start, **values}))
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [2, 3, 77, 512, 4242, 9999])
 @pytest.mark.parametrize(("lesson", "step"), STEPS)
 def test_the_takeaway_is_true_on_a_new_draw(lesson, step, seed):
     at = scenes_of(lesson, step, seed)

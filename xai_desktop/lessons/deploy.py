@@ -118,11 +118,14 @@ def _decisions(seed: int) -> list[dict[str, Decision]]:
     deciders = {each: _decider(each, seed) for each in _REFERENCE.options}
     cutoff = deciders[_REFERENCE.start].policy.cutoff
     declined = loans.example().rows[loans.risks().between(cutoff, cutoff + _NARROWLY)]
-    customers = declined.sample(_CUSTOMERS, random_state=seed)[list(COLUMNS.values())]
-    found = [
-        {key: finish(decider.application(inputs).decide()) for key, decider in deciders.items()}
-        for inputs in customers.to_dict("records")
-    ]
+    customers = declined.sample(frac=1, random_state=seed)[list(COLUMNS.values())]
+    found: list[dict[str, Decision]] = []
+    for inputs in customers.to_dict("records"):
+        found.append(
+            {key: finish(each.application(inputs).decide()) for key, each in deciders.items()}
+        )
+        if len(found) >= _CUSTOMERS and any(map(_shifts, found)):
+            break
     return sorted(found, key=lambda decisions: not _shifts(decisions))
 
 

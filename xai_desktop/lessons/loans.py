@@ -5,6 +5,7 @@ from functools import cache
 
 import pandas as pd
 
+from xai_desktop.engine.compiled import warm_up
 from xai_desktop.engine.results import ShapResult
 from xai_desktop.examples import Example, load_example
 from xai_desktop.explainer import Explainer
@@ -29,6 +30,7 @@ def example() -> Example:
 
 @cache
 def explainer() -> Explainer:
+    warm_up()  # on a first start this compiles in a child process, which leaves the window free
     return Explainer(example().model, example().rows)
 
 

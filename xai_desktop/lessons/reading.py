@@ -173,9 +173,10 @@ def cause(lab: Lab, spends: float) -> Scene:
     risks = model.scores(rows)[:, model.class_index(DEFAULT)]
     own, now = (risks[np.searchsorted(factors, each)] for each in (1.0, spends))
     changes, spent = 100 * (risks - own), round(applicant[name] * spends)
+    moved = slice(0 if spends == 1 else None)  # before that, the curves would give the guess away
     marks: list[Mark] = [
-        Curve(amounts, changes, "toward", lab.say("model")),
-        Curve(amounts[[0, -1]], [0, 0], "good", lab.say("world"), "dashed"),
+        Curve(amounts[moved], changes[moved], "toward", lab.say("model")),
+        Curve(amounts[[0, -1]][moved], np.zeros(2)[moved], "good", lab.say("world"), "dashed"),
         Pin(spent, 100 * (now - own)),
     ]
     facts = {

@@ -121,14 +121,9 @@ def rich(text: str, facts: Mapping[str, str] | None = None, link: str | None = N
     """HTML, with terms as links in the colour `link` and facts in bold. All else stays text."""
     marked = _BOLD.sub(r"<b>\1</b>", html.escape(text, quote=False))
     marked = _LINK.sub(rf'<a href="\2" style="color:{link}">\1</a>' if link else r"\1", marked)
-    if facts is None:
-        return marked
-
-    def fact(found: re.Match[str]) -> str:
-        whole = re.sub(r"(?<=\d) (?=%|pts)", "\u00a0", facts[found[1]])
-        return f"<b>{html.escape(whole)}</b>"
-
-    return _PLACEHOLDER.sub(fact, marked)
+    if facts is not None:
+        marked = _PLACEHOLDER.sub(lambda name: f"<b>{html.escape(facts[name[1]])}</b>", marked)
+    return re.sub(r"(?<=\d) (?=%|pts)", "\u00a0", marked)  # a number keeps its unit on its line
 
 
 def placeholders(*texts: str) -> set[str]:

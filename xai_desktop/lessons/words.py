@@ -83,7 +83,7 @@ def remove(lab: Lab, removed: tuple[Span, ...]) -> Scene:
     chances = _chances(masks)
     names = "positive", "whole", "without_not", "without_film"
     facts = {name: share(chance) for name, chance in zip(names, chances, strict=True)}
-    sheet = _sample_sheet(lab, "as_sample", masks[[1, 0]], below=14)
+    sheet = _sample_sheet(lab, "as_sample", masks[[1, 0]], below=22)
     text = Sentence(lab.say("review"), REVIEW, control="removed", value=removed)
     facts["mask"] = words(" ".join(str(int(kept)) for kept in masks[0]))
     return Scene([text, sheet], facts, ("mask",))
@@ -120,7 +120,7 @@ def _paths(seed: int) -> _Paths:
         weights = kernel(drawn.distances, near.width)
         blocks.append(Block(drawn.features, _chances(drawn.recipes), weights))
     moments, total = Moments(blocks), sum(block.weights.sum() for block in blocks)
-    penalties = np.union1d(np.geomspace(1e-4, 0.2, 30)[1:], _PENALTY.stops)
+    penalties = np.union1d(np.geomspace(1e-4, 0.06, 30)[1:-1], _PENALTY.stops)
     knots, _, path = lars_path_gram(moments.cross, moments.gram, n_samples=1, method="lasso")
     lasso = np.array([np.interp(total * penalties, knots[::-1], word[::-1]) for word in path])
     ridge = np.array([moments.solve(moments.varying, total * each) for each in penalties]).T
@@ -130,16 +130,19 @@ def _paths(seed: int) -> _Paths:
 def sparsity(lab: Lab, penalty: float) -> Scene:
     paths, parts = _paths(lab.seed), _case().parts
     at = int(np.searchsorted(paths.penalties, penalty))
+    so_far = slice(at + 1)  # the rest would give the guess away
     leaders = np.argsort(-np.abs(paths.ridge[:, 0])).tolist()
     tones = dict(zip(leaders, ("toward", "accent", "good"), strict=False))
-    across = Axis(lab.say("penalty"), 1e-4, 0.2, "log")
+    across = Axis(lab.say("penalty"), 1e-4, 0.1, "log")
 
     def plot(title: str, weights: Floats) -> Plot:
         marks: list[Mark] = [Curve([penalty] * 2, [-100, 100], "text", style="dashed")]
         for word in leaders:
             name, tone = parts[word].name * (word in tones), tones.get(word, "faint")
             style = "solid" if name else "thin"
-            marks.append(Curve(paths.penalties, 100 * weights[word], tone, name, style))  # type: ignore[arg-type]
+            marks.append(
+                Curve(paths.penalties[so_far], 100 * weights[word, so_far], tone, name, style)
+            )  # type: ignore[arg-type]
             if weights[word, at]:
                 marks.append(Dots([penalty], [100 * weights[word, at]], tone, radii=4))
         return Plot(lab.say(title), across, Axis(lab.say("weight_axis"), -12, 68), marks)

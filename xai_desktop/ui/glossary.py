@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from xai_desktop.lessons.texts import Library, shipped, typeset
@@ -29,7 +29,7 @@ _TAUGHT = {
 _PANE_WORDS = {
     **dict.fromkeys(("groups", "apart"), "clusters"),
     **dict.fromkeys(("roc", "confusion"), "accuracy"),
-    **dict.fromkeys(("words", "cover"), "sp-lime"),
+    **dict.fromkeys(("matter", "cover"), "sp-lime"),
     "together": "correlation",
     "anchors": "anchor",
     "interactions": "interaction",
@@ -58,6 +58,7 @@ class Glossary(QDialog):
         for key, term in sorted(self.terms.items(), key=lambda pair: pair[1].name.casefold()):
             self._items[key] = QListWidgetItem(term.name, self.list)
             self._items[key].setData(_KEY, key)
+            self._items[key].setSizeHint(QSize(0, 27))
         self.name, self.meaning = Label("", "title", wrap=True), Prose()
         self.formula, self.message = Formula(), InlineMessage()
         self.lesson_button = button("", self._open_lesson, kind="quiet", icon_name="graduation-cap")
@@ -86,6 +87,7 @@ class Glossary(QDialog):
         """An unknown key opens the first entry."""
         self.search.clear()
         self.list.setCurrentItem(self._items.get(key) or self.list.item(0))
+        self.list.scrollToItem(self.list.currentItem(), QListWidget.ScrollHint.PositionAtCenter)
 
     @property
     def _lesson(self) -> str:
@@ -137,8 +139,8 @@ def open_glossary(beside: QWidget, key: str = "") -> Glossary:
     window = beside.window()
     shown = [each for each in window.findChildren(Glossary) if each.isVisible()]
     glossary = shown[0] if shown else Glossary(window)
-    glossary.show_term(key)
     glossary.show()
+    glossary.show_term(key)
     glossary.raise_()
     glossary.activateWindow()
     return glossary

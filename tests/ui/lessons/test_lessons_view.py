@@ -100,6 +100,17 @@ def test_play_pause_step_and_reset(room):
     assert room.fact("halvings") == stage.controls["halvings"].slider.value() == 0
 
 
+def test_stop_leaves_the_step_and_start_runs_it_again(room):
+    room.open("sure")
+    room.view.turn(1)
+    room.window.stop()
+    room.settle()
+    assert room.page.scene is None
+    room.app.until(room.window.status_line.start_button.isVisible)
+    room.click(room.window.status_line.start_button)
+    assert room.fact("needed") == 185
+
+
 def test_a_burst_of_moves_ends_on_the_last_and_the_takeaway_follows(room):
     room.open("sure", 1)
     room.click(room.page.onward)
@@ -202,6 +213,7 @@ def test_a_handout_has_a_page_a_step_and_the_answers_last(room, tmp_path, lesson
     assert ("18,445" in texts[-1]) == (lesson == "sure")
 
 
+@pytest.mark.slow
 def test_a_handout_prints_and_a_failed_save_says_why(room, tmp_path):
     room.open("lime")
     printer = QPrinter()

@@ -90,6 +90,7 @@ class Guide(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.formula.setVisible(bool(text.formula))
+        self.verticalScrollBar().rangeChanged.connect(self._keep_takeaway_in_sight)
 
     def show_stage(self, guess: int | None, revealed: bool) -> None:
         for at, answer in enumerate(self.answers, 1):
@@ -106,3 +107,7 @@ class Guide(QScrollArea):
             facts = {name: fact.text for name, fact in scene.facts.items()}
             self.takeaway.say(self.text.takeaway[scene.outcome], facts)
         self.takeaway.set_tone("text" if scene.outcome else "faint")
+
+    def _keep_takeaway_in_sight(self, _top: int, bottom: int) -> None:
+        if self.ending.isVisible():
+            self.verticalScrollBar().setValue(bottom)

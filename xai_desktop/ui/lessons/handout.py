@@ -5,7 +5,7 @@ import html
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QBuffer, QLocale, QRectF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QLocale, QRectF, QSizeF
 from PySide6.QtGui import QImage, QImageWriter, QPainter
 
 from xai_desktop.lessons import scenes
@@ -124,8 +124,9 @@ def _draw(image: QImage, panel: Panel, area: QRectF) -> None:
         painter.scale(_DENSITY, _DENSITY)
         painter.translate(area.topLeft())
         canvas.paint(painter)
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        Page(chart.scene(), size.toSize(), translucent(LIGHT.surface, 0), "").paint(painter)
+    with QPainter(image) as painter:
+        target = QRectF(area.topLeft() * _DENSITY, size * _DENSITY)
+        Page(chart.scene(), size.toSize(), translucent(LIGHT.surface, 0), "").paint(painter, target)
     chart.close()
     chart.deleteLater()
 

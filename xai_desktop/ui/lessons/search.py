@@ -56,7 +56,6 @@ class TreeChart(PanelChart):
         pitch = min((area.height() - AXIS_HEIGHT - 4) / _BRANCHES, _TALLEST)
         step = (area.width() - _ROOT) / _COLUMNS
         root = area.left() + 8, area.top() + pitch * _BRANCHES / 2
-        canvas.dot(*root, 6, colours.accent_text)
         tips: dict[Rule | None, tuple[float, float]] = {(): root}
         for depth, one in enumerate(self._rounds):
             # Those that were kept come first, so that every parent has a place.
@@ -72,6 +71,7 @@ class TreeChart(PanelChart):
                     stroke(canvas, _bend(start, end), ink, 2 if kept else 1.2, area)
                 _draw_node(canvas, candidate, box, self.result.names)
                 tips[candidate.rule] = box.right(), box.center().y()
+        canvas.dot(*root, 6, colours.accent_text)
 
 
 def _tone(candidate: Candidate) -> str:
