@@ -56,6 +56,6 @@ screenshots: .venv/.dev
 
 # fasttreeshap needs numpy 1.
 .venv-bench-old/.peers: tests/benchmarks/requirements-fasttreeshap.txt
-	$(PYTHON) -m venv .venv-bench-old
+	$(BENCH_PYTHON) -m venv .venv-bench-old
 	.venv-bench-old/bin/pip install --quiet -r $<
 	@touch $@
