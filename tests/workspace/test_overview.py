@@ -213,3 +213,15 @@ def test_rules_are_tested_on_rows_that_did_not_find_them(small):
 def test_anchors_on_adult_hold_on_held_out_rows():
     precision, _ = held_out_anchors(20)
     assert np.nanmean(precision) >= 0.95
+
+
+def test_accuracy_is_set_against_always_giving_the_commonest_class():
+    table = applicants(600).drop(columns=ID)
+
+    def timid(rows):
+        return np.column_stack([low := rows["Debt-to-income ratio"] / 2, 1 - low])
+
+    source = Source(model="m", data="d", outcome=OUTCOME)
+    survey = surveyed(source, as_model(timid, ["default", "repaid"]), table)
+    codes = [each.code for each in quality_findings(quality(answers(survey), 0))]
+    assert codes[:2] == ["skill", "no-gain"]

@@ -90,7 +90,7 @@ class Survey:
 
     @cached_property
     def has_labels(self) -> bool:
-        return self.truth is not None and np.count_nonzero(np.isfinite(self.truth)) > 1
+        return self.truth is not None and int(np.isfinite(self.truth).sum()) > 1
 
     def labelled(self, most: int = _LABELLED_ROWS) -> Ints:
         """A random sample of the rows whose outcome is known."""
@@ -152,13 +152,12 @@ class Survey:
 
     def gallery(self, output: int) -> Iterator[Gallery | None]:
         opened = self.opened
-        most = 40 if opened.kind == "table" else 300
+        most, samples = (30, 1024) if opened.kind == "table" else (300, 512)
         rows = shuffled(len(opened.table))[: round_count(150 / self._case_seconds, 10, most)]
         options = {
             "target": self._target(output),
             "features": 4 if opened.kind == "table" else 5,
-            "selection": "highest",
-            "samples": min(self.pace.lime.get("samples", 512), 512),
+            "samples": min(self.pace.lime.get("samples", samples), samples),
         }
         for pick in pick_steps(self._case, rows.tolist(), PICKS, 0, **options):
             if pick is None:

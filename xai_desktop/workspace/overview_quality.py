@@ -127,20 +127,37 @@ def quality_findings(found: Quality) -> list[Finding]:
         f"guessing gives {chance:g}. Rows that it was trained on flatter it."
     )
     if skill.low > chance:
-        verdict = Finding("skill", "good", "It does better than guessing", text)
+        verb = "ranks" if found.model.classes else "does"
+        verdicts = [
+            Finding("skill", "good", f"It {verb} better than guessing", text),
+            *_no_gain(found),
+        ]
     else:
-        verdict = Finding("no-skill", "bad", "It is not clearly better than guessing", text)
+        verdicts = [Finding("no-skill", "bad", "It is not clearly better than guessing", text)]
     gaps = [
         (max(seen.low - said, said - seen.high), said, seen) for said, seen in found.calibration
     ]
     if not gaps or max(gaps)[0] < _MISCALIBRATED:
-        return [verdict]
+        return verdicts
     _, said, seen = max(gaps)
     text = (
         f"Where it says {percent(said, 0)} for “{cell(found.target)}”, that is so in "
         f"{percent(seen.value, 0)} of {seen.rows:,} rows. Use its scores to rank, not as chances."
     )
-    return [verdict, Finding("miscalibrated", "warn", "Its probabilities are off", text)]
+    return [*verdicts, Finding("miscalibrated", "warn", "Its probabilities are off", text)]
+
+
+def _no_gain(found: Quality) -> list[Finding]:
+    if not found.model.classes or not (right := found.rates()["accuracy"]):
+        return []
+    shares = found.confusion().sum(axis=1) / len(found.rows)
+    if right.low > shares.max():
+        return []
+    text = (
+        f"It is right on {percent(right.value)} of rows. Always answering "
+        f"“{cell(found.model.classes[shares.argmax()])}” is right on {percent(shares.max())}."
+    )
+    return [Finding("no-gain", "muted", "Its accuracy says little", text)]
 
 
 def _calibration(scores: Floats, actual: np.ndarray) -> tuple[tuple[float, Estimate], ...]:

@@ -168,6 +168,7 @@ def test_a_hidden_overview_asks_nothing_and_a_stopped_one_resumes(app):
         assert len(calls) == before
         resume()
         assert view.status().busy
+    app.window.stop()
     app.window.show_view("explain")
     view.fill()
     assert len(settled(app).work.result("effects").rows) == 60

@@ -138,15 +138,17 @@ def effect_steps(
                 if chunk.stderr is not None:
                     stderr = np.zeros(values.shape) if stderr is None else stderr
                     stderr[start + chunk.start : done] = chunk.stderr
-            yield chunk and replace(
-                blank,
-                rows=order[:done],
-                cells=cells[:done],
-                values=values[:done],
-                stderr=None if stderr is None else stderr[:done],
-                base=chunk.base,
-                progress=done / count,
-            )
+                yield replace(
+                    blank,
+                    rows=order[:done],
+                    cells=cells[:done],
+                    values=values[:done],
+                    stderr=None if stderr is None else stderr[:done],
+                    base=chunk.base,
+                    progress=done / count,
+                )
+            else:
+                yield None
             began = perf_counter()
         rate = (end - start) / max(spent, 1e-6)
         # A small batch is mostly overhead, and the first pays for preparing the trees.

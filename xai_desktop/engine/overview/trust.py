@@ -74,7 +74,15 @@ class Trust:
                 lines.append(f"{name} makes more of {alone}.")
         if alone := named("anchor"):
             lines.append(f"The anchor also needs {alone}.")
+        if self.has_anchor and not any(each.anchored for each in self.opinions):
+            lines.append("The anchor holds no part fixed.")
         return " ".join(lines)
+
+    @property
+    def order_matters(self) -> bool:
+        if self.random is None:
+            return False
+        return bool(np.ptp([*self.random, *(each.scores for each in self.deletions)], axis=0).any())
 
     @property
     def faithful(self) -> bool:
@@ -86,12 +94,12 @@ class Trust:
     def faithfulness(self) -> str:
         if self.random is None:
             return ""
-        if not np.ptp(self.random, axis=0).any():
+        if not self.order_matters:
             return "The order of taking parts away makes no difference here."
         shap, lime = self.deletions
         return (
-            f"Taking parts away in SHAP's order lowers the score sooner than {shap.beats} of "
-            f"{len(self.random)} random orders; in LIME's, sooner than {lime.beats}."
+            f"Taking parts away in SHAP's order lowers the score at least as fast as {shap.beats} "
+            f"of {len(self.random)} random orders; in LIME's, as fast as {lime.beats}."
         )
 
 
@@ -121,7 +129,7 @@ def trust_steps(
     scores = np.empty((len(queues), len(removed)))
     for _ in _delete(Query(case.neighborhood), game, output, queues, removed, scores):
         yield trust
-    areas = np.trapezoid(scores, removed)
+    areas = np.asarray(np.trapezoid(scores, removed))
     slack = 1e-9 * np.abs(areas).max()
     deletions = tuple(
         Deletion(name, scores[at], int((areas[at] <= areas[2:] + slack).sum()))

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QScrollArea, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QScrollArea, QSizePolicy, QWidget
 
 from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.results import Notice
@@ -51,6 +51,7 @@ class ChartCard(Card):
         for tool in (*tools, share):
             self.add_tool(tool)
         chart.setMinimumSize(200, 100)
+        chart.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         chart.failed.connect(lambda text: self.notices.set_notices([Notice("not-saved", text)]))
         self.body.addWidget(chart, 1)
         self.body.addWidget(self.note)
@@ -93,6 +94,7 @@ class FindingsCard(Card):
         self.note = Label("", "caption", "faint", wrap=True)
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setAccessibleName("Findings")
+        self._scroll.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.body.addWidget(self._scroll, 1)
         self.body.addWidget(self.note)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, QSize
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.overview.effects import Effects
@@ -62,6 +62,9 @@ class Beeswarm(PointChart):
     title = "What pushes predictions"
     zooms_up = False
     result: Effects
+
+    def export_size(self) -> QSize:
+        return QSize(760, 60 + 40 * min(max(len(self.result.names), 6), _MOST_LANES))
 
     def note(self) -> str:
         dots = _dots_a_lane(self.result)

@@ -20,7 +20,6 @@ from PySide6.QtWidgets import QMenu, QToolTip
 from skimage.measure import points_in_poly
 
 from xai_desktop.engine.arrays import Floats, Ints
-from xai_desktop.ui.charts.axes import Scale
 from xai_desktop.ui.charts.canvas import Canvas
 from xai_desktop.ui.overview.base import OverviewChart
 from xai_desktop.ui.overview.shades import CROSS
@@ -67,7 +66,7 @@ class PointChart(OverviewChart):
     def draw_points(
         self,
         canvas: Canvas,
-        scales: tuple[Scale, Scale],
+        scales: tuple[Any, Any],  # each a `Scale`, which maps arrays too
         places: tuple[Floats, Floats],
         shades: Ints,
         colours: Sequence[str],
@@ -76,9 +75,7 @@ class PointChart(OverviewChart):
         """Stamped into one picture, which costs nothing to paint again on hover."""
         (x, y), density = scales, _EXPORT_DENSITY if self.exporting else self.devicePixelRatioF()
         frame = QRectF(QPointF(round(x.start), round(y.end)), QPointF(round(x.end), round(y.start)))
-        across, up = (
-            np.asarray(scale(np.asarray(each))) for scale, each in zip(scales, places, strict=True)
-        )  # type: ignore[arg-type]
+        across, up = x(places[0]), y(places[1])
         inside = (across >= frame.left()) & (across < frame.right())
         shown = np.flatnonzero(inside & (up >= frame.top()) & (up < frame.bottom()))
         self._frame, self._shown, self._rows = frame, shown, rows
@@ -220,7 +217,7 @@ def _stamped(
     centres, shades = centres[top], shades[top]
     rim, disc, cross = _stamps(radius, stride)
     dots = shades != CROSS
-    for offsets, opacity, some in ((rim, _RIM_OPACITY, dots), (disc, 1, dots), (cross, 1, ~dots)):
+    for offsets, opacity, some in ((rim, _RIM_OPACITY, dots), (cross, 1, ~dots), (disc, 1, dots)):
         table = np.array([translucent(ink, opacity).rgba() for ink in inks], dtype=np.uint32)
         pixels[centres[some, None] + offsets] = table[shades[some], None]
     image = QImage(pixels.data, stride, len(pixels) // stride, QImage.Format.Format_ARGB32)

@@ -29,7 +29,7 @@ def level_colours(palette: Palette, count: int) -> list[str]:
 
 
 def ramp(palette: Palette) -> list[str]:
-    stops = np.array([QColor(stop).getRgb()[:3] for stop in _RAMPS[palette.dark]])
+    stops = np.array([list(bytes.fromhex(stop[1:])) for stop in _RAMPS[palette.dark]])
     channels = [np.interp(np.linspace(0, 2, _STEPS), range(3), each) for each in stops.T]
     return [QColor(*rgb).name() for rgb in np.array(channels, dtype=int).T.tolist()]
 

@@ -31,7 +31,8 @@ class SummaryPage(Page):
     def __init__(self, work: Surveying) -> None:
         super().__init__(work)
         self.findings = FindingsCard()
-        self.cutoff = QSlider(Qt.Orientation.Horizontal, maximum=_CUTOFF_STEPS, pageStep=10)
+        self.cutoff = QSlider(Qt.Orientation.Horizontal)
+        self.cutoff.setMaximum(_CUTOFF_STEPS)
         self.cutoff.setAccessibleName("Cutoff")
         self.cutoff.setFixedWidth(200)
         self.cutoff.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -54,11 +55,11 @@ class SummaryPage(Page):
             self.calibration,
             self.residuals,
         ]
-        left = shared_out(column(self.findings, self.leaders, self.words), 5, 3, 7)
+        self._left = shared_out(column(self.findings, self.leaders, self.words), 6, 5, 9)
         self._classes = QWidget()
         lower = shared_out(row(self.roc, self.calibration), 1, 1)
         self._classes.setLayout(shared_out(column(self.confusion, lower), 5, 6))
-        self.setLayout(shared_out(row(left, self._classes, self.residuals), 4, 7, 7))
+        self.setLayout(shared_out(row(self._left, self._classes, self.residuals), 4, 7, 7))
         self._moved: tuple[Quality, float] | None = None
         self.cutoff.valueChanged.connect(self._move_cutoff)
 
@@ -105,6 +106,7 @@ class SummaryPage(Page):
         if review:
             found = review.findings + found
             note = "" if review.checked_for_leaks else "Looking for leaks takes 50 known outcomes."
+        self._left.setStretch(0, 2 * len(found) + 1 if found[2:] else 5)
         self.findings.present(found, (task and task.problem) or note)
 
     def _show_cutoff(self, quality: Quality | None, cutoff: float | None) -> None:

@@ -42,17 +42,17 @@ class TrustChart(Chart):
         return [["Part", "SHAP", "LIME", "Anchor", "Random order"], *rows]
 
     def draw(self, canvas: Canvas, area: QRectF) -> None:
-        if area.width() >= _SIDE_BY_SIDE:
+        if area.width() >= max(_SIDE_BY_SIDE, 1.7 * area.height()):
             cut = area.width() * 0.54
             first, second = (
                 area.adjusted(0, 0, cut - area.width(), 0),
                 area.adjusted(cut + 20, 0, 0, 0),
             )
         else:
-            cut = min(KEY_HEIGHT + 22 * len(self.result.opinions), area.height() * 0.42)
+            cut = min(KEY_HEIGHT + 32 * len(self.result.opinions), area.height() * 0.42)
             first, second = (
                 area.adjusted(0, 0, 0, cut - area.height()),
-                area.adjusted(0, cut + 6, 0, 0),
+                area.adjusted(0, cut + 12, 0, 0),
             )
         self._draw_opinions(canvas, first)
         self._draw_deletion(canvas, second)
@@ -60,19 +60,21 @@ class TrustChart(Chart):
     def _draw_opinions(self, canvas: Canvas, area: QRectF) -> None:
         trust, colours = self.result, canvas.colours
         verdicts = area.right() - 68
-        shap, lime, anchor = verdicts - 140, verdicts - 82, verdicts - 28
+        reach, anchor = max(26, (area.width() - 400) / 5), verdicts - 28
+        lime = anchor - 28 - reach
+        shap = lime - 2 * reach - 6
         for x, name in ((shap, "SHAP"), (lime, "LIME"), (anchor, "Anchor" * trust.has_anchor)):
             canvas.text(x, area.top() + 7, caption(name), align="centre")
         body = area.adjusted(0, KEY_HEIGHT - 2, 0, 0)
         lanes = drawing.lanes(body, len(trust.opinions), 17, 32)
         for lane, opinion in zip(lanes, trust.opinions, strict=False):
             y, part = lane.center().y(), opinion.part
-            room = shap - 32 - lane.left()
+            room = shap - reach - 6 - lane.left()
             canvas.text(lane.left() + 2, y, *label_runs(part.label, part.name), room=room)
             for x, weight in ((shap, opinion.shap), (lime, opinion.lime)):
                 canvas.line(x, lane.top(), x, lane.bottom(), colours.border_strong)
                 drawing.draw_bar(
-                    canvas, x, x + 26 * weight, y, getattr(colours, direction(weight)), 9
+                    canvas, x, x + reach * weight, y, getattr(colours, direction(weight)), 9
                 )
             if opinion.anchored:
                 canvas.dot(anchor, y, 4, colours.accent)
@@ -88,13 +90,18 @@ class TrustChart(Chart):
         steps, mean = trust.removed, trust.random.mean(axis=0)
         low, high = np.quantile(trust.random, [0.1, 0.9], axis=0)
         shap, lime = (each.scores for each in trust.deletions)
-        curves = (("Random", mean, colours.faint), ("LIME", lime, colours.good))
+        curves = (("Random", mean, colours.faint), ("LIME", lime, translucent(colours.good, 0.45)))
         lines = (*curves, ("SHAP", shap, colours.accent_text))
         title = "Prediction" if trust.target is None else f"Score of {class_name(trust.target)}"
         x, y = drawing.draw_frame(
             canvas,
             area,
-            Axis(0, steps[-1], "Parts taken away", marks=[(at, str(at)) for at in steps]),
+            Axis(
+                0,
+                steps[-1],
+                "Parts taken away, those that raise the score first",
+                marks=[(at, str(at)) for at in steps],
+            ),
             Axis(*drawing.padded([low, high, shap, lime]), " ", drawing.tick_for(trust.units)),
         )
         key = area.right() - 180
@@ -103,7 +110,7 @@ class TrustChart(Chart):
         drawing.draw_key(canvas, entries, key, area.top() + 7, area.right())
         edge = [*zip(steps, low, strict=True), *zip(steps[::-1], high[::-1], strict=True)]
         canvas.polygon(((x(at), y(value)) for at, value in edge), translucent(colours.faint, 0.14))
-        for thickness, (_, scores, colour) in zip((1.5, 3.5, 2), lines, strict=True):
+        for thickness, (_, scores, colour) in zip((1.5, 7, 2), lines, strict=True):
             points = zip(map(x, steps), map(y, scores), strict=True)
             drawing.draw_curve(canvas, points, colour, thickness)
         for at, count in enumerate(steps):

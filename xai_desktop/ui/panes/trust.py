@@ -40,7 +40,7 @@ class TrustPane(Card):
         rows = result.background_rows
         way = f"given the values of {rows} background rows" if rows else "hidden"
         tip = f"A part that is taken away is {way}. Seed {result.seed}."
-        if not result.done or not result.opinions:
+        if not result.order_matters:
             self.badge.set("")
         elif not result.faithful:
             self.badge.set("weak ranking", "warn", tip)

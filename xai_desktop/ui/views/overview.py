@@ -87,9 +87,9 @@ class OverviewView(View):
 
     def fill(self) -> None:
         """Work everything out even while hidden, as for a report. `status` tells how far it is."""
+        self.start()
         self._filling = True
         self._activate()
-        self.start()
 
     def report_sections(self) -> list[tuple[str, str, Chart | None]]:
         """What is there so far: titles, plain words, and new charts in the colours for paper."""
