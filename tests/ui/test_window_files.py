@@ -15,11 +15,11 @@ from sklearn.linear_model import LogisticRegression
 
 from tests.ui.driver import people
 from xai_desktop.files.models import loading
-from xai_desktop.ui import host_watch
 from xai_desktop.ui.opening.column_mapping import ColumnMappingDialog
 from xai_desktop.ui.opening.hub_name import HubNameDialog
 from xai_desktop.ui.opening.import_preview import ImportPreviewDialog
 from xai_desktop.ui.opening.python_picker import PythonPicker
+from xai_desktop.ui.panes import host_note
 from xai_desktop.workspace import opening
 
 SCRIPT = """
@@ -80,8 +80,8 @@ def is_alive(pid):
 
 def test_an_ambiguous_table_is_asked_about_once(app, model, tmp_path):
     path = tmp_path / "people.csv"
-    path.write_text("Loans\n\ndebt;age\n" + "".join(f"{n},250;{20 + n}\n" for n in range(1, 30)))
-    path.write_text(path.read_text().replace(";", "\t"))
+    rows = "".join(f"{n},250\t{20 + n}\n" for n in range(1, 30))
+    path.write_text(f"Loans\n\ndebt\tage\n{rows}")
     app.drop(model[0], path)
     dialog = dialog_of(app, ImportPreviewDialog)
     assert not dialog.confirm.isEnabled()
@@ -96,6 +96,7 @@ def test_an_ambiguous_table_is_asked_about_once(app, model, tmp_path):
     app.assert_explains(model[1](1.25, 21))
 
 
+@pytest.mark.slow
 def test_the_preview_opens_on_request_and_its_roles_count(app, tmp_path, monkeypatch):
     people().to_csv(path := tmp_path / "people.csv", index=False)
     assert not app.window.menus.check_table.isEnabled()
@@ -168,6 +169,7 @@ def test_a_model_folder_opens_with_no_data(app, tmp_path, monkeypatch):
     assert app.view.header.prediction.scores == pytest.approx(own)
 
 
+@pytest.mark.slow
 def test_a_function_that_does_not_say_what_it_takes_can_be_given_text(start, tmp_path):
     (tmp_path / "size.py").write_text("def predict(texts):\n    return [len(t) for t in texts]")
     app = start(trust=True)
@@ -178,6 +180,7 @@ def test_a_function_that_does_not_say_what_it_takes_can_be_given_text(start, tmp
     assert app.view.header.prediction.score == 5
 
 
+@pytest.mark.slow
 def test_a_folder_of_pictures_replaces_a_table_model(app, model, tmp_path, monkeypatch):
     people().to_csv(tmp_path / "people.csv", index=False)
     app.drop(model[0], tmp_path / "people.csv")
@@ -208,6 +211,7 @@ def test_a_claimed_file_goes_to_its_handler(app, tmp_path):
     assert "Open it alone" in app.opener.message.text()
 
 
+@pytest.mark.slow
 def test_a_crashed_model_says_so_and_restarts(hosted, tmp_path):
     (tmp_path / "crash").touch()
     hosted.type(hosted.field("debt").input, "40")
@@ -221,8 +225,9 @@ def test_a_crashed_model_says_so_and_restarts(hosted, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="signal 0 would end the process")
+@pytest.mark.slow
 def test_stop_ends_a_hung_call_and_no_process_outlives_its_use(hosted, tmp_path, monkeypatch):
-    monkeypatch.setattr(host_watch, "SILENT_SECONDS", 0.3)
+    monkeypatch.setattr(host_note, "SILENT_SECONDS", 0.3)
     first = (tmp_path / "pid").read_text()
     (tmp_path / "hang").touch()
     hosted.type(hosted.field("debt").input, "40")

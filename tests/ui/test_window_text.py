@@ -233,6 +233,7 @@ def test_the_reviews_example_opens_on_not_bad(app):
     assert [clause.part.name for clause in app.view.anchor.result.clauses] == ["not", "bad"]
 
 
+@pytest.mark.slow
 def test_a_text_pipeline_opens_alone_and_then_with_its_texts(start, tmp_path):
     example, app = load_example("reviews"), start(trust=True)
     joblib.dump(example.model, tmp_path / "model.joblib")
@@ -248,10 +249,11 @@ def test_a_text_pipeline_opens_alone_and_then_with_its_texts(start, tmp_path):
     ("name", "rows"),
     [
         ("sentences/imdb_labelled.txt", 1000),
-        pytest.param("sentences/yelp_labelled.txt", 1000, marks=pytest.mark.slow),
-        pytest.param("zh/waimai_10k.csv", 11_987, marks=pytest.mark.slow),
+        ("sentences/yelp_labelled.txt", 1000),
+        ("zh/waimai_10k.csv", 11_987),
     ],
 )
+@pytest.mark.slow
 def test_a_labelled_file_alone_trains_a_stand_in(app, name, rows):
     app.drop(real_data.shared(f"data/{name}"))
     opened = app.session.opened

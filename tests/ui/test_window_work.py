@@ -51,6 +51,7 @@ def test_restored_work_is_shown_as_it_was_and_goes_on(app):
     assert (app.view.lime.result.target, app.view.lime.result.seed) == ("good", 5)
 
 
+@pytest.mark.slow
 def test_the_trust_check_takes_no_room_or_time_until_asked_for(app):
     app.open()
     assert (app.view.trust.isVisible(), app.view.trust.result) == (False, None)
@@ -66,6 +67,7 @@ def test_the_trust_check_takes_no_room_or_time_until_asked_for(app):
     assert app.view.lime.isVisible()
 
 
+@pytest.mark.slow
 def test_a_curve_kept_through_a_flip_is_not_drawn_as_toward(app):
     app.open()
     strip = app.field("debt").strip

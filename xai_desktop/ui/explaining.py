@@ -2,23 +2,18 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import replace
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from xai_desktop.engine.anchors import stopped
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.pace import Pace, measure
-from xai_desktop.engine.results import Attribution, Notice, Part, Prediction, Result
-from xai_desktop.engine.rules import AnchorResult
-from xai_desktop.errors import XaiError
+from xai_desktop.engine.results import Result
 from xai_desktop.files.models import HostStopped
 from xai_desktop.ui.session import BACKGROUND, FIRST_CHART, PREDICTION, STUDY, Session, problem
 from xai_desktop.ui.status import Status
-from xai_desktop.workspace.opened_images import same_input
+from xai_desktop.workspace.predicting import Predicted, Predictions, as_final, same_case
 from xai_desktop.workspace.state import CaseState
 
 METHODS = ("shap", "lime", "anchor")
@@ -30,14 +25,6 @@ _WHEN_SLOW = _PRIORITIES | {"lime": FIRST_CHART, "shap": BACKGROUND}
 _SETTLE_MS = 120
 _LONG_SHAP_SECONDS = 0.3  # after that it shares the worker with the others
 _DOING = {"shap": "Computing Shapley values", "lime": "Fitting LIME", "anchor": "Testing rules"}
-_STOPPED = Notice("stopped", "This was stopped early, so its error bars are wider than usual.")
-
-
-class Predicted(NamedTuple):
-    now: Prediction
-    before: Prediction | None  # for the row without its edits, if there are any
-    parts: tuple[Part, ...]
-    predictor: str
 
 
 class Explaining(QObject):
@@ -68,7 +55,7 @@ class Explaining(QObject):
         self._restored: dict[str, Result] = {}  # shown as soon as the prediction is
         self._due: set[str] = set()  # wanted, and not yet given to the worker
         self._cut_short: set[str] = set()
-        self._unedited: list[tuple[CaseState, Prediction]] = []  # the latest one only
+        self._predictions = Predictions()
         self._predictor, self._players = "", 0
         self._began = 0.0
         self._settle.stop()
@@ -110,7 +97,7 @@ class Explaining(QObject):
         opened, old, state = self._session.opened, self._state, self._session.state
         assert opened is not None
         self._state, self.case = state, cache(partial(opened.case, state))
-        if old is None or not _same_case(opened.kind, old, state):
+        if old is None or not same_case(opened.kind, old, state):
             self._predict()
             return
         if old.groups != state.groups:
@@ -166,7 +153,7 @@ class Explaining(QObject):
         self._cut_short |= unfinished
         self._due.clear()
         for name in unfinished:
-            if kept := _kept(self.newest.get(name)):
+            if kept := as_final(self.newest.get(name)):
                 self._arrive(name, kept)
             elif name in METHODS or name not in self.newest:
                 self.withdrawn.emit(name)
@@ -199,18 +186,10 @@ class Explaining(QObject):
     def _predict(self) -> None:
         opened, state, case = self._session.opened, self._state, self.case
         assert opened and state and case  # noqa: PT018
-        unedited, original = self._unedited, opened.unedited(state)
+        predictions = self._predictions
 
         def predict() -> Predicted:
-            now, before = case().predict(), None
-            if original is None:
-                unedited[:] = [(state, now)]
-            else:
-                with suppress(XaiError):  # the edit may be what mends the row
-                    if not unedited or unedited[0][0] != original:
-                        unedited[:] = [(original, opened.case(original).predict())]
-                    before = unedited[0][1]
-            return Predicted(now, before, case().parts, case().neighborhood.predictor)
+            return predictions.of(opened, state, case())
 
         self._outdate("prediction", *_AFTER_PREDICTION)
         self._due.remove("prediction")
@@ -318,18 +297,3 @@ class Explaining(QObject):
         else:
             self.failed.emit(name, problem(error))
         self.status_changed.emit()
-
-
-def _same_case(kind: str, old: CaseState, new: CaseState) -> bool:
-    return same_input(old, new) if kind == "image" else (old.row, old.edits) == (new.row, new.edits)
-
-
-def _kept(snapshot: Any) -> Any:
-    """A method's newest snapshot as a final result, if it has found anything yet."""
-    if isinstance(snapshot, AnchorResult):
-        return stopped(snapshot) if snapshot.draws else None
-    if not isinstance(snapshot, Attribution) or not snapshot.parts:
-        return None
-    if snapshot.done:
-        return snapshot
-    return replace(snapshot, done=True, notices=(_STOPPED, *snapshot.notices))

@@ -30,7 +30,7 @@ class ModelPane(Card):
         self.add_tool(about)
         self.add_tool(opening)
         self.name = Label("", "body", elide=True)
-        self.score = Label("", "small", "muted", elide=True)
+        self.score = Label("", "small", "muted", wrap=True)
         self._interval = Label("", "caption", "faint", elide=True)
         self.outcome = QComboBox()
         self.outcome.setAccessibleName("Outcome column")
@@ -49,8 +49,10 @@ class ModelPane(Card):
         self.name.setText(model.name)
         scores = [note for note in opened.notes if note[0].startswith("Held-out")]
         score, _, interval = " ".join(scores[0] if scores else ()).partition(" (")
-        self.score.setText(score or Path(source.data or "").name)
-        self._interval.setText(interval.removesuffix(")"))
+        self.score.setText(score)
+        self.score.setVisible(bool(score))
+        interval = interval if score else Path(source.data or "").name
+        self._interval.setText(interval.removesuffix(")") if score else interval)
         self._interval.setVisible(bool(interval))
         facts = [
             ("Model file", source.model),

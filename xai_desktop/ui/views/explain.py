@@ -6,17 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QMenu
 
-from xai_desktop.engine.results import Part, Result, ShapResult
+from xai_desktop.engine.results import Part, Result
 from xai_desktop.engine.summary import summarise
-from xai_desktop.engine.wording import cell, plain, quoted
-from xai_desktop.ui.explaining import METHODS, Explaining, Predicted
-from xai_desktop.ui.host_watch import HostWatch
-from xai_desktop.ui.menus import Menus
+from xai_desktop.engine.wording import cell, plain
+from xai_desktop.ui.explaining import METHODS, Explaining
 from xai_desktop.ui.panes.anchor import AnchorPane
 from xai_desktop.ui.panes.card_method import MethodCard
 from xai_desktop.ui.panes.case import CasePane
+from xai_desktop.ui.panes.host_note import HostNote
+from xai_desktop.ui.panes.join import Joining
 from xai_desktop.ui.panes.lime import LimePane
 from xai_desktop.ui.panes.model import ModelPane
 from xai_desktop.ui.panes.prediction import PredictionHeader
@@ -26,10 +25,11 @@ from xai_desktop.ui.panes.trust import TrustPane
 from xai_desktop.ui.status import Status, duration
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.views import View
-from xai_desktop.ui.views.explain_commands import commands
+from xai_desktop.ui.views.explain_commands import commands, open_menu
 from xai_desktop.ui.views.explain_layout import Columns
 from xai_desktop.ui.views.explain_trust import TrustCheck
-from xai_desktop.ui.widgets import InlineMessage, button, column, tooltip
+from xai_desktop.ui.widgets import InlineMessage, column
+from xai_desktop.workspace.predicting import Predicted
 from xai_desktop.workspace.state import ExplainWork
 
 if TYPE_CHECKING:
@@ -41,22 +41,22 @@ class ExplainView(View):
 
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
-        self.model_pane = ModelPane(self._open_menu(window.menus))
+        self.model_pane = ModelPane(open_menu(self, window.menus))
         self.browser = RowBrowser(self.session)
         self.case_pane = CasePane(self.session)
         self.header = PredictionHeader()
-        self.slow_note, self.host_note = InlineMessage(), InlineMessage()
+        self.slow_note, self.host_note = InlineMessage(), HostNote(self.session)
         self.shap, self.lime, self.anchor = ShapPane(), LimePane(), AnchorPane()
         self.panes: dict[str, MethodCard] = {
             "shap": self.shap,
             "anchor": self.anchor,
             "lime": self.lime,
         }
-        self.join = button("", self._toggle_joined, kind="quiet")
+        self._joining = Joining(self.session)
+        self.join = self._joining.button
         self.explaining = Explaining(self.session, self._options, self)
         self.trust = TrustPane()
         self._trust_check = TrustCheck(self.session, self.explaining, self.trust)
-        self._host = HostWatch(self.session, self)
         self._hand_built = False
         self._lay_out()
         self._connect()
@@ -79,14 +79,14 @@ class ExplainView(View):
         return replace(status, can_start=True) if unscored and not status.busy else status
 
     def start(self) -> None:
-        self._host.clear()
+        self.host_note.clear()
         if self.explaining.status().can_start:
             self.explaining.start()
         self.session.score_rows()
 
     def stop(self) -> None:
         self._halt()
-        self._host.interrupt()
+        self.host_note.interrupt()
 
     def shut_down(self) -> None:
         self._halt()
@@ -154,7 +154,7 @@ class ExplainView(View):
         session.scores_changed.connect(self.status_changed)
         session.kernels_compiled.connect(explaining.speed_up)
         session.host_stopped.connect(self._halt)
-        self._host.changed.connect(self._show_host)
+        self.host_note.restart_requested.connect(self._restart)
         self.header.trust.toggled.connect(self._show_trust)
         self.trust.part_hovered.connect(self._highlight)
         explaining.outdated.connect(self._outdated)
@@ -173,14 +173,6 @@ class ExplainView(View):
         self.anchor.search_requested.connect(
             lambda: session.change(replace(session.state, held=None))
         )
-
-    def _open_menu(self, menus: Menus) -> QMenu:
-        menu = QMenu(self)
-        menu.addActions([menus.open, menus.open_folder, menus.open_hub, menus.import_table])
-        menu.addActions([menus.recent.menuAction(), menus.examples.menuAction()])
-        menu.addSeparator()
-        menu.addActions([menus.check_table, menus.python])
-        return menu
 
     def _follow_opener(self, window: "Window") -> None:
         if self.session.opened and not window.opener.status:  # a refused outcome is put back
@@ -229,7 +221,8 @@ class ExplainView(View):
             self.panes[name].show_result(self._without_model_notices(result))
             self.case_pane.editor.show_result(result)
         if name == "shap" and result.parts:
-            self._show_shap(result)
+            self.header.show_summary(summarise(self.explaining.newest["prediction"].now, result))
+            self._joining.follow(result)
         if name == "prediction" or (name in METHODS and result.done):
             self.work_changed.emit()
 
@@ -254,7 +247,7 @@ class ExplainView(View):
         opened, state = self.session.opened, self.session.state
         assert opened is not None
         self.header.show_prediction(predicted.now, predicted.before, opened.outcome)
-        self._host.clear()
+        self.host_note.clear()
         known = opened.outcome is not None and not (opened.is_own(state) or opened.unedited(state))
         actual = plain(opened.table[opened.outcome].iloc[state.row]) if known else None
         self.header.show_actual(None if actual is None else cell(actual))
@@ -268,17 +261,6 @@ class ExplainView(View):
             own = newest["prediction"].now.index
             output = own if target is None else opened.model.class_index(target)
             self.case_pane.editor.show_study(newest["study"], output)
-
-    def _show_shap(self, result: ShapResult) -> None:
-        opened, joined = self.session.opened, self.session.state.groups
-        assert opened is not None
-        self.header.show_summary(summarise(self.explaining.newest["prediction"].now, result))
-        offered = any(notice.code == "correlated" for notice in result.notices)
-        if joined or offered:
-            groups = "; ".join(quoted(group) for group in joined or opened.joinable())
-            self.join.setText("Split the joined columns" if joined else "Join")
-            self.join.setToolTip(tooltip(groups))
-        self.join.setVisible(bool(joined) or offered)
 
     def _show_waiting(self) -> None:
         pace = self.explaining.pace
@@ -294,15 +276,9 @@ class ExplainView(View):
         if self._trust_check.busy:
             self._trust_check.stop()
 
-    def _show_host(self) -> None:
-        if self._host.trouble:
-            self.host_note.show_message(self._host.trouble, "error", [("Restart", self._restart)])
-        else:
-            self.host_note.clear()
-
     def _restart(self) -> None:
         self._halt()
-        self._host.restart()
+        self.host_note.end_process()
         self.start()
 
     def _show_trust(self, shown: bool) -> None:
@@ -312,11 +288,6 @@ class ExplainView(View):
         self._columns.show_spare(shown)
         self._trust_check.set_wanted(shown)
         self.status_changed.emit()
-
-    def _toggle_joined(self) -> None:
-        opened, state = self.session.opened, self.session.state
-        assert opened is not None
-        self.session.change(replace(state, groups=() if state.groups else opened.joinable()))
 
     def _retarget(self) -> None:
         self.explaining.redo("shap", "lime")

@@ -4,12 +4,23 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QMenu
 
 from xai_desktop.ui.menus import Keys, Menus, add_action
 from xai_desktop.ui.panes.card_method import MethodCard
 
 if TYPE_CHECKING:
     from xai_desktop.ui.views.explain import ExplainView
+
+
+def open_menu(view: "ExplainView", menus: Menus) -> QMenu:
+    """The Model pane's share of the File menu."""
+    menu = QMenu(view)
+    menu.addActions([menus.open, menus.open_folder, menus.open_hub, menus.import_table])
+    menu.addActions([menus.recent.menuAction(), menus.examples.menuAction()])
+    menu.addSeparator()
+    menu.addActions([menus.check_table, menus.python])
+    return menu
 
 
 def commands(view: "ExplainView", menus: Menus) -> QActionGroup:

@@ -8,7 +8,7 @@ from xai_desktop.ui.widgets import column
 from xai_desktop.workspace.preferences import Preferences
 
 # A text or a picture needs more room in the middle than a row's values do.
-_WIDTHS = {"explain.across": [252, 292, 790], "explain.across.wide": [256, 384, 694]}
+_WIDTHS = {"explain.across": [252, 292, 790], "explain.across.wide": [252, 376, 706]}
 
 
 class Columns(QSplitter):
@@ -25,7 +25,7 @@ class Columns(QSplitter):
     ) -> None:
         super().__init__(Qt.Orientation.Horizontal, handleWidth=GRID, childrenCollapsible=False)
         self._preferences, self._key = preferences, ""
-        self._pair = _splitter(Qt.Orientation.Horizontal, {charts[1]: 420, charts[2]: 350})
+        self._pair = _splitter(Qt.Orientation.Horizontal, {charts[1]: 404, charts[2]: 350})
         self.bottom = QStackedWidget()
         self.bottom.addWidget(self._pair)
         self.bottom.addWidget(spare)

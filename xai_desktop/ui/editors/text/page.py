@@ -1,5 +1,7 @@
 """A text that can be typed in, with its parts shaded in place."""
 
+from unicodedata import bidirectional
+
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QRectF, QSignalBlocker, QSize, Signal
 from PySide6.QtGui import (
     QColor,
@@ -65,8 +67,12 @@ class Page(QTextEdit):
         size, top = self._size, self.verticalScrollBar().value()
         # Words of scripts without spaces would run into each other.
         reach = -0.75 if is_flanked(self._text, span) else 0.14 * size
+        # The outline of a selection would hide a full stop that follows.
+        tail = min(reach, 1) if self._text[span[1] : span[1] + 1].strip() else reach
+        leftward = bidirectional(self._text[span[0] : span[0] + 1] or " ") in ("R", "AL")
+        left, right = (tail, reach) if leftward else (reach, tail)
         return [
-            box.adjusted(-reach, -1.02 * size - top, reach, 0.36 * size - top)
+            box.adjusted(-left, -1.02 * size - top, right, 0.36 * size - top)
             for box in self._geometry.boxes(span)
         ]
 

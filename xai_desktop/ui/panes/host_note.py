@@ -1,24 +1,24 @@
-"""Notices when a model in a process of its own has crashed or gone silent, and can end it."""
+"""Says when a model in a process of its own has crashed or gone silent, and can end it."""
 
 import time
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 
 from xai_desktop.ui.session import Session
+from xai_desktop.ui.widgets import InlineMessage
 
 SILENT_SECONDS = 10.0
 _LOOK_MS = 250
 _GRACE_MS = 700  # a call that is merely slow may end by itself, which saves loading it again
 
 
-class HostWatch(QObject):
-    changed = Signal()
+class HostNote(InlineMessage):
+    restart_requested = Signal()
 
-    def __init__(self, session: Session, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, session: Session) -> None:
+        super().__init__()
         self._session = session
-        self.trouble = ""  # what to tell the user, beside Restart
         self._silent = False
         self._looking = QTimer(self, interval=_LOOK_MS)
         self._looking.timeout.connect(self._look)
@@ -33,21 +33,14 @@ class HostWatch(QObject):
 
         def end() -> None:
             if runner.step_began == began:
-                self._end_process()
+                self.end_process()
                 self._say("The model did not answer, so it was stopped.")
 
-        if began is not None and self._looking.isActive():
+        if began is not None and self._restarter():
             QTimer.singleShot(_GRACE_MS, self, end)
 
-    def restart(self) -> None:
-        """The next prediction starts a new process."""
-        self._end_process()
-        self.clear()
-
-    def clear(self) -> None:
-        self._say("")
-
-    def _end_process(self) -> None:
+    def end_process(self) -> None:
+        """The next prediction starts a new one."""
         if restart := self._restarter():
             restart()
 
@@ -63,12 +56,10 @@ class HostWatch(QObject):
         silent = began is not None and time.perf_counter() - began > SILENT_SECONDS
         if silent and not self._silent:
             self._say(f"The model has not answered for {SILENT_SECONDS:g} seconds. It may hang.")
-            self._silent = True
         elif self._silent and not silent:
             self.clear()
+        self._silent = silent
 
     def _say(self, text: str) -> None:
         self._silent = False
-        if text != self.trouble:
-            self.trouble = text
-            self.changed.emit()
+        self.show_message(text, "error", [("Restart", self.restart_requested.emit)])
