@@ -53,7 +53,12 @@ class Lender:
         return self.risks(rows) < POLICIES[self.name]["cutoff"]
 
     def declined(self, count=100):
-        return np.flatnonzero(~self.passes(self.inputs))[:count]
+        """The first ones; but at most a third with a gap in a column that may change."""
+        rows = np.flatnonzero(~self.passes(self.inputs))
+        gaps = (
+            self.inputs[list(POLICIES[self.name]["features"])].isna().any(axis=1).to_numpy()[rows]
+        )
+        return rows[~gaps | (gaps.cumsum() <= count // 3)][:count]
 
     def allowed(self, own):
         """For each column that may change, its own value and all that the policy allows."""

@@ -136,6 +136,7 @@ def test_the_first_format_of_template_opens_and_translates():
     final = casework(template=path, who={"name": "N"}, **SIGNED).letter
     assert not final.is_draft
     assert "04/03/2026" in final.text
+    assert "\u20681 Example Street\u2069" in final.html
     assert "الدخل منخفض جدا\nالدخل السنوي: $36,000" in final.text
 
 

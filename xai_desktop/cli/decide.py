@@ -23,6 +23,7 @@ from xai_desktop.lending.policy import Policy, example_policy, read_policy
 from xai_desktop.lending.record import Casework, decision_record
 from xai_desktop.lending.templates import read_template
 from xai_desktop.lending.terms import require_classifier
+from xai_desktop.workspace.saving import save_decision
 from xai_desktop.workspace.state import Source
 
 
@@ -62,8 +63,6 @@ def _decide_one(decider: Decider, applicant: Applicant, arguments: Namespace, ou
     if arguments.letter and letter:
         _save_letters([letter], arguments.letter)
     if arguments.save:
-        from xai_desktop.workspace.saving import save_decision
-
         work = Casework(
             policy=policy,
             basis=decider.basis,

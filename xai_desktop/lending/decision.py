@@ -75,9 +75,11 @@ class Decision:
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Decision":
-        kinds = {"reasons": Reason, "strengths": Reason, "options": Option}
+        kinds: dict[str, Any] = {"reasons": Reason, "strengths": Reason, "options": Option}
         kinds |= {"data": Fact, "notices": Notice}
-        lists = {name: [restored(kinds[name], each) for each in stored[name]] for name in kinds}
+        lists: dict[str, Any] = {
+            name: [restored(kinds[name], each) for each in stored[name]] for name in kinds
+        }
         return restored(cls, {**stored, **lists})
 
 

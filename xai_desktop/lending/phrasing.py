@@ -48,7 +48,7 @@ def side_of(column: Column, value: float, others: Floats) -> Side:
     """Whether more of the comparison group lies below the value, or above it."""
     if not column.numeric:
         return None
-    balance = np.sum(others < value) - np.sum(others > value)
+    balance = np.count_nonzero(others < value) - np.count_nonzero(others > value)
     return "high" if balance > 0 else "low" if balance < 0 else None
 
 

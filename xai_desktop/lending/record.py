@@ -117,9 +117,9 @@ def _inconsistencies(work: Casework, seed: int) -> Iterator[Difference]:
             now, then = cell(values[fact.name]), cell(fact.value)
             yield Difference("data", f"“{fact.name}” is {now}, but was {then} when decided.")
     settings = {"cutoff": work.decision.cutoff, "seed": seed}
-    for name, then in settings.items():
-        if (now := getattr(work.policy, name)) != then:
-            yield Difference("policy", f"The {name} is {now}, but was {then} when decided.")
+    for name, used in settings.items():
+        if (written := getattr(work.policy, name)) != used:
+            yield Difference("policy", f"The {name} is {written}, but was {used} when decided.")
 
 
 def _changes(then: Decision, now: Decision) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +34,7 @@ class Template:
     def fill(self, fields: Mapping[str, Any]) -> str:
         try:
             pieces, length = [], 0
-            for piece in _compiled(self.body).generate(fields):
+            for piece in _compiled(self.body, self.direction).generate(fields):
                 pieces.append(piece)
                 if (length := length + len(piece)) > _LONGEST_LETTER:
                     raise OverflowError("the letter grows too long")
@@ -84,13 +84,17 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return left * right
 
 
-def _as_text(value: Any) -> Markup:
+def _as_text(direction: str, value: Any) -> Markup:
     """Even `|safe` text is escaped: only the template's own markup is markup."""
-    return Markup("<br>").join(escape(isolated(str(line))) for line in str(value).splitlines())
+    # Amid right-to-left words, “1 High Street” and “50 %” would be turned round too.
+    fenced = "\u2068{}\u2069".format if direction == "rtl" else isolated
+    return Markup("<br>").join(escape(fenced(str(line))) for line in str(value).splitlines())
 
 
 @lru_cache(maxsize=8)
-def _compiled(body: str) -> jinja2.Template:
-    sandbox = _Sandbox(autoescape=True, undefined=jinja2.StrictUndefined, finalize=_as_text)
+def _compiled(body: str, direction: str) -> jinja2.Template:
+    sandbox = _Sandbox(
+        autoescape=True, undefined=jinja2.StrictUndefined, finalize=partial(_as_text, direction)
+    )
     sandbox.globals.clear()
     return sandbox.from_string(body)

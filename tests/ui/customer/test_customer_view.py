@@ -1,5 +1,6 @@
 import json
 import re
+import threading
 
 import pypdfium2
 import pytest
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel, QLineEdit, Q
 
 from tests.lending import bank
 from xai_desktop.engine.model import Model
+from xai_desktop.files.saved import read_work
 from xai_desktop.lending.policy import read_policy
 from xai_desktop.lending.record import decision_record, recompute
 from xai_desktop.lending.templates import read_template
@@ -16,6 +18,7 @@ from xai_desktop.ui.customer.mailing import MailingDialog
 from xai_desktop.ui.customer.policy_page import TABS
 from xai_desktop.ui.welcome import Tile
 from xai_desktop.workspace.opening import Pieces, advance
+from xai_desktop.workspace.saving import save_decision
 from xai_desktop.workspace.state import Source
 
 TABLE = bank.customers().head(30)
@@ -280,16 +283,40 @@ def test_letters_for_the_whole_file(app, view, monkeypatch, saving_to, tmp_path)
     assert f"Letters: {len(DECLINED)}" in view.message.text()
 
 
-def test_a_saved_record_is_shown_with_no_model(app):
+def test_a_saved_record_is_shown_with_no_model(app, tmp_path):
     work = bank.casework(reviewer="Officer 1", signed="2026-03-04T10:00:00+00:00")
     record, view = json.loads(json.dumps(decision_record(work))), app.window.view("customer")
     assert view.record() is None
-    view.show_record(record)
-    view.letter.click()
+    (model := tmp_path / "risk.py").write_text("# gone by the time that the record is opened")
+    save_decision(tmp_path / "r.xai", Source(model=str(model)), record)
+    model.unlink()
+    app.drop(tmp_path / "r.xai")
+    app.until(view.record)
+    app.click(view.letter)
     assert view.decision_page.headline.text() == "We cannot approve this application"
     assert view.letter_page.preview.accessibleDescription() == work.letter.text
     assert view.letter_page.message.text() == "Signed off by Officer 1 on 2026-03-04 at 10:00."
     assert view.record() == record
+
+
+def test_a_record_is_saved(app, view, saving_to, tmp_path):
+    (model := tmp_path / "risk.py").write_text("# only its fingerprint is taken")
+    app.session.opened.source = Source(model=str(model))
+    record, path = view.record(), saving_to(tmp_path / "first.xai")
+    app.click(view.save)
+    assert read_work(path).decision == record
+
+
+def test_the_decision_waits_for_the_compiler_and_then_comes(app, view, monkeypatch):
+    before, compiled = view.desk.work.decision, threading.Event()
+    monkeypatch.setattr("xai_desktop.ui.customer.desk.kernels_ready", compiled.is_set)
+    app.window.compiler.call("kernels", lambda: compiled.wait(30), print, print)
+    view.start()
+    assert view.status().busy
+    assert "One moment" in on_screen(app)
+    compiled.set()
+    app.until(lambda: view.desk.work)
+    assert view.desk.work.decision == before
 
 
 def test_a_regression_is_told_what_the_tab_needs(app):

@@ -40,7 +40,7 @@ class Desk(QObject):
         super().__init__(parent)
         self._session, self._preferences, self._compiler = session, preferences, compiler
         self.work: Casework | None = None
-        self._stored: Mapping[str, Any] | None = None  # while `work` is just as it was opened
+        self._stored: Mapping[str, Any] | None = None  # `work` as a record, until it changes
         self.is_record = False
         self.paper = ""
         self.letter_problem = ""
@@ -78,7 +78,7 @@ class Desk(QObject):
         self._earlier: dict[int | None, Casework] = {}
         self._waiting = False
         if not self.is_record:
-            self.work = None
+            self.work = self._stored = None
 
     def policy_file(self) -> Path | None:
         assert self.opened is not None
@@ -166,9 +166,9 @@ class Desk(QObject):
             self.revise(signed=timestamp())
 
     def record(self) -> dict[str, Any] | None:
-        if self._stored is not None:
-            return dict(self._stored)
-        return decision_record(self.work) if self.work else None
+        if self._stored is None and self.work:
+            self._stored = decision_record(self.work)
+        return None if self._stored is None else dict(self._stored)
 
     def show_record(self, record: Mapping[str, Any]) -> None:
         work = read_record(record)

@@ -21,6 +21,7 @@ from xai_desktop.ui.status import Status
 from xai_desktop.ui.theme import GRID, icon
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import InlineMessage, button, column, row
+from xai_desktop.workspace.saving import save_decision
 
 if TYPE_CHECKING:
     from xai_desktop.ui.window import Window
@@ -32,6 +33,7 @@ class CustomerView(View):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self.desk = Desk(self.session, self.preferences, window.compiler, self)
+        self._saving = window.saving
         self.mailing = Mailing(self.session.runner, self)
         self.presentation = Presentation(window, window.menus, self)
         self.decision_page, self.letter_page = DecisionPage(self.desk), LetterPage(self.desk)
@@ -150,7 +152,8 @@ class CustomerView(View):
         if not self.form:
             self._show_decision()
         self.status_changed.emit()
-        self.record_changed.emit()
+        if not desk.is_record:  # to be shown a record is no change to it
+            self.record_changed.emit()
 
     def _show(self, page: QWidget) -> None:
         desk, presenting = self.desk, self.presentation.is_on
@@ -196,7 +199,7 @@ class CustomerView(View):
                 self._tell(*self._untold)
 
     def _tell(self, text: str, level: Any) -> None:
-        """It can name other applications, so it waits for the presentation's end."""
+        """It may name other applications, so it waits for the presentation's end."""
         self._untold = (text, level) if self.presentation.is_on else None
         if not self._untold:
             self.message.show_message(text, level)
@@ -251,12 +254,10 @@ class CustomerView(View):
         dialog.deleteLater()
 
     def _save_record(self) -> None:
-        from xai_desktop.workspace.saving import save_decision
-
         work, record, opened = self.desk.work, self.record(), self.session.opened
-        assert work is not None
-        assert record is not None
-        assert opened is not None
+        if self.desk.is_record or not (work and record and opened):
+            self._saving.save_as()  # it knows which model a reopened record came from
+            return
         name = f"decision {work.applicant.reference}".strip()
         if path := ask_where(self, "Save the record", f"{name}.xai", "XAI Desktop record"):
             try:
