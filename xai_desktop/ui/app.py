@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from xai_desktop.ui import theme
 from xai_desktop.ui.runner import workers
+from xai_desktop.ui.saving_reopening import is_saved_work
 from xai_desktop.ui.views import VIEWS
 from xai_desktop.ui.window import NAME, Window
 from xai_desktop.workspace.state import Source
@@ -26,7 +27,10 @@ def run(
     files: list[str], example: str | None, trust: bool = False, python: str | None = None
 ) -> int:
     app = application()
-    window = Window(trust=trust and bool(files), python=python)
+    # Trust covers the files named here, and not a model that saved work points to.
+    window = Window(
+        trust=trust and bool(files) and not any(map(is_saved_work, files)), python=python
+    )
     with hosting(window):
         signal.signal(signal.SIGINT, lambda *_: window.close())
         launch(window, files, example)
@@ -52,6 +56,7 @@ def launch(window: Window, files: list[str], example: str | None) -> None:
         window.view(VIEWS[0].name)
         gc.freeze()  # the libraries' own objects would make every full collection a stall
         window.warm_up()
+        window.reopening.offer_unsaved()
 
     window.show()
     QApplication.processEvents()

@@ -2,6 +2,7 @@
 
 import threading
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QByteArray, QMimeData, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
@@ -10,6 +11,8 @@ from PySide6.QtWidgets import QMainWindow, QSizePolicy, QStackedWidget, QTabBar,
 from xai_desktop.ui.menus import THEMES, Menus
 from xai_desktop.ui.opener import Opener
 from xai_desktop.ui.runner import Runner
+from xai_desktop.ui.saving import Saving
+from xai_desktop.ui.saving_reopening import Reopening
 from xai_desktop.ui.session import Session
 from xai_desktop.ui.status import Status, StatusLine
 from xai_desktop.ui.theme import GRID, theme
@@ -17,6 +20,10 @@ from xai_desktop.ui.views import VIEWS, View, ViewEntry
 from xai_desktop.ui.welcome import WelcomePage
 from xai_desktop.ui.widgets import Label, column, row
 from xai_desktop.workspace.preferences import Preferences
+
+if TYPE_CHECKING:
+    from xai_desktop.files.saved import SavedCase
+    from xai_desktop.ui.saving_page import SavedPage
 
 NAME = "XAI Desktop"
 
@@ -37,11 +44,16 @@ class Window(QMainWindow):
         self._pages = QStackedWidget()
         self._subject = Label("", "small", "muted", elide=True)
         self.compiler, self._closing = Runner(self), threading.Event()
+        self.saved_page: SavedPage | None = None  # stands in for the Explain tab
+        self.saving = Saving(self)
+        self.reopening = Reopening(self, python)
         self._lay_out()
 
         self.opener.opened.connect(self.session.open)
         self.opener.status_changed.connect(self._show_status)
         self.session.opened_changed.connect(self._follow_opened)
+        self.saving.changed.connect(self._show_title)
+        self.session.state_changed.connect(self.saving.follow_soon)
         self.tabs.currentChanged.connect(self._show_page)
         self.welcome.source_chosen.connect(self.opener.open_source)
         self.welcome.drop_zone.open_button.clicked.connect(self.opener.choose_files)
@@ -54,10 +66,32 @@ class Window(QMainWindow):
             view = self._views[name] = resolve_name(_entry(name).home)(self)
             view.status_changed.connect(self._show_status)
             self._pages.addWidget(view)
+            self._watch(name, view)
         return self._views[name]
+
+    def built(self, name: str) -> View | None:
+        return self._views.get(name)
+
+    def show_saved(self, case: "SavedCase | None") -> None:
+        """Put saved results in place of the Explain tab or, with None, take them away."""
+        old, self.saved_page = self.saved_page, None
+        if case:
+            from xai_desktop.ui.saving_page import SavedPage
+
+            self.saved_page = SavedPage(case)
+            self._pages.addWidget(self.saved_page)
+        self._show_page()
+        if old:
+            self._pages.removeWidget(old)
+            old.deleteLater()
+
+    def tell(self, text: str) -> None:
+        """Say something in the status line, until there is other news."""
+        self.status_line.show_status(Status(text))
 
     def show_view(self, name: str) -> None:
         self.tabs.setCurrentIndex(VIEWS.index(_entry(name)))
+        self._show_page()
 
     def warm_up(self) -> None:
         """Compile the fast paths in the background; until then models are asked directly."""
@@ -95,6 +129,10 @@ class Window(QMainWindow):
             self.opener.open_files(files)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.saving.shut_down():
+            event.ignore()
+            return
+        self.reopening.withdraw_offer()
         self.preferences.update(geometry=self.saveGeometry().toBase64().toStdString())
         for view in self._views.values():
             view.shut_down()
@@ -121,7 +159,8 @@ class Window(QMainWindow):
         top.addWidget(self._subject, 1)
         top.addStrut(34)
         self._pages.addWidget(self.welcome)
-        middle = column(top, self.opener, spacing=0)
+        notes = column(self.reopening.offer, self.saving.message, margins=(GRID, 0, GRID, 0))
+        middle = column(top, notes, self.opener, spacing=0)
         middle.addWidget(self._pages, 1)
         middle.addWidget(self.status_line)
         central = QWidget()
@@ -137,15 +176,36 @@ class Window(QMainWindow):
     def _follow_opened(self) -> None:
         opened = self.session.opened
         assert opened is not None
-        self.setWindowTitle(f"{opened.title} – {NAME}")
-        self._subject.setText(f"{opened.title} · {opened.model.name}")
         self.menus.list_recent()
         self._show_page()
+        self.reopening.follow_opened()
+
+    def _watch(self, name: str, view: Any) -> None:
+        if name == "explain":
+            view.work_changed.connect(self.saving.follow_soon)
+        elif name == "customer":
+            view.record_changed.connect(self.saving.follow_soon)
+            view.save.clicked.connect(self.saving.recorded_if_saved)
+
+    def _show_title(self) -> None:
+        saving, opened = self.saving, self.session.opened
+        title, subject = "", ""
+        if case := saving.shown and saving.shown.case:
+            title, subject = case.title, f"{case.title} · saved results"
+        elif opened:
+            title, subject = opened.title, f"{opened.title} · {opened.model.name}"
+        title = saving.path.name if saving.path else title
+        self.setWindowTitle(f"{'• ' * saving.modified}{title}{' – ' * bool(title)}{NAME}")
+        self._subject.setText(f"{subject}{' · unsaved' * saving.modified}".removeprefix(" · "))
 
     def _show_page(self) -> None:
         entry, is_open = VIEWS[self.tabs.currentIndex()], self.session.opened is not None
-        ready = is_open or not entry.needs_model
-        self._pages.setCurrentWidget(self.view(entry.name) if ready else self.welcome)
+        has_record = entry.name == "customer" and entry.name in self._views
+        if self.saved_page and entry.name == "explain":
+            self._pages.setCurrentWidget(self.saved_page)
+        else:
+            ready = is_open or has_record or not entry.needs_model
+            self._pages.setCurrentWidget(self.view(entry.name) if ready else self.welcome)
         self.tabs.setVisible(is_open or not all(each.needs_model for each in VIEWS))
         self._show_status()
 

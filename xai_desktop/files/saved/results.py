@@ -83,7 +83,7 @@ _PART = record(
     Part,
     index=WHOLE,
     name=TEXT,
-    value=VALUE,
+    value=JSON,
     label=TEXT,
     columns=many(WHOLE),
     spans=many(many(WHOLE)),

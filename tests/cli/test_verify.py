@@ -1,0 +1,138 @@
+"""`xai-desktop verify` names what differs, and runs nothing that a file tells it to."""
+
+import shutil
+import zipfile
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from tests.real_data import shared
+from tests.saved_work import VERSION_1, write_case, write_files, write_model
+from xai_desktop.cli import main
+from xai_desktop.files.models import hub_download
+from xai_desktop.files.saved import read_work, write_work
+from xai_desktop.files.saved.locations import Location
+from xai_desktop.workspace.state import Source
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("original") / "work"
+    folder.mkdir()
+    source = write_files(folder)
+    write_case(folder / "case.xai", source)
+    (folder / "policy.toml").write_text('adverse_class = "bad"\ncutoff = 0.01\n')
+    flags = ["--model", source.model, "--data", source.data, "--policy", f"{folder}/policy.toml"]
+    assert main(["decide", *flags, "--row", "5", "--save", f"{folder}/decision.xai"]) == 0
+    return folder.rename(folder.with_name("moved"))
+
+
+@pytest.fixture
+def folder(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "copy")
+
+
+@pytest.fixture
+def verify(capsys):
+    def verify(path, *flags):
+        capsys.readouterr()
+        code, said = main(["verify", str(path), *map(str, flags)]), capsys.readouterr()
+        areas = [line.split()[1] for line in said.out.splitlines() if line.endswith(" differs.")]
+        return code, areas, said.out + said.err
+
+    return verify
+
+
+@pytest.mark.parametrize("name", ["case.xai", "decision.xai"])
+def test_moved_work_matches_without_its_data_and_names_another_model(folder, verify, name):
+    table = pd.read_csv(folder / "people.csv")
+    (folder / "people.csv").unlink()
+    assert verify(folder / name)[0] == 0
+    (folder / "model.skops").rename(folder / "other.skops")
+    code, _, said = verify(folder / name)
+    assert (code, "--model" in said) == (2, True)
+    assert verify(folder / name, "--model", folder / "other.skops")[0] == 0
+    write_model(folder / "model.skops", table, strength=0.001)
+    assert verify(folder / name)[:2] == (1, ["model", "result"])
+
+
+def test_a_changed_value_is_named_and_an_unused_one_is_no_difference(folder, verify):
+    table = pd.read_csv(folder / "people.csv").assign(id="gone")
+    table.to_csv(folder / "people.csv", index=False)
+    assert verify(folder / "case.xai")[0] == 0
+    was, table.loc[5, "debt"] = table.loc[5, "debt"], 1234
+    table.to_csv(folder / "people.csv", index=False)
+    code, areas, said = verify(folder / "case.xai")
+    assert (code, areas) == (1, ["data"])
+    assert f"“debt” is now 1234, and was {was}" in said
+
+
+def test_a_changed_result_is_named(folder, verify):
+    work = read_work(path := folder / "case.xai")
+    first, *rest = (shap := work.case.results["shap"]).parts
+    shap = replace(shap, parts=(replace(first, weight=first.weight + 0.01), *rest))
+    write_work(path, replace(work, case=replace(work.case, results={"shap": shap})))
+    code, areas, said = verify(path)
+    assert (code, areas) == (1, ["result"])
+    assert f"SHAP: “{first.label}” now weighs" in said
+
+
+def test_a_changed_policy_is_named(folder, verify):
+    work = read_work(path := folder / "decision.xai")
+    policy = work.decision["policy"].replace("cutoff = 0.01", "cutoff = 0.011")
+    write_work(path, replace(work, decision={**work.decision, "policy": policy}))
+    code, areas, _ = verify(path)
+    assert (code, areas[0]) == (1, "policy")
+
+
+def test_files_hold_no_other_customers_identity(original):
+    for name, own in (("decision.xai", 1), ("case.xai", 0)):
+        with zipfile.ZipFile(original / name) as archive:
+            content = b"".join(map(archive.read, archive.namelist()))
+            assert content.count(b"PERSON-") == content.count(b"PERSON-0005")
+            assert (b"PERSON-0005" in content) == bool(own)
+            assert ("reference.f64" in archive.namelist()) != bool(own)
+
+
+def test_a_stored_python_script_or_hub_name_is_not_run(folder, verify, monkeypatch):
+    work, path, ran = read_work(folder / "case.xai"), folder / "case.xai", folder / "ran"
+    (python := folder / "python").write_text(f"#!/bin/sh\ntouch {ran}\n")
+    python.chmod(0o755)
+    write_work(path, replace(work, origin=replace(work.origin, python=str(python))))
+    assert verify(path, "--trust")[0] == 0
+    (script := folder / "model.py").write_text(f"open({str(ran)!r}, 'w')")
+    write_work(path, replace(work, origin=replace(work.origin, model=Location.of(str(script)))))
+    assert "--trust" in verify(path)[2]
+    monkeypatch.setattr(hub_download, "_client", lambda name: None)
+    monkeypatch.setattr(hub_download, "_cached", lambda hub, name: None)
+    write_work(path, replace(work, origin=replace(work.origin, model=Location("hf:some/model"))))
+    assert "not on this computer" in verify(path, "--trust")[2]
+    assert not ran.exists()
+
+
+def test_a_stand_in_is_trained_again_and_checked_by_its_answers(folder, verify):
+    write_case(path := folder / "a.xai", Source(data=str(folder / "people.csv"), outcome="result"))
+    assert verify(path)[0] == 0
+    table = pd.read_csv(folder / "people.csv")
+    table.assign(result=table["result"][::-1].to_numpy()).to_csv(folder / "people.csv", index=False)
+    assert verify(path)[:2] == (1, ["model", "data", "result"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["table", "text", "image", "decision"])
+def test_version_1_files_are_worked_out_again(verify, kind):
+    code, areas, _ = verify(VERSION_1 / f"{kind}.xai")
+    # Newer libraries may train the examples differently. That must be put down to the model.
+    assert code == 0 or areas[0] == "model"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("data", "label", "adverse"), [("german/credit.csv", "default", 2), ("hmeq/hmeq.csv", "BAD", 1)]
+)
+def test_decisions_on_real_data_verify(tmp_path, verify, data, label, adverse):
+    (policy := tmp_path / "p.toml").write_text(f"adverse_class = {adverse}\ncutoff = 0.3\n")
+    flags = ["--data", str(shared(data)), "--label", label, "--policy", str(policy)]
+    assert main(["decide", *flags, "--row", "1", "--save", f"{tmp_path}/a.xai"]) == 0
+    assert verify(tmp_path / "a.xai")[0] == 0

@@ -1,0 +1,23 @@
+"""`xai-desktop verify`."""
+
+import sys
+from argparse import Namespace
+from typing import TextIO
+
+from xai_desktop.engine.wording import listing
+from xai_desktop.workspace.verifying import verify
+
+_AREAS = ("model", "data", "policy", "result")
+
+
+def run(arguments: Namespace, out: TextIO) -> int:
+    verdict = verify(arguments.file, arguments.trust, arguments.model, arguments.python)
+    for note in verdict.notes:
+        print(f"Note: {note}", file=sys.stderr)
+    if not verdict.differences:
+        print(f"Everything matches. Worked out again: {listing(verdict.checked)}.", file=out)
+        return 0
+    for area in _AREAS:
+        if texts := [each.text for each in verdict.differences if each.area == area]:
+            print(f"The {area} differs.", *(f"  - {text}" for text in texts), sep="\n", file=out)
+    return 1

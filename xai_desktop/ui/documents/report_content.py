@@ -1,0 +1,200 @@
+"""What a report says. The markup is the part of HTML that Qt and browsers both know."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+from skimage.segmentation import find_boundaries
+
+from xai_desktop import __version__
+from xai_desktop.engine.pictures import resized, resized_labels, scaled
+from xai_desktop.engine.results import Attribution, Notice, ShapResult
+from xai_desktop.engine.summary import summarise
+from xai_desktop.engine.wording import cell, exact_number, isolated, listing, score
+from xai_desktop.errors import XaiError
+from xai_desktop.files.saved import SavedCase, SavedWork
+from xai_desktop.ui.charts.anchor_search import AnchorSearch
+from xai_desktop.ui.charts.chart import Chart
+from xai_desktop.ui.charts.counterexamples import PictureOf
+from xai_desktop.ui.charts.render import chart_of
+from xai_desktop.ui.charts.waterfall import base_name, game_name
+from xai_desktop.ui.theme import LIGHT
+from xai_desktop.workspace.painting import Painting, packed
+from xai_desktop.workspace.passage import Passage
+
+_METHODS = {"shap": "SHAP", "anchor": "Anchor", "lime": "LIME"}
+_SAID = ("units", "background", "mode", "seed", "algorithm")
+_ASIDE = f'style="color: {LIGHT.faint}"'
+
+
+@dataclass(frozen=True)
+class Block:
+    """Text, and a chart that stays on the same page with it."""
+
+    html: str
+    chart: Chart | None = None
+
+
+def case_blocks(work: SavedWork) -> Iterator[Block]:
+    case = work.case
+    assert case is not None
+    if case.prediction is None:
+        raise XaiError("There is no prediction to report yet. Wait for it, then try again.")
+    prediction, shap = case.prediction, case.results.get("shap")
+    answer = cell(prediction.label) if prediction.classes else "Predicted"
+    lead = f"{_text(case.outcome)}: " if case.outcome else ""
+    why = summarise(prediction, shap) if isinstance(shap, ShapResult) else ""
+    figure = _text(score(prediction.score, prediction.units))
+    yield Block(
+        f'{_opening(work, "Explanation")}<p class="answer">{lead}{_text(answer)} &nbsp;'
+        f'<span class="figure">{figure}</span></p><p class="why">{_text(why)}</p>'
+    )
+    yield Block(f"<h2>{_text(case_title(case))}</h2>{case_html(case, 260, across=2)}")
+    for name, title in _METHODS.items():
+        if result := case.results.get(name):
+            chart = chart_of(result)
+            if isinstance(chart, AnchorSearch):
+                chart.picture_of = picture_of(case)
+            own = [each for each in result.notices if each not in case.notices]
+            yield Block(_section(*chart.heading()) + _notices(own), chart)
+        else:
+            yield Block(_section(title, "This had not finished when the report was made."))
+    yield _method(work, (pair for each in case.results.values() for pair in _how(each)))
+
+
+def overview_blocks(
+    work: SavedWork,
+    sections: Iterable[tuple[str, str, Chart | None]],
+    how: Iterable[tuple[str, str]],
+) -> Iterator[Block]:
+    yield Block(_opening(work, "Overview"))
+    yield from (Block(_section(title, text), chart) for title, text, chart in sections)
+    yield _method(work, how)
+
+
+def case_title(case: SavedCase) -> str:
+    if case.kind == "table":
+        return f"Row {case.row:,}{', edited' * bool(case.edits)}"
+    return "The text" if case.kind == "text" else "The picture"
+
+
+def case_html(case: SavedCase, picture_width: int, across: int = 1) -> str:
+    if not case.input:
+        return ""
+    if case.kind == "text":
+        passage, pieces, at = Passage.from_json(case.input), [], 0
+        for start, end in sorted(passage.removed):
+            removed = escape(passage.text[start:end])
+            pieces += [escape(passage.text[at:start]), f"<s {_ASIDE}>{removed}</s>"]
+            at = end
+        shown = "".join(pieces) + escape(passage.text[at:])
+        return f'<p class="why" dir="auto" style="white-space: pre-wrap">{shown}</p>'
+    if case.kind == "image":
+        return f"<p>{_pictures(case, picture_width)}</p>"
+    pairs = [
+        (name, _exact(value))
+        if name not in case.edits
+        else (name, f"<b>{_exact(case.edits[name])}</b> <span {_ASIDE}>was {_exact(value)}</span>")
+        for name, value in case.input["values"].items()
+    ]
+    return _table(pairs, across, 55)
+
+
+def picture_of(case: SavedCase) -> PictureOf | None:
+    is_picture = case.kind == "image" and case.input
+    return Painting.from_snapshot(case.input).keeping if is_picture else None
+
+
+def _pictures(case: SavedCase, width: int) -> str:
+    """As the model saw it, and with its regions tinted by their weights."""
+    painting = Painting.from_snapshot(case.input)
+    size = scaled(painting.picture.shape, 2 * width / max(painting.picture.shape[:2]))
+    picture, labels = resized(painting.shown, size), resized_labels(painting.regions.labels, size)
+    shown, tinted = [picture], picture.mean(axis=2, keepdims=True).repeat(3, 2) / 2 + 110
+    result = case.results.get("shap") or case.results.get("lime")
+    if isinstance(result, Attribution) and result.parts:
+        for part in result.parts:
+            colour = list(bytes.fromhex((LIGHT.toward if part.weight > 0 else LIGHT.away)[1:]))
+            share = 0.85 * abs(part.weight) / (abs(result.parts[0].weight) or 1)
+            inside = labels == part.segment
+            tinted[inside] += share * (colour - tinted[inside])
+        tinted[find_boundaries(labels, mode="inner")] = 255
+        shown.append(tinted.astype(np.uint8))
+    room = f'width="{size[1] // 2}" height="{size[0] // 2}"'
+    alts = ("The picture", "Its regions, tinted by weight")
+    tags = (
+        f'<img alt="{alt}" {room} src="data:image/png;base64,{packed(each)}">'
+        for each, alt in zip(shown, alts, strict=False)
+    )
+    legend = f"<br><span {_ASIDE}>Orange regions raise the score, and blue ones lower it.</span>"
+    return " &nbsp; ".join(tags) + legend * (len(shown) > 1)
+
+
+def _opening(work: SavedWork, kind: str) -> str:
+    assert work.case is not None
+    case = work.case
+    about = f"{case.model_name} · {work.saved_at:%Y-%m-%d %H:%M}"
+    head = f'<p class="kind">{kind.upper()}</p><h1>{_text(case.title)}</h1>'
+    return f'{head}<p class="quiet">{_text(about)}</p><hr>{_notices(case.notices)}'
+
+
+def _section(title: str, text: str) -> str:
+    lines = "".join(f'<p class="quiet">{_text(line)}</p>' for line in text.splitlines())
+    return f"<h2>{_text(title)}</h2>{lines}"
+
+
+def _notices(notices: Iterable[Notice]) -> str:
+    return "".join(f'<p class="notice"><b>Note.</b> {_text(each.text)}</p>' for each in notices)
+
+
+def _method(work: SavedWork, how: Iterable[tuple[str, str]]) -> Block:
+    case, origin = work.case, work.origin
+    assert case is not None
+    facts = [("Model", case.model_name), ("Example", origin.example or "")]
+    for name, place in (("Model file", origin.model), ("Data file", origin.data)):
+        if place:
+            digest = f", SHA-256 {place.sha256[:16]}…" if place.sha256 else ""
+            facts.append((name, place.name + digest))
+    if case.prediction and case.prediction.classes:
+        facts.append(("Classes", listing(map(cell, case.prediction.classes), 12)))
+    facts += [*((fact[0], fact[-1]) for fact in case.facts), *how]
+    facts.append(("Made with", f"XAI Desktop {__version__}"))
+    table = _table([(name, _text(text)) for name, text in facts if text], 1, 24)
+    return Block(f"<h2>How this was worked out</h2>{table}")
+
+
+def _how(result: Any) -> Iterator[tuple[str, str]]:
+    title = _METHODS[result.method]
+    settings: Mapping[str, Any] = result.settings
+    said = [f"seed {result.seed}", f"model rows {result.model_rows:,}"]
+    said += [
+        f"{k} {cell(v)}" for k, v in settings.items() if v not in (None, ()) and k not in _SAID
+    ]
+    if isinstance(result, Attribution):
+        said.insert(0, f"units: {result.units}")
+    if isinstance(result, ShapResult):
+        said.insert(1, f"{game_name(result)}, {result.algorithm} algorithm")
+        yield "Background", base_name(result)
+    text = "; ".join(said)
+    yield title, text[0].upper() + text[1:]
+
+
+def _table(pairs: Sequence[tuple[str, str]], across: int, share: int) -> str:
+    """Names, and values that are markup already. `share` is a name's part of the width, in %."""
+    cells = [
+        f'<td width="{share // across}%"><span {_ASIDE}>{_text(name)}</span></td>'
+        f'<td width="{(100 - share) // across}%">{value}</td>'
+        for name, value in pairs
+    ]
+    rows = (f"<tr>{''.join(cells[at : at + across])}</tr>" for at in range(0, len(cells), across))
+    return f'<table width="100%" cellspacing="0" cellpadding="3">{"".join(rows)}</table>'
+
+
+def _exact(value: Any) -> str:
+    return _text(exact_number(float(f"{value:.7g}")) if isinstance(value, float) else cell(value))
+
+
+def _text(text: str) -> str:
+    return escape(isolated(text))

@@ -1,0 +1,79 @@
+"""Saved results, to be read without their model."""
+
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QTextBrowser, QWidget
+
+from xai_desktop.engine.results import ShapResult
+from xai_desktop.engine.summary import summarise
+from xai_desktop.files.saved import SavedCase
+from xai_desktop.ui.documents.report_content import case_html, case_title, picture_of
+from xai_desktop.ui.panes.anchor import AnchorPane
+from xai_desktop.ui.panes.card import Card
+from xai_desktop.ui.panes.card_method import MethodCard
+from xai_desktop.ui.panes.lime import LimePane
+from xai_desktop.ui.panes.prediction import PredictionHeader
+from xai_desktop.ui.panes.shap import ShapPane
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.widgets import InlineMessage, column
+
+_CASE_WIDTH = 320
+
+
+class SavedPage(QWidget):
+    def __init__(self, case: SavedCase) -> None:
+        super().__init__()
+        self.why, self.header = InlineMessage(), PredictionHeader()
+        self.shap, self.anchor, self.lime = ShapPane(), AnchorPane(), LimePane()
+        self.panes: dict[str, MethodCard] = {
+            "shap": self.shap,
+            "anchor": self.anchor,
+            "lime": self.lime,
+        }
+        self.input = QTextBrowser(openLinks=False)
+        self.input.setAccessibleName("The saved case")
+        self.input.setStyleSheet("border: none; background: transparent;")
+        card = Card(case_title(case))
+        card.body.addWidget(self.input)
+        card.notices.set_notices(case.notices)
+        self._lower = _split(Qt.Orientation.Horizontal, {self.anchor: 540, self.lime: 460})
+        right = QWidget()
+        right.setLayout(layout := column(self.header))
+        layout.addWidget(_split(Qt.Orientation.Vertical, {self.shap: 270, self._lower: 330}), 1)
+        self.setLayout(layout := column(self.why, margins=(GRID, 4, GRID, 0)))
+        layout.addWidget(_split(Qt.Orientation.Horizontal, {card: _CASE_WIDTH, right: 1020}), 1)
+        self._show(case)
+
+    def _show(self, case: SavedCase) -> None:
+        self.input.setHtml(f"<p>{escape(case.model_name)}</p>{case_html(case, _CASE_WIDTH - 48)}")
+        self.header.clear("No prediction was saved")
+        if case.prediction:
+            self.header.show_prediction(case.prediction, None, case.outcome)
+            if isinstance(shap := case.results.get("shap"), ShapResult):
+                self.header.show_summary(summarise(case.prediction, shap))
+        self.anchor.picture_of = picture_of(case)
+        self.anchor.set_hand_built(case.held is not None)
+        for name, pane in self.panes.items():
+            pane.chart.set_placeholder("This had not finished when the work was saved.")
+            if name in case.results:
+                pane.show_result(case.results[name])
+            pane.settings_button.hide()
+            pane.expand_toggled.connect(lambda on, chosen=pane: self._expand(chosen, on))
+        anchor = self.anchor
+        for control in (self.header.trust, self.shap.units, anchor.edit_button, anchor.back_button):
+            control.hide()
+
+    def _expand(self, chosen: MethodCard, expanded: bool) -> None:
+        for pane in self.panes.values():
+            pane.setVisible(not expanded or pane is chosen)
+        self._lower.setVisible(not (expanded and chosen is self.shap))
+        self.anchor.back_button.hide()
+
+
+def _split(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, handleWidth=GRID, childrenCollapsible=False)
+    for widget in sizes:
+        splitter.addWidget(widget)
+    splitter.setSizes(list(sizes.values()))
+    return splitter
