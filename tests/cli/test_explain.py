@@ -120,6 +120,19 @@ def test_a_users_fault_exits_with_2_and_one_message(run, files, extra, cause):
     assert len(err.splitlines()) == 1
 
 
+def test_the_input_is_never_overwritten(run, files):
+    data = files[2][-1]
+    before = data.read_bytes()
+    code, _, err = run(*files[2], "--trust", "--rows", "all", "--out", data)
+    assert (code, data.read_bytes()) == (2, before)
+    assert "overwrite" in err
+
+
+def test_an_ambiguous_table_names_the_flag(run, tmp_path):
+    (tmp_path / "d.csv").write_text("a;b\n1.169;x\n2.500;y\n")
+    assert "--decimal" in run("--data", tmp_path / "d.csv", "--label", "b", "--row", 0)[2]
+
+
 def test_scripts_need_neither_a_display_nor_qt():
     program = (
         "import sys, xai_desktop as x; from xai_desktop.cli import main;"

@@ -150,6 +150,11 @@ def test_a_poor_fit_and_a_flat_model_raise_notices(rows):
     assert codes(Explainer(lambda r: r.constant, rows).lime(ROW)) == ["flat"]
 
 
+def test_samples_that_all_miss_the_instance_are_no_perfect_fit(rows):
+    result = Explainer(lambda r: 1.0 * (r.x > 10), rows).lime({**ROW, "x": 20})
+    assert (result.r2, codes(result)) == (0, ["out-of-range", "poor-fit"])
+
+
 def test_r2_is_not_flattered_by_fitting_noise():
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(500, 60)))
     result = Explainer(lambda r: np.sin(99 * r.sum(axis=1)), noise).lime(noise.iloc[0], samples=128)

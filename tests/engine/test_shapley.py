@@ -235,6 +235,8 @@ def test_interactions_of_a_function_follow_the_definition():
         ({"algorithm": "exact"}, "at most 20"),
         ({"budget": 10}, "at least 81"),
         ({"background": 0}, "background must be"),
+        ({"background": np.zeros((9, 25))}, "a DataFrame, or"),
+        ({"groups": 3}, "group must be"),
         ({"target": 1}, "predicts a number"),
         ({"seed": -1}, "seed must be"),
         ({"groups": [["x0", "nope"]]}, "group must be"),

@@ -5,8 +5,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.ensemble import GradientBoostingRegressor
+from lightgbm import LGBMRegressor
+from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingRegressor
 from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.svm import SVC
+from xgboost import XGBRegressor
 
 from tests.oracle import meets, true_precision
 from tests.real_data import boosted_pipeline, dataset, pipeline
@@ -116,6 +121,41 @@ def test_a_model_trained_on_raw_cells_gets_its_own_spelling(tmp_path, final):
     assert [notice.code for notice in table.notices] == ["respelled"]
     foreign = Explainer(model, raw.assign(job="Privat")).shap(raw.iloc[0]).notices[0]
     assert "“job” in 100 % of the rows, such as “Privat”" in foreign.text
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        LGBMRegressor(n_estimators=9, min_child_samples=2, min_data_per_group=2, verbose=-1),
+        XGBRegressor(n_estimators=9, enable_categorical=True),
+        HistGradientBoostingRegressor(max_iter=9, min_samples_leaf=2),
+        make_pipeline(OneHotEncoder(handle_unknown="ignore"), LinearRegression()),
+    ],
+)
+def test_native_categories_that_read_as_other_things_keep_their_meaning(tmp_path, model):
+    random = np.random.default_rng(0)
+    levels = {
+        "my job": [" Private", " ?", " State"],
+        "digit": ["1", "2", "3"],
+        "rate": ["5%", "10%"],
+        "flag": ["True", "False"],
+        "day": ["2024-01-02", "2024-03-04"],
+    }
+    raw = pd.DataFrame(
+        {name: pd.Categorical(random.choice(own, 200)) for name, own in levels.items()}
+    )
+    model.fit(raw, sum(raw[name].cat.codes for name in raw))
+    raw.to_csv(tmp_path / "t.csv", index=False)
+    careful = read_table(tmp_path / "t.csv")
+    table = Explainer(model, careful).shap_table(careful[:30], background=5)
+    assert table.predictions == pytest.approx(model.predict(raw[:30]))
+    assert list(table.values) == list(levels)
+
+
+def test_a_support_vector_machine_says_that_its_probabilities_are_explained(line):
+    rows = line[1]
+    model = SVC(probability=True, random_state=0).fit(rows, rows["age"] > 3)
+    assert Explainer(model, rows).shap(rows.iloc[0]).notices[0].code == "probability-differs"
 
 
 def test_curves_summary_and_range_notice(line):

@@ -4,6 +4,7 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, TextIO
 
 import pandas as pd
@@ -51,6 +52,10 @@ def _options(arguments: Namespace) -> dict[str, Any]:
         )
     if arguments.out:
         check_export(arguments.out)
+    written = {Path(path).resolve() for path in (arguments.out, arguments.plot) if path}
+    for path in filter(None, (arguments.data, arguments.model, arguments.image)):
+        if Path(path).resolve() in written:
+            raise XaiError(f"That would overwrite the input “{path}”. Write to another file.")
     return {flag: getattr(arguments, flag) for flag in given}
 
 

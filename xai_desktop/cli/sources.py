@@ -12,13 +12,13 @@ import pandas as pd
 
 from xai_desktop.engine.matching import match_columns
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.wording import quoted
+from xai_desktop.engine.wording import listing, quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.examples import Example, load_example
 from xai_desktop.explainer import Explainer
 from xai_desktop.files.images import list_images, read_image
 from xai_desktop.files.models import load_model
-from xai_desktop.files.tables import ImportOptions, import_table
+from xai_desktop.files.tables import AmbiguousTableError, ImportOptions, import_table
 from xai_desktop.files.texts import is_text_table, text_column
 
 
@@ -126,7 +126,13 @@ def _read(arguments: Namespace) -> pd.DataFrame:
     if arguments.dates:
         options["dayfirst"] = arguments.dates == "day-first"
     given = {name: value for name, value in options.items() if value is not None}
-    imported = import_table(arguments.data, ImportOptions(**given))
+    try:
+        imported = import_table(arguments.data, ImportOptions(**given))
+    except AmbiguousTableError as doubt:
+        fixes = [f"--{doubt.option} {value!r}" for value in doubt.choices.values()]
+        if doubt.option == "dayfirst":
+            fixes = ["--dates day-first", "--dates month-first"]
+        raise XaiError(f"{doubt.question} Give {listing(fixes, last='or')}.") from doubt
     for notice in imported.notices:
         print(f"Note: {notice.text}", file=sys.stderr)
     return imported.frame

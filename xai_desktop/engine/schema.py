@@ -108,9 +108,9 @@ class Column:
                 return cells.astype(self.dtype) if native else pd.array(cells, dtype=self.dtype)
             return cells.copy()
         codes = np.where(missing, -1, cells).astype(np.intp)
-        if isinstance(self.dtype, pd.CategoricalDtype):
+        if isinstance(self.dtype, pd.CategoricalDtype) and not self.spellings:
             return pd.Categorical.from_codes(codes, dtype=self._categories, validate=False)
-        if self.dtype == np.dtype(bool) and not missing.any():
+        if self.dtype == np.dtype(bool) and not self.spellings and not missing.any():
             return codes.astype(bool)
         choices = self._choices
         return pd.Series(choices.array.take(codes), dtype=choices.dtype, copy=False)

@@ -1,15 +1,17 @@
-"""Giving a pipeline its categories in the spelling that it was trained on.
+"""Giving a model its categories in the spelling that it was trained on.
 
 A file that is read with care has " Private" trimmed and "?" missing, while a model may have been
-trained on the raw cells. An encoder ignores what it does not know, so nothing would fail.
+trained on the raw cells. A model ignores what it does not know, so nothing would fail.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from xai_desktop.engine.adapters.categories import stored_levels
 from xai_desktop.engine.adapters.steps import is_a, unwrap
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.schema import Column, Schema
@@ -22,13 +24,16 @@ _NOTABLE_SHARE = 0.2
 def respelled(
     schema: Schema, table: pd.DataFrame, estimator: Any
 ) -> tuple[Schema, tuple[Notice, ...]]:
-    transformers = unwrap(estimator).transformers if estimator is not None else []
     columns, changed, notices = list(schema.columns), [], []
-    for at, known in _known_levels(transformers, list(range(len(columns)))).items():
+    for at, known in _levels_of(estimator, table).items():
         column = columns[at]
-        if column.kind != "category" or isinstance(column.dtype, pd.CategoricalDtype):
-            continue
         values = table[column.key]
+        if column.numeric and not any(isinstance(level, str) for level in known):
+            continue
+        if column.numeric:  # the model knows "3" or "5%" as a word
+            column = Column(
+                column.key, "category", column.dtype, tuple(sorted(values.dropna().unique()))
+            )
         spellings, unknown = _spellings(column, known, values.hasnans)
         if spellings:
             columns[at] = replace(column, spellings=spellings)
@@ -42,10 +47,21 @@ def respelled(
     if changed:
         text = (
             f"Some values of {quoted(changed, 3)} are passed in the model's own spelling, which "
-            "differs in spaces, case or the mark for unknown."
+            "differs in spaces, case, type or the mark for unknown."
         )
         notices.append(Notice("respelled", text))
     return Schema(tuple(columns)), tuple(notices)
+
+
+def _levels_of(estimator: Any, table: pd.DataFrame) -> dict[int, list[Any]]:
+    if estimator is None:
+        return {}
+    transformers, final, _ = unwrap(estimator)
+    if is_a(final, "BaseHistGradientBoosting"):
+        transformers = [*transformers, final._preprocessor]
+    if transformers:
+        return _known_levels(transformers, list(range(len(table.columns))))
+    return stored_levels(final, table)
 
 
 def _known_levels(steps: list[Any], positions: list[int]) -> dict[int, list[Any]]:
@@ -83,6 +99,8 @@ def _spellings(column: Column, known: list[Any], gaps: bool) -> tuple[dict[Any, 
             spellings[level] = np.nan
         else:
             unknown.append(level)
+            if not isinstance(level, str) and any(isinstance(word, str) for word in exact):
+                spellings[level] = cell(level)  # an encoder cannot compare words with numbers
     if gaps and len(exact) == len(known) and "?" in alike.keys() - map(_loose, column.levels):
         spellings[None] = min(alike["?"])
     return spellings, unknown
@@ -90,4 +108,6 @@ def _spellings(column: Column, known: list[Any], gaps: bool) -> tuple[dict[Any, 
 
 def _loose(level: Any) -> str:
     text = str(plain(level)).strip().casefold()
-    return text.removesuffix(".0").lstrip("0") if text[:1].isdigit() else text
+    with suppress(ValueError):
+        return f"{float(text[:-1]) / 100 if text.endswith('%') else float(text):.15g}"
+    return text

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from xai_desktop.engine.adapters.steps import as_array, is_table
+from xai_desktop.engine.adapters.steps import as_array, is_a, is_table, library_of
 from xai_desktop.errors import XaiError
 
 _UNRECORDED = (
@@ -21,13 +21,19 @@ _UNRECORDED = (
 )
 
 
+def stored_levels(final: Any, table: Any) -> dict[int, list[Any]]:
+    """The categories that a booster records, by the position of their column in `table`."""
+    if library_of(final) == "xgboost":
+        return _xgboost_levels(final if is_a(final, "Booster") else final.get_booster())
+    if library_of(final) == "lightgbm":
+        return _lightgbm_levels(final if is_a(final, "Booster") else final.booster_)(table)
+    return {}
+
+
 def for_xgboost(booster: Any) -> tuple[Any, list[tuple[str, str]]]:
     """The function that codes a batch, and notices."""
     native = [at for at, kind in enumerate(booster.feature_types or ()) if kind == "c"]
-    stored = {}
-    if native and hasattr(booster, "get_categories"):  # since XGBoost 3.1
-        lists = booster.get_categories(export_to_arrow=True).to_arrow() or ()
-        stored = {at: pair[1].to_pylist() for at, pair in enumerate(lists) if pair[1] is not None}
+    stored = _xgboost_levels(booster)
 
     def encode(batch: Any) -> Any:
         if not is_table(batch):
@@ -48,15 +54,25 @@ def for_xgboost(booster: Any) -> tuple[Any, list[tuple[str, str]]]:
     return encode, [_UNRECORDED] if native and not stored else []
 
 
+def _xgboost_levels(booster: Any) -> dict[int, list[Any]]:
+    if "c" not in (booster.feature_types or ()) or not hasattr(booster, "get_categories"):
+        return {}  # they are recorded since XGBoost 3.1
+    lists = booster.get_categories(export_to_arrow=True).to_arrow() or ()
+    return {at: pair[1].to_pylist() for at, pair in enumerate(lists) if pair[1] is not None}
+
+
 def for_lightgbm(booster: Any) -> Any:
+    levels = _lightgbm_levels(booster)
+    return lambda batch: _coded(batch, levels(batch)) if is_table(batch) else batch
+
+
+def _lightgbm_levels(booster: Any) -> Any:
     # The lists are in column order, but do not say which columns they belong to.
     lists = booster.pandas_categorical or []
     found = re.search(r"^\[categorical_feature: ([\d,]+)\]", booster.model_to_string(1), re.M)
     declared = sorted(map(int, found.group(1).split(","))) if found else []
 
-    def encode(batch: Any) -> Any:
-        if not is_table(batch):
-            return batch
+    def levels(batch: Any) -> dict[int, list[Any]]:
         positions = [at for at, dtype in enumerate(batch.dtypes) if dtype.kind == "O"]
         if len(positions) != len(lists):
             positions = sorted({*positions, *declared}) if lists else []
@@ -65,9 +81,9 @@ def for_lightgbm(booster: Any) -> Any:
                 f"The model was trained on {len(lists)} columns of categories, but the table has "
                 f"{len(positions)}. Check the columns' types."
             )
-        return _coded(batch, {at: lists[order] for order, at in enumerate(positions)})
+        return {at: lists[order] for order, at in enumerate(positions)}
 
-    return encode
+    return levels
 
 
 def for_catboost(model: Any) -> Any:

@@ -29,6 +29,11 @@ VOTES_NOTICE = (
     "This model gives only its decision, so every score is 0 or 1 and explanations are coarse. "
     "A model that gives probabilities can be explained more finely.",
 )
+_SVC_NOTICE = (
+    "probability-differs",
+    "This model's probabilities are explained. Near the boundary its own predict can name "
+    "another class than the likeliest; train it without probability=True to explain that.",
+)
 
 
 def describe(thing: Any) -> dict[str, Any]:
@@ -69,6 +74,8 @@ def _estimator(final: Any) -> dict[str, Any]:
         fields.update(
             predict=final.predict_proba, output=None if classes is None else "probability"
         )
+        if is_a(final, "BaseSVC"):
+            fields.update(notices=[_SVC_NOTICE])
         units = None if has_own_prediction(final) else _margin_units(final, classes)
         if units:
             fields.update(margin=final.decision_function, margin_units=units)

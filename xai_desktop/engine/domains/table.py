@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from xai_desktop.engine.adapters.steps import library_of
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.checks import whole
 from xai_desktop.engine.compiled import kernels_ready
@@ -100,9 +101,11 @@ class TableDomain:
     def players(self, groups: Sequence[Sequence[str]] | None) -> list[list[int]]:
         """The columns of each Shapley player: `groups` joined, and every other one alone."""
         names, joined = self.schema.names, []
-        for group in groups or ():
-            found = {} if isinstance(group, str) else match_columns(group, names)
-            if not found or len(found) < len(group):
+        for group in (
+            groups if isinstance(groups, list | tuple) else [groups] * (groups is not None)
+        ):
+            found = match_columns(group, names) if isinstance(group, list | tuple) else {}
+            if not found or len(found) < len(group or ()):
                 raise XaiError(f"A group must be a list of the model's columns, not “{group}”.")
             joined.append(sorted(names.index(name) for name in found.values()))
         taken = [at for group in joined for at in group]
@@ -141,6 +144,10 @@ class TableDomain:
         return self.cells[np.random.default_rng(seed).choice(len(self.cells), count, replace=False)]
 
     def _model_columns(self, table: pd.DataFrame) -> list[Any]:
+        if self.model.columns is not None and library_of(self.model.estimator) == "lightgbm":
+            # LightGBM stores a space as an underscore, and reads columns by position.
+            own = {str(name).replace(" ", "_"): name for name in table.columns}
+            return [name if name in table else own.get(name, name) for name in self.model.columns]
         if self.model.columns is not None:
             return list(self.model.columns)
         wanted, found = self.model.column_count, len(table.columns)

@@ -18,7 +18,7 @@ class Fit:
     chosen: Ints
     stderr: Floats
     r2: float
-    flat: bool  # the model gave the same output for every sample
+    flat: bool  # the model gave the instance's own output for every sample
 
 
 def fit(blocks: Sequence[Block], origin: Floats, settings: LimeSettings) -> Fit:
@@ -41,7 +41,9 @@ def fit(blocks: Sequence[Block], origin: Floats, settings: LimeSettings) -> Fit:
             blind = fitted(rest, rest_moments, blind_choice)
         missed += held_out.squared_error(blind.predict(held_out.features))
         spread += held_out.squared_error(moments.output_mean)
-    flat = all((block.outputs == blocks[0].outputs[0]).all() for block in blocks)
+    flat = not any(block.outputs.any() for block in blocks)
     stderr = np.sqrt((len(blocks) - 1) * np.var(replicates, axis=0))
-    r2 = 1.0 if flat or spread == 0 else float(1 - missed / spread)
+    # Samples that all agree with each other, but not with the instance, explain nothing of it.
+    constant = all((block.outputs == blocks[0].outputs[0]).all() for block in blocks)
+    r2 = float(flat) if constant or spread == 0 else 1 - missed / spread
     return Fit(fitted(blocks, moments, chosen), chosen, stderr, r2, flat)

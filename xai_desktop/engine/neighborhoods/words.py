@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 
 import regex
 from icu4py.breakers import SentenceBreaker, WordBreaker
@@ -30,6 +31,9 @@ class Splitting:
     def __post_init__(self) -> None:
         one_of("unit", self.unit, ("auto", "word", "sentence"))
         one_of("repeats", self.repeats, ("each", "together"))
+        for spans in (self.opened, self.phrases):
+            if not isinstance(spans, Sequence) or not all(map(_is_span, spans)):
+                raise XaiError("`phrases` and `opened` are lists of (start, end) positions.")
 
 
 def folded(word: str) -> str:
@@ -71,7 +75,7 @@ def split_text(text: str, splitting: Splitting) -> tuple[Part, ...]:
     if len(places) > MOST_PARTS:
         raise XaiError(
             f"The text has {len(places):,} parts, and the limit is {MOST_PARTS:,}. "
-            "Explain it by sentence, or explain a shorter passage."
+            "Explain a shorter passage."
         )
     return tuple(_part(text, at, found) for at, found in enumerate(places.values()))
 
@@ -94,6 +98,10 @@ def _part(text: str, index: int, spans: list[Span]) -> Part:
     name = text[slice(*spans[0])]
     label = " ".join(name.split()) + (f" ×{len(spans)}" if spans[1:] else "")
     return Part(index=index, name=name, value=name, label=label, spans=tuple(spans))
+
+
+def _is_span(span: object) -> bool:
+    return isinstance(span, Sequence) and [isinstance(end, Integral) for end in span] == [True] * 2
 
 
 def _touch(one: Span, other: Span) -> bool:

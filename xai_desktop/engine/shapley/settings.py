@@ -27,6 +27,8 @@ class ShapSettings:
         one_of("algorithm", self.algorithm, ("auto", "exact", "tree", "sampled"))
         whole("seed", self.seed, 0)
         if not isinstance(self.background, pd.DataFrame):
+            if pd.api.types.is_list_like(self.background):
+                raise XaiError("background must be a DataFrame, or a number of rows to draw.")
             whole("background", self.background, 1)
         if self.budget is not None:
             whole("budget", self.budget, 2, 2**20)
