@@ -3,9 +3,10 @@
 import numpy as np
 from PySide6.QtCore import QRectF
 
+from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.overview.trust import Opinion, Trust
 from xai_desktop.engine.wording import score
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot
+from xai_desktop.ui.charts.canvas import Canvas, Colour, Run, Spot
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.labels import class_name, direction, label_runs
 from xai_desktop.ui.overview import drawing
@@ -90,7 +91,10 @@ class TrustChart(Chart):
         steps, mean = trust.removed, trust.random.mean(axis=0)
         low, high = np.quantile(trust.random, [0.1, 0.9], axis=0)
         shap, lime = (each.scores for each in trust.deletions)
-        curves = (("Random", mean, colours.faint), ("LIME", lime, translucent(colours.good, 0.45)))
+        curves: tuple[tuple[str, Floats, Colour], ...] = (
+            ("Random", mean, colours.faint),
+            ("LIME", lime, translucent(colours.good, 0.45)),
+        )
         lines = (*curves, ("SHAP", shap, colours.accent_text))
         title = "Prediction" if trust.target is None else f"Score of {class_name(trust.target)}"
         x, y = drawing.draw_frame(
