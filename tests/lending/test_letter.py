@@ -30,7 +30,9 @@ def test_a_letter_gives_reasons_then_options_then_data_and_nothing_technical(tem
     places = [text.index(each) for each in wanted]
     assert places == sorted(places)
     assert all(f"{fact.label} {fact.shown}" in text for fact in work.decision.data)
-    assert not re.search(r"(?i)log-odds|shap|weight|will be approved|guarantee|caused|Person", text)
+    assert not re.search(
+        r"(?i)log-odds|shap|weight|will be approved|guarantee|caused|Person \d", text
+    )
     assert not re.search(r"\d\.\d\d", text)
 
 

@@ -9,9 +9,9 @@ import pandas as pd
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.domains.table import TableDomain
-from xai_desktop.engine.schema import Column, Schema
-from xai_desktop.engine.wording import plain
+from xai_desktop.engine.schema import Schema
 from xai_desktop.errors import XaiError
+from xai_desktop.files.saved.reference import read_column, write_column
 from xai_desktop.lending.policy import Policy
 from xai_desktop.lending.terms import adverse_index
 
@@ -57,13 +57,13 @@ class Basis:
     def to_dict(self) -> dict[str, Any]:
         pairs = zip(self.schema.columns, self.extents, strict=True)
         return {
-            "columns": [_column_dict(column) | vars(extent) for column, extent in pairs],
+            "columns": [write_column(column) | vars(extent) for column, extent in pairs],
             "rows": [list(self.schema.values(row).values()) for row in self.background],
         }
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Basis":
-        schema = Schema(tuple(map(_column, stored["columns"])))
+        schema = Schema(tuple(map(read_column, stored["columns"])))
         extents = tuple(
             Extent(each["low"], each["high"], each["gaps"], each["withheld"])
             for each in stored["columns"]
@@ -102,25 +102,3 @@ def draw_basis(
         ends = [float(present.min()), float(present.max())] if len(present) else [None, None]
         extents.append(Extent(ends[0], ends[1], gaps=len(present) < len(cells)))
     return Basis(Schema(tuple(columns)), tuple(extents), background)
-
-
-def _column_dict(column: Column) -> dict[str, Any]:
-    return {
-        "name": plain(column.key),
-        "kind": column.kind,
-        "dtype": str(column.dtype),
-        "levels": plain(column.levels),
-        "ordered": bool(getattr(column.dtype, "ordered", False)),
-        "blank": "none" if column.blank is None else "nan",
-    }
-
-
-def _column(stored: Mapping[str, Any]) -> Column:
-    levels = stored["levels"]
-    if stored["dtype"] == "category":
-        dtype = pd.CategoricalDtype(levels, stored["ordered"])
-    else:
-        dtype = pd.api.types.pandas_dtype(stored["dtype"])
-        levels = pd.Series(levels, dtype=dtype).tolist()
-    blank = None if stored["blank"] == "none" else np.nan
-    return Column(stored["name"], stored["kind"], dtype, tuple(levels), blank)

@@ -63,9 +63,9 @@ class Decision:
     def fact(self, name: str) -> Fact:
         return next(fact for fact in self.data if fact.name == name)
 
-    def values_of(self, reason: Reason) -> str:
+    def values_of(self, reason: Reason, between: str = " · ") -> str:
         facts = map(self.fact, reason.columns)
-        return " · ".join(f"{isolated(fact.label)}: {isolated(fact.shown)}" for fact in facts)
+        return between.join(f"{isolated(fact.label)}: {isolated(fact.shown)}" for fact in facts)
 
     def to_dict(self) -> dict[str, Any]:
         keys = plain(asdict(self))

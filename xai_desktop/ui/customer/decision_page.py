@@ -108,7 +108,9 @@ class DecisionPage(QWidget):
     def _why(self, work: Casework, declined: bool) -> list[Item]:
         if not declined:
             return []
-        points = [(each.text, work.decision.values_of(each)) for each in work.decision.reasons]
+        points = [
+            (each.text, work.decision.values_of(each, "\n")) for each in work.decision.reasons
+        ]
         if own := work.review.reason.strip():
             points.append((own, "The reviewer's own reason"))
         numbered = [
@@ -120,7 +122,7 @@ class DecisionPage(QWidget):
     def _strengths(self, work: Casework) -> list[Item]:
         decision, items = work.decision, list[Item]()
         for each in decision.strengths:
-            values = decision.values_of(each)
+            values = decision.values_of(each, "\n")
             text, detail = (each.text, values) if each.columns[1:] else (values, "")
             items.append(self._point("✓", "good", text, detail, 1.1))
         if not items and work.review.outcome(decision) == "approved":
@@ -149,9 +151,15 @@ class DecisionPage(QWidget):
             if name in option.follows:
                 text = f"As a result · {isolate(fact.label)}: {move}"
                 lines.addWidget(words(text, self._size, "small", "muted"))
-            else:
+            elif len(option.shown) - len(option.follows) == 1:
                 lines.addWidget(words(fact.label, 1.05 * self._size, tone="muted"))
                 lines.addWidget(words(f"\u200e{move}", 1.35 * self._size, "strong"))
+            else:  # side by side, so that three options still fit a laptop's screen
+                new = words(f"\u200e{move}", 1.1 * self._size, "strong")
+                both = row(spacing=GRID, margins=(0, 2, 0, 2))
+                both.addWidget(words(fact.label, self._size, tone="muted"), 1)
+                both.addWidget(new, 1)
+                lines.addLayout(both)
         line = row(lines)
         line.setStretch(0, 1)
         if self._desk.application:
