@@ -119,6 +119,7 @@ def test_a_user_works_through_the_pages(app):
     assert said.startswith(f"debt = {table['debt'][app.session.state.row]}\n")
 
 
+@pytest.mark.slow
 def test_a_cluster_is_joined_everywhere_and_split_again(app):
     table = people(60)
     view = overview(
@@ -189,6 +190,7 @@ def test_a_slow_model_waits_for_start(app):
     assert settled(app).status().can_start
 
 
+@pytest.mark.slow
 def test_odd_columns_without_labels(app):
     table = people(24).assign(
         result=None,
