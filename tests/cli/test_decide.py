@@ -37,6 +37,7 @@ def text_of(path):
     return [page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "file"), [("german", "credit.csv"), ("hmeq", "hmeq.csv")])
 def test_decide_and_verify_on_a_public_file(run, tmp_path, name, file):
     it, data = lender(name), shared(f"data/{name}/{file}")
