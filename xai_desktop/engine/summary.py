@@ -13,8 +13,8 @@ def summarise(prediction: Prediction, shap: ShapResult) -> str:
         return ""
     floor = _WORTH_NAMING * abs(shap.parts[0].weight)
     clear = [part for part in shap.parts if abs(part.weight) > max(floor, part.margin, 1e-12)]
-    up = [_phrase(part) for part in clear if part.weight > 0]
-    down = [_phrase(part) for part in clear if part.weight < 0]
+    up = [part for part in clear if part.weight > 0]
+    down = [part for part in clear if part.weight < 0]
     if not clear:
         return "No single part clearly moves this prediction."
     if prediction.classes is None:
@@ -25,9 +25,14 @@ def summarise(prediction: Prediction, shap: ShapResult) -> str:
         lead = f"{'Predicted' if rises else 'Not'} {isolated(f'“{cell(shap.target)}”')}"
     causes, against = (up, down) if rises else (down, up)
     if not causes:
-        return f"{lead} as most cases are, even though {listing(against[:_MOST_NAMED])}."
-    although = f", even though {against[0]}" if against else ""
-    return f"{lead} mostly because {listing(causes[:_MOST_NAMED])}{although}."
+        return f"{lead} as most cases are, even though {_clause(against[:_MOST_NAMED])}."
+    although = f", even though {_clause(against[:1])}" if against else ""
+    return f"{lead} mostly because {_clause(causes[:_MOST_NAMED])}{although}."
+
+
+def _clause(parts: list[Part]) -> str:
+    verb = "" if parts[0].columns else "it says " if parts[0].spans else "it shows "
+    return verb + listing(map(_phrase, parts))
 
 
 def _phrase(part: Part) -> str:
@@ -35,5 +40,5 @@ def _phrase(part: Part) -> str:
     if part.columns:
         return f"{name} {'are' if part.columns[1:] else 'is'} {isolated(quantity(part.value))}"
     if part.spans:
-        return f"it says “{name if len(name) <= 60 else isolated(part.name[:57] + '…')}”"
-    return f"it shows {name}"
+        return f"“{name if len(name) <= 60 else isolated(part.name[:57] + '…')}”"
+    return f"{name} ({part.value})"
