@@ -7,7 +7,6 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from tests.real_data import shared
 from tests.saved_work import VERSION_1, write_case, write_files, write_model
 from xai_desktop.cli import main
 from xai_desktop.files.models import hub_download
@@ -111,12 +110,15 @@ def test_a_stored_python_script_or_hub_name_is_not_run(folder, verify, monkeypat
     assert not ran.exists()
 
 
+@pytest.mark.slow
 def test_a_stand_in_is_trained_again_and_checked_by_its_answers(folder, verify):
     write_case(path := folder / "a.xai", Source(data=str(folder / "people.csv"), outcome="result"))
-    assert verify(path)[0] == 0
+    flags = ["--data", f"{folder}/people.csv", "--label", "result", "--row", "1"]
+    main(["decide", *flags, "--policy", f"{folder}/policy.toml", "--save", f"{folder}/b.xai"])
+    assert verify(path)[0] == verify(folder / "b.xai")[0] == 0
     table = pd.read_csv(folder / "people.csv")
     table.assign(result=table["result"][::-1].to_numpy()).to_csv(folder / "people.csv", index=False)
-    assert verify(path)[:2] == (1, ["model", "data", "result"])
+    assert verify(path)[:2] == verify(folder / "b.xai")[:2] == (1, ["model", "data", "result"])
 
 
 @pytest.mark.slow
@@ -125,14 +127,3 @@ def test_version_1_files_are_worked_out_again(verify, kind):
     code, areas, _ = verify(VERSION_1 / f"{kind}.xai")
     # Newer libraries may train the examples differently. That must be put down to the model.
     assert code == 0 or areas[0] == "model"
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("data", "label", "adverse"), [("german/credit.csv", "default", 2), ("hmeq/hmeq.csv", "BAD", 1)]
-)
-def test_decisions_on_real_data_verify(tmp_path, verify, data, label, adverse):
-    (policy := tmp_path / "p.toml").write_text(f"adverse_class = {adverse}\ncutoff = 0.3\n")
-    flags = ["--data", str(shared(data)), "--label", label, "--policy", str(policy)]
-    assert main(["decide", *flags, "--row", "1", "--save", f"{tmp_path}/a.xai"]) == 0
-    assert verify(tmp_path / "a.xai")[0] == 0

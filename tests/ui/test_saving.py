@@ -30,6 +30,9 @@ def settle(app):
 
 
 def edit(app, source):
+    app.view.shap.set_options({"background": 10})
+    app.view.lime.set_options({"samples": 256})
+    app.view.anchor.set_options({"budget": 1000})
     app.opener.open_source(source)
     settle(app)
     app.session.choose_row(4)
@@ -64,6 +67,7 @@ def test_saved_work_reopens_as_it_was(start, source, tmp_path, monkeypatch):
     settle(app)
     assert (app.window.windowTitle(), drafts()) == ("a.xai – XAI Desktop", [])
     other = start()
+    other.view.anchor.set_options({"budget": 500})
     reopen(other, path)
     assert (other.window.saved_page, other.window.saving.modified) == (None, False)
     assert (other.session.state, other.view.work()) == (app.session.state, app.view.work())
@@ -71,6 +75,7 @@ def test_saved_work_reopens_as_it_was(start, source, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("fate", ["gone", "changed", "data", "python"])
 def test_results_are_shown_when_the_model_cannot_be_used(app, source, tmp_path, fate):
+    app.view.anchor.set_options({"budget": 500})
     work, table = write_case(path := tmp_path / "a.xai", source), pd.read_csv(source.data)
     if fate == "gone":
         Path(source.model).unlink()
@@ -98,6 +103,7 @@ def test_unsaved_work_is_kept_and_offered_only_once_its_window_has_gone(start, s
     edit(first, source)
     first.until(lambda: drafts() and read_work(drafts()[0]).case.edits == {"debt": 88})
     second = start()
+    second.view.anchor.set_options({"budget": 1000})
     second.window.reopening.offer_unsaved()
     settle(second)
     assert not second.window.reopening.offer.text()
@@ -153,6 +159,7 @@ def test_a_report_has_real_text_and_vector_charts(qapp, source, tmp_path):
     save_report(work, tmp_path / "a.pdf")
     text, pictures = pdf_text(tmp_path / "a.pdf")
     wanted = ["<i>age</i>", "model.skops", "log-odds", "Average of 100 rows", "seed 3"]
+    wanted.append(f"{work.case.results['shap'].parts[0].weight:+.2f}")  # only a chart has it
     assert ([each for each in [*values.values(), *wanted] if each not in text], pictures) == ([], 0)
     save_report(work, tmp_path / "a.html")
     page = (tmp_path / "a.html").read_text("utf-8")
@@ -161,6 +168,7 @@ def test_a_report_has_real_text_and_vector_charts(qapp, source, tmp_path):
     assert not re.search(r'(src|href)="(?!data:|#)|url\((?!data:|#)', page)
 
 
+@pytest.mark.slow
 def test_the_overview_is_reported_from_its_tab(app, source, tmp_path):
     app.opener.open_source(source)
     settle(app)

@@ -66,9 +66,10 @@ class Saving(QObject):
         """The window now shows `work`, from a file or from a recovery file."""
         self._keeper.hand_over()
         self.path, self._keeper.draft = path if work.case else None, draft
-        self._record_origin = (work.decision, work.origin)
-        self._came_with_case = work.case is not None
-        self._saved_decision = None if draft else work.decision
+        if work.decision is not None:
+            self._record_origin = (work.decision, work.origin)
+            self._came_with_case = work.case is not None
+            self._saved_decision = None if draft else work.decision
         if work.case:
             self._saved_case = None if draft else self._case()
         self.follow()

@@ -1,7 +1,5 @@
 """Saved results, to be read without their model."""
 
-from html import escape
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QTextBrowser, QWidget
 
@@ -32,9 +30,10 @@ class SavedPage(QWidget):
             "lime": self.lime,
         }
         self.input = QTextBrowser(openLinks=False)
+        self.input.document().setDocumentMargin(0)
         self.input.setAccessibleName("The saved case")
         self.input.setStyleSheet("border: none; background: transparent;")
-        card = Card(case_title(case))
+        card = Card(case_title(case), case.model_name)
         card.body.addWidget(self.input)
         card.notices.set_notices(case.notices)
         self._lower = _split(Qt.Orientation.Horizontal, {self.anchor: 540, self.lime: 460})
@@ -46,7 +45,7 @@ class SavedPage(QWidget):
         self._show(case)
 
     def _show(self, case: SavedCase) -> None:
-        self.input.setHtml(f"<p>{escape(case.model_name)}</p>{case_html(case, _CASE_WIDTH - 48)}")
+        self.input.setHtml(case_html(case, _CASE_WIDTH - 64))
         self.header.clear("No prediction was saved")
         if case.prediction:
             self.header.show_prediction(case.prediction, None, case.outcome)

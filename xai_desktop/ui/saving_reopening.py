@@ -109,6 +109,8 @@ class Reopening(QObject):
     def _show(self, found: _Found) -> None:
         work, window, saving = found.work, self._window, self._saving
         saving.runner.cancel("check")
+        if window.opener.status:
+            window.opener.stop()
         saving.follow()  # so that what was unsaved is kept as it last stood
         saving.begin()
         self._found, self._awaited = found, None

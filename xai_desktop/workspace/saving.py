@@ -105,7 +105,7 @@ def identity_of(opened: Opened) -> tuple[Origin, str | None]:
     """Its origin, and the checksum of its reference."""
     if opened not in _identities:
         reference = _reference(opened)
-        _identities[opened] = origin_of(opened.source), reference and reference.sha256()
+        _identities[opened] = origin_of(opened.source), reference.sha256() if reference else None
     return _identities[opened]
 
 

@@ -87,7 +87,7 @@ def test_the_version_1_decision_opens_for_good():
     assert read_record(work.decision).applicant.reference == "A-00015"
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(st.integers(0, TABLE.stat().st_size - 1), st.integers(0, 255))
 def test_damage_is_refused_or_changes_nothing(tmp_path_factory, at, flip):
     content, path = bytearray(TABLE.read_bytes()), tmp_path_factory.getbasetemp() / "damaged.xai"

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QBuffer, QLocale, QMarginsF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QPageSize, QPainter, QPdfWriter, QPicture, QTextDocument
+from PySide6.QtGui import QColor, QFont, QPageSize, QPainter, QPdfWriter, QPicture, QTextDocument
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QFileDialog, QWidget
 
@@ -115,7 +115,7 @@ def _paint(chart: Chart, painter: QPainter, target: QRectF) -> None:
         page.paint(painter)
         painter.restore()
 
-    vars(chart)["heading"] = lambda: ("", "")
+    chart.heading = lambda: ("", "")  # type: ignore[method-assign]
     chart._exported(lambda page: paint(Page(page.scene, page.size, QColor(0, 0, 0, 0), "")))
 
 
@@ -131,12 +131,22 @@ def _pdf(blocks: Sequence[Block], title: str) -> bytes:
     writer.setPageSize(paper)
     writer.setPageMargins(QMarginsF())
     area = QRectF(paper.rectPixels(96)).marginsRemoved(_MARGINS)
-    with QPainter(writer) as painter:
+    with _Legible(writer) as painter:
         painter.scale(dots / 96, dots / 96)
         flow = _Flow(writer, painter, area, title)
         for block in blocks:
             flow.add(block)
     return bytes(output.data().data())
+
+
+class _Legible(QPainter):
+    """Writes the charts' digits in their plain shapes, which a PDF reader can search and copy."""
+
+    def setFont(self, font: Any) -> None:
+        plain = QFont(font)
+        plain.clearFeatures()
+        plain.setFeature(QFont.Tag("calt"), 0)
+        super().setFont(plain)
 
 
 class _Flow:

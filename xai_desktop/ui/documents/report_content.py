@@ -9,7 +9,7 @@ import numpy as np
 from skimage.segmentation import find_boundaries
 
 from xai_desktop import __version__
-from xai_desktop.engine.pictures import resized, resized_labels, scaled
+from xai_desktop.engine.pictures import resized, resized_labels
 from xai_desktop.engine.results import Attribution, Notice, ShapResult
 from xai_desktop.engine.summary import summarise
 from xai_desktop.engine.wording import cell, exact_number, isolated, listing, score
@@ -110,7 +110,9 @@ def picture_of(case: SavedCase) -> PictureOf | None:
 def _pictures(case: SavedCase, width: int) -> str:
     """As the model saw it, and with its regions tinted by their weights."""
     painting = Painting.from_snapshot(case.input)
-    size = scaled(painting.picture.shape, 2 * width / max(painting.picture.shape[:2]))
+    shape = painting.picture.shape[:2]
+    high, wide = (max(round(2 * width * side / max(shape)), 2) for side in shape)
+    size = high, wide
     picture, labels = resized(painting.shown, size), resized_labels(painting.regions.labels, size)
     shown, tinted = [picture], picture.mean(axis=2, keepdims=True).repeat(3, 2) / 2 + 110
     result = case.results.get("shap") or case.results.get("lime")
@@ -129,7 +131,7 @@ def _pictures(case: SavedCase, width: int) -> str:
         for each, alt in zip(shown, alts, strict=False)
     )
     legend = f"<br><span {_ASIDE}>Orange regions raise the score, and blue ones lower it.</span>"
-    return " &nbsp; ".join(tags) + legend * (len(shown) > 1)
+    return " ".join(tags) + legend * (len(shown) > 1)
 
 
 def _opening(work: SavedWork, kind: str) -> str:
