@@ -60,6 +60,21 @@ def test_coverage_counts_the_pictures_with_a_like_region(measure):
     assert (result.rule, result.coverage) == ([{"name": "region 3", "segment": 3}], 0.25)
 
 
+def test_a_damaged_picture_is_left_out_of_the_coverage():
+    class Folder(list):
+        def __getitem__(self, at):
+            if at == 1:
+                raise XaiError("damaged")
+            return super().__getitem__(at)
+
+    red, green = (255, 0, 0), (0, 255, 0)
+    folder = Folder([picture(green, red), None, picture(green, green)])
+    explainer = Explainer(left_is_red, folder, kind="image")
+    assert (
+        explainer.anchor(picture(red, green), segments=HALVES, coverage="similar").coverage == 0.5
+    )
+
+
 def test_a_large_photo_is_varied_near_the_models_size_in_small_batches():
     batches = []
     model = Model(predict=lambda x: batches.append(x.shape) or left_is_red(x), image_size=(32, 32))

@@ -95,15 +95,23 @@ class Gallery:
         counted = min(len(self.pictures), measure.most_pictures)
         others = []
         for at in np.linspace(0, len(self.pictures) - 1, counted).round().astype(int).tolist():
-            others.append((yield from self._describe(name, at)))
+            if (described := (yield from self._describe(name, at))) is not None:
+                others.append(described)
+        if not others:
+            raise XaiError("None of the reference pictures could be read. Choose another folder.")
         # A network's features share a large common part, which would make everything alike.
         centre = np.concatenate(others).mean(axis=0)
         nearest = [cdist(own - centre, one - centre, measure.metric).min(axis=1) for one in others]
         return np.nan_to_num(np.column_stack(nearest)) <= measure.reach
 
-    def _describe(self, name: str, at: int) -> Work[Floats]:
+    def _describe(self, name: str, at: int) -> Work[Floats | None]:
+        """None for a damaged file, which is left out of the count."""
         if (name, at) not in self._described:
-            picture, measure = as_picture(self.pictures[at]), MEASURES[name]
+            try:
+                image = self.pictures[at]
+            except XaiError:
+                return None
+            picture, measure = as_picture(image), MEASURES[name]
             picture = resized(picture, at_most(picture.shape, _PIXELS))
             owners = segment(picture, detail=measure.detail)
             found = yield from measure.describe(self.model, picture, owners, int(owners.max()) + 1)
