@@ -1,6 +1,8 @@
 """Saving, reopening and recovering in the real window, and its reports."""
 
 import re
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -178,3 +180,36 @@ def test_the_overview_is_reported_from_its_tab(app, source, tmp_path):
     app.until(lambda: not app.window.saving.runner.busy)
     text, _ = pdf_text(tmp_path / "a.pdf")
     assert all(each in text for each in ("Findings", "Units log-odds", "Background", "Seed 0"))
+
+
+@pytest.mark.slow
+def test_a_signed_decision_survives_a_killed_app(start):
+    program = """
+import os, time
+from xai_desktop import paths
+from xai_desktop.ui.app import application
+from xai_desktop.ui.window import Window
+from xai_desktop.workspace.state import Source
+app, window = application(), Window()
+def until(condition):
+    while not condition():
+        app.processEvents()
+        time.sleep(0.01)
+window.show()
+window.opener.open_source(Source(example="loans"))
+until(lambda: window.session.opened)
+window.show_view("customer")
+desk = window.view("customer").desk
+until(lambda: desk.work)
+desk.revise(reviewer="Officer", signed="2030-01-01T00:00:00+00:00")
+until(lambda: list(paths.user_folder().glob("recovery/[!.]*.xai")))
+os.kill(os.getpid(), 9)
+"""
+    assert subprocess.run([sys.executable, "-c", program], timeout=300).returncode
+    app = start()
+    app.window.reopening.offer_unsaved()
+    settle(app)
+    press(app, app.window.reopening.offer, "Restore")
+    review = app.window.view("customer").record()["review"]
+    assert (review["reviewer"], review["signed"][:4]) == ("Officer", "2030")
+    assert (app.window.saving.modified, len(drafts())) == (True, 1)

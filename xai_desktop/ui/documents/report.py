@@ -28,6 +28,7 @@ from xai_desktop.ui.theme import LIGHT
 _FILTERS = {"PDF (*.pdf)": ".pdf", "Web page (*.html)": ".html"}
 _MARGINS = QMarginsF(64, 60, 64, 68)  # in 96ths of an inch
 _GAP, _LEAST_ROOM = 22, 160
+_LEAST_SHARE = 0.85  # of its size, to which a chart shrinks rather than turn the page
 _STYLE = f"""
 p {{ margin-top: 3px; margin-bottom: 0; }}
 b {{ font-weight: 600; }}
@@ -161,13 +162,13 @@ class _Flow:
         area, text = self._area, self._document(block.html)
         size = QSizeF(block.chart.export_size()) if block.chart else QSizeF(0, 0)
         if block.chart:
-            size.scale(
-                area.width(), area.height() - _LEAST_ROOM, Qt.AspectRatioMode.KeepAspectRatio
-            )
-        if (
-            self._top > area.top()
-            and self._top + text.size().height() + size.height() > area.bottom()
-        ):
+            keep = Qt.AspectRatioMode.KeepAspectRatio
+            size.scale(area.width(), area.height() - _LEAST_ROOM, keep)
+            room = area.bottom() - self._top - text.size().height() - 1
+            if _LEAST_SHARE * size.height() <= room < size.height():
+                size.scale(area.width(), room, keep)
+        needed = text.size().height() + size.height()
+        if self._top > area.top() and self._top + needed > area.bottom():
             self._turn()
         if text.size().height() > area.height():
             text.setPageSize(area.size())

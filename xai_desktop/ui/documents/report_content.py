@@ -51,7 +51,10 @@ def case_blocks(work: SavedWork) -> Iterator[Block]:
         f'{_opening(work, "Explanation")}<p class="answer">{lead}{_text(answer)} &nbsp;'
         f'<span class="figure">{figure}</span></p><p class="why">{_text(why)}</p>'
     )
-    yield Block(f"<h2>{_text(case_title(case))}</h2>{case_html(case, 260, across=2)}")
+    shown = Block(f"<h2>{_text(case_title(case))}</h2>{case_html(case, 230, across=2)}")
+    is_long = len(case.input.get("values", ())) > 24 or len(case.input.get("text", "")) > 1200
+    if not is_long:  # else it would push the first chart off the first page
+        yield shown
     for name, title in _METHODS.items():
         if result := case.results.get(name):
             chart = chart_of(result)
@@ -61,6 +64,8 @@ def case_blocks(work: SavedWork) -> Iterator[Block]:
             yield Block(_section(*chart.heading()) + _notices(own), chart)
         else:
             yield Block(_section(title, "This had not finished when the report was made."))
+    if is_long:
+        yield shown
     yield _method(work, (pair for each in case.results.values() for pair in _how(each)))
 
 
