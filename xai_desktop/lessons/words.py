@@ -1,7 +1,7 @@
 """Words and sparsity: LIME's samples of a sentence, and how a few words are chosen."""
 
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from sklearn.linear_model import lars_path_gram
@@ -139,10 +139,10 @@ def sparsity(lab: Lab, penalty: float) -> Scene:
         marks: list[Mark] = [Curve([penalty] * 2, [-100, 100], "text", style="dashed")]
         for word in leaders:
             name, tone = parts[word].name * (word in tones), tones.get(word, "faint")
-            style = "solid" if name else "thin"
+            style: Literal["solid", "thin"] = "solid" if name else "thin"
             marks.append(
                 Curve(paths.penalties[so_far], 100 * weights[word, so_far], tone, name, style)
-            )  # type: ignore[arg-type]
+            )
             if weights[word, at]:
                 marks.append(Dots([penalty], [100 * weights[word, at]], tone, radii=4))
         return Plot(lab.say(title), across, Axis(lab.say("weight_axis"), -12, 68), marks)

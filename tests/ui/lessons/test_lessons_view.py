@@ -193,10 +193,8 @@ def test_a_teacher_s_text_is_shown_as_text_and_a_broken_file_is_named(room):
     assert plain(room.page.guide.intro) == "<b>x</b> {{7*7}}"
 
 
-@pytest.mark.parametrize(
-    "lesson",
-    [name if name == "sure" else pytest.param(name, marks=pytest.mark.slow) for name in LESSONS],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("lesson", LESSONS)
 def test_a_handout_has_a_page_a_step_and_the_answers_last(room, tmp_path, lesson):
     room.open(lesson)
     room.view.save_handout(tmp_path / "handout.pdf")
