@@ -97,6 +97,7 @@ def test_a_whole_file_goes_into_one_pdf_and_a_prohibited_reason_stops_its_letter
         (["--row", 40], "no row 40"),
         (["--rows", "all"], "give --letter"),
         (["--row", 0, "--letter", "l.docx"], "End the name in .pdf"),
+        (["--row", 0, "--letter", "l.pdf", "--save", "./l.pdf"], "the same file"),
         (["--row", 0, "--policy", "absent.toml"], "“absent.toml” cannot be read"),
     ],
 )
@@ -108,3 +109,14 @@ def test_a_fault_is_one_message(run, flags, words, message):
 
 def test_a_policy_is_asked_for(run):
     assert "Give --policy" in run("decide", "--example", "iris", "--row", 0)[2]
+
+
+@pytest.mark.parametrize("name", ["m.joblib", "d.csv", "p.toml"])
+def test_an_input_is_never_overwritten(run, flags, tmp_path, name):
+    before = (tmp_path / name).read_bytes()
+    (tmp_path / "link.pdf").hardlink_to(tmp_path / name)
+    for words in (("--save", tmp_path / name), ("--letter", tmp_path / "link.pdf")):
+        code, out, err = run(*flags, "--row", 0, *words)
+        assert (code, out) == (2, "")
+        assert "would overwrite the input" in err
+    assert (tmp_path / name).read_bytes() == before
