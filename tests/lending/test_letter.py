@@ -166,3 +166,12 @@ def test_a_whole_file_gets_a_letter_for_each_refusal_that_may_go_out():
     approval = replace(Review(), override="approved")
     reviewed = {who.row: (who, approval) for who, _ in batch.declined}
     assert not last(batch_steps(decider, applicants, plain, Review(), "", reviewed)).declined
+
+
+def test_a_whole_file_lists_the_letters_whose_reason_may_be_protected():
+    table = bank.customers().head(8)
+    by_sex = bank.model(lambda table: 2.0 * (table["sex"] == "f") - 1)
+    decider, applicants = bank.ready(bank.LEAST + 'id_column = "Customer ID"', by_sex, table)
+    batch = last(batch_steps(decider, applicants, read_template("plain"), Review(**SIGNED)))
+    assert batch.doubtful == table["Customer ID"][table["sex"] == "f"].tolist()
+    assert f"Ask compliance before sending: {batch.doubtful[0]}" in batch.summary()

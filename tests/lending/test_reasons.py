@@ -168,3 +168,18 @@ def test_three_classes_are_explained_in_probability():
 def test_a_regression_is_told_what_is_needed():
     with pytest.raises(XaiError, match=r"probability of each outcome.*predicts a number"):
         bank.ready(LEAST, Model(predict=lambda table: table["age"], columns=bank.INPUTS))
+
+
+def test_an_unmarked_age_is_flagged_as_a_reason_and_never_praised():
+    by_age = bank.model(lambda table: (45 - table["age"]) / 10)
+    assert "“age”" in decide(WEAK | {"age": 20}, LEAST, by_age).caution.text
+    assert not decide(WEAK | {"age": 69}, LEAST, by_age).strengths
+    assert not decide(WEAK | {"age": 20}, FULL, by_age).caution
+
+
+def test_higher_than_most_is_said_only_of_a_majority():
+    table = bank.customers().assign(late=[0] * 50 + [1] * 40 + [2] * 30)
+    by_late = bank.model(lambda table: 2.0 * (table["late"] > 0) - 1)
+    tied, top = (decide(WEAK | {"late": n}, LEAST, by_late, table).reasons[0] for n in (1, 2))
+    assert tied.text == "Late counted against the application"
+    assert top.text == "Late is higher than for most comparable applicants"

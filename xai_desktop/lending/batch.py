@@ -19,6 +19,7 @@ class Batch:
     declined: list[tuple[Applicant, Decision]] = field(default_factory=list)
     letters: list[Letter] = field(default_factory=list)
     stopped: list[str] = field(default_factory=list)  # references
+    doubtful: list[str] = field(default_factory=list)  # references
 
     def summary(self) -> str:
         drafts = sum(letter.is_draft for letter in self.letters)
@@ -30,6 +31,11 @@ class Batch:
             text += (
                 " No letter was written where the decision rests on a prohibited column. "
                 f"Escalate to compliance: {listing(self.stopped, len(self.stopped))}."
+            )
+        if self.doubtful:
+            text += (
+                " Some letters give a reason that may be protected by law. Ask compliance "
+                f"before sending: {listing(self.doubtful, len(self.doubtful))}."
             )
         return text
 
@@ -53,6 +59,8 @@ def batch_steps(
             try:
                 letter = write_letter(template, decider.policy, applicant, decision, its, paper)
                 batch.letters.append(letter)
+                if decision.caution:
+                    batch.doubtful.append(applicant.reference)
             except LetterStoppedError:
                 batch.stopped.append(applicant.reference)
         batch.done += 1

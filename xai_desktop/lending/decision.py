@@ -9,7 +9,7 @@ from xai_desktop.engine.wording import isolated, plain
 
 T = TypeVar("T")
 Outcome = Literal["approved", "declined"]
-PROHIBITED = "prohibited-reason"
+PROHIBITED, MAYBE_PROTECTED = "prohibited-reason", "maybe-protected"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +59,11 @@ class Decision:
     def stop(self) -> Notice | None:
         """Why no letter may decline this application, if that is so."""
         return next((notice for notice in self.notices if notice.code == PROHIBITED), None)
+
+    @property
+    def caution(self) -> Notice | None:
+        """What to ask compliance before a letter declines this application, if anything."""
+        return next((notice for notice in self.notices if notice.code == MAYBE_PROTECTED), None)
 
     def fact(self, name: str) -> Fact:
         return next(fact for fact in self.data if fact.name == name)

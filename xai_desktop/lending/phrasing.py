@@ -62,14 +62,16 @@ def claimed_side(wording: str, change: str = "never") -> Side:
     return said[0]
 
 
-def reason_text(column: Column, feature: Feature, fact: Fact, side: Side) -> str:
+def reason_text(column: Column, feature: Feature, fact: Fact, value: float, others: Floats) -> str:
     if fact.value is None:
         return feature.reason_missing or f"{fact.label} was not provided"
+    side = side_of(column, value, others)
     if side and (own := getattr(feature, f"reason_{side}")):
         return own
     fits = not column.numeric or claimed_side(feature.reason, feature.change) in (None, side)
     if feature.reason and fits:
         return feature.reason
-    if side is None:
+    # Where many share the value, the larger side may still be no majority.
+    if side is None or np.mean(others < value if side == "high" else others > value) <= 0.5:
         return f"{fact.label} counted against the application"
     return f"{fact.label} is {side}er than for most comparable applicants"

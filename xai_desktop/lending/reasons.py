@@ -8,7 +8,7 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.results import Notice, Part
 from xai_desktop.engine.schema import Schema
 from xai_desktop.engine.wording import quoted
-from xai_desktop.lending.decision import PROHIBITED, Fact, Reason
+from xai_desktop.lending.decision import MAYBE_PROTECTED, PROHIBITED, Fact, Reason
 from xai_desktop.lending.phrasing import Side, claimed_side, reason_text, side_of
 from xai_desktop.lending.terms import Terms
 
@@ -96,7 +96,9 @@ class Grounds:
         if (group := self._group(part.columns)) is None:
             at = part.columns[0]
             column, feature = self.schema.columns[at], self.terms.features[at]
-            return reason_text(column, feature, self.facts[at], self._side(at))
+            return reason_text(
+                column, feature, self.facts[at], self.origin[at], self.background[:, at]
+            )
         wording = self.terms.policy.groups[group].reason
         sides = [self._side(at) for at in part.columns if self.schema.columns[at].numeric]
         claim = claimed_side(wording)
@@ -117,7 +119,7 @@ class Grounds:
                 f"The reasons include {quoted(suspect)}, which may be protected by law. Ask "
                 "compliance before sending a letter, and set “protected” in the policy."
             )
-            yield Notice("maybe-protected", text)
+            yield Notice(MAYBE_PROTECTED, text)
 
     def _near_ties(self, ranked: Sequence[Part], room: int) -> Iterator[Notice]:
         for place, (first, second) in enumerate(pairwise(ranked), 1):

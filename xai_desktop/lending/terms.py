@@ -22,9 +22,9 @@ from xai_desktop.lending.policy import Denial, Feature, Policy
 # A net under the policy, for English names. `protected = "no"` says that a name misleads.
 _PERSONAL = re.compile(
     r"\b(sex|gender|marital|married|personal status|race|ethnic\w*|origin|nationality|"
-    r"native country|foreign|religion)\b"
+    r"native country|foreign|religion|age|birth\w*)\b"
 )
-_PAST = re.compile(r"\b(age|birth\w*|history|late payments?|delinq\w*|derog\w*|bankrupt\w*)\b")
+_PAST = re.compile(r"\b(history|late payments?|delinq\w*|derog\w*|bankrupt\w*)\b")
 
 
 def require_classifier(model: Model, kind: str = "table") -> None:

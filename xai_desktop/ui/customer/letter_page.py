@@ -38,6 +38,7 @@ class LetterPage(QWidget):
         super().__init__()
         self._desk, self._filling = desk, False
         self.preview, self.message = Preview(), InlineMessage()
+        self.caution = InlineMessage()
         self.template = QComboBox()
         self.template.setMinimumWidth(80)
         self.paper = Segmented("Paper", [(paper, paper) for paper in PAPERS])
@@ -94,6 +95,7 @@ class LetterPage(QWidget):
         self._form = panel(
             words("Review and sign off", 1, "title"),
             scrolling(holder(form)),
+            self.caution,
             self.message,
             row(self.sign, None, self.save, self.print),
             words(_COUNSEL, 1, "caption", "faint"),
@@ -129,6 +131,9 @@ class LetterPage(QWidget):
         self._lines["note"].setVisible(review.outcome(work.decision) != work.decision.decision)
         for name in ("bureau_score", "bureau_date", "bureau_factors"):
             self._lines[name].setVisible(bool(work.policy.bureau.name))
+        self.caution.clear()
+        if letter and work.decision.caution and review.outcome(work.decision) == "declined":
+            self.caution.show_message(work.decision.caution.text, "warning")
         self.sign.setEnabled(bool(letter and letter.is_draft and not letter.lacking))
         self.save.setEnabled(bool(letter))
         self.print.setEnabled(bool(letter))

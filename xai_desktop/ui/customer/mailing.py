@@ -98,7 +98,8 @@ class Mailing(QObject):
             yield
         saved = f"Saved as “{self._path.name}”." if batch.letters else ""
         text = " ".join(filter(None, [saved, batch.summary(), font_warning(unprintable)]))
-        self.ended.emit(text, "warning" if batch.stopped or unprintable else "info")
+        needs_care = batch.stopped or batch.doubtful or unprintable
+        self.ended.emit(text, "warning" if needs_care else "info")
 
     def _paint_one(self) -> None:
         assert self._painting is not None
