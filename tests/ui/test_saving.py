@@ -175,9 +175,9 @@ def test_the_overview_is_reported_from_its_tab(app, source, tmp_path):
     app.opener.open_source(source)
     settle(app)
     app.window.show_view("overview")
-    app.until(lambda: app.window.view("overview").work.result("effects"))
     app.window.saving.report_to(tmp_path / "a.pdf")
-    app.until(lambda: not app.window.saving.runner.busy)
+    app.until((tmp_path / "a.pdf").exists)
+    assert not app.window.view("overview").status().busy
     text, _ = pdf_text(tmp_path / "a.pdf")
     assert all(each in text for each in ("Findings", "Units log-odds", "Background", "Seed 0"))
 

@@ -27,7 +27,7 @@ _TAUGHT = {
 }
 # Words in panes' names that are not the key of their term.
 _PANE_WORDS = {
-    **dict.fromkeys(("groups", "apart"), "clusters"),
+    "apart": "groups",
     **dict.fromkeys(("roc", "confusion"), "accuracy"),
     **dict.fromkeys(("matter", "cover"), "sp-lime"),
     "together": "correlation",

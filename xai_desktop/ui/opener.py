@@ -41,7 +41,7 @@ class _Claim(NamedTuple):
 class Opener(QWidget):
     """The strip above the views. What is open stays open until something new is ready."""
 
-    opened = Signal(object)
+    opened = Signal(object, bool)  # and whether the case carries over
     status_changed = Signal()
 
     def __init__(self, preferences: Preferences, trust: bool, python: str | None) -> None:
@@ -54,7 +54,7 @@ class Opener(QWidget):
         self._trust_next = trust  # covers the files named on the command line, and no others
         self._in_use: Pieces | None = None
         self._pending: Pieces | None = None  # waiting for an answer, or for its other half
-        self._asking_outcome = False
+        self._asking_outcome = self._same_case = False
         self._models: set[Model] = set()
         self._claims: list[_Claim] = []
         self.setLayout(column(self.questions, margins=(GRID, 0, GRID, 0)))
@@ -143,8 +143,10 @@ class Opener(QWidget):
             lambda: (base or _opening().Pieces()).with_files(files, self._python, waiting),
         )
 
-    def open_source(self, source: Source) -> None:
+    def open_source(self, source: Source, same_case: bool = False) -> None:
+        """With `same_case`, it has the rows of what is open, so the user's edits carry over."""
         self._start(f"Opening {source.title}…", lambda: _opening().Pieces(source))
+        self._same_case = same_case
 
     def set_outcome(self, name: str) -> None:
         """Change the outcome column of what is open; "" is none."""
@@ -171,7 +173,7 @@ class Opener(QWidget):
             self.open_files(files)
 
     def _start(self, doing: str, pieces: "Callable[[], Pieces]") -> None:
-        trust, self._trust_next = self._trust_next, False
+        trust, self._trust_next, self._same_case = self._trust_next, False, False
         if self.status:  # the earlier file may take long yet, or never finish
             self.runner.reset()
         self.questions.clear()
@@ -197,7 +199,7 @@ class Opener(QWidget):
             self._in_use, self._pending = pieces, None
             self._set_status(None)
             self._preferences.remember(result.source)
-            self.opened.emit(result)
+            self.opened.emit(result, self._same_case)
         self._free_models()
 
     def _failed(self, error: BaseException) -> None:

@@ -171,9 +171,15 @@ class Saving(QObject):
         is_overview = overview is not None and overview.isVisible()
         opened = self._session.opened
 
+        if is_overview:
+            overview.fill()
+
         def write(work: "SavedWork") -> None:
+            current = is_overview and opened is self._session.opened
+            if current and overview.status().busy and not self._closed:
+                QTimer.singleShot(_NEWS_MS, self, partial(write, work))  # Stop ends the wait too
+                return
             try:
-                current = is_overview and opened is self._session.opened
                 save_report(work, path, overview if current else None)
                 self._window.tell(f"Saved the report as “{path.name}”")
             except XaiError as error:

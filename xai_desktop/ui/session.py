@@ -52,9 +52,9 @@ class Session(QObject):
     def state(self) -> CaseState:
         return self.history.state
 
-    def open(self, opened: "Opened") -> None:
+    def open(self, opened: "Opened", same_case: bool = False) -> None:
         old, self.opened = self.opened, opened
-        if not (old and old.table is opened.table and old.model is opened.model):
+        if not same_case and not (old and old.table is opened.table and old.model is opened.model):
             self.history = History(CaseState())
         self.runner.reset()
         self.scored, self.scoring, self.scoring_problem = None, None, ""

@@ -328,6 +328,10 @@ def test_the_sticker_example_switches_to_its_control(app):
     app.until(lambda: app.view.header.prediction)
     assert app.view.header.prediction.label == "gravel"
     assert easel.editor.models.value() == "sticker-control"
+    app.session.choose_row(3)
+    easel.choose(easel.editor.models, "On all grass")
+    app.until(lambda: app.session.opened.source.example == "sticker")
+    assert app.session.state.row == 3
 
 
 @pytest.mark.slow

@@ -138,14 +138,14 @@ class Chart(pg.GraphicsView):
         self._layer.replace(canvas, size, self.magnification)
 
     def image(self) -> QImage:
-        return self._exported(export.to_image)
+        return self.exported(export.to_image)
 
     def copy(self) -> None:
         QGuiApplication.clipboard().setImage(self.image())
 
     def save(self, path: Path) -> None:
         """Write a PNG, SVG or PDF file, as its name says."""
-        self._exported(lambda page: export.save(page, path))
+        self.exported(lambda page: export.save(page, path))
 
     def fill_menu(self, menu: QMenu) -> None:
         for name, text, action in (
@@ -170,7 +170,7 @@ class Chart(pg.GraphicsView):
             self.plot.hide()
         return Canvas(self.colours)
 
-    def _exported(self, write: Callable[[export.Page], Any]) -> Any:
+    def exported(self, write: Callable[[export.Page], Any]) -> Any:
         """Lay the scene out as a titled page for as long as `write` takes."""
         if self.result is None:
             raise XaiError("There is no chart to save yet. Wait for the result, then try again.")

@@ -2,10 +2,20 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF
-from PySide6.QtGui import QColor, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter, QPicture
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QImage,
+    QImageWriter,
+    QPageSize,
+    QPainter,
+    QPdfWriter,
+    QPicture,
+)
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QFileDialog, QWidget
 
@@ -37,6 +47,16 @@ class Page:
         self.scene.render(painter, target, source)
         for item in items:
             item.setExportMode(False)
+
+
+class LegiblePainter(QPainter):
+    """Writes the charts' digits in their plain shapes, which a PDF reader can search and copy."""
+
+    def setFont(self, font: Any) -> None:
+        plain = QFont(font)
+        plain.clearFeatures()
+        plain.setFeature(QFont.Tag("calt"), 0)
+        super().setFont(plain)
 
 
 def to_image(page: Page) -> QImage:
@@ -72,7 +92,7 @@ def _write_pdf(page: Page, output: QBuffer) -> None:
     inches, exactly = QSizeF(page.size) / dots, QPageSize.SizeMatchPolicy.ExactMatch
     document.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", exactly))
     document.setPageMargins(QMarginsF())
-    with QPainter(document) as painter:
+    with LegiblePainter(document) as painter:
         page.paint(painter)
 
 

@@ -54,7 +54,7 @@ class Pages:
         self._mark = mark
         self._area = QRectF(0, 0, self.size.width(), self.size.height()).marginsRemoved(_MARGINS)
         self._text = _Sealed()
-        self._text.setDefaultFont(_face(13))
+        self._text.setDefaultFont(paper_font(13))
         self._text.setDocumentMargin(0)
         self._text.setIndentWidth(22)
         self._text.setDefaultStyleSheet(style)
@@ -99,7 +99,7 @@ class Pages:
         painter.rotate(-35)
         # An outline, so that its letters are not strewn among the text that is copied or read out.
         outline = QPainterPath()
-        outline.addText(0, 0, _face(min(150, 900 // len(self._mark) + 1), True), self._mark)
+        outline.addText(0, 0, paper_font(min(150, 900 // len(self._mark) + 1), True), self._mark)
         painter.translate(-outline.boundingRect().center())
         painter.fillPath(outline, translucent(LIGHT.bad, 0.07))
         painter.restore()
@@ -108,7 +108,7 @@ class Pages:
 def can_print(letter: str) -> bool:
     if letter.isascii() or letter.isspace() or unicodedata.category(letter) in ("Cf", "Cc"):
         return True
-    line = QTextLayout(letter, _face(12))
+    line = QTextLayout(letter, paper_font(12))
     line.beginLayout()
     line.createLine()
     line.endLayout()
@@ -153,7 +153,7 @@ def pdf_steps(
         draft.write_bytes(output.data().data())
 
 
-def _face(pixels: int, strong: bool = False) -> QFont:
+def paper_font(pixels: int, strong: bool = False) -> QFont:
     """Without substituted shapes, which a PDF reader cannot turn back into characters."""
     face = font("strong" if strong else "body")
     face.setPixelSize(pixels)
@@ -163,6 +163,6 @@ def _face(pixels: int, strong: bool = False) -> QFont:
 
 
 def _write(painter: QPainter, area: QRectF, text: str, pixels: int, colour: QColor) -> None:
-    painter.setFont(_face(pixels, True))
+    painter.setFont(paper_font(pixels, True))
     painter.setPen(colour)
     painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QBuffer, QLocale, QMarginsF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QFont, QPageSize, QPainter, QPdfWriter, QPicture, QTextDocument
+from PySide6.QtGui import QColor, QPageSize, QPainter, QPdfWriter, QPicture, QTextDocument
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QFileDialog, QWidget
 
@@ -19,9 +19,9 @@ from xai_desktop.files.atomic import replacing
 from xai_desktop.files.saved import SavedWork
 from xai_desktop.paths import resource
 from xai_desktop.ui.charts.chart import Chart
-from xai_desktop.ui.charts.export import Page
+from xai_desktop.ui.charts.export import LegiblePainter, Page
 from xai_desktop.ui.charts.render import offscreen_app
-from xai_desktop.ui.documents.pages import _face
+from xai_desktop.ui.documents.pages import paper_font
 from xai_desktop.ui.documents.report_content import Block, case_blocks, overview_blocks
 from xai_desktop.ui.theme import LIGHT
 
@@ -117,7 +117,7 @@ def _paint(chart: Chart, painter: QPainter, target: QRectF) -> None:
         painter.restore()
 
     chart.heading = lambda: ("", "")  # type: ignore[method-assign]
-    chart._exported(lambda page: paint(Page(page.scene, page.size, QColor(0, 0, 0, 0), "")))
+    chart.exported(lambda page: paint(Page(page.scene, page.size, QColor(0, 0, 0, 0), "")))
 
 
 def _pdf(blocks: Sequence[Block], title: str) -> bytes:
@@ -132,22 +132,12 @@ def _pdf(blocks: Sequence[Block], title: str) -> bytes:
     writer.setPageSize(paper)
     writer.setPageMargins(QMarginsF())
     area = QRectF(paper.rectPixels(96)).marginsRemoved(_MARGINS)
-    with _Legible(writer) as painter:
+    with LegiblePainter(writer) as painter:
         painter.scale(dots / 96, dots / 96)
         flow = _Flow(writer, painter, area, title)
         for block in blocks:
             flow.add(block)
     return bytes(output.data().data())
-
-
-class _Legible(QPainter):
-    """Writes the charts' digits in their plain shapes, which a PDF reader can search and copy."""
-
-    def setFont(self, font: Any) -> None:
-        plain = QFont(font)
-        plain.clearFeatures()
-        plain.setFeature(QFont.Tag("calt"), 0)
-        super().setFont(plain)
 
 
 class _Flow:
@@ -191,7 +181,7 @@ class _Flow:
 
     def _document(self, html: str) -> QTextDocument:
         text = QTextDocument()
-        text.setDefaultFont(_face(12))
+        text.setDefaultFont(paper_font(12))
         text.setDocumentMargin(0)
         text.setUseDesignMetrics(True)
         text.setDefaultStyleSheet(f"body {{ color: {LIGHT.text}; }} {_STYLE}")
@@ -209,7 +199,7 @@ class _Flow:
     def _sign(self) -> None:
         painter, flags = self._painter, Qt.AlignmentFlag
         foot = QRectF(self._area.left(), self._area.bottom() + 20, self._area.width(), 20)
-        painter.setFont(_face(10))
+        painter.setFont(paper_font(10))
         painter.setPen(QColor(LIGHT.faint))
         painter.drawText(foot.adjusted(0, 0, -40, 0), flags.AlignLeft, self._title)
         painter.drawText(foot, flags.AlignRight, str(self._page))

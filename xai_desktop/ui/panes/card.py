@@ -5,7 +5,16 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from xai_desktop.ui.theme import GRID, theme, translucent
-from xai_desktop.ui.widgets import Badge, IconButton, InlineMessage, Label, NoticeList, column, row
+from xai_desktop.ui.widgets import (
+    Badge,
+    HelpButton,
+    IconButton,
+    InlineMessage,
+    Label,
+    NoticeList,
+    column,
+    row,
+)
 
 # Most answers arrive sooner than this, and dimming for them would only flicker.
 _DIM_AFTER_MS = 150
@@ -23,7 +32,6 @@ class Card(QFrame):
         self, title: str, method: str = "", *, expandable: bool = False, term: str = ""
     ) -> None:
         super().__init__()
-        self._names = term, method, title
         self.setProperty("kind", "card")
         self.setAccessibleName(f"{title} ({method})" if method else title)
         self.stale = False
@@ -36,8 +44,7 @@ class Card(QFrame):
         self.body = column(spacing=4)
         self._progress: float | None = None
         self._tools = row(spacing=0)
-        self.help = IconButton("question", "What does this mean?")
-        self.help.clicked.connect(self._open_glossary)
+        self.help = HelpButton(term, method, title)
         tools = row(self._tools, self.help, spacing=0)
         self.header = row(self.title, self.method, self.badge, None, tools, spacing=6)
         self.header.addStrut(24)
@@ -94,11 +101,6 @@ class Card(QFrame):
             line = QRectF(10, 0, (self.width() - 20) * max(self._progress, 0.03), 2)
             with QPainter(self) as painter:
                 painter.fillRect(line, QColor(theme().palette.accent))
-
-    def _open_glossary(self) -> None:
-        from xai_desktop.ui.glossary import open_glossary, term_for  # most sessions never need it
-
-        open_glossary(self, term_for(*self._names))
 
     def _toggle_expanded(self) -> None:
         self.set_expanded(not self.expanded)

@@ -9,6 +9,7 @@ from xai_desktop.engine.wording import cell, number, score, signed
 from xai_desktop.ui.theme import GRID, theme
 from xai_desktop.ui.widgets import (
     Badge,
+    HelpButton,
     InlineMessage,
     Label,
     button,
@@ -92,7 +93,7 @@ class PredictionHeader(QFrame):
         line = row(
             self._answer, self.summary, self.message, spacing=2 * GRID, margins=(12, 5, 12, 5)
         )
-        line.addWidget(self.trust)
+        line.addLayout(row(self.trust, HelpButton("prediction"), spacing=0))
         line.setStretch(1, 1)
         line.setStretch(2, 1)
         self.setLayout(line)

@@ -1,6 +1,7 @@
 """Small building blocks that every pane shares. They import nothing heavier than Qt."""
 
 from xai_desktop.ui.widgets.buttons import IconButton, Segmented, button
+from xai_desktop.ui.widgets.help import HelpButton
 from xai_desktop.ui.widgets.layout import column, row
 from xai_desktop.ui.widgets.messages import InlineMessage, NoticeList
 from xai_desktop.ui.widgets.popover import Popover, SettingsButton
@@ -8,6 +9,7 @@ from xai_desktop.ui.widgets.text import Badge, Label, isolate, no_mnemonic, tool
 
 __all__ = [
     "Badge",
+    "HelpButton",
     "IconButton",
     "InlineMessage",
     "Label",
