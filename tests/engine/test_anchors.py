@@ -14,6 +14,7 @@ from xai_desktop.engine.anchors.bounds import (
     hoeffding_half_width,
     kl_bounds,
     level_for,
+    tally_bounds,
 )
 from xai_desktop.engine.anchors.certificate import Certificate, share_of_delta
 from xai_desktop.engine.anchors.lucb import in_doubt
@@ -54,6 +55,14 @@ def test_bounds_match_their_check_values():
     assert kl_bounds(0.8, 100, level_for(0.05)) == pytest.approx((0.67842, 0.89276), abs=1e-5)
     assert hoeffding_half_width(100, 0.05) == pytest.approx(0.1358, abs=1e-4)
     assert [hoeffding_draws(width, 0.05) for width in (0.1, 0.05, 0.01)] == [185, 738, 18_445]
+
+
+def test_the_searchs_coarse_bounds_enclose_the_fine_ones_closely():
+    tallies = [(0, 0), (0, 9), (9, 9), (80, 100), (1590, 1600)]
+    hits, draws = np.array(tallies).T
+    fine = np.array(kl_bounds(hits / np.maximum(draws, 1), draws, 3.0))
+    slack = (np.array(tally_bounds(tallies, 3.0)) - fine) * [[-1], [1]]
+    assert ((slack > -1e-9) & (slack < 1e-3)).all()
 
 
 def test_bounds_hold_up_at_the_ends():

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from xai_desktop.engine.anchors.bounds import kl_bounds, level_for
+from xai_desktop.engine.anchors.bounds import kl_bounds, level_for, tally_bounds
 from xai_desktop.engine.anchors.lucb import SEARCH_LEVEL, ranked
 from xai_desktop.engine.anchors.trials import Arm, Trials, bounds
 from xai_desktop.engine.results import Notice
@@ -97,7 +97,9 @@ class Report:
         shown = ranked(list(chosen)[: max(_SHOWN, len(self._beam) + 3)])
         tallies = [arm.certificate if arm.certificate and arm in tested else arm for arm in shown]
         precisions, draws = [t.precision for t in tallies], [t.draws for t in tallies]
-        lower, upper = kl_bounds(precisions, draws, level_for(self.blank.delta), halvings=10)
+        lower, upper = tally_bounds(
+            [(t.hits, t.draws) for t in tallies], level_for(self.blank.delta)
+        )
         return tuple(
             Candidate(
                 rule=arm.rule,

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from xai_desktop.engine.anchors.bounds import kl, kl_bounds
+from xai_desktop.engine.anchors.bounds import kl, tally_bounds
 from xai_desktop.engine.anchors.certificate import Certificate
 from xai_desktop.engine.anchors.memory import Memory
 from xai_desktop.engine.anchors.outcome import Outcome
@@ -56,8 +56,7 @@ class Arm:
 
 
 def bounds(arms: Sequence[Arm], level: float) -> tuple[Floats, Floats]:
-    precisions = [arm.precision for arm in arms]
-    return kl_bounds(precisions, [arm.draws for arm in arms], level, halvings=10)
+    return tally_bounds([(arm.hits, arm.draws) for arm in arms], level)
 
 
 def distances(arms: Sequence[Arm], precision: float) -> list[float]:

@@ -96,7 +96,8 @@ class TableNeighborhood(Neighborhood):
     def sample(self, rules: Sequence[Rule], uniforms: Floats) -> Recipes:
         reference = self.domain.reference
         rows = (uniforms[:, -1] * reference.count).astype(np.intp)
-        drawn = np.repeat(reference.cells[rows][None], len(rules), axis=0)
+        # Laid out by column, since a condition rewrites one column of many draws.
+        drawn = np.repeat(reference.cells[rows].T[:, None], len(rules), axis=1)
         users: dict[Condition, list[int]] = {}
         for number, rule in enumerate(rules):
             for condition in rule:
@@ -104,13 +105,13 @@ class TableNeighborhood(Neighborhood):
         for condition, numbers in users.items():
             column, (start, end) = condition.part, self.conditions.span(condition)
             if start == end:
-                drawn[numbers, :, column] = self.origin[0, column]
+                drawn[column, numbers] = self.origin[0, column]
                 continue
-            ranks = reference.ranks[column, rows]
+            ranks = reference.ranks[column].take(rows)
             redrawn = start + (uniforms[:, column] * (end - start)).astype(np.intp)
             ranks = np.where((ranks >= start) & (ranks < end), ranks, redrawn)
-            drawn[numbers, :, column] = reference.ordered[column, ranks]
-        return drawn.reshape(-1, len(self.parts))
+            drawn[column, numbers] = reference.ordered[column].take(ranks)
+        return drawn.reshape(len(self.parts), -1).T
 
     def coverage(self, measure: str | None) -> Work[Coverage]:
         if measure is not None:
