@@ -15,6 +15,7 @@ from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.steps import Work
 from xai_desktop.engine.wording import quoted
+from xai_desktop.errors import XaiError
 from xai_desktop.explainer import Explainer
 from xai_desktop.lending.applicants import Applicants
 from xai_desktop.lending.basis import Basis, draw_basis
@@ -93,6 +94,7 @@ class Application:
             )
         )
         self._levers = [lever for lever in levers if lever]
+        self._require_values()
 
     def decide(self) -> Work[Decision]:
         score = self._case.predict().scores[self._adverse]
@@ -160,6 +162,20 @@ class Application:
         option = Option(changes=changes, score=score, shown=words, follows=follows, chosen=chosen)
         denied = self._terms.denied(cells, self._schema).any()
         return Trial(option, bool(possible and not denied and score < self.policy.cutoff))
+
+    def _require_values(self) -> None:
+        """Names the gaps if they are what the model fails on: its own message names none."""
+        if not (gaps := [fact.label for fact in self.facts if fact.value is None]):
+            return
+        model, cells = self._decider.model, self._origin[None]
+        try:
+            model.scores(self._schema.decode(cells))
+        except XaiError as error:
+            filled = np.where(np.isnan(cells), self._decider.basis.background[:1], cells)
+            model.scores(self._schema.decode(filled))  # raises if the fault is another
+            raise XaiError(
+                f"This model cannot decide while a value is missing. Fill in {quoted(gaps)}."
+            ) from error
 
     def _own(self, name: str) -> Any:
         return self.facts[self._schema.names.index(name)].value

@@ -322,3 +322,34 @@ def test_the_decision_waits_for_the_compiler_and_then_comes(app, view, monkeypat
 def test_a_regression_is_told_what_the_tab_needs(app):
     open_tab(app, Model(predict=lambda table: table["age"], columns=bank.INPUTS))
     assert "this one predicts a number" in on_screen(app)
+
+
+def test_a_gap_that_the_model_refuses_is_named_and_what_was_typed_is_kept(app):
+    def strict(table):
+        if table["income"].isna().any():
+            raise ValueError("Input X contains NaN")
+        return bank.terms(table).to_numpy().sum(axis=1)
+
+    view = with_policy(app, bank.model(strict))
+    app.click(view.correct)
+    app.type(view.form.inputs["amount"], "12345")
+    view.form.inputs["income"].clear()
+    app.click(view.form.submit)
+    app.until(lambda: view.desk.problem)
+    assert "Fill in “Yearly income”." in on_screen(app)
+    app.click(view.correct)
+    app.type(view.form.inputs["income"], "30000")
+    app.click(view.form.submit)
+    app.until(lambda: view.desk.work)
+    assert view.desk.work.applicant.inputs["amount"] == 12345
+
+
+def test_a_reason_that_may_be_protected_is_flagged_beside_the_sign_off(app):
+    view = open_tab(app, bank.biased())
+    view.form.tabs.setCurrentIndex(TABS.index("Text"))
+    view.form.text.setPlainText(bank.LEAST + 'id_column = "Customer ID"')
+    app.click(view.form.use)
+    app.until(lambda: view.desk.work)
+    find(app, view, DECLINED["Customer ID"][DECLINED["sex"] == "f"].iloc[0])
+    app.click(view.letter)
+    assert "may be protected by law" in on_screen(app)

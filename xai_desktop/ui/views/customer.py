@@ -169,7 +169,7 @@ class CustomerView(View):
             each.setEnabled(bool(desk.work))
         for each in (self.new, self.mail):
             each.setEnabled(bool(desk.decider))
-        self.correct.setEnabled(bool(desk.decider and desk.work and not desk.is_record))
+        self.correct.setEnabled(bool(desk.decider and self._correctable()))
         self.policy.setEnabled(bool(desk.opened))
         self.finder.setEnabled(bool(desk.opened and desk.policy))
         by = "row number" if desk.applicants and not desk.applicants.has_ids else "ID"
@@ -233,9 +233,15 @@ class CustomerView(View):
         page.finished.connect(self._close_form)
         self._open_form(page)
 
+    def _correctable(self) -> Applicant | None:
+        """Also one that could not be decided, so that what was typed is not lost."""
+        desk = self.desk
+        if desk.work:
+            return None if desk.is_record else desk.work.applicant
+        return desk.wanted if desk.problem and isinstance(desk.wanted, Applicant) else None
+
     def _correct(self) -> None:
-        assert self.desk.work is not None
-        self._fill_in(self.desk.work.applicant)
+        self._fill_in(self._correctable())
 
     def _fill_in(self, start: Applicant | None) -> None:
         assert self.desk.opened is not None
