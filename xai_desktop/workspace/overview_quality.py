@@ -124,7 +124,7 @@ def quality_findings(found: Quality) -> list[Finding]:
     which = f" for “{cell(found.target)}”" * (len(found.model.classes or ()) > 2)
     text = (
         f"{name}{which} is {value} (95 % interval {low} to {high}) on {skill.rows:,} rows, where "
-        f"guessing gives {chance:g}. Rows that it was trained on flatter it."
+        f"guessing gives {chance:g}. If it was trained on these rows, that flatters it."
     )
     if skill.low > chance:
         verb = "ranks" if found.model.classes else "does"

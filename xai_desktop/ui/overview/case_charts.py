@@ -177,7 +177,8 @@ class Rules(OverviewChart):
         return (
             f"The widest-covering certified anchors of {book.searches} searches on "
             f"{book.finding_rows:,} random rows, tested on {book.testing_rows:,} others; seed "
-            f"{book.seed}. Precision is agreement with the model, not with the outcome."
+            f"{book.seed}. Precision is agreement with the model, not with the outcome. "
+            "Red: certified on varied rows, but short of its target on real ones."
         )
 
     def export_size(self) -> QSize:
