@@ -113,7 +113,7 @@ class DecisionPage(QWidget):
         ]
         if own := work.review.reason.strip():
             points.append((own, "The reviewer's own reason"))
-        numbered = [
+        numbered: list[Item] = [
             self._point(str(at), "accent", *each, 1.25) for at, each in enumerate(points, 1)
         ]
         nothing = self._remark("No single item stands out. Your loan officer can tell you more.")

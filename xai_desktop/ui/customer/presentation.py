@@ -16,9 +16,11 @@ class Presentation:
         self.is_on, window = on, self._window
         if on:
             self._title = window.windowTitle()  # it names the file of applicants
+            centre = window.centralWidget()
+            assert centre is not None
             self._hidden = [
                 child
-                for child in window.centralWidget().children()
+                for child in centre.children()
                 if isinstance(child, QWidget)
                 and not child.isHidden()
                 and not child.isAncestorOf(self._view)

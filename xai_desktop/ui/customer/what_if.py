@@ -34,8 +34,8 @@ class WhatIf(QWidget):
         badge = Badge("WHAT-IF · NOT YOUR APPLICATION", "warn")
         result = panel(self.verdict, self._meter, kind="well", spacing=6, margins=14)
         controls = [self._control(name, size) for name in choices]
-        lines = (row(badge, None, self.back), result, *controls, self._linked)
-        self.setLayout(column(*lines, spacing=12))
+        head = row(badge, None, self.back)
+        self.setLayout(column(head, result, *controls, self._linked, spacing=12))
         self.show_trial(Trial(option, True))
 
     def show_trial(self, trial: Trial) -> None:
