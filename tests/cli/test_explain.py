@@ -128,6 +128,16 @@ def test_the_input_is_never_overwritten(run, files):
     assert "overwrite" in err
 
 
+def test_a_record_remembers_how_its_table_was_read(tmp_path, capsys):
+    rows = [f"{at % 9 + 1}.{at:03d};{'no' if at % 9 > 3 else 'yes'}" for at in range(120)]
+    (tmp_path / "d.csv").write_text("\n".join(["debt;paid", *rows]))
+    (tmp_path / "p.toml").write_text('adverse_class = "no"\ncutoff = 0.5\n')
+    data = ["--data", tmp_path / "d.csv", "--label", "paid", "--decimal", ",", "--row", 8]
+    words = ["decide", *data, "--policy", tmp_path / "p.toml", "--save", tmp_path / "r.xai"]
+    assert main(list(map(str, words))) == 0
+    assert main(["verify", str(tmp_path / "r.xai")]) == 0, capsys.readouterr()
+
+
 def test_an_ambiguous_table_names_the_flag(run, tmp_path):
     (tmp_path / "d.csv").write_text("a;b\n1.169;x\n2.500;y\n")
     assert "--decimal" in run("--data", tmp_path / "d.csv", "--label", "b", "--row", 0)[2]

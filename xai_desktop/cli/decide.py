@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 from tqdm import tqdm
 
-from xai_desktop.cli.sources import opened
+from xai_desktop.cli.sources import opened, reading_options, spare_inputs
 from xai_desktop.engine.steps import finish, last
 from xai_desktop.engine.wording import percent
 from xai_desktop.errors import XaiError
@@ -33,7 +33,7 @@ def run(arguments: Namespace, out: TextIO) -> int:
     if arguments.letter and Path(arguments.letter).suffix.lower() != ".pdf":
         raise XaiError(f"A letter cannot be saved as “{arguments.letter}”. End the name in .pdf.")
     policy = _policy(arguments)
-    _spare_inputs(arguments, policy)
+    _check_outputs(arguments, policy)
     with opened(arguments) as source:
         require_classifier(source.explainer.model, source.explainer.kind)
         assert source.rows is not None
@@ -55,14 +55,12 @@ def _policy(arguments: Namespace) -> Policy:
     return read_policy(path)
 
 
-def _spare_inputs(arguments: Namespace, policy: Policy) -> None:
+def _check_outputs(arguments: Namespace, policy: Policy) -> None:
     written = [Path(path) for path in (arguments.letter, arguments.save) if path]
     if len({path.resolve() for path in written}) < len(written):
         raise XaiError("--letter and --save name the same file. Give each its own.")
     inputs = (arguments.model, arguments.data, arguments.policy, policy.letter.template)
-    for path in map(Path, filter(None, inputs)):
-        if path.exists() and any(each.exists() and each.samefile(path) for each in written):
-            raise XaiError(f"That would overwrite the input “{path}”. Write to another file.")
+    spare_inputs(inputs, (arguments.letter, arguments.save))
 
 
 def _decide_one(decider: Decider, applicant: Applicant, arguments: Namespace, out: TextIO) -> None:
@@ -122,6 +120,7 @@ def _source(arguments: Namespace) -> Source:
         data=whole(arguments.data),
         outcome=arguments.label,
         python=arguments.python,
+        options=reading_options(arguments),
     )
 
 

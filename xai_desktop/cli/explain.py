@@ -4,14 +4,13 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, TextIO
 
 import pandas as pd
 from tqdm import tqdm
 
 from xai_desktop.cli.printing import describe
-from xai_desktop.cli.sources import Source, opened
+from xai_desktop.cli.sources import Source, opened, spare_inputs
 from xai_desktop.engine.pace import measure
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.shapley.many import Chunk, ManyRows
@@ -52,10 +51,9 @@ def _options(arguments: Namespace) -> dict[str, Any]:
         )
     if arguments.out:
         check_export(arguments.out)
-    written = {Path(path).resolve() for path in (arguments.out, arguments.plot) if path}
-    for path in filter(None, (arguments.data, arguments.model, arguments.image)):
-        if Path(path).resolve() in written:
-            raise XaiError(f"That would overwrite the input “{path}”. Write to another file.")
+    spare_inputs(
+        (arguments.data, arguments.model, arguments.image), (arguments.out, arguments.plot)
+    )
     return {flag: getattr(arguments, flag) for flag in given}
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -118,16 +118,27 @@ def _baseline(arguments: Namespace, kind: str | None) -> Example:
     return example
 
 
-def _read(arguments: Namespace) -> pd.DataFrame:
+def reading_options(arguments: Namespace) -> dict[str, Any]:
+    """The flags that say how to read the table, as fields of `ImportOptions`."""
     flags = ("sheet", "delimiter", "encoding", "header", "decimal")
     options: dict[str, Any] = {flag: getattr(arguments, flag) for flag in flags}
     if arguments.header == 0:
         options["header"] = False
     if arguments.dates:
         options["dayfirst"] = arguments.dates == "day-first"
-    given = {name: value for name, value in options.items() if value is not None}
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def spare_inputs(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
+    written = [path for path in map(Path, filter(None, outputs)) if path.exists()]
+    for path in map(Path, filter(None, inputs)):
+        if path.exists() and any(map(path.samefile, written)):
+            raise XaiError(f"That would overwrite the input “{path}”. Write to another file.")
+
+
+def _read(arguments: Namespace) -> pd.DataFrame:
     try:
-        imported = import_table(arguments.data, ImportOptions(**given))
+        imported = import_table(arguments.data, ImportOptions(**reading_options(arguments)))
     except AmbiguousTableError as doubt:
         fixes = [f"--{doubt.option} {value!r}" for value in doubt.choices.values()]
         if doubt.option == "dayfirst":

@@ -166,7 +166,7 @@ class AnchorResult(Result):
             premise = " AND ".join(clause.text for clause in self.clauses)
             return f"IF {premise} THEN {self.outcome}"
         if self.certified:
-            return f"No condition is needed: {self.outcome} for almost any input"
+            return f"No condition is needed: {self.outcome} for almost any variation"
         return f"With no condition, {self.outcome} only some of the time"
 
     def to_dict(self) -> dict[str, Any]:

@@ -19,13 +19,15 @@ def summarise(prediction: Prediction, shap: ShapResult) -> str:
         return "No single part clearly moves this prediction."
     if prediction.classes is None:
         rises = shap.prediction >= shap.base
-        lead = f"{'Above' if rises else 'Below'} average"
+        base = "average" if shap.parts[0].columns else "the base"
+        lead = f"{'Above' if rises else 'Below'} {base}"
     else:
         rises = shap.target == prediction.label
         lead = f"{'Predicted' if rises else 'Not'} {isolated(f'“{cell(shap.target)}”')}"
     causes, against = (up, down) if rises else (down, up)
     if not causes:
-        return f"{lead} as most cases are, even though {_clause(against[:_MOST_NAMED])}."
+        usual = "as most cases are" if shap.parts[0].columns else "as it is with every part hidden"
+        return f"{lead}, {usual}, even though {_clause(against[:_MOST_NAMED])}."
     although = f", even though {_clause(against[:1])}" if against else ""
     return f"{lead} mostly because {_clause(causes[:_MOST_NAMED])}{although}."
 

@@ -38,7 +38,8 @@ class Sight:
                 name = hub_name(self._location)
                 folder = downloaded(name) if name else Path(self._location)
                 if folder.is_dir() and (stated := stated_preparation(folder / "model", {})[0]):
-                    return ImagePreparation(**stated | {"height": size[0], "width": size[1]})
+                    stated.update(height=size[0], width=size[1])
+                    return ImagePreparation(**stated)
         return None
 
     def of(self, picture: Pixels) -> tuple[Pixels, str]:

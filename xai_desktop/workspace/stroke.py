@@ -25,7 +25,7 @@ class Stroke:
         self._area = np.zeros(painting.regions.labels.shape, bool)
         self._earlier, self._is_click = chosen, True
         self.touched: set[int] = set()
-        (x, y), (height, width) = at, self._area.shape
+        (x, y), height, width = at, self._area.shape[0], self._area.shape[1]
         if tool == "draw":
             self._sweep(at, at)
         elif 0 <= x < width and 0 <= y < height:
@@ -61,9 +61,10 @@ class Stroke:
 
     def _sweep(self, start: Point, end: Point) -> None:
         (x0, y0), (x1, y1), reach = start, end, self._radius
+        sizes: tuple[int, ...] = self._area.shape
         rows, columns = (
             slice(*(min(max(edge, 0), size) for edge in _span(a, b, reach)))
-            for a, b, size in zip((y0, x0), (y1, x1), self._area.shape, strict=True)
+            for a, b, size in zip((y0, x0), (y1, x1), sizes, strict=True)
         )
         y = np.arange(rows.start, rows.stop)[:, None] + 0.5 - y0
         x = np.arange(columns.start, columns.stop) + 0.5 - x0

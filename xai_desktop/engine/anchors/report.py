@@ -148,8 +148,8 @@ def _notices(result: AnchorResult) -> tuple[Notice, ...]:
     notices = [] if result.certified else [_not_certified(result)]
     if result.certified and not result.clauses:
         text = (
-            "The model gives this prediction for nearly every input, so no condition is needed "
-            "to keep it. Raise the threshold, or explain a case with another prediction."
+            "The model gives this prediction for nearly all varied inputs, so no condition is "
+            "needed to keep it. Raise the threshold, or explain a case with another prediction."
         )
         notices.append(Notice("empty-rule", text))
     if result.coverage == 0:

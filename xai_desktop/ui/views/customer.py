@@ -20,7 +20,7 @@ from xai_desktop.ui.customer.presentation import Presentation
 from xai_desktop.ui.status import Status
 from xai_desktop.ui.theme import GRID, icon
 from xai_desktop.ui.views import View
-from xai_desktop.ui.widgets import InlineMessage, button, column, row
+from xai_desktop.ui.widgets import HelpButton, InlineMessage, button, column, row
 from xai_desktop.workspace.saving import save_decision
 
 if TYPE_CHECKING:
@@ -104,7 +104,14 @@ class CustomerView(View):
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         completer.activated.connect(self._find, Qt.ConnectionType.QueuedConnection)
         self.finder.setCompleter(completer)
-        tools = (self.policy, self.mail, self.save, self.present, self.letter)
+        tools = (
+            HelpButton("reasons"),
+            self.policy,
+            self.mail,
+            self.save,
+            self.present,
+            self.letter,
+        )
         self._tools = holder(row(self.back, self.finder, self.new, self.correct, None, *tools))
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.note.setContentsMargins(200, 0, 200, 0)
