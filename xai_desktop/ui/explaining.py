@@ -22,7 +22,7 @@ _PRIORITIES = {"shap": FIRST_CHART, "study": STUDY, "lime": BACKGROUND, "anchor"
 # A slow model's first heat map comes from LIME, which needs the fewest calls.
 _WHEN_SLOW = _PRIORITIES | {"lime": FIRST_CHART, "shap": BACKGROUND}
 # A batch of a search cannot be interrupted, so none begins while the user is still typing.
-_SETTLE_MS = 120
+_SETTLE_MS = 80
 _LONG_SHAP_SECONDS = 0.3  # after that it shares the worker with the others
 _DOING = {"shap": "Computing Shapley values", "lime": "Fitting LIME", "anchor": "Testing rules"}
 

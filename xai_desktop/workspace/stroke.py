@@ -25,7 +25,7 @@ class Stroke:
         self._area = np.zeros(painting.regions.labels.shape, bool)
         self._earlier, self._is_click = chosen, True
         self.touched: set[int] = set()
-        (x, y), height, width = at, self._area.shape[0], self._area.shape[1]
+        (x, y), (height, width) = at, painting.regions.labels.shape
         if tool == "draw":
             self._sweep(at, at)
         elif 0 <= x < width and 0 <= y < height:
