@@ -3,6 +3,7 @@
 Run as `python -m tests.benchmarks.overview`; without a display, set QT_QPA_PLATFORM=offscreen.
 """
 
+import gc
 import os
 import tempfile
 import time
@@ -95,6 +96,7 @@ def main():
             hover, pan = (frames(card.chart, each) for each in (None, Qt.MouseButton.LeftButton))
             print(f"{card.method.text()}: hover {hover:.1f} ms, pan {pan:.1f} ms a frame")
         window.close()
+        gc.freeze()  # as the app does before it exits
     for balanced in (False, True):
         precision, coverage = held_out_anchors(50, balanced)
         print(

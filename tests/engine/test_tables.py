@@ -169,6 +169,17 @@ def test_curves_summary_and_range_notice(line):
     assert summarise(case.predict(), shap) == sentence
 
 
+def test_a_prediction_that_its_parts_oppose_is_put_down_to_the_base(line):
+    def model(rows):
+        chance = 0.9 - 0.05 * rows["age"] + 0.002 * rows["Monthly income"]
+        return np.column_stack([1 - chance, chance])
+
+    case = Explainer(model, line[1]).case({"Monthly income": 49.0, "age": 6})
+    *_, shap = case.shap()
+    sentence = "Predicted “1”, as most cases are, even though age is 6."
+    assert summarise(case.predict(), shap) == sentence
+
+
 @given(st.floats(-1e12, 1e12), st.floats(1e-9, 1e6))
 def test_a_cut_lies_in_its_window_and_prints_exactly(low, width):
     cut = roundest(low, low + width)

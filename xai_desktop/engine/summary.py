@@ -25,7 +25,8 @@ def summarise(prediction: Prediction, shap: ShapResult) -> str:
         rises = shap.target == prediction.label
         lead = f"{'Predicted' if rises else 'Not'} {isolated(f'“{cell(shap.target)}”')}"
     causes, against = (up, down) if rises else (down, up)
-    if not causes:
+    # Where the parts together pull the other way, the base is the reason.
+    if not causes or (against and rises != (shap.prediction >= shap.base)):
         usual = "as most cases are" if shap.parts[0].columns else "as it is with every part hidden"
         return f"{lead}, {usual}, even though {_clause(against[:_MOST_NAMED])}."
     although = f", even though {_clause(against[:1])}" if against else ""

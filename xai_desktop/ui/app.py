@@ -35,6 +35,8 @@ def run(
         signal.signal(signal.SIGINT, lambda *_: window.close())
         launch(window, files, example)
         code = app.exec()
+        # Collecting the window at exit would free its Qt objects in an order that can crash.
+        gc.freeze()
     if workers():
         # One is stuck in a model or the compiler. Shutting Python down around it could crash.
         os._exit(code)
