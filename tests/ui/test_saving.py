@@ -64,7 +64,7 @@ def test_saved_work_reopens_as_it_was(start, source, tmp_path, monkeypatch):
     app, path = start(), tmp_path / "a.xai"
     edit(app, source)
     assert app.window.windowTitle().startswith("•")
-    monkeypatch.setattr(saving_module, "_ask_where", lambda *_: path)
+    monkeypatch.setattr(saving_module, "ask_where", lambda *_: path)
     app.window.saving.actions["save"].trigger()
     settle(app)
     assert (app.window.windowTitle(), drafts()) == ("a.xai – XAI Desktop", [])

@@ -15,6 +15,7 @@ from xai_desktop.ui.runner import Runner
 from xai_desktop.ui.saving_recovery import Draft, Keeper
 from xai_desktop.ui.session import problem
 from xai_desktop.ui.widgets import InlineMessage
+from xai_desktop.ui.widgets.save_dialog import ask_where
 
 if TYPE_CHECKING:
     from xai_desktop.files.saved import SavedWork
@@ -121,7 +122,7 @@ class Saving(QObject):
     def save_as(self) -> None:
         title = "Save this customer's record" if self._is_record() else "Save the work"
         name = "decision" if self._is_record() else self._name()
-        if path := _ask_where(self._window, title, f"{name}.xai", "Saved work"):
+        if path := ask_where(self._window, title, f"{name}.xai", "Saved work"):
             self.save_to(path)
 
     def save_to(self, path: Path) -> None:
@@ -271,9 +272,3 @@ class Saving(QObject):
 
 def _saving() -> Any:
     return import_module("xai_desktop.workspace.saving")
-
-
-def _ask_where(*arguments: Any) -> Path | None:
-    from xai_desktop.ui.customer.parts import ask_where
-
-    return ask_where(*arguments)

@@ -1,7 +1,7 @@
 """Saved results, to be read without their model."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QTextBrowser, QWidget
+from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from xai_desktop.engine.results import ShapResult
 from xai_desktop.engine.summary import summarise
@@ -15,6 +15,7 @@ from xai_desktop.ui.panes.prediction import PredictionHeader
 from xai_desktop.ui.panes.shap import ShapPane
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import InlineMessage, column
+from xai_desktop.ui.widgets.layout import split
 
 _CASE_WIDTH = 320
 
@@ -36,12 +37,12 @@ class SavedPage(QWidget):
         card = Card(case_title(case), case.model_name)
         card.body.addWidget(self.input)
         card.notices.set_notices(case.notices)
-        self._lower = _split(Qt.Orientation.Horizontal, {self.anchor: 540, self.lime: 460})
+        self._lower = split(Qt.Orientation.Horizontal, {self.anchor: 540, self.lime: 460})
         right = QWidget()
         right.setLayout(layout := column(self.header))
-        layout.addWidget(_split(Qt.Orientation.Vertical, {self.shap: 270, self._lower: 330}), 1)
+        layout.addWidget(split(Qt.Orientation.Vertical, {self.shap: 270, self._lower: 330}), 1)
         self.setLayout(layout := column(self.why, margins=(GRID, 4, GRID, 0)))
-        layout.addWidget(_split(Qt.Orientation.Horizontal, {card: _CASE_WIDTH, right: 1020}), 1)
+        layout.addWidget(split(Qt.Orientation.Horizontal, {card: _CASE_WIDTH, right: 1020}), 1)
         self._show(case)
 
     def _show(self, case: SavedCase) -> None:
@@ -68,11 +69,3 @@ class SavedPage(QWidget):
             pane.setVisible(not expanded or pane is chosen)
         self._lower.setVisible(not (expanded and chosen is self.shap))
         self.anchor.back_button.hide()
-
-
-def _split(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
-    splitter = QSplitter(orientation, handleWidth=GRID, childrenCollapsible=False)
-    for widget in sizes:
-        splitter.addWidget(widget)
-    splitter.setSizes(list(sizes.values()))
-    return splitter

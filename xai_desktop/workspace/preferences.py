@@ -5,6 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from xai_desktop import paths
+from xai_desktop.errors import XaiError
+from xai_desktop.files.atomic import replacing
 from xai_desktop.workspace.state import Source
 
 _MOST_RECENT = 8
@@ -24,10 +26,8 @@ class Preferences:
 
     def update(self, **values: Any) -> None:
         self._values |= values
-        with suppress(OSError):
-            draft = paths.user_folder() / "window.json.new"
+        with suppress(OSError, XaiError), replacing(paths.user_folder() / "window.json") as draft:
             draft.write_text(json.dumps(self._values, indent=1), encoding="utf-8")
-            draft.replace(draft.with_suffix(""))
 
     @property
     def recent(self) -> list[Source]:

@@ -58,7 +58,7 @@ def shap_steps(
             yield replace(blank, done=True, progress=1.0, base=float(base), exact=True, parts=parts)
             return
         table.fast.give_up()
-        trees_for(table.fast, settings)
+        trees_for(table.fast, settings)  # raises if only the trees could have answered
         blank = replace(blank, predictor="model", notices=blank.notices + table.fast.notices)
     yield from _from_coalitions(blank, Worth(query, game, output), settings)
 

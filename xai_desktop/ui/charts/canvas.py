@@ -213,3 +213,7 @@ def _font(role: Role) -> QFont:
 @cache
 def _metrics(role: Role) -> QFontMetricsF:
     return QFontMetricsF(_font(role))
+
+
+def caption(text: str) -> Run:
+    return Run(text, "muted", "caption")

@@ -31,6 +31,7 @@ from xai_desktop.ui.charts.layer import Layer
 from xai_desktop.ui.charts.table import open_table
 from xai_desktop.ui.theme import Palette, icon, theme
 from xai_desktop.ui.widgets import tooltip
+from xai_desktop.ui.widgets.save_dialog import ask_for_path
 
 _PAGE_MARGIN = 24
 
@@ -160,7 +161,7 @@ class Chart(pg.GraphicsView):
 
     def _ask_and_save(self) -> None:
         try:
-            if path := export.ask_for_path(self, self.accessibleName()):
+            if path := ask_for_path(self, "Save the chart", self.accessibleName(), export.FILTERS):
                 self.save(path)
         except XaiError as error:
             self.failed.emit(str(error))

@@ -17,7 +17,6 @@ from PySide6.QtGui import (
     QPicture,
 )
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QFileDialog, QWidget
 
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import replacing
@@ -97,7 +96,7 @@ def _write_pdf(page: Page, output: QBuffer) -> None:
 
 
 _WRITERS = {".png": _write_png, ".svg": _write_svg, ".pdf": _write_pdf}
-_FILTERS = {"PNG picture (*.png)": ".png", "SVG drawing (*.svg)": ".svg", "PDF (*.pdf)": ".pdf"}
+FILTERS = {"PNG picture (*.png)": ".png", "SVG drawing (*.svg)": ".svg", "PDF (*.pdf)": ".pdf"}
 
 
 def check_format(path: Path) -> None:
@@ -114,13 +113,3 @@ def save(page: Page, path: Path) -> None:
     _WRITERS[path.suffix.lower()](page, output)
     with replacing(path) as draft:
         draft.write_bytes(output.data().data())
-
-
-def ask_for_path(parent: QWidget, name: str) -> Path | None:
-    dialog = QFileDialog(parent, "Save the chart", name, ";;".join(_FILTERS))
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(".png")
-    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(_FILTERS[chosen]))
-    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    return path

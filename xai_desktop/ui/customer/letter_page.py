@@ -14,12 +14,13 @@ from xai_desktop.lending.policy import PAPERS
 from xai_desktop.lending.templates import read_template, template_files
 from xai_desktop.ui.customer.desk import Desk
 from xai_desktop.ui.customer.forms import lines_box, titled
-from xai_desktop.ui.customer.parts import ask_where, holder, panel, scrolling, words
+from xai_desktop.ui.customer.parts import holder, panel, scrolling, words
 from xai_desktop.ui.customer.preview import Preview
 from xai_desktop.ui.customer.template_editor import TemplateEditor
 from xai_desktop.ui.documents.letter import font_warning, save_steps
 from xai_desktop.ui.documents.pages import paint_steps
 from xai_desktop.ui.widgets import InlineMessage, Segmented, button, column, row
+from xai_desktop.ui.widgets.save_dialog import ask_where
 
 _APPLICANT = {"name": "Applicant's name", "address": "Address"}
 _REVIEW = {

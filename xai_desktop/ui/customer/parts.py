@@ -1,10 +1,8 @@
 """Large, calm building blocks for a screen that a customer reads from across a desk."""
 
-from pathlib import Path
-
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QFileDialog, QFrame, QLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
 
 from xai_desktop.ui.theme import Role, Tone, font, theme, translucent
 from xai_desktop.ui.widgets import Label, column
@@ -39,18 +37,6 @@ def scrolling(content: QWidget | None = None) -> QScrollArea:
     if content:
         area.setWidget(content)
     return area
-
-
-def ask_where(parent: QWidget, title: str, name: str, kind: str) -> Path | None:
-    """Where to save a file like `name`."""
-    suffix = Path(name).suffix
-    safe = "".join(letter if letter.isalnum() or letter in "-_. " else "-" for letter in name)
-    dialog = QFileDialog(parent, title, safe, f"{kind} (*{suffix})")
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(suffix)
-    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    return path
 
 
 class Disc(QWidget):

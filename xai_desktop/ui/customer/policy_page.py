@@ -29,8 +29,9 @@ from xai_desktop.lending.templates import read_template
 from xai_desktop.lending.terms import Terms, adverse_index
 from xai_desktop.ui.customer.desk import Desk
 from xai_desktop.ui.customer.forms import Browser, Form, Table, source_box
-from xai_desktop.ui.customer.parts import ask_where, holder, panel, scrolling, words
+from xai_desktop.ui.customer.parts import holder, panel, scrolling, words
 from xai_desktop.ui.widgets import InlineMessage, button, column, row
+from xai_desktop.ui.widgets.save_dialog import ask_where
 from xai_desktop.workspace.opened import OpenedTable
 
 TABS = ("Decision", "Columns", "Groups", "Automatic denials", "Lender", "Text")

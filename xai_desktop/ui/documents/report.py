@@ -11,7 +11,7 @@ from typing import Any
 from PySide6.QtCore import QBuffer, QLocale, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPageSize, QPainter, QPdfWriter, QPicture, QTextDocument
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from xai_desktop.engine.wording import cell
 from xai_desktop.errors import XaiError
@@ -24,6 +24,7 @@ from xai_desktop.ui.charts.render import offscreen_app
 from xai_desktop.ui.documents.pages import paper_font
 from xai_desktop.ui.documents.report_content import Block, case_blocks, overview_blocks
 from xai_desktop.ui.theme import LIGHT
+from xai_desktop.ui.widgets.save_dialog import ask_for_path
 
 _FILTERS = {"PDF (*.pdf)": ".pdf", "Web page (*.html)": ".html"}
 _MARGINS = QMarginsF(64, 60, 64, 68)  # in 96ths of an inch
@@ -62,12 +63,7 @@ _SEALED = "default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-
 
 
 def ask_for_report(parent: QWidget, name: str) -> Path | None:
-    dialog = QFileDialog(parent, "Export a report", name, ";;".join(_FILTERS))
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(".pdf")
-    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(_FILTERS[chosen]))
-    dialog.deleteLater()
-    return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    return ask_for_path(parent, "Export a report", name, _FILTERS)
 
 
 def save_report(work: SavedWork, path: Path, overview: Any = None) -> None:

@@ -8,7 +8,7 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.wording import number
 from xai_desktop.lessons.scenes import Area, Axis, Curve, Dots, Mark, Numbers, Pin, Plot
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
-from xai_desktop.ui.charts.canvas import Canvas, Run, width
+from xai_desktop.ui.charts.canvas import Canvas, Run, caption, width
 from xai_desktop.ui.charts.labels import share_tick
 from xai_desktop.ui.editors.image.pixels import qt_image
 from xai_desktop.ui.lessons.chart import DraggedChart
@@ -80,9 +80,9 @@ class PlotChart(DraggedChart):
         left = area.left() + max(width(label) for _, label in levels) + 8
         x = self._x = _Ruler(plot.x, left, area.right() - 8)
         frame = QRectF(QPointF(left, top), QPointF(x.scale.end, bottom))
-        canvas.text(area.left(), area.top() + 8, _title(f"↑ {plot.y.title}"), room=area.width())
+        canvas.text(area.left(), area.top() + 8, caption(f"↑ {plot.y.title}"), room=area.width())
         below = bottom + 1.5 * AXIS_HEIGHT + 2
-        canvas.text(frame.right(), below, _title(f"{plot.x.title} →"), align="right")
+        canvas.text(frame.right(), below, caption(f"{plot.x.title} →"), align="right")
         draw_ticks(canvas, x.ticks(48), bottom + AXIS_HEIGHT / 2 + 2, area.left(), area.right())
         for place, label in levels:
             canvas.text(left - 6, place, label, align="right")
@@ -128,10 +128,6 @@ class PlotChart(DraggedChart):
                     canvas.dot(x, y, radius, ink)
 
 
-def _title(text: str) -> Run:
-    return Run(text, "muted", "caption")
-
-
 def _colour(tone: str, colours: Palette) -> str:
     return colours.accent_text if tone == "accent" else getattr(colours, tone)
 
@@ -141,7 +137,7 @@ def _draw_key(canvas: Canvas, plot: Plot, area: QRectF) -> float:
     named = {mark.name: mark for mark in plot.marks if not isinstance(mark, Pin) and mark.name}
     entries, x, line = [], 0.0, 0
     for name, mark in named.items():
-        size = _SWATCH + 5 + width(_title(name))
+        size = _SWATCH + 5 + width(caption(name))
         if x and x + size > area.width():
             x, line = 0.0, line + 1
         entries.append((mark, area.left() + x, line))
@@ -155,7 +151,7 @@ def _draw_key(canvas: Canvas, plot: Plot, area: QRectF) -> float:
             canvas.box(QRectF(x, y - 5, _SWATCH, 10), translucent(colour, 0.35), 2)
         else:
             stroke(canvas, [(x, y), (x + _SWATCH, y)], colour, 2.5, area, mark.style == "dashed")
-        canvas.text(x + _SWATCH + 5, y, _title(mark.name), room=area.right() - x - _SWATCH - 5)
+        canvas.text(x + _SWATCH + 5, y, caption(mark.name), room=area.right() - x - _SWATCH - 5)
     return top
 
 

@@ -8,12 +8,12 @@ from PySide6.QtCore import QRectF, QSize
 from xai_desktop.engine.overview.rule_book import Entry, RuleBook
 from xai_desktop.engine.results import LimeResult
 from xai_desktop.engine.wording import percent, percent_at_least, score
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, width
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption, width
 from xai_desktop.ui.charts.figures import FIGURES_HEIGHT, Figure, draw_figures
 from xai_desktop.ui.charts.labels import Amounts, direction, label_runs, share_tick, subject
 from xai_desktop.ui.overview import drawing
 from xai_desktop.ui.overview.base import OverviewChart, rows_said, with_interval
-from xai_desktop.ui.overview.drawing import KEY_HEIGHT, Axis, caption
+from xai_desktop.ui.overview.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.theme import translucent
 from xai_desktop.workspace.overview import Gallery
 

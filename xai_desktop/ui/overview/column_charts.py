@@ -16,10 +16,9 @@ from xai_desktop.engine.overview.importance import (
     measures,
 )
 from xai_desktop.engine.wording import number, percent
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, line_height, wrapped
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption, line_height, wrapped
 from xai_desktop.ui.overview import drawing
 from xai_desktop.ui.overview.base import OverviewChart, effects_said, rows_said
-from xai_desktop.ui.overview.drawing import caption
 from xai_desktop.ui.overview.shades import level_colours
 from xai_desktop.ui.theme import translucent
 

@@ -12,7 +12,7 @@ from xai_desktop.engine.overview.levels import named_bins
 from xai_desktop.engine.schema import Column
 from xai_desktop.engine.wording import MISSING, number
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
-from xai_desktop.ui.charts.canvas import Canvas, Colour, Run, width
+from xai_desktop.ui.charts.canvas import Canvas, Colour, Run, caption, width
 from xai_desktop.ui.charts.labels import share_tick
 
 KEY_HEIGHT = 20
@@ -49,10 +49,6 @@ def padded(values: Any, share: float = 0.04) -> tuple[float, float]:
     low, high = float(np.min(values)), float(np.max(values))
     margin = share * (high - low) or 0.05 * abs(high) or 0.5
     return low - margin, high + margin
-
-
-def caption(text: str) -> Run:
-    return Run(text, "muted", "caption")
 
 
 def draw_frame(canvas: Canvas, area: QRectF, across: Axis, up: Axis) -> tuple[Scale, Scale]:

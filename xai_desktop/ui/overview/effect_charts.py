@@ -10,10 +10,10 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.wording import cell, number, signed
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale
-from xai_desktop.ui.charts.canvas import Canvas, Run, width
+from xai_desktop.ui.charts.canvas import Canvas, Run, caption, width
 from xai_desktop.ui.overview import drawing
 from xai_desktop.ui.overview.base import OverviewChart, effects_said, units_said
-from xai_desktop.ui.overview.drawing import KEY_HEIGHT, Axis, caption
+from xai_desktop.ui.overview.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.overview.points import PointChart
 from xai_desktop.ui.overview.shades import CROSS, Shades, level_colours, ramp
 from xai_desktop.ui.theme import translucent

@@ -9,7 +9,7 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.wording import cell, score
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption
 from xai_desktop.ui.charts.labels import class_name
 from xai_desktop.ui.overview import drawing
 from xai_desktop.ui.overview.base import (
@@ -20,7 +20,7 @@ from xai_desktop.ui.overview.base import (
     units_said,
     with_interval,
 )
-from xai_desktop.ui.overview.drawing import KEY_HEIGHT, Axis, caption
+from xai_desktop.ui.overview.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.overview.points import PointChart
 from xai_desktop.ui.overview.shades import level_colours
 from xai_desktop.ui.theme import Palette, translucent

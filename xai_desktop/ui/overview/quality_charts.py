@@ -7,12 +7,12 @@ from PySide6.QtCore import QRectF, QSize
 
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.wording import cell, number, percent, score, signed
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption
 from xai_desktop.ui.charts.figures import FIGURES_HEIGHT, Figure, draw_figures
 from xai_desktop.ui.charts.labels import class_name, share_tick
 from xai_desktop.ui.overview import drawing
 from xai_desktop.ui.overview.base import OverviewChart, amount, with_interval
-from xai_desktop.ui.overview.drawing import Axis, caption
+from xai_desktop.ui.overview.drawing import Axis
 from xai_desktop.ui.overview.points import PointChart
 from xai_desktop.ui.theme import translucent
 from xai_desktop.workspace.overview_quality import Quality

@@ -9,8 +9,8 @@ from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.overview.levels import named_bins
 from xai_desktop.engine.schema import Column
 from xai_desktop.engine.wording import MISSING, number
-from xai_desktop.ui.charts.canvas import Canvas, width
-from xai_desktop.ui.overview.drawing import caption, draw_bar, draw_key
+from xai_desktop.ui.charts.canvas import Canvas, caption, width
+from xai_desktop.ui.overview.drawing import draw_bar, draw_key
 from xai_desktop.ui.theme import Palette
 
 _STEPS = 16

@@ -14,13 +14,14 @@ from xai_desktop.ui.customer.decision_page import DecisionPage
 from xai_desktop.ui.customer.desk import Desk
 from xai_desktop.ui.customer.letter_page import LetterPage
 from xai_desktop.ui.customer.mailing import Mailing, MailingDialog
-from xai_desktop.ui.customer.parts import ask_where, holder, words
+from xai_desktop.ui.customer.parts import holder, words
 from xai_desktop.ui.customer.policy_page import PolicyPage
 from xai_desktop.ui.customer.presentation import Presentation
 from xai_desktop.ui.status import Status
 from xai_desktop.ui.theme import GRID, icon
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import HelpButton, InlineMessage, button, column, row
+from xai_desktop.ui.widgets.save_dialog import ask_where
 from xai_desktop.workspace.saving import save_decision
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QBoxLayout, QSplitter, QStackedWidget, QWidget
 
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import column
+from xai_desktop.ui.widgets.layout import split
 from xai_desktop.workspace.preferences import Preferences
 
 # A text or a picture needs more room in the middle than a row's values do.
@@ -25,11 +26,11 @@ class Columns(QSplitter):
     ) -> None:
         super().__init__(Qt.Orientation.Horizontal, handleWidth=GRID, childrenCollapsible=False)
         self._preferences, self._key = preferences, ""
-        self._pair = _splitter(Qt.Orientation.Horizontal, {charts[1]: 404, charts[2]: 350})
+        self._pair = split(Qt.Orientation.Horizontal, {charts[1]: 404, charts[2]: 350})
         self.bottom = QStackedWidget()
         self.bottom.addWidget(self._pair)
         self.bottom.addWidget(spare)
-        self._down = _splitter(Qt.Orientation.Vertical, {charts[0]: 270, self.bottom: 330})
+        self._down = split(Qt.Orientation.Vertical, {charts[0]: 270, self.bottom: 330})
         for at, widget in enumerate((_stack(*left), middle, _stack(*above, self._down))):
             self.addWidget(widget)
             self.setStretchFactor(at, at // 2)
@@ -69,11 +70,3 @@ def _stack(*widgets: QWidget) -> QWidget:
     holder = QWidget()
     holder.setLayout(layout)
     return holder
-
-
-def _splitter(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
-    splitter = QSplitter(orientation, handleWidth=GRID, childrenCollapsible=False)
-    for widget in sizes:
-        splitter.addWidget(widget)
-    splitter.setSizes(list(sizes.values()))
-    return splitter

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
@@ -29,6 +29,7 @@ from xai_desktop.ui.status import Status
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import InlineMessage, column
+from xai_desktop.ui.widgets.save_dialog import ask_where
 
 if TYPE_CHECKING:
     from xai_desktop.ui.window import Window
@@ -245,11 +246,8 @@ class LessonsView(View):
 
     def _ask_and_save(self) -> None:
         title = self.library.labels["handout"]
-        dialog = QFileDialog(self, title, f"{self.lesson}.pdf", "PDF (*.pdf)", defaultSuffix="pdf")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        if dialog.exec():
-            self.save_handout(Path(dialog.selectedFiles()[0]))
-        dialog.deleteLater()
+        if path := ask_where(self, title, f"{self.lesson}.pdf", "PDF"):
+            self.save_handout(path)
 
     def _ask_and_print(self) -> None:
         printer = QPrinter()

@@ -1,6 +1,7 @@
 """Box layouts in one expression. `None` among the items is a stretch."""
 
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QSplitter, QVBoxLayout, QWidget
 
 from xai_desktop.ui.theme import GRID
 
@@ -14,6 +15,14 @@ def row(*items: Item, spacing: int = GRID, margins: Margins = 0) -> QBoxLayout:
 
 def column(*items: Item, spacing: int = GRID, margins: Margins = 0) -> QBoxLayout:
     return _filled(QVBoxLayout(), items, spacing, margins)
+
+
+def split(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, handleWidth=GRID, childrenCollapsible=False)
+    for widget in sizes:
+        splitter.addWidget(widget)
+    splitter.setSizes(list(sizes.values()))
+    return splitter
 
 
 def _filled(box: QBoxLayout, items: tuple[Item, ...], spacing: int, margins: Margins) -> QBoxLayout:

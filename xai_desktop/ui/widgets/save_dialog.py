@@ -1,0 +1,24 @@
+"""Asking where to save a file."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+
+def ask_for_path(parent: QWidget, title: str, name: str, filters: Mapping[str, str]) -> Path | None:
+    """`filters` maps each line of the dialog to its suffix, the default first."""
+    dialog = QFileDialog(parent, title, name, ";;".join(filters))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(next(iter(filters.values())))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return path
+
+
+def ask_where(parent: QWidget, title: str, name: str, kind: str) -> Path | None:
+    """Where to save a file like `name`."""
+    suffix = Path(name).suffix
+    safe = "".join(letter if letter.isalnum() or letter in "-_. " else "-" for letter in name)
+    return ask_for_path(parent, title, safe, {f"{kind} (*{suffix})": suffix})
