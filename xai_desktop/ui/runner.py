@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -23,8 +23,6 @@ _NOTHING = object()
 @dataclass(eq=False)
 class _Job:
     steps: Callable[[], Iterator[Any]]
-    on_result: Callable[[Any], None]
-    on_error: Callable[[BaseException], None]
     priority: int
     iterator: Iterator[Any] | None = None
     fresh: Any = _NOTHING
@@ -36,6 +34,11 @@ class _Job:
     def is_due(self) -> bool:
         has_news = self.fresh is not _NOTHING
         return self.finished or (has_news and time.perf_counter() >= self.next_frame)
+
+
+class _Listener(NamedTuple):
+    on_result: Callable[[Any], None]
+    on_error: Callable[[BaseException], None]
 
 
 @dataclass(eq=False)
@@ -87,6 +90,8 @@ class Runner(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._queue = _Queue()
+        # Kept from the worker, which would free a closed dialog if it held the last reference.
+        self._listeners: dict[str, _Listener] = {}
         self._thread: threading.Thread | None = None
         self._retired: list[threading.Thread] = []
         self._timer = QTimer(self, interval=_POLL_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -114,8 +119,9 @@ class Runner(QObject):
     ) -> None:
         """Replace the job at `key`. The last snapshot always arrives; others may be skipped."""
         queue = self._queue
+        self._listeners[key] = _Listener(on_result, on_error)
         with queue.changed:
-            queue.jobs[key] = _Job(steps, on_result, on_error, priority)
+            queue.jobs[key] = _Job(steps, priority)
             queue.changed.notify()
         if self._thread is None:
             queue.drawn.set()
@@ -145,6 +151,7 @@ class Runner(QObject):
         with self._queue.changed:
             for key in keys:
                 self._queue.jobs.pop(key, None)
+                self._listeners.pop(key, None)
 
     def reset(self) -> None:
         """Drop every job, and leave the worker behind in case it is stuck in one."""
@@ -153,6 +160,7 @@ class Runner(QObject):
             queue.retired = True
             queue.jobs.clear()
             queue.changed.notify()
+        self._listeners.clear()
         queue.drawn.set()
         threads = [*self._retired, self._thread]
         self._retired = [thread for thread in threads if thread and thread.is_alive()]
@@ -174,23 +182,24 @@ class Runner(QObject):
             due = [(key, job, job.finished) for key, job in queue.jobs.items() if job.is_due()]
         for key, job, finished in due:
             if self._queue.jobs.get(key) is job:  # an earlier callback may have replaced it
+                listener = self._listeners[key]
                 if finished:
                     self.cancel(key)
-                self._hand_over(job, finished)
+                self._hand_over(job, listener, finished)
         if not self.busy:
             queue.drawn.set()
             self._timer.stop()
             self.busy_changed.emit(False)
 
-    def _hand_over(self, job: _Job, finished: bool) -> None:
+    def _hand_over(self, job: _Job, listener: _Listener, finished: bool) -> None:
         with self._queue.changed:
             snapshot, job.fresh = job.fresh, _NOTHING
         if finished and job.error is not None:
-            job.on_error(job.error)
+            listener.on_error(job.error)
         elif snapshot is not _NOTHING:
             self._queue.drawn.clear()
             started = time.perf_counter()
-            job.on_result(snapshot)
+            listener.on_result(snapshot)
             # On a slow machine, draw less often rather than starve the worker.
             drawn = time.perf_counter()
             job.next_frame = drawn + max(_FRAME_SECONDS, 4 * (drawn - started))
