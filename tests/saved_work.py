@@ -16,7 +16,7 @@ from xai_desktop.engine.rules import Condition
 from xai_desktop.engine.steps import last
 from xai_desktop.files.saved import write_work
 from xai_desktop.workspace.opening import Pieces, advance
-from xai_desktop.workspace.saving import completed, gathered
+from xai_desktop.workspace.saved.saving import completed, gathered
 from xai_desktop.workspace.state import CaseState, ExplainWork, Source
 
 VERSION_1 = Path(__file__).parent / "files" / "saved" / "version-1"

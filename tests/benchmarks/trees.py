@@ -21,7 +21,7 @@ from tests.benchmarks import workloads
 from tests.benchmarks.tree_peers import PEERS, timed
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.compiled import compile_model, warm_up
-from xai_desktop.engine.schema import Schema
+from xai_desktop.engine.data.schema import Schema
 
 BACKGROUND = 100
 AGREEMENT = 1e-4  # some peers work in float32

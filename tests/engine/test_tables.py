@@ -18,8 +18,8 @@ from tests.real_data import boosted_pipeline, dataset, pipeline
 from xai_desktop import Explainer, XaiError, read_table
 from xai_desktop.engine import wording
 from xai_desktop.engine.curves import curves
+from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.neighborhoods.cuts import roundest
-from xai_desktop.engine.schema import Schema
 from xai_desktop.engine.summary import summarise
 
 EVERY_TYPE = pd.DataFrame(

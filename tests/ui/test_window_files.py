@@ -15,11 +15,11 @@ from sklearn.linear_model import LogisticRegression
 
 from tests.ui.driver import people
 from xai_desktop.files.models import loading
+from xai_desktop.ui.explain.panes import host_note
 from xai_desktop.ui.opening.column_mapping import ColumnMappingDialog
 from xai_desktop.ui.opening.hub_name import HubNameDialog
 from xai_desktop.ui.opening.import_preview import ImportPreviewDialog
 from xai_desktop.ui.opening.python_picker import PythonPicker
-from xai_desktop.ui.panes import host_note
 from xai_desktop.workspace import opening
 
 SCRIPT = """

@@ -21,9 +21,9 @@ from xai_desktop.engine.shapley import ShapSettings
 from xai_desktop.engine.steps import last
 from xai_desktop.examples.loans import ID, INPUTS, OUTCOME, applicants
 from xai_desktop.workspace.opening import Pieces, advance
-from xai_desktop.workspace.overview import Survey
-from xai_desktop.workspace.overview_groups import Grouping, compare
-from xai_desktop.workspace.overview_quality import Answers, quality, quality_findings
+from xai_desktop.workspace.overview.analyses import Survey
+from xai_desktop.workspace.overview.groups import Grouping, compare
+from xai_desktop.workspace.overview.quality import Answers, quality, quality_findings
 from xai_desktop.workspace.state import Source
 
 

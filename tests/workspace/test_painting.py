@@ -10,10 +10,10 @@ from tests.small_pictures import redness, speckled
 from xai_desktop import XaiError
 from xai_desktop.engine.rules import Condition
 from xai_desktop.examples.image_baseline import train_image_baseline
-from xai_desktop.workspace import opened_images as images
-from xai_desktop.workspace.painting import Painting, Regions, packed
+from xai_desktop.workspace.images import opened as images
+from xai_desktop.workspace.images.painting import Painting, Regions, packed
+from xai_desktop.workspace.images.stroke import Stroke
 from xai_desktop.workspace.state import CaseState, Source
-from xai_desktop.workspace.stroke import Stroke
 
 GRID = CaseState(edits={"method": "grid", "detail": 16})
 

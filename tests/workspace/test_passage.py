@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from xai_desktop.explainer import Explainer
-from xai_desktop.workspace.opened_text import case_from_snapshot
-from xai_desktop.workspace.passage import Passage, touching
 from xai_desktop.workspace.state import Source
+from xai_desktop.workspace.text.opened import case_from_snapshot
+from xai_desktop.workspace.text.passage import Passage, touching
 
 TEXTS = [
     "Not very bad, not bad at all.",

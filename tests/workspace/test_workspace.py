@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from xai_desktop.engine.data.schema import Column
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.schema import Column
 from xai_desktop.errors import XaiError
 from xai_desktop.workspace import outcomes
 from xai_desktop.workspace.profile import Profile

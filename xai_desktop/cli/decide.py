@@ -23,7 +23,7 @@ from xai_desktop.lending.policy import Policy, example_policy, read_policy
 from xai_desktop.lending.record import Casework, decision_record
 from xai_desktop.lending.templates import read_template
 from xai_desktop.lending.terms import require_classifier
-from xai_desktop.workspace.saving import save_decision
+from xai_desktop.workspace.saved.saving import save_decision
 from xai_desktop.workspace.state import Source
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from xai_desktop.engine.matching import match_columns
+from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.wording import listing, quoted
 from xai_desktop.errors import XaiError

@@ -12,7 +12,7 @@ from sklearn.preprocessing import OneHotEncoder
 from threadpoolctl import threadpool_limits
 
 from xai_desktop.engine.adapters import as_model
-from xai_desktop.engine.matching import match_columns
+from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.wording import listing, quoted
 from xai_desktop.errors import XaiError

@@ -9,8 +9,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from xai_desktop.engine.arrays import Floats, Pixels
+from xai_desktop.engine.data.pictures import resized
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.pictures import resized
 from xai_desktop.engine.wording import plain
 
 SIZE = (160, 160)

@@ -8,7 +8,7 @@ import pandas as pd
 from PIL import Image, ImageOps
 
 from xai_desktop.engine.arrays import Pixels
-from xai_desktop.engine.pictures import resized
+from xai_desktop.engine.data.pictures import resized
 from xai_desktop.errors import XaiError
 
 MOST_PIXELS = 80_000_000

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.domains.table import TableDomain
-from xai_desktop.engine.schema import Schema
 from xai_desktop.errors import XaiError
 from xai_desktop.files.saved.reference import read_column, write_column
 from xai_desktop.lending.policy import Policy

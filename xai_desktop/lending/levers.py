@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.schema import Column
+from xai_desktop.engine.data.schema import Column
 from xai_desktop.lending.basis import Extent
 from xai_desktop.lending.policy import Feature
 

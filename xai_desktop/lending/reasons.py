@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.results import Notice, Part
-from xai_desktop.engine.schema import Schema
 from xai_desktop.engine.wording import quoted
 from xai_desktop.lending.decision import MAYBE_PROTECTED, PROHIBITED, Fact, Reason
 from xai_desktop.lending.phrasing import Side, claimed_side, reason_text, side_of

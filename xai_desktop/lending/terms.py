@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Mask
-from xai_desktop.engine.matching import match_columns
+from xai_desktop.engine.data.matching import match_columns
+from xai_desktop.engine.data.schema import Column, Schema
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.schema import Column, Schema
 from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.formula import Formula

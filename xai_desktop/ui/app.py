@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from xai_desktop.ui import theme
 from xai_desktop.ui.runner import workers
-from xai_desktop.ui.saving_reopening import is_saved_work
+from xai_desktop.ui.saved.reopening import is_saved_work
 from xai_desktop.ui.views import VIEWS
 from xai_desktop.ui.window import NAME, Window
 from xai_desktop.workspace.state import Source

@@ -9,10 +9,10 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEv
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from xai_desktop.ui.menus import THEMES, Menus
-from xai_desktop.ui.opener import Opener
+from xai_desktop.ui.opening.opener import Opener
 from xai_desktop.ui.runner import Runner
-from xai_desktop.ui.saving import Saving
-from xai_desktop.ui.saving_reopening import Reopening
+from xai_desktop.ui.saved.reopening import Reopening
+from xai_desktop.ui.saved.saving import Saving
 from xai_desktop.ui.session import Session
 from xai_desktop.ui.status import Status, StatusLine
 from xai_desktop.ui.theme import GRID, theme
@@ -23,7 +23,7 @@ from xai_desktop.workspace.preferences import Preferences
 
 if TYPE_CHECKING:
     from xai_desktop.files.saved import SavedCase
-    from xai_desktop.ui.saving_page import SavedPage
+    from xai_desktop.ui.saved.page import SavedPage
 
 NAME = "XAI Desktop"
 
@@ -76,7 +76,7 @@ class Window(QMainWindow):
         """Put saved results in place of the Explain tab or, with None, take them away."""
         old, self.saved_page = self.saved_page, None
         if case:
-            from xai_desktop.ui.saving_page import SavedPage
+            from xai_desktop.ui.saved.page import SavedPage
 
             self.saved_page = SavedPage(case)
             self._pages.addWidget(self.saved_page)

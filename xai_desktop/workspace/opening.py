@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from xai_desktop.engine.matching import MissingColumnsError
+from xai_desktop.engine.data.matching import MissingColumnsError
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.steps import last
@@ -20,8 +20,8 @@ from xai_desktop.files.models.formats import hub_name, located
 from xai_desktop.files.roles import guess_outcome
 from xai_desktop.files.tables import AmbiguousTableError, ImportOptions, import_table
 from xai_desktop.workspace import pairing
+from xai_desktop.workspace.images.opened import images_from_files, is_image_source
 from xai_desktop.workspace.opened import Opened
-from xai_desktop.workspace.opened_images import images_from_files, is_image_source
 from xai_desktop.workspace.state import Source
 
 _VARIANTS = {"sticker-control": ("sticker", {"control": True})}

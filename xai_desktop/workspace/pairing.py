@@ -13,10 +13,10 @@ from xai_desktop.explainer import Explainer
 from xai_desktop.files.roles import FREE_TEXT, unfit_reason
 from xai_desktop.files.texts import is_text_table, label_column, text_column
 from xai_desktop.workspace import outcomes
+from xai_desktop.workspace.images.opened import images_from_example, is_image_source
 from xai_desktop.workspace.opened import Opened, OpenedTable
-from xai_desktop.workspace.opened_images import images_from_example, is_image_source
-from xai_desktop.workspace.opened_text import OpenedText
 from xai_desktop.workspace.state import Source
+from xai_desktop.workspace.text.opened import OpenedText
 
 _FEW_ROWS = 20  # too few to tell sentences from categories
 

@@ -9,8 +9,8 @@ from xai_desktop.engine.case import Case
 from xai_desktop.engine.results import Attribution, Notice, Part, Prediction
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.errors import XaiError
+from xai_desktop.workspace.images.opened import same_input
 from xai_desktop.workspace.opened import Opened
-from xai_desktop.workspace.opened_images import same_input
 from xai_desktop.workspace.state import CaseState
 
 _STOPPED = Notice("stopped", "This was stopped early, so its error bars are wider than usual.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.schema import Column
+from xai_desktop.engine.data.schema import Column
 
 _BINS = 24
 _MOST_ROWS = 20_000

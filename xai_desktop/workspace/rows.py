@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
-from xai_desktop.engine.matching import match_columns
+from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.wording import MISSING, cell, quoted
 from xai_desktop.errors import XaiError

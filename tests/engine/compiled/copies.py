@@ -7,7 +7,7 @@ import pytest
 from tests.oracle import shapley_of_row
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.compiled import compile_model
-from xai_desktop.engine.schema import Schema
+from xai_desktop.engine.data.schema import Schema
 
 NUMBERS = ["income", "count", "gain"]
 WORDS = ["city", "owner"]

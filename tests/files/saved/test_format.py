@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from tests.saved_work import VERSION_1, explained
 from tests.ui.driver import opened, people
 from xai_desktop import XaiError
-from xai_desktop.engine.schema import Schema
+from xai_desktop.engine.data.schema import Schema
 from xai_desktop.files.saved import container, read_work, write_work
 from xai_desktop.files.saved.reference import Reference
 from xai_desktop.workspace.state import CaseState

@@ -18,7 +18,7 @@ from xai_desktop.ui.customer.mailing import MailingDialog
 from xai_desktop.ui.customer.policy_page import TABS
 from xai_desktop.ui.welcome import Tile
 from xai_desktop.workspace.opening import Pieces, advance
-from xai_desktop.workspace.saving import save_decision
+from xai_desktop.workspace.saved.saving import save_decision
 from xai_desktop.workspace.state import Source
 
 TABLE = bank.customers().head(30)

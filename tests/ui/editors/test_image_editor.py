@@ -18,8 +18,8 @@ from xai_desktop.ui.editors.image import Painter
 from xai_desktop.ui.editors.image.pixels import array_of, qt_image
 from xai_desktop.ui.opening.image_preparation import ImagePreparationDialog
 from xai_desktop.ui.theme import theme
-from xai_desktop.workspace import opened_images
-from xai_desktop.workspace.opened_images import images_from_files
+from xai_desktop.workspace.images import opened as opened_images
+from xai_desktop.workspace.images.opened import images_from_files
 from xai_desktop.workspace.state import CaseState, Source
 
 Key, Modifier, LEFT = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton.LeftButton

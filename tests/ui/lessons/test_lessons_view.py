@@ -12,7 +12,7 @@ from xai_desktop.lessons.texts import own_folder, placeholders
 from xai_desktop.lessons.words import spans
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.glossary import Glossary, term_for
-from xai_desktop.ui.panes.card import Card
+from xai_desktop.ui.widgets.card import Card
 
 Key = Qt.Key
 

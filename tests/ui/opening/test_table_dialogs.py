@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 
-from xai_desktop.engine.matching import MissingColumnsError, select_columns
+from xai_desktop.engine.data.matching import MissingColumnsError, select_columns
 from xai_desktop.files.tables import AmbiguousTableError, import_table
 from xai_desktop.ui.opening import import_preview
 from xai_desktop.ui.opening.column_mapping import ColumnMappingDialog

@@ -95,7 +95,7 @@ def test_a_message_runs_its_action_and_drops_it_with_the_next(qtbot):
 
 def test_start_up_imports_nothing_heavy(pytestconfig):
     code = (
-        "import sys, xai_desktop.ui.panes.card;"
+        "import sys, xai_desktop.ui.widgets.card;"
         "print(*{'numpy', 'pandas', 'pyqtgraph', 'qtawesome'} & set(sys.modules))"
     )
     assert (

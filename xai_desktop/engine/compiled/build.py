@@ -23,8 +23,8 @@ from xai_desktop.engine.compiled.linear import Additive
 from xai_desktop.engine.compiled.links import Link, links_for
 from xai_desktop.engine.compiled.origins import Entangled, Origin, Shape, origins_of
 from xai_desktop.engine.compiled.probe import agree, probe_rows
+from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.schema import Schema
 from xai_desktop.engine.trees.forest import Forest, Mismatch
 from xai_desktop.engine.trees.readers import read_forest
 from xai_desktop.errors import XaiError

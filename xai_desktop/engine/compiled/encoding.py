@@ -12,7 +12,7 @@ from scipy import sparse
 from xai_desktop.engine.adapters.steps import as_array
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.compiled.origins import Origin, Shape
-from xai_desktop.engine.schema import Schema
+from xai_desktop.engine.data.schema import Schema
 
 _MOST_NUMBERS = 4_000_000  # in one dense answer of the preprocessing
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.compiled import Compiled, Mismatch, compile_model
+from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.schema import Schema
 
 # Boosting libraries add up in single precision.
 _TOLERANCE = 5e-5

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Pixels
+from xai_desktop.engine.data.gallery import Gallery
+from xai_desktop.engine.data.pictures import as_picture, at_most, resized, resized_labels, scaled
 from xai_desktop.engine.domains.scoring import scores_in_steps
-from xai_desktop.engine.gallery import Gallery
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.image import ImageNeighborhood
 from xai_desktop.engine.neighborhoods.regions import checked_labels, segment
-from xai_desktop.engine.pictures import as_picture, at_most, resized, resized_labels, scaled
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 

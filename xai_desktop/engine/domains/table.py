@@ -11,15 +11,15 @@ from xai_desktop.engine.adapters.steps import library_of
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.checks import whole
 from xai_desktop.engine.compiled import kernels_ready
+from xai_desktop.engine.data.matching import find_columns, match_columns, select_columns
+from xai_desktop.engine.data.reference import Reference
+from xai_desktop.engine.data.schema import Schema
+from xai_desktop.engine.data.spellings import respelled
 from xai_desktop.engine.domains.fast_path import FastPath
 from xai_desktop.engine.domains.scoring import scores_in_steps
-from xai_desktop.engine.matching import find_columns, match_columns, select_columns
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
-from xai_desktop.engine.reference import Reference
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.schema import Schema
-from xai_desktop.engine.spellings import respelled
 from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.documents import Documents
+from xai_desktop.engine.data.documents import Documents
 from xai_desktop.engine.domains.scoring import scores_in_steps
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.text import TextNeighborhood

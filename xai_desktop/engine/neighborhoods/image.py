@@ -8,7 +8,8 @@ from PIL import Image, ImageFilter
 
 from xai_desktop.engine.arrays import Ints, Pixels
 from xai_desktop.engine.checks import one_of
-from xai_desktop.engine.gallery import MEASURES, Gallery
+from xai_desktop.engine.data.gallery import MEASURES, Gallery
+from xai_desktop.engine.data.pictures import as_picture, resized
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.base import Coverage, Effort, Game, Recipes
 from xai_desktop.engine.neighborhoods.masked import (
@@ -17,7 +18,6 @@ from xai_desktop.engine.neighborhoods.masked import (
     counted_coverage,
 )
 from xai_desktop.engine.neighborhoods.regions import region_parts
-from xai_desktop.engine.pictures import as_picture, resized
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.steps import Work
 from xai_desktop.errors import XaiError

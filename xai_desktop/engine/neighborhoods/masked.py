@@ -8,6 +8,7 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.checks import one_of
+from xai_desktop.engine.data.reference import bit_set
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.base import (
     Coverage,
@@ -17,7 +18,6 @@ from xai_desktop.engine.neighborhoods.base import (
     Perturbed,
     Recipes,
 )
-from xai_desktop.engine.reference import bit_set
 from xai_desktop.engine.results import Part
 from xai_desktop.engine.rules import Clause, Condition, Rule
 from xai_desktop.errors import XaiError

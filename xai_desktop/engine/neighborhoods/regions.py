@@ -7,8 +7,8 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Ints, Pixels
 from xai_desktop.engine.checks import one_of, whole
+from xai_desktop.engine.data.pictures import at_most, resized, resized_labels
 from xai_desktop.engine.neighborhoods.masked import MOST_PARTS
-from xai_desktop.engine.pictures import at_most, resized, resized_labels
 from xai_desktop.engine.results import Part
 from xai_desktop.errors import XaiError
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from xai_desktop.engine import wording
 from xai_desktop.engine.arrays import Floats, Mask
+from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.neighborhoods.base import (
     Coverage,
     Effort,
@@ -20,7 +21,6 @@ from xai_desktop.engine.neighborhoods.table_conditions import RowConditions
 from xai_desktop.engine.neighborhoods.table_perturbation import RowSampler
 from xai_desktop.engine.results import Notice, Part
 from xai_desktop.engine.rules import Condition, Rule
-from xai_desktop.engine.schema import Schema
 from xai_desktop.engine.steps import Work
 from xai_desktop.errors import XaiError
 

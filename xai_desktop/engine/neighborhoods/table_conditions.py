@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.data.reference import Reference, Span
 from xai_desktop.engine.neighborhoods.cuts import cuts_between, quartile_around, roundest
-from xai_desktop.engine.reference import Reference, Span
 from xai_desktop.engine.rules import Condition, Rule
 
 # A new bound keeps these shares of the values between the row and the old bound. Each later

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Mask
-from xai_desktop.engine.documents import Documents
+from xai_desktop.engine.data.documents import Documents
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.base import Coverage, Effort, Recipes
 from xai_desktop.engine.neighborhoods.masked import (

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from xai_desktop.engine.data.reference import Reference
 from xai_desktop.engine.overview.effects import Effects
-from xai_desktop.engine.reference import Reference
 
 _ROWS = 4000
 

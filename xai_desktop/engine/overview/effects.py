@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.overview.levels import binned
 from xai_desktop.engine.results import Units
-from xai_desktop.engine.schema import Schema
 from xai_desktop.engine.shapley.many import ManyRows
 from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.engine.shapley.tree import trees_for

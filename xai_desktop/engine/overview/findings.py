@@ -7,11 +7,11 @@ from typing import Literal
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.overview.clusters import Cluster
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.importance import auc
 from xai_desktop.engine.overview.levels import binned
-from xai_desktop.engine.schema import Schema
 from xai_desktop.engine.wording import percent, quoted
 
 _FOLDS = 5

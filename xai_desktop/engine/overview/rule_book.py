@@ -15,13 +15,13 @@ from scipy.sparse import csr_array
 from xai_desktop.engine.anchors.outcome import Outcome
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.case import Case
+from xai_desktop.engine.data.reference import Reference
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.overview.effects import shuffled
 from xai_desktop.engine.overview.estimates import Estimate, share_of
 from xai_desktop.engine.overview.pick import greedy_cover
 from xai_desktop.engine.query import Query
-from xai_desktop.engine.reference import Reference
 from xai_desktop.engine.rules import AnchorResult, Rule
 from xai_desktop.errors import XaiError
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.schema import Column, Schema
+from xai_desktop.engine.data.schema import Column, Schema
 from xai_desktop.engine.wording import plain
 from xai_desktop.files.saved.container import as_json
 from xai_desktop.files.saved.results import TEXT, many

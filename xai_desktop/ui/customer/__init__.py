@@ -1,1 +1,1 @@
-"""The pages of the Customer tab."""
+"""The Customer tab."""

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from xai_desktop.engine.matching import match_columns
+from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.wording import cell
 from xai_desktop.lending.keys import Key, keys_of
 from xai_desktop.ui.customer.parts import holder, scrolling

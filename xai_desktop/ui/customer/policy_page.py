@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QTabBar, QWidget
 
-from xai_desktop.engine.matching import match_columns
+from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.wording import plain
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import replacing

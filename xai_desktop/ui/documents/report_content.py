@@ -9,7 +9,7 @@ import numpy as np
 from skimage.segmentation import find_boundaries
 
 from xai_desktop import __version__
-from xai_desktop.engine.pictures import resized, resized_labels
+from xai_desktop.engine.data.pictures import resized, resized_labels
 from xai_desktop.engine.results import Attribution, Notice, ShapResult
 from xai_desktop.engine.summary import summarise
 from xai_desktop.engine.wording import cell, exact_number, isolated, listing, score
@@ -21,8 +21,8 @@ from xai_desktop.ui.charts.counterexamples import PictureOf
 from xai_desktop.ui.charts.render import chart_of
 from xai_desktop.ui.charts.waterfall import base_name, game_name
 from xai_desktop.ui.theme import LIGHT
-from xai_desktop.workspace.painting import Painting, packed
-from xai_desktop.workspace.passage import Passage
+from xai_desktop.workspace.images.painting import Painting, packed
+from xai_desktop.workspace.text.passage import Passage
 
 _METHODS = {"shap": "SHAP", "anchor": "Anchor", "lime": "LIME"}
 _SAID = ("units", "background", "mode", "seed", "algorithm")

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QEnterEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
-from xai_desktop.engine.schema import Column
+from xai_desktop.engine.data.schema import Column
 from xai_desktop.engine.wording import cell
 from xai_desktop.errors import XaiError
 from xai_desktop.ui.editors.inputs import MOST_LISTED, NumberInput, input_for

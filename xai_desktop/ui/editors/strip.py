@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.data.schema import Column
 from xai_desktop.engine.rules import Condition
-from xai_desktop.engine.schema import Column
 from xai_desktop.engine.wording import cell, score
 from xai_desktop.ui.theme import theme, translucent
 from xai_desktop.ui.widgets import isolate, tooltip

@@ -1,1 +1,1 @@
-"""The widgets and charts of the classroom lessons."""
+"""The Lessons tab."""

@@ -11,8 +11,8 @@ from xai_desktop.lessons import scenes
 from xai_desktop.ui.editors.image import Painter
 from xai_desktop.ui.editors.text.selecting import SelectingPage
 from xai_desktop.ui.widgets import column
-from xai_desktop.workspace.painting import Painting, Regions
-from xai_desktop.workspace.passage import Passage
+from xai_desktop.workspace.images.painting import Painting, Regions
+from xai_desktop.workspace.text.passage import Passage
 
 
 class WordRemover(SelectingPage):

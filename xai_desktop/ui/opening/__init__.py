@@ -1,1 +1,1 @@
-"""Dialogs for the questions that opening a file can raise."""
+"""Opening files, and the questions that it can raise."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QScrollArea, QWidget
 
-from xai_desktop.engine.matching import MissingColumnsError
+from xai_desktop.engine.data.matching import MissingColumnsError
 from xai_desktop.engine.wording import cell, quoted
 from xai_desktop.ui.opening.question_dialog import QuestionDialog
 from xai_desktop.ui.theme import GRID, restyle

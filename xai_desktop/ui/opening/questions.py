@@ -92,7 +92,7 @@ class Questions(QWidget):
         self._show(dialog, pieces.with_reading)
 
     def _ask_match(self, pieces: "Pieces", text: str, error: XaiError | None) -> None:
-        from xai_desktop.engine.matching import MissingColumnsError
+        from xai_desktop.engine.data.matching import MissingColumnsError
         from xai_desktop.ui.opening.column_mapping import ColumnMappingDialog
 
         actions: list[Action] = [

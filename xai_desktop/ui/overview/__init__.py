@@ -1,1 +1,1 @@
-"""The cards and charts of the Overview."""
+"""The Overview tab."""

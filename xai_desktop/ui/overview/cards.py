@@ -11,9 +11,9 @@ from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.results import Notice
 from xai_desktop.ui.overview.base import OverviewChart
 from xai_desktop.ui.overview.surveying import Task
-from xai_desktop.ui.panes.card import Card
 from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import Badge, IconButton, Label, button, column, row
+from xai_desktop.ui.widgets.card import Card
 
 _GRAVITY = {"bad": "Serious", "warn": "Check", "muted": "Note", "good": "Good"}
 

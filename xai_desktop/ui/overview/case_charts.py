@@ -15,7 +15,7 @@ from xai_desktop.ui.overview import drawing
 from xai_desktop.ui.overview.base import OverviewChart, rows_said, with_interval
 from xai_desktop.ui.overview.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.theme import translucent
-from xai_desktop.workspace.overview import Gallery
+from xai_desktop.workspace.overview.analyses import Gallery
 
 _GAP = 8
 

@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainterPath, QPainterPathStroker, QPolygonF
 
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.data.schema import Column
 from xai_desktop.engine.overview.levels import named_bins
-from xai_desktop.engine.schema import Column
 from xai_desktop.engine.wording import MISSING, number
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
 from xai_desktop.ui.charts.canvas import Canvas, Colour, Run, caption, width

@@ -24,7 +24,7 @@ from xai_desktop.ui.overview.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.overview.points import PointChart
 from xai_desktop.ui.overview.shades import level_colours
 from xai_desktop.ui.theme import Palette, translucent
-from xai_desktop.workspace.overview_groups import Comparison
+from xai_desktop.workspace.overview.groups import Comparison
 
 _MOST_PLAYERS = 8
 

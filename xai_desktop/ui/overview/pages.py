@@ -23,8 +23,8 @@ from xai_desktop.ui.overview.surveying import Surveying
 from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import Label, button, column, row
 from xai_desktop.workspace.opened import Opened
-from xai_desktop.workspace.overview import MOST_ENUMERATED_PLAYERS
-from xai_desktop.workspace.overview_groups import Grouping, first_split
+from xai_desktop.workspace.overview.analyses import MOST_ENUMERATED_PLAYERS
+from xai_desktop.workspace.overview.groups import Grouping, first_split
 
 
 def shared_out(layout: QBoxLayout, *stretches: int) -> QBoxLayout:

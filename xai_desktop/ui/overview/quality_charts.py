@@ -15,7 +15,7 @@ from xai_desktop.ui.overview.base import OverviewChart, amount, with_interval
 from xai_desktop.ui.overview.drawing import Axis
 from xai_desktop.ui.overview.points import PointChart
 from xai_desktop.ui.theme import translucent
-from xai_desktop.workspace.overview_quality import Quality
+from xai_desktop.workspace.overview.quality import Quality
 
 _MOST_CLASSES = 12
 

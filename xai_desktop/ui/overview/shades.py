@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.data.schema import Column
 from xai_desktop.engine.overview.levels import named_bins
-from xai_desktop.engine.schema import Column
 from xai_desktop.engine.wording import MISSING, number
 from xai_desktop.ui.charts.canvas import Canvas, caption, width
 from xai_desktop.ui.overview.drawing import draw_bar, draw_key

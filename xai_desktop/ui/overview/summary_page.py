@@ -14,7 +14,7 @@ from xai_desktop.ui.overview.pages import Page, shared_out
 from xai_desktop.ui.overview.quality_charts import AtCutoff
 from xai_desktop.ui.overview.surveying import Surveying
 from xai_desktop.ui.widgets import Label, button, column, row
-from xai_desktop.workspace.overview_quality import Quality, quality_findings
+from xai_desktop.workspace.overview.quality import Quality, quality_findings
 
 _NO_LABELS = "Needs known outcomes. Open data that has them, and choose that column in Explain."
 _CUTOFF_STEPS = 200

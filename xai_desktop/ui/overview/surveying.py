@@ -11,9 +11,9 @@ from PySide6.QtCore import QObject, Signal
 from xai_desktop.ui.runner import Runner
 from xai_desktop.ui.session import BACKGROUND, Session, problem
 from xai_desktop.ui.status import Status
-from xai_desktop.workspace.overview import Survey
-from xai_desktop.workspace.overview_groups import Grouping, compare
-from xai_desktop.workspace.overview_quality import Answers, quality
+from xai_desktop.workspace.overview.analyses import Survey
+from xai_desktop.workspace.overview.groups import Grouping, compare
+from xai_desktop.workspace.overview.quality import Answers, quality
 
 _KEY = "overview"
 _DOING = {

@@ -22,7 +22,7 @@ from xai_desktop.ui.opening.image_preparation import ImagePreparationDialog
 from xai_desktop.ui.runner import Runner
 from xai_desktop.ui.session import problem
 from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, column, row
-from xai_desktop.workspace.opened_images import (
+from xai_desktop.workspace.images.opened import (
     Loaded,
     OpenedImages,
     edited,
@@ -30,8 +30,8 @@ from xai_desktop.workspace.opened_images import (
     same_input,
     unpainted,
 )
-from xai_desktop.workspace.painting import Painting
-from xai_desktop.workspace.sight import Sight
+from xai_desktop.workspace.images.painting import Painting
+from xai_desktop.workspace.images.sight import Sight
 from xai_desktop.workspace.state import CaseState, Source
 
 _STICKER_MODELS = {"sticker": "On all grass", "sticker-control": "At random (control)"}

@@ -16,8 +16,8 @@ from xai_desktop.ui.editors.image.canvas import MOST_ZOOM, Canvas
 from xai_desktop.ui.editors.image.overlay import Legend, Overlay
 from xai_desktop.ui.editors.image.scene import Scene
 from xai_desktop.ui.widgets import IconButton, Label, Segmented, column, row, tooltip
-from xai_desktop.workspace.painting import Painting
-from xai_desktop.workspace.stroke import Stroke
+from xai_desktop.workspace.images.painting import Painting
+from xai_desktop.workspace.images.stroke import Stroke
 
 TOOLS = {
     "hide": "Click or brush regions to hide them from the model",

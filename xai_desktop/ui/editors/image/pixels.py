@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtGui import QImage
 
 from xai_desktop.engine.arrays import Pixels
-from xai_desktop.engine.pictures import as_picture
+from xai_desktop.engine.data.pictures import as_picture
 from xai_desktop.errors import XaiError
 from xai_desktop.files.images import MOST_PIXELS
 

@@ -13,7 +13,7 @@ from xai_desktop.ui.charts.labels import direction
 from xai_desktop.ui.editors.image.overlay import Overlay, heat_colour
 from xai_desktop.ui.editors.image.pixels import qt_image
 from xai_desktop.ui.theme import DARK, font, theme, translucent
-from xai_desktop.workspace.painting import Painting
+from xai_desktop.workspace.images.painting import Painting
 
 Numbers = Iterable[int | None]
 

@@ -10,9 +10,9 @@ from xai_desktop.ui.editors import Editor
 from xai_desktop.ui.editors.text.findings import Findings
 from xai_desktop.ui.editors.text.picker import WordPicker
 from xai_desktop.ui.widgets import column
-from xai_desktop.workspace.opened_text import OpenedText
-from xai_desktop.workspace.passage import Passage
 from xai_desktop.workspace.state import CaseState
+from xai_desktop.workspace.text.opened import OpenedText
+from xai_desktop.workspace.text.passage import Passage
 
 
 class TextEditor(Editor):

@@ -6,7 +6,7 @@ from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.engine.wording import percent, percent_at_least, quoted
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Badge, Label, column, isolate, row
-from xai_desktop.workspace.passage import Passage
+from xai_desktop.workspace.text.passage import Passage
 
 _LONGEST = 140  # characters of a sentence
 _GUIDE = (

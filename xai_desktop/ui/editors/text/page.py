@@ -20,7 +20,7 @@ from xai_desktop.engine.neighborhoods.words import MOST_CHARACTERS, Span
 from xai_desktop.ui.editors.text.geometry import Geometry
 from xai_desktop.ui.editors.text.shading import Shading
 from xai_desktop.ui.theme import font, theme
-from xai_desktop.workspace.passage import Passage, is_flanked
+from xai_desktop.workspace.text.passage import Passage, is_flanked
 
 _SHORT = 320  # characters; up to here a text is set large, with its weights written under it
 _LEAST_HEIGHT = 176

@@ -13,7 +13,7 @@ from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.ui.charts.labels import Amounts
 from xai_desktop.ui.editors.text.legend import Legend
 from xai_desktop.ui.editors.text.selecting import SelectingPage
-from xai_desktop.ui.panes.card_settings import Choice, SettingsForm
+from xai_desktop.ui.explain.panes.card_settings import Choice, SettingsForm
 from xai_desktop.ui.theme import icon
 from xai_desktop.ui.widgets import (
     InlineMessage,
@@ -24,7 +24,7 @@ from xai_desktop.ui.widgets import (
     row,
     tooltip,
 )
-from xai_desktop.workspace.passage import Passage, Spans, moved, touching
+from xai_desktop.workspace.text.passage import Passage, Spans, moved, touching
 
 # For each of `Passage`'s commands: its name on the button, its icon and what it does.
 _FACES = {

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 
 from xai_desktop.engine.neighborhoods.words import Span
 from xai_desktop.ui.editors.text.page import Page
-from xai_desktop.workspace.passage import Passage, Spans, touching
+from xai_desktop.workspace.text.passage import Passage, Spans, touching
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 _COMMANDS: dict[int, str] = {

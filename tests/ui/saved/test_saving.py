@@ -1,0 +1,215 @@
+"""Saving, reopening and recovering in the real window, and its reports."""
+
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pypdfium2
+import pytest
+
+from tests.saved_work import VERSION_1, write_case, write_files, write_model
+from xai_desktop import paths
+from xai_desktop.files.saved import container, read_work, write_work
+from xai_desktop.ui.documents.report import save_report
+from xai_desktop.ui.saved import saving as saving_module
+from xai_desktop.workspace.state import CaseState
+
+
+@pytest.fixture
+def source(tmp_path):
+    return write_files(tmp_path)
+
+
+def settle(app):
+    saving = app.window.saving
+    for _ in range(2):
+        app.until(lambda: not saving.runner.busy)
+        app.settle()
+    saving.follow()
+
+
+def edit(app, source):
+    app.view.shap.set_options({"background": 10})
+    app.view.lime.set_options({"samples": 256})
+    app.view.anchor.set_options({"budget": 1000})
+    app.opener.open_source(source)
+    settle(app)
+    app.session.choose_row(4)
+    settle(app)
+    assert not app.window.saving.modified
+    app.session.change(CaseState(row=4, edits={"debt": 88}))
+    app.view.lime.set_options({"seed": 5, "samples": 256, "distance": "gower"})
+    app.view.explaining.redo("lime")
+    settle(app)
+
+
+def reopen(app, path):
+    app.drop(path)
+    settle(app)
+
+
+def press(app, message, text):
+    app.click(next(each for each in message.buttons if each.text() == text))
+    settle(app)
+
+
+def drafts():
+    return list((paths.user_folder() / "recovery").glob("[!.]*.xai"))
+
+
+def test_saved_work_reopens_as_it_was(start, source, tmp_path, monkeypatch):
+    app, path = start(), tmp_path / "a.xai"
+    edit(app, source)
+    assert app.window.windowTitle().startswith("•")
+    monkeypatch.setattr(saving_module, "ask_where", lambda *_: path)
+    app.window.saving.actions["save"].trigger()
+    settle(app)
+    assert (app.window.windowTitle(), drafts()) == ("a.xai – XAI Desktop", [])
+    other = start()
+    other.view.anchor.set_options({"budget": 500})
+    reopen(other, path)
+    assert (other.window.saved_page, other.window.saving.modified) == (None, False)
+    assert (other.session.state, other.view.work()) == (app.session.state, app.view.work())
+
+
+@pytest.mark.parametrize("fate", ["gone", "changed", "data", "python"])
+def test_results_are_shown_when_the_model_cannot_be_used(app, source, tmp_path, fate):
+    app.view.anchor.set_options({"budget": 500})
+    work, table = write_case(path := tmp_path / "a.xai", source), pd.read_csv(source.data)
+    if fate == "gone":
+        Path(source.model).unlink()
+    elif fate == "changed":
+        write_model(source.model, table, strength=0.001)
+    elif fate == "data":
+        table.assign(debt=table["debt"] + 1).to_csv(source.data, index=False)
+    else:
+        write_work(path, replace(work, origin=replace(work.origin, python="/no/python")))
+    reopen(app, path)
+    page = app.window.saved_page
+    why = {"gone": "no longer at", "changed": "SHA-256", "data": "“debt” is now", "python": "/no/"}
+    assert why[fate] in page.why.text()
+    assert page.isVisible()
+    assert {name: pane.result for name, pane in page.panes.items()} == work.case.results
+    assert "<i>age</i>" in page.input.toPlainText()
+    assert (app.session.opened is None) == (fate != "data")
+    if fate == "python":
+        press(app, page.why, "Use the app's Python")
+        assert (app.window.saved_page, app.session.state.edits) == (None, {"debt": 77})
+
+
+def test_unsaved_work_is_kept_and_offered_only_once_its_window_has_gone(start, source):
+    first = start()
+    edit(first, source)
+    first.until(lambda: drafts() and read_work(drafts()[0]).case.edits == {"debt": 88})
+    second = start()
+    second.view.anchor.set_options({"budget": 1000})
+    second.window.reopening.offer_unsaved()
+    settle(second)
+    assert not second.window.reopening.offer.text()
+    first.session.change(CaseState(row=4, edits={"debt": 99}))
+    assert first.window.close()
+    second.window.reopening.offer_unsaved()
+    settle(second)
+    press(second, second.window.reopening.offer, "Restore")
+    assert (second.session.state.edits, second.window.saving.modified) == ({"debt": 99}, True)
+    assert (second.view.lime.result.seed, len(drafts())) == (5, 1)
+
+
+def test_a_close_that_would_lose_work_is_held_back_once(app, source, monkeypatch):
+    edit(app, source)
+    monkeypatch.setattr(container, "MOST_BYTES", 0)
+    assert not app.window.close()
+    assert "not saved" in app.window.saving.message.text()
+    assert app.window.close()
+
+
+def test_a_decision_opens_without_a_model_and_is_saved_alone(app, tmp_path):
+    reopen(app, VERSION_1 / "decision.xai")
+    customer, saving = app.window.view("customer"), app.window.saving
+    assert (customer.isVisible(), app.session.opened, saving.path) == (True, None, None)
+    saving.save_to(tmp_path / "a.xai")
+    settle(app)
+    then, now = read_work(VERSION_1 / "decision.xai"), read_work(tmp_path / "a.xai")
+    assert (now.origin, now.case, now.decision) == (then.origin, None, then.decision)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["text", "image"])
+def test_texts_and_pictures_go_on_from_where_they_were_saved(app, tmp_path, kind):
+    from tests.saved_work import write_samples
+
+    write_samples(tmp_path)
+    reopen(app, path := tmp_path / f"{kind}.xai")
+    case = read_work(path).case
+    assert (app.window.saved_page, app.session.state.edits) == (None, case.edits)
+    assert (app.view.work().results, app.window.saving.modified) == (case.results, False)
+
+
+def pdf_text(path):
+    pages = list(pypdfium2.PdfDocument(path))
+    images = [each for page in pages for each in page.get_objects() if each.type == 3]
+    return " ".join(" ".join(p.get_textpage().get_text_range() for p in pages).split()), len(images)
+
+
+def test_a_report_has_real_text_and_vector_charts(qapp, source, tmp_path):
+    work = write_case(tmp_path / "a.xai", source)
+    values = dict(zip("abc", ["<b>x</b>", "{{7*7}}", "=1+1"], strict=True))
+    work = replace(work, case=replace(work.case, title="<b>x</b>", input={"values": values}))
+    save_report(work, tmp_path / "a.pdf")
+    text, pictures = pdf_text(tmp_path / "a.pdf")
+    wanted = ["<i>age</i>", "model.skops", "log-odds", "Average of 100 rows", "seed 3"]
+    wanted.append(f"{work.case.results['shap'].parts[0].weight:+.2f}")  # only a chart has it
+    assert ([each for each in [*values.values(), *wanted] if each not in text], pictures) == ([], 0)
+    save_report(work, tmp_path / "a.html")
+    page = (tmp_path / "a.html").read_text("utf-8")
+    assert (page.count("<svg"), "<b>x" in page, "<i>" in page) == (3, False, False)
+    assert all(each in page for each in ("&lt;b&gt;x&lt;/b&gt;", "{{7*7}}", "=1+1", "seed 3"))
+    assert not re.search(r'(src|href)="(?!data:|#)|url\((?!data:|#)', page)
+
+
+@pytest.mark.slow
+def test_the_overview_is_reported_from_its_tab(app, source, tmp_path):
+    app.opener.open_source(source)
+    settle(app)
+    app.window.show_view("overview")
+    app.window.saving.report_to(tmp_path / "a.pdf")
+    app.until((tmp_path / "a.pdf").exists)
+    assert not app.window.view("overview").status().busy
+    text, _ = pdf_text(tmp_path / "a.pdf")
+    assert all(each in text for each in ("Findings", "Units log-odds", "Background", "Seed 0"))
+
+
+@pytest.mark.slow
+def test_a_signed_decision_survives_a_killed_app(start):
+    program = """
+import os, time
+from xai_desktop import paths
+from xai_desktop.ui.app import application
+from xai_desktop.ui.window import Window
+from xai_desktop.workspace.state import Source
+app, window = application(), Window()
+def until(condition):
+    while not condition():
+        app.processEvents()
+        time.sleep(0.01)
+window.show()
+window.opener.open_source(Source(example="loans"))
+until(lambda: window.session.opened)
+window.show_view("customer")
+desk = window.view("customer").desk
+until(lambda: desk.work)
+desk.revise(reviewer="Officer", signed="2030-01-01T00:00:00+00:00")
+until(lambda: list(paths.user_folder().glob("recovery/[!.]*.xai")))
+os.kill(os.getpid(), 9)
+"""
+    assert subprocess.run([sys.executable, "-c", program], timeout=300).returncode
+    app = start()
+    app.window.reopening.offer_unsaved()
+    settle(app)
+    press(app, app.window.reopening.offer, "Restore")
+    review = app.window.view("customer").record()["review"]
+    assert (review["reviewer"], review["signed"][:4]) == ("Officer", "2030")
+    assert (app.window.saving.modified, len(drafts())) == (True, 1)

@@ -1,0 +1,281 @@
+"""The Customer tab: one application's decision in plain words, its letter, and the policy."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtGui import QHideEvent, QShortcut, QShowEvent
+from PySide6.QtWidgets import QCompleter, QLineEdit, QStackedWidget, QWidget
+
+from xai_desktop.errors import XaiError
+from xai_desktop.lending.applicants import Applicant, Applicants
+from xai_desktop.ui.customer.application_page import ApplicationPage
+from xai_desktop.ui.customer.decision_page import DecisionPage
+from xai_desktop.ui.customer.desk import Desk
+from xai_desktop.ui.customer.letter_page import LetterPage
+from xai_desktop.ui.customer.mailing import Mailing, MailingDialog
+from xai_desktop.ui.customer.parts import holder, words
+from xai_desktop.ui.customer.policy_page import PolicyPage
+from xai_desktop.ui.customer.presentation import Presentation
+from xai_desktop.ui.status import Status
+from xai_desktop.ui.theme import GRID, icon
+from xai_desktop.ui.views import View
+from xai_desktop.ui.widgets import HelpButton, InlineMessage, button, column, row
+from xai_desktop.ui.widgets.save_dialog import ask_where
+from xai_desktop.workspace.saved.saving import save_decision
+
+if TYPE_CHECKING:
+    from xai_desktop.ui.window import Window
+
+
+class CustomerView(View):
+    record_changed = Signal()
+
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self.desk = Desk(self.session, self.preferences, window.compiler, self)
+        self._saving = window.saving
+        self.mailing = Mailing(self.session.runner, self)
+        self.presentation = Presentation(window, window.menus, self)
+        self.decision_page, self.letter_page = DecisionPage(self.desk), LetterPage(self.desk)
+        self.form: Any = None  # the policy editor or the application form, while one is open
+        self.note, self.message = words("", 1.25, tone="muted"), InlineMessage(closable=True)
+        self.finder = QLineEdit(clearButtonEnabled=True)
+        self.new = button("New application", lambda: self._fill_in(None), icon_name="plus")
+        self.correct = button("Correct…", self._correct)
+        self.policy = button("Policy", self._edit_policy, icon_name="scales")
+        self.mail = button("All letters…", self._mail, icon_name="stack")
+        self.save = button("Save record…", self._save_record, icon_name="floppy-disk")
+        self.present = button("Present", lambda: self._present(True), icon_name="monitor")
+        self.letter = button("Letter", self._show_letter, kind="primary", icon_name="envelope")
+        self.back = button("Back to the decision", self._show_decision, icon_name="arrow-left")
+        self.end = button("End the presentation", lambda: self._present(False), kind="quiet")
+        self._escape = QShortcut(Qt.Key.Key_Escape, self, lambda: self._present(False))
+        self._listed: Applicants | None = None
+        self._untold: tuple[str, Any] | None = None
+        self._row: int | None = None  # the Explain tab's, when it was last followed
+        self._lay_out()
+        self.finder.returnPressed.connect(self._find)
+        self.desk.changed.connect(self._follow_desk)
+        self.desk.reviewed.connect(self.record_changed)
+        self.mailing.progressed.connect(self.status_changed)
+        self.mailing.ended.connect(self._tell)
+        self.session.opened_changed.connect(self._follow_opened)
+        self._show_decision()
+
+    def record(self) -> dict[str, Any] | None:
+        """The decision in hand, with its review and letter, as `lending.record` stores it."""
+        return self.desk.record()
+
+    def show_record(self, record: Mapping[str, Any]) -> None:
+        """Needs no model. It stays until another application is chosen."""
+        self._close_form()
+        self.desk.show_record(record)
+
+    def status(self) -> Status:
+        desk = self.desk
+        if desk.busy:
+            return Status("Working out the decision", True)
+        return self.mailing.status or Status(can_start=bool(desk.policy and not desk.work))
+
+    def start(self) -> None:
+        self.desk.decide(self.desk.wanted)
+
+    def stop(self) -> None:
+        self.mailing.stop()
+        self.desk.stop()
+
+    def shut_down(self) -> None:
+        self.mailing.stop()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            self._catch_up()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._present(False)
+
+    def _lay_out(self) -> None:
+        self.finder.setAccessibleName("Find an application")
+        self.finder.setFixedWidth(250)
+        self.finder.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
+        self._references = QStringListModel(self)
+        completer = QCompleter(self._references, self)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        completer.activated.connect(self._find, Qt.ConnectionType.QueuedConnection)
+        self.finder.setCompleter(completer)
+        tools = (
+            HelpButton("reasons"),
+            self.policy,
+            self.mail,
+            self.save,
+            self.present,
+            self.letter,
+        )
+        self._tools = holder(row(self.back, self.finder, self.new, self.correct, None, *tools))
+        self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.note.setContentsMargins(200, 0, 200, 0)
+        self._pages = QStackedWidget()
+        for page in (self.note, self.decision_page, self.letter_page):
+            self._pages.addWidget(page)
+        page_layout = column(self._tools, self.message, margins=(GRID, 4, GRID, 0))
+        page_layout.addWidget(self._pages, 1)
+        page_layout.addWidget(self.end, 0, Qt.AlignmentFlag.AlignRight)
+        self.setLayout(page_layout)
+
+    def _follow_opened(self) -> None:
+        self._present(False)
+        self.mailing.stop()
+        self._close_form()
+        self.desk.forget()
+        self._row = None
+        self._follow_desk()
+        if self.isVisible():
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        """Nothing is decided until the tab is looked at. It opens on the Explain tab's row."""
+        desk, row = self.desk, self.session.state.row
+        if not desk.opened or row == self._row:
+            return
+        is_first, self._row = self._row is None, row
+        if is_first:
+            desk.load_policy()
+        if is_first and desk.is_record:
+            desk.wanted = row
+            self._show_decision()
+        elif desk.policy:
+            desk.decide(row)
+            self.finder.setFocus()
+        elif not self.form:
+            desk.wanted = row
+            self._edit_policy()
+
+    def _follow_desk(self) -> None:
+        desk = self.desk
+        if desk.applicants is not self._listed:
+            self._listed = desk.applicants
+            self._references.setStringList(desk.applicants.references if desk.applicants else [])
+        if not self.form:
+            self._show_decision()
+        self.status_changed.emit()
+        if not desk.is_record:  # to be shown a record is no change to it
+            self.record_changed.emit()
+
+    def _show(self, page: QWidget) -> None:
+        desk, presenting = self.desk, self.presentation.is_on
+        self._pages.setCurrentWidget(page)
+        self._tools.setVisible(not presenting and page is not self.form)
+        self.end.setVisible(presenting)
+        self._escape.setEnabled(presenting)
+        is_letter = page is self.letter_page
+        self.back.setVisible(is_letter)
+        for tool in (self.finder, self.new, self.correct, self.present, self.letter):
+            tool.setVisible(not is_letter)
+        for each in (self.save, self.present, self.letter):
+            each.setEnabled(bool(desk.work))
+        for each in (self.new, self.mail):
+            each.setEnabled(bool(desk.decider))
+        self.correct.setEnabled(bool(desk.decider and self._correctable()))
+        self.policy.setEnabled(bool(desk.opened))
+        self.finder.setEnabled(bool(desk.opened and desk.policy))
+        by = "row number" if desk.applicants and not desk.applicants.has_ids else "ID"
+        self.finder.setPlaceholderText(f"Find an application by {by}")
+
+    def _show_decision(self) -> None:
+        desk = self.desk
+        self.decision_page.refresh(self.presentation.is_on)
+        idle = "Stopped." if desk.policy else "Set a policy to begin."
+        self.note.setText(desk.unfit or desk.problem or ("One moment…" if desk.busy else idle))
+        if desk.work and desk.problem and not self.presentation.is_on:
+            self.message.show_message(desk.problem, "error")
+        self._show(self.decision_page if desk.work else self.note)
+
+    def _show_letter(self) -> None:
+        self.letter_page.refresh()
+        self._show(self.letter_page)
+        self.letter_page.setFocus()
+
+    def _present(self, on: bool) -> None:
+        if on != self.presentation.is_on:
+            self.presentation.turn(on)
+            self.finder.clear()
+            self.message.clear()
+            self._show_decision()
+            if self._untold:
+                self._tell(*self._untold)
+
+    def _tell(self, text: str, level: Any) -> None:
+        """It may name other applications, so it waits for the presentation's end."""
+        self._untold = (text, level) if self.presentation.is_on else None
+        if not self._untold:
+            self.message.show_message(text, level)
+
+    def _find(self) -> None:
+        self.message.clear()
+        if wanted := self.finder.text().strip():
+            try:
+                self.desk.decide(self.desk.find(wanted))
+                self.finder.selectAll()
+            except XaiError as error:
+                self.message.show_message(str(error), "warning")
+
+    def _open_form(self, form: QWidget) -> None:
+        self.form = form
+        self.message.clear()
+        self._pages.addWidget(form)
+        self._show(form)
+        form.setFocus()
+
+    def _close_form(self) -> None:
+        if form := self.form:
+            self.form = None
+            self._show_decision()
+            self._pages.removeWidget(form)
+            form.deleteLater()
+
+    def _edit_policy(self) -> None:
+        assert self.desk.opened is not None
+        page = PolicyPage(self.desk, self.desk.opened)
+        page.finished.connect(self._close_form)
+        self._open_form(page)
+
+    def _correctable(self) -> Applicant | None:
+        """Also one that could not be decided, so that what was typed is not lost."""
+        desk = self.desk
+        if desk.work:
+            return None if desk.is_record else desk.work.applicant
+        return desk.wanted if desk.problem and isinstance(desk.wanted, Applicant) else None
+
+    def _correct(self) -> None:
+        self._fill_in(self._correctable())
+
+    def _fill_in(self, start: Applicant | None) -> None:
+        assert self.desk.opened is not None
+        assert self.desk.decider is not None
+        page = ApplicationPage(self.desk.opened, self.desk.decider.terms, start)
+        page.submitted.connect(self.desk.decide)
+        page.submitted.connect(self._close_form)
+        page.cancel.clicked.connect(self._close_form)
+        self._open_form(page)
+
+    def _mail(self) -> None:
+        dialog = MailingDialog(self.preferences.text("reviewer"), self)
+        if dialog.exec() and (path := ask_where(self, "Save the letters", "letters.pdf", "PDF")):
+            self.mailing.stop()
+            self.mailing.start(self.desk, dialog.review(), path)
+        dialog.deleteLater()
+
+    def _save_record(self) -> None:
+        work, record, opened = self.desk.work, self.record(), self.session.opened
+        if self.desk.is_record or not (work and record and opened):
+            self._saving.save_as()  # it knows which model a reopened record came from
+            return
+        name = f"decision {work.applicant.reference}".strip()
+        if path := ask_where(self, "Save the record", f"{name}.xai", "XAI Desktop record"):
+            try:
+                save_decision(path, opened.source, record)
+                self.message.show_message(f"Saved as “{path.name}”.")
+            except XaiError as error:
+                self.message.show_message(str(error), "error")

@@ -1,0 +1,125 @@
+"""What the SHAP, LIME and Anchor panes have in common."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, cast
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QBoxLayout, QMenu, QPushButton, QWidget
+
+from xai_desktop.engine.results import Part, Prediction
+from xai_desktop.ui.charts.chart import Chart
+from xai_desktop.ui.explain.panes.card_settings import Setting, SettingsForm
+from xai_desktop.ui.widgets import IconButton, SettingsButton, row
+from xai_desktop.ui.widgets.card import Card
+
+
+class MethodCard(Card):
+    """A card around one method's chart. It is handed results, and never runs the engine."""
+
+    options_changed = Signal()
+    part_hovered = Signal(object)  # a Part, or None
+
+    purpose: ClassVar[str]  # stands in for the chart while there is none
+
+    def __init__(
+        self,
+        title: str,
+        method: str,
+        chart: Chart,
+        settings: Sequence[Setting],
+        tools: Sequence[QWidget] = (),
+    ) -> None:
+        super().__init__(title, method, expandable=True)
+        self.chart = chart
+        self.form = SettingsForm(f"{method} settings", settings)
+        self.settings_button = SettingsButton(self.form, f"{method} settings")
+        self._menu = QMenu(self)
+        self._menu.aboutToShow.connect(self._fill_menu)
+        share = IconButton("export", f"Copy, save or read the {method} chart")
+        share.setMenu(self._menu)
+        share.setPopupMode(IconButton.ToolButtonPopupMode.InstantPopup)
+        for tool in (*tools, self.settings_button, share):
+            self.add_tool(tool)
+        chart.set_placeholder(self.purpose)
+        chart.setMinimumSize(240, 120)
+        self.body.addWidget(chart, 1)
+        self._foot = row(self.notices, None, spacing=0)
+        self._foot.setStretch(0, 1000)
+        cast(QBoxLayout, self.layout()).addLayout(self._foot)
+        chart.part_hovered.connect(self.part_hovered)
+        chart.failed.connect(self._report)
+        self.form.changed.connect(self._settings_edited)
+
+    @property
+    def result(self) -> Any:
+        """What the chart shows, or None."""
+        return self.chart.result
+
+    def add_remedy(self, remedy: QPushButton) -> None:
+        """Put a small button beside the notices. It starts hidden, and can outlast them."""
+        remedy.setStyleSheet("padding: 0 4px; min-height: 14px; font-size: 11px;")
+        remedy.hide()
+        self._foot.addWidget(remedy)
+
+    def show_result(self, result: Any) -> None:
+        """Take any snapshot. One with nothing to draw yet leaves the last chart, dimmed."""
+        self.message.clear()
+        self.set_progress(None if result.done else result.progress)
+        ready = result.done or self._can_draw(result)
+        self.set_stale(not ready)
+        if ready:
+            self._present(result)
+            self.notices.set_notices(result.notices)
+            self.chart.show_result(result)
+        else:
+            self.chart.set_placeholder("Working…")
+
+    def show_error(self, text: str) -> None:
+        super().show_error(text)
+        self.badge.set("")
+        self.notices.set_notices(())
+        self.chart.set_placeholder("")
+
+    def clear(self) -> None:
+        self.message.clear()
+        self.set_progress(None)
+        self.set_stale(False)
+        self.badge.set("")
+        self.notices.set_notices(())
+        self.chart.set_placeholder(self.purpose)
+        self.chart.show_result(None)
+
+    def set_context(self, kind: str, prediction: Prediction) -> None:
+        """Offer the settings that apply to this kind of input and of model."""
+        self.form.set_cases(frozenset({kind} if prediction.classes else {kind, "regression"}))
+        self.settings_button.set_modified(bool(self.form.options()))
+
+    def options(self) -> dict[str, Any]:
+        """Keywords for the engine's call, without those at their default."""
+        return self.form.options()
+
+    def set_options(self, options: Mapping[str, Any]) -> None:
+        """Replace all the options, without emitting `options_changed`."""
+        self.form.set_options(options)
+        self.settings_button.set_modified(bool(self.form.options()))
+
+    def highlight(self, part: Part | None) -> None:
+        self.chart.highlight(part)
+
+    def _can_draw(self, result: Any) -> bool:
+        return bool(result.parts)
+
+    def _present(self, result: Any) -> None:
+        """Bring the badge and the controls into line with a result."""
+        raise NotImplementedError
+
+    def _settings_edited(self) -> None:
+        self.settings_button.set_modified(bool(self.form.options()))
+        self.options_changed.emit()
+
+    def _fill_menu(self) -> None:
+        self._menu.clear()
+        self.chart.fill_menu(self._menu)
+
+    def _report(self, text: str) -> None:
+        self.message.show_message(text, "error", [("Dismiss", self.message.clear)])

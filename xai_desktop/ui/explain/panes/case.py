@@ -1,0 +1,90 @@
+"""The centre pane: the editor for the open kind of input, with undo and reset."""
+
+from dataclasses import replace
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, cast
+
+from PySide6.QtCore import Signal
+
+from xai_desktop.ui.editors import EDITORS, Editor
+from xai_desktop.ui.session import Session
+from xai_desktop.ui.widgets import IconButton, button, row
+from xai_desktop.ui.widgets.card import Card
+from xai_desktop.workspace.images.opened import is_image_source
+from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.state import CaseState
+
+if TYPE_CHECKING:
+    from xai_desktop.ui.editors.image import ImageEditor
+
+
+class CasePane(Card):
+    part_hovered = Signal(object)
+    source_requested = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("Case")
+        self._session = session
+        self.editor = Editor()
+        self.undo = IconButton("arrow-u-up-left", "Undo")
+        self.redo = IconButton("arrow-u-up-right", "Redo")
+        self.reset = button("Reset", session.reset_edits, kind="quiet")
+        self.reset.setAccessibleName("Reset the case")
+        self.build_rule = button("Build a rule", self._toggle_rule, kind="quiet")
+        self.undo.clicked.connect(session.undo)
+        self.redo.clicked.connect(session.redo)
+        for tool in (self.undo, self.redo):
+            self.add_tool(tool)
+        self.body.addWidget(self.editor, 1)
+        self.body.addLayout(row(self.build_rule, None, self.reset))
+        frame = self.layout()
+        assert frame is not None
+        frame.setContentsMargins(6, 8, 6, 6)  # the fields bring their own margin, to be lit
+        self.header.setContentsMargins(6, 0, 2, 0)
+
+    def show_opened(self) -> None:
+        opened = self._session.opened
+        assert opened is not None
+        old, self.editor = self.editor, resolve_name(EDITORS[opened.kind])(opened)
+        self.editor.changed.connect(self._session.change)
+        self.editor.part_hovered.connect(self.part_hovered)
+        self.editor.source_requested.connect(self.source_requested)
+        self.build_rule.setVisible(opened.kind == "table")  # the others hold parts in place
+        self.body.replaceWidget(old, self.editor)
+        old.blockSignals(True)  # losing focus would confirm a half-typed value
+        old.hide()
+        old.deleteLater()
+
+    def show_state(self) -> None:
+        history, state = self._session.history, self._session.state
+        self.editor.show_state(state)
+        title, changes = _heading(self._session.opened, state)
+        self.title.setText(title)
+        self.badge.set(changes, "accent")
+        self.undo.setEnabled(history.can_undo)
+        self.redo.setEnabled(history.can_redo)
+        self.reset.setEnabled(self._session.can_reset)
+        self.build_rule.setText("Build a rule" if state.held is None else "Search for a rule")
+
+    def takes_picture(self, path: str) -> bool:
+        """A picture model that has no file of its own can still be shown any picture."""
+        opened = self._session.opened
+        built_in = opened is not None and opened.kind == "image" and not opened.source.model
+        return built_in and Path(path).is_file() and is_image_source(path)
+
+    def open_picture(self, path: str) -> None:
+        cast("ImageEditor", self.editor).open_picture(path)
+
+    def _toggle_rule(self) -> None:
+        state = self._session.state
+        self._session.change(replace(state, held=() if state.held is None else None))
+
+
+def _heading(opened: Opened | None, state: CaseState) -> tuple[str, str]:
+    row = f"Row {state.row:,}"
+    if opened is None or opened.kind == "table":
+        return row, f"{len(state.edits)} changed" if state.edits else ""
+    own, key = ("Your text", "removed") if opened.kind == "text" else ("Your picture", "hidden")
+    count = len(state.edits.get(key, ()))
+    return own if opened.is_own(state) else row, f"{count} {key}" if count else ""

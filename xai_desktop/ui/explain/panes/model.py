@@ -1,0 +1,79 @@
+"""What was loaded, and the way to something else."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QWidget
+
+from xai_desktop.engine.wording import cell, listing
+from xai_desktop.ui.widgets import IconButton, Label, Popover, column, row
+from xai_desktop.ui.widgets.card import Card
+from xai_desktop.workspace.opened import Opened
+
+_DETAILS_WIDTH = 340
+
+
+class ModelPane(Card):
+    outcome_chosen = Signal(str)  # "" for none
+
+    def __init__(self, open_menu: QMenu) -> None:
+        super().__init__("Model")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.details = Label(wrap=True)
+        self.details.setFixedWidth(_DETAILS_WIDTH)
+        self.details.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        about = IconButton("info", "About this model")
+        about.clicked.connect(Popover(self.details, about).open)
+        opening = IconButton("folder-open", "Open files, an example or a recent file")
+        opening.setMenu(open_menu)
+        opening.setPopupMode(IconButton.ToolButtonPopupMode.InstantPopup)
+        self.add_tool(about)
+        self.add_tool(opening)
+        self.name = Label("", "body", elide=True)
+        self.score = Label("", "small", "muted", wrap=True)
+        self._interval = Label("", "caption", "faint", elide=True)
+        self.outcome = QComboBox()
+        self.outcome.setAccessibleName("Outcome column")
+        self.outcome.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.outcome.activated.connect(lambda: self.outcome_chosen.emit(self.outcome.currentData()))
+        self._outcome_line = QWidget()
+        line = row(Label("Outcome", "small", "muted"), self.outcome)
+        line.setStretch(1, 1)
+        self._outcome_line.setLayout(line)
+        self.body.addLayout(column(self.name, self.score, self._interval, spacing=2))
+        self.body.addWidget(self._outcome_line)
+
+    def show_opened(self, opened: Opened) -> None:
+        model, source = opened.model, opened.source
+        self.badge.set("Stand-in" if opened.is_stand_in else "", "warn")
+        self.name.setText(model.name)
+        scores = [note for note in opened.notes if note[0].startswith("Held-out")]
+        score, _, interval = " ".join(scores[0] if scores else ()).partition(" (")
+        self.score.setText(score)
+        self.score.setVisible(bool(score))
+        interval = interval if score else Path(source.data or "").name
+        self._interval.setText(interval.removesuffix(")") if score else interval)
+        self._interval.setVisible(bool(interval))
+        facts = [
+            ("Model file", source.model),
+            ("Data file", source.data),
+            (
+                "Predicts",
+                listing(map(cell, model.classes), 12, "or") if model.classes else "a number",
+            ),
+            *model.facts,
+            *opened.notes,
+        ]
+        self.details.setText("\n\n".join(f"{name}: {text}" for name, text in facts if text))
+        self.notices.set_notices(opened.notices)
+        self.outcome.clear()
+        if not opened.is_stand_in:
+            self.outcome.addItem("None", "")
+        for key in opened.outcome_choices:
+            self.outcome.addItem(str(key), str(key))
+        self.show_outcome(opened)
+        self._outcome_line.setVisible(bool(opened.outcome_choices))
+
+    def show_outcome(self, opened: Opened) -> None:
+        name = "" if opened.outcome is None else str(opened.outcome)
+        self.outcome.setCurrentIndex(self.outcome.findData(name))

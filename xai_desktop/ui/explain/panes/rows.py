@@ -1,0 +1,202 @@
+"""The row browser: find a case by filtering and sorting, or among mistakes and close calls."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QModelIndex, Qt, QTimer
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableView
+
+from xai_desktop.engine.arrays import Ints
+from xai_desktop.ui.explain.panes.row_list import RowList, RowPainter
+from xai_desktop.ui.runner import Runner
+from xai_desktop.ui.session import Session, problem
+from xai_desktop.ui.theme import font, icon
+from xai_desktop.ui.widgets import Label, Segmented, tooltip
+from xai_desktop.ui.widgets.card import Card
+from xai_desktop.workspace.rows import ACTUAL, PREDICTION, ROW, Query, Subset, list_rows
+
+_TYPING_MS = 150
+_NO_DATA = "No data is open. Open or drop some to browse it here."
+_FILTER_HELP = (
+    "A row number, any text, or a comparison such as “age > 40” or “job = missing”. "
+    "Join several with “;”."
+)
+
+
+class RowBrowser(Card):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Rows")
+        self._session = session
+        self.runner = Runner(self)  # its own, so that a slow model cannot hold up a filter
+        self.query = Query()
+        self.list = RowList()
+        self._subsets: list[str] = []
+        self._jump = False  # whether to open the first row of the listing that is on its way
+        self.filter = QLineEdit(placeholderText="Filter rows", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter rows")
+        self.filter.setToolTip(tooltip(_FILTER_HELP))
+        self.filter.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
+        self.subset = Segmented("Which rows")
+        self.table = _table(self.list)
+        self.remark = Label("", "small", "muted", wrap=True)
+        for widget in (self.filter, self.subset, self.remark):
+            self.body.addWidget(widget)
+        self.body.addWidget(self.table, 1)
+
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
+        self._typing.timeout.connect(lambda: self._ask(text=self.filter.text()))
+        self.filter.textChanged.connect(lambda: self._typing.start())
+        self.filter.returnPressed.connect(lambda: self._ask(True, text=self.filter.text()))
+        self.subset.changed.connect(self.show_subset)
+        self.table.horizontalHeader().sortIndicatorChanged.connect(self._sort)
+        self.table.selectionModel().currentRowChanged.connect(self._move)
+        self.table.clicked.connect(self._pick)
+        # Captions stand still while the cells scroll.
+        self.table.horizontalScrollBar().valueChanged.connect(
+            lambda: self.table.viewport().update()
+        )
+        session.scores_changed.connect(self.show_scores)
+
+    def show_opened(self) -> None:
+        opened = self._session.opened
+        assert opened is not None
+        self.filter.clear()
+        self._typing.stop()
+        self.runner.cancel("rows")
+        self.query, self._jump = Query(), False
+        self.list.show_opened(opened)
+        self._clear_sort()
+        self.table.setColumnHidden(ACTUAL, opened.outcome is None)
+        digits = self.table.fontMetrics().horizontalAdvance(str(len(opened.table) - 1))
+        self.table.setColumnWidth(ROW, max(digits + 14, 46))
+        self.table.setColumnWidth(PREDICTION, 104)
+        self.table.setColumnWidth(ACTUAL, 70)
+        subsets = [("all", "All")]
+        if opened.outcome is not None:
+            subsets.append(("mistakes", "Mistakes"))
+        if opened.model.classes:
+            subsets.append(("borderline", "Borderline"))
+        self.subset.set_choices(subsets)
+        self.subset.set_value("all")
+        self._subsets = [name for name, _ in subsets]
+        self.subset.setVisible(len(subsets) > 1 and len(opened.table) > 0)
+        self.filter.setEnabled(len(opened.table) > 0)
+        self.table.horizontalHeader().setVisible(len(opened.table) > 0)
+        self.table.verticalHeader().setDefaultSectionSize(self.list.row_height)
+        self._mark_current()
+        self._count()
+
+    def show_scores(self) -> None:
+        session = self._session
+        self.set_progress(session.scoring)
+        self.subset.setEnabled(session.scored is not None)
+        if session.scoring_problem:
+            self._say(f"The rows could not be scored. {session.scoring_problem}")
+        if session.scored is not self.list.scored:
+            self.list.scored = session.scored
+            self.table.viewport().update()
+            self._count()
+            if self.query.sort == PREDICTION:
+                self._ask()
+
+    def show_state(self) -> None:
+        if self.list.current != self._current():
+            self._mark_current()
+
+    def show_subset(self, subset: Subset) -> None:
+        """List those rows, most telling first, and open the first."""
+        if subset in self._subsets and self._session.scored:
+            self.subset.set_value(subset)
+            self._clear_sort()
+            self._ask(subset != "all", subset=subset, sort=None)
+
+    def step(self, by: int) -> None:
+        """Open the next or previous listed row."""
+        if len(self.list.rows):
+            at = self.list.position_of(self._session.state.row)
+            at = 0 if at is None else min(max(at + by, 0), len(self.list.rows) - 1)
+            self._session.choose_row(int(self.list.rows[at]))
+
+    def _current(self) -> int | None:
+        opened, state = self._session.opened, self._session.state
+        return None if opened and opened.is_own(state) else state.row
+
+    def _mark_current(self) -> None:
+        self.list.current = self._current()
+        at = self.list.position_of(self._session.state.row)
+        if at is not None and at != self.table.currentIndex().row():
+            self.table.setCurrentIndex(self.list.index(at, self._first_visible_column()))
+        self.table.viewport().update()
+
+    def _ask(self, jump: bool = False, **changes: Any) -> None:
+        opened, scored = self._session.opened, self._session.scored
+        assert opened is not None
+        self._typing.stop()
+        query = self.query = replace(self.query, **changes)
+        self._jump = jump
+        self.runner.call(
+            "rows",
+            lambda: list_rows(opened.table, opened.outcome, scored, query),
+            self._show_rows,
+            lambda error: self._say(problem(error)),
+        )
+
+    def _show_rows(self, rows: Ints) -> None:
+        self.list.show_rows(rows)
+        self._count()
+        if self._jump and len(rows):
+            self._session.choose_row(int(rows[0]))
+        self._mark_current()
+        self.table.scrollToTop()
+
+    def _count(self) -> None:
+        assert self._session.opened is not None
+        listed, total = len(self.list.rows), len(self._session.opened.table)
+        self.method.setText(f"{total:,}" if listed == total else f"{listed:,} of {total:,}")
+        self._say("" if listed else "No row matches." if total else _NO_DATA)
+
+    def _say(self, text: str) -> None:
+        self.remark.setText(text)
+        self.remark.setVisible(bool(text))
+
+    def _sort(self, column: int, order: Qt.SortOrder) -> None:
+        sort = column if column >= 0 else None
+        if sort is not None or self.query.sort is not None:
+            self._ask(sort=sort, descending=order == Qt.SortOrder.DescendingOrder)
+
+    def _clear_sort(self) -> None:
+        self.query = replace(self.query, sort=None)
+        self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+
+    def _first_visible_column(self) -> int:
+        return max(self.table.columnAt(8), 0)
+
+    def _move(self, index: QModelIndex) -> None:
+        """Marking the current row must not put it back in place of the user's own input."""
+        if index.isValid() and self.list.rows[index.row()] != self._session.state.row:
+            self._pick(index)
+
+    def _pick(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self._session.choose_row(int(self.list.rows[index.row()]))
+
+
+def _table(rows: RowList) -> QTableView:
+    table = QTableView(showGrid=False, wordWrap=False)
+    table.setTabKeyNavigation(False)
+    table.setAccessibleName("Rows")
+    table.setModel(rows)
+    table.setItemDelegate(RowPainter(rows))
+    table.setFont(font("small"))
+    table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)  # the painter marks it
+    table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+    table.verticalHeader().hide()
+    table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+    header = table.horizontalHeader()
+    header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    header.setDefaultSectionSize(112)
+    header.setTextElideMode(Qt.TextElideMode.ElideRight)
+    header.setHighlightSections(False)
+    header.setSortIndicatorShown(True)
+    header.setSortIndicatorClearable(True)
+    return table

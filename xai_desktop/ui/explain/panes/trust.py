@@ -1,0 +1,62 @@
+"""The trust check of the current case.
+
+Once all three methods are done, stream `engine.overview.trust.trust_steps(case, shap, lime,
+anchor)` on the model's worker and hand every snapshot to `show_result`. Call `set_stale(True)` when
+a method is outdated, `show_error(text)` on a fault, and `clear()` when no result is coming.
+"""
+
+from PySide6.QtCore import Signal
+
+from xai_desktop.engine.overview.trust import Trust
+from xai_desktop.engine.results import Part
+from xai_desktop.ui.overview.trust_chart import TrustChart
+from xai_desktop.ui.widgets import Label
+from xai_desktop.ui.widgets.card import Card
+
+
+class TrustPane(Card):
+    part_hovered = Signal(object)  # a Part, or None
+
+    def __init__(self, *, expandable: bool = False) -> None:
+        super().__init__("Does it hold up", "Trust check", expandable=expandable)
+        self.result: Trust | None = None
+        self.summary = Label("", "small", wrap=True)
+        self.chart = TrustChart()
+        self.chart.set_placeholder("Compares the three methods once all of them are done.")
+        self.chart.part_hovered.connect(self.part_hovered)
+        self.chart.failed.connect(lambda text: self.message.show_message(text, "error"))
+        self.body.addWidget(self.summary)
+        self.body.addWidget(self.chart, 1)
+
+    def show_result(self, result: Trust) -> None:
+        self.message.clear()
+        self.set_stale(False)
+        if result is self.result:
+            return
+        self.result = result
+        self.set_progress(None if result.done else 0.5)
+        self.summary.setText(f"{result.agreement} {result.faithfulness}".strip())
+        self.chart.show_result(result)
+        rows = result.background_rows
+        way = f"given the values of {rows} background rows" if rows else "hidden"
+        tip = f"A part that is taken away is {way}. Seed {result.seed}."
+        if not result.order_matters:
+            self.badge.set("")
+        elif not result.faithful:
+            self.badge.set("weak ranking", "warn", tip)
+        elif any(each.verdict == "opposite" for each in result.opinions):
+            self.badge.set("methods differ", "warn", tip)
+        else:
+            self.badge.set("beats random", "good", tip)
+
+    def clear(self) -> None:
+        self.result = None
+        self.message.clear()
+        self.summary.clear()
+        self.badge.set("")
+        self.set_stale(False)
+        self.set_progress(None)
+        self.chart.show_result(None)
+
+    def highlight(self, part: Part | None) -> None:
+        self.chart.highlight(part)

@@ -1,0 +1,71 @@
+"""Saved results, to be read without their model."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTextBrowser, QWidget
+
+from xai_desktop.engine.results import ShapResult
+from xai_desktop.engine.summary import summarise
+from xai_desktop.files.saved import SavedCase
+from xai_desktop.ui.documents.report_content import case_html, case_title, picture_of
+from xai_desktop.ui.explain.panes.anchor import AnchorPane
+from xai_desktop.ui.explain.panes.card_method import MethodCard
+from xai_desktop.ui.explain.panes.lime import LimePane
+from xai_desktop.ui.explain.panes.prediction import PredictionHeader
+from xai_desktop.ui.explain.panes.shap import ShapPane
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.widgets import InlineMessage, column
+from xai_desktop.ui.widgets.card import Card
+from xai_desktop.ui.widgets.layout import split
+
+_CASE_WIDTH = 320
+
+
+class SavedPage(QWidget):
+    def __init__(self, case: SavedCase) -> None:
+        super().__init__()
+        self.why, self.header = InlineMessage(), PredictionHeader()
+        self.shap, self.anchor, self.lime = ShapPane(), AnchorPane(), LimePane()
+        self.panes: dict[str, MethodCard] = {
+            "shap": self.shap,
+            "anchor": self.anchor,
+            "lime": self.lime,
+        }
+        self.input = QTextBrowser(openLinks=False)
+        self.input.document().setDocumentMargin(0)
+        self.input.setAccessibleName("The saved case")
+        self.input.setStyleSheet("border: none; background: transparent;")
+        card = Card(case_title(case), case.model_name)
+        card.body.addWidget(self.input)
+        card.notices.set_notices(case.notices)
+        self._lower = split(Qt.Orientation.Horizontal, {self.anchor: 540, self.lime: 460})
+        right = QWidget()
+        right.setLayout(layout := column(self.header))
+        layout.addWidget(split(Qt.Orientation.Vertical, {self.shap: 270, self._lower: 330}), 1)
+        self.setLayout(layout := column(self.why, margins=(GRID, 4, GRID, 0)))
+        layout.addWidget(split(Qt.Orientation.Horizontal, {card: _CASE_WIDTH, right: 1020}), 1)
+        self._show(case)
+
+    def _show(self, case: SavedCase) -> None:
+        self.input.setHtml(case_html(case, _CASE_WIDTH - 64))
+        self.header.clear("No prediction was saved")
+        if case.prediction:
+            self.header.show_prediction(case.prediction, None, case.outcome)
+            if isinstance(shap := case.results.get("shap"), ShapResult):
+                self.header.show_summary(summarise(case.prediction, shap))
+        self.anchor.picture_of = picture_of(case)
+        self.anchor.set_hand_built(case.held is not None)
+        for name, pane in self.panes.items():
+            pane.chart.set_placeholder("This had not finished when the work was saved.")
+            if name in case.results:
+                pane.show_result(case.results[name])
+            pane.settings_button.hide()
+            pane.expand_toggled.connect(lambda on, chosen=pane: self._expand(chosen, on))
+        anchor = self.anchor
+        for control in (self.header.trust, self.shap.units, anchor.edit_button, anchor.back_button):
+            control.hide()
+
+    def _expand(self, chosen: MethodCard, expanded: bool) -> None:
+        for pane in self.panes.values():
+            pane.setVisible(not expanded or pane is chosen)
+        self._lower.setVisible(not (expanded and chosen is self.shap))
+        self.anchor.back_button.hide()

@@ -1,0 +1,205 @@
+"""Opening saved work: its results at once, and then its model, if that is still the same."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFileDialog
+
+from xai_desktop.files.models.formats import hub_name
+from xai_desktop.ui.saved.recovery import Draft
+from xai_desktop.ui.session import problem
+from xai_desktop.ui.widgets import InlineMessage
+from xai_desktop.workspace.state import Source
+
+if TYPE_CHECKING:
+    from xai_desktop.files.saved import Origin, SavedWork
+    from xai_desktop.ui.window import Window
+
+
+def is_saved_work(path: str) -> bool:
+    return Path(path).suffix.lower() == ".xai"
+
+
+@dataclass(frozen=True)
+class _Found:
+    work: "SavedWork"
+    path: Path
+    now: "Origin"
+    draft: Draft | None = None
+
+
+class Reopening(QObject):
+    def __init__(self, window: "Window", python: str | None) -> None:
+        super().__init__(window)
+        self._window, self._saving, self._python = window, window.saving, python
+        self.offer = InlineMessage(closable=True)
+        self._offered: Draft | None = None
+        self._found: _Found | None = None
+        self._awaited: Source | None = None
+        self.offer.dismissed.connect(self.withdraw_offer)
+        self.recover = QAction("Restore &unsaved work…", self)
+        self.recover.triggered.connect(lambda: self.offer_unsaved(asked=True))
+        window.menus.add_file_actions([self.recover])
+        window.opener.claim(is_saved_work, self.open, "Saved work (*.xai)")
+
+    def open(self, path: str) -> None:
+        self._saving.message.clear()
+        self._saving.runner.call("read", partial(_read, Path(path)), self._show, self._saving.fail)
+
+    def offer_unsaved(self, asked: bool = False) -> None:
+        self.withdraw_offer()
+        draft = self._offered = Draft.abandoned()
+        if draft is None:
+            if asked:
+                self.offer.show_message("There is no unsaved work.")
+            return
+        discard = ("Discard", self._discard_offered)
+
+        def offer(found: _Found) -> None:
+            case, when = found.work.case, f"{found.work.saved_at:%Y-%m-%d %H:%M}"
+            about = f"“{case.title}”" if case else "a decision"
+            restore = ("Restore", partial(self._restore, replace(found, draft=draft)))
+            text = f"Your unsaved work on {about} was kept ({when})."
+            self.offer.show_message(text, actions=[restore, discard])
+
+        def unreadable(error: BaseException) -> None:
+            text = f"Unsaved work was kept, but does not open. {problem(error)}"
+            self.offer.show_message(text, "warning", [discard])
+
+        self._saving.runner.call("offer", partial(_read, draft.path), offer, unreadable)
+
+    def withdraw_offer(self) -> None:
+        self._saving.runner.cancel("offer")
+        self.offer.clear()
+        if self._offered:
+            self._offered.let_go()
+        self._offered = None
+
+    def follow_opened(self) -> None:
+        """If it is the saved work's own model that has opened, check it and go on from there."""
+        opened, found, awaited = self._window.session.opened, self._found, self._awaited
+        assert opened is not None
+        self._awaited = None
+        self._saving.runner.cancel("check")
+        if not (found and awaited and _same_files(opened.source, awaited)):
+            self._found = None
+            self._window.show_saved(None)
+            self._saving.begin()
+            return
+        check = partial(_workspace("sources").changes, found.work.case, opened)
+        self._saving.runner.call(
+            "check", check, self._checked, lambda error: self._explain_why(problem(error))
+        )
+
+    def _discard_offered(self) -> None:
+        if self._offered:
+            self._offered.discard()
+        self.offer_unsaved()
+
+    def _restore(self, found: _Found) -> None:
+        self._offered = None
+        self.offer.clear()
+        self._show(found)
+
+    def _show(self, found: _Found) -> None:
+        work, window, saving = found.work, self._window, self._saving
+        saving.runner.cancel("check")
+        if window.opener.status:
+            window.opener.stop()
+        saving.follow()  # so that what was unsaved is kept as it last stood
+        saving.begin()
+        self._found, self._awaited = found, None
+        saving.shown = work if work.case else None
+        window.show_saved(work.case)
+        if work.decision is not None:
+            customer: Any = window.view("customer")
+            customer.show_record(work.decision)
+        saving.adopt(work, None if found.draft else found.path, found.draft)
+        window.show_view("explain" if work.case else "customer")
+        if work.case:
+            self._go_live(found.now)
+
+    def _go_live(self, now: "Origin") -> None:
+        assert self._found is not None
+        then, live = self._found.work.origin, partial(self._open, now)
+        if then.model and not now.model and hub_name(then.model.path):
+            fetch = partial(self._go_live, replace(now, model=then.model))
+            text = f"The model “{then.model.name}” is not on this computer."
+            self._explain_why(text, ("Download it from Hugging Face", fetch))
+        elif lost := next(
+            (part for part in ("model", "data") if getattr(then, part) and not getattr(now, part)),
+            "",
+        ):
+            text = f"The {lost} is no longer at “{getattr(then, lost).path}”."
+            self._explain_why(text, ("Find it…", partial(self._find, now, lost)))
+        elif change := _workspace("sources").changed_file(then.model, now.model):
+            self._explain_why(f"The model {change}", ("Open it all the same", live))
+        elif then.python and not self._python:
+            self._explain_why(
+                f"The model was run by the program “{then.python}”. Let that run only if you "
+                "know it as a Python of your own.",
+                ("Run it there", partial(live, then.python)),
+                ("Use the app's Python", live),
+            )
+        else:
+            live()
+
+    def _find(self, now: "Origin", part: str) -> None:
+        from xai_desktop.files.saved.locations import Location
+
+        if file := QFileDialog.getOpenFileName(self._window, f"Find the {part}")[0]:
+            self._saving.runner.call(
+                "check",
+                lambda: replace(now, **{part: Location.of(file)}),  # type: ignore[arg-type]
+                self._go_live,
+                self._saving.fail,
+            )
+
+    def _open(self, now: "Origin", python: str | None = None) -> None:
+        source = _workspace("saving").source_of(now)
+        self._awaited = replace(source, python=(python or self._python) if source.model else None)
+        self._explain_why("They can be changed once the model is open.", level="info")
+        self._window.opener.open_source(self._awaited)
+
+    def _checked(self, differences: list[Any]) -> None:
+        if differences:
+            why = " ".join(each.text for each in differences)
+            self._explain_why(why, ("Explain it as it is now", partial(self._take_over, False)))
+        else:
+            self._take_over(True)
+
+    def _take_over(self, unchanged: bool) -> None:
+        found, window, saving = self._found, self._window, self._saving
+        opened, helpers = window.session.opened, _workspace("saving")
+        assert found and found.work.case and opened  # noqa: PT018
+        case, view = found.work.case, window.view("explain")
+        work = helpers.explain_work_of(case)
+        if opened.kind == case.kind and case.row < max(len(opened.table), 1):
+            window.session.change(helpers.state_of(case))
+            view.restore(work if unchanged else replace(work, results={}))  # type: ignore[attr-defined]
+        self._found = None
+        saving.go_on(unchanged)
+        window.show_saved(None)
+
+    def _explain_why(self, text: str, *actions: Any, level: Any = "warning") -> None:
+        if page := self._window.saved_page:
+            page.why.show_message(f"These are the saved results. {text}", level, actions)
+
+
+def _read(path: Path) -> _Found:
+    work = import_module("xai_desktop.files.saved").read_work(path)
+    now = _workspace("sources").found_again(work.origin, path) if work.case else None
+    return _Found(work, path, now or work.origin)
+
+
+def _same_files(one: Source, other: Source) -> bool:
+    return (one.example, one.files) == (other.example, other.files)
+
+
+def _workspace(name: str) -> Any:
+    return import_module(f"xai_desktop.workspace.saved.{name}")

@@ -1,0 +1,1 @@
+"""An open picture model, and what has been painted."""

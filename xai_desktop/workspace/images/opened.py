@@ -1,0 +1,229 @@
+"""A picture model, with the pictures to explain.
+
+`CaseState.edits` holds only JSON values, and only those that differ from the default:
+`picture` (base64 PNG, in place of the row's), `method` and `detail` (how it is split), `labels`
+(the label map as base64 PNG, from the first stroke on), `reshapes` (how many merges and drawings
+are in it), `hidden` (region numbers), `fill`, and `fill_picture`.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from xai_desktop.engine.arrays import Pixels
+from xai_desktop.engine.case import Case
+from xai_desktop.engine.data.pictures import at_most, resized
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.neighborhoods.regions import segment
+from xai_desktop.engine.rules import Rule
+from xai_desktop.errors import XaiError
+from xai_desktop.examples import Example
+from xai_desktop.explainer import Explainer
+from xai_desktop.files.images import IMAGE_SUFFIXES, list_images, read_image
+from xai_desktop.files.models import looks_like_model
+from xai_desktop.workspace import outcomes
+from xai_desktop.workspace.images.painting import (
+    Painting,
+    Regions,
+    fill_in,
+    packed,
+    unpacked_labels,
+    unpacked_picture,
+)
+from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.rows import Scored
+from xai_desktop.workspace.state import CaseState, Source
+
+NAME, CLASS = "Picture", "Folder"
+_SHARP_PIXELS = 4_000_000  # enough to zoom into, and small enough to redraw at once
+_PAINT = ("labels", "reshapes", "hidden")
+
+
+class Pictures(Sequence[Pixels]):
+    """Each is read when it is asked for."""
+
+    def __init__(self, count: int, read: Callable[[int], Pixels]) -> None:
+        self._positions, self._read = range(count), read
+
+    def __len__(self) -> int:
+        return len(self._positions)
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._read(self._positions[at])
+
+
+class Loaded(NamedTuple):
+    working: Pixels  # at the size at which it is varied
+    sharp: Pixels  # for the screen
+
+
+@dataclass(eq=False, kw_only=True)
+class OpenedImages(Opened):
+    """`table` is empty while a model has no picture; one can still be pasted into a state."""
+
+    kind = "image"
+    pictures: Sequence[Pixels]
+
+    def __post_init__(self) -> None:
+        self.notices = self.model.notices + self.notices
+        # The editor's worker and the model's ask for the same things; one waits for the other.
+        self._lock = threading.RLock()
+        self._load = lru_cache(3)(self._read)
+        self._regions = lru_cache(8)(self._split)
+
+    def case(self, state: CaseState) -> Case:
+        return self.painting(state).case(self.explainer)
+
+    def snapshot(self, state: CaseState) -> dict[str, Any]:
+        """Pure JSON for `case_from_snapshot`: working picture, label map, fill and marks."""
+        return self.painting(state).snapshot()
+
+    def loaded(self, state: CaseState) -> Loaded:
+        if self.is_blank(state):
+            raise XaiError("There is no picture yet. Open, drop or paste one.")
+        with self._lock:
+            return self._load(_origin(state))
+
+    def painting(self, state: CaseState) -> Painting:
+        edits, picture = state.edits, self.loaded(state).working
+        recipe = edits.get("method", "slic"), edits.get("detail")
+        with self._lock:
+            regions = self._regions(
+                _origin(state), *recipe, edits.get("labels"), edits.get("reshapes", 0)
+            )
+        bare = Painting(picture=picture, regions=regions, fill=fill_in(edits))
+        return bare.marked(edits.get("hidden", ()), None).with_rule(state.held)
+
+    def embedded(self, picture: Pixels) -> str:
+        """A picture from outside the data, as a state holds it."""
+        return packed(self.explainer.domain.working_picture(picture))
+
+    def held_rule(self, case: Case, held: Rule) -> Rule:
+        return tuple(condition for condition in held if condition.part < len(case.parts))
+
+    def score_steps(self) -> Iterator[float | Scored]:
+        """A picture that cannot be read gets NaN, and counts as no mistake."""
+        answers = {}
+        for at in range(len(self.pictures)):
+            picture = None
+            with suppress(XaiError):
+                picture = self.explainer.domain.working_picture(self.pictures[at])
+            if picture is not None:
+                answers[at] = self.model.scores(picture[None])[0]
+            yield (at + 1) / len(self.pictures)
+        scores = np.full((len(self.pictures), len(self.model.classes or [None])), np.nan)
+        for at, answer in answers.items():
+            scores[at] = answer
+        readable = ~np.isnan(scores[:, 0])
+        known = None if self.outcome is None else self.table[self.outcome].where(readable)
+        yield Scored.of(self.model, scores, known)
+
+    def _read(self, origin: int | str) -> Loaded:
+        whole = unpacked_picture(origin) if isinstance(origin, str) else self.pictures[origin]
+        working = self.explainer.domain.working_picture(whole)
+        return Loaded(working, resized(whole, at_most(whole.shape, _SHARP_PIXELS)))
+
+    def _split(
+        self, origin: int | str, method: str, detail: int | None, labels: str | None, reshapes: int
+    ) -> Regions:
+        picture = self._load(origin).working
+        if labels is None:
+            return Regions(segment(picture, method, detail))
+        return Regions(unpacked_labels(labels, (picture.shape[0], picture.shape[1])), reshapes)
+
+
+def painted(state: CaseState, painting: Painting) -> CaseState:
+    """The state with the regions and marks of `painting`."""
+    regions = painting.regions
+    values = (regions.text, regions.reshapes, sorted(painting.hidden))
+    paint = {key: value for key, value in zip(_PAINT, values, strict=True) if value}
+    if len(paint) == 1 and not painting.held:  # nothing refers to the label map any more
+        paint = {}
+    return replace(state, edits=_without(state.edits, *_PAINT) | paint, held=painting.rule)
+
+
+def edited(state: CaseState, **edits: Any) -> CaseState:
+    """None removes an edit."""
+    merged = {**state.edits, **edits}
+    return replace(state, edits={key: value for key, value in merged.items() if value is not None})
+
+
+def unpainted(state: CaseState, **edits: Any) -> CaseState:
+    """The state with another picture or split, to which the old paint does not apply."""
+    return replace(edited(state, **dict.fromkeys(_PAINT), **edits), held=None)
+
+
+def same_input(old: CaseState, new: CaseState) -> bool:
+    """Whether both are one case. Holding a region stores the label map, and changes no input."""
+    ignored = () if "reshapes" in old.edits else ("labels",)
+    return old.row == new.row and _without(old.edits, *ignored) == _without(new.edits, *ignored)
+
+
+def case_from_snapshot(model: Any, snapshot: Mapping[str, Any]) -> Case:
+    return Painting.from_snapshot(snapshot).case(Explainer(model, kind="image"))
+
+
+def is_image_source(path: str | os.PathLike[str]) -> bool:
+    """A picture file, or a folder that is not a model."""
+    if Path(path).is_dir():
+        return not looks_like_model(path)
+    return Path(path).suffix.lower() in IMAGE_SUFFIXES
+
+
+def images_from_example(source: Source, example: Example) -> OpenedImages:
+    assert example.picture is not None
+    pictures, folder = Pictures(len(example.rows), example.picture), source.data
+    return OpenedImages(
+        source=source,
+        title=Path(folder).name if folder else example.title,
+        explainer=Explainer(example.model, pictures, kind="image"),
+        pictures=pictures,
+        table=_listing(example.rows, folder) if folder else example.rows,
+        outcome=CLASS if folder else example.outcome,
+        notes=example.notes,
+    )
+
+
+def images_from_files(source: Source, model: Model) -> OpenedImages:
+    """`source.data` is a picture, a folder of them, or None."""
+    data = source.data
+    if data and Path(data).is_dir():
+        files, folder = list_images(data), data
+    else:
+        files = pd.DataFrame({"path": [data] if data else []}, dtype=object)
+        folder = str(Path(data or "").parent)
+        if data:
+            read_image(data)  # a damaged file is refused now, and what was open stays open
+    paths, table = list(files["path"]), _listing(files, folder)
+    pictures = Pictures(len(paths), lambda at: read_image(paths[at]))
+    explainer = Explainer(model, pictures if paths[1:] else None, kind="image")
+    fits = CLASS in table and not outcomes.notices(explainer.model, table[CLASS])
+    return OpenedImages(
+        source=source,
+        title=source.model_name,
+        explainer=explainer,
+        pictures=pictures,
+        table=table,
+        outcome=CLASS if fits else None,
+    )
+
+
+def _listing(files: pd.DataFrame, folder: str) -> pd.DataFrame:
+    table = pd.DataFrame({NAME: [os.path.relpath(path, folder) for path in files["path"]]})
+    return table.assign(**{CLASS: files["class"]}) if "class" in files else table
+
+
+def _origin(state: CaseState) -> int | str:
+    return state.edits.get("picture", state.row)
+
+
+def _without(edits: Mapping[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: value for key, value in edits.items() if key not in keys}

@@ -1,0 +1,1 @@
+"""What the Overview tab shows, worked out for whatever is open."""

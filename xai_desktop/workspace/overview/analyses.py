@@ -1,0 +1,222 @@
+"""The Overview's analyses of whatever is open, each sized to the model's speed.
+
+All of them call the model, so they belong on a worker.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.case import Case
+from xai_desktop.engine.overview.clusters import Cluster, clusters
+from xai_desktop.engine.overview.effects import Effects, effect_steps, round_count, shuffled
+from xai_desktop.engine.overview.findings import Finding, findings, lone_skills
+from xai_desktop.engine.overview.importance import REPEATS, Permuted, permutation_steps
+from xai_desktop.engine.overview.pick import PickResult, pick_steps
+from xai_desktop.engine.overview.rule_book import RuleBook, rule_book_steps
+from xai_desktop.engine.pace import Pace, measure
+from xai_desktop.engine.shapley.settings import ShapSettings
+from xai_desktop.errors import XaiError
+from xai_desktop.files.roles import unfit_reason
+from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.overview.quality import Answers
+from xai_desktop.workspace.rows import Scored, truth_of
+from xai_desktop.workspace.state import CaseState
+from xai_desktop.workspace.text.opened import OpenedText
+
+Groups = tuple[tuple[str, ...], ...]
+
+PICKS = 6
+MOST_ENUMERATED_PLAYERS = 8
+_RARE = 0.4
+_LABELLED_ROWS = 5000
+_SLOW_ROWS = 200
+_BLACK_BOX_BACKGROUND = 25
+
+
+@dataclass(frozen=True)
+class Review:
+    clusters: list[Cluster]
+    findings: list[Finding]
+    checked_for_leaks: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    pick: PickResult
+    rows: Ints  # the table's position of each instance that was offered
+    total: int
+    texts: tuple[str, ...]  # of the picked rows, for a text model
+
+    @property
+    def progress(self) -> float:
+        return self.pick.progress
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    opened: Opened
+    pace: Pace
+    truth: Floats | None
+    compiled: bool = False
+    trees: Any = None  # a tree model's `Importances`
+
+    @classmethod
+    def of(cls, opened: Opened) -> "Survey":
+        case = _some_case(opened)
+        case.predict()  # settles a function's classes
+        known = opened.outcome is not None
+        truth = truth_of(opened.model, opened.table[opened.outcome]) if known else None
+        survey = cls(opened, measure(case), truth)
+        if opened.kind != "table":
+            return survey
+        domain = opened.explainer.domain
+        compiled = domain.fast_path(domain.schema).compiled
+        trees = compiled.trees.importances() if compiled and compiled.trees else None
+        return replace(survey, compiled=compiled is not None, trees=trees)
+
+    @property
+    def usual_output(self) -> int:
+        """Of two classes the second, unless the first is clearly the rare one."""
+        if len(self.opened.model.classes or ()) != 2:
+            return 0
+        labels = self.labelled()
+        rare = self.truth is not None and len(labels) and (self.truth[labels] == 0).mean() < _RARE
+        return 0 if rare else 1
+
+    @cached_property
+    def has_labels(self) -> bool:
+        return self.truth is not None and int(np.isfinite(self.truth).sum()) > 1
+
+    def labelled(self, most: int = _LABELLED_ROWS) -> Ints:
+        """A random sample of the rows whose outcome is known."""
+        if self.truth is None:
+            return np.empty(0, np.intp)
+        order = shuffled(len(self.truth))
+        return order[np.isfinite(self.truth[order])][:most]
+
+    def has_pairs(self, groups: Groups) -> bool:
+        few = len(self._domain.players(groups)) <= MOST_ENUMERATED_PLAYERS
+        return self.trees is not None or (few and not self.pace.slow)
+
+    def sampled_answers(self) -> Iterator[float | Answers]:
+        """For a model that is too slow to wait for all of its scores."""
+        opened, scores = self.opened, {}
+        rows = shuffled(len(opened.table))[:_SLOW_ROWS].tolist()
+        for done, row in enumerate(rows):
+            yield done / len(rows)
+            try:
+                case = self._case(row)
+            except XaiError:  # such as an empty text
+                continue
+            scores[row] = case.predict().scores
+        kept = np.array(list(scores), dtype=np.intp)
+        outcomes = None if opened.outcome is None else opened.table[opened.outcome].iloc[kept]
+        scored = Scored.of(opened.model, np.array(list(scores.values())), outcomes)
+        yield Answers(scored, kept, len(opened.table))
+
+    def effects(self, output: int, groups: Groups, pairs: bool = False) -> Iterator[Effects | None]:
+        settings = ShapSettings()
+        if not self.compiled:
+            # Errors of single rows average out, so many rough rows beat a few fine ones.
+            background = min(self.pace.shap.get("background", 100), _BLACK_BOX_BACKGROUND)
+            budget = max(256, 12 * len(self._domain.players(groups)))
+            settings = ShapSettings(background=background, budget=budget)
+        size: dict[str, Any] = {"most": 500, "seconds": 2.0} if pairs else {}
+        table, target = self.opened.table, self._target(output)
+        return effect_steps(self._domain, table, target, settings, groups, pairs=pairs, **size)
+
+    def permutation(self, groups: Groups) -> Iterator[float | Permuted]:
+        domain, players = self._domain, self._domain.players(groups)
+        # The pace is that of one case, which takes some 100,000 model rows.
+        affordable = 10 / self._case_seconds * 100_000 / (REPEATS * len(players))
+        rows = self.labelled(round_count(affordable, 100, _LABELLED_ROWS))
+        schema, cells = self._encoded(rows)
+        assert self.truth is not None
+        return permutation_steps(domain.fast_path(schema), cells, self.truth[rows], players)
+
+    def review(self, effects: Effects) -> Iterator[Review | None]:
+        skills, rows = None, self.labelled()
+        if self.truth is not None and len(rows):
+            classes = len(self.opened.model.classes or ())
+            for skills in lone_skills(*self._encoded(rows), self.truth[rows], classes):  # noqa: B007
+                yield None
+        found = clusters(self._domain.reference, effects)
+        splits = self.trees and np.array([self.trees.splits[at].sum() for at in effects.groups])
+        noted = findings(effects, found, skills, self._identifiers(), splits)
+        yield Review(found, noted, skills is not None)
+
+    def gallery(self, output: int) -> Iterator[Gallery | None]:
+        opened = self.opened
+        most, samples = (30, 1024) if opened.kind == "table" else (300, 512)
+        rows = shuffled(len(opened.table))[: round_count(150 / self._case_seconds, 10, most)]
+        options = {
+            "target": self._target(output),
+            "features": 4 if opened.kind == "table" else 5,
+            "samples": min(self.pace.lime.get("samples", samples), samples),
+        }
+        for pick in pick_steps(self._case, rows.tolist(), PICKS, 0, **options):
+            if pick is None:
+                yield None
+                continue
+            texts = tuple(
+                opened.texts[row] if isinstance(opened, OpenedText) else ""
+                for row in rows[pick.rows]
+            )
+            yield Gallery(pick, rows, len(opened.table), texts)
+
+    def rule_book(self) -> Iterator[RuleBook | None]:
+        searches = round_count(30 / self._case_seconds, 3, PICKS)
+        options = {"beam": 1, "budget": 100_000} | self.pace.anchor
+        most_rows = 400 if self.pace.slow else 20_000
+        return rule_book_steps(
+            self._domain, self.opened.table, searches=searches, most_rows=most_rows, **options
+        )
+
+    @property
+    def _domain(self) -> Any:
+        return self.opened.explainer.domain
+
+    @property
+    def _case_seconds(self) -> float:
+        """About how long the three methods take on one case with their full budgets."""
+        return max(self.pace.seconds * (4 if self.pace.slow else 1), 1e-3)
+
+    def _case(self, row: int) -> Case:
+        return self.opened.case(CaseState(row=row))
+
+    def _target(self, output: int) -> Any:
+        classes = self.opened.model.classes
+        return classes[output] if classes else None
+
+    def _encoded(self, rows: Ints) -> tuple[Any, Floats]:
+        table = self._domain.select(self.opened.table).iloc[rows]
+        schema = self._domain.schema_for(table)
+        return schema, schema.encode(table)
+
+    def _identifiers(self) -> list[str]:
+        inputs = self._domain.select(self.opened.table)
+        found = []
+        for column, present in zip(
+            self._domain.schema.columns, self._domain.reference.present, strict=True
+        ):
+            # Serial numbers stay different from each other when rows are shuffled or left out.
+            serial = column.kind == "integer" and len(present) >= 200 and np.diff(present).all()
+            dense = serial and np.ptp(present) < 20 * len(present)
+            if dense or unfit_reason(inputs[column.key]) == "an ID":
+                found.append(column.name)
+        return found
+
+
+def _some_case(opened: Opened) -> Case:
+    *firsts, last = range(min(len(opened.table), 20))
+    for row in firsts:
+        try:
+            return opened.case(CaseState(row=row))
+        except XaiError:
+            continue
+    return opened.case(CaseState(row=last))

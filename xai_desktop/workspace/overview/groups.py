@@ -1,0 +1,104 @@
+"""Groups of rows, compared by predictions, errors and contributions."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from xai_desktop.engine.arrays import Floats, Ints, Mask
+from xai_desktop.engine.data.schema import Column
+from xai_desktop.engine.overview.effects import Effects
+from xai_desktop.engine.overview.estimates import Estimate, mean_of, share_of
+from xai_desktop.engine.overview.levels import named_bins
+from xai_desktop.engine.wording import cell
+from xai_desktop.workspace.overview.quality import Answers
+from xai_desktop.workspace.rows import Query, list_rows, other_columns
+
+MOST_LEVELS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """The rows that pass `text` and lie in `lassoed`, split by `column`, beside the rest."""
+
+    column: Any
+    split: bool = True
+    text: str = ""
+    lassoed: Ints | None = None
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    code: int
+    is_rest: bool
+    size: int
+    figures: tuple[Estimate | None, ...]
+    effects: tuple[Estimate | None, ...]  # each player's mean Shapley value
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    answers: Answers
+    output: int
+    effects: Effects | None
+    split: bool
+    column: Column
+    cells: Floats  # of `column`, for every row of the table
+    codes: Ints  # each row's group
+    figures: tuple[str, ...]
+    groups: tuple[Group, ...]
+
+
+def first_split(table: pd.DataFrame, outcome: Any) -> Any:
+    """A column worth splitting by: one with few values, or else the first of numbers."""
+    some = table[other_columns(table, outcome)].head(1000)
+    counts = some.astype(str).nunique()
+    few = [key for key in some if 1 < counts[key] <= MOST_LEVELS]
+    return next(iter([*few, *some.select_dtypes("number"), *some]))
+
+
+def compare(
+    table: pd.DataFrame, grouping: Grouping, answers: Answers, output: int, effects: Effects | None
+) -> Comparison:
+    values = table[grouping.column].replace([np.inf, -np.inf], np.nan)
+    column = Column.of(grouping.column, values)
+    cells, chosen = column.encode(values), np.zeros(len(table), dtype=bool)
+    chosen[list_rows(table, None, None, Query(text=grouping.text))] = True
+    if grouping.lassoed is not None:
+        chosen &= np.isin(np.arange(len(table)), grouping.lassoed)
+    codes, names = np.zeros(len(table), np.intp), ["All rows" if chosen.all() else "Selected"]
+    if grouping.split:
+        codes[chosen], names = named_bins(cells[chosen], column, MOST_LEVELS)
+    codes[~chosen] = len(names)
+    groups = []
+    for code, name in enumerate([*names, "The rest"]):
+        if (members := codes == code).any():
+            figures = _figures(answers, output, members[answers.rows])
+            pushes = effects.values[members[effects.rows]].T if effects else ()
+            means = tuple(map(mean_of, pushes))
+            size, is_rest = int(members.sum()), code == len(names)
+            groups.append(Group(name, code, is_rest, size, (*figures.values(),), means))
+    return Comparison(
+        answers, output, effects, grouping.split, column, cells, codes, (*figures,), (*groups,)
+    )
+
+
+def _figures(answers: Answers, output: int, members: Mask) -> dict[str, Estimate | None]:
+    scored = answers.scored
+    classes, scores = scored.model.classes, scored.scores[:, output]
+    truth = scored.truth
+    known = members & (truth is not None and np.isfinite(truth))
+    if classes is None:
+        figures = {"Mean prediction": mean_of(scores[members])}
+        if truth is not None:
+            figures["Mean outcome"] = mean_of(truth[known])
+            figures["Mean error"] = mean_of(np.abs(scores - truth)[known])
+        return figures
+    label = cell(classes[output])
+    figures = {f"Predicted “{label}”": share_of(scored.predicted[members] == output)}
+    if truth is not None:
+        figures[f"Really “{label}”"] = share_of(truth[known] == output)
+        figures["Mistakes"] = share_of(truth[known] != scored.predicted[known])
+    return figures

@@ -1,0 +1,1 @@
+"""Saving what is open, and checking saved work against its model."""

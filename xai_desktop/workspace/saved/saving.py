@@ -1,0 +1,152 @@
+"""From what is open to a saved file. It reads files and asks the model, so use a worker."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.errors import XaiError
+from xai_desktop.explainer import Explainer
+from xai_desktop.files.saved import Origin, SavedCase, SavedWork, write_work
+from xai_desktop.files.saved.locations import Location
+from xai_desktop.files.saved.reference import Reference
+from xai_desktop.workspace.images.opened import OpenedImages
+from xai_desktop.workspace.images.painting import Painting
+from xai_desktop.workspace.opened import Opened, OpenedTable
+from xai_desktop.workspace.state import CaseState, ExplainWork, Source
+from xai_desktop.workspace.text.opened import OpenedText
+
+_OPENING = ("kind", "options", "roles", "mapping")
+# Part of the format: the inputs whose scores are a model's fingerprint.
+_PROBES, _PROBE_CHARACTERS = 32, 500
+
+last_saved_decision: dict[str, Mapping[str, Any]] = {}  # tells the window that it is safe
+_identities: WeakKeyDictionary[Opened, tuple[Origin, str | None]] = WeakKeyDictionary()
+
+
+def origin_of(source: Source) -> Origin:
+    model, data = (Location.of(path) if path else None for path in (source.model, source.data))
+    return Origin(
+        example=source.example,
+        model=model,
+        data=data,
+        outcome=source.outcome,
+        python=source.python,
+        opening={key: value for key, value in source.to_json().items() if key in _OPENING},
+    )
+
+
+def source_of(origin: Origin) -> Source:
+    """Without its Python, which only the user may name."""
+    opening = {key: value for key, value in origin.opening.items() if key in _OPENING}
+    model, data = (place and place.path for place in (origin.model, origin.data))
+    named = {"example": origin.example, "model": model, "data": data, "outcome": origin.outcome}
+    return Source.from_json(opening | named)
+
+
+def save_decision(path: str | os.PathLike[str], source: Source, record: Mapping[str, Any]) -> None:
+    write_work(
+        path, decision_alone(SavedWork(origin=origin_of(_model_of(source)), decision=record))
+    )
+    last_saved_decision["record"] = record
+
+
+def decision_alone(work: SavedWork) -> SavedWork:
+    """One customer's record and the model's identity. Only a stand-in's includes its data file."""
+    origin = replace(work.origin, data=None, opening={}) if work.origin.model else work.origin
+    return replace(work, origin=origin, case=None)
+
+
+def gathered(
+    opened: Opened,
+    state: CaseState,
+    work: ExplainWork,
+    decision: Mapping[str, Any] | None = None,
+) -> SavedWork:
+    """All but the reference and the fingerprint: quick after the first time, and asks no model."""
+    origin, digest = identity_of(opened)
+    case = SavedCase(
+        kind=opened.kind,
+        title=opened.title,
+        model_name=opened.model.name,
+        facts=(*opened.model.facts, *opened.notes),
+        notices=opened.notices,
+        outcome=None if opened.outcome is None else str(opened.outcome),
+        row=state.row,
+        edits=state.edits,
+        groups=state.groups,
+        held=state.held,
+        input=input_of(opened, state),
+        target=work.target,
+        options=work.options,
+        prediction=work.prediction,
+        reference_sha256=digest,
+        results=work.results,
+    )
+    return SavedWork(origin=origin, case=case, decision=decision)
+
+
+def completed(work: SavedWork, opened: Opened) -> SavedWork:
+    """What `gathered` gave, with all that `verify` needs."""
+    assert work.case is not None
+    case = replace(work.case, reference=_reference(opened))
+    with suppress(XaiError):  # a model that has stopped must not cost the work
+        scores = fingerprint(opened.explainer, case).tolist()
+        case = replace(case, fingerprint=tuple(map(tuple, scores)))
+    return replace(work, case=case)
+
+
+def identity_of(opened: Opened) -> tuple[Origin, str | None]:
+    """Its origin, and the checksum of its reference."""
+    if opened not in _identities:
+        reference = _reference(opened)
+        _identities[opened] = origin_of(opened.source), reference.sha256() if reference else None
+    return _identities[opened]
+
+
+def input_of(opened: Opened, state: CaseState) -> dict[str, Any]:
+    if isinstance(opened, OpenedTable):
+        return {"values": opened.values(state.row)}
+    assert isinstance(opened, OpenedText | OpenedImages)
+    return {} if opened.is_blank(state) else opened.snapshot(state)
+
+
+def state_of(case: SavedCase) -> CaseState:
+    return CaseState(row=case.row, edits=case.edits, groups=case.groups, held=case.held)
+
+
+def explain_work_of(case: SavedCase) -> ExplainWork:
+    return ExplainWork(
+        target=case.target, options=case.options, results=case.results, prediction=case.prediction
+    )
+
+
+def fingerprint(explainer: Explainer, case: SavedCase) -> Floats:
+    domain, model = explainer.domain, explainer.model
+    if case.kind == "table":
+        return model.scores(domain.schema.decode(domain.cells[:_PROBES]))
+    if case.kind == "text" and domain.documents:
+        return model.scores([text[:_PROBE_CHARACTERS] for text in domain.documents.texts[:_PROBES]])
+    if case.kind == "image" and case.input:
+        picture = Painting.from_snapshot(case.input).picture
+        return model.scores(np.stack([picture, picture[::-1], picture[:, ::-1], 255 - picture]))
+    return np.empty((0, 0))
+
+
+def _model_of(source: Source) -> Source:
+    """Spares hashing a data file that a decision will not name."""
+    return replace(source, data=None) if source.model else source
+
+
+def _reference(opened: Opened) -> Reference | None:
+    domain = opened.explainer.domain
+    if opened.kind == "table":
+        return Reference.of_table(domain.schema, domain.cells)
+    if opened.kind == "text" and domain.documents:
+        return Reference.of_texts(domain.documents.texts)
+    return None

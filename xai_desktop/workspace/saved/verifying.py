@@ -1,0 +1,221 @@
+"""Working saved results out again, and saying what differs."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from xai_desktop import __version__
+from xai_desktop.engine.anchors import AnchorSettings
+from xai_desktop.engine.case import Case
+from xai_desktop.engine.lime import LimeSettings
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.results import Attribution, LimeResult
+from xai_desktop.engine.rules import AnchorResult
+from xai_desktop.engine.shapley import ShapSettings
+from xai_desktop.engine.steps import last
+from xai_desktop.engine.wording import cell, number
+from xai_desktop.errors import XaiError
+from xai_desktop.explainer import Explainer
+from xai_desktop.files.models import ConsentNeeded, load_model
+from xai_desktop.files.models.formats import hub_name
+from xai_desktop.files.saved import Origin, SavedCase, SavedWork, read_work
+from xai_desktop.files.saved.container import BAD_CONTENT, damaged
+from xai_desktop.files.saved.locations import Location
+from xai_desktop.lending.record import recompute
+from xai_desktop.workspace.images.painting import Painting
+from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.opening import Pieces, advance
+from xai_desktop.workspace.saved import sources
+from xai_desktop.workspace.saved.saving import source_of
+from xai_desktop.workspace.saved.sources import Difference, agree
+from xai_desktop.workspace.text.passage import Passage
+
+_METHODS: dict[str, tuple[str, Any]] = {
+    "shap": ("SHAP", ShapSettings),
+    "lime": ("LIME", LimeSettings),
+    "anchor": ("Anchor", AnchorSettings),
+}
+_MOST_NAMED = 3
+
+
+@dataclass
+class Verdict:
+    differences: list[Difference] = field(default_factory=list)
+    checked: list[str] = field(default_factory=list)  # what was worked out again
+    notes: list[str] = field(default_factory=list)
+
+
+def verify(
+    path: str, trust: bool = False, model: str | None = None, python: str | None = None
+) -> Verdict:
+    """`model` is where the model is now. The file's own `python` is never run."""
+    work, verdict = read_work(path), Verdict()
+    then, now = work.origin, sources.found_again(work.origin, path)
+    if work.written_by != __version__:
+        verdict.notes.append(f"Saved by version {work.written_by}; this is {__version__}.")
+    if then.python and not python:
+        verdict.notes.append(f"The model ran in “{then.python}”. To use that, give --python.")
+    with ExitStack() as cleanup:
+        if location := model or (then.model and _place(then.model, now.model)):
+            try:
+                loaded = load_model(location, trust, python)
+            except XaiError as error:
+                if not (change := sources.changed_file(then.model, Location.of(location))):
+                    raise
+                why = "It was not run." if isinstance(error, ConsentNeeded) else str(error)
+                verdict.differences.append(Difference("model", f"{change} {why}"))
+                return verdict
+            cleanup.callback(loaded.close or tuple)
+            now = replace(now, model=Location.of(location))
+            if change := sources.changed_file(then.model, now.model):
+                verdict.differences.append(Difference("model", change))
+        else:
+            loaded = _rebuilt(then, now)
+        try:
+            _check_data(work, now, loaded, verdict)
+            if work.case:
+                _check_case(work.case, loaded, verdict)
+        except BAD_CONTENT as error:
+            raise damaged(path, f"its data cannot be used ({error})") from error
+        if work.decision is not None:
+            _check_decision(work, loaded, verdict)
+    if not verdict.checked and not verdict.differences:
+        raise XaiError("The file holds nothing to recompute. Open it, and save it with results.")
+    return verdict
+
+
+def _place(then: Location, now: Location | None) -> str:
+    if now:
+        return now.path
+    if hub_name(then.path):
+        raise XaiError(
+            f"The model “{then.name}” is not on this computer. To fetch it, name it with --model."
+        )
+    raise XaiError(f"The model is no longer at “{then.path}”. Say where it is with --model.")
+
+
+def _rebuilt(then: Origin, now: Origin) -> Model:
+    if then.data and not now.data:
+        raise XaiError(
+            f"The model is a stand-in trained on “{then.data.path}”, which is no longer there. "
+            "Put that file beside the saved one."
+        )
+    return _opened(now, None).model
+
+
+def _opened(origin: Origin, model: Model | None) -> Opened:
+    found = advance(Pieces(source_of(origin), model))[1]
+    if not isinstance(found, Opened):
+        raise found.error or XaiError("The data no longer opens as it did. Restore the file.")
+    return found
+
+
+def _check_data(work: SavedWork, now: Origin, model: Model, verdict: Verdict) -> None:
+    then = work.origin.data
+    if then and not now.data:
+        verdict.notes.append(f"“{then.name}” is gone, so only the saved copy of it was used.")
+    elif change := sources.changed_file(then, now.data):
+        found = [Difference("data", change)]
+        try:
+            if work.case and now.model:
+                found = list(sources.data_changes(work.case, _opened(now, model)))
+        except XaiError as error:
+            found = [Difference("data", f"{change} {error}")]
+        verdict.differences += found
+        if not found:
+            verdict.notes.append(f"{change} The values that were used are the same.")
+
+
+def _check_decision(work: SavedWork, model: Model, verdict: Verdict) -> None:
+    assert work.decision is not None
+    found = [Difference(each.area, each.text) for each in recompute(work.decision, model)]
+    # With no file to hash, the applicant's own score is the model's fingerprint.
+    intact = all(each.area == "result" for each in found)
+    if not work.origin.model and intact and any("score is now" in each.text for each in found):
+        found.insert(0, Difference("model", "Rebuilt, it does not give the recorded score."))
+    verdict.differences += found
+    verdict.checked.append("the decision")
+
+
+def _check_case(saved: SavedCase, model: Model, verdict: Verdict) -> None:
+    if not saved.input:
+        return
+    if saved.reference_sha256 and not saved.reference:
+        raise XaiError("The file lacks the rows to compare with. Open it, and save it again.")
+    try:
+        explainer, case = _case(saved, model)
+        verdict.differences += sources.fingerprint_changes(saved, explainer)
+        verdict.differences += sources.prediction_changes(saved, case.predict())
+    except XaiError as error:
+        verdict.differences.append(Difference("model", f"It fails on the saved data. {error}"))
+        return
+    verdict.checked += ["the prediction"] * bool(saved.prediction)
+    for name, then in saved.results.items():
+        title = _METHODS[name][0]
+        if then.progress < 1:
+            verdict.notes.append(f"{title} was stopped early, so it was not worked out again.")
+        elif saved.kind == "image" and then.settings.get("coverage") not in (None, "probabilistic"):
+            verdict.notes.append(f"{title} needs other pictures, so it was not worked out again.")
+        else:
+            verdict.checked.append(title)
+            try:
+                texts = list(_result_changes(then, _again(case, then, saved.held is not None)))
+            except XaiError as error:
+                texts = [f"it cannot be worked out again. {error}"]
+            verdict.differences += [Difference("result", f"{title}: {text}") for text in texts]
+
+
+def _case(saved: SavedCase, model: Model) -> tuple[Explainer, Case]:
+    if saved.kind == "image":
+        explainer = Explainer(model, kind="image")
+        return explainer, Painting.from_snapshot(saved.input).case(explainer)
+    if saved.kind == "text":
+        explainer = Explainer(model, saved.reference and saved.reference.texts(), kind="text")
+        return explainer, Passage.from_json(saved.input).case(explainer)
+    assert saved.reference is not None
+    table, values = saved.reference.table(), {**saved.input["values"], **saved.edits}
+    explainer, instance = Explainer(model, table), {key: values[str(key)] for key in table.columns}
+    return explainer, explainer.case(instance, groups=saved.groups)
+
+
+def _again(case: Case, then: Any, by_hand: bool) -> Any:
+    known = {each.name for each in fields(_METHODS[then.method][1])}
+    options = {key: value for key, value in then.settings.items() if key in known}
+    if isinstance(then, AnchorResult):
+        return last(case.check(then.conditions, **options) if by_hand else case.anchor(**options))
+    if then.method == "shap" and then.algorithm == "sampled":
+        options["algorithm"] = "sampled"  # the window samples until its fast path is compiled
+    return last(getattr(case, then.method)(then.target, **options))
+
+
+def _result_changes(then: Any, now: Any) -> Iterator[str]:
+    if isinstance(then, AnchorResult):
+        if then.text != now.text:
+            yield f"the rule is now “{now.text}”; the file says “{then.text}”."
+            return
+        if then.certified != now.certified:
+            yield f"the rule is {'now' if now.certified else 'no longer'} certified."
+        names, scale = ["precision", "precision_lower", "coverage", "real_precision"], 1.0
+    else:
+        scale = max((abs(part.weight) for part in then.parts), default=0.0)
+        yield from _weight_changes(then, now, scale)
+        names = ["prediction", "base", *["r2", "local_prediction"] * isinstance(then, LimeResult)]
+    for name in names:
+        old, new = getattr(then, name), getattr(now, name)
+        if old != new and (None in (old, new) or not agree(old, new, scale)):
+            yield f"{name.replace('_', ' ')} is now {cell(new)}; the file says {cell(old)}."
+
+
+def _weight_changes(then: Attribution, now: Attribution, scale: float) -> Iterator[str]:
+    old, new = ({(p.index, p.label): p for p in each.parts} for each in (then, now))
+    found = []
+    for key in {**old, **new}:
+        was, is_now = (side[key].weight if key in side else 0.0 for side in (old, new))
+        # In another Python the model is a black box, so one side alone may be an estimate.
+        noise = 4 * new[key].stderr if then.exact and key in new else 0.0
+        if abs(was - is_now) > noise and not agree(was, is_now, scale):
+            found.append(f"“{key[1]}” now weighs {number(is_now)}; the file says {number(was)}.")
+    yield from found[:_MOST_NAMED]
+    if found[_MOST_NAMED:]:
+        yield f"{len(found) - _MOST_NAMED} more of the weights differ."

@@ -1,0 +1,1 @@
+"""An open text model, and what has been marked."""
