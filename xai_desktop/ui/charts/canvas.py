@@ -51,6 +51,7 @@ class Canvas:
         self.colours = colours
         self.spots: list[Spot] = []
         self.texts: list[tuple[str, QRectF]] = []
+        self.shortened: list[Spot] = []  # the whole of each text that was cut
         self._marks: list[Callable[[QPainter], None]] = []
 
     def paint(self, painter: QPainter) -> None:
@@ -60,6 +61,13 @@ class Canvas:
 
     def spot_at(self, point: QPointF) -> Spot | None:
         return next((spot for spot in reversed(self.spots) if spot.area.contains(point)), None)
+
+    def tip_at(self, point: QPointF) -> str:
+        """What the spot there says, after the whole of a cut text that it does not repeat."""
+        spot = self.spot_at(point)
+        said = spot.text if spot else ""
+        cut = [each.text for each in self.shortened if each.area.contains(point)]
+        return "\n".join([*(text for text in cut if text not in said), said]).strip()
 
     def box(self, area: QRectF, colour: Colour, radius: float = 0) -> None:
         self._fill(colour, lambda painter: painter.drawRoundedRect(area, radius, radius))
@@ -107,6 +115,9 @@ class Canvas:
         total = width(*pieces)
         x -= total * _SHIFT[align]
         self.texts.append(("".join(run.text for run in pieces), QRectF(x, y - 5, total, 10)))
+        if pieces != runs:
+            whole = "".join(run.text for run in runs)
+            self.shortened.append(Spot(QRectF(x, y - 8, total, 16), whole))
         for run in pieces:
             self._write(x, y, run)
             x += width(run)

@@ -229,8 +229,8 @@ class Chart(pg.GraphicsView):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
-            spot = self.canvas.spot_at(QPointF(event.pos()) / self.magnification)
-            QToolTip.showText(event.globalPos(), tooltip(spot.text if spot else ""), self)
+            tip = self.canvas.tip_at(QPointF(event.pos()) / self.magnification)
+            QToolTip.showText(event.globalPos(), tooltip(tip), self)
             return True
         return super().viewportEvent(event)
 
