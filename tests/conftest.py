@@ -9,10 +9,29 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pytest
 from hypothesis import settings
 
+from xai_desktop import faults
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("quick")
 
 
 @pytest.fixture(autouse=True)
 def own_user_folder(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("XAI_DESKTOP_HOME", str(tmp_path_factory.mktemp("home")))
+    """A pane shows an unexpected exception calmly, so it is the log that must fail a test."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("XAI_DESKTOP_HOME", str(home))
+    yield
+    log = home / "logs" / "faults.log"
+    assert not log.exists(), log.read_text()
+
+
+@pytest.fixture
+def take_log():
+    """For a test that causes a fault on purpose: gives the log's text, and removes it."""
+
+    def take():
+        text = faults.log_file().read_text()
+        faults.log_file().unlink()
+        return text
+
+    return take

@@ -65,3 +65,23 @@ def test_a_stuck_job_holds_up_neither_later_work_nor_closing(runner, qtbot):
     runner.close(patience=0.05)
     assert time.monotonic() - began < 30
     release.set()
+
+
+def test_what_a_cancelled_job_holds_is_freed_on_the_gui_thread(runner, qtbot):
+    began, release, freed_on = threading.Event(), threading.Event(), []
+
+    class Dialog:
+        def work(self):
+            began.set()
+            release.wait(60)
+
+        def __del__(self):
+            freed_on.append(threading.current_thread())
+
+    runner.call("job", Dialog().work, print, print)
+    assert began.wait(5)
+    runner.cancel("job")
+    release.set()
+    runner.call("next", lambda: 1, lambda _: None, print)
+    qtbot.waitUntil(lambda: bool(freed_on))
+    assert freed_on == [threading.main_thread()]

@@ -12,7 +12,6 @@ from sklearn.linear_model import LogisticRegression
 from tests import real_data
 from tests.ui.driver import people
 from xai_desktop import paths
-from xai_desktop.ui.app import hosting
 from xai_desktop.ui.opening.python_picker import PythonPicker
 from xai_desktop.ui.theme import theme
 
@@ -181,14 +180,6 @@ def test_theme_layout_and_recent_files_come_back(start, files):
 def test_damaged_preferences_are_ignored(start, text):
     (paths.user_folder() / "window.json").write_text(text)
     assert start().window.welcome.recent == []
-
-
-def test_an_unexpected_exception_becomes_a_calm_message(app):
-    with hosting(app.window):
-        app.window.welcome.drop_zone.open_button.pressed.connect(lambda: 1 / 0)
-        app.window.welcome.drop_zone.open_button.pressed.emit()
-    assert "you can go on" in app.opener.message.text()
-    assert "Traceback" not in app.opener.message.text()
 
 
 @pytest.mark.slow

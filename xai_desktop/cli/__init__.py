@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from importlib import import_module
 
 from xai_desktop.cli.arguments import COMMANDS, command_parser, window_parser
@@ -21,6 +21,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     except BrokenPipeError:
         return 141
+    except Exception as error:
+        print(f"xai-desktop: {_unexpected(error)}", file=sys.stderr)
+        return 1
+
+
+def _unexpected(error: Exception) -> str:
+    from xai_desktop import faults
+
+    advice = ""
+    with suppress(OSError):
+        advice = f"Please send in {faults.log_file()}, which holds none of your data."
+    return faults.problem(error, advice)
 
 
 def _command(words: list[str]) -> int:

@@ -10,8 +10,9 @@ from contextlib import contextmanager
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from xai_desktop import faults
 from xai_desktop.ui import theme
-from xai_desktop.ui.runner import workers
+from xai_desktop.ui.runner import free_spent_jobs, workers
 from xai_desktop.ui.saved.reopening import is_saved_work
 from xai_desktop.ui.views import VIEWS
 from xai_desktop.ui.window import NAME, Window
@@ -26,6 +27,7 @@ _YOUNG_PASSES = 10  # between two passes over the next generation
 def run(
     files: list[str], example: str | None, trust: bool = False, python: str | None = None
 ) -> int:
+    faults.record_crashes()
     app = application()
     # Trust covers the files named here, and not a model that saved work points to.
     window = Window(
@@ -72,8 +74,7 @@ def launch(window: Window, files: list[str], example: str | None) -> None:
 @contextmanager
 def hosting(window: Window) -> Iterator[None]:
     """Sets the interpreter up for a window with workers beside it, and puts it back after."""
-    hook, interval, collecting = sys.excepthook, sys.getswitchinterval(), gc.isenabled()
-    sys.excepthook = lambda _kind, error, _trace: window.opener.report(error)
+    interval, collecting = sys.getswitchinterval(), gc.isenabled()
     sys.setswitchinterval(_SWITCH_SECONDS)
     # Left to itself, the collector may run on a worker and free Qt objects there, which crashes.
     gc.disable()
@@ -81,16 +82,17 @@ def hosting(window: Window) -> Iterator[None]:
     collector.timeout.connect(lambda: _collect(idle=not window.session.runner.busy))
     collector.start()
     try:
-        yield
+        with window.fault_note.catching():
+            yield
     finally:
         collector.stop()
-        sys.excepthook = hook
         sys.setswitchinterval(interval)
         if collecting:
             gc.enable()
 
 
 def _collect(idle: bool) -> None:
+    free_spent_jobs()
     new_objects, young_passes, middle_passes = gc.get_count()
     if idle and middle_passes >= _YOUNG_PASSES:
         gc.collect()

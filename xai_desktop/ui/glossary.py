@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
+from xai_desktop.faults import problem
 from xai_desktop.lessons.texts import Library, shipped, typeset
 from xai_desktop.ui.lessons.prose import Formula, Prose, magnify
 from xai_desktop.ui.runner import Runner
-from xai_desktop.ui.session import problem
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row
 

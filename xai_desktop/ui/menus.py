@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QMessageBox
 
 from xai_desktop import __version__
 from xai_desktop.examples import CATALOG
+from xai_desktop.ui.fault_note import show_log
 from xai_desktop.ui.theme import Mode, theme
 from xai_desktop.ui.widgets import no_mnemonic
 from xai_desktop.workspace.state import Source
@@ -76,13 +77,13 @@ class Menus(QMenuBar):
             group.addAction(action)
         add_action(self.view, "&Full screen", self._toggle_full_screen, Keys.FullScreen)
         self.view.addSeparator()
+        add_action(self.help, "Show the &log of faults", show_log)
         add_action(self.help, "&About XAI Desktop", self._about)
 
         session.state_changed.connect(self._follow_history)
         self._follow_history()
         opener.status_changed.connect(self._follow_opener)
         self._follow_opener()
-        self.list_recent()
 
     def add_file_actions(self, actions: Iterable[QAction]) -> None:
         """As a group of their own, above Quit."""
@@ -90,11 +91,19 @@ class Menus(QMenuBar):
         self.file.insertActions(self._before_quit, list(actions))
 
     def list_recent(self) -> None:
-        self.recent.clear()
-        for source in self._window.preferences.recent:
-            reopen = partial(self._window.opener.open_source, source)
-            add_action(self.recent, no_mnemonic(source.title), reopen)
-        self.recent.setEnabled(not self.recent.isEmpty())
+        preferences, opener = self._window.preferences, self._window.opener
+        for old in self.recent.actions():  # later, because one of them may be what is running
+            self.recent.removeAction(old)
+            old.deleteLater()
+        for source in preferences.recent:
+            add_action(self.recent, no_mnemonic(source.title), partial(opener.open_source, source))
+        self.recent.addSeparator()
+        for path in preferences.recent_work:
+            reopen = partial(opener.open_files, [str(path)])
+            add_action(self.recent, no_mnemonic(path.name), reopen)
+        self.recent.addSeparator()
+        add_action(self.recent, "&Clear this list", self._window.forget_recent)
+        self.recent.setEnabled(bool(preferences.recent or preferences.recent_work))
 
     def _follow_history(self) -> None:
         history = self._window.session.history

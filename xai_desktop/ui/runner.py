@@ -53,29 +53,49 @@ class _Queue:
 
     def work(self) -> None:
         while job := self._next_job():
-            started = self.step_began = time.perf_counter()
-            try:
-                job.iterator = job.iterator or job.steps()
-                snapshot = next(job.iterator, _NOTHING)
-            except BaseException as error:  # a user's model may even call exit()
-                snapshot, job.error = _NOTHING, error
-            with self.changed:
-                self.step_began = None
-                job.seconds += time.perf_counter() - started
-                if snapshot is _NOTHING:
-                    job.finished = True
-                else:
-                    job.fresh = snapshot
+            self._step(job)
+            with _spent_lock:
+                _spent.add(job)
+                del job
+
+    def _step(self, job: _Job) -> None:
+        started = self.step_began = time.perf_counter()
+        try:
+            job.iterator = job.iterator or job.steps()
+            snapshot = next(job.iterator, _NOTHING)
+        except BaseException as error:  # a user's model may even call exit()
+            snapshot, job.error = _NOTHING, error
+        with self.changed:
+            self.step_began = None
+            job.seconds += time.perf_counter() - started
+            if snapshot is _NOTHING:
+                job.finished = True
+            else:
+                job.fresh = snapshot
 
     def _next_job(self) -> _Job | None:
         # Drawing beside a busy Python thread takes three times as long.
         self.drawn.wait(_DRAW_PATIENCE)
         with self.changed:
             while not self.retired:
-                if waiting := [job for job in self.jobs.values() if not job.finished]:
-                    return min(waiting, key=lambda job: (job.priority, job.seconds))
+                waiting = (job for job in self.jobs.values() if not job.finished)
+                if job := min(waiting, key=lambda job: (job.priority, job.seconds), default=None):
+                    return job
                 self.changed.wait()
         return None
+
+
+# A job may hold the last reference to a closed dialog, which no worker may be the one to free.
+_spent: set[_Job] = set()
+_spent_lock = threading.Lock()
+
+
+def free_spent_jobs() -> None:
+    """Call it on the GUI thread."""
+    with _spent_lock:
+        jobs = list(_spent)
+        _spent.clear()
+    del jobs  # outside the lock: ending a generator may take a while
 
 
 def workers() -> list[threading.Thread]:
@@ -90,7 +110,6 @@ class Runner(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._queue = _Queue()
-        # Kept from the worker, which would free a closed dialog if it held the last reference.
         self._listeners: dict[str, _Listener] = {}
         self._thread: threading.Thread | None = None
         self._retired: list[threading.Thread] = []
@@ -173,8 +192,10 @@ class Runner(QObject):
         deadline = time.monotonic() + patience
         for thread in self._retired:
             thread.join(max(deadline - time.monotonic(), 0))
+        free_spent_jobs()
 
     def _deliver(self) -> None:
+        free_spent_jobs()
         queue = self._queue
         # The repaints that the last tick asked for have run by now.
         queue.drawn.set()

@@ -1,12 +1,11 @@
 """What is open and which case is being looked at, shared by all views."""
 
-import logging
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from xai_desktop.errors import XaiError
+from xai_desktop.faults import problem
 from xai_desktop.files.models import HostStopped
 from xai_desktop.ui.runner import Runner
 from xai_desktop.workspace.state import CaseState, History
@@ -17,19 +16,6 @@ if TYPE_CHECKING:
 
 # Priorities on the model's worker: what the user sees first goes first.
 PREDICTION, FIRST_CHART, STUDY, BACKGROUND = range(4)
-
-
-def problem(error: BaseException) -> str:
-    """What to tell the user about an exception."""
-    if isinstance(error, XaiError):
-        return str(error)
-    logging.getLogger("xai_desktop").error("Unexpected error", exc_info=error)
-    if isinstance(error, MemoryError):
-        return "The computer ran out of memory. Close other programs, or use a smaller file."
-    return (
-        "Something went wrong inside the app; your files are unchanged and you can go on. "
-        f"If it happens again, report this: {type(error).__name__}: {error}"
-    )
 
 
 class Session(QObject):

@@ -1,6 +1,7 @@
 """The main window: menus and tabs above, a view in the middle, the status line below."""
 
 import threading
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,7 @@ from PySide6.QtCore import QByteArray, QMimeData, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
+from xai_desktop.ui.fault_note import FaultNote
 from xai_desktop.ui.menus import THEMES, Menus
 from xai_desktop.ui.opening.opener import Opener
 from xai_desktop.ui.runner import Runner
@@ -47,6 +49,7 @@ class Window(QMainWindow):
         self.saved_page: SavedPage | None = None  # stands in for the Explain tab
         self.saving = Saving(self)
         self.reopening = Reopening(self, python)
+        self.fault_note = FaultNote(self.saving.keep_now)
         self._lay_out()
 
         self.opener.opened.connect(self.session.open)
@@ -57,7 +60,7 @@ class Window(QMainWindow):
         self.tabs.currentChanged.connect(self._show_page)
         self.welcome.source_chosen.connect(self.opener.open_source)
         self.welcome.drop_zone.open_button.clicked.connect(self.opener.choose_files)
-        self.welcome.show_recent(self.preferences.recent)
+        self._list_recent()
         self._show_page()
 
     def view(self, name: str) -> View:
@@ -93,6 +96,15 @@ class Window(QMainWindow):
         self.tabs.setCurrentIndex(VIEWS.index(_entry(name)))
         self._show_page()
 
+    def remember_work(self, path: Path) -> None:
+        """In the menu only: a record's name may be a customer's, and the next one sees the page."""
+        self.preferences.remember_work(path)
+        self._list_recent()
+
+    def forget_recent(self) -> None:
+        self.preferences.forget_recent()
+        self._list_recent()
+
     def warm_up(self) -> None:
         """Compile the fast paths in the background; until then models are asked directly."""
 
@@ -101,8 +113,8 @@ class Window(QMainWindow):
 
             warm_up(stop)
 
-        ready = self.session.kernels_compiled
-        self.compiler.call("kernels", compile_kernels, lambda _: ready.emit(), self.opener.report)
+        ready, report = self.session.kernels_compiled, self.fault_note.report
+        self.compiler.call("kernels", compile_kernels, lambda _: ready.emit(), report)
 
     def start(self) -> None:
         if view := self._current_view():
@@ -159,7 +171,9 @@ class Window(QMainWindow):
         top.addWidget(self._subject, 1)
         top.addStrut(34)
         self._pages.addWidget(self.welcome)
-        notes = column(self.reopening.offer, self.saving.message, margins=(GRID, 0, GRID, 0))
+        notes = column(
+            self.fault_note, self.reopening.offer, self.saving.message, margins=(GRID, 0, GRID, 0)
+        )
         middle = column(top, notes, self.opener, spacing=0)
         middle.addWidget(self._pages, 1)
         middle.addWidget(self.status_line)
@@ -176,9 +190,13 @@ class Window(QMainWindow):
     def _follow_opened(self) -> None:
         opened = self.session.opened
         assert opened is not None
-        self.menus.list_recent()
+        self._list_recent()
         self._show_page()
         self.reopening.follow_opened()
+
+    def _list_recent(self) -> None:
+        self.menus.list_recent()
+        self.welcome.show_recent(self.preferences.recent)
 
     def _watch(self, name: str, view: Any) -> None:
         if name == "explain":

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from xai_desktop import paths
@@ -16,16 +17,14 @@ class Preferences:
     """A damaged or read-only file costs the preferences, and nothing else."""
 
     def __init__(self) -> None:
-        self._values: dict[str, Any] = {}
-        with suppress(OSError, ValueError, TypeError):
-            self._values = dict(json.loads((paths.user_folder() / "window.json").read_bytes()))
+        self._values = _stored()
 
     def text(self, key: str, default: str = "") -> str:
         value = self._values.get(key)
         return value if isinstance(value, str) else default
 
     def update(self, **values: Any) -> None:
-        self._values |= values
+        self._values |= _stored() | values  # another window may have written since
         with suppress(OSError, XaiError), replacing(paths.user_folder() / "window.json") as draft:
             draft.write_text(json.dumps(self._values, indent=1), encoding="utf-8")
 
@@ -40,3 +39,23 @@ class Preferences:
         if source.files:
             others = [other for other in self.recent if other.files != source.files]
             self.update(recent=[entry.to_json() for entry in [source, *others][:_MOST_RECENT]])
+
+    @property
+    def recent_work(self) -> list[Path]:
+        """Saved work and records, newest first."""
+        entries = self._values.get("recent_work")
+        listed = entries if isinstance(entries, list) else []
+        return [Path(entry) for entry in listed if isinstance(entry, str)]
+
+    def remember_work(self, path: Path) -> None:
+        newest_first = dict.fromkeys([path.absolute(), *self.recent_work])
+        self.update(recent_work=[str(each) for each in newest_first][:_MOST_RECENT])
+
+    def forget_recent(self) -> None:
+        self.update(recent=[], recent_work=[])
+
+
+def _stored() -> dict[str, Any]:
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads((paths.user_folder() / "window.json").read_bytes()))
+    return {}

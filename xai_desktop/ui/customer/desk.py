@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 
 from xai_desktop.engine.compiled import kernels_ready
 from xai_desktop.errors import XaiError
+from xai_desktop.faults import problem
 from xai_desktop.files.atomic import replacing
 from xai_desktop.lending.applicants import Applicant, Applicants
 from xai_desktop.lending.decider import Application, Decider, prepare
@@ -22,7 +23,7 @@ from xai_desktop.lending.templates import Template, read_template
 from xai_desktop.lending.terms import require_classifier
 from xai_desktop.paths import user_folder
 from xai_desktop.ui.runner import Runner
-from xai_desktop.ui.session import PREDICTION, Session, problem
+from xai_desktop.ui.session import PREDICTION, Session
 from xai_desktop.workspace.opened import OpenedTable
 from xai_desktop.workspace.preferences import Preferences
 

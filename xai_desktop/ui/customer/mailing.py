@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QWidget
 
 from xai_desktop.errors import XaiError
+from xai_desktop.faults import problem
 from xai_desktop.lending.batch import Batch, batch_steps
 from xai_desktop.lending.decision import Review
 from xai_desktop.ui.customer.desk import Desk, timestamp
@@ -14,7 +15,7 @@ from xai_desktop.ui.customer.forms import titled
 from xai_desktop.ui.customer.parts import words
 from xai_desktop.ui.documents.letter import font_warning, save_steps
 from xai_desktop.ui.runner import Runner
-from xai_desktop.ui.session import BACKGROUND, problem
+from xai_desktop.ui.session import BACKGROUND
 from xai_desktop.ui.status import Status
 from xai_desktop.ui.widgets import button, column, row
 

@@ -10,8 +10,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.pace import Pace, measure
 from xai_desktop.engine.results import Result
+from xai_desktop.faults import problem
 from xai_desktop.files.models import HostStopped
-from xai_desktop.ui.session import BACKGROUND, FIRST_CHART, PREDICTION, STUDY, Session, problem
+from xai_desktop.ui.session import BACKGROUND, FIRST_CHART, PREDICTION, STUDY, Session
 from xai_desktop.ui.status import Status
 from xai_desktop.workspace.predicting import Predicted, Predictions, as_final, same_case
 from xai_desktop.workspace.state import CaseState

@@ -5,9 +5,10 @@ from typing import Any
 from PySide6.QtCore import QObject
 
 from xai_desktop.engine.overview.trust import trust_steps
+from xai_desktop.faults import problem
 from xai_desktop.ui.explain.explaining import METHODS, Explaining
 from xai_desktop.ui.explain.panes.trust import TrustPane
-from xai_desktop.ui.session import BACKGROUND, Session, problem
+from xai_desktop.ui.session import BACKGROUND, Session
 
 
 class TrustCheck(QObject):

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
+from xai_desktop.faults import problem
 from xai_desktop.lessons.scenes import Scene
 from xai_desktop.lessons.steps import Lab, Step, Values
 from xai_desktop.lessons.texts import LessonText, typeset
@@ -15,7 +16,6 @@ from xai_desktop.ui.lessons.guide import Guide
 from xai_desktop.ui.lessons.prose import magnify
 from xai_desktop.ui.lessons.stage import Stage
 from xai_desktop.ui.runner import Runner
-from xai_desktop.ui.session import problem
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import button, column, no_mnemonic, row
 

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QWidget
 
 from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
+from xai_desktop.faults import problem
 from xai_desktop.lessons import CLASS_SEED, LESSONS, steps_of
 from xai_desktop.lessons.steps import Step
 from xai_desktop.lessons.texts import Library, make_own_copies
@@ -24,7 +25,6 @@ from xai_desktop.ui.lessons.contents import Contents
 from xai_desktop.ui.lessons.handout import Worked, handout, work_through
 from xai_desktop.ui.lessons.page import Progress, StepPage
 from xai_desktop.ui.runner import Runner
-from xai_desktop.ui.session import problem
 from xai_desktop.ui.status import Status
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.views import View

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
+from xai_desktop.faults import problem
 from xai_desktop.files.models import SUFFIXES
 from xai_desktop.ui.opening.questions import Questions, open_once
 from xai_desktop.ui.runner import Runner
-from xai_desktop.ui.session import problem
 from xai_desktop.ui.status import Status
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import column

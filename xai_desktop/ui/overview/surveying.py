@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from xai_desktop.faults import problem
 from xai_desktop.ui.runner import Runner
-from xai_desktop.ui.session import BACKGROUND, Session, problem
+from xai_desktop.ui.session import BACKGROUND, Session
 from xai_desktop.ui.status import Status
 from xai_desktop.workspace.overview.analyses import Survey
 from xai_desktop.workspace.overview.groups import Grouping, compare

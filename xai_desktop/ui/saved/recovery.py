@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from xai_desktop import paths
-from xai_desktop.errors import XaiError
 from xai_desktop.ui.runner import Runner
 
 if TYPE_CHECKING:
@@ -87,12 +86,15 @@ class Keeper(QObject):
                     write_work(draft.path, work)
                     self._written = gather
 
-    def hand_over(self) -> None:
-        """Leave the draft up to date, for whichever window wants it."""
+    def write_or_report(self) -> None:
         try:
             self.write()
-        except XaiError as error:
+        except Exception as error:  # what the user does next must not depend on it
             self._fail(error)
+
+    def hand_over(self) -> None:
+        """Leave the draft up to date, for whichever window wants it."""
+        self.write_or_report()
         self.let_go()
 
     def let_go(self) -> None:

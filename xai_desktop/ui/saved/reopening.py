@@ -10,9 +10,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog
 
+from xai_desktop.faults import problem
 from xai_desktop.files.models.formats import hub_name
 from xai_desktop.ui.saved.recovery import Draft
-from xai_desktop.ui.session import problem
 from xai_desktop.ui.widgets import InlineMessage
 from xai_desktop.workspace.state import Source
 

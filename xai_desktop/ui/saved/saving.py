@@ -11,9 +11,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QAction, QKeySequence
 
 from xai_desktop.errors import XaiError
+from xai_desktop.faults import problem
 from xai_desktop.ui.runner import Runner
 from xai_desktop.ui.saved.recovery import Draft, Keeper
-from xai_desktop.ui.session import problem
 from xai_desktop.ui.widgets import InlineMessage
 from xai_desktop.ui.widgets.save_dialog import ask_where
 
@@ -66,6 +66,8 @@ class Saving(QObject):
     def adopt(self, work: "SavedWork", path: Path | None, draft: Draft | None) -> None:
         """The window now shows `work`, from a file or from a recovery file."""
         self._keeper.hand_over()
+        if path:
+            self._window.remember_work(path)
         self.path, self._keeper.draft = path if work.case else None, draft
         if work.decision is not None:
             self._record_origin = (work.decision, work.origin)
@@ -110,6 +112,11 @@ class Saving(QObject):
             self._keeper.discard()
         self.changed.emit()
 
+    def keep_now(self) -> None:
+        """Something has gone wrong, so the copy of unsaved work does not wait for its timer."""
+        self.follow()
+        self._keeper.write_or_report()
+
     def recorded_if_saved(self) -> None:
         """The Customer tab has a button of its own to save the decision."""
         if (decision := self._decision()) == _saving().last_saved_decision.get("record"):
@@ -143,6 +150,7 @@ class Saving(QObject):
         def done(_: None) -> None:
             self._unwritten.pop(path, None)
             self._window.tell(f"Saved as “{path.name}”")
+            self._window.remember_work(path)
             self._saved_decision = decision
             if not is_record and (self.shown or opened is self._session.opened):
                 self.path, self._saved_case = path, case
@@ -195,17 +203,18 @@ class Saving(QObject):
         """False, once, if closing now would lose work."""
         if self._closed:
             return True
-        self.follow()
         try:
+            self.follow()
             while self._unwritten:
                 path, write = self._unwritten.popitem()
                 self.runner.cancel(f"save {path}")
                 write()
             self._keeper.write()
-        except XaiError as error:
+        except Exception as error:  # no fault may keep the window from closing
+            why = problem(error, advice="")
             if not self._warned:
                 self._warned = True
-                text = f"Your work is not saved. {error} Save it elsewhere, or close again."
+                text = f"Your work is not saved. {why} Save it elsewhere, or close again."
                 self.message.show_message(text, "error", [("Save as…", self.save_as)])
                 return False
         self._closed = True

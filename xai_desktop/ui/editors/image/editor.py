@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from xai_desktop.engine.arrays import Mask, Pixels
 from xai_desktop.engine.neighborhoods.regions import default_detail
 from xai_desktop.engine.results import Part, Result
+from xai_desktop.faults import problem
 from xai_desktop.files.images import IMAGE_SUFFIXES, read_image
 from xai_desktop.files.models.preparation import ImagePreparation
 from xai_desktop.ui.editors import Editor
@@ -20,7 +21,6 @@ from xai_desktop.ui.editors.image.painter import Painter
 from xai_desktop.ui.editors.image.pixels import array_of
 from xai_desktop.ui.opening.image_preparation import ImagePreparationDialog
 from xai_desktop.ui.runner import Runner
-from xai_desktop.ui.session import problem
 from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, column, row
 from xai_desktop.workspace.images.opened import (
     Loaded,

@@ -7,9 +7,10 @@ from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableView
 
 from xai_desktop.engine.arrays import Ints
+from xai_desktop.faults import problem
 from xai_desktop.ui.explain.panes.row_list import RowList, RowPainter
 from xai_desktop.ui.runner import Runner
-from xai_desktop.ui.session import Session, problem
+from xai_desktop.ui.session import Session
 from xai_desktop.ui.theme import font, icon
 from xai_desktop.ui.widgets import Label, Segmented, tooltip
 from xai_desktop.ui.widgets.card import Card

@@ -1,0 +1,35 @@
+"""Recent files and saved work, between starts and between windows."""
+
+from tests.saved_work import write_files
+from xai_desktop.workspace.preferences import Preferences
+
+
+def listed(app):
+    return {each.text(): each for each in app.window.menus.recent.actions() if each.text()}
+
+
+def test_saved_work_is_in_the_menu_of_the_next_start_until_the_list_is_cleared(start, tmp_path):
+    first, source = start(), write_files(tmp_path)
+    first.opener.open_source(source)
+    first.settle()
+    first.session.choose_row(4)
+    first.window.saving.save_to(tmp_path / "R&D.xai")
+    first.until(lambda: "R&&D.xai" in listed(first))
+    first.window.close()
+
+    second = start()
+    assert list(listed(second)) == [source.title, "R&&D.xai", "&Clear this list"]
+    assert len(second.window.welcome.recent) == 1
+    listed(second)["R&&D.xai"].trigger()
+    second.until(lambda: second.session.opened and second.session.state.row == 4)
+    listed(second)["&Clear this list"].trigger()
+    assert not second.window.menus.recent.isEnabled()
+    assert not second.window.welcome.recent
+    assert Preferences().recent == Preferences().recent_work == []
+
+
+def test_two_windows_keep_each_others_preferences():
+    one, other = Preferences(), Preferences()
+    one.update(theme="dark")
+    other.update(folder="/data")
+    assert (Preferences().text("theme"), Preferences().text("folder")) == ("dark", "/data")
