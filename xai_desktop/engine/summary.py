@@ -1,7 +1,8 @@
 """A prediction and its Shapley values in one sentence."""
 
+from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.results import Part, Prediction, ShapResult
-from xai_desktop.engine.wording import cell, isolated, listing, quantity
+from xai_desktop.engine.wording import cell, listing, quantity
 
 _MOST_NAMED = 2
 _WORTH_NAMING = 0.25  # of the largest weight
@@ -23,7 +24,7 @@ def summarise(prediction: Prediction, shap: ShapResult) -> str:
         lead = f"{'Above' if rises else 'Below'} {base}"
     else:
         rises = shap.target == prediction.label
-        lead = f"{'Predicted' if rises else 'Not'} {isolated(f'“{cell(shap.target)}”')}"
+        lead = f"{'Predicted' if rises else 'Not'} {isolate(f'“{cell(shap.target)}”')}"
     causes, against = (up, down) if rises else (down, up)
     # Where the parts together pull the other way, the base is the reason.
     if not causes or (against and rises != (shap.prediction >= shap.base)):
@@ -39,9 +40,9 @@ def _clause(parts: list[Part]) -> str:
 
 
 def _phrase(part: Part) -> str:
-    name = isolated(part.name)
+    name = isolate(part.name)
     if part.columns:
-        return f"{name} {'are' if part.columns[1:] else 'is'} {isolated(quantity(part.value))}"
+        return f"{name} {'are' if part.columns[1:] else 'is'} {isolate(quantity(part.value))}"
     if part.spans:
-        return f"“{name if len(name) <= 60 else isolated(part.name[:57] + '…')}”"
+        return f"“{name if len(name) <= 60 else isolate(part.name[:57] + '…')}”"
     return f"{name} ({part.value})"

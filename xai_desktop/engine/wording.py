@@ -1,7 +1,6 @@
 """Numbers and values as people read them, the same in the window, the terminal and reports."""
 
 import math
-import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -67,12 +66,6 @@ def percent_at_least(share: float) -> str:
 
 def score(value: float, units: str) -> str:
     return percent(value) if units == "probability" else number(value)
-
-
-def isolated(text: str) -> str:
-    """Fences off right-to-left text, which would otherwise reorder the words around it."""
-    flips = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
-    return f"\u2068{text}\u2069" if flips else text
 
 
 def cell(value: Any) -> str:

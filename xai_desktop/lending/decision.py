@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal, TypeVar
 
+from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.wording import isolated, plain
+from xai_desktop.engine.wording import plain
 
 T = TypeVar("T")
 Outcome = Literal["approved", "declined"]
@@ -70,7 +71,7 @@ class Decision:
 
     def values_of(self, reason: Reason, between: str = " · ") -> str:
         facts = map(self.fact, reason.columns)
-        return between.join(f"{isolated(fact.label)}: {isolated(fact.shown)}" for fact in facts)
+        return between.join(f"{isolate(fact.label)}: {isolate(fact.shown)}" for fact in facts)
 
     def to_dict(self) -> dict[str, Any]:
         keys = plain(asdict(self))

@@ -10,7 +10,8 @@ import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup, escape
 
-from xai_desktop.engine.wording import isolated, quoted
+from xai_desktop.engine.direction import isolate
+from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.keys import from_table, key, parse, read_text
 from xai_desktop.lending.policy import FORMAT, PAPERS, check_format
@@ -87,7 +88,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 def _as_text(direction: str, value: Any) -> Markup:
     """Even `|safe` text is escaped: only the template's own markup is markup."""
     # Amid right-to-left words, “1 High Street” and “50 %” would be turned round too.
-    fenced = "\u2068{}\u2069".format if direction == "rtl" else isolated
+    fenced = "\u2068{}\u2069".format if direction == "rtl" else isolate
     return Markup("<br>").join(escape(fenced(str(line))) for line in str(value).splitlines())
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
-from unicodedata import bidirectional
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import (
@@ -19,9 +18,9 @@ from PySide6.QtGui import (
     QPolygonF,
 )
 
+from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.results import Part
 from xai_desktop.ui.theme import Palette, Role, font
-from xai_desktop.ui.widgets.text import isolate
 
 Align = Literal["left", "centre", "right"]
 Colour = str | QColor
@@ -135,8 +134,8 @@ class Canvas:
         face, ink = _font(run.role), QColor(self.colours.ink(run.tone))
         start = QPointF(x, round(y + _metrics(run.role).capHeight() / 2))
         text = _one_line(run.text)
-        leftward = not text.isascii() and any(bidirectional(c) in ("R", "AL") for c in text)
-        shown = isolate(text) if leftward else text
+        shown = isolate(text)
+        leftward = shown != text
 
         def mark(painter: QPainter) -> None:
             if leftward and painter.paintEngine().type() == QPaintEngine.Type.SVG:

@@ -10,9 +10,10 @@ from skimage.segmentation import find_boundaries
 
 from xai_desktop import __version__
 from xai_desktop.engine.data.pictures import resized, resized_labels
+from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.results import Attribution, Notice, ShapResult
 from xai_desktop.engine.summary import summarise
-from xai_desktop.engine.wording import cell, exact_number, isolated, listing, score
+from xai_desktop.engine.wording import cell, exact_number, listing, score
 from xai_desktop.errors import XaiError
 from xai_desktop.files.saved import SavedCase, SavedWork
 from xai_desktop.ui.charts.anchor_search import AnchorSearch
@@ -204,4 +205,4 @@ def _exact(value: Any) -> str:
 
 
 def _text(text: str) -> str:
-    return escape(isolated(text))
+    return escape(isolate(text))

@@ -10,11 +10,6 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QToolTip, QWidget
 from xai_desktop.ui.theme import Role, Tone, font, restyle
 
 
-def isolate(text: object) -> str:
-    """Fence text in, so that a right-to-left name cannot reorder the words around it."""
-    return f"\u2068{text}\u2069"
-
-
 def tooltip(text: str) -> str:
     """What to give `setToolTip`, which would otherwise guess whether the text is HTML."""
     # Wrapped here, because Qt would fold even a short sentence into a narrow box.
