@@ -203,7 +203,6 @@ class Window(QMainWindow):
             view.work_changed.connect(self.saving.follow_soon)
         elif name == "customer":
             view.record_changed.connect(self.saving.follow_soon)
-            view.save.clicked.connect(self.saving.recorded_if_saved)
 
     def _show_title(self) -> None:
         saving, opened = self.saving, self.session.opened

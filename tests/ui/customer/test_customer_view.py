@@ -299,12 +299,20 @@ def test_a_saved_record_is_shown_with_no_model(app, tmp_path):
     assert view.record() == record
 
 
-def test_a_record_is_saved(app, view, saving_to, tmp_path):
+def test_a_record_is_saved_off_the_windows_thread(app, view, saving_to, tmp_path, monkeypatch):
     (model := tmp_path / "risk.py").write_text("# only its fingerprint is taken")
     app.session.opened.source = Source(model=str(model))
     record, path = view.record(), saving_to(tmp_path / "first.xai")
+    hashed_on = set()
+    monkeypatch.setattr(
+        "xai_desktop.files.saved.locations.file_hash",
+        lambda _: hashed_on.add(threading.current_thread()) or "0" * 64,
+    )
     app.click(view.save)
+    app.until(lambda: "first.xai" in app.status)
     assert read_work(path).decision == record
+    assert hashed_on
+    assert threading.main_thread() not in hashed_on
 
 
 def test_the_decision_waits_for_the_compiler_and_then_comes(app, view, monkeypatch):

@@ -22,7 +22,6 @@ from xai_desktop.ui.theme import GRID, icon
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import HelpButton, InlineMessage, button, column, row
 from xai_desktop.ui.widgets.save_dialog import ask_where
-from xai_desktop.workspace.saved.saving import save_decision
 
 if TYPE_CHECKING:
     from xai_desktop.ui.window import Window
@@ -34,7 +33,6 @@ class CustomerView(View):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self.desk = Desk(self.session, self.preferences, window.compiler, self)
-        self._saving = window.saving
         self.mailing = Mailing(self.session.runner, self)
         self.presentation = Presentation(window, window.menus, self)
         self.decision_page, self.letter_page = DecisionPage(self.desk), LetterPage(self.desk)
@@ -45,7 +43,7 @@ class CustomerView(View):
         self.correct = button("Correct…", self._correct)
         self.policy = button("Policy", self._edit_policy, icon_name="scales")
         self.mail = button("All letters…", self._mail, icon_name="stack")
-        self.save = button("Save record…", self._save_record, icon_name="floppy-disk")
+        self.save = button("Save record…", window.saving.save_as, icon_name="floppy-disk")
         self.present = button("Present", lambda: self._present(True), icon_name="monitor")
         self.letter = button("Letter", self._show_letter, kind="primary", icon_name="envelope")
         self.back = button("Back to the decision", self._show_decision, icon_name="arrow-left")
@@ -266,16 +264,3 @@ class CustomerView(View):
             self.mailing.stop()
             self.mailing.start(self.desk, dialog.review(), path)
         dialog.deleteLater()
-
-    def _save_record(self) -> None:
-        work, record, opened = self.desk.work, self.record(), self.session.opened
-        if self.desk.is_record or not (work and record and opened):
-            self._saving.save_as()  # it knows which model a reopened record came from
-            return
-        name = f"decision {work.applicant.reference}".strip()
-        if path := ask_where(self, "Save the record", f"{name}.xai", "XAI Desktop record"):
-            try:
-                save_decision(path, opened.source, record)
-                self.message.show_message(f"Saved as “{path.name}”.")
-            except XaiError as error:
-                self.message.show_message(str(error), "error")

@@ -1,8 +1,10 @@
-"""Opening saved work: its results at once, and then its model, if that is still the same."""
+"""Opening saved work: its results at once, and then its model, if that is still the same.
+
+The window imports this before it shows, so what needs pandas is imported on use.
+"""
 
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -91,7 +93,10 @@ class Reopening(QObject):
             self._window.show_saved(None)
             self._saving.begin()
             return
-        check = partial(_workspace("sources").changes, found.work.case, opened)
+        from xai_desktop.workspace.saved.sources import changes
+
+        assert found.work.case is not None
+        check = partial(changes, found.work.case, opened)
         self._saving.runner.call(
             "check", check, self._checked, lambda error: self._explain_why(problem(error))
         )
@@ -125,6 +130,8 @@ class Reopening(QObject):
             self._go_live(found.now)
 
     def _go_live(self, now: "Origin") -> None:
+        from xai_desktop.workspace.saved.sources import changed_file
+
         assert self._found is not None
         then, live = self._found.work.origin, partial(self._open, now)
         if then.model and not now.model and hub_name(then.model.path):
@@ -137,7 +144,7 @@ class Reopening(QObject):
         ):
             text = f"The {lost} is no longer at “{getattr(then, lost).path}”."
             self._explain_why(text, ("Find it…", partial(self._find, now, lost)))
-        elif change := _workspace("sources").changed_file(then.model, now.model):
+        elif change := changed_file(then.model, now.model):
             self._explain_why(f"The model {change}", ("Open it all the same", live))
         elif then.python and not self._python:
             self._explain_why(
@@ -161,7 +168,9 @@ class Reopening(QObject):
             )
 
     def _open(self, now: "Origin", python: str | None = None) -> None:
-        source = _workspace("saving").source_of(now)
+        from xai_desktop.workspace.saved.saving import source_of
+
+        source = source_of(now)
         self._awaited = replace(source, python=(python or self._python) if source.model else None)
         self._explain_why("They can be changed once the model is open.", level="info")
         self._window.opener.open_source(self._awaited)
@@ -174,13 +183,15 @@ class Reopening(QObject):
             self._take_over(True)
 
     def _take_over(self, unchanged: bool) -> None:
+        from xai_desktop.workspace.saved.saving import explain_work_of, state_of
+
         found, window, saving = self._found, self._window, self._saving
-        opened, helpers = window.session.opened, _workspace("saving")
+        opened = window.session.opened
         assert found and found.work.case and opened  # noqa: PT018
         case, view = found.work.case, window.view("explain")
-        work = helpers.explain_work_of(case)
+        work = explain_work_of(case)
         if opened.kind == case.kind and case.row < max(len(opened.table), 1):
-            window.session.change(helpers.state_of(case))
+            window.session.change(state_of(case))
             view.restore(work if unchanged else replace(work, results={}))  # type: ignore[attr-defined]
         self._found = None
         saving.go_on(unchanged)
@@ -192,14 +203,13 @@ class Reopening(QObject):
 
 
 def _read(path: Path) -> _Found:
-    work = import_module("xai_desktop.files.saved").read_work(path)
-    now = _workspace("sources").found_again(work.origin, path) if work.case else None
+    from xai_desktop.files.saved import read_work
+    from xai_desktop.workspace.saved.sources import found_again
+
+    work = read_work(path)
+    now = found_again(work.origin, path) if work.case else None
     return _Found(work, path, now or work.origin)
 
 
 def _same_files(one: Source, other: Source) -> bool:
     return (one.example, one.files) == (other.example, other.files)
-
-
-def _workspace(name: str) -> Any:
-    return import_module(f"xai_desktop.workspace.saved.{name}")

@@ -117,18 +117,12 @@ class Saving(QObject):
         self.follow()
         self._keeper.write_or_report()
 
-    def recorded_if_saved(self) -> None:
-        """The Customer tab has a button of its own to save the decision."""
-        if (decision := self._decision()) == _saving().last_saved_decision.get("record"):
-            self._saved_decision = decision
-            self.follow()
-
     def save(self) -> None:
         self.save_to(self.path) if self.path and not self._is_record() else self.save_as()
 
     def save_as(self) -> None:
         title = "Save this customer's record" if self._is_record() else "Save the work"
-        name = "decision" if self._is_record() else self._name()
+        name = self._record_name() if self._is_record() else self._name()
         if path := ask_where(self._window, title, f"{name}.xai", "Saved work"):
             self.save_to(path)
 
@@ -230,6 +224,11 @@ class Saving(QObject):
     def _name(self) -> str:
         subject = self.shown.case if self.shown else self._session.opened
         return Path(self.path or (subject.title if subject else "work")).stem
+
+    def _record_name(self) -> str:
+        decision = self._decision()
+        assert decision is not None
+        return f"decision {decision['applicant'].get('reference', '')}".strip()
 
     def _is_record(self) -> bool:
         customer = self._window.built("customer")

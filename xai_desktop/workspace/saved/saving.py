@@ -25,7 +25,6 @@ _OPENING = ("kind", "options", "roles", "mapping")
 # Part of the format: the inputs whose scores are a model's fingerprint.
 _PROBES, _PROBE_CHARACTERS = 32, 500
 
-last_saved_decision: dict[str, Mapping[str, Any]] = {}  # tells the window that it is safe
 _identities: WeakKeyDictionary[Opened, tuple[Origin, str | None]] = WeakKeyDictionary()
 
 
@@ -53,7 +52,6 @@ def save_decision(path: str | os.PathLike[str], source: Source, record: Mapping[
     write_work(
         path, decision_alone(SavedWork(origin=origin_of(_model_of(source)), decision=record))
     )
-    last_saved_decision["record"] = record
 
 
 def decision_alone(work: SavedWork) -> SavedWork:
