@@ -169,7 +169,11 @@ def test_a_missing_library_is_named_with_its_install_line(
 ):
     path = save_natively(make().fit(CODED, TWO), tmp_path / name)
     monkeypatch.setitem(sys.modules, library, None)
-    with pytest.raises(MissingLibrary, match=f"pip install {library}"):
+    with pytest.raises(MissingLibrary, match=f"pip install {library}") as raised:
+        load_model(path)
+    assert raised.value.packages == library
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    with pytest.raises(MissingLibrary, match=r"standalone app does not include(?!.*pip)"):
         load_model(path)
 
 

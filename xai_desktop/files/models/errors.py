@@ -39,6 +39,8 @@ class VersionMismatch(NeedsOwnPython):
 class MissingLibrary(NeedsOwnPython):
     """The model needs something that is not installed."""
 
+    packages = ""  # what pip would install, where that is known and can help
+
 
 class HostStopped(XaiError):
     """The model's process crashed, hung or was closed."""

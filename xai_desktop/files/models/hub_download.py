@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from xai_desktop.errors import XaiError
+from xai_desktop.files.models import hub_extra
 from xai_desktop.files.models.formats import HUB_WEIGHTS
 
 # Settings and vocabularies. Code and other frameworks' weights are left behind.
@@ -16,8 +17,11 @@ def is_hub_name(name: str) -> bool:
     return re.fullmatch(r"(?!.*(\.\.|--))\w[\w.-]*/\w[\w.-]*", name, re.ASCII) is not None
 
 
-def download(name: str) -> Path:
-    """The model's folder. One that was fetched before is used as it is, without the network."""
+def download(name: str, bar: type | None = None) -> Path:
+    """The model's folder. One that was fetched before is used as it is, without the network.
+
+    `bar` is a tqdm class that is told of each file's progress.
+    """
     hub = _client(name)
     cached = _cached(hub, name)
     if cached is not None:
@@ -31,7 +35,7 @@ def download(name: str) -> Path:
         small = [file for file in files if any(fnmatch(file, kind) for kind in _SMALL_FILES)]
         # The configuration comes last, so that its presence marks a finished download.
         for file in sorted({*small, *weights}, key=lambda file: file == "config.json"):
-            fetched = hub.hf_hub_download(name, file)
+            fetched = hub.hf_hub_download(name, file, tqdm_class=bar)
     except XaiError:
         raise
     except Exception as error:
@@ -61,7 +65,6 @@ def _client(name: str) -> Any:
     try:
         import huggingface_hub
     except ModuleNotFoundError as error:
-        from xai_desktop.files.models.readers import missing_library
-
-        raise missing_library(name, error) from error
+        # No `MissingLibrary`: the download runs here, so another Python would not help.
+        raise XaiError(hub_extra.advice()) from error
     return huggingface_hub

@@ -57,21 +57,25 @@ def read(path: Path, kind: str) -> dict[str, Any]:
     except XaiError:
         raise
     except ModuleNotFoundError as error:
-        raise missing_library(path.name, error) from error
+        raise _missing_library(path.name, error) from error
     except (Exception, SystemExit) as error:
         raise _failure(path, kind, error) from error
     notices += fields.get("notices", ())
     return {**fields, "notices": notices, "example": _known_categories(thing)}
 
 
-def missing_library(name: str, error: ModuleNotFoundError) -> MissingLibrary:
+def _missing_library(name: str, error: ModuleNotFoundError) -> MissingLibrary:
+    needs = f"“{name}” needs “{error.name or error}”"
+    if getattr(sys, "frozen", False):
+        return MissingLibrary(
+            f"{needs}, which this standalone app does not include. To explain it, {OWN_PYTHON}."
+        )
     # Only well-known names get an install line: a stranger may have published any other.
     package = _INSTALLED_AS.get(error.name or "")
     install = f"Install it with “pip install {package}”, or" if package else "To explain it,"
-    return MissingLibrary(
-        f"“{name}” needs “{error.name or error}”, which this Python does not have. "
-        f"{install} {OWN_PYTHON}."
-    )
+    fault = MissingLibrary(f"{needs}, which this Python does not have. {install} {OWN_PYTHON}.")
+    fault.packages = package or ""
+    return fault
 
 
 def _failure(path: Path, kind: str, error: BaseException) -> XaiError:
