@@ -1,13 +1,12 @@
 """The glossary, which the lessons' links and every pane's "?" open."""
 
-import re
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from xai_desktop.faults import problem
-from xai_desktop.lessons.texts import Library, shipped, typeset
+from xai_desktop.lessons.texts import Library, typeset
 from xai_desktop.ui.lessons.prose import Formula, Prose, magnify
 from xai_desktop.ui.runner import Runner
 from xai_desktop.ui.theme import GRID
@@ -25,23 +24,6 @@ _TAUGHT = {
     "reading": ("log-odds", "correlation", "importance", "mode", "causation"),
     "deploy": ("sp-lime", "reasons", "reference-group"),
 }
-# Words in panes' names that are not the key of their term.
-_PANE_WORDS = {
-    "apart": "groups",
-    **dict.fromkeys(("roc", "confusion"), "accuracy"),
-    **dict.fromkeys(("matter", "cover"), "sp-lime"),
-    "together": "correlation",
-    "anchors": "anchor",
-    "interactions": "interaction",
-    "trust": "faithfulness",
-}
-
-
-def term_for(*names: str) -> str:
-    """The first term that one of a pane's names speaks of; empty if none does."""
-    terms = shipped("glossary")["terms"]
-    words = (word for name in names for word in re.findall(r"[\w-]+", name.casefold()))
-    return next((key for word in words if (key := _PANE_WORDS.get(word, word)) in terms), "")
 
 
 class Glossary(QDialog):

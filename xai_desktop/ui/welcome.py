@@ -15,6 +15,7 @@ from xai_desktop.workspace.state import Source
 
 _INVITATION = "Drop a model and its data here"
 _NO_MODEL = "No model? A table, labelled texts or a folder of pictures will train a stand-in."
+_OWN = "Your photo or sentence", "No model needed: pick a ready-made one."
 _WIDTH = 840
 _MOST_RECENT = 3
 _ICONS = {
@@ -94,6 +95,7 @@ class WelcomePage(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.drop_zone = DropZone()
         self.examples = {entry.name: self._example_tile(entry) for entry in CATALOG}
+        self.own = _offer_tile("camera", *_OWN)
         self.recent: list[Tile] = []
         self._recent_title = Label("Recent", "strong", "muted")
         self._recent_grid = _grid([])
@@ -103,7 +105,7 @@ class WelcomePage(QScrollArea):
         for gap, item in ((3, self.drop_zone), (2, Label("Or try an example", "strong", "muted"))):
             layout.addSpacing(gap * GRID)
             layout.addWidget(item)
-        layout.addLayout(_grid(list(self.examples.values())))
+        layout.addLayout(_grid([*self.examples.values(), self.own]))
         layout.addSpacing(2 * GRID)
         layout.addWidget(self._recent_title)
         layout.addLayout(self._recent_grid)
@@ -128,10 +130,9 @@ class WelcomePage(QScrollArea):
         self.drop_zone.update()
 
     def _example_tile(self, entry: Entry) -> Tile:
-        tile = Tile(_ICONS.get(entry.name, _ICONS[entry.kind]), entry.title, entry.blurb)
+        tile = _offer_tile(_ICONS.get(entry.name, _ICONS[entry.kind]), entry.title, entry.blurb)
         tile.clicked.connect(lambda: self.source_chosen.emit(Source(example=entry.name)))
-        blurb = Label(entry.blurb, "small", "muted", wrap=True)
-        return tile.fill(Label(entry.title, "heading", elide=True), blurb, 84)
+        return tile
 
     def _recent_tile(self, source: Source) -> Tile:
         first, *rest = (Path(path).name for path in source.files)
@@ -142,6 +143,11 @@ class WelcomePage(QScrollArea):
         tile.clicked.connect(lambda: self.source_chosen.emit(source))
         below = Label(detail, "small", "muted", elide=True)
         return tile.fill(Label(first, "strong", elide=True), below, 64)
+
+
+def _offer_tile(icon_name: str, title: str, blurb: str) -> Tile:
+    below = Label(blurb, "small", "muted", wrap=True)
+    return Tile(icon_name, title, blurb).fill(Label(title, "heading", elide=True), below, 84)
 
 
 def _masthead() -> QWidget:

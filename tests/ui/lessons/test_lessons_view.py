@@ -11,7 +11,7 @@ from xai_desktop.lessons.steps import Lab
 from xai_desktop.lessons.texts import own_folder, placeholders
 from xai_desktop.lessons.words import spans
 from xai_desktop.ui.charts.chart import Chart
-from xai_desktop.ui.glossary import Glossary, term_for
+from xai_desktop.ui.glossary import Glossary
 from xai_desktop.ui.widgets.card import Card
 
 Key = Qt.Key
@@ -246,7 +246,7 @@ def test_every_pane_s_question_mark_opens_its_own_term(app):
             found[type(card).__name__] = glossary.key
     expected = {"ShapPane": "shap", "LimePane": "lime", "AnchorPane": "anchor", "CasePane": "case"}
     assert found.items() >= expected.items()
-    assert all(term_for(card.accessibleName()) for card in app.view.findChildren(Card))
+    assert all(card.help.term in glossary.terms for card in app.view.findChildren(Card))
 
 
 def test_trying_it_on_one_s_own_model_leads_to_the_explain_tab(room):

@@ -24,6 +24,7 @@ _NOISE = 1e-9  # of an explanation's largest weight
 
 class Feature(NamedTuple):
     name: str
+    part_name: str  # the column or word that `name` speaks of
     importance: float  # the square root of its summed absolute weights
     weight: float  # the mean, where it has one
     count: int  # type: ignore[assignment]  # of explanations that give it a weight
@@ -120,7 +121,8 @@ def feature_name(part: Part) -> str:
 
 def _picked(found: dict[int, LimeResult], count: int, target: Any) -> PickResult:
     positions, results = list(found), list(found.values())
-    names, weights = _weights(results)
+    part_names, weights = _weights(results)
+    names = list(part_names.items())
     sizes, has = abs(weights), (weights != 0).astype(np.float64)
     importance, holders = np.sqrt(sizes.sum(axis=0)), has.sum(axis=0)
     shares = importance / (importance.sum() or 1)
@@ -143,25 +145,27 @@ def _picked(found: dict[int, LimeResult], count: int, target: Any) -> PickResult
         chance=tuple(((1 - missed) @ shares).tolist()),
         explanations=tuple(results[at] for at in rows),
         features=tuple(
-            Feature(names[at], importance[at], means[at], int(holders[at]), positions[row])
+            Feature(*names[at], importance[at], means[at], int(holders[at]), positions[row])
             for at, row in zip(top, strongest, strict=True)
         ),
         explained=len(results),
     )
 
 
-def _weights(results: Sequence[LimeResult]) -> tuple[list[str], csr_array]:
-    """Instances × features."""
+def _weights(results: Sequence[LimeResult]) -> tuple[dict[str, str], csr_array]:
+    """The part's name for each feature's, and the weights as instances × features."""
+    part_names: dict[str, str] = {}
     numbers: dict[str, int] = {}
     rows, columns, weights = [], [], []
     for row, result in enumerate(results):
         for part in result.parts:
             if abs(part.weight) > _NOISE * abs(result.parts[0].weight):
                 rows.append(row)
-                columns.append(numbers.setdefault(feature_name(part), len(numbers)))
+                part_names.setdefault(name := feature_name(part), part.name)
+                columns.append(numbers.setdefault(name, len(numbers)))
                 weights.append(part.weight)
     shape = (len(results), len(numbers))
-    return list(numbers), csr_array((weights, (rows, columns)), shape=shape, dtype=np.float64)
+    return part_names, csr_array((weights, (rows, columns)), shape=shape, dtype=np.float64)
 
 
 def _notices(results: Sequence[LimeResult], any_weight: bool) -> tuple[Notice, ...]:

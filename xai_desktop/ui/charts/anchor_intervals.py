@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF
 from xai_desktop.engine.rules import AnchorResult, Candidate, Clause, Round
 from xai_desktop.engine.wording import percent, percent_at_least
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, compact, width
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, compact, least_row, width
 from xai_desktop.ui.charts.labels import label_runs, share_tick
 from xai_desktop.ui.theme import Palette, translucent
 
@@ -36,7 +36,6 @@ def draw_intervals(canvas: Canvas, current: Round, result: AnchorResult, area: Q
     candidates = current.candidates[: min(max(int(room / _LOWEST_ROW), 1), _MOST_ROWS)]
     if not candidates:
         return
-    pitch = min(room // len(candidates), _TALLEST_ROW)
     widest = area.width() * 0.56
     stated = [Run("The rule above", role="small_strong")]
     names = compact(
@@ -46,6 +45,9 @@ def draw_intervals(canvas: Canvas, current: Round, result: AnchorResult, area: Q
         ],
         widest,
     )
+    if result.done:
+        candidates = candidates[: max(int(room / least_row(names, widest, _LOWEST_ROW)), 1)]
+    pitch = min(room // len(candidates), _TALLEST_ROW)
     # While the search runs its names keep changing, and the axis must not move with them.
     gutter = min(max(72, *(width(*name) for name in names)), widest) if result.done else widest
     edge, bottom = area.left() + 4 + gutter, top + room
@@ -69,7 +71,8 @@ def draw_intervals(canvas: Canvas, current: Round, result: AnchorResult, area: Q
 
     for row, candidate in enumerate(candidates):
         y = int(top + pitch * (row + 0.5))
-        canvas.text(edge, y, *names[row], align="right", room=gutter)
+        band = QRectF(area.left(), y - pitch / 2, area.width(), pitch)
+        canvas.name(edge, band, *names[row], align="right", room=gutter)
         colour = _state_colour(candidate, colours)
         active = candidate.state in ("sampling", "testing")
         interval = QRectF(x(candidate.lower), y - 3, x(candidate.upper) - x(candidate.lower), 6)
@@ -77,7 +80,6 @@ def draw_intervals(canvas: Canvas, current: Round, result: AnchorResult, area: Q
         if candidate.draws:
             canvas.dot(x(candidate.precision), y, 4, colour)
         newest = _newest_first(candidate)
-        band = QRectF(area.left(), y - pitch / 2, area.width(), pitch)
         canvas.spots.append(Spot(band, describe(candidate), newest[0].part if newest else None))
 
 

@@ -10,7 +10,7 @@ from xai_desktop.ui.charts.figures import Figure
 from xai_desktop.ui.charts.labels import label_runs, share_tick
 from xai_desktop.ui.theme import translucent
 
-_LINE = 23
+RULE_LINE = 23
 _CHIP_PADDING, _GAP = 6, 5
 
 
@@ -70,7 +70,7 @@ def draw_rule(canvas: Canvas, result: AnchorResult, area: QRectF, most_lines: in
         if places[-1][1] < most_lines:
             break
     for (word, runs, part), (x, line) in zip(pieces, places, strict=True):
-        y = area.top() + _LINE * line + 10
+        y = area.top() + RULE_LINE * line + 10
         x += area.left() + canvas.text(area.left() + x, y, _keyword(word)) + _GAP
         size = min(width(*runs) + 2 * _CHIP_PADDING, area.right() - x)
         chip = QRectF(x, y - 10, size, 20)
@@ -79,7 +79,7 @@ def draw_rule(canvas: Canvas, result: AnchorResult, area: QRectF, most_lines: in
         inset = 0 if runs is outcome else _CHIP_PADDING
         canvas.text(x + inset, y, *runs, room=size - 2 * inset)
         canvas.spots.append(Spot(chip, result.text, part))
-    return area.top() + _LINE * (places[-1][1] + 1)
+    return area.top() + RULE_LINE * (places[-1][1] + 1)
 
 
 def _keyword(word: str) -> Run:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu
 from xai_desktop.engine.rules import AnchorResult, Candidate, Condition, Round
 from xai_desktop.engine.wording import percent, percent_at_least
 from xai_desktop.ui.charts.anchor_intervals import draw_intervals
-from xai_desktop.ui.charts.anchor_rule import certificate, draw_rule, verdict
+from xai_desktop.ui.charts.anchor_rule import RULE_LINE, certificate, draw_rule, verdict
 from xai_desktop.ui.charts.anchor_trade_off import TradeOff, last_seen, lineage
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT
 from xai_desktop.ui.charts.canvas import Canvas
@@ -30,6 +30,7 @@ from xai_desktop.ui.theme import Palette, icon
 Panel = Literal["intervals", "trade-off", "exceptions", "all"]
 
 _MOST_RIVALS = 4
+_LEAST_PANEL = 110
 _ONE_INTERVAL = 56  # the height of a chart with a single row
 
 
@@ -102,7 +103,10 @@ class AnchorSearch(Chart):
     def draw(self, canvas: Canvas, area: QRectF) -> None:
         result, rounds = self.result, self._rounds()
         roomy = area.height() > 320
-        top = draw_rule(canvas, result, area, 99 if self.exporting else 8 if roomy else 4)
+        # The rule is the answer, so the search below gives way to it; its other panels do not.
+        spare = 0 if self.panel in ("intervals", "all") else _LEAST_PANEL
+        lines = int((area.height() - FIGURES_HEIGHT - spare - 8 * roomy) / RULE_LINE)
+        top = draw_rule(canvas, result, area, lines)
         # Two lines are kept for the rule, so that the rest keeps still while it grows.
         top = max(top, area.top() + (0 if roomy else 46)) + (8 if roomy else 1)
         draw_figures(canvas, certificate(result), area.left(), top, area.width())

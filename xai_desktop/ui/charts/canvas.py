@@ -1,5 +1,6 @@
 """Shapes and text laid out in pixels once, and replayed on any painter."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -25,6 +26,9 @@ from xai_desktop.ui.theme import Palette, Role, font
 Align = Literal["left", "centre", "right"]
 Colour = str | QColor
 _SHIFT: dict[Align, float] = {"left": 0.0, "centre": 0.5, "right": 1.0}
+TWO_LINES = 27  # the least height of a row whose name is folded
+_FOLD_STEP = 13
+_FOLDS = re.compile(r"(?<=[ _/-])(?=[^\W\d])|(?<=[a-z])(?=[A-Z])")  # also in snake_case, camelCase
 _LONGEST_TEXT = 400  # characters; more never fits a line, and would be slow to measure
 
 
@@ -113,14 +117,25 @@ class Canvas:
         pieces = runs if room is None else _fitted(runs, int(room))
         total = width(*pieces)
         x -= total * _SHIFT[align]
-        self.texts.append(("".join(run.text for run in pieces), QRectF(x, y - 5, total, 10)))
+        self.texts.append((_joined(pieces), QRectF(x, y - 5, total, 10)))
         if pieces != runs:
-            whole = "".join(run.text for run in runs)
-            self.shortened.append(Spot(QRectF(x, y - 8, total, 16), whole))
+            self.shortened.append(Spot(QRectF(x, y - 8, total, 16), _joined(runs)))
         for run in pieces:
             self._write(x, y, run)
             x += width(run)
         return total
+
+    def name(self, x: float, lane: QRectF, *runs: Run, align: Align = "left", room: float) -> None:
+        """Write a row's name in the middle of its lane, on two lines if it needs and has them."""
+        y = lane.center().y()
+        if fits(runs, room) or lane.height() < TWO_LINES:
+            self.text(x, y, *runs, align=align, room=room)
+            return
+        lines, known = _folded(runs, int(room)), len(self.shortened)
+        for count, line in enumerate(lines):
+            shift = (count - (len(lines) - 1) / 2) * _FOLD_STEP
+            self.text(x, y + shift, *line, align=align, room=room)
+        self.shortened[known:] = [Spot(cut.area, _joined(runs)) for cut in self.shortened[known:]]
 
     def paragraph(self, x: float, top: float, run: Run, room: float, most: int = 12) -> float:
         """Write wrapped text and return where it ends."""
@@ -165,6 +180,15 @@ def width(*runs: Run) -> float:
     return sum(_advance(run.text, run.role) for run in runs)
 
 
+def fits(runs: Sequence[Run], room: float) -> bool:
+    return width(*runs) <= int(room) + 1
+
+
+def least_row(names: Iterable[Sequence[Run]], room: float, one_line: float) -> float:
+    """How low rows may get. Fewer rows with whole names say more than many with cut ones."""
+    return one_line if all(fits(name, room) for name in names) else max(one_line, TWO_LINES)
+
+
 def compact(lines: Sequence[Sequence[Run]], room: float) -> Sequence[Sequence[Run]]:
     """The lines as they are if all fit; else all of them in the smallest type."""
     if all(width(*line) <= room for line in lines):
@@ -192,7 +216,7 @@ def wrapped(run: Run, room: float, most: int) -> list[Run]:
 @lru_cache(maxsize=1024)
 def _fitted(runs: Sequence[Run], room: int) -> Sequence[Run]:
     """Cut the longest pieces first, so that a long name leaves its short value readable."""
-    if width(*runs) <= room + 1:
+    if fits(runs, room):
         return runs
     fitted, left = list(runs), float(room)
     for done, index in enumerate(sorted(range(len(runs)), key=lambda i: width(runs[i]))):
@@ -204,6 +228,25 @@ def _fitted(runs: Sequence[Run], room: int) -> Sequence[Run]:
             fitted[index] = run._replace(text=cut)
         left -= width(fitted[index])
     return fitted
+
+
+@lru_cache(maxsize=1024)
+def _folded(runs: Sequence[Run], room: int) -> Sequence[Sequence[Run]]:
+    """Two lines as even as the words allow, and never with the first one too long."""
+    folds = [
+        (
+            (*runs[:at], run._replace(text=run.text[: place.start()].rstrip())),
+            (run._replace(text=run.text[place.start() :]), *runs[at + 1 :]),
+        )
+        for at, run in enumerate(runs)
+        for place in _FOLDS.finditer(run.text[:_LONGEST_TEXT])
+    ]
+    usable = (fold for fold in folds if fits(fold[0], room))
+    return min(usable, key=lambda fold: max(width(*line) for line in fold), default=(runs,))
+
+
+def _joined(runs: Sequence[Run]) -> str:
+    return "".join(run.text for run in runs)
 
 
 def _one_line(text: str) -> str:

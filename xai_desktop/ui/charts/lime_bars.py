@@ -6,7 +6,16 @@ from PySide6.QtCore import QRectF, QSize
 
 from xai_desktop.engine.results import LimeResult, Part
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, compact, line_height, width, wrapped
+from xai_desktop.ui.charts.canvas import (
+    Canvas,
+    Run,
+    Spot,
+    compact,
+    least_row,
+    line_height,
+    width,
+    wrapped,
+)
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.figures import FIGURES_HEIGHT, Figure, draw_figures
 from xai_desktop.ui.charts.labels import (
@@ -44,7 +53,7 @@ class LimeBars(Chart):
         return [*weight_rows(self.result, amounts), intercept, *fit, *rules]
 
     def export_size(self) -> QSize:
-        bars = 26 * min(len(self._used()), _MOST_EXPORTED)
+        bars = 28 * min(len(self._used()), _MOST_EXPORTED)
         return QSize(760, bars + 40 * len(self.result.rules) + AXIS_HEIGHT + FIGURES_HEIGHT + 8)
 
     def draw(self, canvas: Canvas, area: QRectF) -> None:
@@ -54,12 +63,13 @@ class LimeBars(Chart):
         top = self._draw_rules(canvas, area)
         room = bottom - 4 - AXIS_HEIGHT - top
         used = self._used()
-        parts = used[: _MOST_EXPORTED if self.exporting else max(int(room / _LOWEST_ROW), 1)]
-        if not parts:
+        if not used:
             return
-        pitch = min(room / len(parts), _TALLEST_ROW)
+        most = _MOST_EXPORTED if self.exporting else max(int(room / _LOWEST_ROW), 1)
         widest = area.width() * (0.45 if area.width() >= _WIDE else 0.6)
-        names = compact([label_runs(part.label, part.name) for part in parts], widest)
+        names = compact([label_runs(part.label, part.name) for part in used[:most]], widest)
+        names = names[: max(int(room / least_row(names, widest, _LOWEST_ROW)), 1)]
+        parts, pitch = used[: len(names)], min(room / len(names), _TALLEST_ROW)
         numbers = [_number(part, amounts, area.width() >= _WIDE) for part in parts]
         gutter = min(max(width(*name) for name in names), widest)
         edge, right = area.left() + 4 + gutter, area.right() - 4
@@ -74,14 +84,14 @@ class LimeBars(Chart):
             zip(parts, names, numbers, strict=True)
         ):
             y, height = top + pitch * (row + 0.5), round(min(pitch - 7, 18))
-            canvas.text(edge, y, *name, align="right", room=gutter)
+            band = QRectF(area.left(), y - pitch / 2, area.width(), pitch)
+            canvas.name(edge, band, *name, align="right", room=gutter)
             bar = QRectF(x(0), round(y - height / 2), x(part.weight) - x(0), height).normalized()
             canvas.box(bar, getattr(canvas.colours, direction(part.weight)), 2)
             if has_margin(part):
                 canvas.whisker(x(part.weight - part.margin), x(part.weight + part.margin), y)
             canvas.text(right - margins_width, y, weight, align="right")
             canvas.text(right - margins_width, y, margin)
-            band = QRectF(area.left(), y - pitch / 2, area.width(), pitch)
             canvas.spots.append(Spot(band, describe(part, result, amounts), part))
         canvas.line(x(0), top, x(0), end - 1, canvas.colours.border_strong)
         self._draw_key(canvas, area, end + AXIS_HEIGHT / 2, len(used) - len(parts))

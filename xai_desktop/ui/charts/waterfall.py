@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 from xai_desktop.engine.results import Part, ShapResult
 from xai_desktop.engine.wording import percent
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, round_ticks, tick
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, width
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, least_row, width
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.labels import (
     Amounts,
@@ -73,14 +73,16 @@ class Waterfall(Chart):
         return [header, base, *rows, ["This prediction", amounts.level(result.prediction), ""]]
 
     def export_size(self) -> QSize:
-        return QSize(760, 26 * (min(len(self.result.parts), _MOST_EXPORTED) + 2) + 2 * AXIS_HEIGHT)
+        return QSize(760, 28 * (min(len(self.result.parts), _MOST_EXPORTED) + 2) + 2 * AXIS_HEIGHT)
 
     def draw(self, canvas: Canvas, area: QRectF) -> None:
         result, amounts = self.result, Amounts.of(self.result)
         top = area.top() + (AXIS_HEIGHT if result.sigmoid else 0)
         room = area.bottom() - AXIS_HEIGHT - top
         most = _MOST_EXPORTED if self.exporting else max(int(room / _LOWEST_ROW) - 2, 2)
-        steps = folded(result.parts, most)
+        widest = area.width() * 0.42
+        least = least_row(map(self._name, result.parts[:most]), widest, _LOWEST_ROW)
+        steps = folded(result.parts, min(most, max(int(room / least) - 2, 2)))
         pitch = min(room / (len(steps) + 2), _TALLEST_ROW)
         levels = list(accumulate((step.weight for step in steps), initial=result.base))
 
@@ -88,7 +90,7 @@ class Waterfall(Chart):
         first, last = Run(base_name(result), "muted"), Run("This prediction", role="small_strong")
         titles = [tick(quantity(result)), tick(f"Probability of {subject(result)}")]
         lines = [*names, [first], [last], *([title] for title in titles[: 1 + result.sigmoid])]
-        gutter = min(max(width(*line) for line in lines), area.width() * 0.38)
+        gutter = min(max(width(*line) for line in lines), widest)
         edge = area.left() + 4 + gutter
         plot = QRectF(edge + 12, top, area.right() - edge - 12, pitch * (len(steps) + 2))
         x = self._scale(steps, levels, amounts, plot)
@@ -99,7 +101,8 @@ class Waterfall(Chart):
             canvas.text(edge, top - AXIS_HEIGHT / 2, titles[1], align="right", room=gutter)
         middles = [top + pitch * (row + 0.5) for row in range(len(steps) + 2)]
         for name, y in zip([[first], *names, [last]], middles, strict=True):
-            canvas.text(edge, y, *name, align="right", room=gutter)
+            lane = QRectF(area.left(), y - pitch / 2, gutter, pitch)
+            canvas.name(edge, lane, *name, align="right", room=gutter)
         for level, y in zip(levels, middles, strict=False):
             canvas.line(x(level), y, x(level), y + pitch, canvas.colours.faint)
         first_band = QRectF(area.left(), top, area.width(), pitch)

@@ -25,6 +25,7 @@ _WITHOUT_DATA = {"text": "Type a text", "image": "Paste a picture"}
 class Questions(QWidget):
     answered = Signal(object)  # a function that gives the `Pieces` to go on with; it may be slow
     files_wanted = Signal()
+    ready_model_wanted = Signal(object)  # the `Pieces` that have data and no model
     dismissed = Signal()
 
     def __init__(self) -> None:
@@ -63,8 +64,9 @@ class Questions(QWidget):
             text = f"“{model}” is loaded. Now open or drop a table with the rows to explain."
             say(text, actions=[("Open data…", self.files_wanted.emit), *bare])
         elif question.need == "model":
-            text = f"“{data}” has no labels to learn from. Open or drop the model to explain."
-            say(text, actions=[("Open a model…", self.files_wanted.emit)])
+            text = f"“{data}” needs a model. Choose a ready-made one, or open or drop your own."
+            ready = ("Choose a ready-made model…", lambda: self.ready_model_wanted.emit(pieces))
+            say(text, actions=[ready, ("Open a model…", self.files_wanted.emit)])
         elif question.need == "reading":
             check = ("Check the table…", lambda: self.preview(pieces, error))
             say(f"“{data}” can be read in more than one way.", "warning", [check])

@@ -19,6 +19,7 @@ class OverviewChart(Chart):
     """A subclass writes `lay_out`, `note` and `table`. All that it shows is in its result."""
 
     title: ClassVar[str]
+    term: ClassVar[str]  # the glossary's entry that explains it
     row_chosen = Signal(int)
     players_chosen = Signal(int, object)  # one to plot, and one to colour by or None
 

@@ -5,14 +5,15 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QSizePolicy, QWidget
 
 from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.results import Notice
+from xai_desktop.ui.charts.share import ShareButton
 from xai_desktop.ui.overview.base import OverviewChart
 from xai_desktop.ui.overview.surveying import Task
 from xai_desktop.ui.theme import font
-from xai_desktop.ui.widgets import Badge, IconButton, Label, button, column, row
+from xai_desktop.ui.widgets import Badge, Label, button, column, row
 from xai_desktop.ui.widgets.card import Card
 
 _GRAVITY = {"bad": "Serious", "warn": "Check", "muted": "Note", "good": "Good"}
@@ -40,15 +41,10 @@ class ChartCard(Card):
     """A chart, and below it what the chart rests on."""
 
     def __init__(self, chart: OverviewChart, method: str = "", *tools: QWidget) -> None:
-        super().__init__(chart.title, method)
+        super().__init__(chart.title, method, term=chart.term)
         self.chart = chart
         self.note = Label("", "caption", "faint", wrap=True)
-        self._menu = QMenu(self)
-        self._menu.aboutToShow.connect(self._fill_menu)
-        share = IconButton("export", f"Copy, save or read “{chart.title}”")
-        share.setMenu(self._menu)
-        share.setPopupMode(IconButton.ToolButtonPopupMode.InstantPopup)
-        for tool in (*tools, share):
+        for tool in (*tools, ShareButton(chart)):
             self.add_tool(tool)
         chart.setMinimumSize(200, 100)
         chart.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -79,17 +75,13 @@ class ChartCard(Card):
         self.note.clear()
         self.notices.set_notices(())
 
-    def _fill_menu(self) -> None:
-        self._menu.clear()
-        self.chart.fill_menu(self._menu)
-
 
 class FindingsCard(Card):
     players_chosen = Signal(int, object)
     join_requested = Signal(object)  # the columns' names
 
     def __init__(self) -> None:
-        super().__init__("Findings", "what to know before trusting it")
+        super().__init__("Findings", "what to know before trusting it", term="findings")
         self.findings: list[Finding] = []
         self.note = Label("", "caption", "faint", wrap=True)
         self._scroll = QScrollArea(widgetResizable=True)

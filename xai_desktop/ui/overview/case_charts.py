@@ -8,12 +8,12 @@ from PySide6.QtCore import QRectF, QSize
 from xai_desktop.engine.overview.rule_book import Entry, RuleBook
 from xai_desktop.engine.results import LimeResult
 from xai_desktop.engine.wording import percent, percent_at_least, score
+from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption, width
+from xai_desktop.ui.charts.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.charts.figures import FIGURES_HEIGHT, Figure, draw_figures
 from xai_desktop.ui.charts.labels import Amounts, direction, label_runs, share_tick, subject
-from xai_desktop.ui.overview import drawing
 from xai_desktop.ui.overview.base import OverviewChart, rows_said, with_interval
-from xai_desktop.ui.overview.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.theme import translucent
 from xai_desktop.workspace.overview.analyses import Gallery
 
@@ -35,6 +35,7 @@ def _way_said(result: LimeResult) -> tuple[Run, ...]:
 
 class Cases(OverviewChart):
     title = "A few cases that show the most"
+    term = "sp-lime"
     result: Gallery
 
     def note(self) -> str:
@@ -70,7 +71,7 @@ class Cases(OverviewChart):
         inner, amounts = box.adjusted(12, 8, -12, -8), Amounts.of(result)
         adds = pick.curve[at] - (pick.curve[at - 1] if at else 0)
         top = inner.top() + 9
-        aside = caption(f"adds {percent(adds, 0)} · fit R² {max(result.r2, 0):.2f}")
+        aside = caption(f"covers {percent(adds, 0)} more · fit R² {max(result.r2, 0):.2f}")
         room = inner.width() - canvas.text(inner.right(), top, aside, align="right") - 8
         which = "" if result.target is None else f" {subject(result)}"
         said = Run(f"   {score(result.prediction, result.units)}{which}", "muted")
@@ -88,7 +89,7 @@ class Cases(OverviewChart):
         ):
             y, way = lane.center().y(), direction(part.weight)
             room = zero - 52 - lane.left()
-            canvas.text(lane.left(), y, *label_runs(part.label, part.name), room=room)
+            canvas.name(lane.left(), lane, *label_runs(part.label, part.name), room=room)
             canvas.line(zero, lane.top(), zero, lane.bottom(), colours.border_strong)
             drawing.draw_bar(canvas, zero, zero + part.weight * scale, y, getattr(colours, way), 10)
             weight = Run(amounts.weight(part.weight), way, "label")
@@ -99,6 +100,7 @@ class Cases(OverviewChart):
 
 class Coverage(OverviewChart):
     title = "How much they cover"
+    term = "sp-lime"
     result: Gallery
 
     def note(self) -> str:
@@ -128,12 +130,11 @@ class Coverage(OverviewChart):
 
 class Words(OverviewChart):
     title = "Words that matter most"
+    term = "sp-lime"
     result: Gallery
 
     def note(self) -> str:
-        return (
-            f"By the root of summed weights; with mean weight and cases. {_pick_said(self.result)}"
-        )
+        return f"With the mean weight, and in how many cases. {_pick_said(self.result)}"
 
     def table(self) -> list[list[str]]:
         pick = self.result.pick
@@ -151,12 +152,11 @@ class Words(OverviewChart):
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         words = self.result.pick.features
-        left = area.left() + drawing.name_room((word.name for word in words), area.width() / 2)
-        lanes = drawing.lanes(area, len(words), 19, 28)
+        names = [label_runs(word.name, word.part_name) for word in words]
+        lanes, left = drawing.named_lanes(canvas, area, names, 0.52, (19, 28), "right")
         for lane, word, said in zip(lanes, words, self.table()[1:], strict=False):
             y, way = lane.center().y(), direction(word.weight)
             end = left + word.importance / words[0].importance * (area.right() - left - 104)
-            canvas.text(left - 8, y, Run(word.name), align="right", room=left - area.left() - 8)
             drawing.draw_bar(canvas, left, end, y, getattr(canvas.colours, way), 11)
             canvas.text(end + 6, y, Run(said[2], way, "label"), caption(f"  in {said[3]}"))
             text = f"“{word.name}” weighs {said[2]} on average\nClick for where it weighs most."
@@ -170,6 +170,7 @@ class Ranges(Words):
 
 class Rules(OverviewChart):
     title = "Rule book"
+    term = "anchor"
     result: RuleBook
 
     def note(self) -> str:

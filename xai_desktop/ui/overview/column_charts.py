@@ -16,8 +16,8 @@ from xai_desktop.engine.overview.importance import (
     measures,
 )
 from xai_desktop.engine.wording import number, percent
+from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption, line_height, wrapped
-from xai_desktop.ui.overview import drawing
 from xai_desktop.ui.overview.base import OverviewChart, effects_said, rows_said
 from xai_desktop.ui.overview.shades import level_colours
 from xai_desktop.ui.theme import translucent
@@ -42,6 +42,7 @@ def _said(measure: Measure, player: int) -> str:
 
 class Importance(OverviewChart):
     title = "What matters, five ways"
+    term = "importance"
     result: Ranking
 
     def note(self) -> str:
@@ -53,7 +54,7 @@ class Importance(OverviewChart):
         return note
 
     def export_size(self) -> QSize:
-        return QSize(760, min(_HEADER + 120 + 26 * len(self.result.effects.names), 720))
+        return QSize(760, min(_HEADER + 120 + 28 * len(self.result.effects.names), 720))
 
     def table(self) -> list[list[str]]:
         effects, found = self.result.effects, measures(*self.result)
@@ -64,18 +65,18 @@ class Importance(OverviewChart):
         effects, found = self.result.effects, measures(*self.result)
         remarks = disagreements(effects.names, found)
         texts = [Run(text, "muted") for text in list(remarks.values())[:_MOST_REMARKS]]
-        texts = texts or [Run("The measures tell much the same story.", "muted")] * (
-            sum(each.values is not None for each in found) > 1
-        )
+        if not texts and sum(each.values is not None for each in found) > 1:
+            texts = [Run("No measure is far enough from SHAP to need a remark.", "muted")]
         lines = sum(len(wrapped(text, area.width() - 16, 2)) for text in texts)
         foot = lines * line_height("small") + 4 * len(texts) + 26
-        lanes = drawing.lanes(area.adjusted(0, _HEADER, 0, -foot), len(effects.names), 22, 64)
+        names = [[Run(effects.names[at])] for at in effects.order]
+        body = area.adjusted(10, _HEADER, 0, -foot)
+        lanes, left = drawing.named_lanes(canvas, body, names, 0.24, (22, 64))
         players = effects.order[: len(lanes)]
-        left = area.left() + 14 + drawing.name_room((effects.names[at] for at in players), 170)
         for lane, player in zip(lanes, players, strict=True):
+            lane.setLeft(area.left())
             name, middle = effects.names[player], lane.center().y()
             canvas.line(lane.left(), lane.top(), lane.right(), lane.top(), canvas.colours.border)
-            canvas.text(lane.left() + 14, middle, Run(name), room=left - lane.left() - 22)
             if player in remarks:
                 canvas.dot(lane.left() + 5, middle, 3, canvas.colours.warn)
             said = [name, *(f"{each.name}: {_said(each, player)}" for each in found)]
@@ -121,10 +122,11 @@ class Importance(OverviewChart):
 
 class Leaders(OverviewChart):
     title = "What it leans on"
+    term = "importance"
     result: Effects
 
     def note(self) -> str:
-        return f"Credit is the share of mean |SHAP|. {effects_said(self.result)}"
+        return f"Each column's share of all the pushes. {effects_said(self.result)}"
 
     def table(self) -> list[list[str]]:
         names, shares = self.result.names, self.result.shares
@@ -135,12 +137,11 @@ class Leaders(OverviewChart):
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         names, shares, order = self.result.names, self.result.shares, self.result.order
-        lanes = drawing.lanes(area, len(names), 21, 30)
-        left = area.left() + drawing.name_room((names[at] for at in order[: len(lanes)]), 170)
+        runs = [[Run(names[at])] for at in order]
+        lanes, left = drawing.named_lanes(canvas, area, runs, 0.52, (19, 30), "right")
         for lane, player in zip(lanes, order, strict=False):
             y, name = lane.center().y(), names[player]
             end = left + shares[player] / (shares.max() or 1) * (area.right() - left - 50)
-            canvas.text(left - 8, y, Run(name), align="right", room=left - area.left() - 8)
             drawing.draw_bar(canvas, left, end, y, canvas.colours.accent)
             canvas.text(end + 5, y, caption(percent(shares[player])))
             plot = partial(self.players_chosen.emit, player, None)
@@ -157,14 +158,16 @@ class Clustered(NamedTuple):
 
 class Clusters(OverviewChart):
     title = "Columns that move together"
+    term = "correlation"
     result: Clustered
 
     def note(self) -> str:
         alone = "No numeric columns have a rank correlation of 0.85 or more. "
         linked = any(each.columns[1:] for each in self.result.clusters)
-        return (
-            f"{'' if linked else alone}Mean |SHAP| by cluster. {effects_said(self.result.effects)}"
-        )
+        return f"{'' if linked else alone}Mean push by cluster. {effects_said(self.result.effects)}"
+
+    def export_size(self) -> QSize:
+        return QSize(760, 16 + 34 * min(len(self.result.clusters), 16))
 
     def table(self) -> list[list[str]]:
         rows = [
@@ -187,7 +190,9 @@ class Clusters(OverviewChart):
         scale = (area.width() - 56) / (found[0].strength or 1)
         for lane, cluster in zip(lanes, (found[at] for at in kept), strict=True):
             left, y, name = lane.left() + 4, lane.center().y(), " + ".join(cluster.columns)
-            aside = "" if cluster.correlation is None else f"  ρ {cluster.correlation:.2f}"
+            aside = (
+                "" if cluster.correlation is None else f"  correlation {cluster.correlation:.2f}"
+            )
             canvas.text(left, y - 8, Run(name), caption(aside), room=lane.width() - 8)
             own = effects.strength[list(cluster.players)]
             tints = level_colours(colours, len(own)) if aside else [colours.border_strong]

@@ -9,16 +9,16 @@ from PySide6.QtCore import QRectF, QSize
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.wording import cell, number, signed
-from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale
-from xai_desktop.ui.charts.canvas import Canvas, Run, caption, width
-from xai_desktop.ui.overview import drawing
+from xai_desktop.ui.charts import drawing
+from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, tick
+from xai_desktop.ui.charts.canvas import TWO_LINES, Canvas, Run, caption, fits
+from xai_desktop.ui.charts.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.overview.base import OverviewChart, effects_said, units_said
-from xai_desktop.ui.overview.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.overview.points import PointChart
 from xai_desktop.ui.overview.shades import CROSS, Shades, level_colours, ramp
 from xai_desktop.ui.theme import translucent
 
-_MOST_LANES = 16
+_MOST_LANES, _MOST_PAIRED = 16, 12
 _MOST_DOTS = 120_000
 _MOST_TABLE_ROWS = 500
 _SWARM_BINS = 120
@@ -58,8 +58,20 @@ def _lane(effects: Effects, player: int) -> tuple[Floats, Floats, Shades]:
     return values, thickness * drawing.spread(len(values)), _shades(effects, player, len(values))
 
 
+def _draw_name(canvas: Canvas, area: QRectF, name: str, shades: Shades) -> None:
+    """With the key to its levels below it, where that leaves room for the whole name."""
+    needs = 16 if fits([Run(name)], area.width()) else TWO_LINES
+    if shades.levels is not None and area.height() >= needs + 14:
+        top = area.center().y() - (needs + 14) / 2
+        area = QRectF(area.left(), top, area.width(), needs)
+        entries = list(zip(shades.levels, shades.colours(canvas.colours), strict=True))
+        drawing.draw_key(canvas, entries, area.left(), area.bottom() + 7, area.right())
+    canvas.name(area.left(), area, Run(name), room=area.width())
+
+
 class Beeswarm(PointChart):
     title = "What pushes predictions"
+    term = "beeswarm"
     zooms_up = False
     result: Effects
 
@@ -95,14 +107,15 @@ class Beeswarm(PointChart):
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         effects, colours = self.result, canvas.colours
         body = area.adjusted(0, KEY_HEIGHT + 2, 0, -2 * AXIS_HEIGHT - 2)
-        lanes = drawing.lanes(body, min(len(effects.names), _MOST_LANES), 26, 130)
+        lanes = drawing.lanes(body, min(len(effects.names), _MOST_LANES), TWO_LINES, 130)
         players = effects.order[: len(lanes)]
         if not lanes:
             return
         values, offsets, shades = zip(*(_lane(effects, at) for at in players), strict=True)
-        least = 160 * any(shade.levels is not None for shade in shades)
+        least = 200 * any(shade.levels is not None for shade in shades)
+        widest = 0.32 * area.width()
         left = area.left() + max(
-            drawing.name_room((effects.names[at] for at in players), 190), least
+            drawing.name_room((effects.names[at] for at in players), widest), least
         )
         across, bottom = np.concatenate(values), lanes[-1].bottom()
         x = Scale(*self.zoomed(*drawing.padded(across)), left, area.right() - 6)
@@ -113,16 +126,10 @@ class Beeswarm(PointChart):
         steps, ups, codes = ramp(colours), [], []
         for lane, player, offset, shade in zip(lanes, players, offsets, shades, strict=True):
             middle, name = lane.center().y(), effects.names[player]
-            keyed = shade.levels is not None and lane.height() >= 30
-            canvas.text(
-                area.left() + 4, middle - 7 * keyed, Run(name), room=left - area.left() - 10
-            )
-            if keyed:
-                entries = zip(shade.levels or (), shade.colours(colours), strict=True)
-                drawing.draw_key(canvas, entries, area.left() + 4, middle + 7, left - 4)
-            text = f"{name}\nMean |SHAP| {number(effects.strength[player], 3)}. Click to plot it."
             label = QRectF(lane.left(), lane.top(), left - lane.left(), lane.height())
+            text = f"{name}\nMean |SHAP| {number(effects.strength[player], 3)}. Click to plot it."
             self.link(canvas, label, text, partial(self.players_chosen.emit, player, None))
+            _draw_name(canvas, label.adjusted(4, 0, -6, 0), name, shade)
             ups.append(middle + offset * min(0.4 * lane.height(), 36))
             first = 0 if shade.levels is None else len(steps)
             codes.append(np.where(shade.codes == CROSS, CROSS, shade.codes + first))
@@ -164,6 +171,7 @@ class Dependence:
 
 class DependenceChart(PointChart):
     title = "How one column pushes"
+    term = "dependence"
     result: Dependence
 
     def note(self) -> str:
@@ -208,7 +216,7 @@ class DependenceChart(PointChart):
         drawing.draw_zero(canvas, x, y)
         first = effects.groups[view.player if view.partner is None else view.partner][0]
         left, name = area.left() + 60, caption(f"{effects.schema.names[first]}:")
-        left += canvas.text(left, area.top() + 7, name, room=170) + 10
+        left += canvas.text(left, area.top() + 7, name, room=0.4 * area.width()) + 10
         view.shades.draw_key(canvas, left, area.top() + 7, area.right())
         colours = view.shades.colours(canvas.colours)
         self.draw_points(canvas, (x, y), (places, pushes), view.shades.codes, colours, effects.rows)
@@ -216,6 +224,7 @@ class DependenceChart(PointChart):
 
 class Interactions(OverviewChart):
     title = "Which columns work together"
+    term = "interaction"
     result: Effects
 
     def note(self) -> str:
@@ -231,22 +240,24 @@ class Interactions(OverviewChart):
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         joint, names, colours = self._joint(), self.result.names, canvas.colours
-        lanes = drawing.lanes(area.adjusted(0, 18, 0, 0), min(len(names), 12), 19, 44)
-        players = np.argsort(-joint.max(axis=1), kind="stable")[: len(lanes)].tolist()
-        left = area.left() + 20 + drawing.name_room((names[at] for at in players), 170)
+        players = np.argsort(-joint.max(axis=1), kind="stable")[:_MOST_PAIRED].tolist()
+        runs, body = [[Run(names[at])] for at in players], area.adjusted(0, 18, 0, 0)
+        lanes, left = drawing.named_lanes(canvas, body, runs, 0.36, (19, 44), "right")
+        players = players[: len(lanes)]
+        # Where the names do not fit above their columns, numbers stand for them.
+        room = (area.right() - left) / max(len(lanes), 1) - 4
+        numbered = not all(fits([caption(names[at])], room) for at in players)
+        left += 20 * numbered
         wide, most = (area.right() - left) / max(len(lanes), 1), joint.max() or 1
         decimals = max(1 - int(np.floor(np.log10(most))), 0)
-        numbered = any(width(caption(names[at])) > 1.4 * wide for at in players)
         if len(lanes) < len(names):
-            canvas.text(area.left(), area.top() + 7, caption(f"Top {len(lanes)} of {len(names)}"))
+            canvas.text(area.left(), area.top() + 7, tick(f"Top {len(lanes)} of {len(names)}"))
         for down, (lane, player) in enumerate(zip(lanes, players, strict=True)):
-            name, middle = names[player], lane.center().y()
-            key = caption(f"  {down + 1}" * numbered)
-            canvas.text(
-                left - 8, middle, Run(name), key, align="right", room=left - area.left() - 8
-            )
-            top = left + (down + 0.5) * wide, area.top() + 7
-            canvas.text(*top, caption(key.text.strip() or name), align="centre", room=wide - 6)
+            name = names[player]
+            key = caption(str(down + 1) if numbered else name)
+            canvas.text(left + (down + 0.5) * wide, area.top() + 7, key, align="centre")
+            if numbered:
+                canvas.text(left - 8, lane.center().y(), key, align="right")
             for across, other in enumerate(players):
                 if other == player:
                     continue

@@ -8,10 +8,11 @@ from PySide6.QtCore import QRectF, QSize
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.wording import cell, score
-from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale
+from xai_desktop.ui.charts import drawing
+from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption
+from xai_desktop.ui.charts.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.charts.labels import class_name
-from xai_desktop.ui.overview import drawing
 from xai_desktop.ui.overview.base import (
     OverviewChart,
     amount,
@@ -20,7 +21,6 @@ from xai_desktop.ui.overview.base import (
     units_said,
     with_interval,
 )
-from xai_desktop.ui.overview.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.overview.points import PointChart
 from xai_desktop.ui.overview.shades import level_colours
 from xai_desktop.ui.theme import Palette, translucent
@@ -56,6 +56,7 @@ def _placed(comparison: Comparison) -> tuple[Floats, Axis]:
 
 class GroupPoints(PointChart):
     title = "Choose the groups"
+    term = "groups"
     drag_lassos = True
     result: Comparison
 
@@ -93,6 +94,7 @@ class GroupPoints(PointChart):
 
 class GroupFigures(OverviewChart):
     title = "How the groups fare"
+    term = "groups"
     result: Comparison
 
     def note(self) -> str:
@@ -115,18 +117,21 @@ class GroupFigures(OverviewChart):
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         groups, names = self.result.groups, self.result.figures
         colours, (header, *table) = _colours(self.result, canvas.colours), self.table()
-        lanes = drawing.lanes(area.adjusted(0, KEY_HEIGHT, 0, 0), len(groups), 14, 56)
-        left = area.left() + drawing.name_room((each.name for each in groups), 150) + 66
+        body, runs = area.adjusted(12, KEY_HEIGHT, 0, 0), [[Run(each.name)] for each in groups]
+        lanes, left = drawing.named_lanes(canvas, body, runs, 0.28, (14, 56))
+        left += 54
         canvas.text(left - 6, area.top() + 7, caption("Rows"), align="right")
         for lane, group, said in zip(lanes, groups, table, strict=False):
             y = lane.center().y()
+            lane.setLeft(area.left())
             canvas.line(lane.left(), lane.top(), lane.right(), lane.top(), canvas.colours.border)
             canvas.dot(lane.left() + 6, y, 4, colours[group.code])
-            canvas.text(lane.left() + 16, y, Run(group.name), room=left - lane.left() - 70)
             canvas.text(left - 6, y, Run(said[1], "muted"), align="right")
             canvas.spots.append(
                 Spot(lane, "\n".join(map(": ".join, zip(header, said, strict=True))))
             )
+        if len(lanes) < len(groups):
+            canvas.text(area.left(), area.top() + 7, tick(f"{len(lanes)} of {len(groups)} groups"))
         wide = (area.right() - left) / len(names)
         for at, name in enumerate(names):
             start, figures = left + at * wide + 14, [group.figures[at] for group in groups]
@@ -146,6 +151,7 @@ class GroupFigures(OverviewChart):
 
 class GroupEffects(OverviewChart):
     title = "What sets them apart"
+    term = "groups"
     result: Comparison
 
     def note(self) -> str:
@@ -166,14 +172,12 @@ class GroupEffects(OverviewChart):
         assert effects is not None
         colours, (header, *table) = _colours(self.result, canvas.colours), self.table()
         body = area.adjusted(0, KEY_HEIGHT, 0, -2 * AXIS_HEIGHT - 2)
-        lanes = drawing.lanes(
-            body, min(len(effects.names), _MOST_PLAYERS), 14 + 4 * len(groups), 56
-        )
+        runs = [[Run(said[0])] for said in table[:_MOST_PLAYERS]]
+        lanes, left = drawing.named_lanes(canvas, body, runs, 0.32, (14 + 4 * len(groups), 56))
         players = self._order()[: len(lanes)]
         drawn = [each for group in groups for at in players if (each := group.effects[at])]
         # The interval of a handful of rows would squeeze the others, so it may run off the edge.
         ends = [end for each in drawn for end in each[: 3 if each.rows >= 10 else 1]]
-        left = area.left() + drawing.name_room((effects.names[at] for at in players), 170)
         x = Scale(*drawing.padded([0, *ends]), left, area.right() - 6)
         bottom = lanes[-1].bottom() if lanes else body.top()
         axis = Axis(x.low, x.high, f"Mean push on the {units_said(effects)}")
@@ -183,9 +187,6 @@ class GroupEffects(OverviewChart):
         drawing.draw_key(canvas, key, area.left() + 4, area.top() + 7, area.right())
         for lane, player, said in zip(lanes, players, table, strict=False):
             canvas.line(lane.left(), lane.top(), lane.right(), lane.top(), canvas.colours.border)
-            canvas.text(
-                lane.left() + 4, lane.center().y(), Run(said[0]), room=left - lane.left() - 10
-            )
             step = min((lane.height() - 10) / len(groups), 8)
             for at, group in enumerate(groups):
                 if found := group.effects[player]:

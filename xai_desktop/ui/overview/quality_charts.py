@@ -7,12 +7,12 @@ from PySide6.QtCore import QRectF, QSize
 
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.wording import cell, number, percent, score, signed
+from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption
+from xai_desktop.ui.charts.drawing import Axis
 from xai_desktop.ui.charts.figures import FIGURES_HEIGHT, Figure, draw_figures
 from xai_desktop.ui.charts.labels import class_name, share_tick
-from xai_desktop.ui.overview import drawing
 from xai_desktop.ui.overview.base import OverviewChart, amount, with_interval
-from xai_desktop.ui.overview.drawing import Axis
 from xai_desktop.ui.overview.points import PointChart
 from xai_desktop.ui.theme import translucent
 from xai_desktop.workspace.overview.quality import Quality
@@ -39,6 +39,7 @@ def _figure(name: str, found: Estimate | None, meaning: str, is_share: bool = Tr
 
 class Confusion(OverviewChart):
     title = "Right and wrong"
+    term = "accuracy"
     result: AtCutoff
 
     def note(self) -> str:
@@ -64,7 +65,7 @@ class Confusion(OverviewChart):
         figures = [
             _figure("Right (accuracy)", rates["accuracy"], "The share of rows predicted right."),
             _figure(
-                f"{subject} found (recall)",
+                f"Found of {subject} (recall)",
                 rates["recall"],
                 f"Of the rows that really are {subject}, the share predicted so.",
             ),
@@ -93,9 +94,8 @@ class Confusion(OverviewChart):
                 left + (down + 0.5) * wide, area.top() + 8, *heading, align="centre", room=wide - 4
             )
             room = left - area.left() - 10
-            canvas.text(
-                left - 10, top + high / 2, Run("Really ", "muted"), name, align="right", room=room
-            )
+            lane = QRectF(area.left(), top, room, high)
+            canvas.name(left - 10, lane, Run("Really ", "muted"), name, align="right", room=room)
             for across, said in enumerate(shown):
                 count = int(counts[actual, said])
                 share = count / max(counts[actual].sum(), 1)
@@ -119,6 +119,7 @@ class Confusion(OverviewChart):
 
 class Roc(OverviewChart):
     title = "How well it ranks"
+    term = "accuracy"
     result: AtCutoff
 
     def note(self) -> str:
@@ -137,7 +138,7 @@ class Roc(OverviewChart):
             canvas,
             area,
             Axis(0, 1, "False alarms among the other rows", share_tick),
-            Axis(0, 1, f"{class_name(quality.target)} found", share_tick),
+            Axis(0, 1, f"Found of {class_name(quality.target)}", share_tick),
         )
         points = [(x(across), y(up)) for across, up in np.asarray(quality.roc).T]
         canvas.polygon([*points, (x.end, y.start)], translucent(colours.accent, 0.08))
@@ -155,6 +156,7 @@ class Roc(OverviewChart):
 
 class Calibration(OverviewChart):
     title = "Are its chances true"
+    term = "calibration"
     result: Quality
 
     def note(self) -> str:
@@ -185,6 +187,7 @@ class Calibration(OverviewChart):
 
 class Residuals(PointChart):
     title = "How far off it is"
+    term = "residuals"
     result: Quality
 
     def note(self) -> str:

@@ -10,7 +10,7 @@ from xai_desktop.engine.data.schema import Column
 from xai_desktop.engine.overview.levels import named_bins
 from xai_desktop.engine.wording import MISSING, number
 from xai_desktop.ui.charts.canvas import Canvas, caption, width
-from xai_desktop.ui.overview.drawing import draw_bar, draw_key
+from xai_desktop.ui.charts.drawing import draw_bar, draw_key
 from xai_desktop.ui.theme import Palette
 
 _STEPS = 16
@@ -68,7 +68,7 @@ class Shades:
             left += 3 * _STEPS + 9
             left += canvas.text(left, y, caption(self.ends[1])) + 14
         else:
-            entries = zip(self.levels, colours, strict=True)
+            entries = list(zip(self.levels, colours, strict=True))
             left = draw_key(canvas, entries, left, y, right - has_gaps * (width(gap) + 10))
         if has_gaps:
             canvas.text(left, y, gap)

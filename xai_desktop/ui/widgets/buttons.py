@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QFrame, QPushButton, QSizePolicy, QToolButton
+from PySide6.QtWidgets import QButtonGroup, QFrame, QMenu, QPushButton, QSizePolicy, QToolButton
 
 from xai_desktop.ui.theme import font, icon
 from xai_desktop.ui.widgets.layout import row
@@ -48,6 +48,11 @@ class IconButton(QToolButton):
         self.setIcon(icon(icon_name))
         self.setToolTip(tooltip(name))
         self.setAccessibleName(name)
+
+    def set_menu(self, menu: QMenu) -> None:
+        """A click opens it at once."""
+        self.setMenu(menu)
+        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
 
 
 class Segmented(QFrame):

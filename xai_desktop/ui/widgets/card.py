@@ -23,13 +23,13 @@ _DIM_AFTER_MS = 150
 class Card(QFrame):
     """A title in plain words, the method's name, a badge and tools, above `body` (a layout).
 
-    Its "?" opens the glossary at `term`, or else at what the method or the title is about.
+    Its "?" opens the glossary at `term`.
     """
 
     expand_toggled = Signal(bool)
 
     def __init__(
-        self, title: str, method: str = "", *, expandable: bool = False, term: str = ""
+        self, title: str, method: str = "", *, expandable: bool = False, term: str = "case"
     ) -> None:
         super().__init__()
         self.setProperty("kind", "card")
@@ -44,7 +44,7 @@ class Card(QFrame):
         self.body = column(spacing=4)
         self._progress: float | None = None
         self._tools = row(spacing=0)
-        self.help = HelpButton(term, method, title)
+        self.help = HelpButton(term)
         tools = row(self._tools, self.help, spacing=0)
         self.header = row(self.title, self.method, self.badge, None, tools, spacing=6)
         self.header.addStrut(24)

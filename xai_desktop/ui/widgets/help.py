@@ -4,14 +4,14 @@ from xai_desktop.ui.widgets.buttons import IconButton
 
 
 class HelpButton(IconButton):
-    """Opens the glossary at the first term that one of `names` speaks of."""
+    """Opens the glossary at `term`, a key of its file."""
 
-    def __init__(self, *names: str) -> None:
+    def __init__(self, term: str) -> None:
         super().__init__("question", "What does this mean?")
-        self._names = names
+        self.term = term
         self.clicked.connect(self._open)
 
     def _open(self) -> None:
-        from xai_desktop.ui.glossary import open_glossary, term_for  # seldom needed
+        from xai_desktop.ui.glossary import open_glossary  # seldom needed
 
-        open_glossary(self, term_for(*self._names))
+        open_glossary(self, self.term)

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, cast
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QBoxLayout, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
 
 from xai_desktop.engine.results import Part, Prediction
 from xai_desktop.ui.charts.chart import Chart
+from xai_desktop.ui.charts.share import ShareButton
 from xai_desktop.ui.explain.panes.card_settings import Setting, SettingsForm
-from xai_desktop.ui.widgets import IconButton, SettingsButton, row
+from xai_desktop.ui.widgets import SettingsButton, row
 from xai_desktop.ui.widgets.card import Card
 
 
@@ -29,16 +30,11 @@ class MethodCard(Card):
         settings: Sequence[Setting],
         tools: Sequence[QWidget] = (),
     ) -> None:
-        super().__init__(title, method, expandable=True)
+        super().__init__(title, method, expandable=True, term=method.lower())
         self.chart = chart
         self.form = SettingsForm(f"{method} settings", settings)
         self.settings_button = SettingsButton(self.form, f"{method} settings")
-        self._menu = QMenu(self)
-        self._menu.aboutToShow.connect(self._fill_menu)
-        share = IconButton("export", f"Copy, save or read the {method} chart")
-        share.setMenu(self._menu)
-        share.setPopupMode(IconButton.ToolButtonPopupMode.InstantPopup)
-        for tool in (*tools, self.settings_button, share):
+        for tool in (*tools, self.settings_button, ShareButton(chart)):
             self.add_tool(tool)
         chart.set_placeholder(self.purpose)
         chart.setMinimumSize(240, 120)
@@ -116,10 +112,6 @@ class MethodCard(Card):
     def _settings_edited(self) -> None:
         self.settings_button.set_modified(bool(self.form.options()))
         self.options_changed.emit()
-
-    def _fill_menu(self) -> None:
-        self._menu.clear()
-        self.chart.fill_menu(self._menu)
 
     def _report(self, text: str) -> None:
         self.message.show_message(text, "error", [("Dismiss", self.message.clear)])

@@ -17,7 +17,7 @@ class ModelPane(Card):
     outcome_chosen = Signal(str)  # "" for none
 
     def __init__(self, open_menu: QMenu) -> None:
-        super().__init__("Model")
+        super().__init__("Model", term="model")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.details = Label(wrap=True)
         self.details.setFixedWidth(_DETAILS_WIDTH)
@@ -25,8 +25,7 @@ class ModelPane(Card):
         about = IconButton("info", "About this model")
         about.clicked.connect(Popover(self.details, about).open)
         opening = IconButton("folder-open", "Open files, an example or a recent file")
-        opening.setMenu(open_menu)
-        opening.setPopupMode(IconButton.ToolButtonPopupMode.InstantPopup)
+        opening.set_menu(open_menu)
         self.add_tool(about)
         self.add_tool(opening)
         self.name = Label("", "body", elide=True)
@@ -48,7 +47,7 @@ class ModelPane(Card):
         self.badge.set("Stand-in" if opened.is_stand_in else "", "warn")
         self.name.setText(model.name)
         scores = [note for note in opened.notes if note[0].startswith("Held-out")]
-        score, _, interval = " ".join(scores[0] if scores else ()).partition(" (")
+        score, _, interval = ": ".join(scores[0] if scores else ()).partition(" (")
         self.score.setText(score)
         self.score.setVisible(bool(score))
         interval = interval if score else Path(source.data or "").name

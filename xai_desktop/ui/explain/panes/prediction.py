@@ -1,12 +1,12 @@
 """The prediction, what it was before the edits, and the reason in one sentence."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from xai_desktop.engine.results import Prediction
 from xai_desktop.engine.wording import cell, number, score, signed
-from xai_desktop.ui.theme import GRID, theme
+from xai_desktop.ui.theme import GRID, font, theme
 from xai_desktop.ui.widgets import (
     Badge,
     HelpButton,
@@ -20,6 +20,7 @@ from xai_desktop.ui.widgets import (
 )
 
 _STALE_MS = 150
+_WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
 _BARE = ("yes", "no", "y", "n", "true", "false")
 
 
@@ -51,18 +52,33 @@ class Meter(QWidget):
 
 
 class _Summary(Label):
-    """A sentence that ends in “…” where its lines do."""
+    """A sentence in the largest type that holds it. Beyond the smallest, it ends in “…”."""
 
     def __init__(self) -> None:
         super().__init__(wrap=True)
 
+    def say(self, sentence: str) -> None:
+        self.setText(sentence)
+        self.setToolTip(tooltip(sentence))
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        area, metrics, text = self.contentsRect(), self.fontMetrics(), self.text()
-        flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
-        while len(text) > 8 and metrics.boundingRect(area, flags, text).height() > area.height():
+        text = self.text()
+        while len(text) > 8 and not self._holds(text, self.font()):
             text = text[: -max(len(text) // 25, 2)].rstrip() + "…"
         with QPainter(self) as painter:
-            painter.drawText(area, flags, text)
+            painter.drawText(self.contentsRect(), _WRAPPED, text)
+
+    def _fit(self) -> None:
+        faces = [font("body"), font("small"), font("caption")]
+        self.setFont(next((each for each in faces if self._holds(self.text(), each)), faces[-1]))
+
+    def _holds(self, text: str, face: QFont) -> bool:
+        area = self.contentsRect()
+        return QFontMetrics(face).boundingRect(area, _WRAPPED, text).height() <= area.height()
 
 
 class PredictionHeader(QFrame):
@@ -88,11 +104,9 @@ class PredictionHeader(QFrame):
         self._answer.setLayout(column(None, verdict, detail, None, spacing=2))
         # Fixed sizes, so that the charts below stand still while the words change.
         self._answer.setFixedSize(256, 50)
-        self.summary.setFixedHeight(50)
+        self.summary.setFixedHeight(56)
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        line = row(
-            self._answer, self.summary, self.message, spacing=2 * GRID, margins=(12, 5, 12, 5)
-        )
+        line = row(self._answer, self.summary, self.message, spacing=GRID, margins=(12, 2, 12, 2))
         line.addLayout(row(self.trust, HelpButton("prediction"), spacing=0))
         line.setStretch(1, 1)
         line.setStretch(2, 1)
@@ -135,8 +149,7 @@ class PredictionHeader(QFrame):
 
     def show_summary(self, sentence: str) -> None:
         self._expiry.stop()
-        self.summary.setText(sentence)
-        self.summary.setToolTip(tooltip(sentence))
+        self.summary.say(sentence)
 
     def show_error(self, text: str) -> None:
         self.clear("No prediction")

@@ -26,7 +26,7 @@ _FILTER_HELP = (
 
 class RowBrowser(Card):
     def __init__(self, session: Session) -> None:
-        super().__init__("Rows")
+        super().__init__("Rows", term="rows")
         self._session = session
         self.runner = Runner(self)  # its own, so that a slow model cannot hold up a filter
         self.query = Query()

@@ -16,6 +16,10 @@ from xai_desktop.ui.widgets import Segmented, isolate, row, tooltip
 
 _MOST_CLASSES = 5
 _TABLES = frozenset({"table"})
+_GAMES = {
+    "interventional": "Interventional: this case is compared with background rows from your data.",
+    "path": "Path-dependent: this case is compared with the rows that the trees were trained on.",
+}
 _SETTINGS = (
     Number(
         key="background",
@@ -137,6 +141,7 @@ class ShapPane(MethodCard):
 
     def _present(self, result: ShapResult) -> None:
         self.method.setText(f"SHAP, {game_name(result)}" if self._tabular else "SHAP")
+        self.method.setToolTip(tooltip(_GAMES[result.mode] if self._tabular else ""))
         if result.exact:
             tip = f"Computed exactly ({result.algorithm}). The steps add up to the prediction."
             self.badge.set("exact", "good", tip)

@@ -9,7 +9,8 @@ from PySide6.QtCore import Signal
 
 from xai_desktop.engine.overview.trust import Trust
 from xai_desktop.engine.results import Part
-from xai_desktop.ui.overview.trust_chart import TrustChart
+from xai_desktop.ui.charts.share import ShareButton
+from xai_desktop.ui.charts.trust import TrustChart
 from xai_desktop.ui.widgets import Label
 from xai_desktop.ui.widgets.card import Card
 
@@ -17,14 +18,15 @@ from xai_desktop.ui.widgets.card import Card
 class TrustPane(Card):
     part_hovered = Signal(object)  # a Part, or None
 
-    def __init__(self, *, expandable: bool = False) -> None:
-        super().__init__("Does it hold up", "Trust check", expandable=expandable)
+    def __init__(self) -> None:
+        super().__init__("Does it hold up", "Trust check", term="faithfulness")
         self.result: Trust | None = None
         self.summary = Label("", "small", wrap=True)
         self.chart = TrustChart()
         self.chart.set_placeholder("Compares the three methods once all of them are done.")
         self.chart.part_hovered.connect(self.part_hovered)
         self.chart.failed.connect(lambda text: self.message.show_message(text, "error"))
+        self.add_tool(ShareButton(self.chart))
         self.body.addWidget(self.summary)
         self.body.addWidget(self.chart, 1)
 

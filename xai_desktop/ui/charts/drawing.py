@@ -1,4 +1,4 @@
-"""Frames, curves, keys and bars that the Overview's charts share."""
+"""Frames, curves, keys and bars that the charts of many rows share."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -10,12 +10,24 @@ from PySide6.QtGui import QPainterPath, QPainterPathStroker, QPolygonF
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.schema import Column
 from xai_desktop.engine.overview.levels import named_bins
-from xai_desktop.engine.wording import MISSING, number
+from xai_desktop.engine.wording import MISSING, listing, number
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
-from xai_desktop.ui.charts.canvas import Canvas, Colour, Run, caption, width
+from xai_desktop.ui.charts.canvas import (
+    TWO_LINES,
+    Align,
+    Canvas,
+    Colour,
+    Run,
+    Spot,
+    caption,
+    least_row,
+    width,
+)
 from xai_desktop.ui.charts.labels import share_tick
 
 KEY_HEIGHT = 20
+_WIDEST_ENTRY, _COUNT_ROOM = 240, 24
+_NAME_GAP = _SECOND_LINE = 12
 _MOST_STRIPS = 12
 _MOST_NUDGED = 60  # whole numbers; more of them stand close enough without a nudge
 
@@ -35,6 +47,7 @@ class Axis(NamedTuple):
     label: Callable[[float], str] = number_tick
     marks: Sequence[tuple[float, str]] | None = None  # in place of round ticks
     gap: float | None = None  # the place of missing values, left of all numbers
+    strips: bool = False  # whether each mark names a strip, one unit wide
 
     def ticks(self, scale: Scale, spacing: float) -> list[tuple[float, str]]:
         marks = self.marks or [(value, self.label(value)) for value in scale.ticks(spacing)]
@@ -54,7 +67,8 @@ def padded(values: Any, share: float = 0.04) -> tuple[float, float]:
 def draw_frame(canvas: Canvas, area: QRectF, across: Axis, up: Axis) -> tuple[Scale, Scale]:
     """Grid, ticks and titles; the upright axis has its title above it."""
     top = area.top() + (22 if up.title else 6)
-    y = Scale(up.low, up.high, area.bottom() - AXIS_HEIGHT * (1 + bool(across.title)) - 2, top)
+    foot = AXIS_HEIGHT * (1 + bool(across.title)) + 2 + _SECOND_LINE * across.strips
+    y = Scale(up.low, up.high, area.bottom() - foot, top)
     ticks = up.ticks(y, 36)
     left = area.left() + max((width(tick(text)) for _, text in ticks), default=0) + 8
     x = Scale(across.low, across.high, left, area.right() - 6)
@@ -71,10 +85,17 @@ def draw_across(
 ) -> None:
     """A level axis below `bottom`, with its grid."""
     ticks = [(x(value), tick(text)) for value, text in axis.ticks(x, 64)]
-    for at in draw_ticks(canvas, ticks, bottom + 10, area.left(), area.right()):
+    if axis.strips:
+        places, lane = [at for at, _ in ticks], QRectF(0, bottom + 3, 0, TWO_LINES)
+        for at, name in ticks:
+            room = min(x(1) - x(0) - 4, 2 * (at - area.left()), 2 * (area.right() - at))
+            canvas.name(at, lane, name, align="centre", room=room)
+    else:
+        places = draw_ticks(canvas, ticks, bottom + 10, area.left(), area.right())
+    for at in places:
         canvas.line(at, top, at, bottom, canvas.colours.border)
-    middle = (x.start + x.end) / 2
-    canvas.text(middle, bottom + 26, caption(axis.title), align="centre", room=x.end - x.start)
+    middle, y = (x.start + x.end) / 2, bottom + 26 + _SECOND_LINE * axis.strips
+    canvas.text(middle, y, caption(axis.title), align="centre", room=x.end - x.start)
 
 
 def draw_curve(
@@ -90,15 +111,19 @@ def draw_curve(
 
 
 def draw_key(
-    canvas: Canvas, entries: Iterable[tuple[str, Colour]], left: float, y: float, right: float
+    canvas: Canvas, entries: Sequence[tuple[str, Colour]], left: float, y: float, right: float
 ) -> float:
-    """Dots with their names, as many as fit; returns where they end."""
-    for name, colour in entries:
-        room = min(width(caption(name)) + 1, 170)
-        if left + 10 + room > right:
-            break
+    """Dots with their names, and a count of those that do not fit; returns where they end."""
+    for at, (name, colour) in enumerate(entries):
+        rest = _COUNT_ROOM * (at + 1 < len(entries))
+        room = min(width(caption(name)) + 1, _WIDEST_ENTRY)
+        if left + 10 + room + rest > right:
+            size = canvas.text(left, y, tick(f"+{len(entries) - at}"))
+            others = listing(name for name, _ in entries[at:])
+            canvas.spots.append(Spot(QRectF(left, y - 8, size, 16), f"Also {others}"))
+            return left + size + 10
         canvas.dot(left + 3, y, 3, colour)
-        left += 20 + canvas.text(left + 10, y, caption(name), room=room)
+        left += 18 + canvas.text(left + 10, y, caption(name), room=room)
     return left
 
 
@@ -109,6 +134,28 @@ def lanes(area: QRectF, count: int, least: float, most: float) -> list[QRectF]:
     return [
         QRectF(area.left(), area.top() + at * height, area.width(), height) for at in range(shown)
     ]
+
+
+def named_lanes(
+    canvas: Canvas,
+    area: QRectF,
+    names: Sequence[Sequence[Run]],
+    share: float,
+    heights: tuple[float, float],
+    align: Align = "left",
+) -> tuple[list[QRectF], float]:
+    """Lanes for as many names as fit, written in at most `share` of the width, and where they end.
+
+    `heights` are a lane's least and most.
+    """
+    (least, most), widest = heights, share * area.width()
+    names = names[: max(int(area.height() // least), 0)]
+    found = lanes(area, len(names), least_row(names, widest, least), most)
+    room = min(max((width(*name) for name in names[: len(found)]), default=0), widest)
+    x = area.left() + 4 + room * (align == "right")
+    for lane, name in zip(found, names, strict=False):
+        canvas.name(x, lane, *name, align=align, room=room)
+    return found, area.left() + room + _NAME_GAP
 
 
 def name_room(names: Iterable[str], most: float) -> float:
@@ -143,8 +190,8 @@ def column_axis(cells: Floats, column: Column) -> tuple[Floats, Axis]:
     missing, nudges = np.isnan(cells), spread(len(cells))
     if not column.numeric or missing.all():
         codes, names = named_bins(cells, column, _MOST_STRIPS)
-        marks = list(enumerate(name if len(name) < 15 else f"{name[:13]}…" for name in names))
-        return codes + 0.3 * nudges, Axis(-0.5, len(names) - 0.5, column.name, marks=marks)
+        axis = Axis(-0.5, len(names) - 0.5, column.name, marks=[*enumerate(names)], strips=True)
+        return codes + 0.3 * nudges, axis
     first, last = np.nanmin(cells), np.nanmax(cells)
     steps = last - first if column.kind == "integer" else np.inf
     places = cells + 0.3 * (steps <= _MOST_NUDGED) * nudges

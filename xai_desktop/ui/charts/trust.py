@@ -6,11 +6,11 @@ from PySide6.QtCore import QRectF
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.overview.trust import Opinion, Trust
 from xai_desktop.engine.wording import score
+from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.canvas import Canvas, Colour, Run, Spot, caption
 from xai_desktop.ui.charts.chart import Chart
+from xai_desktop.ui.charts.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.charts.labels import class_name, direction, label_runs
-from xai_desktop.ui.overview import drawing
-from xai_desktop.ui.overview.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.theme import translucent
 
 _VERDICTS = {
@@ -67,11 +67,11 @@ class TrustChart(Chart):
         for x, name in ((shap, "SHAP"), (lime, "LIME"), (anchor, "Anchor" * trust.has_anchor)):
             canvas.text(x, area.top() + 7, caption(name), align="centre")
         body = area.adjusted(0, KEY_HEIGHT - 2, 0, 0)
-        lanes = drawing.lanes(body, len(trust.opinions), 17, 32)
+        names = [label_runs(each.part.label, each.part.name) for each in trust.opinions]
+        share = (shap - reach - 10 - area.left()) / area.width()
+        lanes, _ = drawing.named_lanes(canvas, body, names, share, (17, 32))
         for lane, opinion in zip(lanes, trust.opinions, strict=False):
             y, part = lane.center().y(), opinion.part
-            room = shap - reach - 6 - lane.left()
-            canvas.text(lane.left() + 2, y, *label_runs(part.label, part.name), room=room)
             for x, weight in ((shap, opinion.shap), (lime, opinion.lime)):
                 canvas.line(x, lane.top(), x, lane.bottom(), colours.border_strong)
                 drawing.draw_bar(
@@ -108,7 +108,7 @@ class TrustChart(Chart):
             ),
             Axis(*drawing.padded([low, high, shap, lime]), " ", drawing.tick_for(trust.units)),
         )
-        key = area.right() - 180
+        key = area.right() - 190
         canvas.text(area.left(), area.top() + 7, caption(title), room=key - area.left() - 8)
         entries = [(name, colour) for name, _, colour in reversed(lines)]
         drawing.draw_key(canvas, entries, key, area.top() + 7, area.right())
