@@ -5,7 +5,7 @@ BIN := .venv/bin
 BENCH_PYTHON ?= python3.12
 BENCHMARKS ?= trees anchors lime_weights sampled_shapley
 
-.PHONY: run test test-slow lint bench screenshots
+.PHONY: run test test-slow lint bundle bundle-check bench screenshots
 
 run: .venv/.app
 	$(BIN)/python main.py $(ARGS)
@@ -22,6 +22,14 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bundle: .venv-bundle/.tools
+	.venv-bundle/bin/pyinstaller --noconfirm --log-level WARN packaging/xai-desktop.spec
+
+# Tries the folder that `make bundle` built, and prints its size and start time.
+bundle-check:
+	@EXTRA_PACKAGES="desktop-file-utils xauth xdotool xvfb" sh scripts/system-packages.sh $(PYTHON)
+	xvfb-run -a .venv-bundle/bin/python -m tests.install.bundle dist/xai-desktop
 
 bench: .venv-bench/.peers .venv-bench-old/.peers
 	@for name in $(BENCHMARKS); do \
@@ -47,6 +55,13 @@ screenshots: .venv/.dev
 
 .venv/.hub: .venv/.dev
 	$(BIN)/pip install --quiet -e '.[hub]' torch==2.13.0
+	@touch $@
+
+# Its own environment, so that no development tool or PyTorch ends up in the bundle.
+.venv-bundle/.tools: .venv/.system pyproject.toml
+	@EXTRA_PACKAGES=binutils sh scripts/system-packages.sh $(PYTHON)
+	$(PYTHON) -m venv .venv-bundle
+	.venv-bundle/bin/pip install --quiet -e '.[bundle]'
 	@touch $@
 
 .venv-bench/.peers: tests/benchmarks/requirements.txt pyproject.toml

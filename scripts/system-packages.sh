@@ -5,7 +5,8 @@ command -v apt-get >/dev/null || exit 0
 
 wanted="libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 libgomp1 libxkbcommon0
     libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0
-    libxcb-render-util0 libxcb-shape0 libxcb-xkb1 fonts-dejavu-core ${EXTRA_PACKAGES:-}"
+    libxcb-render-util0 libxcb-shape0 libxcb-xkb1 libwayland-cursor0 libwayland-egl1 libcups2
+    fonts-dejavu-core ${EXTRA_PACKAGES:-}"
 "$1" -c 'import ensurepip' 2>/dev/null || wanted="$wanted python3-venv"
 
 missing=

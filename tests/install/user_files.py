@@ -1,0 +1,64 @@
+"""Tables and models as users bring them, each saved by its own library."""
+
+import json
+
+import joblib
+import numpy as np
+import skops.io
+from PIL import Image
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+
+from tests.onnx_networks import colour_network
+from tests.small_models import NUMBERS, TABLE, TWO, cat, lgb, xgb
+
+SCRIPT = """
+import statistics
+COLUMNS = ["age"]
+def predict(batch):
+    return [statistics.NormalDist(40, 10).cdf(age) for age in batch["age"]]
+"""
+
+
+def write(folder):
+    """Also notes in `expected.json` what each table model itself predicts for row 0."""
+    table = TABLE.assign(town="Besançon été", result=TWO)
+    table.to_csv(folder / "people.csv", index=False, sep=";", encoding="cp1252")
+    table.to_excel(folder / "people.xlsx", index=False)
+    table.to_parquet(folder / "people.parquet")
+    (folder / "policy.toml").write_text("adverse_class = 1\ncutoff = 0.01\n")
+
+    def piped(model):
+        encoder = (OneHotEncoder(), ["home"])
+        steps = make_column_transformer(encoder, remainder="passthrough")
+        return make_pipeline(steps, model)
+
+    def pickled(model, path):
+        joblib.dump(model, path, compress=3)
+
+    models = {
+        "forest.joblib": (piped(RandomForestClassifier(5, random_state=0)), TABLE, pickled),
+        "network.joblib": (piped(MLPClassifier(3, tol=1, random_state=0)), TABLE, pickled),
+        "boosted.skops": (HistGradientBoostingClassifier(max_iter=5), NUMBERS, skops.io.dump),
+        "xgboost.joblib": (piped(xgb()), TABLE, pickled),
+        "xgboost.json": (xgb(), NUMBERS, lambda model, path: model.save_model(path)),
+        "lightgbm.joblib": (lgb(), NUMBERS, pickled),
+        "lightgbm.txt": (lgb(), NUMBERS, lambda model, path: model.booster_.save_model(path)),
+        "catboost.joblib": (cat(), TABLE, pickled),
+        "catboost.cbm": (cat(), TABLE, lambda model, path: model.save_model(str(path))),
+    }
+    expected = {}
+    for name, (model, inputs, save) in models.items():
+        expected[name] = model.fit(inputs, TWO).predict_proba(inputs[:1])[0, 1]
+        if name == "network.joblib":  # asks joblib for worker processes
+            model[0].n_jobs = 2
+        save(model, folder / name)
+    (folder / "expected.json").write_text(json.dumps(expected, default=float))
+
+    (folder / "script.py").write_text(SCRIPT)
+    colour_network(folder / "colours.onnx")
+    pixels = np.random.default_rng(0).integers(0, 256, (48, 48, 3), dtype=np.uint8)
+    Image.fromarray(pixels).save(folder / "photo.jpg")
