@@ -10,10 +10,11 @@ from typing import Any, TextIO
 
 from tqdm import tqdm
 
-from xai_desktop.cli.sources import opened, reading_options, spare_inputs
+from xai_desktop.cli.sources import opened, reading_options
 from xai_desktop.engine.steps import finish, last
 from xai_desktop.engine.wording import percent
 from xai_desktop.errors import XaiError
+from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.lending.applicants import Applicant, Applicants
 from xai_desktop.lending.batch import batch_steps
 from xai_desktop.lending.decider import Decider, prepare

@@ -10,12 +10,13 @@ import pandas as pd
 from tqdm import tqdm
 
 from xai_desktop.cli.printing import describe
-from xai_desktop.cli.sources import Source, opened, spare_inputs
+from xai_desktop.cli.sources import Source, opened
 from xai_desktop.engine.pace import measure
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.shapley.many import Chunk, ManyRows
 from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
+from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.files.export import check_export, write_table
 from xai_desktop.files.images import read_image
 

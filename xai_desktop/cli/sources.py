@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -127,13 +127,6 @@ def reading_options(arguments: Namespace) -> dict[str, Any]:
     if arguments.dates:
         options["dayfirst"] = arguments.dates == "day-first"
     return {name: value for name, value in options.items() if value is not None}
-
-
-def spare_inputs(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
-    written = [path for path in map(Path, filter(None, outputs)) if path.exists()]
-    for path in map(Path, filter(None, inputs)):
-        if path.exists() and any(map(path.samefile, written)):
-            raise XaiError(f"That would overwrite the input “{path}”. Write to another file.")
 
 
 def _read(arguments: Namespace) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -33,3 +33,10 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def spare_inputs(inputs: Iterable[str | None], outputs: Iterable[str | Path | None]) -> None:
+    written = [path for path in map(Path, filter(None, outputs)) if path.exists()]
+    for path in map(Path, filter(None, inputs)):
+        if path.exists() and any(map(path.samefile, written)):
+            raise XaiError(f"That would overwrite the input “{path}”. Write to another file.")
