@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from xai_desktop.errors import XaiError
 
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from xai_desktop.engine.arrays import Pixels
+    from xai_desktop.engine.model import Kind
 
-Kind = Literal["table", "text", "image"]
 Notes = tuple[tuple[str, str], ...]
 
 

@@ -106,6 +106,9 @@ class OpenedImages(Opened):
         """A picture from outside the data, as a state holds it."""
         return packed(self.explainer.domain.working_picture(picture))
 
+    def with_own(self, state: CaseState, picture: Pixels) -> CaseState:
+        return unpainted(state, picture=self.embedded(picture))
+
     def held_rule(self, case: Case, held: Rule) -> Rule:
         return tuple(condition for condition in held if condition.part < len(case.parts))
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.domains.text import as_texts
+from xai_desktop.engine.neighborhoods.text import TextNeighborhood
 from xai_desktop.engine.neighborhoods.words import MOST_CHARACTERS, word_spans
 from xai_desktop.engine.rules import Rule
 from xai_desktop.explainer import Explainer
@@ -15,6 +16,7 @@ from xai_desktop.workspace.opened import Opened
 from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.state import CaseState
 from xai_desktop.workspace.text.passage import Passage, moved
+from xai_desktop.workspace.text.vocabulary import unknown_terms
 
 
 @dataclass(eq=False, kw_only=True)
@@ -41,6 +43,9 @@ class OpenedText(Opened):
     def with_passage(self, state: CaseState, passage: Passage) -> CaseState:
         return replace(state, edits=passage.to_json(self._own(state)), held=passage.rule)
 
+    def with_own(self, state: CaseState, text: str) -> CaseState:
+        return self.with_passage(state, self.passage(state).with_text("").with_text(text))
+
     def case(self, state: CaseState) -> Case:
         return Passage.from_json(state.edits, self._own(state)).case(self.explainer)
 
@@ -59,6 +64,10 @@ class OpenedText(Opened):
         words = word_spans(before)
         kept = words and 2 * len(moved(words, before, after)) >= len(words)
         return CaseState(row=state.row) if kept else None
+
+    def study(self, case: Case) -> tuple[str, ...]:
+        """The words that the model does not know."""
+        return unknown_terms(self.model.estimator, cast(TextNeighborhood, case.neighborhood).text)
 
     def held_rule(self, case: Case, held: Rule) -> Rule:
         return tuple(condition for condition in held if condition.part < len(case.parts))

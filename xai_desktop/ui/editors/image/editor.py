@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QMimeData
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QApplication
 
 from xai_desktop.engine.arrays import Mask, Pixels
 from xai_desktop.engine.neighborhoods.regions import default_detail
 from xai_desktop.engine.results import Part, Result
 from xai_desktop.faults import problem
-from xai_desktop.files.images import IMAGE_SUFFIXES, read_image
+from xai_desktop.files.images import read_image
 from xai_desktop.files.models.preparation import ImagePreparation
 from xai_desktop.ui.editors import Editor
+from xai_desktop.ui.editors.image.incoming import NOTHING_TO_PASTE, ask_for_picture, reader_of
 from xai_desktop.ui.editors.image.options import Options
 from xai_desktop.ui.editors.image.painter import Painter
-from xai_desktop.ui.editors.image.pixels import array_of
 from xai_desktop.ui.opening.image_preparation import ImagePreparationDialog
 from xai_desktop.ui.runner import Runner
 from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, column, row
@@ -35,7 +35,6 @@ from xai_desktop.workspace.images.sight import Sight
 from xai_desktop.workspace.state import CaseState, Source
 
 _STICKER_MODELS = {"sticker": "On all grass", "sticker-control": "At random (control)"}
-_FILTER = f"Pictures ({' '.join(f'*{suffix}' for suffix in IMAGE_SUFFIXES)})"
 
 
 class ImageEditor(Editor):
@@ -97,11 +96,11 @@ class ImageEditor(Editor):
 
     def paste(self) -> None:
         if not self._take(QApplication.clipboard().mimeData()):
-            self.message.show_message("The clipboard holds no picture. Copy one first.", "warning")
+            self.message.show_message(NOTHING_TO_PASTE, "warning")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         """Models and folders are left to the window."""
-        event.setAccepted(bool(_picture_file(event.mimeData())) or event.mimeData().hasImage())
+        event.setAccepted(reader_of(event.mimeData()) is not None)
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.setAccepted(self._take(event.mimeData()))
@@ -180,13 +179,9 @@ class ImageEditor(Editor):
         self.propose(unpainted(self.state, picture=picture))
 
     def _take(self, mime: QMimeData | None) -> bool:
-        if mime and (path := _picture_file(mime)):
-            self.open_picture(path)
-        elif mime and mime.hasImage() and not (image := QImage(mime.imageData())).isNull():
-            self._embed(partial(array_of, image), self._use_picture)
-        else:
-            return False
-        return True
+        if reader := reader_of(mime):
+            self._embed(reader, self._use_picture)
+        return reader is not None
 
     def _embed(self, read: Callable[[], Pixels], use: Callable[[str], None]) -> None:
         self.message.clear()
@@ -196,7 +191,7 @@ class ImageEditor(Editor):
         self.message.show_message(problem(error), "error")
 
     def _ask(self, title: str, use: Callable[[str], None]) -> None:
-        if path := QFileDialog.getOpenFileName(self, title, "", _FILTER)[0]:
+        if path := ask_for_picture(self, title):
             use(path)
 
     def _ask_preparation(self) -> None:
@@ -219,8 +214,3 @@ class ImageEditor(Editor):
 
 def _unhidden(state: CaseState) -> CaseState:
     return edited(state, hidden=None)
-
-
-def _picture_file(mime: QMimeData) -> str:
-    paths = [url.toLocalFile() for url in mime.urls()]
-    return paths[0] if len(paths) == 1 and paths[0].lower().endswith(IMAGE_SUFFIXES) else ""

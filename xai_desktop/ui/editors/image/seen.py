@@ -12,12 +12,16 @@ _NAME = "What the model sees"
 _SMALL, _LARGE = 56, 320
 
 
-class _Preview(QWidget):
+class Preview(QWidget):
     def __init__(self, side: int, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.image = QImage()
         self.setFixedSize(side, side)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+
+    def show_picture(self, picture: Pixels | None) -> None:
+        self.image = QImage() if picture is None else qt_image(picture)
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.image.isNull():
@@ -46,7 +50,7 @@ class Seen(QToolButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName(_NAME)
         self.setToolTip(tooltip(_NAME))
-        self._previews = _Preview(_SMALL, self), _Preview(_LARGE)
+        self._previews = Preview(_SMALL, self), Preview(_LARGE)
         self._previews[0].move(2, 2)
         self.caption = Label("", "small", "muted", wrap=True)
         self.edit = button("Change the preparation…")
@@ -63,7 +67,5 @@ class Seen(QToolButton):
         self.picture = picture
         self.setEnabled(picture is not None)
         self.caption.setText(caption)
-        image = QImage() if picture is None else qt_image(picture)
         for preview in self._previews:
-            preview.image = image
-            preview.update()
+            preview.show_picture(picture)

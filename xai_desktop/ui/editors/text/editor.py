@@ -38,6 +38,9 @@ class TextEditor(Editor):
         if not passage.text and not self._opened.texts:  # typing is all that there is to do
             QTimer.singleShot(0, self, self.setFocus)
 
+    def show_study(self, study: tuple[str, ...], output: int) -> None:
+        self.findings.show_unknown(study)
+
     def show_result(self, result: Result) -> None:
         self.picker.show_result(result)
         if isinstance(result, AnchorResult) and self.state.held is not None:

@@ -21,6 +21,8 @@ class Findings(QWidget):
         super().__init__()
         self.reading = Label("", "small", wrap=True)
         self.precision = Label("", "small", wrap=True)
+        self.unknown = Label("", "small", "muted", wrap=True)
+        self.unknown.hide()
         self._badge = Badge()
         self._read = _well(
             column(Label("The model reads", "label", "muted"), self.reading, spacing=4)
@@ -29,7 +31,7 @@ class Findings(QWidget):
         self._held = _well(column(title, self.precision, spacing=4))
         self._guide = _guide()
         self._passage: Passage | None = None
-        self.setLayout(column(self._read, self._held, self._guide))
+        self.setLayout(column(self.unknown, self._read, self._held, self._guide))
 
     def show_passage(self, passage: Passage) -> None:
         long = len(passage.reading) > _LONGEST
@@ -37,10 +39,17 @@ class Findings(QWidget):
         self._read.setVisible(bool(passage.removed) and not long)
         self._held.setVisible(passage.held is not None)
         self._guide.setVisible(passage.held is None and 0 < len(passage.text) < _LONGEST)
+        if self._passage and passage.reading != self._passage.reading:
+            self.show_unknown(())
         if passage != self._passage:
             self._passage = passage
             self.precision.setText("Testing…" if passage.held else "Select words, and hold them.")
             self._badge.set("")
+
+    def show_unknown(self, terms: tuple[str, ...]) -> None:
+        names = quoted((isolate(_cut(term, 20)) for term in terms), 4, "or")
+        self.unknown.setText(f"The model does not know {names}." if terms else "")
+        self.unknown.setVisible(bool(terms))
 
     def show_result(self, result: AnchorResult) -> None:
         if not result.draws:

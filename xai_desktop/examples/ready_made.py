@@ -1,0 +1,29 @@
+"""The models on offer to someone who has a photo or a sentence, and no model."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadyMade:
+    example: str  # a name in the catalogue
+    about_example: str
+    hub_name: str
+    about_hub: str
+
+
+READY_MADE = {
+    "image": ReadyMade(
+        example="sticker",
+        about_example="It calls every photo grass or gravel, and goes by the colour orange. "
+        "See whether yours fools it.",
+        hub_name="microsoft/resnet-50",
+        about_hub="This one tells 1,000 animals, things and places apart, and is 102 MB.",
+    ),
+    "text": ReadyMade(
+        example="reviews",
+        about_example="It calls a review positive or negative. It knows only a few hundred "
+        "English words, and says which of yours it does not.",
+        hub_name="distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+        about_hub="This one calls any English sentence positive or negative, and is 268 MB.",
+    ),
+}

@@ -1,0 +1,96 @@
+"""The two things that a user can bring: a photo, or a sentence."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QApplication, QFrame, QPlainTextEdit
+
+from xai_desktop.engine.arrays import Pixels
+from xai_desktop.files.images import read_image
+from xai_desktop.ui.editors.image.incoming import NOTHING_TO_PASTE, ask_for_picture, reader_of
+from xai_desktop.ui.editors.image.seen import Preview
+from xai_desktop.ui.runner import Runner
+from xai_desktop.ui.session import problem
+from xai_desktop.ui.widgets import Label, button, column, row
+
+_HEIGHT = 104
+_NO_PHOTO = "Choose, paste or drop a photo. It stays on this computer."
+
+
+class PhotoInput(QFrame):
+    changed = Signal()
+    refused = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.picture: Pixels | None = None
+        self.runner = Runner(self)
+        self.choose = button("Choose a photo…", self._ask, icon_name="folder-open")
+        self.paste = button("Paste", self._paste, icon_name="clipboard")
+        self._preview = Preview(_HEIGHT - 16)
+        self._caption = Label(_NO_PHOTO, tone="muted")
+        words = column(None, self._caption, row(self.choose, self.paste, None), None)
+        self.setLayout(row(self._preview, words, spacing=16, margins=(16, 0, 16, 0)))
+        self._preview.hide()
+        self.setProperty("kind", "well")
+        self.setFixedHeight(_HEIGHT)
+        self.setAcceptDrops(True)
+        self.setFocusProxy(self.choose)
+
+    def open_file(self, path: str) -> None:
+        self.read(partial(read_image, path))
+
+    def read(self, reader: Callable[[], Pixels]) -> None:
+        self._show(None, "Reading the photo…")
+        self.runner.call("photo", reader, self._arrive, self._fail)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(reader_of(event.mimeData()) is not None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._take(event.mimeData())
+
+    def _ask(self) -> None:
+        if path := ask_for_picture(self, "Choose a photo"):
+            self.open_file(path)
+
+    def _paste(self) -> None:
+        self._take(QApplication.clipboard().mimeData())
+
+    def _take(self, mime: QMimeData | None) -> None:
+        if reader := reader_of(mime):
+            self.read(reader)
+        else:
+            self.refused.emit(NOTHING_TO_PASTE)
+
+    def _arrive(self, picture: Pixels) -> None:
+        self._show(picture, f"{picture.shape[1]:,} × {picture.shape[0]:,} pixels")
+
+    def _fail(self, error: BaseException) -> None:
+        self._show(None, _NO_PHOTO)
+        self.refused.emit(problem(error))
+
+    def _show(self, picture: Pixels | None, caption: str) -> None:
+        self.picture = picture
+        self._preview.show_picture(picture)
+        self._preview.setVisible(picture is not None)
+        self._caption.setText(caption)
+        self.changed.emit()
+
+
+class SentenceInput(QPlainTextEdit):
+    def __init__(self) -> None:
+        super().__init__(tabChangesFocus=True)
+        self.setPlaceholderText("Type or paste a sentence. It stays on this computer.")
+        self.setAccessibleName("Your sentence")
+        self.setFixedHeight(_HEIGHT)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter is left to the dialog; with Shift it starts a line."""
+        enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if enter and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
