@@ -11,6 +11,8 @@ from xai_desktop.errors import XaiError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # OpenMP's threads spin while they wait. On a busy computer that makes a model far slower.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     words = list(sys.argv[1:] if argv is None else argv)
     try:
         return _command(words) if words and words[0] in COMMANDS else _window(words)

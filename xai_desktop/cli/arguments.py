@@ -105,6 +105,7 @@ def _add_decide_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--policy", metavar="P.toml", help="the loans example has its own")
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--letter", metavar="PDF", help="also write the letter")
+    parser.add_argument("--sign-off", metavar="NAME", help="who signs the letters; else drafts")
     parser.add_argument("--save", metavar="F.xai", help="also save a record that can be verified")
 
 

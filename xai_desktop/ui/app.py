@@ -33,6 +33,7 @@ def run(
     window = Window(
         trust=trust and bool(files) and not any(map(is_saved_work, files)), python=python
     )
+    window.fit_screen()
     with hosting(window):
         signal.signal(signal.SIGINT, lambda *_: window.close())
         launch(window, files, example)
@@ -49,6 +50,8 @@ def application() -> QApplication:
     running = QApplication.instance()
     app = running if isinstance(running, QApplication) else QApplication(sys.argv[:1])
     app.setApplicationName(NAME)
+    if getattr(sys, "frozen", False):  # Wayland finds the bundle's icon by its desktop entry
+        app.setDesktopFileName("xai-desktop")
     theme.apply(app)
     return app
 

@@ -61,7 +61,6 @@ class Glossary(QDialog):
         self.list.currentItemChanged.connect(self._show_item)
         self.meaning.linkActivated.connect(self.show_term)
         self.finished.connect(lambda: self.runner.close())
-        self.destroyed.connect(self.runner.reset)
         if self.library.problems:
             self.message.show_message("\n".join(self.library.problems), "warning")
 

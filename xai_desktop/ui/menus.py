@@ -11,6 +11,7 @@ from xai_desktop import __version__
 from xai_desktop.examples import CATALOG
 from xai_desktop.ui.fault_note import show_log
 from xai_desktop.ui.theme import Mode, theme
+from xai_desktop.ui.views import VIEWS
 from xai_desktop.ui.widgets import no_mnemonic
 from xai_desktop.workspace.state import Source
 
@@ -67,6 +68,9 @@ class Menus(QMenuBar):
         self.start = add_action(self.go, "&Start", window.start, "F5")
         self.stop = add_action(self.go, "S&top", window.stop, "Esc")
         self.go.addSeparator()
+        for at, tab in enumerate(VIEWS, 1):
+            add_action(self.go, tab.title, partial(window.show_view, tab.name), f"Alt+{at}")
+        self.go.addSeparator()
 
         looks, group = self.view.addMenu("&Theme"), QActionGroup(self)
         self.themes = {}
@@ -77,6 +81,7 @@ class Menus(QMenuBar):
             group.addAction(action)
         add_action(self.view, "&Full screen", self._toggle_full_screen, Keys.FullScreen)
         self.view.addSeparator()
+        add_action(self.help, "&Glossary", self._open_glossary, "F1")
         add_action(self.help, "Show the &log of faults", show_log)
         add_action(self.help, "&About XAI Desktop", self._about)
 
@@ -122,6 +127,11 @@ class Menus(QMenuBar):
     def _toggle_full_screen(self) -> None:
         window = self._window
         window.showNormal() if window.isFullScreen() else window.showFullScreen()
+
+    def _open_glossary(self) -> None:
+        from xai_desktop.ui.glossary import open_glossary
+
+        open_glossary(self._window)
 
     def _about(self) -> None:
         text = f"XAI Desktop {__version__}\n\nExplains predictions with Anchors, LIME and SHAP."

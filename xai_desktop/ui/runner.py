@@ -7,7 +7,7 @@ ever looked at, so the result of a replaced request has no way to the screen.
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -115,6 +115,7 @@ class Runner(QObject):
         self._retired: list[threading.Thread] = []
         self._timer = QTimer(self, interval=_POLL_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._deliver)
+        self.destroyed.connect(lambda: self.reset())  # no thread outlives its owner
 
     @property
     def busy(self) -> bool:
@@ -187,12 +188,7 @@ class Runner(QObject):
 
     def close(self, patience: float = 1.0) -> None:
         """Stop, and wait up to `patience` seconds for the step that is under way."""
-        self.reset()
-        self._timer.stop()
-        deadline = time.monotonic() + patience
-        for thread in self._retired:
-            thread.join(max(deadline - time.monotonic(), 0))
-        free_spent_jobs()
+        close_all([self], patience)
 
     def _deliver(self) -> None:
         free_spent_jobs()
@@ -224,3 +220,15 @@ class Runner(QObject):
             # On a slow machine, draw less often rather than starve the worker.
             drawn = time.perf_counter()
             job.next_frame = drawn + max(_FRAME_SECONDS, 4 * (drawn - started))
+
+
+def close_all(runners: Iterable[Runner], patience: float = 1.0) -> None:
+    threads = []
+    for runner in runners:
+        runner.reset()
+        runner._timer.stop()
+        threads += runner._retired
+    deadline = time.monotonic() + patience
+    for thread in threads:
+        thread.join(max(deadline - time.monotonic(), 0))
+    free_spent_jobs()

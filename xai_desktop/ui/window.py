@@ -5,14 +5,14 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QByteArray, QMimeData, Qt
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from xai_desktop.ui.fault_note import FaultNote
 from xai_desktop.ui.menus import THEMES, Menus
 from xai_desktop.ui.opening.opener import Opener
-from xai_desktop.ui.runner import Runner
+from xai_desktop.ui.runner import Runner, close_all
 from xai_desktop.ui.saved.reopening import Reopening
 from xai_desktop.ui.saved.saving import Saving
 from xai_desktop.ui.session import Session
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from xai_desktop.ui.saved.page import SavedPage
 
 NAME = "XAI Desktop"
+_ROOMY = QSize(1600, 960)
+_TITLE_BAR = 32
 
 
 class Window(QMainWindow):
@@ -62,6 +64,12 @@ class Window(QMainWindow):
         self.welcome.drop_zone.open_button.clicked.connect(self.opener.choose_files)
         self._list_recent()
         self._show_page()
+
+    def fit_screen(self) -> None:
+        """A window as large as a laptop's screen would lose its foot to its own title bar."""
+        room = self.screen().availableSize()
+        if self.height() > room.height() - _TITLE_BAR and not self.isFullScreen():
+            self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def view(self, name: str) -> View:
         """The view of that name, built on first use."""
@@ -150,9 +158,8 @@ class Window(QMainWindow):
             view.shut_down()
         self.hide()  # at once, whatever the workers are in the middle of
         self._closing.set()
-        self.session.runner.close()
         self.opener.shut_down()
-        self.compiler.close()
+        close_all(self.findChildren(Runner))
         event.accept()
 
     def _lay_out(self) -> None:
@@ -185,7 +192,7 @@ class Window(QMainWindow):
         saved = QByteArray.fromBase64(self.preferences.text("geometry").encode())
         if not self.restoreGeometry(saved):
             room = self.screen().availableSize()
-            self.resize(min(room.width(), 1600), min(room.height(), 960))
+            self.resize(_ROOMY.boundedTo(room))
 
     def _follow_opened(self) -> None:
         opened = self.session.opened
@@ -218,11 +225,15 @@ class Window(QMainWindow):
     def _show_page(self) -> None:
         entry, is_open = VIEWS[self.tabs.currentIndex()], self.session.opened is not None
         has_record = entry.name == "customer" and entry.name in self._views
+        page: QWidget = self.welcome
         if self.saved_page and entry.name == "explain":
-            self._pages.setCurrentWidget(self.saved_page)
-        else:
-            ready = is_open or has_record or not entry.needs_model
-            self._pages.setCurrentWidget(self.view(entry.name) if ready else self.welcome)
+            page = self.saved_page
+        elif is_open or has_record or not entry.needs_model:
+            page = self.view(entry.name)
+        old, focused = self._pages.currentWidget(), self.focusWidget()
+        if page is not old and focused and old.isAncestorOf(focused):
+            self._pages.setFocus()  # or the new page's first button would light up
+        self._pages.setCurrentWidget(page)
         self.tabs.setVisible(is_open or not all(each.needs_model for each in VIEWS))
         self._show_status()
 

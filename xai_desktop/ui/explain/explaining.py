@@ -162,7 +162,7 @@ class Explaining(QObject):
 
     def status(self) -> Status:
         results = [self.newest[name] for name in METHODS if name in self.newest]
-        rows = f"{sum(result.model_rows for result in results):,} model rows"
+        rows = f"{sum(result.model_rows for result in results):,} variations tried"
         if self.busy:
             running = [name for name in METHODS if self._runner.running(name)]
             shares = [result.progress for result in results]

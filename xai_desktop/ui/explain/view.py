@@ -90,7 +90,6 @@ class ExplainView(View):
 
     def shut_down(self) -> None:
         self._halt()
-        self.browser.runner.close()
         if not any(pane.expanded for pane in self.panes.values()):
             self._columns.remember()
 

@@ -164,8 +164,7 @@ class Opener(QWidget):
         for dialog in self.findChildren(QDialog):
             dialog.reject()
         self._in_use = self._pending = None
-        self._free_models()  # first, which ends a call that a worker is stuck in
-        self.runner.close()
+        self._free_models()  # which also ends a call that a worker is stuck in
 
     def _chosen(self, files: Sequence[str]) -> None:
         if files:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -133,13 +132,16 @@ class Saving(QObject):
         case, decision = self._case(), self._decision()
 
         def write() -> None:
+            from xai_desktop.files.saved import write_work
+            from xai_desktop.workspace.saved.saving import completed, decision_alone
+
             work = gather()
             if is_record:
-                work = _saving().decision_alone(work)
+                work = decision_alone(work)
             elif opened and work.case:
-                work = _saving().completed(work, opened)
+                work = completed(work, opened)
             with self._keeper.writing:
-                _saving().write_work(path, work)
+                write_work(path, work)
 
         def done(_: None) -> None:
             self._unwritten.pop(path, None)
@@ -164,7 +166,10 @@ class Saving(QObject):
 
         if not (self._session.opened or self.shown):
             self.message.show_message("A report is about a case or the Overview. Open a model.")
-        elif path := ask_for_report(self._window, f"{self._name()} report"):
+            return
+        overview = self._window.built("overview")
+        about = "overview" if overview and overview.isVisible() else "report"
+        if path := ask_for_report(self._window, f"{self._name()} {about}"):
             self.report_to(path)
 
     def report_to(self, path: Path) -> None:
@@ -213,7 +218,6 @@ class Saving(QObject):
                 return False
         self._closed = True
         self._keeper.let_go()
-        self.runner.close()
         return True
 
     def _action(self, text: str, run: Callable[[], None], keys: str) -> QAction:
@@ -263,6 +267,9 @@ class Saving(QObject):
 
     def _gatherer(self) -> Callable[[], "SavedWork"]:
         """Takes the work as it is now; the function that it gives may run on a worker."""
+        from xai_desktop.files.saved import SavedWork
+        from xai_desktop.workspace.saved.saving import gathered
+
         decision, shown = self._decision(), self.shown
         opened: Opened | None = self._session.opened
         reopened, origin = self._record_origin
@@ -271,12 +278,8 @@ class Saving(QObject):
         if shown:
             return lambda: replace(shown, decision=decision if is_reopened else shown.decision)
         if opened is None or (is_reopened and self._is_record()):
-            return lambda: _saving().SavedWork(origin=origin, decision=decision)
+            return lambda: SavedWork(origin=origin, decision=decision)
         if is_reopened and not self._came_with_case:
             decision = None
         view: Any = self._window.view("explain")
-        return partial(_saving().gathered, opened, self._session.state, view.work(), decision)
-
-
-def _saving() -> Any:
-    return import_module("xai_desktop.workspace.saved.saving")
+        return partial(gathered, opened, self._session.state, view.work(), decision)

@@ -1,0 +1,53 @@
+"""A long run of the monkey, with the memory, widgets and threads of the process as it goes.
+
+python -m tests.benchmarks.monkey --actions 10000 --seed 0
+"""
+
+import argparse
+import gc
+import os
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+os.environ["HF_HUB_OFFLINE"] = "1"
+
+import numpy as np
+from PySide6.QtWidgets import QApplication
+
+from tests.ui.monkey.monkey import Monkey
+
+SAMPLES = 40
+
+
+def resident_mb():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--actions", type=int, default=10_000)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    every, memory, began = max(arguments.actions // SAMPLES, 1), [], time.monotonic()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["XAI_DESKTOP_HOME"] = f"{folder}/home"
+        with Monkey(arguments.seed, Path(folder)) as monkey:
+            print("actions  seconds  MB resident  widgets  threads")
+            for done in range(1, arguments.actions + 1):
+                monkey.act()
+                if done % every == 0:
+                    gc.collect()
+                    memory.append(resident_mb())
+                    counts = f"{len(QApplication.allWidgets()):7}  {threading.active_count():7}"
+                    seconds = time.monotonic() - began
+                    print(f"{done:7}  {seconds:7.0f}  {memory[-1]:11.0f}  {counts}", flush=True)
+    print(dict(monkey.tally.most_common()))
+    print("Median MB of each quarter:", *(round(np.median(q)) for q in np.array_split(memory, 4)))
+
+
+if __name__ == "__main__":
+    main()

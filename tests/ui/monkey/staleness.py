@@ -1,0 +1,84 @@
+"""Whatever the window shows as current must be what a fresh computation gives for the case."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from xai_desktop.engine.steps import last
+
+
+def check_at_once(window):
+    """Holds at every moment, with work under way too. Gives the number of results looked at."""
+    session, view = window.session, window.built("explain")
+    if not (view and session.opened):
+        return 0
+    current = {name: pane.result for name, pane in view.panes.items() if not pane.stale}
+    current = {name: result for name, result in current.items() if result}
+    if not (current or view.header.prediction):
+        return 0
+    case = session.opened.case(session.state)
+    scores = _own_scores(session.opened, session.state, case)
+    if shown := view.header.prediction:
+        np.testing.assert_allclose(shown.scores, scores, atol=1e-6)
+    for name, result in current.items():
+        output = 0 if result.target is None else case.model.class_index(result.target)
+        parts = [each.part for each in result.clauses] if name == "anchor" else result.parts
+        for part in parts:
+            own = case.parts[part.index]
+            assert (part.name, repr(part.value)) == (own.name, repr(own.value)) or (
+                len(part.columns) > 1 or session.state.groups
+            )
+        if name == "anchor":
+            assert output == np.argmax(scores)
+            assert all(case.neighborhood.holds(each.condition) for each in result.clauses)
+        elif result.units in ("probability", "value"):
+            np.testing.assert_allclose(result.prediction, scores[output], atol=1e-5)
+        elif getattr(result, "sigmoid", False):
+            np.testing.assert_allclose(expit(result.prediction), scores[output], atol=1e-5)
+    return len(current) + bool(view.header.prediction)
+
+
+def check_settled(window):
+    """Once all is done: nothing is left faded, and the weights are those of today's settings."""
+    session, view = window.session, window.built("explain")
+    if not (view and session.opened and view.explaining.status().text.startswith("Done")):
+        return 0
+    assert view.header.prediction
+    for name, pane in view.panes.items():
+        assert pane.message.text() or (pane.result and pane.result.done and not pane.stale), name
+    case, compared = session.opened.case(session.state), 0
+    for name in ("shap", "lime"):
+        shown = view.panes[name].result
+        stopped = shown and any(notice.code == "stopped" for notice in shown.notices)
+        if shown and not stopped and shown.predictor == case.neighborhood.predictor:
+            fresh = last(getattr(case, name)(**view.explaining.options(name)))
+            assert shown.target == fresh.target
+            np.testing.assert_allclose(_weights(shown), _weights(fresh), atol=1e-5, err_msg=name)
+            compared += 1
+    return compared
+
+
+def check_decision(window):
+    """The score on the Customer tab is the model's, for the applicant beside it."""
+    view = window.built("customer")
+    if not (view and view.desk.work and view.desk.opened) or view.desk.is_record:
+        return 0
+    work, opened = view.desk.work, view.desk.opened
+    scores = opened.explainer.case(_row(opened, work.applicant.inputs)).predict().scores
+    adverse = [str(each) for each in opened.model.classes].index(str(work.policy.adverse_class))
+    np.testing.assert_allclose(work.decision.score, scores[adverse], atol=1e-6)
+    return 1
+
+
+def _own_scores(opened, state, case):
+    if opened.kind == "table":  # from the data and the edits, past the window's own case
+        case = opened.explainer.case(_row(opened, opened.values(state.row) | dict(state.edits)))
+    return case.predict().scores
+
+
+def _row(opened, values):
+    return pd.Series({each.key: values[each.name] for each in opened.columns}, dtype=object)
+
+
+def _weights(result):
+    return [part.weight for part in sorted(result.parts, key=lambda part: part.index)]
