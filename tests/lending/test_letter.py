@@ -80,7 +80,7 @@ def test_a_letter_is_a_draft_until_it_is_complete_and_signed():
     assert casework(reviewer="Officer 1").letter.text.startswith("DRAFT")
     incomplete = casework(policy=LEAST, **SIGNED).letter
     assert incomplete.is_draft
-    assert "lender: name" in incomplete.lacking
+    assert "the lender's name" in incomplete.lacking
     assert "DRAFT" not in casework(**SIGNED).letter.text
 
 

@@ -22,6 +22,12 @@ class Applicant:
     name: str = ""
     address: str = ""
     row: int | None = None  # None: typed in
+    corrects: int | None = None  # the row that the typed values stand in for
+
+    @property
+    def place(self) -> int | None:
+        """Its row in the file, corrected or not."""
+        return self.corrects if self.row is None else self.row
 
 
 class Applicants:

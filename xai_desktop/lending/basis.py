@@ -84,7 +84,7 @@ def draw_basis(
         if not len(approved):
             raise XaiError(
                 "The policy compares with applicants who were just approved, and at this cutoff "
-                'nobody in the data is. Raise “cutoff”, or use reference = "all".'
+                "nobody in the data is. Raise the cutoff, or compare with all applicants."
             )
         nearest = np.argsort(-risks[approved].round(9), kind="stable")
         group = np.sort(approved[nearest[: max(round(_NEAR_SHARE * len(cells)), _FEWEST_NEAR)]])

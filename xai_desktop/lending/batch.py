@@ -27,6 +27,8 @@ class Batch:
             f"Declined: {len(self.declined):,} of {self.count:,} applications. "
             f"Letters: {len(self.letters):,}, of which drafts: {drafts:,}."
         )
+        if lacking := dict.fromkeys(each for letter in self.letters for each in letter.lacking):
+            text += f" Before they can be signed off, drafts need {listing(lacking, 12)}."
         if self.stopped:
             text += (
                 " No letter was written where the decision rests on a prohibited column. "

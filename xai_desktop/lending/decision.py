@@ -66,6 +66,10 @@ class Decision:
         """What to ask compliance before a letter declines this application, if anything."""
         return next((notice for notice in self.notices if notice.code == MAYBE_PROTECTED), None)
 
+    @property
+    def is_by_stand_in(self) -> bool:
+        return any(notice.code == "stand-in" for notice in self.notices)
+
     def fact(self, name: str) -> Fact:
         return next(fact for fact in self.data if fact.name == name)
 

@@ -10,14 +10,24 @@ from typing import Any
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.applicants import Applicant
 from xai_desktop.lending.decision import Decision, Option, Reason, Review
-from xai_desktop.lending.keys import keys_of, suggest
-from xai_desktop.lending.policy import Bureau, Lender, Policy
+from xai_desktop.lending.keys import suggest
+from xai_desktop.lending.policy import Policy
 from xai_desktop.lending.templates import Template
 
 _ALWAYS_REQUIRED = ("lender.name", "reviewer")
+_FROM_POLICY = {
+    "lender.name": "the lender's name",
+    "lender.address": "the lender's address",
+    "lender.contact": "the lender's phone or email",
+    "lender.regulator": "the lender's regulator",
+    "lender.debt_advice": "where to get debt advice",
+    "bureau.name": "the bureau's name",
+    "bureau.address": "the bureau's address",
+    "bureau.contact": "the bureau's phone",
+    "bureau.score_range": "the range of the bureau's scores",
+}
 _FIELD_NAMES = {
-    **{f"lender.{name}": f"lender: {k.title.lower()}" for name, k in keys_of(Lender).items()},
-    **{f"bureau.{name}": f"bureau: {k.title.lower()}" for name, k in keys_of(Bureau).items()},
+    **_FROM_POLICY,
     "bureau.score": "the bureau's score",
     "bureau.date": "the date of the bureau's score",
     "bureau.factors": "the bureau's key factors",
@@ -46,6 +56,11 @@ class Letter:
     @property
     def is_draft(self) -> bool:
         return bool(self.mark)
+
+    @property
+    def lacks_lender(self) -> bool:
+        """Whether some of what it lacks can be filled in only in the policy."""
+        return not set(self.lacking).isdisjoint(_FROM_POLICY.values())
 
 
 def write_letter(

@@ -43,7 +43,8 @@ class Grounds:
         if by_score and not reasons:
             text = (
                 "Nothing counts against this applicant more than against the comparison group. "
-                'Use reference = "near-cutoff" in the policy, or add a reason of your own.'
+                'In the policy, compare with those just approved (reference = "near-cutoff"), '
+                "or add a reason of your own."
             )
             notices.append(Notice("no-reasons", text))
         return tuple(reasons), notices

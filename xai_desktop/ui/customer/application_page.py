@@ -27,7 +27,7 @@ class ApplicationPage(QWidget):
         super().__init__()
         self.reference = QLineEdit(start.reference if start else "")
         self.name = QLineEdit(start.name if start else "")
-        self._address = start.address if start else ""
+        self._start = start
         self.inputs: dict[str, TextInput | ChoiceInput] = {}
         self._values: dict[str, Any] = {}
         self._scales: dict[str, float] = {}
@@ -63,7 +63,10 @@ class ApplicationPage(QWidget):
         self.cancel = button("Cancel")
         title = words("Correct the application" if start else "New application", 1.2, "title")
         hint = words("Leave a field empty if it was not provided.", 1, tone="muted")
-        form = panel(title, hint, grid, self.message, row(None, self.cancel, self.submit))
+        self.revert = button("Go back to the file's values")
+        foot = row(self.revert, None, self.cancel, self.submit)
+        form = panel(title, hint, grid, self.message, foot)
+        self.revert.setVisible(start is not None and start.corrects is not None)
         form.setMaximumWidth(960)
         centred = row(None, form, None)
         centred.setStretch(1, 100)
@@ -94,6 +97,13 @@ class ApplicationPage(QWidget):
             if scale > 1 and (value := inputs[name]):
                 inputs[name] = Profile.tidy(value / scale)
         reference, name = self.reference.text().strip(), self.name.text().strip()
+        start = self._start
+        if start and (start.inputs, start.reference, start.name) == (inputs, reference, name):
+            self.submitted.emit(start)
+            return
+        address, corrects = (start.address, start.place) if start else ("", None)
         self.submitted.emit(
-            Applicant(inputs=inputs, reference=reference, name=name, address=self._address)
+            Applicant(
+                inputs=inputs, reference=reference, name=name, address=address, corrects=corrects
+            )
         )

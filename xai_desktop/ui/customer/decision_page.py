@@ -1,16 +1,26 @@
 """What the customer reads: the decision, why, what could change it, and the data used."""
 
+import math
+from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLayout, QPushButton, QWidget
 
 from xai_desktop.engine.wording import percent
 from xai_desktop.lending.decider import Trial
-from xai_desktop.lending.decision import Option
+from xai_desktop.lending.decision import Fact, Option
 from xai_desktop.lending.record import Casework
 from xai_desktop.ui.customer.desk import Desk
-from xai_desktop.ui.customer.parts import Disc, Meter, holder, panel, scrolling, words
+from xai_desktop.ui.customer.parts import (
+    Disc,
+    Meter,
+    holder,
+    panel,
+    reading_area,
+    tab_in_layout_order,
+    words,
+)
 from xai_desktop.ui.customer.what_if import WhatIf
 from xai_desktop.ui.theme import GRID, Tone
 from xai_desktop.ui.widgets import InlineMessage, Label, NoticeList, button, column, isolate, row
@@ -24,22 +34,24 @@ _HEADLINES = {
 
 
 class DecisionPage(QWidget):
+    levers_wanted = Signal()  # the policy lets nothing change
+
     def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self._desk, self._size = desk, 1.0
+        self._desk, self._size, self._presenting = desk, 1.0, False
         self.try_buttons: list[QPushButton] = []
         self.what_if: WhatIf | None = None
         self.alarm, self.notices = InlineMessage(), NoticeList()
         self._figures = Label("", "caption", "muted")
-        self._scroll = scrolling()
-        self._scroll.setAccessibleName("The decision")
+        self._scroll = reading_area("The decision")
         self._officer = holder(row(self._figures, self.notices, None, margins=(6, 0, 6, 0)))
         self._officer.layout().setStretch(1, 1000)  # type: ignore[union-attr]
         self.setLayout(column(self.alarm, self._scroll, self._officer))
+        self.setFocusProxy(self._scroll)
         desk.tried.connect(self._show_trial)
 
     def refresh(self, presenting: bool) -> None:
-        self._size = _PRESENTED if presenting else _AT_THE_DESK
+        self._size, self._presenting = _PRESENTED if presenting else _AT_THE_DESK, presenting
         self.try_buttons, self.what_if = [], None
         if old := self._scroll.takeWidget():
             old.deleteLater()
@@ -56,16 +68,38 @@ class DecisionPage(QWidget):
             f"For the officer: risk {percent(decision.score)}, cutoff {percent(decision.cutoff)}"
         )
         self.notices.set_notices(each for each in decision.notices if each is not stop)
-        cards = row()
-        if not stop:
-            points = [*self._why(work, declined), *self._strengths(work)]
-            cards.addWidget(panel(*points, None, spacing=16 if len(points) < 9 else 10), 9)
-        if declined and not stop and decision.decision == "declined":
-            cards.addWidget(self._options(work), 9)
-        cards.addWidget(self._data(work), 7)
+        cards = self._declined(work) if declined else self._approved(work)
         page = column(self._headline(work, bool(stop)), cards)
         page.setStretch(1, 1)
         self._scroll.setWidget(holder(page))
+
+    def _declined(self, work: Casework) -> QLayout:
+        decision = work.decision
+        if decision.stop:
+            return column(self._data(work, across=3))
+        why, cards = self._why(work), row()
+        points = self._strengths(work)
+        favour: list[Item] = [self._title("In your favour"), *points] if points else []
+        middle = [self._options(work)] if decision.decision == "declined" else []
+        if decision.options[1:]:  # they fill their column
+            why += favour
+        elif favour:
+            middle.append(panel(*favour, None))
+        cards.addWidget(panel(*why, None, spacing=16 if len(why) < 8 else 8), 9)
+        if middle:
+            cards.addLayout(column(*middle), 9)
+        cards.addWidget(self._data(work, across=1), 7)
+        return cards
+
+    def _approved(self, work: Casework) -> QLayout:
+        tiles = row(spacing=12)
+        for point in self._strengths(work):
+            tiles.addWidget(panel(point, kind="well", margins=16), 1)
+        favour = tiles if tiles.count() else self._remark("No single item stands out.")
+        terms = self._remark("This is not yet a credit agreement. Any terms are sent separately.")
+        cards = column(panel(self._title("In your favour"), favour, terms))
+        cards.addWidget(self._data(work, across=3), 1)
+        return cards
 
     def _title(self, text: str) -> Label:
         return words(text, self._size, "title")
@@ -79,7 +113,8 @@ class DecisionPage(QWidget):
         about = [
             isolate(applicant.name) if applicant.name else "",
             f"Application {isolate(applicant.reference)}" if applicant.reference else "",
-            "Typed in" if applicant.row is None else "",
+            "Typed in" if applicant.place is None else "",
+            "Corrected" if applicant.corrects is not None else "",
             "Decided by a reviewer" if outcome != decision.decision else "",
             "Saved record" if self._desk.is_record else "",
         ]
@@ -105,19 +140,17 @@ class DecisionPage(QWidget):
         line.addLayout(lines, 1)
         return line
 
-    def _why(self, work: Casework, declined: bool) -> list[Item]:
-        if not declined:
-            return []
+    def _why(self, work: Casework) -> list[Item]:
         points = [
             (each.text, work.decision.values_of(each, "\n")) for each in work.decision.reasons
         ]
         if own := work.review.reason.strip():
             points.append((own, "The reviewer's own reason"))
         numbered: list[Item] = [
-            self._point(str(at), "accent", *each, 1.25) for at, each in enumerate(points, 1)
+            self._point(str(at), "accent", *each, 1.15) for at, each in enumerate(points, 1)
         ]
         nothing = self._remark("No single item stands out. Your loan officer can tell you more.")
-        return [self._title("The main reasons"), *(numbered or [nothing]), holder(row())]
+        return [self._title("The main reasons"), *(numbered or [nothing])]
 
     def _strengths(self, work: Casework) -> list[Item]:
         decision, items = work.decision, list[Item]()
@@ -125,9 +158,7 @@ class DecisionPage(QWidget):
             values = decision.values_of(each, "\n")
             text, detail = (each.text, values) if each.columns[1:] else (values, "")
             items.append(self._point("✓", "good", text, detail, 1.1))
-        if not items and work.review.outcome(decision) == "approved":
-            items.append(self._remark("No single item stands out."))
-        return [self._title("In your favour"), *items] if items else []
+        return items
 
     def _options(self, work: Casework) -> QWidget:
         options = [self._option(work, option) for option in work.decision.options]
@@ -140,7 +171,13 @@ class DecisionPage(QWidget):
         self._listed = holder(column(self._remark(remark), *options, spacing=10))
         self._room = column(self._listed)
         caution = "This is not an offer or a promise. A new application is assessed afresh."
-        foot = [words(caution, self._size, "small", "faint")] if options else []
+        foot: list[Item] = [words(caution, self._size, "small", "faint")] if options else []
+        is_fixed = all(each.change == "never" for each in work.policy.features.values())
+        if is_fixed and self._desk.application and not self._presenting:
+            hint = InlineMessage()
+            choose = ("Choose what may change…", self.levers_wanted.emit)
+            hint.show_message("For the officer: the policy lets nothing change.", actions=[choose])
+            foot.append(hint)
         return panel(self._title("What could change the outcome"), self._room, None, *foot)
 
     def _option(self, work: Casework, option: Option) -> QWidget:
@@ -167,11 +204,21 @@ class DecisionPage(QWidget):
             line.addWidget(self.try_buttons[-1])
         return panel(line, kind="well", margins=14)
 
-    def _data(self, work: Casework) -> QWidget:
-        facts, grid = work.decision.data, QGridLayout()
+    def _data(self, work: Casework, across: int) -> QWidget:
+        facts, lists = work.decision.data, row(spacing=48)
+        down = math.ceil(len(facts) / across)
+        for start in range(0, len(facts), down):
+            lists.addLayout(column(self._facts(facts[start : start + down], down <= 10), None), 1)
+        text = "If anything is wrong or missing, tell us. We will correct it and look again."
+        if any(fact.value is None for fact in facts):
+            text = f"Where a value was not provided, one was filled in or left out. {text}"
+        foot = words(text, self._size, "small", "faint")
+        return panel(self._title("The information we used"), lists, None, foot)
+
+    def _facts(self, facts: Sequence[Fact], roomy: bool) -> QLayout:
+        grid, size = QGridLayout(), self._size * (1.05 if roomy else 0.88)
         grid.setHorizontalSpacing(2 * GRID)
-        grid.setVerticalSpacing(12 if len(facts) <= 10 else 3)
-        size = self._size * (1.05 if len(facts) <= 10 else 0.88)
+        grid.setVerticalSpacing(12 if roomy else 3)
         short = all(len(fact.shown) <= 12 for fact in facts)
         for at, fact in enumerate(facts):
             value = words(fact.shown, size, "strong", "warn" if fact.value is None else "text")
@@ -182,11 +229,7 @@ class DecisionPage(QWidget):
             grid.addWidget(value, at, 1)
         grid.setColumnStretch(0, 3 if short else 1)
         grid.setColumnStretch(1, 1)
-        text = "If anything is wrong or missing, tell us. We will correct it and look again."
-        if any(fact.value is None for fact in facts):
-            text = f"Where a value was not provided, one was filled in or left out. {text}"
-        foot = words(text, self._size, "small", "faint")
-        return panel(self._title("The information we used"), grid, None, foot)
+        return grid
 
     def _try(self, work: Casework, option: Option, _checked: bool = False) -> None:
         assert self._desk.application is not None
@@ -195,6 +238,7 @@ class DecisionPage(QWidget):
         self.what_if.back.clicked.connect(self._leave_what_if)
         self._listed.hide()
         self._room.addWidget(self.what_if)
+        tab_in_layout_order(self)
         self.what_if.controls[next(iter(option.chosen))].setFocus()
 
     def _leave_what_if(self) -> None:
@@ -203,6 +247,7 @@ class DecisionPage(QWidget):
         self.what_if.deleteLater()
         self.what_if = None
         self._listed.show()
+        self.try_buttons[0].setFocus()
 
     def _show_trial(self, trial: Trial) -> None:
         if self.what_if:

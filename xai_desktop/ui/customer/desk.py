@@ -14,6 +14,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
 from xai_desktop.files.atomic import replacing
 from xai_desktop.lending.applicants import Applicant, Applicants
+from xai_desktop.lending.caseload import Caseload
 from xai_desktop.lending.decider import Application, Decider, prepare
 from xai_desktop.lending.decision import Review
 from xai_desktop.lending.letter import write_letter
@@ -68,6 +69,13 @@ class Desk(QObject):
     def busy(self) -> bool:
         return self._waiting or self._session.runner.running(_JOB)
 
+    @property
+    def activity(self) -> str:
+        """What a busy desk is waiting for."""
+        if self._waiting:
+            return "Setting the app up for this computer. This happens once, after it is installed"
+        return "Working out the decision" if self.decider else "Preparing the model for this policy"
+
     def forget(self) -> None:
         """Something else was opened. A saved record stays, since it needs no model."""
         self.policy: Policy | None = None
@@ -76,7 +84,7 @@ class Desk(QObject):
         self.application: Application | None = None
         self.wanted: Applicant | int = 0
         self.template_name = self.problem = ""
-        self._earlier: dict[int | None, Casework] = {}
+        self.caseload = Caseload()
         self._waiting = False
         if not self.is_record:
             self.work = self._stored = None
@@ -105,6 +113,8 @@ class Desk(QObject):
     def decide(self, who: Applicant | int) -> None:
         """For an application that was typed in or found, or for a row of the data."""
         self._put_away()
+        if isinstance(who, int):
+            who = self.caseload.correction(who) or who
         self.wanted, self.problem = who, ""
         opened, policy = self.opened, self.policy
         if opened and policy:
@@ -114,25 +124,24 @@ class Desk(QObject):
                 self._run(_steps(opened, policy, self.decider, self.applicants, who))
         self.changed.emit()
 
-    def find(self, reference: str) -> Applicant:
+    def find(self, reference: str) -> Applicant | int:
+        """A row of the file or, failing that, an application that was typed in."""
         assert self.opened is not None
         assert self.policy is not None
         if self.applicants is None:
             self.applicants = Applicants(self.opened.table, self.opened.domain, self.policy)
-        return self.applicants.find(reference)
+        try:
+            row = self.applicants.find(reference).row
+        except XaiError:
+            if typed := self.caseload.typed_in(reference):
+                return typed
+            raise
+        assert row is not None
+        return row
 
-    def reviewed_rows(self) -> dict[int, tuple[Applicant, Review]]:
-        """Those that the officer has signed, overridden or given a reason."""
-        found = {}
-        for work in (*self._earlier.values(), None if self.is_record else self.work):
-            if work and (row := work.applicant.row) is not None:
-                review = (
-                    work.review if work.policy == self.policy else replace(work.review, signed="")
-                )
-                found[row] = (work.applicant, review)
-        return {
-            row: (who, r) for row, (who, r) in found.items() if r.signed or r.override or r.reason
-        }
+    def drop_correction(self, row: int) -> None:
+        self.caseload.forget(row)
+        self.decide(row)
 
     def stop(self) -> None:
         self._waiting = False
@@ -158,6 +167,10 @@ class Desk(QObject):
             review=replace(self.work.review, **{"signed": "", **review}),
         )
         self.work, self._stored = self._with_letter(work), None
+        if not self.is_record:
+            self.caseload.keep(self.work, applicant)
+            if work.applicant.row is None:
+                self.wanted = work.applicant
         self.reviewed.emit()
 
     def sign(self) -> None:
@@ -187,8 +200,6 @@ class Desk(QObject):
 
     def _put_away(self) -> None:
         self._session.runner.cancel(_JOB, _TRIAL)
-        if self.work and not self.is_record:
-            self._earlier[self.work.applicant.row] = self.work
         self.work = self.application = self._stored = None
         self.is_record = self._waiting = False
 
@@ -204,15 +215,10 @@ class Desk(QObject):
             return
         self._session.runner.cancel(_JOB)
         self.decider, self.applicants, self.application, work = found
-        work = replace(work, review=Review(reviewer=self._preferences.text("reviewer")))
-        earlier = self._earlier.get(work.applicant.row)
-        if not earlier or work.applicant.row is None:
-            self.work = self._with_letter(work)
-        elif (earlier.policy, earlier.decision) == (work.policy, work.decision) and earlier.letter:
-            self.work, self.letter_problem = earlier, ""
-        else:
-            review = replace(earlier.review, signed="")
-            self.work = self._with_letter(replace(work, applicant=earlier.applicant, review=review))
+        review = Review(reviewer=self._preferences.text("reviewer"))
+        work, self.letter_problem = self.caseload.resumed(replace(work, review=review)), ""
+        self.work = work if work.letter else self._with_letter(work)
+        self.caseload.keep(self.work)
         self.changed.emit()
 
     def _fail(self, error: BaseException) -> None:

@@ -13,18 +13,23 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QLineEdit,
     QListWidget,
+    QListWidgetItem,
     QPlainTextEdit,
+    QSizePolicy,
     QWidget,
 )
 
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.wording import cell
 from xai_desktop.lending.keys import Key, keys_of
-from xai_desktop.ui.customer.parts import holder, scrolling
+from xai_desktop.ui.customer.parts import holder, scrolling, tab_in_layout_order, words
+from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, column, row
 from xai_desktop.workspace.rows import read_number
 
 Table = dict[str, Any]
+Sections = Mapping[str, Mapping[str, str]]  # by heading: each key, with a line that explains it
+Choices = Mapping[Any, str]  # each value, and how it is shown
 _CHOICE_WORDS = {
     "all": "All applicants",
     "near-cutoff": "Those just approved",
@@ -32,13 +37,19 @@ _CHOICE_WORDS = {
     "prohibited": "Yes, prohibited as a reason",
     "any": "Either way",
 }
+_SHARES = {"cutoff"}  # stored as 0.4, and typed as 40 %
 _ACROSS = 3
 
 
-def titled(title: str, field: QWidget) -> QWidget:
+def titled(title: str, field: QWidget, help_text: str = "") -> QWidget:
     field.setAccessibleName(title)
     field.setMinimumWidth(80)  # or a long choice would widen its column
-    return holder(column(Label(title, "small", "muted", elide=True), field, None, spacing=3))
+    lines = column(Label(title, "small", "muted", elide=True), field, spacing=3)
+    if help_text:
+        field.setAccessibleDescription(help_text)
+        lines.addWidget(words(help_text, 1, "caption", "faint"))
+    lines.addStretch(1)
+    return holder(lines)
 
 
 def lines_box(lines: int) -> QPlainTextEdit:
@@ -65,41 +76,64 @@ class Form(QWidget):
         cls: Any,
         table: Table,
         edited: Callable[[], None],
-        choices: Mapping[str, Sequence[Any]] | None = None,
+        sections: Sections,
+        choices: Mapping[str, Choices] | None = None,
     ) -> None:
         super().__init__()
-        self._table, self._edited = table, edited
+        self._table, self._edited, self._choices = table, edited, choices or {}
+        self._keys = keys_of(cls)
         self._defaults = {each.name: each.default for each in fields(cls)}
         self.inputs: dict[str, Any] = {}
-        grid, keys = QGridLayout(), keys_of(cls)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setHorizontalSpacing(16)
-        grid.setVerticalSpacing(10)
-        shown = [name for name, key in keys.items() if key.title and not key.of]
-        for at, name in enumerate(shown):
-            key = keys[name]
-            offered = (choices or {}).get(name, key.choices)
-            field = self._chooser(name, key, offered) if offered else self._input(name, key)
-            self.inputs[name] = field
-            place = divmod(at, _ACROSS)
-            grid.addWidget(titled(key.title, field), *place, Qt.AlignmentFlag.AlignTop)
-        for at in range(_ACROSS):
-            grid.setColumnStretch(at, 1)
-        self.setLayout(grid)
+        page = column(spacing=14)
+        for heading, helps in sections.items():
+            grid = QGridLayout()
+            grid.setHorizontalSpacing(16)
+            grid.setVerticalSpacing(10)
+            for at, (name, help_text) in enumerate(helps.items()):
+                field = self.inputs[name] = self._field(name, self._keys[name])
+                place = titled(self._keys[name].title, field, help_text)
+                place.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+                grid.addWidget(place, *divmod(at, _ACROSS))
+            for at in range(_ACROSS):
+                if at >= len(helps):  # an empty column would take no spacing
+                    grid.addWidget(QWidget(), 0, at)
+                grid.setColumnStretch(at, 1)
+            page.addLayout(column(words(heading, 1, "heading"), grid, spacing=6))
+        self.setLayout(page)
+        self.setFocusProxy(next(iter(self.inputs.values())))
 
-    def _chooser(self, name: str, key: Key, offered: Sequence[Any]) -> QComboBox:
+    def _field(self, name: str, key: Key) -> QWidget:
+        own = {value: _CHOICE_WORDS.get(value, value.capitalize()) for value in key.choices}
+        offered = self._choices.get(name, own)
+        if key.kind == "columns":
+            return self._checklist(name, list(offered))
+        return self._chooser(name, key, offered) if offered else self._input(name, key)
+
+    def _chooser(self, name: str, key: Key, offered: Choices) -> QComboBox:
         box, default = QComboBox(), self._defaults[name]
-        values = [*([""] if default in ("", MISSING) else []), *offered]
-        current = self._table.get(name, values[0])
+        texts = {**({"": "—"} if default in ("", MISSING) else {}), **offered}
+        current = self._table.get(name, "" if default is MISSING else default)
         if key.kind == "column":
-            current = match_columns([current], offered).get(current, current)
-        if cell(current) not in map(cell, values):
-            values.append(current)
-        for value in values:
-            text = _CHOICE_WORDS.get(value, value.capitalize()) if key.choices else cell(value)
-            box.addItem(text or "—")
+            current = match_columns([current], list(offered)).get(current, current)
+        if cell(current) not in map(cell, texts):
+            texts[current] = cell(current)
+        values = list(texts)
+        box.addItems(list(texts.values()))
         box.setCurrentIndex([cell(value) for value in values].index(cell(current)))
         box.currentIndexChanged.connect(lambda at: self._set(name, values[at]))
+        return box
+
+    def _checklist(self, name: str, columns: Sequence[str]) -> QListWidget:
+        box, ticked = QListWidget(), match_columns(self._table.get(name, []), columns).values()
+        box.setFixedHeight(360)
+        box.ensurePolished()  # or rows are laid out without the stylesheet's padding
+        items = [QListWidgetItem(each, box) for each in columns]
+        on, off = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+        for item in items:
+            item.setCheckState(on if item.text() in ticked else off)
+        box.itemChanged.connect(
+            lambda: self._set(name, [item.text() for item in items if item.checkState() == on])
+        )
         return box
 
     def _input(self, name: str, key: Key) -> QWidget:
@@ -109,16 +143,19 @@ class Form(QWidget):
             tick.setChecked(bool(value))
             tick.toggled.connect(partial(self._set, name))
             return tick
-        if key.kind in ("lines", "values", "columns", "words"):
+        if key.kind in ("lines", "values", "words"):
             box = lines_box(3)
             box.setPlaceholderText(key.hint)
             box.setPlainText(_spelled(value))
             box.textChanged.connect(lambda: self._set(name, _read(key.kind, box.toPlainText())))
             return box
         hint = key.hint or ("" if default in (None, MISSING) else str(default))
+        kind = "share" if name in _SHARES else key.kind
+        if kind == "share" and isinstance(value, int | float):
+            value = f"{100 * value:.12g} %"
         line = QLineEdit(_spelled(value), placeholderText=hint)
         line.setCursorPosition(0)
-        line.textChanged.connect(lambda text: self._set(name, _read(key.kind, text)))
+        line.textChanged.connect(lambda text: self._set(name, _read(kind, text)))
         return line
 
     def _set(self, name: str, value: Any) -> None:
@@ -129,32 +166,46 @@ class Form(QWidget):
 
 
 class Browser(QWidget):
-    """A list at the left, and the form of its current item at the right."""
+    """A list at the left, and the form of its current item at the right, under a line about it."""
 
-    def __init__(self, name: str, form_at: Callable[[int], QWidget], *tools: QWidget) -> None:
+    def __init__(
+        self,
+        name: str,
+        form_at: Callable[[int], Form],
+        about: Callable[[int], str],
+        *tools: QWidget,
+    ) -> None:
         super().__init__()
-        self._form_at = form_at
+        self._form_at, self._about = form_at, about
         self.list, self._scroll = QListWidget(), scrolling()
+        self.about = words("", 1, tone="muted")
+        self.about.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.form: Any = None
         self.list.setAccessibleName(name)
         self.list.ensurePolished()  # or rows are laid out without the stylesheet's padding
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.currentRowChanged.connect(self._show)
-        side = holder(column(self.list, row(*tools)))
-        side.setFixedWidth(230)
-        self.setLayout(row(side, self._scroll, spacing=20))
+        side = holder(column(*([row(*tools)] if tools else []), self.list))
+        side.setFixedWidth(280)
+        self.setLayout(row(side, column(self.about, self._scroll, spacing=12), spacing=20))
 
     def show_items(self, titles: Sequence[str], current: int = 0) -> None:
         self.list.clear()
         self.list.addItems(titles)
         self.list.setCurrentRow(min(current, len(titles) - 1))
+        self.tell_about()
+
+    def tell_about(self) -> None:
+        self.about.setText(self._about(self.list.currentRow()))
 
     def _show(self, at: int) -> None:
         if old := self._scroll.takeWidget():
             old.deleteLater()
         self.form = self._form_at(at) if at >= 0 else None
         if self.form:
-            self._scroll.setWidget(holder(column(self.form, None)))
+            self._scroll.setWidget(holder(column(self.form, None, margins=(0, 0, GRID, 0))))
+            tab_in_layout_order(self)
+        self.tell_about()
 
 
 def _spelled(value: Any) -> str:
@@ -167,12 +218,14 @@ def _spelled(value: Any) -> str:
 
 def _read(kind: str, text: str) -> Any:
     lines = [line.strip() for line in text.splitlines() if line.strip()]
-    if kind in ("values", "columns"):
+    if kind == "values":
         return lines
     if kind == "words":
         pairs = [line.rpartition("=") for line in lines]
         whole = all(sign for _, sign, _ in pairs)
         return {code.strip(): name.strip() for code, _, name in pairs} if whole else text
+    if kind == "share" and (number := read_number(text.strip().removesuffix("%"))) is not None:
+        return round(number / 100, 14) if "%" in text or number > 1 else number
     if kind in ("number", "whole") and (number := read_number(text)) is not None:
         return int(number) if number.is_integer() and abs(number) < 2**53 else number
     return text if text.strip() else ""

@@ -1,9 +1,9 @@
 """The officer's review and sign-off, beside the letter that follows from them."""
 
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtGui import QPageSize
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QKeySequence, QPageSize
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QStackedWidget, QWidget
 
@@ -11,12 +11,19 @@ from xai_desktop.engine.steps import last
 from xai_desktop.engine.wording import listing
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.policy import PAPERS
-from xai_desktop.lending.templates import read_template, template_files
+from xai_desktop.lending.templates import template_files
 from xai_desktop.ui.customer.desk import Desk
 from xai_desktop.ui.customer.forms import lines_box, titled
-from xai_desktop.ui.customer.parts import holder, panel, scrolling, words
+from xai_desktop.ui.customer.parts import (
+    holder,
+    panel,
+    reading_area,
+    scrolling,
+    tab_in_layout_order,
+    words,
+)
 from xai_desktop.ui.customer.preview import Preview
-from xai_desktop.ui.customer.template_editor import TemplateEditor
+from xai_desktop.ui.customer.template_editor import TemplateEditor, template_title
 from xai_desktop.ui.documents.letter import font_warning, save_steps
 from xai_desktop.ui.documents.pages import paint_steps
 from xai_desktop.ui.widgets import InlineMessage, Segmented, button, column, row
@@ -32,9 +39,12 @@ _REVIEW = {
     "reviewer": "Your name",
 }
 _COUNSEL = "Your counsel must approve a template before you use it. It is no claim of compliance."
+_STAND_IN = "This decision is a stand-in model's, and not your own model's."
 
 
 class LetterPage(QWidget):
+    lender_wanted = Signal()
+
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, self._filling = desk, False
@@ -48,7 +58,8 @@ class LetterPage(QWidget):
         self.fields: dict[str, QLineEdit | QPlainTextEdit] = {}
         self._lines = {name: self._field(name, t) for name, t in (_APPLICANT | _REVIEW).items()}
         self.edit_template = button("Edit", self._edit_template, kind="quiet")
-        self.sign = button("Sign off", desk.sign, icon_name="pen-nib")
+        self.edit_template.setAccessibleName("Edit the template")
+        self.sign = button("Sign off", self._sign, icon_name="pen-nib")
         self.save = button("Save PDF…", self._save)
         self.print = button("Print…", self._print, kind="primary", icon_name="printer")
         self.editor = TemplateEditor(desk)
@@ -105,21 +116,22 @@ class LetterPage(QWidget):
         self._side = QStackedWidget()
         self._side.addWidget(self._form)
         self._side.addWidget(self.editor)
-        self.setLayout(row(self._side, scrolling(self.preview)))
+        pages = reading_area("The letter")
+        pages.setWidget(self.preview)
+        self.setLayout(row(self._side, pages))
+        self.print.setShortcut(QKeySequence.StandardKey.Print)
 
     def _show_side(self, side: QWidget, width: int) -> None:
         self._side.setCurrentWidget(side)
         self._side.setFixedWidth(width)
+        tab_in_layout_order(self)
 
     def _list_templates(self) -> None:
         assert self._desk.work is not None
         current = self._desk.template_name or self._desk.work.policy.letter.template
         self.template.clear()
         for name in dict.fromkeys([*template_files(), current]):
-            try:
-                self.template.addItem(read_template(name).title, name)
-            except XaiError:  # choosing it tells what is wrong
-                self.template.addItem(Path(name).name, name)
+            self.template.addItem(template_title(name), name)
         self.template.setCurrentIndex(self.template.findData(current))
         if self._desk.is_record and (letter := self._desk.work.letter):
             self.template.setCurrentText(letter.title)
@@ -132,9 +144,14 @@ class LetterPage(QWidget):
         self._lines["note"].setVisible(review.outcome(work.decision) != work.decision.decision)
         for name in ("bureau_score", "bureau_date", "bureau_factors"):
             self._lines[name].setVisible(bool(work.policy.bureau.name))
+        declined = review.outcome(work.decision) == "declined"
+        self._lines["reason"].setVisible(declined)
+        cautions = [_STAND_IN] * work.decision.is_by_stand_in
+        if declined and work.decision.caution:
+            cautions.append(work.decision.caution.text)
         self.caution.clear()
-        if letter and work.decision.caution and review.outcome(work.decision) == "declined":
-            self.caution.show_message(work.decision.caution.text, "warning")
+        if letter and cautions:
+            self.caution.show_message(" ".join(cautions), "warning")
         self.sign.setEnabled(bool(letter and letter.is_draft and not letter.lacking))
         self.save.setEnabled(bool(letter))
         self.print.setEnabled(bool(letter))
@@ -145,8 +162,13 @@ class LetterPage(QWidget):
         if warning := font_warning(self.preview.pages.unprintable()):
             self.message.show_message(warning, "error")
         elif letter.lacking:
-            text = f"A draft until it has {listing(letter.lacking)}, and you sign off."
-            self.message.show_message(text, "warning")
+            text = f"Before you can sign off, it needs {listing(letter.lacking, 12)}."
+            actions = []
+            if letter.lacks_lender and self._desk.is_record:
+                text += " A record's policy is fixed: open the model, and decide again."
+            elif letter.lacks_lender:
+                actions.append(("Fill in the lender…", self.lender_wanted.emit))
+            self.message.show_message(text, "warning", actions)
         elif letter.is_draft:
             self.message.show_message("A draft until you sign off.", "warning")
         else:
@@ -162,6 +184,10 @@ class LetterPage(QWidget):
             self._desk.revise({name: text})
         else:
             self._desk.revise(None, **{name: text})
+
+    def _sign(self) -> None:
+        self._desk.sign()
+        self.save.setFocus()  # the button that had the focus is now disabled
 
     def _use_template(self, name: str) -> None:
         self._desk.template_name = name
@@ -179,6 +205,7 @@ class LetterPage(QWidget):
         if saved:
             self._use_template(saved)
         self.refresh()
+        self.edit_template.setFocus()
 
     def _save(self) -> None:
         work = self._desk.work

@@ -28,8 +28,9 @@ class MailingDialog(QDialog):
         self.setWindowTitle("Letters for the whole file")
         self.reviewer, self.signs = QLineEdit(reviewer), QCheckBox("I sign off all these letters")
         text = (
-            "One PDF, with a letter for each declined application. Letters that you have "
-            "reviewed one by one keep that review. The others are drafts unless you sign off."
+            "One PDF, with a letter for each declined application in the file, as you have "
+            "corrected it. Letters that you have reviewed one by one keep that review. The others "
+            "are drafts unless you sign off."
         )
         go = button("Write the letters…", self.accept, kind="primary")
         go.setDefault(True)
@@ -37,9 +38,11 @@ class MailingDialog(QDialog):
         foot = row(None, button("Cancel", self.reject), go)
         self.setLayout(column(*lines, foot, spacing=12, margins=20))
         self.setFixedWidth(440)
+        self.signs.setEnabled(bool(reviewer.strip()))
+        self.reviewer.textChanged.connect(lambda name: self.signs.setEnabled(bool(name.strip())))
 
     def review(self) -> Review:
-        signed = timestamp() if self.signs.isChecked() else ""
+        signed = timestamp() if self.signs.isEnabled() and self.signs.isChecked() else ""
         return Review(reviewer=self.reviewer.text(), signed=signed)
 
 
@@ -64,9 +67,8 @@ class Mailing(QObject):
         except XaiError as error:
             self._fail(error)
             return
-        steps = batch_steps(
-            desk.decider, desk.applicants, template, review, desk.paper, desk.reviewed_rows()
-        )
+        reviewed = desk.caseload.for_mailing(desk.applicants, desk.decider.policy, review)
+        steps = batch_steps(desk.decider, desk.applicants, template, review, desk.paper, reviewed)
         self._runner.stream(_JOB, lambda: steps, self._decided, self._fail, BACKGROUND)
         self._show(Status("Deciding on every application", True, 0.0))
 

@@ -10,7 +10,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import replacing
 from xai_desktop.lending.keys import read_text
 from xai_desktop.lending.letter import write_letter
-from xai_desktop.lending.templates import own_folder, parse_template, template_file
+from xai_desktop.lending.templates import own_folder, parse_template, read_template, template_file
 from xai_desktop.ui.customer.desk import Desk
 from xai_desktop.ui.customer.forms import source_box
 from xai_desktop.ui.customer.parts import panel, words
@@ -20,6 +20,13 @@ _HELP = (
     "Save it under a new name to add a template, for example in the customer's language: "
     'translate the body, list translations under [phrases], and set direction = "rtl" if need be.'
 )
+
+
+def template_title(name: str) -> str:
+    try:
+        return read_template(name).title
+    except XaiError:  # choosing it tells what is wrong
+        return Path(name).name
 
 
 class TemplateEditor(QWidget):
@@ -40,6 +47,7 @@ class TemplateEditor(QWidget):
 
     def start(self, name: str) -> None:
         self.name.setText(Path(name).stem)
+        self.text.setFocus()
         try:
             self.text.setPlainText(read_text(template_file(name)))
         except XaiError as error:

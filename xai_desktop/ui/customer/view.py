@@ -1,10 +1,12 @@
 """The Customer tab: one application's decision in plain words, its letter, and the policy."""
 
 from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
-from PySide6.QtGui import QHideEvent, QShortcut, QShowEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QStackedWidget, QWidget
 
 from xai_desktop.errors import XaiError
@@ -14,13 +16,14 @@ from xai_desktop.ui.customer.decision_page import DecisionPage
 from xai_desktop.ui.customer.desk import Desk
 from xai_desktop.ui.customer.letter_page import LetterPage
 from xai_desktop.ui.customer.mailing import Mailing, MailingDialog
-from xai_desktop.ui.customer.parts import holder, words
+from xai_desktop.ui.customer.parts import holder, tab_in_layout_order, words
 from xai_desktop.ui.customer.policy_page import PolicyPage
 from xai_desktop.ui.customer.presentation import Presentation
+from xai_desktop.ui.customer.record_note import RecordNote
 from xai_desktop.ui.status import Status
 from xai_desktop.ui.theme import GRID, icon
 from xai_desktop.ui.views import View
-from xai_desktop.ui.widgets import HelpButton, InlineMessage, button, column, row
+from xai_desktop.ui.widgets import HelpButton, InlineMessage, button, column, row, tooltip
 from xai_desktop.ui.widgets.save_dialog import ask_where
 
 if TYPE_CHECKING:
@@ -38,24 +41,30 @@ class CustomerView(View):
         self.decision_page, self.letter_page = DecisionPage(self.desk), LetterPage(self.desk)
         self.form: Any = None  # the policy editor or the application form, while one is open
         self.note, self.message = words("", 1.25, tone="muted"), InlineMessage(closable=True)
+        self.record_note = RecordNote(self.session.runner)
         self.finder = QLineEdit(clearButtonEnabled=True)
         self.new = button("New application", lambda: self._fill_in(None), icon_name="plus")
         self.correct = button("Correct…", self._correct)
-        self.policy = button("Policy", self._edit_policy, icon_name="scales")
+        self.policy = button("Policy", lambda: self._edit_policy(), icon_name="scales")
         self.mail = button("All letters…", self._mail, icon_name="stack")
         self.save = button("Save record…", window.saving.save_as, icon_name="floppy-disk")
         self.present = button("Present", lambda: self._present(True), icon_name="monitor")
         self.letter = button("Letter", self._show_letter, kind="primary", icon_name="envelope")
-        self.back = button("Back to the decision", self._show_decision, icon_name="arrow-left")
+        self.back = button("Back to the decision", self._leave_letter, icon_name="arrow-left")
         self.end = button("End the presentation", lambda: self._present(False), kind="quiet")
         self._escape = QShortcut(Qt.Key.Key_Escape, self, lambda: self._present(False))
         self._listed: Applicants | None = None
         self._untold: tuple[str, Any] | None = None
         self._row: int | None = None  # the Explain tab's, when it was last followed
+        self._wants_letter = False  # the letter is where the officer was, and comes back
         self._lay_out()
+        self._explain_tools()
         self.finder.returnPressed.connect(self._find)
         self.desk.changed.connect(self._follow_desk)
         self.desk.reviewed.connect(self.record_changed)
+        self.decision_page.levers_wanted.connect(partial(self._edit_policy, "Columns"))
+        self.letter_page.lender_wanted.connect(partial(self._edit_policy, "Lender"))
+        self.record_note.busy_changed.connect(self.status_changed)
         self.mailing.progressed.connect(self.status_changed)
         self.mailing.ended.connect(self._tell)
         self.session.opened_changed.connect(self._follow_opened)
@@ -65,15 +74,20 @@ class CustomerView(View):
         """The decision in hand, with its review and letter, as `lending.record` stores it."""
         return self.desk.record()
 
-    def show_record(self, record: Mapping[str, Any]) -> None:
+    def show_record(self, record: Mapping[str, Any], path: Path | None = None) -> None:
         """Needs no model. It stays until another application is chosen."""
+        self._wants_letter = False
         self._close_form()
+        self.message.clear()
         self.desk.show_record(record)
+        self.record_note.offer(path)
 
     def status(self) -> Status:
         desk = self.desk
         if desk.busy:
-            return Status("Working out the decision", True)
+            return Status(desk.activity, True)
+        if self.record_note.busy:
+            return Status("Checking the record", True)
         return self.mailing.status or Status(can_start=bool(desk.policy and not desk.work))
 
     def start(self) -> None:
@@ -81,7 +95,9 @@ class CustomerView(View):
 
     def stop(self) -> None:
         self.mailing.stop()
-        self.desk.stop()
+        self.record_note.stop()
+        if self.desk.busy:
+            self.desk.stop()
 
     def shut_down(self) -> None:
         self.mailing.stop()
@@ -93,6 +109,30 @@ class CustomerView(View):
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
             self._present(False)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self.back.isVisible():
+            self.back.click()
+        else:
+            super().keyPressEvent(event)
+
+    def _explain_tools(self) -> None:
+        for tool, keys, purpose in (
+            (self.new, "Ctrl+N", "Type in an application that is not in the file"),
+            (self.correct, "", "Decide again on corrected values. The file is not changed"),
+            (self.policy, "", "The lender's rules and wording"),
+            (self.mail, "", "One PDF with a letter for each declined application"),
+            (self.save, "", "Keep this decision, its review and its letter in a file"),
+            (self.present, "", "Hide all but this decision, to show the customer. Esc ends it"),
+            (self.letter, "Ctrl+L", "Review, sign off and print"),
+        ):
+            tool.setShortcut(keys)
+            tool.setToolTip(tooltip(f"{purpose} ({keys})" if keys else purpose))
+        QShortcut(QKeySequence.StandardKey.Find, self.finder, self._focus_finder)
+
+    def _focus_finder(self) -> None:
+        self.finder.setFocus()
+        self.finder.selectAll()
 
     def _lay_out(self) -> None:
         self.finder.setAccessibleName("Find an application")
@@ -117,7 +157,9 @@ class CustomerView(View):
         self._pages = QStackedWidget()
         for page in (self.note, self.decision_page, self.letter_page):
             self._pages.addWidget(page)
-        page_layout = column(self._tools, self.message, margins=(GRID, 4, GRID, 0))
+        page_layout = column(
+            self._tools, self.record_note, self.message, margins=(GRID, 4, GRID, 0)
+        )
         page_layout.addWidget(self._pages, 1)
         page_layout.addWidget(self.end, 0, Qt.AlignmentFlag.AlignRight)
         self.setLayout(page_layout)
@@ -125,6 +167,8 @@ class CustomerView(View):
     def _follow_opened(self) -> None:
         self._present(False)
         self.mailing.stop()
+        self.record_note.offer(self.record_note.path)  # its check ended with the old model's jobs
+        self._wants_letter = False
         self._close_form()
         self.desk.forget()
         self._row = None
@@ -144,6 +188,7 @@ class CustomerView(View):
             desk.wanted = row
             self._show_decision()
         elif desk.policy:
+            self._wants_letter = False
             desk.decide(row)
             self.finder.setFocus()
         elif not self.form:
@@ -153,10 +198,12 @@ class CustomerView(View):
     def _follow_desk(self) -> None:
         desk = self.desk
         if desk.applicants is not self._listed:
-            self._listed = desk.applicants
-            self._references.setStringList(desk.applicants.references if desk.applicants else [])
+            listed = self._listed = desk.applicants
+            self._references.setStringList(listed.references if listed and listed.has_ids else [])
+        if not desk.is_record:
+            self.record_note.offer(None)
         if not self.form:
-            self._show_decision()
+            self._show_work()
         self.status_changed.emit()
         if not desk.is_record:  # to be shown a record is no change to it
             self.record_changed.emit()
@@ -179,21 +226,38 @@ class CustomerView(View):
         self.policy.setEnabled(bool(desk.opened))
         self.finder.setEnabled(bool(desk.opened and desk.policy))
         by = "row number" if desk.applicants and not desk.applicants.has_ids else "ID"
-        self.finder.setPlaceholderText(f"Find an application by {by}")
+        self.finder.setPlaceholderText(f"Find by {by}")
+        self.record_note.setVisible(bool(self.record_note.text()) and not presenting)
+        tab_in_layout_order(self)
+
+    def _show_work(self) -> None:
+        self._show_letter() if self._wants_letter and self.desk.work else self._show_decision()
 
     def _show_decision(self) -> None:
         desk = self.desk
         self.decision_page.refresh(self.presentation.is_on)
-        idle = "Stopped." if desk.policy else "Set a policy to begin."
-        self.note.setText(desk.unfit or desk.problem or ("One moment…" if desk.busy else idle))
+        idle = (
+            "Stopped. To go on, click Start at the foot of the window."
+            if desk.policy
+            else "Set a policy to begin."
+        )
+        self.note.setText(
+            desk.unfit or desk.problem or (f"{desk.activity}…" if desk.busy else idle)
+        )
         if desk.work and desk.problem and not self.presentation.is_on:
             self.message.show_message(desk.problem, "error")
         self._show(self.decision_page if desk.work else self.note)
 
+    def _leave_letter(self) -> None:
+        self._wants_letter = False
+        self._show_decision()
+        self.letter.setFocus()
+
     def _show_letter(self) -> None:
+        self._wants_letter = True
         self.letter_page.refresh()
         self._show(self.letter_page)
-        self.letter_page.setFocus()
+        _focus(self.letter_page)
 
     def _present(self, on: bool) -> None:
         if on != self.presentation.is_on:
@@ -201,6 +265,7 @@ class CustomerView(View):
             self.finder.clear()
             self.message.clear()
             self._show_decision()
+            _focus(self.decision_page if on else self.present)
             if self._untold:
                 self._tell(*self._untold)
 
@@ -229,13 +294,15 @@ class CustomerView(View):
     def _close_form(self) -> None:
         if form := self.form:
             self.form = None
-            self._show_decision()
+            self._show_work()
             self._pages.removeWidget(form)
             form.deleteLater()
+            if not self._wants_letter:
+                _focus(self.finder)
 
-    def _edit_policy(self) -> None:
+    def _edit_policy(self, tab: str = "Decision") -> None:
         assert self.desk.opened is not None
-        page = PolicyPage(self.desk, self.desk.opened)
+        page = PolicyPage(self.desk, self.desk.opened, self.session, tab)
         page.finished.connect(self._close_form)
         self._open_form(page)
 
@@ -256,6 +323,9 @@ class CustomerView(View):
         page.submitted.connect(self.desk.decide)
         page.submitted.connect(self._close_form)
         page.cancel.clicked.connect(self._close_form)
+        if start and (row := start.corrects) is not None:
+            page.revert.clicked.connect(lambda: self.desk.drop_correction(row))
+            page.revert.clicked.connect(self._close_form)
         self._open_form(page)
 
     def _mail(self) -> None:
@@ -264,3 +334,9 @@ class CustomerView(View):
             self.mailing.stop()
             self.mailing.start(self.desk, dialog.review(), path)
         dialog.deleteLater()
+
+
+def _focus(widget: QWidget) -> None:
+    """A hidden one would take the keys from the tab that is on view."""
+    if widget.isVisible():
+        widget.setFocus()

@@ -123,7 +123,7 @@ class Reopening(QObject):
         window.show_saved(work.case)
         if work.decision is not None:
             customer: Any = window.view("customer")
-            customer.show_record(work.decision)
+            customer.show_record(work.decision, None if found.draft else found.path)
         saving.adopt(work, None if found.draft else found.path, found.draft)
         window.show_view("explain" if work.case else "customer")
         if work.case:

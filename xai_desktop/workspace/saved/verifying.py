@@ -39,6 +39,12 @@ _METHODS: dict[str, tuple[str, Any]] = {
 _MOST_NAMED = 3
 
 
+class ModelGoneError(XaiError):
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(f"{cause} {remedy}")
+        self.cause = cause  # for the window, which has a button in place of the remedy
+
+
 @dataclass
 class Verdict:
     differences: list[Difference] = field(default_factory=list)
@@ -89,10 +95,10 @@ def _place(then: Location, now: Location | None) -> str:
     if now:
         return now.path
     if hub_name(then.path):
-        raise XaiError(
-            f"The model “{then.name}” is not on this computer. To fetch it, name it with --model."
-        )
-    raise XaiError(f"The model is no longer at “{then.path}”. Say where it is with --model.")
+        cause = f"The model “{then.name}” is not on this computer."
+        raise ModelGoneError(cause, "To fetch it, name it with --model.")
+    cause = f"The model is no longer at “{then.path}”."
+    raise ModelGoneError(cause, "Say where it is with --model.")
 
 
 def _rebuilt(then: Origin, now: Origin) -> Model:

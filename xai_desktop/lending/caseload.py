@@ -1,0 +1,76 @@
+"""What the officer has done to each application since the file was opened."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from xai_desktop.lending.applicants import Applicant, Applicants
+from xai_desktop.lending.decision import Review
+from xai_desktop.lending.policy import Policy
+from xai_desktop.lending.record import Casework
+
+
+class Caseload:
+    """A correction stands in for its row, on the screen and in the letters for the whole file."""
+
+    def __init__(self) -> None:
+        self._works: dict[int | str, Casework] = {}
+        # Kept apart from the file's own, which a new policy may take from other columns.
+        self._typed_details: dict[int, dict[str, str]] = {}
+
+    def keep(self, work: Casework, typed_details: Mapping[str, str] | None = None) -> None:
+        self._works[_key(work.applicant)] = work
+        if typed_details and (row := work.applicant.row) is not None:
+            self._typed_details.setdefault(row, {}).update(typed_details)
+
+    def forget(self, row: int) -> None:
+        self._works.pop(row, None)
+
+    def correction(self, row: int) -> Applicant | None:
+        work = self._works.get(row)
+        return work.applicant if work and work.applicant.corrects is not None else None
+
+    def typed_in(self, reference: str) -> Applicant | None:
+        wanted = reference.strip().casefold()
+        typed = (work.applicant for work in self._works.values() if work.applicant.row is None)
+        return next((each for each in typed if each.reference.casefold() == wanted), None)
+
+    def resumed(self, fresh: Casework) -> Casework:
+        """With the earlier review of the same values. Its letter stays only if nothing changed."""
+        applicant, earlier = (
+            self._addressed(fresh.applicant),
+            self._works.get(_key(fresh.applicant)),
+        )
+        if earlier is None or not _same_application(earlier.applicant, applicant):
+            return replace(fresh, applicant=applicant)
+        then = (earlier.policy, earlier.applicant, earlier.decision)
+        if then == (fresh.policy, applicant, fresh.decision):
+            return earlier
+        return replace(fresh, applicant=applicant, review=replace(earlier.review, signed=""))
+
+    def for_mailing(
+        self, in_file: Applicants, policy: Policy, common: Review
+    ) -> dict[int, tuple[Applicant, Review]]:
+        """By row. One that was signed, overridden or given a reason is left out of `common`."""
+        found = {}
+        for row, work in self._works.items():
+            if isinstance(row, int):
+                review = work.review
+                if not (review.signed or review.override or review.reason):
+                    review = replace(review, reviewer=common.reviewer, signed=common.signed)
+                elif work.policy != policy:
+                    review = replace(review, signed="")
+                found[row] = self.correction(row) or self._addressed(in_file.at(row)), review
+        return found
+
+    def _addressed(self, applicant: Applicant) -> Applicant:
+        if applicant.row is None:
+            return applicant
+        return replace(applicant, **self._typed_details.get(applicant.row, {}))  # type: ignore[arg-type]
+
+
+def _key(applicant: Applicant) -> int | str:
+    return applicant.reference.casefold() if applicant.place is None else applicant.place
+
+
+def _same_application(one: Applicant, other: Applicant) -> bool:
+    return one == other or (one.row is not None and one.row == other.row)

@@ -1,0 +1,177 @@
+"""A form for every key of a policy, with what the data says about each choice."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from PySide6.QtWidgets import QWidget
+
+from xai_desktop.engine.data.matching import match_columns
+from xai_desktop.engine.wording import cell, number, percent, plain, quoted
+from xai_desktop.lending.policy import Bureau, Denial, Feature, Group, Lender, Policy, Stationery
+from xai_desktop.lending.templates import template_files
+from xai_desktop.lending.terms import Terms, adverse_index
+from xai_desktop.ui.customer import policy_words as says
+from xai_desktop.ui.customer.forms import Browser, Choices, Form, Table
+from xai_desktop.ui.customer.parts import holder, scrolling
+from xai_desktop.ui.customer.template_editor import template_title
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.widgets import InlineMessage, button, column, isolate
+from xai_desktop.workspace.opened import OpenedTable
+from xai_desktop.workspace.rows import Scored, truth_of
+
+_MOST_LEVELS = 12
+
+
+class PolicyForms:
+    """They edit `table` in place. `sheets` has one widget for each of the editor's tabs."""
+
+    def __init__(self, table: Table, opened: OpenedTable, edited: Callable[[], None]) -> None:
+        self.table, self._opened, self._edited = table, opened, edited
+        self._names = opened.domain.schema.names
+        self._inputs = {name: name for name in self._names}
+        in_file = {str(key): str(key) for key in opened.table.columns}
+        choices: dict[str, Choices] = {
+            f"{each}_column": in_file for each in ("id", "name", "address")
+        }
+        choices["adverse_class"] = self._outcomes()
+        self.decision = Form(Policy, table, edited, says.DECISION, choices)
+        self.effect, self.unmarked = InlineMessage(), InlineMessage()
+        self.columns = Browser("Columns", self._column_form, self._holds)
+        self.columns.show_items(self._names)
+        table.setdefault("groups", {})
+        table.setdefault("denials", [])
+        self.groups = self._list("group", "groups", self._group_form, lambda _: says.ABOUT_GROUPS)
+        self.denials = self._list("rule", "denials", self._rule_form, self._about_rule)
+        self.lender = Form(Lender, table.setdefault("lender", {}), edited, says.LENDER)
+        templates = {"template": {name: template_title(name) for name in template_files()}}
+        self.letter = Form(
+            Stationery, table.setdefault("letter", {}), edited, says.LETTER, templates
+        )
+        self.bureau = Form(Bureau, table.setdefault("bureau", {}), edited, says.BUREAU)
+        self.columns.setFocusProxy(self.columns.list)
+        self.sheets = [
+            _sheet(self.decision, self.effect, self.unmarked),
+            *(self.columns, self.groups, self.denials),
+            _sheet(self.lender, self.letter, self.bureau),
+        ]
+
+    def show_effects(self, terms: Terms | None, scored: Scored | None) -> None:
+        """`terms` is None while the policy has a fault."""
+        self.effect.clear()
+        self.unmarked.clear()
+        self.denials.tell_about()
+        if terms is None:
+            return
+        if scored:
+            policy = terms.policy
+            declined = scored.scores[:, adverse_index(policy, scored.model)] >= policy.cutoff
+            self.effect.show_message(
+                f"A risk of {percent(policy.cutoff)} or more declines {declined.sum():,} of the "
+                f"file's {len(declined):,} applications"
+                + (", not counting automatic denials." if policy.denials else ".")
+            )
+        for at, name in enumerate(self._names):
+            mark = _mark(terms, at)
+            self.columns.list.item(at).setText(f"{isolate(name)} · {mark}" if mark else name)
+        if suspect := [name for at, name in enumerate(self._names) if terms.looks_personal(at)]:
+            text = (
+                f"The model uses {quoted(suspect)}, which may be protected by law. Ask "
+                "compliance, and give the answer under Columns."
+            )
+            self.unmarked.show_message(text, "warning")
+
+    def _outcomes(self) -> Choices:
+        """A code such as 2 says little, so each comes with how common it is."""
+        opened = self._opened
+        classes = plain(opened.model.classes)
+        if opened.outcome is None:
+            return {each: cell(each) for each in classes}
+        truth = truth_of(opened.model, opened.table[opened.outcome])
+        return {
+            each: f"{isolate(opened.outcome)} is {isolate(cell(each))} "
+            f"({percent(float(np.mean(truth == at)))} of the file)"
+            for at, each in enumerate(classes)
+        }
+
+    def _holds(self, at: int) -> str:
+        of = self._opened.columns[at]
+        if of.numeric:
+            held = self._opened.domain.select(self._opened.table)[of.key]
+            ends = pd.to_numeric(held, errors="coerce").agg(["min", "max"]).dropna()
+            span = " to ".join(number(float(end), 6) for end in ends)
+            values = f"numbers from {span}" if span else "no numbers"
+        else:
+            values = quoted(map(cell, of.levels), _MOST_LEVELS)
+        return f"In the file, “{isolate(of.name)}” holds {values}."
+
+    def _column_form(self, at: int) -> Form:
+        features, of = self.table.setdefault("features", {}), self._opened.columns[at]
+        listed = {own: key for key, own in match_columns(features, self._names).items()}
+        own = features.setdefault(listed.get(of.name, of.name), {})
+        unfit = set() if of.numeric else says.FOR_NUMBERS - own.keys()
+        sections = {
+            heading: {name: text for name, text in helps.items() if name not in unfit}
+            for heading, helps in says.COLUMN.items()
+        }
+        return Form(Feature, own, self._edited, sections)
+
+    def _list(
+        self, noun: str, key: str, form_at: Callable[[int], Form], about: Callable[[int], str]
+    ) -> Browser:
+        """Groups are a table by name, and rules a list."""
+        items = self.table[key]
+
+        def show(current: int) -> None:
+            numbered = [f"Rule {at + 1}" for at in range(len(items))]
+            browser.show_items(list(items) if isinstance(items, dict) else numbered, current)
+            remover.setEnabled(bool(items))
+
+        def add() -> None:
+            if isinstance(items, dict):
+                names = (f"Group {at}" for at in range(1, len(items) + 2))
+                items[next(name for name in names if name not in items)] = {}
+            else:
+                items.append({})
+            show(len(items))
+            self._edited()
+
+        def remove() -> None:
+            at = browser.list.currentRow()
+            del items[list(items)[at] if isinstance(items, dict) else at]
+            show(at)
+            self._edited()
+
+        remover = button("Remove", remove)
+        tools = button(f"Add a {noun}", add, icon_name="plus"), remover
+        browser = Browser(f"{noun.capitalize()}s", form_at, about, *tools)
+        show(0)
+        return browser
+
+    def _group_form(self, at: int) -> Form:
+        group = list(self.table["groups"].values())[at]
+        return Form(Group, group, self._edited, says.GROUP, {"columns": self._inputs})
+
+    def _rule_form(self, at: int) -> Form:
+        rule = self.table["denials"][at]
+        return Form(Denial, rule, self._edited, says.DENIAL, {"column": self._inputs})
+
+    def _about_rule(self, at: int) -> str:
+        rules = self.table["denials"]
+        name = rules[at].get("column") if 0 <= at < len(rules) else None
+        return self._holds(self._names.index(name)) if name in self._names else says.ABOUT_DENIALS
+
+
+def _sheet(first: Form, *others: QWidget) -> QWidget:
+    sheet = scrolling(holder(column(first, *others, None, spacing=14, margins=(0, 0, GRID, 0))))
+    sheet.setFocusProxy(first)
+    return sheet
+
+
+def _mark(terms: Terms, at: int) -> str:
+    feature = terms.features[at]
+    if feature.protected in ("lawful", "prohibited"):
+        return "protected"
+    if terms.looks_personal(at):
+        return "protected?"
+    return "" if feature.change == "never" else "may change"

@@ -1,0 +1,114 @@
+"""What the policy's forms say: each key's place and explanation, and faults in the forms' words."""
+
+import re
+from collections.abc import Sequence
+
+from xai_desktop.lending.keys import keys_of
+from xai_desktop.lending.policy import Bureau, Denial, Feature, Group, Lender, Policy, Stationery
+from xai_desktop.ui.customer.forms import Sections
+
+DECISION: Sections = {
+    "How to decide": {
+        "adverse_class": "The outcome that means a loan went bad.",
+        "cutoff": "Risk is the chance that the model gives that outcome.",
+        "reference": "A reason is what sets an applicant back against these people.",
+    },
+    "Who is who (optional)": {
+        "id_column": "Without one, applications go by their row number.",
+        "name_column": "Fills in the letter. You can also type it there.",
+        "address_column": "",
+    },
+    "Seldom changed": {
+        "background": "From a larger group, this many are drawn at random.",
+        "seed": "Any whole number. It fixes that draw, so a decision always repeats.",
+    },
+}
+COLUMN: Sections = {
+    "What you may suggest": {
+        "change": "Whether an option may ask the customer to change this.",
+        "protected": "By law. A prohibited one stops any letter that rests on it.",
+        "max_change": "From the customer's own value.",
+        "min": "",
+        "max": "",
+        "step": "",
+        "choices": "Optional, but needed for categories that go up or down.",
+        "formula": "If it is worked out from other columns.",
+    },
+    "How the customer reads it": {
+        "label": "",
+        "prefix": "",
+        "unit": "",
+        "reason": "",
+        "reason_high": "",
+        "reason_low": "",
+        "reason_missing": "",
+        "decimals": "",
+        "percent": "",
+        "names": "One a line.",
+    },
+}
+FOR_NUMBERS = {
+    *("min", "max", "step", "max_change", "formula"),
+    *("prefix", "unit", "decimals", "percent", "reason_high", "reason_low"),
+}
+GROUP: Sections = {"The group": {"columns": "", "label": "", "reason": "As the letter states it."}}
+DENIAL: Sections = {
+    "The rule": {"column": "", "reason": "As the letter states it."},
+    "It declines if any of these is met": {"above": "", "below": "", "missing": "", "among": ""},
+}
+LENDER: Sections = {
+    "Lender": {
+        "name": "Needed to sign a letter off.",
+        "contact": "Needed for the plain and EU letters.",
+        "debt_advice": "For the EU letter.",
+        "address": "Needed for the US and EU letters.",
+        "regulator": "Needed for the US notice.",
+    }
+}
+LETTER: Sections = {"Letter": {"template": "", "paper": "If none is chosen, the template's own."}}
+BUREAU: Sections = {
+    "Credit bureau": dict.fromkeys(("name", "contact", "score_range", "address"), "")
+}
+
+ABOUT_GROUPS = (
+    "A group turns related columns, such as a loan's amount and its length, into one reason. "
+    "None is needed."
+)
+ABOUT_DENIALS = (
+    "An automatic denial declines an application whatever its risk, and is its first reason. "
+    "None is needed."
+)
+
+_TABLES = {
+    "lender": Lender,
+    "bureau": Bureau,
+    "letter": Stationery,
+    "features": Feature,
+    "groups": Group,
+    "denials": Denial,
+}
+_BARE_KEYS = keys_of(Policy) | keys_of(Feature) | keys_of(Denial)
+
+
+def in_form_words(fault: str, columns: Sequence[str]) -> str:
+    """A message about the file's keys, with the titles of their fields in their place."""
+
+    def retitled(found: re.Match[str]) -> str:
+        return found[0] if found[1] in columns else f"“{_title(found[1])}”"
+
+    # What follows "not" is what the user typed.
+    fault, sign, typed = fault.partition(", not “")
+    fault = re.sub("“([^”]+)”", retitled, fault).replace(" without quotes", "")
+    return fault.replace("“any”", "“Either way”") + sign + typed
+
+
+def _title(path: str) -> str:
+    table, _, rest = path.partition(".")
+    if not (rest and table in _TABLES):
+        return _BARE_KEYS[path].title if path in _BARE_KEYS else path
+    keys = keys_of(_TABLES[table])
+    item, _, name = rest.rpartition(".")
+    if name not in keys or (not item and table in ("features", "groups", "denials")):
+        item, name = rest, ""
+    item = f"Rule {item}" if table == "denials" else item or _BARE_KEYS[table].title
+    return f"{item}: {keys[name].title}" if name else item

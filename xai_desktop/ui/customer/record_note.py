@@ -1,0 +1,79 @@
+"""The line above a reopened record, from which it can be checked against its model."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFileDialog
+
+from xai_desktop.faults import problem
+from xai_desktop.files.models import ConsentNeeded
+from xai_desktop.ui.runner import Runner
+from xai_desktop.ui.widgets import InlineMessage
+from xai_desktop.workspace.saved.verifying import ModelGoneError, Verdict, verify
+
+_JOB = "customer.check"
+
+
+class RecordNote(InlineMessage):
+    busy_changed = Signal()
+
+    def __init__(self, runner: Runner) -> None:
+        super().__init__()
+        self._runner = runner
+        self.path: Path | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._runner.running(_JOB)
+
+    def offer(self, path: Path | None) -> None:
+        """With None, it says nothing. Any check under way ends."""
+        self.path = path
+        self._runner.cancel(_JOB)
+        self.clear()
+        if path:
+            text = f"This is the record “{path.name}”, as it was saved. Showing it needs no model."
+            self.show_message(text, actions=[("Check it against the model", lambda: self._check())])
+        self.busy_changed.emit()
+
+    def stop(self) -> None:
+        if self.busy:
+            self.offer(self.path)
+
+    def _check(self, *, model: str | None = None, trust: bool = False) -> None:
+        check = partial(verify, str(self.path), trust, model)
+        self._runner.call(_JOB, check, self._show_verdict, partial(self._show_fault, model))
+        self.show_message("Opening the model and deciding again…")
+        self.busy_changed.emit()
+
+    def _find_model(self) -> None:
+        if file := QFileDialog.getOpenFileName(self, "Find the model")[0]:
+            self._check(model=file)
+
+    def _show_verdict(self, verdict: Verdict) -> None:
+        if differences := " ".join(each.text for each in verdict.differences):
+            wrong_model = any(each.area == "model" for each in verdict.differences)
+            actions = [("Find the model…", self._find_model)] * wrong_model
+            self.show_message(f"The saved record does not match. {differences}", "error", actions)
+        else:
+            self.show_message("Decided again with its model, the saved record matches.")
+        self.busy_changed.emit()
+
+    def _show_fault(self, model: str | None, error: BaseException) -> None:
+        if isinstance(error, ModelGoneError):
+            self.show_message(error.cause, "warning", [("Find the model…", self._find_model)])
+        elif isinstance(error, ConsentNeeded):
+            self.show_message(
+                f"“{Path(error.path).name}” {error.reason}, so opening it can run any code on this "
+                "computer. Open it only if you trust whoever made it.",
+                "warning",
+                [
+                    ("Trust and check", lambda: self._check(model=model, trust=True)),
+                    ("Cancel", lambda: self.offer(self.path)),
+                ],
+            )
+        else:
+            again = ("Check again", lambda: self._check(model=model))
+            self.show_message(problem(error), "error", [again])
+        self.busy_changed.emit()
