@@ -89,7 +89,10 @@ def tab_stops(root):
     assert window.isActiveWindow(), "keys go to the active window only"
     for _ in range(_MOST_TABS):
         QTest.keyClick(QApplication.focusWidget() or window, Qt.Key.Key_Tab)
-        if (here := QApplication.focusWidget()) is None or here in stops:
+        here = QApplication.focusWidget()
+        if isinstance(here, QLabel) and here in stops[-1:]:  # from link to link
+            continue
+        if here is None or here in stops:
             break
         stops.append(here)
     return [stop for stop in stops if stop is root or root.isAncestorOf(stop)]

@@ -1,8 +1,10 @@
 """Colours, type and icons: everything that decides how the app looks.
 
 The stylesheet reads these widget properties (change them with `restyle`):
-`kind`: "card", "well" or "rule" on a QFrame; "primary" or "quiet" on a QPushButton.
-`tone`: a `Tone`, on a QLabel. `changed` and `invalid`: True, on an input.
+`kind`: "card", "well" or "rule" on a QFrame; "primary" or "quiet" on a QPushButton;
+"list" on a QScrollArea that keys scroll, for its focus ring.
+`tone`: a `Tone`, on a QLabel. `opens_menu`: True, on a quiet button with a menu.
+`changed` and `invalid`: True, on an input.
 """
 
 from dataclasses import asdict, dataclass
@@ -82,7 +84,7 @@ LIGHT = Palette(
     border_strong="#cdd2dc",
     text="#1a1f2b",
     muted="#555e70",
-    faint="#6e7789",
+    faint="#626b7d",
     accent="#554ddb",
     accent_hover="#463ec6",
     accent_text="#4d45d1",
@@ -109,9 +111,9 @@ DARK = Palette(
     border_strong="#3f4556",
     text="#e9ebf1",
     muted="#a5adbe",
-    faint="#858ea1",
+    faint="#8d96a9",
     accent="#675fe8",
-    accent_hover="#7870f2",
+    accent_hover="#5a52dc",
     accent_text="#aaa5ff",
     accent_soft="#2b2b50",
     on_accent="#ffffff",

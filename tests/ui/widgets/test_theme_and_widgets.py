@@ -30,11 +30,15 @@ def contrast(one, other):
 @pytest.mark.parametrize("palette", [LIGHT, DARK], ids=["light", "dark"])
 def test_text_is_readable_on_its_background(palette):
     tones = ("text", "muted", "faint", "accent", "toward", "away", "good", "warn", "bad")
-    pairs = [(palette.ink(tone), palette.surface) for tone in tones]
+    grounds = (palette.surface, palette.window, palette.sunken)
+    pairs = [(palette.ink(tone), ground) for tone in tones for ground in grounds]
+    tints = (palette.accent_soft, palette.good_soft, palette.warn_soft, palette.bad_soft)
+    pairs += [(ink, tint) for ink in (palette.text, palette.muted) for tint in tints]
     pairs += [
         (palette.ink(t), getattr(palette, f"{t}_soft")) for t in ("accent", "good", "warn", "bad")
     ]
-    pairs += [(palette.on_accent, palette.accent), (palette.muted, palette.sunken)]
+    pairs += [(palette.on_accent, ground) for ground in (palette.accent, palette.accent_hover)]
+    pairs += [(palette.text, palette.raised), (palette.faint, palette.accent_soft)]
     assert [pair for pair in pairs if contrast(*pair) < 4.5] == []
 
 

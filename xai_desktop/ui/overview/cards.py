@@ -86,6 +86,7 @@ class FindingsCard(Card):
         self.note = Label("", "caption", "faint", wrap=True)
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setAccessibleName("Findings")
+        self._scroll.setProperty("kind", "list")
         self._scroll.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.body.addWidget(self._scroll, 1)
