@@ -17,6 +17,7 @@ from xai_desktop.examples import load_example
 from xai_desktop.examples.image_baseline import train_image_baseline
 from xai_desktop.files.models import ConsentNeeded, NeedsOwnPython, load_model, looks_like_model
 from xai_desktop.files.models.formats import hub_name, located
+from xai_desktop.files.models.hub_progress import download_steps
 from xai_desktop.files.roles import guess_outcome
 from xai_desktop.files.tables import AmbiguousTableError, ImportOptions, import_table
 from xai_desktop.workspace import pairing
@@ -137,7 +138,12 @@ def advance_steps(pieces: Pieces, trust: bool = False) -> Generator[str | Answer
 
 
 def _load_model(pieces: Pieces, path: str, trust: bool) -> Steps:
-    yield f"{'Fetching' if hub_name(path) else 'Loading'} {pieces.source.model_name}…"
+    title = pieces.source.model_name
+    if name := hub_name(path):
+        for done, total in download_steps(name):
+            so_far = f"Downloading {title}: {done:,} of {total:,} MB…"
+            yield so_far if total else f"Looking for {title}…"
+    yield f"Loading {title}…"
     try:
         model = load_model(path, trust=trust, python=pieces.source.python)
     except ConsentNeeded as error:

@@ -3,15 +3,18 @@
 The dialogs are imported when they are needed, because they bring the readers with them.
 """
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QWidget
 
 from xai_desktop.errors import XaiError
-from xai_desktop.files.models import remember_consent
+from xai_desktop.files.models import MissingLibrary, remember_consent
+from xai_desktop.files.models.errors import OWN_PYTHON
 from xai_desktop.ui.opening.outcome_question import OutcomeQuestion
 from xai_desktop.ui.widgets import InlineMessage, column
 
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     from xai_desktop.workspace.opening import Pieces, Question
 
 Action = tuple[str, Callable[[], object]]
+_OWN_PYTHON = "choose the Python that it was trained in"
 _WITHOUT_DATA = {"text": "Type a text", "image": "Paste a picture"}
 
 
@@ -55,8 +59,7 @@ class Questions(QWidget):
                 [("Trust and open", lambda: self._trust(pieces)), ("Cancel", self._dismiss)],
             )
         elif question.need == "python":
-            choose = ("Choose its Python…", lambda: self.pick_python(pieces, error))
-            say(str(error), "error", [choose])
+            self._ask_python(pieces, error)
         elif question.need == "data":
             bare = [
                 self._offer(_WITHOUT_DATA[kind], pieces, kind=kind) for kind in question.choices
@@ -75,6 +78,8 @@ class Questions(QWidget):
             self._ask_match(pieces, f"“{data}” does not fit “{model}”. {error}", error)
         else:
             self.outcome.ask(data, question.choices, question.guess)
+        if self.message.isVisible():
+            self.message.setFocus()  # Tab comes to its buttons next, and no stray key presses one
 
     def pick_python(self, pieces: "Pieces", cause: XaiError | None = None) -> None:
         from xai_desktop.ui.opening.python_picker import PythonPicker
@@ -92,6 +97,20 @@ class Questions(QWidget):
             roles[source.outcome] = "outcome"
         dialog = ImportPreviewDialog(source.data or "", import_options(source), roles, doubt, self)
         self._show(dialog, pieces.with_reading)
+
+    def _ask_python(self, pieces: "Pieces", error: XaiError | None) -> None:
+        actions: list[Action] = [("Choose its Python…", lambda: self.pick_python(pieces, error))]
+        text = str(error).replace(OWN_PYTHON, _OWN_PYTHON)
+        if isinstance(error, MissingLibrary) and error.packages:
+            # A bare “pip” would install into some other Python than the app's.
+            command = f'"{sys.executable}" -m pip install {error.packages}'
+            text = (
+                f"“{pieces.source.model_name}” needs {error.packages}, which is not installed yet. "
+                f"Run this command in a terminal, then try again. Or {_OWN_PYTHON}.\n{command}"
+            )
+            copy = ("Copy the command", lambda: QGuiApplication.clipboard().setText(command))
+            actions = [copy, self._offer("Try again", pieces), *actions]
+        self.message.show_message(text, "error", actions)
 
     def _ask_match(self, pieces: "Pieces", text: str, error: XaiError | None) -> None:
         from xai_desktop.engine.data.matching import MissingColumnsError
