@@ -3,7 +3,7 @@
 import math
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
@@ -34,6 +34,12 @@ def write_table(chunks: Iterable[pd.DataFrame], path: str | os.PathLike[str]) ->
         rest = iter(chunks)
         first = next(rest, pd.DataFrame())
         _WRITERS[Path(path).suffix.lower()](chain([first], rest), draft)
+
+
+def clipboard_text(rows: Sequence[Sequence[str]]) -> str:
+    """Cells between tabs, as a spreadsheet pastes them."""
+    cells = pd.DataFrame(rows, dtype="str").replace(r"^−(?=\d)", "-", regex=True)
+    return cells.apply(_defused).to_csv(sep="\t", header=False, index=False, lineterminator="\n")
 
 
 def check_export(path: str | os.PathLike[str], rows: int = 0) -> None:

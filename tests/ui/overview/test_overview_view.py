@@ -40,8 +40,8 @@ def shown(app, view, page):
 
 def assert_all_drawn(view):
     assert view.status().text == "Done"
-    sections = view.report_sections()
-    for _, text, chart in sections:
+    sections = view.report_content().sections
+    for _, text, chart, _ in sections:
         assert text
         if chart:
             header, *rows = chart.table()
@@ -49,7 +49,7 @@ def assert_all_drawn(view):
             assert not chart.image().isNull()
             assert not any("nan" in said.split() for said, _ in chart.canvas.texts)
             chart.close()
-    return {title: text for title, text, _ in sections}
+    return {title: text for title, text, *_ in sections}
 
 
 def drag(app, chart, *corners):
@@ -67,7 +67,7 @@ def some_point(chart):
 def test_a_user_works_through_the_pages(app):
     view, table = overview(app), people(60)
     notes = assert_all_drawn(view)
-    assert len(notes) == 15
+    assert len(notes) == 14
     assert "all 60 rows" in notes["What pushes predictions"]
 
     summary = view.summary

@@ -171,20 +171,25 @@ class Chart(pg.GraphicsView):
             self.plot.hide()
         return Canvas(self.colours)
 
-    def exported(self, write: Callable[[export.Page], Any]) -> Any:
-        """Lay the scene out as a titled page for as long as `write` takes."""
+    def exported(self, write: Callable[[export.Page], Any], *, alone: bool = True) -> Any:
+        """Lay the scene out as a page for as long as `write` takes.
+
+        A chart that stands `alone` gets a heading, margins and a background.
+        """
         if self.result is None:
             raise XaiError("There is no chart to save yet. Wait for the result, then try again.")
         self.exporting = self._layer.plain = True
         try:
-            canvas, size, margin = self._fresh_canvas(), self.export_size(), _PAGE_MARGIN
-            title, subtitle = self.heading()
-            top = canvas.paragraph(margin, margin, Run(title, role="heading"), size.width())
-            top = canvas.paragraph(margin, top + 2, Run(subtitle, "muted"), size.width()) + 16
+            canvas, size, margin = self._fresh_canvas(), self.export_size(), _PAGE_MARGIN * alone
+            (title, subtitle), top = self.heading(), 0.0
+            if alone:
+                top = canvas.paragraph(margin, margin, Run(title, role="heading"), size.width())
+                top = canvas.paragraph(margin, top + 2, Run(subtitle, "muted"), size.width()) + 16
             self.draw(canvas, QRectF(QPointF(margin, top), QSizeF(size)))
             page = QSize(size.width() + 2 * margin, int(top) + size.height() + margin)
             self._layer.replace(canvas, QSizeF(page), 1.0)
-            return write(export.Page(self.scene(), page, QColor(self.colours.surface), title))
+            ground = QColor(self.colours.surface if alone else Qt.GlobalColor.transparent)
+            return write(export.Page(self.scene(), page, ground, title))
         finally:
             self.exporting = self._layer.plain = False
             self.redraw()

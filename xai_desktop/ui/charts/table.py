@@ -1,10 +1,14 @@
 """A chart's numbers as a table that a screen reader can walk."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from functools import partial
 
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QDialog, QTableWidget, QTableWidgetItem, QWidget
+
+from xai_desktop.files.export import clipboard_text
 from xai_desktop.ui.theme import GRID
-from xai_desktop.ui.widgets import Label, column, tooltip
+from xai_desktop.ui.widgets import Label, button, column, row, tooltip
 
 
 def open_table(parent: QWidget, title: str, rows: list[list[str]]) -> None:
@@ -17,20 +21,28 @@ def open_table(parent: QWidget, title: str, rows: list[list[str]]) -> None:
     table.setWordWrap(False)
     table.setAlternatingRowColors(True)
     table.verticalHeader().hide()
-    table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-    table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    table.horizontalHeader().setStretchLastSection(True)
     for across, name in enumerate(header):
         table.setHorizontalHeaderItem(across, _item(name, across))
     for down, cells in enumerate(body):
         for across, text in enumerate(cells):
             table.setItem(down, across, _item(text, across))
+    table.ensurePolished()
+    table.resizeColumnsToContents()
 
     dialog = QDialog(parent)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setWindowTitle(parent.accessibleName())
-    dialog.setLayout(column(Label(title, "heading", wrap=True), table, margins=2 * GRID))
-    dialog.resize(360 + 100 * len(header), min(120 + 30 * len(body), 560))
+    copy = button("Copy for a spreadsheet", partial(_copy, rows), icon_name="copy")
+    buttons = row(copy, None, button("Close", dialog.accept))
+    dialog.setLayout(column(Label(title, "heading", wrap=True), table, buttons, margins=2 * GRID))
+    wanted = QSize(table.horizontalHeader().length() + 6 * GRID, min(156 + 30 * len(body), 560))
+    dialog.resize(wanted.expandedTo(QSize(420, 0)).boundedTo(parent.screen().availableSize() * 0.9))
     dialog.open()  # modal, so that an edit cannot leave it out of date
+
+
+def _copy(rows: list[list[str]]) -> None:
+    QGuiApplication.clipboard().setText(clipboard_text(rows))
 
 
 def _item(text: str, across: int) -> QTableWidgetItem:

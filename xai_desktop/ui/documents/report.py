@@ -2,29 +2,31 @@
 
 import base64
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QBuffer, QLocale, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPageSize, QPainter, QPdfWriter, QPicture, QTextDocument
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
-from xai_desktop.engine.wording import cell
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import replacing
 from xai_desktop.files.saved import SavedWork
 from xai_desktop.paths import resource
 from xai_desktop.ui.charts.chart import Chart
-from xai_desktop.ui.charts.export import LegiblePainter, Page
+from xai_desktop.ui.charts.export import LegiblePainter
 from xai_desktop.ui.charts.render import offscreen_app
 from xai_desktop.ui.documents.pages import paper_font
 from xai_desktop.ui.documents.report_content import Block, case_blocks, overview_blocks
 from xai_desktop.ui.theme import LIGHT
 from xai_desktop.ui.widgets.save_dialog import ask_for_path
+
+if TYPE_CHECKING:
+    from xai_desktop.ui.overview.view import OverviewView
 
 _FILTERS = {"PDF (*.pdf)": ".pdf", "Web page (*.html)": ".html"}
 _MARGINS = QMarginsF(64, 60, 64, 68)  # in 96ths of an inch
@@ -43,6 +45,7 @@ td {{ border-bottom: 1px solid {LIGHT.border}; vertical-align: top; }}
 .answer {{ font-size: 20px; font-weight: 600; margin-top: 12px; }}
 .figure {{ color: {LIGHT.toward_text}; }}
 .why {{ font-size: 14px; margin-top: 4px; }}
+.term {{ font-size: 11px; margin-top: 5px; color: {LIGHT.muted}; }}
 .notice {{ font-size: 11px; color: {LIGHT.warn}; }}
 """
 _SCREEN_STYLE = f"""
@@ -66,7 +69,7 @@ def ask_for_report(parent: QWidget, name: str) -> Path | None:
     return ask_for_path(parent, "Export a report", name, _FILTERS)
 
 
-def save_report(work: SavedWork, path: Path, overview: Any = None) -> None:
+def save_report(work: SavedWork, path: Path, overview: "OverviewView | None" = None) -> None:
     """About the work's case or, given the Overview tab, about that."""
     write = {".pdf": _pdf, ".html": _html, ".htm": _html}.get(path.suffix.lower())
     if write is None:
@@ -74,7 +77,7 @@ def save_report(work: SavedWork, path: Path, overview: Any = None) -> None:
     assert work.case is not None
     offscreen_app()
     if overview:
-        blocks = list(overview_blocks(work, overview.report_sections(), _settings_of(overview)))
+        blocks = list(overview_blocks(work, overview.report_content()))
     else:
         blocks = list(case_blocks(work))
     with ExitStack() as cleanup:
@@ -86,34 +89,8 @@ def save_report(work: SavedWork, path: Path, overview: Any = None) -> None:
         draft.write_bytes(content)
 
 
-def _settings_of(overview: Any) -> Iterator[tuple[str, str]]:
-    if effects := overview.work.result("effects"):
-        settings = effects.settings
-        yield (
-            "Units",
-            effects.units + ("" if effects.target is None else f" of {cell(effects.target)}"),
-        )
-        yield "Background", f"Up to {settings.background:,} rows, {settings.mode}"
-        yield "Rows explained", f"{len(effects.rows):,} of {effects.total:,}"
-    yield "Seed", str(effects.settings.seed if effects else 0)
-
-
 def _paint(chart: Chart, painter: QPainter, target: QRectF) -> None:
-    """The chart without the heading and margins that it has when it stands alone."""
-    size = QSizeF(chart.export_size())
-    scale = target.width() / size.width()
-
-    def paint(page: Page) -> None:
-        margin = (page.size.width() - size.width()) / 2
-        painter.save()
-        painter.translate(target.topLeft())
-        painter.scale(scale, scale)
-        painter.translate(-margin, -(page.size.height() - margin - size.height()))
-        page.paint(painter)
-        painter.restore()
-
-    chart.heading = lambda: ("", "")  # type: ignore[method-assign]
-    chart.exported(lambda page: paint(Page(page.scene, page.size, QColor(0, 0, 0, 0), "")))
+    chart.exported(lambda page: page.paint(painter, target), alone=False)
 
 
 def _pdf(blocks: Sequence[Block], title: str) -> bytes:

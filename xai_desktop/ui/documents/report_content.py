@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from skimage.segmentation import find_boundaries
@@ -11,14 +11,18 @@ from skimage.segmentation import find_boundaries
 from xai_desktop import __version__
 from xai_desktop.engine.data.pictures import resized, resized_labels
 from xai_desktop.engine.direction import isolate
+from xai_desktop.engine.overview.effects import Effects
+from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.results import Attribution, Notice, ShapResult
 from xai_desktop.engine.summary import summarise
 from xai_desktop.engine.wording import cell, exact_number, listing, score
 from xai_desktop.errors import XaiError
 from xai_desktop.files.saved import SavedCase, SavedWork
+from xai_desktop.lessons.texts import Library, rich
 from xai_desktop.ui.charts.anchor_search import AnchorSearch
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.counterexamples import PictureOf
+from xai_desktop.ui.charts.labels import class_name
 from xai_desktop.ui.charts.render import chart_of
 from xai_desktop.ui.charts.waterfall import base_name, game_name
 from xai_desktop.ui.theme import LIGHT
@@ -26,6 +30,11 @@ from xai_desktop.workspace.images.painting import Painting, packed
 from xai_desktop.workspace.text.passage import Passage
 
 _METHODS = {"shap": "SHAP", "anchor": "Anchor", "lime": "LIME"}
+_TERMS = {
+    "shap": ("shap", "background"),
+    "anchor": ("anchor", "precision", "coverage"),
+    "lime": ("lime", "r2"),
+}
 _SAID = ("units", "background", "mode", "seed", "algorithm")
 _ASIDE = f'style="color: {LIGHT.faint}"'
 
@@ -38,14 +47,28 @@ class Block:
     chart: Chart | None = None
 
 
+class Section(NamedTuple):
+    title: str
+    text: str
+    chart: Chart | None = None
+    term: str = ""  # the glossary's entry that explains the chart
+
+
+class OverviewContent(NamedTuple):
+    findings: Sequence[Finding]
+    caveat: str  # what the findings leave out
+    sections: Sequence[Section]
+    effects: Effects | None
+
+
 def case_blocks(work: SavedWork) -> Iterator[Block]:
     case = work.case
     assert case is not None
     if case.prediction is None:
         raise XaiError("There is no prediction to report yet. Wait for it, then try again.")
     prediction, shap = case.prediction, case.results.get("shap")
-    answer = cell(prediction.label) if prediction.classes else "Predicted"
-    lead = f"{_text(case.outcome)}: " if case.outcome else ""
+    answer = cell(prediction.label) if prediction.classes else case.outcome or "Predicted"
+    lead = f"{_text(case.outcome)} = " if case.outcome and prediction.classes else ""
     why = summarise(prediction, shap) if isinstance(shap, ShapResult) else ""
     figure = _text(score(prediction.score, prediction.units))
     yield Block(
@@ -68,16 +91,22 @@ def case_blocks(work: SavedWork) -> Iterator[Block]:
     if is_long:
         yield shown
     yield _method(work, (pair for each in case.results.values() for pair in _how(each)))
+    units = shap.units if isinstance(shap, ShapResult) else ""
+    yield _glossary([*(key for name in case.results for key in _TERMS[name]), units, "interval"])
 
 
-def overview_blocks(
-    work: SavedWork,
-    sections: Iterable[tuple[str, str, Chart | None]],
-    how: Iterable[tuple[str, str]],
-) -> Iterator[Block]:
+def overview_blocks(work: SavedWork, content: OverviewContent) -> Iterator[Block]:
     yield Block(_opening(work, "Overview"))
-    yield from (Block(_section(title, text), chart) for title, text, chart in sections)
-    yield _method(work, how)
+    found = "".join(
+        f'<p><b>{_text(each.title)}.</b> <span class="quiet">{_text(each.text)}</span></p>'
+        for each in content.findings
+    )
+    yield Block(_section("Findings", content.caveat) + found)
+    yield from (Block(_section(each.title, each.text), each.chart) for each in content.sections)
+    effects = content.effects
+    yield _method(work, _how_of_effects(effects))
+    shap = ("shap", "background", effects.units) if effects else ()
+    yield _glossary([*(each.term for each in content.sections), *shap, "interval", "seed"])
 
 
 def case_title(case: SavedCase) -> str:
@@ -173,10 +202,30 @@ def _method(work: SavedWork, how: Iterable[tuple[str, str]]) -> Block:
     return Block(f"<h2>How this was worked out</h2>{table}")
 
 
+def _glossary(keys: Sequence[str]) -> Block:
+    """A report's reader has no “?” to click."""
+    terms = [term for key, term in Library().terms.items() if key in keys]
+    entries = "".join(
+        f'<p class="term"><b>{_text(term.name)}.</b> {rich(term.meaning)}</p>'
+        for term in sorted(terms, key=lambda term: term.name.casefold())
+    )
+    return Block(f"<h2>What the terms mean</h2>{entries}")
+
+
+def _how_of_effects(effects: Effects | None) -> Iterator[tuple[str, str]]:
+    if effects:
+        settings = effects.settings
+        of = "" if effects.target is None else f" of {class_name(effects.target)}"
+        yield "Units", effects.units + of
+        yield "Background", f"Up to {settings.background:,} rows, {settings.mode}"
+        yield "Rows explained", f"{len(effects.rows):,} of {effects.total:,}"
+    yield "Seed", str(effects.settings.seed if effects else 0)
+
+
 def _how(result: Any) -> Iterator[tuple[str, str]]:
     title = _METHODS[result.method]
     settings: Mapping[str, Any] = result.settings
-    said = [f"seed {result.seed}", f"model rows {result.model_rows:,}"]
+    said = [f"seed {result.seed}", f"variations tried {result.model_rows:,}"]
     said += [
         f"{k} {cell(v)}" for k, v in settings.items() if v not in (None, ()) and k not in _SAID
     ]

@@ -97,6 +97,11 @@ class Surveying(QObject):
         return self.chosen_output or 0
 
     @property
+    def knows_its_pace(self) -> bool:
+        """Whether the model has been timed, and will get no quicker."""
+        return self.survey is not None and not self._awaits_kernels()
+
+    @property
     def waiting(self) -> bool:
         """Whether a slow model is waiting for Start."""
         slow = self.survey is not None and self.survey.pace.slow and not self._allowed

@@ -1,14 +1,16 @@
 """The Overview tab: the whole model on a few pages, findings first."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget
 
 from xai_desktop.engine.arrays import Ints
 from xai_desktop.engine.wording import cell
-from xai_desktop.ui.charts.chart import Chart
+from xai_desktop.ui.documents.report_content import OverviewContent, Section
 from xai_desktop.ui.overview.cards import chooser, offer
+from xai_desktop.ui.overview.exporting import FILTERS, Exporting
 from xai_desktop.ui.overview.pages import (
     CasesPage,
     ColumnsPage,
@@ -23,7 +25,8 @@ from xai_desktop.ui.overview.surveying import Surveying
 from xai_desktop.ui.status import Status
 from xai_desktop.ui.theme import GRID, LIGHT
 from xai_desktop.ui.views import View
-from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, column, row
+from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, button, column, row
+from xai_desktop.ui.widgets.save_dialog import ask_for_path
 
 if TYPE_CHECKING:
     from xai_desktop.ui.window import Window
@@ -53,33 +56,45 @@ class OverviewView(View):
             self.rules,
         ]
         self.switch, self.target = Segmented("Pages of the Overview"), chooser("Class to explain")
-        self.slow_note = InlineMessage()
+        self.slow_note, self.news = InlineMessage(), InlineMessage(closable=True)
+        self.exporting = Exporting(self.session, self)
+        self.export = button("Export", kind="quiet", icon_name="export")
+        self.export.setProperty("opens_menu", True)
+        self.export.setMenu(menu := QMenu(self))
+        menu.addAction("A &report of all pages…", lambda: window.saving.report())
+        self.sheet_action = menu.addAction(
+            "Every row's SHAP values as a &spreadsheet…", self._ask_for_sheet
+        )
         self._hint = Label("", "caption", "faint", elide=True)
         self._stack = QStackedWidget()
         self._opened: Opened | None = None  # what the pages have been set up for
         self._filling = False
         for page in self.pages:
             self._stack.addWidget(page)
-        top = row(self.switch, self._hint, None, self.target, spacing=2 * GRID)
-        layout = column(top, self.slow_note, margins=(GRID, 4, GRID, 0))
+        top = row(self.switch, self._hint, None, row(self.target, self.export), spacing=2 * GRID)
+        layout = column(top, self.slow_note, self.news, margins=(GRID, 4, GRID, 0))
         layout.addWidget(self._stack, 1)
         self.setLayout(layout)
         self._connect(window)
 
     def status(self) -> Status:
-        return self.work.status()
+        return self.exporting.status or self.work.status()
 
     def start(self) -> None:
         self.work.start()
 
     def stop(self) -> None:
+        self.exporting.stop()
         self.work.stop()
 
     def shut_down(self) -> None:
+        self.exporting.shut_down()
         self.work.set_active(False)
 
     def show_page(self, page: Page) -> None:
         self.switch.set_value(page)
+        if self._stack.currentWidget().isAncestorOf(QApplication.focusWidget()):
+            self._stack.setFocus()  # else the new page's first button would get it, and a ring
         self._stack.setCurrentWidget(page)
         self._hint.setText(_GESTURES if page is self.effects else "")
         self.work.first = page.needs
@@ -91,26 +106,31 @@ class OverviewView(View):
         self._filling = True
         self._activate()
 
-    def report_sections(self) -> list[tuple[str, str, Chart | None]]:
-        """What is there so far: titles, plain words, and new charts in the colours for paper."""
-        if self._opened is None:
-            return []
-        pages = [page for page in self.pages if self._opened.kind in page.kinds]
+    def report_content(self) -> OverviewContent:
+        """What is there so far, with new charts in the colours for paper."""
+        pages = self._pages_of(self._opened) if self._opened else []
         for page in pages:
             page.refresh()
-        findings = self.summary.findings
         repeats = (self.summary.leaders, self.summary.words, self.groups.points)
-        said = [*(f"{each.title}. {each.text}" for each in findings.findings), findings.note.text()]
-        sections: list[tuple[str, str, Chart | None]] = [
-            ("Findings", "\n".join(said).strip(), None)
-        ]
+        sections = []
         for card in (card for page in pages for card in page.cards if card not in repeats):
             chart = card.chart
             if chart.result is not None and not card.stale:
-                sections.append((chart.title, chart.note(), type(chart)(chart.result, LIGHT)))
+                fresh = type(chart)(chart.result, LIGHT)
+                sections.append(Section(chart.title, chart.note(), fresh, chart.term))
             elif card.absent:
-                sections.append((chart.title, card.absent, None))
-        return sections
+                sections.append(Section(chart.title, card.absent))
+        found = self.summary.findings
+        return OverviewContent(
+            found.findings, found.note.text(), sections, self.work.result("effects")
+        )
+
+    def export_sheet(self, path: Path) -> None:
+        """Every row with its prediction and its SHAP values."""
+        if survey := self.work.survey:
+            self.exporting.begin(survey, self.work.output, path)
+            if self.exporting.status:
+                self.news.clear()
 
     def showEvent(self, event: Any) -> None:
         self._activate()
@@ -124,6 +144,8 @@ class OverviewView(View):
         for signal in (session.state_changed, session.scores_changed, window.compiler.busy_changed):
             signal.connect(self.work.follow)
         self.work.changed.connect(self._refresh)
+        self.exporting.changed.connect(self.status_changed)
+        self.exporting.ended.connect(self._tell)
         self.switch.changed.connect(self.show_page)
         self.target.activated.connect(self._retarget)
         self.summary.findings.players_chosen.connect(self._plot)
@@ -137,6 +159,8 @@ class OverviewView(View):
 
     def _forget(self) -> None:
         self._opened, self._filling = None, False
+        self.news.clear()
+        self.exporting.stop()
         self.work.set_active(False)
         self.work.forget()
         if self.isVisible():
@@ -146,18 +170,23 @@ class OverviewView(View):
         opened = self.session.opened
         if opened and opened is not self._opened:
             self._opened = opened
-            pages = [page for page in self.pages if opened.kind in page.kinds]
+            pages = self._pages_of(opened)
             for page in pages:
                 page.reset(opened)
             self.switch.set_choices((page, page.title) for page in pages)
+            self.sheet_action.setVisible(opened.kind == "table")
             self.show_page(self.summary)
         self.work.set_active(True)
 
+    def _pages_of(self, opened: "Opened") -> list[Page]:
+        return [page for page in self.pages if opened.kind in page.kinds]
+
     def _refresh(self) -> None:
-        self._filling = self._filling and self.status().busy
+        self._filling = self._filling and self.work.status().busy
         if self.isVisible():
             self.switch.value().refresh()
             self._show_classes()
+            self.sheet_action.setEnabled(self.work.knows_its_pace)
             if not self.work.waiting:
                 self.slow_note.hide()
             elif self.slow_note.isHidden():
@@ -171,6 +200,14 @@ class OverviewView(View):
         classes = (survey and survey.opened.model.classes) or ()
         offer(self.target, [f"Class: {cell(label)}" for label in classes], self.work.output)
         self.target.setVisible(bool(classes))
+
+    def _ask_for_sheet(self) -> None:
+        name = f"{Path(self._opened.title).stem} SHAP values" if self._opened else ""
+        if path := ask_for_path(self, "Export every row's SHAP values", name, FILTERS):
+            self.export_sheet(path)
+
+    def _tell(self, news: str, saved: bool) -> None:
+        self.news.show_message(news, "info" if saved else "warning")
 
     def _retarget(self, output: int) -> None:
         self.work.chosen_output = output

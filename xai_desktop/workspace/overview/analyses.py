@@ -19,6 +19,7 @@ from xai_desktop.engine.overview.importance import REPEATS, Permuted, permutatio
 from xai_desktop.engine.overview.pick import PickResult, pick_steps
 from xai_desktop.engine.overview.rule_book import RuleBook, rule_book_steps
 from xai_desktop.engine.pace import Pace, measure
+from xai_desktop.engine.shapley.many import ManyRows
 from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.errors import XaiError
 from xai_desktop.files.roles import unfit_reason
@@ -120,15 +121,15 @@ class Survey:
         yield Answers(scored, kept, len(opened.table))
 
     def effects(self, output: int, groups: Groups, pairs: bool = False) -> Iterator[Effects | None]:
-        settings = ShapSettings()
-        if not self.compiled:
-            # Errors of single rows average out, so many rough rows beat a few fine ones.
-            background = min(self.pace.shap.get("background", 100), _BLACK_BOX_BACKGROUND)
-            budget = max(256, 12 * len(self._domain.players(groups)))
-            settings = ShapSettings(background=background, budget=budget)
+        settings = self._shap_settings(groups)
         size: dict[str, Any] = {"most": 500, "seconds": 2.0} if pairs else {}
         table, target = self.opened.table, self._target(output)
         return effect_steps(self._domain, table, target, settings, groups, pairs=pairs, **size)
+
+    def many_rows(self, output: int, groups: Groups) -> ManyRows:
+        """All the rows, explained as `effects` explains its sample."""
+        table, target = self.opened.table, self._target(output)
+        return ManyRows(self._domain, table, target, self._shap_settings(groups), groups)
 
     def permutation(self, groups: Groups) -> Iterator[float | Permuted]:
         domain, players = self._domain, self._domain.players(groups)
@@ -185,6 +186,14 @@ class Survey:
     def _case_seconds(self) -> float:
         """About how long the three methods take on one case with their full budgets."""
         return max(self.pace.seconds * (4 if self.pace.slow else 1), 1e-3)
+
+    def _shap_settings(self, groups: Groups) -> ShapSettings:
+        if self.compiled:
+            return ShapSettings()
+        # Errors of single rows average out, so many rough rows beat a few fine ones.
+        background = min(self.pace.shap.get("background", 100), _BLACK_BOX_BACKGROUND)
+        budget = max(256, 12 * len(self._domain.players(groups)))
+        return ShapSettings(background=background, budget=budget)
 
     def _case(self, row: int) -> Case:
         return self.opened.case(CaseState(row=row))

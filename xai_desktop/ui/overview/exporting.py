@@ -1,0 +1,84 @@
+"""Saves every row's SHAP values as a spreadsheet, in the background."""
+
+import threading
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from PySide6.QtCore import QObject, Signal
+
+from xai_desktop.errors import XaiError
+from xai_desktop.faults import problem
+from xai_desktop.files.atomic import spare_inputs
+from xai_desktop.files.export import check_export, write_table
+from xai_desktop.ui.runner import Runner
+from xai_desktop.ui.session import STUDY, Session
+from xai_desktop.ui.status import Status
+from xai_desktop.workspace.overview.analyses import Survey
+from xai_desktop.workspace.overview.sheet import sheet_steps
+
+FILTERS = {"Excel workbook (*.xlsx)": ".xlsx", "CSV (*.csv)": ".csv"}
+_KEY = "sheet"
+_ROWS_A_WRITE = 500
+
+
+class Exporting(QObject):
+    changed = Signal()
+    ended = Signal(str, bool)  # what to tell the user, and whether the file is there
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        self._writer = Runner(self)  # writing is one long step, which must not hold up the model
+        self._given_up = threading.Event()
+        self.status: Status | None = None
+
+    def begin(self, survey: Survey, output: int, path: Path) -> None:
+        self.stop()
+        opened = survey.opened
+        try:
+            check_export(path, len(opened.table))
+            spare_inputs(opened.source.files, [path])
+        except XaiError as error:
+            self._fail(error)
+            return
+        steps = partial(sheet_steps, survey, output, self._session.state.groups)
+        self._session.runner.stream(_KEY, steps, partial(self._arrive, path), self._fail, STUDY)
+        self._arrive(path, 0.0)
+
+    def stop(self) -> None:
+        if self.status:
+            self._given_up.set()
+            self._session.runner.cancel(_KEY)
+            self._writer.cancel(_KEY)
+            self._end("The spreadsheet was not saved, because its work was stopped.", False)
+
+    def shut_down(self) -> None:
+        self.stop()
+        self._writer.close()
+
+    def _arrive(self, path: Path, step: float | pd.DataFrame) -> None:
+        if isinstance(step, float):
+            self.status = Status(f"Explaining every row for “{path.name}”", True, step)
+        else:
+            self.status, self._given_up = Status(f"Writing “{path.name}”", True), threading.Event()
+            write = partial(write_table, _slices(step, self._given_up), path)
+            news = f"Saved {len(step):,} rows with their SHAP values as “{path.name}”."
+            self._writer.call(_KEY, write, lambda _: self._end(news, True), self._fail)
+        self.changed.emit()
+
+    def _fail(self, error: BaseException) -> None:
+        self._end(problem(error), False)
+
+    def _end(self, news: str, saved: bool) -> None:
+        self.status = None
+        self.changed.emit()
+        self.ended.emit(news, saved)
+
+
+def _slices(table: pd.DataFrame, given_up: threading.Event) -> Iterator[pd.DataFrame]:
+    for start in range(0, len(table), _ROWS_A_WRITE):
+        if given_up.is_set():
+            raise XaiError("Stopped.")  # which leaves no half-written file
+        yield table.iloc[start : start + _ROWS_A_WRITE]
