@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMainWindow, QSizePolicy, QStackedWidget, QTabBar,
 from xai_desktop.ui.fault_note import FaultNote
 from xai_desktop.ui.menus import THEMES, Menus
 from xai_desktop.ui.opening.opener import Opener
+from xai_desktop.ui.own.offer import OwnOffer
 from xai_desktop.ui.runner import Runner, close_all
 from xai_desktop.ui.saved.reopening import Reopening
 from xai_desktop.ui.saved.saving import Saving
@@ -51,6 +52,7 @@ class Window(QMainWindow):
         self.saved_page: SavedPage | None = None  # stands in for the Explain tab
         self.saving = Saving(self)
         self.reopening = Reopening(self, python)
+        self.own = OwnOffer(self)
         self.fault_note = FaultNote(self.saving.keep_now)
         self._lay_out()
 
