@@ -22,6 +22,7 @@ from xai_desktop.ui.theme import GRID, theme
 from xai_desktop.ui.views import VIEWS, View, ViewEntry
 from xai_desktop.ui.welcome import WelcomePage
 from xai_desktop.ui.widgets import Label, column, row
+from xai_desktop.ui.widgets.tabbing import move_focus
 from xai_desktop.workspace.preferences import Preferences
 
 if TYPE_CHECKING:
@@ -135,6 +136,9 @@ class Window(QMainWindow):
             self.opener.stop()
         elif view := self._current_view():
             view.stop()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _local_files(event.mimeData()):
