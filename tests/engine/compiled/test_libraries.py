@@ -154,9 +154,9 @@ def test_path_values_interactions_and_gains_equal_xgboosts_own():
         pairs, base = compiled.trees.interactions(cells, output, players, None)
         assert pairs == pytest.approx(theirs[:, output, :5, :5], abs=1e-5)
         assert base == pytest.approx(theirs[0, output, 5, 5], abs=1e-5)
-    for ours, kind in zip(
-        compiled.trees.importances(), ("weight", "total_gain", "gain"), strict=True
-    ):
+    splits, total = compiled.trees.importances()
+    measures = {"weight": splits, "total_gain": total, "gain": total / np.maximum(splits, 1)}
+    for kind, ours in measures.items():
         scores = booster.get_score(importance_type=kind)
         assert ours == pytest.approx([scores.get(name, 0) for name in NATIVE], rel=1e-4)
 

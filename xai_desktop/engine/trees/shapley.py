@@ -23,7 +23,6 @@ class Importances(NamedTuple):
 
     splits: Ints
     total_gain: Floats | None
-    average_gain: Floats | None
 
 
 class TreeShapley:
@@ -85,9 +84,9 @@ class TreeShapley:
         columns = trees.nodes["column"][is_split]
         splits = np.bincount(columns, minlength=len(trees.cuts))
         if trees.gain is None:
-            return Importances(splits, None, None)
+            return Importances(splits, None)
         total = np.bincount(columns, trees.gain[is_split], len(trees.cuts)).astype(np.float64)
-        return Importances(splits, total, total / np.maximum(splits, 1))
+        return Importances(splits, total)
 
     def _game(
         self, output: int, paths: Paths, background: Floats | None
