@@ -10,6 +10,7 @@ from tests.lending import bank
 from tests.lending.public_files import lender
 from tests.real_data import pipeline, shared
 from xai_desktop.cli import main
+from xai_desktop.files.saved import read_work
 
 
 @pytest.fixture
@@ -96,6 +97,7 @@ def test_a_whole_file_goes_into_one_pdf_and_a_prohibited_reason_stops_its_letter
     [
         (["--row", 40], "no row 40"),
         (["--rows", "all"], "give --letter"),
+        (["--row", 0, "--sign-off", "Officer 1"], "give --letter or --save"),
         (["--row", 0, "--letter", "l.docx"], "End the name in .pdf"),
         (["--row", 0, "--letter", "l.pdf", "--save", "./l.pdf"], "the same file"),
         (["--row", 0, "--policy", "absent.toml"], "“absent.toml” cannot be read"),
@@ -105,6 +107,21 @@ def test_a_fault_is_one_message(run, flags, words, message):
     code, out, err = run(*flags, *words)
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert message in err
+
+
+def test_a_letter_is_a_draft_until_it_is_complete_and_signed_off(run, flags, tmp_path):
+    letter, record = tmp_path / "l.pdf", tmp_path / "r.xai"
+    (least := tmp_path / "least.toml").write_text(bank.LEAST)
+    row = bank.terms(bank.customers().head(40), bias=2.0).sum(axis=1).argmin()
+    flags = [*flags, "--row", row, "--letter", letter]
+    code, _, err = run(*flags, "--policy", least, "--sign-off", "Officer 1")
+    assert (code, "without the lender's name" in err, letter.exists()) == (2, True, False)
+    assert "--sign-off" in run(*flags)[2]
+    assert "DRAFT" in text_of(letter)[0]
+    assert run(*flags, "--sign-off", "Officer 1", "--save", record)[0] == 0
+    text = " ".join(text_of(letter))
+    assert ("DRAFT" in text, "Officer 1, for Example Bank" in text) == (False, True)
+    assert read_work(record).decision["review"]["signed"]
 
 
 def test_a_policy_is_asked_for(run):

@@ -12,13 +12,13 @@ from tqdm import tqdm
 
 from xai_desktop.cli.sources import opened, reading_options
 from xai_desktop.engine.steps import finish, last
-from xai_desktop.engine.wording import percent
+from xai_desktop.engine.wording import listing, percent
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.lending.applicants import Applicant, Applicants
 from xai_desktop.lending.batch import batch_steps
 from xai_desktop.lending.decider import Decider, prepare
-from xai_desktop.lending.decision import Decision, Review
+from xai_desktop.lending.decision import Decision, Review, timestamp
 from xai_desktop.lending.letter import Letter, write_letter
 from xai_desktop.lending.policy import Policy, example_policy, read_policy
 from xai_desktop.lending.record import Casework, decision_record
@@ -33,6 +33,8 @@ def run(arguments: Namespace, out: TextIO) -> int:
         raise XaiError("--rows all writes letters: give --letter, and leave out --save.")
     if arguments.letter and Path(arguments.letter).suffix.lower() != ".pdf":
         raise XaiError(f"A letter cannot be saved as “{arguments.letter}”. End the name in .pdf.")
+    if arguments.sign_off is not None and not (arguments.letter or arguments.save):
+        raise XaiError("--sign-off signs a letter: give --letter or --save too.")
     policy = _policy(arguments)
     _check_outputs(arguments, policy)
     with opened(arguments) as source:
@@ -56,6 +58,11 @@ def _policy(arguments: Namespace) -> Policy:
     return read_policy(path)
 
 
+def _review(arguments: Namespace) -> Review:
+    name = arguments.sign_off
+    return Review() if name is None else Review(reviewer=name, signed=timestamp())
+
+
 def _check_outputs(arguments: Namespace, policy: Policy) -> None:
     written = [Path(path) for path in (arguments.letter, arguments.save) if path]
     if len({path.resolve() for path in written}) < len(written):
@@ -65,11 +72,16 @@ def _check_outputs(arguments: Namespace, policy: Policy) -> None:
 
 
 def _decide_one(decider: Decider, applicant: Applicant, arguments: Namespace, out: TextIO) -> None:
-    policy, letter = decider.policy, None
+    policy, review, letter = decider.policy, _review(arguments), None
     decision = finish(decider.application(applicant.inputs).decide())
-    if arguments.letter or (arguments.save and not decision.stop):
+    if arguments.letter or review.signed or (arguments.save and not decision.stop):
         template = read_template(policy.letter.template)
-        letter = write_letter(template, policy, applicant, decision, Review())
+        letter = write_letter(template, policy, applicant, decision, review)
+        if review.signed and letter.lacking:
+            raise XaiError(
+                f"The letter cannot be signed off without {listing(letter.lacking, 12)}. Complete "
+                "the policy, or leave out --sign-off for a draft."
+            )
     if arguments.letter and letter:
         _save_letters([letter], arguments.letter)
     if arguments.save:
@@ -78,6 +90,7 @@ def _decide_one(decider: Decider, applicant: Applicant, arguments: Namespace, ou
             basis=decider.basis,
             applicant=applicant,
             decision=decision,
+            review=review,
             letter=letter,
         )
         save_decision(arguments.save, _source(arguments), decision_record(work))
@@ -93,7 +106,7 @@ def _decide_all(
     decider: Decider, applicants: Applicants, arguments: Namespace, out: TextIO
 ) -> None:
     steps = batch_steps(
-        decider, applicants, read_template(decider.policy.letter.template), Review()
+        decider, applicants, read_template(decider.policy.letter.template), _review(arguments)
     )
     batch = last(iter(tqdm(steps, total=len(applicants), unit=" rows", mininterval=0.5)))
     if batch.letters:
@@ -108,7 +121,11 @@ def _save_letters(letters: Sequence[Letter], path: str) -> None:
 
     if warning := font_warning(chain.from_iterable(save_steps(letters, path))):
         print(f"Note: {warning}", file=sys.stderr)
-    print(f"Wrote {path}, marked as a draft: an officer signs off in the window.", file=sys.stderr)
+    state = "signed off"
+    if drafts := sum(letter.is_draft for letter in letters):
+        marked = f"with {drafts:,} of its letters marked" if letters[1:] else "marked"
+        state = f"{marked} DRAFT. A complete letter is signed off with --sign-off NAME"
+    print(f"Wrote {path}, {state}.", file=sys.stderr)
 
 
 def _source(arguments: Namespace) -> Source:

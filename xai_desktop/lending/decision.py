@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
+from datetime import datetime
 from typing import Any, Literal, TypeVar
 
 from xai_desktop.engine.direction import isolate
@@ -108,6 +109,11 @@ class Review:
 
     def outcome(self, decision: Decision) -> Outcome:
         return self.override or decision.decision
+
+
+def timestamp() -> str:
+    """For `Review.signed`."""
+    return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
 def restored(cls: type[T], stored: Mapping[str, Any]) -> T:

@@ -33,10 +33,10 @@ def open_tab(app, model=None, table=TABLE):
     return app.window.view("customer")
 
 
-def with_policy(app, model=None, table=TABLE):
+def with_policy(app, model=None, table=TABLE, policy=bank.FULL):
     view = open_tab(app, model, table)
     view.form.tabs.setCurrentIndex(TABS.index("Text"))
-    view.form.text.setPlainText(bank.FULL)
+    view.form.text.setPlainText(policy)
     app.click(view.form.use)
     app.until(lambda: view.desk.work)
     return view
@@ -67,16 +67,6 @@ def view(app):
     view = with_policy(app)
     find(app, view, WEAK_ID.lower())
     return view
-
-
-@pytest.fixture
-def saving_to(monkeypatch):
-    def saving_to(path):
-        monkeypatch.setattr(QFileDialog, "exec", lambda _: 1)
-        monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(path)])
-        return path
-
-    return saving_to
 
 
 def test_from_a_cold_start_to_a_printed_letter_in_six_clicks(app, monkeypatch, tmp_path):
@@ -179,6 +169,9 @@ def test_a_typed_application_is_decided_and_its_words_stay_text(app, view):
     app.until(lambda: view.desk.work)
     assert view.desk.work.applicant.inputs == bank.WEAK | {"home": None, "sex": None}
     assert "<b>x</b> · Application {{7*7}} · Typed in" in on_screen(app)
+    find(app, view, WEAK_ID)
+    find(app, view, "{{7*7}}")
+    assert view.desk.work.applicant.name == "<b>x</b>"
     assert all(each.textFormat() == Qt.TextFormat.PlainText for each in view.findChildren(QLabel))
 
 
@@ -224,7 +217,15 @@ def test_a_policy_is_made_in_the_forms_and_remembered(app, saving_to, tmp_path):
     view = open_tab(app)
     page = view.form
     assert not page.use.isEnabled()
+    app.type(page.forms.decision.inputs["cutoff"], "50 %")
+    assert page.message.text().startswith("Choose the outcome")
     page.forms.decision.inputs["adverse_class"].setCurrentText("bad")
+    app.until(lambda: f"declines {len(DECLINED)} of the file's 30" in on_screen(app))
+    assert "“age” and “sex”, which may be protected" in on_screen(app)
+    page.tabs.setCurrentIndex(TABS.index("Groups"))
+    app.click(page.forms.groups.findChildren(QAbstractButton)[0])
+    for at in (0, 2):
+        page.forms.groups.form.inputs["columns"].item(at).setCheckState(Qt.CheckState.Checked)
     page.tabs.setCurrentIndex(TABS.index("Columns"))
     page.forms.columns.list.setCurrentRow(1)
     page.forms.columns.form.inputs["change"].setCurrentText("Down")
@@ -242,6 +243,7 @@ def test_a_policy_is_made_in_the_forms_and_remembered(app, saving_to, tmp_path):
     policy = read_policy(path)
     assert (policy.features["amount"].step, policy.denials[0].among) == (500, ("other",))
     assert list(policy.features) == ["amount"]
+    assert (policy.cutoff, policy.groups["Group 1"].columns) == (0.5, ("income", "ratio"))
     open_tab(app)
     app.until(lambda: view.desk.work)
     assert view.desk.work.policy == policy
@@ -281,6 +283,61 @@ def test_letters_for_the_whole_file(app, view, monkeypatch, saving_to, tmp_path)
     assert re.findall(r"C-7\d+", text) == DECLINED["Customer ID"].tolist()
     assert "DRAFT" not in text
     assert f"Letters: {len(DECLINED)}" in view.message.text()
+
+
+def mail_all(app, view, monkeypatch, path):
+    monkeypatch.setattr(MailingDialog, "exec", lambda _: 1)
+    app.click(view.mail)
+    app.until(lambda: not view.status().busy)
+    return pdf_text(path)
+
+
+def correct(app, view, **typed):
+    app.click(view.correct)
+    for name, text in typed.items():
+        app.type(view.form.inputs[name], text)
+    app.click(view.form.submit)
+    app.until(lambda: view.desk.work)
+
+
+def test_a_correction_stands_in_for_its_row_until_it_is_dropped(
+    app, view, monkeypatch, saving_to, tmp_path
+):
+    second = DECLINED["Customer ID"].iloc[1]
+    correct(app, view, income="900000")
+    assert view.desk.work.decision.decision == "approved"
+    find(app, view, second)
+    correct(app, view, amount="43210")
+    text = mail_all(app, view, monkeypatch, saving_to(tmp_path / "all.pdf"))
+    assert re.findall(r"C-7\d+", text) == DECLINED["Customer ID"].tolist()[1:]
+    assert "43,210" in text
+    find(app, view, WEAK_ID)
+    assert f"{WEAK_ID} · Corrected" in on_screen(app)
+    app.click(view.correct)
+    app.click(view.form.revert)
+    app.until(lambda: view.desk.work)
+    assert view.desk.work.applicant.inputs["income"] == DECLINED["income"].iloc[0]
+
+
+@pytest.mark.parametrize("typed_in", [False, True])
+def test_the_lender_is_filled_in_from_the_letter_and_nothing_typed_is_lost(app, typed_in):
+    view = with_policy(app, policy=bank.LEAST)
+    if typed_in:
+        correct(app, view, amount="43210")
+    page = view.letter_page
+    app.click(view.letter)
+    app.type(page.fields["name"], "A. Customer")
+    app.type(page.fields["reviewer"], "Officer 1")
+    assert "needs the lender's name" in page.message.text()
+    app.click(page.message.buttons[0])
+    app.qtbot.keyClicks(app.window.focusWidget(), "Town Bank")
+    app.type(view.form.forms.lender.inputs["contact"], "555 0100")
+    app.click(view.form.use)
+    app.until(page.isVisible)
+    app.click(page.sign)
+    text = view.record()["letter"]["text"]
+    assert text.startswith("Town Bank")
+    assert all(words in text for words in ("Dear A. Customer", "Officer 1, for Town Bank"))
 
 
 def test_a_saved_record_is_shown_with_no_model(app, tmp_path):
@@ -353,11 +410,7 @@ def test_a_gap_that_the_model_refuses_is_named_and_what_was_typed_is_kept(app):
 
 
 def test_a_reason_that_may_be_protected_is_flagged_beside_the_sign_off(app):
-    view = open_tab(app, bank.biased())
-    view.form.tabs.setCurrentIndex(TABS.index("Text"))
-    view.form.text.setPlainText(bank.LEAST + 'id_column = "Customer ID"')
-    app.click(view.form.use)
-    app.until(lambda: view.desk.work)
+    view = with_policy(app, bank.biased(), policy=bank.LEAST + 'id_column = "Customer ID"')
     find(app, view, DECLINED["Customer ID"][DECLINED["sex"] == "f"].iloc[0])
     app.click(view.letter)
     assert "may be protected by law" in on_screen(app)

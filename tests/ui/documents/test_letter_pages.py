@@ -89,3 +89,10 @@ def test_stopping_or_failing_leaves_the_earlier_file(qapp, tmp_path):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
     with pytest.raises(XaiError, match="could not be saved"):
         last(pdf_steps([Pages("1", "A4")], tmp_path / "absent" / "out.pdf", "Title"))
+
+
+@pytest.mark.parametrize("template", ["plain", "us", "eu"])
+def test_the_rule_spans_the_page_under_an_empty_letterhead(saved, template):
+    page = saved(bank.casework(policy=bank.LEAST, template=template).letter)[0]
+    top = np.asarray(page.render(scale=2).to_pil().convert("L"))[:250]
+    assert (top < 245).mean(axis=1).max() > 0.75

@@ -18,7 +18,6 @@ from xai_desktop.ui.customer.parts import (
     holder,
     panel,
     reading_area,
-    tab_in_layout_order,
     words,
 )
 from xai_desktop.ui.customer.what_if import WhatIf
@@ -41,6 +40,7 @@ class DecisionPage(QWidget):
         self._desk, self._size, self._presenting = desk, 1.0, False
         self.try_buttons: list[QPushButton] = []
         self.what_if: WhatIf | None = None
+        self.hint: InlineMessage | None = None
         self.alarm, self.notices = InlineMessage(), NoticeList()
         self._figures = Label("", "caption", "muted")
         self._scroll = reading_area("The decision")
@@ -52,7 +52,7 @@ class DecisionPage(QWidget):
 
     def refresh(self, presenting: bool) -> None:
         self._size, self._presenting = _PRESENTED if presenting else _AT_THE_DESK, presenting
-        self.try_buttons, self.what_if = [], None
+        self.try_buttons, self.what_if, self.hint = [], None, None
         if old := self._scroll.takeWidget():
             old.deleteLater()
         self.alarm.clear()
@@ -82,7 +82,7 @@ class DecisionPage(QWidget):
         favour: list[Item] = [self._title("In your favour"), *points] if points else []
         middle = [self._options(work)] if decision.decision == "declined" else []
         if decision.options[1:]:  # they fill their column
-            why += favour
+            why += [holder(row()), *favour]
         elif favour:
             middle.append(panel(*favour, None))
         cards.addWidget(panel(*why, None, spacing=16 if len(why) < 8 else 8), 9)
@@ -174,7 +174,7 @@ class DecisionPage(QWidget):
         foot: list[Item] = [words(caution, self._size, "small", "faint")] if options else []
         is_fixed = all(each.change == "never" for each in work.policy.features.values())
         if is_fixed and self._desk.application and not self._presenting:
-            hint = InlineMessage()
+            hint = self.hint = InlineMessage()
             choose = ("Choose what may change…", self.levers_wanted.emit)
             hint.show_message("For the officer: the policy lets nothing change.", actions=[choose])
             foot.append(hint)
@@ -192,10 +192,10 @@ class DecisionPage(QWidget):
                 lines.addWidget(words(fact.label, 1.05 * self._size, tone="muted"))
                 lines.addWidget(words(f"\u200e{move}", 1.35 * self._size, "strong"))
             else:  # side by side, so that three options still fit a laptop's screen
-                new = words(f"\u200e{move}", 1.1 * self._size, "strong")
+                new = words(f"\u200e{move}", self._size, "strong")
                 both = row(spacing=GRID, margins=(0, 2, 0, 2))
-                both.addWidget(words(fact.label, self._size, tone="muted"), 1)
-                both.addWidget(new, 1)
+                both.addWidget(words(fact.label, self._size, tone="muted"), 4)
+                both.addWidget(new, 5)
                 lines.addLayout(both)
         line = row(lines)
         line.setStretch(0, 1)
@@ -238,7 +238,6 @@ class DecisionPage(QWidget):
         self.what_if.back.clicked.connect(self._leave_what_if)
         self._listed.hide()
         self._room.addWidget(self.what_if)
-        tab_in_layout_order(self)
         self.what_if.controls[next(iter(option.chosen))].setFocus()
 
     def _leave_what_if(self) -> None:

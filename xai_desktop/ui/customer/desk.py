@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from xai_desktop.files.atomic import replacing
 from xai_desktop.lending.applicants import Applicant, Applicants
 from xai_desktop.lending.caseload import Caseload
 from xai_desktop.lending.decider import Application, Decider, prepare
-from xai_desktop.lending.decision import Review
+from xai_desktop.lending.decision import Review, timestamp
 from xai_desktop.lending.letter import write_letter
 from xai_desktop.lending.policy import Policy, example_policy, read_policy
 from xai_desktop.lending.record import Casework, decision_record, read_record
@@ -234,10 +233,6 @@ class Desk(QObject):
         except XaiError as error:
             letter, self.letter_problem = None, str(error)
         return replace(work, letter=letter)
-
-
-def timestamp() -> str:
-    return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
 def _steps(

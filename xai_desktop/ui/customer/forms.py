@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontDatabase
+from PySide6.QtGui import QFontDatabase, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.wording import cell
 from xai_desktop.lending.keys import Key, keys_of
-from xai_desktop.ui.customer.parts import holder, scrolling, tab_in_layout_order, words
+from xai_desktop.ui.customer.parts import holder, scrolling, words
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, column, row
 from xai_desktop.workspace.rows import read_number
@@ -68,6 +68,15 @@ def source_box(name: str) -> QPlainTextEdit:
     return box
 
 
+class Chooser(QComboBox):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past must not change a policy
+
+
 class Form(QWidget):
     """A value that cannot be read is stored as typed, so that the reader names what is wrong."""
 
@@ -110,7 +119,7 @@ class Form(QWidget):
         return self._chooser(name, key, offered) if offered else self._input(name, key)
 
     def _chooser(self, name: str, key: Key, offered: Choices) -> QComboBox:
-        box, default = QComboBox(), self._defaults[name]
+        box, default = Chooser(), self._defaults[name]
         texts = {**({"": "—"} if default in ("", MISSING) else {}), **offered}
         current = self._table.get(name, "" if default is MISSING else default)
         if key.kind == "column":
@@ -204,7 +213,6 @@ class Browser(QWidget):
         self.form = self._form_at(at) if at >= 0 else None
         if self.form:
             self._scroll.setWidget(holder(column(self.form, None, margins=(0, 0, GRID, 0))))
-            tab_in_layout_order(self)
         self.tell_about()
 
 

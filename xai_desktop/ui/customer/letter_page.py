@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence, QPageSize
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
-from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QStackedWidget, QWidget
 
 from xai_desktop.engine.steps import last
 from xai_desktop.engine.wording import listing
@@ -13,13 +13,12 @@ from xai_desktop.errors import XaiError
 from xai_desktop.lending.policy import PAPERS
 from xai_desktop.lending.templates import template_files
 from xai_desktop.ui.customer.desk import Desk
-from xai_desktop.ui.customer.forms import lines_box, titled
+from xai_desktop.ui.customer.forms import Chooser, lines_box, titled
 from xai_desktop.ui.customer.parts import (
     holder,
     panel,
     reading_area,
     scrolling,
-    tab_in_layout_order,
     words,
 )
 from xai_desktop.ui.customer.preview import Preview
@@ -36,10 +35,10 @@ _REVIEW = {
     "bureau_score": "Bureau's score, if one was used",
     "bureau_date": "Date of the score",
     "bureau_factors": "Bureau's key factors, one a line",
-    "reviewer": "Your name",
+    "reviewer": "Your name, as the reviewer",
 }
 _COUNSEL = "Your counsel must approve a template before you use it. It is no claim of compliance."
-_STAND_IN = "This decision is a stand-in model's, and not your own model's."
+_STAND_IN = "This was decided by a stand-in that the app trained, and not by your own model."
 
 
 class LetterPage(QWidget):
@@ -50,7 +49,7 @@ class LetterPage(QWidget):
         self._desk, self._filling = desk, False
         self.preview, self.message = Preview(), InlineMessage()
         self.caution = InlineMessage()
-        self.template = QComboBox()
+        self.template = Chooser()
         self.template.setMinimumWidth(80)
         self.paper = Segmented("Paper", [(paper, paper) for paper in PAPERS])
         outcomes = [("", "As assessed"), ("approved", "Approve"), ("declined", "Decline")]
@@ -107,8 +106,6 @@ class LetterPage(QWidget):
         self._form = panel(
             words("Review and sign off", 1, "title"),
             scrolling(holder(form)),
-            self.caution,
-            self.message,
             row(self.sign, None, self.save, self.print),
             words(_COUNSEL, 1, "caption", "faint"),
             margins=16,
@@ -118,13 +115,12 @@ class LetterPage(QWidget):
         self._side.addWidget(self.editor)
         pages = reading_area("The letter")
         pages.setWidget(self.preview)
-        self.setLayout(row(self._side, pages))
+        self.setLayout(row(self._side, column(self.caution, self.message, pages)))
         self.print.setShortcut(QKeySequence.StandardKey.Print)
 
     def _show_side(self, side: QWidget, width: int) -> None:
         self._side.setCurrentWidget(side)
         self._side.setFixedWidth(width)
-        tab_in_layout_order(self)
 
     def _list_templates(self) -> None:
         assert self._desk.work is not None

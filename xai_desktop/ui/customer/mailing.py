@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QWidget
 from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
 from xai_desktop.lending.batch import Batch, batch_steps
-from xai_desktop.lending.decision import Review
-from xai_desktop.ui.customer.desk import Desk, timestamp
+from xai_desktop.lending.decision import Review, timestamp
+from xai_desktop.ui.customer.desk import Desk
 from xai_desktop.ui.customer.forms import titled
 from xai_desktop.ui.customer.parts import words
 from xai_desktop.ui.documents.letter import font_warning, save_steps

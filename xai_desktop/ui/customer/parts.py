@@ -1,8 +1,5 @@
 """Large, calm building blocks for a screen that a customer reads from across a desk."""
 
-from collections.abc import Iterator
-from itertools import pairwise
-
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
@@ -47,25 +44,9 @@ def reading_area(name: str) -> QScrollArea:
     """One that Tab stops at, so that the arrow keys can scroll it."""
     area = scrolling()
     area.setAccessibleName(name)
+    area.setProperty("kind", "list")  # which has a focus ring
     area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return area
-
-
-def tab_in_layout_order(root: QWidget) -> None:
-    """Qt puts a widget that is added late at the end of the window's Tab order."""
-    stops = [each for each in _laid_out(root) if each.focusPolicy() & Qt.FocusPolicy.TabFocus]
-    for earlier, later in pairwise(stops):
-        QWidget.setTabOrder(earlier, later)
-
-
-def _laid_out(part: QWidget | QLayout | None) -> Iterator[QWidget]:
-    if isinstance(part, QLayout):
-        for item in map(part.itemAt, range(part.count())):
-            assert item is not None
-            yield from _laid_out(item.widget() or item.layout())
-    elif part is not None:
-        yield part
-        yield from _laid_out(part.widget() if isinstance(part, QScrollArea) else part.layout())
 
 
 class Disc(QWidget):

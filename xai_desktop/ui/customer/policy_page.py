@@ -15,7 +15,7 @@ from xai_desktop.lending.templates import read_template
 from xai_desktop.lending.terms import Terms, adverse_index
 from xai_desktop.ui.customer.desk import Desk
 from xai_desktop.ui.customer.forms import Table, source_box
-from xai_desktop.ui.customer.parts import panel, tab_in_layout_order, words
+from xai_desktop.ui.customer.parts import panel, words
 from xai_desktop.ui.customer.policy_forms import PolicyForms
 from xai_desktop.ui.customer.policy_words import in_form_words
 from xai_desktop.ui.session import Session
@@ -137,7 +137,6 @@ class PolicyPage(QWidget):
         sheet = self.forms.sheets[at] if self.forms and at != _TEXT_TAB else self.text
         self._sheets.setCurrentWidget(sheet)
         self._check()
-        tab_in_layout_order(self)
 
     def _build(self, table: Table) -> None:
         for old in self.forms.sheets if self.forms else ():

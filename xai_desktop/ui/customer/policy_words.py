@@ -11,7 +11,7 @@ DECISION: Sections = {
     "How to decide": {
         "adverse_class": "The outcome that means a loan went bad.",
         "cutoff": "Risk is the chance that the model gives that outcome.",
-        "reference": "A reason is what sets an applicant back against these people.",
+        "reference": "Reasons say where an applicant falls short of these people.",
     },
     "Who is who (optional)": {
         "id_column": "Without one, applications go by their row number.",
@@ -31,7 +31,7 @@ COLUMN: Sections = {
         "min": "",
         "max": "",
         "step": "",
-        "choices": "Optional, but needed for categories that go up or down.",
+        "choices": "Limits the options. Categories that go up or down need it.",
         "formula": "If it is worked out from other columns.",
     },
     "How the customer reads it": {

@@ -16,7 +16,7 @@ from xai_desktop.ui.customer.decision_page import DecisionPage
 from xai_desktop.ui.customer.desk import Desk
 from xai_desktop.ui.customer.letter_page import LetterPage
 from xai_desktop.ui.customer.mailing import Mailing, MailingDialog
-from xai_desktop.ui.customer.parts import holder, tab_in_layout_order, words
+from xai_desktop.ui.customer.parts import holder, words
 from xai_desktop.ui.customer.policy_page import PolicyPage
 from xai_desktop.ui.customer.presentation import Presentation
 from xai_desktop.ui.customer.record_note import RecordNote
@@ -131,7 +131,7 @@ class CustomerView(View):
         QShortcut(QKeySequence.StandardKey.Find, self.finder, self._focus_finder)
 
     def _focus_finder(self) -> None:
-        self.finder.setFocus()
+        _focus(self.finder)
         self.finder.selectAll()
 
     def _lay_out(self) -> None:
@@ -228,7 +228,6 @@ class CustomerView(View):
         by = "row number" if desk.applicants and not desk.applicants.has_ids else "ID"
         self.finder.setPlaceholderText(f"Find by {by}")
         self.record_note.setVisible(bool(self.record_note.text()) and not presenting)
-        tab_in_layout_order(self)
 
     def _show_work(self) -> None:
         self._show_letter() if self._wants_letter and self.desk.work else self._show_decision()
@@ -298,7 +297,7 @@ class CustomerView(View):
             self._pages.removeWidget(form)
             form.deleteLater()
             if not self._wants_letter:
-                _focus(self.finder)
+                self._focus_finder()
 
     def _edit_policy(self, tab: str = "Decision") -> None:
         assert self.desk.opened is not None

@@ -1,6 +1,7 @@
 """Letters on paper."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from xai_desktop.engine.wording import listing
@@ -28,7 +29,9 @@ hr {{ background-color: {LIGHT.border_strong}; }}
 
 def pages_of(letter: Letter) -> Pages:
     rtl = letter.direction == "rtl"
-    return Pages(letter.html, letter.paper, style=_STYLE, rtl=rtl, mark=letter.mark)
+    # Qt draws what follows a table, such as a rule, inside its last cell if that is empty.
+    html = re.sub(r"(<td\b[^<>]*>)\s*(?=</td>)", r"\1&nbsp;", letter.html)
+    return Pages(html, letter.paper, style=_STYLE, rtl=rtl, mark=letter.mark)
 
 
 def save_steps(letters: Sequence[Letter], path: str | os.PathLike[str]) -> Iterator[list[str]]:
