@@ -54,7 +54,7 @@ def test_too_many_pixels_and_no_file(tmp_path, monkeypatch):
     Image.new("1", (1001, 1000)).save(tmp_path / "large.png")
     with pytest.raises(XaiError, match="more than 1 megapixels"):
         read_image(tmp_path / "large.png")
-    with pytest.raises(XaiError, match="could not be opened"):
+    with pytest.raises(XaiError, match="cannot be read"):
         read_image(tmp_path / "absent.png")
 
 

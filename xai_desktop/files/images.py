@@ -10,6 +10,7 @@ from PIL import Image, ImageOps
 from xai_desktop.engine.arrays import Pixels
 from xai_desktop.engine.data.pictures import resized
 from xai_desktop.errors import XaiError
+from xai_desktop.files.access import given_path, unreadable
 
 MOST_PIXELS = 80_000_000
 MOST_PICTURES = 200_000
@@ -23,7 +24,7 @@ IMAGE_SUFFIXES = (
 
 def read_image(path: str | os.PathLike[str]) -> Pixels:
     """The picture in a file, as an upright uint8 array of height × width × 3."""
-    return np.array(_open(Path(path)))
+    return np.array(_open(given_path(path, "a picture")))
 
 
 def read_resized(path: str | os.PathLike[str], size: tuple[int, int]) -> Pixels:
@@ -68,7 +69,7 @@ def _open(path: Path, enough: int | None = None) -> Image.Image:
             f"“{path.name}” has more than {MOST_PIXELS // 10**6} megapixels. Save a smaller copy."
         ) from error
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
-        raise XaiError(f"“{path}” could not be opened ({error.strerror}). Check it.") from error
+        raise unreadable(path, error) from error
     except Exception as error:  # each of Pillow's decoders fails in its own way
         raise XaiError(
             f"“{path.name}” is damaged, or is not a JPEG, PNG, TIFF, BMP, GIF, WebP or AVIF "

@@ -6,11 +6,11 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Any, TypeVar
 
 from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
+from xai_desktop.files.access import given_path, unreadable
 
 T = TypeVar("T")
 MOST_BYTES = 1_000_000
@@ -40,13 +40,13 @@ def keys_of(cls: Any) -> dict[str, Key]:
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
-    file = Path(path)
+    file = given_path(path, "a TOML")
     try:
         if file.exists() and (not file.is_file() or file.stat().st_size > MOST_BYTES):
             raise XaiError(f"“{file.name}” is not a text file of at most 1 MB. Choose another.")
         return file.read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise XaiError(f"“{path}” cannot be read ({error.strerror}). Check the name.") from error
+        raise unreadable(path, error) from error
     except UnicodeError as error:
         raise XaiError(f"“{file.name}” is not UTF-8 text. Save it again as UTF-8.") from error
 

@@ -149,7 +149,7 @@ def test_what_is_no_table(saved, data, name, cause):
 def test_a_path_that_is_no_file(tmp_path):
     with pytest.raises(XaiError, match="not a file"):
         read_table(tmp_path)
-    with pytest.raises(XaiError, match="could not be opened"):
+    with pytest.raises(XaiError, match="cannot be read"):
         read_table(tmp_path / "absent.csv")
 
 

@@ -145,7 +145,7 @@ def test_choosing_a_sheet(qtbot, preview, tmp_path):
 
 def test_a_missing_file_is_a_message(preview):
     dialog = preview(None)
-    assert "could not be opened" in dialog.message.text()
+    assert "cannot be read" in dialog.message.text()
     assert not dialog.confirm.isEnabled()
 
 

@@ -4,7 +4,8 @@ import hashlib
 import os
 from pathlib import Path
 
-from xai_desktop.files.models.formats import hub_name, located, unreadable
+from xai_desktop.files.access import unreadable
+from xai_desktop.files.models.formats import hub_name, located
 from xai_desktop.paths import user_folder
 
 

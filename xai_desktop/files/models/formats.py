@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from xai_desktop.errors import XaiError
+from xai_desktop.files.access import unreadable
 
 SUFFIXES = (
     *(".joblib", ".pkl", ".pickle", ".sav", ".skops", ".onnx", ".json", ".ubj", ".txt", ".cbm"),
@@ -52,7 +53,7 @@ def hub_name(path: str | os.PathLike[str]) -> str | None:
 
 def located(path: str | os.PathLike[str]) -> Path:
     """The file, or the Hugging Face folder whose weights or configuration it is."""
-    path = Path(path).expanduser().absolute()
+    path = Path(os.path.expanduser(path)).absolute()
     member = any(path.match(pattern) for pattern in ("config.json", *HUB_WEIGHTS))
     return path.parent if member and _is_hub_folder(path.parent) else path
 
@@ -75,9 +76,8 @@ def format_of(path: Path) -> str | None:
         raise unreadable(path, error) from error
     if head.startswith(b"PK\x03\x04"):
         return _zip_format(path)
-    start = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
     for name, signature in _SIGNATURES:
-        if signature.match(head, start):
+        if signature.match(without_bom(head)):
             return name
     try:
         with decompressed(path) as stream:
@@ -106,8 +106,9 @@ def decompressed(path: Path) -> Any:
     return path.open("rb")
 
 
-def unreadable(path: Path, error: OSError) -> XaiError:
-    return XaiError(f"“{path}” cannot be read: {error.strerror}. Check its name and place.")
+def without_bom(content: bytes) -> bytes:
+    """As it was before a Windows editor saved it."""
+    return content[len(codecs.BOM_UTF8) :] if content.startswith(codecs.BOM_UTF8) else content
 
 
 def _is_hub_folder(folder: Path) -> bool:
@@ -119,7 +120,7 @@ def _zip_format(path: Path) -> str | None:
     try:
         with zipfile.ZipFile(path) as archive:
             names = archive.namelist()
-    except (OSError, zipfile.BadZipFile):
+    except (OSError, zipfile.BadZipFile, NotImplementedError, UnicodeError):
         return None
     if "schema.json" in names:
         return "skops"

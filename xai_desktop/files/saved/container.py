@@ -11,6 +11,7 @@ from typing import Any
 
 from xai_desktop import __version__
 from xai_desktop.errors import XaiError
+from xai_desktop.files.access import given_path, unreadable
 from xai_desktop.files.atomic import replacing
 
 FORMAT, VERSION = "xai-desktop saved work", 1
@@ -49,11 +50,9 @@ def write_members(path: str | os.PathLike[str], members: Mapping[str, bytes]) ->
 def read_members(path: str | os.PathLike[str]) -> tuple[dict[str, bytes], str]:
     """The checked members, and the version of the app that wrote them."""
     try:
-        file = Path(path).open("rb")  # noqa: SIM115
+        file = given_path(path, "a .xai").open("rb")
     except OSError as error:
-        raise XaiError(
-            f"“{path}” cannot be read: {error.strerror}. Check its name and place."
-        ) from error
+        raise unreadable(path, error) from error
     with file:
         if not b"PK".startswith(file.read(2)):
             raise _foreign(path)

@@ -1,7 +1,10 @@
 """A table's cells before they have types, whichever kind of file they came from."""
 
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -9,11 +12,14 @@ import pyarrow.compute as _compute
 
 from xai_desktop.engine.arrays import Ints, Mask
 from xai_desktop.engine.results import Notice
+from xai_desktop.errors import XaiError
 from xai_desktop.files.tables.options import ImportOptions
 
 pc: Any = _compute  # its functions are generated, so a type checker cannot see them
 Texts = Any  # a pyarrow array of strings, chunked or not
 HEAD_RECORDS = 200
+T = TypeVar("T")
+Reading = Generator[float, None, T]  # yields the share that is done, and returns what was read
 
 
 class Record(NamedTuple):
@@ -49,8 +55,9 @@ class Source(Protocol):
     head: list[Record]  # the first records that are not blank
     sheets: tuple[str, ...]
     notices: list[Notice]
+    share: float  # of the time, roughly, that goes on `body`; the rest is for the columns' types
 
-    def body(self, first_line: int, width: int, most_rows: int | None) -> Cells:
+    def body(self, first_line: int, width: int, most_rows: int | None) -> Reading[Cells]:
         """The rows from `first_line` on; at least `most_rows` of them, if there are as many."""
 
 
@@ -81,6 +88,26 @@ def blanked(texts: Texts, where: Any) -> Texts:
 
 def is_ascii(texts: Texts) -> bool:
     return bool(pc.all(pc.string_is_ascii(texts), min_count=0).as_py())
+
+
+def not_a_table(path: Path) -> XaiError:
+    return XaiError(
+        f"“{path.name}” is damaged, or is not a table. Save it as CSV, XLSX, ODS or Parquet."
+    )
+
+
+@contextmanager
+def damage_in(path: Path) -> Iterator[None]:
+    """Only around a library's parser, which may raise anything at a damaged file."""
+    try:
+        yield
+    except (XaiError, MemoryError):
+        raise
+    except BaseException as error:
+        # Calamine reports some damage as a Rust panic, which is no Exception and has no import.
+        if isinstance(error, Exception) or type(error).__name__ == "PanicException":
+            raise not_a_table(path) from error
+        raise
 
 
 def shortened(text: str) -> str:

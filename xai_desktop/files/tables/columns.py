@@ -73,7 +73,7 @@ class Typist:
             self._columns.append(_Column(name, "text", {None: verbatim}))
             return
         trimmed = pc.utf8_trim_whitespace(cells)
-        always = gaps.ALWAYS + self.options.missing
+        always = gaps.ALWAYS + gaps.spellings(self.options.missing)
         marked = trimmed.filter(pc.is_in(trimmed, pa.array(always + gaps.AMONG_VALUES)))
         markers = set(pc.unique(marked).to_pylist())
         words = _without(trimmed, markers & set(always))
@@ -198,6 +198,20 @@ class Typist:
 
     def _remark(self, code: str, name: str) -> None:
         self._remarks.setdefault(code, []).append(name)
+
+
+def infinite_notices(frame: pd.DataFrame, lines: Ints) -> list[Notice]:
+    """A division by zero leaves such a value, and no model can be explained on it."""
+    for name, values in frame.items():
+        if values.dtype.kind != "f":
+            continue
+        if (found := np.isinf(values.to_numpy(np.float64, na_value=np.nan))).any():
+            text = (
+                f"On line {lines[found.argmax()]:,}, “{name}” is infinite{_others(found)}. "
+                "To explain a model on this column, list “inf” and “-inf” as missing."
+            )
+            return [Notice("infinite", text)]
+    return []
 
 
 def _numbers(texts: Texts, stored: Mask | None) -> dict[Any, Any]:

@@ -1,6 +1,7 @@
 """CSV and its relatives, read a block at a time."""
 
 import codecs
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -18,7 +19,16 @@ from clevercsv import Detector
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.files.tables import limits
-from xai_desktop.files.tables.cells import HEAD_RECORDS, Cells, Record, as_texts, pc, shortened
+from xai_desktop.files.tables.cells import (
+    HEAD_RECORDS,
+    Cells,
+    Reading,
+    Record,
+    as_texts,
+    not_a_table,
+    pc,
+    shortened,
+)
 from xai_desktop.files.tables.options import AmbiguousTableError, ImportOptions
 from xai_desktop.files.tables.records import split_records, well_quoted
 
@@ -48,12 +58,13 @@ _NOT_A_TABLE = re.compile(r'\s*(%PDF|\{\\rtf|<\?xml|<!doctype|<html|<table|\[?\s
 
 class TextFile:
     sheets: tuple[str, ...] = ()
+    share = 0.3
 
     def __init__(self, path: Path, options: ImportOptions) -> None:
         self._path = path
         self._encoding = _codec(options.encoding or _detect_encoding(path))
         self.notices: list[Notice] = []
-        text = next(self._blocks(1), "")
+        text, _ = next(self._blocks(1), ("", 1.0))
         start = text[:2000]
         if (
             _NOT_A_TABLE.match(start)
@@ -64,20 +75,23 @@ class TextFile:
         self._delimiter = _detect_delimiter(text) if given is None else given
         records = (one for one in split_records(text, self._delimiter, 1) if _filled(one.cells))
         self.head = list(islice(records, HEAD_RECORDS + (options.header or 0)))
+        if _has_r_row_names(text, self.head):
+            self.head[0].cells.insert(0, "")
         self.options = replace(options, encoding=self._encoding, delimiter=self._delimiter)
         if options.encoding is None and not self._encoding.startswith("utf"):
             self._note_encoding(text)
 
-    def body(self, first_line: int, width: int, most_rows: int | None) -> Cells:
+    def body(self, first_line: int, width: int, most_rows: int | None) -> Reading[Cells]:
         parts: list[Cells] = []
         line, rows = first_line, 0
-        for text in self._blocks(first_line):
+        for text, share in self._blocks(first_line):
             parts.append(self._regular(text, line, width) or self._irregular(text, line, width))
             line += text.count("\n")
             rows += len(parts[-1].lines)
             limits.check_shape(rows, width)
             if most_rows is not None and rows > most_rows:
                 break
+            yield share
         return Cells(
             [pa.chunked_array([p.columns[at] for p in parts], pa.string()) for at in range(width)],
             np.concatenate([np.empty(0, np.intp), *(part.lines for part in parts)]),
@@ -126,8 +140,8 @@ class TextFile:
             lines.append(line)
         return Cells(as_texts(rows, width), np.array(lines, np.intp), short)
 
-    def _blocks(self, first_line: int) -> Iterator[str]:
-        """Whole lines, and as far as quotes tell, whole records."""
+    def _blocks(self, first_line: int) -> Iterator[tuple[str, float]]:
+        """Whole lines and, as far as quotes tell, whole records; and the share of the file read."""
         encoding = "utf-8-sig" if self._encoding == "utf-8" else self._encoding
         try:
             with self._path.open(encoding=encoding) as file:
@@ -141,7 +155,8 @@ class TextFile:
                         pieces.append(piece)
                         quotes, extra = quotes + piece.count('"'), extra + len(piece)
                     # Fixed-width exports pad with NUL, and old ones end in Ctrl-Z.
-                    yield "".join(pieces).replace("\0", "").removesuffix("\x1a")
+                    text = "".join(pieces).replace("\0", "").removesuffix("\x1a")
+                    yield text, file.buffer.tell() / max(os.fstat(file.fileno()).st_size, 1)
         except UnicodeError as error:
             raise _unknown_encoding(self._path, self._encoding) from error
 
@@ -153,9 +168,17 @@ class TextFile:
         self.notices.append(Notice("encoding", advice))
 
 
-def not_a_table(path: Path) -> XaiError:
-    return XaiError(
-        f"“{path.name}” is damaged, or is not a table. Save it as CSV, XLSX, ODS or Parquet."
+def _has_r_row_names(text: str, head: list[Record]) -> bool:
+    """R's write.table quotes all names, and leaves no place in the header for those of the rows."""
+    rows = [record.cells for record in head[1:]]
+    lines = text.split("\n", head[-1].line) if rows else []
+    return bool(
+        rows
+        and re.fullmatch(r'"[^"]+"(."[^"]+")*', lines[head[0].line - 1])
+        and all(lines[record.line - 1].startswith('"') for record in head)
+        and {len(row) for row in rows} == {len(head[0].cells) + 1}
+        and len({row[0] for row in rows}) == len(rows)
+        and any(row[-1] for row in rows)
     )
 
 
@@ -207,8 +230,10 @@ def _unknown_encoding(path: Path, tried: str | None) -> AmbiguousTableError:
 
 
 def _detect_delimiter(text: str) -> str:
-    if told := re.match(r'"?sep=([^\w\n"])"?\W*\n', text[:200]):  # Excel's own way to say it
+    if told := re.match(r'"?sep=([\t !#-/:-@^|~])"?\W*\n', text[:200]):  # Excel's own way to say it
         return told[1]
+    if re.match(r'"[^"\n]*"( "[^"\n]+")+\n', text):  # R's write.table
+        return " "
     lines = [line for line in text[:100_000].split("\n", 100)[:100] if line.strip()]
     # The detector is slow, so of long lines it gets fewer.
     count = np.searchsorted(np.cumsum([len(line) for line in lines]), 6000)

@@ -11,3 +11,9 @@ AMONG_VALUES = (
     *("NA", "na", "n.a.", "N.A.", "NAN", "NaT", "None", "none", "NONE", "Null"),
     *("-", "--", "–", "—", ".", ".."),
 )
+
+
+def spellings(words: tuple[str, ...]) -> tuple[str, ...]:
+    """The user's own words. “inf” stands for R's and Java's spellings too."""
+    others = {"inf": ("Inf", "INF", "Infinity"), "-inf": ("-Inf", "-INF", "-Infinity")}
+    return words + tuple(other for word in words for other in others.get(word, ()))

@@ -2,16 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import Any, Literal, get_args
 
 import pandas as pd
+from pandas.api.types import is_scalar
 
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
+from xai_desktop.files.tables.limits import MOST_ROWS
 
 # "category" is text that is trimmed and has its gaps marked; "text" is the cells as written.
 ColumnType = Literal["number", "date", "boolean", "category", "text"]
+_KINDS: dict[str, tuple[Any, str]] = {
+    "sheet": (str | None, "a sheet's name"),
+    **dict.fromkeys(("delimiter", "encoding", "decimal"), (str | None, "text")),
+    "types": (Mapping, "a dictionary from columns to types"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,17 +36,24 @@ class ImportOptions:
     types: Mapping[str, ColumnType] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        line = isinstance(self.header, int) and self.header >= 1
+        for name, (kinds, wanted) in _KINDS.items():
+            if not isinstance(value := getattr(self, name), kinds):
+                raise XaiError(f"{name} must be {wanted}, not {value!r:.60}.")
+        line = isinstance(self.header, Integral) and 1 <= self.header <= MOST_ROWS
         if not (line or self.header is None or self.header is False):
             raise XaiError(
                 "Give the header as the number of its line, counting from 1, "
                 "or as False if the file has no column names."
             )
+        if not all(isinstance(word, str) for word in self.missing):
+            raise XaiError("The words for a missing value must be texts.")
+        if not (is_scalar(self.dayfirst) and self.dayfirst in (None, True, False)):
+            raise XaiError(f"dayfirst must be True or False, not {self.dayfirst!r:.60}.")
         if self.decimal not in (None, ".", ","):
             raise XaiError("The decimal mark is either “.” or “,”.")
         if self.delimiter and not (len(self.delimiter) == 1 and _can_separate(self.delimiter)):
             raise XaiError("The separator must be one plain character, such as a comma or a tab.")
-        if unknown := set(self.types.values()) - set(get_args(ColumnType)):
+        if unknown := set(map(str, self.types.values())) - set(get_args(ColumnType)):
             raise XaiError(
                 f"There is no column type {quoted(unknown)}. "
                 f"Choose {quoted(get_args(ColumnType), last='or')}."

@@ -6,10 +6,25 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from xai_desktop.errors import XaiError
 from xai_desktop.files.tables import limits
+from xai_desktop.files.tables.cells import damage_in
 
 
 def read_parquet(path: Path, most_rows: int | None) -> pd.DataFrame:
+    with damage_in(path):
+        table = _table(path, most_rows)
+    if len(set(table.column_names)) < table.num_columns:
+        raise XaiError(
+            f"Two columns of “{path.name}” have one name. Rename one, and save it again."
+        )
+    with damage_in(path):
+        frame = table.to_pandas(date_as_object=False)
+        named = [name for name in frame.index.names if name is not None and name not in frame]
+        return (frame.reset_index(named) if named else frame).reset_index(drop=True)
+
+
+def _table(path: Path, most_rows: int | None) -> pa.Table:
     with path.open("rb") as stream, pq.ParquetFile(stream) as file:
         about = file.metadata
         limits.check_shape(about.num_rows, about.num_columns)
@@ -24,6 +39,4 @@ def read_parquet(path: Path, most_rows: int | None) -> pd.DataFrame:
         if pa.types.is_decimal(field.type):
             # Through text, as Arrow's direct cast is not rounded to the nearest float.
             table = table.set_column(at, field.name, table[at].cast("string").cast("float64"))
-    frame = table.to_pandas(date_as_object=False)
-    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    return (frame.reset_index(named) if named else frame).reset_index(drop=True)
+    return table

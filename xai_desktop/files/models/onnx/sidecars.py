@@ -10,7 +10,7 @@ from typing import Any
 import chardet
 
 from xai_desktop.errors import XaiError
-from xai_desktop.files.models.formats import unreadable
+from xai_desktop.files.access import unreadable
 from xai_desktop.files.models.preparation import NORMALISATIONS
 
 MOST_BYTES = 16 * 2**20
