@@ -110,7 +110,7 @@ def neighbours(field, value):
 )
 def test_a_skops_tree_that_points_outside_itself_is_refused(tmp_path, make, field, value):
     skops.io.dump(make_pipeline(make(field, value)), tmp_path / "m.skops")
-    with pytest.raises(XaiError, match="points outside"):
+    with pytest.raises(XaiError, match=r"a tree (points outside|reaches a node twice)"):
         load_model(tmp_path / "m.skops")
 
 

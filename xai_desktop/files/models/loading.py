@@ -9,6 +9,7 @@ from xai_desktop.engine.adapters import from_fields
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
+from xai_desktop.files.access import given_path
 from xai_desktop.files.models.consent import has_consent
 from xai_desktop.files.models.errors import ConsentNeeded
 from xai_desktop.files.models.formats import TITLES, format_of, hub_name, located
@@ -17,14 +18,18 @@ from xai_desktop.files.models.hub_download import download
 from xai_desktop.files.models.hub_network import has_pickled_weights
 from xai_desktop.files.models.readers import read
 from xai_desktop.files.models.skops_file import unusual_types
+from xai_desktop.files.models.soundness import opened_soundly
 from xai_desktop.files.models.trial import tried
 
 Location = str | os.PathLike[str]
 
 
 def load(given: Location, trust: bool, python: Location | None) -> Model:
-    if not isinstance(given, str | os.PathLike):
-        raise XaiError(f"Give the path of a model file, not a {type(given).__name__}.")
+    given_path(given, "a model")
+    if python is not None:
+        given_path(python, "a Python program's")
+    if isinstance(trust, str):  # "no" would count as consent
+        raise XaiError(f"trust must be True or False, not “{trust}”.")
     name = hub_name(given)
     path = located(given) if name is None else download(name)
     kind = _format(path)
@@ -39,7 +44,7 @@ def load(given: Location, trust: bool, python: Location | None) -> Model:
     elif python is not None or kind == "script":
         model, categories = open_hosted(path, kind, python)
     else:
-        fields = read(path, kind)
+        fields = read(path, kind, opened_soundly)
         categories = fields.pop("example", {})
         model = from_fields(fields)
     try:

@@ -5,12 +5,12 @@ Consent has been settled before anything in this module is called.
 
 from __future__ import annotations
 
-import codecs
 import importlib.util
 import pickle
 import re
 import sys
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from xai_desktop.engine.adapters.estimators import describe
 from xai_desktop.engine.adapters.steps import is_a, library_of, unwrap
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.errors import OWN_PYTHON, MissingLibrary, NeedsOwnPython
+from xai_desktop.files.models.formats import without_bom
 from xai_desktop.files.models.hub_network import describe_network
 from xai_desktop.files.models.skops_file import read_skops
 from xai_desktop.files.models.versions import check_scikit_learn, check_xgboost
@@ -37,8 +38,11 @@ _INSTALLED_AS = {
 }
 
 
-def read(path: Path, kind: str) -> dict[str, Any]:
-    """The fields of a `Model`, and under "example" known categories for a trial prediction."""
+def read(path: Path, kind: str, guard: Callable[..., Any] | None = None) -> dict[str, Any]:
+    """The fields of a `Model`, and under "example" known categories for a trial prediction.
+
+    A `guard` is given the path, the kind and the function that opens the file, and calls that.
+    """
     try:
         notices = check_scikit_learn(path, kind)
         if kind == "hub":
@@ -48,12 +52,14 @@ def read(path: Path, kind: str) -> dict[str, Any]:
         try:
             with warnings.catch_warnings():  # these become notices
                 warnings.filterwarnings("ignore", "Trying to unpickle|.*serialized model")
-                thing = _only_model(_READERS[kind](path), notices)
+                held = guard(path, kind, _READERS[kind]) if guard else _READERS[kind](path)
+            thing = _only_model(held, notices)
             fields = describe(thing)
         except (AttributeError, ValueError):
             check_xgboost(path, kind, opened=False)
             raise
         notices += check_xgboost(path, kind, opened=True)
+        example = _known_categories(thing)
     except XaiError:
         raise
     except ModuleNotFoundError as error:
@@ -61,7 +67,7 @@ def read(path: Path, kind: str) -> dict[str, Any]:
     except (Exception, SystemExit) as error:
         raise _failure(path, kind, error) from error
     notices += fields.get("notices", ())
-    return {**fields, "notices": notices, "example": _known_categories(thing)}
+    return {**fields, "notices": notices, "example": example}
 
 
 def _missing_library(name: str, error: ModuleNotFoundError) -> MissingLibrary:
@@ -108,13 +114,13 @@ def _xgboost(path: Path) -> Any:
     import xgboost
 
     # From bytes, XGBoost goes by the content and not by the suffix.
-    return xgboost.Booster(model_file=bytearray(_content(path).lstrip()))
+    return xgboost.Booster(model_file=bytearray(without_bom(path.read_bytes()).lstrip()))
 
 
 def _lightgbm(path: Path) -> Any:
     import lightgbm
 
-    text = "\n".join(_content(path).decode().splitlines())
+    text = b"\n".join(without_bom(path.read_bytes()).splitlines()).decode()
     if "\nend of trees" not in text:
         raise ValueError("the file is cut short")
     # With these byte offsets LightGBM parses in threads, where any flaw ends the whole process.
@@ -125,11 +131,6 @@ def _catboost(path: Path, form: str = "cbm") -> Any:
     import catboost
 
     return catboost.CatBoost().load_model(str(path), format=form)
-
-
-def _content(path: Path) -> bytes:
-    content = path.read_bytes()
-    return content[len(codecs.BOM_UTF8) :] if content.startswith(codecs.BOM_UTF8) else content
 
 
 def _script(path: Path) -> dict[str, Any]:
