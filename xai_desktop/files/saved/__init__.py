@@ -1,4 +1,4 @@
-"""The .xai file. docs/saved-work.md describes the format; reading it runs and fetches nothing."""
+"""The .xai file. docs/file-formats.md describes the format; reading it runs and fetches nothing."""
 
 import json
 import os
@@ -10,6 +10,24 @@ from typing import Any
 from xai_desktop import __version__
 from xai_desktop.engine.results import Notice, Prediction, Result
 from xai_desktop.engine.rules import Rule
+from xai_desktop.files.saved.codecs import (
+    AMOUNT,
+    CELL,
+    COUNT,
+    JSON,
+    NUMBER,
+    SPAN,
+    TEXT,
+    VALUE,
+    WHOLE,
+    checked,
+    many,
+    named,
+    one_of,
+    optional,
+    record,
+    some,
+)
 from xai_desktop.files.saved.container import (
     BAD_CONTENT,
     as_json,
@@ -17,24 +35,10 @@ from xai_desktop.files.saved.container import (
     read_members,
     write_members,
 )
+from xai_desktop.files.saved.decision import read_decision
 from xai_desktop.files.saved.locations import Location
 from xai_desktop.files.saved.reference import Reference
-from xai_desktop.files.saved.results import (
-    JSON,
-    NOTICES,
-    NUMBER,
-    PREDICTION,
-    RULE,
-    TEXT,
-    VALUE,
-    WHOLE,
-    many,
-    named,
-    optional,
-    read_results,
-    record,
-    write_results,
-)
+from xai_desktop.files.saved.results import NOTICES, PREDICTION, RULE, read_results, write_results
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +84,8 @@ class SavedWork:
     written_by: str = __version__
 
 
-_LOCATION = optional(record(Location, path=TEXT, relative=optional(TEXT), sha256=optional(TEXT)))
+_PATH = checked(TEXT, lambda text: "\0" not in text, "a path")
+_LOCATION = optional(record(Location, path=_PATH, relative=optional(_PATH), sha256=optional(TEXT)))
 _ORIGIN = record(
     Origin,
     example=optional(TEXT),
@@ -88,17 +93,34 @@ _ORIGIN = record(
     data=_LOCATION,
     outcome=optional(TEXT),
     python=optional(TEXT),
-    opening=named(JSON),
+    opening=some(kind=optional(TEXT), options=named(JSON), roles=named(TEXT), mapping=named(CELL)),
 )
+_TEXT_INPUT = some(
+    **dict.fromkeys(("text", "unit", "repeats"), TEXT),
+    **dict.fromkeys(("removed", "phrases", "opened"), many(SPAN)),
+    placeholder=optional(TEXT),
+)
+_IMAGE_INPUT = some(
+    **dict.fromkeys(("picture", "labels", "fill", "fill_picture", "method"), TEXT),
+    detail=optional(AMOUNT),
+    reshapes=COUNT,
+    **dict.fromkeys(("hidden", "held"), optional(many(WHOLE))),
+)
+# By kind of input: the shape of `input`, and of `edits`.
+_INPUTS = {
+    "table": (record(dict, values=named(CELL)), named(CELL)),
+    "text": (_TEXT_INPUT, _TEXT_INPUT),
+    "image": (_IMAGE_INPUT, _IMAGE_INPUT),
+}
 _CASE = record(
     SavedCase,
-    kind=TEXT,
+    kind=one_of(*_INPUTS),
     title=TEXT,
     model_name=TEXT,
-    facts=many(many(TEXT)),
+    facts=many(checked(many(TEXT), len, "a fact")),
     notices=NOTICES,
     outcome=optional(TEXT),
-    row=WHOLE,
+    row=COUNT,
     edits=named(JSON),
     groups=many(many(TEXT)),
     held=optional(RULE),
@@ -131,7 +153,7 @@ def read_work(path: str | os.PathLike[str]) -> SavedWork:
         return SavedWork(
             origin=_ORIGIN.read(about),
             case=_case(members) if "case.json" in members or decision is None else None,
-            decision=None if decision is None else named(JSON).read(json.loads(decision)),
+            decision=None if decision is None else read_decision(json.loads(decision)),
             saved_at=datetime.fromisoformat(about["saved_at"]),
             written_by=written_by,
         )
@@ -141,7 +163,7 @@ def read_work(path: str | os.PathLike[str]) -> SavedWork:
 
 def _case(members: Mapping[str, bytes]) -> SavedCase:
     case = _CASE.read(json.loads(members["case.json"]))
-    if case.kind not in ("table", "text", "image") or case.row < 0:
-        raise ValueError(f"row {case.row} of {case.kind} input")
+    for shape, stored in zip(_INPUTS[case.kind], (case.input, case.edits), strict=True):
+        shape.read(stored)
     results = read_results(json.loads(members["results.json"]))
     return replace(case, results=results, reference=Reference.among(members))

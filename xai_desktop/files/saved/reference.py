@@ -12,8 +12,8 @@ import pandas as pd
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.schema import Column, Schema
 from xai_desktop.engine.wording import plain
+from xai_desktop.files.saved.codecs import TEXT, many
 from xai_desktop.files.saved.container import as_json
-from xai_desktop.files.saved.results import TEXT, many
 
 _ABOUT, _CELLS = "reference.json", "reference.f64"
 _BLANKS = {"nan": np.nan, "none": None}

@@ -3,11 +3,18 @@
 The tables of keys below are the file format. If a class changes, keep its keys and convert.
 """
 
-import math
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, get_args
 
-from xai_desktop.engine.results import LimeResult, Notice, Part, Prediction, Result, ShapResult
+from xai_desktop.engine.results import (
+    LimeResult,
+    Notice,
+    Part,
+    Prediction,
+    Result,
+    ShapResult,
+    Units,
+)
 from xai_desktop.engine.rules import (
     AnchorResult,
     Candidate,
@@ -16,79 +23,47 @@ from xai_desktop.engine.rules import (
     Counterexample,
     Round,
 )
-from xai_desktop.engine.wording import plain
-
-
-class Codec(NamedTuple):
-    write: Callable[[Any], Any]
-    read: Callable[[Any], Any]
-
-
-def _only(kind: type) -> Codec:
-    def read(value: Any) -> Any:
-        if not isinstance(value, kind):
-            raise TypeError(f"{type(value).__name__} in place of {kind.__name__}")
-        return value
-
-    return Codec(kind, read)
-
-
-def _frozen(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _frozen(item) for key, item in value.items()}
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value
-
-
-def many(item: Codec) -> Codec:
-    return Codec(
-        lambda values: [item.write(value) for value in values],
-        lambda values: tuple(map(item.read, _only(list).read(values))),
-    )
-
-
-def named(item: Codec) -> Codec:
-    return Codec(
-        lambda values: {str(key): item.write(value) for key, value in values.items()},
-        lambda values: {key: item.read(value) for key, value in values.items()},
-    )
-
-
-def optional(item: Codec) -> Codec:
-    return Codec(
-        lambda value: None if value is None else item.write(value),
-        lambda value: None if value is None else item.read(value),
-    )
-
-
-def record(build: Callable[..., Any], **keys: Codec) -> Codec:
-    """An object with just these keys. Others in a file are passed over."""
-    return Codec(
-        lambda value: {key: codec.write(getattr(value, key)) for key, codec in keys.items()},
-        lambda stored: build(**{key: codec.read(stored[key]) for key, codec in keys.items()}),
-    )
-
-
-TEXT, WHOLE, FLAG = _only(str), _only(int), _only(bool)
-NUMBER = Codec(lambda value: float(value) if math.isfinite(value) else str(float(value)), float)
-VALUE = Codec(plain, _frozen)  # a cell, a class label or a setting
-JSON = Codec(plain, lambda value: value)
+from xai_desktop.files.saved.codecs import (
+    AMOUNT,
+    COUNT,
+    FLAG,
+    JSON,
+    NUMBER,
+    SHARE,
+    SPAN,
+    TEXT,
+    VALUE,
+    WHOLE,
+    Codec,
+    checked,
+    many,
+    named,
+    one_of,
+    optional,
+    record,
+)
 
 NOTICES = many(record(Notice, code=TEXT, text=TEXT))
-PREDICTION = record(
-    Prediction, classes=optional(many(VALUE)), scores=many(NUMBER), index=WHOLE, units=TEXT
+_UNITS = one_of(*get_args(Units))
+PREDICTION = checked(
+    record(
+        Prediction, classes=optional(many(VALUE)), scores=many(AMOUNT), index=COUNT, units=_UNITS
+    ),
+    lambda each: each.index < len(each.scores) == len(each.classes or [None]),
+    "a score for each class",
 )
-_CONDITION = record(Condition, part=WHOLE, above=optional(NUMBER), at_most=optional(NUMBER))
+_CONDITION = record(Condition, part=COUNT, above=optional(NUMBER), at_most=optional(NUMBER))
 RULE = many(_CONDITION)
 _PART = record(
     Part,
-    index=WHOLE,
+    index=COUNT,
     name=TEXT,
     value=JSON,
     label=TEXT,
-    columns=many(WHOLE),
-    spans=many(many(WHOLE)),
+    columns=many(COUNT),
+    spans=many(SPAN),
     segment=optional(WHOLE),
-    weight=NUMBER,
+    weight=AMOUNT,
     stderr=NUMBER,
     margin=NUMBER,
 )
@@ -96,13 +71,13 @@ _PARTS = many(_PART)
 _COMMON = {
     "target": VALUE,
     "seed": WHOLE,
-    "model_rows": WHOLE,
+    "model_rows": COUNT,
     "notices": NOTICES,
     "settings": named(VALUE),
     "predictor": TEXT,
-    "progress": NUMBER,
+    "progress": SHARE,
 }
-_WEIGHTS = {"units": TEXT, "prediction": NUMBER, "base": NUMBER, "exact": FLAG, "parts": _PARTS}
+_WEIGHTS = {"units": _UNITS, "prediction": AMOUNT, "base": AMOUNT, "exact": FLAG, "parts": _PARTS}
 
 
 def _anchor(parts: tuple[Part, ...]) -> Codec:
@@ -111,30 +86,30 @@ def _anchor(parts: tuple[Part, ...]) -> Codec:
             raise ValueError("a rule about a part that is not there")
         return Candidate(parts=parts, **keys)
 
-    figures = dict.fromkeys(("precision", "lower", "upper", "coverage"), NUMBER)
-    tried = record(candidate, rule=RULE, **figures, draws=WHOLE, state=TEXT, parent=optional(RULE))
+    figures = dict.fromkeys(("precision", "lower", "upper", "coverage"), SHARE)
+    tried = record(candidate, rule=RULE, **figures, draws=COUNT, state=TEXT, parent=optional(RULE))
     return record(
         AnchorResult,
         **_COMMON,
         clauses=many(record(Clause, part=_PART, condition=_CONDITION)),
         outcome=TEXT,
         certified=FLAG,
-        precision=NUMBER,
-        precision_lower=NUMBER,
-        draws=WHOLE,
-        coverage=NUMBER,
+        precision=SHARE,
+        precision_lower=SHARE,
+        draws=COUNT,
+        coverage=SHARE,
         coverage_measure=TEXT,
-        threshold=NUMBER,
-        delta=NUMBER,
-        band=optional(many(NUMBER)),
+        threshold=SHARE,
+        delta=SHARE,
+        band=optional(checked(many(NUMBER), lambda ends: len(ends) == 2, "two ends")),
         tabular=FLAG,
-        real_rows=optional(WHOLE),
-        real_precision=optional(NUMBER),
+        real_rows=optional(COUNT),
+        real_precision=optional(SHARE),
         counterexamples=many(
-            record(Counterexample, input=VALUE, changed=many(WHOLE), prediction=VALUE)
+            record(Counterexample, input=VALUE, changed=many(COUNT), prediction=VALUE)
         ),
         rounds=many(
-            record(Round, number=WHOLE, phase=TEXT, title=TEXT, candidates=many(tried), tried=WHOLE)
+            record(Round, number=COUNT, phase=TEXT, title=TEXT, candidates=many(tried), tried=COUNT)
         ),
     )
 
@@ -152,7 +127,7 @@ _METHODS = {
         **_WEIGHTS,
         algorithm=TEXT,
         mode=TEXT,
-        background_rows=WHOLE,
+        background_rows=COUNT,
         sigmoid=FLAG,
     ),
     "lime": record(
