@@ -172,13 +172,16 @@ class DecisionPage(QWidget):
         self._room = column(self._listed)
         caution = "This is not an offer or a promise. A new application is assessed afresh."
         foot: list[Item] = [words(caution, self._size, "small", "faint")] if options else []
+        self.hint = InlineMessage()
+        card = panel(
+            self._title("What could change the outcome"), self._room, self.hint, None, *foot
+        )
         is_fixed = all(each.change == "never" for each in work.policy.features.values())
         if is_fixed and self._desk.application and not self._presenting:
-            hint = self.hint = InlineMessage()
             choose = ("Choose what may change…", self.levers_wanted.emit)
-            hint.show_message("For the officer: the policy lets nothing change.", actions=[choose])
-            foot.append(hint)
-        return panel(self._title("What could change the outcome"), self._room, None, *foot)
+            text = "For the officer: the policy lets nothing change."
+            self.hint.show_message(text, actions=[choose])
+        return card
 
     def _option(self, work: Casework, option: Option) -> QWidget:
         lines = column(spacing=2)

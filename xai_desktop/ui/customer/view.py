@@ -126,7 +126,8 @@ class CustomerView(View):
             (self.present, "", "Hide all but this decision, to show the customer. Esc ends it"),
             (self.letter, "Ctrl+L", "Review, sign off and print"),
         ):
-            tool.setShortcut(keys)
+            if keys:  # a button's own shortcut lags, and what is typed meanwhile goes astray
+                QShortcut(QKeySequence(keys), tool, tool.click)
             tool.setToolTip(tooltip(f"{purpose} ({keys})" if keys else purpose))
         QShortcut(QKeySequence.StandardKey.Find, self.finder, self._focus_finder)
 
