@@ -46,7 +46,7 @@ screenshots: .venv/.dev
 	@touch $@
 
 .venv/.app: .venv/.system pyproject.toml
-	$(BIN)/pip install --quiet -e .
+	$(BIN)/pip install --quiet -e '.[xgboost,lightgbm]'
 	@touch $@
 
 .venv/.dev: .venv/.system pyproject.toml

@@ -1,5 +1,6 @@
 """Builds dist/xai-desktop with PyInstaller, for the system that it runs on."""
 
+import re
 import shutil
 import sys
 from importlib.util import find_spec
@@ -13,9 +14,14 @@ ROOT = HERE.parent
 NAME = "xai-desktop"
 DRAWING = ROOT / "resources" / "icons" / "app.svg"
 
-# A user's pickle or .py model may name any module of these, or of the standard library.
-WHOLE = "catboost chardet icu4py joblib lightgbm numpy pandas PIL scipy sklearn skops xgboost".split()
-WITH_DATA = "chardet latex2mathml lightgbm xgboost ziafont ziamath".split()
+WHOLE = [
+    # A user's pickle or .py model may name any module of these, or of the standard library.
+    *"catboost joblib lightgbm numpy pandas PIL scipy sklearn skops xgboost".split(),
+    # These import their parts by name, or from compiled code.
+    *"chardet icu4py tzdata xai_desktop".split(),
+]
+# Without its data, SciPy's Sobol sampler only prints a warning, and then draws wrong points.
+WITH_DATA = "latex2mathml lightgbm onnxruntime scipy skimage tzdata xgboost ziafont ziamath".split()
 WITH_BINARIES = "lightgbm xgboost".split()
 LEFT_OUT = {
     # CatBoost asks for these, and uses them only to draw.
@@ -26,6 +32,8 @@ LEFT_OUT = {
 }
 NOT_MODULES = {"__main__", "_pyinstaller", "conftest", "distutils", "f2py", "test", "tests"}
 NOT_MODULES |= {"lib_lightgbm", "libxgboost"}
+# Arrow's clients for remote storage, and what only the libraries' own developers need.
+UNUSED_FILES = re.compile(r"arrow.*(flight|azure|gcs|s3|/include/)|/tests/")
 
 
 def modules_of(name):
@@ -60,7 +68,7 @@ found = Analysis(
     [str(HERE / "launcher.py")],
     pathex=[str(ROOT)],
     hookspath=[str(HERE / "hooks")],
-    hiddenimports=[name for top in ("xai_desktop", *WHOLE, *standard) for name in modules_of(top)],
+    hiddenimports=[name for top in (*WHOLE, *standard) for name in modules_of(top)],
     datas=[
         (str(ROOT / "resources"), "xai_desktop/resources"),
         *(file for package in WITH_DATA for file in hooks.collect_data_files(package)),
@@ -76,7 +84,9 @@ archive = PYZ(found.pure)
 programs = [program(NAME, console=sys.platform != "darwin")]
 if sys.platform == "win32":  # there a program either has a console or cannot print
     programs.append(program("XAI Desktop", console=False))
-folder = COLLECT(*programs, found.binaries, found.datas, name=NAME)
+files = [*found.binaries, *found.datas]
+files = [file for file in files if not UNUSED_FILES.search(Path(file[0]).as_posix())]
+folder = COLLECT(*programs, files, name=NAME)
 
 if sys.platform == "darwin":
     BUNDLE(folder, name="XAI Desktop.app", icon=icon())

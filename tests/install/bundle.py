@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from contextlib import chdir, contextmanager
+from itertools import product
 from pathlib import Path
 
 from tests.install import tour, user_files
@@ -43,6 +44,7 @@ class Bundle:
     def __init__(self, folder, home):
         self.folder, self.home = folder, home
         self.environment = {"HOME": str(home), "PATH": "/nonexistent", "LANG": "C.UTF-8"}
+        self.environment |= {name: os.environ[name] for name in os.environ if "_THREADS" in name}
         offline = [shutil.which("unshare"), "--net", "--map-root-user"]
         self.command = [*offline, str(folder / "xai-desktop")]
 
@@ -53,6 +55,7 @@ class Bundle:
     def run(self, *words):
         done = self.attempt(*words)
         assert done.returncode == 0, (words, done.stderr)
+        assert "Traceback" not in done.stderr, (words, done.stderr)
         return done.stdout
 
     @contextmanager
@@ -80,6 +83,13 @@ def first_start(bundle):
     with bundle.window() as app:
         until(lambda: list(bundle.home.glob(".cache/xai-desktop/*/ready")), app)
     assert list(bundle.home.glob(".cache/xai-desktop/**/*.nbc"))
+
+
+def same_numbers(bundle):
+    """Every example and method, beside the same code in an ordinary Python."""
+    for example, method in product(tour.EXAMPLES, ("shap", "lime", "anchor")):
+        words = ("--example", example, "--row", "0", "--method", method)
+        assert tour.explained(bundle.run, *words) == tour.explained(tour.in_this_process, *words)
 
 
 def lessons_and_reports(bundle):
@@ -127,14 +137,13 @@ def seconds_to_explanation(bundle):
 
 
 def check(bundle):
-    for step in (first_start, desktop_entries, another_python, lessons_and_reports):
+    steps = (first_start, desktop_entries, missing_torch, another_python, lessons_and_reports)
+    for step in (*steps, same_numbers):
         step(bundle)
         print("ok", step.__name__, flush=True)
-    for stop in (tour.examples, tour.methods, tour.exports, tour.own_files):
+    for stop in (tour.exports, tour.own_files):
         stop(bundle.run)
         print("ok", stop.__name__, flush=True)
-    missing_torch(bundle)
-    print("ok missing_torch")
 
     files = [path for path in bundle.folder.rglob("*") if path.is_file() and not path.is_symlink()]
     print(f"Size: {sum(path.stat().st_size for path in files) / 1e6:,.0f} MB, {len(files):,} files")

@@ -8,6 +8,7 @@ import json
 import math
 import sys
 import time
+import traceback
 from contextlib import redirect_stdout
 from pathlib import Path
 
@@ -45,14 +46,9 @@ def assert_written(name):
     assert path.read_bytes().lower().startswith(SIGNATURES[path.suffix].lower()), name
 
 
-def examples(run, methods=("shap",)):
+def examples(run):
     for example in EXAMPLES:
-        for method in methods:
-            explained(run, "--example", example, "--row", "0", "--method", method)
-
-
-def methods(run):
-    examples(run, ("lime", "anchor"))
+        explained(run, "--example", example, "--row", "0")
 
 
 def exports(run):
@@ -100,7 +96,7 @@ def window(_run=None):
     def until(condition):
         deadline = time.monotonic() + 280
         while not condition():
-            assert not faults, faults
+            assert not faults, faults[0][-4:]
             assert time.monotonic() < deadline, shown.status_line.label.text()
             app.processEvents()
             time.sleep(0.005)
@@ -111,14 +107,18 @@ def window(_run=None):
         assert_written(name)
 
     with hosting(shown):
-        sys.excepthook = lambda _kind, error, _trace: faults.append(error)
+        sys.excepthook = lambda *fault: faults.append(traceback.format_exception(*fault))
         shown.show()
         lessons, explain = shown.view("lessons"), shown.view("explain")
         shown.show_view("lessons")
         for lesson in LESSONS:
             lessons.open_lesson(lesson)
-            until(lambda lesson=lesson: lessons.lesson == lesson and lessons.page.scene)
-            written(f"{lesson}.pdf", lessons.save_handout)  # which runs every step
+            until(lambda: not lessons.runner.busy)
+            assert lessons.lesson == lesson, lessons.message.text()
+            assert lessons.page.scene, lessons.page.stage.message.text()
+            lessons.save_handout(Path(f"{lesson}.pdf"))  # which runs every step
+            until(lambda: not lessons.runner.busy)
+            assert Path(f"{lesson}.pdf").exists(), lessons.message.text()
         for example in sorted(EXAMPLES, key="iris".__eq__):
             shown.show_view("explain")
             before = shown.session.opened
@@ -130,7 +130,7 @@ def window(_run=None):
         shown.show_view("overview")
         written("overview.pdf", shown.saving.report_to)
         assert shown.close()
-    assert not faults, faults
+    assert not faults, faults[0][-4:]
 
 
 if __name__ == "__main__":

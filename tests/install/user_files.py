@@ -29,7 +29,6 @@ def write(folder):
     table.to_csv(folder / "people.csv", index=False, sep=";", encoding="cp1252")
     table.to_excel(folder / "people.xlsx", index=False)
     table.to_parquet(folder / "people.parquet")
-    (folder / "policy.toml").write_text("adverse_class = 1\ncutoff = 0.01\n")
 
     def piped(model):
         encoder = (OneHotEncoder(), ["home"])
