@@ -25,3 +25,33 @@ def test_a_slow_model_gets_budgets_that_match_the_estimate(monkeypatch, seconds_
             assert list(getattr(case, method)(**getattr(found, method)))[-1].done
         assert 0.4 < clock[0] / found.seconds < 1.5
         assert case.model.batch_rows * seconds_a_row <= 0.1
+
+
+@pytest.mark.parametrize("words", [4, 7, 9, 14])
+def test_a_short_text_is_not_estimated_like_a_long_one(monkeypatch, words):
+    clock = [0.0]
+    monkeypatch.setattr(pace, "perf_counter", lambda: clock[0])
+
+    def model(texts):
+        clock[0] += 0.015 * len(texts)
+        return np.eye(2)[[int("w0" in text and "w2" in text) for text in texts]]
+
+    case = Explainer(model, kind="text").case(" ".join(f"w{at}" for at in range(words)))
+    found = pace.measure(case)
+    assert found.slow == (words > 7)
+    clock[0] = 0
+    for method in ("shap", "lime", "anchor"):
+        assert list(getattr(case, method)(**getattr(found, method)))[-1].done
+    assert 0.4 < clock[0] / found.seconds < 1.5
+
+
+def test_lime_asks_about_each_variation_of_a_short_text_once():
+    asked = []
+
+    def model(texts):
+        asked.extend(texts)
+        return np.array([len(text) for text in texts], dtype=float)
+
+    result = Explainer(model, kind="text").lime("a bb ccc dddd eeeee")
+    assert len(asked) == result.model_rows <= 2**5 + 1
+    assert [part.name for part in result.parts] == ["eeeee", "dddd", "ccc", "bb", "a"]

@@ -9,7 +9,7 @@ from xai_desktop.engine.anchors import AnchorSettings, anchor_steps
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.lime import LimeSettings, lime_steps
 from xai_desktop.engine.neighborhoods.base import Neighborhood
-from xai_desktop.engine.query import Query
+from xai_desktop.engine.query import Query, RememberingQuery
 from xai_desktop.engine.results import LimeResult, Prediction, Result, ShapResult
 from xai_desktop.engine.rules import AnchorResult, Rule
 from xai_desktop.engine.shapley import ShapSettings, shap_steps
@@ -41,7 +41,7 @@ class Case:
         settings = settings_from(
             LimeSettings, options, samples=self.neighborhood.effort.lime_samples
         )
-        query = Query(self.neighborhood)
+        query = RememberingQuery(self.neighborhood)
         steps = lime_steps(query, self._prediction, self._output(target), settings)
         yield from _stream(query, steps)
 

@@ -18,6 +18,7 @@ SLOW_SECONDS = 20.0
 _SECONDS_A_METHOD = 30.0
 _SECONDS_A_CALL = 0.05
 _TYPICAL_ANCHOR_SHARE = 0.1  # of its budget
+_SEARCH_REPEATS = 2
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,10 @@ def measure(case: Case) -> Pace:
         case.model.batch_rows = _power_of_two(2 * _SECONDS_A_CALL / per_row, 2, 4096)
     copies = 100 if neighborhood.kind == "table" else 1
     coalitions = min(2**players, effort.coalitions)
-    rows = coalitions * copies + effort.lime_samples + _TYPICAL_ANCHOR_SHARE * effort.anchor_draws
+    # A few words or regions have few variations, and those are seldom asked about twice.
+    distinct = np.inf if neighborhood.kind == "table" else 2.0 ** min(players, 64)
+    searched = min(_TYPICAL_ANCHOR_SHARE * effort.anchor_draws, _SEARCH_REPEATS * distinct)
+    rows = coalitions * copies + min(effort.lime_samples, distinct) + searched
     if neighborhood.predictor == "compiled" or rows * per_row <= SLOW_SECONDS:
         return Pace(rows * per_row)
     affordable = _SECONDS_A_METHOD / per_row
@@ -46,8 +50,9 @@ def measure(case: Case) -> Pace:
     budget = _power_of_two(affordable / copies, least, max(effort.coalitions, least))
     samples = _power_of_two(affordable, max(2 * players, 128), effort.lime_samples)
     draws = _power_of_two(2 * affordable, 2048, effort.anchor_draws)
+    rows = min(budget, 2**players) * copies + min(samples, distinct)
     return Pace(
-        (min(budget, 2**players) * copies + samples + draws) * per_row,
+        (rows + min(draws, _SEARCH_REPEATS * distinct)) * per_row,
         slow=True,
         shap={"budget": budget} | ({"background": copies} if copies > 1 else {}),
         lime={"samples": samples},
