@@ -19,12 +19,19 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 from tests.ui.monkey.monkey import Monkey
+from xai_desktop.workspace.opened import Opened
 
 SAMPLES = 40
 
 
 def resident_mb():
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def held():
+    objects = gc.get_objects()
+    models = sum(isinstance(each, Opened) for each in objects)
+    return len(QApplication.allWidgets()), threading.active_count(), models, len(objects)
 
 
 def main():
@@ -36,15 +43,15 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XAI_DESKTOP_HOME"] = f"{folder}/home"
         with Monkey(arguments.seed, Path(folder)) as monkey:
-            print("actions  seconds  MB resident  widgets  threads")
+            print("actions  seconds  MB resident  widgets  threads  models  objects")
             for done in range(1, arguments.actions + 1):
                 monkey.act()
                 if done % every == 0:
-                    gc.collect()
+                    monkey.collect()
                     memory.append(resident_mb())
-                    counts = f"{len(QApplication.allWidgets()):7}  {threading.active_count():7}"
                     seconds = time.monotonic() - began
-                    print(f"{done:7}  {seconds:7.0f}  {memory[-1]:11.0f}  {counts}", flush=True)
+                    counts = "".join(f"{count:9}" for count in held())
+                    print(f"{done:7}{seconds:9.0f}{memory[-1]:13.0f}{counts}", flush=True)
     print(dict(monkey.tally.most_common()))
     print("Median MB of each quarter:", *(round(np.median(q)) for q in np.array_split(memory, 4)))
 

@@ -4,6 +4,7 @@ The seed fixes the choices. What each meets also depends on how far the workers 
 failure is reported with the last actions.
 """
 
+import gc
 import random
 import threading
 import time
@@ -41,8 +42,12 @@ _ODDS = {
     "resize": 1,
     "pause": 8,
     "wait": 2,
-    "close": 0.5,
+    "close": 0.1,  # seldom, or it would hide what piles up in one window
 }
+
+
+def _on_top():
+    return QApplication.activePopupWidget() or QApplication.activeModalWidget()
 
 
 class _FileManager(QObject):
@@ -82,7 +87,9 @@ class Monkey:
             QDesktopServices.unsetUrlHandler("file")
 
     def act(self, name=None):
-        scope = QApplication.activePopupWidget() or QApplication.activeModalWidget()
+        if name:
+            self._close_dialogs()
+        scope = _on_top()
         name = "answer" if scope else name or self.random.choices([*_ODDS], _ODDS.values())[0]
         self.trail.append(name)
         self.tally[name] += 1
@@ -94,6 +101,15 @@ class Monkey:
             self._doorman.stop()
         self._spin(0)
         self._check()
+
+    def open_example(self, name):
+        self._close_dialogs()
+        self.window.opener.open_source(Source(example=name))
+        self.settle()
+
+    def collect(self):
+        gc.collect()
+        self._spin(0)
 
     def _check(self):
         assert not faults.log_file().exists(), faults.log_file().read_text()
@@ -140,7 +156,7 @@ class Monkey:
             action.trigger()
 
     def _answer(self, scope):
-        if self.random.random() < 0.3:
+        if self.random.random() < 0.4:
             scope.close()
         elif isinstance(scope, QMenu):
             self._command(scope)
@@ -204,19 +220,23 @@ class Monkey:
     def _end(self, check=True):
         window, self.window = self.window, None
         with self._hosting:
-            while scope := QApplication.activePopupWidget() or QApplication.activeModalWidget():
-                scope.close()
+            self._close_dialogs()
             closed = window.close()
             if check:
                 assert closed, window.saving.message.text()
                 self._until(lambda: set(threading.enumerate()) <= self._threads, "a leaked thread")
                 assert not any(runner.busy for runner in window.findChildren(Runner))
             window.deleteLater()
+            gc.unfreeze()  # a process of the app's has one window, and never frees it
             self._spin(0)
         assert not (check and faults.log_file().exists()), faults.log_file().read_text()
 
+    def _close_dialogs(self):
+        while scope := _on_top():
+            scope.close()
+
     def _answer_dialog(self):
-        dialog = QApplication.activeModalWidget() or QApplication.activePopupWidget()
+        dialog = _on_top()
         if isinstance(dialog, QFileDialog) and self.random.random() < 0.8:
             if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
                 name = f"out-{self.random.randrange(4)}.{dialog.defaultSuffix()}"
