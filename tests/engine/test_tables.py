@@ -78,7 +78,7 @@ def test_columns_are_matched_by_name_and_extra_ones_ignored(line):
     [
         ({"age": 3, "Montly income": 1}, "Is “Montly income” meant to be “Monthly income”"),
         ({"age": "old", "Monthly income": 1}, "takes numbers, but holds “old”"),
-        ({"age": np.inf, "Monthly income": 1}, "takes numbers"),
+        ({"age": np.inf, "Monthly income": 1}, "holds an infinite value"),
         ({"age": [1, 2], "Monthly income": 1}, "one value"),
         ({"age": None, "Monthly income": 1}, "NaN"),
         ([1, 2], "one row"),

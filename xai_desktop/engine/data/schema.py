@@ -126,7 +126,12 @@ class Column:
 
     def _encode_numbers(self, values: pd.Series) -> Floats:
         numbers = pd.to_numeric(values, errors="coerce").to_numpy(np.float64, na_value=np.nan)
-        wrong = np.isinf(numbers) | (np.isnan(numbers) & values.notna().to_numpy())
+        if np.isinf(numbers).any():
+            raise XaiError(
+                f"Column “{self.name}” holds an infinite value, as a division by zero leaves. "
+                "Correct it, or list “inf” and “-inf” as missing when the table is read."
+            )
+        wrong = np.isnan(numbers) & values.notna().to_numpy()
         if wrong.any():
             raise XaiError(
                 f"Column “{self.name}” takes numbers, but holds “{values.iloc[wrong.argmax()]}”. "
