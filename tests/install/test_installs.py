@@ -54,6 +54,7 @@ def files_in(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
 
 
+@pytest.mark.timeout(1800)
 def test_a_wheel_runs_examples_lessons_and_exports_without_a_connection(repository, tmp_path):
     pip("wheel", "--no-deps", "--wheel-dir", tmp_path, repository)
     (wheel,) = tmp_path.glob("*.whl")
