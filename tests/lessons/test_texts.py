@@ -65,6 +65,8 @@ def test_a_partial_translation_as_notepad_saves_it_overrides_just_its_keys():
     ("text", "cause"),
     [
         ('format = 1\ntitle = "open', "not valid TOML"),
+        (f"format = {'1' * 5000}", "not valid TOML"),
+        (f"title = {'[' * 5000}", "not valid TOML"),
         ('title = "x"', "format = 1"),
         ("format = 2", "format = 1"),
         ('format = 1\ntitel = "x"', "no key “titel”"),

@@ -10,10 +10,10 @@ from xai_desktop.errors import XaiError
 
 
 def given_path(path: Any, what: str) -> Path:
-    """`what` is the kind of file, as in "a table"."""
+    """`what` is the kind of file, as in "a table file"."""
     if not isinstance(path, str | os.PathLike):
         given = "None" if path is None else f"a {type(path).__name__}"
-        raise XaiError(f"Give the path of {what} file, not {given}.")
+        raise XaiError(f"Give the path of {what}, not {given}.")
     if "\0" in (text := os.fsdecode(path)):
         raise XaiError(f"{text!r} cannot be the name of a file. Check it.")
     return Path(text)

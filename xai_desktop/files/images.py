@@ -24,7 +24,7 @@ IMAGE_SUFFIXES = (
 
 def read_image(path: str | os.PathLike[str]) -> Pixels:
     """The picture in a file, as an upright uint8 array of height × width × 3."""
-    return np.array(_open(given_path(path, "a picture")))
+    return np.array(_open(given_path(path, "a picture file")))
 
 
 def read_resized(path: str | os.PathLike[str], size: tuple[int, int]) -> Pixels:

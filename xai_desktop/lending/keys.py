@@ -40,7 +40,7 @@ def keys_of(cls: Any) -> dict[str, Key]:
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
-    file = given_path(path, "a TOML")
+    file = given_path(path, "a TOML file")
     try:
         if file.exists() and (not file.is_file() or file.stat().st_size > MOST_BYTES):
             raise XaiError(f"“{file.name}” is not a text file of at most 1 MB. Choose another.")

@@ -152,7 +152,7 @@ def _parsed(path: Path) -> dict[str, Any]:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError as error:
         raise XaiError("it is not saved as UTF-8") from error
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise XaiError(f"it is not valid TOML: {error}") from error
     except OSError as error:
         raise XaiError(f"it cannot be read ({error.strerror})") from error

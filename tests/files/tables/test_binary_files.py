@@ -1,4 +1,4 @@
-"""Workbooks and Parquet, the limits, and damaged files of every kind."""
+"""Workbooks and Parquet, the limits, and files that are no table."""
 
 import io
 import zipfile
@@ -7,13 +7,21 @@ from decimal import Decimal
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from xai_desktop import XaiError, read_table
-from xai_desktop.files.tables import AmbiguousTableError, import_table, limits
+from xai_desktop.files.tables import (
+    AmbiguousTableError,
+    delimited,
+    import_steps,
+    import_table,
+    limits,
+)
 
 TABLE = pd.DataFrame(
     {
@@ -153,18 +161,50 @@ def test_a_path_that_is_no_file(tmp_path):
         read_table(tmp_path / "absent.csv")
 
 
-@settings(max_examples=120)
-@given(st.sampled_from(list(CONTENT)), st.floats(0, 1), st.integers(0, 40), st.binary(max_size=8))
-def test_damage_gives_a_table_or_a_message(tmp_path_factory, suffix, where, lost, inserted):
-    data = CONTENT[suffix]
-    at = int(where * len(data))
-    path = tmp_path_factory.mktemp("damaged") / f"table.{suffix}"
-    path.write_bytes(data[:at] + inserted + data[at + lost :])
-    try:
-        outcome = len(read_table(path)) > 0
-    except XaiError as error:
-        outcome = str(error).endswith(".")
-    assert outcome
+def test_a_far_cell_is_found_whatever_size_the_sheet_states(tmp_path):
+    with zipfile.ZipFile(io.BytesIO(CONTENT["xlsx"])) as old:
+        members = {name: old.read(name) for name in old.namelist()}
+    with zipfile.ZipFile(tmp_path / "t.xlsx", "w") as new:
+        for name, member in members.items():
+            new.writestr(name, member.replace(b'c r="D4"', b'c r="XFD1048576"'))
+    with pytest.raises(XaiError, match="more than 5,000 columns"):
+        read_table(tmp_path / "t.xlsx")
+
+
+def test_parquet_columns_with_one_name(tmp_path):
+    pq.write_table(pa.table([[1], [2]], names=["a", "a"]), tmp_path / "t.parquet")
+    with pytest.raises(XaiError, match="have one name"):
+        read_table(tmp_path / "t.parquet")
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_an_infinite_value_is_pointed_out_and_can_be_listed_as_missing(saved, suffix):
+    table, out = pd.DataFrame({"a": [1, 2, 3], "ratio": [0.5, np.inf, -np.inf]}), io.BytesIO()
+    getattr(table, f"to_{suffix}")(out, index=False)
+    path = saved(out.getvalue().replace(b",-inf", b",-Inf"), f"t.{suffix}")
+    read = import_table(path)
+    assert_frame_equal(read.frame, table)
+    (notice,) = read.notices
+    assert f"line {3 if suffix == 'csv' else 2}, “ratio” is infinite (and 1 more)" in notice.text
+    blanked = read_table(path, missing=["inf", "-inf"])
+    assert_frame_equal(blanked, table.assign(ratio=[0.5, np.nan, np.nan]))
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_the_share_that_is_read_rises(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(delimited, "_BLOCK", 9000)
+    table, path = pd.concat([TABLE] * (999 if suffix == "csv" else 2)), tmp_path / f"t.{suffix}"
+    (table.to_csv if suffix == "csv" else table.to_excel)(path, index=False)
+    shares = list(import_steps(path))
+    assert shares == sorted(shares)
+    assert 0 < shares[0] < shares[-1] < 1
+    assert len(set(shares)) >= (12 if suffix == "csv" else 6)
+
+
+def test_a_fault_of_our_own_is_not_blamed_on_the_file(saved, monkeypatch):
+    monkeypatch.setattr("xai_desktop.files.tables.reading.trim_rows", lambda *_: [][0])
+    with pytest.raises(IndexError):
+        read_table(saved(CONTENT["xlsx"], "t.xlsx"))
 
 
 @settings(max_examples=150)

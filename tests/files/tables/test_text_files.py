@@ -258,3 +258,21 @@ def test_public_files_have_the_values_that_pandas_reads():
         assert_frame_equal(read_table(path), pd.read_csv(path, sep=separator), rtol=1e-15)
     adult = read_table(shared("data/adult/adult.data"))
     assert adult["Column 2"].equals(dataset("adult")[0]["workclass"])
+
+
+@pytest.mark.parametrize(("mark", "point"), [(",", "."), (" ", "."), ("\t", "."), (";", ",")])
+@pytest.mark.parametrize("corner", ["", '""|'])
+def test_row_names_as_r_writes_them(saved, mark, point, corner):
+    text = f'{corner}"mpg"|"gear"\n"Mazda RX4"|21.5|"a b"\n"Datsun"|NA|"c"\n"Hornet"|18.75|"c"\n'
+    table = read_table(saved(text.replace(".", point).replace("|", mark)))
+    expected = {
+        "Unnamed: 0": ["Mazda RX4", "Datsun", "Hornet"],
+        "mpg": [21.5, np.nan, 18.75],
+        "gear": ["a b", "c", "c"],
+    }
+    assert_frame_equal(table, pd.DataFrame(expected))
+
+
+def test_a_decimal_comma_in_every_row_is_not_taken_for_row_names(saved):
+    with pytest.raises(XaiError, match="Line 2 has 3 cells"):
+        read_table(saved("name,price\nfig,1,5\nplum,2,25\npear,3,5\n"))

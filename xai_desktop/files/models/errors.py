@@ -44,3 +44,7 @@ class MissingLibrary(NeedsOwnPython):
 
 class HostStopped(XaiError):
     """The model's process crashed, hung or was closed."""
+
+
+class Unsound(ValueError):
+    """Compiled code must not be given this model. The message says what is wrong with it."""

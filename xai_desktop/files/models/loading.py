@@ -25,9 +25,9 @@ Location = str | os.PathLike[str]
 
 
 def load(given: Location, trust: bool, python: Location | None) -> Model:
-    given_path(given, "a model")
+    given_path(given, "a model file")
     if python is not None:
-        given_path(python, "a Python program's")
+        given_path(python, "a Python program")
     if isinstance(trust, str):  # "no" would count as consent
         raise XaiError(f"trust must be True or False, not “{trust}”.")
     name = hub_name(given)

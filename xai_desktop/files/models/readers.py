@@ -19,7 +19,7 @@ import numpy as np
 from xai_desktop.engine.adapters.estimators import describe
 from xai_desktop.engine.adapters.steps import is_a, library_of, unwrap
 from xai_desktop.errors import XaiError
-from xai_desktop.files.models.errors import OWN_PYTHON, MissingLibrary, NeedsOwnPython
+from xai_desktop.files.models.errors import OWN_PYTHON, MissingLibrary, NeedsOwnPython, Unsound
 from xai_desktop.files.models.formats import without_bom
 from xai_desktop.files.models.hub_network import describe_network
 from xai_desktop.files.models.skops_file import read_skops
@@ -85,7 +85,8 @@ def _missing_library(name: str, error: ModuleNotFoundError) -> MissingLibrary:
 
 
 def _failure(path: Path, kind: str, error: BaseException) -> XaiError:
-    cause = f"{type(error).__name__}: {error}".splitlines()[0][:300]
+    said = str(error) if isinstance(error, Unsound) else f"{type(error).__name__}: {error}"
+    cause = said.splitlines()[0][:300]
     if kind == "script":
         return XaiError(f"“{path.name}” stopped with an error ({cause}). Correct the file.")
     own = re.search(r"Can't get attribute '(\w+)' on <module '__main__'", str(error))

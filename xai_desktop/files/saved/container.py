@@ -50,7 +50,7 @@ def write_members(path: str | os.PathLike[str], members: Mapping[str, bytes]) ->
 def read_members(path: str | os.PathLike[str]) -> tuple[dict[str, bytes], str]:
     """The checked members, and the version of the app that wrote them."""
     try:
-        file = given_path(path, "a .xai").open("rb")
+        file = given_path(path, "a .xai file").open("rb")
     except OSError as error:
         raise unreadable(path, error) from error
     with file:

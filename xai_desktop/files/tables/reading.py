@@ -40,7 +40,7 @@ _ROW_NUMBERS = "Unnamed: 0"
 def import_steps(
     path: str | os.PathLike[str], options: ImportOptions | None = None, most_rows: int | None = None
 ) -> Reading[ImportedTable]:
-    path, options = given_path(path, "a table"), options or ImportOptions()
+    path, options = given_path(path, "a table file"), options or ImportOptions()
     kind = file_format(path)
     try:
         if kind == "parquet":

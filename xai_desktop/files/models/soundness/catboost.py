@@ -64,8 +64,7 @@ def check_catboost_json(content: bytes) -> None:
     numbers, words = (info.get(f"{kind}_features", []) for kind in ("float", "categorical"))
     for kind in (numbers, words):
         _check_places([each["feature_index"] for each in kind])
-    places = sorted(each["flat_feature_index"] for each in numbers + words)
-    require(places == list(range(len(places))), _OUTSIDE)
+    _check_places(sorted(each["flat_feature_index"] for each in numbers + words))
     tests = sum(
         len(each.get("borders") or ()) for each in map(dict, numbers + info.get("ctrs", []))
     )
@@ -111,7 +110,7 @@ def _columns(trees: Table) -> _Columns:
 
 
 def _check_places(places: list[int]) -> None:
-    require(within(found := whole(places), MOST) and (np.diff(found) > 0).all(), _OUTSIDE)
+    require(places == list(range(len(places))), _OUTSIDE)
 
 
 def _check_trees(trees: Table, tests: int) -> None:

@@ -5,12 +5,9 @@ from typing import Any
 import numpy as np
 
 from xai_desktop.engine.arrays import Ints, Mask
+from xai_desktop.files.models.errors import Unsound
 
 MOST = 2**24  # columns, classes or category codes; memory is reserved for each
-
-
-class Unsound(ValueError):
-    """The message says what is wrong with the model."""
 
 
 def require(met: object, fault: str) -> None:

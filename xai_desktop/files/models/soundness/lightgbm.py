@@ -21,6 +21,19 @@ _OF_SPLITS = ("split_gain", "internal_value", "internal_weight", "internal_count
 
 
 def check_lightgbm(content: bytes) -> None:
+    """A file, whose `tree_sizes` the reader leaves out."""
+    _checked(content)
+
+
+def check_embedded_lightgbm(content: bytes) -> None:
+    """Inside a pickle, LightGBM finds each tree by the stated sizes of those before it."""
+    sizes, blocks = _checked(content)
+    exact = not sizes or sizes == [len("Tree=\n") + len(block) for block in blocks]
+    require(exact, "a tree is not of its stated size")
+
+
+def _checked(content: bytes) -> tuple[list[int], list[str]]:
+    """The stated sizes, and the trees."""
     text = "\n".join(line.decode() for line in content.splitlines())
     model, end, rest = text.partition("\nend of trees")
     require(end and "\0" not in text, "the file is cut short, or is not all text")
@@ -37,20 +50,22 @@ def check_lightgbm(content: bytes) -> None:
         and ("objective" not in header or objective.strip()),
         "its classes do not agree with its objective",
     )
-    stated = len(header.get("tree_sizes", "").split()) or len(blocks)
+    sizes = numbers_of(header, "tree_sizes", int).tolist()
+    stated = len(sizes) or len(blocks)
     require(blocks and len(blocks) == stated and stated % outputs == 0, "a tree is missing")
     for block in blocks:
         require(_LINES.fullmatch(block), "a tree holds something other than numbers")
         _check_tree(fields_of(block), width)
     _check_parameters(rest)
+    return sizes, blocks
 
 
 def _check_tree(tree: dict[str, str], width: int) -> None:
     count = int(tree["num_leaves"]) - 1  # of splits
     values = numbers_of(tree, "leaf_value")
     check_lengths(count + 1, values)
-    check_values(values)
-    require(count >= 0, "a tree has no leaves")
+    check_values(np.append(values, numbers_of(tree, "shrinkage")))
+    require(count >= 0 and int(tree["num_cat"]) >= 0, "a tree has no leaves")
     if tree.get("is_linear", "0") != "0":
         _check_linear_leaves(tree, count + 1, width)
     if count == 0:
@@ -76,7 +91,7 @@ def _check_tree(tree: dict[str, str], width: int) -> None:
 
 def _check_category_splits(tree: dict[str, str], sets_used: Any) -> None:
     count = int(tree["num_cat"])
-    require(count >= 0 and within(sets_used, count), "a tree points outside its categories")
+    require(within(sets_used, count), "a tree points outside its categories")
     if count:
         ends = numbers_of(tree, "cat_boundaries", int)
         check_lengths(count + 1, ends)

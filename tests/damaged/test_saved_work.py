@@ -1,0 +1,75 @@
+"""A damaged .xai file is shown and verified, or gives a message. Its checksums are put right."""
+
+import hashlib
+import json
+
+import pytest
+
+from tests.damage import check_damaged
+from tests.saved_work import VERSION_1
+from tests.ui.conftest import app, no_leaked_workers, start  # noqa: F401
+from xai_desktop.files.saved import read_work
+from xai_desktop.ui.documents.report_content import case_blocks
+from xai_desktop.workspace.saved.saving import source_of
+from xai_desktop.workspace.saved.sources import found_again
+from xai_desktop.workspace.saved.verifying import verify
+
+CASES = ["table", "text", "image"]
+
+
+def reseal(members, damaged):
+    if damaged != "manifest.json":
+        manifest = json.loads(members.pop("manifest.json"))
+        manifest["sha256"] = {name: hashlib.sha256(members[name]).hexdigest() for name in members}
+        members["manifest.json"] = json.dumps(manifest).encode()
+
+
+def check_saved(folder, kind, use, examples):
+    whole = (VERSION_1 / f"{kind}.xai").read_bytes()
+    check_damaged(folder / "work.xai", whole, use, examples, reseal)
+
+
+@pytest.mark.parametrize("kind", CASES)
+def test_a_case_is_read(tmp_path, kind):
+    def read(path):
+        work = read_work(path)
+        source_of(found_again(work.origin, path))
+        assert work.case.kind in CASES
+
+    check_saved(tmp_path, kind, read, 15)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", CASES)
+def test_a_case_is_shown_and_reported(app, tmp_path, kind):  # noqa: F811
+    def show(path):
+        work = read_work(path)
+        app.window.show_saved(work.case)
+        assert not app.window.saved_page.grab().isNull()
+        assert list(case_blocks(work))
+
+    check_saved(tmp_path, kind, show, 10)
+
+
+@pytest.mark.slow
+def test_a_record_is_shown(app, tmp_path):  # noqa: F811
+    app.window.show_view("customer")
+    view = app.window.view("customer")
+
+    def show(path):
+        view.show_record(read_work(path).decision)
+        assert not view.grab().isNull()
+        view.letter.click()
+        assert not view.grab().isNull()
+
+    check_saved(tmp_path, "decision", show, 15)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", [*CASES, "decision"])
+def test_it_is_verified(tmp_path, kind):
+    def check(path):
+        verdict = verify(str(path))
+        assert verdict.checked or verdict.differences
+
+    check_saved(tmp_path, kind, check, 6)
