@@ -111,8 +111,8 @@ def missing_torch(bundle):
     Path("network/model.safetensors").touch()
     for model in ("network", "hf:owner/name"):
         done = bundle.attempt("explain", "--model", model, "--text", "good")
-        assert (done.returncode, "pip" in done.stderr) == (2, False), done.stderr
-        assert "standalone" in done.stderr
+        assert (done.returncode, "pip install" in done.stderr) == (2, False), done.stderr
+        assert "transformers" in done.stderr, done.stderr
 
 
 def desktop_entries(bundle):
