@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -58,8 +59,13 @@ class Basis:
         pairs = zip(self.schema.columns, self.extents, strict=True)
         return {
             "columns": [write_column(column) | vars(extent) for column, extent in pairs],
-            "rows": [list(self.schema.values(row).values()) for row in self.background],
+            "rows": [list(row) for row in self._rows],
         }
+
+    @cached_property
+    def _rows(self) -> list[tuple[Any, ...]]:
+        """Kept, since the record is made again at each keystroke of a review."""
+        return [tuple(self.schema.values(row).values()) for row in self.background]
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Basis":

@@ -328,16 +328,19 @@ def test_the_lender_is_filled_in_from_the_letter_and_nothing_typed_is_lost(app, 
     app.click(view.letter)
     app.type(page.fields["name"], "A. Customer")
     app.type(page.fields["reviewer"], "Officer 1")
+    page.template.setCurrentText("EU explanation")
+    page.template.activated.emit(page.template.currentIndex())
     assert "needs the lender's name" in page.message.text()
     app.click(page.message.buttons[0])
     app.qtbot.keyClicks(app.window.focusWidget(), "Town Bank")
     app.type(view.form.forms.lender.inputs["contact"], "555 0100")
+    app.type(view.form.forms.lender.inputs["address"], "2 Test Road")
     app.click(view.form.use)
     app.until(page.isVisible)
     app.click(page.sign)
     text = view.record()["letter"]["text"]
     assert text.startswith("Town Bank")
-    assert all(words in text for words in ("Dear A. Customer", "Officer 1, for Town Bank"))
+    assert all(words in text for words in ("Dear A. Customer", "Officer 1, for", "Your rights"))
 
 
 def test_a_saved_record_is_shown_with_no_model(app, tmp_path):
@@ -354,6 +357,38 @@ def test_a_saved_record_is_shown_with_no_model(app, tmp_path):
     assert view.letter_page.preview.accessibleDescription() == work.letter.text
     assert view.letter_page.message.text() == "Signed off by Officer 1 on 2026-03-04 at 10:00."
     assert view.record() == record
+
+
+def test_a_record_is_checked_only_with_consent_and_a_changed_model_is_told(app, tmp_path):
+    ran, model = tmp_path / "ran", tmp_path / "risk.py"
+    model.write_text(f"open({str(ran)!r}, 'w')")
+    save_decision(tmp_path / "r.xai", Source(model=str(model)), decision_record(bank.casework()))
+    app.drop(tmp_path / "r.xai")
+    app.until(lambda: app.window.built("customer"))
+    note = app.window.view("customer").record_note
+
+    def press(text):
+        app.click(next(each for each in note.buttons if each.text() == text))
+        app.until(lambda: not note.busy)
+
+    press("Check it against the model")
+    assert "only if you trust" in note.text()
+    press("Cancel")
+    model.write_text(model.read_text() + " # edited")
+    press("Check it against the model")
+    assert "does not match. “risk.py” is not the file that was used" in note.text()
+    assert not ran.exists()
+
+
+def test_a_damaged_record_leaves_the_unsaved_work_in_hand(app, view, tmp_path):
+    view.desk.revise(reason="Papers did not match")
+    damaged = view.record() | {"policy": "cutoff = "}
+    save_decision(tmp_path / "r.xai", Source(example="loans"), damaged)
+    app.drop(tmp_path / "r.xai")
+    app.until(app.window.saving.message.text)
+    app.window.saving.follow()
+    assert app.window.saving.modified
+    assert view.record()["review"]["reason"] == "Papers did not match"
 
 
 def test_a_record_is_saved_off_the_windows_thread(app, view, saving_to, tmp_path, monkeypatch):

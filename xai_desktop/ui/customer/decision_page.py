@@ -94,7 +94,7 @@ class DecisionPage(QWidget):
     def _approved(self, work: Casework) -> QLayout:
         tiles = row(spacing=12)
         for point in self._strengths(work):
-            tiles.addWidget(panel(point, kind="well", margins=16), 1)
+            tiles.addWidget(panel(None, point, None, kind="well", spacing=0, margins=16), 1)
         favour = tiles if tiles.count() else self._remark("No single item stands out.")
         terms = self._remark("This is not yet a credit agreement. Any terms are sent separately.")
         cards = column(panel(self._title("In your favour"), favour, terms))

@@ -106,7 +106,9 @@ class Desk(QObject):
             with replacing(path) as draft:
                 draft.write_text(text, encoding="utf-8")
         self._preferences.update(**{self._policy_key(): str(path)})
-        self.policy, self.decider, self.applicants, self.template_name = policy, None, None, ""
+        if self.policy and self.policy.letter.template != policy.letter.template:
+            self.template_name = ""
+        self.policy, self.decider, self.applicants = policy, None, None
         self.decide(self.wanted)
 
     def decide(self, who: Applicant | int) -> None:

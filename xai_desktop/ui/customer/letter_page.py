@@ -11,16 +11,11 @@ from xai_desktop.engine.steps import last
 from xai_desktop.engine.wording import listing
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.policy import PAPERS
+from xai_desktop.lending.record import Casework
 from xai_desktop.lending.templates import template_files
 from xai_desktop.ui.customer.desk import Desk
 from xai_desktop.ui.customer.forms import Chooser, lines_box, titled
-from xai_desktop.ui.customer.parts import (
-    holder,
-    panel,
-    reading_area,
-    scrolling,
-    words,
-)
+from xai_desktop.ui.customer.parts import holder, keep_saying, panel, reading_area, scrolling, words
 from xai_desktop.ui.customer.preview import Preview
 from xai_desktop.ui.customer.template_editor import TemplateEditor, template_title
 from xai_desktop.ui.documents.letter import font_warning, save_steps
@@ -137,6 +132,8 @@ class LetterPage(QWidget):
         assert work is not None
         letter, review = work.letter, work.review
         self.preview.show_letter(letter)
+        if letter:
+            self.paper.set_value(letter.paper)
         self._lines["note"].setVisible(review.outcome(work.decision) != work.decision.decision)
         for name in ("bureau_score", "bureau_date", "bureau_factors"):
             self._lines[name].setVisible(bool(work.policy.bureau.name))
@@ -145,18 +142,19 @@ class LetterPage(QWidget):
         cautions = [_STAND_IN] * work.decision.is_by_stand_in
         if declined and work.decision.caution:
             cautions.append(work.decision.caution.text)
-        self.caution.clear()
-        if letter and cautions:
-            self.caution.show_message(" ".join(cautions), "warning")
+        keep_saying(self.caution, " ".join(cautions) if letter else "", "warning")
         self.sign.setEnabled(bool(letter and letter.is_draft and not letter.lacking))
         self.save.setEnabled(bool(letter))
         self.print.setEnabled(bool(letter))
+        self._say_what_is_next(work)
+
+    def _say_what_is_next(self, work: Casework) -> None:
+        letter, review, say = work.letter, work.review, partial(keep_saying, self.message)
         if not letter or not self.preview.pages:
-            self.message.show_message(self._desk.letter_problem or "There is no letter.", "error")
+            say(self._desk.letter_problem or "There is no letter.", "error")
             return
-        self.paper.set_value(letter.paper)
         if warning := font_warning(self.preview.pages.unprintable()):
-            self.message.show_message(warning, "error")
+            say(warning, "error")
         elif letter.lacking:
             text = f"Before you can sign off, it needs {listing(letter.lacking, 12)}."
             actions = []
@@ -164,12 +162,12 @@ class LetterPage(QWidget):
                 text += " A record's policy is fixed: open the model, and decide again."
             elif letter.lacks_lender:
                 actions.append(("Fill in the lender…", self.lender_wanted.emit))
-            self.message.show_message(text, "warning", actions)
+            say(text, "warning", actions)
         elif letter.is_draft:
-            self.message.show_message("A draft until you sign off.", "warning")
+            say("A draft until you sign off.", "warning")
         else:
             when = review.signed[:16].replace("T", " at ")
-            self.message.show_message(f"Signed off by {review.reviewer} on {when}.")
+            say(f"Signed off by {review.reviewer} on {when}.")
 
     def _edit(self, name: str, *_: object) -> None:
         if self._filling:

@@ -37,7 +37,7 @@ class MailingDialog(QDialog):
         lines = (words(text, 1), titled("Your name", self.reviewer), self.signs)
         foot = row(None, button("Cancel", self.reject), go)
         self.setLayout(column(*lines, foot, spacing=12, margins=20))
-        self.setFixedWidth(440)
+        self.setFixedSize(440, self.heightForWidth(440))
         self.signs.setEnabled(bool(reviewer.strip()))
         self.reviewer.textChanged.connect(lambda name: self.signs.setEnabled(bool(name.strip())))
 
@@ -86,7 +86,8 @@ class Mailing(QObject):
         self.progressed.emit()
 
     def _decided(self, batch: Batch) -> None:
-        self._show(Status("Deciding on every application", True, batch.done / batch.count))
+        text = f"Deciding on every application: {batch.done:,} of {batch.count:,}"
+        self._show(Status(text, True, batch.done / batch.count))
         if batch.done == batch.count:
             self._runner.cancel(_JOB)
             self._painting = self._paint(batch)
@@ -97,7 +98,8 @@ class Mailing(QObject):
         steps = save_steps(batch.letters, self._path) if batch.letters else ()
         for done, letters in enumerate(steps, 1):
             unprintable += letters
-            self._show(Status("Writing the letters", True, done / len(batch.letters)))
+            count = len(batch.letters)
+            self._show(Status(f"Writing the letters: {done:,} of {count:,}", True, done / count))
             yield
         saved = f"Saved as “{self._path.name}”." if batch.letters else ""
         text = " ".join(filter(None, [saved, batch.summary(), font_warning(unprintable)]))

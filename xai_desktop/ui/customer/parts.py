@@ -1,12 +1,15 @@
 """Large, calm building blocks for a screen that a customer reads from across a desk."""
 
+from collections.abc import Callable, Iterable
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
 
 from xai_desktop.ui.theme import Role, Tone, font, theme, translucent
-from xai_desktop.ui.widgets import Label, column
+from xai_desktop.ui.widgets import InlineMessage, Label, column
 from xai_desktop.ui.widgets.layout import Item
+from xai_desktop.ui.widgets.messages import Level
 
 
 def words(text: str, size: float, role: Role = "body", tone: Tone = "text") -> Label:
@@ -47,6 +50,17 @@ def reading_area(name: str) -> QScrollArea:
     area.setProperty("kind", "list")  # which has a focus ring
     area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return area
+
+
+def keep_saying(
+    message: InlineMessage,
+    text: str,
+    level: Level = "info",
+    actions: Iterable[tuple[str, Callable[[], object]]] = (),
+) -> None:
+    """For what is checked at each keystroke: showing it anew lays the whole page out again."""
+    if text != message.text():
+        message.show_message(text, level, actions) if text else message.clear()
 
 
 class Disc(QWidget):

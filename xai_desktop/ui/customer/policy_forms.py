@@ -13,7 +13,7 @@ from xai_desktop.lending.templates import template_files
 from xai_desktop.lending.terms import Terms, adverse_index
 from xai_desktop.ui.customer import policy_words as says
 from xai_desktop.ui.customer.forms import Browser, Choices, Form, Table
-from xai_desktop.ui.customer.parts import holder, scrolling
+from xai_desktop.ui.customer.parts import holder, keep_saying, scrolling
 from xai_desktop.ui.customer.template_editor import template_title
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import InlineMessage, button, column, isolate
@@ -58,28 +58,19 @@ class PolicyForms:
 
     def show_effects(self, terms: Terms | None, scored: Scored | None) -> None:
         """`terms` is None while the policy has a fault."""
-        self.effect.clear()
-        self.unmarked.clear()
         self.denials.tell_about()
+        keep_saying(self.effect, _effect(terms.policy, scored) if terms and scored else "")
         if terms is None:
             return
-        if scored:
-            policy = terms.policy
-            declined = scored.scores[:, adverse_index(policy, scored.model)] >= policy.cutoff
-            self.effect.show_message(
-                f"A risk of {percent(policy.cutoff)} or more declines {declined.sum():,} of the "
-                f"file's {len(declined):,} applications"
-                + (", not counting automatic denials." if policy.denials else ".")
-            )
         for at, name in enumerate(self._names):
             mark = _mark(terms, at)
             self.columns.list.item(at).setText(f"{isolate(name)} · {mark}" if mark else name)
-        if suspect := [name for at, name in enumerate(self._names) if terms.looks_personal(at)]:
-            text = (
-                f"The model uses {quoted(suspect)}, which may be protected by law. Ask "
-                "compliance, and give the answer under Columns."
-            )
-            self.unmarked.show_message(text, "warning")
+        suspect = [name for at, name in enumerate(self._names) if terms.looks_personal(at)]
+        text = (
+            f"The model uses {quoted(suspect)}, which may be protected by law. Ask compliance, "
+            "and give the answer under Columns."
+        )
+        keep_saying(self.unmarked, text if suspect else "", "warning")
 
     def _outcomes(self) -> Choices:
         """A code such as 2 says little, so each comes with how common it is."""
@@ -166,6 +157,15 @@ def _sheet(first: Form, *others: QWidget) -> QWidget:
     sheet = scrolling(holder(column(first, *others, None, spacing=14, margins=(0, 0, GRID, 0))))
     sheet.setFocusProxy(first)
     return sheet
+
+
+def _effect(policy: Policy, scored: Scored) -> str:
+    declined = scored.scores[:, adverse_index(policy, scored.model)] >= policy.cutoff
+    caveat = ", not counting automatic denials" if policy.denials else ""
+    return (
+        f"A risk of {percent(policy.cutoff)} or more declines {declined.sum():,} of the file's "
+        f"{len(declined):,} applications{caveat}."
+    )
 
 
 def _mark(terms: Terms, at: int) -> str:

@@ -15,7 +15,7 @@ from xai_desktop.lending.templates import read_template
 from xai_desktop.lending.terms import Terms, adverse_index
 from xai_desktop.ui.customer.desk import Desk
 from xai_desktop.ui.customer.forms import Table, source_box
-from xai_desktop.ui.customer.parts import panel, words
+from xai_desktop.ui.customer.parts import keep_saying, panel, words
 from xai_desktop.ui.customer.policy_forms import PolicyForms
 from xai_desktop.ui.customer.policy_words import in_form_words
 from xai_desktop.ui.session import Session
@@ -70,7 +70,7 @@ class PolicyPage(QWidget):
             self._build({"cutoff": 0.5})
             self._edited()
             self._show_sheet()
-        self.setFocusProxy(self._sheets.currentWidget())
+        self.setFocusProxy(self._sheets.currentWidget() or self.text)
 
     def load(self, path: Path) -> None:
         try:
@@ -95,7 +95,6 @@ class PolicyPage(QWidget):
         self._check()
 
     def _check(self) -> Policy | None:
-        self.message.clear()
         self._terms = None
         try:
             policy = parse_policy(self.text.toPlainText(), self._file)
@@ -107,8 +106,7 @@ class PolicyPage(QWidget):
             self._say(str(error), "error")
         else:
             self._terms = terms
-            if terms.notices:
-                self._say(" ".join(each.text for each in terms.notices), "warning")
+            self._say(" ".join(each.text for each in terms.notices), "warning")
         self.use.setEnabled(self._terms is not None)
         self.save.setEnabled(self._terms is not None)
         self._show_effects()
@@ -116,12 +114,12 @@ class PolicyPage(QWidget):
 
     def _say(self, text: str, level: Level) -> None:
         if not (self.forms and self._is_built and self.tabs.currentIndex() != _TEXT_TAB):
-            self.message.show_message(text, level)
+            keep_saying(self.message, text, level)
         elif "adverse_class" in self.forms.table:
             names = self._opened.domain.schema.names
-            self.message.show_message(in_form_words(text, names), level)
+            keep_saying(self.message, in_form_words(text, names), level)
         else:
-            self.message.show_message(_FIRST_STEP)
+            keep_saying(self.message, _FIRST_STEP)
 
     def _show_effects(self) -> None:
         if self.forms and self._is_built:

@@ -62,6 +62,7 @@ class CustomerView(View):
         self.finder.returnPressed.connect(self._find)
         self.desk.changed.connect(self._follow_desk)
         self.desk.reviewed.connect(self.record_changed)
+        self.desk.reviewed.connect(lambda: self.record_note.offer(None))  # no longer as saved
         self.decision_page.levers_wanted.connect(partial(self._edit_policy, "Columns"))
         self.letter_page.lender_wanted.connect(partial(self._edit_policy, "Lender"))
         self.record_note.busy_changed.connect(self.status_changed)

@@ -204,9 +204,12 @@ class Reopening(QObject):
 
 def _read(path: Path) -> _Found:
     from xai_desktop.files.saved import read_work
+    from xai_desktop.lending.record import read_record
     from xai_desktop.workspace.saved.sources import found_again
 
     work = read_work(path)
+    if work.decision is not None:
+        read_record(work.decision)  # refuses a damaged one before it replaces what is on view
     now = found_again(work.origin, path) if work.case else None
     return _Found(work, path, now or work.origin)
 
