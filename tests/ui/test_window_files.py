@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QFileDialog
 from sklearn.linear_model import LogisticRegression
 
 from tests.ui.driver import people
-from xai_desktop.files.models import loading
+from xai_desktop.files.models import hub_progress, loading
 from xai_desktop.ui.explain.panes import host_note
 from xai_desktop.ui.opening.column_mapping import ColumnMappingDialog
 from xai_desktop.ui.opening.hub_name import HubNameDialog
@@ -141,7 +141,8 @@ def test_a_python_can_be_chosen_at_any_time(app, model, tmp_path):
 
 def test_only_a_confirmed_name_is_fetched(app, model, monkeypatch):
     fetched = []
-    monkeypatch.setattr(loading, "download", lambda name: fetched.append(name) or model[0])
+    monkeypatch.setattr(loading, "download", lambda name: model[0])
+    monkeypatch.setattr(hub_progress, "download", lambda name, bar: fetched.append(name))
     app.window.menus.open_hub.trigger()
     dialog = dialog_of(app, HubNameDialog)
     app.qtbot.keyClicks(dialog.name, "owner/name")
@@ -249,8 +250,8 @@ def test_stop_ends_a_hung_call_and_no_process_outlives_its_use(hosted, tmp_path,
 
 
 def test_reading_shows_progress_and_can_be_stopped(app, model, tmp_path, monkeypatch):
-    gate, read = threading.Event(), opening.import_table
-    monkeypatch.setattr(opening, "import_table", lambda *given: gate.wait(60) and read(*given))
+    gate, read = threading.Event(), opening.import_steps
+    monkeypatch.setattr(opening, "import_steps", lambda *given: gate.wait(60) and read(*given))
     people().to_csv(tmp_path / "people.csv", index=False)
     app.opener.open_files([str(model[0]), str(tmp_path / "people.csv")])
     app.until(lambda: app.status == "Reading people.csv…")

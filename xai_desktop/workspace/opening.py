@@ -19,7 +19,7 @@ from xai_desktop.files.models import ConsentNeeded, NeedsOwnPython, load_model, 
 from xai_desktop.files.models.formats import hub_name, located
 from xai_desktop.files.models.hub_progress import download_steps
 from xai_desktop.files.roles import guess_outcome
-from xai_desktop.files.tables import AmbiguousTableError, ImportOptions, import_table
+from xai_desktop.files.tables import AmbiguousTableError, ImportedTable, ImportOptions, import_steps
 from xai_desktop.workspace import pairing
 from xai_desktop.workspace.images.opened import images_from_files, is_image_source
 from xai_desktop.workspace.opened import Opened
@@ -161,9 +161,8 @@ def _load_model(pieces: Pieces, path: str, trust: bool) -> Steps:
 def _with_data(pieces: Pieces) -> Steps:
     data = pieces.source.data
     if data and pieces.table is None and not is_image_source(data):
-        yield f"Reading {Path(data).name}{_size(data)}…"
         try:
-            read = import_table(data, import_options(pieces.source))
+            read = yield from _read_table(data, import_options(pieces.source))
         except AmbiguousTableError as error:
             return pieces, Question("reading", error)
         names = pieces.source.mapping
@@ -176,6 +175,17 @@ def _with_data(pieces: Pieces) -> Steps:
     if isinstance(result, Opened):
         result.notices += pieces.notices
     return replace(pieces, older=None), result
+
+
+def _read_table(path: str, options: ImportOptions) -> Generator[str, None, ImportedTable]:
+    doing, steps = f"Reading {Path(path).name}{_size(path)}…", import_steps(path, options)
+    yield doing
+    while True:
+        try:
+            share = next(steps)
+        except StopIteration as end:
+            return end.value
+        yield f"{doing} {100 * share:.0f} %"
 
 
 def _suit_each_other(pieces: Pieces) -> bool:
