@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLabel, QScrollArea, QWidget
 
 from xai_desktop.examples import CATALOG, Entry
@@ -52,6 +52,12 @@ class Tile(QAbstractButton):
             painter.setBrush(QColor(colours.accent_soft))
             painter.drawRoundedRect(plate, 10, 10)
             icon(self._icon_name, "accent").paint(painter, plate.adjusted(8, 8, -8, -8))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
 
     def fill(self, title: Label, detail: Label, height: int) -> "Tile":
         self.setLayout(column(None, title, detail, None, spacing=2, margins=(66, 4, 12, 4)))
@@ -173,6 +179,7 @@ def _grid(tiles: Sequence[Tile], across: int = 3) -> QGridLayout:
     grid.setSpacing(12)
     for at in range(across):
         grid.setColumnStretch(at, 1)
+        grid.setColumnMinimumWidth(at, 1)  # an empty column keeps its gap
     for at, tile in enumerate(tiles):
         grid.addWidget(tile, *divmod(at, across))
     return grid

@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QTableWidget
+from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtWidgets import QPushButton, QTableWidget
 
 from tests.ui.chart_samples import (
     anchor,
@@ -21,6 +21,7 @@ from xai_desktop.engine.results import Part
 from xai_desktop.engine.rules import Counterexample
 from xai_desktop.ui.charts.anchor_search import AnchorSearch
 from xai_desktop.ui.charts.axes import round_ticks
+from xai_desktop.ui.charts.canvas import TWO_LINES, Canvas
 from xai_desktop.ui.charts.labels import Amounts, label_runs, same_part
 from xai_desktop.ui.charts.lime_bars import LimeBars
 from xai_desktop.ui.charts.waterfall import Waterfall, folded
@@ -191,3 +192,35 @@ def test_a_right_to_left_name_is_set_apart_from_its_bounds():
 def test_ticks_are_round_and_inside():
     assert round_ticks(-0.33, 0.51, 5) == pytest.approx([-0.2, 0, 0.2, 0.4])
     assert round_ticks(7, 7, 5) == [7]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Age of the oldest credit line in months",
+        "age_of_the_oldest_credit_line_in_months",
+        "AgeOfTheOldestCreditLineInMonthsAtSigning",
+    ],
+)
+def test_a_long_name_is_folded_and_loses_no_letter(qapp, name):
+    canvas, label = Canvas(LIGHT), f"173 < {name} ≤ 231"
+    canvas.name(0, QRectF(0, 0, 200, TWO_LINES), *label_runs(label, name), room=200)
+    (first, above), (second, below) = canvas.texts
+    assert (first + second).replace(" ", "") == label.replace(" ", "")
+    assert max(above.right(), below.right()) <= 201
+    assert above.bottom() < below.top()
+
+
+def test_a_charts_table_is_copied_as_a_spreadsheet_pastes_it(qtbot, qapp):
+    chart = shown(qtbot, Waterfall(shap((1.6, -0.6), names=("=cmd()", "age"))))
+    chart.show_table()
+    next(each for each in chart.findChildren(QPushButton) if "Copy" in each.text()).click()
+    _, _, first, second, _ = (line.split("\t") for line in qapp.clipboard().text().splitlines())
+    assert first[0].startswith("'=cmd()")
+    assert (float(first[1]), float(second[1])) == (1.6, -0.6)
+
+
+def test_a_weight_that_rounds_to_nothing_has_no_sign_or_colour():
+    amounts = Amounts(is_probability=True, decimals=1)
+    said = [(amounts.weight(each), amounts.tone(each)) for each in (-0.0004, 0.0004, -0.0006)]
+    assert said == [("0.0", "faint"), ("0.0", "faint"), ("−0.1", "away")]

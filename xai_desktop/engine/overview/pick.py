@@ -122,7 +122,7 @@ def feature_name(part: Part) -> str:
 def _picked(found: dict[int, LimeResult], count: int, target: Any) -> PickResult:
     positions, results = list(found), list(found.values())
     part_names, weights = _weights(results)
-    names = list(part_names.items())
+    names = list(part_names)
     sizes, has = abs(weights), (weights != 0).astype(np.float64)
     importance, holders = np.sqrt(sizes.sum(axis=0)), has.sum(axis=0)
     shares = importance / (importance.sum() or 1)
@@ -145,7 +145,14 @@ def _picked(found: dict[int, LimeResult], count: int, target: Any) -> PickResult
         chance=tuple(((1 - missed) @ shares).tolist()),
         explanations=tuple(results[at] for at in rows),
         features=tuple(
-            Feature(*names[at], importance[at], means[at], int(holders[at]), positions[row])
+            Feature(
+                names[at],
+                part_names[names[at]],
+                importance[at],
+                means[at],
+                int(holders[at]),
+                positions[row],
+            )
             for at, row in zip(top, strongest, strict=True)
         ),
         explained=len(results),

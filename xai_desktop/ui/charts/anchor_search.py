@@ -14,7 +14,7 @@ from xai_desktop.ui.charts.anchor_intervals import draw_intervals
 from xai_desktop.ui.charts.anchor_rule import RULE_LINE, certificate, draw_rule, verdict
 from xai_desktop.ui.charts.anchor_trade_off import TradeOff, last_seen, lineage
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT
-from xai_desktop.ui.charts.canvas import Canvas
+from xai_desktop.ui.charts.canvas import TWO_LINES, Canvas
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.counterexamples import (
     ROW_HEIGHT,
@@ -153,8 +153,8 @@ class AnchorSearch(Chart):
 
     def _exceptions_height(self) -> int:
         count = len(self.result.counterexamples)
-        rows = max(count, 5) if self.picture_of else count + self.result.tabular
-        return AXIS_HEIGHT + ROW_HEIGHT * rows if count else 0
+        rows = max(count, 5) if self.picture_of else count
+        return AXIS_HEIGHT + TWO_LINES * self.result.tabular + ROW_HEIGHT * rows if count else 0
 
     def _draw_exceptions(self, canvas: Canvas, area: QRectF) -> None:
         if self._pictures[0] is not self.result:

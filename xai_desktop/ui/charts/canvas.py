@@ -28,7 +28,8 @@ Colour = str | QColor
 _SHIFT: dict[Align, float] = {"left": 0.0, "centre": 0.5, "right": 1.0}
 TWO_LINES = 27  # the least height of a row whose name is folded
 _FOLD_STEP = 13
-_FOLDS = re.compile(r"(?<=[ _/-])(?=[^\W\d])|(?<=[a-z])(?=[A-Z])")  # also in snake_case, camelCase
+# Before a word, also in snake_case and camelCase, or before a comparison.
+_FOLDS = re.compile(r"(?<=[ _/-])(?=[^\W\d]|\()|(?<=[a-z])(?=[A-Z])|^(?= [=<>≤≥] )")
 _LONGEST_TEXT = 400  # characters; more never fits a line, and would be slow to measure
 
 
@@ -236,7 +237,7 @@ def _folded(runs: Sequence[Run], room: int) -> Sequence[Sequence[Run]]:
     folds = [
         (
             (*runs[:at], run._replace(text=run.text[: place.start()].rstrip())),
-            (run._replace(text=run.text[place.start() :]), *runs[at + 1 :]),
+            (run._replace(text=run.text[place.start() :].lstrip()), *runs[at + 1 :]),
         )
         for at, run in enumerate(runs)
         for place in _FOLDS.finditer(run.text[:_LONGEST_TEXT])

@@ -10,12 +10,12 @@ from PySide6.QtGui import QImage
 from xai_desktop.engine.rules import AnchorResult, Counterexample
 from xai_desktop.engine.wording import cell
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, tick
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, width
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, least_row, width
 
 PictureOf = Callable[[np.ndarray], np.ndarray]  # a keep-mask to height × width × 3 of uint8
 
 ROW_HEIGHT = 18
-_WIDEST_CELL, _GAP = 110, 14
+_WIDEST_CELL, _GAP = 120, 14
 _MOST_IN_TOOLTIP = 24
 
 
@@ -50,7 +50,7 @@ def draw_counterexamples(
     if pictures:
         _draw_pictures(canvas, examples, pictures, area)
     elif result.tabular:
-        _draw_rows(canvas, examples[: max(int(area.height() / ROW_HEIGHT) - 1, 1)], area)
+        _draw_rows(canvas, examples, area)
     else:
         _draw_sentences(canvas, examples[: int(area.height() / ROW_HEIGHT)], area)
 
@@ -91,6 +91,8 @@ def _draw_sentences(canvas: Canvas, examples: Sequence[Counterexample], area: QR
 def _draw_rows(canvas: Canvas, examples: Sequence[Counterexample], area: QRectF) -> None:
     """A table of the columns that differ from the instance most often, as many as fit."""
     names = list(examples[0].input)
+    head = least_row(([tick(str(name))] for name in names), _WIDEST_CELL, ROW_HEIGHT)
+    examples = examples[: max(int((area.height() - head) / ROW_HEIGHT), 1)]
     changes = Counter(position for example in examples for position in example.changed)
     columns = [[Run("Prediction", "faint", "caption"), *map(_outcome, examples)]]
     for at, _ in changes.most_common(16):
@@ -100,17 +102,18 @@ def _draw_rows(canvas: Canvas, examples: Sequence[Counterexample], area: QRectF)
         columns.append([tick(str(names[at])), *cells])
     sizes = [min(max(map(width, runs)), _WIDEST_CELL) for runs in columns]
     gap = min(max((area.width() - 24 - sum(sizes)) / len(sizes), _GAP), 4 * _GAP)
-    x, middle = area.left(), area.top() + ROW_HEIGHT / 2
+    x, middle = area.left(), area.top() + head - ROW_HEIGHT / 2
     for count, (runs, size) in enumerate(zip(columns, sizes, strict=True)):
         left_out = len(changes) + 1 - count
         if x + size > area.right() - (24 if left_out > 1 else 0):
             canvas.text(area.right(), middle, tick(f"+{left_out}"), align="right")
             break
-        for row, run in enumerate(runs):
+        canvas.name(x, QRectF(x, area.top(), size, head), runs[0], room=size)
+        for row, run in enumerate(runs[1:], start=1):
             canvas.text(x, middle + row * ROW_HEIGHT, run, room=size)
         x += size + gap
-    for row, example in enumerate(examples, start=1):
-        band = QRectF(area.left(), area.top() + row * ROW_HEIGHT, area.width(), ROW_HEIGHT)
+    for row, example in enumerate(examples):
+        band = QRectF(area.left(), area.top() + head + row * ROW_HEIGHT, area.width(), ROW_HEIGHT)
         canvas.line(band.left(), band.top(), band.right() - 1, band.top(), canvas.colours.sunken)
         lines = [f"{names[at]} = {cell(example.input[names[at]])}" for at in example.changed]
         text = "\n".join([f"Prediction: {cell(example.prediction)}", *lines[:_MOST_IN_TOOLTIP]])

@@ -111,12 +111,20 @@ def draw_curve(
 
 
 def draw_key(
-    canvas: Canvas, entries: Sequence[tuple[str, Colour]], left: float, y: float, right: float
+    canvas: Canvas,
+    entries: Sequence[tuple[str, Colour]],
+    left: float,
+    y: float,
+    right: float,
+    lines: int = 1,
 ) -> float:
     """Dots with their names, and a count of those that do not fit; returns where they end."""
+    start = left
     for at, (name, colour) in enumerate(entries):
-        rest = _COUNT_ROOM * (at + 1 < len(entries))
         room = min(width(caption(name)) + 1, _WIDEST_ENTRY)
+        if lines > 1 and left > start and left + 10 + room > right:
+            left, y, lines = start, y + _SECOND_LINE, lines - 1
+        rest = _COUNT_ROOM * (at + 1 < len(entries) and lines == 1)
         if left + 10 + room + rest > right:
             size = canvas.text(left, y, tick(f"+{len(entries) - at}"))
             others = listing(name for name, _ in entries[at:])

@@ -85,7 +85,16 @@ class Amounts:
         return f"{'−' if value < 0 else ''}{self.size(value)} %"  # a linear fit can overshoot
 
     def weight(self, value: float) -> str:
-        return ("+" if value > 0 else "−") + self.size(value) if value else "0"
+        if not self.shows(value):
+            return self.size(value) if value else "0"
+        return ("+" if value > 0 else "−") + self.size(value)
+
+    def shows(self, value: float) -> bool:
+        """What rounds to nothing gets no sign and no colour."""
+        return self.size(value) != self.size(0)
+
+    def tone(self, value: float) -> str:
+        return direction(value * self.shows(value))
 
     def margin(self, value: float) -> str:
         """Rounded up, so that an estimate never looks exact."""

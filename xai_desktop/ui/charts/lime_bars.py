@@ -156,5 +156,5 @@ class LimeBars(Chart):
 
 def _number(part: Part, amounts: Amounts, with_margin: bool) -> tuple[Run, Run]:
     margin = f" {amounts.margin(part.margin)}" if with_margin and has_margin(part) else ""
-    weight = Run(amounts.weight(part.weight), direction(part.weight), "label")
+    weight = Run(amounts.weight(part.weight), amounts.tone(part.weight), "label")
     return weight, Run(margin, "faint", "caption")

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QDialog, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from xai_desktop.files.export import clipboard_text
 from xai_desktop.ui.theme import GRID
@@ -21,7 +21,6 @@ def open_table(parent: QWidget, title: str, rows: list[list[str]]) -> None:
     table.setWordWrap(False)
     table.setAlternatingRowColors(True)
     table.verticalHeader().hide()
-    table.horizontalHeader().setStretchLastSection(True)
     for across, name in enumerate(header):
         table.setHorizontalHeaderItem(across, _item(name, across))
     for down, cells in enumerate(body):
@@ -38,6 +37,8 @@ def open_table(parent: QWidget, title: str, rows: list[list[str]]) -> None:
     dialog.setLayout(column(Label(title, "heading", wrap=True), table, buttons, margins=2 * GRID))
     wanted = QSize(table.horizontalHeader().length() + 6 * GRID, min(156 + 30 * len(body), 560))
     dialog.resize(wanted.expandedTo(QSize(420, 0)).boundedTo(parent.screen().availableSize() * 0.9))
+    if wanted.width() <= dialog.width():  # else it scrolls, and no name is cut
+        table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
     dialog.open()  # modal, so that an edit cannot leave it out of date
 
 

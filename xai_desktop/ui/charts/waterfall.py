@@ -179,7 +179,7 @@ def _about_base(result: ShapResult, amounts: Amounts) -> str:
 
 
 def _number(step: Part, amounts: Amounts) -> list[Run]:
-    runs = [Run(amounts.weight(step.weight), direction(step.weight), "label")]
+    runs = [Run(amounts.weight(step.weight), amounts.tone(step.weight), "label")]
     margin = f" {amounts.margin(step.margin)}" if has_margin(step) else ""
     return [*runs, tick(margin + amounts.unit)] if step.weight or margin else runs
 

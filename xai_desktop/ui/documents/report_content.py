@@ -13,7 +13,7 @@ from xai_desktop.engine.data.pictures import resized, resized_labels
 from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.findings import Finding
-from xai_desktop.engine.results import Attribution, Notice, ShapResult
+from xai_desktop.engine.results import Attribution, ShapResult
 from xai_desktop.engine.summary import summarise
 from xai_desktop.engine.wording import cell, exact_number, listing, score
 from xai_desktop.errors import XaiError
@@ -52,6 +52,7 @@ class Section(NamedTuple):
     text: str
     chart: Chart | None = None
     term: str = ""  # the glossary's entry that explains the chart
+    notices: Sequence[str] = ()
 
 
 class OverviewContent(NamedTuple):
@@ -84,7 +85,7 @@ def case_blocks(work: SavedWork) -> Iterator[Block]:
             chart = chart_of(result)
             if isinstance(chart, AnchorSearch):
                 chart.picture_of = picture_of(case)
-            own = [each for each in result.notices if each not in case.notices]
+            own = [each.text for each in result.notices if each not in case.notices]
             yield Block(_section(*chart.heading()) + _notices(own), chart)
         else:
             yield Block(_section(title, "This had not finished when the report was made."))
@@ -102,7 +103,8 @@ def overview_blocks(work: SavedWork, content: OverviewContent) -> Iterator[Block
         for each in content.findings
     )
     yield Block(_section("Findings", content.caveat) + found)
-    yield from (Block(_section(each.title, each.text), each.chart) for each in content.sections)
+    for each in content.sections:
+        yield Block(_section(each.title, each.text) + _notices(each.notices), each.chart)
     effects = content.effects
     yield _method(work, _how_of_effects(effects))
     shap = ("shap", "background", effects.units) if effects else ()
@@ -174,7 +176,8 @@ def _opening(work: SavedWork, kind: str) -> str:
     case = work.case
     about = f"{case.model_name} · {work.saved_at:%Y-%m-%d %H:%M}"
     head = f'<p class="kind">{kind.upper()}</p><h1>{_text(case.title)}</h1>'
-    return f'{head}<p class="quiet">{_text(about)}</p><hr>{_notices(case.notices)}'
+    notices = _notices(each.text for each in case.notices)
+    return f'{head}<p class="quiet">{_text(about)}</p><hr>{notices}'
 
 
 def _section(title: str, text: str) -> str:
@@ -182,8 +185,8 @@ def _section(title: str, text: str) -> str:
     return f"<h2>{_text(title)}</h2>{lines}"
 
 
-def _notices(notices: Iterable[Notice]) -> str:
-    return "".join(f'<p class="notice"><b>Note.</b> {_text(each.text)}</p>' for each in notices)
+def _notices(texts: Iterable[str]) -> str:
+    return "".join(f'<p class="notice"><b>Note.</b> {_text(text)}</p>' for text in texts)
 
 
 def _method(work: SavedWork, how: Iterable[tuple[str, str]]) -> Block:
@@ -225,7 +228,9 @@ def _how_of_effects(effects: Effects | None) -> Iterator[tuple[str, str]]:
 def _how(result: Any) -> Iterator[tuple[str, str]]:
     title = _METHODS[result.method]
     settings: Mapping[str, Any] = result.settings
-    said = [f"seed {result.seed}", f"variations tried {result.model_rows:,}"]
+    said = [f"seed {result.seed}"]
+    if result.model_rows > 1:  # trees are read, and not asked
+        said.append(f"variations tried {result.model_rows:,}")
     said += [
         f"{k} {cell(v)}" for k, v in settings.items() if v not in (None, ()) and k not in _SAID
     ]

@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QSizePolicy, QWidget
 
 from xai_desktop.engine.overview.findings import Finding
-from xai_desktop.engine.results import Notice
 from xai_desktop.ui.charts.share import ShareButton
 from xai_desktop.ui.overview.base import OverviewChart
 from xai_desktop.ui.overview.surveying import Task
@@ -26,7 +25,7 @@ def chooser(name: str) -> QComboBox:
     box.setFont(font("small"))
     box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-    box.setMaximumWidth(220)
+    box.setMaximumWidth(288)
     return box
 
 
@@ -48,17 +47,18 @@ class ChartCard(Card):
             self.add_tool(tool)
         chart.setMinimumSize(200, 100)
         chart.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        chart.failed.connect(lambda text: self.notices.set_notices([Notice("not-saved", text)]))
+        chart.failed.connect(self.show_dismissable)
         self.body.addWidget(chart, 1)
         self.body.addWidget(self.note)
-        self.absent = ""
+        self.absent = self._problem = ""
 
     def present(self, result: Any, task: Task | None, absent: str = "") -> None:
         """`absent` says why there is no result and none is coming."""
         working = task is not None and not task.done
         self.set_progress(task.progress if task and working and task.progress else None)
         problem = task.problem if task else ""
-        if problem != self.message.text():
+        if problem != self._problem:
+            self._problem = problem
             self.message.show_message(problem, "error") if problem else self.message.clear()
         self.absent = "" if result is not None else problem or absent
         # The last chart stays, dimmed, until its replacement arrives.

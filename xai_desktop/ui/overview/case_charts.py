@@ -92,7 +92,7 @@ class Cases(OverviewChart):
             canvas.name(lane.left(), lane, *label_runs(part.label, part.name), room=room)
             canvas.line(zero, lane.top(), zero, lane.bottom(), colours.border_strong)
             drawing.draw_bar(canvas, zero, zero + part.weight * scale, y, getattr(colours, way), 10)
-            weight = Run(amounts.weight(part.weight), way, "label")
+            weight = Run(amounts.weight(part.weight), amounts.tone(part.weight), "label")
             canvas.text(
                 lane.right(), y, weight, caption(f" {amounts.margin(part.margin)}"), align="right"
             )

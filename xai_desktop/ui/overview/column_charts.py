@@ -17,13 +17,24 @@ from xai_desktop.engine.overview.importance import (
 )
 from xai_desktop.engine.wording import number, percent
 from xai_desktop.ui.charts import drawing
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption, line_height, wrapped
+from xai_desktop.ui.charts.canvas import (
+    TWO_LINES,
+    Canvas,
+    Run,
+    Spot,
+    caption,
+    fits,
+    least_row,
+    line_height,
+    wrapped,
+)
 from xai_desktop.ui.overview.base import OverviewChart, effects_said, rows_said
 from xai_desktop.ui.overview.shades import level_colours
 from xai_desktop.ui.theme import translucent
 
 _HEADER = 66
 _MOST_REMARKS = 3
+_MOST_CLUSTERS = 16
 
 
 class Ranking(NamedTuple):
@@ -167,7 +178,7 @@ class Clusters(OverviewChart):
         return f"{'' if linked else alone}Mean push by cluster. {effects_said(self.result.effects)}"
 
     def export_size(self) -> QSize:
-        return QSize(760, 16 + 34 * min(len(self.result.clusters), 16))
+        return QSize(760, 16 + 34 * min(len(self.result.clusters), _MOST_CLUSTERS))
 
     def table(self) -> list[list[str]]:
         rows = [
@@ -182,7 +193,9 @@ class Clusters(OverviewChart):
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         (effects, found), colours = self.result, canvas.colours
-        lanes = drawing.lanes(area.adjusted(0, 0, 0, -16), len(found), 34, 72)
+        names = ([Run(" + ".join(each.columns))] for each in found[:_MOST_CLUSTERS])
+        least = 18 + least_row(names, area.width() - 8, 16)
+        lanes = drawing.lanes(area.adjusted(0, 0, 0, -16), len(found), least, 72)
         # A weak cluster still gets its place, since clusters are what this chart is for.
         kept = sorted(
             sorted(range(len(found)), key=lambda at: not found[at].columns[1:])[: len(lanes)]
@@ -190,12 +203,14 @@ class Clusters(OverviewChart):
         scale = (area.width() - 56) / (found[0].strength or 1)
         for lane, cluster in zip(lanes, (found[at] for at in kept), strict=True):
             left, y, name = lane.left() + 4, lane.center().y(), " + ".join(cluster.columns)
-            aside = (
-                "" if cluster.correlation is None else f"  correlation {cluster.correlation:.2f}"
+            linked = cluster.correlation is not None
+            needs = (
+                16 if fits([Run(name)], lane.width() - 8) else min(TWO_LINES, lane.height() - 14)
             )
-            canvas.text(left, y - 8, Run(name), caption(aside), room=lane.width() - 8)
+            y += (needs - 16) / 2
+            canvas.name(left, QRectF(left, y - needs, 0, needs), Run(name), room=lane.width() - 8)
             own = effects.strength[list(cluster.players)]
-            tints = level_colours(colours, len(own)) if aside else [colours.border_strong]
+            tints = level_colours(colours, len(own)) if linked else [colours.border_strong]
             for part, tint in zip(own / (own.sum() or 1), tints, strict=True):
                 end = left + part * cluster.strength * scale
                 drawing.draw_bar(canvas, left, end, y + 8, tint, 10)
@@ -205,5 +220,7 @@ class Clusters(OverviewChart):
                 f"{effects.names[at]}: {number(effects.strength[at], 3)}" for at in cluster.players
             ]
             together = [f"Together: {number(cluster.strength, 3)}"] * (len(each) > 1)
+            if linked:
+                together.append(f"Rank correlation: {cluster.correlation:.2f}")
             canvas.spots.append(Spot(lane, "\n".join(each + together)))
         drawing.draw_rest(canvas, area, len(found) - len(lanes))

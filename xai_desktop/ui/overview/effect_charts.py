@@ -11,7 +11,7 @@ from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.wording import cell, number, signed
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, tick
-from xai_desktop.ui.charts.canvas import TWO_LINES, Canvas, Run, caption, fits
+from xai_desktop.ui.charts.canvas import TWO_LINES, Canvas, Run, caption, fits, width
 from xai_desktop.ui.charts.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.overview.base import OverviewChart, effects_said, units_said
 from xai_desktop.ui.overview.points import PointChart
@@ -62,10 +62,12 @@ def _draw_name(canvas: Canvas, area: QRectF, name: str, shades: Shades) -> None:
     """With the key to its levels below it, where that leaves room for the whole name."""
     needs = 16 if fits([Run(name)], area.width()) else TWO_LINES
     if shades.levels is not None and area.height() >= needs + 14:
-        top = area.center().y() - (needs + 14) / 2
+        is_long = sum(width(caption(level)) + 18 for level in shades.levels) > area.width()
+        lines = 2 if is_long and area.height() >= needs + 26 else 1
+        top = area.center().y() - (needs + 2 + 12 * lines) / 2
         area = QRectF(area.left(), top, area.width(), needs)
         entries = list(zip(shades.levels, shades.colours(canvas.colours), strict=True))
-        drawing.draw_key(canvas, entries, area.left(), area.bottom() + 7, area.right())
+        drawing.draw_key(canvas, entries, area.left(), area.bottom() + 6, area.right(), lines)
     canvas.name(area.left(), area, Run(name), room=area.width())
 
 
@@ -76,7 +78,7 @@ class Beeswarm(PointChart):
     result: Effects
 
     def export_size(self) -> QSize:
-        return QSize(760, 60 + 40 * min(max(len(self.result.names), 6), _MOST_LANES))
+        return QSize(760, 60 + 43 * min(max(len(self.result.names), 6), _MOST_LANES))
 
     def note(self) -> str:
         dots = _dots_a_lane(self.result)
@@ -263,12 +265,8 @@ class Interactions(OverviewChart):
                     continue
                 box = QRectF(left + across * wide, lane.top(), wide - 2, lane.height() - 2)
                 value = joint[player, other]
-                canvas.box(box, translucent(colours.accent, 0.04 + 0.86 * value / most), 4)
-                shown = Run(
-                    f"{value:,.{decimals}f}",
-                    "on_accent" if value > 0.65 * most else "text",
-                    "caption",
-                )
+                canvas.box(box, translucent(colours.accent, 0.04 + 0.6 * value / most), 4)
+                shown = Run(f"{value:,.{decimals}f}", role="caption")
                 canvas.text(
                     box.center().x(), box.center().y(), shown, align="centre", room=wide - 4
                 )

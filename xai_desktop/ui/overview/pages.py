@@ -94,7 +94,8 @@ class ColumnsPage(Page):
             verb, line = "Split again" if cluster.joined else "Join everywhere", QWidget()
             join = button(verb, partial(self.join_requested.emit, cluster.columns))
             join.setAccessibleName(f"{verb}: {quoted(cluster.columns)}")
-            names = Label(quoted(cluster.columns), "small", "muted", elide=True)
+            how = f": correlation {cluster.correlation:.2f}" if cluster.correlation else ""
+            names = Label(quoted(cluster.columns) + how, "small", "muted", wrap=True)
             line.setLayout(shared_out(row(names, join), 1))
             self.joins.addWidget(line)
 

@@ -93,7 +93,7 @@ class OverviewView(View):
 
     def show_page(self, page: Page) -> None:
         self.switch.set_value(page)
-        if self._stack.currentWidget().isAncestorOf(QApplication.focusWidget()):
+        if (focus := QApplication.focusWidget()) and self._stack.isAncestorOf(focus):
             self._stack.setFocus()  # else the new page's first button would get it, and a ring
         self._stack.setCurrentWidget(page)
         self._hint.setText(_GESTURES if page is self.effects else "")
@@ -117,7 +117,8 @@ class OverviewView(View):
             chart = card.chart
             if chart.result is not None and not card.stale:
                 fresh = type(chart)(chart.result, LIGHT)
-                sections.append(Section(chart.title, chart.note(), fresh, chart.term))
+                notices = card.notices.texts
+                sections.append(Section(chart.title, chart.note(), fresh, chart.term, notices))
             elif card.absent:
                 sections.append(Section(chart.title, card.absent))
         found = self.summary.findings

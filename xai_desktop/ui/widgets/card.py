@@ -88,6 +88,10 @@ class Card(QFrame):
         self.set_progress(None)
         self.set_stale(True)
 
+    def show_dismissable(self, text: str) -> None:
+        """A fault that leaves what the card shows as true as it was."""
+        self.message.show_message(text, "error", [("Dismiss", self.message.clear)])
+
     def set_expanded(self, expanded: bool) -> None:
         """Follow the window's layout. Only the user's click emits `expand_toggled`."""
         self.expanded = expanded

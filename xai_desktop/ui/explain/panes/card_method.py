@@ -43,7 +43,7 @@ class MethodCard(Card):
         self._foot.setStretch(0, 1000)
         cast(QBoxLayout, self.layout()).addLayout(self._foot)
         chart.part_hovered.connect(self.part_hovered)
-        chart.failed.connect(self._report)
+        chart.failed.connect(self.show_dismissable)
         self.form.changed.connect(self._settings_edited)
 
     @property
@@ -112,6 +112,3 @@ class MethodCard(Card):
     def _settings_edited(self) -> None:
         self.settings_button.set_modified(bool(self.form.options()))
         self.options_changed.emit()
-
-    def _report(self, text: str) -> None:
-        self.message.show_message(text, "error", [("Dismiss", self.message.clear)])

@@ -137,6 +137,9 @@ class PredictionHeader(QFrame):
         self.summary.show()
         self.label.setText(_heading(now, outcome))
         self.score.setText(score(now.score, now.units))
+        room = self._answer.width() - self.score.sizeHint().width() - 2 * GRID
+        is_long = QFontMetrics(font("title")).horizontalAdvance(self.label.text()) > room
+        self.label.setFont(font("heading" if is_long else "title"))
         self.before.setText(_change(now, before) if before else "")
         self.before.setVisible(before is not None)
         self._meter.show_share(now.score, (before or now).scores[now.index])
@@ -173,7 +176,7 @@ def _heading(prediction: Prediction, outcome: object) -> str:
 
 def _change(now: Prediction, before: Prediction) -> str:
     if now.index != before.index:
-        return f"was {isolate(cell(before.label))}, {score(before.score, before.units)}"
+        return f"was {isolate(cell(before.label))} at {score(before.score, before.units)}"
     if now.score == before.score:
         return "not moved by the edits"
     arrow = "↑" if now.score > before.score else "↓"

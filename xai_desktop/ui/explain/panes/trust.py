@@ -25,7 +25,7 @@ class TrustPane(Card):
         self.chart = TrustChart()
         self.chart.set_placeholder("Compares the three methods once all of them are done.")
         self.chart.part_hovered.connect(self.part_hovered)
-        self.chart.failed.connect(lambda text: self.message.show_message(text, "error"))
+        self.chart.failed.connect(self.show_dismissable)
         self.add_tool(ShareButton(self.chart))
         self.body.addWidget(self.summary)
         self.body.addWidget(self.chart, 1)

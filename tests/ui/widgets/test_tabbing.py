@@ -1,0 +1,26 @@
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from tests.ui import looks
+
+
+def test_tab_goes_through_the_window_as_it_is_read_and_back(app):
+    app.open()
+    view = app.view
+    app.window.tabs.setFocus()
+    stops = looks.tab_stops(app.window)
+    values = [field.input for field in app.editor.fields]
+    wanted = [view.browser.filter, view.browser.table, *values, view.shap.chart, view.lime.chart]
+    assert [stop for stop in stops if stop in wanted] == wanted
+    for expected in reversed(stops):
+        app.press(Qt.Key.Key_Backtab)
+        assert QApplication.focusWidget() is expected
+
+
+def test_enter_presses_a_tile(app):
+    pressed, tile = [], app.window.welcome.examples["iris"]
+    tile.clicked.disconnect()
+    tile.clicked.connect(lambda: pressed.append(True))
+    tile.setFocus()
+    app.press(Qt.Key.Key_Return)
+    assert pressed == [True]
