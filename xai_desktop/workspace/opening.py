@@ -178,8 +178,8 @@ def _with_data(pieces: Pieces) -> Steps:
 
 
 def _read_table(path: str, options: ImportOptions) -> Generator[str, None, ImportedTable]:
-    doing, steps = f"Reading {Path(path).name}{_size(path)}…", import_steps(path, options)
-    yield doing
+    yield (doing := f"Reading {Path(path).name}{_size(path)}…")
+    steps = import_steps(path, options)
     while True:
         try:
             share = next(steps)

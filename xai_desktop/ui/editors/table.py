@@ -113,10 +113,6 @@ class TableEditor(Editor):
             field.hovered.connect(partial(self._hover, at))
             field.strip.grabbed.connect(self._grab)
             self._list.insertWidget(at, field, 1000)
-            if self.fields:
-                self.setTabOrder(self.fields[-1].input, field.tick)
-            self.setTabOrder(field.tick, field.revert)
-            self.setTabOrder(field.revert, field.input)
             self.fields.append(field)
             if at in self._curves:
                 field.strip.show_curve(*self._curves[at])
