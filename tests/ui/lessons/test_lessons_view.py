@@ -195,14 +195,16 @@ def test_a_teacher_s_text_is_shown_as_text_and_a_broken_file_is_named(room):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("lesson", LESSONS)
-def test_a_handout_has_a_page_a_step_and_the_answers_last(room, tmp_path, lesson):
+def test_a_handout_has_a_page_a_step_its_terms_and_the_answers_last(room, tmp_path, lesson):
     room.open(lesson)
     room.view.save_handout(tmp_path / "handout.pdf")
     room.settle()
     steps = room.view.library.lesson(lesson).steps.values()
     pages = list(pypdfium2.PdfDocument(tmp_path / "handout.pdf"))
     texts = [page.get_textpage().get_text_range() for page in pages]
-    assert len(pages) == len(steps) + 1
+    assert len(pages) == len(steps) + 2
+    assert texts[-2].startswith("Glossary")
+    assert ("Hoeffding" in texts[-2]) == (lesson == "sure")
     for step, page, text in zip(steps, pages, texts, strict=False):
         assert step.title in text
         pixels = page.render(scale=1).to_numpy()
@@ -218,7 +220,7 @@ def test_a_handout_prints_and_a_failed_save_says_why(room, tmp_path):
     printer.setOutputFileName(str(tmp_path / "printed.pdf"))
     room.view.print_handout(printer)
     room.settle()
-    assert len(pypdfium2.PdfDocument(tmp_path / "printed.pdf")) == 4
+    assert len(pypdfium2.PdfDocument(tmp_path / "printed.pdf")) == 5
     room.view.save_handout(tmp_path / "absent" / "handout.pdf")
     room.settle()
     assert "could not be saved" in room.view.message.text()
@@ -249,8 +251,31 @@ def test_every_pane_s_question_mark_opens_its_own_term(app):
     assert all(card.help.term in glossary.terms for card in app.view.findChildren(Card))
 
 
-def test_trying_it_on_one_s_own_model_leads_to_the_explain_tab(room):
+def test_trying_it_on_one_s_own_keeps_the_hint_in_sight_and_leads_back(room):
+    room.app.open()
     room.open("sure")
     room.click(room.page.onward)
     room.click(room.page.guide.try_button)
-    assert room.window.welcome.isVisible()
+    assert room.app.view.isVisible()
+    assert room.app.opener.message.text() == plain(room.page.guide.yours)
+    room.app.answer("Back to the lesson")
+    assert room.page.isVisible()
+
+
+@pytest.mark.slow
+def test_trying_it_with_nothing_open_opens_the_loans(room):
+    room.open("sure")
+    room.click(room.page.onward)
+    room.click(room.page.guide.try_button)
+    room.app.until(lambda: room.app.session.opened)
+    assert room.app.session.opened.source.example == "loans"
+    assert room.app.opener.message.text() == plain(room.page.guide.yours)
+
+
+@pytest.mark.parametrize("lesson", ["lime", "shapley"])
+def test_the_longest_takeaways_leave_the_title_in_sight_on_a_laptop(room, lesson):
+    room.window.resize(1366, 745)  # the screen, less a title bar
+    room.open(lesson)
+    room.press(Key.Key_1)
+    room.press(Key.Key_PageDown)
+    assert room.page.guide.verticalScrollBar().maximum() == 0

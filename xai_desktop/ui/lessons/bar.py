@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QMenu, QPushButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QPushButton, QSpinBox, QWidget
 
 from xai_desktop.ui.widgets import Label, Segmented, button, no_mnemonic, row, tooltip
 
@@ -43,14 +43,15 @@ class LessonBar(QWidget):
         self.handout.setMenu(menu)
         self.handout.setStyleSheet("padding-right: 18px;")
         draw = Label(labels["seed"], "small", "muted")
-        self._in_lesson = self.home, self.title, self.steps, draw, self.seed, self.new_draw
-        self._in_lesson += (self.handout,)  # type: ignore[assignment]
-        tools = draw, self.seed, self.new_draw, self.handout, self.glossary, self.projector
-        self.setLayout(row(self.home, self.title, self.steps, None, *tools, spacing=6))
+        place = self.home, self.title, self.steps
+        tools = draw, self.seed, self.new_draw, self.handout
+        self._in_lesson = *place, *tools
+        self.setLayout(row(*place, None, *tools, self.glossary, self.projector, spacing=6))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """The Enter that confirms a draw's number must not turn the page too."""
-        event.setAccepted(event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter))
+        enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        event.setAccepted(enter and not isinstance(QApplication.focusWidget(), QPushButton))
 
     def show_place(self, title: str = "", steps: Sequence[str] = (), at: int = 0) -> None:
         """With no title, only the tools that the contents page needs."""

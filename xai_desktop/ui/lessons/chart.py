@@ -15,6 +15,7 @@ _NUDGES = {
     Qt.Key.Key_Down: (0, 1),
 }
 _NUDGE_PIXELS = 10
+KEYS = "keys"  # a widget's property: the label that says which keys work while it has the focus
 
 
 class PanelChart(Chart):
@@ -45,6 +46,7 @@ class DraggedChart(PanelChart):
     def show_result(self, result: Any) -> None:
         shapes = Qt.CursorShape
         self.setCursor(shapes.OpenHandCursor if result and result.control else shapes.ArrowCursor)
+        self.setProperty(KEYS, "keys_drag" if result and result.control else "")
         super().show_result(result)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -3,16 +3,19 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from xai_desktop.engine.neighborhoods.words import Span
 from xai_desktop.lessons import scenes
 from xai_desktop.ui.editors.image import Painter
 from xai_desktop.ui.editors.text.selecting import SelectingPage
+from xai_desktop.ui.lessons.chart import KEYS
 from xai_desktop.ui.widgets import column
 from xai_desktop.workspace.images.painting import Painting, Regions
 from xai_desktop.workspace.text.passage import Passage
+
+_TOGGLING = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
 
 class WordRemover(SelectingPage):
@@ -25,7 +28,7 @@ class WordRemover(SelectingPage):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.set_typing(False)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.commanded.connect(self._command)
+        self.setProperty(KEYS, "keys_words")
 
     def show_result(self, panel: scenes.Sentence) -> None:
         self.show_passage(Passage(panel.text, removed=panel.value))
@@ -36,9 +39,11 @@ class WordRemover(SelectingPage):
 
     mouseDoubleClickEvent = mousePressEvent
 
-    def _command(self, name: str) -> None:
-        if name == "remove":
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _TOGGLING:
             self._toggle(self.selected)
+        else:
+            super().keyPressEvent(event)
 
     def _toggle(self, spans: Iterable[Span]) -> None:
         self.moved.emit(tuple(sorted(set(self.passage.removed).symmetric_difference(spans))))
@@ -60,6 +65,7 @@ class RegionPainter(QWidget):
         self.painter.setParent(self)
         self.painter.hide()
         self.painter.canvas.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.painter.canvas.setProperty(KEYS, "keys_regions")
         self.painter.changed.connect(self._move)
         self.setLayout(column(self.painter.canvas))
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtCore import QMarginsF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QFrame, QScrollArea, QSizePolicy, QWidget
 
 from xai_desktop.lessons.scenes import Scene
@@ -43,17 +43,19 @@ class Answer(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, lit = theme().palette, self.underMouse() or self.hasFocus()
         plain = colours.accent_text if lit else colours.border_strong
+        width = 2 if self.hasFocus() else 1
+        frame = QRectF(self.rect()).marginsRemoved(QMarginsF() + width / 2)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QColor(colours.ink(self.tone) if self.tone else plain))
+            painter.setPen(QPen(QColor(colours.ink(self.tone) if self.tone else plain), width))
             painter.setBrush(QColor(getattr(colours, f"{self.tone}_soft", colours.surface)))
-            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+            painter.drawRoundedRect(frame, 8, 8)
 
 
 class Guide(QScrollArea):
     guessed = Signal(int)  # counted from 1
     term_chosen = Signal(str)
-    own_model_wanted = Signal()
+    own_wanted = Signal()
 
     def __init__(
         self, text: StepText, labels: Mapping[str, str], scale: float, large: bool
@@ -67,7 +69,7 @@ class Guide(QScrollArea):
             answer.clicked.connect(partial(self.guessed.emit, at))
         self.takeaway, self.yours = Prose(), Prose(text.yours, "small", "muted")
         self.try_button = button(
-            labels["try_yours"], self.own_model_wanted.emit, kind="quiet", icon_name="arrow-right"
+            labels["try_yours"], self.own_wanted.emit, kind="quiet", icon_name="arrow-right"
         )
         for prose in (self.intro, question, self.takeaway, self.yours):
             prose.linkActivated.connect(self.term_chosen)
@@ -81,7 +83,7 @@ class Guide(QScrollArea):
         self.yours.setContentsMargins(7, 0, 0, 0)
         guess = column(stage_name(1, labels["guess"]), question, *self.answers, spacing=6)
         title = Label(text.title, "title", wrap=True)
-        self.page, gap = QWidget(), 10 if large else 2 * GRID
+        self.page, gap = QWidget(), 10 if large else 14
         self.page.setLayout(
             column(title, self.intro, self.formula, guess, self.ending, None, spacing=gap)
         )

@@ -1,8 +1,8 @@
-"""A lesson on paper: each step with its pictures and room to write, and the answers last."""
+"""A lesson on paper: each step with its pictures and room to write, its terms, and the answers."""
 
 import base64
 import html
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QLocale, QRectF, QSizeF
@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage, QImageWriter, QPainter
 from xai_desktop.lessons import scenes
 from xai_desktop.lessons.scenes import Cell, Panel, Scene
 from xai_desktop.lessons.steps import Lab, Step
-from xai_desktop.lessons.texts import LessonText, StepText, rich, typeset
+from xai_desktop.lessons.texts import LessonText, StepText, Term, linked_terms, rich, typeset
 from xai_desktop.ui.charts.canvas import Canvas, Run
 from xai_desktop.ui.charts.export import Page
 from xai_desktop.ui.documents.pages import Pages
@@ -50,7 +50,9 @@ def work_through(
     yield worked
 
 
-def handout(lesson: LessonText, worked: Sequence[Worked], seed: int) -> Pages:
+def handout(
+    lesson: LessonText, worked: Sequence[Worked], seed: int, terms: Mapping[str, Term]
+) -> Pages:
     words = {key: html.escape(label) for key, label in lesson.labels.items()}
     parts = [
         f"<h1>{html.escape(lesson.title)}</h1>",
@@ -84,7 +86,27 @@ def handout(lesson: LessonText, worked: Sequence[Worked], seed: int) -> Pages:
             f'<p class="aside">{words["try_yours"]}: {rich(text.yours)}</p>',
         ]
     american = QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
-    return Pages("".join(parts + answers), "Letter" if american else "A4", style=_STYLE)
+    return Pages(
+        "".join([*parts, _glossary(lesson, terms), *answers]),
+        "Letter" if american else "A4",
+        style=_STYLE,
+    )
+
+
+def _glossary(lesson: LessonText, terms: Mapping[str, Term]) -> str:
+    """On paper no link can be followed, so the linked terms get a page."""
+    texts = (
+        text
+        for step in lesson.steps.values()
+        for text in (step.intro, step.question, step.move, step.yours, *step.takeaway.values())
+    )
+    used = {terms[key] for text in texts for key in linked_terms(text) if key in terms}
+    entries = (
+        f"<h2>{html.escape(term.name)}</h2><p>{rich(term.meaning)}</p>"
+        for term in sorted(used, key=lambda term: term.name.casefold())
+    )
+    heading = f'<h1 style="page-break-before:always">{html.escape(lesson.labels["glossary"])}</h1>'
+    return heading + "".join(entries) if used else ""
 
 
 def _printable(panel: Panel) -> Panel:

@@ -59,7 +59,7 @@ class StepPage(QWidget):
         self.timer = QTimer(self, interval=_BEAT_MS)
         card = QFrame()
         card.setProperty("kind", "card")
-        card.setFixedWidth(round((284 if projector else 320) * scale))
+        card.setFixedWidth(round((284 if projector else 344) * scale))
         card.setLayout(column(self.guide, row(self.back, None, self.onward), margins=14))
         self.setLayout(layout := row(card, spacing=GRID))
         layout.addWidget(self.stage, 1)

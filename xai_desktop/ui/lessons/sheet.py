@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from xai_desktop.lessons.scenes import Bar, Cell, Masked, Sheet
 from xai_desktop.ui.charts.axes import Scale
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, width
-from xai_desktop.ui.lessons.chart import PanelChart
+from xai_desktop.ui.lessons.chart import KEYS, PanelChart
 from xai_desktop.ui.lessons.strokes import stroke
 from xai_desktop.ui.theme import translucent
 
@@ -35,6 +35,10 @@ def _text(cell: Content) -> str:
 
 class SheetChart(PanelChart):
     result: Sheet
+
+    def show_result(self, result: Sheet | None) -> None:
+        self.setProperty(KEYS, "keys_ticks" if result and result.control else "")
+        super().show_result(result)
 
     def table(self) -> list[list[str]]:
         rows = [[_text(cell) for cell in row] for row in self.result.rows]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from xai_desktop.lessons.scenes import Scene
 from xai_desktop.lessons.steps import Step, Values
@@ -53,6 +53,14 @@ class Stage(QFrame):
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.figures.hide()
+
+    def first_control(self) -> QWidget | None:
+        """A slider or a choice, or else the panel that is itself moved."""
+        panels = [box for box in self.boxes if box.panel.control]
+        holders = [*self.controls.values(), *panels]
+        inside = (each for holder in holders for each in holder.findChildren(QWidget))
+        tabbed = (each for each in inside if each.focusPolicy() & Qt.FocusPolicy.TabFocus)
+        return next((each for each in tabbed if each.isVisible()), None)
 
     def show_values(self, values: Values) -> None:
         for name, widget in self.controls.items():

@@ -5,23 +5,31 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from PySide6.QtCore import Qt, QTimer, QUrl
-from PySide6.QtGui import QDesktopServices, QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtGui import (
+    QDesktopServices,
+    QKeyEvent,
+    QKeySequence,
+    QShortcut,
+    QTextDocumentFragment,
+)
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
 from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
-from xai_desktop.lessons import CLASS_SEED, LESSONS, steps_of
+from xai_desktop.lessons import CLASS_SEED, LESSONS, OWN_INPUT, steps_of
 from xai_desktop.lessons.steps import Step
 from xai_desktop.lessons.texts import Library, make_own_copies
 from xai_desktop.ui.documents.pages import Pages, paint_steps, pdf_steps
 from xai_desktop.ui.glossary import open_glossary
 from xai_desktop.ui.lessons.bar import MOST_SEEDS, LessonBar
+from xai_desktop.ui.lessons.chart import KEYS
 from xai_desktop.ui.lessons.contents import Contents
+from xai_desktop.ui.lessons.excursion import Excursion
 from xai_desktop.ui.lessons.handout import Worked, handout, work_through
 from xai_desktop.ui.lessons.page import Progress, StepPage
 from xai_desktop.ui.runner import Runner
@@ -38,6 +46,7 @@ if TYPE_CHECKING:
 _DESK, _PROJECTOR = (1.2, 1366, 768), (1.4, 1280, 720)
 _SETTLE_MS = 200
 Key = Qt.Key
+_ENTER = (Key.Key_Return, Key.Key_Enter)
 
 
 class LessonsView(View):
@@ -52,12 +61,15 @@ class LessonsView(View):
         self.page: StepPage | None = None
         self.contents: Contents | None = None
         self.message = InlineMessage(closable=True)
+        self._excursion = Excursion(window)
         self._steps: dict[str, tuple[Step, ...]] = {}
         self._progress: dict[tuple[str, int], Progress] = defaultdict(Progress)
         self._layout = column(self.message, spacing=6, margins=(GRID, 2, GRID, 0))
         self.setLayout(self._layout)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.runner.busy_changed.connect(self.status_changed)
+        application = cast(QApplication, QApplication.instance())
+        application.focusChanged.connect(self.status_changed)
         # A clicker's keys must work whichever slider or list has the focus.
         QShortcut(QKeySequence(Key.Key_PageDown), self, self._advance)
         QShortcut(QKeySequence(Key.Key_PageUp), self, partial(self.turn, -1))
@@ -127,7 +139,9 @@ class LessonsView(View):
     def status(self) -> Status:
         if self.runner.busy:
             return Status(self.library.labels["working"], busy=True)
-        return Status(self.library.labels["keys"] if self.page else "", can_start=self._stopped)
+        focused = QApplication.focusWidget()
+        keys = (focused and focused.property(KEYS)) or "keys"
+        return Status(self.library.labels[keys] if self.page else "", can_start=self._stopped)
 
     def start(self) -> None:
         self._show()
@@ -141,7 +155,6 @@ class LessonsView(View):
 
     def shut_down(self) -> None:
         self.stop()
-        self.runner.close()
 
     def showEvent(self, event: Any) -> None:
         self.setFocus()
@@ -153,11 +166,21 @@ class LessonsView(View):
     def resizeEvent(self, event: Any) -> None:
         self._resized.start()
 
+    def focusNextPrevChild(self, onward: bool) -> bool:
+        """The first Tab goes to what the step asks to move, past the tools and the guess."""
+        control = self.page and onward and self.hasFocus() and self.page.stage.first_control()
+        if not control:
+            return super().focusNextPrevChild(onward)
+        control.setFocus(Qt.FocusReason.TabFocusReason)
+        return True
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, page = event.key(), self.page
         if key in (Key.Key_Left, Key.Key_Right):
             self.turn(1 if key == Key.Key_Right else -1)
-        elif key in (Key.Key_Down, Key.Key_Return, Key.Key_Enter) and self.hasFocus():
+        elif key in _ENTER and isinstance(focused := self.focusWidget(), QAbstractButton):
+            focused.click()
+        elif key in (Key.Key_Down, *_ENTER) and self.hasFocus():
             self._advance()
         elif page and key == Key.Key_Space:
             page.toggle_play()
@@ -217,17 +240,23 @@ class LessonsView(View):
         page.turned.connect(self.turn)
         page.guide.term_chosen.connect(self._open_term)
         page.stage.instruction.linkActivated.connect(self._open_term)
-        page.guide.own_model_wanted.connect(partial(self._window.show_view, step.view))
+        page.guide.own_wanted.connect(self._try_it)
         self.bar.show_place(text.title, list(text.steps), self.at)
         return page
 
     def _new_contents(self, scale: float) -> Contents:
         contents = self.contents = Contents(self.library, scale)
         contents.chosen.connect(self.open_lesson)
+        contents.own_button.clicked.connect(self._window.own.action.trigger)
         contents.edit_button.clicked.connect(self._edit_texts)
         contents.reload_button.clicked.connect(self.reload)
         self.bar.show_place()
         return contents
+
+    def _try_it(self) -> None:
+        if page := self.page:
+            hint = QTextDocumentFragment.fromHtml(page.guide.yours.text()).toPlainText()
+            self._excursion.begin(OWN_INPUT.get(self.lesson), page.step.view, hint, self.library)
 
     def _advance(self) -> None:
         self.page.advance() if self.page else self.turn(1)
@@ -260,7 +289,7 @@ class LessonsView(View):
         def arrived(worked: list[Worked] | None) -> None:
             try:
                 if worked:
-                    use(handout(text, worked, seed))
+                    use(handout(text, worked, seed, self.library.terms))
             except XaiError as error:
                 self._fail(error)
 
