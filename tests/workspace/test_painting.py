@@ -7,7 +7,7 @@ from PIL import Image
 from skimage.measure import points_in_poly
 
 from tests.small_pictures import redness, speckled
-from xai_desktop import XaiError
+from xai_desktop import Explainer, XaiError
 from xai_desktop.engine.rules import Condition
 from xai_desktop.examples.image_baseline import train_image_baseline
 from xai_desktop.workspace.images import opened as images
@@ -51,13 +51,14 @@ def test_a_hidden_region_is_filled_once_and_a_snapshot_repeats_the_case(opened, 
     assert next(part.weight for part in result.parts if part.segment == 5) == 0
     assert result.settings["fill"] == fill
     snapshot = json.loads(json.dumps(opened.snapshot(state)))
-    assert list(images.case_from_snapshot(redness(), snapshot).shap(budget=200))[-1] == result
+    again = Painting.from_snapshot(snapshot).case(Explainer(redness(), kind="image"))
+    assert list(again.shap(budget=200))[-1] == result
 
 
 @pytest.mark.parametrize("damage", [{"picture": "abc"}, {"labels": None}, {"fill": "picture"}])
 def test_a_damaged_snapshot_says_so(opened, damage):
     with pytest.raises(XaiError, match="damaged"):
-        images.case_from_snapshot(redness(), opened.snapshot(GRID) | damage)
+        Painting.from_snapshot(opened.snapshot(GRID) | damage)
 
 
 def test_holding_is_the_same_input_and_erasing_all_leaves_no_edit(opened):

@@ -6,7 +6,6 @@ import pytest
 
 from xai_desktop.explainer import Explainer
 from xai_desktop.workspace.state import Source
-from xai_desktop.workspace.text.opened import case_from_snapshot
 from xai_desktop.workspace.text.passage import Passage, touching
 
 TEXTS = [
@@ -68,7 +67,8 @@ def test_removing_sentences_never_turns_the_rest_into_words():
 def test_a_snapshot_is_json_and_gives_the_same_case():
     passage = Passage(TEXTS[0], placeholder="UNK")
     passage = passage.remove(spans(passage, "very")).join(spans(passage, "at", "all"))
-    case = case_from_snapshot(length, json.loads(json.dumps(passage.to_json())))
+    snapshot = json.loads(json.dumps(passage.to_json()))
+    case = Passage.from_json(snapshot).case(Explainer(length, kind="text"))
     assert case.neighborhood.text == "Not UNK bad, not bad at all."
     assert case.parts == passage.parts
     assert case.parts[-1].name == "at all"

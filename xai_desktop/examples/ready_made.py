@@ -14,8 +14,7 @@ class ReadyMade:
 READY_MADE = {
     "image": ReadyMade(
         example="sticker",
-        about_example="It calls every photo grass or gravel, and goes by the colour orange. "
-        "See whether yours fools it.",
+        about_example="It calls every photo grass or gravel, and anything orange can fool it.",
         hub_name="microsoft/resnet-50",
         about_hub="This one tells 1,000 animals, things and places apart, and is 102 MB.",
     ),

@@ -14,7 +14,6 @@ from scipy.special import softmax
 from tests.onnx_networks import colour_network
 from tests.real_data import shared
 from tests.small_pictures import red_scores, redness, speckled
-from xai_desktop.ui.editors.image import Painter
 from xai_desktop.ui.editors.image.pixels import array_of, qt_image
 from xai_desktop.ui.opening.image_preparation import ImagePreparationDialog
 from xai_desktop.ui.theme import theme
@@ -235,9 +234,13 @@ def test_splitting_follows_the_slider_off_the_gui_thread(easel, monkeypatch):
     options.detail.setSliderDown(False)
     easel.session.undo()
     assert easel.session.state == before
-    for text in ("SLIC", "Quickshift", "Felzenszwalb"):
+    for text, method in {
+        "Compact": "slic",
+        "By colour": "quickshift",
+        "By edges": "felzenszwalb",
+    }.items():
         easel.pick(options.method, text)
-        assert (easel.painting.regions.labels == segment(speckled(), text.lower(), 16)).all()
+        assert (easel.painting.regions.labels == segment(speckled(), method, 16)).all()
     assert threads
     assert threading.main_thread() not in threads
 
@@ -332,21 +335,6 @@ def test_the_sticker_example_switches_to_its_control(app):
     easel.choose(easel.editor.models, "On all grass")
     app.until(lambda: app.session.opened.source.example == "sticker")
     assert app.session.state.row == 3
-
-
-@pytest.mark.slow
-def test_a_snapshot_is_shown_with_no_model_and_cannot_be_painted(easel):
-    easel.app.click(easel.canvas, easel.cell(0))
-    easel.settle()
-    painter = Painter.of_snapshot(easel.session.opened.snapshot(easel.session.state))
-    easel.qtbot.addWidget(painter)
-    painter.show()
-    painter.show_result(easel.app.view.shap.result)
-    with easel.qtbot.assertNotEmitted(painter.changed):
-        easel.app.click(painter.canvas)
-        easel.qtbot.keyClick(painter.canvas, Key.Key_I)
-    assert (painter.painting.shown == easel.painting.shown).all()
-    assert painter.overlay.heat.parts[0].segment == RED
 
 
 def test_transparent_clipboard_pictures_lie_on_white():

@@ -30,7 +30,7 @@ def download_steps(name: str) -> Iterator[tuple[int, int]]:
             if stopped.is_set():
                 raise CancelledError
             super().update(n)
-            newest[0] = int(self.n // _MEGABYTE), int((self.total or 0) // _MEGABYTE)
+            newest[0] = round(self.n / _MEGABYTE), round((self.total or 0) / _MEGABYTE)
 
     def fetch() -> None:
         try:

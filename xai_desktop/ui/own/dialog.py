@@ -27,7 +27,7 @@ class OwnDialog(QuestionDialog):
         content = column(row(self.kinds, None), self.photo, self.sentence)
         content.addSpacing(4)
         content.addLayout(column(Label("Which model?", "strong"), *self.models.values()))
-        self.set_content(content, _WIDTH)
+        self._page.insertLayout(1, content)
         self.kinds.changed.connect(self.show_kind)
         self.photo.changed.connect(self._photo_changed)
         self.photo.refused.connect(lambda why: self.message.show_message(why, "warning"))
@@ -57,16 +57,17 @@ class OwnDialog(QuestionDialog):
             field.setVisible(name == kind)
             self.models[name].setVisible(name == kind)
         self._check()
+        self._fit()
         (self.photo if kind == "image" else self.sentence).setFocus()
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:  # a message or a choice came or went
-            self.setFixedSize(_WIDTH, self.heightForWidth(_WIDTH))
+            self._fit()
         return super().event(event)
 
-    def done(self, result: int) -> None:
-        self.photo.runner.reset()
-        super().done(result)
+    def _fit(self) -> None:
+        self._page.activate()
+        self.setFixedSize(_WIDTH, self.heightForWidth(_WIDTH))
 
     def _photo_changed(self) -> None:
         self.message.clear()

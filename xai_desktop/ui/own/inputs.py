@@ -34,7 +34,7 @@ class PhotoInput(QFrame):
         words = column(None, self._caption, row(self.choose, self.paste, None), None)
         self.setLayout(row(self._preview, words, spacing=16, margins=(16, 0, 16, 0)))
         self._preview.hide()
-        self.setProperty("kind", "well")
+        self.setProperty("kind", "card")
         self.setFixedHeight(_HEIGHT)
         self.setAcceptDrops(True)
         self.setFocusProxy(self.choose)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 
 from xai_desktop.workspace.state import CaseState, Source
@@ -25,6 +25,9 @@ class _Wish(NamedTuple):
 
 
 class OwnOffer(QObject):
+    placed = Signal()  # the photo or sentence is now the case
+    cancelled = Signal()
+
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self._window, self._session = window, window.session
@@ -47,6 +50,7 @@ class OwnOffer(QObject):
         if self.dialog is None:
             self.dialog = OwnDialog(self._window)
             self.dialog.accepted.connect(self._open_model)
+            self.dialog.rejected.connect(self.cancelled)
         dialog, opened, self._texts = self.dialog, self._session.opened, None
         for name, choice in dialog.models.items():
             choice.show_open(opened.source if opened and opened.kind == name else None)
@@ -118,7 +122,11 @@ class OwnOffer(QObject):
         self._placed = _own_input(state)
         self._session.change(state)
         explain: Any = self._window.view("explain")
-        explain.case_pane.editor.setFocus()
+        editor = explain.case_pane.editor
+        editor.setFocus()
+        if "text" in state.edits:  # an editor that was empty is set for typing
+            editor.picker.set_typing(False)
+        self.placed.emit()
 
 
 def _own_input(state: CaseState) -> Any:

@@ -83,7 +83,7 @@ class OpenedImages(Opened):
         return self.painting(state).case(self.explainer)
 
     def snapshot(self, state: CaseState) -> dict[str, Any]:
-        """Pure JSON for `case_from_snapshot`: working picture, label map, fill and marks."""
+        """Pure JSON for `Painting.from_snapshot`: working picture, label map, fill and marks."""
         return self.painting(state).snapshot()
 
     def loaded(self, state: CaseState) -> Loaded:
@@ -168,10 +168,6 @@ def same_input(old: CaseState, new: CaseState) -> bool:
     """Whether both are one case. Holding a region stores the label map, and changes no input."""
     ignored = () if "reshapes" in old.edits else ("labels",)
     return old.row == new.row and _without(old.edits, *ignored) == _without(new.edits, *ignored)
-
-
-def case_from_snapshot(model: Any, snapshot: Mapping[str, Any]) -> Case:
-    return Painting.from_snapshot(snapshot).case(Explainer(model, kind="image"))
 
 
 def is_image_source(path: str | os.PathLike[str]) -> bool:

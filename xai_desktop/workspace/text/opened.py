@@ -1,6 +1,6 @@
 """A text model, with the texts to explain. `CaseState.edits` is a `Passage` as JSON."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
@@ -50,7 +50,7 @@ class OpenedText(Opened):
         return Passage.from_json(state.edits, self._own(state)).case(self.explainer)
 
     def snapshot(self, state: CaseState) -> dict[str, Any]:
-        """Pure JSON for `case_from_snapshot`: the text, its marks and how it is split."""
+        """Pure JSON for `Passage.from_json`: the text, its marks and how it is split."""
         return Passage.from_json(state.edits, self._own(state)).to_json()
 
     def is_blank(self, state: CaseState) -> bool:
@@ -78,7 +78,3 @@ class OpenedText(Opened):
 
     def _own(self, state: CaseState) -> str:
         return self.texts[state.row] if state.row < len(self.texts) else ""
-
-
-def case_from_snapshot(model: Any, snapshot: Mapping[str, Any]) -> Case:
-    return Passage.from_json(snapshot).case(Explainer(model, kind="text"))

@@ -40,11 +40,12 @@ class Canvas(QWidget):
     released = Signal()
     pointed = Signal(object)  # the number of the region under the pointer, or None
     zoomed = Signal()
+    focus_changed = Signal()
 
     def __init__(self, scene: Scene) -> None:
         super().__init__()
         self.scene, self.zoom = scene, 1.0
-        self.brush = 0  # its width on screen; 0 where nothing can be painted
+        self.brush = 1  # its width on screen
         self.placeholder, self.stale = "", False
         self.lit: int | None = None
         self.chosen: Iterable[int] = ()  # about to be merged
@@ -123,7 +124,7 @@ class Canvas(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._point(event.position())
-        moves = event.modifiers() & Qt.KeyboardModifier.ControlModifier or not self.brush
+        moves = event.modifiers() & Qt.KeyboardModifier.ControlModifier
         if event.button() == Button.LeftButton and not moves:
             self._press()
         elif self._stroke is None:
@@ -144,8 +145,12 @@ class Canvas(QWidget):
     def leaveEvent(self, event: QEvent) -> None:
         self._point(None)
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.focus_changed.emit()
+
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._release()
+        self.focus_changed.emit()
         if not self.underMouse():
             self._point(None)
 
@@ -201,7 +206,7 @@ class Canvas(QWidget):
         self.update()
 
     def _press(self) -> None:
-        if self.brush and self.scene.painting and self._pointer is not None:
+        if self.scene.painting and self._pointer is not None:
             self._stroke, self._moved = self._in_picture(self._pointer), False
             self.pressed.emit(self._stroke)
 
@@ -246,7 +251,7 @@ class Canvas(QWidget):
         painter.strokePath(scene.view.map(self.sketch), tip)
         scene.fill(painter, [self.lit], translucent(LIGHT_LINE, 0.16))
         scene.outline(painter, [self.lit], LIGHT_LINE)
-        if self._pointer is not None and not self._panning and (self.brush or self.hasFocus()):
+        if self._pointer is not None and not self._panning:
             radius = max(self.brush, 6) / 2
             for pen in (QPen(translucent(DARK_LINE, 0.6), 3), QPen(QColor(LIGHT_LINE), 1.2)):
                 painter.setPen(pen)

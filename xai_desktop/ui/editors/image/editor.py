@@ -42,9 +42,7 @@ class ImageEditor(Editor):
         super().__init__()
         self._opened, self._sight = opened, Sight(opened.model, opened.source.model)
         self._shown: CaseState | None = None  # the state that the painter's picture belongs to
-        self.runner = runner = Runner(self)
-        runner.busy_changed.connect(self._rest)
-        self.destroyed.connect(lambda: runner.reset())
+        self.runner = Runner(self)
         self.painter, self.options = Painter(), Options(self._sight.can_change)
         self.message = InlineMessage(closable=True)
         self.models = Segmented("Stickers in training", _STICKER_MODELS.items())
@@ -116,10 +114,6 @@ class ImageEditor(Editor):
         options.seen.edit.clicked.connect(self._ask_preparation)
         self.models.changed.connect(lambda name: self.source_requested.emit(Source(example=name)))
         QShortcut(QKeySequence.StandardKey.Paste, self, self.paste)
-
-    def _rest(self, busy: bool) -> None:
-        if not busy:  # so that no thread outlives the editor
-            self.runner.reset()
 
     def _load(self, state: CaseState) -> tuple[Painting, Loaded]:
         painting = self._opened.painting(state)

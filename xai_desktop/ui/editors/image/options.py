@@ -12,11 +12,15 @@ from xai_desktop.ui.theme import GRID, font
 from xai_desktop.ui.widgets import IconButton, Label, row, tooltip
 
 _METHODS = {
-    "slic": "SLIC",
-    "quickshift": "Quickshift",
-    "felzenszwalb": "Felzenszwalb",
+    "slic": "Compact",
+    "quickshift": "By colour",
+    "felzenszwalb": "By edges",
     "grid": "Grid",
 }
+_ABOUT_METHODS = (
+    "How the picture is split: into compact patches (SLIC), by colour (quickshift), along edges "
+    "(Felzenszwalb) or into squares. Changing it clears the paint."
+)
 _FILLS = {
     "grey": "Grey",
     "black": "Black",
@@ -34,9 +38,9 @@ class Options(QWidget):
     def __init__(self, can_prepare: bool) -> None:
         super().__init__()
         self._gesture: Hashable = None
-        self.method = _menu("How the picture is split. Changing it clears the paint.", _METHODS)
+        self.method = _menu(_ABOUT_METHODS, _METHODS)
         self.fill = _menu("What the model is shown in place of a hidden region.", _FILLS)
-        self.detail = slider("Detail", _LEAST_DETAIL, _MOST_DETAIL, _LEAST_DETAIL)
+        self.detail = slider("Number of regions", _LEAST_DETAIL, _MOST_DETAIL, _LEAST_DETAIL)
         self.count = Label("", "small", "muted")
         self.count.setMinimumWidth(22)
         self.open = IconButton("folder-open", "Open a picture")

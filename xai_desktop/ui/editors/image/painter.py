@@ -1,8 +1,7 @@
 """The painter: a picture with its tools, overlay and legend. It needs no model and no session."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QPainterPath
@@ -33,12 +32,13 @@ _KEYS = (
     "Space: click. Shift with arrows: brush. [ and ]: brush size.\n"
     "1 to 5: tools. I: invert. Delete: clear."
 )
+_FIRST_KEYS = "Arrows move, Space paints, 1 to 5 choose a tool"
 _ZOOM_STEP = 1.5
 _STALE_MS = 700
 
 
 class Painter(QWidget):
-    """Give it a `Painting`, and every snapshot of the methods. With no `tools` it only shows."""
+    """Give it a `Painting`, and every snapshot of the methods."""
 
     changed = Signal(object, object)  # the new Painting, and its gesture: one for each stroke
     region_hovered = Signal(object)  # a region's number, or None
@@ -72,13 +72,6 @@ class Painter(QWidget):
         self._lay_out(bool(overlays))
         self._connect()
         self._use_tool()
-
-    @classmethod
-    def of_snapshot(cls, snapshot: Mapping[str, Any]) -> "Painter":
-        """Shows saved work, and its results as they are given, with no model."""
-        painter = cls(tools=())
-        painter.show_painting(Painting.from_snapshot(snapshot))
-        return painter
 
     @property
     def painting(self) -> Painting | None:
@@ -153,9 +146,8 @@ class Painter(QWidget):
             keys.get(event.text().lower(), event.ignore)()
 
     def _lay_out(self, has_overlays: bool) -> None:
-        top, sizing, bottom = QWidget(), QWidget(), QWidget()
-        top.setLayout(row(self.tools, None, self.invert, self.clear, spacing=0))
-        sizing.setLayout(row(Label("Brush", "small", "muted"), self.brush))
+        top, bottom = row(self.tools, None, self.invert, self.clear, spacing=0), QWidget()
+        sizing = row(Label("Brush", "small", "muted"), self.brush)
         self.brush.setFixedWidth(120)
         view = row(sizing, None, self.zoom_out, self.zoom_in, self.fit, spacing=0)
         choice = row(self.overlays, None, Label("Opacity", "small", "muted"), self.opacity)
@@ -163,8 +155,6 @@ class Painter(QWidget):
         choice.setStretch(3, 100)
         bottom.setLayout(column(choice, self.legend, spacing=4, margins=(0, 4, 0, 0)))
         self.setLayout(column(top, view, self.canvas, self.hint, bottom, spacing=4))
-        sizing.setVisible(bool(self._names))
-        top.setVisible(bool(self._names))
         bottom.setVisible(has_overlays)
         self.setFocusProxy(self.canvas)
 
@@ -179,12 +169,12 @@ class Painter(QWidget):
         self.canvas.pointed.connect(self._light)
         self.canvas.pointed.connect(self.region_hovered)
         self.canvas.zoomed.connect(self._refresh)
+        self.canvas.focus_changed.connect(lambda: self._light(self.canvas.lit))
 
     def _refresh(self) -> None:
         painting, canvas = self.painting, self.canvas
-        editable = bool(painting and self._names)
-        self.invert.setEnabled(editable)
-        self.clear.setEnabled(editable and bool(painting and (painting.hidden or painting.held)))
+        self.invert.setEnabled(bool(painting))
+        self.clear.setEnabled(bool(painting and (painting.hidden or painting.held)))
         self.zoom_in.setEnabled(bool(painting) and canvas.zoom < MOST_ZOOM)
         for button in (self.zoom_out, self.fit):
             button.setEnabled(canvas.zoom > 1)
@@ -204,8 +194,10 @@ class Painter(QWidget):
         painting, heat = self.painting, self.overlay.heat
         if not painting:
             return ""
+        if number is None and self.canvas.hasFocus() and not self.underMouse():
+            return _FIRST_KEYS
         if number is None:
-            return TOOLS.get(self.tools.value(), "Scroll to zoom, and drag to pan")
+            return TOOLS[self.tools.value()]
         marks = {"hidden": painting.hidden, "held": painting.held or (), "chosen": self._chosen}
         words = [f"Region {number}", *(name for name, each in marks.items() if number in each)]
         parts = heat.parts if heat and not self.canvas.stale else ()
@@ -226,7 +218,7 @@ class Painter(QWidget):
         self._use_tool()
 
     def _use_tool(self) -> None:
-        self.canvas.brush = self.brush.value() if self._names else 0
+        self.canvas.brush = self.brush.value()
         self._choose(set())
         self._refresh()
 

@@ -23,6 +23,7 @@ class TextEditor(Editor):
         self.setLayout(column(self.picker, self.findings, None, margins=(6, 0, 6, 0)))
         self.setFocusProxy(self.picker)
         self.picker.changed.connect(self._edit)
+        self.picker.typing_changed.connect(self.findings.show_typing)
         self.picker.part_hovered.connect(self.part_hovered)
 
     def show_state(self, state: CaseState) -> None:

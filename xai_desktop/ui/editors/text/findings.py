@@ -9,10 +9,12 @@ from xai_desktop.ui.widgets import Badge, Label, column, isolate, row
 from xai_desktop.workspace.text.passage import Passage
 
 _LONGEST = 140  # characters of a sentence
+_SELECTING = "Select words with the mouse or the arrows, then:"
+_TYPING = "Choose Select (Esc) and pick some words, then:"
 _GUIDE = (
-    ("Remove", "to see the prediction without them."),
-    ("Hold", "to test whether they alone keep it."),
-    ("Join", "to weigh them as one phrase."),
+    ("Remove", "Del", "to see the prediction without them."),
+    ("Hold", "H", "to test whether they alone keep it."),
+    ("Join", "J", "to weigh them as one phrase."),
 )
 
 
@@ -29,7 +31,8 @@ class Findings(QWidget):
         )
         title = row(Label("Your rule", "label", "muted"), self._badge, None)
         self._held = _well(column(title, self.precision, spacing=4))
-        self._guide = _guide()
+        self._lead = Label(_SELECTING, "small", "faint")
+        self._guide = _guide(self._lead)
         self._passage: Passage | None = None
         self.setLayout(column(self.unknown, self._read, self._held, self._guide))
 
@@ -45,6 +48,9 @@ class Findings(QWidget):
             self._passage = passage
             self.precision.setText("Testing…" if passage.held else "Select words, and hold them.")
             self._badge.set("")
+
+    def show_typing(self, typing: bool) -> None:
+        self._lead.setText(_TYPING if typing else _SELECTING)
 
     def show_unknown(self, terms: tuple[str, ...]) -> None:
         names = quoted((isolate(_cut(term, 20)) for term in terms), 4, "or")
@@ -79,15 +85,16 @@ def _well(layout: QBoxLayout) -> QFrame:
     return well
 
 
-def _guide() -> QWidget:
+def _guide(lead: Label) -> QWidget:
     grid = QGridLayout()
     grid.setContentsMargins(2, GRID, 0, 0)
     grid.setVerticalSpacing(4)
     grid.setColumnStretch(1, 1)
-    grid.addWidget(Label("Click or drag over words, then:", "small", "faint"), 0, 0, 1, 2)
-    for at, (name, effect) in enumerate(_GUIDE, 1):
+    grid.addWidget(lead, 0, 0, 1, 3)
+    for at, (name, key, effect) in enumerate(_GUIDE, 1):
         grid.addWidget(Label(name, "small_strong", "muted"), at, 0)
         grid.addWidget(Label(effect, "small", "faint", elide=True), at, 1)
+        grid.addWidget(Label(key, "small", "faint"), at, 2)
     guide = QWidget()
     guide.setLayout(grid)
     return guide

@@ -70,6 +70,7 @@ class WordPicker(QWidget):
 
     changed = Signal(object, object)  # the new Passage, and the gesture that it belongs to
     part_hovered = Signal(object)  # a Part, or None
+    typing_changed = Signal(bool)
 
     def __init__(self, scale: float = 1.0) -> None:
         super().__init__()
@@ -82,12 +83,13 @@ class WordPicker(QWidget):
         self.buttons = {name: button("", partial(self._command, name)) for name in _OPPOSITES}
         self._does = dict.fromkeys(_OPPOSITES, "")
         self._results: dict[str, Attribution] = {}
+        self._preferred = "shap"
         self._anchor: Spans = ()
         self._typing: Hashable = object()
         self._pointed_at: Span | None = None
         self._lay_out()
         self.mode.changed.connect(self.set_typing)
-        self.method.changed.connect(self._shade)
+        self.method.changed.connect(self._prefer)
         self.form.changed.connect(self._settings_edited)
         self.page.typed.connect(
             lambda text: self._change(self.passage.with_text(text), self._typing)
@@ -144,6 +146,7 @@ class WordPicker(QWidget):
         self._typing = object()  # each spell of typing is one undo step
         self.mode.set_value(typing)
         self.page.set_typing(typing)
+        self.typing_changed.emit(typing)
         if focus:
             self.page.setFocus()
 
@@ -157,10 +160,15 @@ class WordPicker(QWidget):
 
     def _shown_result(self) -> Attribution | None:
         """The chosen method's or, until that has come, the other's."""
-        return self._results.get(self.method.value()) or next(iter(self._results.values()), None)
+        return self._results.get(self._preferred) or next(iter(self._results.values()), None)
+
+    def _prefer(self, method: str) -> None:
+        self._preferred = method
+        self._shade()
 
     def _shade(self) -> None:
         if result := self._shown_result():
+            self.method.set_value(result.method)
             shading, places = self.page.shading, self.passage.places
             shading.weights = {span: part for part in result.parts for span in places(part)}
             shading.stale, shading.amounts = False, Amounts.of(result)

@@ -1,7 +1,7 @@
 """Selecting whole parts of a page with the mouse or the keyboard."""
 
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent
 
 from xai_desktop.engine.neighborhoods.words import Span
 from xai_desktop.ui.editors.text.page import Page
@@ -63,6 +63,7 @@ class SelectingPage(Page):
             Qt.CursorShape.IBeamCursor if typing else Qt.CursorShape.ArrowCursor
         )
         self.select(())
+        self._point_at(None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if not self.isReadOnly():
@@ -97,6 +98,11 @@ class SelectingPage(Page):
 
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(None)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if not self.underMouse():
+            self._point_at(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, plain = event.key(), not event.modifiers() & Modifier.ControlModifier
