@@ -3,8 +3,6 @@ import sys
 
 import numpy as np
 import pytest
-from skl2onnx import to_onnx
-from skl2onnx.common.data_types import FloatTensorType, StringTensorType
 from sklearn import ensemble, svm
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
@@ -14,6 +12,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
+from tests.onnx_export import FloatTensorType, StringTensorType, to_onnx
 from tests.small_models import AMOUNT, NUMBERS, TABLE, THREE, TWO
 from xai_desktop import XaiError, load_model
 
