@@ -264,6 +264,7 @@ def test_a_template_is_edited_and_added(app, view):
     assert "'dat' is undefined" in editor.message.text()
     editor.text.setPlainText(text.replace("The main reasons", "Lý do chính"))
     app.type(editor.name, "vi")
+    app.press(Qt.Key.Key_Escape)  # must not throw the edits away
     app.click(editor.save)
     assert "Lý do chính" in view.record()["letter"]["text"]
     assert "Lý do chính" not in read_template("plain").body

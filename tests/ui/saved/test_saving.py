@@ -15,6 +15,7 @@ from xai_desktop import paths
 from xai_desktop.files.saved import container, read_work, write_work
 from xai_desktop.ui.documents.report import save_report
 from xai_desktop.ui.saved import saving as saving_module
+from xai_desktop.ui.theme import theme
 from xai_desktop.workspace.state import CaseState
 
 
@@ -94,6 +95,9 @@ def test_results_are_shown_when_the_model_cannot_be_used(app, source, tmp_path, 
     assert page.isVisible()
     assert {name: pane.result for name, pane in page.panes.items()} == work.case.results
     assert "<i>age</i>" in page.input.toPlainText()
+    if fate == "gone":
+        theme().set_mode("dark")
+        assert theme().palette.muted.lower() in page.input.toHtml()
     assert (app.session.opened is None) == (fate != "data")
     if fate == "python":
         press(app, page.why, "Use the app's Python")

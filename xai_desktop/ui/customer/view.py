@@ -112,7 +112,8 @@ class CustomerView(View):
             self._present(False)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape and self.back.isVisible():
+        can_leave = self.back.isVisible() and not self.letter_page.editor.isVisible()
+        if event.key() == Qt.Key.Key_Escape and can_leave:
             self.back.click()
         else:
             super().keyPressEvent(event)

@@ -12,7 +12,7 @@ from xai_desktop.ui.explain.panes.card_method import MethodCard
 from xai_desktop.ui.explain.panes.lime import LimePane
 from xai_desktop.ui.explain.panes.prediction import PredictionHeader
 from xai_desktop.ui.explain.panes.shap import ShapPane
-from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.theme import GRID, LIGHT, theme
 from xai_desktop.ui.widgets import InlineMessage, column
 from xai_desktop.ui.widgets.card import Card
 from xai_desktop.ui.widgets.layout import split
@@ -46,7 +46,9 @@ class SavedPage(QWidget):
         self._show(case)
 
     def _show(self, case: SavedCase) -> None:
-        self.input.setHtml(case_html(case, _CASE_WIDTH - 64))
+        self._case_html = case_html(case, _CASE_WIDTH - 64)
+        self._follow_theme()
+        theme().changed.connect(self._follow_theme)
         self.header.clear("No prediction was saved")
         if case.prediction:
             self.header.show_prediction(case.prediction, None, case.outcome)
@@ -63,6 +65,11 @@ class SavedPage(QWidget):
         anchor = self.anchor
         for control in (self.header.trust, self.shap.units, anchor.edit_button, anchor.back_button):
             control.hide()
+
+    def _follow_theme(self) -> None:
+        """The markup is the report's, whose grey is meant for paper."""
+        on_paper, on_screen = (f'"color: {each}"' for each in (LIGHT.faint, theme().palette.muted))
+        self.input.setHtml(self._case_html.replace(on_paper, on_screen))
 
     def _expand(self, chosen: MethodCard, expanded: bool) -> None:
         for pane in self.panes.values():
