@@ -34,8 +34,8 @@ class FaultNote(InlineMessage):
     def catching(self) -> Iterator[None]:
         hooks = sys.excepthook, threading.excepthook, sys.unraisablehook
         sys.excepthook = lambda _kind, error, _trace: self.report(error)
-        threading.excepthook = lambda caught: caught.exc_value and self.report(caught.exc_value)
-        sys.unraisablehook = lambda caught: caught.exc_value and faults.record(caught.exc_value)
+        threading.excepthook = lambda caught: self.report(caught.exc_value or caught.exc_type())
+        sys.unraisablehook = lambda caught: faults.record(caught.exc_value or caught.exc_type())
         try:
             yield
         finally:

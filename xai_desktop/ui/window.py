@@ -237,7 +237,7 @@ class Window(QMainWindow):
         elif is_open or has_record or not entry.needs_model:
             page = self.view(entry.name)
         old, focused = self._pages.currentWidget(), self.focusWidget()
-        if page is not old and focused and old.isAncestorOf(focused):
+        if old and page is not old and focused and old.isAncestorOf(focused):
             self._pages.setFocus()  # or the new page's first button would light up
         self._pages.setCurrentWidget(page)
         self.tabs.setVisible(is_open or not all(each.needs_model for each in VIEWS))
