@@ -30,7 +30,7 @@ def with_skops(model):
 
 
 def as_onnx(path):
-    from skl2onnx import to_onnx
+    from tests.onnx_export import to_onnx
 
     rows = NUMBERS.to_numpy(np.float32)
     forest = ensemble.RandomForestClassifier(2, max_depth=2, random_state=0).fit(rows, TWO)

@@ -8,6 +8,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.lending.formula import Formula
 from xai_desktop.lending.keys import keys_of
 from xai_desktop.lending.policy import Denial, Feature, Policy, parse_policy, read_policy
+from xai_desktop.lending.templates import read_template
 
 
 def test_the_first_format_opens_and_is_written_back_the_same():
@@ -43,6 +44,18 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
 def test_a_template_is_found_beside_its_policy(tmp_path):
     (tmp_path / "p.toml").write_text(bank.LEAST + 'letter.template = "ours.toml"')
     assert read_policy(tmp_path / "p.toml").letter.template == str(tmp_path / "ours.toml")
+    (tmp_path / "p.toml").write_text(bank.LEAST + 'letter.template = "OURS.TOML"')
+    (tmp_path / "OURS.TOML").write_text('title = "Ours"\nbody = "Dear all"')
+    assert read_template(read_policy(tmp_path / "p.toml").letter.template).title == "Ours"
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [("seed =\u00a03", "special space"), ("reference = “all”", "curly"), ("```", "web page")],
+)
+def test_what_pasting_brings_in_is_named(line, cause):
+    with pytest.raises(XaiError, match=f"line 3.*{cause}"):
+        parse_policy(f"{bank.LEAST}{line}\n")
 
 
 @pytest.mark.parametrize(

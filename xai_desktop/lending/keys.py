@@ -2,7 +2,6 @@
 
 import math
 import os
-import tomllib
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from difflib import get_close_matches
@@ -11,6 +10,7 @@ from typing import Any, TypeVar
 from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import given_path, unreadable
+from xai_desktop.files.toml import InvalidToml, parse_toml
 
 T = TypeVar("T")
 MOST_BYTES = 1_000_000
@@ -53,8 +53,8 @@ def read_text(path: str | os.PathLike[str]) -> str:
 
 def parse(text: str, what: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
+        return parse_toml(text)
+    except InvalidToml as error:
         raise XaiError(
             f'The {what} is not valid TOML: {error}. Put text, and names with spaces, in "straight '
             'quotes", and write numbers like 1500.5.'

@@ -133,7 +133,7 @@ def parse_policy(text: str, file: Path | None = None) -> Policy:
         tested = rule.above is not None or rule.below is not None or rule.among or rule.missing
         _require(tested, f"denials.{at}", "have “above”, “below”, “among” or “missing”")
         _require(rule.reason.strip(), f"denials.{at}.reason", "say why")
-    if file is None or not policy.letter.template.endswith(".toml"):
+    if file is None or not policy.letter.template.lower().endswith(".toml"):
         return policy
     template = file.absolute().parent / policy.letter.template
     return replace(policy, letter=replace(policy.letter, template=str(template)))

@@ -59,7 +59,7 @@ def template_files() -> dict[str, Path]:
 
 def template_file(name: str) -> Path:
     files = template_files()
-    if not name.endswith(".toml") and name not in files:
+    if not name.lower().endswith(".toml") and name not in files:
         raise XaiError(
             f"There is no letter template “{name}”. Use {quoted(files, 12, 'or')}, or a .toml file."
         )

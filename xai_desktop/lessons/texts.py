@@ -3,7 +3,6 @@
 import html
 import re
 import shutil
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -12,6 +11,7 @@ from typing import Any
 
 from xai_desktop import paths
 from xai_desktop.errors import XaiError
+from xai_desktop.files.toml import InvalidToml, parse_toml
 
 FORMAT = 1
 _LONGEST = 2000  # characters of one text
@@ -149,10 +149,10 @@ def typeset(formula: str) -> str:
 
 def _parsed(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return parse_toml(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError as error:
         raise XaiError("it is not saved as UTF-8") from error
-    except (ValueError, RecursionError) as error:
+    except InvalidToml as error:
         raise XaiError(f"it is not valid TOML: {error}") from error
     except OSError as error:
         raise XaiError(f"it cannot be read ({error.strerror})") from error

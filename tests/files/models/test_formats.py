@@ -1,6 +1,7 @@
 """Each format, from a file that the real library saved."""
 
 import gzip
+import json
 import pickle
 import subprocess
 import sys
@@ -130,6 +131,16 @@ def test_catboost_json(tmp_path):
     fitted = cat(cat_features=None).fit(NUMBERS, TWO)
     fitted.save_model(str(tmp_path / "m.json"), format="json")
     scores = load_model(tmp_path / "m.json").scores(NUMBERS)
+    np.testing.assert_allclose(scores, fitted.predict_proba(NUMBERS), atol=1e-6)
+
+
+@pytest.mark.parametrize("library", ["xgboost", "catboost"])
+def test_json_whose_keys_another_tool_has_reordered(tmp_path, library):
+    fitted, path = (xgb() if library == "xgboost" else cat(cat_features=None)), tmp_path / "m.json"
+    form = {} if library == "xgboost" else {"format": "json"}
+    fitted.fit(NUMBERS, TWO).save_model(str(path), **form)
+    path.write_text(json.dumps(dict(reversed(json.loads(path.read_text()).items())), indent=1))
+    scores = load_model(path).scores(NUMBERS)
     np.testing.assert_allclose(scores, fitted.predict_proba(NUMBERS), atol=1e-6)
 
 

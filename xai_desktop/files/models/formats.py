@@ -34,12 +34,14 @@ TITLES = {
 HUB_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 
 _PICKLE = re.compile(rb"\x80[\x02-\x05]|ccopy_?reg\n_reconstructor")
+_CATBOOST_KEYS = b"ctr_data|features_info|model_info|oblivious_trees|scale_and_bias"
 _SIGNATURES = (
     ("pickle", _PICKLE),
-    ("xgboost", re.compile(rb'\s*\{\s*"learner"\s*:|\{L\0{7}\x07learner|\{[iU]\x07learner|binf\0')),
+    ("xgboost", re.compile(rb'\s*\{\s*("version"\s*:\s*\[[\d,\s]+\]\s*,\s*)?"learner"\s*:')),
+    ("xgboost", re.compile(rb"\{L\0{7}\x07learner|\{[iU]\x07learner|binf\0")),
     ("lightgbm", re.compile(rb"tree[\r\n]+version=")),
     ("catboost", re.compile(rb"CBM1")),
-    ("catboost-json", re.compile(rb'\s*\{\s*"(ctr_data|features_info|model_info)"\s*:')),
+    ("catboost-json", re.compile(rb'\s*\{\s*"(' + _CATBOOST_KEYS + rb')"\s*:')),
     ("onnx", re.compile(rb"\x08[\x03-\x1f][\x12\x1a\x22\x28\x32\x3a\x42]")),
     ("other-network", re.compile(rb"\x89HDF|....TFL3", re.S)),
 )

@@ -1,7 +1,7 @@
 """CSV and its relatives, read a block at a time."""
 
 import codecs
-import os
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -144,7 +144,8 @@ class TextFile:
         """Whole lines and, as far as quotes tell, whole records; and the share of the file read."""
         encoding = "utf-8-sig" if self._encoding == "utf-8" else self._encoding
         try:
-            with self._path.open(encoding=encoding) as file:
+            with self._path.open("rb") as raw, io.TextIOWrapper(raw, encoding) as file:
+                size = max(self._path.stat().st_size, 1)
                 lines = iter(lambda: _whole(file.readline(limits.LONGEST_LINE)), "")
                 for _ in islice(lines, first_line - 1):
                     pass
@@ -156,7 +157,7 @@ class TextFile:
                         quotes, extra = quotes + piece.count('"'), extra + len(piece)
                     # Fixed-width exports pad with NUL, and old ones end in Ctrl-Z.
                     text = "".join(pieces).replace("\0", "").removesuffix("\x1a")
-                    yield text, file.buffer.tell() / max(os.fstat(file.fileno()).st_size, 1)
+                    yield text, raw.tell() / size
         except UnicodeError as error:
             raise _unknown_encoding(self._path, self._encoding) from error
 

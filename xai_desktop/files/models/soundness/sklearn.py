@@ -1,5 +1,6 @@
 """scikit-learn's trees, wherever they lie in an object that has been loaded."""
 
+from numbers import Integral
 from types import ModuleType
 from typing import Any
 
@@ -10,7 +11,7 @@ from xai_desktop.files.models.soundness.indices import check_tree, require, with
 
 
 def check_sklearn(model: Any) -> None:
-    waiting = [(model, 0)]  # each with the number of columns that it is given
+    waiting: list[tuple[Any, Any]] = [(model, 0)]  # each with the number of columns it is given
     seen = {}  # holds the objects too, so that no id is used again
     while waiting:
         thing, width = waiting.pop()
@@ -20,7 +21,9 @@ def check_sklearn(model: Any) -> None:
         if library_of(thing) == "sklearn":
             _check(thing, width)
         width = getattr(thing, "__dict__", {}).get("n_features_in_", width)
-        waiting += [(member, width if np.isscalar(width) else 0) for member in _members(thing)]
+        waiting += [
+            (member, int(width) if isinstance(width, Integral) else 0) for member in _members(thing)
+        ]
 
 
 def _members(thing: Any) -> list[Any]:

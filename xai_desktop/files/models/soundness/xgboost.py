@@ -79,7 +79,7 @@ def _check_tree(tree: dict[str, Any], width: int, outputs: int) -> None:
     )
     require(values in (1, outputs), "a tree points outside the classes")
     if values > 1:
-        leaves = np.count_nonzero(~splits)
+        leaves = count - len(nodes)
         check_lengths(leaves * values, tree["leaf_weights"])
         check_values(tree["leaf_weights"])
         require(within(right[~splits], leaves), "a tree points outside its leaves")

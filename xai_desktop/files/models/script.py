@@ -1,0 +1,34 @@
+"""A model that is a Python file with a predict function. Keeps to Python 3.8."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from xai_desktop.errors import XaiError
+
+
+def run_script(path: Path) -> dict[str, Any]:
+    """Runs the file as a module. Only the host calls this, since it changes the process."""
+    module = type(sys)("model_file")
+    module.__file__ = str(path)
+    # Pickles made by the same code in a script or notebook look for its classes in __main__.
+    sys.modules["model_file"] = sys.modules["__main__"] = module
+    sys.path.insert(0, str(path.parent))
+    sys.argv = [str(path)]
+    exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), vars(module))
+    if not callable(getattr(module, "predict", None)):
+        raise XaiError(
+            f"“{path.name}” has no function called predict. Add one that takes a batch of inputs "
+            "and returns class probabilities or numbers."
+        )
+    fields = {"predict": module.predict, "kind": getattr(module, "KIND", None)}
+    for key in ("classes", "columns"):
+        names = getattr(module, key.upper(), None)
+        if isinstance(names, str):
+            raise XaiError(f"In “{path.name}”, {key.upper()} must be a list of names.")
+        fields[key] = None if names is None else list(names)
+    if fields["kind"] not in (None, "table", "text", "image"):
+        raise XaiError(f'In “{path.name}”, KIND must be "table", "text" or "image".')
+    return {**fields, "kind": fields["kind"] or ("table" if fields["columns"] else None)}
