@@ -41,7 +41,7 @@ def shown(app, view, page):
 def assert_all_drawn(view):
     assert view.status().text == "Done"
     sections = view.report_content().sections
-    for _, text, chart, _ in sections:
+    for _, text, chart, *_ in sections:
         assert text
         if chart:
             header, *rows = chart.table()

@@ -17,6 +17,7 @@ from PySide6.QtGui import (
     QKeyEvent,
     QKeySequence,
     QMouseEvent,
+    QPainter,
     QResizeEvent,
     QShowEvent,
 )
@@ -147,6 +148,10 @@ class Chart(pg.GraphicsView):
     def save(self, path: Path) -> None:
         """Write a PNG, SVG or PDF file, as its name says."""
         self.exported(lambda page: export.save(page, path))
+
+    def paint_into(self, painter: QPainter, target: QRectF) -> None:
+        """Without a heading or margins, for a document that has its own."""
+        self.exported(lambda page: page.paint(painter, target), alone=False)
 
     def fill_menu(self, menu: QMenu) -> None:
         for name, text, action in (

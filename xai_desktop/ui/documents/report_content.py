@@ -38,6 +38,23 @@ _TERMS = {
 _SAID = ("units", "background", "mode", "seed", "algorithm")
 _ASIDE = f'style="color: {LIGHT.faint}"'
 
+STYLE = f"""
+p {{ margin-top: 3px; margin-bottom: 0; }}
+b {{ font-weight: 600; }}
+hr {{ background-color: {LIGHT.border_strong}; }}
+table {{ margin-top: 6px; border-collapse: collapse; }}
+td {{ border-bottom: 1px solid {LIGHT.border}; vertical-align: top; }}
+.h1 {{ font-size: 26px; font-weight: 600; margin-top: 0; }}
+.h2 {{ font-size: 15px; font-weight: 600; margin-top: 0; }}
+.kind {{ font-size: 11px; font-weight: 600; letter-spacing: 1px; color: {LIGHT.accent_text}; }}
+.quiet {{ color: {LIGHT.muted}; }}
+.answer {{ font-size: 20px; font-weight: 600; margin-top: 12px; }}
+.figure {{ color: {LIGHT.toward_text}; }}
+.why {{ font-size: 14px; margin-top: 4px; }}
+.term {{ font-size: 11px; margin-top: 5px; color: {LIGHT.muted}; }}
+.notice {{ font-size: 11px; color: {LIGHT.warn}; }}
+"""
+
 
 @dataclass(frozen=True)
 class Block:

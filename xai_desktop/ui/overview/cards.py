@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QSizePolicy, QWidg
 
 from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.ui.charts.share import ShareButton
-from xai_desktop.ui.overview.base import OverviewChart
+from xai_desktop.ui.overview.charts.base import OverviewChart
 from xai_desktop.ui.overview.surveying import Task
 from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import Badge, Label, button, column, row

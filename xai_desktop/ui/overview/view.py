@@ -10,17 +10,15 @@ from xai_desktop.engine.arrays import Ints
 from xai_desktop.engine.wording import cell
 from xai_desktop.ui.documents.report_content import OverviewContent, Section
 from xai_desktop.ui.overview.cards import chooser, offer
+from xai_desktop.ui.overview.charts.points import PointChart
 from xai_desktop.ui.overview.exporting import FILTERS, Exporting
-from xai_desktop.ui.overview.pages import (
-    CasesPage,
-    ColumnsPage,
-    EffectsPage,
-    GroupsPage,
-    Page,
-    RulesPage,
-)
-from xai_desktop.ui.overview.points import PointChart
-from xai_desktop.ui.overview.summary_page import SummaryPage
+from xai_desktop.ui.overview.pages.base import Page
+from xai_desktop.ui.overview.pages.cases import CasesPage
+from xai_desktop.ui.overview.pages.columns import ColumnsPage
+from xai_desktop.ui.overview.pages.effects import EffectsPage
+from xai_desktop.ui.overview.pages.groups import GroupsPage
+from xai_desktop.ui.overview.pages.rules import RulesPage
+from xai_desktop.ui.overview.pages.summary import SummaryPage
 from xai_desktop.ui.overview.surveying import Surveying
 from xai_desktop.ui.status import Status
 from xai_desktop.ui.theme import GRID, LIGHT

@@ -28,8 +28,8 @@ from xai_desktop.ui.charts.canvas import (
     line_height,
     wrapped,
 )
-from xai_desktop.ui.overview.base import OverviewChart, effects_said, rows_said
-from xai_desktop.ui.overview.shades import level_colours
+from xai_desktop.ui.overview.charts.base import OverviewChart, effects_said, rows_said
+from xai_desktop.ui.overview.charts.shades import level_colours
 from xai_desktop.ui.theme import translucent
 
 _HEADER = 66

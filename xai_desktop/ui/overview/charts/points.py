@@ -21,8 +21,8 @@ from skimage.measure import points_in_poly
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.ui.charts.canvas import Canvas
-from xai_desktop.ui.overview.base import OverviewChart
-from xai_desktop.ui.overview.shades import CROSS
+from xai_desktop.ui.overview.charts.base import OverviewChart
+from xai_desktop.ui.overview.charts.shades import CROSS
 from xai_desktop.ui.theme import Palette, icon, translucent
 from xai_desktop.ui.widgets import tooltip
 

@@ -12,8 +12,8 @@ from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption
 from xai_desktop.ui.charts.drawing import Axis
 from xai_desktop.ui.charts.figures import FIGURES_HEIGHT, Figure, draw_figures
 from xai_desktop.ui.charts.labels import class_name, share_tick
-from xai_desktop.ui.overview.base import OverviewChart, amount, with_interval
-from xai_desktop.ui.overview.points import PointChart
+from xai_desktop.ui.overview.charts.base import OverviewChart, amount, with_interval
+from xai_desktop.ui.overview.charts.points import PointChart
 from xai_desktop.ui.theme import translucent
 from xai_desktop.workspace.overview.quality import Quality
 

@@ -13,7 +13,7 @@ from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption, width
 from xai_desktop.ui.charts.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.charts.figures import FIGURES_HEIGHT, Figure, draw_figures
 from xai_desktop.ui.charts.labels import Amounts, direction, label_runs, share_tick, subject
-from xai_desktop.ui.overview.base import OverviewChart, rows_said, with_interval
+from xai_desktop.ui.overview.charts.base import OverviewChart, rows_said, with_interval
 from xai_desktop.ui.theme import translucent
 from xai_desktop.workspace.overview.analyses import Gallery
 

@@ -6,12 +6,11 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.wording import score
-from xai_desktop.ui.overview import quality_charts
 from xai_desktop.ui.overview.cards import ChartCard, FindingsCard
-from xai_desktop.ui.overview.case_charts import Words
-from xai_desktop.ui.overview.column_charts import Leaders
-from xai_desktop.ui.overview.pages import Page, shared_out
-from xai_desktop.ui.overview.quality_charts import AtCutoff
+from xai_desktop.ui.overview.charts.cases import Words
+from xai_desktop.ui.overview.charts.columns import Leaders
+from xai_desktop.ui.overview.charts.quality import AtCutoff, Calibration, Confusion, Residuals, Roc
+from xai_desktop.ui.overview.pages.base import Page, shared_out
 from xai_desktop.ui.overview.surveying import Surveying
 from xai_desktop.ui.widgets import Label, button, column, row
 from xai_desktop.workspace.overview.quality import Quality, quality_findings
@@ -40,12 +39,10 @@ class SummaryPage(Page):
         self._own_cutoff = button("Reset", self._reset_cutoff, kind="quiet")
         self._cutoff_tools = QWidget()
         self._cutoff_tools.setLayout(row(self._cutoff_label, self.cutoff, self._own_cutoff))
-        self.confusion = ChartCard(
-            quality_charts.Confusion(), "Confusion matrix", self._cutoff_tools
-        )
-        self.roc = ChartCard(quality_charts.Roc(), "ROC")
-        self.calibration = ChartCard(quality_charts.Calibration(), "Calibration")
-        self.residuals = ChartCard(quality_charts.Residuals(), "Residuals")
+        self.confusion = ChartCard(Confusion(), "Confusion matrix", self._cutoff_tools)
+        self.roc = ChartCard(Roc(), "ROC")
+        self.calibration = ChartCard(Calibration(), "Calibration")
+        self.residuals = ChartCard(Residuals(), "Residuals")
         self.leaders, self.words = ChartCard(Leaders(), "SHAP"), ChartCard(Words(), "LIME")
         self.cards = [
             self.leaders,

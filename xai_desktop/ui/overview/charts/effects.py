@@ -13,9 +13,9 @@ from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, tick
 from xai_desktop.ui.charts.canvas import TWO_LINES, Canvas, Run, caption, fits, width
 from xai_desktop.ui.charts.drawing import KEY_HEIGHT, Axis
-from xai_desktop.ui.overview.base import OverviewChart, effects_said, units_said
-from xai_desktop.ui.overview.points import PointChart
-from xai_desktop.ui.overview.shades import CROSS, Shades, level_colours, ramp
+from xai_desktop.ui.overview.charts.base import OverviewChart, effects_said, units_said
+from xai_desktop.ui.overview.charts.points import PointChart
+from xai_desktop.ui.overview.charts.shades import CROSS, Shades, level_colours, ramp
 from xai_desktop.ui.theme import translucent
 
 _MOST_LANES, _MOST_PAIRED = 16, 12

@@ -13,7 +13,7 @@ from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption
 from xai_desktop.ui.charts.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.charts.labels import class_name
-from xai_desktop.ui.overview.base import (
+from xai_desktop.ui.overview.charts.base import (
     OverviewChart,
     amount,
     effects_said,
@@ -21,8 +21,8 @@ from xai_desktop.ui.overview.base import (
     units_said,
     with_interval,
 )
-from xai_desktop.ui.overview.points import PointChart
-from xai_desktop.ui.overview.shades import level_colours
+from xai_desktop.ui.overview.charts.points import PointChart
+from xai_desktop.ui.overview.charts.shades import level_colours
 from xai_desktop.ui.theme import Palette, translucent
 from xai_desktop.workspace.overview.groups import Comparison
 

@@ -1,0 +1,65 @@
+"""A report as one HTML file that needs nothing else."""
+
+import base64
+from collections.abc import Sequence
+from html import escape
+
+from PySide6.QtCore import QBuffer, QRectF
+from PySide6.QtGui import QPainter, QPicture
+from PySide6.QtSvg import QSvgGenerator
+
+from xai_desktop.paths import resource
+from xai_desktop.ui.charts.chart import Chart
+from xai_desktop.ui.documents.report_content import STYLE, Block
+from xai_desktop.ui.theme import LIGHT
+
+_SCREEN_STYLE = f"""
+body {{ font: 13px/1.5 Inter, system-ui, sans-serif; color: {LIGHT.text};
+  background: {LIGHT.window}; margin: 0; padding: 24px 12px; overflow-wrap: anywhere; }}
+main {{ max-width: 800px; margin: auto; padding: 40px 5%; background: {LIGHT.surface};
+  border: 1px solid {LIGHT.border}; border-radius: 12px; }}
+section {{ margin-bottom: 32px; break-inside: avoid; }}
+h1 {{ font-size: 28px; font-weight: 600; margin: 0; }}
+h2 {{ font-size: 16px; font-weight: 600; margin: 0; }}
+hr {{ border: 0; height: 1px; margin: 12px 0; }}
+svg {{ display: block; width: 100%; height: auto; margin-top: 12px; }}
+summary {{ color: {LIGHT.accent_text}; cursor: pointer; margin-top: 8px; }}
+details td {{ padding: 3px 16px 3px 0; }}
+@media print {{ body {{ background: none; }} main {{ border: 0; }} details {{ display: none; }} }}
+"""
+_SEALED = "default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'"
+
+
+def to_html(blocks: Sequence[Block], title: str) -> bytes:
+    fonts = "".join(
+        f"@font-face {{ font-family: Inter; font-weight: {weight}; src: url(data:font/otf;base64,"
+        f"{base64.b64encode(resource('fonts', f'Inter-{name}.otf').read_bytes()).decode()}); }}\n"
+        for name, weight in (("Regular", 400), ("SemiBold", 600))
+    )
+    sections = "\n".join(
+        f"<section>{block.html}{_figure(block.chart) if block.chart else ''}</section>"
+        for block in blocks
+    )
+    page = (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f'<meta http-equiv="Content-Security-Policy" content="{_SEALED}">'
+        f"<title>{escape(title)}</title><style>{STYLE}{_SCREEN_STYLE}{fonts}</style></head>\n"
+        f"<body><main>\n{sections}\n</main></body></html>\n"
+    )
+    return page.encode(errors="replace")
+
+
+def _figure(chart: Chart) -> str:
+    output, drawing, size = QBuffer(), QSvgGenerator(), chart.export_size()
+    drawing.setOutputDevice(output)
+    drawing.setResolution(QPicture().logicalDpiX())
+    drawing.setViewBox(QRectF(0, 0, size.width(), size.height()))
+    drawing.setTitle(chart.accessibleName())
+    with QPainter(drawing) as painter:
+        chart.paint_into(painter, drawing.viewBoxF())
+    svg = bytes(output.data().data()).decode()
+    rows = ("".join(f"<td>{escape(each)}</td>" for each in row) for row in chart.table())
+    numbers = "".join(f"<tr>{row}</tr>" for row in rows)
+    table = f"<details><summary>As a table</summary><table>{numbers}</table></details>"
+    return svg[svg.index("<svg") :] + table

@@ -1,0 +1,1 @@
+"""One module a page. Each reads what the analyses have found so far, and shows it."""

@@ -1,0 +1,34 @@
+"""What every page of the Overview is."""
+
+from typing import ClassVar
+
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from xai_desktop.ui.overview.cards import ChartCard
+from xai_desktop.ui.overview.surveying import Surveying
+from xai_desktop.workspace.opened import Opened
+
+
+def shared_out(layout: QBoxLayout, *stretches: int) -> QBoxLayout:
+    for at, stretch in enumerate(stretches):
+        layout.setStretch(at, stretch)
+    return layout
+
+
+class Page(QWidget):
+    title: ClassVar[str]
+    needs: ClassVar[tuple[str, ...]]  # the analyses to run first while it is in view
+    kinds: ClassVar[tuple[str, ...]] = ("table",)
+    cards: list[ChartCard]
+
+    def __init__(self, work: Surveying) -> None:
+        super().__init__()
+        self.work = work
+
+    def reset(self, opened: Opened) -> None:
+        self.opened = opened
+        for card in self.cards:
+            card.clear()
+
+    def refresh(self) -> None:
+        raise NotImplementedError

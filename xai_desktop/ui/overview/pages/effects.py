@@ -1,0 +1,52 @@
+"""The Effects page: beeswarm, dependence and interactions."""
+
+from xai_desktop.ui.overview.cards import ChartCard, chooser, offer
+from xai_desktop.ui.overview.charts.effects import (
+    Beeswarm,
+    Dependence,
+    DependenceChart,
+    Interactions,
+)
+from xai_desktop.ui.overview.pages.base import Page, shared_out
+from xai_desktop.ui.overview.surveying import Surveying
+from xai_desktop.ui.widgets import column, row
+from xai_desktop.workspace.overview.analyses import MOST_ENUMERATED_PLAYERS
+
+
+class EffectsPage(Page):
+    title, needs = "Effects", ("effects", "pairs")
+
+    def __init__(self, work: Surveying) -> None:
+        super().__init__(work)
+        self.plotted = chooser("Column to plot")
+        self.beeswarm = ChartCard(Beeswarm(), "Beeswarm")
+        self._scatter = DependenceChart()
+        self.dependence = ChartCard(self._scatter, "Dependence", self.plotted)
+        self.interactions = ChartCard(Interactions(), "Interactions")
+        self.cards = [self.beeswarm, self.dependence, self.interactions]
+        right = shared_out(column(self.dependence, self.interactions), 6, 5)
+        self.setLayout(shared_out(row(self.beeswarm, right), 1, 1))
+        self._chosen: tuple[tuple[str, ...], int, int | None] | None = None
+        self.plotted.activated.connect(self.plot)
+
+    def plot(self, player: int, partner: int | None = None) -> None:
+        if (effects := self.work.result("effects")) and player < len(effects.names):
+            self._chosen = effects.names, player, partner
+            self._scatter.reset_view()
+            self.refresh()
+
+    def refresh(self) -> None:
+        work, task = self.work, self.work.tasks.get("effects")
+        effects, pairs, view = work.result("effects"), work.result("pairs"), None
+        if effects:
+            chosen = self._chosen if self._chosen and self._chosen[0] == effects.names else None
+            view = Dependence(effects, pairs, *(chosen[1:] if chosen else (effects.order[0], None)))
+            offer(self.plotted, effects.names, view.player)
+        self.plotted.setVisible(self.plotted.count() > 0)
+        self.beeswarm.present(effects, task)
+        self.dependence.present(view, task)
+        absent = (
+            f"Needs a tree model, or a quick one with at most {MOST_ENUMERATED_PLAYERS} columns."
+        )
+        unfit = work.survey is not None and "pairs" not in work.tasks
+        self.interactions.present(pairs, work.tasks.get("pairs"), absent * unfit)

@@ -1,0 +1,75 @@
+"""The Groups page: rows split, filtered or lassoed, side by side."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit
+
+from xai_desktop.engine.arrays import Ints
+from xai_desktop.ui.overview.cards import ChartCard, chooser, offer
+from xai_desktop.ui.overview.charts import groups
+from xai_desktop.ui.overview.pages.base import Page, shared_out
+from xai_desktop.ui.overview.surveying import Surveying
+from xai_desktop.ui.theme import font
+from xai_desktop.ui.widgets import button, column, row
+from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.overview.groups import Grouping, first_split
+
+
+class GroupsPage(Page):
+    title, needs = "Groups", ("effects",)
+
+    def __init__(self, work: Surveying) -> None:
+        super().__init__(work)
+        self.split, self.column = QCheckBox("Split by"), chooser("Column to split by")
+        self.split.setFont(font("small"))
+        self.filter = QLineEdit(clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter rows")
+        self.forget_lasso = button("Clear the lasso", lambda: self.lasso(None), kind="quiet")
+        scatter = groups.GroupPoints()
+        self.points = ChartCard(scatter)
+        self.column.activated.connect(scatter.reset_view)
+        controls = row(
+            self.split, self.column, self.filter, self.forget_lasso, margins=(0, 0, 0, 4)
+        )
+        self.points.body.insertLayout(0, controls)
+        self.figures = ChartCard(groups.GroupFigures())
+        self.effects = ChartCard(groups.GroupEffects())
+        self.cards = [self.points, self.figures, self.effects]
+        self._sides = shared_out(column(self.figures, self.effects), 4, 7)
+        self.setLayout(shared_out(row(self.points, self._sides), 4, 5))
+        for signal in (self.split.clicked, self.column.activated, self.filter.textChanged):
+            signal.connect(self._regroup)
+
+    def reset(self, opened: Opened) -> None:
+        super().reset(opened)
+        keys = list(opened.table.columns)
+        key = first_split(opened.table, opened.outcome)
+        self.filter.clear()
+        self.filter.setPlaceholderText("Filter, as in: column > 5")
+        self.split.setChecked(True)
+        offer(self.column, [str(each) for each in keys], keys.index(key))
+        self.work.grouping = Grouping(key)
+
+    def lasso(self, rows: Ints | None) -> None:
+        assert self.work.grouping is not None
+        self.work.grouping = replace(self.work.grouping, lassoed=rows)
+        self.split.setChecked(rows is None)
+        self._regroup()
+
+    def refresh(self) -> None:
+        comparison, task = self.work.result("groups"), self.work.tasks.get("groups")
+        grouping, absent = self.work.grouping, self.work.scoring_problem
+        self.forget_lasso.setVisible(grouping is not None and grouping.lassoed is not None)
+        self.points.present(comparison, task, absent)
+        self.figures.present(comparison, None, absent)
+        if comparison:
+            self._sides.setStretch(0, max(len(comparison.groups), 3))
+        explained = comparison if comparison and comparison.effects else None
+        self.effects.present(explained, self.work.tasks.get("effects"), absent)
+
+    def _regroup(self) -> None:
+        if self.work.grouping:
+            key = self.opened.table.columns[self.column.currentIndex()]
+            lassoed = self.work.grouping.lassoed
+            self.work.grouping = Grouping(key, self.split.isChecked(), self.filter.text(), lassoed)
+            self.work.follow()

@@ -1,0 +1,26 @@
+"""The Rules page: the rule book."""
+
+from xai_desktop.ui.overview.cards import ChartCard
+from xai_desktop.ui.overview.charts import cases
+from xai_desktop.ui.overview.pages.base import Page
+from xai_desktop.ui.overview.surveying import Surveying
+from xai_desktop.ui.widgets import row
+
+
+class RulesPage(Page):
+    title, needs = "Rules", ("rules",)
+
+    def __init__(self, work: Surveying) -> None:
+        super().__init__(work)
+        self.rules = ChartCard(cases.Rules(), "Anchors")
+        self.cards = [self.rules]
+        self.setLayout(row(self.rules))
+
+    def refresh(self) -> None:
+        book, task = self.work.result("rules"), self.work.tasks.get("rules")
+        absent = (
+            "No rule could be certified at 95 %. Try single rows in Explain, at a lower threshold."
+        )
+        self.rules.present(
+            book if book and book.entries else None, task, absent * bool(task and task.done)
+        )
