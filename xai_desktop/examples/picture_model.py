@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -12,6 +11,7 @@ from xai_desktop.engine.arrays import Floats, Pixels
 from xai_desktop.engine.data.pictures import resized
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.wording import plain
+from xai_desktop.examples.logistic import logistic_regression
 
 SIZE = (160, 160)
 _STEP = 2  # every second pixel is measured
@@ -53,7 +53,7 @@ def fit_picture_model(
     name: str, measure: Callable[[Pixels], Floats], features: Floats, labels: Any, **settings: Any
 ) -> Model:
     """A model fitted to `features`, which `measure` made. It takes pictures of any size."""
-    fitted = make_pipeline(StandardScaler(), LogisticRegression(max_iter=500, **settings))
+    fitted = make_pipeline(StandardScaler(), logistic_regression(max_iter=500, **settings))
     fitted.fit(features, labels)
     return Model(
         name=name,

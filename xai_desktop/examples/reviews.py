@@ -4,10 +4,10 @@ from typing import Any
 
 import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from xai_desktop.examples.holdout import score_notes
+from xai_desktop.examples.logistic import logistic_regression
 from xai_desktop.paths import resource
 
 # "Not" and the word after it make one term. What each term means is learnt from the labels.
@@ -21,7 +21,7 @@ def build() -> dict[str, Any]:
     held = table.index % 4 == 0
     trained, rows = table[~held], table[held].reset_index(drop=True)
     terms = CountVectorizer(token_pattern=_TERM, stop_words=_FILLERS.split(), binary=True)
-    model = make_pipeline(terms, LogisticRegression(C=3))
+    model = make_pipeline(terms, logistic_regression(C=3))
     model.fit(trained["Review"], trained["Sentiment"])
     notes = (
         *score_notes(model, rows["Review"], rows["Sentiment"]),

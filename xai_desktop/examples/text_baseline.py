@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from xai_desktop.engine.adapters import as_model
@@ -19,6 +18,7 @@ from xai_desktop.examples.baseline import (
     rows_note,
 )
 from xai_desktop.examples.holdout import score_notes, split
+from xai_desktop.examples.logistic import logistic_regression
 from xai_desktop.files.texts import label_column, text_column
 
 # In scripts written without spaces each character is a token, and pairs stand in for words.
@@ -35,7 +35,7 @@ def _new_model() -> Pipeline:
     words = TfidfVectorizer(
         token_pattern=_TOKEN, ngram_range=(1, 2), sublinear_tf=True, max_features=100_000
     )
-    return make_pipeline(words, LogisticRegression(C=10, max_iter=300))
+    return make_pipeline(words, logistic_regression(C=10, max_iter=300))
 
 
 def train_text_baseline(table: pd.DataFrame, text: Any = None, label: Any = None) -> Example:
