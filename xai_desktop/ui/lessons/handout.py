@@ -102,7 +102,7 @@ def _glossary(lesson: LessonText, terms: Mapping[str, Term]) -> str:
     )
     used = {terms[key] for text in texts for key in linked_terms(text) if key in terms}
     entries = (
-        f"<h2>{html.escape(term.name)}</h2><p>{rich(term.meaning)}</p>"
+        f'<p><span class="stage">{html.escape(term.name)}</span>&nbsp; {rich(term.meaning)}</p>'
         for term in sorted(used, key=lambda term: term.name.casefold())
     )
     heading = f'<h1 style="page-break-before:always">{html.escape(lesson.labels["glossary"])}</h1>'

@@ -44,6 +44,7 @@ from xai_desktop.workspace.state import CaseState, Source
 
 NAME, CLASS = "Picture", "Folder"
 _SHARP_PIXELS = 4_000_000  # enough to zoom into, and small enough to redraw at once
+_FEW_REGIONS = 16
 _PAINT = ("labels", "reshapes", "hidden")
 
 
@@ -107,7 +108,10 @@ class OpenedImages(Opened):
         return packed(self.explainer.domain.working_picture(picture))
 
     def with_own(self, state: CaseState, picture: Pixels) -> CaseState:
-        return unpainted(state, picture=self.embedded(picture))
+        """A network affords few tries on a laptop, and those can weigh only a few regions."""
+        usual = _FEW_REGIONS if self.source.model else None
+        detail = state.edits.get("detail", usual)
+        return unpainted(state, picture=self.embedded(picture), detail=detail)
 
     def held_rule(self, case: Case, held: Rule) -> Rule:
         return tuple(condition for condition in held if condition.part < len(case.parts))
