@@ -1,7 +1,4 @@
-"""Write docs/images/explain-{light,dark}.png from the real window.
-
-Run it as `python scripts/screenshot.py`; without a display, set QT_QPA_PLATFORM=offscreen.
-"""
+"""Write the pictures in docs/images from the real window."""
 
 import os
 import tempfile
@@ -9,11 +6,12 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from xai_desktop.ui.app import application, hosting, launch
-from xai_desktop.ui.theme import theme
+from xai_desktop.ui.theme import Mode, theme
 from xai_desktop.ui.window import Window
+from xai_desktop.workspace.state import Source
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 ROW, EDITS = 24, {"Debt-to-income ratio": 0.62}
@@ -33,9 +31,22 @@ def wait_until(window: Window, condition: Callable[[], object]) -> None:
         pause(50)
 
 
+def open_example(window: Window, name: str) -> None:
+    window.opener.open_source(Source(example=name))
+    wait_until(window, lambda: not window.opener.status and window.session.scored)
+
+
+def save(window: Window, tab: str, name: str, mode: Mode = "light") -> None:
+    wait_until(window, lambda: not window.view(tab).status().busy)
+    theme().set_mode(mode)
+    pause(600)
+    window.grab().save(str(IMAGES / f"{name}-{mode}.png"))
+
+
 def main() -> None:
     application()
     window = Window()
+    window.setWindowState(Qt.WindowState.WindowNoState)
     window.resize(1366, 768)
     with hosting(window):
         launch(window, [], "loans")
@@ -44,16 +55,23 @@ def main() -> None:
         session.choose_row(ROW)
         for name, value in EDITS.items():
             session.change(session.state.with_edit(name, value, None))
-        wait_until(window, lambda: not window.view("explain").status().busy)
-        IMAGES.mkdir(exist_ok=True)
-        for mode in ("light", "dark"):
-            theme().set_mode(mode)
-            pause(600)
-            window.grab().save(str(IMAGES / f"explain-{mode}.png"))
+        save(window, "explain", "explain", "dark")
+        save(window, "explain", "explain")
+        for example, name in (("reviews", "text"), ("sticker", "image")):
+            open_example(window, example)
+            wait_until(window, lambda: not window.view("explain").status().busy)
+            window.start()  # a busy machine makes a model seem slow, and then it waits
+            save(window, "explain", name)
+        window.show_view("lessons")
+        lessons = window.view("lessons")
+        lessons.open_lesson("lime", 1)
+        wait_until(window, lambda: lessons.page and lessons.page.scene)
+        save(window, "lessons", "lesson")
         window.close()
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ["XAI_DESKTOP_HOME"] = home
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
         main()
