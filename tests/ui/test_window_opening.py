@@ -128,7 +128,7 @@ def test_a_table_alone_gets_a_stand_in_that_says_so(app, files, monkeypatch):
     app.settle()
     pane = app.view.model_pane
     assert pane.badge.text() == "Stand-in"
-    assert pane.score.text().startswith("Held-out AUC 0.9")
+    assert pane.score.text().startswith("Held-out AUC: 0.9")
     assert app.view.shap.result.parts[0].name == "debt"
 
 

@@ -224,3 +224,12 @@ def test_a_weight_that_rounds_to_nothing_has_no_sign_or_colour():
     amounts = Amounts(is_probability=True, decimals=1)
     said = [(amounts.weight(each), amounts.tone(each)) for each in (-0.0004, 0.0004, -0.0006)]
     assert said == [("0.0", "faint"), ("0.0", "faint"), ("−0.1", "away")]
+
+
+def test_a_long_name_leaves_a_tables_numbers_in_sight(qtbot):
+    chart = shown(qtbot, Waterfall(shap((1.6, -0.6), names=("a long name " * 20, "age"))))
+    chart.show_table()
+    table = chart.findChild(QTableWidget)
+    qtbot.waitExposed(table)
+    assert table.horizontalHeader().length() <= table.viewport().width()
+    assert table.rowHeight(1) > 1.5 * table.rowHeight(2)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage
 
 from xai_desktop.engine.rules import AnchorResult, Counterexample
-from xai_desktop.engine.wording import cell
+from xai_desktop.engine.wording import cell, quantity
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, least_row, width
 
@@ -24,7 +24,7 @@ def counterexample_table(result: AnchorResult) -> list[list[str]]:
     if not result.tabular:
         return [["Input", "Prediction"], *([_sentence(e), cell(e.prediction)] for e in examples)]
     header = ["Column", *(f"Exception {count + 1}" for count in range(len(examples)))]
-    rows = [[str(name), *(cell(e.input[name]) for e in examples)] for name in examples[0].input]
+    rows = [[str(name), *(quantity(e.input[name]) for e in examples)] for name in examples[0].input]
     return [header, ["Prediction", *(cell(e.prediction) for e in examples)], *rows]
 
 
@@ -97,7 +97,8 @@ def _draw_rows(canvas: Canvas, examples: Sequence[Counterexample], area: QRectF)
     columns = [[Run("Prediction", "faint", "caption"), *map(_outcome, examples)]]
     for at, _ in changes.most_common(16):
         cells = [
-            Run(cell(e.input[names[at]]), "text" if at in e.changed else "faint") for e in examples
+            Run(quantity(e.input[names[at]]), "text" if at in e.changed else "faint")
+            for e in examples
         ]
         columns.append([tick(str(names[at])), *cells])
     sizes = [min(max(map(width, runs)), _WIDEST_CELL) for runs in columns]
@@ -115,7 +116,7 @@ def _draw_rows(canvas: Canvas, examples: Sequence[Counterexample], area: QRectF)
     for row, example in enumerate(examples):
         band = QRectF(area.left(), area.top() + head + row * ROW_HEIGHT, area.width(), ROW_HEIGHT)
         canvas.line(band.left(), band.top(), band.right() - 1, band.top(), canvas.colours.sunken)
-        lines = [f"{names[at]} = {cell(example.input[names[at]])}" for at in example.changed]
+        lines = [f"{names[at]} = {quantity(example.input[names[at]])}" for at in example.changed]
         text = "\n".join([f"Prediction: {cell(example.prediction)}", *lines[:_MOST_IN_TOOLTIP]])
         canvas.spots.append(Spot(band, text))
 

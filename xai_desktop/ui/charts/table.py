@@ -10,6 +10,8 @@ from xai_desktop.files.export import clipboard_text
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, button, column, row, tooltip
 
+_WIDEST_NAME = 440
+
 
 def open_table(parent: QWidget, title: str, rows: list[list[str]]) -> None:
     header, *body = rows
@@ -18,7 +20,6 @@ def open_table(parent: QWidget, title: str, rows: list[list[str]]) -> None:
     table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
     table.setTabKeyNavigation(False)
     table.setShowGrid(False)
-    table.setWordWrap(False)
     table.setAlternatingRowColors(True)
     table.verticalHeader().hide()
     for across, name in enumerate(header):
@@ -28,6 +29,10 @@ def open_table(parent: QWidget, title: str, rows: list[list[str]]) -> None:
             table.setItem(down, across, _item(text, across))
     table.ensurePolished()
     table.resizeColumnsToContents()
+    if table.columnWidth(0) > _WIDEST_NAME:  # a long rule must not push its numbers out of sight
+        table.setColumnWidth(0, _WIDEST_NAME)
+        for down in range(len(body)):
+            table.setRowHeight(down, max(table.rowHeight(down), table.sizeHintForRow(down) + GRID))
 
     dialog = QDialog(parent)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
