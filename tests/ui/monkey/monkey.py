@@ -37,13 +37,15 @@ _ODDS = {
     "command": 6,
     "stop": 4,
     "undo": 7,
-    "switch": 8,
+    "switch": 4,
     "save": 2.5,
     "resize": 1,
     "pause": 8,
     "wait": 2,
     "close": 0.1,  # seldom, or it would hide what piles up in one window
 }
+# Some actions go back to the Explain tab. At their usual odds, no other would be seen for long.
+_AWAY_FROM_THE_CASE = {"edit": 1, "browse": 0.5, "wait": 0.2, "switch": 3, "poke": 60, "pause": 15}
 
 
 def _on_top():
@@ -85,14 +87,17 @@ class Monkey:
             self._end(check=error is None)
         finally:
             QDesktopServices.unsetUrlHandler("file")
+            gc.unfreeze()
 
     def act(self, name=None):
         if name:
             self._close_dialogs()
         scope = _on_top()
-        name = "answer" if scope else name or self.random.choices([*_ODDS], _ODDS.values())[0]
+        elsewhere = self.window.tabs.currentIndex() != 0
+        odds = _ODDS | _AWAY_FROM_THE_CASE if elsewhere else _ODDS
+        name = "answer" if scope else name or self.random.choices([*odds], odds.values())[0]
         self.trail.append(name)
-        self.tally[name] += 1
+        self.tally.update([name, f"on {VIEWS[self.window.tabs.currentIndex()].title}"])
         if name in ("pause", "wait", "close"):
             getattr(self, f"_{name}")()
         else:
@@ -108,6 +113,7 @@ class Monkey:
         self.settle()
 
     def collect(self):
+        gc.unfreeze()  # the app, which has one window, exempts it
         gc.collect()
         self._spin(0)
 
@@ -191,6 +197,7 @@ class Monkey:
 
     def _close(self):
         self._end()
+        self.collect()
         self._start()
 
     def settle(self):
@@ -227,7 +234,6 @@ class Monkey:
                 self._until(lambda: set(threading.enumerate()) <= self._threads, "a leaked thread")
                 assert not any(runner.busy for runner in window.findChildren(Runner))
             window.deleteLater()
-            gc.unfreeze()  # a process of the app's has one window, and never frees it
             self._spin(0)
         assert not (check and faults.log_file().exists()), faults.log_file().read_text()
 
