@@ -68,7 +68,7 @@ def test_a_wheel_runs_examples_lessons_and_exports_without_a_connection(reposito
 
 
 def test_an_install_from_a_git_url_runs_every_example(repository, tmp_path):
-    python = install(f"git+{repository.as_uri()}", tmp_path / "venv")
+    python = install(f"xai-desktop @ git+file://localhost{repository}", tmp_path / "venv")
     assert_whole(python, repository, tmp_path)
     run_in(tmp_path, [python, tour.__file__, "examples"])
 

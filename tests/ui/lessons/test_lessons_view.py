@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtPrintSupport import QPrinter
 
 from tests.lessons import claims
+from tests.ui import looks
 from tests.ui.lessons.classroom import plain
 from xai_desktop.engine.steps import last
 from xai_desktop.lessons import LESSONS, steps_of
@@ -224,6 +225,16 @@ def test_a_handout_prints_and_a_failed_save_says_why(room, tmp_path):
     room.view.save_handout(tmp_path / "absent" / "handout.pdf")
     room.settle()
     assert "could not be saved" in room.view.message.text()
+
+
+def test_every_tab_stop_shows_its_focus_and_enter_follows_a_link(room):
+    room.open("sure")
+    room.press(Key.Key_1)
+    assert looks.unmarked(room.view) + looks.unreachable(room.view) == []
+    room.page.guide.intro.setFocus(Qt.FocusReason.TabFocusReason)
+    room.press(Key.Key_Return)
+    (glossary,) = room.window.findChildren(Glossary)
+    assert glossary.key == "precision"
 
 
 def test_a_link_opens_the_glossary_which_searches_and_leads_to_the_lesson(room):

@@ -74,6 +74,7 @@ def test_a_photo_alone_leads_to_a_model_by_name_and_a_second_one_reuses_it(app, 
     explain(app, dialog)
     assert (app.editor.painter.painting.picture == speckled()).all()
     assert not app.opener.message.text()
+    assert len(app.editor.painter.painting.regions.numbers) <= 20
 
     QApplication.clipboard().setImage(qt_image(speckled()[::-1]))
     app.click(ask(app).photo.paste)

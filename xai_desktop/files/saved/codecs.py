@@ -93,6 +93,6 @@ JSON = Codec(plain, lambda value: value)
 COUNT = checked(WHOLE, lambda value: 0 <= value < 2**63, "a count")
 # These are drawn to scale.
 AMOUNT = checked(NUMBER, lambda value: abs(value) < 1e300, "a finite number")
-SHARE = checked(NUMBER, lambda value: not abs(value - 0.5) > 0.501, "a share")  # NaN: not known yet
+SHARE = checked(NUMBER, lambda value: -1e-6 <= value <= 1 + 1e-6, "a share")
 CELL = checked(VALUE, lambda value: not isinstance(value, tuple | dict), "a single value")
 SPAN = checked(many(COUNT), lambda ends: len(ends) == 2 and ends[0] <= ends[1], "a span")

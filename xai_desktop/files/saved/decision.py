@@ -1,6 +1,5 @@
 """The shape of a decision's record. `lending.record` writes it, and gives it its meaning."""
 
-import math
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
@@ -23,7 +22,6 @@ from xai_desktop.files.saved.codecs import (
 )
 
 _OUTCOMES = ("approved", "declined")
-_RISK = checked(SHARE, lambda value: not math.isnan(value), "a probability")
 _REASONS = many(
     some(
         name=TEXT,
@@ -51,11 +49,11 @@ _RECORD = some(
     ),
     result=some(
         decision=one_of(*_OUTCOMES),
-        score=_RISK,
-        cutoff=_RISK,
+        score=SHARE,
+        cutoff=SHARE,
         reasons=_REASONS,
         strengths=_REASONS,
-        options=many(some(changes=named(CELL), score=_RISK, shown=named(TEXT), follows=many(TEXT))),
+        options=many(some(changes=named(CELL), score=SHARE, shown=named(TEXT), follows=many(TEXT))),
         data=many(some(name=TEXT, value=CELL, label=TEXT, shown=TEXT)),
         units=TEXT,
         exact=FLAG,

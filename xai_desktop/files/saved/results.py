@@ -126,7 +126,7 @@ _METHODS = {
         **_COMMON,
         **_WEIGHTS,
         algorithm=TEXT,
-        mode=TEXT,
+        mode=one_of("interventional", "path"),
         background_rows=COUNT,
         sigmoid=FLAG,
     ),

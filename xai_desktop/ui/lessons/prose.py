@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QFocusEvent, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy, QWidget
 
@@ -26,6 +26,13 @@ class Prose(Label):
     def say(self, text: str, facts: Mapping[str, str] | None = None) -> None:
         self._source = text, facts
         self._write()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Tab goes straight to a link, as the label itself shows no focus."""
+        super().focusInEvent(event)
+        reasons = Qt.FocusReason
+        if event.reason() in (reasons.TabFocusReason, reasons.BacktabFocusReason):
+            self.focusNextPrevChild(event.reason() == reasons.TabFocusReason)
 
     def _write(self) -> None:
         marked = rich(*self._source, link=theme().palette.accent_text)
