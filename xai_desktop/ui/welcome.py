@@ -11,6 +11,7 @@ from xai_desktop.examples import CATALOG, Entry
 from xai_desktop.ui.status import Status
 from xai_desktop.ui.theme import GRID, app_icon, font, icon, theme
 from xai_desktop.ui.widgets import Label, button, column, row, tooltip
+from xai_desktop.ui.widgets.layout import discard
 from xai_desktop.workspace.state import Source
 
 _INVITATION = "Drop a model and its data here"
@@ -124,8 +125,7 @@ class WelcomePage(QScrollArea):
 
     def show_recent(self, sources: Sequence[Source]) -> None:
         for old in self.recent:
-            old.hide()
-            old.deleteLater()
+            discard(old)
         self.recent = [self._recent_tile(source) for source in sources[:_MOST_RECENT]]
         for at, tile in enumerate(self.recent):
             self._recent_grid.addWidget(tile, 0, at)

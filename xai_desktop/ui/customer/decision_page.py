@@ -23,7 +23,7 @@ from xai_desktop.ui.customer.parts import (
 from xai_desktop.ui.customer.what_if import WhatIf
 from xai_desktop.ui.theme import GRID, Tone
 from xai_desktop.ui.widgets import InlineMessage, Label, NoticeList, button, column, isolate, row
-from xai_desktop.ui.widgets.layout import Item
+from xai_desktop.ui.widgets.layout import Item, discard
 
 _AT_THE_DESK, _PRESENTED = 1.1, 1.2  # how much larger the type is than in the other tabs
 _HEADLINES = {
@@ -245,8 +245,7 @@ class DecisionPage(QWidget):
 
     def _leave_what_if(self) -> None:
         assert self.what_if is not None
-        self.what_if.hide()
-        self.what_if.deleteLater()
+        discard(self.what_if)
         self.what_if = None
         self._listed.show()
         self.try_buttons[0].setFocus()

@@ -16,7 +16,7 @@ from PySide6.QtGui import (
     QTextDocumentFragment,
 )
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
-from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
@@ -37,6 +37,7 @@ from xai_desktop.ui.status import Status
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import InlineMessage, column
+from xai_desktop.ui.widgets.layout import discard
 from xai_desktop.ui.widgets.save_dialog import ask_where
 
 if TYPE_CHECKING:
@@ -132,7 +133,7 @@ class LessonsView(View):
     def reload(self) -> None:
         self.library = Library()
         self.message.clear()
-        _discard(self.bar)
+        discard(self.bar)
         self.bar = self._new_bar()
         self._show()
 
@@ -219,7 +220,7 @@ class LessonsView(View):
         if self.page:
             self.page.stop()
         self.setFocus()
-        _discard(self.page or self.contents)
+        discard(self.page or self.contents)
         self.page, self.contents, self._stopped = None, None, False
         scale = self._scale = self._fitting_scale()
         self._layout.addWidget(
@@ -309,9 +310,3 @@ class LessonsView(View):
 
     def _fail(self, error: BaseException) -> None:
         self.message.show_message(problem(error), "error")
-
-
-def _discard(widget: QWidget | None) -> None:
-    if widget:
-        widget.hide()
-        widget.deleteLater()

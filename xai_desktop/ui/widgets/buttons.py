@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QFrame, QMenu, QPushButton, QSizePolicy, QToolButton
 
 from xai_desktop.ui.theme import font, icon
-from xai_desktop.ui.widgets.layout import row
+from xai_desktop.ui.widgets.layout import discard, row
 from xai_desktop.ui.widgets.text import no_mnemonic, tooltip
 
 _WIDEST_SEGMENT = 120
@@ -81,8 +81,7 @@ class Segmented(QFrame):
         self._choices = choices
         for old in self._group.buttons():
             self._group.removeButton(old)
-            old.hide()
-            old.deleteLater()
+            discard(old)
         for position, (_, text) in enumerate(choices):
             cut = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, _WIDEST_SEGMENT)
             segment = button(cut)

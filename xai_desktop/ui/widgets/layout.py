@@ -25,6 +25,21 @@ def split(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
     return splitter
 
 
+def discard(widget: QWidget | None) -> None:
+    """Delete a widget that is in a layout.
+
+    PySide hears that a layout's item is gone only through `removeWidget`. Otherwise it keeps the
+    address, takes the next object there for the item, and crashes.
+    """
+    if widget is None:
+        return
+    widget.hide()
+    if parent := widget.parentWidget():
+        for layout in parent.findChildren(QLayout):
+            layout.removeWidget(widget)
+    widget.deleteLater()
+
+
 def _filled(box: QBoxLayout, items: tuple[Item, ...], spacing: int, margins: Margins) -> QBoxLayout:
     box.setSpacing(spacing)
     box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QSizePolicy, QWid
 
 from xai_desktop.ui.theme import GRID, Tone, icon, restyle
 from xai_desktop.ui.widgets.buttons import IconButton, button
-from xai_desktop.ui.widgets.layout import column, row
+from xai_desktop.ui.widgets.layout import column, discard, row
 from xai_desktop.ui.widgets.popover import Popover
 from xai_desktop.ui.widgets.text import Label
 
@@ -99,8 +99,7 @@ class InlineMessage(QFrame):
         self.hide()
         self._label.clear()
         for old in self.buttons:
-            old.hide()
-            old.deleteLater()
+            discard(old)
         self.buttons = []
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLayout, QWidget
 
+_DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
+
 
 def move_focus(window: QWidget, forward: bool) -> bool:
     """For a window's `focusNextPrevChild`."""
@@ -28,16 +30,20 @@ def _is_a_stop(widget: QWidget) -> bool:
 
 def _in_reading_order(widget: QWidget) -> Iterator[QWidget]:
     yield widget
-    places = {child: at for at, child in enumerate(_laid_out(widget.layout()))}
-    children = widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    layout, children = widget.layout(), widget.findChildren(QWidget, options=_DIRECT)
     shown = [child for child in children if child.isVisible() and not child.isWindow()]
     # What is in no layout, as in a splitter, goes by its place.
-    for child in sorted(shown, key=lambda each: (places.get(each, -1), each.y(), each.x())):
+    for child in sorted(shown, key=lambda each: (_place(each, layout), each.y(), each.x())):
         yield from _in_reading_order(child)
 
 
-def _laid_out(layout: QLayout | None) -> Iterator[QWidget]:
+def _place(child: QWidget, layout: QLayout | None) -> tuple[int, ...]:
+    """Its index in each of the nested layouts. Not by `itemAt`, whose items PySide outlives."""
     if layout is None:
-        return
-    for item in filter(None, map(layout.itemAt, range(layout.count()))):
-        yield from [widget] if (widget := item.widget()) else _laid_out(item.layout())
+        return ()
+    if (at := layout.indexOf(child)) >= 0:
+        return (at,)
+    for inner in layout.findChildren(QLayout, options=_DIRECT):
+        if within := _place(child, inner):
+            return (layout.indexOf(inner), *within)
+    return ()

@@ -11,6 +11,7 @@ from xai_desktop.ui.editors import EDITORS, Editor
 from xai_desktop.ui.session import Session
 from xai_desktop.ui.widgets import IconButton, button, row
 from xai_desktop.ui.widgets.card import Card
+from xai_desktop.ui.widgets.layout import discard
 from xai_desktop.workspace.images.opened import is_image_source
 from xai_desktop.workspace.opened import Opened
 from xai_desktop.workspace.state import CaseState
@@ -51,10 +52,9 @@ class CasePane(Card):
         self.editor.part_hovered.connect(self.part_hovered)
         self.editor.source_requested.connect(self.source_requested)
         self.build_rule.setVisible(opened.kind == "table")  # the others hold parts in place
-        self.body.replaceWidget(old, self.editor)
+        self.body.insertWidget(self.body.indexOf(old), self.editor, 1)
         old.blockSignals(True)  # losing focus would confirm a half-typed value
-        old.hide()
-        old.deleteLater()
+        discard(old)
 
     def show_state(self) -> None:
         history, state = self._session.history, self._session.state

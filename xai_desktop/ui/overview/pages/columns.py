@@ -12,6 +12,7 @@ from xai_desktop.ui.overview.charts.columns import Clustered, Clusters, Importan
 from xai_desktop.ui.overview.pages.base import Page, shared_out
 from xai_desktop.ui.overview.surveying import Surveying
 from xai_desktop.ui.widgets import Label, button, column, row
+from xai_desktop.ui.widgets.layout import discard
 
 
 class ColumnsPage(Page):
@@ -26,6 +27,7 @@ class ColumnsPage(Page):
         self.joins = column(spacing=2)
         self.clusters.body.insertLayout(1, self.joins)
         self._offered: list[Cluster] = []
+        self._join_lines: list[QWidget] = []
         self.setLayout(shared_out(row(self.importance, self.clusters), 7, 3))
 
     def refresh(self) -> None:
@@ -48,10 +50,9 @@ class ColumnsPage(Page):
         if clusters == self._offered:
             return
         self._offered = clusters
-        while item := self.joins.takeAt(0):
-            if old := item.widget():
-                old.hide()
-                old.deleteLater()
+        for old in self._join_lines:
+            discard(old)
+        self._join_lines = []
         for cluster in clusters:
             verb, line = "Split again" if cluster.joined else "Join everywhere", QWidget()
             join = button(verb, partial(self.join_requested.emit, cluster.columns))
@@ -60,3 +61,4 @@ class ColumnsPage(Page):
             names = Label(quoted(cluster.columns) + how, "small", "muted", wrap=True)
             line.setLayout(shared_out(row(names, join), 1))
             self.joins.addWidget(line)
+            self._join_lines.append(line)
