@@ -3,6 +3,7 @@ import gc
 import pytest
 from PySide6.QtCore import QEvent
 
+from tests.ui import dangling
 from tests.ui.driver import Driver
 from xai_desktop.ui.app import application
 from xai_desktop.ui.runner import workers
@@ -37,11 +38,14 @@ def start(qtbot, qapp, no_leaked_workers):
         return Driver(window, qtbot)
 
     yield start
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    left = dangling.layout_items()
     for window in windows:
         window.close()
         window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     theme().set_mode("system")
+    assert left == []
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMenu
 
 from tests.saved_work import write_files
 from tests.small_pictures import speckled
+from tests.ui import dangling
 from tests.ui.monkey import controls, staleness
 from xai_desktop import faults
 from xai_desktop.examples import CATALOG
@@ -194,6 +195,7 @@ class Monkey:
     def _wait(self):
         self.settle()
         self.tally["results recomputed"] += staleness.check_settled(self.window)
+        assert dangling.layout_items() == []
 
     def _close(self):
         self._end()

@@ -26,18 +26,10 @@ def split(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
 
 
 def discard(widget: QWidget | None) -> None:
-    """Delete a widget that is in a layout.
-
-    PySide hears that a layout's item is gone only through `removeWidget`. Otherwise it keeps the
-    address, takes the next object there for the item, and crashes.
-    """
-    if widget is None:
-        return
-    widget.hide()
-    if parent := widget.parentWidget():
-        for layout in parent.findChildren(QLayout):
-            layout.removeWidget(widget)
-    widget.deleteLater()
+    """Hidden at once, and deleted when the signal that may have led here is over."""
+    if widget is not None:
+        widget.hide()
+        widget.deleteLater()
 
 
 def _filled(box: QBoxLayout, items: tuple[Item, ...], spacing: int, margins: Margins) -> QBoxLayout:

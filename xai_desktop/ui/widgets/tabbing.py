@@ -38,7 +38,10 @@ def _in_reading_order(widget: QWidget) -> Iterator[QWidget]:
 
 
 def _place(child: QWidget, layout: QLayout | None) -> tuple[int, ...]:
-    """Its index in each of the nested layouts. Not by `itemAt`, whose items PySide outlives."""
+    """Its index in each of the nested layouts.
+
+    Never use `itemAt`: PySide keeps an item's address after Qt has freed it, and later crashes.
+    """
     if layout is None:
         return ()
     if (at := layout.indexOf(child)) >= 0:
