@@ -210,8 +210,12 @@ def test_a_handout_has_a_page_a_step_its_terms_and_the_answers_last(room, tmp_pa
         assert step.title in text
         pixels = page.render(scale=1).to_numpy()
         assert (pixels[len(pixels) // 3 :, :, :3].std(axis=2) > 20).sum() > 100  # a chart in colour
+    assert ("Model: Model B" in texts[-3]) == (lesson == "sticker")
     assert "Answers and takeaways" in texts[-1]
     assert ("18,445" in texts[-1]) == (lesson == "sure")
+    assert "handout.pdf" in room.view.message.text()
+    room.open(lesson, 1)
+    assert not room.view.message.isVisible()
 
 
 @pytest.mark.slow

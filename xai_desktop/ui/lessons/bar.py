@@ -41,6 +41,8 @@ class LessonBar(QWidget):
             menu.addAction(no_mnemonic(labels[name])) for name in ("save_handout", "print_handout")
         )
         self.handout.setMenu(menu)
+        # The menu swallows the pointer's leaving, so the button would stay lit.
+        menu.aboutToHide.connect(self._unlight_handout)
         self.handout.setStyleSheet("padding-right: 18px;")
         draw = Label(labels["seed"], "small", "muted")
         place = self.home, self.title, self.steps
@@ -61,3 +63,6 @@ class LessonBar(QWidget):
         self.steps.set_choices((place, str(place + 1)) for place in range(len(steps)))
         if steps:
             self.steps.set_value(at)
+
+    def _unlight_handout(self) -> None:
+        self.handout.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)

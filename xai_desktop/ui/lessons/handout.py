@@ -2,7 +2,7 @@
 
 import base64
 import html
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QLocale, QRectF, QSizeF
@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage, QImageWriter, QPainter
 
 from xai_desktop.lessons import scenes
 from xai_desktop.lessons.scenes import Cell, Panel, Scene
-from xai_desktop.lessons.steps import Lab, Step
+from xai_desktop.lessons.steps import Choice, Lab, Order, Slider, Step
 from xai_desktop.lessons.texts import LessonText, StepText, Term, linked_terms, rich, typeset
 from xai_desktop.ui.charts.canvas import Canvas, Run
 from xai_desktop.ui.charts.export import Page
@@ -35,6 +35,7 @@ class Worked(NamedTuple):
     text: StepText
     scene: Scene  # at the end of the step's tour
     formula: str  # as SVG
+    settings: list[tuple[str, str]]  # each control's name, and where the tour leaves it
 
 
 def work_through(
@@ -46,8 +47,21 @@ def work_through(
         for scene in step.scenes(Lab(seed, lesson.labels), step.end):  # noqa: B007
             yield None
         text = lesson.steps[step.name]
-        worked.append(Worked(text, scene, typeset(text.formula) if text.formula else ""))
+        formula = typeset(text.formula) if text.formula else ""
+        worked.append(Worked(text, scene, formula, list(_settings(step, lesson.labels))))
     yield worked
+
+
+def _settings(step: Step, labels: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Paper has no controls, and without them a chart does not say what it is of."""
+    for control in step.controls:
+        value = step.end[control.name]
+        if isinstance(control, Slider):
+            yield labels[control.name], labels["any"] if value is None else control.show(value)
+        elif isinstance(control, Choice):
+            yield labels[control.name], labels[value]
+        elif isinstance(control, Order):
+            yield labels[control.name], ", ".join(labels[key] for key in value)
 
 
 def handout(
@@ -59,13 +73,10 @@ def handout(
         f'<p class="aside">{html.escape(lesson.blurb)} · {words["seed"]} {seed}</p>',
     ]
     answers = [f'<h1 style="page-break-before:always">{words["answers"]}</h1>']
-    for number, (text, scene, formula) in enumerate(worked, 1):
+    for number, (text, scene, formula, settings) in enumerate(worked, 1):
         title = f"{number}. {html.escape(text.title)}"
         choices = "<br>".join(f"○&nbsp; {html.escape(choice)}" for choice in text.choices)
-        figures = figures_of(scene, lesson.labels)
-        readings = " · ".join(
-            f"{html.escape(f.name)}: <b>{html.escape(f.value)}</b>" for f in figures
-        )
+        readings = _listed((each.name, each.value) for each in figures_of(scene, lesson.labels))
         parts += [
             f'<h2 style="page-break-before:{"always" if number > 1 else "auto"}">{title}</h2>',
             f"<p>{rich(text.intro)}</p>",
@@ -73,6 +84,7 @@ def handout(
             f'<p><span class="stage">{words["guess"]}</span>&nbsp; {rich(text.question)}</p>',
             f'<p style="margin-left:16px; line-height:140%">{choices}</p>',
             f'<p><span class="stage">{words["try"]}</span>&nbsp; {rich(text.move)}</p>',
+            f'<p class="aside">{_listed(settings)}</p>' if settings else "",
             f'<p style="line-height:100%">{_tag(_picture(scene), _WIDTH)}</p>',
             f'<p class="aside">{readings}</p><p class="stage">{words["notes"]}</p>',
             f'<p>&nbsp;</p><hr style="background-color:{LIGHT.border_strong}">' * 4,
@@ -91,6 +103,10 @@ def handout(
         "Letter" if american else "A4",
         style=_STYLE,
     )
+
+
+def _listed(pairs: Iterable[tuple[str, str]]) -> str:
+    return " · ".join(f"{html.escape(name)}: <b>{html.escape(value)}</b>" for name, value in pairs)
 
 
 def _glossary(lesson: LessonText, terms: Mapping[str, Term]) -> str:

@@ -62,6 +62,7 @@ class LessonsView(View):
         self.page: StepPage | None = None
         self.contents: Contents | None = None
         self.message = InlineMessage(closable=True)
+        self._saved_note = ""
         self._excursion = Excursion(window)
         self._steps: dict[str, tuple[Step, ...]] = {}
         self._progress: dict[tuple[str, int], Progress] = defaultdict(Progress)
@@ -122,7 +123,8 @@ class LessonsView(View):
     def save_handout(self, path: Path) -> None:
         def write(pages: Pages) -> None:
             last(pdf_steps([pages], path, self.library.lesson(lesson).title))
-            self.message.show_message(f"{self.library.labels['saved']} {path}")
+            self._saved_note = f"{self.library.labels['saved']} {path}"
+            self.message.show_message(self._saved_note)
 
         lesson = self.lesson
         self._with_handout(write)
@@ -220,6 +222,8 @@ class LessonsView(View):
         if self.page:
             self.page.stop()
         self.setFocus()
+        if self.message.text() == self._saved_note:  # old news, and the step needs the room
+            self.message.clear()
         discard(self.page or self.contents)
         self.page, self.contents, self._stopped = None, None, False
         scale = self._scale = self._fitting_scale()
@@ -275,8 +279,8 @@ class LessonsView(View):
         open_glossary(self, key)
 
     def _ask_and_save(self) -> None:
-        title = self.library.labels["handout"]
-        if path := ask_where(self, title, f"{self.lesson}.pdf", "PDF"):
+        name = self.library.lesson(self.lesson).title.rstrip("?").replace("'", "")
+        if path := ask_where(self, self.library.labels["handout"], f"{name}.pdf", "PDF"):
             self.save_handout(path)
 
     def _ask_and_print(self) -> None:
