@@ -135,9 +135,10 @@ def test_a_slow_model_predicts_at_once_and_waits_for_start(app, monkeypatch):
     app.session.open(opened())
     app.settle()
     assert app.view.header.prediction.scores == pytest.approx(scores())
-    assert "takes about" in app.view.slow_note.text()
+    assert "a case can take" in app.view.slow_note.text()
     assert app.view.shap.result is None
-    app.click(app.view.slow_note.buttons[0])
+    app.view.slow_note.buttons[0].click()
+    assert app.view.status().text == "Fitting LIME"
     app.settle()
     app.assert_explains(scores())
     app.type(app.field("debt").input, "3")

@@ -168,6 +168,8 @@ class Explaining(QObject):
             shares = [result.progress for result in results]
             done = len(METHODS) - len(running) - len(self._due & {*METHODS})
             progress = max(sum(shares), done) / len(METHODS)
+            if self._slow and "lime" in running:  # the others wait for it
+                running = ["lime"]
             doing = self._doing(running[-1]) if running else "Asking the model"
             return Status(f"{doing} · {rows}" if results else doing, True, progress)
         if self.waiting:

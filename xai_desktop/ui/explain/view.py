@@ -266,7 +266,9 @@ class ExplainView(View):
         if not self.explaining.waiting or pace is None:
             self.slow_note.hide()
         elif self.slow_note.isHidden():
-            text = f"This model is slow: explaining a case takes about {duration(pace.seconds)}."
+            # The estimate allows for the longest search, and most end well before it.
+            longest = duration(pace.seconds)
+            text = f"This model is slow: a case can take {longest}. First results come sooner."
             self.slow_note.show_message(text, actions=[("Start", self.start)])
 
     def _halt(self) -> None:
