@@ -50,3 +50,11 @@ def test_unknown_words_are_named_once_and_new_pairs_of_known_words_are_not():
     model.fit(["good film", "bad soup"], [1, 0])
     assert unknown_terms(model, "Good soup, odd film, odd taste") == ("odd", "taste")
     assert unknown_terms(None, "odd") == ()
+
+
+def test_an_unknown_contraction_is_named_as_it_was_written():
+    model = make_pipeline(TfidfVectorizer(token_pattern=r"\w+"), LogisticRegression())
+    model.fit(["good film", "bad soup"], [1, 0])
+    assert unknown_terms(model, "Odd film, wasn't good") == ("odd", "wasn't")
+    assert unknown_terms(model, "It isn't good, and wasn't") == ("it", "isn't", "and", "wasn't")
+    assert unknown_terms(model, "film's") == ("s",)
