@@ -95,12 +95,14 @@ class Legend(QWidget):
         self.setFont(font("caption"))
         self.setAccessibleName("Legend")
 
-    def text(self) -> str:
+    def text(self, brief: bool = False) -> str:
+        """A `brief` one leaves out the class, which the charts name too."""
         overlay = self._overlay
         if overlay.heat and not overlay.strongest:
             return "No region moves the prediction"
         if heat := overlay.heat:
-            aim = "raises it" if heat.target is None else f"toward {subject(heat)}"
+            toward = "toward" if brief else f"toward {subject(heat)}"
+            aim = "raises it" if heat.target is None else toward
             return f"{overlay.amounts.unit.strip() or heat.units}, + {aim}"
         if overlay.method == "anchor" and overlay.anchor:
             if not overlay.anchor.done:
@@ -110,7 +112,7 @@ class Legend(QWidget):
 
     def refresh(self) -> None:
         self.setAccessibleDescription(self.text())
-        self.setToolTip(tooltip(f"{self.text()}\n{_HATCHED}" if self._overlay.unsure else ""))
+        self.setToolTip(tooltip(self.text() + f"\n{_HATCHED}" * bool(self._overlay.unsure)))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -130,7 +132,7 @@ class Legend(QWidget):
                 self._draw_bar(painter, QRectF(left, 5, _BAR_WIDTH, 8), colours)
                 left += _BAR_WIDTH + 5
                 left = self._write(painter, overlay.amounts.weight(most), colours.toward_text, left)
-            text = self.text()
+            text = self.text(brief=self.fontMetrics().horizontalAdvance(self.text()) > right - left)
             cut = self.fontMetrics().elidedText(
                 text, Qt.TextElideMode.ElideRight, int(right - left)
             )

@@ -83,6 +83,10 @@ class RowBrowser(Card):
         self.subset.setVisible(len(subsets) > 1 and len(opened.table) > 0)
         self.filter.setEnabled(len(opened.table) > 0)
         self.table.horizontalHeader().setVisible(len(opened.table) > 0)
+        bars = Qt.ScrollBarPolicy
+        self.table.setHorizontalScrollBarPolicy(
+            bars.ScrollBarAsNeeded if len(opened.table) else bars.ScrollBarAlwaysOff
+        )
         self.table.verticalHeader().setDefaultSectionSize(self.list.row_height)
         self._mark_current()
         self._count()
