@@ -14,6 +14,7 @@ from xai_desktop.lessons.words import spans
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.glossary import Glossary
 from xai_desktop.ui.widgets.card import Card
+from xai_desktop.workspace.state import Source
 
 Key = Qt.Key
 
@@ -284,6 +285,19 @@ def test_trying_it_with_nothing_open_opens_the_loans(room):
     room.click(room.page.guide.try_button)
     room.app.until(lambda: room.app.session.opened)
     assert room.app.session.opened.source.example == "loans"
+    assert room.app.opener.message.text() == plain(room.page.guide.yours)
+
+
+@pytest.mark.slow
+def test_a_hint_about_rows_is_not_given_over_a_ready_made_sentence_model(room):
+    session = room.app.session
+    room.app.opener.open_source(Source(example="reviews"))
+    room.app.until(lambda: session.opened)
+    room.window.show_view("lessons")
+    room.open("sure")
+    room.click(room.page.onward)
+    room.click(room.page.guide.try_button)
+    room.app.until(lambda: session.opened.source.example == "loans")
     assert room.app.opener.message.text() == plain(room.page.guide.yours)
 
 

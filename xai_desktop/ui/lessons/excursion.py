@@ -23,14 +23,15 @@ class Excursion(QObject):
         window.opener.opened.connect(self._follow_opened)
 
     def begin(self, kind: str | None, view: str, hint: str, library: Library) -> None:
-        """`kind` is of the input to ask for. Without one, whatever is open will do."""
+        """`kind` is of the input to ask for. Without one, the hint is about rows."""
         window, opened = self._window, self._window.session.opened
         self._hint, self._way_back = hint, library.labels["back_to_lesson"]
         if kind and not (opened and opened.kind == kind and opened.is_own(window.session.state)):
             window.own.ask(kind)
             return
         window.show_view(view)
-        if opened:
+        # A ready-made model for a photo or a sentence gives way. The user's own data stays.
+        if opened and (kind or opened.kind == "table" or opened.source.data):
             self._show_hint()
         else:
             window.opener.open_source(_TABLE_EXAMPLE)
