@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage, QImageWriter, QPainter
 
 from xai_desktop.lessons import scenes
 from xai_desktop.lessons.scenes import Cell, Panel, Scene
-from xai_desktop.lessons.steps import Choice, Lab, Order, Slider, Step
+from xai_desktop.lessons.steps import Choice, Lab, Slider, Step
 from xai_desktop.lessons.texts import LessonText, StepText, Term, linked_terms, rich, typeset
 from xai_desktop.ui.charts.canvas import Canvas, Run
 from xai_desktop.ui.charts.export import Page
@@ -60,8 +60,6 @@ def _settings(step: Step, labels: Mapping[str, str]) -> Iterator[tuple[str, str]
             yield labels[control.name], labels["any"] if value is None else control.show(value)
         elif isinstance(control, Choice):
             yield labels[control.name], labels[value]
-        elif isinstance(control, Order):
-            yield labels[control.name], ", ".join(labels[key] for key in value)
 
 
 def handout(
@@ -76,7 +74,8 @@ def handout(
     for number, (text, scene, formula, settings) in enumerate(worked, 1):
         title = f"{number}. {html.escape(text.title)}"
         choices = "<br>".join(f"○&nbsp; {html.escape(choice)}" for choice in text.choices)
-        readings = _listed((each.name, each.value) for each in figures_of(scene, lesson.labels))
+        figures = [(each.name, each.value) for each in figures_of(scene, lesson.labels)]
+        readings = _listed(each for each in figures if each not in settings)
         parts += [
             f'<h2 style="page-break-before:{"always" if number > 1 else "auto"}">{title}</h2>',
             f"<p>{rich(text.intro)}</p>",
