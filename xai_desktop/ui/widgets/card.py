@@ -58,7 +58,7 @@ class Card(QFrame):
         self._content.setLayout(self.body)
         self._veil = _Veil(self._content)
         self._dim_timer = QTimer(self, singleShot=True, interval=_DIM_AFTER_MS)
-        self._dim_timer.timeout.connect(self._veil.cover)
+        self._dim_timer.timeout.connect(self._dim)
         frame = column(self.header, self.message, spacing=4, margins=(12, GRID, 12, GRID))
         frame.addWidget(self._content, 1)
         frame.addWidget(self.notices)
@@ -76,6 +76,9 @@ class Card(QFrame):
         elif not self.stale:
             self._dim_timer.start()
         self.stale = stale
+
+    def _dim(self) -> None:
+        self._veil.cover()
 
     def set_progress(self, share: float | None) -> None:
         """Draw a thin line along the top edge, or none."""

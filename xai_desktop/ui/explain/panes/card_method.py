@@ -70,6 +70,10 @@ class MethodCard(Card):
         else:
             self.chart.set_placeholder("Working…")
 
+    def _dim(self) -> None:
+        if self.result is not None:  # "Working…" may stand for a minute, and must be legible
+            super()._dim()
+
     def show_error(self, text: str) -> None:
         super().show_error(text)
         self.badge.set("")
