@@ -232,6 +232,14 @@ def test_a_handout_prints_and_a_failed_save_says_why(room, tmp_path):
     assert "could not be saved" in room.view.message.text()
 
 
+def test_an_arrow_past_the_last_choice_stays_on_the_step(room):
+    room.open("sticker")
+    for key in (Key.Key_Tab, *[Key.Key_Right] * 3):
+        room.press(key)
+    assert room.place == ("sticker", 0)
+    assert room.page.values == room.page.step.end
+
+
 def test_every_tab_stop_shows_its_focus_and_enter_follows_a_link(room):
     room.open("sure")
     room.press(Key.Key_1)

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QButtonGroup, QFrame, QSlider, QWidget
 
 from xai_desktop.lessons.steps import Choice, Control, Order, Slider
@@ -21,6 +22,10 @@ class ControlWidget(QWidget):
 
     def set_value(self, value: Any) -> None:
         raise NotImplementedError
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """One arrow too many, at the last choice, must not turn the step."""
+        event.setAccepted(event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right))
 
 
 class SliderWidget(ControlWidget):
