@@ -7,12 +7,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from xai_desktop import faults
 from xai_desktop.ui import theme
-from xai_desktop.ui.runner import free_spent_jobs, workers
+from xai_desktop.ui.memory import tidying
+from xai_desktop.ui.runner import workers
 from xai_desktop.ui.saved.reopening import is_saved_work
 from xai_desktop.ui.views import VIEWS
 from xai_desktop.ui.window import NAME, Window
@@ -20,8 +20,6 @@ from xai_desktop.workspace.state import Source
 
 # Each Qt call that lets go of the interpreter lock waits this long to get it back from a worker.
 _SWITCH_SECONDS = 0.0005
-_COLLECT_MS = 500
-_YOUNG_PASSES = 10  # between two passes over the next generation
 
 
 def run(
@@ -77,27 +75,10 @@ def launch(window: Window, files: list[str], example: str | None) -> None:
 @contextmanager
 def hosting(window: Window) -> Iterator[None]:
     """Sets the interpreter up for a window with workers beside it, and puts it back after."""
-    interval, collecting = sys.getswitchinterval(), gc.isenabled()
+    interval = sys.getswitchinterval()
     sys.setswitchinterval(_SWITCH_SECONDS)
-    # Left to itself, the collector may run on a worker and free Qt objects there, which crashes.
-    gc.disable()
-    collector = QTimer(interval=_COLLECT_MS)
-    collector.timeout.connect(lambda: _collect(idle=not window.session.runner.busy))
-    collector.start()
     try:
-        with window.fault_note.catching():
+        with tidying(lambda: window.session.runner.busy), window.fault_note.catching():
             yield
     finally:
-        collector.stop()
         sys.setswitchinterval(interval)
-        if collecting:
-            gc.enable()
-
-
-def _collect(idle: bool) -> None:
-    free_spent_jobs()
-    new_objects, young_passes, middle_passes = gc.get_count()
-    if idle and middle_passes >= _YOUNG_PASSES:
-        gc.collect()
-    elif new_objects >= gc.get_threshold()[0]:
-        gc.collect(1 if young_passes >= _YOUNG_PASSES else 0)
