@@ -154,7 +154,7 @@ class Scene:
             self.fill(painter, self.overlay.unsure, hatch)
 
     def _draw_tags(self, painter: QPainter) -> None:
-        colours = theme().palette
+        colours, frame = theme().palette, self.view.mapRect(self.bounds).adjusted(2, 2, -2, -2)
         painter.setFont(font("label"))
         taken: list[QRectF] = []
         for part in self.overlay.notable[:_TAGS]:
@@ -164,6 +164,9 @@ class Scene:
             text = self.overlay.amounts.weight(part.weight)
             tag = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 10, 16)
             tag.moveCenter(self.view.map(self.middle(number)))
+            # Over the picture's edge, a tag would lose its sign or its last digit.
+            tag.moveLeft(max(min(tag.left(), frame.right() - tag.width()), frame.left()))
+            tag.moveTop(max(min(tag.top(), frame.bottom() - tag.height()), frame.top()))
             if not any(map(tag.intersects, taken)):
                 taken.append(tag)
                 painter.setPen(Qt.PenStyle.NoPen)
