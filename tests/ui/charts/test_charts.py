@@ -62,6 +62,11 @@ def test_the_probability_axis_is_the_sigmoid_of_the_log_odds_axis(qtbot):
     assert not any("%" in text for text in texts(chart))
 
 
+def test_a_waterfall_without_a_step_still_has_round_ticks(qtbot):
+    chart = shown(qtbot, Waterfall(shap((0.0, 0.0), base=0.5224097463), LIGHT))
+    assert {"0.5", "62 %"} <= set(texts(chart))
+
+
 def test_small_parts_fold_by_height_and_keep_the_sum(qtbot):
     result = shap([(-0.8) ** at for at in range(20)], margin=0.01)
     steps = folded(result.parts, 5)

@@ -129,6 +129,9 @@ class Waterfall(Chart):
                 reach += [end - step.margin, end + step.margin]
             needed = min(width(*_number(step, amounts)) + 2 * _GAP, plot.width() * 0.4)
             room[step.weight >= 0] = max(room[step.weight >= 0], needed)
+        if min(reach) == max(reach):  # the only tick would be the base, with all its digits
+            slack = 0.1 * max(abs(reach[0]), 1)
+            reach += [reach[0] - slack, reach[0] + slack]
         return Scale(min(reach), max(reach), plot.left() + room[False], plot.right() - room[True])
 
     def _draw_axes(self, canvas: Canvas, x: Scale, plot: QRectF, amounts: Amounts) -> None:
