@@ -1,0 +1,25 @@
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from xai_desktop.ui.widgets.save_dialog import ask_where
+
+
+def test_saving_starts_in_the_last_folder_that_still_exists(qtbot, monkeypatch, tmp_path):
+    parent, offered, letters = QWidget(), [], tmp_path / "letters"
+    qtbot.addWidget(parent)
+    letters.mkdir()
+    monkeypatch.chdir(tmp_path)
+
+    def answer(dialog):
+        offered.append(Path(dialog.selectedFiles()[0]))
+        dialog.selectFile(str(letters / "first.pdf"))
+        return 1
+
+    monkeypatch.setattr(QFileDialog, "exec", answer)
+    assert ask_where(parent, "Save", "letter.pdf", "PDF") == letters / "first.pdf"
+    ask_where(parent, "Save", "record.xai", "Record")
+    letters.rmdir()
+    ask_where(parent, "Save", "letter.pdf", "PDF")
+    assert offered[0].parent != tmp_path
+    assert offered[1:] == [letters / "record.xai", offered[0]]
