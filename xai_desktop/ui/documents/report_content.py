@@ -15,7 +15,7 @@ from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.results import Attribution, ShapResult
 from xai_desktop.engine.summary import summarise
-from xai_desktop.engine.wording import cell, exact_number, listing, score
+from xai_desktop.engine.wording import cell, exact_number, listing, quantity, score
 from xai_desktop.errors import XaiError
 from xai_desktop.files.saved import SavedCase, SavedWork
 from xai_desktop.lessons.texts import Library, rich
@@ -272,7 +272,9 @@ def _table(pairs: Sequence[tuple[str, str]], across: int, share: int) -> str:
 
 
 def _exact(value: Any) -> str:
-    return _text(exact_number(float(f"{value:.7g}")) if isinstance(value, float) else cell(value))
+    return _text(
+        exact_number(float(f"{value:.7g}")) if isinstance(value, float) else quantity(value)
+    )
 
 
 def _text(text: str) -> str:
