@@ -140,6 +140,16 @@ def test_a_decision_opens_without_a_model_and_is_saved_alone(app, tmp_path):
     assert (now.origin, now.case, now.decision) == (then.origin, None, then.decision)
 
 
+def test_a_report_is_of_the_open_case_while_a_reopened_record_shows(app, tmp_path):
+    app.opener.open_source(Source(example="iris"))
+    app.settle()
+    reopen(app, VERSION_1 / "decision.xai")
+    assert app.window.view("customer").isVisible()
+    app.window.saving.report_to(tmp_path / "a.pdf")
+    settle(app)
+    assert app.session.opened.title in pdf_text(tmp_path / "a.pdf")[0]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["text", "image"])
 def test_texts_and_pictures_go_on_from_where_they_were_saved(app, tmp_path, kind):

@@ -193,7 +193,7 @@ class Saving(QObject):
             except XaiError as error:
                 self.fail(error)
 
-        self.runner.call("report", self._gatherer(), write, self.fail)
+        self.runner.call("report", self._gatherer(with_case=True), write, self.fail)
 
     def fail(self, error: BaseException) -> None:
         self.message.show_message(problem(error), "error")
@@ -265,7 +265,7 @@ class Saving(QObject):
         reviewed = any(decision["review"].get(key) for key in ("signed", "override", "reason"))
         return reviewed or decision["applicant"].get("row") is None
 
-    def _gatherer(self) -> Callable[[], "SavedWork"]:
+    def _gatherer(self, with_case: bool = False) -> Callable[[], "SavedWork"]:
         """Takes the work as it is now; the function that it gives may run on a worker."""
         from xai_desktop.files.saved import SavedWork
         from xai_desktop.workspace.saved.saving import gathered
@@ -277,7 +277,7 @@ class Saving(QObject):
         is_reopened = bool(decision and reopened and decision["result"] == reopened["result"])
         if shown:
             return lambda: replace(shown, decision=decision if is_reopened else shown.decision)
-        if opened is None or (is_reopened and self._is_record()):
+        if opened is None or (is_reopened and self._is_record() and not with_case):
             return lambda: SavedWork(origin=origin, decision=decision)
         if is_reopened and not self._came_with_case:
             decision = None
