@@ -15,6 +15,7 @@ from xai_desktop.ui.runner import free_spent_jobs
 
 _COLLECT_MS = 500
 _HAND_BACK_MS = 10_000
+_M_ARENA_MAX = -8
 _YOUNG_PASSES = 10  # between two passes over the next generation
 
 
@@ -26,8 +27,10 @@ def tidying(busy: Callable[[], bool]) -> Iterator[None]:
     collector.timeout.connect(lambda: _collect(idle=not busy()))
     collector.start()
     if platform.libc_ver()[0] == "glibc":
-        # It keeps what each worker has freed, and a long session would grow by that.
-        trimmer.timeout.connect(lambda: ctypes.CDLL(None).malloc_trim(0))
+        # It keeps a heap for each thread, and returns little of them: a long session would grow.
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_ARENA_MAX, 1)
+        trimmer.timeout.connect(lambda: libc.malloc_trim(0))
         trimmer.start()
     try:
         yield

@@ -1,10 +1,15 @@
 """Whatever the window shows as current must be what a fresh computation gives for the case."""
 
+import re
+from functools import partial
+
 import numpy as np
 import pandas as pd
+import pytest
 from scipy.special import expit
 
 from xai_desktop.engine.steps import last
+from xai_desktop.errors import XaiError
 
 
 def check_at_once(window):
@@ -48,10 +53,17 @@ def check_settled(window):
         assert pane.message.text() or (pane.result and pane.result.done and not pane.stale), name
     case, compared = session.opened.case(session.state), 0
     for name in ("shap", "lime"):
-        shown = view.panes[name].result
+        pane, steps = (
+            view.panes[name],
+            partial(getattr(case, name), **view.explaining.options(name)),
+        )
+        shown = pane.result
         stopped = shown and any(notice.code == "stopped" for notice in shown.notices)
-        if shown and not stopped and shown.predictor == case.neighborhood.predictor:
-            fresh = last(getattr(case, name)(**view.explaining.options(name)))
+        if pane.stale:  # under a message, which must be what these settings lead to
+            with pytest.raises(XaiError, match=re.escape(pane.message.text())):
+                last(steps())
+        elif shown and not stopped and shown.predictor == case.neighborhood.predictor:
+            fresh = last(steps())
             assert shown.target == fresh.target
             np.testing.assert_allclose(_weights(shown), _weights(fresh), atol=1e-5, err_msg=name)
             compared += 1

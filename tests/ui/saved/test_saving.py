@@ -16,7 +16,7 @@ from xai_desktop.files.saved import container, read_work, write_work
 from xai_desktop.ui.documents.report import save_report
 from xai_desktop.ui.saved import saving as saving_module
 from xai_desktop.ui.theme import theme
-from xai_desktop.workspace.state import CaseState
+from xai_desktop.workspace.state import CaseState, Source
 
 
 @pytest.fixture

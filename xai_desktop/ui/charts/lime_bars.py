@@ -144,7 +144,8 @@ class LimeBars(Chart):
             Figure(
                 "LIME says",
                 amounts.level(result.local_prediction),
-                "The simple local model's answer for this case.",
+                "The simple local model's answer for this case. As it only adds up weights, "
+                "it can overshoot, even past 0 or 100 %.",
             ),
             Figure(
                 "The model says",
