@@ -22,7 +22,7 @@ from xai_desktop.files.roles import MOST_CLASSES, unfit_reason
 
 STAND_IN = Notice(
     "stand-in",
-    "This model is a stand-in, trained just now on your data. Its explanations show patterns in "
+    "This model is a stand-in that the app trained on your data. Its explanations show patterns in "
     "the data, not how any model of yours decides. Open your own model to explain that.",
 )
 _FEWEST_ROWS = 12
