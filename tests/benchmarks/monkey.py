@@ -25,7 +25,9 @@ SAMPLES = 40
 
 
 def resident_mb():
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+    """Without the libraries' code, which the system pages in and out as it likes."""
+    _, resident, from_files, *_ = map(int, Path("/proc/self/statm").read_text().split())
+    return (resident - from_files) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
 def held():
