@@ -8,11 +8,11 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QPlainTextEdit
 
 from xai_desktop.engine.arrays import Pixels
+from xai_desktop.faults import problem
 from xai_desktop.files.images import read_image
 from xai_desktop.ui.editors.image.incoming import NOTHING_TO_PASTE, ask_for_picture, reader_of
 from xai_desktop.ui.editors.image.seen import Preview
 from xai_desktop.ui.runner import Runner
-from xai_desktop.ui.session import problem
 from xai_desktop.ui.widgets import Label, button, column, row
 
 _HEIGHT = 104
