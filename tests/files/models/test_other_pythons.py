@@ -23,6 +23,7 @@ PACKAGES = {
     "1.6.1": [],  # without pandas
     "1.7.2": [],
 }
+LAST_PYTHON = {"1.3.2": (3, 11), "1.6.1": (3, 13)}
 TRAINING = """
     import joblib, numpy as np, pandas as pd
     from sklearn.compose import make_column_transformer
@@ -43,8 +44,8 @@ TRAINING = """
 
 
 def python_with(version):
-    if version == "1.3.2" and sys.version_info >= (3, 12):
-        pytest.skip("pandas 1.5 has no build for this Python")
+    if sys.version_info[:2] > LAST_PYTHON.get(version, sys.version_info[:2]):
+        pytest.skip(f"the scikit-learn {version} environment has no builds for this Python")
     name = f"python3.{sys.version_info.minor}-scikit-learn-{version}"
     folder = platformdirs.user_cache_path("xai-desktop-tests") / name
     if not (folder / "complete").exists():
@@ -94,13 +95,13 @@ def test_a_pipeline_from_old_pandas_is_explained(tmp_path):
 def test_a_library_that_the_other_python_lacks(tmp_path):
     (tmp_path / "model.py").write_text("import xgboost")
     with pytest.raises(MissingLibrary, match="pip install xgboost"):
-        load_model(tmp_path / "model.py", trust=True, python=python_with("1.6.1"))
+        load_model(tmp_path / "model.py", trust=True, python=python_with("1.7.2"))
 
 
 def test_a_python_file_in_another_python(tmp_path):
     (tmp_path / "model.py").write_text(
         "import sklearn\npredict = lambda rows: rows[:, 0] + int(sklearn.__version__[2])"
     )
-    model = load_model(tmp_path / "model.py", trust=True, python=python_with("1.6.1"))
-    np.testing.assert_array_equal(model.scores(TABLE)[:, 0], TABLE["age"] + 6)
+    model = load_model(tmp_path / "model.py", trust=True, python=python_with("1.7.2"))
+    np.testing.assert_array_equal(model.scores(TABLE)[:, 0], TABLE["age"] + 7)
     model.close()
