@@ -1,7 +1,7 @@
 """Checked, batched prediction: the only way that the engine reaches a user's model."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -39,6 +39,8 @@ class Model:
     kind: Kind | None = None
     columns: tuple[Any, ...] | None = None  # the names that it was trained on, in order
     column_count: int | None = None  # for a model that was trained without names
+    # The categories that it knows, by column name, or by position if it has no names.
+    levels: Mapping[Any, tuple[Any, ...]] = field(default_factory=dict)
     image_size: tuple[int, int] | None = None  # height and width that it really sees
     # Networks: images to n × channels × height × width activations of the last spatial layer.
     activations: Callable[[Batch], Any] | None = None

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from xai_desktop.engine.adapters.boosters import BOOSTERS
+from xai_desktop.engine.adapters.levels import model_levels
 from xai_desktop.engine.adapters.names import plain_name
 from xai_desktop.engine.adapters.steps import (
     METHODS,
@@ -59,6 +60,7 @@ def describe(thing: Any) -> dict[str, Any]:
         _add_cutoff(fields, steps)
     if steps.transformers:
         fields.update(_inputs(steps.transformers[0]))
+    fields["levels"] = model_levels(thing, fields["columns"])
     # A booster on its own reads tables itself, to find their categories.
     reads_tables = booster is not None and not steps.transformers
     _put_steps_in_front(fields, steps, fields["column_count"] is not None and not reads_tables)

@@ -4,8 +4,8 @@ A cell is a float: the value of a number, the position of a category among its c
 or NaN where the value is missing. Models get their rows back with the original names and dtypes.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any, Literal
@@ -27,8 +27,8 @@ class Column:
     dtype: Any
     levels: tuple[Any, ...] = ()
     blank: Any = np.nan  # encoders tell None from NaN, so the table's own marker is kept
-    # What the model is given in place of a level, or of None for missing.
-    spellings: Mapping[Any, Any] = field(default_factory=dict)
+    # What the model is given for a level, or for None, which is a gap.
+    spell: Callable[[Any], Any] | None = None
 
     @classmethod
     def of(cls, key: Any, values: pd.Series) -> "Column":
@@ -58,6 +58,12 @@ class Column:
     @property
     def numeric(self) -> bool:
         return self.kind in ("number", "integer")
+
+    @cached_property
+    def spellings(self) -> dict[Any, Any]:
+        """The levels, and None for missing, that the model is given as something else."""
+        pairs = ((one, self.spell(one)) for one in (*self.levels, None) if self.spell)
+        return {level: spelled for level, spelled in pairs if spelled is not level}
 
     def value(self, cell: float) -> Any:
         """The user's own value for a cell; None if it is missing."""

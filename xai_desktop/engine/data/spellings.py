@@ -1,113 +1,202 @@
 """Giving a model its categories in the spelling that it was trained on.
 
-A file that is read with care has " Private" trimmed and "?" missing, while a model may have been
-trained on the raw cells. A model ignores what it does not know, so nothing would fail.
+A table that was read before the model was known has " Private" trimmed, "$500" as a number and "?"
+missing, while the model may have been trained on the raw cells. A model ignores what it does not
+know, so nothing would fail.
 """
 
-from contextlib import suppress
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.adapters.categories import stored_levels
-from xai_desktop.engine.adapters.steps import is_a, unwrap
+from xai_desktop.engine.adapters.steps import library_of, unwrap
+from xai_desktop.engine.data import gaps
+from xai_desktop.engine.data.readings import level_key, trimmed, value_key
 from xai_desktop.engine.data.schema import Column, Schema
+from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.wording import cell, percent, plain, quoted
+from xai_desktop.engine.wording import cell, listing, percent, plain, quoted
+from xai_desktop.errors import XaiError
 
 _READ_AS_MISSING = ("none", "na", "n/a", "null", "nan")  # by pandas, unless told otherwise
+_GAPS_AMONG_WORDS = (*gaps.ALWAYS, "NA", "None")
 _NOTABLE_SHARE = 0.2
 
 
 def respelled(
-    schema: Schema, table: pd.DataFrame, estimator: Any
+    schema: Schema, table: pd.DataFrame, model: Model
 ) -> tuple[Schema, tuple[Notice, ...]]:
-    columns, changed, notices = list(schema.columns), [], []
-    for at, known in _levels_of(estimator, table).items():
+    """`table` holds the model's columns, in its order."""
+    columns, notices = list(schema.columns), []
+    changed, marks = [], {}
+    for at, known in _levels_of(model, table).items():
         column = columns[at]
         values = table[column.key]
         if column.numeric and not any(isinstance(level, str) for level in known):
             continue
         if column.numeric:  # the model knows "3" or "5%" as a word
-            column = Column(
-                column.key, "category", column.dtype, tuple(sorted(values.dropna().unique()))
-            )
-        spellings, unknown = _spellings(column, known, values.hasnans)
-        if spellings:
-            columns[at] = replace(column, spellings=spellings)
+            present = tuple(sorted(values.dropna().unique()))
+            column = Column(column.key, "category", column.dtype, present)
+        speller = Speller(column.name, known, column.levels)
+        columns[at] = column = replace(column, spell=speller)
+        if any(level is not None or values.hasnans for level in column.spellings):
             changed.append(column.name)
-        if (share := values.isin(unknown).mean()) >= _NOTABLE_SHARE:
-            text = (
-                f"The model does not know the value of “{column.name}” in {percent(share, 0)} of "
-                f"the rows, such as “{cell(unknown[0])}”. It knows {quoted(known, 4)}."
-            )
-            notices.append(Notice("unknown-categories", text))
+        if values.hasnans and None in column.spellings:
+            marks[column.name] = column.spellings[None]
+        notices += speller.doubts(values)
     if changed:
-        text = (
-            f"Some values of {quoted(changed, 3)} are passed in the model's own spelling, which "
-            "differs in spaces, case, type or the mark for unknown."
-        )
-        notices.append(Notice("respelled", text))
+        notices.append(_respelled_notice(changed, marks))
     return Schema(tuple(columns)), tuple(notices)
 
 
-def _levels_of(estimator: Any, table: pd.DataFrame) -> dict[int, list[Any]]:
-    if estimator is None:
-        return {}
-    transformers, final, _ = unwrap(estimator)
-    if is_a(final, "BaseHistGradientBoosting"):
-        transformers = [*transformers, final._preprocessor]
-    if transformers:
-        return _known_levels(transformers, list(range(len(table.columns))))
-    return stored_levels(final, table)
+class Speller:
+    """Finds the level that a model knows for each value of one column."""
+
+    def __init__(self, name: str, known: Iterable[Any], present: Sequence[Any]) -> None:
+        """`present` are the column's own levels. What is among them was not changed in reading."""
+        known = list(known)
+        self._name, self._present = name, present
+        self._known = dict.fromkeys(level for level in known if not pd.isna(level))
+        self._words = [level for level in self._known if isinstance(level, str)]
+        self._knows_gaps = any(pd.isna(level) for level in known)
+        kept = set(present)
+        self._absent = [word for word in self._words if word not in kept]
+        # Among numbers, dates or booleans, a stray word of any kind may have become a gap.
+        typed = not any(isinstance(level, str) for level in present)
+        self._marks = [
+            word
+            for word in self._absent
+            if word.strip() in _GAPS_AMONG_WORDS or (typed and len(present) and _is_word(word))
+        ]
+
+    def __call__(self, value: Any) -> Any:
+        """What the model is given for a level, or for None, which is a gap."""
+        if value is None:
+            return self._marks[0] if len(self._marks) == 1 and not self._knows_gaps else None
+        if value in self._known:
+            return value
+        found = self._alike(value)
+        if len(found) > 1:
+            raise XaiError(
+                f"In “{self._name}”, “{cell(value)}” can be {quoted(found, 4, 'or')}, which the "
+                f"model tells apart. {_remedy(self._name)}"
+            )
+        if found:
+            return found[0]
+        if str(value).strip().casefold() in _READ_AS_MISSING:
+            return np.nan
+        return str(plain(value)) if self._words else value  # an encoder cannot compare the two
+
+    def doubts(self, values: pd.Series) -> list[Notice]:
+        notices = []
+        unknown = [
+            level
+            for level in self._present
+            if level not in self._known and not self._alike(level) and not pd.isna(self(level))
+        ]
+        if (share := values.isin(unknown).mean()) >= _NOTABLE_SHARE:
+            example = cell(values[values.isin(unknown)].iloc[0])
+            text = (
+                f"The model does not know the value of “{self._name}” in {percent(share, 0)} of "
+                f"the rows, such as “{example}”. It knows {quoted(self._known, 4)}."
+            )
+            notices.append(Notice("unknown-categories", text))
+        if merged := self._merged(values.hasnans):
+            text = (
+                f"In “{self._name}”, the model tells apart {merged}, which are read as the same. "
+                f"Its scores are wrong if the file has both. {_remedy(self._name)}"
+            )
+            notices.append(Notice("ambiguous-levels", text))
+        return notices
+
+    def lacking(self, has_gaps: bool) -> list[str]:
+        """Known levels that the column lacks, but that reading may turn into what it has."""
+        return [*(self._marks if has_gaps else ()), *self._twins()]
+
+    def _twins(self) -> list[str]:
+        kept = set(self._present) & set(self._words)
+        return [word for word in self._absent if trimmed(word) in kept]
+
+    def _merged(self, has_gaps: bool) -> str | None:
+        """Known levels that the table may have held as one."""
+        if has_gaps and len(self._marks) + self._knows_gaps > 1:
+            return listing([f"“{mark}”" for mark in self._marks] + ["a blank"] * self._knows_gaps)
+        return next((quoted([twin, trimmed(twin)]) for twin in self._twins()), None)
+
+    def _alike(self, value: Any) -> list[Any]:
+        if not isinstance(value, str):
+            return self._by_value.get(value_key(value), [])
+        if found := self._by_text.get(trimmed(value)):
+            return found
+        # No reader changes case or digits of a text, so several of these are no doubt: just new.
+        for found in (self._by_case.get(_folded(value)), self._by_value.get(value_key(value))):
+            if found and len(found) == 1:
+                return found
+        return []
+
+    @cached_property
+    def _by_text(self) -> dict[Any, list[Any]]:
+        return _grouped(self._words, map(trimmed, self._words))
+
+    @cached_property
+    def _by_case(self) -> dict[Any, list[Any]]:
+        return _grouped(self._words, map(_folded, self._words))
+
+    @cached_property
+    def _by_value(self) -> dict[Any, list[Any]]:
+        """By the convention for decimals and dates that explains the most. A tie keeps both."""
+        wanted = {value_key(level) for level in self._present}
+        tries = [
+            _grouped(self._known, (level_key(level, european) for level in self._known))
+            for european in (False, True)
+        ]
+        merits = [(len(wanted & one.keys()), sum(map(len, one.values()))) for one in tries]
+        best = [one for one, merit in zip(tries, merits, strict=True) if merit == max(merits)]
+        keys = {key for one in best for key in one}
+        return {k: list(dict.fromkeys(x for one in best for x in one.get(k, ()))) for k in keys}
 
 
-def _known_levels(steps: list[Any], positions: list[int]) -> dict[int, list[Any]]:
-    """The categories of each column that reaches an encoder as it is."""
-    for step in steps:
-        if is_a(step, "Pipeline"):
-            return _known_levels([inner for _, inner in step.steps], positions)
-        if is_a(step, "ColumnTransformer"):
-            inputs = getattr(step, "_transformer_to_input_indices", {})
-            return {
-                at: levels
-                for name, branch, _ in step.transformers_
-                for at, levels in _known_levels(
-                    [branch], [positions[index] for index in inputs.get(name, ())]
-                ).items()
-            }
-        if positions and is_a(step, "_BaseEncoder") and len(step.categories_) == len(positions):
-            return dict(zip(positions, map(list, step.categories_), strict=True))
-        if not is_a(step, "SimpleImputer"):
-            break
-    return {}
+def _levels_of(model: Model, table: pd.DataFrame) -> dict[int, Sequence[Any]]:
+    if model.levels:
+        keys = model.columns or range(len(table.columns))
+        return {at: model.levels[key] for at, key in enumerate(keys) if key in model.levels}
+    steps = unwrap(model.estimator)
+    # LightGBM does not always record which columns its lists belong to; the table may tell.
+    by_table = library_of(steps.final) == "lightgbm" and not steps.transformers
+    return dict(stored_levels(steps.final, table)) if by_table else {}
 
 
-def _spellings(column: Column, known: list[Any], gaps: bool) -> tuple[dict[Any, Any], list[Any]]:
-    """{level, or None for missing: the model's spelling}, and the levels that have none."""
-    exact = {level for level in known if not pd.isna(level)}
-    alike: dict[str, list[Any]] = {}
-    for level in exact:
-        alike.setdefault(_loose(level), []).append(level)
-    spellings, unknown = {}, []
-    for level in (level for level in column.levels if level not in exact):
-        if len(found := alike.get(_loose(level), [])) == 1:
-            spellings[level] = found[0]
-        elif _loose(level) in _READ_AS_MISSING:
-            spellings[level] = np.nan
-        else:
-            unknown.append(level)
-            if not isinstance(level, str) and any(isinstance(word, str) for word in exact):
-                spellings[level] = cell(level)  # an encoder cannot compare words with numbers
-    if gaps and len(exact) == len(known) and "?" in alike.keys() - map(_loose, column.levels):
-        spellings[None] = min(alike["?"])
-    return spellings, unknown
+def _respelled_notice(changed: list[str], marks: dict[str, Any]) -> Notice:
+    text = (
+        f"Some values of {quoted(changed, 3)} are passed in the model's own spelling, which "
+        "differs in spaces, case, type or the mark for unknown."
+    )
+    for name, mark in list(marks.items())[:1]:
+        text += f" Every gap in “{name}” is passed as “{mark}”, also one that was blank."
+    return Notice("respelled", text)
 
 
-def _loose(level: Any) -> str:
-    text = str(plain(level)).strip().casefold()
-    with suppress(ValueError):
-        return f"{float(text[:-1]) / 100 if text.endswith('%') else float(text):.15g}"
-    return text
+def _remedy(name: str) -> str:
+    return f"Read the table with that column's type set to text: types={{{name!r}: 'text'}}."
+
+
+def _grouped(levels: Iterable[Any], keys: Iterable[Any]) -> dict[Any, list[Any]]:
+    groups: dict[Any, list[Any]] = {}
+    for level, key in zip(levels, keys, strict=True):
+        if key is not None:
+            groups.setdefault(key, []).append(level)
+    return groups
+
+
+def _is_word(text: str) -> bool:
+    return not re.search(r"\d", text) and value_key(text) in (None, "nan")
+
+
+def _folded(text: str) -> str:
+    return trimmed(text).casefold()

@@ -41,7 +41,7 @@ class TableDomain:
         self.wait_for_kernels = True
         self._keys = self._model_columns(table)
         table = select_columns(table, self._keys, "data")
-        self.schema, notices = respelled(Schema.of(table), table, model.estimator)
+        self.schema, notices = respelled(Schema.of(table), table, model)
         self.notices += notices
         if len(table) > MOST_REFERENCE_ROWS:
             text = (

@@ -7,6 +7,7 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from xai_desktop.engine.steps import finish
+from xai_desktop.files.tables.levels import Levels
 from xai_desktop.files.tables.options import (
     AmbiguousTableError,
     ColumnType,
@@ -19,6 +20,7 @@ __all__ = [
     "AmbiguousTableError",
     "ImportOptions",
     "ImportedTable",
+    "Levels",
     "file_format",
     "import_steps",
     "import_table",
@@ -59,7 +61,11 @@ def read_table(
 
 
 def import_table(
-    path: str | os.PathLike[str], options: ImportOptions | None = None, most_rows: int | None = None
+    path: str | os.PathLike[str],
+    options: ImportOptions | None = None,
+    most_rows: int | None = None,
+    *,
+    levels: Levels | None = None,
 ) -> ImportedTable:
     """A table with all that was found out about it; for a preview, its first `most_rows`."""
-    return finish(import_steps(path, options, most_rows))
+    return finish(import_steps(path, options, most_rows, levels=levels))

@@ -1,6 +1,7 @@
 """Giving each column its type, and asking where the file does not settle it."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,10 +10,11 @@ import pandas as pd
 import pyarrow as pa
 
 from xai_desktop.engine.arrays import Ints, Mask
+from xai_desktop.engine.data import gaps
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.wording import exact_number, quoted
 from xai_desktop.errors import XaiError
-from xai_desktop.files.tables import dates, gaps, numbers
+from xai_desktop.files.tables import dates, numbers
 from xai_desktop.files.tables.cells import (
     Texts,
     all_match,
@@ -23,6 +25,7 @@ from xai_desktop.files.tables.cells import (
     pc,
     shortened,
 )
+from xai_desktop.files.tables.levels import as_levels
 from xai_desktop.files.tables.options import AmbiguousTableError, ColumnType, ImportOptions
 
 TRUTH = "(?i:true|false)"
@@ -66,8 +69,20 @@ class Typist:
         remarks = self._remarks.items()
         return self._notices + [Notice(k, _REMARKS[k].format(quoted(of))) for k, of in remarks]
 
-    def add(self, name: str, cells: Texts, stored_numbers: Mask | None = None) -> None:
+    def add(
+        self,
+        name: str,
+        cells: Texts,
+        stored_numbers: Mask | None = None,
+        levels: Sequence[Any] | None = None,
+    ) -> None:
+        """`levels` are those that a model knows for this column."""
         wanted = self.options.types.get(name)
+        if levels and wanted in (None, "category"):
+            known = as_levels(name, cells, levels, self.options.missing)
+            if known is not None:
+                self._columns.append(_Column(name, "category", {None: known}))
+                return
         if wanted == "text":
             verbatim = _strings(blanked(cells, pc.equal(cells, "")))
             self._columns.append(_Column(name, "text", {None: verbatim}))
@@ -158,7 +173,7 @@ class Typist:
             return
 
     def _settled(self, column: _Column) -> Any:
-        if column.type == "category":
+        if not column.readings:
             return self._categories(column)
         if len(column.readings) == 1:
             return next(iter(column.readings.values()))

@@ -10,8 +10,9 @@ from unicodedata import normalize
 import numpy as np
 import pyarrow as pa
 
+from xai_desktop.engine.data import gaps
 from xai_desktop.errors import XaiError
-from xai_desktop.files.tables import gaps, limits
+from xai_desktop.files.tables import limits
 from xai_desktop.files.tables.cells import Record, matching
 from xai_desktop.files.tables.columns import TRUTH
 from xai_desktop.files.tables.dates import LOOKS_LIKE_DATE

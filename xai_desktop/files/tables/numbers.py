@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from xai_desktop.engine.arrays import Mask
+from xai_desktop.engine.data.readings import CURRENCY_WORDS
 from xai_desktop.files.tables.cells import (
     Texts,
     all_match,
@@ -17,7 +18,7 @@ from xai_desktop.files.tables.cells import (
     pc,
 )
 
-_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|PLN|kr\.?|zł|Kč|元|円)"
+_CURRENCY = rf"(?:[A-Z]{{0,2}}\p{{Sc}}|{CURRENCY_WORDS})"
 _UNIT = rf"(?:{_CURRENCY}|%)"
 _MOST_UNITS = 8
 _SIGN = "[-+−–]"

@@ -27,6 +27,7 @@ from xai_desktop.files.tables.cells import (
 from xai_desktop.files.tables.columns import Typist, infinite_notices
 from xai_desktop.files.tables.delimited import TextFile
 from xai_desktop.files.tables.layout import Layout, find_layout
+from xai_desktop.files.tables.levels import Levels, as_written, levels_by_name
 from xai_desktop.files.tables.options import ColumnType, ImportedTable, ImportOptions
 from xai_desktop.files.tables.parquet import read_parquet
 from xai_desktop.files.tables.trimming import trim_rows
@@ -38,17 +39,22 @@ _ROW_NUMBERS = "Unnamed: 0"
 
 
 def import_steps(
-    path: str | os.PathLike[str], options: ImportOptions | None = None, most_rows: int | None = None
+    path: str | os.PathLike[str],
+    options: ImportOptions | None = None,
+    most_rows: int | None = None,
+    *,
+    levels: Levels | None = None,
 ) -> Reading[ImportedTable]:
+    """`levels` are a model's, by column name. A cell that is one of them is read as just that."""
     path, options = given_path(path, "a table file"), options or ImportOptions()
     kind = file_format(path)
     try:
         if kind == "parquet":
-            return _from_typed(read_parquet(path, most_rows), options, most_rows)
+            return _from_typed(read_parquet(path, most_rows), options, most_rows, levels)
         if kind == "text" and path.suffix.lower() in _BINARY_SUFFIXES and path.stat().st_size:
             raise not_a_table(path)
         source = Sheet(path, options) if kind == "workbook" else TextFile(path, options)
-        return (yield from _from_cells(source, path, most_rows))
+        return (yield from _from_cells(source, path, most_rows, levels))
     except MemoryError as error:
         raise XaiError(f"“{path.name}” does not fit in memory. Save a smaller part.") from error
     except OSError as error:
@@ -67,7 +73,9 @@ def file_format(path: Path) -> str:
         raise unreadable(path, error) from error
 
 
-def _from_cells(source: Source, path: Path, most_rows: int | None) -> Reading[ImportedTable]:
+def _from_cells(
+    source: Source, path: Path, most_rows: int | None, levels: Levels | None
+) -> Reading[ImportedTable]:
     if not source.head:
         raise XaiError(f"“{path.name}” is empty. Save the table again, or choose another sheet.")
     layout = find_layout(source.head, source.options.header)
@@ -86,11 +94,12 @@ def _from_cells(source: Source, path: Path, most_rows: int | None) -> Reading[Im
         del names[0]
         notices.append(Notice("index", "The first column, which numbers the rows, was left out."))
     _check_named(options, names.values())
-    typist = Typist(options, cells.lines)
+    typist, known = Typist(options, cells.lines), levels_by_name(levels, names.values())
     for done, (at, name) in enumerate(names.items()):
         yield source.share + (1 - source.share) * done / len(names)
         texts, cells.columns[at] = cells.columns[at], None  # freed as soon as it is converted
-        typist.add(name, texts, cells.stored_numbers[at] if cells.stored_numbers else None)
+        stored = cells.stored_numbers[at] if cells.stored_numbers else None
+        typist.add(name, texts, stored, known.get(name))
         if len(texts) > 100_000:
             pa.default_memory_pool().release_unused()
     frame = typist.frame()
@@ -112,7 +121,9 @@ def _scaled(part: Reading[Cells], share: float) -> Reading[Cells]:
         return end.value
 
 
-def _from_typed(frame: pd.DataFrame, options: ImportOptions, most: int | None) -> ImportedTable:
+def _from_typed(
+    frame: pd.DataFrame, options: ImportOptions, most: int | None, levels: Levels | None
+) -> ImportedTable:
     if frame.empty:
         raise XaiError("The table has no rows. Save it again with its data.")
     complete, frame = most is None or len(frame) <= most, frame.iloc[:most]
@@ -124,6 +135,9 @@ def _from_typed(frame: pd.DataFrame, options: ImportOptions, most: int | None) -
         frame[name] = _without(frame[name], options.missing)
     for name, values in typist.frame().items():
         frame[name] = values
+    for name, known in levels_by_name(levels, frame.columns).items():
+        if pd.api.types.infer_dtype(frame[name]) == "string":
+            frame[name] = as_written(name, frame[name].array, known)
     kinds: dict[str, ColumnType] = {"b": "boolean", "M": "date", "O": "category"}
     types = {name: kinds.get(dtype.kind, "number") for name, dtype in frame.dtypes.items()}
     return ImportedTable(

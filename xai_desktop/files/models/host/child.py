@@ -80,6 +80,8 @@ def _borrow_modules() -> None:
 def _described(fields: dict[str, Any]) -> dict[str, Any]:
     described = {key: value for key, value in fields.items() if key != "estimator"}
     described.update({name: fields.get(name) is not None for name in FUNCTIONS})
+    # As pairs, since the keys of JSON are all text.
+    described["levels"] = list(fields.get("levels", {}).items())
     runs_in = ("Runs in", f"Python {platform.python_version()}, {sys.executable}")
     return {**described, "facts": [*fields.get("facts", ()), runs_in]}
 

@@ -45,6 +45,7 @@ def open_hosted(
     fields = host.start()
     categories = fields.pop("example", {})
     fields.update({name: partial(host.call, name) if fields[name] else None for name in FUNCTIONS})
+    fields["levels"] = {key: tuple(levels) for key, levels in fields["levels"]}
     if fields.get("image_size"):
         fields["image_size"] = tuple(fields["image_size"])
     model = from_fields({**fields, "close": host.close})
