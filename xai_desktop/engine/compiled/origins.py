@@ -6,6 +6,11 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
+
+from xai_desktop.engine.preparation import Input, Preparation
+from xai_desktop.engine.preparation.cells import as_numbers
+from xai_desktop.engine.preparation.formula import parsed
 
 
 class Shape(IntEnum):
@@ -46,6 +51,9 @@ def origins_of(transformers: Iterable[Any], origins: list[Origin]) -> list[Origi
 def _through(step: Any, inputs: list[Origin]) -> list[Origin]:
     if step is None or isinstance(step, str):
         return [] if step == "drop" else inputs
+    if isinstance(step, Preparation):
+        columns = dict(zip(step.columns, inputs, strict=True))
+        return [_prepared(each, [columns[name] for name in each.columns]) for each in step.inputs]
     # By exact class, since a subclass may transform in its own way.
     if type(step).__module__.startswith("sklearn."):
         if type(step).__name__ in _RULES:
@@ -53,6 +61,22 @@ def _through(step: Any, inputs: list[Origin]) -> list[Origin]:
         if hasattr(step, "get_support"):
             return [inputs[at] for at in step.get_support(indices=True)]
     raise Entangled
+
+
+def _prepared(given: Input, read: list[Origin]) -> Origin:
+    if len(read) > 1:
+        raise Entangled
+    if not read:  # a constant follows any column
+        return Origin(0, Shape.AFFINE)
+    origin = read[0]
+    if given.missing:
+        origin = origin.jumping_at(as_numbers(pd.Series(given.missing)))
+    if given.formula is not None:
+        trends = {"straight": Shape.AFFINE, "monotone": Shape.POSITIVE}
+        origin = origin.then(trends.get(parsed(given.formula).trend, Shape.UNKNOWN))
+    if given.equals is not None or given.codes is not None:
+        origin = origin.then(Shape.UNKNOWN)
+    return origin.then(Shape.AFFINE) if given.is_scaled else origin
 
 
 def _column_transformer(step: Any, inputs: list[Origin]) -> list[Origin]:

@@ -1,0 +1,126 @@
+"""One model input: where it comes from in the data, and how sure that is."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from xai_desktop.engine.preparation.cells import (
+    as_numbers,
+    is_among,
+    is_numeric,
+    looked_up,
+    spelled,
+)
+from xai_desktop.engine.preparation.formula import parsed
+from xai_desktop.engine.wording import cell, listing, number, quoted
+from xai_desktop.errors import XaiError
+
+Source = Literal["stated", "matched", "guessed"]
+SOURCES: tuple[Source, ...] = get_args(Source)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Input:
+    """The fields apply in their order here. With neither column nor formula, it is unsettled."""
+
+    name: str
+    column: str | None = None
+    missing: tuple[Any, ...] = ()  # cells that count as gaps
+    fill: Any = None  # stands in for a gap, in each column that is read
+    formula: str | None = None
+    equals: Any = None  # 1 for this level, and 0 for all others
+    codes: Mapping[str, float] | None = field(default=None, hash=False)
+    other: float | None = None  # the code of levels that `codes` lacks
+    center: float = 0.0
+    scale: float = 1.0  # the model gets (value − center) / scale
+    source: Source = field(default="stated", compare=False)
+    why: str = field(default="", compare=False)  # the evidence; for a guess, the other reading
+
+    def __post_init__(self) -> None:
+        def refuse(fault: str) -> XaiError:
+            return XaiError(f"The input “{self.name}” {fault}.")
+
+        if self.column is not None and self.formula is not None:
+            raise refuse("has both a column and a formula. Keep one")
+        if self.equals is not None and self.codes is not None:
+            raise refuse("has both “equals” and “codes”. Keep one")
+        numbers = [self.center, self.scale, self.other or 0, *(self.codes or {}).values()]
+        if not all(map(math.isfinite, numbers)) or self.scale == 0:
+            raise refuse("needs finite codes and a finite center, and a scale that is not 0")
+        if self.formula is not None:
+            parsed(self.formula)
+
+    @property
+    def settled(self) -> bool:
+        return self.column is not None or self.formula is not None
+
+    @property
+    def columns(self) -> list[str]:
+        """Those of the data that it reads."""
+        if self.formula is not None:
+            return parsed(self.formula).columns
+        return [] if self.column is None else [self.column]
+
+    @property
+    def is_scaled(self) -> bool:
+        return (self.center, self.scale) != (0, 1)
+
+    @property
+    def keeps_cells(self) -> bool:
+        """Whether the model gets the column's own values, gaps aside."""
+        coded = self.equals is not None or self.codes is not None
+        return self.column is not None and not coded and not self.is_scaled
+
+    def values(self, table: pd.DataFrame) -> Any:
+        """An array with a value for each row. `table` has its columns under their exact names."""
+        if not self.settled:
+            raise XaiError(f"The model's input “{self.name}” has no column or formula yet.")
+        columns = {name: self._filled(table[name]) for name in self.columns}
+        if self.formula is None:
+            (found,) = columns.values()
+        else:
+            found = parsed(self.formula).values(columns, len(table))
+        if self.equals is not None:
+            numbers = is_among(found, [self.equals]).astype(np.float64)
+        elif self.codes is not None:
+            numbers = looked_up(found, self.codes, np.nan if self.other is None else self.other)
+        elif self.is_scaled:
+            numbers = as_numbers(found)
+        else:
+            return found.array
+        return (numbers - self.center) / self.scale if self.is_scaled else numbers
+
+    @property
+    def text(self) -> str:
+        """The steps in plain words."""
+        if not self.settled:
+            return "not found in the data"
+        steps = [self.formula or f"“{self.column}”"]
+        if self.equals is not None:
+            steps = [f"1 if {steps[0]} is “{spelled(self.equals)}”, else 0"]
+        if self.codes is not None:
+            ordered = sorted(self.codes.items(), key=lambda pair: pair[1])
+            steps[0] += " as " + listing(f"{level} = {number(code)}" for level, code in ordered)
+            steps += [f"others = {number(self.other or 0)}"] * (self.other is not None)
+        if self.missing:
+            steps.append(f"{quoted(map(cell, self.missing))} read as a gap")
+        if self.fill is not None:
+            steps.append(f"a gap becomes {cell(self.fill)}")
+        if self.center:
+            steps.append(f"{'minus' if self.center > 0 else 'plus'} {number(abs(self.center))}")
+        if self.scale != 1:
+            steps.append(f"divided by {number(self.scale)}")
+        return ", ".join(steps)
+
+    def _filled(self, values: pd.Series) -> pd.Series:
+        if self.missing:
+            values = values.mask(is_among(values, self.missing))
+        if self.fill is None or not values.hasnans:
+            return values
+        if is_numeric(values) and not isinstance(self.fill, str):
+            return pd.Series(as_numbers(values)).fillna(float(self.fill))
+        return values.astype(object).where(values.notna(), self.fill)
