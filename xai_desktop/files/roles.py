@@ -37,6 +37,9 @@ def unfit_reason(values: pd.Series) -> str | None:
     texts = sample.astype(str)
     if texts.str.match(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b").all():
         return "dates"
+    amounts = texts.str.extract(r"^[-+]?(?!0\d)\d[\d.,]*( ?\D*)$")[0]
+    if amounts.notna().mean() > 0.8 and amounts.nunique() <= 4 and amounts.ne("").any():
+        return "numbers as text"
     sentences = texts.str.count(" ").mean() >= 3 or texts.str.contains("[，。]").mean() > 0.3
     return FREE_TEXT if sentences else _ID
 

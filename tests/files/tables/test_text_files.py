@@ -276,3 +276,29 @@ def test_row_names_as_r_writes_them(saved, mark, point, corner):
 def test_a_decimal_comma_in_every_row_is_not_taken_for_row_names(saved):
     with pytest.raises(XaiError, match="Line 2 has 3 cells"):
         read_table(saved("name,price\nfig,1,5\nplum,2,25\npear,3,5\n"))
+
+
+@pytest.mark.parametrize("mark", " \t;,")
+def test_row_names_without_quotes(saved, mark):
+    path = saved("mpg gear n\nMazda 21.5 a 4\nDatsun NA b 5\nHornet 18.75 a 4\n".replace(" ", mark))
+    table = import_table(path)
+    expected = pd.read_csv(path, sep=mark).rename_axis("Unnamed: 0").reset_index()
+    assert_frame_equal(table.frame, expected)
+    assert "row-names" in [notice.code for notice in table.notices]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('"x"\n"1" 2.5\n"2" 3.5\n', {"x": [2.5, 3.5]}),
+        ('"x" "t"\n"1" "a" "u"\n"2" "b" "v"\n', {"x": ["a", "b"], "t": ["u", "v"]}),
+        ('"x" "t"\n"1" 2 "a \\"b c\\""\n"2" 3 "d"\n', {"x": [2, 3], "t": ['a "b c"', "d"]}),
+        ("x t\n1 a u\n2 b v\n3 a v\n", {"x": ["a", "b", "a"], "t": ["u", "v", "v"]}),
+        (",x,t\n0,a,u\n1,b,v\n2,a,v\n", {"x": ["a", "b", "a"], "t": ["u", "v", "v"]}),
+        ('x,t\n1,"C:\\"\n2,"d"\n', {"x": [1, 2], "t": ["C:\\", "d"]}),
+        ("max power\n74 bhp\n88 bhp\n60 bhp\n", {"max power": ["74 bhp", "88 bhp", "60 bhp"]}),
+    ],
+    ids=range(7),
+)
+def test_other_tables_of_r_and_their_look_alikes(saved, text, expected):
+    assert read_table(saved(text)).to_dict("list") == expected

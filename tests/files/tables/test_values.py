@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from xai_desktop import XaiError, read_table
+from xai_desktop.files.roles import unfit_reason
 from xai_desktop.files.tables import AmbiguousTableError, ImportOptions, import_table
 
 NAN = np.nan
@@ -184,3 +185,92 @@ def test_the_table_can_be_edited(saved):
     table = read_table(saved("a,b,c,d\n1,2.5,x,2024-01-31\n3,4.5,y,2024-02-01\n"))
     table.iloc[0] = table.iloc[1]
     assert len(table.drop_duplicates()) == 1
+
+
+@pytest.mark.parametrize("cells", [["1", "2-", "3"], ["1-", "2-", "3"], ["-1.5", "2.5-"], ["2-"]])
+def test_a_dash_after_a_number_is_text(column, cells):
+    table = import_table(column(*cells, beside="7"))
+    assert list(table.frame["x"]) == cells
+    assert "ends in a dash" in table.notices[0].text
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [(["1.234,50-", "2,00"], [-1234.5, 2]), (["120-", "7-", "30"], [-120, -7, 30])],
+)
+def test_a_dash_after_a_number_is_a_minus_in_accounts(column, cells, expected):
+    assert list(read_table(column(*cells))["x"]) == expected
+
+
+MANY = [str(number) for number in range(30)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "word"),
+    [(MANY, "unknown"), (MANY, "refused"), (["0", "1", "2"], "Unknown"), (["1", "2"], "n.d.")],
+)
+def test_a_word_for_unknown_among_numbers_is_a_gap(column, cells, word):
+    table = import_table(column(cells[0], word, *cells[1:]))
+    np.testing.assert_array_equal(table.frame["x"], [int(cells[0]), NAN, *map(int, cells[1:])])
+    (notice,) = table.notices
+    assert f"line 3, “{word}” in “x” is not a number. It was read as missing" in notice.text
+    assert word in list(read_table(column(word, *cells), types={"x": "category"})["x"])
+
+
+def test_unknown_among_dates_and_decimal_commas(column):
+    assert read_table(column("31/01/2024", "unknown"))["x"].dt.day.fillna(0).tolist() == [31, 0]
+    np.testing.assert_array_equal(read_table(column("1,5", "missing"))["x"], [1.5, NAN])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["0", "1", "2"] * 20 + ["3+"],
+        ["2", "4"] * 20 + ["more"],
+        [*MANY, "30+"],
+        [*MANY, *["free"] * 9],
+        ["00123", "45678", "unknown"],
+        ["1", "2", "2-", "unknown"],
+    ],
+    ids=range(6),
+)
+def test_a_word_that_says_something_stays_a_category(column, cells):
+    assert list(read_table(column(*cells))["x"]) == cells
+
+
+@pytest.mark.parametrize(
+    ("cells", "units", "expected"),
+    [
+        (["1197 CC", "998 cc", "", "1,498 CC", "1,500 CC"], ("CC",), [1197, 998, NAN, 1498, 1500]),
+        (["23.4 kmpl", "17 kmpl", "26.6 km/kg"], ("kmpl", "km/kg"), [23.4, 17, 26.6]),
+        (["74 bhp", "88.5bhp", "0", "60 bhp", "null bhp"], ("bhp",), [74, 88.5, 0, 60, NAN]),
+        (["10+ years", "3 years", "< 1 year"], ("years",), [10, 3, 1]),
+        (["1,5 m²", "-2 m²", "7"], ("m²", "no unit"), [1.5, -2, 7]),
+        (["5 ms", "6 ms", "7 m"], ("ms", "m"), [5, 6, 7]),
+    ],
+)
+def test_numbers_with_a_unit_are_offered(column, cells, units, expected):
+    path = column(*cells)
+    table = import_table(path)
+    assert list(table.frame["x"].fillna("")) == cells
+    assert table.units == {"x": units}
+    read = import_table(path, ImportOptions(types={"x": "number"}))
+    np.testing.assert_array_equal(read.frame["x"], expected)
+    assert not read.units
+    for notice in (table.notices[0], read.notices[0]):
+        assert all(unit in notice.text for unit in units)
+        assert ("mixed units" in notice.text) == (len(units) > 1)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["1st", "2nd", "3rd"], ["1A", "2B", "3C", "4D", "5E"], ["190Nm@ 2000rpm"], ["1", "2", "3+"]],
+)
+def test_other_texts_with_digits_are_not_offered(column, cells):
+    assert not import_table(column(*cells)).units
+
+
+def test_numbers_with_a_unit_are_no_id():
+    assert unfit_reason(pd.Series([f"{n / 3:.1f} kmpl" for n in range(40)])) == "numbers as text"
+    for form in ("A{}", "{:05}", "{}"):
+        assert unfit_reason(pd.Series([form.format(n) for n in range(40)])) == "an ID"

@@ -188,3 +188,22 @@ def test_mapping_says_when_it_cannot_succeed(qtbot):
     dialog = mapping(qtbot, pd.DataFrame({"a": [1]}), ["x", "y"])
     assert "too few columns" in dialog.message.text()
     assert not dialog.confirm.isEnabled()
+
+
+def test_numbers_with_a_unit_are_read_with_one_click(qtbot, preview):
+    dialog = preview("mileage,engine,n\n23.4 kmpl,1197 CC,1\n26.6 km/kg,998 CC,2\n9 kmpl,5 CC,3\n")
+    assert shown_row(dialog) == ["23.4 kmpl", "1197 CC", "1"]
+    assert "mixed: kmpl and km/kg" in dialog.message.text()
+    assert dialog.confirm.isEnabled()
+    dialog.message.buttons[0].click()
+    settle(qtbot, dialog)
+    assert shown_row(dialog) == ["23.4", "1197", "1"]
+    assert "mixed units (kmpl and km/kg). Nothing was converted" in dialog.notices.texts[0]
+    assert confirmed(qtbot, dialog)[0].types == {"mileage": "number", "engine": "number"}
+
+
+def test_a_models_levels_are_shown_as_they_will_be_read(preview):
+    levels = {"day": ("01/02/2024",), "job": ("?",)}
+    dialog = preview("day,job,n\n01/02/2024,?,1\n", levels=levels)
+    assert shown_row(dialog) == ["01/02/2024", "?", "1"]
+    assert dialog.confirm.isEnabled()

@@ -11,6 +11,18 @@ AMONG_VALUES = (
     *("NA", "na", "n.a.", "N.A.", "NAN", "NaT", "None", "none", "NONE", "Null"),
     *("-", "--", "–", "—", ".", ".."),
 )
+# Among numbers or dates, in any case. These are pointed out.
+_UNKNOWN = (
+    *("unknown", "unk", "missing", "not known", "not available", "not applicable", "not given"),
+    *("not stated", "not reported", "not recorded", "not provided", "not specified", "no data"),
+    *("unspecified", "unavailable", "undefined", "n.d", "n/d", "n.a", "n/a", "na", "null", "nan"),
+    *("tbd", "tba", "??", "???", "---", "unbekannt", "k.a", "inconnu", "desconocido"),
+)
+FEW_VALUES = 10  # so few numbers and any other word are categories: 2, 4 and "more"
+
+
+def means_unknown(text: str) -> bool:
+    return text.casefold().replace("_", " ").strip("()[]<>.") in _UNKNOWN
 
 
 def spellings(words: tuple[str, ...]) -> tuple[str, ...]:

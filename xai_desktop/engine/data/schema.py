@@ -29,6 +29,7 @@ class Column:
     blank: Any = np.nan  # encoders tell None from NaN, so the table's own marker is kept
     # What the model is given for a level, or for None, which is a gap.
     spell: Callable[[Any], Any] | None = None
+    infinite: tuple[float, float] | None = None  # the cells for −∞ and ∞, if the reference has any
 
     @classmethod
     def of(cls, key: Any, values: pd.Series) -> "Column":
@@ -132,7 +133,7 @@ class Column:
 
     def _encode_numbers(self, values: pd.Series) -> Floats:
         numbers = pd.to_numeric(values, errors="coerce").to_numpy(np.float64, na_value=np.nan)
-        if np.isinf(numbers).any():
+        if np.isinf(numbers).any() and self.infinite is None:
             raise XaiError(
                 f"Column “{self.name}” holds an infinite value, as a division by zero leaves. "
                 "Correct it, or list “inf” and “-inf” as missing when the table is read."
@@ -142,6 +143,10 @@ class Column:
             raise XaiError(
                 f"Column “{self.name}” takes numbers, but holds “{values.iloc[wrong.argmax()]}”. "
                 "Correct the value, or leave it empty."
+            )
+        if self.infinite is not None:
+            numbers = np.select(
+                [np.isneginf(numbers), np.isposinf(numbers)], self.infinite, numbers
             )
         if self.dtype == np.dtype(np.float32):
             return numbers.astype(np.float32).astype(np.float64)

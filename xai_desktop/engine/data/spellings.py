@@ -17,6 +17,7 @@ import pandas as pd
 from xai_desktop.engine.adapters.categories import stored_levels
 from xai_desktop.engine.adapters.steps import library_of, unwrap
 from xai_desktop.engine.data import gaps
+from xai_desktop.engine.data.infinities import made_finite
 from xai_desktop.engine.data.readings import level_key, trimmed, value_key
 from xai_desktop.engine.data.schema import Column, Schema
 from xai_desktop.engine.model import Model
@@ -32,7 +33,7 @@ _NOTABLE_SHARE = 0.2
 def respelled(
     schema: Schema, table: pd.DataFrame, model: Model
 ) -> tuple[Schema, tuple[Notice, ...]]:
-    """`table` holds the model's columns, in its order."""
+    """The schema that gives the model what it knows. `table` has its columns, in its order."""
     columns, notices = list(schema.columns), []
     changed, marks = [], {}
     for at, known in _levels_of(model, table).items():
@@ -52,7 +53,8 @@ def respelled(
         notices += speller.doubts(values)
     if changed:
         notices.append(_respelled_notice(changed, marks))
-    return Schema(tuple(columns)), tuple(notices)
+    schema, infinite = made_finite(Schema(tuple(columns)), table, model)
+    return schema, (*notices, *infinite)
 
 
 class Speller:
@@ -67,12 +69,11 @@ class Speller:
         self._knows_gaps = any(pd.isna(level) for level in known)
         kept = set(present)
         self._absent = [word for word in self._words if word not in kept]
-        # Among numbers, dates or booleans, a stray word of any kind may have become a gap.
-        typed = not any(isinstance(level, str) for level in present)
+        typed = 0 if any(isinstance(level, str) for level in present) else len(present)
         self._marks = [
             word
             for word in self._absent
-            if word.strip() in _GAPS_AMONG_WORDS or (typed and len(present) and _is_word(word))
+            if word.strip() in _GAPS_AMONG_WORDS or (typed and _is_gap_among(word.strip(), typed))
         ]
 
     def __call__(self, value: Any) -> Any:
@@ -194,8 +195,10 @@ def _grouped(levels: Iterable[Any], keys: Iterable[Any]) -> dict[Any, list[Any]]
     return groups
 
 
-def _is_word(text: str) -> bool:
-    return not re.search(r"\d", text) and value_key(text) in (None, "nan")
+def _is_gap_among(text: str, values: int) -> bool:
+    """Whether it is read as a gap among so many different numbers, dates or booleans."""
+    stray = values > gaps.FEW_VALUES and not re.search(r"\d", text) and value_key(text) is None
+    return stray or text in gaps.AMONG_VALUES or gaps.means_unknown(text)
 
 
 def _folded(text: str) -> str:

@@ -12,9 +12,9 @@ import pyarrow as pa
 from xai_desktop.engine.arrays import Ints, Mask
 from xai_desktop.engine.data import gaps
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.wording import exact_number, quoted
+from xai_desktop.engine.wording import exact_number, listing, quoted
 from xai_desktop.errors import XaiError
-from xai_desktop.files.tables import dates, numbers
+from xai_desktop.files.tables import dates, numbers, strays, units
 from xai_desktop.files.tables.cells import (
     Texts,
     all_match,
@@ -59,6 +59,7 @@ class Typist:
         self._notices: list[Notice] = []
         self._remarks: dict[str, list[str]] = {}
         self._writes_na = False
+        self.units: dict[str, tuple[str, ...]] = {}
 
     @property
     def types(self) -> dict[str, ColumnType]:
@@ -121,6 +122,10 @@ class Typist:
                 self._remark("code", name)
                 return None
             if readings := _numbers(texts, stored):
+                if wanted is None and numbers.has_stray_dashes(texts):
+                    dash = self._where(name, texts, int(matching(texts, ".*-").argmax()))
+                    self._stays_text(f"{dash} ends in a dash, which may not be a minus", "number")
+                    return None
                 if matching(texts[:200], ".*%.*").any():
                     self._remark("percent", name)
                 return _Column(name, "number", readings, texts if len(readings) > 1 else None)
@@ -130,12 +135,40 @@ class Typist:
             return _Column(name, "date", days, texts if len(days) > 1 else None)
         if wanted:
             return self._forced(name, texts, wanted, stored)
-        self._note_strays(name, texts)
+        if column := self._around_words(name, texts, stored):
+            return column
+        if found := units.units_of(texts):
+            self.units[name] = found
+            text = (
+                f"{_with_units(name, found)}, so it is text. Set its type to number to read them."
+            )
+            self._notices.append(Notice("units", text))
+        else:
+            self._note_strays(name, texts)
         return None
+
+    def _around_words(self, name: str, texts: Texts, stored: Mask | None) -> _Column | None:
+        """Numbers or dates, with a gap for a word such as "unknown"."""
+        if (words := strays.words_for_gaps(texts)) is None:
+            return None
+        rest = blanked(texts, words)
+        kind: ColumnType = "number"
+        if not (readings := _numbers(rest, stored)):
+            kind, readings = "date", dates.read_dates(rest)
+        if not readings or numbers.is_code(rest) or numbers.has_stray_dashes(rest):
+            return None
+        if matching(rest[:200], ".*%.*").any():
+            self._remark("percent", name)
+        self._note_unread(name, texts, kind, words)
+        return _Column(name, kind, readings, rest)
 
     def _forced(self, name: str, texts: Texts, kind: ColumnType, stored: Mask | None) -> _Column:
         """The type that the user chose. Cells that do not fit it become missing."""
         present = as_mask(texts.is_valid())
+        if kind == "number" and (found := units.units_of(texts)):
+            texts = units.without_units(texts)
+            effect = "Nothing was converted" if found[1:] else "The unit was left out"
+            self._notices.append(Notice("units", f"{_with_units(name, found)}. {effect}."))
         if kind == "number":
             values, unread = numbers.read_what_is_numeric(texts, self.options.decimal)
             readings = _numbers(blanked(texts, unread), stored) or {None: values}
@@ -145,13 +178,17 @@ class Typist:
         else:
             unread = present & ~matching(texts, f"{_YES}|{_NO}")
             readings = {None: _booleans(blanked(texts, unread))}
-        if unread.any():
+        if unread.any() and unread.sum() == present.sum():
             first = self._where(name, texts, int(unread.argmax()))
-            if unread.sum() == present.sum():
-                raise XaiError(f"{first} is not a {kind}, nor is any other. Choose another type.")
-            text = f"{first} is not a {kind}. It was read as missing{_others(unread)}."
-            self._notices.append(Notice("unread", text))
-        return _Column(name, kind, readings, texts)
+            raise XaiError(f"{first} is not a {kind}, nor is any other. Choose another type.")
+        if unread.any():
+            self._note_unread(name, texts, kind, unread)
+        return _Column(name, kind, readings, blanked(texts, unread))
+
+    def _note_unread(self, name: str, texts: Texts, kind: ColumnType, unread: Mask) -> None:
+        first = self._where(name, texts, int(unread.argmax()))
+        text = f"{first} is not a {kind}. It was read as missing{_others(unread)}."
+        self._notices.append(Notice("unread", text))
 
     def _note_strays(self, name: str, texts: Texts) -> None:
         """Says why a column that is nearly all numbers or dates has stayed text."""
@@ -161,16 +198,19 @@ class Typist:
             if matching(sample, kinds[kind]).mean() < 0.7:
                 continue
             if kind == "number":
-                strays = numbers.read_what_is_numeric(texts, self.options.decimal)[1]
+                odd = numbers.read_what_is_numeric(texts, self.options.decimal)[1]
             else:
-                strays = dates.undated(texts)
+                odd = dates.undated(texts)
             cause = f"“{name}” mixes units"
-            if strays.any():
-                where = self._where(name, texts, int(strays.argmax()))
-                cause = f"{where} is not a {kind} like the rest{_others(strays)}"
-            text = f"{cause}, so the column is text. Correct the file, or set its type to {kind}."
-            self._notices.append(Notice("stray", text))
+            if odd.any():
+                where = self._where(name, texts, int(odd.argmax()))
+                cause = f"{where} is not a {kind} like the rest{_others(odd)}"
+            self._stays_text(cause, kind)
             return
+
+    def _stays_text(self, cause: str, kind: str) -> None:
+        text = f"{cause}, so the column is text. Correct the file, or set its type to {kind}."
+        self._notices.append(Notice("stray", text))
 
     def _settled(self, column: _Column) -> Any:
         if not column.readings:
@@ -223,10 +263,15 @@ def infinite_notices(frame: pd.DataFrame, lines: Ints) -> list[Notice]:
         if (found := np.isinf(values.to_numpy(np.float64, na_value=np.nan))).any():
             text = (
                 f"On line {lines[found.argmax()]:,}, “{name}” is infinite{_others(found)}. "
-                "To explain a model on this column, list “inf” and “-inf” as missing."
+                "To have a gap there, list “inf” and “-inf” as missing."
             )
             return [Notice("infinite", text)]
     return []
+
+
+def _with_units(name: str, found: tuple[str, ...]) -> str:
+    mixed = f"in mixed units ({listing(found)})"
+    return f"“{name}” holds numbers {mixed if found[1:] else f'in {found[0]}'}"
 
 
 def _numbers(texts: Texts, stored: Mask | None) -> dict[Any, Any]:

@@ -18,7 +18,7 @@ from clevercsv import Detector
 
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
-from xai_desktop.files.tables import limits
+from xai_desktop.files.tables import limits, r_tables
 from xai_desktop.files.tables.cells import (
     HEAD_RECORDS,
     Cells,
@@ -73,11 +73,12 @@ class TextFile:
             raise not_a_table(path)
         given = options.delimiter
         self._delimiter = _detect_delimiter(text) if given is None else given
+        text = r_tables.unescaped(text, self._delimiter)
         records = (one for one in split_records(text, self._delimiter, 1) if _filled(one.cells))
         self.head = list(islice(records, HEAD_RECORDS + (options.header or 0)))
-        if _has_r_row_names(text, self.head):
-            self.head[0].cells.insert(0, "")
         self.options = replace(options, encoding=self._encoding, delimiter=self._delimiter)
+        if r_tables.has_row_names(text, self.head, self._delimiter):
+            self._name_rows(quoted=text.lstrip().startswith('"'))
         if options.encoding is None and not self._encoding.startswith("utf"):
             self._note_encoding(text)
 
@@ -85,6 +86,7 @@ class TextFile:
         parts: list[Cells] = []
         line, rows = first_line, 0
         for text, share in self._blocks(first_line):
+            text = r_tables.unescaped(text, self._delimiter)
             parts.append(self._regular(text, line, width) or self._irregular(text, line, width))
             line += text.count("\n")
             rows += len(parts[-1].lines)
@@ -161,26 +163,20 @@ class TextFile:
         except UnicodeError as error:
             raise _unknown_encoding(self._path, self._encoding) from error
 
+    def _name_rows(self, quoted: bool) -> None:
+        self.head[0].cells.insert(0, "")
+        if self.options.header is None:
+            self.options = replace(self.options, header=self.head[0].line)
+        if not quoted:
+            text = "The header is one name short, so the first column was taken as the rows' names."
+            self.notices.append(Notice("row-names", text))
+
     def _note_encoding(self, text: str) -> None:
         word = re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text[:20_000])
         sample = f" If {shortened(word[0])} looks wrong," if word else " If letters look wrong,"
         name = ENCODINGS.get(self._encoding, self._encoding)
         advice = f"The file is not Unicode, and was read as {name}.{sample} choose its encoding."
         self.notices.append(Notice("encoding", advice))
-
-
-def _has_r_row_names(text: str, head: list[Record]) -> bool:
-    """R's write.table quotes all names, and leaves no place in the header for those of the rows."""
-    rows = [record.cells for record in head[1:]]
-    lines = text.split("\n", head[-1].line) if rows else []
-    return bool(
-        rows
-        and re.fullmatch(r'"[^"]+"(."[^"]+")*', lines[head[0].line - 1])
-        and all(lines[record.line - 1].startswith('"') for record in head)
-        and {len(row) for row in rows} == {len(head[0].cells) + 1}
-        and len({row[0] for row in rows}) == len(rows)
-        and any(row[-1] for row in rows)
-    )
 
 
 def _filled(cells: list[str]) -> list[str]:
@@ -233,7 +229,7 @@ def _unknown_encoding(path: Path, tried: str | None) -> AmbiguousTableError:
 def _detect_delimiter(text: str) -> str:
     if told := re.match(r'"?sep=([\t !#-/:-@^|~])"?\W*\n', text[:200]):  # Excel's own way to say it
         return told[1]
-    if re.match(r'"[^"\n]*"( "[^"\n]+")+\n', text):  # R's write.table
+    if r_tables.is_spaced(text):
         return " "
     lines = [line for line in text[:100_000].split("\n", 100)[:100] if line.strip()]
     # The detector is slow, so of long lines it gets fewer.

@@ -97,7 +97,8 @@ class _Top:
 
     def header(self) -> int | None:
         first = self.first_of_table()
-        if not self._typed.any():
+        indexed = not self._filled[first, 0] and self._filled[first + 1 :, 0].all()
+        if not self._typed[int(indexed) :].any():
             return first if self._names_texts(first) else None
         top = range(len(self._rows))[:_TOP]
         end = next((at for at in top if self._is_data(at) and self._is_data(at + 1)), len(top))

@@ -49,6 +49,18 @@ def is_code(texts: Texts) -> bool:
     return bool(damaged) and all_match(texts, r"[-+]?\d+")
 
 
+def has_stray_dashes(texts: Texts) -> bool:
+    """Whether a dash after a number, as in the grade 2-, is not this column's minus sign."""
+    if not as_mask(pc.ends_with(texts, "-")).any():
+        return False
+    dashed = pc.unique(texts.filter(pc.ends_with(texts, "-")))
+    if matching(texts, "-.*").any():
+        return True
+    # Accounts put the sign last. They have decimals, a currency or brackets, or several such sums.
+    accounts = matching(dashed, rf".*(?:[.,]\d|{_UNIT}).*").any() or _has(texts, "(")
+    return not (accounts or (len(dashed) > 1 and matching(dashed, r".*\d\d.*").any()))
+
+
 def read_numbers(texts: Texts) -> dict[str | None, Any]:
     """The column's values for each decimal mark that can explain all of it.
 

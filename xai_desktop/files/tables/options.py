@@ -70,6 +70,8 @@ class ImportedTable:
     options: ImportOptions  # as given or detected; reading with them gives the same frame
     types: Mapping[str, ColumnType]
     notices: tuple[Notice, ...] = ()
+    # The units in each column that stayed text, and that the type "number" would read.
+    units: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
     complete: bool = True  # False if `most_rows` may have cut it short
 

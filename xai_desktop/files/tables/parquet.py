@@ -25,7 +25,11 @@ def read_parquet(path: Path, most_rows: int | None) -> pd.DataFrame:
 
 
 def _table(path: Path, most_rows: int | None) -> pa.Table:
-    with path.open("rb") as stream, pq.ParquetFile(stream) as file:
+    # In nanoseconds, the default, Spark's and Hive's dates wrap around outside 1677 to 2262.
+    with (
+        path.open("rb") as stream,
+        pq.ParquetFile(stream, coerce_int96_timestamp_unit="us") as file,
+    ):
         about = file.metadata
         limits.check_shape(about.num_rows, about.num_columns)
         unpacked = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
@@ -35,7 +39,15 @@ def _table(path: Path, most_rows: int | None) -> pa.Table:
         else:
             table = pa.Table.from_batches([next(file.iter_batches(most_rows + 1))])
     table.validate(full=True)
+    described = (table.schema.pandas_metadata or {}).get("columns", ())
+    zones = {
+        one.get("field_name"): (one.get("metadata") or {}).get("timezone") for one in described
+    }
     for at, field in enumerate(table.schema):
+        if field.type == pa.timestamp("us") and zones.get(field.name):
+            # Arrow would put the zone back by way of nanoseconds.
+            zoned = table[at].cast(pa.timestamp("us", zones[field.name]))
+            table = table.set_column(at, field.name, zoned)
         if pa.types.is_decimal(field.type):
             # Through text, as Arrow's direct cast is not rounded to the nearest float.
             table = table.set_column(at, field.name, table[at].cast("string").cast("float64"))

@@ -108,6 +108,7 @@ def _from_cells(
         options=typist.options,
         types=typist.types,
         notices=(*notices, *typist.notices, *infinite_notices(frame, cells.lines)),
+        units=typist.units,
         sheets=source.sheets,
         complete=complete,
     )

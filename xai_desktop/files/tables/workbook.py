@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
-from xai_desktop.files.tables import limits
+from xai_desktop.files.tables import limits, merged
 from xai_desktop.files.tables.cells import (
     HEAD_RECORDS,
     Cells,
@@ -26,7 +27,9 @@ from xai_desktop.files.tables.cells import (
 )
 from xai_desktop.files.tables.extents import check_extents
 from xai_desktop.files.tables.options import AmbiguousTableError, ImportOptions
+from xai_desktop.files.tables.sheet_xml import Place, Range, oddities
 
+_UNCALCULATED = "="  # among the words for missing, it stands for a formula without a result
 _CLEARLY_LARGER = 5  # times the cells of any other sheet
 
 
@@ -46,26 +49,67 @@ class Sheet:
         self.notices = []
         if options.sheet is None and len(self.sheets) > 1:
             self.notices.append(Notice("sheet", f"Of {quoted(self.sheets)}, “{name}” was read."))
-        records = (Record(line, [_text(cell) for cell in row]) for line, row in self._rows(1))
+        # Calamine gives the empty rows above the cells, but not the empty columns to their left.
+        self._left = (self._sheet.start or (0, 0))[1]
+        with damage_in(path):
+            odd = oddities(path, name)
+            ranges = self._sheet.merged_cell_ranges or odd.merged
+        self._merged = [((a, b - self._left), (c, d - self._left)) for (a, b), (c, d) in ranges]
+        self._uncalculated = odd.uncalculated
+        rows = merged.spread(self._rows(1), merged.under_group_names(self._merged), False, set())
+        records = (Record(line, [_text(cell) for cell in row]) for line, row in rows)
         self.head = list(islice(records, HEAD_RECORDS + (options.header or 0)))
+        if not self.head:
+            self._check_formulas(self._uncalculated)
 
     def body(self, first_line: int, width: int, most_rows: int | None) -> Reading[Cells]:
-        rows = islice(self._rows(first_line), None if most_rows is None else most_rows + 1)
+        # From the row of names on: a formula in a title does no harm.
+        self._check_formulas([place for place in self._uncalculated if place[0] >= first_line - 2])
+        filled: set[Range] = set()
+        ranges = [span for span in self._merged if span[0][0] >= first_line - 1]
+        rows = merged.spread(self._rows(first_line), ranges, True, filled)
+        rows = islice(rows, None if most_rows is None else most_rows + 1)
         lines, parts, numbers = [], [], [np.empty((0, width), bool)]
         while batch := list(islice(rows, 1 + 50_000 // width)):
             lines += [line for line, _ in batch]
             parts.append(as_texts([[_text(cell) for cell in row] for _, row in batch], width))
             numbers.append(np.array([[type(c) in (int, float) for c in row] for _, row in batch]))
             yield lines[-1] / (self._sheet.end[0] + 1)
+        if filled:
+            (top, left), (bottom, right) = min(filled)
+            first = xl_range(top, left + self._left, bottom, right + self._left)
+            text = (
+                f"Merged cells, such as {first}, were read as their value in each row and column."
+            )
+            self.notices.append(Notice("merged", text))
         columns = [pa.chunked_array([p[at] for p in parts], pa.string()) for at in range(width)]
         return Cells(columns, np.array(lines, np.intp), [], list(np.concatenate(numbers).T))
+
+    def _check_formulas(self, uncalculated: list[Place]) -> None:
+        if not uncalculated:
+            return
+        others = f" (and {len(uncalculated) - 1:,} more)" if uncalculated[1:] else ""
+        first = xl_rowcol_to_cell(*uncalculated[0])
+        cause = f"The formula in cell {first}{others} has no stored result"
+        if _UNCALCULATED not in self.options.missing:
+            raise AmbiguousTableError(
+                f"{cause}. Open the file in a spreadsheet, and save it again.",
+                "missing",
+                {"Read such cells as missing": (*self.options.missing, _UNCALCULATED)},
+            )
+        self.notices.append(Notice("uncalculated", f"{cause}, and was read as missing."))
 
     def _rows(self, first_line: int) -> Iterator[tuple[int, list[Any]]]:
         if self._sheet.start is None:
             return
-        # Calamine gives the empty rows above the cells, but not the empty columns to their left.
+        blanks: dict[int, list[int]] = {}
+        for at, column in self._uncalculated:
+            if 0 <= column - self._left < self._sheet.width:
+                blanks.setdefault(at + 1, []).append(column - self._left)
         with damage_in(self._path):
             for line, row in enumerate(self._sheet.iter_rows(), 1):
+                for column in blanks.get(line, ()):
+                    row[column] = ""
                 if line >= first_line and any(cell != "" and str(cell).strip() for cell in row):
                     yield line, row
 

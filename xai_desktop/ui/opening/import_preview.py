@@ -11,12 +11,14 @@ import pandas as pd
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
+from xai_desktop.engine.wording import listing
 from xai_desktop.errors import XaiError
 from xai_desktop.files.roles import Role, guess_roles
 from xai_desktop.files.tables import (
     AmbiguousTableError,
     ImportedTable,
     ImportOptions,
+    Levels,
     file_format,
     import_table,
 )
@@ -52,12 +54,16 @@ class ImportPreviewDialog(QuestionDialog):
         roles: Mapping[Any, Role] | None = None,
         doubt: AmbiguousTableError | None = None,
         parent: QWidget | None = None,
+        levels: Levels | None = None,
     ) -> None:
-        """`doubt` is one that reading the whole file raised; the first rows may not show it."""
+        """`doubt` is one that reading the whole file raised; the first rows may not show it.
+
+        `levels` are those of the model that the table is read for.
+        """
         why = f"This is how “{isolate(Path(path).name)}” will be read. Your file is not changed."
         super().__init__("Check the table", why, "Open", parent)
         self._path, self._options, self._doubt = Path(path), options or ImportOptions(), doubt
-        self._given_roles = dict(roles or {})
+        self._given_roles, self._levels = dict(roles or {}), levels
         self._roles: dict[Any, Role] = {}
         self._sheets: tuple[str, ...] = ()
         self._format = "text"
@@ -86,7 +92,7 @@ class ImportPreviewDialog(QuestionDialog):
     def _read(self) -> None:
         self.confirm.setEnabled(False)
         self.summary.setText("Reading…")
-        job = partial(_preview, self._path, self._options)
+        job = partial(_preview, self._path, self._options, self._levels)
         self.runner.call("read", job, self._arrived, self._failed)
 
     def _arrived(self, answer: _Preview) -> None:
@@ -111,6 +117,8 @@ class ImportPreviewDialog(QuestionDialog):
         self.confirm.setEnabled(doubt is None)
         if doubt:
             self._ask(doubt)
+        elif table.units:
+            self._offer_numbers(table.units)
 
     def _failed(self, error: BaseException) -> None:
         self.summary.clear()
@@ -134,6 +142,18 @@ class ImportPreviewDialog(QuestionDialog):
             for answer, value in doubt.choices.items()
         ]
         self.message.show_message(doubt.question, "warning", answers[:_MOST_BUTTONS])
+
+    def _offer_numbers(self, units: Mapping[str, tuple[str, ...]]) -> None:
+        named = (
+            f"“{isolate(name)}” ({'mixed: ' * (len(found) > 1)}{listing(found)})"
+            for name, found in units.items()
+        )
+        text = f"Numbers with a unit are read as text: {listing(named)}."
+        if any(found[1:] for found in units.values()):
+            text += " As numbers, mixed units are not converted."
+        types = {**self._options.types, **dict.fromkeys(units, "number")}
+        read = partial(self._change, "types", types)
+        self.message.show_message(text, "info", [("Read as numbers", read)])
 
     def _show_settings(self, options: ImportOptions) -> None:
         self.settings.show_options(options, self._sheets, text=self._format == "text")
@@ -162,19 +182,19 @@ class ImportPreviewDialog(QuestionDialog):
         self.chosen.emit(self._options, dict(self._roles))
 
 
-def _preview(path: Path, options: ImportOptions) -> _Preview:
+def _preview(path: Path, options: ImportOptions, levels: Levels | None) -> _Preview:
     """Columns whose values are in doubt are shown as written, beside the question."""
     kind, doubt = file_format(path), None
     try:
         try:
-            table = import_table(path, options, PREVIEW_ROWS)
+            table = import_table(path, options, PREVIEW_ROWS, levels=levels)
         except AmbiguousTableError as error:
             if not error.columns:
                 raise
             doubt = error
             as_written: dict[str, ColumnType] = dict.fromkeys(error.columns, "text")
             types = {**options.types, **as_written}
-            table = import_table(path, replace(options, types=types), PREVIEW_ROWS)
+            table = import_table(path, replace(options, types=types), PREVIEW_ROWS, levels=levels)
     except XaiError as error:
         return _Preview(kind, error, {}, None)
     roles = guess_roles(table.frame)

@@ -90,7 +90,9 @@ def _pack_column(name: Any, column: Any) -> dict[str, Any]:
     blank = None if dtype.kind != "O" or (len(gaps) and gaps.iloc[0] is None) else np.nan
     spelled = None if dtype.kind == "O" else str(dtype)
     if dtype.kind == "M":
-        spelled = f"datetime64[ns, {dtype.tz}]"
+        # Older pandas has only nanoseconds, which cannot hold a date such as 9999-12-31.
+        far = any(not 1677 < level.year < 2262 for level in levels)
+        spelled = str(dtype) if far else f"datetime64[ns, {dtype.tz}]"
     return {"name": name, "dtype": spelled, "codes": codes, "levels": list(levels), "blank": blank}
 
 
