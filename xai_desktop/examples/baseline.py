@@ -1,6 +1,5 @@
 """A stand-in model for a table that came without one."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,18 +12,13 @@ from threadpoolctl import threadpool_limits
 
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.data.matching import match_columns
-from xai_desktop.engine.results import Notice
 from xai_desktop.engine.wording import listing, quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.examples import Example
 from xai_desktop.examples.holdout import score_notes, split
+from xai_desktop.examples.stand_in import StandIn
 from xai_desktop.files.roles import MOST_CLASSES, unfit_reason
 
-STAND_IN = Notice(
-    "stand-in",
-    "This model is a stand-in that the app trained on your data. Its explanations show patterns in "
-    "the data, not how any model of yours decides. Open your own model to explain that.",
-)
 _FEWEST_ROWS = 12
 _MOST_ROWS = 50_000
 _MOST_CELLS = 3_000_000  # of the encoded training matrix, times the trees grown in each round
@@ -57,7 +51,7 @@ def train_baseline(table: pd.DataFrame, outcome: Any) -> Example:
     notes.append(rows_note(len(trained), len(held), len(rows) - len(known)))
     if left_out:
         notes.append(("Left out", left_out))
-    model = replace(as_model(pipeline), name="Stand-in boosted trees", notices=(STAND_IN,))
+    model = StandIn.of(as_model(pipeline), held.index, name="Stand-in boosted trees")
     return Example(
         name="baseline",
         title=f"Stand-in for {outcome}",

@@ -2,7 +2,6 @@
 
 import os
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +10,10 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.wording import listing
 from xai_desktop.errors import XaiError
 from xai_desktop.examples import Example
-from xai_desktop.examples.baseline import STAND_IN, class_labels, known_outcomes, rows_note
+from xai_desktop.examples.baseline import class_labels, known_outcomes, rows_note
 from xai_desktop.examples.holdout import class_notes, split
 from xai_desktop.examples.picture_model import SIZE, fit_picture_model, texture_colour_and_layout
+from xai_desktop.examples.stand_in import StandIn
 from xai_desktop.files.images import list_images, read_image, read_resized
 
 _MOST_PICTURES = 2000
@@ -54,7 +54,7 @@ def train_image_baseline(folder: str | os.PathLike[str]) -> Example:
         name="baseline",
         title=f"Stand-in for {Path(folder).name}",
         kind="image",
-        model=replace(model, notices=(STAND_IN,)),
+        model=StandIn.of(model, np.array(readable)[held]),
         rows=rows,
         outcome="class",
         notes=tuple(notes),

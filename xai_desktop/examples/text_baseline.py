@@ -1,6 +1,5 @@
 """A stand-in model for labelled texts."""
 
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -10,15 +9,10 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.errors import XaiError
 from xai_desktop.examples import Example
-from xai_desktop.examples.baseline import (
-    STAND_IN,
-    class_labels,
-    find_column,
-    known_outcomes,
-    rows_note,
-)
+from xai_desktop.examples.baseline import class_labels, find_column, known_outcomes, rows_note
 from xai_desktop.examples.holdout import score_notes, split
 from xai_desktop.examples.logistic import logistic_regression
+from xai_desktop.examples.stand_in import StandIn
 from xai_desktop.files.texts import label_column, text_column
 
 # In scripts written without spaces each character is a token, and pairs stand in for words.
@@ -60,9 +54,7 @@ def train_text_baseline(table: pd.DataFrame, text: Any = None, label: Any = None
         name="baseline",
         title=f"Stand-in for {label}",
         kind="text",
-        model=replace(
-            as_model(pipeline), name="Stand-in word model", kind="text", notices=(STAND_IN,)
-        ),
+        model=StandIn.of(as_model(pipeline), held.index, name="Stand-in word model", kind="text"),
         rows=rows,
         outcome=label,
         text_column=text,

@@ -168,7 +168,7 @@ class Typist:
         if kind == "number" and (found := units.units_of(texts)):
             texts = units.without_units(texts)
             effect = "Nothing was converted" if found[1:] else "The unit was left out"
-            self._notices.append(Notice("units", f"{_with_units(name, found)}. {effect}."))
+            self._notices.append(Notice("unit-left-out", f"{_with_units(name, found)}. {effect}."))
         if kind == "number":
             values, unread = numbers.read_what_is_numeric(texts, self.options.decimal)
             readings = _numbers(blanked(texts, unread), stored) or {None: values}

@@ -108,7 +108,8 @@ class ImportPreviewDialog(QuestionDialog):
         self._show_settings(table.options)
         self.grid.setEnabled(True)
         self.grid.show_table(table.frame, table.types, self._roles)
-        self.notices.set_notices(table.notices)
+        offered = "units" if table.units else None  # the message below says it
+        self.notices.set_notices(one for one in table.notices if one.code != offered)
         rows, columns = table.frame.shape
         counted = _count(rows, "row") if table.complete else f"The first {rows:,} rows"
         self.summary.setText(f"{counted}, {_count(columns, 'column')}")

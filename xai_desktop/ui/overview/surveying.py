@@ -1,7 +1,7 @@
 """Runs the Overview's analyses one at a time, and only while asked to. It draws nothing."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -14,7 +14,7 @@ from xai_desktop.ui.session import BACKGROUND, Session
 from xai_desktop.ui.status import Status
 from xai_desktop.workspace.overview.analyses import Survey
 from xai_desktop.workspace.overview.groups import Grouping, compare
-from xai_desktop.workspace.overview.quality import Answers, quality
+from xai_desktop.workspace.overview.quality import Answers, judging_truth, quality
 
 _KEY = "overview"
 _DOING = {
@@ -209,8 +209,11 @@ class Surveying(QObject):
         if opened.kind != "table":
             return None
         if name == "groups" and answers and grouping:
-            inputs = grouping, answers, output, effects if self._stopped else finished
-            return inputs, lambda: iter([compare(opened.table, *inputs)])
+            pushes = effects if self._stopped else finished
+            inputs = grouping, answers, output, pushes
+            return inputs, lambda: iter(
+                [compare(opened.table, grouping, answers.judged(), output, pushes)]
+            )
         if name == "effects" or (name == "pairs" and survey.has_pairs(groups)):
             return (survey, output, groups), partial(
                 survey.effects, output, groups, name == "pairs"
@@ -218,7 +221,7 @@ class Surveying(QObject):
         if name == "review" and finished:
             return finished, partial(survey.review, finished)
         if name == "permutation" and survey.has_labels:
-            return (survey, groups), partial(survey.permutation, groups)
+            return (survey, groups), lambda: _judging(survey).permutation(groups)
         return (survey, survey.rule_book) if name == "rules" else None
 
     def _put_down(self) -> None:
@@ -235,3 +238,9 @@ class Surveying(QObject):
 
     def _fail(self, task: Task, error: BaseException) -> None:
         self._arrive(task, (None, 1.0, True, problem(error)))
+
+
+def _judging(survey: Survey) -> Survey:
+    """On its training rows, a stand-in would seem to gain from columns of pure noise."""
+    rows = np.arange(len(survey.opened.table))
+    return replace(survey, truth=judging_truth(survey.opened.model, survey.truth, rows))

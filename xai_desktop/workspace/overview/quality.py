@@ -1,6 +1,6 @@
 """How well a model's scores match the known outcomes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.metrics import roc_curve
@@ -11,6 +11,7 @@ from xai_desktop.engine.overview.estimates import Estimate, mean_of, share_of
 from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.wording import cell, percent
 from xai_desktop.examples.holdout import auc_interval
+from xai_desktop.examples.stand_in import StandIn, may_judge
 from xai_desktop.workspace.rows import Scored
 
 _ROC_POINTS = 300
@@ -25,6 +26,16 @@ class Answers:
     scored: Scored
     rows: Ints
     total: int
+
+    def judged(self) -> "Answers":
+        """Without the outcomes that the model is known to have been trained on."""
+        truth = judging_truth(self.scored.model, self.scored.truth, self.rows)
+        return replace(self, scored=replace(self.scored, truth=truth))
+
+
+def judging_truth(model: Model, truth: Floats | None, rows: Ints) -> Floats | None:
+    """The outcomes of `rows`. For a stand-in, all but the held-out ones are unknown."""
+    return None if truth is None else np.where(may_judge(model, rows), truth, np.nan)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,6 +57,10 @@ class Quality:
     @property
     def target(self) -> object:
         return self.model.classes[self.output] if self.model.classes else None
+
+    @property
+    def held_out(self) -> bool:
+        return isinstance(self.model, StandIn)
 
     @property
     def own_cutoff(self) -> float:
@@ -88,7 +103,7 @@ class Quality:
 
 def quality(answers: Answers, output: int) -> Quality | None:
     """None if no row has a known outcome."""
-    scored = answers.scored
+    scored = answers.judged().scored
     if scored.truth is None or not len(known := np.flatnonzero(np.isfinite(scored.truth))):
         return None
     scores, truth = scored.scores[known, output], scored.truth[known]
@@ -123,9 +138,11 @@ def quality_findings(found: Quality) -> list[Finding]:
     )
     which = f" for “{cell(found.target)}”" * (len(found.model.classes or ()) > 2)
     text = (
-        f"{name}{which} is {value} (95 % interval {low} to {high}) on {skill.rows:,} rows, where "
-        f"guessing gives {chance:g}. If it was trained on these rows, that flatters it."
+        f"{name}{which} is {value} (95 % interval {low} to {high}) on {skill.rows:,} "
+        f"{'held-out ' * found.held_out}rows, where guessing gives {chance:g}."
     )
+    if not found.held_out:
+        text += " If it was trained on these rows, that flatters it."
     if skill.low > chance:
         verb = "ranks" if found.model.classes else "does"
         verdicts = [

@@ -42,6 +42,7 @@ class Ranking(NamedTuple):
     trees: object
     permuted: Permuted | None
     no_permutation: str
+    held_out: bool = False  # whether only held-out rows were shuffled
 
 
 def _said(measure: Measure, player: int) -> str:
@@ -57,10 +58,11 @@ class Importance(OverviewChart):
     result: Ranking
 
     def note(self) -> str:
-        effects, _, permuted, _ = self.result
+        effects, _, permuted, _, held_out = self.result
         note = f"Shares of each measure's total. SHAP: {effects_said(effects)}"
         if permuted:
             rows = rows_said(permuted.rows, effects.total)
+            rows = f"{permuted.rows:,} held-out rows" if held_out else rows
             note += f" Permutation: {REPEATS} shuffles of {rows}."
         return note
 
@@ -68,12 +70,12 @@ class Importance(OverviewChart):
         return QSize(760, min(_HEADER + 120 + 28 * len(self.result.effects.names), 720))
 
     def table(self) -> list[list[str]]:
-        effects, found = self.result.effects, measures(*self.result)
+        effects, found = self.result.effects, measures(*self.result[:4])
         rows = [[effects.names[at], *(_said(each, at) for each in found)] for at in effects.order]
         return [["Column", *(each.name for each in found)], *rows]
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
-        effects, found = self.result.effects, measures(*self.result)
+        effects, found = self.result.effects, measures(*self.result[:4])
         remarks = disagreements(effects.names, found)
         texts = [Run(text, "muted") for text in list(remarks.values())[:_MOST_REMARKS]]
         if not texts and sum(each.values is not None for each in found) > 1:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF, QSize
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.wording import cell, score
+from xai_desktop.examples.stand_in import StandIn
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption
@@ -98,7 +99,9 @@ class GroupFigures(OverviewChart):
     result: Comparison
 
     def note(self) -> str:
-        return f"{_scope(self.result)}; 95 % intervals."
+        held = isinstance(self.result.answers.scored.model, StandIn)
+        judged = "; outcomes and mistakes from held-out rows only" * held
+        return f"{_scope(self.result)}{judged}; 95 % intervals."
 
     def export_size(self) -> QSize:
         return QSize(760, 24 + 36 * len(self.result.groups))

@@ -27,7 +27,7 @@ class AtCutoff(NamedTuple):
 
 def _rows_said(quality: Quality) -> str:
     sample = f", a random sample of {quality.total:,} (seed 0)" if quality.sampled else ""
-    return f"{len(quality.rows):,} labelled rows{sample}"
+    return f"{len(quality.rows):,} {'held-out' if quality.held_out else 'labelled'} rows{sample}"
 
 
 def _figure(name: str, found: Estimate | None, meaning: str, is_share: bool = True) -> Figure:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from xai_desktop.engine.overview.clusters import Cluster
 from xai_desktop.engine.wording import quoted
+from xai_desktop.examples.stand_in import StandIn
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.charts.columns import Clustered, Clusters, Importance, Ranking
 from xai_desktop.ui.overview.pages.base import Page, shared_out
@@ -35,9 +36,8 @@ class ColumnsPage(Page):
         effects, review = work.result("effects"), work.result("review")
         shuffling = work.tasks.get("permutation")
         why = (shuffling.problem or "Not worked out yet") if shuffling else "Needs known outcomes"
-        ranking = (
-            survey and effects and Ranking(effects, survey.trees, work.result("permutation"), why)
-        )
+        permuted, held_out = work.result("permutation"), isinstance(self.opened.model, StandIn)
+        ranking = survey and effects and Ranking(effects, survey.trees, permuted, why, held_out)
         self.importance.present(ranking, work.tasks.get("effects"))
         self.clusters.present(
             review and Clustered(effects, review.clusters), work.tasks.get("review")

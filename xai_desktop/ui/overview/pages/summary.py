@@ -92,12 +92,7 @@ class SummaryPage(Page):
         review, task = self.work.result("review"), self.work.tasks.get("review")
         found = quality_findings(quality) if quality else []
         if self.opened.is_stand_in:
-            held = "".join(
-                f" {name}: {text}." for name, text in self.opened.notes if "Held" in name
-            )
-            text = (
-                f"It was trained on many of these rows, so it looks better here than it is.{held}"
-            )
+            text = "Its quality is measured only on the rows that were held out from its training."
             found.append(Finding("stand-in", "muted", "This model is a stand-in", text))
         note = _ELSEWHERE.get(self.opened.kind, "The columns are still to be checked.")
         if review:
