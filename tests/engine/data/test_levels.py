@@ -119,6 +119,13 @@ def test_a_row_is_respelled_even_if_the_reference_lacks_its_level(tmp_path):
         assert explainer.shap(table.loc[at]).prediction == pytest.approx(own.predict(raw)[at])
 
 
+def test_rows_in_the_models_spelling_are_the_same_rows(tmp_path):
+    own, raw = trained(UNDONE)
+    domain = Explainer(own, read_table(written(raw, tmp_path))).domain
+    assert domain.schema.including(raw) is domain.schema
+    np.testing.assert_array_equal(domain.schema.encode(raw), domain.cells)
+
+
 def test_levels_settle_a_question_and_yield_to_the_user(tmp_path):
     path = written(pd.DataFrame({"Due_Day": ["01/02/2024", "03/04/2024", "?"], "n": 1}), tmp_path)
     with pytest.raises(AmbiguousTableError):

@@ -152,16 +152,17 @@ class Column:
             return numbers.astype(np.float32).astype(np.float64)
         return numbers
 
-    def _position(self, value: Any) -> int:
+    def _position(self, value: Any) -> float:
         if self.kind == "boolean" and isinstance(value, str):
             value = _TRUTH.get(value.strip().lower(), value)
         return self._positions.get(value, self._positions.get(str(value), -1))
 
     @cached_property
-    def _positions(self) -> dict[Any, int]:
-        """Levels by themselves, and by their spelling for values that were typed or stored."""
-        spelled = {str(plain(level)): at for at, level in enumerate(self.levels)}
-        return spelled | {level: at for at, level in enumerate(self.levels)}
+    def _positions(self) -> dict[Any, float]:
+        """Levels by themselves, and by their spelling for values that were typed or decoded."""
+        own: dict[Any, float] = {level: at for at, level in enumerate(self.levels)}
+        given = {word: own.get(level, np.nan) for level, word in self.spellings.items()}
+        return given | {str(plain(level)): at for level, at in own.items()} | own
 
     @cached_property
     def _categories(self) -> pd.CategoricalDtype:
