@@ -71,10 +71,10 @@ def _xgboost(path: Path) -> Any:
     return xgboost.Booster(model_file=bytearray(without_bom(path.read_bytes()).lstrip()))
 
 
-def _lightgbm(path: Path) -> Any:
+def lightgbm_booster(content: bytes) -> Any:
     import lightgbm
 
-    text = b"\n".join(without_bom(path.read_bytes()).splitlines()).decode()
+    text = b"\n".join(without_bom(content).splitlines()).decode()
     if "\nend of trees" not in text:
         raise ValueError("the file is cut short")
     # With these byte offsets LightGBM parses in threads, where any flaw ends the whole process.
@@ -91,7 +91,7 @@ _READERS = {
     "pickle": _pickle,
     "skops": read_skops,
     "xgboost": _xgboost,
-    "lightgbm": _lightgbm,
+    "lightgbm": lambda path: lightgbm_booster(path.read_bytes()),
     "catboost": _catboost,
     "catboost-json": lambda path: _catboost(path, "json"),
 }

@@ -16,8 +16,10 @@ def dtype_of(code: Any, state: Any) -> np.dtype[Any] | None:
     """None for a kind that no model needs, such as records that hold objects."""
     _, order, block, names, fields, size, *rest = state
     require(isinstance(code, str) and order in ("<", ">", "|", "="), "an array has no type")
-    if block is not None:
-        return None
+    if block is not None:  # a field of several numbers
+        kind, shape = block
+        fits = isinstance(kind, np.dtype) and kind.kind in "biuf" and count_of(shape) < 100
+        return np.dtype(block) if fits else None
     if names is not None:
         parts = [fields[name][:2] for name in names]
         if not all(isinstance(kind, np.dtype) and _is_number(kind) for kind, _ in parts):
@@ -50,7 +52,7 @@ def array_of(content: Any, dtype: np.dtype[Any], shape: Any, fortran: bool) -> A
         return np.asfortranarray(array) if fortran else array
     require(isinstance(content, bytes | bytearray), "an array holds no numbers")
     require(len(content) == count * dtype.itemsize, "an array is cut short")
-    require(dtype.itemsize or not count, "an array has no type")
+    require((dtype.itemsize or not count) and not dtype.shape, "an array has no type")
     flat = np.frombuffer(content, dtype) if count else np.empty(0, dtype)
     if dtype.kind == "U" and count:
         codes = np.frombuffer(content, dtype.str[0] + "u4")
@@ -65,4 +67,4 @@ def scalar_of(dtype: np.dtype[Any], content: Any) -> Any:
 
 
 def _is_number(dtype: np.dtype[Any]) -> bool:
-    return dtype.kind in "biuf"
+    return dtype.base.kind in "biuf"

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from xai_desktop.files.models.records.record import Name, OutsideMatrix, Record, uses
+from xai_desktop.files.models.records.record import Name, Record, too_large, uses
 from xai_desktop.files.models.soundness.indices import check_lengths, require
 
 MOST_CELLS = 100_000_000
@@ -120,4 +120,4 @@ def _cell(value: Any) -> Any:
 
 def _check_size(cells: int) -> None:
     if cells > MOST_CELLS:
-        raise OutsideMatrix("is too large to be read as data")
+        raise too_large()

@@ -17,7 +17,7 @@ from xai_desktop.files.access import unreadable
 from xai_desktop.files.models.errors import Unsound
 from xai_desktop.files.models.formats import decompressed
 from xai_desktop.files.models.records.arrays import array_of, count_of, dtype_of, scalar_of
-from xai_desktop.files.models.records.record import Name, OutsideMatrix, Record, uses
+from xai_desktop.files.models.records.record import Name, OutsideMatrix, Record, too_large, uses
 from xai_desktop.files.models.soundness.indices import require
 
 MOST_BYTES = 2**31  # of the unpacked file, and again of all that is made from it
@@ -28,8 +28,8 @@ MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError
 
 _LITERALS = {
     *("INT", "BININT", "BININT1", "BININT2", "LONG", "LONG1", "LONG4", "FLOAT", "BINFLOAT"),
-    *("STRING", "BINSTRING", "SHORT_BINSTRING", "BINBYTES", "SHORT_BINBYTES", "BINBYTES8"),
-    *("UNICODE", "BINUNICODE", "SHORT_BINUNICODE", "BINUNICODE8", "BYTEARRAY8"),
+    *("BINBYTES", "SHORT_BINBYTES", "BINBYTES8", "BYTEARRAY8"),
+    *("UNICODE", "BINUNICODE", "SHORT_BINUNICODE", "BINUNICODE8"),
 }
 _CONSTANTS = {"NONE": None, "NEWTRUE": True, "NEWFALSE": False, "EMPTY_TUPLE": ()}
 _EMPTY = {"EMPTY_LIST": list, "EMPTY_DICT": dict, "EMPTY_SET": set}
@@ -72,12 +72,8 @@ def _unpacked(path: Path) -> bytes:
         while chunk := stream.read(1 << 24):
             content.write(chunk)
             if content.tell() > MOST_BYTES:
-                raise _too_large()
+                raise too_large()
     return content.getvalue()
-
-
-def _too_large() -> OutsideMatrix:
-    return OutsideMatrix("is too large to be read as data")
 
 
 class _Reader:
@@ -106,7 +102,7 @@ class _Reader:
             elif code == "MARK":
                 marked.append(stack)
                 stack = []
-            elif pickletools.markobject in opcode.stack_before:
+            elif pickletools.markobject in opcode.stack_before or (code == "POP" and not stack):
                 members, stack = stack, marked.pop()
                 self._gather(code, arg, stack, members)
             elif code == "BUILD":
@@ -135,6 +131,8 @@ class _Reader:
             stack.pop()
         elif code == "DUP":
             stack.append(stack[-1])
+        elif code.endswith("STRING"):
+            raise OutsideMatrix("was saved by Python 2")
         elif code not in ("PROTO", "FRAME", "STOP", "READONLY_BUFFER"):
             raise OutsideMatrix("refers to objects that are kept outside it")
 
@@ -149,7 +147,7 @@ class _Reader:
             pairs = zip(self._hashable(members[::2]), members[1::2], strict=True)
             dict.update(stack[-1].entries if type(stack[-1]) is Record else stack[-1], pairs)
         elif code == "ADDITEMS":
-            target = stack[-1].items if type(stack[-1]) is Record else stack[-1]
+            target: Any = stack[-1].items if type(stack[-1]) is Record else stack[-1]
             (list.extend if type(target) is list else set.update)(target, self._hashable(members))
         elif code == "FROZENSET":
             stack.append(frozenset(self._hashable(members)))
@@ -208,7 +206,8 @@ class _Reader:
         return Record(callee.module, callee.name, args, kwargs or {})
 
     def _built(self, record: Any, state: Any, nested: bool) -> Any:
-        require(type(record) is Record, "it gives a state to something that has none")
+        if type(record) is not Record:
+            raise OutsideMatrix("gives attributes to a plain value")
         record.state = state
         match (record.module, record.name):
             case ("numpy", "dtype"):
@@ -250,7 +249,7 @@ class _Reader:
         self._steps += steps
         self._bytes += size
         if self._steps > MOST_STEPS or self._bytes > MOST_BYTES:
-            raise _too_large()
+            raise too_large()
 
 
 def _named(module: Any, name: Any) -> Name:

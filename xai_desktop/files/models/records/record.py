@@ -50,3 +50,7 @@ class Record:
 
 def uses(thing: object) -> OutsideMatrix:
     return OutsideMatrix(f"uses “{thing}”")
+
+
+def too_large() -> OutsideMatrix:
+    return OutsideMatrix("is too large to be read as data")

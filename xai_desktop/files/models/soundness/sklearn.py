@@ -1,4 +1,4 @@
-"""scikit-learn's trees, wherever they lie in an object that has been loaded."""
+"""What scikit-learn's compiled code follows, wherever it lies in an object that has been loaded."""
 
 from numbers import Integral
 from types import ModuleType
@@ -48,6 +48,47 @@ def _check(thing: Any, width: int) -> None:
         _check_histogram_tree(thing, width)
     elif is_a(thing, "KDTree", "BallTree"):
         _check_search_tree(thing)
+    elif is_a(thing, "BaseGradientBoosting") and hasattr(thing, "estimators_"):
+        _check_start(thing)
+    elif is_a(thing, "BaseLibSVM") and hasattr(thing, "support_"):
+        _check_support_vectors(thing)
+    elif is_a(thing, "_BaseKMeans") and hasattr(thing, "cluster_centers_"):
+        count, columns = thing.cluster_centers_.shape
+        require(count and columns == thing.n_features_in_, "its centres do not match its columns")
+    elif is_a(thing, "CountVectorizer", "DictVectorizer") and hasattr(thing, "vocabulary_"):
+        places = list(thing.vocabulary_.values())
+        require(within(places, len(places)), "its vocabulary points outside its columns")
+
+
+def _check_start(boosting: Any) -> None:
+    """Each stage adds to the columns of the first guess."""
+    outputs = boosting.estimators_.shape[1]
+    if is_a(boosting.init_, "DummyClassifier"):
+        fits = np.shape(boosting.init_.class_prior_) == (max(outputs, 2),)
+        require(fits and boosting.init_.n_classes_ == max(outputs, 2), "a class has no first guess")
+    elif is_a(boosting.init_, "DummyRegressor"):
+        require(outputs == 1, "a class has no first guess")
+    require(boosting.n_trees_per_iteration_ == outputs, "a class has no first guess")
+
+
+def _check_support_vectors(machine: Any) -> None:
+    count, classes = len(machine.support_), len(machine._n_support)
+    pairs, weights = classes * (classes - 1) // 2, machine._dual_coef_
+    sound = (
+        classes >= 2
+        and weights.shape == (classes - 1, count)
+        and weights.size == (classes - 1) * count  # a sparse one stores its zeros too
+        and machine._intercept_.shape == (pairs,)
+        and machine._probA.shape == machine._probB.shape
+        and machine._probA.shape in ((0,), (pairs,))
+    )
+    if isinstance(machine.kernel, str) and machine.kernel != "precomputed":
+        sound = sound and machine.support_vectors_.shape == (count, machine.n_features_in_)
+    if is_a(machine, "BaseSVC"):
+        sizes = machine._n_support
+        sound = sound and within(sizes, count + 1) and sizes.sum() == count
+        sound = sound and classes == len(machine.classes_)
+    require(sound, "its support vectors do not match their weights")
 
 
 def _check_histogram_tree(tree: Any, width: int) -> None:

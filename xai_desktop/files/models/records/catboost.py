@@ -1,0 +1,28 @@
+"""CatBoost, whose pickles hold its own format."""
+
+import struct
+from typing import Any
+
+from xai_desktop.files.models.errors import Unsound
+from xai_desktop.files.models.records.registry import rebuilds
+from xai_desktop.files.models.records.saved import Saved
+from xai_desktop.files.models.soundness.catboost import check_catboost
+
+
+@rebuilds("catboost", "CatBoost CatBoostClassifier CatBoostRegressor")
+def _catboost(saved: Saved) -> Any:
+    from catboost import CatBoostError
+
+    loss = saved.state.get("loss_function") or saved.state.get("objective")
+    # A regressor's `predict` looks here for its link.
+    regressor = saved.name == "CatBoostRegressor" and isinstance(loss, str)
+    made = saved.today(loss_function=loss) if regressor else saved.today()
+    if "__model" not in saved.state:
+        return made
+    content = memoryview(saved["__model"]).tobytes()
+    saved.rebuilding.spend(size=10 * len(content))
+    try:
+        check_catboost(content)
+        return made.load_model(blob=content)
+    except (CatBoostError, struct.error) as error:
+        raise Unsound("its trees are damaged") from error

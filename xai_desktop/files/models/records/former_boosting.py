@@ -1,0 +1,34 @@
+"""The ways of boosting that scikit-learn no longer has."""
+
+from typing import Any
+
+import numpy as np
+from sklearn import ensemble
+from sklearn._loss.link import MultinomialLogit
+
+
+class AdaBoostClassifier(ensemble.AdaBoostClassifier):
+    """SAMME.R, the default until 1.6; or SAMME as before 1.3.1, with no votes against a class."""
+
+    real = True
+
+    def decision_function(self, X: Any) -> Any:
+        rows = self._check_X(X)
+        members = zip(self.estimators_, self.estimator_weights_, strict=False)
+        votes: Any = sum(self._votes(member, weight, rows) for member, weight in members)
+        votes = votes / self.estimator_weights_.sum()
+        return votes[:, 1] - votes[:, 0] if self.n_classes_ == 2 else votes
+
+    def _votes(self, member: Any, weight: float, rows: Any) -> Any:
+        if not self.real:
+            return weight * (member.predict(rows)[:, None] == self.classes_)
+        shares = member.predict_proba(rows)
+        logs = np.log(np.maximum(shares, np.finfo(shares.dtype).eps))
+        return (self.n_classes_ - 1) * (logs - logs.mean(axis=1, keepdims=True))
+
+
+class UncentredLogit(MultinomialLogit):
+    """Before 1.4, gradient boosting started from the logs of the classes' shares as they are."""
+
+    def link(self, y_pred: Any, out: Any = None) -> Any:
+        return np.log(y_pred)
