@@ -125,6 +125,9 @@ def _catboost(final: Any) -> dict[str, Any]:
         fields = _classifier(classes, _shares(run("Probability")), margin, "log-odds")
     elif classes or loss in ("Logloss", "CrossEntropy"):
         fields = _classifier(classes or [0, 1], run("Probability"), margin, "log-odds")
+        threshold = float(dict(final.get_metadata()).get("binclass_probability_threshold", 0.5))
+        if threshold != 0.5 and len(fields["classes"]) == 2:
+            fields["cutoff"] = float(np.nextafter(threshold, 2))  # it must be exceeded
     elif loss in ("Poisson", "Tweedie"):
         fields = _regressor(run("Exponent"), margin, "log value")
     else:

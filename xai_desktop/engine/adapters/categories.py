@@ -6,12 +6,15 @@ stores and never from the table at hand. A category that the model has not seen 
 
 from __future__ import annotations
 
-import re
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from xai_desktop.engine.adapters.steps import as_array, is_a, is_table, library_of
+from xai_desktop.engine.adapters.catboost_words import Speller
+from xai_desktop.engine.adapters.lightgbm_lists import StoredLists
+from xai_desktop.engine.adapters.steps import as_array, is_a, is_table, library_of, spelling
+from xai_desktop.engine.adapters.xgboost_names import StoredNames
 from xai_desktop.errors import XaiError
 
 _UNRECORDED = (
@@ -19,14 +22,17 @@ _UNRECORDED = (
     "This model does not record its categories. Predictions are right only if each such column "
     "holds the codes, or has the same categories in the same order, as in training.",
 )
+# What a whole table has shown about a booster's categories also serves its later, smaller batches.
+_SHOWN: WeakKeyDictionary[Any, dict[Any, Any]] = WeakKeyDictionary()
 
 
 def stored_levels(final: Any, table: Any) -> dict[int, list[Any]]:
     """The categories that a booster records, by the position of their column in `table`."""
     if library_of(final) == "xgboost":
-        return _xgboost_levels(final if is_a(final, "Booster") else final.get_booster())
+        stored = _xgboost_levels(final if is_a(final, "Booster") else final.get_booster())
+        return {at: names for at, names in _listed(stored, table).items() if None not in names}
     if library_of(final) == "lightgbm":
-        return _lightgbm_levels(final if is_a(final, "Booster") else final.booster_)(table)
+        return lightgbm_lists(final if is_a(final, "Booster") else final.booster_).levels(table)
     return {}
 
 
@@ -38,7 +44,7 @@ def for_xgboost(booster: Any) -> tuple[Any, list[tuple[str, str]]]:
     def encode(batch: Any) -> Any:
         if not is_table(batch):
             return batch
-        levels = dict(stored)
+        levels = _listed(stored, batch)
         for at in native:
             column = batch.iloc[:, at]
             if at not in levels and column.dtype.name == "category":
@@ -54,53 +60,46 @@ def for_xgboost(booster: Any) -> tuple[Any, list[tuple[str, str]]]:
     return encode, [_UNRECORDED] if native and not stored else []
 
 
-def _xgboost_levels(booster: Any) -> dict[int, list[Any]]:
+def _xgboost_levels(booster: Any) -> dict[int, Any]:
+    """A list for each column, or `StoredNames` where they are not all ASCII."""
     if "c" not in (booster.feature_types or ()) or not hasattr(booster, "get_categories"):
         return {}  # they are recorded since XGBoost 3.1
     lists = booster.get_categories(export_to_arrow=True).to_arrow() or ()
-    return {at: pair[1].to_pylist() for at, pair in enumerate(lists) if pair[1] is not None}
+    return {at: _names(booster, pair[1]) for at, pair in enumerate(lists) if pair[1] is not None}
+
+
+def _names(booster: Any, stored: Any) -> Any:
+    if str(stored.type) != "string" or not len(stored):
+        return stored.to_pylist()
+    offsets, content = (part.to_pybytes() for part in stored.buffers()[1:])
+    if content.isascii():
+        return stored.to_pylist()
+    ends = np.frombuffer(offsets, np.int32, len(stored) + 1).tolist()
+    return _SHOWN.setdefault(booster, {}).setdefault(
+        (offsets, content), StoredNames(ends, content[: ends[-1]])
+    )
+
+
+def _listed(stored: dict[int, Any], table: Any) -> dict[int, list[Any]]:
+    return {
+        at: names.levels(table.iloc[:, at]) if isinstance(names, StoredNames) else names
+        for at, names in stored.items()
+        if at < table.shape[1] or not isinstance(names, StoredNames)
+    }
 
 
 def for_lightgbm(booster: Any) -> Any:
-    levels = _lightgbm_levels(booster)
-    return lambda batch: _coded(batch, levels(batch)) if is_table(batch) else batch
+    lists = lightgbm_lists(booster)
+    return lambda batch: _coded(batch, lists.levels(batch)) if is_table(batch) else batch
 
 
-def _lightgbm_levels(booster: Any) -> Any:
-    # The lists are in column order, but do not say which columns they belong to.
-    lists = booster.pandas_categorical or []
-    found = re.search(r"^\[categorical_feature: ([\d,]+)\]", booster.model_to_string(1), re.M)
-    declared = sorted(map(int, found.group(1).split(","))) if found else []
-
-    def levels(batch: Any) -> dict[int, list[Any]]:
-        positions = [at for at, dtype in enumerate(batch.dtypes) if dtype.kind == "O"]
-        if len(positions) != len(lists):
-            positions = sorted({*positions, *declared}) if lists else []
-        if len(positions) != len(lists):
-            raise XaiError(
-                f"The model was trained on {len(lists)} columns of categories, but the table has "
-                f"{len(positions)}. Check the columns' types."
-            )
-        return {at: lists[order] for order, at in enumerate(positions)}
-
-    return levels
+def lightgbm_lists(booster: Any) -> StoredLists:
+    lists = StoredLists(booster)
+    return _SHOWN.setdefault(booster, {}).setdefault(lists.key, lists)
 
 
 def for_catboost(model: Any) -> Any:
-    worded = [*model.get_cat_feature_indices(), *model.get_text_feature_indices()]
-
-    def encode(batch: Any) -> Any:
-        if not is_table(batch):
-            return batch.copy()  # CatBoost makes its input read-only
-        table = batch.copy()
-        table.columns = model.feature_names_
-        for at in worded:
-            codes, distinct = table.iloc[:, at].factorize()
-            words = np.array([*map(_spelling, distinct), "nan"], dtype=object)
-            table[table.columns[at]] = words[codes]
-        return table
-
-    return encode
+    return Speller(model)
 
 
 def _coded(table: Any, levels: dict[int, list[Any]]) -> Any:
@@ -110,16 +109,12 @@ def _coded(table: Any, levels: dict[int, list[Any]]) -> Any:
     for at in range(table.shape[1]):
         column = table.iloc[:, at]
         if at in levels:
-            positions = {_spelling(level): code for code, level in enumerate(levels[at])}
+            positions = {
+                spelling(level): code for code, level in enumerate(levels[at]) if level is not None
+            }
             codes, distinct = column.factorize()
-            known = [positions.get(_spelling(value), np.nan) for value in distinct]
+            known = [positions.get(spelling(value), np.nan) for value in distinct]
             matrix[:, at] = np.array([*known, np.nan])[codes]
         else:
             matrix[:, at] = column.to_numpy(np.float64, na_value=np.nan)
     return matrix
-
-
-def _spelling(value: Any) -> str:
-    """One spelling for 3, 3.0 and "3": a column of codes with a blank is read as floats."""
-    whole = isinstance(value, (float, np.floating)) and float(value).is_integer()
-    return str(int(value) if whole else value)

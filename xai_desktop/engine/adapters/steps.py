@@ -76,6 +76,12 @@ def library_fact(library: str) -> tuple[str, str]:
     return ("Library", f"{LIBRARIES[library]} {sys.modules[library].__version__}")
 
 
+def converted(final: Any, name: str, facts: list[Any], notices: Any = ()) -> Any:
+    """Marks an estimator that computes another library's model, to be described as that one."""
+    final.converted_from_ = {"name": name, "facts": facts, "notices": list(notices)}
+    return final
+
+
 def is_table(batch: Any) -> bool:
     return hasattr(batch, "iloc") and batch.ndim == 2
 
@@ -89,6 +95,12 @@ def as_array(batch: Any) -> Any:
     if all(dtype.kind in "biuf" for dtype in batch.dtypes):
         return batch.to_numpy(np.float64, na_value=np.nan)
     return batch.to_numpy(object)
+
+
+def spelling(value: Any) -> str:
+    """One spelling for 3, 3.0 and "3": a column of codes with a blank is read as floats."""
+    whole = isinstance(value, (float, np.floating)) and float(value).is_integer()
+    return str(int(value) if whole else value)
 
 
 def several_outcomes() -> XaiError:

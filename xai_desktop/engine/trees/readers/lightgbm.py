@@ -28,13 +28,14 @@ def read_lightgbm(final: Any) -> Forest | None:
     kinds = np.concatenate([numbers_of(block, "decision_type", int) for block in blocks])
     native = kinds & CATEGORY_SPLIT > 0
     zero_missing = features[~native & (kinds >> 2 == _ZERO_MISSING)]
+    coded = categories.lightgbm_lists(booster).possible_columns()
     slope = re.search(r"sigmoid:(\S+)", header.get("objective", ""))
     return Forest(
         trees=trees,
         intercepts=np.zeros(outputs),
         feature_count=int(header["max_feature_idx"]) + 1,
         prepare=categories.for_lightgbm(booster),
-        categorical=np.unique(features[native]).tolist(),
+        categorical=sorted({*features[native].tolist(), *coded}),
         blanks=dict.fromkeys(zero_missing.tolist(), (-_ZERO, _ZERO)),
         slope=float(slope.group(1)) if slope else 1.0,
     )

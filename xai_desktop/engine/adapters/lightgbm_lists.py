@@ -1,0 +1,104 @@
+"""Which columns LightGBM's lists of categories belong to.
+
+It stores them in column order, without their columns. An ordered category is split on as a number,
+so among numeric columns only the stored ranges and the table's values can tell.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import Any
+
+from xai_desktop.engine.adapters.steps import spelling
+from xai_desktop.errors import XaiError
+
+_MISFIT = 10**6  # a table's values count for more than the stored ranges
+
+
+class StoredLists:
+    def __init__(self, booster: Any) -> None:
+        self._lists = booster.pandas_categorical or []
+        self._known = [set(map(spelling, levels)) for levels in self._lists]
+        found = re.search(r"^feature_infos=(.*)", booster.model_to_string(1), re.M)
+        self._ranges = found.group(1).split() if found and self._lists else []
+        self._settled: tuple[int, ...] = ()
+        self.key = repr((self._lists, self._ranges))
+
+    def levels(self, table: Any) -> dict[int, list[Any]]:
+        positions = tuple(at for at, dtype in enumerate(table.dtypes) if dtype.kind == "O")
+        if len(positions) != len(self._lists):
+            settled = self._settled and set(positions) <= set(self._settled)
+            positions = self._settled if settled else self._place(table, positions)
+        return {at: self._lists[order] for order, at in enumerate(positions)}
+
+    def possible_columns(self) -> set[int]:
+        """Those that may be coded, so that what the trees see need not rise with their values."""
+        return set(self._settled) or {
+            at
+            for at, stored in enumerate(self._ranges)
+            if any(_doubt(stored, len(known)) is not None for known in self._known)
+        }
+
+    def _place(self, table: Any, worded: tuple[int, ...]) -> tuple[int, ...]:
+        misfits, doubts = {}, {}
+        for at, stored in enumerate(self._ranges[: table.shape[1]]):
+            values = None
+            for order, known in enumerate(self._known):
+                doubt = _doubt(stored, len(known))
+                if doubt is not None:
+                    values = values or set(map(spelling, table.iloc[:, at].dropna().unique()))
+                    share = len(values - known) / max(len(values), 1)
+                    misfits[at, order] = _MISFIT * math.ceil(10 * share)
+                    doubts[at, order] = misfits[at, order] + doubt
+        cost, ways = _cheapest(misfits, worded, len(self._ranges), len(self._lists))
+        if not ways:
+            raise XaiError(
+                f"The model was trained on {len(self._lists)} columns of categories, but the table "
+                f"has {len(worded)}. Check the columns' types."
+            )
+        if len(ways) == 1 and cost == 0:
+            self._settled = ways[0]
+        ways = _cheapest(doubts, worded, len(self._ranges), len(self._lists))[1]
+        first, *others = map(self._changes, ways)
+        for other in others:
+            if other != first:
+                names = "” or “".join(str(table.columns[at]) for at in sorted({*first, *other}))
+                raise XaiError(
+                    f"This model does not record whether “{names}” was a category in training. "
+                    "Give those that were the category type, as a Parquet file keeps it."
+                )
+        return ways[0]
+
+    def _changes(self, positions: tuple[int, ...]) -> dict[int, list[Any]]:
+        """The categories 0, 1, 2 … are their own codes, wherever they belong."""
+        lists = {at: self._lists[order] for order, at in enumerate(positions)}
+        return {at: levels for at, levels in lists.items() if levels != list(range(len(levels)))}
+
+
+def _doubt(stored: str, count: int) -> int | None:
+    """How little a column's stored range looks like `count` codes. None if it cannot be them."""
+    if stored == "none":  # constant, or too rare to split on
+        return 3
+    codes = [float(code) for code in stored.strip("[]").split(":")]
+    numeric = stored.startswith("[")
+    if not all(code.is_integer() and (0 if numeric else -1) <= code < count for code in codes):
+        return None
+    return 0 if not numeric else 1 if codes == [0, count - 1] else 2
+
+
+def _cheapest(
+    costs: dict[tuple[int, int], int], required: tuple[int, ...], columns: int, lists: int
+) -> tuple[float, list[tuple[int, ...]]]:
+    """The least cost of giving the lists to columns in order, and a few ways that have it."""
+    nothing: tuple[float, list[tuple[int, ...]]] = (math.inf, [])
+    best = [(0.0, [()]), *[nothing] * lists]  # by how many lists have been given
+    for at in range(columns):
+        before, best = best, [nothing] * (lists + 1) if at in required else list(best)
+        for order in range(lists):
+            if (at, order) in costs and before[order][1]:
+                cost = before[order][0] + costs[at, order]
+                if cost <= best[order + 1][0]:
+                    tied = best[order + 1][1] if cost == best[order + 1][0] else []
+                    best[order + 1] = cost, [*tied, *((*way, at) for way in before[order][1])][:32]
+    return best[lists] if lists else nothing
