@@ -32,7 +32,10 @@ def test_text_columns_are_coded_as_in_training(library, labels):
     raw = model.raw(TABLE[rows])
     linked = expit(raw) if labels is TWO else softmax(raw, axis=1)
     np.testing.assert_allclose(linked, truth, atol=1e-6)
-    assert (model.name, model.raw_units) == ("Boosted trees", "log-odds")
+    assert (model.name, model.raw_units) == (
+        "Boosted trees",
+        "log-odds" if labels is TWO else "margin",
+    )
     assert model.classes == tuple(range(truth.shape[1]))
 
 
@@ -104,14 +107,14 @@ def test_regressors_and_their_links(estimator, units):
 @pytest.mark.parametrize(
     ("estimator", "labels", "units"),
     [
-        (xgb(objective="multi:softmax"), THREE, "log-odds"),
+        (xgb(objective="multi:softmax"), THREE, "margin"),
         (xgb(objective="binary:hinge"), TWO, "margin"),
         (xgb(booster="gblinear", enable_categorical=False), TWO, "log-odds"),
         (xgb(booster="dart"), TWO, "log-odds"),
-        (lgb(objective="multiclassova"), THREE, "log-odds"),
+        (lgb(objective="multiclassova"), THREE, "margin"),
         (lgb(sigmoid=2), TWO, "margin"),
         (lgb(boosting_type="rf", subsample=0.5, subsample_freq=1), TWO, "log-odds"),
-        (cat(loss_function="MultiClassOneVsAll", cat_features=None), THREE, "log-odds"),
+        (cat(loss_function="MultiClassOneVsAll", cat_features=None), THREE, "margin"),
     ],
 )
 def test_unusual_classifiers_decide_as_they_do_themselves(estimator, labels, units):
@@ -119,7 +122,7 @@ def test_unusual_classifiers_decide_as_they_do_themselves(estimator, labels, uni
     assert model.raw_units == units
     decided = model.predicted(model.scores(NUMBERS))
     np.testing.assert_array_equal(decided, np.ravel(estimator.predict(NUMBERS)))
-    if units == "log-odds" and labels is TWO:
+    if units == "log-odds":
         np.testing.assert_allclose(expit(model.raw(NUMBERS)), model.scores(NUMBERS), atol=1e-6)
 
 

@@ -76,7 +76,8 @@ def boosted(**options):
 def test_classifiers_give_their_own_probabilities(make, name, raw_units, linear, labels):
     fitted = make().fit(X, labels)
     model = as_model(fitted)
-    assert (model.name, model.raw_units, is_linear(model)) == (name, raw_units, linear)
+    units = "margin" if raw_units == "log-odds" and labels is THREE else raw_units
+    assert (model.name, model.raw_units, is_linear(model)) == (name, units, linear)
     assert model.classes == tuple(fitted.classes_)
     assert type(model.classes[0]) is str
     assert (model.columns, model.kind, model.estimator) == (tuple(X), "table", fitted)

@@ -56,6 +56,9 @@ def describe(thing: Any) -> dict[str, Any]:
             f"This is a {type(steps.final).__name__}, which cannot predict. Give a trained "
             "model, or a function from a batch of inputs to probabilities or numbers."
         )
+    if len(fields.get("classes") or ()) > 2 and fields.get("margin_units") == "log-odds":
+        fields["margin_units"] = "margin"  # a class's probability depends on the others' scores too
+    fields.update(getattr(steps.final, "converted_from_", {}))
     if steps.threshold is not None:
         _add_cutoff(fields, steps)
     if steps.transformers:
@@ -207,9 +210,12 @@ def _add_cutoff(fields: dict[str, Any], steps: Steps) -> None:
 
 
 def _facts(fields: dict[str, Any], steps: Steps, library: str | None) -> list[tuple[str, str]]:
-    facts = [library_fact(library)] if library else []
     chain = [type(step).__name__ for step in (*steps.transformers, steps.final)]
-    facts.append(("Steps" if steps.transformers else "Type", " → ".join(chain)))
+    if hasattr(steps.final, "converted_from_"):  # its own facts name the library and type
+        facts = [("Steps", " → ".join([*chain[:-1], fields["name"]]))] if chain[:-1] else []
+    else:
+        facts = [library_fact(library)] if library else []
+        facts.append(("Steps" if steps.transformers else "Type", " → ".join(chain)))
     if fields.get("cutoff") is not None:
         facts.append(("Decision threshold", f"{fields['cutoff']:.4g}"))
     return [*facts, *fields.get("facts", ())]
