@@ -3,12 +3,20 @@ import sys
 
 import numpy as np
 import pytest
+from onnx import TensorProto, helper, numpy_helper
+from scipy.special import softmax
 from sklearn import ensemble, svm
+from sklearn.base import is_classifier
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.cluster import KMeans
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.multioutput import MultiOutputClassifier
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
@@ -19,6 +27,7 @@ from xai_desktop import XaiError, load_model
 
 LETTERS = np.array(["c", "a", "b"])[THREE]
 ARRAY = NUMBERS.to_numpy(np.float32)
+WEIGHTS = np.float32([[0.01, -0.02, 0.03], [1, 0.5, -1]])
 PLAIN = TABLE.rename(columns={"net income": "income"})
 
 
@@ -127,3 +136,63 @@ def test_telemetry_is_off_before_onnxruntime_starts(monkeypatch):
         "assert os.environ['ORT_DISABLE_TELEMETRY'] == '1' and 'onnxruntime' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("clusters", [2, 3])
+def test_clusters_are_the_nearest_centres(tmp_path, clusters):
+    fitted = KMeans(clusters, random_state=0).fit(ARRAY)
+    model = exported(tmp_path, fitted)
+    np.testing.assert_array_equal(model.scores(NUMBERS), np.eye(clusters)[fitted.predict(ARRAY)])
+    assert [notice.code for notice in model.notices] == ["votes-only"]
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        OneVsRestClassifier(LogisticRegression()),
+        MultiOutputClassifier(LogisticRegression()),
+        ensemble.RandomForestClassifier(2),
+        MLPClassifier(2, max_iter=2),
+        MLPRegressor(hidden_layer_sizes=2, max_iter=2),
+        GaussianProcessRegressor(alpha=1),
+    ],
+    ids=lambda estimator: type(estimator).__name__,
+)
+def test_several_labels_or_targets_are_refused(tmp_path, estimator):
+    fitted = estimator.fit(ARRAY, np.c_[TWO, THREE == 1])
+    with pytest.raises(XaiError, match="several outcomes"):
+        exported(tmp_path, fitted, options={"zipmap": False} if is_classifier(fitted) else None)
+
+
+def network(tmp_path, output, *operators):
+    """Three linear outputs, and then `operators`."""
+    names = ["x", *(f"step {at}" for at in range(len(operators))), output]
+    nodes = [helper.make_node("MatMul", ["x", "weights"], names[1:2])]
+    nodes += [
+        helper.make_node(operator, [names[at + 1]], [names[at + 2]])
+        for at, operator in enumerate(operators)
+    ]
+    ends = (
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, width])]
+        for name, width in (("x", 2), (output, 3))
+    )
+    graph = helper.make_graph(nodes, "net", *ends, [numpy_helper.from_array(WEIGHTS, "weights")])
+    proto = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    (tmp_path / "net.onnx").write_bytes(proto.SerializeToString())
+    return load_model(tmp_path / "net.onnx")
+
+
+def test_a_softmax_is_applied_only_to_what_can_be_logits(tmp_path):
+    truth = softmax(ARRAY @ WEIGHTS, axis=1)
+    for given, notices in [
+        (["logits"], []),
+        (["output", "LogSoftmax"], []),
+        (["output"], ["logits-assumed"]),
+    ]:
+        model = network(tmp_path, *given)
+        np.testing.assert_allclose(model.scores(NUMBERS), truth, atol=1e-6)
+        assert [notice.code for notice in model.notices] == notices
+    for operators in (["Sigmoid", "Flatten"], ["Tanh"], ["Softplus"]):
+        with pytest.raises(XaiError, match="several outcomes"):
+            network(tmp_path, "output", *operators)

@@ -15,6 +15,10 @@ from xai_desktop.errors import XaiError
 Feed = dict[str, Any]
 _DTYPES = {"float": "float32", "double": "float64", "string": "object"}
 _LAYERS_SEARCHED = 80
+_RESHAPING = {
+    *("Identity", "Cast", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose", "ZipMap"),
+    *("QuantizeLinear", "DequantizeLinear"),
+}
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class Graph:
         self.metadata = {entry.key: entry.value for entry in proto.metadata_props}
         self.producer = f"{proto.producer_name} {proto.producer_version}".strip()
         self.operators = [node.op_type for node in proto.graph.node if node.op_type != "Identity"]
+        self.last_operators = _last_operators(proto, self.outputs)
         self.parameters = sum(int(np.prod(tensor.dims)) for tensor in proto.graph.initializer)
         self.classes = _stored_classes(proto)
         self._tapped: tuple[Any, str] | None = None
@@ -125,6 +130,17 @@ def _set_attribute(proto: Any, operator: str, name: str, value: Any, instead_of:
         own = next((attribute for attribute in node.attribute if attribute.name == name), None)
         if node.op_type == operator and (not own or helper.get_attribute_value(own) == instead_of):
             (own or node.attribute.add()).CopyFrom(helper.make_attribute(name, value))
+
+
+def _last_operators(proto: Any, outputs: list[str]) -> list[str]:
+    """For each output, the operator that last changed its values."""
+    makers = {name: node for node in proto.graph.node for name in node.output}
+    found = []
+    for name in outputs:
+        while name in makers and makers[name].op_type in _RESHAPING:
+            name = makers[name].input[0]
+        found.append(makers[name].op_type if name in makers else "")
+    return found
 
 
 def _stored_classes(proto: Any) -> list[Any] | None:

@@ -12,6 +12,16 @@ from xai_desktop.engine.model import Batch
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.onnx.graph import Feed, Graph
 
+_CLASSICAL = ("skl2onnx", "onnxmltools", "catboost")  # these mark a classifier as one
+# A network's logits are never made by these.
+_NOT_LOGITS = ("Sigmoid", "HardSigmoid", "Tanh", "Softmax", "Softplus", "Exp", "Sqrt", "Concat")
+_ASSUMED = (
+    "logits-assumed",
+    "The model gives several numbers and does not say what they are. They are read as the logits "
+    "of classes. If they are separate outcomes, the probabilities shown mean nothing: export a "
+    "model of one outcome.",
+)
+
 
 def read_outputs(graph: Graph, feed: Callable[[Batch], Feed], sample: Batch) -> dict[str, Any]:
     """The `predict`, `output` and `classes` of a `Model`, judged from its answer to `sample`."""
@@ -25,8 +35,10 @@ def read_outputs(graph: Graph, feed: Callable[[Batch], Feed], sample: Batch) -> 
     scored = [at for at, answer in enumerate(answers) if _holds_scores(answer)]
     label_at = next((at for at in range(len(answers)) if at not in scored), None)
     classes = graph.classes
+    if label_at == 0 and np.size(answers[0]) > len(sample):
+        raise several_outcomes()  # more than one label for each input
     if not scored:
-        return _votes(graph, feed, 0)
+        return _votes(graph, feed, 0, classes)
     # Of several, the one named as a score: a network may give its embedding too.
     named = [at for at in scored if any(word in graph.outputs[at] for word in ("prob", "logit"))]
     score_at = (named or scored)[0]
@@ -35,7 +47,9 @@ def read_outputs(graph: Graph, feed: Callable[[Batch], Feed], sample: Batch) -> 
         return _matrix(graph.run(feed(batch))[score_at], classes)
 
     scores = _matrix(answers[score_at], classes)
-    width = scores.shape[1]
+    if len(scores) != len(sample):
+        raise several_outcomes()
+    width, last = scores.shape[1], graph.last_operators[score_at]
     shares = scores.min() >= -1e-6 and np.allclose(scores.sum(axis=1), 1, atol=1e-2)
     if classes and label_at is not None and not (shares and width == len(classes)):
         # Support vector machines export pairwise or mirrored scores, which are no class margins.
@@ -45,20 +59,28 @@ def read_outputs(graph: Graph, feed: Callable[[Batch], Feed], sample: Batch) -> 
         # Pairwise scores can agree by chance. Their conversion to one a class takes an Abs.
         pairwise = width > 2 and "SVMClassifier" in graph.operators and "Abs" not in graph.operators
         margins = {"predict": predict, "output": "margin", "classes": classes}
-        return margins if agrees and not pairwise else _votes(graph, feed, label_at)
-    squashed = "Sigmoid" in graph.operators[-1:]
+        return margins if agrees and not pairwise else _votes(graph, feed, label_at, classes)
     if width == 1:
+        squashed = last == "Sigmoid"
         two = {"output": "probability", "classes": [0, 1]} if squashed else {"output": "value"}
         return {"predict": predict, **two}
     classes_found = classes if classes and len(classes) == width else list(range(width))
-    fields = {"output": "probability", "classes": classes_found}
+    fields: dict[str, Any] = {"output": "probability", "classes": classes_found}
     if shares:
         return {**fields, "predict": predict}
+    if label_at is not None and graph.last_operators[label_at] == "ArgMin":
+        return _votes(graph, feed, label_at, classes_found)  # distances from clusters
+    name = graph.outputs[score_at]
+    classical = graph.producer.lower().startswith(_CLASSICAL) or name == "variable"
     regressor = any(operator.endswith("Regressor") for operator in graph.operators)
-    if squashed or regressor or graph.outputs[score_at] == "variable":
+    if classical or regressor or last in _NOT_LOGITS or ("prob" in name and scores.min() >= 0):
         raise several_outcomes()
     facts = [("Output", "read as logits, through a softmax")]
-    return {**fields, "predict": lambda batch: softmax(predict(batch)), "facts": facts}
+    # A network for pictures that gives several plain numbers is all but always a classifier.
+    stated = "logit" in name or last == "LogSoftmax" or label_at is not None
+    notices = [] if stated or isinstance(sample, np.ndarray) else [_ASSUMED]
+    fields.update(facts=facts, notices=notices)
+    return {**fields, "predict": lambda batch: softmax(predict(batch))}
 
 
 def _holds_scores(answer: Any) -> bool:
@@ -77,15 +99,17 @@ def _matrix(answer: Any, classes: list[Any] | None) -> Any:
     return scores.reshape(len(scores), -1)
 
 
-def _votes(graph: Graph, feed: Callable[[Batch], Feed], label_at: int) -> dict[str, Any]:
-    if not graph.classes:
+def _votes(
+    graph: Graph, feed: Callable[[Batch], Feed], label_at: int, classes: list[Any] | None
+) -> dict[str, Any]:
+    if not classes:
         raise XaiError(
             "This model gives only labels, and does not list them. Export it with its scores."
         )
-    classes = np.array(graph.classes, dtype=object)
+    labels = np.array(classes, dtype=object)
     return {
-        "predict": lambda batch: graph.run(feed(batch))[label_at].reshape(-1, 1) == classes,
+        "predict": lambda batch: graph.run(feed(batch))[label_at].reshape(-1, 1) == labels,
         "output": "probability",
-        "classes": graph.classes,
+        "classes": classes,
         "notices": [VOTES_NOTICE],
     }
