@@ -20,6 +20,11 @@ _INSTALLED_AS = {
     "category_encoders": "category-encoders",
     "feature_engine": "feature-engine",
 }
+_RUNTIMES = (
+    (r"\.dylib", "Install it with “brew install libomp”"),
+    (r"\.dll", "Install the Microsoft Visual C++ Redistributable"),
+    ("", "Install it, as with “apt install libgomp1” or “dnf install libgomp”"),
+)
 
 
 def missing_library(name: str, error: ModuleNotFoundError) -> MissingLibrary:
@@ -36,7 +41,29 @@ def missing_library(name: str, error: ModuleNotFoundError) -> MissingLibrary:
     return fault
 
 
+def missing_runtime(name: str, error: BaseException) -> MissingLibrary | None:
+    """For a booster that is installed, but whose compiled part lacks OpenMP."""
+    text = str(error)
+    if isinstance(error, OSError) or type(error).__name__ == "XGBoostError":
+        # XGBoost lists every system's library as a likely cause, before the real message.
+        said = text.rpartition("Error message(s):")[2]
+        found = re.search(r"lib[gi]?omp[\w.]*\w|vcomp\d+\.dll", said)
+        # Windows does not say which dependency it missed.
+        unnamed = re.search(r"(?i)(xgboost|lightgbm)\.dll.*one of its dependencies", said)
+        if found or unnamed:
+            lacking = found.group() if found else "vcomp140.dll"
+            remedy = next(how for start, how in _RUNTIMES if re.search(start, lacking))
+            return MissingLibrary(
+                f"“{name}” needs the OpenMP library “{lacking}”, which could not be loaded on this "
+                f"computer. The file is not at fault. {remedy}, and start the app again."
+            )
+    return None
+
+
 def failure(path: Path, kind: str, error: BaseException) -> XaiError:
+    runtime = missing_runtime(path.name, error)
+    if runtime:
+        return runtime
     said = str(error) if isinstance(error, Unsound) else f"{type(error).__name__}: {error}"
     cause = said.splitlines()[0][:300]
     if kind == "script":
