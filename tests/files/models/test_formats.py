@@ -1,5 +1,6 @@
 """Each format, from a file that the real library saved."""
 
+import ctypes
 import gzip
 import json
 import pickle
@@ -29,6 +30,8 @@ from tests.real_data import pipeline
 from tests.small_models import AMOUNT, CODED, NUMBERS, TABLE, THREE, TWO, cat, lgb, xgb
 from xai_desktop import XaiError, load_model
 from xai_desktop.files.models import MissingLibrary, VersionMismatch, looks_like_model
+from xai_desktop.files.models.formats import format_of
+from xai_desktop.files.models.plain_formats import READERS
 
 SAVERS = {
     "joblib": joblib.dump,
@@ -121,7 +124,10 @@ def test_boosters_own_formats(tmp_path, make, regressor, name):
         fitted = make().fit(CODED, labels)
         model = load_model(save_natively(fitted, tmp_path / name))
         np.testing.assert_allclose(model.scores(TABLE), fitted.predict_proba(CODED), atol=1e-6)
-        assert (model.raw_units, len(model.columns)) == ("log-odds", 3)
+        assert (model.raw_units, len(model.columns)) == (
+            "log-odds" if labels is TWO else "margin",
+            3,
+        )
     fitted = make(**regressor).fit(CODED, AMOUNT)
     model = load_model(save_natively(fitted, tmp_path / name))
     np.testing.assert_allclose(np.exp(model.raw(TABLE)[:, 0]), fitted.predict(CODED), rtol=1e-5)
@@ -264,3 +270,44 @@ def test_importing_is_light():
         "assert not {'numpy', 'pandas', 'sklearn'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("said", "named"),
+    [
+        ("libgomp.so.1: cannot open shared object file", "“libgomp.so.1”.*apt install libgomp1"),
+        ("dlopen(x.dylib): Library not loaded: @rpath/libomp.dylib", "“libomp.dylib”.*brew"),
+        ("Could not find module 'C:/{}.dll' (or one of its dependencies).", "vcomp140.*Visual C"),
+    ],
+)
+@pytest.mark.parametrize(("make", "name"), [(xgb, "m.json"), (lgb, "m.txt")])
+def test_a_booster_without_openmp(tmp_path, monkeypatch, make, name, said, named):
+    """The library is imported afresh, and the system's loader fails as it does there."""
+    fitted = make().fit(CODED, TWO)
+    library, path = (
+        type(fitted).__module__.partition(".")[0],
+        save_natively(fitted, tmp_path / name),
+    )
+
+    def fail(_):
+        raise OSError(said.format(library))
+
+    for module in [each for each in sys.modules if each.partition(".")[0] == library]:
+        monkeypatch.delitem(sys.modules, module)
+    monkeypatch.setattr(ctypes.cdll, "LoadLibrary", fail)
+    with pytest.raises(MissingLibrary, match=f"OpenMP library .*{named}"):
+        load_model(path)
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        b'<?xml version="1.0"?>\n<!-- exported -->\n<PMML xmlns="http://www.dmg.org/PMML-4_4">',
+        b'\xef\xbb\xbf<p:PMML version="4.2">',
+    ],
+)
+def test_pmml_is_refused_by_name(tmp_path, start):
+    (tmp_path / "model.xml").write_bytes(start + b"<Header/></PMML>")
+    assert format_of(tmp_path / "model.xml") == "pmml"
+    with pytest.raises(XaiError, match=r"is PMML.*ONNX"):
+        READERS["pmml"](tmp_path / "model.xml")

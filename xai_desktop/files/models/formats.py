@@ -19,6 +19,7 @@ from xai_desktop.files.access import unreadable
 SUFFIXES = (
     *(".joblib", ".pkl", ".pickle", ".sav", ".skops", ".onnx", ".json", ".ubj", ".txt", ".cbm"),
     *(".model", ".py", ".safetensors", ".gz", ".z", ".bz2", ".xz"),
+    *(".h5", ".hdf5", ".keras", ".pmml"),
 )
 TITLES = {
     "pickle": "Pickle or joblib",
@@ -28,6 +29,8 @@ TITLES = {
     "catboost": "CatBoost",
     "catboost-json": "CatBoost JSON",
     "onnx": "ONNX",
+    "keras": "Keras",
+    "pmml": "PMML",
     "script": "Python file",
     "hub": "Hugging Face",
 }
@@ -43,7 +46,9 @@ _SIGNATURES = (
     ("catboost", re.compile(rb"CBM1")),
     ("catboost-json", re.compile(rb'\s*\{\s*"(' + _CATBOOST_KEYS + rb')"\s*:')),
     ("onnx", re.compile(rb"\x08[\x03-\x1f][\x12\x1a\x22\x28\x32\x3a\x42]")),
-    ("other-network", re.compile(rb"\x89HDF|....TFL3", re.S)),
+    ("pmml", re.compile(rb"(?=\s*<).*?<(\w+:)?PMML[\s>]", re.S)),
+    ("keras", re.compile(rb"\x89HDF")),
+    ("other-network", re.compile(rb"....TFL3", re.S)),
 )
 
 
@@ -126,5 +131,6 @@ def _zip_format(path: Path) -> str | None:
         return None
     if "schema.json" in names:
         return "skops"
-    network = any(name.endswith(("/data.pkl", "model.weights.h5")) for name in names)
-    return "other-network" if network else None
+    if "model.weights.h5" in names:
+        return "keras"
+    return "other-network" if any(name.endswith("/data.pkl") for name in names) else None

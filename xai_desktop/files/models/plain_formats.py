@@ -1,0 +1,26 @@
+"""Formats that hold only data. They are read in this process, and need no consent."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from xai_desktop.errors import XaiError
+
+
+def _keras(path: Path) -> Any:
+    from xai_desktop.files.models.keras import read_keras
+
+    return read_keras(path)
+
+
+def _pmml(path: Path) -> Any:
+    # The evaluators that compute it rightly all need Java.
+    raise XaiError(
+        f"“{path.name}” is PMML, which this app does not compute. Open the model that it was "
+        "exported from, export that to ONNX, or open a .py file whose predict function scores it "
+        "with pypmml, in a Python that has pypmml and Java."
+    )
+
+
+# By the name that `format_of` gives. Each returns what `describe` reads, or raises `XaiError`.
+READERS: dict[str, Callable[[Path], Any]] = {"keras": _keras, "pmml": _pmml}
