@@ -92,7 +92,8 @@ def _cheapest(
 ) -> tuple[float, list[tuple[int, ...]]]:
     """The least cost of giving the lists to columns in order, and a few ways that have it."""
     nothing: tuple[float, list[tuple[int, ...]]] = (math.inf, [])
-    best = [(0.0, [()]), *[nothing] * lists]  # by how many lists have been given
+    best = [nothing] * (lists + 1)  # by how many lists have been given
+    best[0] = 0.0, [()]
     for at in range(columns):
         before, best = best, [nothing] * (lists + 1) if at in required else list(best)
         for order in range(lists):
