@@ -12,6 +12,8 @@ from xai_desktop.engine.checks import one_of
 from xai_desktop.engine.domains.image import ImageDomain
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.domains.text import TextDomain, as_texts
+from xai_desktop.engine.feeding.pairing import paired
+from xai_desktop.engine.model import Model
 from xai_desktop.engine.overview.pick import PickResult, pick
 from xai_desktop.engine.results import LimeResult, ShapResult
 from xai_desktop.engine.rules import AnchorResult, read_rule
@@ -39,6 +41,9 @@ class Explainer:
         classes: Sequence[Any] | None = None,
     ) -> None:
         one_of("kind", kind, tuple(_DOMAINS))
+        model = as_model(model)
+        if _awaits_data(model) and isinstance(reference, pd.DataFrame) and not reference.empty:
+            model = paired(model, reference)
         self.model = as_model(model, classes)
         self.kind = kind
         self._reference = reference
@@ -155,3 +160,9 @@ class Explainer:
         if isinstance(rows, pd.Series | Mapping):
             rows = pd.DataFrame([dict(rows)])
         return Explainer(self.model, background if isinstance(background, pd.DataFrame) else rows)
+
+
+def _awaits_data(model: Model) -> bool:
+    """Whether it was loaded with companions, whose place only a table can settle."""
+    useful = any(each.role != "other" for each in model.companions)
+    return useful and model.feeding is None and model.kind != "text"

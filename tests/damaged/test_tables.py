@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from tests.damage import check_damaged
+from xai_desktop.engine.data.roles import guess_roles
 from xai_desktop.engine.data.schema import Schema
-from xai_desktop.files.roles import guess_roles
 from xai_desktop.files.tables import import_table
 
 TABLE = pd.DataFrame(

@@ -5,8 +5,8 @@ import pytest
 
 from tests.lending import bank
 from xai_desktop.errors import XaiError
+from xai_desktop.files.keys import keys_of
 from xai_desktop.lending.formula import Formula
-from xai_desktop.lending.keys import keys_of
 from xai_desktop.lending.policy import Denial, Feature, Policy, parse_policy, read_policy
 from xai_desktop.lending.templates import read_template
 

@@ -1,6 +1,6 @@
 """The flags of each command. Nothing heavy is imported, so that --help is instant."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any, NoReturn
 
 from xai_desktop import __version__
@@ -10,8 +10,26 @@ from xai_desktop.examples import CATALOG
 COMMANDS = {
     "explain": "explain one prediction, or write SHAP values for many rows",
     "decide": "give a credit decision's reasons and options, and write its letter",
+    "score": "check how a model is fed from a table, and score every row",
     "verify": "recompute a saved record, and say what differs",
 }
+
+
+def _pair(text: str) -> tuple[str, str]:
+    column, _, value = text.rpartition("=")
+    if not column or not value:
+        raise ArgumentTypeError(f"write a column, “=” and its value, not “{text}”")
+    return column, value
+
+
+def _flag(text: str) -> bool:
+    if text.lower() not in ("true", "false"):
+        raise ArgumentTypeError(f"write true or false, not “{text}”")
+    return text.lower() == "true"
+
+
+_MANY: dict[str, Any] = {"action": "append", "default": []}
+_PAIRS: dict[str, Any] = _MANY | {"type": _pair}
 
 
 class _Parser(ArgumentParser):
@@ -30,7 +48,9 @@ def window_parser() -> ArgumentParser:
         description="Opens the window, to explain a model's predictions.",
         epilog=f"Commands that need no display, each with its own --help. {commands}.",
     )
-    parser.add_argument("files", nargs="*", metavar="FILE", help="a model, data, or both")
+    parser.add_argument(
+        "files", nargs="*", metavar="FILE", help="a model with its companions, data, or a folder"
+    )
     parser.add_argument("--version", action="version", version=__version__)
     _add_model_flags(parser)
     return parser
@@ -41,6 +61,7 @@ def command_parser(command: str) -> ArgumentParser:
     flags = {
         "explain": _add_explain_flags,
         "decide": _add_decide_flags,
+        "score": _add_score_flags,
         "verify": _add_verify_flags,
     }
     flags[command](parser)
@@ -60,7 +81,25 @@ def _add_source_flags(parser: ArgumentParser) -> None:
     source.add_argument(
         "--label", metavar="COLUMN", help="the outcome; trains a baseline if no model"
     )
+    _add_preparation_flags(source)
     _add_model_flags(source)
+    source.add_argument("--rename", **_PAIRS, metavar="COLUMN=NAME", help="the model's name for it")
+    source.add_argument("--ignore", **_MANY, metavar="COLUMN", help="a column that is no input")
+    _add_reading_flags(parser)
+
+
+def _add_preparation_flags(group: Any) -> None:
+    group.add_argument(
+        "--with",
+        **_MANY,
+        dest="companions",
+        metavar="FILE",
+        help="a scaler, encoder, vectorizer or list of columns; can be repeated",
+    )
+    group.add_argument("--preparation", metavar="P.toml", help="how columns become its inputs")
+
+
+def _add_reading_flags(parser: ArgumentParser) -> None:
     reading = parser.add_argument_group("if the table is ambiguous")
     reading.add_argument("--sheet", metavar="NAME")
     reading.add_argument("--delimiter", metavar="MARK")
@@ -68,6 +107,11 @@ def _add_source_flags(parser: ArgumentParser) -> None:
     reading.add_argument("--header", type=int, metavar="LINE", help="counted from 1; 0 for none")
     reading.add_argument("--decimal", choices=[".", ","], metavar="MARK", help=". or ,")
     reading.add_argument("--dates", choices=["day-first", "month-first"])
+    reading.add_argument("--dayfirst", nargs="?", const=True, type=_flag, metavar="true|false")
+    reading.add_argument("--missing", **_MANY, metavar="WORD", help="stands for a missing value")
+    reading.add_argument(
+        "--types", **_PAIRS, metavar="COLUMN=TYPE", help="number, date, boolean, category or text"
+    )
 
 
 def _add_explain_flags(parser: ArgumentParser) -> None:
@@ -109,8 +153,18 @@ def _add_decide_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--save", metavar="F.xai", help="also save a record that can be verified")
 
 
+def _add_score_flags(parser: ArgumentParser) -> None:
+    _add_source_flags(parser)
+    parser.add_argument("--against", metavar="COLUMN", help="production scores to reconcile with")
+    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--out", metavar="FILE", help="write the scores: CSV, XLSX or Parquet")
+    parser.add_argument("--save-preparation", metavar="P.toml", help="to correct it, or pass it on")
+
+
 def _add_verify_flags(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="F.xai")
     parser.add_argument("--trust", action="store_true", help="let the model file run code")
     parser.add_argument("--model", metavar="M", help="where the model is now, if it has moved")
     parser.add_argument("--python", metavar="EXE", help="the Python to run the model in")
+    _add_preparation_flags(parser)
+    _add_reading_flags(parser)

@@ -10,7 +10,8 @@ from typing import Any, TextIO
 
 from tqdm import tqdm
 
-from xai_desktop.cli.sources import opened, reading_options
+from xai_desktop.cli.sources import check_row, input_files, opened
+from xai_desktop.engine.results import doubt_in
 from xai_desktop.engine.steps import finish, last
 from xai_desktop.engine.wording import listing, percent
 from xai_desktop.errors import XaiError
@@ -24,8 +25,8 @@ from xai_desktop.lending.policy import Policy, example_policy, read_policy
 from xai_desktop.lending.record import Casework, decision_record
 from xai_desktop.lending.templates import read_template
 from xai_desktop.lending.terms import require_classifier
+from xai_desktop.workspace.opened import Opened
 from xai_desktop.workspace.saved.saving import save_decision
-from xai_desktop.workspace.state import Source
 
 
 def run(arguments: Namespace, out: TextIO) -> int:
@@ -37,15 +38,16 @@ def run(arguments: Namespace, out: TextIO) -> int:
         raise XaiError("--sign-off signs a letter: give --letter or --save too.")
     policy = _policy(arguments)
     _check_outputs(arguments, policy)
-    with opened(arguments) as source:
-        require_classifier(source.explainer.model, source.explainer.kind)
-        assert source.rows is not None
-        decider, applicants = finish(prepare(source.explainer.domain, source.rows, policy))
+    with opened(arguments) as (found, _):
+        require_classifier(found.model, found.kind)
+        if arguments.sign_off is not None and (doubt := doubt_in(found.notices)):
+            raise XaiError(f"No letter can be signed. {doubt.text} See `xai-desktop score`.")
+        decider, applicants = finish(prepare(found.explainer.domain, found.table, policy))
         if arguments.rows:
             _decide_all(decider, applicants, arguments, out)
         else:
-            source.row(arguments.row)  # refuses one that is not there
-            _decide_one(decider, applicants.at(arguments.row), arguments, out)
+            check_row(found, arguments.row)
+            _decide_one(found, decider, applicants.at(arguments.row), arguments, out)
     return 0
 
 
@@ -67,11 +69,13 @@ def _check_outputs(arguments: Namespace, policy: Policy) -> None:
     written = [Path(path) for path in (arguments.letter, arguments.save) if path]
     if len({path.resolve() for path in written}) < len(written):
         raise XaiError("--letter and --save name the same file. Give each its own.")
-    inputs = (arguments.model, arguments.data, arguments.policy, policy.letter.template)
+    inputs = (*input_files(arguments), arguments.policy, policy.letter.template)
     spare_inputs(inputs, (arguments.letter, arguments.save))
 
 
-def _decide_one(decider: Decider, applicant: Applicant, arguments: Namespace, out: TextIO) -> None:
+def _decide_one(
+    found: Opened, decider: Decider, applicant: Applicant, arguments: Namespace, out: TextIO
+) -> None:
     policy, review, letter = decider.policy, _review(arguments), None
     decision = finish(decider.application(applicant.inputs).decide())
     if arguments.letter or review.signed or (arguments.save and not decision.stop):
@@ -93,7 +97,7 @@ def _decide_one(decider: Decider, applicant: Applicant, arguments: Namespace, ou
             review=review,
             letter=letter,
         )
-        save_decision(arguments.save, _source(arguments), decision_record(work))
+        save_decision(arguments.save, found, decision_record(work))
     if arguments.json:
         _print_json(decision.to_dict(), out)
         return
@@ -126,20 +130,6 @@ def _save_letters(letters: Sequence[Letter], path: str) -> None:
         marked = f"with {drafts:,} of its letters marked" if letters[1:] else "marked"
         state = f"{marked} DRAFT. A complete letter is signed off with --sign-off NAME"
     print(f"Wrote {path}, {state}.", file=sys.stderr)
-
-
-def _source(arguments: Namespace) -> Source:
-    def whole(path: str | None) -> str | None:
-        return str(Path(path).absolute()) if path and Path(path).exists() else path
-
-    return Source(
-        example=arguments.example,
-        model=whole(arguments.model),
-        data=whole(arguments.data),
-        outcome=arguments.label,
-        python=arguments.python,
-        options=reading_options(arguments),
-    )
 
 
 def _print_json(value: Any, out: TextIO) -> None:

@@ -10,7 +10,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from xai_desktop.cli.printing import describe
-from xai_desktop.cli.sources import Source, opened
+from xai_desktop.cli.sources import check_row, input_files, opened
 from xai_desktop.engine.pace import measure
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.shapley.many import Chunk, ManyRows
@@ -19,6 +19,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.files.export import check_export, write_table
 from xai_desktop.files.images import read_image
+from xai_desktop.workspace.opened import Opened
 
 _FLAGS = {
     "shap": ("target", "units", "background", "mode", "algorithm", "budget", "seed"),
@@ -31,11 +32,11 @@ _ROWS_A_WRITE = 2000
 def run(arguments: Namespace, out: TextIO) -> int:
     options = _options(arguments)
     kind = "text" if arguments.text is not None else "image" if arguments.image else None
-    with opened(arguments, kind) as source:
+    with opened(arguments, kind) as (found, _):
         if arguments.rows:
-            _write_all(source, options, arguments.out)
+            _write_all(found, options, arguments.out)
         else:
-            _explain_one(source, arguments, options, out)
+            _explain_one(found, arguments, options, out)
     return 0
 
 
@@ -52,20 +53,12 @@ def _options(arguments: Namespace) -> dict[str, Any]:
         )
     if arguments.out:
         check_export(arguments.out)
-    spare_inputs(
-        (arguments.data, arguments.model, arguments.image), (arguments.out, arguments.plot)
-    )
+    spare_inputs((*input_files(arguments), arguments.image), (arguments.out, arguments.plot))
     return {flag: getattr(arguments, flag) for flag in given}
 
 
-def _explain_one(
-    source: Source, arguments: Namespace, options: dict[str, Any], out: TextIO
-) -> None:
-    if arguments.image:
-        instance = read_image(arguments.image)
-    else:
-        instance = source.row(arguments.row) if arguments.text is None else arguments.text
-    case = source.explainer.case(instance)
+def _explain_one(found: Opened, arguments: Namespace, options: dict[str, Any], out: TextIO) -> None:
+    case = found.explainer.case(_instance(found, arguments))
     fitted = getattr(measure(case), arguments.method)
     if fitted := {name: value for name, value in fitted.items() if name not in options}:
         settings = ", ".join(f"{name} {value:,}" for name, value in fitted.items())
@@ -82,6 +75,15 @@ def _explain_one(
         _print_notices(result.notices)
 
 
+def _instance(found: Opened, arguments: Namespace) -> Any:
+    if arguments.image:
+        return read_image(arguments.image)
+    if arguments.text is not None:
+        return arguments.text
+    check_row(found, arguments.row)
+    return found.instance(arguments.row)
+
+
 def _with_bar(snapshots: Iterator[Any]) -> Iterator[Any]:
     layout = "{percentage:3.0f} % {bar} {elapsed}"
     with tqdm(total=1.0, disable=None, delay=2, leave=False, bar_format=layout) as bar:
@@ -90,12 +92,12 @@ def _with_bar(snapshots: Iterator[Any]) -> Iterator[Any]:
             yield snapshot
 
 
-def _write_all(source: Source, options: dict[str, Any], path: str) -> None:
-    if source.rows is None:
+def _write_all(found: Opened, options: dict[str, Any], path: str) -> None:
+    if not len(found.table):
         raise XaiError("--rows all explains the rows of a table. Give it with --data.")
-    check_export(path, len(source.rows))
-    many = source.explainer.many_rows(source.rows, **options)
-    with tqdm(total=len(source.rows), unit=" rows", mininterval=0.5) as bar:
+    check_export(path, len(found.table))
+    many = found.explainer.many_rows(found.table, **options)
+    with tqdm(total=len(found.table), unit=" rows", mininterval=0.5) as bar:
         write_table(_sheets(many, bar), path)
     explained = "the prediction" if many.target is None else f"class “{many.target}”"
     print(f"Wrote SHAP values for {explained}, in {many.units}, to {path}.", file=sys.stderr)

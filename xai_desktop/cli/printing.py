@@ -21,10 +21,10 @@ def describe(prediction: Prediction, result: Result) -> str:
         lines += ["", *_lime(result)]
     elif isinstance(result, AnchorResult):
         lines += ["", *_anchor(result)]
-    return "\n".join(map(_inert, lines))
+    return "\n".join(map(inert, lines))
 
 
-def _inert(line: str) -> str:
+def inert(line: str) -> str:
     """A cell's control characters must not steer the terminal."""
     return "".join(" " if unicodedata.category(letter) == "Cc" else letter for letter in line)
 

@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from typing import TextIO
 
+from xai_desktop.cli.sources import reading_options
 from xai_desktop.engine.wording import listing
 from xai_desktop.workspace.saved.verifying import verify
 
@@ -11,7 +12,15 @@ _AREAS = ("model", "data", "policy", "result")
 
 
 def run(arguments: Namespace, out: TextIO) -> int:
-    verdict = verify(arguments.file, arguments.trust, arguments.model, arguments.python)
+    verdict = verify(
+        arguments.file,
+        arguments.trust,
+        arguments.model,
+        arguments.python,
+        arguments.companions,
+        arguments.preparation,
+        reading_options(arguments),
+    )
     for note in verdict.notes:
         print(f"Note: {note}", file=sys.stderr)
     if not verdict.differences:

@@ -93,4 +93,10 @@ def _stream(query: Query, steps: Iterator[R | None]) -> Iterator[R]:
     for step in steps:
         latest = step or latest
         if latest:
-            yield replace(latest, model_rows=query.rows + 1)
+            yield replace(latest, model_rows=query.rows + 1, **_withheld(latest))
+
+
+def _withheld(result: Result) -> dict[str, Any]:
+    """Nothing is exact or certified about a model that may be fed wrongly."""
+    claim = "certified" if isinstance(result, AnchorResult) else "exact"
+    return {claim: False} if result.doubtful else {}

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,10 @@ from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.results import Notice, Prediction, Units
 from xai_desktop.engine.wording import cell, number, plain, quoted
 from xai_desktop.errors import XaiError
+
+if TYPE_CHECKING:
+    from xai_desktop.engine.feeding.verdict import Feeding
+    from xai_desktop.engine.preparation.companions import Companion
 
 Kind = Literal["table", "text", "image"]
 Batch = Any  # a DataFrame, a list of strings, or a uint8 array of images
@@ -41,6 +45,13 @@ class Model:
     column_count: int | None = None  # for a model that was trained without names
     # The categories that it knows, by column name, or by position if it has no names.
     levels: Mapping[Any, tuple[Any, ...]] = field(default_factory=dict)
+    # The position of the class that other words stand for, such as the outcome's "Yes" for 1.
+    aliases: Mapping[str, int] = field(default_factory=dict)
+    outcome_scale: str | None = None  # "log", if it predicts the log of the outcome
+    companions: "tuple[Companion, ...]" = ()  # what was saved with it, and is not yet in front
+    feeding: "Feeding | None" = None  # once it has been checked with a table
+    # SHA-256 of the bytes that were loaded, by path: the model's own file, then its companions.
+    hashes: Mapping[str, str] = field(default_factory=dict)
     image_size: tuple[int, int] | None = None  # height and width that it really sees
     # Networks: images to n × channels × height × width activations of the last spatial layer.
     activations: Callable[[Batch], Any] | None = None
@@ -100,6 +111,8 @@ class Model:
             known = [spelling(label) for label in self.classes]
             if spelling(target) in known:
                 return known.index(spelling(target))
+        if cell(target) in self.aliases:
+            return self.aliases[cell(target)]
         raise XaiError(f"The model has no class “{target}”. Its classes: {quoted(self.classes)}.")
 
     def rows_per_call(self, kind: Kind) -> int:

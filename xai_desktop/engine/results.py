@@ -1,12 +1,13 @@
 """Frozen results. A method yields one after every model batch; the last has `done` set."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
 from xai_desktop.engine.wording import plain
 
 Units = Literal["probability", "log-odds", "margin", "value", "log value"]
+DOUBTFUL = "doubtful-input"  # the notice on every result of a model that may be fed wrongly
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,10 @@ class Notice:
 
     def to_dict(self) -> dict[str, str]:
         return {"code": self.code, "text": self.text}
+
+
+def doubt_in(notices: Iterable[Notice]) -> Notice | None:
+    return next((notice for notice in notices if notice.code == DOUBTFUL), None)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +83,10 @@ class Result:
     predictor: str = "model"  # "model", or "compiled" when a checked copy of it answered
     done: bool = True
     progress: float = 1.0
+
+    @property
+    def doubtful(self) -> bool:
+        return doubt_in(self.notices) is not None
 
     def to_dict(self) -> dict[str, Any]:
         return {

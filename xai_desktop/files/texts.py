@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
+from xai_desktop.engine.data.roles import FREE_TEXT, MOST_CLASSES, guess_outcome, unfit_reason
 from xai_desktop.errors import XaiError
-from xai_desktop.files.roles import FREE_TEXT, MOST_CLASSES, guess_outcome, unfit_reason
 
 _SAMPLE = 2000
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
+from xai_desktop.engine.data.roles import FREE_TEXT, guess_roles, unfit_reason
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.wording import plain
 from xai_desktop.errors import XaiError
-from xai_desktop.files.roles import FREE_TEXT, guess_roles, unfit_reason
 from xai_desktop.lending.policy import Policy
 from xai_desktop.lending.terms import find_column
 

@@ -118,7 +118,7 @@ class Application:
         if declined and not options:
             limit = "finds no change that approves" if self._levers else "allows no change to"
             notices.append(Notice("no-options", f"The policy {limit} this application."))
-        if not shap.exact:
+        if not shap.exact and shap.algorithm == "sampled":
             text = "The weights are estimates from a fixed sample, each with its standard error."
             notices.append(Notice("estimated", text))
         notices += [notice for notice in shap.notices if notice.code != "correlated"]

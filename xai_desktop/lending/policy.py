@@ -11,7 +11,7 @@ from typing import Any
 import tomli_w
 
 from xai_desktop.errors import XaiError
-from xai_desktop.lending.keys import from_table, key, parse, read_text, to_table
+from xai_desktop.files.keys import from_table, key, parse, read_text, to_table
 from xai_desktop.paths import resource
 
 FORMAT = 1

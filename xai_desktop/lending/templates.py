@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
-from xai_desktop.lending.keys import from_table, key, parse, read_text
+from xai_desktop.files.keys import from_table, key, parse, read_text
 from xai_desktop.lending.policy import FORMAT, PAPERS, check_format
 from xai_desktop.paths import resource, user_folder
 

@@ -15,8 +15,8 @@ from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
+from xai_desktop.files.keys import suggest
 from xai_desktop.lending.formula import Formula
-from xai_desktop.lending.keys import suggest
 from xai_desktop.lending.policy import Denial, Feature, Policy
 
 # A net under the policy, for English names. `protected = "no"` says that a name misleads.

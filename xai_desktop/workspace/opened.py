@@ -1,8 +1,8 @@
 """A model with rows to explain, ready for use. Each kind of input has its own subclass."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import pandas as pd
@@ -40,6 +40,9 @@ class Opened(ABC):
     outcome_choices: tuple[Any, ...] = ()
     notes: tuple[tuple[str, str], ...] = ()
     notices: tuple[Notice, ...] = ()
+    hashes: Mapping[str, str] = field(default_factory=dict)  # of the bytes that were read, by path
+    identity: str = ""  # of a model file, with its companions and its preparation
+    preparation: str = ""  # as TOML, for saved work; empty if the model takes the columns itself
 
     @property
     def model(self) -> Model:
@@ -48,6 +51,10 @@ class Opened(ABC):
     @property
     def is_stand_in(self) -> bool:
         return self.source.data is not None and self.source.model is None
+
+    @abstractmethod
+    def instance(self, row: int) -> Any:
+        """A row as the explainer takes it."""
 
     @abstractmethod
     def case(self, state: CaseState) -> Case: ...
@@ -129,6 +136,9 @@ class OpenedTable(Opened):
     def values(self, row: int) -> dict[str, Any]:
         """A row as it is in the data. Cheap, and safe on any thread."""
         return {name: plain(array[row]) for name, array in self._arrays.items()}
+
+    def instance(self, row: int) -> Any:
+        return self.domain.select(self.table.iloc[[row]])
 
     def case(self, state: CaseState) -> Case:
         values = {name: array[state.row] for name, array in self._arrays.items()} | {**state.edits}

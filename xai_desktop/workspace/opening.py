@@ -8,25 +8,44 @@ from typing import Any, Literal
 import pandas as pd
 
 from xai_desktop.engine.data.matching import MissingColumnsError
+from xai_desktop.engine.data.roles import guess_outcome
 from xai_desktop.engine.model import Model
+from xai_desktop.engine.preparation.chain import known_by_name
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.steps import last
 from xai_desktop.engine.wording import plain, quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.examples import load_example
 from xai_desktop.examples.image_baseline import train_image_baseline
-from xai_desktop.files.models import ConsentNeeded, NeedsOwnPython, load_model, looks_like_model
-from xai_desktop.files.models.formats import hub_name, located
+from xai_desktop.files.keys import read_text
+from xai_desktop.files.models import ConsentNeeded, NeedsOwnPython
+from xai_desktop.files.models.consent import hashed_while_read
+from xai_desktop.files.models.feeding import column_called
+from xai_desktop.files.models.folders import SeveralModels, found_in, is_plain_folder
+from xai_desktop.files.models.formats import hub_name
 from xai_desktop.files.models.hub_progress import download_steps
-from xai_desktop.files.roles import guess_outcome
-from xai_desktop.files.tables import AmbiguousTableError, ImportedTable, ImportOptions, import_steps
+from xai_desktop.files.models.loading import load
+from xai_desktop.files.tables import (
+    AmbiguousTableError,
+    ImportedTable,
+    ImportOptions,
+    Levels,
+    import_steps,
+)
 from xai_desktop.workspace import pairing
+from xai_desktop.workspace.gathering import best_table, sorted_files
 from xai_desktop.workspace.images.opened import images_from_files, is_image_source
 from xai_desktop.workspace.opened import Opened
 from xai_desktop.workspace.state import Source
 
 _VARIANTS = {"sticker-control": ("sticker", {"control": True})}
-_ABOUT_DATA: dict[str, Any] = {"options": {}, "roles": {}, "mapping": {}, "outcome": None}
+_ABOUT_DATA: dict[str, Any] = {
+    "options": {},
+    "roles": {},
+    "mapping": {},
+    "outcome": None,
+    "against": None,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +56,8 @@ class Pieces:
     model: Model | None = None
     table: pd.DataFrame | None = None
     notices: tuple[Notice, ...] = ()  # from reading the table
+    data_hash: str = ""  # of the bytes that the table was read from
+    tables: tuple[str, ...] = ()  # those of the model's folder, of which one is to be the data
     # The half that is left from before. It gives way if the new one is of another kind.
     older: Literal["model", "data"] | None = None
 
@@ -47,36 +68,55 @@ class Pieces:
 
         If these pieces are `waiting` for their other half, they never give way to it.
         """
-        paths = [file if hub_name(file) else str(Path(file).absolute()) for file in files]
-        if lost := [path for path in paths if not hub_name(path) and not Path(path).exists()]:
-            raise XaiError(f"There is no file {quoted(lost)}. It may have been moved or renamed.")
-        models = [path for path in paths if looks_like_model(path)]
-        data = [path for path in paths if path not in models]
-        if models[1:] or data[1:]:
-            names = quoted(Path(path).name for path in paths)
-            raise XaiError(f"{names} cannot be open together. Open one model and one data file.")
+        model, companions, preparation, data = sorted_files(files)
         pieces = self.changed(example=None)
-        if models:
-            model = models[0] if hub_name(models[0]) else str(located(models[0]))
+        if model:
             pieces = pieces.without_model().changed(model=model, python=python)
+        elif data and self.source.model and self.model is None:  # it was refused, or declined
+            pieces = pieces.without_model()
+        if (companions or preparation) and not pieces.source.model:
+            names = quoted(Path(path).name for path in (*companions, preparation) if path)
+            raise XaiError(f"{names} cannot predict. Open it together with its model.")
+        if companions:
+            pieces = pieces.with_companions([*pieces.source.companions, *companions])
+        if preparation:
+            pieces = pieces.changed(preparation=read_text(preparation))
         if data:
-            pieces = pieces.without_data().changed(data=data[0])
-        return replace(
-            pieces, older=None if waiting or (models and data) else "data" if models else "model"
-        )
+            pieces = pieces.without_data().changed(data=data)
+        if waiting or bool(model) == bool(data):
+            return replace(pieces, older=None)
+        return replace(pieces, older="data" if model else "model")
 
     def changed(self, **source: Any) -> "Pieces":
         return replace(self, source=replace(self.source, **source))
 
     def without_model(self) -> "Pieces":
-        bare = self.changed(model=None, python=None, kind=None, outcome=None, mapping={})
-        return replace(bare, model=None, table=None if self.source.mapping else self.table)
+        bare = self.changed(model=None, companions=(), preparation=None, python=None, kind=None)
+        bare = bare.changed(outcome=None, against=None, mapping={})
+        stale = self.source.mapping or (self.model and self.model.levels)
+        return replace(bare, model=None, tables=(), table=None if stale else self.table)
 
     def without_data(self) -> "Pieces":
         return replace(self.changed(data=None, **_ABOUT_DATA), table=None, notices=())
 
     def with_python(self, python: str) -> "Pieces":
         return replace(self.changed(python=python), model=None)
+
+    def with_companions(self, files: Sequence[str]) -> "Pieces":
+        """In place of those that it has. What is prepared how is then worked out anew."""
+        companions = tuple(dict.fromkeys(files))
+        return replace(self.changed(companions=companions, preparation=None), model=None)
+
+    def with_model_of_folder(self, model: str | None = None) -> "Pieces":
+        """The source's model is a folder. Its own data takes the place of any from before."""
+        found = found_in(Path(self.source.model or ""), model)
+        pieces = self.without_data() if found.tables and self.older == "data" else self
+        own = found.preparation and read_text(found.preparation)
+        companions = tuple(dict.fromkeys([*found.companions, *self.source.companions]))
+        pieces = pieces.changed(model=found.model, companions=companions)
+        pieces = pieces.changed(preparation=self.source.preparation or own)
+        older = None if found.tables else self.older
+        return replace(pieces, tables=() if pieces.source.data else found.tables, older=older)
 
     def with_reading(self, options: ImportOptions, roles: Mapping[Any, str]) -> "Pieces":
         """The table as the import preview has settled it."""
@@ -99,7 +139,7 @@ class Pieces:
 class Question:
     """What only the user can settle before opening goes on."""
 
-    need: Literal["consent", "python", "data", "model", "reading", "outcome", "match"]
+    need: Literal["consent", "python", "data", "model", "reading", "outcome", "match", "choice"]
     error: XaiError | None = None
     choices: tuple[str, ...] = ()
     guess: str = ""
@@ -131,6 +171,14 @@ def advance_steps(pieces: Pieces, trust: bool = False) -> Generator[str | Answer
     if source.example:
         name, choices = _VARIANTS.get(source.example, (source.example, {}))
         yield pieces, pairing.from_example(source, load_example(name, **choices))
+    elif source.model and not hub_name(source.model) and is_plain_folder(Path(source.model)):
+        yield f"Looking through {source.model_name}…"
+        try:
+            pieces = pieces.with_model_of_folder()
+        except SeveralModels as error:
+            yield pieces, Question("choice", error, error.models)
+        else:
+            yield from advance_steps(pieces, trust)
     elif source.model and pieces.model is None:
         yield (yield from _load_model(pieces, source.model, trust))
     else:
@@ -145,13 +193,17 @@ def _load_model(pieces: Pieces, path: str, trust: bool) -> Steps:
             yield so_far if total else f"Looking for {title}…"
     yield f"Loading {title}…"
     try:
-        model = load_model(path, trust=trust, python=pieces.source.python)
+        model = load(path, trust, pieces.source.python, pieces.source.companions)
     except ConsentNeeded as error:
         return pieces, Question("consent", error)
     except NeedsOwnPython as error:
         return pieces, Question("python", error)
     try:
-        return (yield from _with_data(replace(pieces, model=model)))
+        if pieces.tables and not pieces.source.data and model.kind != "image":
+            pieces = pieces.changed(data=best_table(model, pieces.tables))
+        # The levels that it knows decide how their columns are read.
+        table = None if model.levels else pieces.table
+        return (yield from _with_data(replace(pieces, model=model, table=table)))
     except BaseException:
         if model.close:  # nobody else has it, and it may hold a child process
             model.close()
@@ -162,24 +214,45 @@ def _with_data(pieces: Pieces) -> Steps:
     data = pieces.source.data
     if data and pieces.table is None and not is_image_source(data):
         try:
-            read = yield from _read_table(data, import_options(pieces.source))
+            with hashed_while_read(Path(data)) as digest:
+                read = yield from _read_table(data, import_options(pieces.source), _levels(pieces))
         except AmbiguousTableError as error:
             return pieces, Question("reading", error)
         names = pieces.source.mapping
         table = read.frame.rename(columns=lambda key: names.get(str(key), key))
-        pieces = replace(pieces, table=table, notices=read.notices)
+        pieces = replace(pieces, table=table, notices=read.notices, data_hash=digest)
     if pieces.older and not _suit_each_other(pieces):
         pieces = pieces.without_model() if pieces.older == "model" else pieces.without_data()
         return (yield from _with_data(replace(pieces, older=None)))
     pieces, result = yield from (_pair(pieces, pieces.model) if pieces.model else _alone(pieces))
     if isinstance(result, Opened):
-        result.notices += pieces.notices
+        result.notices += (*pieces.notices, *_other_tables(pieces))
+        result.hashes = dict(pieces.model.hashes if pieces.model else {})
+        if data and pieces.data_hash and pieces.table is not None:
+            result.hashes[data] = pieces.data_hash
     return replace(pieces, older=None), result
 
 
-def _read_table(path: str, options: ImportOptions) -> Generator[str, None, ImportedTable]:
+def _levels(pieces: Pieces) -> Levels:
+    """Under the names that the columns have in the file."""
+    own = {name: key for key, name in pieces.source.mapping.items()}
+    levels = known_by_name(pieces.model) if pieces.model else {}
+    return {own.get(name, name): known for name, known in levels.items()}
+
+
+def _other_tables(pieces: Pieces) -> tuple[Notice, ...]:
+    if not pieces.tables[1:] or pieces.source.data not in pieces.tables:
+        return ()
+    others = quoted((Path(path).name for path in pieces.tables if path != pieces.source.data), 3)
+    text = f"Of the folder's tables, “{Path(pieces.source.data).name}” suits the model best."
+    return (Notice("other-tables", f"{text} To explain the rows of {others}, open that file."),)
+
+
+def _read_table(
+    path: str, options: ImportOptions, levels: Levels
+) -> Generator[str, None, ImportedTable]:
     yield (doing := f"Reading {Path(path).name}{_size(path)}…")
-    steps = import_steps(path, options)
+    steps = import_steps(path, options, levels=levels)
     while True:
         try:
             share = next(steps)
@@ -195,7 +268,7 @@ def _suit_each_other(pieces: Pieces) -> bool:
     kind = pairing.kind_of(model, source, table)
     if table is None or kind == "image":
         return table is None and kind == "image"
-    return kind == "table" or pairing.has_texts(source, table)
+    return kind == "table" or pairing.has_texts(source, table, strictly=pieces.older is not None)
 
 
 def _pair(pieces: Pieces, model: Model) -> Steps:
@@ -237,6 +310,7 @@ def _alone(pieces: Pieces) -> Steps:
         if (label := pairing.text_label(source, table)) is None:
             return pieces, Question("model")
         pieces = pieces.changed(outcome=str(label))
+    pieces = pieces.changed(outcome=str(column_called(pieces.source.outcome, table)))
     yield f"Training a stand-in for {pieces.source.outcome}…"
     return pieces, pairing.stand_in(pieces.source, table)
 

@@ -5,12 +5,24 @@ from typing import Any
 
 import pandas as pd
 
+from xai_desktop.engine.data.matching import match_columns
+from xai_desktop.engine.data.roles import FREE_TEXT, unfit_reason
 from xai_desktop.engine.model import Kind, Model
+from xai_desktop.engine.preparation import Preparation
+from xai_desktop.engine.preparation.chain import named
 from xai_desktop.examples import Example
 from xai_desktop.examples.baseline import train_baseline
 from xai_desktop.examples.text_baseline import train_text_baseline
 from xai_desktop.explainer import Explainer
-from xai_desktop.files.roles import FREE_TEXT, unfit_reason
+from xai_desktop.files.models.feeding import (
+    column_called,
+    fed,
+    identity,
+    stored_preparation,
+    takes_texts,
+    texts_in,
+)
+from xai_desktop.files.preparations import parse_preparation
 from xai_desktop.files.texts import is_text_table, label_column, text_column
 from xai_desktop.workspace import outcomes
 from xai_desktop.workspace.images.opened import images_from_example, is_image_source
@@ -29,12 +41,13 @@ def kind_of(model: Model, source: Source, table: pd.DataFrame | None) -> Kind:
         return "image"
     if source.kind in ("text", "image"):
         return "text" if source.kind == "text" else "image"
-    return "text" if table is not None and is_text_table(table) else "table"
+    return "text" if table is not None and takes_texts(model, table) else "table"
 
 
-def has_texts(source: Source, table: pd.DataFrame) -> bool:
+def has_texts(source: Source, table: pd.DataFrame, strictly: bool) -> bool:
+    """`strictly`: whole sentences, since nobody has said that this table is for a text model."""
     columns = [values for _, values in inputs(source, table).items() if values.dtype.kind == "O"]
-    if len(table) <= _FEW_ROWS or len(source.inputs) == 1:
+    if len(table) <= _FEW_ROWS or len(source.inputs) == 1 or not strictly:
         return bool(columns)
     return any(unfit_reason(values) == FREE_TEXT for values in columns)
 
@@ -57,7 +70,7 @@ def from_example(source: Source, example: Example) -> Opened:
 
 
 def is_about_texts(source: Source, table: pd.DataFrame) -> bool:
-    return is_text_table(inputs(source, table))
+    return source.kind == "text" or is_text_table(inputs(source, table))
 
 
 def text_label(source: Source, table: pd.DataFrame) -> Any:
@@ -80,41 +93,56 @@ def stand_in(source: Source, table: pd.DataFrame) -> Opened:
     return opened
 
 
-def with_table(source: Source, model: Model, table: pd.DataFrame) -> Opened:
-    named = model.columns is not None  # then it takes its own columns, whatever their roles
-    usable = table if named else inputs(source, table)
-    choices = outcomes.choices(model, usable)
-    outcome = next((key for key in choices if str(key) == source.outcome), None)
-    if outcome is None and source.outcome != "":
-        outcome = outcomes.guess(model, usable)
-    explainer = Explainer(model, usable if outcome is None else usable.drop(columns=outcome))
-    return OpenedTable(
-        source=source,
-        title=source.model_name,
-        explainer=explainer,
-        table=table,
-        outcome=outcome,
-        outcome_choices=choices,
-        notices=() if outcome is None else outcomes.notices(explainer.model, table[outcome]),
-    )
-
-
-def with_texts(source: Source, model: Model, table: pd.DataFrame | None) -> Opened:
-    model.scores(["A trial."])  # settles a function's classes
-    if table is None:
-        return OpenedText.of(model, pd.DataFrame(), None, source=source, title=source.model_name)
-    column = text_column(inputs(source, table), besides=source.outcome)
-    choices = tuple(key for key in table.columns if key != column)
-    outcome = next((key for key in choices if str(key) == source.outcome), None)
-    if source.outcome is None:
-        outcome = outcomes.guess_among(model, table[list(choices)])
-    return OpenedText.of(
+def fed_by(source: Source, model: Model, table: pd.DataFrame) -> Model:
+    """The loaded `model` as it takes this table's own columns, with its `feeding`."""
+    return fed(
         model,
         table,
-        column,
-        source=source,
-        title=source.model_name,
-        outcome=outcome,
-        outcome_choices=choices,
-        notices=() if outcome is None else outcomes.notices(model, table[outcome]),
+        preparation=_preparation(source),
+        outcome=source.outcome,
+        against=source.against,
+        set_aside=source.set_aside,
+        texts=kind_of(model, source, table) == "text",
     )
+
+
+def with_table(source: Source, loaded: Model, table: pd.DataFrame) -> Opened:
+    model = fed_by(source, loaded, table)
+    assert model.feeding is not None
+    taken = match_columns(model.feeding.preparation.columns, table.columns).values()
+    return OpenedTable(
+        explainer=Explainer(model, table[list(taken)]),
+        table=table,
+        outcome_choices=tuple(key for key in table.columns if key not in taken),
+        **_fields(source, loaded, model, table),
+    )
+
+
+def with_texts(source: Source, loaded: Model, table: pd.DataFrame | None) -> Opened:
+    if table is None:
+        loaded.scores(["A trial."])  # settles a function's classes
+        model = named(loaded, _preparation(source) or Preparation())
+        return OpenedText.of(model, pd.DataFrame(), None, source=source, title=source.model_name)
+    model = fed_by(source, loaded, table)
+    column = texts_in(table, column_called(source.outcome, table), source.set_aside)
+    choices = tuple(key for key in table.columns if key != column)
+    fields = _fields(source, loaded, model, table)
+    return OpenedText.of(model, table, column, outcome_choices=choices, **fields)
+
+
+def _preparation(source: Source) -> Preparation | None:
+    if source.preparation is None:
+        return None
+    return parse_preparation(source.preparation) if source.preparation else Preparation()
+
+
+def _fields(source: Source, loaded: Model, model: Model, table: pd.DataFrame) -> dict[str, Any]:
+    outcome = model.feeding.outcome if model.feeding else None
+    return {
+        "source": source,
+        "title": source.model_name,
+        "outcome": outcome,
+        "notices": () if outcome is None else outcomes.notices(model, table[outcome]),
+        "identity": identity(loaded, model),
+        "preparation": stored_preparation(loaded, model),
+    }

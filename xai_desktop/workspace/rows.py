@@ -10,8 +10,9 @@ import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.matching import match_columns
+from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.wording import MISSING, cell, quoted
+from xai_desktop.engine.wording import MISSING, quoted
 from xai_desktop.errors import XaiError
 
 Subset = Literal["all", "mistakes", "borderline"]
@@ -39,16 +40,6 @@ def read_number(text: str) -> float | None:
     except ValueError:
         return None
     return value if np.isfinite(value) else None
-
-
-def truth_of(model: Model, outcomes: pd.Series) -> Floats:
-    """Each row's class position, or its value for regression; NaN where it is unknown."""
-    if model.classes is None:
-        return pd.to_numeric(outcomes, errors="coerce").to_numpy(np.float64, na_value=np.nan)
-    positions = {cell(label).casefold(): at for at, label in enumerate(model.classes)}
-    codes, distinct = pd.factorize(outcomes)
-    found = [positions.get(cell(value).casefold(), np.nan) for value in distinct]
-    return np.array([*found, np.nan], dtype=np.float64)[codes]
 
 
 @dataclass(frozen=True, eq=False)

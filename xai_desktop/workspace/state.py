@@ -18,8 +18,12 @@ class Source:
 
     example: str | None = None
     model: str | None = None
+    companions: tuple[str, ...] = ()
+    # As TOML. None: the remembered one, if there is one. Empty: it is worked out in any case.
+    preparation: str | None = None
     data: str | None = None
-    outcome: str | None = None
+    outcome: str | None = None  # None: it is to be found. Empty: there is none.
+    against: str | None = None  # the column of production scores, likewise
     python: str | None = None
     kind: str | None = None  # of input, for a function that does not say and has no data
     options: Mapping[str, Any] = field(default_factory=dict, hash=False)  # `ImportOptions` as JSON
@@ -32,10 +36,12 @@ class Source:
         types = {each.name: str if each.default is None else dict for each in fields(cls)}
         pairs = values.items() if isinstance(values, Mapping) else ()
         known: dict[str, Any] = {key: each for key, each in pairs if type(each) is types.get(key)}
+        files = values.get("companions") if pairs else None
+        known["companions"] = tuple(map(str, files)) if isinstance(files, list | tuple) else ()
         return cls(**known)
 
     def to_json(self) -> dict[str, Any]:
-        return {key: value for key, value in asdict(self).items() if value not in (None, {})}
+        return {key: value for key, value in asdict(self).items() if value not in (None, {}, ())}
 
     @property
     def files(self) -> list[str]:

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from xai_desktop import XaiError, read_table
-from xai_desktop.files.roles import unfit_reason
+from xai_desktop.engine.data.roles import unfit_reason
 from xai_desktop.files.tables import AmbiguousTableError, ImportOptions, import_table
 
 NAN = np.nan

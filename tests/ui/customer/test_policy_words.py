@@ -1,6 +1,6 @@
 import pytest
 
-from xai_desktop.lending.keys import keys_of
+from xai_desktop.files.keys import keys_of
 from xai_desktop.lending.policy import Bureau, Denial, Feature, Group, Lender, Policy, Stationery
 from xai_desktop.ui.customer import policy_words as says
 

@@ -11,6 +11,7 @@ import pandas as pd
 from xai_desktop.engine.preparation import Input, Preparation
 from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.preparation.formula import parsed
+from xai_desktop.engine.preparation.handover import Handover, OnSome
 
 
 class Shape(IntEnum):
@@ -54,6 +55,12 @@ def _through(step: Any, inputs: list[Origin]) -> list[Origin]:
     if isinstance(step, Preparation):
         columns = dict(zip(step.columns, inputs, strict=True))
         return [_prepared(each, [columns[name] for name in each.columns]) for each in step.inputs]
+    if isinstance(step, Handover):
+        return [inputs[at] for at in step.order] or inputs
+    if isinstance(step, OnSome):
+        made = _through(step.step, [inputs[at] for at in step.positions])
+        changed = dict(zip(step.positions, made, strict=True))
+        return [changed.get(at, origin) for at, origin in enumerate(inputs)]
     # By exact class, since a subclass may transform in its own way.
     if type(step).__module__.startswith("sklearn."):
         if type(step).__name__ in _RULES:

@@ -65,5 +65,10 @@ def select_columns(table: pd.DataFrame, wanted: Iterable[Any], what: str = "tabl
     return table[find_columns(wanted, list(table.columns), what)].set_axis(wanted, axis=1)
 
 
+def squeezed(name: Any) -> str:
+    """Only its letters and digits, in lower case."""
+    return re.sub(r"\W", "", _folded(name))
+
+
 def _folded(name: Any) -> str:
     return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", str(name)).casefold())

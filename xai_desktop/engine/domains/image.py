@@ -59,8 +59,7 @@ class ImageDomain:
     def score_steps(self, pictures: Sequence[Any]) -> Generator[float, None, Floats]:
         """One picture a call, since their sizes may differ."""
         return scores_in_steps(
-            self.model,
             len(pictures),
             1,
-            lambda one: self.working_picture(pictures[one.start])[None],
+            lambda one: self.model.scores(self.working_picture(pictures[one.start])[None]),
         )

@@ -5,15 +5,14 @@ from collections.abc import Callable, Generator
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.model import Batch, Model
 
 
 def scores_in_steps(
-    model: Model, count: int, step: int, batch: Callable[[slice], Batch]
+    count: int, step: int, ask: Callable[[slice], Floats]
 ) -> Generator[float, None, Floats]:
     """The model's own scores for `count` inputs; yields the share done after each batch."""
     answers = []
     for start in range(0, count, step):
-        answers.append(model.scores(batch(slice(start, start + step))))
+        answers.append(ask(slice(start, start + step)))
         yield min((start + step) / count, 1.0)
     return np.concatenate(answers)

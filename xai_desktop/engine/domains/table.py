@@ -17,6 +17,8 @@ from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.data.spellings import respelled
 from xai_desktop.engine.domains.fast_path import FastPath
 from xai_desktop.engine.domains.scoring import scores_in_steps
+from xai_desktop.engine.feeding.checking import glanced
+from xai_desktop.engine.feeding.scoring import refused, scores_with_gaps, suspects
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.results import Notice
@@ -40,9 +42,11 @@ class TableDomain:
         # The window turns this off: a black box answers sooner than the compiler does.
         self.wait_for_kernels = True
         self._keys = self._model_columns(table)
+        self.refused = np.zeros(len(table), bool)  # the rows that the model cannot score
         table = select_columns(table, self._keys, "data")
         self.schema, notices = respelled(Schema.of(table), table, model)
         self.notices += notices
+        table = self._scorable(table)
         if len(table) > MOST_REFERENCE_ROWS:
             text = (
                 f"The reference is a fixed random sample of {MOST_REFERENCE_ROWS:,} of the "
@@ -57,6 +61,8 @@ class TableDomain:
         self._drawn = lru_cache(maxsize=4)(self._draw)
         # A trial, which also settles a function's classes.
         model.scores(self.schema.decode(self.cells[:8]))
+        if model.feeding is None:
+            self.notices = glanced(model, self.schema.decode(self.cells)) + self.notices
 
     def select(self, table: Any) -> pd.DataFrame:
         """The model's columns of `table`, in its order and spelling."""
@@ -136,7 +142,28 @@ class TableDomain:
             schema = self.schema.including(table.iloc[some])
             return schema.decode(schema.encode(table.iloc[some]))
 
-        return scores_in_steps(self.model, len(table), self.model.rows_per_call("table"), batch)
+        def ask(some: slice) -> Floats:
+            if (feeding := self.model.feeding) is None:
+                return self.model.scores(batch(some))
+            rows = batch(some)
+            return scores_with_gaps(
+                self.model, rows, suspects(self.model, rows, feeding.preparation)
+            )
+
+        return scores_in_steps(len(table), self.model.rows_per_call("table"), ask)
+
+    def _scorable(self, table: pd.DataFrame) -> pd.DataFrame:
+        if (feeding := self.model.feeding) is None:
+            return table
+        spelled = self.schema.decode(self.schema.encode(table))
+        self.refused = refused(self.model, spelled, feeding.preparation)
+        if count := int(self.refused.sum()):
+            text = (
+                f"The model cannot score {count:,} of the {len(table):,} rows, which have a gap or "
+                "a value that it does not know. They are left out. A preparation can fill them in."
+            )
+            self.notices += (Notice("unscored-rows", text),)
+        return table[~self.refused]
 
     def _draw(self, count: int, seed: int) -> Floats:
         if count >= len(self.cells):

@@ -44,7 +44,7 @@ class TextDomain:
     def score_steps(self, texts: Iterable[str]) -> Generator[float, None, Floats]:
         rows = as_texts(texts)
         step = self.model.rows_per_call("text")
-        return scores_in_steps(self.model, len(rows), step, lambda some: rows[some])
+        return scores_in_steps(len(rows), step, lambda some: self.model.scores(rows[some]))
 
 
 def as_texts(texts: Any) -> list[str]:

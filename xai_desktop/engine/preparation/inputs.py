@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -57,6 +58,13 @@ class Input:
     @property
     def settled(self) -> bool:
         return self.column is not None or self.formula is not None
+
+    @cached_property
+    def key(self) -> tuple[Any, ...]:
+        """The same for inputs that take the same steps, whatever their names."""
+        codes = None if self.codes is None else frozenset(self.codes.items())
+        coding = (self.equals, codes, self.other, self.center, self.scale)
+        return (self.column, self.missing, self.fill, self.formula, *coding)
 
     @property
     def columns(self) -> list[str]:

@@ -12,7 +12,7 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood, player_numbers
 from xai_desktop.engine.query import Query
-from xai_desktop.engine.results import Notice, Result, Units
+from xai_desktop.engine.results import Notice, Result, Units, doubt_in
 from xai_desktop.engine.shapley import shap_steps
 from xai_desktop.engine.shapley.exact import interaction_values, worth_of_all
 from xai_desktop.engine.shapley.settings import ShapSettings
@@ -143,7 +143,7 @@ class ManyRows:
             predictor="compiled" if self.fast.compiled else "model",
             units=self.units,
             algorithm="sampled" if stderr is not None else min(algorithms),
-            exact=stderr is None,
+            exact=stderr is None and not doubt_in(self.notices),
             base=base,
             names=self.names,
             values=values if self.pairs else self._frame(values),

@@ -1,7 +1,8 @@
 """Opening model files. Importing this package imports no numerical library."""
 
 import os
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 from xai_desktop.files.models.consent import file_hash, remember_consent
 from xai_desktop.files.models.errors import (
@@ -14,6 +15,8 @@ from xai_desktop.files.models.errors import (
 from xai_desktop.files.models.formats import SUFFIXES, looks_like_model
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from xai_desktop.engine.model import Model
 
 __all__ = [
@@ -34,12 +37,18 @@ def load_model(
     path: str | os.PathLike[str],
     trust: bool = False,
     python: str | os.PathLike[str] | None = None,
+    companions: Iterable[str | os.PathLike[str]] = (),
+    data: "pd.DataFrame | None" = None,
+    label: Any = None,
+    preparation: str | os.PathLike[str] | None = None,
 ) -> "Model":
-    """Open a model file, a Hugging Face folder or, as `hf:owner/name`, a model on the Hub.
+    """Open a model's file or folder or, as `hf:owner/name`, a model on the Hugging Face Hub.
 
-    `trust` agrees, for this call only, that the file may run code. `python` is the interpreter
-    to run the model in: the one that it was trained in.
+    `trust` agrees, for this call only, that the files may run code. `python` is the interpreter
+    to run the model in: the one that it was trained in. `companions` are the files that were
+    saved with it, such as its scaler, and `preparation` is a TOML file that lists its inputs.
+    With `data`, whose outcome column is `label`, the model takes that table's own columns.
     """
-    from xai_desktop.files.models.loading import load
+    from xai_desktop.files.models.opening import open_model
 
-    return load(path, trust, python)
+    return open_model(path, trust, python, companions, data, label, preparation)

@@ -2,8 +2,11 @@
 
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from xai_desktop.errors import XaiError
 from xai_desktop.files.access import unreadable
 from xai_desktop.files.models.formats import hub_name, located
 from xai_desktop.paths import user_folder
@@ -28,6 +31,15 @@ def file_hash(path: str | os.PathLike[str]) -> str:
     return hashlib.sha256(b"".join(listing)).hexdigest()
 
 
+@contextmanager
+def hashed_while_read(path: Path) -> Iterator[str]:
+    """The hash of a file that is about to be read. It is an error if the file changes meanwhile."""
+    before = _stamp(path)
+    yield file_hash(path)
+    if _stamp(path) != before:
+        raise XaiError(f"“{path.name}” changed while it was being opened. Open it again.")
+
+
 def remember_consent(path: str | os.PathLike[str]) -> None:
     """Let this content run from now on, under any name."""
     marker = _marker(path)
@@ -41,6 +53,14 @@ def has_consent(path: str | os.PathLike[str]) -> bool:
 
 def _marker(path: str | os.PathLike[str]) -> Path:
     return user_folder() / "trusted" / file_hash(path)
+
+
+def _stamp(path: Path) -> list[tuple[int, ...]]:
+    try:
+        found = map(os.stat, sorted(path.glob("[!.]*")) if path.is_dir() else [path])
+        return [(each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in found]
+    except OSError as error:
+        raise unreadable(path, error) from error
 
 
 def _digest(path: Path) -> str:

@@ -1,22 +1,29 @@
 """From a path to a checked `Model`: format, consent, reading, trial."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from xai_desktop.engine.adapters import from_fields
 from xai_desktop.engine.model import Model
+from xai_desktop.engine.preparation.companions import Companion, parts_of
+from xai_desktop.engine.preparation.vectorizing import with_vectorizer
 from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import given_path
-from xai_desktop.files.models.consent import has_consent
+from xai_desktop.files.models.companions import read_list, split_model, unused_notices
+from xai_desktop.files.models.consent import has_consent, hashed_while_read
 from xai_desktop.files.models.errors import ConsentNeeded
+from xai_desktop.files.models.failures import failure
 from xai_desktop.files.models.formats import TITLES, format_of, hub_name, located
 from xai_desktop.files.models.host.parent import open_hosted
 from xai_desktop.files.models.hub_download import download
 from xai_desktop.files.models.hub_network import has_pickled_weights
-from xai_desktop.files.models.readers import read
+from xai_desktop.files.models.plain_formats import READERS
+from xai_desktop.files.models.readers import fields_of, read
+from xai_desktop.files.models.records import OutsideMatrix, Rebuilt, rebuilt
 from xai_desktop.files.models.skops_file import unusual_types
 from xai_desktop.files.models.soundness import opened_soundly
 from xai_desktop.files.models.trial import tried
@@ -24,7 +31,10 @@ from xai_desktop.files.models.trial import tried
 Location = str | os.PathLike[str]
 
 
-def load(given: Location, trust: bool, python: Location | None) -> Model:
+def load(
+    given: Location, trust: bool, python: Location | None, companions: Iterable[Location] = ()
+) -> Model:
+    """The model as it was saved, with its companions beside it and the hashes of their files."""
     given_path(given, "a model file")
     if python is not None:
         given_path(python, "a Python program")
@@ -32,27 +42,85 @@ def load(given: Location, trust: bool, python: Location | None) -> Model:
         raise XaiError(f"trust must be True or False, not “{trust}”.")
     name = hub_name(given)
     path = located(given) if name is None else download(name)
-    kind = _format(path)
-    reason = _why_it_can_run_code(path, kind, python)
-    if reason and not trust and not has_consent(path):
-        raise ConsentNeeded(os.fspath(given), name or path.name, reason)
-    categories: dict[str, Any]
+    kind, hashes = _format(path), dict[str, str]()
+    others: list[Companion] = []
+    model = None
+    try:
+        with hashed_while_read(path) as hashes[os.fspath(given if name else path)]:
+            model, categories = _opened(given, path, kind, trust, python)
+        for file in dict.fromkeys(located(given_path(one, "a companion")) for one in companions):
+            with hashed_while_read(file) as hashes[str(file)]:
+                others += read_companions(file, trust)
+        parts = (*model.companions, *others)
+        model = replace(
+            model,
+            companions=parts,
+            hashes=hashes,
+            facts=(("Format", TITLES[kind]), *model.facts),
+            notices=(*model.notices, *unused_notices(parts)),
+        )
+        return tried(with_vectorizer(model), categories)
+    except BaseException:
+        if model and model.close:
+            model.close()
+        raise
+
+
+def read_companions(path: Path, trust: bool) -> list[Companion]:
+    """They always run in this process, also before a model that has its own Python."""
+    kind = format_of(path)
+    if kind not in ("pickle", "skops"):
+        held = read_list(path)
+    elif (found := _inert(path, path, kind, trust, None)) is not None:
+        held = found.held
+    else:
+        held = read(path, kind, opened_soundly, lambda held: {"held": held})["held"]
+    return [each for each in parts_of(path.name, held) if each.role != "model"]
+
+
+def _opened(
+    given: Location, path: Path, kind: str, trust: bool, python: Location | None
+) -> tuple[Model, dict[str, Any]]:
+    """The model, and known categories for its trial."""
+    found = _inert(given, path, kind, trust, python)
     if kind == "onnx":  # the same in any Python
         from xai_desktop.files.models.onnx.opening import open_onnx
 
-        model, categories = open_onnx(path), {}
-    elif python is not None or kind == "script":
-        model, categories = open_hosted(path, kind, python)
+        return open_onnx(path), {}
+    if found is None and (python is not None or kind == "script"):
+        return open_hosted(path, kind, python)
+
+    def taken_apart(held: Any) -> dict[str, Any]:
+        thing, companions = split_model(path.name, held)
+        return fields_of(thing) | {"companions": tuple(companions)}
+
+    if found is None:
+        fields = read(path, kind, opened_soundly, taken_apart)
     else:
-        fields = read(path, kind, opened_soundly)
-        categories = fields.pop("example", {})
-        model = from_fields(fields)
-    try:
-        return tried(replace(model, facts=(("Format", TITLES[kind]), *model.facts)), categories)
-    except BaseException:
-        if model.close:
-            model.close()
-        raise
+        try:
+            fields = taken_apart(found.held)
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise failure(path, kind, error) from error
+        fields["facts"] = (*found.facts, *fields.get("facts", ()))
+    categories = fields.pop("example", {})
+    return from_fields(fields), categories
+
+
+def _inert(
+    given: Location, path: Path, kind: str, trust: bool, python: Location | None
+) -> Rebuilt | None:
+    """What the file holds, if that can be had as data. Otherwise its consent is checked."""
+    reason = _why_it_can_run_code(path, kind, python)
+    if kind in READERS:
+        return Rebuilt(READERS[kind](path), ())
+    if kind == "pickle" and python is None:
+        try:
+            return rebuilt(path)
+        except OutsideMatrix as outside:
+            reason = outside.reason
+    if reason and not trust and not has_consent(path):
+        raise ConsentNeeded(os.fspath(given), hub_name(given) or path.name, reason)
+    return None
 
 
 def _format(path: Path) -> str:
@@ -61,11 +129,6 @@ def _format(path: Path) -> str:
         raise XaiError(
             f"“{path.name}” is a PyTorch, Keras or TensorFlow file, which does not say how to "
             "prepare its input. Export it to ONNX, or open a .py file with a predict function."
-        )
-    if kind is None and path.is_dir():
-        raise XaiError(
-            f"The folder “{path.name}” is not a Hugging Face model, which has config.json and "
-            "weights. Open the model's file itself."
         )
     if kind is None:
         raise XaiError(

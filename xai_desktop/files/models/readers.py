@@ -24,8 +24,22 @@ from xai_desktop.files.models.skops_file import read_skops
 from xai_desktop.files.models.versions import check_scikit_learn, check_xgboost
 
 
-def read(path: Path, kind: str, guard: Callable[..., Any] | None = None) -> dict[str, Any]:
-    """The fields of a `Model`, and under "example" known categories for a trial prediction.
+def fields_of(thing: Any) -> dict[str, Any]:
+    """Those of a `Model`, and under "example" known categories for a trial prediction."""
+    notices: list[tuple[str, str]] = []
+    thing = only_model(thing, notices)
+    fields = describe(thing)
+    notices += fields.get("notices", ())
+    return {**fields, "notices": notices, "example": known_categories(thing)}
+
+
+def read(
+    path: Path,
+    kind: str,
+    guard: Callable[..., Any] | None = None,
+    use: Callable[[Any], dict[str, Any]] = fields_of,
+) -> dict[str, Any]:
+    """What `use` makes of the object in a file, with the notices about its version.
 
     A `guard` is given the path, the kind and the function that opens the file, and calls that.
     """
@@ -39,13 +53,11 @@ def read(path: Path, kind: str, guard: Callable[..., Any] | None = None) -> dict
             with warnings.catch_warnings():  # these become notices
                 warnings.filterwarnings("ignore", "Trying to unpickle|.*serialized model")
                 held = guard(path, kind, _READERS[kind]) if guard else _READERS[kind](path)
-            thing = only_model(held, notices)
-            fields = describe(thing)
+            fields = use(held)
         except (AttributeError, ValueError):
             check_xgboost(path, kind, opened=False)
             raise
         notices += check_xgboost(path, kind, opened=True)
-        example = known_categories(thing)
     except XaiError:
         raise
     except ModuleNotFoundError as error:
@@ -53,7 +65,7 @@ def read(path: Path, kind: str, guard: Callable[..., Any] | None = None) -> dict
     except (Exception, SystemExit) as error:
         raise failure(path, kind, error) from error
     notices += fields.get("notices", ())
-    return {**fields, "notices": notices, "example": example}
+    return {**fields, "notices": notices}
 
 
 def _pickle(path: Path) -> Any:

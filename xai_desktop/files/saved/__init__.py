@@ -10,6 +10,7 @@ from typing import Any
 from xai_desktop import __version__
 from xai_desktop.engine.results import Notice, Prediction, Result
 from xai_desktop.engine.rules import Rule
+from xai_desktop.files.preparations import parse_preparation
 from xai_desktop.files.saved.codecs import (
     AMOUNT,
     CELL,
@@ -51,6 +52,8 @@ class Origin:
     outcome: str | None = None
     python: str | None = None  # a reminder only; it is never run unasked
     opening: Mapping[str, Any] = field(default_factory=dict)  # how the files are read
+    companions: tuple[Location, ...] = ()
+    preparation: str = ""  # as TOML
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +88,8 @@ class SavedWork:
 
 
 _PATH = checked(TEXT, lambda text: "\0" not in text, "a path")
-_LOCATION = optional(record(Location, path=_PATH, relative=optional(_PATH), sha256=optional(TEXT)))
+_FILE = record(Location, path=_PATH, relative=optional(_PATH), sha256=optional(TEXT))
+_LOCATION = optional(_FILE)
 _ORIGIN = record(
     Origin,
     example=optional(TEXT),
@@ -93,8 +97,17 @@ _ORIGIN = record(
     data=_LOCATION,
     outcome=optional(TEXT),
     python=optional(TEXT),
-    opening=some(kind=optional(TEXT), options=named(JSON), roles=named(TEXT), mapping=named(CELL)),
+    opening=some(
+        kind=optional(TEXT),
+        options=named(JSON),
+        roles=named(TEXT),
+        mapping=named(CELL),
+        against=optional(TEXT),
+    ),
+    companions=many(_FILE),
+    preparation=checked(TEXT, lambda text: not text or parse_preparation(text), "a preparation"),
 )
+_BEFORE_VERSION_2 = {"companions": [], "preparation": ""}
 _TEXT_INPUT = some(
     **dict.fromkeys(("text", "unit", "repeats"), TEXT),
     **dict.fromkeys(("removed", "phrases", "opened"), many(SPAN)),
@@ -136,14 +149,17 @@ _CASE = record(
 def write_work(path: str | os.PathLike[str], work: SavedWork) -> None:
     origin, case = work.origin, work.case
     model, data = (place and place.seen_from(path) for place in (origin.model, origin.data))
-    about = _ORIGIN.write(replace(origin, model=model, data=data))
+    companions = tuple(place.seen_from(path) for place in origin.companions)
+    about = _ORIGIN.write(replace(origin, model=model, data=data, companions=companions))
     parts = {"origin.json": about | {"saved_at": work.saved_at.isoformat(timespec="seconds")}}
     if case:
         parts |= {"case.json": _CASE.write(case), "results.json": write_results(case.results)}
     if work.decision is not None:
         parts["decision.json"] = work.decision
     members = {name: as_json(part) for name, part in parts.items()}
-    write_members(path, {**members, **(case.reference.members if case and case.reference else {})})
+    members |= case.reference.members if case and case.reference else {}
+    # A release that knows nothing of these would explain the bare model, so it must refuse them.
+    write_members(path, members, 2 if companions or origin.preparation else 1)
 
 
 def read_work(path: str | os.PathLike[str]) -> SavedWork:
@@ -151,7 +167,7 @@ def read_work(path: str | os.PathLike[str]) -> SavedWork:
     try:
         about, decision = json.loads(members["origin.json"]), members.get("decision.json")
         return SavedWork(
-            origin=_ORIGIN.read(about),
+            origin=_ORIGIN.read(_BEFORE_VERSION_2 | about),
             case=_case(members) if "case.json" in members or decision is None else None,
             decision=None if decision is None else read_decision(json.loads(decision)),
             saved_at=datetime.fromisoformat(about["saved_at"]),

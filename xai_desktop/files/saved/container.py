@@ -14,7 +14,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.access import given_path, unreadable
 from xai_desktop.files.atomic import replacing
 
-FORMAT, VERSION = "xai-desktop saved work", 1
+FORMAT, VERSION = "xai-desktop saved work", 2
 MANIFEST = "manifest.json"
 MOST_BYTES = 1_000_000_000  # of the file, and of its members together once unpacked
 MOST_JSON_BYTES = 200_000_000
@@ -34,11 +34,13 @@ def damaged(path: str | os.PathLike[str], why: str) -> XaiError:
     )
 
 
-def write_members(path: str | os.PathLike[str], members: Mapping[str, bytes]) -> None:
+def write_members(
+    path: str | os.PathLike[str], members: Mapping[str, bytes], version: int = 1
+) -> None:
     _check_sizes(path, {name: len(content) for name, content in members.items()})
     manifest = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": version,
         "written_by": __version__,
         "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in members.items()},
     }

@@ -17,10 +17,10 @@ class Location:
     sha256: str | None = None
 
     @classmethod
-    def of(cls, path: str) -> "Location":
-        """Work is worth saving even if the file has gone since it was opened."""
+    def of(cls, path: str, sha256: str | None = None) -> "Location":
+        """`sha256` is that of what was read from it. Without one, it is hashed now."""
         whole = path if hub_name(path) else os.path.abspath(path)
-        return cls(whole, sha256=content_hash(whole))
+        return cls(whole, sha256=sha256 or content_hash(whole))
 
     @property
     def name(self) -> str:

@@ -7,6 +7,7 @@ import pandas as pd
 from PySide6.QtWidgets import QWidget
 
 from xai_desktop.engine.data.matching import match_columns
+from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.engine.wording import cell, number, percent, plain, quoted
 from xai_desktop.lending.policy import Bureau, Denial, Feature, Group, Lender, Policy, Stationery
 from xai_desktop.lending.templates import template_files
@@ -18,7 +19,7 @@ from xai_desktop.ui.customer.template_editor import template_title
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import InlineMessage, button, column, isolate
 from xai_desktop.workspace.opened import OpenedTable
-from xai_desktop.workspace.rows import Scored, truth_of
+from xai_desktop.workspace.rows import Scored
 
 _MOST_LEVELS = 12
 

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFileDialog, QStackedWidget, QTabBar, QWidget
 
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import replacing
+from xai_desktop.files.keys import read_text
 from xai_desktop.lending.applicants import detail_columns
-from xai_desktop.lending.keys import read_text
 from xai_desktop.lending.policy import Policy, parse_policy, toml_text
 from xai_desktop.lending.templates import read_template
 from xai_desktop.lending.terms import Terms, adverse_index

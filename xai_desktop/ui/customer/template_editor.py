@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import replacing
-from xai_desktop.lending.keys import read_text
+from xai_desktop.files.keys import read_text
 from xai_desktop.lending.letter import write_letter
 from xai_desktop.lending.templates import own_folder, parse_template, read_template, template_file
 from xai_desktop.ui.customer.desk import Desk

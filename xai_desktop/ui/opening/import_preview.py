@@ -11,9 +11,9 @@ import pandas as pd
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
+from xai_desktop.engine.data.roles import Role, guess_roles
 from xai_desktop.engine.wording import listing
 from xai_desktop.errors import XaiError
-from xai_desktop.files.roles import Role, guess_roles
 from xai_desktop.files.tables import (
     AmbiguousTableError,
     ImportedTable,

@@ -80,6 +80,9 @@ class OpenedImages(Opened):
         self._load = lru_cache(3)(self._read)
         self._regions = lru_cache(8)(self._split)
 
+    def instance(self, row: int) -> Any:
+        return self.pictures[row]
+
     def case(self, state: CaseState) -> Case:
         return self.painting(state).case(self.explainer)
 

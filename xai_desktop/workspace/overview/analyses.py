@@ -12,6 +12,8 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.case import Case
+from xai_desktop.engine.data.roles import unfit_reason
+from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.engine.overview.clusters import Cluster, clusters
 from xai_desktop.engine.overview.effects import Effects, effect_steps, round_count, shuffled
 from xai_desktop.engine.overview.findings import Finding, findings, lone_skills
@@ -22,10 +24,9 @@ from xai_desktop.engine.pace import Pace, measure
 from xai_desktop.engine.shapley.many import ManyRows
 from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.errors import XaiError
-from xai_desktop.files.roles import unfit_reason
 from xai_desktop.workspace.opened import Opened
 from xai_desktop.workspace.overview.quality import Answers
-from xai_desktop.workspace.rows import Scored, truth_of
+from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.state import CaseState
 from xai_desktop.workspace.text.opened import OpenedText
 

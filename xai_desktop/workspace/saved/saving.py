@@ -21,22 +21,29 @@ from xai_desktop.workspace.opened import Opened, OpenedTable
 from xai_desktop.workspace.state import CaseState, ExplainWork, Source
 from xai_desktop.workspace.text.opened import OpenedText
 
-_OPENING = ("kind", "options", "roles", "mapping")
+_OPENING = ("kind", "options", "roles", "mapping", "against")
 # Part of the format: the inputs whose scores are a model's fingerprint.
 _PROBES, _PROBE_CHARACTERS = 32, 500
 
 _identities: WeakKeyDictionary[Opened, tuple[Origin, str | None]] = WeakKeyDictionary()
 
 
-def origin_of(source: Source) -> Origin:
-    model, data = (Location.of(path) if path else None for path in (source.model, source.data))
+def origin_of(opened: Opened) -> Origin:
+    """With the hashes of what was opened, whatever has become of its files since."""
+    source = opened.source
+
+    def place(path: str) -> Location:
+        return Location.of(path, opened.hashes.get(path))
+
     return Origin(
         example=source.example,
-        model=model,
-        data=data,
+        model=place(source.model) if source.model else None,
+        data=place(source.data) if source.data else None,
         outcome=source.outcome,
         python=source.python,
         opening={key: value for key, value in source.to_json().items() if key in _OPENING},
+        companions=tuple(map(place, source.companions)),
+        preparation=opened.preparation,
     )
 
 
@@ -45,13 +52,12 @@ def source_of(origin: Origin) -> Source:
     opening = {key: value for key, value in origin.opening.items() if key in _OPENING}
     model, data = (place and place.path for place in (origin.model, origin.data))
     named = {"example": origin.example, "model": model, "data": data, "outcome": origin.outcome}
-    return Source.from_json(opening | named)
+    named |= {"preparation": origin.preparation if model else None}
+    return Source.from_json(opening | named | {"companions": [f.path for f in origin.companions]})
 
 
-def save_decision(path: str | os.PathLike[str], source: Source, record: Mapping[str, Any]) -> None:
-    write_work(
-        path, decision_alone(SavedWork(origin=origin_of(_model_of(source)), decision=record))
-    )
+def save_decision(path: str | os.PathLike[str], opened: Opened, record: Mapping[str, Any]) -> None:
+    write_work(path, decision_alone(SavedWork(origin=origin_of(opened), decision=record)))
 
 
 def decision_alone(work: SavedWork) -> SavedWork:
@@ -103,7 +109,7 @@ def identity_of(opened: Opened) -> tuple[Origin, str | None]:
     """Its origin, and the checksum of its reference."""
     if opened not in _identities:
         reference = _reference(opened)
-        _identities[opened] = origin_of(opened.source), reference.sha256() if reference else None
+        _identities[opened] = origin_of(opened), reference.sha256() if reference else None
     return _identities[opened]
 
 
@@ -134,11 +140,6 @@ def fingerprint(explainer: Explainer, case: SavedCase) -> Floats:
         picture = Painting.from_snapshot(case.input).picture
         return model.scores(np.stack([picture, picture[::-1], picture[:, ::-1], 255 - picture]))
     return np.empty((0, 0))
-
-
-def _model_of(source: Source) -> Source:
-    """Spares hashing a data file that a decision will not name."""
-    return replace(source, data=None) if source.model else source
 
 
 def _reference(opened: Opened) -> Reference | None:

@@ -31,9 +31,22 @@ def agree(then: Any, now: Any, scale: float = 0.0) -> bool:
 
 
 def found_again(origin: Origin, saved: str | os.PathLike[str]) -> Origin:
-    """The files as they are now; None for one that is gone."""
+    """The files as they are now; None for one that is gone, and no hash for such a companion."""
     model, data = (place and place.find(saved) for place in (origin.model, origin.data))
-    return replace(origin, model=model, data=data)
+    companions = (place.find(saved) or replace(place, sha256=None) for place in origin.companions)
+    return replace(origin, model=model, data=data, companions=tuple(companions))
+
+
+def changed_companions(then: Origin, now: Origin) -> list[str]:
+    """By content, so that their names and their order do not matter."""
+    old, new = ({place.sha256: place for place in each.companions} for each in (then, now))
+    lost = [
+        f"“{old[key].name}”, which came with the model, is gone or has changed."
+        for key in old
+        if key not in new
+    ]
+    added = [f"“{new[key].name}” was not used with the model." for key in new if key not in old]
+    return lost or added
 
 
 def changed_file(then: Location | None, now: Location | None) -> str:

@@ -1,6 +1,6 @@
 """Working saved results out again, and saying what differs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
@@ -8,17 +8,24 @@ from typing import Any
 from xai_desktop import __version__
 from xai_desktop.engine.anchors import AnchorSettings
 from xai_desktop.engine.case import Case
+from xai_desktop.engine.feeding.pairing import with_feeding
+from xai_desktop.engine.feeding.verdict import Feeding
 from xai_desktop.engine.lime import LimeSettings
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.results import Attribution, LimeResult
+from xai_desktop.engine.preparation import Preparation
+from xai_desktop.engine.preparation.chain import changes_nothing, prepared, settled_steps
+from xai_desktop.engine.results import Attribution, LimeResult, Notice, doubt_in
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.engine.shapley import ShapSettings
 from xai_desktop.engine.steps import last
-from xai_desktop.engine.wording import cell, number
+from xai_desktop.engine.wording import cell, number, quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.explainer import Explainer
-from xai_desktop.files.models import ConsentNeeded, load_model
+from xai_desktop.files.keys import read_text
+from xai_desktop.files.models import ConsentNeeded
 from xai_desktop.files.models.formats import hub_name
+from xai_desktop.files.models.loading import load
+from xai_desktop.files.preparations import parse_preparation
 from xai_desktop.files.saved import Origin, SavedCase, SavedWork, read_work
 from xai_desktop.files.saved.container import BAD_CONTENT, damaged
 from xai_desktop.files.saved.locations import Location
@@ -53,33 +60,62 @@ class Verdict:
 
 
 def verify(
-    path: str, trust: bool = False, model: str | None = None, python: str | None = None
+    path: str,
+    trust: bool = False,
+    model: str | None = None,
+    python: str | None = None,
+    companions: Sequence[str] = (),
+    preparation: str | None = None,
+    reading: Mapping[str, Any] | None = None,
 ) -> Verdict:
-    """`model` is where the model is now. The file's own `python` is never run."""
+    """The others say where the files are now, and how to read the data.
+
+    The file's own `python` is never run.
+    """
     work, verdict = read_work(path), Verdict()
     then, now = work.origin, sources.found_again(work.origin, path)
     if work.written_by != __version__:
         verdict.notes.append(f"Saved by version {work.written_by}; this is {__version__}.")
     if then.python and not python:
         verdict.notes.append(f"The model ran in “{then.python}”. To use that, give --python.")
+    if companions:
+        now = replace(now, companions=tuple(map(Location.of, companions)))
+    if preparation:
+        now = replace(now, preparation=read_text(preparation))
+    if reading:
+        options = {**now.opening.get("options", {}), **reading}
+        now = replace(now, opening={**now.opening, "options": options})
+    if gone := [place.path for place in now.companions if not place.sha256]:
+        cause = f"What came with the model is no longer at {quoted(gone)}."
+        raise ModelGoneError(cause, "Say where all such files are with --with.")
     with ExitStack() as cleanup:
         if location := model or (then.model and _place(then.model, now.model)):
             try:
-                loaded = load_model(location, trust, python)
+                bare = load(location, trust, python, [place.path for place in now.companions])
             except XaiError as error:
-                if not (change := sources.changed_file(then.model, Location.of(location))):
+                change = sources.changed_file(then.model, Location.of(location))
+                if not (change := change or " ".join(sources.changed_companions(then, now))):
                     raise
                 why = "It was not run." if isinstance(error, ConsentNeeded) else str(error)
                 verdict.differences.append(Difference("model", f"{change} {why}"))
                 return verdict
-            cleanup.callback(loaded.close or tuple)
-            now = replace(now, model=Location.of(location))
-            if change := sources.changed_file(then.model, now.model):
-                verdict.differences.append(Difference("model", change))
+            cleanup.callback(bare.close or tuple)
+            own, *others = (Location.of(*pair) for pair in bare.hashes.items())
+            now = replace(now, model=own, companions=tuple(others))
+            changes = [
+                sources.changed_file(then.model, own),
+                *sources.changed_companions(then, now),
+            ]
+            verdict.differences += [Difference("model", text) for text in changes if text]
+            try:
+                loaded = _as_saved(bare, work, now, verdict)
+            except XaiError as error:
+                verdict.differences.append(Difference("model", f"It cannot be prepared. {error}"))
+                return verdict
         else:
-            loaded = _rebuilt(then, now)
+            bare = loaded = _rebuilt(then, now)
         try:
-            _check_data(work, now, loaded, verdict)
+            _check_data(work, now, bare, verdict)
             if work.case:
                 _check_case(work.case, loaded, verdict)
         except BAD_CONTENT as error:
@@ -89,6 +125,24 @@ def verify(
     if not verdict.checked and not verdict.differences:
         raise XaiError("The file holds nothing to recompute. Open it, and save it with results.")
     return verdict
+
+
+def _as_saved(model: Model, work: SavedWork, now: Origin, verdict: Verdict) -> Model:
+    """Behind its preparation, and in doubt if it was: the checks need the whole data."""
+    then, own = (
+        settled_steps(model, parse_preparation(text) if text else Preparation())
+        for text in (work.origin.preparation, now.preparation)
+    )
+    if own.inputs != then.inputs and not (changes_nothing(model, own) and not then.inputs):
+        verdict.differences.append(
+            Difference("model", "The preparation is not the one that was used.")
+        )
+    stored = work.decision["result"].get("notices", ()) if work.decision else ()
+    notices = [*(work.case.notices if work.case else ()), *(Notice(**each) for each in stored)]
+    if doubt := doubt_in(notices):
+        verdict.notes.append(doubt.text)
+    feeding = Feeding(verdict="doubtful" if doubt else "plausible", preparation=own)
+    return with_feeding(prepared(model, own), feeding)
 
 
 def _place(then: Location, now: Location | None) -> str:

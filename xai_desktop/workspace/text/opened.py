@@ -46,6 +46,9 @@ class OpenedText(Opened):
     def with_own(self, state: CaseState, text: str) -> CaseState:
         return self.with_passage(state, self.passage(state).with_text("").with_text(text))
 
+    def instance(self, row: int) -> Any:
+        return self.texts[row]
+
     def case(self, state: CaseState) -> Case:
         return Passage.from_json(state.edits, self._own(state)).case(self.explainer)
 

@@ -124,6 +124,10 @@ def _is_value(value: Any) -> bool:
     return isinstance(value, str | bool) or _is_number(value)
 
 
+def _table_of(test: Any) -> Any:
+    return lambda value: isinstance(value, dict) and all(map(test, value.values()))
+
+
 _TESTS: dict[str, tuple[Any, str]] = {
     **dict.fromkeys(("text", "lines", "column"), (_is_text, "text in quotes")),
     "number": (_is_number, "a number without quotes"),
@@ -132,7 +136,9 @@ _TESTS: dict[str, tuple[Any, str]] = {
     "value": (_is_value, "a number or text"),
     "values": (lambda v: isinstance(v, list) and all(map(_is_value, v)), "a list in [brackets]"),
     "columns": (lambda v: isinstance(v, list) and all(map(_is_text, v)), "a list of names"),
-    "words": (lambda v: isinstance(v, dict) and all(map(_is_text, v.values())), "a table of texts"),
+    "words": (_table_of(_is_text), "a table of texts"),
+    "numbers": (_table_of(_is_number), "a table of numbers, such as { Yes = 1, No = 0 }"),
+    "wholes": (_table_of(lambda v: type(v) is int), "a table of whole numbers"),
     "named": (lambda v: isinstance(v, dict), "tables, each under a [heading.name]"),
     "list": (lambda v: isinstance(v, list), "tables, each under a [[heading]]"),
 }

@@ -1,0 +1,105 @@
+"""`xai-desktop score`."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import Any, TextIO
+
+import numpy as np
+import pandas as pd
+
+from xai_desktop.cli.printing import inert
+from xai_desktop.cli.sources import input_files, opened
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.feeding.verdict import Feeding
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.steps import last
+from xai_desktop.engine.wording import cell, plain
+from xai_desktop.errors import XaiError
+from xai_desktop.files.atomic import spare_inputs
+from xai_desktop.files.export import check_export, write_table
+from xai_desktop.files.preparations import write_preparation
+from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.rows import Scored
+
+_MARKS = {"passed": "ok", "open": "open", "failed": "FAILED"}
+
+
+def run(arguments: Namespace, out: TextIO) -> int:
+    if arguments.out:
+        check_export(arguments.out)
+    spare_inputs(input_files(arguments), [arguments.out])
+    spare_inputs(
+        (arguments.model, arguments.data, *arguments.companions), [arguments.save_preparation]
+    )
+    with opened(arguments) as (found, _):
+        if (feeding := found.model.feeding) is None or not len(found.table):
+            raise XaiError("`score` checks a model file with a table. Give --model and --data.")
+        scored = last(found.score_steps())
+        assert isinstance(scored, Scored)
+    if arguments.save_preparation:
+        write_preparation(feeding.preparation, arguments.save_preparation)
+    if arguments.out:
+        write_table([_sheet(scored, feeding)], arguments.out)
+        print(f"Wrote {len(scored.scores):,} rows' scores to {arguments.out}.", file=sys.stderr)
+    if arguments.json:
+        print(json.dumps(_report(found, feeding, scored.scores), allow_nan=False), file=out)
+        return 0
+    print("\n".join(map(inert, _lines(feeding, scored.scores))), file=out)
+    for notice in found.explainer.domain.notices:
+        if notice not in feeding.notices:
+            print(f"Note: {inert(notice.text)}", file=sys.stderr)
+    return 0
+
+
+def _report(found: Opened, feeding: Feeding, scores: Floats) -> dict[str, Any]:
+    model = found.model
+    rows = (scores if model.classes else scores[:, 0]).tolist()
+    return {
+        "verdict": feeding.verdict,
+        "evidence": [{"code": each.code, "text": each.text} for each in feeding.evidence],
+        "inputs": [
+            {"name": each.name, "text": each.text, "source": each.source, "why": each.why}
+            for each in feeding.preparation.inputs
+        ],
+        "classes": plain(model.classes) if model.classes else None,
+        "units": model.units,
+        "identity": found.identity,
+        "notices": [notice.to_dict() for notice in found.notices],
+        "differences": [plain(each._asdict()) for each in feeding.differences],
+        "scores": [row if ok else None for row, ok in zip(rows, _scored(scores), strict=True)],
+    }
+
+
+def _lines(feeding: Feeding, scores: Floats) -> Iterator[str]:
+    yield f"Verdict: {feeding.verdict}"
+    yield from (f"  {_MARKS[each.finding]:<7}{each.text}" for each in feeding.evidence)
+    if inputs := feeding.preparation.inputs:
+        yield from ("", "Inputs")
+    for each in inputs:
+        yield f"  {each.source:<9}{each.name}: {each.text}"
+        if each.source == "guessed" and each.why:
+            yield f"{'':<11}{each.why}"
+    for step in feeding.preparation.steps or ():
+        yield f"  then “{step.companion}” ({step.kind})"
+    yield from ("", f"Scored {_scored(scores).sum():,} of {len(scores):,} rows.")
+
+
+def _sheet(scored: Scored, feeding: Feeding) -> pd.DataFrame:
+    model: Model = scored.model
+    sheet = pd.DataFrame({"row": range(len(scored.scores))})
+    if model.classes is None:
+        sheet["prediction"] = scored.scores[:, 0]
+    else:
+        labels = pd.Series([cell(label) for label in model.classes]).iloc[scored.predicted]
+        sheet["prediction"] = labels.reset_index(drop=True).where(_scored(scored.scores))
+        for label, scores in zip(model.classes, scored.scores.T, strict=True):
+            sheet[f"{model.units} {cell(label)}"] = scores
+    if feeding.against is not None:
+        sheet["differs"] = sheet["row"].isin([each.row for each in feeding.differences])
+    return sheet.assign(verdict=feeding.verdict)
+
+
+def _scored(scores: Floats) -> Any:
+    return np.isfinite(scores[:, 0])

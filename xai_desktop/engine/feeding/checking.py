@@ -1,0 +1,186 @@
+"""The verdict on a prepared model with a table."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from xai_desktop.engine.adapters import is_linear
+from xai_desktop.engine.adapters.steps import unwrap
+from xai_desktop.engine.arrays import Floats, Mask
+from xai_desktop.engine.data.matching import select_columns
+from xai_desktop.engine.feeding import score_checks, value_checks
+from xai_desktop.engine.feeding.misfit import Summary
+from xai_desktop.engine.feeding.outcomes import is_usual_name, truth_of
+from xai_desktop.engine.feeding.quality import quality_of
+from xai_desktop.engine.feeding.scoring import all_scores, as_spelled, tried_scores
+from xai_desktop.engine.feeding.targets import Production
+from xai_desktop.engine.feeding.traces import traces_of
+from xai_desktop.engine.feeding.verdict import Difference, Evidence, Feeding
+from xai_desktop.engine.feeding.word_checks import against_vocabulary
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.preparation import Input, Preparation
+from xai_desktop.engine.preparation.cells import as_numbers
+from xai_desktop.engine.preparation.handover import Handover
+from xai_desktop.engine.results import Notice
+from xai_desktop.engine.wording import quoted
+
+_MOST_COMPARED, _MOST_SCORED, _MOST_GLANCED = 50_000, 2000, 300
+_LOST_SCALER = (
+    "The model seems to need scaled values. Its scaler is missing, and no outcome confirms the "
+    "guess. Open the scaler with the model."
+)
+
+
+def checked(
+    model: Model,
+    preparation: Preparation,
+    table: pd.DataFrame,
+    outcome: Any = None,
+    against: Any = None,
+    earlier: Iterable[Evidence] = (),
+    outcome_stated: bool = True,
+) -> Feeding:
+    """`model` has the preparation in front. `earlier` was found while that was worked out."""
+    some = table.sample(min(len(table), _MOST_COMPARED), random_state=0)
+    own = select_columns(some, preparation.columns, "data")
+    made, inputs = preparation.transform(own), preparation.inputs
+    steps = _steps_behind(model)
+    traces = traces_of(steps, len(inputs))
+    found = [*value_checks.against_traces(preparation.names, _summaries(made, traces), traces)]
+    found += value_checks.unread_cells(inputs, own, made)
+    found += value_checks.absent_levels(inputs, made)
+    if model.levels:
+        spelled = as_spelled(model, select_columns(some, model.columns or (), "data"))
+        found += value_checks.unknown_levels(model, spelled)
+
+    scored = some.iloc[: _MOST_SCORED // (1 if model.estimator is not None else 8)]
+    scores = all_scores(model, scored, preparation)
+    taken = np.isfinite(scores[:, 0])
+    found += _refusals(taken)
+    truth = np.full(len(scored), np.nan) if outcome is None else truth_of(model, scored[outcome])
+    quality, known = quality_of(model, scores, truth), taken & np.isfinite(truth)
+    guessed = [each for each in inputs if each.source == "guessed"]
+    bare = all(isinstance(step, Handover) for step in steps[:-1]) and model.estimator is not None
+    remembered = any(trace.of_predictor for each in traces for trace in each)
+    # What the last step is given is known if it remembers its inputs, or has its own steps.
+    own_steps = not bare and not preparation.steps and model.estimator is not None
+    vouched = all(each.finding != "failed" for each in found) and (remembered or own_steps)
+    skilled, judged = score_checks.is_skilled(model, quality), []
+    if quality and (outcome_stated or skilled or is_usual_name(outcome)):
+        sound = vouched and (skilled or not guessed or model.column_count is None)
+        judged = [
+            score_checks.against_outcome(
+                model, scores[known], truth[known], quality, outcome, sound
+            )
+        ]
+        skilled = skilled and judged[0].finding == "passed"
+    found += [*score_checks.spread(model, scores[taken], vouched or skilled), *judged]
+    if bare and not remembered:
+        found += value_checks.stray_zeros([each for each in inputs if each not in guessed], own)
+        numbers = np.column_stack([as_numbers(values) for _, values in made.items()])
+        numbers = numbers[: len(scored)][known]
+        if quality and is_linear(model) and np.isfinite(numbers).all():
+            found += score_checks.linear_fit(model, numbers, scores[known], truth[known])
+        if not skilled and any(each.is_scaled for each in guessed):
+            found.append(Evidence("lost-scaler", _LOST_SCALER, "failed"))
+    found += [*earlier, *_guesses(guessed)]
+    differences: tuple[Difference, ...] = ()
+    if against is not None:
+        every = all_scores(model, table, preparation)
+        found, differences = _reconciled(found, model, every, table[against])
+    return Feeding.of(
+        found,
+        preparation=preparation,
+        outcome=outcome,
+        quality=quality,
+        against=against,
+        differences=differences,
+    )
+
+
+def checked_texts(
+    model: Model,
+    texts: Sequence[str],
+    scores: Floats,
+    others: pd.DataFrame,
+    outcome: Any,
+    against: Any,
+    earlier: Iterable[Evidence],
+) -> Feeding:
+    found, quality = [*against_vocabulary(model, texts)], None
+    vouched = not found or found[0].finding == "passed"
+    found += score_checks.spread(model, scores, vouched)
+    if outcome is not None:
+        truth = truth_of(model, others[outcome])
+        if quality := quality_of(model, scores, truth):
+            known = np.isfinite(truth)
+            found.append(
+                score_checks.against_outcome(
+                    model, scores[known], truth[known], quality, outcome, vouched
+                )
+            )
+    found += earlier
+    differences: tuple[Difference, ...] = ()
+    if against is not None:
+        found, differences = _reconciled(found, model, scores, others[against])
+    return Feeding.of(
+        found, outcome=outcome, quality=quality, against=against, differences=differences
+    )
+
+
+def glanced(model: Model, table: pd.DataFrame) -> tuple[Notice, ...]:
+    """For a model that is paired with its columns in code: the checks that need no outcome."""
+    if model.estimator is None:
+        return ()
+    steps, made = _steps_behind(model), table.head(_MOST_COMPARED)
+    if isinstance(front := next(iter(unwrap(model.estimator).transformers), None), Preparation):
+        made = front.transform(made)
+    traces = traces_of(steps, len(made.columns))
+    names = list(map(str, made.columns))
+    found = [*value_checks.against_traces(names, _summaries(made, traces), traces)]
+    if len(steps) == 1 and not any(traces) and model.margin is not None:
+        scores = tried_scores(model, table.iloc[:: len(table) // _MOST_GLANCED + 1])
+        if scores is not None:
+            found += score_checks.spread(model, scores, not np.any(getattr(steps[0], "coef_", 0)))
+    return Feeding.of(found).notices
+
+
+def _steps_behind(model: Model) -> list[Any]:
+    transformers, final, _ = unwrap(model.estimator)
+    return [step for step in (*transformers, final) if not isinstance(step, Preparation)]
+
+
+def _summaries(made: pd.DataFrame, traces: Sequence[Any]) -> list[Summary]:
+    return [
+        Summary(as_numbers(values) if own else np.empty(0))
+        for (_, values), own in zip(made.items(), traces, strict=True)
+    ]
+
+
+def _reconciled(
+    found: list[Evidence], model: Model, scores: Floats, column: pd.Series
+) -> tuple[list[Evidence], tuple[Difference, ...]]:
+    """Scores that equal those of production settle whatever else was open."""
+    agreement, differences = score_checks.reconciled(
+        model, scores, Production(model, column), column.name
+    )
+    if agreement.finding == "passed":
+        found = [each._replace(finding="passed") for each in found]
+    return [agreement, *found], differences
+
+
+def _refusals(taken: Mask) -> Iterator[Evidence]:
+    if not taken.all():
+        text = f"The model cannot score {int((~taken).sum()):,} of the {len(taken):,} rows tried."
+        yield Evidence("unscored-rows", text, "failed" if taken.mean() < 0.5 else "passed")
+
+
+def _guesses(guessed: list[Input]) -> Iterator[Evidence]:
+    names = dict.fromkeys(one.columns[0] if len(one.columns) == 1 else one.name for one in guessed)
+    if names:
+        verb = "are" if len(names) > 1 else "is"
+        text = f"How {quoted(names, 4)} {verb} prepared for the model is a guess."
+        same = len({each.why for each in guessed}) == 1 or len(names) == 1
+        yield Evidence("guessed", f"{text} {guessed[0].why * same}".strip(), "open")

@@ -1,0 +1,289 @@
+"""A first preparation for a model behind given companions: which column feeds which input."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, permutations
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from xai_desktop.engine.adapters.steps import library_of
+from xai_desktop.engine.feeding.habits import Field
+from xai_desktop.engine.feeding.layouts import Layout, dummies_of, layouts
+from xai_desktop.engine.feeding.misfit import contradicts, misfit
+from xai_desktop.engine.feeding.naming import by_name, suggested
+from xai_desktop.engine.feeding.scaling import Scaling, is_called_for
+from xai_desktop.engine.feeding.trials import Inputs, Trials, gain
+from xai_desktop.engine.preparation import Input
+
+FITS = 7.0  # a misfit up to which values are taken to be those of an input
+_FINALISTS = 4
+_MOST_TRIED = 60_000  # rows × layouts
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    trials: Trials
+    inputs: tuple[Input, ...]  # before any scaling
+    scaling: Scaling
+    cost: float
+    named: bool = True
+    lead: float = np.inf  # over the next best layout
+
+    @property
+    def scaled(self) -> list[Input]:
+        return self.scaling.of_all(self.inputs, self.trials.sample)
+
+
+class Drafter:
+    def __init__(self, trials: Trials, fields: Mapping[str, Field], unfit: set[str]) -> None:
+        """`fields` are the columns that may be inputs; `unfit` those that seldom are."""
+        self.trials, self.fields, self._sample = trials, fields, trials.sample
+        self.usable = [f for key, f in fields.items() if key not in unfit or f.has_units]
+        self._misfits: dict[object, float] = {}
+        self._usual: dict[object, Input] = {}
+
+    def misfit(self, slot: int, given: Input, scaling: Scaling) -> float:
+        if not (traces := self.trials.traces[slot]):
+            return 0.0
+        if (key := (slot, given.key, scaling)) not in self._misfits:
+            data = self._sample.summary(scaling.of(slot, given, self._sample))
+            rough = scaling.is_lost(slot, given, self._sample)
+            self._misfits[key] = sum(misfit(trace, data, rough) for trace in traces)
+        return self._misfits[key]
+
+    def field_of(self, given: Input) -> Field | None:
+        return self.fields.get(given.columns[0]) if len(given.columns) == 1 else None
+
+    def named(self, scalings: Sequence[Scaling]) -> Draft:
+        found = by_name(self.trials.names, self.fields)
+        as_they_are = all(each.keeps_cells for each in found) and self._takes_cells(found)
+        for slot, each in enumerate(found):
+            if each.keeps_cells and not as_they_are and not self._takes_words(slot):
+                found[slot] = self.fields[each.columns[0]].readings[0].apply(each)
+        drafts = [
+            Draft(self.trials, self._completed(found, scaling), scaling, scaling.prior)
+            for scaling in scalings
+        ]
+        whole = [draft for draft in drafts if all(each.settled for each in draft.inputs)]
+        if not whole:
+            return replace(drafts[0], cost=np.inf)
+        return self._best([replace(draft, inputs=self.filled(draft.inputs)) for draft in whole])
+
+    def unnamed(self, scalings: Sequence[Scaling]) -> Draft:
+        width, every = len(self.trials.names), list(self.fields.values())
+        habitual = layouts(self.usable, every, width)
+        drafts = []
+        for scaling in scalings:
+            own = [self._read(layout, scaling) for layout in habitual]
+            if any(self.trials.traces):
+                own = sorted(own, key=lambda draft: draft.cost + self._misfit(draft))
+                if not own or max(self._misfits_of(own[0])) > FITS:
+                    own.insert(0, self._assigned(scaling))
+            drafts += own
+        whole = [draft for draft in drafts if all(each.settled for each in draft.inputs)]
+        if whole:
+            return self._best(whole)
+        blank = tuple(Input(name=f"Input {at + 1}") for at in range(width))
+        return Draft(self.trials, drafts[0].inputs if drafts else blank, scalings[0], np.inf, False)
+
+    def filled(self, inputs: Inputs) -> tuple[Input, ...]:
+        """With the likeliest filling wherever the model needs one."""
+        gaps = [np.flatnonzero(self._is_gap(each)) for each in inputs]
+        if not any(map(len, gaps)):
+            return tuple(
+                self.with_fill(each) if each.equals is not None else each for each in inputs
+            )
+        # A whole pipeline was given whole rows: the odd one with a gap is left without a score.
+        few = len(np.unique(np.concatenate(gaps))) <= 0.02 * len(self._sample.table)
+        if few and self.trials.has_own_steps and all(each.keeps_cells for each in inputs):
+            rows = np.setdiff1d(self.trials.halves[0], np.concatenate(gaps))
+            self.trials.halves = rows, np.setdiff1d(self.trials.halves[1], np.concatenate(gaps))
+            return tuple(inputs)
+        full = [self.with_fill(each) for each in inputs]
+        if self.trials.takes(inputs, np.concatenate([rows[:2] for rows in gaps])):
+            gaps = [
+                rows[:0] if each.keeps_cells else rows
+                for each, rows in zip(inputs, gaps, strict=True)
+            ]
+        elif self.trials.has_own_steps or self.trials.steps:
+            for slot, rows in enumerate(gaps):
+                left = [*full[:slot], inputs[slot], *full[slot + 1 :]]
+                gaps[slot] = rows[:0] if len(rows) and self.trials.takes(left, rows[:2]) else rows
+        return tuple(
+            new if len(rows) or old.equals is not None else old
+            for old, new, rows in zip(inputs, full, gaps, strict=True)
+        )
+
+    def with_fill(self, given: Input) -> Input:
+        field = self.field_of(given)
+        if field is None or not (field.has_gaps or self._is_gap(given).any()):
+            return given
+        if given.equals == "nan" or "nan" in (given.codes or ()):
+            return given
+        return field.fills(given, False)[0].apply(given)
+
+    def _is_gap(self, given: Input) -> np.ndarray:
+        values = self._sample.values(given)
+        return np.asarray(values != values) | np.equal(values, None)  # type: ignore[call-overload]
+
+    def _takes_cells(self, inputs: Inputs) -> bool:
+        whole = ~np.any([self._is_gap(each) for each in inputs], axis=0)
+        rows = self._sample.order[whole[self._sample.order]] if whole.any() else self._sample.order
+        if all(self.fields[each.columns[0]].numeric for each in inputs):
+            return not any(field.is_coded for field in self.fields.values())
+        return any(
+            self.trials.takes(inputs, rows[at : at + 2]) for at in range(0, min(len(rows), 6), 2)
+        )
+
+    def _takes_words(self, slot: int) -> bool:
+        final = self.trials.final
+        if library_of(final) == "catboost" and not self.trials.has_own_steps:
+            return slot in final.get_cat_feature_indices()
+        return slot in self.trials.levels
+
+    def _completed(self, inputs: Inputs, scaling: Scaling) -> tuple[Input, ...]:
+        found = list(inputs)
+        for slot in (at for at, each in enumerate(inputs) if not each.settled):
+            used = {key for each in found for key in each.columns}
+            spare = [field.name for field in self.usable if field.name not in used]
+            found[slot] = self._derived(slot, found[slot].name, spare, scaling) or found[slot]
+        return tuple(found)
+
+    def _derived(self, slot: int, name: str, spare: list[str], scaling: Scaling) -> Input | None:
+        traces = self.trials.traces[slot]
+        telling = any(each.kind not in ("cuts", "rows") or len(each.marks) > 4 for each in traces)
+        renames = bool(traces) and not self.trials.has_own_steps  # a pipeline's user is asked
+
+        def best(candidates: Iterator[Input]) -> tuple[float, Input | None]:
+            ready = (self.with_fill(self._as_number(slot, each, scaling)) for each in candidates)
+            costs = ((self.misfit(slot, each, scaling), each) for each in ready)
+            return min(costs, key=lambda pair: pair[0], default=(np.inf, None))
+
+        hinted = (each for each in suggested(name, self.fields, spare) if renames or each.formula)
+        cost, found = best(hinted)
+        why = "Its name suggests this."
+        if cost > FITS and telling and renames:
+            other_cost, other = best(self._unhinted(name, spare))
+            if other_cost < min(FITS, cost):
+                found, why = (
+                    other,
+                    "Of all that was tried, only this fits what the model remembers.",
+                )
+        if found is None:
+            return None
+        data = self._sample.summary(scaling.of(slot, found, self._sample))
+        if not data.count or any(contradicts(trace, data) for trace in traces):
+            return None
+        return replace(found, source="guessed", why=why)
+
+    def _unhinted(self, name: str, spare: list[str]) -> Iterator[Input]:
+        for key in spare:
+            yield (plain := Input(name=name, column=key))
+            yield from (habit.apply(plain) for habit in self.fields[key].rare_readings)
+        amounts = [f for f in self.usable if f.numeric and len(f.counts) > 2][:12]
+        yield from (habit.apply(Input(name=name)) for field in amounts for habit in field.logs)
+        terms = [field.term for field in amounts]
+        for first, second in combinations(terms, 2):
+            forms = ("{} + {}", "{} * {}", "log({} + {})")
+            yield from (Input(name=name, formula=form.format(first, second)) for form in forms)
+        for first, second in permutations(terms, 2):
+            forms = ("{} / {}", "{} - {}", "{} / ({} + 1)")
+            yield from (Input(name=name, formula=form.format(first, second)) for form in forms)
+
+    def _as_number(self, slot: int, given: Input, scaling: Scaling) -> Input:
+        """A column in the usual reading that suits this input best."""
+        if not given.keeps_cells or self._takes_words(slot):
+            return given
+        habits = self.fields[given.columns[0]].readings
+        if len(habits) == 1 or not self.trials.traces[slot]:
+            return habits[0].apply(given)
+        if (key := (slot, given.key, scaling)) not in self._usual:
+            options = [(habit.prior, habit.apply(given)) for habit in habits if habit.prior < 3.6]
+            costs = [p + self.misfit(slot, self.with_fill(each), scaling) for p, each in options]
+            self._usual[key] = options[int(np.argmin(costs))][1]
+        return replace(self._usual[key], name=given.name)
+
+    def _read(self, layout: Layout, scaling: Scaling) -> Draft:
+        inputs = [self._as_number(slot, each, scaling) for slot, each in enumerate(layout.inputs)]
+        return Draft(self.trials, tuple(inputs), scaling, layout.prior + scaling.prior, False)
+
+    def _assigned(self, scaling: Scaling) -> Draft:
+        """Each input gets the column or dummy that fits what the model remembers of it."""
+        width, pool = len(self.trials.names), []
+        for field in self.usable:
+            pool.append(Input(name=field.name, column=field.name))
+            if not field.is_amount and 2 < len(field.levels) <= 30:
+                pool += dummies_of(field)
+        blank = [Input(name=f"Input {at + 1}") for at in range(width)]
+        if width * len(pool) > 5000:
+            return Draft(self.trials, tuple(blank), scaling, np.inf, False)
+        read = [[self._as_number(slot, each, scaling) for each in pool] for slot in range(width)]
+        costs = np.array(
+            [
+                [self.misfit(at, self.with_fill(each), scaling) for each in own]
+                for at, own in enumerate(read)
+            ]
+        ).reshape(width, len(pool))
+        apart = np.abs(np.linspace(0, 1, width)[:, None] - np.linspace(0, 1, len(pool))) ** 2
+        for slot, place in zip(*linear_sum_assignment(costs + apart), strict=True):
+            data = self._sample.summary(scaling.of(slot, read[slot][place], self._sample))
+            if not any(contradicts(trace, data) for trace in self.trials.traces[slot]):
+                blank[slot] = read[slot][place]
+        return Draft(
+            self.trials, self._completed(blank, scaling), scaling, scaling.prior + 8, False
+        )
+
+    def _misfits_of(self, draft: Draft) -> list[float]:
+        return [
+            self.misfit(slot, self.with_fill(each), draft.scaling) if each.settled else np.inf
+            for slot, each in enumerate(draft.inputs)
+        ]
+
+    def _misfit(self, draft: Draft) -> float:
+        return sum(self._misfits_of(draft))
+
+    def _best(self, drafts: list[Draft]) -> Draft:
+        """Chosen on one half of the rows, and confirmed on the other."""
+        trials = self.trials
+        drafts = [
+            replace(draft, cost=draft.cost + self._misfit(draft))
+            for draft in drafts
+            if draft.scaling.kind is None or is_called_for(draft.scaling, draft.inputs, trials)
+        ] or drafts[:1]
+        drafts.sort(key=lambda draft: draft.cost)
+        drafts = [draft for draft in drafts if draft.cost <= drafts[0].cost + 40]
+        drafts = drafts[: max(_MOST_TRIED // len(trials.halves[0]), 1)]
+        if not drafts[0].named:
+            drafts[0] = replace(drafts[0], inputs=self.filled(drafts[0].inputs))
+            refuses = any(
+                self.with_fill(each) == each != replace(each, fill=None)
+                for each in drafts[0].inputs
+            )
+            for at, draft in enumerate(drafts[1:], 1):
+                ready = (
+                    tuple(map(self.with_fill, draft.inputs))
+                    if refuses
+                    else self.filled(draft.inputs)
+                )
+                drafts[at] = replace(draft, inputs=ready)
+        if len(drafts) == 1:
+            return drafts[0]
+        gains = self._gains(drafts, 0)
+        ranked = sorted(range(len(drafts)), key=lambda at: drafts[at].cost - gains[at])
+        finalists = [0, *(at for at in ranked[:_FINALISTS] if at)]
+        totals = {}
+        for at, second in zip(
+            finalists, self._gains([drafts[at] for at in finalists], 1), strict=True
+        ):
+            both = gains[at] + second
+            totals[at] = drafts[at].cost - (both if min(gains[at], second) > 0 else min(both, 0))
+        first, *others = sorted(totals, key=totals.__getitem__)
+        return replace(drafts[first], lead=totals[others[0]] - totals[first])
+
+    def _gains(self, drafts: Sequence[Draft], half: int) -> list[float]:
+        """Of each over the first."""
+        scaled = [draft.scaled for draft in drafts]
+        scores = self.trials.variations(scaled[0], scaled, half)
+        losses = [self.trials.losses(each, half, strict=True) for each in scores]
+        return [gain(losses[0], each) for each in losses]

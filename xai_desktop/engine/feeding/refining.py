@@ -1,0 +1,314 @@
+"""Settling each doubtful step of a draft by the evidence, and saying how sure it is."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from xai_desktop.engine.adapters.steps import is_a, library_of
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.feeding.drafts import FITS, Draft, Drafter
+from xai_desktop.engine.feeding.habits import RARE, Field, Habit, setting
+from xai_desktop.engine.feeding.misfit import proves_origin
+from xai_desktop.engine.feeding.splits import recovered
+from xai_desktop.engine.feeding.trials import gain
+from xai_desktop.engine.preparation import Input
+from xai_desktop.engine.wording import number, percent
+
+_ROUNDS = 4
+_SETTLED = 5.0  # nats by which every usual reading must lose
+_HOPELESS = 15.0  # a reading whose prior and misfit are worse by this is not scored
+_MARKERS = (-999, -9999, -99, -1, 999, 9999, 0)
+
+
+class Choice(NamedTuple):
+    """One step that could be otherwise."""
+
+    slots: tuple[int, ...]
+    habits: list[Habit]
+    fills: bool = False
+
+
+class Rival(NamedTuple):
+    inputs: list[Input]
+    prior: float  # above that of the present reading
+    evidence: float  # in its favour
+    moved: Floats | None  # how far it moves each score that was tried
+
+    @property
+    def merit(self) -> float:
+        return self.evidence - self.prior
+
+
+class Refiner:
+    def __init__(self, drafter: Drafter, draft: Draft) -> None:
+        self._drafter, self._draft, self._trials = drafter, draft, draft.trials
+        self._sample, self._scaling = draft.trials.sample, draft.scaling
+        self.inputs = list(draft.inputs)
+        self._takes_gaps = [each.fill is None and each.keeps_cells for each in draft.inputs]
+
+    def settled(self) -> list[Input]:
+        for turn in range(_ROUNDS + 1):
+            choices = list(self._choices())
+            rivals = self._rivals(choices)
+            merits = [max((each.merit for each in own), default=0.0) for own in rivals]
+            better = [at for at in np.argsort(merits)[::-1] if merits[at] > 1e-6]
+            if not better or turn == _ROUNDS:
+                break
+            for at in better:
+                (own,) = [rivals[at]] if at == better[0] else self._rivals([choices[at]])
+                best = max(own, key=lambda each: each.merit, default=None)
+                if best and best.merit > 1e-6:
+                    self.inputs = best.inputs
+        found = [self._placed(slot) for slot in range(len(self.inputs))]
+        for choice, own in zip(choices, rivals, strict=True):
+            for slot in choice.slots:
+                found[slot] = self._judged(slot, found[slot], choice, own)
+        return recovered(self._scaling, found, self._trials)
+
+    def _choices(self) -> Iterator[Choice]:
+        by_field: dict[Field, list[int]] = {}
+        used = {key for each in self.inputs for key in each.columns}
+        spare = [field for field in self._drafter.usable if field.name not in used][:12]
+        for slot, given in enumerate(self.inputs):
+            if field := self._drafter.field_of(given):
+                by_field.setdefault(field, []).append(slot)
+                if habits := self._readings(slot, given, field):
+                    yield Choice((slot,), habits)
+                if not self._draft.named and given.equals is None and spare:
+                    others = [self._instead(other, 2.0) for other in spare if other.numeric]
+                    yield Choice((slot,), [Habit(lambda old: old, 0.0), *others])
+        for field, slots in by_field.items():
+            given = self.inputs[slots[0]]
+            if any(self.inputs[slot].equals == "nan" for slot in slots):
+                self.inputs[:] = [
+                    replace(one, fill=None) if at in slots else one
+                    for at, one in enumerate(self.inputs)
+                ]
+                continue
+            habits = [Habit(lambda old: replace(old, missing=(), fill=None), 0.0)]
+            if field.has_gaps or (given.fill is not None and given.missing != (0,)):
+                habits = field.fills(given, self._takes_gaps[slots[0]])
+            if given.keeps_cells and (given.missing == (0,) or self._is_off(slots[0])):
+                habits = habits + field.zeros_as_gaps
+            if habits[1:] and not (given.missing and given.fill is None):
+                yield Choice(tuple(slots), habits, fills=True)
+        yield from self._markers()
+
+    def _readings(self, slot: int, given: Input, field: Field) -> list[Habit]:
+        if given.equals is not None or (given.keeps_cells and not field.numeric):
+            return []
+        if given.formula is not None and given.source == "guessed":  # from its name
+            ages = field.ages if given.formula[:4].isdigit() else []
+            return [habit._replace(prior=0.0) for habit in ages]
+        if given.formula is not None and "<" in given.formula:  # a band
+            return []
+        habits = [*field.readings, *field.swaps(given)]
+        if self._is_off(slot) or given.key not in {each.apply(given).key for each in habits}:
+            habits += [each for each in field.rare_readings if self._suits(slot, each.apply(given))]
+        if not any(self._trials.traces) and self._trials.target and self._scaling.kind is None:
+            bare = self._trials.model.estimator is not None and not self._trials.has_own_steps
+            habits += [log._replace(prior=log.prior + 15) for log in field.logs * bare]
+        return habits if habits[1:] else []
+
+    def _suits(self, slot: int, rare: Input) -> bool:
+        """A rare reading has to fit what the model remembers, not just to be less far off."""
+        if not self._trials.traces[slot] or (rare.codes and self._trials.has_own_steps):
+            return False
+        return self._drafter.misfit(slot, self._drafter.with_fill(rare), self._scaling) <= FITS
+
+    def _instead(self, field: Field, prior: float) -> Habit:
+        made = self._drafter.with_fill(Input(name=field.name, column=field.name))
+        return Habit(lambda old: made, prior)
+
+    def _markers(self) -> Iterator[Choice]:
+        """XGBoost's own file does not say which value stood for a gap: 0, in a sparse matrix."""
+        trials, sample = self._trials, self._sample
+        taught = [at for at, own in enumerate(trials.traces) if any(one.saw_gaps for one in own)]
+        if not taught or not is_a(trials.final, "Booster") or trials.steps:
+            return
+        plain = [replace(each, missing=()) for each in self.inputs]
+        columns = np.column_stack([sample.numbers(each) for each in plain])
+        habits = [setting(0.0, missing=())]
+        for marker in _MARKERS:
+            marked = (columns == marker).any(axis=0)
+            if marked[taught].mean() > 0.9 and not np.isnan(columns[:, taught]).any():
+                evident = len(taught) >= 3 or abs(marker) > 1
+                habits.append(Habit(partial(_marked, marker=marker), -2.0 if evident else 1.0))
+        if habits[1:]:
+            habits[0] = Habit(lambda old: _marked(old, None), 0.0)
+            yield Choice(tuple(range(len(self.inputs))), habits)
+
+    def _is_off(self, slot: int) -> bool:
+        return self._drafter.misfit(slot, self.inputs[slot], self._scaling) > FITS
+
+    def _rivals(self, choices: Sequence[Choice]) -> list[list[Rival]]:
+        """The other readings of each choice, with the evidence for them."""
+        found = [self._unscored(choice) for choice in choices]
+        base = self._scaling.of_all(self.inputs, self._sample)
+        waiting = [
+            (own, at)
+            for own in found
+            for at, one in enumerate(own)
+            if one.merit > -_HOPELESS - one.prior
+        ]
+        first: dict[int, float] = {}
+        for half in (0, 1):
+            candidates = [self._scaled(base, own[at].inputs) for own, at in waiting]
+            usual = self._trials.scores(base, half) if candidates else None
+            if usual is None:
+                break
+            before, promising = self._trials.losses(usual, half), []
+            answers = self._trials.variations(base, candidates, half)
+            for (own, at), scores in zip(waiting, answers, strict=True):
+                rival, won = own[at], gain(before, self._trials.losses(scores, half))
+                moved = None if scores is None else np.abs(scores - usual).max(axis=1)
+                if half == 0:
+                    first[id(rival.inputs)] = won
+                    # It is chosen on this half, but counts for nothing until the other agrees.
+                    own[at] = rival._replace(evidence=rival.evidence + min(won, 0), moved=moved)
+                    if won > 0 or own[at].merit > 0 or (self._trials.is_quick and won > -_SETTLED):
+                        promising.append((own, at))
+                else:
+                    earlier = first[id(rival.inputs)]
+                    both = earlier + won if min(earlier, won) > 0 else min(earlier + won, 0)
+                    both = self._as_fitted(base, rival, both) if both > -_SETTLED else both
+                    own[at] = rival._replace(evidence=rival.evidence - min(earlier, 0) + both)
+            waiting = promising if half == 0 and self._trials.target else []
+        return found
+
+    def _as_fitted(self, base: list[Input], rival: Rival, won: float) -> float:
+        """A better code than its author's helps a linear model, but does not suit its weights."""
+        if (now := self._trials.overlooked(base)) is None:
+            return won
+        then = self._trials.overlooked(self._scaled(base, rival.inputs))
+        return won if then is None else min(won, now - then)
+
+    def _unscored(self, choice: Choice) -> list[Rival]:
+        def misfit(inputs: Sequence[Input]) -> float:
+            return sum(self._drafter.misfit(at, inputs[at], self._scaling) for at in choice.slots)
+
+        def fingerprint(inputs: Sequence[Input]) -> int:
+            values = (self._sample.values(inputs[at]) for at in choice.slots)
+            return hash(
+                tuple(one.tobytes() if one.dtype != object else tuple(one) for one in values)
+            )
+
+        options: dict[int, tuple[float, list[Input]]] = {}
+        for habit in sorted(choice.habits, key=lambda habit: habit.prior):
+            inputs = [
+                habit.apply(one) if at in choice.slots else one
+                for at, one in enumerate(self.inputs)
+            ]
+            options.setdefault(fingerprint(inputs), (habit.prior, inputs))
+        prior, now = options.pop(fingerprint(self.inputs), (RARE, None))[0], misfit(self.inputs)
+        return [Rival(one, p - prior, now - misfit(one), None) for p, one in options.values()]
+
+    def _scaled(self, base: list[Input], inputs: list[Input]) -> list[Input]:
+        return [
+            base[at] if one is self.inputs[at] else self._scaling.of(at, one, self._sample)
+            for at, one in enumerate(inputs)
+        ]
+
+    def _placed(self, slot: int) -> Input:
+        """How sure it is that this column feeds this input."""
+        given = self.inputs[slot]
+        if self._scaling.stated and self._scaling.of(slot, given, self._sample).is_scaled:
+            given = replace(
+                given, why=f"{given.why} “{self._scaling.stated_by}” scales it.".strip()
+            )
+        if self._draft.named:
+            if given.source == "guessed" and self._is_proven(slot):
+                return replace(
+                    given, source="matched", why="The model remembers just these values."
+                )
+            return given
+        if self._is_proven(slot) or (
+            self._is_telling(slot) and not self._is_off(slot) and self._draft.lead > _SETTLED
+        ):
+            why = "The model names no inputs, and its statistics for this one fit this column."
+            return replace(given, source="matched", why=why)
+        why = "The model names no inputs. This order is the usual one that fits best."
+        return replace(given, source="guessed", why=why)
+
+    def _judged(self, slot: int, given: Input, choice: Choice, rivals: list[Rival]) -> Input:
+        if given.source == "guessed" and (self._draft.named or not rivals):
+            return given
+        now = self.inputs[slot]
+        stated = next(
+            (h.stated_by for h in choice.habits if h.stated_by and h.apply(now) == now), ""
+        )
+        if stated:
+            return replace(given, why=f"{given.why} “{stated}” gives the codes.".strip())
+        close = [
+            rival
+            for rival in rivals
+            if (rival.evidence > -_SETTLED if rival.prior < RARE else rival.merit > -2)
+            and self._sample.differ(now, rival.inputs[slot]).any()
+            and (rival.moved is None or rival.moved.any() or choice.fills)
+        ]
+        rival = max(close, key=lambda each: each.merit, default=None)
+        if rival is None and now.keeps_cells and now.fill is None and not now.missing:
+            # scikit-learn's forests take gaps whether or not they were trained with any.
+            unsure = choice.fills and self._drafter.fields[now.columns[0]].has_gaps
+            final = self._trials.final
+            if not (
+                unsure
+                and library_of(final) == "sklearn"
+                and hasattr(final, "max_features")
+                and not self._trials.has_own_steps
+                and not self._trials.steps
+            ):
+                return given
+        elif rival is None and self._is_complete(slot, choice):
+            if given.source == "guessed":
+                return given
+            why = f"{given.why} The evidence rules out every other reading that was tried."
+            return replace(given, source="matched", why=why.strip())
+        why = "Nothing states this step."
+        if rival := rival or max(rivals, key=lambda each: each.merit, default=None):
+            why = f"It could also be {rival.inputs[slot].text}{self._effect(rival)}."
+        return replace(given, source="guessed", why=why)
+
+    def _is_complete(self, slot: int, choice: Choice) -> bool:
+        """Whether the right reading must be among those that were tried."""
+        given = self.inputs[slot]
+        if given.equals is not None or self._is_proven(slot, exactly=True):
+            return True
+        if choice.fills or given.missing or self._is_off(slot):
+            return False
+        if given.codes is not None:
+            return len(given.codes) <= 4 and bool(self._trials.traces[slot])
+        return self._is_proven(slot) or (given.formula or "number(").startswith("number(")
+
+    def _is_proven(self, slot: int, exactly: bool = False) -> bool:
+        data = self._sample.summary(self._scaling.of(slot, self.inputs[slot], self._sample))
+        traces = [one for one in self._trials.traces[slot] if one.kind == "moments" or not exactly]
+        return any(proves_origin(trace, data) for trace in traces)
+
+    def _is_telling(self, slot: int) -> bool:
+        traces = self._trials.traces[slot]
+        return any(each.kind == "moments" or np.ptp(each.marks) > 1 for each in traces)
+
+    def _effect(self, rival: Rival) -> str:
+        if rival.moved is None or not rival.moved.any():
+            return ""
+        most = float(rival.moved.max())
+        size = (
+            f"{number(100 * most, 2)} points"
+            if self._trials.model.units == "probability"
+            else number(most, 2)
+        )
+        share = percent(float(np.mean(rival.moved > 0)), 0)
+        return f", which would move {share} of the scores, by up to {size}"
+
+
+def _marked(given: Input, marker: float | None) -> Input:
+    """With `marker`, as the model would get it, turned into a gap."""
+    if given.keeps_cells:
+        return replace(given, missing=() if marker is None else (marker,))
+    if given.equals is not None and marker == 0:
+        return replace(given, equals=None, codes={str(given.equals): 1.0})
+    return given

@@ -1,0 +1,129 @@
+"""Checks of a model's scores: by themselves, against the outcome, and against production."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.feeding.misfit import FEWEST_ROWS
+from xai_desktop.engine.feeding.quality import in_words
+from xai_desktop.engine.feeding.targets import Production, overlooked
+from xai_desktop.engine.feeding.verdict import Difference, Evidence, Quality
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.wording import cell, listing, number, percent
+
+_LIKELY_CAUSE = "Its inputs are probably unscaled, in other units or in another order."
+
+
+def is_skilled(model: Model, quality: Quality | None) -> bool:
+    if quality is None:
+        return False
+    floors = {"AUC": 0.55, "R²": 0.05, "accuracy": 1.15 / len(model.classes or (1,))}
+    return quality.low > floors[quality.measure]
+
+
+def spread(model: Model, scores: Floats, vouched: bool) -> Iterator[Evidence]:
+    """`vouched`: other evidence shows that the inputs are right, whatever the scores look like."""
+    if len(scores) < FEWEST_ROWS:
+        return
+    if np.ptp(scores, axis=0).max() <= 1e-9 * max(np.abs(scores).max(), 1e-300):
+        text = f"All {len(scores):,} rows get the same score."
+    elif model.classes is not None and _is_saturated(model, scores):
+        counts = np.bincount(model.predicted(scores))
+        share, label = percent(counts.max() / len(scores), 0), cell(model.classes[counts.argmax()])
+        text = f"The model is all but certain of most rows, and calls {share} of them “{label}”."
+    else:
+        text, vouched = "The scores are neither constant nor saturated.", True
+    if vouched:
+        yield Evidence("score-spread", text)
+    else:
+        yield Evidence("score-spread", f"{text} {_LIKELY_CAUSE}", "failed")
+
+
+def _is_saturated(model: Model, scores: Floats) -> bool:
+    ordered = np.sort(scores, axis=1)
+    if model.units == "probability":
+        # Exactly 0 is as far as a probability can go, but also what a vote gives.
+        lead = np.log(ordered[:, -1]) - np.log(ordered[:, -2].clip(1e-300))
+    else:
+        lead = (ordered[:, -1] - ordered[:, -2]) / 2
+    one_sided = np.bincount(model.predicted(scores)).max() >= 0.97 * len(scores)
+    is_vote = model.margin is None and np.isin(scores, (0, 1)).all()
+    return bool(np.median(lead) > (11 if one_sided else np.inf if is_vote else 60))
+
+
+def against_outcome(
+    model: Model, scores: Floats, truth: Floats, quality: Quality, outcome: Any, vouched: bool
+) -> Evidence:
+    """A weak model is no fault. One that is sure of itself and wrong is, unless `vouched` for."""
+    text = f"Against “{outcome}”: {in_words(quality)}."
+    if model.outcome_scale:
+        text += f" The model predicts the {model.outcome_scale} of it."
+    if quality.measure == "AUC" and quality.high < 0.4:
+        cause = "The scores point the wrong way: the classes, or a code table, may be reversed."
+        return Evidence("outcome", f"{cause} {text}", "failed")
+    fault = _fault(model, scores, truth) if len(scores) >= FEWEST_ROWS else ""
+    if not fault:
+        return Evidence("outcome", text)
+    if vouched:
+        return Evidence("outcome", f"{text} {fault}")
+    return Evidence("outcome", f"{fault} {_LIKELY_CAUSE} {text}", "failed")
+
+
+def _fault(model: Model, scores: Floats, truth: Floats) -> str:
+    if model.classes is None:
+        predicted = scores[:, 0]
+        if np.median(np.abs(predicted - truth)) < 1.5 * truth.std():
+            return ""
+        usual, real = (number(float(np.median(each)), 3) for each in (predicted, truth))
+        return f"The predictions, around {usual}, are far from the outcomes, around {real}."
+    called = model.predicted(scores)
+    right, commonest = np.mean(called == truth), np.bincount(called).argmax()
+    share, real_share = np.mean(called == commonest), np.mean(truth == commonest)
+    if share > 0.9 and real_share < min(0.35, 1 / len(model.classes)):
+        label = cell(model.classes[commonest])
+        said, real = percent(share, 0), percent(real_share, 0)
+        return f"The model calls {said} of the rows “{label}”, and {real} are."
+    if model.units == "probability" and not np.isin(scores, (0, 1)).all():
+        sure = scores.max(axis=1).mean()
+        gap = 0.12 if share > 0.97 and sure > 0.97 else 0.25
+        if sure - right > gap + 1 / np.sqrt(len(truth)):
+            said, real = percent(sure, 0), percent(right, 0)
+            return f"The model is {said} sure on average, and right for {real}."
+    return ""
+
+
+def linear_fit(model: Model, inputs: Floats, scores: Floats, truth: Floats) -> Iterator[Evidence]:
+    """On the values that it was fitted on, a linear model's errors follow none of its inputs."""
+    if (overlooked(model, inputs, scores, truth) or 0.0) < 25 + 3 * inputs.shape[1]:
+        return
+    text = (
+        "Other coefficients would fit these rows clearly better. The model may be heavily "
+        "regularised or trained on other people, or its inputs were changed for training."
+    )
+    yield Evidence("coefficients", text, "open")
+
+
+def reconciled(
+    model: Model, scores: Floats, production: Production, column: Any
+) -> tuple[Evidence, tuple[Difference, ...]]:
+    rows = np.flatnonzero(np.isfinite(production.truth))
+    ours, agrees = production.ours(scores[rows], rows), production.agrees(scores[rows], rows)
+    pairs = zip(rows[~agrees].tolist(), ours[~agrees].tolist(), strict=True)
+    found = tuple(Difference(row, score, float(production.truth[row])) for row, score in pairs)
+    if found:
+        first = found[0]
+        shown = "no score" if np.isnan(first.ours) else number(first.ours, 6)
+        text = (
+            f"The scores differ from “{column}” in {len(found):,} of {len(rows):,} rows: "
+            f"{listing((each.row for each in found), 10)}. Row {first.row} gets {shown}, where "
+            f"the file has {number(first.theirs, 6)}."
+        )
+        return Evidence("production-scores", text, "failed"), found
+    text = f"The scores agree with “{column}” in all {len(rows):,} rows."
+    if production.rounding > 0.1 * np.std(production.truth[rows]) and len(rows) > 1:
+        return Evidence(
+            "production-scores", f"{text} It is rounded too far to prove much.", "open"
+        ), ()
+    return Evidence("production-scores", text), ()

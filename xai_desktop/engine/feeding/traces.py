@@ -1,0 +1,179 @@
+"""What a fitted model remembers of the values that it was trained on, for each of its inputs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from xai_desktop.engine.adapters.steps import has_own_prediction, is_a, library_of, unwrap
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.preparation.handover import Handover, OnSome
+from xai_desktop.engine.trees.readers import read_forest
+
+_MOST_TREES, _MOST_MEMBERS, _MOST_MARKS = 100, 50, 300
+_SINGLE = 4e-7  # a few roundings in float32
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Trace:
+    kind: Literal["moments", "quartiles", "range", "cuts", "rows"]
+    # Mean and mean + deviation; median and median + quartile range; the ends; or sorted values.
+    marks: Floats
+    count: int = 0  # of training rows, or for cuts of splits
+    slack: Any = 0.0  # how far rounding may have moved each mark
+    on_grid: bool = True  # each mark is a training value or, for cuts, midway between two
+    saw_gaps: bool = False
+    of_predictor: bool = False  # else of a step before it
+
+
+class _Route(NamedTuple):
+    """A feature that equals (input − center) / scale."""
+
+    input: int
+    center: float = 0.0
+    scale: float = 1.0
+
+
+Routes = list[_Route | None]
+
+
+def traces_of(steps: Sequence[Any], width: int) -> list[list[Trace]]:
+    """For `steps` that run in turn on `width` inputs, in the inputs' own units."""
+    found: list[list[Trace]] = [[] for _ in range(width)]
+    # Evidence is optional: an object that is not as expected just gives less of it.
+    with suppress(Exception):
+        _Follower(found).through_all(steps, [_Route(at) for at in range(width)])
+    return found
+
+
+def affine_of(step: Any) -> tuple[Floats, Floats] | None:
+    """A scaler's centers and scales."""
+    if is_a(step, "MinMaxScaler"):
+        return -step.min_ / step.scale_, 1 / step.scale_
+    if not is_a(step, "StandardScaler", "RobustScaler", "MaxAbsScaler"):
+        return None
+    ones = np.ones(step.n_features_in_)
+    center = step.mean_ if getattr(step, "with_mean", False) else getattr(step, "center_", None)
+    return (0 if center is None else center) * ones, ones if step.scale_ is None else step.scale_
+
+
+class _Follower:
+    def __init__(self, found: list[list[Trace]]) -> None:
+        self._found = found
+
+    def through_all(self, steps: Sequence[Any], routes: Routes) -> Routes:
+        """The routes of the features that come out; none once they cannot be told."""
+        for step in steps:
+            transformers, final, _ = unwrap(step)
+            for each in (*transformers, final):
+                routes = self._through(each, routes) if routes else []
+        return routes
+
+    def _through(self, step: Any, routes: Routes) -> Routes:
+        if step is None or isinstance(step, str):
+            return [] if step == "drop" else routes
+        if isinstance(step, Handover):
+            return [routes[at] for at in step.order] if step.order else routes
+        if isinstance(step, OnSome):
+            made = self.through_all([step.step], [routes[at] for at in step.positions])
+            changed = dict(zip(step.positions, made or [None] * len(step.positions), strict=True))
+            return [changed.get(at, route) for at, route in enumerate(routes)]
+        if is_a(step, "ColumnTransformer"):
+            return self._branches(step, routes)
+        if has_own_prediction(step) or getattr(step, "n_features_in_", 0) not in (0, len(routes)):
+            return []
+        for at, trace in _remembered(step):
+            if route := routes[at]:
+                marks, slack = route.center + route.scale * trace.marks, route.scale * trace.slack
+                self._found[route.input].append(replace(trace, marks=marks, slack=slack))
+        for member in _members(step)[:_MOST_MEMBERS]:
+            self.through_all([member], routes)
+        if affine := affine_of(step):
+            return [
+                route and _Route(route.input, route.center + route.scale * c, route.scale * s)
+                for route, c, s in zip(routes, *affine, strict=True)
+            ]
+        if hasattr(step, "get_support"):
+            return [routes[at] for at in step.get_support(indices=True)]
+        unchanged = is_a(step, "FunctionTransformer") and step.func is None
+        if is_a(step, "_BaseImputer") and not step.add_indicator:
+            unchanged = len(step.get_feature_names_out()) == len(routes)
+        return routes if unchanged else []
+
+    def _branches(self, step: Any, routes: Routes) -> Routes:
+        made: Routes = []
+        for name, branch, _ in step.transformers_:
+            place = step.output_indices_[name]
+            taken = [routes[at] for at in step._transformer_to_input_indices[name]]
+            if width := place.stop - place.start:
+                own = self.through_all([branch], taken)
+                made += own if len(own) == width else [None] * width
+        return made
+
+
+def _members(step: Any) -> list[Any]:
+    """Parts that are each given all of the input. Of many alike, a few."""
+    if is_a(step, "_BaseHeterogeneousEnsemble", "OneVsRestClassifier", "BaseWeightBoosting"):
+        return list(step.estimators_)
+    if is_a(step, "CalibratedClassifierCV"):
+        return [getattr(step.calibrated_classifiers_[0], "estimator", None)]
+    return [step.regressor_] if is_a(step, "TransformedTargetRegressor") else []
+
+
+def _remembered(step: Any) -> Iterator[tuple[int, Trace]]:
+    def pairs(kind: Any, first: Any, second: Any, **rest: Any) -> Iterator[tuple[int, Trace]]:
+        for at, marks in enumerate(np.column_stack([first, second]).astype(np.float64)):
+            if np.isfinite(marks).all():
+                yield at, Trace(kind=kind, marks=marks, slack=_SINGLE * abs(marks), **rest)
+
+    seen = int(np.max(getattr(step, "n_samples_seen_", 0)))
+    if is_a(step, "StandardScaler") and step.var_ is not None:
+        yield from pairs("moments", step.mean_, step.mean_ + np.sqrt(step.var_), count=seen)
+    elif is_a(step, "MinMaxScaler"):
+        yield from pairs("range", step.data_min_, step.data_max_, count=seen)
+    elif is_a(step, "RobustScaler") and step.with_centering and step.with_scaling:
+        yield from pairs("quartiles", step.center_, step.center_ + step.scale_)
+    elif is_a(step, "GaussianNB"):
+        seen = int(step.class_count_.sum())
+        mean = step.class_count_ @ step.theta_ / seen
+        spread = step.class_count_ @ (step.var_ - step.epsilon_ + (step.theta_ - mean) ** 2) / seen
+        yield from pairs("moments", mean, mean + np.sqrt(spread), count=seen, of_predictor=True)
+    elif is_a(step, "BaseLibSVM", "NeighborsBase"):
+        yield from _stored_rows(step.support_vectors_ if is_a(step, "BaseLibSVM") else step._fit_X)
+    elif library_of(step) and hasattr(step, "predict"):
+        yield from _cuts(step)
+
+
+def _stored_rows(rows: Any) -> Iterator[tuple[int, Trace]]:
+    if sparse.issparse(rows) or not len(rows):
+        return
+    for at, values in enumerate(np.asarray(rows, np.float64).T):
+        yield at, _marked("rows", values, count=len(values))
+
+
+def _cuts(final: Any) -> Iterator[tuple[int, Trace]]:
+    if (forest := read_forest(final)) is None:
+        return
+    trees = forest.trees[:_MOST_TREES]
+    features, cuts, lefts = (
+        np.concatenate([getattr(tree, name)[tree.left >= 0] for tree in trees])
+        for name in ("feature", "threshold", "missing_left")
+    )
+    # XGBoost sends every gap one way unless training taught it otherwise.
+    taught = (lefts != (np.mean(lefts) > 0.98)) & (library_of(final) == "xgboost")
+    random = type(final).__name__.startswith("ExtraTree") or is_a(final, "IsolationForest")
+    for at in np.setdiff1d(features, forest.categorical).astype(int).tolist():
+        own = (features == at) & (np.abs(cuts) < 1e30)
+        if own.any():
+            facts = {"count": int(own.sum()), "saw_gaps": bool(taught[own].any())}
+            yield at, _marked("cuts", cuts[own], on_grid=not random, **facts)
+
+
+def _marked(kind: Any, values: Floats, **facts: Any) -> Trace:
+    marks = np.unique(values)
+    marks = marks[np.unique(np.linspace(0, len(marks) - 1, _MOST_MARKS).round().astype(int))]
+    slack = _SINGLE * np.maximum(np.abs(marks), min(np.abs(marks).max(), 1)) + 1e-30
+    return Trace(kind=kind, marks=marks, slack=slack, of_predictor=True, **facts)

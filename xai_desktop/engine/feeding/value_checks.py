@@ -1,0 +1,121 @@
+"""Checks of the values that a model is given against those that it remembers."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from xai_desktop.engine.feeding.habits import Field
+from xai_desktop.engine.feeding.misfit import Summary, contradicts, differs, proves_origin
+from xai_desktop.engine.feeding.traces import Trace
+from xai_desktop.engine.feeding.verdict import Evidence
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.preparation import Input
+from xai_desktop.engine.preparation.cells import spelled
+from xai_desktop.engine.wording import number, percent, quoted
+
+_KINDS = {
+    "moments": ("training-statistics", "the statistics that the model stores"),
+    "quartiles": ("training-statistics", "the statistics that the model stores"),
+    "range": ("training-statistics", "the statistics that the model stores"),
+    "cuts": ("tree-thresholds", "the trees' thresholds"),
+    "rows": ("stored-rows", "the rows that the model stores"),
+}
+_MOST_UNKNOWN = 0.5
+
+
+def against_traces(
+    names: Sequence[str], data: Sequence[Summary], traces: Sequence[Sequence[Trace]]
+) -> Iterator[Evidence]:
+    pairs = [(at, trace) for at, own in enumerate(traces) for trace in own]
+    same_origin = any(proves_origin(trace, data[at]) for at, trace in pairs)
+    for code, what in dict.fromkeys(_KINDS.values()):
+        own = [(at, trace) for at, trace in pairs if _KINDS[trace.kind][0] == code]
+        wrong = {at: trace for at, trace in own if contradicts(trace, data[at])}
+        off = {at: trace for at, trace in own if differs(trace, data[at], same_origin)}
+        if wrong:
+            yield Evidence(code, _contradiction(names, data, wrong), "failed")
+        elif off:
+            text = (
+                f"The values of {quoted((names[at] for at in off), 3)} differ from {what} by more "
+                "than chance. The data may be of other people, or was cleaned for training."
+            )
+            yield Evidence(code, text, "open")
+        elif own:
+            count = len({at for at, _ in own})
+            yield Evidence(code, f"The values of {count} input{'s' * (count > 1)} fit {what}.")
+
+
+def _contradiction(names: Sequence[str], data: Sequence[Summary], wrong: dict[int, Trace]) -> str:
+    at, trace = max(wrong.items(), key=lambda pair: len(data[pair[0]].distinct))
+    first, last = (number(float(mark), 3) for mark in trace.marks[[0, -1]])
+    known = f"from {first} to {last}" if first != last else f"around {first}"
+    if trace.kind in ("moments", "quartiles"):
+        known = f"around {first} ± {number(float(np.ptp(trace.marks)), 3)}"
+    low, high = (number(float(value), 3) for value in data[at].values[[0, -1]])
+    text = f"The model knows “{names[at]}” {known}, and is given {low} to {high}."
+    if others := [names[other] for other in wrong if other != at]:
+        text += f" {quoted(others, 3)} {'are' if others[1:] else 'is'} as far off."
+    small = all(np.abs(each.marks).max() < 30 for each in wrong.values())
+    if small and others and data[at].values[-1] > np.abs(trace.marks).max():
+        return f"{text} It was probably trained on scaled values, and needs its scaler."
+    return f"{text} The column may be in other units, or may be another column."
+
+
+def unknown_levels(model: Model, table: pd.DataFrame) -> Iterator[Evidence]:
+    """`table` is as the model is given it."""
+    for key, levels in model.levels.items():
+        present = table.get(key, pd.Series()).dropna()
+        if len(present) and len(levels) < 1000:
+            unknown = present[~present.isin(levels)]
+            # An ID or a name is mostly new in any other file.
+            if len(unknown) > _MOST_UNKNOWN * len(present) and unknown.nunique() < len(unknown) / 5:
+                text = (
+                    f"The model does not know {percent(len(unknown) / len(present), 0)} of the "
+                    f"values of “{key}”, such as “{unknown.iloc[0]}”. It knows {quoted(levels, 4)}."
+                )
+                yield Evidence("unknown-levels", text, "failed")
+
+
+def unread_cells(
+    inputs: Sequence[Input], table: pd.DataFrame, made: pd.DataFrame
+) -> Iterator[Evidence]:
+    """Cells that a code table or a formula turns into gaps."""
+    for each in inputs:
+        if each.keeps_cells or not each.columns or (each.codes and len(each.codes) == 1):
+            continue
+        lost = (
+            made[each.name].isna().to_numpy() & table[each.columns].notna().all(axis=1).to_numpy()
+        )
+        if lost.any() and not (each.missing and each.fill is None):
+            example = spelled(table[each.columns[0]].to_numpy()[lost][0])
+            text = (
+                f"“{each.name}” has no value in {lost.sum():,} of {len(table):,} rows, such as "
+                f"where “{each.columns[0]}” is “{example}”."
+            )
+            yield Evidence("unread-cells", text, "failed" if lost.mean() > 0.2 else "passed")
+
+
+def absent_levels(inputs: Sequence[Input], made: pd.DataFrame) -> Iterator[Evidence]:
+    """Columns none of whose dummies is ever 1."""
+    dummies: dict[str, list[Input]] = {}
+    for each in inputs:
+        if each.equals is not None and each.column and not each.is_scaled:
+            dummies.setdefault(each.column, []).append(each)
+    for column, own in dummies.items():
+        if len(made) >= 100 and not made[[each.name for each in own]].to_numpy().any():
+            text = f"“{column}” is never {quoted((each.equals for each in own), 3, 'or')}."
+            yield Evidence(
+                "unknown-levels", f"{text} Check the spelling.", "failed" if own[1:] else "open"
+            )
+
+
+def stray_zeros(inputs: Sequence[Input], table: pd.DataFrame) -> Iterator[Evidence]:
+    """For inputs of which the model remembers nothing."""
+    plain = [each.columns[0] for each in inputs if each.keeps_cells and not each.missing]
+    if odd := [key for key in plain if Field(table[key]).has_stray_zeros]:
+        text = (
+            f"The zeros in {quoted(odd, 3)} look like gaps. They are passed as zeros; if they were "
+            "replaced for training, the scores of those rows are wrong."
+        )
+        yield Evidence("stray-zeros", text, "open")

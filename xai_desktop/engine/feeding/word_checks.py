@@ -1,0 +1,79 @@
+"""Checks of texts against the vocabulary that a model was trained on."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from xai_desktop.engine.adapters.steps import is_a, unwrap
+from xai_desktop.engine.feeding.verdict import Evidence
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.wording import percent, quoted
+
+_FEWEST_WORDS = 500
+_COMMON = 25  # a vectorizer that leaves out rare words keeps one that occurs this often
+
+
+def against_vocabulary(model: Model, texts: Sequence[str]) -> Iterator[Evidence]:
+    counter = _counter(model)
+    if counter is None:
+        return
+    known, analyze = counter.vocabulary_, counter.build_analyzer()
+    met = Counter(term for text in texts for term in analyze(text) if " " not in term)
+    words = {
+        word: n for word, n in met.items() if word.isalpha() and word not in ENGLISH_STOP_WORDS
+    }
+    if (total := sum(words.values())) < _FEWEST_WORDS:
+        return
+    lost = {word: count for word, count in words.items() if word not in known}
+    stems = {word: stem for word in lost if (stem := _stem(word, known))}
+    # "happi" is no word of any text, where "call" for "calls" may be.
+    cut = sorted((word for word in stems if stems[word] not in met), key=lambda word: -lost[word])
+    common = sorted((word for word in stems if lost[word] >= _COMMON), key=lambda word: -lost[word])
+    ordinary = sum(word in known for word in words if words[word] >= _COMMON)
+    if sum(lost[word] for word in cut if lost[word] >= 3) > 0.03 * total and common:
+        text = (
+            f"The model knows stems, such as {quoted((stems[word] for word in cut), 3)}, and is "
+            "given whole words. Its texts were stemmed for training: stem these too, or open a "
+            ".py file whose predict function does."
+        )
+        yield Evidence("vocabulary", text, "failed")
+    elif sum(lost.values()) > 0.9 * total and len(known) > 500:
+        text = f"The model knows only {percent(1 - sum(lost.values()) / total, 0)} of the words."
+        yield Evidence("vocabulary", f"{text} It may be for another language.", "failed")
+    elif len(common) > 0.01 * ordinary:
+        text = (
+            f"The model lacks common words, such as {quoted(common, 3)}, and knows shorter forms. "
+            "Its texts may have been cleaned for training, which these are not."
+        )
+        yield Evidence("vocabulary", text, "open")
+    elif unmet := _joined(known, met, texts):
+        text = (
+            f"The model knows words such as {quoted(unmet, 3)}, which these texts have only with a "
+            "mark inside. Its texts may have been cleaned for training, which these are not."
+        )
+        yield Evidence("vocabulary", text, "open")
+    else:
+        share = percent(1 - sum(lost.values()) / total, 0)
+        yield Evidence("vocabulary", f"The model knows {share} of the texts' words.")
+
+
+def _counter(model: Model) -> Any:
+    first = next(iter(unwrap(model.estimator).transformers), None)
+    steps = unwrap(first)
+    first = [*steps.transformers, steps.final][0]
+    return first if is_a(first, "CountVectorizer") and first.analyzer == "word" else None
+
+
+def _stem(word: str, known: Any) -> str | None:
+    forms = [word[:-cut] for cut in range(1, 6) if len(word) - cut >= 3]
+    forms += [word[:-1] + "i"] * word.endswith("y")
+    return next((form for form in forms if form in known), None)
+
+
+def _joined(known: Any, met: Counter[str], texts: Sequence[str]) -> list[str]:
+    """Words of the vocabulary that the texts give only once their punctuation is deleted."""
+    bare = Counter("".join(filter(str.isalnum, w)) for text in texts for w in text.lower().split())
+    found = [word for word, _ in bare.most_common() if word in known and word not in met]
+    return found if len(found) >= 5 else []

@@ -1,0 +1,49 @@
+"""A model of word counts, with the vectorizer that was saved beside it in front."""
+
+from xai_desktop.engine.adapters.steps import library_of
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.preparation.chain import behind, chains_for
+from xai_desktop.engine.preparation.handover import Handover
+from xai_desktop.engine.trees.readers import read_forest
+from xai_desktop.errors import XaiError
+
+_DENSE_ROWS = 128
+
+
+def with_vectorizer(model: Model) -> Model:
+    """Unchanged if no vectorizer came with it, or if it reads texts itself."""
+    vectorizers = [each for each in model.companions if each.role == "vectorizer"]
+    if not vectorizers or model.kind == "text" or model.columns:
+        return model
+    fitting = [
+        [each.thing, *(later.thing for later in chain.companions)]
+        for chain in chains_for(model)
+        for each in vectorizers
+        if chain.width in (0, each.width_out)
+    ]
+    if not fitting:
+        raise XaiError(
+            f"“{vectorizers[0].name}” makes {vectorizers[0].width_out:,} features, and the model "
+            f"takes {model.column_count or 0:,}. It may be another model's vectorizer."
+        )
+    fields = {"kind": "text", "column_count": None}
+    dense = behind(model, [*fitting[0], Handover(dense=True)], batch_rows=_DENSE_ROWS, **fields)
+    if model.estimator is None or _was_given_zeros(model):
+        return dense
+    sparse = behind(model, fitting[0], **fields)
+    try:
+        sparse.scores(["A trial."])
+    except XaiError:
+        return dense
+    return sparse
+
+
+def _was_given_zeros(model: Model) -> bool:
+    """To XGBoost a sparse matrix's zeros are gaps. Unless it met some, all gaps go one way."""
+    forest = read_forest(model.estimator) if library_of(model.estimator) == "xgboost" else None
+    ways = (
+        {way for tree in forest.trees for way in tree.missing_left[tree.left >= 0]}
+        if forest
+        else ()
+    )
+    return len(ways) == 1
