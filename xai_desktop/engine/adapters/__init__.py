@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from xai_desktop.engine.adapters.estimators import describe
+from xai_desktop.engine.adapters.statsmodels_fit import Fit, is_statsmodels
 from xai_desktop.engine.adapters.steps import library_of, unwrap
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
@@ -23,7 +24,7 @@ def as_model(thing: Any, classes: Iterable[Any] | None = None) -> Model:
 
     `classes` names the classes, in the model's own order.
     """
-    model = thing if isinstance(thing, Model) else from_fields(describe(thing))
+    model = thing if isinstance(thing, Model) else from_fields(describe(_quickest(thing)))
     return model if classes is None else _renamed(model, classes)
 
 
@@ -48,6 +49,18 @@ def is_linear(model: Model) -> bool:
     if getattr(final, "kernel", None) == "linear":  # several classes are decided by votes
         return len(model.classes or ()) <= 2
     return type(final).__name__ in _LINEAR or ".linear_model." in type(final).__module__
+
+
+def _quickest(thing: Any) -> Any:
+    """statsmodels' results as an estimator, if that can be, so that the fast paths serve them."""
+    if not is_statsmodels(thing) or isinstance(thing, type) or not hasattr(thing, "model"):
+        return thing
+    from xai_desktop.engine.regressions import Unsupported, translated
+
+    try:
+        return translated(Fit(thing))
+    except Unsupported:
+        return thing
 
 
 def _renamed(model: Model, classes: Iterable[Any]) -> Model:

@@ -11,6 +11,8 @@ import numpy as np
 from xai_desktop.engine.adapters.boosters import BOOSTERS
 from xai_desktop.engine.adapters.levels import model_levels
 from xai_desktop.engine.adapters.names import plain_name
+from xai_desktop.engine.adapters.statsmodels_fit import is_statsmodels
+from xai_desktop.engine.adapters.statsmodels_results import describe_results
 from xai_desktop.engine.adapters.steps import (
     METHODS,
     Steps,
@@ -40,6 +42,8 @@ _SVC_NOTICE = (
 def describe(thing: Any) -> dict[str, Any]:
     if isinstance(thing, type):
         raise XaiError(f"{thing.__name__} is a class, not a trained model. Make one and fit it.")
+    if is_statsmodels(thing):
+        return describe_results(thing)
     steps = unwrap(thing)
     library = library_of(steps.final)
     if library == "sklearn":
@@ -63,7 +67,7 @@ def describe(thing: Any) -> dict[str, Any]:
         _add_cutoff(fields, steps)
     if steps.transformers:
         fields.update(_inputs(steps.transformers[0]))
-    fields["levels"] = model_levels(thing, fields["columns"])
+    fields["levels"] = fields.get("levels") or model_levels(thing, fields["columns"])
     # A booster on its own reads tables itself, to find their categories.
     reads_tables = booster is not None and not steps.transformers
     _put_steps_in_front(fields, steps, fields["column_count"] is not None and not reads_tables)

@@ -16,6 +16,7 @@ FAMILIES = {
     "xgboost": (".xgboost",),
     "lightgbm": (".lightgbm",),
     "catboost": (".catboost",),
+    "statsmodels": (".statsmodels",),
 }
 
 Rebuilder = Callable[[Any], Any]  # from a `Saved` to a live object
