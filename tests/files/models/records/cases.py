@@ -12,6 +12,7 @@ from scipy import stats
 
 _MODULES = (
     "experimental.enable_hist_gradient_boosting experimental.enable_halving_search_cv "
+    "experimental.enable_iterative_imputer kernel_ridge mixture "
     "calibration cluster compose decomposition discriminant_analysis dummy ensemble frozen "
     "feature_extraction feature_extraction.text feature_selection impute isotonic linear_model "
     "metrics model_selection multiclass naive_bayes neighbors neural_network pipeline "
@@ -115,6 +116,10 @@ plain("SGDClassifier", "numbers", BOTH, "huber", loss="modified_huber", alpha=0.
 plain("LinearDiscriminantAnalysis QuadraticDiscriminantAnalysis", "numbers", BOTH)
 plain("LinearDiscriminantAnalysis", "numbers", "three", "eigen", solver="eigen", n_components=1)
 plain("LinearDiscriminantAnalysis", "numbers", "three", "lsqr", solver="lsqr", shrinkage="auto")
+plain("LarsCV LassoLarsCV LassoLarsIC OrthogonalMatchingPursuit", "numbers", "amount")
+plain("QuantileRegressor", "numbers", "amount", alpha=0.01)
+plain("TheilSenRegressor", "numbers", "amount", max_subpopulation=50)
+plain("RANSACRegressor", "named", "amount")
 case("sparse weights", "numbers", "three", logistic, lambda m, x, y: m.fit(x, y).sparsify())
 
 # Trees
@@ -160,6 +165,10 @@ plain("AdaBoostClassifier", "named", BOTH, n_estimators=4, learning_rate=0.7)
 plain("AdaBoostClassifier", "numbers", BOTH, "SAMME", n_estimators=4, algorithm="SAMME")
 plain("AdaBoostRegressor BaggingRegressor", "numbers", "amount", **FEW)
 plain("BaggingClassifier", "named", BOTH, **FEW, max_features=3, max_samples=0.3)
+plain("BalancedBaggingClassifier", "named", BOTH, source=boost, **FEW)
+plain("EasyEnsembleClassifier", "numbers", "named", source=boost, n_estimators=1)
+case("one against one", "named", "three named", lambda: sk.OneVsOneClassifier(logistic()))
+case("one tree against one", "numbers", "named", lambda: sk.OneVsOneClassifier(tree()))
 case("bagged margins", "numbers", "three", lambda: sk.BaggingClassifier(sk.LinearSVC(), 3))
 case("boosted logistic", "numbers", "three", lambda: sk.AdaBoostClassifier(logistic(), **FEW))
 case("hard voting", "numbers", "three named", lambda: sk.VotingClassifier(voters()))
@@ -200,6 +209,34 @@ for outcome in ("named", "three named"):
                     make(), method=method, cv=2
                 ),
             )
+for base in ("GaussianNB", "LogisticRegression", "SVC"):
+    case(
+        "calibrated " + base,
+        "numbers",
+        "three",
+        lambda base=base: sk.CalibratedClassifierCV(getattr(sk, base)(), cv=2),
+    )
+for base in ("XGBClassifier", "LGBMClassifier"):
+    case(
+        "calibrated " + base,
+        "numbers",
+        "two",
+        lambda base=base: sk.CalibratedClassifierCV(getattr(boost, base)(**SHALLOW), cv=2),
+    )
+case(
+    "stacked boosters",
+    "named",
+    "two",
+    lambda: sk.StackingClassifier(
+        [("x", boost.XGBClassifier(**XGB)), ("l", boost.LGBMClassifier(**LGB))], cv=2
+    ),
+)
+case(
+    "searched XGBoost",
+    "named",
+    "two",
+    lambda: sk.GridSearchCV(boost.XGBClassifier(**XGB), {"max_depth": [2]}, cv=2),
+)
 case(
     "calibrated once", "named", "two", lambda: sk.CalibratedClassifierCV(logistic(), ensemble=False)
 )
@@ -296,11 +333,19 @@ plain("KNeighborsClassifier", "named", BOTH)
 plain("KNeighborsRegressor", "numbers", "amount", weights="distance", p=1)
 for algorithm in ("ball_tree", "brute"):
     plain("KNeighborsClassifier", "numbers", "three", algorithm, algorithm=algorithm, p=3)
-for metric in ("euclidean", "manhattan", "chebyshev", "cosine"):
+for metric in ("euclidean", "manhattan", "chebyshev", "cosine", "l1", "l2", "cityblock"):
     plain("KNeighborsRegressor", "numbers", "amount", metric, metric=metric, n_neighbors=3)
 plain("KNeighborsRegressor", "counts", "amount", "ties", leaf_size=5)
 plain("KNeighborsRegressor", "counts", "amount", "ball ties", leaf_size=5, algorithm="ball_tree")
 plain("KNeighborsRegressor", "counts", "amount", "brute ties", algorithm="brute")
+plain("KNeighborsClassifier", "counts", BOTH, "brute ties", algorithm="brute", n_neighbors=4)
+plain("KNeighborsClassifier", "counts", "two", "block ties", algorithm="brute", p=1)
+plain("KNeighborsRegressor", "numbers", "amount", "near", algorithm="brute", weights="distance")
+case("text ties", "texts", "three", lambda: pipe(sk.CountVectorizer(), sk.KNeighborsClassifier()))
+for kernel in ("linear", "poly", "polynomial", "rbf", "laplacian"):
+    plain("KernelRidge", "numbers", "amount", kernel, kernel=kernel)
+for shape in ("full", "tied", "diag", "spherical"):
+    plain("GaussianMixture", "numbers", "none", shape, n_components=2, covariance_type=shape)
 plain("GaussianNB BernoulliNB", "named", BOTH)
 plain("MultinomialNB ComplementNB CategoricalNB", "counts", BOTH)
 plain("MLPClassifier", "named", BOTH, hidden_layer_sizes=(4, 3), max_iter=20)
@@ -350,6 +395,8 @@ plain("PCA TruncatedSVD", "named", "none", n_components=2)
 plain("PCA", "numbers", "none", "white", n_components=0.9, whiten=True)
 plain("SimpleImputer KNNImputer MissingIndicator", "gaps", "none")
 plain("SimpleImputer KNNImputer", "gaps", "none", "marked", add_indicator=True)
+plain("IterativeImputer", "gaps", "none", max_iter=2)
+plain("IterativeImputer", "gaps", "none", "held", max_iter=1, min_value=0, add_indicator=True)
 plain("SimpleImputer", "counts", "none", "zeros", missing_values=0, strategy="median")
 plain("SimpleImputer", "words with gaps", "none", "words", strategy="constant", fill_value="?")
 plain("SimpleImputer", "table", "none", "mixed", strategy="most_frequent")
@@ -386,10 +433,12 @@ plain(
 plain("OrdinalEncoder", "words with gaps", "none", "coded gaps", encoded_missing_value=-2)
 plain("OrdinalEncoder", "words", "none", "rare", max_categories=3)
 plain("TargetEncoder", "words", ALL)
-plain("LabelEncoder LabelBinarizer", "labels", "none")
+plain("LabelEncoder LabelBinarizer MultiLabelBinarizer", "labels", "none")
 plain("SelectKBest", "named", "two", k=2)
 plain("SelectKBest", "counts", "two", "chi2", score_func=sk.chi2, k="all")
 plain("SelectPercentile", "numbers", "two", percentile=50)
+plain("SelectFpr SelectFdr SelectFwe", "numbers", "two")
+case("stepwise", "named", "two", lambda: sk.SequentialFeatureSelector(tree(), cv=2))
 case("RFE", "named", "named", lambda: sk.RFE(logistic(), n_features_to_select=2))
 case("RFECV", "numbers", "three", lambda: sk.RFECV(tree(), cv=2))
 case("selected by weights", "named", "three", lambda: sk.SelectFromModel(logistic()))
@@ -604,6 +653,10 @@ plain(
 )
 plain("XGBClassifier", "numbers", "two", "dart", boost, **XGB, booster="dart", rate_drop=0.5)
 plain("XGBClassifier", "numbers", "two,three", "linear", boost, **FEW, booster="gblinear")
+plain("XGBRegressor", "numbers", "amount", "linear", boost, **FEW, booster="gblinear")
+plain(
+    "XGBRegressor", "numbers", "amount", "line", boost, booster="gblinear", objective="reg:gamma"
+)
 plain("XGBClassifier", "numbers", "three", "softmax", boost, **XGB, objective="multi:softmax")
 plain("XGBClassifier", "counts", "two", "zeros", boost, **XGB, missing=0)
 plain(

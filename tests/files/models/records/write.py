@@ -6,11 +6,14 @@ Run by scripts/pickle_matrix.py as: write.py ARCHIVE [PART OF A CASE'S NAME]
 import contextlib
 import io
 import json
+import os
 import pickle
 import sys
 import tarfile
 import warnings
 import zlib
+from importlib import import_module
+from importlib.util import find_spec
 
 import joblib
 import pandas as pd
@@ -46,7 +49,11 @@ def answers(model, inputs):
 
 def write(archive, part=""):
     files, truth, chatter = {}, {}, io.StringIO()
-    for name in filter(lambda name: part in name, CASES):
+    if os.path.exists(archive):  # what has been stored is never written anew
+        with tarfile.open(archive) as packed:
+            files = {member.name: packed.extractfile(member).read() for member in packed}
+        truth = json.loads(files["truth.json"])["cases"]
+    for name in [name for name in CASES if part in name and name not in truth]:
         try:
             with contextlib.redirect_stdout(chatter), contextlib.redirect_stderr(chatter):
                 model = trained(name)
@@ -60,8 +67,8 @@ def write(archive, part=""):
             files[name], truth[name] = content, {"inputs": inputs, "answers": given}
     table = INPUTS["categories"].head(9)
     tables = {"table": table, "columns": table.columns, "means": pd.Series({"age": 1.5})}
-    files["tables"] = pickle.dumps(tables)
-    versions = {name: sys.modules[name].__version__ for name in LIBRARIES if name in sys.modules}
+    files.setdefault("tables", pickle.dumps(tables))
+    versions = {name: import_module(name).__version__ for name in filter(find_spec, LIBRARIES)}
     files["truth.json"] = json.dumps({"versions": versions, "cases": truth}).encode()
     with tarfile.open(archive, "w:xz") as packed:
         for name, content in files.items():

@@ -23,6 +23,11 @@ def _catboost(saved: Saved) -> Any:
     saved.rebuilding.spend(size=10 * len(content))
     try:
         check_catboost(content)
-        return made.load_model(blob=content)
+        made.load_model(blob=content)
     except (CatBoostError, struct.error) as error:
         raise Unsound("its trees are damaged") from error
+    # Early releases answered with the logarithm. They left no version, but lack this setting.
+    early = "posterior_sampling" not in made.get_metadata().get("params", "")
+    if regressor and early and str(loss).startswith(("Poisson", "Tweedie")):
+        raise saved.outside("a log link, from a release before 0.24")
+    return made

@@ -16,6 +16,13 @@ rebuilds(_PACKAGE, "LabelEncoder")(copied("classes_"))
 rebuilds(_PACKAGE, "LabelBinarizer")(copied("classes_ y_type_ sparse_input_"))
 
 
+@rebuilds(_PACKAGE, "MultiLabelBinarizer")
+def _sets_of_labels(saved: Saved) -> Any:
+    made = saved.copy(saved.new(), "classes_")
+    made._cached_dict = None
+    return made
+
+
 def _encoder(saved: Saved, **settings: Any) -> Any:
     made = saved.copy(saved.new(width=len(saved.state["categories_"]), **settings), "categories_")
     require(all(levels.ndim == 1 and len(levels) for levels in made.categories_), _OUTSIDE)

@@ -27,13 +27,22 @@ def _bagging(saved: Saved) -> Any:
     return _ensemble(saved, "estimators_features_", width=width_of(saved))
 
 
+@rebuilds("imblearn.ensemble", "BalancedBaggingClassifier EasyEnsembleClassifier")
+def _balanced_bagging(saved: Saved) -> Any:
+    from sklearn.ensemble import BaggingClassifier
+
+    if not saved.fitted:
+        return BaggingClassifier()
+    return _ensemble(saved, "estimators_features_", BaggingClassifier, width_of(saved))
+
+
 @rebuilds(_ENSEMBLE, "AdaBoostClassifier AdaBoostRegressor")
 def _adaboost(saved: Saved) -> Any:
     real = saved.choice("algorithm", ("SAMME.R", "SAMME", "deprecated", None)) == "SAMME.R"
     keys = "estimator_weights_ estimator_errors_"
     if saved.name == "AdaBoostRegressor" or not (real or saved.release < (1, 3, 1)):
         return _ensemble(saved, keys)
-    from xai_desktop.files.models.records.former_boosting import AdaBoostClassifier
+    from xai_desktop.files.models.records.former_ensembles import AdaBoostClassifier
 
     made = _ensemble(saved, keys, AdaBoostClassifier)
     made.real = real
@@ -80,6 +89,14 @@ def _one_against_rest(saved: Saved) -> Any:
     members = saved.parts("estimators_")
     made = saved.new(width=getattr(members[0], "n_features_in_", None), estimator=members[0])
     made.estimators_, made.label_binarizer_ = members, saved.part("label_binarizer_")
+    return saved.copy(made, "classes_")
+
+
+@rebuilds("sklearn.multiclass", "OneVsOneClassifier")
+def _one_against_one(saved: Saved) -> Any:
+    members = saved.parts("estimators_")
+    made = saved.new(width=getattr(members[0], "n_features_in_", None), estimator=members[0])
+    made.estimators_, made.pairwise_indices_ = members, saved.choice("pairwise_indices_", (None,))
     return saved.copy(made, "classes_")
 
 

@@ -113,7 +113,7 @@ def _plain(values: Any) -> Any:
 def _cell(value: Any) -> Any:
     if isinstance(value, Name) and value.module.startswith("pandas") and value.name == "NA":
         return np.nan
-    if isinstance(value, str | bytes | int | float | np.generic | None):
+    if isinstance(value, str | bytes | int | float | np.generic | np.dtype | None):
         return value
     raise uses(value if isinstance(value, Record | Name) else "a table of collections")
 

@@ -9,7 +9,8 @@ from xai_desktop.files.models.records.saved import Saved, copied
 _PACKAGE = "sklearn.linear_model"
 _REGRESSORS = (
     "LinearRegression Ridge RidgeCV Lasso LassoCV ElasticNet ElasticNetCV Lars LassoLars "
-    "BayesianRidge ARDRegression HuberRegressor SGDRegressor"
+    "BayesianRidge ARDRegression HuberRegressor SGDRegressor LarsCV LassoLarsCV LassoLarsIC "
+    "TheilSenRegressor QuantileRegressor OrthogonalMatchingPursuit"
 )
 _regressor = copied("coef_ intercept_", width="coef_")
 _classifier = copied("coef_ intercept_ classes_", width="coef_")
@@ -61,6 +62,14 @@ def _ridge_classifier(saved: Saved) -> Any:
     made._label_binarizer = saved.part("_label_binarizer")
     if not hasattr(type(made), "classes_"):
         made.classes_ = made._label_binarizer.classes_
+    return made
+
+
+@rebuilds(_PACKAGE, "RANSACRegressor")
+def _consensus(saved: Saved) -> Any:
+    inner = saved.part("estimator_")
+    made = saved.new(width=inner.n_features_in_, is_data_valid=None, is_model_valid=None)
+    made.estimator_ = inner
     return made
 
 

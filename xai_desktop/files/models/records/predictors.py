@@ -1,5 +1,6 @@
 """Support vectors, neighbours, naive Bayes, perceptrons, clusters and baselines."""
 
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from xai_desktop.files.models.soundness.indices import require, within
 
 _BAYES = "sklearn.naive_bayes"
 _COUNTS = "classes_ class_log_prior_ feature_log_prob_"
-_METRICS = ("minkowski", "euclidean", "manhattan", "chebyshev", "cosine")
+_METRICS = ("minkowski", "euclidean", "manhattan", "chebyshev", "cosine", "l1", "l2", "cityblock")
 
 rebuilds(_BAYES, "MultinomialNB BernoulliNB ComplementNB")(copied(_COUNTS, "feature_log_prob_"))
 rebuilds("sklearn.discriminant_analysis", "QuadraticDiscriminantAnalysis")(
@@ -59,8 +60,12 @@ def _neighbours(saved: Saved) -> Any:
         require(within(outcomes, len(saved["classes_"])), "a row points outside the classes")
         outcomes = saved["classes_"][outcomes]
     method = saved.choice("_fit_method", ("brute", "kd_tree", "ball_tree"))
+    former = method == "brute" and saved.release < (1, 1 if isinstance(rows, np.ndarray) else 2)
+    kind = getattr(import_module(".former_neighbours", __package__), saved.name) if former else None
     named = saved.new(width=rows.shape[1])
-    made = saved.new(algorithm=method).fit(rows, outcomes)
+    made = saved.new(kind, algorithm=method).fit(rows, outcomes)
+    if former:  # under its usual name, prediction would go past `kneighbors`
+        made._fit_method = "former"
     if hasattr(named, "feature_names_in_"):
         made.feature_names_in_ = named.feature_names_in_
     if method != "brute":  # the saved order of the rows decides between equally near ones
@@ -89,6 +94,18 @@ def _clusters(saved: Saved) -> Any:
     made.cluster_centers_ = np.ascontiguousarray(made.cluster_centers_)
     made._n_threads, made._n_features_out = 1, len(made.cluster_centers_)
     return made
+
+
+@rebuilds("sklearn.mixture", "GaussianMixture")
+def _mixture(saved: Saved) -> Any:
+    saved.choice("covariance_type", ("full", "tied", "diag", "spherical"))
+    return copied("weights_ means_ precisions_cholesky_", width="means_")(saved)
+
+
+@rebuilds("sklearn.kernel_ridge", "KernelRidge")
+def _kernel_ridge(saved: Saved) -> Any:
+    saved.choice("kernel", ("linear", "poly", "polynomial", "rbf", "laplacian"))
+    return copied("X_fit_ dual_coef_", width="X_fit_")(saved)
 
 
 @rebuilds("sklearn.dummy", "DummyClassifier")

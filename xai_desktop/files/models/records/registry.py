@@ -12,7 +12,7 @@ FAMILIES = {
         *(".linear", ".predictors", ".trees", ".histogram", ".ensembles", ".calibration"),
         *(".transformers", ".encoders", ".texts", ".pipelines"),
     ),
-    "imblearn": (".pipelines", ".trees"),
+    "imblearn": (".pipelines", ".trees", ".ensembles"),
     "xgboost": (".xgboost",),
     "lightgbm": (".lightgbm",),
     "catboost": (".catboost",),

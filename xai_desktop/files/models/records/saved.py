@@ -47,6 +47,8 @@ class Rebuilding:
             return self._pandas(value)
         if value.library in ("builtins", "datetime", "scipy"):
             return self.data(value)
+        if value.library == "sklearn" and value.name == "Bunch":
+            return self.anything(value.entries)
         return self.estimator(value)
 
     def data(self, value: Any) -> Any:
@@ -65,6 +67,8 @@ class Rebuilding:
                 return list(range(*value.args))
             case ("datetime", "datetime", bytes() as packed) if len(packed) == 10:
                 return datetime.datetime(*struct.unpack(">H5B", packed[:7]))
+            case ("datetime", "date", bytes() as packed) if len(packed) == 4:
+                return datetime.date(*struct.unpack(">H2B", packed))
         raise uses(value)
 
     def estimator(self, record: Any) -> Any:

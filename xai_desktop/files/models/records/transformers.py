@@ -1,5 +1,6 @@
 """Scalers, imputers, selectors and other transformers of numbers."""
 
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,9 @@ rebuilds(_PREPROCESSING, "QuantileTransformer")(copied("quantiles_ references_",
 rebuilds(_PREPROCESSING, "Binarizer", learns=False)(copied(""))
 rebuilds("sklearn.decomposition", "PCA")(copied("components_ mean_ explained_variance_", "mean_"))
 rebuilds("sklearn.decomposition", "TruncatedSVD")(copied("components_", "components_"))
-rebuilds(_SELECTION, "SelectKBest SelectPercentile")(copied("scores_ pvalues_", "scores_"))
+rebuilds(_SELECTION, "SelectKBest SelectPercentile SelectFpr SelectFdr SelectFwe")(
+    copied("scores_ pvalues_", "scores_")
+)
 rebuilds(_SELECTION, "VarianceThreshold")(copied("variances_", "variances_"))
 
 
@@ -135,6 +138,34 @@ def _neighbours_imputer(saved: Saved) -> Any:
     made = saved.copy(_imputer(saved, saved["_fit_X"].shape[1]), "_fit_X _mask_fit_X")
     made._valid_mask = ~made._mask_fit_X.all(axis=0)
     return made
+
+
+@rebuilds("sklearn.impute", "IterativeImputer")
+def _iterative_imputer(saved: Saved) -> Any:
+    import_module("sklearn.experimental.enable_iterative_imputer")
+    from sklearn.impute._iterative import _ImputerTriplet
+
+    saved.choice("sample_posterior", (False,))  # which answers at random
+    saved.choice("initial_strategy", ("mean", "median", "most_frequent"))
+    first, rebuilding = saved.part("initial_imputer_"), saved.rebuilding
+    if np.isnan(first.statistics_).any() or saved.get("keep_empty_features"):
+        raise saved.outside("an empty column")
+    width = first.n_features_in_
+    made = saved.copy(_imputer(saved, width), "n_iter_")
+    made.initial_imputer_, made._is_empty_feature = first, np.zeros(width, dtype=bool)
+    made.imputation_sequence_ = [
+        _ImputerTriplet(*rebuilding.data(each.args[:2]), rebuilding.estimator(each.args[2]))
+        for each in saved.state["imputation_sequence_"]
+    ]
+    for key in ("_min_value", "_max_value"):  # single numbers before 0.23
+        setattr(made, key, np.broadcast_to(saved[key], width))
+    return made
+
+
+@rebuilds(_SELECTION, "SequentialFeatureSelector")
+def _stepwise(saved: Saved) -> Any:
+    made = saved.new(width=len(saved["support_"]), estimator=saved.part("estimator"))
+    return saved.copy(made, "support_ n_features_to_select_")
 
 
 @rebuilds(_SELECTION, "RFE RFECV")

@@ -126,7 +126,9 @@ def _balanced_forest(saved: Saved) -> Any:
 def _isolation(saved: Saved) -> Any:
     from sklearn.ensemble._iforest import _average_path_length
 
-    made = saved.new(width=width_of(saved))
+    from xai_desktop.files.models.records.former_ensembles import IsolationForest
+
+    made = saved.new(IsolationForest if saved.release < (1, 6) else None, width_of(saved))
     saved.copy(made, "estimators_features_ offset_ max_samples_ _max_samples _max_features")
     made.estimators_ = _trees(saved, saved.state["estimators_"], made._max_features)
     trees = [member.tree_ for member in made.estimators_]
@@ -156,7 +158,7 @@ def _gradient_boosting(saved: Saved) -> Any:
     made.n_estimators_, made.n_trees_per_iteration_ = stages.shape
     made._loss = made._get_loss(None)
     if outputs > 1 and saved.release < (1, 4):
-        from xai_desktop.files.models.records.former_boosting import UncentredLogit
+        from xai_desktop.files.models.records.former_ensembles import UncentredLogit
 
         made._loss.link = UncentredLogit()
     return made

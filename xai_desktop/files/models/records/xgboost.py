@@ -16,7 +16,7 @@ from xai_desktop.files.models.soundness import ubjson
 from xai_desktop.files.models.soundness.indices import within
 from xai_desktop.files.models.soundness.xgboost import check_xgboost
 
-RELEASES = (*((1, n) for n in range(8)), (2, 0), (2, 1), *((3, n) for n in range(6)))
+RELEASES = (*((1, n) for n in range(8)), (2, 0), (2, 1), *((3, n) for n in range(5)))
 OBJECTIVES = (
     *("binary:logistic", "binary:logitraw", "binary:hinge", "multi:softprob", "multi:softmax"),
     *("reg:squarederror", "reg:logistic", "reg:gamma", "reg:tweedie", "count:poisson"),
@@ -73,6 +73,8 @@ def _model(saved: Saved, content: bytes) -> dict[str, Any]:
         model["version"] = [1, 6, 0]
         if "trees" in forest:
             _modernise(saved, forest, settings.get("gbtree", settings))
+        else:  # absent before 1.5. With no rounds, today's takes the base score for a margin
+            forest.setdefault("boosted_rounds", 1)
     _check_spelling(saved, forest, release)
     return model
 

@@ -1,10 +1,11 @@
-"""The ways of boosting that scikit-learn no longer has."""
+"""Ensembles as they behaved in earlier releases of scikit-learn."""
 
 from typing import Any
 
 import numpy as np
 from sklearn import ensemble
 from sklearn._loss.link import MultinomialLogit
+from sklearn.utils import assert_all_finite
 
 
 class AdaBoostClassifier(ensemble.AdaBoostClassifier):
@@ -32,3 +33,11 @@ class UncentredLogit(MultinomialLogit):
 
     def link(self, y_pred: Any, out: Any = None) -> Any:
         return np.log(y_pred)
+
+
+class IsolationForest(ensemble.IsolationForest):
+    """Before 1.6, its trees learnt nothing about gaps."""
+
+    def _score_samples(self, X: Any) -> Any:
+        assert_all_finite(X, input_name="X")
+        return super()._score_samples(X)

@@ -1,0 +1,138 @@
+"""A rebuilt model answers as it did in the environment that trained it.
+
+By default each case is tried in one release. The slow tests try each in every release.
+"""
+
+import numpy as np
+import pandas as pd
+import pytest
+import xgboost
+
+from tests.files.models.records.inputs import INPUTS, answer, trials
+from tests.files.models.records.matrix import ARCHIVES, files_of, records_in, truth_of
+from tests.real_data import shared
+from xai_desktop.files.models.records import OutsideMatrix, rebuilt
+from xai_desktop.files.models.records import xgboost as rebuilt_xgboost
+from xai_desktop.files.models.records.reader import read_records
+from xai_desktop.files.models.records.registry import entries_of
+from xai_desktop.files.models.records.saved import RELEASES
+
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:X has feature names|X does not have valid|Skipping features|overflow encountered"
+)
+# Their meaning was another then, and is not rebuilt.
+OUTSIDE = {
+    ("scikit-learn-0.22", "Normalizer max none"),
+    ("scikit-learn-0.22", "CatBoostRegressor poisson amount"),
+}
+# Selectors used to refuse gaps. They now leave that to the next step.
+PASS_GAPS_ON = ("RFECV", "selected by forest", "stepwise")
+
+
+def release(version):
+    return tuple(map(int, version.split(".")[:2]))
+
+
+def is_outside(archive, name):
+    if name == "XGBClassifier categories two":  # “Zürich” is stored in another way since 3.3
+        writer = release(truth_of(archive)["versions"]["xgboost"])
+        return writer >= (3, 1) and (writer < (3, 3)) != (release(xgboost.__version__) < (3, 3))
+    return (archive, name) in OUTSIDE
+
+
+def check(archive, name, path):
+    content, case = files_of(archive)[name], truth_of(archive)["cases"][name]
+    path.write_bytes(content)
+    if is_outside(archive, name):
+        with pytest.raises(OutsideMatrix):
+            rebuilt(path)
+        return
+    model = rebuilt(path).held
+    tolerance = 1e-6 if b"xgboost" in content else 1e-9  # it computes in float32
+    for key, truth in case["answers"].items():
+        method, trial = key.split()
+        rows, where = trials(case["inputs"])[trial], f"{name}: {key}"
+        if truth is None:
+            if name not in PASS_GAPS_ON:
+                with pytest.raises((ValueError, TypeError)):
+                    answer(model, method, rows)
+            continue
+        given, truth = np.array(answer(model, method, rows)), np.array(truth)
+        assert given.shape == truth.shape, where
+        if truth.dtype.kind == "f":
+            np.testing.assert_allclose(given, truth, tolerance, tolerance, err_msg=where)
+        else:
+            np.testing.assert_array_equal(given, truth, where)
+
+
+@pytest.mark.parametrize("archive", ARCHIVES)
+def test_a_share_of_the_cases(archive, tmp_path):
+    for name in list(truth_of(archive)["cases"])[ARCHIVES.index(archive) :: len(ARCHIVES)]:
+        check(archive, name, tmp_path / "model.pkl")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("archive", ARCHIVES)
+def test_every_case(archive, tmp_path):
+    for name in truth_of(archive)["cases"]:
+        check(archive, name, tmp_path / "model.pkl")
+
+
+# Loaded plainly, or rebuilt in the obvious way, each of these is wrong without a word.
+@pytest.mark.parametrize(
+    ("version", "name"),
+    [
+        ("1.3", "RandomForestClassifier three"),
+        ("1.4", "TfidfVectorizer none"),
+        ("1.5", "AdaBoostClassifier three"),
+        ("1.6", "calibrated boosting isotonic named"),
+        ("1.6", "LogisticRegression liblinear three"),
+        ("1.0", "KNeighborsRegressor brute ties amount"),
+        ("1.1", "XGBClassifier linear two"),
+        ("1.5", "IsolationForest none"),
+        ("0.22", "CatBoostRegressor poisson amount"),
+    ],
+)
+def test_a_meaning_that_has_moved(version, name, tmp_path):
+    check(f"scikit-learn-{version}", name, tmp_path / "model.pkl")
+
+
+@pytest.mark.parametrize("archive", ARCHIVES)
+def test_the_tables_of_each_pandas(archive, tmp_path):
+    (tmp_path / "tables.pkl").write_bytes(files_of(archive)["tables"])
+    held, table = rebuilt(tmp_path / "tables.pkl").held, INPUTS["categories"].head(9)
+    pd.testing.assert_frame_equal(held["table"], table)
+    pd.testing.assert_index_equal(held["columns"], table.columns)
+    pd.testing.assert_series_equal(held["means"], pd.Series({"age": 1.5}))
+
+
+def test_every_release_that_opens_has_an_archive_that_it_wrote(tmp_path):
+    writers = set()
+    for archive in ARCHIVES:
+        (tmp_path / "model.pkl").write_bytes(files_of(archive)["XGBoost in a pipeline"])
+        ((_, names),) = rebuilt(tmp_path / "model.pkl").facts
+        own = {"{}-{}.{}".format(n, *release(v)) for n, v in map(str.split, names.split(", "))}
+        assert archive in own
+        writers |= own
+    assert writers == {
+        *("scikit-learn-{}.{}".format(*each) for each in RELEASES),
+        *("XGBoost-{}.{}".format(*each) for each in rebuilt_xgboost.RELEASES),
+    }
+
+
+@pytest.mark.slow
+def test_every_class_that_opens_is_in_the_matrix(tmp_path):
+    met = set()
+    for archive in ("scikit-learn-1.3", "scikit-learn-1.9"):
+        for name in truth_of(archive)["cases"]:
+            (tmp_path / "model.pkl").write_bytes(files_of(archive)[name])
+            met |= {(r.library, r.name) for r in records_in(read_records(tmp_path / "model.pkl"))}
+    for library in ("sklearn", "imblearn", "xgboost", "lightgbm", "catboost"):
+        assert {(library, entry.name) for entry in entries_of(library)} <= met
+
+
+@pytest.mark.parametrize("name", ["1.3.2_rf", "1.6.1_imp", "1.7.2_gb"])
+def test_the_shared_old_models(name):
+    path = shared(f"old-models/{name}.joblib")
+    scores = rebuilt(path).held.predict_proba(np.load(path.with_name("X.npy")))
+    np.testing.assert_allclose(scores, np.load(path.with_suffix(".npy")), rtol=0, atol=1e-12)
