@@ -1,5 +1,7 @@
 """A small table with a five-level category, and quick boosters to fit on it."""
 
+import copy
+
 import catboost
 import lightgbm
 import numpy as np
@@ -21,6 +23,16 @@ _score = TABLE["net income"] + TABLE["age"] / 40 + 2 * TABLE["home"].isin(["rent
 TWO = (_score > 2).to_numpy(int)
 THREE = np.digitize(_score, [1, 3.5])
 AMOUNT = np.exp(_score / 4).to_numpy()
+
+
+class NeedsConsent:
+    """Its pickle gives back the model, but through a call, so it does not open as data."""
+
+    def __init__(self, model):
+        self.model = model
+
+    def __reduce__(self):
+        return copy.copy, (self.model,)
 
 
 def xgb(kind=xgboost.XGBClassifier, **options):

@@ -13,7 +13,7 @@ from sklearn import ensemble
 from sklearn.pipeline import make_pipeline
 
 from tests.damage import check_damaged
-from tests.small_models import CODED, NUMBERS, TABLE, THREE, TWO, cat, lgb, xgb
+from tests.small_models import CODED, NUMBERS, TABLE, THREE, TWO, NeedsConsent, cat, lgb, xgb
 from xai_desktop import Explainer, XaiError, load_model
 
 
@@ -120,27 +120,37 @@ def test_what_is_wrong_is_named(tmp_path, name, edit, cause):
         load_model(tmp_path / name)
 
 
+_WRONG_SIZE = replaced(rb"tree_sizes=\d", b"tree_sizes=9")
+
+
 @pytest.mark.parametrize("protocol", [3, 5])
 @pytest.mark.parametrize(
     ("make", "edit"),
     [
         (xgb, replaced(rb"(?s)(left_children\[\$l#L.{11})\x01", b"\\1\x7f")),
         (lgb, replaced(rb"left_child=\d", b"left_child=0")),
-        (lgb, replaced(rb"tree_sizes=\d", b"tree_sizes=9")),
+        (lgb, _WRONG_SIZE),
         (cat, replaced(rb"\x03\0\0\0" * 6, b"\x0f\0\0\0" * 6)),  # the depths of its six trees
     ],
 )
 def test_a_booster_inside_a_pickle_is_checked(tmp_path, make, edit, protocol):
-    content = pickle.dumps(make_pipeline(make().fit(CODED, TWO)), protocol)
-    (tmp_path / "m.pkl").write_bytes(edit(content))
+    fitted, path = make_pipeline(make().fit(CODED, TWO)), tmp_path / "m.pkl"
+    path.write_bytes(edit(pickle.dumps(NeedsConsent(fitted), protocol)))
     with pytest.raises(XaiError, match=r"opened \(a tree"):
-        load_model(tmp_path / "m.pkl", trust=True)
+        load_model(path, trust=True)
+    path.write_bytes(edit(pickle.dumps(fitted, protocol)))
+    if edit is _WRONG_SIZE:  # as data, the stated sizes are not used
+        np.testing.assert_allclose(load_model(path).scores(TABLE), fitted.predict_proba(CODED))
+    else:
+        with pytest.raises(XaiError, match=r"opened \(a tree"):
+            load_model(path)
 
 
-def test_a_tree_inside_a_pickle_is_checked(tmp_path):
+@pytest.mark.parametrize("wrapped", [make_pipeline, NeedsConsent])
+def test_a_tree_inside_a_pickle_is_checked(tmp_path, wrapped):
     forest = ensemble.RandomForestClassifier(**SMALL).fit(NUMBERS, TWO)
     forest.estimators_[1].tree_.children_left[0] = 0
-    (tmp_path / "m.pkl").write_bytes(pickle.dumps(forest))
+    (tmp_path / "m.pkl").write_bytes(pickle.dumps(wrapped(forest)))
     with pytest.raises(XaiError, match="node twice"):
         load_model(tmp_path / "m.pkl", trust=True)
 

@@ -1,4 +1,4 @@
-"""A damaged pickle gives a message, or a model that answers or raises. A crash ends the test run."""
+"""A damaged pickle gives a message, or a model that answers or raises. A crash ends the run."""
 
 import io
 import pickle

@@ -27,7 +27,18 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from tests.real_data import pipeline
-from tests.small_models import AMOUNT, CODED, NUMBERS, TABLE, THREE, TWO, cat, lgb, xgb
+from tests.small_models import (
+    AMOUNT,
+    CODED,
+    NUMBERS,
+    TABLE,
+    THREE,
+    TWO,
+    NeedsConsent,
+    cat,
+    lgb,
+    xgb,
+)
 from xai_desktop import XaiError, load_model
 from xai_desktop.files.models import MissingLibrary, VersionMismatch, looks_like_model
 from xai_desktop.files.models.formats import format_of
@@ -197,7 +208,7 @@ def test_a_missing_library_is_named_with_its_install_line(
 def test_a_pickle_of_another_xgboost_names_both_versions(tmp_path, monkeypatch):
     fitted, saved = xgb().fit(CODED, TWO), xgboost.__version__
     monkeypatch.setattr(xgboost, "__version__", "99.0.0")
-    (notice,) = reopened(fitted, tmp_path).notices
+    (notice,) = reopened(NeedsConsent(fitted), tmp_path).notices
     assert f"XGBoost {saved} and runs here in 99.0.0" in notice.text
     monkeypatch.delattr(xgboost.sklearn, "XGBClassifier")
     with pytest.raises(VersionMismatch, match=f"XGBoost {saved}, but .* XGBoost 99.0.0"):
@@ -218,9 +229,13 @@ def test_a_model_saved_in_a_dictionary(tmp_path):
     fitted = Ridge().fit(NUMBERS, AMOUNT)
     model = reopened({"model": fitted, "r2": 0.8}, tmp_path)
     np.testing.assert_allclose(model.scores(NUMBERS)[:, 0], fitted.predict(NUMBERS))
+    assert model.notices == ()
+    model = reopened({"model": fitted, "threshold": 0.3}, tmp_path)
     assert [notice.code for notice in model.notices] == ["bundle"]
-    with pytest.raises(XaiError, match="several parts"):
-        reopened({"model": fitted, "scaler": StandardScaler().fit(NUMBERS)}, tmp_path)
+    model = reopened({"model": fitted, "scaler": StandardScaler().fit(NUMBERS)}, tmp_path)
+    assert [each.key for each in model.companions] == ["scaler"]
+    with pytest.raises(XaiError, match="several models"):
+        reopened({"first": fitted, "second": fitted}, tmp_path)
 
 
 def test_pickles_that_cannot_stand_alone(tmp_path):

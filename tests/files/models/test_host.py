@@ -18,7 +18,7 @@ import skops.io
 from sklearn.linear_model import LogisticRegression
 
 from tests.real_data import pipeline, shared
-from tests.small_models import CODED, TABLE, TWO, cat, lgb, xgb
+from tests.small_models import CODED, TABLE, TWO, NeedsConsent, cat, lgb, xgb
 from xai_desktop import XaiError, load_model
 from xai_desktop.files.models import ConsentNeeded, HostStopped, VersionMismatch
 from xai_desktop.files.models.host import parent, wire
@@ -223,15 +223,19 @@ def test_hosted_models_answer_as_they_do_here(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", ["1.3.2_rf", "1.6.1_imp", "1.7.2_gb"])
-def test_old_models_are_refused_with_both_versions(name):
+def test_old_models_that_need_consent_are_refused_with_both_versions(tmp_path, name):
+    content = shared(f"old-models/{name}.joblib").read_bytes()
+    (tmp_path / name).write_bytes(content.removesuffix(b".") + b"ccopy\ncopy\n\x86.")
     with pytest.raises(VersionMismatch, match="trained in") as refusal:
-        load_model(shared(f"old-models/{name}.joblib"), trust=True)
+        load_model(tmp_path / name, trust=True)
     assert (refusal.value.saved, refusal.value.running) == (name[:5], sklearn.__version__)
     assert name[:5] in str(refusal.value).removeprefix(f"“{name}")
     assert sklearn.__version__ in str(refusal.value)
 
 
-@pytest.mark.parametrize("save", [joblib.dump, skops.io.dump])
+@pytest.mark.parametrize(
+    "save", [lambda model, path: joblib.dump(NeedsConsent(model), path), skops.io.dump]
+)
 def test_only_a_bug_fix_release_may_differ(tmp_path, monkeypatch, save):
     fitted = LogisticRegression().fit(TABLE[["age"]], TWO)
     for name, version in (

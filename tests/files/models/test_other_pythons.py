@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import platformdirs
 import pytest
-import sklearn
 
 from tests.real_data import shared
 from tests.small_models import TABLE, TWO
@@ -73,9 +72,10 @@ def test_a_pipeline_from_old_pandas_is_explained(tmp_path):
     subprocess.run([python, "-c", textwrap.dedent(TRAINING)], cwd=tmp_path, check=True)
     truth = np.load(tmp_path / "truth.npy")
 
-    for wrong, running in ((None, sklearn.__version__), (python_with("1.6.1"), "1.6.1")):
-        with pytest.raises(VersionMismatch, match=rf"1\.3\.2, but .* scikit-learn {running}"):
-            load_model(tmp_path / "model.joblib", trust=True, python=wrong)
+    as_data = load_model(tmp_path / "model.joblib")
+    np.testing.assert_allclose(as_data.scores(gappy), truth, atol=1e-12)
+    with pytest.raises(VersionMismatch, match=r"1\.3\.2, but .* scikit-learn 1\.6\.1"):
+        load_model(tmp_path / "model.joblib", trust=True, python=python_with("1.6.1"))
 
     model = load_model(tmp_path / "model.joblib", trust=True, python=python)
     assert ("Library", "scikit-learn 1.3.2") in model.facts

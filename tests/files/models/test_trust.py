@@ -7,14 +7,21 @@ import numpy as np
 import pytest
 import skops.io
 from sklearn import ensemble
+from sklearn.cross_decomposition import PLSRegression
 from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from tests.small_models import AMOUNT, NUMBERS, TWO
+from tests.small_models import AMOUNT, NUMBERS, TWO, NeedsConsent
 from xai_desktop import XaiError, load_model
-from xai_desktop.files.models import ConsentNeeded, file_hash, looks_like_model, remember_consent
+from xai_desktop.files.models import (
+    ConsentNeeded,
+    VersionMismatch,
+    file_hash,
+    looks_like_model,
+    remember_consent,
+)
 
 
 class LeavesATrace:
@@ -48,7 +55,7 @@ def test_a_python_file_does_not_run_before_consent(tmp_path):
 
 def test_consent_is_remembered_only_on_request_and_follows_the_content(tmp_path):
     path = tmp_path / "model.pkl"
-    path.write_bytes(pickle.dumps(Ridge().fit(NUMBERS, AMOUNT)))
+    path.write_bytes(pickle.dumps(NeedsConsent(Ridge().fit(NUMBERS, AMOUNT))))
     assert file_hash(path) == hashlib.sha256(path.read_bytes()).hexdigest()
     load_model(path, trust=True)
     with pytest.raises(ConsentNeeded) as asked:
@@ -56,9 +63,34 @@ def test_consent_is_remembered_only_on_request_and_follows_the_content(tmp_path)
     remember_consent(asked.value.path)
     moved = path.rename(tmp_path / "renamed")
     assert load_model(moved).name == "Linear model"
-    moved.write_bytes(pickle.dumps(Ridge(alpha=2).fit(NUMBERS, AMOUNT)))
+    moved.write_bytes(pickle.dumps(NeedsConsent(Ridge(alpha=2).fit(NUMBERS, AMOUNT))))
     with pytest.raises(ConsentNeeded):
         load_model(moved)
+
+
+def test_only_a_class_in_the_matrix_opens_without_consent(tmp_path):
+    listed, unlisted = (each.fit(NUMBERS, AMOUNT) for each in (Ridge(), PLSRegression(1)))
+    joblib.dump(listed, tmp_path / "listed")
+    joblib.dump(unlisted, tmp_path / "unlisted")
+    scores = load_model(tmp_path / "listed").scores(NUMBERS)
+    np.testing.assert_allclose(scores[:, 0], listed.predict(NUMBERS))
+    with pytest.raises(ConsentNeeded, match="PLSRegression"):
+        load_model(tmp_path / "unlisted")
+    with pytest.raises(ConsentNeeded, match="PLSRegression"):
+        load_model(tmp_path / "listed", companions=[tmp_path / "unlisted"])
+    scores = load_model(tmp_path / "unlisted", trust=True).scores(NUMBERS)
+    np.testing.assert_allclose(scores[:, 0], unlisted.predict(NUMBERS))
+
+
+@pytest.mark.parametrize("version", ["0.21.3", "1.11.0"])
+def test_a_release_outside_the_matrix_needs_consent_and_its_python(tmp_path, monkeypatch, version):
+    with monkeypatch.context() as other:
+        other.setattr("sklearn.base.__version__", version)
+        joblib.dump(Ridge().fit(NUMBERS, AMOUNT), tmp_path / "model")
+    with pytest.raises(ConsentNeeded, match=f"saved by scikit-learn {version}"):
+        load_model(tmp_path / "model")
+    with pytest.raises(VersionMismatch, match="trained in"):
+        load_model(tmp_path / "model", trust=True)
 
 
 def test_skops_with_a_function_of_its_own_needs_consent(tmp_path):

@@ -654,9 +654,7 @@ plain(
 plain("XGBClassifier", "numbers", "two", "dart", boost, **XGB, booster="dart", rate_drop=0.5)
 plain("XGBClassifier", "numbers", "two,three", "linear", boost, **FEW, booster="gblinear")
 plain("XGBRegressor", "numbers", "amount", "linear", boost, **FEW, booster="gblinear")
-plain(
-    "XGBRegressor", "numbers", "amount", "line", boost, booster="gblinear", objective="reg:gamma"
-)
+plain("XGBRegressor", "numbers", "amount", "line", boost, booster="gblinear", objective="reg:gamma")
 plain("XGBClassifier", "numbers", "three", "softmax", boost, **XGB, objective="multi:softmax")
 plain("XGBClassifier", "counts", "two", "zeros", boost, **XGB, missing=0)
 plain(

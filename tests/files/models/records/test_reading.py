@@ -62,7 +62,9 @@ def test_arrays_come_back_as_they_were(tmp_path, opened, protocol):
     joblib.dump(arrays, tmp_path / "arrays")
     held = rebuilt(tmp_path / "arrays").held if protocol == "joblib" else opened(arrays, protocol)
     for found, array in zip(held, arrays, strict=True):
-        np.testing.assert_array_equal(found, array.astype(array.dtype.newbyteorder("=")), strict=True)
+        np.testing.assert_array_equal(
+            found, array.astype(array.dtype.newbyteorder("=")), strict=True
+        )
 
 
 @pytest.mark.parametrize("compress", [0, "zlib", "gzip", "bz2", "xz", "lzma"])
