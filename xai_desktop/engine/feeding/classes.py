@@ -47,7 +47,9 @@ def with_outcome(
         )
         return preparation, [Evidence(UNCLEAR, text)]
     if best is not None and best != sorted(best):
-        if reading.firmness >= 20:  # an encoder says otherwise, so it is the scores that are wrong
+        # An encoder outweighs the scores, and the words' meaning outweighs a weak model's.
+        weak = (quality := quality_of(model, scores, truth)) is None or quality.high > 0.4
+        if reading.firmness >= 20 or (reading.firmness == 10 and weak):
             best = sorted(best)
         else:
             why = "as the scores show"

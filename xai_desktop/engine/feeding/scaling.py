@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Literal
 
 import numpy as np
 
 from xai_desktop.engine.adapters import is_linear
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.feeding.misfit import misfit
+from xai_desktop.engine.feeding.misfit import Summary, contradicts, misfit
 from xai_desktop.engine.feeding.traces import Trace
 from xai_desktop.engine.feeding.trials import Inputs, Sample, Trials
 from xai_desktop.engine.preparation import Input
@@ -94,11 +95,7 @@ def is_called_for(scaling: Scaling, inputs: Inputs, trials: Trials) -> bool:
         if scaling.is_lost(slot, each, sample) and len(sample.summary(each).distinct) > 2
     ]
     if scaling.slots is not None:
-        off = [
-            slot
-            for slot in amounts
-            if sum(misfit(t, sample.summary(inputs[slot]), True) for t in trials.traces[slot]) > 6
-        ]
+        off = [at for at in amounts if _is_off(trials.traces[at], sample.summary(inputs[at]))]
         return len(off) >= max(len(amounts) / 2, min(2, len(inputs)))
     if not amounts or not is_linear(trials.model) or trials.final.coef_.shape[-1] != len(inputs):
         return bool(amounts)
@@ -107,6 +104,10 @@ def is_called_for(scaling: Scaling, inputs: Inputs, trials: Trials) -> bool:
     widest = max(amounts, key=lambda at: weights[at] * sample.summary(inputs[at]).moments[1])
     spread = sample.summary(inputs[widest]).moments[1]
     return bool(weights[widest] > min(0.003, 100 / spread + 0.001) * weights.max())
+
+
+def _is_off(traces: Sequence[Trace], data: Summary) -> bool:
+    return any(contradicts(each, data) or misfit(each, data, True) > 6 for each in traces)
 
 
 def pinned(trace: Trace, values: Floats, kind: Kind) -> tuple[float, float] | None:
@@ -119,9 +120,11 @@ def pinned(trace: Trace, values: Floats, kind: Kind) -> tuple[float, float] | No
     grids: Sequence[Floats] = [distinct]
     if trace.kind == "cuts":
         grids = [distinct, (distinct[1:] + distinct[:-1]) / 2]
-    ends = marks[[len(marks) // 8, len(marks) - 1 - len(marks) // 8]]
+    # Among dense values only the outermost marks can be placed; among rare ones they may be new.
+    insets = dict.fromkeys((len(marks) // 8, 0))
     best: tuple[float, float, float, float] = (0.0, 0.0, center, scale)
-    for grid in filter(len, grids):
+    for grid, inset in product(filter(len, grids), insets):
+        ends = marks[[inset, -1 - inset]]
         low, high = (grid[np.argsort(np.abs(grid - center - scale * end))[:40]] for end in ends)
         scales = (high[None] - low[:, None]).ravel() / (ends[1] - ends[0])
         centers = low.repeat(len(high)) - scales * ends[0]
