@@ -6,7 +6,7 @@ import pandas as pd
 import pypdfium2
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QPushButton
 from xgboost import XGBClassifier
 
 from tests import real_data
@@ -55,10 +55,6 @@ def test_from_a_spreadsheet_to_a_report_by_keyboard(app, tmp_path):
     assert faults(window) == []
 
     app.drop(tmp_path / "hmeq.joblib", tmp_path / "hmeq.xlsx")
-    app.press(Qt.Key.Key_Tab)
-    assert QApplication.focusWidget().text() == "Trust and open"
-    app.press(Qt.Key.Key_Space)
-    app.settle()
     assert app.session.opened.outcome == "Defaulted"
     assert faults(window) == []
 

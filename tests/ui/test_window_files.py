@@ -251,7 +251,9 @@ def test_stop_ends_a_hung_call_and_no_process_outlives_its_use(hosted, tmp_path,
 
 def test_reading_shows_progress_and_can_be_stopped(app, model, tmp_path, monkeypatch):
     gate, read = threading.Event(), opening.import_steps
-    monkeypatch.setattr(opening, "import_steps", lambda *given: gate.wait(60) and read(*given))
+    monkeypatch.setattr(
+        opening, "import_steps", lambda *given, **named: gate.wait(60) and read(*given, **named)
+    )
     people().to_csv(tmp_path / "people.csv", index=False)
     app.opener.open_files([str(model[0]), str(tmp_path / "people.csv")])
     app.until(lambda: app.status == "Reading people.csv…")

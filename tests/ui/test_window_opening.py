@@ -6,10 +6,12 @@ import time
 import joblib
 import pytest
 import sklearn
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 from sklearn.linear_model import LogisticRegression
 
 from tests import real_data
+from tests.small_models import NeedsConsent
 from tests.ui.driver import people
 from xai_desktop import paths
 from xai_desktop.ui.opening.python_picker import PythonPicker
@@ -80,7 +82,8 @@ def test_the_command_exits_cleanly_while_its_model_hangs(files, tmp_path):
 def test_nothing_of_a_pickle_runs_before_consent(app, tmp_path):
     joblib.dump(Tattler(tmp_path / "ran"), tmp_path / "model.joblib")
     app.drop(tmp_path / "model.joblib")
-    assert "can run any code" in app.opener.message.text()
+    app.press(Qt.Key.Key_Space)
+    assert "can run any code" in app.opener.message.text(), "a stray key must not agree"
     app.answer("Cancel")
     assert not (tmp_path / "ran").exists()
     app.drop(tmp_path / "model.joblib")
@@ -102,15 +105,12 @@ def test_trust_on_the_command_line_covers_those_files_only(start, files, tmp_pat
 def test_model_and_table_open_in_either_order(app, files, order):
     for at in order:
         app.drop(files[at])
-        if at == 0:
-            app.answer("Trust and open")
     app.assert_explains(files[2][0])
     assert app.view.model_pane.outcome.currentText() == "result"
 
 
 def test_the_outcome_can_be_changed_without_losing_edits(app, files):
     app.drop(*files[:2])
-    app.answer("Trust and open")
     app.type(app.field("debt").input, "7")
     app.view.model_pane.outcome_chosen.emit("")
     app.settle()
@@ -134,7 +134,6 @@ def test_a_table_alone_gets_a_stand_in_that_says_so(app, files, monkeypatch):
 
 def test_a_failure_names_its_cause_and_leaves_the_work_open(app, files, tmp_path):
     app.drop(*files[:2])
-    app.answer("Trust and open")
     opened = app.session.opened
     people().drop(columns="age").to_csv(tmp_path / "short.csv", index=False)
     (tmp_path / "empty.csv").touch()
@@ -147,20 +146,31 @@ def test_a_failure_names_its_cause_and_leaves_the_work_open(app, files, tmp_path
     assert app.opener.outcome.isVisible()
 
 
-def test_an_old_model_names_both_versions_and_offers_its_own_python(app):
-    app.drop(real_data.shared("old-models/1.3.2_rf.joblib"))
+def test_a_model_that_needs_its_own_python_says_so_and_is_forgotten_for_the_next_table(
+    app, files, tmp_path, monkeypatch
+):
+    with monkeypatch.context() as older:
+        older.setattr("sklearn.base.__version__", "1.3.2")
+        joblib.dump(
+            NeedsConsent(LogisticRegression().fit([[0], [1]], [0, 1])), tmp_path / "old.pkl"
+        )
+    app.drop(tmp_path / "old.pkl")
     app.answer("Trust and open")
     assert "1.3.2" in app.opener.message.text()
     assert sklearn.__version__ in app.opener.message.text()
     app.answer("Choose its Python…")
-    assert app.opener.findChild(PythonPicker).isVisible()
+    picker = app.opener.findChild(PythonPicker)
+    assert picker.isVisible()
+    picker.reject()
+    app.drop(files[1])
+    assert app.opener.outcome.isVisible()
+    assert not app.opener.has_model_file
 
 
 @pytest.mark.slow
 def test_theme_layout_and_recent_files_come_back(start, files):
     first = start()
     first.drop(*files[:2])
-    first.answer("Trust and open")
     first.window.menus.themes["dark"].trigger()
     first.view.case_pane.parentWidget().moveSplitter(290, 1)
     width = first.view.browser.width()
@@ -191,7 +201,6 @@ def test_real_pipelines(app, tmp_path, name):
     inputs.join(outcome).to_csv(tmp_path / "data.csv", index=False)
     app.window.warm_up()
     app.drop(tmp_path / "model.joblib", tmp_path / "data.csv")
-    app.answer("Trust and open")
     app.until(lambda: not app.window.compiler.busy)
     app.settle()
     assert app.view.shap.result.exact

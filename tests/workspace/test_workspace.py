@@ -71,10 +71,9 @@ def test_typed_numbers(text, value):
     assert read_number(text) == value
 
 
-def test_the_outcome_is_the_spare_column_that_holds_the_classes():
+def test_an_outcome_that_is_not_the_classes_gets_a_notice():
     table = TABLE.assign(branch=[7, 8, 9, 7])
-    assert outcomes.guess(MODEL, table) == "paid"
-    assert outcomes.guess(MODEL, table.drop(columns="paid")) is None
+    assert outcomes.notices(MODEL, table["paid"]) == ()
     assert [notice.code for notice in outcomes.notices(MODEL, table["branch"])] == [
         "outcome-mismatch"
     ]

@@ -11,7 +11,7 @@ from xai_desktop import __version__
 from xai_desktop.examples import CATALOG
 from xai_desktop.ui.fault_note import show_log
 from xai_desktop.ui.theme import Mode, theme
-from xai_desktop.ui.views import VIEWS
+from xai_desktop.ui.views import VIEWS, Undoable
 from xai_desktop.ui.widgets import no_mnemonic
 from xai_desktop.workspace.state import Source
 
@@ -40,6 +40,7 @@ class Menus(QMenuBar):
     def __init__(self, window: "Window") -> None:
         super().__init__()
         self._window = window
+        self._undoable: Undoable = window.session
         session, opener = window.session, window.opener
         self.file, self.edit, self.go, self.view, self.help = (
             self.addMenu(title) for title in ("&File", "&Edit", "&Go", "&View", "&Help")
@@ -55,14 +56,17 @@ class Menus(QMenuBar):
             add_action(self.examples, entry.title, partial(opener.open_source, source))
         self.file.addSeparator()
         self.check_table = add_action(self.file, "Check the &table…", opener.check_table, "Ctrl+I")
+        self.preparation = add_action(
+            self.file, "Check the preparatio&n…", window.prepare, "Ctrl+Shift+I"
+        )
         self.python = add_action(self.file, "Choose the model's &Python…", opener.choose_python)
         self._before_quit = self.file.addSeparator()
         add_action(self.file, "&Quit", window.close, "Ctrl+Q").setMenuRole(
             QAction.MenuRole.QuitRole
         )
 
-        self.undo = add_action(self.edit, "&Undo", session.undo, Keys.Undo)
-        self.redo = add_action(self.edit, "&Redo", session.redo, Keys.Redo)
+        self.undo = add_action(self.edit, "&Undo", lambda: self._undoable.undo(), Keys.Undo)
+        self.redo = add_action(self.edit, "&Redo", lambda: self._undoable.redo(), Keys.Redo)
         self.reset = add_action(self.edit, "Reset &the case", session.reset_edits, "Ctrl+R")
         self.edit.addSeparator()
         self.start = add_action(self.go, "&Start", window.start, "F5")
@@ -95,6 +99,10 @@ class Menus(QMenuBar):
         self.file.insertSeparator(self._before_quit)
         self.file.insertActions(self._before_quit, list(actions))
 
+    def undo_in(self, undoable: Undoable) -> None:
+        self._undoable = undoable
+        self._follow_history()
+
     def list_recent(self) -> None:
         preferences, opener = self._window.preferences, self._window.opener
         for old in self.recent.actions():  # later, because one of them may be what is running
@@ -111,13 +119,13 @@ class Menus(QMenuBar):
         self.recent.setEnabled(bool(preferences.recent or preferences.recent_work))
 
     def _follow_history(self) -> None:
-        history = self._window.session.history
-        self.undo.setEnabled(history.can_undo)
-        self.redo.setEnabled(history.can_redo)
+        self.undo.setEnabled(self._undoable.can_undo)
+        self.redo.setEnabled(self._undoable.can_redo)
         self.reset.setEnabled(self._window.session.can_reset)
 
     def _follow_opener(self) -> None:
         self.check_table.setEnabled(self._window.opener.has_table)
+        self.preparation.setEnabled(self._window.opener.subject is not None)
         self.python.setEnabled(self._window.opener.has_model_file)
 
     def _set_theme(self, mode: Mode) -> None:

@@ -40,13 +40,21 @@ class Session(QObject):
 
     def open(self, opened: "Opened", same_case: bool = False) -> None:
         old, self.opened = self.opened, opened
-        if not same_case and not (old and old.table is opened.table and old.model is opened.model):
+        if not same_case and not (old and old.has_cases_of(opened)):
             self.history = History(CaseState())
         self.runner.reset()
         self.scored, self.scoring, self.scoring_problem = None, None, ""
         self.opened_changed.emit()
         self.state_changed.emit()
         self.score_rows()
+
+    @property
+    def can_undo(self) -> bool:
+        return self.history.can_undo
+
+    @property
+    def can_redo(self) -> bool:
+        return self.history.can_redo
 
     @property
     def can_reset(self) -> bool:

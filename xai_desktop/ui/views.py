@@ -1,7 +1,7 @@
 """The window's tabs. A view's module is imported when the tab is first shown."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -26,6 +26,23 @@ VIEWS = (
     ViewEntry("customer", "Customer", "xai_desktop.ui.customer.view:CustomerView"),
     ViewEntry("lessons", "Lessons", "xai_desktop.ui.lessons.view:LessonsView", needs_model=False),
 )
+# Its tab is there only while it is wanted.
+PREPARATION = ViewEntry(
+    "preparation", "Preparation", "xai_desktop.ui.preparation.view:PreparationView", False
+)
+TABS = (*VIEWS, PREPARATION)
+
+
+class Undoable(Protocol):
+    @property
+    def can_undo(self) -> bool: ...
+
+    @property
+    def can_redo(self) -> bool: ...
+
+    def undo(self) -> None: ...
+
+    def redo(self) -> None: ...
 
 
 class View(QWidget):
@@ -37,6 +54,11 @@ class View(QWidget):
         super().__init__()
         self.session = window.session
         self.preferences = window.preferences
+
+    @property
+    def undoable(self) -> Undoable | None:
+        """What Undo acts on while it is shown, if not on the case."""
+        return None
 
     def status(self) -> Status:
         return Status()

@@ -14,7 +14,8 @@ from xai_desktop.ui.widgets import Label, button, column, row, tooltip
 from xai_desktop.ui.widgets.layout import discard
 from xai_desktop.workspace.state import Source
 
-_INVITATION = "Drop a model and its data here"
+_INVITATION = "Drop a model and its data here, or their folder"
+_FORMATS = "scikit-learn, XGBoost, LightGBM, CatBoost, statsmodels, Keras or ONNX, with its scaler."
 _NO_MODEL = "No model? A table, labelled texts or a folder of pictures will train a stand-in."
 _OWN = "Your photo or sentence", "No model needed: pick a ready-made one."
 _WIDTH = 840
@@ -72,12 +73,14 @@ class DropZone(QWidget):
         self.lit = False
         self.open_button = button("Open files…", kind="primary", icon_name="folder-open")
         self._title = Label(_INVITATION, "heading")
-        hint = Label(_NO_MODEL, tone="muted")
-        lines = [row(None, each, None) for each in (self._title, hint, self.open_button)]
-        layout = column(None, *lines, None, spacing=4)
-        layout.insertSpacing(3, 10)
+        self.folder_button = button("Open a folder…")
+        hints = (Label(text, tone="muted") for text in (_FORMATS, _NO_MODEL))
+        lines = [row(None, each, None) for each in (self._title, *hints)]
+        buttons = row(None, self.open_button, self.folder_button, None)
+        layout = column(None, *lines, buttons, None, spacing=4)
+        layout.insertSpacing(4, 10)
         self.setLayout(layout)
-        self.setFixedHeight(152)
+        self.setFixedHeight(164)
 
     def show_status(self, status: Status | None) -> None:
         self._title.setText(status.text[:80] if status else _INVITATION)

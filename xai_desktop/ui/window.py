@@ -13,13 +13,14 @@ from xai_desktop.ui.fault_note import FaultNote
 from xai_desktop.ui.menus import THEMES, Menus
 from xai_desktop.ui.opening.opener import Opener
 from xai_desktop.ui.own.offer import OwnOffer
+from xai_desktop.ui.preparation.verdicts import DoubtBanner
 from xai_desktop.ui.runner import Runner, close_all
 from xai_desktop.ui.saved.reopening import Reopening
 from xai_desktop.ui.saved.saving import Saving
 from xai_desktop.ui.session import Session
 from xai_desktop.ui.status import Status, StatusLine
 from xai_desktop.ui.theme import GRID, theme
-from xai_desktop.ui.views import VIEWS, View, ViewEntry
+from xai_desktop.ui.views import PREPARATION, TABS, VIEWS, View, ViewEntry
 from xai_desktop.ui.welcome import WelcomePage
 from xai_desktop.ui.widgets import Label, column, row
 from xai_desktop.ui.widgets.tabbing import move_focus
@@ -55,16 +56,20 @@ class Window(QMainWindow):
         self.reopening = Reopening(self, python)
         self.own = OwnOffer(self)
         self.fault_note = FaultNote(self.saving.keep_now)
+        self.banner = DoubtBanner(self.prepare_open_model)
+        self._before_preparing = VIEWS[0].name
         self._lay_out()
 
         self.opener.opened.connect(self.session.open)
         self.opener.status_changed.connect(self._show_status)
+        self.opener.preparation_wanted.connect(self.prepare)
         self.session.opened_changed.connect(self._follow_opened)
         self.saving.changed.connect(self._show_title)
         self.session.state_changed.connect(self.saving.follow_soon)
         self.tabs.currentChanged.connect(self._show_page)
         self.welcome.source_chosen.connect(self.opener.open_source)
         self.welcome.drop_zone.open_button.clicked.connect(self.opener.choose_files)
+        self.welcome.drop_zone.folder_button.clicked.connect(self.opener.choose_folder)
         self._list_recent()
         self._show_page()
 
@@ -104,8 +109,23 @@ class Window(QMainWindow):
         self.status_line.show_status(Status(text))
 
     def show_view(self, name: str) -> None:
-        self.tabs.setCurrentIndex(VIEWS.index(_entry(name)))
+        self.tabs.setCurrentIndex(TABS.index(_entry(name)))
         self._show_page()
+
+    def prepare(self, sheet: str = "") -> None:
+        """Show the preparation of the model that waits for one, or else of the open model."""
+        if self.opener.subject is None:
+            return
+        view: Any = self.view(PREPARATION.name)
+        view.show_sheet(sheet)
+        if (entry := TABS[self.tabs.currentIndex()]) in VIEWS:
+            self._before_preparing = entry.name if entry.needs_model else VIEWS[0].name
+        self._show_preparation_tab(True)
+        self.show_view(PREPARATION.name)
+
+    def prepare_open_model(self) -> None:
+        self.opener.drop_unpaired()
+        self.prepare()
 
     def remember_work(self, path: Path) -> None:
         """In the menu only: a record's name may be a customer's, and the next one sees the page."""
@@ -172,8 +192,9 @@ class Window(QMainWindow):
         self.tabs.setAccessibleName("Views")
         self.tabs.setUsesScrollButtons(False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for entry in VIEWS:
+        for entry in TABS:
             self.tabs.addTab(entry.title)
+        self._show_preparation_tab(False)
         self._subject.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         # Menus and tabs share a line, because a laptop's screen is short of height.
         top = row(spacing=0, margins=(GRID, 0, 14, 0))
@@ -184,9 +205,8 @@ class Window(QMainWindow):
         top.addWidget(self._subject, 1)
         top.addStrut(34)
         self._pages.addWidget(self.welcome)
-        notes = column(
-            self.fault_note, self.reopening.offer, self.saving.message, margins=(GRID, 0, GRID, 0)
-        )
+        messages = (self.banner, self.fault_note, self.reopening.offer, self.saving.message)
+        notes = column(*messages, spacing=4, margins=(GRID, 0, GRID, 0))
         middle = column(top, notes, self.opener, spacing=0)
         middle.addWidget(self._pages, 1)
         middle.addWidget(self.status_line)
@@ -216,6 +236,17 @@ class Window(QMainWindow):
             view.work_changed.connect(self.saving.follow_soon)
         elif name == "customer":
             view.record_changed.connect(self.saving.follow_soon)
+        elif name == PREPARATION.name:
+            view.finished.connect(self._end_preparing)
+
+    def _show_preparation_tab(self, shown: bool) -> None:
+        self.tabs.setTabVisible(TABS.index(PREPARATION), shown)
+        self.tabs.updateGeometry()  # Qt leaves the bar at its old width
+
+    def _end_preparing(self) -> None:
+        if TABS[self.tabs.currentIndex()] is PREPARATION:
+            self.show_view(self._before_preparing)
+        self._show_preparation_tab(False)
 
     def _show_title(self) -> None:
         saving, opened = self.saving, self.session.opened
@@ -229,7 +260,8 @@ class Window(QMainWindow):
         self._subject.setText(f"{subject}{' · unsaved' * saving.modified}".removeprefix(" · "))
 
     def _show_page(self) -> None:
-        entry, is_open = VIEWS[self.tabs.currentIndex()], self.session.opened is not None
+        entry, opened = TABS[self.tabs.currentIndex()], self.session.opened
+        is_open = opened is not None
         has_record = entry.name == "customer" and entry.name in self._views
         page: QWidget = self.welcome
         if self.saved_page and entry.name == "explain":
@@ -240,6 +272,8 @@ class Window(QMainWindow):
         if old and page is not old and focused and old.isAncestorOf(focused):
             self._pages.setFocus()  # or the new page's first button would light up
         self._pages.setCurrentWidget(page)
+        shows_results = entry.needs_model and page is not self.saved_page
+        self.banner.show_feeding(opened.model.feeding if opened and shows_results else None)
         self.tabs.setVisible(is_open or not all(each.needs_model for each in VIEWS))
         self._show_status()
 
@@ -249,12 +283,13 @@ class Window(QMainWindow):
 
     def _show_status(self) -> None:
         view = self._current_view()
+        self.menus.undo_in((view and view.undoable) or self.session)
         self.welcome.drop_zone.show_status(self.opener.status)
         self.status_line.show_status(self.opener.status or (view.status() if view else Status()))
 
 
 def _entry(name: str) -> ViewEntry:
-    return next(entry for entry in VIEWS if entry.name == name)
+    return next(entry for entry in TABS if entry.name == name)
 
 
 def _local_files(mime: QMimeData) -> list[str]:

@@ -21,43 +21,52 @@ _MOST_TABLES, _PEEKED_ROWS = 12, 300
 
 
 class Dropped(NamedTuple):
-    model: str | None  # a file, or a folder that holds one
+    models: tuple[str, ...]  # files, or folders that hold one
     companions: tuple[str, ...]
     preparation: str | None
-    data: str | None
+    data: tuple[str, ...]
 
 
 def sorted_files(files: Sequence[str]) -> Dropped:
+    """They may be all of a project's files, with its programs and notes among them."""
     paths = [file if hub_name(file) else str(Path(file).absolute()) for file in files]
     if lost := [path for path in paths if not hub_name(path) and not Path(path).exists()]:
         raise XaiError(f"There is no file {quoted(lost)}. It may have been moved or renamed.")
     roles = {path: _role(path) for path in paths}
-    models, companions, preparations, data = (
-        [path for path in roles if roles[path] == role]
-        for role in ("model", "companion", "preparation", "data")
-    )
-    if models[1:] or data[1:] or preparations[1:]:
-        names = quoted(Path(path).name for path in paths)
-        raise XaiError(f"{names} cannot be open together. Open one model and one data file.")
-    model = next((path if hub_name(path) else str(located(path)) for path in models), None)
-    return Dropped(model, tuple(companions), next(iter(preparations), None), next(iter(data), None))
+
+    def having(*wanted: str) -> tuple[str, ...]:
+        """Those of the first of these roles that any has."""
+        found = (tuple(path for path in roles if roles[path] == role) for role in wanted)
+        return next(filter(None, found), ())
+
+    preparations, data = having("preparation"), having("table", "other")
+    if preparations[1:] or (data[1:] and not having("table")):
+        names = quoted(Path(path).name for path in (preparations if preparations[1:] else data))
+        raise XaiError(f"{names} cannot be open together. Open one of them, or their folder.")
+    models = (path if hub_name(path) else str(located(path)) for path in having("model", "script"))
+    preparation = next(iter(preparations), None)
+    return Dropped(tuple(dict.fromkeys(models)), having("companion"), preparation, data)
 
 
 def _role(path: str) -> str:
     if hub_name(path):
         return "model"
     if is_plain_folder(place := located(path)):
-        return "model" if has_model(place) else "data"
+        return "model" if has_model(place) else "other"
     role = role_of(place)
-    if role in ("companion", "preparation"):
-        return role
-    return "data" if format_of(place) is None else "model"
+    if role in ("table", "other") and format_of(place) is not None:
+        return "model"
+    return "other" if role == "table" and place.suffix.lower() == ".txt" else role
 
 
-def best_table(model: Model, tables: Sequence[str]) -> str:
-    """The one that gives most of the model's inputs; then one with outcomes; then the largest."""
+def suitable_tables(model: Model, tables: Sequence[str]) -> tuple[str, ...]:
+    """Best first: by the model's inputs that each gives; then those with outcomes; then by size."""
     by_size = sorted(tables, key=lambda path: -Path(path).stat().st_size)[:_MOST_TABLES]
-    return max(by_size, key=lambda path: _merit(model, path)) if tables[1:] else tables[0]
+    if not tables[1:]:
+        return tuple(tables)
+    merits = {path: _merit(model, path) for path in by_size}
+    ranked = sorted(by_size, key=merits.__getitem__, reverse=True)
+    return tuple(path for path in ranked if merits[path][0] >= merits[ranked[0]][0] / 2)
 
 
 def _merit(model: Model, path: str) -> tuple[float, bool]:

@@ -68,6 +68,11 @@ class Opened(ABC):
         """Whether the model may become much quicker once the kernels are compiled."""
         return False
 
+    def has_cases_of(self, other: "Opened") -> bool:
+        """Whether the same rows go to the same model in the same way, so that edits carry over."""
+        same_model = self.model is other.model or self.identity == other.identity != ""
+        return same_model and self.table is other.table
+
     def is_blank(self, state: CaseState) -> bool:
         """Whether there is nothing to explain yet."""
         return self.is_own(state) and not state.edits.keys() & _OWN_INPUT

@@ -7,10 +7,11 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from xai_desktop.engine.data.matching import MissingColumnsError
 from xai_desktop.engine.data.roles import guess_outcome
+from xai_desktop.engine.feeding.pairing import UnsettledError
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.preparation.chain import known_by_name
+from xai_desktop.engine.preparation import Preparation
+from xai_desktop.engine.preparation.chain import chains_for, known_by_name
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.steps import last
 from xai_desktop.engine.wording import plain, quoted
@@ -18,10 +19,15 @@ from xai_desktop.errors import XaiError
 from xai_desktop.examples import load_example
 from xai_desktop.examples.image_baseline import train_image_baseline
 from xai_desktop.files.keys import read_text
-from xai_desktop.files.models import ConsentNeeded, NeedsOwnPython
+from xai_desktop.files.models import ConsentNeeded, HostStopped, NeedsOwnPython
 from xai_desktop.files.models.consent import hashed_while_read
 from xai_desktop.files.models.feeding import column_called
-from xai_desktop.files.models.folders import SeveralModels, found_in, is_plain_folder
+from xai_desktop.files.models.folders import (
+    SeveralModels,
+    companions_beside,
+    found_in,
+    is_plain_folder,
+)
 from xai_desktop.files.models.formats import hub_name
 from xai_desktop.files.models.hub_progress import download_steps
 from xai_desktop.files.models.loading import load
@@ -33,7 +39,7 @@ from xai_desktop.files.tables import (
     import_steps,
 )
 from xai_desktop.workspace import pairing
-from xai_desktop.workspace.gathering import best_table, sorted_files
+from xai_desktop.workspace.gathering import sorted_files, suitable_tables
 from xai_desktop.workspace.images.opened import images_from_files, is_image_source
 from xai_desktop.workspace.opened import Opened
 from xai_desktop.workspace.state import Source
@@ -57,9 +63,28 @@ class Pieces:
     table: pd.DataFrame | None = None
     notices: tuple[Notice, ...] = ()  # from reading the table
     data_hash: str = ""  # of the bytes that the table was read from
-    tables: tuple[str, ...] = ()  # those of the model's folder, of which one is to be the data
+    # Those that came together, of which one is to be the model and one the data.
+    models: tuple[str, ...] = ()
+    tables: tuple[str, ...] = ()
     # The half that is left from before. It gives way if the new one is of another kind.
     older: Literal["model", "data"] | None = None
+
+    @property
+    def levels(self) -> Levels:
+        """Those that the model knows, under the names that the columns have in the file."""
+        own = {name: key for key, name in self.source.mapping.items()}
+        levels = known_by_name(self.model) if self.model else {}
+        return {own.get(name, name): known for name, known in levels.items()}
+
+    @property
+    def roles(self) -> dict[str, Any]:
+        """Those that are known. A column that the model names is never guessed to be another."""
+        named = chains_for(self.model)[0].names if self.model else None
+        roles = dict.fromkeys(named or (), "input") | dict(self.source.roles)
+        if self.source.outcome is not None:  # it may have been changed since
+            roles = {name: "input" if role == "outcome" else role for name, role in roles.items()}
+            roles[self.source.outcome] = "outcome"
+        return roles
 
     def with_files(
         self, files: Sequence[str], python: str | None = None, waiting: bool = False
@@ -68,24 +93,29 @@ class Pieces:
 
         If these pieces are `waiting` for their other half, they never give way to it.
         """
-        model, companions, preparation, data = sorted_files(files)
+        models, companions, preparation, data = sorted_files(files)
         pieces = self.changed(example=None)
-        if model:
-            pieces = pieces.without_model().changed(model=model, python=python)
+        if models:
+            pieces = pieces.without_model().changed(model=models[0], python=python)
+            pieces = replace(pieces, models=models if models[1:] else ())
         elif data and self.source.model and self.model is None:  # it was refused, or declined
             pieces = pieces.without_model()
         if (companions or preparation) and not pieces.source.model:
             names = quoted(Path(path).name for path in (*companions, preparation) if path)
             raise XaiError(f"{names} cannot predict. Open it together with its model.")
-        if companions:
+        if companions and models:
+            pieces = pieces.changed(companions=companions)
+        elif companions:
             pieces = pieces.with_companions([*pieces.source.companions, *companions])
         if preparation:
             pieces = pieces.changed(preparation=read_text(preparation))
-        if data:
-            pieces = pieces.without_data().changed(data=data)
-        if waiting or bool(model) == bool(data):
+        if data[1:]:
+            pieces = replace(pieces.without_data(), tables=data)
+        elif data:
+            pieces = pieces.without_data().changed(data=data[0])
+        if waiting or bool(models) == bool(data):
             return replace(pieces, older=None)
-        return replace(pieces, older="data" if model else "model")
+        return replace(pieces, older="data" if models else "model")
 
     def changed(self, **source: Any) -> "Pieces":
         return replace(self, source=replace(self.source, **source))
@@ -94,10 +124,10 @@ class Pieces:
         bare = self.changed(model=None, companions=(), preparation=None, python=None, kind=None)
         bare = bare.changed(outcome=None, against=None, mapping={})
         stale = self.source.mapping or (self.model and self.model.levels)
-        return replace(bare, model=None, tables=(), table=None if stale else self.table)
+        return replace(bare, model=None, models=(), tables=(), table=None if stale else self.table)
 
     def without_data(self) -> "Pieces":
-        return replace(self.changed(data=None, **_ABOUT_DATA), table=None, notices=())
+        return replace(self.changed(data=None, **_ABOUT_DATA), table=None, notices=(), tables=())
 
     def with_python(self, python: str) -> "Pieces":
         return replace(self.changed(python=python), model=None)
@@ -105,7 +135,19 @@ class Pieces:
     def with_companions(self, files: Sequence[str]) -> "Pieces":
         """In place of those that it has. What is prepared how is then worked out anew."""
         companions = tuple(dict.fromkeys(files))
-        return replace(self.changed(companions=companions, preparation=None), model=None)
+        return replace(self.changed(companions=companions, preparation=""), model=None)
+
+    def companions_beside(self) -> list[str]:
+        """Those in the model's folder that it does not have."""
+        return companions_beside(self.source.model or "", self.source.companions)
+
+    def with_choice(self, file: str) -> "Pieces":
+        """`file` is one of the models or tables that came together."""
+        if file in self.tables:
+            return replace(self.without_data().changed(data=file), tables=self.tables)
+        if file in self.models:
+            return replace(self.changed(model=file), models=())
+        return self.with_model_of_folder(file)
 
     def with_model_of_folder(self, model: str | None = None) -> "Pieces":
         """The source's model is a folder. Its own data takes the place of any from before."""
@@ -116,7 +158,8 @@ class Pieces:
         pieces = pieces.changed(model=found.model, companions=companions)
         pieces = pieces.changed(preparation=self.source.preparation or own)
         older = None if found.tables else self.older
-        return replace(pieces, tables=() if pieces.source.data else found.tables, older=older)
+        tables = () if pieces.source.data else self.tables or found.tables
+        return replace(pieces, tables=tables, older=older)
 
     def with_reading(self, options: ImportOptions, roles: Mapping[Any, str]) -> "Pieces":
         """The table as the import preview has settled it."""
@@ -143,6 +186,7 @@ class Question:
     error: XaiError | None = None
     choices: tuple[str, ...] = ()
     guess: str = ""
+    draft: Preparation | None = None  # of a "match" that changing the preparation may mend
 
 
 Answer = tuple[Pieces, Opened | Question]
@@ -171,6 +215,8 @@ def advance_steps(pieces: Pieces, trust: bool = False) -> Generator[str | Answer
     if source.example:
         name, choices = _VARIANTS.get(source.example, (source.example, {}))
         yield pieces, pairing.from_example(source, load_example(name, **choices))
+    elif pieces.models or (pieces.tables and not source.model and not source.data):
+        yield pieces, Question("choice", choices=pieces.models or pieces.tables)
     elif source.model and not hub_name(source.model) and is_plain_folder(Path(source.model)):
         yield f"Looking through {source.model_name}…"
         try:
@@ -199,8 +245,6 @@ def _load_model(pieces: Pieces, path: str, trust: bool) -> Steps:
     except NeedsOwnPython as error:
         return pieces, Question("python", error)
     try:
-        if pieces.tables and not pieces.source.data and model.kind != "image":
-            pieces = pieces.changed(data=best_table(model, pieces.tables))
         # The levels that it knows decide how their columns are read.
         table = None if model.levels else pieces.table
         return (yield from _with_data(replace(pieces, model=model, table=table)))
@@ -211,11 +255,14 @@ def _load_model(pieces: Pieces, path: str, trust: bool) -> Steps:
 
 
 def _with_data(pieces: Pieces) -> Steps:
+    if pieces.tables and not pieces.source.data and pieces.model and pieces.model.kind != "image":
+        tables = suitable_tables(pieces.model, pieces.tables)
+        pieces = replace(pieces.changed(data=tables[0]), tables=tables)
     data = pieces.source.data
     if data and pieces.table is None and not is_image_source(data):
         try:
             with hashed_while_read(Path(data)) as digest:
-                read = yield from _read_table(data, import_options(pieces.source), _levels(pieces))
+                read = yield from _read_table(data, import_options(pieces.source), pieces.levels)
         except AmbiguousTableError as error:
             return pieces, Question("reading", error)
         names = pieces.source.mapping
@@ -233,18 +280,11 @@ def _with_data(pieces: Pieces) -> Steps:
     return replace(pieces, older=None), result
 
 
-def _levels(pieces: Pieces) -> Levels:
-    """Under the names that the columns have in the file."""
-    own = {name: key for key, name in pieces.source.mapping.items()}
-    levels = known_by_name(pieces.model) if pieces.model else {}
-    return {own.get(name, name): known for name, known in levels.items()}
-
-
 def _other_tables(pieces: Pieces) -> tuple[Notice, ...]:
     if not pieces.tables[1:] or pieces.source.data not in pieces.tables:
         return ()
     others = quoted((Path(path).name for path in pieces.tables if path != pieces.source.data), 3)
-    text = f"Of the folder's tables, “{Path(pieces.source.data).name}” suits the model best."
+    text = f"Of several tables, “{Path(pieces.source.data).name}” is the one in use."
     return (Notice("other-tables", f"{text} To explain the rows of {others}, open that file."),)
 
 
@@ -288,8 +328,12 @@ def _pair(pieces: Pieces, model: Model) -> Steps:
         return pieces, Question("data", choices=("text", "image") if undeclared else ())
     try:
         return pieces, pairing.with_table(source, model, table)
-    except MissingColumnsError as error:
-        return pieces, Question("match", error)
+    except UnsettledError as error:
+        return pieces, Question("match", error, draft=error.draft)
+    except HostStopped:
+        raise
+    except XaiError as error:
+        return pieces, Question("match", error, draft=pairing.first_draft(source, model, table))
 
 
 def _alone(pieces: Pieces) -> Steps:

@@ -1,5 +1,6 @@
 """Putting a model and its data together as the `Opened` of their kind."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,9 +8,11 @@ import pandas as pd
 
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.data.roles import FREE_TEXT, unfit_reason
+from xai_desktop.engine.feeding.habits import Field
+from xai_desktop.engine.feeding.naming import by_name
 from xai_desktop.engine.model import Kind, Model
-from xai_desktop.engine.preparation import Preparation
-from xai_desktop.engine.preparation.chain import named
+from xai_desktop.engine.preparation import Preparation, Step
+from xai_desktop.engine.preparation.chain import chains_for, named
 from xai_desktop.examples import Example
 from xai_desktop.examples.baseline import train_baseline
 from xai_desktop.examples.text_baseline import train_text_baseline
@@ -116,6 +119,17 @@ def with_table(source: Source, loaded: Model, table: pd.DataFrame) -> Opened:
         outcome_choices=tuple(key for key in table.columns if key not in taken),
         **_fields(source, loaded, model, table),
     )
+
+
+def first_draft(source: Source, model: Model, table: pd.DataFrame) -> Preparation:
+    """Where to start from by hand, when pairing has failed."""
+    if (given := _preparation(source)) and given.inputs:
+        return given
+    chain, columns = chains_for(model)[0], table.rename(columns=str)
+    names = chain.names or [f"Input {at + 1}" for at in range(chain.width)]
+    lines = by_name(names, {key: Field(values) for key, values in columns.items()})
+    steps = tuple(Step(each.name, each.kind) for each in chain.companions)
+    return replace(given or Preparation(), inputs=tuple(lines), steps=steps)
 
 
 def with_texts(source: Source, loaded: Model, table: pd.DataFrame | None) -> Opened:

@@ -67,7 +67,6 @@ def test_an_officer_ends_with_a_letter_and_reopens_it(start, saving_to, monkeypa
     keys = Keyboard(app := start(), monkeypatch)
     app.press(Key.Key_3, Qt.KeyboardModifier.AltModifier)
     keys.open(model, data)
-    keys.answer(app.opener.message, "Trust and open")
     app.until(lambda: app.session.scored)
     view = app.window.view("customer")
     desk, page, forms = view.desk, view.letter_page, view.form.forms

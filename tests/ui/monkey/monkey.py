@@ -25,7 +25,7 @@ from xai_desktop import faults
 from xai_desktop.examples import CATALOG
 from xai_desktop.ui.app import application, hosting, launch
 from xai_desktop.ui.runner import Runner
-from xai_desktop.ui.views import VIEWS
+from xai_desktop.ui.views import TABS, VIEWS
 from xai_desktop.ui.window import Window
 from xai_desktop.workspace.state import Source
 
@@ -98,7 +98,7 @@ class Monkey:
         odds = _ODDS | _AWAY_FROM_THE_CASE if elsewhere else _ODDS
         name = "answer" if scope else name or self.random.choices([*odds], odds.values())[0]
         self.trail.append(name)
-        self.tally.update([name, f"on {VIEWS[self.window.tabs.currentIndex()].title}"])
+        self.tally.update([name, f"on {TABS[self.window.tabs.currentIndex()].title}"])
         if name in ("pause", "wait", "close"):
             getattr(self, f"_{name}")()
         else:

@@ -4,7 +4,6 @@ import shlex
 import sys
 
 import joblib
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 from xgboost import XGBClassifier
 
@@ -25,9 +24,6 @@ def test_a_missing_library_gets_a_command_for_this_python_and_a_second_try(
         without.setattr(sys, "path", [each for each in sys.path if "-packages" not in each])
         without.delitem(sys.modules, "xgboost")
         app.drop(tmp_path / "model.joblib")
-        app.press(Qt.Key.Key_Space)
-        assert "can run any code" in app.opener.message.text(), "a stray key must not agree"
-        app.answer("Trust and open")
     assert "--python" not in app.opener.message.text()
     app.answer("Copy the command")
     command = shlex.split(QApplication.clipboard().text())

@@ -28,7 +28,7 @@ def hub(monkeypatch):
     """Stands in for the network. It has a model for each kind, and lists the names asked for."""
     asked = []
 
-    def load_model(name, **_):
+    def load(name, *_):
         asked.append(name)
         if "resnet" in name:
             return replace(redness(), kind="image")
@@ -38,7 +38,7 @@ def hub(monkeypatch):
 
     monkeypatch.setattr(hub_extra, "is_installed", lambda: True)
     monkeypatch.setattr(opening, "download_steps", lambda _: ())
-    monkeypatch.setattr(opening, "load_model", load_model)
+    monkeypatch.setattr(opening, "load", load)
     return asked
 
 

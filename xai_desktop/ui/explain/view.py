@@ -62,6 +62,7 @@ class ExplainView(View):
         self._connect()
         self._commands = commands(self, window.menus)
         self.model_pane.outcome_chosen.connect(window.opener.set_outcome)
+        self.model_pane.preparation_requested.connect(window.prepare_open_model)
         self.case_pane.source_requested.connect(partial(window.opener.open_source, same_case=True))
         window.opener.claim(self.case_pane.takes_picture, self.case_pane.open_picture, "")
         window.opener.status_changed.connect(partial(self._follow_opener, window))

@@ -23,13 +23,23 @@ from xai_desktop.workspace.state import Source
 
 if TYPE_CHECKING:
     from xai_desktop.engine.model import Model
+    from xai_desktop.engine.preparation import Preparation
     from xai_desktop.workspace.opening import Answer, Pieces
 
 _FILTERS = (
-    f"Models ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})",
+    f"Models, scalers and encoders ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})",
     "Tables and texts (*.csv *.tsv *.txt *.data *.xlsx *.xls *.ods *.parquet)",
     "Pictures (*.png *.jpg *.jpeg *.webp *.bmp *.gif *.tif *.tiff)",
+    "Preparations (*.toml)",
 )
+
+
+class Subject(NamedTuple):
+    """What the preparation page is about."""
+
+    pieces: "Pieces"
+    preparation: "Preparation"
+    fed: "Model | None"  # None: it could not be paired, and waits for the page
 
 
 class _Claim(NamedTuple):
@@ -43,24 +53,36 @@ class Opener(QWidget):
 
     opened = Signal(object, bool)  # and whether the case carries over
     status_changed = Signal()
+    subject_changed = Signal()
+    preparation_wanted = Signal(str)  # with the name of the page's sheet, if it matters
 
     def __init__(self, preferences: Preferences, trust: bool, python: str | None) -> None:
         super().__init__()
         self.runner = Runner(self)
         self.status: Status | None = None
         self.questions = Questions()
+        self.offers = self.questions.offers
         self.message, self.outcome = self.questions.message, self.questions.outcome
         self._preferences, self._python = preferences, python
         self._trust_next = trust  # covers the files named on the command line, and no others
         self._in_use: Pieces | None = None
         self._pending: Pieces | None = None  # waiting for an answer, or for its other half
+        self._paired: Subject | None = None  # of those in use
+        self._unpaired: Subject | None = None  # of those that are pending
         self._asking_outcome = self._same_case = False
         self._models: set[Model] = set()
         self._claims: list[_Claim] = []
         self.setLayout(column(self.questions, margins=(GRID, 0, GRID, 0)))
-        self.questions.answered.connect(lambda pieces: self._start("Opening…", pieces))
+        self.questions.answered.connect(lambda pieces: self.start("Opening…", pieces))
         self.questions.files_wanted.connect(self.choose_files)
         self.questions.dismissed.connect(self._dismiss)
+        self.questions.preparation_wanted.connect(lambda: self.preparation_wanted.emit(""))
+        self.offers.companions_wanted.connect(self.add_companions)
+        self.offers.sheet_wanted.connect(self.preparation_wanted)
+
+    @property
+    def subject(self) -> Subject | None:
+        return self._unpaired or self._paired
 
     @property
     def has_table(self) -> bool:
@@ -97,9 +119,30 @@ class Opener(QWidget):
         )
 
     def choose_folder(self) -> None:
-        title, folder = "Open a folder of pictures, or a model's", self._preferences.text("folder")
+        title = "Open a folder with a model and its data, or with pictures"
+        folder = self._preferences.text("folder")
         if chosen := QFileDialog.getExistingDirectory(self, title, folder):
             self._chosen([chosen])
+
+    def choose_companions(self) -> None:
+        if pieces := self._pending or self._in_use:
+            title, folder = (
+                "Add what was saved with the model",
+                Path(pieces.source.model or "").parent,
+            )
+            offered = f"{_FILTERS[0]};;All files (*)"
+            if files := QFileDialog.getOpenFileNames(self, title, str(folder), offered)[0]:
+                self.add_companions(files)
+
+    def add_companions(self, files: Sequence[str]) -> None:
+        if pieces := self._pending or self._in_use:
+            given = [*pieces.source.companions, *(str(Path(file)) for file in files)]
+            self.start("Opening…", lambda: pieces.with_companions(given))
+
+    def remove_companion(self, file: str) -> None:
+        if pieces := self._pending or self._in_use:
+            kept = [each for each in pieces.source.companions if each != file]
+            self.start("Opening…", lambda: pieces.with_companions(kept))
 
     def choose_hub_model(self) -> None:
         from xai_desktop.ui.opening.hub_name import HubNameDialog
@@ -138,20 +181,29 @@ class Opener(QWidget):
                     claim.handler(claimed)
                 return
         base, waiting = self._pending or self._in_use, self._pending is not None
-        self._start(
-            f"Opening {' and '.join(Path(file).name for file in files)}…",
+        names = " and ".join(Path(file).name for file in files)
+        self.offers.begin()
+        self.start(
+            f"Opening {f'{len(files)} files' if files[2:] else names}…",
             lambda: (base or _opening().Pieces()).with_files(files, self._python, waiting),
         )
 
     def open_source(self, source: Source, same_case: bool = False) -> None:
         """With `same_case`, it has the rows of what is open, so the user's edits carry over."""
-        self._start(f"Opening {source.title}…", lambda: _opening().Pieces(source))
+        self.offers.begin()
+        self.start(f"Opening {source.title}…", lambda: _opening().Pieces(source))
         self._same_case = same_case
 
     def set_outcome(self, name: str) -> None:
         """Change the outcome column of what is open; "" is none."""
         if pieces := self._in_use:
-            self._start("Changing the outcome column…", lambda: pieces.changed(outcome=name))
+            self.start("Changing the outcome column…", lambda: pieces.changed(outcome=name))
+
+    def drop_unpaired(self) -> None:
+        """So that the `subject` is what is open."""
+        if self._unpaired:
+            self.questions.clear()
+            self._dismiss()
 
     def report(self, error: BaseException) -> None:
         self.message.show_message(problem(error), "error")
@@ -163,7 +215,7 @@ class Opener(QWidget):
     def shut_down(self) -> None:
         for dialog in self.findChildren(QDialog):
             dialog.reject()
-        self._in_use = self._pending = None
+        self._in_use = self._pending = self._paired = self._unpaired = None
         self._free_models()  # which also ends a call that a worker is stuck in
 
     def _chosen(self, files: Sequence[str]) -> None:
@@ -171,11 +223,14 @@ class Opener(QWidget):
             self._preferences.update(folder=str(Path(files[0]).parent))
             self.open_files(files)
 
-    def _start(self, doing: str, pieces: "Callable[[], Pieces]") -> None:
+    def start(self, doing: str, pieces: "Callable[[], Pieces]") -> None:
+        """Open what `pieces` gives. It is called on a worker."""
         trust, self._trust_next, self._same_case = self._trust_next, False, False
         if self.status:  # the earlier file may take long yet, or never finish
             self.runner.reset()
+        self.runner.cancel("beside")
         self.questions.clear()
+        self.offers.clear()
         self._set_status(Status(doing, busy=True))
         self.runner.stream(
             "open", lambda: _opening().advance_steps(pieces(), trust), self._arrived, self._failed
@@ -192,14 +247,28 @@ class Opener(QWidget):
             self._models.add(pieces.model)
         if isinstance(result, Question):
             self._pending, self._asking_outcome = pieces, result.need == "outcome"
+            self._unpaired = Subject(pieces, result.draft, None) if result.draft else None
             self._set_status(None)
+            self._follow_pieces()
             self.questions.ask(pieces, result)
         else:
-            self._in_use, self._pending = pieces, None
+            self._in_use, self._pending, self._unpaired = pieces, None, None
+            feeding = result.model.feeding
+            self._paired = Subject(pieces, feeding.preparation, result.model) if feeding else None
             self._set_status(None)
             self._preferences.remember(result.source)
             self.opened.emit(result, self._same_case)
+            self._follow_pieces()
         self._free_models()
+
+    def _follow_pieces(self) -> None:
+        pieces, paired = self._pending or self._in_use, None if self._pending else self._paired
+        self.offers.follow(pieces, paired.fed.feeding if paired and paired.fed else None)
+        if pieces and pieces.model and pieces.model.kind != "image":
+            self.runner.call(
+                "beside", pieces.companions_beside, self.offers.show_beside, self.report
+            )
+        self.subject_changed.emit()
 
     def _failed(self, error: BaseException) -> None:
         self._give_up()
@@ -211,7 +280,10 @@ class Opener(QWidget):
             self.outcome.show()
 
     def _dismiss(self) -> None:
-        self._pending = None
+        waited, self._pending, self._unpaired = self._pending, None, None
+        if waited:
+            self.runner.cancel("beside")
+            self._follow_pieces()
         self._free_models()
         self.status_changed.emit()
 

@@ -13,8 +13,10 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QWidget
 
 from xai_desktop.errors import XaiError
-from xai_desktop.files.models import MissingLibrary, remember_consent
+from xai_desktop.files.models import ConsentNeeded, MissingLibrary, remember_consent
 from xai_desktop.files.models.errors import OWN_PYTHON
+from xai_desktop.ui.opening.file_question import FileQuestion
+from xai_desktop.ui.opening.offers import Offers
 from xai_desktop.ui.opening.outcome_question import OutcomeQuestion
 from xai_desktop.ui.widgets import InlineMessage, column
 
@@ -30,34 +32,39 @@ class Questions(QWidget):
     answered = Signal(object)  # a function that gives the `Pieces` to go on with; it may be slow
     files_wanted = Signal()
     ready_model_wanted = Signal(object)  # the `Pieces` that have data and no model
+    preparation_wanted = Signal()
     dismissed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.message = InlineMessage(closable=True)
         self.outcome = OutcomeQuestion()
-        self.setLayout(column(self.message, self.outcome))
+        self.file, self.offers = FileQuestion(), Offers()
+        self.setLayout(column(self.message, self.outcome, self.file, self.offers, spacing=4))
         self._asked: Pieces | None = None
         self.message.dismissed.connect(self._dismiss)
         self.outcome.dismiss.clicked.connect(self._dismiss)
         self.outcome.own_model.clicked.connect(self.files_wanted)
         self.outcome.train.clicked.connect(self._train)
+        self.file.dismiss.clicked.connect(self._dismiss)
+        self.file.confirm.clicked.connect(self._take_file)
+        self.offers.table_wanted.connect(self._ask_for_table)
 
     def clear(self) -> None:
         self.message.clear()
         self.outcome.hide()
+        self.file.hide()
 
     def ask(self, pieces: "Pieces", question: "Question") -> None:
         self._asked, error = pieces, question.error
         model, data = pieces.source.model_name, Path(pieces.source.data or "").name
         say = self.message.show_message
         if question.need == "consent":
-            say(
-                f"“{model}” can run any code on this computer when it is opened, as all pickle, "
-                "joblib and Python files can. Open it only if you trust whoever made it.",
-                "warning",
-                [("Trust and open", lambda: self._trust(pieces)), ("Cancel", self._dismiss)],
-            )
+            assert isinstance(error, ConsentNeeded)
+            self._ask_consent(pieces, error)
+        elif question.need == "choice":
+            of_tables = question.choices == pieces.tables
+            self.file.ask("table" if of_tables else "model", question.choices)
         elif question.need == "python":
             self._ask_python(pieces, error)
         elif question.need == "data":
@@ -75,11 +82,15 @@ class Questions(QWidget):
             say(f"“{data}” can be read in more than one way.", "warning", [check])
             self.preview(pieces, error)
         elif question.need == "match":
-            self._ask_match(pieces, f"“{data}” does not fit “{model}”. {error}", error)
+            self._ask_match(pieces, f"“{data}” does not fit “{model}”.", question)
         else:
             self.outcome.ask(data, question.choices, question.guess)
         if self.message.isVisible():
             self.message.setFocus()  # Tab comes to its buttons next, and no stray key presses one
+
+    def _ask_for_table(self, pieces: "Pieces") -> None:
+        self._asked = pieces
+        self.file.ask("table", pieces.tables, pieces.source.data)
 
     def pick_python(self, pieces: "Pieces", cause: XaiError | None = None) -> None:
         from xai_desktop.ui.opening.python_picker import PythonPicker
@@ -90,13 +101,21 @@ class Questions(QWidget):
         from xai_desktop.ui.opening.import_preview import ImportPreviewDialog
         from xai_desktop.workspace.opening import import_options
 
-        source = pieces.source
-        roles: dict[str, Any] = dict(source.roles)
-        if source.outcome is not None:  # it may have been changed since
-            roles = {name: "input" if role == "outcome" else role for name, role in roles.items()}
-            roles[source.outcome] = "outcome"
-        dialog = ImportPreviewDialog(source.data or "", import_options(source), roles, doubt, self)
+        path, options = pieces.source.data or "", import_options(pieces.source)
+        dialog = ImportPreviewDialog(path, options, pieces.roles, doubt, self, pieces.levels)
         self._show(dialog, pieces.with_reading)
+
+    def _ask_consent(self, pieces: "Pieces", needed: ConsentNeeded) -> None:
+        def agreed() -> "Pieces":
+            remember_consent(needed.path)
+            return pieces
+
+        self.message.show_message(
+            f"“{Path(needed.path).name.removeprefix('hf:')}” {needed.reason}, so it can run any "
+            "code on this computer when it is opened. Open it only if you trust whoever made it.",
+            "warning",
+            [("Trust and open", lambda: self.answered.emit(agreed)), ("Cancel", self._dismiss)],
+        )
 
     def _ask_python(self, pieces: "Pieces", error: XaiError | None) -> None:
         actions: list[Action] = [("Choose its Python…", lambda: self.pick_python(pieces, error))]
@@ -112,28 +131,38 @@ class Questions(QWidget):
             actions = [copy, self._offer("Try again", pieces), *actions]
         self.message.show_message(text, "error", actions)
 
-    def _ask_match(self, pieces: "Pieces", text: str, error: XaiError | None) -> None:
+    def _ask_match(self, pieces: "Pieces", text: str, question: "Question") -> None:
         from xai_desktop.engine.data.matching import MissingColumnsError
+        from xai_desktop.engine.feeding.pairing import UnsettledError
         from xai_desktop.ui.opening.column_mapping import ColumnMappingDialog
 
+        error, table = question.error, pieces.table
+        unsettled = error if isinstance(error, UnsettledError) else None
+        prepare: Action = ("Prepare the inputs…", self.preparation_wanted.emit)
         actions: list[Action] = [
+            *([prepare] if question.draft else []),
             ("Open another file…", self.files_wanted.emit),
             ("Use the data alone", lambda: self.answered.emit(pieces.without_model)),
         ]
-        if isinstance(error, MissingColumnsError) and (table := pieces.table) is not None:
+        # The step that is taken unasked, if only one can be meant.
+        first = prepare[1] if unsettled else None
+        if isinstance(error, MissingColumnsError) and table is not None:
 
             def match() -> None:
                 self._show(ColumnMappingDialog(error, table, self), pieces.with_mapping)
 
-            if len(error.unused) < len(error.missing):  # perhaps a wrong separator or header
+            if len(table.columns) == 1:  # perhaps a wrong separator
                 actions.insert(0, ("Check the table…", lambda: self.preview(pieces)))
-            else:
+                first = None
+            elif len(error.unused) >= len(error.missing) and (not unsettled or unsettled.renames):
                 actions.insert(0, ("Match the columns…", match))
-                if len(error.guesses()) == len(error.missing):
-                    match()
-        else:
+                first = match if len(error.guesses()) == len(error.missing) else first
+        elif not question.draft:
             actions.append(("Use the model alone", lambda: self.answered.emit(pieces.without_data)))
-        self.message.show_message(text, "error", actions)
+        cause = unsettled.cause if unsettled else error
+        self.message.show_message(f"{text} {cause}", "warning" if unsettled else "error", actions)
+        if first:
+            first()
 
     def _show(self, dialog: Any, apply: "Callable[..., Pieces]") -> None:
         dialog.chosen.connect(lambda *choice: self.answered.emit(lambda: apply(*choice)))
@@ -142,13 +171,10 @@ class Questions(QWidget):
     def _offer(self, title: str, pieces: "Pieces", **changes: Any) -> Action:
         return title, lambda: self.answered.emit(lambda: pieces.changed(**changes))
 
-    def _trust(self, pieces: "Pieces") -> None:
-        def agreed() -> "Pieces":
-            assert pieces.source.model
-            remember_consent(pieces.source.model)
-            return pieces
-
-        self.answered.emit(agreed)
+    def _take_file(self) -> None:
+        file = self.file.choice.currentData()
+        if pieces := self._asked:
+            self.answered.emit(lambda: pieces.with_choice(file))
 
     def _train(self) -> None:
         name = self.outcome.choice.currentText()

@@ -5,16 +5,22 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QWidget
 
+from xai_desktop.engine.feeding.verdict import Feeding
+from xai_desktop.engine.results import DOUBTFUL
 from xai_desktop.engine.wording import cell, listing
-from xai_desktop.ui.widgets import IconButton, Label, Popover, column, row
+from xai_desktop.ui.preparation.verdicts import LOOKS
+from xai_desktop.ui.theme import icon
+from xai_desktop.ui.widgets import IconButton, Label, Popover, button, column, row, tooltip
 from xai_desktop.ui.widgets.card import Card
 from xai_desktop.workspace.opened import Opened
 
 _DETAILS_WIDTH = 340
+_SAID_ABOVE = (DOUBTFUL, "other-tables")  # in the strip above the views
 
 
 class ModelPane(Card):
     outcome_chosen = Signal(str)  # "" for none
+    preparation_requested = Signal()
 
     def __init__(self, open_menu: QMenu) -> None:
         super().__init__("Model", term="model")
@@ -31,6 +37,8 @@ class ModelPane(Card):
         self.name = Label("", "body", elide=True)
         self.score = Label("", "small", "muted", wrap=True)
         self._interval = Label("", "caption", "faint", elide=True)
+        self.verdict = button("", self.preparation_requested.emit, kind="quiet")
+        self.verdict.setStyleSheet("padding: 1px 2px; text-align: left;")
         self.outcome = QComboBox()
         self.outcome.setAccessibleName("Outcome column")
         self.outcome.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -40,6 +48,7 @@ class ModelPane(Card):
         line.setStretch(1, 1)
         self._outcome_line.setLayout(line)
         self.body.addLayout(column(self.name, self.score, self._interval, spacing=2))
+        self.body.addLayout(row(self.verdict, None))
         self.body.addWidget(self._outcome_line)
 
     def show_opened(self, opened: Opened) -> None:
@@ -64,7 +73,8 @@ class ModelPane(Card):
             *opened.notes,
         ]
         self.details.setText("\n\n".join(f"{name}: {text}" for name, text in facts if text))
-        self.notices.set_notices(opened.notices)
+        self._show_verdict(model.feeding)
+        self.notices.set_notices(each for each in opened.notices if each.code not in _SAID_ABOVE)
         self.outcome.clear()
         if not opened.is_stand_in:
             self.outcome.addItem("None", "")
@@ -72,6 +82,14 @@ class ModelPane(Card):
             self.outcome.addItem(str(key), str(key))
         self.show_outcome(opened)
         self._outcome_line.setVisible(bool(opened.outcome_choices))
+
+    def _show_verdict(self, feeding: Feeding | None) -> None:
+        self.verdict.setVisible(feeding is not None)
+        if feeding:
+            look = LOOKS[feeding.verdict]
+            self.verdict.setText(f"Preparation {feeding.verdict}")
+            self.verdict.setIcon(icon(look.icon, look.tone))
+            self.verdict.setToolTip(tooltip(f"{look.meaning} See how the model is fed."))
 
     def show_outcome(self, opened: Opened) -> None:
         name = "" if opened.outcome is None else str(opened.outcome)

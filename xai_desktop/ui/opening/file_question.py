@@ -1,0 +1,46 @@
+"""Asking which of several models or tables to open."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QComboBox, QFrame
+
+from xai_desktop.ui.widgets import IconButton, Label, button, column, row
+
+
+class FileQuestion(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("kind", "card")
+        self.title, self._why = (
+            Label("", "heading", elide=True),
+            Label("", "small", "muted", elide=True),
+        )
+        self.choice = QComboBox()
+        self.choice.setAccessibleName("File to open")
+        self.choice.setFixedWidth(340)
+        self.confirm = button("Open", kind="primary")
+        self.dismiss = IconButton("x", "Dismiss")
+        words = column(self.title, self._why, spacing=2)
+        line = row(words, self.choice, self.confirm, self.dismiss, margins=12)
+        line.setStretch(0, 1)
+        self.setLayout(line)
+        self.hide()
+
+    def ask(self, what: str, files: Sequence[str], chosen: str | None = None) -> None:
+        """`what` is "model" or "table"."""
+        self.title.setText(
+            f"Which {what} do you want to explain?"
+            if what == "model"
+            else "Which table holds the rows to explain?"
+        )
+        self._why.setText(f"There are {len(files)} {what}s, and one can be open at a time.")
+        self.choice.clear()
+        one_drive = len({Path(file).anchor for file in files}) == 1
+        common = os.path.commonpath(files) if one_drive else ""
+        for file in files:
+            self.choice.addItem(file.removeprefix(common).lstrip(os.sep) or file, file)
+        self.choice.setCurrentIndex(max(self.choice.findData(chosen), 0))
+        self.show()
+        self.choice.setFocus()

@@ -1,0 +1,127 @@
+"""What was saved with the model, and how each part of it is used."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QWidget
+
+from xai_desktop.engine.preparation import Step
+from xai_desktop.engine.preparation.companions import Companion
+from xai_desktop.ui.opening.opener import Opener
+from xai_desktop.ui.opening.questions import open_once
+from xai_desktop.ui.preparation.dialogs import StepInputsDialog
+from xai_desktop.ui.preparation.drafting import Drafting
+from xai_desktop.ui.preparation.parts import Replaceable, hint, scrolled
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.widgets import IconButton, Label, button, column, row
+from xai_desktop.workspace.preparing import companions
+
+_ABOUT = (
+    "Scalers, imputers, encoders, vectorizers and lists of columns that were saved with the "
+    "model. Adding or removing a file opens the model again at once."
+)
+
+
+class CompanionsSheet(QWidget):
+    def __init__(self, drafting: Drafting, opener: Opener) -> None:
+        super().__init__()
+        self._drafting, self._opener = drafting, opener
+        self._shown: object = None
+        self.add = button("Add a file…", opener.choose_companions, icon_name="plus")
+        self._list = Replaceable()
+        top = row(hint(_ABOUT), self.add, spacing=2 * GRID)
+        top.setStretch(0, 1)
+        self.setLayout(
+            column(scrolled(column(top, self._list, None, spacing=12, margins=(0, GRID, 4, 0))))
+        )
+        drafting.changed.connect(self._show)
+        opener.offers.beside_changed.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        draft, beside = self._drafting.draft, self._opener.offers.beside
+        if self._shown == (state := (draft.pieces, draft.steps, beside)):
+            return
+        self._shown = state
+        rows: list[QWidget] = [self._part(each) for each in companions.in_order(draft)]
+        rows += [self._lost(step) for step in companions.lost_steps(draft)]
+        rows += [self._empty(file) for file in companions.files_without_parts(draft)]
+        rows = rows or [hint("Nothing came with this model.")]
+        if beside:
+            rows += [Label("Beside the model", "strong"), *map(self._offered, beside)]
+        self._list.hold(column(*rows))
+
+    def _part(self, companion: Companion) -> QFrame:
+        draft = self._drafting.draft
+        tools: list[QWidget] = []
+        if companions.can_be_step(draft, companion):
+            step = next((one for one in draft.steps if one.companion == companion.name), None)
+            used = QCheckBox("Use")
+            used.setChecked(step is not None)
+            used.setAccessibleName(f"Use {companion.name}")
+            used.clicked.connect(partial(self._use, companion))
+            if step and companion.width == companion.width_out:
+                ask = partial(self._ask_inputs, companion, step)
+                tools.append(button("Its inputs…", lambda: ask(), kind="quiet"))
+            if step and step != draft.steps[0]:
+                tools.append(earlier := IconButton("arrow-up", f"Use {companion.name} earlier"))
+                earlier.clicked.connect(
+                    lambda: self._drafting.edit(partial(companions.earlier, step=step))
+                )
+            tools.append(used)
+        if file := companions.file_of(draft, companion):
+            tools.append(self._remover(file))
+        about = f"{companions.about(companion)} {companions.use_of(draft, companion)}"
+        return _row(companion.name, about.strip(), *tools)
+
+    def _lost(self, step: Step) -> QFrame:
+        def leave_out() -> None:
+            self._drafting.edit(lambda old: old.with_steps([s for s in old.steps if s != step]))
+
+        text = "The preparation uses it, and it is not open. Add its file, or leave it out."
+        return _row(step.companion, text, button("Leave it out", leave_out, kind="quiet"))
+
+    def _empty(self, file: str) -> QFrame:
+        return _row(Path(file).name, "It holds nothing that can be used.", self._remover(file))
+
+    def _offered(self, file: str) -> QFrame:
+        add = button("Add", lambda: self._opener.add_companions([file]))
+        add.setAccessibleName(f"Add {Path(file).name}")
+        return _row(Path(file).name, "Not in use.", add)
+
+    def _remover(self, file: str) -> IconButton:
+        made = IconButton("trash", f"Remove {Path(file).name}")
+        made.clicked.connect(lambda: self._opener.remove_companion(file))
+        return made
+
+    def _use(self, companion: Companion, used: bool) -> None:
+        draft = self._drafting.draft
+        if not used:
+            steps = [step for step in draft.steps if step.companion != companion.name]
+            self._drafting.edit(lambda old: old.with_steps(steps))
+        elif step := companions.likely_step(draft, companion):
+            self._drafting.edit(partial(companions.with_step, step=step))
+        else:
+            self._shown = None
+            self._show()  # unticked, until its inputs are chosen
+            self._ask_inputs(companion, Step(companion.name, companion.kind))
+
+    def _ask_inputs(self, companion: Companion, step: Step) -> None:
+        def take(names: list[str]) -> None:
+            chosen = replace(step, inputs=tuple(names))
+            self._drafting.edit(partial(companions.with_step, step=chosen))
+
+        dialog = StepInputsDialog(self._drafting.draft, step, companion.width, self)
+        dialog.chosen.connect(take)
+        open_once(dialog)
+
+
+def _row(title: str, about: str, *tools: QWidget | QLayout) -> QFrame:
+    made = QFrame()
+    made.setProperty("kind", "well")
+    words = column(Label(title, "strong", elide=True), hint(about), spacing=2)
+    line = row(words, *tools, margins=(12, GRID, GRID, GRID))
+    line.setStretch(0, 1)
+    made.setLayout(line)
+    return made

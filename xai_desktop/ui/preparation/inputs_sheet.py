@@ -1,0 +1,189 @@
+"""The model's inputs, a line for each, beside the editor of those that are selected."""
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSignalBlocker, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableView, QWidget
+
+from xai_desktop.engine.preparation import Input
+from xai_desktop.ui.opening.questions import open_once
+from xai_desktop.ui.preparation.dialogs import AddColumnsDialog
+from xai_desktop.ui.preparation.drafting import Drafting
+from xai_desktop.ui.preparation.line_editor import LineEditor
+from xai_desktop.ui.preparation.line_list import (
+    EXAMPLES,
+    INPUT,
+    PLACE,
+    ROW_HEIGHT,
+    SOURCE,
+    LineList,
+    LinePainter,
+    standing,
+)
+from xai_desktop.ui.preparation.parts import dress_table, entry, hint, menu_button, rule
+from xai_desktop.ui.theme import GRID, icon
+from xai_desktop.ui.widgets import IconButton, Segmented, column, row
+from xai_desktop.workspace.preparing.draft import Draft
+from xai_desktop.workspace.preparing.usual import Coding, lines_for
+
+_EDITOR_WIDTH = 328
+
+
+class InputsSheet(QWidget):
+    def __init__(self, drafting: Drafting) -> None:
+        super().__init__()
+        self._drafting = drafting
+        self.selected: list[int] = []  # the lines' places
+        self.list, self.table, self.editor = LineList(), QTableView(), LineEditor(drafting)
+        self.filter = entry("Find an input", "Find an input")
+        self.filter.setClearButtonEnabled(True)
+        self.filter.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
+        self.subset = Segmented("Which inputs", [(False, "All"), (True, "To check")])
+        self.add, menu = menu_button("Add", "Add inputs")
+        self.add_one = menu.addAction("An input", self._add_line)
+        self.add_many = menu.addAction("Columns of the data…", self._ask_for_columns)
+        self.up = IconButton("arrow-up", "Move up (Alt+Up)")
+        self.down = IconButton("arrow-down", "Move down (Alt+Down)")
+        self.remove = IconButton("trash", "Remove (Delete)")
+        self.summary = hint()
+        self._lay_out()
+
+        self.filter.textChanged.connect(self._refilter)
+        self.subset.changed.connect(self._refilter)
+        self.table.selectionModel().selectionChanged.connect(self._follow_selection)
+        self.up.clicked.connect(lambda: self.move_to(self.selected[0] - 1))
+        self.down.clicked.connect(lambda: self.move_to(self.selected[0] + 1))
+        self.remove.clicked.connect(self._remove)
+        for keys, tool in (("Alt+Up", self.up), ("Alt+Down", self.down), ("Del", self.remove)):
+            shortcut = QShortcut(QKeySequence(keys), self.table, tool.click)
+            shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
+        self.editor.move_requested.connect(self.move_to)
+        drafting.changed.connect(lambda: self.select(self.selected))
+        drafting.checked_changed.connect(self._show_examples)
+        lines = drafting.draft.lines
+        urgent = sorted(range(len(lines)), key=lambda at: (lines[at].settled, _is_sure(lines[at])))
+        self.select(urgent[:1])
+        self.setFocusProxy(self.table)
+
+    def select(self, places: list[int]) -> None:
+        """They are listed whatever the filter says, so that no line vanishes while it is edited."""
+        lines = self._drafting.draft.lines
+        self.selected = [at for at in places if at < len(lines)]
+        chosen, selection = set(self.selected), QItemSelection()
+        listed = [at for at, line in enumerate(lines) if at in chosen or self._passes(line)]
+        rows = [position for position, at in enumerate(listed) if at in chosen]
+        for position in rows:
+            selection.select(*(self.list.createIndex(position, end) for end in (PLACE, SOURCE)))
+        selecting = self.table.selectionModel()
+        with QSignalBlocker(selecting):
+            self.list.show_lines(lines, listed)
+            selecting.select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+            if rows and selecting.currentIndex().row() not in rows:
+                first = self.list.index(rows[0], INPUT)
+                selecting.setCurrentIndex(first, QItemSelectionModel.SelectionFlag.NoUpdate)
+                self.table.scrollTo(first)
+        self.table.viewport().update()
+        self._show_selected()
+
+    def move_to(self, place: int) -> None:
+        places = self.selected
+        place = min(max(place, 0), len(self._drafting.draft.lines) - len(places))
+        self.selected = list(range(place, place + len(places)))
+        self._drafting.edit(lambda draft: draft.moved(places, place))
+
+    def _lay_out(self) -> None:
+        table = self.table
+        table.setModel(self.list)
+        dress_table(table, "The model's inputs", ROW_HEIGHT)
+        table.setItemDelegate(LinePainter(self.list))
+        table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        header = table.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header.setSectionResizeMode(INPUT, QHeaderView.ResizeMode.Stretch)
+        for section, width in ((PLACE, 44), (EXAMPLES, 204), (SOURCE, 82)):
+            header.resizeSection(section, width)
+        tools = row(self.add, self.up, self.down, self.remove, spacing=0)
+        listing = column(row(self.filter, self.subset, tools), table, self.summary, spacing=4)
+        self.editor.setFixedWidth(_EDITOR_WIDTH)
+        self.setLayout(
+            row(listing, rule(upright=True), self.editor, spacing=12, margins=(0, GRID // 2, 0, 0))
+        )
+
+    def _passes(self, line: Input) -> bool:
+        if self.subset.value() and standing(line, self.list.shown(line))[1] not in ("warn", "bad"):
+            return False
+        words = self.filter.text().strip().casefold()
+        return not words or any(words in each.casefold() for each in (line.name, *line.columns))
+
+    def _refilter(self) -> None:
+        lines = self._drafting.draft.lines
+        kept = [at for at in self.selected if self._passes(lines[at])]
+        self.select(kept or [at for at, line in enumerate(lines) if self._passes(line)][:1])
+
+    def _follow_selection(self) -> None:
+        rows = self.table.selectionModel().selectedRows()
+        self.selected = sorted(self.list.places[index.row()] for index in rows)
+        self._show_selected()
+
+    def _show_selected(self) -> None:
+        draft, places = self._drafting.draft, self.selected
+        self.remove.setEnabled(bool(places))
+        self.up.setEnabled(bool(places) and places[-1] >= len(places))
+        self.down.setEnabled(bool(places) and places[0] + len(places) < len(draft.lines))
+        self.summary.setText(_summary(draft))
+        self.editor.show_lines(places)
+        self._show_example()
+
+    def _show_examples(self) -> None:
+        checked = self._drafting.checked
+        self.list.show_examples(checked.draft.lines, checked.shown)
+        self._show_example()
+
+    def _show_example(self) -> None:
+        if len(self.selected) == 1:
+            self.editor.show_example(self.list.shown(self._drafting.draft.lines[self.selected[0]]))
+
+    def _after_selection(self) -> int:
+        return self.selected[-1] + 1 if self.selected else len(self._drafting.draft.lines)
+
+    def _add_line(self) -> None:
+        self.selected = [at := self._after_selection()]
+        self._drafting.edit(lambda draft: draft.added([draft.blank_line()], at))
+        self.editor.column.setFocus()
+
+    def _ask_for_columns(self) -> None:
+        dialog = AddColumnsDialog(self._drafting.draft, self)
+        dialog.chosen.connect(self._add_columns)
+        open_once(dialog)
+
+    def _add_columns(self, columns: list[str], coding: Coding) -> None:
+        drafting, at = self._drafting, self._after_selection()
+        before = len(drafting.draft.lines)
+        drafting.edit_slowly(
+            lambda draft: draft.added(lines_for(draft, columns, coding), at),
+            lambda: self.select(list(range(at, at + len(drafting.draft.lines) - before))),
+        )
+
+    def _remove(self) -> None:
+        places = self.selected
+        left = len(self._drafting.draft.lines) - len(places)
+        self.selected = [min(places[0], left - 1)] if left else []
+        self._drafting.edit(lambda draft: draft.removed(places))
+
+
+def _is_sure(line: Input) -> bool:
+    return line.source != "guessed"
+
+
+def _summary(draft: Draft) -> str:
+    lines, wanted = draft.lines, draft.chain.width
+    lost = sum(not line.settled for line in lines)
+    guessed = sum(line.settled and not _is_sure(line) for line in lines)
+    counts = [f"{len(lines):,} input{'s' * (len(lines) != 1)}"]
+    counts += [
+        f"{count:,} {word}" for count, word in ((guessed, "guessed"), (lost, "not found")) if count
+    ]
+    if wanted not in (0, len(lines)):
+        return f"{', '.join(counts)}. The model takes {wanted:,}."
+    how = "by name" if draft.is_taken_by_name else "in this order"
+    return f"{', '.join(counts)}. The model takes them {how}."

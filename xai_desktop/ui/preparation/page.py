@@ -1,0 +1,143 @@
+"""The preparation of one model for one table: its verdict, its sheets, and what to do with it."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFileDialog, QStackedWidget, QTabBar, QWidget
+
+from xai_desktop.faults import problem
+from xai_desktop.files.preparations import write_preparation
+from xai_desktop.ui.opening.opener import Opener, Subject
+from xai_desktop.ui.preparation.companions_sheet import CompanionsSheet
+from xai_desktop.ui.preparation.drafting import Drafting
+from xai_desktop.ui.preparation.inputs_sheet import InputsSheet
+from xai_desktop.ui.preparation.parts import card, rule
+from xai_desktop.ui.preparation.production_sheet import ProductionSheet
+from xai_desktop.ui.preparation.settings_sheet import SettingsSheet
+from xai_desktop.ui.preparation.verdict_card import VerdictCard
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.widgets import IconButton, InlineMessage, Label, button, column, row, tooltip
+from xai_desktop.ui.widgets.save_dialog import ask_where
+from xai_desktop.workspace.preparing.checking import to_save, with_file
+
+_VERDICT_WIDTH = 300
+_TITLES = {
+    "inputs": "Inputs",
+    "companions": "Companions",
+    "settings": "Outcome and settings",
+    "production": "Production scores",
+}
+
+
+class PreparationPage(QWidget):
+    closed = Signal()
+
+    def __init__(self, subject: Subject, opener: Opener) -> None:
+        super().__init__()
+        self._opener, self._apply_when_checked, self.applying = opener, False, False
+        self.drafting = drafting = Drafting(subject, self)
+        self.verdict, self.message = VerdictCard(), InlineMessage(closable=True)
+        self.inputs, self.companions = InputsSheet(drafting), CompanionsSheet(drafting, opener)
+        self.settings, self.production = SettingsSheet(drafting), ProductionSheet(drafting)
+        self.tabs, self._sheets = (
+            QTabBar(expanding=False, usesScrollButtons=False),
+            QStackedWidget(),
+        )
+        self.undo = IconButton("arrow-u-up-left", "Undo")
+        self.redo = IconButton("arrow-u-up-right", "Redo")
+        self.work_out = button("Work it out again", drafting.work_out, icon_name="magic-wand")
+        self.load, self.save = button("Load…", self._load), button("Save as…", self._save)
+        self.state = Label("", "small", "muted", elide=True)
+        self.leave = button("Close", self.closed.emit)
+        self.apply = button("Apply", self._apply, kind="primary")
+        self._lay_out()
+        self.tabs.currentChanged.connect(self._sheets.setCurrentIndex)
+        self.undo.clicked.connect(drafting.undo)
+        self.redo.clicked.connect(drafting.redo)
+        drafting.changed.connect(self._follow_draft)
+        drafting.checked_changed.connect(self._follow_check)
+        drafting.failed.connect(lambda text: self.message.show_message(text, "error"))
+        for signal in (
+            drafting.busy_changed,
+            opener.status_changed,
+            self.inputs.editor.faults_changed,
+            self.settings.faults_changed,
+        ):
+            signal.connect(self._enable)
+        self._enable()
+
+    def show_sheet(self, name: str) -> None:
+        self.tabs.setCurrentIndex(list(_TITLES).index(name))
+
+    def _lay_out(self) -> None:
+        self.tabs.setAccessibleName("Parts of the preparation")
+        for name, title in _TITLES.items():
+            self.tabs.addTab(title)
+            self._sheets.addWidget(getattr(self, name))
+        if self.drafting.draft.for_texts:
+            self.show_sheet("companions")
+            self._sheets.setCurrentWidget(self.companions)
+            self.tabs.setTabVisible(0, False)
+        self.work_out.setToolTip(tooltip("Put aside what was set by hand, and go by the evidence."))
+        self.apply.setToolTip(tooltip("Explain with it, now and whenever this model is opened."))
+        head = column(row(self.tabs, None, self.undo, self.redo, spacing=0), rule(), spacing=0)
+        foot = row(self.work_out, self.load, self.save, None, self.state, self.leave, self.apply)
+        body = column(head, self._sheets, self.message, foot)
+        body.setStretch(1, 1)
+        self.verdict.setFixedWidth(_VERDICT_WIDTH)
+        self.setLayout(row(self.verdict, card(body), margins=(GRID, 4, GRID, 0)))
+
+    def _follow_draft(self) -> None:
+        self._apply_when_checked = False
+        self.message.clear()
+        self.verdict.set_stale(True)
+
+    def _follow_check(self) -> None:
+        drafting = self.drafting
+        if not drafting.is_checked:
+            return
+        self.verdict.set_stale(False)
+        self.verdict.show_checked(drafting.checked, drafting.quality_in_use)
+        if self._apply_when_checked:
+            self._apply()
+
+    def _enable(self) -> None:
+        drafting = self.drafting
+        typo = bool(self.inputs.editor.faults or self.settings.faults)
+        refused = drafting.is_checked and drafting.checked.feeding is None
+        idle = not (drafting.doing or self._opener.status)
+        self.undo.setEnabled(drafting.can_undo)
+        self.redo.setEnabled(drafting.can_redo)
+        self.work_out.setEnabled(idle)
+        self.save.setEnabled(not typo)
+        self.apply.setEnabled(idle and not typo and not refused and drafting.can_apply)
+        changes = "Changes are not applied yet." * drafting.modified
+        self.state.setText("Correct what is marked in red." if typo else changes)
+
+    def _apply(self) -> None:
+        drafting = self.drafting
+        self._apply_when_checked = not drafting.is_checked
+        if drafting.is_checked and drafting.checked.feeding:
+            self.applying = True
+            self._opener.start("Applying the preparation…", drafting.draft.applied)
+        elif not drafting.is_checked and not drafting.busy:
+            drafting.check()
+
+    def _load(self) -> None:
+        folder = str(Path(self.drafting.draft.pieces.source.model or "").parent)
+        offered = "Preparations (*.toml);;All files (*)"
+        if file := QFileDialog.getOpenFileName(self, "Load a preparation", folder, offered)[0]:
+            self.drafting.edit_slowly(partial(with_file, path=file))
+
+    def _save(self) -> None:
+        drafting = self.drafting
+        if path := ask_where(self, "Save the preparation", "preparation.toml", "Preparations"):
+            preparation = to_save(drafting.draft, drafting.checked)
+            text = f"Saved as “{path.name}”. In the model's folder, it opens with that folder."
+            drafting.reader.call(
+                "save",
+                partial(write_preparation, preparation, path),
+                lambda _: self.message.show_message(text),
+                lambda error: self.message.show_message(problem(error), "error"),
+            )

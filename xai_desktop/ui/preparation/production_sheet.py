@@ -1,0 +1,115 @@
+"""The model's scores beside those that it gave in production."""
+
+from collections.abc import Sequence
+from math import isnan
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
+
+from xai_desktop.engine.feeding.verdict import Difference
+from xai_desktop.engine.wording import number, signed
+from xai_desktop.ui.preparation.drafting import Drafting
+from xai_desktop.ui.preparation.line_list import Index
+from xai_desktop.ui.preparation.parts import Choice, dress_table, hint
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.widgets import Label, button, column, row
+
+_ABOUT = (
+    "If the data has a column with the scores that this model gave in production, choose it. "
+    "Scores that agree with it confirm the whole preparation."
+)
+_TITLES = ("Row", "Score here", "In the file", "Difference")
+_NO_PARENT = QModelIndex()
+
+
+class _Differences(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: Sequence[Difference] = ()
+
+    def show_rows(self, rows: Sequence[Difference]) -> None:
+        self.beginResetModel()
+        self.rows = rows
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = _NO_PARENT) -> int:
+        return 0 if parent.isValid() else len(_TITLES)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        at, ours, theirs = self.rows[index.row()]
+        own = ("no score", "") if isnan(ours) else (number(ours, 6), signed(ours - theirs))
+        return (str(at), own[0], number(theirs, 6), own[1])[index.column()]
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        wanted = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
+        return _TITLES[section] if wanted else None
+
+
+class ProductionSheet(QWidget):
+    row_requested = Signal(int)
+
+    def __init__(self, drafting: Drafting) -> None:
+        super().__init__()
+        self._drafting, self._list = drafting, _Differences()
+        self.column, self.table = Choice("Column of production scores"), QTableView()
+        self.column.setFixedWidth(240)
+        self.summary = Label("", "strong", elide=True)
+        self.explain = button("Explain this row", self._request, kind="quiet")
+        self.table.setModel(self._list)
+        dress_table(self.table, "Rows whose scores differ", 26)
+        self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        top = row(hint(_ABOUT), self.column, spacing=2 * GRID)
+        top.setStretch(0, 1)
+        page = column(top, row(self.summary, None, self.explain), margins=(0, GRID, 0, 0))
+        page.addWidget(self.table, 100)
+        page.addStretch(1)
+        self.setLayout(page)
+        self.column.activated.connect(
+            lambda: drafting.edit(lambda draft: draft.with_against(self.column.currentData()))
+        )
+        self.table.activated.connect(self._request)
+        drafting.changed.connect(self._show_draft)
+        drafting.checked_changed.connect(self._show_checked)
+        self._show_draft()
+        self._show_checked()
+
+    def _show_draft(self) -> None:
+        draft = self._drafting.draft
+        shown = self.column.currentData() if draft.against is None else draft.against
+        self.column.offer(
+            [("", "None"), *((key, key) for key in draft.numeric_columns)], shown or ""
+        )
+
+    def _show_checked(self) -> None:
+        feeding = self._drafting.checked.feeding
+        if feeding is None and not self._drafting.checked.done and self._list.rows:
+            return
+        rows, against = (feeding.differences, feeding.against) if feeding else ((), None)
+        if feeding:
+            self.column.setCurrentIndex(
+                self.column.findData("" if against is None else str(against))
+            )
+        self._list.show_rows(rows)
+        self.table.selectRow(0)
+        self.table.setVisible(bool(rows))
+        self.explain.setVisible(bool(rows))
+        count = (
+            f"{len(rows):,} row{'s differ' if rows[1:] else ' differs'}"
+            if rows
+            else "No row differs"
+        )
+        self.summary.setText("" if against is None else f"{count} from “{against}”.")
+
+    def _request(self) -> None:
+        if (at := self.table.currentIndex().row()) >= 0:
+            self.row_requested.emit(self._list.rows[at].row)

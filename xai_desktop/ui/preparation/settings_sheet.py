@@ -1,0 +1,198 @@
+"""What holds for the model as a whole: its outcome, its classes, and what it takes as a gap."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout, QLayout, QLineEdit, QWidget
+
+from xai_desktop.engine.wording import cell
+from xai_desktop.errors import XaiError
+from xai_desktop.ui.preparation.drafting import Change, Drafting
+from xai_desktop.ui.preparation.parts import Choice, Replaceable, entry, hint, rule, scrolled
+from xai_desktop.ui.theme import GRID, restyle
+from xai_desktop.ui.widgets import InlineMessage, Label, column, row
+from xai_desktop.workspace.preparing.checking import Checked
+from xai_desktop.workspace.preparing.typed import as_text, typed_names, typed_number
+from xai_desktop.workspace.preparing.usual import marker_of, with_marker
+
+_SCALES = (
+    ("", "The outcome itself"),
+    ("log", "Its natural logarithm"),
+    ("log1p", "The logarithm of 1 more"),
+    ("log10", "Its logarithm to base 10"),
+    ("sqrt", "Its square root"),
+)
+_FIELD_WIDTH, _WORDS_WIDTH, _MOST_CLASSES = 240, 280, 100
+
+
+class SettingsSheet(QWidget):
+    faults_changed = Signal()
+
+    def __init__(self, drafting: Drafting) -> None:
+        super().__init__()
+        self._drafting, self._typing = drafting, False
+        self.faults: dict[str, str] = {}
+        self.outcome, self.scale = Choice("Outcome column"), Choice("What the model predicts")
+        self.marker = entry("The number that the model takes as a gap", "none")
+        self.message = InlineMessage()
+        self._labels = drafting.draft.model.classes or ()
+        self._labels = self._labels if len(self._labels) <= _MOST_CLASSES else ()
+        self.names = [entry(f"Name of class {cell(one)}", cell(one)) for one in self._labels]
+        self.matches: dict[str, Choice] = {}
+        self._matches = Replaceable()
+        self._lay_out()
+        self.outcome.activated.connect(
+            lambda: drafting.edit(lambda draft: draft.with_outcome(self.outcome.currentData()))
+        )
+        self.scale.activated.connect(
+            lambda: drafting.edit(
+                lambda old: old.changed(outcome_scale=self.scale.currentData() or None)
+            )
+        )
+        for field in self.names:
+            field.textEdited.connect(self._name_classes)
+        self.marker.textEdited.connect(self._mark)
+        drafting.changed.connect(self._show_draft)
+        drafting.checked_changed.connect(lambda: self._show_checked(drafting.checked))
+        self._show_draft()
+
+    def _lay_out(self) -> None:
+        draft = self._drafting.draft
+        for field in (self.outcome, self.scale, self.marker):
+            field.setFixedWidth(_FIELD_WIDTH)
+        names = {
+            f"Class {cell(one)}": field for one, field in zip(self._labels, self.names, strict=True)
+        }
+        self._matching = _section(
+            "Which value is which class",
+            "A wrong match turns quality upside down, so watch it as you choose.",
+            self._matches,
+        )
+        sections = [
+            _section(
+                "Outcome column",
+                "What really happened. Quality is measured against it.",
+                self.outcome,
+            ),
+            self._matching,
+        ]
+        if names:
+            about = "Charts, rules and letters use these in place of the model's own labels."
+            sections.append(_section("Names of the classes", about, _pairs(names)))
+        if draft.model.output == "value":
+            about = "Models of prices are often trained on the logarithm of the outcome."
+            sections.append(_section("The model predicts", about, self.scale))
+        if not draft.for_texts:
+            about = (
+                "XGBoost's own file does not say which number stood for a gap in training: 0 for "
+                "a sparse matrix, or one such as -999. It is set on every input."
+            )
+            sections.append(_section("The model takes as a gap", about, self.marker))
+        self._matching.hide()
+        self.setLayout(column(scrolled(column(*sections, None, spacing=0)), self.message))
+
+    def _show_draft(self) -> None:
+        draft = self._drafting.draft
+        for choice in self.matches.values():
+            for at, name in enumerate(self._class_names()):
+                choice.setItemText(at, name)
+        if self._typing:
+            return
+        columns = [("", "None"), *((name, name) for name in draft.table.columns)]
+        shown = self.outcome.currentData() if draft.outcome is None else draft.outcome
+        self.outcome.offer(columns, shown)
+        self.scale.offer(_SCALES, draft.preparation.outcome_scale or "")
+        for at, field in enumerate(self.names):
+            name = "".join(draft.preparation.classes[at : at + 1])
+            field.setText("" if name == field.placeholderText() else name)
+        self.marker.setText(as_text(marker_of(draft.lines)))
+        self._set_fault("names", self.names, "")
+        self._set_fault("marker", [self.marker], "")
+
+    def _show_checked(self, checked: Checked) -> None:
+        if (feeding := checked.feeding) is None:
+            return
+        self.outcome.setCurrentIndex(
+            self.outcome.findData(as_text(feeding.outcome) and str(feeding.outcome))
+        )
+        self.scale.setCurrentIndex(self.scale.findData(feeding.preparation.outcome_scale or ""))
+        if list(checked.outcomes) != list(self.matches):
+            self.matches = {value: self._new_match(value) for value in checked.outcomes}
+            self._matches.hold(_pairs({f"“{key}” is": one for key, one in self.matches.items()}))
+        for value, at in checked.outcomes.items():
+            self.matches[value].setCurrentIndex(-1 if at is None else at)
+        self._matching.setVisible(bool(self.matches))
+
+    def _class_names(self) -> list[str]:
+        draft = self._drafting.draft
+        return list(draft.preparation.classes) or [
+            f"class {cell(one)}" for one in draft.model.classes or ()
+        ]
+
+    def _new_match(self, value: str) -> Choice:
+        choice = Choice(f"The class that {value} stands for", "Choose a class")
+        choice.addItems(self._class_names())
+        choice.setCurrentIndex(-1)
+        choice.activated.connect(partial(self._match, value))
+        return choice
+
+    def _match(self, value: str, at: int) -> None:
+        if len(self.matches) == 2 == self.matches[value].count():  # the other is the other
+            for key, choice in self.matches.items():
+                choice.setCurrentIndex(at if key == value else 1 - at)
+        places = {key: choice.currentIndex() for key, choice in self.matches.items()}
+        outcomes = {key: place for key, place in places.items() if place >= 0}
+        self._drafting.edit(lambda draft: draft.changed(outcomes=outcomes))
+
+    def _name_classes(self) -> None:
+        texts = [field.text() for field in self.names]
+        self._take(
+            "names", self.names, lambda old: old.changed(classes=typed_names(self._labels, texts))
+        )
+
+    def _mark(self, text: str) -> None:
+        self._take("marker", [self.marker], lambda old: with_marker(old, typed_number(text)))
+
+    def _take(self, key: str, fields: list[QLineEdit], change: Change) -> None:
+        self._typing = True
+        try:
+            self._drafting.edit(change, key)
+            self._set_fault(key, fields, "")
+        except XaiError as error:
+            self._set_fault(key, fields, str(error))
+        finally:
+            self._typing = False
+
+    def _set_fault(self, key: str, fields: list[QLineEdit], text: str) -> None:
+        self.faults = {name: fault for name, fault in (self.faults | {key: text}).items() if fault}
+        for field in fields:
+            restyle(field, invalid=bool(text))
+        if self.faults:
+            self.message.show_message(" ".join(self.faults.values()), "error")
+        else:
+            self.message.clear()
+        self.faults_changed.emit()
+
+
+def _section(title: str, about: str, content: QWidget | QLayout) -> QWidget:
+    words = QWidget()
+    words.setLayout(column(Label(title, "strong"), hint(about), None, spacing=2))
+    words.setFixedWidth(_WORDS_WIDTH)
+    made = QWidget()
+    line = row(words, column(content, None), None, spacing=4 * GRID, margins=(0, 14, 0, 14))
+    made.setLayout(column(line, rule(), spacing=0))
+    return made
+
+
+def _pairs(fields: Mapping[str, QWidget]) -> QLayout:
+    grid = QGridLayout()
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setSpacing(GRID)
+    for at, (text, field) in enumerate(fields.items()):
+        label = Label(text, elide=True)
+        label.setFixedWidth(150)
+        field.setFixedWidth(_FIELD_WIDTH)
+        grid.addWidget(label, at, 0)
+        grid.addWidget(field, at, 1)
+    return grid

@@ -1,0 +1,89 @@
+"""A draft's companions: what each is, and the steps in which they transform its inputs."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from xai_desktop.engine.data.matching import match_columns
+from xai_desktop.engine.preparation import Step
+from xai_desktop.engine.preparation.companions import Companion
+from xai_desktop.engine.wording import quoted
+from xai_desktop.workspace.preparing.draft import Draft
+
+
+def in_order(draft: Draft) -> list[Companion]:
+    """Those that are steps come first, as they are applied."""
+    places = {step.companion: at for at, step in enumerate(draft.steps)}
+    return sorted(draft.model.companions, key=lambda each: places.get(each.name, len(places)))
+
+
+def lost_steps(draft: Draft) -> list[Step]:
+    known = {word for each in draft.model.companions for word in (each.name, each.kind)}
+    return [step for step in draft.steps if not known & {step.companion, step.kind}]
+
+
+def file_of(draft: Draft, companion: Companion) -> str | None:
+    """None if it is in the model's own file."""
+    files = draft.pieces.source.companions
+    return next((file for file in files if _is_from(companion, file)), None)
+
+
+def files_without_parts(draft: Draft) -> list[str]:
+    parts, files = draft.model.companions, draft.pieces.source.companions
+    return [file for file in files if not any(_is_from(each, file) for each in parts)]
+
+
+def can_be_step(draft: Draft, companion: Companion) -> bool:
+    return not draft.for_texts and companion.role == "transformer"
+
+
+def about(companion: Companion) -> str:
+    kind, names = companion.kind, companion.names
+    if companion.role == "names":
+        return f"A list of {len(names or ()):,} names: {quoted(names or (), 4)}."
+    if companion.role == "vectorizer":
+        return f"{kind}: turns a text into {companion.width_out:,} numbers."
+    if companion.role == "transformer":
+        return f"{kind}, fitted on {quoted(names, 4) if names else f'{companion.width:,} inputs'}."
+    if tables := [codes for _, codes in companion.code_tables]:
+        what = f"{len(tables)} columns" if tables[1:] else quoted(tables[0], 4)
+        return f"Codes for {what}. An input's code table offers them under “Usual codes”."
+    return f"A {kind}, which is not used."
+
+
+def use_of(draft: Draft, companion: Companion) -> str:
+    if not can_be_step(draft, companion):
+        return ""
+    for at, step in enumerate(draft.steps, 1):
+        if step.companion == companion.name:
+            taken = quoted(step.inputs, 4) or "all inputs"
+            return f"Step {at}: it takes {taken}." if draft.steps[1:] else f"It takes {taken}."
+    return "It is not used."
+
+
+def likely_step(draft: Draft, companion: Companion) -> Step | None:
+    """None if only the user can say which inputs it takes."""
+    step = Step(companion.name, companion.kind)
+    if not 0 < companion.width == companion.width_out < len(draft.lines):
+        return step
+    found = match_columns(companion.names or (), draft.preparation.names)
+    return replace(step, inputs=tuple(found.values())) if len(found) == companion.width else None
+
+
+def with_step(draft: Draft, step: Step) -> Draft:
+    """In place of the one with its companion; or new, and first if it takes only some inputs."""
+    if list(step.inputs) == draft.preparation.names:
+        step = replace(step, inputs=())
+    if any(old.companion == step.companion for old in draft.steps):
+        return draft.with_steps([step if s.companion == step.companion else s for s in draft.steps])
+    return draft.with_steps([step, *draft.steps] if step.inputs else [*draft.steps, step])
+
+
+def earlier(draft: Draft, step: Step) -> Draft:
+    steps, at = list(draft.steps), draft.steps.index(step)
+    steps.insert(at - 1, steps.pop(at))
+    return draft.with_steps(steps)
+
+
+def _is_from(companion: Companion, file: str) -> bool:
+    name = Path(file).name
+    return companion.name == name or companion.name.startswith(f"{name}[")
