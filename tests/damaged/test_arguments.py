@@ -26,7 +26,17 @@ def test_what_is_no_path(read):
 
 @pytest.mark.parametrize(
     "keyword",
-    ["sheet", "delimiter", "encoding", "header", "decimal", "dayfirst", "missing", "types"],
+    [
+        "sheet",
+        "delimiter",
+        "encoding",
+        "header",
+        "decimal",
+        "dayfirst",
+        "missing",
+        "types",
+        "model",
+    ],
 )
 def test_a_keyword_of_read_table_is_refused_or_harmless(tmp_path, keyword):
     (path := tmp_path / "t.csv").write_text("a\n7\n8\n")

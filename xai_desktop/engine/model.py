@@ -1,7 +1,7 @@
 """Checked, batched prediction: the only way that the engine reaches a user's model."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -45,6 +45,7 @@ class Model:
     column_count: int | None = None  # for a model that was trained without names
     # The categories that it knows, by column name, or by position if it has no names.
     levels: Mapping[Any, tuple[Any, ...]] = field(default_factory=dict)
+    hashed: Collection[Any] = ()  # the columns whose categories it knows only by their hashes
     # The position of the class that other words stand for, such as the outcome's "Yes" for 1.
     aliases: Mapping[str, int] = field(default_factory=dict)
     outcome_scale: str | None = None  # "log", if it predicts the log of the outcome

@@ -7,11 +7,12 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from xai_desktop.engine.data.known_levels import known_by_name
 from xai_desktop.engine.data.roles import guess_outcome
 from xai_desktop.engine.feeding.pairing import UnsettledError
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Preparation
-from xai_desktop.engine.preparation.chain import chains_for, known_by_name
+from xai_desktop.engine.preparation.chain import chains_for
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.steps import last
 from xai_desktop.engine.wording import plain, quoted
@@ -123,7 +124,7 @@ class Pieces:
     def without_model(self) -> "Pieces":
         bare = self.changed(model=None, companions=(), preparation=None, python=None, kind=None)
         bare = bare.changed(outcome=None, against=None, mapping={})
-        stale = self.source.mapping or (self.model and self.model.levels)
+        stale = self.source.mapping or (self.model and known_by_name(self.model))
         return replace(bare, model=None, models=(), tables=(), table=None if stale else self.table)
 
     def without_data(self) -> "Pieces":
@@ -246,7 +247,7 @@ def _load_model(pieces: Pieces, path: str, trust: bool) -> Steps:
         return pieces, Question("python", error)
     try:
         # The levels that it knows decide how their columns are read.
-        table = None if model.levels else pieces.table
+        table = None if known_by_name(model) else pieces.table
         return (yield from _with_data(replace(pieces, model=model, table=table)))
     except BaseException:
         if model.close:  # nobody else has it, and it may hold a child process

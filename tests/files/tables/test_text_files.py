@@ -302,3 +302,11 @@ def test_row_names_without_quotes(saved, mark):
 )
 def test_other_tables_of_r_and_their_look_alikes(saved, text, expected):
     assert read_table(saved(text)).to_dict("list") == expected
+
+
+def test_a_row_of_units_above_a_column_with_an_unknown(tmp_path):
+    (path := tmp_path / "t.csv").write_text(
+        "name,height,age\n,cm,years\na,170,unknown\nb,9,3\nc,8,4\n"
+    )
+    table = read_table(path)
+    assert (list(table["name"]), list(table["height"])) == (["a", "b", "c"], [170, 9, 8])

@@ -133,6 +133,7 @@ def _catboost(final: Any) -> dict[str, Any]:
     else:
         fields = _regressor(margin, margin, None)
     names = final.feature_names_
+    fields["hashed"] = [names[at] for at in final.get_cat_feature_indices()]
     return {**fields, **_common(_unless_made_up(names, ""), len(names), loss, final.tree_count_)}
 
 

@@ -6,22 +6,26 @@ know "2" or "2.0". A spelling that it knows leads to other leaves than a word th
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import numpy as np
 
 from xai_desktop.engine.adapters.steps import is_table, spelling
 
+_ENOUGH_ROWS = 64  # a category may have an effect in only some rows
 _UNSEEN = "\x01 no category"
 _GAPS = ("nan", "None", "<NA>", "", "?", " ?", "NA", "N/A", "-")
+_MARKS = ("NA", "N/A", "n/a", "NaN", "nan", "None", "NULL", "null", "#N/A", "?")  # often made gaps
 
 
 class Speller:
     def __init__(self, model: Any) -> None:
         self._model, self._categories = model, model.get_cat_feature_indices()
         self._worded = [*self._categories, *model.get_text_feature_indices()]
-        # By column. The place of each value's known spelling among its options, or None.
-        self._found: dict[int, dict[Any, int | None]] = {at: {} for at in self._worded}
+        # By column. The place of each value's known spelling among its options.
+        self._found: dict[int, dict[Any, int]] = {at: {} for at in self._worded}
+        self._spent: dict[int, dict[Any, int]] = {at: {} for at in self._worded}  # rows tried
         # The same for each kind of value, for those whose own effect did not show.
         self._habits: dict[int, dict[str, int]] = {at: {} for at in self._worded}
 
@@ -41,39 +45,51 @@ class Speller:
     def _write(self, table: Any, at: int, codes: Any, keys: list[tuple[str, str]]) -> None:
         words = []
         for key in keys:
-            place = self._found[at].get(key)
-            place = self._habits[at].get(key[0], 0) if place is None else place
+            place = self._found[at].get(key, self._habits[at].get(key[0], 0))
             words.append(_options(*key)[place] if place else key[1])
         table[table.columns[at]] = np.array(words, dtype=object)[codes]
 
     def _learn(self, table: Any, at: int, codes: Any, keys: list[tuple[str, str]]) -> bool:
-        """Tries the values that are new, each in its first row. Whether there were any."""
-        found, new = self._found[at], {}
-        present, rows = np.unique(codes, return_index=True)
-        for order, code in enumerate(present.tolist()):
-            if keys[code] not in found and keys[code][0] != "other":
-                new[keys[code]] = rows[order]
+        """Tries the values that are not yet found, in some rows. Whether there were any."""
+        found, spent = self._found[at], self._spent[at]
+        present = [keys[code] for code in np.unique(codes).tolist() if keys[code][0] != "other"]
+        if not all(key in spent for key in present):
+            self._forget_clashes(at, present)
+        new = [key for key in present if key not in found and spent.get(key, 0) < _ENOUGH_ROWS]
         if not new:
             return False
-        unknown = self._raw(table.iloc[list(new.values())], at, _UNSEEN)
-        trials = [
-            (order, key, place, word)
-            for order, key in enumerate(new)
-            for place, word in enumerate(_options(*key))
-        ]
-        orders, tried, _, words = map(list, zip(*trials))  # noqa: B905
-        answers = self._raw(table.iloc[[new[key] for key in tried]], at, words)
-        found.update(dict.fromkeys(new))
-        for hit in np.flatnonzero((answers != unknown[orders]).any(axis=1)):
-            _, key, place, _ = trials[hit]
-            if found[key] is None:
+        count = max(min(len(table), _ENOUGH_ROWS, 2000 // len(new)), 1)
+        spent.update({key: spent.get(key, 0) + max(count, _ENOUGH_ROWS // 4) for key in new})
+        rows = np.linspace(0, len(table) - 1, count).astype(int)
+        trials = [(key, place, word) for key in new for place, word in enumerate(_options(*key))]
+        words = np.repeat(np.array([word for _, _, word in trials], dtype=object), count)
+        answers = self._raw(table.iloc[np.tile(rows, len(trials))], at, words)
+        unknown = self._raw(table.iloc[rows], at, _UNSEEN)
+        taken = {text for kind, text in spent if kind != "gap"}
+        for hit in np.flatnonzero(
+            (answers.reshape(len(trials), -1) != unknown.ravel()).any(axis=1)
+        ):
+            key, place, _ = trials[hit]
+            if key not in found and not _clashes(key, place, taken):
                 found[key] = place
                 self._habits[at].setdefault(key[0], place)
         return True
 
+    def _forget_clashes(self, at: int, present: list[tuple[str, str]]) -> None:
+        taken = {text for kind, text in present if kind != "gap"}
+        for key, place in list(self._found[at].items()):
+            if _clashes(key, place, taken):
+                del self._found[at][key], self._spent[at][key]
+                self._habits[at].pop(key[0], None)
+
     def _raw(self, rows: Any, at: int, words: Any) -> Any:
         rows = rows.assign(**{rows.columns[at]: words})
         return self._model.predict(rows, prediction_type="RawFormulaVal").reshape(len(rows), -1)
+
+
+def _clashes(key: tuple[str, str], place: int, taken: set[str]) -> bool:
+    """Whether this spelling is another value's own: a gap is not "None" if that occurs too."""
+    return bool(place) and _options(*key)[place] in taken
 
 
 def _keys(column: Any) -> tuple[Any, list[tuple[str, str]]]:
@@ -83,8 +99,11 @@ def _keys(column: Any) -> tuple[Any, list[tuple[str, str]]]:
 
 
 def _kind(value: Any) -> str:
-    if isinstance(value, (str, bool, np.bool_)):
-        return "word" if isinstance(value, str) else "flag"
+    if isinstance(value, str):
+        digits = re.fullmatch(r"\s*-?\d{1,18}(\.0*)?\s*", value)
+        return "digits" if digits else "mark" if value.strip() in _MARKS else "word"
+    if isinstance(value, (bool, np.bool_)):
+        return "flag"
     return "whole" if spelling(value).lstrip("-").isdigit() else "other"
 
 
@@ -94,4 +113,7 @@ def _options(kind: str, text: str) -> tuple[str, ...]:
         return (text, f"{text}.0", f"{text}.00", *(text.zfill(width) for width in range(2, 6)))
     if kind == "flag":
         return text, str(int(text == "True")), text.lower(), text.upper()
-    return _GAPS if kind == "gap" else (text, f" {text}", f"{text} ")
+    spaced = (text, f" {text}", f"{text} ", text.strip())
+    if kind == "digits":
+        return (*spaced, *_options("whole", str(int(text.partition(".")[0]))))
+    return {"gap": _GAPS, "mark": (*spaced, *_GAPS[:3])}.get(kind, spaced)

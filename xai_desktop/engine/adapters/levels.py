@@ -11,9 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from xai_desktop.engine.adapters.categories import stored_levels
+from xai_desktop.engine.adapters.categories import lightgbm_lists, stored_levels
 from xai_desktop.engine.adapters.steps import is_a, library_of, unwrap
-from xai_desktop.errors import XaiError
 
 
 def model_levels(thing: Any, columns: Any = None) -> dict[Any, tuple[Any, ...]]:
@@ -77,12 +76,13 @@ def _before_imputer(step: Any, after: dict[int, tuple[Any, ...]]) -> dict[int, t
 
 
 def _of_booster(final: Any) -> dict[int, list[Any]]:
+    if library_of(final) == "lightgbm":
+        return lightgbm_lists(final if is_a(final, "Booster") else final.booster_).evident()
     try:
         import pandas as pd
-
-        return stored_levels(final, pd.DataFrame())
-    except (ImportError, XaiError):  # only a table can tell which columns the lists belong to
+    except ImportError:
         return {}
+    return stored_levels(final, pd.DataFrame())
 
 
 def _before_branches(step: Any, after: dict[int, tuple[Any, ...]]) -> dict[int, tuple[Any, ...]]:

@@ -32,6 +32,19 @@ class StoredLists:
             positions = self._settled if settled else self._place(table, positions)
         return {at: self._lists[order] for order, at in enumerate(positions)}
 
+    def evident(self) -> dict[int, list[Any]]:
+        """The lists of words whose columns are plain without a table."""
+        native = [at for at, stored in enumerate(self._ranges) if stored[0] not in "[n"]
+        if len(native) != len(self._lists):
+            return {}
+        pairs = list(zip(native, self._lists))  # noqa: B905
+        if any(_doubt(self._ranges[at], len(levels)) is None for at, levels in pairs):
+            return {}
+        # A column of codes can be declared a category, beside an ordered one that has the list.
+        ordered = {f"[0:{len(levels) - 1}]" for levels in self._lists if len(levels) > 2}
+        rivals = any(self._ranges[at] in ordered for at in self.possible_columns())
+        return {at: own for at, own in pairs if not rivals and isinstance(own[0], str)}
+
     def possible_columns(self) -> set[int]:
         """Those that may be coded, so that what the trees see need not rise with their values."""
         return set(self._settled) or {

@@ -23,7 +23,7 @@ class Summary:
 
     @cached_property
     def distinct(self) -> Floats:
-        return self.values[np.append(True, np.diff(self.values) > 0)]
+        return self.values[np.diff(self.values, prepend=-np.inf) > 0]
 
     @cached_property
     def moments(self) -> tuple[float, float, float]:

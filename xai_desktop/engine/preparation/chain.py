@@ -210,14 +210,3 @@ def levels_behind(model: Model, preparation: Preparation) -> dict[int, Any]:
         key if isinstance(key, int) else places.get(key, own.get_indexer([key])[0]): levels
         for key, levels in known.items()
     }
-
-
-def known_by_name(model: Model) -> dict[Any, Any]:
-    """The levels that the model or its companions know, by the name of their column."""
-    known: dict[Any, Any] = {}
-    for each in model.companions:
-        if each.role == "transformer":
-            known |= known_levels([each.thing])
-        elif each.role == "encoder":
-            known |= {hint: tuple(levels) for hint, levels in each.level_lists}
-    return known | dict(model.levels)

@@ -75,7 +75,10 @@ class _Terms:
     def categories(self) -> Iterator[tuple[Factor, tuple[Any, ...], dict[str, Any]]]:
         for text, levels in self._levels.items():
             factor = self._factors[text]
-            yield factor, tuple(dict.fromkeys(levels.values())), factor.origin
+            # patsy drops a row with the text "nan" as it does one with a gap.
+            used = set(factor.values().iloc[self._kept])
+            own = (one for one in levels.values() if one in used or str(one).lower() != "nan")
+            yield factor, tuple(dict.fromkeys(own)), factor.origin
 
     def _input(self, name: str, made: Any) -> Input:
         parts: list[tuple[Factor, Any]] = []

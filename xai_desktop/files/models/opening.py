@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -32,7 +33,7 @@ def open_model(
         raise XaiError("data must be a DataFrame with at least one row, as read_table gives.")
     if label is not None and data is None:
         raise XaiError("label names a column of the data. Give data too.")
-    if is_plain_folder(folder := given_path(path, "a model file").expanduser()):
+    if is_plain_folder(folder := Path(os.path.expanduser(given_path(path, "a model file")))):
         found = found_in(folder.absolute())
         path, companions = found.model, [*found.companions, *companions]
         preparation = preparation or found.preparation

@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import pandas as pd
 from pandas.api.types import is_list_like
 
+from xai_desktop.engine.adapters import as_model
+from xai_desktop.engine.data.known_levels import known_by_name
 from xai_desktop.engine.steps import finish
 from xai_desktop.files.tables.levels import Levels
 from xai_desktop.files.tables.options import (
@@ -39,6 +42,7 @@ def read_table(
     dayfirst: bool | None = None,
     missing: Iterable[str] = (),
     types: Mapping[str, ColumnType] | None = None,
+    model: Any = None,
 ) -> pd.DataFrame:
     """The table in a CSV, TSV, XLSX, XLS, ODS or Parquet file. What is not given is detected.
 
@@ -46,6 +50,7 @@ def read_table(
     `decimal` and `dayfirst` settle values that can be read both ways, which otherwise raise
     `XaiError`. `missing` lists further words for a missing value. `types` maps column names to
     "number", "date", "boolean", "category" or "text", which keeps the cells as written.
+    With a `model`, the categories that it knows are read as they are written, such as "?" or "$5".
     """
     options = ImportOptions(
         sheet=sheet,
@@ -57,7 +62,8 @@ def read_table(
         missing=tuple(map(str, missing if is_list_like(missing) else [missing])),
         types={} if types is None else types,
     )
-    return import_table(path, options).frame
+    levels = None if model is None else known_by_name(as_model(model))
+    return import_table(path, options, levels=levels).frame
 
 
 def import_table(

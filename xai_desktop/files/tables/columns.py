@@ -79,7 +79,7 @@ class Typist:
     ) -> None:
         """`levels` are those that a model knows for this column."""
         wanted = self.options.types.get(name)
-        if levels and wanted in (None, "category"):
+        if levels is not None and wanted in (None, "category"):
             known = as_levels(name, cells, levels, self.options.missing)
             if known is not None:
                 self._columns.append(_Column(name, "category", {None: known}))

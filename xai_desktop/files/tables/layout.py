@@ -111,7 +111,8 @@ class _Top:
     def is_units(self, at: int) -> bool:
         if at + 1 >= len(self._rows) or self._values[at].any():
             return False
-        if self._words[at + 1 :, self._typed].any() or not self._filled[at, self._typed].any():
+        later = np.array(self._grid[at + 1 :], object)[self._words[at + 1 :] & self._typed]
+        if not all(map(gaps.means_unknown, later)) or not self._filled[at, self._typed].any():
             return False
         marks = {cell for cell in self._grid[at] if cell}
         dashes = (~self._typed).any() and all(set(mark) <= set("-:") for mark in marks)

@@ -9,9 +9,11 @@ import pyarrow as pa
 from xai_desktop.engine.data import gaps
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.data.spellings import Speller
-from xai_desktop.files.tables.cells import Texts, blanked, pc
+from xai_desktop.files.tables.cells import Texts, all_match, blanked, pc
 
-Levels = Mapping[Any, Sequence[Any]]  # by the model's name for a column
+# By the model's name for a column. None are listed if it knows them only by their hashes.
+Levels = Mapping[Any, Sequence[Any]]
+_PLAIN = r"(-?(0|[1-9]\d*)(\.(0|\d*[1-9]))?|True|False)?"  # reading these loses nothing
 
 
 def levels_by_name(levels: Levels | None, names: Iterable[str]) -> dict[str, Sequence[Any]]:
@@ -19,7 +21,7 @@ def levels_by_name(levels: Levels | None, names: Iterable[str]) -> dict[str, Seq
     worded = {
         key: known
         for key, known in (levels or {}).items()
-        if isinstance(key, str) and any(isinstance(level, str) for level in known)
+        if isinstance(key, str) and (not known or any(isinstance(level, str) for level in known))
     }
     return {name: worded[key] for key, name in match_columns(worded, names).items()}
 
@@ -27,6 +29,10 @@ def levels_by_name(levels: Levels | None, names: Iterable[str]) -> dict[str, Seq
 def as_levels(name: str, cells: Texts, known: Sequence[Any], missing: tuple[str, ...]) -> Any:
     """A cell that is a level stays as written, and others are tidied. None if no cell is one."""
     own = gaps.spellings(missing)
+    if not known:
+        blank = pc.is_in(pc.utf8_trim_whitespace(cells), pa.array(("", *own)))
+        texts = blanked(cells, blank)
+        return None if all_match(texts, _PLAIN) else pd.array(texts, dtype="str")
     words = [level for level in known if isinstance(level, str) and level.strip() not in own]
     exact = pc.is_in(cells, pa.array(words, pa.string()))
     trimmed = pc.utf8_trim_whitespace(cells)

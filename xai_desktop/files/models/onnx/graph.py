@@ -15,6 +15,7 @@ from xai_desktop.errors import XaiError
 Feed = dict[str, Any]
 _DTYPES = {"float": "float32", "double": "float64", "string": "object"}
 _LAYERS_SEARCHED = 80
+_LISTS_OF_WORDS = ("cats_strings", "keys_strings", "classes_strings")
 _RESHAPING = {
     *("Identity", "Cast", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose", "ZipMap"),
     *("QuantizeLinear", "DequantizeLinear"),
@@ -60,9 +61,30 @@ class Graph:
         """Like `run`, but encoders let categories through that they have not seen."""
         if "OneHotEncoder" not in self.operators:
             return self.run(feed)
+        return self._run(self._open(self._lenient()), self.outputs, feed)
+
+    def levels(self, feed: Feed) -> dict[str, tuple[str, ...]]:
+        """For each text in `feed` that reaches an encoder, the words which that encoder knows."""
+        known: dict[str, list[str]] = {}
+        for node in self._proto().graph.node:
+            for attribute in node.attribute:
+                if attribute.name in _LISTS_OF_WORDS:
+                    words = (word.decode(errors="replace") for word in attribute.strings)
+                    known.setdefault(node.input[0], []).extend(words)
+        if not known:
+            return {}
+        tensors = self._run(self._exposing(list(known), self._lenient()), list(known), feed)
+        found: dict[str, dict[str, None]] = {}
+        for listed, tensor in zip(known.values(), tensors, strict=True):
+            for text in np.ravel(tensor) if tensor.dtype.kind == "O" else ():
+                # An imputer lists the empty text, which stands for a gap.
+                found.setdefault(text, {}).update(dict.fromkeys(filter(None, listed)))
+        return {text: tuple(levels) for text, levels in found.items() if levels}
+
+    def _lenient(self) -> Any:
         proto = self._proto()
         _set_attribute(proto, "OneHotEncoder", "zeros", 1, 0)
-        return self._run(self._open(proto), self.outputs, feed)
+        return proto
 
     def last_spatial_layer(self, feed: Feed) -> Any:
         """The last tensor that still has a place for each part of the image."""
@@ -85,8 +107,8 @@ class Graph:
                 return self._exposing([name]), name
         raise XaiError("This network has no spatial layer to compare. Use another measure.")
 
-    def _exposing(self, names: list[str]) -> Any:
-        proto = self._proto()
+    def _exposing(self, names: list[str], proto: Any = None) -> Any:
+        proto = proto or self._proto()
         hidden = [name for name in names if name not in self.outputs]
         proto.graph.output.extend(onnx.ValueInfoProto(name=name) for name in hidden)
         return self._open(proto)

@@ -75,14 +75,18 @@ def _table(graph: Graph) -> dict[str, Any]:
         np.random.default_rng(0).normal(size=(16, len(owners))) * np.logspace(0, 3, 16)[:, None]
     )
     fields = {"kind": "table", **read_outputs(graph, feed, pd.DataFrame(made_up.round()))}
+    # Each column of text is given its own position, to see which encoder it arrives at.
+    marked = [f"column {at}" if own.dtype.kind == "O" else 1 for at, own in enumerate(owners)]
+    arrived = graph.levels(feed(pd.DataFrame([marked])))
+    levels = {at: arrived[mark] for at, mark in enumerate(marked) if mark in arrived}
     if len(graph.inputs) == 1:
-        return {**fields, "column_count": len(owners)}
+        return {**fields, "column_count": len(owners), "levels": levels}
     names = [
         given.name if len(own) == 1 else f"{given.name} {number}"
         for given, own in positions.items()
         for number in range(1, len(own) + 1)
     ]
-    return {**fields, "columns": names}
+    return {**fields, "columns": names, "levels": {names[at]: own for at, own in levels.items()}}
 
 
 def _cells(column: pd.Series, given: Input) -> Any:
