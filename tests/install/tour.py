@@ -74,6 +74,10 @@ def own_files(run):
         if result["units"] != "probability":
             predicted = 1 / (1 + math.exp(-predicted))
         assert math.isclose(predicted, risk, abs_tol=1e-5), model
+    for model in ("sigmoid.h5", "class-formula-plain.pkl"):
+        words = ("--model", model, "--data", f"{model}.csv", "--against", "own", "--json")
+        scored = json.loads(run("score", *words))
+        assert (scored["verdict"], scored["differences"]) == ("confirmed", []), model
     explained(run, "--model", "script.py", "--trust", "--data", "people.csv", "--row", "0")
     explained(run, "--model", "colours.onnx", "--image", "photo.jpg")
     explained(run, "--data", "people.xlsx", "--label", "result", "--row", "0")

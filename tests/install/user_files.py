@@ -1,9 +1,13 @@
 """Tables and models as users bring them, each saved by its own library."""
 
 import json
+import tarfile
+import zipfile
+from pathlib import Path
 
 import joblib
 import numpy as np
+import pandas as pd
 import skops.io
 from PIL import Image
 from sklearn.compose import make_column_transformer
@@ -15,6 +19,7 @@ from sklearn.preprocessing import OneHotEncoder
 from tests.onnx_networks import colour_network
 from tests.small_models import NUMBERS, TABLE, TWO, cat, lgb, xgb
 
+SAVED = Path(__file__).parents[1] / "files" / "models"
 SCRIPT = """
 import statistics
 COLUMNS = ["age"]
@@ -57,7 +62,23 @@ def write(folder):
         save(model, folder / name)
     (folder / "expected.json").write_text(json.dumps(expected, default=float))
 
+    _write_fixtures(folder)
     (folder / "script.py").write_text(SCRIPT)
     colour_network(folder / "colours.onnx")
     pixels = np.random.default_rng(0).integers(0, 256, (48, 48, 3), dtype=np.uint8)
     Image.fromarray(pixels).save(folder / "photo.jpg")
+
+
+def _write_fixtures(folder):
+    """Models of libraries that are not installed, each beside its rows and its own scores."""
+    with zipfile.ZipFile(SAVED / "keras_files" / "keras-3.16.0.zip") as keras:
+        files = {"sigmoid.h5": (keras.read("sigmoid.h5"), keras.read("answers.json"))}
+    with tarfile.open(SAVED / "statsmodels_files" / "statsmodels-0.14.4.tar.xz") as archive:
+        names = ("class-formula-plain.pkl", "answers.json")
+        files[names[0]] = [archive.extractfile(name).read() for name in names]
+    for name, (content, answers) in files.items():
+        (folder / name).write_bytes(content)
+        stored = json.loads(answers)
+        rows = pd.DataFrame(stored["rows"]).rename(columns={at: f"x{at}" for at in range(4)})
+        own = np.ravel(stored["answers"][Path(name).stem])
+        rows.assign(own=own).to_csv(folder / f"{name}.csv", index=False)

@@ -97,6 +97,8 @@ def _unanswered(question: Question) -> XaiError:
         fixes = [f"--{doubt.option} {value!r}" for value in doubt.choices.values()]
         if doubt.option == "dayfirst":
             fixes = ["--dates day-first", "--dates month-first"]
+        if doubt.option == "missing":
+            return XaiError(f"{doubt.question} Or give --missing = to read such cells as gaps.")
         return XaiError(f"{doubt.question} Give {listing(fixes, last='or')}.")
     if question.need == "data":
         return XaiError("A table model needs rows to explain. Give them with --data.")

@@ -185,3 +185,10 @@ def test_damaged_files(tmp_path, name):
         model.scores(rows.reindex(columns=model.columns))
 
     check_damaged(tmp_path / name, (tmp_path / name).read_bytes(), use, examples=10)
+
+
+def test_the_text_nan_is_no_level_for_patsy():
+    train = TRAIN.assign(grade=TRAIN["grade"].replace("c", "nan"))
+    results = smf.ols("cost ~ grade", train).fit()
+    assert results.nobs == (train["grade"] != "nan").sum()
+    assert set(as_model(results).levels["grade"]) == {"a", "b"}

@@ -12,6 +12,7 @@ from odf.table import CoveredTableCell, Table, TableCell, TableRow
 
 from xai_desktop import read_table
 from xai_desktop.files.models.host import wire
+from xai_desktop.cli import main
 from xai_desktop.files.tables import AmbiguousTableError, ImportOptions, import_table
 
 
@@ -122,3 +123,12 @@ def test_far_dates_as_spark_stores_them(tmp_path, zone):
     assert list(table["until"]) == days
     assert list(wire.unpack(wire.pack(table))["until"]) == days
     assert list(import_table(path, most_rows=1).frame["until"]) == days[:1]
+
+
+def test_the_command_line_names_the_flag_for_a_formula_without_a_result(tmp_path, capsys):
+    path = sheet(tmp_path, [["a", "b"], [1, 2], [3, "=A3*2"]])
+    (tmp_path / "m.py").write_text("COLUMNS = ['a']\ndef predict(rows): return rows['a']")
+    words = ["score", "--model", str(tmp_path / "m.py"), "--trust", "--data", str(path)]
+    assert main(words) == 2
+    assert "give --missing = to" in capsys.readouterr().err
+    assert main([*words, "--missing", "="]) == 0

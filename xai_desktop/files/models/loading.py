@@ -127,13 +127,13 @@ def _format(path: Path) -> str:
     kind = format_of(path)
     if kind == "other-network":
         raise XaiError(
-            f"“{path.name}” is a PyTorch, Keras or TensorFlow file, which does not say how to "
+            f"“{path.name}” is a PyTorch or TensorFlow file, which does not say how to "
             "prepare its input. Export it to ONNX, or open a .py file with a predict function."
         )
     if kind is None:
         raise XaiError(
             f"“{path.name}” is not a model file, or is damaged. Open a model saved with joblib, "
-            "pickle, skops, XGBoost, LightGBM, CatBoost or ONNX, or a .py file."
+            "pickle, skops, XGBoost, LightGBM, CatBoost, Keras or ONNX, or a .py file."
         )
     return kind
 
