@@ -1,6 +1,7 @@
 """What a spreadsheet shows and does not store: merged cells, and results of formulas."""
 
 import datetime
+import pickle
 
 import openpyxl
 import pandas as pd
@@ -9,10 +10,11 @@ import pytest
 import xlsxwriter
 from odf.opendocument import OpenDocumentSpreadsheet
 from odf.table import CoveredTableCell, Table, TableCell, TableRow
+from sklearn.linear_model import LinearRegression
 
 from xai_desktop import read_table
-from xai_desktop.files.models.host import wire
 from xai_desktop.cli import main
+from xai_desktop.files.models.host import wire
 from xai_desktop.files.tables import AmbiguousTableError, ImportOptions, import_table
 
 
@@ -127,8 +129,9 @@ def test_far_dates_as_spark_stores_them(tmp_path, zone):
 
 def test_the_command_line_names_the_flag_for_a_formula_without_a_result(tmp_path, capsys):
     path = sheet(tmp_path, [["a", "b"], [1, 2], [3, "=A3*2"]])
-    (tmp_path / "m.py").write_text("COLUMNS = ['a']\ndef predict(rows): return rows['a']")
-    words = ["score", "--model", str(tmp_path / "m.py"), "--trust", "--data", str(path)]
+    model = LinearRegression().fit(pd.DataFrame({"a": [1, 3]}), [0, 1])
+    (tmp_path / "m.pkl").write_bytes(pickle.dumps(model))
+    words = ["score", "--model", str(tmp_path / "m.pkl"), "--data", str(path)]
     assert main(words) == 2
     assert "give --missing = to" in capsys.readouterr().err
     assert main([*words, "--missing", "="]) == 0

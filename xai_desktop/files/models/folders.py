@@ -56,7 +56,7 @@ def role_of(path: Path) -> Role:
 
 def is_plain_folder(path: Path) -> bool:
     """A folder that is not itself a model, as a Hugging Face one is."""
-    return path.is_dir() and format_of(path) is None
+    return os.path.isdir(path) and format_of(path) is None
 
 
 def has_model(folder: Path) -> bool:
