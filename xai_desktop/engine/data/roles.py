@@ -38,6 +38,7 @@ def unfit_reason(values: pd.Series) -> str | None:
     if texts.str.match(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b").all():
         return "dates"
     amounts = texts.str.extract(r"^[-+]?(?!0\d)\d[\d.,]*( ?\D*)$")[0]
+    amounts = amounts.mask(amounts.str.match(r" ?[A-Z][a-z]+ [A-Z][a-z]", na=False))  # a street
     if amounts.notna().mean() > 0.8 and amounts.nunique() <= 4 and amounts.ne("").any():
         return "numbers as text"
     sentences = texts.str.count(" ").mean() >= 3 or texts.str.contains("[，。]").mean() > 0.3

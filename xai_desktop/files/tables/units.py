@@ -28,7 +28,8 @@ def units_of(texts: Texts) -> tuple[str, ...]:
         units.setdefault(_singular(one["values"]), one["values"] or NO_UNIT)
     with_unit = sum(one["counts"] for one in counts if one["values"])
     ordinals = any(one["values"] in _ORDINALS for one in counts)
-    if with_unit < len(found) / 2 or len(units) > _MOST_UNITS or ordinals:
+    streets = any(" " in unit and unit.istitle() for unit in units.values())  # "12 Mill Road"
+    if with_unit < len(found) / 2 or len(units) > _MOST_UNITS or ordinals or streets:
         return ()
     return tuple(units.values())
 
