@@ -2,6 +2,7 @@
 
 import gc
 import os
+import py_compile
 import subprocess
 import sys
 import textwrap
@@ -277,3 +278,27 @@ def test_what_the_host_imports_is_python_3_8(script, tmp_path):
     # FA102 finds annotations that an old Python would try to evaluate.
     options = ["--isolated", "--no-cache", "--target-version=py38", "--select=FA102"]
     assert subprocess.run([sys.executable, "-m", "ruff", "check", *options, *files]).returncode == 0
+
+
+@pytest.mark.parametrize("edited", ["rates.py", "late.py", "weights.txt"])
+def test_a_restart_refuses_changed_files_that_the_model_reads(script, tmp_path, edited):
+    for name in ("rates.py", "late.py"):
+        (tmp_path / name).write_text("RATE = 2")
+    (tmp_path / "weights.txt").write_text("3")
+    py_compile.compile(tmp_path / "rates.py")  # its source is then never opened
+    model = script("""
+        import rates
+        weight = float(open("weights.txt").read())
+        def predict(texts):
+            import late
+            open("log.txt", "a").write("asked")
+            open("log.txt").read()
+            return [rates.RATE * late.RATE * weight] * len(texts)
+    """)
+    for _ in range(2):  # its own log is no reason to refuse
+        assert model.scores(["a"])[0, 0] == 12
+        model.restart()
+    (tmp_path / edited).write_text("70" if edited == "weights.txt" else "RATE = 70")
+    with pytest.raises(HostStopped, match=f"“{edited}” has changed"):
+        model.scores(["a"])
+    assert model.outdated()

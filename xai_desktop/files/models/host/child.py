@@ -11,6 +11,7 @@ import queue
 import sys
 import threading
 import types
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
@@ -40,6 +41,7 @@ def main() -> None:
 
     fields: dict[str, Any] = {}
     request = wire.receive(requests)
+    news = _watch_files(Path(request["path"]).parent)
     while True:
         try:
             if "path" in request:
@@ -47,12 +49,12 @@ def main() -> None:
                 answer = _described(fields)
             else:
                 answer = _numbers(fields[request["call"]](wire.unpack(request["batch"])))
-            wire.send(answers, {"answer": answer})
+            wire.send(answers, {"answer": answer, "read": news()})
         except (Exception, SystemExit) as error:
             kind = type(error).__name__
             ours = isinstance(error, XaiError)
             fault = {"kind": kind, "text": str(error), "details": vars(error) if ours else None}
-            wire.send(answers, {"fault": fault})
+            wire.send(answers, {"fault": fault, "read": news()})
         if "path" in request:
             # Only now: on Windows, a pending read of the pipe can block the import of a library.
             threading.Thread(target=listen, daemon=True).start()
@@ -75,6 +77,33 @@ def _borrow_modules() -> None:
         package = types.ModuleType(f"xai_desktop{name}")
         package.__path__ = [str(here.parents[3].joinpath(*name.split(".")))]
         sys.modules[package.__name__] = package
+
+
+def _watch_files(folder: Path) -> Callable[[], list[str]]:
+    """Gives the files in the model's folder that it has read since the last time: its own modules,
+    weights and settings. Not installed packages, and not what it writes itself."""
+    inside = os.path.join(folder, "")
+    installed = tuple(os.path.join(each, "") for each in (sys.prefix, Path(__file__).parents[3]))
+    seen: set[str] = set()
+    waiting: list[str] = []
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event != "open" or isinstance(arguments[0], int):
+            return
+        path = os.path.abspath(os.fsdecode(arguments[0]))
+        head, name = os.path.split(path)
+        writes = arguments[2] & (os.O_WRONLY | os.O_RDWR)
+        if os.path.basename(head) == "__pycache__" and not writes:  # read in place of its source
+            path = os.path.join(os.path.dirname(head), name.partition(".")[0] + ".py")
+        own = path.startswith(inside) and (
+            inside.startswith(installed) or not path.startswith(installed)
+        )
+        if own and path not in seen:
+            seen.add(path)
+            waiting.extend([] if writes else [path])
+
+    sys.addaudithook(note)
+    return lambda: [waiting.pop() for _ in range(len(waiting))]
 
 
 def _described(fields: dict[str, Any]) -> dict[str, Any]:

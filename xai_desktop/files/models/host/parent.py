@@ -5,6 +5,7 @@ import sys
 import threading
 import weakref
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any
 
 from xai_desktop.engine.adapters import from_fields
 from xai_desktop.engine.model import Batch, Model
+from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.consent import file_hash
 from xai_desktop.files.models.errors import (
@@ -35,6 +37,7 @@ class HostedModel(Model):
     """After a crash, a hang or `restart`, the next prediction starts a new process."""
 
     restart: Callable[[], None]  # interrupts a call that is under way
+    outdated: Callable[[], bool]  # whether a restart was refused, since its files have changed
 
 
 def open_hosted(
@@ -49,13 +52,16 @@ def open_hosted(
     if fields.get("image_size"):
         fields["image_size"] = tuple(fields["image_size"])
     model = from_fields({**fields, "close": host.close})
-    return HostedModel(**vars(model), restart=host.restart), categories
+    return HostedModel(
+        **vars(model), restart=host.restart, outdated=lambda: host.outdated
+    ), categories
 
 
 class _Host:
     def __init__(self, path: Path, kind: str, python: str) -> None:
         self._path, self._kind, self._python = path, kind, python
-        self._hash = file_hash(path)
+        self._hashes = {path: file_hash(path)}  # and those of the files that it reads beside it
+        self.outdated = False
         self._closed = False
         self._one_call = threading.Lock()
 
@@ -76,10 +82,9 @@ class _Host:
             if self._closed:
                 raise HostStopped(_CLOSED)
             if self._process.stopped:
-                # Consent, and the results so far, were for the content that was opened.
-                if file_hash(self._path) != self._hash:
-                    raise HostStopped(f"“{self._path.name}” has changed. Open it again.")
+                self._check_files()
                 self.start()
+                self._check_files()  # one may have been saved while it was starting
             request = {"call": function, "batch": wire.pack(batch)}
             return self._answer(self._process.ask(request, CALL_SECONDS))
 
@@ -90,7 +95,19 @@ class _Host:
         self._closed = True
         self._process.stop(_CLOSED)
 
+    def _check_files(self) -> None:
+        """Consent, and the results so far, were for the content that was opened."""
+        changed = [path.name for path, digest in self._hashes.items() if _hash(path) != digest]
+        self.outdated = bool(changed)
+        if changed:
+            reason = f"{quoted(changed)} has changed since the model was opened. Open it again."
+            self._process.stop(reason)
+            raise HostStopped(reason)
+
     def _answer(self, reply: dict[str, Any]) -> Any:
+        for path in map(Path, reply["read"]):
+            if path not in self._hashes and path.is_file():
+                self._hashes[path] = _hash(path)
         if "answer" in reply:
             return reply["answer"]
         kind, text, details = (reply["fault"][key] for key in ("kind", "text", "details"))
@@ -102,3 +119,9 @@ class _Host:
             raise VersionMismatch(self._path.name, *versions)
         known = {error.__name__: error for error in (MissingLibrary, NeedsOwnPython)}
         raise known.get(kind, XaiError)(text)
+
+
+def _hash(path: Path) -> str:
+    with suppress(XaiError):
+        return file_hash(path)
+    return ""
