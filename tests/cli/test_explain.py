@@ -13,6 +13,7 @@ from PIL import Image
 from sklearn.linear_model import LogisticRegression
 
 from tests.real_data import boosted_pipeline, dataset, shared
+from tests.small_models import NeedsConsent
 from xai_desktop.cli import main
 
 
@@ -31,7 +32,7 @@ def files(tmp_path):
     rows = pd.DataFrame({"=income": random.normal(size=80), "age": random.integers(18, 80, 80)})
     outcome = np.where(rows["=income"] + random.normal(size=80) > 0, "yes", "no")
     model = LogisticRegression().fit(rows, outcome)
-    joblib.dump(model, tmp_path / "m.joblib")
+    joblib.dump(NeedsConsent(model), tmp_path / "m.joblib")
     rows.assign(paid=outcome).to_csv(tmp_path / "d.csv", index=False)
     return model, rows, ["--model", tmp_path / "m.joblib", "--data", tmp_path / "d.csv"]
 

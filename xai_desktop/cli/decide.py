@@ -10,6 +10,7 @@ from typing import Any, TextIO
 
 from tqdm import tqdm
 
+from xai_desktop.cli.printing import IN_DOUBT
 from xai_desktop.cli.sources import check_row, input_files, opened
 from xai_desktop.engine.results import doubt_in
 from xai_desktop.engine.steps import finish, last
@@ -20,7 +21,7 @@ from xai_desktop.lending.applicants import Applicant, Applicants
 from xai_desktop.lending.batch import batch_steps
 from xai_desktop.lending.decider import Decider, prepare
 from xai_desktop.lending.decision import Decision, Review, timestamp
-from xai_desktop.lending.letter import Letter, write_letter
+from xai_desktop.lending.letter import CANNOT_SIGN, UNDOUBTED, Letter, write_letter
 from xai_desktop.lending.policy import Policy, example_policy, read_policy
 from xai_desktop.lending.record import Casework, decision_record
 from xai_desktop.lending.templates import read_template
@@ -125,11 +126,14 @@ def _save_letters(letters: Sequence[Letter], path: str) -> None:
 
     if warning := font_warning(chain.from_iterable(save_steps(letters, path))):
         print(f"Note: {warning}", file=sys.stderr)
-    state = "signed off"
+    state = "signed off."
     if drafts := sum(letter.is_draft for letter in letters):
         marked = f"with {drafts:,} of its letters marked" if letters[1:] else "marked"
-        state = f"{marked} DRAFT. A complete letter is signed off with --sign-off NAME"
-    print(f"Wrote {path}, {state}.", file=sys.stderr)
+        how = "A complete letter is signed off with --sign-off NAME."
+        if UNDOUBTED in letters[0].lacking:
+            how = CANNOT_SIGN
+        state = f"{marked} DRAFT. {how}"
+    print(f"Wrote {path}, {state}", file=sys.stderr)
 
 
 def _print_json(value: Any, out: TextIO) -> None:
@@ -138,6 +142,8 @@ def _print_json(value: Any, out: TextIO) -> None:
 
 def _lines(applicant: Applicant, decision: Decision) -> Iterator[str]:
     risk = f"risk {percent(decision.score)}, cutoff {percent(decision.cutoff)}"
+    if decision.doubt:
+        yield IN_DOUBT
     yield f"Application {applicant.reference}: {decision.decision} ({risk})"
     if decision.reasons:
         yield "\nMain reasons"

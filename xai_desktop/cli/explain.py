@@ -6,15 +6,17 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any, TextIO
 
+import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
 from xai_desktop.cli.printing import describe
 from xai_desktop.cli.sources import check_row, input_files, opened
 from xai_desktop.engine.pace import measure
-from xai_desktop.engine.results import Notice
+from xai_desktop.engine.results import DOUBTFUL, Notice, doubt_in
 from xai_desktop.engine.shapley.many import Chunk, ManyRows
 from xai_desktop.engine.steps import last
+from xai_desktop.engine.unscored import NO_SCORE
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.files.export import check_export, write_table
@@ -99,16 +101,20 @@ def _write_all(found: Opened, options: dict[str, Any], path: str) -> None:
     many = found.explainer.many_rows(found.table, **options)
     with tqdm(total=len(found.table), unit=" rows", mininterval=0.5) as bar:
         write_table(_sheets(many, bar), path)
-    explained = "the prediction" if many.target is None else f"class “{many.target}”"
+    explained = "the prediction" if many.target is None else f"class “{many.target_name}”"
     print(f"Wrote SHAP values for {explained}, in {many.units}, to {path}.", file=sys.stderr)
     _print_notices(many.notices)
 
 
 def _sheets(many: ManyRows, bar: tqdm) -> Iterator[pd.DataFrame]:
     """Rows that were explained one by one are written together."""
-    errors, waiting = many.may_sample, []
+    errors, doubt, waiting = many.may_sample, doubt_in(many.notices), []
     for chunk in filter(None, many.chunks()):
-        waiting.append(_sheet(chunk, many.names, errors))
+        waiting.append(sheet := _sheet(chunk, many.names, errors))
+        if doubt or many.refused.any():
+            unscored = many.refused[chunk.start : chunk.end]
+            sheet.loc[unscored, sheet.columns[1:]] = np.nan
+            sheet["notice"] = np.where(unscored, NO_SCORE, DOUBTFUL if doubt else "")
         bar.update(len(chunk.values))
         if chunk.end - waiting[0]["row"].iloc[0] >= _ROWS_A_WRITE or chunk.end == len(many.rows):
             yield pd.concat(waiting)

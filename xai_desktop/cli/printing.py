@@ -7,14 +7,18 @@ from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.engine.summary import summarise
 from xai_desktop.engine.wording import cell, number, percent, percent_at_least, score, signed
 
+IN_DOUBT = "IN DOUBT: the model may be fed wrongly. `xai-desktop score` says why."
+
 
 def describe(prediction: Prediction, result: Result) -> str:
     amount = score(prediction.score, prediction.units)
     lines = [
-        f"Prediction: {cell(prediction.label)} ({amount})"
+        f"Prediction: {prediction.name} ({amount})"
         if prediction.classes
         else f"Prediction: {amount}"
     ]
+    if result.doubtful:
+        lines.insert(0, IN_DOUBT)
     if isinstance(result, ShapResult):
         lines += [summarise(prediction, result), "", *_shap(result)]
     elif isinstance(result, LimeResult):
@@ -30,22 +34,23 @@ def inert(line: str) -> str:
 
 
 def _title(method: str, result: Attribution) -> str:
-    target = "" if result.target is None else f" for “{cell(result.target)}”"
+    target = "" if result.target is None else f" for “{cell(result.called(result.target))}”"
     return method + target + ("" if result.units == "value" else f", in {result.units}")
 
 
 def _weights(result: Attribution) -> list[str]:
     amounts = [
-        signed(part.weight) + ("" if result.exact else f" ± {number(part.margin, 2)}")
+        signed(part.weight) + f" ± {number(part.margin, 2)}" * result.estimated
         for part in result.parts
     ]
     width = max(map(len, amounts), default=0)
     lines = [f"  {a:<{width}}  {part.label}" for a, part in zip(amounts, result.parts, strict=True)]
-    return lines if result.exact else [*lines, "± gives the 95 % interval."]
+    return [*lines, "± gives the 95 % interval."] if result.estimated else lines
 
 
 def _shap(result: ShapResult) -> list[str]:
-    how = ["exact" if result.exact else "estimated", f"algorithm {result.algorithm}", result.mode]
+    accuracy = "exact" if result.exact else "estimated" if result.estimated else "inputs in doubt"
+    how = [accuracy, f"algorithm {result.algorithm_name}", result.mode]
     if result.background_rows:
         how.append(f"{result.background_rows:,} background rows")
     ends = f"From the base {number(result.base)} to {number(result.prediction)}:"
@@ -60,6 +65,7 @@ def _lime(result: LimeResult) -> list[str]:
 
 def _anchor(result: AnchorResult) -> list[str]:
     verdict = "Certified" if result.certified else "Not certified"
+    verdict = "Inputs in doubt" if result.doubtful else verdict
     lines = [
         result.text,
         f"{verdict}: precision {percent(result.precision)} on {result.draws:,} draws, at least "

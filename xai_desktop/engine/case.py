@@ -89,14 +89,15 @@ def settings_from(kind: type[S], options: dict[str, Any], **defaults: Any) -> S:
 
 def _stream(query: Query, steps: Iterator[R | None]) -> Iterator[R]:
     """Repeats the newest snapshot after each model batch, with the count of rows up to date."""
-    latest = None
+    latest, words = None, query.neighborhood.model.class_words
+    own = query.neighborhood.own_notices()
     for step in steps:
         latest = step or latest
         if latest:
-            yield replace(latest, model_rows=query.rows + 1, **_withheld(latest))
+            told = replace(latest, class_words=words, notices=latest.notices + own)
+            yield replace(told, model_rows=query.rows + 1, **_withheld(latest))
 
 
 def _withheld(result: Result) -> dict[str, Any]:
-    """Nothing is exact or certified about a model that may be fed wrongly."""
-    claim = "certified" if isinstance(result, AnchorResult) else "exact"
-    return {claim: False} if result.doubtful else {}
+    """Nothing is exact about a model that may be fed wrongly."""
+    return {"exact": False} if result.doubtful and isinstance(result, ShapResult) else {}

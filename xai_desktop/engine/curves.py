@@ -7,6 +7,8 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
+from xai_desktop.engine.steps import finish
+from xai_desktop.errors import XaiError
 
 _POINTS = 24
 _MOST_LEVELS = 48
@@ -29,8 +31,14 @@ def curves(case: Case) -> list[Curve]:
     rows[np.arange(len(rows)), np.repeat(np.arange(len(grids)), sizes)] = np.concatenate(grids)
     if not len(rows):
         return []
-    scores = np.split(table.answer(rows), np.cumsum(sizes)[:-1])
-    return [Curve(at, grid, scores[at]) for at, grid in enumerate(grids)]
+    try:
+        answers = table.answer(rows)
+    except XaiError:  # a formula may have no value for some of these
+        table.ask_model(table.origin)
+        answers = finish(table.domain.score_steps(table.render(rows)))
+    scores = np.split(answers, np.cumsum(sizes)[:-1])
+    taken = [~np.isnan(each[:, 0]) for each in scores]
+    return [Curve(at, grid[taken[at]], scores[at][taken[at]]) for at, grid in enumerate(grids)]
 
 
 def _grid(table: TableNeighborhood, at: int) -> Floats:

@@ -71,6 +71,21 @@ class Model:
     def raw_units(self) -> Units:
         return self.margin_units if self.margin else self.units
 
+    @property
+    def class_words(self) -> dict[str, str]:
+        """For classes that are bare codes, the one word of the outcome that stands for each."""
+        words = {at: word for word, at in self.aliases.items() if any(map(str.isalpha, word))}
+        coded = all(type(one) in (int, float) or str(one).isdigit() for one in self.classes or ())
+        if not coded or not len(words) == len(self.aliases) == len(self.classes or ()):
+            return {}
+        return {cell(label): words[at] for at, label in enumerate(self.classes or ())}
+
+    @property
+    def class_names(self) -> tuple[Any, ...]:
+        """The classes as they are shown."""
+        words = self.class_words
+        return tuple(words.get(cell(label), label) for label in self.classes or ())
+
     def scores(self, batch: Batch) -> Floats:
         """n × k class scores, or n × 1 values."""
         answer = self._ask(self.predict, batch)
@@ -102,7 +117,13 @@ class Model:
         """The first row of `scores`, with its class."""
         index = int(self.predicted(scores[:1])[0])
         row = tuple(scores[0].tolist())
-        return Prediction(classes=self.classes, scores=row, index=index, units=self.units)
+        return Prediction(
+            classes=self.classes,
+            scores=row,
+            index=index,
+            units=self.units,
+            class_words=self.class_words,
+        )
 
     def class_index(self, target: Any) -> int:
         """The position of a class label, also when it was typed as text."""

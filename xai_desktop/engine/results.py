@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
-from xai_desktop.engine.wording import plain
+from xai_desktop.engine.wording import cell, plain
 
 Units = Literal["probability", "log-odds", "margin", "value", "log value"]
 DOUBTFUL = "doubtful-input"  # the notice on every result of a model that may be fed wrongly
@@ -23,6 +23,17 @@ class Notice:
 
 def doubt_in(notices: Iterable[Notice]) -> Notice | None:
     return next((notice for notice in notices if notice.code == DOUBTFUL), None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassWords:
+    """The outcome column's own words for classes that the model knows only as codes."""
+
+    class_words: Mapping[str, str] = field(default_factory=dict, hash=False)  # {"1": "Yes"}
+
+    def called(self, label: Any) -> Any:
+        """A class as it is shown. JSON and settings keep the model's own label."""
+        return self.class_words.get(cell(label), label)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +84,7 @@ def weighted(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class Result(ClassWords):
     method: ClassVar[str]
     target: Any  # the class label; None for regression
     seed: int
@@ -110,6 +121,11 @@ class Attribution(Result):
     exact: bool
     parts: tuple[Part, ...]
 
+    @property
+    def estimated(self) -> bool:
+        """Whether the weights have sampling error. In doubt, they may be neither that nor exact."""
+        return not self.exact
+
     def to_dict(self) -> dict[str, Any]:
         return {
             **super().to_dict(),
@@ -128,6 +144,14 @@ class ShapResult(Attribution):
     mode: str = "interventional"
     background_rows: int = 0  # 0 where there is none: path mode, text and images
     sigmoid: bool = False  # whether the sigmoid of these units is the target's probability
+
+    @property
+    def estimated(self) -> bool:
+        return self.algorithm == "sampled" if self.doubtful else not self.exact
+
+    @property
+    def algorithm_name(self) -> str:
+        return "every coalition" if self.algorithm == "exact" and self.doubtful else self.algorithm
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -151,7 +175,7 @@ class LimeResult(Attribution):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Prediction:
+class Prediction(ClassWords):
     """What the model says about one instance."""
 
     classes: tuple[Any, ...] | None  # None for regression
@@ -162,6 +186,10 @@ class Prediction:
     @property
     def label(self) -> Any:
         return self.classes[self.index] if self.classes else None
+
+    @property
+    def name(self) -> str:
+        return cell(self.called(self.label))
 
     @property
     def score(self) -> float:

@@ -153,6 +153,11 @@ class AnchorResult(Result):
     rounds: tuple[Round, ...] = ()  # the last is still running unless `done`
 
     @property
+    def holds(self) -> bool:
+        """Whether it was shown to reach its threshold. In doubt, that earns no certificate."""
+        return self.certified or (self.doubtful and self.precision_lower >= self.threshold)
+
+    @property
     def conditions(self) -> Rule:
         return tuple(clause.condition for clause in self.clauses)
 
@@ -165,7 +170,7 @@ class AnchorResult(Result):
         if self.clauses:
             premise = " AND ".join(clause.text for clause in self.clauses)
             return f"IF {premise} THEN {self.outcome}"
-        if self.certified:
+        if self.holds:
             return f"No condition is needed: {self.outcome} for almost any variation"
         return f"With no condition, {self.outcome} only some of the time"
 

@@ -24,7 +24,7 @@ def summarise(prediction: Prediction, shap: ShapResult) -> str:
         lead = f"{'Above' if rises else 'Below'} {base}"
     else:
         rises = shap.target == prediction.label
-        lead = f"{'Predicted' if rises else 'Not'} {isolate(f'“{cell(shap.target)}”')}"
+        lead = f"{'Predicted' if rises else 'Not'} {isolate(f'“{cell(shap.called(shap.target))}”')}"
     causes, against = (up, down) if rises else (down, up)
     # Where the parts together pull the other way, the base is the reason.
     if not causes or (against and rises != (shap.prediction >= shap.base)):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from xai_desktop.engine.steps import finish
 from xai_desktop.engine.wording import listing
 from xai_desktop.lending.applicants import Applicant, Applicants
-from xai_desktop.lending.decider import Decider
+from xai_desktop.lending.decider import Decider, UndecidableError
 from xai_desktop.lending.decision import Decision, Review
 from xai_desktop.lending.letter import Letter, LetterStoppedError, write_letter
 from xai_desktop.lending.templates import Template
@@ -20,6 +20,7 @@ class Batch:
     letters: list[Letter] = field(default_factory=list)
     stopped: list[str] = field(default_factory=list)  # references
     doubtful: list[str] = field(default_factory=list)  # references
+    undecided: list[str] = field(default_factory=list)  # references
 
     def summary(self) -> str:
         drafts = sum(letter.is_draft for letter in self.letters)
@@ -29,6 +30,11 @@ class Batch:
         )
         if lacking := dict.fromkeys(each for letter in self.letters for each in letter.lacking):
             text += f" Before they can be signed off, drafts need {listing(lacking, 12)}."
+        if self.undecided:
+            text += (
+                f" The model cannot score {len(self.undecided):,}, so they were not decided. Open "
+                f"each to see why: {listing(self.undecided, 30)}."
+            )
         if self.stopped:
             text += (
                 " No letter was written where the decision rests on a prohibited column. "
@@ -54,7 +60,13 @@ def batch_steps(
     batch = Batch(len(applicants))
     for row in range(len(applicants)):
         applicant, its = (reviewed or {}).get(row) or (applicants.at(row), review)
-        application = decider.application(applicant.inputs)
+        batch.done += 1
+        try:
+            application = decider.application(applicant.inputs)
+        except UndecidableError:
+            batch.undecided.append(applicant.reference)
+            yield batch
+            continue
         if its.override == "declined" or not (its.override or application.try_out({}).approved):
             decision = finish(application.decide())
             batch.declined.append((applicant, decision))
@@ -65,5 +77,4 @@ def batch_steps(
                     batch.doubtful.append(applicant.reference)
             except LetterStoppedError:
                 batch.stopped.append(applicant.reference)
-        batch.done += 1
         yield batch

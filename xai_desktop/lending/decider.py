@@ -10,10 +10,11 @@ import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.domains.table import TableDomain
+from xai_desktop.engine.feeding.scoring import tried_scores
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.steps import Work
+from xai_desktop.engine.steps import Work, finish
 from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.explainer import Explainer
@@ -31,6 +32,11 @@ MOST_OPTIONS = 3
 _COALITIONS = 512  # for a black box; never fitted to the machine's speed
 _CLEARANCE = 1e-7  # a fast copy's last digits must not decide what is tried
 _IMPOSSIBLE = 9.0
+_ABOUT_THE_REFERENCE = ("correlated", "unscored-rows")  # which is partly made up here
+
+
+class UndecidableError(XaiError):
+    """The model cannot score this application, though it can score others."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,7 @@ class Application:
         around = self._case.neighborhood
         assert isinstance(around, TableNeighborhood)
         self._schema, self._origin, self._fast = around.schema, around.origin[0], around.fast
+        self._domain = around.domain
         self.facts = tuple(
             fact_of(column, feature, column.value(cell))
             for column, feature, cell in zip(
@@ -118,10 +125,10 @@ class Application:
         if declined and not options:
             limit = "finds no change that approves" if self._levers else "allows no change to"
             notices.append(Notice("no-options", f"The policy {limit} this application."))
-        if not shap.exact and shap.algorithm == "sampled":
+        if shap.estimated:
             text = "The weights are estimates from a fixed sample, each with its standard error."
             notices.append(Notice("estimated", text))
-        notices += [notice for notice in shap.notices if notice.code != "correlated"]
+        notices += [notice for notice in shap.notices if notice.code not in _ABOUT_THE_REFERENCE]
         return Decision(
             decision="declined" if declined else "approved",
             score=score,
@@ -152,7 +159,7 @@ class Application:
             if column.name in chosen:
                 cells[0, at] = column.encode_one(chosen[column.name])[1]
         possible = self._terms.follow(cells, self._origin)[0]
-        score = float(self._decider.model.scores(self._schema.decode(cells))[0, self._adverse])
+        score = float(self._case.neighborhood.ask_model(cells)[0, self._adverse])
         changes, words = {}, {}
         for at, (column, fact) in enumerate(zip(self._schema.columns, self.facts, strict=True)):
             if (value := column.value(cells[0, at])) != fact.value:
@@ -165,17 +172,20 @@ class Application:
 
     def _require_values(self) -> None:
         """Names the gaps if they are what the model fails on: its own message names none."""
-        if not (gaps := [fact.label for fact in self.facts if fact.value is None]):
-            return
         model, cells = self._decider.model, self._origin[None]
         try:
-            model.scores(self._schema.decode(cells))
+            self._case.predict()
         except XaiError as error:
+            if type(error) is not XaiError:  # its process has stopped
+                raise
+            gaps = [fact.label for fact in self.facts if fact.value is None]
             filled = np.where(np.isnan(cells), self._decider.basis.background[:1], cells)
-            model.scores(self._schema.decode(filled))  # raises if the fault is another
-            raise XaiError(
-                f"This model cannot decide while a value is missing. Fill in {quoted(gaps)}."
-            ) from error
+            if gaps and tried_scores(model, self._schema.decode(filled)) is not None:
+                raise UndecidableError(
+                    f"This model cannot decide while a value is missing. Fill in {quoted(gaps)}."
+                ) from error
+            model.scores(self._background.head(1))  # raises if the fault is not the applicant's
+            raise UndecidableError(str(error)) from error
 
     def _own(self, name: str) -> Any:
         return self.facts[self._schema.names.index(name)].value
@@ -202,9 +212,19 @@ class Application:
         for place, lever in enumerate(self._levers):
             cells[:, lever.at] = lever.cells[picks[:, place]]
         possible = self._terms.follow(cells, self._origin)
-        excess = self._fast.outputs(cells)[:, self._adverse] - self.policy.cutoff + _CLEARANCE
+        risks = self._risks(cells)
+        possible &= ~np.isnan(risks)
+        excess = risks - self.policy.cutoff + _CLEARANCE
         excess += self._terms.denied(cells, self._schema).sum(axis=0)
         return np.where(possible, excess.round(9), _IMPOSSIBLE)
+
+    def _risks(self, cells: Floats) -> Floats:
+        """NaN for values that the model's preparation cannot take."""
+        try:
+            return self._fast.outputs(cells)[:, self._adverse]
+        except XaiError:
+            rows = self._schema.decode(np.vstack([self._origin, cells]))
+            return finish(self._domain.score_steps(rows))[1:, self._adverse]
 
     def _data_notices(self) -> list[Notice]:
         names = self._schema.names

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, Literal, TypeVar
 
 from xai_desktop.engine.direction import isolate
-from xai_desktop.engine.results import Notice
+from xai_desktop.engine.results import Notice, doubt_in
 from xai_desktop.engine.wording import plain
 
 T = TypeVar("T")
@@ -66,6 +66,11 @@ class Decision:
     def caution(self) -> Notice | None:
         """What to ask compliance before a letter declines this application, if anything."""
         return next((notice for notice in self.notices if notice.code == MAYBE_PROTECTED), None)
+
+    @property
+    def doubt(self) -> Notice | None:
+        """Why no letter can be signed, if the model may be fed wrongly."""
+        return doubt_in(self.notices)
 
     @property
     def is_by_stand_in(self) -> bool:

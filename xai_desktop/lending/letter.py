@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass
 from datetime import date
 from typing import Any
 
-from xai_desktop.engine.results import doubt_in
 from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import suggest
 from xai_desktop.lending.applicants import Applicant
@@ -16,6 +15,7 @@ from xai_desktop.lending.policy import Policy
 from xai_desktop.lending.templates import Template
 
 UNDOUBTED = "a model that passes the checks of its inputs"
+CANNOT_SIGN = "No letter can be signed while the model's inputs are in doubt."
 _ALWAYS_REQUIRED = ("lender.name", "reviewer")
 _FROM_POLICY = {
     "lender.name": "the lender's name",
@@ -79,7 +79,7 @@ def write_letter(
     markup = template.fill(fields)
     text = _plain_text(markup)
     lacking = tuple(dict.fromkeys(_lacking(template, fields, review, text)))
-    lacking += (UNDOUBTED,) * bool(doubt_in(decision.notices))
+    lacking += (UNDOUBTED,) * bool(decision.doubt)
     mark = "" if review.signed and not lacking else template.draft.strip() or "DRAFT"
     return Letter(
         title=template.title,

@@ -3,6 +3,7 @@
 import operator
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +13,7 @@ from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.wording import MISSING, quoted
+from xai_desktop.engine.wording import MISSING, cell, quoted
 from xai_desktop.errors import XaiError
 
 Subset = Literal["all", "mistakes", "borderline"]
@@ -44,7 +45,7 @@ def read_number(text: str) -> float | None:
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """What the model says about every row."""
+    """What the model says about every row. One that it cannot score has NaN, and is not judged."""
 
     model: Model
     scores: Floats
@@ -56,8 +57,16 @@ class Scored:
         truth = None if outcomes is None else truth_of(model, outcomes)
         return cls(model, scores, model.predicted(scores), truth)
 
+    @cached_property
+    def taken(self) -> Mask:
+        return ~np.isnan(self.scores[:, 0])
+
+    def only(self, rows: Ints) -> "Scored":
+        truth = None if self.truth is None else self.truth[rows]
+        return Scored(self.model, self.scores[rows], self.predicted[rows], truth)
+
     def is_mistake(self, row: int) -> bool:
-        if self.truth is None or self.model.classes is None:
+        if self.truth is None or self.model.classes is None or not self.taken[row]:
             return False
         return not np.isnan(self.truth[row]) and bool(self.truth[row] != self.predicted[row])
 
@@ -65,7 +74,7 @@ class Scored:
         """Wrong classes, surest first; for regression, the tenth with the largest errors."""
         if self.truth is None:
             return np.empty(0, np.intp)
-        known = np.flatnonzero(~np.isnan(self.truth))
+        known = np.flatnonzero(~np.isnan(self.truth) & self.taken)
         if self.model.classes is None:
             error = np.abs(self.scores[known, 0] - self.truth[known])
             return known[_first_tenth(-error)]
@@ -82,7 +91,7 @@ class Scored:
             second, best = np.partition(self.scores, -2, axis=1)[:, -2:].T
             gap = (best - second) / 2
         if self.model.units != "probability":
-            return _first_tenth(gap)
+            return np.flatnonzero(self.taken)[_first_tenth(gap[self.taken])]
         near = np.flatnonzero(gap <= _BORDERLINE)
         return near[np.argsort(gap[near], kind="stable")]
 
@@ -108,6 +117,12 @@ def list_rows(table: pd.DataFrame, outcome: Any, scored: Scored | None, query: Q
     return rows[np.argsort(-keys if query.descending else keys, kind="stable")]
 
 
+def outcome_name(model: Model, outcome: Any, position: float) -> str:
+    """A known outcome under the name of its class, which is at `position` unless that is NaN."""
+    is_class = model.classes is not None and not np.isnan(position)
+    return cell(model.class_names[int(position)] if is_class else outcome)
+
+
 def other_columns(table: pd.DataFrame, outcome: Any) -> list[Any]:
     return [key for key in table.columns if key != outcome]
 
@@ -121,7 +136,7 @@ def _sort_keys(table: pd.DataFrame, outcome: Any, scored: Scored | None, column:
         if scored.scores.shape[1] <= 2:
             return scored.scores[:, -1]
         score = scored.scores.max(axis=1)
-        return scored.predicted + (score - score.min()) / (np.ptp(score) + 1)
+        return scored.predicted + (score - np.nanmin(score)) / (np.ptp(score[scored.taken]) + 1)
     key = None if column < ACTUAL else [outcome, *other_columns(table, outcome)][column - ACTUAL]
     if key is None:
         return np.arange(len(table), dtype=np.float64)

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel, QLineEdit, Q
 
 from tests.lending import bank
 from xai_desktop.engine.model import Model
-from xai_desktop.files.saved import read_work
+from xai_desktop.files.saved import Origin, SavedWork, read_work, write_work
+from xai_desktop.files.saved.locations import Location
 from xai_desktop.lending.policy import read_policy
 from xai_desktop.lending.record import decision_record, recompute
 from xai_desktop.lending.templates import read_template
@@ -18,7 +19,6 @@ from xai_desktop.ui.customer.mailing import MailingDialog
 from xai_desktop.ui.customer.policy_page import TABS
 from xai_desktop.ui.welcome import Tile
 from xai_desktop.workspace.opening import Pieces, advance
-from xai_desktop.workspace.saved.saving import save_decision
 from xai_desktop.workspace.state import Source
 
 TABLE = bank.customers().head(30)
@@ -344,12 +344,16 @@ def test_the_lender_is_filled_in_from_the_letter_and_nothing_typed_is_lost(app, 
     assert all(words in text for words in ("Dear A. Customer", "Officer 1, for", "Your rights"))
 
 
+def save_record(path, record, **origin):
+    write_work(path, SavedWork(origin=Origin(**origin), decision=record))
+
+
 def test_a_saved_record_is_shown_with_no_model(app, tmp_path):
     work = bank.casework(reviewer="Officer 1", signed="2026-03-04T10:00:00+00:00")
     record, view = json.loads(json.dumps(decision_record(work))), app.window.view("customer")
     assert view.record() is None
     (model := tmp_path / "risk.py").write_text("# gone by the time that the record is opened")
-    save_decision(tmp_path / "r.xai", Source(model=str(model)), record)
+    save_record(tmp_path / "r.xai", record, model=Location.of(str(model)))
     model.unlink()
     app.drop(tmp_path / "r.xai")
     app.until(view.record)
@@ -363,7 +367,7 @@ def test_a_saved_record_is_shown_with_no_model(app, tmp_path):
 def test_a_record_is_checked_only_with_consent_and_a_changed_model_is_told(app, tmp_path):
     ran, model = tmp_path / "ran", tmp_path / "risk.py"
     model.write_text(f"open({str(ran)!r}, 'w')")
-    save_decision(tmp_path / "r.xai", Source(model=str(model)), decision_record(bank.casework()))
+    save_record(tmp_path / "r.xai", decision_record(bank.casework()), model=Location.of(str(model)))
     app.drop(tmp_path / "r.xai")
     app.until(lambda: app.window.built("customer"))
     note = app.window.view("customer").record_note
@@ -384,7 +388,7 @@ def test_a_record_is_checked_only_with_consent_and_a_changed_model_is_told(app, 
 def test_a_damaged_record_leaves_the_unsaved_work_in_hand(app, view, tmp_path):
     view.desk.revise(reason="Papers did not match")
     damaged = view.record() | {"policy": "cutoff = "}
-    save_decision(tmp_path / "r.xai", Source(example="loans"), damaged)
+    save_record(tmp_path / "r.xai", damaged, example="loans")
     app.drop(tmp_path / "r.xai")
     app.until(app.window.saving.message.text)
     app.window.saving.follow()

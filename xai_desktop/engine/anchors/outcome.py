@@ -9,7 +9,7 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Prediction
-from xai_desktop.engine.wording import cell, exact_number
+from xai_desktop.engine.wording import exact_number
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Outcome:
         if self.band:
             low, high = map(exact_number, self.band)
             return f"the prediction is between {low} and {high}"
-        return f"the prediction is {cell(self.prediction.label)}"
+        return f"the prediction is {self.prediction.name}"
 
     def kept(self, scores: Floats) -> Mask:
         if self.band:

@@ -22,7 +22,7 @@ def stopped(snapshot: AnchorResult) -> AnchorResult:
     if snapshot.done:
         return snapshot
     text = "The search was stopped, so a wider rule may exist."
-    notices = (Notice("stopped", text),) if snapshot.certified else (_not_certified(snapshot),)
+    notices = (Notice("stopped", text),) if snapshot.holds else (_not_certified(snapshot),)
     return replace(snapshot, done=True, notices=snapshot.notices + notices)
 
 
@@ -82,7 +82,7 @@ class Report:
             precision, lower, draws = arm.precision, float(bounds([arm], level)[0][0]), arm.draws
         claim = {
             "clauses": tuple(Clause(self.parts[held.part], held) for held in arm.rule),
-            "certified": bool(test and test.granted),
+            "certified": bool(test and test.granted) and not self.blank.doubtful,
             "precision": precision,
             "precision_lower": lower,
             "draws": draws,
@@ -117,7 +117,7 @@ class Report:
 
     def _state(self, arm: Arm, sampled: bool) -> Any:
         if arm.certificate and arm.certificate.granted:
-            return "certified"
+            return "beam" if self.blank.doubtful else "certified"
         if arm.certificate and sampled:
             return "testing"
         return "beam" if arm in self._beam else "sampling" if sampled else "waiting"
@@ -136,8 +136,9 @@ class Report:
 
 
 def _not_certified(result: AnchorResult) -> Notice:
+    lead = "Not shown to hold" if result.doubtful else "Not certified"
     text = (
-        f"Not certified at {percent(result.threshold)}: this rule is only known to keep the "
+        f"{lead} at {percent(result.threshold)}: this rule is only known to keep the "
         f"prediction {percent_at_least(result.precision_lower)} of the time. "
         "Try a lower threshold or a larger budget."
     )
@@ -145,8 +146,8 @@ def _not_certified(result: AnchorResult) -> Notice:
 
 
 def _notices(result: AnchorResult) -> tuple[Notice, ...]:
-    notices = [] if result.certified else [_not_certified(result)]
-    if result.certified and not result.clauses:
+    notices = [] if result.holds else [_not_certified(result)]
+    if result.holds and not result.clauses:
         text = (
             "The model gives this prediction for nearly all varied inputs, so no condition is "
             "needed to keep it. Raise the threshold, or explain a case with another prediction."
@@ -155,7 +156,7 @@ def _notices(result: AnchorResult) -> tuple[Notice, ...]:
     if result.coverage == 0:
         text = f"None of the {result.coverage_measure} meet this rule: it describes this case only."
         notices.append(Notice("no-coverage", text))
-    if result.real_rows and result.real_precision is not None and result.certified:
+    if result.real_rows and result.real_precision is not None and result.holds:
         _, upper = kl_bounds(result.real_precision, result.real_rows, level_for(result.delta))
         if upper < result.threshold:
             text = (

@@ -214,7 +214,7 @@ class Search:
 
     def _prove_the_rest(self) -> Snapshots:
         if self.unproven:
-            self.report.begin("certify", "Certifying the widest rule", self.unproven[::-1])
+            self.report.begin("certify", "Testing the widest rule", self.unproven[::-1])
         for arm in self.unproven[::-1]:
             if self.trials.left > 0 and (yield from self._certify(arm, self.trials.left)):
                 return

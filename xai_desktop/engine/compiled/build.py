@@ -19,6 +19,7 @@ from xai_desktop.engine.adapters.steps import (
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.compiled.domain import Domain, find_domain
 from xai_desktop.engine.compiled.encoding import Encoding
+from xai_desktop.engine.compiled.formulas import MOST_TIED, TiedShapley, Unfolded, tied_columns
 from xai_desktop.engine.compiled.linear import Additive
 from xai_desktop.engine.compiled.links import Link, links_for
 from xai_desktop.engine.compiled.origins import Entangled, Origin, Shape, origins_of
@@ -43,7 +44,7 @@ class Compiled:
     raw: Callable[[Floats], Floats]  # as `Model.raw`
     accepts: Callable[[Floats], bool]  # False where only the model itself can say
     link: Link
-    trees: "TreeShapley | None"
+    trees: "TreeShapley | TiedShapley | None"
 
     def scores(self, cells: Floats) -> Floats:
         return self.link(self.raw(cells))
@@ -56,13 +57,32 @@ def compile_model(model: Model, schema: Schema, cells: Floats) -> Compiled | Non
     # Odd values are tried on purpose, and what libraries say about them is not the user's concern.
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         try:
-            return _compile(model, schema, cells)
+            return (_behind_formulas if tied_columns(model) else _compile)(model, schema, cells)
         except Entangled:
             return None
         except Mismatch:
             raise
         except Exception as error:  # the user's own steps run here, and other versions' formats
             raise Mismatch(f"it could not be copied ({type(error).__name__}: {error})") from error
+
+
+def _behind_formulas(model: Model, schema: Schema, cells: Floats) -> Compiled | None:
+    unfolded = Unfolded(model, schema)
+    inner = _compile(unfolded.model, unfolded.schema, unfolded.cells(cells))
+    if inner is None:
+        return None
+    some = cells[:: len(cells) // 256 + 1]
+    some = some[[inner.accepts(row[None]) for row in unfolded.cells(some)]]
+    if not agree(inner.raw(unfolded.cells(some)), model.raw(schema.decode(some)), _LINK_TOLERANCE):
+        raise Mismatch("its copy gave other answers on the reference rows")
+    plain = inner.trees if len(unfolded.tied) <= MOST_TIED else None
+    assert not isinstance(plain, TiedShapley)
+    return Compiled(
+        lambda rows: inner.raw(unfolded.cells(rows)),
+        lambda rows: inner.accepts(unfolded.cells(rows)),
+        inner.link,
+        plain and TiedShapley(plain, unfolded, inner.accepts),
+    )
 
 
 def _compile(model: Model, schema: Schema, cells: Floats) -> Compiled | None:

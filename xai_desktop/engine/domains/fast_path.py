@@ -7,6 +7,7 @@ from xai_desktop.engine.compiled import Compiled, Mismatch, compile_model
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
+from xai_desktop.engine.unscored import naming_the_cause
 
 # Boosting libraries add up in single precision.
 _TOLERANCE = 5e-5
@@ -33,7 +34,8 @@ class FastPath:
         if self.compiled and self.compiled.accepts(cells):
             return self.compiled.raw(cells) if raw else self.compiled.scores(cells)
         table = self.schema.decode(cells)
-        return self.model.raw(table) if raw else self.model.scores(table)
+        with naming_the_cause(self.model, table, varied=True):
+            return self.model.raw(table) if raw else self.model.scores(table)
 
     def give_up(self) -> None:
         self.compiled = None

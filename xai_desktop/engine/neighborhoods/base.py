@@ -111,6 +111,10 @@ class Neighborhood(ABC):
         """Real inputs that meet the rule and can be scored as recipes."""
         return None
 
+    def own_notices(self) -> tuple[Notice, ...]:
+        """Those that are too dear to look for in each of many rows."""
+        return ()
+
     def shap_notices(self) -> tuple[Notice, ...]:
         return ()
 

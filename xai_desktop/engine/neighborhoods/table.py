@@ -22,6 +22,7 @@ from xai_desktop.engine.neighborhoods.table_perturbation import RowSampler
 from xai_desktop.engine.results import Notice, Part
 from xai_desktop.engine.rules import Condition, Rule
 from xai_desktop.engine.steps import Work
+from xai_desktop.engine.unscored import lost_values, naming_the_cause
 from xai_desktop.errors import XaiError
 
 if TYPE_CHECKING:
@@ -51,6 +52,11 @@ class TableNeighborhood(Neighborhood):
 
     def answer(self, recipes: Recipes, raw: bool = False) -> Floats:
         return self.fast.outputs(recipes, raw)
+
+    def ask_model(self, recipes: Recipes, raw: bool = False) -> Floats:
+        table = self.render(recipes)
+        with naming_the_cause(self.model, table):
+            return self.model.raw(table) if raw else self.model.scores(table)
 
     def render(self, recipes: Recipes) -> Any:
         return self.schema.decode(recipes)
@@ -125,6 +131,11 @@ class TableNeighborhood(Neighborhood):
         for condition in rule:
             meets &= reference.within(condition.part, self.conditions.span(condition))
         return reference.cells[meets]
+
+    def own_notices(self) -> tuple[Notice, ...]:
+        if self.model.feeding is None:
+            return ()
+        return tuple(dict.fromkeys(lost_values(self.model, self.render(self.origin))))
 
     def _part(self, index: int, group: list[int]) -> Part:
         name = " + ".join(self.schema.columns[at].name for at in group)

@@ -16,7 +16,7 @@ from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.overview.levels import binned
-from xai_desktop.engine.results import Units
+from xai_desktop.engine.results import Units, doubt_in
 from xai_desktop.engine.shapley.many import ManyRows
 from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.engine.shapley.tree import trees_for
@@ -29,13 +29,14 @@ _PARTNER_ROWS = 5000
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Effects:
-    target: Any
+    target: Any  # as it is shown
+    doubtful: bool = False
     units: Units
     settings: ShapSettings
     schema: Schema
     names: tuple[str, ...]  # of the players
     groups: list[list[int]]  # each player's columns
-    total: int  # the rows of the whole table
+    total: int  # the rows that could be explained
     rows: Ints  # the positions of those that are explained
     cells: Floats
     values: Floats  # rows × players, or rows × players × players
@@ -99,15 +100,17 @@ def effect_steps(
     settings: ShapSettings,
     groups: Sequence[Sequence[str]] = (),
     *,
+    among: Ints | None = None,
     pairs: bool = False,
     most: int = 100_000,
     seconds: float = 10.0,
 ) -> Iterator[Effects | None]:
-    """Explains up to `most` rows, or as many as take about `seconds`."""
+    """Explains up to `most` rows, or as many as take about `seconds`, of those at `among`."""
+    among = np.arange(len(table)) if among is None else among
     players = domain.players(groups)
     shape = (len(players),) * (1 + pairs)
-    count = round_count(_MOST_NUMBERS / np.prod(shape), FEWEST_ROWS, min(most, len(table)))
-    order = shuffled(len(table), settings.seed)[:count]
+    count = round_count(_MOST_NUMBERS / np.prod(shape), FEWEST_ROWS, min(most, len(among)))
+    order = among[shuffled(len(among), settings.seed)[:count]]
     rows = domain.select(table).iloc[order]
     schema = domain.schema_for(rows)
     cells, values, stderr = schema.encode(rows), np.zeros((count, *shape)), None
@@ -116,13 +119,14 @@ def effect_steps(
         end, spent, began = min(start + size, count), 0.0, perf_counter()
         many = ManyRows(domain, rows.iloc[start:end], target, settings, groups, pairs)
         blank = Effects(
-            target=many.target,
+            target=many.target_name,
+            doubtful=doubt_in(domain.notices) is not None,
             units=many.units,
             settings=settings,
             schema=schema,
             names=many.names,
             groups=players,
-            total=len(table),
+            total=len(among),
             rows=order,
             cells=cells,
             values=values,

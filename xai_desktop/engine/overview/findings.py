@@ -1,7 +1,7 @@
 """What an analyst should know about a model, in plain words."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -12,6 +12,7 @@ from xai_desktop.engine.overview.clusters import Cluster
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.importance import auc
 from xai_desktop.engine.overview.levels import binned
+from xai_desktop.engine.results import Notice
 from xai_desktop.engine.wording import percent, quoted
 
 _FOLDS = 5
@@ -90,6 +91,12 @@ def findings(
     grave = [*leaks, *_identifiers(effects, ids), *(() if leaks else _dominant(effects))]
     clean = [_CLEAN] if skills and not grave else []
     return [*grave, *_shared(effects, clusters), *_ignored(effects, splits), *clean]
+
+
+def in_doubt(found: Sequence[Finding], doubt: Notice) -> list[Finding]:
+    """The doubt leads, and nothing counts in favour of a model that may be fed wrongly."""
+    rest = (replace(each, tone="muted") if each.tone == "good" else each for each in found)
+    return [Finding(doubt.code, "bad", "Its inputs are in doubt", doubt.text), *rest]
 
 
 def _leaks(effects: Effects, clusters: Sequence[Cluster], skills: Skills) -> Iterator[Finding]:

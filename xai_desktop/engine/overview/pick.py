@@ -14,7 +14,7 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.checks import whole
 from xai_desktop.engine.neighborhoods.words import folded
-from xai_desktop.engine.results import LimeResult, Notice, Part, Result
+from xai_desktop.engine.results import LimeResult, Notice, Part, Result, doubt_in
 from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
 
@@ -82,7 +82,8 @@ def pick_steps(
     for position, instance in enumerate(instances):
         try:
             case = case_of(instance)
-        except XaiError as error:  # such as an empty text
+            case.predict()
+        except XaiError as error:  # such as an empty text, or a row that cannot be scored
             refusals.append(error)
             continue
         for snapshot in case.lime(seed=seed, **lime_options):
@@ -99,7 +100,7 @@ def pick_steps(
     result = _picked(found, count, target)
     if refusals:
         text = f"{len(refusals):,} of {len(instances):,} were left out. {refusals[0]}"
-        result = replace(result, notices=(Notice("left-out", text), *result.notices))
+        result = replace(result, notices=(*result.notices, Notice("left-out", text)))
     yield result
 
 
@@ -137,7 +138,8 @@ def _picked(found: dict[int, LimeResult], count: int, target: Any) -> PickResult
         target=None if target is None else results[0].target,
         seed=results[0].seed,
         model_rows=sum(result.model_rows for result in results),
-        notices=_notices(results, bool(names)),
+        notices=(*filter(None, [doubt_in(results[0].notices)]), *_notices(results, bool(names))),
+        class_words=results[0].class_words,
         settings={key: results[0].settings[key] for key in ("features", "samples")},
         predictor=results[0].predictor,
         rows=[positions[at] for at in rows],

@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from xai_desktop.engine.anchors.outcome import Outcome
-from xai_desktop.engine.arrays import Floats, Mask
+from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.data.reference import Reference
 from xai_desktop.engine.domains.table import TableDomain
@@ -55,6 +55,10 @@ class RuleBook:
     progress: float
 
     @property
+    def doubtful(self) -> bool:
+        return any(entry.anchor.doubtful for entry in self.entries)
+
+    @property
     def covered(self) -> list[float]:
         """The share of testing rows that the first one, two, … rules cover."""
         meets = np.array([entry.meets for entry in self.entries]).reshape(-1, self.testing_rows)
@@ -87,15 +91,18 @@ def rule_book_steps(
     domain: TableDomain,
     table: pd.DataFrame,
     *,
+    among: Ints | None = None,
     size: int = 6,
     searches: int = 10,
     most_rows: int = 20_000,
     seed: int = 0,
     **anchor_options: Any,
 ) -> Iterator[RuleBook | None]:
-    if len(table) < _FEWEST_ROWS:
+    """`among` are the positions of the rows to use, if not all."""
+    among = np.arange(len(table)) if among is None else among
+    if len(among) < _FEWEST_ROWS:
         raise XaiError(f"A rule book takes at least {_FEWEST_ROWS} rows: half find, half test.")
-    positions = shuffled(len(table), seed)[:most_rows]
+    positions = among[shuffled(len(among), seed)[:most_rows]]
     rows = domain.select(table).iloc[positions]
     schema = domain.schema_for(rows)
     finding, testing = np.array_split(schema.encode(rows), 2)
@@ -118,7 +125,7 @@ def rule_book_steps(
         case = Case(around(row))
         for anchor in case.anchor(seed=seed, **anchor_options):  # noqa: B007
             yield None
-        if anchor.certified:
+        if anchor.holds:
             found_on, meets = (
                 meeting(anchor.conditions, finding[row], cells) for cells in (finding, testing)
             )

@@ -14,7 +14,7 @@ from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.neighborhoods.base import Game
 from xai_desktop.engine.query import Query
-from xai_desktop.engine.results import LimeResult, Part, ShapResult, Units
+from xai_desktop.engine.results import LimeResult, Notice, Part, ShapResult, Units, doubt_in
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.engine.steps import Work
 from xai_desktop.engine.wording import quoted
@@ -45,7 +45,8 @@ class Deletion:
 
 @dataclass(frozen=True, kw_only=True)
 class Trust:
-    target: Any
+    target: Any  # as it is shown
+    doubt: Notice | None = None
     units: Units
     opinions: tuple[Opinion, ...]
     has_anchor: bool  # False where the anchor is about another class
@@ -113,7 +114,8 @@ def trust_steps(
     has_anchor = anchor.target == shap.target
     held = [replace(clause.part, weight=1.0) for clause in anchor.clauses if has_anchor]
     trust = Trust(
-        target=shap.target,
+        target=shap.called(shap.target),
+        doubt=doubt_in(shap.notices),
         units=case.predict().units,
         opinions=_opinions(game.players, by_shap, by_lime, _by_player(game.players, held) > 0),
         has_anchor=has_anchor,

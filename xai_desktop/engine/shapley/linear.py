@@ -1,7 +1,9 @@
-"""The closed form for a model that is a sum of one term a column."""
+"""The closed form for a model that is a sum of one term a column, or a formula."""
 
 import numpy as np
 
+from xai_desktop.engine.compiled.formulas import MOST_TIED, tied_columns
+from xai_desktop.engine.shapley.exact import shapley_values
 from xai_desktop.engine.shapley.worth import Estimate, Worth
 from xai_desktop.engine.steps import Work
 
@@ -12,13 +14,26 @@ _PROBES = 24
 def additive(worth: Worth) -> Work[Estimate | None]:
     """A column's value is what the prediction loses without it. None if the model is no sum.
 
-    Asking the model, and not reading its coefficients, covers any encoding of the columns.
+    Asking the model, and not reading its coefficients, covers any encoding of the columns. Those
+    that share a formula play a small game of their own, which is enumerated.
     """
+    shared = set(tied_columns(worth.query.neighborhood.model))
+    players = (worth.game.players[at] for at in worth.active)
+    tied = np.flatnonzero([not shared.isdisjoint(player.columns) for player in players])
+    if len(tied) > MOST_TIED:
+        return None
     base, whole = yield from worth.ends()
     values = whole - (yield from worth.of(~np.eye(worth.count, dtype=bool)))
+    own, bits = np.array([whole]), 1 << np.arange(len(tied))
+    if len(tied):
+        masks = np.ones((2 ** len(tied), worth.count), dtype=bool)
+        masks[:, tied] = np.arange(len(masks))[:, None] & bits
+        own, values[tied] = (yield from worth.of(masks)), 0
     probes = np.random.default_rng(0).random((_PROBES, worth.count)) < 0.5
     found = np.append((yield from worth.of(probes)), base)
-    expected = whole - np.append(~probes @ values, values.sum())
+    expected = np.append(own[probes[:, tied] @ bits] - ~probes @ values, own[0] - values.sum())
+    if len(tied):
+        values[tied] = shapley_values(own)
     tolerance = 1e-6 * np.abs(values).sum() + 1e-12 * abs(whole)
     return (
         Estimate(1.0, float(base), values) if np.abs(found - expected).max() <= tolerance else None

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.domains.table import TableDomain
+from xai_desktop.engine.feeding.scoring import refused
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood, player_numbers
 from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import Notice, Result, Units, doubt_in
@@ -19,11 +20,13 @@ from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.engine.shapley.tree import adds_up, trees_for
 from xai_desktop.engine.shapley.worth import Worth
 from xai_desktop.engine.steps import finish
+from xai_desktop.engine.unscored import naming_the_cause
 from xai_desktop.engine.wording import plain
 from xai_desktop.errors import XaiError
 
 MOST_ENUMERATED_INTERACTIONS = 14
 _NUMBERS_A_CHUNK = 200_000
+_TIED_ROWS_A_CHUNK = 8  # these are solved one by one
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,15 +49,21 @@ class ShapTable(Result):
             "exact": self.exact,
             "base": self.base,
             "names": list(self.names),
-            "values": np.asarray(self.values).tolist(),
-            "stderr": None if self.stderr is None else np.asarray(self.stderr).tolist(),
-            "predictions": self.predictions.tolist(),
+            "values": _listed(self.values),
+            "stderr": None if self.stderr is None else _listed(self.stderr),
+            "predictions": _listed(self.predictions),
         }
+
+
+def _listed(numbers: Any) -> list[Any]:
+    """With None for the rows that cannot be scored."""
+    numbers = np.asarray(numbers)
+    return np.where(np.isnan(numbers), np.array(None), numbers).tolist()
 
 
 @dataclass(frozen=True)
 class Chunk:
-    """The values of rows `start` up to `end`."""
+    """The values of rows `start` up to `end`; NaN for a row that cannot be scored."""
 
     start: int
     values: Floats
@@ -89,14 +98,23 @@ class ManyRows:
         self.names = tuple(" + ".join(self.schema.names[at] for at in g) for g in self.groups)
         self.units = settings.units_of(self.model)
         self.raw = settings.units == "raw"
+        self.refused = self._refused()
         self.output = self._usual_class() if target is None else self.model.class_index(target)
         self.target = self.model.classes[self.output] if self.model.classes else None
+        self.target_name = self.model.class_names[self.output] if self.model.classes else None
         self.threads = os.cpu_count() or 1
 
     @property
     def notices(self) -> tuple[Notice, ...]:
         domain = self.domain
-        return domain.notices + self.fast.notices + domain.correlation_notices(self.groups)
+        notices = domain.notices + self.fast.notices + domain.correlation_notices(self.groups)
+        if not (count := int(self.refused.sum())):
+            return notices
+        text = (
+            f"The model cannot score {count:,} of the {len(self.rows):,} rows to be explained, so "
+            "their values are left empty. Explain one of them alone to see why."
+        )
+        return (*notices, Notice("unexplained-rows", text))
 
     @property
     def may_sample(self) -> bool:
@@ -112,15 +130,14 @@ class ManyRows:
         if settings.mode != "path":
             background = self.domain.background(settings.background, settings.seed, self.schema)
         step = max(_NUMBERS_A_CHUNK // len(self.groups) ** (1 + self.pairs), 64)
-        for start in range(0, len(self.rows), step):
-            cells = self.schema.encode(self.rows.iloc[start : start + step])
-            table = self.schema.decode(cells)
-            own = (self.model.raw(table) if self.raw else self.model.scores(table))[:, self.output]
-            if chunk := self._by_trees(start, cells, own, background):
-                yield chunk
-                continue
-            for at in range(len(cells)):
-                yield from self._one_row(start + at, cells[at], own[at])
+        if (trees := trees_for(self.fast, settings)) and trees.ties_columns:
+            step = _TIED_ROWS_A_CHUNK
+        taken, start = np.flatnonzero(~self.refused), 0
+        for chunk in self._explained(taken, step, background):
+            if chunk:
+                end = taken[chunk.end] if chunk.end < len(taken) else len(self.rows)
+                chunk, start = _spread(chunk, start, ~self.refused[start:end]), end
+            yield chunk
 
     def collect(self) -> ShapTable:
         shape = (len(self.rows), *[len(self.names)] * (1 + self.pairs))
@@ -139,6 +156,7 @@ class ManyRows:
             seed=self.settings.seed,
             model_rows=model_rows,
             notices=self.notices,
+            class_words=self.model.class_words,
             settings=plain(self.settings.recorded()),
             predictor="compiled" if self.fast.compiled else "model",
             units=self.units,
@@ -151,6 +169,27 @@ class ManyRows:
             predictions=predictions,
         )
 
+    def _refused(self) -> Mask:
+        if self.model.feeding is None:
+            return np.zeros(len(self.rows), bool)
+        table = self.schema.decode(self.schema.encode(self.rows))
+        with naming_the_cause(self.model, table.head(1)):
+            return refused(self.model, table, self.model.feeding.preparation)
+
+    def _explained(
+        self, positions: Ints, step: int, background: Floats | None
+    ) -> Iterator[Chunk | None]:
+        """A chunk's `start` counts along `positions`."""
+        for start in range(0, len(positions), step):
+            cells = self.schema.encode(self.rows.iloc[positions[start : start + step]])
+            table = self.schema.decode(cells)
+            own = (self.model.raw(table) if self.raw else self.model.scores(table))[:, self.output]
+            if chunk := self._by_trees(start, cells, own, background):
+                yield chunk
+                continue
+            for at in range(len(cells)):
+                yield from self._one_row(start + at, cells[at], own[at])
+
     def _frame(self, numbers: Floats) -> pd.DataFrame:
         return pd.DataFrame(numbers, index=self.rows.index, columns=list(self.names), copy=False)
 
@@ -158,14 +197,15 @@ class ManyRows:
         """The second of two classes; of more, the one that is predicted most often."""
         if len(self.model.classes or ()) <= 2:
             return 1 if self.model.classes else 0
-        some = self.schema.encode(self.rows.iloc[:: -(-len(self.rows) // 2000)])
+        taken = np.flatnonzero(~self.refused)
+        some = self.schema.encode(self.rows.iloc[taken[:: -(-len(taken) // 2000)]])
         return int(np.bincount(self.model.predicted(self.fast.outputs(some))).argmax())
 
     def _by_trees(
         self, start: int, cells: Floats, own: Floats, background: Floats | None
     ) -> Chunk | None:
         trees = trees_for(self.fast, self.settings, cells, background)
-        if not trees:
+        if not trees or (self.pairs and trees.ties_columns):
             return None
         compute = trees.interactions if self.pairs else trees.shap
         players = player_numbers(self.groups)
@@ -208,3 +248,22 @@ class ManyRows:
         values = np.zeros((len(self.names), len(self.names)))
         values[np.ix_(worth.active, worth.active)] = interaction_values(table)
         return values, float(table[0])
+
+
+def _spread(chunk: Chunk, start: int, taken: Mask) -> Chunk:
+    """With NaN in the places of the rows that were passed over."""
+
+    def filled(numbers: Floats) -> Floats:
+        if taken.all():
+            return numbers
+        whole = np.full((len(taken), *numbers.shape[1:]), np.nan)
+        whole[taken] = numbers
+        return whole
+
+    return replace(
+        chunk,
+        start=start,
+        values=filled(chunk.values),
+        stderr=None if chunk.stderr is None else filled(chunk.stderr),
+        predictions=filled(chunk.predictions),
+    )

@@ -19,6 +19,8 @@ def trees_for(fast: FastPath | None, settings: ShapSettings, *cells: Floats | No
         obstacle = "this model cannot be read as trees over the columns of a table"
     elif settings.units_of(fast.model) != fast.model.raw_units:
         obstacle = f"these trees add up in {fast.model.raw_units}, not in probability"
+    elif settings.mode == "path" and compiled.trees.ties_columns:
+        obstacle = "the trees' counts say nothing of the single columns in a formula"
     elif not all(rows is None or compiled.accepts(rows) for rows in cells):
         obstacle = "a value here is one that the trees cannot be checked on"
     else:

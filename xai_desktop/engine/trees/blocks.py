@@ -3,13 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import beta
 
-from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.trees.flat import FlatTrees
 from xai_desktop.engine.trees.kernels import Array
 from xai_desktop.engine.trees.kernels.patterns import GROUPED_SLOTS, add_leaf_games
 from xai_desktop.engine.trees.kernels.quadrature import add_path_values
-from xai_desktop.engine.trees.kernels.row_background import BRANCH, add_row_values
+from xai_desktop.engine.trees.kernels.row_background import BRANCH, LEFT_OUT, add_row_values
 from xai_desktop.engine.trees.kernels.row_path import add_row_path_values
 from xai_desktop.engine.trees.paths import Paths
 from xai_desktop.engine.trees.sample import Sample
@@ -74,6 +75,31 @@ def row_values(
     for codes, total in rows:
         add_row_values(codes, *splits, paths.players, *leaves, *game, *scratch, total)
     return out.T / len(sample.cells)
+
+
+def settled_values(
+    trees: FlatTrees,
+    paths: Paths,
+    output: int,
+    row: Floats,
+    sample: Sample,
+    settled: Ints,
+    held: Mask,
+) -> Floats:
+    """The part of each player's value, summed over the sample, that comes from the coalitions with
+    just the `held` ones of the `settled` players. The sample has those players' values."""
+    count, levels = max(paths.player_count, settled.max() + 1), paths.depth + 1
+    out, roles = np.zeros(count), np.zeros(count, dtype=np.int8)
+    roles[settled] = LEFT_OUT
+    sizes = np.arange(paths.slots + 3) - 1.0
+    inside, outside = sizes[:, None] + held.sum(), sizes + (~held).sum()
+    betas = np.where((inside > 0) & (outside > 0), beta(inside.clip(1), outside.clip(1)), 0.0)
+    scratch = np.tile(sample.everyone, (2 * levels, 1)), np.empty(2 * levels, dtype=BRANCH), roles
+    codes = np.ascontiguousarray(trees.codes(row[None])[:, 0])
+    walk = trees.nodes, trees.lookups, paths.players, *trees.trees_of(output)
+    gains, losses = add_row_values(codes, *walk, sample.insiders, betas, *scratch, out)
+    out[settled] = np.where(held, gains, -losses)
+    return out
 
 
 def leaf_games(

@@ -21,7 +21,6 @@ class Distinct(NamedTuple):
 class Sample:
     def __init__(self, trees: FlatTrees, cells: Floats) -> None:
         self.cells = cells.copy()
-        self.means = trees.predict(cells).mean(axis=0)
         self._trees, self._codes = trees, trees.codes(cells)
         bits = np.arange(len(cells) + -len(cells) % 64) < len(cells)
         self.everyone = np.packbits(bits, bitorder="little").view(np.uint64)
@@ -29,6 +28,10 @@ class Sample:
 
     def holds(self, cells: Floats) -> bool:
         return cells.shape == self.cells.shape and cells.tobytes() == self.cells.tobytes()
+
+    @cached_property
+    def means(self) -> Floats:
+        return self._trees.predict(self.cells).mean(axis=0)
 
     @cached_property
     def distinct(self) -> Distinct:

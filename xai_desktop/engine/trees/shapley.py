@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xai_desktop.engine.arrays import Floats, Ints
-from xai_desktop.engine.trees.blocks import leaf_games, path_values, row_values
+from xai_desktop.engine.arrays import Floats, Ints, Mask
+from xai_desktop.engine.trees.blocks import leaf_games, path_values, row_values, settled_values
 from xai_desktop.engine.trees.flat import FlatTrees
 from xai_desktop.engine.trees.paths import Paths
 from xai_desktop.engine.trees.sample import Sample
@@ -27,6 +27,8 @@ class Importances(NamedTuple):
 
 class TreeShapley:
     """`players` gives each column's player. Without a background, node covers stand in for one."""
+
+    ties_columns = False
 
     def __init__(self, trees: FlatTrees, both_classes_total: float | None = None) -> None:
         """If one output stands for two classes, their raw scores add up to `both_classes_total`."""
@@ -77,6 +79,27 @@ class TreeShapley:
         values = np.empty((len(cells), count, count))
         _fill(values, solve, cells, min(_BLOCK_ROWS, _SCRATCH_NUMBERS // count**2 + 1), threads)
         return values, base
+
+    def add_settled(
+        self,
+        total: Floats,
+        row: Floats,
+        output: int,
+        players: Ints,
+        background: Floats,
+        settled: Ints,
+        held: Mask,
+    ) -> None:
+        """Adds one row's `settled_values` to `total`, by player."""
+        paths = self._paths(players)
+        own, sign, *_ = self._game(output, paths, None)
+        for at in range(0, len(background), _BLOCK_ROWS):
+            sample = Sample(self._trees, background[at : at + _BLOCK_ROWS])
+            found = settled_values(self._trees, paths, own, row, sample, settled, held)
+            total[: len(found)] += sign * found / len(background)
+
+    def base(self, output: int, players: Ints, background: Floats) -> float:
+        return self._game(output, self._paths(players), background)[-1]
 
     def importances(self) -> Importances:
         trees = self._trees

@@ -22,6 +22,7 @@ from xai_desktop.files.saved.codecs import (
     VALUE,
     WHOLE,
     checked,
+    lacking,
     many,
     named,
     one_of,
@@ -54,6 +55,7 @@ class Origin:
     opening: Mapping[str, Any] = field(default_factory=dict)  # how the files are read
     companions: tuple[Location, ...] = ()
     preparation: str = ""  # as TOML
+    identity: str = ""  # one SHA-256 for the model's file, its companions and its preparation
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,8 +108,9 @@ _ORIGIN = record(
     ),
     companions=many(_FILE),
     preparation=checked(TEXT, lambda text: not text or parse_preparation(text), "a preparation"),
+    identity=TEXT,
 )
-_BEFORE_VERSION_2 = {"companions": [], "preparation": ""}
+_ORIGIN = lacking(_ORIGIN, companions=[], preparation="", identity="")
 _TEXT_INPUT = some(
     **dict.fromkeys(("text", "unit", "repeats"), TEXT),
     **dict.fromkeys(("removed", "phrases", "opened"), many(SPAN)),
@@ -167,7 +170,7 @@ def read_work(path: str | os.PathLike[str]) -> SavedWork:
     try:
         about, decision = json.loads(members["origin.json"]), members.get("decision.json")
         return SavedWork(
-            origin=_ORIGIN.read(_BEFORE_VERSION_2 | about),
+            origin=_ORIGIN.read(about),
             case=_case(members) if "case.json" in members or decision is None else None,
             decision=None if decision is None else read_decision(json.loads(decision)),
             saved_at=datetime.fromisoformat(about["saved_at"]),

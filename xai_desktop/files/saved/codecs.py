@@ -75,6 +75,11 @@ def record(build: Callable[..., Any], **keys: Codec) -> Codec:
     )
 
 
+def lacking(item: Codec, **defaults: Any) -> Codec:
+    """For a record with keys that older files do not have."""
+    return Codec(item.write, lambda stored: item.read(defaults | stored))
+
+
 def some(**keys: Codec) -> Codec:
     """A dictionary that may lack any of these keys, and is kept as it is stored."""
 

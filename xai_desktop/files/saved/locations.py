@@ -49,6 +49,11 @@ class Location:
                 changed = changed or found
         return changed
 
+    def beside(self, other: "Location") -> "Location | None":
+        """The file of this name in the other's folder, if there is one."""
+        place = os.path.join(os.path.dirname(other.path), self.name)
+        return Location.of(place) if os.path.isfile(place) else None
+
 
 def content_hash(path: str) -> str | None:
     with suppress(XaiError):

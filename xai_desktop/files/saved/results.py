@@ -36,6 +36,7 @@ from xai_desktop.files.saved.codecs import (
     WHOLE,
     Codec,
     checked,
+    lacking,
     many,
     named,
     one_of,
@@ -46,8 +47,16 @@ from xai_desktop.files.saved.codecs import (
 NOTICES = many(record(Notice, code=TEXT, text=TEXT))
 _UNITS = one_of(*get_args(Units))
 PREDICTION = checked(
-    record(
-        Prediction, classes=optional(many(VALUE)), scores=many(AMOUNT), index=COUNT, units=_UNITS
+    lacking(
+        record(
+            Prediction,
+            classes=optional(many(VALUE)),
+            scores=many(AMOUNT),
+            index=COUNT,
+            units=_UNITS,
+            class_words=named(TEXT),
+        ),
+        class_words={},
     ),
     lambda each: each.index < len(each.scores) == len(each.classes or [None]),
     "a score for each class",
@@ -76,6 +85,7 @@ _COMMON = {
     "settings": named(VALUE),
     "predictor": TEXT,
     "progress": SHARE,
+    "class_words": named(TEXT),
 }
 _WEIGHTS = {"units": _UNITS, "prediction": AMOUNT, "base": AMOUNT, "exact": FLAG, "parts": _PARTS}
 
@@ -142,4 +152,5 @@ def write_results(results: Mapping[str, Result]) -> dict[str, Any]:
 
 
 def read_results(stored: Mapping[str, Any]) -> dict[str, Result]:
-    return {name: codec.read(stored[name]) for name, codec in _METHODS.items() if name in stored}
+    codecs = {name: lacking(each, class_words={}) for name, each in _METHODS.items()}
+    return {name: codec.read(stored[name]) for name, codec in codecs.items() if name in stored}

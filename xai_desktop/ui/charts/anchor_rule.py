@@ -19,6 +19,9 @@ def verdict(result: AnchorResult) -> str:
     target, sure = share_tick(result.threshold), share_tick(1 - result.delta)
     if result.certified:
         return f"Certified: with {sure} confidence, it holds at least {target} of the time."
+    if result.doubtful:
+        shown = "it holds" if result.holds else "it was not shown to hold"
+        return f"In doubt: as the model is fed now, {shown} at least {target} of the time."
     if not result.done:
         return "The best rule so far; it is not certified yet."
     return f"Not certified: it was not shown to hold at least {target} of the time."

@@ -23,7 +23,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMenu, QToolTip
 
-from xai_desktop.engine.results import Part
+from xai_desktop.engine.results import Notice, Part, doubt_in
 from xai_desktop.errors import XaiError
 from xai_desktop.ui.charts import export
 from xai_desktop.ui.charts.axes import Scale
@@ -54,6 +54,7 @@ class Chart(pg.GraphicsView):
         self.colours = palette or theme().palette
         self.magnification = 1.0
         self.exporting = False
+        self.doubt: Notice | None = None  # for a result that carries no notices of its own
         self._placeholder = ""
         self._spot: Spot | None = None
         self._layer = Layer(Canvas(self.colours))
@@ -189,7 +190,10 @@ class Chart(pg.GraphicsView):
             (title, subtitle), top = self.heading(), 0.0
             if alone:
                 top = canvas.paragraph(margin, margin, Run(title, role="heading"), size.width())
-                top = canvas.paragraph(margin, top + 2, Run(subtitle, "muted"), size.width()) + 16
+                top = canvas.paragraph(margin, top + 2, Run(subtitle, "muted"), size.width())
+                if doubt := self.doubt or doubt_in(getattr(self.result, "notices", ())):
+                    top = canvas.paragraph(margin, top + 6, Run(doubt.text, "bad"), size.width())
+                top += 16
             self.draw(canvas, QRectF(QPointF(margin, top), QSizeF(size)))
             page = QSize(size.width() + 2 * margin, int(top) + size.height() + margin)
             self._layer.replace(canvas, QSizeF(page), 1.0)

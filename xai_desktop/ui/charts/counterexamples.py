@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -20,7 +21,7 @@ _MOST_IN_TOOLTIP = 24
 
 
 def counterexample_table(result: AnchorResult) -> list[list[str]]:
-    examples = result.counterexamples
+    examples = _named(result)
     if not result.tabular:
         return [["Input", "Prediction"], *([_sentence(e), cell(e.prediction)] for e in examples)]
     header = ["Column", *(f"Exception {count + 1}" for count in range(len(examples)))]
@@ -31,7 +32,7 @@ def counterexample_table(result: AnchorResult) -> list[list[str]]:
 def draw_counterexamples(
     canvas: Canvas, result: AnchorResult, area: QRectF, pictures: Sequence[QImage]
 ) -> None:
-    examples = result.counterexamples
+    examples = _named(result)
     if not examples:
         text = "Exceptions are listed once a search has run to its end."
         if result.done and result.precision == 1:
@@ -62,6 +63,10 @@ def pictures_of(result: AnchorResult, picture_of: PictureOf | None) -> list[QIma
     arrays = [np.ascontiguousarray(picture_of(np.array(mask, dtype=bool))) for mask in masks]
     colour = QImage.Format.Format_RGB888
     return [QImage(a.data, a.shape[1], a.shape[0], a.strides[0], colour).copy() for a in arrays]
+
+
+def _named(result: AnchorResult) -> list[Counterexample]:
+    return [replace(e, prediction=result.called(e.prediction)) for e in result.counterexamples]
 
 
 def _outcome(example: Counterexample) -> Run:

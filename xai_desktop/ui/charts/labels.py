@@ -35,7 +35,7 @@ def class_name(label: object) -> str:
 
 
 def subject(result: Result) -> str:
-    return "the prediction" if result.target is None else class_name(result.target)
+    return "the prediction" if result.target is None else class_name(result.called(result.target))
 
 
 def quantity(result: Attribution) -> str:
@@ -131,8 +131,10 @@ def describe(part: Part, result: Attribution, amounts: Amounts) -> str:
 def weight_rows(result: Attribution, amounts: Amounts) -> list[list[str]]:
     """A header and one row a part, for reading a chart as a table."""
 
+    otherwise = "exact" if result.exact else "" if result.estimated else "not sampled"
+
     def margin(part: Part) -> str:
-        return amounts.margin(part.margin) if has_margin(part) else "exact" if result.exact else ""
+        return amounts.margin(part.margin) if has_margin(part) else otherwise
 
     rows = [[p.label, amounts.weight(p.weight) + amounts.unit, margin(p)] for p in result.parts]
     return [["Part", quantity(result), "95 % interval"], *rows]

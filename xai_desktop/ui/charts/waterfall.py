@@ -61,7 +61,8 @@ class Waterfall(Chart):
 
     def heading(self) -> tuple[str, str]:
         result = self.result
-        accuracy = "exact" if result.exact else "estimated, with 95 % intervals"
+        unsampled = "exact" if result.exact else "not sampled"
+        accuracy = "estimated, with 95 % intervals" if result.estimated else unsampled
         about = f"Shapley values in {result.units} units, {game_name(result)}, {accuracy}"
         title = "the prediction" if result.target is None else f"the score for {subject(result)}"
         return f"What pushed {title}", about

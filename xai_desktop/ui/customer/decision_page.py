@@ -63,6 +63,8 @@ class DecisionPage(QWidget):
         stop = decision.stop if declined else None
         if stop and not presenting:
             self.alarm.show_message(stop.text, "error")
+        elif decision.doubt and self._desk.is_record and not presenting:
+            self.alarm.show_message(decision.doubt.text, "error")  # else the window says so
         self._officer.setVisible(not presenting)
         self._figures.setText(
             f"For the officer: risk {percent(decision.score)}, cutoff {percent(decision.cutoff)}"
@@ -116,10 +118,11 @@ class DecisionPage(QWidget):
             "Typed in" if applicant.place is None else "",
             "Corrected" if applicant.corrects is not None else "",
             "Decided by a reviewer" if outcome != decision.decision else "",
+            "Provisional: our model's set-up is being checked" if decision.doubt else "",
             "Saved record" if self._desk.is_record else "",
         ]
         text = "This application needs a further review" if stopped else _HEADLINES[outcome]
-        tone: Tone = "good" if outcome == "approved" else "text"
+        tone: Tone = "good" if outcome == "approved" and not decision.doubt else "text"
         self.headline = words(text, self._size, "display", tone)
         who = words(" · ".join(filter(None, about)), 1.1 * self._size, tone="muted")
         line = row(column(who, self.headline, spacing=2), spacing=32)

@@ -14,7 +14,7 @@ from xai_desktop.faults import problem
 from xai_desktop.files.atomic import replacing
 from xai_desktop.lending.applicants import Applicant, Applicants
 from xai_desktop.lending.caseload import Caseload
-from xai_desktop.lending.decider import Application, Decider, prepare
+from xai_desktop.lending.decider import Application, Decider, UndecidableError, prepare
 from xai_desktop.lending.decision import Review, timestamp
 from xai_desktop.lending.letter import write_letter
 from xai_desktop.lending.policy import Policy, example_policy, read_policy
@@ -216,6 +216,9 @@ class Desk(QObject):
             return
         self._session.runner.cancel(_JOB)
         self.decider, self.applicants, self.application, work = found
+        if isinstance(work, UndecidableError):  # the rest of the file can still be worked on
+            self._fail(work)
+            return
         review = Review(reviewer=self._preferences.text("reviewer"))
         work, self.letter_problem = self.caseload.resumed(replace(work, review=review)), ""
         self.work = work if work.letter else self._with_letter(work)
@@ -250,7 +253,11 @@ def _steps(
         else:
             judge, people = yield from prepare(opened.domain, opened.table, policy)
         applicant = people.at(who) if isinstance(who, int) else who
-        application = judge.application(applicant.inputs)
+        try:
+            application = judge.application(applicant.inputs)
+        except UndecidableError as error:
+            yield judge, people, None, error
+            return
         decision = yield from application.decide()
         work = Casework(policy=policy, basis=judge.basis, applicant=applicant, decision=decision)
         yield judge, people, application, work

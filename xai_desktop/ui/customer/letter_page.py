@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QStackedWidget, QWidget
 from xai_desktop.engine.steps import last
 from xai_desktop.engine.wording import listing
 from xai_desktop.errors import XaiError
+from xai_desktop.lending.letter import CANNOT_SIGN
 from xai_desktop.lending.policy import PAPERS
 from xai_desktop.lending.record import Casework
 from xai_desktop.lending.templates import template_files
@@ -155,6 +156,8 @@ class LetterPage(QWidget):
             return
         if warning := font_warning(self.preview.pages.unprintable()):
             say(warning, "error")
+        elif doubt := work.decision.doubt:
+            say(f"{CANNOT_SIGN} {doubt.text}" if self._desk.is_record else CANNOT_SIGN, "error")
         elif letter.lacking:
             text = f"Before you can sign off, it needs {listing(letter.lacking, 12)}."
             actions = []

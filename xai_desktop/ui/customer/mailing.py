@@ -10,6 +10,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
 from xai_desktop.lending.batch import Batch, batch_steps
 from xai_desktop.lending.decision import Review, timestamp
+from xai_desktop.lending.letter import CANNOT_SIGN
 from xai_desktop.ui.customer.desk import Desk
 from xai_desktop.ui.customer.forms import titled
 from xai_desktop.ui.customer.parts import words
@@ -23,7 +24,7 @@ _JOB = "customer.letters"
 
 
 class MailingDialog(QDialog):
-    def __init__(self, reviewer: str, parent: QWidget) -> None:
+    def __init__(self, reviewer: str, parent: QWidget, in_doubt: bool = False) -> None:
         super().__init__(parent)
         self.setWindowTitle("Letters for the whole file")
         self.reviewer, self.signs = QLineEdit(reviewer), QCheckBox("I sign off all these letters")
@@ -34,12 +35,15 @@ class MailingDialog(QDialog):
         )
         go = button("Write the letters…", self.accept, kind="primary")
         go.setDefault(True)
-        lines = (words(text, 1), titled("Your name", self.reviewer), self.signs)
+        lines = [words(text, 1), titled("Your name", self.reviewer), self.signs]
+        if in_doubt:
+            lines.append(words(f"{CANNOT_SIGN} These will all be drafts.", 1, tone="warn"))
         foot = row(None, button("Cancel", self.reject), go)
         self.setLayout(column(*lines, foot, spacing=12, margins=20))
         self.setFixedSize(440, self.heightForWidth(440))
-        self.signs.setEnabled(bool(reviewer.strip()))
-        self.reviewer.textChanged.connect(lambda name: self.signs.setEnabled(bool(name.strip())))
+        self.signs.setEnabled(bool(reviewer.strip()) and not in_doubt)
+        if not in_doubt:
+            self.reviewer.textChanged.connect(lambda n: self.signs.setEnabled(bool(n.strip())))
 
     def review(self) -> Review:
         signed = timestamp() if self.signs.isEnabled() and self.signs.isChecked() else ""
@@ -103,7 +107,7 @@ class Mailing(QObject):
             yield
         saved = f"Saved as “{self._path.name}”." if batch.letters else ""
         text = " ".join(filter(None, [saved, batch.summary(), font_warning(unprintable)]))
-        needs_care = batch.stopped or batch.doubtful or unprintable
+        needs_care = batch.stopped or batch.doubtful or batch.undecided or unprintable
         self.ended.emit(text, "warning" if needs_care else "info")
 
     def _paint_one(self) -> None:

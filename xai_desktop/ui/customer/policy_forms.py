@@ -76,12 +76,12 @@ class PolicyForms:
     def _outcomes(self) -> Choices:
         """A code such as 2 says little, so each comes with how common it is."""
         opened = self._opened
-        classes = plain(opened.model.classes)
+        classes, names = plain(opened.model.classes), opened.model.class_names
         if opened.outcome is None:
-            return {each: cell(each) for each in classes}
+            return dict(zip(classes, map(cell, names), strict=True))
         truth = truth_of(opened.model, opened.table[opened.outcome])
         return {
-            each: f"{isolate(opened.outcome)} is {isolate(cell(each))} "
+            each: f"{isolate(opened.outcome)} is {isolate(cell(names[at]))} "
             f"({percent(float(np.mean(truth == at)))} of the file)"
             for at, each in enumerate(classes)
         }
@@ -163,6 +163,8 @@ def _sheet(first: Form, *others: QWidget) -> QWidget:
 def _effect(policy: Policy, scored: Scored) -> str:
     declined = scored.scores[:, adverse_index(policy, scored.model)] >= policy.cutoff
     caveat = ", not counting automatic denials" if policy.denials else ""
+    if unscored := int((~scored.taken).sum()):
+        caveat += f"; the model cannot score {unscored:,}"
     return (
         f"A risk of {percent(policy.cutoff)} or more declines {declined.sum():,} of the file's "
         f"{len(declined):,} applications{caveat}."

@@ -22,6 +22,7 @@ class RecordNote(InlineMessage):
         super().__init__()
         self._runner = runner
         self.path: Path | None = None
+        self._companions: list[str] = []  # where the user has said that they are
 
     @property
     def busy(self) -> bool:
@@ -29,7 +30,7 @@ class RecordNote(InlineMessage):
 
     def offer(self, path: Path | None) -> None:
         """With None, it says nothing. Any check under way ends."""
-        self.path = path
+        self.path, self._companions = path, []
         self._runner.cancel(_JOB)
         self.clear()
         if path:
@@ -42,7 +43,7 @@ class RecordNote(InlineMessage):
             self.offer(self.path)
 
     def _check(self, *, model: str | None = None, trust: bool = False) -> None:
-        check = partial(verify, str(self.path), trust, model)
+        check = partial(verify, str(self.path), trust, model, companions=self._companions)
         self._runner.call(_JOB, check, self._show_verdict, partial(self._show_fault, model))
         self.show_message("Opening the model and deciding again…")
         self.busy_changed.emit()
@@ -50,6 +51,11 @@ class RecordNote(InlineMessage):
     def _find_model(self) -> None:
         if file := QFileDialog.getOpenFileName(self, "Find the model")[0]:
             self._check(model=file)
+
+    def _find_companions(self, model: str | None) -> None:
+        if files := QFileDialog.getOpenFileNames(self, "Find all that came with the model")[0]:
+            self._companions = files
+            self._check(model=model)
 
     def _show_verdict(self, verdict: Verdict) -> None:
         if differences := " ".join(each.text for each in verdict.differences):
@@ -61,7 +67,10 @@ class RecordNote(InlineMessage):
         self.busy_changed.emit()
 
     def _show_fault(self, model: str | None, error: BaseException) -> None:
-        if isinstance(error, ModelGoneError):
+        if isinstance(error, ModelGoneError) and error.companions:
+            find = ("Find the files…", partial(self._find_companions, model))
+            self.show_message(error.cause, "warning", [find])
+        elif isinstance(error, ModelGoneError):
             self.show_message(error.cause, "warning", [("Find the model…", self._find_model)])
         elif isinstance(error, ConsentNeeded):
             self.show_message(

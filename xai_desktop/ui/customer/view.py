@@ -9,6 +9,7 @@ from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QStackedWidget, QWidget
 
+from xai_desktop.engine.results import doubt_in
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.applicants import Applicant, Applicants
 from xai_desktop.ui.customer.application_page import ApplicationPage
@@ -313,6 +314,8 @@ class CustomerView(View):
         desk = self.desk
         if desk.work:
             return None if desk.is_record else desk.work.applicant
+        if desk.problem and desk.applicants and isinstance(desk.wanted, int):
+            return desk.applicants.at(desk.wanted)
         return desk.wanted if desk.problem and isinstance(desk.wanted, Applicant) else None
 
     def _correct(self) -> None:
@@ -331,7 +334,9 @@ class CustomerView(View):
         self._open_form(page)
 
     def _mail(self) -> None:
-        dialog = MailingDialog(self.preferences.text("reviewer"), self)
+        assert self.desk.opened is not None
+        in_doubt = doubt_in(self.desk.opened.notices) is not None
+        dialog = MailingDialog(self.preferences.text("reviewer"), self, in_doubt)
         if dialog.exec() and (path := ask_where(self, "Save the letters", "letters.pdf", "PDF")):
             self.mailing.stop()
             self.mailing.start(self.desk, dialog.review(), path)

@@ -13,10 +13,12 @@ from xai_desktop.engine.data.pictures import resized, resized_labels
 from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.findings import Finding
-from xai_desktop.engine.results import Attribution, ShapResult
+from xai_desktop.engine.preparation import Preparation
+from xai_desktop.engine.results import DOUBTFUL, Attribution, ShapResult, doubt_in
 from xai_desktop.engine.summary import summarise
 from xai_desktop.engine.wording import cell, exact_number, listing, quantity, score
 from xai_desktop.errors import XaiError
+from xai_desktop.files.preparations import parse_preparation
 from xai_desktop.files.saved import SavedCase, SavedWork
 from xai_desktop.lessons.texts import Library, rich
 from xai_desktop.ui.charts.anchor_search import AnchorSearch
@@ -52,6 +54,7 @@ td {{ border-bottom: 1px solid {LIGHT.border}; vertical-align: top; }}
 .figure {{ color: {LIGHT.toward_text}; }}
 .why {{ font-size: 14px; margin-top: 4px; }}
 .term {{ font-size: 11px; margin-top: 5px; color: {LIGHT.muted}; }}
+.doubt {{ font-size: 14px; margin-bottom: 6px; color: {LIGHT.bad}; }}
 .notice {{ font-size: 11px; color: {LIGHT.warn}; }}
 """
 
@@ -85,7 +88,7 @@ def case_blocks(work: SavedWork) -> Iterator[Block]:
     if case.prediction is None:
         raise XaiError("There is no prediction to report yet. Wait for it, then try again.")
     prediction, shap = case.prediction, case.results.get("shap")
-    answer = cell(prediction.label) if prediction.classes else case.outcome or "Predicted"
+    answer = prediction.name if prediction.classes else case.outcome or "Predicted"
     lead = f"{_text(case.outcome)} = " if case.outcome and prediction.classes else ""
     why = summarise(prediction, shap) if isinstance(shap, ShapResult) else ""
     figure = _text(score(prediction.score, prediction.units))
@@ -109,6 +112,7 @@ def case_blocks(work: SavedWork) -> Iterator[Block]:
     if is_long:
         yield shown
     yield _method(work, (pair for each in case.results.values() for pair in _how(each)))
+    yield from _preparation(work.origin.preparation)
     units = shap.units if isinstance(shap, ShapResult) else ""
     yield _glossary([*(key for name in case.results for key in _TERMS[name]), units, "interval"])
 
@@ -118,12 +122,14 @@ def overview_blocks(work: SavedWork, content: OverviewContent) -> Iterator[Block
     found = "".join(
         f'<p><b>{_text(each.title)}.</b> <span class="quiet">{_text(each.text)}</span></p>'
         for each in content.findings
+        if each.code != DOUBTFUL  # the opening has said it
     )
     yield Block(_section("Findings", content.caveat) + found)
     for each in content.sections:
         yield Block(_section(each.title, each.text) + _notices(each.notices), each.chart)
     effects = content.effects
     yield _method(work, _how_of_effects(effects))
+    yield from _preparation(work.origin.preparation)
     shap = ("shap", "background", effects.units) if effects else ()
     yield _glossary([*(each.term for each in content.sections), *shap, "interval", "seed"])
 
@@ -193,7 +199,10 @@ def _opening(work: SavedWork, kind: str) -> str:
     case = work.case
     about = f"{case.model_name} · {work.saved_at:%Y-%m-%d %H:%M}"
     head = f'<p class="kind">{kind.upper()}</p><h1>{_text(case.title)}</h1>'
-    notices = _notices(each.text for each in case.notices)
+    doubt = doubt_in(case.notices)
+    notices = _notices(each.text for each in case.notices if each is not doubt)
+    if doubt:
+        notices = f'<p class="doubt"><b>In doubt.</b> {_text(doubt.text)}</p>{notices}'
     return f'{head}<p class="quiet">{_text(about)}</p><hr>{notices}'
 
 
@@ -210,16 +219,33 @@ def _method(work: SavedWork, how: Iterable[tuple[str, str]]) -> Block:
     case, origin = work.case, work.origin
     assert case is not None
     facts = [("Model", case.model_name), ("Example", origin.example or "")]
-    for name, place in (("Model file", origin.model), ("Data file", origin.data)):
+    companions = [("Saved with it", place) for place in origin.companions]
+    for name, place in (("Model file", origin.model), *companions, ("Data file", origin.data)):
         if place:
             digest = f", SHA-256 {place.sha256[:16]}…" if place.sha256 else ""
             facts.append((name, place.name + digest))
+    if origin.model and origin.identity not in ("", origin.model.sha256):
+        facts.append(("Model as prepared", f"SHA-256 {origin.identity[:16]}…"))
     if case.prediction and case.prediction.classes:
-        facts.append(("Classes", listing(map(cell, case.prediction.classes), 12)))
+        names = map(case.prediction.called, case.prediction.classes)
+        facts.append(("Classes", listing(map(cell, names), 12)))
     facts += [*((fact[0], fact[-1]) for fact in case.facts), *how]
     facts.append(("Made with", f"XAI Desktop {__version__}"))
     table = _table([(name, _text(text)) for name, text in facts if text], 1, 24)
     return Block(f"<h2>How this was worked out</h2>{table}")
+
+
+def _preparation(text: str) -> Iterator[Block]:
+    preparation = parse_preparation(text) if text else Preparation()
+    inputs = [each for each in preparation.inputs if each.text != f"“{each.name}”"]
+    if not inputs and not preparation.steps:
+        return
+    lines = [
+        (each.name, f"{_text(each.text)} <span {_ASIDE}>· {each.source}</span>") for each in inputs
+    ]
+    lines += [("Then", _text(f"{step.companion} {step.kind}")) for step in preparation.steps or ()]
+    same = "Other inputs are the data's columns as they are." * (inputs != list(preparation.inputs))
+    yield Block(_section("How the data was prepared for the model", same) + _table(lines, 1, 24))
 
 
 def _glossary(keys: Sequence[str]) -> Block:
@@ -254,7 +280,7 @@ def _how(result: Any) -> Iterator[tuple[str, str]]:
     if isinstance(result, Attribution):
         said.insert(0, f"units: {result.units}")
     if isinstance(result, ShapResult):
-        said.insert(1, f"{game_name(result)}, {result.algorithm} algorithm")
+        said.insert(1, f"{game_name(result)}, {result.algorithm_name} algorithm")
         yield "Background", base_name(result)
     text = "; ".join(said)
     yield title, text[0].upper() + text[1:]

@@ -88,7 +88,9 @@ class TableEditor(Editor):
             if at in self._curves:
                 field.strip.show_curve(*self._curves[at])
         what = (
-            f"Score of “{isolate(cell(model.classes[output]))}”" if model.classes else "Prediction"
+            f"Score of “{isolate(cell(model.class_names[output]))}”"
+            if model.classes
+            else "Prediction"
         )
         self._curve_key.setText(f"— {what} as a value varies")
 

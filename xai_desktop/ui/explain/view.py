@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 
-from xai_desktop.engine.results import Part, Result
+from xai_desktop.engine.feeding.outcomes import truth_of
+from xai_desktop.engine.results import DOUBTFUL, Part, Result
 from xai_desktop.engine.summary import summarise
-from xai_desktop.engine.wording import cell, plain
 from xai_desktop.ui.explain.commands import commands, open_menu
 from xai_desktop.ui.explain.explaining import METHODS, Explaining
 from xai_desktop.ui.explain.layout import Columns
@@ -29,7 +29,9 @@ from xai_desktop.ui.status import Status, duration
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import InlineMessage, column
+from xai_desktop.workspace.opened import Opened
 from xai_desktop.workspace.predicting import Predicted
+from xai_desktop.workspace.rows import outcome_name
 from xai_desktop.workspace.state import ExplainWork
 
 if TYPE_CHECKING:
@@ -64,6 +66,7 @@ class ExplainView(View):
         self.model_pane.outcome_chosen.connect(window.opener.set_outcome)
         self.model_pane.preparation_requested.connect(window.prepare_open_model)
         self.case_pane.source_requested.connect(partial(window.opener.open_source, same_case=True))
+        self.host_note.reopen_requested.connect(partial(self._reopen, window))
         window.opener.claim(self.case_pane.takes_picture, self.case_pane.open_picture, "")
         window.opener.status_changed.connect(partial(self._follow_opener, window))
         if self.session.opened:
@@ -178,6 +181,10 @@ class ExplainView(View):
         if self.session.opened and not window.opener.status:  # a refused outcome is put back
             self.model_pane.show_outcome(self.session.opened)
 
+    def _reopen(self, window: "Window") -> None:
+        assert self.session.opened is not None
+        window.opener.open_source(self.session.opened.source)
+
     def _show_opened(self) -> None:
         assert self.session.opened is not None
         self.explaining.forget()
@@ -229,7 +236,8 @@ class ExplainView(View):
     def _without_model_notices(self, result: Result) -> Result:
         """The model pane shows those once; here they would hide the method's own."""
         shown = self.session.opened.notices if self.session.opened else ()
-        return replace(result, notices=tuple(each for each in result.notices if each not in shown))
+        own = (each for each in result.notices if each not in shown or each.code == DOUBTFUL)
+        return replace(result, notices=tuple(own))
 
     def _failed(self, name: str, text: str) -> None:
         if name in self.panes:
@@ -249,8 +257,7 @@ class ExplainView(View):
         self.header.show_prediction(predicted.now, predicted.before, opened.outcome)
         self.host_note.clear()
         known = opened.outcome is not None and not (opened.is_own(state) or opened.unedited(state))
-        actual = plain(opened.table[opened.outcome].iloc[state.row]) if known else None
-        self.header.show_actual(None if actual is None else cell(actual))
+        self.header.show_actual(_actual(opened, state.row) if known else None)
         self.case_pane.editor.parts = predicted.parts
         for pane in self.panes.values():
             pane.set_context(opened.kind, predicted.now)
@@ -300,3 +307,10 @@ class ExplainView(View):
         self.trust.highlight(part)
         for pane in self.panes.values():
             pane.highlight(part)
+
+
+def _actual(opened: Opened, row: int) -> str | None:
+    outcome = opened.table[opened.outcome].iloc[[row]]
+    if outcome.hasnans:
+        return None
+    return outcome_name(opened.model, outcome.iloc[0], truth_of(opened.model, outcome)[0])

@@ -195,11 +195,11 @@ class Surveying(QObject):
         if survey is None:
             return None
         output, groups = self.output, self._session.state.groups
-        answers, grouping, total = self.result("answers"), self.grouping, len(opened.table)
+        answers, grouping = self.result("answers"), self.grouping
         effects = self.result("effects")
         finished = effects if effects and self.tasks["effects"].done else None
         if name == "answers" and scored:
-            return scored, lambda: iter([Answers(scored, np.arange(total), total)])
+            return scored, lambda: iter([Answers.of(scored)])
         if name == "answers" and survey.pace.slow:
             return survey, survey.sampled_answers
         if name == "quality" and answers:

@@ -196,7 +196,7 @@ class OverviewView(View):
 
     def _show_classes(self) -> None:
         survey = self.work.survey
-        classes = (survey and survey.opened.model.classes) or ()
+        classes = survey.opened.model.class_names if survey else ()
         offer(self.target, [f"Class: {cell(label)}" for label in classes], self.work.output)
         self.target.setVisible(bool(classes))
 

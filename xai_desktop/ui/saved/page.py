@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
-from xai_desktop.engine.results import ShapResult
+from xai_desktop.engine.results import ShapResult, doubt_in
 from xai_desktop.engine.summary import summarise
 from xai_desktop.files.saved import SavedCase
 from xai_desktop.ui.documents.report_content import case_html, case_title, picture_of
@@ -41,7 +41,10 @@ class SavedPage(QWidget):
         right = QWidget()
         right.setLayout(layout := column(self.header))
         layout.addWidget(split(Qt.Orientation.Vertical, {self.shap: 270, self._lower: 330}), 1)
-        self.setLayout(layout := column(self.why, margins=(GRID, 4, GRID, 0)))
+        self.doubt = InlineMessage()
+        if doubt := doubt_in(case.notices):
+            self.doubt.show_message(doubt.text, "error")
+        self.setLayout(layout := column(self.doubt, self.why, margins=(GRID, 4, GRID, 0)))
         layout.addWidget(split(Qt.Orientation.Horizontal, {card: _CASE_WIDTH, right: 1020}), 1)
         self._show(case)
 

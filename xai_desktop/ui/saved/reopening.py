@@ -20,6 +20,7 @@ from xai_desktop.workspace.state import Source
 
 if TYPE_CHECKING:
     from xai_desktop.files.saved import Origin, SavedWork
+    from xai_desktop.files.saved.locations import Location
     from xai_desktop.ui.window import Window
 
 
@@ -130,7 +131,7 @@ class Reopening(QObject):
             self._go_live(found.now)
 
     def _go_live(self, now: "Origin") -> None:
-        from xai_desktop.workspace.saved.sources import changed_file
+        from xai_desktop.workspace.saved.sources import changed_companions, changed_file
 
         assert self._found is not None
         then, live = self._found.work.origin, partial(self._open, now)
@@ -144,8 +145,13 @@ class Reopening(QObject):
         ):
             text = f"The {lost} is no longer at “{getattr(then, lost).path}”."
             self._explain_why(text, ("Find it…", partial(self._find, now, lost)))
+        elif gone := next((place for place in now.companions if not place.sha256), None):
+            text = f"“{gone.name}”, which came with the model, is no longer at “{gone.path}”."
+            self._explain_why(text, ("Find it…", partial(self._find, now, gone)))
         elif change := changed_file(then.model, now.model):
             self._explain_why(f"The model {change}", ("Open it all the same", live))
+        elif changes := changed_companions(then, now):
+            self._explain_why(" ".join(changes), ("Open it all the same", live))
         elif then.python and not self._python:
             self._explain_why(
                 f"The model was run by the program “{then.python}”. Let that run only if you "
@@ -156,16 +162,13 @@ class Reopening(QObject):
         else:
             live()
 
-    def _find(self, now: "Origin", part: str) -> None:
-        from xai_desktop.files.saved.locations import Location
-
-        if file := QFileDialog.getOpenFileName(self._window, f"Find the {part}")[0]:
-            self._saving.runner.call(
-                "check",
-                lambda: replace(now, **{part: Location.of(file)}),  # type: ignore[arg-type]
-                self._go_live,
-                self._saving.fail,
-            )
+    def _find(self, now: "Origin", part: "str | Location") -> None:
+        """`part` is "model", "data" or a companion."""
+        assert self._found is not None
+        title = f"Find the {part}" if isinstance(part, str) else f"Find “{part.name}”"
+        if file := QFileDialog.getOpenFileName(self._window, title)[0]:
+            moved = partial(_moved, self._found.work.origin, now, part, file)
+            self._saving.runner.call("check", moved, self._go_live, self._saving.fail)
 
     def _open(self, now: "Origin", python: str | None = None) -> None:
         from xai_desktop.workspace.saved.saving import source_of
@@ -180,7 +183,13 @@ class Reopening(QObject):
             why = " ".join(each.text for each in differences)
             self._explain_why(why, ("Explain it as it is now", partial(self._take_over, False)))
         else:
-            self._take_over(True)
+            from xai_desktop.engine.results import doubt_in
+
+            found, opened = self._found, self._window.session.opened
+            assert found and found.work.case and opened  # noqa: PT018
+            # What was saved as exact must not stay so if the checks now doubt the model.
+            was, is_now = (doubt_in(each.notices) is not None for each in (found.work.case, opened))
+            self._take_over(was == is_now)
 
     def _take_over(self, unchanged: bool) -> None:
         from xai_desktop.workspace.saved.saving import explain_work_of, state_of
@@ -212,6 +221,18 @@ def _read(path: Path) -> _Found:
         read_record(work.decision)  # refuses a damaged one before it replaces what is on view
     now = found_again(work.origin, path) if work.case else None
     return _Found(work, path, now or work.origin)
+
+
+def _moved(then: "Origin", now: "Origin", part: "str | Location", file: str) -> "Origin":
+    from xai_desktop.files.saved.locations import Location
+    from xai_desktop.workspace.saved.sources import with_model
+
+    place = Location.of(file)
+    if part == "model":
+        return with_model(then, now, place)
+    if part == "data":
+        return replace(now, data=place)
+    return replace(now, companions=tuple(place if one == part else one for one in now.companions))
 
 
 def _same_files(one: Source, other: Source) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.case import Case
+from xai_desktop.engine.compiled.formulas import tied_columns
 from xai_desktop.engine.data.roles import unfit_reason
 from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.engine.overview.clusters import Cluster, clusters
@@ -24,7 +25,7 @@ from xai_desktop.engine.pace import Pace, measure
 from xai_desktop.engine.shapley.many import ManyRows
 from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.errors import XaiError
-from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.opened import Opened, OpenedTable
 from xai_desktop.workspace.overview.quality import Answers
 from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.state import CaseState
@@ -70,7 +71,6 @@ class Survey:
     @classmethod
     def of(cls, opened: Opened) -> "Survey":
         case = _some_case(opened)
-        case.predict()  # settles a function's classes
         known = opened.outcome is not None
         truth = truth_of(opened.model, opened.table[opened.outcome]) if known else None
         survey = cls(opened, measure(case), truth)
@@ -91,24 +91,29 @@ class Survey:
         return 0 if rare else 1
 
     @cached_property
+    def rows(self) -> Ints:
+        return _scorable(self.opened)
+
+    @cached_property
     def has_labels(self) -> bool:
-        return self.truth is not None and int(np.isfinite(self.truth).sum()) > 1
+        return len(self.labelled()) > 1
 
     def labelled(self, most: int = _LABELLED_ROWS) -> Ints:
         """A random sample of the rows whose outcome is known."""
         if self.truth is None:
             return np.empty(0, np.intp)
-        order = shuffled(len(self.truth))
+        order = self._shuffled()
         return order[np.isfinite(self.truth[order])][:most]
 
     def has_pairs(self, groups: Groups) -> bool:
         few = len(self._domain.players(groups)) <= MOST_ENUMERATED_PLAYERS
-        return self.trees is not None or (few and not self.pace.slow)
+        by_trees = self.trees is not None and not tied_columns(self.opened.model)
+        return by_trees or (few and not self.pace.slow)
 
     def sampled_answers(self) -> Iterator[float | Answers]:
         """For a model that is too slow to wait for all of its scores."""
         opened, scores = self.opened, {}
-        rows = shuffled(len(opened.table))[:_SLOW_ROWS].tolist()
+        rows = self._shuffled()[:_SLOW_ROWS].tolist()
         for done, row in enumerate(rows):
             yield done / len(rows)
             try:
@@ -119,13 +124,15 @@ class Survey:
         kept = np.array(list(scores), dtype=np.intp)
         outcomes = None if opened.outcome is None else opened.table[opened.outcome].iloc[kept]
         scored = Scored.of(opened.model, np.array(list(scores.values())), outcomes)
-        yield Answers(scored, kept, len(opened.table))
+        yield Answers(scored, kept, len(self.rows))
 
     def effects(self, output: int, groups: Groups, pairs: bool = False) -> Iterator[Effects | None]:
         settings = self._shap_settings(groups)
         size: dict[str, Any] = {"most": 500, "seconds": 2.0} if pairs else {}
         table, target = self.opened.table, self._target(output)
-        return effect_steps(self._domain, table, target, settings, groups, pairs=pairs, **size)
+        return effect_steps(
+            self._domain, table, target, settings, groups, among=self.rows, pairs=pairs, **size
+        )
 
     def many_rows(self, output: int, groups: Groups) -> ManyRows:
         """All the rows, explained as `effects` explains its sample."""
@@ -155,7 +162,7 @@ class Survey:
     def gallery(self, output: int) -> Iterator[Gallery | None]:
         opened = self.opened
         most, samples = (30, 1024) if opened.kind == "table" else (300, 512)
-        rows = shuffled(len(opened.table))[: round_count(150 / self._case_seconds, 10, most)]
+        rows = self._shuffled()[: round_count(150 / self._case_seconds, 10, most)]
         options = {
             "target": self._target(output),
             "features": 4 if opened.kind == "table" else 5,
@@ -169,14 +176,19 @@ class Survey:
                 opened.texts[row] if isinstance(opened, OpenedText) else ""
                 for row in rows[pick.rows]
             )
-            yield Gallery(pick, rows, len(opened.table), texts)
+            yield Gallery(pick, rows, len(self.rows), texts)
 
     def rule_book(self) -> Iterator[RuleBook | None]:
         searches = round_count(30 / self._case_seconds, 3, PICKS)
         options = {"beam": 1, "budget": 100_000} | self.pace.anchor
         most_rows = 400 if self.pace.slow else 20_000
         return rule_book_steps(
-            self._domain, self.opened.table, searches=searches, most_rows=most_rows, **options
+            self._domain,
+            self.opened.table,
+            among=self.rows,
+            searches=searches,
+            most_rows=most_rows,
+            **options,
         )
 
     @property
@@ -195,6 +207,9 @@ class Survey:
         background = min(self.pace.shap.get("background", 100), _BLACK_BOX_BACKGROUND)
         budget = max(256, 12 * len(self._domain.players(groups)))
         return ShapSettings(background=background, budget=budget)
+
+    def _shuffled(self) -> Ints:
+        return self.rows[shuffled(len(self.rows))]
 
     def _case(self, row: int) -> Case:
         return self.opened.case(CaseState(row=row))
@@ -222,11 +237,21 @@ class Survey:
         return found
 
 
+def _scorable(opened: Opened) -> Ints:
+    if isinstance(opened, OpenedTable):
+        return np.flatnonzero(~opened.domain.refused)
+    return np.arange(len(opened.table))
+
+
 def _some_case(opened: Opened) -> Case:
-    *firsts, last = range(min(len(opened.table), 20))
+    *firsts, last = _scorable(opened)[:20].tolist()
     for row in firsts:
         try:
-            return opened.case(CaseState(row=row))
+            case = opened.case(CaseState(row=row))
+            break
         except XaiError:
             continue
-    return opened.case(CaseState(row=last))
+    else:
+        case = opened.case(CaseState(row=last))
+    case.predict()  # settles a function's classes
+    return case

@@ -96,7 +96,7 @@ def _figures(answers: Answers, output: int, members: Mask) -> dict[str, Estimate
             figures["Mean outcome"] = mean_of(truth[known])
             figures["Mean error"] = mean_of(np.abs(scores - truth)[known])
         return figures
-    label = cell(classes[output])
+    label = cell(scored.model.class_names[output])
     figures = {f"Predicted “{label}”": share_of(scored.predicted[members] == output)}
     if truth is not None:
         figures[f"Really “{label}”"] = share_of(truth[known] == output)

@@ -27,6 +27,12 @@ class Answers:
     rows: Ints
     total: int
 
+    @classmethod
+    def of(cls, scored: Scored) -> "Answers":
+        """All rows that could be scored."""
+        rows = np.flatnonzero(scored.taken)
+        return cls(scored.only(rows), rows, len(rows))
+
     def judged(self) -> "Answers":
         """Without the outcomes that the model is known to have been trained on."""
         truth = judging_truth(self.scored.model, self.scored.truth, self.rows)
@@ -56,7 +62,7 @@ class Quality:
 
     @property
     def target(self) -> object:
-        return self.model.classes[self.output] if self.model.classes else None
+        return self.model.class_names[self.output] if self.model.classes else None
 
     @property
     def held_out(self) -> bool:
@@ -172,7 +178,7 @@ def _no_gain(found: Quality) -> list[Finding]:
         return []
     text = (
         f"It is right on {percent(right.value)} of rows. Always answering "
-        f"“{cell(found.model.classes[shares.argmax()])}” is right on {percent(shares.max())}."
+        f"“{cell(found.model.class_names[shares.argmax()])}” is right on {percent(shares.max())}."
     )
     return [Finding("no-gain", "muted", "Its accuracy says little", text)]
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from xai_desktop.engine.results import doubt_in
 from xai_desktop.engine.shapley.many import Chunk, ManyRows
+from xai_desktop.engine.unscored import NO_SCORE
 from xai_desktop.workspace.overview.analyses import Groups, Survey
 from xai_desktop.workspace.rows import Scored
 
@@ -33,20 +35,25 @@ def sheet_steps(survey: Survey, output: int, groups: Groups) -> Iterator[float |
         _predictions(scored, output),
         pd.concat([_pushes(chunk, many) for chunk in chunks], ignore_index=True),
     ]
+    if doubt := doubt_in(many.notices):
+        parts.insert(1, pd.DataFrame({"Warning": [doubt.text] * len(table)}))
     yield pd.concat(parts, axis=1)
 
 
 def _predictions(scored: Scored, output: int) -> pd.DataFrame:
-    classes, scores = scored.model.classes, scored.scores[:, output]
-    if classes is None:
-        return pd.DataFrame({"Prediction": scores})
+    classes, scores = scored.model.class_names, scored.scores[:, output]
+    said = pd.Series([classes[at] for at in scored.predicted] if classes else scores)
+    if not scored.taken.all():
+        said = said.astype(object).where(scored.taken, NO_SCORE)
+    if not classes:
+        return pd.DataFrame({"Prediction": said})
     score = f"{scored.model.units.capitalize()} of {classes[output]}"
-    return pd.DataFrame({"Prediction": [classes[at] for at in scored.predicted], score: scores})
+    return pd.DataFrame({"Prediction": said, score: scores})
 
 
 def _pushes(chunk: Chunk, many: ManyRows) -> pd.DataFrame:
     """The base and the SHAP values add up to the total."""
-    units = many.units if many.target is None else f"{many.units} of {many.target}"
+    units = many.units if many.target is None else f"{many.units} of {many.target_name}"
     columns = {f"Base ({units})": np.full(len(chunk.values), chunk.base)}
     columns |= {f"SHAP: {name}": chunk.values[:, at] for at, name in enumerate(many.names)}
     columns[f"Total ({units})"] = chunk.predictions
@@ -55,4 +62,4 @@ def _pushes(chunk: Chunk, many: ManyRows) -> pd.DataFrame:
         columns |= {
             f"± (95 %): {name}": _Z_95 * errors[:, at] for at, name in enumerate(many.names)
         }
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns).mask(pd.Series(np.isnan(chunk.predictions)), axis=0)

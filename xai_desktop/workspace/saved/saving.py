@@ -8,10 +8,15 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import pandas as pd
 
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.data.matching import match_columns
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.preparation import Input
 from xai_desktop.errors import XaiError
 from xai_desktop.explainer import Explainer
+from xai_desktop.files.preparations import parse_preparation, preparation_text
 from xai_desktop.files.saved import Origin, SavedCase, SavedWork, write_work
 from xai_desktop.files.saved.locations import Location
 from xai_desktop.files.saved.reference import Reference
@@ -30,21 +35,24 @@ _identities: WeakKeyDictionary[Opened, tuple[Origin, str | None]] = WeakKeyDicti
 
 def origin_of(opened: Opened) -> Origin:
     """With the hashes of what was opened, whatever has become of its files since."""
-    source = opened.source
-
-    def place(path: str) -> Location:
-        return Location.of(path, opened.hashes.get(path))
-
+    source, data = opened.source, opened.source.data
+    files = model_files(opened.model) or [Location.of(path) for path in [source.model] if path]
     return Origin(
         example=source.example,
-        model=place(source.model) if source.model else None,
-        data=place(source.data) if source.data else None,
+        model=files[0] if files else None,
+        data=Location.of(data, opened.hashes.get(data)) if data else None,
         outcome=source.outcome,
         python=source.python,
         opening={key: value for key, value in source.to_json().items() if key in _OPENING},
-        companions=tuple(map(place, source.companions)),
+        companions=tuple(files[1:]),
         preparation=opened.preparation,
+        identity=opened.identity,
     )
+
+
+def model_files(model: Model) -> list[Location]:
+    """Its own file, then its companions, as they were when it was loaded."""
+    return [Location.of(path, digest) for path, digest in model.hashes.items()]
 
 
 def source_of(origin: Origin) -> Source:
@@ -63,7 +71,30 @@ def save_decision(path: str | os.PathLike[str], opened: Opened, record: Mapping[
 def decision_alone(work: SavedWork) -> SavedWork:
     """One customer's record and the model's identity. Only a stand-in's includes its data file."""
     origin = replace(work.origin, data=None, opening={}) if work.origin.model else work.origin
+    if origin.preparation and work.decision:
+        origin = replace(origin, preparation=_without_others(origin.preparation, work.decision))
     return replace(work, origin=origin, case=None)
+
+
+def _without_others(text: str, record: Mapping[str, Any]) -> str:
+    """The codes of a column that identifies people list everyone. The applicant's own is enough."""
+    withheld = {str(each["name"]) for each in record["background"]["columns"] if each["withheld"]}
+    preparation = parse_preparation(text)
+
+    def trimmed(given: Input) -> Input:
+        if given.codes is None or not (found := match_columns([given.column], withheld)):
+            return given
+        own = pd.DataFrame({given.column: [record["applicant"]["inputs"][found[given.column]]]})
+        code = replace(given, center=0.0, scale=1.0).values(own)[0]
+        kept = {level: each for level, each in given.codes.items() if each == code}
+        return replace(given, codes=kept, why="")
+
+    inputs = tuple(map(trimmed, preparation.inputs))
+    return (
+        text
+        if inputs == preparation.inputs
+        else preparation_text(replace(preparation, inputs=inputs))
+    )
 
 
 def gathered(

@@ -34,7 +34,17 @@ def found_again(origin: Origin, saved: str | os.PathLike[str]) -> Origin:
     """The files as they are now; None for one that is gone, and no hash for such a companion."""
     model, data = (place and place.find(saved) for place in (origin.model, origin.data))
     companions = (place.find(saved) or replace(place, sha256=None) for place in origin.companions)
-    return replace(origin, model=model, data=data, companions=tuple(companions))
+    return with_model(origin, replace(origin, data=data, companions=tuple(companions)), model)
+
+
+def with_model(then: Origin, now: Origin, model: Location | None) -> Origin:
+    """The model is there now. A companion that is gone or has changed may lie beside it."""
+
+    def best(old: Location, new: Location) -> Location:
+        beside = None if model is None or new.sha256 == old.sha256 else old.beside(model)
+        return beside if beside and (beside.sha256 == old.sha256 or not new.sha256) else new
+
+    return replace(now, model=model, companions=tuple(map(best, then.companions, now.companions)))
 
 
 def changed_companions(then: Origin, now: Origin) -> list[str]:

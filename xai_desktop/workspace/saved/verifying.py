@@ -13,7 +13,12 @@ from xai_desktop.engine.feeding.verdict import Feeding
 from xai_desktop.engine.lime import LimeSettings
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Preparation
-from xai_desktop.engine.preparation.chain import changes_nothing, prepared, settled_steps
+from xai_desktop.engine.preparation.chain import (
+    changes_nothing,
+    companion_for,
+    prepared,
+    settled_steps,
+)
 from xai_desktop.engine.results import Attribution, LimeResult, Notice, doubt_in
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.engine.shapley import ShapSettings
@@ -34,7 +39,7 @@ from xai_desktop.workspace.images.painting import Painting
 from xai_desktop.workspace.opened import Opened
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.saved import sources
-from xai_desktop.workspace.saved.saving import source_of
+from xai_desktop.workspace.saved.saving import model_files, source_of
 from xai_desktop.workspace.saved.sources import Difference, agree
 from xai_desktop.workspace.text.passage import Passage
 
@@ -47,9 +52,10 @@ _MOST_NAMED = 3
 
 
 class ModelGoneError(XaiError):
-    def __init__(self, cause: str, remedy: str) -> None:
+    def __init__(self, cause: str, remedy: str, companions: bool = False) -> None:
         super().__init__(f"{cause} {remedy}")
         self.cause = cause  # for the window, which has a button in place of the remedy
+        self.companions = companions  # it is they that are gone
 
 
 @dataclass
@@ -78,6 +84,9 @@ def verify(
         verdict.notes.append(f"Saved by version {work.written_by}; this is {__version__}.")
     if then.python and not python:
         verdict.notes.append(f"The model ran in “{then.python}”. To use that, give --python.")
+    if model and now.companions:
+        now = sources.with_model(then, now, Location.of(model))
+    location = model or (then.model and _place(then.model, now.model))
     if companions:
         now = replace(now, companions=tuple(map(Location.of, companions)))
     if preparation:
@@ -87,9 +96,9 @@ def verify(
         now = replace(now, opening={**now.opening, "options": options})
     if gone := [place.path for place in now.companions if not place.sha256]:
         cause = f"What came with the model is no longer at {quoted(gone)}."
-        raise ModelGoneError(cause, "Say where all such files are with --with.")
+        raise ModelGoneError(cause, "Say where all such files are with --with.", True)
     with ExitStack() as cleanup:
-        if location := model or (then.model and _place(then.model, now.model)):
+        if location:
             try:
                 bare = load(location, trust, python, [place.path for place in now.companions])
             except XaiError as error:
@@ -100,7 +109,7 @@ def verify(
                 verdict.differences.append(Difference("model", f"{change} {why}"))
                 return verdict
             cleanup.callback(bare.close or tuple)
-            own, *others = (Location.of(*pair) for pair in bare.hashes.items())
+            own, *others = model_files(bare)
             now = replace(now, model=own, companions=tuple(others))
             changes = [
                 sources.changed_file(then.model, own),
@@ -133,7 +142,8 @@ def _as_saved(model: Model, work: SavedWork, now: Origin, verdict: Verdict) -> M
         settled_steps(model, parse_preparation(text) if text else Preparation())
         for text in (work.origin.preparation, now.preparation)
     )
-    if own.inputs != then.inputs and not (changes_nothing(model, own) and not then.inputs):
+    same = (own.inputs, _steps(model, own)) == (then.inputs, _steps(model, then))
+    if not same and not (changes_nothing(model, own) and not then.inputs):
         verdict.differences.append(
             Difference("model", "The preparation is not the one that was used.")
         )
@@ -143,6 +153,13 @@ def _as_saved(model: Model, work: SavedWork, now: Origin, verdict: Verdict) -> M
         verdict.notes.append(doubt.text)
     feeding = Feeding(verdict="doubtful" if doubt else "plausible", preparation=own)
     return with_feeding(prepared(model, own), feeding)
+
+
+def _steps(model: Model, preparation: Preparation) -> list[tuple[Any, ...]]:
+    """By the companion that each stands for, whatever its file is called now."""
+    return [
+        (companion_for(step, model.companions), step.inputs) for step in preparation.steps or ()
+    ]
 
 
 def _place(then: Location, now: Location | None) -> str:
@@ -273,7 +290,7 @@ def _weight_changes(then: Attribution, now: Attribution, scale: float) -> Iterat
     for key in {**old, **new}:
         was, is_now = (side[key].weight if key in side else 0.0 for side in (old, new))
         # In another Python the model is a black box, so one side alone may be an estimate.
-        noise = 4 * new[key].stderr if then.exact and key in new else 0.0
+        noise = 4 * new[key].stderr if not then.estimated and key in new else 0.0
         if abs(was - is_now) > noise and not agree(was, is_now, scale):
             found.append(f"“{key[1]}” now weighs {number(is_now)}; the file says {number(was)}.")
     yield from found[:_MOST_NAMED]

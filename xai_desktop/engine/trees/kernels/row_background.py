@@ -10,7 +10,7 @@ import numpy as np
 from xai_desktop.engine.trees.kernels import Array, kernel, part
 from xai_desktop.engine.trees.kernels.splits import is_inside
 
-_FREE, _HELD, _LEFT_OUT = 0, 1, 2
+_FREE, _HELD, LEFT_OUT = 0, 1, 2
 _DONE = -1  # in place of a node: the end of the branch that settled a player
 
 BRANCH = np.dtype(
@@ -45,12 +45,15 @@ def add_row_values(
     stack: Array,
     roles: Array,
     out: Array,
-) -> None:
+) -> tuple[float, float]:
     """Adds to out[player] the sum over the background, whose rows are the bits of sets[1].
 
     sets[2·depth] holds the rows that came to that depth with the row, and the next those that
-    parted from it. `roles` comes in free. `stack` is scratch, of BRANCH.
+    parted from it. `roles` comes in free, but for players that always take the background's values.
+    `stack` is scratch, of BRANCH. Returns what a player would gain who was held at every leaf, and
+    what one would lose who was left out at every leaf.
     """
+    all_gains = all_losses = 0.0
     for root in roots:
         gains = losses = 0.0  # running totals: a branch is paid what they grow by during it
         top = _push(stack, 0, root, 0, 0, 0, 0, _FREE)
@@ -77,7 +80,7 @@ def add_row_values(
                     rows = 2 * depth
                     if parted and roles[player] == _FREE:
                         top = _push(stack, top, own, depth, held + 1, left_out, player, _HELD)
-                        top = _push(stack, top, other, depth, held, left_out + 1, player, _LEFT_OUT)
+                        top = _push(stack, top, other, depth, held, left_out + 1, player, LEFT_OUT)
                     elif parted:
                         top = _push(stack, top, other, depth, held, left_out, player, _FREE)
                 at = own
@@ -85,6 +88,9 @@ def add_row_values(
                 worth = values[at] * _count(sets[rows])
                 gains += worth * betas[held + 1, left_out + 2]
                 losses += worth * betas[held + 2, left_out + 1]
+        all_gains += gains
+        all_losses += losses
+    return all_gains, all_losses
 
 
 @part

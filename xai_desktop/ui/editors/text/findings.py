@@ -67,7 +67,9 @@ class Findings(QWidget):
             f"{seen} of {result.draws:,} tries (at least {least} in the long run)."
         )
         self.precision.setText(sentence.replace(" %", "\u00a0%"))
-        if result.done:
+        if result.done and result.doubtful:
+            self._badge.set("in doubt", "warn")
+        elif result.done:
             self._badge.set(
                 *(("an anchor", "good") if result.certified else ("not an anchor", "warn"))
             )

@@ -56,7 +56,7 @@ class Legend(QStackedWidget):
         if result:
             self._toward.setText(f"+ {_direction(result, up=True)}")
             self._units.setText(
-                _UNITS.get(result.units, result.units) + ", estimated" * (not result.exact)
+                _UNITS.get(result.units, result.units) + ", estimated" * result.estimated
             )
             self._rule.setText(rule)
 

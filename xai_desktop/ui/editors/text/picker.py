@@ -129,7 +129,7 @@ class WordPicker(QWidget):
             self._results[result.method] = result
             self._shade()
         elif isinstance(result, AnchorResult) and self.passage.held is None:
-            found = result.clauses if result.done and result.certified else ()
+            found = result.clauses if result.done and result.holds else ()
             self._anchor = tuple(span for each in found for span in self.passage.places(each.part))
             self.page.shading.ruled = set(self._anchor)
             self._show_legend()

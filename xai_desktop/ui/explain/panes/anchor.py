@@ -17,7 +17,7 @@ _SETTINGS = (
     Number(
         key="threshold",
         label="Precision needed",
-        about="How often the rule must keep the prediction to be certified.",
+        about="How often the rule must keep the prediction to pass its test.",
         default=0.95,
         least=0.01,
         most=0.999,
@@ -28,7 +28,7 @@ _SETTINGS = (
     Number(
         key="delta",
         label="Risk of error (δ)",
-        about="The largest chance of certifying a rule that falls short of that precision.",
+        about="The largest chance of passing a rule that falls short of that precision.",
         default=0.05,
         least=0.0001,
         most=0.5,

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, cast
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
 
-from xai_desktop.engine.results import Part, Prediction
+from xai_desktop.engine.results import Part, Prediction, doubt_in
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.share import ShareButton
 from xai_desktop.ui.explain.panes.card_settings import Setting, SettingsForm
@@ -65,7 +65,10 @@ class MethodCard(Card):
         self.set_stale(not ready)
         if ready:
             self._present(result)
-            self.notices.set_notices(result.notices)
+            doubt = doubt_in(result.notices)
+            if doubt and result.done:
+                self.badge.set("in doubt", "warn", doubt.text)
+            self.notices.set_notices(each for each in result.notices if each is not doubt)
             self.chart.show_result(result)
         else:
             self.chart.set_placeholder("Working…")

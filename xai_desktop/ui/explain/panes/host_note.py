@@ -15,6 +15,7 @@ _GRACE_MS = 700  # a call that is merely slow may end by itself, which saves loa
 
 class HostNote(InlineMessage):
     restart_requested = Signal()
+    reopen_requested = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -62,4 +63,8 @@ class HostNote(InlineMessage):
 
     def _say(self, text: str) -> None:
         self._silent = False
-        self.show_message(text, "error", [("Restart", self.restart_requested.emit)])
+        outdated = getattr(self._session.opened and self._session.opened.model, "outdated", None)
+        if outdated and outdated():
+            self.show_message(text, "error", [("Open it again", self.reopen_requested.emit)])
+        else:
+            self.show_message(text, "error", [("Restart", self.restart_requested.emit)])

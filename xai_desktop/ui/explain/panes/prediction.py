@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QP
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from xai_desktop.engine.results import Prediction
-from xai_desktop.engine.wording import cell, number, score, signed
+from xai_desktop.engine.wording import number, score, signed
 from xai_desktop.ui.theme import GRID, font, theme
 from xai_desktop.ui.widgets import (
     Badge,
@@ -168,15 +168,19 @@ def _heading(prediction: Prediction, outcome: object) -> str:
     """A class such as 1 or "yes" means little without the name of what is predicted."""
     if prediction.classes is None:
         return "Predicted" if outcome is None else str(outcome)
-    label = cell(prediction.label)
-    if isinstance(prediction.label, str) and label.casefold() not in _BARE and not label.isdigit():
+    label = prediction.name
+    if (
+        isinstance(prediction.called(prediction.label), str)
+        and label.casefold() not in _BARE
+        and not label.isdigit()
+    ):
         return label
     return f"Class {label}" if outcome is None else f"{isolate(outcome)} = {isolate(label)}"
 
 
 def _change(now: Prediction, before: Prediction) -> str:
     if now.index != before.index:
-        return f"was {isolate(cell(before.label))} at {score(before.score, before.units)}"
+        return f"was {isolate(before.name)} at {score(before.score, before.units)}"
     if now.score == before.score:
         return "not moved by the edits"
     arrow = "↑" if now.score > before.score else "↓"

@@ -12,7 +12,7 @@ from xai_desktop.engine.arrays import Ints
 from xai_desktop.engine.wording import cell, number, percent
 from xai_desktop.ui.theme import theme
 from xai_desktop.workspace.opened import Opened
-from xai_desktop.workspace.rows import ACTUAL, PREDICTION, ROW, Scored, other_columns
+from xai_desktop.workspace.rows import ACTUAL, PREDICTION, ROW, Scored, other_columns, outcome_name
 from xai_desktop.workspace.text.opened import OpenedText
 
 Index = QModelIndex | QPersistentModelIndex
@@ -70,6 +70,8 @@ class RowList(QAbstractTableModel):
             return self._prediction(row)
         values = self._arrays[column - ACTUAL]
         text = "" if values is None else cell(values[row])
+        if column == ACTUAL and self.scored and self.scored.truth is not None:
+            text = outcome_name(self.scored.model, values[row], self.scored.truth[row])
         if column == ACTUAL and self.is_mistake(row):
             return f"≠ {text}", ""
         return text, ""
@@ -99,12 +101,12 @@ class RowList(QAbstractTableModel):
             return "", ""
         model, predicted = self.scored.model, self.scored.predicted[row]
         value = float(self.scored.scores[row, predicted])
-        if np.isnan(value):  # a picture that could not be read
-            return "", ""
+        if np.isnan(value):  # a row that the model refuses, or a picture that could not be read
+            return "no score", ""
         if model.classes is None:
             return number(value), ""
         sureness = percent(value, 0) if model.units == "probability" else number(value, 3)
-        return cell(model.classes[predicted]), sureness
+        return cell(model.class_names[predicted]), sureness
 
 
 class RowPainter(QStyledItemDelegate):

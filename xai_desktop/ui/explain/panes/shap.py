@@ -45,7 +45,7 @@ _SETTINGS = (
     Choice(
         key="algorithm",
         label="Algorithm",
-        about="Automatic takes an exact algorithm where one is fast enough.",
+        about="Automatic samples only where no other algorithm is fast enough.",
         choices={
             "auto": "Automatic",
             "exact": "Every coalition",
@@ -117,7 +117,7 @@ class ShapPane(MethodCard):
         ]
         offered = [each for at, each in enumerate(labels) if at in likeliest or each == self.target]
         self._targets = [None, *offered]
-        names = [isolate(cell(each)) for each in (prediction.label, *offered)]
+        names = [isolate(cell(prediction.called(each))) for each in (prediction.label, *offered)]
         names[0] = f"Predicted: {names[0]}"
         if names != [self.classes.itemText(at) for at in range(self.classes.count())]:
             self.classes.clear()

@@ -42,7 +42,10 @@ class TrustPane(Card):
         rows = result.background_rows
         way = f"given the values of {rows} background rows" if rows else "hidden"
         tip = f"A part that is taken away is {way}. Seed {result.seed}."
-        if not result.order_matters:
+        self.chart.doubt = result.doubt
+        if result.doubt:
+            self.badge.set("in doubt", "warn", result.doubt.text)
+        elif not result.order_matters:
             self.badge.set("")
         elif not result.faithful:
             self.badge.set("weak ranking", "warn", tip)

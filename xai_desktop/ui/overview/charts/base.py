@@ -84,7 +84,8 @@ def units_said(effects: Effects) -> str:
 
 
 def effects_said(effects: Effects) -> str:
-    kind = "Exact" if effects.stderr is None else "Estimated"
+    unsampled = "Worked out" if effects.doubtful else "Exact"
+    kind = unsampled if effects.stderr is None else "Estimated"
     background = min(effects.settings.background, effects.total)
     return (
         f"{kind} for {rows_said(len(effects.rows), effects.total)}, in {units_said(effects)}, "

@@ -175,11 +175,12 @@ class Rules(OverviewChart):
 
     def note(self) -> str:
         book = self.result
+        kind, passed = ("", "holds") if book.doubtful else ("certified ", "certified")
         return (
-            f"The widest-covering certified anchors of {book.searches} searches on "
+            f"The widest-covering {kind}anchors of {book.searches} searches on "
             f"{book.finding_rows:,} random rows, tested on {book.testing_rows:,} others; seed "
             f"{book.seed}. Precision is agreement with the model, not with the outcome. "
-            "Red: certified on varied rows, but short of its target on real ones."
+            f"Red: {passed} on varied rows, but short of its target on real ones."
         )
 
     def export_size(self) -> QSize:
@@ -202,7 +203,7 @@ class Rules(OverviewChart):
         covered, right = book.totals()
         figures = [
             Figure(
-                "Certified rules",
+                "Rules, in doubt" if book.doubtful else "Certified rules",
                 str(len(book.entries)),
                 "Each keeps the prediction on varied rows.",
             ),
@@ -221,7 +222,8 @@ class Rules(OverviewChart):
             self._draw_rule(canvas, lane.adjusted(4, 0, -3 * wide - 16, 0), entry)
             self._draw_figures(canvas, columns, lane.center().y(), entry, so_far)
             bound = percent_at_least(entry.anchor.precision_lower)
-            certified = f"Certified: at least {bound} on varied rows."
+            claim = "As the model is fed now" if book.doubtful else "Certified"
+            certified = f"{claim}: at least {bound} on varied rows."
             text = f"{entry.anchor.text}\n{certified}\nClick to explain row {entry.row}."
             self.link(canvas, lane, text, partial(self.row_chosen.emit, entry.row))
 

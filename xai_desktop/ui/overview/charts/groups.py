@@ -89,7 +89,7 @@ class GroupPoints(PointChart):
         self.draw_points(canvas, scales, (places, scores), codes, colours, answers.rows)
 
     def _score_name(self) -> str:
-        classes = self.result.answers.scored.model.classes
+        classes = self.result.answers.scored.model.class_names
         return f"Score of {class_name(classes[self.result.output])}" if classes else "Prediction"
 
 

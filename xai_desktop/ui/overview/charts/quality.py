@@ -54,7 +54,7 @@ class Confusion(OverviewChart):
 
     def table(self) -> list[list[str]]:
         quality, cutoff = self.result
-        names = [cell(label) for label in quality.model.classes or ()]
+        names = [cell(label) for label in quality.model.class_names]
         counts = zip(names, quality.confusion(cutoff).tolist(), strict=True)
         rows = [[f"Really {name}", *(f"{count:,}" for count in row)] for name, row in counts]
         return [["Outcome", *(f"Predicted {name}" for name in names)], *rows]
@@ -81,7 +81,7 @@ class Confusion(OverviewChart):
     def _draw_matrix(self, canvas: Canvas, area: QRectF) -> None:
         quality, cutoff = self.result
         counts, colours = quality.confusion(cutoff), canvas.colours
-        names = [cell(label) for label in quality.model.classes or ()]
+        names = [cell(label) for label in quality.model.class_names]
         shown = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:_MOST_CLASSES]).tolist()
         left = area.left() + drawing.name_room((f"Really {name}" for name in names), 190)
         wide, high = (area.right() - left) / len(shown), (area.height() - 20) / len(shown)

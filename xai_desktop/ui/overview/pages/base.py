@@ -4,6 +4,7 @@ from typing import ClassVar
 
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from xai_desktop.engine.results import doubt_in
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.surveying import Surveying
 from xai_desktop.workspace.opened import Opened
@@ -29,6 +30,7 @@ class Page(QWidget):
         self.opened = opened
         for card in self.cards:
             card.clear()
+            card.chart.doubt = doubt_in(opened.notices)
 
     def refresh(self) -> None:
         raise NotImplementedError

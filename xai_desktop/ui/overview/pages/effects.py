@@ -46,7 +46,8 @@ class EffectsPage(Page):
         self.beeswarm.present(effects, task)
         self.dependence.present(view, task)
         absent = (
-            f"Needs a tree model, or a quick one with at most {MOST_ENUMERATED_PLAYERS} columns."
+            f"Needs a tree model with no formula over several columns, or a quick model with at "
+            f"most {MOST_ENUMERATED_PLAYERS} columns."
         )
         unfit = work.survey is not None and "pairs" not in work.tasks
         self.interactions.present(pairs, work.tasks.get("pairs"), absent * unfit)

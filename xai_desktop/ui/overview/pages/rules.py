@@ -19,7 +19,7 @@ class RulesPage(Page):
     def refresh(self) -> None:
         book, task = self.work.result("rules"), self.work.tasks.get("rules")
         absent = (
-            "No rule could be certified at 95 %. Try single rows in Explain, at a lower threshold."
+            "No rule was shown to hold at 95 %. Try single rows in Explain, at a lower threshold."
         )
         self.rules.present(
             book if book and book.entries else None, task, absent * bool(task and task.done)

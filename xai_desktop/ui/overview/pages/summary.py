@@ -4,7 +4,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from xai_desktop.engine.overview.findings import Finding
+from xai_desktop.engine.overview.findings import Finding, in_doubt
+from xai_desktop.engine.results import doubt_in
 from xai_desktop.engine.wording import score
 from xai_desktop.ui.overview.cards import ChartCard, FindingsCard
 from xai_desktop.ui.overview.charts.cases import Words
@@ -98,6 +99,13 @@ class SummaryPage(Page):
         if review:
             found = review.findings + found
             note = "" if review.checked_for_leaks else "Looking for leaks takes 50 known outcomes."
+        found += [
+            Finding(each.code, "warn", "Some rows cannot be scored", each.text)
+            for each in self.opened.notices
+            if each.code == "unscored-rows"
+        ]
+        if doubt := doubt_in(self.opened.notices):
+            found = in_doubt(found, doubt)
         self._left.setStretch(0, 2 * len(found) + 1 if found[2:] else 5)
         self.findings.present(found, (task and task.problem) or note)
 

@@ -1,0 +1,134 @@
+"""Formulas over several columns. Each is worked out first, and copied as a column of its own."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from sklearn.pipeline import Pipeline
+
+from xai_desktop.engine.adapters import as_model
+from xai_desktop.engine.adapters.steps import is_a
+from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.data.schema import Column, Schema
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.preparation import Input, Preparation
+from xai_desktop.engine.preparation.cells import as_numbers
+from xai_desktop.engine.unscored import naming_the_cause
+
+if TYPE_CHECKING:
+    from xai_desktop.engine.trees.shapley import Importances, TreeShapley
+
+MOST_TIED = 8  # the work of exact Shapley values doubles with each
+
+
+def tied_columns(model: Model) -> list[int]:
+    """The positions of the model's columns that share a formula with another."""
+    front = model.estimator.steps[0][1] if is_a(model.estimator, "Pipeline") else None
+    if not isinstance(front, Preparation):
+        return []
+    tied = {name for each in front.inputs if each.columns[1:] for name in each.columns}
+    return [at for at, name in enumerate(front.columns) if name in tied]
+
+
+class Unfolded:
+    """The same model, taking those formulas' values as columns."""
+
+    def __init__(self, model: Model, schema: Schema) -> None:
+        (_, front), *rest = model.estimator.steps
+        self.tied = tied_columns(model)
+        self._outer = model, schema
+        self._worked_out = lru_cache(maxsize=1)(self._work_out)  # a batch is checked, then scored
+        self._formulas = {f"\0{each.name}": each for each in front.inputs if each.columns[1:]}
+        inputs = [
+            Input(name=each.name, column=f"\0{each.name}") if each.columns[1:] else each
+            for each in front.inputs
+        ]
+        preparation = replace(front, inputs=tuple(inputs))
+        self._names, places = preparation.columns, {n: at for at, n in enumerate(front.columns)}
+        # The source columns that each of its own is made of.
+        self.sources = [
+            [
+                places[one]
+                for one in (self._formulas[name].columns if name in self._formulas else [name])
+            ]
+            for name in self._names
+        ]
+        self.schema = Schema(
+            tuple(
+                Column(name, "number", np.dtype(np.float64))
+                if name in self._formulas
+                else schema.columns[places[name]]
+                for name in self._names
+            )
+        )
+        inner = as_model(Pipeline([("0", preparation), *rest]))
+        self.model = replace(
+            model, predict=inner.predict, margin=inner.margin, estimator=inner.estimator
+        )
+
+    def cells(self, cells: Floats) -> Floats:
+        own = cells[:, [sources[0] for sources in self.sources]]
+        places = [self._names.index(name) for name in self._formulas]
+        own[:, places] = self._worked_out(cells[:, self.tied].tobytes())
+        return own
+
+    def ask_model(self, cells: Floats) -> Floats:
+        model, schema = self._outer
+        with naming_the_cause(model, table := schema.decode(cells), varied=True):
+            return model.raw(table)
+
+    def _work_out(self, packed: bytes) -> Floats:
+        tied = Schema(tuple(self._outer[1].columns[at] for at in self.tied))
+        table = tied.decode(np.frombuffer(packed).reshape(-1, len(self.tied)))
+        found = (pd.Series(each.values(table)) for each in self._formulas.values())
+        return np.column_stack([as_numbers(each) for each in found])
+
+
+class TiedShapley:
+    """Exact interventional values of trees behind such formulas.
+
+    Once it is settled which of the tied players a coalition holds, the formulas have one value for
+    each background row, and what is left is an ordinary game of the other players.
+    """
+
+    ties_columns = True
+
+    def __init__(
+        self, trees: "TreeShapley", unfolded: Unfolded, accepts: Callable[[Floats], bool]
+    ) -> None:
+        self._trees, self._unfolded, self._accepts = trees, unfolded, accepts
+
+    def shap(
+        self, cells: Floats, output: int, players: Ints, background: Floats, threads: int = 1
+    ) -> tuple[Floats, float]:
+        """As `TreeShapley.shap`. NaN for a row with a mix that the copy may not hold for."""
+        unfolded = self._unfolded
+        tied = np.unique(players[unfolded.tied])
+        own_players = players[[sources[0] for sources in unfolded.sources]]
+        coalitions = (np.arange(2 ** len(tied))[:, None] >> np.arange(len(tied)) & 1).astype(bool)
+        kept = np.array([np.isin(players, tied[held]) for held in coalitions])
+        values = np.zeros((len(cells), players.max() + 1))
+        for row, own, total in zip(cells, unfolded.cells(cells), values, strict=True):
+            mixes = np.where(kept[:, None], row, background).reshape(-1, len(row))
+            if not self._accepts(mixed := unfolded.cells(mixes)):
+                unfolded.ask_model(mixes)  # says why, if the model refuses them too
+                total[:] = np.nan
+                continue
+            for held, rows in zip(coalitions, np.split(mixed, len(coalitions)), strict=True):
+                self._trees.add_settled(total, own, output, own_players, rows, tied, held)
+        return values, self._trees.base(output, own_players, unfolded.cells(background))
+
+    def importances(self) -> "Importances":
+        """A split on a formula counts for each of its columns."""
+        found, sources = self._trees.importances(), self._unfolded.sources
+        columns = np.concatenate(sources)
+
+        def shared(numbers: Any) -> Any:
+            each = np.repeat(numbers, [len(own) for own in sources])
+            return np.bincount(columns, each).astype(numbers.dtype)
+
+        gain = None if found.total_gain is None else shared(found.total_gain)
+        return found._replace(splits=shared(found.splits), total_gain=gain)

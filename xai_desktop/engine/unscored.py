@@ -1,0 +1,88 @@
+"""Rows that a prepared model cannot score: which they are, and why, in the data's own terms."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from xai_desktop.engine.feeding.scoring import refused, tried_scores
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.preparation import Input, Preparation
+from xai_desktop.engine.results import Notice
+from xai_desktop.engine.wording import listing, quantity
+from xai_desktop.errors import XaiError
+
+NO_SCORE = "cannot be scored"  # stands in a table where the prediction would
+
+
+@contextmanager
+def naming_the_cause(model: Model, table: pd.DataFrame, varied: bool = False) -> Iterator[None]:
+    """A library's error about a gap names no column, or one that the user has never seen.
+
+    `table` is what the model is asked about: the user's own row or, if `varied`, made-up ones.
+    """
+    try:
+        yield
+    except XaiError as error:
+        cause = _cause(model, table) if type(error) is XaiError else ""
+        if not cause:
+            raise
+        if varied:
+            raise XaiError(
+                "This needs the row's values mixed with those of other rows, and the model cannot "
+                f"score one such mix: {cause}. Say in the preparation what stands in for it."
+            ) from error
+        raise XaiError(
+            f"The model cannot score this row: {cause}. Change the value, or say in the "
+            "preparation what stands in for it."
+        ) from error
+
+
+def lost_values(model: Model, row: pd.DataFrame) -> Iterator[Notice]:
+    """Values that the user sees, and that reach the model as gaps. Some models take those."""
+    preparation = model.feeding.preparation if model.feeding else Preparation()
+    if list(row.columns) != preparation.columns:
+        return
+    risky = (one for one in preparation.inputs if one.codes is not None or one.formula is not None)
+    for given in risky:
+        if pd.isna(given.values(row)[0]) and row[given.columns].notna().all(axis=None):
+            cause = _gap(given, {name: row[name].iloc[0] for name in given.columns})
+            yield Notice("value-lost", f"{cause}, so the model is given a gap. Check the value.")
+
+
+def _cause(model: Model, table: pd.DataFrame) -> str:
+    if model.feeding is None or not isinstance(table, pd.DataFrame):
+        return ""
+    preparation = model.feeding.preparation
+    at = np.flatnonzero(refused(model, table, preparation) if len(table) > 1 else [True])[:1]
+    row = table.iloc[at]
+    if not len(row) or tried_scores(model, row) is not None:
+        return ""
+    return listing(dict.fromkeys(_faults(model, preparation, row)), 4)
+
+
+def _faults(model: Model, preparation: Preparation, row: pd.DataFrame) -> Iterator[str]:
+    values: dict[Any, Any] = {key: cells.iloc[0] for key, cells in row.items()}
+    unknown = [
+        key
+        for key, levels in model.levels.items()
+        if key in values and not pd.isna(values[key]) and values[key] not in levels
+    ]
+    yield from (f"it does not know “{quantity(values[key])}” in “{key}”" for key in unknown)
+    if list(row.columns) == preparation.columns:
+        made = preparation.transform(row)
+        yield from (_gap(one, values) for one in preparation.inputs if made[one.name].hasnans)
+    else:
+        yield from (f"“{key}” is missing" for key, value in values.items() if pd.isna(value))
+
+
+def _gap(given: Input, values: dict[Any, Any]) -> str:
+    if empty := [name for name in given.columns if pd.isna(values[name])]:
+        return f"“{empty[0]}” is missing"
+    if given.formula is not None:
+        held = listing(f"{name} is {quantity(values[name])}" for name in given.columns)
+        return f"{given.formula} has no value where {held}"
+    value = f"“{quantity(values[given.column])}” in “{given.column}”"
+    return f"{value} {'has no code' if given.codes is not None else 'is read as a gap'}"
