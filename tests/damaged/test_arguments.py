@@ -10,16 +10,16 @@ from xai_desktop.files.saved import read_work
 from xai_desktop.lending.policy import read_policy
 
 NO_PATHS = (None, 3, b"a.csv", ["a.csv"], io.BytesIO(), pd.DataFrame({"a": [1]}))
-NO_FILES = ("", "a\0b", "~nobody-at-all/a", "x" * 5000, "/")
+NO_FILES = ("", "a\0b", "~nobody-at-all/a", "x" * 5000)
 ODD = (object(), -3, 10**30, 1.5, b",", "xyz", "", ["a"], [["a"]], {"a": []}, pd.Series([1, 2]))
 
 
 @pytest.mark.parametrize("read", [read_table, read_image, load_model, read_work, read_policy])
-def test_what_is_no_path(read):
+def test_what_is_no_path(read, tmp_path):
     for given in NO_PATHS:
         with pytest.raises(XaiError, match="Give the path of a"):
             read(given)
-    for given in NO_FILES:
+    for given in (*NO_FILES, tmp_path):
         with pytest.raises(XaiError):
             read(given)
 

@@ -150,4 +150,4 @@ def _files(folder: Path, depth: int = _DEEPEST) -> list[Path]:
 
     wanted = (*SUFFIXES, *_TABLES, ".toml", ".bin", ".dat", ".p", ".pk", ".save", ".pkl3", "")
     files = (file for file in islice(walk(), MOST_FILES) if file.suffix.lower() in wanted)
-    return [file for file in files if file.is_file()]
+    return [file for file in files if os.path.isfile(file)]  # False where access is denied
