@@ -302,7 +302,7 @@ class LineEditor(QWidget):
         open_once(dialog)
 
     def _accept(self) -> None:
-        self._drafting.edit(lambda draft: draft.with_lines(self._places, lambda line: line))
+        self._drafting.edit(lambda draft: draft.accepted(self._places))
 
 
 def _read_level(text: str) -> dict[str, Any]:

@@ -4,7 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from xai_desktop.engine.data.matching import match_columns
+from xai_desktop.engine.feeding.traces import affine_of
 from xai_desktop.engine.preparation import Step
+from xai_desktop.engine.preparation.chain import companion_for
 from xai_desktop.engine.preparation.companions import Companion
 from xai_desktop.engine.wording import quoted
 from xai_desktop.workspace.preparing.draft import Draft
@@ -75,7 +77,17 @@ def with_step(draft: Draft, step: Step) -> Draft:
         step = replace(step, inputs=())
     if any(old.companion == step.companion for old in draft.steps):
         return draft.with_steps([step if s.companion == step.companion else s for s in draft.steps])
+    draft = _unscaled_for(draft, step)
     return draft.with_steps([step, *draft.steps] if step.inputs else [*draft.steps, step])
+
+
+def _unscaled_for(draft: Draft, step: Step) -> Draft:
+    """A scaler takes the place of its inputs' own scaling, which stood in for it."""
+    if affine_of(companion_for(step, draft.model.companions).thing) is None:
+        return draft
+    taken = set(step.inputs or draft.preparation.names)
+    places = [at for at, one in enumerate(draft.lines) if one.is_scaled and one.name in taken]
+    return draft.with_lines(places, lambda line: replace(line, center=0.0, scale=1.0))
 
 
 def earlier(draft: Draft, step: Step) -> Draft:

@@ -18,7 +18,9 @@ from xai_desktop.workspace.opening import Pieces
 from xai_desktop.workspace.preparing.training import Training
 from xai_desktop.workspace.state import Source
 
-BY_HAND = "It was set on the preparation page."
+_BY_HAND = "It was set on the preparation page."
+_ORIGIN = ("column", "formula", "equals", "codes")
+_PARTLY = "It was changed on the preparation page. The rest of it is still a guess."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,7 +106,7 @@ class Draft:
     def with_lines(self, places: Collection[int], change: Callable[[Input], Input]) -> "Draft":
         lines, names = list(self.lines), {}
         for at in places:
-            lines[at] = by_hand(change(lines[at]))
+            lines[at] = _edited(lines[at], change(lines[at]))
             names[self.lines[at].name] = lines[at].name
             if not lines[at].name.strip():
                 raise XaiError("The input needs a name.")
@@ -114,13 +116,19 @@ class Draft:
         ]
         return self.changed(inputs=tuple(lines), steps=tuple(steps) or self.preparation.steps)
 
+    def accepted(self, places: Collection[int]) -> "Draft":
+        """The user vouches for these lines."""
+        sure = {at for at in places if self.lines[at].settled}
+        lines = (_stated(line) if at in sure else line for at, line in enumerate(self.lines))
+        return self.changed(inputs=tuple(lines))
+
     def added(self, new: Iterable[Input], at: int) -> "Draft":
         """Before the line at `at`. A name that is taken gets a number."""
         taken, fresh = set(self.preparation.names), []
         for line in new:
             numbered = (f"{line.name} ({n})" if n > 1 else line.name for n in count(1))
             taken.add(name := next(each for each in numbered if each not in taken))
-            fresh.append(by_hand(replace(line, name=name)))
+            fresh.append(_stated(replace(line, name=name)))
         return self.changed(inputs=(*self.lines[:at], *fresh, *self.lines[at:]))
 
     def blank_line(self) -> Input:
@@ -134,7 +142,8 @@ class Draft:
 
     def moved(self, places: Collection[int], to: int) -> "Draft":
         """The first of them comes to stand at `to`, and the others after it."""
-        rest, moving = self._without(places), (by_hand(self.lines[at]) for at in sorted(places))
+        rest, moving = self._without(places), [self.lines[at] for at in sorted(places)]
+        moving = [_edited(line, line) for line in moving]
         return self.changed(inputs=(*rest[:to], *moving, *rest[to:]))
 
     def with_steps(self, steps: Sequence[Step]) -> "Draft":
@@ -165,9 +174,9 @@ class Draft:
         own, carried = self.on(new), new
         if (own.outcome, own.against) != (new.outcome, new.against):
             carried = carried.with_outcome(own.outcome).with_against(own.against)
-        if any(line.why == BY_HAND for line in self.lines):
+        if any(map(_is_by_hand, self.lines)):
             found = {line.name: line for line in new.lines}
-            lines = [one if one.why == BY_HAND else found.get(one.name, one) for one in self.lines]
+            lines = [one if _is_by_hand(one) else found.get(one.name, one) for one in self.lines]
             carried = carried.changed(inputs=tuple(lines))
         names = self.preparation.classes
         return carried.changed(classes=names) if names else carried
@@ -189,5 +198,15 @@ def draft_of(pieces: Pieces, preparation: Preparation, fed: Model | None) -> Dra
     )
 
 
-def by_hand(line: Input) -> Input:
-    return replace(line, source="stated", why=BY_HAND)
+def _stated(line: Input) -> Input:
+    return replace(line, source="stated", why=_BY_HAND)
+
+
+def _edited(old: Input, new: Input) -> Input:
+    """Filling a gap or moving a line must not pass off its guessed column or codes as stated."""
+    same = all(getattr(old, key) == getattr(new, key) for key in _ORIGIN)
+    return replace(new, why=_PARTLY) if same and old.source == "guessed" else _stated(new)
+
+
+def _is_by_hand(line: Input) -> bool:
+    return line.why in (_BY_HAND, _PARTLY)
