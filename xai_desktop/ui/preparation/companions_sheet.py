@@ -60,7 +60,7 @@ class CompanionsSheet(QWidget):
             used = QCheckBox("Use")
             used.setChecked(step is not None)
             used.setAccessibleName(f"Use {companion.name}")
-            used.clicked.connect(partial(self._use, companion))
+            used.clicked.connect(lambda: self._use(companion, step is None))
             if step and companion.width == companion.width_out:
                 ask = partial(self._ask_inputs, companion, step)
                 tools.append(button("Its inputs…", lambda: ask(), kind="quiet"))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
+from itertools import count
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -30,7 +31,7 @@ class Drafting(QObject):
         super().__init__(parent)
         self.runner = Runner(self)  # for what calls the model
         self.reader = Runner(self)  # for what only reads the table, which a slow model cannot delay
-        self.doing = ""
+        self.doing, self._edits = "", count()
         self._past: list[Draft] = []
         self._future: list[Draft] = []
         self._gesture: Hashable = None
@@ -80,6 +81,9 @@ class Drafting(QObject):
         if old.model is not new.model:  # it has other companions
             self._past.append(old.on(new))
             self._set(old.carried_to(new))
+        elif modified and old.pieces.source.preparation != new.pieces.source.preparation:
+            self._past.append(old.on(new))
+            self._set(new)
         else:
             self._set(old.on(new) if modified else new)
 
@@ -87,20 +91,21 @@ class Drafting(QObject):
         """Raises what is wrong with it. Changes with the same `gesture` are undone as one."""
         self._push(change(self.draft), gesture)
 
-    def edit_slowly(self, change: Change, then: Callable[[], object] | None = None) -> None:
+    def edit_slowly(self, change: Change, then: Callable[[], object] = lambda: None) -> None:
         """For a change that reads the table or a file."""
         base = self.draft
 
         def arrive(draft: Draft) -> None:
             self._set_doing("")
-            if self.draft is not base:
-                self.edit_slowly(change, then)
-                return
-            self._push(draft)
-            if then:
+            if self.draft is base:
+                self._push(draft)
                 then()
+            elif self.draft.preparation.names == base.preparation.names:
+                self.edit_slowly(change, then)
+            else:
+                self.failed.emit("The inputs changed meanwhile, so that step was not taken.")
 
-        self.reader.call("edit", partial(change, base), arrive, self._fail)
+        self.reader.call(f"edit {next(self._edits)}", partial(change, base), arrive, self._fail)
         self._set_doing("Reading the data")
 
     def work_out(self) -> None:
@@ -128,7 +133,7 @@ class Drafting(QObject):
     def stop(self) -> None:
         self._typing.stop()
         self.runner.reset()
-        self.reader.cancel("edit")
+        self.reader.reset()
         self._set_doing("")
 
     def _begin(self, subject: Subject) -> None:

@@ -1,5 +1,7 @@
 """The model's inputs, a line for each, beside the editor of those that are selected."""
 
+from itertools import groupby
+
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableView, QWidget
@@ -71,11 +73,12 @@ class InputsSheet(QWidget):
         chosen, selection = set(self.selected), QItemSelection()
         listed = [at for at, line in enumerate(lines) if at in chosen or self._passes(line)]
         rows = [position for position, at in enumerate(listed) if at in chosen]
-        for position in rows:
-            selection.select(*(self.list.createIndex(position, end) for end in (PLACE, SOURCE)))
         selecting = self.table.selectionModel()
         with QSignalBlocker(selecting):
             self.list.show_lines(lines, listed)
+            for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
+                span = [position for _, position in run]
+                selection.select(self.list.index(span[0], PLACE), self.list.index(span[-1], SOURCE))
             selecting.select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
             if rows and selecting.currentIndex().row() not in rows:
                 first = self.list.index(rows[0], INPUT)

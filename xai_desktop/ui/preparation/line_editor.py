@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QBoxLayout, QLayout, QLineEdit, QSpinBox, QWidget
 
 from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.formula import bracketed
@@ -117,9 +117,9 @@ class LineEditor(QWidget):
         self._gap_fields = _group(
             _labelled("Also gaps", self.missing), _labelled("Fill with", self.fill)
         )
-        amounts = row(
-            Label("Subtract", "small", "muted"), self.center, Label("÷", tone="muted"), self.scale
-        )
+        amounts = _labelled("Subtract", self.center)
+        amounts.addWidget(Label("÷", tone="muted"))
+        amounts.addWidget(self.scale, 1)
         self._scale_fields = _group(amounts)
         self._steps = _group(
             column(row(Label("Gaps", "strong"), None, self.fills), self._gap_fields, spacing=2),
@@ -158,7 +158,7 @@ class LineEditor(QWidget):
         }
         for field, read in fields.items():
             field.textEdited.connect(partial(self._take, field, read))
-        self.formula.edited.connect(partial(self._take, self.formula, self._read_formula))
+        self.formula.edited.connect(partial(self._take, self.formula.text, self._read_formula))
         self.level.editTextChanged.connect(partial(self._take, self.level, _read_level))
         self.codes.edited.connect(
             lambda: self._take(self.codes, lambda _: {"codes": self.codes.typed()}, "")
@@ -281,7 +281,7 @@ class LineEditor(QWidget):
             self._set(formula=None, column=next(iter(line.columns), None))
         elif origin == "formula" and line.column is not None:
             self._set(column=None, formula=bracketed(line.column))
-        self._set_fault(self.formula, "")
+        self._set_fault(self.formula.text, "")
         self._show_origin(origin)
         (self.formula if origin == "formula" else self.column).setFocus()
 
@@ -317,9 +317,9 @@ def _group(*items: QWidget | QLayout, spacing: int = 6) -> QWidget:
     return made
 
 
-def _labelled(text: str, field: QWidget) -> Any:
+def _labelled(text: str, field: QWidget) -> QBoxLayout:
     label = Label(text, "small", "muted")
-    label.setMinimumWidth(56)
+    label.setMinimumWidth(58)
     line = row(label, field)
     line.setStretch(1, 1)
     return line

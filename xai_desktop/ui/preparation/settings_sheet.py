@@ -36,8 +36,8 @@ class SettingsSheet(QWidget):
         self.outcome, self.scale = Choice("Outcome column"), Choice("What the model predicts")
         self.marker = entry("The number that the model takes as a gap", "none")
         self.message = InlineMessage()
-        self._labels = drafting.draft.model.classes or ()
-        self._labels = self._labels if len(self._labels) <= _MOST_CLASSES else ()
+        labels = drafting.draft.labels
+        self._labels = labels if len(labels) <= _MOST_CLASSES else ()
         self.names = [entry(f"Name of class {cell(one)}", cell(one)) for one in self._labels]
         self.matches: dict[str, Choice] = {}
         self._matches = Replaceable()
@@ -80,7 +80,7 @@ class SettingsSheet(QWidget):
         if names:
             about = "Charts, rules and letters use these in place of the model's own labels."
             sections.append(_section("Names of the classes", about, _pairs(names)))
-        if draft.model.output == "value":
+        if not draft.labels:
             about = "Models of prices are often trained on the logarithm of the outcome."
             sections.append(_section("The model predicts", about, self.scale))
         if not draft.for_texts:
@@ -126,9 +126,7 @@ class SettingsSheet(QWidget):
 
     def _class_names(self) -> list[str]:
         draft = self._drafting.draft
-        return list(draft.preparation.classes) or [
-            f"class {cell(one)}" for one in draft.model.classes or ()
-        ]
+        return list(draft.preparation.classes) or [f"class {cell(one)}" for one in draft.labels]
 
     def _new_match(self, value: str) -> Choice:
         choice = Choice(f"The class that {value} stands for", "Choose a class")

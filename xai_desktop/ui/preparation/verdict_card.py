@@ -146,4 +146,4 @@ class _Bar(QWidget):
 def _shown(quality: Quality, value: float) -> str:
     if quality.measure == "accuracy":
         return percent(value)
-    return (f"{value:.3f}" if abs(value) < 100 else f"{value:.2g}").replace("-", "−")
+    return (f"{value:.3f}" if value > -10 else "below -10").replace("-", "−")

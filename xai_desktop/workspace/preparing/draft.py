@@ -32,6 +32,7 @@ class Draft:
     outcome: str | None = None  # as in `Source`
     against: str | None = None
     training: Training = field(default_factory=Training)
+    labels: tuple[Any, ...] = ()  # the model's own, for its classes
     for_texts: bool = False
     worked_out: bool = False  # whether it is all as the evidence alone has made it
 
@@ -189,11 +190,14 @@ class Draft:
 def draft_of(pieces: Pieces, preparation: Preparation, fed: Model | None) -> Draft:
     """`fed` is the model with that preparation, if it is in use."""
     source, for_texts = pieces.source, fed is not None and not preparation.inputs
+    own = pieces.model.classes if pieces.model else None
     return Draft(
         pieces=pieces,
         preparation=preparation,
         outcome=source.outcome,
         against=source.against,
+        # A function does not say how many it has until it has answered.
+        labels=own or tuple(range(len(fed.classes or ()) if fed else 0)),
         for_texts=for_texts,
     )
 

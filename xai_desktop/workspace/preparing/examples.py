@@ -46,9 +46,13 @@ class Examples:
         order[2:2] = np.flatnonzero(gaps)[:1]
         order = list(dict.fromkeys([*order, *range(min(len(rows), _MOST))]))[:_MOST]
         if not line.columns:
-            return (("always", cell(fed.iloc[0])),)
-        given = ("; ".join(cell(rows[key].iloc[at]) for key in rows) for at in order)
-        return tuple(zip(given, (cell(fed.iloc[at]) for at in order), strict=True))
+            return (("always", _shown(fed.iloc[0])),)
+        given = ("; ".join(_shown(rows[key].iloc[at]) for key in rows) for at in order)
+        return tuple(zip(given, (_shown(fed.iloc[at]) for at in order), strict=True))
+
+
+def _shown(value: Any) -> str:
+    return "a gap" if pd.isna(value) else cell(value)
 
 
 def cells_of(line: Input, table: pd.DataFrame) -> pd.DataFrame:
