@@ -169,6 +169,12 @@ plain("BalancedBaggingClassifier", "named", BOTH, source=boost, **FEW)
 plain("EasyEnsembleClassifier", "numbers", "named", source=boost, n_estimators=1)
 case("one against one", "named", "three named", lambda: sk.OneVsOneClassifier(logistic()))
 case("one tree against one", "numbers", "named", lambda: sk.OneVsOneClassifier(tree()))
+case(
+    "boosters in pairs",
+    "numbers",
+    "three",
+    lambda: sk.OneVsOneClassifier(boost.LGBMClassifier(**LGB)),
+)
 case("bagged margins", "numbers", "three", lambda: sk.BaggingClassifier(sk.LinearSVC(), 3))
 case("boosted logistic", "numbers", "three", lambda: sk.AdaBoostClassifier(logistic(), **FEW))
 case("hard voting", "numbers", "three named", lambda: sk.VotingClassifier(voters()))
@@ -342,6 +348,18 @@ plain("KNeighborsClassifier", "counts", BOTH, "brute ties", algorithm="brute", n
 plain("KNeighborsClassifier", "counts", "two", "block ties", algorithm="brute", p=1)
 plain("KNeighborsRegressor", "numbers", "amount", "near", algorithm="brute", weights="distance")
 case("text ties", "texts", "three", lambda: pipe(sk.CountVectorizer(), sk.KNeighborsClassifier()))
+case(
+    "ties of weighted text",
+    "texts",
+    "three",
+    lambda: pipe(sk.CountVectorizer(dtype=float), sk.KNeighborsClassifier()),
+)
+case(
+    "whole ties",
+    "whole counts",
+    "three",
+    lambda: sk.KNeighborsClassifier(algorithm="brute"),
+)
 for kernel in ("linear", "poly", "polynomial", "rbf", "laplacian"):
     plain("KernelRidge", "numbers", "amount", kernel, kernel=kernel)
 for shape in ("full", "tied", "diag", "spherical"):

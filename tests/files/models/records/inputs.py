@@ -24,6 +24,7 @@ INPUTS = {
     "gaps": _gaps,
     "one number": _numbers[:, 0],
     "counts": np.floor(np.abs(_numbers)).clip(0, 3),
+    "whole counts": np.abs(_numbers).clip(0, 3).astype(np.int64),
     "table": _table,
     "cells": _table.values,
     "words": _table[["home", "grade"]],

@@ -7,15 +7,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import xgboost
+from numpy._core._multiarray_umath import __cpu_features__
 
 from tests.files.models.records.inputs import INPUTS, answer, trials
 from tests.files.models.records.matrix import ARCHIVES, files_of, records_in, truth_of
 from tests.real_data import shared
+from xai_desktop import load_model
 from xai_desktop.files.models.records import OutsideMatrix, rebuilt
 from xai_desktop.files.models.records import xgboost as rebuilt_xgboost
 from xai_desktop.files.models.records.reader import read_records
 from xai_desktop.files.models.records.registry import entries_of
-from xai_desktop.files.models.records.saved import RELEASES
+from xai_desktop.files.models.records.saved import CANDIDATES, RELEASES
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:X has feature names|X does not have valid|Skipping features|overflow encountered"
@@ -24,9 +26,14 @@ pytestmark = pytest.mark.filterwarnings(
 OUTSIDE = {
     ("scikit-learn-0.22", "Normalizer max none"),
     ("scikit-learn-0.22", "CatBoostRegressor poisson amount"),
+    *((f"scikit-learn-{old}", "one tree against one") for old in ("0.22", "0.23", "0.24", "1.0")),
 }
 # Selectors used to refuse gaps. They now leave that to the next step.
 PASS_GAPS_ON = ("RFECV", "selected by forest", "stepwise")
+# A row's distance from itself is the root of a rounding error, which differs with the BLAS.
+ROOT_OF_ROUNDING = "KNeighborsRegressor near amount"
+# numpy 2 chooses among equals by the processor. The archives were written with AVX-512.
+BY_PROCESSOR = ("text ties", "ties of weighted text", "whole ties")
 
 
 def release(version):
@@ -48,7 +55,11 @@ def check(archive, name, path):
             rebuilt(path)
         return
     model = rebuilt(path).held
-    tolerance = 1e-6 if b"xgboost" in content else 1e-9  # it computes in float32
+    float32 = b"xgboost.core" in content
+    tolerance = 1e-6 if float32 or name == ROOT_OF_ROUNDING else 1e-9
+    numpy_2 = release(truth_of(archive)["versions"]["numpy"]) >= (2, 0)
+    if name in BY_PROCESSOR and numpy_2 and not __cpu_features__.get("AVX512_SKX"):
+        return
     for key, truth in case["answers"].items():
         method, trial = key.split()
         rows, where = trials(case["inputs"])[trial], f"{name}: {key}"
@@ -90,11 +101,29 @@ def test_every_case(archive, tmp_path):
         ("1.0", "KNeighborsRegressor brute ties amount"),
         ("1.1", "XGBClassifier linear two"),
         ("1.5", "IsolationForest none"),
+        ("1.3", "text ties"),
+        ("1.3", "ties of weighted text"),
+        ("1.5", "whole ties"),
+        ("1.8", "calibrated LGBMClassifier"),
+        ("1.0", "one tree against one"),
         ("0.22", "CatBoostRegressor poisson amount"),
     ],
 )
 def test_a_meaning_that_has_moved(version, name, tmp_path):
     check(f"scikit-learn-{version}", name, tmp_path / "model.pkl")
+
+
+@pytest.mark.parametrize(
+    ("version", "case", "name"),
+    [
+        ("1.5", "AdaBoostClassifier three", "Boosted ensemble"),
+        ("1.6", "LogisticRegression liblinear three", "Logistic regression"),
+        ("1.0", "KNeighborsClassifier brute ties three", "Nearest neighbours"),
+    ],
+)
+def test_a_former_behaviour_keeps_its_plain_name(version, case, name, tmp_path):
+    (tmp_path / "model.pkl").write_bytes(files_of(f"scikit-learn-{version}")[case])
+    assert load_model(tmp_path / "model.pkl").name == name
 
 
 @pytest.mark.parametrize("archive", ARCHIVES)
@@ -112,8 +141,9 @@ def test_every_release_that_opens_has_an_archive_that_it_wrote(tmp_path):
         (tmp_path / "model.pkl").write_bytes(files_of(archive)["XGBoost in a pipeline"])
         ((_, names),) = rebuilt(tmp_path / "model.pkl").facts
         own = {"{}-{}.{}".format(n, *release(v)) for n, v in map(str.split, names.split(", "))}
-        assert archive in own
+        assert archive in own or archive.replace("learn-", "learn ") in names
         writers |= own
+    assert {f"scikit-learn-{each}" for each in CANDIDATES} <= set(ARCHIVES)
     assert writers == {
         *("scikit-learn-{}.{}".format(*each) for each in RELEASES),
         *("XGBoost-{}.{}".format(*each) for each in rebuilt_xgboost.RELEASES),

@@ -95,6 +95,12 @@ def _one_against_rest(saved: Saved) -> Any:
 @rebuilds("sklearn.multiclass", "OneVsOneClassifier")
 def _one_against_one(saved: Saved) -> Any:
     members = saved.parts("estimators_")
+    if (
+        len(members) == 1
+        and saved.release < (1, 1)
+        and not hasattr(members[0], "decision_function")
+    ):
+        raise saved.outside("two classes and no margin")  # it compared a probability with 0
     made = saved.new(width=getattr(members[0], "n_features_in_", None), estimator=members[0])
     made.estimators_, made.pairwise_indices_ = members, saved.choice("pairwise_indices_", (None,))
     return saved.copy(made, "classes_")

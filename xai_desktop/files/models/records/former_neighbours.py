@@ -1,15 +1,19 @@
-"""The search through all rows as it was until 1.1. It chose otherwise among equally near ones."""
+"""The search through all rows as earlier releases chose among equally near ones."""
 
 from typing import Any
 
 import numpy as np
 from sklearn import neighbors
 from sklearn.metrics import pairwise_distances_chunked
+from sklearn.metrics._pairwise_distances_reduction import ArgKmin
 from sklearn.utils.validation import validate_data
 
 
 def _nearest(model: Any, X: Any, n_neighbors: Any = None, return_distance: bool = True) -> Any:
     count, squared = n_neighbors or model.n_neighbors, model.effective_metric_ == "euclidean"
+    rows = validate_data(model, X, accept_sparse="csr", reset=False)
+    if model._fit_method == "heap" and rows.dtype == model._fit_X.dtype:
+        return ArgKmin.compute(rows, model._fit_X, count, return_distance=return_distance)
 
     def choose(distances: Any, _: int) -> Any:
         # For doubles, numpy now has a way of its own for each kind of processor.
@@ -18,7 +22,7 @@ def _nearest(model: Any, X: Any, n_neighbors: Any = None, return_distance: bool 
         return np.sqrt(chosen) if squared else chosen, places
 
     chunks = pairwise_distances_chunked(
-        validate_data(model, X, accept_sparse="csr", reset=False),
+        rows,
         model._fit_X,
         reduce_func=choose,
         metric=model.effective_metric_,

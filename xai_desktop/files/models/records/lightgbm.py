@@ -1,6 +1,7 @@
 """LightGBM, whose pickles hold its text format."""
 
 import re
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,10 @@ def _estimator(saved: Saved) -> Any:
         return saved.today()
     if any(key.startswith("pred") for key in saved.state):
         raise saved.outside("settings for prediction")
-    made = saved.today(objective=str.__str__(saved["_objective"]), verbose=-1)
+    kind = saved.today
+    if saved.name == "LGBMClassifier" and "_fitted_with_feature_names" not in saved.state:
+        kind = import_module(".former_lightgbm", __package__).LGBMClassifier
+    made = kind(objective=str.__str__(saved["_objective"]), verbose=-1)
     made._Booster = booster = saved.part("_Booster")
     made._objective, made._best_iteration = made.objective, booster.best_iteration
     made._n_features = made._n_features_in = booster.num_feature()

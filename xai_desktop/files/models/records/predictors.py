@@ -60,12 +60,11 @@ def _neighbours(saved: Saved) -> Any:
         require(within(outcomes, len(saved["classes_"])), "a row points outside the classes")
         outcomes = saved["classes_"][outcomes]
     method = saved.choice("_fit_method", ("brute", "kd_tree", "ball_tree"))
-    former = method == "brute" and saved.release < (1, 1 if isinstance(rows, np.ndarray) else 2)
+    former = _former_search(saved, rows) if method == "brute" else None
     kind = getattr(import_module(".former_neighbours", __package__), saved.name) if former else None
     named = saved.new(width=rows.shape[1])
     made = saved.new(kind, algorithm=method).fit(rows, outcomes)
-    if former:  # under its usual name, prediction would go past `kneighbors`
-        made._fit_method = "former"
+    made._fit_method = former or method  # as "brute", prediction would go past `kneighbors`
     if hasattr(named, "feature_names_in_"):
         made.feature_names_in_ = named.feature_names_in_
     if method != "brute":  # the saved order of the rows decides between equally near ones
@@ -74,6 +73,19 @@ def _neighbours(saved: Saved) -> Any:
             require(fresh.shape == old.shape, "a tree points outside its rows")
             np.asarray(fresh)[:] = old
     return made
+
+
+def _former_search(saved: Saved, rows: Any) -> str | None:
+    """How it chose among equally near rows, where today's classes would choose otherwise."""
+    metric, sparse = saved["effective_metric_"], not isinstance(rows, np.ndarray)
+    heap = (
+        saved.release >= (1, 2 if sparse else 1) and rows.dtype.kind == "f" and metric != "cosine"
+    )
+    if heap and not (sparse and metric == "euclidean"):
+        return None
+    if heap and saved.release < (1, 4, 1):
+        return "heap"
+    return "partition" if saved.release < (1, 6) else None  # later ones ran beside numpy 2
 
 
 @rebuilds("sklearn.neural_network", "MLPClassifier MLPRegressor")

@@ -18,9 +18,11 @@ from xai_desktop.files.models.soundness.indices import MOST, require
 from xai_desktop.files.models.soundness.sparse import checked_csr
 
 RELEASES = ((0, 22), (0, 23), (0, 24), *((1, minor) for minor in range(11)))  # of scikit-learn
+CANDIDATES = {"1.3.0rc1": "1.3.0"}  # release candidates that are in the matrix
 MOST_ESTIMATORS = 200_000
 
 _PLAIN = (str, bytes, bytearray, int, float, np.generic, np.dtype, slice, type(None))
+_VERSION = re.compile(r"(\d{1,3})\.(\d{1,3})(?:\.(\d{1,3}))?(?:\.post\d)?", re.A)
 _NUMBER_TYPE = re.compile(r"numpy\.(u?int(8|16|32|64)|float(16|32|64)|bool_?)")
 _BUILT_IN = {"int": int, "long": int, "float": float, "bool": bool}
 _METHODS = {"predict", "predict_proba", "decision_function", "transform", "inverse_transform"}
@@ -213,7 +215,7 @@ class Saved:
         version = self.state.get("_sklearn_version")
         if not isinstance(version, str):
             raise uses(self.record)
-        found = re.fullmatch(r"(\d{1,3})\.(\d{1,3})(?:\.(\d{1,3}))?(?:\.post\d)?", version, re.A)
+        found = _VERSION.fullmatch(CANDIDATES.get(version, version))
         release = tuple(int(part or 0) for part in found.groups()) if found else ()
         if release[:2] not in RELEASES:
             raise OutsideMatrix(f"was saved by scikit-learn {version:.20}")
