@@ -33,7 +33,8 @@ def open_model(
         raise XaiError("data must be a DataFrame with at least one row, as read_table gives.")
     if label is not None and data is None:
         raise XaiError("label names a column of the data. Give data too.")
-    if is_plain_folder(folder := Path(os.path.expanduser(given_path(path, "a model file")))):
+    folder = Path(os.path.expanduser(given_path(path, "a model file")))
+    if path and is_plain_folder(folder):  # "" does not name the current folder
         found = found_in(folder.absolute())
         path, companions = found.model, [*found.companions, *companions]
         preparation = preparation or found.preparation
