@@ -41,9 +41,9 @@ def release(version):
 
 
 def is_outside(archive, name):
-    if name == "XGBClassifier categories two":  # “Zürich” is stored in another way since 3.3
+    if name == "XGBClassifier categories two":  # “Zürich” is stored in another way since 3.4
         writer = release(truth_of(archive)["versions"]["xgboost"])
-        return writer >= (3, 1) and (writer < (3, 3)) != (release(xgboost.__version__) < (3, 3))
+        return writer >= (3, 1) and (writer < (3, 4)) != (release(xgboost.__version__) < (3, 4))
     return (archive, name) in OUTSIDE
 
 
@@ -113,6 +113,10 @@ def test_a_meaning_that_has_moved(version, name, tmp_path):
     check(f"scikit-learn-{version}", name, tmp_path / "model.pkl")
 
 
+def test_a_meaning_that_moved_in_a_bug_fix_release(tmp_path):
+    check("XGBoost-1.3.0", "XGBRegressor binary logitraw two", tmp_path / "model.pkl")
+
+
 @pytest.mark.parametrize(
     ("version", "case", "name"),
     [
@@ -141,7 +145,7 @@ def test_every_release_that_opens_has_an_archive_that_it_wrote(tmp_path):
         (tmp_path / "model.pkl").write_bytes(files_of(archive)["XGBoost in a pipeline"])
         ((_, names),) = rebuilt(tmp_path / "model.pkl").facts
         own = {"{}-{}.{}".format(n, *release(v)) for n, v in map(str.split, names.split(", "))}
-        assert archive in own or archive.replace("learn-", "learn ") in names
+        assert archive in own or " ".join(archive.rsplit("-", 1)) in names
         writers |= own
     assert {f"scikit-learn-{each}" for each in CANDIDATES} <= set(ARCHIVES)
     assert writers == {

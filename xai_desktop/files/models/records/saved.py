@@ -30,7 +30,7 @@ _METHODS = {"predict", "predict_proba", "decision_function", "transform", "inver
 _IGNORED = {
     *("n_jobs", "verbose", "memory", "copy", "cache_size", "encoding", "random_state", "cv"),
     *("scoring", "score_func", "refit", "param_grid", "param_distributions", "init"),
-    *("class_weight", "covariance_estimator", "estimator", "transform_input"),
+    *("class_weight", "covariance_estimator", "estimator", "transform_input", "l1_ratios"),
 }
 
 

@@ -66,7 +66,7 @@ def _model(saved: Saved, content: bytes) -> dict[str, Any]:
     learner["attributes"].pop("scikit_learn", None)
     booster = learner["gradient_booster"]
     forest = booster.get("gbtree", booster)["model"]
-    if release < (1, 3) and learner["objective"]["name"] == "binary:logitraw":
+    if release < (1, 3, 1) and learner["objective"]["name"] == "binary:logitraw":
         share = float(learner["learner_model_param"]["base_score"])  # which is now a margin
         learner["learner_model_param"]["base_score"] = repr(math.log(share / (1 - share)))
     if release < (1, 6):
@@ -80,12 +80,12 @@ def _model(saved: Saved, content: bytes) -> dict[str, Any]:
 
 
 def _check_spelling(saved: Saved, forest: dict[str, Any], release: tuple[int, ...]) -> None:
-    """3.3 changed how it stores categories with letters beyond ASCII."""
+    """3.4 changed how it stores categories with letters beyond ASCII."""
     import xgboost
 
     running = tuple(map(int, xgboost.__version__.split(".")[:2]))
     texts = [each["values"] for each in forest.get("cats", {}).get("enc", ()) if "offsets" in each]
-    if (release < (3, 3)) != (running < (3, 3)) and not all(within(text, 128) for text in texts):
+    if (release < (3, 4)) != (running < (3, 4)) and not all(within(text, 128) for text in texts):
         raise saved.outside("categories that this XGBoost spells in another way")
 
 
