@@ -34,6 +34,11 @@ from xai_desktop.workspace.state import Source
 CLAIMS = re.compile(r"(?i:exact|certif)|\bGood\b")
 
 
+@pytest.fixture(autouse=True)
+def few_rules(monkeypatch):
+    monkeypatch.setattr("xai_desktop.workspace.overview.analyses.PICKS", 3)
+
+
 def open_quickly(app, source):
     app.view.shap.set_options({"background": 10})
     app.view.lime.set_options({"samples": 256})

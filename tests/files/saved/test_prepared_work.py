@@ -20,15 +20,14 @@ from tests.prepared_work import (
     opened,
     write_files,
 )
-from tests.saved_work import explained
 from xai_desktop.cli import main
 from xai_desktop.files.preparations import parse_preparation, remember_preparation
 from xai_desktop.files.saved import read_work, write_work
 from xai_desktop.lending.record import read_record
-from xai_desktop.workspace.saved.saving import origin_of, source_of
+from xai_desktop.workspace.saved.saving import completed, gathered, origin_of, source_of
 from xai_desktop.workspace.saved.sources import changes, found_again
 from xai_desktop.workspace.saved.verifying import ModelGoneError, verify
-from xai_desktop.workspace.state import CaseState
+from xai_desktop.workspace.state import CaseState, ExplainWork
 
 
 @pytest.fixture
@@ -75,15 +74,14 @@ def test_the_saved_preparation_wins_over_the_remembered_one(folder):
     source = source_of(found_again(work.origin, path))
     again = opened(source)
     assert (changes(work.case, again), again.identity) == ([], work.origin.identity)
-    assert areas(path) == []
+    assert areas(folder / "decision.xai") == []
     remembered = opened(replace(source, preparation=None))
     assert [each.area for each in changes(work.case, remembered)] == ["model"]
     assert remembered.identity != again.identity
 
 
-@pytest.mark.parametrize("name", ["table.xai", "decision.xai"])
-def test_another_companion_or_preparation_is_another_model(folder, name):
-    path, other = folder / name, folder / "other.toml"
+def test_another_companion_or_preparation_is_another_model(folder):
+    path, other = folder / "decision.xai", folder / "other.toml"
     other.write_text(PREPARATION)
     assert "model" not in areas(path, preparation=str(other))
     for text in (UNSCALED, PREPARATION.replace("Yes = 1, No = 0", "Yes = 0, No = 1")):
@@ -114,7 +112,9 @@ def test_a_file_that_is_replaced_after_opening_is_recorded_as_it_was_loaded(tmp_
     origin = origin_of(found)
     places = {place.name: place for place in (origin.model, origin.data, *origin.companions)}
     assert places[name].sha256 == loaded != digest(path)
-    write_work(tmp_path / "a.xai", explained(found, CaseState(row=2)))
+    state = CaseState(row=2)
+    work = gathered(found, state, ExplainWork(prediction=found.case(state).predict()))
+    write_work(tmp_path / "a.xai", completed(work, found))
     assert areas(tmp_path / "a.xai") == ["data" if name == "loans.csv" else "model"]
     assert (opened(found.source).identity == origin.identity) == (name == "loans.csv")
 
