@@ -69,7 +69,8 @@ def checked(
     vouched = all(each.finding != "failed" for each in found) and (remembered or own_steps)
     skilled, judged = score_checks.is_skilled(model, quality), []
     if quality and (outcome_stated or skilled or is_usual_name(outcome)):
-        sound = vouched and (skilled or not guessed or model.column_count is None)
+        shaky = any(each.is_scaled for each in guessed) or len(guessed) > 0.7 * len(inputs)
+        sound = vouched and not shaky
         judged = [
             score_checks.against_outcome(
                 model, scores[known], truth[known], quality, outcome, sound

@@ -41,6 +41,7 @@ class Drafter:
         self.trials, self.fields, self._sample = trials, fields, trials.sample
         self.usable = [f for key, f in fields.items() if key not in unfit or f.has_units]
         self._misfits: dict[object, float] = {}
+        self._filled: dict[object, Input] = {}
         self._usual: dict[object, Input] = {}
 
     def misfit(self, slot: int, given: Input, scaling: Scaling) -> float:
@@ -60,7 +61,8 @@ class Drafter:
         as_they_are = all(each.keeps_cells for each in found) and self._takes_cells(found)
         for slot, each in enumerate(found):
             if each.keeps_cells and not as_they_are and not self._takes_words(slot):
-                found[slot] = self.fields[each.columns[0]].readings[0].apply(each)
+                readings = self.fields[each.columns[0]].readings
+                found[slot] = readings[0].apply(each) if readings else each
         drafts = [
             Draft(self.trials, self._completed(found, scaling), scaling, scaling.prior)
             for scaling in scalings
@@ -89,7 +91,7 @@ class Drafter:
 
     def filled(self, inputs: Inputs) -> tuple[Input, ...]:
         """With the likeliest filling wherever the model needs one."""
-        gaps = [np.flatnonzero(self._is_gap(each)) for each in inputs]
+        gaps = [np.flatnonzero(self._sample.gaps(each)) for each in inputs]
         if not any(map(len, gaps)):
             return tuple(
                 self.with_fill(each) if each.equals is not None else each for each in inputs
@@ -116,19 +118,29 @@ class Drafter:
         )
 
     def with_fill(self, given: Input) -> Input:
+        if (key := (given.key, given.name, given.source, given.why)) not in self._filled:
+            self._filled[key] = self._with_fill(given)
+        return self._filled[key]
+
+    def _with_fill(self, given: Input) -> Input:
         field = self.field_of(given)
-        if field is None or not (field.has_gaps or self._is_gap(given).any()):
+        if field is None or not (field.has_gaps or self._sample.gaps(given).any()):
             return given
         if given.equals == "nan" or "nan" in (given.codes or ()):
             return given
         return field.fills(given, False)[0].apply(given)
 
-    def _is_gap(self, given: Input) -> np.ndarray:
-        values = self._sample.values(given)
-        return np.asarray(values != values) | np.equal(values, None)  # type: ignore[call-overload]
+    def single_inputs(self) -> Iterator[Input]:
+        """What each column usually becomes: a number, its dummies, or an age."""
+        for field in self.usable:
+            plain = Input(name=field.name, column=field.name)
+            made = [habit.apply(plain) for habit in field.readings[: 1 + (len(field.levels) == 2)]]
+            made += dummies_of(field) if 2 < len(field.levels) <= 30 and not field.is_amount else ()
+            made += [habit.apply(plain) for habit in field.ages * field.numeric]
+            yield from map(self.with_fill, made)
 
     def _takes_cells(self, inputs: Inputs) -> bool:
-        whole = ~np.any([self._is_gap(each) for each in inputs], axis=0)
+        whole = ~np.any([self._sample.gaps(each) for each in inputs], axis=0)
         rows = self._sample.order[whole[self._sample.order]] if whole.any() else self._sample.order
         if all(self.fields[each.columns[0]].numeric for each in inputs):
             return not any(field.is_coded for field in self.fields.values())
@@ -181,6 +193,9 @@ class Drafter:
         for key in spare:
             yield (plain := Input(name=name, column=key))
             yield from (habit.apply(plain) for habit in self.fields[key].rare_readings)
+        for field in self.usable:
+            if not field.is_amount and len(field.levels) <= 30:
+                yield from (replace(each, name=name) for each in dummies_of(field))
         amounts = [f for f in self.usable if f.numeric and len(f.counts) > 2][:12]
         yield from (habit.apply(Input(name=name)) for field in amounts for habit in field.logs)
         terms = [field.term for field in amounts]
@@ -196,10 +211,13 @@ class Drafter:
         if not given.keeps_cells or self._takes_words(slot):
             return given
         habits = self.fields[given.columns[0]].readings
+        if not habits:  # such as a name or an ID
+            return given
         if len(habits) == 1 or not self.trials.traces[slot]:
             return habits[0].apply(given)
         if (key := (slot, given.key, scaling)) not in self._usual:
-            options = [(habit.prior, habit.apply(given)) for habit in habits if habit.prior < 3.6]
+            usual = [habit for habit in habits if habit.prior < habits[0].prior + 3.6]
+            options = [(habit.prior, habit.apply(given)) for habit in usual]
             costs = [p + self.misfit(slot, self.with_fill(each), scaling) for p, each in options]
             self._usual[key] = options[int(np.argmin(costs))][1]
         return replace(self._usual[key], name=given.name)
@@ -255,18 +273,10 @@ class Drafter:
         drafts = [draft for draft in drafts if draft.cost <= drafts[0].cost + 40]
         drafts = drafts[: max(_MOST_TRIED // len(trials.halves[0]), 1)]
         if not drafts[0].named:
-            drafts[0] = replace(drafts[0], inputs=self.filled(drafts[0].inputs))
-            refuses = any(
-                self.with_fill(each) == each != replace(each, fill=None)
-                for each in drafts[0].inputs
-            )
-            for at, draft in enumerate(drafts[1:], 1):
-                ready = (
-                    tuple(map(self.with_fill, draft.inputs))
-                    if refuses
-                    else self.filled(draft.inputs)
-                )
-                drafts[at] = replace(draft, inputs=ready)
+            first = self.filled(drafts[0].inputs)
+            kept = any(self._sample.gaps(each).any() for each in first)  # the model takes gaps
+            fill = self.filled if kept else lambda inputs: tuple(map(self.with_fill, inputs))
+            drafts = [replace(draft, inputs=fill(draft.inputs)) for draft in drafts]
         if len(drafts) == 1:
             return drafts[0]
         gains = self._gains(drafts, 0)
@@ -278,8 +288,8 @@ class Drafter:
         ):
             both = gains[at] + second
             totals[at] = drafts[at].cost - (both if min(gains[at], second) > 0 else min(both, 0))
-        first, *others = sorted(totals, key=totals.__getitem__)
-        return replace(drafts[first], lead=totals[others[0]] - totals[first])
+        winner, *others = sorted(totals, key=totals.__getitem__)
+        return replace(drafts[winner], lead=totals[others[0]] - totals[winner])
 
     def _gains(self, drafts: Sequence[Draft], half: int) -> list[float]:
         """Of each over the first."""

@@ -76,7 +76,7 @@ class Field:
     @property
     def is_coded(self) -> bool:
         """Whether a saved encoder gives its codes."""
-        return bool(self._companions) and bool(self.readings[0].stated_by)
+        return bool(self._companions) and any(each.stated_by for each in self.readings[:1])
 
     @property
     def term(self) -> str:
@@ -130,6 +130,12 @@ class Field:
             else ()
         )
         return [self.formula(RARE, f"{year} - {bracketed(self.name)}") for year in years]
+
+    @property
+    def other_units(self) -> list[Habit]:
+        own = bracketed(self.name)
+        forms = (f"{own} {sign} {10**power}" for power in range(2, 7) for sign in "/*")
+        return [self.formula(RARE, text) for text in forms if self.numeric]
 
     @property
     def logs(self) -> list[Habit]:

@@ -35,6 +35,7 @@ class _Block(NamedTuple):
     inputs: list[Input]
     dummies: bool
     text: bool
+    name_like: bool = False  # text with so many levels that it is more often dropped than used
 
 
 def dummies_of(field: Field) -> list[Input]:
@@ -52,10 +53,11 @@ def layouts(usable: Sequence[Field], every: Sequence[Field], width: int) -> list
         sets[tuple(every)] = -1.0
     for (fields, of_set), (*style, of_style) in product(sets.items(), _STYLES):
         blocks = [block for field in fields if (block := _block(field, *style)).inputs]
-        for kept, of_fit in _fitted(blocks, fields, width, drops=of_set == 0):
+        fitted = list(_fitted(blocks, fields, width, drops=fields == tuple(usable)))
+        for kept, of_fit in [*fitted, *_with_ages(fitted, fields)]:
             for place, of_place in _PLACES.items():
                 inputs = tuple(each for block in _placed(kept, place) for each in block.inputs)
-                prior = of_set + of_style + of_fit + of_place
+                prior = of_set + of_style + of_fit + of_place + sum(one.name_like for one in kept)
                 found[inputs] = min(prior, found.get(inputs, math.inf))
     ranked = sorted(found.items(), key=lambda pair: pair[1])
     return [Layout(*pair) for pair in ranked[:_MOST_LAYOUTS]]
@@ -67,13 +69,11 @@ def _block(field: Field, two: str, more: str, few: str) -> _Block:
         style = few if field.numeric and 1 < count <= 5 else "one"
     else:
         style = two if count <= 2 else more if count <= _MOST_DUMMIES or more == "one" else "none"
+    text = not field.is_amount
     if style in ("one", "none"):
-        return _Block(
-            [Input(name=field.name, column=field.name)] * (style == "one"),
-            False,
-            not field.is_amount,
-        )
-    return _Block(dummies_of(field)[style == "rest" :], True, True)
+        inputs = [Input(name=field.name, column=field.name)] * (style == "one")
+        return _Block(inputs, False, text, text and count > 40)
+    return _Block(dummies_of(field)[style == "rest" :], True, True, text and count > 40)
 
 
 def _fitted(
@@ -88,12 +88,26 @@ def _fitted(
         subsets = (out for count in counts for out in _subsets(blocks, count, excess))
         for out in islice(subsets, _MOST_LAYOUTS // 2):
             kept = [block for at, block in enumerate(blocks) if at not in out]
-            yield kept, _DROP * min(len(out), 1 + len(kept) / 2)
+            dropped = sum(not blocks[at].name_like for at in out)
+            yield kept, _DROP * min(dropped, 1 + len(kept) / 2)
     elif -12 < excess < -1 and drops and any(block.dummies for block in blocks):
         for field in fields:
             if field.numeric and len(field.counts) > 12:
                 kept = [block for block in blocks if block.inputs[0].column != field.name]
                 yield [*kept, _Block(_bands(field, 1 - excess), True, True)], 5.0
+
+
+def _with_ages(
+    fitted: list[tuple[list[_Block], float]], fields: Sequence[Field]
+) -> Iterator[tuple[list[_Block], float]]:
+    """A year is often dropped, for an age that is added after the other columns."""
+    for field in fields:
+        if ages := field.numeric and field.ages:
+            age = _Block([ages[2].apply(Input(name=f"{field.name} as an age"))], False, False)
+            for blocks, prior in fitted[:3]:
+                others = [block for block in blocks if block.inputs[0].column != field.name]
+                if len(others) < len(blocks):
+                    yield [*others, age], prior + 2.0
 
 
 def _subsets(blocks: list[_Block], count: int, total: int) -> Iterator[tuple[int, ...]]:

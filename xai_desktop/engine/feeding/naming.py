@@ -9,6 +9,7 @@ from itertools import combinations
 from xai_desktop.engine.data.matching import match_columns, squeezed
 from xai_desktop.engine.feeding.habits import MOST_LEVELS, Field
 from xai_desktop.engine.preparation import Input
+from xai_desktop.engine.preparation.cells import is_among
 from xai_desktop.engine.preparation.formula import bracketed
 
 _BRANCH = re.compile(r"^[A-Za-z][\w-]*?__(?=\w)")  # of a ColumnTransformer: "num__age"
@@ -58,7 +59,9 @@ class _Dummies:
                 found = [pair for pair in found if _ends_like(name, pair[1])] or found
                 found = [pair for pair in found if pair[0] in self._spare] or found
                 found = [pair for pair in found if name.endswith(pair[1])] or found
-            if len(found) == 1:
+            # Such as "No internet service", which several columns have in the same rows.
+            flags = (is_among(self._fields[key].values, [level]).tobytes() for key, level in found)
+            if len(found) == 1 or len({*flags}) == 1:
                 why = "The model's name for it is that of a dummy."
                 return Input(
                     name="", column=found[0][0], equals=found[0][1], source="matched", why=why

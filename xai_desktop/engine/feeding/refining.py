@@ -9,10 +9,11 @@ import numpy as np
 
 from xai_desktop.engine.adapters.steps import is_a, library_of
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.feeding.drafts import FITS, Draft, Drafter
+from xai_desktop.engine.feeding.drafts import FITS, Drafter
 from xai_desktop.engine.feeding.habits import RARE, Field, Habit, setting
+from xai_desktop.engine.feeding.lost_scalers import recovered
 from xai_desktop.engine.feeding.misfit import proves_origin
-from xai_desktop.engine.feeding.splits import recovered
+from xai_desktop.engine.feeding.proving import Proof
 from xai_desktop.engine.feeding.trials import gain
 from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.wording import number, percent
@@ -43,15 +44,17 @@ class Rival(NamedTuple):
 
 
 class Refiner:
-    def __init__(self, drafter: Drafter, draft: Draft) -> None:
+    def __init__(self, drafter: Drafter, proof: Proof) -> None:
+        draft, self._proof = proof.draft, proof
         self._drafter, self._draft, self._trials = drafter, draft, draft.trials
         self._sample, self._scaling = draft.trials.sample, draft.scaling
         self.inputs = list(draft.inputs)
         self._takes_gaps = [each.fill is None and each.keeps_cells for each in draft.inputs]
 
     def settled(self) -> list[Input]:
+        proven = self._proof.proven
         for turn in range(_ROUNDS + 1):
-            choices = list(self._choices())
+            choices = [one for one in self._choices() if {*one.slots} - {*proven}]
             rivals = self._rivals(choices)
             merits = [max((each.merit for each in own), default=0.0) for own in rivals]
             better = [at for at in np.argsort(merits)[::-1] if merits[at] > 1e-6]
@@ -66,21 +69,27 @@ class Refiner:
         for choice, own in zip(choices, rivals, strict=True):
             for slot in choice.slots:
                 found[slot] = self._judged(slot, found[slot], choice, own)
-        return recovered(self._scaling, found, self._trials)
+        for slot in (at for at in self._proof.refuted if found[at].source != "guessed"):
+            why = "The model's training rows had other values here. What changed them is not known."
+            found[slot] = replace(found[slot], source="guessed", why=why)
+        found = [proven.get(slot, each) for slot, each in enumerate(found)]
+        return recovered(self._scaling, found, self._trials, proven)
 
     def _choices(self) -> Iterator[Choice]:
-        by_field: dict[Field, list[int]] = {}
+        by_field: dict[tuple[Field, int], list[int]] = {}  # dummies share their fill
         used = {key for each in self.inputs for key in each.columns}
         spare = [field for field in self._drafter.usable if field.name not in used][:12]
         for slot, given in enumerate(self.inputs):
             if field := self._drafter.field_of(given):
-                by_field.setdefault(field, []).append(slot)
+                by_field.setdefault((field, slot if given.equals is None else -1), []).append(slot)
+                if slot in self._proof.proven:
+                    continue
                 if habits := self._readings(slot, given, field):
                     yield Choice((slot,), habits)
                 if not self._draft.named and given.equals is None and spare:
                     others = [self._instead(other, 2.0) for other in spare if other.numeric]
                     yield Choice((slot,), [Habit(lambda old: old, 0.0), *others])
-        for field, slots in by_field.items():
+        for (field, _), slots in by_field.items():
             given = self.inputs[slots[0]]
             if any(self.inputs[slot].equals == "nan" for slot in slots):
                 self.inputs[:] = [
@@ -89,6 +98,8 @@ class Refiner:
                 ]
                 continue
             habits = [Habit(lambda old: replace(old, missing=(), fill=None), 0.0)]
+            if self._takes_gaps[slots[0]] and self._trials.fills_gaps and field.has_gaps:
+                continue
             if field.has_gaps or (given.fill is not None and given.missing != (0,)):
                 habits = field.fills(given, self._takes_gaps[slots[0]])
             if given.keeps_cells and (given.missing == (0,) or self._is_off(slots[0])):
@@ -100,14 +111,18 @@ class Refiner:
     def _readings(self, slot: int, given: Input, field: Field) -> list[Habit]:
         if given.equals is not None or (given.keeps_cells and not field.numeric):
             return []
+        if given.formula is not None and given.formula[:4].isdigit():
+            return [habit._replace(prior=0.0) for habit in field.ages]
         if given.formula is not None and given.source == "guessed":  # from its name
-            ages = field.ages if given.formula[:4].isdigit() else []
-            return [habit._replace(prior=0.0) for habit in ages]
+            return []
         if given.formula is not None and "<" in given.formula:  # a band
             return []
         habits = [*field.readings, *field.swaps(given)]
         if self._is_off(slot) or given.key not in {each.apply(given).key for each in habits}:
             habits += [each for each in field.rare_readings if self._suits(slot, each.apply(given))]
+        # Only a scaler's statistics can show this. For other models the user is told, and decides.
+        if self._is_off(slot) and self._trials.steps and not self._trials.has_own_steps:
+            habits += [each for each in field.other_units if self._suits(slot, each.apply(given))]
         if not any(self._trials.traces) and self._trials.target and self._scaling.kind is None:
             bare = self._trials.model.estimator is not None and not self._trials.has_own_steps
             habits += [log._replace(prior=log.prior + 15) for log in field.logs * bare]

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from xai_desktop.engine.adapters import is_linear
-from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.feeding.misfit import Summary, contradicts, misfit
 from xai_desktop.engine.feeding.traces import Trace
 from xai_desktop.engine.feeding.trials import Inputs, Sample, Trials
@@ -26,6 +26,7 @@ class Scaling:
     prior: float = 0.0
     stated: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # by column
     stated_by: str = ""
+    rows: Ints | None = None  # that the lost scaler was fitted on, if they have been found
 
     def is_lost(self, slot: int, given: Input, sample: Sample) -> bool:
         if self.kind is None or not given.settled:
@@ -35,25 +36,22 @@ class Scaling:
         coded = given.codes is not None or given.equals is not None
         return not self.amounts_only or (not coded and len(sample.summary(given).distinct) > 2)
 
+    def center_and_scale(self, slot: int, given: Input, sample: Sample) -> tuple[float, float]:
+        if given.equals is None and len(given.columns) == 1 and given.columns[0] in self.stated:
+            return self.stated[given.columns[0]]
+        if not (self.kind and self.is_lost(slot, given, sample) and sample.summary(given).count):
+            return given.center, given.scale
+        rows = slice(None) if self.rows is None else self.rows
+        center, scale = center_and_scale(self.kind, sample.numbers(given)[rows])
+        return (float(center), float(scale)) if np.isfinite(center) else (0.0, 1.0)
+
     def of(self, slot: int, given: Input, sample: Sample) -> Input:
-        if (
-            given.equals is None
-            and given.columns[1:] == []
-            and "".join(given.columns) in self.stated
-        ):
-            center, scale = self.stated[given.columns[0]]
-            return replace(given, center=center, scale=scale)
-        if self.kind and self.is_lost(slot, given, sample) and sample.summary(given).count:
-            return fitted(given, self.kind, sample.summary(given).values)
-        return given
+        center, scale = self.center_and_scale(slot, given, sample)
+        same = (center, scale) == (given.center, given.scale)
+        return given if same else replace(given, center=center, scale=scale)
 
     def of_all(self, inputs: Inputs, sample: Sample) -> list[Input]:
         return [self.of(slot, each, sample) for slot, each in enumerate(inputs)]
-
-
-def fitted(given: Input, kind: Kind, values: Floats) -> Input:
-    center, scale = center_and_scale(kind, values)
-    return replace(given, center=float(center), scale=float(scale))
 
 
 def center_and_scale(kind: Kind, values: Floats) -> tuple[Floats, Floats]:

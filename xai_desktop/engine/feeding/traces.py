@@ -29,15 +29,22 @@ class Trace:
     of_predictor: bool = False  # else of a step before it
 
 
-class _Route(NamedTuple):
+class Route(NamedTuple):
     """A feature that equals (input − center) / scale."""
 
     input: int
     center: float = 0.0
     scale: float = 1.0
+    invented: bool = False  # its gaps are filled with values that the data need not have
+
+    def of(self, inputs: Any) -> Any:
+        return (inputs - self.center) / self.scale
+
+    def back(self, features: Any) -> Any:
+        return self.center + self.scale * features
 
 
-Routes = list[_Route | None]
+Routes = list[Route | None]
 
 
 def traces_of(steps: Sequence[Any], width: int) -> list[list[Trace]]:
@@ -45,8 +52,16 @@ def traces_of(steps: Sequence[Any], width: int) -> list[list[Trace]]:
     found: list[list[Trace]] = [[] for _ in range(width)]
     # Evidence is optional: an object that is not as expected just gives less of it.
     with suppress(Exception):
-        _Follower(found).through_all(steps, [_Route(at) for at in range(width)])
+        _Follower(found).through_all(steps, [Route(at) for at in range(width)])
     return found
+
+
+def routed_steps(steps: Sequence[Any], width: int) -> list[tuple[Any, list[Route]]]:
+    """Those of `steps`, and their parts, whose features are all just inputs, perhaps scaled."""
+    follower = _Follower(None)
+    with suppress(Exception):
+        follower.through_all(steps, [Route(at) for at in range(width)])
+    return follower.routed
 
 
 def affine_of(step: Any) -> tuple[Floats, Floats] | None:
@@ -61,8 +76,9 @@ def affine_of(step: Any) -> tuple[Floats, Floats] | None:
 
 
 class _Follower:
-    def __init__(self, found: list[list[Trace]]) -> None:
+    def __init__(self, found: list[list[Trace]] | None) -> None:
         self._found = found
+        self.routed: list[tuple[Any, list[Route]]] = []
 
     def through_all(self, steps: Sequence[Any], routes: Routes) -> Routes:
         """The routes of the features that come out; none once they cannot be told."""
@@ -85,15 +101,19 @@ class _Follower:
             return self._branches(step, routes)
         if has_own_prediction(step) or getattr(step, "n_features_in_", 0) not in (0, len(routes)):
             return []
-        for at, trace in _remembered(step):
-            if route := routes[at]:
-                marks, slack = route.center + route.scale * trace.marks, route.scale * trace.slack
-                self._found[route.input].append(replace(trace, marks=marks, slack=slack))
+        if all(routes):
+            self.routed.append((step, list(filter(None, routes))))
+        for at, trace in _remembered(step) if self._found else ():
+            if self._found and (route := routes[at]):
+                marks, slack = route.back(trace.marks), route.scale * trace.slack
+                on_grid = trace.on_grid and not route.invented
+                own = replace(trace, marks=marks, slack=slack, on_grid=on_grid)
+                self._found[route.input].append(own)
         for member in _members(step)[:_MOST_MEMBERS]:
             self.through_all([member], routes)
         if affine := affine_of(step):
             return [
-                route and _Route(route.input, route.center + route.scale * c, route.scale * s)
+                route and route._replace(center=route.back(c), scale=route.scale * s)
                 for route, c, s in zip(routes, *affine, strict=True)
             ]
         if hasattr(step, "get_support"):
@@ -101,6 +121,8 @@ class _Follower:
         unchanged = is_a(step, "FunctionTransformer") and step.func is None
         if is_a(step, "_BaseImputer") and not step.add_indicator:
             unchanged = len(step.get_feature_names_out()) == len(routes)
+            invented = not is_a(step, "SimpleImputer")
+            routes = [route and route._replace(invented=invented) for route in routes]
         return routes if unchanged else []
 
     def _branches(self, step: Any, routes: Routes) -> Routes:

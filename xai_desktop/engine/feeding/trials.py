@@ -8,7 +8,7 @@ import pandas as pd
 
 from xai_desktop.engine.adapters import is_linear
 from xai_desktop.engine.adapters.steps import is_a, unwrap
-from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.feeding.misfit import Summary
 from xai_desktop.engine.feeding.outcomes import on_scale
 from xai_desktop.engine.feeding.scoring import as_spelled, tried_scores
@@ -28,8 +28,8 @@ class Sample:
     """Rows of the data, and what each input makes of them."""
 
     def __init__(self, table: pd.DataFrame) -> None:
-        self.rows = np.arange(len(table))
-        if len(table) > MOST_ROWS:
+        self.rows, self.is_whole = np.arange(len(table)), len(table) <= MOST_ROWS
+        if not self.is_whole:
             self.rows = np.sort(np.random.default_rng(0).permutation(len(table))[:MOST_ROWS])
         self.table = table.iloc[self.rows].reset_index(drop=True)
         self.order = np.random.default_rng(0).permutation(len(self.table))
@@ -49,6 +49,9 @@ class Sample:
     def numbers(self, given: Input) -> Floats:
         values = self.values(given)
         return values if values.dtype == np.float64 else as_numbers(pd.Series(values))
+
+    def gaps(self, given: Input) -> Mask:
+        return np.asarray(pd.isna(self.values(given)))
 
     def summary(self, given: Input) -> Summary:
         if (key := given.key) not in self._summaries:
@@ -78,9 +81,11 @@ class Trials:
         self.levels = levels_behind(model, bare)
         by_name = {names[at]: levels for at, levels in self.levels.items()}
         self.model = behind(model, joints, columns=tuple(names), levels=by_name)
-        self.traces = traces_of([*joints, model.estimator], len(names))
+        self.chain = [*joints, model.estimator]
+        self.traces = traces_of(self.chain, len(names))
         transformers, self.final, _ = unwrap(model.estimator)
         self.has_own_steps = bool(transformers)
+        self.fills_gaps = self.has_own_steps or any("Imputer" in step.kind for step in steps)
         # A fixed number of rows for each kind of model, so that no result depends on timing.
         slow = model.estimator is None or is_a(self.final, "BaseLibSVM", "NeighborsBase")
         self.is_quick = is_linear(model) and not slow
@@ -93,6 +98,14 @@ class Trials:
         middle = min(half, (len(known) + 1) // 2)
         self.halves = known[:middle], known[middle : middle + max(3 * half, 1500 * (not slow))]
         self._scored: dict[Any, Floats | None] = {}
+
+    @property
+    def classes(self) -> Floats | None:
+        return self.target.truth if isinstance(self.target, Classes) else None
+
+    @property
+    def outcomes(self) -> Floats | None:
+        return self.target.truth if isinstance(self.target, Classes | Values) else None
 
     def takes(self, inputs: Inputs, rows: Ints) -> bool:
         return self._ask([inputs], [rows]) is not None

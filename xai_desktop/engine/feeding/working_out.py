@@ -15,6 +15,7 @@ from xai_desktop.engine.feeding.drafts import Draft, Drafter
 from xai_desktop.engine.feeding.habits import Field
 from xai_desktop.engine.feeding.misfit import contradicts, misfit
 from xai_desktop.engine.feeding.naming import by_name
+from xai_desktop.engine.feeding.proving import proved
 from xai_desktop.engine.feeding.refining import Refiner
 from xai_desktop.engine.feeding.scaling import Scaling, lost_scalings
 from xai_desktop.engine.feeding.targets import Classes, Production, Target, Values
@@ -76,21 +77,21 @@ class Problem:
     def solved(self) -> WorkedOut:
         attempts: list[_Attempt] = []
         for plan in self._plans():
-            scaled = any(
-                a.draft.trials.steps or a.draft.scaling.stated
-                for a in attempts
-                if not a.contradicted
-            )
+            scaled = any(_used(each.draft) and not each.contradicted for each in attempts)
             attempts += [self._attempt(plan, each, not scaled) for each in self._outcomes(plan)]
         if len(attempts) > 1:
             most = max(_used(each.draft) for each in attempts)
             attempts = [each._replace(cost=self._cost(each, most)) for each in attempts]
-        best = min(attempts, key=lambda each: (each.cost == np.inf, each.contradicted, each.cost))
+        best = min(attempts, key=self._rank)
         draft, evidence = best.draft, []
         inputs: Sequence[Input] = draft.inputs
         if all(each.settled for each in inputs):
-            inputs = Refiner(best.drafter, draft).settled()
-        if not draft.named and draft.lead < 2 and draft.trials.target is None:
+            proof = proved(best.drafter, draft)
+            inputs = Refiner(best.drafter, proof).settled()
+            if len(proof.proven) == len(inputs):
+                text = f"The data holds the training rows: prepared so, they give {proof.what}."
+                evidence.append(Evidence("training-rows", text))
+        if not (evidence or draft.named or draft.trials.target) and draft.lead < 2:
             text = (
                 "The model names no inputs, the data can be laid out for it in several ways, and "
                 "there is no outcome to choose between them."
@@ -104,6 +105,13 @@ class Problem:
             evidence.append(Evidence("by-position", text, "open"))
         preparation = Preparation(inputs=_distinctly_named(inputs), steps=draft.trials.steps)
         return WorkedOut(preparation, best.outcome, evidence)
+
+    def _rank(self, attempt: _Attempt) -> tuple[int, float]:
+        """A scaler that names the inputs is believed, even if some of them cannot be made."""
+        if attempt.cost < np.inf:
+            return (2 if attempt.contradicted else 0), attempt.cost
+        believed = _used(attempt.draft) and not attempt.contradicted
+        return (-1 if believed and self._model.columns is None else 3), -_used(attempt.draft)
 
     def _plans(self) -> Iterator[_Plan]:
         for chain in chains_for(self._model)[-_MOST_CHAINS:]:
@@ -208,16 +216,18 @@ class Problem:
         if may_be_lost and bare and imputers_only and self._model.kind == "table":
             scalings += lost_scalings(trials)
         draft = drafter.named(scalings) if plan.names else drafter.unnamed(scalings)
-        contradicted = False
-        if draft.cost < np.inf and (plan.steps or plan.stated.stated):
-            data = [self._sample.summary(each) for each in draft.scaled]
+        settled = [at for at, each in enumerate(draft.inputs) if each.settled]
+        contradicted = draft.cost == np.inf and (not plan.names or len(settled) < plan.width / 2)
+        if not contradicted and (plan.steps or plan.stated.stated):
+            scaled = draft.scaled
+            data = {at: self._sample.summary(scaled[at]) for at in settled if trials.traces[at]}
             wrong = [
-                any(contradicts(trace, own) for trace in traces)
-                for own, traces in zip(data, trials.traces, strict=True)
-                if traces and len(own.distinct if own.count else ()) > 2
+                any(contradicts(trace, own) for trace in trials.traces[at])
+                for at, own in data.items()
+                if own.count and len(own.distinct) > 2
             ]
             contradicted = 2 * sum(wrong) > len(wrong)
-        return _Attempt(drafter, draft, outcome, draft.cost, contradicted or draft.cost == np.inf)
+        return _Attempt(drafter, draft, outcome, draft.cost, contradicted)
 
     def _cost(self, attempt: _Attempt, most_used: int) -> float:
         """Only what the predictor remembers counts, since other traces come with the companions."""

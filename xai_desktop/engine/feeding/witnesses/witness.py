@@ -1,0 +1,32 @@
+"""What every witness answers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.feeding.splits import Split
+from xai_desktop.engine.preparation import Input
+
+
+class Witness(ABC):
+    what: str  # that the training rows reproduce
+    count = 0  # of training rows, if it knows
+    tolerance = 1e-6
+    separate = True  # whether one feature's error is free of the others'
+    needs_split = True
+    tested: Any = True  # for each feature, whether its error means anything
+
+    @abstractmethod
+    def errors(self, features: Floats, rows: Ints) -> Floats:
+        """`features` are those of `rows`, which are taken for the training rows, in order."""
+
+    @abstractmethod
+    def located(self, features: Floats, splits: Iterable[Split]) -> tuple[list[Split], bool]:
+        """The likeliest splits, though some features are wrong; and whether the first is sure."""
+
+    def solved(self, feature: int, given: Input, cells: pd.Series, to_input: Any) -> list[Input]:
+        """Codes and fills that no habit gives. `cells` are the column's training rows."""
+        return []
