@@ -142,6 +142,9 @@ class Drafter:
     def _takes_cells(self, inputs: Inputs) -> bool:
         whole = ~np.any([self._sample.gaps(each) for each in inputs], axis=0)
         rows = self._sample.order[whole[self._sample.order]] if whole.any() else self._sample.order
+        coded = any(self.fields[each.columns[0]].is_coded for each in inputs)
+        if coded and not self.trials.has_own_steps:  # it would take the level "2" for a number
+            return False
         if all(self.fields[each.columns[0]].numeric for each in inputs):
             return not any(field.is_coded for field in self.fields.values())
         return any(

@@ -117,7 +117,7 @@ class Refiner:
             return []
         if given.formula is not None and "<" in given.formula:  # a band
             return []
-        habits = [*field.readings, *field.swaps(given)]
+        habits = [*field.readings, *(() if field.is_coded else field.swaps(given))]
         if self._is_off(slot) or given.key not in {each.apply(given).key for each in habits}:
             habits += [each for each in field.rare_readings if self._suits(slot, each.apply(given))]
         # Only a scaler's statistics can show this. For other models the user is told, and decides.
