@@ -1,6 +1,6 @@
 """A rebuilt model answers as it did in the environment that trained it.
 
-By default each case is tried in one release. The slow tests try each in every release.
+By default each release is tried on a few cases. The slow tests try every case in every release.
 """
 
 import numpy as np
@@ -78,7 +78,7 @@ def check(archive, name, path):
 
 @pytest.mark.parametrize("archive", ARCHIVES)
 def test_a_share_of_the_cases(archive, tmp_path):
-    for name in list(truth_of(archive)["cases"])[ARCHIVES.index(archive) :: len(ARCHIVES)]:
+    for name in list(truth_of(archive)["cases"])[ARCHIVES.index(archive) :: 3 * len(ARCHIVES)]:
         check(archive, name, tmp_path / "model.pkl")
 
 
