@@ -87,7 +87,8 @@ class _Search:
         self._routes, self._split, self._draft = routes, split, earlier.draft
         self._sample, self._inputs = earlier.draft.trials.sample, list(earlier.draft.inputs)
         self._slots = np.array([route.input for route in routes])
-        self._trials_left = min(_MOST_TRIALS, _MOST_TRIED_CELLS // len(split.kept) // len(routes))
+        cells = len(split.kept) * len(routes) * witness.effort
+        self._trials_left = min(_MOST_TRIALS, _MOST_TRIED_CELLS // cells)
         self._seen: dict[str, list[Field]] = {}
         self._scaling = self._draft.scaling
         self._rescale()
@@ -115,6 +116,7 @@ class _Search:
             undone = {slot: earlier.draft.inputs[slot]}
             if self._error_of(slot, self._errors) > 0.3 * self._error_of(slot, self._tried(undone)):
                 self._apply(undone)  # only less wrong
+        right -= earlier.refuted  # a later witness may just be less sharp
         proven = {slot: self._judged(slot) for slot in right if not self._is_sure(slot)}
         refuted = frozenset((wrong | earlier.refuted) - {*earlier.proven})
         return Proof(self.draft, {**earlier.proven, **proven}, refuted, witness.what)
@@ -191,11 +193,12 @@ class _Search:
                 for habit in habits if not own.is_coded else ():
                     made = habit.apply(given)
                     yield habit.prior, {slot: made if made.fill else drafter.with_fill(made)}
-            cells = own.values.iloc[self._split.training]
+            cells, bare = own.values.iloc[self._split.training], self._draft.inputs[slot]
             for feature in np.flatnonzero(self._slots == slot)[
                 : thorough and not self._is_lost(slot)
             ]:
-                solved = self._witness.solved(feature, given, cells, self._routes[feature].back)
+                start = bare if given.formula and bare.column == own.name else given
+                solved = self._witness.solved(feature, start, cells, self._routes[feature].back)
                 yield from ((RARE, {slot: each}) for each in solved)
         if thorough and (not self._draft.named or given.source == "guessed"):
             for other in self._others:
@@ -240,6 +243,10 @@ class _Search:
         unchanged = given == earlier and (plain or (own and own.is_coded and given.fill is None))
         if self._draft.named and unchanged and given.source == "stated" and not self._is_lost(slot):
             return given
+        fitted = "min(" in (given.formula or "") or isinstance(given.fill, float)
+        if fitted and not self._witness.is_sharp:
+            why = "The training rows bear this out, but would do so for a slightly other number too."
+            return replace(given, source="guessed", why=why)
         why = f"On the training rows it reproduces {self._witness.what}."
         return replace(given, source="matched", why=why)
 

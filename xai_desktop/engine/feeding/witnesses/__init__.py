@@ -29,7 +29,7 @@ def witnesses_of(step: Any, truth: Floats | None) -> Iterator[Witness]:
     elif is_a(step, "BaseLibSVM") and isinstance(step.support_vectors_, np.ndarray):
         yield StoredRows(step.support_vectors_, step.support_, step.shape_fit_[0])
     elif is_a(step, "BaseDecisionTree", "BaseForest", "BaseGradientBoosting"):
-        yield EnoughRows(step)
+        yield EnoughRows(step, truth)
         yield SameRows(step)
     elif truth is not None and is_a(step, "LogisticRegression", "LinearRegression", "Ridge"):
         steps = getattr(step, "n_iter_", None)

@@ -13,6 +13,7 @@ from xai_desktop.engine.feeding.splits import Split
 from xai_desktop.engine.feeding.witnesses.witness import Witness
 from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.cells import spelled
+from xai_desktop.engine.preparation.formula import bracketed
 
 _MOST_ORDERED = 8  # levels
 
@@ -47,6 +48,11 @@ class Moments(Witness):
         if given.keeps_cells and cells.dtype.kind == "f" and cells.hasnans:
             fill = (mean * len(cells) - cells.sum()) / cells.isna().sum()
             return [replace(given, missing=(), fill=float(f"{fill:.10g}"))]
+        if given.keeps_cells and cells.dtype.kind in "iuf":  # its largest values may be capped
+            caps = np.sort(cells.to_numpy(np.float64))
+            means = (caps.cumsum() + caps * np.arange(len(caps))[::-1]) / len(caps)
+            formula = f"min({bracketed(cells.name)}, {np.interp(mean, means, caps):.10g})"
+            return [Input(name=given.name, formula=formula)]
         if not given.codes or cells.hasnans or cells.nunique() > _MOST_ORDERED:
             return []
         shares = cells.value_counts(normalize=True)

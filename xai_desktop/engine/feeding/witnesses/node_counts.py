@@ -34,7 +34,7 @@ class _Trees(Witness):
         self._below = _descendants(forks, self._lefts, self._rights, len(left))
         self._features, self._width = feature[forks], model.n_features_in_
         self.tested = np.bincount(self._features, minlength=self._width) >= 3
-        self.tolerance = 0.01
+        self.tolerance, self.effort = 0.01, 1 + 2 * len(trees) // self._width
 
     def _leaves(self, features: Floats) -> list[Ints]:
         single, starts = np.ascontiguousarray(features, np.float32), self._starts
@@ -50,6 +50,14 @@ class EnoughRows(_Trees):
 
     needs_split = False
 
+    def __init__(self, model: Any, truth: Floats | None) -> None:
+        super().__init__(model)
+        self._resampled = False
+        if truth is not None and getattr(model, "class_weight", 0) is None:
+            roots = np.mean([tree.value[0, 0] / tree.value[0, 0].sum() for tree in self._trees], 0)
+            had = np.array([(truth == at).sum() for at in range(len(roots))])
+            self._resampled = bool((roots * self._trees[0].weighted_n_node_samples[0] > 1.1 * had + 20).any())
+
     def errors(self, features: Floats, rows: Ints) -> Floats:
         short = np.maximum(self._counts - self._reached(self._leaves(features)), 0)
         caused = short[self._lefts] + short[self._rights] - short[self._forks]
@@ -57,7 +65,8 @@ class EnoughRows(_Trees):
 
     def located(self, features: Floats, splits: Iterable[Split]) -> tuple[list[Split], bool]:
         every = np.arange(len(features))
-        return [Split(every, every)] * bool(len(every) >= self._counts.max()), False
+        possible = len(every) >= self._counts.max() and not self._resampled
+        return [Split(every, every)] if possible else [], False
 
 
 class SameRows(_Trees):

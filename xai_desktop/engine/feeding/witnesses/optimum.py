@@ -22,7 +22,7 @@ class Optimum(Witness):
         self._penalty *= getattr(model, "penalty", "l2") not in (None, "none")
         self._held = self._penalty * (model.get_params().get("solver") == "liblinear")
         # In standard errors. A solver stops early, but few features may come as close by chance.
-        width = self._weights.shape[1]
+        width, self.is_sharp = self._weights.shape[1], not self._logistic
         self.tolerance = min(0.02, 0.3 * 1e-8 ** (1 / width)) if self._logistic else 1e-6
 
     def errors(self, features: Floats, rows: Ints) -> Floats:

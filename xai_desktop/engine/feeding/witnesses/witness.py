@@ -17,6 +17,8 @@ class Witness(ABC):
     tolerance = 1e-6
     separate = True  # whether one feature's error is free of the others'
     needs_split = True
+    is_sharp = True  # whether the slightest change that matters to the model shows
+    effort = 1  # of one trial, for each cell
     tested: Any = True  # for each feature, whether its error means anything
 
     @abstractmethod
