@@ -102,8 +102,8 @@ class TrainingDialog(_PickDialog):
 
     def __init__(self, draft: Draft, parent: QWidget) -> None:
         why = (
-            "Usual fills and scalings that you choose from now on are worked out from these "
-            "rows. Tick the columns in which a gap made the model's author drop the row."
+            "Usual codes, fills and scalings that you choose from now on are worked out from "
+            "these rows. Tick the columns in which a gap made the model's author drop the row."
         )
         super().__init__("Which rows was it trained on?", why, "Use these rows", parent)
         old = draft.training

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QBoxLayout, QLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QBoxLayout, QLayout, QLineEdit, QMenu, QSpinBox, QWidget
 
 from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.formula import bracketed
@@ -68,8 +68,7 @@ class LineEditor(QWidget):
         fill_menu(fills, usual.FILLS, partial(self._use, usual.filled))
         fill_menu(scalings, usual.SCALINGS, partial(self._use, usual.scaled))
         for menu in (fills, scalings):
-            menu.addSeparator()
-            menu.addAction("From which rows…", self._ask_for_rows)
+            self._offer_rows(menu)
         self.example, self.message = hint(), InlineMessage()
         self._lay_out()
         self._connect()
@@ -241,6 +240,7 @@ class LineEditor(QWidget):
         self.codes.show_codes(line.codes or {}, self._levels.counts)
         codings = self._levels.codings
         fill_menu(self._codings, codings, lambda name: self._set(codes=codings[name]))
+        self._offer_rows(self._codings)
         self.codings.setEnabled(bool(codings))
 
     def _take(self, widget: QWidget, read: Callable[[str], dict[str, Any]], text: str) -> None:
@@ -292,6 +292,10 @@ class LineEditor(QWidget):
         self._drafting.edit_slowly(
             lambda draft: draft.with_lines(places, lambda line: step(draft, line, choice))
         )
+
+    def _offer_rows(self, menu: QMenu) -> None:
+        menu.addSeparator()
+        menu.addAction("From which rows…", self._ask_for_rows)
 
     def _ask_for_rows(self) -> None:
         def take(training: Training) -> None:

@@ -1,4 +1,4 @@
-"""The rows from which a model's author worked out fills and scalings."""
+"""The rows from which a model's author worked out codes, fills and scalings."""
 
 from dataclasses import dataclass
 
@@ -17,10 +17,15 @@ class Training:
     seed: int = 42
     stratified_by: str | None = None
 
-    def rows(self, table: pd.DataFrame) -> pd.DataFrame:
+    def kept(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Before the split, which is when most people number their levels."""
         kept = table.dropna(subset=list(self.complete)) if self.complete else table
         if kept.empty:
             raise XaiError("Every row has a gap in one of these columns.")
+        return kept
+
+    def rows(self, table: pd.DataFrame) -> pd.DataFrame:
+        kept = self.kept(table)
         if self.test_share is None:
             return kept
         strata = None if self.stratified_by is None else kept[self.stratified_by]

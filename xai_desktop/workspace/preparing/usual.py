@@ -52,7 +52,7 @@ class Levels:
 
 def levels_of(draft: Draft, line: Input) -> Levels:
     bare = replace(line, equals=None, codes=None, center=0.0, scale=1.0)
-    values = pd.Series(bare.values(cells_of(line, draft.table)))
+    values = pd.Series(bare.values(cells_of(line, draft.training.kept(draft.table))))
     found = Field(values)
     if len(found.counts) > MOST_LEVELS:
         return Levels()
@@ -181,7 +181,7 @@ def marker_of(lines: Sequence[Input]) -> float | None:
 
 
 def _levels(draft: Draft, column: str, most: int) -> list[str]:
-    found = Field(draft.table[column])
+    found = Field(draft.training.kept(draft.table)[column])
     if len(found.counts) > most:
         raise XaiError(f"“{column}” has {len(found.counts):,} different values: too many to code.")
     return found.levels
