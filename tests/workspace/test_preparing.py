@@ -166,3 +166,15 @@ def test_all_of_a_projects_files_open_together(tmp_path):
     assert question.choices == (str(tmp_path / "first.pkl"), str(tmp_path / "second.pkl"))
     opened = advance(pieces.with_choice(question.choices[1]))[1]
     assert opened.source.title == "second.pkl + rows.csv"
+
+
+def test_a_folder_brings_its_own_data_after_a_pair_that_did_not_fit(tmp_path):
+    for name, table in (("unfit", TABLE[["area", "term"]]), ("fit", TABLE)):
+        (tmp_path / name).mkdir()
+        table.to_csv(tmp_path / name / "rows.csv", index=False)
+        fitted = LinearRegression().fit(NUMBERS, TABLE["pay"])
+        (tmp_path / name / "model.pkl").write_bytes(pickle.dumps(fitted))
+    pieces, question = advance(Pieces().with_files([str(tmp_path / "unfit")]))
+    assert question.draft.names == ["pay", "debts"]
+    opened = advance(pieces.with_files([str(tmp_path / "fit")], waiting=True))[1]
+    assert opened.source.data == str(tmp_path / "fit" / "rows.csv")

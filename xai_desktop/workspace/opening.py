@@ -114,7 +114,9 @@ class Pieces:
             pieces = replace(pieces.without_data(), tables=data)
         elif data:
             pieces = pieces.without_data().changed(data=data[0])
-        if waiting or bool(models) == bool(data):
+        # Data that came with another model is not waiting for a folder that has its own.
+        for_folder = self.source.model and models and Path(models[0]).is_dir()
+        if (waiting and not for_folder) or bool(models) == bool(data):
             return replace(pieces, older=None)
         return replace(pieces, older="data" if models else "model")
 

@@ -15,6 +15,7 @@ from tests.ui import looks
 from tests.ui.driver import people
 from tests.ui.preparation.hands import Hands
 from xai_desktop import load_model
+from xai_desktop.ui.explain.explaining import Explaining
 from xai_desktop.ui.preparation import page as page_module
 
 TABLE = people(120)
@@ -34,9 +35,14 @@ def saved(tmp_path):
 
 
 def drop(app, *paths):
-    """Without waiting for explanations."""
     app.opener.open_files([str(path) for path in paths])
     app.until(lambda: not app.opener.runner.busy)
+
+
+@pytest.fixture(autouse=True)
+def no_explanations(monkeypatch):
+    """They take most of the time, and the scores show what the model is fed."""
+    monkeypatch.setattr(Explaining, "follow", lambda self: None)
 
 
 def hands_on(app):
@@ -69,20 +75,16 @@ def test_the_banner_leads_to_a_formula_that_ends_the_doubt_and_is_remembered(app
     assert hands.verdict == "Confirmed"
     pairs = (truth[BAD == 1, 1, None] > truth[BAD == 0, 1]).mean()
     assert page.verdict.quality.value.text() == f"{pairs:.3f}"
-    assert (
-        f"was {app.session.opened.model.feeding.quality.value:.3f}"
-        in page.verdict.quality.was.text()
-    )
     assert looks.clipped(page) + looks.unnamed(page) + looks.unreachable(page) == []
     app.window.menus.undo.trigger()
     assert page.drafting.draft.lines[0].formula == "[debt]"
     app.window.menus.redo.trigger()
     hands.settle()
     hands.press("Apply")
-    app.settle()
     assert not app.window.banner.isVisible()
     assert app.view.model_pane.verdict.text() == "Preparation confirmed"
-    app.assert_explains(truth[5])
+    assert app.session.state.row == 5
+    assert risks(app) == pytest.approx(truth[:, 1])
     rows = pd.read_csv(folder / "rows.csv")
     again = load_model(folder, data=rows)
     assert again.scores(rows[list(again.columns)]) == pytest.approx(truth)
@@ -171,8 +173,10 @@ def test_a_scaler_beside_the_chosen_model_is_offered_and_can_be_left_out(app, sa
     hands.select("age")
     hands.type(hands.editor.fill, "33")
     hands.page.show_sheet("companions")
+    before = hands.page.verdict.quality.value.text()
     hands.press("Use")
     assert hands.verdict == "Doubtful"
+    assert hands.page.verdict.quality.was.text() == f"↓ was {before}"
     hands.press("Use")
     assert hands.verdict != "Doubtful"
     hands.press("Remove scaler.pkl")
