@@ -6,8 +6,13 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import joblib
+import numpy as np
 from PySide6.QtCore import QEventLoop, Qt, QTimer
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.preprocessing import LabelEncoder
 
+from xai_desktop.examples import load_example
 from xai_desktop.ui.app import application, hosting, launch
 from xai_desktop.ui.theme import Mode, theme
 from xai_desktop.ui.window import Window
@@ -43,6 +48,34 @@ def save(window: Window, tab: str, name: str, mode: Mode = "light") -> None:
     window.grab().save(str(IMAGES / f"{name}-{mode}.png"))
 
 
+def open_bare_model(window: Window, folder: Path) -> None:
+    """A forest saved as people do: without the steps that made its inputs."""
+    example = load_example("loans")
+    rows, outcome = example.rows[example.model.feature_names_in_], example.rows[example.outcome]
+    homes = np.array(["Rented", "Mortgaged", "Owned"])
+    rows["Home"] = homes[np.digitize(rows["Age"], [32, 52])]
+    rows.loc[::11, "Months employed"] = np.nan
+    inputs = rows.fillna(rows.median(numeric_only=True))
+    inputs["Home"] = LabelEncoder().fit_transform(rows["Home"])
+    inputs["Monthly income"] = np.log(rows["Monthly income"])
+    forest = RandomForestClassifier(40, max_depth=5, random_state=0).fit(inputs, outcome)
+    joblib.dump(forest, folder / "forest.pkl")
+    rows.join(outcome).to_csv(folder / "applicants.csv", index=False)
+    window.opener.open_files([str(folder)])
+    wait_until(window, lambda: not window.opener.status and window.session.scored)
+
+
+def show_preparation(window: Window) -> None:
+    window.prepare()
+    page = window.view("preparation").page
+    names = page.drafting.draft.preparation.names
+    income = {"column": None, "formula": "log([Monthly income])"}
+    page.drafting.edit(lambda draft: draft.with_line(names.index("Monthly income"), **income))
+    page.inputs.select([names.index("Home")])
+    save(window, "preparation", "preparation")
+    page.leave.click()
+
+
 def main() -> None:
     application()
     window = Window()
@@ -62,6 +95,9 @@ def main() -> None:
             wait_until(window, lambda: not window.view("explain").status().busy)
             window.start()  # a busy machine makes a model seem slow, and then it waits
             save(window, "explain", name)
+        with tempfile.TemporaryDirectory() as folder:
+            open_bare_model(window, Path(folder))
+            show_preparation(window)
         window.show_view("lessons")
         lessons = window.view("lessons")
         lessons.open_lesson("lime", 1)

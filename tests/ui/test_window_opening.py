@@ -91,6 +91,14 @@ def test_nothing_of_a_pickle_runs_before_consent(app, tmp_path):
     assert (tmp_path / "ran").exists()
 
 
+def test_consent_is_asked_for_the_companion_that_needs_it(app, files, tmp_path):
+    joblib.dump(NeedsConsent(["debt", "age"]), tmp_path / "columns.pkl")
+    app.drop(*files[:2], tmp_path / "columns.pkl")
+    assert app.opener.message.text().startswith("“columns.pkl”")
+    app.answer("Trust and open")
+    assert app.session.opened.source.companions == (str(tmp_path / "columns.pkl"),)
+
+
 def test_trust_on_the_command_line_covers_those_files_only(start, files, tmp_path):
     app = start(trust=True)
     app.opener.open_files([str(path) for path in files[:2]])

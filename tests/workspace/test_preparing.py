@@ -178,3 +178,23 @@ def test_a_folder_brings_its_own_data_after_a_pair_that_did_not_fit(tmp_path):
     assert question.draft.names == ["pay", "debts"]
     opened = advance(pieces.with_files([str(tmp_path / "fit")], waiting=True))[1]
     assert opened.source.data == str(tmp_path / "fit" / "rows.csv")
+
+
+def test_dummies_find_their_levels_in_a_column_of_another_name():
+    dummies = pd.get_dummies(TABLE["area"], prefix="zone").astype(float)
+    lines = [Input(name=name) for name in dummies]
+    draft = drafted(*lines, model=LinearRegression().fit(dummies, TABLE["pay"]))
+    made = draft.with_lines(range(3), lambda line: usual.from_column(draft, line, "area"))
+    pd.testing.assert_frame_equal(made.preparation.transform(TABLE), dummies)
+
+
+def test_a_function_that_names_nothing_can_be_told_its_outcome_and_classes():
+    def predict(rows):
+        assert "area" not in rows
+        return np.eye(3)[rows["debts"].to_numpy(int)]
+
+    draft = drafted(AREA, Input(name="debts", column="debts"), model=predict).with_outcome("area")
+    outcomes = {"rural": 2, "semi": 0, "urban": 1}
+    result = checked(draft.changed(outcomes=outcomes))
+    assert result.outcomes == outcomes
+    assert result.feeding.quality.value == (TABLE["area"].map(outcomes) == TABLE["debts"]).mean()

@@ -16,6 +16,7 @@ from tests.ui.driver import people
 from tests.ui.preparation.hands import Hands
 from xai_desktop import load_model
 from xai_desktop.ui.explain.explaining import Explaining
+from xai_desktop.ui.preparation import drafting
 from xai_desktop.ui.preparation import page as page_module
 
 TABLE = people(120)
@@ -43,6 +44,7 @@ def drop(app, *paths):
 def no_explanations(monkeypatch):
     """They take most of the time, and the scores show what the model is fed."""
     monkeypatch.setattr(Explaining, "follow", lambda self: None)
+    monkeypatch.setattr(drafting, "_TYPING_MS", 1)
 
 
 def hands_on(app):
@@ -66,7 +68,8 @@ def test_the_banner_leads_to_a_formula_that_ends_the_doubt_and_is_remembered(app
     hands = hands_on(app)
     page, editor = hands.page, hands.editor
     assert hands.verdict == "Doubtful"
-    hands.select("debt")
+    hands.press("To check")
+    assert page.inputs.list.places == page.inputs.selected == [0]
     for text, fault in (("([debt]", "brackets"), ("[dept]", "Is “debt” meant"), ("ln(2)", "log1p")):
         hands.formula(text)
         assert fault in editor.message.text()

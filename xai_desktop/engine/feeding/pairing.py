@@ -85,10 +85,11 @@ def paired(
     given = settled_steps(model, given)
     used = find_columns(given.columns, list(keys), "data")
     some = table.sample(min(len(table), _ROWS if model.estimator else _FEW_ROWS), random_state=0)
-    fed = prepared(model, given)
+    fed = prepared(model, given if model.output else replace(given, outcomes={}))
     scores = all_scores(fed, some, given)
     if model.output is None:  # a function, whose first answer has settled these
         model = replace(model, output=fed.output, classes=model.classes or fed.classes)
+        fed = prepared(model, given)
     spare = [key for key in keys if key not in used]
     if against is None:
         against = _production_column(fed, scores, some, [key for key in spare if key != outcome])

@@ -7,7 +7,7 @@ from itertools import count
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from xai_desktop.engine.feeding.verdict import Quality
+from xai_desktop.engine.feeding.verdict import Feeding
 from xai_desktop.engine.model import Model
 from xai_desktop.faults import problem
 from xai_desktop.ui.opening.opener import Subject
@@ -38,13 +38,13 @@ class Drafting(QObject):
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self._typing.timeout.connect(self.check)
         self._begin(subject)
-        self.draft = self._in_use
+        self.draft = self._base
         self.checked = Checked(draft=self.draft)
         self.check()
 
     @property
     def modified(self) -> bool:
-        return self.draft is not self._in_use
+        return self.draft is not self._base
 
     @property
     def can_apply(self) -> bool:
@@ -68,15 +68,15 @@ class Drafting(QObject):
         return bool(self._future)
 
     @property
-    def quality_in_use(self) -> Quality | None:
-        return self._fed.feeding.quality if self._fed and self._fed.feeding else None
+    def in_use(self) -> Feeding | None:
+        return self._fed.feeding if self._fed else None
 
     def follow(self, subject: Subject, applied: bool) -> None:
         """The same files were opened anew. Changes that are not `applied` stay."""
         old, modified = self.draft, self.modified and not applied
         self.stop()
         self._begin(subject)
-        new = self._in_use
+        new = self._base
         self._past = [each.on(new) for each in self._past]
         if old.model is not new.model:  # it has other companions
             self._past.append(old.on(new))
@@ -137,8 +137,8 @@ class Drafting(QObject):
         self._set_doing("")
 
     def _begin(self, subject: Subject) -> None:
-        self._in_use, self._fed = draft_of(*subject), subject.fed
-        self._examples = Examples(self._in_use.table)
+        self._base, self._fed = draft_of(*subject), subject.fed
+        self._examples = Examples(self._base.table)
         self._future, self._gesture = [], None
 
     def _push(self, draft: Draft, gesture: Hashable = None) -> None:

@@ -19,11 +19,11 @@ from xai_desktop.ui.preparation.line_list import (
     SOURCE,
     LineList,
     LinePainter,
-    standing,
 )
 from xai_desktop.ui.preparation.parts import dress_table, entry, hint, menu_button, rule
 from xai_desktop.ui.theme import GRID, icon
 from xai_desktop.ui.widgets import IconButton, Segmented, column, row
+from xai_desktop.workspace.preparing.checking import doubted
 from xai_desktop.workspace.preparing.draft import Draft
 from xai_desktop.workspace.preparing.usual import Coding, lines_for
 
@@ -62,8 +62,8 @@ class InputsSheet(QWidget):
         drafting.changed.connect(lambda: self.select(self.selected))
         drafting.checked_changed.connect(self._show_examples)
         lines = drafting.draft.lines
-        urgent = sorted(range(len(lines)), key=lambda at: (lines[at].settled, _is_sure(lines[at])))
-        self.select(urgent[:1])
+        self.list.doubted = doubted(drafting.in_use)
+        self.select(sorted(range(len(lines)), key=lambda at: self._urgency(lines[at]))[:1])
         self.setFocusProxy(self.table)
 
     def select(self, places: list[int]) -> None:
@@ -112,8 +112,13 @@ class InputsSheet(QWidget):
             row(listing, rule(upright=True), self.editor, spacing=12, margins=(0, GRID // 2, 0, 0))
         )
 
+    def _urgency(self, line: Input) -> tuple[bool, ...]:
+        """The least for the line that most needs a look; all true if it needs none."""
+        sound = line.settled and not self.list.shown(line).fault
+        return sound, line.name not in self.list.doubted, _is_sure(line)
+
     def _passes(self, line: Input) -> bool:
-        if self.subset.value() and standing(line, self.list.shown(line))[1] not in ("warn", "bad"):
+        if self.subset.value() and all(self._urgency(line)):
             return False
         words = self.filter.text().strip().casefold()
         return not words or any(words in each.casefold() for each in (line.name, *line.columns))
@@ -135,16 +140,18 @@ class InputsSheet(QWidget):
         self.down.setEnabled(bool(places) and places[0] + len(places) < len(draft.lines))
         self.summary.setText(_summary(draft))
         self.editor.show_lines(places)
-        self._show_example()
+        self._show_standing()
 
     def _show_examples(self) -> None:
         checked = self._drafting.checked
+        if checked.done:
+            self.list.doubted = doubted(checked.feeding)
         self.list.show_examples(checked.draft.lines, checked.shown)
-        self._show_example()
+        self._show_standing()
 
-    def _show_example(self) -> None:
+    def _show_standing(self) -> None:
         if len(self.selected) == 1:
-            self.editor.show_example(self.list.shown(self._drafting.draft.lines[self.selected[0]]))
+            self.editor.show_standing(self.list.shown(self._drafting.draft.lines[self.selected[0]]))
 
     def _after_selection(self) -> int:
         return self.selected[-1] + 1 if self.selected else len(self._drafting.draft.lines)

@@ -16,7 +16,7 @@ from xai_desktop.ui.preparation.code_table import CodeTable
 from xai_desktop.ui.preparation.dialogs import TrainingDialog
 from xai_desktop.ui.preparation.drafting import Drafting
 from xai_desktop.ui.preparation.formula_box import FormulaBox
-from xai_desktop.ui.preparation.line_list import arrows, standing
+from xai_desktop.ui.preparation.line_list import standing
 from xai_desktop.ui.preparation.parts import Choice, entry, fill_menu, hint, menu_button, scrolled
 from xai_desktop.ui.theme import restyle
 from xai_desktop.ui.widgets import Badge, InlineMessage, Label, Segmented, button, column, row
@@ -69,7 +69,7 @@ class LineEditor(QWidget):
         fill_menu(scalings, usual.SCALINGS, partial(self._use, usual.scaled))
         for menu in (fills, scalings):
             self._offer_rows(menu)
-        self.example, self.message = hint(), InlineMessage()
+        self.fault, self.message = Label("", "small", "bad", wrap=True), InlineMessage()
         self._lay_out()
         self._connect()
 
@@ -92,11 +92,10 @@ class LineEditor(QWidget):
             if len(lines) == 1:
                 self._fill_in(lines[0])
 
-    def show_example(self, shown: Shown) -> None:
+    def show_standing(self, shown: Shown) -> None:
         self.badge.set(*standing(self._line, shown))
-        self.example.setText(shown.fault or "\n".join(arrows(shown)))
-        self.example.set_tone("bad" if shown.fault else "muted")
-        self._examples.setVisible(bool(self.example.text()))
+        self.fault.setText(shown.fault)
+        self.fault.setVisible(bool(shown.fault))
 
     @property
     def _line(self) -> Input:
@@ -131,12 +130,15 @@ class LineEditor(QWidget):
         named.addWidget(Label("Place", "small", "muted"))
         named.addWidget(self.place)
         self._naming = _group(named)
-        self._examples = _group(Label("Examples", "strong"), self.example, spacing=2)
         top = row(self.title, self.badge, None, self.accept, spacing=6)
         top.addStrut(24)
-        parts = (self._origin, self._form, self._steps, self._naming, self._examples)
+        parts = (self._origin, self._form, self._steps, self._naming)
         form = column(
-            column(top, self.why, spacing=2), *parts, None, spacing=12, margins=(0, 0, 4, 0)
+            column(top, self.why, self.fault, spacing=2),
+            *parts,
+            None,
+            spacing=12,
+            margins=(0, 0, 4, 0),
         )
         self.setLayout(column(scrolled(form), self.message))
 
@@ -177,13 +179,20 @@ class LineEditor(QWidget):
         self.why.setText(several if one is None else one.why if one.settled else lost)
         self.why.setVisible(bool(self.why.text()))
         self.accept.setVisible(any(line.settled and line.source == "guessed" for line in lines))
-        for part in (self._origin, self._gap_fields, self._scale_fields, self._naming):
+        # Dummies whose column has another name in the data find their levels by their own names.
+        unsettled = bool(lines) and not any(line.settled for line in lines)
+        self._origin.setVisible(
+            one is not None or (unsettled and self._drafting.draft.is_taken_by_name)
+        )
+        for part in (self.origin, self._gap_fields, self._scale_fields, self._naming):
             part.setVisible(one is not None)
         self._form.setVisible(one is not None and one.settled)
         self._steps.setVisible(bool(lines) and all(line.settled for line in lines))
         if one is None:
             self.badge.set("")
-            self._examples.hide()
+            self.fault.hide()
+            self._show_origin("column")
+            self.column.setCurrentIndex(-1)
 
     def _fill_in(self, line: Input) -> None:
         draft = self._drafting.draft

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from xai_desktop.engine.preparation import Input
-from xai_desktop.ui.theme import Role, Tone, font, theme
+from xai_desktop.ui.theme import Role, Tone, font, icon, theme
 from xai_desktop.ui.widgets import isolate, tooltip
 from xai_desktop.workspace.preparing.examples import Shown
 
@@ -30,7 +30,7 @@ def standing(line: Input, shown: Shown) -> tuple[str, Tone]:
     return line.source, _TONES[line.source]
 
 
-def arrows(shown: Shown) -> list[str]:
+def _arrows(shown: Shown) -> list[str]:
     return [f"{isolate(given)} → {isolate(fed)}" for given, fed in shown.pairs]
 
 
@@ -39,6 +39,7 @@ class LineList(QAbstractTableModel):
         super().__init__()
         self.lines: Sequence[Input] = ()
         self.places: list[int] = []  # of the lines that are listed
+        self.doubted: set[str] = set()
         self._shown: dict[tuple[Any, ...], Shown] = {}
 
     def show_lines(self, lines: Sequence[Input], places: list[int]) -> None:
@@ -51,7 +52,7 @@ class LineList(QAbstractTableModel):
         self.endResetModel()
 
     def show_examples(self, lines: Sequence[Input], shown: Sequence[Shown]) -> None:
-        self._shown = {line.key: each for line, each in zip(lines, shown, strict=False)}
+        self._shown |= {line.key: each for line, each in zip(lines, shown, strict=False)}
         self._repaint()
 
     def shown(self, line: Input) -> Shown:
@@ -73,8 +74,8 @@ class LineList(QAbstractTableModel):
         shown = self.shown(line)
         text = (
             str(self.places[index.row()] + 1),
-            f"{line.name}\n{line.text}",
-            shown.fault or "\n".join(arrows(shown)),
+            f"{line.name}\n{line.text}" + "\nA check fails on it." * (line.name in self.doubted),
+            shown.fault or "\n".join(_arrows(shown)),
             f"{standing(line, shown)[0]}\n{line.why}".strip(),
         )[index.column()]
         return text if role in _TEXT_ROLES else tooltip(text[:600])
@@ -109,6 +110,11 @@ class LinePainter(QStyledItemDelegate):
         if index.column() == PLACE:
             _write(painter, upper, index.data(), "small", "faint")
         elif index.column() == INPUT:
+            if line.name in self._list.doubted:
+                icon("warning-circle-fill", "bad").paint(
+                    painter, QRect(upper.topLeft(), QSize(16, upper.height()))
+                )
+                upper.setLeft(upper.left() + 20)
             _write(painter, upper, line.name, "strong", "text")
             _write(painter, lower, line.text, "small", "muted" if line.settled else "bad")
         elif index.column() == SOURCE:
@@ -121,7 +127,7 @@ class LinePainter(QStyledItemDelegate):
             )
             _write(painter, lower, "as they are", "small", "faint")
         else:
-            _examples(painter, (upper, lower), arrows(shown))
+            _examples(painter, (upper, lower), _arrows(shown))
         painter.restore()
 
 

@@ -98,7 +98,9 @@ class PreparationPage(QWidget):
         if not drafting.is_checked:
             return
         self.verdict.set_stale(False)
-        self.verdict.show_checked(drafting.checked, drafting.quality_in_use)
+        self.verdict.show_checked(
+            drafting.checked, drafting.in_use.quality if drafting.in_use else None
+        )
         if self._apply_when_checked:
             self._apply()
 

@@ -20,13 +20,13 @@ from xai_desktop.workspace.pairing import fed_by
 from xai_desktop.workspace.preparing.draft import Draft
 from xai_desktop.workspace.preparing.examples import Examples, Shown
 
-_MOST_OUTCOMES = 60
+_MOST_OUTCOMES, _FIRST_LINES = 60, 20
 
 
 @dataclass(frozen=True, kw_only=True)
 class Checked:
     draft: Draft
-    shown: tuple[Shown, ...] = ()  # for each line
+    shown: tuple[Shown, ...] = ()  # for each line, or for the first ones
     feeding: Feeding | None = None
     problem: str = ""  # why there is no feeding
     # The outcome column's values, each with the position of its class, if it has one.
@@ -39,6 +39,7 @@ class Checked:
 
 def check_steps(draft: Draft, examples: Examples, fed: Model | None = None) -> Iterator[Checked]:
     """The examples first, since the model may be slow. `fed` is the result, if that is known."""
+    yield Checked(draft=draft, shown=tuple(map(examples.of, draft.lines[:_FIRST_LINES])))
     yield (checked := Checked(draft=draft, shown=tuple(map(examples.of, draft.lines))))
     try:
         _check_lines(checked)
@@ -47,6 +48,17 @@ def check_steps(draft: Draft, examples: Examples, fed: Model | None = None) -> I
         yield replace(checked, problem=str(error))
     else:
         yield replace(checked, feeding=fed.feeding, outcomes=_outcomes(draft, fed))
+
+
+def doubted(feeding: Feeding | None) -> set[str]:
+    """The inputs that a failed check names, or whose column it names."""
+    if feeding is None:
+        return set()
+    failed = " ".join(each.text for each in feeding.evidence if each.finding == "failed")
+    lines = feeding.preparation.inputs
+    return {
+        one.name for one in lines if any(f"“{key}”" in failed for key in (one.name, one.column))
+    }
 
 
 def worked_out(draft: Draft) -> tuple[Draft, Model | None]:

@@ -96,7 +96,9 @@ class Draft:
 
     def with_outcome(self, name: str | None) -> "Draft":
         """What the values of the former column stood for is forgotten."""
-        return replace(self.changed(outcomes={}, outcome_scale=None), outcome=name)
+        # A function that names no inputs is given every column but the outcome.
+        lines = tuple(line for line in self.lines if self.chain.width or line.columns != [name])
+        return replace(self.changed(inputs=lines, outcomes={}, outcome_scale=None), outcome=name)
 
     def with_against(self, name: str | None) -> "Draft":
         return replace(self.changed(), against=name)

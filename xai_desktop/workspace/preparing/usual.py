@@ -105,14 +105,16 @@ def from_column(draft: Draft, line: Input, column: str) -> Input:
     """A fresh line. Text is coded, unless the model reads text itself."""
     if column == line.column:
         return line
-    own_name = draft.chain.names is not None or column in draft.preparation.names
+    is_default = line.name == line.column or not line.settled
+    own_name = draft.chain.names or column in draft.preparation.names or not is_default
     new = Input(name=line.name if own_name else column, column=column)
     values = draft.table[column]
-    if is_numeric(values) or line.name in _read_as_text(draft):
+    levels = [] if line.name in _read_as_text(draft) else _few_levels(values)
+    if any(line.name.endswith(f"_{level}") for level in levels) and not line.settled:
+        return in_form(draft, new, "dummy")
+    if is_numeric(values) or not levels:
         return new
-    levels = _few_levels(values)
-    is_dummy = form_of(line) == "dummy" or any(line.name.endswith(f"_{one}") for one in levels)
-    return in_form(draft, new, "dummy" if is_dummy else "codes") if levels else new
+    return in_form(draft, new, "dummy" if form_of(line) == "dummy" else "codes")
 
 
 def scaled(draft: Draft, line: Input, how: str) -> Input:
