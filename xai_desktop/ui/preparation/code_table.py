@@ -3,27 +3,25 @@
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
+from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from xai_desktop.engine.preparation.cells import spelled
 from xai_desktop.errors import XaiError
-from xai_desktop.ui.preparation.line_list import Index
-from xai_desktop.ui.preparation.parts import dress_table
+from xai_desktop.ui.preparation.parts import NO_PARENT, Index, TitledTable, dress_table
 from xai_desktop.ui.theme import theme
 from xai_desktop.workspace.preparing.typed import as_text, typed_number
 from xai_desktop.workspace.preparing.usual import GAP
 
 VALUE, ROWS, CODE = range(3)
-_TITLES = ("Value", "Rows", "Code")
-_NO_PARENT = QModelIndex()
 _ROW_HEIGHT, _IN_VIEW = 26, 7
 
 
-class _Codes(QAbstractTableModel):
+class _Codes(TitledTable):
     """Its last row is empty, for a value that the data does not have."""
 
+    titles = ("Value", "Rows", "Code")
     edited = Signal()
 
     def __init__(self) -> None:
@@ -39,11 +37,8 @@ class _Codes(QAbstractTableModel):
         self._levels, self._counts = list(self.texts), counts
         self.endResetModel()
 
-    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+    def rowCount(self, parent: Index = NO_PARENT) -> int:
         return 0 if parent.isValid() else len(self._levels) + 1
-
-    def columnCount(self, parent: Index = _NO_PARENT) -> int:
-        return 0 if parent.isValid() else len(_TITLES)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         editable = index.column() == (CODE if index.row() < len(self._levels) else VALUE)
@@ -73,17 +68,11 @@ class _Codes(QAbstractTableModel):
             self.dataChanged.emit(self.index(at, VALUE), index)
             self.edited.emit()
         elif at == len(self._levels) and text and text not in self.texts:
-            self.beginInsertRows(_NO_PARENT, at, at)
+            self.beginInsertRows(NO_PARENT, at, at)
             self._levels.append(text)
             self.texts[text] = ""
             self.endInsertRows()
         return True
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        wanted = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
-        return _TITLES[section] if wanted else None
 
 
 class CodeTable(QTableView):

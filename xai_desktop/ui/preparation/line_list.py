@@ -3,22 +3,19 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from xai_desktop.engine.preparation import Input
+from xai_desktop.ui.preparation.parts import NO_PARENT, TEXT_ROLES, Index, TitledTable
 from xai_desktop.ui.theme import Role, Tone, font, icon, theme
 from xai_desktop.ui.widgets import isolate, tooltip
 from xai_desktop.workspace.preparing.examples import Shown
 
-Index = QModelIndex | QPersistentModelIndex
 PLACE, INPUT, EXAMPLES, SOURCE = range(4)
 ROW_HEIGHT = 46
-_TITLES = ("", "The model's input", "In the data → given", "Source")
 _TONES: dict[str, Tone] = {"stated": "muted", "matched": "good", "guessed": "warn"}
-_NO_PARENT = QModelIndex()
-_TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 _PADDING = 6
 
@@ -34,7 +31,9 @@ def _arrows(shown: Shown) -> list[str]:
     return [f"{isolate(given)} → {isolate(fed)}" for given, fed in shown.pairs]
 
 
-class LineList(QAbstractTableModel):
+class LineList(TitledTable):
+    titles = ("", "The model's input", "In the data → given", "Source")
+
     def __init__(self) -> None:
         super().__init__()
         self.lines: Sequence[Input] = ()
@@ -61,14 +60,11 @@ class LineList(QAbstractTableModel):
     def line(self, index: Index) -> Input:
         return self.lines[self.places[index.row()]]
 
-    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+    def rowCount(self, parent: Index = NO_PARENT) -> int:
         return 0 if parent.isValid() else len(self.places)
 
-    def columnCount(self, parent: Index = _NO_PARENT) -> int:
-        return 0 if parent.isValid() else len(_TITLES)
-
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role not in (*_TEXT_ROLES, Qt.ItemDataRole.ToolTipRole):
+        if role not in (*TEXT_ROLES, Qt.ItemDataRole.ToolTipRole):
             return None
         line = self.line(index)
         shown = self.shown(line)
@@ -78,13 +74,7 @@ class LineList(QAbstractTableModel):
             shown.fault or "\n".join(_arrows(shown)),
             f"{standing(line, shown)[0]}\n{line.why}".strip(),
         )[index.column()]
-        return text if role in _TEXT_ROLES else tooltip(text[:600])
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        wanted = orientation == Qt.Orientation.Horizontal and role in _TEXT_ROLES
-        return _TITLES[section] if wanted else None
+        return text if role in TEXT_ROLES else tooltip(text[:600])
 
     def _repaint(self) -> None:
         if self.places:

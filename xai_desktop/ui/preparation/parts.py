@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -21,6 +21,23 @@ from PySide6.QtWidgets import (
 
 from xai_desktop.ui.theme import GRID, Tone, font, icon
 from xai_desktop.ui.widgets import Label, button, column, no_mnemonic
+
+Index = QModelIndex | QPersistentModelIndex
+NO_PARENT = QModelIndex()
+TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
+
+
+class TitledTable(QAbstractTableModel):
+    titles: tuple[str, ...] = ()
+
+    def columnCount(self, parent: Index = NO_PARENT) -> int:
+        return 0 if parent.isValid() else len(self.titles)
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        wanted = orientation == Qt.Orientation.Horizontal and role in TEXT_ROLES
+        return self.titles[section] if wanted else None
 
 
 class Sign(QWidget):

@@ -4,14 +4,20 @@ from collections.abc import Sequence
 from math import isnan
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
 from xai_desktop.engine.feeding.verdict import Difference
 from xai_desktop.engine.wording import number, signed
 from xai_desktop.ui.preparation.drafting import Drafting
-from xai_desktop.ui.preparation.line_list import Index
-from xai_desktop.ui.preparation.parts import Choice, dress_table, hint
+from xai_desktop.ui.preparation.parts import (
+    NO_PARENT,
+    Choice,
+    Index,
+    TitledTable,
+    dress_table,
+    hint,
+)
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, button, column, row
 
@@ -19,11 +25,11 @@ _ABOUT = (
     "If the data has a column with the scores that this model gave in production, choose it. "
     "Scores that agree with it confirm the whole preparation."
 )
-_TITLES = ("Row", "Score here", "In the file", "Difference")
-_NO_PARENT = QModelIndex()
 
 
-class _Differences(QAbstractTableModel):
+class _Differences(TitledTable):
+    titles = ("Row", "Score here", "In the file", "Difference")
+
     def __init__(self) -> None:
         super().__init__()
         self.rows: Sequence[Difference] = ()
@@ -33,11 +39,8 @@ class _Differences(QAbstractTableModel):
         self.rows = rows
         self.endResetModel()
 
-    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+    def rowCount(self, parent: Index = NO_PARENT) -> int:
         return 0 if parent.isValid() else len(self.rows)
-
-    def columnCount(self, parent: Index = _NO_PARENT) -> int:
-        return 0 if parent.isValid() else len(_TITLES)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role != Qt.ItemDataRole.DisplayRole:
@@ -45,12 +48,6 @@ class _Differences(QAbstractTableModel):
         at, ours, theirs = self.rows[index.row()]
         own = ("no score", "") if isnan(ours) else (number(ours, 6), signed(ours - theirs))
         return (str(at), own[0], number(theirs, 6), own[1])[index.column()]
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        wanted = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
-        return _TITLES[section] if wanted else None
 
 
 class ProductionSheet(QWidget):
