@@ -62,16 +62,21 @@ def measure(case: Case) -> Pace:
 
 def _seconds_a_row(neighborhood: Neighborhood) -> float:
     random, count, seconds = np.random.default_rng(0), 2, []
+    before = np.inf
     while True:
         recipes = neighborhood.sample([()], random.random((count, neighborhood.dimensions)))
         started = perf_counter()
         neighborhood.answer(recipes)
         elapsed = perf_counter() - started
         seconds.append(elapsed / count)
+        # Some pipelines cost much for each call and little for each row. Small batches are worse.
+        flat, before = neighborhood.kind == "table" and elapsed < 1.5 * before, elapsed
+        long = elapsed > 2 * _SECONDS_A_CALL and not flat
         # Never judged by the first call alone, which may pay for a cold start.
-        if seconds[1:] and (elapsed > 2 * _SECONDS_A_CALL or count >= neighborhood.rows_per_call):
+        if seconds[1:] and (long or count >= neighborhood.rows_per_call):
             return max(min(seconds), 1e-9)
-        count = min(count * (2 if elapsed > _SECONDS_A_CALL else 8), neighborhood.rows_per_call)
+        quick = elapsed <= _SECONDS_A_CALL or (flat and seconds[1:])
+        count = min(count * (8 if quick else 2), neighborhood.rows_per_call)
 
 
 def _power_of_two(wanted: float, least: int, most: int) -> int:

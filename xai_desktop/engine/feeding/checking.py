@@ -17,7 +17,7 @@ from xai_desktop.engine.feeding.quality import quality_of
 from xai_desktop.engine.feeding.scoring import all_scores, as_spelled, tried_scores
 from xai_desktop.engine.feeding.targets import Production
 from xai_desktop.engine.feeding.traces import traces_of
-from xai_desktop.engine.feeding.verdict import Difference, Evidence, Feeding
+from xai_desktop.engine.feeding.verdict import OPEN_ORDER, Difference, Evidence, Feeding
 from xai_desktop.engine.feeding.word_checks import against_vocabulary
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input, Preparation
@@ -50,6 +50,7 @@ def checked(
     traces = traces_of(steps, len(inputs))
     found = [*value_checks.against_traces(preparation.names, _summaries(made, traces), traces)]
     found += value_checks.unread_cells(inputs, own, made)
+    found += value_checks.merged_marks(inputs, own)
     found += value_checks.absent_levels(inputs, made)
     if model.levels:
         spelled = as_spelled(model, select_columns(some, model.columns or (), "data"))
@@ -86,6 +87,8 @@ def checked(
             found += score_checks.linear_fit(model, numbers, scores[known], truth[known])
         if not skilled and any(each.is_scaled for each in guessed):
             found.append(Evidence("lost-scaler", _LOST_SCALER, "failed"))
+    if not skilled and any(each.why == OPEN_ORDER for each in guessed):
+        found.append(Evidence("input-order", OPEN_ORDER, "failed"))
     found += [*earlier, *_guesses(guessed)]
     differences: tuple[Difference, ...] = ()
     if against is not None:

@@ -134,8 +134,8 @@ class Drafter:
         """What each column usually becomes: a number, its dummies, or an age."""
         for field in self.usable:
             plain = Input(name=field.name, column=field.name)
-            made = [habit.apply(plain) for habit in field.readings[: 1 + (len(field.levels) == 2)]]
-            made += dummies_of(field) if 2 < len(field.levels) <= 30 and not field.is_amount else ()
+            made = [habit.apply(plain) for habit in field.readings[: 1 + (len(field.counts) == 2)]]
+            made += dummies_of(field) if 2 < len(field.counts) <= 30 and not field.is_amount else ()
             made += [habit.apply(plain) for habit in field.ages * field.numeric]
             yield from map(self.with_fill, made)
 

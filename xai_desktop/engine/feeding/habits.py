@@ -50,7 +50,9 @@ class Field:
     def counts(self) -> pd.Series:
         """Of each value, in the order in which they first appear."""
         codes, distinct = pd.factorize(self.values)
-        return pd.Series(np.bincount(codes[codes >= 0], minlength=len(distinct)), list(distinct))
+        return pd.Series(
+            np.bincount(codes[codes >= 0], minlength=len(distinct)), np.asarray(distinct)
+        )
 
     @cached_property
     def levels(self) -> list[str]:
@@ -165,8 +167,12 @@ class Field:
                 lambda old: replace(old, fill=None, codes={**(old.codes or {}), "nan": code}), prior
             )
 
-        counts = self.counts[[spelled(level) not in unread for level in self.counts.index]]
-        mode = min(counts.index[counts == counts.max()], key=str, default=0)
+        counts = self.counts
+        if unread:
+            counts = counts[[spelled(level) not in unread for level in counts.index]]
+        mode = min(
+            counts.index[counts == counts.max()], key=None if self.numeric else str, default=0
+        )
         if given.equals is not None:
             return [filled(0.0, mode), filled(0.3, None)]
         found = [filled(0.0, None)] * takes_gaps
@@ -183,11 +189,13 @@ class Field:
     def _unread(self, given: Input) -> tuple[str, ...]:
         if given.keeps_cells or given.equals is not None or len(given.columns) != 1:
             return ()
+        if given.codes is not None and given.codes.keys() >= {*self.levels}:
+            return ()
         cells = pd.DataFrame({self.name: self.values.dropna().unique()})
         unread = pd.isna(replace(given, missing=(), fill=None).values(cells))
         return tuple(map(spelled, cells[self.name][np.asarray(unread)]))
 
-    @property
+    @cached_property
     def zeros_as_gaps(self) -> list[Habit]:
         values = self._numbers
         if not self.numeric or len(self.counts) < 10 or values.min() != 0:

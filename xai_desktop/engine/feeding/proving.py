@@ -10,7 +10,7 @@ from itertools import chain, islice, tee
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.feeding.drafts import Draft, Drafter
+from xai_desktop.engine.feeding.drafts import FITS, Draft, Drafter
 from xai_desktop.engine.feeding.habits import RARE, Field
 from xai_desktop.engine.feeding.scaling import Scaling
 from xai_desktop.engine.feeding.splits import Split, splits
@@ -33,7 +33,8 @@ class Proof:
 
     @property
     def is_open(self) -> bool:
-        return any(each.source == "guessed" for each in self.proven.values())
+        """Whether more than a fill is left for another witness to settle."""
+        return any(one.source == "guessed" and one.fill is None for one in self.proven.values())
 
 
 def proved(drafter: Drafter, draft: Draft) -> Proof:
@@ -186,7 +187,7 @@ class _Search:
         """Each with its prior cost."""
         given, drafter = self._inputs[slot], self._drafter
         if own := drafter.field_of(given):
-            yield from self._fills(slot, own)
+            yield from self._fills(slot, own, thorough)
             if given.equals is None and (own.numeric or not given.keeps_cells):
                 habits = [*own.readings, *own.swaps(given), *(own.rare_readings * thorough)]
                 habits += own.other_units * (thorough and self._witness.separate)
@@ -204,19 +205,22 @@ class _Search:
             for other in self._others:
                 yield RARE, {slot: replace(other, name=given.name) if self._draft.named else other}
 
-    def _fills(self, slot: int, own: Field) -> Iterator[tuple[float, Change]]:
+    def _fills(self, slot: int, own: Field, thorough: bool) -> Iterator[tuple[float, Change]]:
         given = self._inputs[slot]
         alike = [slot]
         if given.equals is not None:
             dummies = ((at, one) for at, one in enumerate(self._inputs) if one.equals is not None)
             alike = [at for at, each in dummies if each.column == given.column]
+        if not (thorough or own.has_gaps or given.fill is not None):
+            return
         if own.name not in self._seen:
-            parts = (own.values.iloc[rows] for rows in self._split[1::-1])
+            some = (rows for rows in self._split[1::-1] if len(rows) < len(own.values))
+            parts = (own.values.iloc[rows] for rows in some)
             self._seen[own.name] = [own, *(Field(part) for part in parts if part.notna().any())]
         for part in self._seen[own.name] if own.has_gaps or given.fill is not None else ():
             for habit in part.fills(given, False):
                 yield habit.prior, {at: habit.apply(self._inputs[at]) for at in alike}
-        for part in self._seen[own.name] if given.keeps_cells else ():
+        for part in self._seen[own.name] if given.keeps_cells and thorough else ():
             yield from ((habit.prior, {slot: habit.apply(given)}) for habit in part.zeros_as_gaps)
 
     @cached_property
@@ -232,8 +236,10 @@ class _Search:
             most = self._errors.sum() + self._witness.tolerance
         earlier = self._draft.inputs[slot]
         rivals = [change for prior, change in self._changes(slot, False) if prior < RARE]
-        if not self._draft.named:
-            rivals += [{slot: other} for other in self._others]
+        if not self._draft.named and self._draft.trials.traces[slot]:
+            most_misfit = self._drafter.misfit(slot, given, self._draft.scaling) + FITS
+            costs = ((self._drafter.misfit(slot, o, self._draft.scaling), o) for o in self._others)
+            rivals += [{slot: other} for cost, other in costs if cost < most_misfit]
         for change in rivals:
             if self._sample.differ(given, change[slot]).any() and self._tried(change).sum() <= most:
                 why = f"The training rows bear this out, but also {change[slot].text}."
@@ -245,7 +251,7 @@ class _Search:
             return given
         fitted = "min(" in (given.formula or "") or isinstance(given.fill, float)
         if fitted and not self._witness.is_sharp:
-            why = "The training rows bear this out, but would do so for a slightly other number too."
+            why = "The training rows bear this out, and would a slightly different number too."
             return replace(given, source="guessed", why=why)
         why = f"On the training rows it reproduces {self._witness.what}."
         return replace(given, source="matched", why=why)

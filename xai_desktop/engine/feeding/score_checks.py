@@ -11,7 +11,7 @@ from xai_desktop.engine.feeding.quality import in_words
 from xai_desktop.engine.feeding.targets import Production, overlooked
 from xai_desktop.engine.feeding.verdict import Difference, Evidence, Quality
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.wording import listing, number, percent
+from xai_desktop.engine.wording import cell, listing, number, percent
 
 _LIKELY_CAUSE = "Its inputs are probably unscaled, in other units or in another order."
 _FEWEST_SCORES = 8  # fewer may all be alike by chance
@@ -32,7 +32,10 @@ def spread(model: Model, scores: Floats, vouched: bool) -> Iterator[Evidence]:
         text = f"All {len(scores):,} rows get the same score."
     elif model.classes is not None and _is_saturated(model, scores):
         counts = np.bincount(model.predicted(scores))
-        share, label = percent(counts.max() / len(scores), 0), model.class_names[counts.argmax()]
+        share, label = (
+            percent(counts.max() / len(scores), 0),
+            cell(model.class_names[counts.argmax()]),
+        )
         text = f"The model is all but certain of most rows, and calls {share} of them “{label}”."
     else:
         text, vouched = "The scores are neither constant nor saturated.", True
@@ -83,7 +86,7 @@ def _fault(model: Model, scores: Floats, truth: Floats) -> str:
     right, commonest = np.mean(called == truth), np.bincount(called).argmax()
     share, real_share = np.mean(called == commonest), np.mean(truth == commonest)
     if share > 0.9 and real_share < min(0.35, 1 / len(model.classes)):
-        label = model.class_names[commonest]
+        label = cell(model.class_names[commonest])
         said, real = percent(share, 0), percent(real_share, 0)
         return f"The model calls {said} of the rows “{label}”, and {real} are."
     if model.units == "probability" and not np.isin(scores, (0, 1)).all():

@@ -67,11 +67,15 @@ def scores_with_gaps(model: Model, table: pd.DataFrame, reasons: Mask) -> Floats
         return tried_scores(model, table.iloc[rows])
 
     def halve(rows: Ints) -> None:
-        for half in np.array_split(rows, 2) if len(rows) > 1 else ():
-            if (found := ask(half)) is None:
+        halves = np.array_split(rows, 2) if len(rows) > 1 else []
+        found = [ask(half) for half in halves]
+        if halves and all(each is not None for each in found):
+            model.scores(table.iloc[rows])  # no row is to blame, so its error is the answer
+        for half, scores in zip(halves, found, strict=True):
+            if scores is None:
                 halve(half)
             else:
-                answers.append((half, found))
+                answers.append((half, scores))
 
     patterns = np.unique(np.packbits(reasons, 1), axis=0, return_inverse=True)[1].ravel()
     for pattern in range(patterns.max() + 1):

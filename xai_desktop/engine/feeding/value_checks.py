@@ -11,7 +11,7 @@ from xai_desktop.engine.feeding.traces import Trace
 from xai_desktop.engine.feeding.verdict import Evidence
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input
-from xai_desktop.engine.preparation.cells import spelled
+from xai_desktop.engine.preparation.cells import GAP_WORDS, spelled
 from xai_desktop.engine.wording import number, percent, quoted
 
 _KINDS = {
@@ -108,6 +108,22 @@ def absent_levels(inputs: Sequence[Input], made: pd.DataFrame) -> Iterator[Evide
             yield Evidence(
                 "unknown-levels", f"{text} Check the spelling.", "failed" if own[1:] else "open"
             )
+
+
+def merged_marks(inputs: Sequence[Input], table: pd.DataFrame) -> Iterator[Evidence]:
+    """Levels such as "?" and "-", which a reader that did not know of them made into one gap."""
+    marks: dict[str, dict[str, None]] = {}
+    for each in inputs:
+        levels = map(spelled, [each.equals] if each.equals is not None else each.codes or ())
+        own = (level for level in levels if level.casefold() in GAP_WORDS and level != "nan")
+        marks.setdefault(each.column or "", {}).update(dict.fromkeys(own))
+    for column, known in marks.items():
+        if column and len(known) > 1 and table[column].hasnans:
+            text = (
+                f"The model tells {quoted(known)} in “{column}” apart, and the table has gaps "
+                "there. If they were read as gaps, read it with read_table(…, model=…)."
+            )
+            yield Evidence("unread-cells", text, "failed")
 
 
 def stray_zeros(inputs: Sequence[Input], table: pd.DataFrame) -> Iterator[Evidence]:

@@ -11,6 +11,11 @@ Verdict = Literal["confirmed", "plausible", "doubtful"]
 _VERDICTS: dict[str, Verdict] = {"failed": "doubtful", "open": "plausible", "passed": "confirmed"}
 # The open findings that a reader of any result should know, with their notices' codes.
 _NOTICES = {"guessed": "guessed-input", "vocabulary": "guessed-input", "by-position": "by-position"}
+# As an input's `why`, it keeps a stored or edited preparation doubtful until the user settles it.
+OPEN_ORDER = (
+    "The model names no inputs, the data can be laid out for it in several ways, and there is no "
+    "outcome to choose between them."
+)
 
 
 class Evidence(NamedTuple):

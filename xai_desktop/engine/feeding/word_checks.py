@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
 from xai_desktop.engine.adapters.steps import is_a, unwrap
 from xai_desktop.engine.feeding.verdict import Evidence
 from xai_desktop.engine.model import Model
@@ -19,6 +17,8 @@ def against_vocabulary(model: Model, texts: Sequence[str]) -> Iterator[Evidence]
     counter = _counter(model)
     if counter is None:
         return
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
     known, analyze = counter.vocabulary_, counter.build_analyzer()
     met = Counter(term for text in texts for term in analyze(text) if " " not in term)
     words = {

@@ -21,7 +21,7 @@ from xai_desktop.engine.feeding.scaling import Scaling, lost_scalings
 from xai_desktop.engine.feeding.targets import Classes, Production, Target, Values
 from xai_desktop.engine.feeding.traces import affine_of, traces_of
 from xai_desktop.engine.feeding.trials import Sample, Trials
-from xai_desktop.engine.feeding.verdict import Evidence
+from xai_desktop.engine.feeding.verdict import OPEN_ORDER, Evidence
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input, Preparation, Step
 from xai_desktop.engine.preparation.cells import as_numbers
@@ -92,11 +92,10 @@ class Problem:
                 text = f"The data holds the training rows: prepared so, they give {proof.what}."
                 evidence.append(Evidence("training-rows", text))
         if not (evidence or draft.named or draft.trials.target) and draft.lead < 2:
-            text = (
-                "The model names no inputs, the data can be laid out for it in several ways, and "
-                "there is no outcome to choose between them."
-            )
-            evidence.append(Evidence("input-order", text, "failed"))
+            inputs = [
+                replace(each, why=OPEN_ORDER) if each.source == "guessed" else each
+                for each in inputs
+            ]
         elif not draft.named and any(each.source == "guessed" for each in inputs):
             text = (
                 "The model does not name its columns, so they are passed in the order that fits "

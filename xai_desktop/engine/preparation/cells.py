@@ -48,8 +48,11 @@ def is_among(values: pd.Series, levels: Any) -> Mask:
 
 
 def by_level(values: pd.Series, number: Callable[[Any], float], gap: float = np.nan) -> Floats:
-    codes, distinct = pd.factorize(values)
-    return np.array([*map(number, distinct), gap], dtype=np.float64)[codes]
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        codes, distinct = values.array.codes, values.array.categories
+    else:
+        codes, distinct = pd.factorize(values)
+    return np.array([*map(number, distinct.tolist()), gap], dtype=np.float64)[codes]
 
 
 def is_numeric(values: pd.Series) -> bool:

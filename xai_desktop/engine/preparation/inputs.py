@@ -83,7 +83,7 @@ class Input:
         coded = self.equals is not None or self.codes is not None
         return self.column is not None and not coded and not self.is_scaled
 
-    def values(self, table: pd.DataFrame) -> Any:
+    def values(self, table: pd.DataFrame | Mapping[str, pd.Series]) -> Any:
         """An array with a value for each row. `table` has its columns under their exact names."""
         if not self.settled:
             raise XaiError(f"The model's input “{self.name}” has no column or formula yet.")
@@ -129,6 +129,8 @@ class Input:
             values = values.mask(is_among(values, self.missing))
         if self.fill is None or not values.hasnans:
             return values
+        if isinstance(values.dtype, pd.CategoricalDtype) and self.fill in values.cat.categories:
+            return values.fillna(self.fill)
         if is_numeric(values) and not isinstance(self.fill, str):
             return pd.Series(as_numbers(values)).fillna(float(self.fill))
         return values.astype(object).where(values.notna(), self.fill)

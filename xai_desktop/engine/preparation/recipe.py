@@ -56,7 +56,17 @@ class Preparation:
         return self
 
     def transform(self, table: pd.DataFrame) -> pd.DataFrame:
-        arrays = {each.name: each.values(table) for each in self.inputs}
+        # A column's dummies share the work of finding its levels.
+        counts = Counter(each.column for each in self.inputs if each.equals is not None)
+        found = {
+            name: table[name].astype("category") for name, n in counts.items() if name and n > 1
+        }
+        arrays = {
+            each.name: each.values(
+                found if each.equals is not None and each.column in found else table
+            )
+            for each in self.inputs
+        }
         return pd.DataFrame(arrays, copy=False)
 
     def levels_by_column(self, inner: Mapping[int, Any]) -> dict[str, Any]:

@@ -33,15 +33,24 @@ class _Trees(Witness):
         self._lefts, self._rights = (left + offsets)[forks], (right + offsets)[forks]
         self._below = _descendants(forks, self._lefts, self._rights, len(left))
         self._features, self._width = feature[forks], model.n_features_in_
+        self._first: tuple[Any, Ints] | None = None
         self.tested = np.bincount(self._features, minlength=self._width) >= 3
         self.tolerance, self.effort = 0.01, 1 + 2 * len(trees) // self._width
 
-    def _leaves(self, features: Floats) -> list[Ints]:
-        single, starts = np.ascontiguousarray(features, np.float32), self._starts
-        return [tree.apply(single) + start for tree, start in zip(self._trees, starts, strict=True)]
+    def _leaves(self, features: Floats) -> Ints:
+        """Most trials change few rows, so the others keep the leaves of the first."""
+        single = np.ascontiguousarray(features, np.float32)
+        if self._first is None or self._first[0].shape != single.shape:
+            self._first = single, self._applied(single)
+        leaves, changed = self._first[1].copy(), (single != self._first[0]).any(axis=1)
+        leaves[:, changed] = self._applied(single[changed])
+        return leaves
 
-    def _reached(self, leaves: list[Ints]) -> Floats:
-        arrived = np.bincount(np.concatenate(leaves), minlength=len(self._counts))
+    def _applied(self, features: Any) -> Ints:
+        return np.array([tree.apply(features) for tree in self._trees]) + self._starts[:, None]
+
+    def _reached(self, leaves: Iterable[Ints]) -> Floats:
+        arrived = np.bincount(np.concatenate([*leaves]), minlength=len(self._counts))
         return np.asarray(self._below @ arrived)
 
 
@@ -56,7 +65,8 @@ class EnoughRows(_Trees):
         if truth is not None and getattr(model, "class_weight", 0) is None:
             roots = np.mean([tree.value[0, 0] / tree.value[0, 0].sum() for tree in self._trees], 0)
             had = np.array([(truth == at).sum() for at in range(len(roots))])
-            self._resampled = bool((roots * self._trees[0].weighted_n_node_samples[0] > 1.1 * had + 20).any())
+            drawn = roots * self._trees[0].weighted_n_node_samples[0]
+            self._resampled = bool((drawn > 1.1 * had + 20).any())
 
     def errors(self, features: Floats, rows: Ints) -> Floats:
         short = np.maximum(self._counts - self._reached(self._leaves(features)), 0)
@@ -99,7 +109,7 @@ class SameRows(_Trees):
         sure = len(hits) > 10 and hits[0][0] > 2 * hits[1][0] + 8
         return [split for _, split in hits[: int(sure)]], sure
 
-    def _drawn_to(self, leaves: list[Ints]) -> Floats:
+    def _drawn_to(self, leaves: Iterable[Ints]) -> Floats:
         return self._reached([own[rows] for own, rows in zip(leaves, self._drawn, strict=True)])
 
 
