@@ -7,16 +7,17 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.adapters import is_linear
-from xai_desktop.engine.adapters.steps import unwrap
+from xai_desktop.engine.adapters.steps import is_a, unwrap
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.data.matching import select_columns
 from xai_desktop.engine.feeding import score_checks, value_checks
 from xai_desktop.engine.feeding.misfit import Summary
 from xai_desktop.engine.feeding.outcomes import is_usual_name, truth_of
 from xai_desktop.engine.feeding.quality import quality_of
+from xai_desktop.engine.feeding.scaling import may_be_scaled
 from xai_desktop.engine.feeding.scoring import all_scores, as_spelled, tried_scores
 from xai_desktop.engine.feeding.targets import Production
-from xai_desktop.engine.feeding.traces import traces_of
+from xai_desktop.engine.feeding.traces import routed_steps, traces_of
 from xai_desktop.engine.feeding.verdict import OPEN_ORDER, Difference, Evidence, Feeding
 from xai_desktop.engine.feeding.word_checks import against_vocabulary
 from xai_desktop.engine.model import Model
@@ -30,6 +31,10 @@ _MOST_COMPARED, _MOST_SCORED, _MOST_GLANCED = 50_000, 2000, 300
 _LOST_SCALER = (
     "The model seems to need scaled values. Its scaler is missing, and no outcome confirms the "
     "guess. Open the scaler with the model."
+)
+_UNCONFIRMED = (
+    "The model keeps nothing of the values that it was trained on, and no outcome shows that it "
+    "works on these. It may need a step that is missing here, such as its own scaler."
 )
 
 
@@ -67,11 +72,14 @@ def checked(
     remembered = any(trace.of_predictor for each in traces for trace in each)
     # What the last step is given is known if it remembers its inputs, or has its own steps.
     own_steps = not bare and not preparation.steps and model.estimator is not None
-    vouched = all(each.finding != "failed" for each in found) and (remembered or own_steps)
+    # Naive Bayes on counts is sure of itself by nature, and is never given scaled values.
+    safe = remembered or own_steps or (bare and is_a(steps[-1], "_BaseDiscreteNB"))
+    vouched = safe and all(each.finding != "failed" for each in found)
     skilled, judged = score_checks.is_skilled(model, quality), []
     if quality and (outcome_stated or skilled or is_usual_name(outcome)):
         shaky = any(each.is_scaled for each in guessed) or len(guessed) > 0.7 * len(inputs)
-        sound = vouched and not shaky
+        weighted = skilled and isinstance(getattr(steps[-1], "class_weight", None), dict)
+        sound = (vouched or weighted) and not shaky
         judged = [
             score_checks.against_outcome(
                 model, scores[known], truth[known], quality, outcome, sound
@@ -79,14 +87,20 @@ def checked(
         ]
         skilled = skilled and judged[0].finding == "passed"
     found += [*score_checks.spread(model, scores[taken], vouched or skilled), *judged]
-    if bare and not remembered:
-        found += value_checks.stray_zeros([each for each in inputs if each not in guessed], own)
+    if (taken & made.isna().any(axis=1).to_numpy()[: len(scored)]).any():
+        found += value_checks.unmet_gaps(made, traces)
+    if model.estimator is not None and not (remembered or own_steps):  # only scores can tell
         numbers = np.column_stack([as_numbers(values) for _, values in made.items()])
-        numbers = numbers[: len(scored)][known]
-        if quality and is_linear(model) and np.isfinite(numbers).all():
-            found += score_checks.linear_fit(model, numbers, scores[known], truth[known])
+        fitted = numbers[: len(scored)][known]
+        affine = any(step is steps[-1] for step, _ in routed_steps(steps, len(inputs)))
+        if quality and is_linear(model) and affine and np.isfinite(fitted).all():
+            found += score_checks.linear_fit(model, fitted, scores[known], truth[known])
+        if bare:
+            found += value_checks.stray_zeros([each for each in inputs if each not in guessed], own)
         if not skilled and any(each.is_scaled for each in guessed):
             found.append(Evidence("lost-scaler", _LOST_SCALER, "failed"))
+        elif not skilled and (judged if preparation.steps else _may_lack_scaler(model, numbers)):
+            found.append(Evidence("unconfirmed", _UNCONFIRMED, "open"))
     if not skilled and any(each.why == OPEN_ORDER for each in guessed):
         found.append(Evidence("input-order", OPEN_ORDER, "failed"))
     found += [*earlier, *_guesses(guessed)]
@@ -125,6 +139,12 @@ def checked_texts(
                     model, scores[known], truth[known], quality, outcome, vouched
                 )
             )
+            apart = any(each.role == "vectorizer" for each in model.companions)
+            if apart and not score_checks.is_skilled(model, quality):
+                text = (
+                    "The scores are no better than chance. The vectorizer may be another model's."
+                )
+                found.append(Evidence("unconfirmed", text, "open"))
     found += earlier
     differences: tuple[Difference, ...] = ()
     if against is not None:
@@ -149,6 +169,14 @@ def glanced(model: Model, table: pd.DataFrame) -> tuple[Notice, ...]:
         if scores is not None:
             found += score_checks.spread(model, scores, not np.any(getattr(steps[0], "coef_", 0)))
     return Feeding.of(found).notices
+
+
+def _may_lack_scaler(model: Model, numbers: Floats) -> bool:
+    columns = dict(enumerate(map(Summary, numbers.T)))
+    amounts = {at: each.moments for at, each in columns.items() if len(each.distinct) > 2}
+    unscaled = any(abs(mean) > 1.5 or spread > 3 for mean, spread, _ in amounts.values())
+    spreads = {at: moments[1] for at, moments in amounts.items()}
+    return unscaled and may_be_scaled(model, spreads, len(columns))
 
 
 def _steps_behind(model: Model) -> list[Any]:

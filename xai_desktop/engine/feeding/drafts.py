@@ -13,10 +13,12 @@ from xai_desktop.engine.feeding.layouts import Layout, dummies_of, layouts
 from xai_desktop.engine.feeding.misfit import contradicts, misfit
 from xai_desktop.engine.feeding.naming import by_name, suggested
 from xai_desktop.engine.feeding.scaling import Scaling, is_called_for
+from xai_desktop.engine.feeding.score_checks import is_saturated
 from xai_desktop.engine.feeding.trials import Inputs, Trials, gain
 from xai_desktop.engine.preparation import Input
 
 FITS = 7.0  # a misfit up to which values are taken to be those of an input
+_CLEAR = 4.0  # nats
 _FINALISTS = 4
 _MOST_TRIED = 60_000  # rows × layouts
 
@@ -81,7 +83,9 @@ class Drafter:
             if any(self.trials.traces):
                 own = sorted(own, key=lambda draft: draft.cost + self._misfit(draft))
                 if not own or max(self._misfits_of(own[0])) > FITS:
-                    own.insert(0, self._assigned(scaling))
+                    assigned = self._assigned(scaling)
+                    if not own or self._is_clearly_better(assigned, own[0]):
+                        own.insert(0, assigned)
             drafts += own
         whole = [draft for draft in drafts if all(each.settled for each in draft.inputs)]
         if whole:
@@ -255,6 +259,14 @@ class Drafter:
             self.trials, self._completed(blank, scaling), scaling, scaling.prior + 8, False
         )
 
+    def _is_clearly_better(self, assigned: Draft, usual: Draft) -> bool:
+        """Rows of other people fit no order well, and some order always fits a little better."""
+        if usual.cost >= 0:  # else the file is just the inputs
+            return True
+        pairs = zip(usual.scaled, self.trials.traces, strict=True)
+        wrong = any(contradicts(t, self._sample.summary(one)) for one, own in pairs for t in own)
+        return wrong or self._misfit(assigned) < 0.4 * self._misfit(usual)
+
     def _misfits_of(self, draft: Draft) -> list[float]:
         return [
             self.misfit(slot, self.with_fill(each), draft.scaling) if each.settled else np.inf
@@ -265,7 +277,6 @@ class Drafter:
         return sum(self._misfits_of(draft))
 
     def _best(self, drafts: list[Draft]) -> Draft:
-        """Chosen on one half of the rows, and confirmed on the other."""
         trials = self.trials
         drafts = [
             replace(draft, cost=draft.cost + self._misfit(draft))
@@ -280,6 +291,11 @@ class Drafter:
             kept = any(self._sample.gaps(each).any() for each in first)  # the model takes gaps
             fill = self.filled if kept else lambda inputs: tuple(map(self.with_fill, inputs))
             drafts = [replace(draft, inputs=fill(draft.inputs)) for draft in drafts]
+        return self._best_of(drafts)
+
+    def _best_of(self, drafts: list[Draft]) -> Draft:
+        """Chosen on one half of the rows, and confirmed on the other."""
+        trials = self.trials
         if len(drafts) == 1:
             return drafts[0]
         gains = self._gains(drafts, 0)
@@ -292,7 +308,22 @@ class Drafter:
             both = gains[at] + second
             totals[at] = drafts[at].cost - (both if min(gains[at], second) > 0 else min(both, 0))
         winner, *others = sorted(totals, key=totals.__getitem__)
+        bare = [at for at in ranked if drafts[at].scaling.kind is None]
+        invented = drafts[winner].scaling.kind is not None and not any(trials.traces)
+        if invented and bare and not self._needs_scaling(drafts[winner], drafts[bare[0]]):
+            return self._best_of([drafts[at] for at in sorted(bare)])
         return replace(drafts[winner], lead=totals[others[0]] - totals[winner])
+
+    def _needs_scaling(self, scaled: Draft, bare: Draft) -> bool:
+        """Scaling tames any overconfident model, so that alone is no evidence of a lost scaler."""
+        trials = self.trials
+        scores = [trials.scores(each.scaled, 1) for each in (bare, scaled)]
+        if scores[0] is None or trials.target is None:
+            return scores[0] is None
+        before, after = (trials.losses(each, 1) for each in scores)
+        stuck = trials.model.classes is None or is_saturated(trials.model, scores[0])
+        lead = gain(before, after)
+        return bool(after.sum() < -_CLEAR and lead > (-_CLEAR if stuck else _CLEAR))
 
     def _gains(self, drafts: Sequence[Draft], half: int) -> list[float]:
         """Of each over the first."""

@@ -117,7 +117,7 @@ class Field:
         low, high = first - 1.5 * (third - first), third + 1.5 * (third - first)
         found = [*self.logs, self.formula(7.0, f"min(max({own}, {low!r}), {high!r})")]
         found += self.ages
-        if self.numeric and len(self.counts) <= MOST_LEVELS:
+        if self.numeric and len(self.counts) <= MOST_LEVELS and len(self.values) >= 100:
             found.append(self._coded(RARE, _numbered(self.levels)))
             found.append(self._coded(5.0, _numbered(sorted(self.levels, key=lambda x: x + "."))))
         return found

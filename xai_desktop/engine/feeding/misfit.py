@@ -111,12 +111,17 @@ def contradicts(trace: Trace, data: Summary) -> bool:
     if trace.kind in ("moments", "quartiles"):
         reach = (5 if trace.kind == "moments" else 12) * (1 if data.count >= FEWEST_ROWS else 4)
         far = any(abs(at - first) > reach * width * (1 + (at != middle)) for at in usual)
-        narrow = varied and not low <= first <= high and data.moments[1] < width / 8
+        small = max(abs(low), abs(high)) < abs(first) / 5
+        narrow = varied and small and data.moments[1] < width / 8
         return bool(width and (far or narrow))
     if trace.kind == "cuts" and len(trace.marks) < 5:
         apart = max(low - last, first - high) - np.max(trace.slack)
         spans = trace.count >= 3 and len(data.distinct) > 1 and data.count >= FEWEST_ROWS
         return bool(spans and apart > max((high - low) / 2, width) and not trace.saw_gaps)
+    among = int(((data.distinct >= first) & (data.distinct <= last)).sum())
+    if trace.kind == "cuts" and among >= max(3, len(data.distinct) / 10):
+        # Trees may cut only in a column's tail, such as the few losses among many zeros.
+        return bool(varied and high - low < width / 8 and np.mean(trace.marks > high) > 0.95)
     reach = (3 if trace.kind == "cuts" else 1) * (1 if data.count >= FEWEST_ROWS else 10)
     far = any(max(first - at, at - last) > reach * width * (1 + (at != middle)) for at in usual)
     narrow = varied and high - low < width / 100

@@ -40,7 +40,10 @@ class Proof:
 def proved(drafter: Drafter, draft: Draft) -> Proof:
     trials, proof = draft.trials, Proof(draft)
     sample, width = trials.sample, len(draft.inputs)
-    tidy = trials.has_own_steps and all(each.keeps_cells for each in draft.inputs)
+    tidy = trials.has_own_steps and all(
+        each.keeps_cells and not (any(t.saw_no_gaps for t in own) and sample.gaps(each).any())
+        for each, own in zip(draft.inputs, trials.traces, strict=True)
+    )
     if tidy or not sample.is_whole or len(sample.table) * width > _MOST_CELLS:
         return proof
     # Evidence is optional: an object that is not as expected just gives less of it.
@@ -240,7 +243,7 @@ class _Search:
             most_misfit = self._drafter.misfit(slot, given, self._draft.scaling) + FITS
             costs = ((self._drafter.misfit(slot, o, self._draft.scaling), o) for o in self._others)
             rivals += [{slot: other} for cost, other in costs if cost < most_misfit]
-        for change in rivals:
+        for change in rivals if given != earlier or not self._is_own(given) else ():
             if self._sample.differ(given, change[slot]).any() and self._tried(change).sum() <= most:
                 why = f"The training rows bear this out, but also {change[slot].text}."
                 return replace(given, source="guessed", why=why)
@@ -255,6 +258,9 @@ class _Search:
             return replace(given, source="guessed", why=why)
         why = f"On the training rows it reproduces {self._witness.what}."
         return replace(given, source="matched", why=why)
+
+    def _is_own(self, given: Input) -> bool:
+        return self._draft.trials.has_own_steps and self._draft.named and given.keeps_cells
 
     def _is_sure(self, slot: int) -> bool:
         return slot in self._earlier.proven and self._earlier.proven[slot].source != "guessed"

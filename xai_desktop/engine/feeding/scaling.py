@@ -8,10 +8,12 @@ from typing import Literal
 import numpy as np
 
 from xai_desktop.engine.adapters import is_linear
+from xai_desktop.engine.adapters.steps import is_a, unwrap
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.feeding.misfit import Summary, contradicts, misfit
 from xai_desktop.engine.feeding.traces import Trace
 from xai_desktop.engine.feeding.trials import Inputs, Sample, Trials
+from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input
 
 Kind = Literal["standard", "min-max"]
@@ -67,6 +69,8 @@ def center_and_scale(kind: Kind, values: Floats) -> tuple[Floats, Floats]:
 def lost_scalings(trials: Trials) -> Iterator[Scaling]:
     """Those that the model's own numbers leave possible."""
     traces = [next((one for one in own if one.of_predictor), None) for own in trials.traces]
+    if is_a(trials.final, "_BaseDiscreteNB"):  # of counts or flags
+        return
     if not any(traces):
         yield Scaling("standard", prior=10.0)
         yield Scaling("standard", amounts_only=True, prior=10.5)
@@ -95,13 +99,18 @@ def is_called_for(scaling: Scaling, inputs: Inputs, trials: Trials) -> bool:
     if scaling.slots is not None:
         off = [at for at in amounts if _is_off(trials.traces[at], sample.summary(inputs[at]))]
         return len(off) >= max(len(amounts) / 2, min(2, len(inputs)))
-    if not amounts or not is_linear(trials.model) or trials.final.coef_.shape[-1] != len(inputs):
-        return bool(amounts)
-    # A coefficient that is tiny beside the others was fitted on large values.
-    weights = np.abs(np.atleast_2d(trials.final.coef_)).max(axis=0)
-    widest = max(amounts, key=lambda at: weights[at] * sample.summary(inputs[at]).moments[1])
-    spread = sample.summary(inputs[widest]).moments[1]
-    return bool(weights[widest] > min(0.003, 100 / spread + 0.001) * weights.max())
+    spreads = {at: sample.summary(inputs[at]).moments[1] for at in amounts}
+    return bool(amounts) and may_be_scaled(trials.model, spreads, len(inputs))
+
+
+def may_be_scaled(model: Model, spreads: Mapping[int, float], width: int) -> bool:
+    """A coefficient that is tiny beside the others was fitted on large values."""
+    final = unwrap(model.estimator).final
+    if not is_linear(model) or final.coef_.shape[-1] != width:
+        return True
+    weights = np.abs(np.atleast_2d(final.coef_)).max(axis=0)
+    widest = max(spreads, key=lambda at: weights[at] * spreads[at])
+    return bool(weights[widest] > min(0.003, 100 / spreads[widest] + 0.001) * weights.max())
 
 
 def _is_off(traces: Sequence[Trace], data: Summary) -> bool:

@@ -30,7 +30,7 @@ def spread(model: Model, scores: Floats, vouched: bool) -> Iterator[Evidence]:
         return
     if np.ptp(scores, axis=0).max() <= 1e-9 * max(np.abs(scores).max(), 1e-300):
         text = f"All {len(scores):,} rows get the same score."
-    elif model.classes is not None and _is_saturated(model, scores):
+    elif model.classes is not None and is_saturated(model, scores):
         counts = np.bincount(model.predicted(scores))
         share, label = (
             percent(counts.max() / len(scores), 0),
@@ -45,7 +45,7 @@ def spread(model: Model, scores: Floats, vouched: bool) -> Iterator[Evidence]:
         yield Evidence("score-spread", f"{text} {_LIKELY_CAUSE}", "failed")
 
 
-def _is_saturated(model: Model, scores: Floats) -> bool:
+def is_saturated(model: Model, scores: Floats) -> bool:
     ordered = np.sort(scores, axis=1)
     if model.units == "probability":
         # Exactly 0 is as far as a probability can go, but also what a vote gives.
@@ -71,7 +71,8 @@ def against_outcome(
     if not fault:
         return Evidence("outcome", text)
     if vouched:
-        return Evidence("outcome", f"{text} {fault}")
+        # A regression that is far off predicts something else, such as a scaled outcome.
+        return Evidence("outcome", f"{text} {fault}", "passed" if model.classes else "open")
     return Evidence("outcome", f"{fault} {_LIKELY_CAUSE} {text}", "failed")
 
 

@@ -26,6 +26,7 @@ class Trace:
     slack: Any = 0.0  # how far rounding may have moved each mark
     on_grid: bool = True  # each mark is a training value or, for cuts, midway between two
     saw_gaps: bool = False
+    saw_no_gaps: bool = False
     of_predictor: bool = False  # else of a step before it
 
 
@@ -35,7 +36,7 @@ class Route(NamedTuple):
     input: int
     center: float = 0.0
     scale: float = 1.0
-    invented: bool = False  # its gaps are filled with values that the data need not have
+    imputer: Any = None  # that has filled its gaps
 
     def of(self, inputs: Any) -> Any:
         return (inputs - self.center) / self.scale
@@ -106,8 +107,10 @@ class _Follower:
         for at, trace in _remembered(step) if self._found else ():
             if self._found and (route := routes[at]):
                 marks, slack = route.back(trace.marks), route.scale * trace.slack
-                on_grid = trace.on_grid and not route.invented
-                own = replace(trace, marks=marks, slack=slack, on_grid=on_grid)
+                own = replace(trace, marks=marks, slack=slack)
+                if route.imputer is not None:  # all but the simplest invent values of their own
+                    on_grid = trace.on_grid and is_a(route.imputer, "SimpleImputer")
+                    own = replace(own, on_grid=on_grid, saw_no_gaps=False)
                 self._found[route.input].append(own)
         for member in _members(step)[:_MOST_MEMBERS]:
             self.through_all([member], routes)
@@ -121,8 +124,7 @@ class _Follower:
         unchanged = is_a(step, "FunctionTransformer") and step.func is None
         if is_a(step, "_BaseImputer") and not step.add_indicator:
             unchanged = len(step.get_feature_names_out()) == len(routes)
-            invented = not is_a(step, "SimpleImputer")
-            routes = [route and route._replace(invented=invented) for route in routes]
+            routes = [route and route._replace(imputer=step) for route in routes]
         return routes if unchanged else []
 
     def _branches(self, step: Any, routes: Routes) -> Routes:
@@ -153,11 +155,13 @@ def _remembered(step: Any) -> Iterator[tuple[int, Trace]]:
 
     seen = int(np.max(getattr(step, "n_samples_seen_", 0)))
     if is_a(step, "StandardScaler") and step.var_ is not None:
-        yield from pairs("moments", step.mean_, step.mean_ + np.sqrt(step.var_), count=seen)
+        facts = {"count": seen, "saw_no_gaps": not np.ptp(step.n_samples_seen_)}
+        yield from pairs("moments", step.mean_, step.mean_ + np.sqrt(step.var_), **facts)
     elif is_a(step, "MinMaxScaler"):
         yield from pairs("range", step.data_min_, step.data_max_, count=seen)
     elif is_a(step, "RobustScaler") and step.with_centering and step.with_scaling:
-        yield from pairs("quartiles", step.center_, step.center_ + step.scale_)
+        spread = np.where(step.scale_ == 1, np.nan, step.scale_)  # 1 stands in for no spread
+        yield from pairs("quartiles", step.center_, step.center_ + spread)
     elif is_a(step, "GaussianNB"):
         seen = int(step.class_count_.sum())
         mean = step.class_count_ @ step.theta_ / seen

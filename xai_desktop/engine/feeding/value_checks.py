@@ -62,6 +62,19 @@ def _contradiction(names: Sequence[str], data: Sequence[Summary], wrong: dict[in
     return f"{text} The column may be in other units, or may be another column."
 
 
+def unmet_gaps(made: pd.DataFrame, traces: Sequence[Sequence[Trace]]) -> Iterator[Evidence]:
+    pairs = zip(made.items(), traces, strict=True)
+    unmet = [
+        key for (key, cells), own in pairs if cells.hasnans and any(t.saw_no_gaps for t in own)
+    ]
+    if unmet:
+        text = (
+            f"The data has gaps in {quoted(unmet, 3)}, and the model's scaler met none. If they "
+            "were filled for training, fill them likewise, or those rows' scores are wrong."
+        )
+        yield Evidence("unmet-gaps", text, "open")
+
+
 def unknown_levels(model: Model, table: pd.DataFrame) -> Iterator[Evidence]:
     """`table` is as the model is given it."""
     for key, levels in model.levels.items():

@@ -27,6 +27,7 @@ from xai_desktop.engine.preparation import Input, Preparation, Step
 from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.preparation.chain import Chain, chains_for
 from xai_desktop.engine.preparation.companions import Companion
+from xai_desktop.engine.wording import quoted
 
 _UNUSED = 8.0  # the prior cost of leaving out a companion that fits
 _MOST_CHAINS = 6
@@ -83,15 +84,16 @@ class Problem:
             most = max(_used(each.draft) for each in attempts)
             attempts = [each._replace(cost=self._cost(each, most)) for each in attempts]
         best = min(attempts, key=self._rank)
-        draft, evidence = best.draft, []
+        draft, evidence, proven = best.draft, list[Evidence](), False
+        evidence += _rival_steps(best, attempts)
         inputs: Sequence[Input] = draft.inputs
         if all(each.settled for each in inputs):
             proof = proved(best.drafter, draft)
             inputs = Refiner(best.drafter, proof).settled()
-            if len(proof.proven) == len(inputs):
+            if proven := len(proof.proven) == len(inputs):
                 text = f"The data holds the training rows: prepared so, they give {proof.what}."
                 evidence.append(Evidence("training-rows", text))
-        if not (evidence or draft.named or draft.trials.target) and draft.lead < 2:
+        if not (proven or draft.named or draft.trials.target) and draft.lead < 2:
             inputs = [
                 replace(each, why=OPEN_ORDER) if each.source == "guessed" else each
                 for each in inputs
@@ -254,6 +256,16 @@ class Problem:
             return None
         truth = outcomes.positions_of(rows[outcome], reading.positions)
         return Classes(self._model, truth, min(reading.firmness, 1e9))
+
+
+def _rival_steps(best: _Attempt, attempts: list[_Attempt]) -> Iterator[Evidence]:
+    """Companions that fit as well as those that were chosen."""
+    chosen = {step.companion for step in best.draft.trials.steps}
+    close = (each for each in attempts if not each.contradicted and each.cost < best.cost + _UNUSED)
+    others = {step.companion for each in close for step in each.draft.trials.steps} - chosen
+    if chosen and others:
+        text = f"{quoted(sorted(others))} would fit as well as {quoted(sorted(chosen))}."
+        yield Evidence("guessed", f"{text} Open only the model's own.", "open")
 
 
 def _used(draft: Draft) -> int:

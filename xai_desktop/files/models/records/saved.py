@@ -32,6 +32,8 @@ _IGNORED = {
     *("scoring", "score_func", "refit", "param_grid", "param_distributions", "init"),
     *("class_weight", "covariance_estimator", "estimator", "transform_input", "l1_ratios"),
 }
+# Of those, these are kept in their plain forms, as evidence of how the model was trained.
+_OF_TRAINING = {"random_state": (int,), "class_weight": (str, dict)}
 
 
 class Rebuilding:
@@ -183,6 +185,9 @@ class Saved:
         stored = (self.state.keys() & _parameters(kind)) - _IGNORED - settings.keys()
         needed = dict.fromkeys(_parameters(kind, required=True))
         made = kind(**{**needed, **{key: self[key] for key in stored}, **settings})
+        for key in _OF_TRAINING.keys() & self.state.keys() & _parameters(kind):
+            if type(self.state[key]) in _OF_TRAINING[key]:
+                setattr(made, key, self[key])
         width = self.get("n_features_in_") if width is None else width
         if width is not None and not hasattr(kind, "n_features_in_"):
             require(0 < width < MOST, "its number of columns is impossible")
