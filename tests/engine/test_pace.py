@@ -55,3 +55,17 @@ def test_lime_asks_about_each_variation_of_a_short_text_once():
     result = Explainer(model, kind="text").lime("a bb ccc dddd eeeee")
     assert len(asked) == result.model_rows <= 2**5 + 1
     assert [part.name for part in result.parts] == ["eeeee", "dddd", "ccc", "bb", "a"]
+
+
+def test_a_model_that_is_only_slow_to_call_keeps_large_batches(monkeypatch):
+    clock = [0.0]
+    monkeypatch.setattr(pace, "perf_counter", lambda: clock[0])
+
+    def model(batch):
+        clock[0] += 0.15 + 1e-6 * len(batch)
+        return batch[0].to_numpy()
+
+    rows = pd.DataFrame(np.random.default_rng(0).random((200, 4)))
+    case = Explainer(model, rows).case(rows.iloc[0])
+    assert not pace.measure(case).slow
+    assert case.model.rows_per_call("table") >= 1000

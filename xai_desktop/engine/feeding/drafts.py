@@ -19,6 +19,7 @@ from xai_desktop.engine.preparation import Input
 
 FITS = 7.0  # a misfit up to which values are taken to be those of an input
 _CLEAR = 4.0  # nats
+_ENOUGH_ROWS = 100  # to overrule the order of the file
 _FINALISTS = 4
 _MOST_TRIED = 60_000  # rows × layouts
 
@@ -65,6 +66,9 @@ class Drafter:
             if each.keeps_cells and not as_they_are and not self._takes_words(slot):
                 readings = self.fields[each.columns[0]].readings
                 found[slot] = readings[0].apply(each) if readings else each
+        # Only a scaler's statistics show other units well enough. Otherwise the user is told.
+        if self.trials.steps and not self.trials.has_own_steps:
+            found = [self._in_its_units(slot, each, scalings[0]) for slot, each in enumerate(found)]
         drafts = [
             Draft(self.trials, self._completed(found, scaling), scaling, scaling.prior)
             for scaling in scalings
@@ -77,6 +81,9 @@ class Drafter:
     def unnamed(self, scalings: Sequence[Scaling]) -> Draft:
         width, every = len(self.trials.names), list(self.fields.values())
         habitual = layouts(self.usable, every, width)
+        stands = bool(habitual) and self._stands(first := self._read(habitual[0], scalings[0]))
+        if stands and len(self._sample.table) < _ENOUGH_ROWS:
+            return replace(first, inputs=self.filled(first.inputs))
         drafts = []
         for scaling in scalings:
             own = [self._read(layout, scaling) for layout in habitual]
@@ -84,7 +91,8 @@ class Drafter:
                 own = sorted(own, key=lambda draft: draft.cost + self._misfit(draft))
                 if not own or max(self._misfits_of(own[0])) > FITS:
                     assigned = self._assigned(scaling)
-                    if not own or self._is_clearly_better(assigned, own[0]):
+                    # Rows of other people fit no order well, and some order fits a little better.
+                    if not stands or max(self._misfits_of(assigned)) <= FITS:
                         own.insert(0, assigned)
             drafts += own
         whole = [draft for draft in drafts if all(each.settled for each in draft.inputs)]
@@ -130,7 +138,7 @@ class Drafter:
         field = self.field_of(given)
         if field is None or not (field.has_gaps or self._sample.gaps(given).any()):
             return given
-        if given.equals == "nan" or "nan" in (given.codes or ()):
+        if given.is_gap_dummy or "nan" in (given.codes or ()):
             return given
         return field.fills(given, False)[0].apply(given)
 
@@ -142,6 +150,15 @@ class Drafter:
             made += dummies_of(field) if 2 < len(field.counts) <= 30 and not field.is_amount else ()
             made += [habit.apply(plain) for habit in field.ages * field.numeric]
             yield from map(self.with_fill, made)
+
+    def _in_its_units(self, slot: int, given: Input, scaling: Scaling) -> Input:
+        traces = self.trials.traces[slot]
+        if given.keeps_cells and any(contradicts(t, self._sample.summary(given)) for t in traces):
+            for habit in self.fields[given.columns[0]].other_units:
+                if self.misfit(slot, other := habit.apply(given), scaling) <= FITS:
+                    why = "The scaler's statistics fit the column only in these units."
+                    return replace(other, source="guessed", why=why)
+        return given
 
     def _takes_cells(self, inputs: Inputs) -> bool:
         whole = ~np.any([self._sample.gaps(each) for each in inputs], axis=0)
@@ -259,13 +276,11 @@ class Drafter:
             self.trials, self._completed(blank, scaling), scaling, scaling.prior + 8, False
         )
 
-    def _is_clearly_better(self, assigned: Draft, usual: Draft) -> bool:
-        """Rows of other people fit no order well, and some order always fits a little better."""
-        if usual.cost >= 0:  # else the file is just the inputs
-            return True
-        pairs = zip(usual.scaled, self.trials.traces, strict=True)
-        wrong = any(contradicts(t, self._sample.summary(one)) for one, own in pairs for t in own)
-        return wrong or self._misfit(assigned) < 0.4 * self._misfit(usual)
+    def _stands(self, draft: Draft) -> bool:
+        """Whether the file is just the inputs, and nothing rules out their order in it."""
+        pairs = zip(draft.scaled, self.trials.traces, strict=True)
+        wrong = (contradicts(t, self._sample.summary(one)) for one, own in pairs for t in own)
+        return draft.cost < 0 and any(self.trials.traces) and not any(wrong)
 
     def _misfits_of(self, draft: Draft) -> list[float]:
         return [

@@ -9,7 +9,7 @@ from itertools import combinations
 from xai_desktop.engine.data.matching import match_columns, squeezed
 from xai_desktop.engine.feeding.habits import MOST_LEVELS, Field
 from xai_desktop.engine.preparation import Input
-from xai_desktop.engine.preparation.cells import is_among
+from xai_desktop.engine.preparation.cells import GAP_WORDS, is_among
 from xai_desktop.engine.preparation.formula import bracketed
 
 _BRANCH = re.compile(r"^[A-Za-z][\w-]*?__(?=\w)")  # of a ColumnTransformer: "num__age"
@@ -47,6 +47,11 @@ class _Dummies:
         self._index: dict[str, list[tuple[str, str]]] | None = None
 
     def find(self, name: str) -> Input | None:
+        for key, field in self._spare.items():  # "job_?", where "?" was read as a gap
+            level = name.removeprefix(f"{key}_")
+            if field.has_gaps and level != name and level.casefold() in GAP_WORDS:
+                why = "The model's name for it is that of a dummy."
+                return Input(name="", column=key, equals=level or "nan", source="matched", why=why)
         tails = [name[mark.end() :] for mark in re.finditer("[_ =:.]", name)]
         for text in (name, re.sub(r"\.0$", "", name), *tails):
             found = self._levels().get(squeezed(text), [])

@@ -214,6 +214,9 @@ class _Search:
         if given.equals is not None:
             dummies = ((at, one) for at, one in enumerate(self._inputs) if one.equals is not None)
             alike = [at for at, each in dummies if each.column == given.column]
+            if any(self._inputs[at].is_gap_dummy for at in alike):
+                yield 0.0, {at: replace(self._inputs[at], fill=None) for at in alike}
+                return
         if not (thorough or own.has_gaps or given.fill is not None):
             return
         if own.name not in self._seen:

@@ -91,7 +91,7 @@ class Refiner:
                     yield Choice((slot,), [Habit(lambda old: old, 0.0), *others])
         for (field, _), slots in by_field.items():
             given = self.inputs[slots[0]]
-            if any(self.inputs[slot].equals == "nan" for slot in slots):
+            if any(self.inputs[slot].is_gap_dummy for slot in slots):
                 self.inputs[:] = [
                     replace(one, fill=None) if at in slots else one
                     for at, one in enumerate(self.inputs)
@@ -120,9 +120,6 @@ class Refiner:
         habits = [*field.readings, *(() if field.is_coded else field.swaps(given))]
         if self._is_off(slot) or given.key not in {each.apply(given).key for each in habits}:
             habits += [each for each in field.rare_readings if self._suits(slot, each.apply(given))]
-        # Only a scaler's statistics can show this. For other models the user is told, and decides.
-        if self._is_off(slot) and self._trials.steps and not self._trials.has_own_steps:
-            habits += [each for each in field.other_units if self._suits(slot, each.apply(given))]
         if not any(self._trials.traces) and self._trials.target and self._scaling.kind is None:
             bare = self._trials.model.estimator is not None and not self._trials.has_own_steps
             habits += [log._replace(prior=log.prior + 15) for log in field.logs * bare]

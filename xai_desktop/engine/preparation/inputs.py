@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.preparation.cells import (
+    GAP_WORDS,
     as_numbers,
     is_among,
     is_numeric,
@@ -76,6 +77,10 @@ class Input:
     @property
     def is_scaled(self) -> bool:
         return (self.center, self.scale) != (0, 1)
+
+    @property
+    def is_gap_dummy(self) -> bool:
+        return self.equals is not None and spelled(self.equals).casefold() in GAP_WORDS
 
     @property
     def keeps_cells(self) -> bool:

@@ -48,8 +48,14 @@ class Optimum(Witness):
 
     def located(self, features: Floats, splits: Iterable[Split]) -> tuple[list[Split], bool]:
         found: list[tuple[float, Split]] = []
+        # A stand-in for a lost scaler is fitted on all rows, and the real one often was not.
+        standard = np.isclose(features.mean(axis=0), 0) & np.isclose(features.std(axis=0), 1)
         for split in splits:
-            errors = self.errors(features[split.training], split.training)
+            own = [features[split.training]]
+            if standard.any():
+                again = (own[0] - own[0].mean(axis=0)) / (own[0].std(axis=0) + 1e-300)
+                own.append(np.where(standard, again, own[0]))
+            errors = min((self.errors(each, split.training) for each in own), key=np.max)
             if errors.max() <= self.tolerance:
                 return [split], False
             found.append((float(np.median(errors)), split))
