@@ -9,11 +9,11 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.metrics import roc_auc_score
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
 from tests.authors import NUMBERS, coded, dummies, fed, findings, inputs_of, outcome_of, people
 from tests.real_data import pipeline
-from xai_desktop import Explainer
+from xai_desktop import Explainer, XaiError
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.feeding.pairing import paired, paired_texts
 from xai_desktop.engine.preparation import Input, Preparation
@@ -50,9 +50,10 @@ def test_results_of_a_doubtful_pairing_say_so():
     assert "doubtful-input" in [each.code for each in result.notices]
 
 
-def test_other_units_are_doubtful():
+@pytest.mark.parametrize("factor", [1000, 12, 0.1, 0.001])
+def test_other_units_are_doubtful(factor):
     table = people()
-    feeding, _ = fed(tidy(table), table.assign(Income=table["Income"] * 1000))
+    feeding, _ = fed(tidy(table), table.assign(Income=table["Income"] * factor))
     assert feeding.verdict == "doubtful"
     assert "“Income”" in feeding.cause
 
@@ -190,3 +191,45 @@ def test_a_vocabulary_of_stems():
     others = people(300)[[]]
     assert "stems" in paired_texts(model, texts, others).feeding.cause
     assert paired_texts(model, stemmed, others).feeding.verdict == "confirmed"
+
+
+def test_production_scores_must_be_there_to_confirm():
+    table = people()
+    model, wrong = tidy(table), table.assign(Income=table["Income"] * 1000)
+    with pytest.raises(XaiError, match="holds no numbers"):
+        fed(model, wrong.assign(Live=np.nan), against="Live")
+    with pytest.raises(XaiError, match="is an input"):
+        fed(model, wrong, against="Age")
+    one = np.where(table.index == 0, model.predict_proba(wrong)[:, 1].round(2), np.nan)
+    assert fed(model, wrong.assign(Live=one), against="Live")[0].verdict == "doubtful"
+
+
+@pytest.mark.parametrize("bare", [False, True])
+def test_a_level_under_another_name(bare):
+    table = people()
+    forest = RandomForestClassifier(10, random_state=0)
+    model = forest.fit(dummies(table), outcome_of(table)) if bare else tidy(table)
+    feeding, _ = fed(model, table.replace({"Urban": "Village"}))
+    assert "unknown-levels" in findings(feeding, "open")
+
+
+def test_gaps_that_were_a_level_in_training():
+    table = people(gaps=True)[["Married", "Area", "Default"]]
+    model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), LogisticRegression())
+    model.fit(table[["Married", "Area"]].fillna("Unknown"), outcome_of(table))
+    assert "unmet-gaps" in findings(fed(model, table)[0], "open")
+
+
+@pytest.mark.parametrize(
+    ("steps", "words"),
+    [
+        ({"column": "Debt", "fill": "median"}, "“Debt” is filled with “median”"),
+        ({"column": "Area"}, "“Debt” is text"),
+        ({"formula": "log([Area])"}, "“Debt” has no value"),
+    ],
+)
+def test_a_mistaken_line_is_named(steps, words):
+    model = LogisticRegression().fit(people()[NUMBERS], outcome_of(people()))
+    lines = Preparation(inputs=(*AS_THEY_ARE.inputs[:2], Input(name="Debt", **steps)))
+    with pytest.raises(XaiError, match=words):
+        fed(model, people(gaps=True), preparation=lines)

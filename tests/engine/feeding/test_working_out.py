@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+import xgboost
+from scipy.sparse import csr_matrix
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
@@ -194,9 +196,7 @@ def test_a_few_rows_keep_the_order_of_the_file():
 
 
 @pytest.mark.parametrize("marker", [0, -999])
-def test_what_xgboost_took_as_a_gap(marker, tmp_path):
-    import xgboost
-
+def test_what_xgboost_took_as_a_gap(marker):
     table = people()[[*NUMBERS, "Default"]].astype({"Age": float})
     hidden = np.random.default_rng(0).random((len(table), 3))
     table[NUMBERS] = table[NUMBERS].mask(
@@ -207,3 +207,26 @@ def test_what_xgboost_took_as_a_gap(marker, tmp_path):
     feeding, scores = fed(booster, table)
     np.testing.assert_allclose(scores, booster.predict(matrix), atol=1e-6)
     assert feeding.verdict == "plausible"
+
+
+def test_the_dummy_of_an_absent_level_is_not_fed_from_another_column():
+    table = people().assign(Origin=lambda t: np.roll(t["Area"], 1))
+    model = forest().fit(dummies(table), outcome_of(table))
+    some = table.index[table["Area"] != "Town"][:20]
+    _, scores = fed(model, table.loc[some])
+    np.testing.assert_array_equal(scores, model.predict_proba(dummies(table).loc[some])[:, 1])
+
+
+def test_months_in_the_order_of_the_year():
+    months = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+    table = people().assign(Area=np.random.default_rng(0).choice(months, 500))
+    made = coded(table, Area={name: at + 1 for at, name in enumerate(months)})
+    check(LogisticRegression(), table, made, scaler=StandardScaler())
+
+
+def test_dummies_in_a_sparse_matrix():
+    table = people()
+    made = dummies(table)
+    matrix = xgboost.DMatrix(csr_matrix(made), outcome_of(table), feature_names=list(made))
+    booster = xgboost.train({"objective": "binary:logistic"}, matrix, 15)
+    np.testing.assert_allclose(fed(booster, table)[1], booster.predict(matrix), atol=1e-6)

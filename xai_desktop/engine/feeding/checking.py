@@ -26,6 +26,7 @@ from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.preparation.handover import Handover
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.wording import quoted
+from xai_desktop.errors import XaiError
 
 _MOST_COMPARED, _MOST_SCORED, _MOST_GLANCED = 50_000, 2000, 300
 _LOST_SCALER = (
@@ -34,7 +35,7 @@ _LOST_SCALER = (
 )
 _UNCONFIRMED = (
     "The model keeps nothing of the values that it was trained on, and no outcome shows that it "
-    "works on these. It may need a step that is missing here, such as its own scaler."
+    "works on these. It may need a scaler, or another one than it is given."
 )
 
 
@@ -56,10 +57,16 @@ def checked(
     found = [*value_checks.against_traces(preparation.names, _summaries(made, traces), traces)]
     found += value_checks.unread_cells(inputs, own, made)
     found += value_checks.merged_marks(inputs, own)
-    found += value_checks.absent_levels(inputs, made)
+    found += value_checks.absent_levels(inputs, own, made)
     if model.levels:
         spelled = as_spelled(model, select_columns(some, model.columns or (), "data"))
         found += value_checks.unknown_levels(model, spelled)
+        routed = routed_steps(steps, len(inputs))
+        imputed = (own for step, own in routed if is_a(step, "_BaseImputer"))
+        filled = {inputs[route.input].column for own in imputed for route in own}
+        found += value_checks.gaps_as_levels(
+            model, spelled.drop(columns=[*filled], errors="ignore")
+        )
 
     scored = some.iloc[: _MOST_SCORED // (1 if model.estimator is not None else 8)]
     scores = all_scores(model, scored, preparation)
@@ -97,9 +104,11 @@ def checked(
             found += score_checks.linear_fit(model, fitted, scores[known], truth[known])
         if bare:
             found += value_checks.stray_zeros([each for each in inputs if each not in guessed], own)
+        # What was saved in one file, as "parts.pkl[scaler]", belongs together.
+        apart = judged or not all(step.companion.endswith("]") for step in preparation.steps or ())
         if not skilled and any(each.is_scaled for each in guessed):
             found.append(Evidence("lost-scaler", _LOST_SCALER, "failed"))
-        elif not skilled and (judged if preparation.steps else _may_lack_scaler(model, numbers)):
+        elif not skilled and (apart if preparation.steps else _may_lack_scaler(model, numbers)):
             found.append(Evidence("unconfirmed", _UNCONFIRMED, "open"))
     if not skilled and any(each.why == OPEN_ORDER for each in guessed):
         found.append(Evidence("input-order", OPEN_ORDER, "failed"))
@@ -195,6 +204,8 @@ def _reconciled(
     found: list[Evidence], model: Model, scores: Floats, column: pd.Series
 ) -> tuple[list[Evidence], tuple[Difference, ...]]:
     """Scores that equal those of production settle whatever else was open."""
+    if not np.isfinite(as_numbers(column)).any():
+        raise XaiError(f"“{column.name}” holds no numbers. Name a column of production scores.")
     agreement, differences = score_checks.reconciled(
         model, scores, Production(model, column), column.name
     )

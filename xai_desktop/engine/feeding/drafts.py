@@ -338,7 +338,8 @@ class Drafter:
         before, after = (trials.losses(each, 1) for each in scores)
         stuck = trials.model.classes is None or is_saturated(trials.model, scores[0])
         lead = gain(before, after)
-        return bool(after.sum() < -_CLEAR and lead > (-_CLEAR if stuck else _CLEAR))
+        works = trials.losses(scores[1], 1, strict=True).sum() < -_CLEAR
+        return bool(works and lead > (-_CLEAR if stuck else _CLEAR))
 
     def _gains(self, drafts: Sequence[Draft], half: int) -> list[float]:
         """Of each over the first."""

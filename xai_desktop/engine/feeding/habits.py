@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +21,10 @@ from xai_desktop.engine.wording import plain
 RARE = 4.5  # a habit that costs this much is taken only on evidence, and is no rival without it
 MOST_LEVELS = 2000
 _ALL_ORDERS = 4  # levels, up to which every order is tried
+_CALENDARS = (
+    ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"),
+    ("mon", "tue", "wed", "thu", "fri", "sat", "sun"),
+)
 _LADDERS = (
     "none|no|never|very low|poor|bad|low|little|small|short|weak|mild|rare|sometimes|fair|below",
     "medium|moderate|average|normal|mid|semi|regular|frequent|often",
@@ -184,7 +188,8 @@ class Field:
             return found + [filled(extra + 3.0, level) for level in few]
         values, discrete = self._numbers, len(self.counts) <= 12
         found += [filled(extra, np.median(values)), filled(extra + 0.2 + discrete, values.mean())]
-        return [*found, filled(extra + 0.6, mode), filled(extra + 1.0, 0)]
+        found += [filled(extra + 0.6, mode), filled(extra + 1.0, 0)]
+        return found + [filled(extra + RARE, marker) for marker in (-1, -999)]
 
     def _unread(self, given: Input) -> tuple[str, ...]:
         if given.keeps_cells or given.equals is not None or len(given.columns) != 1:
@@ -240,9 +245,11 @@ class Field:
                     continue
                 known = self.counts[[spelled(level) in codes for level in self.counts.index]]
                 # An encoder of Yes and No may be any column's, or the outcome's.
-                telling = own or (len(codes) > 2 and len(known) >= 0.8 * len(codes))
+                whole = len(known) >= 0.8 * len(codes) or 2 < len(known) == len(self.counts)
+                telling = own or (len(codes) > 2 and whole)
                 if telling and known.sum() >= (0.5 if own else 0.9) * self.counts.sum():
-                    found.append((squeezed(self.name) != squeezed(hint), codes, each.name))
+                    rank = (squeezed(self.name) != squeezed(hint), not own, len(codes) - len(known))
+                    found.append((rank, codes, each.name))
         return [(codes, name) for _, codes, name in sorted(found, key=lambda one: one[0])[:1]]
 
     def _orders(self) -> Iterator[tuple[float, dict[str, float]]]:
@@ -259,6 +266,13 @@ class Field:
             if len({*numbers.values()}) == len(levels) and np.isfinite([*numbers.values()]).all():
                 yield 0.7, numbers
                 yield 1.0, {level: n + level.endswith("+") for level, n in numbers.items()}
+            for first, calendar in product((1, 0), _CALENDARS):
+                starts = {level: level[:3].casefold() for level in levels}
+                if {*starts.values()} <= {*calendar}:
+                    yield (
+                        0.7,
+                        {key: float(calendar.index(one) + first) for key, one in starts.items()},
+                    )
             if "yes" in map(str.casefold, levels):
                 yield 1.0, {level: float(level.casefold() == "yes") for level in levels}
         for prior, order in orders:

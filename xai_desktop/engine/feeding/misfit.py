@@ -111,8 +111,11 @@ def contradicts(trace: Trace, data: Summary) -> bool:
     if trace.kind in ("moments", "quartiles"):
         reach = (5 if trace.kind == "moments" else 12) * (1 if data.count >= FEWEST_ROWS else 4)
         far = any(abs(at - first) > reach * width * (1 + (at != middle)) for at in usual)
-        small = max(abs(low), abs(high)) < abs(first) / 5
-        narrow = varied and small and data.moments[1] < width / 8
+        small = max(abs(low), abs(high)) < max(abs(first) / 5, width / 3)
+        # In other units the center shrinks as the spread does; in a slice of the data it does not.
+        mean, spread, _ = data.moments
+        in_step = first != 0 and abs(spread * first - mean * width) < 0.3 * abs(mean * width)
+        narrow = varied and (small or in_step) and spread < width / 8
         return bool(width and (far or narrow))
     if trace.kind == "cuts" and len(trace.marks) < 5:
         apart = max(low - last, first - high) - np.max(trace.slack)

@@ -53,6 +53,8 @@ class _Dummies:
                 why = "The model's name for it is that of a dummy."
                 return Input(name="", column=key, equals=level or "nan", source="matched", why=why)
         tails = [name[mark.end() :] for mark in re.finditer("[_ =:.]", name)]
+        if self.absent(name):  # it names its column, so no other column's level will do
+            tails = []
         for text in (name, re.sub(r"\.0$", "", name), *tails):
             found = self._levels().get(squeezed(text), [])
             if text in tails:  # "x0_France", "Geo_France": only a telling level will do

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.data.matching import MissingColumnsError, find_columns
+from xai_desktop.engine.data.matching import MissingColumnsError, find_columns, match_columns
 from xai_desktop.engine.data.roles import unfit_reason
 from xai_desktop.engine.feeding import outcomes
 from xai_desktop.engine.feeding.checking import checked, checked_texts
@@ -19,6 +19,7 @@ from xai_desktop.engine.feeding.verdict import Evidence, Feeding
 from xai_desktop.engine.feeding.working_out import Problem
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input, Preparation
+from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.preparation.chain import named, prepared, settled_steps
 from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
@@ -71,6 +72,8 @@ def paired(
     table = table.set_axis(list(keys), axis=1)
     outcome, against = (None if key is None else str(key) for key in (outcome, against))
     stated, given = bool(outcome), preparation or Preparation()
+    if against and match_columns(given.columns or model.columns or (), [against]):
+        raise XaiError(f"“{against}” is an input of the model. Name a column of production scores.")
     earlier: list[Evidence] = []
     if not given.inputs and not (model.columns or model.column_count):
         # A function takes what it is given, and what that leaves out is for the user to say.
@@ -86,7 +89,12 @@ def paired(
     used = find_columns(given.columns, list(keys), "data")
     some = table.sample(min(len(table), _ROWS if model.estimator else _FEW_ROWS), random_state=0)
     fed = prepared(model, given if model.output else replace(given, outcomes={}))
-    scores = all_scores(fed, some, given)
+    try:
+        scores = all_scores(fed, some, given)
+    except XaiError as error:
+        if type(error) is XaiError and preparation is not None and preparation.inputs:
+            _blame_inputs(fed, given, some[used].set_axis(given.columns, axis=1), error)
+        raise
     if model.output is None:  # a function, whose first answer has settled these
         model = replace(model, output=fed.output, classes=model.classes or fed.classes)
         fed = prepared(model, given)
@@ -148,6 +156,16 @@ def paired_texts(
 
 def with_feeding(model: Model, feeding: Feeding) -> Model:
     return replace(model, feeding=feeding, notices=(*feeding.notices, *model.notices))
+
+
+def _blame_inputs(model: Model, given: Preparation, table: pd.DataFrame, error: XaiError) -> None:
+    """A library's message names no input, so the one at fault is named first."""
+    for each, (_, values) in zip(given.inputs, given.transform(table).items(), strict=True):
+        if values.isna().all():
+            raise XaiError(f"The input “{each.name}” has no value in any row. {error}") from error
+        if np.isnan(as_numbers(values)).all() and each.column not in model.levels:
+            fault = f"The input “{each.name}” is text, and may need codes or “equals”."
+            raise XaiError(f"{fault} {error}") from error
 
 
 def _is_unclear(evidence: list[Evidence]) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xai_desktop.engine.adapters.steps import is_a, library_of
+from xai_desktop.engine.adapters.steps import is_a
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.feeding.drafts import FITS, Drafter
 from xai_desktop.engine.feeding.habits import RARE, Field, Habit, setting
@@ -109,7 +109,8 @@ class Refiner:
         yield from self._markers()
 
     def _readings(self, slot: int, given: Input, field: Field) -> list[Habit]:
-        if given.equals is not None or (given.keeps_cells and not field.numeric):
+        dummy = given.equals is not None or len(given.codes or ()) == 1  # also of a sparse matrix
+        if dummy or (given.keeps_cells and not field.numeric):
             return []
         if given.formula is not None and given.formula[:4].isdigit():
             return [habit._replace(prior=0.0) for habit in field.ages]
@@ -265,13 +266,9 @@ class Refiner:
         if rival is None and now.keeps_cells and now.fill is None and not now.missing:
             # scikit-learn's forests take gaps whether or not they were trained with any.
             unsure = choice.fills and self._drafter.fields[now.columns[0]].has_gaps
-            final = self._trials.final
+            forest = is_a(self._trials.final, "BaseForest", "BaseDecisionTree")
             if not (
-                unsure
-                and library_of(final) == "sklearn"
-                and hasattr(final, "max_features")
-                and not self._trials.has_own_steps
-                and not self._trials.steps
+                unsure and forest and not self._trials.has_own_steps and not self._trials.steps
             ):
                 return given
         elif rival is None and self._is_complete(slot, choice):

@@ -127,8 +127,10 @@ def reconciled(
         )
         return Evidence("production-scores", text, "failed"), found
     text = f"The scores agree with “{column}” in all {len(rows):,} rows."
-    if production.rounding > 0.1 * np.std(production.truth[rows]) and len(rows) > 1:
-        return Evidence(
-            "production-scores", f"{text} It is rounded too far to prove much.", "open"
-        ), ()
-    return Evidence("production-scores", text), ()
+    if len(rows) < min(_FEWEST_SCORES, len(scores)):
+        text = f"The scores agree with “{column}”, but it has only {len(rows)} to compare."
+    elif production.rounding > 0.1 * np.std(production.truth[rows]) and len(rows) > 1:
+        text += " It is rounded too far to prove much."
+    else:
+        return Evidence("production-scores", text), ()
+    return Evidence("production-scores", text, "open"), ()

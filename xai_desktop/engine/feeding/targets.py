@@ -85,7 +85,8 @@ class Production:
         present = values[np.isfinite(values)]
         exact = (digits for digits in range(8) if (present.round(digits) == present).all())
         step = 10.0 ** -next(exact, 16)
-        unit = 100 if model.units == "probability" and present.max(initial=0) > 1.01 else 1
+        percentages = 1.01 < present.max(initial=0) <= 100 and present.min(initial=0) >= 0
+        unit = 100 if model.units == "probability" and percentages else 1
         self.truth = np.where(np.isfinite(values), values / unit, np.nan)
         self.rounding = step / 2 / unit
         self._slack = self.rounding + _SINGLE * np.maximum(np.abs(np.nan_to_num(self.truth)), 1)

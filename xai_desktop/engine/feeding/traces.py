@@ -189,12 +189,15 @@ def _cuts(final: Any) -> Iterator[tuple[int, Trace]]:
         for name in ("feature", "threshold", "missing_left")
     )
     # XGBoost sends every gap one way unless training taught it otherwise.
-    taught = (lefts != (np.mean(lefts) > 0.98)) & (library_of(final) == "xgboost")
+    # A flag that is 1 or a gap is cut just above 2.
+    taught = (lefts != (np.mean(lefts) > 0.98)) | (np.abs(cuts - 2.00001) < 2e-6)
+    taught &= library_of(final) == "xgboost"
     random = type(final).__name__.startswith("ExtraTree") or is_a(final, "IsolationForest")
     for at in np.setdiff1d(features, forest.categorical).astype(int).tolist():
         own = (features == at) & (np.abs(cuts) < 1e30)
         if own.any():
             facts = {"count": int(own.sum()), "saw_gaps": bool(taught[own].any())}
+            facts["saw_no_gaps"] = library_of(final) == "xgboost" and not taught.any()
             yield at, _marked("cuts", cuts[own], on_grid=not random, **facts)
 
 

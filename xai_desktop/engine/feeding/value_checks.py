@@ -22,6 +22,7 @@ _KINDS = {
     "rows": ("stored-rows", "the rows that the model stores"),
 }
 _MOST_UNKNOWN = 0.5
+_UNKNOWN = ("unknown", "missing", "none", "na", "n/a", "not available", "no data")
 
 
 def against_traces(
@@ -69,8 +70,8 @@ def unmet_gaps(made: pd.DataFrame, traces: Sequence[Sequence[Trace]]) -> Iterato
     ]
     if unmet:
         text = (
-            f"The data has gaps in {quoted(unmet, 3)}, and the model's scaler met none. If they "
-            "were filled for training, fill them likewise, or those rows' scores are wrong."
+            f"The data has gaps in {quoted(unmet, 3)}, and the model met none in training. If they "
+            "were filled then, fill them likewise, or those rows' scores are wrong."
         )
         yield Evidence("unmet-gaps", text, "open")
 
@@ -82,12 +83,29 @@ def unknown_levels(model: Model, table: pd.DataFrame) -> Iterator[Evidence]:
         if len(present) and len(levels) < 1000:
             unknown = present[~present.isin(levels)]
             # An ID or a name is mostly new in any other file.
-            if len(unknown) > _MOST_UNKNOWN * len(present) and unknown.nunique() < len(unknown) / 5:
+            share = len(unknown) / len(present)
+            renamed = share > 0.02 and len(present.unique()) - unknown.nunique() < len(levels)
+            if (renamed or share > _MOST_UNKNOWN) and unknown.nunique() < len(unknown) / 5:
                 text = (
-                    f"The model does not know {percent(len(unknown) / len(present), 0)} of the "
+                    f"The model does not know {percent(share, 0)} of the "
                     f"values of “{key}”, such as “{unknown.iloc[0]}”. It knows {quoted(levels, 4)}."
                 )
-                yield Evidence("unknown-levels", text, "failed")
+                yield Evidence(
+                    "unknown-levels", text, "failed" if share > _MOST_UNKNOWN else "open"
+                )
+
+
+def gaps_as_levels(model: Model, table: pd.DataFrame) -> Iterator[Evidence]:
+    """A level such as "Unknown" that the data lacks, in a column that has gaps instead."""
+    for key, levels in model.levels.items():
+        if key in table and table[key].hasnans:
+            words = (one for one in levels if str(one).casefold() in _UNKNOWN)
+            for word in [one for one in words if not (table[key] == one).any()][:1]:
+                text = (
+                    f"The model knows “{word}” in “{key}”, where the data has gaps. If they were "
+                    "filled with it for training, fill them likewise."
+                )
+                yield Evidence("unmet-gaps", text, "open")
 
 
 def unread_cells(
@@ -97,11 +115,11 @@ def unread_cells(
     for each in inputs:
         if each.keeps_cells or not each.columns or (each.codes and len(each.codes) == 1):
             continue
-        lost = (
-            made[each.name].isna().to_numpy() & table[each.columns].notna().all(axis=1).to_numpy()
-        )
+        given = table[each.columns].notna().all(axis=1).to_numpy() | (each.fill is not None)
+        lost = made[each.name].isna().to_numpy() & given
         if lost.any() and not (each.missing and each.fill is None):
-            example = spelled(table[each.columns[0]].to_numpy()[lost][0])
+            example = table[each.columns[0]].to_numpy()[lost][0]
+            example = spelled(each.fill if pd.isna(example) else example)
             text = (
                 f"“{each.name}” has no value in {lost.sum():,} of {len(table):,} rows, such as "
                 f"where “{each.columns[0]}” is “{example}”."
@@ -109,18 +127,28 @@ def unread_cells(
             yield Evidence("unread-cells", text, "failed" if lost.mean() > 0.2 else "passed")
 
 
-def absent_levels(inputs: Sequence[Input], made: pd.DataFrame) -> Iterator[Evidence]:
-    """Columns none of whose dummies is ever 1."""
+def absent_levels(
+    inputs: Sequence[Input], table: pd.DataFrame, made: pd.DataFrame
+) -> Iterator[Evidence]:
+    """Dummies that are never 1, where the column may spell their level otherwise."""
     dummies: dict[str, list[Input]] = {}
     for each in inputs:
         if each.equals is not None and each.column and not each.is_scaled:
             dummies.setdefault(each.column, []).append(each)
     for column, own in dummies.items():
-        if len(made) >= 100 and not made[[each.name for each in own]].to_numpy().any():
-            text = f"“{column}” is never {quoted((each.equals for each in own), 3, 'or')}."
+        ones = made[[each.name for each in own]].to_numpy(bool)
+        never = [one.equals for one, seen in zip(own, ones.any(axis=0), strict=True) if not seen]
+        others = table[column][~ones.any(axis=1)].dropna().map(spelled)
+        # The first level of the alphabet often has no dummy.
+        others = others[others.astype(object) > min(spelled(each.equals) for each in own)]
+        text = f"“{column}” is never {quoted(never, 3, 'or')}"
+        if len(made) >= 100 and len(never) == len(own):
             yield Evidence(
-                "unknown-levels", f"{text} Check the spelling.", "failed" if own[1:] else "open"
+                "unknown-levels", f"{text}. Check the spelling.", "failed" if own[1:] else "open"
             )
+        elif never and len(others) > 0.02 * len(made) + 2:
+            text += f", and the model has no input for “{others.mode()[0]}”. Check the spelling."
+            yield Evidence("unknown-levels", text, "open")
 
 
 def merged_marks(inputs: Sequence[Input], table: pd.DataFrame) -> Iterator[Evidence]:

@@ -20,7 +20,7 @@ from xai_desktop.engine.feeding.refining import Refiner
 from xai_desktop.engine.feeding.scaling import Scaling, lost_scalings
 from xai_desktop.engine.feeding.targets import Classes, Production, Target, Values
 from xai_desktop.engine.feeding.traces import affine_of, traces_of
-from xai_desktop.engine.feeding.trials import Sample, Trials
+from xai_desktop.engine.feeding.trials import FEWEST_KNOWN, Sample, Trials
 from xai_desktop.engine.feeding.verdict import OPEN_ORDER, Evidence
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input, Preparation, Step
@@ -246,7 +246,9 @@ class Problem:
 
     def _target(self, outcome: Any) -> Target | None:
         rows = self._sample.table
-        if self._against is not None:
+        if self._against is not None and (
+            outcome is None or np.isfinite(as_numbers(rows[self._against])).sum() >= FEWEST_KNOWN
+        ):
             return Production(self._model, rows[self._against])
         if outcome is None:
             return None

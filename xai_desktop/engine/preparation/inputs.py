@@ -136,6 +136,8 @@ class Input:
             return values
         if isinstance(values.dtype, pd.CategoricalDtype) and self.fill in values.cat.categories:
             return values.fillna(self.fill)
-        if is_numeric(values) and not isinstance(self.fill, str):
-            return pd.Series(as_numbers(values)).fillna(float(self.fill))
+        if is_numeric(values) and np.isfinite(fill := as_numbers(pd.Series([self.fill]))[0]):
+            return pd.Series(as_numbers(values)).fillna(fill)
+        if is_numeric(values) and self.equals is None and self.codes is None:
+            raise XaiError(f"The input “{self.name}” is filled with “{self.fill}”. Give a number.")
         return values.astype(object).where(values.notna(), self.fill)
