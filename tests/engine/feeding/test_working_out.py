@@ -229,4 +229,6 @@ def test_dummies_in_a_sparse_matrix():
     made = dummies(table)
     matrix = xgboost.DMatrix(csr_matrix(made), outcome_of(table), feature_names=list(made))
     booster = xgboost.train({"objective": "binary:logistic"}, matrix, 15)
-    np.testing.assert_allclose(fed(booster, table)[1], booster.predict(matrix), atol=1e-6)
+    feeding, scores = fed(booster, table)
+    np.testing.assert_allclose(scores, booster.predict(matrix), atol=1e-6)
+    assert feeding.verdict == "plausible"

@@ -316,8 +316,13 @@ class Refiner:
 
 def _marked(given: Input, marker: float | None) -> Input:
     """With `marker`, as the model would get it, turned into a gap."""
+    if marker is None:
+        return replace(given, missing=()) if given.keeps_cells else given
+    why = f"The trees learnt of gaps where the data has {marker}. XGBoost's file does not say more."
     if given.keeps_cells:
-        return replace(given, missing=() if marker is None else (marker,))
+        return replace(given, missing=(marker,), source="guessed", why=why)
     if given.equals is not None and marker == 0:
-        return replace(given, equals=None, codes={str(given.equals): 1.0})
+        return replace(
+            given, equals=None, codes={str(given.equals): 1.0}, source="guessed", why=why
+        )
     return given

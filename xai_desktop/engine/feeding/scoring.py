@@ -19,7 +19,7 @@ _TRIED_ALONE = 3
 def all_scores(model: Model, table: pd.DataFrame, preparation: Preparation) -> Floats:
     """NaN for the rows that cannot be scored. `model` has the preparation in front."""
     own = as_spelled(model, select_columns(table, model.columns or table.columns, "data"))
-    return scores_with_gaps(model, own, suspects(model, own, preparation))
+    return scores_with_gaps(model, own, suspects(model, own, preparation), piecemeal=True)
 
 
 def refused(model: Model, table: pd.DataFrame, preparation: Preparation) -> Mask:
@@ -57,8 +57,13 @@ def suspects(model: Model, table: pd.DataFrame, preparation: Preparation) -> Mas
     return np.column_stack([inputs.isna().to_numpy(), *unknown])
 
 
-def scores_with_gaps(model: Model, table: pd.DataFrame, reasons: Mask) -> Floats:
-    """NaN for each row that the model refuses. If it refuses all, its error is raised."""
+def scores_with_gaps(
+    model: Model, table: pd.DataFrame, reasons: Mask, piecemeal: bool = False
+) -> Floats:
+    """NaN for each row that the model refuses. If it refuses all, its error is raised.
+
+    So it is if it refuses a batch and none of its rows, unless `piecemeal` answers will do.
+    """
     if (scores := tried_scores(model, table)) is not None:
         return scores
     answers: list[tuple[Ints, Floats]] = []
@@ -69,8 +74,8 @@ def scores_with_gaps(model: Model, table: pd.DataFrame, reasons: Mask) -> Floats
     def halve(rows: Ints) -> None:
         halves = np.array_split(rows, 2) if len(rows) > 1 else []
         found = [ask(half) for half in halves]
-        if halves and all(each is not None for each in found):
-            model.scores(table.iloc[rows])  # no row is to blame, so its error is the answer
+        if halves and not piecemeal and all(each is not None for each in found):
+            model.scores(table.iloc[rows])
         for half, scores in zip(halves, found, strict=True):
             if scores is None:
                 halve(half)
