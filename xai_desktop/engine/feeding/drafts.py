@@ -20,6 +20,7 @@ from xai_desktop.engine.preparation import Input
 FITS = 7.0  # a misfit up to which values are taken to be those of an input
 _CLEAR = 4.0  # nats
 _ENOUGH_ROWS = 100  # to overrule the order of the file
+_MOST_RESCALED = 40  # layouts that are also tried with each lost scaler
 _FINALISTS = 4
 _MOST_TRIED = 60_000  # rows × layouts
 
@@ -86,7 +87,8 @@ class Drafter:
             return replace(first, inputs=self.filled(first.inputs))
         drafts = []
         for scaling in scalings:
-            own = [self._read(layout, scaling) for layout in habitual]
+            some = habitual if scaling.kind is None else habitual[:_MOST_RESCALED]
+            own = [self._read(layout, scaling) for layout in some]
             if any(self.trials.traces):
                 own = sorted(own, key=lambda draft: draft.cost + self._misfit(draft))
                 if not own or max(self._misfits_of(own[0])) > FITS:

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, islice, pairwise, product
+from itertools import islice, pairwise, product
 from typing import NamedTuple
 
 from xai_desktop.engine.feeding.habits import Field
 from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.formula import bracketed
 
-_MOST_LAYOUTS, _MOST_SUBSETS, _MOST_DUMMIES = 200, 3000, 500
+_MOST_LAYOUTS, _MOST_DROPPED, _MOST_DUMMIES = 200, 40, 500
 _DROP = 2.5  # the prior cost of leaving out a column that looks usable
 # What becomes of text with two levels, of text with more, and of numbers with few; and the prior.
 _STYLES = (
@@ -84,9 +84,9 @@ def _fitted(
     if excess == 0:
         yield blocks, 0.0
     elif excess > 0 and drops:
-        counts = range(1, min(excess, len(blocks) - 1) + 1)
+        counts = range(1, min(excess, len(blocks) - 1, _MOST_DROPPED) + 1)
         subsets = (out for count in counts for out in _subsets(blocks, count, excess))
-        for out in islice(subsets, _MOST_LAYOUTS // 2):
+        for out in islice(subsets, _MOST_LAYOUTS // 4):
             kept = [block for at, block in enumerate(blocks) if at not in out]
             dropped = sum(not blocks[at].name_like for at in out)
             yield kept, _DROP * min(dropped, 1 + len(kept) / 2)
@@ -111,10 +111,21 @@ def _with_ages(
 
 
 def _subsets(blocks: list[_Block], count: int, total: int) -> Iterator[tuple[int, ...]]:
+    """The places of `count` blocks with `total` inputs, the last blocks first."""
     widths = [len(block.inputs) for block in blocks]
-    if sum(sorted(widths)[-count:]) >= total:
-        some = islice(combinations(range(len(blocks))[::-1], count), _MOST_SUBSETS)
-        yield from (out for out in some if sum(widths[at] for at in out) == total)
+    # For each place, the sums that so many of the blocks before it can make, as bits.
+    sums = [[1] + [0] * count]
+    for width in widths:
+        sums.append([1, *(same | fewer << width for fewer, same in pairwise(sums[-1]))])
+
+    def below(end: int, left: int, wanted: int) -> Iterator[tuple[int, ...]]:
+        if not left:
+            yield ()
+        for at in reversed(range(end) if left else ()):
+            if (rest := wanted - widths[at]) >= 0 and sums[at][left - 1] >> rest & 1:
+                yield from ((at, *others) for others in below(at, left - 1, rest))
+
+    return below(len(blocks), count, total)
 
 
 def _bands(field: Field, count: int) -> list[Input]:
