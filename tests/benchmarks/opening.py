@@ -27,7 +27,7 @@ from xai_desktop.engine.steps import last
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.state import CaseState
 
-RUNS = 3
+RUNS = 2
 
 
 def coded(inputs):

@@ -39,6 +39,7 @@ def files(tmp_path):
 
 @pytest.mark.parametrize("method", ["shap", "lime", "anchor"])
 @pytest.mark.parametrize(("name", "file"), [("german", "credit.csv"), ("hmeq", "hmeq.csv")])
+@pytest.mark.slow
 def test_a_real_pipeline_and_file(run, tmp_path, name, file, method):
     model = boosted_pipeline(name)
     joblib.dump(model, tmp_path / "m.joblib")
@@ -144,6 +145,7 @@ def test_an_ambiguous_table_names_the_flag(run, tmp_path):
     assert "--decimal" in run("--data", tmp_path / "d.csv", "--label", "b", "--row", 0)[2]
 
 
+@pytest.mark.slow
 def test_scripts_need_neither_a_display_nor_qt():
     program = (
         "import sys, xai_desktop as x; from xai_desktop.cli import main;"

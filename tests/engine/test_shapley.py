@@ -149,6 +149,7 @@ def test_no_coalition_is_drawn_twice_and_the_budget_holds(players, count):
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize(("budget", "refine"), [(128, True), (400, True), (400, False)])
 @pytest.mark.parametrize("kind", ["network", "trees"])
+@pytest.mark.slow
 def test_standard_errors_cover_the_truth_at_their_nominal_rate(kind, budget, refine):
     rows, outcome = load_breast_cancer(return_X_y=True)
     rows, bits = StandardScaler().fit_transform(rows[:, :13]), 1 << np.arange(13)

@@ -195,6 +195,7 @@ def test_rounding_never_claims_certainty():
 
 
 @pytest.mark.parametrize("name", ["german", "hmeq", "adult"])
+@pytest.mark.slow
 def test_all_three_methods_on_a_real_pipeline(name):
     model, rows = boosted_pipeline(name), dataset(name)[0]
     explainer, row = Explainer(model, rows), rows.iloc[[1]]

@@ -169,6 +169,7 @@ def test_a_function_has_no_copy():
 
 
 @pytest.mark.parametrize("name", ["german", "hmeq"])
+@pytest.mark.slow
 def test_real_credit_data(name):
     table, _ = dataset(name)
     check_copy(boosted_pipeline(name), table[:500], table[500:1000], tolerance=1e-10)

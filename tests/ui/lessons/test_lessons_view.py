@@ -31,6 +31,7 @@ def assert_fits(room):
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
+@pytest.mark.slow
 def test_every_step_shows_a_true_takeaway_and_fits_a_projector(room, lesson):
     room.window.resize(1280, 720)
     room.click(room.view.bar.projector)

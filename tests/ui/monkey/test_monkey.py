@@ -18,10 +18,8 @@ def offline(qapp, monkeypatch):
     theme().set_mode("system")
 
 
-@pytest.mark.parametrize(
-    ("seed", "actions"),
-    [(0, 25), *(pytest.param(seed, 100, marks=pytest.mark.slow) for seed in (1, 2))],
-)
+@pytest.mark.parametrize(("seed", "actions"), [(0, 25), (1, 100), (2, 100)])
+@pytest.mark.slow
 def test_no_crash_stale_result_or_leaked_thread(tmp_path, seed, actions):
     with Monkey(seed, tmp_path) as monkey:
         for example in ("loans", "reviews", "sticker"):

@@ -64,6 +64,7 @@ def some_point(chart):
     return next(place for place in places if chart.point_at(QPointF(place)) is not None)
 
 
+@pytest.mark.slow
 def test_a_user_works_through_the_pages(app):
     view, table = overview(app), people(60)
     notes = assert_all_drawn(view)

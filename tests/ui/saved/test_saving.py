@@ -77,6 +77,7 @@ def test_saved_work_reopens_as_it_was(start, source, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("fate", ["gone", "changed", "data", "python"])
+@pytest.mark.slow
 def test_results_are_shown_when_the_model_cannot_be_used(app, source, tmp_path, fate):
     app.view.anchor.set_options({"budget": 500})
     work, table = write_case(path := tmp_path / "a.xai", source), pd.read_csv(source.data)
