@@ -14,6 +14,7 @@ from sklearn.cluster import KMeans
 from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import SVC
 
 from tests.damage import check_damaged
@@ -156,3 +157,11 @@ def test_sparse_rows_and_vocabularies_are_checked(tmp_path):
         (tmp_path / "m.pkl").write_bytes(pickle.dumps(thing))
         with pytest.raises(XaiError, match=r"points outside.*If the file is damaged"):
             rebuilt(tmp_path / "m.pkl")
+
+
+def test_a_repeated_label_is_named(tmp_path):
+    labels = MultiLabelBinarizer().fit([["own", "rent"]])
+    labels.classes_ = np.tile(labels.classes_, 2)
+    (tmp_path / "m.pkl").write_bytes(pickle.dumps(labels))
+    with pytest.raises(XaiError, match=r"a label twice.*If the file is damaged"):
+        rebuilt(tmp_path / "m.pkl")

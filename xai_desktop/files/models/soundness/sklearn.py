@@ -58,6 +58,9 @@ def _check(thing: Any, width: int) -> None:
     elif is_a(thing, "CountVectorizer", "DictVectorizer") and hasattr(thing, "vocabulary_"):
         places = list(thing.vocabulary_.values())
         require(within(places, len(places)), "its vocabulary points outside its columns")
+    elif is_a(thing, "MultiLabelBinarizer") and hasattr(thing, "classes_"):
+        # It makes a column for each distinct label, and writes at the label's place in the list.
+        require(len(set(thing.classes_)) == len(thing.classes_), "it lists a label twice")
 
 
 def _check_start(boosting: Any) -> None:
