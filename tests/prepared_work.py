@@ -120,16 +120,16 @@ def flags(folder):
     return [word for flag, name in files.items() for word in (f"--{flag}", str(folder / name))]
 
 
-def opened(source):
+def paired(source):
     return advance(Pieces(source))[1]
 
 
 def write_samples(folder):
     source, _ = write_files(folder)
     state = CaseState(row=5, edits={"Area": "Town"})
-    write_work(folder / "table.xai", explained(opened(source), state))
+    write_work(folder / "table.xai", explained(paired(source), state))
     unscaled = replace(source, preparation=UNSCALED)
-    write_work(folder / "doubtful.xai", explained(opened(unscaled), state))
+    write_work(folder / "doubtful.xai", explained(paired(unscaled), state))
     decide = ["decide", *flags(folder), "--policy", str(folder / "policy.toml"), "--row", "3"]
     assert main([*decide, "--save", str(folder / "decision.xai")]) == 0
 

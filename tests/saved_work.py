@@ -23,14 +23,14 @@ VERSION_1 = Path(__file__).parent / "files" / "saved" / "version-1"
 QUICK = {"shap": {"budget": 256}, "lime": {"samples": 256, "seed": 3}, "anchor": {"budget": 4000}}
 
 
-def explained(opened, state):
+def explained(pairing, state):
     """All three methods on a case, ready to be written."""
-    case = opened.case(state)
+    case = pairing.case(state)
     results = {name: last(getattr(case, name)(**options)) for name, options in QUICK.items()}
     if state.held is not None:
         results["anchor"] = last(case.check(state.held, **QUICK["anchor"]))
     work = ExplainWork(options=QUICK, results=results, prediction=case.predict())
-    return completed(gathered(opened, state, work), opened)
+    return completed(gathered(pairing, state, work), pairing)
 
 
 def write_files(folder):
@@ -57,8 +57,8 @@ def write_model(path, table, strength=1.0):
 
 
 def write_case(path, source, trust=False):
-    opened = advance(Pieces(source), trust)[1]
-    write_work(path, work := explained(opened, CaseState(row=5, edits={"debt": 77})))
+    pairing = advance(Pieces(source), trust)[1]
+    write_work(path, work := explained(pairing, CaseState(row=5, edits={"debt": 77})))
     return work
 
 

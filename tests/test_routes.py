@@ -110,8 +110,8 @@ def check(tmp_path, capsys):
 
     def by_window(model, data, python):
         pieces, _ = advance(Pieces().with_files([data]))  # read before the model is known
-        pieces, opened = advance(pieces.with_files([model], python), trust=bool(python))
-        return closing(pieces.model, last(opened.score_steps()).scores)
+        pieces, pairing = advance(pieces.with_files([model], python), trust=bool(python))
+        return closing(pieces.model, last(pairing.score_steps()).scores)
 
     def by_python(model, data, python):
         loaded = load_model(model, bool(python), python)

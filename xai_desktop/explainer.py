@@ -1,6 +1,7 @@
 """The one front door to the engine, for the window, the command line and scripts."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import cached_property, partial
 from typing import Any
 
@@ -132,6 +133,13 @@ class Explainer:
     @cached_property
     def domain(self) -> Any:
         return _DOMAINS[self.kind](self.model, self._reference)
+
+    def with_model(self, model: Model) -> "Explainer":
+        """For a copy of the model that gives the same scores. Nothing is worked out again."""
+        twin = copy(self)
+        twin.domain = copy(self.domain)
+        twin.model = twin.domain.model = model
+        return twin
 
     def case(self, instance: Any, **options: Any) -> Case:
         given = {name: value for name, value in options.items() if value is not None}

@@ -19,7 +19,7 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 from tests.ui.monkey.monkey import Monkey
-from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.pairing import Pairing
 
 SAMPLES = 40
 
@@ -32,7 +32,7 @@ def resident_mb():
 
 def held():
     objects = gc.get_objects()
-    models = sum(isinstance(each, Opened) for each in objects)
+    models = sum(isinstance(each, Pairing) for each in objects)
     return len(QApplication.allWidgets()), threading.active_count(), models, len(objects)
 
 

@@ -12,7 +12,7 @@ import transformers
 from PIL import Image
 
 from xai_desktop import Explainer, load_model
-from xai_desktop.engine.pace import measure
+from xai_desktop.engine.speed import measure
 from xai_desktop.files.models.hub_download import downloaded
 
 NAME = "microsoft/resnet-50"
@@ -27,7 +27,7 @@ def timed(action):
 
 def first_heat_map(model, picture, method):
     case = Explainer(model, kind="image").case(picture)
-    options = getattr(measure(case), method)
+    options = measure(case).options(method)
     return next(step for step in getattr(case, method)(None, **options) if step.parts)
 
 

@@ -98,9 +98,9 @@ def in_a_new_process(folder):
 
 def in_this_process(folder):
     started = time.process_time()
-    opened = advance(Pieces().with_files([str(folder)]))[1]
-    opened.domain.wait_for_kernels = True
-    last(opened.case(CaseState(row=0)).shap())
+    pairing = advance(Pieces().with_files([str(folder)]))[1]
+    pairing.domain.wait_for_kernels = True
+    last(pairing.case(CaseState(row=0)).shap())
     return time.process_time() - started
 
 

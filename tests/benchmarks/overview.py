@@ -49,9 +49,9 @@ def wait_until(condition):
         loop.exec()
 
 
-def fill(window, opened):
+def fill(window, pairing):
     window.show_view("explain")
-    window.session.open(opened)
+    window.session.open(pairing)
     wait_until(lambda: not window.view("explain").status().busy and not window.session.runner.busy)
     wall, cpu = time.perf_counter(), time.process_time()
     window.show_view("overview")
@@ -86,9 +86,9 @@ def main():
     loans = advance(Pieces(Source(example="loans")))[1]
     large = advance(Pieces(Source(data="large", outcome=OUTCOME), table=applicants(100_000)))[1]
     with hosting(window):
-        for name, opened in (*[("loans", loans)] * 3, ("100,000 rows", large)):
+        for name, pairing in (*[("loans", loans)] * 3, ("100,000 rows", large)):
             said = "{}: findings {:.2f} CPU s, all pages {:.2f} CPU s ({:.2f} s by the clock)"
-            print(said.format(name, *fill(window, opened)))
+            print(said.format(name, *fill(window, pairing)))
         view = window.view("overview")
         view.show_page(view.effects)
         QApplication.processEvents()

@@ -20,7 +20,7 @@ from skimage import data
 from tests.small_pictures import redness
 from xai_desktop.ui.app import application, hosting
 from xai_desktop.ui.window import Window
-from xai_desktop.workspace.images.opened import images_from_files
+from xai_desktop.workspace.images.pairing import images_from_files
 from xai_desktop.workspace.state import Source
 
 SIZES = {"451 × 300": (451, 300), "6000 × 4000": (6000, 4000)}

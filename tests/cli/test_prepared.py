@@ -16,7 +16,7 @@ from tests.prepared_work import (
     UNSCALED,
     applicants,
     flags,
-    opened,
+    paired,
     write_files,
 )
 from xai_desktop import XaiError
@@ -43,7 +43,7 @@ def pdf_text(path):
 
 
 def test_every_python_result_carries_the_doubt_and_claims_nothing(tmp_path):
-    explainer = opened(write_files(tmp_path, preparation=UNSCALED)[0]).explainer
+    explainer = paired(write_files(tmp_path, preparation=UNSCALED)[0]).explainer
     rows = applicants()[COLUMNS][:3]
     row = rows.iloc[0]
     results = [
@@ -99,7 +99,7 @@ def test_no_letter_is_signed_in_doubt(tmp_path, run, qapp):
 
 
 def test_a_row_that_cannot_be_scored_says_why(tmp_path, run):
-    explainer = opened(write_files(tmp_path, spoilt=True)[0]).explainer
+    explainer = paired(write_files(tmp_path, spoilt=True)[0]).explainer
     table = applicants(spoilt=True)
     for row, cause in SPOILT.items():
         for method in (explainer.shap, explainer.lime, explainer.anchor):
@@ -114,7 +114,7 @@ def test_a_row_that_cannot_be_scored_says_why(tmp_path, run):
 def test_many_rows_leave_such_rows_empty(tmp_path, run):
     source, risk = write_files(tmp_path, spoilt=True, rows=20)
     rows = applicants(spoilt=True)[:9]
-    result = opened(source).explainer.shap_table(rows, background=5)
+    result = paired(source).explainer.shap_table(rows, background=5)
     keys = json.loads(json.dumps(result.to_dict(), allow_nan=False))
     assert [at for at, each in enumerate(keys["predictions"]) if each is None] == list(SPOILT)
     assert "unexplained-rows" in [notice.code for notice in result.notices]

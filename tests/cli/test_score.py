@@ -55,8 +55,8 @@ def test_every_route_gives_the_same_answer(score, folder):
     found = score("--model", home)
     assert (found["verdict"], found["classes"]) == ("confirmed", [0, 1])
     np.testing.assert_allclose(found["scores"], truth)
-    opened = advance(Pieces().with_files([str(home)]))[1]
-    assert opened.identity == found["identity"]
+    pairing = advance(Pieces().with_files([str(home)]))[1]
+    assert pairing.identity == found["identity"]
     table = read_table(home / "data/train.csv")
     companions = [home / "models/sc.pkl", home / "models/columns.json"]
     model = load_model(home / "models/m.sav", companions=companions, data=table, label="Default")

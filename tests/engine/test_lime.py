@@ -6,7 +6,7 @@ import pytest
 from sklearn.linear_model import Lasso, LinearRegression, Ridge
 
 from xai_desktop import Explainer, XaiError
-from xai_desktop.engine.lime.samples import Block, Moments
+from xai_desktop.engine.lime.samples import Moments, SampleBlock
 from xai_desktop.engine.lime.selection import select
 from xai_desktop.engine.lime.surrogates import fit_linear
 
@@ -41,7 +41,7 @@ def block():
     random = np.random.default_rng(0)
     features = random.normal(size=(300, 7)) @ (np.eye(7) + 0.3 * random.normal(size=(7, 7)))
     outputs = features @ random.normal(size=7) + random.normal(size=300)
-    return Block(features, outputs, random.random(300))
+    return SampleBlock(features, outputs, random.random(300))
 
 
 @pytest.mark.parametrize(("penalty", "peer"), [(1.0, Ridge(alpha=1)), (0.0, LinearRegression())])

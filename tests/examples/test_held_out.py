@@ -32,14 +32,14 @@ def noise(kind, folder):
 
 @pytest.mark.parametrize("kind", ["table", "texts", "pictures"])
 def test_noise_is_not_praised(tmp_path, kind):
-    opened = advance(Pieces(noise(kind, tmp_path)))[1]
-    *_, scored = opened.score_steps()
+    pairing = advance(Pieces(noise(kind, tmp_path)))[1]
+    *_, scored = pairing.score_steps()
     known = np.isfinite(scored.truth)
     assert roc_auc_score(scored.truth[known], scored.scores[known, 1]) > 0.75  # the trap
-    count = len(opened.table)
+    count = len(pairing.table)
     found = quality(Answers(scored, np.arange(count), count), 1)
-    assert dict(opened.notes)["Held-out AUC"].startswith(f"{found.auc.value:.3f} ")
-    assert f"scored on {len(found.rows)} others" in dict(opened.notes)["Rows"]
+    assert dict(pairing.notes)["Held-out AUC"].startswith(f"{found.auc.value:.3f} ")
+    assert f"scored on {len(found.rows)} others" in dict(pairing.notes)["Rows"]
     verdict = quality_findings(found)[0]
     assert verdict.code == "no-skill"
     assert f"on {len(found.rows)} held-out rows" in verdict.text

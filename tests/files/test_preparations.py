@@ -4,7 +4,7 @@ import pytest
 
 from tests.damage import check_damaged
 from xai_desktop import XaiError
-from xai_desktop.engine.preparation import Input, Preparation, Step
+from xai_desktop.engine.preparation import CompanionStep, Input, Preparation
 from xai_desktop.files.preparations import parse_preparation, preparation_text, read_preparation
 
 FORMAT_1 = Path(__file__).parent / "preparations" / "format-1.toml"  # never rewritten
@@ -21,7 +21,7 @@ def test_format_1_opens_whole():
             Input(name="Area_Urban", column="Area", equals="Urban"),
             Input(name="Income", formula="log([Income])", **income),
         ),
-        steps=(Step("scaler.pkl", "StandardScaler", ("Income",)),),
+        steps=(CompanionStep("scaler.pkl", "StandardScaler", ("Income",)),),
         classes=("Repays", "Defaults"),
         outcomes={"N": 0, "Y": 1},
     )

@@ -125,9 +125,9 @@ def window(_run=None):
             assert Path(f"{lesson}.pdf").exists(), lessons.message.text()
         for example in sorted(EXAMPLES, key="iris".__eq__):
             shown.show_view("explain")
-            before = shown.session.opened
+            before = shown.session.pairing
             shown.opener.open_source(Source(example=example))
-            until(lambda before=before: shown.session.opened is not before)
+            until(lambda before=before: shown.session.pairing is not before)
             until(lambda: not shown.session.runner.busy and not explain.status().busy)
             assert explain.shap.result.parts, example
         written("case.html", shown.saving.report_to)

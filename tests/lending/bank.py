@@ -89,7 +89,7 @@ def casework(values=WEAK, policy=FULL, predictor=None, template="plain", who=Non
     decision, review = finish(decider.application(values).decide()), Review(**review)
     letter = write_letter(read_template(template), decider.policy, applicant, decision, review)
     parts = {"applicant": applicant, "decision": decision, "review": review, "letter": letter}
-    return Casework(policy=decider.policy, basis=decider.basis, **parts)
+    return Casework(policy=decider.policy, comparison=decider.comparison, **parts)
 
 
 def codes(decision):

@@ -6,7 +6,7 @@ import pytest
 from tests.lending import bank
 from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import keys_of
-from xai_desktop.lending.formula import Formula
+from xai_desktop.lending.formula import LinkFormula
 from xai_desktop.lending.policy import Denial, Feature, Policy, parse_policy, read_policy
 from xai_desktop.lending.templates import read_template
 
@@ -106,7 +106,7 @@ def test_the_two_required_keys_are_checked(text, message):
 
 
 def formula(text):
-    return Formula(text, ["a", "b-c d", "old"].index, "formula")
+    return LinkFormula(text, ["a", "b-c d", "old"].index, "formula")
 
 
 def test_a_formula_is_arithmetic_on_new_and_old_values():

@@ -19,7 +19,7 @@ def record_of_row(row, *arguments):
     decider, applicants = bank.ready(*arguments)
     applicant = applicants.at(row)
     decision = finish(decider.application(applicant.inputs).decide())
-    parts = {"policy": decider.policy, "basis": decider.basis}
+    parts = {"policy": decider.policy, "comparison": decider.comparison}
     return stored(Casework(applicant=applicant, decision=decision, **parts))
 
 

@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from xai_desktop.examples import loans as simulation
 from xai_desktop.lessons import loans
 from xai_desktop.lessons.playground import risk
-from xai_desktop.lessons.scenes import Curve, Dots
+from xai_desktop.lessons.scenes import Dots, PlotCurve
 from xai_desktop.lessons.words import spans
 
 approx = pytest.approx
@@ -83,7 +83,7 @@ def lime_local(at, end):
     assert risk(3.31, 3.3) > risk(3.3, 3.3)
     assert weights(at().panels[1].result)["Income"] == n.slope
     # A weighted fit to the very dots that are drawn gives LIME's line.
-    dots, line = marks(end.panels[0], Dots)[0], marks(end.panels[2], Curve)[1]
+    dots, line = marks(end.panels[0], Dots)[0], marks(end.panels[2], PlotCurve)[1]
     roots = (dots.radii - 0.6) / 2.2
     design = np.column_stack([dots.xs, dots.ys, np.ones(len(roots))]) * roots[:, None]
     slope = np.linalg.lstsq(design, risk(dots.xs, dots.ys) * roots)[0][0]
@@ -287,7 +287,7 @@ def reading_modes(at, end):
 
 
 def reading_cause(at, end):
-    model, world = marks(end.panels[0], Curve)
+    model, world = marks(end.panels[0], PlotCurve)
     assert 100 * Numbers(end).swing == approx(np.ptp(model.ys))
     assert Numbers(end).swing > 0.02
     assert not any(world.ys)

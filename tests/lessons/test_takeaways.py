@@ -5,7 +5,7 @@ import pytest
 from tests.lessons import claims
 from xai_desktop.engine.steps import last
 from xai_desktop.lessons import LESSONS, steps_of
-from xai_desktop.lessons.steps import Choice, Lab, Slider
+from xai_desktop.lessons.steps import ChoiceControl, Lab, Slider
 from xai_desktop.lessons.texts import Library, placeholders
 
 STEPS = [
@@ -34,7 +34,7 @@ def test_every_stop_of_every_control_has_a_takeaway_and_the_same_panels(lesson, 
     at, text = scenes_of(lesson, step, 1), Library().lesson(lesson).steps[step.name]
     moves = list(step.tour)
     for control in step.controls:
-        if isinstance(control, Slider | Choice):
+        if isinstance(control, Slider | ChoiceControl):
             stops = control.stops if isinstance(control, Slider) else control.options
             moves += [{control.name: stop} for stop in stops]
     for scene in (at(**move) for move in moves):

@@ -35,7 +35,7 @@ def people(count=300):
     return table.assign(result=np.where(random.random(count) < risk(table), "bad", "good"))
 
 
-def opened(predict=classify, table=None, **fields):
+def paired(predict=classify, table=None, **fields):
     table = people() if table is None else table
     columns = tuple(table.columns.drop("result"))
     fields = {"classes": ("good", "bad"), "columns": columns} | fields
@@ -68,12 +68,12 @@ class Driver:
 
     def settle(self):
         self.until(lambda: not self.opener.status)
-        if self.session.opened:
+        if self.session.pairing:
             self.until(lambda: not self.session.runner.busy and not self.view.status().busy)
             self.until(lambda: not self.view.browser.runner.busy)
 
     def open(self, *arguments, **fields):
-        self.session.open(opened(*arguments, **fields))
+        self.session.open(paired(*arguments, **fields))
         self.settle()
 
     def click(self, widget, at=None):

@@ -36,7 +36,7 @@ def assert_names_the_code_only(log):
 def test_a_fault_in_the_window_keeps_the_work_at_once(app, take_log):
     app.opener.open_source(Source(example="iris"))
     app.settle()
-    name = app.session.opened.columns[0].name
+    name = app.session.pairing.columns[0].name
     app.session.change(replace(app.session.state, edits={name: 6.25}))
     note, button = app.window.fault_note, app.window.welcome.drop_zone.open_button
     with hosting(app.window):

@@ -67,7 +67,7 @@ def badges(window):
 
 
 def overview_of(app):
-    app.session.opened.domain.wait_for_kernels = True  # a linear model's copy needs none
+    app.session.pairing.domain.wait_for_kernels = True  # a linear model's copy needs none
     app.window.show_view("overview")
     view = app.window.view("overview")
     app.until(lambda: view.work.tasks and not view.status().busy)
@@ -87,12 +87,12 @@ def sheet(app, view, path):
     return pd.read_csv(path)
 
 
-def desk_of(app, folder):
+def lending_of(app, folder):
     app.window.show_view("customer")
     view = app.window.view("customer")
-    view.desk.use_policy(read_policy(path := folder / "policy.toml"), "", path)
+    view.lending.use_policy(read_policy(path := folder / "policy.toml"), "", path)
     view.form.finished.emit()
-    app.until(lambda: not view.desk.busy)
+    app.until(lambda: not view.lending.busy)
     return view
 
 
@@ -120,13 +120,13 @@ def test_nothing_is_claimed_or_signed_in_doubt(app, tmp_path):
     view.summary.roc.chart.save(tmp_path / "roc.svg")
     assert "fed wrongly" in (tmp_path / "roc.svg").read_text()
 
-    view = desk_of(app, tmp_path)
+    view = lending_of(app, tmp_path)
     texts.append(said(app.window))
     app.click(view.letter)
     app.type(view.letter_page.fields["reviewer"], "An officer")
     assert not view.letter_page.sign.isEnabled()
-    view.desk.sign()
-    assert (view.desk.work.review.signed, view.desk.work.letter.is_draft) == ("", True)
+    view.lending.sign()
+    assert (view.lending.work.review.signed, view.lending.work.letter.is_draft) == ("", True)
     assert not MailingDialog("An officer", view, in_doubt=True).signs.isEnabled()
     texts.append(said(app.window))
     assert [line for line in "\n".join(texts).splitlines() if CLAIMS.search(line)] == []
@@ -164,8 +164,8 @@ def test_rows_without_a_score_are_named_and_left_out(app, tmp_path):
     assert table.loc[list(SPOILT), "Probability of Repaid":].isna().all(axis=None)
     np.testing.assert_allclose(table["Probability of Repaid"][rest.index], 1 - risk(rest))
 
-    view = desk_of(app, tmp_path)
-    assert (view.desk.work, "Fill in “Age”" in view.note.text()) == (None, True)
+    view = lending_of(app, tmp_path)
+    assert (view.lending.work, "Fill in “Age”" in view.note.text()) == (None, True)
     assert (view.correct.isEnabled(), view.mail.isEnabled()) == (True, True)
 
 
@@ -201,7 +201,7 @@ def test_an_edited_program_is_asked_about_again(app, tmp_path):
     remember_consent(program)
     open_quickly(app, Source(model=str(program), data=str(tmp_path / "a.csv")))
     program.write_text("open('ran', 'w')")
-    app.session.opened.model.restart()
+    app.session.pairing.model.restart()
     app.session.choose_row(1)
     app.settle()
     assert "“risk.py” has changed" in app.view.host_note.text()

@@ -21,7 +21,7 @@ def test_saved_work_is_in_the_menu_of_the_next_start_until_the_list_is_cleared(s
     assert list(listed(second)) == [source.title, "R&&D.xai", "&Clear this list"]
     assert len(second.window.welcome.recent) == 1
     listed(second)["R&&D.xai"].trigger()
-    second.until(lambda: second.session.opened and second.session.state.row == 4)
+    second.until(lambda: second.session.pairing and second.session.state.row == 4)
     listed(second)["&Clear this list"].trigger()
     assert not second.window.menus.recent.isEnabled()
     assert not second.window.welcome.recent

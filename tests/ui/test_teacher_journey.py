@@ -53,7 +53,7 @@ def take_lesson(room, name, first_moves):
 
 def try_it(room):
     use(room.app, room.page.guide.try_button)
-    dialog = room.window.own.dialog
+    dialog = room.window.custom_input.dialog
     room.app.until(dialog.isActiveWindow)
     assert looks.clipped(dialog) == []
     return dialog

@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QTableView
 
-from tests.ui.driver import classify, opened, people, risk
+from tests.ui.driver import classify, paired, people, risk
 
 CONTROL, LEFT = Qt.KeyboardModifier.ControlModifier, Qt.MouseButton.LeftButton
 
@@ -142,7 +142,7 @@ def test_the_browser_sorts_filters_and_jumps(app, qtbot):
 def test_sixty_columns_can_be_searched(blank):
     app = blank
     extra = {f"extra {at}": np.arange(300) % (at + 2) for at in range(57)}
-    app.session.open(opened(table=people().assign(**extra)))
+    app.session.open(paired(table=people().assign(**extra)))
     app.window.stop()
     app.until(lambda: len(app.editor.fields) == 60)
     app.type(app.editor.finder, "extra 56")

@@ -89,10 +89,10 @@ def test_an_ambiguous_table_is_asked_about_once(app, model, tmp_path):
     confirm(app, dialog)
     app.assert_explains(model[1](1.25, 21))
     assert any("Loans" in text for text in app.view.model_pane.notices.texts)
-    first = app.session.opened
+    first = app.session.pairing
     app.window.menus.recent.actions()[0].trigger()
     app.settle()
-    assert app.session.opened is not first
+    assert app.session.pairing is not first
     app.assert_explains(model[1](1.25, 21))
 
 
@@ -109,14 +109,14 @@ def test_the_preview_opens_on_request_and_its_roles_count(app, tmp_path, monkeyp
     dialog.grid.role_chosen.emit("age", "ignore")
     confirm(app, dialog)
     assert [field.column.name for field in app.editor.fields] == ["debt", "home"]
-    assert "age" in app.session.opened.table
+    assert "age" in app.session.pairing.table
 
 
 def test_columns_under_other_names_are_matched_and_remembered(app, model, tmp_path):
     table = people().rename(columns={"debt": "owed"})
     table.to_csv(tmp_path / "people.csv", index=False)
     app.drop(model[0], tmp_path / "people.csv")
-    assert app.session.opened is None
+    assert app.session.pairing is None
     app.answer("Match the columns…")
     dialog = dialog_of(app, ColumnMappingDialog)
     dialog.choices["debt"].setCurrentText("owed")
@@ -135,7 +135,7 @@ def test_a_python_can_be_chosen_at_any_time(app, model, tmp_path):
     picker.add(sys.executable)
     confirm(app, picker)
     app.answer("Trust and open")
-    assert app.session.opened.model.estimator is None
+    assert app.session.pairing.model.estimator is None
     app.assert_explains(model[1](*people().loc[0, ["debt", "age"]]))
 
 
@@ -166,7 +166,7 @@ def test_a_model_folder_opens_with_no_data(app, tmp_path, monkeypatch):
     app.settle()
     app.qtbot.keyClicks(app.editor.picker.page, "good")
     app.settle()
-    own = app.session.opened.model.scores(["good"])[0]
+    own = app.session.pairing.model.scores(["good"])[0]
     assert app.view.header.prediction.scores == pytest.approx(own)
 
 
@@ -194,7 +194,7 @@ def test_a_folder_of_pictures_replaces_a_table_model(app, model, tmp_path, monke
     narrow = app.view.case_pane.width()
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "pictures"))
     app.window.menus.open_folder.trigger()
-    app.until(lambda: app.session.opened.kind == "image" and app.view.header.prediction)
+    app.until(lambda: app.session.pairing.kind == "image" and app.view.header.prediction)
     assert app.view.header.prediction.label == "blue"
     assert app.view.case_pane.width() > narrow
     assert app.view.anchor.picture_of == app.editor.picture_of
@@ -260,7 +260,7 @@ def test_reading_shows_progress_and_can_be_stopped(app, model, tmp_path, monkeyp
     app.click(app.window.status_line.stop_button)
     gate.set()
     app.qtbot.wait(100)
-    assert (app.session.opened, app.opener.status) == (None, None)
+    assert (app.session.pairing, app.opener.status) == (None, None)
 
 
 @pytest.mark.slow

@@ -54,8 +54,8 @@ def test_the_window_shows_before_the_numerical_libraries_load():
 def test_one_click_on_an_example_gives_all_three_explanations(app, name):
     app.click(app.window.welcome.examples[name])
     app.settle()
-    opened = app.session.opened
-    own = opened.model.scores(opened.domain.select(opened.table.head(1)))[0]
+    pairing = app.session.pairing
+    own = pairing.model.scores(pairing.domain.select(pairing.table.head(1)))[0]
     assert app.view.header.prediction.scores == pytest.approx(own)
     assert app.view.header.summary.text()
     assert all(pane.isVisible() and pane.result.done for pane in app.view.panes.values())
@@ -96,7 +96,7 @@ def test_consent_is_asked_for_the_companion_that_needs_it(app, files, tmp_path):
     app.drop(*files[:2], tmp_path / "columns.pkl")
     assert app.opener.message.text().startswith("“columns.pkl”")
     app.answer("Trust and open")
-    assert app.session.opened.source.companions == (str(tmp_path / "columns.pkl"),)
+    assert app.session.pairing.source.companions == (str(tmp_path / "columns.pkl"),)
 
 
 def test_trust_on_the_command_line_covers_those_files_only(start, files, tmp_path):
@@ -122,7 +122,7 @@ def test_the_outcome_can_be_changed_without_losing_edits(app, files):
     app.type(app.field("debt").input, "7")
     app.view.model_pane.outcome_chosen.emit("")
     app.settle()
-    assert app.session.opened.outcome is None
+    assert app.session.pairing.outcome is None
     assert app.field("debt").input.text() == "7"
     assert app.view.header.before.text()
 
@@ -142,13 +142,13 @@ def test_a_table_alone_gets_a_stand_in_that_says_so(app, files, monkeypatch):
 
 def test_a_failure_names_its_cause_and_leaves_the_work_open(app, files, tmp_path):
     app.drop(*files[:2])
-    opened = app.session.opened
+    pairing = app.session.pairing
     people().drop(columns="age").to_csv(tmp_path / "short.csv", index=False)
     (tmp_path / "empty.csv").touch()
     for name, cause in (("gone.csv", "gone.csv"), ("empty.csv", "empty"), ("short.csv", "“age”")):
         app.drop(tmp_path / name)
         assert cause in app.opener.message.text()
-        assert app.session.opened is opened
+        assert app.session.pairing is pairing
     app.assert_explains(files[2][0])
     app.answer("Use the data alone")
     assert app.opener.outcome.isVisible()
@@ -214,5 +214,5 @@ def test_real_pipelines(app, tmp_path, name):
     assert app.view.shap.result.exact
     app.assert_explains(model.predict_proba(inputs.head(1))[0])
     assert {part.name for part in app.view.shap.result.parts} == set(inputs)
-    assert app.session.opened.outcome == outcome.name
+    assert app.session.pairing.outcome == outcome.name
     assert len(app.session.scored.mistakes()) == (model.predict(inputs) != outcome).sum()

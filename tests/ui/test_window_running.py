@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from tests.ui.driver import classify, opened, people
-from xai_desktop.engine import pace
+from tests.ui.driver import classify, paired, people
+from xai_desktop.engine import speed
 
 
 def scores(**edits):
@@ -32,14 +32,14 @@ class Gated:
 def searching(app):
     """The window in the middle of a search, with the model stuck."""
     model = Gated()
-    app.session.open(opened(model))
-    app.until(lambda: app.view.explaining.pace)
+    app.session.open(paired(model))
+    app.until(lambda: app.view.explaining.speed)
 
     def shut(name, result):
         if name == "anchor" and result.draws:
             model.gate.clear()
 
-    app.session.opened.model.batch_rows = 32
+    app.session.pairing.model.batch_rows = 32
     app.view.explaining.arrived.connect(shut)
     app.type(app.field("debt").input, "60")
     app.until(model.stuck.is_set)
@@ -84,7 +84,7 @@ def test_stop_keeps_the_best_so_far_and_start_finishes(app, searching):
     searching.gate.set()
     app.settle()
     assert app.view.anchor.result is kept
-    app.session.opened.model.batch_rows = None
+    app.session.pairing.model.batch_rows = None
     app.click(app.window.status_line.start_button)
     app.settle()
     app.assert_explains(scores(debt=60))
@@ -131,8 +131,8 @@ def test_a_model_that_fails_only_on_large_batches_still_predicts(app):
 
 
 def test_a_slow_model_predicts_at_once_and_waits_for_start(app, monkeypatch):
-    monkeypatch.setattr(pace, "SLOW_SECONDS", 0.0)
-    app.session.open(opened())
+    monkeypatch.setattr(speed, "SLOW_SECONDS", 0.0)
+    app.session.open(paired())
     app.settle()
     assert app.view.header.prediction.scores == pytest.approx(scores())
     assert "a case can take" in app.view.slow_note.text()

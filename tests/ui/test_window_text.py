@@ -239,10 +239,10 @@ def test_a_text_pipeline_opens_alone_and_then_with_its_texts(start, tmp_path):
     joblib.dump(example.model, tmp_path / "model.joblib")
     example.rows.to_csv(tmp_path / "reviews.csv", index=False)
     app.drop(tmp_path / "model.joblib")
-    assert app.session.opened.texts == []
+    assert app.session.pairing.texts == []
     app.drop(tmp_path / "reviews.csv")
     app.assert_explains(example.model.predict_proba(example.rows["Review"][:1])[0])
-    assert app.session.opened.outcome == "Sentiment"
+    assert app.session.pairing.outcome == "Sentiment"
 
 
 @pytest.mark.parametrize(
@@ -256,7 +256,7 @@ def test_a_text_pipeline_opens_alone_and_then_with_its_texts(start, tmp_path):
 @pytest.mark.slow
 def test_a_labelled_file_alone_trains_a_stand_in(app, name, rows):
     app.drop(real_data.shared(f"data/{name}"))
-    opened = app.session.opened
-    assert (len(opened.texts), app.view.model_pane.badge.text()) == (rows, "Stand-in")
-    app.assert_explains(opened.model.estimator.predict_proba(opened.texts[:1])[0])
+    pairing = app.session.pairing
+    assert (len(pairing.texts), app.view.model_pane.badge.text()) == (rows, "Stand-in")
+    app.assert_explains(pairing.model.estimator.predict_proba(pairing.texts[:1])[0])
     assert len(app.editor.picker.page.shading.weights) > 2

@@ -3,19 +3,19 @@
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from tests.ui.driver import opened, people
-from xai_desktop.engine import pace
+from tests.ui.driver import paired, people
+from xai_desktop.engine import speed
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.compiled import warm_up
 from xai_desktop.engine.domains import table as table_domain
-from xai_desktop.workspace import opened as opened_module
+from xai_desktop.workspace import pairing as pairing_module
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.state import Source
 
 
 @pytest.fixture
 def all_slow(monkeypatch):
-    monkeypatch.setattr(pace, "SLOW_SECONDS", 0.0)
+    monkeypatch.setattr(speed, "SLOW_SECONDS", 0.0)
 
 
 def test_a_slow_model_gets_lime_first_and_its_budgets_are_in_the_work(app, all_slow):
@@ -41,7 +41,7 @@ def test_restored_work_is_shown_as_it_was_and_goes_on(app):
     app.settle()
     work = app.view.work()
     app.view.lime.set_options({})
-    app.session.open(opened())
+    app.session.open(paired())
     app.view.restore(work)
     app.settle()
     assert app.view.work() == work
@@ -86,7 +86,7 @@ def test_a_curve_kept_through_a_flip_is_not_drawn_as_toward(app):
 def test_a_model_with_a_fast_path_never_waits_for_start(app, all_slow, monkeypatch, ready_after):
     warm_up()
     ready, waited, table = [], [], people()
-    for module in (table_domain, opened_module):
+    for module in (table_domain, pairing_module):
         monkeypatch.setattr(module, "kernels_ready", lambda: bool(ready))
     explaining = app.view.explaining
 

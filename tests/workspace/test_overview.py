@@ -48,8 +48,8 @@ def review(survey):
 
 
 def answers(survey):
-    count = len(survey.opened.table)
-    return Answers(last(survey.opened.score_steps()), np.arange(count), count)
+    count = len(survey.pairing.table)
+    return Answers(last(survey.pairing.score_steps()), np.arange(count), count)
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +109,7 @@ def test_an_id_and_an_ignored_column_are_named():
 
 
 def test_permutation_importance_is_scikit_learns(small):
-    rows, model = small.opened.table.iloc[small.labelled()], small.opened.model.estimator
+    rows, model = small.pairing.table.iloc[small.labelled()], small.pairing.model.estimator
     options = {"scoring": "roc_auc", "n_repeats": 1}
     wanted = [
         permutation_importance(model, rows[INPUTS], rows[OUTCOME], random_state=seed, **options)
@@ -120,7 +120,7 @@ def test_permutation_importance_is_scikit_learns(small):
 
 
 def test_streamed_values_belong_to_their_rows(small):
-    table, explainer = small.opened.table, small.opened.explainer
+    table, explainer = small.pairing.table, small.pairing.explainer
     effects = result(small.effects(0, (tuple(INPUTS[1:3]),)))
     wanted = explainer.shap_table(table, "default", groups=[INPUTS[1:3]]).values
     np.testing.assert_allclose(effects.values, wanted.iloc[effects.rows], atol=1e-9)
@@ -153,7 +153,7 @@ def test_the_partner_is_the_column_that_interacts():
 
 
 def test_quality_equals_scikit_learns(small):
-    table, model = small.opened.table, small.opened.model.estimator
+    table, model = small.pairing.table, small.pairing.model.estimator
     found, risk = quality(answers(small), 0), model.predict_proba(table[INPUTS])[:, 0]
     bad = table[OUTCOME] == "default"
     own = metrics.confusion_matrix(table[OUTCOME], model.predict(table[INPUTS]))
@@ -177,7 +177,7 @@ def test_a_model_that_guesses_is_called_out():
 
 
 def test_groups_match_the_table(small):
-    table, effects = small.opened.table, result(small.effects(0, ()))
+    table, effects = small.pairing.table, result(small.effects(0, ()))
     table = table.assign(Region=np.resize(["north", "south", None], 800))
     found = compare(table, Grouping("Region", text="Age > 40"), answers(small), 0, effects)
     groups = {group.name: group for group in found.groups}
@@ -187,13 +187,13 @@ def test_groups_match_the_table(small):
     assert group.size == north.sum()
     exact = binomtest(bad, group.size).proportion_ci()
     assert group.figures[1][:3] == pytest.approx((bad / group.size, *exact))
-    pushes = small.opened.explainer.shap_table(table[north], "default").values["Age"]
+    pushes = small.pairing.explainer.shap_table(table[north], "default").values["Age"]
     assert group.effects[0][1:3] == pytest.approx(ttest_1samp(pushes, 0).confidence_interval())
 
 
 def test_rules_are_tested_on_rows_that_did_not_find_them(small):
-    table, model = small.opened.table, small.opened.model.estimator
-    book = result(rule_book_steps(small.opened.domain, table, searches=3, beam=1))
+    table, model = small.pairing.table, small.pairing.model.estimator
+    book = result(rule_book_steps(small.pairing.domain, table, searches=3, beam=1))
     order = np.random.default_rng(0).permutation(800)
     finding, testing = table.iloc[order[:400]], table.iloc[order[400:]]
     assert book.entries

@@ -13,12 +13,12 @@ from sklearn.preprocessing import LabelEncoder, MinMaxScaler, RobustScaler, Stan
 from xgboost import XGBRegressor
 
 from xai_desktop.engine.adapters import as_model
-from xai_desktop.engine.preparation import Input, Preparation, Step
+from xai_desktop.engine.preparation import CompanionStep, Input, Preparation
 from xai_desktop.engine.preparation.companions import Companion
 from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
+from xai_desktop.workspace.assembling import fed_by
 from xai_desktop.workspace.opening import Pieces, advance
-from xai_desktop.workspace.pairing import fed_by
 from xai_desktop.workspace.preparing import companions, usual
 from xai_desktop.workspace.preparing.checking import check_steps
 from xai_desktop.workspace.preparing.draft import draft_of
@@ -112,7 +112,7 @@ def test_a_scaler_takes_the_place_of_the_scaling_that_stood_in_for_it():
     draft = drafted(replace(PAY, scale=9.0), Input(name="debts", column="debts"), parts=(part,))
     draft = companions.with_step(draft, companions.likely_step(draft, part))
     draft = draft.with_line(0, name="wage")
-    assert draft.steps == (Step("scaler.pkl", "StandardScaler", ("wage",)),)
+    assert draft.steps == (CompanionStep("scaler.pkl", "StandardScaler", ("wage",)),)
     wanted = fitted.predict(np.c_[scaler.transform(TABLE[["pay"]]), TABLE["debts"]])
     assert fed_by(draft.source, draft.model, TABLE).scores(NUMBERS)[:, 0] == pytest.approx(wanted)
 
@@ -164,8 +164,8 @@ def test_all_of_a_projects_files_open_together(tmp_path):
     pd.DataFrame({"other": range(900)}).to_csv(tmp_path / "larger.csv", index=False)
     pieces, question = advance(Pieces().with_files(sorted(map(str, tmp_path.iterdir()))))
     assert question.choices == (str(tmp_path / "first.pkl"), str(tmp_path / "second.pkl"))
-    opened = advance(pieces.with_choice(question.choices[1]))[1]
-    assert opened.source.title == "second.pkl + rows.csv"
+    pairing = advance(pieces.with_choice(question.choices[1]))[1]
+    assert pairing.source.title == "second.pkl + rows.csv"
 
 
 def test_a_folder_brings_its_own_data_after_a_pair_that_did_not_fit(tmp_path):
@@ -176,8 +176,8 @@ def test_a_folder_brings_its_own_data_after_a_pair_that_did_not_fit(tmp_path):
         (tmp_path / name / "model.pkl").write_bytes(pickle.dumps(fitted))
     pieces, question = advance(Pieces().with_files([str(tmp_path / "unfit")]))
     assert question.draft.names == ["pay", "debts"]
-    opened = advance(pieces.with_files([str(tmp_path / "fit")], waiting=True))[1]
-    assert opened.source.data == str(tmp_path / "fit" / "rows.csv")
+    pairing = advance(pieces.with_files([str(tmp_path / "fit")], waiting=True))[1]
+    assert pairing.source.data == str(tmp_path / "fit" / "rows.csv")
 
 
 def test_dummies_find_their_levels_in_a_column_of_another_name():

@@ -7,7 +7,7 @@ from xai_desktop.engine.model import Model
 from xai_desktop.errors import XaiError
 from xai_desktop.workspace import outcomes
 from xai_desktop.workspace.profile import Profile
-from xai_desktop.workspace.rows import ACTUAL, Query, Scored, list_rows, read_number
+from xai_desktop.workspace.rows import ACTUAL, RowFilter, Scored, list_rows, read_number
 from xai_desktop.workspace.state import CaseState, History
 
 TABLE = pd.DataFrame(
@@ -36,7 +36,7 @@ MODEL = Model(predict=print, classes=(0, 1), output="probability", columns=("Net
     ],
 )
 def test_filters(text, rows):
-    assert list_rows(TABLE, "paid", None, Query(text=text)).tolist() == rows
+    assert list_rows(TABLE, "paid", None, RowFilter(text=text)).tolist() == rows
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_filters(text, rows):
 )
 def test_a_wrong_filter_names_its_fault(text, cause):
     with pytest.raises(XaiError, match=cause):
-        list_rows(TABLE, "paid", None, Query(text=text))
+        list_rows(TABLE, "paid", None, RowFilter(text=text))
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_a_wrong_filter_names_its_fault(text, cause):
     [(1, False, [3, 2, 0, 1]), (1, True, [0, 2, 3, 1]), (2, False, [3, 1, 0, 2])],
 )
 def test_sorting_puts_missing_values_last(column, descending, rows):
-    query = Query(sort=ACTUAL + column, descending=descending)
+    query = RowFilter(sort=ACTUAL + column, descending=descending)
     assert list_rows(TABLE, "paid", None, query).tolist() == rows
 
 

@@ -11,10 +11,9 @@ from typing import Any, TextIO
 from tqdm import tqdm
 
 from xai_desktop.cli.printing import IN_DOUBT
-from xai_desktop.cli.sources import check_row, input_files, opened
+from xai_desktop.cli.sources import check_row, input_files, open_pairing
 from xai_desktop.engine.results import doubt_in
 from xai_desktop.engine.steps import finish, last
-from xai_desktop.engine.wording import listing, percent
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.lending.applicants import Applicant, Applicants
@@ -26,7 +25,8 @@ from xai_desktop.lending.policy import Policy, example_policy, read_policy
 from xai_desktop.lending.record import Casework, decision_record
 from xai_desktop.lending.templates import read_template
 from xai_desktop.lending.terms import require_classifier
-from xai_desktop.workspace.opened import Opened
+from xai_desktop.wording import listing, percent
+from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.saved.saving import save_decision
 
 
@@ -39,16 +39,16 @@ def run(arguments: Namespace, out: TextIO) -> int:
         raise XaiError("--sign-off signs a letter: give --letter or --save too.")
     policy = _policy(arguments)
     _check_outputs(arguments, policy)
-    with opened(arguments) as (found, _):
-        require_classifier(found.model, found.kind)
-        if arguments.sign_off is not None and (doubt := doubt_in(found.notices)):
+    with open_pairing(arguments) as (pairing, _):
+        require_classifier(pairing.model, pairing.kind)
+        if arguments.sign_off is not None and (doubt := doubt_in(pairing.notices)):
             raise XaiError(f"No letter can be signed. {doubt.text} See `xai-desktop score`.")
-        decider, applicants = finish(prepare(found.explainer.domain, found.table, policy))
+        decider, applicants = finish(prepare(pairing.explainer.domain, pairing.table, policy))
         if arguments.rows:
             _decide_all(decider, applicants, arguments, out)
         else:
-            check_row(found, arguments.row)
-            _decide_one(found, decider, applicants.at(arguments.row), arguments, out)
+            check_row(pairing, arguments.row)
+            _decide_one(pairing, decider, applicants.at(arguments.row), arguments, out)
     return 0
 
 
@@ -75,7 +75,7 @@ def _check_outputs(arguments: Namespace, policy: Policy) -> None:
 
 
 def _decide_one(
-    found: Opened, decider: Decider, applicant: Applicant, arguments: Namespace, out: TextIO
+    pairing: Pairing, decider: Decider, applicant: Applicant, arguments: Namespace, out: TextIO
 ) -> None:
     policy, review, letter = decider.policy, _review(arguments), None
     decision = finish(decider.application(applicant.inputs).decide())
@@ -92,13 +92,13 @@ def _decide_one(
     if arguments.save:
         work = Casework(
             policy=policy,
-            basis=decider.basis,
+            comparison=decider.comparison,
             applicant=applicant,
             decision=decision,
             review=review,
             letter=letter,
         )
-        save_decision(arguments.save, found, decision_record(work))
+        save_decision(arguments.save, pairing, decision_record(work))
     if arguments.json:
         _print_json(decision.to_dict(), out)
         return

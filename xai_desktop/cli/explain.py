@@ -11,17 +11,17 @@ import pandas as pd
 from tqdm import tqdm
 
 from xai_desktop.cli.printing import describe
-from xai_desktop.cli.sources import check_row, input_files, opened
-from xai_desktop.engine.pace import measure
+from xai_desktop.cli.sources import check_row, input_files, open_pairing
 from xai_desktop.engine.results import DOUBTFUL, Notice, doubt_in
 from xai_desktop.engine.shapley.many import Chunk, ManyRows
+from xai_desktop.engine.speed import measure
 from xai_desktop.engine.steps import last
 from xai_desktop.engine.unscored import NO_SCORE
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.files.export import check_export, write_table
 from xai_desktop.files.images import read_image
-from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.pairing import Pairing
 
 _FLAGS = {
     "shap": ("target", "units", "background", "mode", "algorithm", "budget", "seed"),
@@ -34,11 +34,11 @@ _ROWS_A_WRITE = 2000
 def run(arguments: Namespace, out: TextIO) -> int:
     options = _options(arguments)
     kind = "text" if arguments.text is not None else "image" if arguments.image else None
-    with opened(arguments, kind) as (found, _):
+    with open_pairing(arguments, kind) as (pairing, _):
         if arguments.rows:
-            _write_all(found, options, arguments.out)
+            _write_all(pairing, options, arguments.out)
         else:
-            _explain_one(found, arguments, options, out)
+            _explain_one(pairing, arguments, options, out)
     return 0
 
 
@@ -59,9 +59,11 @@ def _options(arguments: Namespace) -> dict[str, Any]:
     return {flag: getattr(arguments, flag) for flag in given}
 
 
-def _explain_one(found: Opened, arguments: Namespace, options: dict[str, Any], out: TextIO) -> None:
-    case = found.explainer.case(_instance(found, arguments))
-    fitted = getattr(measure(case), arguments.method)
+def _explain_one(
+    pairing: Pairing, arguments: Namespace, options: dict[str, Any], out: TextIO
+) -> None:
+    case = pairing.explainer.case(_instance(pairing, arguments))
+    fitted = measure(case).options(arguments.method)
     if fitted := {name: value for name, value in fitted.items() if name not in options}:
         settings = ", ".join(f"{name} {value:,}" for name, value in fitted.items())
         print(f"The model is slow, so this run uses {settings}.", file=sys.stderr)
@@ -77,13 +79,13 @@ def _explain_one(found: Opened, arguments: Namespace, options: dict[str, Any], o
         _print_notices(result.notices)
 
 
-def _instance(found: Opened, arguments: Namespace) -> Any:
+def _instance(pairing: Pairing, arguments: Namespace) -> Any:
     if arguments.image:
         return read_image(arguments.image)
     if arguments.text is not None:
         return arguments.text
-    check_row(found, arguments.row)
-    return found.instance(arguments.row)
+    check_row(pairing, arguments.row)
+    return pairing.instance(arguments.row)
 
 
 def _with_bar(snapshots: Iterator[Any]) -> Iterator[Any]:
@@ -94,12 +96,12 @@ def _with_bar(snapshots: Iterator[Any]) -> Iterator[Any]:
             yield snapshot
 
 
-def _write_all(found: Opened, options: dict[str, Any], path: str) -> None:
-    if not len(found.table):
+def _write_all(pairing: Pairing, options: dict[str, Any], path: str) -> None:
+    if not len(pairing.table):
         raise XaiError("--rows all explains the rows of a table. Give it with --data.")
-    check_export(path, len(found.table))
-    many = found.explainer.many_rows(found.table, **options)
-    with tqdm(total=len(found.table), unit=" rows", mininterval=0.5) as bar:
+    check_export(path, len(pairing.table))
+    many = pairing.explainer.many_rows(pairing.table, **options)
+    with tqdm(total=len(pairing.table), unit=" rows", mininterval=0.5) as bar:
         write_table(_sheets(many, bar), path)
     explained = "the prediction" if many.target is None else f"class “{many.target_name}”"
     print(f"Wrote SHAP values for {explained}, in {many.units}, to {path}.", file=sys.stderr)

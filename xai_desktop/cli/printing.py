@@ -5,7 +5,7 @@ import unicodedata
 from xai_desktop.engine.results import Attribution, LimeResult, Prediction, Result, ShapResult
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.engine.summary import summarise
-from xai_desktop.engine.wording import cell, number, percent, percent_at_least, score, signed
+from xai_desktop.wording import cell, number, percent, percent_at_least, score, signed
 
 IN_DOUBT = "IN DOUBT: the model may be fed wrongly. `xai-desktop score` says why."
 

@@ -10,17 +10,17 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.cli.printing import inert
-from xai_desktop.cli.sources import input_files, opened
+from xai_desktop.cli.sources import input_files, open_pairing
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.feeding.verdict import Feeding
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.steps import last
-from xai_desktop.engine.wording import cell, plain
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.files.export import check_export, write_table
 from xai_desktop.files.preparations import write_preparation
-from xai_desktop.workspace.opened import Opened
+from xai_desktop.wording import cell, plain
+from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.rows import Scored
 
 _MARKS = {"passed": "ok", "open": "open", "failed": "FAILED"}
@@ -33,10 +33,10 @@ def run(arguments: Namespace, out: TextIO) -> int:
     spare_inputs(
         (arguments.model, arguments.data, *arguments.companions), [arguments.save_preparation]
     )
-    with opened(arguments) as (found, _):
-        if (feeding := found.model.feeding) is None or not len(found.table):
+    with open_pairing(arguments) as (pairing, _):
+        if (feeding := pairing.model.feeding) is None or not len(pairing.table):
             raise XaiError("`score` checks a model file with a table. Give --model and --data.")
-        scored = last(found.score_steps())
+        scored = last(pairing.score_steps())
         assert isinstance(scored, Scored)
     if arguments.save_preparation:
         write_preparation(feeding.preparation, arguments.save_preparation)
@@ -44,17 +44,17 @@ def run(arguments: Namespace, out: TextIO) -> int:
         write_table([_sheet(scored, feeding)], arguments.out)
         print(f"Wrote {len(scored.scores):,} rows' scores to {arguments.out}.", file=sys.stderr)
     if arguments.json:
-        print(json.dumps(_report(found, feeding, scored.scores), allow_nan=False), file=out)
+        print(json.dumps(_report(pairing, feeding, scored.scores), allow_nan=False), file=out)
         return 0
     print("\n".join(map(inert, _lines(feeding, scored.scores))), file=out)
-    for notice in found.explainer.domain.notices:
+    for notice in pairing.explainer.domain.notices:
         if notice not in feeding.notices:
             print(f"Note: {inert(notice.text)}", file=sys.stderr)
     return 0
 
 
-def _report(found: Opened, feeding: Feeding, scores: Floats) -> dict[str, Any]:
-    model = found.model
+def _report(pairing: Pairing, feeding: Feeding, scores: Floats) -> dict[str, Any]:
+    model = pairing.model
     rows = (scores if model.classes else scores[:, 0]).tolist()
     return {
         "verdict": feeding.verdict,
@@ -65,8 +65,8 @@ def _report(found: Opened, feeding: Feeding, scores: Floats) -> dict[str, Any]:
         ],
         "classes": plain(model.classes) if model.classes else None,
         "units": model.units,
-        "identity": found.identity,
-        "notices": [notice.to_dict() for notice in found.notices],
+        "identity": pairing.identity,
+        "notices": [notice.to_dict() for notice in pairing.notices],
         "differences": [plain(each._asdict()) for each in feeding.differences],
         "scores": [row if ok else None for row, ok in zip(rows, _scored(scores), strict=True)],
     }

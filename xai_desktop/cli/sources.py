@@ -8,39 +8,39 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from xai_desktop.engine.wording import listing
 from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import read_text
 from xai_desktop.files.models.formats import hub_name
 from xai_desktop.files.tables import AmbiguousTableError
-from xai_desktop.workspace.opened import Opened, OpenedTable
+from xai_desktop.wording import listing
 from xai_desktop.workspace.opening import Pieces, Question, advance
+from xai_desktop.workspace.pairing import Pairing, TablePairing
 from xai_desktop.workspace.state import Source
 
 
 @contextmanager
-def opened(arguments: Namespace, kind: str | None = None) -> Iterator[tuple[Opened, Pieces]]:
+def open_pairing(arguments: Namespace, kind: str | None = None) -> Iterator[tuple[Pairing, Pieces]]:
     """`kind` is the kind of input, if a flag has settled it."""
-    pieces, found = advance(Pieces(replace(_source(arguments), kind=kind)), arguments.trust)
+    pieces, pairing = advance(Pieces(replace(_source(arguments), kind=kind)), arguments.trust)
     try:
-        if isinstance(found, Question):
-            raise _unanswered(found)
-        if kind not in (None, found.kind):
-            raise XaiError(f"This model explains {found.kind} input, not {kind}.")
-        if isinstance(found, OpenedTable):
-            found.domain.wait_for_kernels = True
-        for title, text in found.notes if found.is_stand_in else ():
+        if isinstance(pairing, Question):
+            raise _unanswered(pairing)
+        if kind not in (None, pairing.kind):
+            raise XaiError(f"This model explains {pairing.kind} input, not {kind}.")
+        if isinstance(pairing, TablePairing):
+            pairing.domain.wait_for_kernels = True
+        for title, text in pairing.notes if pairing.is_stand_in else ():
             print(f"{title}: {text}", file=sys.stderr)
         for notice in pieces.notices:
             print(f"Note: {notice.text}", file=sys.stderr)
-        yield found, pieces
+        yield pairing, pieces
     finally:
         if pieces.model and pieces.model.close:
             pieces.model.close()
 
 
-def check_row(found: Opened, number: int) -> None:
-    if not (count := len(found.table)):
+def check_row(pairing: Pairing, number: int) -> None:
+    if not (count := len(pairing.table)):
         raise XaiError("--row picks a row of the data. Give the file with --data.")
     if not 0 <= number < count:
         raise XaiError(f"There is no row {number}: the data's rows run from 0 to {count - 1}.")

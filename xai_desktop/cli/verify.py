@@ -5,7 +5,7 @@ from argparse import Namespace
 from typing import TextIO
 
 from xai_desktop.cli.sources import reading_options
-from xai_desktop.engine.wording import listing
+from xai_desktop.wording import listing
 from xai_desktop.workspace.saved.verifying import verify
 
 _AREAS = ("model", "data", "policy", "result")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import fields, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from xai_desktop.engine.anchors import AnchorSettings, anchor_steps
 from xai_desktop.engine.arrays import Floats
@@ -13,11 +13,14 @@ from xai_desktop.engine.query import Query, RememberingQuery
 from xai_desktop.engine.results import LimeResult, Prediction, Result, ShapResult
 from xai_desktop.engine.rules import AnchorResult, Rule
 from xai_desktop.engine.shapley import ShapSettings, shap_steps
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import quoted
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
 
 R = TypeVar("R", bound=Result)
-S = TypeVar("S", ShapSettings, LimeSettings, AnchorSettings)
+S = TypeVar("S", bound="DataclassInstance")
 
 
 class Case:
@@ -32,18 +35,18 @@ class Case:
 
     def shap(self, target: Any = None, **options: Any) -> Iterator[ShapResult]:
         settings = settings_from(ShapSettings, options)
-        output, raw = self._output(target), settings.units == "raw" and bool(self.model.margin)
+        output, raw = self.output(target), settings.units == "raw" and bool(self.model.margin)
         own = float(self._raw[output]) if raw else self._prediction.scores[output]
         query = Query(self.neighborhood, raw)
-        yield from _stream(query, shap_steps(query, output, own, settings))
+        yield from streamed(query, shap_steps(query, output, own, settings))
 
     def lime(self, target: Any = None, **options: Any) -> Iterator[LimeResult]:
         settings = settings_from(
             LimeSettings, options, samples=self.neighborhood.effort.lime_samples
         )
         query = RememberingQuery(self.neighborhood)
-        steps = lime_steps(query, self._prediction, self._output(target), settings)
-        yield from _stream(query, steps)
+        steps = lime_steps(query, self._prediction, self.output(target), settings)
+        yield from streamed(query, steps)
 
     def anchor(self, **options: Any) -> Iterator[AnchorResult]:
         yield from self._anchor(None, options)
@@ -64,9 +67,10 @@ class Case:
             AnchorSettings, options, beam=effort.beam, budget=effort.anchor_draws
         )
         query = Query(self.neighborhood)
-        return _stream(query, anchor_steps(query, self._prediction, settings, rule))
+        return streamed(query, anchor_steps(query, self._prediction, settings, rule))
 
-    def _output(self, target: Any) -> int:
+    def output(self, target: Any) -> int:
+        """The position of a class among the scores; for None, that of the predicted one."""
         predicted = self._prediction.index  # asked first: it settles a function's classes
         return predicted if target is None else self.model.class_index(target)
 
@@ -87,10 +91,10 @@ def settings_from(kind: type[S], options: dict[str, Any], **defaults: Any) -> S:
     return kind(**defaults | {name: value for name, value in options.items() if value is not None})
 
 
-def _stream(query: Query, steps: Iterator[R | None]) -> Iterator[R]:
+def streamed(query: Query, steps: Iterator[R | None]) -> Iterator[R]:
     """Repeats the newest snapshot after each model batch, with the count of rows up to date."""
     latest, words = None, query.neighborhood.model.class_words
-    own = query.neighborhood.own_notices()
+    own = query.neighborhood.instance_notices()
     for step in steps:
         latest = step or latest
         if latest:

@@ -10,8 +10,8 @@ import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.results import Notice, Prediction, Units
-from xai_desktop.engine.wording import cell, number, plain, quoted
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import cell, number, plain, quoted
 
 if TYPE_CHECKING:
     from xai_desktop.engine.feeding.verdict import Feeding
@@ -39,7 +39,9 @@ class Model:
     # callable may give just the second class's column.
     margin: Callable[[Batch], Any] | None = None
     margin_units: Units = "log-odds"
-    cutoff: float | None = None  # two classes: the second is predicted from this score upward
+    cutoff: float | None = None  # the class at `event` is predicted from this score upward
+    event: int = 1
+    renamed: Mapping[str, str] = field(default_factory=dict)  # the user's names for classes
     kind: Kind | None = None
     columns: tuple[Any, ...] | None = None  # the names that it was trained on, in order
     column_count: int | None = None  # for a model that was trained without names
@@ -73,12 +75,13 @@ class Model:
 
     @property
     def class_words(self) -> dict[str, str]:
-        """For classes that are bare codes, the one word of the outcome that stands for each."""
+        """The user's names or, for bare codes, the one word of the outcome that stands for each."""
         words = {at: word for word, at in self.aliases.items() if any(map(str.isalpha, word))}
         coded = all(type(one) in (int, float) or str(one).isdigit() for one in self.classes or ())
         if not coded or not len(words) == len(self.aliases) == len(self.classes or ()):
-            return {}
-        return {cell(label): words[at] for at, label in enumerate(self.classes or ())}
+            return dict(self.renamed)
+        found = {cell(label): words[at] for at, label in enumerate(self.classes or ())}
+        return found | dict(self.renamed)
 
     @property
     def class_names(self) -> tuple[Any, ...]:
@@ -109,9 +112,11 @@ class Model:
 
     def predicted(self, scores: Floats) -> Ints:
         """The position of each row's predicted class."""
-        if self.cutoff is not None:
-            return (scores[:, 1] >= self.cutoff).astype(np.intp)
-        return scores.argmax(axis=1)
+        if self.cutoff is None:
+            return scores.argmax(axis=1)
+        others = np.delete(np.arange(scores.shape[1]), self.event)
+        runner_up = others[scores[:, others].argmax(axis=1)] if others[1:].size else others[0]
+        return np.where(scores[:, self.event] >= self.cutoff, self.event, runner_up)
 
     def prediction(self, scores: Floats) -> Prediction:
         """The first row of `scores`, with its class."""

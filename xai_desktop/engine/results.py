@@ -4,21 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
-from xai_desktop.engine.wording import cell, plain
+from xai_desktop.messages import Message
+from xai_desktop.wording import cell, plain
 
 Units = Literal["probability", "log-odds", "margin", "value", "log value"]
 DOUBTFUL = "doubtful-input"  # the notice on every result of a model that may be fed wrongly
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(Message):
     """Something that the reader should know before trusting a result: cause and remedy."""
-
-    code: str
-    text: str
-
-    def to_dict(self) -> dict[str, str]:
-        return {"code": self.code, "text": self.text}
 
 
 def doubt_in(notices: Iterable[Notice]) -> Notice | None:

@@ -6,8 +6,8 @@ from numbers import Real
 from typing import Any, Literal, NamedTuple
 
 from xai_desktop.engine.results import Part, Result
-from xai_desktop.engine.wording import cell, exact_number, plain
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import cell, exact_number, plain
 
 
 class Condition(NamedTuple):

@@ -2,7 +2,7 @@
 
 from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.results import Part, Prediction, ShapResult
-from xai_desktop.engine.wording import cell, listing, quantity
+from xai_desktop.wording import cell, listing, quantity
 
 _MOST_NAMED = 2
 _WORTH_NAMING = 0.25  # of the largest weight

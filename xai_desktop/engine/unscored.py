@@ -11,8 +11,8 @@ from xai_desktop.engine.feeding.scoring import refused, tried_scores
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input, Preparation
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.wording import listing, quantity
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import listing, quantity
 
 NO_SCORE = "cannot be scored"  # stands in a table where the prediction would
 

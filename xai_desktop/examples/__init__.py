@@ -19,7 +19,7 @@ Notes = tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogEntry:
     """A card on the welcome page."""
 
     name: str
@@ -44,11 +44,15 @@ class Example:
 
 
 CATALOG = (
-    Entry("loans", "Loan applicants", "Who is likely to default, and why?", "table"),
-    Entry("iris", "Iris flowers", "Three species, told apart by four measurements.", "table"),
-    Entry("diabetes", "Diabetes progression", "A number predicted from a check-up.", "table"),
-    Entry("reviews", "Short reviews", "Which words make a review positive?", "text"),
-    Entry("sticker", "Grass or gravel", "Catch a picture model that cheats.", "image"),
+    CatalogEntry("loans", "Loan applicants", "Who is likely to default, and why?", "table"),
+    CatalogEntry(
+        "iris", "Iris flowers", "Three species, told apart by four measurements.", "table"
+    ),
+    CatalogEntry(
+        "diabetes", "Diabetes progression", "A number predicted from a check-up.", "table"
+    ),
+    CatalogEntry("reviews", "Short reviews", "Which words make a review positive?", "text"),
+    CatalogEntry("sticker", "Grass or gravel", "Catch a picture model that cheats.", "image"),
 )
 
 

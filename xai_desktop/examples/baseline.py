@@ -13,11 +13,11 @@ from threadpoolctl import threadpool_limits
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.data.roles import MOST_CLASSES, unfit_reason
-from xai_desktop.engine.wording import listing, quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.examples import Example
 from xai_desktop.examples.holdout import score_notes, split
 from xai_desktop.examples.stand_in import StandIn
+from xai_desktop.wording import listing, quoted
 
 _FEWEST_ROWS = 12
 _MOST_ROWS = 50_000

@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
-from xai_desktop.engine.wording import number, percent
 from xai_desktop.examples import Notes
+from xai_desktop.wording import number, percent
 
 _Z = 1.959964
 _MOST_SCORED = 20_000

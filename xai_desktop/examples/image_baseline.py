@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.wording import listing
 from xai_desktop.errors import XaiError
 from xai_desktop.examples import Example
 from xai_desktop.examples.baseline import class_labels, known_outcomes, rows_note
@@ -15,6 +14,7 @@ from xai_desktop.examples.holdout import class_notes, split
 from xai_desktop.examples.picture_model import SIZE, fit_picture_model, texture_colour_and_layout
 from xai_desktop.examples.stand_in import StandIn
 from xai_desktop.files.images import list_images, read_image, read_resized
+from xai_desktop.wording import listing
 
 _MOST_PICTURES = 2000
 

@@ -10,8 +10,8 @@ from sklearn.preprocessing import StandardScaler
 from xai_desktop.engine.arrays import Floats, Pixels
 from xai_desktop.engine.data.pictures import resized
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.wording import plain
 from xai_desktop.examples.logistic import logistic_regression
+from xai_desktop.wording import plain
 
 SIZE = (160, 160)
 _STEP = 2  # every second pixel is measured

@@ -16,9 +16,9 @@ import pyarrow.parquet as pq
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from xai_desktop.engine.wording import listing
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import replacing
+from xai_desktop.wording import listing
 
 XLSX_ROWS = 1_048_575  # below the header
 _XLSX_COLUMNS = 16_384

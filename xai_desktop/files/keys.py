@@ -7,10 +7,10 @@ from dataclasses import MISSING, dataclass, field, fields
 from difflib import get_close_matches
 from typing import Any, TypeVar
 
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import given_path, unreadable
 from xai_desktop.files.toml import InvalidToml, parse_toml
+from xai_desktop.wording import quoted
 
 T = TypeVar("T")
 MOST_BYTES = 1_000_000

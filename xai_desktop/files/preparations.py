@@ -10,13 +10,13 @@ from typing import Any, get_args
 
 import tomli_w
 
-from xai_desktop.engine.preparation import SOURCES, Input, Preparation, Step
+from xai_desktop.engine.preparation import SOURCES, CompanionStep, Input, Preparation
 from xai_desktop.engine.preparation.recipe import OutcomeScale
-from xai_desktop.engine.wording import plain
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import replacing
 from xai_desktop.files.keys import from_table, key, parse, read_text, to_table
 from xai_desktop.paths import user_folder
+from xai_desktop.wording import plain
 
 FORMAT = 1
 _WHAT = "preparation"
@@ -69,7 +69,9 @@ def parse_preparation(text: str) -> Preparation:
     stored = from_table(_File, table, _WHAT)
     return Preparation(
         inputs=tuple(Input(**vars(each)) for each in stored.inputs),
-        steps=None if stored.steps is None else tuple(Step(**vars(one)) for one in stored.steps),
+        steps=None
+        if stored.steps is None
+        else tuple(CompanionStep(**vars(one)) for one in stored.steps),
         classes=tuple(map(str, stored.classes)),
         outcomes=stored.outcomes or {},
         outcome_scale=stored.outcome_scale,

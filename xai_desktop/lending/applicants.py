@@ -9,10 +9,10 @@ import pandas as pd
 
 from xai_desktop.engine.data.roles import FREE_TEXT, guess_roles, unfit_reason
 from xai_desktop.engine.domains.table import TableDomain
-from xai_desktop.engine.wording import plain
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.policy import Policy
 from xai_desktop.lending.terms import find_column
+from xai_desktop.wording import plain
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from xai_desktop.engine.steps import finish
-from xai_desktop.engine.wording import listing
 from xai_desktop.lending.applicants import Applicant, Applicants
 from xai_desktop.lending.decider import Decider, UndecidableError
 from xai_desktop.lending.decision import Decision, Review
 from xai_desktop.lending.letter import Letter, LetterStoppedError, write_letter
 from xai_desktop.lending.templates import Template
+from xai_desktop.wording import listing
 
 
 @dataclass

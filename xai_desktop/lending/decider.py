@@ -15,18 +15,18 @@ from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.steps import Work, finish
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.explainer import Explainer
+from xai_desktop.lending.actionable import actionable_feature
 from xai_desktop.lending.applicants import Applicants
-from xai_desktop.lending.basis import Basis, draw_basis
+from xai_desktop.lending.comparison import ComparisonGroup, draw_comparison_group
 from xai_desktop.lending.decision import Decision, Option
-from xai_desktop.lending.levers import lever_for
-from xai_desktop.lending.options import Search
+from xai_desktop.lending.options import RecourseSearch
 from xai_desktop.lending.phrasing import fact_of, shown
 from xai_desktop.lending.policy import Policy
 from xai_desktop.lending.reasons import Grounds
 from xai_desktop.lending.terms import Terms, adverse_index
+from xai_desktop.wording import quoted
 
 MOST_OPTIONS = 3
 _COALITIONS = 512  # for a black box; never fitted to the machine's speed
@@ -48,9 +48,9 @@ class Trial:
 
 
 class Decider:
-    def __init__(self, model: Model, policy: Policy, basis: Basis) -> None:
-        self.model, self.policy, self.basis = model, policy, basis
-        self.terms = Terms(policy, basis.schema)
+    def __init__(self, model: Model, policy: Policy, comparison: ComparisonGroup) -> None:
+        self.model, self.policy, self.comparison = model, policy, comparison
+        self.terms = Terms(policy, comparison.schema)
         # Its own explainer, which waits for the fast path: the window's may not have it yet.
         self.explainer_for = lru_cache(maxsize=1)(self._explainer)
 
@@ -58,7 +58,7 @@ class Decider:
         return Application(self, inputs)
 
     def _explainer(self, *own: Any) -> tuple[Explainer, pd.DataFrame]:
-        background, reference = self.basis.tables(own)
+        background, reference = self.comparison.tables(own)
         return Explainer(self.model, reference), background
 
 
@@ -66,8 +66,8 @@ def prepare(
     domain: TableDomain, table: pd.DataFrame, policy: Policy
 ) -> Generator[Any, None, tuple[Decider, Applicants]]:
     applicants = Applicants(table, domain, policy)
-    basis = yield from draw_basis(domain, policy, applicants.identifying)
-    return Decider(domain.model, policy, basis), applicants
+    comparison = yield from draw_comparison_group(domain, policy, applicants.identifying)
+    return Decider(domain.model, policy, comparison), applicants
 
 
 class Application:
@@ -75,9 +75,9 @@ class Application:
 
     def __init__(self, decider: Decider, inputs: Mapping[str, Any]) -> None:
         self._decider, self._terms, self.policy = decider, decider.terms, decider.policy
-        basis, names = decider.basis, decider.basis.schema.names
+        comparison, names = decider.comparison, decider.comparison.schema.names
         explainer, self._background = decider.explainer_for(
-            *(inputs[names[at]] for at in basis.withheld)
+            *(inputs[names[at]] for at in comparison.withheld)
         )
         self._adverse = adverse_index(self.policy, decider.model)
         groups = [[names[at] for at in group] for group in self._terms.groups.values()]
@@ -92,15 +92,20 @@ class Application:
                 self._schema.columns, self._terms.features, self._origin, strict=True
             )
         )
-        levers = (
-            lever_for(
-                at, column, feature, basis.extents[at], self._origin[at], basis.background[:, at]
+        actionable = (
+            actionable_feature(
+                at,
+                column,
+                feature,
+                comparison.extents[at],
+                self._origin[at],
+                comparison.background[:, at],
             )
             for at, (column, feature) in enumerate(
                 zip(self._schema.columns, self._terms.features, strict=True)
             )
         )
-        self._levers = [lever for lever in levers if lever]
+        self._actionable = [each for each in actionable if each]
         self._require_values()
 
     def decide(self) -> Work[Decision]:
@@ -115,7 +120,7 @@ class Application:
             seed=self.policy.seed,
         ):
             yield None
-        background = self._decider.basis.background
+        background = self._decider.comparison.background
         grounds = Grounds(
             self._terms, self._schema, self._origin, background, self.facts, shap.parts
         )
@@ -123,7 +128,7 @@ class Application:
         declined = score >= self.policy.cutoff or bool(reasons)
         options = (yield from self._options()) if declined else ()
         if declined and not options:
-            limit = "finds no change that approves" if self._levers else "allows no change to"
+            limit = "finds no change that approves" if self._actionable else "allows no change to"
             notices.append(Notice("no-options", f"The policy {limit} this application."))
         if shap.estimated:
             text = "The weights are estimates from a fixed sample, each with its standard error."
@@ -145,9 +150,9 @@ class Application:
     def choices(self) -> dict[str, list[tuple[Any, str]]]:
         """For each column that may change: its allowed values in order, each with its wording."""
         found = {}
-        for lever in self._levers:
-            column, feature = self._schema.columns[lever.at], self._terms.features[lever.at]
-            cells = np.sort(lever.cells) if column.numeric else lever.cells
+        for each in self._actionable:
+            column, feature = self._schema.columns[each.at], self._terms.features[each.at]
+            cells = np.sort(each.cells) if column.numeric else each.cells
             values = map(column.value, cells)
             found[column.name] = [(value, shown(column, feature, value)) for value in values]
         return found
@@ -179,7 +184,7 @@ class Application:
             if type(error) is not XaiError:  # its process has stopped
                 raise
             gaps = [fact.label for fact in self.facts if fact.value is None]
-            filled = np.where(np.isnan(cells), self._decider.basis.background[:1], cells)
+            filled = np.where(np.isnan(cells), self._decider.comparison.background[:1], cells)
             if gaps and tried_scores(model, self._schema.decode(filled)) is not None:
                 raise UndecidableError(
                     f"This model cannot decide while a value is missing. Fill in {quoted(gaps)}."
@@ -192,10 +197,12 @@ class Application:
 
     def _options(self) -> Work[tuple[Option, ...]]:
         options: list[Option] = []
-        for picks in (yield from Search(self._levers, self._excess, self.policy.seed).run()):
+        for picks in (
+            yield from RecourseSearch(self._actionable, self._excess, self.policy.seed).run()
+        ):
             chosen = {
-                self.facts[lever.at].name: self._schema.columns[lever.at].value(lever.cells[pick])
-                for lever, pick in zip(self._levers, picks, strict=True)
+                self.facts[each.at].name: self._schema.columns[each.at].value(each.cells[pick])
+                for each, pick in zip(self._actionable, picks, strict=True)
                 if pick
             }
             trial = self.try_out(chosen)
@@ -209,8 +216,8 @@ class Application:
 
     def _excess(self, picks: Ints) -> Floats:
         cells = np.tile(self._origin, (len(picks), 1))
-        for place, lever in enumerate(self._levers):
-            cells[:, lever.at] = lever.cells[picks[:, place]]
+        for place, each in enumerate(self._actionable):
+            cells[:, each.at] = each.cells[picks[:, place]]
         possible = self._terms.follow(cells, self._origin)
         risks = self._risks(cells)
         possible &= ~np.isnan(risks)
@@ -238,7 +245,7 @@ class Application:
                 "The policy's formula gives another value for {} than the application. Check it.",
             ),
             "identifying-input": (
-                [names[at] for at in self._decider.basis.withheld],
+                [names[at] for at in self._decider.comparison.withheld],
                 "The model is given {}, which can identify people. Other applicants' values are "
                 "not used, so it is never a reason. Check that the model ignores it.",
             ),

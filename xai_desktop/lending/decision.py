@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 
 from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.results import Notice, doubt_in
-from xai_desktop.engine.wording import plain
+from xai_desktop.wording import plain
 
 T = TypeVar("T")
 Outcome = Literal["approved", "declined"]
@@ -84,7 +84,7 @@ class Decision:
         return between.join(f"{isolate(fact.label)}: {isolate(fact.shown)}" for fact in facts)
 
     def to_dict(self) -> dict[str, Any]:
-        keys = plain(asdict(self))
+        keys = plain(asdict(self) | {"notices": [each.to_dict() for each in self.notices]})
         for option in keys["options"]:
             del option["chosen"]
         return keys
@@ -92,10 +92,11 @@ class Decision:
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Decision":
         kinds: dict[str, Any] = {"reasons": Reason, "strengths": Reason, "options": Option}
-        kinds |= {"data": Fact, "notices": Notice}
+        kinds |= {"data": Fact}
         lists: dict[str, Any] = {
             name: [restored(kinds[name], each) for each in stored[name]] for name in kinds
         }
+        lists["notices"] = [Notice(each["code"], each["text"]) for each in stored["notices"]]
         return restored(cls, {**stored, **lists})
 
 

@@ -22,7 +22,7 @@ _TOKEN = re.compile(r"\[([^\[\]]+)\]|(?<![\w.])(?!old\s*\()([^\W\d]\w*)|[×÷−
 Term = Callable[[Floats, Floats], Any]  # of the changed rows, and the application's own row
 
 
-class Formula:
+class LinkFormula:
     def __init__(self, text: str, position: Callable[[str], int], path: str) -> None:
         self.inputs: set[int] = set()  # the columns whose new values it reads
         self.named: set[int] = set()

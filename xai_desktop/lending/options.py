@@ -11,7 +11,7 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.steps import Work
-from xai_desktop.lending.levers import Lever
+from xai_desktop.lending.actionable import ActionableFeature
 
 _WHOLE_GRID = 12_000  # up to this many candidates, all are tried
 _PAIRS, _RANDOM, _LAST_RESORT = 5000, 2000, 30_000
@@ -22,18 +22,20 @@ _MOST_FOR_SUBSETS = 8
 _BATCH = 4096
 
 
-class Search:
-    def __init__(self, levers: Sequence[Lever], excess: Callable[[Ints], Floats], seed: int):
+class RecourseSearch:
+    def __init__(
+        self, features: Sequence[ActionableFeature], excess: Callable[[Ints], Floats], seed: int
+    ):
         """`excess` says how far candidates are from approval: below 0, they are approved."""
-        self._levers, self._excess = levers, excess
-        self._sizes = [len(lever.cells) for lever in levers]
+        self._actionable, self._excess = features, excess
+        self._sizes = [len(feature.cells) for feature in features]
         self._random = np.random.default_rng(seed)
-        self._tried = np.zeros((0, len(levers)), dtype=np.intp)
+        self._tried = np.zeros((0, len(features)), dtype=np.intp)
         self._results = np.zeros(0)
 
     def run(self) -> Work[list[Ints]]:
         """Candidates with nothing to spare, each changing other columns; the best first."""
-        if not self._levers:
+        if not self._actionable:
             return []
         if math.prod(self._sizes) <= _WHOLE_GRID:
             yield from self._try(np.array(list(product(*map(range, self._sizes)))))
@@ -65,22 +67,22 @@ class Search:
         self._results = np.append(self._results, results)
         return results
 
-    def _spread(self, lever: int, count: int) -> Ints:
+    def _spread(self, feature: int, count: int) -> Ints:
         """About `count` of a lever's other values, evenly spaced and with the furthest."""
-        last = self._sizes[lever] - 1
+        last = self._sizes[feature] - 1
         return np.unique(np.ceil(np.arange(1, count + 1) * last / count)).astype(np.intp)
 
     def _one_moved(self, picks: Ints, values: Sequence[Ints]) -> Ints:
         moved = np.tile(picks, (sum(map(len, values)), 1))
-        levers = np.repeat(np.arange(len(values)), [len(each) for each in values])
-        moved[np.arange(len(moved)), levers] = np.concatenate(values)
+        features = np.repeat(np.arange(len(values)), [len(each) for each in values])
+        moved[np.arange(len(moved)), features] = np.concatenate(values)
         return moved
 
     def _pairs(self) -> Ints:
         pairs = list(combinations(range(len(self._sizes)), 2))
         count, blocks = max(math.isqrt(_PAIRS // len(pairs)), 1), []
         for pair in pairs:
-            grid = list(product(*(self._spread(lever, count) for lever in pair)))
+            grid = list(product(*(self._spread(feature, count) for feature in pair)))
             blocks.append(np.zeros((len(grid), len(self._sizes)), dtype=np.intp))
             blocks[-1][:, pair] = grid
         return np.vstack(blocks)
@@ -107,8 +109,10 @@ class Search:
     def _trim(self, picks: Ints) -> Work[Ints]:
         """Until no change can be dropped, and none made smaller."""
         while True:
-            pairs = zip(self._levers, picks, strict=True)
-            smaller = [np.flatnonzero(lever.effort < lever.effort[pick]) for lever, pick in pairs]
+            pairs = zip(self._actionable, picks, strict=True)
+            smaller = [
+                np.flatnonzero(feature.effort < feature.effort[pick]) for feature, pick in pairs
+            ]
             near, changed = self._one_moved(picks, smaller), np.flatnonzero(picks)
             if 2 < len(changed) <= _MOST_FOR_SUBSETS:
                 kept = np.zeros((2 ** len(changed) - 1, len(picks)), dtype=np.intp)
@@ -121,7 +125,7 @@ class Search:
             picks = enough[self._effort(enough).argmin()]
 
     def _effort(self, picks: Ints) -> Floats:
-        efforts = sum(lever.effort[picks[:, at]] for at, lever in enumerate(self._levers))
+        efforts = sum(feature.effort[picks[:, at]] for at, feature in enumerate(self._actionable))
         return np.round(efforts + _EFFORT_A_CHANGE * (picks > 0).sum(axis=1), 9)
 
     def _best_of_each_kind(self, picks: Ints) -> Ints:

@@ -7,9 +7,9 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.schema import Column
-from xai_desktop.engine.wording import cell, number
 from xai_desktop.lending.decision import Fact
 from xai_desktop.lending.policy import Feature
+from xai_desktop.wording import cell, number
 
 Side = Literal["high", "low"] | None
 NOT_PROVIDED = "not provided"

@@ -42,7 +42,7 @@ class Feature:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Group:
+class ReasonGroup:
     columns: tuple[str, ...] = key("columns", "Columns", hint="One a line")
     label: str = key("text", "Shown as", "")
     reason: str = key("text", "Reason", "")
@@ -98,7 +98,7 @@ class Policy:
     bureau: Bureau = key("table", "Credit bureau", of=Bureau)
     letter: Stationery = key("table", "Letter", of=Stationery)
     features: Mapping[str, Feature] = key("named", "Columns", of=Feature)
-    groups: Mapping[str, Group] = key("named", "Groups", of=Group)
+    groups: Mapping[str, ReasonGroup] = key("named", "Groups", of=ReasonGroup)
     denials: tuple[Denial, ...] = key("list", "Automatic denials", (), of=Denial)
 
     def to_toml(self) -> str:

@@ -7,10 +7,10 @@ from itertools import pairwise
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.results import Notice, Part
-from xai_desktop.engine.wording import quoted
 from xai_desktop.lending.decision import MAYBE_PROTECTED, PROHIBITED, Fact, Reason
 from xai_desktop.lending.phrasing import Side, claimed_side, reason_text, side_of
 from xai_desktop.lending.terms import Terms
+from xai_desktop.wording import quoted
 
 MOST_REASONS, MOST_STRENGTHS = 4, 3
 _NEGLIGIBLE = 0.01  # of the largest weight on the same side

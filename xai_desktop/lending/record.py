@@ -10,14 +10,14 @@ from typing import Any, Literal
 from xai_desktop import __version__
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.steps import finish
-from xai_desktop.engine.wording import cell, listing, number, plain, quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.applicants import Applicant
-from xai_desktop.lending.basis import Basis
+from xai_desktop.lending.comparison import ComparisonGroup
 from xai_desktop.lending.decider import Decider
 from xai_desktop.lending.decision import Decision, Option, Reason, Review, restored
 from xai_desktop.lending.letter import Letter
 from xai_desktop.lending.policy import Policy, parse_policy
+from xai_desktop.wording import cell, listing, number, plain, quoted
 
 Area = Literal["data", "policy", "result"]
 _SEALED: dict[str, tuple[Area, str]] = {
@@ -31,7 +31,7 @@ _SCORE_SLACK, _WEIGHT_SLACK = 1e-6, 1e-4  # libraries add up in single precision
 
 
 @dataclass(frozen=True)
-class Difference:
+class RecordDifference:
     area: Area
     text: str
 
@@ -41,7 +41,7 @@ class Casework:
     """One application's decision, and what the officer has made of it."""
 
     policy: Policy
-    basis: Basis
+    comparison: ComparisonGroup
     applicant: Applicant
     decision: Decision
     review: Review = field(default_factory=Review)
@@ -54,7 +54,7 @@ def decision_record(work: Casework) -> dict[str, Any]:
         "policy": work.policy.to_toml(),
         "seed": work.policy.seed,
         "applicant": plain(asdict(work.applicant)),
-        "background": work.basis.to_dict(),
+        "background": work.comparison.to_dict(),
         "result": work.decision.to_dict(),
         "review": asdict(work.review),
         "letter": plain(asdict(work.letter)) if work.letter else None,
@@ -66,7 +66,7 @@ def read_record(record: Mapping[str, Any]) -> Casework:
     with _readable():
         return Casework(
             policy=parse_policy(record["policy"]),
-            basis=Basis.from_dict(record["background"]),
+            comparison=ComparisonGroup.from_dict(record["background"]),
             applicant=restored(Applicant, record["applicant"]),
             decision=Decision.from_dict(record["result"]),
             review=restored(Review, record["review"]),
@@ -74,23 +74,26 @@ def read_record(record: Mapping[str, Any]) -> Casework:
         )
 
 
-def recompute(record: Mapping[str, Any], model: Model) -> list[Difference]:
+def recompute(record: Mapping[str, Any], model: Model) -> list[RecordDifference]:
     """Decides again from the record alone. An empty list means that all agrees."""
     with _readable():
         found = [
-            Difference(area, f"{what} was changed after the decision was recorded.")
+            RecordDifference(area, f"{what} was changed after the decision was recorded.")
             for name, (area, what) in _SEALED.items()
             if _digest(record[name]) != record["digests"][name]
         ]
         work = read_record(record)
         found += _inconsistencies(work, record["seed"])
     try:
-        decider = Decider(model, work.policy, work.basis)
+        decider = Decider(model, work.policy, work.comparison)
         now = finish(decider.application(work.applicant.inputs).decide())
     except XaiError as error:
-        return [*found, Difference("result", f"The decision cannot be worked out again. {error}")]
+        return [
+            *found,
+            RecordDifference("result", f"The decision cannot be worked out again. {error}"),
+        ]
     with _readable():
-        return found + [Difference("result", text) for text in _changes(work.decision, now)]
+        return found + [RecordDifference("result", text) for text in _changes(work.decision, now)]
 
 
 @contextmanager
@@ -108,18 +111,20 @@ def _digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def _inconsistencies(work: Casework, seed: int) -> Iterator[Difference]:
-    schema, inputs = work.basis.schema, work.applicant.inputs
+def _inconsistencies(work: Casework, seed: int) -> Iterator[RecordDifference]:
+    schema, inputs = work.comparison.schema, work.applicant.inputs
     schema, cells = schema.encode_row([inputs[name] for name in schema.names])
     values = schema.values(cells)
     for fact in work.decision.data:
         if values[fact.name] != fact.value:
             now, then = cell(values[fact.name]), cell(fact.value)
-            yield Difference("data", f"“{fact.name}” is {now}, but was {then} when decided.")
+            yield RecordDifference("data", f"“{fact.name}” is {now}, but was {then} when decided.")
     settings = {"cutoff": work.decision.cutoff, "seed": seed}
     for name, used in settings.items():
         if (written := getattr(work.policy, name)) != used:
-            yield Difference("policy", f"The {name} is {written}, but was {used} when decided.")
+            yield RecordDifference(
+                "policy", f"The {name} is {written}, but was {used} when decided."
+            )
 
 
 def _changes(then: Decision, now: Decision) -> Iterator[str]:

@@ -11,11 +11,11 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup, escape
 
 from xai_desktop.engine.direction import isolate
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import from_table, key, parse, read_text
 from xai_desktop.lending.policy import FORMAT, PAPERS, check_format
 from xai_desktop.paths import resource, user_folder
+from xai_desktop.wording import quoted
 
 _LONGEST_LETTER = 500_000
 

@@ -13,11 +13,11 @@ from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.data.schema import Column, Schema
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import suggest
-from xai_desktop.lending.formula import Formula
+from xai_desktop.lending.formula import LinkFormula
 from xai_desktop.lending.policy import Denial, Feature, Policy
+from xai_desktop.wording import quoted
 
 # A net under the policy, for English names. `protected = "no"` says that a name misleads.
 _PERSONAL = re.compile(
@@ -58,7 +58,7 @@ class Terms:
         self.policy, self._schema = policy, schema
         self.notices: list[Notice] = []
         self.features = [Feature()] * len(schema.columns)
-        self._links: dict[int, Formula] = {}
+        self._links: dict[int, LinkFormula] = {}
         listed: dict[int, str] = {}
         for name, feature in policy.features.items():
             at = self._position(name, f"features.{name}")
@@ -158,7 +158,7 @@ class Terms:
             return replace(feature, change="never", formula="")
         if feature.formula:
             path += ".formula"
-            link = Formula(feature.formula, lambda name: self._number_column(name, path), path)
+            link = LinkFormula(feature.formula, lambda name: self._number_column(name, path), path)
             if feature.change != "never" and at not in link.inputs:
                 raise XaiError(
                     f"In the policy, “{path}” would overwrite any change to “{column.name}”. "

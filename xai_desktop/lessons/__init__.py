@@ -8,7 +8,7 @@ from xai_desktop.lessons.steps import Step
 LESSONS = ("sticker", "lime", "words", "anchor", "sure", "shapley", "reading", "deploy")
 CLASS_SEED = 1
 # What a lesson's “Try it on your own” needs, where that is not a table.
-OWN_INPUT = {"sticker": "image", "words": "text"}
+CUSTOM_INPUT = {"sticker": "image", "words": "text"}
 
 
 def steps_of(lesson: str) -> tuple[Step, ...]:

@@ -14,15 +14,15 @@ from xai_desktop.lessons import loans
 from xai_desktop.lessons.playground import DEBT, INCOME, SIDE, case_at, risk, surface
 from xai_desktop.lessons.scenes import (
     Area,
-    Axis,
-    Curve,
     Explained,
-    Fact,
     Mark,
     Pin,
     Plot,
+    PlotAxis,
+    PlotCurve,
+    RunFigure,
     Scene,
-    Tree,
+    SearchTreePanel,
     cloud,
     count,
     share,
@@ -57,7 +57,7 @@ def _boxed(lab: Lab, case: Case, rule: Rule) -> Plot:
     )
 
 
-def _claims(result: AnchorResult) -> dict[str, Fact]:
+def _claims(result: AnchorResult) -> dict[str, RunFigure]:
     return {
         "precision": share(result.precision),
         "coverage": share(result.coverage),
@@ -88,12 +88,12 @@ def box(lab: Lab, debt_above: float | None, income_at_most: float | None) -> Sce
     result = last(case.check(rule, seed=lab.seed, budget=40_000))
     boxes = _every_box()
     marks: list[Mark] = [
-        Curve([0, 1], [result.threshold] * 2, "good", style="dashed"),
+        PlotCurve([0, 1], [result.threshold] * 2, "good", style="dashed"),
         cloud(np.array(list(boxes.values())), "faint", radii=2.5),
         Pin(*boxes[rule]),
     ]
     across, up = (lab.say(key) for key in ("coverage_axis", "precision_axis"))
-    axes = Axis(across, 0, 1, "share"), Axis(up, 0.5, 1, "share")
+    axes = PlotAxis(across, 0, 1, "share"), PlotAxis(up, 0.5, 1, "share")
     panels = [
         _boxed(lab, case, rule),
         Explained(lab.say("tested"), result, span=13),
@@ -135,7 +135,7 @@ def beam(lab: Lab, beam: int, rounds: int) -> Scene:
         "length": count(len(result.clauses)),
     }
     key = lab.say("kept"), lab.say("dropped"), lab.say("certified")
-    tree = Tree(lab.say("tree"), result, rounds, loans.names(lab), key)
+    tree = SearchTreePanel(lab.say("tree"), result, rounds, loans.names(lab), key)
     figures = ("so_far", "tried", "length", "coverage")
     return Scene([tree], facts, figures, "usual" if result.certified else "short")
 

@@ -7,34 +7,34 @@ import numpy as np
 
 from xai_desktop.engine.overview.pick import PickResult, feature_name, pick
 from xai_desktop.engine.steps import finish
-from xai_desktop.engine.wording import quoted
 from xai_desktop.lending.decider import Decider, prepare
 from xai_desktop.lending.decision import Decision
 from xai_desktop.lending.policy import read_policy
 from xai_desktop.lessons import loans, reviews
 from xai_desktop.lessons.loans import COLUMNS
 from xai_desktop.lessons.scenes import (
-    Axis,
     Bar,
     Cell,
-    Curve,
     Dots,
     Mark,
     Plot,
+    PlotAxis,
+    PlotCurve,
     Scene,
-    Sheet,
+    TablePanel,
     amount,
     count,
     share,
     words,
 )
-from xai_desktop.lessons.steps import Choice, Control, Lab, Slider, Step, tour
+from xai_desktop.lessons.steps import ChoiceControl, Control, Lab, Slider, Step, tour
 from xai_desktop.paths import resource
+from xai_desktop.wording import quoted
 
 POOL, BUDGET = 10, 5
 _LONGEST_REVIEW, _WORDS, _CUSTOMERS, _NARROWLY = 38, 3, 12, 0.05
 _PICKS = Slider("picks", 1, tuple(range(1, POOL + 1)))
-_REFERENCE = Choice("reference", "all", ("all", "near-cutoff"))
+_REFERENCE = ChoiceControl("reference", "all", ("all", "near-cutoff"))
 
 
 @lru_cache(maxsize=4)
@@ -66,7 +66,7 @@ def own_five(lab: Lab, ticked: tuple[int, ...]) -> Scene:
     theirs = result.curve[BUDGET - 1]
     facts = {"ticked": count(len(ticked)), "yours": share(yours, 0), "theirs": share(theirs, 0)}
     header = lab.say("review"), lab.say("relies_on")
-    sheet = Sheet(lab.say("pool"), header, rows, control="ticked", value=ticked)
+    sheet = TablePanel(lab.say("pool"), header, rows, control="ticked", value=ticked)
     beaten = round(yours, 2) < round(theirs, 2)
     outcome = "unfinished" if len(ticked) < BUDGET else "usual" if beaten else "matched"
     return Scene(
@@ -82,7 +82,7 @@ def greedy(lab: Lab, picks: int) -> Scene:
         ("covered", "accent", result.curve),
     ):
         line = np.arange(picks + 1.0), [0, *curve[:picks]]
-        marks += [Curve(*line, tone, lab.say(key)), Dots(*line, tone, radii=4)]
+        marks += [PlotCurve(*line, tone, lab.say(key)), Dots(*line, tone, radii=4)]
     gains = np.diff([0, *result.curve])
     rows: list[list[str | Bar]] = [
         [pool[row], Bar(gain, f"+{share(gain, 0).text}")]
@@ -94,10 +94,10 @@ def greedy(lab: Lab, picks: int) -> Scene:
         "first_gain": share(gains[0], 0),
         "last_gain": share(gains[-1], 0),
     }
-    axes = Axis(lab.say("picks"), 0, POOL), Axis(lab.say("coverage"), 0, 1, "share")
+    axes = PlotAxis(lab.say("picks"), 0, POOL), PlotAxis(lab.say("coverage"), 0, 1, "share")
     header = lab.say("review"), lab.say("adds")
     panels = [
-        Sheet(lab.say("in_order"), header, rows, [picks - 1], (0, gains[0]), span=15),
+        TablePanel(lab.say("in_order"), header, rows, [picks - 1], (0, gains[0]), span=15),
         Plot(lab.say("growth"), *axes, marks),
     ]
     return Scene(panels, facts, ("covered", "chance"))
@@ -157,8 +157,8 @@ def reasons(lab: Lab, reference: str, customer: int) -> Scene:
     labels = [loans.names(lab)[fact.name] for fact in decision.data]
     header = lab.say("reason"), lab.say("push")
     panels = [
-        Sheet(lab.say("application"), labels, [[fact.shown for fact in decision.data]]),
-        Sheet(lab.say("letter"), header, rows, [0], (0, most), below=22),
+        TablePanel(lab.say("application"), labels, [[fact.shown for fact in decision.data]]),
+        TablePanel(lab.say("letter"), header, rows, [0], (0, most), below=22),
     ]
     return Scene(panels, facts, ("risk", "cutoff"), "usual" if _shifts(decisions) else "same")
 

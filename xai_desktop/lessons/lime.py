@@ -13,13 +13,13 @@ from xai_desktop.engine.results import LimeResult
 from xai_desktop.engine.steps import last
 from xai_desktop.lessons.playground import DECLINED, INCOME, SIDE, Point, case_at, risk, surface
 from xai_desktop.lessons.scenes import (
-    Axis,
-    Curve,
     Dots,
     Explained,
     Mark,
     Pin,
     Plot,
+    PlotAxis,
+    PlotCurve,
     Scene,
     amount,
     cloud,
@@ -42,11 +42,11 @@ class _Glass(NamedTuple):
     result: LimeResult
     slopes: Floats
 
-    def line(self, name: str, thin: bool = False) -> Curve:
+    def line(self, name: str, thin: bool = False) -> PlotCurve:
         """Where the simple model gives the same answer as at the point."""
         along = np.array([self.slopes[1], -self.slopes[0]]) / (np.hypot(*self.slopes) or 1)
         ends = np.add(self.point, np.outer([-2 * SIDE, 2 * SIDE], along))
-        return Curve(ends[:, 0], ends[:, 1], "accent", name, "thin" if thin else "solid")
+        return PlotCurve(ends[:, 0], ends[:, 1], "accent", name, "thin" if thin else "solid")
 
     @property
     def income(self) -> float:
@@ -83,14 +83,14 @@ def _cut(lab: Lab, glass: _Glass, width: float | None = None, below: int = 0) ->
     (income, debt), incomes = glass.point, np.linspace(0, SIDE, 121)
     simple = glass.result.local_prediction + glass.slopes[INCOME] * (incomes - income)
     marks: list[Mark] = [
-        Curve(incomes, risk(incomes, debt), "toward", lab.say("model")),
-        Curve(incomes, simple, name=lab.say("line")),
+        PlotCurve(incomes, risk(incomes, debt), "toward", lab.say("model")),
+        PlotCurve(incomes, simple, name=lab.say("line")),
         Pin(income, glass.result.prediction),
     ]
     if width:
         weights = kernel((incomes - income) / _spreads()[INCOME], width)
-        marks.insert(0, Curve(incomes, weights, "faint", lab.say("kernel")))
-    axes = Axis(lab.say("income_axis"), 0, SIDE), Axis(lab.say("risk"), 0, 1, "share")
+        marks.insert(0, PlotCurve(incomes, weights, "faint", lab.say("kernel")))
+    axes = PlotAxis(lab.say("income_axis"), 0, SIDE), PlotAxis(lab.say("risk"), 0, 1, "share")
     return Plot(lab.say("cut"), *axes, marks, below=below)
 
 
@@ -136,7 +136,10 @@ def reruns(lab: Lab, samples: int) -> Iterator[Scene]:
         weights = [100 * run.income for run in runs]
         lines = [run.line(lab.say("lines"), thin=True) for run in runs]
         dots = Dots(np.arange(1.0, len(runs) + 1), weights, radii=5)
-        axes = Axis(lab.say("rerun"), 0.5, _RERUNS + 0.5), Axis(lab.say("weight_axis"), 20, 100)
+        axes = (
+            PlotAxis(lab.say("rerun"), 0.5, _RERUNS + 0.5),
+            PlotAxis(lab.say("weight_axis"), 20, 100),
+        )
         panels = [surface(lab, [*lines, Pin(*BEND)]), Plot(lab.say("each_run"), *axes, [dots])]
         facts = {
             "samples": count(samples),

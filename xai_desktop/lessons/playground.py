@@ -11,7 +11,7 @@ from scipy.special import expit
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.case import Case
 from xai_desktop.explainer import Explainer
-from xai_desktop.lessons.scenes import Axis, Mark, Plot
+from xai_desktop.lessons.scenes import Mark, Plot, PlotAxis
 from xai_desktop.lessons.steps import Lab
 
 Point = tuple[float, float]  # income and debt
@@ -31,7 +31,7 @@ def case_at(point: Point) -> Case:
 
 
 def surface(lab: Lab, marks: Sequence[Mark], **options: Any) -> Plot:
-    across, up = (Axis(lab.say(key), 0, SIDE) for key in ("income_axis", "debt_axis"))
+    across, up = (PlotAxis(lab.say(key), 0, SIDE) for key in ("income_axis", "debt_axis"))
     return Plot(lab.say("surface"), across, up, marks, _risks(), **options)
 
 

@@ -11,23 +11,22 @@ from sklearn.linear_model import Ridge
 from xai_desktop.engine.overview.importance import permutation_steps
 from xai_desktop.engine.results import ShapResult
 from xai_desktop.engine.steps import last
-from xai_desktop.engine.wording import quoted
 from xai_desktop.examples.holdout import auc_interval, split
 from xai_desktop.examples.loans import OUTCOME, applicants, new_model
 from xai_desktop.explainer import Explainer
 from xai_desktop.lessons import loans
 from xai_desktop.lessons.loans import COLUMNS, DEFAULT
 from xai_desktop.lessons.scenes import (
-    Axis,
     Bar,
     Cell,
-    Curve,
     Explained,
     Mark,
     Pin,
     Plot,
+    PlotAxis,
+    PlotCurve,
     Scene,
-    Sheet,
+    TablePanel,
     amount,
     cloud,
     count,
@@ -36,12 +35,13 @@ from xai_desktop.lessons.scenes import (
     share,
     words,
 )
-from xai_desktop.lessons.steps import Choice, Lab, Slider, Step
+from xai_desktop.lessons.steps import ChoiceControl, Lab, Slider, Step
+from xai_desktop.wording import quoted
 
 _START = Slider("start", -4.0, tuple(np.arange(-4, 3.1, 0.5).tolist()), lambda x: amount(x, 1).text)
 _RHO = Slider("rho", 0.0, (0.0, 0.3, 0.6, 0.8, 0.9, 0.96, 0.99), "{:.2f}".format)
-_DROPPED = Choice("dropped", "nothing", ("nothing", "late", "spending"))
-_MODE = Choice("mode", "interventional", ("interventional", "path"))
+_DROPPED = ChoiceControl("dropped", "nothing", ("nothing", "late", "spending"))
+_MODE = ChoiceControl("mode", "interventional", ("interventional", "path"))
 _SPENT = Slider("spends", 1.0, (0.4, 0.6, 0.8, 1.0, 1.25, 1.5, 2.0), lambda x: share(x, 0).text)
 _MEASURES = ("mean_shap", "gain", "permutation")
 
@@ -54,15 +54,15 @@ def odds(lab: Lab, start: float) -> Scene:
     every = np.linspace(-5, 5, 81)
     before, after = expit([start, start + 1]).tolist()
     marks: list[Mark] = [
-        Curve(every, expit(every), "faint"),
-        Curve([start, start + 1], [before, before], "accent", lab.say("one_step")),
-        Curve([start + 1, start + 1], [before, after], "toward", lab.say("added")),
+        PlotCurve(every, expit(every), "faint"),
+        PlotCurve([start, start + 1], [before, before], "accent", lab.say("one_step")),
+        PlotCurve([start + 1, start + 1], [before, after], "toward", lab.say("added")),
         Pin(start, before),
     ]
     facts = {"before": share(before), "after": share(after), "added": points(after - before)}
     fixed = {"from_minus_4": -4, "from_minus_2": -2, "from_0": 0}
     facts |= {name: points(_gain(at)) for name, at in fixed.items()}
-    axes = Axis(lab.say("log_odds"), -5, 5), Axis(lab.say("probability"), 0, 1, "share")
+    axes = PlotAxis(lab.say("log_odds"), -5, 5), PlotAxis(lab.say("probability"), 0, 1, "share")
     return Scene([Plot(lab.say("sigmoid"), *axes, marks)], facts, ("before", "after", "added"))
 
 
@@ -78,7 +78,10 @@ def correlation(lab: Lab, rho: float) -> Scene:
     credit = {part.name: abs(part.weight) for part in result.parts}
     portion = credit["Spending"] / sum(credit.values())
     facts = {"rho": amount(rho), "portion": share(portion, 0)}
-    axes = Axis(lab.say("income_axis"), -3.5, 3.5), Axis(lab.say("spending_axis"), -3.5, 3.5)
+    axes = (
+        PlotAxis(lab.say("income_axis"), -3.5, 3.5),
+        PlotAxis(lab.say("spending_axis"), -3.5, 3.5),
+    )
     marks: list[Mark] = [cloud(people.to_numpy()), Pin(2, 2)]
     panels = [Plot(lab.say("people"), *axes, marks), Explained(lab.say("score"), result, span=12)]
     return Scene(panels, facts, ("rho", "portion"), "usual" if portion >= 0.1 else "apart")
@@ -126,7 +129,7 @@ def rankings(lab: Lab, dropped: str) -> Scene:
     facts = {key: share(value) for key, value in full.shares.loc[COLUMNS["spending"]].items()}
     facts |= {"full_auc": amount(full.auc[0], 3), "lean_auc": amount(lean.auc[0], 3)}
     facts["auc"] = words("{:.3f} ({:.3f}–{:.3f})".format(*here.auc))
-    sheet = Sheet(lab.say("shares"), ("", *map(lab.say, _MEASURES)), rows, reach=(0, 0.6))
+    sheet = TablePanel(lab.say("shares"), ("", *map(lab.say, _MEASURES)), rows, reach=(0, 0.6))
     return Scene([sheet], facts, ("auc",))
 
 
@@ -158,7 +161,7 @@ def modes(lab: Lab, mode: str) -> Scene:
     }
     panels = [
         Explained(lab.say("pushes"), loans.renamed(_explained(mode, lab.seed), lab), span=13),
-        Sheet(lab.say("both"), ("", *map(lab.say, _MODE.options)), rows, [0, len(rows) - 1]),
+        TablePanel(lab.say("both"), ("", *map(lab.say, _MODE.options)), rows, [0, len(rows) - 1]),
     ]
     return Scene(panels, facts)
 
@@ -175,8 +178,8 @@ def cause(lab: Lab, spends: float) -> Scene:
     changes, spent = 100 * (risks - own), round(applicant[name] * spends)
     moved = slice(0 if spends == 1 else None)  # before that, the curves would give the guess away
     marks: list[Mark] = [
-        Curve(amounts[moved], changes[moved], "toward", lab.say("model")),
-        Curve(amounts[[0, -1]][moved], np.zeros(2)[moved], "good", lab.say("world"), "dashed"),
+        PlotCurve(amounts[moved], changes[moved], "toward", lab.say("model")),
+        PlotCurve(amounts[[0, -1]][moved], np.zeros(2)[moved], "good", lab.say("world"), "dashed"),
         Pin(spent, 100 * (now - own)),
     ]
     facts = {
@@ -186,8 +189,8 @@ def cause(lab: Lab, spends: float) -> Scene:
     }
     reach = 1.2 * np.abs(changes).max()
     axes = (
-        Axis(lab.say("spending"), amounts[0], amounts[-1]),
-        Axis(lab.say("change"), -reach, reach),
+        PlotAxis(lab.say("spending"), amounts[0], amounts[-1]),
+        PlotAxis(lab.say("change"), -reach, reach),
     )
     return Scene([Plot(lab.say("what_if"), *axes, marks)], facts, ("spending", "model_moves"))
 

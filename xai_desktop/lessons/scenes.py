@@ -7,38 +7,38 @@ from typing import Any, Literal, NamedTuple
 from xai_desktop.engine.arrays import Floats, Ints, Pixels
 from xai_desktop.engine.results import Result
 from xai_desktop.engine.rules import AnchorResult
-from xai_desktop.engine.wording import percent
+from xai_desktop.wording import percent
 
 Numbers = Sequence[float] | Floats
 
 
-class Fact(NamedTuple):
+class RunFigure(NamedTuple):
     """A number of the run, and how a takeaway or a figure writes it."""
 
     value: Any
     text: str
 
 
-def share(value: float, decimals: int = 1) -> Fact:
-    return Fact(float(value), percent(value, decimals))
+def share(value: float, decimals: int = 1) -> RunFigure:
+    return RunFigure(float(value), percent(value, decimals))
 
 
-def count(value: float) -> Fact:
-    return Fact(round(value), f"{round(value):,}")
+def count(value: float) -> RunFigure:
+    return RunFigure(round(value), f"{round(value):,}")
 
 
-def amount(value: float, decimals: int = 2, sign: str = "") -> Fact:
+def amount(value: float, decimals: int = 2, sign: str = "") -> RunFigure:
     text = f"{round(value, decimals) + 0.0:{sign},.{decimals}f}"
-    return Fact(float(value), text.replace("-", "−"))
+    return RunFigure(float(value), text.replace("-", "−"))
 
 
-def points(value: float, sign: str = "+") -> Fact:
+def points(value: float, sign: str = "+") -> RunFigure:
     """A difference of probabilities."""
-    return Fact(float(value), f"{amount(100 * value, 1, sign).text} pts")
+    return RunFigure(float(value), f"{amount(100 * value, 1, sign).text} pts")
 
 
-def words(text: str) -> Fact:
-    return Fact(text, text)
+def words(text: str) -> RunFigure:
+    return RunFigure(text, text)
 
 
 def direction(value: float) -> str:
@@ -62,7 +62,7 @@ class Panel:
 @dataclass(frozen=True, eq=False)
 class Scene:
     panels: Sequence[Panel]
-    facts: Mapping[str, Fact] = field(default_factory=dict)
+    facts: Mapping[str, RunFigure] = field(default_factory=dict)
     figures: Sequence[str] = ()  # the facts that stand under the panels
     outcome: str | None = "usual"  # which takeaway is true of it; None while it is unfinished
 
@@ -83,7 +83,7 @@ class Race(Panel):
 
 
 @dataclass(frozen=True, eq=False)
-class Tree(Panel):
+class SearchTreePanel(Panel):
     """The rounds in which a search grew its rules, of which the first `shown` are drawn."""
 
     result: AnchorResult
@@ -92,14 +92,14 @@ class Tree(Panel):
     key: tuple[str, str, str]  # the words for kept, dropped and certified
 
 
-class Axis(NamedTuple):
+class PlotAxis(NamedTuple):
     title: str
     low: float
     high: float
     kind: Literal["number", "share", "log"] = "number"
 
 
-class Curve(NamedTuple):
+class PlotCurve(NamedTuple):
     xs: Numbers
     ys: Numbers
     tone: str = "accent"
@@ -135,13 +135,13 @@ class Pin(NamedTuple):
     text: str = ""
 
 
-Mark = Curve | Dots | Area | Pin
+Mark = PlotCurve | Dots | Area | Pin
 
 
 @dataclass(frozen=True, eq=False)
 class Plot(Panel):
-    x: Axis
-    y: Axis
+    x: PlotAxis
+    y: PlotAxis
     marks: Sequence[Mark]
     surface: Floats | None = None  # probabilities behind the marks, the top row first
 
@@ -167,7 +167,7 @@ class Masked(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet(Panel):
+class TablePanel(Panel):
     """A table. With a `control`, a click ticks a row, and `value` holds the ticked ones."""
 
     header: Sequence[str]
@@ -197,7 +197,7 @@ class Sentence(Panel):
 
 
 @dataclass(frozen=True, eq=False)
-class Regions(Panel):
+class RegionsPanel(Panel):
     """A picture whose regions can be painted away. `value` holds the hidden ones."""
 
     picture: Pixels

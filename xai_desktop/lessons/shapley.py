@@ -13,24 +13,24 @@ from scipy.special import expit
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import Part, ShapResult
-from xai_desktop.engine.shapley.exact import worth_of_all
-from xai_desktop.engine.shapley.worth import Worth
+from xai_desktop.engine.shapley.exact import all_coalition_values
+from xai_desktop.engine.shapley.value_function import ValueFunction
 from xai_desktop.engine.steps import finish, last
 from xai_desktop.explainer import Explainer
 from xai_desktop.lessons import loans
 from xai_desktop.lessons.loans import COLUMNS, DEFAULT
 from xai_desktop.lessons.scenes import (
-    Axis,
     Bar,
     Cell,
-    Curve,
     Dots,
     Explained,
     Mark,
     Pin,
     Plot,
+    PlotAxis,
+    PlotCurve,
     Scene,
-    Sheet,
+    TablePanel,
     amount,
     count,
     direction,
@@ -38,14 +38,14 @@ from xai_desktop.lessons.scenes import (
     share,
     words,
 )
-from xai_desktop.lessons.steps import Choice, Lab, Order, Slider, Step, tour
+from xai_desktop.lessons.steps import ChoiceControl, Lab, Order, Slider, Step, tour
 
 THREE, SIX = ("income", "debt", "late"), tuple(COLUMNS)
 _TONES = ("good", "away", "faint", "warn", "toward", "accent")
 _FEW = Slider("orders", 1, (1, 2, 3, 4, 5, 6))
 _MANY = Slider("orders", 1, (1, 2, 5, 10, 20, 50, 100, 200, 720))
 _PARTS = Slider("features", 6, (3, 6, 10, 15, 20, 25, 30))
-_GROUP = Choice("group", "everyone", ("everyone", "safest", "riskiest"))
+_GROUP = ChoiceControl("group", "everyone", ("everyone", "safest", "riskiest"))
 
 
 class _Game(NamedTuple):
@@ -80,9 +80,9 @@ def _game(players: tuple[str, ...], seed: int) -> _Game:
     background = loans.example().rows.sample(100, random_state=seed).assign(**fixed)
     case = loans.explainer().case(applicant, background=background)
     game = case.neighborhood.game(background, seed)
-    worth = Worth(Query(case.neighborhood), game, case.model.class_index(DEFAULT))
+    worth = ValueFunction(Query(case.neighborhood), game, case.model.class_index(DEFAULT))
     exact = last(case.shap(DEFAULT, units="probability", background=background))
-    return _Game(players, finish(worth_of_all(worth)), exact)
+    return _Game(players, finish(all_coalition_values(worth)), exact)
 
 
 def order(lab: Lab, order: tuple[str, ...]) -> Scene:
@@ -103,7 +103,7 @@ def order(lab: Lab, order: tuple[str, ...]) -> Scene:
     }
     header, marked = (lab.say("known"), lab.say("mean_risk")), [*map(coalitions.index, path)]
     panels = [
-        Sheet(lab.say("coalitions"), header, rows, marked, (0, 1)),
+        TablePanel(lab.say("coalitions"), header, rows, marked, (0, 1)),
         Explained(lab.say("this_order"), game.waterfall(lab, order, gains), span=14),
     ]
     return Scene(panels, facts, ("late_adds", "total"))
@@ -122,7 +122,7 @@ def average(lab: Lab, orders: int) -> Scene:
     rows.append(line(lab.say("average"), mean, strong=True))
     facts = {"orders": count(orders), "gap": points(game.gap(mean), "")}
     panels = [
-        Sheet(lab.say("each_order"), ("", *map(lab.say, THREE)), rows, [orders], span=11),
+        TablePanel(lab.say("each_order"), ("", *map(lab.say, THREE)), rows, [orders], span=11),
         Explained(lab.say("averaged"), game.waterfall(lab, THREE, mean), span=12),
     ]
     return Scene(panels, facts, ("orders", "gap"), "usual" if orders == 6 else "partway")
@@ -140,14 +140,14 @@ def six(lab: Lab, order: tuple[str, ...], orders: int) -> Scene:
     means = gains.cumsum(axis=0) / np.arange(1, len(gains) + 1)[:, None]
     shown = np.unique(np.geomspace(1, orders, 50).round()).astype(int)
     marks: list[Mark] = [
-        Curve(shown.astype(float), 100 * means[shown - 1, at], tone, lab.say(key))
+        PlotCurve(shown.astype(float), 100 * means[shown - 1, at], tone, lab.say(key))
         for at, (key, tone) in enumerate(zip(SIX, _TONES, strict=True))
     ]
     ends = zip(100 * means[orders - 1], _TONES, strict=True)
     marks += [Dots([orders], [end], tone, radii=4) for end, tone in ends]
     facts = {"orders": count(orders), "gap": points(game.gap(means[orders - 1]), "")}
     low, high = 100 * means.min() - 2, 100 * means.max() + 2
-    axes = Axis(lab.say("orders"), 1, 720, "log"), Axis(lab.say("credit"), low, high)
+    axes = PlotAxis(lab.say("orders"), 1, 720, "log"), PlotAxis(lab.say("credit"), low, high)
     panels = [
         Plot(lab.say("settling"), *axes, marks),
         Explained(lab.say("averaged"), game.waterfall(lab, order, means[orders - 1]), span=13),
@@ -192,7 +192,7 @@ def axioms(lab: Lab, late_each: int, shoe: int) -> Scene:
         rows += [[Cell(lab.say(key), strong=True), check], [Cell(lab.say(f"{key}_check"), "muted")]]
     facts = {key: amount(left) for key, (left, _) in sides.items()}
     panels = [
-        Sheet(lab.say("promises"), (), rows, [0, 2, 4, 6]),
+        TablePanel(lab.say("promises"), (), rows, [0, 2, 4, 6]),
         Explained(lab.say("scorecard"), both, span=11),
     ]
     return Scene(panels, facts)
@@ -246,10 +246,16 @@ def cost(lab: Lab, features: int, budget: int) -> Scene:
         "budget": words(str(budget)),
     }
     sizes = np.arange(1.0, 31)
-    marks: list[Mark] = [Curve(sizes, 2**sizes), Pin(features, 2**features, f"{2**features:,}")]
-    axes = Axis(lab.say("features"), 0, 32), Axis(lab.say("coalition_count"), 1, 1e10, "log")
+    marks: list[Mark] = [PlotCurve(sizes, 2**sizes), Pin(features, 2**features, f"{2**features:,}")]
+    axes = (
+        PlotAxis(lab.say("features"), 0, 32),
+        PlotAxis(lab.say("coalition_count"), 1, 1e10, "log"),
+    )
     header = ("", *map(lab.say, ("exact", "tree", "sampled")))
-    panels = [Plot(lab.say("growth"), *axes, marks), Sheet(lab.say("ways"), header, rows, span=12)]
+    panels = [
+        Plot(lab.say("growth"), *axes, marks),
+        TablePanel(lab.say("ways"), header, rows, span=12),
+    ]
     return Scene(panels, facts, ("coalition_count", "tree_gap", "sampled_gap"))
 
 

@@ -30,7 +30,7 @@ class Slider(Control):
 
 
 @dataclass(frozen=True)
-class Choice(Control):
+class ChoiceControl(Control):
     options: tuple[str, ...]  # keys of labels
 
     def sweep(self) -> tuple[Values, ...]:

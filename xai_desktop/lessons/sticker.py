@@ -17,19 +17,19 @@ from xai_desktop.lessons.scenes import (
     Cell,
     Photo,
     Photos,
-    Regions,
+    RegionsPanel,
     Scene,
-    Sheet,
+    TablePanel,
     count,
     share,
 )
-from xai_desktop.lessons.steps import Choice, Control, Lab, Step, tour
+from xai_desktop.lessons.steps import ChoiceControl, Control, Lab, Step, tour
 
 GRASS, GRAVEL = "grass", "gravel"
 _TRAY = 56  # pixels beside the picture, where the sticker waits
 _EXPLAINED = 3
-_PLACES = Choice("stickers", "on_grass", ("on_grass", "nowhere", "on_gravel"))
-_MODEL = Choice("model", "model_a", ("model_a", "model_b"))
+_PLACES = ChoiceControl("stickers", "on_grass", ("on_grass", "nowhere", "on_gravel"))
+_MODEL = ChoiceControl("model", "model_a", ("model_a", "model_b"))
 
 
 @cache
@@ -86,12 +86,12 @@ def _sticker_regions(at: int) -> tuple[int, ...]:
     return tuple(np.unique(around.owners[orange]).tolist())
 
 
-def _verdicts(lab: Lab, title: str, chances: dict[str, float]) -> Sheet:
+def _verdicts(lab: Lab, title: str, chances: dict[str, float]) -> TablePanel:
     rows: list[list[str | Bar]] = [
         [lab.say(key), Bar(chance, share(chance).text, "toward" if chance > 0.5 else "away")]
         for key, chance in chances.items()
     ]
-    return Sheet(lab.say(title), ("", lab.say("says_grass")), rows, reach=(0, 1))
+    return TablePanel(lab.say(title), ("", lab.say("says_grass")), rows, reach=(0, 1))
 
 
 def hide(lab: Lab, hidden: tuple[int, ...] | str) -> Scene:
@@ -106,7 +106,7 @@ def hide(lab: Lab, hidden: tuple[int, ...] | str) -> Scene:
     facts = {"no_ground": share(without[0]), "no_sticker": share(without[1]), "now": share(now)}
     options: dict[str, Any] = {"control": "hidden", "value": regions}
     panels = [
-        Regions(lab.say("a_picture"), around.picture, around.owners, **options),
+        RegionsPanel(lab.say("a_picture"), around.picture, around.owners, **options),
         _verdicts(lab, "answer", {"whole": whole, "now": now}),
     ]
     return Scene(panels, facts)

@@ -26,18 +26,18 @@ from xai_desktop.lessons.anchor import APPLICANT
 from xai_desktop.lessons.playground import DEBT, INCOME, case_at
 from xai_desktop.lessons.scenes import (
     Area,
-    Axis,
     Bar,
     Cell,
-    Curve,
     Dots,
-    Fact,
     Mark,
     Pin,
     Plot,
+    PlotAxis,
+    PlotCurve,
     Race,
+    RunFigure,
     Scene,
-    Sheet,
+    TablePanel,
     amount,
     count,
     points,
@@ -69,9 +69,9 @@ def bounds(lab: Lab, seen: float, draws: int, delta: float) -> Scene:
     lower, upper = kl_bounds(shares, draws, level_for(delta))
     low, high = (float(end) for end in kl_bounds(seen, draws, level_for(delta)))
     marks: list[Mark] = [
-        *(Curve(shares, shares + s, "toward", lab.say("hoeffding")) for s in (-half, half)),
-        *(Curve(shares, end, "accent", lab.say("kl")) for end in (lower, upper)),
-        Curve([seen, seen], [0, 1], "faint", style="dashed"),
+        *(PlotCurve(shares, shares + s, "toward", lab.say("hoeffding")) for s in (-half, half)),
+        *(PlotCurve(shares, end, "accent", lab.say("kl")) for end in (lower, upper)),
+        PlotCurve([seen, seen], [0, 1], "faint", style="dashed"),
         Pin(seen, seen),
     ]
     spans = {"hoeffding": (max(seen - half, 0), min(seen + half, 1)), "kl": (low, high)}
@@ -85,10 +85,10 @@ def bounds(lab: Lab, seen: float, draws: int, delta: float) -> Scene:
         "hoeffding_low": share(spans["hoeffding"][0]),
         "kl_low": share(low),
     }
-    axes = Axis(lab.say("seen"), 0, 1, "share"), Axis(lab.say("possible"), 0, 1, "share")
+    axes = PlotAxis(lab.say("seen"), 0, 1, "share"), PlotAxis(lab.say("possible"), 0, 1, "share")
     panels = [
         Plot(lab.say("bands"), *axes, marks),
-        Sheet(lab.say("intervals"), (), rows, reach=(0, 1), below=4),
+        TablePanel(lab.say("intervals"), (), rows, reach=(0, 1), below=4),
     ]
     return Scene(panels, facts)
 
@@ -96,7 +96,7 @@ def bounds(lab: Lab, seen: float, draws: int, delta: float) -> Scene:
 def price(lab: Lab, epsilon: float, delta: float) -> Scene:
     needed = hoeffding_draws(epsilon, delta)
     errors = np.geomspace(0.01, 0.1, 40)
-    curve = Curve(100 * errors, [hoeffding_draws(error, delta) for error in errors])
+    curve = PlotCurve(100 * errors, [hoeffding_draws(error, delta) for error in errors])
     facts = {
         "epsilon": points(epsilon, ""),
         "delta": share(delta, 0),
@@ -104,7 +104,7 @@ def price(lab: Lab, epsilon: float, delta: float) -> Scene:
         "finer": count(hoeffding_draws(epsilon / 2, delta)),
         "surer": count(hoeffding_draws(epsilon, delta / 2)),
     }
-    axes = Axis(lab.say("epsilon_axis"), 0, 11), Axis(lab.say("needed"), 0, 28_000)
+    axes = PlotAxis(lab.say("epsilon_axis"), 0, 11), PlotAxis(lab.say("needed"), 0, 28_000)
     plot = Plot(lab.say("cost"), *axes, [curve, Pin(100 * epsilon, needed, f"{needed:,}")])
     return Scene([plot], facts, ("epsilon", "delta", "needed"))
 
@@ -118,8 +118,8 @@ def bisection(lab: Lab, halvings: int) -> Scene:
     truths = np.linspace(0.3, 0.99, 140)
     marks: list[Mark] = [
         Area((low, high), (0, 40), "accent", lab.say("bracket")),
-        Curve([0, 1], [level, level], "good", lab.say("level"), "dashed"),
-        Curve(truths, draws * kl(seen, truths), "toward", lab.say("surprise")),
+        PlotCurve([0, 1], [level, level], "good", lab.say("level"), "dashed"),
+        PlotCurve(truths, draws * kl(seen, truths), "toward", lab.say("surprise")),
         Dots(guesses, surprises, "text", radii=3.5),
     ]
     verdicts = {True: Cell(lab.say("ruled_out"), "bad"), False: Cell(lab.say("plausible"), "good")}
@@ -129,10 +129,10 @@ def bisection(lab: Lab, halvings: int) -> Scene:
     ]
     facts = {"low": amount(low, 4), "high": amount(high, 4), "halvings": count(halvings)}
     facts["bound"] = amount(float(kl_bounds(seen, draws, level)[0]), 3)
-    axes = Axis(lab.say("truth"), 0.3, 1), Axis(lab.say("surprise"), 0, 40)
+    axes = PlotAxis(lab.say("truth"), 0.3, 1), PlotAxis(lab.say("surprise"), 0, 40)
     panels = [
         Plot(lab.say("curve"), *axes, marks, span=13),
-        Sheet(lab.say("guesses"), ("", "q", "n·KL", ""), rows, [halvings - 1]),
+        TablePanel(lab.say("guesses"), ("", "q", "n·KL", ""), rows, [halvings - 1]),
     ]
     return Scene(panels, facts, ("low", "high"))
 
@@ -173,7 +173,7 @@ def lucb(lab: Lab, turn: int) -> Scene:
     }
     panels = [
         Race(lab.say("race"), result, span=14),
-        Sheet(lab.say("spending"), ("", lab.say("draws")), rows, reach=(0, most)),
+        TablePanel(lab.say("spending"), ("", lab.say("draws")), rows, reach=(0, most)),
     ]
     saved = facts["spent"].value < facts["even"].value
     return Scene(panels, facts, ("leader", "spent", "even"), "usual" if saved else "start")
@@ -218,29 +218,29 @@ def _checkpoints(looks: int) -> slice:
     return slice(every - 1, None, every)
 
 
-def _estimate(rate: float) -> Fact:
+def _estimate(rate: float) -> RunFigure:
     low, high = (float(end) for end in kl_bounds(rate, _SEARCHES, level_for(_RISK)))
-    return Fact(rate, f"{share(rate).text} ({100 * low:.0f}–{100 * high:.0f})")
+    return RunFigure(rate, f"{share(rate).text} ({100 * low:.0f}–{100 * high:.0f})")
 
 
 def peeking(lab: Lab, looks: int) -> Scene:
     (rates, lower), draws = _peeked(lab.seed), _hits_needed()[0]
     when, seen = draws[_checkpoints(looks)].astype(float), lower[_checkpoints(looks)]
     path: list[Mark] = [
-        Curve([0, draws[-1]], [_TAU, _TAU], "good", lab.say("tau"), "dashed"),
-        Curve(draws.astype(float), lower, "faint", style="thin"),
+        PlotCurve([0, draws[-1]], [_TAU, _TAU], "good", lab.say("tau"), "dashed"),
+        PlotCurve(draws.astype(float), lower, "faint", style="thin"),
         Dots(when[seen <= _TAU], seen[seen <= _TAU], "accent", lab.say("look")),
         Dots(when[seen > _TAU], seen[seen > _TAU], "bad", lab.say("false"), 4),
     ]
     tried = [each for each in _LOOKS.stops if each <= looks]
-    marks: list[Mark] = [Curve([1, 100], [_RISK, _RISK], "good", lab.say("promise"), "dashed")]
+    marks: list[Mark] = [PlotCurve([1, 100], [_RISK, _RISK], "good", lab.say("promise"), "dashed")]
     for test, (key, tone) in enumerate((("naive", "bad"), ("careful", "accent"))):
         found = [rates[each][test] for each in tried]
-        marks += [Curve(tried, found, tone, lab.say(key)), Dots(tried, found, tone, radii=4)]
+        marks += [PlotCurve(tried, found, tone, lab.say(key)), Dots(tried, found, tone, radii=4)]
     naive, careful = rates[looks]
     facts = {"looks": count(looks), "naive": _estimate(naive), "careful": _estimate(careful)}
-    one = Axis(lab.say("draws"), 0, 5200), Axis(lab.say("kl_low"), 0.92, 0.97, "share")
-    many = Axis(lab.say("looks"), 1, 100, "log"), Axis(lab.say("fooled"), 0, 0.55, "share")
+    one = PlotAxis(lab.say("draws"), 0, 5200), PlotAxis(lab.say("kl_low"), 0.92, 0.97, "share")
+    many = PlotAxis(lab.say("looks"), 1, 100, "log"), PlotAxis(lab.say("fooled"), 0, 0.55, "share")
     panels = [Plot(lab.say("lucky"), *one, path), Plot(lab.say("searches"), *many, marks)]
     return Scene(panels, facts, ("naive", "careful"), "usual" if naive > _RISK else "kept")
 

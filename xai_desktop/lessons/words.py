@@ -9,31 +9,31 @@ from sklearn.linear_model import lars_path_gram
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.lime import scrambles
-from xai_desktop.engine.lime.samples import Block, Moments, kernel
+from xai_desktop.engine.lime.samples import Moments, SampleBlock, kernel
 from xai_desktop.engine.neighborhoods.words import Span
 from xai_desktop.engine.results import LimeResult
 from xai_desktop.engine.steps import last
-from xai_desktop.engine.wording import quoted
 from xai_desktop.lessons import reviews
 from xai_desktop.lessons.reviews import POSITIVE
 from xai_desktop.lessons.scenes import (
-    Axis,
     Bar,
-    Curve,
     Dots,
     Explained,
     Mark,
     Masked,
     Plot,
+    PlotAxis,
+    PlotCurve,
     Scene,
     Sentence,
-    Sheet,
+    TablePanel,
     amount,
     count,
     share,
     words,
 )
-from xai_desktop.lessons.steps import Choice, Control, Lab, Slider, Step, tour
+from xai_desktop.lessons.steps import ChoiceControl, Control, Lab, Slider, Step, tour
+from xai_desktop.wording import quoted
 
 REVIEW = "The film is long and slow, but it is not bad."
 _SAMPLES, _LISTED = 512, 8
@@ -41,7 +41,7 @@ _COUNT = Slider("drawn", 32, (32, 64, 128, 256, 512, 1024))
 _PENALTY = Slider(
     "penalty", 0.0001, (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.06), "{:g}".format
 )
-_METHOD = Choice("method", "forward", ("forward", "highest", "lasso"))
+_METHOD = ChoiceControl("method", "forward", ("forward", "highest", "lasso"))
 _KEPT = Slider("most_words", 6, (1, 2, 3, 4, 5, 6))
 
 
@@ -59,7 +59,7 @@ def _masked(mask: Mask) -> Masked:
     return Masked([REVIEW[slice(*span)] for span, _ in places], [mask[at] for _, at in places])
 
 
-def _sample_sheet(lab: Lab, title: str, masks: Mask, below: int = 0) -> Sheet:
+def _sample_sheet(lab: Lab, title: str, masks: Mask, below: int = 0) -> TablePanel:
     near = _case().neighborhood.perturbation("reference", 0.0, None)
     # Uniform numbers that make the sampler draw just these masks.
     drawn = near.draw(np.column_stack([~masks, np.full(len(masks), 0.5)]))
@@ -70,7 +70,7 @@ def _sample_sheet(lab: Lab, title: str, masks: Mask, below: int = 0) -> Sheet:
         )
     ]
     header = [lab.say(key) for key in ("sample", "positive", "weight")]
-    return Sheet(lab.say(title), header, rows, reach=(0, 1), span=19, below=below)
+    return TablePanel(lab.say(title), header, rows, reach=(0, 1), span=19, below=below)
 
 
 def spans(*names: str) -> tuple[Span, ...]:
@@ -118,7 +118,7 @@ def _paths(seed: int) -> _Paths:
     for uniforms in scrambles(_SAMPLES, neighborhood.dimensions, seed):
         drawn = near.draw(uniforms)
         weights = kernel(drawn.distances, near.width)
-        blocks.append(Block(drawn.features, _chances(drawn.recipes), weights))
+        blocks.append(SampleBlock(drawn.features, _chances(drawn.recipes), weights))
     moments, total = Moments(blocks), sum(block.weights.sum() for block in blocks)
     penalties = np.union1d(np.geomspace(1e-4, 0.06, 30)[1:-1], _PENALTY.stops)
     knots, _, path = lars_path_gram(moments.cross, moments.gram, n_samples=1, method="lasso")
@@ -133,19 +133,19 @@ def sparsity(lab: Lab, penalty: float) -> Scene:
     so_far = slice(at + 1)  # the rest would give the guess away
     leaders = np.argsort(-np.abs(paths.ridge[:, 0])).tolist()
     tones = dict(zip(leaders, ("toward", "accent", "good"), strict=False))
-    across = Axis(lab.say("penalty"), 1e-4, 0.1, "log")
+    across = PlotAxis(lab.say("penalty"), 1e-4, 0.1, "log")
 
     def plot(title: str, weights: Floats) -> Plot:
-        marks: list[Mark] = [Curve([penalty] * 2, [-100, 100], "text", style="dashed")]
+        marks: list[Mark] = [PlotCurve([penalty] * 2, [-100, 100], "text", style="dashed")]
         for word in leaders:
             name, tone = parts[word].name * (word in tones), tones.get(word, "faint")
             style: Literal["solid", "thin"] = "solid" if name else "thin"
             marks.append(
-                Curve(paths.penalties[so_far], 100 * weights[word, so_far], tone, name, style)
+                PlotCurve(paths.penalties[so_far], 100 * weights[word, so_far], tone, name, style)
             )
             if weights[word, at]:
                 marks.append(Dots([penalty], [100 * weights[word, at]], tone, radii=4))
-        return Plot(lab.say(title), across, Axis(lab.say("weight_axis"), -12, 68), marks)
+        return Plot(lab.say(title), across, PlotAxis(lab.say("weight_axis"), -12, 68), marks)
 
     facts = {
         "penalty": words(_PENALTY.show(penalty)),
@@ -173,7 +173,7 @@ def selection(lab: Lab, method: str, most_words: int) -> Scene:
     }
     header, marked = ("", lab.say("chosen"), "R²"), [_METHOD.options.index(method)]
     panels = [
-        Sheet(lab.say("methods"), header, rows, marked),
+        TablePanel(lab.say("methods"), header, rows, marked),
         Explained(lab.say("weights"), here, below=15),
     ]
     return Scene(panels, facts)

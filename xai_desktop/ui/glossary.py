@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QFrame, QLineEdit, QListWidget, QListWidg
 
 from xai_desktop.faults import problem
 from xai_desktop.lessons.texts import Library, typeset
-from xai_desktop.ui.lessons.prose import Formula, Prose, magnify
+from xai_desktop.ui.lessons.prose import FormulaView, Prose, magnify
 from xai_desktop.ui.runner import Runner
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row
@@ -42,7 +42,7 @@ class Glossary(QDialog):
             self._items[key].setData(_KEY, key)
             self._items[key].setSizeHint(QSize(0, 27))
         self.name, self.meaning = Label("", "title", wrap=True), Prose()
-        self.formula, self.message = Formula(), InlineMessage()
+        self.formula, self.message = FormulaView(), InlineMessage()
         self.lesson_button = button("", self._open_lesson, kind="quiet", icon_name="graduation-cap")
         self.lesson_button.setAutoDefault(False)
         index, entry = QFrame(), QFrame()

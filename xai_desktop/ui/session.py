@@ -11,7 +11,7 @@ from xai_desktop.ui.runner import Runner
 from xai_desktop.workspace.state import CaseState, History
 
 if TYPE_CHECKING:
-    from xai_desktop.workspace.opened import Opened
+    from xai_desktop.workspace.pairing import Pairing
     from xai_desktop.workspace.rows import Scored
 
 # Priorities on the model's worker: what the user sees first goes first.
@@ -19,8 +19,8 @@ PREDICTION, FIRST_CHART, STUDY, BACKGROUND = range(4)
 
 
 class Session(QObject):
-    opened_changed = Signal()
-    state_changed = Signal()  # also after `opened_changed`
+    pairing_changed = Signal()
+    state_changed = Signal()  # also after `pairing_changed`
     scores_changed = Signal()
     host_stopped = Signal(str)  # the process that the model runs in has crashed or hung
     kernels_compiled = Signal()  # some models have a fast path from now on
@@ -28,7 +28,7 @@ class Session(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.runner = Runner(self)  # every job that calls the open model
-        self.opened: Opened | None = None
+        self.pairing: Pairing | None = None
         self.history = History(CaseState())
         self.scored: Scored | None = None
         self.scoring: float | None = None  # the share of rows done, while they are being scored
@@ -38,13 +38,13 @@ class Session(QObject):
     def state(self) -> CaseState:
         return self.history.state
 
-    def open(self, opened: "Opened", same_case: bool = False) -> None:
-        old, self.opened = self.opened, opened
-        if not same_case and not (old and old.has_cases_of(opened)):
+    def open(self, pairing: "Pairing", same_case: bool = False) -> None:
+        old, self.pairing = self.pairing, pairing
+        if not same_case and not (old and old.has_cases_of(pairing)):
             self.history = History(CaseState())
         self.runner.reset()
         self.scored, self.scoring, self.scoring_problem = None, None, ""
-        self.opened_changed.emit()
+        self.pairing_changed.emit()
         self.state_changed.emit()
         self.score_rows()
 
@@ -58,12 +58,12 @@ class Session(QObject):
 
     @property
     def can_reset(self) -> bool:
-        return self.opened is not None and self.opened.reset(self.state) != self.state
+        return self.pairing is not None and self.pairing.reset(self.state) != self.state
 
     @property
     def can_score(self) -> bool:
         """Whether there are rows that have no scores, and are not being given any."""
-        has_rows = self.opened is not None and len(self.opened.table) > 0
+        has_rows = self.pairing is not None and len(self.pairing.table) > 0
         return has_rows and self.scored is None and self.scoring is None
 
     def change(self, state: CaseState, gesture: Hashable = None) -> None:
@@ -72,12 +72,12 @@ class Session(QObject):
             self.state_changed.emit()
 
     def choose_row(self, row: int) -> None:
-        if self.opened and (row != self.state.row or self.opened.is_own(self.state)):
-            self.change(self.opened.at_row(self.state, row))
+        if self.pairing and (row != self.state.row or self.pairing.is_custom(self.state)):
+            self.change(self.pairing.at_row(self.state, row))
 
     def reset_edits(self) -> None:
-        if self.opened:
-            self.change(self.opened.reset(self.state))
+        if self.pairing:
+            self.change(self.pairing.reset(self.state))
 
     def undo(self) -> None:
         if self.history.can_undo:
@@ -90,8 +90,8 @@ class Session(QObject):
             self.state_changed.emit()
 
     def score_rows(self) -> None:
-        if self.opened and self.can_score:
-            steps = self.opened.score_steps
+        if self.pairing and self.can_score:
+            steps = self.pairing.score_steps
             self.runner.stream("scores", steps, self._scored, self._not_scored, BACKGROUND)
             self.scoring_problem = ""
             self._scored(0.0)

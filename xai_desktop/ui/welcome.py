@@ -7,7 +7,7 @@ from PySide6.QtCore import QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLabel, QScrollArea, QWidget
 
-from xai_desktop.examples import CATALOG, Entry
+from xai_desktop.examples import CATALOG, CatalogEntry
 from xai_desktop.ui.status import Status
 from xai_desktop.ui.theme import GRID, app_icon, font, icon, theme
 from xai_desktop.ui.widgets import Label, button, column, row, tooltip
@@ -105,7 +105,7 @@ class WelcomePage(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.drop_zone = DropZone()
         self.examples = {entry.name: self._example_tile(entry) for entry in CATALOG}
-        self.own = _offer_tile("camera", *_OWN)
+        self.custom_input = _offer_tile("camera", *_OWN)
         self.recent: list[Tile] = []
         self._recent_title = Label("Recent", "strong", "muted")
         self._recent_grid = _grid([])
@@ -115,7 +115,7 @@ class WelcomePage(QScrollArea):
         for gap, item in ((3, self.drop_zone), (2, Label("Or try an example", "strong", "muted"))):
             layout.addSpacing(gap * GRID)
             layout.addWidget(item)
-        layout.addLayout(_grid([*self.examples.values(), self.own]))
+        layout.addLayout(_grid([*self.examples.values(), self.custom_input]))
         layout.addSpacing(2 * GRID)
         layout.addWidget(self._recent_title)
         layout.addLayout(self._recent_grid)
@@ -138,7 +138,7 @@ class WelcomePage(QScrollArea):
         self.drop_zone.lit = lit
         self.drop_zone.update()
 
-    def _example_tile(self, entry: Entry) -> Tile:
+    def _example_tile(self, entry: CatalogEntry) -> Tile:
         tile = _offer_tile(_ICONS.get(entry.name, _ICONS[entry.kind]), entry.title, entry.blurb)
         tile.clicked.connect(lambda: self.source_chosen.emit(Source(example=entry.name)))
         return tile

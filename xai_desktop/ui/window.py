@@ -9,10 +9,10 @@ from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
+from xai_desktop.ui.custom_input.offer import CustomInputOffer
 from xai_desktop.ui.fault_note import FaultNote
 from xai_desktop.ui.menus import THEMES, Menus
 from xai_desktop.ui.opening.opener import Opener
-from xai_desktop.ui.own.offer import OwnOffer
 from xai_desktop.ui.preparation.verdicts import DoubtBanner
 from xai_desktop.ui.runner import Runner, close_all
 from xai_desktop.ui.saved.reopening import Reopening
@@ -54,16 +54,16 @@ class Window(QMainWindow):
         self.saved_page: SavedPage | None = None  # stands in for the Explain tab
         self.saving = Saving(self)
         self.reopening = Reopening(self, python)
-        self.own = OwnOffer(self)
+        self.custom_input = CustomInputOffer(self)
         self.fault_note = FaultNote(self.saving.keep_now)
         self.banner = DoubtBanner(self.prepare_open_model)
         self._before_preparing = VIEWS[0].name
         self._lay_out()
 
-        self.opener.opened.connect(self.session.open)
+        self.opener.paired.connect(self.session.open)
         self.opener.status_changed.connect(self._show_status)
         self.opener.preparation_wanted.connect(self.prepare)
-        self.session.opened_changed.connect(self._follow_opened)
+        self.session.pairing_changed.connect(self._follow_pairing)
         self.saving.changed.connect(self._show_title)
         self.session.state_changed.connect(self.saving.follow_soon)
         self.tabs.currentChanged.connect(self._show_page)
@@ -220,12 +220,12 @@ class Window(QMainWindow):
             room = self.screen().availableSize()
             self.resize(_ROOMY.boundedTo(room))
 
-    def _follow_opened(self) -> None:
-        opened = self.session.opened
-        assert opened is not None
+    def _follow_pairing(self) -> None:
+        pairing = self.session.pairing
+        assert pairing is not None
         self._list_recent()
         self._show_page()
-        self.reopening.follow_opened()
+        self.reopening.follow_pairing()
 
     def _list_recent(self) -> None:
         self.menus.list_recent()
@@ -249,19 +249,19 @@ class Window(QMainWindow):
         self._show_preparation_tab(False)
 
     def _show_title(self) -> None:
-        saving, opened = self.saving, self.session.opened
+        saving, pairing = self.saving, self.session.pairing
         title, subject = "", ""
         if case := saving.shown and saving.shown.case:
             title, subject = case.title, f"{case.title} · saved results"
-        elif opened:
-            title, subject = opened.title, f"{opened.title} · {opened.model.name}"
+        elif pairing:
+            title, subject = pairing.title, f"{pairing.title} · {pairing.model.name}"
         title = saving.path.name if saving.path else title
         self.setWindowTitle(f"{'• ' * saving.modified}{title}{' – ' * bool(title)}{NAME}")
         self._subject.setText(f"{subject}{' · unsaved' * saving.modified}".removeprefix(" · "))
 
     def _show_page(self) -> None:
-        entry, opened = TABS[self.tabs.currentIndex()], self.session.opened
-        is_open = opened is not None
+        entry, pairing = TABS[self.tabs.currentIndex()], self.session.pairing
+        is_open = pairing is not None
         has_record = entry.name == "customer" and entry.name in self._views
         page: QWidget = self.welcome
         if self.saved_page and entry.name == "explain":
@@ -273,7 +273,7 @@ class Window(QMainWindow):
             self._pages.setFocus()  # or the new page's first button would light up
         self._pages.setCurrentWidget(page)
         shows_results = entry.needs_model and page is not self.saved_page
-        self.banner.show_feeding(opened.model.feeding if opened and shows_results else None)
+        self.banner.show_feeding(pairing.model.feeding if pairing and shows_results else None)
         self.tabs.setVisible(is_open or not all(each.needs_model for each in VIEWS))
         self._show_status()
 

@@ -10,12 +10,12 @@ from xai_desktop.engine.feeding.naming import by_name
 from xai_desktop.engine.feeding.outcomes import candidates, is_usual_name
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation.chain import chains_for
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.folders import has_model, is_plain_folder, role_of
 from xai_desktop.files.models.formats import format_of, hub_name, located
 from xai_desktop.files.tables import import_table
 from xai_desktop.files.texts import is_text_table
+from xai_desktop.wording import quoted
 
 _MOST_TABLES, _PEEKED_ROWS = 12, 300
 

@@ -15,7 +15,6 @@ from xai_desktop.engine.preparation import Preparation
 from xai_desktop.engine.preparation.chain import chains_for
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.steps import last
-from xai_desktop.engine.wording import plain, quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.examples import load_example
 from xai_desktop.examples.image_baseline import train_image_baseline
@@ -39,10 +38,11 @@ from xai_desktop.files.tables import (
     Levels,
     import_steps,
 )
-from xai_desktop.workspace import pairing
+from xai_desktop.wording import plain, quoted
+from xai_desktop.workspace import assembling
 from xai_desktop.workspace.gathering import sorted_files, suitable_tables
-from xai_desktop.workspace.images.opened import images_from_files, is_image_source
-from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.images.pairing import images_from_files, is_image_source
+from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.state import Source
 
 _VARIANTS = {"sticker-control": ("sticker", {"control": True})}
@@ -192,7 +192,7 @@ class Question:
     draft: Preparation | None = None  # of a "match" that changing the preparation may mend
 
 
-Answer = tuple[Pieces, Opened | Question]
+Answer = tuple[Pieces, Pairing | Question]
 Steps = Generator[str, None, Answer]
 
 
@@ -217,7 +217,9 @@ def advance_steps(pieces: Pieces, trust: bool = False) -> Generator[str | Answer
     source = pieces.source
     if source.example:
         name, choices = _VARIANTS.get(source.example, (source.example, {}))
-        yield pieces, pairing.from_example(source, load_example(name, **choices))
+        example = assembling.from_example(source, load_example(name, **choices))
+        example.pieces = pieces
+        yield pieces, example
     elif pieces.models or (pieces.tables and not source.model and not source.data):
         yield pieces, Question("choice", choices=pieces.models or pieces.tables)
     elif source.model and not hub_name(source.model) and is_plain_folder(Path(source.model)):
@@ -275,7 +277,8 @@ def _with_data(pieces: Pieces) -> Steps:
         pieces = pieces.without_model() if pieces.older == "model" else pieces.without_data()
         return (yield from _with_data(replace(pieces, older=None)))
     pieces, result = yield from (_pair(pieces, pieces.model) if pieces.model else _alone(pieces))
-    if isinstance(result, Opened):
+    if isinstance(result, Pairing):
+        result.pieces = replace(pieces, older=None)
         result.notices += (*pieces.notices, *_other_tables(pieces))
         result.hashes = dict(pieces.model.hashes if pieces.model else {})
         if data and pieces.data_hash and pieces.table is not None:
@@ -308,15 +311,15 @@ def _suit_each_other(pieces: Pieces) -> bool:
     source, model, table = pieces.source, pieces.model, pieces.table
     if model is None or source.data is None:
         return True
-    kind = pairing.kind_of(model, source, table)
+    kind = assembling.kind_of(model, source, table)
     if table is None or kind == "image":
         return table is None and kind == "image"
-    return kind == "table" or pairing.has_texts(source, table, strictly=pieces.older is not None)
+    return kind == "table" or assembling.has_texts(source, table, strictly=pieces.older is not None)
 
 
 def _pair(pieces: Pieces, model: Model) -> Steps:
     source, table = pieces.source, pieces.table
-    kind = pairing.kind_of(model, source, table)
+    kind = assembling.kind_of(model, source, table)
     if not _suit_each_other(pieces):
         takes = {"table": "rows of a table", "text": "texts", "image": "pictures"}[kind]
         return pieces, Question("match", XaiError(f"The model explains {takes}, and finds none."))
@@ -325,18 +328,18 @@ def _pair(pieces: Pieces, model: Model) -> Steps:
     if table is not None:
         yield f"Preparing {len(table):,} rows…"
     if kind == "text":
-        return pieces, pairing.with_texts(source, model, table)
+        return pieces, assembling.with_texts(source, model, table)
     if table is None:
         undeclared = not (model.kind or model.columns or model.column_count)
         return pieces, Question("data", choices=("text", "image") if undeclared else ())
     try:
-        return pieces, pairing.with_table(source, model, table)
+        return pieces, assembling.with_table(source, model, table)
     except UnsettledError as error:
         return pieces, Question("match", error, draft=error.draft)
     except HostStopped:
         raise
     except XaiError as error:
-        return pieces, Question("match", error, draft=pairing.first_draft(source, model, table))
+        return pieces, Question("match", error, draft=assembling.first_draft(source, model, table))
 
 
 def _alone(pieces: Pieces) -> Steps:
@@ -348,18 +351,18 @@ def _alone(pieces: Pieces) -> Steps:
         if not Path(source.data).is_dir():
             return pieces, Question("model")
         yield f"Training a stand-in on the pictures in {Path(source.data).name}…"
-        return pieces, pairing.from_example(source, train_image_baseline(source.data))
+        return pieces, assembling.from_example(source, train_image_baseline(source.data))
     if not source.outcome:
-        if not pairing.is_about_texts(source, table):
-            usable = pairing.inputs(source, table)
+        if not assembling.is_about_texts(source, table):
+            usable = assembling.inputs(source, table)
             names = tuple(map(str, usable.columns))
             return pieces, Question("outcome", choices=names, guess=str(guess_outcome(usable)))
-        if (label := pairing.text_label(source, table)) is None:
+        if (label := assembling.text_label(source, table)) is None:
             return pieces, Question("model")
         pieces = pieces.changed(outcome=str(label))
     pieces = pieces.changed(outcome=str(column_called(pieces.source.outcome, table)))
     yield f"Training a stand-in for {pieces.source.outcome}…"
-    return pieces, pairing.stand_in(pieces.source, table)
+    return pieces, assembling.stand_in(pieces.source, table)
 
 
 def _size(path: str) -> str:

@@ -5,7 +5,7 @@ import pandas as pd
 from xai_desktop.engine.feeding.outcomes import fits
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.wording import quoted
+from xai_desktop.wording import quoted
 
 _SAMPLE = 2000
 

@@ -9,8 +9,7 @@ from xai_desktop.engine.case import Case
 from xai_desktop.engine.results import Attribution, Notice, Part, Prediction
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.errors import XaiError
-from xai_desktop.workspace.images.opened import same_input
-from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.state import CaseState
 
 _STOPPED = Notice("stopped", "This was stopped early, so its error bars are wider than usual.")
@@ -29,21 +28,16 @@ class Predictions:
     def __init__(self) -> None:
         self._unedited: tuple[CaseState, Prediction] | None = None
 
-    def of(self, opened: Opened, state: CaseState, case: Case) -> Predicted:
-        now, before, original = case.predict(), None, opened.unedited(state)
+    def of(self, pairing: Pairing, state: CaseState, case: Case) -> Predicted:
+        now, before, original = case.predict(), None, pairing.unedited(state)
         if original is None:
             self._unedited = (state, now)
         else:
             with suppress(XaiError):  # the edit may be what mends the row
                 if self._unedited is None or self._unedited[0] != original:
-                    self._unedited = (original, opened.case(original).predict())
+                    self._unedited = (original, pairing.case(original).predict())
                 before = self._unedited[1]
         return Predicted(now, before, case.parts, case.neighborhood.predictor)
-
-
-def same_case(kind: str, old: CaseState, new: CaseState) -> bool:
-    """Whether the prediction, and the parts that are weighed, stay as they are."""
-    return same_input(old, new) if kind == "image" else (old.row, old.edits) == (new.row, new.edits)
 
 
 def as_final(snapshot: Any) -> Any:

@@ -13,8 +13,8 @@ from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.wording import MISSING, cell, quoted
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import MISSING, cell, quoted
 
 Subset = Literal["all", "mistakes", "borderline"]
 ROW, PREDICTION, ACTUAL = range(3)  # the listing's first columns; the table's own follow
@@ -61,6 +61,12 @@ class Scored:
     def taken(self) -> Mask:
         return ~np.isnan(self.scores[:, 0])
 
+    def decided_by(self, model: Model) -> "Scored":
+        """The same scores, for the same model with another cutoff or other class names."""
+        if model is self.model:
+            return self
+        return Scored(model, self.scores, model.predicted(self.scores), self.truth)
+
     def only(self, rows: Ints) -> "Scored":
         truth = None if self.truth is None else self.truth[rows]
         return Scored(self.model, self.scores[rows], self.predicted[rows], truth)
@@ -86,7 +92,7 @@ class Scored:
         if self.model.classes is None:
             return np.empty(0, np.intp)
         if self.model.cutoff is not None:
-            gap = np.abs(self.scores[:, 1] - self.model.cutoff)
+            gap = np.abs(self.scores[:, self.model.event] - self.model.cutoff)
         else:
             second, best = np.partition(self.scores, -2, axis=1)[:, -2:].T
             gap = (best - second) / 2
@@ -97,14 +103,14 @@ class Scored:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Query:
+class RowFilter:
     text: str = ""
     subset: Subset = "all"
     sort: int | None = None  # a column of the listing; None keeps the subset's own order
     descending: bool = False
 
 
-def list_rows(table: pd.DataFrame, outcome: Any, scored: Scored | None, query: Query) -> Ints:
+def list_rows(table: pd.DataFrame, outcome: Any, scored: Scored | None, query: RowFilter) -> Ints:
     """The positions of the rows that `query` asks for."""
     rows = np.arange(len(table))
     if scored and query.subset != "all":

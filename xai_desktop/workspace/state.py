@@ -71,7 +71,7 @@ class CaseState:
     """The instance being explained: a row of the data, and the changes made to it."""
 
     row: int = 0
-    # Plain JSON. Tables: {column: value or None}; for the others, see their `Opened`.
+    # Plain JSON. Tables: {column: value or None}; for the others, see their `Pairing`.
     edits: Mapping[str, Any] = field(default_factory=dict)
     groups: tuple[tuple[str, ...], ...] = ()  # parts that SHAP treats as one
     held: "Rule | None" = None  # the rule being built by hand; None while the app searches
@@ -85,6 +85,15 @@ class CaseState:
         if value == original:
             del edits[name]
         return replace(self, edits=edits)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DecisionSettings:
+    """How scores become decisions, in every tab. Classes are spelled as `wording.cell` does."""
+
+    event: str | None = None  # the class of interest
+    cutoff: float | None = None  # the event is predicted from this score upward
+    names: tuple[tuple[str, str], ...] = ()  # what to call each class
 
 
 @dataclass(frozen=True, kw_only=True)

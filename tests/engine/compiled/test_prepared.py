@@ -7,7 +7,7 @@ from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
 from tests.oracle import shapley_of_row
-from tests.prepared_work import COLUMNS, INPUTS, applicants, opened, write_files
+from tests.prepared_work import COLUMNS, INPUTS, applicants, paired, write_files
 from tests.small_models import xgb
 from xai_desktop import XaiError
 
@@ -23,7 +23,7 @@ MODELS = {
 
 def explainer_for(folder, kind, **options):
     source, risk = write_files(folder, MODELS[kind](), **options)
-    found = opened(source)
+    found = paired(source)
     found.domain.wait_for_kernels = True
     return found.explainer, risk if kind == "forest" else lambda rows: logit(risk(rows))
 

@@ -14,11 +14,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.saved_work import VERSION_1, explained
-from tests.ui.driver import opened, people
+from tests.ui.driver import paired, people
 from xai_desktop import XaiError
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.files.saved import container, read_work, write_work
-from xai_desktop.files.saved.reference import Reference
+from xai_desktop.files.saved.reference import SavedReference
 from xai_desktop.workspace.state import CaseState
 
 TABLE = VERSION_1 / "table.xai"
@@ -37,7 +37,7 @@ def test_results_reopen_as_the_same_objects(tmp_path, regression):
     table.loc[3, "age"] = np.nan
     number = {"predict": lambda rows: rows["debt"] * 2.0, "classes": None} if regression else {}
     state = CaseState(row=3, edits={"home": "rent"}, groups=(("debt", "home"),))
-    work = explained(opened(table=table, **number), state)
+    work = explained(paired(table=table, **number), state)
     write_work(tmp_path / "a.xai", work)
     case = read_work(tmp_path / "a.xai").case
     for each in fields(case):
@@ -59,7 +59,9 @@ def test_a_reference_keeps_its_types_and_gaps():
         }
     )
     schema = Schema.of(table)
-    pd.testing.assert_frame_equal(Reference.of_table(schema, schema.encode(table)).table(), table)
+    pd.testing.assert_frame_equal(
+        SavedReference.of_table(schema, schema.encode(table)).table(), table
+    )
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from tests.prepared_work import (
     VERSION_2,
     applicants,
     flags,
-    opened,
+    paired,
     write_files,
 )
 from xai_desktop.cli import main
@@ -72,10 +72,10 @@ def test_the_saved_preparation_wins_over_the_remembered_one(folder):
     work = read_work(path := folder / "table.xai")
     remember_preparation(work.origin.model.sha256, parse_preparation(UNSCALED))
     source = source_of(found_again(work.origin, path))
-    again = opened(source)
+    again = paired(source)
     assert (changes(work.case, again), again.identity) == ([], work.origin.identity)
     assert areas(folder / "decision.xai") == []
-    remembered = opened(replace(source, preparation=None))
+    remembered = paired(replace(source, preparation=None))
     assert [each.area for each in changes(work.case, remembered)] == ["model"]
     assert remembered.identity != again.identity
 
@@ -103,7 +103,7 @@ def test_companions_are_found_beside_the_model_or_under_another_name(folder, tmp
 
 @pytest.mark.parametrize("name", ["model.pkl", "scaler.pkl", "loans.csv"])
 def test_a_file_that_is_replaced_after_opening_is_recorded_as_it_was_loaded(tmp_path, name):
-    found, path = opened(write_files(tmp_path)[0]), tmp_path / name
+    found, path = paired(write_files(tmp_path)[0]), tmp_path / name
     loaded = digest(path)
     if name == "loans.csv":
         applicants().assign(Age=33).to_csv(path, index=False)
@@ -116,7 +116,7 @@ def test_a_file_that_is_replaced_after_opening_is_recorded_as_it_was_loaded(tmp_
     work = gathered(found, state, ExplainWork(prediction=found.case(state).predict()))
     write_work(tmp_path / "a.xai", completed(work, found))
     assert areas(tmp_path / "a.xai") == ["data" if name == "loans.csv" else "model"]
-    assert (opened(found.source).identity == origin.identity) == (name == "loans.csv")
+    assert (paired(found.source).identity == origin.identity) == (name == "loans.csv")
 
 
 def test_a_record_lists_nobody_else_among_the_codes_of_a_name(tmp_path):

@@ -38,7 +38,7 @@ def with_policy(app, model=None, table=TABLE, policy=bank.FULL):
     view.form.tabs.setCurrentIndex(TABS.index("Text"))
     view.form.text.setPlainText(policy)
     app.click(view.form.use)
-    app.until(lambda: view.desk.work)
+    app.until(lambda: view.lending.work)
     return view
 
 
@@ -48,7 +48,7 @@ def find(app, view, reference):
     app.window.activateWindow()  # without a window manager, nothing else does after a popup
     app.until(app.window.isActiveWindow)
     app.qtbot.keyClick(view.finder, Qt.Key.Key_Return)
-    app.until(lambda: not view.desk.busy)
+    app.until(lambda: not view.lending.busy)
 
 
 def on_screen(app):
@@ -84,7 +84,7 @@ def test_from_a_cold_start_to_a_printed_letter_in_six_clicks(app, monkeypatch, t
     monkeypatch.setattr(QPrintDialog, "exec", accept)
     tiles, tabs = app.window.welcome.findChildren(Tile), app.window.tabs
     click(next(tile for tile in tiles if "Loan" in tile.accessibleName()))
-    app.until(lambda: app.session.opened)
+    app.until(lambda: app.session.pairing)
     titles = [tabs.tabText(at) for at in range(tabs.count())]
     click(tabs, tabs.tabRect(titles.index("Customer")).center())
     view = app.window.view("customer")
@@ -106,7 +106,7 @@ def test_from_a_cold_start_to_a_printed_letter_in_six_clicks(app, monkeypatch, t
 
 
 def test_the_decision_is_shown_in_words_and_an_unknown_id_is_said(app, view):
-    text, decision = on_screen(app), view.desk.work.decision
+    text, decision = on_screen(app), view.lending.work.decision
     assert decision.score == pytest.approx(bank.risk(DECLINED.iloc[0].to_dict()))
     for words in ("We cannot approve", WEAK_ID, *(reason.text for reason in decision.reasons)):
         assert words in text
@@ -138,7 +138,7 @@ def test_presenting_leaves_nobody_else_and_nothing_technical(app, view, monkeypa
 
 
 def test_a_what_if_is_marked_asks_the_model_and_never_reaches_the_letter(app, view):
-    before, option = view.record(), view.desk.work.decision.options[0]
+    before, option = view.record(), view.lending.work.decision.options[0]
     app.click(view.decision_page.try_buttons[0])
     what_if = view.decision_page.what_if
     assert "WHAT-IF" in on_screen(app)
@@ -166,12 +166,12 @@ def test_a_typed_application_is_decided_and_its_words_stay_text(app, view):
     assert "Type a number for “Late”" in form.message.text()
     app.type(form.inputs["late"], "1")
     app.click(form.submit)
-    app.until(lambda: view.desk.work)
-    assert view.desk.work.applicant.inputs == bank.WEAK | {"home": None, "sex": None}
+    app.until(lambda: view.lending.work)
+    assert view.lending.work.applicant.inputs == bank.WEAK | {"home": None, "sex": None}
     assert "<b>x</b> · Application {{7*7}} · Typed in" in on_screen(app)
     find(app, view, WEAK_ID)
     find(app, view, "{{7*7}}")
-    assert view.desk.work.applicant.name == "<b>x</b>"
+    assert view.lending.work.applicant.name == "<b>x</b>"
     assert all(each.textFormat() == Qt.TextFormat.PlainText for each in view.findChildren(QLabel))
 
 
@@ -245,8 +245,8 @@ def test_a_policy_is_made_in_the_forms_and_remembered(app, saving_to, tmp_path):
     assert list(policy.features) == ["amount"]
     assert (policy.cutoff, policy.groups["Group 1"].columns) == (0.5, ("income", "ratio"))
     open_tab(app)
-    app.until(lambda: view.desk.work)
-    assert view.desk.work.policy == policy
+    app.until(lambda: view.lending.work)
+    assert view.lending.work.policy == policy
     path.write_text(bank.LEAST + "[features.amont]")
     open_tab(app)
     app.until(lambda: "Is it “amount”" in on_screen(app))
@@ -298,7 +298,7 @@ def correct(app, view, **typed):
     for name, text in typed.items():
         app.type(view.form.inputs[name], text)
     app.click(view.form.submit)
-    app.until(lambda: view.desk.work)
+    app.until(lambda: view.lending.work)
 
 
 def test_a_correction_stands_in_for_its_row_until_it_is_dropped(
@@ -306,7 +306,7 @@ def test_a_correction_stands_in_for_its_row_until_it_is_dropped(
 ):
     second = DECLINED["Customer ID"].iloc[1]
     correct(app, view, income="900000")
-    assert view.desk.work.decision.decision == "approved"
+    assert view.lending.work.decision.decision == "approved"
     find(app, view, second)
     correct(app, view, amount="43210")
     text = mail_all(app, view, monkeypatch, saving_to(tmp_path / "all.pdf"))
@@ -316,8 +316,8 @@ def test_a_correction_stands_in_for_its_row_until_it_is_dropped(
     assert f"{WEAK_ID} · Corrected" in on_screen(app)
     app.click(view.correct)
     app.click(view.form.revert)
-    app.until(lambda: view.desk.work)
-    assert view.desk.work.applicant.inputs["income"] == DECLINED["income"].iloc[0]
+    app.until(lambda: view.lending.work)
+    assert view.lending.work.applicant.inputs["income"] == DECLINED["income"].iloc[0]
 
 
 @pytest.mark.parametrize("typed_in", [False, True])
@@ -386,7 +386,7 @@ def test_a_record_is_checked_only_with_consent_and_a_changed_model_is_told(app, 
 
 
 def test_a_damaged_record_leaves_the_unsaved_work_in_hand(app, view, tmp_path):
-    view.desk.revise(reason="Papers did not match")
+    view.lending.revise(reason="Papers did not match")
     damaged = view.record() | {"policy": "cutoff = "}
     save_record(tmp_path / "r.xai", damaged, example="loans")
     app.drop(tmp_path / "r.xai")
@@ -398,7 +398,7 @@ def test_a_damaged_record_leaves_the_unsaved_work_in_hand(app, view, tmp_path):
 
 def test_a_record_is_saved_off_the_windows_thread(app, view, saving_to, tmp_path, monkeypatch):
     (model := tmp_path / "risk.py").write_text("# only its fingerprint is taken")
-    app.session.opened.source = Source(model=str(model))
+    app.session.pairing.source = Source(model=str(model))
     record, path = view.record(), saving_to(tmp_path / "first.xai")
     hashed_on = set()
     monkeypatch.setattr(
@@ -413,15 +413,15 @@ def test_a_record_is_saved_off_the_windows_thread(app, view, saving_to, tmp_path
 
 
 def test_the_decision_waits_for_the_compiler_and_then_comes(app, view, monkeypatch):
-    before, compiled = view.desk.work.decision, threading.Event()
+    before, compiled = view.lending.work.decision, threading.Event()
     monkeypatch.setattr("xai_desktop.ui.customer.desk.kernels_ready", compiled.is_set)
     app.window.compiler.call("kernels", lambda: compiled.wait(30), print, print)
     view.start()
     assert view.status().busy
     assert "This happens once" in on_screen(app)
     compiled.set()
-    app.until(lambda: view.desk.work)
-    assert view.desk.work.decision == before
+    app.until(lambda: view.lending.work)
+    assert view.lending.work.decision == before
 
 
 def test_a_regression_is_told_what_the_tab_needs(app):
@@ -440,13 +440,13 @@ def test_a_gap_that_the_model_refuses_is_named_and_what_was_typed_is_kept(app):
     app.type(view.form.inputs["amount"], "12345")
     view.form.inputs["income"].clear()
     app.click(view.form.submit)
-    app.until(lambda: view.desk.problem)
+    app.until(lambda: view.lending.problem)
     assert "Fill in “Yearly income”." in on_screen(app)
     app.click(view.correct)
     app.type(view.form.inputs["income"], "30000")
     app.click(view.form.submit)
-    app.until(lambda: view.desk.work)
-    assert view.desk.work.applicant.inputs["amount"] == 12345
+    app.until(lambda: view.lending.work)
+    assert view.lending.work.applicant.inputs["amount"] == 12345
 
 
 def test_a_reason_that_may_be_protected_is_flagged_beside_the_sign_off(app):

@@ -69,21 +69,21 @@ def test_an_officer_ends_with_a_letter_and_reopens_it(start, saving_to, monkeypa
     keys.open(model, data)
     app.until(lambda: app.session.scored)
     view = app.window.view("customer")
-    desk, page, forms = view.desk, view.letter_page, view.form.forms
+    lending, page, forms = view.lending, view.letter_page, view.form.forms
 
     keys.down(forms.decision.inputs["adverse_class"], 2)
     keys.type("40%", forms.decision.inputs["cutoff"])
     assert f"declines {(risks >= 0.4).sum()} of the file's 1,000" in forms.effect.text()
     keys.look()
     keys.push(view.form.use)
-    app.until(lambda: desk.work)
-    assert desk.work.decision.decision == "approved"
+    app.until(lambda: lending.work)
+    assert lending.work.decision.decision == "approved"
     keys.look()
 
     keys.type("1")
     app.press(Key.Key_Return)
-    app.until(lambda: desk.work)
-    assert desk.work.decision.score == pytest.approx(risks[1])
+    app.until(lambda: lending.work)
+    assert lending.work.decision.score == pytest.approx(risks[1])
     keys.look()
     keys.answer(view.decision_page.hint, "Choose what may change…")
     columns = view.form.forms.columns
@@ -92,8 +92,8 @@ def test_an_officer_ends_with_a_letter_and_reopens_it(start, saving_to, monkeypa
     keys.type("Length of the loan", columns.form.inputs["label"])
     keys.look()
     keys.push(view.form.use)
-    app.until(lambda: desk.work)
-    (option,) = desk.work.decision.options
+    app.until(lambda: lending.work)
+    (option,) = lending.work.decision.options
     assert estimator.predict_proba(inputs[1:2].assign(**option.changes))[0, 1] < 0.4
     keys.push(view.decision_page.try_buttons[0])
     keys.look()

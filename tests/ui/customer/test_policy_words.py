@@ -1,14 +1,22 @@
 import pytest
 
 from xai_desktop.files.keys import keys_of
-from xai_desktop.lending.policy import Bureau, Denial, Feature, Group, Lender, Policy, Stationery
+from xai_desktop.lending.policy import (
+    Bureau,
+    Denial,
+    Feature,
+    Lender,
+    Policy,
+    ReasonGroup,
+    Stationery,
+)
 from xai_desktop.ui.customer import policy_words as says
 
 
 @pytest.mark.parametrize(
     ("cls", "sections"),
     [
-        *((Policy, says.DECISION), (Feature, says.COLUMN), (Group, says.GROUP)),
+        *((Policy, says.DECISION), (Feature, says.COLUMN), (ReasonGroup, says.GROUP)),
         *((Denial, says.DENIAL), (Lender, says.LENDER), (Bureau, says.BUREAU)),
         (Stationery, says.LETTER),
     ],

@@ -17,8 +17,8 @@ from tests.small_pictures import red_scores, redness, speckled
 from xai_desktop.ui.editors.image.pixels import array_of, qt_image
 from xai_desktop.ui.opening.image_preparation import ImagePreparationDialog
 from xai_desktop.ui.theme import theme
-from xai_desktop.workspace.images import opened as opened_images
-from xai_desktop.workspace.images.opened import images_from_files
+from xai_desktop.workspace.images import pairing as image_pairing
+from xai_desktop.workspace.images.pairing import images_from_files
 from xai_desktop.workspace.state import CaseState, Source
 
 Key, Modifier, LEFT = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton.LeftButton
@@ -223,9 +223,9 @@ def test_overlays_and_hover_follow_the_explanations(easel):
 
 @pytest.mark.slow
 def test_splitting_follows_the_slider_off_the_gui_thread(easel, monkeypatch):
-    threads, segment = set(), opened_images.segment
+    threads, segment = set(), image_pairing.segment
     spy = lambda *how: threads.add(threading.current_thread()) or segment(*how)  # noqa: E731
-    monkeypatch.setattr(opened_images, "segment", spy)
+    monkeypatch.setattr(image_pairing, "segment", spy)
     options, before = easel.editor.options, easel.session.state
     options.detail.setSliderDown(True)
     for detail in (25, 9, 4):
@@ -324,16 +324,16 @@ def test_changing_an_onnx_preparation_changes_what_the_model_sees(app, tmp_path)
 def test_the_sticker_example_switches_to_its_control(app):
     easel = Easel(app)
     app.opener.open_source(Source(example="sticker"))
-    app.until(lambda: app.session.opened and easel.painter.overlay.heat)
+    app.until(lambda: app.session.pairing and easel.painter.overlay.heat)
     assert app.view.header.prediction.label == "grass"
     easel.choose(easel.editor.models, "At random (control)")
-    app.until(lambda: app.session.opened.source.example == "sticker-control")
+    app.until(lambda: app.session.pairing.source.example == "sticker-control")
     app.until(lambda: app.view.header.prediction)
     assert app.view.header.prediction.label == "gravel"
     assert easel.editor.models.value() == "sticker-control"
     app.session.choose_row(3)
     easel.choose(easel.editor.models, "On all grass")
-    app.until(lambda: app.session.opened.source.example == "sticker")
+    app.until(lambda: app.session.pairing.source.example == "sticker")
     assert app.session.state.row == 3
 
 

@@ -4,9 +4,9 @@ from tests.ui.driver import classify, people
 from xai_desktop import Explainer
 from xai_desktop.engine.overview.trust import trust_steps
 from xai_desktop.engine.steps import last
-from xai_desktop.engine.wording import percent
 from xai_desktop.ui.app import application
 from xai_desktop.ui.explain.panes.trust import TrustPane
+from xai_desktop.wording import percent
 
 
 def test_the_pane_shows_every_snapshot_and_the_models_own_scores(qtbot):

@@ -292,8 +292,8 @@ def test_trying_it_with_nothing_open_opens_the_loans(room):
     room.open("sure")
     room.click(room.page.onward)
     room.click(room.page.guide.try_button)
-    room.app.until(lambda: room.app.session.opened)
-    assert room.app.session.opened.source.example == "loans"
+    room.app.until(lambda: room.app.session.pairing)
+    assert room.app.session.pairing.source.example == "loans"
     assert room.app.opener.message.text() == plain(room.page.guide.yours)
 
 
@@ -301,12 +301,12 @@ def test_trying_it_with_nothing_open_opens_the_loans(room):
 def test_a_hint_about_rows_is_not_given_over_a_ready_made_sentence_model(room):
     session = room.app.session
     room.app.opener.open_source(Source(example="reviews"))
-    room.app.until(lambda: session.opened)
+    room.app.until(lambda: session.pairing)
     room.window.show_view("lessons")
     room.open("sure")
     room.click(room.page.onward)
     room.click(room.page.guide.try_button)
-    room.app.until(lambda: session.opened.source.example == "loans")
+    room.app.until(lambda: session.pairing.source.example == "loans")
     assert room.app.opener.message.text() == plain(room.page.guide.yours)
 
 

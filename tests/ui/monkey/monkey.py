@@ -136,7 +136,7 @@ class Monkey:
     def _edit(self):
         if not self._show_case():
             return
-        kind, editor = self.window.session.opened.kind, self._explain.case_pane.editor
+        kind, editor = self.window.session.pairing.kind, self._explain.case_pane.editor
         if kind == "table" or self.random.random() < 0.4:
             self._poke(editor)
         else:
@@ -215,9 +215,9 @@ class Monkey:
 
     def _show_case(self):
         self.window.show_view("explain")
-        if self.window.session.opened is None:
+        if self.window.session.pairing is None:
             self._open()
-        return self.window.session.opened is not None and self._explain.isVisible()
+        return self.window.session.pairing is not None and self._explain.isVisible()
 
     def _start(self):
         self.window, self._hosting = Window(), ExitStack()

@@ -15,14 +15,14 @@ from xai_desktop.errors import XaiError
 def check_at_once(window):
     """Holds at every moment, with work under way too. Gives the number of results looked at."""
     session, view = window.session, window.built("explain")
-    if not (view and session.opened):
+    if not (view and session.pairing):
         return 0
     current = {name: pane.result for name, pane in view.panes.items() if not pane.stale}
     current = {name: result for name, result in current.items() if result}
     if not (current or view.header.prediction):
         return 0
-    case = session.opened.case(session.state)
-    scores = _own_scores(session.opened, session.state, case)
+    case = session.pairing.case(session.state)
+    scores = _own_scores(session.pairing, session.state, case)
     if shown := view.header.prediction:
         np.testing.assert_allclose(shown.scores, scores, atol=1e-6)
     for name, result in current.items():
@@ -46,12 +46,12 @@ def check_at_once(window):
 def check_settled(window):
     """Once all is done: nothing is left faded, and the weights are those of today's settings."""
     session, view = window.session, window.built("explain")
-    if not (view and session.opened and view.explaining.status().text.startswith("Done")):
+    if not (view and session.pairing and view.explaining.status().text.startswith("Done")):
         return 0
     assert view.header.prediction
     for name, pane in view.panes.items():
         assert pane.message.text() or (pane.result and pane.result.done and not pane.stale), name
-    case, compared = session.opened.case(session.state), 0
+    case, compared = session.pairing.case(session.state), 0
     for name in ("shap", "lime"):
         pane, steps = (
             view.panes[name],
@@ -73,23 +73,23 @@ def check_settled(window):
 def check_decision(window):
     """The score on the Customer tab is the model's, for the applicant beside it."""
     view = window.built("customer")
-    if not (view and view.desk.work and view.desk.opened) or view.desk.is_record:
+    if not (view and view.lending.work and view.lending.pairing) or view.lending.is_record:
         return 0
-    work, opened = view.desk.work, view.desk.opened
-    scores = opened.explainer.case(_row(opened, work.applicant.inputs)).predict().scores
-    adverse = [str(each) for each in opened.model.classes].index(str(work.policy.adverse_class))
+    work, pairing = view.lending.work, view.lending.pairing
+    scores = pairing.explainer.case(_row(pairing, work.applicant.inputs)).predict().scores
+    adverse = [str(each) for each in pairing.model.classes].index(str(work.policy.adverse_class))
     np.testing.assert_allclose(work.decision.score, scores[adverse], atol=1e-6)
     return 1
 
 
-def _own_scores(opened, state, case):
-    if opened.kind == "table":  # from the data and the edits, past the window's own case
-        case = opened.explainer.case(_row(opened, opened.values(state.row) | dict(state.edits)))
+def _own_scores(pairing, state, case):
+    if pairing.kind == "table":  # from the data and the edits, past the window's own case
+        case = pairing.explainer.case(_row(pairing, pairing.values(state.row) | dict(state.edits)))
     return case.predict().scores
 
 
-def _row(opened, values):
-    return pd.Series({each.key: values[each.name] for each in opened.columns}, dtype=object)
+def _row(pairing, values):
+    return pd.Series({each.key: values[each.name] for each in pairing.columns}, dtype=object)
 
 
 def _weights(result):

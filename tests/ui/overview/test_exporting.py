@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from tests.oracle import shapley_of_game
-from tests.ui.driver import opened, people, risk
+from tests.ui.driver import paired, people, risk
 from xai_desktop.engine.steps import last
 from xai_desktop.workspace.overview.analyses import Survey
 from xai_desktop.workspace.overview.sheet import sheet_steps
@@ -16,7 +16,7 @@ from xai_desktop.workspace.overview.sheet import sheet_steps
 @pytest.fixture
 def view(app):
     app.window.show_view("overview")
-    app.session.open(opened(table=people(20)))
+    app.session.open(paired(table=people(20)))
     view = app.window.view("overview")
     app.until(lambda: view.work.survey)
     return view
@@ -42,7 +42,7 @@ def test_the_sheet_holds_the_rows_their_predictions_and_their_shapley_values(app
 
 def test_estimates_come_with_their_margins():
     wide = pd.DataFrame(np.random.default_rng(0).normal(size=(3, 16))).add_prefix("x")
-    what = opened(lambda t: np.tanh(t.sum(axis=1)), wide.assign(result=0.5), classes=None)
+    what = paired(lambda t: np.tanh(t.sum(axis=1)), wide.assign(result=0.5), classes=None)
     sheet = last(sheet_steps(Survey.of(what), 0, ()))
     assert (sheet.filter(like="± (95 %)").to_numpy() > 0).sum() == wide.size
     total = sheet.filter(regex="^(Base|SHAP)").sum(axis=1)
@@ -51,7 +51,7 @@ def test_estimates_come_with_their_margins():
 
 def test_it_spares_the_open_data_and_leaves_nothing_when_stopped(app, view, tmp_path):
     (data := tmp_path / "people.csv").write_text("mine")
-    app.session.opened.source = replace(app.session.opened.source, data=str(data))
+    app.session.pairing.source = replace(app.session.pairing.source, data=str(data))
     view.export_sheet(data)
     assert "would overwrite" in view.news.text()
     view.export_sheet(tmp_path / "values.xlsx")

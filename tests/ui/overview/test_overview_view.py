@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from tests.ui.driver import classify, opened, people, risk
+from tests.ui.driver import classify, paired, people, risk
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.state import Source
 
@@ -16,7 +16,7 @@ LEFT = Qt.MouseButton.LeftButton
 
 def overview(app, what=None):
     app.window.show_view("overview")
-    app.session.open(what or opened(table=people(60)))
+    app.session.open(what or paired(table=people(60)))
     return settled(app)
 
 
@@ -125,7 +125,7 @@ def test_a_cluster_is_joined_everywhere_and_split_again(app):
     table = people(60)
     view = overview(
         app,
-        opened(
+        paired(
             lambda t: classify(t.assign(debt=t["owed"] / 4 + t["debt"] / 2)),
             table.assign(owed=2 * table["debt"]),
         ),
@@ -181,7 +181,7 @@ def test_a_slow_model_waits_for_start(app):
         time.sleep(0.002 * len(table))
         return classify(table)
 
-    view = overview(app, opened(slow, people(60)))
+    view = overview(app, paired(slow, people(60)))
     assert view.summary.confusion.chart.result
     assert view.work.result("effects") is None
     app.click(view.slow_note.buttons[0])
@@ -201,7 +201,7 @@ def test_odd_columns_without_labels(app):
         kind=pd.Categorical(["=1+1", None, "b"] * 8),
         day=pd.date_range("2020-01-01", periods=24),
     )
-    view = overview(app, opened(risk, table, classes=None))
+    view = overview(app, paired(risk, table, classes=None))
     assert "Needs known outcomes" in assert_all_drawn(view)["How far off it is"]
     page = shown(app, view, view.groups)
     for at in range(len(table.columns)):
@@ -216,7 +216,7 @@ def test_odd_columns_without_labels(app):
 
 
 def test_one_row_and_a_constant_model(app):
-    view = overview(app, opened(lambda t: np.full((len(t), 2), 0.5), people(1)[["debt", "result"]]))
+    view = overview(app, paired(lambda t: np.full((len(t), 2), 0.5), people(1)[["debt", "result"]]))
     for page in view.pages:
         shown(app, view, page)
     assert {name for name, task in view.work.tasks.items() if task.problem} == {"rules"}

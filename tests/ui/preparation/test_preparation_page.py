@@ -102,7 +102,7 @@ def test_inputs_that_the_data_lacks_open_the_page_and_a_colleague_gets_the_file(
     fitted = LogisticRegression().fit(inputs, BAD)
     drop(app, folder := saved(model=fitted))
     hands = hands_on(app)
-    assert (hands.verdict, app.session.opened) == ("Not ready", None)
+    assert (hands.verdict, app.session.pairing) == ("Not ready", None)
     assert not hands.page.apply.isEnabled()
     hands.choose(hands.editor.column, "home")
     hands.press("1 or 0")
@@ -165,7 +165,7 @@ def test_a_scaler_beside_the_chosen_model_is_offered_and_can_be_left_out(app, sa
     question.choice.setCurrentText("second.pkl")
     app.click(question.confirm)
     app.until(lambda: not app.opener.runner.busy)
-    assert app.session.opened.title == "second.pkl"
+    assert app.session.pairing.title == "second.pkl"
     drop(app, folder / "first.pkl")
     assert "“scaler.pkl” lies beside" in app.opener.offers.text()
     app.click(app.opener.offers.buttons[0])
@@ -184,7 +184,7 @@ def test_a_scaler_beside_the_chosen_model_is_offered_and_can_be_left_out(app, sa
     assert hands.verdict != "Doubtful"
     hands.press("Remove scaler.pkl")
     app.until(lambda: not app.opener.runner.busy)
-    assert app.session.opened.source.companions == ()
+    assert app.session.pairing.source.companions == ()
     assert hands.page.drafting.draft.lines[1].fill == 33, "what was set by hand stays"
     assert not app.opener.offers.isVisible()
 
@@ -204,7 +204,7 @@ def test_outcomes_that_the_scores_cannot_match_are_asked_about(app, saved):
     hands.type(sheet.names[1], "default")
     assert sheet.matches["M"].currentText() == "repaid"
     hands.press("Apply")
-    model = app.session.opened.model
+    model = app.session.pairing.model
     assert (model.classes, model.class_index("K")) == (("repaid", "default"), 1)
     assert not app.opener.offers.isVisible()
 

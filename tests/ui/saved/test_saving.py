@@ -99,7 +99,7 @@ def test_results_are_shown_when_the_model_cannot_be_used(app, source, tmp_path, 
     if fate == "gone":
         theme().set_mode("dark")
         assert theme().palette.muted.lower() in page.input.toHtml()
-    assert (app.session.opened is None) == (fate != "data")
+    assert (app.session.pairing is None) == (fate != "data")
     if fate == "python":
         press(app, page.why, "Use the app's Python")
         assert (app.window.saved_page, app.session.state.edits) == (None, {"debt": 77})
@@ -134,7 +134,7 @@ def test_a_close_that_would_lose_work_is_held_back_once(app, source, monkeypatch
 def test_a_decision_opens_without_a_model_and_is_saved_alone(app, tmp_path):
     reopen(app, VERSION_1 / "decision.xai")
     customer, saving = app.window.view("customer"), app.window.saving
-    assert (customer.isVisible(), app.session.opened, saving.path) == (True, None, None)
+    assert (customer.isVisible(), app.session.pairing, saving.path) == (True, None, None)
     saving.save_to(tmp_path / "a.xai")
     settle(app)
     then, now = read_work(VERSION_1 / "decision.xai"), read_work(tmp_path / "a.xai")
@@ -148,7 +148,7 @@ def test_a_report_is_of_the_open_case_while_a_reopened_record_shows(app, tmp_pat
     assert app.window.view("customer").isVisible()
     app.window.saving.report_to(tmp_path / "a.pdf")
     settle(app)
-    assert app.session.opened.title in pdf_text(tmp_path / "a.pdf")[0]
+    assert app.session.pairing.title in pdf_text(tmp_path / "a.pdf")[0]
 
 
 @pytest.mark.slow
@@ -212,11 +212,11 @@ def until(condition):
         time.sleep(0.01)
 window.show()
 window.opener.open_source(Source(example="loans"))
-until(lambda: window.session.opened)
+until(lambda: window.session.pairing)
 window.show_view("customer")
-desk = window.view("customer").desk
-until(lambda: desk.work)
-desk.revise(reviewer="Officer", signed="2030-01-01T00:00:00+00:00")
+lending = window.view("customer").lending
+until(lambda: lending.work)
+lending.revise(reviewer="Officer", signed="2030-01-01T00:00:00+00:00")
 until(lambda: list(paths.user_folder().glob("recovery/[!.]*.xai")))
 os.kill(os.getpid(), 9)
 """

@@ -9,12 +9,12 @@ from dataclasses import replace
 from typing import Any
 
 from xai_desktop.engine.adapters.estimators import describe
-from xai_desktop.engine.adapters.statsmodels_fit import Fit, is_statsmodels
+from xai_desktop.engine.adapters.statsmodels_fit import StatsmodelsFit, is_statsmodels
 from xai_desktop.engine.adapters.steps import library_of, unwrap
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.wording import plain, quoted
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import plain, quoted
 
 _LINEAR = ("LinearSVC", "LinearSVR", "LinearDiscriminantAnalysis")
 
@@ -58,7 +58,7 @@ def _quickest(thing: Any) -> Any:
     from xai_desktop.engine.regressions import Unsupported, translated
 
     try:
-        return translated(Fit(thing))
+        return translated(StatsmodelsFit(thing))
     except Unsupported:
         return thing
 

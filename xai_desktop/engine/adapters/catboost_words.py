@@ -19,7 +19,7 @@ _GAPS = ("nan", "None", "<NA>", "", "?", " ?", "NA", "N/A", "-")
 _MARKS = ("NA", "N/A", "n/a", "NaN", "nan", "None", "NULL", "null", "#N/A", "?")  # often made gaps
 
 
-class Speller:
+class CatBoostSpeller:
     def __init__(self, model: Any) -> None:
         self._model, self._categories = model, model.get_cat_feature_indices()
         self._worded = [*self._categories, *model.get_text_feature_indices()]

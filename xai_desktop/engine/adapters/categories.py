@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from xai_desktop.engine.adapters.catboost_words import Speller
+from xai_desktop.engine.adapters.catboost_words import CatBoostSpeller
 from xai_desktop.engine.adapters.lightgbm_lists import StoredLists
 from xai_desktop.engine.adapters.steps import as_array, is_a, is_table, library_of, spelling
 from xai_desktop.engine.adapters.xgboost_names import StoredNames
@@ -99,7 +99,7 @@ def lightgbm_lists(booster: Any) -> StoredLists:
 
 
 def for_catboost(model: Any) -> Any:
-    return Speller(model)
+    return CatBoostSpeller(model)
 
 
 def _coded(table: Any, levels: dict[int, list[Any]]) -> Any:

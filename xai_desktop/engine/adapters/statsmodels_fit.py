@@ -30,7 +30,7 @@ def is_statsmodels(thing: Any) -> bool:
     return any(base.__module__.startswith("statsmodels.") for base in type(thing).__mro__)
 
 
-class Fit:
+class StatsmodelsFit:
     def __init__(self, results: Any, access: Access = Access()) -> None:  # noqa: B008
         self._access, state = access, access.state
         inner = state(results).get("_results", results)

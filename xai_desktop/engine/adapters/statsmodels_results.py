@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from xai_desktop.engine.adapters.statsmodels_fit import Fit
+from xai_desktop.engine.adapters.statsmodels_fit import StatsmodelsFit
 from xai_desktop.engine.adapters.steps import as_array, not_trained
 from xai_desktop.errors import XaiError
 
@@ -26,7 +26,7 @@ def describe_results(results: Any) -> dict[str, Any]:
             f"This {type(results.model).__name__} forecasts a series from its past, and does not "
             "score rows of a table. Explain a regression on lagged columns instead."
         )
-    fit = Fit(results)
+    fit = StatsmodelsFit(results)
     if fit.formula:
         columns, count, constant = _columns_of(str(fit.formula), fit.stored("frame")), 0, None
     else:

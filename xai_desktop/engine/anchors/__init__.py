@@ -7,7 +7,7 @@ import numpy as np
 
 from xai_desktop.engine.anchors.outcome import Outcome
 from xai_desktop.engine.anchors.report import Report, stopped
-from xai_desktop.engine.anchors.search import Search
+from xai_desktop.engine.anchors.search import BeamSearch
 from xai_desktop.engine.anchors.settings import AnchorSettings
 from xai_desktop.engine.anchors.trials import Trials
 from xai_desktop.engine.query import Query
@@ -52,7 +52,7 @@ def anchor_steps(
         blank, outcome=outcome.text, band=outcome.band, coverage_measure=coverage.measure
     )
     trials = Trials(query, outcome, settings.budget, settings.seed)
-    search = Search(trials, coverage, settings, Report(trials, blank))
+    search = BeamSearch(trials, coverage, settings, Report(trials, blank))
     yield from search.run() if rule is None else search.check(rule)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Prediction
-from xai_desktop.engine.wording import exact_number
+from xai_desktop.wording import exact_number
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from xai_desktop.engine.anchors.lucb import SEARCH_LEVEL, ranked
 from xai_desktop.engine.anchors.trials import Arm, Trials, bounds
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.rules import AnchorResult, Candidate, Clause, Counterexample, Round
-from xai_desktop.engine.wording import percent, percent_at_least
+from xai_desktop.wording import percent, percent_at_least
 
 _SHOWN = 12
 _COUNTEREXAMPLES = 6

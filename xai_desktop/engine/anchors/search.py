@@ -29,7 +29,7 @@ _WORTH_A_CERTIFICATE = 1.5  # times the coverage of the last certified rule
 _PATIENCE = 3  # rounds without a better precision before a good rule is kept
 
 
-class Search:
+class BeamSearch:
     def __init__(
         self, trials: Trials, coverage: Coverage, settings: AnchorSettings, report: Report
     ) -> None:

@@ -1,19 +1,47 @@
 """What a user can set about an anchor search."""
 
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass
 
 from xai_desktop.engine.checks import between, whole
+from xai_desktop.engine.settings import Choice, Number, seed_setting, setting
+
+_COVERAGES = {
+    "probabilistic": "Chance under hiding",
+    "similar": "Colour and texture",
+    "embedding": "Network embedding",
+    "activation": "Network activations",
+}
+
+_THRESHOLD = "How often the rule must keep the prediction to pass its test."
+_DELTA = "The largest chance of passing a rule that falls short of that precision."
+_BAND = "How far the value may move either way and still count as the same prediction."
+_BEAM = "How many rules survive each round. More may find a wider rule, and take longer."
+_BUDGET = "The most varied inputs that the model is asked about."
+_COVERAGE = (
+    "How the reach of a rule about a picture is measured. "
+    "All but the first compare with the other pictures in the folder."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class AnchorSettings:
-    threshold: float = 0.95
-    delta: float = 0.05
-    beam: int
-    budget: int  # the most perturbed inputs that the model is asked about
-    band: float | None = None  # regression: how far the prediction may move either way
-    coverage: str | None = None
-    seed: int = 0
+    threshold: float = setting(
+        0.95, Number("Precision needed", _THRESHOLD, 0.01, 0.999, 0.01, 1, is_share=True), flag=True
+    )
+    delta: float = setting(
+        0.05, Number("Risk of error (δ)", _DELTA, 0.0001, 0.5, 0.01, 2, is_share=True), flag=True
+    )
+    band: float | None = setting(
+        None,
+        Number("Same within ±", _BAND, 0.0001, 1e12, decimals=4, cases=frozenset({"regression"})),
+        flag=True,
+    )
+    beam: int = setting(MISSING, Number("Beam width", _BEAM, 1, 64))
+    budget: int = setting(MISSING, Number("Budget", _BUDGET, 100, 100_000_000, 10_000), flag=True)
+    coverage: str | None = setting(
+        None, Choice("Coverage by", _COVERAGE, _COVERAGES, cases=frozenset({"image"}))
+    )
+    seed: int = seed_setting()
 
     def __post_init__(self) -> None:
         between("threshold", self.threshold, 0, 1)

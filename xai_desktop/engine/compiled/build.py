@@ -22,7 +22,7 @@ from xai_desktop.engine.compiled.encoding import Encoding
 from xai_desktop.engine.compiled.formulas import MOST_TIED, TiedShapley, Unfolded, tied_columns
 from xai_desktop.engine.compiled.linear import Additive
 from xai_desktop.engine.compiled.links import Link, links_for
-from xai_desktop.engine.compiled.origins import Entangled, Origin, Shape, origins_of
+from xai_desktop.engine.compiled.origins import Entangled, FeatureOrigin, Shape, origins_of
 from xai_desktop.engine.compiled.probe import agree, probe_rows
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
@@ -89,7 +89,9 @@ def _compile(model: Model, schema: Schema, cells: Floats) -> Compiled | None:
     steps = unwrap(model.estimator)
     if has_own_prediction(steps.final):
         return None
-    origins = origins_of(steps.transformers, [Origin(at) for at in range(len(schema.columns))])
+    origins = origins_of(
+        steps.transformers, [FeatureOrigin(at) for at in range(len(schema.columns))]
+    )
     forest = read_forest(steps.final)
     if forest is None and not (is_linear(model) and hasattr(steps.final, "coef_")):
         return None
@@ -139,7 +141,7 @@ def _encoding(
     schema: Schema,
     steps: Steps,
     forest: Forest | None,
-    origins: list[Origin],
+    origins: list[FeatureOrigin],
     usual: Floats,
 ) -> Encoding:
     reads_tables = not steps.transformers and library_of(steps.final) != "sklearn"

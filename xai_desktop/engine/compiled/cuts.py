@@ -21,7 +21,7 @@ def find_cuts(encoding: Encoding, domain: Domain, thresholds: list[Floats]) -> l
     threshold have only such cells between them. All other gaps are narrowed to adjacent floats.
     """
     searches = {
-        at: _Search(_seeds(encoding, domain, at), [thresholds[one] for one in features])
+        at: _CutSearch(_seeds(encoding, domain, at), [thresholds[one] for one in features])
         for at, features in enumerate(encoding.features)
         if at not in domain.listed
     }
@@ -44,7 +44,7 @@ def _seeds(encoding: Encoding, domain: Domain, column: int) -> Floats:
     return seeds[domain.holds(column, seeds) & ~np.isnan(seeds)]
 
 
-class _Search:
+class _CutSearch:
     """One column's tried cells, in order, with their features and the sides that they are on."""
 
     def __init__(self, seeds: Floats, thresholds: list[Floats]) -> None:

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from xai_desktop.engine.adapters.steps import as_array
 from xai_desktop.engine.arrays import Floats, Ints
-from xai_desktop.engine.compiled.origins import Origin, Shape
+from xai_desktop.engine.compiled.origins import FeatureOrigin, Shape
 from xai_desktop.engine.data.schema import Schema
 
 _MOST_NUMBERS = 4_000_000  # in one dense answer of the preprocessing
@@ -21,7 +21,7 @@ _MOST_NUMBERS = 4_000_000  # in one dense answer of the preprocessing
 class Encoding:
     schema: Schema
     transform: Callable[[pd.DataFrame], Any]
-    origins: list[Origin]  # of each encoded feature
+    origins: list[FeatureOrigin]  # of each encoded feature
     usual: Floats  # a row that the model takes
     absent: float = 0.0  # what a sparse matrix leaves out
 

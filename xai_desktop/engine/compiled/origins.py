@@ -24,32 +24,32 @@ class Shape(IntEnum):
     UNKNOWN = 4  # known only at the values that were tried
 
 
-class Origin(NamedTuple):
+class FeatureOrigin(NamedTuple):
     column: int
     shape: Shape = Shape.SAME
     marks: tuple[float, ...] = ()  # source values at which the feature may jump
 
-    def then(self, shape: Shape) -> "Origin":
+    def then(self, shape: Shape) -> "FeatureOrigin":
         return self._replace(shape=max(self.shape, shape))
 
-    def jumping_at(self, values: Iterable[Any], shape: Shape = Shape.MONOTONE) -> "Origin":
+    def jumping_at(self, values: Iterable[Any], shape: Shape = Shape.MONOTONE) -> "FeatureOrigin":
         if self.shape > Shape.SAME:  # `values` are not in the source's units
             return self.then(Shape.UNKNOWN)
         numbers = [float(value) for value in values if isinstance(value, Real) and value == value]
-        return Origin(self.column, shape, tuple(numbers))
+        return FeatureOrigin(self.column, shape, tuple(numbers))
 
 
 class Entangled(Exception):
     """A step may mix columns."""
 
 
-def origins_of(transformers: Iterable[Any], origins: list[Origin]) -> list[Origin]:
+def origins_of(transformers: Iterable[Any], origins: list[FeatureOrigin]) -> list[FeatureOrigin]:
     for step in transformers:
         origins = _through(step, origins)
     return origins
 
 
-def _through(step: Any, inputs: list[Origin]) -> list[Origin]:
+def _through(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     if step is None or isinstance(step, str):
         return [] if step == "drop" else inputs
     if isinstance(step, Preparation):
@@ -70,11 +70,11 @@ def _through(step: Any, inputs: list[Origin]) -> list[Origin]:
     raise Entangled
 
 
-def _prepared(given: Input, read: list[Origin]) -> Origin:
+def _prepared(given: Input, read: list[FeatureOrigin]) -> FeatureOrigin:
     if len(read) > 1:
         raise Entangled
     if not read:  # a constant follows any column
-        return Origin(0, Shape.AFFINE)
+        return FeatureOrigin(0, Shape.AFFINE)
     origin = read[0]
     if given.missing:
         origin = origin.jumping_at(as_numbers(pd.Series(given.missing)))
@@ -86,7 +86,7 @@ def _prepared(given: Input, read: list[Origin]) -> Origin:
     return origin.then(Shape.AFFINE) if given.is_scaled else origin
 
 
-def _column_transformer(step: Any, inputs: list[Origin]) -> list[Origin]:
+def _column_transformer(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     outputs = []
     for name, branch, _ in step.transformers_:
         place = step.output_indices_[name]
@@ -98,21 +98,21 @@ def _column_transformer(step: Any, inputs: list[Origin]) -> list[Origin]:
         except Entangled:
             if len({origin.column for origin in taken}) > 1:
                 raise
-            made = [Origin(taken[0].column, Shape.UNKNOWN)] * (place.stop - place.start)
+            made = [FeatureOrigin(taken[0].column, Shape.UNKNOWN)] * (place.stop - place.start)
         outputs += _weighted(step, name, made)
     return outputs
 
 
-def _union(step: Any, inputs: list[Origin]) -> list[Origin]:
+def _union(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     branches = [_weighted(step, name, _through(one, inputs)) for name, one in step.transformer_list]
     return [origin for branch in branches for origin in branch]
 
 
-def _weighted(step: Any, name: str, made: list[Origin]) -> list[Origin]:
+def _weighted(step: Any, name: str, made: list[FeatureOrigin]) -> list[FeatureOrigin]:
     return _each(made, Shape.AFFINE) if name in (step.transformer_weights or ()) else made
 
 
-def _imputer(step: Any, inputs: list[Origin]) -> list[Origin]:
+def _imputer(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     kept = [
         origin
         for origin, fill in zip(_blanked(step, inputs), step.statistics_, strict=True)
@@ -121,19 +121,19 @@ def _imputer(step: Any, inputs: list[Origin]) -> list[Origin]:
     return kept + (_indicator(step.indicator_, inputs) if step.add_indicator else [])
 
 
-def _indicator(step: Any, inputs: list[Origin]) -> list[Origin]:
+def _indicator(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     blanked = _blanked(step, inputs)
     return [blanked[at].then(Shape.AFFINE) for at in step.features_]
 
 
-def _blanked(step: Any, inputs: list[Origin]) -> list[Origin]:
+def _blanked(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     marker = step.missing_values
     if isinstance(marker, Real) and marker == marker:
         return [origin.jumping_at([marker]) for origin in inputs]
     return inputs
 
 
-def _encoder(step: Any, inputs: list[Origin]) -> list[Origin]:
+def _encoder(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     if hasattr(step, "_n_features_outs"):
         widths = step._n_features_outs
     else:
@@ -149,7 +149,7 @@ def _encoder(step: Any, inputs: list[Origin]) -> list[Origin]:
     ]
 
 
-def _bins(step: Any, inputs: list[Origin]) -> list[Origin]:
+def _bins(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     if step.encode == "ordinal":
         return _each(inputs, Shape.MONOTONE)
     return [
@@ -159,7 +159,7 @@ def _bins(step: Any, inputs: list[Origin]) -> list[Origin]:
     ]
 
 
-def _function(step: Any, inputs: list[Origin]) -> list[Origin]:
+def _function(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     if step.func is None:
         return inputs
     if step.func in (np.log, np.log1p, np.log2, np.log10, np.sqrt):
@@ -171,20 +171,20 @@ def _function(step: Any, inputs: list[Origin]) -> list[Origin]:
     raise Entangled
 
 
-def _scaler(step: Any, inputs: list[Origin]) -> list[Origin]:
+def _scaler(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     return _each(inputs, Shape.MONOTONE if getattr(step, "clip", False) else Shape.AFFINE)
 
 
-def _splines(step: Any, inputs: list[Origin]) -> list[Origin]:
+def _splines(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     width = step.n_features_out_ // len(inputs)
     return [origin.then(Shape.UNKNOWN) for origin in inputs for _ in range(width)]
 
 
-def _each(inputs: list[Origin], shape: Shape) -> list[Origin]:
+def _each(inputs: list[FeatureOrigin], shape: Shape) -> list[FeatureOrigin]:
     return [origin.then(shape) for origin in inputs]
 
 
-_RULES: dict[str, Callable[[Any, list[Origin]], list[Origin]]] = {
+_RULES: dict[str, Callable[[Any, list[FeatureOrigin]], list[FeatureOrigin]]] = {
     "Pipeline": lambda step, inputs: origins_of((one for _, one in step.steps), inputs),
     "FrozenEstimator": lambda step, inputs: _through(step.estimator, inputs),
     "ColumnTransformer": _column_transformer,

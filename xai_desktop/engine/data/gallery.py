@@ -57,7 +57,7 @@ def _embedding(model: Model, picture: Pixels, owners: Ints, count: int) -> Work[
     return np.array(found)
 
 
-class Measure(NamedTuple):
+class Similarity(NamedTuple):
     title: str
     describe: Callable[[Model, Pixels, Ints, int], Work[Floats]]
     metric: str
@@ -67,9 +67,9 @@ class Measure(NamedTuple):
 
 
 MEASURES = {
-    "similar": Measure("pictures with a similar region", _looks, "euclidean", 12.0, 200),
-    "activation": Measure("pictures with a like activation", _activation, "cosine", 0.5, 100),
-    "embedding": Measure(
+    "similar": Similarity("pictures with a similar region", _looks, "euclidean", 12.0, 200),
+    "activation": Similarity("pictures with a like activation", _activation, "cosine", 0.5, 100),
+    "embedding": Similarity(
         "pictures with a like embedding", _embedding, "cosine", 0.5, 40, _MOST_REGIONS_TO_EMBED
     ),
 }

@@ -9,8 +9,8 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import quoted
 
 _TRIED_ROWS = 64
 _GAP, _EXTREME = "a gap", "the most extreme finite value of its column"

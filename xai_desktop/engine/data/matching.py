@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import quoted
 
 
 class MissingColumnsError(XaiError):

@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.wording import plain
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import plain
 
 _TRUTH = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
 

@@ -22,8 +22,8 @@ from xai_desktop.engine.data.readings import level_key, trimmed, value_key
 from xai_desktop.engine.data.schema import Column, Schema
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.wording import cell, listing, percent, plain, quoted
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import cell, listing, percent, plain, quoted
 
 _READ_AS_MISSING = ("none", "na", "n/a", "null", "nan")  # by pandas, unless told otherwise
 _GAPS_AMONG_WORDS = (*gaps.ALWAYS, "NA", "None")

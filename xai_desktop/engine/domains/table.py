@@ -22,8 +22,8 @@ from xai_desktop.engine.feeding.scoring import refused, scores_with_gaps, suspec
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import quoted
 
 MOST_REFERENCE_ROWS = 100_000
 

@@ -18,15 +18,15 @@ from xai_desktop.engine.feeding.scaling import may_be_scaled
 from xai_desktop.engine.feeding.scoring import all_scores, as_spelled, tried_scores
 from xai_desktop.engine.feeding.targets import Production
 from xai_desktop.engine.feeding.traces import routed_steps, traces_of
-from xai_desktop.engine.feeding.verdict import OPEN_ORDER, Difference, Evidence, Feeding
+from xai_desktop.engine.feeding.verdict import OPEN_ORDER, Evidence, Feeding, ScoreMismatch
 from xai_desktop.engine.feeding.word_checks import against_vocabulary
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input, Preparation
 from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.preparation.handover import Handover
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import quoted
 
 _MOST_COMPARED, _MOST_SCORED, _MOST_GLANCED = 50_000, 2000, 300
 _LOST_SCALER = (
@@ -113,7 +113,7 @@ def checked(
     if not skilled and any(each.why == OPEN_ORDER for each in guessed):
         found.append(Evidence("input-order", OPEN_ORDER, "failed"))
     found += [*earlier, *_guesses(guessed)]
-    differences: tuple[Difference, ...] = ()
+    differences: tuple[ScoreMismatch, ...] = ()
     if against is not None:
         every = all_scores(model, table, preparation)
         found, differences = _reconciled(found, model, every, table[against])
@@ -155,7 +155,7 @@ def checked_texts(
                 )
                 found.append(Evidence("unconfirmed", text, "open"))
     found += earlier
-    differences: tuple[Difference, ...] = ()
+    differences: tuple[ScoreMismatch, ...] = ()
     if against is not None:
         found, differences = _reconciled(found, model, scores, others[against])
     return Feeding.of(
@@ -202,7 +202,7 @@ def _summaries(made: pd.DataFrame, traces: Sequence[Any]) -> list[Summary]:
 
 def _reconciled(
     found: list[Evidence], model: Model, scores: Floats, column: pd.Series
-) -> tuple[list[Evidence], tuple[Difference, ...]]:
+) -> tuple[list[Evidence], tuple[ScoreMismatch, ...]]:
     """Scores that equal those of production settle whatever else was open."""
     if not np.isfinite(as_numbers(column)).any():
         raise XaiError(f"“{column.name}” holds no numbers. Name a column of production scores.")

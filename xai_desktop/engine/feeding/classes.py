@@ -14,7 +14,7 @@ from xai_desktop.engine.feeding.verdict import Evidence
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Preparation
 from xai_desktop.engine.preparation.cells import as_numbers
-from xai_desktop.engine.wording import cell, listing, quoted
+from xai_desktop.wording import cell, listing, quoted
 
 UNCLEAR = "outcome-unclear"
 

@@ -9,12 +9,12 @@ from scipy.optimize import linear_sum_assignment
 
 from xai_desktop.engine.adapters.steps import library_of
 from xai_desktop.engine.feeding.habits import Field
-from xai_desktop.engine.feeding.layouts import Layout, dummies_of, layouts
+from xai_desktop.engine.feeding.layouts import InputLayout, dummies_of, layouts
 from xai_desktop.engine.feeding.misfit import contradicts, misfit
 from xai_desktop.engine.feeding.naming import by_name, suggested
 from xai_desktop.engine.feeding.scaling import Scaling, is_called_for
 from xai_desktop.engine.feeding.score_checks import is_saturated
-from xai_desktop.engine.feeding.trials import Inputs, Trials, gain
+from xai_desktop.engine.feeding.trials import ChainTrials, Inputs, gain
 from xai_desktop.engine.preparation import Input
 
 FITS = 7.0  # a misfit up to which values are taken to be those of an input
@@ -26,8 +26,8 @@ _MOST_TRIED = 60_000  # rows × layouts
 
 
 @dataclass(frozen=True, eq=False)
-class Draft:
-    trials: Trials
+class Hypothesis:
+    trials: ChainTrials
     inputs: tuple[Input, ...]  # before any scaling
     scaling: Scaling
     cost: float
@@ -40,7 +40,7 @@ class Draft:
 
 
 class Drafter:
-    def __init__(self, trials: Trials, fields: Mapping[str, Field], unfit: set[str]) -> None:
+    def __init__(self, trials: ChainTrials, fields: Mapping[str, Field], unfit: set[str]) -> None:
         """`fields` are the columns that may be inputs; `unfit` those that seldom are."""
         self.trials, self.fields, self._sample = trials, fields, trials.sample
         self.usable = [f for key, f in fields.items() if key not in unfit or f.has_units]
@@ -60,7 +60,7 @@ class Drafter:
     def field_of(self, given: Input) -> Field | None:
         return self.fields.get(given.columns[0]) if len(given.columns) == 1 else None
 
-    def named(self, scalings: Sequence[Scaling]) -> Draft:
+    def named(self, scalings: Sequence[Scaling]) -> Hypothesis:
         found = by_name(self.trials.names, self.fields)
         as_they_are = all(each.keeps_cells for each in found) and self._takes_cells(found)
         for slot, each in enumerate(found):
@@ -71,7 +71,7 @@ class Drafter:
         if self.trials.steps and not self.trials.has_own_steps:
             found = [self._in_its_units(slot, each, scalings[0]) for slot, each in enumerate(found)]
         drafts = [
-            Draft(self.trials, self._completed(found, scaling), scaling, scaling.prior)
+            Hypothesis(self.trials, self._completed(found, scaling), scaling, scaling.prior)
             for scaling in scalings
         ]
         whole = [draft for draft in drafts if all(each.settled for each in draft.inputs)]
@@ -79,7 +79,7 @@ class Drafter:
             return replace(drafts[0], cost=np.inf)
         return self._best([replace(draft, inputs=self.filled(draft.inputs)) for draft in whole])
 
-    def unnamed(self, scalings: Sequence[Scaling]) -> Draft:
+    def unnamed(self, scalings: Sequence[Scaling]) -> Hypothesis:
         width, every = len(self.trials.names), list(self.fields.values())
         habitual = layouts(self.usable, every, width)
         stands = bool(habitual) and self._stands(first := self._read(habitual[0], scalings[0]))
@@ -101,7 +101,9 @@ class Drafter:
         if whole:
             return self._best(whole)
         blank = tuple(Input(name=f"Input {at + 1}") for at in range(width))
-        return Draft(self.trials, drafts[0].inputs if drafts else blank, scalings[0], np.inf, False)
+        return Hypothesis(
+            self.trials, drafts[0].inputs if drafts else blank, scalings[0], np.inf, False
+        )
 
     def filled(self, inputs: Inputs) -> tuple[Input, ...]:
         """With the likeliest filling wherever the model needs one."""
@@ -248,11 +250,11 @@ class Drafter:
             self._usual[key] = options[int(np.argmin(costs))][1]
         return replace(self._usual[key], name=given.name)
 
-    def _read(self, layout: Layout, scaling: Scaling) -> Draft:
+    def _read(self, layout: InputLayout, scaling: Scaling) -> Hypothesis:
         inputs = [self._as_number(slot, each, scaling) for slot, each in enumerate(layout.inputs)]
-        return Draft(self.trials, tuple(inputs), scaling, layout.prior + scaling.prior, False)
+        return Hypothesis(self.trials, tuple(inputs), scaling, layout.prior + scaling.prior, False)
 
-    def _assigned(self, scaling: Scaling) -> Draft:
+    def _assigned(self, scaling: Scaling) -> Hypothesis:
         """Each input gets the column or dummy that fits what the model remembers of it."""
         width, pool = len(self.trials.names), []
         for field in self.usable:
@@ -261,7 +263,7 @@ class Drafter:
                 pool += dummies_of(field)
         blank = [Input(name=f"Input {at + 1}") for at in range(width)]
         if width * len(pool) > 5000:
-            return Draft(self.trials, tuple(blank), scaling, np.inf, False)
+            return Hypothesis(self.trials, tuple(blank), scaling, np.inf, False)
         read = [[self._as_number(slot, each, scaling) for each in pool] for slot in range(width)]
         costs = np.array(
             [
@@ -274,26 +276,26 @@ class Drafter:
             data = self._sample.summary(scaling.of(slot, read[slot][place], self._sample))
             if not any(contradicts(trace, data) for trace in self.trials.traces[slot]):
                 blank[slot] = read[slot][place]
-        return Draft(
+        return Hypothesis(
             self.trials, self._completed(blank, scaling), scaling, scaling.prior + 8, False
         )
 
-    def _stands(self, draft: Draft) -> bool:
+    def _stands(self, draft: Hypothesis) -> bool:
         """Whether the file is just the inputs, and nothing rules out their order in it."""
         pairs = zip(draft.scaled, self.trials.traces, strict=True)
         wrong = (contradicts(t, self._sample.summary(one)) for one, own in pairs for t in own)
         return draft.cost < 0 and any(self.trials.traces) and not any(wrong)
 
-    def _misfits_of(self, draft: Draft) -> list[float]:
+    def _misfits_of(self, draft: Hypothesis) -> list[float]:
         return [
             self.misfit(slot, self.with_fill(each), draft.scaling) if each.settled else np.inf
             for slot, each in enumerate(draft.inputs)
         ]
 
-    def _misfit(self, draft: Draft) -> float:
+    def _misfit(self, draft: Hypothesis) -> float:
         return sum(self._misfits_of(draft))
 
-    def _best(self, drafts: list[Draft]) -> Draft:
+    def _best(self, drafts: list[Hypothesis]) -> Hypothesis:
         trials = self.trials
         drafts = [
             replace(draft, cost=draft.cost + self._misfit(draft))
@@ -310,7 +312,7 @@ class Drafter:
             drafts = [replace(draft, inputs=fill(draft.inputs)) for draft in drafts]
         return self._best_of(drafts)
 
-    def _best_of(self, drafts: list[Draft]) -> Draft:
+    def _best_of(self, drafts: list[Hypothesis]) -> Hypothesis:
         """Chosen on one half of the rows, and confirmed on the other."""
         trials = self.trials
         if len(drafts) == 1:
@@ -331,7 +333,7 @@ class Drafter:
             return self._best_of([drafts[at] for at in sorted(bare)])
         return replace(drafts[winner], lead=totals[others[0]] - totals[winner])
 
-    def _needs_scaling(self, scaled: Draft, bare: Draft) -> bool:
+    def _needs_scaling(self, scaled: Hypothesis, bare: Hypothesis) -> bool:
         """Scaling tames any overconfident model, so that alone is no evidence of a lost scaler."""
         trials = self.trials
         scores = [trials.scores(each.scaled, 1) for each in (bare, scaled)]
@@ -343,7 +345,7 @@ class Drafter:
         works = trials.losses(scores[1], 1, strict=True).sum() < -_CLEAR
         return bool(works and lead > (-_CLEAR if stuck else _CLEAR))
 
-    def _gains(self, drafts: Sequence[Draft], half: int) -> list[float]:
+    def _gains(self, drafts: Sequence[Hypothesis], half: int) -> list[float]:
         """Of each over the first."""
         scaled = [draft.scaled for draft in drafts]
         scores = self.trials.variations(scaled[0], scaled, half)

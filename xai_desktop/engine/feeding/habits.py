@@ -16,7 +16,7 @@ from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.cells import as_numbers, is_numeric, spelled
 from xai_desktop.engine.preparation.companions import Companion
 from xai_desktop.engine.preparation.formula import bracketed
-from xai_desktop.engine.wording import plain
+from xai_desktop.wording import plain
 
 RARE = 4.5  # a habit that costs this much is taken only on evidence, and is no rival without it
 MOST_LEVELS = 2000

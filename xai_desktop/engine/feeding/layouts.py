@@ -26,7 +26,7 @@ _STYLES = (
 _PLACES = {"last": 0.0, "in place": 1.0, "first": 1.0, "after numbers": 2.0}
 
 
-class Layout(NamedTuple):
+class InputLayout(NamedTuple):
     inputs: tuple[Input, ...]
     prior: float
 
@@ -43,7 +43,7 @@ def dummies_of(field: Field) -> list[Input]:
     return [Input(name=f"{name}_{level}", column=name, equals=level) for level in field.levels]
 
 
-def layouts(usable: Sequence[Field], every: Sequence[Field], width: int) -> list[Layout]:
+def layouts(usable: Sequence[Field], every: Sequence[Field], width: int) -> list[InputLayout]:
     """Those of `width` inputs, the likeliest first. `every` also has IDs and constant columns."""
     found: dict[tuple[Input, ...], float] = {}
     constant = [field for field in every if field in usable or len(field.counts) == 1]
@@ -60,7 +60,7 @@ def layouts(usable: Sequence[Field], every: Sequence[Field], width: int) -> list
                 prior = of_set + of_style + of_fit + of_place + sum(one.name_like for one in kept)
                 found[inputs] = min(prior, found.get(inputs, math.inf))
     ranked = sorted(found.items(), key=lambda pair: pair[1])
-    return [Layout(*pair) for pair in ranked[:_MOST_LAYOUTS]]
+    return [InputLayout(*pair) for pair in ranked[:_MOST_LAYOUTS]]
 
 
 def _block(field: Field, two: str, more: str, few: str) -> _Block:

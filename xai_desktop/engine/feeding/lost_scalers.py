@@ -11,7 +11,7 @@ from xai_desktop.engine.feeding.misfit import Summary, explained
 from xai_desktop.engine.feeding.scaling import Kind, Scaling, center_and_scale, pinned
 from xai_desktop.engine.feeding.splits import splits
 from xai_desktop.engine.feeding.traces import Trace
-from xai_desktop.engine.feeding.trials import Inputs, Trials
+from xai_desktop.engine.feeding.trials import ChainTrials, Inputs
 from xai_desktop.engine.preparation import Input, Source
 
 _MOST_CELLS = 400_000
@@ -20,7 +20,7 @@ _WORDS = {"standard": "standardised", "min-max": "scaled from 0 to 1"}
 
 
 def recovered(
-    scaling: Scaling, inputs: Inputs, trials: Trials, proven: Collection[int]
+    scaling: Scaling, inputs: Inputs, trials: ChainTrials, proven: Collection[int]
 ) -> list[Input]:
     """`inputs` with their scaling, each saying how sure that is."""
     sample, kind = trials.sample, scaling.kind
@@ -67,7 +67,9 @@ def _on_its_cut(given: Input, trace: Trace, values: Floats) -> tuple[float, floa
     return nearest - given.scale * (marks[0] + 2e-6), given.scale
 
 
-def _training_rows(kind: Kind, values: Floats, slots: list[int], trials: Trials) -> Ints | None:
+def _training_rows(
+    kind: Kind, values: Floats, slots: list[int], trials: ChainTrials
+) -> Ints | None:
     marked = [
         (at, trace)
         for at in slots

@@ -10,7 +10,7 @@ import pandas as pd
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation.cells import as_numbers, by_level, is_numeric, spelled
-from xai_desktop.engine.wording import cell
+from xai_desktop.wording import cell
 
 MOSTLY = 0.9
 _NAMES = re.compile(

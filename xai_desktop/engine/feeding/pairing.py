@@ -21,8 +21,8 @@ from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input, Preparation
 from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.preparation.chain import named, prepared, settled_steps
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import quoted
 
 # Rows that are scored, for a model in this process and for one that may be slow.
 _ROWS, _FEW_ROWS, _TEXTS, _FEW_TEXTS = 1000, 250, 2000, 40

@@ -10,7 +10,7 @@ from itertools import chain, islice, tee
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.feeding.drafts import FITS, Draft, Drafter
+from xai_desktop.engine.feeding.drafts import FITS, Drafter, Hypothesis
 from xai_desktop.engine.feeding.habits import RARE, Field
 from xai_desktop.engine.feeding.scaling import Scaling
 from xai_desktop.engine.feeding.splits import Split, splits
@@ -26,7 +26,7 @@ Change = Mapping[int, Input]
 
 @dataclass(frozen=True, eq=False)
 class Proof:
-    draft: Draft
+    draft: Hypothesis
     proven: Mapping[int, Input] = field(default_factory=dict)  # each says how sure it is
     refuted: frozenset[int] = frozenset()  # the training values were others than these
     what: str = ""
@@ -37,7 +37,7 @@ class Proof:
         return any(one.source == "guessed" and one.fill is None for one in self.proven.values())
 
 
-def proved(drafter: Drafter, draft: Draft) -> Proof:
+def proved(drafter: Drafter, draft: Hypothesis) -> Proof:
     trials, proof = draft.trials, Proof(draft)
     sample, width = trials.sample, len(draft.inputs)
     tidy = trials.has_own_steps and all(
@@ -66,7 +66,7 @@ def _heard(drafter: Drafter, proof: Proof, witness: Witness, routes: list[Route]
         if not likeliest or np.array_equal(likeliest[0].training, heard):
             break
         heard = likeliest[0].training
-        search = _Search(drafter, found, witness, routes, likeliest[0])
+        search = _Descent(drafter, found, witness, routes, likeliest[0])
         search.descend(thoroughly=sure or not witness.needs_split or bool(last))
         if search.is_exact or (sure and (last or not likeliest[0].by_likeness)):
             return search.proof()
@@ -76,12 +76,12 @@ def _heard(drafter: Drafter, proof: Proof, witness: Witness, routes: list[Route]
     return search.proof() if len(heard) and sure else proof
 
 
-def _features(draft: Draft, routes: list[Route]) -> Floats:
+def _features(draft: Hypothesis, routes: list[Route]) -> Floats:
     scaled, sample = draft.scaled, draft.trials.sample
     return np.column_stack([route.of(sample.numbers(scaled[route.input])) for route in routes])
 
 
-class _Search:
+class _Descent:
     """Changes one input at a time, for as long as the witness's errors fall."""
 
     def __init__(
@@ -102,7 +102,7 @@ class _Search:
         return bool(self._errors.max() <= self._witness.tolerance)
 
     @property
-    def draft(self) -> Draft:
+    def draft(self) -> Hypothesis:
         return replace(self._draft, inputs=tuple(self._inputs), scaling=self._scaling)
 
     def descend(self, thoroughly: bool) -> None:

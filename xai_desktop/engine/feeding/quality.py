@@ -6,14 +6,14 @@ import numpy as np
 from scipy.stats import rankdata
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.feeding.verdict import Quality
+from xai_desktop.engine.feeding.verdict import OutcomeFit
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.wording import number, percent
+from xai_desktop.wording import number, percent
 
 _Z95 = 1.96
 
 
-def quality_of(model: Model, scores: Floats, truth: Floats) -> Quality | None:
+def quality_of(model: Model, scores: Floats, truth: Floats) -> OutcomeFit | None:
     """None if too few rows have both a score and an outcome, or all outcomes are the same."""
     known = np.isfinite(truth) & np.isfinite(scores[:, 0])
     scores, truth, count = scores[known], truth[known], int(known.sum())
@@ -23,21 +23,21 @@ def quality_of(model: Model, scores: Floats, truth: Floats) -> Quality | None:
         errors, spread = (scores[:, 0] - truth) ** 2, (truth - truth.mean()) ** 2
         left = errors.mean() / spread.mean()
         margin = _Z95 * np.std(errors - left * spread) / spread.mean() / math.sqrt(count)
-        return Quality("R²", 1 - left, 1 - left - margin, min(1 - left + margin, 1.0), count)
+        return OutcomeFit("R²", 1 - left, 1 - left - margin, min(1 - left + margin, 1.0), count)
     if len(model.classes) > 2:
         right = float(np.mean(model.predicted(scores) == truth))
-        return Quality("accuracy", right, *_wilson(right, count), count)
+        return OutcomeFit("accuracy", right, *_wilson(right, count), count)
     # DeLong's variance, from each row's share of the other class that it is ranked rightly against.
     ranks, sides = rankdata(scores[:, 1]), [truth == 1, truth == 0]
     shares = [(ranks[side] - rankdata(scores[side, 1])) / (~side).sum() for side in sides]
     auc = float(shares[0].mean())
     margin = _Z95 * math.sqrt(sum(each.var() / max(len(each) - 1, 1) for each in shares))
     if not margin or min(map(len, shares)) < 10:  # too few to tell their own scatter
-        return Quality("AUC", auc, *_wilson(auc, min(map(len, shares))), count)
-    return Quality("AUC", auc, max(auc - margin, 0.0), min(auc + margin, 1.0), count)
+        return OutcomeFit("AUC", auc, *_wilson(auc, min(map(len, shares))), count)
+    return OutcomeFit("AUC", auc, max(auc - margin, 0.0), min(auc + margin, 1.0), count)
 
 
-def in_words(quality: Quality) -> str:
+def in_words(quality: OutcomeFit) -> str:
     show = percent if quality.measure == "accuracy" else lambda value: number(round(value, 3))
     value, low, high = map(show, (quality.value, quality.low, quality.high))
     return f"{quality.measure} {value} (95 % interval {low} to {high}) on {quality.rows:,} rows"

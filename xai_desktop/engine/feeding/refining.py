@@ -16,7 +16,7 @@ from xai_desktop.engine.feeding.misfit import proves_origin
 from xai_desktop.engine.feeding.proving import Proof
 from xai_desktop.engine.feeding.trials import gain
 from xai_desktop.engine.preparation import Input
-from xai_desktop.engine.wording import number, percent
+from xai_desktop.wording import number, percent
 
 _ROUNDS = 4
 _SETTLED = 5.0  # nats by which every usual reading must lose
@@ -24,7 +24,7 @@ _HOPELESS = 15.0  # a reading whose prior and misfit are worse by this is not sc
 _MARKERS = (-999, -9999, -99, -1, 999, 9999, 0)
 
 
-class Choice(NamedTuple):
+class OpenStep(NamedTuple):
     """One step that could be otherwise."""
 
     slots: tuple[int, ...]
@@ -75,7 +75,7 @@ class Refiner:
         found = [proven.get(slot, each) for slot, each in enumerate(found)]
         return recovered(self._scaling, found, self._trials, proven)
 
-    def _choices(self) -> Iterator[Choice]:
+    def _choices(self) -> Iterator[OpenStep]:
         by_field: dict[tuple[Field, int], list[int]] = {}  # dummies share their fill
         used = {key for each in self.inputs for key in each.columns}
         spare = [field for field in self._drafter.usable if field.name not in used][:12]
@@ -85,10 +85,10 @@ class Refiner:
                 if slot in self._proof.proven:
                     continue
                 if habits := self._readings(slot, given, field):
-                    yield Choice((slot,), habits)
+                    yield OpenStep((slot,), habits)
                 if not self._draft.named and given.equals is None and spare:
                     others = [self._instead(other, 2.0) for other in spare if other.numeric]
-                    yield Choice((slot,), [Habit(lambda old: old, 0.0), *others])
+                    yield OpenStep((slot,), [Habit(lambda old: old, 0.0), *others])
         for (field, _), slots in by_field.items():
             given = self.inputs[slots[0]]
             if any(self.inputs[slot].is_gap_dummy for slot in slots):
@@ -105,7 +105,7 @@ class Refiner:
             if given.keeps_cells and (given.missing == (0,) or self._is_off(slots[0])):
                 habits = habits + field.zeros_as_gaps
             if habits[1:] and not (given.missing and given.fill is None):
-                yield Choice(tuple(slots), habits, fills=True)
+                yield OpenStep(tuple(slots), habits, fills=True)
         yield from self._markers()
 
     def _readings(self, slot: int, given: Input, field: Field) -> list[Habit]:
@@ -136,7 +136,7 @@ class Refiner:
         made = self._drafter.with_fill(Input(name=field.name, column=field.name))
         return Habit(lambda old: made, prior)
 
-    def _markers(self) -> Iterator[Choice]:
+    def _markers(self) -> Iterator[OpenStep]:
         """XGBoost's own file does not say which value stood for a gap: 0, in a sparse matrix."""
         trials, sample = self._trials, self._sample
         taught = [at for at, own in enumerate(trials.traces) if any(one.saw_gaps for one in own)]
@@ -152,12 +152,12 @@ class Refiner:
                 habits.append(Habit(partial(_marked, marker=marker), -2.0 if evident else 1.0))
         if habits[1:]:
             habits[0] = Habit(lambda old: _marked(old, None), 0.0)
-            yield Choice(tuple(range(len(self.inputs))), habits)
+            yield OpenStep(tuple(range(len(self.inputs))), habits)
 
     def _is_off(self, slot: int) -> bool:
         return self._drafter.misfit(slot, self.inputs[slot], self._scaling) > FITS
 
-    def _rivals(self, choices: Sequence[Choice]) -> list[list[Rival]]:
+    def _rivals(self, choices: Sequence[OpenStep]) -> list[list[Rival]]:
         """The other readings of each choice, with the evidence for them."""
         found = [self._unscored(choice) for choice in choices]
         base = self._scaling.of_all(self.inputs, self._sample)
@@ -199,7 +199,7 @@ class Refiner:
         then = self._trials.overlooked(self._scaled(base, rival.inputs))
         return won if then is None else min(won, now - then)
 
-    def _unscored(self, choice: Choice) -> list[Rival]:
+    def _unscored(self, choice: OpenStep) -> list[Rival]:
         def misfit(inputs: Sequence[Input]) -> float:
             return sum(self._drafter.misfit(at, inputs[at], self._scaling) for at in choice.slots)
 
@@ -246,7 +246,7 @@ class Refiner:
         why = "The model names no inputs. This order is the usual one that fits best."
         return replace(given, source="guessed", why=why)
 
-    def _judged(self, slot: int, given: Input, choice: Choice, rivals: list[Rival]) -> Input:
+    def _judged(self, slot: int, given: Input, choice: OpenStep, rivals: list[Rival]) -> Input:
         if given.source == "guessed" and (self._draft.named or not rivals):
             return given
         now = self.inputs[slot]
@@ -281,7 +281,7 @@ class Refiner:
             why = f"It could also be {rival.inputs[slot].text}{self._effect(rival)}."
         return replace(given, source="guessed", why=why)
 
-    def _is_complete(self, slot: int, choice: Choice) -> bool:
+    def _is_complete(self, slot: int, choice: OpenStep) -> bool:
         """Whether the right reading must be among those that were tried."""
         given = self.inputs[slot]
         if given.equals is not None or self._is_proven(slot, exactly=True):

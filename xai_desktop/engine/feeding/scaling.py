@@ -12,7 +12,7 @@ from xai_desktop.engine.adapters.steps import is_a, unwrap
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.feeding.misfit import Summary, contradicts, misfit
 from xai_desktop.engine.feeding.traces import Trace
-from xai_desktop.engine.feeding.trials import Inputs, Sample, Trials
+from xai_desktop.engine.feeding.trials import ChainTrials, Inputs, Sample
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input
 
@@ -66,7 +66,7 @@ def center_and_scale(kind: Kind, values: Floats) -> tuple[Floats, Floats]:
     return center, np.where(scale > 1e-12 * np.abs(center), scale, 1.0)
 
 
-def lost_scalings(trials: Trials) -> Iterator[Scaling]:
+def lost_scalings(trials: ChainTrials) -> Iterator[Scaling]:
     """Those that the model's own numbers leave possible."""
     traces = [next((one for one in own if one.of_predictor), None) for own in trials.traces]
     if is_a(trials.final, "_BaseDiscreteNB"):  # of counts or flags
@@ -88,7 +88,7 @@ def lost_scalings(trials: Trials) -> Iterator[Scaling]:
         yield Scaling("min-max", frozenset(within), prior=6.0)
 
 
-def is_called_for(scaling: Scaling, inputs: Inputs, trials: Trials) -> bool:
+def is_called_for(scaling: Scaling, inputs: Inputs, trials: ChainTrials) -> bool:
     """Whether the values as a whole need it. One column in other units is no lost scaler."""
     sample = trials.sample
     amounts = [

@@ -9,15 +9,15 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.feeding.misfit import FEWEST_ROWS
 from xai_desktop.engine.feeding.quality import in_words
 from xai_desktop.engine.feeding.targets import Production, overlooked
-from xai_desktop.engine.feeding.verdict import Difference, Evidence, Quality
+from xai_desktop.engine.feeding.verdict import Evidence, OutcomeFit, ScoreMismatch
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.wording import cell, listing, number, percent
+from xai_desktop.wording import cell, listing, number, percent
 
 _LIKELY_CAUSE = "Its inputs are probably unscaled, in other units or in another order."
 _FEWEST_SCORES = 8  # fewer may all be alike by chance
 
 
-def is_skilled(model: Model, quality: Quality | None) -> bool:
+def is_skilled(model: Model, quality: OutcomeFit | None) -> bool:
     if quality is None:
         return False
     floors = {"AUC": 0.55, "R²": 0.05, "accuracy": 1.15 / len(model.classes or (1,))}
@@ -58,7 +58,7 @@ def is_saturated(model: Model, scores: Floats) -> bool:
 
 
 def against_outcome(
-    model: Model, scores: Floats, truth: Floats, quality: Quality, outcome: Any, vouched: bool
+    model: Model, scores: Floats, truth: Floats, quality: OutcomeFit, outcome: Any, vouched: bool
 ) -> Evidence:
     """A weak model is no fault. One that is sure of itself and wrong is, unless `vouched` for."""
     text = f"Against “{outcome}”: {in_words(quality)}."
@@ -112,11 +112,11 @@ def linear_fit(model: Model, inputs: Floats, scores: Floats, truth: Floats) -> I
 
 def reconciled(
     model: Model, scores: Floats, production: Production, column: Any
-) -> tuple[Evidence, tuple[Difference, ...]]:
+) -> tuple[Evidence, tuple[ScoreMismatch, ...]]:
     rows = np.flatnonzero(np.isfinite(production.truth))
     ours, agrees = production.ours(scores[rows], rows), production.agrees(scores[rows], rows)
     pairs = zip(rows[~agrees].tolist(), ours[~agrees].tolist(), strict=True)
-    found = tuple(Difference(row, score, float(production.truth[row])) for row, score in pairs)
+    found = tuple(ScoreMismatch(row, score, float(production.truth[row])) for row, score in pairs)
     if found:
         first = found[0]
         shown = "no score" if np.isnan(first.ours) else number(first.ours, 6)

@@ -15,7 +15,7 @@ from xai_desktop.engine.feeding.scoring import as_spelled, tried_scores
 from xai_desktop.engine.feeding.targets import Classes, Target, Values, overlooked
 from xai_desktop.engine.feeding.traces import traces_of
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.preparation import Input, Preparation, Step
+from xai_desktop.engine.preparation import CompanionStep, Input, Preparation
 from xai_desktop.engine.preparation.cells import as_numbers, is_numeric
 from xai_desktop.engine.preparation.chain import behind, levels_behind, links
 
@@ -64,7 +64,7 @@ class Sample:
         return (first != second) & ~(pd.isna(first) & pd.isna(second))
 
 
-class Trials:
+class ChainTrials:
     """A model behind some of its companions."""
 
     def __init__(
@@ -72,7 +72,7 @@ class Trials:
         sample: Sample,
         model: Model,
         names: Sequence[str],
-        steps: tuple[Step, ...],
+        steps: tuple[CompanionStep, ...],
         target: Target | None = None,
     ) -> None:
         self.sample, self.steps, self.target, self.names = sample, steps, target, list(names)

@@ -12,7 +12,7 @@ from xai_desktop.engine.feeding.verdict import Evidence
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.cells import GAP_WORDS, spelled
-from xai_desktop.engine.wording import number, percent, quoted
+from xai_desktop.wording import number, percent, quoted
 
 _KINDS = {
     "moments": ("training-statistics", "the statistics that the model stores"),

@@ -24,7 +24,7 @@ class Evidence(NamedTuple):
     finding: Literal["passed", "open", "failed"] = "passed"  # "open" keeps it from "confirmed"
 
 
-class Quality(NamedTuple):
+class OutcomeFit(NamedTuple):
     """How well the scores follow the outcome, with a 95 % interval."""
 
     measure: Literal["AUC", "accuracy", "R²"]
@@ -34,7 +34,7 @@ class Quality(NamedTuple):
     rows: int
 
 
-class Difference(NamedTuple):
+class ScoreMismatch(NamedTuple):
     """A row whose score is not the production score."""
 
     row: int
@@ -48,9 +48,9 @@ class Feeding:
     evidence: tuple[Evidence, ...] = ()  # failures first, the likeliest cause at their head
     preparation: Preparation = field(default_factory=Preparation)
     outcome: Any = None  # the column that quality is measured against
-    quality: Quality | None = None
+    quality: OutcomeFit | None = None
     against: Any = None  # the column of production scores
-    differences: tuple[Difference, ...] = ()
+    differences: tuple[ScoreMismatch, ...] = ()
 
     @classmethod
     def of(cls, found: Iterable[Evidence], **fields: Any) -> "Feeding":

@@ -7,7 +7,7 @@ from typing import Any
 from xai_desktop.engine.adapters.steps import is_a, unwrap
 from xai_desktop.engine.feeding.verdict import Evidence
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.wording import percent, quoted
+from xai_desktop.wording import percent, quoted
 
 _FEWEST_WORDS = 500
 _COMMON = 25  # a vectorizer that leaves out rare words keeps one that occurs this often

@@ -11,7 +11,7 @@ from scipy.optimize import linear_sum_assignment
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.data.roles import unfit_reason
 from xai_desktop.engine.feeding import outcomes
-from xai_desktop.engine.feeding.drafts import Draft, Drafter
+from xai_desktop.engine.feeding.drafts import Drafter, Hypothesis
 from xai_desktop.engine.feeding.habits import Field
 from xai_desktop.engine.feeding.misfit import contradicts, misfit
 from xai_desktop.engine.feeding.naming import by_name
@@ -20,14 +20,14 @@ from xai_desktop.engine.feeding.refining import Refiner
 from xai_desktop.engine.feeding.scaling import Scaling, lost_scalings
 from xai_desktop.engine.feeding.targets import Classes, Production, Target, Values
 from xai_desktop.engine.feeding.traces import affine_of, traces_of
-from xai_desktop.engine.feeding.trials import FEWEST_KNOWN, Sample, Trials
+from xai_desktop.engine.feeding.trials import FEWEST_KNOWN, ChainTrials, Sample
 from xai_desktop.engine.feeding.verdict import OPEN_ORDER, Evidence
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.preparation import Input, Preparation, Step
+from xai_desktop.engine.preparation import CompanionStep, Input, Preparation
 from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.preparation.chain import Chain, chains_for
 from xai_desktop.engine.preparation.companions import Companion
-from xai_desktop.engine.wording import quoted
+from xai_desktop.wording import quoted
 
 _UNUSED = 8.0  # the prior cost of leaving out a companion that fits
 _MOST_CHAINS = 6
@@ -44,13 +44,13 @@ class _Plan(NamedTuple):
 
     names: list[str] | None
     width: int
-    steps: tuple[Step, ...]
+    steps: tuple[CompanionStep, ...]
     stated: Scaling
 
 
 class _Attempt(NamedTuple):
     drafter: Drafter
-    draft: Draft
+    draft: Hypothesis
     outcome: Any
     cost: float
     contradicted: bool
@@ -117,7 +117,7 @@ class Problem:
     def _plans(self) -> Iterator[_Plan]:
         for chain in chains_for(self._model)[-_MOST_CHAINS:]:
             names = chain.names or self._listed(chain.width)
-            steps = tuple(Step(each.name, each.kind) for each in chain.companions)
+            steps = tuple(CompanionStep(each.name, each.kind) for each in chain.companions)
             plain = _Plan(names, len(names or ()) or chain.width, steps, Scaling())
             if partly := self._partly(plain, chain):
                 yield partly
@@ -154,7 +154,9 @@ class Problem:
                 continue
             taken |= {*keys} if affine else set()
             if plan.names:
-                plan = plan._replace(steps=(Step(each.name, each.kind, tuple(keys)), *plan.steps))
+                plan = plan._replace(
+                    steps=(CompanionStep(each.name, each.kind, tuple(keys)), *plan.steps)
+                )
             elif affine:
                 numbers = dict(
                     zip(keys, zip(*(part.tolist() for part in affine), strict=True), strict=True)
@@ -208,7 +210,7 @@ class Problem:
     def _attempt(self, plan: _Plan, outcome: Any, may_be_lost: bool) -> _Attempt:
         names = plan.names or [str(at) for at in range(plan.width)]
         target = self._target(outcome)
-        trials = Trials(self._sample, self._model, names, plan.steps, target)
+        trials = ChainTrials(self._sample, self._model, names, plan.steps, target)
         fields: Mapping[str, Field] = {k: f for k, f in self._fields.items() if k != outcome}
         drafter = Drafter(trials, fields, self._unfit)
         scalings = [plan.stated]
@@ -270,7 +272,7 @@ def _rival_steps(best: _Attempt, attempts: list[_Attempt]) -> Iterator[Evidence]
         yield Evidence("guessed", f"{text} Open only the model's own.", "open")
 
 
-def _used(draft: Draft) -> int:
+def _used(draft: Hypothesis) -> int:
     return len(draft.trials.steps) + bool(draft.scaling.stated)
 
 

@@ -6,15 +6,15 @@ from dataclasses import asdict, replace
 import numpy as np
 from scipy.special import stdtrit
 
-from xai_desktop.engine.lime.fit import Fit, fit
-from xai_desktop.engine.lime.samples import SCRAMBLES, Block, kernel, scrambles
+from xai_desktop.engine.lime.fit import SurrogateFit, fit
+from xai_desktop.engine.lime.samples import SCRAMBLES, SampleBlock, kernel, scrambles
 from xai_desktop.engine.lime.settings import LimeSettings
 from xai_desktop.engine.lime.surrogates import Leaf
 from xai_desktop.engine.neighborhoods.base import Perturbation
 from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import LimeResult, Notice, Prediction, weighted
-from xai_desktop.engine.wording import number, score
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import number, score
 
 __all__ = ["LimeSettings", "lime_steps", "scrambles"]
 
@@ -52,7 +52,7 @@ def lime_steps(
         local_prediction=own,
     )
     yield blank
-    blocks: list[Block] = []
+    blocks: list[SampleBlock] = []
     # A compiled model answers faster than a preview can be fitted.
     previews = () if neighborhood.predictor == "compiled" else (2, 4, 6)
     for uniforms in scrambles(settings.samples, neighborhood.dimensions, settings.seed):
@@ -62,13 +62,17 @@ def lime_steps(
             raise XaiError(f"A kernel width of {number(width)} gives no sample a weight. Widen it.")
         outputs = yield from query.outputs(drawn.recipes)
         # Fitting the change from the instance keeps the digits of a very large target.
-        blocks.append(Block(drawn.features, outputs[:, output] - own, weights))
+        blocks.append(SampleBlock(drawn.features, outputs[:, output] - own, weights))
         if len(blocks) in (*previews, SCRAMBLES):
             yield _result(blank, fit(blocks, near.origin, settings), near, blocks, settings)
 
 
 def _result(
-    blank: LimeResult, found: Fit, near: Perturbation, blocks: list[Block], settings: LimeSettings
+    blank: LimeResult,
+    found: SurrogateFit,
+    near: Perturbation,
+    blocks: list[SampleBlock],
+    settings: LimeSettings,
 ) -> LimeResult:
     surrogate, own = found.surrogate, blank.prediction
     everything = settings.selection == "none" or settings.features >= len(near.parts)
@@ -98,7 +102,7 @@ def _leaf_text(leaf: Leaf, near: Perturbation, blank: LimeResult) -> str:
     return f"IF {tests} THEN about {score(blank.prediction + leaf.value, blank.units)}"
 
 
-def _notices(found: Fit, blocks: list[Block]) -> tuple[Notice, ...]:
+def _notices(found: SurrogateFit, blocks: list[SampleBlock]) -> tuple[Notice, ...]:
     notices = []
     weights = np.concatenate([block.weights for block in blocks])
     weights /= weights.max()

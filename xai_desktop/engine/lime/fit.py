@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
-from xai_desktop.engine.lime.samples import Block, Moments
+from xai_desktop.engine.lime.samples import Moments, SampleBlock
 from xai_desktop.engine.lime.selection import select
 from xai_desktop.engine.lime.settings import LimeSettings
 from xai_desktop.engine.lime.surrogates import Surrogate, fit_linear, fit_tree
 
 
 @dataclass(frozen=True)
-class Fit:
+class SurrogateFit:
     surrogate: Surrogate
     chosen: Ints
     stderr: Floats
@@ -21,8 +21,8 @@ class Fit:
     flat: bool  # the model gave the instance's own output for every sample
 
 
-def fit(blocks: Sequence[Block], origin: Floats, settings: LimeSettings) -> Fit:
-    def fitted(some: Sequence[Block], moments: Moments, chosen: Ints) -> Surrogate:
+def fit(blocks: Sequence[SampleBlock], origin: Floats, settings: LimeSettings) -> SurrogateFit:
+    def fitted(some: Sequence[SampleBlock], moments: Moments, chosen: Ints) -> Surrogate:
         if settings.surrogate == "tree" and len(chosen):
             return fit_tree(some, chosen, origin)
         return fit_linear(moments, chosen, 1.0 if settings.surrogate == "ridge" else 0.0)
@@ -46,4 +46,4 @@ def fit(blocks: Sequence[Block], origin: Floats, settings: LimeSettings) -> Fit:
     # Samples that all agree with each other, but not with the instance, explain nothing of it.
     constant = all((block.outputs == blocks[0].outputs[0]).all() for block in blocks)
     r2 = float(flat) if constant or spread == 0 else 1 - missed / spread
-    return Fit(fitted(blocks, moments, chosen), chosen, stderr, r2, flat)
+    return SurrogateFit(fitted(blocks, moments, chosen), chosen, stderr, r2, flat)

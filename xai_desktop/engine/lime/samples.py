@@ -35,7 +35,7 @@ def kernel(distances: Floats, width: float) -> Floats:
 
 
 @dataclass(frozen=True)
-class Block:
+class SampleBlock:
     """The samples of one Sobol scramble. Blocks are independent of each other."""
 
     features: Floats
@@ -56,7 +56,7 @@ class Block:
 class Moments:
     """Weighted means and centred cross-products of the samples of several blocks."""
 
-    def __init__(self, blocks: Sequence[Block]) -> None:
+    def __init__(self, blocks: Sequence[SampleBlock]) -> None:
         products = sum((block.products for block in blocks[1:]), blocks[0].products)
         means = products[0, 1:] / products[0, 0]
         centred = products[1:, 1:] - np.outer(means, products[0, 1:])

@@ -1,25 +1,53 @@
 """What a user can set about LIME."""
 
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass
 
 from xai_desktop.engine.checks import between, one_of, whole
+from xai_desktop.engine.settings import TABLES, Choice, Number, seed_setting, setting
 
-SAMPLINGS = ("reference", "around-instance", "around-mean")
-SELECTIONS = ("auto", "forward", "highest", "lasso", "none")
-SURROGATES = ("ridge", "least-squares", "tree")
+SAMPLINGS = {
+    "reference": "From the data",
+    "around-instance": "Around this case",
+    "around-mean": "Around the mean",
+}
+SELECTIONS = {
+    "auto": "Automatic",
+    "forward": "Forward selection",
+    "highest": "Highest weights",
+    "lasso": "LASSO path",
+    "none": "Keeping all",
+}
+SURROGATES = {"ridge": "Ridge regression", "least-squares": "Least squares", "tree": "Small tree"}
+_ROW_DISTANCES = {"euclidean": "Euclidean", "hamming": "Hamming", "gower": "Gower"}
+_TEXT_DISTANCES = {"cosine": "Cosine", "tfidf": "Cosine on TF-IDF", "euclidean": "Euclidean"}
+
+_FEATURES = "How many parts the simple model may use."
+_SAMPLES = "How many varied inputs the model is asked about. More give narrower error bars."
+_SAMPLING = "Where the varied values of numeric columns come from."
+_BOOST = "The extra chance that a sample keeps this case's own category."
+_DISTANCE = "How closeness to this case is measured."
+_WIDTH = "How far “near” reaches. A smaller width gives a more local explanation."
+_SELECTION = "How the parts to keep are picked."
+_SURROGATE = "What is fitted to the model's answers near this case."
 
 
 @dataclass(frozen=True, kw_only=True)
 class LimeSettings:
-    features: int = 10
-    samples: int
-    sampling: str = "reference"
-    boost: float = 0.0  # the extra chance that a category keeps the instance's level
-    distance: str | None = None
-    width: float | None = None
-    selection: str = "auto"
-    surrogate: str = "ridge"
-    seed: int = 0
+    features: int = setting(10, Number("Parts to keep", _FEATURES, 1, 1000), flag=True)
+    samples: int = setting(MISSING, Number("Samples", _SAMPLES, 32, 1_000_000, 1000), flag=True)
+    sampling: str = setting("reference", Choice("Draw numbers", _SAMPLING, SAMPLINGS, cases=TABLES))
+    boost: float = setting(
+        0.0, Number("Keep categories", _BOOST, 0, 0.99, 0.1, is_share=True, cases=TABLES)
+    )
+    distance: str | None = setting(
+        None,
+        Choice("Distance", _DISTANCE, _ROW_DISTANCES, cases=TABLES),
+        Choice("Distance", _DISTANCE, _TEXT_DISTANCES, cases=frozenset({"text"})),
+    )
+    width: float | None = setting(None, Number("Kernel width", _WIDTH, 0.01, 1000, 0.25, 2))
+    selection: str = setting("auto", Choice("Choose parts by", _SELECTION, SELECTIONS))
+    surrogate: str = setting("ridge", Choice("Simple model", _SURROGATE, SURROGATES))
+    seed: int = seed_setting()
 
     def __post_init__(self) -> None:
         whole("features", self.features, 1)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
-from xai_desktop.engine.lime.samples import Block, Moments
+from xai_desktop.engine.lime.samples import Moments, SampleBlock
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def fit_linear(moments: Moments, chosen: Ints, penalty: float) -> Surrogate:
     return Surrogate(base, weights, lambda features: base + features @ weights)
 
 
-def fit_tree(blocks: Sequence[Block], chosen: Ints, origin: Floats) -> Surrogate:
+def fit_tree(blocks: Sequence[SampleBlock], chosen: Ints, origin: Floats) -> Surrogate:
     """A feature's weight is how far its splits move the mean on the instance's way down."""
     from sklearn.tree import DecisionTreeRegressor  # slow to import, and seldom needed
 

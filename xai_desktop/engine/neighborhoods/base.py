@@ -73,6 +73,7 @@ class Coverage:
 class Neighborhood(ABC):
     kind: ClassVar[Kind]
     effort: ClassVar[Effort]
+    masked: ClassVar[bool] = False  # whether its recipes are keep-masks
     model: Model
     parts: tuple[Part, ...]
     origin: Recipes  # the instance itself, as one recipe
@@ -111,7 +112,7 @@ class Neighborhood(ABC):
         """Real inputs that meet the rule and can be scored as recipes."""
         return None
 
-    def own_notices(self) -> tuple[Notice, ...]:
+    def instance_notices(self) -> tuple[Notice, ...]:
         """Those that are too dear to look for in each of many rows."""
         return ()
 

@@ -41,6 +41,7 @@ def counted_coverage(measure: str, members: Sequence[Mask]) -> Coverage:
 
 
 class MaskedNeighborhood(Neighborhood):
+    masked = True
     distances: ClassVar[tuple[str, ...]] = ("cosine",)
 
     def __init__(self, model: Model, parts: Sequence[Part]) -> None:

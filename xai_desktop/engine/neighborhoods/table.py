@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from xai_desktop.engine import wording
+from xai_desktop import wording
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.neighborhoods.base import (
@@ -132,7 +132,7 @@ class TableNeighborhood(Neighborhood):
             meets &= reference.within(condition.part, self.conditions.span(condition))
         return reference.cells[meets]
 
-    def own_notices(self) -> tuple[Notice, ...]:
+    def instance_notices(self) -> tuple[Notice, ...]:
         if self.model.feeding is None:
             return ()
         return tuple(dict.fromkeys(lost_values(self.model, self.render(self.origin))))

@@ -12,7 +12,7 @@ from xai_desktop.engine.neighborhoods.base import Perturbation, Perturbed
 from xai_desktop.engine.neighborhoods.table_conditions import RowConditions
 from xai_desktop.engine.results import Part
 from xai_desktop.engine.rules import Clause
-from xai_desktop.engine.wording import number
+from xai_desktop.wording import number
 
 # A value that no reference row has would never be drawn, and so could get no weight.
 _UNSEEN_SHARE = 0.25

@@ -13,7 +13,7 @@ from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.importance import auc
 from xai_desktop.engine.overview.levels import binned
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.wording import percent, quoted
+from xai_desktop.wording import percent, quoted
 
 _FOLDS = 5
 _FEWEST_LABELS = 50

@@ -13,7 +13,7 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.domains.fast_path import FastPath
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.estimates import Estimate, mean_of
-from xai_desktop.engine.wording import percent, quoted
+from xai_desktop.wording import percent, quoted
 
 REPEATS = 5
 _VISIBLE_SHARE = 0.03

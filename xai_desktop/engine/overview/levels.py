@@ -7,7 +7,7 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.data.schema import Column
 from xai_desktop.engine.neighborhoods.cuts import cuts_between, roundest
-from xai_desktop.engine.wording import MISSING, cell, exact_number
+from xai_desktop.wording import MISSING, cell, exact_number
 
 _FEW_VALUES = 6
 

@@ -22,7 +22,7 @@ _MOST_FEATURES = 30
 _NOISE = 1e-9  # of an explanation's largest weight
 
 
-class Feature(NamedTuple):
+class PickedFeature(NamedTuple):
     name: str
     part_name: str  # the column or word that `name` speaks of
     importance: float  # the square root of its summed absolute weights
@@ -38,7 +38,7 @@ class PickResult(Result):
     curve: tuple[float, ...]  # the share of all importance that is covered after each pick
     chance: tuple[float, ...]  # what as many random picks cover on average
     explanations: tuple[LimeResult, ...]  # of the picked rows
-    features: tuple[Feature, ...]  # the most important first
+    features: tuple[PickedFeature, ...]  # the most important first
     explained: int  # how many instances were picked from
 
     @property
@@ -147,7 +147,7 @@ def _picked(found: dict[int, LimeResult], count: int, target: Any) -> PickResult
         chance=tuple(((1 - missed) @ shares).tolist()),
         explanations=tuple(results[at] for at in rows),
         features=tuple(
-            Feature(
+            PickedFeature(
                 names[at],
                 part_names[names[at]],
                 importance[at],

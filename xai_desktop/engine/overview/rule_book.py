@@ -29,7 +29,7 @@ _FEWEST_ROWS = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class BookRule:
     anchor: AnchorResult
     row: int  # the position of the row that it was found for
     found_on: Mask  # the finding rows that meet it
@@ -47,7 +47,7 @@ class Entry:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class RuleBook:
-    entries: tuple[Entry, ...]
+    entries: tuple[BookRule, ...]
     searches: int
     finding_rows: int
     testing_rows: int
@@ -114,7 +114,7 @@ def rule_book_steps(
 
     scores = yield from Query(around(0)).outputs(np.vstack([finding, testing]))
     predicted = domain.model.predicted(scores[: len(finding)])
-    found: list[Entry] = []
+    found: list[BookRule] = []
     open_rows, tries = np.ones(len(finding), dtype=bool), np.zeros(scores.shape[1])
     for search in range(1, searches + 1):
         # The classes take turns, so that a rare one gets its rules too.
@@ -130,7 +130,7 @@ def rule_book_steps(
                 meeting(anchor.conditions, finding[row], cells) for cells in (finding, testing)
             )
             kept = Outcome(case.model, case.predict(), anchor.band).kept(scores[len(finding) :])
-            found.append(Entry(anchor, int(positions[row]), found_on, meets, kept))
+            found.append(BookRule(anchor, int(positions[row]), found_on, meets, kept))
             open_rows &= ~found_on
         yield RuleBook(
             entries=_chosen(found, size),
@@ -144,7 +144,7 @@ def rule_book_steps(
             return
 
 
-def _chosen(found: Sequence[Entry], size: int) -> tuple[Entry, ...]:
+def _chosen(found: Sequence[BookRule], size: int) -> tuple[BookRule, ...]:
     """Without rules that add a single row: they describe a case, not the model."""
     if not found:
         return ()

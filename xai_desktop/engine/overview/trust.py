@@ -17,7 +17,7 @@ from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import LimeResult, Notice, Part, ShapResult, Units, doubt_in
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.engine.steps import Work
-from xai_desktop.engine.wording import quoted
+from xai_desktop.wording import quoted
 
 LEADING = 3  # how many parts count as a method's leading ones
 _MOST_STEPS = 10

@@ -9,7 +9,7 @@ import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.data.units import leading_number
-from xai_desktop.engine.wording import plain
+from xai_desktop.wording import plain
 
 # The table reader may have made a gap of these, where the model's author kept them as levels.
 GAP_WORDS = ("nan", "", "?", "na", "n/a", "none", "null", "-")

@@ -14,9 +14,9 @@ from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation.companions import Companion
 from xai_desktop.engine.preparation.handover import Handover, OnSome
-from xai_desktop.engine.preparation.recipe import Preparation, Step
-from xai_desktop.engine.wording import quoted
+from xai_desktop.engine.preparation.recipe import CompanionStep, Preparation
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,7 @@ def settled_steps(model: Model, preparation: Preparation) -> Preparation:
     width = len(preparation.inputs)
     chains = chains_for(model)
     chain = next((each for each in chains if each.width == width), chains[-1])
-    steps = [Step(each.name, each.kind) for each in chain.companions]
+    steps = [CompanionStep(each.name, each.kind) for each in chain.companions]
     for each in reversed(model.companions):
         if each.role == "transformer" and each not in chain.companions:
             found = match_columns(each.names or (), preparation.names)
@@ -87,11 +87,11 @@ def settled_steps(model: Model, preparation: Preparation) -> Preparation:
                     f"“{each.name}” takes {each.width} inputs, and fits neither the preparation's "
                     f"{width} nor their names. Leave it out, or list its inputs under [[steps]]."
                 )
-            steps.insert(0, Step(each.name, each.kind, tuple(found.values())))
+            steps.insert(0, CompanionStep(each.name, each.kind, tuple(found.values())))
     return replace(preparation, steps=tuple(steps))
 
 
-def companion_for(step: Step, companions: Sequence[Companion]) -> Companion:
+def companion_for(step: CompanionStep, companions: Sequence[Companion]) -> Companion:
     usable = [each for each in companions if hasattr(each.thing, "transform")]
     named = [each for each in usable if each.name == step.companion]
     alike = [each for each in usable if each.kind == step.kind]

@@ -11,8 +11,8 @@ import pandas as pd
 
 from xai_desktop.engine.data.units import leading_number
 from xai_desktop.engine.preparation.cells import as_numbers, by_level, is_among
-from xai_desktop.engine.wording import listing
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import listing
 
 LONGEST = 1000
 Term = Callable[[Mapping[str, pd.Series]], Any]  # gives a Series, an array or a constant

@@ -18,8 +18,8 @@ from xai_desktop.engine.preparation.cells import (
     spelled,
 )
 from xai_desktop.engine.preparation.formula import parsed
-from xai_desktop.engine.wording import cell, listing, number, quoted
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import cell, listing, number, quoted
 
 Source = Literal["stated", "matched", "guessed"]
 SOURCES: tuple[Source, ...] = get_args(Source)

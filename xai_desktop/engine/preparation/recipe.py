@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.preparation.inputs import Input
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import quoted
 
 OutcomeScale = Literal["log", "log1p", "log10", "sqrt"]
 
 
 @dataclass(frozen=True)
-class Step:
+class CompanionStep:
     """A companion that transforms inputs."""
 
     companion: str  # its file's name, with its place in a dictionary or tuple
@@ -29,7 +29,7 @@ class Preparation:
     """Also a fitted transformer, which can be the first step of a pipeline."""
 
     inputs: tuple[Input, ...] = ()
-    steps: tuple[Step, ...] | None = None  # None: every companion that transforms
+    steps: tuple[CompanionStep, ...] | None = None  # None: every companion that transforms
     classes: tuple[str, ...] = ()  # the user's names for them, in the model's order
     # The position of the class that each value of the outcome column stands for.
     outcomes: Mapping[str, int] = field(default_factory=dict, hash=False)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from xai_desktop.engine.adapters.statsmodels_fit import Fit
+from xai_desktop.engine.adapters.statsmodels_fit import StatsmodelsFit
 from xai_desktop.engine.preparation import Input, Preparation
 from xai_desktop.engine.preparation.cells import as_numbers, spelled
 from xai_desktop.engine.regressions.terms import Factor, Unsupported
@@ -32,7 +32,7 @@ class Design(NamedTuple):
     levels: dict[str, tuple[Any, ...]]
 
 
-def read_design(fit: Fit) -> Design:
+def read_design(fit: StatsmodelsFit) -> Design:
     frame, matrix = fit.stored("frame"), fit.stored("orig_exog")
     if not isinstance(frame, pd.DataFrame) or not isinstance(matrix, pd.DataFrame):
         raise Unsupported("a formula without a table")

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor
 from sklearn.utils.validation import validate_data
 
-from xai_desktop.engine.adapters.statsmodels_fit import Fit
+from xai_desktop.engine.adapters.statsmodels_fit import StatsmodelsFit
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.regressions.terms import Unsupported
 
@@ -27,7 +27,7 @@ _MEANS: dict[str, Mean] = {
 _POWERS = ("power", "sqrt", "inversepower", "inversesquared")
 
 
-def estimator_for(fit: Fit, slopes: Floats, intercept: float) -> Any:
+def estimator_for(fit: StatsmodelsFit, slopes: Floats, intercept: float) -> Any:
     classes, first = fit.classes()
     made: Any
     if classes and fit.link == "logit":

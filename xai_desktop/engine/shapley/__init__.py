@@ -15,7 +15,7 @@ from xai_desktop.engine.shapley.linear import additive
 from xai_desktop.engine.shapley.sampled import sampled
 from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.engine.shapley.tree import adds_up, trees_for
-from xai_desktop.engine.shapley.worth import Estimate, Worth
+from xai_desktop.engine.shapley.value_function import ShapleyEstimate, ValueFunction
 
 __all__ = ["ShapSettings", "shap_steps"]
 
@@ -60,48 +60,55 @@ def shap_steps(
         table.fast.give_up()
         trees_for(table.fast, settings)  # raises if only the trees could have answered
         blank = replace(blank, predictor="model", notices=blank.notices + table.fast.notices)
-    yield from _from_coalitions(blank, Worth(query, game, output), settings)
+    yield from _from_coalitions(blank, ValueFunction(query, game, output), settings)
 
 
 def _from_coalitions(
-    blank: ShapResult, worth: Worth, settings: ShapSettings
+    blank: ShapResult, value_function: ValueFunction, settings: ShapSettings
 ) -> Iterator[ShapResult | None]:
-    effort = worth.query.neighborhood.effort
+    effort = value_function.query.neighborhood.effort
     budget, exact = (
-        settings.coalitions(worth.count, effort),
-        settings.enumerates(worth.count, effort),
+        settings.coalitions(value_function.count, effort),
+        settings.enumerates(value_function.count, effort),
     )
     blank = replace(blank, algorithm="exact" if exact else "sampled")
     yield blank
-    if settings.algorithm == "auto" and (yield from _closed_form(blank, worth)):
+    if settings.algorithm == "auto" and (yield from _closed_form(blank, value_function)):
         return
     if not exact:
         blank = replace(blank, settings={**blank.settings, "budget": budget})
     latest = blank
-    for found in enumerated(worth) if exact else sampled(worth, budget, settings.seed):
+    for found in (
+        enumerated(value_function) if exact else sampled(value_function, budget, settings.seed)
+    ):
         if found and found.values is not None:
-            latest = _result(blank, worth, found)
+            latest = _result(blank, value_function, found)
         yield found and replace(latest, progress=found.progress)
 
 
-def _closed_form(blank: ShapResult, worth: Worth) -> Generator[ShapResult | None, None, bool]:
-    game: Game = worth.game
-    model = worth.query.neighborhood.model
+def _closed_form(
+    blank: ShapResult, value_function: ValueFunction
+) -> Generator[ShapResult | None, None, bool]:
+    game: Game = value_function.game
+    model = value_function.query.neighborhood.model
     if game.background is None or blank.units != model.raw_units or not is_linear(model):
         return False
-    found = yield from additive(worth)
+    found = yield from additive(value_function)
     if found:
-        yield _result(replace(blank, algorithm="linear"), worth, found)
+        yield _result(replace(blank, algorithm="linear"), value_function, found)
     return found is not None
 
 
-def _result(blank: ShapResult, worth: Worth, found: Estimate) -> ShapResult:
-    values, stderr = worth.for_all_players(found.values), worth.for_all_players(found.stderr)
+def _result(blank: ShapResult, value_function: ValueFunction, found: ShapleyEstimate) -> ShapResult:
+    values, stderr = (
+        value_function.for_all_players(found.values),
+        value_function.for_all_players(found.stderr),
+    )
     return replace(
         blank,
         done=found.progress == 1,
         progress=found.progress,
         base=found.base,
         exact=found.stderr is None,
-        parts=weighted(worth.game.players, values, stderr, _Z95),
+        parts=weighted(value_function.game.players, values, stderr, _Z95),
     )

@@ -7,30 +7,32 @@ import numpy as np
 from scipy.special import comb
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.shapley.worth import Estimate, Worth
+from xai_desktop.engine.shapley.value_function import ShapleyEstimate, ValueFunction
 from xai_desktop.errors import XaiError
 
 MOST_PLAYERS = 20
 
 
-def enumerated(worth: Worth) -> Iterator[Estimate | None]:
-    table = yield from worth_of_all(worth)
-    yield Estimate(1.0, float(table[0]), shapley_values(table))
+def enumerated(value_function: ValueFunction) -> Iterator[ShapleyEstimate | None]:
+    table = yield from all_coalition_values(value_function)
+    yield ShapleyEstimate(1.0, float(table[0]), shapley_values(table))
 
 
-def worth_of_all(worth: Worth) -> Generator[Estimate | None, None, Floats]:
+def all_coalition_values(
+    value_function: ValueFunction,
+) -> Generator[ShapleyEstimate | None, None, Floats]:
     """Indexed by coalition: bit i of the index says whether player i is in."""
-    if worth.count > MOST_PLAYERS:
+    if value_function.count > MOST_PLAYERS:
         raise XaiError(
             f"Exact enumeration doubles with each part, and takes at most {MOST_PLAYERS}; this "
-            f"case has {worth.count}. Use the algorithm “auto” or “sampled”."
+            f"case has {value_function.count}. Use the algorithm “auto” or “sampled”."
         )
-    table = np.empty(2**worth.count)
-    for start in range(0, len(table), worth.step):
-        coalitions = np.arange(start, min(start + worth.step, len(table)))
-        masks = (coalitions[:, None] >> np.arange(worth.count) & 1).astype(bool)
-        table[coalitions] = yield from worth.of(masks)
-        yield Estimate(start / len(table))
+    table = np.empty(2**value_function.count)
+    for start in range(0, len(table), value_function.step):
+        coalitions = np.arange(start, min(start + value_function.step, len(table)))
+        masks = (coalitions[:, None] >> np.arange(value_function.count) & 1).astype(bool)
+        table[coalitions] = yield from value_function.of(masks)
+        yield ShapleyEstimate(start / len(table))
     return table
 
 

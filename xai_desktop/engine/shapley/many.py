@@ -15,14 +15,14 @@ from xai_desktop.engine.neighborhoods.table import TableNeighborhood, player_num
 from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import Notice, Result, Units, doubt_in
 from xai_desktop.engine.shapley import shap_steps
-from xai_desktop.engine.shapley.exact import interaction_values, worth_of_all
+from xai_desktop.engine.shapley.exact import all_coalition_values, interaction_values
 from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.engine.shapley.tree import adds_up, trees_for
-from xai_desktop.engine.shapley.worth import Worth
+from xai_desktop.engine.shapley.value_function import ValueFunction
 from xai_desktop.engine.steps import finish
 from xai_desktop.engine.unscored import naming_the_cause
-from xai_desktop.engine.wording import plain
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import plain
 
 MOST_ENUMERATED_INTERACTIONS = 14
 _NUMBERS_A_CHUNK = 200_000
@@ -221,7 +221,7 @@ class ManyRows:
         blank = Chunk(position, np.empty(0), None, np.array([own]), 0.0, "exact", 0)
         if self.pairs:
             game = neighborhood.game(self.settings.background, self.settings.seed)
-            values, base = self._enumerated_pairs(Worth(query, game, self.output))
+            values, base = self._enumerated_pairs(ValueFunction(query, game, self.output))
             yield replace(blank, values=values[None], base=base, model_rows=query.rows + 1)
             return
         for result in shap_steps(query, self.output, own, self.settings):
@@ -238,15 +238,18 @@ class ManyRows:
                 model_rows=query.rows + 1,
             )
 
-    def _enumerated_pairs(self, worth: Worth) -> tuple[Floats, float]:
-        if self.settings.algorithm == "sampled" or worth.count > MOST_ENUMERATED_INTERACTIONS:
+    def _enumerated_pairs(self, value_function: ValueFunction) -> tuple[Floats, float]:
+        if (
+            self.settings.algorithm == "sampled"
+            or value_function.count > MOST_ENUMERATED_INTERACTIONS
+        ):
             raise XaiError(
                 "Interaction values are always exact. They need a tree model in raw units, or at "
                 f"most {MOST_ENUMERATED_INTERACTIONS} columns; join some with `groups`."
             )
-        table = finish(worth_of_all(worth))
+        table = finish(all_coalition_values(value_function))
         values = np.zeros((len(self.names), len(self.names)))
-        values[np.ix_(worth.active, worth.active)] = interaction_values(table)
+        values[np.ix_(value_function.active, value_function.active)] = interaction_values(table)
         return values, float(table[0])
 
 

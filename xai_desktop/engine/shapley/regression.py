@@ -25,7 +25,7 @@ _FIFTH_ORDER_SHARE = 0.9  # of what the triples leave unexplained
 _CALIBRATION = 1.2  # brings 95 % intervals to their nominal rate on trees and networks
 
 
-class Terms(NamedTuple):
+class InteractionTerms(NamedTuple):
     shifts: Floats  # players × terms: the line that fits each term
     columns: Floats  # pairs × terms: what that line leaves
     variances: Floats  # the prior of each term's coefficient
@@ -41,14 +41,14 @@ class Line:
         self.solver = np.linalg.pinv(self.design, rtol=1e-9)
         self.leverage = np.einsum("ij,ji->i", self.design, self.solver)
 
-    def terms(self, members: Ints, variances: Floats) -> Terms:
+    def terms(self, members: Ints, variances: Floats) -> InteractionTerms:
         holds = np.zeros((self.signs.shape[1], len(members)))
         holds[members.T, np.arange(len(members))] = 1
         sums, order = self.signs @ holds, members.shape[1]
         products = 1 - 2.0 * ((order - sums).astype(np.int8) >> 1 & 1)
         columns = (products - sums / order) * self.roots
         shifts = self.solver @ columns
-        return Terms(shifts, columns - self.design @ shifts, variances)
+        return InteractionTerms(shifts, columns - self.design @ shifts, variances)
 
 
 def estimate(pairs: Pairs, gaps: Floats, total: float, refine: bool) -> tuple[Floats, Floats]:
@@ -79,7 +79,7 @@ def estimate(pairs: Pairs, gaps: Floats, total: float, refine: bool) -> tuple[Fl
     return total / players + solver @ target, np.sqrt(variance)
 
 
-def _learn(line: Line, residuals: Floats, sizes: Floats) -> tuple[Terms, float]:
+def _learn(line: Line, residuals: Floats, sizes: Floats) -> tuple[InteractionTerms, float]:
     """Empirical Bayes, where a term's prior variance is the product of its players' strengths."""
     count, players = line.signs.shape
     strengths = sizes / (sizes.mean() or 1) + 0.2
@@ -108,7 +108,9 @@ def _learn(line: Line, residuals: Floats, sizes: Floats) -> tuple[Terms, float]:
     best = np.argsort(-priors, kind="stable")[:_MOST_QUINTUPLES]
     fives = line.terms(members[best], priors[best])
     fives = fives._replace(variances=_scaled(fives, _FIFTH_ORDER_SHARE * noise * count))
-    both = Terms(*(np.concatenate(pair, axis=-1) for pair in zip(triples, fives, strict=True)))
+    both = InteractionTerms(
+        *(np.concatenate(pair, axis=-1) for pair in zip(triples, fives, strict=True))
+    )
     return both, (1 - _FIFTH_ORDER_SHARE) * noise
 
 
@@ -117,7 +119,7 @@ def _teams(strengths: Floats, pool: int, size: int) -> Ints:
     return np.array(list(combinations(strongest.tolist(), size)))
 
 
-def _scaled(terms: Terms, explained: float) -> Floats:
+def _scaled(terms: InteractionTerms, explained: float) -> Floats:
     """The terms' variances, scaled so that together they explain this sum of squares."""
     return terms.variances * explained / (terms.variances @ (terms.columns**2).sum(axis=0))
 

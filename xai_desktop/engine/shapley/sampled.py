@@ -6,7 +6,7 @@ import numpy as np
 
 from xai_desktop.engine.shapley.coalitions import draw_pairs
 from xai_desktop.engine.shapley.regression import estimate
-from xai_desktop.engine.shapley.worth import Estimate, Worth
+from xai_desktop.engine.shapley.value_function import ShapleyEstimate, ValueFunction
 from xai_desktop.errors import XaiError
 
 
@@ -15,23 +15,25 @@ def least_budget(players: int) -> int:
     return min(3 * players + 6, 2**players)
 
 
-def sampled(worth: Worth, budget: int, seed: int) -> Iterator[Estimate | None]:
-    if budget < least_budget(worth.count):
+def sampled(
+    value_function: ValueFunction, budget: int, seed: int
+) -> Iterator[ShapleyEstimate | None]:
+    if budget < least_budget(value_function.count):
         raise XaiError(
-            f"A budget of {budget:,} coalitions is too small for {worth.count} parts. "
-            f"Give at least {least_budget(worth.count):,}."
+            f"A budget of {budget:,} coalitions is too small for {value_function.count} parts. "
+            f"Give at least {least_budget(value_function.count):,}."
         )
-    base, whole = (yield from worth.ends()).tolist()
-    pairs = draw_pairs(worth.count, (budget - 2) // 2, np.random.default_rng(seed))
+    base, whole = (yield from value_function.ends()).tolist()
+    pairs = draw_pairs(value_function.count, (budget - 2) // 2, np.random.default_rng(seed))
     count, gaps = len(pairs.masks), np.empty(0)
-    first = 5 * worth.count // 4 + 2  # the fewest pairs that give a usable preview
+    first = 5 * value_function.count // 4 + 2  # the fewest pairs that give a usable preview
     for end in [
         *(first << doublings for doublings in range(((count - 1) // first).bit_length())),
         count,
     ]:
         masks = pairs.masks[len(gaps) : end]
-        inside, outside = np.split((yield from worth.of(np.vstack([masks, ~masks]))), 2)
+        inside, outside = np.split((yield from value_function.of(np.vstack([masks, ~masks]))), 2)
         gaps = np.append(gaps, inside - outside)
-        yield Estimate(
+        yield ShapleyEstimate(
             end / count, base, *estimate(pairs.first(end), gaps, whole - base, end == count)
         )

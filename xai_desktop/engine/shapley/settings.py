@@ -9,22 +9,48 @@ from xai_desktop.engine.checks import one_of, whole
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.base import Effort
 from xai_desktop.engine.results import Units
+from xai_desktop.engine.settings import TABLES, Choice, Number, seed_setting, setting
 from xai_desktop.errors import XaiError
+
+_UNITS = {"raw": "The model's raw units", "probability": "Probability"}
+_MODES = {"interventional": "Background (interventional)", "path": "Tree counts (path-dependent)"}
+_ALGORITHMS = {
+    "auto": "Automatic",
+    "exact": "Every coalition",
+    "tree": "Tree",
+    "sampled": "Sampled",
+}
+
+_SCALE = "The scale on which the parts add up."
+_BACKGROUND = "How many reference rows this case is compared with."
+_MODE = (
+    "Path-dependent values use the trees' training counts in place of background rows. "
+    "They answer a different question, and need a tree model."
+)
+_ALGORITHM = "Automatic samples only where no other algorithm is fast enough."
+_BUDGET = "The most coalitions that sampling may try. More give narrower error bars."
 
 
 @dataclass(frozen=True, kw_only=True)
 class ShapSettings:
-    units: str = "raw"
-    background: Any = 100  # how many reference rows to draw, or a DataFrame
-    mode: str = "interventional"
-    algorithm: str = "auto"
-    budget: int | None = None
-    seed: int = 0
+    units: str = setting(
+        "raw", Choice("Units", _SCALE, _UNITS, cases=frozenset({"probability"})), flag=True
+    )
+    # How many reference rows to draw, or a DataFrame.
+    background: Any = setting(
+        100, Number("Background rows", _BACKGROUND, 1, 100_000, 50, cases=TABLES), flag=True
+    )
+    mode: str = setting(
+        "interventional", Choice("Compare with", _MODE, _MODES, cases=TABLES), flag=True
+    )
+    algorithm: str = setting("auto", Choice("Algorithm", _ALGORITHM, _ALGORITHMS), flag=True)
+    budget: int | None = setting(None, Number("Coalitions", _BUDGET, 2, 2**20, 256), flag=True)
+    seed: int = seed_setting()
 
     def __post_init__(self) -> None:
-        one_of("units", self.units, ("raw", "probability"))
-        one_of("mode", self.mode, ("interventional", "path"))
-        one_of("algorithm", self.algorithm, ("auto", "exact", "tree", "sampled"))
+        one_of("units", self.units, _UNITS)
+        one_of("mode", self.mode, _MODES)
+        one_of("algorithm", self.algorithm, _ALGORITHMS)
         whole("seed", self.seed, 0)
         if not isinstance(self.background, pd.DataFrame):
             if pd.api.types.is_list_like(self.background):

@@ -13,7 +13,7 @@ from xai_desktop.engine.trees.kernels.quadrature import add_path_values
 from xai_desktop.engine.trees.kernels.row_background import BRANCH, LEFT_OUT, add_row_values
 from xai_desktop.engine.trees.kernels.row_path import add_row_path_values
 from xai_desktop.engine.trees.paths import Paths
-from xai_desktop.engine.trees.sample import Sample
+from xai_desktop.engine.trees.sample import TreeSample
 
 _LANES = 128  # few enough for the first-level cache
 _BACKGROUND_ROWS = 4096  # at a time
@@ -58,7 +58,7 @@ def path_values(trees: FlatTrees, paths: Paths, output: int, cells: Floats) -> F
 
 
 def row_values(
-    trees: FlatTrees, paths: Paths, output: int, cells: Floats, sample: Sample | None
+    trees: FlatTrees, paths: Paths, output: int, cells: Floats, sample: TreeSample | None
 ) -> Floats:
     """players × rows, one row at a time."""
     out, levels = np.zeros((len(cells), paths.player_count)), paths.depth + 1
@@ -82,7 +82,7 @@ def settled_values(
     paths: Paths,
     output: int,
     row: Floats,
-    sample: Sample,
+    sample: TreeSample,
     settled: Ints,
     held: Mask,
 ) -> Floats:
@@ -103,7 +103,12 @@ def settled_values(
 
 
 def leaf_games(
-    trees: FlatTrees, paths: Paths, output: int, cells: Floats, sample: Sample | None, pairs: bool
+    trees: FlatTrees,
+    paths: Paths,
+    output: int,
+    cells: Floats,
+    sample: TreeSample | None,
+    pairs: bool,
 ) -> Floats:
     """players × rows; for pairs, players² × rows, with each pair split between its two orders."""
     count, slots = len(cells), paths.slots + 1
@@ -142,7 +147,7 @@ def _side(paths: Paths, count: int) -> Side:
     )
 
 
-def _background(paths: Paths, sample: Sample, rows: slice) -> Background:
+def _background(paths: Paths, sample: TreeSample, rows: slice) -> Background:
     weights = sample.distinct.weights[rows]
     count = len(weights)
     return Background(

@@ -18,7 +18,7 @@ class Distinct(NamedTuple):
     weights: Floats
 
 
-class Sample:
+class TreeSample:
     def __init__(self, trees: FlatTrees, cells: Floats) -> None:
         self.cells = cells.copy()
         self._trees, self._codes = trees, trees.codes(cells)

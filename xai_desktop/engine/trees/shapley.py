@@ -10,7 +10,7 @@ from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.trees.blocks import leaf_games, path_values, row_values, settled_values
 from xai_desktop.engine.trees.flat import FlatTrees
 from xai_desktop.engine.trees.paths import Paths
-from xai_desktop.engine.trees.sample import Sample
+from xai_desktop.engine.trees.sample import TreeSample
 
 _BLOCK_ROWS = 2048  # enough for patterns to repeat, and for threads seldom to meet
 _SCRATCH_NUMBERS = 4_000_000
@@ -35,7 +35,7 @@ class TreeShapley:
         self._trees, self._total = trees, both_classes_total
         # The last call's preparation. Replaced whole, so threads need no lock.
         self._last_paths: Paths | None = None
-        self._last_sample: Sample | None = None
+        self._last_sample: TreeSample | None = None
 
     def shap(
         self, cells: Floats, output: int, players: Ints, background: Floats | None, threads: int = 1
@@ -94,7 +94,7 @@ class TreeShapley:
         paths = self._paths(players)
         own, sign, *_ = self._game(output, paths, None)
         for at in range(0, len(background), _BLOCK_ROWS):
-            sample = Sample(self._trees, background[at : at + _BLOCK_ROWS])
+            sample = TreeSample(self._trees, background[at : at + _BLOCK_ROWS])
             found = settled_values(self._trees, paths, own, row, sample, settled, held)
             total[: len(found)] += sign * found / len(background)
 
@@ -113,7 +113,7 @@ class TreeShapley:
 
     def _game(
         self, output: int, paths: Paths, background: Floats | None
-    ) -> tuple[int, int, Sample | None, float]:
+    ) -> tuple[int, int, TreeSample | None, float]:
         """The trees' own output for a class, its sign, the prepared background and the base."""
         own = output if self._total is None else 0
         sample = None if background is None else self._sample(background)
@@ -131,14 +131,14 @@ class TreeShapley:
             paths = self._last_paths = Paths.of(self._trees, own)
         return paths
 
-    def _sample(self, background: Floats) -> Sample:
+    def _sample(self, background: Floats) -> TreeSample:
         sample = self._last_sample
         if sample is None or not sample.holds(background):
-            sample = self._last_sample = Sample(self._trees, background)
+            sample = self._last_sample = TreeSample(self._trees, background)
         return sample
 
 
-def _is_quicker_one_by_one(trees: FlatTrees, rows: int, sample: Sample | None) -> bool:
+def _is_quicker_one_by_one(trees: FlatTrees, rows: int, sample: TreeSample | None) -> bool:
     """A block visits every node once, where a lone row visits few of a large tree's nodes."""
     if sample is None:
         return rows <= _FEW_PATH_ROWS

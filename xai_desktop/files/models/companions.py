@@ -8,9 +8,9 @@ from typing import Any
 
 from xai_desktop.engine.preparation.companions import Companion, parts_of
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.wording import listing, quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import unreadable
+from xai_desktop.wording import listing, quoted
 
 MOST_LIST_BYTES = 5_000_000
 LIST_SUFFIXES = (".json", ".txt")

@@ -15,10 +15,10 @@ from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Preparation
 from xai_desktop.engine.preparation.chain import changes_nothing
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.files.preparations import preparation_text, remembered_preparation
 from xai_desktop.files.texts import is_text_table, text_column
+from xai_desktop.wording import quoted
 
 _REMEMBERED = Notice(
     "remembered-preparation",

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from xai_desktop.engine.preparation.companions import parts_of
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.companions import LIST_SUFFIXES, read_list
 from xai_desktop.files.models.formats import SUFFIXES, format_of
 from xai_desktop.files.models.records import OutsideMatrix, rebuilt
+from xai_desktop.wording import quoted
 
 Role = Literal["model", "companion", "preparation", "table", "script", "other"]
 MOST_FILES = 5000

@@ -10,7 +10,6 @@ from xai_desktop.engine.adapters import from_fields
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation.companions import Companion, parts_of
 from xai_desktop.engine.preparation.vectorizing import with_vectorizer
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import given_path
 from xai_desktop.files.models.companions import read_list, split_model, unused_notices
@@ -27,6 +26,7 @@ from xai_desktop.files.models.records import OutsideMatrix, Rebuilt, rebuilt
 from xai_desktop.files.models.skops_file import unusual_types
 from xai_desktop.files.models.soundness import opened_soundly
 from xai_desktop.files.models.trial import tried
+from xai_desktop.wording import quoted
 
 Location = str | os.PathLike[str]
 

@@ -39,7 +39,7 @@ from xai_desktop.files.saved.container import (
 )
 from xai_desktop.files.saved.decision import read_decision
 from xai_desktop.files.saved.locations import Location
-from xai_desktop.files.saved.reference import Reference
+from xai_desktop.files.saved.reference import SavedReference
 from xai_desktop.files.saved.results import NOTICES, PREDICTION, RULE, read_results, write_results
 
 
@@ -77,7 +77,7 @@ class SavedCase:
     fingerprint: tuple[tuple[float, ...], ...] = ()  # the model's scores for some fixed inputs
     reference_sha256: str | None = None
     results: Mapping[str, Result] = field(default_factory=dict)
-    reference: Reference | None = None
+    reference: SavedReference | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -185,4 +185,4 @@ def _case(members: Mapping[str, bytes]) -> SavedCase:
     for shape, stored in zip(_INPUTS[case.kind], (case.input, case.edits), strict=True):
         shape.read(stored)
     results = read_results(json.loads(members["results.json"]))
-    return replace(case, results=results, reference=Reference.among(members))
+    return replace(case, results=results, reference=SavedReference.among(members))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from xai_desktop.engine.wording import plain
+from xai_desktop.wording import plain
 
 
 class Codec(NamedTuple):

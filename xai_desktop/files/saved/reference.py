@@ -11,33 +11,33 @@ import pandas as pd
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.schema import Column, Schema
-from xai_desktop.engine.wording import plain
 from xai_desktop.files.saved.codecs import TEXT, many
 from xai_desktop.files.saved.container import as_json
+from xai_desktop.wording import plain
 
 _ABOUT, _CELLS = "reference.json", "reference.f64"
 _BLANKS = {"nan": np.nan, "none": None}
 
 
 @dataclass(frozen=True)
-class Reference:
+class SavedReference:
     """Kept as the bytes of its members, and unpacked only to recompute."""
 
     members: Mapping[str, bytes]
 
     @classmethod
-    def of_table(cls, schema: Schema, cells: Floats) -> "Reference":
+    def of_table(cls, schema: Schema, cells: Floats) -> "SavedReference":
         about = {"columns": [write_column(column) for column in schema.columns]}
         # One spelling of NaN, so that equal tables have equal bytes.
         numbers = np.where(np.isnan(cells), np.nan, cells).astype("<f8", copy=False)
         return cls({_ABOUT: as_json(about), _CELLS: numbers.tobytes("F")})
 
     @classmethod
-    def of_texts(cls, texts: Sequence[str]) -> "Reference":
+    def of_texts(cls, texts: Sequence[str]) -> "SavedReference":
         return cls({_ABOUT: as_json({"documents": list(texts)})})
 
     @classmethod
-    def among(cls, members: Mapping[str, bytes]) -> "Reference | None":
+    def among(cls, members: Mapping[str, bytes]) -> "SavedReference | None":
         found = {name: members[name] for name in (_ABOUT, _CELLS) if name in members}
         return cls(found) if found else None
 

@@ -44,7 +44,7 @@ from xai_desktop.files.saved.codecs import (
     record,
 )
 
-NOTICES = many(record(Notice, code=TEXT, text=TEXT))
+NOTICES = many(record(lambda code, text: Notice(code, text), code=TEXT, text=TEXT))
 _UNITS = one_of(*get_args(Units))
 PREDICTION = checked(
     lacking(

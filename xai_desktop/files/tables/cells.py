@@ -22,7 +22,7 @@ T = TypeVar("T")
 Reading = Generator[float, None, T]  # yields the share that is done, and returns what was read
 
 
-class Record(NamedTuple):
+class TableLine(NamedTuple):
     line: int  # counted from 1
     cells: list[str]
 
@@ -48,11 +48,11 @@ class Cells:
         return [column[at].as_py().strip() for column in self.columns]
 
 
-class Source(Protocol):
+class CellSource(Protocol):
     """A text file or a sheet."""
 
     options: ImportOptions
-    head: list[Record]  # the first records that are not blank
+    head: list[TableLine]  # the first records that are not blank
     sheets: tuple[str, ...]
     notices: list[Notice]
     share: float  # of the time, roughly, that goes on `body`; the rest is for the columns' types

@@ -12,7 +12,6 @@ import pyarrow as pa
 from xai_desktop.engine.arrays import Ints, Mask
 from xai_desktop.engine.data import gaps
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.wording import exact_number, listing, quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.files.tables import dates, numbers, strays, units
 from xai_desktop.files.tables.cells import (
@@ -27,6 +26,7 @@ from xai_desktop.files.tables.cells import (
 )
 from xai_desktop.files.tables.levels import as_levels
 from xai_desktop.files.tables.options import AmbiguousTableError, ColumnType, ImportOptions
+from xai_desktop.wording import exact_number, listing, quoted
 
 TRUTH = "(?i:true|false)"
 _YES, _NO = "(?i:true|yes|y|t|1)", "(?i:false|no|n|f|0)"

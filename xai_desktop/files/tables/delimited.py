@@ -23,7 +23,7 @@ from xai_desktop.files.tables.cells import (
     HEAD_RECORDS,
     Cells,
     Reading,
-    Record,
+    TableLine,
     as_texts,
     not_a_table,
     pc,
@@ -248,7 +248,7 @@ def _detect_delimiter(text: str) -> str:
     return "" if _is_one_column(list(split_records(sample, mark, 1)), mark) else mark
 
 
-def _is_one_column(records: list[Record], mark: str) -> bool:
+def _is_one_column(records: list[TableLine], mark: str) -> bool:
     """Whether the marks belong to the cells, as in one sentence a line or a list of prices."""
     widths = Counter(len(record.cells) for record in records[len(records) // 2 :])
     usual, count = widths.most_common(1)[0]

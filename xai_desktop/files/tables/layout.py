@@ -13,7 +13,7 @@ import pyarrow as pa
 from xai_desktop.engine.data import gaps
 from xai_desktop.errors import XaiError
 from xai_desktop.files.tables import limits
-from xai_desktop.files.tables.cells import Record, matching
+from xai_desktop.files.tables.cells import TableLine, matching
 from xai_desktop.files.tables.columns import TRUTH
 from xai_desktop.files.tables.dates import LOOKS_LIKE_DATE
 from xai_desktop.files.tables.numbers import LOOKS_NUMERIC
@@ -24,15 +24,15 @@ _GAPS = frozenset(gaps.ALWAYS + gaps.AMONG_VALUES)
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     header: int | Literal[False]  # its line
     names: list[str]  # one for each column; "" where the header has none
     first_line: int  # of the data
-    skipped: list[Record]  # titles and rows of units
+    skipped: list[TableLine]  # titles and rows of units
     typed: list[bool]  # the columns of numbers, dates or booleans
 
 
-def find_layout(head: list[Record], header: int | None) -> Layout:
+def find_layout(head: list[TableLine], header: int | None) -> TableLayout:
     limits.check_shape(0, max(len(record.cells) for record in head))
     if header:
         titles = [record for record in head if record.line < header]
@@ -45,14 +45,14 @@ def find_layout(head: list[Record], header: int | None) -> Layout:
         at = top.first_of_table()
         found = None if header is False else top.header()
         if found is None:
-            return Layout(False, [""] * top.width, head[at].line, head[:at], top.typed)
+            return TableLayout(False, [""] * top.width, head[at].line, head[:at], top.typed)
         at = found
     names = top.names(at)
     last = at + 1 if top.is_units(at + 1) else at
     first_line = head[last].line + 1 + "".join(head[last].cells).count("\n")
     skipped = titles + head[:at] + head[at + 1 : last + 1]
     typed = top.typed + [False] * (len(names) - top.width)
-    return Layout(head[at].line, names, first_line, skipped, typed)
+    return TableLayout(head[at].line, names, first_line, skipped, typed)
 
 
 def look_like_values(cells: list[str]) -> np.ndarray:
@@ -63,7 +63,7 @@ def look_like_values(cells: list[str]) -> np.ndarray:
 class _Top:
     """The first records of a file. Their lower half is taken to be data."""
 
-    def __init__(self, records: list[Record]) -> None:
+    def __init__(self, records: list[TableLine]) -> None:
         self._lines = [record.line for record in records]
         self._lengths = [len(record.cells) for record in records]
         self._lower = slice(min(len(records) // 2, _TOP), None)

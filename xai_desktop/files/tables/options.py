@@ -9,9 +9,9 @@ import pandas as pd
 from pandas.api.types import is_scalar
 
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.files.tables.limits import MOST_ROWS
+from xai_desktop.wording import quoted
 
 # "category" is text that is trimmed and has its gaps marked; "text" is the cells as written.
 ColumnType = Literal["number", "date", "boolean", "category", "text"]

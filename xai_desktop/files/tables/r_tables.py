@@ -2,7 +2,7 @@
 
 import re
 
-from xai_desktop.files.tables.cells import Record
+from xai_desktop.files.tables.cells import TableLine
 from xai_desktop.files.tables.records import well_quoted
 
 _NUMBER = re.compile(r"-?(\d+\.?\d*(e[-+]\d+)?|Inf)|NA|NaN")
@@ -22,7 +22,7 @@ def is_spaced(text: str) -> bool:
     return counted or sum(all(map(_NUMBER.fullmatch, column)) for column in rest) > 1
 
 
-def has_row_names(text: str, head: list[Record], delimiter: str) -> bool:
+def has_row_names(text: str, head: list[TableLine], delimiter: str) -> bool:
     """Whether each row starts with a name of its own, which has no place in the header."""
     rows = [record.cells for record in head[1:]]
     if not (

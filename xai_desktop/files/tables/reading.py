@@ -10,14 +10,13 @@ import pandas as pd
 import pyarrow as pa
 
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import given_path, unreadable
 from xai_desktop.files.tables import limits
 from xai_desktop.files.tables.cells import (
     Cells,
+    CellSource,
     Reading,
-    Source,
     Texts,
     all_match,
     not_a_table,
@@ -26,12 +25,13 @@ from xai_desktop.files.tables.cells import (
 )
 from xai_desktop.files.tables.columns import Typist, infinite_notices
 from xai_desktop.files.tables.delimited import TextFile
-from xai_desktop.files.tables.layout import Layout, find_layout
+from xai_desktop.files.tables.layout import TableLayout, find_layout
 from xai_desktop.files.tables.levels import Levels, as_written, levels_by_name
 from xai_desktop.files.tables.options import ColumnType, ImportedTable, ImportOptions
 from xai_desktop.files.tables.parquet import read_parquet
 from xai_desktop.files.tables.trimming import trim_rows
 from xai_desktop.files.tables.workbook import Sheet
+from xai_desktop.wording import quoted
 
 _FORMATS = {b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook", b"PAR1": "parquet"}
 _BINARY_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".ods", ".parquet")
@@ -74,7 +74,7 @@ def file_format(path: Path) -> str:
 
 
 def _from_cells(
-    source: Source, path: Path, most_rows: int | None, levels: Levels | None
+    source: CellSource, path: Path, most_rows: int | None, levels: Levels | None
 ) -> Reading[ImportedTable]:
     if not source.head:
         raise XaiError(f"“{path.name}” is empty. Save the table again, or choose another sheet.")
@@ -157,7 +157,7 @@ def _without(values: pd.Series, words: tuple[str, ...]) -> pd.Series:
     return values.mask(marked) if marked.any() else values
 
 
-def _layout_notices(layout: Layout) -> list[Notice]:
+def _layout_notices(layout: TableLayout) -> list[Notice]:
     notices = []
     if layout.skipped:
         line, cells = layout.skipped[0]
@@ -173,7 +173,7 @@ def _layout_notices(layout: Layout) -> list[Notice]:
     return notices
 
 
-def _column_names(layout: Layout, cells: Cells) -> dict[int, str]:
+def _column_names(layout: TableLayout, cells: Cells) -> dict[int, str]:
     """Names by position, spelled as pandas would. Columns with no name and no value are dropped."""
     names: dict[int, str] = {}
     given, taken = set(layout.names), set()

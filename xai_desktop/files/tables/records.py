@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from xai_desktop.files.tables.cells import Record, matching
+from xai_desktop.files.tables.cells import TableLine, matching
 
 
 def well_quoted(text: str, delimiter: str) -> bool:
@@ -17,7 +17,9 @@ def well_quoted(text: str, delimiter: str) -> bool:
     return bool(matching(pa.array([text]), rf"{cell}(?:[\n{mark}]{cell})*")[0])
 
 
-def split_records(text: str, delimiter: str, first_line: int, width: int = 0) -> Iterator[Record]:
+def split_records(
+    text: str, delimiter: str, first_line: int, width: int = 0
+) -> Iterator[TableLine]:
     """The records of `text`. A quote that does not enclose a whole cell is an ordinary character.
 
     In a file with such quotes, two of them may enclose several lines by chance. If each of those
@@ -39,7 +41,7 @@ def split_records(text: str, delimiter: str, first_line: int, width: int = 0) ->
                 cells, stop = _cells(cell, text, start, end)
         else:
             cells, stop = whole.split(delimiter or "\n"), end
-        yield Record(line, cells)
+        yield TableLine(line, cells)
         line += 1 + text.count("\n", end, stop)
         start = stop + 1
 

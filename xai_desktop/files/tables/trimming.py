@@ -6,7 +6,7 @@ import numpy as np
 
 from xai_desktop.engine.results import Notice
 from xai_desktop.files.tables.cells import Cells, as_mask, pc, shortened
-from xai_desktop.files.tables.layout import Layout, look_like_values
+from xai_desktop.files.tables.layout import TableLayout, look_like_values
 from xai_desktop.files.tables.numbers import read_what_is_numeric
 
 _TOTAL = re.compile(
@@ -15,7 +15,7 @@ _TOTAL = re.compile(
 _MOST_FOOTNOTES = 10
 
 
-def trim_rows(cells: Cells, layout: Layout, at_end: bool) -> list[Notice]:
+def trim_rows(cells: Cells, layout: TableLayout, at_end: bool) -> list[Notice]:
     """Drops such rows from `cells`. `at_end` says whether its last rows are the file's."""
     notices = []
     unwanted = _rows_equal_to(cells, [""] * len(layout.names))
@@ -59,7 +59,7 @@ def _rows_equal_to(cells: Cells, wanted: list[str]) -> np.ndarray:
     return equal
 
 
-def _start_of_footnotes(cells: Cells, layout: Layout) -> int:
+def _start_of_footnotes(cells: Cells, layout: TableLayout) -> int:
     """Footnotes are lone words in the first column, which something sets apart from the data."""
     count = start = len(cells.lines)
     for at in range(count - 1, max(count - 1 - _MOST_FOOTNOTES, 0), -1):

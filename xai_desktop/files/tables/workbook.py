@@ -13,14 +13,13 @@ from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, Shee
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.files.tables import limits, merged
 from xai_desktop.files.tables.cells import (
     HEAD_RECORDS,
     Cells,
     Reading,
-    Record,
+    TableLine,
     as_texts,
     damage_in,
     not_a_table,
@@ -28,6 +27,7 @@ from xai_desktop.files.tables.cells import (
 from xai_desktop.files.tables.extents import check_extents
 from xai_desktop.files.tables.options import AmbiguousTableError, ImportOptions
 from xai_desktop.files.tables.sheet_xml import Place, Range, oddities
+from xai_desktop.wording import quoted
 
 _UNCALCULATED = "="  # among the words for missing, it stands for a formula without a result
 _CLEARLY_LARGER = 5  # times the cells of any other sheet
@@ -57,7 +57,7 @@ class Sheet:
         self._merged = [((a, b - self._left), (c, d - self._left)) for (a, b), (c, d) in ranges]
         self._uncalculated = odd.uncalculated
         rows = merged.spread(self._rows(1), merged.under_group_names(self._merged), False, set())
-        records = (Record(line, [_text(cell) for cell in row]) for line, row in rows)
+        records = (TableLine(line, [_text(cell) for cell in row]) for line, row in rows)
         self.head = list(islice(records, HEAD_RECORDS + (options.header or 0)))
         if not self.head:
             self._check_formulas(self._uncalculated)

@@ -3,11 +3,11 @@
 from PySide6.QtCore import QRectF
 
 from xai_desktop.engine.rules import AnchorResult, Candidate, Clause, Round
-from xai_desktop.engine.wording import percent, percent_at_least
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, compact, least_row, width
 from xai_desktop.ui.charts.labels import label_runs, share_tick
 from xai_desktop.ui.theme import Palette, translucent
+from xai_desktop.wording import percent, percent_at_least
 
 _LOWEST_ROW, _TALLEST_ROW = 17, 36
 _MOST_ROWS = 14

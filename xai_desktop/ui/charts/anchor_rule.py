@@ -4,11 +4,11 @@ from PySide6.QtCore import QRectF
 
 from xai_desktop.engine.results import Part
 from xai_desktop.engine.rules import AnchorResult
-from xai_desktop.engine.wording import percent, percent_at_least
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, width
 from xai_desktop.ui.charts.figures import Figure
 from xai_desktop.ui.charts.labels import label_runs, share_tick
 from xai_desktop.ui.theme import translucent
+from xai_desktop.wording import percent, percent_at_least
 
 RULE_LINE = 23
 _CHIP_PADDING, _GAP = 6, 5

@@ -9,7 +9,6 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu
 
 from xai_desktop.engine.rules import AnchorResult, Candidate, Condition, Round
-from xai_desktop.engine.wording import percent, percent_at_least
 from xai_desktop.ui.charts.anchor_intervals import draw_intervals
 from xai_desktop.ui.charts.anchor_rule import RULE_LINE, certificate, draw_rule, verdict
 from xai_desktop.ui.charts.anchor_trade_off import TradeOff, last_seen, lineage
@@ -26,6 +25,7 @@ from xai_desktop.ui.charts.counterexamples import (
 from xai_desktop.ui.charts.figures import FIGURES_HEIGHT, draw_figures
 from xai_desktop.ui.charts.table import open_table
 from xai_desktop.ui.theme import Palette, icon
+from xai_desktop.wording import percent, percent_at_least
 
 Panel = Literal["intervals", "trade-off", "exceptions", "all"]
 

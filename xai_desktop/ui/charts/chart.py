@@ -28,7 +28,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.ui.charts import export
 from xai_desktop.ui.charts.axes import Scale
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, line_height, wrapped
-from xai_desktop.ui.charts.layer import Layer
+from xai_desktop.ui.charts.layer import CanvasItem
 from xai_desktop.ui.charts.table import open_table
 from xai_desktop.ui.theme import Palette, icon, theme
 from xai_desktop.ui.widgets import tooltip
@@ -57,7 +57,7 @@ class Chart(pg.GraphicsView):
         self.doubt: Notice | None = None  # for a result that carries no notices of its own
         self._placeholder = ""
         self._spot: Spot | None = None
-        self._layer = Layer(Canvas(self.colours))
+        self._layer = CanvasItem(Canvas(self.colours))
         self.addItem(self._layer)
         self.setBackground(self.colours.surface)
         self.setCacheMode(self.CacheModeFlag.CacheNone)
@@ -177,7 +177,7 @@ class Chart(pg.GraphicsView):
             self.plot.hide()
         return Canvas(self.colours)
 
-    def exported(self, write: Callable[[export.Page], Any], *, alone: bool = True) -> Any:
+    def exported(self, write: Callable[[export.ChartPage], Any], *, alone: bool = True) -> Any:
         """Lay the scene out as a page for as long as `write` takes.
 
         A chart that stands `alone` gets a heading, margins and a background.
@@ -198,7 +198,7 @@ class Chart(pg.GraphicsView):
             page = QSize(size.width() + 2 * margin, int(top) + size.height() + margin)
             self._layer.replace(canvas, QSizeF(page), 1.0)
             ground = QColor(self.colours.surface if alone else Qt.GlobalColor.transparent)
-            return write(export.Page(self.scene(), page, ground, title))
+            return write(export.ChartPage(self.scene(), page, ground, title))
         finally:
             self.exporting = self._layer.plain = False
             self.redraw()

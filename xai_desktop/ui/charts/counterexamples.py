@@ -9,9 +9,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage
 
 from xai_desktop.engine.rules import AnchorResult, Counterexample
-from xai_desktop.engine.wording import cell, quantity
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, least_row, width
+from xai_desktop.wording import cell, quantity
 
 PictureOf = Callable[[np.ndarray], np.ndarray]  # a keep-mask to height × width × 3 of uint8
 

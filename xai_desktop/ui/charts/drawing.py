@@ -10,7 +10,6 @@ from PySide6.QtGui import QPainterPath, QPainterPathStroker, QPolygonF
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.schema import Column
 from xai_desktop.engine.overview.levels import named_bins
-from xai_desktop.engine.wording import MISSING, listing, number
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
 from xai_desktop.ui.charts.canvas import (
     TWO_LINES,
@@ -24,6 +23,7 @@ from xai_desktop.ui.charts.canvas import (
     width,
 )
 from xai_desktop.ui.charts.labels import share_tick
+from xai_desktop.wording import MISSING, listing, number
 
 KEY_HEIGHT = 20
 _WIDEST_ENTRY, _COUNT_ROOM = 240, 24

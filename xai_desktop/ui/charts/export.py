@@ -25,7 +25,7 @@ _PNG_DENSITY = 2
 
 
 @dataclass(frozen=True)
-class Page:
+class ChartPage:
     scene: pg.GraphicsScene
     size: QSize
     background: QColor
@@ -58,7 +58,7 @@ class LegiblePainter(QPainter):
         super().setFont(plain)
 
 
-def to_image(page: Page) -> QImage:
+def to_image(page: ChartPage) -> QImage:
     # With an alpha channel Qt leaves out the screen's coloured subpixel smoothing.
     image = QImage(page.size * _PNG_DENSITY, QImage.Format.Format_ARGB32)
     image.fill(page.background)
@@ -67,11 +67,11 @@ def to_image(page: Page) -> QImage:
     return image
 
 
-def _write_png(page: Page, output: QBuffer) -> None:
+def _write_png(page: ChartPage, output: QBuffer) -> None:
     QImageWriter(output, b"png").write(to_image(page))
 
 
-def _write_svg(page: Page, output: QBuffer) -> None:
+def _write_svg(page: ChartPage, output: QBuffer) -> None:
     drawing = QSvgGenerator()
     drawing.setOutputDevice(output)
     drawing.setResolution(QPicture().logicalDpiX())
@@ -82,7 +82,7 @@ def _write_svg(page: Page, output: QBuffer) -> None:
         page.paint(painter)
 
 
-def _write_pdf(page: Page, output: QBuffer) -> None:
+def _write_pdf(page: ChartPage, output: QBuffer) -> None:
     # At any other resolution, items that pyqtgraph has recorded in a QPicture move or vanish.
     dots = QPicture().logicalDpiX()
     document = QPdfWriter(output)
@@ -106,7 +106,7 @@ def check_format(path: Path) -> None:
         )
 
 
-def save(page: Page, path: Path) -> None:
+def save(page: ChartPage, path: Path) -> None:
     check_format(path)
     output = QBuffer()
     output.open(QBuffer.OpenModeFlag.WriteOnly)

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 
 from xai_desktop.engine.results import Attribution, Part, Result
-from xai_desktop.engine.wording import cell, number, percent
 from xai_desktop.ui.charts.canvas import Run
+from xai_desktop.wording import cell, number, percent
 
 
 def same_part(one: Part | None, other: Part | None) -> bool:

@@ -10,7 +10,7 @@ from xai_desktop.ui.charts.labels import same_part
 from xai_desktop.ui.theme import translucent
 
 
-class Layer(pg.GraphicsObject):
+class CanvasItem(pg.GraphicsObject):
     """The scene's item that shows a canvas, over the marks of hover and focus."""
 
     def __init__(self, canvas: Canvas) -> None:

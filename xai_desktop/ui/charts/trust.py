@@ -5,13 +5,13 @@ from PySide6.QtCore import QRectF
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.overview.trust import Opinion, Trust
-from xai_desktop.engine.wording import score
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.canvas import Canvas, Colour, Run, Spot, caption
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.charts.labels import class_name, direction, label_runs
 from xai_desktop.ui.theme import translucent
+from xai_desktop.wording import score
 
 _VERDICTS = {
     "agree": ("agree", "good"),

@@ -6,7 +6,6 @@ from PySide6.QtCore import QRectF, QSize
 from scipy.special import expit, logit
 
 from xai_desktop.engine.results import Part, ShapResult
-from xai_desktop.engine.wording import percent
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, round_ticks, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, least_row, width
 from xai_desktop.ui.charts.chart import Chart
@@ -22,6 +21,7 @@ from xai_desktop.ui.charts.labels import (
     weight_rows,
 )
 from xai_desktop.ui.theme import Palette, translucent
+from xai_desktop.wording import percent
 
 _LOWEST_ROW, _TALLEST_ROW = 18, 40
 _MOST_EXPORTED = 20

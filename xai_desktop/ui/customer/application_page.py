@@ -13,7 +13,7 @@ from xai_desktop.ui.customer.forms import titled
 from xai_desktop.ui.customer.parts import holder, panel, scrolling, words
 from xai_desktop.ui.editors.inputs import ChoiceInput, TextInput, input_for
 from xai_desktop.ui.widgets import InlineMessage, button, column, row
-from xai_desktop.workspace.opened import OpenedTable
+from xai_desktop.workspace.pairing import TablePairing
 from xai_desktop.workspace.profile import Profile
 from xai_desktop.workspace.rows import read_number
 
@@ -23,7 +23,7 @@ _ACROSS = 3
 class ApplicationPage(QWidget):
     submitted = Signal(object)  # an Applicant
 
-    def __init__(self, opened: OpenedTable, terms: Terms, start: Applicant | None) -> None:
+    def __init__(self, pairing: TablePairing, terms: Terms, start: Applicant | None) -> None:
         super().__init__()
         self.reference = QLineEdit(start.reference if start else "")
         self.name = QLineEdit(start.name if start else "")
@@ -35,7 +35,7 @@ class ApplicationPage(QWidget):
         self._unreadable: dict[str, str] = {}
         cells = [titled("Application ID", self.reference), titled("Name", self.name)]
         for of, profile, feature in zip(
-            opened.columns, opened.profiles, terms.features, strict=True
+            pairing.columns, pairing.profiles, terms.features, strict=True
         ):
             scale = self._scales[of.name] = 100 if feature.percent and of.numeric else 1
             field = self.inputs[of.name] = input_for(of, profile)

@@ -7,14 +7,13 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLayout, QPushButton, QWidget
 
-from xai_desktop.engine.wording import percent
 from xai_desktop.lending.decider import Trial
 from xai_desktop.lending.decision import Fact, Option
 from xai_desktop.lending.record import Casework
-from xai_desktop.ui.customer.desk import Desk
+from xai_desktop.ui.customer.desk import LendingSession
 from xai_desktop.ui.customer.parts import (
+    CutoffMeter,
     Disc,
-    Meter,
     holder,
     panel,
     reading_area,
@@ -24,6 +23,7 @@ from xai_desktop.ui.customer.what_if import WhatIf
 from xai_desktop.ui.theme import GRID, Tone
 from xai_desktop.ui.widgets import InlineMessage, Label, NoticeList, button, column, isolate, row
 from xai_desktop.ui.widgets.layout import Item, discard
+from xai_desktop.wording import percent
 
 _AT_THE_DESK, _PRESENTED = 1.1, 1.2  # how much larger the type is than in the other tabs
 _HEADLINES = {
@@ -33,11 +33,11 @@ _HEADLINES = {
 
 
 class DecisionPage(QWidget):
-    levers_wanted = Signal()  # the policy lets nothing change
+    actionable_wanted = Signal()  # the policy lets nothing change
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, lending: LendingSession) -> None:
         super().__init__()
-        self._desk, self._size, self._presenting = desk, 1.0, False
+        self._lending, self._size, self._presenting = lending, 1.0, False
         self.try_buttons: list[QPushButton] = []
         self.what_if: WhatIf | None = None
         self.hint: InlineMessage | None = None
@@ -48,7 +48,7 @@ class DecisionPage(QWidget):
         self._officer.layout().setStretch(1, 1000)  # type: ignore[union-attr]
         self.setLayout(column(self.alarm, self._scroll, self._officer))
         self.setFocusProxy(self._scroll)
-        desk.tried.connect(self._show_trial)
+        lending.tried.connect(self._show_trial)
 
     def refresh(self, presenting: bool) -> None:
         self._size, self._presenting = _PRESENTED if presenting else _AT_THE_DESK, presenting
@@ -56,14 +56,14 @@ class DecisionPage(QWidget):
         if old := self._scroll.takeWidget():
             old.deleteLater()
         self.alarm.clear()
-        if not (work := self._desk.work):
+        if not (work := self._lending.work):
             return
         decision = work.decision
         declined = work.review.outcome(decision) == "declined"
         stop = decision.stop if declined else None
         if stop and not presenting:
             self.alarm.show_message(stop.text, "error")
-        elif decision.doubt and self._desk.is_record and not presenting:
+        elif decision.doubt and self._lending.is_record and not presenting:
             self.alarm.show_message(decision.doubt.text, "error")  # else the window says so
         self._officer.setVisible(not presenting)
         self._figures.setText(
@@ -119,7 +119,7 @@ class DecisionPage(QWidget):
             "Corrected" if applicant.corrects is not None else "",
             "Decided by a reviewer" if outcome != decision.decision else "",
             "Provisional: our model's set-up is being checked" if decision.doubt else "",
-            "Saved record" if self._desk.is_record else "",
+            "Saved record" if self._lending.is_record else "",
         ]
         text = "This application needs a further review" if stopped else _HEADLINES[outcome]
         tone: Tone = "good" if outcome == "approved" and not decision.doubt else "text"
@@ -129,7 +129,7 @@ class DecisionPage(QWidget):
         line.setStretch(0, 1)
         by_score = (decision.score >= decision.cutoff) == (outcome == "declined")
         if by_score and not stopped:
-            meter = Meter(decision.cutoff, decision.score, self._size)
+            meter = CutoffMeter(decision.cutoff, decision.score, self._size)
             meter.setFixedWidth(328)
             line.addWidget(meter)
         return panel(line)
@@ -180,8 +180,8 @@ class DecisionPage(QWidget):
             self._title("What could change the outcome"), self._room, self.hint, None, *foot
         )
         is_fixed = all(each.change == "never" for each in work.policy.features.values())
-        if is_fixed and self._desk.application and not self._presenting:
-            choose = ("Choose what may change…", self.levers_wanted.emit)
+        if is_fixed and self._lending.application and not self._presenting:
+            choose = ("Choose what may change…", self.actionable_wanted.emit)
             text = "For the officer: the policy lets nothing change."
             self.hint.show_message(text, actions=[choose])
         return card
@@ -205,7 +205,7 @@ class DecisionPage(QWidget):
                 lines.addLayout(both)
         line = row(lines)
         line.setStretch(0, 1)
-        if self._desk.application:
+        if self._lending.application:
             self.try_buttons.append(button("Try it", partial(self._try, work, option)))
             line.addWidget(self.try_buttons[-1])
         return panel(line, kind="well", margins=14)
@@ -238,9 +238,11 @@ class DecisionPage(QWidget):
         return grid
 
     def _try(self, work: Casework, option: Option, _checked: bool = False) -> None:
-        assert self._desk.application is not None
-        self.what_if = WhatIf(work.decision, self._desk.application.choices(), option, self._size)
-        self.what_if.moved.connect(self._desk.try_out)
+        assert self._lending.application is not None
+        self.what_if = WhatIf(
+            work.decision, self._lending.application.choices(), option, self._size
+        )
+        self.what_if.moved.connect(self._lending.try_out)
         self.what_if.back.clicked.connect(self._leave_what_if)
         self._listed.hide()
         self._room.addWidget(self.what_if)

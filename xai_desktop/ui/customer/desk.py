@@ -24,13 +24,13 @@ from xai_desktop.lending.terms import require_classifier
 from xai_desktop.paths import user_folder
 from xai_desktop.ui.runner import Runner
 from xai_desktop.ui.session import PREDICTION, Session
-from xai_desktop.workspace.opened import OpenedTable
+from xai_desktop.workspace.pairing import TablePairing
 from xai_desktop.workspace.preferences import Preferences
 
 _JOB, _TRIAL = "customer", "customer.trial"
 
 
-class Desk(QObject):
+class LendingSession(QObject):
     changed = Signal()  # anything but the review
     reviewed = Signal()  # the review, and with it the letter
     tried = Signal(object)  # a Trial
@@ -49,17 +49,17 @@ class Desk(QObject):
         compiler.busy_changed.connect(self._resume)
 
     @property
-    def opened(self) -> OpenedTable | None:
-        opened = self._session.opened
-        return opened if isinstance(opened, OpenedTable) and not self.unfit else None
+    def pairing(self) -> TablePairing | None:
+        pairing = self._session.pairing
+        return pairing if isinstance(pairing, TablePairing) and not self.unfit else None
 
     @property
     def unfit(self) -> str:
         """Why what is open cannot decide on credit, if so."""
-        if not (opened := self._session.opened):
+        if not (pairing := self._session.pairing):
             return "Open a model and a table of applicants."
         try:
-            require_classifier(opened.model, opened.kind)
+            require_classifier(pairing.model, pairing.kind)
         except XaiError as error:
             return str(error)
         return ""
@@ -89,9 +89,9 @@ class Desk(QObject):
             self.work = self._stored = None
 
     def policy_file(self) -> Path | None:
-        assert self.opened is not None
+        assert self.pairing is not None
         remembered = self._preferences.text(self._policy_key())
-        return Path(remembered) if remembered else example_policy(self.opened.source.example)
+        return Path(remembered) if remembered else example_policy(self.pairing.source.example)
 
     def load_policy(self) -> None:
         try:
@@ -117,20 +117,20 @@ class Desk(QObject):
         if isinstance(who, int):
             who = self.caseload.correction(who) or who
         self.wanted, self.problem = who, ""
-        opened, policy = self.opened, self.policy
-        if opened and policy:
+        pairing, policy = self.pairing, self.policy
+        if pairing and policy:
             # Compiling on the worker would freeze the window; a child process is already at it.
             self._waiting = self._compiler.busy and not kernels_ready()
             if not self._waiting:
-                self._run(_steps(opened, policy, self.decider, self.applicants, who))
+                self._run(_steps(pairing, policy, self.decider, self.applicants, who))
         self.changed.emit()
 
     def find(self, reference: str) -> Applicant | int:
         """A row of the file or, failing that, an application that was typed in."""
-        assert self.opened is not None
+        assert self.pairing is not None
         assert self.policy is not None
         if self.applicants is None:
-            self.applicants = Applicants(self.opened.table, self.opened.domain, self.policy)
+            self.applicants = Applicants(self.pairing.table, self.pairing.domain, self.policy)
         try:
             row = self.applicants.find(reference).row
         except XaiError:
@@ -194,8 +194,8 @@ class Desk(QObject):
         self.changed.emit()
 
     def _policy_key(self) -> str:
-        assert self.opened is not None
-        source = self.opened.source
+        assert self.pairing is not None
+        source = self.pairing.source
         subject = source.example or source.model or f"{source.data} {source.outcome}"
         return f"policy-{hashlib.sha256(ascii(subject).encode()).hexdigest()[:16]}"
 
@@ -241,7 +241,7 @@ class Desk(QObject):
 
 
 def _steps(
-    opened: OpenedTable,
+    pairing: TablePairing,
     policy: Policy,
     decider: Decider | None,
     applicants: Applicants | None,
@@ -251,7 +251,7 @@ def _steps(
         if decider and applicants:
             judge, people = decider, applicants
         else:
-            judge, people = yield from prepare(opened.domain, opened.table, policy)
+            judge, people = yield from prepare(pairing.domain, pairing.table, policy)
         applicant = people.at(who) if isinstance(who, int) else who
         try:
             application = judge.application(applicant.inputs)
@@ -259,7 +259,9 @@ def _steps(
             yield judge, people, None, error
             return
         decision = yield from application.decide()
-        work = Casework(policy=policy, basis=judge.basis, applicant=applicant, decision=decision)
+        work = Casework(
+            policy=policy, comparison=judge.comparison, applicant=applicant, decision=decision
+        )
         yield judge, people, application, work
 
     return steps

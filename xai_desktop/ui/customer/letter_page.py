@@ -8,21 +8,21 @@ from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QStackedWidget, QWidget
 
 from xai_desktop.engine.steps import last
-from xai_desktop.engine.wording import listing
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.letter import CANNOT_SIGN
 from xai_desktop.lending.policy import PAPERS
 from xai_desktop.lending.record import Casework
 from xai_desktop.lending.templates import template_files
-from xai_desktop.ui.customer.desk import Desk
+from xai_desktop.ui.customer.desk import LendingSession
 from xai_desktop.ui.customer.forms import Chooser, lines_box, titled
 from xai_desktop.ui.customer.parts import holder, keep_saying, panel, reading_area, scrolling, words
-from xai_desktop.ui.customer.preview import Preview
+from xai_desktop.ui.customer.preview import LetterPreview
 from xai_desktop.ui.customer.template_editor import TemplateEditor, template_title
 from xai_desktop.ui.documents.letter import font_warning, save_steps
 from xai_desktop.ui.documents.pages import paint_steps
 from xai_desktop.ui.widgets import InlineMessage, Segmented, button, column, row
 from xai_desktop.ui.widgets.save_dialog import ask_where
+from xai_desktop.wording import listing
 
 _APPLICANT = {"name": "Applicant's name", "address": "Address"}
 _REVIEW = {
@@ -40,10 +40,10 @@ _STAND_IN = "This was decided by a stand-in that the app trained, and not by you
 class LetterPage(QWidget):
     lender_wanted = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, lending: LendingSession) -> None:
         super().__init__()
-        self._desk, self._filling = desk, False
-        self.preview, self.message = Preview(), InlineMessage()
+        self._lending, self._filling = lending, False
+        self.preview, self.message = LetterPreview(), InlineMessage()
         self.caution = InlineMessage()
         self.template = Chooser()
         self.template.setMinimumWidth(80)
@@ -57,17 +57,17 @@ class LetterPage(QWidget):
         self.sign = button("Sign off", self._sign, icon_name="pen-nib")
         self.save = button("Save PDF…", self._save)
         self.print = button("Print…", self._print, kind="primary", icon_name="printer")
-        self.editor = TemplateEditor(desk)
+        self.editor = TemplateEditor(lending)
         self._lay_out()
         self.template.activated.connect(lambda: self._use_template(self.template.currentData()))
         self.paper.changed.connect(self._use_paper)
-        self.override.changed.connect(lambda outcome: desk.revise(override=outcome))
+        self.override.changed.connect(lambda outcome: lending.revise(override=outcome))
         self.editor.drafted.connect(self.preview.show_letter)
         self.editor.finished.connect(self._leave_editor)
-        desk.reviewed.connect(self._show_letter)
+        lending.reviewed.connect(self._show_letter)
 
     def refresh(self) -> None:
-        work = self._desk.work
+        work = self._lending.work
         assert work is not None
         self._filling = True
         for name, field in self.fields.items():
@@ -119,17 +119,17 @@ class LetterPage(QWidget):
         self._side.setFixedWidth(width)
 
     def _list_templates(self) -> None:
-        assert self._desk.work is not None
-        current = self._desk.template_name or self._desk.work.policy.letter.template
+        assert self._lending.work is not None
+        current = self._lending.template_name or self._lending.work.policy.letter.template
         self.template.clear()
         for name in dict.fromkeys([*template_files(), current]):
             self.template.addItem(template_title(name), name)
         self.template.setCurrentIndex(self.template.findData(current))
-        if self._desk.is_record and (letter := self._desk.work.letter):
+        if self._lending.is_record and (letter := self._lending.work.letter):
             self.template.setCurrentText(letter.title)
 
     def _show_letter(self) -> None:
-        work = self._desk.work
+        work = self._lending.work
         assert work is not None
         letter, review = work.letter, work.review
         self.preview.show_letter(letter)
@@ -152,16 +152,16 @@ class LetterPage(QWidget):
     def _say_what_is_next(self, work: Casework) -> None:
         letter, review, say = work.letter, work.review, partial(keep_saying, self.message)
         if not letter or not self.preview.pages:
-            say(self._desk.letter_problem or "There is no letter.", "error")
+            say(self._lending.letter_problem or "There is no letter.", "error")
             return
         if warning := font_warning(self.preview.pages.unprintable()):
             say(warning, "error")
         elif doubt := work.decision.doubt:
-            say(f"{CANNOT_SIGN} {doubt.text}" if self._desk.is_record else CANNOT_SIGN, "error")
+            say(f"{CANNOT_SIGN} {doubt.text}" if self._lending.is_record else CANNOT_SIGN, "error")
         elif letter.lacking:
             text = f"Before you can sign off, it needs {listing(letter.lacking, 12)}."
             actions = []
-            if letter.lacks_lender and self._desk.is_record:
+            if letter.lacks_lender and self._lending.is_record:
                 text += " A record's policy is fixed: open the model, and decide again."
             elif letter.lacks_lender:
                 actions.append(("Fill in the lender…", self.lender_wanted.emit))
@@ -178,21 +178,21 @@ class LetterPage(QWidget):
         field = self.fields[name]
         text = field.text() if isinstance(field, QLineEdit) else field.toPlainText()
         if name in _APPLICANT:
-            self._desk.revise({name: text})
+            self._lending.revise({name: text})
         else:
-            self._desk.revise(None, **{name: text})
+            self._lending.revise(None, **{name: text})
 
     def _sign(self) -> None:
-        self._desk.sign()
+        self._lending.sign()
         self.save.setFocus()  # the button that had the focus is now disabled
 
     def _use_template(self, name: str) -> None:
-        self._desk.template_name = name
-        self._desk.revise()
+        self._lending.template_name = name
+        self._lending.revise()
 
     def _use_paper(self, paper: str) -> None:
-        self._desk.paper = paper
-        self._desk.revise()
+        self._lending.paper = paper
+        self._lending.revise()
 
     def _edit_template(self) -> None:
         self._show_side(self.editor, self.width() // 2)
@@ -205,7 +205,7 @@ class LetterPage(QWidget):
         self.edit_template.setFocus()
 
     def _save(self) -> None:
-        work = self._desk.work
+        work = self._lending.work
         assert work is not None
         assert work.letter is not None
         name = f"letter {work.applicant.reference}".strip()

@@ -11,7 +11,7 @@ from xai_desktop.faults import problem
 from xai_desktop.lending.batch import Batch, batch_steps
 from xai_desktop.lending.decision import Review, timestamp
 from xai_desktop.lending.letter import CANNOT_SIGN
-from xai_desktop.ui.customer.desk import Desk
+from xai_desktop.ui.customer.desk import LendingSession
 from xai_desktop.ui.customer.forms import titled
 from xai_desktop.ui.customer.parts import words
 from xai_desktop.ui.documents.letter import font_warning, save_steps
@@ -62,17 +62,19 @@ class Mailing(QObject):
         self._timer = QTimer(self, interval=0)
         self._timer.timeout.connect(self._paint_one)
 
-    def start(self, desk: Desk, review: Review, path: Path) -> None:
-        assert desk.decider is not None
-        assert desk.applicants is not None
+    def start(self, lending: LendingSession, review: Review, path: Path) -> None:
+        assert lending.decider is not None
+        assert lending.applicants is not None
         self._path = path
         try:
-            template = desk.template()
+            template = lending.template()
         except XaiError as error:
             self._fail(error)
             return
-        reviewed = desk.caseload.for_mailing(desk.applicants, desk.decider.policy, review)
-        steps = batch_steps(desk.decider, desk.applicants, template, review, desk.paper, reviewed)
+        reviewed = lending.caseload.for_mailing(lending.applicants, lending.decider.policy, review)
+        steps = batch_steps(
+            lending.decider, lending.applicants, template, review, lending.paper, reviewed
+        )
         self._runner.stream(_JOB, lambda: steps, self._decided, self._fail, BACKGROUND)
         self._show(Status("Deciding on every application", True, 0.0))
 

@@ -83,7 +83,7 @@ class Disc(QWidget):
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self._text)
 
 
-class Meter(QWidget):
+class CutoffMeter(QWidget):
     """Which side of the lender's line an application is on, and how far. It shows no number."""
 
     def __init__(self, cutoff: float, score: float, size: float) -> None:

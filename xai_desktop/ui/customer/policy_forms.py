@@ -8,8 +8,15 @@ from PySide6.QtWidgets import QWidget
 
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.feeding.outcomes import truth_of
-from xai_desktop.engine.wording import cell, number, percent, plain, quoted
-from xai_desktop.lending.policy import Bureau, Denial, Feature, Group, Lender, Policy, Stationery
+from xai_desktop.lending.policy import (
+    Bureau,
+    Denial,
+    Feature,
+    Lender,
+    Policy,
+    ReasonGroup,
+    Stationery,
+)
 from xai_desktop.lending.templates import template_files
 from xai_desktop.lending.terms import Terms, adverse_index
 from xai_desktop.ui.customer import policy_words as says
@@ -18,7 +25,8 @@ from xai_desktop.ui.customer.parts import holder, keep_saying, scrolling
 from xai_desktop.ui.customer.template_editor import template_title
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import InlineMessage, button, column, isolate
-from xai_desktop.workspace.opened import OpenedTable
+from xai_desktop.wording import cell, number, percent, plain, quoted
+from xai_desktop.workspace.pairing import TablePairing
 from xai_desktop.workspace.rows import Scored
 
 _MOST_LEVELS = 12
@@ -27,11 +35,11 @@ _MOST_LEVELS = 12
 class PolicyForms:
     """They edit `table` in place. `sheets` has one widget for each of the editor's tabs."""
 
-    def __init__(self, table: Table, opened: OpenedTable, edited: Callable[[], None]) -> None:
-        self.table, self._opened, self._edited = table, opened, edited
-        self._names = opened.domain.schema.names
+    def __init__(self, table: Table, pairing: TablePairing, edited: Callable[[], None]) -> None:
+        self.table, self._pairing, self._edited = table, pairing, edited
+        self._names = pairing.domain.schema.names
         self._inputs = {name: name for name in self._names}
-        in_file = {str(key): str(key) for key in opened.table.columns}
+        in_file = {str(key): str(key) for key in pairing.table.columns}
         choices: dict[str, Choices] = {
             f"{each}_column": in_file for each in ("id", "name", "address")
         }
@@ -75,21 +83,21 @@ class PolicyForms:
 
     def _outcomes(self) -> Choices:
         """A code such as 2 says little, so each comes with how common it is."""
-        opened = self._opened
-        classes, names = plain(opened.model.classes), opened.model.class_names
-        if opened.outcome is None:
+        pairing = self._pairing
+        classes, names = plain(pairing.model.classes), pairing.model.class_names
+        if pairing.outcome is None:
             return dict(zip(classes, map(cell, names), strict=True))
-        truth = truth_of(opened.model, opened.table[opened.outcome])
+        truth = truth_of(pairing.model, pairing.table[pairing.outcome])
         return {
-            each: f"{isolate(opened.outcome)} is {isolate(cell(names[at]))} "
+            each: f"{isolate(pairing.outcome)} is {isolate(cell(names[at]))} "
             f"({percent(float(np.mean(truth == at)))} of the file)"
             for at, each in enumerate(classes)
         }
 
     def _holds(self, at: int) -> str:
-        of = self._opened.columns[at]
+        of = self._pairing.columns[at]
         if of.numeric:
-            held = self._opened.domain.select(self._opened.table)[of.key]
+            held = self._pairing.domain.select(self._pairing.table)[of.key]
             ends = pd.to_numeric(held, errors="coerce").agg(["min", "max"]).dropna()
             span = " to ".join(number(float(end), 6) for end in ends)
             values = f"numbers from {span}" if span else "no numbers"
@@ -98,7 +106,7 @@ class PolicyForms:
         return f"In the file, “{isolate(of.name)}” holds {values}."
 
     def _column_form(self, at: int) -> Form:
-        features, of = self.table.setdefault("features", {}), self._opened.columns[at]
+        features, of = self.table.setdefault("features", {}), self._pairing.columns[at]
         listed = {own: key for key, own in match_columns(features, self._names).items()}
         own = features.setdefault(listed.get(of.name, of.name), {})
         unfit = set() if of.numeric else says.FOR_NUMBERS - own.keys()
@@ -142,7 +150,7 @@ class PolicyForms:
 
     def _group_form(self, at: int) -> Form:
         group = list(self.table["groups"].values())[at]
-        return Form(Group, group, self._edited, says.GROUP, {"columns": self._inputs})
+        return Form(ReasonGroup, group, self._edited, says.GROUP, {"columns": self._inputs})
 
     def _rule_form(self, at: int) -> Form:
         rule = self.table["denials"][at]

@@ -13,7 +13,7 @@ from xai_desktop.lending.applicants import detail_columns
 from xai_desktop.lending.policy import Policy, parse_policy, toml_text
 from xai_desktop.lending.templates import read_template
 from xai_desktop.lending.terms import Terms, adverse_index
-from xai_desktop.ui.customer.desk import Desk
+from xai_desktop.ui.customer.desk import LendingSession
 from xai_desktop.ui.customer.forms import Table, source_box
 from xai_desktop.ui.customer.parts import keep_saying, panel, words
 from xai_desktop.ui.customer.policy_forms import PolicyForms
@@ -22,7 +22,7 @@ from xai_desktop.ui.session import Session
 from xai_desktop.ui.widgets import InlineMessage, button, column, row
 from xai_desktop.ui.widgets.messages import Level
 from xai_desktop.ui.widgets.save_dialog import ask_where
-from xai_desktop.workspace.opened import OpenedTable
+from xai_desktop.workspace.pairing import TablePairing
 
 TABS = ("Decision", "Columns", "Groups", "Automatic denials", "Lender", "Text")
 _TEXT_TAB = TABS.index("Text")
@@ -35,9 +35,11 @@ _FIRST_STEP = (
 class PolicyPage(QWidget):
     finished = Signal()
 
-    def __init__(self, desk: Desk, opened: OpenedTable, session: Session, tab: str) -> None:
+    def __init__(
+        self, lending: LendingSession, pairing: TablePairing, session: Session, tab: str
+    ) -> None:
         super().__init__()
-        self._desk, self._opened, self._session = desk, opened, session
+        self._lending, self._pairing, self._session = lending, pairing, session
         self.forms: PolicyForms | None = None
         self._terms: Terms | None = None  # of the text, unless it has a fault
         self._file: Path | None = None  # where the text came from
@@ -53,13 +55,13 @@ class PolicyPage(QWidget):
         self.save = button("Save as…", self._save)
         self.cancel = button("Cancel", self.finished.emit)
         self.use = button("Use this policy", self._use, kind="primary")
-        self.cancel.setEnabled(desk.policy is not None)
+        self.cancel.setEnabled(lending.policy is not None)
         heading = words("Lending policy", 1, "title")
         heading.setWordWrap(False)
         foot = row(self.open, self.save, None, self.cancel, self.use)
         card = panel(row(heading, self.tabs, None, spacing=24), self._sheets, self.message, foot)
         self.setLayout(column(card))
-        if path := desk.policy_file():
+        if path := lending.policy_file():
             self.tabs.setCurrentIndex(TABS.index(tab))
         self.text.textChanged.connect(self._typed)
         self.tabs.currentChanged.connect(self._show_sheet)
@@ -98,9 +100,9 @@ class PolicyPage(QWidget):
         self._terms = None
         try:
             policy = parse_policy(self.text.toPlainText(), self._file)
-            adverse_index(policy, self._opened.model)
-            detail_columns(self._opened.table, policy)
-            terms = Terms(policy, self._opened.domain.schema)
+            adverse_index(policy, self._pairing.model)
+            detail_columns(self._pairing.table, policy)
+            terms = Terms(policy, self._pairing.domain.schema)
             read_template(policy.letter.template)
         except XaiError as error:
             self._say(str(error), "error")
@@ -116,7 +118,7 @@ class PolicyPage(QWidget):
         if not (self.forms and self._is_built and self.tabs.currentIndex() != _TEXT_TAB):
             keep_saying(self.message, text, level)
         elif "adverse_class" in self.forms.table:
-            names = self._opened.domain.schema.names
+            names = self._pairing.domain.schema.names
             keep_saying(self.message, in_form_words(text, names), level)
         else:
             keep_saying(self.message, _FIRST_STEP)
@@ -140,7 +142,7 @@ class PolicyPage(QWidget):
         for old in self.forms.sheets if self.forms else ():
             self._sheets.removeWidget(old)
             old.deleteLater()
-        self.forms = PolicyForms(table, self._opened, self._edited)
+        self.forms = PolicyForms(table, self._pairing, self._edited)
         for sheet in self.forms.sheets:
             self._sheets.addWidget(sheet)
         self._is_built = True
@@ -165,7 +167,7 @@ class PolicyPage(QWidget):
         if policy := self._check():
             unchanged = self.text.toPlainText() == self._saved
             try:
-                self._desk.use_policy(
+                self._lending.use_policy(
                     policy, self._portable_text(), self._file if unchanged else None
                 )
             except XaiError as error:

@@ -4,7 +4,15 @@ import re
 from collections.abc import Sequence
 
 from xai_desktop.files.keys import keys_of
-from xai_desktop.lending.policy import Bureau, Denial, Feature, Group, Lender, Policy, Stationery
+from xai_desktop.lending.policy import (
+    Bureau,
+    Denial,
+    Feature,
+    Lender,
+    Policy,
+    ReasonGroup,
+    Stationery,
+)
 from xai_desktop.ui.customer.forms import Sections
 
 DECISION: Sections = {
@@ -84,7 +92,7 @@ _TABLES = {
     "bureau": Bureau,
     "letter": Stationery,
     "features": Feature,
-    "groups": Group,
+    "groups": ReasonGroup,
     "denials": Denial,
 }
 _BARE_KEYS = keys_of(Policy) | keys_of(Feature) | keys_of(Denial)

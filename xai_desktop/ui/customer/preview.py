@@ -12,7 +12,7 @@ from xai_desktop.ui.theme import LIGHT, theme
 _GAP, _LARGEST = 12, 1.1
 
 
-class Preview(QWidget):
+class LetterPreview(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.pages: Pages | None = None

@@ -11,7 +11,7 @@ from xai_desktop.files.atomic import replacing
 from xai_desktop.files.keys import read_text
 from xai_desktop.lending.letter import write_letter
 from xai_desktop.lending.templates import own_folder, parse_template, read_template, template_file
-from xai_desktop.ui.customer.desk import Desk
+from xai_desktop.ui.customer.desk import LendingSession
 from xai_desktop.ui.customer.forms import source_box
 from xai_desktop.ui.customer.parts import panel, words
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row
@@ -33,9 +33,9 @@ class TemplateEditor(QWidget):
     drafted = Signal(object)  # a Letter
     finished = Signal(str)  # the name that it was saved under; empty if it was not
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, lending: LendingSession) -> None:
         super().__init__()
-        self._desk = desk
+        self._lending = lending
         self.text, self.name, self.message = source_box("Template"), QLineEdit(), InlineMessage()
         self.name.setAccessibleName("Name of the template")
         self.save = button("Save and use", self._save, kind="primary")
@@ -54,7 +54,7 @@ class TemplateEditor(QWidget):
             self.message.show_message(str(error), "error")
 
     def _draft(self) -> None:
-        work, paper = self._desk.work, self._desk.paper
+        work, paper = self._lending.work, self._lending.paper
         assert work is not None
         self.message.clear()
         try:

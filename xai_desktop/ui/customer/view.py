@@ -14,7 +14,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.lending.applicants import Applicant, Applicants
 from xai_desktop.ui.customer.application_page import ApplicationPage
 from xai_desktop.ui.customer.decision_page import DecisionPage
-from xai_desktop.ui.customer.desk import Desk
+from xai_desktop.ui.customer.desk import LendingSession
 from xai_desktop.ui.customer.letter_page import LetterPage
 from xai_desktop.ui.customer.mailing import Mailing, MailingDialog
 from xai_desktop.ui.customer.parts import holder, words
@@ -36,10 +36,10 @@ class CustomerView(View):
 
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
-        self.desk = Desk(self.session, self.preferences, window.compiler, self)
+        self.lending = LendingSession(self.session, self.preferences, window.compiler, self)
         self.mailing = Mailing(self.session.runner, self)
         self.presentation = Presentation(window, window.menus, self)
-        self.decision_page, self.letter_page = DecisionPage(self.desk), LetterPage(self.desk)
+        self.decision_page, self.letter_page = DecisionPage(self.lending), LetterPage(self.lending)
         self.form: Any = None  # the policy editor or the application form, while one is open
         self.note, self.message = words("", 1.25, tone="muted"), InlineMessage(closable=True)
         self.record_note = RecordNote(self.session.runner)
@@ -61,45 +61,45 @@ class CustomerView(View):
         self._lay_out()
         self._explain_tools()
         self.finder.returnPressed.connect(self._find)
-        self.desk.changed.connect(self._follow_desk)
-        self.desk.reviewed.connect(self.record_changed)
-        self.desk.reviewed.connect(lambda: self.record_note.offer(None))  # no longer as saved
-        self.decision_page.levers_wanted.connect(partial(self._edit_policy, "Columns"))
+        self.lending.changed.connect(self._follow_lending)
+        self.lending.reviewed.connect(self.record_changed)
+        self.lending.reviewed.connect(lambda: self.record_note.offer(None))  # no longer as saved
+        self.decision_page.actionable_wanted.connect(partial(self._edit_policy, "Columns"))
         self.letter_page.lender_wanted.connect(partial(self._edit_policy, "Lender"))
         self.record_note.busy_changed.connect(self.status_changed)
         self.mailing.progressed.connect(self.status_changed)
         self.mailing.ended.connect(self._tell)
-        self.session.opened_changed.connect(self._follow_opened)
+        self.session.pairing_changed.connect(self._follow_pairing)
         self._show_decision()
 
     def record(self) -> dict[str, Any] | None:
         """The decision in hand, with its review and letter, as `lending.record` stores it."""
-        return self.desk.record()
+        return self.lending.record()
 
     def show_record(self, record: Mapping[str, Any], path: Path | None = None) -> None:
         """Needs no model. It stays until another application is chosen."""
         self._wants_letter = False
         self._close_form()
         self.message.clear()
-        self.desk.show_record(record)
+        self.lending.show_record(record)
         self.record_note.offer(path)
 
     def status(self) -> Status:
-        desk = self.desk
-        if desk.busy:
-            return Status(desk.activity, True)
+        lending = self.lending
+        if lending.busy:
+            return Status(lending.activity, True)
         if self.record_note.busy:
             return Status("Checking the record", True)
-        return self.mailing.status or Status(can_start=bool(desk.policy and not desk.work))
+        return self.mailing.status or Status(can_start=bool(lending.policy and not lending.work))
 
     def start(self) -> None:
-        self.desk.decide(self.desk.wanted)
+        self.lending.decide(self.lending.wanted)
 
     def stop(self) -> None:
         self.mailing.stop()
         self.record_note.stop()
-        if self.desk.busy:
-            self.desk.stop()
+        if self.lending.busy:
+            self.lending.stop()
 
     def shut_down(self) -> None:
         self.mailing.stop()
@@ -168,52 +168,52 @@ class CustomerView(View):
         page_layout.addWidget(self.end, 0, Qt.AlignmentFlag.AlignRight)
         self.setLayout(page_layout)
 
-    def _follow_opened(self) -> None:
+    def _follow_pairing(self) -> None:
         self._present(False)
         self.mailing.stop()
         self.record_note.offer(self.record_note.path)  # its check ended with the old model's jobs
         self._wants_letter = False
         self._close_form()
-        self.desk.forget()
+        self.lending.forget()
         self._row = None
-        self._follow_desk()
+        self._follow_lending()
         if self.isVisible():
             self._catch_up()
 
     def _catch_up(self) -> None:
         """Nothing is decided until the tab is looked at. It opens on the Explain tab's row."""
-        desk, row = self.desk, self.session.state.row
-        if not desk.opened or row == self._row:
+        lending, row = self.lending, self.session.state.row
+        if not lending.pairing or row == self._row:
             return
         is_first, self._row = self._row is None, row
         if is_first:
-            desk.load_policy()
-        if is_first and desk.is_record:
-            desk.wanted = row
+            lending.load_policy()
+        if is_first and lending.is_record:
+            lending.wanted = row
             self._show_decision()
-        elif desk.policy:
+        elif lending.policy:
             self._wants_letter = False
-            desk.decide(row)
+            lending.decide(row)
             self.finder.setFocus()
         elif not self.form:
-            desk.wanted = row
+            lending.wanted = row
             self._edit_policy()
 
-    def _follow_desk(self) -> None:
-        desk = self.desk
-        if desk.applicants is not self._listed:
-            listed = self._listed = desk.applicants
+    def _follow_lending(self) -> None:
+        lending = self.lending
+        if lending.applicants is not self._listed:
+            listed = self._listed = lending.applicants
             self._references.setStringList(listed.references if listed and listed.has_ids else [])
-        if not desk.is_record:
+        if not lending.is_record:
             self.record_note.offer(None)
         if not self.form:
             self._show_work()
         self.status_changed.emit()
-        if not desk.is_record:  # to be shown a record is no change to it
+        if not lending.is_record:  # to be shown a record is no change to it
             self.record_changed.emit()
 
     def _show(self, page: QWidget) -> None:
-        desk, presenting = self.desk, self.presentation.is_on
+        lending, presenting = self.lending, self.presentation.is_on
         self._pages.setCurrentWidget(page)
         self._tools.setVisible(not presenting and page is not self.form)
         self.end.setVisible(presenting)
@@ -223,33 +223,33 @@ class CustomerView(View):
         for tool in (self.finder, self.new, self.correct, self.present, self.letter):
             tool.setVisible(not is_letter)
         for each in (self.save, self.present, self.letter):
-            each.setEnabled(bool(desk.work))
+            each.setEnabled(bool(lending.work))
         for each in (self.new, self.mail):
-            each.setEnabled(bool(desk.decider))
-        self.correct.setEnabled(bool(desk.decider and self._correctable()))
-        self.policy.setEnabled(bool(desk.opened))
-        self.finder.setEnabled(bool(desk.opened and desk.policy))
-        by = "row number" if desk.applicants and not desk.applicants.has_ids else "ID"
+            each.setEnabled(bool(lending.decider))
+        self.correct.setEnabled(bool(lending.decider and self._correctable()))
+        self.policy.setEnabled(bool(lending.pairing))
+        self.finder.setEnabled(bool(lending.pairing and lending.policy))
+        by = "row number" if lending.applicants and not lending.applicants.has_ids else "ID"
         self.finder.setPlaceholderText(f"Find by {by}")
         self.record_note.setVisible(bool(self.record_note.text()) and not presenting)
 
     def _show_work(self) -> None:
-        self._show_letter() if self._wants_letter and self.desk.work else self._show_decision()
+        self._show_letter() if self._wants_letter and self.lending.work else self._show_decision()
 
     def _show_decision(self) -> None:
-        desk = self.desk
+        lending = self.lending
         self.decision_page.refresh(self.presentation.is_on)
         idle = (
             "Stopped. To go on, click Start at the foot of the window."
-            if desk.policy
+            if lending.policy
             else "Set a policy to begin."
         )
         self.note.setText(
-            desk.unfit or desk.problem or (f"{desk.activity}…" if desk.busy else idle)
+            lending.unfit or lending.problem or (f"{lending.activity}…" if lending.busy else idle)
         )
-        if desk.work and desk.problem and not self.presentation.is_on:
-            self.message.show_message(desk.problem, "error")
-        self._show(self.decision_page if desk.work else self.note)
+        if lending.work and lending.problem and not self.presentation.is_on:
+            self.message.show_message(lending.problem, "error")
+        self._show(self.decision_page if lending.work else self.note)
 
     def _leave_letter(self) -> None:
         self._wants_letter = False
@@ -282,7 +282,7 @@ class CustomerView(View):
         self.message.clear()
         if wanted := self.finder.text().strip():
             try:
-                self.desk.decide(self.desk.find(wanted))
+                self.lending.decide(self.lending.find(wanted))
                 self.finder.selectAll()
             except XaiError as error:
                 self.message.show_message(str(error), "warning")
@@ -304,42 +304,42 @@ class CustomerView(View):
                 self._focus_finder()
 
     def _edit_policy(self, tab: str = "Decision") -> None:
-        assert self.desk.opened is not None
-        page = PolicyPage(self.desk, self.desk.opened, self.session, tab)
+        assert self.lending.pairing is not None
+        page = PolicyPage(self.lending, self.lending.pairing, self.session, tab)
         page.finished.connect(self._close_form)
         self._open_form(page)
 
     def _correctable(self) -> Applicant | None:
         """Also one that could not be decided, so that what was typed is not lost."""
-        desk = self.desk
-        if desk.work:
-            return None if desk.is_record else desk.work.applicant
-        if desk.problem and desk.applicants and isinstance(desk.wanted, int):
-            return desk.applicants.at(desk.wanted)
-        return desk.wanted if desk.problem and isinstance(desk.wanted, Applicant) else None
+        lending = self.lending
+        if lending.work:
+            return None if lending.is_record else lending.work.applicant
+        if lending.problem and lending.applicants and isinstance(lending.wanted, int):
+            return lending.applicants.at(lending.wanted)
+        return lending.wanted if lending.problem and isinstance(lending.wanted, Applicant) else None
 
     def _correct(self) -> None:
         self._fill_in(self._correctable())
 
     def _fill_in(self, start: Applicant | None) -> None:
-        assert self.desk.opened is not None
-        assert self.desk.decider is not None
-        page = ApplicationPage(self.desk.opened, self.desk.decider.terms, start)
-        page.submitted.connect(self.desk.decide)
+        assert self.lending.pairing is not None
+        assert self.lending.decider is not None
+        page = ApplicationPage(self.lending.pairing, self.lending.decider.terms, start)
+        page.submitted.connect(self.lending.decide)
         page.submitted.connect(self._close_form)
         page.cancel.clicked.connect(self._close_form)
         if start and (row := start.corrects) is not None:
-            page.revert.clicked.connect(lambda: self.desk.drop_correction(row))
+            page.revert.clicked.connect(lambda: self.lending.drop_correction(row))
             page.revert.clicked.connect(self._close_form)
         self._open_form(page)
 
     def _mail(self) -> None:
-        assert self.desk.opened is not None
-        in_doubt = doubt_in(self.desk.opened.notices) is not None
+        assert self.lending.pairing is not None
+        in_doubt = doubt_in(self.lending.pairing.notices) is not None
         dialog = MailingDialog(self.preferences.text("reviewer"), self, in_doubt)
         if dialog.exec() and (path := ask_where(self, "Save the letters", "letters.pdf", "PDF")):
             self.mailing.stop()
-            self.mailing.start(self.desk, dialog.review(), path)
+            self.mailing.start(self.lending, dialog.review(), path)
         dialog.deleteLater()
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QSlider, QWidget
 
 from xai_desktop.lending.decider import Trial
 from xai_desktop.lending.decision import Decision, Option
-from xai_desktop.ui.customer.parts import Meter, panel, words
+from xai_desktop.ui.customer.parts import CutoffMeter, panel, words
 from xai_desktop.ui.widgets import Badge, Label, button, column, isolate, row
 
 
@@ -29,7 +29,7 @@ class WhatIf(QWidget):
         self._readings: dict[str, Label] = {}
         self.verdict = words("", 1.15 * size, "strong")
         self._linked = words("", size, tone="muted")
-        self._meter = Meter(decision.cutoff, decision.score, size)
+        self._meter = CutoffMeter(decision.cutoff, decision.score, size)
         self.back = button("Back to the options", kind="quiet", icon_name="arrow-left")
         badge = Badge("WHAT-IF · NOT YOUR APPLICATION", "warn")
         result = panel(self.verdict, self._meter, kind="well", spacing=6, margins=14)

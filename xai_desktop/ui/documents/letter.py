@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from xai_desktop.engine.wording import listing
 from xai_desktop.lending.letter import Letter
 from xai_desktop.ui.documents.pages import Pages, pdf_steps
 from xai_desktop.ui.theme import LIGHT
+from xai_desktop.wording import listing
 
 # Templates may use these classes, so they are kept for good.
 _STYLE = f"""

@@ -16,7 +16,6 @@ from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.preparation import Preparation
 from xai_desktop.engine.results import DOUBTFUL, Attribution, ShapResult, doubt_in
 from xai_desktop.engine.summary import summarise
-from xai_desktop.engine.wording import cell, exact_number, listing, quantity, score
 from xai_desktop.errors import XaiError
 from xai_desktop.files.preparations import parse_preparation
 from xai_desktop.files.saved import SavedCase, SavedWork
@@ -28,6 +27,7 @@ from xai_desktop.ui.charts.labels import class_name
 from xai_desktop.ui.charts.render import chart_of
 from xai_desktop.ui.charts.waterfall import base_name, game_name
 from xai_desktop.ui.theme import LIGHT
+from xai_desktop.wording import cell, exact_number, listing, quantity, score
 from xai_desktop.workspace.images.painting import Painting, packed
 from xai_desktop.workspace.text.passage import Passage
 

@@ -11,7 +11,7 @@ from xai_desktop.workspace.state import CaseState
 if TYPE_CHECKING:
     from xai_desktop.engine.results import Part, Result
 
-# "module:class" of an `Editor`, which is built from the `Opened` of that kind.
+# "module:class" of an `Editor`, which is built from the `Pairing` of that kind.
 EDITORS = {
     "table": "xai_desktop.ui.editors.table:TableEditor",
     "text": "xai_desktop.ui.editors.text:TextEditor",
@@ -39,7 +39,7 @@ class Editor(QWidget):
         self.state = state
 
     def show_study(self, study: Any, output: int) -> None:
-        """What `Opened.study` found. `output` is the position of the class to draw."""
+        """What `Pairing.study` found. `output` is the position of the class to draw."""
 
     def show_result(self, result: "Result") -> None:
         """Every snapshot of every method passes by, for editors that draw them in place."""

@@ -8,18 +8,18 @@ from PySide6.QtGui import QColor, QEnterEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from xai_desktop.engine.data.schema import Column
-from xai_desktop.engine.wording import cell
 from xai_desktop.errors import XaiError
 from xai_desktop.ui.editors.inputs import MOST_LISTED, NumberInput, input_for
 from xai_desktop.ui.editors.strip import Strip
 from xai_desktop.ui.theme import font, restyle, theme
 from xai_desktop.ui.widgets import Label, button, column, isolate, no_mnemonic, row, tooltip
+from xai_desktop.wording import cell
 from xai_desktop.workspace.profile import Profile
 
 _WIDEST_OLD_VALUE = 80
 
 
-class Field(QWidget):
+class ValueField(QWidget):
     edited = Signal(object, object)  # the value, and the gesture that it belongs to
     ticked = Signal(bool)
     hovered = Signal(bool)

@@ -7,9 +7,9 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from xai_desktop.engine.data.schema import Column
-from xai_desktop.engine.wording import MISSING, cell, exact_number, number, plain
 from xai_desktop.ui.theme import restyle
 from xai_desktop.ui.widgets import tooltip
+from xai_desktop.wording import MISSING, cell, exact_number, number, plain
 from xai_desktop.workspace.profile import Profile
 from xai_desktop.workspace.rows import read_number
 

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.schema import Column
 from xai_desktop.engine.rules import Condition
-from xai_desktop.engine.wording import cell, score
 from xai_desktop.ui.theme import theme, translucent
 from xai_desktop.ui.widgets import isolate, tooltip
+from xai_desktop.wording import cell, score
 from xai_desktop.workspace.profile import Profile
 
 _INSET = 5  # room for the handle

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
 from xai_desktop.engine.curves import Curve
 from xai_desktop.engine.results import Part, Result
 from xai_desktop.engine.rules import AnchorResult, Condition, with_condition, without_part
-from xai_desktop.engine.wording import cell, plain
 from xai_desktop.ui.editors import Editor
-from xai_desktop.ui.editors.field import Field
+from xai_desktop.ui.editors.field import ValueField
 from xai_desktop.ui.theme import Tone
 from xai_desktop.ui.widgets import Label, column, isolate, row
-from xai_desktop.workspace.opened import OpenedTable
+from xai_desktop.wording import cell, plain
+from xai_desktop.workspace.pairing import TablePairing
 from xai_desktop.workspace.state import CaseState
 
 _MOST_ROOMY = 7  # columns that fit a laptop's screen with a full-width strip each
@@ -26,16 +26,16 @@ _STALE_MS = 200
 
 
 class TableEditor(Editor):
-    def __init__(self, opened: OpenedTable) -> None:
+    def __init__(self, pairing: TablePairing) -> None:
         super().__init__()
-        self._opened = opened
-        self.fields: list[Field] = []
-        self._original = opened.values(0)
+        self._pairing = pairing
+        self.fields: list[ValueField] = []
+        self._original = pairing.values(0)
         self._curves: dict[int, tuple[Any, ...]] = {}
         self._conditions: dict[int, Condition] = {}
         self._study: tuple[list[Curve], int] | None = None
         self._drawn_output, self._dragging = 0, False
-        self._pointed_at: Field | None = None
+        self._pointed_at: ValueField | None = None
         self.finder = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
         self.finder.setAccessibleName("Find a column")
         self.finder.textChanged.connect(self._filter)
@@ -50,7 +50,7 @@ class TableEditor(Editor):
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         key = row(self._curve_key, None, self._rule_key, margins=(6, 0, 6, 0))
         self.setLayout(column(row(self.finder, margins=(6, 0, 6, 0)), self._scroll, key, spacing=4))
-        self.finder.setVisible(len(opened.columns) > _MOST_UNSEARCHED)
+        self.finder.setVisible(len(pairing.columns) > _MOST_UNSEARCHED)
         self._expiry = QTimer(self, singleShot=True, interval=_STALE_MS)
         self._expiry.timeout.connect(self._drop_curves)
         self._build_more()
@@ -58,7 +58,7 @@ class TableEditor(Editor):
 
     def show_state(self, state: CaseState) -> None:
         if state.row != self.state.row:
-            self._original = self._opened.values(state.row)
+            self._original = self._pairing.values(state.row)
         if (state.row, state.edits) != (self.state.row, self.state.edits):
             self._conditions, self._study = {}, None
             if not self._expiry.isActive():
@@ -69,13 +69,13 @@ class TableEditor(Editor):
     def show_study(self, study: list[Curve], output: int) -> None:
         self._expiry.stop()
         self._study = (study, output)
-        classes, tone = self._opened.model.classes or (), "toward"
+        classes, tone = self._pairing.model.classes or (), "toward"
         # A prediction that flips must not turn the curve over under the hand.
         if self._dragging and output != self._drawn_output:
             output, tone = self._drawn_output, "away" if len(classes) == 2 else "muted"
         self._curve_key.set_tone(cast(Tone, tone))
         self._drawn_output = output
-        model, drawn = self._opened.model, [curve for curve in study if len(curve.cells)]
+        model, drawn = self._pairing.model, [curve for curve in study if len(curve.cells)]
         span = (
             min((curve.scores[:, output].min() for curve in drawn), default=0),
             max((curve.scores[:, output].max() for curve in drawn), default=1),
@@ -107,9 +107,9 @@ class TableEditor(Editor):
             self._scroll.ensureWidgetVisible(self.fields[columns[0]], 0, 8)
 
     def _build_more(self) -> None:
-        columns, profiles, start = self._opened.columns, self._opened.profiles, len(self.fields)
+        columns, profiles, start = self._pairing.columns, self._pairing.profiles, len(self.fields)
         for at in range(start, min(start + _FIELDS_A_TURN, len(columns))):
-            field = Field(columns[at], profiles[at], roomy=len(columns) <= _MOST_ROOMY)
+            field = ValueField(columns[at], profiles[at], roomy=len(columns) <= _MOST_ROOMY)
             field.edited.connect(partial(self._edit, field.column.name))
             field.ticked.connect(partial(self._tick, at))
             field.hovered.connect(partial(self._hover, at))

@@ -8,13 +8,13 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from xai_desktop.engine.case import Case
-from xai_desktop.engine.pace import Pace, measure
 from xai_desktop.engine.results import Result
+from xai_desktop.engine.speed import ModelSpeed, measure
 from xai_desktop.faults import problem
 from xai_desktop.files.models import HostStopped
 from xai_desktop.ui.session import BACKGROUND, FIRST_CHART, PREDICTION, STUDY, Session
 from xai_desktop.ui.status import Status
-from xai_desktop.workspace.predicting import Predicted, Predictions, as_final, same_case
+from xai_desktop.workspace.predicting import Predicted, Predictions, as_final
 from xai_desktop.workspace.state import CaseState
 
 METHODS = ("shap", "lime", "anchor")
@@ -49,7 +49,7 @@ class Explaining(QObject):
 
     def forget(self) -> None:
         """Something else has been opened."""
-        self.pace: Pace | None = None
+        self.speed: ModelSpeed | None = None
         self.newest: dict[str, Any] = {}  # only ever about the current case
         self._state: CaseState | None = None
         self.case: Callable[[], Case] | None = None  # makes it once; call it on the worker
@@ -63,7 +63,7 @@ class Explaining(QObject):
 
     @property
     def busy(self) -> bool:
-        names = ("prediction", "pace", "predictor", *_AFTER_PREDICTION)
+        names = ("prediction", "speed", "predictor", *_AFTER_PREDICTION)
         return self._settle.isActive() or any(map(self._runner.running, names))
 
     @property
@@ -74,17 +74,17 @@ class Explaining(QObject):
     @property
     def blank(self) -> bool:
         """Whether there is nothing to explain yet."""
-        opened, state = self._session.opened, self._state
-        return bool(opened and state and opened.is_blank(state))
+        pairing, state = self._session.pairing, self._state
+        return bool(pairing and state and pairing.is_blank(state))
 
     @property
     def _slow(self) -> bool:
-        opened = self._session.opened
-        return bool(self.pace and self.pace.slow and opened and not opened.awaits_fast_path)
+        pairing = self._session.pairing
+        return bool(self.speed and self.speed.slow and pairing and not pairing.awaits_fast_path)
 
     def options(self, name: str) -> dict[str, Any]:
         """A method's keywords, with any budgets that were fitted to a slow model."""
-        return (getattr(self.pace, name) if self.pace else {}) | self._options(name)
+        return (self.speed.options(name) if self.speed else {}) | self._options(name)
 
     def restore(self, results: Mapping[str, Result]) -> None:
         """Begin again, but take these results of the current case as they are."""
@@ -95,10 +95,10 @@ class Explaining(QObject):
 
     def follow(self) -> None:
         """Redo whatever the session's new state has made stale."""
-        opened, old, state = self._session.opened, self._state, self._session.state
-        assert opened is not None
-        self._state, self.case = state, cache(partial(opened.case, state))
-        if old is None or not same_case(opened.kind, old, state):
+        pairing, old, state = self._session.pairing, self._state, self._session.state
+        assert pairing is not None
+        self._state, self.case = state, cache(partial(pairing.case, state))
+        if old is None or pairing.input_key(old) != pairing.input_key(state):
             self._predict()
             return
         if old.groups != state.groups:
@@ -112,12 +112,12 @@ class Explaining(QObject):
             self._predict()
             return
         self._outdate(*names)
-        if self.pace and (now or not self._slow):
+        if self.speed and (now or not self._slow):
             self._launch(*names)
         self._hold_back()
 
     def start(self) -> None:
-        if self.pace and "prediction" in self.newest and "prediction" not in self._cut_short:
+        if self.speed and "prediction" in self.newest and "prediction" not in self._cut_short:
             self._outdate(*self._cut_short, *self._due)
             self._launch(*_AFTER_PREDICTION)
         else:
@@ -125,11 +125,11 @@ class Explaining(QObject):
 
     def speed_up(self) -> None:
         """Begin again if the model now has a compiled copy, which is quicker and exact."""
-        opened, state = self._session.opened, self._state
-        if opened and state and opened.kind == "table" and self._predictor != "compiled":
+        pairing, state = self._session.pairing, self._state
+        if pairing and state and pairing.kind == "table" and self._predictor != "compiled":
             self._runner.call(
                 "predictor",
-                lambda: opened.case(state).neighborhood.predictor,
+                lambda: pairing.case(state).neighborhood.predictor,
                 self._switch_to,
                 lambda _: None,  # the prediction has reported it
             )
@@ -138,8 +138,8 @@ class Explaining(QObject):
         shap = self.newest.get("shap")
         improves = self.busy or self.waiting or (shap and not shap.exact)
         if predictor != self._predictor and improves and not self._cut_short:
-            self._runner.cancel("pace")
-            self._state = self.pace = None
+            self._runner.cancel("speed")
+            self._state = self.speed = None
             self.follow()
         self.status_changed.emit()
 
@@ -150,7 +150,7 @@ class Explaining(QObject):
             name for name in ("prediction", *_AFTER_PREDICTION) if self._runner.running(name)
         ]
         unfinished = {*running, *self._due}
-        self._runner.cancel("pace", "predictor", *running)
+        self._runner.cancel("speed", "predictor", *running)
         self._cut_short |= unfinished
         self._due.clear()
         for name in unfinished:
@@ -187,12 +187,12 @@ class Explaining(QObject):
         return rounds[-1].title if rounds else _DOING[name]
 
     def _predict(self) -> None:
-        opened, state, case = self._session.opened, self._state, self.case
-        assert opened and state and case  # noqa: PT018
+        pairing, state, case = self._session.pairing, self._state, self.case
+        assert pairing and state and case  # noqa: PT018
         predictions = self._predictions
 
         def predict() -> Predicted:
-            return predictions.of(opened, state, case())
+            return predictions.of(pairing, state, case())
 
         self._outdate("prediction", *_AFTER_PREDICTION)
         self._due.remove("prediction")
@@ -200,7 +200,7 @@ class Explaining(QObject):
             self._give_up("prediction")
             return
         self._runner.call("prediction", predict, self._predicted, self._unpredicted, PREDICTION)
-        if self.pace and not self.pace.slow:
+        if self.speed and not self.speed.slow:
             self._launch("shap", "study")
             self._settle.start()
         self.status_changed.emit()
@@ -213,11 +213,11 @@ class Explaining(QObject):
         # Budgets fit one way of predicting, and one number of parts.
         fitted_to, case = (self._predictor, self._players), self.case
         self._predictor, self._players = predicted.predictor, len(predicted.parts)
-        if self.pace and self.pace.slow and fitted_to != (self._predictor, self._players):
-            self.pace = None
-        if self.pace is None and case:
-            self._runner.call("pace", lambda: measure(case()), self._paced, self._unpaced)
-        elif self.pace and self.pace.slow and not self._slow:
+        if self.speed and self.speed.slow and fitted_to != (self._predictor, self._players):
+            self.speed = None
+        if self.speed is None and case:
+            self._runner.call("speed", lambda: measure(case()), self._timed, self._not_timed)
+        elif self.speed and self.speed.slow and not self._slow:
             self._launch(*_AFTER_PREDICTION)
         self._hold_back()
 
@@ -227,25 +227,25 @@ class Explaining(QObject):
 
     def _give_up(self, *also: str) -> None:
         self._settle.stop()
-        self._runner.cancel("pace", *_AFTER_PREDICTION)
+        self._runner.cancel("speed", *_AFTER_PREDICTION)
         self._due.clear()
         for name in (*_AFTER_PREDICTION, *also):
             self.withdrawn.emit(name)
         self.status_changed.emit()
 
-    def _paced(self, pace: Pace) -> None:
-        self.pace = pace
+    def _timed(self, speed: ModelSpeed) -> None:
+        self.speed = speed
         if self._slow:
             self.speed_up()  # the kernels may have become ready while it was being timed
         else:
             self._launch(*_AFTER_PREDICTION)
         self._hold_back()
 
-    def _unpaced(self, error: BaseException) -> None:
+    def _not_timed(self, error: BaseException) -> None:
         if isinstance(error, HostStopped):
-            self._fail("pace", error)
+            self._fail("speed", error)
         else:
-            self._paced(Pace(0.0))  # each method then reports the fault in its own pane
+            self._timed(ModelSpeed(0.0))  # each method then reports the fault in its own pane
 
     def _hold_back(self) -> None:
         if self._slow:
@@ -273,13 +273,13 @@ class Explaining(QObject):
         self.status_changed.emit()
 
     def _steps(self, name: str) -> Callable[[], Iterator[Any]]:
-        opened, state, case = self._session.opened, self._state, self.case
-        assert opened and state and case  # noqa: PT018
+        pairing, state, case = self._session.pairing, self._state, self.case
+        assert pairing and state and case  # noqa: PT018
         if name == "study":
-            return lambda: iter([opened.study(case())])
+            return lambda: iter([pairing.study(case())])
         options, held = self.options(name), state.held
         if name == "anchor" and held is not None:
-            return lambda: case().check(opened.held_rule(case(), held), **options)
+            return lambda: case().check(pairing.held_rule(case(), held), **options)
         return lambda: getattr(case(), name)(**options)
 
     def _arrive(self, name: str, snapshot: Any) -> None:
@@ -294,7 +294,7 @@ class Explaining(QObject):
         if isinstance(
             error, HostStopped
         ):  # every other job would only start it, and crash it, anew
-            self._cut_short.add(name if name != "pace" else "study")
+            self._cut_short.add(name if name != "speed" else "study")
             self.withdrawn.emit(name)
             self._session.host_stopped.emit(str(error))
         else:

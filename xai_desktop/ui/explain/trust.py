@@ -20,7 +20,7 @@ class TrustCheck(QObject):
         explaining.arrived.connect(self._run)
         explaining.withdrawn.connect(self._drop)
         explaining.failed.connect(self._drop)
-        session.opened_changed.connect(self.stop)
+        session.pairing_changed.connect(self.stop)
 
     @property
     def busy(self) -> bool:

@@ -29,7 +29,7 @@ from xai_desktop.ui.status import Status, duration
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import InlineMessage, column
-from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.predicting import Predicted
 from xai_desktop.workspace.rows import outcome_name
 from xai_desktop.workspace.state import ExplainWork
@@ -69,8 +69,8 @@ class ExplainView(View):
         self.host_note.reopen_requested.connect(partial(self._reopen, window))
         window.opener.claim(self.case_pane.takes_picture, self.case_pane.open_picture, "")
         window.opener.status_changed.connect(partial(self._follow_opener, window))
-        if self.session.opened:
-            self._show_opened()
+        if self.session.pairing:
+            self._show_pairing()
             self._show_state()
 
     def status(self) -> Status:
@@ -152,7 +152,7 @@ class ExplainView(View):
 
     def _connect(self) -> None:
         session, explaining = self.session, self.explaining
-        session.opened_changed.connect(self._show_opened)
+        session.pairing_changed.connect(self._show_pairing)
         session.state_changed.connect(self._show_state)
         session.scores_changed.connect(self.status_changed)
         session.kernels_compiled.connect(explaining.speed_up)
@@ -178,25 +178,25 @@ class ExplainView(View):
         )
 
     def _follow_opener(self, window: "Window") -> None:
-        if self.session.opened and not window.opener.status:  # a refused outcome is put back
-            self.model_pane.show_outcome(self.session.opened)
+        if self.session.pairing and not window.opener.status:  # a refused outcome is put back
+            self.model_pane.show_outcome(self.session.pairing)
 
     def _reopen(self, window: "Window") -> None:
-        assert self.session.opened is not None
-        window.opener.open_source(self.session.opened.source)
+        assert self.session.pairing is not None
+        window.opener.open_source(self.session.pairing.source)
 
-    def _show_opened(self) -> None:
-        assert self.session.opened is not None
+    def _show_pairing(self) -> None:
+        assert self.session.pairing is not None
         self.explaining.forget()
         self.header.clear()
         for pane in self.panes.values():
             pane.clear()
         self.join.hide()
         self.shap.forget_model()
-        self._columns.set_wide(self.session.opened.kind != "table")
-        self.model_pane.show_opened(self.session.opened)
-        self.browser.show_opened()
-        self.case_pane.show_opened()
+        self._columns.set_wide(self.session.pairing.kind != "table")
+        self.model_pane.show_pairing(self.session.pairing)
+        self.browser.show_pairing()
+        self.case_pane.show_pairing()
         self.anchor.picture_of = getattr(self.case_pane.editor, "picture_of", None)
 
     def _show_state(self) -> None:
@@ -235,7 +235,7 @@ class ExplainView(View):
 
     def _without_model_notices(self, result: Result) -> Result:
         """The model pane shows those once; here they would hide the method's own."""
-        shown = self.session.opened.notices if self.session.opened else ()
+        shown = self.session.pairing.notices if self.session.pairing else ()
         own = (each for each in result.notices if each not in shown or each.code == DOUBTFUL)
         return replace(result, notices=tuple(own))
 
@@ -252,30 +252,32 @@ class ExplainView(View):
             self.header.clear("Nothing to explain yet" if self.explaining.blank else "Stopped")
 
     def _show_prediction(self, predicted: Predicted) -> None:
-        opened, state = self.session.opened, self.session.state
-        assert opened is not None
-        self.header.show_prediction(predicted.now, predicted.before, opened.outcome)
+        pairing, state = self.session.pairing, self.session.state
+        assert pairing is not None
+        self.header.show_prediction(predicted.now, predicted.before, pairing.outcome)
         self.host_note.clear()
-        known = opened.outcome is not None and not (opened.is_own(state) or opened.unedited(state))
-        self.header.show_actual(_actual(opened, state.row) if known else None)
+        known = pairing.outcome is not None and not (
+            pairing.is_custom(state) or pairing.unedited(state)
+        )
+        self.header.show_actual(_actual(pairing, state.row) if known else None)
         self.case_pane.editor.parts = predicted.parts
         for pane in self.panes.values():
-            pane.set_context(opened.kind, predicted.now)
+            pane.set_context(pairing.kind, predicted.now)
 
     def _show_study(self) -> None:
-        newest, opened, target = self.explaining.newest, self.session.opened, self.shap.target
-        if opened and "study" in newest:
+        newest, pairing, target = self.explaining.newest, self.session.pairing, self.shap.target
+        if pairing and "study" in newest:
             own = newest["prediction"].now.index
-            output = own if target is None else opened.model.class_index(target)
+            output = own if target is None else pairing.model.class_index(target)
             self.case_pane.editor.show_study(newest["study"], output)
 
     def _show_waiting(self) -> None:
-        pace = self.explaining.pace
-        if not self.explaining.waiting or pace is None:
+        speed = self.explaining.speed
+        if not self.explaining.waiting or speed is None:
             self.slow_note.hide()
         elif self.slow_note.isHidden():
             # The estimate allows for the longest search, and most end well before it.
-            longest = duration(pace.seconds)
+            longest = duration(speed.seconds)
             text = f"This model is slow: a case can take {longest}. First results come sooner."
             self.slow_note.show_message(text, actions=[("Start", self.start)])
 
@@ -309,8 +311,8 @@ class ExplainView(View):
             pane.highlight(part)
 
 
-def _actual(opened: Opened, row: int) -> str | None:
-    outcome = opened.table[opened.outcome].iloc[[row]]
+def _actual(pairing: Pairing, row: int) -> str | None:
+    outcome = pairing.table[pairing.outcome].iloc[[row]]
     if outcome.hasnans:
         return None
-    return outcome_name(opened.model, outcome.iloc[0], truth_of(opened.model, outcome)[0])
+    return outcome_name(pairing.model, outcome.iloc[0], truth_of(pairing.model, outcome)[0])

@@ -34,7 +34,7 @@ class Contents(QWidget):
             tile.clicked.connect(partial(self.chosen.emit, name))
             grid.addWidget(tile, at // 2, at % 2)
             self.tiles[name] = tile
-        self.own_button = button(labels["own"], kind="quiet", icon_name="camera")
+        self.custom_button = button(labels["own"], kind="quiet", icon_name="camera")
         self.edit_button = button(labels["edit"], kind="quiet", icon_name="translate")
         self.reload_button = button(labels["reload"], kind="quiet", icon_name="arrows-clockwise")
         headings = Label(labels["heading"], "display"), Label(labels["welcome"], tone="muted")
@@ -42,7 +42,7 @@ class Contents(QWidget):
             heading.setAlignment(Qt.AlignmentFlag.AlignCenter)
             heading.setWordWrap(True)
         middle = QWidget(maximumWidth=round(800 * scale))
-        tools = row(None, self.own_button, self.edit_button, self.reload_button, None)
+        tools = row(None, self.custom_button, self.edit_button, self.reload_button, None)
         top = column(*headings, spacing=4)
         middle.setLayout(column(None, top, grid, tools, None, spacing=2 * GRID))
         self.setLayout(layout := row(None, None))

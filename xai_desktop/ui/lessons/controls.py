@@ -8,7 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QButtonGroup, QFrame, QSlider, QWidget
 
-from xai_desktop.lessons.steps import Choice, Control, Order, Slider
+from xai_desktop.lessons.steps import ChoiceControl, Control, Order, Slider
 from xai_desktop.ui.widgets import Label, button, column, row
 
 
@@ -53,7 +53,7 @@ class SliderWidget(ControlWidget):
 
 
 class ChoiceWidget(ControlWidget):
-    def __init__(self, control: Choice, labels: Mapping[str, str]) -> None:
+    def __init__(self, control: ChoiceControl, labels: Mapping[str, str]) -> None:
         super().__init__(control, labels)
         self.buttons = [button(labels[option]) for option in control.options]
         self._group = QButtonGroup(self)
@@ -98,5 +98,5 @@ class OrderWidget(ControlWidget):
 
 def widget_for(control: Control, labels: Mapping[str, str]) -> ControlWidget | None:
     """None for a control that is moved on a panel."""
-    kinds: dict[type, Any] = {Slider: SliderWidget, Choice: ChoiceWidget, Order: OrderWidget}
+    kinds: dict[type, Any] = {Slider: SliderWidget, ChoiceControl: ChoiceWidget, Order: OrderWidget}
     return kinds[type(control)](control, labels) if type(control) in kinds else None

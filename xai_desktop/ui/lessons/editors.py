@@ -49,7 +49,7 @@ class WordRemover(SelectingPage):
         self.moved.emit(tuple(sorted(set(self.passage.removed).symmetric_difference(spans))))
 
 
-def painting_of(panel: scenes.Regions) -> Painting:
+def painting_of(panel: scenes.RegionsPanel) -> Painting:
     hidden = frozenset(panel.value)
     return Painting(picture=panel.picture, regions=Regions(panel.owners), hidden=hidden)
 
@@ -69,7 +69,7 @@ class RegionPainter(QWidget):
         self.painter.changed.connect(self._move)
         self.setLayout(column(self.painter.canvas))
 
-    def show_result(self, panel: scenes.Regions) -> None:
+    def show_result(self, panel: scenes.RegionsPanel) -> None:
         old = self.painter.painting
         same = old is not None and old.picture is panel.picture
         self.painter.show_painting(

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QScrollArea, QSizePolicy,
 
 from xai_desktop.lessons.scenes import Scene
 from xai_desktop.lessons.texts import StepText
-from xai_desktop.ui.lessons.prose import Formula, Prose
+from xai_desktop.ui.lessons.prose import FormulaView, Prose
 from xai_desktop.ui.theme import GRID, theme
 from xai_desktop.ui.widgets import Label, button, column, row
 
@@ -55,7 +55,7 @@ class Answer(QAbstractButton):
 class Guide(QScrollArea):
     guessed = Signal(int)  # counted from 1
     term_chosen = Signal(str)
-    own_wanted = Signal()
+    custom_wanted = Signal()
 
     def __init__(
         self, text: StepText, labels: Mapping[str, str], scale: float, large: bool
@@ -63,13 +63,13 @@ class Guide(QScrollArea):
         super().__init__()
         self.text, self._large = text, large
         self.intro, question = Prose(text.intro), Prose(text.question, "strong")
-        self.formula = Formula(scale * 0.85)
+        self.formula = FormulaView(scale * 0.85)
         self.answers = [Answer(at, each) for at, each in enumerate(text.choices, 1)]
         for at, answer in enumerate(self.answers, 1):
             answer.clicked.connect(partial(self.guessed.emit, at))
         self.takeaway, self.yours = Prose(), Prose(text.yours, "small", "muted")
         self.try_button = button(
-            labels["try_yours"], self.own_wanted.emit, kind="quiet", icon_name="arrow-right"
+            labels["try_yours"], self.custom_wanted.emit, kind="quiet", icon_name="arrow-right"
         )
         for prose in (self.intro, question, self.takeaway, self.yours):
             prose.linkActivated.connect(self.term_chosen)

@@ -10,10 +10,10 @@ from PySide6.QtGui import QImage, QImageWriter, QPainter
 
 from xai_desktop.lessons import scenes
 from xai_desktop.lessons.scenes import Cell, Panel, Scene
-from xai_desktop.lessons.steps import Choice, Lab, Slider, Step
+from xai_desktop.lessons.steps import ChoiceControl, Lab, Slider, Step
 from xai_desktop.lessons.texts import LessonText, StepText, Term, linked_terms, rich, typeset
 from xai_desktop.ui.charts.canvas import Canvas, Run
-from xai_desktop.ui.charts.export import Page
+from xai_desktop.ui.charts.export import ChartPage
 from xai_desktop.ui.documents.pages import Pages
 from xai_desktop.ui.lessons.editors import painting_of
 from xai_desktop.ui.lessons.panels import figures_of, show_panel, stacks, widget_class
@@ -58,7 +58,7 @@ def _settings(step: Step, labels: Mapping[str, str]) -> Iterator[tuple[str, str]
         value = step.end[control.name]
         if isinstance(control, Slider):
             yield labels[control.name], labels["any"] if value is None else control.show(value)
-        elif isinstance(control, Choice):
+        elif isinstance(control, ChoiceControl):
             yield labels[control.name], labels[value]
 
 
@@ -126,10 +126,10 @@ def _glossary(lesson: LessonText, terms: Mapping[str, Term]) -> str:
 
 def _printable(panel: Panel) -> Panel:
     """An editor's panel as a still."""
-    if isinstance(panel, scenes.Regions):
+    if isinstance(panel, scenes.RegionsPanel):
         return scenes.Photos(panel.title, [scenes.Photo(painting_of(panel).shown, Cell(""))])
     if isinstance(panel, scenes.Sentence):
-        return scenes.Sheet(panel.title, (), [[panel.text]])
+        return scenes.TablePanel(panel.title, (), [[panel.text]])
     return panel
 
 
@@ -163,7 +163,9 @@ def _draw(image: QImage, panel: Panel, area: QRectF) -> None:
         canvas.paint(painter)
     with QPainter(image) as painter:
         target = QRectF(area.topLeft() * _DENSITY, size * _DENSITY)
-        Page(chart.scene(), size.toSize(), translucent(LIGHT.surface, 0), "").paint(painter, target)
+        ChartPage(chart.scene(), size.toSize(), translucent(LIGHT.surface, 0), "").paint(
+            painter, target
+        )
     chart.close()
     chart.deleteLater()
 

@@ -25,12 +25,12 @@ from xai_desktop.ui.widgets import Label, column
 _CHART_SHARE = 0.93  # of the text's magnification, so that two charts fit side by side
 _WIDGETS: dict[Any, Any] = {
     scenes.Plot: PlotChart,
-    scenes.Sheet: SheetChart,
+    scenes.TablePanel: SheetChart,
     scenes.Photos: PhotosChart,
-    scenes.Regions: RegionPainter,
+    scenes.RegionsPanel: RegionPainter,
     scenes.Sentence: WordRemover,
     scenes.Race: RaceChart,
-    scenes.Tree: TreeChart,
+    scenes.SearchTreePanel: TreeChart,
     "shap": Waterfall,
     "lime": LimeBars,
     "anchor": AnchorSearch,

@@ -5,8 +5,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.wording import number
-from xai_desktop.lessons.scenes import Area, Axis, Curve, Dots, Mark, Numbers, Pin, Plot
+from xai_desktop.lessons.scenes import Area, Dots, Mark, Numbers, Pin, Plot, PlotAxis, PlotCurve
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, caption, width
 from xai_desktop.ui.charts.labels import share_tick
@@ -14,6 +13,7 @@ from xai_desktop.ui.editors.image.pixels import qt_image
 from xai_desktop.ui.lessons.chart import DraggedChart
 from xai_desktop.ui.lessons.strokes import stroke
 from xai_desktop.ui.theme import Palette, translucent
+from xai_desktop.wording import number
 
 _SWATCH = 16
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -22,7 +22,7 @@ _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 class _Ruler:
     """An axis laid over pixels."""
 
-    def __init__(self, axis: Axis, start: float, end: float) -> None:
+    def __init__(self, axis: PlotAxis, start: float, end: float) -> None:
         self.axis = axis
         low, high = self._spread([axis.low, axis.high])
         self.scale = Scale(low, high, start, end)
@@ -116,7 +116,7 @@ class PlotChart(DraggedChart):
             box = QRectF(QPointF(x1, y1), QPointF(x2, y2)).normalized() & frame
             canvas.box(box, translucent(colour, 0.12))
             stroke(canvas, [(x1, y1), (x2, y1), (x2, y2), (x1, y2), (x1, y1)], colour, 2, frame)
-        elif isinstance(mark, Curve):
+        elif isinstance(mark, PlotCurve):
             thickness = 2.5 if mark.style == "solid" else 1.3
             stroke(canvas, places, colour, thickness, frame, mark.style == "dashed")
         else:

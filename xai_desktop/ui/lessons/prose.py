@@ -45,7 +45,7 @@ def formula_drawing(svg: str, ink: str) -> QSvgRenderer:
     return QSvgRenderer(svg.replace('"black"', f'"{ink}"').encode())
 
 
-class Formula(QWidget):
+class FormulaView(QWidget):
     """Shrinks to the width that it is given."""
 
     def __init__(self, scale: float = 1.0) -> None:

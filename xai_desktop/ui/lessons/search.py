@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from PySide6.QtCore import QRectF, QSize
 
 from xai_desktop.engine.rules import Candidate, Round, Rule
-from xai_desktop.engine.wording import percent
-from xai_desktop.lessons.scenes import Race, Tree
+from xai_desktop.lessons.scenes import Race, SearchTreePanel
 from xai_desktop.ui.charts.anchor_intervals import describe, draw_intervals
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, width
@@ -14,6 +13,7 @@ from xai_desktop.ui.charts.labels import label_runs
 from xai_desktop.ui.lessons.chart import PanelChart
 from xai_desktop.ui.lessons.strokes import stroke
 from xai_desktop.ui.theme import translucent
+from xai_desktop.wording import percent
 
 _COLUMNS, _BRANCHES, _ROOT, _LINK, _TALLEST = 3, 6, 16, 30, 64
 
@@ -34,7 +34,7 @@ class RaceChart(PanelChart):
 
 
 class TreeChart(PanelChart):
-    result: Tree
+    result: SearchTreePanel
 
     @property
     def _rounds(self) -> list[Round]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
-from xai_desktop.lessons.scenes import Bar, Cell, Masked, Sheet
+from xai_desktop.lessons.scenes import Bar, Cell, Masked, TablePanel
 from xai_desktop.ui.charts.axes import Scale
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, width
 from xai_desktop.ui.lessons.chart import KEYS, PanelChart
@@ -34,9 +34,9 @@ def _text(cell: Content) -> str:
 
 
 class SheetChart(PanelChart):
-    result: Sheet
+    result: TablePanel
 
-    def show_result(self, result: Sheet | None) -> None:
+    def show_result(self, result: TablePanel | None) -> None:
         self.setProperty(KEYS, "keys_ticks" if result and result.control else "")
         super().show_result(result)
 

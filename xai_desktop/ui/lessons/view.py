@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
-from xai_desktop.lessons import CLASS_SEED, LESSONS, OWN_INPUT, steps_of
+from xai_desktop.lessons import CLASS_SEED, CUSTOM_INPUT, LESSONS, steps_of
 from xai_desktop.lessons.steps import Step
 from xai_desktop.lessons.texts import Library, make_own_copies
 from xai_desktop.ui.documents.pages import Pages, paint_steps, pdf_steps
@@ -29,9 +29,9 @@ from xai_desktop.ui.glossary import open_glossary
 from xai_desktop.ui.lessons.bar import MOST_SEEDS, LessonBar
 from xai_desktop.ui.lessons.chart import KEYS
 from xai_desktop.ui.lessons.contents import Contents
-from xai_desktop.ui.lessons.excursion import Excursion
 from xai_desktop.ui.lessons.handout import Worked, handout, work_through
 from xai_desktop.ui.lessons.page import Progress, StepPage
+from xai_desktop.ui.lessons.try_it import TryItYourself
 from xai_desktop.ui.runner import Runner
 from xai_desktop.ui.status import Status
 from xai_desktop.ui.theme import GRID
@@ -63,7 +63,7 @@ class LessonsView(View):
         self.contents: Contents | None = None
         self.message = InlineMessage(closable=True)
         self._saved_note = ""
-        self._excursion = Excursion(window)
+        self._try_it_yourself = TryItYourself(window)
         self._steps: dict[str, tuple[Step, ...]] = {}
         self._progress: dict[tuple[str, int], Progress] = defaultdict(Progress)
         self._layout = column(self.message, spacing=6, margins=(GRID, 2, GRID, 0))
@@ -245,14 +245,14 @@ class LessonsView(View):
         page.turned.connect(self.turn)
         page.guide.term_chosen.connect(self._open_term)
         page.stage.instruction.linkActivated.connect(self._open_term)
-        page.guide.own_wanted.connect(self._try_it)
+        page.guide.custom_wanted.connect(self._try_it)
         self.bar.show_place(text.title, list(text.steps), self.at)
         return page
 
     def _new_contents(self, scale: float) -> Contents:
         contents = self.contents = Contents(self.library, scale)
         contents.chosen.connect(self.open_lesson)
-        contents.own_button.clicked.connect(self._window.own.action.trigger)
+        contents.custom_button.clicked.connect(self._window.custom_input.action.trigger)
         contents.edit_button.clicked.connect(self._edit_texts)
         contents.reload_button.clicked.connect(self.reload)
         self.bar.show_place()
@@ -261,7 +261,9 @@ class LessonsView(View):
     def _try_it(self) -> None:
         if page := self.page:
             hint = QTextDocumentFragment.fromHtml(page.guide.yours.text()).toPlainText()
-            self._excursion.begin(OWN_INPUT.get(self.lesson), page.step.view, hint, self.library)
+            self._try_it_yourself.begin(
+                CUSTOM_INPUT.get(self.lesson), page.step.view, hint, self.library
+            )
 
     def _advance(self) -> None:
         self.page.advance() if self.page else self.turn(1)

@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QScrollArea, QWidget
 
 from xai_desktop.engine.data.matching import MissingColumnsError
-from xai_desktop.engine.wording import cell, quoted
 from xai_desktop.ui.opening.question_dialog import QuestionDialog
 from xai_desktop.ui.theme import GRID, restyle
 from xai_desktop.ui.widgets import Label, column, isolate, tooltip
+from xai_desktop.wording import cell, quoted
 
 if TYPE_CHECKING:
     import pandas as pd

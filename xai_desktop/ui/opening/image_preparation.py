@@ -15,7 +15,6 @@ from PySide6.QtWidgets import (
 )
 
 from xai_desktop.engine.arrays import Pixels
-from xai_desktop.engine.wording import number
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.onnx.sidecars import labels_in
 from xai_desktop.files.models.preparation import (
@@ -27,6 +26,7 @@ from xai_desktop.files.models.preparation import (
 from xai_desktop.ui.opening.question_dialog import QuestionDialog
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, Segmented, column, row
+from xai_desktop.wording import number
 
 _WHY = "A network is only right if pictures are prepared as they were in training."
 _CUSTOM = "Custom"

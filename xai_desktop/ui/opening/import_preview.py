@@ -12,7 +12,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from xai_desktop.engine.data.roles import Role, guess_roles
-from xai_desktop.engine.wording import listing
 from xai_desktop.errors import XaiError
 from xai_desktop.files.tables import (
     AmbiguousTableError,
@@ -29,6 +28,7 @@ from xai_desktop.ui.opening.preview_grid import PreviewGrid
 from xai_desktop.ui.opening.question_dialog import QuestionDialog
 from xai_desktop.ui.runner import Runner
 from xai_desktop.ui.widgets import Label, NoticeList, column, isolate
+from xai_desktop.wording import listing
 
 PREVIEW_ROWS = 1000
 _RENAMES_COLUMNS = ("sheet", "delimiter", "encoding", "header")

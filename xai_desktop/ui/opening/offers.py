@@ -52,7 +52,7 @@ class Offers(InlineMessage):
 
     def _offers(self) -> Iterator[_Offer]:
         from xai_desktop.engine.feeding.classes import UNCLEAR
-        from xai_desktop.engine.wording import quoted
+        from xai_desktop.wording import quoted
 
         if (pieces := self._pieces) is None:
             return

@@ -51,7 +51,7 @@ class _Claim(NamedTuple):
 class Opener(QWidget):
     """The strip above the views. What is open stays open until something new is ready."""
 
-    opened = Signal(object, bool)  # and whether the case carries over
+    paired = Signal(object, bool)  # and whether the case carries over
     status_changed = Signal()
     subject_changed = Signal()
     preparation_wanted = Signal(str)  # with the name of the page's sheet, if it matters
@@ -257,7 +257,7 @@ class Opener(QWidget):
             self._paired = Subject(pieces, feeding.preparation, result.model) if feeding else None
             self._set_status(None)
             self._preferences.remember(result.source)
-            self.opened.emit(result, self._same_case)
+            self.paired.emit(result, self._same_case)
             self._follow_pieces()
         self._free_models()
 

@@ -9,10 +9,10 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QHeaderView, QTableView, QWidget
 
 from xai_desktop.engine.data.roles import Role
-from xai_desktop.engine.wording import MISSING, plain
 from xai_desktop.files.tables.options import ColumnType
 from xai_desktop.ui.theme import font, theme
 from xai_desktop.ui.widgets import row, tooltip
+from xai_desktop.wording import MISSING, plain
 
 ROLES: dict[Role, str] = {"input": "Input", "outcome": "Outcome", "id": "ID", "ignore": "Ignore"}
 TYPES: dict[ColumnType, str] = {

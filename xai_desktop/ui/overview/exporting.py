@@ -36,10 +36,10 @@ class Exporting(QObject):
 
     def begin(self, survey: Survey, output: int, path: Path) -> None:
         self.stop()
-        opened = survey.opened
+        pairing = survey.pairing
         try:
-            check_export(path, len(opened.table))
-            spare_inputs(opened.source.files, [path])
+            check_export(path, len(pairing.table))
+            spare_inputs(pairing.source.files, [path])
         except XaiError as error:
             self._fail(error)
             return

@@ -97,14 +97,14 @@ class Surveying(QObject):
         return self.chosen_output or 0
 
     @property
-    def knows_its_pace(self) -> bool:
+    def knows_its_speed(self) -> bool:
         """Whether the model has been timed, and will get no quicker."""
         return self.survey is not None and not self._awaits_kernels()
 
     @property
     def waiting(self) -> bool:
         """Whether a slow model is waiting for Start."""
-        slow = self.survey is not None and self.survey.pace.slow and not self._allowed
+        slow = self.survey is not None and self.survey.speed.slow and not self._allowed
         return slow and any(name not in _QUICK for name in self._unfinished())
 
     @property
@@ -137,7 +137,7 @@ class Surveying(QObject):
 
     def follow(self) -> None:
         """Replace what has become stale, and work on the most urgent of the rest."""
-        if not self._active or self._session.opened is None:
+        if not self._active or self._session.pairing is None:
             return
         for name in _DOING:
             plan, task = self._plan(name), self.tasks.get(name)
@@ -182,16 +182,18 @@ class Surveying(QObject):
 
     def _awaits_kernels(self) -> bool:
         """A fitted estimator may get a compiled copy, which is exact and far quicker."""
-        opened = self._session.opened
-        assert opened is not None
-        return self._compiler.busy and opened.kind == "table" and opened.model.estimator is not None
+        pairing = self._session.pairing
+        assert pairing is not None
+        return (
+            self._compiler.busy and pairing.kind == "table" and pairing.model.estimator is not None
+        )
 
     def _plan(self, name: str) -> Plan | None:
         """None for an analysis that does not apply, or whose inputs are not there yet."""
-        opened, survey, scored = self._session.opened, self.survey, self._session.scored
-        assert opened is not None
+        pairing, survey, scored = self._session.pairing, self.survey, self._session.scored
+        assert pairing is not None
         if name == "survey":
-            return (opened, self._awaits_kernels()), lambda: iter([Survey.of(opened)])
+            return (pairing, self._awaits_kernels()), lambda: iter([Survey.of(pairing)])
         if survey is None:
             return None
         output, groups = self.output, self._session.state.groups
@@ -200,19 +202,19 @@ class Surveying(QObject):
         finished = effects if effects and self.tasks["effects"].done else None
         if name == "answers" and scored:
             return scored, lambda: iter([Answers.of(scored)])
-        if name == "answers" and survey.pace.slow:
+        if name == "answers" and survey.speed.slow:
             return survey, survey.sampled_answers
         if name == "quality" and answers:
             return (answers, output), lambda: iter([quality(answers, output)])
-        if name == "gallery" and opened.kind != "image":
+        if name == "gallery" and pairing.kind != "image":
             return (survey, output), partial(survey.gallery, output)
-        if opened.kind != "table":
+        if pairing.kind != "table":
             return None
         if name == "groups" and answers and grouping:
             pushes = effects if self._stopped else finished
             inputs = grouping, answers, output, pushes
             return inputs, lambda: iter(
-                [compare(opened.table, grouping, answers.judged(), output, pushes)]
+                [compare(pairing.table, grouping, answers.judged(), output, pushes)]
             )
         if name == "effects" or (name == "pairs" and survey.has_pairs(groups)):
             return (survey, output, groups), partial(
@@ -242,5 +244,5 @@ class Surveying(QObject):
 
 def _judging(survey: Survey) -> Survey:
     """On its training rows, a stand-in would seem to gain from columns of pure noise."""
-    rows = np.arange(len(survey.opened.table))
-    return replace(survey, truth=judging_truth(survey.opened.model, survey.truth, rows))
+    rows = np.arange(len(survey.pairing.table))
+    return replace(survey, truth=judging_truth(survey.pairing.model, survey.truth, rows))

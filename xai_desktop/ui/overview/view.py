@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget
 
 from xai_desktop.engine.arrays import Ints
-from xai_desktop.engine.wording import cell
 from xai_desktop.ui.documents.report_content import OverviewContent, Section
 from xai_desktop.ui.overview.cards import chooser, offer
 from xai_desktop.ui.overview.charts.points import PointChart
@@ -25,10 +24,11 @@ from xai_desktop.ui.theme import GRID, LIGHT
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, button, column, row
 from xai_desktop.ui.widgets.save_dialog import ask_for_path
+from xai_desktop.wording import cell
 
 if TYPE_CHECKING:
     from xai_desktop.ui.window import Window
-    from xai_desktop.workspace.opened import Opened
+    from xai_desktop.workspace.pairing import Pairing
 
 _SLOW = "This model is slow, so the rest works on small samples, and may take several minutes."
 _GESTURES = "Click a point to explain it · scroll to zoom · drag to pan · Shift-drag to lasso"
@@ -65,7 +65,7 @@ class OverviewView(View):
         )
         self._hint = Label("", "caption", "faint", elide=True)
         self._stack = QStackedWidget()
-        self._opened: Opened | None = None  # what the pages have been set up for
+        self._pairing: Pairing | None = None  # what the pages have been set up for
         self._filling = False
         for page in self.pages:
             self._stack.addWidget(page)
@@ -106,7 +106,7 @@ class OverviewView(View):
 
     def report_content(self) -> OverviewContent:
         """What is there so far, with new charts in the colours for paper."""
-        pages = self._pages_of(self._opened) if self._opened else []
+        pages = self._pages_of(self._pairing) if self._pairing else []
         for page in pages:
             page.refresh()
         repeats = (self.summary.leaders, self.summary.words, self.groups.points)
@@ -139,7 +139,7 @@ class OverviewView(View):
 
     def _connect(self, window: "Window") -> None:
         session = self.session
-        session.opened_changed.connect(self._forget)
+        session.pairing_changed.connect(self._forget)
         for signal in (session.state_changed, session.scores_changed, window.compiler.busy_changed):
             signal.connect(self.work.follow)
         self.work.changed.connect(self._refresh)
@@ -157,7 +157,7 @@ class OverviewView(View):
                 chart.lassoed.connect(self._compare)
 
     def _forget(self) -> None:
-        self._opened, self._filling = None, False
+        self._pairing, self._filling = None, False
         self.news.clear()
         self.exporting.stop()
         self.work.set_active(False)
@@ -166,26 +166,26 @@ class OverviewView(View):
             self._activate()
 
     def _activate(self) -> None:
-        opened = self.session.opened
-        if opened and opened is not self._opened:
-            self._opened = opened
-            pages = self._pages_of(opened)
+        pairing = self.session.pairing
+        if pairing and pairing is not self._pairing:
+            self._pairing = pairing
+            pages = self._pages_of(pairing)
             for page in pages:
-                page.reset(opened)
+                page.reset(pairing)
             self.switch.set_choices((page, page.title) for page in pages)
-            self.sheet_action.setVisible(opened.kind == "table")
+            self.sheet_action.setVisible(pairing.kind == "table")
             self.show_page(self.summary)
         self.work.set_active(True)
 
-    def _pages_of(self, opened: "Opened") -> list[Page]:
-        return [page for page in self.pages if opened.kind in page.kinds]
+    def _pages_of(self, pairing: "Pairing") -> list[Page]:
+        return [page for page in self.pages if pairing.kind in page.kinds]
 
     def _refresh(self) -> None:
         self._filling = self._filling and self.work.status().busy
         if self.isVisible():
             self.switch.value().refresh()
             self._show_classes()
-            self.sheet_action.setEnabled(self.work.knows_its_pace)
+            self.sheet_action.setEnabled(self.work.knows_its_speed)
             if not self.work.waiting:
                 self.slow_note.hide()
             elif self.slow_note.isHidden():
@@ -196,12 +196,12 @@ class OverviewView(View):
 
     def _show_classes(self) -> None:
         survey = self.work.survey
-        classes = survey.opened.model.class_names if survey else ()
+        classes = survey.pairing.model.class_names if survey else ()
         offer(self.target, [f"Class: {cell(label)}" for label in classes], self.work.output)
         self.target.setVisible(bool(classes))
 
     def _ask_for_sheet(self) -> None:
-        name = f"{Path(self._opened.title).stem} SHAP values" if self._opened else ""
+        name = f"{Path(self._pairing.title).stem} SHAP values" if self._pairing else ""
         if path := ask_for_path(self, "Export every row's SHAP values", name, FILTERS):
             self.export_sheet(path)
 
@@ -221,7 +221,7 @@ class OverviewView(View):
         self.show_page(self.effects)
 
     def _compare(self, rows: Ints) -> None:
-        if self._opened and self._opened.kind == "table":
+        if self._pairing and self._pairing.kind == "table":
             self.groups.lasso(rows)
             self.show_page(self.groups)
 

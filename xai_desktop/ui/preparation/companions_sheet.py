@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QWidget
 
-from xai_desktop.engine.preparation import Step
+from xai_desktop.engine.preparation import CompanionStep
 from xai_desktop.engine.preparation.companions import Companion
 from xai_desktop.ui.opening.opener import Opener
 from xai_desktop.ui.opening.questions import open_once
@@ -75,7 +75,7 @@ class CompanionsSheet(QWidget):
         about = f"{companions.about(companion)} {companions.use_of(draft, companion)}"
         return _row(companion.name, about.strip(), *tools)
 
-    def _lost(self, step: Step) -> QFrame:
+    def _lost(self, step: CompanionStep) -> QFrame:
         def leave_out() -> None:
             self._drafting.edit(lambda old: old.with_steps([s for s in old.steps if s != step]))
 
@@ -105,9 +105,9 @@ class CompanionsSheet(QWidget):
         else:
             self._shown = None
             self._show()  # unticked, until its inputs are chosen
-            self._ask_inputs(companion, Step(companion.name, companion.kind))
+            self._ask_inputs(companion, CompanionStep(companion.name, companion.kind))
 
-    def _ask_inputs(self, companion: Companion, step: Step) -> None:
+    def _ask_inputs(self, companion: Companion, step: CompanionStep) -> None:
         def take(names: list[str]) -> None:
             chosen = replace(step, inputs=tuple(names))
             self._drafting.edit(partial(companions.with_step, step=chosen))

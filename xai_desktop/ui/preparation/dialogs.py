@@ -12,9 +12,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from xai_desktop.engine.preparation import Step
+from xai_desktop.engine.preparation import CompanionStep
 from xai_desktop.ui.opening.question_dialog import QuestionDialog
-from xai_desktop.ui.preparation.parts import Choice
+from xai_desktop.ui.preparation.parts import ChoiceBox
 from xai_desktop.ui.widgets import IconButton, Label, button, column, row
 from xai_desktop.workspace.preparing.draft import Draft
 from xai_desktop.workspace.preparing.training import Training
@@ -88,7 +88,7 @@ class AddColumnsDialog(_PickDialog):
     def __init__(self, draft: Draft, parent: QWidget) -> None:
         why = "They are added in this order. Inputs of 1 or 0 come after the others."
         super().__init__("Add columns of the data", why, "Add", parent)
-        self.coding = Choice("How columns of text are given")
+        self.coding = ChoiceBox("How columns of text are given")
         self.coding.offer(_CODINGS, "codes")
         texts = row(Label("Columns of text", "small", "muted"), self.coding, margins=(0, 8, 0, 0))
         texts.setStretch(1, 1)
@@ -108,7 +108,7 @@ class TrainingDialog(_PickDialog):
         super().__init__("Which rows was it trained on?", why, "Use these rows", parent)
         old = draft.training
         self.split = QCheckBox("Then test rows were set aside with train_test_split")
-        self.share, self.seed, self.strata = QSpinBox(), QSpinBox(), Choice("stratify")
+        self.share, self.seed, self.strata = QSpinBox(), QSpinBox(), ChoiceBox("stratify")
         self.share.setRange(1, 99)
         self.share.setSuffix(" %")
         self.share.setValue(round(100 * (old.test_share or 0.2)))
@@ -144,7 +144,7 @@ class TrainingDialog(_PickDialog):
 class StepInputsDialog(_PickDialog):
     chosen = Signal(list)
 
-    def __init__(self, draft: Draft, step: Step, width: int, parent: QWidget) -> None:
+    def __init__(self, draft: Draft, step: CompanionStep, width: int, parent: QWidget) -> None:
         why = f"“{step.companion}” takes {width:,}. Tick them, in the order that it takes them."
         super().__init__("Which inputs does it take?", why, "Use these", parent)
         self._width = width

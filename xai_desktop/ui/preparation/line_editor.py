@@ -17,7 +17,14 @@ from xai_desktop.ui.preparation.dialogs import TrainingDialog
 from xai_desktop.ui.preparation.drafting import Drafting
 from xai_desktop.ui.preparation.formula_box import FormulaBox
 from xai_desktop.ui.preparation.line_list import standing
-from xai_desktop.ui.preparation.parts import Choice, entry, fill_menu, hint, menu_button, scrolled
+from xai_desktop.ui.preparation.parts import (
+    ChoiceBox,
+    entry,
+    fill_menu,
+    hint,
+    menu_button,
+    scrolled,
+)
 from xai_desktop.ui.theme import restyle
 from xai_desktop.ui.widgets import Badge, InlineMessage, Label, Segmented, button, column, row
 from xai_desktop.workspace.preparing import usual
@@ -53,11 +60,11 @@ class LineEditor(QWidget):
         self.place.setKeyboardTracking(False)
         self.place.setAccessibleName("Its place among the inputs")
         self.origin, self.form = Segmented("Made from", _ORIGINS), Segmented("Given", _FORMS)
-        self.column, self.formula = Choice("Column", "Choose a column"), FormulaBox()
-        self.level, self.codes = Choice("The value that gives 1"), CodeTable()
+        self.column, self.formula = ChoiceBox("Column", "Choose a column"), FormulaBox()
+        self.level, self.codes = ChoiceBox("The value that gives 1"), CodeTable()
         self.level.setEditable(True)
         self.level.setCompleter(None)  # type: ignore[arg-type]
-        self.level.setInsertPolicy(Choice.InsertPolicy.NoInsert)
+        self.level.setInsertPolicy(ChoiceBox.InsertPolicy.NoInsert)
         self.other = entry("The code of other values", "a gap")
         self.missing = entry("Values that count as gaps", "such as 0; ?")
         self.fill = entry("The value that fills gaps", "nothing")

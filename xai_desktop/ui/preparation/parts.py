@@ -58,7 +58,7 @@ class Sign(QWidget):
                 icon(self._name, self._tone).paint(painter, QRect(0, 1, self.width(), self.width()))
 
 
-class Choice(QComboBox):
+class ChoiceBox(QComboBox):
     """It never widens its pane, and scrolling past it does not change it."""
 
     def __init__(self, name: str, placeholder: str = "") -> None:

@@ -7,12 +7,11 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
-from xai_desktop.engine.feeding.verdict import Difference
-from xai_desktop.engine.wording import number, signed
+from xai_desktop.engine.feeding.verdict import ScoreMismatch
 from xai_desktop.ui.preparation.drafting import Drafting
 from xai_desktop.ui.preparation.parts import (
     NO_PARENT,
-    Choice,
+    ChoiceBox,
     Index,
     TitledTable,
     dress_table,
@@ -20,6 +19,7 @@ from xai_desktop.ui.preparation.parts import (
 )
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, button, column, row
+from xai_desktop.wording import number, signed
 
 _ABOUT = (
     "If the data has a column with the scores that this model gave in production, choose it. "
@@ -32,9 +32,9 @@ class _Differences(TitledTable):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows: Sequence[Difference] = ()
+        self.rows: Sequence[ScoreMismatch] = ()
 
-    def show_rows(self, rows: Sequence[Difference]) -> None:
+    def show_rows(self, rows: Sequence[ScoreMismatch]) -> None:
         self.beginResetModel()
         self.rows = rows
         self.endResetModel()
@@ -56,7 +56,7 @@ class ProductionSheet(QWidget):
     def __init__(self, drafting: Drafting) -> None:
         super().__init__()
         self._drafting, self._list = drafting, _Differences()
-        self.column, self.table = Choice("Column of production scores"), QTableView()
+        self.column, self.table = ChoiceBox("Column of production scores"), QTableView()
         self.column.setFixedWidth(240)
         self.summary = Label("", "strong", elide=True)
         self.explain = button("Explain this row", self._request, kind="quiet")

@@ -6,12 +6,12 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QLayout, QLineEdit, QWidget
 
-from xai_desktop.engine.wording import cell
 from xai_desktop.errors import XaiError
 from xai_desktop.ui.preparation.drafting import Change, Drafting
-from xai_desktop.ui.preparation.parts import Choice, Replaceable, entry, hint, rule, scrolled
+from xai_desktop.ui.preparation.parts import ChoiceBox, Replaceable, entry, hint, rule, scrolled
 from xai_desktop.ui.theme import GRID, restyle
 from xai_desktop.ui.widgets import InlineMessage, Label, column, row
+from xai_desktop.wording import cell
 from xai_desktop.workspace.preparing.checking import Checked
 from xai_desktop.workspace.preparing.typed import as_text, typed_names, typed_number
 from xai_desktop.workspace.preparing.usual import marker_of, with_marker
@@ -33,13 +33,13 @@ class SettingsSheet(QWidget):
         super().__init__()
         self._drafting, self._typing = drafting, False
         self.faults: dict[str, str] = {}
-        self.outcome, self.scale = Choice("Outcome column"), Choice("What the model predicts")
+        self.outcome, self.scale = ChoiceBox("Outcome column"), ChoiceBox("What the model predicts")
         self.marker = entry("The number that the model takes as a gap", "none")
         self.message = InlineMessage()
         labels = drafting.draft.labels
         self._labels = labels if len(labels) <= _MOST_CLASSES else ()
         self.names = [entry(f"Name of class {cell(one)}", cell(one)) for one in self._labels]
-        self.matches: dict[str, Choice] = {}
+        self.matches: dict[str, ChoiceBox] = {}
         self._matches = Replaceable()
         self._lay_out()
         self.outcome.activated.connect(
@@ -128,8 +128,8 @@ class SettingsSheet(QWidget):
         draft = self._drafting.draft
         return list(draft.preparation.classes) or [f"class {cell(one)}" for one in draft.labels]
 
-    def _new_match(self, value: str) -> Choice:
-        choice = Choice(f"The class that {value} stands for", "Choose a class")
+    def _new_match(self, value: str) -> ChoiceBox:
+        choice = ChoiceBox(f"The class that {value} stands for", "Choose a class")
         choice.addItems(self._class_names())
         choice.setCurrentIndex(-1)
         choice.activated.connect(partial(self._match, value))

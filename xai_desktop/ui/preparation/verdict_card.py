@@ -4,13 +4,13 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
-from xai_desktop.engine.feeding.verdict import Evidence, Feeding, Quality
-from xai_desktop.engine.wording import percent
+from xai_desktop.engine.feeding.verdict import Evidence, Feeding, OutcomeFit
 from xai_desktop.ui.preparation.parts import Replaceable, Sign, hint, scrolled
 from xai_desktop.ui.preparation.verdicts import LOOKS
 from xai_desktop.ui.theme import GRID, font, theme, translucent
 from xai_desktop.ui.widgets import Label, column, row
 from xai_desktop.ui.widgets.card import Card
+from xai_desktop.wording import percent
 from xai_desktop.workspace.preparing.checking import Checked
 
 _FINDINGS = {"passed": "confirmed", "open": "plausible", "failed": "doubtful"}
@@ -32,7 +32,7 @@ class VerdictCard(Card):
         self.body.addWidget(self.quality)
         self.body.addWidget(area, 1)
 
-    def show_checked(self, checked: Checked, in_use: Quality | None) -> None:
+    def show_checked(self, checked: Checked, in_use: OutcomeFit | None) -> None:
         feeding = checked.feeding
         look = LOOKS[feeding.verdict] if feeding else None
         self._sign.set_face(*(look[:2] if look else ("circle-dashed", "muted")))
@@ -71,7 +71,7 @@ class QualityWell(QFrame):
         )
         self.hide()
 
-    def show_feeding(self, feeding: Feeding | None, in_use: Quality | None) -> None:
+    def show_feeding(self, feeding: Feeding | None, in_use: OutcomeFit | None) -> None:
         self.setVisible(feeding is not None)
         if feeding is None:
             return
@@ -103,10 +103,10 @@ class _Bar(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setFixedHeight(28)
-        self._quality: Quality | None = None
+        self._quality: OutcomeFit | None = None
         self._before: float | None = None
 
-    def show_quality(self, quality: Quality, before: float | None) -> None:
+    def show_quality(self, quality: OutcomeFit, before: float | None) -> None:
         self._quality, self._before = quality, before
         self.update()
 
@@ -143,7 +143,7 @@ class _Bar(QWidget):
                 painter.drawText(below, side, "guessing")
 
 
-def _shown(quality: Quality, value: float) -> str:
+def _shown(quality: OutcomeFit, value: float) -> str:
     if quality.measure == "accuracy":
         return percent(value)
     return (f"{value:.3f}" if value > -10 else "below -10").replace("-", "−")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _WAIT_MS = 1500
 
 
-class Draft:
+class RecoveryFile:
     """A recovery file, which no other window can take until it is let go or this one dies."""
 
     def __init__(self, path: Path) -> None:
@@ -27,7 +27,7 @@ class Draft:
         self._lock.setStaleLockTime(0)  # never by age
 
     @classmethod
-    def new(cls) -> "Draft":
+    def new(cls) -> "RecoveryFile":
         with suppress(OSError):  # writing will report it
             _folder().mkdir(mode=0o700, exist_ok=True)
         draft = cls(_folder() / f"{secrets.token_hex(8)}.xai")
@@ -35,7 +35,7 @@ class Draft:
         return draft
 
     @classmethod
-    def abandoned(cls) -> "Draft | None":
+    def abandoned(cls) -> "RecoveryFile | None":
         """Takes the newest that no window has."""
         with suppress(OSError):
             files = sorted(_folder().glob("[!.]*.xai"), key=lambda file: -file.stat().st_mtime)
@@ -61,7 +61,7 @@ class Keeper(QObject):
         self, runner: Runner, fail: Callable[[BaseException], None], parent: QObject
     ) -> None:
         super().__init__(parent)
-        self.draft: Draft | None = None
+        self.draft: RecoveryFile | None = None
         self.writing = threading.Lock()
         self._runner, self._fail = runner, fail
         self._newest: Callable[[], SavedWork] | None = None
@@ -70,7 +70,7 @@ class Keeper(QObject):
         self._timer.timeout.connect(lambda: runner.call("keep", self.write, lambda _: None, fail))
 
     def keep_soon(self, gather: "Callable[[], SavedWork]") -> None:
-        self.draft, self._newest = self.draft or Draft.new(), gather
+        self.draft, self._newest = self.draft or RecoveryFile.new(), gather
         if not self._timer.isActive():
             self._timer.start()
 
@@ -98,12 +98,12 @@ class Keeper(QObject):
         self.let_go()
 
     def let_go(self) -> None:
-        self._end(Draft.let_go)
+        self._end(RecoveryFile.let_go)
 
     def discard(self) -> None:
-        self._end(Draft.discard)
+        self._end(RecoveryFile.discard)
 
-    def _end(self, how: Callable[[Draft], None]) -> None:
+    def _end(self, how: Callable[[RecoveryFile], None]) -> None:
         if self.draft:
             self._timer.stop()
             self._runner.cancel("keep")

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from xai_desktop.faults import problem
 from xai_desktop.files.models.formats import hub_name
-from xai_desktop.ui.saved.recovery import Draft
+from xai_desktop.ui.saved.recovery import RecoveryFile
 from xai_desktop.ui.widgets import InlineMessage
 from xai_desktop.workspace.state import Source
 
@@ -33,7 +33,7 @@ class _Found:
     work: "SavedWork"
     path: Path
     now: "Origin"
-    draft: Draft | None = None
+    draft: RecoveryFile | None = None
 
 
 class Reopening(QObject):
@@ -41,7 +41,7 @@ class Reopening(QObject):
         super().__init__(window)
         self._window, self._saving, self._python = window, window.saving, python
         self.offer = InlineMessage(closable=True)
-        self._offered: Draft | None = None
+        self._offered: RecoveryFile | None = None
         self._found: _Found | None = None
         self._awaited: Source | None = None
         self.offer.dismissed.connect(self.withdraw_offer)
@@ -56,7 +56,7 @@ class Reopening(QObject):
 
     def offer_unsaved(self, asked: bool = False) -> None:
         self.withdraw_offer()
-        draft = self._offered = Draft.abandoned()
+        draft = self._offered = RecoveryFile.abandoned()
         if draft is None:
             if asked:
                 self.offer.show_message("There is no unsaved work.")
@@ -83,13 +83,13 @@ class Reopening(QObject):
             self._offered.let_go()
         self._offered = None
 
-    def follow_opened(self) -> None:
+    def follow_pairing(self) -> None:
         """If it is the saved work's own model that has opened, check it and go on from there."""
-        opened, found, awaited = self._window.session.opened, self._found, self._awaited
-        assert opened is not None
+        pairing, found, awaited = self._window.session.pairing, self._found, self._awaited
+        assert pairing is not None
         self._awaited = None
         self._saving.runner.cancel("check")
-        if not (found and awaited and _same_files(opened.source, awaited)):
+        if not (found and awaited and _same_files(pairing.source, awaited)):
             self._found = None
             self._window.show_saved(None)
             self._saving.begin()
@@ -97,7 +97,7 @@ class Reopening(QObject):
         from xai_desktop.workspace.saved.sources import changes
 
         assert found.work.case is not None
-        check = partial(changes, found.work.case, opened)
+        check = partial(changes, found.work.case, pairing)
         self._saving.runner.call(
             "check", check, self._checked, lambda error: self._explain_why(problem(error))
         )
@@ -185,21 +185,23 @@ class Reopening(QObject):
         else:
             from xai_desktop.engine.results import doubt_in
 
-            found, opened = self._found, self._window.session.opened
-            assert found and found.work.case and opened  # noqa: PT018
+            found, pairing = self._found, self._window.session.pairing
+            assert found and found.work.case and pairing  # noqa: PT018
             # What was saved as exact must not stay so if the checks now doubt the model.
-            was, is_now = (doubt_in(each.notices) is not None for each in (found.work.case, opened))
+            was, is_now = (
+                doubt_in(each.notices) is not None for each in (found.work.case, pairing)
+            )
             self._take_over(was == is_now)
 
     def _take_over(self, unchanged: bool) -> None:
         from xai_desktop.workspace.saved.saving import explain_work_of, state_of
 
         found, window, saving = self._found, self._window, self._saving
-        opened = window.session.opened
-        assert found and found.work.case and opened  # noqa: PT018
+        pairing = window.session.pairing
+        assert found and found.work.case and pairing  # noqa: PT018
         case, view = found.work.case, window.view("explain")
         work = explain_work_of(case)
-        if opened.kind == case.kind and case.row < max(len(opened.table), 1):
+        if pairing.kind == case.kind and case.row < max(len(pairing.table), 1):
             window.session.change(state_of(case))
             view.restore(work if unchanged else replace(work, results={}))  # type: ignore[attr-defined]
         self._found = None

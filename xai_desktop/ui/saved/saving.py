@@ -12,14 +12,14 @@ from PySide6.QtGui import QAction, QKeySequence
 from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
 from xai_desktop.ui.runner import Runner
-from xai_desktop.ui.saved.recovery import Draft, Keeper
+from xai_desktop.ui.saved.recovery import Keeper, RecoveryFile
 from xai_desktop.ui.widgets import InlineMessage
 from xai_desktop.ui.widgets.save_dialog import ask_where
 
 if TYPE_CHECKING:
     from xai_desktop.files.saved import SavedWork
     from xai_desktop.ui.window import Window
-    from xai_desktop.workspace.opened import Opened
+    from xai_desktop.workspace.pairing import Pairing
 
 _NEWS_MS = 100
 _NO_CASE = object()
@@ -62,7 +62,7 @@ class Saving(QObject):
         self.path, self.shown, self._saved_case = None, None, _NO_CASE
         self._saved_decision = self._decision()
 
-    def adopt(self, work: "SavedWork", path: Path | None, draft: Draft | None) -> None:
+    def adopt(self, work: "SavedWork", path: Path | None, draft: RecoveryFile | None) -> None:
         """The window now shows `work`, from a file or from a recovery file."""
         self._keeper.hand_over()
         if path:
@@ -93,7 +93,7 @@ class Saving(QObject):
         if self._closed:
             return
         decision = self._decision()
-        has_work = bool(self._session.opened or self.shown or decision)
+        has_work = bool(self._session.pairing or self.shown or decision)
         for action in self.actions.values():
             action.setEnabled(has_work)
         case = self._case()
@@ -127,7 +127,7 @@ class Saving(QObject):
 
     def save_to(self, path: Path) -> None:
         """On the Customer tab, the decision alone; else the case, and any decision with it."""
-        opened = None if self.shown else self._session.opened
+        pairing = None if self.shown else self._session.pairing
         is_record, gather = self._is_record(), self._gatherer()
         case, decision = self._case(), self._decision()
 
@@ -138,8 +138,8 @@ class Saving(QObject):
             work = gather()
             if is_record:
                 work = decision_alone(work)
-            elif opened and work.case:
-                work = completed(work, opened)
+            elif pairing and work.case:
+                work = completed(work, pairing)
             with self._keeper.writing:
                 write_work(path, work)
 
@@ -148,7 +148,7 @@ class Saving(QObject):
             self._window.tell(f"Saved as “{path.name}”")
             self._window.remember_work(path)
             self._saved_decision = decision
-            if not is_record and (self.shown or opened is self._session.opened):
+            if not is_record and (self.shown or pairing is self._session.pairing):
                 self.path, self._saved_case = path, case
                 self._keeper.discard()
             self.follow()
@@ -164,7 +164,7 @@ class Saving(QObject):
     def report(self) -> None:
         from xai_desktop.ui.documents.report import ask_for_report
 
-        if not (self._session.opened or self.shown):
+        if not (self._session.pairing or self.shown):
             self.message.show_message("A report is about a case or the Overview. Open a model.")
             return
         overview = self._window.built("overview")
@@ -177,13 +177,13 @@ class Saving(QObject):
 
         overview: Any = self._window.built("overview")
         is_overview = overview is not None and overview.isVisible()
-        opened = self._session.opened
+        pairing = self._session.pairing
 
         if is_overview:
             overview.fill()
 
         def write(work: "SavedWork") -> None:
-            current = is_overview and opened is self._session.opened
+            current = is_overview and pairing is self._session.pairing
             if current and overview.status().busy and not self._closed:
                 QTimer.singleShot(_NEWS_MS, self, partial(write, work))  # Stop ends the wait too
                 return
@@ -226,7 +226,7 @@ class Saving(QObject):
         return action
 
     def _name(self) -> str:
-        subject = self.shown.case if self.shown else self._session.opened
+        subject = self.shown.case if self.shown else self._session.pairing
         return Path(self.path or (subject.title if subject else "work")).stem
 
     def _record_name(self) -> str:
@@ -236,7 +236,7 @@ class Saving(QObject):
 
     def _is_record(self) -> bool:
         customer = self._window.built("customer")
-        alone = not (self._session.opened or self.shown)
+        alone = not (self._session.pairing or self.shown)
         return bool(self._decision() and customer and (alone or customer.isVisible()))
 
     def _decision(self) -> Mapping[str, Any] | None:
@@ -246,7 +246,7 @@ class Saving(QObject):
     def _case(self) -> Any:
         """What the user has chosen, as opposed to what follows from it."""
         view: Any = self._window.built("explain")
-        if not (view and self._session.opened):
+        if not (view and self._session.pairing):
             return None
         options = [pane.options() for pane in view.panes.values()]
         return self._session.state, view.shap.target, options
@@ -271,15 +271,15 @@ class Saving(QObject):
         from xai_desktop.workspace.saved.saving import gathered
 
         decision, shown = self._decision(), self.shown
-        opened: Opened | None = self._session.opened
+        pairing: Pairing | None = self._session.pairing
         reopened, origin = self._record_origin
         # A reopened decision belongs to its own model, whatever is open beside it.
         is_reopened = bool(decision and reopened and decision["result"] == reopened["result"])
         if shown:
             return lambda: replace(shown, decision=decision if is_reopened else shown.decision)
-        if opened is None or (is_reopened and self._is_record() and not with_case):
+        if pairing is None or (is_reopened and self._is_record() and not with_case):
             return lambda: SavedWork(origin=origin, decision=decision)
         if is_reopened and not self._came_with_case:
             decision = None
         view: Any = self._window.view("explain")
-        return partial(gathered, opened, self._session.state, view.work(), decision)
+        return partial(gathered, pairing, self._session.state, view.work(), decision)

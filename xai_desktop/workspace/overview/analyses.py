@@ -21,15 +21,15 @@ from xai_desktop.engine.overview.findings import Finding, findings, lone_skills
 from xai_desktop.engine.overview.importance import REPEATS, Permuted, permutation_steps
 from xai_desktop.engine.overview.pick import PickResult, pick_steps
 from xai_desktop.engine.overview.rule_book import RuleBook, rule_book_steps
-from xai_desktop.engine.pace import Pace, measure
 from xai_desktop.engine.shapley.many import ManyRows
 from xai_desktop.engine.shapley.settings import ShapSettings
+from xai_desktop.engine.speed import ModelSpeed, measure
 from xai_desktop.errors import XaiError
-from xai_desktop.workspace.opened import Opened, OpenedTable
 from xai_desktop.workspace.overview.quality import Answers
+from xai_desktop.workspace.pairing import Pairing, TablePairing
 from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.state import CaseState
-from xai_desktop.workspace.text.opened import OpenedText
+from xai_desktop.workspace.text.pairing import TextPairing
 
 Groups = tuple[tuple[str, ...], ...]
 
@@ -42,14 +42,14 @@ _BLACK_BOX_BACKGROUND = 25
 
 
 @dataclass(frozen=True)
-class Review:
+class ModelReview:
     clusters: list[Cluster]
     findings: list[Finding]
     checked_for_leaks: bool
 
 
 @dataclass(frozen=True, eq=False)
-class Gallery:
+class PickedCases:
     pick: PickResult
     rows: Ints  # the table's position of each instance that was offered
     total: int
@@ -62,21 +62,21 @@ class Gallery:
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    opened: Opened
-    pace: Pace
+    pairing: Pairing
+    speed: ModelSpeed
     truth: Floats | None
     compiled: bool = False
     trees: Any = None  # a tree model's `Importances`
 
     @classmethod
-    def of(cls, opened: Opened) -> "Survey":
-        case = _some_case(opened)
-        known = opened.outcome is not None
-        truth = truth_of(opened.model, opened.table[opened.outcome]) if known else None
-        survey = cls(opened, measure(case), truth)
-        if opened.kind != "table":
+    def of(cls, pairing: Pairing) -> "Survey":
+        case = _some_case(pairing)
+        known = pairing.outcome is not None
+        truth = truth_of(pairing.model, pairing.table[pairing.outcome]) if known else None
+        survey = cls(pairing, measure(case), truth)
+        if pairing.kind != "table":
             return survey
-        domain = opened.explainer.domain
+        domain = pairing.explainer.domain
         compiled = domain.fast_path(domain.schema).compiled
         trees = compiled.trees.importances() if compiled and compiled.trees else None
         return replace(survey, compiled=compiled is not None, trees=trees)
@@ -84,7 +84,7 @@ class Survey:
     @property
     def usual_output(self) -> int:
         """Of two classes the second, unless the first is clearly the rare one."""
-        if len(self.opened.model.classes or ()) != 2:
+        if len(self.pairing.model.classes or ()) != 2:
             return 0
         labels = self.labelled()
         rare = self.truth is not None and len(labels) and (self.truth[labels] == 0).mean() < _RARE
@@ -92,7 +92,7 @@ class Survey:
 
     @cached_property
     def rows(self) -> Ints:
-        return _scorable(self.opened)
+        return _scorable(self.pairing)
 
     @cached_property
     def has_labels(self) -> bool:
@@ -107,12 +107,12 @@ class Survey:
 
     def has_pairs(self, groups: Groups) -> bool:
         few = len(self._domain.players(groups)) <= MOST_ENUMERATED_PLAYERS
-        by_trees = self.trees is not None and not tied_columns(self.opened.model)
-        return by_trees or (few and not self.pace.slow)
+        by_trees = self.trees is not None and not tied_columns(self.pairing.model)
+        return by_trees or (few and not self.speed.slow)
 
     def sampled_answers(self) -> Iterator[float | Answers]:
         """For a model that is too slow to wait for all of its scores."""
-        opened, scores = self.opened, {}
+        pairing, scores = self.pairing, {}
         rows = self._shuffled()[:_SLOW_ROWS].tolist()
         for done, row in enumerate(rows):
             yield done / len(rows)
@@ -122,21 +122,21 @@ class Survey:
                 continue
             scores[row] = case.predict().scores
         kept = np.array(list(scores), dtype=np.intp)
-        outcomes = None if opened.outcome is None else opened.table[opened.outcome].iloc[kept]
-        scored = Scored.of(opened.model, np.array(list(scores.values())), outcomes)
+        outcomes = None if pairing.outcome is None else pairing.table[pairing.outcome].iloc[kept]
+        scored = Scored.of(pairing.model, np.array(list(scores.values())), outcomes)
         yield Answers(scored, kept, len(self.rows))
 
     def effects(self, output: int, groups: Groups, pairs: bool = False) -> Iterator[Effects | None]:
         settings = self._shap_settings(groups)
         size: dict[str, Any] = {"most": 500, "seconds": 2.0} if pairs else {}
-        table, target = self.opened.table, self._target(output)
+        table, target = self.pairing.table, self._target(output)
         return effect_steps(
             self._domain, table, target, settings, groups, among=self.rows, pairs=pairs, **size
         )
 
     def many_rows(self, output: int, groups: Groups) -> ManyRows:
         """All the rows, explained as `effects` explains its sample."""
-        table, target = self.opened.table, self._target(output)
+        table, target = self.pairing.table, self._target(output)
         return ManyRows(self._domain, table, target, self._shap_settings(groups), groups)
 
     def permutation(self, groups: Groups) -> Iterator[float | Permuted]:
@@ -148,43 +148,43 @@ class Survey:
         assert self.truth is not None
         return permutation_steps(domain.fast_path(schema), cells, self.truth[rows], players)
 
-    def review(self, effects: Effects) -> Iterator[Review | None]:
+    def review(self, effects: Effects) -> Iterator[ModelReview | None]:
         skills, rows = None, self.labelled()
         if self.truth is not None and len(rows):
-            classes = len(self.opened.model.classes or ())
+            classes = len(self.pairing.model.classes or ())
             for skills in lone_skills(*self._encoded(rows), self.truth[rows], classes):  # noqa: B007
                 yield None
         found = clusters(self._domain.reference, effects)
         splits = self.trees and np.array([self.trees.splits[at].sum() for at in effects.groups])
         noted = findings(effects, found, skills, self._identifiers(), splits)
-        yield Review(found, noted, skills is not None)
+        yield ModelReview(found, noted, skills is not None)
 
-    def gallery(self, output: int) -> Iterator[Gallery | None]:
-        opened = self.opened
-        most, samples = (30, 1024) if opened.kind == "table" else (300, 512)
+    def gallery(self, output: int) -> Iterator[PickedCases | None]:
+        pairing = self.pairing
+        most, samples = (30, 1024) if pairing.kind == "table" else (300, 512)
         rows = self._shuffled()[: round_count(150 / self._case_seconds, 10, most)]
         options = {
             "target": self._target(output),
-            "features": 4 if opened.kind == "table" else 5,
-            "samples": min(self.pace.lime.get("samples", samples), samples),
+            "features": 4 if pairing.kind == "table" else 5,
+            "samples": min(self.speed.options("lime").get("samples", samples), samples),
         }
         for pick in pick_steps(self._case, rows.tolist(), PICKS, 0, **options):
             if pick is None:
                 yield None
                 continue
             texts = tuple(
-                opened.texts[row] if isinstance(opened, OpenedText) else ""
+                pairing.texts[row] if isinstance(pairing, TextPairing) else ""
                 for row in rows[pick.rows]
             )
-            yield Gallery(pick, rows, len(self.rows), texts)
+            yield PickedCases(pick, rows, len(self.rows), texts)
 
     def rule_book(self) -> Iterator[RuleBook | None]:
         searches = round_count(30 / self._case_seconds, 3, PICKS)
-        options = {"beam": 1, "budget": 100_000} | self.pace.anchor
-        most_rows = 400 if self.pace.slow else 20_000
+        options = {"beam": 1, "budget": 100_000} | self.speed.options("anchor")
+        most_rows = 400 if self.speed.slow else 20_000
         return rule_book_steps(
             self._domain,
-            self.opened.table,
+            self.pairing.table,
             among=self.rows,
             searches=searches,
             most_rows=most_rows,
@@ -193,18 +193,18 @@ class Survey:
 
     @property
     def _domain(self) -> Any:
-        return self.opened.explainer.domain
+        return self.pairing.explainer.domain
 
     @property
     def _case_seconds(self) -> float:
         """About how long the three methods take on one case with their full budgets."""
-        return max(self.pace.seconds * (4 if self.pace.slow else 1), 1e-3)
+        return max(self.speed.seconds * (4 if self.speed.slow else 1), 1e-3)
 
     def _shap_settings(self, groups: Groups) -> ShapSettings:
         if self.compiled:
             return ShapSettings()
         # Errors of single rows average out, so many rough rows beat a few fine ones.
-        background = min(self.pace.shap.get("background", 100), _BLACK_BOX_BACKGROUND)
+        background = min(self.speed.options("shap").get("background", 100), _BLACK_BOX_BACKGROUND)
         budget = max(256, 12 * len(self._domain.players(groups)))
         return ShapSettings(background=background, budget=budget)
 
@@ -212,19 +212,19 @@ class Survey:
         return self.rows[shuffled(len(self.rows))]
 
     def _case(self, row: int) -> Case:
-        return self.opened.case(CaseState(row=row))
+        return self.pairing.case(CaseState(row=row))
 
     def _target(self, output: int) -> Any:
-        classes = self.opened.model.classes
+        classes = self.pairing.model.classes
         return classes[output] if classes else None
 
     def _encoded(self, rows: Ints) -> tuple[Any, Floats]:
-        table = self._domain.select(self.opened.table).iloc[rows]
+        table = self._domain.select(self.pairing.table).iloc[rows]
         schema = self._domain.schema_for(table)
         return schema, schema.encode(table)
 
     def _identifiers(self) -> list[str]:
-        inputs = self._domain.select(self.opened.table)
+        inputs = self._domain.select(self.pairing.table)
         found = []
         for column, present in zip(
             self._domain.schema.columns, self._domain.reference.present, strict=True
@@ -237,21 +237,21 @@ class Survey:
         return found
 
 
-def _scorable(opened: Opened) -> Ints:
-    if isinstance(opened, OpenedTable):
-        return np.flatnonzero(~opened.domain.refused)
-    return np.arange(len(opened.table))
+def _scorable(pairing: Pairing) -> Ints:
+    if isinstance(pairing, TablePairing):
+        return np.flatnonzero(~pairing.domain.refused)
+    return np.arange(len(pairing.table))
 
 
-def _some_case(opened: Opened) -> Case:
-    *firsts, last = _scorable(opened)[:20].tolist()
+def _some_case(pairing: Pairing) -> Case:
+    *firsts, last = _scorable(pairing)[:20].tolist()
     for row in firsts:
         try:
-            case = opened.case(CaseState(row=row))
+            case = pairing.case(CaseState(row=row))
             break
         except XaiError:
             continue
     else:
-        case = opened.case(CaseState(row=last))
+        case = pairing.case(CaseState(row=last))
     case.predict()  # settles a function's classes
     return case

@@ -11,9 +11,9 @@ from xai_desktop.engine.data.schema import Column
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.estimates import Estimate, mean_of, share_of
 from xai_desktop.engine.overview.levels import named_bins
-from xai_desktop.engine.wording import cell
+from xai_desktop.wording import cell
 from xai_desktop.workspace.overview.quality import Answers
-from xai_desktop.workspace.rows import Query, list_rows, other_columns
+from xai_desktop.workspace.rows import RowFilter, list_rows, other_columns
 
 MOST_LEVELS = 6
 
@@ -65,7 +65,7 @@ def compare(
     values = table[grouping.column].replace([np.inf, -np.inf], np.nan)
     column = Column.of(grouping.column, values)
     cells, chosen = column.encode(values), np.zeros(len(table), dtype=bool)
-    chosen[list_rows(table, None, None, Query(text=grouping.text))] = True
+    chosen[list_rows(table, None, None, RowFilter(text=grouping.text))] = True
     if grouping.lassoed is not None:
         chosen &= np.isin(np.arange(len(table)), grouping.lassoed)
     codes, names = np.zeros(len(table), np.intp), ["All rows" if chosen.all() else "Selected"]

@@ -9,9 +9,9 @@ from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.overview.estimates import Estimate, mean_of, share_of
 from xai_desktop.engine.overview.findings import Finding
-from xai_desktop.engine.wording import cell, percent
 from xai_desktop.examples.holdout import auc_interval
 from xai_desktop.examples.stand_in import StandIn, may_judge
+from xai_desktop.wording import cell, percent
 from xai_desktop.workspace.rows import Scored
 
 _ROC_POINTS = 300
@@ -73,7 +73,8 @@ class Quality:
         middle = 0.5 if self.model.units == "probability" else 0.0
         if self.model.cutoff is None:
             return middle
-        return self.model.cutoff if self.output else 2 * middle - self.model.cutoff
+        is_event = self.output == self.model.event
+        return self.model.cutoff if is_event else 2 * middle - self.model.cutoff
 
     def decided(self, cutoff: float | None) -> Ints:
         """Each row's class: the model's own or, of two, `output` from `cutoff` upward."""

@@ -17,8 +17,8 @@ _Z_95 = 1.96
 
 def sheet_steps(survey: Survey, output: int, groups: Groups) -> Iterator[float | pd.DataFrame]:
     """The share that is done and, last, the table. Its numbers are those of the Overview."""
-    table, chunks, done = survey.opened.table, [], 0
-    for step in survey.opened.score_steps():
+    table, chunks, done = survey.pairing.table, [], 0
+    for step in survey.pairing.score_steps():
         if isinstance(step, Scored):
             scored = step
         else:

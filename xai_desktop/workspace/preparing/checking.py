@@ -13,10 +13,10 @@ from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Preparation
 from xai_desktop.engine.preparation.cells import spelled
 from xai_desktop.engine.preparation.chain import settled_steps
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.files.preparations import read_preparation
-from xai_desktop.workspace.pairing import fed_by
+from xai_desktop.wording import quoted
+from xai_desktop.workspace.assembling import fed_by
 from xai_desktop.workspace.preparing.draft import Draft
 from xai_desktop.workspace.preparing.examples import Examples, Shown
 

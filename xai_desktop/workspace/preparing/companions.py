@@ -5,10 +5,10 @@ from pathlib import Path
 
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.feeding.traces import affine_of
-from xai_desktop.engine.preparation import Step
+from xai_desktop.engine.preparation import CompanionStep
 from xai_desktop.engine.preparation.chain import companion_for
 from xai_desktop.engine.preparation.companions import Companion
-from xai_desktop.engine.wording import quoted
+from xai_desktop.wording import quoted
 from xai_desktop.workspace.preparing.draft import Draft
 
 
@@ -18,7 +18,7 @@ def in_order(draft: Draft) -> list[Companion]:
     return sorted(draft.model.companions, key=lambda each: places.get(each.name, len(places)))
 
 
-def lost_steps(draft: Draft) -> list[Step]:
+def lost_steps(draft: Draft) -> list[CompanionStep]:
     known = {word for each in draft.model.companions for word in (each.name, each.kind)}
     return [step for step in draft.steps if not known & {step.companion, step.kind}]
 
@@ -62,16 +62,16 @@ def use_of(draft: Draft, companion: Companion) -> str:
     return "It is not used."
 
 
-def likely_step(draft: Draft, companion: Companion) -> Step | None:
+def likely_step(draft: Draft, companion: Companion) -> CompanionStep | None:
     """None if only the user can say which inputs it takes."""
-    step = Step(companion.name, companion.kind)
+    step = CompanionStep(companion.name, companion.kind)
     if not 0 < companion.width == companion.width_out < len(draft.lines):
         return step
     found = match_columns(companion.names or (), draft.preparation.names)
     return replace(step, inputs=tuple(found.values())) if len(found) == companion.width else None
 
 
-def with_step(draft: Draft, step: Step) -> Draft:
+def with_step(draft: Draft, step: CompanionStep) -> Draft:
     """In place of the one with its companion; or new, and first if it takes only some inputs."""
     if list(step.inputs) == draft.preparation.names:
         step = replace(step, inputs=())
@@ -81,7 +81,7 @@ def with_step(draft: Draft, step: Step) -> Draft:
     return draft.with_steps([step, *draft.steps] if step.inputs else [*draft.steps, step])
 
 
-def _unscaled_for(draft: Draft, step: Step) -> Draft:
+def _unscaled_for(draft: Draft, step: CompanionStep) -> Draft:
     """A scaler takes the place of its inputs' own scaling, which stood in for it."""
     if affine_of(companion_for(step, draft.model.companions).thing) is None:
         return draft
@@ -90,7 +90,7 @@ def _unscaled_for(draft: Draft, step: Step) -> Draft:
     return draft.with_lines(places, lambda line: replace(line, center=0.0, scale=1.0))
 
 
-def earlier(draft: Draft, step: Step) -> Draft:
+def earlier(draft: Draft, step: CompanionStep) -> Draft:
     steps, at = list(draft.steps), draft.steps.index(step)
     steps.insert(at - 1, steps.pop(at))
     return draft.with_steps(steps)

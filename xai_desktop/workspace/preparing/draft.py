@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.preparation import Input, Preparation, Step
+from xai_desktop.engine.preparation import CompanionStep, Input, Preparation
 from xai_desktop.engine.preparation.chain import Chain, chains_for
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.feeding import model_hash
@@ -55,7 +55,7 @@ class Draft:
         return self.preparation.inputs
 
     @property
-    def steps(self) -> tuple[Step, ...]:
+    def steps(self) -> tuple[CompanionStep, ...]:
         return self.preparation.steps or ()
 
     @cached_property
@@ -149,7 +149,7 @@ class Draft:
         moving = [_edited(line, line) for line in moving]
         return self.changed(inputs=(*rest[:to], *moving, *rest[to:]))
 
-    def with_steps(self, steps: Sequence[Step]) -> "Draft":
+    def with_steps(self, steps: Sequence[CompanionStep]) -> "Draft":
         return self.changed(steps=tuple(steps))
 
     def is_about(self, pieces: Pieces) -> bool:

@@ -8,8 +8,8 @@ import pandas as pd
 
 from xai_desktop.engine.data.matching import MissingColumnsError, select_columns
 from xai_desktop.engine.preparation import Input
-from xai_desktop.engine.wording import cell
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import cell
 
 _MOST, _SEARCHED_ROWS = 4, 20_000
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.cells import is_numeric, spelled
-from xai_desktop.engine.wording import cell
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import cell
 from xai_desktop.workspace.preparing.draft import Draft
 from xai_desktop.workspace.preparing.examples import cells_of
 

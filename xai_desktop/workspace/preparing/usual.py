@@ -12,8 +12,8 @@ from xai_desktop.engine.feeding.habits import MOST_LEVELS, Field
 from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.cells import as_numbers, is_among, is_numeric, spelled
 from xai_desktop.engine.preparation.chain import levels_behind
-from xai_desktop.engine.wording import plain, quoted
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import plain, quoted
 from xai_desktop.workspace.preparing.draft import Draft
 from xai_desktop.workspace.preparing.examples import cells_of
 

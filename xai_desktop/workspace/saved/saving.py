@@ -19,34 +19,34 @@ from xai_desktop.explainer import Explainer
 from xai_desktop.files.preparations import parse_preparation, preparation_text
 from xai_desktop.files.saved import Origin, SavedCase, SavedWork, write_work
 from xai_desktop.files.saved.locations import Location
-from xai_desktop.files.saved.reference import Reference
-from xai_desktop.workspace.images.opened import OpenedImages
+from xai_desktop.files.saved.reference import SavedReference
 from xai_desktop.workspace.images.painting import Painting
-from xai_desktop.workspace.opened import Opened, OpenedTable
+from xai_desktop.workspace.images.pairing import ImagePairing
+from xai_desktop.workspace.pairing import Pairing, TablePairing
 from xai_desktop.workspace.state import CaseState, ExplainWork, Source
-from xai_desktop.workspace.text.opened import OpenedText
+from xai_desktop.workspace.text.pairing import TextPairing
 
 _OPENING = ("kind", "options", "roles", "mapping", "against")
 # Part of the format: the inputs whose scores are a model's fingerprint.
 _PROBES, _PROBE_CHARACTERS = 32, 500
 
-_identities: WeakKeyDictionary[Opened, tuple[Origin, str | None]] = WeakKeyDictionary()
+_identities: WeakKeyDictionary[Pairing, tuple[Origin, str | None]] = WeakKeyDictionary()
 
 
-def origin_of(opened: Opened) -> Origin:
+def origin_of(pairing: Pairing) -> Origin:
     """With the hashes of what was opened, whatever has become of its files since."""
-    source, data = opened.source, opened.source.data
-    files = model_files(opened.model) or [Location.of(path) for path in [source.model] if path]
+    source, data = pairing.source, pairing.source.data
+    files = model_files(pairing.model) or [Location.of(path) for path in [source.model] if path]
     return Origin(
         example=source.example,
         model=files[0] if files else None,
-        data=Location.of(data, opened.hashes.get(data)) if data else None,
+        data=Location.of(data, pairing.hashes.get(data)) if data else None,
         outcome=source.outcome,
         python=source.python,
         opening={key: value for key, value in source.to_json().items() if key in _OPENING},
         companions=tuple(files[1:]),
-        preparation=opened.preparation,
-        identity=opened.identity,
+        preparation=pairing.preparation,
+        identity=pairing.identity,
     )
 
 
@@ -64,8 +64,10 @@ def source_of(origin: Origin) -> Source:
     return Source.from_json(opening | named | {"companions": [f.path for f in origin.companions]})
 
 
-def save_decision(path: str | os.PathLike[str], opened: Opened, record: Mapping[str, Any]) -> None:
-    write_work(path, decision_alone(SavedWork(origin=origin_of(opened), decision=record)))
+def save_decision(
+    path: str | os.PathLike[str], pairing: Pairing, record: Mapping[str, Any]
+) -> None:
+    write_work(path, decision_alone(SavedWork(origin=origin_of(pairing), decision=record)))
 
 
 def decision_alone(work: SavedWork) -> SavedWork:
@@ -98,25 +100,25 @@ def _without_others(text: str, record: Mapping[str, Any]) -> str:
 
 
 def gathered(
-    opened: Opened,
+    pairing: Pairing,
     state: CaseState,
     work: ExplainWork,
     decision: Mapping[str, Any] | None = None,
 ) -> SavedWork:
     """All but the reference and the fingerprint: quick after the first time, and asks no model."""
-    origin, digest = identity_of(opened)
+    origin, digest = identity_of(pairing)
     case = SavedCase(
-        kind=opened.kind,
-        title=opened.title,
-        model_name=opened.model.name,
-        facts=(*opened.model.facts, *opened.notes),
-        notices=opened.notices,
-        outcome=None if opened.outcome is None else str(opened.outcome),
+        kind=pairing.kind,
+        title=pairing.title,
+        model_name=pairing.model.name,
+        facts=(*pairing.model.facts, *pairing.notes),
+        notices=pairing.notices,
+        outcome=None if pairing.outcome is None else str(pairing.outcome),
         row=state.row,
         edits=state.edits,
         groups=state.groups,
         held=state.held,
-        input=input_of(opened, state),
+        input=input_of(pairing, state),
         target=work.target,
         options=work.options,
         prediction=work.prediction,
@@ -126,29 +128,29 @@ def gathered(
     return SavedWork(origin=origin, case=case, decision=decision)
 
 
-def completed(work: SavedWork, opened: Opened) -> SavedWork:
+def completed(work: SavedWork, pairing: Pairing) -> SavedWork:
     """What `gathered` gave, with all that `verify` needs."""
     assert work.case is not None
-    case = replace(work.case, reference=_reference(opened))
+    case = replace(work.case, reference=_reference(pairing))
     with suppress(XaiError):  # a model that has stopped must not cost the work
-        scores = fingerprint(opened.explainer, case).tolist()
+        scores = fingerprint(pairing.explainer, case).tolist()
         case = replace(case, fingerprint=tuple(map(tuple, scores)))
     return replace(work, case=case)
 
 
-def identity_of(opened: Opened) -> tuple[Origin, str | None]:
+def identity_of(pairing: Pairing) -> tuple[Origin, str | None]:
     """Its origin, and the checksum of its reference."""
-    if opened not in _identities:
-        reference = _reference(opened)
-        _identities[opened] = origin_of(opened), reference.sha256() if reference else None
-    return _identities[opened]
+    if pairing not in _identities:
+        reference = _reference(pairing)
+        _identities[pairing] = origin_of(pairing), reference.sha256() if reference else None
+    return _identities[pairing]
 
 
-def input_of(opened: Opened, state: CaseState) -> dict[str, Any]:
-    if isinstance(opened, OpenedTable):
-        return {"values": opened.values(state.row)}
-    assert isinstance(opened, OpenedText | OpenedImages)
-    return {} if opened.is_blank(state) else opened.snapshot(state)
+def input_of(pairing: Pairing, state: CaseState) -> dict[str, Any]:
+    if isinstance(pairing, TablePairing):
+        return {"values": pairing.values(state.row)}
+    assert isinstance(pairing, TextPairing | ImagePairing)
+    return {} if pairing.is_blank(state) else pairing.snapshot(state)
 
 
 def state_of(case: SavedCase) -> CaseState:
@@ -173,10 +175,10 @@ def fingerprint(explainer: Explainer, case: SavedCase) -> Floats:
     return np.empty((0, 0))
 
 
-def _reference(opened: Opened) -> Reference | None:
-    domain = opened.explainer.domain
-    if opened.kind == "table":
-        return Reference.of_table(domain.schema, domain.cells)
-    if opened.kind == "text" and domain.documents:
-        return Reference.of_texts(domain.documents.texts)
+def _reference(pairing: Pairing) -> SavedReference | None:
+    domain = pairing.explainer.domain
+    if pairing.kind == "table":
+        return SavedReference.of_table(domain.schema, domain.cells)
+    if pairing.kind == "text" and domain.documents:
+        return SavedReference.of_texts(domain.documents.texts)
     return None

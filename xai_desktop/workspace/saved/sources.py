@@ -7,13 +7,13 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from xai_desktop.engine.wording import cell, number
 from xai_desktop.errors import XaiError
 from xai_desktop.explainer import Explainer
 from xai_desktop.files.saved import Origin, SavedCase
 from xai_desktop.files.saved.locations import Location
+from xai_desktop.wording import cell, number
 from xai_desktop.workspace.images.painting import Painting
-from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.saved.saving import fingerprint, identity_of, input_of, state_of
 
 SLACK = 1e-4  # libraries add up in single precision
@@ -66,22 +66,22 @@ def changed_file(then: Location | None, now: Location | None) -> str:
     return f"“{now.name}” is not the file that was used: {hashes}."
 
 
-def changes(case: SavedCase, opened: Opened) -> list[Difference]:
+def changes(case: SavedCase, pairing: Pairing) -> list[Difference]:
     """Why a saved case is not a case of what is open now, if so."""
-    if found := list(data_changes(case, opened)):
+    if found := list(data_changes(case, pairing)):
         return found
-    found += fingerprint_changes(case, opened.explainer)
+    found += fingerprint_changes(case, pairing.explainer)
     if case.prediction and not found:
-        found += prediction_changes(case, opened.case(state_of(case)).predict())
+        found += prediction_changes(case, pairing.case(state_of(case)).predict())
     return found
 
 
-def data_changes(case: SavedCase, opened: Opened) -> Iterator[Difference]:
-    if opened.kind != case.kind or case.row >= max(len(opened.table), 1):
+def data_changes(case: SavedCase, pairing: Pairing) -> Iterator[Difference]:
+    if pairing.kind != case.kind or case.row >= max(len(pairing.table), 1):
         yield Difference("data", f"The data no longer has the saved row, number {case.row}.")
         return
     try:
-        then, now = case.input, input_of(opened, state_of(case))
+        then, now = case.input, input_of(pairing, state_of(case))
     except XaiError as error:
         yield Difference("data", str(error))
         return
@@ -95,7 +95,7 @@ def data_changes(case: SavedCase, opened: Opened) -> Iterator[Difference]:
     elif then != now and not (case.kind == "image" and then and now and _look_alike(then, now)):
         what = "text" if case.kind == "text" else "picture"
         yield Difference("data", f"The {what} in row {case.row} is not the one that was saved.")
-    if identity_of(opened)[1] != case.reference_sha256:
+    if identity_of(pairing)[1] != case.reference_sha256:
         yield Difference("data", "The rows that the case is compared with have changed.")
 
 

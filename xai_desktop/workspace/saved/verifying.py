@@ -23,7 +23,6 @@ from xai_desktop.engine.results import Attribution, LimeResult, Notice, doubt_in
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.engine.shapley import ShapSettings
 from xai_desktop.engine.steps import last
-from xai_desktop.engine.wording import cell, number, quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.explainer import Explainer
 from xai_desktop.files.keys import read_text
@@ -35,9 +34,10 @@ from xai_desktop.files.saved import Origin, SavedCase, SavedWork, read_work
 from xai_desktop.files.saved.container import BAD_CONTENT, damaged
 from xai_desktop.files.saved.locations import Location
 from xai_desktop.lending.record import recompute
+from xai_desktop.wording import cell, number, quoted
 from xai_desktop.workspace.images.painting import Painting
-from xai_desktop.workspace.opened import Opened
 from xai_desktop.workspace.opening import Pieces, advance
+from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.saved import sources
 from xai_desktop.workspace.saved.saving import model_files, source_of
 from xai_desktop.workspace.saved.sources import Difference, agree
@@ -148,7 +148,10 @@ def _as_saved(model: Model, work: SavedWork, now: Origin, verdict: Verdict) -> M
             Difference("model", "The preparation is not the one that was used.")
         )
     stored = work.decision["result"].get("notices", ()) if work.decision else ()
-    notices = [*(work.case.notices if work.case else ()), *(Notice(**each) for each in stored)]
+    notices = [
+        *(work.case.notices if work.case else ()),
+        *(Notice(each["code"], each["text"]) for each in stored),
+    ]
     if doubt := doubt_in(notices):
         verdict.notes.append(doubt.text)
     feeding = Feeding(verdict="doubtful" if doubt else "plausible", preparation=own)
@@ -178,12 +181,12 @@ def _rebuilt(then: Origin, now: Origin) -> Model:
             f"The model is a stand-in trained on “{then.data.path}”, which is no longer there. "
             "Put that file beside the saved one."
         )
-    return _opened(now, None).model
+    return _pairing(now, None).model
 
 
-def _opened(origin: Origin, model: Model | None) -> Opened:
+def _pairing(origin: Origin, model: Model | None) -> Pairing:
     found = advance(Pieces(source_of(origin), model))[1]
-    if not isinstance(found, Opened):
+    if not isinstance(found, Pairing):
         raise found.error or XaiError("The data no longer opens as it did. Restore the file.")
     return found
 
@@ -196,7 +199,7 @@ def _check_data(work: SavedWork, now: Origin, model: Model, verdict: Verdict) ->
         found = [Difference("data", change)]
         try:
             if work.case and now.model:
-                found = list(sources.data_changes(work.case, _opened(now, model)))
+                found = list(sources.data_changes(work.case, _pairing(now, model)))
         except XaiError as error:
             found = [Difference("data", f"{change} {error}")]
         verdict.differences += found

@@ -11,7 +11,7 @@ import numpy as np
 
 from xai_desktop.engine.adapters.steps import is_a
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.feeding.witnesses.moments import Moments
+from xai_desktop.engine.feeding.witnesses.moments import ScalerMoments
 from xai_desktop.engine.feeding.witnesses.node_counts import EnoughRows, SameRows
 from xai_desktop.engine.feeding.witnesses.optimum import Optimum
 from xai_desktop.engine.feeding.witnesses.stored_rows import StoredRows
@@ -23,7 +23,7 @@ __all__ = ["Witness", "witnesses_of"]
 def witnesses_of(step: Any, truth: Floats | None) -> Iterator[Witness]:
     """The quickest first. `truth` has each row's outcome."""
     if is_a(step, "StandardScaler") and step.var_ is not None:
-        yield Moments(step)
+        yield ScalerMoments(step)
     elif is_a(step, "NeighborsBase") and isinstance(step._fit_X, np.ndarray):
         yield StoredRows(step._fit_X, np.arange(len(step._fit_X)), len(step._fit_X))
     elif is_a(step, "BaseLibSVM") and isinstance(step.support_vectors_, np.ndarray):

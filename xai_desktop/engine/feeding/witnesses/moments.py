@@ -18,7 +18,7 @@ from xai_desktop.engine.preparation.formula import bracketed
 _MOST_ORDERED = 8  # levels
 
 
-class Moments(Witness):
+class ScalerMoments(Witness):
     what = "the scaler's means and variances"
 
     def __init__(self, scaler: Any) -> None:

@@ -13,7 +13,6 @@ from typing import Any
 
 from xai_desktop.engine.adapters import from_fields
 from xai_desktop.engine.model import Batch, Model
-from xai_desktop.engine.wording import quoted
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.consent import file_hash
 from xai_desktop.files.models.errors import (
@@ -26,6 +25,7 @@ from xai_desktop.files.models.host import wire
 from xai_desktop.files.models.host.child import FUNCTIONS
 from xai_desktop.files.models.host.process import Process
 from xai_desktop.files.models.host.pythons import interpreter
+from xai_desktop.wording import quoted
 
 LOAD_SECONDS = 300.0
 CALL_SECONDS = 120.0

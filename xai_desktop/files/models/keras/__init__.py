@@ -18,7 +18,7 @@ from xai_desktop.files.models.keras.network import (
     DenseScorer,
     Network,
 )
-from xai_desktop.files.models.keras.storage import DAMAGE, Saved, opened
+from xai_desktop.files.models.keras.storage import DAMAGE, SavedNetwork, opened
 
 
 def read_keras(path: Path) -> Network:
@@ -49,7 +49,7 @@ def network_in(file: IO[bytes], name: str) -> Network:
         ) from error
 
 
-def _network(saved: Saved) -> Network:
+def _network(saved: SavedNetwork) -> Network:
     layers = chain_of(saved.architecture)
     width, weights = width_of(layers), saved.weights(layers)
     major = int(saved.version.partition(".")[0])

@@ -30,7 +30,7 @@ DAMAGE = (
 _GROUP = re.compile(r"(?:layers|_layer_checkpoint_dependencies)[/\\]([a-z_]+?)(?:_(\d+))?")
 
 
-class Saved(NamedTuple):
+class SavedNetwork(NamedTuple):
     version: str
     architecture: Settings
     training: Settings | None
@@ -38,7 +38,7 @@ class Saved(NamedTuple):
 
 
 @contextmanager
-def opened(file: IO[bytes], name: str) -> Iterator[Saved]:
+def opened(file: IO[bytes], name: str) -> Iterator[SavedNetwork]:
     _check_size(file.seek(0, io.SEEK_END), name)
     file.seek(0)
     if not (start := file.read(2)).startswith(b"PK"):
@@ -52,7 +52,7 @@ def opened(file: IO[bytes], name: str) -> Iterator[Saved]:
         content = archive.read("model.weights.h5")
     with _hdf5(content) as root:
         training = architecture.get("compile_config")
-        yield Saved(
+        yield SavedNetwork(
             version, architecture, training, lambda layers: _by_class(root, layers, _Arrays(name))
         )
 
@@ -108,7 +108,7 @@ def _member(group: Any, path: str) -> Any:
     return group
 
 
-def _whole_file(root: Any, arrays: _Arrays, name: str) -> Saved:
+def _whole_file(root: Any, arrays: _Arrays, name: str) -> SavedNetwork:
     if "model_config" not in root.attrs:
         if "layer_names" in root.attrs or not {"layers", "vars"}.isdisjoint(root):
             raise XaiError(
@@ -124,7 +124,7 @@ def _whole_file(root: Any, arrays: _Arrays, name: str) -> Saved:
         return [arrays.read(group, _text(path)) for path in group.attrs["weight_names"]]
 
     training = root.attrs.get("training_config")
-    return Saved(
+    return SavedNetwork(
         _text(root.attrs["keras_version"]),
         json.loads(root.attrs["model_config"]),
         None if training is None else json.loads(training),

@@ -23,7 +23,7 @@ _RESHAPING = {
 
 
 @dataclass(frozen=True)
-class Input:
+class GraphInput:
     name: str
     dtype: np.dtype[Any]
     shape: tuple[int | None, ...]  # None where any size will do
@@ -141,10 +141,10 @@ class Graph:
         return onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
 
 
-def _input(given: Any) -> Input:
+def _input(given: Any) -> GraphInput:
     element = given.type.removeprefix("tensor(").removesuffix(")")
     shape = tuple(size if isinstance(size, int) and size > 0 else None for size in given.shape)
-    return Input(given.name, np.dtype(_DTYPES.get(element, element)), shape)
+    return GraphInput(given.name, np.dtype(_DTYPES.get(element, element)), shape)
 
 
 def _set_attribute(proto: Any, operator: str, name: str, value: Any, instead_of: Any) -> None:

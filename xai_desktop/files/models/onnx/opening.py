@@ -8,11 +8,11 @@ import pandas as pd
 
 from xai_desktop.engine.adapters import from_fields
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.wording import plain, quoted
 from xai_desktop.errors import XaiError
-from xai_desktop.files.models.onnx.graph import Feed, Graph, Input
+from xai_desktop.files.models.onnx.graph import Feed, Graph, GraphInput
 from xai_desktop.files.models.onnx.images import open_image_model
 from xai_desktop.files.models.onnx.outputs import read_outputs
+from xai_desktop.wording import plain, quoted
 
 _READS_TEXT = {"Tokenizer", "TfIdfVectorizer", "StringNormalizer"}
 # By the start of an operator's name. A graph that holds several models keeps the general name.
@@ -89,7 +89,7 @@ def _table(graph: Graph) -> dict[str, Any]:
     return {**fields, "columns": names, "levels": {names[at]: own for at, own in levels.items()}}
 
 
-def _cells(column: pd.Series, given: Input) -> Any:
+def _cells(column: pd.Series, given: GraphInput) -> Any:
     if given.dtype.kind == "O":  # skl2onnx's imputer takes the empty string as missing
         codes, distinct = column.factorize()
         return np.array([*(str(plain(value)) for value in distinct), ""], dtype=object)[codes]

@@ -50,7 +50,7 @@ def read_records(path: Path) -> Any:
         raise unreadable(path, error) from error
     try:
         content = _unpacked(path)
-        reader = _Reader(content)
+        reader = _PickleReader(content)
         held = [reader.load()]
         while content[0] == 0x80 and content.startswith(content[:2], reader.stream.tell()):
             held.append(reader.load())
@@ -76,7 +76,7 @@ def _unpacked(path: Path) -> bytes:
     return content.getvalue()
 
 
-class _Reader:
+class _PickleReader:
     def __init__(self, content: bytes) -> None:
         self.stream = io.BytesIO(content)
         self._steps = self._bytes = 0

@@ -23,14 +23,14 @@ Rebuilder = Callable[[Any], Any]  # from a `Saved` to a live object
 R = TypeVar("R", bound=Rebuilder)
 
 
-class Entry(NamedTuple):
+class KnownClass(NamedTuple):
     package: str  # where the class can be imported from
     name: str
     rebuild: Rebuilder
     learns: bool
 
 
-_ENTRIES: dict[tuple[str, str], Entry] = {}
+_ENTRIES: dict[tuple[str, str], KnownClass] = {}
 
 
 def rebuilds(package: str, names: str, learns: bool = True) -> Callable[[R], R]:
@@ -41,13 +41,13 @@ def rebuilds(package: str, names: str, learns: bool = True) -> Callable[[R], R]:
 
     def register(function: R) -> R:
         for name in names.split():
-            _ENTRIES[package.partition(".")[0], name] = Entry(package, name, function, learns)
+            _ENTRIES[package.partition(".")[0], name] = KnownClass(package, name, function, learns)
         return function
 
     return register
 
 
-def entry_of(record: Record) -> Entry:
+def entry_of(record: Record) -> KnownClass:
     key = record.library, record.name
     if key not in _ENTRIES:
         _register(record.library)
@@ -57,7 +57,7 @@ def entry_of(record: Record) -> Entry:
     return entry
 
 
-def entries_of(library: str) -> list[Entry]:
+def entries_of(library: str) -> list[KnownClass]:
     _register(library)
     return [entry for (owner, _), entry in _ENTRIES.items() if owner == library]
 

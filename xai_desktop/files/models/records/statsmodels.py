@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from xai_desktop.engine.adapters.statsmodels_fit import Access, Fit
+from xai_desktop.engine.adapters.statsmodels_fit import Access, StatsmodelsFit
 from xai_desktop.engine.regressions import Unsupported, translated
 from xai_desktop.files.models.records.record import OutsideMatrix
 from xai_desktop.files.models.records.registry import rebuilds
@@ -17,6 +17,6 @@ _BARE = "OLS Regression Logit Probit GLM"  # as get_robustcov_results gives them
 def _results(saved: Saved) -> Any:
     access = Access(lambda record: record.state or {}, repr, saved.rebuilding.anything)
     try:
-        return translated(Fit(saved.record, access))
+        return translated(StatsmodelsFit(saved.record, access))
     except Unsupported as error:
         raise OutsideMatrix(f"uses statsmodels with {error}") from error

@@ -17,8 +17,8 @@ _INDEX = 2**31 - 1  # the highest bit is a flag
 
 def parse(content: bytes) -> dict[str, Any]:
     """As later releases would write it in JSON. Its settings follow the model, already as JSON."""
-    reader = _Reader(content[len(START) :])
-    reader, config = _Reader(reader.take(reader.count()).removeprefix(b"binf")), reader.rest()
+    reader = _BinaryReader(content[len(START) :])
+    reader, config = _BinaryReader(reader.take(reader.count()).removeprefix(b"binf")), reader.rest()
     settings = json.loads(config)
     header = reader.numbers("<i4", 34)
     shape = {
@@ -38,12 +38,12 @@ def parse(content: bytes) -> dict[str, Any]:
     return {"Config": settings, "Model": {"learner": learner, "version": settings["version"]}}
 
 
-def _linear(reader: "_Reader") -> dict[str, Any]:
+def _linear(reader: "_BinaryReader") -> dict[str, Any]:
     reader.numbers("<i4", 34)
     return {"name": "gblinear", "model": {"weights": reader.numbers("<f4", reader.count())}}
 
 
-def _trees(reader: "_Reader", kind: str) -> dict[str, Any]:
+def _trees(reader: "_BinaryReader", kind: str) -> dict[str, Any]:
     count = int(reader.numbers("<i4", 40)[0])
     model = {
         "gbtree_model_param": {"num_trees": str(count)},
@@ -58,7 +58,7 @@ def _trees(reader: "_Reader", kind: str) -> dict[str, Any]:
     return booster
 
 
-def _tree(reader: "_Reader", position: int) -> dict[str, Any]:
+def _tree(reader: "_BinaryReader", position: int) -> dict[str, Any]:
     _, count, deleted, _, width = map(int, reader.numbers("<i4", 37)[:5])
     nodes, statistics = reader.numbers(_NODE, count), reader.numbers(_STATISTICS, count)
     sizes = {"num_nodes": count, "num_deleted": deleted, "num_feature": width}
@@ -77,7 +77,7 @@ def _tree(reader: "_Reader", position: int) -> dict[str, Any]:
     }
 
 
-class _Reader:
+class _BinaryReader:
     def __init__(self, content: bytes) -> None:
         self._content, self._at = content, 0
 

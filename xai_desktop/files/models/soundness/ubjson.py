@@ -15,10 +15,10 @@ _CONSTANTS = {b"Z": None, b"T": True, b"F": False}
 
 def parse(content: bytes) -> Any:
     """Typed lists become numpy arrays."""
-    return _Reader(content).value()
+    return _UbjsonReader(content).value()
 
 
-class _Reader:
+class _UbjsonReader:
     def __init__(self, content: bytes) -> None:
         self._content, self._at = content, 0
 

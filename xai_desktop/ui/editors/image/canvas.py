@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from xai_desktop.ui.editors.image.scene import DARK_LINE, LIGHT_LINE, MARK_LINE, Scene
+from xai_desktop.ui.editors.image.scene import DARK_LINE, LIGHT_LINE, MARK_LINE, PictureScene
 from xai_desktop.ui.theme import font, theme, translucent
 
 Key, Button = Qt.Key, Qt.MouseButton
@@ -32,7 +32,7 @@ _ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Ke
 _JUMPS = {Key.Key_PageDown: 1, Key.Key_PageUp: -1}
 
 
-class Canvas(QWidget):
+class PictureCanvas(QWidget):
     """Points in signals are in the pixels of the working picture."""
 
     pressed = Signal(QPointF)
@@ -42,7 +42,7 @@ class Canvas(QWidget):
     zoomed = Signal()
     focus_changed = Signal()
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: PictureScene) -> None:
         super().__init__()
         self.scene, self.zoom = scene, 1.0
         self.brush = 1  # its width on screen

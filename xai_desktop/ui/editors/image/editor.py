@@ -22,34 +22,36 @@ from xai_desktop.ui.editors.image.painter import Painter
 from xai_desktop.ui.opening.image_preparation import ImagePreparationDialog
 from xai_desktop.ui.runner import Runner
 from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, column, row
-from xai_desktop.workspace.images.opened import (
+from xai_desktop.workspace.images.painting import Painting
+from xai_desktop.workspace.images.pairing import (
+    ImagePairing,
     Loaded,
-    OpenedImages,
     edited,
     painted,
-    same_input,
     unpainted,
 )
-from xai_desktop.workspace.images.painting import Painting
-from xai_desktop.workspace.images.sight import Sight
+from xai_desktop.workspace.images.preprocessing import Preprocessing
 from xai_desktop.workspace.state import CaseState, Source
 
 _STICKER_MODELS = {"sticker": "On all grass", "sticker-control": "At random (control)"}
 
 
 class ImageEditor(Editor):
-    def __init__(self, opened: OpenedImages) -> None:
+    def __init__(self, pairing: ImagePairing) -> None:
         super().__init__()
-        self._opened, self._sight = opened, Sight(opened.model, opened.source.model)
+        self._pairing, self._preprocessing = (
+            pairing,
+            Preprocessing(pairing.model, pairing.source.model),
+        )
         self._shown: CaseState | None = None  # the state that the painter's picture belongs to
         self.runner = Runner(self)
-        self.painter, self.options = Painter(), Options(self._sight.can_change)
+        self.painter, self.options = Painter(), Options(self._preprocessing.can_change)
         self.message = InlineMessage(closable=True)
         self.models = Segmented("Stickers in training", _STICKER_MODELS.items())
         body = column(self.message, self.painter, self.options, spacing=6, margins=(6, 0, 6, 0))
         body.setStretch(1, 1)
-        if opened.source.example in _STICKER_MODELS:
-            self.models.set_value(opened.source.example)
+        if pairing.source.example in _STICKER_MODELS:
+            self.models.set_value(pairing.source.example)
             body.addLayout(row(Label("Stickers in training", "small", "muted"), None, self.models))
         self.setLayout(body)
         self.setFocusProxy(self.painter)
@@ -59,7 +61,8 @@ class ImageEditor(Editor):
     def show_state(self, state: CaseState) -> None:
         super().show_state(state)
         painting = self.painter.painting
-        if painting and self._shown and same_input(_unhidden(self._shown), _unhidden(state)):
+        key = self._pairing.input_key
+        if painting and self._shown and key(_unhidden(self._shown)) == key(_unhidden(state)):
             hidden = painting.marked(state.edits.get("hidden", ()), None)
             self._show(state, hidden.with_rule(state.held))
             return
@@ -116,9 +119,14 @@ class ImageEditor(Editor):
         QShortcut(QKeySequence.StandardKey.Paste, self, self.paste)
 
     def _load(self, state: CaseState) -> tuple[Painting, Loaded]:
-        painting = self._opened.painting(state)
-        _ = painting.regions.outlines(), painting.regions.text, painting.filling, self._sight.how
-        return painting, self._opened.loaded(state)
+        painting = self._pairing.painting(state)
+        _ = (
+            painting.regions.outlines(),
+            painting.regions.text,
+            painting.filling,
+            self._preprocessing.how,
+        )
+        return painting, self._pairing.loaded(state)
 
     def _arrive(self, state: CaseState, found: tuple[Painting, Loaded]) -> None:
         self._show(state, found[0], found[1].sharp)
@@ -138,7 +146,7 @@ class ImageEditor(Editor):
         self.painter.show_painting(painting, sharp)
         self._show_edits()
         self.options.show_count(len(painting.regions.numbers))
-        self.options.seen.show_picture(*self._sight.of(painting.shown))
+        self.options.seen.show_picture(*self._preprocessing.of(painting.shown))
 
     def _show_edits(self) -> None:
         painting = self.painter.painting
@@ -179,7 +187,7 @@ class ImageEditor(Editor):
 
     def _embed(self, read: Callable[[], Pixels], use: Callable[[str], None]) -> None:
         self.message.clear()
-        self.runner.call("file", lambda: self._opened.embedded(read()), use, self._refuse)
+        self.runner.call("file", lambda: self._pairing.embedded(read()), use, self._refuse)
 
     def _refuse(self, error: BaseException) -> None:
         self.message.show_message(problem(error), "error")
@@ -189,9 +197,9 @@ class ImageEditor(Editor):
             use(path)
 
     def _ask_preparation(self) -> None:
-        painting, preparation = self.painter.painting, self._sight.how
+        painting, preparation = self.painter.painting, self._preprocessing.how
         if painting and preparation:
-            classes = len(self._opened.model.classes or ())
+            classes = len(self._pairing.model.classes or ())
             dialog = ImagePreparationDialog(preparation, painting.shown, classes, self)
             dialog.chosen.connect(self._prepare)
             dialog.open()
@@ -200,8 +208,8 @@ class ImageEditor(Editor):
         self.message.clear()
         self.runner.call(
             "preparation",
-            partial(self._sight.change, preparation),
-            lambda _: self.source_requested.emit(self._opened.source),
+            partial(self._preprocessing.change, preparation),
+            lambda _: self.source_requested.emit(self._pairing.source),
             self._refuse,
         )
 

@@ -87,7 +87,7 @@ def heat_colour(colours: Palette, share: float) -> QColor:
     return QColor.fromRgbF(red, green, blue, size + veil)
 
 
-class Legend(QWidget):
+class OverlayLegend(QWidget):
     def __init__(self, overlay: Overlay) -> None:
         super().__init__()
         self._overlay = overlay

@@ -11,9 +11,9 @@ from xai_desktop.engine.arrays import Mask, Pixels
 from xai_desktop.engine.results import Attribution, Part, Result
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.errors import XaiError
-from xai_desktop.ui.editors.image.canvas import MOST_ZOOM, Canvas
-from xai_desktop.ui.editors.image.overlay import Legend, Overlay
-from xai_desktop.ui.editors.image.scene import Scene
+from xai_desktop.ui.editors.image.canvas import MOST_ZOOM, PictureCanvas
+from xai_desktop.ui.editors.image.overlay import Overlay, OverlayLegend
+from xai_desktop.ui.editors.image.scene import PictureScene
 from xai_desktop.ui.widgets import IconButton, Label, Segmented, column, row, tooltip
 from xai_desktop.workspace.images.painting import Painting
 from xai_desktop.workspace.images.stroke import Stroke
@@ -48,7 +48,10 @@ class Painter(QWidget):
     ) -> None:
         super().__init__()
         self.overlay = Overlay(overlays[0] if overlays else "none")
-        self.canvas, self.legend = Canvas(Scene(self.overlay)), Legend(self.overlay)
+        self.canvas, self.legend = (
+            PictureCanvas(PictureScene(self.overlay)),
+            OverlayLegend(self.overlay),
+        )
         self.locked = False  # while what is shown is about to be replaced
         self._names = tools
         self._unchosen = overlays if self.overlay.method in ("shap", "lime") else ()

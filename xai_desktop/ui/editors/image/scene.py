@@ -24,7 +24,7 @@ _POINTS_ACROSS = 320  # an outline needs no more points than this along the pict
 LIGHT_LINE, DARK_LINE, RULE_LINE, MARK_LINE = "#ffffff", DARK.window, DARK.good, DARK.accent_text
 
 
-class Scene:
+class PictureScene:
     """Shapes are in the pixels of the working picture; `view` takes them to the screen."""
 
     def __init__(self, overlay: Overlay) -> None:

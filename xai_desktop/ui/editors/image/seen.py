@@ -12,7 +12,7 @@ _NAME = "What the model sees"
 _SMALL, _LARGE = 56, 320
 
 
-class Preview(QWidget):
+class PicturePreview(QWidget):
     def __init__(self, side: int, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.image = QImage()
@@ -50,7 +50,7 @@ class Seen(QToolButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName(_NAME)
         self.setToolTip(tooltip(_NAME))
-        self._previews = Preview(_SMALL, self), Preview(_LARGE)
+        self._previews = PicturePreview(_SMALL, self), PicturePreview(_LARGE)
         self._previews[0].move(2, 2)
         self.caption = Label("", "small", "muted", wrap=True)
         self.edit = button("Change the preparation…")

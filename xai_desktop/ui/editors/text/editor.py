@@ -11,14 +11,14 @@ from xai_desktop.ui.editors.text.findings import Findings
 from xai_desktop.ui.editors.text.picker import WordPicker
 from xai_desktop.ui.widgets import column
 from xai_desktop.workspace.state import CaseState
-from xai_desktop.workspace.text.opened import OpenedText
+from xai_desktop.workspace.text.pairing import TextPairing
 from xai_desktop.workspace.text.passage import Passage
 
 
 class TextEditor(Editor):
-    def __init__(self, opened: OpenedText) -> None:
+    def __init__(self, pairing: TextPairing) -> None:
         super().__init__()
-        self._opened = opened
+        self._pairing = pairing
         self.picker, self.findings = WordPicker(), Findings()
         self.setLayout(column(self.picker, self.findings, None, margins=(6, 0, 6, 0)))
         self.setFocusProxy(self.picker)
@@ -31,12 +31,12 @@ class TextEditor(Editor):
         if state.row != self.state.row:
             self.picker.set_typing(False, focus=False)
         # What the picker has just proposed is already split.
-        if state.row != self.state.row or self._opened.with_passage(state, passage) != state:
-            passage = self._opened.passage(state)
+        if state.row != self.state.row or self._pairing.with_passage(state, passage) != state:
+            passage = self._pairing.passage(state)
         super().show_state(state)
         self.picker.show_passage(passage)
         self.findings.show_passage(passage)
-        if not passage.text and not self._opened.texts:  # typing is all that there is to do
+        if not passage.text and not self._pairing.texts:  # typing is all that there is to do
             QTimer.singleShot(0, self, self.setFocus)
 
     def show_study(self, study: tuple[str, ...], output: int) -> None:
@@ -51,4 +51,4 @@ class TextEditor(Editor):
         self.picker.highlight(part)
 
     def _edit(self, passage: Passage, gesture: Hashable) -> None:
-        self.propose(self._opened.with_passage(self.state, passage), gesture)
+        self.propose(self._pairing.with_passage(self.state, passage), gesture)

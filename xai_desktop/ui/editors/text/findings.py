@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QBoxLayout, QFrame, QGridLayout, QWidget
 
 from xai_desktop.engine.rules import AnchorResult
-from xai_desktop.engine.wording import percent, percent_at_least, quoted
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Badge, Label, column, isolate, row
+from xai_desktop.wording import percent, percent_at_least, quoted
 from xai_desktop.workspace.text.passage import Passage
 
 _LONGEST = 140  # characters of a sentence

@@ -31,7 +31,7 @@ class _Ramp(QWidget):
                 painter.drawRoundedRect(QRectF(self.rect()), 4, 4)
 
 
-class Legend(QStackedWidget):
+class TextLegend(QStackedWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setFixedHeight(18)

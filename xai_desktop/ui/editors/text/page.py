@@ -27,7 +27,7 @@ _LEAST_HEIGHT = 176
 _WINDOW_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
 
 
-class Page(QTextEdit):
+class TextPage(QTextEdit):
     typed = Signal(str)
     refused = Signal(str)  # why something was not pasted
 

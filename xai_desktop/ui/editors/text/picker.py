@@ -11,7 +11,7 @@ from xai_desktop.engine.neighborhoods.words import Span
 from xai_desktop.engine.results import Attribution, Part, Result
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.ui.charts.labels import Amounts
-from xai_desktop.ui.editors.text.legend import Legend
+from xai_desktop.ui.editors.text.legend import TextLegend
 from xai_desktop.ui.editors.text.selecting import SelectingPage
 from xai_desktop.ui.explain.panes.card_settings import Choice, SettingsForm
 from xai_desktop.ui.theme import icon
@@ -74,7 +74,7 @@ class WordPicker(QWidget):
 
     def __init__(self, scale: float = 1.0) -> None:
         super().__init__()
-        self.page, self.legend = SelectingPage(scale), Legend()
+        self.page, self.legend = SelectingPage(scale), TextLegend()
         self.message = InlineMessage()
         self.mode = Segmented("What the pointer does", [(False, "Select"), (True, "Edit text")])
         self.method = Segmented("Shade by", [("shap", "SHAP"), ("lime", "LIME")])

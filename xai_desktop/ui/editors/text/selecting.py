@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent
 
 from xai_desktop.engine.neighborhoods.words import Span
-from xai_desktop.ui.editors.text.page import Page
+from xai_desktop.ui.editors.text.page import TextPage
 from xai_desktop.workspace.text.passage import Passage, Spans, touching
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
@@ -19,7 +19,7 @@ _COMMANDS: dict[int, str] = {
 }
 
 
-class SelectingPage(Page):
+class SelectingPage(TextPage):
     """While it is read-only, clicks and keys are about parts; otherwise about letters."""
 
     picked = Signal()  # the selection has changed

@@ -12,8 +12,8 @@ from xai_desktop.ui.session import Session
 from xai_desktop.ui.widgets import IconButton, button, row
 from xai_desktop.ui.widgets.card import Card
 from xai_desktop.ui.widgets.layout import discard
-from xai_desktop.workspace.images.opened import is_image_source
-from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.images.pairing import is_image_source
+from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.state import CaseState
 
 if TYPE_CHECKING:
@@ -44,14 +44,14 @@ class CasePane(Card):
         frame.setContentsMargins(6, 8, 6, 6)  # the fields bring their own margin, to be lit
         self.header.setContentsMargins(6, 0, 2, 0)
 
-    def show_opened(self) -> None:
-        opened = self._session.opened
-        assert opened is not None
-        old, self.editor = self.editor, resolve_name(EDITORS[opened.kind])(opened)
+    def show_pairing(self) -> None:
+        pairing = self._session.pairing
+        assert pairing is not None
+        old, self.editor = self.editor, resolve_name(EDITORS[pairing.kind])(pairing)
         self.editor.changed.connect(self._session.change)
         self.editor.part_hovered.connect(self.part_hovered)
         self.editor.source_requested.connect(self.source_requested)
-        self.build_rule.setVisible(opened.kind == "table")  # the others hold parts in place
+        self.build_rule.setVisible(pairing.kind == "table")  # the others hold parts in place
         self.body.insertWidget(self.body.indexOf(old), self.editor, 1)
         old.blockSignals(True)  # losing focus would confirm a half-typed value
         discard(old)
@@ -59,7 +59,7 @@ class CasePane(Card):
     def show_state(self) -> None:
         history, state = self._session.history, self._session.state
         self.editor.show_state(state)
-        title, changes = _heading(self._session.opened, state)
+        title, changes = _heading(self._session.pairing, state)
         self.title.setText(title)
         self.badge.set(changes, "accent")
         self.undo.setEnabled(history.can_undo)
@@ -69,8 +69,8 @@ class CasePane(Card):
 
     def takes_picture(self, path: str) -> bool:
         """A picture model that has no file of its own can still be shown any picture."""
-        opened = self._session.opened
-        built_in = opened is not None and opened.kind == "image" and not opened.source.model
+        pairing = self._session.pairing
+        built_in = pairing is not None and pairing.kind == "image" and not pairing.source.model
         return built_in and Path(path).is_file() and is_image_source(path)
 
     def open_picture(self, path: str) -> None:
@@ -81,10 +81,10 @@ class CasePane(Card):
         self._session.change(replace(state, held=() if state.held is None else None))
 
 
-def _heading(opened: Opened | None, state: CaseState) -> tuple[str, str]:
+def _heading(pairing: Pairing | None, state: CaseState) -> tuple[str, str]:
     row = f"Row {state.row:,}"
-    if opened is None or opened.kind == "table":
+    if pairing is None or pairing.kind == "table":
         return row, f"{len(state.edits)} changed" if state.edits else ""
-    own, key = ("Your text", "removed") if opened.kind == "text" else ("Your picture", "hidden")
+    own, key = ("Your text", "removed") if pairing.kind == "text" else ("Your picture", "hidden")
     count = len(state.edits.get(key, ()))
-    return own if opened.is_own(state) else row, f"{count} {key}" if count else ""
+    return own if pairing.is_custom(state) else row, f"{count} {key}" if count else ""

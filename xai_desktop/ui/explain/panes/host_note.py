@@ -23,9 +23,9 @@ class HostNote(InlineMessage):
         self._silent = False
         self._looking = QTimer(self, interval=_LOOK_MS)
         self._looking.timeout.connect(self._look)
-        session.opened_changed.connect(self._follow_opened)
+        session.pairing_changed.connect(self._follow_pairing)
         session.host_stopped.connect(self._say)
-        self._follow_opened()
+        self._follow_pairing()
 
     def interrupt(self) -> None:
         """After Stop: ends the model's process, if the call under way does not return."""
@@ -46,9 +46,9 @@ class HostNote(InlineMessage):
             restart()
 
     def _restarter(self) -> Callable[[], None] | None:
-        return getattr(self._session.opened and self._session.opened.model, "restart", None)
+        return getattr(self._session.pairing and self._session.pairing.model, "restart", None)
 
-    def _follow_opened(self) -> None:
+    def _follow_pairing(self) -> None:
         self.clear()
         self._looking.start() if self._restarter() else self._looking.stop()
 
@@ -63,7 +63,7 @@ class HostNote(InlineMessage):
 
     def _say(self, text: str) -> None:
         self._silent = False
-        outdated = getattr(self._session.opened and self._session.opened.model, "outdated", None)
+        outdated = getattr(self._session.pairing and self._session.pairing.model, "outdated", None)
         if outdated and outdated():
             self.show_message(text, "error", [("Open it again", self.reopen_requested.emit)])
         else:

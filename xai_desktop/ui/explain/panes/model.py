@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QWidget
 
 from xai_desktop.engine.feeding.verdict import Feeding
 from xai_desktop.engine.results import DOUBTFUL
-from xai_desktop.engine.wording import cell, listing
 from xai_desktop.ui.preparation.verdicts import LOOKS
 from xai_desktop.ui.theme import icon
 from xai_desktop.ui.widgets import IconButton, Label, Popover, button, column, row, tooltip
 from xai_desktop.ui.widgets.card import Card
-from xai_desktop.workspace.opened import Opened
+from xai_desktop.wording import cell, listing
+from xai_desktop.workspace.pairing import Pairing
 
 _DETAILS_WIDTH = 340
 _SAID_ABOVE = (DOUBTFUL, "other-tables")  # in the strip above the views
@@ -51,11 +51,11 @@ class ModelPane(Card):
         self.body.addLayout(row(self.verdict, None))
         self.body.addWidget(self._outcome_line)
 
-    def show_opened(self, opened: Opened) -> None:
-        model, source = opened.model, opened.source
-        self.badge.set("Stand-in" if opened.is_stand_in else "", "warn")
+    def show_pairing(self, pairing: Pairing) -> None:
+        model, source = pairing.model, pairing.source
+        self.badge.set("Stand-in" if pairing.is_stand_in else "", "warn")
         self.name.setText(model.name)
-        scores = [note for note in opened.notes if note[0].startswith("Held-out")]
+        scores = [note for note in pairing.notes if note[0].startswith("Held-out")]
         score, _, interval = ": ".join(scores[0] if scores else ()).partition(" (")
         self.score.setText(score)
         self.score.setVisible(bool(score))
@@ -70,18 +70,18 @@ class ModelPane(Card):
                 listing(map(cell, model.classes), 12, "or") if model.classes else "a number",
             ),
             *model.facts,
-            *opened.notes,
+            *pairing.notes,
         ]
         self.details.setText("\n\n".join(f"{name}: {text}" for name, text in facts if text))
         self._show_verdict(model.feeding)
-        self.notices.set_notices(each for each in opened.notices if each.code not in _SAID_ABOVE)
+        self.notices.set_notices(each for each in pairing.notices if each.code not in _SAID_ABOVE)
         self.outcome.clear()
-        if not opened.is_stand_in:
+        if not pairing.is_stand_in:
             self.outcome.addItem("None", "")
-        for key in opened.outcome_choices:
+        for key in pairing.outcome_choices:
             self.outcome.addItem(str(key), str(key))
-        self.show_outcome(opened)
-        self._outcome_line.setVisible(bool(opened.outcome_choices))
+        self.show_outcome(pairing)
+        self._outcome_line.setVisible(bool(pairing.outcome_choices))
 
     def _show_verdict(self, feeding: Feeding | None) -> None:
         self.verdict.setVisible(feeding is not None)
@@ -91,6 +91,6 @@ class ModelPane(Card):
             self.verdict.setIcon(icon(look.icon, look.tone))
             self.verdict.setToolTip(tooltip(f"{look.meaning} See how the model is fed."))
 
-    def show_outcome(self, opened: Opened) -> None:
-        name = "" if opened.outcome is None else str(opened.outcome)
+    def show_outcome(self, pairing: Pairing) -> None:
+        name = "" if pairing.outcome is None else str(pairing.outcome)
         self.outcome.setCurrentIndex(self.outcome.findData(name))

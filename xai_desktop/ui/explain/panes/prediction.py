@@ -5,7 +5,6 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QP
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from xai_desktop.engine.results import Prediction
-from xai_desktop.engine.wording import number, score, signed
 from xai_desktop.ui.theme import GRID, font, theme
 from xai_desktop.ui.widgets import (
     Badge,
@@ -18,6 +17,7 @@ from xai_desktop.ui.widgets import (
     row,
     tooltip,
 )
+from xai_desktop.wording import number, score, signed
 
 _STALE_MS = 150
 _WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap

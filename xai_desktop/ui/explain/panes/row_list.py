@@ -9,11 +9,11 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from xai_desktop.engine.arrays import Ints
-from xai_desktop.engine.wording import cell, number, percent
 from xai_desktop.ui.theme import theme
-from xai_desktop.workspace.opened import Opened
+from xai_desktop.wording import cell, number, percent
+from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.rows import ACTUAL, PREDICTION, ROW, Scored, other_columns, outcome_name
-from xai_desktop.workspace.text.opened import OpenedText
+from xai_desktop.workspace.text.pairing import TextPairing
 
 Index = QModelIndex | QPersistentModelIndex
 _NO_PARENT = QModelIndex()
@@ -38,15 +38,15 @@ class RowList(QAbstractTableModel):
     def row_height(self) -> int:
         return _LINE + _CAPTION * bool(self.captions)
 
-    def show_opened(self, opened: Opened) -> None:
-        table, others = opened.table, other_columns(opened.table, opened.outcome)
+    def show_pairing(self, pairing: Pairing) -> None:
+        table, others = pairing.table, other_columns(pairing.table, pairing.outcome)
         self.beginResetModel()
         self.captions = ()
-        if isinstance(opened, OpenedText):
-            self.captions = opened.texts
+        if isinstance(pairing, TextPairing):
+            self.captions = pairing.texts
         self._titles = ["Row", "Prediction", "Actual", *map(str, others)]
         self._arrays = [
-            None if key is None else table[key].array for key in (opened.outcome, *others)
+            None if key is None else table[key].array for key in (pairing.outcome, *others)
         ]
         self.rows, self.scored = np.arange(len(table)), None
         self.endResetModel()

@@ -14,7 +14,7 @@ from xai_desktop.ui.session import Session
 from xai_desktop.ui.theme import font, icon
 from xai_desktop.ui.widgets import Label, Segmented, tooltip
 from xai_desktop.ui.widgets.card import Card
-from xai_desktop.workspace.rows import ACTUAL, PREDICTION, ROW, Query, Subset, list_rows
+from xai_desktop.workspace.rows import ACTUAL, PREDICTION, ROW, RowFilter, Subset, list_rows
 
 _TYPING_MS = 150
 _NO_DATA = "No data is open. Open or drop some to browse it here."
@@ -29,7 +29,7 @@ class RowBrowser(Card):
         super().__init__("Rows", term="rows")
         self._session = session
         self.runner = Runner(self)  # its own, so that a slow model cannot hold up a filter
-        self.query = Query()
+        self.query = RowFilter()
         self.list = RowList()
         self._subsets: list[str] = []
         self._jump = False  # whether to open the first row of the listing that is on its way
@@ -58,34 +58,34 @@ class RowBrowser(Card):
         )
         session.scores_changed.connect(self.show_scores)
 
-    def show_opened(self) -> None:
-        opened = self._session.opened
-        assert opened is not None
+    def show_pairing(self) -> None:
+        pairing = self._session.pairing
+        assert pairing is not None
         self.filter.clear()
         self._typing.stop()
         self.runner.cancel("rows")
-        self.query, self._jump = Query(), False
-        self.list.show_opened(opened)
+        self.query, self._jump = RowFilter(), False
+        self.list.show_pairing(pairing)
         self._clear_sort()
-        self.table.setColumnHidden(ACTUAL, opened.outcome is None)
-        digits = self.table.fontMetrics().horizontalAdvance(str(len(opened.table) - 1))
+        self.table.setColumnHidden(ACTUAL, pairing.outcome is None)
+        digits = self.table.fontMetrics().horizontalAdvance(str(len(pairing.table) - 1))
         self.table.setColumnWidth(ROW, max(digits + 14, 46))
         self.table.setColumnWidth(PREDICTION, 104)
         self.table.setColumnWidth(ACTUAL, 70)
         subsets = [("all", "All")]
-        if opened.outcome is not None:
+        if pairing.outcome is not None:
             subsets.append(("mistakes", "Mistakes"))
-        if opened.model.classes:
+        if pairing.model.classes:
             subsets.append(("borderline", "Borderline"))
         self.subset.set_choices(subsets)
         self.subset.set_value("all")
         self._subsets = [name for name, _ in subsets]
-        self.subset.setVisible(len(subsets) > 1 and len(opened.table) > 0)
-        self.filter.setEnabled(len(opened.table) > 0)
-        self.table.horizontalHeader().setVisible(len(opened.table) > 0)
+        self.subset.setVisible(len(subsets) > 1 and len(pairing.table) > 0)
+        self.filter.setEnabled(len(pairing.table) > 0)
+        self.table.horizontalHeader().setVisible(len(pairing.table) > 0)
         bars = Qt.ScrollBarPolicy
         self.table.setHorizontalScrollBarPolicy(
-            bars.ScrollBarAsNeeded if len(opened.table) else bars.ScrollBarAlwaysOff
+            bars.ScrollBarAsNeeded if len(pairing.table) else bars.ScrollBarAlwaysOff
         )
         self.table.verticalHeader().setDefaultSectionSize(self.list.row_height)
         self._mark_current()
@@ -123,8 +123,8 @@ class RowBrowser(Card):
             self._session.choose_row(int(self.list.rows[at]))
 
     def _current(self) -> int | None:
-        opened, state = self._session.opened, self._session.state
-        return None if opened and opened.is_own(state) else state.row
+        pairing, state = self._session.pairing, self._session.state
+        return None if pairing and pairing.is_custom(state) else state.row
 
     def _mark_current(self) -> None:
         self.list.current = self._current()
@@ -134,14 +134,14 @@ class RowBrowser(Card):
         self.table.viewport().update()
 
     def _ask(self, jump: bool = False, **changes: Any) -> None:
-        opened, scored = self._session.opened, self._session.scored
-        assert opened is not None
+        pairing, scored = self._session.pairing, self._session.scored
+        assert pairing is not None
         self._typing.stop()
         query = self.query = replace(self.query, **changes)
         self._jump = jump
         self.runner.call(
             "rows",
-            lambda: list_rows(opened.table, opened.outcome, scored, query),
+            lambda: list_rows(pairing.table, pairing.outcome, scored, query),
             self._show_rows,
             lambda error: self._say(problem(error)),
         )
@@ -155,8 +155,8 @@ class RowBrowser(Card):
         self.table.scrollToTop()
 
     def _count(self) -> None:
-        assert self._session.opened is not None
-        listed, total = len(self.list.rows), len(self._session.opened.table)
+        assert self._session.pairing is not None
+        listed, total = len(self.list.rows), len(self._session.pairing.table)
         self.method.setText(f"{total:,}" if listed == total else f"{listed:,} of {total:,}")
         self._say("" if listed else "No row matches." if total else _NO_DATA)
 

@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from xai_desktop.engine.results import Prediction, ShapResult
-from xai_desktop.engine.wording import cell
 from xai_desktop.ui.charts.waterfall import Waterfall, game_name
 from xai_desktop.ui.explain.panes.card_method import MethodCard
 from xai_desktop.ui.explain.panes.card_settings import SEED, Choice, Number
 from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import Segmented, isolate, row, tooltip
+from xai_desktop.wording import cell
 
 _MOST_CLASSES = 5
 _TABLES = frozenset({"table"})

@@ -8,11 +8,11 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.estimates import Estimate
-from xai_desktop.engine.wording import number, percent
 from xai_desktop.ui.charts.canvas import Canvas, Spot
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.labels import class_name
 from xai_desktop.ui.theme import Palette
+from xai_desktop.wording import number, percent
 
 
 class OverviewChart(Chart):

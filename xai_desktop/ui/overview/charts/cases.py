@@ -5,9 +5,8 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, QSize
 
-from xai_desktop.engine.overview.rule_book import Entry, RuleBook
+from xai_desktop.engine.overview.rule_book import BookRule, RuleBook
 from xai_desktop.engine.results import LimeResult
-from xai_desktop.engine.wording import percent, percent_at_least, score
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption, width
 from xai_desktop.ui.charts.drawing import KEY_HEIGHT, Axis
@@ -15,12 +14,13 @@ from xai_desktop.ui.charts.figures import FIGURES_HEIGHT, Figure, draw_figures
 from xai_desktop.ui.charts.labels import Amounts, direction, label_runs, share_tick, subject
 from xai_desktop.ui.overview.charts.base import OverviewChart, rows_said, with_interval
 from xai_desktop.ui.theme import translucent
-from xai_desktop.workspace.overview.analyses import Gallery
+from xai_desktop.wording import percent, percent_at_least, score
+from xai_desktop.workspace.overview.analyses import PickedCases
 
 _GAP = 8
 
 
-def _pick_said(gallery: Gallery) -> str:
+def _pick_said(gallery: PickedCases) -> str:
     pick = gallery.pick
     rows = rows_said(pick.explained, gallery.total)
     return f"LIME on {rows}, {pick.settings['samples']:,} samples each; seed {pick.seed}."
@@ -36,7 +36,7 @@ def _way_said(result: LimeResult) -> tuple[Run, ...]:
 class Cases(OverviewChart):
     title = "A few cases that show the most"
     term = "sp-lime"
-    result: Gallery
+    result: PickedCases
 
     def note(self) -> str:
         pick = self.result.pick
@@ -98,10 +98,10 @@ class Cases(OverviewChart):
             )
 
 
-class Coverage(OverviewChart):
+class CoverageChart(OverviewChart):
     title = "How much they cover"
     term = "sp-lime"
-    result: Gallery
+    result: PickedCases
 
     def note(self) -> str:
         return f"Share of the importance of all words or value ranges. {_pick_said(self.result)}"
@@ -131,7 +131,7 @@ class Coverage(OverviewChart):
 class Words(OverviewChart):
     title = "Words that matter most"
     term = "sp-lime"
-    result: Gallery
+    result: PickedCases
 
     def note(self) -> str:
         return f"With the mean weight, and in how many cases. {_pick_said(self.result)}"
@@ -227,7 +227,7 @@ class Rules(OverviewChart):
             text = f"{entry.anchor.text}\n{certified}\nClick to explain row {entry.row}."
             self.link(canvas, lane, text, partial(self.row_chosen.emit, entry.row))
 
-    def _draw_rule(self, canvas: Canvas, lane: QRectF, entry: Entry) -> None:
+    def _draw_rule(self, canvas: Canvas, lane: QRectF, entry: BookRule) -> None:
         """Clauses as chips that wrap, then the outcome."""
         lines: list[list[tuple[Run, Sequence[Run]]]] = [[]]
         used = 0.0
@@ -259,7 +259,7 @@ class Rules(OverviewChart):
         )
 
     def _draw_figures(
-        self, canvas: Canvas, columns: Sequence[float], y: float, entry: Entry, so_far: float
+        self, canvas: Canvas, columns: Sequence[float], y: float, entry: BookRule, so_far: float
     ) -> None:
         colours, room = canvas.colours, columns[1] - columns[0] - 16
         short = entry.precision is not None and entry.precision.high < entry.anchor.threshold

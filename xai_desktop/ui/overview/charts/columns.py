@@ -15,7 +15,6 @@ from xai_desktop.engine.overview.importance import (
     disagreements,
     measures,
 )
-from xai_desktop.engine.wording import number, percent
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.canvas import (
     TWO_LINES,
@@ -31,6 +30,7 @@ from xai_desktop.ui.charts.canvas import (
 from xai_desktop.ui.overview.charts.base import OverviewChart, effects_said, rows_said
 from xai_desktop.ui.overview.charts.shades import level_colours
 from xai_desktop.ui.theme import translucent
+from xai_desktop.wording import number, percent
 
 _HEADER = 66
 _MOST_REMARKS = 3

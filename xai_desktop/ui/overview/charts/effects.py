@@ -8,7 +8,6 @@ from PySide6.QtCore import QRectF, QSize
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.overview.effects import Effects
-from xai_desktop.engine.wording import cell, number, signed
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, tick
 from xai_desktop.ui.charts.canvas import TWO_LINES, Canvas, Run, caption, fits, width
@@ -17,6 +16,7 @@ from xai_desktop.ui.overview.charts.base import OverviewChart, effects_said, uni
 from xai_desktop.ui.overview.charts.points import PointChart
 from xai_desktop.ui.overview.charts.shades import CROSS, Shades, level_colours, ramp
 from xai_desktop.ui.theme import translucent
+from xai_desktop.wording import cell, number, signed
 
 _MOST_LANES, _MOST_PAIRED = 16, 12
 _MOST_DOTS = 120_000

@@ -7,7 +7,6 @@ from PySide6.QtCore import QRectF, QSize
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.overview.estimates import Estimate
-from xai_desktop.engine.wording import cell, score
 from xai_desktop.examples.stand_in import StandIn
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, tick
@@ -25,6 +24,7 @@ from xai_desktop.ui.overview.charts.base import (
 from xai_desktop.ui.overview.charts.points import PointChart
 from xai_desktop.ui.overview.charts.shades import level_colours
 from xai_desktop.ui.theme import Palette, translucent
+from xai_desktop.wording import cell, score
 from xai_desktop.workspace.overview.groups import Comparison
 
 _MOST_PLAYERS = 8

@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import QRectF, QSize
 
 from xai_desktop.engine.overview.estimates import Estimate
-from xai_desktop.engine.wording import cell, number, percent, score, signed
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption
 from xai_desktop.ui.charts.drawing import Axis
@@ -15,6 +14,7 @@ from xai_desktop.ui.charts.labels import class_name, share_tick
 from xai_desktop.ui.overview.charts.base import OverviewChart, amount, with_interval
 from xai_desktop.ui.overview.charts.points import PointChart
 from xai_desktop.ui.theme import translucent
+from xai_desktop.wording import cell, number, percent, score, signed
 from xai_desktop.workspace.overview.quality import Quality
 
 _MOST_CLASSES = 12

@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.data.schema import Column
 from xai_desktop.engine.overview.levels import named_bins
-from xai_desktop.engine.wording import MISSING, number
 from xai_desktop.ui.charts.canvas import Canvas, caption, width
 from xai_desktop.ui.charts.drawing import draw_bar, draw_key
 from xai_desktop.ui.theme import Palette
+from xai_desktop.wording import MISSING, number
 
 _STEPS = 16
 _MOST_LEVELS = 6

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from xai_desktop.engine.results import doubt_in
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.surveying import Surveying
-from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.pairing import Pairing
 
 
 def shared_out(layout: QBoxLayout, *stretches: int) -> QBoxLayout:
@@ -26,11 +26,11 @@ class Page(QWidget):
         super().__init__()
         self.work = work
 
-    def reset(self, opened: Opened) -> None:
-        self.opened = opened
+    def reset(self, pairing: Pairing) -> None:
+        self.pairing = pairing
         for card in self.cards:
             card.clear()
-            card.chart.doubt = doubt_in(opened.notices)
+            card.chart.doubt = doubt_in(pairing.notices)
 
     def refresh(self) -> None:
         raise NotImplementedError

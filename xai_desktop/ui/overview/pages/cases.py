@@ -15,7 +15,7 @@ class CasesPage(Page):
         self.gallery = ChartCard(cases.Cases(), "SP-LIME")
         self.words, self.coverage = (
             ChartCard(cases.Words()),
-            ChartCard(cases.Coverage()),
+            ChartCard(cases.CoverageChart()),
         )
         self.ranges = ChartCard(cases.Ranges())
         self.cards = [self.gallery, self.words, self.ranges, self.coverage]
@@ -27,7 +27,7 @@ class CasesPage(Page):
         self.gallery.present(gallery, task)
         self.gallery.notices.set_notices(gallery.pick.notices if gallery else ())
         self.coverage.present(gallery, None)
-        is_text = self.opened.kind == "text"
+        is_text = self.pairing.kind == "text"
         self.words.setVisible(is_text)
         self.ranges.setVisible(not is_text)
         (self.words if is_text else self.ranges).present(gallery, None)

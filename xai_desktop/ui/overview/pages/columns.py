@@ -6,7 +6,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from xai_desktop.engine.overview.clusters import Cluster
-from xai_desktop.engine.wording import quoted
 from xai_desktop.examples.stand_in import StandIn
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.charts.columns import Clustered, Clusters, Importance, Ranking
@@ -14,6 +13,7 @@ from xai_desktop.ui.overview.pages.base import Page, shared_out
 from xai_desktop.ui.overview.surveying import Surveying
 from xai_desktop.ui.widgets import Label, button, column, row
 from xai_desktop.ui.widgets.layout import discard
+from xai_desktop.wording import quoted
 
 
 class ColumnsPage(Page):
@@ -36,7 +36,7 @@ class ColumnsPage(Page):
         effects, review = work.result("effects"), work.result("review")
         shuffling = work.tasks.get("permutation")
         why = (shuffling.problem or "Not worked out yet") if shuffling else "Needs known outcomes"
-        permuted, held_out = work.result("permutation"), isinstance(self.opened.model, StandIn)
+        permuted, held_out = work.result("permutation"), isinstance(self.pairing.model, StandIn)
         ranking = survey and effects and Ranking(effects, survey.trees, permuted, why, held_out)
         self.importance.present(ranking, work.tasks.get("effects"))
         self.clusters.present(

@@ -11,8 +11,8 @@ from xai_desktop.ui.overview.pages.base import Page, shared_out
 from xai_desktop.ui.overview.surveying import Surveying
 from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import button, column, row
-from xai_desktop.workspace.opened import Opened
 from xai_desktop.workspace.overview.groups import Grouping, first_split
+from xai_desktop.workspace.pairing import Pairing
 
 
 class GroupsPage(Page):
@@ -40,10 +40,10 @@ class GroupsPage(Page):
         for signal in (self.split.clicked, self.column.activated, self.filter.textChanged):
             signal.connect(self._regroup)
 
-    def reset(self, opened: Opened) -> None:
-        super().reset(opened)
-        keys = list(opened.table.columns)
-        key = first_split(opened.table, opened.outcome)
+    def reset(self, pairing: Pairing) -> None:
+        super().reset(pairing)
+        keys = list(pairing.table.columns)
+        key = first_split(pairing.table, pairing.outcome)
         self.filter.clear()
         self.filter.setPlaceholderText("Filter, as in: column > 5")
         self.split.setChecked(True)
@@ -69,7 +69,7 @@ class GroupsPage(Page):
 
     def _regroup(self) -> None:
         if self.work.grouping:
-            key = self.opened.table.columns[self.column.currentIndex()]
+            key = self.pairing.table.columns[self.column.currentIndex()]
             lassoed = self.work.grouping.lassoed
             self.work.grouping = Grouping(key, self.split.isChecked(), self.filter.text(), lassoed)
             self.work.follow()

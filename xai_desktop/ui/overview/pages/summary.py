@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from xai_desktop.engine.overview.findings import Finding, in_doubt
 from xai_desktop.engine.results import doubt_in
-from xai_desktop.engine.wording import score
 from xai_desktop.ui.overview.cards import ChartCard, FindingsCard
 from xai_desktop.ui.overview.charts.cases import Words
 from xai_desktop.ui.overview.charts.columns import Leaders
@@ -14,6 +13,7 @@ from xai_desktop.ui.overview.charts.quality import AtCutoff, Calibration, Confus
 from xai_desktop.ui.overview.pages.base import Page, shared_out
 from xai_desktop.ui.overview.surveying import Surveying
 from xai_desktop.ui.widgets import Label, button, column, row
+from xai_desktop.wording import score
 from xai_desktop.workspace.overview.quality import Quality, quality_findings
 
 _NO_LABELS = "Needs known outcomes. Open data that has them, and choose that column in Explain."
@@ -63,9 +63,9 @@ class SummaryPage(Page):
 
     def refresh(self) -> None:
         task, quality = self.work.tasks.get("quality"), self.work.result("quality")
-        unlabelled = self.opened.outcome is None or bool(task and task.done and not quality)
+        unlabelled = self.pairing.outcome is None or bool(task and task.done and not quality)
         absent = self.work.scoring_problem or _NO_LABELS * unlabelled
-        regression = self.opened.model.classes is None and self.work.survey is not None
+        regression = self.pairing.model.classes is None and self.work.survey is not None
         self._classes.setVisible(not regression)
         self.residuals.setVisible(regression)
         if regression:
@@ -85,26 +85,26 @@ class SummaryPage(Page):
             (self.leaders, "table", "effects"),
             (self.words, "text", "gallery"),
         ):
-            card.setVisible(self.opened.kind == kind)
-            if self.opened.kind == kind:
+            card.setVisible(self.pairing.kind == kind)
+            if self.pairing.kind == kind:
                 card.present(self.work.result(name), self.work.tasks.get(name))
 
     def _show_findings(self, quality: Quality | None) -> None:
         review, task = self.work.result("review"), self.work.tasks.get("review")
         found = quality_findings(quality) if quality else []
-        if self.opened.is_stand_in:
+        if self.pairing.is_stand_in:
             text = "Its quality is measured only on the rows that were held out from its training."
             found.append(Finding("stand-in", "muted", "This model is a stand-in", text))
-        note = _ELSEWHERE.get(self.opened.kind, "The columns are still to be checked.")
+        note = _ELSEWHERE.get(self.pairing.kind, "The columns are still to be checked.")
         if review:
             found = review.findings + found
             note = "" if review.checked_for_leaks else "Looking for leaks takes 50 known outcomes."
         found += [
             Finding(each.code, "warn", "Some rows cannot be scored", each.text)
-            for each in self.opened.notices
+            for each in self.pairing.notices
             if each.code == "unscored-rows"
         ]
-        if doubt := doubt_in(self.opened.notices):
+        if doubt := doubt_in(self.pairing.notices):
             found = in_doubt(found, doubt)
         self._left.setStretch(0, 2 * len(found) + 1 if found[2:] else 5)
         self.findings.present(found, (task and task.problem) or note)

@@ -12,7 +12,7 @@ from xai_desktop.engine.neighborhoods.text import TextNeighborhood
 from xai_desktop.engine.neighborhoods.words import MOST_CHARACTERS, word_spans
 from xai_desktop.engine.rules import Rule
 from xai_desktop.explainer import Explainer
-from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.state import CaseState
 from xai_desktop.workspace.text.passage import Passage, moved
@@ -20,7 +20,7 @@ from xai_desktop.workspace.text.vocabulary import unknown_terms
 
 
 @dataclass(eq=False, kw_only=True)
-class OpenedText(Opened):
+class TextPairing(Pairing):
     """`table` is empty while the model has no data; a text can still be typed into a state."""
 
     kind = "text"
@@ -28,7 +28,7 @@ class OpenedText(Opened):
     text_column: Any = None
 
     @classmethod
-    def of(cls, model: Any, table: pd.DataFrame, column: Any, **fields: Any) -> "OpenedText":
+    def of(cls, model: Any, table: pd.DataFrame, column: Any, **fields: Any) -> "TextPairing":
         texts = [] if column is None else as_texts(table[column])
         explainer = Explainer(model, texts, kind="text")
         return cls(explainer=explainer, table=table, texts=texts, text_column=column, **fields)
@@ -43,7 +43,7 @@ class OpenedText(Opened):
     def with_passage(self, state: CaseState, passage: Passage) -> CaseState:
         return replace(state, edits=passage.to_json(self._own(state)), held=passage.rule)
 
-    def with_own(self, state: CaseState, text: str) -> CaseState:
+    def with_custom(self, state: CaseState, text: str) -> CaseState:
         return self.with_passage(state, self.passage(state).with_text("").with_text(text))
 
     def instance(self, row: int) -> Any:

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from xai_desktop.engine.arrays import Pixels
 from xai_desktop.examples.ready_made import READY_MADE
+from xai_desktop.ui.custom_input.inputs import PhotoInput, SentenceInput
+from xai_desktop.ui.custom_input.models import ModelChoice
 from xai_desktop.ui.opening.question_dialog import QuestionDialog
-from xai_desktop.ui.own.inputs import PhotoInput, SentenceInput
-from xai_desktop.ui.own.models import ModelChoice
 from xai_desktop.ui.widgets import Label, Segmented, column, row
 from xai_desktop.workspace.state import Source
 
@@ -16,7 +16,7 @@ _WHY = "See what a model makes of it, and which parts decide its answer."
 _WIDTH = 560
 
 
-class OwnDialog(QuestionDialog):
+class CustomInputDialog(QuestionDialog):
     """It is kept between uses, so a failed download loses nothing that was typed."""
 
     def __init__(self, parent: QWidget) -> None:
@@ -41,7 +41,7 @@ class OwnDialog(QuestionDialog):
         return self.kinds.value()
 
     @property
-    def own_input(self) -> Pixels | str | None:
+    def custom_input(self) -> Pixels | str | None:
         if self.kind == "image":
             return self.photo.picture
         return self.sentence.toPlainText().strip() or None
@@ -76,4 +76,4 @@ class OwnDialog(QuestionDialog):
             self.confirm.setFocus()
 
     def _check(self) -> None:
-        self.confirm.setEnabled(self.own_input is not None and self.source is not None)
+        self.confirm.setEnabled(self.custom_input is not None and self.source is not None)

@@ -8,7 +8,7 @@ are in it), `hidden` (region numbers), `fill`, and `fill_picture`.
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -38,7 +38,7 @@ from xai_desktop.workspace.images.painting import (
     unpacked_labels,
     unpacked_picture,
 )
-from xai_desktop.workspace.opened import Opened
+from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.state import CaseState, Source
 
@@ -67,7 +67,7 @@ class Loaded(NamedTuple):
 
 
 @dataclass(eq=False, kw_only=True)
-class OpenedImages(Opened):
+class ImagePairing(Pairing):
     """`table` is empty while a model has no picture; one can still be pasted into a state."""
 
     kind = "image"
@@ -85,6 +85,11 @@ class OpenedImages(Opened):
 
     def case(self, state: CaseState) -> Case:
         return self.painting(state).case(self.explainer)
+
+    def input_key(self, state: CaseState) -> Hashable:
+        """Holding a region stores the label map, and changes no input."""
+        ignored = () if "reshapes" in state.edits else ("labels",)
+        return super().input_key(replace(state, edits=_without(state.edits, *ignored)))
 
     def snapshot(self, state: CaseState) -> dict[str, Any]:
         """Pure JSON for `Painting.from_snapshot`: working picture, label map, fill and marks."""
@@ -110,7 +115,7 @@ class OpenedImages(Opened):
         """A picture from outside the data, as a state holds it."""
         return packed(self.explainer.domain.working_picture(picture))
 
-    def with_own(self, state: CaseState, picture: Pixels) -> CaseState:
+    def with_custom(self, state: CaseState, picture: Pixels) -> CaseState:
         """A network affords few tries on a laptop, and those can weigh only a few regions."""
         usual = _FEW_REGIONS if self.source.model else None
         detail = state.edits.get("detail", usual)
@@ -171,12 +176,6 @@ def unpainted(state: CaseState, **edits: Any) -> CaseState:
     return replace(edited(state, **dict.fromkeys(_PAINT), **edits), held=None)
 
 
-def same_input(old: CaseState, new: CaseState) -> bool:
-    """Whether both are one case. Holding a region stores the label map, and changes no input."""
-    ignored = () if "reshapes" in old.edits else ("labels",)
-    return old.row == new.row and _without(old.edits, *ignored) == _without(new.edits, *ignored)
-
-
 def is_image_source(path: str | os.PathLike[str]) -> bool:
     """A picture file, or a folder that is not a model."""
     if Path(path).is_dir():
@@ -184,10 +183,10 @@ def is_image_source(path: str | os.PathLike[str]) -> bool:
     return Path(path).suffix.lower() in IMAGE_SUFFIXES
 
 
-def images_from_example(source: Source, example: Example) -> OpenedImages:
+def images_from_example(source: Source, example: Example) -> ImagePairing:
     assert example.picture is not None
     pictures, folder = Pictures(len(example.rows), example.picture), source.data
-    return OpenedImages(
+    return ImagePairing(
         source=source,
         title=Path(folder).name if folder else example.title,
         explainer=Explainer(example.model, pictures, kind="image"),
@@ -198,7 +197,7 @@ def images_from_example(source: Source, example: Example) -> OpenedImages:
     )
 
 
-def images_from_files(source: Source, model: Model) -> OpenedImages:
+def images_from_files(source: Source, model: Model) -> ImagePairing:
     """`source.data` is a picture, a folder of them, or None."""
     data = source.data
     if data and Path(data).is_dir():
@@ -212,7 +211,7 @@ def images_from_files(source: Source, model: Model) -> OpenedImages:
     pictures = Pictures(len(paths), lambda at: read_image(paths[at]))
     explainer = Explainer(model, pictures if paths[1:] else None, kind="image")
     fits = CLASS in table and not outcomes.notices(explainer.model, table[CLASS])
-    return OpenedImages(
+    return ImagePairing(
         source=source,
         title=source.model_name,
         explainer=explainer,

@@ -11,7 +11,7 @@ from xai_desktop.engine.arrays import Pixels
 from xai_desktop.faults import problem
 from xai_desktop.files.images import read_image
 from xai_desktop.ui.editors.image.incoming import NOTHING_TO_PASTE, ask_for_picture, reader_of
-from xai_desktop.ui.editors.image.seen import Preview
+from xai_desktop.ui.editors.image.seen import PicturePreview
 from xai_desktop.ui.runner import Runner
 from xai_desktop.ui.widgets import Label, button, column, row
 
@@ -29,7 +29,7 @@ class PhotoInput(QFrame):
         self.runner = Runner(self)
         self.choose = button("Choose a photo…", self._ask, icon_name="folder-open")
         self.paste = button("Paste", self._paste, icon_name="clipboard")
-        self._preview = Preview(_HEIGHT - 16)
+        self._preview = PicturePreview(_HEIGHT - 16)
         self._caption = Label(_NO_PHOTO, tone="muted")
         words = column(None, self._caption, row(self.choose, self.paste, None), None)
         self.setLayout(row(self._preview, words, spacing=16, margins=(16, 0, 16, 0)))

@@ -43,7 +43,7 @@ def hub(monkeypatch):
 
 
 def ask(app, kind=""):
-    dialog = app.window.own.ask(kind)
+    dialog = app.window.custom_input.ask(kind)
     app.until(dialog.isActiveWindow)
     return dialog
 
@@ -57,8 +57,8 @@ def explain(app, dialog):
 def test_a_sentence_in_a_file_goes_to_the_built_in_model_and_no_name_is_fetched(app, hub, tmp_path):
     (note := tmp_path / "note.txt").write_text("The zeugma was dull.\r\n", "utf-16")
     app.drop(note)
-    explain(app, app.window.own.dialog)
-    assert (app.session.opened.source.example, hub) == ("reviews", [])
+    explain(app, app.window.custom_input.dialog)
+    assert (app.session.pairing.source.example, hub) == ("reviews", [])
     assert app.view.header.prediction.label == "negative"
     assert app.view.shap.result.parts[0].name == "dull"
     assert "zeugma" in app.editor.findings.unknown.text()
@@ -69,7 +69,7 @@ def test_a_photo_alone_leads_to_a_model_by_name_and_a_second_one_reuses_it(app, 
     Image.fromarray(speckled()).save(photo := tmp_path / "photo.png")
     app.drop(photo)
     app.answer("Choose a ready-made model…")
-    dialog = app.window.own.dialog
+    dialog = app.window.custom_input.dialog
     dialog.models["image"].hub.click()
     explain(app, dialog)
     assert (app.editor.painter.painting.picture == speckled()).all()
@@ -110,9 +110,9 @@ def test_a_file_of_texts_can_be_browsed_with_the_downloaded_model(app, hub, tmp_
     (texts := tmp_path / "remarks.txt").write_text("\n".join(lines))
     app.drop(texts)
     app.answer("Choose a ready-made model…")
-    app.window.own.dialog.models["text"].hub.click()
-    explain(app, app.window.own.dialog)
-    assert app.session.opened.texts == lines
+    app.window.custom_input.dialog.models["text"].hub.click()
+    explain(app, app.window.custom_input.dialog)
+    assert app.session.pairing.texts == lines
 
 
 def test_what_was_typed_in_the_explain_tab_goes_on_to_the_next_model(app, hub):
@@ -120,7 +120,7 @@ def test_what_was_typed_in_the_explain_tab_goes_on_to_the_next_model(app, hub):
     app.settle()
     app.qtbot.keyClicks(app.editor.picker.page, "So good")
     dialog = ask(app)
-    assert dialog.own_input == "So good"
+    assert dialog.custom_input == "So good"
     assert dialog.source.model == "hf:some/distilbert"
 
 

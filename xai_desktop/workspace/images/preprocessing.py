@@ -18,7 +18,7 @@ if TYPE_CHECKING:  # onnxruntime is slow to import
     from xai_desktop.files.models.onnx.images import ImageModel
 
 
-class Sight:
+class Preprocessing:
     """`location` is what the model was opened from, if it was."""
 
     def __init__(self, model: Model, location: str | None) -> None:

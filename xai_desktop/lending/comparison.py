@@ -30,7 +30,7 @@ class Extent:
 
 
 @dataclass(frozen=True, eq=False)
-class Basis:
+class ComparisonGroup:
     schema: Schema
     extents: tuple[Extent, ...]
     background: Floats
@@ -68,7 +68,7 @@ class Basis:
         return [tuple(self.schema.values(row).values()) for row in self.background]
 
     @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "Basis":
+    def from_dict(cls, stored: Mapping[str, Any]) -> "ComparisonGroup":
         schema = Schema(tuple(map(read_column, stored["columns"])))
         extents = tuple(
             Extent(each["low"], each["high"], each["gaps"], each["withheld"])
@@ -79,9 +79,9 @@ class Basis:
         return cls(schema, extents, schema.encode(rows))
 
 
-def draw_basis(
+def draw_comparison_group(
     domain: TableDomain, policy: Policy, identifying: Sequence[str]
-) -> Generator[Any, None, Basis]:
+) -> Generator[Any, None, ComparisonGroup]:
     adverse, cells = adverse_index(policy, domain.model), domain.cells
     group = np.arange(len(cells))
     if policy.reference == "near-cutoff":
@@ -107,4 +107,4 @@ def draw_basis(
         present = cells[:, at][~np.isnan(cells[:, at])]
         ends = [float(present.min()), float(present.max())] if len(present) else [None, None]
         extents.append(Extent(ends[0], ends[1], gaps=len(present) < len(cells)))
-    return Basis(Schema(tuple(columns)), tuple(extents), background)
+    return ComparisonGroup(Schema(tuple(columns)), tuple(extents), background)

@@ -12,7 +12,7 @@ from xai_desktop.engine.steps import Work
 _ROWS_AT_ONCE = 16_384
 
 
-class Estimate(NamedTuple):
+class ShapleyEstimate(NamedTuple):
     """What an algorithm knows so far. `values` is None before there is anything to show."""
 
     progress: float
@@ -21,7 +21,7 @@ class Estimate(NamedTuple):
     stderr: Floats | None = None  # None: exact
 
 
-class Worth:
+class ValueFunction:
     """Knows only the players that can change an input; the others are worth exactly 0."""
 
     def __init__(self, query: Query, game: Game, output: int) -> None:
@@ -32,16 +32,16 @@ class Worth:
         self.step = max(rows // game.copies, 1)
 
     def of(self, masks: Mask) -> Work[Floats]:
-        worth = np.empty(len(masks))
+        value_function = np.empty(len(masks))
         for start in range(0, len(masks), self.step):
             some = masks[start : start + self.step]
             full = np.ones((len(some), len(self.game.players)), dtype=bool)
             full[:, self.active] = some
             outputs = yield from self.query.outputs(self.game.compose(full))
-            worth[start : start + self.step] = (
+            value_function[start : start + self.step] = (
                 outputs[:, self.output].reshape(len(some), -1).mean(1)
             )
-        return worth
+        return value_function
 
     def ends(self) -> Work[Floats]:
         """The worth of nobody and of everybody."""

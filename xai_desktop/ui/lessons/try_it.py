@@ -13,31 +13,33 @@ if TYPE_CHECKING:
 _TABLE_EXAMPLE = Source(example="loans")
 
 
-class Excursion(QObject):
+class TryItYourself(QObject):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self._window = window
         self._hint = self._way_back = ""
-        window.own.placed.connect(self._show_hint)
-        window.own.cancelled.connect(self._forget)
-        window.opener.opened.connect(self._follow_opened)
+        window.custom_input.placed.connect(self._show_hint)
+        window.custom_input.cancelled.connect(self._forget)
+        window.opener.paired.connect(self._follow_pairing)
 
     def begin(self, kind: str | None, view: str, hint: str, library: Library) -> None:
         """`kind` is of the input to ask for. Without one, the hint is about rows."""
-        window, opened = self._window, self._window.session.opened
+        window, pairing = self._window, self._window.session.pairing
         self._hint, self._way_back = hint, library.labels["back_to_lesson"]
-        if kind and not (opened and opened.kind == kind and opened.is_own(window.session.state)):
-            window.own.ask(kind)
+        if kind and not (
+            pairing and pairing.kind == kind and pairing.is_custom(window.session.state)
+        ):
+            window.custom_input.ask(kind)
             return
         window.show_view(view)
         # A ready-made model for a photo or a sentence gives way. The user's own data stays.
-        if opened and (kind or opened.kind == "table" or opened.source.data):
+        if pairing and (kind or pairing.kind == "table" or pairing.source.data):
             self._show_hint()
         else:
             window.opener.open_source(_TABLE_EXAMPLE)
 
-    def _follow_opened(self) -> None:
-        if (opened := self._window.session.opened) and opened.kind == "table":
+    def _follow_pairing(self) -> None:
+        if (pairing := self._window.session.pairing) and pairing.kind == "table":
             self._show_hint()
 
     def _show_hint(self) -> None:

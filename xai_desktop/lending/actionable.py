@@ -7,7 +7,7 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.schema import Column
-from xai_desktop.lending.basis import Extent
+from xai_desktop.lending.comparison import Extent
 from xai_desktop.lending.policy import Feature
 
 _MOST_VALUES = 2000  # beyond that, every second step is tried, or every third, and so on
@@ -15,15 +15,15 @@ _CATEGORY_EFFORT = 1.0
 
 
 @dataclass(frozen=True, eq=False)
-class Lever:
+class ActionableFeature:
     at: int  # the column's position
     cells: Floats  # the application's own first, then the others, nearest first
     effort: Floats  # of each, in standard deviations of the comparison group
 
 
-def lever_for(
+def actionable_feature(
     at: int, column: Column, feature: Feature, extent: Extent, own: float, others: Floats
-) -> Lever | None:
+) -> ActionableFeature | None:
     """None if there is nothing to choose. A missing value has no direction, and stays missing."""
     if feature.change == "never" or extent.withheld or math.isnan(own):
         return None
@@ -45,7 +45,7 @@ def lever_for(
     order = np.argsort(effort, kind="stable")
     if not len(order):
         return None
-    return Lever(at, np.append(own, cells[order]), np.append(0.0, effort[order]))
+    return ActionableFeature(at, np.append(own, cells[order]), np.append(0.0, effort[order]))
 
 
 def _numbers(

@@ -1,0 +1,59 @@
+"""How a method's settings are offered: each field of its dataclass says so, once."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import KW_ONLY, MISSING, dataclass, field, fields
+from typing import Any, NamedTuple
+
+TABLES = frozenset({"table"})
+ALL_KINDS = frozenset({"table", "text", "image"})
+
+
+@dataclass(frozen=True)
+class Control:
+    label: str
+    about: str
+    _: KW_ONLY
+    # It applies to a case that is any of these: a kind of input, "probability" or "regression".
+    cases: frozenset[str] = ALL_KINDS
+
+
+@dataclass(frozen=True)
+class Choice(Control):
+    choices: Mapping[str, str]  # value: text, the default first
+
+
+@dataclass(frozen=True)
+class Number(Control):
+    least: float
+    most: float
+    step: float = 1
+    decimals: int = 0
+    is_share: bool = False  # shown as a percentage; `decimals` are the percentage's
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.decimals or self.is_share)
+
+
+class Setting(NamedTuple):
+    key: str
+    default: Any  # None leaves it to the engine
+    control: Choice | Number
+    flag: bool  # whether the command line has it too
+
+
+def setting(default: Any, *controls: Choice | Number, flag: bool = False) -> Any:
+    """A dataclass field. It has several controls if its choices depend on the kind of input."""
+    return field(default=default, metadata={"controls": controls, "flag": flag})
+
+
+def seed_setting() -> Any:
+    about = "The same seed gives the same result. Change it to see how much is chance."
+    return setting(0, Number("Random seed", about, 0, 2**31 - 1), flag=True)
+
+
+def settings_of(declared: type) -> Iterator[Setting]:
+    for each in fields(declared):
+        default = None if each.default is MISSING else each.default
+        for control in each.metadata.get("controls", ()):
+            yield Setting(each.name, default, control, each.metadata["flag"])
