@@ -5,28 +5,24 @@ A model's own Python imports this too, so it keeps to Python 3.8.
 
 from __future__ import annotations
 
-import gettext
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import PurePath
 from string import Formatter
 from typing import Any
 
-DOMAIN = "xai_desktop"
-# Formats of a template's fields, such as "{names:quoted}". Each is a function of `wording`.
-_FORMATS = (
-    *("cell", "exact_number", "listing", "number", "percent", "percent_at_least"),
-    *("quantity", "quoted", "signed"),
+from xai_desktop.catalogue import DOMAIN, translate, translate_plural, use_catalogue
+
+__all__ = ["DOMAIN", "Message", "Phrase", "translate", "use_catalogue"]
+
+# Templates are also read from files, so a field has only these formats, and no wide padding.
+_PYTHON_FORMAT = re.compile(r"\+?(0?\d)?,?(\.\d{1,3})?[defg%]?")
+# Each is a function of `wording`, with its arguments: "{names:quoted,3,or}".
+_NAMED_FORMAT = re.compile(
+    r"cell|exact_number|percent_at_least|quantity|sentences"
+    r"|(number|percent|signed)(,\d\d?)?|(listing|quoted)(,\d{1,3}(,and|,or)?)?"
 )
-_catalogue = gettext.NullTranslations()
-
-
-def use_catalogue(catalogue: gettext.NullTranslations) -> None:
-    global _catalogue
-    _catalogue = catalogue
-
-
-def translate(text: str) -> str:
-    return _catalogue.gettext(text)
 
 
 class Message:
@@ -35,22 +31,41 @@ class Message:
     The value `count` chooses between those two. Without values, a template is taken as it stands.
     """
 
-    def __init__(self, code: str, template: str | tuple[str, str], /, **values: Any) -> None:
+    def __init__(self, code: str, template: str | tuple[str, str], /, **values: object) -> None:
         self.code, self.template = code, template
         self.values = {name: _as_data(value) for name, value in values.items()}
 
     @property
     def text(self) -> str:
+        """Raises `ValueError` if the template does not fit the values."""
         if isinstance(self.template, str):
-            template = translate(self.template) if self.template else ""
+            english, translated = self.template, translate(self.template)
         else:
-            template = _catalogue.ngettext(*self.template, self.values["count"])
+            count = self.values.get("count")
+            if not isinstance(count, int):
+                raise ValueError("A message with a plural needs a whole number as its count.")
+            english, translated = self.template[count != 1], translate_plural(*self.template, count)
+        if translated != english:
+            with suppress(ValueError):  # a translator's slip must not hide the message
+                if _fields(translated) | {"count"} == _fields(english) | {"count"}:
+                    return self._filled(translated)
+        return self._filled(english)
+
+    def _filled(self, template: str) -> str:
         if not self.values:
             return template
-        return "".join(
-            words + ("" if name is None else _formatted(self.values[name], how or ""))
-            for words, name, how, _ in Formatter().parse(template)
-        )
+        text = ""
+        for words, name, how, conversion in Formatter().parse(template):
+            text += words
+            if name is None:
+                continue
+            if conversion or name not in self.values:
+                raise ValueError(f"A message has no value for its field “{name:.40}”.")
+            try:
+                text += _formatted(self.values[name], how or "")
+            except (TypeError, ValueError, ArithmeticError) as error:
+                raise ValueError(f"A message's “{name:.40}” does not fit its format.") from error
+        return text
 
     def to_dict(self) -> dict[str, str]:
         return {"code": self.code, "text": self.text}
@@ -68,9 +83,16 @@ class Message:
         return hash((self.code, self.template))
 
 
+class Phrase(Message):
+    """Words that no program acts on, so they need no code: a remedy, or a part of a message."""
+
+    def __init__(self, template: str | tuple[str, str], /, **values: object) -> None:
+        super().__init__("", template, **values)
+
+
 def _as_data(value: Any) -> Any:
     """None, a number, a text, a message, or a tuple of those."""
-    if hasattr(value, "tolist"):  # numpy and pandas
+    if hasattr(value, "tolist") and not isinstance(value, type):  # numpy and pandas
         value = value.tolist()
     if value is None or isinstance(value, (bool, int, float, str, Message)):
         return value
@@ -81,12 +103,17 @@ def _as_data(value: Any) -> Any:
     return str(value)
 
 
-def _formatted(value: Any, how: str) -> str:
-    """`how` is Python's own format, or a name with its arguments: "quoted,3,or"."""
-    name, *arguments = how.split(",")
-    if name not in _FORMATS:
-        return format(value, how) if how else str(value)
-    from xai_desktop import wording
+def _fields(template: str) -> set[str]:
+    return {name for _, name, _, _ in Formatter().parse(template) if name is not None}
 
+
+def _formatted(value: Any, how: str) -> str:
+    if _PYTHON_FORMAT.fullmatch(how):
+        return format(value if isinstance(value, (int, float)) else str(value), how)
+    if not _NAMED_FORMAT.fullmatch(how):
+        raise ValueError(how)
+    from xai_desktop import wording  # it needs pandas, which a model's own Python may lack
+
+    name, *arguments = how.split(",")
     given = (int(each) if each.isdigit() else each for each in arguments)
     return getattr(wording, name)(list(value) if isinstance(value, tuple) else value, *given)

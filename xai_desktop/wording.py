@@ -95,3 +95,8 @@ def listing(items: Iterable[object], most: int = 6, last: str = "and") -> str:
 
 def quoted(items: Iterable[object], most: int = 6, last: str = "and") -> str:
     return listing((f"“{item}”" for item in items), most, last)
+
+
+def sentences(items: Iterable[object]) -> str:
+    """One after the other, without those that are None or empty."""
+    return " ".join(filter(None, (str(item) for item in items if item is not None)))
