@@ -1,9 +1,13 @@
-"""Frozen results. A method yields one after every model batch; the last has `done` set."""
+"""Frozen results. A method yields one after every model batch; the last has `done` set.
+
+Their fields' names are the keys of saved work, and must stay.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
+from xai_desktop.engine.constraints import Amount, Count, Holds, Json, Share, Span, Stored
 from xai_desktop.messages import Message
 from xai_desktop.wording import cell, plain
 
@@ -23,7 +27,10 @@ def doubt_in(notices: Iterable[Notice]) -> Notice | None:
 class ClassWords:
     """The outcome column's own words for classes that the model knows only as codes."""
 
-    class_words: Mapping[str, str] = field(default_factory=dict, hash=False)  # {"1": "Yes"}
+    # {"1": "Yes"}
+    class_words: Annotated[Mapping[str, str], Stored.OPTIONAL] = field(
+        default_factory=dict, hash=False
+    )
 
     def called(self, label: Any) -> Any:
         """A class as it is shown. JSON and settings keep the model's own label."""
@@ -34,14 +41,14 @@ class ClassWords:
 class Part:
     """A column, word or region of the instance."""
 
-    index: int  # position among the neighborhood's parts; links charts and editors
+    index: Count  # position among the neighborhood's parts; links charts and editors
     name: str
-    value: Any = None
+    value: Json = None
     label: str  # for display: "income = 13,140", "28 < age ≤ 37", "bad"
-    columns: tuple[int, ...] = ()  # tables: positions in the schema; several when joined
-    spans: tuple[tuple[int, int], ...] = ()  # text: every place that the part stands for
+    columns: tuple[Count, ...] = ()  # tables: positions in the schema; several when joined
+    spans: tuple[Span, ...] = ()  # text: every place that the part stands for
     segment: int | None = None  # images: the region's number in the label map
-    weight: float = 0.0
+    weight: Amount = 0.0
     stderr: float = 0.0
     margin: float = 0.0  # half the width of the 95 % interval
 
@@ -82,12 +89,12 @@ class Result(ClassWords):
     method: ClassVar[str]
     target: Any  # the class label; None for regression
     seed: int
-    model_rows: int
+    model_rows: Count
     notices: tuple[Notice, ...] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)
     predictor: str = "model"  # "model", or "compiled" when a checked copy of it answered
-    done: bool = True
-    progress: float = 1.0
+    done: Annotated[bool, Stored.NEVER] = True
+    progress: Share = 1.0
 
     @property
     def doubtful(self) -> bool:
@@ -110,8 +117,8 @@ class Attribution(Result):
     """Weights for parts, largest magnitude first. `parts` is empty until there is an estimate."""
 
     units: Units
-    prediction: float
-    base: float
+    prediction: Amount
+    base: Amount
     exact: bool
     parts: tuple[Part, ...]
 
@@ -135,8 +142,8 @@ class Attribution(Result):
 class ShapResult(Attribution):
     method = "shap"
     algorithm: str  # "exact", "tree", "linear" or "sampled"
-    mode: str = "interventional"
-    background_rows: int = 0  # 0 where there is none: path mode, text and images
+    mode: Annotated[str, Holds(lambda mode: mode in ("interventional", "path"))] = "interventional"
+    background_rows: Count = 0  # 0 where there is none: path mode, text and images
     sigmoid: bool = False  # whether the sigmoid of these units is the target's probability
 
     @property
@@ -173,8 +180,8 @@ class Prediction(ClassWords):
     """What the model says about one instance."""
 
     classes: tuple[Any, ...] | None  # None for regression
-    scores: tuple[float, ...]  # one a class, or the predicted value alone
-    index: int  # of the predicted class
+    scores: tuple[Amount, ...]  # one a class, or the predicted value alone
+    index: Count  # of the predicted class
     units: Units
 
     @property

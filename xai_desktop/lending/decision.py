@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar
 
 from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.results import Notice, doubt_in
+from xai_desktop.files.saved.notices import read_message
 from xai_desktop.wording import plain
 
 T = TypeVar("T")
@@ -96,7 +97,7 @@ class Decision:
         lists: dict[str, Any] = {
             name: [restored(kinds[name], each) for each in stored[name]] for name in kinds
         }
-        lists["notices"] = [Notice(each["code"], each["text"]) for each in stored["notices"]]
+        lists["notices"] = [read_message(Notice, each) for each in stored["notices"]]
         return restored(cls, {**stored, **lists})
 
 

@@ -2,86 +2,108 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any, Literal, TypedDict
 
-from xai_desktop.files.saved.codecs import (
-    AMOUNT,
-    CELL,
-    COUNT,
-    FLAG,
-    NUMBER,
-    SHARE,
-    TEXT,
-    VALUE,
-    checked,
-    many,
-    named,
-    one_of,
-    optional,
-    some,
-)
+from xai_desktop.engine.constraints import Amount, Cell, Count, Holds, Share
+from xai_desktop.engine.results import Notice
+from xai_desktop.files.saved.schema import read
 
-_OUTCOMES = ("approved", "declined")
-_REASONS = many(
-    some(
-        name=TEXT,
-        value=VALUE,
-        weight=optional(AMOUNT),
-        stderr=NUMBER,
-        text=TEXT,
-        columns=many(TEXT),
-    )
-)
-_RECORD = some(
-    version=TEXT,
-    policy=TEXT,
-    seed=COUNT,
-    applicant=some(
-        inputs=named(CELL),
-        **dict.fromkeys(("reference", "name", "address"), TEXT),
-        **dict.fromkeys(("row", "corrects"), optional(COUNT)),
-    ),
-    background=some(
-        columns=many(
-            some(name=CELL, low=optional(AMOUNT), high=optional(AMOUNT), gaps=FLAG, withheld=FLAG)
-        ),
-        rows=checked(many(many(CELL)), len, "rows"),
-    ),
-    result=some(
-        decision=one_of(*_OUTCOMES),
-        score=SHARE,
-        cutoff=SHARE,
-        reasons=_REASONS,
-        strengths=_REASONS,
-        options=many(some(changes=named(CELL), score=SHARE, shown=named(TEXT), follows=many(TEXT))),
-        data=many(some(name=TEXT, value=CELL, label=TEXT, shown=TEXT)),
-        units=TEXT,
-        exact=FLAG,
-        notices=many(some(code=TEXT, text=TEXT)),
-    ),
-    review=some(
-        **dict.fromkeys(("reviewer", "reason", "note"), TEXT),
-        **dict.fromkeys(("bureau_score", "bureau_date", "bureau_factors"), TEXT),
-        override=one_of("", *_OUTCOMES),
-        signed=checked(TEXT, lambda when: not when or datetime.fromisoformat(when), "a time"),
-    ),
-    letter=optional(
-        some(
-            **dict.fromkeys(("title", "html", "text", "mark"), TEXT),
-            direction=one_of("ltr", "rtl"),
-            paper=one_of("A4", "Letter"),
-            lacking=many(TEXT),
-        )
-    ),
-    digests=named(TEXT),
-)
+
+class _Applicant(TypedDict, total=False):
+    inputs: dict[str, Cell]
+    reference: str
+    name: str
+    address: str
+    row: Count | None
+    corrects: Count | None
+
+
+class _Extent(TypedDict, total=False):
+    name: Cell
+    low: Amount | None
+    high: Amount | None
+    gaps: bool
+    withheld: bool
+
+
+class _Background(TypedDict, total=False):
+    columns: list[_Extent]
+    rows: Annotated[list[list[Cell]], Holds(len)]
+
+
+class _Reason(TypedDict, total=False):
+    name: str
+    weight: Amount | None
+    stderr: float
+    text: str
+    columns: list[str]
+
+
+class _Option(TypedDict, total=False):
+    changes: dict[str, Cell]
+    score: Share
+    shown: dict[str, str]
+    follows: list[str]
+
+
+class _Fact(TypedDict, total=False):
+    name: str
+    value: Cell
+    label: str
+    shown: str
+
+
+class _Decision(TypedDict, total=False):
+    decision: Literal["approved", "declined"]
+    score: Share
+    cutoff: Share
+    reasons: list[_Reason]
+    strengths: list[_Reason]
+    options: list[_Option]
+    data: list[_Fact]
+    units: str
+    exact: bool
+    notices: list[Notice]
+
+
+class _Review(TypedDict, total=False):
+    reviewer: str
+    reason: str
+    note: str
+    bureau_score: str
+    bureau_date: str
+    bureau_factors: str
+    override: Literal["", "approved", "declined"]
+    signed: Annotated[str, Holds(lambda when: not when or datetime.fromisoformat(when))]
+
+
+class _Letter(TypedDict, total=False):
+    title: str
+    html: str
+    text: str
+    mark: str
+    direction: Literal["ltr", "rtl"]
+    paper: Literal["A4", "Letter"]
+    lacking: list[str]
+
+
+class _DecisionRecord(TypedDict, total=False):
+    version: str
+    policy: str
+    seed: Count
+    applicant: _Applicant
+    background: _Background
+    result: _Decision
+    review: _Review
+    letter: _Letter | None
+    digests: dict[str, str]
 
 
 def read_decision(stored: Any) -> Mapping[str, Any]:
-    record = _RECORD.read(stored)
-    result = record["result"]
+    """Just as it is stored, which its digests are taken from."""
+    result = read(_DecisionRecord, stored)["result"]
     used = [name for each in result["reasons"] + result["strengths"] for name in each["columns"]]
     used += [name for each in result["options"] for name in (*each["changes"], *each["shown"])]
     if unknown := set(used) - {fact["name"] for fact in result["data"]}:
-        raise ValueError(f"the applicant has no “{min(unknown)}”")
-    return record
+        raise KeyError(min(unknown))
+    return stored

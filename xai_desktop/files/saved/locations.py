@@ -4,16 +4,20 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated
 
+from xai_desktop.engine.constraints import Holds
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models import file_hash
 from xai_desktop.files.models.formats import hub_name
 
+_Path = Annotated[str, Holds(lambda text: "\0" not in text)]
+
 
 @dataclass(frozen=True)
 class Location:
-    path: str  # absolute, or hf:owner/name
-    relative: str | None = None  # from the saved file's folder, with forward slashes
+    path: _Path  # absolute, or hf:owner/name
+    relative: _Path | None = None  # from the saved file's folder, with forward slashes
     sha256: str | None = None
 
     @classmethod

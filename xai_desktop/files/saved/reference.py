@@ -11,8 +11,8 @@ import pandas as pd
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.schema import Column, Schema
-from xai_desktop.files.saved.codecs import TEXT, many
 from xai_desktop.files.saved.container import as_json
+from xai_desktop.files.saved.schema import read
 from xai_desktop.wording import plain
 
 _ABOUT, _CELLS = "reference.json", "reference.f64"
@@ -48,7 +48,7 @@ class SavedReference:
         return digest.hexdigest()
 
     def texts(self) -> list[str]:
-        return list(many(TEXT).read(json.loads(self.members[_ABOUT])["documents"]))
+        return read(list[str], json.loads(self.members[_ABOUT])["documents"])
 
     def table(self) -> pd.DataFrame:
         columns = tuple(map(read_column, json.loads(self.members[_ABOUT])["columns"]))
