@@ -17,8 +17,8 @@ from tests.oracle import meets, true_precision
 from tests.real_data import boosted_pipeline, dataset, pipeline
 from xai_desktop import Explainer, XaiError, read_table, wording
 from xai_desktop.engine.curves import curves
+from xai_desktop.engine.data.cuts import roundest
 from xai_desktop.engine.data.schema import Schema
-from xai_desktop.engine.neighborhoods.cuts import roundest
 from xai_desktop.engine.summary import summarise
 
 EVERY_TYPE = pd.DataFrame(

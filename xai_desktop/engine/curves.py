@@ -6,6 +6,7 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.case import Case
+from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.steps import finish
 from xai_desktop.errors import XaiError
@@ -45,10 +46,10 @@ def _grid(table: TableNeighborhood, at: int) -> Floats:
     column, values = table.schema.columns[at], table.domain.reference.present[at]
     if not len(values):
         grid = values
-    elif column.numeric:
+    elif isinstance(column, OrderedColumn):
         by_rank = values[np.linspace(0, len(values) - 1, _POINTS).astype(np.intp)]
         evenly = np.linspace(values[0], values[-1], _POINTS)
-        grid = np.append(by_rank, evenly.round() if column.kind == "integer" else evenly)
+        grid = np.append(by_rank, column.snapped(evenly))
     else:
         counts = np.bincount(values.astype(np.intp))
         grid = np.argsort(-counts)[: min(np.count_nonzero(counts), _MOST_LEVELS)].astype(np.float64)

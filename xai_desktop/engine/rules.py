@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any, Literal, NamedTuple
 
+from xai_desktop.engine.data.columns import ordered_type
 from xai_desktop.engine.results import Part, Result
 from xai_desktop.errors import XaiError
 from xai_desktop.wording import cell, exact_number, plain
+
+_BOUNDS = ("above", "at_most")
 
 
 class Condition(NamedTuple):
@@ -44,12 +46,13 @@ class Clause:
     @property
     def text(self) -> str:
         name, (_, above, at_most) = self.part.name, self.condition
+        cut_text = ordered_type(self.part.value).cut_text
         if above is not None and at_most is not None:
-            return f"{exact_number(above)} < {name} ≤ {exact_number(at_most)}"
+            return f"{cut_text(above)} < {name} ≤ {cut_text(at_most)}"
         if above is not None:
-            return f"{name} > {exact_number(above)}"
+            return f"{name} > {cut_text(above)}"
         if at_most is not None:
-            return f"{name} ≤ {exact_number(at_most)}"
+            return f"{name} ≤ {cut_text(at_most)}"
         if not self.part.columns:
             return f"“{name}” is present" if self.part.spans else f"{name} is visible"
         value = plain(self.part.value)
@@ -60,7 +63,9 @@ class Clause:
     def to_dict(self) -> dict[str, Any]:
         keys = self.part.locator()
         if self.condition.is_interval:
-            return {**keys, "above": self.condition.above, "at_most": self.condition.at_most}
+            bound, cuts = ordered_type(self.part.value).bound, self.condition[1:]
+            pairs = zip(_BOUNDS, cuts, strict=True)
+            return keys | {key: None if cut is None else bound(cut) for key, cut in pairs}
         if not self.part.columns:
             return keys
         value = plain(self.part.value)
@@ -75,17 +80,27 @@ def read_rule(entries: Any, parts: Sequence[Part]) -> Rule:
 
 
 def _read_condition(entry: Mapping[str, Any], parts: Sequence[Part]) -> Condition:
-    bounds = [entry.get("above"), entry.get("at_most")]
-    if not all(isinstance(bound, Real | None) for bound in bounds):
-        raise XaiError(f"The bounds in the condition {dict(entry)} must be numbers.")
-    claimed = {key: plain(value) for key, value in entry.items() if key not in ("above", "at_most")}
+    claimed = {key: plain(value) for key, value in entry.items() if key not in _BOUNDS}
     for part in parts:
         if claimed and all(
             Clause(part, Condition(part.index)).to_dict().get(key) == value
             for key, value in claimed.items()
         ):
-            return Condition(part.index, *bounds)
+            return Condition(part.index, *(_read_bound(entry, key, part) for key in _BOUNDS))
     raise XaiError(f"This case does not meet the condition {dict(entry)}. Check name and value.")
+
+
+def _read_bound(entry: Mapping[str, Any], key: str, part: Part) -> float | None:
+    if entry.get(key) is None:
+        return None
+    kind = ordered_type(part.value)
+    if (cut := kind.cut(entry[key])) is None:
+        raise XaiError(
+            "The bounds in the condition {condition} must be {type}.",
+            condition=str(dict(entry)),
+            type=kind.holds,
+        )
+    return cut
 
 
 @dataclass(frozen=True, kw_only=True)

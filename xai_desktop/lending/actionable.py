@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.data.schema import Column
+from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.lending.comparison import Extent
 from xai_desktop.lending.policy import Feature
 
@@ -22,22 +22,22 @@ class ActionableFeature:
 
 
 def actionable_feature(
-    at: int, column: Column, feature: Feature, extent: Extent, own: float, others: Floats
+    at: int, column: Column, feature: Feature, extent: Extent, current: float, others: Floats
 ) -> ActionableFeature | None:
     """None if there is nothing to choose. A missing value has no direction, and stays missing."""
-    if feature.change == "never" or extent.withheld or math.isnan(own):
+    if feature.change == "never" or extent.withheld or math.isnan(current):
         return None
     listed = np.array([column.encode_one(value)[1] for value in feature.choices])
-    if column.numeric:
-        cells = _numbers(column, feature, extent, own, listed)
+    if isinstance(column, OrderedColumn):
+        cells = _steps(column, feature, extent, current, listed)
         present = others[~np.isnan(others)]
-        offsets = (cells - own) / ((present.std() if len(present) else 0) or 1.0)
+        offsets = (cells - current) / ((present.std() if len(present) else 0) or 1.0)
     else:
         cells = listed if len(listed) else np.arange(len(column.levels), dtype=np.float64)
         if feature.change == "any":
-            offsets = (cells != own) * _CATEGORY_EFFORT
-        elif own in cells:
-            offsets = (np.arange(len(cells)) - np.argmax(cells == own)) * _CATEGORY_EFFORT
+            offsets = (cells != current) * _CATEGORY_EFFORT
+        elif current in cells:
+            offsets = (np.arange(len(cells)) - np.argmax(cells == current)) * _CATEGORY_EFFORT
         else:
             return None
     allowed = {"up": offsets > 0, "down": offsets < 0, "any": offsets != 0}[feature.change]
@@ -45,29 +45,25 @@ def actionable_feature(
     order = np.argsort(effort, kind="stable")
     if not len(order):
         return None
-    return ActionableFeature(at, np.append(own, cells[order]), np.append(0.0, effort[order]))
+    return ActionableFeature(at, np.append(current, cells[order]), np.append(0.0, effort[order]))
 
 
-def _numbers(
-    column: Column, feature: Feature, extent: Extent, own: float, listed: Floats
+def _steps(
+    column: OrderedColumn, feature: Feature, extent: Extent, current: float, listed: Floats
 ) -> Floats:
-    least = own if extent.low is None else extent.low
-    most = own if extent.high is None else extent.high
-    step = feature.step or _round_step(column, most - least)
+    least = current if extent.low is None else extent.low
+    most = current if extent.high is None else extent.high
+    step = feature.step or column.round_step(most - least)
     if len(listed):
         least, most = listed.min(), listed.max()
     reach = feature.max_change or math.inf
-    low = max(least if feature.min is None else feature.min, own - reach)
-    high = min(most if feature.max is None else feature.max, own + reach)
+    low = max(least if feature.min is None else feature.min, current - reach)
+    high = min(most if feature.max is None else feature.max, current + reach)
     if len(listed):
         return listed[(listed >= low) & (listed <= high)]
-    low = max(low, own) if feature.change == "up" else low
-    high = min(high, own) if feature.change == "down" else high
+    low = max(low, current) if feature.change == "up" else low
+    high = min(high, current) if feature.change == "down" else high
     first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
     multiples = range(first, last + 1, max(last - first, 0) // _MOST_VALUES + 1)
-    return np.array([column.encode_one(float(f"{n * step:.14g}"))[1] for n in multiples])
-
-
-def _round_step(column: Column, span: float) -> float:
-    step = 10.0 ** math.floor(math.log10(span / 40)) if span > 0 else 1.0
-    return max(step, 1.0) if column.kind == "integer" else step
+    values = (column.value(float(f"{n * step:.14g}")) for n in multiples)
+    return np.array([column.encode_one(value)[1] for value in values])

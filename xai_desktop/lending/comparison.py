@@ -1,7 +1,7 @@
 """All that a decision takes from other applicants. It identifies none, so a record can hold it."""
 
 from collections.abc import Generator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.errors import XaiError
@@ -39,10 +40,16 @@ class ComparisonGroup:
     def withheld(self) -> list[int]:
         return [at for at, extent in enumerate(self.extents) if extent.withheld]
 
-    def tables(self, own: Sequence[Any]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def tables(self, withheld_values: Sequence[Any]) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The background; and it with made-up rows that show each column's levels and range."""
         samples = [
-            [*([extent.low, extent.high] if column.numeric else range(len(column.levels)))]
+            [
+                *(
+                    [extent.low, extent.high]
+                    if isinstance(column, OrderedColumn)
+                    else range(len(column.levels))
+                )
+            ]
             + [None] * extent.gaps
             or [None]
             for column, extent in zip(self.schema.columns, self.extents, strict=True)
@@ -50,7 +57,7 @@ class ComparisonGroup:
         count = max(map(len, samples))
         made_up = np.column_stack([np.resize(np.array(each, float), count) for each in samples])
         cells, columns = np.vstack([self.background, made_up]), list(self.schema.columns)
-        for at, value in zip(self.withheld, own, strict=True):
+        for at, value in zip(self.withheld, withheld_values, strict=True):
             columns[at], cells[:, at] = columns[at].encode_one(value)
         table = Schema(tuple(columns)).decode(cells)
         return table.iloc[: len(self.background)], table
@@ -99,9 +106,7 @@ def draw_comparison_group(
     columns, extents = list(domain.schema.columns), []
     for at, column in enumerate(columns):
         if column.name in identifying:
-            dtype = np.dtype(object) if column.dtype == "category" else column.dtype
-            levels = column.levels if column.kind == "boolean" else ()
-            columns[at], background[:, at] = replace(column, levels=levels, dtype=dtype), np.nan
+            columns[at], background[:, at] = column.anonymous(), np.nan
             extents.append(Extent(withheld=True))
             continue
         present = cells[:, at][~np.isnan(cells[:, at])]

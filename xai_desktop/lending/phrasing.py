@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.data.schema import Column
+from xai_desktop.engine.data.columns import Column
 from xai_desktop.lending.decision import Fact
 from xai_desktop.lending.policy import Feature
 from xai_desktop.wording import cell, number

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Mask
+from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.data.matching import match_columns
-from xai_desktop.engine.data.schema import Column, Schema
+from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
@@ -90,7 +91,7 @@ class Terms:
             others, feature = sorted(link.inputs - {at}), self.features[at]
             moved = (cells[:, others] != origin[others]).any(axis=1)
             values = link.values(cells, origin)
-            whole = self._schema.columns[at].kind == "integer"
+            whole = self._schema.columns[at].whole
             if whole or feature.decimals is not None:
                 values = values.round(0 if whole else feature.decimals or 0)
             low = -1e30 if feature.min is None else min(feature.min, origin[at])
@@ -104,7 +105,7 @@ class Terms:
         """Linked columns whose value in the application is not what their formula gives."""
         broken = []
         for at, link in self._links.items():
-            decimals, whole = self.features[at].decimals, self._schema.columns[at].kind == "integer"
+            decimals, whole = self.features[at].decimals, self._schema.columns[at].whole
             slack = 0.5 if whole else 0.0 if decimals is None else 0.5 * 10.0**-decimals
             gap = abs(link.values(origin[None], origin)[0] - origin[at])
             if gap > slack + 0.02 * abs(origin[at]):
@@ -129,8 +130,13 @@ class Terms:
 
     def _number_column(self, name: str, path: str) -> int:
         at = self._position(name, path)
-        if not self._schema.columns[at].numeric:
-            raise XaiError(f"In the policy, “{path}” needs numbers, and “{name}” holds categories.")
+        if not (column := self._schema.columns[at]).numeric:
+            raise XaiError(
+                "In the policy, “{path}” needs numbers, and “{name}” holds {type}.",
+                path=path,
+                name=name,
+                type=column.holds,
+            )
         return at
 
     def _words(self, at: int) -> str:
@@ -143,7 +149,7 @@ class Terms:
             if getattr(feature, name) not in (None, ""):
                 self._number_column(column.name, f"{path}.{name}")
         _check_values(column, feature.choices, f"{path}.choices")
-        if column.kind == "category" and feature.change in ("up", "down") and not feature.choices:
+        if column.nominal and feature.change in ("up", "down") and not feature.choices:
             raise XaiError(
                 f"In the policy, “{path}” may go {feature.change}, but its values have no order. "
                 "List them in “choices”, lowest first, or use “any”."
@@ -181,7 +187,7 @@ class Terms:
     def _denial(self, rule: Denial, number: int) -> tuple[int, Denial]:
         compares = rule.above is not None or rule.below is not None
         at = (self._number_column if compares else self._position)(rule.column, f"denials.{number}")
-        if self._schema.columns[at].kind != "category":  # a rule may name a value not yet seen
+        if not self._schema.columns[at].nominal:  # a rule may name a value not yet seen
             _check_values(self._schema.columns[at], rule.among, f"denials.{number}.among")
         elif unseen := _unseen(self._schema.columns[at], rule.among):
             text = f"Denial rule {number} names {quoted(unseen)}, which no row has. Check it."
@@ -201,7 +207,7 @@ def _unseen(column: Column, values: Sequence[Any]) -> list[Any]:
 
 def _check_values(column: Column, values: Sequence[Any], path: str) -> None:
     if unseen := _unseen(column, values):
-        known = "numbers" if column.numeric else quoted(column.levels, 12)
+        known = column.holds if isinstance(column, OrderedColumn) else quoted(column.levels, 12)
         raise XaiError(
             f"In the policy, “{path}” has {quoted(unseen)}, but “{column.name}” holds {known}."
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.data.schema import Column
+from xai_desktop.engine.data.columns import Column, OrderedColumn
 
 _BINS = 24
 _MOST_ROWS = 20_000
@@ -26,7 +26,7 @@ class Profile:
     def of(cls, column: Column, cells: Floats) -> "Profile":
         cells = cells[:: len(cells) // _MOST_ROWS + 1]
         present = cells[~np.isnan(cells)]
-        if not column.numeric:
+        if not isinstance(column, OrderedColumn):
             return cls._counted(present, 0, max(len(column.levels) - 1, 0))
         if not len(present):
             return cls(0.0, 1.0, np.zeros(1), False, 0.01)
@@ -34,18 +34,18 @@ class Profile:
         low, high = np.quantile(present, [0.005, 0.995], method="nearest").tolist()
         if low == high:
             low, high = float(present.min()), float(present.max())
-        if column.kind == "integer" and high - low < _BINS:
+        if column.whole and high - low < _BINS:
             return cls._counted(present, low, high)
+        grain, bins = column.grain, _BINS
         if low == high:
-            low, high = low - (abs(low) or 1), high + (abs(high) or 1)
-        step = 10.0 ** math.floor(math.log10((high - low) / 40))
-        bins = _BINS
-        if column.kind == "integer":
-            step = max(step, 1.0)
+            reach = _BINS * grain or abs(low) or 1
+            low, high = low - reach, high + reach
+        step = column.round_step(high - low)
+        if grain:
             # Bins that hold unequal numbers of whole values would draw a comb.
-            width = math.ceil((high - low + 1) / _BINS)
-            bins = math.ceil((high - low + 1) / width)
-            high = low + bins * width - 1
+            width = math.ceil((high - low + grain) / grain / _BINS) * grain
+            bins = math.ceil((high - low + grain) / width)
+            high = low + bins * width - grain
         counts = np.histogram(present, bins, (low, high))[0]
         return cls(low, high, counts.astype(np.float64), False, step)
 

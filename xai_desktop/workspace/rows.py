@@ -2,7 +2,7 @@
 
 import operator
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
+from xai_desktop.engine.data.columns import Column, OrderedColumn
+from xai_desktop.engine.data.columns.numbers import read_number
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.engine.model import Model
@@ -29,18 +31,6 @@ _OPERATORS = {
     "<": operator.lt,
     ">": operator.gt,
 }
-
-
-def read_number(text: str) -> float | None:
-    """A typed number, also as the app prints it ("−13,140.5"); None for anything else."""
-    text = text.strip().replace("−", "-")
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", text):
-        text = text.replace(",", "")
-    try:
-        value = float(text.replace(",", "."))
-    except ValueError:
-        return None
-    return value if np.isfinite(value) else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,8 +136,8 @@ def _sort_keys(table: pd.DataFrame, outcome: Any, scored: Scored | None, column:
     key = None if column < ACTUAL else [outcome, *other_columns(table, outcome)][column - ACTUAL]
     if key is None:
         return np.arange(len(table), dtype=np.float64)
-    if _is_numeric(table[key]):
-        return table[key].to_numpy(np.float64, na_value=np.nan)
+    if ordered := _ordered(table[key]):
+        return ordered.encode(table[key])
     codes, texts = _spellings(table[key])
     return np.append(texts.rank().to_numpy(np.float64), np.nan)[codes]
 
@@ -160,7 +150,7 @@ def _matches(table: pd.DataFrame, term: str) -> Mask:
     if wanted is not None and wanted % 1 == 0 and 0 <= wanted < len(table):
         matches[int(wanted)] = True
     for _, values in table.items():
-        if not _is_numeric(values):
+        if values.dtype.kind not in "iuf":
             codes, texts = _spellings(values)
             matches |= np.append(texts.str.contains(term.casefold(), regex=False), False)[codes]
         elif wanted is not None:
@@ -176,17 +166,25 @@ def _compare(values: pd.Series, sign: str, text: str) -> Mask:
         return np.ones(len(values), bool)
     if text.casefold() == MISSING and compare in (operator.eq, operator.ne):
         return compare(values.isna().to_numpy(), True)
-    if not _is_numeric(values):
+    if not (column := _ordered(values)):
         codes, texts = _spellings(values)
         return np.append(compare(texts, text.casefold()), False)[codes]
-    if (wanted := read_number(text)) is None:
-        raise XaiError(f"Column “{values.name}” holds numbers, and “{text}” is not one.")
-    numbers = values.to_numpy(np.float64, na_value=np.nan)
-    return compare(numbers, wanted) & ~np.isnan(numbers)
+    if (wanted := column.parse(text)) is None:
+        raise XaiError(
+            "Column “{name}” holds {type}, and “{text}” is not one.",
+            name=column.name,
+            type=column.holds,
+            text=text,
+        )
+    column, wanted = column.encode_one(wanted)
+    cells = column.encode(values)
+    return compare(cells, wanted) & ~np.isnan(cells)
 
 
-def _is_numeric(values: pd.Series) -> bool:
-    return values.dtype.kind in "iuf"
+def _ordered(values: pd.Series) -> OrderedColumn | None:
+    if not issubclass(kind := Column.type_of(values), OrderedColumn):
+        return None
+    return replace(kind.describing(values.name, values), infinite=(-np.inf, np.inf))
 
 
 def _spellings(values: pd.Series) -> tuple[Ints, pd.Series]:

@@ -8,6 +8,7 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.compiled.encoding import Encoding
 from xai_desktop.engine.compiled.origins import Shape
+from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.errors import XaiError
 
 _FAR = 1e15
@@ -46,7 +47,7 @@ def find_domain(
         own = cells[:, at]
         present = own[~np.isnan(own)]
         beyond = np.empty(0)
-        if not column.numeric:
+        if not isinstance(column, OrderedColumn):
             values = np.arange(len(column.levels), dtype=np.float64)
         elif ranged[at]:
             values, beyond = _ends(present, encoding.shape(at))
@@ -69,7 +70,8 @@ def find_domain(
         gapped=tuple(
             at
             for at, own in enumerate(present_of)
-            if not ranged[at] and (columns[at].numeric or (np.diff(own) > 1).any())
+            if not ranged[at]
+            and (isinstance(columns[at], OrderedColumn) or (np.diff(own) > 1).any())
         ),
     )
 

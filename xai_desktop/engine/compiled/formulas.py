@@ -12,7 +12,8 @@ from sklearn.pipeline import Pipeline
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.adapters.steps import is_a
 from xai_desktop.engine.arrays import Floats, Ints
-from xai_desktop.engine.data.schema import Column, Schema
+from xai_desktop.engine.data.columns import NumberColumn
+from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input, Preparation
 from xai_desktop.engine.preparation.cells import as_numbers
@@ -58,7 +59,7 @@ class Unfolded:
         ]
         self.schema = Schema(
             tuple(
-                Column(name, "number", np.dtype(np.float64))
+                NumberColumn(name, np.dtype(np.float64))
                 if name in self._formulas
                 else schema.columns[places[name]]
                 for name in self._names

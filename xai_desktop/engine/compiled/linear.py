@@ -8,6 +8,7 @@ from scipy import sparse
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.compiled.domain import Domain
 from xai_desktop.engine.compiled.encoding import Encoding
+from xai_desktop.engine.data.columns import OrderedColumn
 
 
 def weights_of(final: Any) -> Floats:
@@ -43,7 +44,7 @@ class Additive:
         # Each table ends with the effect of a missing value.
         self._by_value, self._by_level = {}, {}
         for at, values in domain.listed.items():
-            if columns[at].numeric:
+            if isinstance(columns[at], OrderedColumn):
                 self._by_value[at] = values, effects[at]
             else:
                 self._by_level[at] = np.zeros((len(columns[at].levels) + 1, weights.shape[1]))

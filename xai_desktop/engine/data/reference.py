@@ -62,11 +62,11 @@ class Reference:
 
     @cached_property
     def correlated_groups(self) -> list[list[int]]:
-        """Numeric columns that are linked by a rank correlation of `CORRELATED` or more."""
+        """Ordered columns that are linked by a rank correlation of `CORRELATED` or more."""
         numeric = [
             at
             for at, column in enumerate(self.schema.columns)
-            if column.kind != "category" and len(self.present[at]) > 0
+            if not column.nominal and len(self.present[at]) > 0
         ]
         if len(numeric) < 2 or self.count < 30:
             return []

@@ -17,9 +17,10 @@ import pandas as pd
 from xai_desktop.engine.adapters.categories import stored_levels
 from xai_desktop.engine.adapters.steps import library_of, unwrap
 from xai_desktop.engine.data import gaps
+from xai_desktop.engine.data.columns import CategoryColumn
 from xai_desktop.engine.data.infinities import made_finite
 from xai_desktop.engine.data.readings import level_key, trimmed, value_key
-from xai_desktop.engine.data.schema import Column, Schema
+from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
@@ -43,7 +44,7 @@ def respelled(
             continue
         if column.numeric:  # the model knows "3" or "5%" as a word
             present = tuple(sorted(values.dropna().unique()))
-            column = Column(column.key, "category", column.dtype, present)
+            column = CategoryColumn(column.key, column.dtype, present)
         speller = Speller(column.name, known, column.levels)
         columns[at] = column = replace(column, spell=speller)
         if any(level is not None or values.hasnans for level in column.spellings):

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from xai_desktop import wording
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.neighborhoods.base import (
@@ -24,6 +23,7 @@ from xai_desktop.engine.rules import Condition, Rule
 from xai_desktop.engine.steps import Work
 from xai_desktop.engine.unscored import lost_values, naming_the_cause
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import MISSING
 
 if TYPE_CHECKING:
     from xai_desktop.engine.domains.table import TableDomain
@@ -141,7 +141,11 @@ class TableNeighborhood(Neighborhood):
         name = " + ".join(self.schema.columns[at].name for at in group)
         values = [self.schema.columns[at].value(self.origin[0, at]) for at in group]
         value = values if len(group) > 1 else values[0]
-        label = f"{name} is missing" if value is None else f"{name} = {wording.quantity(value)}"
+        texts = (
+            MISSING if each is None else self.schema.columns[at].text(self.origin[0, at])
+            for at, each in zip(group, values, strict=True)
+        )
+        label = f"{name} is missing" if value is None else f"{name} = {', '.join(texts)}"
         return Part(index=index, name=name, value=value, label=label, columns=tuple(group))
 
     def _unusual_values(self) -> list[Notice]:
@@ -151,11 +155,11 @@ class TableNeighborhood(Neighborhood):
             start, end = self.domain.reference.level_span(part.index, cell)
             if start < end:
                 continue
-            if not column.numeric or np.isnan(cell) or not len(values):
+            if part.index not in self.conditions.ranged or not len(values):
                 text = f"No reference row has “{part.label}”, so the model may never have seen it."
                 notices.append(Notice("unseen-value", f"{text} Check the value."))
             elif not values[0] <= cell <= values[-1]:
-                span = f"{wording.number(values[0])} to {wording.number(values[-1])}"
+                span = f"{column.text(values[0])} to {column.text(values[-1])}"
                 text = f"{part.label} is outside the reference range ({span})."
                 notices.append(Notice("out-of-range", f"{text} The model may be guessing there."))
         return notices

@@ -5,8 +5,9 @@ from functools import cache
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.data.columns import OrderedColumn
+from xai_desktop.engine.data.cuts import cuts_between, quartile_around
 from xai_desktop.engine.data.reference import Reference, Span
-from xai_desktop.engine.neighborhoods.cuts import cuts_between, quartile_around, roundest
 from xai_desktop.engine.rules import Condition, Rule
 
 # A new bound keeps these shares of the values between the row and the old bound. Each later
@@ -21,13 +22,16 @@ class RowConditions:
     def __init__(self, reference: Reference, row: Floats) -> None:
         self.reference = reference
         self.row = row
+        # The columns in which the row has a value that a range can hold.
+        self.ranged = {
+            at: column
+            for at, column in enumerate(reference.schema.columns)
+            if isinstance(column, OrderedColumn) and not np.isnan(row[at])
+        }
         self.span = cache(self._span)
         self.widenings = cache(self._widenings)
         self._tightenings = cache(self._tighten)
         self._rows = cache(lambda c: reference.rows_in(c.part, self.span(c)))
-
-    def is_number(self, part: int) -> bool:
-        return self.reference.schema.columns[part].numeric and not np.isnan(self.row[part])
 
     def holds(self, condition: Condition) -> bool:
         part, above, at_most = condition
@@ -35,13 +39,14 @@ class RowConditions:
             return True
         value = self.row[part]
         inside = (above is None or value > above) and (at_most is None or value <= at_most)
-        return self.is_number(part) and bool(inside)
+        return part in self.ranged and bool(inside)
 
     def default(self, part: int) -> Condition:
-        """The row's quartile in a numeric column; else its level, or being missing."""
-        if not self.is_number(part):
+        """The row's quartile in an ordered column; else its level, or being missing."""
+        if part not in self.ranged:
             return Condition(part)
-        return Condition(part, *quartile_around(self.reference.present[part], self.row[part]))
+        values, roundest = self.reference.present[part], self.ranged[part].roundest
+        return Condition(part, *quartile_around(values, self.row[part], roundest))
 
     def coverage(self, rule: Rule) -> float:
         if not rule:
@@ -68,7 +73,7 @@ class RowConditions:
         before = self.span(held) if held else (0, self.reference.count)
         if held and not held.is_interval:
             return []
-        options = self._intervals(held or Condition(part)) if self.is_number(part) else []
+        options = self._intervals(held or Condition(part)) if part in self.ranged else []
         if not options:
             options = [Condition(part)]
         distinct = {self.span(option): option for option in options}
@@ -76,13 +81,13 @@ class RowConditions:
 
     def _intervals(self, held: Condition) -> list[Condition]:
         part, above, at_most = held
-        value = float(self.row[part])
+        value, roundest = float(self.row[part]), self.ranged[part].roundest
         start, end = self.reference.interval_span(*held)
         values = self.reference.present[part][start:end]
         below = values[: values.searchsorted(value)]
         beyond = values[values.searchsorted(value, "right") :]
-        floors = cuts_between(below, [1 - share for share in _TIGHTER], _SLACK)
-        ceilings = cuts_between(beyond, _TIGHTER, _SLACK)
+        floors = cuts_between(below, [1 - share for share in _TIGHTER], _SLACK, roundest)
+        ceilings = cuts_between(beyond, _TIGHTER, _SLACK, roundest)
         if len(below):
             floors.append(roundest(float(below[-1 - int(_NEAR * len(below))]), value))
         if len(beyond):
@@ -96,13 +101,13 @@ class RowConditions:
         if not held.is_interval:
             return []
         start, end = self.span(held)
-        values = self.reference.present[part]
+        values, roundest = self.reference.present[part], self.ranged[part].roundest
         options = []
         if above is not None:
-            floors = cuts_between(values[:start], [1 - share for share in _WIDER], _SLACK)
+            floors = cuts_between(values[:start], [1 - share for share in _WIDER], _SLACK, roundest)
             options += [Condition(part, floor, at_most) for floor in (*floors, None)]
         if at_most is not None:
-            ceilings = cuts_between(values[end:], _WIDER, _SLACK)
+            ceilings = cuts_between(values[end:], _WIDER, _SLACK, roundest)
             options += [Condition(part, above, ceiling) for ceiling in (*ceilings, None)]
         distinct = {self.span(option): option for option in options if option.is_interval}
         return [option for span, option in distinct.items() if span != (start, end)]

@@ -12,7 +12,6 @@ from xai_desktop.engine.neighborhoods.base import Perturbation, Perturbed
 from xai_desktop.engine.neighborhoods.table_conditions import RowConditions
 from xai_desktop.engine.results import Part
 from xai_desktop.engine.rules import Clause
-from xai_desktop.wording import number
 
 # A value that no reference row has would never be drawn, and so could get no weight.
 _UNSEEN_SHARE = 0.25
@@ -36,10 +35,10 @@ class RowSampler:
         self.distance = distance or "euclidean"
         one_of("For a table, distance", self.distance, ("euclidean", "hamming", "gower"))
         self.reference, self.row, self.parts = conditions.reference, conditions.row, parts
-        self.sampling = sampling
-        self.own = [conditions.default(part.index) for part in parts]
-        self.spans = [conditions.span(condition) for condition in self.own]
-        numbers = np.array([conditions.is_number(part.index) for part in parts])
+        self.sampling, self.ranged = sampling, conditions.ranged
+        self.defaults = [conditions.default(part.index) for part in parts]
+        self.spans = [conditions.span(condition) for condition in self.defaults]
+        numbers = np.array([part.index in self.ranged for part in parts])
         self.ranges = np.array([v[-1] - v[0] if len(v) else 0.0 for v in self.reference.present])
         self.measured = numbers & (self.ranges > 0)
         self.gaussian = self.measured & (sampling != "reference")
@@ -67,8 +66,9 @@ class RowSampler:
 
     def _label(self, part: Part) -> str:
         if part.index in self.spreads:
-            return f"{part.name}, for each +{number(self.spreads[part.index], 3)}"
-        condition = self.own[part.index]
+            spread = self.ranged[part.index].distance_text(self.spreads[part.index])
+            return f"{part.name}, for each +{spread}"
+        condition = self.defaults[part.index]
         return Clause(part, condition).text if condition.is_interval else part.label
 
     def _split_text(self, at: int, cut: float, above: bool) -> str:
@@ -76,7 +76,7 @@ class RowSampler:
         if not self.gaussian[at]:
             return self._label(part) if above else f"NOT ({self._label(part)})"
         value = self.row[at] + cut * self.spreads[at]
-        return f"{part.name} {'>' if above else '≤'} {number(value)}"
+        return f"{part.name} {'>' if above else '≤'} {self.ranged[at].text(value)}"
 
     def _draw(self, uniforms: Floats) -> Perturbed:
         shape = (len(uniforms), len(self.row))
@@ -88,10 +88,10 @@ class RowSampler:
                 features[:, at] = (cells[:, at] - self.row[at]) / self.spreads[at]
                 continue
             share, drawn = self.shares[at], self.drawn_shares[at]
-            own = uniforms[:, at] < drawn
-            cells[:, at], features[:, at] = self._from_reference(at, uniforms[:, at]), own
+            alike = uniforms[:, at] < drawn
+            cells[:, at], features[:, at] = self._from_reference(at, uniforms[:, at]), alike
             if drawn != share:
-                corrections *= np.where(own, share / drawn, (1 - share) / (1 - drawn))
+                corrections *= np.where(alike, share / drawn, (1 - share) / (1 - drawn))
         cells = np.ascontiguousarray(cells)
         return Perturbed(cells, features, self._distances(cells, features), corrections)
 
@@ -99,7 +99,7 @@ class RowSampler:
         around_row = self.sampling == "around-instance"
         centre = self.row[at] if around_row else self.reference.present[at].mean()
         values = centre + self.spreads[at] * ndtri(uniforms.clip(1e-9, 1 - 1e-9))
-        return values.round() if self.reference.schema.columns[at].kind == "integer" else values
+        return self.ranged[at].snapped(values)
 
     def _from_reference(self, at: int, uniforms: Floats) -> Floats:
         """Low uniforms pick among the row's own level or quartile, high ones among the rest."""

@@ -5,18 +5,18 @@ from itertools import pairwise
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
-from xai_desktop.engine.data.schema import Column
-from xai_desktop.engine.neighborhoods.cuts import cuts_between, roundest
-from xai_desktop.wording import MISSING, cell, exact_number
+from xai_desktop.engine.data.columns import Column, OrderedColumn
+from xai_desktop.engine.data.cuts import cuts_between
+from xai_desktop.wording import MISSING, cell
 
 _FEW_VALUES = 6
 
 
 def binned(cells: Floats, column: Column, bins: int) -> Ints:
-    """From 0 for missing cells: a bin for each level, or up to `bins` of like size for numbers."""
+    """From 0 for missing cells: a bin for each level, or up to `bins` of like size if ordered."""
     missing = np.isnan(cells)
-    if column.numeric and not missing.all():
-        cells = np.searchsorted(_cuts(cells[~missing], bins), cells).astype(np.float64)
+    if isinstance(column, OrderedColumn) and not missing.all():
+        cells = np.searchsorted(_cuts(cells[~missing], column, bins), cells).astype(np.float64)
     return np.where(missing, 0, cells + 1).astype(np.intp)
 
 
@@ -24,14 +24,14 @@ def named_bins(cells: Floats, column: Column, most: int) -> tuple[Ints, list[str
     """Each cell's bin and the bins' names: quartiles, or the `most` commonest values."""
     missing = np.isnan(cells)
     distinct, counts = np.unique(cells[~missing], return_counts=True)
-    if column.numeric and len(distinct) > _FEW_VALUES:
-        cuts = _cuts(cells[~missing], 4)
-        codes, ends = np.searchsorted(cuts, cells), [exact_number(cut) for cut in cuts]
+    if isinstance(column, OrderedColumn) and len(distinct) > _FEW_VALUES:
+        cuts = _cuts(cells[~missing], column, 4)
+        codes, ends = np.searchsorted(cuts, cells), [column.cut_text(cut) for cut in cuts]
         between = [f"over {ends[at]} to {end}" for at, end in enumerate(ends[1:])]
         names = [f"up to {ends[0]}", *between, f"over {ends[-1]}"]
     else:
         common = distinct[np.argsort(-counts, kind="stable")[:most]]
-        kept = np.sort(common) if column.numeric else common
+        kept = np.sort(common) if isinstance(column, OrderedColumn) else common
         codes = np.full(len(cells), len(kept))
         for at, level in enumerate(kept):
             codes[cells == level] = at
@@ -40,9 +40,9 @@ def named_bins(cells: Floats, column: Column, most: int) -> tuple[Ints, list[str
     return np.where(missing, len(names), codes), names + [MISSING] * bool(missing.any())
 
 
-def _cuts(present: Floats, bins: int) -> list[float]:
+def _cuts(present: Floats, column: OrderedColumn, bins: int) -> list[float]:
     """Round cuts that each have values on both sides."""
     distinct = np.unique(present).tolist()
     if len(distinct) <= bins:
-        return [roundest(*neighbours) for neighbours in pairwise(distinct)]
-    return cuts_between(np.sort(present), np.arange(1, bins) / bins, slack=0.02)
+        return [column.roundest(*neighbours) for neighbours in pairwise(distinct)]
+    return cuts_between(np.sort(present), np.arange(1, bins) / bins, 0.02, column.roundest)

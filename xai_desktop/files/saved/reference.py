@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.data.schema import Column, Schema
+from xai_desktop.engine.data.columns import COLUMN_TYPES, CategoryColumn, Column
+from xai_desktop.engine.data.schema import Schema
 from xai_desktop.files.saved.container import as_json
 from xai_desktop.files.saved.schema import read
 from xai_desktop.wording import plain
@@ -54,7 +55,8 @@ class SavedReference:
         columns = tuple(map(read_column, json.loads(self.members[_ABOUT])["columns"]))
         cells = np.frombuffer(self.members[_CELLS], "<f8").reshape(len(columns), -1)
         for column, values in zip(columns, cells, strict=True):
-            if not column.numeric and ((values < 0) | (values >= len(column.levels))).any():
+            beyond = (values < 0) | (values >= len(column.levels))
+            if isinstance(column, CategoryColumn) and beyond.any():
                 raise ValueError(f"a category that “{column.name}” does not have")
         return Schema(columns).decode(cells.T)
 
@@ -77,4 +79,6 @@ def read_column(stored: Mapping[str, Any]) -> Column:
     else:
         dtype = pd.api.types.pandas_dtype(stored["dtype"])
         levels = pd.Series(levels, dtype=dtype).tolist()
-    return Column(stored["name"], stored["kind"], dtype, tuple(levels), _BLANKS[stored["blank"]])
+    return COLUMN_TYPES[stored["kind"]](
+        stored["name"], dtype, tuple(levels), _BLANKS[stored["blank"]]
+    )

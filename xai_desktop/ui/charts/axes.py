@@ -1,9 +1,9 @@
 """Scales, round ticks and their labels."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from xai_desktop.engine.data.cuts import round_ticks
 from xai_desktop.ui.charts.canvas import Canvas, Run, width
 
 AXIS_HEIGHT = 16
@@ -30,18 +30,10 @@ class Scale:
         return Scale(low, high, start, end)
 
     def ticks(self, spacing: float = 64) -> list[float]:
-        return round_ticks(self.low, self.high, abs(self.end - self.start) / spacing)
+        return round_ticks(self.low, self.high, self.steps(spacing))
 
-
-def round_ticks(low: float, high: float, most: float) -> list[float]:
-    """Multiples of 1, 2 or 5 times a power of ten, with at most `most` steps across the range."""
-    if not high > low:
-        return [low]
-    least = (high - low) / max(most, 2)
-    power = 10.0 ** math.floor(math.log10(least))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least * (1 - 1e-9))
-    first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
-    return [count * step for count in range(first, last + 1)]
+    def steps(self, spacing: float) -> float:
+        return abs(self.end - self.start) / spacing
 
 
 def draw_ticks(

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainterPath, QPainterPathStroker, QPolygonF
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.data.schema import Column
+from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.overview.levels import named_bins
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
 from xai_desktop.ui.charts.canvas import (
@@ -48,9 +48,15 @@ class Axis(NamedTuple):
     marks: Sequence[tuple[float, str]] | None = None  # in place of round ticks
     gap: float | None = None  # the place of missing values, left of all numbers
     strips: bool = False  # whether each mark names a strip, one unit wide
+    column: OrderedColumn | None = None  # whose type says which ticks are round
 
     def ticks(self, scale: Scale, spacing: float) -> list[tuple[float, str]]:
-        marks = self.marks or [(value, self.label(value)) for value in scale.ticks(spacing)]
+        if self.marks:
+            marks = self.marks
+        elif self.column:
+            marks = self.column.ticks(scale.low, scale.high, scale.steps(spacing))
+        else:
+            marks = [(value, self.label(value)) for value in scale.ticks(spacing)]
         if self.gap is not None:
             marks = [(self.gap, MISSING), *(mark for mark in marks if mark[0] > self.gap)]
         slack = 1e-9 * (self.high - self.low)
@@ -196,16 +202,17 @@ def spread(count: int) -> Floats:
 def column_axis(cells: Floats, column: Column) -> tuple[Floats, Axis]:
     """Places for a column's cells. Levels get a strip each, and missing values one at the left."""
     missing, nudges = np.isnan(cells), spread(len(cells))
-    if not column.numeric or missing.all():
+    if not isinstance(column, OrderedColumn) or missing.all():
         codes, names = named_bins(cells, column, _MOST_STRIPS)
         axis = Axis(-0.5, len(names) - 0.5, column.name, marks=[*enumerate(names)], strips=True)
         return codes + 0.3 * nudges, axis
     first, last = np.nanmin(cells), np.nanmax(cells)
-    steps = last - first if column.kind == "integer" else np.inf
+    steps = last - first if column.whole else np.inf
     places = cells + 0.3 * (steps <= _MOST_NUDGED) * nudges
     wholes = np.arange(first, last + 1).tolist() if steps <= _MOST_STRIPS else []
     low, high = padded(places[~missing])
     gap = low - 0.06 * (high - low) if missing.any() else None
     if gap is not None:
         places, low = np.where(missing, gap + 0.03 * (high - low) * nudges, places), 2 * gap - low
-    return places, Axis(low, high, column.name, marks=[(at, number(at)) for at in wholes], gap=gap)
+    marks = [(at, column.text(at)) for at in wholes]
+    return places, Axis(low, high, column.name, marks=marks, gap=gap, column=column)

@@ -6,16 +6,17 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
+from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.lending.applicants import Applicant
 from xai_desktop.lending.phrasing import NOT_PROVIDED, fact_of, shown
 from xai_desktop.lending.terms import Terms
+from xai_desktop.messages import Message
 from xai_desktop.ui.customer.forms import titled
 from xai_desktop.ui.customer.parts import holder, panel, scrolling, words
 from xai_desktop.ui.editors.inputs import ChoiceInput, TextInput, input_for
 from xai_desktop.ui.widgets import InlineMessage, button, column, row
 from xai_desktop.workspace.pairing import TablePairing
 from xai_desktop.workspace.profile import Profile
-from xai_desktop.workspace.rows import read_number
 
 _ACROSS = 3
 
@@ -32,7 +33,7 @@ class ApplicationPage(QWidget):
         self._values: dict[str, Any] = {}
         self._scales: dict[str, float] = {}
         self._titles: dict[str, str] = {}
-        self._unreadable: dict[str, str] = {}
+        self._unreadable: dict[str, Message] = {}
         cells = [titled("Application ID", self.reference), titled("Name", self.name)]
         for of, profile, feature in zip(
             pairing.columns, pairing.profiles, terms.features, strict=True
@@ -45,8 +46,8 @@ class ApplicationPage(QWidget):
                 field.setItemText(len(of.levels), NOT_PROVIDED)
             else:
                 field.setPlaceholderText(NOT_PROVIDED)
-                if of.numeric:
-                    field.textEdited.connect(partial(self._check_number, of.name))
+                if isinstance(of, OrderedColumn):
+                    field.textEdited.connect(partial(self._check_typed, of))
             field.edited.connect(partial(self._edit, of.name))
             value = start.inputs.get(of.name) if start else None
             self._edit(of.name, Profile.tidy(value * scale) if value and scale > 1 else value)
@@ -77,20 +78,26 @@ class ApplicationPage(QWidget):
         self._values[name] = value
         self.inputs[name].show_value(value)
 
-    def _check_number(self, name: str, text: str) -> None:
-        """The field itself falls back to its last number, which must not be decided on."""
-        self._unreadable.pop(name, None)
-        if text.strip() and read_number(text) is None:
-            self._unreadable[name] = text
+    def _check_typed(self, of: OrderedColumn, text: str) -> None:
+        """The field itself falls back to its last value, which must not be decided on."""
+        self._unreadable.pop(of.name, None)
+        if text.strip() and of.parse(text) is None:
+            self._unreadable[of.name] = Message(
+                "unreadable",
+                "Type {value} for “{name}”, not “{text}”.",
+                value=of.wanted,
+                name=self._titles[of.name],
+                text=text,
+            )
 
     def _submit(self) -> None:
-        wrong = [f"“{self._titles[n]}”, not “{text}”" for n, text in self._unreadable.items()]
+        wrong = list(self._unreadable.values())
         inputs = {
             name: None if isinstance(field, TextInput) and not field.text().strip() else value
             for (name, field), value in zip(self.inputs.items(), self._values.values(), strict=True)
         }
         if wrong or all(value is None for value in inputs.values()):
-            text = f"Type a number for {wrong[0]}." if wrong else "Fill in the application."
+            text = wrong[0].text if wrong else "Fill in the application."
             self.message.show_message(text, "error")
             return
         for name, scale in self._scales.items():

@@ -7,9 +7,9 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QEnterEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
-from xai_desktop.engine.data.schema import Column
+from xai_desktop.engine.data.columns import Column
 from xai_desktop.errors import XaiError
-from xai_desktop.ui.editors.inputs import MOST_LISTED, NumberInput, input_for
+from xai_desktop.ui.editors.inputs import ChoiceInput, OrderedInput, input_for
 from xai_desktop.ui.editors.strip import Strip
 from xai_desktop.ui.theme import font, restyle, theme
 from xai_desktop.ui.widgets import Label, button, column, isolate, no_mnemonic, row, tooltip
@@ -104,12 +104,13 @@ class ValueField(QWidget):
             self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
             below = row(self.input, self.strip, spacing=4)
             self.setLayout(column(title, below, spacing=2, margins=(6, 5, 2, 4)))
-        if not self.column.numeric and not 0 < len(self.column.levels) <= MOST_LISTED:
+        listed = isinstance(self.input, ChoiceInput) and self.column.levels
+        if not (listed or isinstance(self.input, OrderedInput)):
             self.strip.hide()
 
     def _fit_input(self) -> None:
-        """As narrow as the number allows, which leaves the name more room."""
-        if isinstance(self.input, NumberInput):
+        """As narrow as the value allows, which leaves the name more room."""
+        if isinstance(self.input, OrderedInput):
             needed = self.input.fontMetrics().horizontalAdvance(self.input.text()) + 22
             self.input.setFixedWidth(min(max(needed, 68), 128))
         else:
@@ -123,7 +124,7 @@ class ValueField(QWidget):
 
     def _typing_gesture(self) -> object:
         """Keystrokes in one field are one undo step; each pick from a list is its own."""
-        return self.column.name if self.column.numeric else None
+        return self.column.name if isinstance(self.input, OrderedInput) else None
 
     def _new_gesture(self) -> None:
         self._drag = object()

@@ -6,12 +6,13 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from xai_desktop.engine.data.schema import Column
+from xai_desktop.engine.data.columns import Column, OrderedColumn
+from xai_desktop.errors import XaiError
+from xai_desktop.messages import Phrase
 from xai_desktop.ui.theme import restyle
 from xai_desktop.ui.widgets import tooltip
-from xai_desktop.wording import MISSING, cell, exact_number, number, plain
+from xai_desktop.wording import MISSING, cell, plain
 from xai_desktop.workspace.profile import Profile
-from xai_desktop.workspace.rows import read_number
 
 MOST_LISTED = 200  # categories; beyond that, they are typed
 _KEY_STEPS = {
@@ -20,7 +21,6 @@ _KEY_STEPS = {
     Qt.Key.Key_PageUp: 10,
     Qt.Key.Key_PageDown: -10,
 }
-_LONGEST_EXACT = 10
 
 
 class TextInput(QLineEdit):
@@ -28,8 +28,9 @@ class TextInput(QLineEdit):
 
     edited = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, hint: str = "") -> None:
         super().__init__(placeholderText=MISSING)
+        self._hint = hint
         self._value: Any = None
         self._typing = False
         self.textEdited.connect(self._typed)
@@ -71,31 +72,37 @@ class TextInput(QLineEdit):
     def _mark_invalid(self, invalid: bool) -> None:
         if invalid != bool(self.property("invalid")):
             restyle(self, invalid=invalid)
-            self.setToolTip(tooltip("Type a number, or leave it empty." if invalid else ""))
+            self.setToolTip(tooltip(self._hint if invalid else ""))
 
 
-class NumberInput(TextInput):
-    def __init__(self, profile: Profile) -> None:
-        super().__init__()
-        self._profile = profile
+class OrderedInput(TextInput):
+    def __init__(self, column: OrderedColumn, profile: Profile) -> None:
+        hint = Phrase("Type {value}, or leave it empty.", value=column.wanted)
+        super().__init__(hint.text)
+        self._column, self._profile = column, profile
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.setAccessibleDescription("A number. Up and Down step it; empty means missing.")
+        self.setAccessibleDescription(f"{hint} Up and Down step it.")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         steps = _KEY_STEPS.get(Qt.Key(event.key()))
         if steps is None or event.modifiers() & Qt.KeyboardModifier.AltModifier:
             super().keyPressEvent(event)
-        elif self._value is None:
-            self.edited.emit(self._profile.cell_at(0.5))
+            return
+        column, profile = self._column, self._profile
+        if self._value is None:
+            moved = profile.cell_at(0.5)
         else:
-            self.edited.emit(self._profile.tidy(float(self._value) + steps * self._profile.step))
+            try:
+                moved = profile.tidy(column.encode_one(self._value)[1] + steps * profile.step)
+            except XaiError:  # the prediction reports it
+                return
+        self.edited.emit(column.value(moved))
 
-    def _read(self, text: str) -> float | None:
-        return read_number(text)
+    def _read(self, text: str) -> Any:
+        return self._column.parse(text)
 
     def _spell(self, value: Any) -> str:
-        exact = exact_number(float(value))
-        return exact if len(exact) <= _LONGEST_EXACT else number(float(value), 6)
+        return self._column.typed_text(value)
 
 
 class ChoiceInput(QComboBox):
@@ -125,6 +132,6 @@ class ChoiceInput(QComboBox):
 
 
 def input_for(column: Column, profile: Profile) -> TextInput | ChoiceInput:
-    if column.numeric:
-        return NumberInput(profile)
+    if isinstance(column, OrderedColumn):
+        return OrderedInput(column, profile)
     return ChoiceInput(column) if len(column.levels) <= MOST_LISTED else TextInput()

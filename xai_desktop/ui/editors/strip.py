@@ -8,11 +8,11 @@ from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.data.schema import Column
+from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.rules import Condition
 from xai_desktop.ui.theme import theme, translucent
 from xai_desktop.ui.widgets import isolate, tooltip
-from xai_desktop.wording import cell, score
+from xai_desktop.wording import score
 from xai_desktop.workspace.profile import Profile
 
 _INSET = 5  # room for the handle
@@ -27,6 +27,7 @@ class Strip(QWidget):
     def __init__(self, column: Column, profile: Profile) -> None:
         super().__init__()
         self._column, self._profile = column, profile
+        self._ordered = isinstance(column, OrderedColumn)
         self._cell = self._original = math.nan
         self._condition: Condition | None = None
         self.curve: tuple[Floats, Floats] | None = None  # cells and scores
@@ -102,8 +103,8 @@ class Strip(QWidget):
             cells, scores = self.curve
             nearest = np.abs(cells - at).argmin()
             at, says = cells[nearest], f" → {score(scores[nearest], self._units)}"
-        known = self._column.numeric or at < len(self._column.levels)
-        value = cell(self._column.value(at)) if known else "this value"
+        known = self._ordered or at < len(self._column.levels)
+        value = self._column.text(at) if known else "this value"
         return f"{isolate(self._column.name)} = {isolate(value)}{says}\nDrag to change the value."
 
     @property
@@ -152,7 +153,7 @@ class Strip(QWidget):
         if self.curve is None or not len(self.curve[0]):
             return
         (cells, scores), (low, high), profile = self.curve, self._span, self._profile
-        if self._column.numeric:
+        if self._ordered:
             first, last = max(profile.low, cells[0]), min(profile.high, cells[-1])
             shown = np.array([first, *cells[(cells > first) & (cells < last)], last])
             cells, scores = shown, np.interp(shown, cells, scores)
@@ -164,7 +165,7 @@ class Strip(QWidget):
         pen = QPen(QColor(getattr(theme().palette, self.tone)), 1.6, c=Qt.PenCapStyle.RoundCap)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         painter.setPen(pen)
-        if self._column.numeric:
+        if self._ordered:
             painter.drawPolyline(QPolygonF(points))
             return
         reach = QPointF(min(0.3 * self.width() / len(profile.counts), 12), 0)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
-from xai_desktop.engine.data.schema import Column
+from xai_desktop.engine.data.columns import Column
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.estimates import Estimate, mean_of, share_of
 from xai_desktop.engine.overview.levels import named_bins

@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from xai_desktop.engine.arrays import Floats, Ints
-from xai_desktop.engine.data.schema import Column
+from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.overview.levels import named_bins
 from xai_desktop.ui.charts.canvas import Canvas, caption, width
 from xai_desktop.ui.charts.drawing import draw_bar, draw_key
 from xai_desktop.ui.theme import Palette
-from xai_desktop.wording import MISSING, number
+from xai_desktop.wording import MISSING
 
 _STEPS = 16
 _MOST_LEVELS = 6
@@ -24,8 +24,8 @@ CROSS = -1  # the shade of a missing value, which is drawn as a cross
 
 
 def level_colours(palette: Palette, count: int) -> list[str]:
-    own = _LEVELS[palette.dark]
-    return [own[at] if at < len(own) else palette.text for at in range(count)]
+    colours = _LEVELS[palette.dark]
+    return [colours[at] if at < len(colours) else palette.text for at in range(count)]
 
 
 def ramp(palette: Palette) -> list[str]:
@@ -39,20 +39,20 @@ class Shades:
     """For each point a step from low to high, or a level; `CROSS` where the value is missing."""
 
     codes: Ints
-    levels: list[str] | None  # None for numbers
+    levels: list[str] | None  # None for ordered values
     ends: tuple[str, str] = ("low", "high")
 
     @classmethod
     def of(cls, cells: Floats, column: Column) -> "Shades":
         missing = np.isnan(cells)
-        if not column.numeric or missing.all():
+        if not isinstance(column, OrderedColumn) or missing.all():
             codes, names = named_bins(cells, column, _MOST_LEVELS)
             return cls(np.where(missing, CROSS, codes), names[: len(names) - int(missing.any())])
         low, high = np.quantile(cells[~missing], [0.05, 0.95], method="nearest")
         if low == high:
             low, high = np.nanmin(cells), np.nanmax(cells)
         steps = np.clip((cells - low) / (high - low or 1) * _STEPS, 0, _STEPS - 1)
-        ends = f"≤ {number(low, 3)}", f"≥ {number(high, 3)}"
+        ends = f"≤ {column.text(low, 3)}", f"≥ {column.text(high, 3)}"
         return cls(np.where(missing, CROSS, steps).astype(np.intp), None, ends)
 
     def colours(self, palette: Palette) -> list[str]:

@@ -1,11 +1,13 @@
-"""Round numbers at which to cut a numeric column."""
+"""Round places at which to cut an ordered column, or to mark its axis."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
+
+Rounder = Callable[[float, float], float]  # a column type's `roundest`
 
 
 def roundest(low: float, high: float) -> float:
@@ -20,10 +22,23 @@ def roundest(low: float, high: float) -> float:
     return float(low)
 
 
-def cuts_between(values: Floats, shares: Iterable[float], slack: float) -> list[float]:
+def round_ticks(low: float, high: float, most: float) -> list[float]:
+    """Multiples of 1, 2 or 5 times a power of ten, with at most `most` steps across the range."""
+    if not high > low:
+        return [low]
+    least = (high - low) / max(most, 2)
+    power = 10.0 ** math.floor(math.log10(least))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least * (1 - 1e-9))
+    first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
+    return [count * step for count in range(first, last + 1)]
+
+
+def cuts_between(
+    values: Floats, shares: Iterable[float], slack: float, rounder: Rounder
+) -> list[float]:
     """Cuts that leave about each share of sorted `values` below, and some on both sides.
 
-    A cut may move by `slack` of the way to the nearer end, to land on a rounder number.
+    A cut may move by `slack` of the way to the nearer end, to land on a rounder place.
     """
     if len(values) < 2 or values[0] == values[-1]:
         return []
@@ -33,12 +48,14 @@ def cuts_between(values: Floats, shares: Iterable[float], slack: float) -> list[
         rank, room = share * (len(values) - 1), slack * min(share, 1 - share) * len(values)
         low = values[min(max(int(rank - room), 0), last)]
         high = values[values.searchsorted(values[min(int(rank + room), last)], "right")]
-        cuts.add(roundest(float(low), float(high)))
+        cuts.add(rounder(float(low), float(high)))
     return sorted(cuts)
 
 
-def quartile_around(values: Floats, value: float) -> tuple[float | None, float | None]:
+def quartile_around(
+    values: Floats, value: float, rounder: Rounder
+) -> tuple[float | None, float | None]:
     """The bounds (above, at most) of the quartile of sorted `values` that holds `value`."""
-    cuts = cuts_between(values, (0.25, 0.5, 0.75), slack=0.01)
+    cuts = cuts_between(values, (0.25, 0.5, 0.75), 0.01, rounder)
     at = int(np.searchsorted(cuts, value))
     return (cuts[at - 1] if at else None), (cuts[at] if at < len(cuts) else None)

@@ -1,0 +1,138 @@
+"""Columns whose cells are their values."""
+
+import math
+import re
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from xai_desktop.engine.arrays import Floats, Mask
+from xai_desktop.engine.data.columns.base import OrderedColumn
+from xai_desktop.engine.data.cuts import round_ticks, roundest
+from xai_desktop.errors import XaiError
+from xai_desktop.messages import Phrase
+from xai_desktop.wording import exact_number, number
+
+_CONTENTS = ("integer", "floating", "mixed-integer-float", "decimal")
+_LONGEST_EXACT = 10
+
+
+def read_number(text: str) -> float | None:
+    """A typed number, also as the app prints it ("−13,140.5"); None for anything else."""
+    text = text.strip().replace("−", "-")
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", text):
+        text = text.replace(",", "")
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        return None
+    return value if np.isfinite(value) else None
+
+
+class NumberColumn(OrderedColumn):
+    kind = "number"
+    holds, wanted = Phrase("numbers"), Phrase("a number")
+    numeric = True
+    json_type = (int, float)
+    parse = staticmethod(read_number)
+    roundest = staticmethod(roundest)
+
+    @staticmethod
+    def recognises(present: pd.Series, content: str) -> bool:
+        return content in _CONTENTS
+
+    def value(self, cell: float) -> Any:
+        if np.isnan(cell):
+            return None
+        return int(cell) if self.whole and cell % 1 == 0 else float(cell)
+
+    def encode(self, values: pd.Series) -> Floats:
+        numbers = pd.to_numeric(values, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+        if np.isinf(numbers).any() and self.infinite is None:
+            raise XaiError(
+                "Column “{name}” holds an infinite value, as a division by zero leaves. "
+                "Correct it, or list “inf” and “-inf” as missing when the table is read.",
+                name=self.name,
+            )
+        wrong = np.isnan(numbers) & values.notna().to_numpy()
+        if wrong.any():
+            raise XaiError(
+                "Column “{name}” takes numbers, but holds “{value}”. "
+                "Correct the value, or leave it empty.",
+                name=self.name,
+                value=str(values.iloc[wrong.argmax()]),
+            )
+        if self.infinite is not None:
+            numbers = np.select(
+                [np.isneginf(numbers), np.isposinf(numbers)], self.infinite, numbers
+            )
+        if self.dtype == np.dtype(np.float32):
+            return numbers.astype(np.float32).astype(np.float64)
+        return numbers
+
+    def decode(self, cells: Floats) -> Any:
+        kind, native = self.dtype.kind, isinstance(self.dtype, np.dtype)
+        if kind == "f" or (kind in "iu" and self._fits(cells, np.isnan(cells))):
+            return cells.astype(self.dtype) if native else pd.array(cells, dtype=self.dtype)
+        return cells.copy()
+
+    @staticmethod
+    def text(cell: float, digits: int = 4) -> str:
+        return number(cell, digits)
+
+    @staticmethod
+    def typed_text(value: Any) -> str:
+        exact = exact_number(float(value))
+        return exact if len(exact) <= _LONGEST_EXACT else number(float(value), 6)
+
+    @staticmethod
+    def distance_text(distance: float) -> str:
+        return number(distance, 3)
+
+    @staticmethod
+    def cut_text(cut: float) -> str:
+        return exact_number(cut)
+
+    @staticmethod
+    def bound(cut: float) -> float:
+        return cut
+
+    @staticmethod
+    def cut(bound: Any) -> float | None:
+        return float(bound) if isinstance(bound, Real) else None
+
+    def round_step(self, span: float) -> float:
+        return max(10.0 ** math.floor(math.log10(span / 40)) if span > 0 else 1.0, self.grain)
+
+    @staticmethod
+    def ticks(low: float, high: float, most: float) -> list[tuple[float, str]]:
+        return [(at, number(at, 10)) for at in round_ticks(low, high, most)]
+
+    def _quick_cell(self, value: Any) -> float | None:
+        if not isinstance(value, Real) or not abs(cell := float(value)) < 1e38:
+            return None
+        return float(np.float32(cell)) if self.dtype == np.dtype(np.float32) else cell
+
+    def _fits(self, cells: Floats, missing: Mask) -> bool:
+        native = isinstance(self.dtype, np.dtype)
+        if native and missing.any():
+            return False
+        limits = np.iinfo(self.dtype if native else self.dtype.numpy_dtype)
+        present = cells if native else cells[~missing]
+        fits = (present == np.floor(present)) & (present >= limits.min) & (present <= limits.max)
+        return bool(fits.all())
+
+
+class IntegerColumn(NumberColumn):
+    kind = "integer"
+    precedence = 2
+    whole = True
+
+    @staticmethod
+    def recognises(present: pd.Series, content: str) -> bool:
+        if content not in _CONTENTS or present.empty:
+            return False
+        numbers = present.to_numpy(np.float64)
+        return bool((numbers == numbers.round()).all())
