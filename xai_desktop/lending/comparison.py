@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.data.columns import OrderedColumn
+from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.errors import XaiError
@@ -59,13 +59,13 @@ class ComparisonGroup:
         cells, columns = np.vstack([self.background, made_up]), list(self.schema.columns)
         for at, value in zip(self.withheld, withheld_values, strict=True):
             columns[at], cells[:, at] = columns[at].encode_one(value)
-        table = Schema(tuple(columns)).decode(cells)
+        table = Schema(tuple(columns)).as_reference(cells)
         return table.iloc[: len(self.background)], table
 
     def to_dict(self) -> dict[str, Any]:
         pairs = zip(self.schema.columns, self.extents, strict=True)
         return {
-            "columns": [write_column(column) | vars(extent) for column, extent in pairs],
+            "columns": [write_column(_recorded(column)) | vars(extent) for column, extent in pairs],
             "rows": [list(row) for row in self._rows],
         }
 
@@ -84,6 +84,11 @@ class ComparisonGroup:
         rows = pd.DataFrame(stored["rows"], columns=[c.key for c in schema.columns], dtype=object)
         schema = schema.including(rows)
         return cls(schema, extents, schema.encode(rows))
+
+
+def _recorded(column: Column) -> Column:
+    """An ordered column's levels are applicants' values. The rows restore those needed."""
+    return column.anonymous() if isinstance(column, OrderedColumn) else column
 
 
 def draw_comparison_group(

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.data.columns import Column
+from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.lending.decision import Fact
 from xai_desktop.lending.policy import Feature
 from xai_desktop.wording import cell, number
@@ -33,6 +33,8 @@ def shown(column: Column, feature: Feature, value: Any) -> str:
     spelled = str(value).lower() if isinstance(value, bool) else cell(value)
     if name := feature.names.get(spelled) or feature.names.get(str(value)):
         return name
+    if isinstance(column, OrderedColumn) and not column.numeric:
+        return column.typed_text(value)
     if not column.numeric:
         return ("yes" if value else "no") if isinstance(value, bool) else str(value)
     decimals, size = feature.decimals, abs(value) * (100 if feature.percent else 1)
@@ -46,7 +48,7 @@ def shown(column: Column, feature: Feature, value: Any) -> str:
 
 def side_of(column: Column, value: float, others: Floats) -> Side:
     """Whether more of the comparison group lies below the value, or above it."""
-    if not column.numeric:
+    if not isinstance(column, OrderedColumn):
         return None
     balance = np.count_nonzero(others < value) - np.count_nonzero(others > value)
     return "high" if balance > 0 else "low" if balance < 0 else None
@@ -66,11 +68,13 @@ def reason_text(column: Column, feature: Feature, fact: Fact, value: float, othe
     if fact.value is None:
         return feature.reason_missing or f"{fact.label} was not provided"
     side = side_of(column, value, others)
-    if side and (own := getattr(feature, f"reason_{side}")):
-        return own
+    if side and (wording := getattr(feature, f"reason_{side}")):
+        return wording
     fits = not column.numeric or claimed_side(feature.reason, feature.change) in (None, side)
     if feature.reason and fits:
         return feature.reason
+    if not column.numeric:  # “higher” is no word for a date
+        side = None
     # Where many share the value, the larger side may still be no majority.
     if side is None or np.mean(others < value if side == "high" else others > value) <= 0.5:
         return f"{fact.label} counted against the application"

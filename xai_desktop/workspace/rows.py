@@ -178,7 +178,9 @@ def _compare(values: pd.Series, sign: str, text: str) -> Mask:
         )
     column, wanted = column.encode_one(wanted)
     cells = column.encode(values)
-    return compare(cells, wanted) & ~np.isnan(cells)
+    if compare in (operator.eq, operator.ne):
+        return compare(column.equal(cells, wanted), True) & ~np.isnan(cells)
+    return compare(cells, wanted)
 
 
 def _ordered(values: pd.Series) -> OrderedColumn | None:

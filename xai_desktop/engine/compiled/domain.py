@@ -52,7 +52,7 @@ def find_domain(
         elif ranged[at]:
             values, beyond = _ends(present, encoding.shape(at))
         else:
-            values = np.union1d(present, encoding.marks(at))
+            values = np.union1d(present, encoding.marks(at) if column.numeric else ())
         has_gaps = len(present) < len(own)
         trials.append(
             (values, np.full(int(has_gaps), np.nan), beyond, np.full(1 - has_gaps, np.nan))

@@ -40,7 +40,7 @@ def level_key(level: Any, european: bool) -> Any:
         return value_key(level)
     text = unicodedata.normalize("NFKC", level).strip()
     found = _number(text, "," if european else ".")
-    return value_key(_moment(text, european) if found is None else found)
+    return value_key(moment_in(text, european) if found is None else found)
 
 
 def _number(text: str, decimal: str) -> float | None:
@@ -54,7 +54,7 @@ def _number(text: str, decimal: str) -> float | None:
     return float(bare.replace(",", ".")) / (100 if "%" in text else 1)
 
 
-def _moment(text: str, dayfirst: bool) -> Any:
+def moment_in(text: str, dayfirst: bool) -> Any:
     if found := _DAY_AND_MONTH.fullmatch(text):
         first, mark, second, year, time = found.groups()
         day, month = (first, second) if dayfirst or mark == "." else (second, first)

@@ -1,7 +1,8 @@
 """A table's columns, and the matrix of *cells* that the engine varies in their place.
 
-A cell is a float: the value of a number, the position of a category among its column's levels,
-or NaN where the value is missing. Models get their rows back with the original names and dtypes.
+A cell is a float: the value of a number, the position of a category among its column's levels, a
+date's place in time, or NaN where the value is missing. Models get their rows back with the
+original names and dtypes.
 """
 
 from collections.abc import Sequence
@@ -12,7 +13,10 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.data.columns import Column
+from xai_desktop.engine.data.columns import CategoryColumn, Column
+
+# In `DataFrame.attrs`: columns that stay categories whatever they hold, as dates do in old files.
+CATEGORIES = "xai_desktop.categories"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +27,9 @@ class Schema:
 
     @classmethod
     def of(cls, table: pd.DataFrame) -> "Schema":
-        return cls(tuple(Column.of(key, table[key]) for key in table.columns))
+        kept = table.attrs.get(CATEGORIES, ())
+        makers = {key: CategoryColumn.describing if key in kept else Column.of for key in table}
+        return cls(tuple(make(key, table[key]) for key, make in makers.items()))
 
     @property
     def names(self) -> list[str]:
@@ -49,6 +55,12 @@ class Schema:
     def decode(self, cells: Floats) -> pd.DataFrame:
         arrays = {column.key: column.decode(cells[:, at]) for at, column in enumerate(self.columns)}
         return pd.DataFrame(arrays, copy=False)
+
+    def as_reference(self, cells: Floats) -> pd.DataFrame:
+        """Rows in which `of` finds these same types."""
+        table = self.decode(cells)
+        table.attrs[CATEGORIES] = [c.key for c in self.columns if c.nominal and c.dtype.kind == "M"]
+        return table
 
     def values(self, cells: Sequence[float] | Floats) -> dict[str, Any]:
         """One row as {column name: the user's own value}."""

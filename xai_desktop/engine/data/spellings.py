@@ -17,7 +17,7 @@ import pandas as pd
 from xai_desktop.engine.adapters.categories import stored_levels
 from xai_desktop.engine.adapters.steps import library_of, unwrap
 from xai_desktop.engine.data import gaps
-from xai_desktop.engine.data.columns import CategoryColumn
+from xai_desktop.engine.data.columns import CategoryColumn, OrderedColumn
 from xai_desktop.engine.data.infinities import made_finite
 from xai_desktop.engine.data.readings import level_key, trimmed, value_key
 from xai_desktop.engine.data.schema import Schema
@@ -42,9 +42,9 @@ def respelled(
         values = table[column.key]
         if column.numeric and not any(isinstance(level, str) for level in known):
             continue
-        if column.numeric:  # the model knows "3" or "5%" as a word
+        if isinstance(column, OrderedColumn):  # the model knows "3", "5%" or a date as a word
             present = tuple(sorted(values.dropna().unique()))
-            column = CategoryColumn(column.key, column.dtype, present)
+            column = CategoryColumn(column.key, column.dtype, present, column.blank)
         speller = Speller(column.name, known, column.levels)
         columns[at] = column = replace(column, spell=speller)
         if any(level is not None or values.hasnans for level in column.spellings):

@@ -81,7 +81,7 @@ class ApplicationPage(QWidget):
     def _check_typed(self, of: OrderedColumn, text: str) -> None:
         """The field itself falls back to its last value, which must not be decided on."""
         self._unreadable.pop(of.name, None)
-        if text.strip() and of.parse(text) is None:
+        if text.strip() and of.typed(text) is None:
             self._unreadable[of.name] = Message(
                 "unreadable",
                 "Type {value} for “{name}”, not “{text}”.",

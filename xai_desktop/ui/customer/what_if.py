@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QSlider, QWidget
 
+from xai_desktop.engine.data.columns import DateColumn
 from xai_desktop.lending.decider import Trial
 from xai_desktop.lending.decision import Decision, Option
 from xai_desktop.ui.customer.parts import CutoffMeter, panel, words
@@ -24,7 +25,7 @@ class WhatIf(QWidget):
         size: float,
     ) -> None:
         super().__init__()
-        self._decision, self._choices, self._chosen = decision, choices, dict(option.chosen)
+        self._decision, self._choices, self._chosen = decision, dict(choices), dict(option.chosen)
         self.controls: dict[str, QSlider | QComboBox] = {}
         self._readings: dict[str, Label] = {}
         self.verdict = words("", 1.15 * size, "strong")
@@ -55,12 +56,15 @@ class WhatIf(QWidget):
 
     def _control(self, name: str, size: float) -> QWidget:
         fact, choices = self._decision.fact(name), self._choices[name]
+        is_dated = all(DateColumn.parse(str(value)) == value for value, _ in choices)
+        if is_dated:
+            choices = self._choices[name] = sorted(choices)
         place = [value for value, _ in choices].index(self._chosen.get(name, fact.value))
         reading = self._readings[name] = words(choices[place][1], 1.1 * size, "strong", "accent")
         reading.setWordWrap(False)
         reading.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         control: QSlider | QComboBox
-        if isinstance(fact.value, bool | str):
+        if isinstance(fact.value, bool | str) and not is_dated:
             control = QComboBox()
             control.addItems([text for _, text in choices])
             control.setCurrentIndex(place)

@@ -99,7 +99,7 @@ class OrderedInput(TextInput):
         self.edited.emit(column.value(moved))
 
     def _read(self, text: str) -> Any:
-        return self._column.parse(text)
+        return self._column.typed(text)
 
     def _spell(self, value: Any) -> str:
         return self._column.typed_text(value)

@@ -5,6 +5,7 @@ To add one, subclass `Column` or `OrderedColumn` in a module of this folder, and
 
 from xai_desktop.engine.data.columns.base import COLUMN_TYPES, Column, OrderedColumn, ordered_type
 from xai_desktop.engine.data.columns.categories import BooleanColumn, CategoryColumn
+from xai_desktop.engine.data.columns.dates import DateColumn
 from xai_desktop.engine.data.columns.numbers import IntegerColumn, NumberColumn
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "BooleanColumn",
     "CategoryColumn",
     "Column",
+    "DateColumn",
     "IntegerColumn",
     "NumberColumn",
     "OrderedColumn",

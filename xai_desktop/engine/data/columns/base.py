@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message
 
@@ -108,6 +108,10 @@ class Column(ABC):
         dtype = np.dtype(object) if self.dtype == "category" else self.dtype
         return replace(self, levels=(), dtype=dtype)
 
+    def stored_as(self) -> "Column":
+        """The column whose cells stand for this one's in a saved reference."""
+        return self
+
     def _quick_cell(self, value: Any) -> float | None:
         """The cell of an ordinary value, found without pandas."""
         return None
@@ -127,8 +131,16 @@ class OrderedColumn(Column):
         """The least difference between two cells; 0 if there is none."""
         return float(self.whole)
 
+    def equal(self, cells: Floats, cell: float) -> Mask:
+        """The cells that a filter's “=” finds."""
+        return cells == cell
+
     def snapped(self, cells: Floats) -> Floats:
         return np.round(cells / self.grain) * self.grain if self.grain else cells
+
+    def typed(self, text: str) -> Any:
+        """Text in a field as a value that this very column can hold; else None."""
+        return self.parse(text)
 
     @staticmethod
     @abstractmethod
