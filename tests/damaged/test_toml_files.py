@@ -8,7 +8,7 @@ from xai_desktop.engine.steps import finish
 from xai_desktop.lending.letter import write_letter
 from xai_desktop.lending.policy import parse_policy, read_policy
 from xai_desktop.lending.templates import read_template
-from xai_desktop.lessons.texts import Library, own_folder, placeholders, rich, shipped, typeset
+from xai_desktop.lessons.texts import Library, placeholders, rich, shipped, typeset, user_lessons
 from xai_desktop.paths import resource
 
 
@@ -51,6 +51,6 @@ def test_a_lesson_file(name):
         texts += [*lesson.labels.values(), *(rich(term.meaning) for term in library.terms.values())]
         assert all(isinstance(text, str) for text in texts)
 
-    own_folder().mkdir()
+    user_lessons().mkdir()
     whole = resource("lessons", f"{name}.toml").read_bytes()
-    check_damaged(own_folder() / f"{name}.toml", whole, show, examples=20)
+    check_damaged(user_lessons() / f"{name}.toml", whole, show, examples=20)

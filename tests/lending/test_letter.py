@@ -10,7 +10,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.lending.batch import batch_steps
 from xai_desktop.lending.decision import Review
 from xai_desktop.lending.letter import LetterStoppedError, write_letter
-from xai_desktop.lending.templates import Template, own_folder, read_template
+from xai_desktop.lending.templates import Template, read_template, user_templates
 
 SIGNED = {"reviewer": "Officer 1", "signed": "2026-03-04T10:00:00+00:00"}
 SHIPPED = ("plain", "us", "eu")
@@ -143,8 +143,8 @@ def test_the_first_format_of_template_opens_and_translates():
 
 
 def test_a_lenders_own_template_is_found_by_name():
-    own_folder().mkdir()
-    (own_folder() / "vi.toml").write_text('title = "Thư"\nbody = ""', encoding="utf-8")
+    user_templates().mkdir()
+    (user_templates() / "vi.toml").write_text('title = "Thư"\nbody = ""', encoding="utf-8")
     assert read_template("vi").title == "Thư"
     with pytest.raises(XaiError, match=r"no letter template “fr”.*“vi”"):
         read_template("fr")

@@ -5,7 +5,7 @@ import pytest
 
 from tests.lending import bank
 from xai_desktop.errors import XaiError
-from xai_desktop.files.keys import keys_of
+from xai_desktop.files.declared import keys_of
 from xai_desktop.lending.formula import LinkFormula
 from xai_desktop.lending.policy import Denial, Feature, Policy, parse_policy, read_policy
 from xai_desktop.lending.templates import read_template

@@ -5,16 +5,16 @@ from xai_desktop.lessons.texts import (
     Library,
     linked_terms,
     make_own_copies,
-    own_folder,
     rich,
     shipped,
     typeset,
+    user_lessons,
 )
 
 
 def write(text, name="lime", encoding="utf-8"):
-    own_folder().mkdir(exist_ok=True)
-    (own_folder() / f"{name}.toml").write_bytes(text.encode(encoding))
+    user_lessons().mkdir(exist_ok=True)
+    (user_lessons() / f"{name}.toml").write_bytes(text.encode(encoding))
 
 
 def strings(value, key=""):
@@ -69,9 +69,9 @@ def test_a_partial_translation_as_notepad_saves_it_overrides_just_its_keys():
         (f"title = {'[' * 5000}", "not valid TOML"),
         ('title = "x"', "format = 1"),
         ("format = 2", "format = 1"),
-        ('format = 1\ntitel = "x"', "no key “titel”"),
+        ('format = 1\ntitel = "x"', "unknown key “titel”. Is it “title”?"),
         ("format = 1\ntitle = 3", "“title” must be text"),
-        ("format = 1\nsteps.width.choices = [1, 2]", "“steps.width.choices” must be text"),
+        ("format = 1\nsteps.width.choices = [1, 2]", "“steps.width.choices.1” must be text"),
         ("format = 1\nsteps.width.answer = 4", "“steps.width.answer”"),
         ("format = 1\nsteps.width.choices = []", "“steps.width.answer”"),
         ('format = 1\nsteps.width.takeaway.usual = "{fit.__class__}"', "this step has {narrow}"),
@@ -87,7 +87,7 @@ def test_a_broken_file_is_named_with_its_cause_and_the_shipped_text_stands_in(te
     assert library.lesson("lime").title == shipped("lime")["title"]
     (problem,) = library.problems
     assert cause in problem
-    assert str(own_folder() / "lime.toml") in problem
+    assert str(user_lessons() / "lime.toml") in problem
 
 
 def test_a_file_in_another_encoding_is_refused_by_name():

@@ -1,58 +1,24 @@
 """Preparations as TOML, and the one that the user has applied to each model."""
 
-# ruff: noqa: RUF009  (`key` returns a dataclass field)
-
 import os
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import tomli_w
 
-from xai_desktop.engine.preparation import SOURCES, CompanionStep, Input, Preparation
-from xai_desktop.engine.preparation.recipe import OutcomeScale
+from xai_desktop.engine.preparation import CompanionStep, Input, Preparation
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import replacing
-from xai_desktop.files.keys import from_table, key, parse, read_text, to_table
+from xai_desktop.files.keys import read_text
+from xai_desktop.files.toml import parse_toml
+from xai_desktop.messages import Phrase
 from xai_desktop.paths import user_folder
 from xai_desktop.wording import plain
 
 FORMAT = 1
-_WHAT = "preparation"
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Input:
-    name: str = key("text", "Name")
-    column: str | None = key("column", "Column", None)
-    missing: tuple[Any, ...] = key("values", "Gaps", ())
-    fill: Any = key("value", "Fill", None)
-    formula: str | None = key("text", "Formula", None)
-    equals: Any = key("value", "Equals", None)
-    codes: dict[str, float] | None = key("numbers", "Codes", None)
-    other: float | None = key("number", "Others", None)
-    center: float = key("number", "Center", 0.0)
-    scale: float = key("number", "Scale", 1.0)
-    source: str = key("text", "Source", "stated", choices=SOURCES)
-    why: str = key("text", "Why", "")
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Step:
-    companion: str = key("text", "Companion")
-    kind: str = key("text", "Kind", "")
-    inputs: tuple[str, ...] = key("columns", "Inputs", ())
-
-
-@dataclass(frozen=True, kw_only=True)
-class _File:
-    format: int = key("whole", "Format")
-    classes: tuple[Any, ...] = key("values", "Class names", ())
-    outcome_scale: Any = key("text", "Outcome scale", None, choices=get_args(OutcomeScale))
-    outcomes: dict[str, int] | None = key("wholes", "Outcomes", None)
-    steps: tuple[_Step, ...] | None = key("list", "Steps", None, of=_Step)
-    inputs: tuple[_Input, ...] = key("list", "Inputs", (), of=_Input)
+_WHAT = Phrase("preparation")
 
 
 def read_preparation(path: str | os.PathLike[str]) -> Preparation:
@@ -60,36 +26,41 @@ def read_preparation(path: str | os.PathLike[str]) -> Preparation:
 
 
 def parse_preparation(text: str) -> Preparation:
-    table = parse(text, _WHAT)
+    # Most models have no preparation, and open without the wait for pydantic.
+    from xai_desktop.files.declared import from_table
+    from xai_desktop.files.preparation_keys import PreparationKeys
+
+    table = parse_toml(text, _WHAT)
     if type(table.get("format")) is int and table["format"] != FORMAT:
         raise XaiError(
-            f"The preparation is in format {table['format']}, and this version of XAI Desktop "
-            f"reads format {FORMAT}. Update it."
+            "The preparation is in format {format}, and this version of XAI Desktop reads format "
+            "{other}. Update it.",
+            format=table["format"],
+            other=FORMAT,
         )
-    stored = from_table(_File, table, _WHAT)
+    stored = from_table(PreparationKeys, table, _WHAT)
+    steps = tuple(CompanionStep(**each) for each in stored.get("steps", ()))
     return Preparation(
-        inputs=tuple(Input(**vars(each)) for each in stored.inputs),
-        steps=None
-        if stored.steps is None
-        else tuple(CompanionStep(**vars(one)) for one in stored.steps),
-        classes=tuple(map(str, stored.classes)),
-        outcomes=stored.outcomes or {},
-        outcome_scale=stored.outcome_scale,
+        inputs=tuple(Input(**each) for each in stored.get("inputs", ())),
+        steps=steps if "steps" in stored else None,
+        classes=tuple(map(str, stored.get("classes", ()))),
+        outcomes=stored.get("outcomes", {}),
+        outcome_scale=stored.get("outcome_scale"),
     )
 
 
 def preparation_text(preparation: Preparation) -> str:
-    head = _File(
-        format=FORMAT,
-        classes=preparation.classes,
-        outcome_scale=preparation.outcome_scale,
-        outcomes=dict(preparation.outcomes),
-    )
+    head = {
+        "format": FORMAT,
+        "classes": preparation.classes,
+        "outcome_scale": preparation.outcome_scale,
+        "outcomes": dict(preparation.outcomes),
+    }
     # Without this line, a reader would put every companion that it is given behind the inputs.
     no_steps: dict[str, Any] = {"steps": []} if preparation.steps == () else {}
-    blocks = [tomli_w.dumps(to_table(head) | no_steps)]
-    blocks += [_block("inputs", _Input, each) for each in preparation.inputs]
-    blocks += [_block("steps", _Step, each) for each in preparation.steps or ()]
+    blocks = [tomli_w.dumps({name: value for name, value in head.items() if value} | no_steps)]
+    blocks += [_block("inputs", each) for each in preparation.inputs]
+    blocks += [_block("steps", each) for each in preparation.steps or ()]
     return "\n".join(blocks)
 
 
@@ -117,9 +88,12 @@ def _record(model_hash: str) -> Path:
     return user_folder() / "preparations" / f"{model_hash}.toml"
 
 
-def _block(heading: str, declared: Any, thing: Any) -> str:
-    table = to_table(declared(**{one.name: getattr(thing, one.name) for one in fields(declared)}))
-    lines = (f"{name} = {_inline(plain(value))}\n" for name, value in table.items())
+def _block(heading: str, thing: Input | CompanionStep) -> str:
+    lines = (
+        f"{each.name} = {_inline(plain(value))}\n"
+        for each in fields(thing)
+        if (value := getattr(thing, each.name)) not in (each.default, {}, [])
+    )
     return f"[[{heading}]]\n{''.join(lines)}"
 
 

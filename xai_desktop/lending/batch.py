@@ -9,6 +9,7 @@ from xai_desktop.lending.decider import Decider, UndecidableError
 from xai_desktop.lending.decision import Decision, Review
 from xai_desktop.lending.letter import Letter, LetterStoppedError, write_letter
 from xai_desktop.lending.templates import Template
+from xai_desktop.messages import Phrase
 from xai_desktop.wording import listing
 
 
@@ -24,28 +25,49 @@ class Batch:
 
     def summary(self) -> str:
         drafts = sum(letter.is_draft for letter in self.letters)
-        text = (
-            f"Declined: {len(self.declined):,} of {self.count:,} applications. "
-            f"Letters: {len(self.letters):,}, of which drafts: {drafts:,}."
-        )
+        said = [
+            Phrase(
+                "Declined: {declined:,} of {total:,} applications. "
+                "Letters: {letters:,}, of which drafts: {drafts:,}.",
+                declined=len(self.declined),
+                total=self.count,
+                letters=len(self.letters),
+                drafts=drafts,
+            )
+        ]
         if lacking := dict.fromkeys(each for letter in self.letters for each in letter.lacking):
-            text += f" Before they can be signed off, drafts need {listing(lacking, 12)}."
+            said.append(
+                Phrase(
+                    "Before they can be signed off, drafts need {lacking:listing,12}.",
+                    lacking=lacking,
+                )
+            )
         if self.undecided:
-            text += (
-                f" The model cannot score {len(self.undecided):,}, so they were not decided. Open "
-                f"each to see why: {listing(self.undecided, 30)}."
+            said.append(
+                Phrase(
+                    "The model cannot score {total:,}, so they were not decided. Open each to see "
+                    "why: {references:listing,30}.",
+                    total=len(self.undecided),
+                    references=self.undecided,
+                )
             )
         if self.stopped:
-            text += (
-                " No letter was written where the decision rests on a prohibited column. "
-                f"Escalate to compliance: {listing(self.stopped, len(self.stopped))}."
+            said.append(
+                Phrase(
+                    "No letter was written where the decision rests on a prohibited column. "
+                    "Escalate to compliance: {references}.",
+                    references=listing(self.stopped, len(self.stopped)),
+                )
             )
         if self.doubtful:
-            text += (
-                " Some letters give a reason that may be protected by law. Ask compliance "
-                f"before sending: {listing(self.doubtful, len(self.doubtful))}."
+            said.append(
+                Phrase(
+                    "Some letters give a reason that may be protected by law. Ask compliance "
+                    "before sending: {references}.",
+                    references=listing(self.doubtful, len(self.doubtful)),
+                )
             )
-        return text
+        return " ".join(each.text for each in said)
 
 
 def batch_steps(

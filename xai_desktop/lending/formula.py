@@ -27,8 +27,10 @@ class LinkFormula:
         self.inputs: set[int] = set()  # the columns whose new values it reads
         self.named: set[int] = set()
         self._fault = XaiError(
-            f"In the policy, “{path}” is not a formula. Use numbers, [column names], "
-            f"old([column name]), + - * / and brackets, in at most {_LONGEST} characters."
+            "In the policy, “{path}” is not a formula. Use numbers, [column names], old([column "
+            "name]), + - * / and brackets, in at most {longest} characters.",
+            path=path,
+            longest=_LONGEST,
         )
         if len(text) > _LONGEST:
             raise self._fault

@@ -74,7 +74,7 @@ def write_letter(
     paper: str = "",
 ) -> Letter:
     if decision.stop and review.outcome(decision) == "declined":
-        raise LetterStoppedError(decision.stop.text)
+        raise LetterStoppedError(decision.stop)
     fields = _fields(template, policy, applicant, decision, review)
     markup = template.fill(fields)
     text = _plain_text(markup)
@@ -99,8 +99,12 @@ def _fields(
         return template.phrases.get(text, text)
 
     def fact(name: str) -> dict[str, Any]:
-        own = decision.fact(name)
-        return {"label": say(own.label), "value": say(own.shown), "missing": own.value is None}
+        found = decision.fact(name)
+        return {
+            "label": say(found.label),
+            "value": say(found.shown),
+            "missing": found.value is None,
+        }
 
     def reason(each: Reason) -> dict[str, Any]:
         facts = [fact(name) for name in each.columns]
@@ -138,7 +142,9 @@ def _lacking(
     for path in (*_ALWAYS_REQUIRED, *template.required):
         if path not in _FIELD_NAMES:
             raise XaiError(
-                f"The template requires “{path}”, which is no field. {suggest(path, _FIELD_NAMES)}"
+                "The template requires “{path}”, which is no field. {advice}",
+                path=path,
+                advice=suggest(path, _FIELD_NAMES),
             )
         table, _, name = path.rpartition(".")
         value = fields[table][name] if table else fields[name]

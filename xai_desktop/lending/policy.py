@@ -1,105 +1,163 @@
 """A lender's policy, as it is stored. Every key here is kept for good."""
 
-# ruff: noqa: RUF009  (`key` returns a dataclass field)
-
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar
 
 import tomli_w
 
 from xai_desktop.errors import XaiError
-from xai_desktop.files.keys import from_table, key, parse, read_text, to_table
+from xai_desktop.files.declared import (
+    ColumnName,
+    Figure,
+    Flag,
+    Key,
+    Lines,
+    Must,
+    Names,
+    Text,
+    Value,
+    Values,
+    Whole,
+    Words,
+    from_table,
+    one_of,
+    to_table,
+)
+from xai_desktop.files.keys import read_text
+from xai_desktop.files.toml import parse_toml
+from xai_desktop.messages import Message, Phrase
 from xai_desktop.paths import resource
 
+T = TypeVar("T")
 FORMAT = 1
 PAPERS = ("A4", "Letter")
-MOST_BACKGROUND = 10_000
+_WHAT = Phrase("policy")
+_Size = Annotated[Figure, Must(lambda size: size >= 1e-12, Phrase("be above 0"))]
+_Decimals = Annotated[Whole, Must(lambda count: count <= 12, Phrase("be at most 12"))]
+_Rows = Annotated[Whole, Must(lambda rows: 1 <= rows <= 10_000, Phrase("be from 1 to 10,000"))]
+_Risk = Annotated[
+    Figure, Must(lambda risk: 0 < risk <= 1, Phrase("be above 0 and at most 1: write 40 % as 0.4"))
+]
+_Several = Annotated[Names, Must(lambda names: len(names) > 1, Phrase("name two columns or more"))]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Feature:
-    label: str = key("text", "Shown as", "")
-    reason: str = key("text", "Reason", "", hint="Used only where its direction fits the value")
-    reason_high: str = key("text", "Reason if high", "")
-    reason_low: str = key("text", "Reason if low", "")
-    reason_missing: str = key("text", "Reason if missing", "")
-    prefix: str = key("text", "Before the number", "", hint="$")
-    unit: str = key("text", "After the number", "", hint="months")
-    percent: bool = key("flag", "Show 0.25 as 25 %", False)
-    decimals: int | None = key("whole", "Decimals", None, hint="Of the value as it is stored")
-    names: Mapping[str, str] = key("words", "Names of codes", hint="DebtCon = Debt consolidation")
-    protected: str = key("text", "Protected", "", choices=("lawful", "prohibited", "no"))
-    change: str = key("text", "May change", "never", choices=("never", "up", "down", "any"))
-    min: float | None = key("number", "Lowest", None, hint="The lowest in the data")
-    max: float | None = key("number", "Highest", None, hint="The highest in the data")
-    step: float | None = key("number", "Step", None, hint="Options are multiples of this")
-    max_change: float | None = key("number", "Largest change", None)
-    choices: tuple[Any, ...] = key("values", "Allowed values", (), hint="One a line, lowest first")
-    formula: str = key("text", "Follows from", "", hint="[Loan amount] / [Property value]")
+    label: Annotated[Text, Key("Shown as")] = ""
+    reason: Annotated[Text, Key("Reason", "Used only where its direction fits the value")] = ""
+    reason_high: Annotated[Text, Key("Reason if high")] = ""
+    reason_low: Annotated[Text, Key("Reason if low")] = ""
+    reason_missing: Annotated[Text, Key("Reason if missing")] = ""
+    prefix: Annotated[Text, Key("Before the number", "$")] = ""
+    unit: Annotated[Text, Key("After the number", "months")] = ""
+    percent: Annotated[Flag, Key("Show 0.25 as 25 %")] = False
+    decimals: Annotated[_Decimals | None, Key("Decimals", "Of the value as it is stored")] = None
+    names: Annotated[Words, Key("Names of codes", "DebtCon = Debt consolidation")] = field(
+        default_factory=dict
+    )
+    protected: Annotated[str, one_of("lawful", "prohibited", "no"), Key("Protected")] = ""
+    change: Annotated[str, one_of("never", "up", "down", "any"), Key("May change")] = "never"
+    min: Annotated[Figure | None, Key("Lowest", "The lowest in the data")] = None
+    max: Annotated[Figure | None, Key("Highest", "The highest in the data")] = None
+    step: Annotated[_Size | None, Key("Step", "Options are multiples of this")] = None
+    max_change: Annotated[_Size | None, Key("Largest change")] = None
+    choices: Annotated[Values, Key("Allowed values", "One a line, lowest first")] = ()
+    formula: Annotated[Text, Key("Follows from", "[Loan amount] / [Property value]")] = ""
+
+    @property
+    def is_protected(self) -> bool:
+        return self.protected in ("lawful", "prohibited")
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReasonGroup:
-    columns: tuple[str, ...] = key("columns", "Columns", hint="One a line")
-    label: str = key("text", "Shown as", "")
-    reason: str = key("text", "Reason", "")
+    columns: Annotated[_Several, Key("Columns", "One a line")]
+    label: Annotated[Text, Key("Shown as")] = ""
+    reason: Annotated[Text, Key("Reason")] = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Denial:
     """Declines whatever the score, if any of its tests is met."""
 
-    column: str = key("column", "Column")
-    reason: str = key("text", "Reason")
-    above: float | None = key("number", "Decline above", None)
-    below: float | None = key("number", "Decline below", None)
-    among: tuple[Any, ...] = key("values", "Decline these values", (), hint="One a line")
-    missing: bool = key("flag", "Decline if missing", False)
+    column: Annotated[ColumnName, Key("Column")]
+    reason: Annotated[Text, Must(str.strip, Phrase("say why")), Key("Reason")]
+    above: Annotated[Figure | None, Key("Decline above")] = None
+    below: Annotated[Figure | None, Key("Decline below")] = None
+    among: Annotated[Values, Key("Decline these values", "One a line")] = ()
+    missing: Annotated[Flag, Key("Decline if missing")] = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class Lender:
-    name: str = key("text", "Name", "")
-    address: str = key("lines", "Address", "")
-    contact: str = key("text", "Phone or email", "")
-    regulator: str = key("lines", "Regulator and its address", "")
-    debt_advice: str = key("text", "Where to get debt advice", "")
+    name: Annotated[Text, Key("Name")] = ""
+    address: Annotated[Lines, Key("Address")] = ""
+    contact: Annotated[Text, Key("Phone or email")] = ""
+    regulator: Annotated[Lines, Key("Regulator and its address")] = ""
+    debt_advice: Annotated[Text, Key("Where to get debt advice")] = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Bureau:
-    name: str = key("text", "Name", "", hint="Only if a bureau's report is used")
-    address: str = key("lines", "Address", "")
-    contact: str = key("text", "Phone", "")
-    score_range: str = key("text", "Range of its scores", "", hint="300 to 850")
+    name: Annotated[Text, Key("Name", "Only if a bureau's report is used")] = ""
+    address: Annotated[Lines, Key("Address")] = ""
+    contact: Annotated[Text, Key("Phone")] = ""
+    score_range: Annotated[Text, Key("Range of its scores", "300 to 850")] = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Stationery:
-    template: str = key("text", "Template", "plain", hint="plain, us, eu, or a .toml file")
-    paper: str = key("text", "Paper", "", choices=PAPERS)
+    template: Annotated[Text, Key("Template", "plain, us, eu, or a .toml file")] = "plain"
+    paper: Annotated[str, one_of(*PAPERS), Key("Paper")] = ""
+
+
+_Feature = Annotated[
+    Feature,
+    Must(
+        lambda its: None in (its.min, its.max) or its.min <= its.max,
+        Phrase("not be above “{key}”", key="max"),
+        "min",
+    ),
+    Must(
+        lambda its: not its.is_protected or its.change == "never",
+        Phrase("be “never” for a protected column"),
+        "change",
+    ),
+    Must(
+        lambda its: not (its.is_protected and its.formula),
+        Phrase("be left out for a protected column"),
+        "formula",
+    ),
+]
+_Denial = Annotated[
+    Denial,
+    Must(
+        lambda its: (its.above, its.below) != (None, None) or its.among or its.missing,
+        Phrase("have {keys:quoted,6,or}", keys=("above", "below", "among", "missing")),
+    ),
+]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Policy:
-    format: int = key("whole", "", FORMAT)
-    adverse_class: Any = key("value", "Outcome to avoid")
-    cutoff: float = key("number", "Decline from this risk", hint="Between 0 and 1, such as 0.4")
-    reference: str = key("text", "Compare with", "all", choices=("all", "near-cutoff"))
-    background: int = key("whole", "Most rows to compare with", 1000)
-    seed: int = key("whole", "Seed", 0)
-    id_column: str = key("column", "Column with the ID", "")
-    name_column: str = key("column", "Column with the name", "")
-    address_column: str = key("column", "Column with the address", "")
-    lender: Lender = key("table", "Lender", of=Lender)
-    bureau: Bureau = key("table", "Credit bureau", of=Bureau)
-    letter: Stationery = key("table", "Letter", of=Stationery)
-    features: Mapping[str, Feature] = key("named", "Columns", of=Feature)
-    groups: Mapping[str, ReasonGroup] = key("named", "Groups", of=ReasonGroup)
-    denials: tuple[Denial, ...] = key("list", "Automatic denials", (), of=Denial)
+    format: Whole = FORMAT
+    adverse_class: Annotated[Value, Key("Outcome to avoid")]
+    cutoff: Annotated[_Risk, Key("Decline from this risk", "Between 0 and 1, such as 0.4")]
+    reference: Annotated[str, one_of("all", "near-cutoff"), Key("Compare with")] = "all"
+    background: Annotated[_Rows, Key("Most rows to compare with")] = 1000
+    seed: Annotated[Whole, Key("Seed")] = 0
+    id_column: Annotated[ColumnName, Key("Column with the ID")] = ""
+    name_column: Annotated[ColumnName, Key("Column with the name")] = ""
+    address_column: Annotated[ColumnName, Key("Column with the address")] = ""
+    lender: Annotated[Lender, Key("Lender")] = field(default_factory=Lender)
+    bureau: Annotated[Bureau, Key("Credit bureau")] = field(default_factory=Bureau)
+    letter: Annotated[Stationery, Key("Letter")] = field(default_factory=Stationery)
+    features: Annotated[Mapping[str, _Feature], Key("Columns")] = field(default_factory=dict)
+    groups: Annotated[Mapping[str, ReasonGroup], Key("Groups")] = field(default_factory=dict)
+    denials: Annotated[tuple[_Denial, ...], Key("Automatic denials")] = ()
 
     def to_toml(self) -> str:
         return toml_text(to_table(self))
@@ -120,46 +178,22 @@ def example_policy(example: str | None) -> Path | None:
 
 def parse_policy(text: str, file: Path | None = None) -> Policy:
     """A template's file is looked for beside the policy's `file`."""
-    table = parse(text, "policy")
-    check_format(table, "policy")
-    policy = from_table(Policy, table, "policy")
-    _require(0 < policy.cutoff <= 1, "cutoff", "be above 0 and at most 1: write 40 % as 0.4")
-    _require(1 <= policy.background <= MOST_BACKGROUND, "background", "be from 1 to 10,000")
-    for name, feature in policy.features.items():
-        _check_feature(feature, f"features.{name}")
-    for name, group in policy.groups.items():
-        _require(len(group.columns) > 1, f"groups.{name}.columns", "name two columns or more")
-    for at, rule in enumerate(policy.denials, 1):
-        tested = rule.above is not None or rule.below is not None or rule.among or rule.missing
-        _require(tested, f"denials.{at}", "have “above”, “below”, “among” or “missing”")
-        _require(rule.reason.strip(), f"denials.{at}.reason", "say why")
+    policy = parse_as(Policy, text, _WHAT)
     if file is None or not policy.letter.template.lower().endswith(".toml"):
         return policy
     template = file.absolute().parent / policy.letter.template
     return replace(policy, letter=replace(policy.letter, template=str(template)))
 
 
-def check_format(table: Mapping[str, Any], what: str) -> None:
+def parse_as(cls: type[T], text: str, what: Message) -> T:
+    table = parse_toml(text, what)
     written = table.get("format", FORMAT)
     if isinstance(written, int) and written > FORMAT:
         raise XaiError(
-            f"The {what} is in format {written}, and this version reads up to format {FORMAT}. "
-            "Update XAI Desktop."
+            "The {what} is in format {written}, and this version reads up to format {format}. "
+            "Update XAI Desktop.",
+            what=what,
+            written=written,
+            format=FORMAT,
         )
-
-
-def _check_feature(feature: Feature, path: str) -> None:
-    for name in ("step", "max_change"):
-        size = getattr(feature, name)
-        _require(size is None or size >= 1e-12, f"{path}.{name}", "be above 0")
-    ordered = feature.min is None or feature.max is None or feature.min <= feature.max
-    _require(ordered, f"{path}.min", "not be above “max”")
-    _require((feature.decimals or 0) <= 12, f"{path}.decimals", "be at most 12")
-    if feature.protected in ("lawful", "prohibited"):
-        _require(feature.change == "never", f"{path}.change", "be “never” for a protected column")
-        _require(not feature.formula, f"{path}.formula", "be left out for a protected column")
-
-
-def _require(met: object, path: str, demand: str) -> None:
-    if not met:
-        raise XaiError(f"In the policy, “{path}” must {demand}.")
+    return from_table(cls, table, what)

@@ -10,7 +10,6 @@ from xai_desktop.engine.results import Notice, Part
 from xai_desktop.lending.decision import MAYBE_PROTECTED, PROHIBITED, Fact, Reason
 from xai_desktop.lending.phrasing import Side, claimed_side, reason_text, side_of
 from xai_desktop.lending.terms import Terms
-from xai_desktop.wording import quoted
 
 MOST_REASONS, MOST_STRENGTHS = 4, 3
 _NEGLIGIBLE = 0.01  # of the largest weight on the same side
@@ -41,12 +40,13 @@ class Grounds:
         principal = sorted(ruled.union(*(part.columns for part in ranked[:MOST_REASONS])))
         notices = [*self._protection(principal), *self._near_ties(ranked[: room + 1], room)]
         if by_score and not reasons:
-            text = (
+            notice = Notice(
+                "no-reasons",
                 "Nothing counts against this applicant more than against the comparison group. "
                 'In the policy, compare with those just approved (reference = "near-cutoff"), '
-                "or add a reason of your own."
+                "or add a reason of your own.",
             )
-            notices.append(Notice("no-reasons", text))
+            notices.append(notice)
         return tuple(reasons), notices
 
     def strengths(self, reasons: Sequence[Reason]) -> tuple[Reason, ...]:
@@ -54,7 +54,7 @@ class Grounds:
         blamed = {name for reason in reasons for name in reason.columns}
 
         def is_mentionable(at: int) -> bool:
-            guarded = self.terms.features[at].protected in ("lawful", "prohibited")
+            guarded = self.terms.features[at].is_protected
             return not (guarded or self.terms.looks_personal(at) or self.facts[at].name in blamed)
 
         parts = [
@@ -110,22 +110,35 @@ class Grounds:
     def _protection(self, principal: Sequence[int]) -> Iterator[Notice]:
         names, features = self.schema.names, self.terms.features
         if barred := [names[at] for at in principal if features[at].protected == "prohibited"]:
-            text = (
-                f"This decision rests on {quoted(barred)}, which the policy prohibits as a reason. "
-                "No letter can be issued. Escalate the case to compliance."
+            yield Notice(
+                PROHIBITED,
+                "This decision rests on {names:quoted}, which the policy prohibits as a reason. "
+                "No letter can be issued. Escalate the case to compliance.",
+                names=barred,
             )
-            yield Notice(PROHIBITED, text)
         if suspect := [names[at] for at in principal if self.terms.looks_personal(at)]:
-            text = (
-                f"The reasons include {quoted(suspect)}, which may be protected by law. Ask "
-                "compliance before sending a letter, and set “protected” in the policy."
+            yield Notice(
+                MAYBE_PROTECTED,
+                "The reasons include {names:quoted}, which may be protected by law. Ask "
+                "compliance before sending a letter, and set “protected” in the policy.",
+                names=suspect,
             )
-            yield Notice(MAYBE_PROTECTED, text)
 
     def _near_ties(self, ranked: Sequence[Part], room: int) -> Iterator[Notice]:
         for place, (first, second) in enumerate(pairwise(ranked), 1):
             doubt = (first.margin**2 + second.margin**2) ** 0.5
             if first.weight - second.weight <= max(doubt, _NEAR_TIE * first.weight):
-                pair = quoted([self._label(first), self._label(second)])
-                so = "the second narrowly missed the list" if place == room else "either may lead"
-                yield Notice("near-tie", f"{pair} weigh almost the same, so {so}.")
+                pair = self._label(first), self._label(second)
+                if place == room:
+                    yield Notice(
+                        "near-tie",
+                        "{pair:quoted} weigh almost the same, so the second narrowly missed the "
+                        "list.",
+                        pair=pair,
+                    )
+                else:
+                    yield Notice(
+                        "near-tie",
+                        "{pair:quoted} weigh almost the same, so either may lead.",
+                        pair=pair,
+                    )

@@ -1,10 +1,10 @@
 """Letter templates: a stored format, filled in by a sandbox that escapes every value."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -12,25 +12,33 @@ from markupsafe import Markup, escape
 
 from xai_desktop.engine.direction import isolate
 from xai_desktop.errors import XaiError
-from xai_desktop.files.keys import from_table, key, parse, read_text
-from xai_desktop.lending.policy import FORMAT, PAPERS, check_format
+from xai_desktop.files.declared import (
+    Lines,
+    Names,
+    Text,
+    Whole,
+    Words,
+    one_of,
+)
+from xai_desktop.files.keys import read_text
+from xai_desktop.lending.policy import FORMAT, PAPERS, parse_as
+from xai_desktop.messages import Phrase
 from xai_desktop.paths import resource, user_folder
-from xai_desktop.wording import quoted
 
 _LONGEST_LETTER = 500_000
 
 
 @dataclass(frozen=True, kw_only=True)
 class Template:
-    format: int = key("whole", "", FORMAT)
-    title: str = key("text", "Name")
-    direction: str = key("text", "Direction", "ltr", choices=("ltr", "rtl"))
-    paper: str = key("text", "Paper", "A4", choices=PAPERS)
-    date_format: str = key("text", "Date", "%Y-%m-%d")
-    draft: str = key("text", "The word for a draft", "DRAFT")
-    required: tuple[str, ...] = key("columns", "Required fields", ())
-    body: str = key("lines", "Text")
-    phrases: Mapping[str, str] = key("words", "Translations")
+    format: Whole = FORMAT
+    title: Text
+    direction: Annotated[str, one_of("ltr", "rtl")] = "ltr"
+    paper: Annotated[str, one_of(*PAPERS)] = "A4"
+    date_format: Text = "%Y-%m-%d"
+    draft: Text = "DRAFT"
+    required: Names = ()
+    body: Lines
+    phrases: Words = field(default_factory=dict)
 
     def fill(self, fields: Mapping[str, Any]) -> str:
         try:
@@ -41,19 +49,31 @@ class Template:
                     raise OverflowError("the letter grows too long")
             return "".join(pieces)
         except Exception as error:  # a template can raise whatever its filters do
-            line = f" in line {error.lineno} of its body" if hasattr(error, "lineno") else ""
+            if hasattr(error, "lineno"):
+                raise XaiError(
+                    "The template “{title}” has a fault in line {lineno} of its body: {error}. "
+                    "Correct the template.",
+                    title=self.title,
+                    lineno=error.lineno,
+                    error=error,
+                ) from error
             raise XaiError(
-                f"The template “{self.title}” has a fault{line}: {error}. Correct the template."
+                "The template “{title}” has a fault: {error}. Correct the template.",
+                title=self.title,
+                error=error,
             ) from error
 
 
-def own_folder() -> Path:
+def user_templates() -> Path:
     return user_folder() / "letters"
+
+
+own_folder = user_templates
 
 
 def template_files() -> dict[str, Path]:
     """By name: the shipped ones, then the lender's own, which take their place."""
-    folders = (resource("letters"), own_folder())
+    folders = (resource("letters"), user_templates())
     return {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}
 
 
@@ -61,7 +81,9 @@ def template_file(name: str) -> Path:
     files = template_files()
     if not name.lower().endswith(".toml") and name not in files:
         raise XaiError(
-            f"There is no letter template “{name}”. Use {quoted(files, 12, 'or')}, or a .toml file."
+            "There is no letter template “{name}”. Use {files:quoted,12,or}, or a .toml file.",
+            name=name,
+            files=files,
         )
     return files.get(name, Path(name))
 
@@ -71,9 +93,7 @@ def read_template(name: str) -> Template:
 
 
 def parse_template(text: str) -> Template:
-    table = parse(text, "template")
-    check_format(table, "template")
-    return from_table(Template, table, "template")
+    return parse_as(Template, text, Phrase("template"))
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):

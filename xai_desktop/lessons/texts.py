@@ -7,18 +7,20 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from xai_desktop import paths
 from xai_desktop.errors import XaiError
-from xai_desktop.files.toml import InvalidToml, parse_toml
+from xai_desktop.files.keys import read_text
+from xai_desktop.files.toml import parse_toml
+from xai_desktop.messages import Phrase
 
 FORMAT = 1
 _LONGEST = 2000  # characters of one text
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _LINK = re.compile(r"\[([^\[\]]+)\]\(([^()\s]*)\)")
 _BOLD = re.compile(r"\*\*(.+?)\*\*")
-_KINDS = {str: "text in quotes", int: "a whole number", list: "a list", dict: "a table of keys"}
+_WHAT = Phrase("lesson file")
 
 
 @dataclass(frozen=True)
@@ -70,35 +72,32 @@ class Library:
         return LessonText(found["title"], found["blurb"], {**self.labels, **found["labels"]}, steps)
 
     def _merged(self, name: str) -> dict[str, Any]:
-        path = own_folder() / f"{name}.toml"
+        path = user_lessons() / f"{name}.toml"
         if not path.exists():
             return shipped(name)
         try:
-            own = _parsed(path)
-            if own.get("format") != FORMAT:
-                raise XaiError(
-                    f"it needs the line “format = {FORMAT}” at its top, the only format that "
-                    "this version reads"
-                )
-            merged = _overlay(shipped(name), own, "")
+            merged = _overlay(shipped(name), _checked(_parsed(path), shipped(name)))
             for key, step in merged.get("steps", {}).items():
                 _check_step(f"steps.{key}", step, shipped(name)["steps"][key])
             return merged
         except XaiError as error:
-            self.problems.append(
-                f"“{path}” was not used: {error}. The built-in text is shown until you correct "
-                "or delete the file."
+            problem = Phrase(
+                "“{path}” was not used. {error} The built-in text is shown until you correct or "
+                "delete the file.",
+                path=path,
+                error=error,
             )
+            self.problems.append(problem.text)
             return shipped(name)
 
 
-def own_folder() -> Path:
+def user_lessons() -> Path:
     return paths.user_folder() / "lessons"
 
 
 def make_own_copies() -> Path:
     """Copies the shipped files for a teacher to edit, and keeps those that are there."""
-    folder = own_folder()
+    folder = user_lessons()
     try:
         folder.mkdir(exist_ok=True)
         for path in paths.resource("lessons").glob("*.toml"):
@@ -106,8 +105,10 @@ def make_own_copies() -> Path:
                 shutil.copyfile(path, folder / path.name)
     except OSError as error:
         raise XaiError(
-            f"The lessons could not be copied to “{folder}” ({error.strerror}). "
-            "Check that you may write there."
+            "The lessons could not be copied to “{folder}” ({strerror}). Check that you may write "
+            "there.",
+            folder=folder,
+            strerror=error.strerror,
         ) from error
     return folder
 
@@ -144,49 +145,74 @@ def typeset(formula: str) -> str:
     try:
         return ziamath.Latex(formula, size=18).svg()
     except Exception as error:  # it raises all kinds, and says little
-        raise XaiError(f"the formula “{formula}” cannot be set; check its braces") from error
+        raise XaiError(
+            "The formula “{formula}” cannot be set. Check its braces.", formula=formula
+        ) from error
 
 
 def _parsed(path: Path) -> dict[str, Any]:
-    try:
-        return parse_toml(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise XaiError("it is not saved as UTF-8") from error
-    except InvalidToml as error:
-        raise XaiError(f"it is not valid TOML: {error}") from error
-    except OSError as error:
-        raise XaiError(f"it cannot be read ({error.strerror})") from error
+    return parse_toml(read_text(path), _WHAT)
 
 
-def _overlay(base: Any, own: Any, key: str) -> Any:
-    if type(own) is not type(base):
-        raise XaiError(f"“{key}” must be {_KINDS[type(base)]}")
-    if isinstance(own, list):
-        return [_overlay("", item, key) for item in own]
-    if isinstance(own, dict):
+def _checked(copy: Mapping[str, Any], original: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A copy may have any of the shipped file's keys, each with a value of the same type."""
+    # Few have copies, and the others need not wait for pydantic.
+    from typing_extensions import TypedDict
+
+    from xai_desktop.files.declared import Must, Text, Whole, from_table
+
+    short = Must(lambda text: len(text) <= _LONGEST, Phrase("be no longer than 2,000 characters"))
+
+    def declared(value: Any) -> Any:
+        if isinstance(value, dict):
+            keys = {name: declared(each) for name, each in value.items()}
+            return TypedDict("Keys", keys, total=False)  # type: ignore[operator]
+        if isinstance(value, list):
+            return list[Annotated[Text, short]]
+        return Whole if isinstance(value, int) else Annotated[Text, short]
+
+    if copy.get("format") != FORMAT:
+        raise XaiError(
+            "It needs the line “format = {format}” at its top, the only format that this version "
+            "reads.",
+            format=FORMAT,
+        )
+    return from_table(declared(original), copy, _WHAT)
+
+
+def _overlay(original: Any, copy: Any, key: str = "") -> Any:
+    if isinstance(copy, dict):
         prefix = f"{key}." if key else ""
-        if unknown := [name for name in own if name not in base]:
-            raise XaiError(f"there is no key “{prefix}{unknown[0]}”; keys must stay as they are")
-        return base | {name: _overlay(base[name], own[name], prefix + name) for name in own}
-    if isinstance(own, str) and own != base:
-        _check_text(key, own)
-    return own
-
-
-def _check_text(key: str, text: str) -> None:
-    if len(text) > _LONGEST:
-        raise XaiError(f"“{key}” is longer than {_LONGEST:,} characters")
+        return original | {
+            name: _overlay(original[name], copy[name], prefix + name) for name in copy
+        }
+    if isinstance(copy, int) or copy == original:
+        return copy
     if key.endswith(".formula"):
-        if text:
-            typeset(text)
-    elif unknown := set(linked_terms(text)) - set(shipped("glossary")["terms"]):
-        raise XaiError(f"“{key}” links to “{min(unknown)}”, which is not a term of the glossary")
+        if copy:
+            typeset(copy)
+    else:
+        texts = copy if isinstance(copy, list) else [copy]
+        linked = {term for text in texts for term in linked_terms(text)}
+        if unknown := linked - set(shipped("glossary")["terms"]):
+            raise XaiError(
+                "“{key}” links to “{unknown}”, which is not a term of the glossary.",
+                key=key,
+                unknown=min(unknown),
+            )
+    return copy
 
 
 def _check_step(key: str, step: Mapping[str, Any], original: Mapping[str, Any]) -> None:
     if not 1 <= step["answer"] <= len(step["choices"]) <= 9:
-        raise XaiError(f"“{key}.answer” must be the number of one of at most 9 choices, from 1")
+        raise XaiError(
+            "“{key}.answer” must be the number of one of at most 9 choices, from 1.", key=key
+        )
     known = placeholders(*original["takeaway"].values())
     if unknown := placeholders(*step["takeaway"].values()) - known:
-        offered = ", ".join(f"{{{name}}}" for name in sorted(known))
-        raise XaiError(f"“{key}.takeaway” asks for {{{min(unknown)}}}; this step has {offered}")
+        raise XaiError(
+            "“{key}.takeaway” asks for {asked}; this step has {offered}.",
+            key=key,
+            asked=f"{{{min(unknown)}}}",
+            offered=", ".join(f"{{{name}}}" for name in sorted(known)),
+        )

@@ -1,6 +1,6 @@
 import pytest
 
-from xai_desktop.files.keys import keys_of
+from xai_desktop.files.declared import keys_of
 from xai_desktop.lending.policy import (
     Bureau,
     Denial,
@@ -22,7 +22,7 @@ from xai_desktop.ui.customer import policy_words as says
     ],
 )
 def test_every_key_has_one_field(cls, sections):
-    titled = [name for name, key in keys_of(cls).items() if key.title and not key.of]
+    titled = [name for name, key in keys_of(cls).items() if key.title and key.kind]
     assert sorted(name for helps in sections.values() for name in helps) == sorted(titled)
 
 

@@ -9,7 +9,7 @@ from tests.ui.lessons.classroom import plain
 from xai_desktop.engine.steps import last
 from xai_desktop.lessons import LESSONS, steps_of
 from xai_desktop.lessons.steps import Lab
-from xai_desktop.lessons.texts import own_folder, placeholders
+from xai_desktop.lessons.texts import placeholders, user_lessons
 from xai_desktop.lessons.words import spans
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.glossary import Glossary
@@ -186,9 +186,9 @@ def test_a_new_draw_differs_and_typing_the_class_s_number_brings_its_picture_bac
 
 def test_a_teacher_s_text_is_shown_as_text_and_a_broken_file_is_named(room):
     room.click(room.view.contents.edit_button)
-    assert str(own_folder()) in room.view.message.text()
-    (own_folder() / "sure.toml").write_text('format = 1\nsteps.bounds.intro = "<b>x</b> {{7*7}}"')
-    (own_folder() / "lime.toml").write_text("format = 1\ntitle = ")
+    assert str(user_lessons()) in room.view.message.text()
+    (user_lessons() / "sure.toml").write_text('format = 1\nsteps.bounds.intro = "<b>x</b> {{7*7}}"')
+    (user_lessons() / "lime.toml").write_text("format = 1\ntitle = ")
     room.click(room.view.contents.reload_button)
     assert "lime.toml" in room.view.message.text()
     assert "line 2" in room.view.message.text() or "end of document" in room.view.message.text()

@@ -27,6 +27,7 @@ from xai_desktop.files.saved.locations import Location
 from xai_desktop.files.saved.reference import SavedReference
 from xai_desktop.files.saved.results import Results
 from xai_desktop.files.saved.schema import read, write
+from xai_desktop.messages import Phrase
 
 
 class _Opening(TypedDict, total=False):
@@ -152,8 +153,10 @@ def read_work(path: str | os.PathLike[str]) -> SavedWork:
         )
     except BAD_CONTENT as error:
         keys = error.errors()[0]["loc"] if isinstance(error, ValidationError) else error.args[:1]
-        where = ".".join(map(str, keys))
-        raise damaged(path, f"something in it is missing or wrong ({where})") from error
+        why = Phrase(
+            "something in it is missing or wrong ({where})", where=".".join(map(str, keys))
+        )
+        raise damaged(path, why) from error
 
 
 def _case(members: Mapping[str, bytes]) -> SavedCase:

@@ -13,6 +13,7 @@ from xai_desktop import __version__
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import given_path, unreadable
 from xai_desktop.files.atomic import replacing
+from xai_desktop.messages import Message, Phrase
 
 FORMAT, VERSION = "xai-desktop saved work", 2
 MANIFEST = "manifest.json"
@@ -28,9 +29,11 @@ def as_json(value: Any) -> bytes:
     return json.dumps(value, allow_nan=False, separators=(",", ":")).encode()
 
 
-def damaged(path: str | os.PathLike[str], why: str) -> XaiError:
+def damaged(path: str | os.PathLike[str], why: Message | str) -> XaiError:
     return XaiError(
-        f"“{Path(path).name}” is damaged or was altered: {why}. Use another copy of the file."
+        "“{name}” is damaged or was altered: {why}. Use another copy of the file.",
+        name=Path(path).name,
+        why=why,
     )
 
 
@@ -63,7 +66,9 @@ def read_members(path: str | os.PathLike[str]) -> tuple[dict[str, bytes], str]:
             with zipfile.ZipFile(file) as archive:
                 return _checked(path, archive)
         except (*_BAD_ZIP, *BAD_CONTENT) as error:
-            raise damaged(path, "it is cut short, or part of it cannot be unpacked") from error
+            raise damaged(
+                path, Phrase("it is cut short, or part of it cannot be unpacked")
+            ) from error
 
 
 def _checked(
@@ -79,18 +84,25 @@ def _checked(
     version, writer = manifest["version"], str(manifest.get("written_by", ""))
     if version > VERSION:
         raise XaiError(
-            f"“{Path(path).name}” is in format version {version}, written by XAI Desktop {writer}. "
-            f"This is XAI Desktop {__version__}, which reads up to version {VERSION}. Update it."
+            "“{name}” is in format version {version}, written by XAI Desktop {writer}. This is XAI "
+            "Desktop {reader}, which reads up to version {newest}. Update it.",
+            name=Path(path).name,
+            version=version,
+            writer=writer,
+            reader=__version__,
+            newest=VERSION,
         )
     digests = manifest["sha256"]
     if version < 1 or sorted(names) != sorted([MANIFEST, *digests]):
-        raise damaged(path, "it does not hold what its manifest lists")
+        raise damaged(path, Phrase("it does not hold what its manifest lists"))
     sizes = {name: archive.getinfo(name).file_size for name in digests}
     _check_sizes(path, sizes)
     members = {name: _unpacked(archive, name, size) for name, size in sizes.items()}
     for name, content in members.items():
         if hashlib.sha256(content).hexdigest() != digests[name]:
-            raise damaged(path, f"its part “{name}” no longer matches its checksum")
+            raise damaged(
+                path, Phrase("its part “{name}” no longer matches its checksum", name=name)
+            )
     return members, writer
 
 
@@ -106,13 +118,17 @@ def _check_sizes(path: str | os.PathLike[str], sizes: Mapping[str, int]) -> None
     text = sum(size for name, size in sizes.items() if name.endswith(".json"))
     if sum(sizes.values()) > MOST_BYTES or text > MOST_JSON_BYTES:
         raise XaiError(
-            f"“{Path(path).name}” is past the limit for saved work: {MOST_BYTES / 1e9:g} GB, of "
-            f"which {MOST_JSON_BYTES / 1e6:g} MB of text. Work with a smaller part of the data."
+            "“{name}” is past the limit for saved work: {gigabytes:g} GB, of which "
+            "{megabytes:g} MB of text. Work with a smaller part of the data.",
+            name=Path(path).name,
+            gigabytes=MOST_BYTES / 1e9,
+            megabytes=MOST_JSON_BYTES / 1e6,
         )
 
 
 def _foreign(path: str | os.PathLike[str]) -> XaiError:
     return XaiError(
-        f"“{Path(path).name}” is not work saved by XAI Desktop, or is damaged. "
-        "Open a .xai file that the app has saved."
+        "“{name}” is not work saved by XAI Desktop, or is damaged. Open a .xai file that the app "
+        "has saved.",
+        name=Path(path).name,
     )

@@ -1,7 +1,6 @@
 """A message as JSON: its code and words, and the template and values that they come from."""
 
 import math
-import re
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -9,7 +8,6 @@ from xai_desktop.files.saved.container import BAD_CONTENT
 from xai_desktop.messages import Message
 
 M = TypeVar("M", bound=Message)
-_VAST_FIELD = re.compile(r"\{[^{}]*:[^{}]*\d{4}")  # a width or a precision that would fill memory
 
 
 def write_message(message: Message) -> dict[str, Any]:
@@ -25,7 +23,7 @@ def read_message(cls: type[M], stored: Any) -> M:
                 template = _read_value(stored["template"])
                 values = {name: _read_value(value) for name, value in stored["values"].items()}
                 message = cls(code, template, **values)
-                if not _VAST_FIELD.search("".join(template)) and message.text:
+                if message.text:
                     return message
             return cls(code, text)
     raise ValueError(stored)

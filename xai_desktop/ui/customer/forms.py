@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from xai_desktop.engine.data.matching import match_columns
-from xai_desktop.files.keys import Key, keys_of
+from xai_desktop.files.declared import Key, keys_of
 from xai_desktop.ui.customer.parts import holder, scrolling, words
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, column, row
@@ -112,8 +112,8 @@ class Form(QWidget):
         self.setFocusProxy(next(iter(self.inputs.values())))
 
     def _field(self, name: str, key: Key) -> QWidget:
-        own = {value: _CHOICE_WORDS.get(value, value.capitalize()) for value in key.choices}
-        offered = self._choices.get(name, own)
+        worded = {value: _CHOICE_WORDS.get(value, value.capitalize()) for value in key.choices}
+        offered = self._choices.get(name, worded)
         if key.kind == "columns":
             return self._checklist(name, list(offered))
         return self._chooser(name, key, offered) if offered else self._input(name, key)

@@ -107,14 +107,14 @@ class PolicyForms:
 
     def _column_form(self, at: int) -> Form:
         features, of = self.table.setdefault("features", {}), self._pairing.columns[at]
-        listed = {own: key for key, own in match_columns(features, self._names).items()}
-        own = features.setdefault(listed.get(of.name, of.name), {})
-        unfit = set() if of.numeric else says.FOR_NUMBERS - own.keys()
+        listed = {name: key for key, name in match_columns(features, self._names).items()}
+        keys = features.setdefault(listed.get(of.name, of.name), {})
+        unfit = set() if of.numeric else says.FOR_NUMBERS - keys.keys()
         sections = {
             heading: {name: text for name, text in helps.items() if name not in unfit}
             for heading, helps in says.COLUMN.items()
         }
-        return Form(Feature, own, self._edited, sections)
+        return Form(Feature, keys, self._edited, sections)
 
     def _list(
         self, noun: str, key: str, form_at: Callable[[int], Form], about: Callable[[int], str]
@@ -181,7 +181,7 @@ def _effect(policy: Policy, scored: Scored) -> str:
 
 def _mark(terms: Terms, at: int) -> str:
     feature = terms.features[at]
-    if feature.protected in ("lawful", "prohibited"):
+    if feature.is_protected:
         return "protected"
     if terms.looks_personal(at):
         return "protected?"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from xai_desktop.files.keys import keys_of
+from xai_desktop.files.declared import keys_of
 from xai_desktop.lending.policy import (
     Bureau,
     Denial,
