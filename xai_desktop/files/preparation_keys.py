@@ -5,6 +5,7 @@ from typing import Annotated, Required, get_args
 from typing_extensions import TypedDict
 
 from xai_desktop.engine.preparation import SOURCES
+from xai_desktop.engine.preparation.inputs import Source
 from xai_desktop.engine.preparation.recipe import OutcomeScale
 from xai_desktop.files.declared import (
     Figure,
@@ -30,7 +31,7 @@ class _InputKeys(TypedDict, total=False):
     other: Figure
     center: Figure
     scale: Figure
-    source: Annotated[str, one_of(*SOURCES)]
+    source: Annotated[Source, one_of(*SOURCES)]
     why: Text
 
 

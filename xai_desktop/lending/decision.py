@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 
 from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.results import Notice, doubt_in
-from xai_desktop.files.saved.notices import read_message
+from xai_desktop.files.saved.notices import read_message, write_message
 from xai_desktop.wording import plain
 
 T = TypeVar("T")
@@ -89,6 +89,10 @@ class Decision:
         for option in keys["options"]:
             del option["chosen"]
         return keys
+
+    def to_record(self) -> dict[str, Any]:
+        """As `to_dict`, with all of each notice, so that `from_dict` gives an equal decision."""
+        return self.to_dict() | {"notices": [write_message(each) for each in self.notices]}
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Decision":

@@ -14,6 +14,7 @@ from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Attribution, Notice, Part
 from xai_desktop.files.saved import container, read_work, write_work
+from xai_desktop.lending.decision import Decision
 from xai_desktop.messages import Message
 
 TABLE = VERSION_1 / "table.xai"
@@ -102,6 +103,14 @@ def test_a_notice_reopens_as_it_was(tmp_path):
     (keys,) = stored(tmp_path / "a.xai")["case"]["notices"]
     assert list(keys) == ["code", "text", "template", "values"]
     assert keys["text"].startswith("Kept 2 rows of “inf”")
+
+
+def test_a_record_keeps_whole_notices_and_a_decisions_json_only_their_words():
+    notice = Notice("near-tie", "{pair:quoted} tie.", pair=("a", "b"))
+    decision = Decision.from_dict(stored(VERSION_1 / "decision.xai")["decision"]["result"])
+    decision = replace(decision, notices=(notice,))
+    assert Decision.from_dict(json.loads(json.dumps(decision.to_record()))) == decision
+    assert decision.to_dict()["notices"] == [{"code": "near-tie", "text": "“a” and “b” tie."}]
 
 
 @pytest.mark.parametrize("template", ["{gone}", "{n:quoted,x,y,z}", "{", ["a"], 7, "{n:99999999}"])
