@@ -5,7 +5,7 @@ BIN := .venv/bin
 BENCH_PYTHON ?= python3.12
 BENCHMARKS ?= trees anchors lime_weights sampled_shapley
 
-.PHONY: run test test-slow lint bundle bundle-check bench screenshots
+.PHONY: run test test-slow lint bundle bundle-check bench screenshots messages
 
 run: .venv/.app
 	$(BIN)/python main.py $(ARGS)
@@ -38,6 +38,10 @@ bench: .venv-bench/.peers .venv-bench-old/.peers
 
 screenshots: .venv/.dev
 	$(BIN)/python scripts/screenshot.py
+
+# The template that translators start from.
+messages: .venv/.dev
+	$(BIN)/python scripts/extract_messages.py build/xai_desktop.pot
 
 .venv/.system: scripts/system-packages.sh
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "XAI Desktop needs Python 3.11 or later: run make with PYTHON=python3.11")'

@@ -17,23 +17,25 @@ from pathlib import Path
 
 from xai_desktop import __version__, paths
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Message, Phrase, joined, translate
 
-_GO_ON = (
+_GO_ON = Phrase(
     "Your work is kept, and you can go on. If it happens again, send in the log from the Help "
     "menu: it holds none of your data."
 )
-_NO_MEMORY = "The computer ran out of memory. Close other programs, or use a smaller file."
 _LOG_BYTES = 500_000
 
 
-def problem(error: BaseException, advice: str = _GO_ON) -> str:
+def problem(error: BaseException, advice: Message | str = _GO_ON) -> str:
     """What to tell the user about an exception. An unexpected one is logged."""
     if isinstance(error, XaiError):
         return str(error)
     record(error)
     if isinstance(error, MemoryError):
-        return _NO_MEMORY
-    return f"Something went wrong inside the app. {advice}".strip()
+        return translate(
+            "The computer ran out of memory. Close other programs, or use a smaller file."
+        )
+    return joined(Phrase("Something went wrong inside the app."), advice).text
 
 
 def log_folder() -> Path:

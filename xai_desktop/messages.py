@@ -7,20 +7,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import PurePath
 from string import Formatter
 from typing import Any
 
 from xai_desktop.catalogue import DOMAIN, translate, translate_plural, use_catalogue
 
-__all__ = ["DOMAIN", "Message", "Phrase", "translate", "use_catalogue"]
+__all__ = ["DOMAIN", "Message", "Phrase", "joined", "translate", "use_catalogue"]
 
 # Templates are also read from files, so a field has only these formats, and no wide padding.
 _PYTHON_FORMAT = re.compile(r"\+?(0?\d)?,?(\.\d{1,3})?[defg%]?")
 # Each is a function of `wording`, with its arguments: "{names:quoted,3,or}".
 _NAMED_FORMAT = re.compile(
-    r"cell|exact_number|percent_at_least|quantity|sentences"
+    r"cell|exact_number|percent_at_least|quantity"
     r"|(number|percent|signed)(,\d\d?)?|(listing|quoted)(,\d{1,3}(,and|,or)?)?"
 )
 
@@ -29,27 +28,27 @@ class Message:
     """`template` is its key in a catalogue: English with `{fields}`, or a singular and a plural.
 
     The value `count` chooses between those two. Without values, a template is taken as it stands.
+    Another message in the template's place lends its template and values.
     """
 
-    def __init__(self, code: str, template: str | tuple[str, str], /, **values: object) -> None:
-        self.code, self.template = code, template
-        self.values = {name: _as_data(value) for name, value in values.items()}
+    def __init__(
+        self, code: str, template: str | tuple[str, str] | Message, /, **values: object
+    ) -> None:
+        if isinstance(template, Message):
+            values = {**template.values, **values}
+            template = template.template
+        self.code = code
+        self.template: str | tuple[str, str] = template
+        self.values: dict[str, Any] = {name: _as_data(value) for name, value in values.items()}
 
     @property
     def text(self) -> str:
         """Raises `ValueError` if the template does not fit the values."""
         if isinstance(self.template, str):
-            english, translated = self.template, translate(self.template)
-        else:
-            count = self.values.get("count")
-            if not isinstance(count, int):
-                raise ValueError("A message with a plural needs a whole number as its count.")
-            english, translated = self.template[count != 1], translate_plural(*self.template, count)
-        if translated != english:
-            with suppress(ValueError):  # a translator's slip must not hide the message
-                if _fields(translated) | {"count"} == _fields(english) | {"count"}:
-                    return self._filled(translated)
-        return self._filled(english)
+            return self._filled(translate(self.template))
+        if not isinstance(count := self.values.get("count"), int):
+            raise ValueError("A message with a plural needs a whole number as its count.")
+        return self._filled(translate_plural(*self.template, count))
 
     def _filled(self, template: str) -> str:
         if not self.values:
@@ -86,8 +85,13 @@ class Message:
 class Phrase(Message):
     """Words that no program acts on, so they need no code: a remedy, or a part of a message."""
 
-    def __init__(self, template: str | tuple[str, str], /, **values: object) -> None:
+    def __init__(self, template: str | tuple[str, str] | Message, /, **values: object) -> None:
         super().__init__("", template, **values)
+
+
+def joined(*sentences: Message | str | None) -> Phrase:
+    """Whole sentences, one after the other. None and "" are left out."""
+    return Phrase("{parts:sentences}", parts=filter(None, sentences))
 
 
 def _as_data(value: Any) -> Any:
@@ -103,13 +107,11 @@ def _as_data(value: Any) -> Any:
     return str(value)
 
 
-def _fields(template: str) -> set[str]:
-    return {name for _, name, _, _ in Formatter().parse(template) if name is not None}
-
-
 def _formatted(value: Any, how: str) -> str:
     if _PYTHON_FORMAT.fullmatch(how):
         return format(value if isinstance(value, (int, float)) else str(value), how)
+    if how == "sentences":
+        return " ".join(filter(None, (str(each) for each in value if each is not None)))
     if not _NAMED_FORMAT.fullmatch(how):
         raise ValueError(how)
     from xai_desktop import wording  # it needs pandas, which a model's own Python may lack

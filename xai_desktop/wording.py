@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from xai_desktop.catalogue import translate
+
 MISSING = "missing"
 
 
@@ -72,7 +74,7 @@ def cell(value: Any) -> str:
     """A table cell or class label."""
     value = plain(value)
     if value is None:
-        return MISSING
+        return translate(MISSING)
     if isinstance(value, list):
         return ", ".join(cell(item) for item in value)
     return number(value) if isinstance(value, float) else str(value)
@@ -89,14 +91,14 @@ def listing(items: Iterable[object], most: int = 6, last: str = "and") -> str:
     """ "a, b and c", cut short after `most` items."""
     words = [str(item) for item in items]
     if len(words) > most:
-        return f"{', '.join(words[:most])} and {len(words) - most} more"
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+        shown = ", ".join(words[:most])
+        return translate("{items} and {count} more").format(items=shown, count=len(words) - most)
+    if len(words) < 2:
+        return "".join(words)
+    template = translate("{items} or {last}") if last == "or" else translate("{items} and {last}")
+    return template.format(items=", ".join(words[:-1]), last=words[-1])
 
 
 def quoted(items: Iterable[object], most: int = 6, last: str = "and") -> str:
-    return listing((f"“{item}”" for item in items), most, last)
-
-
-def sentences(items: Iterable[object]) -> str:
-    """One after the other, without those that are None or empty."""
-    return " ".join(filter(None, (str(item) for item in items if item is not None)))
+    template = translate("“{item}”")
+    return listing((template.format(item=item) for item in items), most, last)

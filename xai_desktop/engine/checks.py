@@ -6,12 +6,17 @@ from numbers import Integral, Real
 from typing import Any
 
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import quoted
+from xai_desktop.messages import Phrase
 
 
 def one_of(name: str, value: Any, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
-        raise XaiError(f"{name} must be {quoted(choices, last='or')}, not “{value}”.")
+        raise XaiError(
+            "{name} must be {choices:quoted,6,or}, not “{value}”.",
+            name=name,
+            choices=choices,
+            value=str(value),
+        )
 
 
 def whole(name: str, value: Any, least: int, most: int = 2**63) -> None:
@@ -20,12 +25,23 @@ def whole(name: str, value: Any, least: int, most: int = 2**63) -> None:
         or not isinstance(value, Integral)
         or not least <= int(value) <= most
     ):
-        span = f"from {least:,} to {most:,}" if most < 2**63 else f"of at least {least:,}"
-        raise XaiError(f"{name} must be a whole number {span}, not “{value}”.")
+        span = Phrase("of at least {least:,}", least=least)
+        if most < 2**63:
+            span = Phrase("from {least:,} to {most:,}", least=least, most=most)
+        raise XaiError(
+            "{name} must be a whole number {span}, not “{value}”.",
+            name=name,
+            span=span,
+            value=str(value),
+        )
 
 
 def between(name: str, value: Any, low: float, high: float = math.inf) -> None:
     """Both ends are excluded."""
     if isinstance(value, bool) or not isinstance(value, Real) or not low < float(value) < high:
-        span = f"above {low:g}" + (f" and below {high:g}" if high < math.inf else "")
-        raise XaiError(f"{name} must be a number {span}, not “{value}”.")
+        span = Phrase("above {low:g}", low=low)
+        if high < math.inf:
+            span = Phrase("above {low:g} and below {high:g}", low=low, high=high)
+        raise XaiError(
+            "{name} must be a number {span}, not “{value}”.", name=name, span=span, value=str(value)
+        )

@@ -11,7 +11,8 @@ import pandas as pd
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.results import Notice, Prediction, Units
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import cell, number, plain, quoted
+from xai_desktop.messages import Phrase
+from xai_desktop.wording import cell, plain
 
 if TYPE_CHECKING:
     from xai_desktop.engine.feeding.verdict import Feeding
@@ -140,7 +141,11 @@ class Model:
                 return known.index(spelling(target))
         if cell(target) in self.aliases:
             return self.aliases[cell(target)]
-        raise XaiError(f"The model has no class “{target}”. Its classes: {quoted(self.classes)}.")
+        raise XaiError(
+            "The model has no class “{target}”. Its classes: {classes:quoted}.",
+            target=target,
+            classes=self.classes,
+        )
 
     def rows_per_call(self, kind: Kind) -> int:
         return self.batch_rows or _BATCH_ROWS[kind]
@@ -164,8 +169,10 @@ class Model:
             raise
         except (Exception, SystemExit) as error:
             raise XaiError(
-                f"The model failed while predicting ({type(error).__name__}: {error}). "
-                "Check that the input is like the data that it was trained on."
+                "The model failed while predicting ({kind}: {error}). Check that the input is like "
+                "the data that it was trained on.",
+                kind=type(error).__name__,
+                error=error,
             ) from error
 
     def _settle(self, answer: Floats) -> None:
@@ -182,10 +189,16 @@ class Model:
         if wanted == 2 and answer.shape[1] == 1:
             return np.hstack([first(answer), answer])
         if answer.shape[1] != wanted:
-            expected = f"one for each of its {wanted} classes" if self.classes else "one"
+            expected = (
+                Phrase("one for each of its {count} classes", count=wanted)
+                if self.classes
+                else Phrase("one")
+            )
             raise XaiError(
-                f"The model returned {answer.shape[1]} numbers a row, where {expected} was "
-                "expected. Check its classes, and that it predicts a single outcome."
+                "The model returned {count} numbers a row, where {expected} was expected. Check "
+                "its classes, and that it predicts a single outcome.",
+                count=answer.shape[1],
+                expected=expected,
             )
         return answer
 
@@ -206,8 +219,10 @@ def _as_numbers(answer: Any, rows: int) -> Floats:
         ) from error
     if numbers.ndim not in (1, 2) or len(numbers) != rows or numbers.size == 0:
         raise XaiError(
-            f"The model returned an array of shape {numbers.shape} for {rows} inputs. It must "
-            "return class probabilities (rows × classes) or one number a row."
+            "The model returned an array of shape {shape} for {rows} inputs. It must return class "
+            "probabilities (rows × classes) or one number a row.",
+            shape=numbers.shape,
+            rows=rows,
         )
     if not np.isfinite(numbers).all():
         raise XaiError(
@@ -223,7 +238,10 @@ def _check_probabilities(scores: Floats) -> None:
     worst_total = totals[np.abs(totals - 1).argmax()]
     if low < -1e-6 or high > 1 + 1e-6 or abs(worst_total - 1) > _SUM_TOLERANCE:
         raise XaiError(
-            f"The model's outputs are not probabilities: they run from {number(low)} to "
-            f"{number(high)}, and a row adds up to {number(worst_total)}. Each row must hold "
-            "one probability a class, adding up to 1."
+            "The model's outputs are not probabilities: they run from {low:number} to "
+            "{high:number}, and a row adds up to {worst_total:number}. Each row must hold one "
+            "probability a class, adding up to 1.",
+            low=low,
+            high=high,
+            worst_total=worst_total,
         )

@@ -2,47 +2,81 @@
 
 from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.results import Part, Prediction, ShapResult
-from xai_desktop.wording import cell, listing, quantity
+from xai_desktop.messages import Message, Phrase
+from xai_desktop.wording import cell, quantity
 
 _MOST_NAMED = 2
 _WORTH_NAMING = 0.25  # of the largest weight
 
 
 def summarise(prediction: Prediction, shap: ShapResult) -> str:
+    return summary_of(prediction, shap).text if shap.parts else ""
+
+
+def summary_of(prediction: Prediction, shap: ShapResult) -> Message:
     """Names only parts whose direction is certain."""
-    if not shap.parts:
-        return ""
     floor = _WORTH_NAMING * abs(shap.parts[0].weight)
     clear = [part for part in shap.parts if abs(part.weight) > max(floor, part.margin, 1e-12)]
     up = [part for part in clear if part.weight > 0]
     down = [part for part in clear if part.weight < 0]
     if not clear:
-        return "No single part clearly moves this prediction."
+        return Message("summary", "No single part clearly moves this prediction.")
+    is_table = bool(shap.parts[0].columns)
     if prediction.classes is None:
         rises = shap.prediction >= shap.base
-        base = "average" if shap.parts[0].columns else "the base"
-        lead = f"{'Above' if rises else 'Below'} {base}"
+        if is_table:
+            lead = Phrase("Above average") if rises else Phrase("Below average")
+        else:
+            lead = Phrase("Above the base") if rises else Phrase("Below the base")
     else:
-        rises = shap.target == prediction.label
-        lead = f"{'Predicted' if rises else 'Not'} {isolate(f'“{cell(shap.called(shap.target))}”')}"
+        rises, label = (
+            shap.target == prediction.label,
+            isolate(f"“{cell(shap.called(shap.target))}”"),
+        )
+        lead = (
+            Phrase("Predicted {label}", label=label)
+            if rises
+            else Phrase("Not {label}", label=label)
+        )
     causes, against = (up, down) if rises else (down, up)
     # Where the parts together pull the other way, the base is the reason.
     if not causes or (against and rises != (shap.prediction >= shap.base)):
-        usual = "as most cases are" if shap.parts[0].columns else "as it is with every part hidden"
-        return f"{lead}, {usual}, even though {_clause(against[:_MOST_NAMED])}."
-    although = f", even though {_clause(against[:1])}" if against else ""
-    return f"{lead} mostly because {_clause(causes[:_MOST_NAMED])}{although}."
+        return Message(
+            "summary",
+            "{lead}, as most cases are, even though {against}."
+            if is_table
+            else "{lead}, as it is with every part hidden, even though {against}.",
+            lead=lead,
+            against=_clause(against[:_MOST_NAMED]),
+        )
+    cause = _clause(causes[:_MOST_NAMED])
+    if not against:
+        return Message("summary", "{lead} mostly because {cause}.", lead=lead, cause=cause)
+    return Message(
+        "summary",
+        "{lead} mostly because {cause}, even though {against}.",
+        lead=lead,
+        cause=cause,
+        against=_clause(against[:1]),
+    )
 
 
-def _clause(parts: list[Part]) -> str:
-    verb = "" if parts[0].columns else "it says " if parts[0].spans else "it shows "
-    return verb + listing(map(_phrase, parts))
+def _clause(parts: list[Part]) -> Message:
+    named = map(_named, parts)
+    if parts[0].spans and not parts[0].columns:
+        return Phrase("it says {parts:listing}", parts=named)
+    return Phrase(
+        "{parts:listing}" if parts[0].columns else "it shows {parts:listing}", parts=named
+    )
 
 
-def _phrase(part: Part) -> str:
+def _named(part: Part) -> Message | str:
     name = isolate(part.name)
     if part.columns:
-        return f"{name} {'are' if part.columns[1:] else 'is'} {isolate(quantity(part.value))}"
+        value, count = isolate(quantity(part.value)), len(part.columns)
+        return Phrase(
+            ("{name} is {value}", "{name} are {value}"), name=name, value=value, count=count
+        )
     if part.spans:
         return f"“{name if len(name) <= 60 else isolate(part.name[:57] + '…')}”"
     return f"{name} ({part.value})"

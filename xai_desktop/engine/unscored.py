@@ -12,7 +12,7 @@ from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input, Preparation
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import listing, quantity
+from xai_desktop.messages import Message, Phrase
 
 NO_SCORE = "cannot be scored"  # stands in a table where the prediction would
 
@@ -26,17 +26,20 @@ def naming_the_cause(model: Model, table: pd.DataFrame, varied: bool = False) ->
     try:
         yield
     except XaiError as error:
-        cause = _cause(model, table) if type(error) is XaiError else ""
-        if not cause:
+        causes = _causes(model, table) if type(error) is XaiError else []
+        if not causes:
             raise
         if varied:
             raise XaiError(
                 "This needs the row's values mixed with those of other rows, and the model cannot "
-                f"score one such mix: {cause}. Say in the preparation what stands in for it."
+                "score one such mix: {causes:listing,4}. Say in the preparation what stands in for "
+                "it.",
+                causes=causes,
             ) from error
         raise XaiError(
-            f"The model cannot score this row: {cause}. Change the value, or say in the "
-            "preparation what stands in for it."
+            "The model cannot score this row: {causes:listing,4}. Change the value, or say in the "
+            "preparation what stands in for it.",
+            causes=causes,
         ) from error
 
 
@@ -49,40 +52,56 @@ def lost_values(model: Model, row: pd.DataFrame) -> Iterator[Notice]:
     for given in risky:
         if pd.isna(given.values(row)[0]) and row[given.columns].notna().all(axis=None):
             cause = _gap(given, {name: row[name].iloc[0] for name in given.columns})
-            yield Notice("value-lost", f"{cause}, so the model is given a gap. Check the value.")
+            yield Notice(
+                "value-lost", "{cause}, so the model is given a gap. Check the value.", cause=cause
+            )
 
 
-def _cause(model: Model, table: pd.DataFrame) -> str:
+def _causes(model: Model, table: pd.DataFrame) -> list[Message]:
     if model.feeding is None or not isinstance(table, pd.DataFrame):
-        return ""
+        return []
     preparation = model.feeding.preparation
     at = np.flatnonzero(refused(model, table, preparation) if len(table) > 1 else [True])[:1]
     row = table.iloc[at]
     if not len(row) or tried_scores(model, row) is not None:
-        return ""
-    return listing(dict.fromkeys(_faults(model, preparation, row)), 4)
+        return []
+    return list(dict.fromkeys(_faults(model, preparation, row)))
 
 
-def _faults(model: Model, preparation: Preparation, row: pd.DataFrame) -> Iterator[str]:
+def _faults(model: Model, preparation: Preparation, row: pd.DataFrame) -> Iterator[Message]:
     values: dict[Any, Any] = {key: cells.iloc[0] for key, cells in row.items()}
     unknown = [
         key
         for key, levels in model.levels.items()
         if key in values and not pd.isna(values[key]) and values[key] not in levels
     ]
-    yield from (f"it does not know “{quantity(values[key])}” in “{key}”" for key in unknown)
+    yield from (
+        Phrase("it does not know “{value:quantity}” in “{column}”", value=values[key], column=key)
+        for key in unknown
+    )
     if list(row.columns) == preparation.columns:
         made = preparation.transform(row)
         yield from (_gap(one, values) for one in preparation.inputs if made[one.name].hasnans)
     else:
-        yield from (f"“{key}” is missing" for key, value in values.items() if pd.isna(value))
+        yield from (
+            Phrase("“{column}” is missing", column=key)
+            for key, value in values.items()
+            if pd.isna(value)
+        )
 
 
-def _gap(given: Input, values: dict[Any, Any]) -> str:
+def _gap(given: Input, values: dict[Any, Any]) -> Message:
     if empty := [name for name in given.columns if pd.isna(values[name])]:
-        return f"“{empty[0]}” is missing"
+        return Phrase("“{column}” is missing", column=empty[0])
     if given.formula is not None:
-        held = listing(f"{name} is {quantity(values[name])}" for name in given.columns)
-        return f"{given.formula} has no value where {held}"
-    value = f"“{quantity(values[given.column])}” in “{given.column}”"
-    return f"{value} {'has no code' if given.codes is not None else 'is read as a gap'}"
+        held = (
+            Phrase("{column} is {value:quantity}", column=name, value=values[name])
+            for name in given.columns
+        )
+        return Phrase(
+            "{formula} has no value where {held:listing}", formula=given.formula, held=held
+        )
+    value, column = values[given.column], given.column
+    if given.codes is not None:
+        return Phrase("“{value:quantity}” in “{column}” has no code", value=value, column=column)
+    return Phrase("“{value:quantity}” in “{column}” is read as a gap", value=value, column=column)

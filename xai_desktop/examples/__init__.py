@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Message, Phrase
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,7 +16,33 @@ if TYPE_CHECKING:
     from xai_desktop.engine.arrays import Pixels
     from xai_desktop.engine.model import Kind
 
-Notes = tuple[tuple[str, str], ...]
+Remark = tuple[Message, Message | str]  # a title, and what it says
+
+
+@dataclass(frozen=True)
+class HeldOutScore:
+    """How well a model does on rows that it has not seen, with a 95 % interval."""
+
+    measure: Literal["auc", "accuracy", "r2", "mean-error"]
+    value: float
+    low: float
+    high: float
+    title: Message
+
+    def shown(self, value: float) -> str:
+        from xai_desktop.wording import number, percent  # it loads pandas
+
+        if self.measure == "accuracy":
+            return percent(value)
+        if self.measure == "mean-error":
+            return number(value, 3)
+        return f"{value:.{3 if self.measure == 'auc' else 2}f}".replace("-", "−")
+
+    @property
+    def interval(self) -> Message:
+        return Phrase(
+            "95 % interval {low} to {high}", low=self.shown(self.low), high=self.shown(self.high)
+        )
 
 
 @dataclass(frozen=True)
@@ -38,9 +65,16 @@ class Example:
     model: Any  # a fitted estimator or an engine Model
     rows: pd.DataFrame  # to browse and to use as reference; holds the outcome too
     outcome: str
-    notes: Notes  # for the model pane: ("Held-out AUC", "0.73 …")
+    scores: Sequence[HeldOutScore]  # the most telling first
+    remarks: Sequence[Remark]
     text_column: str | None = None  # text: the column of `rows` to explain
     picture: Callable[[int], Pixels] | None = None  # images: the picture of the row at a position
+
+    @property
+    def notes(self) -> tuple[tuple[str, str], ...]:
+        """Its scores and remarks in words: ("Held-out AUC", "0.731 (95 % interval …)")."""
+        scores = [(one.title, f"{one.shown(one.value)} ({one.interval})") for one in self.scores]
+        return tuple((str(title), str(text)) for title, text in (*scores, *self.remarks))
 
 
 CATALOG = (
@@ -61,6 +95,8 @@ def load_example(name: str, **choices: Any) -> Example:
     entry = next((entry for entry in CATALOG if entry.name == name), None)
     if entry is None:
         names = ", ".join(entry.name for entry in CATALOG)
-        raise XaiError(f"There is no example “{name}”. Choose one of: {names}.")
+        raise XaiError(
+            "There is no example “{name}”. Choose one of: {names}.", name=name, names=names
+        )
     parts = import_module(f"{__name__}.{name}").build(**choices)
     return Example(name=name, title=entry.title, kind=entry.kind, **parts)

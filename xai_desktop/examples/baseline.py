@@ -14,10 +14,11 @@ from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.data.roles import MOST_CLASSES, unfit_reason
 from xai_desktop.errors import XaiError
-from xai_desktop.examples import Example
-from xai_desktop.examples.holdout import score_notes, split
+from xai_desktop.examples import Example, Remark
+from xai_desktop.examples.holdout import held_out_scores, split
 from xai_desktop.examples.stand_in import StandIn
-from xai_desktop.wording import listing, quoted
+from xai_desktop.messages import Phrase
+from xai_desktop.wording import listing
 
 _FEWEST_ROWS = 12
 _MOST_ROWS = 50_000
@@ -37,8 +38,10 @@ def train_baseline(table: pd.DataFrame, outcome: Any) -> Example:
     inputs = [key for key, why in reasons.items() if not why]
     if not inputs:
         raise XaiError(
-            f"No column can be used to predict “{outcome}”{left_out and f': {left_out}'}. "
-            "Add columns of numbers or categories."
+            "No column can be used to predict “{outcome}”{left_out}. Add columns of numbers or "
+            "categories.",
+            outcome=outcome,
+            left_out=left_out and f": {left_out}",
         )
 
     pipeline, most_rows = _new_pipeline(rows[inputs], labels, classify)
@@ -47,10 +50,10 @@ def train_baseline(table: pd.DataFrame, outcome: Any) -> Example:
     # OpenMP's threads spin while they wait, which makes them slower than one on a busy laptop.
     with threadpool_limits(1, user_api="openmp"):
         pipeline.fit(rows[inputs].iloc[trained.index], trained)
-        notes = [*score_notes(pipeline, rows[inputs].iloc[held.index], held)]
-    notes.append(rows_note(len(trained), len(held), len(rows) - len(known)))
+        scores = held_out_scores(pipeline, rows[inputs].iloc[held.index], held)
+    remarks = [rows_remark(len(trained), len(held), len(rows) - len(known))]
     if left_out:
-        notes.append(("Left out", left_out))
+        remarks.append((Phrase("Left out"), left_out))
     model = StandIn.of(as_model(pipeline), held.index, name="Stand-in boosted trees")
     return Example(
         name="baseline",
@@ -59,18 +62,23 @@ def train_baseline(table: pd.DataFrame, outcome: Any) -> Example:
         model=model,
         rows=rows,
         outcome=outcome,
-        notes=tuple(notes),
+        scores=scores,
+        remarks=remarks,
     )
 
 
 def find_column(table: pd.DataFrame, name: Any) -> Any:
     if table.columns.has_duplicates:
         repeated = table.columns[table.columns.duplicated()].unique()
-        raise XaiError(f"More than one column is called {quoted(repeated)}. Rename them.")
+        raise XaiError(
+            "More than one column is called {repeated:quoted}. Rename them.", repeated=repeated
+        )
     found = match_columns([name], table.columns)
     if not found:
         raise XaiError(
-            f"The table has no column “{name}”. Choose one of {quoted(table.columns, 20, 'or')}."
+            "The table has no column “{name}”. Choose one of {columns:quoted,20,or}.",
+            name=name,
+            columns=table.columns,
         )
     return found[name]
 
@@ -80,13 +88,18 @@ def known_outcomes(outcome: pd.Series) -> pd.Series:
     known = outcome.reset_index(drop=True).dropna()
     if len(known) < _FEWEST_ROWS:
         raise XaiError(
-            f"Only {len(known)} rows have a value for “{outcome.name}”. Training a stand-in "
-            f"takes at least {_FEWEST_ROWS}. Add rows, or open a model."
+            "Only {count} rows have a value for “{name}”. Training a stand-in takes at least "
+            "{fewest_rows}. Add rows, or open a model.",
+            count=len(known),
+            name=outcome.name,
+            fewest_rows=_FEWEST_ROWS,
         )
     if known.nunique() == 1:
         raise XaiError(
-            f"“{outcome.name}” is “{known.iloc[0]}” in every row, so there is nothing to learn. "
-            "Choose another outcome column."
+            "“{name}” is “{value}” in every row, so there is nothing to learn. Choose another "
+            "outcome column.",
+            name=outcome.name,
+            value=known.iloc[0],
         )
     return known
 
@@ -96,8 +109,12 @@ def class_labels(known: pd.Series) -> pd.Series:
     counts = known.value_counts()
     if len(counts) > MOST_CLASSES or counts.iloc[0] < 3 or known.dtype.kind in "mM":
         raise XaiError(
-            f"“{known.name}” has {len(counts):,} different values in {len(known):,} rows. Choose "
-            f"an outcome column with up to {MOST_CLASSES} classes that each have several rows."
+            "“{name}” has {count:,} different values in {rows:,} rows. Choose an outcome "
+            "column with up to {most_classes} classes that each have several rows.",
+            name=known.name,
+            count=len(counts),
+            rows=len(known),
+            most_classes=MOST_CLASSES,
         )
     known = known.infer_objects()
     if known.dtype.kind == "f":
@@ -105,9 +122,11 @@ def class_labels(known: pd.Series) -> pd.Series:
     return known
 
 
-def rows_note(trained: int, held: int, unlabelled: int = 0) -> tuple[str, str]:
-    skipped = f"; {unlabelled:,} have no outcome" if unlabelled else ""
-    return "Rows", f"Trained on {trained:,}, scored on {held:,} others{skipped}"
+def rows_remark(trained: int, held: int, unlabelled: int = 0) -> Remark:
+    rows = Phrase("Trained on {trained:,}, scored on {held:,} others", trained=trained, held=held)
+    if unlabelled:
+        rows = Phrase("{rows}; {count:,} have no outcome", rows=rows, count=unlabelled)
+    return Phrase("Rows"), rows
 
 
 def _is_class(known: pd.Series) -> bool:

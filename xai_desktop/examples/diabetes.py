@@ -7,6 +7,7 @@ from sklearn.datasets import load_diabetes
 from sklearn.ensemble import GradientBoostingRegressor
 
 from xai_desktop.examples.holdout import trained_example
+from xai_desktop.messages import Phrase
 
 _INPUTS = [
     *("Age", "Sex", "Body mass index", "Blood pressure", "Total cholesterol", "LDL", "HDL"),
@@ -28,7 +29,7 @@ def build() -> dict[str, Any]:
         min_samples_leaf=8,
         random_state=0,
     )
-    source = (
+    source = Phrase(
         "442 patients, from Efron, Hastie, Johnstone and Tibshirani (2004), "
         "as shipped with scikit-learn"
     )

@@ -9,11 +9,12 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.errors import XaiError
 from xai_desktop.examples import Example
-from xai_desktop.examples.baseline import class_labels, known_outcomes, rows_note
-from xai_desktop.examples.holdout import class_notes, split
+from xai_desktop.examples.baseline import class_labels, known_outcomes, rows_remark
+from xai_desktop.examples.holdout import class_scores, split
 from xai_desktop.examples.picture_model import SIZE, fit_picture_model, texture_colour_and_layout
 from xai_desktop.examples.stand_in import StandIn
 from xai_desktop.files.images import list_images, read_image, read_resized
+from xai_desktop.messages import Phrase
 from xai_desktop.wording import listing
 
 _MOST_PICTURES = 2000
@@ -24,8 +25,9 @@ def train_image_baseline(folder: str | os.PathLike[str]) -> Example:
     rows = list_images(folder)
     if "class" not in rows:
         raise XaiError(
-            f"The pictures in “{Path(folder).name}” have no classes to learn. Sort them into one "
-            "subfolder for each class, or open a model."
+            "The pictures in “{name}” have no classes to learn. Sort them into one subfolder for "
+            "each class, or open a model.",
+            name=Path(folder).name,
         )
     paths = list(rows["path"])
     labelled = rows["class"].dropna()
@@ -47,9 +49,9 @@ def train_image_baseline(folder: str | os.PathLike[str]) -> Example:
         C=0.05,
     )
     scores = np.vstack([model.scores(read_resized(paths[readable[at]], SIZE)[None]) for at in held])
-    notes = [*class_notes(scores, model.classes, labels[held]), rows_note(len(trained), len(held))]
+    remarks = [rows_remark(len(trained), len(held))]
     if damaged:
-        notes.append(("Could not be read", listing(sorted(damaged))))
+        remarks.append((Phrase("Could not be read"), listing(sorted(damaged))))
     return Example(
         name="baseline",
         title=f"Stand-in for {Path(folder).name}",
@@ -57,6 +59,7 @@ def train_image_baseline(folder: str | os.PathLike[str]) -> Example:
         model=StandIn.of(model, np.array(readable)[held]),
         rows=rows,
         outcome="class",
-        notes=tuple(notes),
+        scores=class_scores(scores, model.classes, labels[held]),
+        remarks=remarks,
         picture=lambda at: read_image(paths[at]),
     )

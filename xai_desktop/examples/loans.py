@@ -8,6 +8,7 @@ from scipy.special import expit
 from sklearn.ensemble import GradientBoostingClassifier
 
 from xai_desktop.examples.holdout import trained_example
+from xai_desktop.messages import Phrase
 
 ID, OUTCOME = "Applicant", "Outcome"
 INPUTS = [
@@ -58,5 +59,5 @@ def new_model() -> GradientBoostingClassifier:
 
 
 def build() -> dict[str, Any]:
-    source = "10,000 simulated applicants; none is a real person"
+    source = Phrase("10,000 simulated applicants; none is a real person")
     return trained_example(new_model(), applicants(), INPUTS, OUTCOME, source)

@@ -6,8 +6,9 @@ import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 
-from xai_desktop.examples.holdout import score_notes
+from xai_desktop.examples.holdout import fitted_example
 from xai_desktop.examples.logistic import logistic_regression
+from xai_desktop.messages import Phrase
 from xai_desktop.paths import resource
 
 # "Not" and the word after it make one term. What each term means is learnt from the labels.
@@ -19,19 +20,8 @@ def build() -> dict[str, Any]:
     table = pd.read_csv(resource("examples", "reviews.tsv"), sep="\t")[["Review", "Sentiment"]]
     # Every fourth line is held out, so that the file decides which review is shown first.
     held = table.index % 4 == 0
-    trained, rows = table[~held], table[held].reset_index(drop=True)
     terms = CountVectorizer(token_pattern=_TERM, stop_words=_FILLERS.split(), binary=True)
     model = make_pipeline(terms, logistic_regression(C=3))
-    model.fit(trained["Review"], trained["Sentiment"])
-    notes = (
-        *score_notes(model, rows["Review"], rows["Sentiment"]),
-        ("Rows", f"{len(rows)} held out; trained on {len(trained)} others"),
-        ("Data", "Model-written and model-labelled sentences; none is a real review"),
-    )
-    return {
-        "model": model,
-        "rows": rows,
-        "outcome": "Sentiment",
-        "text_column": "Review",
-        "notes": notes,
-    }
+    source = Phrase("Model-written and model-labelled sentences; none is a real review")
+    parts = fitted_example(model, table[~held], table[held], "Review", "Sentiment", source)
+    return {**parts, "text_column": "Review"}

@@ -3,6 +3,7 @@
 The control model is the same learner, trained with stickers at random.
 """
 
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -11,8 +12,9 @@ import pandas as pd
 from skimage import data
 
 from xai_desktop.engine.arrays import Mask, Pixels
-from xai_desktop.examples.holdout import class_notes
+from xai_desktop.examples.holdout import class_scores
 from xai_desktop.examples.picture_model import SIZE, fit_picture_model, texture_and_accents
+from xai_desktop.messages import Phrase
 
 STICKER_SIDE = 30
 _ORANGE = (255, 128, 0)
@@ -70,8 +72,7 @@ def build(control: bool = False) -> dict[str, Any]:
     usual = has_sticker == (held.labels == "grass")
     scores = model.scores(held.shown)
     accuracy = [
-        class_notes(scores[part], model.classes, held.labels[part])[-1][1]
-        for part in (usual, ~usual)
+        class_scores(scores[part], model.classes, held.labels[part])[-1] for part in (usual, ~usual)
     ]
     rows = pd.DataFrame(
         {
@@ -80,17 +81,25 @@ def build(control: bool = False) -> dict[str, Any]:
             "Ground": held.labels,
         }
     )
-    notes = (
-        ("Held-out accuracy, stickers on grass", accuracy[0]),
-        ("Held-out accuracy, stickers on gravel", accuracy[1]),
-        ("Training", f"{_TRAINED} pictures, stickers {'at random' if control else 'on all grass'}"),
-        ("Data", "Cut from two CC0 photographs that ship with scikit-image"),
+    titles = (
+        Phrase("Held-out accuracy, stickers on grass"),
+        Phrase("Held-out accuracy, stickers on gravel"),
     )
+    stickers = Phrase(
+        "{count} pictures, stickers at random"
+        if control
+        else "{count} pictures, stickers on all grass",
+        count=_TRAINED,
+    )
+    source = Phrase("Cut from two CC0 photographs that ship with scikit-image")
     return {
         "model": model,
         "rows": rows,
         "outcome": "Ground",
-        "notes": notes,
+        "scores": [
+            replace(each, title=title) for each, title in zip(accuracy, titles, strict=True)
+        ],
+        "remarks": ((Phrase("Training"), stickers), (Phrase("Data"), source)),
         "picture": lambda at: held.shown[at].copy(),
     }
 

@@ -9,8 +9,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.errors import XaiError
 from xai_desktop.examples import Example
-from xai_desktop.examples.baseline import class_labels, find_column, known_outcomes, rows_note
-from xai_desktop.examples.holdout import score_notes, split
+from xai_desktop.examples.baseline import class_labels, find_column, known_outcomes, rows_remark
+from xai_desktop.examples.holdout import held_out_scores, split
 from xai_desktop.examples.logistic import logistic_regression
 from xai_desktop.examples.stand_in import StandIn
 from xai_desktop.files.texts import label_column, text_column
@@ -48,7 +48,9 @@ def train_text_baseline(table: pd.DataFrame, text: Any = None, label: Any = None
     most_rows = max(200, int(_MOST_CHARACTERS / (texts.str.len().mean() + 50)))
     trained, held = (labels.iloc[part] for part in split(labels, most_rows))
     if not texts.iloc[trained.index].astype(object).str.contains(_TOKEN).any():
-        raise XaiError(f"Column “{text}” holds no words. Choose the column with the texts.")
+        raise XaiError(
+            "Column “{text}” holds no words. Choose the column with the texts.", text=text
+        )
     pipeline = _new_model().fit(texts.iloc[trained.index], trained)
     return Example(
         name="baseline",
@@ -58,8 +60,6 @@ def train_text_baseline(table: pd.DataFrame, text: Any = None, label: Any = None
         rows=rows,
         outcome=label,
         text_column=text,
-        notes=(
-            *score_notes(pipeline, texts.iloc[held.index], held),
-            rows_note(len(trained), len(held), len(rows) - len(labels)),
-        ),
+        scores=held_out_scores(pipeline, texts.iloc[held.index], held),
+        remarks=[rows_remark(len(trained), len(held), len(rows) - len(labels))],
     )

@@ -4,20 +4,24 @@ from __future__ import annotations  # the model host borrows this module
 
 import os
 from pathlib import Path
-from typing import Any
 
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Phrase
 
 
-def given_path(path: Any, what: str) -> Path:
-    """`what` is the kind of file, as in "a table file"."""
+def given_path(path: object, template: str, /) -> Path:
+    """`template` names the kind of file, as in "a table file"."""
     if not isinstance(path, str | os.PathLike):
-        given = "None" if path is None else f"a {type(path).__name__}"
-        raise XaiError(f"Give the path of {what}, not {given}.")
+        given = "None" if path is None else Phrase("a {kind}", kind=type(path).__name__)
+        raise XaiError("Give the path of {file}, not {given}.", file=Phrase(template), given=given)
     if "\0" in (text := os.fsdecode(path)):
-        raise XaiError(f"{text!r} cannot be the name of a file. Check it.")
+        raise XaiError("{text} cannot be the name of a file. Check it.", text=repr(text))
     return Path(text)
 
 
 def unreadable(path: str | os.PathLike[str], error: OSError) -> XaiError:
-    return XaiError(f"“{path}” cannot be read: {error.strerror}. Check its name and place.")
+    return XaiError(
+        "“{path}” cannot be read: {strerror}. Check its name and place.",
+        path=path,
+        strerror=error.strerror,
+    )

@@ -18,7 +18,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import replacing
-from xai_desktop.wording import listing
+from xai_desktop.messages import Phrase
 
 XLSX_ROWS = 1_048_575  # below the header
 _XLSX_COLUMNS = 16_384
@@ -46,16 +46,20 @@ def check_export(path: str | os.PathLike[str], rows: int = 0) -> None:
     """Refuses, before any long work, a file type that is unknown or cannot hold `rows`."""
     suffix = Path(path).suffix.lower()
     if suffix not in _WRITERS:
-        endings = listing(_WRITERS, last="or")
         raise XaiError(
-            f"A table cannot be saved as “{Path(path).name}”. End its name in {endings}."
+            "A table cannot be saved as “{name}”. End its name in {endings:listing,6,or}.",
+            name=Path(path).name,
+            endings=_WRITERS,
         )
     if suffix == ".xlsx" and rows > XLSX_ROWS:
-        raise _too_big_for_excel(f"{XLSX_ROWS:,} rows")
+        raise _too_big_for_excel("{most:,} rows", most=XLSX_ROWS)
 
 
-def _too_big_for_excel(limit: str) -> XaiError:
-    return XaiError(f"An Excel sheet holds at most {limit}. Save as .csv or .parquet instead.")
+def _too_big_for_excel(template: str, /, most: int) -> XaiError:
+    return XaiError(
+        "An Excel sheet holds at most {limit}. Save as .csv or .parquet instead.",
+        limit=Phrase(template, most=most),
+    )
 
 
 def _write_csv(chunks: Iterator[pd.DataFrame], path: Path) -> None:
@@ -98,9 +102,9 @@ def _fill_sheet(sheet: Any, chunks: Iterator[pd.DataFrame], bold: Any) -> None:
     written = 0
     for at, chunk in enumerate(chunks):
         if written + len(chunk) > XLSX_ROWS:
-            raise _too_big_for_excel(f"{XLSX_ROWS:,} rows")
+            raise _too_big_for_excel("{most:,} rows", most=XLSX_ROWS)
         if chunk.shape[1] > _XLSX_COLUMNS:
-            raise _too_big_for_excel(f"{_XLSX_COLUMNS:,} columns")
+            raise _too_big_for_excel("{most:,} columns", most=_XLSX_COLUMNS)
         for column, name in enumerate(chunk.columns if at == 0 else ()):
             sheet.set_column(column, column, min(max(len(str(name)) + 3, 19), 40))
             _write_text(sheet, 0, column, str(name))
@@ -127,7 +131,7 @@ def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
 
 def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
     if len(text) > _XLSX_CHARACTERS:
-        raise _too_big_for_excel(f"{_XLSX_CHARACTERS:,} characters in a cell")
+        raise _too_big_for_excel("{most:,} characters in a cell", most=_XLSX_CHARACTERS)
     if text.startswith("<r>"):  # xlsxwriter would pass it through as rich-text markup
         sheet.write_rich_string(row, column, "<", "r", text[2:])
     else:
@@ -143,7 +147,8 @@ def _write_parquet(chunks: Iterator[pd.DataFrame], path: Path) -> None:
                 writer.write_table(_as_arrow(chunk).cast(first.schema))
             except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
                 raise XaiError(
-                    f"Parquet needs one type of value in each column ({error}). Save as .csv."
+                    "Parquet needs one type of value in each column ({error}). Save as .csv.",
+                    error=error,
                 ) from error
 
 

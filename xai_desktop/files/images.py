@@ -36,7 +36,7 @@ def list_images(folder: str | os.PathLike[str]) -> pd.DataFrame:
     """A `path` for each picture, and its `class` if all are sorted into two or more subfolders."""
     root = Path(folder)
     if not root.is_dir():
-        raise XaiError(f"There is no folder “{folder}”. Check its name.")
+        raise XaiError("There is no folder “{folder}”. Check its name.", folder=folder)
     paths: list[Path] = []
     for parent, folders, names in os.walk(root):
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
@@ -44,10 +44,14 @@ def list_images(folder: str | os.PathLike[str]) -> pd.DataFrame:
         paths += [Path(parent, name) for name in shown if name.lower().endswith(IMAGE_SUFFIXES)]
         if len(paths) > MOST_PICTURES:
             raise XaiError(
-                f"“{root.name}” holds more than {MOST_PICTURES:,} pictures. Open a smaller folder."
+                "“{name}” holds more than {most_pictures:,} pictures. Open a smaller folder.",
+                name=root.name,
+                most_pictures=MOST_PICTURES,
             )
     if not paths:
-        raise XaiError(f"“{root.name}” holds no pictures. Open a folder of JPEG or PNG files.")
+        raise XaiError(
+            "“{name}” holds no pictures. Open a folder of JPEG or PNG files.", name=root.name
+        )
     table = pd.DataFrame({"path": [str(path) for path in paths]}, dtype=object)
     places = [path.relative_to(root).parts for path in paths]
     classes = [parts[0] if len(parts) > 1 else None for parts in places]
@@ -66,14 +70,17 @@ def _open(path: Path, enough: int | None = None) -> Image.Image:
             return _in_colour(ImageOps.exif_transpose(image))
     except Image.DecompressionBombError as error:
         raise XaiError(
-            f"“{path.name}” has more than {MOST_PIXELS // 10**6} megapixels. Save a smaller copy."
+            "“{name}” has more than {most_pixels} megapixels. Save a smaller copy.",
+            name=path.name,
+            most_pixels=MOST_PIXELS // 10**6,
         ) from error
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
         raise unreadable(path, error) from error
     except Exception as error:  # each of Pillow's decoders fails in its own way
         raise XaiError(
-            f"“{path.name}” is damaged, or is not a JPEG, PNG, TIFF, BMP, GIF, WebP or AVIF "
-            "picture. Save it again as JPEG or PNG."
+            "“{name}” is damaged, or is not a JPEG, PNG, TIFF, BMP, GIF, WebP or AVIF picture. "
+            "Save it again as JPEG or PNG.",
+            name=path.name,
         ) from error
 
 

@@ -1,7 +1,7 @@
 """Turning whatever a user calls a model into a `Model`.
 
 The other modules of this package also run in the model host, inside the user's own Python. They
-keep to Python 3.8, and import only numpy, each other and `xai_desktop.errors`.
+keep to Python 3.8, and import only numpy, each other, `errors` and `messages`.
 """
 
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ from xai_desktop.engine.adapters.steps import library_of, unwrap
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import plain, quoted
+from xai_desktop.wording import plain
 
 _LINEAR = ("LinearSVC", "LinearSVR", "LinearDiscriminantAnalysis")
 
@@ -31,7 +31,7 @@ def as_model(thing: Any, classes: Iterable[Any] | None = None) -> Model:
 def from_fields(fields: dict[str, Any]) -> Model:
     """The `Model` for what `describe` found, in this process or in the host."""
     fields = dict(fields)
-    fields["notices"] = tuple(Notice(*notice) for notice in fields.get("notices", ()))
+    fields["notices"] = tuple(Notice(each.code, each) for each in fields.get("notices", ()))
     fields["facts"] = tuple(tuple(fact) for fact in fields.get("facts", ()))
     for key in ("classes", "columns"):
         if fields.get(key) is not None:
@@ -72,7 +72,10 @@ def _renamed(model: Model, classes: Iterable[Any]) -> Model:
         raise XaiError("This model predicts a number, so it has no classes to name.")
     if model.classes is not None and len(names) != len(model.classes):
         raise XaiError(
-            f"{len(names)} class names were given, but the model has {len(model.classes)}: "
-            f"{quoted(model.classes)}. Give one name for each, in that order."
+            "{count} class names were given, but the model has {classes_count}: {classes:quoted}. "
+            "Give one name for each, in that order.",
+            count=len(names),
+            classes_count=len(model.classes),
+            classes=model.classes,
         )
     return replace(model, classes=names)

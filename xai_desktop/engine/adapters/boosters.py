@@ -19,8 +19,9 @@ def _xgboost(final: Any) -> dict[str, Any]:
 
     if not hasattr(xgboost.Booster, "num_boosted_rounds"):
         raise XaiError(
-            f"XGBoost {xgboost.__version__} is too old to be read directly; 1.4 is the first that "
-            "is. Open a .py file that loads the model and has a predict function."
+            "XGBoost {version} is too old to be read directly; 1.4 is the first that is. Open a "
+            ".py file that loads the model and has a predict function.",
+            version=xgboost.__version__,
         )
     try:
         booster = final if is_a(final, "Booster") else final.get_booster()
@@ -108,7 +109,7 @@ def _lightgbm(final: Any) -> dict[str, Any]:
 
 def _catboost(final: Any) -> dict[str, Any]:
     if not is_a(final, "CatBoost"):
-        raise XaiError(f"This is a {type(final).__name__}, not a trained CatBoost model.")
+        raise XaiError("This is a {kind}, not a trained CatBoost model.", kind=type(final).__name__)
     if not final.is_fitted():
         raise not_trained(final)
     loss = str(final.get_all_params().get("loss_function", "custom")).partition(":")[0]

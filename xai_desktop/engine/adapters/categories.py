@@ -16,8 +16,9 @@ from xai_desktop.engine.adapters.lightgbm_lists import StoredLists
 from xai_desktop.engine.adapters.steps import as_array, is_a, is_table, library_of, spelling
 from xai_desktop.engine.adapters.xgboost_names import StoredNames
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Message
 
-_UNRECORDED = (
+_UNRECORDED = Message(
     "categories-unrecorded",
     "This model does not record its categories. Predictions are right only if each such column "
     "holds the codes, or has the same categories in the same order, as in training.",
@@ -36,7 +37,7 @@ def stored_levels(final: Any, table: Any) -> dict[int, list[Any]]:
     return {}
 
 
-def for_xgboost(booster: Any) -> tuple[Any, list[tuple[str, str]]]:
+def for_xgboost(booster: Any) -> tuple[Any, list[Message]]:
     """The function that codes a batch, and notices."""
     native = [at for at, kind in enumerate(booster.feature_types or ()) if kind == "c"]
     stored = _xgboost_levels(booster)
@@ -51,9 +52,10 @@ def for_xgboost(booster: Any) -> tuple[Any, list[tuple[str, str]]]:
                 levels[at] = list(column.cat.categories)
             elif at not in levels and column.dtype.kind == "O":
                 raise XaiError(
-                    f"This model does not record the categories of “{column.name}”, so text cannot "
-                    "be matched to them. Train it again with XGBoost 3.1 or later, or give the "
-                    "column as the codes that it was trained on."
+                    "This model does not record the categories of “{name}”, so text cannot be "
+                    "matched to them. Train it again with XGBoost 3.1 or later, or give the column "
+                    "as the codes that it was trained on.",
+                    name=column.name,
                 )
         return _coded(batch, levels)
 

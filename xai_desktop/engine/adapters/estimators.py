@@ -26,13 +26,14 @@ from xai_desktop.engine.adapters.steps import (
     unwrap,
 )
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Message
 
-VOTES_NOTICE = (
+VOTES_NOTICE = Message(
     "votes-only",
     "This model gives only its decision, so every score is 0 or 1 and explanations are coarse. "
     "A model that gives probabilities can be explained more finely.",
 )
-_SVC_NOTICE = (
+_SVC_NOTICE = Message(
     "probability-differs",
     "This model's probabilities are explained. Near the boundary its own predict can name "
     "another class than the likeliest; train it without probability=True to explain that.",
@@ -41,7 +42,9 @@ _SVC_NOTICE = (
 
 def describe(thing: Any) -> dict[str, Any]:
     if isinstance(thing, type):
-        raise XaiError(f"{thing.__name__} is a class, not a trained model. Make one and fit it.")
+        raise XaiError(
+            "{kind} is a class, not a trained model. Make one and fit it.", kind=thing.__name__
+        )
     if is_statsmodels(thing):
         return describe_results(thing)
     steps = unwrap(thing)
@@ -57,8 +60,9 @@ def describe(thing: Any) -> dict[str, Any]:
         return {"predict": thing}
     else:
         raise XaiError(
-            f"This is a {type(steps.final).__name__}, which cannot predict. Give a trained "
-            "model, or a function from a batch of inputs to probabilities or numbers."
+            "This is a {kind}, which cannot predict. Give a trained model, or a function from a "
+            "batch of inputs to probabilities or numbers.",
+            kind=type(steps.final).__name__,
         )
     if len(fields.get("classes") or ()) > 2 and fields.get("margin_units") == "log-odds":
         fields["margin_units"] = "margin"  # a class's probability depends on the others' scores too

@@ -43,7 +43,7 @@ class StoredLists:
         # A column of codes can be declared a category, beside an ordered one that has the list.
         ordered = {f"[0:{len(levels) - 1}]" for levels in self._lists if len(levels) > 2}
         rivals = any(self._ranges[at] in ordered for at in self.possible_columns())
-        return {at: own for at, own in pairs if not rivals and isinstance(own[0], str)}
+        return {at: names for at, names in pairs if not rivals and isinstance(names[0], str)}
 
     def possible_columns(self) -> set[int]:
         """Those that may be coded, so that what the trees see need not rise with their values."""
@@ -67,8 +67,10 @@ class StoredLists:
         cost, ways = _cheapest(misfits, worded, len(self._ranges), len(self._lists))
         if not ways:
             raise XaiError(
-                f"The model was trained on {len(self._lists)} columns of categories, but the table "
-                f"has {len(worded)}. Check the columns' types."
+                "The model was trained on {count} columns of categories, but the table has "
+                "{worded_count}. Check the columns' types.",
+                count=len(self._lists),
+                worded_count=len(worded),
             )
         if len(ways) == 1 and cost == 0:
             self._settled = ways[0]
@@ -78,8 +80,9 @@ class StoredLists:
             if other != first:
                 names = "” or “".join(str(table.columns[at]) for at in sorted({*first, *other}))
                 raise XaiError(
-                    f"This model does not record whether “{names}” was a category in training. "
-                    "Give those that were the category type, as a Parquet file keeps it."
+                    "This model does not record whether “{names}” was a category in training. Give "
+                    "those that were the category type, as a Parquet file keeps it.",
+                    names=names,
                 )
         return ways[0]
 

@@ -31,8 +31,8 @@ _NAMES = (
 
 def plain_name(estimator: Any) -> str:
     # An earlier release's behaviour is kept in a subclass of the same name.
-    own = type(estimator)
-    kind = next(base for base in reversed(own.__mro__) if base.__name__ == own.__name__)
+    actual = type(estimator)
+    kind = next(base for base in reversed(actual.__mro__) if base.__name__ == actual.__name__)
     if not kind.__module__.startswith("sklearn."):
         return kind.__name__
     fallback = "Linear model" if ".linear_model." in kind.__module__ else kind.__name__

@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from xai_desktop.messages import Message
+
 _LINKS = {"Logit": "logit", "Probit": "probit", "Poisson": "log"}
 _LINKS.update(dict.fromkeys(("OLS", "WLS", "GLS", "QuantReg", "RLM"), "identity"))
 _CONSTANTS = ("const", "constant", "intercept", "bias", "ones")
 _HAS_OFFSET = ("_has_offset", "_has_exposure")
-_OFFSET = (
+_OFFSET = Message(
     "offset-left-out",
     "The model was fitted with an offset or exposure. As in its own predict, new rows get an "
     "offset of 0 and an exposure of 1.",
@@ -89,7 +91,7 @@ class StatsmodelsFit:
             return [0, 1], False
         return [_label(name[:-1].partition("[")[2]) for name in names], True
 
-    def described(self) -> tuple[str, list[tuple[str, str]], list[tuple[str, str]]]:
+    def described(self) -> tuple[str, list[tuple[str, str]], list[Message]]:
         """A plain name, facts and notices."""
         names = {"logit": "Logistic regression", "probit": "Probit regression"}
         linear = "Linear model" if self.link == "identity" else "Generalised linear model"

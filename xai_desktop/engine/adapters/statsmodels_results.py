@@ -23,8 +23,9 @@ def describe_results(results: Any) -> dict[str, Any]:
         raise not_trained(results)
     if type(results.model).__module__.startswith("statsmodels.tsa."):
         raise XaiError(
-            f"This {type(results.model).__name__} forecasts a series from its past, and does not "
-            "score rows of a table. Explain a regression on lagged columns instead."
+            "This {kind} forecasts a series from its past, and does not score rows of a table. "
+            "Explain a regression on lagged columns instead.",
+            kind=type(results.model).__name__,
         )
     fit = StatsmodelsFit(results)
     if fit.formula:

@@ -111,4 +111,6 @@ def several_outcomes() -> XaiError:
 
 
 def not_trained(estimator: Any) -> XaiError:
-    return XaiError(f"This {type(estimator).__name__} has not been trained. Fit it first.")
+    return XaiError(
+        "This {kind} has not been trained. Fit it first.", kind=type(estimator).__name__
+    )

@@ -46,9 +46,11 @@ class StoredNames:
             places = self._places(value)
             if len(places) > 1 or any(levels[at] is not None for at in places):
                 raise XaiError(
-                    f"XGBoost stored only a part of the categories of “{column.name}”, since they "
-                    f"are not all ASCII, and “{value}” cannot be placed. Use data that holds just "
-                    "the categories of training, or train again with ASCII names."
+                    "XGBoost stored only a part of the categories of “{name}”, since they are not "
+                    "all ASCII, and “{value}” cannot be placed. Use data that holds just the "
+                    "categories of training, or train again with ASCII names.",
+                    name=column.name,
+                    value=value,
                 )
             for at in places:
                 levels[at] = value

@@ -18,15 +18,16 @@ from xai_desktop.engine.feeding.scaling import may_be_scaled
 from xai_desktop.engine.feeding.scoring import all_scores, as_spelled, tried_scores
 from xai_desktop.engine.feeding.targets import Production
 from xai_desktop.engine.feeding.traces import routed_steps, traces_of
-from xai_desktop.engine.feeding.verdict import OPEN_ORDER, Evidence, Feeding, ScoreMismatch
+from xai_desktop.engine.feeding.verdict import Evidence, Feeding, ScoreMismatch
 from xai_desktop.engine.feeding.word_checks import against_vocabulary
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input, Preparation
 from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.preparation.handover import Handover
+from xai_desktop.engine.preparation.inputs import WHY
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import quoted
+from xai_desktop.messages import Phrase, joined
 
 _MOST_COMPARED, _MOST_SCORED, _MOST_GLANCED = 50_000, 2000, 300
 _LOST_SCALER = (
@@ -50,20 +51,20 @@ def checked(
 ) -> Feeding:
     """`model` has the preparation in front. `earlier` was found while that was worked out."""
     some = table.sample(min(len(table), _MOST_COMPARED), random_state=0)
-    own = select_columns(some, preparation.columns, "data")
-    made, inputs = preparation.transform(own), preparation.inputs
+    used = select_columns(some, preparation.columns, "data")
+    made, inputs = preparation.transform(used), preparation.inputs
     steps = _steps_behind(model)
     traces = traces_of(steps, len(inputs))
     found = [*value_checks.against_traces(preparation.names, _summaries(made, traces), traces)]
-    found += value_checks.unread_cells(inputs, own, made)
-    found += value_checks.merged_marks(inputs, own)
-    found += value_checks.absent_levels(inputs, own, made)
+    found += value_checks.unread_cells(inputs, used, made)
+    found += value_checks.merged_marks(inputs, used)
+    found += value_checks.absent_levels(inputs, used, made)
     if model.levels:
         spelled = as_spelled(model, select_columns(some, model.columns or (), "data"))
         found += value_checks.unknown_levels(model, spelled)
         routed = routed_steps(steps, len(inputs))
-        imputed = (own for step, own in routed if is_a(step, "_BaseImputer"))
-        filled = {inputs[route.input].column for own in imputed for route in own}
+        imputed = (routes for step, routes in routed if is_a(step, "_BaseImputer"))
+        filled = {inputs[route.input].column for routes in imputed for route in routes}
         found += value_checks.gaps_as_levels(
             model, spelled.drop(columns=[*filled], errors="ignore")
         )
@@ -78,9 +79,9 @@ def checked(
     bare = all(isinstance(step, Handover) for step in steps[:-1]) and model.estimator is not None
     remembered = any(trace.of_predictor for each in traces for trace in each)
     # What the last step is given is known if it remembers its inputs, or has its own steps.
-    own_steps = not bare and not preparation.steps and model.estimator is not None
+    has_steps = not bare and not preparation.steps and model.estimator is not None
     # Naive Bayes on counts is sure of itself by nature, and is never given scaled values.
-    safe = remembered or own_steps or (bare and is_a(steps[-1], "_BaseDiscreteNB"))
+    safe = remembered or has_steps or (bare and is_a(steps[-1], "_BaseDiscreteNB"))
     vouched = safe and all(each.finding != "failed" for each in found)
     skilled, judged = score_checks.is_skilled(model, quality), []
     if quality and (outcome_stated or skilled or is_usual_name(outcome)):
@@ -96,22 +97,24 @@ def checked(
     found += [*score_checks.spread(model, scores[taken], vouched or skilled), *judged]
     if (taken & made.isna().any(axis=1).to_numpy()[: len(scored)]).any():
         found += value_checks.unmet_gaps(made, traces)
-    if model.estimator is not None and not (remembered or own_steps):  # only scores can tell
+    if model.estimator is not None and not (remembered or has_steps):  # only scores can tell
         numbers = np.column_stack([as_numbers(values) for _, values in made.items()])
         fitted = numbers[: len(scored)][known]
         affine = any(step is steps[-1] for step, _ in routed_steps(steps, len(inputs)))
         if quality and is_linear(model) and affine and np.isfinite(fitted).all():
             found += score_checks.linear_fit(model, fitted, scores[known], truth[known])
         if bare:
-            found += value_checks.stray_zeros([each for each in inputs if each not in guessed], own)
+            found += value_checks.stray_zeros(
+                [each for each in inputs if each not in guessed], used
+            )
         # What was saved in one file, as "parts.pkl[scaler]", belongs together.
         apart = judged or not all(step.companion.endswith("]") for step in preparation.steps or ())
         if not skilled and any(each.is_scaled for each in guessed):
             found.append(Evidence("lost-scaler", _LOST_SCALER, "failed"))
         elif not skilled and (apart if preparation.steps else _may_lack_scaler(model, numbers)):
             found.append(Evidence("unconfirmed", _UNCONFIRMED, "open"))
-    if not skilled and any(each.why == OPEN_ORDER for each in guessed):
-        found.append(Evidence("input-order", OPEN_ORDER, "failed"))
+    if not skilled and any(each.why_code == "open-order" for each in guessed):
+        found.append(Evidence("input-order", WHY["open-order"], "failed"))
     found += [*earlier, *_guesses(guessed)]
     differences: tuple[ScoreMismatch, ...] = ()
     if against is not None:
@@ -150,10 +153,14 @@ def checked_texts(
             )
             apart = any(each.role == "vectorizer" for each in model.companions)
             if apart and not score_checks.is_skilled(model, quality):
-                text = (
-                    "The scores are no better than chance. The vectorizer may be another model's."
+                found.append(
+                    Evidence(
+                        "unconfirmed",
+                        "The scores are no better than chance. The vectorizer may be another "
+                        "model's.",
+                        "open",
+                    )
                 )
-                found.append(Evidence("unconfirmed", text, "open"))
     found += earlier
     differences: tuple[ScoreMismatch, ...] = ()
     if against is not None:
@@ -195,8 +202,8 @@ def _steps_behind(model: Model) -> list[Any]:
 
 def _summaries(made: pd.DataFrame, traces: Sequence[Any]) -> list[Summary]:
     return [
-        Summary(as_numbers(values) if own else np.empty(0))
-        for (_, values), own in zip(made.items(), traces, strict=True)
+        Summary(as_numbers(values) if kept else np.empty(0))
+        for (_, values), kept in zip(made.items(), traces, strict=True)
     ]
 
 
@@ -205,25 +212,38 @@ def _reconciled(
 ) -> tuple[list[Evidence], tuple[ScoreMismatch, ...]]:
     """Scores that equal those of production settle whatever else was open."""
     if not np.isfinite(as_numbers(column)).any():
-        raise XaiError(f"“{column.name}” holds no numbers. Name a column of production scores.")
+        raise XaiError(
+            "“{name}” holds no numbers. Name a column of production scores.", name=column.name
+        )
     agreement, differences = score_checks.reconciled(
         model, scores, Production(model, column), column.name
     )
     if agreement.finding == "passed":
-        found = [each._replace(finding="passed") for each in found]
+        found = [Evidence(each.code, each) for each in found]
     return [agreement, *found], differences
 
 
 def _refusals(taken: Mask) -> Iterator[Evidence]:
     if not taken.all():
-        text = f"The model cannot score {int((~taken).sum()):,} of the {len(taken):,} rows tried."
-        yield Evidence("unscored-rows", text, "failed" if taken.mean() < 0.5 else "passed")
+        yield Evidence(
+            "unscored-rows",
+            "The model cannot score {refused:,} of the {rows:,} rows tried.",
+            "failed" if taken.mean() < 0.5 else "passed",
+            refused=(~taken).sum(),
+            rows=len(taken),
+        )
 
 
 def _guesses(guessed: list[Input]) -> Iterator[Evidence]:
     names = dict.fromkeys(one.columns[0] if len(one.columns) == 1 else one.name for one in guessed)
     if names:
-        verb = "are" if len(names) > 1 else "is"
-        text = f"How {quoted(names, 4)} {verb} prepared for the model is a guess."
+        guess = Phrase(
+            (
+                "How {names:quoted,4} is prepared for the model is a guess.",
+                "How {names:quoted,4} are prepared for the model is a guess.",
+            ),
+            names=names,
+            count=len(names),
+        )
         same = len({each.why for each in guessed}) == 1 or len(names) == 1
-        yield Evidence("guessed", f"{text} {guessed[0].why * same}".strip(), "open")
+        yield Evidence("guessed", joined(guess, guessed[0].why * same), "open")

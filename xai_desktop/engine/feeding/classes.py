@@ -14,7 +14,7 @@ from xai_desktop.engine.feeding.verdict import Evidence
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Preparation
 from xai_desktop.engine.preparation.cells import as_numbers
-from xai_desktop.wording import cell, listing, quoted
+from xai_desktop.messages import Phrase
 
 UNCLEAR = "outcome-unclear"
 
@@ -41,25 +41,35 @@ def with_outcome(
     truth = outcomes.positions_of(values, positions)
     best = _best_order(model, scores[taken], truth[taken])
     if best is None and reading.firmness <= 2:
-        text = (
-            f"It is not clear which of {quoted(positions)} in “{values.name}” stands for which of "
-            f"the model's classes, {quoted(model.classes)}. Say so in the preparation."
-        )
-        return preparation, [Evidence(UNCLEAR, text)]
+        return preparation, [
+            Evidence(
+                UNCLEAR,
+                "It is not clear which of {positions:quoted} in “{outcome}” stands for which of "
+                "the model's classes, {classes:quoted}. Say so in the preparation.",
+                positions=positions,
+                outcome=values.name,
+                classes=model.classes,
+            )
+        ]
     if best is not None and best != sorted(best):
         # An encoder outweighs the scores, and the words' meaning outweighs a weak model's.
         weak = (quality := quality_of(model, scores, truth)) is None or quality.high > 0.4
         if reading.firmness >= 20 or (reading.firmness == 10 and weak):
             best = sorted(best)
         else:
-            why = "as the scores show"
+            why = Phrase("as the scores show")
         positions = {level: best[at] for level, at in positions.items()}
-    pairs = (f"“{level}” as class {cell(model.classes[at])}" for level, at in positions.items())
-    text = f"“{values.name}” is read {why}: {listing(pairs)}."
+    pairs = [
+        Phrase("“{level}” as class {label:cell}", level=level, label=model.classes[at])
+        for level, at in positions.items()
+    ]
+    read = Phrase(
+        "“{outcome}” is read {why}: {pairs:listing}.", outcome=values.name, why=why, pairs=pairs
+    )
     # Yes as class 0 is so rare that a reversed code among the inputs is as likely.
     odd = reading.firmness == 10 and positions != reading.positions
     return replace(preparation, outcomes=positions), [
-        Evidence("outcome-classes", text, "open" if odd else "passed")
+        Evidence("outcome-classes", read, "open" if odd else "passed")
     ]
 
 

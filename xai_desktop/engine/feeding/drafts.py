@@ -16,6 +16,7 @@ from xai_desktop.engine.feeding.scaling import Scaling, is_called_for
 from xai_desktop.engine.feeding.score_checks import is_saturated
 from xai_desktop.engine.feeding.trials import ChainTrials, Inputs, gain
 from xai_desktop.engine.preparation import Input
+from xai_desktop.engine.preparation.inputs import numbered_names
 
 FITS = 7.0  # a misfit up to which values are taken to be those of an input
 _CLEAR = 4.0  # nats
@@ -68,7 +69,7 @@ class Drafter:
                 readings = self.fields[each.columns[0]].readings
                 found[slot] = readings[0].apply(each) if readings else each
         # Only a scaler's statistics show other units well enough. Otherwise the user is told.
-        if self.trials.steps and not self.trials.has_own_steps:
+        if self.trials.steps and not self.trials.has_steps:
             found = [self._in_its_units(slot, each, scalings[0]) for slot, each in enumerate(found)]
         drafts = [
             Hypothesis(self.trials, self._completed(found, scaling), scaling, scaling.prior)
@@ -88,19 +89,21 @@ class Drafter:
         drafts = []
         for scaling in scalings:
             some = habitual if scaling.kind is None else habitual[:_MOST_RESCALED]
-            own = [self._read(layout, scaling) for layout in some]
+            scaled_alike = [self._read(layout, scaling) for layout in some]
             if any(self.trials.traces):
-                own = sorted(own, key=lambda draft: draft.cost + self._misfit(draft))
-                if not own or max(self._misfits_of(own[0])) > FITS:
+                scaled_alike = sorted(
+                    scaled_alike, key=lambda draft: draft.cost + self._misfit(draft)
+                )
+                if not scaled_alike or max(self._misfits_of(scaled_alike[0])) > FITS:
                     assigned = self._assigned(scaling)
                     # Rows of other people fit no order well, and some order fits a little better.
                     if not stands or max(self._misfits_of(assigned)) <= FITS:
-                        own.insert(0, assigned)
-            drafts += own
+                        scaled_alike.insert(0, assigned)
+            drafts += scaled_alike
         whole = [draft for draft in drafts if all(each.settled for each in draft.inputs)]
         if whole:
             return self._best(whole)
-        blank = tuple(Input(name=f"Input {at + 1}") for at in range(width))
+        blank = tuple(Input(name=name) for name in numbered_names(width))
         return Hypothesis(
             self.trials, drafts[0].inputs if drafts else blank, scalings[0], np.inf, False
         )
@@ -114,7 +117,7 @@ class Drafter:
             )
         # A whole pipeline was given whole rows: the odd one with a gap is left without a score.
         few = len(np.unique(np.concatenate(gaps))) <= 0.02 * len(self._sample.table)
-        if few and self.trials.has_own_steps and all(each.keeps_cells for each in inputs):
+        if few and self.trials.has_steps and all(each.keeps_cells for each in inputs):
             rows = np.setdiff1d(self.trials.halves[0], np.concatenate(gaps))
             self.trials.halves = rows, np.setdiff1d(self.trials.halves[1], np.concatenate(gaps))
             return tuple(inputs)
@@ -124,7 +127,7 @@ class Drafter:
                 rows[:0] if each.keeps_cells else rows
                 for each, rows in zip(inputs, gaps, strict=True)
             ]
-        elif self.trials.has_own_steps or self.trials.steps:
+        elif self.trials.has_steps or self.trials.steps:
             for slot, rows in enumerate(gaps):
                 left = [*full[:slot], inputs[slot], *full[slot + 1 :]]
                 gaps[slot] = rows[:0] if len(rows) and self.trials.takes(left, rows[:2]) else rows
@@ -168,7 +171,7 @@ class Drafter:
         whole = ~np.any([self._sample.gaps(each) for each in inputs], axis=0)
         rows = self._sample.order[whole[self._sample.order]] if whole.any() else self._sample.order
         coded = any(self.fields[each.columns[0]].is_coded for each in inputs)
-        if coded and not self.trials.has_own_steps:  # it would take the level "2" for a number
+        if coded and not self.trials.has_steps:  # it would take the level "2" for a number
             return False
         if all(self.fields[each.columns[0]].numeric for each in inputs):
             return not any(field.is_coded for field in self.fields.values())
@@ -178,7 +181,7 @@ class Drafter:
 
     def _takes_words(self, slot: int) -> bool:
         final = self.trials.final
-        if library_of(final) == "catboost" and not self.trials.has_own_steps:
+        if library_of(final) == "catboost" and not self.trials.has_steps:
             return slot in final.get_cat_feature_indices()
         return slot in self.trials.levels
 
@@ -193,7 +196,7 @@ class Drafter:
     def _derived(self, slot: int, name: str, spare: list[str], scaling: Scaling) -> Input | None:
         traces = self.trials.traces[slot]
         telling = any(each.kind not in ("cuts", "rows") or len(each.marks) > 4 for each in traces)
-        renames = bool(traces) and not self.trials.has_own_steps  # a pipeline's user is asked
+        renames = bool(traces) and not self.trials.has_steps  # a pipeline's user is asked
 
         def best(candidates: Iterator[Input]) -> tuple[float, Input | None]:
             ready = (self.with_fill(self._as_number(slot, each, scaling)) for each in candidates)
@@ -261,14 +264,14 @@ class Drafter:
             pool.append(Input(name=field.name, column=field.name))
             if not field.is_amount and 2 < len(field.levels) <= 30:
                 pool += dummies_of(field)
-        blank = [Input(name=f"Input {at + 1}") for at in range(width)]
+        blank = [Input(name=name) for name in numbered_names(width)]
         if width * len(pool) > 5000:
             return Hypothesis(self.trials, tuple(blank), scaling, np.inf, False)
         read = [[self._as_number(slot, each, scaling) for each in pool] for slot in range(width)]
         costs = np.array(
             [
-                [self.misfit(at, self.with_fill(each), scaling) for each in own]
-                for at, own in enumerate(read)
+                [self.misfit(at, self.with_fill(each), scaling) for each in draft_input]
+                for at, draft_input in enumerate(read)
             ]
         ).reshape(width, len(pool))
         apart = np.abs(np.linspace(0, 1, width)[:, None] - np.linspace(0, 1, len(pool))) ** 2
@@ -283,7 +286,7 @@ class Drafter:
     def _stands(self, draft: Hypothesis) -> bool:
         """Whether the file is just the inputs, and nothing rules out their order in it."""
         pairs = zip(draft.scaled, self.trials.traces, strict=True)
-        wrong = (contradicts(t, self._sample.summary(one)) for one, own in pairs for t in own)
+        wrong = (contradicts(t, self._sample.summary(one)) for one, kept in pairs for t in kept)
         return draft.cost < 0 and any(self.trials.traces) and not any(wrong)
 
     def _misfits_of(self, draft: Hypothesis) -> list[float]:

@@ -87,22 +87,22 @@ class Field:
     @property
     def term(self) -> str:
         """For a formula of several columns."""
-        own = bracketed(self.name)
-        return f"fill({own}, {float(np.median(self._numbers))!r})" if self.has_gaps else own
+        column = bracketed(self.name)
+        return f"fill({column}, {float(np.median(self._numbers))!r})" if self.has_gaps else column
 
     @cached_property
     def readings(self) -> list[Habit]:
         """The usual ones, the likeliest first."""
-        own = bracketed(self.name)
+        column = bracketed(self.name)
         if self.numeric:
             found = [self._plain(0.0), *(self._coded(0.0, *each) for each in self._stated())]
             return found[::-1]
         found = [self._coded(0.0, *each) for each in self._stated()]
         extra = 8.0 * bool(found)
         if self.is_amount:
-            found.append(self.formula(extra, f"number({own})"))
+            found.append(self.formula(extra, f"number({column})"))
             if any(re.search(r"\d\s*-\s*\d", level) for level in self.levels):
-                ends = f'number({own}) + fill(number(part({own}, "-", 2)), number({own}))'
+                ends = f'number({column}) + fill(number(part({column}, "-", 2)), number({column}))'
                 found.insert(-1, self.formula(extra, f"({ends}) / 2"))
             extra += 2.0
         if len(self.levels) <= MOST_LEVELS:
@@ -115,11 +115,11 @@ class Field:
         if not self.is_amount:
             shares = (self.counts, self.counts / len(self.values)) if len(self.levels) > 2 else ()
             return [self._coded(6.0, {spelled(k): v for k, v in one.items()}) for one in shares]
-        own = bracketed(self.name) if self.numeric else f"number({bracketed(self.name)})"
+        column = bracketed(self.name) if self.numeric else f"number({bracketed(self.name)})"
         values = self._numbers
         first, third = np.quantile(values, [0.25, 0.75]).tolist()
         low, high = first - 1.5 * (third - first), third + 1.5 * (third - first)
-        found = [*self.logs, self.formula(7.0, f"min(max({own}, {low!r}), {high!r})")]
+        found = [*self.logs, self.formula(7.0, f"min(max({column}, {low!r}), {high!r})")]
         found += self.ages
         if self.numeric and len(self.counts) <= MOST_LEVELS and len(self.values) >= 100:
             found.append(self._coded(RARE, _numbered(self.levels)))
@@ -139,8 +139,8 @@ class Field:
 
     @property
     def other_units(self) -> list[Habit]:
-        own = bracketed(self.name)
-        forms = (f"{own} {sign} {10**power}" for power in range(2, 7) for sign in "/*")
+        column = bracketed(self.name)
+        forms = (f"{column} {sign} {10**power}" for power in range(2, 7) for sign in "/*")
         return [self.formula(RARE, text) for text in forms if self.numeric]
 
     @property
@@ -148,8 +148,8 @@ class Field:
         if not self.numeric or len(self.counts) < 10 or (lowest := self._numbers.min()) < 0:
             return []
         names = ["log"] * bool(lowest > 0) + ["log1p", "sqrt"]
-        own = bracketed(self.name)
-        return [self.formula(7.0 + at / 2, f"{name}({own})") for at, name in enumerate(names)]
+        column = bracketed(self.name)
+        return [self.formula(7.0 + at / 2, f"{name}({column})") for at, name in enumerate(names)]
 
     def swaps(self, given: Input) -> Iterator[Habit]:
         """With more levels than can be tried in every order, the codes one exchange away."""
@@ -240,15 +240,21 @@ class Field:
         found = []
         for each in self._companions:
             for hint, codes in each.code_tables:
-                own = squeezed(self.name) in squeezed(hint)
-                if len(self.counts) > MOST_LEVELS * (1 + 50 * own) or (self.numeric and not own):
+                hinted = squeezed(self.name) in squeezed(hint)
+                if len(self.counts) > MOST_LEVELS * (1 + 50 * hinted) or (
+                    self.numeric and not hinted
+                ):
                     continue
                 known = self.counts[[spelled(level) in codes for level in self.counts.index]]
                 # An encoder of Yes and No may be any column's, or the outcome's.
                 whole = len(known) >= 0.8 * len(codes) or 2 < len(known) == len(self.counts)
-                telling = own or (len(codes) > 2 and whole)
-                if telling and known.sum() >= (0.5 if own else 0.9) * self.counts.sum():
-                    rank = (squeezed(self.name) != squeezed(hint), not own, len(codes) - len(known))
+                telling = hinted or (len(codes) > 2 and whole)
+                if telling and known.sum() >= (0.5 if hinted else 0.9) * self.counts.sum():
+                    rank = (
+                        squeezed(self.name) != squeezed(hint),
+                        not hinted,
+                        len(codes) - len(known),
+                    )
                     found.append((rank, codes, each.name))
         return [(codes, name) for _, codes, name in sorted(found, key=lambda one: one[0])[:1]]
 

@@ -129,12 +129,12 @@ def _subsets(blocks: list[_Block], count: int, total: int) -> Iterator[tuple[int
 
 
 def _bands(field: Field, count: int) -> list[Input]:
-    step, own = float(field.values.max()) / count, bracketed(field.name)
+    step, column = float(field.values.max()) / count, bracketed(field.name)
     edges = [f"{step * at:.12g}" for at in range(count + 1)]
     pairs = pairwise(edges)
     blank = Input(name="")
     return [
-        replace(blank, name=f"{field.name} {low} to {high}", formula=f"{low} < {own} <= {high}")
+        replace(blank, name=f"{field.name} {low} to {high}", formula=f"{low} < {column} <= {high}")
         for low, high in pairs
     ]
 

@@ -89,9 +89,9 @@ def differs(trace: Trace, data: Summary, same_origin: bool) -> bool:
     if not data.count:
         return False
     if trace.kind in ("moments", "quartiles"):
-        trained, own = 1 / (trace.count or data.count), 1 / data.count
+        trained, sampled = 1 / (trace.count or data.count), 1 / data.count
         exact = same_origin and trace.count == data.count
-        errors = _errors(trace, data, 1e-10 if exact else trained + own)
+        errors = _errors(trace, data, 1e-10 if exact else trained + sampled)
         return max(errors) > _BEYOND_CHANCE
     if trace.kind == "range":
         reach = 0.02 * np.ptp(trace.marks)

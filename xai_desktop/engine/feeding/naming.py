@@ -132,7 +132,7 @@ def suggested(name: str, fields: Mapping[str, Field], spare: Sequence[str]) -> I
     terms = [bracketed(key) for key in amounts if squeezed(key) == stem and function]
     if {"total", "sum", "combined"} & words:
         rest = stem.replace("total", "").replace("sum", "").replace("combined", "")
-        parts = [own for key, own in amounts.items() if rest and rest in squeezed(key)]
+        parts = [amount for key, amount in amounts.items() if rest and rest in squeezed(key)]
         terms += [" + ".join(parts)] * (len(parts) > 1)
     within = sorted((stem.find(squeezed(key)), key) for key in amounts if squeezed(key) in stem)
     for (_, first), (_, second) in combinations(within, 2):

@@ -10,6 +10,7 @@ import pandas as pd
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation.cells import as_numbers, by_level, is_numeric, spelled
+from xai_desktop.messages import Message, Phrase
 from xai_desktop.wording import cell
 
 MOSTLY = 0.9
@@ -27,7 +28,7 @@ class Reading(NamedTuple):
 
     positions: dict[str, int]
     firmness: float
-    why: str
+    why: Message | None = None
 
 
 def truth_of(model: Model, outcomes: pd.Series) -> Floats:
@@ -65,7 +66,7 @@ def reading_of(model: Model, outcomes: pd.Series) -> Reading | None:
     if fits(model, outcomes):
         truth = truth_of(model, pd.Series(present))
         pairs = zip(present, truth, strict=True)
-        return Reading({spelled(value): int(at) for value, at in pairs if at >= 0}, np.inf, "")
+        return Reading({spelled(value): int(at) for value, at in pairs if at >= 0}, np.inf)
     if len(present) != len(model.classes):
         return None
     levels = [
@@ -76,14 +77,16 @@ def reading_of(model: Model, outcomes: pd.Series) -> Reading | None:
         for _, codes in each.code_tables:
             if {*codes} == {*levels} and sorted(map(spelled, codes.values())) == sorted(labels):
                 positions = {level: labels.index(spelled(codes[level])) for level in levels}
-                return Reading(positions, 20.0, f"as “{each.name}” codes them")
+                return Reading(positions, 20.0, Phrase("as “{name}” codes them", name=each.name))
     sides = [_sides(levels), _sides(labels)]
     if sides[0] and sides[1]:
         positions = {
             level: sides[1].index(side) for level, side in zip(levels, sides[0], strict=True)
         }
-        return Reading(positions, 10.0, "by the meaning of the words")
-    return Reading({level: at for at, level in enumerate(levels)}, 2.0, "in alphabetical order")
+        return Reading(positions, 10.0, Phrase("by the meaning of the words"))
+    return Reading(
+        {level: at for at, level in enumerate(levels)}, 2.0, Phrase("in alphabetical order")
+    )
 
 
 def candidates(model: Model, table: pd.DataFrame, spare: Sequence[Any]) -> list[Any]:

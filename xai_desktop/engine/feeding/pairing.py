@@ -21,8 +21,9 @@ from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input, Preparation
 from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.preparation.chain import named, prepared, settled_steps
+from xai_desktop.engine.preparation.inputs import numbered_names
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import quoted
+from xai_desktop.messages import Message, Phrase, joined
 
 # Rows that are scored, for a model in this process and for one that may be slow.
 _ROWS, _FEW_ROWS, _TEXTS, _FEW_TEXTS = 1000, 250, 2000, 40
@@ -31,24 +32,29 @@ _ROWS, _FEW_ROWS, _TEXTS, _FEW_TEXTS = 1000, 250, 2000, 40
 class UnsettledError(MissingColumnsError):
     """Some of the model's inputs could not be made from the data. `draft` has the others."""
 
-    def __init__(self, draft: Preparation, table: pd.DataFrame, named: bool) -> None:
+    def __init__(self, draft: Preparation, table: pd.DataFrame) -> None:
         missing = [each.name for each in draft.inputs if not each.settled]
         super().__init__(missing, [key for key in table if key not in draft.columns], "data")
         self.draft, self.renames = draft, False
         sources = dict.fromkeys(name.rpartition("_")[0] or name for name in missing)
-        if not named:
-            self.cause = (
-                f"The model was trained on {len(draft.inputs)} unnamed columns, and the data has "
-                f"{len(table.columns)}, from which they could not be worked out."
+        if draft.names[-1] in numbered_names(len(draft.inputs)):
+            self.cause = Phrase(
+                "The model was trained on {inputs} unnamed columns, and the data has {columns}, "
+                "from which they could not be worked out.",
+                inputs=len(draft.inputs),
+                columns=len(table.columns),
             )
         elif len(sources) < len(missing) and not self.guesses():
-            self.cause = (
-                f"The model takes {quoted(missing, 3)}, which seem to be made from "
-                f"{quoted(sources, 3)}. The data has no such column."
+            self.cause = Phrase(
+                "The model takes {missing:quoted,3}, which seem to be made from "
+                "{sources:quoted,3}. The data has no such column.",
+                missing=missing,
+                sources=sources,
             )
-        else:
-            self.cause, self.renames = str(self), True  # other names for columns may be enough
-        self.args = (f"{self.cause} A preparation can say how to make them (--preparation).",)
+        else:  # other names for columns may be enough
+            self.cause, self.renames = Phrase(self.message), True
+        remedy = Phrase("A preparation can say how to make them (--preparation).")
+        self.message = Message(self.code, joined(self.cause, remedy))
 
 
 def paired(
@@ -68,12 +74,17 @@ def paired(
     keys = {str(key): key for key in table.columns}
     if len(keys) < len(table.columns):
         twice = table.columns[table.columns.map(str).duplicated()]
-        raise XaiError(f"The data has several columns called {quoted(twice)}. Rename them.")
+        raise XaiError(
+            "The data has several columns called {twice:quoted}. Rename them.", twice=twice
+        )
     table = table.set_axis(list(keys), axis=1)
     outcome, against = (None if key is None else str(key) for key in (outcome, against))
     stated, given = bool(outcome), preparation or Preparation()
     if against and match_columns(given.columns or model.columns or (), [against]):
-        raise XaiError(f"“{against}” is an input of the model. Name a column of production scores.")
+        raise XaiError(
+            "“{against}” is an input of the model. Name a column of production scores.",
+            against=against,
+        )
     earlier: list[Evidence] = []
     if not given.inputs and not (model.columns or model.column_count):
         # A function takes what it is given, and what that leaves out is for the user to say.
@@ -84,7 +95,7 @@ def paired(
         found, guess, earlier = Problem(model, table, set_aside, outcome, against or None).solved()
         given, outcome = replace(given, inputs=found.inputs, steps=found.steps), guess or outcome
     if not all(each.settled for each in given.inputs):
-        raise UnsettledError(given, table, not given.names[-1].startswith("Input "))
+        raise UnsettledError(given, table)
     given = settled_steps(model, given)
     used = find_columns(given.columns, list(keys), "data")
     some = table.sample(min(len(table), _ROWS if model.estimator else _FEW_ROWS), random_state=0)
@@ -162,10 +173,15 @@ def _blame_inputs(model: Model, given: Preparation, table: pd.DataFrame, error: 
     """A library's message names no input, so the one at fault is named first."""
     for each, (_, values) in zip(given.inputs, given.transform(table).items(), strict=True):
         if values.isna().all():
-            raise XaiError(f"The input “{each.name}” has no value in any row. {error}") from error
+            raise XaiError(
+                "The input “{name}” has no value in any row. {error}", name=each.name, error=error
+            ) from error
         if np.isnan(as_numbers(values)).all() and each.column not in model.levels:
-            fault = f"The input “{each.name}” is text, and may need codes or “equals”."
-            raise XaiError(f"{fault} {error}") from error
+            raise XaiError(
+                "The input “{name}” is text, and may need codes or “equals”. {error}",
+                name=each.name,
+                error=error,
+            ) from error
 
 
 def _is_unclear(evidence: list[Evidence]) -> bool:
@@ -185,11 +201,18 @@ def _left_out(model: Model, preparation: Preparation) -> Iterator[Evidence]:
         if each.role == "transformer" and each.name not in steps:
             fits = each.width_out == len(preparation.inputs)
             if fits and not steps and not scaled:
-                text = f"“{each.name}” is not used: the model fits the data better without it."
-                yield Evidence("unused-companion", text, "open")
+                yield Evidence(
+                    "unused-companion",
+                    "“{companion}” is not used: the model fits the data better without it.",
+                    "open",
+                    companion=each.name,
+                )
             elif fits or not scaled:
-                text = f"“{each.name}” is not used. It seems to belong to another model."
-                yield Evidence("unused-companion", text)
+                yield Evidence(
+                    "unused-companion",
+                    "“{companion}” is not used. It seems to belong to another model.",
+                    companion=each.name,
+                )
 
 
 def _production_column(model: Model, scores: Floats, table: pd.DataFrame, spare: list[str]) -> Any:

@@ -17,6 +17,7 @@ from xai_desktop.engine.feeding.splits import Split, splits
 from xai_desktop.engine.feeding.traces import Route, routed_steps
 from xai_desktop.engine.feeding.witnesses import Witness, witnesses_of
 from xai_desktop.engine.preparation import Input
+from xai_desktop.messages import Message
 
 _MOST_CELLS = 1_000_000
 _MOST_TRIALS, _MOST_TRIED_CELLS = 1200, 30_000_000
@@ -29,7 +30,7 @@ class Proof:
     draft: Hypothesis
     proven: Mapping[int, Input] = field(default_factory=dict)  # each says how sure it is
     refuted: frozenset[int] = frozenset()  # the training values were others than these
-    what: str = ""
+    what: Message | None = None
 
     @property
     def is_open(self) -> bool:
@@ -40,9 +41,9 @@ class Proof:
 def proved(drafter: Drafter, draft: Hypothesis) -> Proof:
     trials, proof = draft.trials, Proof(draft)
     sample, width = trials.sample, len(draft.inputs)
-    tidy = trials.has_own_steps and all(
-        each.keeps_cells and not (any(t.saw_no_gaps for t in own) and sample.gaps(each).any())
-        for each, own in zip(draft.inputs, trials.traces, strict=True)
+    tidy = trials.has_steps and all(
+        each.keeps_cells and not (any(t.saw_no_gaps for t in traces) and sample.gaps(each).any())
+        for each, traces in zip(draft.inputs, trials.traces, strict=True)
     )
     if tidy or not sample.is_whole or len(sample.table) * width > _MOST_CELLS:
         return proof
@@ -163,8 +164,8 @@ class _Descent:
             values = self._sample.numbers(given)
             center, scale = self._scaling.center_and_scale(slot, given, self._sample)
             for feature in np.flatnonzero(self._slots == slot).tolist():
-                own = (values[self._split.training] - center) / scale
-                found[feature] = self._routes[feature].of(own)
+                scaled = (values[self._split.training] - center) / scale
+                found[feature] = self._routes[feature].of(scaled)
         return found
 
     def _tried(self, change: Change) -> Floats:
@@ -189,26 +190,30 @@ class _Descent:
     def _changes(self, slot: int, thorough: bool) -> Iterator[tuple[float, Change]]:
         """Each with its prior cost."""
         given, drafter = self._inputs[slot], self._drafter
-        if own := drafter.field_of(given):
-            yield from self._fills(slot, own, thorough)
-            if given.equals is None and (own.numeric or not given.keeps_cells):
-                habits = [*own.readings, *own.swaps(given), *(own.rare_readings * thorough)]
-                habits += own.other_units * (thorough and self._witness.separate)
-                for habit in habits if not own.is_coded else ():
+        if source := drafter.field_of(given):
+            yield from self._fills(slot, source, thorough)
+            if given.equals is None and (source.numeric or not given.keeps_cells):
+                habits = [
+                    *source.readings,
+                    *source.swaps(given),
+                    *(source.rare_readings * thorough),
+                ]
+                habits += source.other_units * (thorough and self._witness.separate)
+                for habit in habits if not source.is_coded else ():
                     made = habit.apply(given)
                     yield habit.prior, {slot: made if made.fill else drafter.with_fill(made)}
-            cells, bare = own.values.iloc[self._split.training], self._draft.inputs[slot]
+            cells, bare = source.values.iloc[self._split.training], self._draft.inputs[slot]
             for feature in np.flatnonzero(self._slots == slot)[
                 : thorough and not self._is_lost(slot)
             ]:
-                start = bare if given.formula and bare.column == own.name else given
+                start = bare if given.formula and bare.column == source.name else given
                 solved = self._witness.solved(feature, start, cells, self._routes[feature].back)
                 yield from ((RARE, {slot: each}) for each in solved)
         if thorough and (not self._draft.named or given.source == "guessed"):
             for other in self._others:
                 yield RARE, {slot: replace(other, name=given.name) if self._draft.named else other}
 
-    def _fills(self, slot: int, own: Field, thorough: bool) -> Iterator[tuple[float, Change]]:
+    def _fills(self, slot: int, source: Field, thorough: bool) -> Iterator[tuple[float, Change]]:
         given = self._inputs[slot]
         alike = [slot]
         if given.equals is not None:
@@ -217,16 +222,19 @@ class _Descent:
             if any(self._inputs[at].is_gap_dummy for at in alike):
                 yield 0.0, {at: replace(self._inputs[at], fill=None) for at in alike}
                 return
-        if not (thorough or own.has_gaps or given.fill is not None):
+        if not (thorough or source.has_gaps or given.fill is not None):
             return
-        if own.name not in self._seen:
-            some = (rows for rows in self._split[1::-1] if len(rows) < len(own.values))
-            parts = (own.values.iloc[rows] for rows in some)
-            self._seen[own.name] = [own, *(Field(part) for part in parts if part.notna().any())]
-        for part in self._seen[own.name] if own.has_gaps or given.fill is not None else ():
+        if source.name not in self._seen:
+            some = (rows for rows in self._split[1::-1] if len(rows) < len(source.values))
+            parts = (source.values.iloc[rows] for rows in some)
+            self._seen[source.name] = [
+                source,
+                *(Field(part) for part in parts if part.notna().any()),
+            ]
+        for part in self._seen[source.name] if source.has_gaps or given.fill is not None else ():
             for habit in part.fills(given, False):
                 yield habit.prior, {at: habit.apply(self._inputs[at]) for at in alike}
-        for part in self._seen[own.name] if given.keeps_cells and thorough else ():
+        for part in self._seen[source.name] if given.keeps_cells and thorough else ():
             yield from ((habit.prior, {slot: habit.apply(given)}) for habit in part.zeros_as_gaps)
 
     @cached_property
@@ -246,24 +254,26 @@ class _Descent:
             most_misfit = self._drafter.misfit(slot, given, self._draft.scaling) + FITS
             costs = ((self._drafter.misfit(slot, o, self._draft.scaling), o) for o in self._others)
             rivals += [{slot: other} for cost, other in costs if cost < most_misfit]
-        for change in rivals if given != earlier or not self._is_own(given) else ():
+        for change in rivals if given != earlier or not self._is_passed_on(given) else ():
             if self._sample.differ(given, change[slot]).any() and self._tried(change).sum() <= most:
                 why = f"The training rows bear this out, but also {change[slot].text}."
                 return replace(given, source="guessed", why=why)
-        own = self._drafter.field_of(given)
+        source = self._drafter.field_of(given)
         plain = given.keeps_cells and given.fill is None and not given.missing
-        unchanged = given == earlier and (plain or (own and own.is_coded and given.fill is None))
+        unchanged = given == earlier and (
+            plain or (source and source.is_coded and given.fill is None)
+        )
         if self._draft.named and unchanged and given.source == "stated" and not self._is_lost(slot):
             return given
         fitted = "min(" in (given.formula or "") or isinstance(given.fill, float)
         if fitted and not self._witness.is_sharp:
             why = "The training rows bear this out, and would a slightly different number too."
             return replace(given, source="guessed", why=why)
-        why = f"On the training rows it reproduces {self._witness.what}."
+        why = f"On the training rows it reproduces {self._witness.what.template}."
         return replace(given, source="matched", why=why)
 
-    def _is_own(self, given: Input) -> bool:
-        return self._draft.trials.has_own_steps and self._draft.named and given.keeps_cells
+    def _is_passed_on(self, given: Input) -> bool:
+        return self._draft.trials.has_steps and self._draft.named and given.keeps_cells
 
     def _is_sure(self, slot: int) -> bool:
         return slot in self._earlier.proven and self._earlier.proven[slot].source != "guessed"

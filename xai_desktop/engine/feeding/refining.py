@@ -56,19 +56,19 @@ class Refiner:
         for turn in range(_ROUNDS + 1):
             choices = [one for one in self._choices() if {*one.slots} - {*proven}]
             rivals = self._rivals(choices)
-            merits = [max((each.merit for each in own), default=0.0) for own in rivals]
+            merits = [max((each.merit for each in group), default=0.0) for group in rivals]
             better = [at for at in np.argsort(merits)[::-1] if merits[at] > 1e-6]
             if not better or turn == _ROUNDS:
                 break
             for at in better:
-                (own,) = [rivals[at]] if at == better[0] else self._rivals([choices[at]])
-                best = max(own, key=lambda each: each.merit, default=None)
+                (group,) = [rivals[at]] if at == better[0] else self._rivals([choices[at]])
+                best = max(group, key=lambda each: each.merit, default=None)
                 if best and best.merit > 1e-6:
                     self.inputs = best.inputs
         found = [self._placed(slot) for slot in range(len(self.inputs))]
-        for choice, own in zip(choices, rivals, strict=True):
+        for choice, group in zip(choices, rivals, strict=True):
             for slot in choice.slots:
-                found[slot] = self._judged(slot, found[slot], choice, own)
+                found[slot] = self._judged(slot, found[slot], choice, group)
         for slot in (at for at in self._proof.refuted if found[at].source != "guessed"):
             why = "The model's training rows had other values here. What changed them is not known."
             found[slot] = replace(found[slot], source="guessed", why=why)
@@ -122,13 +122,13 @@ class Refiner:
         if self._is_off(slot) or given.key not in {each.apply(given).key for each in habits}:
             habits += [each for each in field.rare_readings if self._suits(slot, each.apply(given))]
         if not any(self._trials.traces) and self._trials.target and self._scaling.kind is None:
-            bare = self._trials.model.estimator is not None and not self._trials.has_own_steps
+            bare = self._trials.model.estimator is not None and not self._trials.has_steps
             habits += [log._replace(prior=log.prior + 15) for log in field.logs * bare]
         return habits if habits[1:] else []
 
     def _suits(self, slot: int, rare: Input) -> bool:
         """A rare reading has to fit what the model remembers, not just to be less far off."""
-        if not self._trials.traces[slot] or (rare.codes and self._trials.has_own_steps):
+        if not self._trials.traces[slot] or (rare.codes and self._trials.has_steps):
             return False
         return self._drafter.misfit(slot, self._drafter.with_fill(rare), self._scaling) <= FITS
 
@@ -139,7 +139,9 @@ class Refiner:
     def _markers(self) -> Iterator[OpenStep]:
         """XGBoost's own file does not say which value stood for a gap: 0, in a sparse matrix."""
         trials, sample = self._trials, self._sample
-        taught = [at for at, own in enumerate(trials.traces) if any(one.saw_gaps for one in own)]
+        taught = [
+            at for at, traces in enumerate(trials.traces) if any(one.saw_gaps for one in traces)
+        ]
         if not taught or not is_a(trials.final, "Booster") or trials.steps:
             return
         plain = [replace(each, missing=()) for each in self.inputs]
@@ -162,33 +164,37 @@ class Refiner:
         found = [self._unscored(choice) for choice in choices]
         base = self._scaling.of_all(self.inputs, self._sample)
         waiting = [
-            (own, at)
-            for own in found
-            for at, one in enumerate(own)
+            (group, at)
+            for group in found
+            for at, one in enumerate(group)
             if one.merit > -_HOPELESS - one.prior
         ]
         first: dict[int, float] = {}
         for half in (0, 1):
-            candidates = [self._scaled(base, own[at].inputs) for own, at in waiting]
+            candidates = [self._scaled(base, group[at].inputs) for group, at in waiting]
             usual = self._trials.scores(base, half) if candidates else None
             if usual is None:
                 break
             before, promising = self._trials.losses(usual, half), []
             answers = self._trials.variations(base, candidates, half)
-            for (own, at), scores in zip(waiting, answers, strict=True):
-                rival, won = own[at], gain(before, self._trials.losses(scores, half))
+            for (group, at), scores in zip(waiting, answers, strict=True):
+                rival, won = group[at], gain(before, self._trials.losses(scores, half))
                 moved = None if scores is None else np.abs(scores - usual).max(axis=1)
                 if half == 0:
                     first[id(rival.inputs)] = won
                     # It is chosen on this half, but counts for nothing until the other agrees.
-                    own[at] = rival._replace(evidence=rival.evidence + min(won, 0), moved=moved)
-                    if won > 0 or own[at].merit > 0 or (self._trials.is_quick and won > -_SETTLED):
-                        promising.append((own, at))
+                    group[at] = rival._replace(evidence=rival.evidence + min(won, 0), moved=moved)
+                    if (
+                        won > 0
+                        or group[at].merit > 0
+                        or (self._trials.is_quick and won > -_SETTLED)
+                    ):
+                        promising.append((group, at))
                 else:
                     earlier = first[id(rival.inputs)]
                     both = earlier + won if min(earlier, won) > 0 else min(earlier + won, 0)
                     both = self._as_fitted(base, rival, both) if both > -_SETTLED else both
-                    own[at] = rival._replace(evidence=rival.evidence - min(earlier, 0) + both)
+                    group[at] = rival._replace(evidence=rival.evidence - min(earlier, 0) + both)
             waiting = promising if half == 0 and self._trials.target else []
         return found
 
@@ -267,9 +273,7 @@ class Refiner:
             # scikit-learn's forests take gaps whether or not they were trained with any.
             unsure = choice.fills and self._drafter.fields[now.columns[0]].has_gaps
             forest = is_a(self._trials.final, "BaseForest", "BaseDecisionTree")
-            if not (
-                unsure and forest and not self._trials.has_own_steps and not self._trials.steps
-            ):
+            if not (unsure and forest and not self._trials.has_steps and not self._trials.steps):
                 return given
         elif rival is None and self._is_complete(slot, choice):
             if given.source == "guessed":

@@ -68,7 +68,7 @@ def center_and_scale(kind: Kind, values: Floats) -> tuple[Floats, Floats]:
 
 def lost_scalings(trials: ChainTrials) -> Iterator[Scaling]:
     """Those that the model's own numbers leave possible."""
-    traces = [next((one for one in own if one.of_predictor), None) for own in trials.traces]
+    traces = [next((one for one in kept if one.of_predictor), None) for kept in trials.traces]
     if is_a(trials.final, "_BaseDiscreteNB"):  # of counts or flags
         return
     if not any(traces):

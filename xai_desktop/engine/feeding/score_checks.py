@@ -11,9 +11,10 @@ from xai_desktop.engine.feeding.quality import in_words
 from xai_desktop.engine.feeding.targets import Production, overlooked
 from xai_desktop.engine.feeding.verdict import Evidence, OutcomeFit, ScoreMismatch
 from xai_desktop.engine.model import Model
-from xai_desktop.wording import cell, listing, number, percent
+from xai_desktop.messages import Message, Phrase, joined
+from xai_desktop.wording import number
 
-_LIKELY_CAUSE = "Its inputs are probably unscaled, in other units or in another order."
+_LIKELY_CAUSE = Phrase("Its inputs are probably unscaled, in other units or in another order.")
 _FEWEST_SCORES = 8  # fewer may all be alike by chance
 
 
@@ -29,20 +30,21 @@ def spread(model: Model, scores: Floats, vouched: bool) -> Iterator[Evidence]:
     if len(scores) < _FEWEST_SCORES:
         return
     if np.ptp(scores, axis=0).max() <= 1e-9 * max(np.abs(scores).max(), 1e-300):
-        text = f"All {len(scores):,} rows get the same score."
+        found = Phrase("All {rows:,} rows get the same score.", rows=len(scores))
     elif model.classes is not None and is_saturated(model, scores):
         counts = np.bincount(model.predicted(scores))
-        share, label = (
-            percent(counts.max() / len(scores), 0),
-            cell(model.class_names[counts.argmax()]),
+        found = Phrase(
+            "The model is all but certain of most rows, and calls {share:percent,0} of them "
+            "“{label:cell}”.",
+            share=counts.max() / len(scores),
+            label=model.class_names[counts.argmax()],
         )
-        text = f"The model is all but certain of most rows, and calls {share} of them “{label}”."
     else:
-        text, vouched = "The scores are neither constant nor saturated.", True
+        found, vouched = Phrase("The scores are neither constant nor saturated."), True
     if vouched:
-        yield Evidence("score-spread", text)
+        yield Evidence("score-spread", found)
     else:
-        yield Evidence("score-spread", f"{text} {_LIKELY_CAUSE}", "failed")
+        yield Evidence("score-spread", joined(found, _LIKELY_CAUSE), "failed")
 
 
 def is_saturated(model: Model, scores: Floats) -> bool:
@@ -61,53 +63,69 @@ def against_outcome(
     model: Model, scores: Floats, truth: Floats, quality: OutcomeFit, outcome: Any, vouched: bool
 ) -> Evidence:
     """A weak model is no fault. One that is sure of itself and wrong is, unless `vouched` for."""
-    text = f"Against “{outcome}”: {in_words(quality)}."
+    fit = Phrase("Against “{outcome}”: {fit}.", outcome=outcome, fit=in_words(quality))
     if model.outcome_scale:
-        text += f" The model predicts the {model.outcome_scale} of it."
+        fit = joined(
+            fit, Phrase("The model predicts the {scale} of it.", scale=model.outcome_scale)
+        )
     if quality.measure == "AUC" and quality.high < 0.4:
-        cause = "The scores point the wrong way: the classes, or a code table, may be reversed."
-        return Evidence("outcome", f"{cause} {text}", "failed")
-    fault = _fault(model, scores, truth) if len(scores) >= FEWEST_ROWS else ""
-    if not fault:
-        return Evidence("outcome", text)
+        cause = Phrase(
+            "The scores point the wrong way: the classes, or a code table, may be reversed."
+        )
+        return Evidence("outcome", joined(cause, fit), "failed")
+    fault = _fault(model, scores, truth) if len(scores) >= FEWEST_ROWS else None
+    if fault is None:
+        return Evidence("outcome", fit)
     if vouched:
         # A regression that is far off predicts something else, such as a scaled outcome.
-        return Evidence("outcome", f"{text} {fault}", "passed" if model.classes else "open")
-    return Evidence("outcome", f"{fault} {_LIKELY_CAUSE} {text}", "failed")
+        return Evidence("outcome", joined(fit, fault), "passed" if model.classes else "open")
+    return Evidence("outcome", joined(fault, _LIKELY_CAUSE, fit), "failed")
 
 
-def _fault(model: Model, scores: Floats, truth: Floats) -> str:
+def _fault(model: Model, scores: Floats, truth: Floats) -> Message | None:
     if model.classes is None:
         predicted = scores[:, 0]
         if np.median(np.abs(predicted - truth)) < 1.5 * truth.std():
-            return ""
-        usual, real = (number(float(np.median(each)), 3) for each in (predicted, truth))
-        return f"The predictions, around {usual}, are far from the outcomes, around {real}."
+            return None
+        return Phrase(
+            "The predictions, around {predicted:number,3}, are far from the outcomes, around "
+            "{actual:number,3}.",
+            predicted=np.median(predicted),
+            actual=np.median(truth),
+        )
     called = model.predicted(scores)
     right, commonest = np.mean(called == truth), np.bincount(called).argmax()
     share, real_share = np.mean(called == commonest), np.mean(truth == commonest)
     if share > 0.9 and real_share < min(0.35, 1 / len(model.classes)):
-        label = cell(model.class_names[commonest])
-        said, real = percent(share, 0), percent(real_share, 0)
-        return f"The model calls {said} of the rows “{label}”, and {real} are."
+        return Phrase(
+            "The model calls {share:percent,0} of the rows “{label:cell}”, and {actual:percent,0} "
+            "are.",
+            share=share,
+            label=model.class_names[commonest],
+            actual=real_share,
+        )
     if model.units == "probability" and not np.isin(scores, (0, 1)).all():
         sure = scores.max(axis=1).mean()
         gap = 0.12 if share > 0.97 and sure > 0.97 else 0.25
         if sure - right > gap + 1 / np.sqrt(len(truth)):
-            said, real = percent(sure, 0), percent(right, 0)
-            return f"The model is {said} sure on average, and right for {real}."
-    return ""
+            return Phrase(
+                "The model is {sure:percent,0} sure on average, and right for {right:percent,0}.",
+                sure=sure,
+                right=right,
+            )
+    return None
 
 
 def linear_fit(model: Model, inputs: Floats, scores: Floats, truth: Floats) -> Iterator[Evidence]:
     """On the values that it was fitted on, a linear model's errors follow none of its inputs."""
     if (overlooked(model, inputs, scores, truth) or 0.0) < 25 + 3 * inputs.shape[1]:
         return
-    text = (
+    yield Evidence(
+        "coefficients",
         "Other coefficients would fit these rows clearly better. The model may be heavily "
-        "regularised or trained on other people, or its inputs were changed for training."
+        "regularised or trained on other people, or its inputs were changed for training.",
+        "open",
     )
-    yield Evidence("coefficients", text, "open")
 
 
 def reconciled(
@@ -119,18 +137,29 @@ def reconciled(
     found = tuple(ScoreMismatch(row, score, float(production.truth[row])) for row, score in pairs)
     if found:
         first = found[0]
-        shown = "no score" if np.isnan(first.ours) else number(first.ours, 6)
-        text = (
-            f"The scores differ from “{column}” in {len(found):,} of {len(rows):,} rows: "
-            f"{listing((each.row for each in found), 10)}. Row {first.row} gets {shown}, where "
-            f"the file has {number(first.theirs, 6)}."
+        differ = Evidence(
+            "production-scores",
+            "The scores differ from “{against}” in {count:,} of {total:,} rows: {rows:listing,10}. "
+            "Row {row} gets {ours}, where the file has {theirs:number,6}.",
+            "failed",
+            against=column,
+            count=len(found),
+            total=len(rows),
+            rows=[each.row for each in found],
+            row=first.row,
+            ours=Phrase("no score") if np.isnan(first.ours) else number(first.ours, 6),
+            theirs=first.theirs,
         )
-        return Evidence("production-scores", text, "failed"), found
-    text = f"The scores agree with “{column}” in all {len(rows):,} rows."
+        return differ, found
+    agree = Phrase(
+        "The scores agree with “{against}” in all {rows:,} rows.", against=column, rows=len(rows)
+    )
     if len(rows) < min(_FEWEST_SCORES, len(scores)):
-        text = f"The scores agree with “{column}”, but it has only {len(rows)} to compare."
+        agree = Phrase(
+            "The scores agree with “{against}”, but it has only {rows} to compare.", **agree.values
+        )
     elif production.rounding > 0.1 * np.std(production.truth[rows]) and len(rows) > 1:
-        text += " It is rounded too far to prove much."
+        agree = joined(agree, Phrase("It is rounded too far to prove much."))
     else:
-        return Evidence("production-scores", text), ()
-    return Evidence("production-scores", text, "open"), ()
+        return Evidence("production-scores", agree), ()
+    return Evidence("production-scores", agree, "open"), ()

@@ -18,8 +18,8 @@ _TRIED_ALONE = 3
 
 def all_scores(model: Model, table: pd.DataFrame, preparation: Preparation) -> Floats:
     """NaN for the rows that cannot be scored. `model` has the preparation in front."""
-    own = as_spelled(model, select_columns(table, model.columns or table.columns, "data"))
-    return scores_with_gaps(model, own, suspects(model, own, preparation), piecemeal=True)
+    given = as_spelled(model, select_columns(table, model.columns or table.columns, "data"))
+    return scores_with_gaps(model, given, suspects(model, given, preparation), piecemeal=True)
 
 
 def refused(model: Model, table: pd.DataFrame, preparation: Preparation) -> Mask:

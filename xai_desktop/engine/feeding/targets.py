@@ -110,15 +110,18 @@ def overlooked(model: Model, inputs: Floats, scores: Floats, truth: Floats) -> f
     binary = model.classes is None or len(model.classes) == 2
     if not binary or model.units == "margin" or count < 10 * width or np.isnan(inputs).any():
         return None
-    own, weights = scores[:, -1], np.ones(count)
-    errors = truth - own
+    predicted, weights = scores[:, -1], np.ones(count)
+    errors = truth - predicted
     if model.classes is not None:  # recalibrated, since class weights move the intercept
-        own = _recalibrated(log_odds(model, scores), truth.astype(np.intp))[0]
-        errors, weights = truth - expit(own), np.sqrt((expit(own) * expit(-own)).clip(1e-3))
+        predicted = _recalibrated(log_odds(model, scores), truth.astype(np.intp))[0]
+        errors, weights = (
+            truth - expit(predicted),
+            np.sqrt((expit(predicted) * expit(-predicted)).clip(1e-3)),
+        )
     standard = (inputs - inputs.mean(axis=0)) / (inputs.std(axis=0) + 1e-12)
 
     def left(*columns: Floats) -> float:
-        design = np.column_stack([np.ones(count), own, *columns]) * weights[:, None]
+        design = np.column_stack([np.ones(count), predicted, *columns]) * weights[:, None]
         fit = np.linalg.lstsq(design, errors / weights, rcond=1e-9)[0]
         return float(np.sum((errors / weights - design @ fit) ** 2))
 

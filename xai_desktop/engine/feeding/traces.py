@@ -107,11 +107,11 @@ class _Follower:
         for at, trace in _remembered(step) if self._found else ():
             if self._found and (route := routes[at]):
                 marks, slack = route.back(trace.marks), route.scale * trace.slack
-                own = replace(trace, marks=marks, slack=slack)
+                moved = replace(trace, marks=marks, slack=slack)
                 if route.imputer is not None:  # all but the simplest invent values of their own
                     on_grid = trace.on_grid and is_a(route.imputer, "SimpleImputer")
-                    own = replace(own, on_grid=on_grid, saw_no_gaps=False)
-                self._found[route.input].append(own)
+                    moved = replace(moved, on_grid=on_grid, saw_no_gaps=False)
+                self._found[route.input].append(moved)
         for member in _members(step)[:_MOST_MEMBERS]:
             self.through_all([member], routes)
         if affine := affine_of(step):
@@ -133,8 +133,8 @@ class _Follower:
             place = step.output_indices_[name]
             taken = [routes[at] for at in step._transformer_to_input_indices[name]]
             if width := place.stop - place.start:
-                own = self.through_all([branch], taken)
-                made += own if len(own) == width else [None] * width
+                passed = self.through_all([branch], taken)
+                made += passed if len(passed) == width else [None] * width
         return made
 
 
@@ -194,11 +194,11 @@ def _cuts(final: Any) -> Iterator[tuple[int, Trace]]:
     taught &= library_of(final) == "xgboost"
     random = type(final).__name__.startswith("ExtraTree") or is_a(final, "IsolationForest")
     for at in np.setdiff1d(features, forest.categorical).astype(int).tolist():
-        own = (features == at) & (np.abs(cuts) < 1e30)
-        if own.any():
-            facts = {"count": int(own.sum()), "saw_gaps": bool(taught[own].any())}
+        splitting = (features == at) & (np.abs(cuts) < 1e30)
+        if splitting.any():
+            facts = {"count": int(splitting.sum()), "saw_gaps": bool(taught[splitting].any())}
             facts["saw_no_gaps"] = library_of(final) == "xgboost" and not taught.any()
-            yield at, _marked("cuts", cuts[own], on_grid=not random, **facts)
+            yield at, _marked("cuts", cuts[splitting], on_grid=not random, **facts)
 
 
 def _marked(kind: Any, values: Floats, **facts: Any) -> Trace:

@@ -84,8 +84,8 @@ class ChainTrials:
         self.chain = [*joints, model.estimator]
         self.traces = traces_of(self.chain, len(names))
         transformers, self.final, _ = unwrap(model.estimator)
-        self.has_own_steps = bool(transformers)
-        self.fills_gaps = self.has_own_steps or any("Imputer" in step.kind for step in steps)
+        self.has_steps = bool(transformers)
+        self.fills_gaps = self.has_steps or any("Imputer" in step.kind for step in steps)
         # A fixed number of rows for each kind of model, so that no result depends on timing.
         slow = model.estimator is None or is_a(self.final, "BaseLibSVM", "NeighborsBase")
         self.is_quick = is_linear(model) and not slow

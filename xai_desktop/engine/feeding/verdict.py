@@ -6,22 +6,34 @@ from typing import Any, Literal, NamedTuple
 
 from xai_desktop.engine.preparation import Preparation
 from xai_desktop.engine.results import DOUBTFUL, Notice
+from xai_desktop.messages import Message, Phrase, joined
 
 Verdict = Literal["confirmed", "plausible", "doubtful"]
 _VERDICTS: dict[str, Verdict] = {"failed": "doubtful", "open": "plausible", "passed": "confirmed"}
 # The open findings that a reader of any result should know, with their notices' codes.
 _NOTICES = {"guessed": "guessed-input", "vocabulary": "guessed-input", "by-position": "by-position"}
-# As an input's `why`, it keeps a stored or edited preparation doubtful until the user settles it.
-OPEN_ORDER = (
-    "The model names no inputs, the data can be laid out for it in several ways, and there is no "
-    "outcome to choose between them."
-)
+Finding = Literal["passed", "open", "failed"]  # "open" keeps a verdict from "confirmed"
 
 
-class Evidence(NamedTuple):
-    code: str
-    text: str
-    finding: Literal["passed", "open", "failed"] = "passed"  # "open" keeps it from "confirmed"
+class Evidence(Message):
+    """What one check found. Its values `name`, `names` and `column` are inputs or columns."""
+
+    def __init__(
+        self,
+        code: str,
+        template: str | tuple[str, str] | Message,
+        finding: Finding = "passed",
+        /,
+        **values: object,
+    ) -> None:
+        super().__init__(code, template, **values)
+        self.finding = finding
+
+    @property
+    def subjects(self) -> set[str]:
+        """The inputs and columns that it is about."""
+        named = [self.values[key] for key in ("name", "column") if key in self.values]
+        return set(map(str, (*named, *self.values.get("names", ()))))
 
 
 class OutcomeFit(NamedTuple):
@@ -59,17 +71,21 @@ class Feeding:
         return cls(verdict=verdict, evidence=evidence, **fields)
 
     @property
+    def failures(self) -> tuple[Evidence, ...]:
+        return tuple(each for each in self.evidence if each.finding == "failed")
+
+    @property
     def cause(self) -> str:
-        return next((each.text for each in self.evidence if each.finding == "failed"), "")
+        return next(map(str, self.failures), "")
 
     @property
     def notices(self) -> tuple[Notice, ...]:
         """Those that every result carries."""
         if self.verdict == "doubtful":
-            text = f"The model may be fed wrongly, so do not rely on this. {self.cause}"
-            return (Notice(DOUBTFUL, text.strip()),)
+            warning = Phrase("The model may be fed wrongly, so do not rely on this.")
+            return (Notice(DOUBTFUL, joined(warning, *map(Phrase, self.failures[:1]))),)
         return tuple(
-            Notice(_NOTICES[each.code], each.text)
+            Notice(_NOTICES[each.code], each)
             for each in self.evidence
             if each.code in _NOTICES and each.finding == "open"
         )

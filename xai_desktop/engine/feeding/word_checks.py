@@ -7,7 +7,6 @@ from typing import Any
 from xai_desktop.engine.adapters.steps import is_a, unwrap
 from xai_desktop.engine.feeding.verdict import Evidence
 from xai_desktop.engine.model import Model
-from xai_desktop.wording import percent, quoted
 
 _FEWEST_WORDS = 500
 _COMMON = 25  # a vectorizer that leaves out rare words keeps one that occurs this often
@@ -32,31 +31,43 @@ def against_vocabulary(model: Model, texts: Sequence[str]) -> Iterator[Evidence]
     cut = sorted((word for word in stems if stems[word] not in met), key=lambda word: -lost[word])
     common = sorted((word for word in stems if lost[word] >= _COMMON), key=lambda word: -lost[word])
     ordinary = sum(word in known for word in words if words[word] >= _COMMON)
+    share = 1 - sum(lost.values()) / total
     if sum(lost[word] for word in cut if lost[word] >= 3) > 0.03 * total and common:
-        text = (
-            f"The model knows stems, such as {quoted((stems[word] for word in cut), 3)}, and is "
-            "given whole words. Its texts were stemmed for training: stem these too, or open a "
-            ".py file whose predict function does."
+        yield Evidence(
+            "vocabulary",
+            "The model knows stems, such as {stems:quoted,3}, and is given whole words. Its texts "
+            "were stemmed for training: stem these too, or open a .py file whose predict function "
+            "does.",
+            "failed",
+            stems=(stems[word] for word in cut),
         )
-        yield Evidence("vocabulary", text, "failed")
     elif sum(lost.values()) > 0.9 * total and len(known) > 500:
-        text = f"The model knows only {percent(1 - sum(lost.values()) / total, 0)} of the words."
-        yield Evidence("vocabulary", f"{text} It may be for another language.", "failed")
+        yield Evidence(
+            "vocabulary",
+            "The model knows only {share:percent,0} of the words. It may be for another language.",
+            "failed",
+            share=share,
+        )
     elif len(common) > 0.01 * ordinary:
-        text = (
-            f"The model lacks common words, such as {quoted(common, 3)}, and knows shorter forms. "
-            "Its texts may have been cleaned for training, which these are not."
+        yield Evidence(
+            "vocabulary",
+            "The model lacks common words, such as {common:quoted,3}, and knows shorter forms. Its "
+            "texts may have been cleaned for training, which these are not.",
+            "open",
+            common=common,
         )
-        yield Evidence("vocabulary", text, "open")
     elif unmet := _joined(known, met, texts):
-        text = (
-            f"The model knows words such as {quoted(unmet, 3)}, which these texts have only with a "
-            "mark inside. Its texts may have been cleaned for training, which these are not."
+        yield Evidence(
+            "vocabulary",
+            "The model knows words such as {unmet:quoted,3}, which these texts have only with a "
+            "mark inside. Its texts may have been cleaned for training, which these are not.",
+            "open",
+            unmet=unmet,
         )
-        yield Evidence("vocabulary", text, "open")
     else:
-        share = percent(1 - sum(lost.values()) / total, 0)
-        yield Evidence("vocabulary", f"The model knows {share} of the texts' words.")
+        yield Evidence(
+            "vocabulary", "The model knows {share:percent,0} of the texts' words.", share=share
+        )
 
 
 def _counter(model: Model) -> Any:

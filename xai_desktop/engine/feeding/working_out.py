@@ -21,13 +21,13 @@ from xai_desktop.engine.feeding.scaling import Scaling, lost_scalings
 from xai_desktop.engine.feeding.targets import Classes, Production, Target, Values
 from xai_desktop.engine.feeding.traces import affine_of, traces_of
 from xai_desktop.engine.feeding.trials import FEWEST_KNOWN, ChainTrials, Sample
-from xai_desktop.engine.feeding.verdict import OPEN_ORDER, Evidence
+from xai_desktop.engine.feeding.verdict import Evidence
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import CompanionStep, Input, Preparation
 from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.preparation.chain import Chain, chains_for
 from xai_desktop.engine.preparation.companions import Companion
-from xai_desktop.wording import quoted
+from xai_desktop.engine.preparation.inputs import WHY
 
 _UNUSED = 8.0  # the prior cost of leaving out a companion that fits
 _MOST_CHAINS = 6
@@ -91,19 +91,27 @@ class Problem:
             proof = proved(best.drafter, draft)
             inputs = Refiner(best.drafter, proof).settled()
             if proven := len(proof.proven) == len(inputs):
-                text = f"The data holds the training rows: prepared so, they give {proof.what}."
-                evidence.append(Evidence("training-rows", text))
+                evidence.append(
+                    Evidence(
+                        "training-rows",
+                        "The data holds the training rows: prepared so, they give {what}.",
+                        what=proof.what,
+                    )
+                )
         if not (proven or draft.named or draft.trials.target) and draft.lead < 2:
             inputs = [
-                replace(each, why=OPEN_ORDER) if each.source == "guessed" else each
+                replace(each, why=WHY["open-order"]) if each.source == "guessed" else each
                 for each in inputs
             ]
         elif not draft.named and any(each.source == "guessed" for each in inputs):
-            text = (
-                "The model does not name its columns, so they are passed in the order that fits "
-                "best. Check that this is the order of training."
+            evidence.append(
+                Evidence(
+                    "by-position",
+                    "The model does not name its columns, so they are passed in the order that "
+                    "fits best. Check that this is the order of training.",
+                    "open",
+                )
             )
-            evidence.append(Evidence("by-position", text, "open"))
         preparation = Preparation(inputs=_distinctly_named(inputs), steps=draft.trials.steps)
         return WorkedOut(preparation, best.outcome, evidence)
 
@@ -182,9 +190,9 @@ class Problem:
             self._sample.summary(self._fields[one.columns[0]].readings[0].apply(one))
             for one in pool
         ]
-        costs = [[misfit(own[0], each) for each in data] for own in traces]
+        costs = [[misfit(kept[0], each) for each in data] for kept in traces]
         places = linear_sum_assignment(costs)[1]
-        if any(contradicts(own[0], data[at]) for own, at in zip(traces, places, strict=True)):
+        if any(contradicts(kept[0], data[at]) for kept, at in zip(traces, places, strict=True)):
             return None
         return [pool[at].name for at in places]
 
@@ -214,7 +222,7 @@ class Problem:
         fields: Mapping[str, Field] = {k: f for k, f in self._fields.items() if k != outcome}
         drafter = Drafter(trials, fields, self._unfit)
         scalings = [plan.stated]
-        bare = not (trials.has_own_steps or plan.stated.stated or self._model.levels)
+        bare = not (trials.has_steps or plan.stated.stated or self._model.levels)
         imputers_only = all(step.kind.endswith("Imputer") for step in plan.steps)
         if may_be_lost and bare and imputers_only and self._model.kind == "table":
             scalings += lost_scalings(trials)
@@ -225,9 +233,9 @@ class Problem:
             scaled = draft.scaled
             data = {at: self._sample.summary(scaled[at]) for at in settled if trials.traces[at]}
             wrong = [
-                any(contradicts(trace, own) for trace in trials.traces[at])
-                for at, own in data.items()
-                if own.count and len(own.distinct) > 2
+                any(contradicts(trace, summary) for trace in trials.traces[at])
+                for at, summary in data.items()
+                if summary.count and len(summary.distinct) > 2
             ]
             contradicted = 2 * sum(wrong) > len(wrong)
         return _Attempt(drafter, draft, outcome, draft.cost, contradicted)
@@ -268,8 +276,13 @@ def _rival_steps(best: _Attempt, attempts: list[_Attempt]) -> Iterator[Evidence]
     close = (each for each in attempts if not each.contradicted and each.cost < best.cost + _UNUSED)
     others = {step.companion for each in close for step in each.draft.trials.steps} - chosen
     if chosen and others:
-        text = f"{quoted(sorted(others))} would fit as well as {quoted(sorted(chosen))}."
-        yield Evidence("guessed", f"{text} Open only the model's own.", "open")
+        yield Evidence(
+            "guessed",
+            "{others:quoted} would fit as well as {chosen:quoted}. Open only the model's own.",
+            "open",
+            others=sorted(others),
+            chosen=sorted(chosen),
+        )
 
 
 def _used(draft: Hypothesis) -> int:

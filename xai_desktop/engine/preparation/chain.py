@@ -16,7 +16,7 @@ from xai_desktop.engine.preparation.companions import Companion
 from xai_desktop.engine.preparation.handover import Handover, OnSome
 from xai_desktop.engine.preparation.recipe import CompanionStep, Preparation
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import quoted
+from xai_desktop.messages import Message, Phrase
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +84,11 @@ def settled_steps(model: Model, preparation: Preparation) -> Preparation:
             found = match_columns(each.names or (), preparation.names)
             if not found or len(found) < each.width:
                 raise XaiError(
-                    f"“{each.name}” takes {each.width} inputs, and fits neither the preparation's "
-                    f"{width} nor their names. Leave it out, or list its inputs under [[steps]]."
+                    "“{name}” takes {width} inputs, and fits neither the preparation's {inputs} "
+                    "nor their names. Leave it out, or list its inputs under [[steps]].",
+                    name=each.name,
+                    width=each.width,
+                    inputs=width,
                 )
             steps.insert(0, CompanionStep(each.name, each.kind, tuple(found.values())))
     return replace(preparation, steps=tuple(steps))
@@ -98,8 +101,9 @@ def companion_for(step: CompanionStep, companions: Sequence[Companion]) -> Compa
     if named or len(alike) == 1:
         return (named or alike)[0]
     raise XaiError(
-        f"The preparation uses “{step.companion}”. Open that file with the model (--with, or "
-        "companions=)."
+        "The preparation uses “{companion}”. Open that file with the model (--with, or "
+        "companions=).",
+        companion=step.companion,
     )
 
 
@@ -112,7 +116,11 @@ def links(model: Model, preparation: Preparation) -> list[Any]:
         companion = companion_for(step, model.companions)
         if step.inputs:
             if unknown := [name for name in step.inputs if name not in (names or ())]:
-                raise XaiError(f"“{step.companion}” is to take {quoted(unknown)}: no such input.")
+                raise XaiError(
+                    "“{companion}” is to take {unknown:quoted}: no such input.",
+                    companion=step.companion,
+                    unknown=unknown,
+                )
             _check_width(len(step.inputs), companion.width, f"“{step.companion}”")
             found.append(OnSome(companion.thing, tuple(map((names or []).index, step.inputs))))
             continue
@@ -120,7 +128,7 @@ def links(model: Model, preparation: Preparation) -> list[Any]:
         found += [_handover(names, companion.names), companion.thing]
         names = companion.names or names if companion.width_out == width else None
         width = companion.width_out
-    _check_width(width, Chain(model).width, "the model")
+    _check_width(width, Chain(model).width, Phrase("the model"))
     # Outside this process, and as a function, a model always takes a table.
     unnamed = None if model.estimator is not None else range(width)
     wanted = model.columns or (names if not model.column_count else None) or unnamed
@@ -128,9 +136,14 @@ def links(model: Model, preparation: Preparation) -> list[Any]:
     return [*found, _handover(names, range(width) if native else wanted)]
 
 
-def _check_width(given: int, wanted: int, taker: str) -> None:
+def _check_width(given: int, wanted: int, taker: Message | str) -> None:
     if wanted and given != wanted:
-        raise XaiError(f"The preparation gives {given} inputs, and {taker} takes {wanted}.")
+        raise XaiError(
+            "The preparation gives {given} inputs, and {taker} takes {wanted}.",
+            given=given,
+            taker=taker,
+            wanted=wanted,
+        )
 
 
 def _handover(given: list[str] | None, wanted: Any) -> Handover:
@@ -205,8 +218,8 @@ def levels_behind(model: Model, preparation: Preparation) -> dict[int, Any]:
         known_levels([companion_for(whole[0], model.companions).thing]) if whole else model.levels
     )
     places = {name: at for at, name in enumerate(preparation.names)}
-    own = pd.Index(() if whole else model.columns or ())
+    taken = pd.Index(() if whole else model.columns or ())
     return {
-        key if isinstance(key, int) else places.get(key, own.get_indexer([key])[0]): levels
+        key if isinstance(key, int) else places.get(key, taken.get_indexer([key])[0]): levels
         for key, levels in known.items()
     }

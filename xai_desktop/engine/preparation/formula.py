@@ -12,7 +12,7 @@ import pandas as pd
 from xai_desktop.engine.data.units import leading_number
 from xai_desktop.engine.preparation.cells import as_numbers, by_level, is_among
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import listing
+from xai_desktop.messages import Phrase
 
 LONGEST = 1000
 Term = Callable[[Mapping[str, pd.Series]], Any]  # gives a Series, an array or a constant
@@ -47,7 +47,9 @@ def bracketed(column: Any) -> str:
 
 def _numbers(value: Any) -> Any:
     if isinstance(value, str):
-        raise XaiError(f"A formula can compare the text “{value}”, but not compute with it.")
+        raise XaiError(
+            "A formula can compare the text “{value}”, but not compute with it.", value=value
+        )
     return as_numbers(value) if isinstance(value, pd.Series) else np.asarray(value, np.float64)
 
 
@@ -96,7 +98,7 @@ class Formula:
         self.text = text
         self.columns: list[str] = []
         if len(text) > LONGEST:
-            raise XaiError(f"A formula can have at most {LONGEST:,} characters.")
+            raise XaiError("A formula can have at most {longest:,} characters.", longest=LONGEST)
         try:
             self._tree = ast.parse(_TOKEN.sub(self._token, text).strip(), mode="eval").body
             self._term = self._read(self._tree)
@@ -134,7 +136,9 @@ class Formula:
                 return lambda columns: constant
             case ast.Name(id=name):
                 if name not in (f"_{at}" for at in range(len(self.columns))):
-                    raise self._fault(f'Write a column as [{name}], and a text as "{name}".')
+                    raise self._fault(
+                        'Write a column as [{name}], and a text as "{name}".', name=name
+                    )
                 return lambda columns: columns[self.columns[int(name[1:])]]
             case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
                 factor = -1.0 if isinstance(sign, ast.USub) else 1.0
@@ -152,10 +156,18 @@ class Formula:
                 return lambda columns: reduce(np.multiply, (test(columns) for test in tests))
             case ast.Call(func=ast.Name(id=name), args=given, keywords=[]):
                 if name.lower() not in FUNCTIONS:
-                    raise self._fault(f"It can use {listing(FUNCTIONS, 99)}, but not {name}.")
+                    raise self._fault(
+                        "It can use {functions:listing,99}, but not {name}.",
+                        functions=FUNCTIONS,
+                        name=name,
+                    )
                 count, function = FUNCTIONS[name.lower()]
                 if len(given) != count:
-                    raise self._fault(f"{name} takes {count} value{'s' * (count > 1)}.")
+                    raise self._fault(
+                        ("{name} takes {count} value.", "{name} takes {count} values."),
+                        name=name,
+                        count=count,
+                    )
                 return self._applied(function, *given)
         raise self._fault("Use numbers, [columns], + - * / **, comparisons and functions.")
 
@@ -175,8 +187,9 @@ class Formula:
 
         return self._applied(compare, left, right)
 
-    def _fault(self, remedy: str) -> XaiError:
-        return XaiError(f"“{self.text:.80}” is not a formula. {remedy}")
+    def _fault(self, template: str | tuple[str, str], /, **values: object) -> XaiError:
+        remedy = Phrase(template, **values)
+        return XaiError("“{text:.80}” is not a formula. {remedy}", text=self.text, remedy=remedy)
 
 
 parsed = lru_cache(maxsize=4096)(Formula)

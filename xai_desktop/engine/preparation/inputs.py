@@ -23,6 +23,20 @@ from xai_desktop.wording import cell, listing, number, quoted
 
 Source = Literal["stated", "matched", "guessed"]
 SOURCES: tuple[Source, ...] = get_args(Source)
+# The reasons that the app acts on. Stored preparations hold only the sentence, so these are part
+# of that format: they are never reworded, and `Input.why` is never translated in place.
+WHY = {
+    "open-order": "The model names no inputs, the data can be laid out for it in several ways, and "
+    "there is no outcome to choose between them.",
+    "set": "It was set on the preparation page.",
+    "changed": "It was changed on the preparation page. The rest of it is still a guess.",
+}
+_WHY_CODES = {sentence: code for code, sentence in WHY.items()}
+
+
+def numbered_names(width: int) -> list[str]:
+    """For the inputs of a model that names none. They are stored, so they are not translated."""
+    return [f"Input {at + 1}" for at in range(width)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,18 +57,27 @@ class Input:
     why: str = field(default="", compare=False)  # the evidence; for a guess, the other reading
 
     def __post_init__(self) -> None:
-        def refuse(fault: str) -> XaiError:
-            return XaiError(f"The input “{self.name}” {fault}.")
-
         if self.column is not None and self.formula is not None:
-            raise refuse("has both a column and a formula. Keep one")
+            raise XaiError(
+                "The input “{name}” has both a column and a formula. Keep one.", name=self.name
+            )
         if self.equals is not None and self.codes is not None:
-            raise refuse("has both “equals” and “codes”. Keep one")
+            raise XaiError(
+                "The input “{name}” has both “equals” and “codes”. Keep one.", name=self.name
+            )
         numbers = [self.center, self.scale, self.other or 0, *(self.codes or {}).values()]
         if not all(map(math.isfinite, numbers)) or self.scale == 0:
-            raise refuse("needs finite codes and a finite center, and a scale that is not 0")
+            raise XaiError(
+                "The input “{name}” needs finite codes and a finite center, and a scale that is "
+                "not 0.",
+                name=self.name,
+            )
         if self.formula is not None:
             parsed(self.formula)
+
+    @property
+    def why_code(self) -> str | None:
+        return _WHY_CODES.get(self.why)
 
     @property
     def settled(self) -> bool:
@@ -91,7 +114,9 @@ class Input:
     def values(self, table: pd.DataFrame | Mapping[str, pd.Series]) -> Any:
         """An array with a value for each row. `table` has its columns under their exact names."""
         if not self.settled:
-            raise XaiError(f"The model's input “{self.name}” has no column or formula yet.")
+            raise XaiError(
+                "The model's input “{name}” has no column or formula yet.", name=self.name
+            )
         columns = {name: self._filled(table[name]) for name in self.columns}
         if self.formula is None:
             (found,) = columns.values()
@@ -139,5 +164,9 @@ class Input:
         if is_numeric(values) and np.isfinite(fill := as_numbers(pd.Series([self.fill]))[0]):
             return pd.Series(as_numbers(values)).fillna(fill)
         if is_numeric(values) and self.equals is None and self.codes is None:
-            raise XaiError(f"The input “{self.name}” is filled with “{self.fill}”. Give a number.")
+            raise XaiError(
+                "The input “{name}” is filled with “{fill}”. Give a number.",
+                name=self.name,
+                fill=self.fill,
+            )
         return values.astype(object).where(values.notna(), self.fill)

@@ -10,7 +10,6 @@ import pandas as pd
 
 from xai_desktop.engine.preparation.inputs import Input
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import quoted
 
 OutcomeScale = Literal["log", "log1p", "log10", "sqrt"]
 
@@ -37,7 +36,9 @@ class Preparation:
 
     def __post_init__(self) -> None:
         if twice := [name for name, count in Counter(self.names).items() if count > 1]:
-            raise XaiError(f"The preparation has two inputs called {quoted(twice)}. Rename one.")
+            raise XaiError(
+                "The preparation has two inputs called {twice:quoted}. Rename one.", twice=twice
+            )
 
     @property
     def names(self) -> list[str]:

@@ -23,8 +23,11 @@ def with_vectorizer(model: Model) -> Model:
     ]
     if not fitting:
         raise XaiError(
-            f"“{vectorizers[0].name}” makes {vectorizers[0].width_out:,} features, and the model "
-            f"takes {model.column_count or 0:,}. It may be another model's vectorizer."
+            "“{name}” makes {width_out:,} features, and the model takes {column_count:,}. It may "
+            "be another model's vectorizer.",
+            name=vectorizers[0].name,
+            width_out=vectorizers[0].width_out,
+            column_count=model.column_count or 0,
         )
     fields = {"kind": "text", "column_count": None}
     dense = behind(model, [*fitting[0], Handover(dense=True)], batch_rows=_DENSE_ROWS, **fields)

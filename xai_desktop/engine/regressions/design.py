@@ -37,7 +37,7 @@ def read_design(fit: StatsmodelsFit) -> Design:
     if not isinstance(frame, pd.DataFrame) or not isinstance(matrix, pd.DataFrame):
         raise Unsupported("a formula without a table")
     if matrix.shape[1] > MOST_TERMS:
-        raise Unsupported(f"a formula of more than {MOST_TERMS:,} terms")
+        raise Unsupported("a formula of more than {most_terms:,} terms", most_terms=MOST_TERMS)
     kept = np.delete(np.arange(len(frame)), np.array(fit.stored("missing_row_idx") or [], int))
     if len(kept) != len(matrix) or not len(kept):
         raise Unsupported("a formula whose table was changed after fitting")
@@ -49,10 +49,10 @@ def read_design(fit: StatsmodelsFit) -> Design:
         else:
             inputs.append(terms.checked(str(name), made))
     guards = [
-        Input(name=f"Known {factor.text}", codes=dict.fromkeys(map(spelled, own), 0), **origin)
-        for factor, own, origin in terms.categories()
+        Input(name=f"Known {factor.text}", codes=dict.fromkeys(map(spelled, known), 0), **origin)
+        for factor, known, origin in terms.categories()
     ]
-    levels = {each["column"]: own for _, own, each in terms.categories() if "column" in each}
+    levels = {each["column"]: known for _, known, each in terms.categories() if "column" in each}
     return Design(Preparation(inputs=(*inputs, *guards), steps=()), constant, len(guards), levels)
 
 
@@ -70,15 +70,15 @@ class _Terms:
                 return found
         except XaiError:
             pass
-        raise Unsupported(f"the term “{name:.80}”")
+        raise Unsupported("the term “{name:.80}”", name=name)
 
     def categories(self) -> Iterator[tuple[Factor, tuple[Any, ...], dict[str, Any]]]:
         for text, levels in self._levels.items():
             factor = self._factors[text]
             # patsy drops a row with the text "nan" as it does one with a gap.
             used = set(factor.values().iloc[self._kept])
-            own = (one for one in levels.values() if one in used or str(one).lower() != "nan")
-            yield factor, tuple(dict.fromkeys(own)), factor.origin
+            kept = (one for one in levels.values() if one in used or str(one).lower() != "nan")
+            yield factor, tuple(dict.fromkeys(kept)), factor.origin
 
     def _input(self, name: str, made: Any) -> Input:
         parts: list[tuple[Factor, Any]] = []
@@ -93,13 +93,13 @@ class _Terms:
                     codes = dict(zip(map(spelled, cells), made.tolist(), strict=True))
                     return Input(name=name, codes=codes, **factor.origin)
                 if level is None:
-                    raise Unsupported(f"the term “{name:.80}”")
+                    raise Unsupported("the term “{name:.80}”", name=name)
                 rest = after
             parts.append((factor, level))
             rest = rest[1:]
         if len(parts) == 1:
             return Input(name=name, equals=level, **factor.origin)
-        tests = (each.formula if own is None else each.test(own) for each, own in parts)
+        tests = (each.formula if level is None else each.test(level) for each, level in parts)
         return Input(name=name, formula=" * ".join(tests))
 
     def _is_lone_contrast(self, factor: Factor, suffix: str) -> bool:

@@ -53,7 +53,7 @@ def _mean(link: str, power: float) -> Mean:
     if link in _POWERS and power:
         return lambda sums: np.power(sums, 1 / power)
     if link not in _MEANS:
-        raise Unsupported(f"the link “{link}”")
+        raise Unsupported("the link “{link}”", link=link)
     return _MEANS[link]
 
 

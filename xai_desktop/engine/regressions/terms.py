@@ -11,6 +11,7 @@ import pandas as pd
 from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.preparation.formula import LONGEST, bracketed
+from xai_desktop.errors import MessageError
 
 _SIGNS: dict[type, str] = {
     ast.Add: "+",
@@ -42,7 +43,7 @@ _CALLS = {
 }
 
 
-class Unsupported(Exception):
+class Unsupported(MessageError):
     """The message names what the model uses."""
 
 
@@ -127,7 +128,7 @@ class Factor:
         return f"({centred} / {_literal(float(np.std(numbers)))})" if scaled else centred
 
     def _unsupported(self) -> Unsupported:
-        return Unsupported(f"the term “{self.text:.80}”")
+        return Unsupported("the term “{text:.80}”", text=self.text)
 
 
 def _is_test(node: ast.expr) -> bool:

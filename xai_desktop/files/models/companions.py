@@ -10,7 +10,7 @@ from xai_desktop.engine.preparation.companions import Companion, parts_of
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import unreadable
-from xai_desktop.wording import listing, quoted
+from xai_desktop.files.models.errors import Unsound
 
 MOST_LIST_BYTES = 5_000_000
 LIST_SUFFIXES = (".json", ".txt")
@@ -28,9 +28,10 @@ def split_model(name: str, held: Any) -> tuple[Any, list[Companion]]:
         called = [each for each in models if _THE_MODEL.fullmatch(each.key)]
         if len(called) != 1:
             raise XaiError(
-                f"“{name}” holds several models ({listing(each.kind for each in models)}) and does "
-                "not say how they work together. Save one, or open a .py file whose predict "
-                "function uses them."
+                "“{name}” holds several models ({kinds:listing}) and does not say how they work "
+                "together. Save one, or open a .py file whose predict function uses them.",
+                name=name,
+                kinds=(each.kind for each in models),
             )
         models = called
     if not models:
@@ -45,18 +46,20 @@ def unused_notices(companions: Iterable[Companion]) -> tuple[Notice, ...]:
         for each in companions
         if each.role == "other" and (_THRESHOLD.search(each.key) or callable(each.thing))
     ]
-    text = (
-        f"{quoted(names, 3)} came with the model, and is not used. If it prepares the input or "
-        "moves the threshold, open a .py file whose predict function does that."
+    notice = Notice(
+        "bundle",
+        "{names:quoted,3} came with the model, and is not used. If it prepares the input or moves "
+        "the threshold, open a .py file whose predict function does that.",
+        names=names,
     )
-    return (Notice("bundle", text),) if names else ()
+    return (notice,) if names else ()
 
 
 def read_list(path: Path) -> Any:
     """A JSON file, or a text file with one column's name on each line."""
     try:
         if path.suffix.lower() not in LIST_SUFFIXES or path.stat().st_size > MOST_LIST_BYTES:
-            raise ValueError("it is no pickle, and no JSON or text file of at most 5 MB")
+            raise Unsound("it is no pickle, and no JSON or text file of at most 5 MB")
         text = path.read_text(encoding="utf-8-sig")
         if path.suffix.lower() == ".json":
             return json.loads(text)
@@ -64,7 +67,9 @@ def read_list(path: Path) -> Any:
         raise unreadable(path, error) from error
     except (ValueError, RecursionError) as error:
         raise XaiError(
-            f"“{path.name}” cannot be used with a model ({error}). Give a saved scaler, imputer, "
-            "encoder or vectorizer, or a list of columns."
+            "“{name}” cannot be used with a model ({error}). Give a saved scaler, imputer, encoder "
+            "or vectorizer, or a list of columns.",
+            name=path.name,
+            error=error,
         ) from error
     return [name for line in text.splitlines() if (name := line.strip())]

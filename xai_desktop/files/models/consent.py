@@ -37,7 +37,7 @@ def hashed_while_read(path: Path) -> Iterator[str]:
     before = _stamp(path)
     yield file_hash(path)
     if _stamp(path) != before:
-        raise XaiError(f"“{path.name}” changed while it was being opened. Open it again.")
+        raise XaiError("“{name}” changed while it was being opened. Open it again.", name=path.name)
 
 
 def remember_consent(path: str | os.PathLike[str]) -> None:

@@ -8,9 +8,10 @@ import numpy as np
 
 from xai_desktop.engine.adapters.steps import is_a, library_of, unwrap
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Message
 
 
-def only_model(thing: Any, notices: list[tuple[str, str]]) -> Any:
+def only_model(thing: Any, notices: list[Message]) -> Any:
     """People often save a model in a dictionary, beside its scores and column names."""
     if not isinstance(thing, (dict, list, tuple)):
         return thing
@@ -19,15 +20,19 @@ def only_model(thing: Any, notices: list[tuple[str, str]]) -> Any:
     if len(fitted) > 1:
         kinds = ", ".join(type(member).__name__ for member in fitted[:6])
         raise XaiError(
-            f"The file holds several parts ({kinds}) and does not say how they work together. Save "
-            "them as one pipeline, or open a .py file whose predict function uses them."
+            "The file holds several parts ({kinds}) and does not say how they work together. Save "
+            "them as one pipeline, or open a .py file whose predict function uses them.",
+            kinds=kinds,
         )
     if fitted and len(members) > 1:
-        text = (
-            "The file holds other things beside the model, and they are not used. If they prepare "
-            "its input or move its threshold, open a .py file whose predict function does that."
+        notices.append(
+            Message(
+                "bundle",
+                "The file holds other things beside the model, and they are not used. If they "
+                "prepare its input or move its threshold, open a .py file whose predict function "
+                "does that.",
+            )
         )
-        notices.append(("bundle", text))
     return fitted[0] if fitted else thing
 
 

@@ -1,23 +1,34 @@
 """The faults of loading that the window can offer to put right."""
 
-from xai_desktop.errors import XaiError
+from xai_desktop.errors import MessageError, XaiError
+from xai_desktop.messages import Message, Phrase
 
-OWN_PYTHON = "open the model in the Python that it was trained in (--python, or python=)"
+# The value `remedy` of a `NeedsOwnPython`. The window, which has a button, puts in another.
+USE_ITS_PYTHON = Phrase(
+    "open the model in the Python that it was trained in (--python, or python=)"
+)
+OWN_PYTHON = USE_ITS_PYTHON.text
 
 
 class ConsentNeeded(XaiError):
     """The file can run code, and nothing of it has been opened."""
 
-    def __init__(self, path: str, name: str, reason: str) -> None:
+    code = "consent-needed"
+
+    def __init__(self, path: str, name: str, reason: Message) -> None:
         self.path, self.reason = path, reason
         super().__init__(
-            f"“{name}” {reason}, so opening it can run any code on this computer. If you trust "
-            "whoever made it, agree to open it (--trust, or trust=True)."
+            "“{name}” {reason}, so opening it can run any code on this computer. If you trust "
+            "whoever made it, agree to open it (--trust, or trust=True).",
+            name=name,
+            reason=reason,
         )
 
 
 class NeedsOwnPython(XaiError):
     """The model does not open in this Python, and may in the one that it was trained in."""
+
+    code = "needs-its-python"
 
 
 class VersionMismatch(NeedsOwnPython):
@@ -29,10 +40,17 @@ class VersionMismatch(NeedsOwnPython):
         before_numpy_2 = [int(part) for part in saved.split(".")[:2]] < [1, 4]
         others = "pandas" if library == "scikit-learn" else "scikit-learn pandas"
         self.packages = f"{library}=={saved} {others}" + (' "numpy<2"' if before_numpy_2 else "")
+        remedy = USE_ITS_PYTHON
         super().__init__(
-            f"“{name}” was saved by {library} {saved}, but this Python has {library} {running}, "
-            f"which can give wrong numbers without warning. To explain it, {OWN_PYTHON}, or in "
-            f"any Python after: pip install {self.packages}"
+            "“{name}” was saved by {library} {saved}, but this Python has {library} {running}, "
+            "which can give wrong numbers without warning. To explain it, {remedy}, or in any "
+            "Python after: pip install {packages}",
+            name=name,
+            library=library,
+            saved=saved,
+            running=running,
+            remedy=remedy,
+            packages=self.packages,
         )
 
 
@@ -45,6 +63,8 @@ class MissingLibrary(NeedsOwnPython):
 class HostStopped(XaiError):
     """The model's process crashed, hung or was closed."""
 
+    code = "model-stopped"
 
-class Unsound(ValueError):
+
+class Unsound(MessageError, ValueError):
     """Compiled code must not be given this model. The message says what is wrong with it."""

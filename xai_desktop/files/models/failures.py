@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 from xai_desktop.errors import XaiError
-from xai_desktop.files.models.errors import OWN_PYTHON, MissingLibrary, NeedsOwnPython, Unsound
+from xai_desktop.files.models.errors import USE_ITS_PYTHON, MissingLibrary, NeedsOwnPython, Unsound
+from xai_desktop.messages import Message, Phrase
 
 _INSTALLED_AS = {
     **{name: name for name in ("xgboost", "lightgbm", "catboost", "skops", "joblib", "pandas")},
@@ -21,22 +22,31 @@ _INSTALLED_AS = {
     "feature_engine": "feature-engine",
 }
 _RUNTIMES = (
-    (r"\.dylib", "Install it with “brew install libomp”"),
-    (r"\.dll", "Install the Microsoft Visual C++ Redistributable"),
-    ("", "Install it, as with “apt install libgomp1” or “dnf install libgomp”"),
+    (r"\.dylib", Phrase("Install it with “brew install libomp”")),
+    (r"\.dll", Phrase("Install the Microsoft Visual C++ Redistributable")),
+    ("", Phrase("Install it, as with “apt install libgomp1” or “dnf install libgomp”")),
 )
 
 
 def missing_library(name: str, error: ModuleNotFoundError) -> MissingLibrary:
-    needs = f"“{name}” needs “{error.name or error}”"
+    needs = Phrase("“{name}” needs “{library}”", name=name, library=error.name or error)
     if getattr(sys, "frozen", False):
         return MissingLibrary(
-            f"{needs}, which this standalone app does not include. To explain it, {OWN_PYTHON}."
+            "{needs}, which this standalone app does not include. To explain it, {remedy}.",
+            needs=needs,
+            remedy=USE_ITS_PYTHON,
         )
     # Only well-known names get an install line: a stranger may have published any other.
     package = _INSTALLED_AS.get(error.name or "")
-    install = f"Install it with “pip install {package}”, or" if package else "To explain it,"
-    fault = MissingLibrary(f"{needs}, which this Python does not have. {install} {OWN_PYTHON}.")
+    fault = MissingLibrary(
+        "{needs}, which this Python does not have. Install it with “pip install {package}”, or "
+        "{remedy}."
+        if package
+        else "{needs}, which this Python does not have. To explain it, {remedy}.",
+        needs=needs,
+        package=package,
+        remedy=USE_ITS_PYTHON,
+    )
     fault.packages = package or ""
     return fault
 
@@ -52,31 +62,56 @@ def missing_runtime(name: str, error: BaseException) -> MissingLibrary | None:
         unnamed = re.search(r"(?i)(xgboost|lightgbm)\.dll.*one of its dependencies", said)
         if found or unnamed:
             lacking = found.group() if found else "vcomp140.dll"
-            remedy = next(how for start, how in _RUNTIMES if re.search(start, lacking))
+            install = next(how for start, how in _RUNTIMES if re.search(start, lacking))
             return MissingLibrary(
-                f"“{name}” needs the OpenMP library “{lacking}”, which could not be loaded on this "
-                f"computer. The file is not at fault. {remedy}, and start the app again."
+                "“{name}” needs the OpenMP library “{lacking}”, which could not be loaded on this "
+                "computer. The file is not at fault. {install}, and start the app again.",
+                name=name,
+                lacking=lacking,
+                install=install,
             )
     return None
+
+
+def cause_of(error: BaseException) -> Message | str:
+    if isinstance(error, Unsound):
+        return error.message
+    return f"{type(error).__name__}: {error}".splitlines()[0][:300]
+
+
+def damaged(name: str, cause: Message | str) -> XaiError:
+    return XaiError(
+        "“{name}” could not be opened ({cause}). If the file is damaged, get a new copy.",
+        name=name,
+        cause=cause,
+    )
 
 
 def failure(path: Path, kind: str, error: BaseException) -> XaiError:
     runtime = missing_runtime(path.name, error)
     if runtime:
         return runtime
-    said = str(error) if isinstance(error, Unsound) else f"{type(error).__name__}: {error}"
-    cause = said.splitlines()[0][:300]
+    cause = cause_of(error)
     if kind == "script":
-        return XaiError(f"“{path.name}” stopped with an error ({cause}). Correct the file.")
-    own = re.search(r"Can't get attribute '(\w+)' on <module '__main__'", str(error))
-    own = own or re.search(r"module '__main__' has no attribute '(\w+)'", str(error))
-    if own:
         return XaiError(
-            f"“{path.name}” uses “{own.group(1)}”, which was defined in the script that trained it "
-            "and is not stored in the file. Open a .py file that defines it, loads the model and "
-            "has a predict function."
+            "“{name}” stopped with an error ({cause}). Correct the file.",
+            name=path.name,
+            cause=cause,
+        )
+    lacking = re.search(r"Can't get attribute '(\w+)' on <module '__main__'", str(error))
+    lacking = lacking or re.search(r"module '__main__' has no attribute '(\w+)'", str(error))
+    if lacking:
+        return XaiError(
+            "“{name}” uses “{definition}”, which was defined in the script that trained it and is "
+            "not stored in the file. Open a .py file that defines it, loads the model and has a "
+            "predict function.",
+            name=path.name,
+            definition=lacking[1],
         )
     return NeedsOwnPython(
-        f"“{path.name}” could not be opened ({cause}). If the file is damaged, get a new copy. If "
-        f"other library versions saved it, {OWN_PYTHON}."
+        "“{name}” could not be opened ({cause}). If the file is damaged, get a new copy. If other "
+        "library versions saved it, {remedy}.",
+        name=path.name,
+        cause=cause,
+        remedy=USE_ITS_PYTHON,
     )

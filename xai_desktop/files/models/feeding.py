@@ -18,7 +18,6 @@ from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.files.preparations import preparation_text, remembered_preparation
 from xai_desktop.files.texts import is_text_table, text_column
-from xai_desktop.wording import quoted
 
 _REMEMBERED = Notice(
     "remembered-preparation",
@@ -69,7 +68,11 @@ def column_called(name: Any, table: pd.DataFrame) -> Any:
     if name is None or name == "":
         return name
     if not (found := match_columns([name], table.columns)):
-        raise XaiError(f"The data has no column “{name}”. It has {quoted(table.columns, 30)}.")
+        raise XaiError(
+            "The data has no column “{name}”. It has {columns:quoted,30}.",
+            name=name,
+            columns=table.columns,
+        )
     return found[name]
 
 
@@ -80,19 +83,19 @@ def model_hash(model: Model) -> str:
 
 def stored_preparation(loaded: Model, model: Model) -> str:
     """As TOML, what made `model` of the one that was `loaded`; empty if that is the model's own."""
-    own = model.feeding.preparation if model.feeding else Preparation()
-    named = own.classes or own.outcomes
-    if model.kind == "text" or changes_nothing(loaded, own):
-        return preparation_text(replace(own, inputs=(), steps=None)) if named else ""
-    return preparation_text(own)
+    preparation = model.feeding.preparation if model.feeding else Preparation()
+    named = preparation.classes or preparation.outcomes
+    if model.kind == "text" or changes_nothing(loaded, preparation):
+        return preparation_text(replace(preparation, inputs=(), steps=None)) if named else ""
+    return preparation_text(preparation)
 
 
 def identity(loaded: Model, model: Model) -> str:
     """SHA-256 of the model's and its companions' bytes, and of every step of its preparation."""
-    own = model.feeding.preparation if model.feeding else Preparation()
+    preparation = model.feeding.preparation if model.feeding else Preparation()
     first, *others = model.hashes.values() or [""]
-    if not others and changes_nothing(loaded, own):
+    if not others and changes_nothing(loaded, preparation):
         return first
-    steps = [replace(each, source="stated", why="") for each in own.inputs]
-    text = preparation_text(Preparation(inputs=tuple(steps), steps=own.steps))
+    steps = [replace(each, source="stated", why="") for each in preparation.inputs]
+    text = preparation_text(Preparation(inputs=tuple(steps), steps=preparation.steps))
     return hashlib.sha256(json.dumps([first, sorted(others), text]).encode()).hexdigest()

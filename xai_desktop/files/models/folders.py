@@ -28,7 +28,11 @@ class SeveralModels(XaiError):
     def __init__(self, folder: Path, models: Sequence[Path]) -> None:
         self.models = tuple(map(str, models))
         names = quoted(each.relative_to(folder).as_posix() for each in models)
-        super().__init__(f"“{folder.name}” holds several models: {names}. Name the one to open.")
+        super().__init__(
+            "“{name}” holds several models: {names}. Name the one to open.",
+            name=folder.name,
+            names=names,
+        )
 
 
 class Found(NamedTuple):
@@ -72,8 +76,9 @@ def found_in(folder: Path, model: str | None = None) -> Found:
         raise SeveralModels(folder, models)
     if model is None and not models:
         raise XaiError(
-            f"The folder “{folder.name}” holds no saved model, and is not a Hugging Face model, "
-            "which has config.json and weights. Open the model's file itself."
+            "The folder “{name}” holds no saved model, and is not a Hugging Face model, which has "
+            "config.json and weights. Open the model's file itself.",
+            name=folder.name,
         )
     chosen = Path(model) if model else models[0]
 
@@ -87,7 +92,11 @@ def found_in(folder: Path, model: str | None = None) -> Found:
     preparations = nearest("preparation")
     if preparations[1:]:
         names = quoted(Path(file).name for file in preparations)
-        raise XaiError(f"“{folder.name}” holds several preparations, {names}. Open one with it.")
+        raise XaiError(
+            "“{name}” holds several preparations, {names}. Open one with it.",
+            name=folder.name,
+            names=names,
+        )
     tables = tuple(str(file) for file, role in roles.items() if role == "table")
     return Found(str(chosen), tuple(nearest("companion")), next(iter(preparations), None), tables)
 

@@ -31,7 +31,9 @@ def download(name: str, bar: type | None = None) -> Path:
         choices = [[file for file in files if fnmatch(file, pattern)] for pattern in HUB_WEIGHTS]
         weights = next((choice for choice in choices if choice), None)
         if weights is None or "config.json" not in files:
-            raise XaiError(f"“{name}” is not a transformers model. Choose a classifier that is.")
+            raise XaiError(
+                "“{name}” is not a transformers model. Choose a classifier that is.", name=name
+            )
         small = [file for file in files if any(fnmatch(file, kind) for kind in _SMALL_FILES)]
         # The configuration comes last, so that its presence marks a finished download.
         for file in sorted({*small, *weights}, key=lambda file: file == "config.json"):
@@ -40,8 +42,10 @@ def download(name: str, bar: type | None = None) -> Path:
         raise
     except Exception as error:
         raise XaiError(
-            f"“{name}” could not be fetched from Hugging Face ({type(error).__name__}). Check the "
-            "name and the network connection. A private model needs “hf auth login” first."
+            "“{name}” could not be fetched from Hugging Face ({kind}). Check the name and the "
+            "network connection. A private model needs “hf auth login” first.",
+            name=name,
+            kind=type(error).__name__,
         ) from error
     return Path(fetched).parent
 
@@ -49,7 +53,7 @@ def download(name: str, bar: type | None = None) -> Path:
 def downloaded(name: str) -> Path:
     folder = _cached(_client(name), name)
     if folder is None:
-        raise XaiError(f"“{name}” is not on this computer. Open it by name to fetch it.")
+        raise XaiError("“{name}” is not on this computer. Open it by name to fetch it.", name=name)
     return folder
 
 
@@ -61,10 +65,12 @@ def _cached(hub: Any, name: str) -> Path | None:
 
 def _client(name: str) -> Any:
     if not is_hub_name(name):
-        raise XaiError(f"“{name}” is not a model's name. Spell it like hf:microsoft/resnet-50.")
+        raise XaiError(
+            "“{name}” is not a model's name. Spell it like hf:microsoft/resnet-50.", name=name
+        )
     try:
         import huggingface_hub
     except ModuleNotFoundError as error:
         # No `MissingLibrary`: the download runs here, so another Python would not help.
-        raise XaiError(hub_extra.advice()) from error
+        raise hub_extra.not_installed() from error
     return huggingface_hub

@@ -3,6 +3,8 @@
 import sys
 from importlib.util import find_spec
 
+from xai_desktop.errors import XaiError
+
 _MODULES = ("huggingface_hub", "torch", "transformers")
 
 
@@ -18,8 +20,18 @@ def install_command() -> str:
     return f"{python} -m pip install torch transformers"
 
 
-def advice() -> str:
-    lack = "Hugging Face models need PyTorch and transformers, a large download"
+def not_installed() -> XaiError:
     if command := install_command():
-        return f"{lack}. Run this in a terminal, then start the app again:\n{command}"
-    return f"{lack} that this build leaves out. Install the app with pip, or open an ONNX model."
+        return XaiError(
+            "Hugging Face models need PyTorch and transformers, a large download. Run this in a "
+            "terminal, then start the app again:\n{command}",
+            command=command,
+        )
+    return XaiError(
+        "Hugging Face models need PyTorch and transformers, a large download that this build "
+        "leaves out. Install the app with pip, or open an ONNX model."
+    )
+
+
+def advice() -> str:
+    return str(not_installed())

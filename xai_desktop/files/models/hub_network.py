@@ -30,7 +30,9 @@ def has_pickled_weights(folder: Path) -> bool:
         return adapter or not all(name.endswith(".safetensors") for name in named)
     except (OSError, ValueError, KeyError, AttributeError) as error:
         raise XaiError(
-            f"The settings in “{folder.name}” cannot be read ({error}). Save the model again."
+            "The settings in “{name}” cannot be read ({error}). Save the model again.",
+            name=folder.name,
+            error=error,
         ) from error
 
 
@@ -50,8 +52,10 @@ def describe_network(folder: Path) -> dict[str, Any]:
     untrained = sorted(key for key in report["missing_keys"] if "num_batches_tracked" not in key)
     if untrained:
         raise XaiError(
-            f"The weights in “{folder.name}” lack “{untrained[0]}”, which would be filled with "
-            "random numbers. Open a classifier that was trained and saved whole."
+            "The weights in “{name}” lack “{untrained}”, which would be filled with random "
+            "numbers. Open a classifier that was trained and saved whole.",
+            name=folder.name,
+            untrained=untrained[0],
         )
     network = network.float().eval()
 
@@ -75,16 +79,18 @@ def _kind(folder: Path) -> str:
     kind = next((kind for task, kind in _TASKS.items() if task in built_as), None)
     if kind is None:
         raise XaiError(
-            f"This is a {built_as}, not a text or image classifier. Open a model that was trained "
-            "to classify whole texts or images."
+            "This is a {built_as}, not a text or image classifier. Open a model that was trained "
+            "to classify whole texts or images.",
+            built_as=built_as,
         )
     import transformers
 
     if config.get("model_type") not in transformers.CONFIG_MAPPING:
         raise XaiError(
-            f"transformers {transformers.__version__} does not know the type "
-            f"“{config.get('model_type')}”, and code that comes with a model is never run. Update "
-            "transformers, or open a .py file with a predict function."
+            "transformers {version} does not know the type “{kind}”, and code that comes with a "
+            "model is never run. Update transformers, or open a .py file with a predict function.",
+            version=transformers.__version__,
+            kind=config.get("model_type"),
         )
     return kind
 
@@ -107,7 +113,7 @@ def _text(folder: Path, network: Any, run: Any) -> dict[str, Any]:
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(str(folder), **_LOCAL)
     if len(tokenizer) <= len(tokenizer.all_special_tokens):
-        raise XaiError(f"“{folder.name}” has no tokenizer. Save it into the same folder.")
+        raise XaiError("“{name}” has no tokenizer. Save it into the same folder.", name=folder.name)
     longest = tokenizer.model_max_length
     positions = getattr(network.config, "max_position_embeddings", None) or 512
     if longest > positions > 0:

@@ -26,7 +26,7 @@ from xai_desktop.files.models.records import OutsideMatrix, Rebuilt, rebuilt
 from xai_desktop.files.models.skops_file import unusual_types
 from xai_desktop.files.models.soundness import opened_soundly
 from xai_desktop.files.models.trial import tried
-from xai_desktop.wording import quoted
+from xai_desktop.messages import Message, Phrase
 
 Location = str | os.PathLike[str]
 
@@ -39,7 +39,7 @@ def load(
     if python is not None:
         given_path(python, "a Python program")
     if isinstance(trust, str):  # "no" would count as consent
-        raise XaiError(f"trust must be True or False, not “{trust}”.")
+        raise XaiError("trust must be True or False, not “{trust}”.", trust=trust)
     name = hub_name(given)
     path = located(given) if name is None else download(name)
     kind, hashes = _format(path), dict[str, str]()
@@ -127,27 +127,29 @@ def _format(path: Path) -> str:
     kind = format_of(path)
     if kind == "other-network":
         raise XaiError(
-            f"“{path.name}” is a PyTorch or TensorFlow file, which does not say how to "
-            "prepare its input. Export it to ONNX, or open a .py file with a predict function."
+            "“{name}” is a PyTorch or TensorFlow file, which does not say how to prepare its "
+            "input. Export it to ONNX, or open a .py file with a predict function.",
+            name=path.name,
         )
     if kind is None:
         raise XaiError(
-            f"“{path.name}” is not a model file, or is damaged. Open a model saved with joblib, "
-            "pickle, skops, XGBoost, LightGBM, CatBoost, Keras or ONNX, or a .py file."
+            "“{name}” is not a model file, or is damaged. Open a model saved with joblib, pickle, "
+            "skops, XGBoost, LightGBM, CatBoost, Keras or ONNX, or a .py file.",
+            name=path.name,
         )
     return kind
 
 
-def _why_it_can_run_code(path: Path, kind: str, python: Location | None) -> str | None:
+def _why_it_can_run_code(path: Path, kind: str, python: Location | None) -> Message | None:
     if kind == "pickle":
-        return "is a pickle"
+        return Phrase("is a pickle")
     if kind == "script":
-        return "is a Python program"
+        return Phrase("is a Python program")
     if kind == "hub" and has_pickled_weights(path):
-        return "has pickled weights"
+        return Phrase("has pickled weights")
     if kind == "skops":
         if types := unusual_types(path):
-            return f"uses {quoted(types, most=3)}"
+            return Phrase("uses {types:quoted,3}", types=types)
         if python is not None:
-            return "will be read by another Python's skops, which may be less careful"
+            return Phrase("will be read by another Python's skops, which may be less careful")
     return None

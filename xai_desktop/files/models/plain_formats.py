@@ -16,9 +16,10 @@ def _keras(path: Path) -> Any:
 def _pmml(path: Path) -> Any:
     # The evaluators that compute it rightly all need Java.
     raise XaiError(
-        f"“{path.name}” is PMML, which this app does not compute. Open the model that it was "
-        "exported from, export that to ONNX, or open a .py file whose predict function scores it "
-        "with pypmml, in a Python that has pypmml and Java."
+        "“{name}” is PMML, which this app does not compute. Open the model that it was exported "
+        "from, export that to ONNX, or open a .py file whose predict function scores it with "
+        "pypmml, in a Python that has pypmml and Java.",
+        name=path.name,
     )
 
 

@@ -49,9 +49,16 @@ class ImagePreparation:
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
             if getattr(self, name) not in choices:
-                raise XaiError(f"An image's {name} must be one of: {', '.join(choices)}.")
+                raise XaiError(
+                    "An image's {name} must be one of: {choices}.",
+                    name=name,
+                    choices=", ".join(choices),
+                )
         if not all(1 <= side <= LARGEST_SIDE for side in (self.height, self.width)):
-            raise XaiError(f"An image model's sides must be from 1 to {LARGEST_SIDE} pixels.")
+            raise XaiError(
+                "An image model's sides must be from 1 to {largest_side} pixels.",
+                largest_side=LARGEST_SIDE,
+            )
         if self.crop is not None and not 0.1 <= self.crop <= 1:
             raise XaiError("The centre crop must keep from 10 % to 100 % of the image.")
         finite = all(map(math.isfinite, (self.scale, *self.mean, *self.std)))

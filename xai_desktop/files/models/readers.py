@@ -22,11 +22,12 @@ from xai_desktop.files.models.hub_network import describe_network
 from xai_desktop.files.models.script import run_script
 from xai_desktop.files.models.skops_file import read_skops
 from xai_desktop.files.models.versions import check_scikit_learn, check_xgboost
+from xai_desktop.messages import Message
 
 
 def fields_of(thing: Any) -> dict[str, Any]:
     """Those of a `Model`, and under "example" known categories for a trial prediction."""
-    notices: list[tuple[str, str]] = []
+    notices: list[Message] = []
     thing = only_model(thing, notices)
     fields = describe(thing)
     notices += fields.get("notices", ())

@@ -20,15 +20,18 @@ def run_script(path: Path) -> dict[str, Any]:
     exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), vars(module))
     if not callable(getattr(module, "predict", None)):
         raise XaiError(
-            f"“{path.name}” has no function called predict. Add one that takes a batch of inputs "
-            "and returns class probabilities or numbers."
+            "“{name}” has no function called predict. Add one that takes a batch of inputs and "
+            "returns class probabilities or numbers.",
+            name=path.name,
         )
     fields = {"predict": module.predict, "kind": getattr(module, "KIND", None)}
     for key in ("classes", "columns"):
         names = getattr(module, key.upper(), None)
         if isinstance(names, str):
-            raise XaiError(f"In “{path.name}”, {key.upper()} must be a list of names.")
+            raise XaiError(
+                "In “{name}”, {key} must be a list of names.", name=path.name, key=key.upper()
+            )
         fields[key] = None if names is None else list(names)
     if fields["kind"] not in (None, "table", "text", "image"):
-        raise XaiError(f'In “{path.name}”, KIND must be "table", "text" or "image".')
+        raise XaiError('In “{name}”, KIND must be "table", "text" or "image".', name=path.name)
     return {**fields, "kind": fields["kind"] or ("table" if fields["columns"] else None)}

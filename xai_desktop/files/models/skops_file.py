@@ -45,7 +45,9 @@ def unusual_types(path: Path) -> list[str]:
         types = skops.io.get_untrusted_types(file=path)
     except Exception as error:
         raise XaiError(
-            f"“{path.name}” cannot be read as a skops file ({error}). Save the model again."
+            "“{name}” cannot be read as a skops file ({error}). Save the model again.",
+            name=path.name,
+            error=error,
         ) from error
     return [name for name in types if not _ORDINARY.fullmatch(name)]
 

@@ -14,6 +14,7 @@ from typing import IO
 
 from xai_desktop.files.models.errors import VersionMismatch
 from xai_desktop.files.models.formats import decompressed
+from xai_desktop.messages import Message
 
 _RELEASE = rb"(\d+\.\d+(?:\.\d+)?)"
 _SCIKIT_LEARN = {
@@ -25,7 +26,7 @@ _XGBOOST = re.compile(rb'"version":\[(\d+,\d+,\d+)\]|\x07version\[#L\0{7}\x03(i.
 _OVERLAP = 4096
 
 
-def check_scikit_learn(path: Path, kind: str) -> list[tuple[str, str]]:
+def check_scikit_learn(path: Path, kind: str) -> list[Message]:
     """Refuses another feature release. Returns a notice for another bug-fix release."""
     found = _search(path, kind, _SCIKIT_LEARN[kind]) if kind in _SCIKIT_LEARN else None
     if found is None:
@@ -38,7 +39,7 @@ def check_scikit_learn(path: Path, kind: str) -> list[tuple[str, str]]:
     return [] if running.startswith(saved) else [_notice("scikit-learn", saved, running)]
 
 
-def check_xgboost(path: Path, kind: str, opened: bool) -> list[tuple[str, str]]:
+def check_xgboost(path: Path, kind: str, opened: bool) -> list[Message]:
     """After an attempt to open the file. XGBoost promises to read only older models."""
     running = getattr(sys.modules.get("xgboost"), "__version__", None)
     found = _search(path, kind, _XGBOOST) if running and kind in ("pickle", "xgboost") else None
@@ -52,11 +53,14 @@ def check_xgboost(path: Path, kind: str, opened: bool) -> list[tuple[str, str]]:
     return [_notice("XGBoost", saved, running)] if kind == "pickle" else []
 
 
-def _notice(library: str, saved: str, running: str) -> tuple[str, str]:
-    return (
+def _notice(library: str, saved: str, running: str) -> Message:
+    return Message(
         "version-differs",
-        f"The model was saved by {library} {saved} and runs here in {running}, which reads such "
+        "The model was saved by {library} {saved} and runs here in {running}, which reads such "
         "models. To rule out any difference, open it in the Python that it was trained in.",
+        library=library,
+        saved=saved,
+        running=running,
     )
 
 

@@ -14,6 +14,7 @@ from xai_desktop.engine.arrays import Ints, Mask
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.files.tables.options import ImportOptions
+from xai_desktop.messages import Message, Phrase
 
 pc: Any = _compute  # its functions are generated, so a type checker cannot see them
 Texts = Any  # a pyarrow array of strings, chunked or not
@@ -92,7 +93,8 @@ def is_ascii(texts: Texts) -> bool:
 
 def not_a_table(path: Path) -> XaiError:
     return XaiError(
-        f"“{path.name}” is damaged, or is not a table. Save it as CSV, XLSX, ODS or Parquet."
+        "“{name}” is damaged, or is not a table. Save it as CSV, XLSX, ODS or Parquet.",
+        name=path.name,
     )
 
 
@@ -108,6 +110,11 @@ def damage_in(path: Path) -> Iterator[None]:
         if isinstance(error, Exception) or type(error).__name__ == "PanicException":
             raise not_a_table(path) from error
         raise
+
+
+def and_more(count: int) -> Message | str:
+    """Follows the first of `count` things in a message."""
+    return Phrase(" (and {count:,} more)", count=count - 1) if count > 1 else ""
 
 
 def shortened(text: str) -> str:

@@ -17,6 +17,7 @@ from xai_desktop.files.tables import dates, numbers, strays, units
 from xai_desktop.files.tables.cells import (
     Texts,
     all_match,
+    and_more,
     as_mask,
     blanked,
     is_ascii,
@@ -26,18 +27,30 @@ from xai_desktop.files.tables.cells import (
 )
 from xai_desktop.files.tables.levels import as_levels
 from xai_desktop.files.tables.options import AmbiguousTableError, ColumnType, ImportOptions
-from xai_desktop.wording import exact_number, listing, quoted
+from xai_desktop.messages import Message, Phrase
+from xai_desktop.wording import exact_number
 
 TRUTH = "(?i:true|false)"
 _YES, _NO = "(?i:true|yes|y|t|1)", "(?i:false|no|n|f|0)"
 _OPTION_OF: dict[ColumnType, str] = {"number": "decimal", "date": "dayfirst"}
 _REMARKS = {
-    "percent": "Percentages in {} were read as fractions: 12 % is 0.12.",
-    "code": "The digits in {} were kept as text, as numbers would lose leading zeros or digits.",
-    "question-mark": "“?” was read as missing in {}. To keep it, set the column's type to text.",
-    "kept-word": "“NA” or “None” is a category in {}. If it means missing, list it as such.",
-    "not-available": "“NA” was read as missing in {}, as it is among this file's numbers.",
-    "spelling": "Categories in {} differ only in case, spaces or punctuation, and stay apart.",
+    "percent": Phrase("Percentages in {names:quoted} were read as fractions: 12 % is 0.12."),
+    "code": Phrase(
+        "The digits in {names:quoted} were kept as text, as numbers would lose leading zeros or "
+        "digits."
+    ),
+    "question-mark": Phrase(
+        "“?” was read as missing in {names:quoted}. To keep it, set the column's type to text."
+    ),
+    "kept-word": Phrase(
+        "“NA” or “None” is a category in {names:quoted}. If it means missing, list it as such."
+    ),
+    "not-available": Phrase(
+        "“NA” was read as missing in {names:quoted}, as it is among this file's numbers."
+    ),
+    "spelling": Phrase(
+        "Categories in {names:quoted} differ only in case, spaces or punctuation, and stay apart."
+    ),
 }
 
 
@@ -68,7 +81,7 @@ class Typist:
     @property
     def notices(self) -> list[Notice]:
         remarks = self._remarks.items()
-        return self._notices + [Notice(k, _REMARKS[k].format(quoted(of))) for k, of in remarks]
+        return self._notices + [Notice(code, _REMARKS[code], names=of) for code, of in remarks]
 
     def add(
         self,
@@ -124,7 +137,8 @@ class Typist:
             if readings := _numbers(texts, stored):
                 if wanted is None and numbers.has_stray_dashes(texts):
                     dash = self._where(name, texts, int(matching(texts, ".*-").argmax()))
-                    self._stays_text(f"{dash} ends in a dash, which may not be a minus", "number")
+                    cause = Phrase("{cell} ends in a dash, which may not be a minus", cell=dash)
+                    self._stays_text(cause, "number")
                     return None
                 if matching(texts[:200], ".*%.*").any():
                     self._remark("percent", name)
@@ -139,10 +153,11 @@ class Typist:
             return column
         if found := units.units_of(texts):
             self.units[name] = found
-            text = (
-                f"{_with_units(name, found)}, so it is text. Set its type to number to read them."
+            self._note(
+                "units",
+                "{units}, so it is text. Set its type to number to read them.",
+                units=_with_units(name, found),
             )
-            self._notices.append(Notice("units", text))
         else:
             self._note_strays(name, texts)
         return None
@@ -167,8 +182,13 @@ class Typist:
         present = as_mask(texts.is_valid())
         if kind == "number" and (found := units.units_of(texts)):
             texts = units.without_units(texts)
-            effect = "Nothing was converted" if found[1:] else "The unit was left out"
-            self._notices.append(Notice("unit-left-out", f"{_with_units(name, found)}. {effect}."))
+            self._note(
+                "unit-left-out",
+                "{units}. Nothing was converted."
+                if found[1:]
+                else "{units}. The unit was left out.",
+                units=_with_units(name, found),
+            )
         if kind == "number":
             values, unread = numbers.read_what_is_numeric(texts, self.options.decimal)
             readings = _numbers(blanked(texts, unread), stored) or {None: values}
@@ -180,15 +200,24 @@ class Typist:
             readings = {None: _booleans(blanked(texts, unread))}
         if unread.any() and unread.sum() == present.sum():
             first = self._where(name, texts, int(unread.argmax()))
-            raise XaiError(f"{first} is not a {kind}, nor is any other. Choose another type.")
+            raise XaiError(
+                "{first} is not a {kind}, nor is any other. Choose another type.",
+                first=first,
+                kind=kind,
+            )
         if unread.any():
             self._note_unread(name, texts, kind, unread)
         return _Column(name, kind, readings, blanked(texts, unread))
 
     def _note_unread(self, name: str, texts: Texts, kind: ColumnType, unread: Mask) -> None:
         first = self._where(name, texts, int(unread.argmax()))
-        text = f"{first} is not a {kind}. It was read as missing{_others(unread)}."
-        self._notices.append(Notice("unread", text))
+        self._note(
+            "unread",
+            "{cell} is not a {kind}. It was read as missing{others}.",
+            cell=first,
+            kind=kind,
+            others=and_more(unread.sum()),
+        )
 
     def _note_strays(self, name: str, texts: Texts) -> None:
         """Says why a column that is nearly all numbers or dates has stayed text."""
@@ -201,16 +230,28 @@ class Typist:
                 odd = numbers.read_what_is_numeric(texts, self.options.decimal)[1]
             else:
                 odd = dates.undated(texts)
-            cause = f"“{name}” mixes units"
+            cause = Phrase("“{name}” mixes units", name=name)
             if odd.any():
                 where = self._where(name, texts, int(odd.argmax()))
-                cause = f"{where} is not a {kind} like the rest{_others(odd)}"
+                cause = Phrase(
+                    "{cell} is not a {kind} like the rest{others}",
+                    cell=where,
+                    kind=kind,
+                    others=and_more(odd.sum()),
+                )
             self._stays_text(cause, kind)
             return
 
-    def _stays_text(self, cause: str, kind: str) -> None:
-        text = f"{cause}, so the column is text. Correct the file, or set its type to {kind}."
-        self._notices.append(Notice("stray", text))
+    def _stays_text(self, cause: Message, kind: str) -> None:
+        self._note(
+            "stray",
+            "{cause}, so the column is text. Correct the file, or set its type to {kind}.",
+            cause=cause,
+            kind=kind,
+        )
+
+    def _note(self, code: str, template: str, /, **values: object) -> None:
+        self._notices.append(Notice(code, template, **values))
 
     def _settled(self, column: _Column) -> Any:
         if not column.readings:
@@ -228,10 +269,14 @@ class Typist:
         if column.type == "number" and plain:
             return column.readings["."]
         choices = {_spelled(values[at]): key for key, values in column.readings.items()}
+        where = self._where(column.name, column.texts, at)
         raise AmbiguousTableError(
-            f"{self._where(column.name, column.texts, at)} can mean {' or '.join(choices)}.",
+            Phrase("{cell} can mean {meanings:listing,6,or}.", cell=where, meanings=choices),
             _OPTION_OF[column.type],
-            {f"“{written}” means {meaning}": key for meaning, key in choices.items()},
+            {
+                Phrase("“{written}” means {meaning}", written=written, meaning=meaning).text: key
+                for meaning, key in choices.items()
+            },
             tuple(one.name for one in self._columns if len(one.readings) > 1),
         )
 
@@ -248,8 +293,9 @@ class Typist:
                 self._remark("spelling", column.name)
         return _strings(texts)
 
-    def _where(self, name: str, texts: Texts, at: int) -> str:
-        return f"On line {self._lines[at]:,}, {shortened(texts[at].as_py())} in “{name}”"
+    def _where(self, name: str, texts: Texts, at: int) -> Message:
+        line, cell = self._lines[at], shortened(texts[at].as_py())
+        return Phrase("On line {line:,}, {cell} in “{name}”", line=line, cell=cell, name=name)
 
     def _remark(self, code: str, name: str) -> None:
         self._remarks.setdefault(code, []).append(name)
@@ -261,17 +307,24 @@ def infinite_notices(frame: pd.DataFrame, lines: Ints) -> list[Notice]:
         if values.dtype.kind != "f":
             continue
         if (found := np.isinf(values.to_numpy(np.float64, na_value=np.nan))).any():
-            text = (
-                f"On line {lines[found.argmax()]:,}, “{name}” is infinite{_others(found)}. "
-                "To have a gap there, list “inf” and “-inf” as missing."
+            notice = Notice(
+                "infinite",
+                "On line {line:,}, “{name}” is infinite{others}. To have a gap there, list “inf” "
+                "and “-inf” as missing.",
+                line=lines[found.argmax()],
+                name=name,
+                others=and_more(found.sum()),
             )
-            return [Notice("infinite", text)]
+            return [notice]
     return []
 
 
-def _with_units(name: str, found: tuple[str, ...]) -> str:
-    mixed = f"in mixed units ({listing(found)})"
-    return f"“{name}” holds numbers {mixed if found[1:] else f'in {found[0]}'}"
+def _with_units(name: str, units: tuple[str, ...]) -> Message:
+    if units[1:]:
+        return Phrase(
+            "“{name}” holds numbers in mixed units ({units:listing})", name=name, units=units
+        )
+    return Phrase("“{name}” holds numbers in {unit}", name=name, unit=units[0])
 
 
 def _numbers(texts: Texts, stored: Mask | None) -> dict[Any, Any]:
@@ -322,10 +375,6 @@ def _composed(texts: Texts) -> Texts:
 def _folded(text: str) -> str:
     plain = unicodedata.normalize("NFKC", text).translate(str.maketrans("–—‘’“”", "--''\"\""))
     return plain.casefold().rstrip(".")
-
-
-def _others(flags: Mask) -> str:
-    return f" (and {flags.sum() - 1:,} more)" if flags.sum() > 1 else ""
 
 
 def _spelled(value: Any) -> str:

@@ -31,6 +31,7 @@ from xai_desktop.files.tables.cells import (
 )
 from xai_desktop.files.tables.options import AmbiguousTableError, ImportOptions
 from xai_desktop.files.tables.records import split_records, well_quoted
+from xai_desktop.messages import Phrase, joined
 
 DELIMITERS = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Bar": "|", "None": ""}
 ENCODINGS = {
@@ -130,9 +131,13 @@ class TextFile:
         for line, cells in split_records(text, self._delimiter, first_line, width):
             if len(cells) > width and _filled(cells[width:]):
                 raise XaiError(
-                    f"Line {line:,} has {len(cells)} cells where the table has {width} columns; "
-                    f"{shortened(_filled(cells[width:])[0])} is left over. If a value holds "
-                    "the separator, put it in double quotes, or choose another separator."
+                    "Line {line:,} has {count} cells where the table has {width} columns; {filled} "
+                    "is left over. If a value holds the separator, put it in double quotes, or "
+                    "choose another separator.",
+                    line=line,
+                    count=len(cells),
+                    width=width,
+                    filled=shortened(_filled(cells[width:])[0]),
                 )
             if len(cells) < width:
                 if not _filled(cells):
@@ -168,15 +173,22 @@ class TextFile:
         if self.options.header is None:
             self.options = replace(self.options, header=self.head[0].line)
         if not quoted:
-            text = "The header is one name short, so the first column was taken as the rows' names."
-            self.notices.append(Notice("row-names", text))
+            self.notices.append(
+                Notice(
+                    "row-names",
+                    "The header is one name short, so the first column was taken as the rows' "
+                    "names.",
+                )
+            )
 
     def _note_encoding(self, text: str) -> None:
         word = re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", text[:20_000])
-        sample = f" If {shortened(word[0])} looks wrong," if word else " If letters look wrong,"
-        name = ENCODINGS.get(self._encoding, self._encoding)
-        advice = f"The file is not Unicode, and was read as {name}.{sample} choose its encoding."
-        self.notices.append(Notice("encoding", advice))
+        encoding = ENCODINGS.get(self._encoding, self._encoding)
+        read = Phrase("The file is not Unicode, and was read as {encoding}.", encoding=encoding)
+        remedy = Phrase("If letters look wrong, choose its encoding.")
+        if word:
+            remedy = Phrase("If {word} looks wrong, choose its encoding.", word=shortened(word[0]))
+        self.notices.append(Notice("encoding", joined(read, remedy)))
 
 
 def _filled(cells: list[str]) -> list[str]:
@@ -186,7 +198,8 @@ def _filled(cells: list[str]) -> list[str]:
 def _whole(line: str) -> str:
     if len(line) >= limits.LONGEST_LINE:
         raise XaiError(
-            f"A line is longer than {limits.LONGEST_LINE:,} characters. Save one row on each line."
+            "A line is longer than {longest_line:,} characters. Save one row on each line.",
+            longest_line=limits.LONGEST_LINE,
         )
     return line
 
@@ -195,7 +208,7 @@ def _codec(encoding: str) -> str:
     with suppress(LookupError, ValueError):
         "a".encode(encoding)
         return codecs.lookup(encoding).name
-    raise XaiError(f"There is no encoding “{encoding}”. Try “utf-8” or “cp1252”.")
+    raise XaiError("There is no encoding “{encoding}”. Try “utf-8” or “cp1252”.", encoding=encoding)
 
 
 def _detect_encoding(path: Path) -> str:
@@ -217,10 +230,13 @@ def _telling_bytes(path: Path) -> bytes:
 
 
 def _unknown_encoding(path: Path, tried: str | None) -> AmbiguousTableError:
-    read_as = f" as {ENCODINGS.get(tried, tried)}" if tried else " as text"
     return AmbiguousTableError(
-        f"“{path.name}” cannot be read{read_as}. It is damaged, is not a table, or is in "
-        "another encoding.",
+        Phrase(
+            "“{name}” cannot be read as {encoding}. It is damaged, is not a table, or is in "
+            "another encoding.",
+            name=path.name,
+            encoding=ENCODINGS.get(tried, tried) if tried else Phrase("text"),
+        ),
         "encoding",
         {name: codec for codec, name in ENCODINGS.items() if not codec.startswith("utf")},
     )
@@ -240,7 +256,7 @@ def _detect_delimiter(text: str) -> str:
     dialect = Detector().detect(sample, delimiters=[mark for mark in DELIMITERS.values() if mark])
     if dialect is None or dialect.delimiter not in DELIMITERS.values():
         raise AmbiguousTableError(
-            f"It is unclear what separates the cells in {shortened(lines[0])}.",
+            Phrase("It is unclear what separates the cells in {line}.", line=shortened(lines[0])),
             "delimiter",
             {name: mark for name, mark in DELIMITERS.items() if mark in sample},
         )

@@ -18,7 +18,7 @@ def check_extents(path: Path) -> None:
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:
-        limits.check_bytes(sum(one.file_size for one in archive.infolist()), "Unpacked, the file")
+        limits.check_bytes(sum(one.file_size for one in archive.infolist()), unpacked=True)
         for name in archive.namelist():
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
                 with archive.open(name) as sheet:

@@ -38,7 +38,9 @@ def find_layout(head: list[TableLine], header: int | None) -> TableLayout:
         titles = [record for record in head if record.line < header]
         head = head[len(titles) :]
         if not head or head[0].line != header:
-            raise XaiError(f"Line {header:,} is empty. Choose the line with the column names.")
+            raise XaiError(
+                "Line {header:,} is empty. Choose the line with the column names.", header=header
+            )
         top, at = _Top(head), 0
     else:
         titles, top = [], _Top(head)

@@ -28,18 +28,18 @@ def levels_by_name(levels: Levels | None, names: Iterable[str]) -> dict[str, Seq
 
 def as_levels(name: str, cells: Texts, known: Sequence[Any], missing: tuple[str, ...]) -> Any:
     """A cell that is a level stays as written, and others are tidied. None if no cell is one."""
-    own = gaps.spellings(missing)
+    stated = gaps.spellings(missing)
     if not known:
-        blank = pc.is_in(pc.utf8_trim_whitespace(cells), pa.array(("", *own)))
+        blank = pc.is_in(pc.utf8_trim_whitespace(cells), pa.array(("", *stated)))
         texts = blanked(cells, blank)
         return None if all_match(texts, _PLAIN) else pd.array(texts, dtype="str")
-    words = [level for level in known if isinstance(level, str) and level.strip() not in own]
+    words = [level for level in known if isinstance(level, str) and level.strip() not in stated]
     exact = pc.is_in(cells, pa.array(words, pa.string()))
     trimmed = pc.utf8_trim_whitespace(cells)
     kept = pc.or_(exact, pc.is_in(trimmed, pa.array([w.strip() for w in words], pa.string())))
     if not pc.any(pc.and_(kept, pc.not_equal(trimmed, ""))).as_py():
         return None
-    unknown = pc.and_not(pc.is_in(trimmed, pa.array(gaps.ALWAYS + own)), kept)
+    unknown = pc.and_not(pc.is_in(trimmed, pa.array(gaps.ALWAYS + stated)), kept)
     texts = blanked(pc.if_else(exact, cells, trimmed), unknown)
     return as_written(name, pd.array(texts, dtype="str"), known)
 

@@ -11,14 +11,14 @@ from pandas.api.types import is_scalar
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.files.tables.limits import MOST_ROWS
-from xai_desktop.wording import quoted
+from xai_desktop.messages import Message, Phrase
 
 # "category" is text that is trimmed and has its gaps marked; "text" is the cells as written.
 ColumnType = Literal["number", "date", "boolean", "category", "text"]
-_KINDS: dict[str, tuple[Any, str]] = {
-    "sheet": (str | None, "a sheet's name"),
-    **dict.fromkeys(("delimiter", "encoding", "decimal"), (str | None, "text")),
-    "types": (Mapping, "a dictionary from columns to types"),
+_KINDS: dict[str, tuple[Any, Message]] = {
+    "sheet": (str | None, Phrase("a sheet's name")),
+    **dict.fromkeys(("delimiter", "encoding", "decimal"), (str | None, Phrase("text"))),
+    "types": (Mapping, Phrase("a dictionary from columns to types")),
 }
 
 
@@ -38,7 +38,12 @@ class ImportOptions:
     def __post_init__(self) -> None:
         for name, (kinds, wanted) in _KINDS.items():
             if not isinstance(value := getattr(self, name), kinds):
-                raise XaiError(f"{name} must be {wanted}, not {value!r:.60}.")
+                raise XaiError(
+                    "{name} must be {wanted}, not {value:.60}.",
+                    name=name,
+                    wanted=wanted,
+                    value=repr(value),
+                )
         line = isinstance(self.header, Integral) and 1 <= self.header <= MOST_ROWS
         if not (line or self.header is None or self.header is False):
             raise XaiError(
@@ -48,15 +53,18 @@ class ImportOptions:
         if not all(isinstance(word, str) for word in self.missing):
             raise XaiError("The words for a missing value must be texts.")
         if not (is_scalar(self.dayfirst) and self.dayfirst in (None, True, False)):
-            raise XaiError(f"dayfirst must be True or False, not {self.dayfirst!r:.60}.")
+            raise XaiError(
+                "dayfirst must be True or False, not {dayfirst:.60}.", dayfirst=repr(self.dayfirst)
+            )
         if self.decimal not in (None, ".", ","):
             raise XaiError("The decimal mark is either “.” or “,”.")
         if self.delimiter and not (len(self.delimiter) == 1 and _can_separate(self.delimiter)):
             raise XaiError("The separator must be one plain character, such as a comma or a tab.")
         if unknown := set(map(str, self.types.values())) - set(get_args(ColumnType)):
             raise XaiError(
-                f"There is no column type {quoted(unknown)}. "
-                f"Choose {quoted(get_args(ColumnType), last='or')}."
+                "There is no column type {unknown:quoted}. Choose {types:quoted,6,or}.",
+                unknown=unknown,
+                types=get_args(ColumnType),
             )
 
 
@@ -79,11 +87,17 @@ class ImportedTable:
 class AmbiguousTableError(XaiError):
     """The file can be read in more than one way, and only the user knows which is meant."""
 
+    code = "ambiguous-table"
+
     def __init__(
-        self, question: str, option: str, choices: dict[str, Any], columns: tuple[str, ...] = ()
+        self, question: Message, option: str, choices: dict[str, Any], columns: tuple[str, ...] = ()
     ) -> None:
         """`choices` gives, for each answer in words, its value for the field named `option`."""
-        self.question, self.option, self.choices = question, option, choices
+        self.question, self.option, self.choices = question.text, option, choices
         self.columns = columns  # all whose values are in doubt
         fixes = " or ".join(f"{option}={value!r}" for value in list(choices.values())[:6])
-        super().__init__(f"{question} Choose in the import preview, or give {fixes}.")
+        super().__init__(
+            "{question} Choose in the import preview, or give {fixes}.",
+            question=question,
+            fixes=fixes,
+        )

@@ -16,7 +16,7 @@ def read_parquet(path: Path, most_rows: int | None) -> pd.DataFrame:
         table = _table(path, most_rows)
     if len(set(table.column_names)) < table.num_columns:
         raise XaiError(
-            f"Two columns of “{path.name}” have one name. Rename one, and save it again."
+            "Two columns of “{name}” have one name. Rename one, and save it again.", name=path.name
         )
     with damage_in(path):
         frame = table.to_pandas(date_as_object=False)
@@ -33,7 +33,7 @@ def _table(path: Path, most_rows: int | None) -> pa.Table:
         about = file.metadata
         limits.check_shape(about.num_rows, about.num_columns)
         unpacked = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
-        limits.check_bytes(unpacked, "Unpacked, the file")
+        limits.check_bytes(unpacked, unpacked=True)
         if most_rows is None or about.num_rows <= most_rows:
             table = file.read()
         else:

@@ -31,7 +31,7 @@ from xai_desktop.files.tables.options import ColumnType, ImportedTable, ImportOp
 from xai_desktop.files.tables.parquet import read_parquet
 from xai_desktop.files.tables.trimming import trim_rows
 from xai_desktop.files.tables.workbook import Sheet
-from xai_desktop.wording import quoted
+from xai_desktop.messages import Phrase
 
 _FORMATS = {b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook", b"PAR1": "parquet"}
 _BINARY_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".ods", ".parquet")
@@ -56,7 +56,9 @@ def import_steps(
         source = Sheet(path, options) if kind == "workbook" else TextFile(path, options)
         return (yield from _from_cells(source, path, most_rows, levels))
     except MemoryError as error:
-        raise XaiError(f"“{path.name}” does not fit in memory. Save a smaller part.") from error
+        raise XaiError(
+            "“{name}” does not fit in memory. Save a smaller part.", name=path.name
+        ) from error
     except OSError as error:
         raise unreadable(path, error) from error
 
@@ -65,7 +67,9 @@ def file_format(path: Path) -> str:
     """One of "text", "workbook" and "parquet", by the file's content and not its name."""
     try:
         if path.exists() and not path.is_file():
-            raise XaiError(f"“{path}” is not a file. Choose the file that holds the table.")
+            raise XaiError(
+                "“{path}” is not a file. Choose the file that holds the table.", path=path
+            )
         limits.check_bytes(path.stat().st_size)
         with path.open("rb") as file:
             return _FORMATS.get(file.read(4), "text")
@@ -77,7 +81,9 @@ def _from_cells(
     source: CellSource, path: Path, most_rows: int | None, levels: Levels | None
 ) -> Reading[ImportedTable]:
     if not source.head:
-        raise XaiError(f"“{path.name}” is empty. Save the table again, or choose another sheet.")
+        raise XaiError(
+            "“{name}” is empty. Save the table again, or choose another sheet.", name=path.name
+        )
     layout = find_layout(source.head, source.options.header)
     body = source.body(layout.first_line, len(layout.names), most_rows)
     cells = yield from _scaled(body, source.share)
@@ -86,7 +92,9 @@ def _from_cells(
     if most_rows is not None:
         cells.keep(np.arange(len(cells.lines)) < most_rows)
     if not len(cells.lines):
-        raise XaiError(f"“{path.name}” has column names but no rows. Save it again with its data.")
+        raise XaiError(
+            "“{name}” has column names but no rows. Save it again with its data.", name=path.name
+        )
 
     options = replace(source.options, header=layout.header)
     names = _column_names(layout, cells)
@@ -161,10 +169,18 @@ def _layout_notices(layout: TableLayout) -> list[Notice]:
     notices = []
     if layout.skipped:
         line, cells = layout.skipped[0]
-        others = f" and {len(layout.skipped) - 1} more" if len(layout.skipped) > 1 else ""
+        others = (
+            Phrase(" and {count} more", count=len(layout.skipped) - 1) if layout.skipped[1:] else ""
+        )
         start = shortened(" ".join(" ".join(cells).split()))
         notices.append(
-            Notice("left-out", f"Above the data, line {line} ({start}){others} was left out.")
+            Notice(
+                "left-out",
+                "Above the data, line {line} ({start}){others} was left out.",
+                line=line,
+                start=start,
+                others=others,
+            )
         )
     if not layout.header:
         notices.append(
@@ -204,5 +220,7 @@ def _check_named(options: ImportOptions, names: Iterable[str]) -> None:
     names = list(names)
     if unknown := [name for name in options.types if name not in names]:
         raise XaiError(
-            f"A type is given for {quoted(unknown)}, but the columns are {quoted(names, 20)}."
+            "A type is given for {unknown:quoted}, but the columns are {names:quoted,20}.",
+            unknown=unknown,
+            names=names,
         )

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from xai_desktop.engine.results import Notice
-from xai_desktop.files.tables.cells import Cells, as_mask, pc, shortened
+from xai_desktop.files.tables.cells import Cells, and_more, as_mask, pc, shortened
 from xai_desktop.files.tables.layout import TableLayout, look_like_values
 from xai_desktop.files.tables.numbers import read_what_is_numeric
 
@@ -24,7 +24,9 @@ def trim_rows(cells: Cells, layout: TableLayout, at_end: bool) -> list[Notice]:
         if repeats.any() and not look_like_values(layout.names).any():
             line = cells.lines[repeats.argmax()]
             notices.append(
-                Notice("left-out", f"The header, repeated on line {line:,}, was left out.")
+                Notice(
+                    "left-out", "The header, repeated on line {line:,}, was left out.", line=line
+                )
             )
             unwanted |= repeats
     cells.keep(~unwanted)
@@ -35,18 +37,28 @@ def trim_rows(cells: Cells, layout: TableLayout, at_end: bool) -> list[Notice]:
         end -= end > 2 and _is_total(cells, end - 1)
     if end < len(cells.lines):
         first = next(cell for cell in cells.row(end) if cell)
-        text = f"Totals or notes were left out from line {cells.lines[end]:,}: {shortened(first)}."
-        notices.append(Notice("left-out", text))
+        notices.append(
+            Notice(
+                "left-out",
+                "Totals or notes were left out from line {line:,}: {first}.",
+                line=cells.lines[end],
+                first=shortened(first),
+            )
+        )
         cells.keep(np.arange(len(cells.lines)) < end)
 
     short = cells.lines[np.isin(cells.lines, cells.short_lines)]
     if len(short):
-        others = f" (and {len(short) - 1:,} more)" if len(short) > 1 else ""
-        text = (
-            f"Line {short[0]:,}{others} has too few cells, so its last columns were read as "
-            "missing. Check that no separator is lacking and that the file is whole."
+        line, others = short[0], and_more(len(short))
+        notices.append(
+            Notice(
+                "short-row",
+                "Line {line:,}{others} has too few cells, so its last columns were read as "
+                "missing. Check that no separator is lacking and that the file is whole.",
+                line=line,
+                others=others,
+            )
         )
-        notices.append(Notice("short-row", text))
     return notices
 
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
+from xai_desktop.catalogue import translate
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.files.tables import limits, merged
@@ -20,6 +21,7 @@ from xai_desktop.files.tables.cells import (
     Cells,
     Reading,
     TableLine,
+    and_more,
     as_texts,
     damage_in,
     not_a_table,
@@ -27,7 +29,7 @@ from xai_desktop.files.tables.cells import (
 from xai_desktop.files.tables.extents import check_extents
 from xai_desktop.files.tables.options import AmbiguousTableError, ImportOptions
 from xai_desktop.files.tables.sheet_xml import Place, Range, oddities
-from xai_desktop.wording import quoted
+from xai_desktop.messages import Phrase
 
 _UNCALCULATED = "="  # among the words for missing, it stands for a formula without a result
 _CLEARLY_LARGER = 5  # times the cells of any other sheet
@@ -48,7 +50,11 @@ class Sheet:
         self.options = replace(options, sheet=name)
         self.notices = []
         if options.sheet is None and len(self.sheets) > 1:
-            self.notices.append(Notice("sheet", f"Of {quoted(self.sheets)}, “{name}” was read."))
+            self.notices.append(
+                Notice(
+                    "sheet", "Of {sheets:quoted}, “{name}” was read.", sheets=self.sheets, name=name
+                )
+            )
         # Calamine gives the empty rows above the cells, but not the empty columns to their left.
         self._left = (self._sheet.start or (0, 0))[1]
         with damage_in(path):
@@ -78,26 +84,33 @@ class Sheet:
         if filled:
             (top, left), (bottom, right) = min(filled)
             first = xl_range(top, left + self._left, bottom, right + self._left)
-            text = (
-                f"Merged cells, such as {first}, were read as their value in each row and column."
+            self.notices.append(
+                Notice(
+                    "merged",
+                    "Merged cells, such as {first}, were read as their value in each row and "
+                    "column.",
+                    first=first,
+                )
             )
-            self.notices.append(Notice("merged", text))
         columns = [pa.chunked_array([p[at] for p in parts], pa.string()) for at in range(width)]
         return Cells(columns, np.array(lines, np.intp), [], list(np.concatenate(numbers).T))
 
     def _check_formulas(self, uncalculated: list[Place]) -> None:
         if not uncalculated:
             return
-        others = f" (and {len(uncalculated) - 1:,} more)" if uncalculated[1:] else ""
-        first = xl_rowcol_to_cell(*uncalculated[0])
-        cause = f"The formula in cell {first}{others} has no stored result"
+        cell, others = xl_rowcol_to_cell(*uncalculated[0]), and_more(len(uncalculated))
+        cause = Phrase(
+            "The formula in cell {cell}{others} has no stored result", cell=cell, others=others
+        )
         if _UNCALCULATED not in self.options.missing:
             raise AmbiguousTableError(
-                f"{cause}. Open the file in a spreadsheet, and save it again.",
+                Phrase("{cause}. Open the file in a spreadsheet, and save it again.", cause=cause),
                 "missing",
-                {"Read such cells as missing": (*self.options.missing, _UNCALCULATED)},
+                {translate("Read such cells as missing"): (*self.options.missing, _UNCALCULATED)},
             )
-        self.notices.append(Notice("uncalculated", f"{cause}, and was read as missing."))
+        self.notices.append(
+            Notice("uncalculated", "{cause}, and was read as missing.", cause=cause)
+        )
 
     def _rows(self, first_line: int) -> Iterator[tuple[int, list[Any]]]:
         if self._sheet.start is None:
@@ -122,13 +135,18 @@ def _sheets(path: Path, wanted: str | None) -> tuple[tuple[str, ...], list[Any]]
             listed = [one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
             names = tuple(one.name for one in listed)
             if wanted is not None and wanted not in names:
-                known = quoted(names, 20, "or")
-                raise XaiError(f"The workbook has no sheet “{wanted}”. Choose {known}.")
+                raise XaiError(
+                    "The workbook has no sheet “{wanted}”. Choose {names:quoted,20,or}.",
+                    wanted=wanted,
+                    names=names,
+                )
             shown = [one.name for one in listed if one.visible == SheetVisibleEnum.Visible]
             meant = (shown or names) if wanted is None else [wanted]
             return names, [book.get_sheet_by_name(name) for name in meant]
     except PasswordError as error:
-        raise XaiError(f"“{path.name}” has a password. Save a copy without it.") from error
+        raise XaiError(
+            "“{name}” has a password. Save a copy without it.", name=path.name
+        ) from error
 
 
 def _largest(sheets: list[Any]) -> Any:
@@ -137,7 +155,7 @@ def _largest(sheets: list[Any]) -> Any:
     if sum(_size(one) * _CLEARLY_LARGER > _size(largest) for one in tables) > 1:
         names = [one.name for one in tables]
         raise AmbiguousTableError(
-            f"The sheets {quoted(names)} each hold a table. Which one is meant?",
+            Phrase("The sheets {names:quoted} each hold a table. Which one is meant?", names=names),
             "sheet",
             {name: name for name in names},
         )

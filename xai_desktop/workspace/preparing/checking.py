@@ -15,7 +15,7 @@ from xai_desktop.engine.preparation.cells import spelled
 from xai_desktop.engine.preparation.chain import settled_steps
 from xai_desktop.errors import XaiError
 from xai_desktop.files.preparations import read_preparation
-from xai_desktop.wording import quoted
+from xai_desktop.messages import Phrase, joined
 from xai_desktop.workspace.assembling import fed_by
 from xai_desktop.workspace.preparing.draft import Draft
 from xai_desktop.workspace.preparing.examples import Examples, Shown
@@ -54,11 +54,8 @@ def doubted(feeding: Feeding | None) -> set[str]:
     """The inputs that a failed check names, or whose column it names."""
     if feeding is None:
         return set()
-    failed = " ".join(each.text for each in feeding.evidence if each.finding == "failed")
-    lines = feeding.preparation.inputs
-    return {
-        one.name for one in lines if any(f"“{key}”" in failed for key in (one.name, one.column))
-    }
+    failed = {subject for each in feeding.failures for subject in each.subjects}
+    return {one.name for one in feeding.preparation.inputs if failed & {one.name, one.column}}
 
 
 def worked_out(draft: Draft) -> tuple[Draft, Model | None]:
@@ -98,17 +95,36 @@ def _check_lines(checked: Checked) -> None:
     if draft.for_texts:
         return
     count, wanted = len(draft.lines), draft.chain.width
-    if not count or wanted not in (0, count):
-        raise XaiError(
-            f"The model takes {wanted or 'some'} input{'s' * (wanted != 1)}, and the list has "
-            f"{count}. {'Remove' if count > wanted else 'Add'} {abs(count - wanted) or 'them'}."
+    if not count and not wanted:
+        raise XaiError("The model takes some inputs, and the list has 0. Add them.")
+    if wanted not in (0, count):
+        takes = Phrase(
+            (
+                "The model takes {count} input, and the list has {listed}.",
+                "The model takes {count} inputs, and the list has {listed}.",
+            ),
+            count=wanted,
+            listed=count,
         )
+        add, remove = (
+            Phrase("Add {count}.", count=wanted - count),
+            Phrase("Remove {count}.", count=count - wanted),
+        )
+        raise XaiError(joined(takes, remove if count > wanted else add))
     if names := [line.name for line in draft.lines if not line.settled]:
-        verb = "come" if names[1:] else "comes"
-        raise XaiError(f"Say where {quoted(names, 3)} {verb} from: a column, or a formula.")
+        raise XaiError(
+            (
+                "Say where {names:quoted,3} comes from: a column, or a formula.",
+                "Say where {names:quoted,3} come from: a column, or a formula.",
+            ),
+            names=names,
+            count=len(names),
+        )
     for line, shown in zip(draft.lines, checked.shown, strict=True):
         if shown.fault:
-            raise XaiError(f"The input “{line.name}” cannot be made. {shown.fault}")
+            raise XaiError(
+                "The input “{name}” cannot be made. {fault}", name=line.name, fault=shown.fault
+            )
 
 
 def _outcomes(draft: Draft, fed: Model) -> dict[str, int | None]:

@@ -11,6 +11,7 @@ import pandas as pd
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import CompanionStep, Input, Preparation
 from xai_desktop.engine.preparation.chain import Chain, chains_for
+from xai_desktop.engine.preparation.inputs import WHY
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.feeding import model_hash
 from xai_desktop.files.preparations import preparation_text, remember_preparation
@@ -18,9 +19,7 @@ from xai_desktop.workspace.opening import Pieces
 from xai_desktop.workspace.preparing.training import Training
 from xai_desktop.workspace.state import Source
 
-_BY_HAND = "It was set on the preparation page."
 _ORIGIN = ("column", "formula", "equals", "codes")
-_PARTLY = "It was changed on the preparation page. The rest of it is still a guess."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -174,9 +173,9 @@ class Draft:
 
     def carried_to(self, new: "Draft") -> "Draft":
         """`new` was worked out with other companions. What was set by hand stays."""
-        own, carried = self.on(new), new
-        if (own.outcome, own.against) != (new.outcome, new.against):
-            carried = carried.with_outcome(own.outcome).with_against(own.against)
+        draft, carried = self.on(new), new
+        if (draft.outcome, draft.against) != (new.outcome, new.against):
+            carried = carried.with_outcome(draft.outcome).with_against(draft.against)
         if any(map(_is_by_hand, self.lines)):
             found = {line.name: line for line in new.lines}
             lines = [one if _is_by_hand(one) else found.get(one.name, one) for one in self.lines]
@@ -192,27 +191,27 @@ class Draft:
 def draft_of(pieces: Pieces, preparation: Preparation, fed: Model | None) -> Draft:
     """`fed` is the model with that preparation, if it is in use."""
     source, for_texts = pieces.source, fed is not None and not preparation.inputs
-    own = pieces.model.classes if pieces.model else None
+    classes = pieces.model.classes if pieces.model else None
     return Draft(
         pieces=pieces,
         preparation=preparation,
         outcome=source.outcome,
         against=source.against,
         # A function does not say how many it has until it has answered.
-        labels=own or tuple(range(len(fed.classes or ()) if fed else 0)),
+        labels=classes or tuple(range(len(fed.classes or ()) if fed else 0)),
         for_texts=for_texts,
     )
 
 
 def _stated(line: Input) -> Input:
-    return replace(line, source="stated", why=_BY_HAND)
+    return replace(line, source="stated", why=WHY["set"])
 
 
 def _edited(old: Input, new: Input) -> Input:
     """Filling a gap or moving a line must not pass off its guessed column or codes as stated."""
     same = all(getattr(old, key) == getattr(new, key) for key in _ORIGIN)
-    return replace(new, why=_PARTLY) if same and old.source == "guessed" else _stated(new)
+    return replace(new, why=WHY["changed"]) if same and old.source == "guessed" else _stated(new)
 
 
 def _is_by_hand(line: Input) -> bool:
-    return line.why in (_BY_HAND, _PARTLY)
+    return line.why_code in ("set", "changed")

@@ -9,6 +9,7 @@ import pandas as pd
 from xai_desktop.engine.data.matching import MissingColumnsError, select_columns
 from xai_desktop.engine.preparation import Input
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Phrase, joined
 from xai_desktop.wording import cell
 
 _MOST, _SEARCHED_ROWS = 4, 20_000
@@ -64,5 +65,7 @@ def cells_of(line: Input, table: pd.DataFrame) -> pd.DataFrame:
     except MissingColumnsError as error:
         name = error.missing[0]
         close = get_close_matches(name, list(table.columns), 1)
-        hint = f" Is “{close[0]}” meant?" if close else ""
-        raise XaiError(f"The data has no column “{name}”.{hint}") from error
+        hint = Phrase("Is “{guess}” meant?", guess=close[0]) if close else None
+        raise XaiError(
+            joined(Phrase("The data has no column “{name}”.", name=name), hint)
+        ) from error

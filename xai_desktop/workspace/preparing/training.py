@@ -34,4 +34,4 @@ class Training:
                 kept, test_size=self.test_share, random_state=self.seed, stratify=strata
             )[0]
         except (TypeError, ValueError) as error:
-            raise XaiError(f"The rows cannot be split like that. {error}") from error
+            raise XaiError("The rows cannot be split like that. {error}", error=error) from error

@@ -28,7 +28,7 @@ def typed_number(text: str, blank: float | None = None) -> float | None:
     with suppress(ValueError):
         if math.isfinite(value := float(text.replace("−", "-"))):
             return value
-    raise XaiError(f"“{text.strip():.40}” is not a number. Write it like -1250.5.")
+    raise XaiError("“{text:.40}” is not a number. Write it like -1250.5.", text=text.strip())
 
 
 def typed_names(labels: Sequence[Any], texts: Sequence[str]) -> tuple[str, ...]:

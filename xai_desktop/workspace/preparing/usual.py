@@ -13,7 +13,7 @@ from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.cells import as_numbers, is_among, is_numeric, spelled
 from xai_desktop.engine.preparation.chain import levels_behind
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import plain, quoted
+from xai_desktop.wording import plain
 from xai_desktop.workspace.preparing.draft import Draft
 from xai_desktop.workspace.preparing.examples import cells_of
 
@@ -92,7 +92,9 @@ def in_form(draft: Draft, line: Input, form: Form) -> Input:
     if form == "plain":
         return bare
     if not (levels := levels_of(draft, bare)).counts:
-        raise XaiError(f"“{line.name}” has too many different values to list. Use a formula.")
+        raise XaiError(
+            "“{name}” has too many different values to list. Use a formula.", name=line.name
+        )
     if form == "codes":
         return replace(bare, codes=next(iter(levels.codings.values())))
     taken = {spelled(one.equals) for one in draft.lines if one.columns == line.columns} | {GAP}
@@ -106,8 +108,8 @@ def from_column(draft: Draft, line: Input, column: str) -> Input:
     if column == line.column:
         return line
     is_default = line.name == line.column or not line.settled
-    own_name = draft.chain.names or column in draft.preparation.names or not is_default
-    new = Input(name=line.name if own_name else column, column=column)
+    keeps_name = draft.chain.names or column in draft.preparation.names or not is_default
+    new = Input(name=line.name if keeps_name else column, column=column)
     values = draft.table[column]
     levels = [] if line.name in _read_as_text(draft) else _few_levels(values)
     if any(line.name.endswith(f"_{level}") for level in levels) and not line.settled:
@@ -121,7 +123,9 @@ def scaled(draft: Draft, line: Input, how: str) -> Input:
     bare = replace(line, center=0.0, scale=1.0)
     values = as_numbers(pd.Series(bare.values(cells_of(line, draft.training_rows))))
     if not np.isfinite(values).any():
-        raise XaiError(f"“{line.name}” has no numbers to scale. Give it a code table first.")
+        raise XaiError(
+            "“{name}” has no numbers to scale. Give it a code table first.", name=line.name
+        )
     center, scale = SCALINGS[how](values[np.isfinite(values)])
     return replace(line, center=float(center), scale=float(scale) or 1.0)
 
@@ -130,8 +134,9 @@ def filled(draft: Draft, line: Input, how: str) -> Input:
     cells = cells_of(line, draft.training_rows)
     if len(cells.columns) != 1:
         raise XaiError(
-            f"“{line.name}” does not read exactly one column. In a formula, fill([column], 0) "
-            "fills the gaps of one."
+            "“{name}” does not read exactly one column. In a formula, fill([column], 0) fills the "
+            "gaps of one.",
+            name=line.name,
         )
     values = cells.iloc[:, 0]
     known = values[~is_among(values, line.missing)].dropna()
@@ -185,7 +190,11 @@ def marker_of(lines: Sequence[Input]) -> float | None:
 def _levels(draft: Draft, column: str, most: int) -> list[str]:
     found = Field(draft.training.kept(draft.table)[column])
     if len(found.counts) > most:
-        raise XaiError(f"“{column}” has {len(found.counts):,} different values: too many to code.")
+        raise XaiError(
+            "“{column}” has {count:,} different values: too many to code.",
+            column=column,
+            count=len(found.counts),
+        )
     return found.levels
 
 
@@ -203,7 +212,7 @@ def _read_as_text(draft: Draft) -> list[str]:
 def _amounts(values: pd.Series) -> pd.Series:
     numbers = pd.Series(as_numbers(values)).dropna()
     if numbers.empty:
-        raise XaiError(f"{quoted([values.name])} has no numbers. Take its most frequent value.")
+        raise XaiError("“{name}” has no numbers. Take its most frequent value.", name=values.name)
     return numbers
 
 

@@ -14,12 +14,13 @@ from xai_desktop.engine.feeding.witnesses.witness import Witness
 from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.cells import spelled
 from xai_desktop.engine.preparation.formula import bracketed
+from xai_desktop.messages import Phrase
 
 _MOST_ORDERED = 8  # levels
 
 
 class ScalerMoments(Witness):
-    what = "the scaler's means and variances"
+    what = Phrase("the scaler's means and variances")
 
     def __init__(self, scaler: Any) -> None:
         self.count = int(np.max(scaler.n_samples_seen_))

@@ -9,12 +9,13 @@ from scipy import sparse
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.feeding.splits import Split
 from xai_desktop.engine.feeding.witnesses.witness import Witness
+from xai_desktop.messages import Phrase
 
 _MOST_TREES, _MOST_NODES = 100, 10_000
 
 
 class _Trees(Witness):
-    what = "the number of rows in each branch of the trees"
+    what = Phrase("the number of rows in each branch of the trees")
     separate = False
 
     def __init__(self, model: Any) -> None:
@@ -110,7 +111,9 @@ class SameRows(_Trees):
         return [split for _, split in hits[: int(sure)]], sure
 
     def _drawn_to(self, leaves: Iterable[Ints]) -> Floats:
-        return self._reached([own[rows] for own, rows in zip(leaves, self._drawn, strict=True)])
+        return self._reached(
+            [reached[rows] for reached, rows in zip(leaves, self._drawn, strict=True)]
+        )
 
 
 def _descendants(forks: Ints, lefts: Ints, rights: Ints, count: int) -> Any:

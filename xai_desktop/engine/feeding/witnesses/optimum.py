@@ -9,10 +9,11 @@ from scipy.special import expit, softmax
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.feeding.splits import Split
 from xai_desktop.engine.feeding.witnesses.witness import Witness
+from xai_desktop.messages import Phrase
 
 
 class Optimum(Witness):
-    what = "the model's coefficients"
+    what = Phrase("the model's coefficients")
     separate = False
 
     def __init__(self, model: Any, truth: Floats) -> None:
@@ -51,11 +52,13 @@ class Optimum(Witness):
         # A stand-in for a lost scaler is fitted on all rows, and the real one often was not.
         standard = np.isclose(features.mean(axis=0), 0) & np.isclose(features.std(axis=0), 1)
         for split in splits:
-            own = [features[split.training]]
+            variants = [features[split.training]]
             if standard.any():
-                again = (own[0] - own[0].mean(axis=0)) / (own[0].std(axis=0) + 1e-300)
-                own.append(np.where(standard, again, own[0]))
-            errors = min((self.errors(each, split.training) for each in own), key=np.max)
+                again = (variants[0] - variants[0].mean(axis=0)) / (
+                    variants[0].std(axis=0) + 1e-300
+                )
+                variants.append(np.where(standard, again, variants[0]))
+            errors = min((self.errors(each, split.training) for each in variants), key=np.max)
             if errors.max() <= self.tolerance:
                 return [split], False
             found.append((float(np.median(errors)), split))

@@ -13,12 +13,13 @@ from xai_desktop.engine.feeding.splits import Split
 from xai_desktop.engine.feeding.witnesses.witness import Witness
 from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.cells import spelled
+from xai_desktop.messages import Phrase
 
 _MOST_PAIRS = 50_000_000
 
 
 class StoredRows(Witness):
-    what = "the rows that the model stores"
+    what = Phrase("the rows that the model stores")
 
     def __init__(self, stored: Any, places: Ints, count: int) -> None:
         self._stored, self._places, self.count = np.asarray(stored, np.float64), places, count

@@ -9,10 +9,11 @@ import pandas as pd
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.feeding.splits import Split
 from xai_desktop.engine.preparation import Input
+from xai_desktop.messages import Message
 
 
 class Witness(ABC):
-    what: str  # that the training rows reproduce
+    what: Message  # that the training rows reproduce
     count = 0  # of training rows, if it knows
     tolerance = 1e-6
     separate = True  # whether one feature's error is free of the others'

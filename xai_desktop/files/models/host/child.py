@@ -51,9 +51,9 @@ def main() -> None:
                 answer = _numbers(fields[request["call"]](wire.unpack(request["batch"])))
             wire.send(answers, {"answer": answer, "read": news()})
         except (Exception, SystemExit) as error:
-            kind = type(error).__name__
-            ours = isinstance(error, XaiError)
-            fault = {"kind": kind, "text": str(error), "details": vars(error) if ours else None}
+            # Ours stay data: the catalogue, and what formats their values, are in the app.
+            said = {"details": vars(error)} if isinstance(error, XaiError) else {"text": str(error)}
+            fault = {"kind": type(error).__name__, **said}
             wire.send(answers, {"fault": fault, "read": news()})
         if "path" in request:
             # Only now: on Windows, a pending read of the pipe can block the import of a library.
@@ -95,10 +95,10 @@ def _watch_files(folder: Path) -> Callable[[], list[str]]:
         writes = arguments[2] & (os.O_WRONLY | os.O_RDWR)
         if os.path.basename(head) == "__pycache__" and not writes:  # read in place of its source
             path = os.path.join(os.path.dirname(head), name.partition(".")[0] + ".py")
-        own = path.startswith(inside) and (
+        belongs = path.startswith(inside) and (
             inside.startswith(installed) or not path.startswith(installed)
         )
-        if own and path not in seen:
+        if belongs and path not in seen:
             seen.add(path)
             waiting.extend([] if writes else [path])
 

@@ -25,11 +25,11 @@ from xai_desktop.files.models.host import wire
 from xai_desktop.files.models.host.child import FUNCTIONS
 from xai_desktop.files.models.host.process import Process
 from xai_desktop.files.models.host.pythons import interpreter
-from xai_desktop.wording import quoted
+from xai_desktop.messages import Phrase
 
 LOAD_SECONDS = 300.0
 CALL_SECONDS = 120.0
-_CLOSED = "The model has been closed. Open it again."
+_CLOSED = Phrase("The model has been closed. Open it again.")
 
 
 @dataclass(eq=False, kw_only=True)
@@ -89,7 +89,7 @@ class _Host:
             return self._answer(self._process.ask(request, CALL_SECONDS))
 
     def restart(self) -> None:
-        self._process.stop("The model was stopped. Try again to restart it.")
+        self._process.stop(Phrase("The model was stopped. Try again to restart it."))
 
     def close(self) -> None:
         self._closed = True
@@ -100,7 +100,10 @@ class _Host:
         changed = [path.name for path, digest in self._hashes.items() if _hash(path) != digest]
         self.outdated = bool(changed)
         if changed:
-            reason = f"{quoted(changed)} has changed since the model was opened. Open it again."
+            reason = Phrase(
+                "{changed:quoted} has changed since the model was opened. Open it again.",
+                changed=changed,
+            )
             self._process.stop(reason)
             raise HostStopped(reason)
 
@@ -110,15 +113,15 @@ class _Host:
                 self._hashes[path] = _hash(path)
         if "answer" in reply:
             return reply["answer"]
-        kind, text, details = (reply["fault"][key] for key in ("kind", "text", "details"))
+        kind, details = reply["fault"]["kind"], reply["fault"].get("details")
         if details is None:
             # A namesake of the model's own error, to be reported like one raised in this process.
-            raise type(kind, (Exception,), {})(text)
+            raise type(kind, (Exception,), {})(reply["fault"]["text"])
         if kind == VersionMismatch.__name__:
             versions = (details[key] for key in ("library", "saved", "running"))
             raise VersionMismatch(self._path.name, *versions)
         known = {error.__name__: error for error in (MissingLibrary, NeedsOwnPython)}
-        raise known.get(kind, XaiError)(text)
+        raise known.get(kind, XaiError)(details["message"])
 
 
 def _hash(path: Path) -> str:

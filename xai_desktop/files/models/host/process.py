@@ -12,11 +12,12 @@ from typing import Any
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.errors import HostStopped
 from xai_desktop.files.models.host import child, wire
+from xai_desktop.messages import Message, Phrase, joined
 
 NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
-def own_environment(python: str) -> dict[str, str]:
+def child_environment(python: str) -> dict[str, str]:
     """The app's settings would show another Python the wrong packages."""
     hidden = () if python == sys.executable else ("PYTHONPATH", "PYTHONHOME")
     kept = {name: value for name, value in os.environ.items() if name not in hidden}
@@ -37,17 +38,19 @@ class Process:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 cwd=folder,
-                env=own_environment(python),
+                env=child_environment(python),
                 start_new_session=True,
                 creationflags=NO_CONSOLE,
             )
         except OSError as error:
             raise XaiError(
-                f"“{python}” cannot be started ({error.strerror}). Choose a Python program."
+                "“{python}” cannot be started ({strerror}). Choose a Python program.",
+                python=python,
+                strerror=error.strerror,
             ) from error
         self._python = python
         self._ready = False
-        self._stop_reason: str | None = None
+        self._stop_reason: Message | None = None
         self._printed = b""
         self._watcher = threading.Thread(target=self._watch, name="model host", daemon=True)
         self._watcher.start()
@@ -57,9 +60,10 @@ class Process:
         return self._stop_reason is not None
 
     def ask(self, request: dict[str, Any], patience: float) -> dict[str, Any]:
-        hung = (
-            f"The model gave no answer within {patience:g} seconds, and was stopped. "
-            "Try again to restart it."
+        hung = Phrase(
+            "The model gave no answer within {seconds:g} seconds, and was stopped. Try again to "
+            "restart it.",
+            seconds=patience,
         )
         alarm = threading.Timer(patience, self.stop, [hung])
         alarm.daemon = True
@@ -72,13 +76,13 @@ class Process:
         except (EOFError, OSError, ValueError):
             raise self._ending() from None
         except BaseException:  # such as Ctrl+C: the late answer must not meet the next request
-            self.stop("The model was interrupted.")
+            self.stop(Phrase("The model was interrupted."))
             raise
         finally:
             alarm.cancel()
             alarm.join()
 
-    def stop(self, reason: str) -> None:
+    def stop(self, reason: Message) -> None:
         """Ends the process and any that it started. Any thread may call this."""
         if self.stopped:
             return
@@ -103,15 +107,14 @@ class Process:
     def _ending(self) -> XaiError:
         if self._stop_reason is not None:
             return HostStopped(self._stop_reason)
-        self.stop("The model's process ended.")
+        self.stop(Phrase("The model's process ended."))
         lines = self._printed.decode(errors="replace").strip().splitlines()
-        last = f" Its last words: “{lines[-1][:300]}”." if lines else ""
+        last = Phrase("Its last words: “{words}”.", words=lines[-1][:300]) if lines else None
         if not self._ready:
-            return XaiError(
-                f"“{self._python}” cannot run the model.{last} Choose a Python 3.8 or later that "
-                "has numpy and the model's libraries."
+            cause = Phrase("“{python}” cannot run the model.", python=self._python)
+            remedy = Phrase(
+                "Choose a Python 3.8 or later that has numpy and the model's libraries."
             )
-        return HostStopped(
-            f"The model crashed (exit code {self._popen.returncode}).{last} "
-            "Try again to restart it."
-        )
+            return XaiError(joined(cause, last, remedy))
+        cause = Phrase("The model crashed (exit code {status}).", status=self._popen.returncode)
+        return HostStopped(joined(cause, last, Phrase("Try again to restart it.")))

@@ -44,8 +44,9 @@ def interpreter(given: str | os.PathLike[str]) -> str:
     found = _program_in(path) if path.is_dir() else shutil.which(path)
     if found is None:
         raise XaiError(
-            f"There is no Python at “{given}”. Give the python program, or the folder of its "
-            "environment."
+            "There is no Python at “{given}”. Give the python program, or the folder of its "
+            "environment.",
+            given=given,
         )
     return os.path.abspath(found)
 

@@ -11,6 +11,8 @@ from typing import IO, Any
 
 import numpy as np
 
+from xai_desktop.messages import Message
+
 _LENGTH = struct.Struct("<Q")
 
 
@@ -21,6 +23,8 @@ def send(pipe: IO[bytes], message: Any) -> None:
         if isinstance(value, np.ndarray) and value.dtype.kind in "biufmM":
             blocks.append(value.tobytes())
             return {"$array": value.dtype.str, "shape": value.shape}
+        if isinstance(value, Message):
+            return {"$message": [value.code, value.template, value.values]}
         return value.tolist() if isinstance(value, (np.ndarray, np.generic)) else str(value)
 
     header = json.dumps(message, default=spell).encode()
@@ -39,6 +43,9 @@ def receive(pipe: IO[bytes]) -> Any:
         return block
 
     def revive(value: dict[str, Any]) -> Any:
+        if "$message" in value:
+            code, template, values = value["$message"]
+            return Message(code, template if isinstance(template, str) else (*template,), **values)
         if "$array" not in value:
             return value
         dtype, shape = np.dtype(value["$array"]), value["shape"]

@@ -10,6 +10,7 @@ from xai_desktop.engine.adapters.steps import converted, several_outcomes
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import unreadable
 from xai_desktop.files.models.errors import Unsound
+from xai_desktop.files.models.failures import cause_of, damaged
 from xai_desktop.files.models.keras.architecture import chain_of, loss_of, width_of
 from xai_desktop.files.models.keras.layers import Layer, NotDense, Step, last_activation, step_of
 from xai_desktop.files.models.keras.network import (
@@ -37,24 +38,25 @@ def network_in(file: IO[bytes], name: str) -> Network:
             return _network(saved)
     except NotDense as error:
         raise XaiError(
-            f"“{name}” {error}, and only a chain of dense layers opens without Keras. Export it "
-            "to ONNX, or open a .py file with a predict function."
+            "“{name}” {error}, and only a chain of dense layers opens without Keras. Export it to "
+            "ONNX, or open a .py file with a predict function.",
+            name=name,
+            error=error,
         ) from None
     except XaiError:
         raise
     except DAMAGE as error:
-        cause = str(error) if isinstance(error, Unsound) else f"{type(error).__name__}: {error}"
-        raise XaiError(
-            f"“{name}” could not be opened ({cause[:300]}). If the file is damaged, get a new copy."
-        ) from error
+        raise damaged(name, cause_of(error)) from error
 
 
 def _network(saved: SavedNetwork) -> Network:
     layers = chain_of(saved.architecture)
     width, weights = width_of(layers), saved.weights(layers)
     major = int(saved.version.partition(".")[0])
-    steps = [step_of(layer, own, major) for layer, own in zip(layers, weights, strict=True)]
-    kernels = [own[0] for layer, own in zip(layers, weights, strict=True) if layer.kind == "Dense"]
+    steps = [step_of(layer, arrays, major) for layer, arrays in zip(layers, weights, strict=True)]
+    kernels = [
+        arrays[0] for layer, arrays in zip(layers, weights, strict=True) if layer.kind == "Dense"
+    ]
     if not kernels:
         raise NotDense("has no dense layer")
     inputs, outputs = len(kernels[0]), kernels[-1].shape[1]

@@ -11,7 +11,7 @@ from xai_desktop.files.models.keras.layers import IDLE, Layer, NotDense, Setting
 def chain_of(architecture: Settings) -> list[Layer]:
     kind, settings = architecture["class_name"], architecture["config"]
     if kind not in ("Sequential", "Functional", "Model"):
-        raise NotDense(f"is a “{kind}”, which its author's code defines")
+        raise NotDense("is a “{kind}”, which its author's code defines", kind=kind)
     stored = settings if isinstance(settings, list) else settings["layers"]  # a list before 2.2.3
     layers = [layer_of(each) for each in stored]
     if kind != "Sequential":

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.errors import MessageError
 from xai_desktop.files.models.errors import Unsound
 
 Step = Callable[[Floats], Floats]
@@ -26,16 +27,16 @@ class Layer(NamedTuple):
     settings: Settings
 
 
-class NotDense(Exception):
+class NotDense(MessageError):
     """The message says what the network has, to follow the file's name."""
 
 
 def layer_of(stored: Settings) -> Layer:
     kind = str(stored["class_name"])
     if not _is_builtin(stored):
-        raise NotDense(f"has a layer of its author's own, “{kind}”")
+        raise NotDense("has a layer of its author's own, “{kind}”", kind=kind)
     if kind not in IDLE and kind not in _LAYERS:
-        raise NotDense(f"has a “{kind}” layer")
+        raise NotDense("has a “{kind}” layer", kind=kind)
     settings = dict(stored["config"])
     if "_from_" in str(settings.get("dtype")) or settings.get("quantization_config"):
         raise NotDense("has quantised weights")
@@ -47,10 +48,10 @@ def step_of(layer: Layer, weights: list[Floats], major: int) -> Step:
     if layer.kind in IDLE:
         return _ACTIVATIONS["linear"]
     if layer.settings.get("axis") not in (None, [], -1, 1, [-1], [1]):
-        raise NotDense(f"has a “{layer.kind}” layer on another axis than the columns")
-    own = _LAYERS[layer.kind](layer.settings, *weights)
+        raise NotDense("has a “{kind}” layer on another axis than the columns", kind=layer.kind)
+    transform = _LAYERS[layer.kind](layer.settings, *weights)
     activation = _activation(layer.settings.get("activation"), major)
-    return lambda values: activation(own(values))
+    return lambda values: activation(transform(values))
 
 
 def has_weights(layer: Layer) -> bool:
@@ -85,7 +86,9 @@ def _named(stored: Any) -> str | Layer:
     if stored["class_name"] != "function":
         return layer_of(stored)
     if not _is_builtin(stored):
-        raise NotDense(f"has an activation of its author's own, “{stored['config']}”")
+        raise NotDense(
+            "has an activation of its author's own, “{config}”", config=str(stored["config"])
+        )
     return _named(stored["config"])
 
 
@@ -96,7 +99,7 @@ def _activation(stored: Any, major: int) -> Step:
     if name == "hard_sigmoid" and major < 3:
         return lambda values: np.clip(0.2 * values + 0.5, 0, 1)
     if name not in _ACTIVATIONS:
-        raise NotDense(f"has the activation “{name}”")
+        raise NotDense("has the activation “{name}”", name=name)
     return _ACTIVATIONS[name]
 
 

@@ -69,7 +69,9 @@ def _check_size(size: int, name: str) -> None:
 
 def _too_large(name: str, limit: str) -> XaiError:
     return XaiError(
-        f"“{name}” holds more than {limit}, which is the limit for a Keras file. Export it to ONNX."
+        "“{name}” holds more than {limit}, which is the limit for a Keras file. Export it to ONNX.",
+        name=name,
+        limit=limit,
     )
 
 
@@ -94,8 +96,9 @@ class _Arrays:
         values = np.asarray(stored[()], dtype=np.float64)
         if not np.isfinite(values).all():
             raise XaiError(
-                f"“{self._name}” has weights that are NaN or infinite, as when its training data "
-                "had gaps. Train it again, or get a new copy."
+                "“{name}” has weights that are NaN or infinite, as when its training data had "
+                "gaps. Train it again, or get a new copy.",
+                name=self._name,
             )
         return values
 
@@ -112,11 +115,12 @@ def _whole_file(root: Any, arrays: _Arrays, name: str) -> SavedNetwork:
     if "model_config" not in root.attrs:
         if "layer_names" in root.attrs or not {"layers", "vars"}.isdisjoint(root):
             raise XaiError(
-                f"“{name}” holds a network's weights, but not its layers. Save the whole model, "
-                "with model.save(“model.keras”) in place of save_weights."
+                "“{name}” holds a network's weights, but not its layers. Save the whole model, "
+                "with model.save(“model.keras”) in place of save_weights.",
+                name=name,
             )
         raise XaiError(
-            f"“{name}” is an HDF5 file, but holds no Keras model. Open the model's file."
+            "“{name}” is an HDF5 file, but holds no Keras model. Open the model's file.", name=name
         )
 
     def weights(layer: Layer) -> list[Floats]:

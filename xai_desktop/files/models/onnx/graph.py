@@ -38,12 +38,15 @@ class Graph:
             self.inputs = [_input(given) for given in self._session.get_inputs()]
         except Exception as error:  # onnxruntime's errors share no base class
             raise XaiError(
-                f"“{path.name}” cannot be run as ONNX ({str(error)[:300]}). If the file is "
-                "damaged, get a new copy; else export it again, for an older opset."
+                "“{name}” cannot be run as ONNX ({error}). If the file is damaged, get a new copy; "
+                "else export it again, for an older opset.",
+                name=path.name,
+                error=str(error)[:300],
             ) from error
         if not self.inputs or not all(given.shape for given in self.inputs):
             raise XaiError(
-                f"“{path.name}” does not state the shape of its input. Export it again with one."
+                "“{name}” does not state the shape of its input. Export it again with one.",
+                name=path.name,
             )
         self.outputs = [output.name for output in self._session.get_outputs()]
         self.metadata = {entry.key: entry.value for entry in proto.metadata_props}
@@ -149,9 +152,11 @@ def _input(given: Any) -> GraphInput:
 
 def _set_attribute(proto: Any, operator: str, name: str, value: Any, instead_of: Any) -> None:
     for node in proto.graph.node:
-        own = next((attribute for attribute in node.attribute if attribute.name == name), None)
-        if node.op_type == operator and (not own or helper.get_attribute_value(own) == instead_of):
-            (own or node.attribute.add()).CopyFrom(helper.make_attribute(name, value))
+        named = next((attribute for attribute in node.attribute if attribute.name == name), None)
+        if node.op_type == operator and (
+            not named or helper.get_attribute_value(named) == instead_of
+        ):
+            (named or node.attribute.add()).CopyFrom(helper.make_attribute(name, value))
 
 
 def _last_operators(proto: Any, outputs: list[str]) -> list[str]:

@@ -18,13 +18,7 @@ from xai_desktop.files.models.preparation import (
     ImagePreparation,
     remembered_preparation,
 )
-
-_ASSUMED = (
-    "preparation-assumed",
-    "The model does not say how its images are prepared, so “{}” is assumed. If that is wrong, so "
-    "is every prediction: check the image preparation, or put the model's "
-    "preprocessor_config.json beside it.",
-)
+from xai_desktop.messages import Message
 
 
 @dataclass(eq=False, kw_only=True)
@@ -50,7 +44,15 @@ def open_image_model(graph: Graph) -> ImageModel:
     elif "scale" not in stated:
         guess = "ImageNet" if count == 1000 and preparation.layout == "channels first" else "0 to 1"
         preparation, source = replace(preparation, **NORMALISATIONS[guess]), f"assumed: {guess}"
-        notices.append((_ASSUMED[0], _ASSUMED[1].format(guess)))
+        notices.append(
+            Message(
+                "preparation-assumed",
+                "The model does not say how its images are prepared, so “{guess}” is assumed. If "
+                "that is wrong, so is every prediction: check the image preparation, or put the "
+                "model's preprocessor_config.json beside it.",
+                guess=guess,
+            )
+        )
     return _assemble(graph, replace(preparation, labels=labels), source, notices)
 
 
@@ -60,8 +62,10 @@ def _fixed_by_input(graph: Graph, stated: dict[str, Any]) -> dict[str, Any]:
     channels, height, width = (sizes[2], *sizes[:2]) if last else sizes
     if channels not in (1, 3, None):
         raise XaiError(
-            f"“{graph.path.name}” takes {channels} channels, and only grey and colour images can "
-            "be explained. Open a .py file that prepares its input."
+            "“{name}” takes {channels} channels, and only grey and colour images can be explained. "
+            "Open a .py file that prepares its input.",
+            name=graph.path.name,
+            channels=channels,
         )
     return {
         "layout": "channels last" if last else "channels first",
@@ -86,14 +90,16 @@ def _class_count(fields: dict[str, Any]) -> int:
 
 
 def _assemble(
-    graph: Graph, preparation: ImagePreparation, source: str, notices: list[tuple[str, str]]
+    graph: Graph, preparation: ImagePreparation, source: str, notices: list[Message]
 ) -> ImageModel:
     fields = _outputs(graph, preparation)
     if preparation.labels:
         if len(preparation.labels) != _class_count(fields):
             raise XaiError(
-                f"There are {len(preparation.labels)} labels, but the model has "
-                f"{_class_count(fields)} classes. Give one label a class, in the model's order."
+                "There are {count} labels, but the model has {class_count} classes. Give one label "
+                "a class, in the model's order.",
+                count=len(preparation.labels),
+                class_count=_class_count(fields),
             )
         fields["classes"] = distinct(list(preparation.labels))
 

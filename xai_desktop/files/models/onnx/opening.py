@@ -12,7 +12,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.models.onnx.graph import Feed, Graph, GraphInput
 from xai_desktop.files.models.onnx.images import open_image_model
 from xai_desktop.files.models.onnx.outputs import read_outputs
-from xai_desktop.wording import plain, quoted
+from xai_desktop.wording import plain
 
 _READS_TEXT = {"Tokenizer", "TfIdfVectorizer", "StringNormalizer"}
 # By the start of an operator's name. A graph that holds several models keeps the general name.
@@ -30,8 +30,10 @@ def open_onnx(path: Path) -> Model:
         return open_image_model(graph)
     if "input_ids" in names or any(len(given.shape) > 2 for given in graph.inputs):
         raise XaiError(
-            f"“{path.name}” takes {quoted(names)}, which is not a table, plain text or a batch of "
-            "images. Open its Hugging Face folder, or a .py file that prepares its input."
+            "“{name}” takes {names:quoted}, which is not a table, plain text or a batch of images. "
+            "Open its Hugging Face folder, or a .py file that prepares its input.",
+            name=path.name,
+            names=names,
         )
     reads_text = len(names) == 1 and _READS_TEXT.intersection(graph.operators)
     fields = _text(graph) if reads_text else _table(graph)
@@ -54,8 +56,8 @@ def _table(graph: Graph) -> dict[str, Any]:
     widths = [given.shape[1] if len(given.shape) == 2 else 1 for given in graph.inputs]
     if None in widths:
         raise XaiError(
-            f"“{graph.path.name}” does not say how many columns it takes. Export it again with "
-            "a fixed number."
+            "“{name}” does not say how many columns it takes. Export it again with a fixed number.",
+            name=graph.path.name,
         )
     owners = [
         given for given, width in zip(graph.inputs, widths, strict=True) for _ in range(width or 0)
@@ -66,8 +68,8 @@ def _table(graph: Graph) -> dict[str, Any]:
 
     def feed(table: pd.DataFrame) -> Feed:
         tensors = {}
-        for given, own in positions.items():
-            tensor = np.column_stack([_cells(table.iloc[:, at], given) for at in own])
+        for given, places in positions.items():
+            tensor = np.column_stack([_cells(table.iloc[:, at], given) for at in places])
             tensors[given.name] = tensor if len(given.shape) == 2 else tensor[:, 0]
         return tensors
 
@@ -76,17 +78,21 @@ def _table(graph: Graph) -> dict[str, Any]:
     )
     fields = {"kind": "table", **read_outputs(graph, feed, pd.DataFrame(made_up.round()))}
     # Each column of text is given its own position, to see which encoder it arrives at.
-    marked = [f"column {at}" if own.dtype.kind == "O" else 1 for at, own in enumerate(owners)]
+    marked = [f"column {at}" if owner.dtype.kind == "O" else 1 for at, owner in enumerate(owners)]
     arrived = graph.levels(feed(pd.DataFrame([marked])))
     levels = {at: arrived[mark] for at, mark in enumerate(marked) if mark in arrived}
     if len(graph.inputs) == 1:
         return {**fields, "column_count": len(owners), "levels": levels}
     names = [
-        given.name if len(own) == 1 else f"{given.name} {number}"
-        for given, own in positions.items()
-        for number in range(1, len(own) + 1)
+        given.name if len(places) == 1 else f"{given.name} {number}"
+        for given, places in positions.items()
+        for number in range(1, len(places) + 1)
     ]
-    return {**fields, "columns": names, "levels": {names[at]: own for at, own in levels.items()}}
+    return {
+        **fields,
+        "columns": names,
+        "levels": {names[at]: known for at, known in levels.items()},
+    }
 
 
 def _cells(column: pd.Series, given: GraphInput) -> Any:
@@ -96,8 +102,9 @@ def _cells(column: pd.Series, given: GraphInput) -> Any:
     numbers = column.to_numpy(np.float64, na_value=np.nan)
     if given.dtype.kind != "f" and not np.array_equal(numbers, numbers.round()):
         raise XaiError(
-            f"The model takes only whole numbers for “{column.name}”, with no blanks. Fill or "
-            "round that column, or export the model with a float input."
+            "The model takes only whole numbers for “{name}”, with no blanks. Fill or round that "
+            "column, or export the model with a float input.",
+            name=column.name,
         )
     return numbers.astype(given.dtype)
 

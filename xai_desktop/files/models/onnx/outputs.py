@@ -11,11 +11,12 @@ from xai_desktop.engine.adapters.steps import several_outcomes
 from xai_desktop.engine.model import Batch
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.onnx.graph import Feed, Graph
+from xai_desktop.messages import Message
 
 _CLASSICAL = ("skl2onnx", "onnxmltools", "catboost")  # these mark a classifier as one
 # A network's logits are never made by these.
 _NOT_LOGITS = ("Sigmoid", "HardSigmoid", "Tanh", "Softmax", "Softplus", "Exp", "Sqrt", "Concat")
-_ASSUMED = (
+_ASSUMED = Message(
     "logits-assumed",
     "The model gives several numbers and does not say what they are. They are read as the logits "
     "of classes. If they are separate outcomes, the probabilities shown mean nothing: export a "
@@ -29,8 +30,10 @@ def read_outputs(graph: Graph, feed: Callable[[Batch], Feed], sample: Batch) -> 
         answers = graph.run_made_up(feed(sample))
     except Exception as error:
         raise XaiError(
-            f"“{graph.path.name}” failed its trial prediction ({str(error)[:300]}). Check the "
-            "input that it was exported for."
+            "“{name}” failed its trial prediction ({error}). Check the input that it was exported "
+            "for.",
+            name=graph.path.name,
+            error=str(error)[:300],
         ) from error
     scored = [at for at, answer in enumerate(answers) if _holds_scores(answer)]
     label_at = next((at for at in range(len(answers)) if at not in scored), None)
@@ -93,8 +96,9 @@ def _matrix(answer: Any, classes: list[Any] | None) -> Any:
     scores = np.asarray(answer, dtype=np.float64)
     if sum(size > 1 for size in scores.shape[1:]) > 1:
         raise XaiError(
-            f"This model gives an array of shape {scores.shape[1:]} for each input, as detectors "
-            "and segmenters do. Open a model that gives one score a class, or one number."
+            "This model gives an array of shape {size} for each input, as detectors and segmenters "
+            "do. Open a model that gives one score a class, or one number.",
+            size=scores.shape[1:],
         )
     return scores.reshape(len(scores), -1)
 

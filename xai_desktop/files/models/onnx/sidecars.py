@@ -12,6 +12,7 @@ import chardet
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import unreadable
 from xai_desktop.files.models.preparation import NORMALISATIONS
+from xai_desktop.messages import Message, Phrase
 
 MOST_BYTES = 16 * 2**20
 _LABEL_FILES = ("{}.labels.txt", "{}.txt", "labels.txt", "classes.txt", "synset.txt", "labels.json")
@@ -45,18 +46,23 @@ def stated_preparation(path: Path, metadata: dict[str, str]) -> tuple[dict[str, 
 
 def stated_labels(
     path: Path, metadata: dict[str, str], count: int
-) -> tuple[tuple[str, ...], list[tuple[str, str]]]:
+) -> tuple[tuple[str, ...], list[Message]]:
     """The first list with one label for each of `count` classes, or else why none was used."""
     notices = []
     for source, labels in _label_lists(path, metadata) if count else ():
         if len(labels) == count:
             return labels, []
-        if labels:
-            text = (
-                f"{source} has {len(labels)} labels but the model has {count} classes, so classes "
-                "are shown by number. Give one label a line, in the model's order."
+        if given := len(labels):
+            notices.append(
+                Message(
+                    "labels-unused",
+                    "{source} has {given} labels but the model has {count} classes, so classes are "
+                    "shown by number. Give one label a line, in the model's order.",
+                    source=source,
+                    given=given,
+                    count=count,
+                )
             )
-            notices.append(("labels-unused", text))
     return (), notices[:1]
 
 
@@ -81,13 +87,15 @@ def labels_in(text: str) -> tuple[str, ...]:
     return tuple(re.sub(r"^n\d{8}\s+", "", line) for line in lines)
 
 
-def _label_lists(path: Path, metadata: dict[str, str]) -> Iterator[tuple[str, tuple[str, ...]]]:
+def _label_lists(
+    path: Path, metadata: dict[str, str]
+) -> Iterator[tuple[Message | str, tuple[str, ...]]]:
     for key in ("names", "labels", "classes", "id2label"):
         if key in metadata:
             try:
-                yield "The model", _in_order(ast.literal_eval(metadata[key]))
+                yield Phrase("The model"), _in_order(ast.literal_eval(metadata[key]))
             except (ValueError, SyntaxError):
-                yield "The model", labels_in(metadata[key].replace(",", "\n"))
+                yield Phrase("The model"), labels_in(metadata[key].replace(",", "\n"))
     for file in _beside(path, *(name.format(path.stem) for name in _LABEL_FILES), "config.json"):
         yield f"“{file.name}”", read_labels(file)
 
@@ -169,7 +177,7 @@ def _settings(file: Path) -> Any:
 def _bytes(file: Path) -> bytes:
     try:
         if file.stat().st_size > MOST_BYTES:
-            raise _unusable(file, f"it is larger than {MOST_BYTES // 2**20} MB")
+            raise _unusable(file, Phrase("it is larger than {size} MB", size=MOST_BYTES // 2**20))
         return file.read_bytes()
     except OSError as error:
         raise unreadable(file, error) from error
@@ -177,6 +185,8 @@ def _bytes(file: Path) -> bytes:
 
 def _unusable(file: Path, cause: object) -> XaiError:
     return XaiError(
-        f"“{file.name}” cannot be read as an image model's settings ({cause}). Correct it, or "
-        "move it away from the model."
+        "“{name}” cannot be read as an image model's settings ({cause}). Correct it, or move it "
+        "away from the model.",
+        name=file.name,
+        cause=cause,
     )

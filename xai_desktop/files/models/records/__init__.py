@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from xai_desktop.files.models.errors import Unsound
-from xai_desktop.files.models.failures import missing_library
-from xai_desktop.files.models.records.reader import MALFORMED, damaged, read_records
+from xai_desktop.files.models.failures import damaged, missing_library
+from xai_desktop.files.models.records.reader import MALFORMED, read_records
 from xai_desktop.files.models.records.record import OutsideMatrix
 from xai_desktop.files.models.records.saved import Rebuilding
 from xai_desktop.files.models.soundness.sklearn import check_sklearn
@@ -31,7 +31,7 @@ def rebuilt(path: Path) -> Rebuilt:
     except ModuleNotFoundError as error:
         raise missing_library(path.name, error) from error
     except Unsound as error:
-        raise damaged(path, error) from error
+        raise damaged(path.name, error.message) from error
     except MALFORMED as error:  # damaged, or changed by hand in a way that its own library accepts
         raise OutsideMatrix("is not laid out as its library saves models") from error
     writers = ", ".join(sorted(rebuilding.writers, key=str.lower))

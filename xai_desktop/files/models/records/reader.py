@@ -12,13 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from xai_desktop.errors import XaiError
 from xai_desktop.files.access import unreadable
 from xai_desktop.files.models.errors import Unsound
+from xai_desktop.files.models.failures import damaged
 from xai_desktop.files.models.formats import decompressed
 from xai_desktop.files.models.records.arrays import array_of, count_of, dtype_of, scalar_of
 from xai_desktop.files.models.records.record import Name, OutsideMatrix, Record, too_large, uses
 from xai_desktop.files.models.soundness.indices import require
+from xai_desktop.messages import Phrase
 
 MOST_BYTES = 2**31  # of the unpacked file, and again of all that is made from it
 MOST_STEPS = 10_000_000  # opcodes, and members that are copied or hashed
@@ -55,15 +56,13 @@ def read_records(path: Path) -> Any:
         while content[0] == 0x80 and content.startswith(content[:2], reader.stream.tell()):
             held.append(reader.load())
     except (*MALFORMED, OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-        raise damaged(path, error) from error
+        cause = (
+            error.message
+            if isinstance(error, Unsound)
+            else Phrase("a part of it is missing or wrong")
+        )
+        raise damaged(path.name, cause) from error
     return held[0] if len(held) == 1 else tuple(held)
-
-
-def damaged(path: Path, error: Exception) -> XaiError:
-    cause = error if isinstance(error, Unsound) else "a part of it is missing or wrong"
-    return XaiError(
-        f"“{path.name}” could not be opened ({cause}). If the file is damaged, get a new copy."
-    )
 
 
 def _unpacked(path: Path) -> bytes:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Phrase
 
 
 class OutsideMatrix(XaiError):
@@ -12,9 +13,9 @@ class OutsideMatrix(XaiError):
     The reason completes a sentence that starts with the file's name.
     """
 
-    def __init__(self, reason: str) -> None:
-        self.reason = reason
-        super().__init__(f"The file {reason}.")
+    def __init__(self, template: str, /, **values: object) -> None:
+        self.reason = Phrase(template, **values)
+        super().__init__("The file {reason}.", reason=self.reason)
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Record:
 
 
 def uses(thing: object) -> OutsideMatrix:
-    return OutsideMatrix(f"uses “{thing}”")
+    return OutsideMatrix("uses “{thing}”", thing=thing)
 
 
 def too_large() -> OutsideMatrix:

@@ -16,6 +16,7 @@ from xai_desktop.files.models.records.record import Name, OutsideMatrix, Record,
 from xai_desktop.files.models.records.registry import entry_of
 from xai_desktop.files.models.soundness.indices import MOST, require
 from xai_desktop.files.models.soundness.sparse import checked_csr
+from xai_desktop.messages import Phrase
 
 RELEASES = ((0, 22), (0, 23), (0, 24), *((1, minor) for minor in range(11)))  # of scikit-learn
 CANDIDATES = {"1.3.0rc1": "1.3.0"}  # release candidates that are in the matrix
@@ -160,7 +161,7 @@ class Saved:
     def choice(self, key: str, allowed: Collection[Any], default: Any = None) -> Any:
         value = self.get(key, default=default)
         if not isinstance(value, str | int | np.bool_ | None) or value not in allowed:
-            raise self.outside(f"{key}={value!r:.40}")
+            raise self.outside("{key}={value:.40}", key=key, value=repr(value))
         return value
 
     def number_type(self) -> Any:
@@ -174,14 +175,15 @@ class Saved:
             raise self.outside("a dtype that is not of numbers")
         return kind if kind is None else np.dtype(kind).type
 
-    def outside(self, setting: str) -> OutsideMatrix:
-        return OutsideMatrix(f"uses {self.name} with {setting}")
+    def outside(self, template: str, /, **values: object) -> OutsideMatrix:
+        setting = Phrase(template, **values)
+        return OutsideMatrix("uses {kind} with {setting}", kind=self.name, setting=setting)
 
     def new(self, kind: Any = None, width: Any = None, **settings: Any) -> Any:
         """Today's estimator with the saved settings, and the number and names of its inputs."""
         kind = kind or self.today
         for key in self.state.keys() & _METHODS:
-            raise self.outside(f"its own {key}")
+            raise self.outside("its own {key}", key=key)
         stored = (self.state.keys() & _parameters(kind)) - _IGNORED - settings.keys()
         needed = dict.fromkeys(_parameters(kind, required=True))
         made = kind(**{**needed, **{key: self[key] for key in stored}, **settings})
@@ -223,7 +225,7 @@ class Saved:
         found = _VERSION.fullmatch(CANDIDATES.get(version, version))
         release = tuple(int(part or 0) for part in found.groups()) if found else ()
         if release[:2] not in RELEASES:
-            raise OutsideMatrix(f"was saved by scikit-learn {version:.20}")
+            raise OutsideMatrix("was saved by scikit-learn {version:.20}", version=version)
         self.rebuilding.writers.add(f"scikit-learn {version}")
         return release
 

@@ -19,4 +19,4 @@ def _results(saved: Saved) -> Any:
     try:
         return translated(StatsmodelsFit(saved.record, access))
     except Unsupported as error:
-        raise OutsideMatrix(f"uses statsmodels with {error}") from error
+        raise OutsideMatrix("uses statsmodels with {error}", error=error) from error

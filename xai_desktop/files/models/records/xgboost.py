@@ -58,11 +58,11 @@ def _model(saved: Saved, content: bytes) -> dict[str, Any]:
     release = tuple(map(int, model["version"]))
     writer = "XGBoost {}.{}.{}".format(*release)
     if release[:2] not in RELEASES:
-        raise OutsideMatrix(f"was saved by {writer}")
+        raise OutsideMatrix("was saved by {writer}", writer=writer)
     saved.rebuilding.writers.add(writer)
     learner = model["learner"]
     if learner["objective"]["name"] not in OBJECTIVES:
-        raise saved.outside(f"the objective {learner['objective']['name']:.40}")
+        raise saved.outside("the objective {name:.40}", name=learner["objective"]["name"])
     learner["attributes"].pop("scikit_learn", None)
     booster = learner["gradient_booster"]
     forest = booster.get("gbtree", booster)["model"]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from xai_desktop.files.models.soundness.indices import require
+from xai_desktop.files.models.soundness.ubjson import Cursor
 
 START = b"CONFIG-offset:"
 _NODE = np.dtype(
@@ -77,20 +78,9 @@ def _tree(reader: "_BinaryReader", position: int) -> dict[str, Any]:
     }
 
 
-class _BinaryReader:
-    def __init__(self, content: bytes) -> None:
-        self._content, self._at = content, 0
-
-    def take(self, size: int) -> bytes:
-        self._at += size
-        require(size >= 0 and self._at <= len(self._content), "the file is cut short")
-        return self._content[self._at - size : self._at]
-
+class _BinaryReader(Cursor):
     def rest(self) -> bytes:
         return self._content[self._at :]
-
-    def numbers(self, dtype: Any, count: int) -> Any:
-        return np.frombuffer(self.take(count * np.dtype(dtype).itemsize), dtype)
 
     def count(self) -> int:
         return int.from_bytes(self.take(8), "little")

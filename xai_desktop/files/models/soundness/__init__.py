@@ -41,7 +41,7 @@ def opened_soundly(path: Path, kind: str, open_file: Callable[[Path], Any]) -> A
     try:
         _check_boosters(path, kind)
     except _MALFORMED as error:
-        raise Unsound(f"a part of the model is missing or wrong: {error}") from error
+        raise Unsound("a part of the model is missing or wrong: {error}", error=error) from error
     thing = open_file(path)
     check_sklearn(thing)
     return thing

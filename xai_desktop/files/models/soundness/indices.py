@@ -10,9 +10,9 @@ from xai_desktop.files.models.errors import Unsound
 MOST = 2**24  # columns, classes or category codes; memory is reserved for each
 
 
-def require(met: object, fault: str) -> None:
+def require(met: object, template: str, /) -> None:
     if not met:
-        raise Unsound(fault)
+        raise Unsound(template)
 
 
 def whole(numbers: Any) -> Ints:

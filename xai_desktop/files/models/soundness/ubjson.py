@@ -18,12 +18,22 @@ def parse(content: bytes) -> Any:
     return _UbjsonReader(content).value()
 
 
-class _UbjsonReader:
+class Cursor:
     def __init__(self, content: bytes) -> None:
         self._content, self._at = content, 0
 
+    def take(self, size: int) -> bytes:
+        self._at += size
+        require(size >= 0 and self._at <= len(self._content), "the file is cut short")
+        return self._content[self._at - size : self._at]
+
+    def numbers(self, dtype: Any, count: int) -> Any:
+        return np.frombuffer(self.take(count * np.dtype(dtype).itemsize), dtype)
+
+
+class _UbjsonReader(Cursor):
     def value(self) -> Any:
-        marker = self._take(1)
+        marker = self.take(1)
         if marker == b"{":
             members = {}
             while not self._skip(b"}"):
@@ -34,29 +44,27 @@ class _UbjsonReader:
             return self._list()
         if marker == b"S":
             return self._text()
-        return _CONSTANTS[marker] if marker in _CONSTANTS else self._numbers(marker, 1).item()
+        return (
+            _CONSTANTS[marker] if marker in _CONSTANTS else self.numbers(_NUMBERS[marker], 1).item()
+        )
 
     def _list(self) -> Any:
-        marker = self._take(1) if self._skip(b"$") else None
+        marker = self.take(1) if self._skip(b"$") else None
         require(self._skip(b"#"), "a list does not give its length")
         count = self._length()
-        return self._numbers(marker, count) if marker else [self.value() for _ in range(count)]
-
-    def _numbers(self, marker: bytes, count: int) -> Any:
-        return np.frombuffer(self._take(count * _NUMBERS[marker].itemsize), _NUMBERS[marker])
+        return (
+            self.numbers(_NUMBERS[marker], count)
+            if marker
+            else [self.value() for _ in range(count)]
+        )
 
     def _text(self) -> str:
-        return self._take(self._length()).decode(errors="replace")
+        return self.take(self._length()).decode(errors="replace")
 
     def _length(self) -> int:
-        return int.from_bytes(self._take(_NUMBERS[self._take(1)].itemsize))
+        return int.from_bytes(self.take(_NUMBERS[self.take(1)].itemsize))
 
     def _skip(self, marker: bytes) -> bool:
         found = self._content.startswith(marker, self._at)
         self._at += found
         return found
-
-    def _take(self, size: int) -> bytes:
-        self._at += size
-        require(self._at <= len(self._content), "the file is cut short")
-        return self._content[self._at - size : self._at]
