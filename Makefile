@@ -39,7 +39,7 @@ bench: .venv-bench/.peers .venv-bench-old/.peers
 screenshots: .venv/.dev
 	$(BIN)/python scripts/screenshot.py
 
-# The template that translators start from.
+# Writes the template that translators start from, and compiles their catalogues.
 messages: .venv/.dev
 	$(BIN)/python scripts/extract_messages.py build/xai_desktop.pot
 

@@ -1,4 +1,4 @@
-"""Writes the template of the message catalogue: python scripts/extract_messages.py FILE.pot
+"""Writes the catalogues' template to the given .pot file, and compiles the translations.
 
 Babel's own reader of Python takes a fixed list of functions, and no plural as a pair. Here a
 callable takes a template if it has a positional-only parameter `template`, or inherits one.
@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from babel.messages.catalog import Catalog
-from babel.messages.pofile import write_po
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po, write_po
 
 PACKAGE = Path(__file__).parents[1] / "xai_desktop"
 
@@ -55,6 +56,13 @@ def extracted(uses: Iterable[TemplateUse]) -> Catalog:
             message.locations.append((f"{PACKAGE.name}/{use.path}", use.template.lineno))
             message.flags.discard("python-format")  # "95 % interval" is none
     return catalog
+
+
+def compile_catalogues(locales: Path) -> None:
+    """`pybabel compile` takes the "% i" of "95 % interval" for a field, and fails on it."""
+    for path in locales.glob("*/LC_MESSAGES/*.po"):
+        with path.open("rb") as source, path.with_suffix(".mo").open("wb") as target:
+            write_mo(target, read_po(source))
 
 
 def _takers(nodes: list[ast.AST], known: Mapping[str, int]) -> dict[str, int]:
@@ -106,3 +114,4 @@ if __name__ == "__main__":
     target.parent.mkdir(parents=True, exist_ok=True)
     with target.open("wb") as file:
         write_po(file, extracted(template_uses()), width=100)
+    compile_catalogues(PACKAGE.parent / "resources" / "locales")

@@ -12,13 +12,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from babel.messages.catalog import Catalog
-from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from scripts.extract_messages import extracted, template_uses
+from scripts.extract_messages import compile_catalogues, extracted, template_uses
 from xai_desktop import paths
 from xai_desktop.catalogue import DOMAIN, use_catalogue
 from xai_desktop.engine.adapters import as_model
@@ -73,10 +72,11 @@ def install(tmp_path, monkeypatch):
         catalog = Catalog(locale=language, fuzzy=False)
         for template, translation in translations.items():
             catalog.add(template, translation)
-        path = tmp_path / language / "LC_MESSAGES" / f"{DOMAIN}.mo"
+        path = tmp_path / language / "LC_MESSAGES" / f"{DOMAIN}.po"
         path.parent.mkdir(parents=True)
         with path.open("wb") as file:
-            write_mo(file, catalog)
+            write_po(file, catalog)
+        compile_catalogues(tmp_path)
         use_language([language])
         return path
 
@@ -108,7 +108,7 @@ def test_templates_and_values_agree(uses):
         for (path, call), names in wanted.items()
         if names != {each.arg for each in call.keywords}
     ]
-    # These two hold templates whose values are given later.
+    # These two may be given their values later.
     bare = (use for use in uses if not use.call.keywords)
     bare = (use for use in bare if ast.unparse(use.call.func) not in ("translate", "Phrase"))
     wrong += [f"{use.path}:{use.call.lineno}" for use in bare if any(map(fields, use.texts))]
