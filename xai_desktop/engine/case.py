@@ -36,9 +36,9 @@ class Case:
     def shap(self, target: Any = None, **options: Any) -> Iterator[ShapResult]:
         settings = settings_from(ShapSettings, options)
         output, raw = self.output(target), settings.units == "raw" and bool(self.model.margin)
-        own = float(self._raw[output]) if raw else self._prediction.scores[output]
+        predicted = float(self._raw[output]) if raw else self._prediction.scores[output]
         query = Query(self.neighborhood, raw)
-        yield from streamed(query, shap_steps(query, output, own, settings))
+        yield from streamed(query, shap_steps(query, output, predicted, settings))
 
     def lime(self, target: Any = None, **options: Any) -> Iterator[LimeResult]:
         settings = settings_from(
@@ -69,6 +69,11 @@ class Case:
         query = Query(self.neighborhood)
         return streamed(query, anchor_steps(query, self._prediction, settings, rule))
 
+    def as_it_was_for(self, result: Result) -> "Case":
+        """In older files only SHAP joined columns. Other results that did so record `groups`."""
+        apart = isinstance(result, LimeResult | AnchorResult) and "groups" not in result.settings
+        return Case(self.neighborhood.unjoined()) if apart else self
+
     def output(self, target: Any) -> int:
         """The position of a class among the scores; for None, that of the predicted one."""
         predicted = self._prediction.index  # asked first: it settles a function's classes
@@ -94,11 +99,11 @@ def settings_from(kind: type[S], options: dict[str, Any], **defaults: Any) -> S:
 def streamed(query: Query, steps: Iterator[R | None]) -> Iterator[R]:
     """Repeats the newest snapshot after each model batch, with the count of rows up to date."""
     latest, words = None, query.neighborhood.model.class_words
-    own = query.neighborhood.instance_notices()
+    notices = query.neighborhood.instance_notices()
     for step in steps:
         latest = step or latest
         if latest:
-            told = replace(latest, class_words=words, notices=latest.notices + own)
+            told = replace(latest, class_words=words, notices=latest.notices + notices)
             yield replace(told, model_rows=query.rows + 1, **_withheld(latest))
 
 

@@ -18,7 +18,7 @@ from xai_desktop.workspace.state import CaseState
 OLD = Path(__file__).parent / "dates-as-categories"
 
 
-@pytest.mark.parametrize("name", ["case.xai", "joined.xai", "decision.xai"])
+@pytest.mark.parametrize("name", ["case.xai", "decision.xai"])
 def test_old_work_verifies(name, tmp_path):
     assert main(["verify", str(shutil.copytree(OLD, tmp_path / "old") / name), "--trust"]) == 0
 

@@ -105,7 +105,7 @@ class TableDomain:
         return self._drawn(int(background), int(seed))
 
     def players(self, groups: Sequence[Sequence[str]] | None) -> list[list[int]]:
-        """The columns of each Shapley player: `groups` joined, and every other one alone."""
+        """The columns of each player: `groups` joined, and every other one alone."""
         names, joined = self.schema.names, []
         for group in (
             groups if isinstance(groups, list | tuple) else [groups] * (groups is not None)

@@ -101,6 +101,10 @@ class Neighborhood(ABC):
         """The model's outputs, by the fastest way that is known to give them."""
         return self.ask_model(recipes, raw)
 
+    def unjoined(self) -> "Neighborhood":
+        """The same instance, with each of its columns by itself."""
+        return self
+
     def default_condition(self, part: int) -> Condition:
         return Condition(part)
 

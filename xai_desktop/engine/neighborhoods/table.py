@@ -1,12 +1,17 @@
-"""A table row, varied by mixing it with reference rows."""
+"""A table row, varied by mixing it with reference rows.
+
+Joined columns are one part, and always come from one row. A condition bounds one column; the
+columns joined with it follow, and `Part.columns` names them after it.
+"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from xai_desktop.engine.arrays import Floats, Mask
+from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.neighborhoods.base import (
     Coverage,
@@ -40,9 +45,13 @@ class TableNeighborhood(Neighborhood):
         self.model = domain.model
         self.schema = schema
         self.origin = row[None, :]
-        self.groups = groups  # the columns of each Shapley player
+        self.groups = groups  # the columns of each player, joined or alone
         self.fast = domain.fast_path(schema)
-        self.parts = tuple(self._part(at, [at]) for at in range(len(row)))
+        self._joined = {at: tuple(group) for group in groups if group[1:] for at in group}
+        self.parts = tuple(map(self._column_part, range(len(row))))
+        if self._joined:
+            names = [[schema.names[at] for at in group] for group in groups if group[1:]]
+            self.settings = {"groups": tuple(map(tuple, names))}
         self.conditions = RowConditions(domain.reference, row)
         self.notices = domain.notices + self.fast.notices + tuple(self._unusual_values())
 
@@ -84,8 +93,16 @@ class TableNeighborhood(Neighborhood):
     def shap_notices(self) -> tuple[Notice, ...]:
         return self.domain.correlation_notices(self.groups)
 
+    def unjoined(self) -> "TableNeighborhood":
+        if not self._joined:
+            return self
+        return TableNeighborhood(
+            self.domain, self.schema, self.origin[0], self.domain.players(None)
+        )
+
     def perturbation(self, sampling: str, boost: float, distance: str | None) -> Perturbation:
-        return RowSampler(self.conditions, self.parts, sampling, boost, distance).perturbation()
+        sampler = RowSampler(self.conditions, self.parts, self.players, sampling, boost, distance)
+        return sampler.perturbation()
 
     def default_condition(self, part: int) -> Condition:
         return self.conditions.default(part)
@@ -105,9 +122,20 @@ class TableNeighborhood(Neighborhood):
         # Laid out by column, since a condition rewrites one column of many draws.
         drawn = np.repeat(reference.cells[rows].T[:, None], len(rules), axis=1)
         users: dict[Condition, list[int]] = {}
+        joint_users: dict[Rule, list[int]] = {}
         for number, rule in enumerate(rules):
+            by_group: dict[tuple[int, ...], Rule] = {}
             for condition in rule:
-                users.setdefault(condition, []).append(number)
+                if group := self._joined.get(condition.part):
+                    by_group[group] = (*by_group.get(group, ()), condition)
+                else:
+                    users.setdefault(condition, []).append(number)
+            for conditions in by_group.values():
+                joint_users.setdefault(conditions, []).append(number)
+        for conditions, numbers in joint_users.items():
+            group = self._joined[conditions[0].part]
+            cells = self._drawn_together(conditions, group, rows, uniforms[:, group[0]])
+            drawn[np.ix_(group, numbers)] = cells.T[:, None]
         for condition, numbers in users.items():
             column, (start, end) = condition.part, self.conditions.span(condition)
             if start == end:
@@ -126,16 +154,27 @@ class TableNeighborhood(Neighborhood):
         return Coverage("reference rows", self.conditions.coverage)
 
     def real_rows(self, rule: Rule) -> Recipes:
-        reference = self.domain.reference
-        meets = np.ones(reference.count, dtype=bool)
-        for condition in rule:
-            meets &= reference.within(condition.part, self.conditions.span(condition))
-        return reference.cells[meets]
+        return self.domain.reference.cells[self.conditions.meeting(rule)]
 
     def instance_notices(self) -> tuple[Notice, ...]:
         if self.model.feeding is None:
             return ()
         return tuple(dict.fromkeys(lost_values(self.model, self.render(self.origin))))
+
+    def _drawn_together(
+        self, conditions: Rule, group: tuple[int, ...], rows: Ints, uniforms: Floats
+    ) -> Floats:
+        """Joined columns of `rows`, or of another row where one does not meet their conditions."""
+        meets = self.conditions.meeting(conditions)
+        if not len(members := np.flatnonzero(meets)):
+            return self.origin[:, group]
+        rows = np.where(meets[rows], rows, members[(uniforms * len(members)).astype(np.intp)])
+        return self.domain.reference.cells[rows[:, None], group]
+
+    def _column_part(self, at: int) -> Part:
+        part = self._part(at, [at])
+        others = [other for other in self._joined.get(at, ()) if other != at]
+        return replace(part, columns=(at, *others)) if others else part
 
     def _part(self, index: int, group: list[int]) -> Part:
         name = " + ".join(self.schema.columns[at].name for at in group)

@@ -1,10 +1,10 @@
 """The conditions that one table row meets, and the reference rows that meet them too."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
-from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.engine.data.cuts import cuts_between, quartile_around
 from xai_desktop.engine.data.reference import Reference, Span
@@ -31,6 +31,7 @@ class RowConditions:
         self.span = cache(self._span)
         self.widenings = cache(self._widenings)
         self._tightenings = cache(self._tighten)
+        self.meeting = lru_cache(maxsize=256)(self._meeting)
         self._rows = cache(lambda c: reference.rows_in(c.part, self.span(c)))
 
     def holds(self, condition: Condition) -> bool:
@@ -63,6 +64,13 @@ class RowConditions:
             for part in range(len(self.row))
             for condition in self._tightenings(part, held.get(part))
         ]
+
+    def _meeting(self, rule: Rule) -> Mask:
+        """The reference rows that meet all of the rule."""
+        meets = np.ones(self.reference.count, dtype=bool)
+        for condition in rule:
+            meets &= self.reference.within(condition.part, self.span(condition))
+        return meets
 
     def _span(self, condition: Condition) -> Span:
         if condition.is_interval:

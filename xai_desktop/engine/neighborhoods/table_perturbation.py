@@ -22,41 +22,53 @@ _RARE_TOTAL = 0.8
 
 
 class RowSampler:
-    """Draws each column by itself: from the reference's values, or from a Gaussian."""
+    """Draws each player by itself: from the reference's values, or from a Gaussian."""
 
     def __init__(
         self,
         conditions: RowConditions,
         parts: tuple[Part, ...],
+        players: tuple[Part, ...],
         sampling: str,
         boost: float,
         distance: str | None,
     ) -> None:
         self.distance = distance or "euclidean"
         one_of("For a table, distance", self.distance, ("euclidean", "hamming", "gower"))
-        self.reference, self.row, self.parts = conditions.reference, conditions.row, parts
+        self.reference, self.row = conditions.reference, conditions.row
+        self.parts, self.players = parts, players
         self.sampling, self.ranged = sampling, conditions.ranged
-        self.defaults = [conditions.default(part.index) for part in parts]
-        self.spans = [conditions.span(condition) for condition in self.defaults]
-        numbers = np.array([part.index in self.ranged for part in parts])
+        self.rules = [tuple(map(conditions.default, player.columns)) for player in players]
+        self.spans = [conditions.span(rule[0]) for rule in self.rules]
+        # For joined columns: the reference rows, those that are like the row in all of them first.
+        self.queues = {}
+        for at, rule in enumerate(self.rules):
+            if rule[1:]:
+                alike = conditions.meeting(rule)
+                self.queues[at] = np.lexsort((self.reference.ranks[rule[0].part], ~alike))
+                self.spans[at] = (0, int(alike.sum()))
+        self.firsts = np.array([player.columns[0] for player in players])
+        ordered = np.array([not self.ranged.keys().isdisjoint(each.columns) for each in players])
         self.ranges = np.array([v[-1] - v[0] if len(v) else 0.0 for v in self.reference.present])
-        self.measured = numbers & (self.ranges > 0)
+        alone = np.array([not rule[1:] for rule in self.rules])
+        self.measured = ordered & alone & (self.ranges[self.firsts] > 0)
         self.gaussian = self.measured & (sampling != "reference")
         self.spreads = {
-            int(at): self.reference.present[at].std() for at in np.flatnonzero(self.gaussian)
+            int(at): self.reference.present[self.firsts[at]].std()
+            for at in np.flatnonzero(self.gaussian)
         }
 
         shares = np.array([end - start for start, end in self.spans]) / self.reference.count
         shares[shares == 0] = _UNSEEN_SHARE
-        self.shares = np.where(numbers, shares, shares + boost * (1 - shares))
+        self.shares = np.where(ordered, shares, shares + boost * (1 - shares))
         varies = self.shares < 1
         rare = varies & (np.minimum(self.shares, 1 - self.shares) < _RARE_SHARE)
         floor = min(_RARE_SHARE, _RARE_TOTAL / max(int(rare.sum()), 1))
         self.drawn_shares = np.where(varies, self.shares.clip(floor, 1 - floor), 1.0)
 
     def perturbation(self) -> Perturbation:
-        widths = {"euclidean": 0.75 * math.sqrt(2 * len(self.row)), "hamming": 1.0, "gower": 0.5}
-        parts = tuple(replace(part, label=self._label(part)) for part in self.parts)
+        widths = {"euclidean": 0.75 * math.sqrt(2 * len(self.rules)), "hamming": 1.0, "gower": 0.5}
+        parts = tuple(replace(player, label=self._label(player.index)) for player in self.players)
         width = widths[self.distance]
         return Perturbation(parts, self._origin, width, self.distance, self._draw, self._split_text)
 
@@ -64,32 +76,33 @@ class RowSampler:
     def _origin(self) -> Floats:
         return np.where(self.gaussian, 0.0, 1.0)
 
-    def _label(self, part: Part) -> str:
-        if part.index in self.spreads:
-            spread = self.ranged[part.index].distance_text(self.spreads[part.index])
-            return f"{part.name}, for each +{spread}"
-        condition = self.defaults[part.index]
-        return Clause(part, condition).text if condition.is_interval else part.label
+    def _label(self, at: int) -> str:
+        if at in self.spreads:
+            spread = self.ranged[self.firsts[at]].distance_text(self.spreads[at])
+            return f"{self.players[at].name}, for each +{spread}"
+        clauses = (Clause(self.parts[condition.part], condition) for condition in self.rules[at])
+        return ", ".join(c.text if c.condition.is_interval else c.part.label for c in clauses)
 
     def _split_text(self, at: int, cut: float, above: bool) -> str:
-        part = self.parts[at]
         if not self.gaussian[at]:
-            return self._label(part) if above else f"NOT ({self._label(part)})"
-        value = self.row[at] + cut * self.spreads[at]
-        return f"{part.name} {'>' if above else '≤'} {self.ranged[at].text(value)}"
+            return self._label(at) if above else f"NOT ({self._label(at)})"
+        column = self.firsts[at]
+        value = self.ranged[column].text(self.row[column] + cut * self.spreads[at])
+        return f"{self.players[at].name} {'>' if above else '≤'} {value}"
 
     def _draw(self, uniforms: Floats) -> Perturbed:
-        shape = (len(uniforms), len(self.row))
-        cells, features = np.empty(shape, order="F"), np.empty(shape, order="F")
+        cells = np.empty((len(uniforms), len(self.row)), order="F")
+        features = np.empty((len(uniforms), len(self.players)), order="F")
         corrections = np.ones(len(uniforms))
-        for at in range(len(self.row)):
+        for at, first in enumerate(self.firsts):
             if self.gaussian[at]:
-                cells[:, at] = self._normal(at, uniforms[:, at])
-                features[:, at] = (cells[:, at] - self.row[at]) / self.spreads[at]
+                cells[:, first] = self._normal(at, uniforms[:, at])
+                features[:, at] = (cells[:, first] - self.row[first]) / self.spreads[at]
                 continue
             share, drawn = self.shares[at], self.drawn_shares[at]
-            alike = uniforms[:, at] < drawn
-            cells[:, at], features[:, at] = self._from_reference(at, uniforms[:, at]), alike
+            features[:, at] = alike = uniforms[:, at] < drawn
+            for column in self.players[at].columns:
+                cells[:, column] = self._from_reference(at, column, uniforms[:, at])
             if drawn != share:
                 corrections *= np.where(alike, share / drawn, (1 - share) / (1 - drawn))
         cells = np.ascontiguousarray(cells)
@@ -97,19 +110,24 @@ class RowSampler:
 
     def _normal(self, at: int, uniforms: Floats) -> Floats:
         around_row = self.sampling == "around-instance"
-        centre = self.row[at] if around_row else self.reference.present[at].mean()
+        column = self.firsts[at]
+        centre = self.row[column] if around_row else self.reference.present[column].mean()
         values = centre + self.spreads[at] * ndtri(uniforms.clip(1e-9, 1 - 1e-9))
-        return self.ranged[at].snapped(values)
+        return self.ranged[column].snapped(values)
 
-    def _from_reference(self, at: int, uniforms: Floats) -> Floats:
+    def _from_reference(self, at: int, column: int, uniforms: Floats) -> Floats:
         """Low uniforms pick among the row's own level or quartile, high ones among the rest."""
         (start, end), share, count = self.spans[at], self.drawn_shares[at], self.reference.count
         inside = np.minimum(uniforms / share, 1)
         outside = (uniforms - share).clip(min=0) / (1 - share or 1)
         # Counted from `start` and wrapped around, the row's own ranks come first.
         ranks = start + inside * (end - start) + outside * (count - end + start)
-        cells = self.reference.ordered[at].take(ranks.astype(np.intp), mode="wrap")
-        return np.where(uniforms < share, self.row[at], cells) if start == end else cells
+        if at in self.queues:
+            rows = self.queues[at].take(ranks.astype(np.intp), mode="wrap")
+            cells = self.reference.cells[rows, column]
+        else:
+            cells = self.reference.ordered[column].take(ranks.astype(np.intp), mode="wrap")
+        return np.where(uniforms < share, self.row[column], cells) if start == end else cells
 
     def _distances(self, cells: Floats, features: Floats) -> Floats:
         gaps = np.abs(features - self._origin)
@@ -118,6 +136,7 @@ class RowSampler:
         if self.distance == "hamming":
             # A Gaussian draw differs when it is outside the middle half of its spread.
             return (gaps > ndtri(0.75)).mean(axis=1)
-        scaled = np.abs(cells - self.row)[:, self.measured] / self.ranges[self.measured]
+        columns = self.firsts[self.measured]
+        scaled = np.abs(cells - self.row)[:, columns] / self.ranges[columns]
         gaps[:, self.measured] = np.nan_to_num(scaled, nan=1.0).clip(max=1)
         return gaps.mean(axis=1)

@@ -98,7 +98,8 @@ def rule_book_steps(
     seed: int = 0,
     **anchor_options: Any,
 ) -> Iterator[RuleBook | None]:
-    """`among` are the positions of the rows to use, if not all."""
+    """`among` are the positions of the rows to use, if not all. `groups` may be among the options."""
+    players = domain.players(anchor_options.pop("groups", None))
     among = np.arange(len(table)) if among is None else among
     if len(among) < _FEWEST_ROWS:
         raise XaiError(f"A rule book takes at least {_FEWEST_ROWS} rows: half find, half test.")
@@ -110,7 +111,7 @@ def rule_book_steps(
     half.reference = Reference(schema, finding)
 
     def around(row: int) -> TableNeighborhood:
-        return TableNeighborhood(half, schema, finding[row], domain.players(None))
+        return TableNeighborhood(half, schema, finding[row], players)
 
     scores = yield from Query(around(0)).outputs(np.vstack([finding, testing]))
     predicted = domain.model.predicted(scores[: len(finding)])

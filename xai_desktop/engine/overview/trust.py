@@ -154,7 +154,7 @@ def _delete(
 
 
 def _by_player(players: Sequence[Part], parts: Sequence[Part]) -> Floats:
-    """Weights summed for each player, since SHAP may join columns; the largest becomes ±1."""
+    """Summed for each player, as a rule may bound several of its columns. The largest is ±1."""
     owners = {column: player.index for player in players for column in player.columns}
     weights = np.zeros(len(players))
     for part in parts:
