@@ -14,7 +14,6 @@ from xai_desktop.engine.results import LimeResult, Prediction, Result, ShapResul
 from xai_desktop.engine.rules import AnchorResult, Rule
 from xai_desktop.engine.shapley import ShapSettings, shap_steps
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import quoted
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -58,7 +57,9 @@ class Case:
         for condition in rule:
             if not self.neighborhood.holds(condition):
                 name = self.parts[condition.part].name
-                raise XaiError(f"This case does not meet the rule's condition on “{name}”.")
+                raise XaiError(
+                    "This case does not meet the rule's condition on “{name}”.", name=name
+                )
         yield from self._anchor(tuple(sorted(rule)), options)
 
     def _anchor(self, rule: Rule | None, options: dict[str, Any]) -> Iterator[AnchorResult]:
@@ -92,7 +93,11 @@ def settings_from(kind: type[S], options: dict[str, Any], **defaults: Any) -> S:
     """Settings from keywords, where None stands for the default."""
     known = [field.name for field in fields(kind)]
     if unknown := [name for name in options if name not in known]:
-        raise XaiError(f"There is no setting {quoted(unknown)}. There are {quoted(known, 12)}.")
+        raise XaiError(
+            "There is no setting {unknown:quoted}. There are {known:quoted,12}.",
+            unknown=unknown,
+            known=known,
+        )
     return kind(**defaults | {name: value for name, value in options.items() if value is not None})
 
 

@@ -9,6 +9,9 @@ from xai_desktop.engine.results import Part, Result
 from xai_desktop.errors import XaiError
 from xai_desktop.wording import cell, exact_number, plain
 
+Phase = Literal["start", "grow", "widen", "certify"]
+# "sampling": drawn for in this step; "beam": among the best so far; "waiting": neither.
+Standing = Literal["sampling", "beam", "waiting", "testing", "certified"]
 _BOUNDS = ("above", "at_most")
 
 
@@ -87,7 +90,10 @@ def _read_condition(entry: Mapping[str, Any], parts: Sequence[Part]) -> Conditio
             for key, value in claimed.items()
         ):
             return Condition(part.index, *(_read_bound(entry, key, part) for key in _BOUNDS))
-    raise XaiError(f"This case does not meet the condition {dict(entry)}. Check name and value.")
+    raise XaiError(
+        "This case does not meet the condition {condition}. Check name and value.",
+        condition=str(dict(entry)),
+    )
 
 
 def _read_bound(entry: Mapping[str, Any], key: str, part: Part) -> float | None:
@@ -114,8 +120,7 @@ class Candidate:
     upper: float
     coverage: float
     draws: int
-    # "sampling": drawn for in this step; "beam": among the best so far; "waiting": neither.
-    state: Literal["sampling", "beam", "waiting", "testing", "certified"]
+    state: Standing
     parent: Rule | None = None
 
     @property
@@ -132,7 +137,7 @@ class Round:
     """A round of the search: the leading candidates, best first."""
 
     number: int
-    phase: Literal["start", "grow", "widen", "certify"]
+    phase: Phase
     title: str  # "Searching rules of length 3"
     candidates: tuple[Candidate, ...]
     tried: int  # how many rules the round compared; `candidates` holds the leaders only

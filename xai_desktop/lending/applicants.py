@@ -12,6 +12,7 @@ from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.policy import Policy
 from xai_desktop.lending.terms import find_column
+from xai_desktop.messages import Phrase
 from xai_desktop.wording import plain
 
 
@@ -71,12 +72,18 @@ class Applicants:
         wanted = reference.strip().casefold()
         rows = [row for row, each in enumerate(self.references) if each.casefold() == wanted]
         if not rows:
-            hint = "Check the ID." if self.has_ids else f"Rows run from 0 to {len(self) - 1}."
-            raise XaiError(f"There is no application “{reference}”. {hint}")
+            hint = Phrase("Check the ID.")
+            if not self.has_ids:
+                hint = Phrase("Rows run from 0 to {last}.", last=len(self) - 1)
+            raise XaiError(
+                "There is no application “{reference}”. {hint}", reference=reference, hint=hint
+            )
         if rows[1:]:
             raise XaiError(
-                f"{len(rows)} applications have the ID “{reference}”. Pick the right row in the "
-                "Explain tab and come back, or give each its own ID."
+                "{count} applications have the ID “{reference}”. Pick the right row in the Explain "
+                "tab and come back, or give each its own ID.",
+                count=len(rows),
+                reference=reference,
             )
         return self.at(rows[0])
 
@@ -84,7 +91,7 @@ class Applicants:
 def detail_columns(table: pd.DataFrame, policy: Policy) -> dict[str, pd.Series]:
     names = [str(key) for key in table.columns]
     return {
-        detail: table.iloc[:, find_column(name, names, f"{detail}_column", "data")]
+        detail: table.iloc[:, find_column(name, names, f"{detail}_column", Phrase("data"))]
         for detail in ("id", "name", "address")
         if (name := getattr(policy, f"{detail}_column"))
     }

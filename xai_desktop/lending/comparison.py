@@ -92,12 +92,17 @@ def _recorded(column: Column) -> Column:
 
 
 def draw_comparison_group(
-    domain: TableDomain, policy: Policy, identifying: Sequence[str]
-) -> Generator[Any, None, ComparisonGroup]:
+    domain: TableDomain, policy: Policy, identifying: Sequence[str], scores: Floats | None = None
+) -> Generator[float, None, ComparisonGroup]:
+    """`scores` are the model's for all rows of the domain's table, if they are known already."""
     adverse, cells = adverse_index(policy, domain.model), domain.cells
     group = np.arange(len(cells))
     if policy.reference == "near-cutoff":
-        risks = (yield from domain.score_steps(domain.schema.decode(cells)))[:, adverse]
+        if scores is None:
+            scores = yield from domain.score_steps(domain.schema.decode(cells))
+        else:
+            scores = scores[domain.rows]
+        risks = scores[:, adverse]
         approved = np.flatnonzero(risks < policy.cutoff)
         if not len(approved):
             raise XaiError(

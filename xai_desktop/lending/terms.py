@@ -18,7 +18,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import suggest
 from xai_desktop.lending.formula import LinkFormula
 from xai_desktop.lending.policy import Denial, Feature, Policy
-from xai_desktop.wording import quoted
+from xai_desktop.messages import Message, Phrase
 
 # A net under the policy, for English names. `protected = "no"` says that a name misleads.
 _PERSONAL = re.compile(
@@ -26,22 +26,33 @@ _PERSONAL = re.compile(
     r"native country|foreign|religion|age|birth\w*)\b"
 )
 _PAST = re.compile(r"\b(history|late payments?|delinq\w*|derog\w*|bankrupt\w*)\b")
+_MODEL = Phrase("model")
 
 
 def require_classifier(model: Model, kind: str = "table") -> None:
     if kind != "table" or model.units != "probability":
-        has = "predicts a number" if model.classes is None else "gives no probabilities"
+        if kind != "table":
+            fault = Phrase("takes {kind}s", kind=kind)
+        elif model.classes is None:
+            fault = Phrase("predicts a number")
+        else:
+            fault = Phrase("gives no probabilities")
         raise XaiError(
             "A credit decision needs a model that gives the probability of each outcome for a "
-            f"table of applicants, and this one {has if kind == 'table' else f'takes {kind}s'}."
+            "table of applicants, and this one {fault}.",
+            fault=fault,
         )
 
 
-def find_column(name: str, names: Sequence[str], path: str, holder: str = "model") -> int:
+def find_column(name: str, names: Sequence[str], path: str, holder: Message = _MODEL) -> int:
     if not (found := match_columns([name], names)):
         raise XaiError(
-            f"In the policy, “{path}” names the column “{name}”, which the {holder} does not "
-            f"have. {suggest(name, list(names))}"
+            "In the policy, “{path}” names the column “{name}”, which the {holder} does not have. "
+            "{suggest}",
+            path=path,
+            name=name,
+            holder=holder,
+            suggest=suggest(name, list(names)),
         )
     return names.index(found[name])
 
@@ -51,7 +62,7 @@ def adverse_index(policy: Policy, model: Model) -> int:
     try:
         return model.class_index(policy.adverse_class)
     except XaiError as error:
-        raise XaiError(f"In the policy, “adverse_class” is wrong. {error}") from error
+        raise XaiError("In the policy, “adverse_class” is wrong. {error}", error=error) from error
 
 
 class Terms:
@@ -64,19 +75,25 @@ class Terms:
         for name, feature in policy.features.items():
             at = self._position(name, f"features.{name}")
             if listed.setdefault(at, name) != name:
-                raise XaiError(f"The policy lists {quoted([listed[at], name])}: keep only one.")
+                raise XaiError(
+                    "The policy lists {names:quoted}: keep only one.", names=[listed[at], name]
+                )
             self.features[at] = self._checked(feature, at, f"features.{name}")
         self.groups = {name: self._group(name) for name in policy.groups}
         grouped = [at for group in self.groups.values() for at in group]
         if twice := {schema.names[at] for at in grouped if grouped.count(at) > 1}:
-            raise XaiError(f"The policy's groups list {quoted(sorted(twice))} twice. Keep one.")
+            raise XaiError(
+                "The policy's groups list {twice:quoted} twice. Keep one.", twice=sorted(twice)
+            )
         self.denials = [self._denial(rule, at) for at, rule in enumerate(policy.denials, 1)]
         try:
             needs = {at: link.inputs - {at} for at, link in self._links.items()}
             order = list(TopologicalSorter(needs).static_order())
         except CycleError as error:
-            names = quoted(schema.names[at] for at in error.args[1][1:])
-            raise XaiError(f"The formulas of {names} follow from each other. Drop one.") from error
+            names = [schema.names[at] for at in error.args[1][1:]]
+            raise XaiError(
+                "The formulas of {names:quoted} follow from each other. Drop one.", names=names
+            ) from error
         self._links = {at: self._links[at] for at in order if at in self._links}
 
     def looks_personal(self, at: int) -> bool:
@@ -151,24 +168,28 @@ class Terms:
         _check_values(column, feature.choices, f"{path}.choices")
         if column.nominal and feature.change in ("up", "down") and not feature.choices:
             raise XaiError(
-                f"In the policy, “{path}” may go {feature.change}, but its values have no order. "
-                "List them in “choices”, lowest first, or use “any”."
+                "In the policy, “{path}” may go {change}, but its values have no order. List them "
+                "in “choices”, lowest first, or use “any”.",
+                path=path,
+                change=feature.change,
             )
         fixed = _PERSONAL.search(self._words(at)) or _PAST.search(self._words(at))
         if fixed and not feature.protected and (feature.change != "never" or feature.formula):
             text = (
-                f"“{column.name}” reads as a personal trait or as past history, so no option "
+                "“{name}” reads as a personal trait or as past history, so no option "
                 'changes it. If it is neither, give it protected = "no" in the policy.'
             )
-            self.notices.append(Notice("never-changed", text))
+            self.notices.append(Notice("never-changed", text, name=column.name))
             return replace(feature, change="never", formula="")
         if feature.formula:
             path += ".formula"
             link = LinkFormula(feature.formula, lambda name: self._number_column(name, path), path)
             if feature.change != "never" and at not in link.inputs:
                 raise XaiError(
-                    f"In the policy, “{path}” would overwrite any change to “{column.name}”. "
-                    f"Leave out “change”, or use [{column.name}] in the formula."
+                    "In the policy, “{path}” would overwrite any change to “{name}”. Leave out "
+                    "“change”, or use [{name}] in the formula.",
+                    path=path,
+                    name=column.name,
                 )
             self._links[at] = link
         return feature
@@ -179,8 +200,10 @@ class Terms:
         for at in members:
             if self.features[at].protected in ("lawful", "prohibited"):
                 raise XaiError(
-                    f"In the policy, “{path}” would hide the protected column "
-                    f"“{self._schema.names[at]}” inside another reason. Take it out of the group."
+                    "In the policy, “{path}” would hide the protected column “{name}” inside "
+                    "another reason. Take it out of the group.",
+                    path=path,
+                    name=self._schema.names[at],
                 )
         return members
 
@@ -190,8 +213,8 @@ class Terms:
         if not self._schema.columns[at].nominal:  # a rule may name a value not yet seen
             _check_values(self._schema.columns[at], rule.among, f"denials.{number}.among")
         elif unseen := _unseen(self._schema.columns[at], rule.among):
-            text = f"Denial rule {number} names {quoted(unseen)}, which no row has. Check it."
-            self.notices.append(Notice("unseen-denial", text))
+            text = "Denial rule {number} names {values:quoted}, which no row has. Check it."
+            self.notices.append(Notice("unseen-denial", text, number=number, values=unseen))
         return at, rule
 
 
@@ -207,7 +230,11 @@ def _unseen(column: Column, values: Sequence[Any]) -> list[Any]:
 
 def _check_values(column: Column, values: Sequence[Any], path: str) -> None:
     if unseen := _unseen(column, values):
-        known = column.holds if isinstance(column, OrderedColumn) else quoted(column.levels, 12)
+        known = Phrase("{levels:quoted,12}", levels=column.levels)
         raise XaiError(
-            f"In the policy, “{path}” has {quoted(unseen)}, but “{column.name}” holds {known}."
+            "In the policy, “{path}” has {unseen:quoted}, but “{name}” holds {known}.",
+            path=path,
+            unseen=unseen,
+            name=column.name,
+            known=column.holds if isinstance(column, OrderedColumn) else known,
         )

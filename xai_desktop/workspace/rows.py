@@ -16,7 +16,7 @@ from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.engine.model import Model
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import MISSING, cell, quoted
+from xai_desktop.wording import MISSING, cell
 
 Subset = Literal["all", "mistakes", "borderline"]
 ROW, PREDICTION, ACTUAL = range(3)  # the listing's first columns; the table's own follow
@@ -156,7 +156,11 @@ def _matches(table: pd.DataFrame, term: str) -> Mask:
         elif wanted is not None:
             matches |= values.to_numpy(np.float64, na_value=np.nan) == wanted
     if comparison and not matches.any():
-        raise XaiError(f"There is no column “{comparison[1]}”. Try {quoted(table, 4, 'or')}.")
+        raise XaiError(
+            "There is no column “{name}”. Try {names:quoted,4,or}.",
+            name=comparison[1],
+            names=list(table.columns),
+        )
     return matches
 
 

@@ -15,6 +15,7 @@ from xai_desktop.engine.results import Prediction
 from xai_desktop.engine.rules import AnchorResult, Rule
 from xai_desktop.engine.steps import Work
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Phrase
 
 __all__ = ["AnchorSettings", "anchor_steps", "stopped"]
 
@@ -34,7 +35,7 @@ def anchor_steps(
         done=False,
         progress=0.0,
         clauses=(),
-        outcome="the prediction stays the same",
+        outcome=Phrase("the prediction stays the same").text,
         certified=False,
         precision=0.0,
         precision_lower=0.0,
@@ -49,7 +50,7 @@ def anchor_steps(
     coverage = yield from neighborhood.coverage(settings.coverage)
     outcome = yield from _outcome(query, prediction, settings)
     blank = replace(
-        blank, outcome=outcome.text, band=outcome.band, coverage_measure=coverage.measure
+        blank, outcome=outcome.message.text, band=outcome.band, coverage_measure=coverage.measure
     )
     trials = Trials(query, outcome, settings.budget, settings.seed)
     search = BeamSearch(trials, coverage, settings, Report(trials, blank))

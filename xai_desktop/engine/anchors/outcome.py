@@ -9,7 +9,7 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Prediction
-from xai_desktop.wording import exact_number
+from xai_desktop.messages import Message
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,15 @@ class Outcome:
         return cls(model, prediction, (low, high))
 
     @property
-    def text(self) -> str:
+    def message(self) -> Message:
         if self.band:
-            low, high = map(exact_number, self.band)
-            return f"the prediction is between {low} and {high}"
-        return f"the prediction is {self.prediction.name}"
+            return Message(
+                "in-band",
+                "the prediction is between {low:exact_number} and {high:exact_number}",
+                low=self.band[0],
+                high=self.band[1],
+            )
+        return Message("same-class", "the prediction is {name}", name=self.prediction.name)
 
     def kept(self, scores: Floats) -> Mask:
         if self.band:
@@ -40,10 +44,10 @@ class Outcome:
 
     def closeness(self, scores: Floats) -> Floats:
         """From 0 to 1. It ranks rules that are all still far from keeping the prediction."""
-        own = scores[:, self.prediction.index]
+        score = scores[:, self.prediction.index]
         if self.band:
-            return 1 / (1 + np.abs(own - self.prediction.score) / (self.band[1] - self.band[0]))
-        return own if self.prediction.units == "probability" else (1 + np.tanh(own / 2)) / 2
+            return 1 / (1 + np.abs(score - self.prediction.score) / (self.band[1] - self.band[0]))
+        return score if self.prediction.units == "probability" else (1 + np.tanh(score / 2)) / 2
 
     def instead(self, scores: Floats) -> Any:
         """What one row of scores predicts."""

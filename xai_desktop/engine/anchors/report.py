@@ -10,8 +10,16 @@ from xai_desktop.engine.anchors.bounds import kl_bounds, level_for, tally_bounds
 from xai_desktop.engine.anchors.lucb import SEARCH_LEVEL, ranked
 from xai_desktop.engine.anchors.trials import Arm, Trials, bounds
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.rules import AnchorResult, Candidate, Clause, Counterexample, Round
-from xai_desktop.wording import percent, percent_at_least
+from xai_desktop.engine.rules import (
+    AnchorResult,
+    Candidate,
+    Clause,
+    Counterexample,
+    Phase,
+    Round,
+    Standing,
+)
+from xai_desktop.messages import Message, Phrase
 
 _SHOWN = 12
 _COUNTEREXAMPLES = 6
@@ -36,8 +44,8 @@ class Report:
         self._beam: Sequence[Arm] = ()
         self._claimed: tuple[Any, dict[str, Any]] = (None, {})
 
-    def begin(self, phase: Any, title: str, arms: Sequence[Arm]) -> None:
-        self._rounds.append(Round(len(self._rounds), phase, title, (), len(arms)))
+    def begin(self, phase: Phase, title: Message | str, arms: Sequence[Arm]) -> None:
+        self._rounds.append(Round(len(self._rounds), phase, str(title), (), len(arms)))
         self._arms, self._beam = arms, ()
 
     def offer(self, arm: Arm) -> None:
@@ -115,7 +123,7 @@ class Report:
             for at, arm in enumerate(shown)
         )
 
-    def _state(self, arm: Arm, sampled: bool) -> Any:
+    def _state(self, arm: Arm, sampled: bool) -> Standing:
         if arm.certificate and arm.certificate.granted:
             return "beam" if self.blank.doubtful else "certified"
         if arm.certificate and sampled:
@@ -136,13 +144,14 @@ class Report:
 
 
 def _not_certified(result: AnchorResult) -> Notice:
-    lead = "Not shown to hold" if result.doubtful else "Not certified"
-    text = (
-        f"{lead} at {percent(result.threshold)}: this rule is only known to keep the "
-        f"prediction {percent_at_least(result.precision_lower)} of the time. "
-        "Try a lower threshold or a larger budget."
+    return Notice(
+        "not-certified",
+        "{verdict} at {threshold:percent}: this rule is only known to keep the prediction "
+        "{lower:percent_at_least} of the time. Try a lower threshold or a larger budget.",
+        verdict=Phrase("Not shown to hold") if result.doubtful else Phrase("Not certified"),
+        threshold=result.threshold,
+        lower=result.precision_lower,
     )
-    return Notice("not-certified", text)
 
 
 def _notices(result: AnchorResult) -> tuple[Notice, ...]:
@@ -154,15 +163,16 @@ def _notices(result: AnchorResult) -> tuple[Notice, ...]:
         )
         notices.append(Notice("empty-rule", text))
     if result.coverage == 0:
-        text = f"None of the {result.coverage_measure} meet this rule: it describes this case only."
-        notices.append(Notice("no-coverage", text))
+        text = "None of the {measure} meet this rule: it describes this case only."
+        notices.append(Notice("no-coverage", text, measure=result.coverage_measure))
     if result.real_rows and result.real_precision is not None and result.holds:
         _, upper = kl_bounds(result.real_precision, result.real_rows, level_for(result.delta))
         if upper < result.threshold:
             text = (
-                f"Of the {result.real_rows:,} real rows that meet this rule, only "
-                f"{percent(result.real_precision)} get this prediction. Real rows combine values "
-                "in ways that the perturbed ones do not, so go by the lower figure."
+                "Of the {rows:,} real rows that meet this rule, only {share:percent} get this "
+                "prediction. Real rows combine values in ways that the perturbed ones do not, so "
+                "go by the lower figure."
             )
-            notices.append(Notice("real-rows-disagree", text))
+            rows, share = result.real_rows, result.real_precision
+            notices.append(Notice("real-rows-disagree", text, rows=rows, share=share))
     return tuple(notices)

@@ -15,6 +15,7 @@ from xai_desktop.engine.anchors.settings import AnchorSettings
 from xai_desktop.engine.anchors.trials import Arm, Trials, distances
 from xai_desktop.engine.neighborhoods.base import Coverage
 from xai_desktop.engine.rules import AnchorResult, Condition, Rule, with_condition, without_part
+from xai_desktop.messages import Phrase
 
 Snapshots = Iterator[AnchorResult | None]
 
@@ -55,7 +56,7 @@ class BeamSearch:
         final = self.certified or self.report.leader
         if not self.certified:
             final.certificate, final.failures = self._next_certificate(), []
-            self.report.begin("certify", "Measuring the best rule", [final])
+            self.report.begin("certify", Phrase("Measuring the best rule"), [final])
             yield from self._test(final, self.trials.left, precise_to=self.reserve)
         yield from self.report.conclude(final)
 
@@ -64,7 +65,7 @@ class BeamSearch:
         arm = Arm(rule, self.coverage.of(rule))
         arm.certificate = Certificate(self.settings.threshold, self.settings.delta)
         self.report.leader = arm
-        self.report.begin("certify", "Testing your rule", [arm])
+        self.report.begin("certify", Phrase("Testing your rule"), [arm])
         yield from self._test(arm, self.settings.certificate_draws, precise_to=self.reserve // 2)
         yield from self.report.conclude(arm)
 
@@ -78,7 +79,7 @@ class BeamSearch:
     def _grow(self) -> Snapshots:
         beam = [self._arm((), None)]
         self.report.leader = beam[0]
-        self.report.begin("start", "Trying no condition at all", beam)
+        self.report.begin("start", Phrase("Trying no condition at all"), beam)
         yield from self.trials.draw(beam, min(128, self.settings.budget // 10))
         yield self.report.snapshot(beam)
         yield from self._screen(beam)
@@ -88,7 +89,9 @@ class BeamSearch:
             arms = self._children(beam, most=max(allowance // 12, len(self.neighborhood.parts)))
             if not arms or self._spendable < 2 * len(arms) or (self.best and stalled >= _PATIENCE):
                 return
-            self.report.begin("grow", f"Searching rules of length {number}", arms)
+            self.report.begin(
+                "grow", Phrase("Searching rules of length {length}", length=number), arms
+            )
             yield from self._race(arms, allowance)
             self._note_worth(arms)
             yield from self._screen(arms)
@@ -124,7 +127,7 @@ class BeamSearch:
         count = min(64, self._spendable // (2 * max(len(arms), 1)))
         if not arms or count < 8:
             return
-        self.report.begin("widen", "Widening the best rule", arms)
+        self.report.begin("widen", Phrase("Widening the best rule"), arms)
         yield from self.trials.draw(arms, count)
         yield self.report.snapshot(arms)
         yield from self._screen(arms)
@@ -214,7 +217,7 @@ class BeamSearch:
 
     def _prove_the_rest(self) -> Snapshots:
         if self.unproven:
-            self.report.begin("certify", "Testing the widest rule", self.unproven[::-1])
+            self.report.begin("certify", Phrase("Testing the widest rule"), self.unproven[::-1])
         for arm in self.unproven[::-1]:
             if self.trials.left > 0 and (yield from self._certify(arm, self.trials.left)):
                 return

@@ -44,8 +44,8 @@ def find_domain(
     ranged = [column.numeric and encoding.shape(at) <= weakest for at, column in enumerate(columns)]
     trials = []
     for at, column in enumerate(columns):
-        own = cells[:, at]
-        present = own[~np.isnan(own)]
+        series = cells[:, at]
+        present = series[~np.isnan(series)]
         beyond = np.empty(0)
         if not isinstance(column, OrderedColumn):
             values = np.arange(len(column.levels), dtype=np.float64)
@@ -53,25 +53,25 @@ def find_domain(
             values, beyond = _ends(present, encoding.shape(at))
         else:
             values = np.union1d(present, encoding.marks(at) if column.numeric else ())
-        has_gaps = len(present) < len(own)
+        has_gaps = len(present) < len(series)
         trials.append(
             (values, np.full(int(has_gaps), np.nan), beyond, np.full(1 - has_gaps, np.nan))
         )
 
     # Each kind apart, so that refusals of the unusual cost none of what the reference holds.
     answers = [_answered(ask, encoding, list(kind)) for kind in zip(*trials, strict=True)]
-    taken = [np.concatenate(own) for own in zip(*answers, strict=True)]
-    present_of = [np.sort(own[~np.isnan(own)]) for own in taken]
+    taken = [np.concatenate(series) for series in zip(*answers, strict=True)]
+    present_of = [np.sort(series[~np.isnan(series)]) for series in taken]
     return Domain(
-        low=np.array([own.min(initial=np.inf) for own in present_of]),
-        high=np.array([own.max(initial=-np.inf) for own in present_of]),
-        missing=np.array([np.isnan(own).any() for own in taken]),
-        listed={at: own for at, own in enumerate(present_of) if not ranged[at]},
+        low=np.array([series.min(initial=np.inf) for series in present_of]),
+        high=np.array([series.max(initial=-np.inf) for series in present_of]),
+        missing=np.array([np.isnan(series).any() for series in taken]),
+        listed={at: series for at, series in enumerate(present_of) if not ranged[at]},
         gapped=tuple(
             at
-            for at, own in enumerate(present_of)
+            for at, series in enumerate(present_of)
             if not ranged[at]
-            and (isinstance(columns[at], OrderedColumn) or (np.diff(own) > 1).any())
+            and (isinstance(columns[at], OrderedColumn) or (np.diff(series) > 1).any())
         ),
     )
 
@@ -88,7 +88,7 @@ def _answered(
     ask: Callable[[Floats], object], encoding: Encoding, values: list[Floats]
 ) -> list[Floats]:
     """Those of each column's `values` that the model takes, by halving the sets that it refuses."""
-    owners = np.repeat(np.arange(len(values)), [len(own) for own in values])
+    owners = np.repeat(np.arange(len(values)), [len(series) for series in values])
     flat = np.concatenate(values)
     taken = np.zeros(len(flat), dtype=bool)
     waiting, refusals = [(0, len(flat))] if len(flat) else [], 0

@@ -41,14 +41,16 @@ class Encoding:
     def rows(self, values: Sequence[Floats]) -> Floats:
         """Rows that try each column's `values`. Columns are independent, so they share rows."""
         cells = np.tile(self.usual, (max(map(len, values)), 1))
-        for at, own in enumerate(values):
-            cells[: len(own), at] = own
+        for at, tried in enumerate(values):
+            cells[: len(tried), at] = tried
         return cells
 
     def encode(self, values: Sequence[Floats]) -> list[Floats]:
         """For each column, its values × its features."""
         cells = self.rows(values)
-        answers = [np.empty((len(own), len(self.features[at]))) for at, own in enumerate(values)]
+        answers = [
+            np.empty((len(tried), len(self.features[at]))) for at, tried in enumerate(values)
+        ]
         step = _MOST_NUMBERS // len(self.origins) + 1
         for start in range(0, len(cells), step):
             encoded = self._dense(self.transform(self.schema.decode(cells[start : start + step])))

@@ -71,10 +71,10 @@ class Unfolded:
         )
 
     def cells(self, cells: Floats) -> Floats:
-        own = cells[:, [sources[0] for sources in self.sources]]
+        inner_cells = cells[:, [sources[0] for sources in self.sources]]
         places = [self._names.index(name) for name in self._formulas]
-        own[:, places] = self._worked_out(cells[:, self.tied].tobytes())
-        return own
+        inner_cells[:, places] = self._worked_out(cells[:, self.tied].tobytes())
+        return inner_cells
 
     def ask_model(self, cells: Floats) -> Floats:
         model, schema = self._outer
@@ -108,19 +108,19 @@ class TiedShapley:
         """As `TreeShapley.shap`. NaN for a row with a mix that the copy may not hold for."""
         unfolded = self._unfolded
         tied = np.unique(players[unfolded.tied])
-        own_players = players[[sources[0] for sources in unfolded.sources]]
+        inner_players = players[[sources[0] for sources in unfolded.sources]]
         coalitions = (np.arange(2 ** len(tied))[:, None] >> np.arange(len(tied)) & 1).astype(bool)
         kept = np.array([np.isin(players, tied[held]) for held in coalitions])
         values = np.zeros((len(cells), players.max() + 1))
-        for row, own, total in zip(cells, unfolded.cells(cells), values, strict=True):
+        for row, inner_cells, total in zip(cells, unfolded.cells(cells), values, strict=True):
             mixes = np.where(kept[:, None], row, background).reshape(-1, len(row))
             if not self._accepts(mixed := unfolded.cells(mixes)):
                 unfolded.ask_model(mixes)  # says why, if the model refuses them too
                 total[:] = np.nan
                 continue
             for held, rows in zip(coalitions, np.split(mixed, len(coalitions)), strict=True):
-                self._trees.add_settled(total, own, output, own_players, rows, tied, held)
-        return values, self._trees.base(output, own_players, unfolded.cells(background))
+                self._trees.add_settled(total, inner_cells, output, inner_players, rows, tied, held)
+        return values, self._trees.base(output, inner_players, unfolded.cells(background))
 
     def importances(self) -> "Importances":
         """A split on a formula counts for each of its columns."""
@@ -128,7 +128,7 @@ class TiedShapley:
         columns = np.concatenate(sources)
 
         def shared(numbers: Any) -> Any:
-            each = np.repeat(numbers, [len(own) for own in sources])
+            each = np.repeat(numbers, [len(source_columns) for source_columns in sources])
             return np.bincount(columns, each).astype(numbers.dtype)
 
         gain = None if found.total_gain is None else shared(found.total_gain)

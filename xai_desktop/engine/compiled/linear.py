@@ -25,8 +25,8 @@ class Additive:
             # A line is drawn through the reference's extremes, where rounding matters least.
             ends = np.array([np.fmin.reduce(cells[:, at]), np.fmax.reduce(cells[:, at])])
             ends = np.nan_to_num(ends) + np.array([0, 0 if ends[1] > ends[0] else 1])
-            own = np.append(domain.listed.get(at, ends), np.nan)
-            tried.append(np.where(domain.holds(at, own), own, encoding.usual[at]))
+            points = np.append(domain.listed.get(at, ends), np.nan)
+            tried.append(np.where(domain.holds(at, points), points, encoding.usual[at]))
         weights = weights_of(final)
         pairs = zip(encoding.encode(tried), encoding.features, strict=True)
         effects = [encoded @ weights[features] for encoded, features in pairs]

@@ -25,12 +25,12 @@ def probe_rows(
     real = some(cells, _ROWS)
     special = []
     for at in range(cells.shape[1]):
-        own = real[:, at]
-        own[~domain.holds(at, own)] = encoding.usual[at]
+        column = real[:, at]
+        column[~domain.holds(at, column)] = encoding.usual[at]
         if at in domain.listed:
             values = some(domain.listed[at], _MOST_LISTED)
         else:
-            low, high = np.fmin.reduce(own), np.fmax.reduce(own)
+            low, high = np.fmin.reduce(column), np.fmax.reduce(column)
             on = some(encoding.marks(at) if cuts is None else cuts[at], _MOST_CUTS)
             beside = [np.nextafter(on, -np.inf), np.nextafter(on, np.inf)]
             values = np.hstack([on, *beside, 0, 2 * low - high, 2 * high - low, (low + high) / 2])

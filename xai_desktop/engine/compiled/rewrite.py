@@ -21,13 +21,13 @@ def rewrite(forest: Forest, encoding: Encoding, domain: Domain) -> FlatTrees:
     splits_on = np.split(splits, np.cumsum(counts)[:-1])
 
     thresholds = [
-        _thresholds(forest, feature, tree.threshold[own]) for feature, own in enumerate(splits_on)
+        _thresholds(forest, feature, tree.threshold[each]) for feature, each in enumerate(splits_on)
     ]
     cuts = find_cuts(encoding, domain, thresholds)
     # One cell for each code. A stand-in takes the place of any that the model refuses.
-    samples = [np.hstack([np.nan, own, domain.high[at]]) for at, own in enumerate(cuts)]
-    for at, own in enumerate(samples):
-        own[~domain.holds(at, own)] = own[1] if domain.holds(at, own)[1] else encoding.usual[at]
+    samples = [np.hstack([np.nan, each, domain.high[at]]) for at, each in enumerate(cuts)]
+    for at, each in enumerate(samples):
+        each[~domain.holds(at, each)] = each[1] if domain.holds(at, each)[1] else encoding.usual[at]
 
     writer = _Writer(tree)
     for column, encoded in enumerate(encoding.encode(samples)):

@@ -86,12 +86,15 @@ class Gallery:
         measure = MEASURES[name]
         if measure.metric == "cosine" and not self.model.activations:
             raise XaiError(
-                f"Coverage by {name} needs a network whose layers can be read: an ONNX or "
-                "Hugging Face model. Choose another coverage."
+                "Coverage by {name} needs a network whose layers can be read: an ONNX or Hugging "
+                "Face model. Choose another coverage.",
+                name=name,
             )
         size = at_most(picture.shape, _PIXELS)
         small, count = resized(picture, size), int(owners.max()) + 1
-        own = yield from measure.describe(self.model, small, resized_labels(owners, size), count)
+        regions = yield from measure.describe(
+            self.model, small, resized_labels(owners, size), count
+        )
         counted = min(len(self.pictures), measure.most_pictures)
         others = []
         for at in np.linspace(0, len(self.pictures) - 1, counted).round().astype(int).tolist():
@@ -101,7 +104,9 @@ class Gallery:
             raise XaiError("None of the reference pictures could be read. Choose another folder.")
         # A network's features share a large common part, which would make everything alike.
         centre = np.concatenate(others).mean(axis=0)
-        nearest = [cdist(own - centre, one - centre, measure.metric).min(axis=1) for one in others]
+        nearest = [
+            cdist(regions - centre, one - centre, measure.metric).min(axis=1) for one in others
+        ]
         return np.nan_to_num(np.column_stack(nearest)) <= measure.reach
 
     def _describe(self, name: str, at: int) -> Work[Floats | None]:

@@ -10,10 +10,10 @@ from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import quoted
+from xai_desktop.messages import Phrase
 
 _TRIED_ROWS = 64
-_GAP, _EXTREME = "a gap", "the most extreme finite value of its column"
+_GAP, _EXTREME = Phrase("a gap"), Phrase("the most extreme finite value of its column")
 
 
 def made_finite(
@@ -32,26 +32,36 @@ def made_finite(
     if not extremes:
         return schema, ()
     some = table[rows][:_TRIED_ROWS]
-    own = _scores(model, _with(schema, dict.fromkeys(extremes, (-np.inf, np.inf))), some)
+    as_given = _scores(model, _with(schema, dict.fromkeys(extremes, (-np.inf, np.inf))), some)
     schemas = {
         _GAP: _with(schema, dict.fromkeys(extremes, (np.nan, np.nan))),
         _EXTREME: _with(schema, extremes),
     }
     tried = {name: _scores(model, one, some) for name, one in schemas.items()}
     taken = {name: scores for name, scores in tried.items() if scores is not None}
-    alike = [name for name in taken if own is not None and np.allclose(taken[name], own, 1e-9, 0)]
+    alike = [
+        name
+        for name in taken
+        if as_given is not None and np.allclose(taken[name], as_given, 1e-9, 0)
+    ]
     if alike:
-        chosen, effect = alike[0], "which the model scores alike"
-    elif own is None:
-        chosen, effect = next(iter(taken), _EXTREME), "as the model cannot score infinity"
+        chosen, effect = alike[0], Phrase("which the model scores alike")
+    elif as_given is None:
+        chosen, effect = next(iter(taken), _EXTREME), Phrase("as the model cannot score infinity")
     else:
-        chosen, effect = _EXTREME, "which changes the model's scores there"
-    names, count = quoted((schema.names[at] for at in extremes), 3), int(rows.sum())
-    text = (
-        f"{count:,} row{'s have' if count > 1 else ' has'} an infinite value in {names}. "
-        f"It is passed as {chosen}, {effect}. Correct the data if that is not what it means."
+        chosen, effect = _EXTREME, Phrase("which changes the model's scores there")
+    found = Phrase(
+        (
+            "{count:,} row has an infinite value in {names:quoted,3}.",
+            "{count:,} rows have an infinite value in {names:quoted,3}.",
+        ),
+        count=int(rows.sum()),
+        names=[schema.names[at] for at in extremes],
     )
-    return schemas[chosen], (Notice("infinite", text),)
+    text = (
+        "{found} It is passed as {value}, {effect}. Correct the data if that is not what it means."
+    )
+    return schemas[chosen], (Notice("infinite", text, found=found, value=chosen, effect=effect),)
 
 
 def _with(schema: Schema, cells: dict[int, tuple[float, float]]) -> Schema:

@@ -31,8 +31,10 @@ def _of_dummies(names: list[str]) -> dict[str, list[str]]:
     for name in names:
         for mark in re.finditer("_", name):
             found.setdefault(name[: mark.start()], []).append(name[mark.end() :])
-    own = set(names)
-    return {key: one for key, one in found.items() if key not in own and any(map(_is_changed, one))}
+    inputs = set(names)
+    return {
+        key: one for key, one in found.items() if key not in inputs and any(map(_is_changed, one))
+    }
 
 
 def _is_changed(level: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import quoted
+from xai_desktop.messages import Phrase
 
 
 class MissingColumnsError(XaiError):
@@ -17,11 +17,26 @@ class MissingColumnsError(XaiError):
 
     def __init__(self, missing: list[Any], unused: list[Any], what: str) -> None:
         self.missing, self.unused = missing, unused
-        plural = "s" if len(missing) > 1 else ""
-        message = f"The {what} lacks the column{plural} {quoted(missing)}, which the model needs."
-        for name, guess in list(self.guesses().items())[:3]:
-            message += f" Is “{guess}” meant to be “{name}”?"
-        super().__init__(f"{message} Rename or add the column{plural}, or open the right file.")
+        questions = [
+            Phrase("Is “{guess}” meant to be “{name}”?", guess=guess, name=name)
+            for name, guess in list(self.guesses().items())[:3]
+        ]
+        remedies = (
+            "Rename or add the column, or open the right file.",
+            "Rename or add the columns, or open the right file.",
+        )
+        super().__init__(
+            (
+                "The {what} lacks the column {names:quoted}, which the model needs. "
+                "{ask:sentences}",
+                "The {what} lacks the columns {names:quoted}, which the model needs. "
+                "{ask:sentences}",
+            ),
+            what=what,
+            names=missing,
+            count=len(missing),
+            ask=[*questions, Phrase(remedies, count=len(missing))],
+        )
 
     def guesses(self) -> dict[Any, Any]:
         """For each missing column, a spare one with a similar name."""
@@ -43,7 +58,9 @@ def match_columns(wanted: Iterable[Any], available: Iterable[Any]) -> dict[Any, 
         found = [name] * available.count(name) if name in exact else spare.pop(_folded(name), [])
         if len(found) > 1:
             raise XaiError(
-                f"The columns {quoted(found)} could each be “{name}”. Rename or remove all but one."
+                "The columns {found:quoted} could each be “{name}”. Rename or remove all but one.",
+                found=found,
+                name=name,
             )
         if found:
             matches[name] = found[0]

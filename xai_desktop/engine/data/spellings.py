@@ -24,7 +24,8 @@ from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import cell, listing, percent, plain, quoted
+from xai_desktop.messages import Message, Phrase, joined
+from xai_desktop.wording import plain
 
 _READ_AS_MISSING = ("none", "na", "n/a", "null", "nan")  # by pandas, unless told otherwise
 _GAPS_AMONG_WORDS = (*gaps.ALWAYS, "NA", "None")
@@ -86,8 +87,12 @@ class Speller:
         found = self._alike(value)
         if len(found) > 1:
             raise XaiError(
-                f"In “{self._name}”, “{cell(value)}” can be {quoted(found, 4, 'or')}, which the "
-                f"model tells apart. {_remedy(self._name)}"
+                "In “{name}”, “{value:cell}” can be {found:quoted,4,or}, which the model tells "
+                "apart. {remedy}",
+                name=self._name,
+                value=plain(value),
+                found=found,
+                remedy=_remedy(self._name),
             )
         if found:
             return found[0]
@@ -103,18 +108,28 @@ class Speller:
             if level not in self._known and not self._alike(level) and not pd.isna(self(level))
         ]
         if (share := values.isin(unknown).mean()) >= _NOTABLE_SHARE:
-            example = cell(values[values.isin(unknown)].iloc[0])
-            text = (
-                f"The model does not know the value of “{self._name}” in {percent(share, 0)} of "
-                f"the rows, such as “{example}”. It knows {quoted(self._known, 4)}."
+            notices.append(
+                Notice(
+                    "unknown-categories",
+                    "The model does not know the value of “{name}” in {share:percent,0} of the "
+                    "rows, such as “{example:cell}”. It knows {known:quoted,4}.",
+                    name=self._name,
+                    share=share,
+                    example=plain(values[values.isin(unknown)].iloc[0]),
+                    known=self._known,
+                )
             )
-            notices.append(Notice("unknown-categories", text))
         if merged := self._merged(values.hasnans):
-            text = (
-                f"In “{self._name}”, the model tells apart {merged}, which are read as the same. "
-                f"Its scores are wrong if the file has both. {_remedy(self._name)}"
+            notices.append(
+                Notice(
+                    "ambiguous-levels",
+                    "In “{name}”, the model tells apart {merged}, which are read as the same. "
+                    "Its scores are wrong if the file has both. {remedy}",
+                    name=self._name,
+                    merged=merged,
+                    remedy=_remedy(self._name),
+                )
             )
-            notices.append(Notice("ambiguous-levels", text))
         return notices
 
     def lacking(self, has_gaps: bool) -> list[str]:
@@ -125,11 +140,13 @@ class Speller:
         kept = set(self._present) & set(self._words)
         return [word for word in self._absent if trimmed(word) in kept]
 
-    def _merged(self, has_gaps: bool) -> str | None:
+    def _merged(self, has_gaps: bool) -> Message | None:
         """Known levels that the table may have held as one."""
         if has_gaps and len(self._marks) + self._knows_gaps > 1:
-            return listing([f"“{mark}”" for mark in self._marks] + ["a blank"] * self._knows_gaps)
-        return next((quoted([twin, trimmed(twin)]) for twin in self._twins()), None)
+            marks = [Phrase("“{mark}”", mark=mark) for mark in self._marks]
+            return Phrase("{marks:listing}", marks=marks + [Phrase("a blank")] * self._knows_gaps)
+        twins = self._twins()
+        return Phrase("{words:quoted}", words=[twins[0], trimmed(twins[0])]) if twins else None
 
     def _alike(self, value: Any) -> list[Any]:
         if not isinstance(value, str):
@@ -175,17 +192,19 @@ def _levels_of(model: Model, table: pd.DataFrame) -> dict[int, Sequence[Any]]:
 
 
 def _respelled_notice(changed: list[str], marks: dict[str, Any]) -> Notice:
-    text = (
-        f"Some values of {quoted(changed, 3)} are passed in the model's own spelling, which "
-        "differs in spaces, case, type or the mark for unknown."
+    spelled = Phrase(
+        "Some values of {names:quoted,3} are passed in the model's own spelling, which differs in "
+        "spaces, case, type or the mark for unknown.",
+        names=changed,
     )
-    for name, mark in list(marks.items())[:1]:
-        text += f" Every gap in “{name}” is passed as “{mark}”, also one that was blank."
-    return Notice("respelled", text)
+    gap = "Every gap in “{name}” is passed as “{mark}”, also one that was blank."
+    marked = [Phrase(gap, name=name, mark=mark) for name, mark in marks.items()]
+    return Notice("respelled", joined(spelled, *marked[:1]))
 
 
-def _remedy(name: str) -> str:
-    return f"Read the table with that column's type set to text: types={{{name!r}: 'text'}}."
+def _remedy(name: str) -> Message:
+    text = "Read the table with that column's type set to text: types={types}."
+    return Phrase(text, types=repr({name: "text"}))
 
 
 def _grouped(levels: Iterable[Any], keys: Iterable[Any]) -> dict[Any, list[Any]]:

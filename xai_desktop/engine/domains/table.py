@@ -23,7 +23,6 @@ from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import quoted
 
 MOST_REFERENCE_ROWS = 100_000
 
@@ -47,13 +46,17 @@ class TableDomain:
         self.schema, notices = respelled(Schema.of(table), table, model)
         self.notices += notices
         table = self._scorable(table)
+        self.rows = np.flatnonzero(~self.refused)  # the positions of the reference rows
         if len(table) > MOST_REFERENCE_ROWS:
             text = (
-                f"The reference is a fixed random sample of {MOST_REFERENCE_ROWS:,} of the "
-                f"{len(table):,} rows. Coverage and real rows are counted on that sample."
+                "The reference is a fixed random sample of {kept:,} of the "
+                "{rows:,} rows. Coverage and real rows are counted on that sample."
             )
-            self.notices += (Notice("reference-sampled", text),)
-            table = table.sample(MOST_REFERENCE_ROWS, random_state=0)
+            self.notices += (
+                Notice("reference-sampled", text, kept=MOST_REFERENCE_ROWS, rows=len(table)),
+            )
+            some = pd.Series(np.arange(len(table))).sample(MOST_REFERENCE_ROWS, random_state=0)
+            table, self.rows = table.iloc[some], self.rows[some]
         self.cells = self.schema.encode(table)
         self.reference = Reference(self.schema, self.cells)
         self._black_box = FastPath(model, self.schema, None)
@@ -88,8 +91,8 @@ class TableDomain:
 
     def fast_path(self, schema: Schema) -> FastPath:
         added = tuple(
-            column.levels[len(own.levels) :]
-            for column, own in zip(schema.columns, self.schema.columns, strict=True)
+            column.levels[len(original.levels) :]
+            for column, original in zip(schema.columns, self.schema.columns, strict=True)
         )
         if added not in self._fast_paths:
             if not self.wait_for_kernels and not kernels_ready():
@@ -112,7 +115,10 @@ class TableDomain:
         ):
             found = match_columns(group, names) if isinstance(group, list | tuple) else {}
             if not found or len(found) < len(group or ()):
-                raise XaiError(f"A group must be a list of the model's columns, not “{group}”.")
+                raise XaiError(
+                    "A group must be a list of the model's columns, not “{group}”.",
+                    group=str(group),
+                )
             joined.append(sorted(names.index(name) for name in found.values()))
         taken = [at for group in joined for at in group]
         if len(set(taken)) < len(taken):
@@ -125,15 +131,24 @@ class TableDomain:
 
     def correlation_notices(self, players: list[list[int]]) -> tuple[Notice, ...]:
         apart = [
-            quoted((self.schema.names[at] for at in group), most=4)
+            [self.schema.names[at] for at in group]
             for group in self.reference.correlated_groups
             if not any(set(group) <= set(player) for player in players)
         ]
         if not apart:
             return ()
-        more = f", as do {len(apart) - 1} more set{'s' * (len(apart) > 2)}" if apart[1:] else ""
-        text = f"{apart[0]} move together{more}, so they share credit. Join them to see it as one."
-        return (Notice("correlated", text),)
+        if not apart[1:]:
+            text = (
+                "{names:quoted,4} move together, so they share credit. Join them to see it as one."
+            )
+            return (Notice("correlated", text, names=apart[0]),)
+        texts = (
+            "{names:quoted,4} move together, as do {count} more set, so they share credit. "
+            "Join them to see it as one.",
+            "{names:quoted,4} move together, as do {count} more sets, so they share credit. "
+            "Join them to see it as one.",
+        )
+        return (Notice("correlated", texts, names=apart[0], count=len(apart) - 1),)
 
     def score_steps(self, table: pd.DataFrame) -> Generator[float, None, Floats]:
         table = self.select(table)
@@ -159,10 +174,10 @@ class TableDomain:
         self.refused = refused(self.model, spelled, feeding.preparation)
         if count := int(self.refused.sum()):
             text = (
-                f"The model cannot score {count:,} of the {len(table):,} rows, which have a gap or "
+                "The model cannot score {count:,} of the {rows:,} rows, which have a gap or "
                 "a value that it does not know. They are left out. A preparation can fill them in."
             )
-            self.notices += (Notice("unscored-rows", text),)
+            self.notices += (Notice("unscored-rows", text, count=count, rows=len(table)),)
         return table[~self.refused]
 
     def _draw(self, count: int, seed: int) -> Floats:
@@ -173,15 +188,19 @@ class TableDomain:
     def _model_columns(self, table: pd.DataFrame) -> list[Any]:
         if self.model.columns is not None and library_of(self.model.estimator) == "lightgbm":
             # LightGBM stores a space as an underscore, and reads columns by position.
-            own = {str(name).replace(" ", "_"): name for name in table.columns}
-            return [name if name in table else own.get(name, name) for name in self.model.columns]
+            spelled = {str(name).replace(" ", "_"): name for name in table.columns}
+            return [
+                name if name in table else spelled.get(name, name) for name in self.model.columns
+            ]
         if self.model.columns is not None:
             return list(self.model.columns)
         wanted, found = self.model.column_count, len(table.columns)
         if wanted is not None and wanted != found:
             raise XaiError(
-                f"The model was trained on {wanted} unnamed columns, and the data has {found}. "
-                "Keep just the model's columns, in the order of training."
+                "The model was trained on {wanted} unnamed columns, and the data has {found}. Keep "
+                "just the model's columns, in the order of training.",
+                wanted=wanted,
+                found=found,
             )
         if wanted is not None:
             text = (

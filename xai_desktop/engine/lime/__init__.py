@@ -14,7 +14,7 @@ from xai_desktop.engine.neighborhoods.base import Perturbation
 from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import LimeResult, Notice, Prediction, weighted
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import number, score
+from xai_desktop.wording import score
 
 __all__ = ["LimeSettings", "lime_steps", "scrambles"]
 
@@ -29,11 +29,13 @@ def lime_steps(
     neighborhood = query.neighborhood
     if settings.samples * neighborhood.dimensions > _MOST_CELLS:
         most = _MOST_CELLS // neighborhood.dimensions
-        raise XaiError(f"With this many parts LIME takes at most {most:,} samples. Ask for fewer.")
+        raise XaiError(
+            "With this many parts LIME takes at most {most:,} samples. Ask for fewer.", most=most
+        )
     near = neighborhood.perturbation(settings.sampling, settings.boost, settings.distance)
     width = settings.width or near.width
     chosen = {"width": width, "distance": near.distance}
-    own = prediction.scores[output]
+    predicted = prediction.scores[output]
     blank = LimeResult(
         target=prediction.classes[output] if prediction.classes else None,
         seed=settings.seed,
@@ -44,12 +46,12 @@ def lime_steps(
         done=False,
         progress=0.0,
         units=prediction.units,
-        prediction=own,
-        base=own,
+        prediction=predicted,
+        base=predicted,
         exact=False,
         parts=(),
         r2=0.0,
-        local_prediction=own,
+        local_prediction=predicted,
     )
     yield blank
     blocks: list[SampleBlock] = []
@@ -59,10 +61,12 @@ def lime_steps(
         drawn = near.draw(uniforms)
         weights = kernel(drawn.distances, width) * drawn.corrections
         if weights.sum() < 1e-200:
-            raise XaiError(f"A kernel width of {number(width)} gives no sample a weight. Widen it.")
+            raise XaiError(
+                "A kernel width of {width:number} gives no sample a weight. Widen it.", width=width
+            )
         outputs = yield from query.outputs(drawn.recipes)
         # Fitting the change from the instance keeps the digits of a very large target.
-        blocks.append(SampleBlock(drawn.features, outputs[:, output] - own, weights))
+        blocks.append(SampleBlock(drawn.features, outputs[:, output] - predicted, weights))
         if len(blocks) in (*previews, SCRAMBLES):
             yield _result(blank, fit(blocks, near.origin, settings), near, blocks, settings)
 
@@ -74,14 +78,14 @@ def _result(
     blocks: list[SampleBlock],
     settings: LimeSettings,
 ) -> LimeResult:
-    surrogate, own = found.surrogate, blank.prediction
+    surrogate, predicted = found.surrogate, blank.prediction
     everything = settings.selection == "none" or settings.features >= len(near.parts)
     shown = np.arange(len(near.parts)) if everything else found.chosen
     result = replace(
         blank,
         done=len(blocks) == SCRAMBLES,
         progress=len(blocks) / SCRAMBLES,
-        base=own + surrogate.base,
+        base=predicted + surrogate.base,
         parts=weighted(
             [near.parts[at] for at in shown],
             surrogate.weights[shown],
@@ -89,7 +93,7 @@ def _result(
             float(stdtrit(len(blocks) - 1, 0.975)),
         ),
         r2=found.r2,
-        local_prediction=own + float(surrogate.predict(near.origin[None])[0]),
+        local_prediction=predicted + float(surrogate.predict(near.origin[None])[0]),
         rules=tuple(_leaf_text(leaf, near, blank) for leaf in surrogate.leaves),
     )
     if not result.done:
@@ -112,14 +116,14 @@ def _notices(found: SurrogateFit, blocks: list[SampleBlock]) -> tuple[Notice, ..
         notices.append(Notice("flat", text))
     elif found.r2 < POOR_FIT:
         text = (
-            f"The simple model fits poorly here (R² {number(round(found.r2, 2))}), so these "
+            "The simple model fits poorly here (R² {r2:number}), so these "
             "weights miss much of what the model does. Go by SHAP or the anchor."
         )
-        notices.append(Notice("poor-fit", text))
+        notices.append(Notice("poor-fit", text, r2=round(found.r2, 2)))
     if effective < _FEWEST_EFFECTIVE:
         text = (
-            f"Only about {effective:.0f} samples are near enough to count. "
+            "Only about {effective:.0f} samples are near enough to count. "
             "Widen the kernel, or draw more samples."
         )
-        notices.append(Notice("few-samples", text))
+        notices.append(Notice("few-samples", text, effective=effective))
     return tuple(notices)

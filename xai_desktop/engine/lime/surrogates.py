@@ -49,12 +49,12 @@ def fit_tree(blocks: Sequence[SampleBlock], chosen: Ints, origin: Floats) -> Sur
     means = tree.value[:, 0, 0]
     weights = np.bincount(chosen[tree.feature[path[:-1]]], np.diff(means[path]), len(origin))
     leaves = _leaves(tree, chosen, 0, ())
-    own_first = (leaves.pop(path[-1]), *leaves.values())
+    instance_first = (leaves.pop(path[-1]), *leaves.values())
     return Surrogate(
         float(means[0]),
         weights.astype(np.float64),
         lambda rows: fitted.predict(rows[:, chosen]),
-        own_first,
+        instance_first,
     )
 
 

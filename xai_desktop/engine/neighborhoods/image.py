@@ -60,10 +60,10 @@ class ImageNeighborhood(MaskedNeighborhood):
         self._run_owners, self._run_bytes = flat[starts], 3 * np.diff(starts, append=len(flat))
         if isinstance(fill, str) and fill in ("mean", "blur"):
             text = (
-                f"The {fill} fill keeps each region's colour, so a model that goes by colour "
+                "The {fill} fill keeps each region's colour, so a model that goes by colour "
                 "seems not to use it. Compare with the grey fill."
             )
-            self.notices += (Notice("fill-keeps-colour", text),)
+            self.notices += (Notice("fill-keeps-colour", text, fill=fill),)
 
     @property
     def rows_per_call(self) -> int:

@@ -63,8 +63,9 @@ def checked_labels(segments: Any, picture: Pixels) -> Ints:
     labels = np.asarray(segments)
     if labels.shape != picture.shape[:2] or labels.dtype.kind not in "iub":
         raise XaiError(
-            "`segments` must hold one whole number for each pixel: an array of "
-            f"{picture.shape[0]} × {picture.shape[1]}."
+            "`segments` must hold one whole number for each pixel: an array of {height} × {width}.",
+            height=picture.shape[0],
+            width=picture.shape[1],
         )
     return labels
 
@@ -74,8 +75,9 @@ def region_parts(labels: Ints) -> tuple[tuple[Part, ...], Ints]:
     numbers, owners, areas = np.unique(labels, return_inverse=True, return_counts=True)
     if len(numbers) > MOST_PARTS:
         raise XaiError(
-            f"The picture has {len(numbers):,} regions, and the limit is {MOST_PARTS:,}. "
-            "Use less detail."
+            "The picture has {count:,} regions, and the limit is {most_parts:,}. Use less detail.",
+            count=len(numbers),
+            most_parts=MOST_PARTS,
         )
     rows, columns = (
         (3 * (np.bincount(owners.ravel(), axis.ravel()) / areas + 0.5) / length).astype(int)

@@ -195,12 +195,18 @@ class TableNeighborhood(Neighborhood):
             if start < end:
                 continue
             if part.index not in self.conditions.ranged or not len(values):
-                text = f"No reference row has “{part.label}”, so the model may never have seen it."
-                notices.append(Notice("unseen-value", f"{text} Check the value."))
+                text = (
+                    "No reference row has “{label}”, so the model may never have seen it. "
+                    "Check the value."
+                )
+                notices.append(Notice("unseen-value", text, label=part.label))
             elif not values[0] <= cell <= values[-1]:
-                span = f"{column.text(values[0])} to {column.text(values[-1])}"
-                text = f"{part.label} is outside the reference range ({span})."
-                notices.append(Notice("out-of-range", f"{text} The model may be guessing there."))
+                text = (
+                    "{label} is outside the reference range ({low} to {high}). "
+                    "The model may be guessing there."
+                )
+                low, high = column.text(values[0]), column.text(values[-1])
+                notices.append(Notice("out-of-range", text, label=part.label, low=low, high=high))
         return notices
 
 

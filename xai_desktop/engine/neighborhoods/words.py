@@ -54,11 +54,13 @@ def sentence_spans(text: str) -> list[Span]:
 
 def split_text(text: str, splitting: Splitting) -> tuple[Part, ...]:
     if not isinstance(text, str):
-        raise XaiError(f"A text model explains a string, not a {type(text).__name__}.")
+        raise XaiError("A text model explains a string, not a {kind}.", kind=type(text).__name__)
     if len(text) > MOST_CHARACTERS:
         raise XaiError(
-            f"The text has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}. "
-            "Explain a shorter passage."
+            "The text has {count:,} characters, and the limit is {most_characters:,}. Explain a "
+            "shorter passage.",
+            count=len(text),
+            most_characters=MOST_CHARACTERS,
         )
     spans = word_spans(text)
     if not spans:
@@ -74,8 +76,10 @@ def split_text(text: str, splitting: Splitting) -> tuple[Part, ...]:
         places.setdefault(key, []).append(span)
     if len(places) > MOST_PARTS:
         raise XaiError(
-            f"The text has {len(places):,} parts, and the limit is {MOST_PARTS:,}. "
-            "Explain a shorter passage."
+            "The text has {count:,} parts, and the limit is {most_parts:,}. Explain a shorter "
+            "passage.",
+            count=len(places),
+            most_parts=MOST_PARTS,
         )
     return tuple(_part(text, at, found) for at, found in enumerate(places.values()))
 

@@ -73,12 +73,12 @@ class Effects:
 
     def _accounts_for(self, player: int, other: int) -> float:
         values, cells = self.values[:_PARTNER_ROWS, player], self.cells[:_PARTNER_ROWS]
-        own, others = (
+        player_bins, others = (
             binned(cells[:, self.groups[at][0]], self.schema.columns[self.groups[at][0]], bins)
             for at, bins in ((player, 8), (other, 2))
         )
-        rest = pd.Series(values) - pd.Series(values).groupby(own).transform("mean")
-        return float(rest.groupby([own, others]).transform("mean").abs().mean())
+        rest = pd.Series(values) - pd.Series(values).groupby(player_bins).transform("mean")
+        return float(rest.groupby([player_bins, others]).transform("mean").abs().mean())
 
 
 def shuffled(count: int, seed: int = 0) -> Ints:

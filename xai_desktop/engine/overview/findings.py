@@ -13,7 +13,7 @@ from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.importance import auc
 from xai_desktop.engine.overview.levels import binned
 from xai_desktop.engine.results import Notice
-from xai_desktop.wording import percent, quoted
+from xai_desktop.messages import Message, Phrase
 
 _FOLDS = 5
 _FEWEST_LABELS = 50
@@ -27,17 +27,25 @@ _IGNORED_SHARE = 0.002
 class Finding:
     code: str
     tone: Literal["bad", "warn", "muted", "good"]
-    title: str
-    text: str
+    heading: Message | str
+    detail: Message | str
     player: int | None = None  # the one to look at
     join: tuple[str, ...] = ()  # columns worth joining
+
+    @property
+    def title(self) -> str:
+        return str(self.heading)
+
+    @property
+    def text(self) -> str:
+        return str(self.detail)
 
 
 _CLEAN = Finding(
     "clean",
     "good",
-    "No sign of a leak or an ID",
-    "No column gives the outcome away alone, and none in use looks like an ID.",
+    Phrase("No sign of a leak or an ID"),
+    Phrase("No column gives the outcome away alone, and none in use looks like an ID."),
 )
 
 
@@ -49,8 +57,10 @@ class Skills:
     rows: int
     is_auc: bool  # then a skill is 2 AUC − 1; else the share of variance explained
 
-    def said(self, skill: float) -> str:
-        return f"AUC {(skill + 1) / 2:.2f}" if self.is_auc else f"R² {skill:.2f}"
+    def said(self, skill: float) -> Message:
+        if self.is_auc:
+            return Phrase("AUC {auc:.2f}", auc=(skill + 1) / 2)
+        return Phrase("R² {r2:.2f}", r2=skill)
 
 
 def lone_skills(
@@ -96,7 +106,7 @@ def findings(
 def in_doubt(found: Sequence[Finding], doubt: Notice) -> list[Finding]:
     """The doubt leads, and nothing counts in favour of a model that may be fed wrongly."""
     rest = (replace(each, tone="muted") if each.tone == "good" else each for each in found)
-    return [Finding(doubt.code, "bad", "Its inputs are in doubt", doubt.text), *rest]
+    return [Finding(doubt.code, "bad", Phrase("Its inputs are in doubt"), doubt), *rest]
 
 
 def _leaks(effects: Effects, clusters: Sequence[Cluster], skills: Skills) -> Iterator[Finding]:
@@ -113,12 +123,15 @@ def _leaks(effects: Effects, clusters: Sequence[Cluster], skills: Skills) -> Ite
         )
         alone = len(rivals) > 0 and skill >= max(_LEAK_SKILL, rivals.max() + _LEAK_LEAD)
         if alone or (skill >= _CERTAIN_SKILL and skills.rows >= _CERTAIN_LABELS):
-            text = (
-                f"By itself it nearly gives the outcome away ({skills.said(skill)} on "
-                f"{skills.rows:,} rows), and it takes {percent(share, 0)} of the credit. If it is "
-                "recorded after the outcome is known, drop it and train again."
+            text = Phrase(
+                "By itself it nearly gives the outcome away ({skill} on {rows:,} rows), and it "
+                "takes {share:percent,0} of the credit. If it is recorded after the outcome is "
+                "known, drop it and train again.",
+                skill=skills.said(skill),
+                rows=skills.rows,
+                share=share,
             )
-            title = f"{quoted([effects.names[player]])} is a likely leak"
+            title = Phrase("“{name}” is a likely leak", name=effects.names[player])
             yield Finding("leak", "bad", title, text, player)
 
 
@@ -127,12 +140,14 @@ def _identifiers(effects: Effects, ids: Collection[str]) -> Iterator[Finding]:
         named = [effects.schema.names[at] for at in effects.groups[player]]
         if found := [name for name in named if name in ids]:
             share = effects.shares[player]
-            text = (
-                f"It names rows and says nothing about them, yet takes {percent(share)} of the "
-                "credit. What is learnt from it will not hold for new rows. Train without it."
+            text = Phrase(
+                "It names rows and says nothing about them, yet takes {share:percent} of the "
+                "credit. What is learnt from it will not hold for new rows. Train without it.",
+                share=share,
             )
             if share > _IGNORED_SHARE:
-                yield Finding("id", "bad", f"{quoted(found)} looks like an ID", text, player)
+                title = Phrase("{names:quoted} looks like an ID", names=found)
+                yield Finding("id", "bad", title, text, player)
 
 
 def _dominant(effects: Effects) -> Iterator[Finding]:
@@ -141,12 +156,14 @@ def _dominant(effects: Effects) -> Iterator[Finding]:
     first, second = effects.order[:2]
     share = effects.shares[first]
     if share >= max(_DOMINANT_SHARE, _DOMINANT_LEAD * effects.shares[second]):
-        text = (
-            f"It takes {percent(share, 0)} of the credit; the next, "
-            f"{quoted([effects.names[second]])}, takes {percent(effects.shares[second], 0)}. "
-            "Check that it is known, and reliable, at the time of predicting."
+        text = Phrase(
+            "It takes {share:percent,0} of the credit; the next, “{name}”, takes {less:percent,0}. "
+            "Check that it is known, and reliable, at the time of predicting.",
+            share=share,
+            name=effects.names[second],
+            less=effects.shares[second],
         )
-        title = f"{quoted([effects.names[first]])} dominates the model"
+        title = Phrase("“{name}” dominates the model", name=effects.names[first])
         yield Finding("dominant", "warn", title, text, first)
 
 
@@ -154,11 +171,13 @@ def _shared(effects: Effects, clusters: Sequence[Cluster]) -> Iterator[Finding]:
     for cluster in clusters:
         share = effects.shares[list(cluster.players)].sum()
         if cluster.players[1:] and share > _IGNORED_SHARE:
-            text = (
-                f"They move together (rank correlation {cluster.correlation:.2f}), so how their "
-                f"{percent(share, 0)} of the credit is split between them says little."
+            text = Phrase(
+                "They move together (rank correlation {correlation:.2f}), so how their "
+                "{share:percent,0} of the credit is split between them says little.",
+                correlation=cluster.correlation,
+                share=share,
             )
-            title = f"{quoted(cluster.columns, 3)} share credit"
+            title = Phrase("{names:quoted,3} share credit", names=cluster.columns)
             yield Finding("shared", "warn", title, text, cluster.players[0], cluster.columns)
 
 
@@ -167,16 +186,28 @@ def _ignored(effects: Effects, splits: Floats | None) -> Iterator[Finding]:
     least = min(_IGNORED_SHARE, 0.05 / len(effects.names))
     idle = np.flatnonzero(effects.shares < least).tolist()
     never = [at for at in idle if splits is not None and not splits[at]]
-    for players, verb, why in (
-        (never, "ignores", "No tree asks about {}."),
-        (
-            [at for at in idle if at not in never],
-            "hardly uses",
-            f"On the rows explained, less than {percent(least, 2)} of the credit goes to {{}}.",
-        ),
-    ):
-        if players:
-            title = f"The model {verb} {quoted((effects.names[at] for at in players), 3)}"
-            text = why.format("any one of them" if players[1:] else "it")
-            remedy = "If that is a surprise, check the training data."
-            yield Finding("ignored", "muted", title, f"{text} {remedy}", players[0])
+    remedy = Phrase("If that is a surprise, check the training data.")
+    if never:
+        names = [effects.names[at] for at in never]
+        title = Phrase("The model ignores {names:quoted,3}", names=names)
+        text = Phrase(
+            ("No tree asks about it. {remedy}", "No tree asks about any one of them. {remedy}"),
+            count=len(never),
+            remedy=remedy,
+        )
+        yield Finding("ignored", "muted", title, text, never[0])
+    if seldom := [at for at in idle if at not in never]:
+        names = [effects.names[at] for at in seldom]
+        title = Phrase("The model hardly uses {names:quoted,3}", names=names)
+        text = Phrase(
+            (
+                "On the rows explained, less than {share:percent,2} of the credit goes to it. "
+                "{remedy}",
+                "On the rows explained, less than {share:percent,2} of the credit goes to any one "
+                "of them. {remedy}",
+            ),
+            count=len(seldom),
+            share=least,
+            remedy=remedy,
+        )
+        yield Finding("ignored", "muted", title, text, seldom[0])

@@ -99,8 +99,11 @@ def pick_steps(
         )
     result = _picked(found, count, target)
     if refusals:
-        text = f"{len(refusals):,} of {len(instances):,} were left out. {refusals[0]}"
-        result = replace(result, notices=(*result.notices, Notice("left-out", text)))
+        text = "{left:,} of {total:,} were left out. {cause}"
+        notice = Notice(
+            "left-out", text, left=len(refusals), total=len(instances), cause=refusals[0]
+        )
+        result = replace(result, notices=(*result.notices, notice))
     yield result
 
 
@@ -185,7 +188,7 @@ def _notices(results: Sequence[LimeResult], any_weight: bool) -> tuple[Notice, .
     if 2 * poor <= len(results):
         return ()
     text = (
-        f"LIME fits poorly for {poor:,} of the {len(results):,} cases, so its weights miss much "
+        "LIME fits poorly for {poor:,} of the {total:,} cases, so its weights miss much "
         "of what the model does. Take the pick as a starting point."
     )
-    return (Notice("poor-fit", text),)
+    return (Notice("poor-fit", text, poor=poor, total=len(results)),)

@@ -98,11 +98,14 @@ def rule_book_steps(
     seed: int = 0,
     **anchor_options: Any,
 ) -> Iterator[RuleBook | None]:
-    """`among` are the positions of the rows to use, if not all. `groups` may be among the options."""
+    """`among` are the positions of the rows to use, if not all. An option may be `groups`."""
     players = domain.players(anchor_options.pop("groups", None))
     among = np.arange(len(table)) if among is None else among
     if len(among) < _FEWEST_ROWS:
-        raise XaiError(f"A rule book takes at least {_FEWEST_ROWS} rows: half find, half test.")
+        raise XaiError(
+            "A rule book takes at least {fewest_rows} rows: half find, half test.",
+            fewest_rows=_FEWEST_ROWS,
+        )
     positions = among[shuffled(len(among), seed)[:most_rows]]
     rows = domain.select(table).iloc[positions]
     schema = domain.schema_for(rows)

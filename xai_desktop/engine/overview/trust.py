@@ -17,7 +17,7 @@ from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import LimeResult, Notice, Part, ShapResult, Units, doubt_in
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.engine.steps import Work
-from xai_desktop.wording import quoted
+from xai_desktop.messages import Message, joined
 
 LEADING = 3  # how many parts count as a method's leading ones
 _MOST_STEPS = 10
@@ -59,25 +59,35 @@ class Trust:
 
     @property
     def agreement(self) -> str:
-        def named(*verdicts: str) -> str:
-            return quoted((o.part.name for o in self.opinions if o.verdict in verdicts), 3)
+        return joined(*self.agreement_messages()).text
+
+    def agreement_messages(self) -> Iterator[Message]:
+        def named(verdict: str) -> list[str]:
+            return [each.part.name for each in self.opinions if each.verdict == verdict]
 
         if not self.opinions:
-            return "No method gives any part a weight."
+            yield Message("no-weights", "No method gives any part a weight.")
+            return
         agreed = [each for each in self.opinions if each.verdict == "agree"]
-        everyone = self.has_anchor and all(each.anchored for each in agreed)
-        who = "All three methods" if everyone else "SHAP and LIME"
-        lines = [f"{who} agree on {named('agree')}." if agreed else "The methods share no lead."]
-        if opposite := named("opposite"):
-            lines.append(f"SHAP and LIME point opposite ways on {opposite}.")
-        for verdict, name in (("shap", "SHAP"), ("lime", "LIME")):
-            if alone := named(verdict):
-                lines.append(f"{name} makes more of {alone}.")
-        if alone := named("anchor"):
-            lines.append(f"The anchor also needs {alone}.")
+        if not (names := named("agree")):
+            yield Message("no-lead", "The methods share no lead.")
+        elif self.has_anchor and all(each.anchored for each in agreed):
+            yield Message("all-agree", "All three methods agree on {names:quoted,3}.", names=names)
+        else:
+            yield Message("agree", "SHAP and LIME agree on {names:quoted,3}.", names=names)
+        if names := named("opposite"):
+            yield Message(
+                "opposite", "SHAP and LIME point opposite ways on {names:quoted,3}.", names=names
+            )
+        for verdict, method in (("shap", "SHAP"), ("lime", "LIME")):
+            if names := named(verdict):
+                yield Message(
+                    "alone", "{method} makes more of {names:quoted,3}.", method=method, names=names
+                )
+        if names := named("anchor"):
+            yield Message("anchor-needs", "The anchor also needs {names:quoted,3}.", names=names)
         if self.has_anchor and not any(each.anchored for each in self.opinions):
-            lines.append("The anchor holds no part fixed.")
-        return " ".join(lines)
+            yield Message("empty-rule", "The anchor holds no part fixed.")
 
     @property
     def order_matters(self) -> bool:
@@ -93,14 +103,21 @@ class Trust:
 
     @property
     def faithfulness(self) -> str:
+        return joined(self.faithfulness_message()).text
+
+    def faithfulness_message(self) -> Message | None:
         if self.random is None:
-            return ""
+            return None
         if not self.order_matters:
-            return "The order of taking parts away makes no difference here."
+            return Message("any-order", "The order of taking parts away makes no difference here.")
         shap, lime = self.deletions
-        return (
-            f"Taking parts away in SHAP's order lowers the score at least as fast as {shap.beats} "
-            f"of {len(self.random)} random orders; in LIME's, as fast as {lime.beats}."
+        return Message(
+            "deletion",
+            "Taking parts away in SHAP's order lowers the score at least as fast as {shap} "
+            "of {orders} random orders; in LIME's, as fast as {lime}.",
+            shap=shap.beats,
+            orders=len(self.random),
+            lime=lime.beats,
         )
 
 

@@ -42,15 +42,15 @@ class TreeShapley:
     ) -> tuple[Floats, float]:
         """rows × players, and the base."""
         trees, paths = self._trees, self._paths(players)
-        own, sign, sample, base = self._game(output, paths, background)
+        tree_output, sign, sample, base = self._game(output, paths, background)
         one_by_one = _is_quicker_one_by_one(trees, len(cells), sample)
 
         def solve(block: Floats) -> Floats:
             if one_by_one:
-                return sign * row_values(trees, paths, own, block, sample).T
+                return sign * row_values(trees, paths, tree_output, block, sample).T
             if sample is None:
-                return sign * path_values(trees, paths, own, block).T
-            return sign * leaf_games(trees, paths, own, block, sample, pairs=False).T
+                return sign * path_values(trees, paths, tree_output, block).T
+            return sign * leaf_games(trees, paths, tree_output, block, sample, pairs=False).T
 
         values = np.empty((len(cells), paths.player_count))
         _fill(values, solve, cells, _BLOCK_ROWS, threads)
@@ -65,11 +65,11 @@ class TreeShapley:
         Shapley value.
         """
         paths = self._paths(players)
-        own, sign, sample, base = self._game(output, paths, background)
+        tree_output, sign, sample, base = self._game(output, paths, background)
         count = paths.player_count
 
         def solve(block: Floats) -> Floats:
-            pairs = leaf_games(self._trees, paths, own, block, sample, pairs=True)
+            pairs = leaf_games(self._trees, paths, tree_output, block, sample, pairs=True)
             ordered = pairs.reshape(count, count, -1)
             halves = (ordered + ordered.swapaxes(0, 1)) * (sign / 2)
             singles, _ = self.shap(block, output, players, background)
@@ -92,10 +92,10 @@ class TreeShapley:
     ) -> None:
         """Adds one row's `settled_values` to `total`, by player."""
         paths = self._paths(players)
-        own, sign, *_ = self._game(output, paths, None)
+        tree_output, sign, *_ = self._game(output, paths, None)
         for at in range(0, len(background), _BLOCK_ROWS):
             sample = TreeSample(self._trees, background[at : at + _BLOCK_ROWS])
-            found = settled_values(self._trees, paths, own, row, sample, settled, held)
+            found = settled_values(self._trees, paths, tree_output, row, sample, settled, held)
             total[: len(found)] += sign * found / len(background)
 
     def base(self, output: int, players: Ints, background: Floats) -> float:
@@ -115,20 +115,20 @@ class TreeShapley:
         self, output: int, paths: Paths, background: Floats | None
     ) -> tuple[int, int, TreeSample | None, float]:
         """The trees' own output for a class, its sign, the prepared background and the base."""
-        own = output if self._total is None else 0
+        tree_output = output if self._total is None else 0
         sample = None if background is None else self._sample(background)
-        base = float((sample or paths).means[own])
+        base = float((sample or paths).means[tree_output])
         if self._total is not None and output == 0:
-            return own, -1, sample, self._total - base
-        return own, 1, sample, base
+            return tree_output, -1, sample, self._total - base
+        return tree_output, 1, sample, base
 
     def _paths(self, players: Ints) -> Paths:
         paths = self._last_paths
         if paths is None or not np.array_equal(paths.players, players):
-            own = np.array(players, dtype=np.intp)
-            if own.shape != (len(self._trees.cuts),) or own.min() < 0:
+            numbers = np.array(players, dtype=np.intp)
+            if numbers.shape != (len(self._trees.cuts),) or numbers.min() < 0:
                 raise ValueError("every column needs a player")
-            paths = self._last_paths = Paths.of(self._trees, own)
+            paths = self._last_paths = Paths.of(self._trees, numbers)
         return paths
 
     def _sample(self, background: Floats) -> TreeSample:

@@ -102,7 +102,8 @@ FILTERS = {"PNG picture (*.png)": ".png", "SVG drawing (*.svg)": ".svg", "PDF (*
 def check_format(path: Path) -> None:
     if path.suffix.lower() not in _WRITERS:
         raise XaiError(
-            f"A chart cannot be saved as “{path.name}”. End the name in .png, .svg or .pdf."
+            "A chart cannot be saved as “{name}”. End the name in .png, .svg or .pdf.",
+            name=path.name,
         )
 
 

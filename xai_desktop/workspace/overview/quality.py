@@ -11,7 +11,7 @@ from xai_desktop.engine.overview.estimates import Estimate, mean_of, share_of
 from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.examples.holdout import auc_interval
 from xai_desktop.examples.stand_in import StandIn, may_judge
-from xai_desktop.wording import cell, percent
+from xai_desktop.messages import Message, Phrase
 from xai_desktop.workspace.rows import Scored
 
 _ROC_POINTS = 300
@@ -139,36 +139,58 @@ def quality_findings(found: Quality) -> list[Finding]:
     skill = found.auc if found.model.classes else found.errors()["R²"]
     if skill is None:
         return []
-    name, chance = ("AUC", 0.5) if found.model.classes else ("R²", 0.0)
-    value, low, high = (
-        f"{each:.3f}".replace("-", "−") for each in (*skill[:2], min(skill.high, 1))
-    )
-    which = f" for “{cell(found.target)}”" * (len(found.model.classes or ()) > 2)
-    text = (
-        f"{name}{which} is {value} (95 % interval {low} to {high}) on {skill.rows:,} "
-        f"{'held-out ' * found.held_out}rows, where guessing gives {chance:g}."
-    )
-    if not found.held_out:
-        text += " If it was trained on these rows, that flatters it."
+    text = _skill_text(found, skill, chance := 0.5 if found.model.classes else 0.0)
     if skill.low > chance:
-        verb = "ranks" if found.model.classes else "does"
-        verdicts = [
-            Finding("skill", "good", f"It {verb} better than guessing", text),
-            *_no_gain(found),
-        ]
+        title = (
+            Phrase("It ranks better than guessing")
+            if found.model.classes
+            else Phrase("It does better than guessing")
+        )
+        verdicts = [Finding("skill", "good", title, text), *_no_gain(found)]
     else:
-        verdicts = [Finding("no-skill", "bad", "It is not clearly better than guessing", text)]
+        title = Phrase("It is not clearly better than guessing")
+        verdicts = [Finding("no-skill", "bad", title, text)]
     gaps = [
         (max(seen.low - said, said - seen.high), said, seen) for said, seen in found.calibration
     ]
     if not gaps or max(gaps)[0] < _MISCALIBRATED:
         return verdicts
     _, said, seen = max(gaps)
-    text = (
-        f"Where it says {percent(said, 0)} for “{cell(found.target)}”, that is so in "
-        f"{percent(seen.value, 0)} of {seen.rows:,} rows. Use its scores to rank, not as chances."
+    text = Phrase(
+        "Where it says {said:percent,0} for “{label:cell}”, that is so in {seen:percent,0} of "
+        "{rows:,} rows. Use its scores to rank, not as chances.",
+        said=said,
+        label=found.target,
+        seen=seen.value,
+        rows=seen.rows,
     )
-    return [*verdicts, Finding("miscalibrated", "warn", "Its probabilities are off", text)]
+    return [*verdicts, Finding("miscalibrated", "warn", Phrase("Its probabilities are off"), text)]
+
+
+def _skill_text(found: Quality, skill: Estimate, chance: float) -> Message:
+    measure: Message | str = "AUC" if found.model.classes else "R²"
+    if len(found.model.classes or ()) > 2:
+        measure = Phrase("AUC for “{label:cell}”", label=found.target)
+    value, low, high = (
+        f"{each:.3f}".replace("-", "−") for each in (*skill[:2], min(skill.high, 1))
+    )
+    figure = Phrase(
+        "{measure} is {value} (95 % interval {low} to {high})",
+        measure=measure,
+        value=value,
+        low=low,
+        high=high,
+    )
+    values = {"figure": figure, "rows": skill.rows, "chance": chance}
+    if found.held_out:
+        return Phrase(
+            "{figure} on {rows:,} held-out rows, where guessing gives {chance:g}.", **values
+        )
+    return Phrase(
+        "{figure} on {rows:,} rows, where guessing gives {chance:g}. "
+        "If it was trained on these rows, that flatters it.",
+        **values,
+    )
 
 
 def _no_gain(found: Quality) -> list[Finding]:
@@ -177,11 +199,14 @@ def _no_gain(found: Quality) -> list[Finding]:
     shares = found.confusion().sum(axis=1) / len(found.rows)
     if right.low > shares.max():
         return []
-    text = (
-        f"It is right on {percent(right.value)} of rows. Always answering "
-        f"“{cell(found.model.class_names[shares.argmax()])}” is right on {percent(shares.max())}."
+    text = Phrase(
+        "It is right on {right:percent} of rows. Always answering “{label:cell}” is right on "
+        "{share:percent}.",
+        right=right.value,
+        label=found.model.class_names[shares.argmax()],
+        share=shares.max(),
     )
-    return [Finding("no-gain", "muted", "Its accuracy says little", text)]
+    return [Finding("no-gain", "muted", Phrase("Its accuracy says little"), text)]
 
 
 def _calibration(scores: Floats, actual: np.ndarray) -> tuple[tuple[float, Estimate], ...]:

@@ -70,14 +70,14 @@ def _follow_rows(
     edge: Array, parent: Array, wanted: bool, lookups: Array, codes: Array, fails: Array
 ) -> Array:
     """Fills fails[depth, word, row]. Returns the bits of the edge's word that all rows have."""
-    low, high, lookup, own = parent.low, parent.high, parent.lookup, codes[parent.column]
+    low, high, lookup, row_codes = parent.low, parent.high, parent.lookup, codes[parent.column]
     common = nothing = np.uint64(0)
     for word in range(fails.shape[1]):
         before, now = fails[edge.depth - 1, word], fails[edge.depth, word]
         bit = np.uint64(word == edge.slot >> 6) << np.uint64(edge.slot & 63)
         shared = ~nothing
         for row in range(len(now)):
-            stays = is_inside(low, high, lookup, lookups, own[row]) == wanted
+            stays = is_inside(low, high, lookup, lookups, row_codes[row]) == wanted
             pattern = before[row] | (nothing if stays else bit)
             now[row] = pattern
             shared &= pattern
@@ -92,7 +92,7 @@ def _follow_background(
 ) -> int:
     """Keeps the background rows that can still get here mixed with a row. Returns their count."""
     low, high, lookup = parent.low, parent.high, parent.lookup
-    own, depth, fails = background.codes[parent.column], edge.depth, background.side.fails
+    row_codes, depth, fails = background.codes[parent.column], edge.depth, background.side.fails
     word, shift = edge.slot >> 6, np.uint64(edge.slot & 63)
     before, now = fails[depth - 1, word], fails[depth, word]
     members, kept, sources = (
@@ -103,7 +103,7 @@ def _follow_background(
     count = np.uint64(0)
     for at in range(background.counts[depth - 1]):
         member = members[at]
-        leaves = is_inside(low, high, lookup, lookups, own[member]) != wanted
+        leaves = is_inside(low, high, lookup, lookups, row_codes[member]) != wanted
         pattern = before[at] | np.uint64(leaves) << shift
         now[count], kept[count], sources[count] = pattern, member, at
         count += np.uint64(pattern & common == 0)
@@ -155,10 +155,11 @@ def _unpack(patterns: Array, count: int, slots: int, failed: Array, sizes: Array
     for group in range(count):
         sizes[group] = 0
     for slot in range(slots):
-        words, bit, own = patterns[slot >> 6], np.uint64(1) << np.uint64(slot & 63), failed[slot]
+        words, bit = patterns[slot >> 6], np.uint64(1) << np.uint64(slot & 63)
+        slot_fails = failed[slot]
         for group in range(count):
             fails = words[group] & bit != 0
-            own[group] = fails
+            slot_fails[group] = fails
             sizes[group] += fails
 
 

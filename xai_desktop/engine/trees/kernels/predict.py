@@ -50,15 +50,15 @@ def _sweep(codes: Array, nodes: Array, lookups: Array, root: int, end: int, plac
         node = nodes[at]
         if not node.inside:
             continue
-        low, high, own = np.int16(node.low), np.int16(node.high), codes[node.column]
+        low, high, row_codes = np.int16(node.low), np.int16(node.high), codes[node.column]
         here, table = np.uint16(at - root), lookups[node.lookup :]
         inside, outside = np.uint16(node.inside - at), np.uint16(node.outside - at)
         if node.lookup:
             for row in range(len(places)):
-                step = inside if table[np.uint16(own[row])] else outside
+                step = inside if table[np.uint16(row_codes[row])] else outside
                 places[row] += step * (places[row] == here)
         else:
-            _advance(own, low, high, here, inside, outside, places)
+            _advance(row_codes, low, high, here, inside, outside, places)
 
 
 @part

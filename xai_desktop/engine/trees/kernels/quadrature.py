@@ -39,10 +39,10 @@ def add_path_values(
                 edge = edges[at]
                 parent = nodes[edge.parent]
                 low, high, lookup = parent.low, parent.high, parent.lookup
-                own, wanted = codes[parent.column, start:stop], parent.inside == at
-                before, now = met[edge.earlier], met[edge.depth, : len(own)]
+                row_codes, wanted = codes[parent.column, start:stop], parent.inside == at
+                before, now = met[edge.earlier], met[edge.depth, : len(row_codes)]
                 for row in range(len(now)):
-                    stays = is_inside(low, high, lookup, lookups, own[row]) == wanted
+                    stays = is_inside(low, high, lookup, lookups, row_codes[row]) == wanted
                     now[row] = before[row] * stays
                 if nodes[at].inside:
                     _open(edge, rule, before, now, down, up)
@@ -50,7 +50,7 @@ def add_path_values(
                 _leaf(edge, values[at], rule, before, now, down, up, out[edge.player, start:stop])
                 while edge.depth > 1 and edges[edge.parent].end == at + 1:
                     edge = edges[edge.parent]
-                    before, now = met[edge.earlier], met[edge.depth, : len(own)]
+                    before, now = met[edge.earlier], met[edge.depth, : len(row_codes)]
                     _close(edge, rule, before, now, up, out[edge.player, start:stop])
 
 

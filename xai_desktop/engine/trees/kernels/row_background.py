@@ -25,9 +25,11 @@ def mark_insiders(codes: Array, nodes: Array, lookups: Array, insiders: Array) -
         node = nodes[at]
         low, high, lookup = node.low, node.high, node.lookup
         for word in range(insiders.shape[1] if node.inside else 0):
-            own, bits = codes[node.column, 64 * word : 64 * word + 64], np.uint64(0)
-            for row in range(len(own)):
-                bits |= np.uint64(is_inside(low, high, lookup, lookups, own[row])) << np.uint64(row)
+            row_codes, bits = codes[node.column, 64 * word : 64 * word + 64], np.uint64(0)
+            for row in range(len(row_codes)):
+                bits |= np.uint64(
+                    is_inside(low, high, lookup, lookups, row_codes[row])
+                ) << np.uint64(row)
             insiders[at, word] = bits
 
 
@@ -72,18 +74,20 @@ def add_row_values(
             while together and nodes[at].inside:
                 node = nodes[at]
                 inside = is_inside(node.low, node.high, node.lookup, lookups, codes[node.column])
-                own, other = (node.inside, node.outside) if inside else (node.outside, node.inside)
+                row_side, other = (
+                    (node.inside, node.outside) if inside else (node.outside, node.inside)
+                )
                 player = players[node.column]
                 if roles[player] != _HELD:
                     depth += 1
                     together, parted = _divide(sets, rows, 2 * depth, insiders, at, inside)
                     rows = 2 * depth
                     if parted and roles[player] == _FREE:
-                        top = _push(stack, top, own, depth, held + 1, left_out, player, _HELD)
+                        top = _push(stack, top, row_side, depth, held + 1, left_out, player, _HELD)
                         top = _push(stack, top, other, depth, held, left_out + 1, player, LEFT_OUT)
                     elif parted:
                         top = _push(stack, top, other, depth, held, left_out, player, _FREE)
-                at = own
+                at = row_side
             if together:
                 worth = values[at] * _count(sets[rows])
                 gains += worth * betas[held + 1, left_out + 2]

@@ -9,14 +9,16 @@ from xai_desktop.engine.trees.kernels import Array, kernel, part
 def find_codes(cells: Array, cuts: Array, starts: Array, codes: Array) -> None:
     """codes[column, row] is 0 for a missing cell, else 1 + the number of cuts below the cell."""
     for column in range(len(codes)):
-        own, found = cuts[starts[column] : starts[column + 1]], codes[column]
-        size = len(own) + 1
+        column_cuts, found = cuts[starts[column] : starts[column + 1]], codes[column]
+        size = len(column_cuts) + 1
         for row in range(len(found)):
             found[row] = 0
         while size > 1:
             half = size >> 1
             for row in range(len(found)):
-                found[row] += half * (own[np.uint32(found[row] + half - 1)] < cells[row, column])
+                found[row] += half * (
+                    column_cuts[np.uint32(found[row] + half - 1)] < cells[row, column]
+                )
             size -= half
         for row in range(len(found)):
             found[row] = 0 if np.isnan(cells[row, column]) else found[row] + 1

@@ -211,9 +211,9 @@ class Clusters(OverviewChart):
             )
             y += (needs - 16) / 2
             canvas.name(left, QRectF(left, y - needs, 0, needs), Run(name), room=lane.width() - 8)
-            own = effects.strength[list(cluster.players)]
-            tints = level_colours(colours, len(own)) if linked else [colours.border_strong]
-            for part, tint in zip(own / (own.sum() or 1), tints, strict=True):
+            strengths = effects.strength[list(cluster.players)]
+            tints = level_colours(colours, len(strengths)) if linked else [colours.border_strong]
+            for part, tint in zip(strengths / (strengths.sum() or 1), tints, strict=True):
                 end = left + part * cluster.strength * scale
                 drawing.draw_bar(canvas, left, end, y + 8, tint, 10)
                 left = end + 1
