@@ -1,6 +1,8 @@
 """Saved files to test with. `python -m tests.saved_work FOLDER` writes one of each kind."""
 
 import sys
+from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +13,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
+from xai_desktop import messages
 from xai_desktop.cli import main
-from xai_desktop.engine.rules import Condition
+from xai_desktop.engine import lime
+from xai_desktop.engine.anchors.trials import Trials
+from xai_desktop.engine.domains.table import TableDomain
+from xai_desktop.engine.neighborhoods.table import TableNeighborhood
+from xai_desktop.engine.rules import Clause, Condition
 from xai_desktop.engine.steps import last
 from xai_desktop.files.saved import write_work
 from xai_desktop.workspace.opening import Pieces, advance
@@ -21,6 +28,26 @@ from xai_desktop.workspace.state import CaseState, ExplainWork, Source
 
 VERSION_1 = Path(__file__).parent / "files" / "saved" / "version-1"
 QUICK = {"shap": {"budget": 256}, "lime": {"samples": 256, "seed": 3}, "anchor": {"budget": 4000}}
+
+
+def later_engine(monkeypatch):
+    """One that draws everything in another way, and has other words for it."""
+    sampled = import_module("xai_desktop.engine.shapley.sampled")
+    pairs, start, part = sampled.draw_pairs, Trials.__init__, TableNeighborhood._part
+
+    def plain_draws(samples, dimensions, seed):
+        return np.array_split(np.random.default_rng(seed + 99).random((samples, dimensions)), 8)
+
+    def background(domain, count, seed):
+        return np.random.default_rng(seed + 99).permutation(domain.cells)[:count]
+
+    monkeypatch.setattr(sampled, "draw_pairs", lambda *of: pairs(*of[:2], of[2].spawn(1)[0]))
+    monkeypatch.setattr(lime, "scrambles", plain_draws)
+    monkeypatch.setattr(TableDomain, "_draw", background)
+    monkeypatch.setattr(Trials, "__init__", lambda *of: start(*of[:-1], of[-1] + 99))
+    monkeypatch.setattr(TableNeighborhood, "_part", lambda *of: replace(part(*of), label="Teil"))
+    monkeypatch.setattr(Clause, "text", "Bedingung")
+    monkeypatch.setattr(messages, "translate", lambda text: f"Achtung! {text}")
 
 
 def explained(pairing, state):

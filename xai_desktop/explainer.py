@@ -1,6 +1,6 @@
 """The one front door to the engine, for the window, the command line and scripts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from functools import cached_property, partial
 from typing import Any
@@ -10,6 +10,7 @@ import pandas as pd
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.case import Case, settings_from
 from xai_desktop.engine.checks import one_of
+from xai_desktop.engine.domains.base import InputDomain
 from xai_desktop.engine.domains.image import ImageDomain
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.domains.text import TextDomain, as_texts
@@ -23,15 +24,45 @@ from xai_desktop.engine.shapley.many import ManyRows, ShapTable
 from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
 
-_DOMAINS: dict[str, Any] = {"table": TableDomain, "text": TextDomain, "image": ImageDomain}
+_DOMAINS: dict[str, Callable[[Model, Any], InputDomain]] = {
+    "table": TableDomain,
+    "text": TextDomain,
+    "image": ImageDomain,
+}
 
 
 class Explainer:
     """Explains one model's predictions.
 
-    `model` is what `load_model` returns, a fitted estimator or booster, or a function from a
-    batch to class probabilities or numbers. `reference` is what an instance is compared with:
-    a DataFrame for tables and, optionally, a list of texts or pictures.
+    Parameters
+    ----------
+    model : loaded model, fitted estimator or booster, or function
+        A function takes a batch (a DataFrame, a list of strings, or a uint8 array of pictures
+        × height × width × 3), and gives class probabilities or numbers.
+    reference : DataFrame, or list of texts or pictures, optional
+        What an instance is compared with, such as the training data. Columns are matched to the
+        model's by name. Texts and pictures need one only for an anchor's coverage.
+    kind : {"table", "text", "image"}
+        What the model takes.
+    classes : sequence, optional
+        The labels of a function's classes, in its order. By default 0, 1, ….
+
+    Raises
+    ------
+    XaiError
+        From here and from every method, for a fault that the caller can put right.
+
+    Notes
+    -----
+    `shap`, `lime` and `anchor` also take keywords that say how an input is split into parts.
+    For a text: `unit`, `repeats`, `placeholder`, `phrases` and `opened`. For a picture:
+    `segments`, `detail` and `fill`.
+
+    Examples
+    --------
+    >>> explainer = Explainer(lambda texts: [text.count("good") for text in texts], kind="text")
+    >>> explainer.shap("a good film").parts[0].name
+    'good'
     """
 
     def __init__(
@@ -50,8 +81,10 @@ class Explainer:
         self._reference = reference
         if self.model.kind not in (None, kind):
             raise XaiError(
-                f"This is a model for {self.model.kind} input, and it was given {kind} input. "
-                f"Use kind=“{self.model.kind}”, or open another model."
+                "This is a model for {kind} input, and it was given {other} input. Use "
+                "kind=“{kind}”, or open another model.",
+                kind=self.model.kind,
+                other=kind,
             )
         if reference is not None:
             _ = self.domain  # a wrong reference is reported now, not at the first explanation
@@ -68,10 +101,54 @@ class Explainer:
         seed: int = 0,
         **options: Any,
     ) -> ShapResult:
-        """Shapley values: how each part moves the prediction away from the base."""
+        """Shapley values: how each part moves the prediction away from the base.
+
+        Parameters
+        ----------
+        instance : Series, dict, one-row DataFrame, str or picture
+            What to explain.
+        target : class label, optional
+            The class to explain. By default, the predicted one.
+        units : {"raw", "probability"}
+            "raw" is the scale on which the model adds up, such as log-odds.
+        background : int or DataFrame
+            How many reference rows to draw, or rows to use whole. For tables only.
+        mode : {"interventional", "path"}
+            "path" compares with a tree model's training counts, in place of a background.
+        algorithm : {"auto", "exact", "tree", "sampled"}
+            "auto" samples only where no exact algorithm is fast enough.
+        budget : int, optional
+            The most coalitions to sample. Each costs one model row for each background row.
+        seed : int
+            The same seed gives the same result.
+        **options
+            `groups`: lists of columns that count as one. See also `Explainer`.
+
+        Returns
+        -------
+        ShapResult
+            `base` and the `weight` of all `parts` add up to `prediction`, in the result's `units`.
+            Unless it is `exact`, each part has a `stderr` in those units.
+
+        References
+        ----------
+        Lundberg and Lee, "A Unified Approach to Interpreting Model Predictions", NeurIPS 2017.
+
+        Lundberg and others, "From local explanations to global understanding with explainable AI
+        for trees", Nature Machine Intelligence 2, 2020.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> rows = pd.DataFrame({"rooms": [1, 2, 3, 6], "baths": [1, 1, 3, 3]})
+        >>> explainer = Explainer(lambda table: 10 * table["rooms"] + table["baths"], rows)
+        >>> result = explainer.shap({"rooms": 5, "baths": 1})
+        >>> result.base, [(part.name, part.weight) for part in result.parts]
+        (32.0, [('rooms', 20.0), ('baths', -1.0)])
+        """
         explainer = self._with_reference(background, instance if mode == "path" else None)
         shaping, options = explainer._sorted(options)
-        if self.kind == "table":
+        if isinstance(explainer.domain, TableDomain):
             shaping["background"] = background  # it may hold categories that the reference lacks
         case = explainer.case(instance, **shaping)
         settings = {"units": units, "background": background, "mode": mode, "budget": budget}
@@ -86,7 +163,43 @@ class Explainer:
         seed: int = 0,
         **options: Any,
     ) -> LimeResult:
-        """The weights of a simple model that imitates the real one near the instance."""
+        """The weights of a simple model that imitates the real one near the instance.
+
+        Parameters
+        ----------
+        instance : Series, dict, one-row DataFrame, str or picture
+            What to explain.
+        target : class label, optional
+            The class to explain. By default, the predicted one.
+        features : int
+            How many parts the simple model may use.
+        samples : int, optional
+            How many varied inputs the model is asked about. The default depends on their kind.
+        seed : int
+            The same seed gives the same result.
+        **options
+            `sampling`, `boost`, `distance` and `width` say which inputs are near; `selection` and
+            `surrogate`, what is fitted to them. See also `Explainer`.
+
+        Returns
+        -------
+        LimeResult
+            Each part's `weight` and `stderr` are in the units of the model's score: a probability,
+            a margin or the predicted value. `r2` is measured on samples that were not fitted.
+
+        References
+        ----------
+        Ribeiro, Singh and Guestrin, "'Why Should I Trust You?': Explaining the Predictions of Any
+        Classifier", KDD 2016.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> rows = pd.DataFrame({"rooms": [1, 2, 3, 6], "baths": [1, 1, 3, 3]})
+        >>> explainer = Explainer(lambda table: 10 * table["rooms"] + table["baths"], rows)
+        >>> [part.name for part in explainer.lime(rows.iloc[3], features=1).parts]
+        ['rooms']
+        """
         shaping, options = self._sorted(options)
         case = self.case(instance, **shaping)
         return last(case.lime(target, features=features, samples=samples, seed=seed, **options))
@@ -101,7 +214,44 @@ class Explainer:
         rule: Sequence[Mapping[str, Any]] | None = None,
         **options: Any,
     ) -> AnchorResult:
-        """The widest rule found that keeps the prediction; or the test of a given `rule`."""
+        """The widest rule found that keeps the prediction; or the test of a given `rule`.
+
+        Parameters
+        ----------
+        instance : Series, dict, one-row DataFrame, str or picture
+            What to explain.
+        threshold : float
+            The share of varied inputs, from 0 to 1, for which the rule must keep the prediction.
+        delta : float
+            The largest chance of certifying a rule that falls short of that.
+        seed : int
+            The same seed gives the same result.
+        rule : list of dict, optional
+            A rule to test, written like a result's `rule`.
+        **options
+            `beam`: rules kept in each round. `budget`: the most model rows. `band`: how far a
+            predicted number may move either way, in its own units. `coverage`: how that is
+            measured for a picture. See also `Explainer`.
+
+        Returns
+        -------
+        AnchorResult
+            The `rule`, whether it is `certified`, and its `precision` and `coverage`, from 0 to 1.
+
+        References
+        ----------
+        Ribeiro, Singh and Guestrin, "Anchors: High-Precision Model-Agnostic Explanations",
+        AAAI 2018.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> rows = pd.DataFrame({"rooms": [1, 2, 3, 6], "baths": [1, 1, 3, 3]})
+        >>> explainer = Explainer(lambda table: 100.0 * (table["baths"] > 2), rows)
+        >>> result = explainer.anchor(rows.iloc[3], band=10)
+        >>> [condition["name"] for condition in result.rule], result.certified, result.coverage
+        (['baths'], True, 0.5)
+        """
         shaping, options = self._sorted(options)
         case = self.case(instance, **shaping)
         options |= {"threshold": threshold, "delta": delta, "seed": seed}
@@ -110,21 +260,109 @@ class Explainer:
         return last(case.check(read_rule(rule, case.parts), **options))
 
     def shap_table(self, rows: pd.DataFrame, target: Any = None, **options: Any) -> ShapTable:
-        """Shapley values of every row, for one class. Takes the keywords of `shap`."""
+        """Shapley values of every row, for one class.
+
+        Parameters
+        ----------
+        rows : DataFrame
+            The rows to explain.
+        target : class label, optional
+            By default the second of two classes, or else the one predicted most often.
+        **options
+            The keywords of `shap`.
+
+        Returns
+        -------
+        ShapTable
+            `values` and `stderr` (None if exact) are DataFrames, and `base` a float, in the units
+            that `shap` uses. A row that the model cannot score has NaN.
+
+        References
+        ----------
+        Lundberg and Lee, "A Unified Approach to Interpreting Model Predictions", NeurIPS 2017.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> rows = pd.DataFrame({"rooms": [1, 2, 3, 6], "baths": [1, 1, 3, 3]})
+        >>> explainer = Explainer(lambda table: 10 * table["rooms"] + table["baths"], rows)
+        >>> explainer.shap_table(rows).values["rooms"].tolist()
+        [-20.0, -10.0, 0.0, 30.0]
+        """
         return self.many_rows(rows, target, False, **options).collect()
 
     def interactions(self, rows: pd.DataFrame, target: Any = None, **options: Any) -> ShapTable:
-        """Interaction values of every row, for one class. Takes the keywords of `shap`."""
+        """Shapley interaction values of every row, for one class.
+
+        Parameters
+        ----------
+        rows : DataFrame
+            The rows to explain.
+        target : class label, optional
+            By default the second of two classes, or else the one predicted most often.
+        **options
+            The keywords of `shap`.
+
+        Returns
+        -------
+        ShapTable
+            `values` is an array, rows × columns × columns, in the units that `shap` uses. A pair's
+            effect lies in halves on both sides of the diagonal.
+
+        References
+        ----------
+        Lundberg, Erion and Lee, "Consistent Individualized Feature Attribution for Tree
+        Ensembles", arXiv:1802.03888, 2018.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> rows = pd.DataFrame({"rooms": [1, 2, 3, 6], "baths": [1, 1, 3, 3]})
+        >>> explainer = Explainer(lambda table: table["rooms"] * table["baths"], rows)
+        >>> explainer.interactions(rows).values[:, 0, 1].tolist()
+        [1.75, 1.25, 0.75, 2.25]
+        """
         return self.many_rows(rows, target, True, **options).collect()
 
     def pick(self, rows: Any, count: int = 5, seed: int = 0, **options: Any) -> PickResult:
-        """SP-LIME: the few rows or texts that together cover most of the model's behaviour."""
+        """SP-LIME: the few rows or texts that together cover most of the model's behaviour.
+
+        Parameters
+        ----------
+        rows : DataFrame or list of str
+            What to pick from.
+        count : int
+            The most to pick.
+        seed : int
+            The same seed gives the same result.
+        **options
+            The keywords of `lime`.
+
+        Returns
+        -------
+        PickResult
+            `rows` holds positions in `rows`, and `coverage` the share of all importance that
+            their explanations cover, from 0 to 1.
+
+        References
+        ----------
+        Ribeiro, Singh and Guestrin, "'Why Should I Trust You?': Explaining the Predictions of Any
+        Classifier", KDD 2016, section 4.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> rows = pd.DataFrame({"rooms": [1, 2, 3, 6], "baths": [1, 1, 3, 3]})
+        >>> explainer = Explainer(lambda table: 10 * table["rooms"] + table["baths"], rows)
+        >>> rows.iloc[explainer.pick(rows, count=2, samples=256).rows].shape
+        (2, 2)
+        """
         if self.kind == "image":
             raise XaiError("Pictures share no parts, so SP-LIME can pick rows and texts only.")
         if self.kind == "text":
             instances: Sequence[Any] = as_texts(rows)
         else:
-            instances = self.domain.select(rows).to_dict("records")
+            instances = self.table_domain.select(rows).to_dict("records")
         shaping, rest = self._sorted(options)
         return pick(partial(self.case, **shaping), instances, count, seed, **rest)
 
@@ -133,6 +371,12 @@ class Explainer:
     @cached_property
     def domain(self) -> Any:
         return _DOMAINS[self.kind](self.model, self._reference)
+
+    @property
+    def table_domain(self) -> TableDomain:
+        if not isinstance(self.domain, TableDomain):
+            raise XaiError("Many rows at once can be explained for tables only.")
+        return self.domain
 
     def with_model(self, model: Model) -> "Explainer":
         """For a copy of the model that gives the same scores. Nothing is worked out again."""
@@ -148,12 +392,10 @@ class Explainer:
     def many_rows(
         self, rows: pd.DataFrame, target: Any = None, pairs: bool = False, **options: Any
     ) -> ManyRows:
-        if self.kind != "table":
-            raise XaiError("Many rows at once can be explained for tables only.")
         groups = options.pop("groups", None)
         settings = settings_from(ShapSettings, options)
         spare = rows if settings.mode == "path" else None
-        domain = self._with_reference(settings.background, spare).domain
+        domain = self._with_reference(settings.background, spare).table_domain
         return ManyRows(domain, rows, target, settings, groups, pairs)
 
     def _sorted(self, options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

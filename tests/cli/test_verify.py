@@ -7,12 +7,21 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from tests.saved_work import VERSION_1, write_case, write_files, write_model
+from tests.saved_work import (
+    VERSION_1,
+    explained,
+    later_engine,
+    write_case,
+    write_files,
+    write_model,
+)
 from xai_desktop.cli import main
+from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.files.models import hub_download
 from xai_desktop.files.saved import read_work, write_work
 from xai_desktop.files.saved.locations import Location
-from xai_desktop.workspace.state import Source
+from xai_desktop.workspace.opening import Pieces, advance
+from xai_desktop.workspace.state import CaseState, Source
 
 
 @pytest.fixture(scope="module")
@@ -121,9 +130,37 @@ def test_a_stand_in_is_trained_again_and_checked_by_its_answers(folder, verify):
     assert verify(path)[:2] == verify(folder / "b.xai")[:2] == (1, ["model", "data", "result"])
 
 
+def test_files_verify_before_and_after_the_engine_changes(folder, verify, monkeypatch):
+    old = read_work(folder / "case.xai")
+    later_engine(monkeypatch)
+    source = Source(model=str(folder / "model.skops"), data=str(folder / "people.csv"))
+    new = write_case(folder / "later.xai", source)
+    for name in ("shap", "lime"):
+        assert new.case.results[name].base != old.case.results[name].base
+    released = [VERSION_1.with_name("version-2") / f"{name}.xai" for name in ("table", "decision")]
+    for path in (folder / "case.xai", folder / "decision.xai", folder / "later.xai", *released):
+        assert verify(path, "--trust")[:2] == (0, [])
+
+
+def test_a_case_is_verified_at_the_cutoff_that_it_was_saved_with(folder, verify):
+    source = Source(model=str(folder / "model.skops"), data=str(folder / "people.csv"))
+    settings = DecisionSettings(event="good", cutoff=0.01, names=(("good", "Repays"),))
+    pairing = advance(Pieces(source))[1].deciding(settings)
+    write_work(path := folder / "a.xai", explained(pairing, CaseState(edits={"debt": 65})))
+    work = read_work(path)
+    assert (work.case.decision, work.case.prediction.name) == (settings, "Repays")
+    assert work.case.prediction.score < 0.5
+    assert verify(path)[0] == 0
+    write_work(path, replace(work, case=replace(work.case, decision=None)))
+    assert verify(path)[:2] == (1, ["result"])
+
+
 @pytest.mark.slow
+@pytest.mark.parametrize("later", [False, True])
 @pytest.mark.parametrize("kind", ["table", "text", "image", "decision"])
-def test_version_1_files_are_worked_out_again(verify, kind):
+def test_version_1_files_verify(verify, kind, later, monkeypatch):
+    if later:
+        later_engine(monkeypatch)
     code, areas, _ = verify(VERSION_1 / f"{kind}.xai")
     # Newer libraries may train the examples differently. That must be put down to the model.
     assert code == 0 or areas[0] == "model"

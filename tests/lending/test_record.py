@@ -1,13 +1,20 @@
 import json
 import re
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from tests.lending import bank
 from tests.lending.bank import FULL, LEAST, casework
+from tests.saved_work import later_engine
 from xai_desktop.engine.steps import finish
 from xai_desktop.errors import XaiError
+from xai_desktop.explainer import Explainer
+from xai_desktop.lending import decider as deciding
+from xai_desktop.lending import reasons
+from xai_desktop.lending.policy import parse_policy
 from xai_desktop.lending.record import Casework, decision_record, read_record, recompute
 
 
@@ -75,9 +82,9 @@ def test_every_kind_of_column_comes_back_as_the_model_had_it():
         (("policy",), FULL.replace("cutoff = 0.5", "cutoff = 0.6"), "policy", "0.6, but was 0.5"),
         (("result", "decision"), "approved", "result", "now declined; the record says approved"),
         (("result", "reasons", 0, "weight"), 9.0, "result", "“size” now weighs"),
-        (("result", "reasons", 0, "text"), "Other", "result", "the record says “Other”"),
-        (("result", "data", 0, "shown"), "$1", "result", "the record says “Yearly income: $1”"),
-        (("result", "options", 0, "changes"), {}, "result", "options are now"),
+        (("result", "reasons", 0, "text"), "Other", "result", "decision's content was changed"),
+        (("result", "data", 0, "shown"), "$1", "result", "decision's content was changed"),
+        (("result", "options", 0, "changes"), {}, "result", "Option 1 does not lead to approval"),
         (("review", "reviewer"), "Other", "result", "review was changed"),
         (("letter", "text"), "Approved", "result", "letter was changed"),
     ],
@@ -102,3 +109,79 @@ def test_a_record_with_a_part_missing_is_refused_in_words():
     for name in set(record) - {"version"}:
         with pytest.raises(XaiError, match="incomplete or damaged"):
             recompute({key: record[key] for key in record if key != name}, bank.model())
+
+
+def unsealed(work):
+    """As the first records are: only the model can tell that their result was changed."""
+    record = stored(work)
+    del record["digests"]["result"]
+    return record
+
+
+@pytest.mark.parametrize(
+    ("code", "change"),
+    [
+        ("score", lambda result: result.update(score=result["score"] + 1e-4)),
+        (
+            "weight",
+            lambda result: result["strengths"].append(result["reasons"][0] | {"weight": -1}),
+        ),
+        ("value", lambda result: result["reasons"][1].update(value=7)),
+        ("omitted", lambda result: result["reasons"].pop(0)),
+        ("order", lambda result: result["reasons"].reverse()),
+        ("denial", lambda result: result["reasons"][-1].update(weight=None)),
+        ("option", lambda result: result["options"][0].update(score=0.01)),
+    ],
+)
+def test_the_model_refutes_a_changed_result(code, change):
+    change((record := unsealed(casework()))["result"])
+    assert code in [each.message.code for each in recompute(record, bank.model())]
+
+
+def test_an_option_that_approves_must_also_be_allowed():
+    record, changes = unsealed(casework()), {"age": 400}
+    option = {"changes": changes, "score": bank.risk(bank.WEAK | changes), "follows": []}
+    record["result"]["options"][0] |= option
+    found = [each.text for each in recompute(record, bank.model())]
+    assert found == ["The policy does not allow option 1."]
+
+
+def test_a_record_outlives_the_words_and_the_search(monkeypatch):
+    record, before = stored(work := casework()), deciding.fact_of
+    monkeypatch.setattr(reasons, "reason_text", lambda *_: "Zu hoch")
+    monkeypatch.setattr(deciding, "fact_of", lambda *of: replace(before(*of), shown="viel"))
+    monkeypatch.setattr(deciding, "MOST_OPTIONS", 1)
+    now = casework().decision
+    for part in ("reasons", "data", "options"):
+        assert getattr(now, part) != getattr(work.decision, part)
+    assert recompute(record, bank.model()) == []
+
+
+def test_estimated_reasons_outlive_the_sampler(monkeypatch):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(40, 12)), columns=list("abcdefghijkl"))
+    table.iloc[0], slopes = 1.0, random.uniform(0, 1, 12)
+    model = bank.model(lambda rows: 4 * np.tanh(rows.to_numpy() @ slopes), columns=tuple(table))
+    record = record_of_row(0, LEAST, model, table)
+    later_engine(monkeypatch)
+    assert record_of_row(0, LEAST, model, table)["result"]["reasons"] != record["result"]["reasons"]
+    assert recompute(record, model) == []
+    reason = record["result"]["reasons"][0]
+    reason["weight"] += 20 * reason["stderr"]
+    assert "weight" in [each.message.code for each in recompute(record, model)]
+
+
+def test_known_scores_give_the_same_comparison_group_without_the_model():
+    table, asked = bank.customers(), []
+    model = bank.model(lambda rows: asked.append(len(rows)) or bank.terms(rows).sum(axis=1))
+    domain, policy = (
+        Explainer(model, table).domain,
+        parse_policy(LEAST + 'reference = "near-cutoff"'),
+    )
+    scores, wanted = (
+        finish(domain.score_steps(table)),
+        finish(deciding.prepare(domain, table, policy)),
+    )
+    asked.clear()
+    found = finish(deciding.prepare(domain, table, policy, scores))
+    assert (found[0].comparison.to_dict(), asked) == (wanted[0].comparison.to_dict(), [])

@@ -11,6 +11,7 @@ from sklearn.inspection import permutation_importance
 from tests import oracle
 from tests.benchmarks.overview import held_out_anchors
 from tests.real_data import shared
+from tests.small_pictures import redness
 from xai_desktop import Explainer, read_table
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.compiled import warm_up
@@ -18,8 +19,11 @@ from xai_desktop.engine.overview.effects import effect_steps
 from xai_desktop.engine.overview.importance import REPEATS, disagreements, measures
 from xai_desktop.engine.overview.rule_book import rule_book_steps
 from xai_desktop.engine.shapley import ShapSettings
+from xai_desktop.engine.speed import ModelSpeed
 from xai_desktop.engine.steps import last
+from xai_desktop.errors import XaiError
 from xai_desktop.examples.loans import ID, INPUTS, OUTCOME, applicants
+from xai_desktop.workspace.images.pairing import images_from_files
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.overview.analyses import Survey
 from xai_desktop.workspace.overview.groups import Grouping, compare
@@ -225,3 +229,13 @@ def test_accuracy_is_set_against_always_giving_the_commonest_class():
     survey = surveyed(source, as_model(timid, ["default", "repaid"]), table)
     codes = [each.code for each in quality_findings(quality(answers(survey), 0))]
     assert codes[:2] == ["skill", "no-gain"]
+
+
+def test_a_survey_without_rows_says_what_it_needs():
+    with pytest.raises(XaiError, match="on many pictures, and none are open"):
+        Survey.of(images_from_files(Source(), redness()))
+
+
+def test_a_speed_that_is_known_is_not_measured_again():
+    pairing, speed = advance(Pieces(Source(example="iris")))[1], ModelSpeed(99.0, slow=True)
+    assert Survey.of(pairing, speed).speed is speed

@@ -1,6 +1,6 @@
-"""The flags of each command. Nothing heavy is imported, so that --help is instant."""
+"""The flags of each command. The window's need nothing heavy, so that it opens at once."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, _ActionsContainer
 from typing import Any, NoReturn
 
 from xai_desktop import __version__
@@ -11,7 +11,7 @@ COMMANDS = {
     "explain": "explain one prediction, or write SHAP values for many rows",
     "decide": "give a credit decision's reasons and options, and write its letter",
     "score": "check how a model is fed from a table, and score every row",
-    "verify": "recompute a saved record, and say what differs",
+    "verify": "check saved work against its model, and say what differs",
 }
 
 
@@ -38,7 +38,7 @@ class _Parser(ArgumentParser):
         super().__init__(allow_abbrev=False, **keywords)
 
     def error(self, message: str) -> NoReturn:
-        raise XaiError(f"{message}. See `{self.prog} --help`.")
+        raise XaiError("{message}. See `{prog} --help`.", message=message, prog=self.prog)
 
 
 def window_parser() -> ArgumentParser:
@@ -68,7 +68,7 @@ def command_parser(command: str) -> ArgumentParser:
     return parser
 
 
-def _add_model_flags(parser: Any) -> None:
+def _add_model_flags(parser: _ActionsContainer) -> None:
     parser.add_argument("--example", choices=[entry.name for entry in CATALOG])
     parser.add_argument("--trust", action="store_true", help="let the model file run code")
     parser.add_argument("--python", metavar="EXE", help="the Python to run the model in")
@@ -88,7 +88,7 @@ def _add_source_flags(parser: ArgumentParser) -> None:
     _add_reading_flags(parser)
 
 
-def _add_preparation_flags(group: Any) -> None:
+def _add_preparation_flags(group: _ActionsContainer) -> None:
     group.add_argument(
         "--with",
         **_MANY,
@@ -115,26 +115,15 @@ def _add_reading_flags(parser: ArgumentParser) -> None:
 
 
 def _add_explain_flags(parser: ArgumentParser) -> None:
+    from xai_desktop.cli.methods import add_method_flags  # it loads the engine
+
     _add_source_flags(parser)
     what = parser.add_argument_group("what to explain").add_mutually_exclusive_group(required=True)
     what.add_argument("--row", type=int, metavar="N", help="a data row, counted from 0")
     what.add_argument("--rows", choices=["all"], help="SHAP values of every row; needs --out")
     what.add_argument("--text", metavar="STRING")
     what.add_argument("--image", metavar="FILE")
-    how = parser.add_argument_group("how")
-    how.add_argument("--method", choices=["shap", "lime", "anchor"], default="shap")
-    how.add_argument("--target", metavar="CLASS", help="SHAP, LIME; default: the predicted class")
-    how.add_argument("--seed", type=int)
-    how.add_argument("--units", choices=["raw", "probability"], help="SHAP")
-    how.add_argument("--background", type=int, metavar="ROWS", help="SHAP; default 100")
-    how.add_argument("--mode", choices=["interventional", "path"], help="SHAP")
-    how.add_argument("--algorithm", choices=["auto", "exact", "tree", "sampled"], help="SHAP")
-    how.add_argument("--budget", type=int, help="SHAP: coalitions; anchor: model rows")
-    how.add_argument("--features", type=int, help="LIME; default 10")
-    how.add_argument("--samples", type=int, help="LIME")
-    how.add_argument("--threshold", type=float, help="anchor; default 0.95")
-    how.add_argument("--delta", type=float, help="anchor; default 0.05")
-    how.add_argument("--band", type=float, help="anchor: how far a predicted number may move")
+    add_method_flags(parser.add_argument_group("how"))
     output = parser.add_argument_group("output")
     output.add_argument("--json", action="store_true")
     output.add_argument("--plot", metavar="FILE", help="also draw it, as PNG, SVG or PDF")

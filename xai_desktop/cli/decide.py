@@ -25,7 +25,7 @@ from xai_desktop.lending.policy import Policy, example_policy, read_policy
 from xai_desktop.lending.record import Casework, decision_record
 from xai_desktop.lending.templates import read_template
 from xai_desktop.lending.terms import require_classifier
-from xai_desktop.wording import listing, percent
+from xai_desktop.wording import percent
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.saved.saving import save_decision
 
@@ -34,7 +34,9 @@ def run(arguments: Namespace, out: TextIO) -> int:
     if arguments.rows and (arguments.save or not arguments.letter):
         raise XaiError("--rows all writes letters: give --letter, and leave out --save.")
     if arguments.letter and Path(arguments.letter).suffix.lower() != ".pdf":
-        raise XaiError(f"A letter cannot be saved as “{arguments.letter}”. End the name in .pdf.")
+        raise XaiError(
+            "A letter cannot be saved as “{letter}”. End the name in .pdf.", letter=arguments.letter
+        )
     if arguments.sign_off is not None and not (arguments.letter or arguments.save):
         raise XaiError("--sign-off signs a letter: give --letter or --save too.")
     policy = _policy(arguments)
@@ -42,7 +44,7 @@ def run(arguments: Namespace, out: TextIO) -> int:
     with open_pairing(arguments) as (pairing, _):
         require_classifier(pairing.model, pairing.kind)
         if arguments.sign_off is not None and (doubt := doubt_in(pairing.notices)):
-            raise XaiError(f"No letter can be signed. {doubt.text} See `xai-desktop score`.")
+            raise XaiError("No letter can be signed. {doubt} See `xai-desktop score`.", doubt=doubt)
         decider, applicants = finish(prepare(pairing.explainer.domain, pairing.table, policy))
         if arguments.rows:
             _decide_all(decider, applicants, arguments, out)
@@ -84,8 +86,9 @@ def _decide_one(
         letter = write_letter(template, policy, applicant, decision, review)
         if review.signed and letter.lacking:
             raise XaiError(
-                f"The letter cannot be signed off without {listing(letter.lacking, 12)}. Complete "
-                "the policy, or leave out --sign-off for a draft."
+                "The letter cannot be signed off without {lacking:listing,12}. Complete the "
+                "policy, or leave out --sign-off for a draft.",
+                lacking=letter.lacking,
             )
     if arguments.letter and letter:
         _save_letters([letter], arguments.letter)

@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
+from xai_desktop.cli.methods import DEFAULT_METHOD, method_options
 from xai_desktop.cli.printing import describe
 from xai_desktop.cli.sources import check_row, input_files, open_pairing
-from xai_desktop.engine.results import DOUBTFUL, Notice, doubt_in
+from xai_desktop.engine.methods import METHODS
+from xai_desktop.engine.results import DOUBTFUL, Notice, Result, doubt_in
 from xai_desktop.engine.shapley.many import Chunk, ManyRows
 from xai_desktop.engine.speed import measure
 from xai_desktop.engine.steps import last
@@ -23,11 +25,6 @@ from xai_desktop.files.export import check_export, write_table
 from xai_desktop.files.images import read_image
 from xai_desktop.workspace.pairing import Pairing
 
-_FLAGS = {
-    "shap": ("target", "units", "background", "mode", "algorithm", "budget", "seed"),
-    "lime": ("target", "features", "samples", "seed"),
-    "anchor": ("threshold", "delta", "band", "budget", "seed"),
-}
 _ROWS_A_WRITE = 2000
 
 
@@ -43,31 +40,30 @@ def run(arguments: Namespace, out: TextIO) -> int:
 
 
 def _options(arguments: Namespace) -> dict[str, Any]:
-    given = {flag for flags in _FLAGS.values() for flag in flags}
-    given = {flag for flag in given if getattr(arguments, flag) is not None}
-    if foreign := sorted(given - set(_FLAGS[arguments.method])):
-        raise XaiError(f"--{foreign[0]} does not apply to --method {arguments.method}.")
+    options = method_options(arguments)
     if bool(arguments.rows) != bool(arguments.out):
         raise XaiError("--rows all and --out FILE go together.")
-    if arguments.rows and (arguments.method != "shap" or arguments.json or arguments.plot):
+    if arguments.rows and (arguments.method != DEFAULT_METHOD or arguments.json or arguments.plot):
         raise XaiError(
             "--rows all writes SHAP values to a file. Leave out --method, --json, --plot."
         )
     if arguments.out:
         check_export(arguments.out)
     spare_inputs((*input_files(arguments), arguments.image), (arguments.out, arguments.plot))
-    return {flag: getattr(arguments, flag) for flag in given}
+    return options
 
 
 def _explain_one(
     pairing: Pairing, arguments: Namespace, options: dict[str, Any], out: TextIO
 ) -> None:
+    if pairing.kind not in (method := METHODS[arguments.method]).kinds:
+        raise XaiError("{title} does not explain {takes}.", title=method.title, takes=pairing.takes)
     case = pairing.explainer.case(_instance(pairing, arguments))
     fitted = measure(case).options(arguments.method)
     if fitted := {name: value for name, value in fitted.items() if name not in options}:
         settings = ", ".join(f"{name} {value:,}" for name, value in fitted.items())
         print(f"The model is slow, so this run uses {settings}.", file=sys.stderr)
-    result = last(_with_bar(getattr(case, arguments.method)(**fitted, **options)))
+    result = last(_with_bar(method.run(case, **fitted, **options)))
     if arguments.plot:
         from xai_desktop.ui.charts.render import save_plot
 
@@ -88,7 +84,7 @@ def _instance(pairing: Pairing, arguments: Namespace) -> Any:
     return pairing.instance(arguments.row)
 
 
-def _with_bar(snapshots: Iterator[Any]) -> Iterator[Any]:
+def _with_bar(snapshots: Iterator[Result]) -> Iterator[Result]:
     layout = "{percentage:3.0f} % {bar} {elapsed}"
     with tqdm(total=1.0, disable=None, delay=2, leave=False, bar_format=layout) as bar:
         for snapshot in snapshots:

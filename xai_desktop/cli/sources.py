@@ -12,9 +12,8 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import read_text
 from xai_desktop.files.models.formats import hub_name
 from xai_desktop.files.tables import AmbiguousTableError
-from xai_desktop.wording import listing
 from xai_desktop.workspace.opening import Pieces, Question, advance
-from xai_desktop.workspace.pairing import Pairing, TablePairing
+from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.state import Source
 
 
@@ -26,9 +25,10 @@ def open_pairing(arguments: Namespace, kind: str | None = None) -> Iterator[tupl
         if isinstance(pairing, Question):
             raise _unanswered(pairing)
         if kind not in (None, pairing.kind):
-            raise XaiError(f"This model explains {pairing.kind} input, not {kind}.")
-        if isinstance(pairing, TablePairing):
-            pairing.domain.wait_for_kernels = True
+            raise XaiError(
+                "This model explains {kind} input, not {other}.", kind=pairing.kind, other=kind
+            )
+        pairing.wait_for_fast_path()
         for title, text in pairing.notes if pairing.is_stand_in else ():
             print(f"{title}: {text}", file=sys.stderr)
         for notice in pieces.notices:
@@ -43,7 +43,11 @@ def check_row(pairing: Pairing, number: int) -> None:
     if not (count := len(pairing.table)):
         raise XaiError("--row picks a row of the data. Give the file with --data.")
     if not 0 <= number < count:
-        raise XaiError(f"There is no row {number}: the data's rows run from 0 to {count - 1}.")
+        raise XaiError(
+            "There is no row {number}: the data's rows run from 0 to {last}.",
+            number=number,
+            last=count - 1,
+        )
 
 
 def input_files(arguments: Namespace) -> tuple[str | None, ...]:
@@ -98,8 +102,13 @@ def _unanswered(question: Question) -> XaiError:
         if doubt.option == "dayfirst":
             fixes = ["--dates day-first", "--dates month-first"]
         if doubt.option == "missing":
-            return XaiError(f"{doubt.question} Or give --missing = to read such cells as gaps.")
-        return XaiError(f"{doubt.question} Give {listing(fixes, last='or')}.")
+            return XaiError(
+                "{question} Or give --missing = to read such cells as gaps.",
+                question=doubt.question,
+            )
+        return XaiError(
+            "{question} Give {fixes:listing,6,or}.", question=doubt.question, fixes=fixes
+        )
     if question.need == "data":
         return XaiError("A table model needs rows to explain. Give them with --data.")
     return question.error or XaiError("This data needs a model. Name one with --model.")

@@ -2,13 +2,12 @@
 
 import sys
 from argparse import Namespace
-from typing import TextIO
+from typing import TextIO, get_args
 
 from xai_desktop.cli.sources import reading_options
+from xai_desktop.engine.agreement import Area
 from xai_desktop.wording import listing
 from xai_desktop.workspace.saved.verifying import verify
-
-_AREAS = ("model", "data", "policy", "result")
 
 
 def run(arguments: Namespace, out: TextIO) -> int:
@@ -26,7 +25,7 @@ def run(arguments: Namespace, out: TextIO) -> int:
     if not verdict.differences:
         print(f"Everything matches. Worked out again: {listing(verdict.checked)}.", file=out)
         return 0
-    for area in _AREAS:
+    for area in get_args(Area):
         if texts := [each.text for each in verdict.differences if each.area == area]:
             print(f"The {area} differs.", *(f"  - {text}" for text in texts), sep="\n", file=out)
     return 1

@@ -1,13 +1,23 @@
 """What a method of explanation declares. Each is a module of `engine.methods`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import fields, replace
+from itertools import chain, count
+from math import hypot
 from typing import Any, ClassVar, NamedTuple
 
+from xai_desktop.engine.agreement import Measurement, Rerun, agree, disagreements, place_of
 from xai_desktop.engine.case import Case
-from xai_desktop.engine.results import Attribution, Notice, Result
+from xai_desktop.engine.results import Attribution, Notice, Prediction, Result
 from xai_desktop.engine.settings import ALL_KINDS, Choice, settings_of
+from xai_desktop.engine.shapley.background import backgrounds
+from xai_desktop.engine.steps import last
+from xai_desktop.messages import Message, Phrase
+from xai_desktop.wording import cell, number, signed
+
+_MOST_NAMED = 3
+_SAID_ELSEWHERE = ("units", "background", "mode", "seed", "algorithm")
 
 
 class Budget(NamedTuple):
@@ -16,7 +26,10 @@ class Budget(NamedTuple):
 
 
 class Method(ABC):
-    """Flags, the settings form, saving, verifying and the report all follow from this."""
+    """Flags, the settings form, saving, verifying and the report all follow from this.
+
+    The defaults suit any method whose result is an `Attribution`.
+    """
 
     result: ClassVar[type[Result]]  # its `method` is the method's name
     settings: ClassVar[type]  # a dataclass of `setting` fields
@@ -59,6 +72,131 @@ class Method(ABC):
             if key in options and control.cases & cases
             if not isinstance(control, Choice) or options[key] in control.choices
         }
+
+    def verify(self, case: Case, saved: Result) -> Iterator[Message]:
+        """How `saved` is untrue of the model. A `Notice` is no fault, but a limit of the check.
+
+        It depends neither on the words in `saved`, nor on the random draws behind it.
+        """
+        assert isinstance(saved, Attribution)
+        options = self.options_of(saved)
+        rows = options.get("background")
+        drawn = backgrounds(case.neighborhood, rows, saved.seed) if rows else []
+        trials = [options | {"background": each} for each in drawn] or [options]
+        yield from min((list(self._refuted(case, saved, each)) for each in trials), key=len)
+
+    def options_of(self, saved: Result) -> dict[str, Any]:
+        """The keywords of `run` that estimate the same thing again."""
+        known = {each.name for each in fields(self.settings)}
+        options = {key: value for key, value in saved.settings.items() if key in known}
+        return options | ({"target": saved.target} if self.takes_target else {})
+
+    def figures(self, result: Attribution) -> dict[str, Measurement]:
+        """What is verified besides the weights, by attribute."""
+        base = Measurement(result.base, hypot(*(part.stderr for part in result.parts)))
+        return {"base": base}
+
+    def describe(self, prediction: Prediction, result: Result) -> Sequence[str]:
+        """Lines for a terminal, to follow that of the prediction."""
+        assert isinstance(result, Attribution)
+        return ["", self.heading(result), *weight_lines(result)]
+
+    def heading(self, result: Attribution) -> str:
+        values = {"title": self.title, "units": result.units}
+        if result.target is None:
+            in_units = Phrase("{title}, in {units}", **values)
+            return self.title if result.units == "value" else in_units.text
+        target = result.called(result.target)
+        return Phrase("{title} for “{target:cell}”, in {units}", target=target, **values).text
+
+    def how(self, result: Result) -> Iterator[tuple[str, str]]:
+        """Rows of a report's table on how the result was worked out."""
+        text = "; ".join(self.particulars(result))
+        yield self.title, text[0].upper() + text[1:]
+
+    def particulars(self, result: Result) -> list[str]:
+        said = [Phrase("seed {seed}", seed=result.seed)]
+        if isinstance(result, Attribution):
+            said.insert(0, Phrase("units: {units}", units=result.units))
+        if result.model_rows > 1:  # trees are read, and not asked
+            said.append(Phrase("variations tried {rows:,}", rows=result.model_rows))
+        return [each.text for each in said] + [
+            f"{key} {cell(value)}"
+            for key, value in result.settings.items()
+            if value not in (None, ()) and key not in _SAID_ELSEWHERE
+        ]
+
+    def _refuted(
+        self, case: Case, saved: Attribution, options: Mapping[str, Any]
+    ) -> Iterator[Message]:
+        def again(seed: int) -> Attribution:
+            seeded = {**options, "seed": seed} if "seed" in options else options
+            result = last(self.run(case, **seeded))
+            assert isinstance(result, Attribution)
+            return result
+
+        def figures(result: Attribution) -> dict[Hashable, Measurement]:
+            weights = {
+                place_of(part): Measurement(part.weight, part.stderr) for part in result.parts
+            }
+            return dict(chain(weights.items(), self.figures(result).items()))
+
+        now = again(saved.seed)
+        scale = max((abs(part.weight) for part in now.parts), default=0.0)
+        if now.units != saved.units:
+            yield changed("units", now.units, saved.units)
+        if not agree(saved.prediction, now.prediction, scale):
+            yield changed("prediction", now.prediction, saved.prediction)
+        # A part that the file leaves out is said to weigh nothing.
+        labels = {place_of(part): part.label for part in (*now.parts, *saved.parts)}
+        then = dict.fromkeys(labels, Measurement(0.0)) | figures(saved)
+        results = chain([now], map(again, count(saved.seed + 1)))
+        found = disagreements(then, (Rerun(figures(one), one.estimated) for one in results), scale)
+        weights = [place for place in found if place in labels]
+        for place in weights[:_MOST_NAMED]:
+            yield Message(
+                "weight",
+                "“{label}” now weighs {now:number}; the file says {then:number}.",
+                label=labels[place],
+                now=found[place],
+                then=then[place].value,
+            )
+        if more := len(weights[_MOST_NAMED:]):
+            yield Message("weight", "{more} more of the weights differ.", more=more)
+        for name, figure in self.figures(saved).items():
+            if name in found:
+                yield changed(name, found[name], figure.value)
+
+
+def changed(name: str, now: object, then: object) -> Message:
+    """That a result's attribute `name` is not what the file says."""
+    return Message(
+        name,
+        "{name} is now {now:cell}; the file says {then:cell}.",
+        name=name.replace("_", " "),
+        now=now,
+        then=then,
+    )
+
+
+def unless_sum(terms: Sequence[float], total: float) -> Iterator[Message]:
+    if not agree(sum(terms), total, sum(map(abs, terms))):
+        yield Message(
+            "sum",
+            "the base and the weights add up to {found:number}, and not to {total:number}.",
+            found=sum(terms),
+            total=total,
+        )
+
+
+def weight_lines(result: Attribution) -> list[str]:
+    amounts = [
+        signed(part.weight) + f" ± {number(part.margin, 2)}" * result.estimated
+        for part in result.parts
+    ]
+    width = max(map(len, amounts), default=0)
+    lines = [f"  {a:<{width}}  {part.label}" for a, part in zip(amounts, result.parts, strict=True)]
+    return [*lines, Phrase("± gives the 95 % interval.").text] if result.estimated else lines
 
 
 def distinct_variations(case: Case) -> float:

@@ -52,6 +52,12 @@ def seed_setting() -> Any:
     return setting(0, Number("Random seed", about, 0, 2**31 - 1), flag=True)
 
 
+def background_setting() -> Any:
+    """How many reference rows to draw, or a DataFrame."""
+    about = "How many reference rows this case is compared with."
+    return setting(100, Number("Background rows", about, 1, 100_000, 50, cases=TABLES), flag=True)
+
+
 def settings_of(declared: type) -> Iterator[Setting]:
     for each in fields(declared):
         default = None if each.default is MISSING else each.default

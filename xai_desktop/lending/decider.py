@@ -1,6 +1,7 @@
 """One model, policy and basis: the same decision for the same application, on every run."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -9,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.domains.scoring import scores_in_steps
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.feeding.scoring import tried_scores
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
-from xai_desktop.engine.results import Notice
+from xai_desktop.engine.results import Notice, ShapResult
 from xai_desktop.engine.steps import Work, finish
 from xai_desktop.errors import XaiError
 from xai_desktop.explainer import Explainer
@@ -26,7 +28,6 @@ from xai_desktop.lending.phrasing import fact_of, shown
 from xai_desktop.lending.policy import Policy
 from xai_desktop.lending.reasons import Grounds
 from xai_desktop.lending.terms import Terms, adverse_index
-from xai_desktop.wording import quoted
 
 MOST_OPTIONS = 3
 _COALITIONS = 512  # for a black box; never fitted to the machine's speed
@@ -57,16 +58,23 @@ class Decider:
     def application(self, inputs: Mapping[str, Any]) -> "Application":
         return Application(self, inputs)
 
-    def _explainer(self, *own: Any) -> tuple[Explainer, pd.DataFrame]:
-        background, reference = self.comparison.tables(own)
+    def _explainer(self, *withheld: Any) -> tuple[Explainer, pd.DataFrame]:
+        background, reference = self.comparison.tables(withheld)
         return Explainer(self.model, reference), background
 
 
 def prepare(
-    domain: TableDomain, table: pd.DataFrame, policy: Policy
+    domain: TableDomain, table: pd.DataFrame, policy: Policy, scores: Floats | None = None
 ) -> Generator[Any, None, tuple[Decider, Applicants]]:
-    applicants = Applicants(table, domain, policy)
-    comparison = yield from draw_comparison_group(domain, policy, applicants.identifying)
+    """`scores` are the model's for every row of `table`, if they are known already."""
+    applicants, asked = Applicants(table, domain, policy), domain
+    # A long table's reference is a sample, whose places in the table are not kept.
+    if scores is not None and len(known := scores[~domain.refused]) == len(domain.cells):
+        asked = copy(domain)
+        vars(asked)["score_steps"] = lambda rows: scores_in_steps(
+            len(known), len(known), known.__getitem__
+        )
+    comparison = yield from draw_comparison_group(asked, policy, applicants.identifying)
     return Decider(domain.model, policy, comparison), applicants
 
 
@@ -108,17 +116,32 @@ class Application:
         self._actionable = [each for each in actionable if each]
         self._require_values()
 
-    def decide(self) -> Work[Decision]:
-        score = self._case.predict().scores[self._adverse]
+    @property
+    def score(self) -> float:
+        return self._case.predict().scores[self._adverse]
+
+    @property
+    def denied_by(self) -> list[str]:
+        """The column of each of the policy's denial rules that applies."""
+        hits = self._terms.denied(self._origin[None], self._schema)[:, 0]
+        rules = zip(self._terms.denials, hits, strict=True)
+        return [self.facts[at].name for (at, _), hit in rules if hit]
+
+    def weights(self, seed: int, algorithm: str = "auto") -> Iterator[ShapResult]:
         # With more than two classes, one class's margin says little about its probability.
         units = "raw" if len(self._decider.model.classes or ()) == 2 else "probability"
-        for shap in self._case.shap(  # noqa: B007
+        return self._case.shap(
             self.policy.adverse_class,
             units=units,
             background=self._background,
+            algorithm=algorithm,
             budget=max(_COALITIONS, 12 * len(self.facts)),
-            seed=self.policy.seed,
-        ):
+            seed=seed,
+        )
+
+    def decide(self) -> Work[Decision]:
+        score = self.score
+        for shap in self.weights(self.policy.seed):  # noqa: B007
             yield None
         background = self._decider.comparison.background
         grounds = Grounds(
@@ -128,11 +151,18 @@ class Application:
         declined = score >= self.policy.cutoff or bool(reasons)
         options = (yield from self._options()) if declined else ()
         if declined and not options:
-            limit = "finds no change that approves" if self._actionable else "allows no change to"
-            notices.append(Notice("no-options", f"The policy {limit} this application."))
+            notices.append(
+                Notice("no-options", "The policy finds no change that approves this application.")
+                if self._actionable
+                else Notice("no-options", "The policy allows no change to this application.")
+            )
         if shap.estimated:
-            text = "The weights are estimates from a fixed sample, each with its standard error."
-            notices.append(Notice("estimated", text))
+            notices.append(
+                Notice(
+                    "estimated",
+                    "The weights are estimates from a fixed sample, each with its standard error.",
+                )
+            )
         notices += [notice for notice in shap.notices if notice.code not in _ABOUT_THE_REFERENCE]
         return Decision(
             decision="declined" if declined else "approved",
@@ -157,20 +187,20 @@ class Application:
             found[column.name] = [(value, shown(column, feature, value)) for value in values]
         return found
 
-    def try_out(self, chosen: Mapping[str, Any]) -> Trial:
+    def try_out(self, chosen: Mapping[str, Any], follow: bool = True) -> Trial:
         """What the model itself says with these values, and the linked ones that follow."""
         cells = self._origin[None].copy()
         for at, column in enumerate(self._schema.columns):
             if column.name in chosen:
                 cells[0, at] = column.encode_one(chosen[column.name])[1]
-        possible = self._terms.follow(cells, self._origin)[0]
+        possible = not follow or self._terms.follow(cells, self._origin)[0]
         score = float(self._case.neighborhood.ask_model(cells)[0, self._adverse])
         changes, words = {}, {}
         for at, (column, fact) in enumerate(zip(self._schema.columns, self.facts, strict=True)):
             if (value := column.value(cells[0, at])) != fact.value:
                 changes[fact.name] = value
                 words[fact.name] = shown(column, self._terms.features[at], value)
-        follows = tuple(n for n in changes if chosen.get(n, self._own(n)) == self._own(n))
+        follows = tuple(n for n in changes if chosen.get(n, self._value(n)) == self._value(n))
         option = Option(changes=changes, score=score, shown=words, follows=follows, chosen=chosen)
         denied = self._terms.denied(cells, self._schema).any()
         return Trial(option, bool(possible and not denied and score < self.policy.cutoff))
@@ -187,12 +217,13 @@ class Application:
             filled = np.where(np.isnan(cells), self._decider.comparison.background[:1], cells)
             if gaps and tried_scores(model, self._schema.decode(filled)) is not None:
                 raise UndecidableError(
-                    f"This model cannot decide while a value is missing. Fill in {quoted(gaps)}."
+                    "This model cannot decide while a value is missing. Fill in {gaps:quoted}.",
+                    gaps=gaps,
                 ) from error
             model.scores(self._background.head(1))  # raises if the fault is not the applicant's
-            raise UndecidableError(str(error)) from error
+            raise UndecidableError(error.message) from error
 
-    def _own(self, name: str) -> Any:
+    def _value(self, name: str) -> Any:
         return self.facts[self._schema.names.index(name)].value
 
     def _options(self) -> Work[tuple[Option, ...]]:
@@ -235,19 +266,24 @@ class Application:
 
     def _data_notices(self) -> list[Notice]:
         names = self._schema.names
-        remarks = {
-            "missing-values": (
-                [fact.name for fact in self.facts if fact.value is None],
-                "No value was given for {}; the model filled in or did without. Ask for it.",
+        notices = [
+            Notice(
+                "missing-values",
+                "No value was given for {names:quoted}; the model filled in or did without. "
+                "Ask for it.",
+                names=[fact.name for fact in self.facts if fact.value is None],
             ),
-            "broken-link": (
-                [names[at] for at in self._terms.broken_links(self._origin)],
-                "The policy's formula gives another value for {} than the application. Check it.",
+            Notice(
+                "broken-link",
+                "The policy's formula gives another value for {names:quoted} than the application. "
+                "Check it.",
+                names=[names[at] for at in self._terms.broken_links(self._origin)],
             ),
-            "identifying-input": (
-                [names[at] for at in self._decider.comparison.withheld],
-                "The model is given {}, which can identify people. Other applicants' values are "
-                "not used, so it is never a reason. Check that the model ignores it.",
+            Notice(
+                "identifying-input",
+                "The model is given {names:quoted}, which can identify people. Other applicants' "
+                "values are not used, so it is never a reason. Check that the model ignores it.",
+                names=[names[at] for at in self._decider.comparison.withheld],
             ),
-        }
-        return [Notice(code, text.format(quoted(at))) for code, (at, text) in remarks.items() if at]
+        ]
+        return [notice for notice in notices if notice.values["names"]]

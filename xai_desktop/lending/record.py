@@ -1,39 +1,48 @@
-"""A decision as plain JSON, from which it can be shown again, or worked out again and compared."""
+"""A decision as plain JSON, from which it can be shown again, or checked against the model."""
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from itertools import chain, count, pairwise
+from math import inf, sqrt
+from typing import Any
 
 from xai_desktop import __version__
+from xai_desktop.engine.agreement import (
+    BEYOND_CHANCE,
+    Area,
+    Difference,
+    Measurement,
+    Rerun,
+    disagreements,
+)
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.steps import finish
+from xai_desktop.engine.results import ShapResult
+from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.applicants import Applicant
 from xai_desktop.lending.comparison import ComparisonGroup
-from xai_desktop.lending.decider import Decider
-from xai_desktop.lending.decision import Decision, Option, Reason, Review, restored
+from xai_desktop.lending.decider import Application, Decider
+from xai_desktop.lending.decision import Decision, Review, restored
 from xai_desktop.lending.letter import Letter
 from xai_desktop.lending.policy import Policy, parse_policy
-from xai_desktop.wording import cell, listing, number, plain, quoted
+from xai_desktop.messages import Message, Phrase
+from xai_desktop.wording import plain
 
-Area = Literal["data", "policy", "result"]
-_SEALED: dict[str, tuple[Area, str]] = {
-    "policy": ("policy", "The policy's text"),
-    "applicant": ("data", "The applicant's data"),
-    "background": ("data", "The comparison group"),
-    "review": ("result", "The officer's review"),
-    "letter": ("result", "The letter"),
+ALTERED, OTHER_SCORE = "altered", "score"  # codes of differences
+_SEALED: dict[str, tuple[Area, Message]] = {
+    "policy": ("policy", Phrase("The policy's text")),
+    "applicant": ("data", Phrase("The applicant's data")),
+    "background": ("data", Phrase("The comparison group")),
+    "result": ("result", Phrase("The decision's content")),
+    "review": ("result", Phrase("The officer's review")),
+    "letter": ("result", Phrase("The letter")),
 }
-_SCORE_SLACK, _WEIGHT_SLACK = 1e-6, 1e-4  # libraries add up in single precision
-
-
-@dataclass(frozen=True)
-class RecordDifference:
-    area: Area
-    text: str
+_SCORE_SLACK = 1e-6  # libraries add up in single precision
+_PRINCIPAL_REASONS = 4  # a record with fewer claims that nothing else counts against the applicant
+_NEGLIGIBLE = 0.01  # of the largest weight
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -74,26 +83,34 @@ def read_record(record: Mapping[str, Any]) -> Casework:
         )
 
 
-def recompute(record: Mapping[str, Any], model: Model) -> list[RecordDifference]:
-    """Decides again from the record alone. An empty list means that all agrees."""
+def recompute(record: Mapping[str, Any], model: Model) -> list[Difference]:
+    """Checks a record against the model. An empty list means that all agrees.
+
+    Its words, its search for options and its random draws need not be today's.
+    """
     with _readable():
+        # The first records have no digest of their result.
+        digests = {"result": _digest(record["result"]), **record["digests"]}
         found = [
-            RecordDifference(area, f"{what} was changed after the decision was recorded.")
-            for name, (area, what) in _SEALED.items()
-            if _digest(record[name]) != record["digests"][name]
+            Difference(
+                area,
+                Message(ALTERED, "{part} was changed after the decision was recorded.", part=part),
+            )
+            for name, (area, part) in _SEALED.items()
+            if _digest(record[name]) != digests[name]
         ]
         work = read_record(record)
         found += _inconsistencies(work, record["seed"])
-    try:
-        decider = Decider(model, work.policy, work.comparison)
-        now = finish(decider.application(work.applicant.inputs).decide())
-    except XaiError as error:
-        return [
-            *found,
-            RecordDifference("result", f"The decision cannot be worked out again. {error}"),
-        ]
-    with _readable():
-        return found + [RecordDifference("result", text) for text in _changes(work.decision, now)]
+        try:
+            decider = Decider(model, work.policy, work.comparison)
+            application = decider.application(work.applicant.inputs)
+            checks = (_outcome_faults, _reason_faults, _option_faults)
+            faults = [each for check in checks for each in check(work.decision, application)]
+        except XaiError as error:
+            faults = [
+                Message("fails", "The decision cannot be worked out again. {error}", error=error)
+            ]
+    return found + [Difference("result", each) for each in faults]
 
 
 @contextmanager
@@ -102,8 +119,10 @@ def _readable() -> Iterator[None]:
         yield
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise XaiError(
-            f"The saved decision is incomplete or damaged ({type(error).__name__}: {error}). "
-            "Use another copy of the file."
+            "The saved decision is incomplete or damaged ({kind}: {error}). Use another copy of "
+            "the file.",
+            kind=type(error).__name__,
+            error=error,
         ) from error
 
 
@@ -111,59 +130,153 @@ def _digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def _inconsistencies(work: Casework, seed: int) -> Iterator[RecordDifference]:
+def _inconsistencies(work: Casework, seed: int) -> Iterator[Difference]:
     schema, inputs = work.comparison.schema, work.applicant.inputs
     schema, cells = schema.encode_row([inputs[name] for name in schema.names])
     values = schema.values(cells)
     for fact in work.decision.data:
-        if values[fact.name] != fact.value:
-            now, then = cell(values[fact.name]), cell(fact.value)
-            yield RecordDifference("data", f"“{fact.name}” is {now}, but was {then} when decided.")
-    settings = {"cutoff": work.decision.cutoff, "seed": seed}
-    for name, used in settings.items():
+        if (now := values[fact.name]) != fact.value:
+            change = Message(
+                "value",
+                "“{name}” is {now:cell}, but was {then:cell} when decided.",
+                name=fact.name,
+                now=now,
+                then=fact.value,
+            )
+            yield Difference("data", change)
+    for name, used in {"cutoff": work.decision.cutoff, "seed": seed}.items():
         if (written := getattr(work.policy, name)) != used:
-            yield RecordDifference(
-                "policy", f"The {name} is {written}, but was {used} when decided."
+            yield Difference(
+                "policy",
+                Message(
+                    name,
+                    "The {name} is {now}, but was {then} when decided.",
+                    name=name,
+                    now=written,
+                    then=used,
+                ),
             )
 
 
-def _changes(then: Decision, now: Decision) -> Iterator[str]:
-    if then.decision != now.decision:
-        yield f"The application is now {now.decision}; the record says {then.decision}."
-    if abs(then.score - now.score) > _SCORE_SLACK:
-        yield f"The score is now {number(now.score, 7)}; the record says {number(then.score, 7)}."
-    for was, fact in zip(then.data, now.data, strict=False):
-        if was.value == fact.value and was != fact:
-            words = f"“{fact.label}: {fact.shown}”; the record says “{was.label}: {was.shown}”"
-            yield f"“{fact.name}” is now shown as {words}."
-    yield from _reason_changes("reasons", then.reasons, now.reasons)
-    yield from _reason_changes("points in favour", then.strengths, now.strengths)
-    before, after = ([(each.changes, each.shown) for each in d.options] for d in (then, now))
-    if before != after:
-        yield f"The options are now {_told(now.options)}; the record says {_told(then.options)}."
+def _outcome_faults(saved: Decision, application: Application) -> Iterator[Message]:
+    score, denied_by = application.score, application.denied_by
+    outcome = "declined" if score >= application.policy.cutoff or denied_by else "approved"
+    if saved.decision != outcome:
+        yield Message(
+            "outcome",
+            "The application is now {now}; the record says {then}.",
+            now=outcome,
+            then=saved.decision,
+        )
+    if abs(saved.score - score) > _SCORE_SLACK:
+        yield Message(
+            OTHER_SCORE,
+            "The score is now {now:number,7}; the record says {then:number,7}.",
+            now=score,
+            then=saved.score,
+        )
+    by_rule = {name for each in saved.reasons if each.weight is None for name in each.columns}
+    if names := sorted(by_rule.symmetric_difference(denied_by)):
+        yield Message(
+            "denial",
+            "The record and the policy's rules disagree on a denial for {names:quoted}.",
+            names=names,
+        )
+
+
+def _reason_faults(saved: Decision, application: Application) -> Iterator[Message]:
+    facts = {fact.name: fact.value for fact in application.facts}
+    given = (*saved.reasons, *saved.strengths)
+    for reason in given:
+        values = plain([facts[name] for name in reason.columns])
+        if plain(reason.value) not in (values, *values[:1]):
+            yield Message(
+                "value",
+                "“{name}” is now {now:cell}; the record says {then:cell}.",
+                name=reason.name,
+                now=values,
+                then=reason.value,
+            )
+
+    def weights(result: ShapResult) -> dict[Hashable, Measurement]:
+        names = list(facts)
+        return {
+            tuple(names[at] for at in part.columns): Measurement(part.weight, part.stderr)
+            for part in result.parts
+        }
+
+    # Trees may answer now, but only sampling shows how far a sample may stray.
+    algorithm = "sampled" if any(reason.stderr for reason in given) else "auto"
+    results = (
+        last(application.weights(seed, algorithm)) for seed in count(application.policy.seed)
+    )
+    runs = (Rerun(weights(result), result.estimated) for result in results)
+    first = next(runs)
+    stated: dict[Hashable, Measurement] = {
+        each.columns: Measurement(each.weight, each.stderr)
+        for each in given
+        if each.weight is not None
+    }
+    scale = max(abs(each.value) for each in first.figures.values())
+    found = disagreements(stated, chain([first], runs), scale)
+    for reason in given:
+        if reason.weight is not None and (now := found.get(reason.columns)) is not None:
+            yield Message(
+                "weight",
+                "“{name}” now weighs {now:number}; the record says {then:number}.",
+                name=reason.name,
+                now=now,
+                then=reason.weight,
+            )
+    yield from _ranking_faults(saved, application, first.figures)
+
+
+def _ranking_faults(
+    saved: Decision, application: Application, weights: Mapping[Hashable, Measurement]
+) -> Iterator[Message]:
+    """The reasons are the strongest of those that count against the applicant, in order."""
+    against = [each.weight for each in saved.reasons if each.weight is not None]
+    in_favour = [each.weight or 0.0 for each in saved.strengths]
+    by_score = application.score >= application.policy.cutoff
+    ordered = all(first >= second - 1e-8 for first, second in pairwise([*against, 0.0]))
+    if not ordered or any(weight >= 0 for weight in in_favour) or (against and not by_score):
+        yield Message("order", "The reasons do not follow from their weights and the score.")
+    if not by_score:
         return
-    for place, (old, new) in enumerate(zip(then.options, now.options, strict=True), 1):
-        if abs(old.score - new.score) > _SCORE_SLACK:
-            scores = f"{number(new.score, 7)}; the record says {number(old.score, 7)}"
-            yield f"Option {place} now scores {scores}."
+    strongest = max(each.value for each in weights.values())
+    full = len(saved.reasons) >= _PRINCIPAL_REASONS
+    least = min(against, default=inf) if full else _NEGLIGIBLE * strongest
+    errors = [one.stderr for one in weights.values()] + [one.stderr for one in saved.reasons]
+    slack = BEYOND_CHANCE * sqrt(2) * max(errors) + 1e-4 * abs(strongest) + 1e-7
+    listed = {name for reason in saved.reasons for name in reason.columns}
+    for names, weight in weights.items():
+        assert isinstance(names, tuple)
+        if not listed.issuperset(names) and weight.value > max(least, 0.0) + slack:
+            yield Message(
+                "omitted",
+                "{names:quoted} weighs {weight:number}, and is missing from the reasons.",
+                names=names,
+                weight=weight.value,
+            )
 
 
-def _reason_changes(what: str, then: Sequence[Reason], now: Sequence[Reason]) -> Iterator[str]:
-    before, after = (quoted((each.name for each in side), 99) or "none" for side in (then, now))
-    if before != after:
-        yield f"The {what} are now {after}; the record says {before}."
-        return
-    for old, new in zip(then, now, strict=True):
-        if old.text != new.text:
-            yield f"“{new.name}” is now worded “{new.text}”; the record says “{old.text}”."
-        if old.value != new.value:
-            yield f"“{new.name}” is now {cell(new.value)}; the record says {cell(old.value)}."
-        was, is_now = old.weight or 0.0, new.weight or 0.0
-        # A model in another process is a black box, so one side alone may be an estimate.
-        if abs(was - is_now) > _WEIGHT_SLACK + 4 * abs(old.stderr - new.stderr):
-            yield f"“{new.name}” now weighs {number(is_now)}; the record says {number(was)}."
-
-
-def _told(options: Sequence[Option]) -> str:
-    each = (listing(f"{k} = {cell(v)}" for k, v in option.changes.items()) for option in options)
-    return quoted(each) or "none"
+def _option_faults(saved: Decision, application: Application) -> Iterator[Message]:
+    for place, option in enumerate(saved.options, 1):
+        trial = application.try_out(option.changes, follow=False)
+        if abs(trial.option.score - option.score) > _SCORE_SLACK:
+            yield Message(
+                "option",
+                "Option {place} now scores {now:number,7}; the record says {then:number,7}.",
+                place=place,
+                now=trial.option.score,
+                then=option.score,
+            )
+        chosen = {name: new for name, new in option.changes.items() if name not in option.follows}
+        linked = application.try_out(chosen).option.changes
+        followers = (linked.keys() | set(option.follows)) - chosen.keys()
+        if not trial.approved:
+            yield Message("option", "Option {place} does not lead to approval.", place=place)
+        elif chosen.keys() - application.choices().keys() or any(
+            linked.get(name) != option.changes.get(name) for name in followers
+        ):
+            yield Message("option", "The policy does not allow option {place}.", place=place)

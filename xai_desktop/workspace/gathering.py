@@ -31,7 +31,9 @@ def sorted_files(files: Sequence[str]) -> Dropped:
     """They may be all of a project's files, with its programs and notes among them."""
     paths = [file if hub_name(file) else str(Path(file).absolute()) for file in files]
     if lost := [path for path in paths if not hub_name(path) and not Path(path).exists()]:
-        raise XaiError(f"There is no file {quoted(lost)}. It may have been moved or renamed.")
+        raise XaiError(
+            "There is no file {lost:quoted}. It may have been moved or renamed.", lost=lost
+        )
     roles = {path: _role(path) for path in paths}
 
     def having(*wanted: str) -> tuple[str, ...]:
@@ -42,7 +44,9 @@ def sorted_files(files: Sequence[str]) -> Dropped:
     preparations, data = having("preparation"), having("table", "other")
     if preparations[1:] or (data[1:] and not having("table")):
         names = quoted(Path(path).name for path in (preparations if preparations[1:] else data))
-        raise XaiError(f"{names} cannot be open together. Open one of them, or their folder.")
+        raise XaiError(
+            "{names} cannot be open together. Open one of them, or their folder.", names=names
+        )
     models = (path if hub_name(path) else str(located(path)) for path in having("model", "script"))
     preparation = next(iter(preparations), None)
     return Dropped(tuple(dict.fromkeys(models)), having("companion"), preparation, data)

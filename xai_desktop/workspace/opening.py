@@ -38,10 +38,12 @@ from xai_desktop.files.tables import (
     Levels,
     import_steps,
 )
-from xai_desktop.wording import plain, quoted
+from xai_desktop.wording import plain
 from xai_desktop.workspace import assembling
+from xai_desktop.workspace.feeding import inputs
 from xai_desktop.workspace.gathering import sorted_files, suitable_tables
-from xai_desktop.workspace.images.pairing import images_from_files, is_image_source
+from xai_desktop.workspace.images.pairing import is_image_source
+from xai_desktop.workspace.kinds import KINDS
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.state import Source
 
@@ -73,9 +75,9 @@ class Pieces:
     @property
     def levels(self) -> Levels:
         """Those that the model knows, under the names that the columns have in the file."""
-        own = {name: key for key, name in self.source.mapping.items()}
+        in_file = {name: key for key, name in self.source.mapping.items()}
         levels = known_by_name(self.model) if self.model else {}
-        return {own.get(name, name): known for name, known in levels.items()}
+        return {in_file.get(name, name): known for name, known in levels.items()}
 
     @property
     def roles(self) -> dict[str, Any]:
@@ -102,8 +104,10 @@ class Pieces:
         elif data and self.source.model and self.model is None:  # it was refused, or declined
             pieces = pieces.without_model()
         if (companions or preparation) and not pieces.source.model:
-            names = quoted(Path(path).name for path in (*companions, preparation) if path)
-            raise XaiError(f"{names} cannot predict. Open it together with its model.")
+            names = [Path(path).name for path in (*companions, preparation) if path]
+            raise XaiError(
+                "{names:quoted} cannot predict. Open it together with its model.", names=names
+            )
         if companions and models:
             pieces = pieces.changed(companions=companions)
         elif companions:
@@ -156,10 +160,10 @@ class Pieces:
         """The source's model is a folder. Its own data takes the place of any from before."""
         found = found_in(Path(self.source.model or ""), model)
         pieces = self.without_data() if found.tables and self.older == "data" else self
-        own = found.preparation and read_text(found.preparation)
+        preparation = found.preparation and read_text(found.preparation)
         companions = tuple(dict.fromkeys([*found.companions, *self.source.companions]))
         pieces = pieces.changed(model=found.model, companions=companions)
-        pieces = pieces.changed(preparation=self.source.preparation or own)
+        pieces = pieces.changed(preparation=self.source.preparation or preparation)
         older = None if found.tables else self.older
         tables = () if pieces.source.data else self.tables or found.tables
         return replace(pieces, tables=tables, older=older)
@@ -289,9 +293,14 @@ def _with_data(pieces: Pieces) -> Steps:
 def _other_tables(pieces: Pieces) -> tuple[Notice, ...]:
     if not pieces.tables[1:] or pieces.source.data not in pieces.tables:
         return ()
-    others = quoted((Path(path).name for path in pieces.tables if path != pieces.source.data), 3)
-    text = f"Of several tables, “{Path(pieces.source.data).name}” is the one in use."
-    return (Notice("other-tables", f"{text} To explain the rows of {others}, open that file."),)
+    notice = Notice(
+        "other-tables",
+        "Of several tables, “{name}” is the one in use. To explain the rows of {others:quoted,3}, "
+        "open that file.",
+        name=Path(pieces.source.data).name,
+        others=[Path(path).name for path in pieces.tables if path != pieces.source.data],
+    )
+    return (notice,)
 
 
 def _read_table(
@@ -311,29 +320,26 @@ def _suit_each_other(pieces: Pieces) -> bool:
     source, model, table = pieces.source, pieces.model, pieces.table
     if model is None or source.data is None:
         return True
-    kind = assembling.kind_of(model, source, table)
-    if table is None or kind == "image":
-        return table is None and kind == "image"
-    return kind == "table" or assembling.has_texts(source, table, strictly=pieces.older is not None)
+    kind = KINDS[assembling.kind_of(model, source, table)]
+    return kind.suits(source, table, strictly=pieces.older is not None)
 
 
 def _pair(pieces: Pieces, model: Model) -> Steps:
     source, table = pieces.source, pieces.table
-    kind = assembling.kind_of(model, source, table)
+    kind = KINDS[assembling.kind_of(model, source, table)]
     if not _suit_each_other(pieces):
-        takes = {"table": "rows of a table", "text": "texts", "image": "pictures"}[kind]
-        return pieces, Question("match", XaiError(f"The model explains {takes}, and finds none."))
-    if kind == "image":
-        return pieces, images_from_files(source, model)
+        error = XaiError("The model explains {takes}, and finds none.", takes=kind.takes)
+        return pieces, Question("match", error)
     if table is not None:
         yield f"Preparing {len(table):,} rows…"
-    if kind == "text":
-        return pieces, assembling.with_texts(source, model, table)
+    if not kind.by_columns:
+        return pieces, kind.of_files(source, model, table)
     if table is None:
         undeclared = not (model.kind or model.columns or model.column_count)
-        return pieces, Question("data", choices=("text", "image") if undeclared else ())
+        others = tuple(name for name, each in KINDS.items() if not each.by_columns)
+        return pieces, Question("data", choices=others if undeclared else ())
     try:
-        return pieces, assembling.with_table(source, model, table)
+        return pieces, kind.of_files(source, model, table)
     except UnsettledError as error:
         return pieces, Question("match", error, draft=error.draft)
     except HostStopped:
@@ -354,7 +360,7 @@ def _alone(pieces: Pieces) -> Steps:
         return pieces, assembling.from_example(source, train_image_baseline(source.data))
     if not source.outcome:
         if not assembling.is_about_texts(source, table):
-            usable = assembling.inputs(source, table)
+            usable = inputs(source, table)
             names = tuple(map(str, usable.columns))
             return pieces, Question("outcome", choices=names, guess=str(guess_outcome(usable)))
         if (label := assembling.text_label(source, table)) is None:

@@ -5,7 +5,7 @@ import pandas as pd
 from xai_desktop.engine.feeding.outcomes import fits
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
-from xai_desktop.wording import quoted
+from xai_desktop.messages import Phrase
 
 _SAMPLE = 2000
 
@@ -13,9 +13,15 @@ _SAMPLE = 2000
 def notices(model: Model, outcomes: pd.Series) -> tuple[Notice, ...]:
     if fits(model, outcomes.head(_SAMPLE)):
         return ()
-    wanted = f"the model's classes, {quoted(model.classes)}" if model.classes else "numbers"
-    text = (
-        f"Values of “{outcomes.name}” are not {wanted}, so mistakes cannot be told for those "
-        "rows. Choose another outcome column, or say which value is which class."
+    wanted = Phrase("numbers")
+    if model.classes:
+        wanted = Phrase("the model's classes, {classes:quoted}", classes=model.classes)
+    return (
+        Notice(
+            "outcome-mismatch",
+            "Values of “{name}” are not {wanted}, so mistakes cannot be told for those rows. "
+            "Choose another outcome column, or say which value is which class.",
+            name=outcomes.name,
+            wanted=wanted,
+        ),
     )
-    return (Notice("outcome-mismatch", text),)

@@ -65,7 +65,7 @@ def test_version_2_opens_whole_and_verifies_for_good(name):
         assert (work.case.prediction.called(1), work.case.edits) == ("Yes", {"Area": "Town"})
     verdict = verify(str(VERSION_2 / name))
     assert (verdict.differences, len(verdict.checked)) == ([], 4 if work.case else 1)
-    assert any("fed wrongly" in note for note in verdict.notes) == (name == "doubtful.xai")
+    assert any("fed wrongly" in note.text for note in verdict.notes) == (name == "doubtful.xai")
 
 
 def test_the_saved_preparation_wins_over_the_remembered_one(folder):

@@ -25,6 +25,7 @@ class ImageDomain:
         if isinstance(reference, str) or not isinstance(reference, Sequence | np.ndarray | None):
             raise XaiError("Give the reference pictures as a list of arrays.")
         self.model = model
+        self.notices: tuple[Notice, ...] = ()
         self.gallery = (
             Gallery(model, reference) if reference is not None and len(reference) else None
         )
@@ -52,8 +53,14 @@ class ImageDomain:
         way = segments if isinstance(segments, str) else "given"
         found.settings = {**found.settings, "segments": way, "detail": detail}
         if picture.shape != original.shape and not self.model.image_size:
-            text = f"The picture was reduced to {size[1]} × {size[0]} pixels for the model."
-            found.notices += (Notice("picture-reduced", text),)
+            found.notices += (
+                Notice(
+                    "picture-reduced",
+                    "The picture was reduced to {width} × {height} pixels for the model.",
+                    width=size[1],
+                    height=size[0],
+                ),
+            )
         return found
 
     def score_steps(self, pictures: Sequence[Any]) -> Generator[float, None, Floats]:

@@ -26,8 +26,14 @@ class TextDomain:
         self.notices: tuple[Notice, ...] = ()
         texts = [] if reference is None else [text for text in as_texts(reference) if text]
         if len(texts) > MOST_DOCUMENTS:
-            text = f"Coverage is counted on {MOST_DOCUMENTS:,} of the {len(texts):,} documents."
-            self.notices = (Notice("reference-sampled", text),)
+            self.notices = (
+                Notice(
+                    "reference-sampled",
+                    "Coverage is counted on {most_documents:,} of the {count:,} documents.",
+                    most_documents=MOST_DOCUMENTS,
+                    count=len(texts),
+                ),
+            )
             drawn = np.random.default_rng(0).choice(len(texts), MOST_DOCUMENTS, replace=False)
             texts = [texts[at] for at in drawn]
         self.documents = Documents(texts) if texts else None

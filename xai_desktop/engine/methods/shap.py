@@ -5,14 +5,17 @@ Lundberg and others, "From local explanations to global understanding with expla
 trees", Nature Machine Intelligence 2, 2020.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from xai_desktop.engine.agreement import Measurement
 from xai_desktop.engine.case import Case
-from xai_desktop.engine.method import Budget, Method, power_of_two
-from xai_desktop.engine.results import ShapResult
+from xai_desktop.engine.method import Budget, Method, power_of_two, unless_sum, weight_lines
+from xai_desktop.engine.results import Attribution, Prediction, Result, ShapResult
 from xai_desktop.engine.shapley import ShapSettings
 from xai_desktop.engine.shapley.sampled import least_budget
+from xai_desktop.engine.summary import summarise
+from xai_desktop.messages import Message, Phrase
 
 
 class Shap(Method):
@@ -34,6 +37,57 @@ class Shap(Method):
         budget = power_of_two(affordable / copies, least, max(most, least))
         options = {"budget": budget} | ({"background": copies} if copies > 1 else {})
         return Budget(min(budget, 2**players) * copies, options)
+
+    def verify(self, case: Case, saved: Result) -> Iterator[Message]:
+        assert isinstance(saved, ShapResult)
+        yield from super().verify(case, saved)
+        yield from unless_sum([saved.base, *(p.weight for p in saved.parts)], saved.prediction)
+
+    def options_of(self, saved: Result) -> dict[str, Any]:
+        # Trees may answer now, but only sampling shows how far a sample may stray.
+        sampled = isinstance(saved, ShapResult) and saved.algorithm == "sampled" and not saved.exact
+        return super().options_of(saved) | ({"algorithm": "sampled"} if sampled else {})
+
+    def figures(self, result: Attribution) -> dict[str, Measurement]:
+        return {"base": Measurement(result.base)}
+
+    def describe(self, prediction: Prediction, result: Result) -> Sequence[str]:
+        assert isinstance(result, ShapResult)
+        unsampled = Phrase("exact") if result.exact else Phrase("inputs in doubt")
+        how = [
+            Phrase("estimated") if result.estimated else unsampled,
+            Phrase("algorithm {name}", name=result.algorithm_name),
+            result.mode,
+        ]
+        if result.background_rows:
+            how.append(Phrase("{rows:,} background rows", rows=result.background_rows))
+        ends = Phrase(
+            "From the base {base:number} to {end:number}:", base=result.base, end=result.prediction
+        )
+        heading = f"{self.heading(result)} ({', '.join(map(str, how))})"
+        return [str(summarise(prediction, result)), "", heading, ends.text, *weight_lines(result)]
+
+    def how(self, result: Result) -> Iterator[tuple[str, str]]:
+        assert isinstance(result, ShapResult)
+        yield Phrase("Background").text, base_name(result)
+        yield from super().how(result)
+
+    def particulars(self, result: Result) -> list[str]:
+        assert isinstance(result, ShapResult)
+        units, *rest = super().particulars(result)
+        way = Phrase("{game}, {name} algorithm", game=game_name(result), name=result.algorithm_name)
+        return [units, way.text, *rest]
+
+
+def base_name(result: ShapResult) -> str:
+    if rows := result.background_rows:
+        return Phrase(("Background row", "Average of {count:,} rows"), count=rows).text
+    path = result.mode == "path"
+    return (Phrase("Training average") if path else Phrase("With every part hidden")).text
+
+
+def game_name(result: ShapResult) -> str:
+    return "path-dependent" if result.mode == "path" else result.mode
 
 
 METHOD = Shap()

@@ -23,9 +23,9 @@ _Z95 = 1.96
 
 
 def shap_steps(
-    query: Query, output: int, own: float, settings: ShapSettings
+    query: Query, output: int, prediction: float, settings: ShapSettings
 ) -> Iterator[ShapResult | None]:
-    """`own` is the model's own output for the instance, in the units asked for."""
+    """`prediction` is the model's own output for the instance, in the units asked for."""
     neighborhood, model = query.neighborhood, query.neighborhood.model
     units = settings.units_of(model)
     game = neighborhood.game(settings.background, settings.seed)
@@ -40,8 +40,8 @@ def shap_steps(
         done=False,
         progress=0.0,
         units=units,
-        prediction=own,
-        base=own,
+        prediction=prediction,
+        base=prediction,
         exact=False,
         parts=(),
         algorithm="tree",
@@ -53,7 +53,7 @@ def shap_steps(
     trees = trees_for(table.fast if table else None, settings, neighborhood.origin, used)
     if table and trees:
         values, base = trees.shap(table.origin, output, player_numbers(table.groups), used)
-        if adds_up(values, base, np.array([own])):
+        if adds_up(values, base, np.array([prediction])):
             parts = weighted(game.players, values[0])
             yield replace(blank, done=True, progress=1.0, base=float(base), exact=True, parts=parts)
             return

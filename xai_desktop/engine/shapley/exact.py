@@ -24,8 +24,10 @@ def all_coalition_values(
     """Indexed by coalition: bit i of the index says whether player i is in."""
     if value_function.count > MOST_PLAYERS:
         raise XaiError(
-            f"Exact enumeration doubles with each part, and takes at most {MOST_PLAYERS}; this "
-            f"case has {value_function.count}. Use the algorithm “auto” or “sampled”."
+            "Exact enumeration doubles with each part, and takes at most {most_players}; this case "
+            "has {count}. Use the algorithm “auto” or “sampled”.",
+            most_players=MOST_PLAYERS,
+            count=value_function.count,
         )
     table = np.empty(2**value_function.count)
     for start in range(0, len(table), value_function.step):

@@ -24,16 +24,18 @@ def additive(value_function: ValueFunction) -> Work[ShapleyEstimate | None]:
         return None
     base, whole = yield from value_function.ends()
     values = whole - (yield from value_function.of(~np.eye(value_function.count, dtype=bool)))
-    own, bits = np.array([whole]), 1 << np.arange(len(tied))
+    small_game, bits = np.array([whole]), 1 << np.arange(len(tied))
     if len(tied):
         masks = np.ones((2 ** len(tied), value_function.count), dtype=bool)
         masks[:, tied] = np.arange(len(masks))[:, None] & bits
-        own, values[tied] = (yield from value_function.of(masks)), 0
+        small_game, values[tied] = (yield from value_function.of(masks)), 0
     probes = np.random.default_rng(0).random((_PROBES, value_function.count)) < 0.5
     found = np.append((yield from value_function.of(probes)), base)
-    expected = np.append(own[probes[:, tied] @ bits] - ~probes @ values, own[0] - values.sum())
+    expected = np.append(
+        small_game[probes[:, tied] @ bits] - ~probes @ values, small_game[0] - values.sum()
+    )
     if len(tied):
-        values[tied] = shapley_values(own)
+        values[tied] = shapley_values(small_game)
     tolerance = 1e-6 * np.abs(values).sum() + 1e-12 * abs(whole)
     return (
         ShapleyEstimate(1.0, float(base), values)

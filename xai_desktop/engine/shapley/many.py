@@ -110,11 +110,16 @@ class ManyRows:
         notices = domain.notices + self.fast.notices + domain.correlation_notices(self.groups)
         if not (count := int(self.refused.sum())):
             return notices
-        text = (
-            f"The model cannot score {count:,} of the {len(self.rows):,} rows to be explained, so "
-            "their values are left empty. Explain one of them alone to see why."
+        return (
+            *notices,
+            Notice(
+                "unexplained-rows",
+                "The model cannot score {count:,} of the {total:,} rows to be explained, so "
+                "their values are left empty. Explain one of them alone to see why.",
+                count=count,
+                total=len(self.rows),
+            ),
         )
-        return (*notices, Notice("unexplained-rows", text))
 
     @property
     def may_sample(self) -> bool:
@@ -183,12 +188,13 @@ class ManyRows:
         for start in range(0, len(positions), step):
             cells = self.schema.encode(self.rows.iloc[positions[start : start + step]])
             table = self.schema.decode(cells)
-            own = (self.model.raw(table) if self.raw else self.model.scores(table))[:, self.output]
-            if chunk := self._by_trees(start, cells, own, background):
+            ask = self.model.raw if self.raw else self.model.scores
+            predicted = ask(table)[:, self.output]
+            if chunk := self._by_trees(start, cells, predicted, background):
                 yield chunk
                 continue
             for at in range(len(cells)):
-                yield from self._one_row(start + at, cells[at], own[at])
+                yield from self._one_row(start + at, cells[at], predicted[at])
 
     def _frame(self, numbers: Floats) -> pd.DataFrame:
         return pd.DataFrame(numbers, index=self.rows.index, columns=list(self.names), copy=False)
@@ -202,7 +208,7 @@ class ManyRows:
         return int(np.bincount(self.model.predicted(self.fast.outputs(some))).argmax())
 
     def _by_trees(
-        self, start: int, cells: Floats, own: Floats, background: Floats | None
+        self, start: int, cells: Floats, predicted: Floats, background: Floats | None
     ) -> Chunk | None:
         trees = trees_for(self.fast, self.settings, cells, background)
         if not trees or (self.pairs and trees.ties_columns):
@@ -210,21 +216,21 @@ class ManyRows:
         compute = trees.interactions if self.pairs else trees.shap
         players = player_numbers(self.groups)
         values, base = compute(cells, self.output, players, background, self.threads)
-        if adds_up(values, base, own):
-            return Chunk(start, values, None, own, float(base), "tree", len(cells))
+        if adds_up(values, base, predicted):
+            return Chunk(start, values, None, predicted, float(base), "tree", len(cells))
         self.fast.give_up()
-        return self._by_trees(start, cells, own, background)
+        return self._by_trees(start, cells, predicted, background)
 
-    def _one_row(self, position: int, row: Floats, own: float) -> Iterator[Chunk | None]:
+    def _one_row(self, position: int, row: Floats, predicted: float) -> Iterator[Chunk | None]:
         neighborhood = TableNeighborhood(self.domain, self.schema, row, self.groups)
         query = Query(neighborhood, self.raw)
-        blank = Chunk(position, np.empty(0), None, np.array([own]), 0.0, "exact", 0)
+        blank = Chunk(position, np.empty(0), None, np.array([predicted]), 0.0, "exact", 0)
         if self.pairs:
             game = neighborhood.game(self.settings.background, self.settings.seed)
             values, base = self._enumerated_pairs(ValueFunction(query, game, self.output))
             yield replace(blank, values=values[None], base=base, model_rows=query.rows + 1)
             return
-        for result in shap_steps(query, self.output, own, self.settings):
+        for result in shap_steps(query, self.output, predicted, self.settings):
             if not result or not result.done:
                 yield None
                 continue
@@ -245,7 +251,8 @@ class ManyRows:
         ):
             raise XaiError(
                 "Interaction values are always exact. They need a tree model in raw units, or at "
-                f"most {MOST_ENUMERATED_INTERACTIONS} columns; join some with `groups`."
+                "most {most} columns; join some with `groups`.",
+                most=MOST_ENUMERATED_INTERACTIONS,
             )
         table = finish(all_coalition_values(value_function))
         values = np.zeros((len(self.names), len(self.names)))

@@ -20,8 +20,11 @@ def sampled(
 ) -> Iterator[ShapleyEstimate | None]:
     if budget < least_budget(value_function.count):
         raise XaiError(
-            f"A budget of {budget:,} coalitions is too small for {value_function.count} parts. "
-            f"Give at least {least_budget(value_function.count):,}."
+            "A budget of {budget:,} coalitions is too small for {count} parts. Give at least "
+            "{least_budget:,}.",
+            budget=budget,
+            count=value_function.count,
+            least_budget=least_budget(value_function.count),
         )
     base, whole = (yield from value_function.ends()).tolist()
     pairs = draw_pairs(value_function.count, (budget - 2) // 2, np.random.default_rng(seed))

@@ -9,7 +9,14 @@ from xai_desktop.engine.checks import one_of, whole
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.base import Effort
 from xai_desktop.engine.results import Units
-from xai_desktop.engine.settings import TABLES, Choice, Number, seed_setting, setting
+from xai_desktop.engine.settings import (
+    TABLES,
+    Choice,
+    Number,
+    background_setting,
+    seed_setting,
+    setting,
+)
 from xai_desktop.errors import XaiError
 
 _UNITS = {"raw": "The model's raw units", "probability": "Probability"}
@@ -22,7 +29,6 @@ _ALGORITHMS = {
 }
 
 _SCALE = "The scale on which the parts add up."
-_BACKGROUND = "How many reference rows this case is compared with."
 _MODE = (
     "Path-dependent values use the trees' training counts in place of background rows. "
     "They answer a different question, and need a tree model."
@@ -36,10 +42,7 @@ class ShapSettings:
     units: str = setting(
         "raw", Choice("Units", _SCALE, _UNITS, cases=frozenset({"probability"})), flag=True
     )
-    # How many reference rows to draw, or a DataFrame.
-    background: Any = setting(
-        100, Number("Background rows", _BACKGROUND, 1, 100_000, 50, cases=TABLES), flag=True
-    )
+    background: Any = background_setting()  # noqa: RUF009
     mode: str = setting(
         "interventional", Choice("Compare with", _MODE, _MODES, cases=TABLES), flag=True
     )

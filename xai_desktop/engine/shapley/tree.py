@@ -8,6 +8,7 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.domains.fast_path import FastPath, agree
 from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Phrase
 
 
 def trees_for(fast: FastPath | None, settings: ShapSettings, *cells: Floats | None) -> Any:
@@ -16,19 +17,22 @@ def trees_for(fast: FastPath | None, settings: ShapSettings, *cells: Floats | No
     if settings.algorithm not in ("auto", "tree"):
         return None
     if not fast or not compiled or not compiled.trees:
-        obstacle = "this model cannot be read as trees over the columns of a table"
+        obstacle = Phrase("this model cannot be read as trees over the columns of a table")
     elif settings.units_of(fast.model) != fast.model.raw_units:
-        obstacle = f"these trees add up in {fast.model.raw_units}, not in probability"
+        obstacle = Phrase(
+            "these trees add up in {units}, not in probability", units=fast.model.raw_units
+        )
     elif settings.mode == "path" and compiled.trees.ties_columns:
-        obstacle = "the trees' counts say nothing of the single columns in a formula"
+        obstacle = Phrase("the trees' counts say nothing of the single columns in a formula")
     elif not all(rows is None or compiled.accepts(rows) for rows in cells):
-        obstacle = "a value here is one that the trees cannot be checked on"
+        obstacle = Phrase("a value here is one that the trees cannot be checked on")
     else:
         return compiled.trees
     if settings.needs_trees:
         raise XaiError(
-            f"The tree algorithm and path mode are not available: {obstacle}. "
-            "Use the algorithm “auto” in interventional mode."
+            "The tree algorithm and path mode are not available: {obstacle}. Use the algorithm "
+            "“auto” in interventional mode.",
+            obstacle=obstacle,
         )
     return None
 

@@ -1,6 +1,6 @@
 """What a report says. The markup is the part of HTML that Qt and browsers both know."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ from skimage.segmentation import find_boundaries
 from xai_desktop import __version__
 from xai_desktop.engine.data.pictures import resized, resized_labels
 from xai_desktop.engine.direction import isolate
+from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.preparation import Preparation
@@ -25,19 +26,12 @@ from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.counterexamples import PictureOf
 from xai_desktop.ui.charts.labels import class_name
 from xai_desktop.ui.charts.render import chart_of
-from xai_desktop.ui.charts.waterfall import base_name, game_name
 from xai_desktop.ui.theme import LIGHT
 from xai_desktop.wording import cell, exact_number, listing, quantity, score
 from xai_desktop.workspace.images.painting import Painting, packed
+from xai_desktop.workspace.kinds import KINDS
 from xai_desktop.workspace.text.passage import Passage
 
-_METHODS = {"shap": "SHAP", "anchor": "Anchor", "lime": "LIME"}
-_TERMS = {
-    "shap": ("shap", "background"),
-    "anchor": ("anchor", "precision", "coverage"),
-    "lime": ("lime", "r2"),
-}
-_SAID = ("units", "background", "mode", "seed", "algorithm")
 _ASIDE = f'style="color: {LIGHT.faint}"'
 
 STYLE = f"""
@@ -100,21 +94,23 @@ def case_blocks(work: SavedWork) -> Iterator[Block]:
     is_long = len(case.input.get("values", ())) > 24 or len(case.input.get("text", "")) > 1200
     if not is_long:  # else it would push the first chart off the first page
         yield shown
-    for name, title in _METHODS.items():
-        if result := case.results.get(name):
+    methods = [method for method in METHODS.values() if case.kind in method.kinds]
+    for method in methods:
+        if result := case.results.get(method.name):
             chart = chart_of(result)
             if isinstance(chart, AnchorSearch):
                 chart.picture_of = picture_of(case)
-            own = [each.text for each in result.notices if each not in case.notices]
-            yield Block(_section(*chart.heading()) + _notices(own), chart)
+            notices = [each.text for each in result.notices if each not in case.notices]
+            yield Block(_section(*chart.heading()) + _notices(notices), chart)
         else:
-            yield Block(_section(title, "This had not finished when the report was made."))
+            yield Block(_section(method.title, "This had not finished when the report was made."))
     if is_long:
         yield shown
-    yield _method(work, (pair for each in case.results.values() for pair in _how(each)))
+    done = {method: case.results[method.name] for method in methods if method.name in case.results}
+    yield _method(work, (pair for method, result in done.items() for pair in method.how(result)))
     yield from _preparation(work.origin.preparation)
-    units = shap.units if isinstance(shap, ShapResult) else ""
-    yield _glossary([*(key for name in case.results for key in _TERMS[name]), units, "interval"])
+    units = [result.units for result in done.values() if isinstance(result, Attribution)]
+    yield _glossary([*(key for method in done for key in method.terms), *units, "interval"])
 
 
 def overview_blocks(work: SavedWork, content: OverviewContent) -> Iterator[Block]:
@@ -135,24 +131,28 @@ def overview_blocks(work: SavedWork, content: OverviewContent) -> Iterator[Block
 
 
 def case_title(case: SavedCase) -> str:
-    if case.kind == "table":
-        return f"Row {case.row:,}{', edited' * bool(case.edits)}"
-    return "The text" if case.kind == "text" else "The picture"
+    return KINDS[case.kind].saved_title(case).text
 
 
 def case_html(case: SavedCase, picture_width: int, across: int = 1) -> str:
-    if not case.input:
-        return ""
-    if case.kind == "text":
-        passage, pieces, at = Passage.from_json(case.input), [], 0
-        for start, end in sorted(passage.removed):
-            removed = escape(passage.text[start:end])
-            pieces += [escape(passage.text[at:start]), f"<s {_ASIDE}>{removed}</s>"]
-            at = end
-        shown = "".join(pieces) + escape(passage.text[at:])
-        return f'<p class="why" dir="auto" style="white-space: pre-wrap">{shown}</p>'
-    if case.kind == "image":
-        return f"<p>{_pictures(case, picture_width)}</p>"
+    return _CASE_HTML[case.kind](case, picture_width, across) if case.input else ""
+
+
+def picture_of(case: SavedCase) -> PictureOf | None:
+    return KINDS[case.kind].saved_picture(case)
+
+
+def _passage(case: SavedCase, width: int, across: int) -> str:
+    passage, pieces, at = Passage.from_json(case.input), [], 0
+    for start, end in sorted(passage.removed):
+        removed = escape(passage.text[start:end])
+        pieces += [escape(passage.text[at:start]), f"<s {_ASIDE}>{removed}</s>"]
+        at = end
+    shown = "".join(pieces) + escape(passage.text[at:])
+    return f'<p class="why" dir="auto" style="white-space: pre-wrap">{shown}</p>'
+
+
+def _row(case: SavedCase, width: int, across: int) -> str:
     pairs = [
         (name, _exact(value))
         if name not in case.edits
@@ -162,12 +162,7 @@ def case_html(case: SavedCase, picture_width: int, across: int = 1) -> str:
     return _table(pairs, across, 55)
 
 
-def picture_of(case: SavedCase) -> PictureOf | None:
-    is_picture = case.kind == "image" and case.input
-    return Painting.from_snapshot(case.input).keeping if is_picture else None
-
-
-def _pictures(case: SavedCase, width: int) -> str:
+def _pictures(case: SavedCase, width: int, across: int) -> str:
     """As the model saw it, and with its regions tinted by their weights."""
     painting = Painting.from_snapshot(case.input)
     shape = painting.picture.shape[:2]
@@ -175,8 +170,9 @@ def _pictures(case: SavedCase, width: int) -> str:
     size = high, wide
     picture, labels = resized(painting.shown, size), resized_labels(painting.regions.labels, size)
     shown, tinted = [picture], picture.mean(axis=2, keepdims=True).repeat(3, 2) / 2 + 110
-    result = case.results.get("shap") or case.results.get("lime")
-    if isinstance(result, Attribution) and result.parts:
+    results = map(case.results.get, METHODS)
+    result = next((each for each in results if isinstance(each, Attribution)), None)
+    if result and result.parts:
         for part in result.parts:
             colour = list(bytes.fromhex((LIGHT.toward if part.weight > 0 else LIGHT.away)[1:]))
             share = 0.85 * abs(part.weight) / (abs(result.parts[0].weight) or 1)
@@ -191,7 +187,10 @@ def _pictures(case: SavedCase, width: int) -> str:
         for each, alt in zip(shown, alts, strict=False)
     )
     legend = f"<br><span {_ASIDE}>Orange regions raise the score, and blue ones lower it.</span>"
-    return " ".join(tags) + legend * (len(shown) > 1)
+    return f"<p>{' '.join(tags)}{legend * (len(shown) > 1)}</p>"
+
+
+_CASE_HTML = {"table": _row, "text": _passage, "image": _pictures}
 
 
 def _opening(work: SavedWork, kind: str) -> str:
@@ -266,24 +265,6 @@ def _how_of_effects(effects: Effects | None) -> Iterator[tuple[str, str]]:
         yield "Background", f"Up to {settings.background:,} rows, {settings.mode}"
         yield "Rows explained", f"{len(effects.rows):,} of {effects.total:,}"
     yield "Seed", str(effects.settings.seed if effects else 0)
-
-
-def _how(result: Any) -> Iterator[tuple[str, str]]:
-    title = _METHODS[result.method]
-    settings: Mapping[str, Any] = result.settings
-    said = [f"seed {result.seed}"]
-    if result.model_rows > 1:  # trees are read, and not asked
-        said.append(f"variations tried {result.model_rows:,}")
-    said += [
-        f"{k} {cell(v)}" for k, v in settings.items() if v not in (None, ()) and k not in _SAID
-    ]
-    if isinstance(result, Attribution):
-        said.insert(0, f"units: {result.units}")
-    if isinstance(result, ShapResult):
-        said.insert(1, f"{game_name(result)}, {result.algorithm_name} algorithm")
-        yield "Background", base_name(result)
-    text = "; ".join(said)
-    yield title, text[0].upper() + text[1:]
 
 
 def _table(pairs: Sequence[tuple[str, str]], across: int, share: int) -> str:

@@ -198,7 +198,10 @@ class Painting:
         if not area.any():
             return self
         if len(numbers) >= MOST_PARTS or numbers[-1] >= _LARGEST_NUMBER:
-            raise XaiError(f"A picture can have {MOST_PARTS:,} regions. Merge some first.")
+            raise XaiError(
+                "A picture can have {most_parts:,} regions. Merge some first.",
+                most_parts=MOST_PARTS,
+            )
         made = replace(self, regions=self.regions.repainted(area, numbers[-1] + 1))
         return made.marked(*self._marks)
 

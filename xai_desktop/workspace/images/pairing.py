@@ -18,10 +18,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from xai_desktop.engine.arrays import Pixels
+from xai_desktop.engine.arrays import Mask, Pixels
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.data.pictures import at_most, resized
-from xai_desktop.engine.model import Model
+from xai_desktop.engine.domains.image import ImageDomain
+from xai_desktop.engine.model import Batch, Model
 from xai_desktop.engine.neighborhoods.regions import segment
 from xai_desktop.engine.rules import Rule
 from xai_desktop.errors import XaiError
@@ -29,6 +30,8 @@ from xai_desktop.examples import Example
 from xai_desktop.explainer import Explainer
 from xai_desktop.files.images import IMAGE_SUFFIXES, list_images, read_image
 from xai_desktop.files.models import looks_like_model
+from xai_desktop.files.saved import SavedCase
+from xai_desktop.messages import Message, Phrase
 from xai_desktop.workspace import outcomes
 from xai_desktop.workspace.images.painting import (
     Painting,
@@ -38,7 +41,7 @@ from xai_desktop.workspace.images.painting import (
     unpacked_labels,
     unpacked_picture,
 )
-from xai_desktop.workspace.pairing import Pairing
+from xai_desktop.workspace.pairing import Pairing, row_title
 from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.state import CaseState, Source
 
@@ -70,8 +73,61 @@ class Loaded(NamedTuple):
 class ImagePairing(Pairing):
     """`table` is empty while a model has no picture; one can still be pasted into a state."""
 
-    kind = "image"
+    kind, takes = "image", Phrase("pictures")
+    custom_key, taken_out_key = "picture", "hidden"
+    setting_keys = ("method", "detail", "fill", "fill_picture")
     pictures: Sequence[Pixels]
+
+    @classmethod
+    def of_example(cls, source: Source, example: Example) -> "ImagePairing":
+        return images_from_example(source, example)
+
+    @classmethod
+    def of_files(cls, source: Source, loaded: Model, table: pd.DataFrame | None) -> "ImagePairing":
+        return images_from_files(source, loaded)
+
+    @classmethod
+    def suits(cls, source: Source, table: pd.DataFrame | None, strictly: bool) -> bool:
+        return table is None
+
+    def snapshot(self, state: CaseState) -> dict[str, Any]:
+        """For `Painting.from_snapshot`: working picture, label map, fill and marks."""
+        return self.painting(state).snapshot()
+
+    @classmethod
+    def saved_explainer(cls, saved: SavedCase, model: Model) -> Explainer:
+        return Explainer(model, kind=cls.kind)
+
+    @classmethod
+    def saved_case(cls, saved: SavedCase, explainer: Explainer) -> Case:
+        return Painting.from_snapshot(saved.input).case(explainer)
+
+    @classmethod
+    def probes(cls, saved: SavedCase, explainer: Explainer) -> Batch | None:
+        if not saved.input:
+            return None
+        picture = Painting.from_snapshot(saved.input).picture
+        return np.stack([picture, picture[::-1], picture[:, ::-1], 255 - picture])
+
+    def input_changes(self, saved: SavedCase, now: Mapping[str, Any]) -> Iterator[Message]:
+        if saved.input != now and not (saved.input and now and _look_alike(saved.input, now)):
+            yield Message(
+                "picture", "The picture in row {row} is not the one that was saved.", row=saved.row
+            )
+
+    @classmethod
+    def saved_title(cls, saved: SavedCase) -> Message:
+        return Phrase("The picture")
+
+    @classmethod
+    def saved_picture(cls, saved: SavedCase) -> Callable[[Mask], Pixels] | None:
+        return Painting.from_snapshot(saved.input).keeping if saved.input else None
+
+    @property
+    def domain(self) -> ImageDomain:
+        domain = self.explainer.domain
+        assert isinstance(domain, ImageDomain)
+        return domain
 
     def __post_init__(self) -> None:
         self.notices = self.model.notices + self.notices
@@ -91,9 +147,10 @@ class ImagePairing(Pairing):
         ignored = () if "reshapes" in state.edits else ("labels",)
         return super().input_key(replace(state, edits=_without(state.edits, *ignored)))
 
-    def snapshot(self, state: CaseState) -> dict[str, Any]:
-        """Pure JSON for `Painting.from_snapshot`: working picture, label map, fill and marks."""
-        return self.painting(state).snapshot()
+    def heading(self, state: CaseState) -> tuple[Message, Message | None]:
+        title = Phrase("Your picture") if self.is_custom(state) else row_title(state.row)
+        count = len(state.edits.get("hidden", ()))
+        return title, Phrase("{count} hidden", count=count) if count else None
 
     def loaded(self, state: CaseState) -> Loaded:
         if self.is_blank(state):
@@ -113,7 +170,7 @@ class ImagePairing(Pairing):
 
     def embedded(self, picture: Pixels) -> str:
         """A picture from outside the data, as a state holds it."""
-        return packed(self.explainer.domain.working_picture(picture))
+        return packed(self.domain.working_picture(picture))
 
     def with_custom(self, state: CaseState, picture: Pixels) -> CaseState:
         """A network affords few tries on a laptop, and those can weigh only a few regions."""
@@ -130,7 +187,7 @@ class ImagePairing(Pairing):
         for at in range(len(self.pictures)):
             picture = None
             with suppress(XaiError):
-                picture = self.explainer.domain.working_picture(self.pictures[at])
+                picture = self.domain.working_picture(self.pictures[at])
             if picture is not None:
                 answers[at] = self.model.scores(picture[None])[0]
             yield (at + 1) / len(self.pictures)
@@ -143,7 +200,7 @@ class ImagePairing(Pairing):
 
     def _read(self, origin: int | str) -> Loaded:
         whole = unpacked_picture(origin) if isinstance(origin, str) else self.pictures[origin]
-        working = self.explainer.domain.working_picture(whole)
+        working = self.domain.working_picture(whole)
         return Loaded(working, resized(whole, at_most(whole.shape, _SHARP_PIXELS)))
 
     def _split(
@@ -219,6 +276,13 @@ def images_from_files(source: Source, model: Model) -> ImagePairing:
         table=table,
         outcome=CLASS if fits else None,
     )
+
+
+def _look_alike(*snapshots: Mapping[str, Any]) -> bool:
+    """Another version of the library may pack the same pixels into other bytes."""
+    then, now = map(Painting.from_snapshot, snapshots)
+    same_regions = np.array_equal(then.regions.labels, now.regions.labels)
+    return same_regions and np.array_equal(then.shown, now.shown)
 
 
 def _listing(files: pd.DataFrame, folder: str) -> pd.DataFrame:

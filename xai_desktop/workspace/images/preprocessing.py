@@ -61,6 +61,7 @@ class Preprocessing:
             remember_preparation(model.graph.path, preparation)
         except OSError as error:
             raise XaiError(
-                f"The preparation could not be kept ({error.strerror}). Check that the model's "
-                "file is still there, and that the disk is not full."
+                "The preparation could not be kept ({strerror}). Check that the model's file is "
+                "still there, and that the disk is not full.",
+                strerror=error.strerror,
             ) from error

@@ -4,9 +4,9 @@ All of them call the model, so they belong on a worker.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.compiled.formulas import tied_columns
 from xai_desktop.engine.data.roles import unfit_reason
+from xai_desktop.engine.data.schema import Schema
+from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.engine.overview.clusters import Cluster, clusters
 from xai_desktop.engine.overview.effects import Effects, effect_steps, round_count, shuffled
@@ -26,10 +28,12 @@ from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.engine.speed import ModelSpeed, measure
 from xai_desktop.errors import XaiError
 from xai_desktop.workspace.overview.quality import Answers
-from xai_desktop.workspace.pairing import Pairing, TablePairing
+from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.state import CaseState
-from xai_desktop.workspace.text.pairing import TextPairing
+
+if TYPE_CHECKING:
+    from xai_desktop.engine.trees.shapley import Importances
 
 Groups = tuple[tuple[str, ...], ...]
 
@@ -66,20 +70,17 @@ class Survey:
     speed: ModelSpeed
     truth: Floats | None
     compiled: bool = False
-    trees: Any = None  # a tree model's `Importances`
+    trees: "Importances | None" = None
 
     @classmethod
-    def of(cls, pairing: Pairing) -> "Survey":
+    def of(cls, pairing: Pairing, speed: ModelSpeed | None = None) -> "Survey":
+        """`speed` spares timing the model again."""
         case = _some_case(pairing)
         known = pairing.outcome is not None
         truth = truth_of(pairing.model, pairing.table[pairing.outcome]) if known else None
-        survey = cls(pairing, measure(case), truth)
-        if pairing.kind != "table":
-            return survey
-        domain = pairing.explainer.domain
-        compiled = domain.fast_path(domain.schema).compiled
+        speed, compiled = speed or measure(case), pairing.compiled()
         trees = compiled.trees.importances() if compiled and compiled.trees else None
-        return replace(survey, compiled=compiled is not None, trees=trees)
+        return cls(pairing, speed, truth, compiled is not None, trees)
 
     @property
     def usual_output(self) -> int:
@@ -92,7 +93,7 @@ class Survey:
 
     @cached_property
     def rows(self) -> Ints:
-        return _scorable(self.pairing)
+        return self.pairing.scorable_rows()
 
     @cached_property
     def has_labels(self) -> bool:
@@ -161,21 +162,18 @@ class Survey:
 
     def gallery(self, output: int) -> Iterator[PickedCases | None]:
         pairing = self.pairing
-        most, samples = (30, 1024) if pairing.kind == "table" else (300, 512)
+        most, samples, features = pairing.gallery_size
         rows = self._shuffled()[: round_count(150 / self._case_seconds, 10, most)]
         options = {
             "target": self._target(output),
-            "features": 4 if pairing.kind == "table" else 5,
+            "features": features,
             "samples": min(self.speed.options("lime").get("samples", samples), samples),
         }
         for pick in pick_steps(self._case, rows.tolist(), PICKS, 0, **options):
             if pick is None:
                 yield None
                 continue
-            texts = tuple(
-                pairing.texts[row] if isinstance(pairing, TextPairing) else ""
-                for row in rows[pick.rows]
-            )
+            texts = tuple(map(pairing.excerpt, rows[pick.rows]))
             yield PickedCases(pick, rows, len(self.rows), texts)
 
     def rule_book(self) -> Iterator[RuleBook | None]:
@@ -192,8 +190,8 @@ class Survey:
         )
 
     @property
-    def _domain(self) -> Any:
-        return self.pairing.explainer.domain
+    def _domain(self) -> TableDomain:
+        return self.pairing.explainer.table_domain
 
     @property
     def _case_seconds(self) -> float:
@@ -218,7 +216,7 @@ class Survey:
         classes = self.pairing.model.classes
         return classes[output] if classes else None
 
-    def _encoded(self, rows: Ints) -> tuple[Any, Floats]:
+    def _encoded(self, rows: Ints) -> tuple[Schema, Floats]:
         table = self._domain.select(self.pairing.table).iloc[rows]
         schema = self._domain.schema_for(table)
         return schema, schema.encode(table)
@@ -237,14 +235,14 @@ class Survey:
         return found
 
 
-def _scorable(pairing: Pairing) -> Ints:
-    if isinstance(pairing, TablePairing):
-        return np.flatnonzero(~pairing.domain.refused)
-    return np.arange(len(pairing.table))
-
-
 def _some_case(pairing: Pairing) -> Case:
-    *firsts, last = _scorable(pairing)[:20].tolist()
+    if not len(rows := pairing.scorable_rows()):
+        raise XaiError(
+            "The Overview sums up how the model behaves on many {takes}, and none are open. "
+            "Open a file or a folder of them.",
+            takes=pairing.takes,
+        )
+    *firsts, last = rows[:20].tolist()
     for row in firsts:
         try:
             case = pairing.case(CaseState(row=row))

@@ -19,16 +19,11 @@ from xai_desktop.explainer import Explainer
 from xai_desktop.files.preparations import parse_preparation, preparation_text
 from xai_desktop.files.saved import Origin, SavedCase, SavedWork, write_work
 from xai_desktop.files.saved.locations import Location
-from xai_desktop.files.saved.reference import SavedReference
-from xai_desktop.workspace.images.painting import Painting
-from xai_desktop.workspace.images.pairing import ImagePairing
-from xai_desktop.workspace.pairing import Pairing, TablePairing
+from xai_desktop.workspace.kinds import KINDS
+from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.state import CaseState, ExplainWork, Source
-from xai_desktop.workspace.text.pairing import TextPairing
 
 _OPENING = ("kind", "options", "roles", "mapping", "against")
-# Part of the format: the inputs whose scores are a model's fingerprint.
-_PROBES, _PROBE_CHARACTERS = 32, 500
 
 _identities: WeakKeyDictionary[Pairing, tuple[Origin, str | None]] = WeakKeyDictionary()
 
@@ -86,8 +81,10 @@ def _without_others(text: str, record: Mapping[str, Any]) -> str:
     def trimmed(given: Input) -> Input:
         if given.codes is None or not (found := match_columns([given.column], withheld)):
             return given
-        own = pd.DataFrame({given.column: [record["applicant"]["inputs"][found[given.column]]]})
-        code = replace(given, center=0.0, scale=1.0).values(own)[0]
+        applicant = pd.DataFrame(
+            {given.column: [record["applicant"]["inputs"][found[given.column]]]}
+        )
+        code = replace(given, center=0.0, scale=1.0).values(applicant)[0]
         kept = {level: each for level, each in given.codes.items() if each == code}
         return replace(given, codes=kept, why="")
 
@@ -124,6 +121,7 @@ def gathered(
         prediction=work.prediction,
         reference_sha256=digest,
         results=work.results,
+        decision=None if pairing is pairing.base else pairing.decision,
     )
     return SavedWork(origin=origin, case=case, decision=decision)
 
@@ -131,7 +129,7 @@ def gathered(
 def completed(work: SavedWork, pairing: Pairing) -> SavedWork:
     """What `gathered` gave, with all that `verify` needs."""
     assert work.case is not None
-    case = replace(work.case, reference=_reference(pairing))
+    case = replace(work.case, reference=pairing.reference())
     with suppress(XaiError):  # a model that has stopped must not cost the work
         scores = fingerprint(pairing.explainer, case).tolist()
         case = replace(case, fingerprint=tuple(map(tuple, scores)))
@@ -141,15 +139,12 @@ def completed(work: SavedWork, pairing: Pairing) -> SavedWork:
 def identity_of(pairing: Pairing) -> tuple[Origin, str | None]:
     """Its origin, and the checksum of its reference."""
     if pairing not in _identities:
-        reference = _reference(pairing)
+        reference = pairing.reference()
         _identities[pairing] = origin_of(pairing), reference.sha256() if reference else None
     return _identities[pairing]
 
 
 def input_of(pairing: Pairing, state: CaseState) -> dict[str, Any]:
-    if isinstance(pairing, TablePairing):
-        return {"values": pairing.values(state.row)}
-    assert isinstance(pairing, TextPairing | ImagePairing)
     return {} if pairing.is_blank(state) else pairing.snapshot(state)
 
 
@@ -164,21 +159,5 @@ def explain_work_of(case: SavedCase) -> ExplainWork:
 
 
 def fingerprint(explainer: Explainer, case: SavedCase) -> Floats:
-    domain, model = explainer.domain, explainer.model
-    if case.kind == "table":
-        return model.scores(domain.schema.decode(domain.cells[:_PROBES]))
-    if case.kind == "text" and domain.documents:
-        return model.scores([text[:_PROBE_CHARACTERS] for text in domain.documents.texts[:_PROBES]])
-    if case.kind == "image" and case.input:
-        picture = Painting.from_snapshot(case.input).picture
-        return model.scores(np.stack([picture, picture[::-1], picture[:, ::-1], 255 - picture]))
-    return np.empty((0, 0))
-
-
-def _reference(pairing: Pairing) -> SavedReference | None:
-    domain = pairing.explainer.domain
-    if pairing.kind == "table":
-        return SavedReference.of_table(domain.schema, domain.cells)
-    if pairing.kind == "text" and domain.documents:
-        return SavedReference.of_texts(domain.documents.texts)
-    return None
+    probes = KINDS[case.kind].probes(case, explainer)
+    return np.empty((0, 0)) if probes is None else explainer.model.scores(probes)

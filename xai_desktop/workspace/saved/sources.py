@@ -3,31 +3,18 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, Literal, NamedTuple
 
-import numpy as np
-
+from xai_desktop.engine.agreement import Difference, agree
+from xai_desktop.engine.decision import DecisionSettings
+from xai_desktop.engine.results import Prediction
 from xai_desktop.errors import XaiError
 from xai_desktop.explainer import Explainer
 from xai_desktop.files.saved import Origin, SavedCase
 from xai_desktop.files.saved.locations import Location
+from xai_desktop.messages import Message
 from xai_desktop.wording import cell, number
-from xai_desktop.workspace.images.painting import Painting
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.saved.saving import fingerprint, identity_of, input_of, state_of
-
-SLACK = 1e-4  # libraries add up in single precision
-_MOST_NAMED = 5
-
-
-class Difference(NamedTuple):
-    area: Literal["model", "data", "policy", "result"]
-    text: str
-
-
-def agree(then: Any, now: Any, scale: float = 0.0) -> bool:
-    same_shape = np.shape(then) == np.shape(now)
-    return same_shape and np.allclose(then, now, SLACK, SLACK * scale + 1e-7, equal_nan=True)
 
 
 def found_again(origin: Origin, saved: str | os.PathLike[str]) -> Origin:
@@ -47,65 +34,84 @@ def with_model(then: Origin, now: Origin, model: Location | None) -> Origin:
     return replace(now, model=model, companions=tuple(map(best, then.companions, now.companions)))
 
 
-def changed_companions(then: Origin, now: Origin) -> list[str]:
+def companion_changes(then: Origin, now: Origin) -> list[Message]:
     """By content, so that their names and their order do not matter."""
-    old, new = ({place.sha256: place for place in each.companions} for each in (then, now))
-    lost = [
-        f"“{old[key].name}”, which came with the model, is gone or has changed."
+    old, new = ({place.sha256: place.name for place in each.companions} for each in (then, now))
+    return [
+        Message(
+            "companion",
+            "“{name}”, which came with the model, is gone or has changed.",
+            name=old[key],
+        )
         for key in old
         if key not in new
+    ] or [
+        Message("companion", "“{name}” was not used with the model.", name=new[key])
+        for key in new
+        if key not in old
     ]
-    added = [f"“{new[key].name}” was not used with the model." for key in new if key not in old]
-    return lost or added
+
+
+def file_changes(then: Location | None, now: Location | None) -> list[Message]:
+    if not (then and now and then.sha256) or then.sha256 == now.sha256:
+        return []
+    hashes = {"now": str(now.sha256)[:12], "then": then.sha256[:12]}
+    return [
+        Message(
+            "file",
+            "“{name}” is not the file that was used: its SHA-256 begins {now}, and began {then}.",
+            name=now.name,
+            **hashes,
+        )
+    ]
+
+
+def changed_companions(then: Origin, now: Origin) -> list[str]:
+    return list(map(str, companion_changes(then, now)))
 
 
 def changed_file(then: Location | None, now: Location | None) -> str:
-    if not (then and now and then.sha256) or then.sha256 == now.sha256:
-        return ""
-    hashes = f"its SHA-256 begins {str(now.sha256)[:12]}, and began {then.sha256[:12]}"
-    return f"“{now.name}” is not the file that was used: {hashes}."
+    return "".join(map(str, file_changes(then, now)))
 
 
 def changes(case: SavedCase, pairing: Pairing) -> list[Difference]:
     """Why a saved case is not a case of what is open now, if so."""
-    if found := list(data_changes(case, pairing)):
+    if found := [Difference("data", each) for each in data_changes(case, pairing)]:
         return found
     found += fingerprint_changes(case, pairing.explainer)
     if case.prediction and not found:
-        found += prediction_changes(case, pairing.case(state_of(case)).predict())
+        as_saved = pairing.deciding(case.decision or DecisionSettings())
+        found += prediction_changes(case, as_saved.case(state_of(case)).predict())
     return found
 
 
-def data_changes(case: SavedCase, pairing: Pairing) -> Iterator[Difference]:
+def data_changes(case: SavedCase, pairing: Pairing) -> Iterator[Message]:
     if pairing.kind != case.kind or case.row >= max(len(pairing.table), 1):
-        yield Difference("data", f"The data no longer has the saved row, number {case.row}.")
+        yield Message("row", "The data no longer has the saved row, number {row}.", row=case.row)
         return
     try:
-        then, now = case.input, input_of(pairing, state_of(case))
+        now = input_of(pairing, state_of(case))
     except XaiError as error:
-        yield Difference("data", str(error))
+        yield error.message
         return
-    if case.kind == "table":
-        old, new = then["values"], now["values"]
-        for name in [name for name in {**old, **new} if old.get(name) != new.get(name)][
-            :_MOST_NAMED
-        ]:
-            values = f"is now {cell(new.get(name))}, and was {cell(old.get(name))}"
-            yield Difference("data", f"In row {case.row}, “{name}” {values}.")
-    elif then != now and not (case.kind == "image" and then and now and _look_alike(then, now)):
-        what = "text" if case.kind == "text" else "picture"
-        yield Difference("data", f"The {what} in row {case.row} is not the one that was saved.")
+    yield from pairing.input_changes(case, now)
     if identity_of(pairing)[1] != case.reference_sha256:
-        yield Difference("data", "The rows that the case is compared with have changed.")
+        yield Message("reference", "The rows that the case is compared with have changed.")
 
 
 def fingerprint_changes(case: SavedCase, explainer: Explainer) -> Iterator[Difference]:
     if case.fingerprint and not agree(case.fingerprint, fingerprint(explainer, case)):
-        inputs = f"{len(case.fingerprint)} test inputs"
-        yield Difference("model", f"The model no longer gives the saved answers for {inputs}.")
+        yield Difference(
+            "model",
+            Message(
+                "fingerprint",
+                "The model no longer gives the saved answers for {count} test inputs.",
+                count=len(case.fingerprint),
+            ),
+        )
 
 
-def prediction_changes(case: SavedCase, now: Any) -> Iterator[Difference]:
+def prediction_changes(case: SavedCase, now: Prediction) -> Iterator[Difference]:
     if (then := case.prediction) and not (
         cell(then.label) == cell(now.label) and agree(then.scores, now.scores)
     ):
@@ -115,11 +121,12 @@ def prediction_changes(case: SavedCase, now: Any) -> Iterator[Difference]:
             else number(each.score, 7)
             for each in (then, now)
         )
-        yield Difference("result", f"The prediction is now {new}; the file says {old}.")
-
-
-def _look_alike(*snapshots: Any) -> bool:
-    """Another version of the library may pack the same pixels into other bytes."""
-    then, now = map(Painting.from_snapshot, snapshots)
-    same_regions = np.array_equal(then.regions.labels, now.regions.labels)
-    return same_regions and np.array_equal(then.shown, now.shown)
+        yield Difference(
+            "result",
+            Message(
+                "prediction",
+                "The prediction is now {now}; the file says {then}.",
+                now=new,
+                then=old,
+            ),
+        )

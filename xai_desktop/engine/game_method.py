@@ -1,0 +1,65 @@
+"""The short way to a new method: say what each part weighs, given the worth of coalitions."""
+
+from abc import abstractmethod
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.case import Case, settings_from, streamed
+from xai_desktop.engine.checks import whole
+from xai_desktop.engine.method import Method
+from xai_desktop.engine.query import Query
+from xai_desktop.engine.results import Attribution, weighted
+from xai_desktop.engine.settings import background_setting, seed_setting
+from xai_desktop.engine.shapley.value_function import ValueFunction
+from xai_desktop.engine.steps import Work
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameSettings:
+    background: Any = background_setting()  # noqa: RUF009
+    seed: int = seed_setting()
+
+    def __post_init__(self) -> None:
+        whole("seed", self.seed, 0)
+
+
+class GameMethod(Method):
+    """An exact attribution of the model's score, for any kind of input."""
+
+    result: ClassVar[type[Attribution]]
+    settings: ClassVar[type[GameSettings]] = GameSettings
+    terms: ClassVar[tuple[str, ...]] = ("background",)
+
+    @abstractmethod
+    def weigh(self, worth: ValueFunction, settings: GameSettings) -> Work[Floats]:
+        """A weight for each of `worth.count` players. Ask with `yield from worth.of(masks)`."""
+
+    def run(self, case: Case, target: Any = None, **options: Any) -> Iterator[Attribution]:
+        query, settings = Query(case.neighborhood), settings_from(self.settings, options)
+        return streamed(query, self._steps(case, query, case.output(target), settings))
+
+    def _steps(
+        self, case: Case, query: Query, output: int, settings: GameSettings
+    ) -> Generator[Attribution | None, None, None]:
+        around, prediction = case.neighborhood, case.predict()
+        worth = ValueFunction(query, around.game(settings.background, settings.seed), output)
+        blank = self.result(
+            target=prediction.classes[output] if prediction.classes else None,
+            seed=settings.seed,
+            model_rows=0,
+            notices=around.notices,
+            settings={**around.settings, **vars(settings)},
+            predictor=around.predictor,
+            units=prediction.units,
+            prediction=prediction.scores[output],
+            base=prediction.scores[output],
+            exact=True,
+            parts=(),
+        )
+        yield replace(blank, done=False, progress=0.0)
+        base, _ = yield from worth.ends()
+        weights = (yield from self.weigh(worth, settings)) if worth.count else None
+        parts = weighted(worth.game.players, worth.for_all_players(weights))
+        yield replace(blank, base=float(base), parts=parts)
