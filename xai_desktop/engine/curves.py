@@ -49,7 +49,9 @@ def _grid(table: TableNeighborhood, at: int) -> Floats:
     elif isinstance(column, OrderedColumn):
         by_rank = values[np.linspace(0, len(values) - 1, _POINTS).astype(np.intp)]
         evenly = np.linspace(values[0], values[-1], _POINTS)
-        grid = np.append(by_rank, column.snapped(evenly))
+        # A model may know its dates only one by one.
+        evenly = column.snapped(evenly) if column.numeric else values[values.searchsorted(evenly)]
+        grid = np.append(by_rank, evenly)
     else:
         counts = np.bincount(values.astype(np.intp))
         grid = np.argsort(-counts)[: min(np.count_nonzero(counts), _MOST_LEVELS)].astype(np.float64)

@@ -4,6 +4,10 @@ from datetime import date
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 from tests import dated, oracle
 from xai_desktop import Explainer, XaiError, read_table
@@ -91,7 +95,7 @@ def test_ticks_follow_the_calendar():
 
     assert labels("1990-06-01", "2013-01-01") == ["1995", "2000", "2005", "2010"]
     assert labels("2020-11-17", "2021-08-02") == ["2021-01", "2021-04", "2021-07"]
-    assert labels("2021-03-01 03:00", "2021-03-01 14:00")[0] == "2021-03-01 06:00:00"[:16]
+    assert labels("2021-03-01 03:00", "2021-03-01 14:00")[0] == "2021-03-01 06:00"
 
 
 @pytest.fixture(scope="module", params=["csv", "xlsx"])
@@ -133,6 +137,16 @@ def test_lime_and_curves_treat_dates_as_ordered(explained):
     curve = curves(explainer.case(row))[1]
     assert (curve.scores[curve.cells < cell("2021-02-01"), 0] < 0.5).all()
     assert (curve.scores[curve.cells > cell("2021-04-01"), 0] > 0.5).all()
+
+
+def test_a_model_that_knows_its_dates_one_by_one_is_asked_about_no_others():
+    rows = pd.DataFrame({"opened": DAYS.dropna().repeat(10), "gone": pd.NaT})
+    model = make_pipeline(make_column_transformer((OneHotEncoder(), ["opened"])), Ridge())
+    explainer = Explainer(model.fit(rows, rows["opened"].dt.year), rows)
+    curve = curves(explainer.case(rows.iloc[0]))[0]
+    wanted = model.predict(rows.drop_duplicates().sort_values("opened"))
+    np.testing.assert_allclose(curve.scores[:, 0], wanted)
+    assert explainer.shap(rows.iloc[0]).predictor == "compiled"
 
 
 def test_a_rule_on_a_column_with_a_zone_goes_by_its_clock():

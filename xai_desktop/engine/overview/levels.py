@@ -27,8 +27,8 @@ def named_bins(cells: Floats, column: Column, most: int) -> tuple[Ints, list[str
     if isinstance(column, OrderedColumn) and len(distinct) > _FEW_VALUES:
         cuts = _cuts(cells[~missing], column, 4)
         codes, ends = np.searchsorted(cuts, cells), [column.cut_text(cut) for cut in cuts]
-        between = [f"over {ends[at]} to {end}" for at, end in enumerate(ends[1:])]
-        names = [f"up to {ends[0]}", *between, f"over {ends[-1]}"]
+        between = [f"{column.beyond} {ends[at]} to {end}" for at, end in enumerate(ends[1:])]
+        names = [f"up to {ends[0]}", *between, f"{column.beyond} {ends[-1]}"]
     else:
         common = distinct[np.argsort(-counts, kind="stable")[:most]]
         kept = np.sort(common) if isinstance(column, OrderedColumn) else common

@@ -54,8 +54,7 @@ class ValueField(QWidget):
         self._shown = (value, original)
         changed = value != original
         self.input.show_value(value)
-        if self._roomy:
-            self._fit_input()
+        self._fit_input()
         self.strip.show_cell(self._cell(value), self._cell(original))
         if changed != bool(self.input.property("changed")):
             restyle(self.input, changed=changed)
@@ -90,8 +89,8 @@ class ValueField(QWidget):
         name.setMinimumHeight(16)
         title = row(self.tick, name, self.revert, spacing=2)
         title.setStretch(1, 1)
+        self._fit_input()
         if self._roomy:
-            self._fit_input()
             title.addWidget(self.input)
             self.strip.setMinimumHeight(36)
             self.setMaximumHeight(116)
@@ -99,7 +98,6 @@ class ValueField(QWidget):
             lines.setStretch(1, 1)
             self.setLayout(lines)
         else:
-            self.input.setFixedWidth(132)
             self.strip.setFixedHeight(28)
             self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
             below = row(self.input, self.strip, spacing=4)
@@ -112,9 +110,9 @@ class ValueField(QWidget):
         """As narrow as the value allows, which leaves the name more room."""
         if isinstance(self.input, OrderedInput):
             needed = self.input.fontMetrics().horizontalAdvance(self.input.text()) + 22
-            self.input.setFixedWidth(min(max(needed, 68), 128))
+            self.input.setFixedWidth(min(max(needed, 68 if self._roomy else 132), 160))
         else:
-            self.input.setFixedWidth(128)
+            self.input.setFixedWidth(128 if self._roomy else 132)
 
     def _cell(self, value: Any) -> float:
         try:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.errors import XaiError
-from xai_desktop.messages import Message
+from xai_desktop.messages import Message, Phrase
 
 COLUMN_TYPES: "dict[str, type[Column]]" = {}
 
@@ -125,6 +125,7 @@ class OrderedColumn(Column):
 
     json_type: ClassVar[type | tuple[type, ...]]  # of its values and bounds
     wanted: ClassVar[Message]  # "a number"
+    beyond: ClassVar[Message] = Phrase("over")  # the word for values above a cut
 
     @property
     def grain(self) -> float:

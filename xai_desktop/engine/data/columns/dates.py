@@ -60,6 +60,7 @@ def read_moment(value: Any) -> pd.Timestamp | None:
 class DateColumn(OrderedColumn):
     kind = "date"
     holds, wanted = Phrase("dates"), Phrase("a date such as 2021-03-01")
+    beyond = Phrase("after")
     json_type = str
 
     distinct: pd.Series | None = None  # the table's values, in the order of meeting them
