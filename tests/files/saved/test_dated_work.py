@@ -56,3 +56,12 @@ def test_a_decision_shows_dates_and_is_verified(tmp_path, capsys):
     assert decision["reasons"][0]["value"] == str(table["opened"][row].date())
     assert "2021-02-01" < decision["options"][0]["changes"]["opened"] < "2021-04-01"
     assert main(["verify", f"{tmp_path}/d.xai", "--trust"]) == 0
+
+
+def test_joined_results_are_saved_and_verified(tmp_path):
+    pairing = advance(Pieces(dated.write_files(tmp_path)), True)[1]
+    state = CaseState(row=dated.declined_row(pairing.table), groups=(("opened", "age"),))
+    write_work(tmp_path / "a.xai", explained(pairing, state))
+    lime = read_work(tmp_path / "a.xai").case.results["lime"]
+    assert lime.to_dict()["settings"]["groups"] == [["opened", "age"]]
+    assert main(["verify", str(tmp_path / "a.xai"), "--trust"]) == 0
