@@ -142,6 +142,19 @@ def test_files_verify_before_and_after_the_engine_changes(folder, verify, monkey
         assert verify(path, "--trust")[:2] == (0, [])
 
 
+@pytest.mark.parametrize("joined_for_all", [True, False])
+def test_joined_columns_verify_also_where_only_shap_joined_them(folder, verify, joined_for_all):
+    source = Source(model=str(folder / "model.skops"), data=str(folder / "people.csv"))
+    pairing, state = advance(Pieces(source))[1], CaseState(row=5, groups=(("debt", "home"),))
+    work = explained(pairing, state)
+    if not joined_for_all:
+        results = explained(pairing, CaseState(row=5)).case.results
+        results = {**results, "shap": work.case.results["shap"]}
+        work = replace(work, case=replace(work.case, results=results))
+    write_work(folder / "a.xai", work)
+    assert verify(folder / "a.xai")[:2] == (0, [])
+
+
 def test_a_case_is_verified_at_the_cutoff_that_it_was_saved_with(folder, verify):
     source = Source(model=str(folder / "model.skops"), data=str(folder / "people.csv"))
     settings = DecisionSettings(event="good", cutoff=0.01, names=(("good", "Repays"),))

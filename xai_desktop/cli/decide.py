@@ -45,7 +45,7 @@ def run(arguments: Namespace, out: TextIO) -> int:
         require_classifier(pairing.model, pairing.kind)
         if arguments.sign_off is not None and (doubt := doubt_in(pairing.notices)):
             raise XaiError("No letter can be signed. {doubt} See `xai-desktop score`.", doubt=doubt)
-        decider, applicants = finish(prepare(pairing.explainer.domain, pairing.table, policy))
+        decider, applicants = finish(prepare(pairing.explainer.table_domain, pairing.table, policy))
         if arguments.rows:
             _decide_all(decider, applicants, arguments, out)
         else:

@@ -1,7 +1,6 @@
 """One model, policy and basis: the same decision for the same application, on every run."""
 
 from collections.abc import Generator, Iterator, Mapping
-from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -10,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Ints
-from xai_desktop.engine.domains.scoring import scores_in_steps
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.feeding.scoring import tried_scores
 from xai_desktop.engine.model import Model
@@ -67,14 +65,8 @@ def prepare(
     domain: TableDomain, table: pd.DataFrame, policy: Policy, scores: Floats | None = None
 ) -> Generator[Any, None, tuple[Decider, Applicants]]:
     """`scores` are the model's for every row of `table`, if they are known already."""
-    applicants, asked = Applicants(table, domain, policy), domain
-    # A long table's reference is a sample, whose places in the table are not kept.
-    if scores is not None and len(known := scores[~domain.refused]) == len(domain.cells):
-        asked = copy(domain)
-        vars(asked)["score_steps"] = lambda rows: scores_in_steps(
-            len(known), len(known), known.__getitem__
-        )
-    comparison = yield from draw_comparison_group(asked, policy, applicants.identifying)
+    applicants = Applicants(table, domain, policy)
+    comparison = yield from draw_comparison_group(domain, policy, applicants.identifying, scores)
     return Decider(domain.model, policy, comparison), applicants
 
 

@@ -246,7 +246,7 @@ def _check_case(saved: SavedCase, model: Model, verdict: Verdict) -> None:
             continue
         verdict.checked.append(title)
         try:
-            found = list(METHODS[name].verify(case, result))
+            found = list(METHODS[name].verify(case.as_it_was_for(result), result))
         except XaiError as error:
             found = [Message("fails", "it cannot be worked out again. {error}", error=error)]
         for each in found:
