@@ -1,13 +1,15 @@
 """A decision, with every word that is shown for it, so that it can be read without the model."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import MISSING, asdict, dataclass, field, fields
 from datetime import datetime
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
+from xai_desktop.engine.constraints import Amount, Cell, Holds, Share, Stored
 from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.results import Notice, doubt_in
-from xai_desktop.files.saved.notices import read_message, write_message
+from xai_desktop.files.saved.notices import write_message
+from xai_desktop.files.saved.schema import place_of, read
 from xai_desktop.wording import plain
 
 T = TypeVar("T")
@@ -20,7 +22,7 @@ class Fact:
     """One of the applicant's values."""
 
     name: str
-    value: Any
+    value: Cell
     label: str
     shown: str
 
@@ -29,27 +31,27 @@ class Fact:
 class Reason:
     name: str  # of the column or group
     value: Any
-    weight: float | None  # toward the adverse class; None for an automatic denial
-    stderr: float = 0.0
+    weight: Amount | None  # toward the adverse class; None for an automatic denial
+    stderr: Annotated[float, Stored.OPTIONAL] = 0.0
     text: str
     columns: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Option:
-    changes: Mapping[str, Any]
-    score: float
+    changes: Mapping[str, Cell]
+    score: Share
     shown: Mapping[str, str]  # the new values, in words
-    follows: tuple[str, ...] = ()  # columns that change only because they are linked
-    # What was chosen, before linked columns followed. Not stored.
-    chosen: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    follows: Annotated[tuple[str, ...], Stored.OPTIONAL] = ()  # changed only since they are linked
+    # What was chosen, before linked columns followed.
+    chosen: Annotated[Mapping[str, Any], Stored.NEVER] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Decision:
     decision: Outcome
-    score: float
-    cutoff: float
+    score: Share
+    cutoff: Share
     reasons: tuple[Reason, ...]
     options: tuple[Option, ...]
     strengths: tuple[Reason, ...]
@@ -96,13 +98,12 @@ class Decision:
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Decision":
-        kinds: dict[str, Any] = {"reasons": Reason, "strengths": Reason, "options": Option}
-        kinds |= {"data": Fact}
-        lists: dict[str, Any] = {
-            name: [restored(kinds[name], each) for each in stored[name]] for name in kinds
-        }
-        lists["notices"] = [read_message(Notice, each) for each in stored["notices"]]
-        return restored(cls, {**stored, **lists})
+        found = restored(cls, stored)
+        used = [name for each in found.reasons + found.strengths for name in each.columns]
+        used += [name for each in found.options for name in (*each.changes, *each.shown)]
+        if unknown := set(used) - {fact.name for fact in found.data}:
+            raise KeyError(min(unknown))
+        return found
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,7 +117,8 @@ class Review:
     bureau_score: str = ""
     bureau_date: str = ""
     bureau_factors: str = ""  # one a line
-    signed: str = ""  # when, in ISO 8601; empty until then
+    # When, in ISO 8601; empty until then.
+    signed: Annotated[str, Holds(lambda when: not when or datetime.fromisoformat(when))] = ""
 
     def outcome(self, decision: Decision) -> Outcome:
         return self.override or decision.decision
@@ -128,7 +130,10 @@ def timestamp() -> str:
 
 
 def restored(cls: type[T], stored: Mapping[str, Any]) -> T:
-    """A dataclass from JSON. Keys that a later version added are passed over."""
-    known = {each.name for each in fields(cls)}  # type: ignore[arg-type]
-    values = {name: value for name, value in stored.items() if name in known}
-    return cls(**{k: tuple(v) if isinstance(v, list) else v for k, v in values.items()})
+    """A dataclass from JSON, which may lack the keys that have defaults."""
+    known = fields(cls)  # type: ignore[arg-type]
+    defaults = {each.name: each.default for each in known if each.default is not MISSING}
+    try:
+        return read(cls, {**defaults, **stored})
+    except ValueError as error:
+        raise ValueError(place_of(error)) from error

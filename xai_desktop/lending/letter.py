@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from datetime import date
-from typing import Any
+from typing import Annotated, Any
 
+from xai_desktop.engine.constraints import Holds
 from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import suggest
 from xai_desktop.lending.applicants import Applicant
 from xai_desktop.lending.decision import Decision, Option, Reason, Review
-from xai_desktop.lending.policy import Policy
+from xai_desktop.lending.policy import PAPERS, Policy
 from xai_desktop.lending.templates import Template
 
 UNDOUBTED = "a model that passes the checks of its inputs"
@@ -50,8 +51,8 @@ class Letter:
     title: str
     html: str
     text: str
-    direction: str
-    paper: str
+    direction: Annotated[str, Holds(lambda way: way in ("ltr", "rtl"))]
+    paper: Annotated[str, Holds(lambda paper: paper in PAPERS)]
     mark: str  # across each page of a draft; empty on a final letter
     lacking: tuple[str, ...]  # what must be filled in before it can be signed off
 

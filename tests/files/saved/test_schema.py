@@ -15,6 +15,7 @@ from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Attribution, Notice, Part
 from xai_desktop.files.saved import container, read_work, write_work
 from xai_desktop.lending.decision import Decision
+from xai_desktop.lending.record import read_record
 from xai_desktop.messages import Message
 
 TABLE = VERSION_1 / "table.xai"
@@ -111,6 +112,20 @@ def test_a_record_keeps_whole_notices_and_a_decisions_json_only_their_words():
     decision = replace(decision, notices=(notice,))
     assert Decision.from_dict(json.loads(json.dumps(decision.to_record()))) == decision
     assert decision.to_dict()["notices"] == [{"code": "near-tie", "text": "“a” and “b” tie."}]
+
+
+@pytest.mark.parametrize(
+    ("part", "key", "value"),
+    [
+        *(("result", "score", 1.5), ("result", "decision", "maybe"), ("result", "exact", 1)),
+        *(("review", "signed", "soon"), ("review", "override", "x"), ("letter", "paper", "A5")),
+    ],
+)
+def test_a_wrong_value_in_a_record_is_named(part, key, value):
+    record = stored(VERSION_1 / "decision.xai")["decision"]
+    record[part][key] = value
+    with pytest.raises(XaiError, match=rf"damaged \(.*{key}\)"):
+        read_record(record)
 
 
 @pytest.mark.parametrize("template", ["{gone}", "{n:quoted,x,y,z}", "{", ["a"], 7, "{n:99999999}"])

@@ -7,8 +7,6 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Annotated, Any, TypedDict
 
-from pydantic import ValidationError
-
 from xai_desktop import __version__
 from xai_desktop.engine.constraints import Amount, Cell, Count, Holds, Json, Span, Stored
 from xai_desktop.engine.decision import DecisionSettings
@@ -26,7 +24,7 @@ from xai_desktop.files.saved.decision import read_decision
 from xai_desktop.files.saved.locations import Location
 from xai_desktop.files.saved.reference import SavedReference
 from xai_desktop.files.saved.results import Results
-from xai_desktop.files.saved.schema import read, write
+from xai_desktop.files.saved.schema import place_of, read, write
 from xai_desktop.messages import Phrase
 
 
@@ -152,10 +150,7 @@ def read_work(path: str | os.PathLike[str]) -> SavedWork:
             written_by=written_by,
         )
     except BAD_CONTENT as error:
-        keys = error.errors()[0]["loc"] if isinstance(error, ValidationError) else error.args[:1]
-        why = Phrase(
-            "something in it is missing or wrong ({where})", where=".".join(map(str, keys))
-        )
+        why = Phrase("something in it is missing or wrong ({where})", where=place_of(error))
         raise damaged(path, why) from error
 
 

@@ -5,7 +5,16 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache, partial
 from types import UnionType
-from typing import Annotated, Any, NotRequired, Union, get_args, get_origin, get_type_hints
+from typing import (
+    Annotated,
+    Any,
+    NotRequired,
+    Required,
+    Union,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 from pydantic import (
     AfterValidator,
@@ -15,6 +24,7 @@ from pydantic import (
     PlainValidator,
     Strict,
     TypeAdapter,
+    ValidationError,
     ValidationInfo,
 )
 from typing_extensions import TypedDict, is_typeddict  # pydantic needs these before Python 3.12
@@ -54,6 +64,12 @@ def write(declared: Any, value: Any) -> Any:
     return _adapter(declared).dump_python(value)
 
 
+def place_of(error: Exception) -> str:
+    """The path of the key that a fault in reading is about."""
+    keys = error.errors()[0]["loc"] if isinstance(error, ValidationError) else error.args[:1]
+    return ".".join(map(str, keys))
+
+
 @cache
 def _adapter(declared: Any) -> TypeAdapter[Any]:
     return TypeAdapter(_stored(declared))
@@ -85,6 +101,8 @@ def _stored(hint: Any) -> Any:
         if Stored.VERBATIM in inner:
             return Annotated[Any, PlainSerializer(plain, Any)]
         return Annotated[_stored(inner[0]), *map(_constraint, inner[1:])]
+    if origin in (Required, NotRequired):
+        return _stored(inner[0])
     if origin in (Union, UnionType):
         return Union[*map(_stored, inner)]
     if origin in (tuple, list, dict, Mapping):
