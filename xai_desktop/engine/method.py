@@ -82,8 +82,12 @@ class Method(ABC):
         options = self.options_of(saved)
         rows = options.get("background")
         drawn = backgrounds(case.neighborhood, rows, saved.seed) if rows else []
-        trials = [options | {"background": each} for each in drawn] or [options]
-        yield from min((list(self._refuted(case, saved, each)) for each in trials), key=len)
+        refutations = []
+        for trial in [options | {"background": each} for each in drawn] or [options]:
+            if not (found := list(self._refuted(case, saved, trial))):
+                return
+            refutations.append(found)
+        yield from min(refutations, key=len)
 
     def options_of(self, saved: Result) -> dict[str, Any]:
         """The keywords of `run` that estimate the same thing again."""
