@@ -16,6 +16,7 @@ from xai_desktop.examples import load_example
 from xai_desktop.ui.app import application, hosting, launch
 from xai_desktop.ui.theme import Mode, theme
 from xai_desktop.ui.window import Window
+from xai_desktop.workspace.commands import ChooseRow, SetCase
 from xai_desktop.workspace.state import Source
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
@@ -31,14 +32,16 @@ def pause(milliseconds: int) -> None:
 def wait_until(window: Window, condition: Callable[[], object]) -> None:
     deadline = time.monotonic() + 300
     while not condition():
-        if window.opener.message.text() or time.monotonic() > deadline:
-            raise SystemExit(window.opener.message.text() or "The window did not finish.")
+        if window.opening.message.text() or time.monotonic() > deadline:
+            raise SystemExit(window.opening.message.text() or "The window did not finish.")
         pause(50)
 
 
 def open_example(window: Window, name: str) -> None:
-    window.opener.open_source(Source(example=name))
-    wait_until(window, lambda: not window.opener.status and window.session.scored)
+    window.workspace.opener.open_source(Source(example=name))
+    wait_until(
+        window, lambda: not window.workspace.opener.status and window.workspace.scoring.scored
+    )
 
 
 def save(window: Window, tab: str, name: str, mode: Mode = "light") -> None:
@@ -61,8 +64,10 @@ def open_bare_model(window: Window, folder: Path) -> None:
     forest = RandomForestClassifier(40, max_depth=5, random_state=0).fit(inputs, outcome)
     joblib.dump(forest, folder / "forest.pkl")
     rows.join(outcome).to_csv(folder / "applicants.csv", index=False)
-    window.opener.open_files([str(folder)])
-    wait_until(window, lambda: not window.opener.status and window.session.scored)
+    window.opening.open_files([str(folder)])
+    wait_until(
+        window, lambda: not window.workspace.opener.status and window.workspace.scoring.scored
+    )
 
 
 def show_preparation(window: Window) -> None:
@@ -83,11 +88,13 @@ def main() -> None:
     window.resize(1366, 768)
     with hosting(window):
         launch(window, [], "loans")
-        session = window.session
-        wait_until(window, lambda: session.scored and not window.compiler.busy)
-        session.choose_row(ROW)
+        workspace = window.workspace
+        wait_until(
+            window, lambda: workspace.scoring.scored and not window.workspace.kernels.compiling
+        )
+        workspace.apply(ChooseRow(ROW))
         for name, value in EDITS.items():
-            session.change(session.state.with_edit(name, value, None))
+            workspace.apply(SetCase(workspace.state.with_edit(name, value, None)))
         save(window, "explain", "explain", "dark")
         save(window, "explain", "explain")
         for example, name in (("reviews", "text"), ("sticker", "image")):

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from xai_desktop.engine.adapters import as_model
+from xai_desktop.engine.caching import cached_property
 from xai_desktop.engine.case import Case, settings_from
 from xai_desktop.engine.checks import one_of
 from xai_desktop.engine.domains.base import InputDomain

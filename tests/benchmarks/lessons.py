@@ -31,12 +31,12 @@ def measure(view, lesson, at):
         lambda: view.page and view.page.scene and view.lesson == lesson,
         lambda: view.open_lesson(lesson, at),
     )
-    spin_until(lambda: not view.runner.busy)
+    spin_until(lambda: not view.jobs.busy)
     page, moves = view.page, []
     for _ in page.step.tour:
         before = page.scene
         moves.append(spin_until(lambda before=before: page.scene is not before, page.step_once))
-        spin_until(lambda: not view.runner.busy)
+        spin_until(lambda: not view.jobs.busy)
     return opening, moves
 
 

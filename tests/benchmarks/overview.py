@@ -51,8 +51,10 @@ def wait_until(condition):
 
 def fill(window, pairing):
     window.show_view("explain")
-    window.session.open(pairing)
-    wait_until(lambda: not window.view("explain").status().busy and not window.session.runner.busy)
+    window.workspace.begin(pairing)
+    wait_until(
+        lambda: not window.view("explain").status().busy and not window.workspace.scheduler.busy
+    )
     wall, cpu = time.perf_counter(), time.process_time()
     window.show_view("overview")
     view = window.view("overview")

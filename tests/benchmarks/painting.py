@@ -59,12 +59,12 @@ def main(folder):
         for name, size in SIZES.items():
             Image.fromarray(data.chelsea()).resize(size).save(path := folder / "cat.jpg")
             model = redness(image_size=(224, 224))
-            window.session.open(images_from_files(Source(data=str(path)), model))
+            window.workspace.begin(images_from_files(Source(data=str(path)), model))
             editor = window.view("explain").case_pane.editor
             while not editor.painter.overlay.heat:
                 pause(50)
             found.append(times := stroke_times(editor.painter.canvas))
-            hidden = len(window.session.state.edits["hidden"])
+            hidden = len(window.workspace.state.edits["hidden"])
             print(
                 f"{name}: median {times[0]:.1f} ms, 95th percentile {times[1]:.1f} ms, longest "
                 f"{times[2]:.1f} ms; {hidden} regions hidden"

@@ -19,6 +19,7 @@ from sklearn.linear_model import LogisticRegression
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.ui.app import application, hosting, launch
 from xai_desktop.ui.window import Window
+from xai_desktop.workspace.commands import ChooseRow
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.rows import PREDICTION
 from xai_desktop.workspace.state import Source
@@ -80,7 +81,7 @@ def edits(window):
 
     view.explaining.arrived.connect(note)
     for row in range(EDITS):
-        window.session.choose_row(row)
+        window.workspace.apply(ChooseRow(row))
         wait_until(lambda: not view.status().busy)
         wait_until(lambda: True, after_ms=50)
         drawn.clear()
@@ -106,14 +107,14 @@ def million_rows(window):
     outcome = values.sum(axis=1) > 0
     model = as_model(LogisticRegression().fit(table[:1000], outcome[:1000]))
     pieces = Pieces(Source(model="model", data="data"), model, table.assign(y=outcome))
-    window.session.open(advance(pieces)[1])
+    window.workspace.begin(advance(pieces)[1])
     view = window.view("explain")
-    wait_until(lambda: window.session.scored and not view.status().busy)
+    wait_until(lambda: window.workspace.scoring.scored and not view.status().busy)
     rows, frames = view.browser.table, []
     with Stalls() as stall:
         started = time.perf_counter()
         rows.horizontalHeader().setSortIndicator(PREDICTION, Qt.SortOrder.DescendingOrder)
-        wait_until(lambda: not view.browser.runner.busy)
+        wait_until(lambda: not view.browser.jobs.busy)
     report("sort 1,000,000 rows by score", [time.perf_counter() - started])
     report("longest stall in that sort", [stall.longest], "limit 100 ms")
     for position in np.linspace(0, rows.verticalScrollBar().maximum(), 200, dtype=int):
@@ -131,7 +132,9 @@ def main():
     window.resize(1366, 768)
     with hosting(window):
         launch(window, [], "loans")
-        wait_until(lambda: window.session.scored and not window.compiler.busy)
+        wait_until(
+            lambda: window.workspace.scoring.scored and not window.workspace.kernels.compiling
+        )
         edits(window)
         million_rows(window)
         window.close()

@@ -16,8 +16,8 @@ from xai_desktop.engine.results import Attribution
 from xai_desktop.engine.settings import Number, setting
 from xai_desktop.engine.steps import last
 from xai_desktop.files.saved import read_work, write_work
-from xai_desktop.ui.charts.render import chart_of
 from xai_desktop.ui.documents import report_content
+from xai_desktop.ui.methods import chart_of
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.saved.saving import completed, gathered
 from xai_desktop.workspace.saved.verifying import verify

@@ -117,18 +117,18 @@ def window(_run=None):
         shown.show_view("lessons")
         for lesson in LESSONS:
             lessons.open_lesson(lesson)
-            until(lambda: not lessons.runner.busy)
+            until(lambda: not lessons.jobs.busy)
             assert lessons.lesson == lesson, lessons.message.text()
             assert lessons.page.scene, lessons.page.stage.message.text()
             lessons.save_handout(Path(f"{lesson}.pdf"))  # which runs every step
-            until(lambda: not lessons.runner.busy)
+            until(lambda: not lessons.jobs.busy)
             assert Path(f"{lesson}.pdf").exists(), lessons.message.text()
         for example in sorted(EXAMPLES, key="iris".__eq__):
             shown.show_view("explain")
-            before = shown.session.pairing
+            before = shown.workspace.pairing
             shown.opener.open_source(Source(example=example))
-            until(lambda before=before: shown.session.pairing is not before)
-            until(lambda: not shown.session.runner.busy and not explain.status().busy)
+            until(lambda before=before: shown.workspace.pairing is not before)
+            until(lambda: not shown.workspace.scheduler.busy and not explain.status().busy)
             assert explain.shap.result.parts, example
         written("case.html", shown.saving.report_to)
         shown.show_view("overview")

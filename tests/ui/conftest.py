@@ -5,17 +5,20 @@ from PySide6.QtCore import QEvent
 
 from tests.ui import dangling
 from tests.ui.driver import Driver
+from xai_desktop.tasks.lane import workers
 from xai_desktop.ui.app import application
-from xai_desktop.ui.runner import workers
+from xai_desktop.ui.jobs import scheduler
 from xai_desktop.ui.theme import theme
 from xai_desktop.ui.window import Window
 
 
 @pytest.fixture(autouse=True)
-def no_leaked_workers():
+def no_leaked_workers(qapp):
     """Also keeps the collector, which may free Qt objects, off the workers."""
     gc.disable()
     yield
+    scheduler().wait(patience=5)
+    scheduler().release(5)
     for thread in workers():
         thread.join(5)
     gc.collect(0)

@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QApplication
 from scipy.special import expit
 
 from xai_desktop.engine.model import Model
+from xai_desktop.workspace.commands import SetOptions
+from xai_desktop.workspace.document import lane_of
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.state import Source
 
@@ -46,7 +48,8 @@ def paired(predict=classify, table=None, **fields):
 class Driver:
     def __init__(self, window, qtbot):
         self.window, self.qtbot = window, qtbot
-        self.session, self.opener = window.session, window.opener
+        self.workspace, self.opener = window.workspace, window.workspace.opener
+        self.opening = window.opening
 
     @property
     def view(self):
@@ -63,17 +66,25 @@ class Driver:
     def field(self, name):
         return next(field for field in self.editor.fields if field.column.name == name)
 
+    @property
+    def is_busy(self):
+        """With a model's work. The copy of unsaved work has its own wait."""
+        return self.workspace.scheduler.is_busy(lane_of(self.workspace.pairing))
+
+    def set_options(self, method, options):
+        self.workspace.apply(SetOptions(method, options))
+
     def until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def settle(self):
         self.until(lambda: not self.opener.status)
-        if self.session.pairing:
-            self.until(lambda: not self.session.runner.busy and not self.view.status().busy)
-            self.until(lambda: not self.view.browser.runner.busy)
+        if self.workspace.pairing:
+            self.until(lambda: not self.is_busy and not self.view.status().busy)
+            self.until(lambda: not self.view.browser.jobs.busy)
 
     def open(self, *arguments, **fields):
-        self.session.open(paired(*arguments, **fields))
+        self.workspace.begin(paired(*arguments, **fields))
         self.settle()
 
     def click(self, widget, at=None):
@@ -81,7 +92,7 @@ class Driver:
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=at or widget.rect().center())
 
     def answer(self, text):
-        self.click(next(each for each in self.opener.message.buttons if each.text() == text))
+        self.click(next(each for each in self.opening.message.buttons if each.text() == text))
         self.settle()
 
     def type(self, line, text):
@@ -119,4 +130,4 @@ class Driver:
         shap = view.shap.result
         total = shap.base + sum(part.weight for part in shap.parts)
         np.testing.assert_allclose(expit(total) if shap.sigmoid else total, best, atol=1e-4)
-        np.testing.assert_allclose(view.lime.result.prediction, best, atol=1e-9)
+        np.testing.assert_allclose(view.panes["lime"].result.prediction, best, atol=1e-9)

@@ -55,7 +55,7 @@ def test_from_a_spreadsheet_to_a_report_by_keyboard(app, tmp_path):
     assert faults(window) == []
 
     app.drop(tmp_path / "hmeq.joblib", tmp_path / "hmeq.xlsx")
-    assert app.session.pairing.outcome == "Defaulted"
+    assert app.workspace.pairing.outcome == "Defaulted"
     assert faults(window) == []
 
     tab_to(app, late := app.field(NAMES["DELINQ"]).input)

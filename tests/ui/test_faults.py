@@ -12,6 +12,7 @@ from xai_desktop import faults, paths
 from xai_desktop.cli import main
 from xai_desktop.files.saved import read_work
 from xai_desktop.ui.app import hosting
+from xai_desktop.workspace.commands import SetCase
 from xai_desktop.workspace.state import Source
 
 PRIVATE = "Applicant 4471 earns 51,300"
@@ -36,8 +37,8 @@ def assert_names_the_code_only(log):
 def test_a_fault_in_the_window_keeps_the_work_at_once(app, take_log):
     app.opener.open_source(Source(example="iris"))
     app.settle()
-    name = app.session.pairing.columns[0].name
-    app.session.change(replace(app.session.state, edits={name: 6.25}))
+    name = app.workspace.pairing.columns[0].name
+    app.workspace.apply(SetCase(replace(app.workspace.state, edits={name: 6.25})))
     note, button = app.window.fault_note, app.window.welcome.drop_zone.open_button
     with hosting(app.window):
         button.pressed.connect(stumble)
@@ -56,8 +57,8 @@ def test_a_fault_in_the_window_keeps_the_work_at_once(app, take_log):
 def test_a_fault_in_a_job_is_told_in_its_pane(app, monkeypatch, take_log):
     monkeypatch.setattr("xai_desktop.engine.case.Case.lime", stumble)
     app.open()
-    assert "you can go on" in app.view.lime.message.text()
-    assert "4471" not in app.view.lime.message.text()
+    assert "you can go on" in app.view.panes["lime"].message.text()
+    assert "4471" not in app.view.panes["lime"].message.text()
     assert app.view.shap.result.done
     assert_names_the_code_only(take_log())
 
@@ -82,10 +83,10 @@ def test_a_fault_in_painting_does_not_feed_itself(app, take_log):
 
 def test_a_fault_in_saving_cannot_keep_the_window_open(app, monkeypatch, take_log):
     app.open()
-    app.session.change(replace(app.session.state, edits={"debt": 3}))
-    monkeypatch.setattr("xai_desktop.workspace.saved.saving.gathered", stumble)
+    app.workspace.apply(SetCase(replace(app.workspace.state, edits={"debt": 3})))
+    monkeypatch.setattr("xai_desktop.workspace.saved.project.gathered", stumble)
     assert not app.window.close()
-    assert app.window.saving.message.text().startswith("Your work is not saved. Something went")
+    assert app.window.saving.text().startswith("Your work is not saved. Something went")
     assert app.window.close()
     assert_names_the_code_only(take_log())
 

@@ -29,6 +29,7 @@ from xai_desktop.lending.policy import read_policy
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.customer.mailing import MailingDialog
 from xai_desktop.ui.widgets import Badge
+from xai_desktop.workspace.commands import ChooseRow, SetCase
 from xai_desktop.workspace.state import Source
 
 CLAIMS = re.compile(r"(?i:exact|certif)|\bGood\b")
@@ -40,9 +41,9 @@ def few_rules(monkeypatch):
 
 
 def open_quickly(app, source):
-    app.view.shap.set_options({"background": 10})
-    app.view.lime.set_options({"samples": 256})
-    app.view.anchor.set_options({"budget": 3000})
+    app.set_options("shap", {"background": 10})
+    app.set_options("lime", {"samples": 256})
+    app.set_options("anchor", {"budget": 3000})
     app.opener.open_source(source)
     settle(app)
 
@@ -67,7 +68,7 @@ def badges(window):
 
 
 def overview_of(app):
-    app.session.pairing.domain.wait_for_kernels = True  # a linear model's copy needs none
+    app.workspace.pairing.domain.wait_for_kernels = True  # a linear model's copy needs none
     app.window.show_view("overview")
     view = app.window.view("overview")
     app.until(lambda: view.work.tasks and not view.status().busy)
@@ -141,7 +142,7 @@ def test_rows_without_a_score_are_named_and_left_out(app, tmp_path):
     open_quickly(app, source)
     assert SPOILT[0] in app.view.header.message.text()
     assert [field.column.name for field in app.editor.fields] == COLUMNS
-    app.session.change(app.session.state.with_edit("Age", 40, None))
+    app.workspace.apply(SetCase(app.workspace.state.with_edit("Age", 40, None)))
     app.settle()
     chance = risk(applicants()[:1].assign(Age=40))[0]
     app.assert_explains([1 - chance, chance])
@@ -151,7 +152,7 @@ def test_rows_without_a_score_are_named_and_left_out(app, tmp_path):
     assert "x_" not in said(app.window)
     assert {app.view.browser.list.texts(row, 1) for row in SPOILT} == {("no score", "")}
     wrong = (risk(rest) >= 0.5) != (rest["Default"] == "Yes")
-    assert sorted(app.session.scored.mistakes()) == rest.index[wrong].tolist()
+    assert sorted(app.workspace.scoring.scored.mistakes()) == rest.index[wrong].tolist()
 
     view = overview_of(app)
     assert "all 24 rows" in assert_all_drawn(view)[view.effects.beeswarm.chart.title]
@@ -175,12 +176,12 @@ def test_saved_work_reopens_with_its_own_companions_and_preparation(app, tmp_pat
     remember_preparation(work.origin.model.sha256, parse_preparation(UNSCALED))
     moved = (folder / "scaler.pkl").rename(tmp_path / "elsewhere.pkl")
     reopen(app, folder / "table.xai")
-    why = app.window.saved_page.why
+    why = app.window.obstacle
     assert "“scaler.pkl”, which came with the model, is no longer" in why.text()
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(moved), ""))
     press(app, why, "Find it…")
     assert app.window.saved_page is None
-    assert app.view.work().results == work.case.results
+    assert app.workspace.explained().results == work.case.results
     assert app.view.header.label.text() == f"Default = {work.case.prediction.name}"
 
 
@@ -201,8 +202,8 @@ def test_an_edited_program_is_asked_about_again(app, tmp_path):
     remember_consent(program)
     open_quickly(app, Source(model=str(program), data=str(tmp_path / "a.csv")))
     program.write_text("open('ran', 'w')")
-    app.session.pairing.model.restart()
-    app.session.choose_row(1)
+    app.workspace.pairing.model.restart()
+    app.workspace.apply(ChooseRow(1))
     app.settle()
     assert "“risk.py” has changed" in app.view.host_note.text()
     press(app, app.view.host_note, "Open it again")

@@ -1,6 +1,7 @@
 """Recent files and saved work, between starts and between windows."""
 
 from tests.saved_work import write_files
+from xai_desktop.workspace.commands import ChooseRow
 from xai_desktop.workspace.preferences import Preferences
 
 
@@ -12,7 +13,7 @@ def test_saved_work_is_in_the_menu_of_the_next_start_until_the_list_is_cleared(s
     first, source = start(), write_files(tmp_path)
     first.opener.open_source(source)
     first.settle()
-    first.session.choose_row(4)
+    first.workspace.apply(ChooseRow(4))
     first.window.saving.save_to(tmp_path / "R&D.xai")
     first.until(lambda: "R&&D.xai" in listed(first))
     first.window.close()
@@ -21,7 +22,7 @@ def test_saved_work_is_in_the_menu_of_the_next_start_until_the_list_is_cleared(s
     assert list(listed(second)) == [source.title, "R&&D.xai", "&Clear this list"]
     assert len(second.window.welcome.recent) == 1
     listed(second)["R&&D.xai"].trigger()
-    second.until(lambda: second.session.pairing and second.session.state.row == 4)
+    second.until(lambda: second.workspace.pairing and second.workspace.state.row == 4)
     listed(second)["&Clear this list"].trigger()
     assert not second.window.menus.recent.isEnabled()
     assert not second.window.welcome.recent

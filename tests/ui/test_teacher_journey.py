@@ -83,7 +83,7 @@ def test_two_lessons_then_a_sentence_and_a_photo_by_keyboard_alone(app, tmp_path
     assert app.editor.findings.reading.text() == "The zeugma was boring."
     assert app.view.header.prediction.label == "negative"
 
-    use(app, app.opener.message.buttons[0])
+    use(app, app.opening.message.buttons[0])
     assert room.place == ("words", 3)
     room.view.save_handout(tmp_path / "handout.pdf")
     room.settle()

@@ -36,7 +36,7 @@ def test_pick_a_row_edit_undo_redo_and_reset(app):
     app.press(Qt.Key.Key_Z, CONTROL)  # both keystrokes at once
     assert app.field("debt").input.text() == str(people()["debt"][3])
     app.click(app.view.case_pane.redo)
-    assert app.session.state.edits == {"debt": 95}
+    assert app.workspace.state.edits == {"debt": 95}
     app.click(app.view.case_pane.reset)
     app.settle()
     app.assert_explains(scores(3))
@@ -46,26 +46,26 @@ def test_missing_is_a_value_and_nonsense_is_not(app):
     line = app.field("debt").input
     app.type(line, "lots")
     assert line.property("invalid")
-    assert app.session.state.edits == {}
+    assert app.workspace.state.edits == {}
     app.type(line, "")
     app.press(Qt.Key.Key_Return)
     choice = app.field("home").input
     choice.setFocus()
     app.press(Qt.Key.Key_End)
     app.settle()
-    assert app.session.state.edits == {"debt": None, "home": None}
+    assert app.workspace.state.edits == {"debt": None, "home": None}
     app.assert_explains(scores(debt=np.nan, home=None))
 
 
 def test_the_distribution_is_a_slider_under_the_models_own_curve(app, qtbot):
     strip = app.field("debt").strip
     qtbot.mousePress(strip, LEFT, pos=QPoint(strip.width() // 2, 10))
-    assert app.session.state.edits["debt"] == pytest.approx(50, abs=3)
+    assert app.workspace.state.edits["debt"] == pytest.approx(50, abs=3)
     qtbot.mouseMove(strip, QPoint(6, 10))
     qtbot.mouseRelease(strip, LEFT, pos=QPoint(6, 10))
-    assert app.session.state.edits["debt"] <= 2
-    app.session.undo()
-    assert app.session.state.edits == {}
+    assert app.workspace.state.edits["debt"] <= 2
+    app.workspace.undo()
+    assert app.workspace.state.edits == {}
 
     app.settle()
     cells, drawn = app.field("debt").strip.curve
@@ -98,7 +98,7 @@ def test_the_class_switch_and_joined_columns(blank):
     app.view.shap.classes.setFocus()
     app.press(Qt.Key.Key_End if other == "bad" else Qt.Key.Key_Down)
     app.settle()
-    assert app.view.shap.result.target == app.view.lime.result.target == other
+    assert app.view.shap.result.target == app.view.panes["lime"].result.target == other
 
     for players in (3, 4):
         app.click(app.view.join)
@@ -110,7 +110,7 @@ def test_hovering_links_the_editor_and_the_charts(app, monkeypatch):
     app.view.shap.part_hovered.emit(app.view.shap.result.parts[0])
     assert [field.column.name for field in app.editor.fields if field.lit] == ["debt"]
     lit = []
-    monkeypatch.setattr(app.view.lime, "highlight", lit.append)
+    monkeypatch.setattr(app.view.panes["lime"], "highlight", lit.append)
     app.field("home").hovered.emit(True)
     QApplication.sendEvent(app.field("home"), QEvent(QEvent.Type.Leave))
     assert [part and part.name for part in lit] == ["home", None]
@@ -127,7 +127,7 @@ def test_the_browser_sorts_filters_and_jumps(app, qtbot):
     app.press(Qt.Key.Key_Return)
     app.settle()
     assert set(browser.list.rows) == set(table.query("age > 60 and home == 'own'").index)
-    assert app.session.state.row == browser.list.rows[0]
+    assert app.workspace.state.row == browser.list.rows[0]
 
     app.type(browser.filter, "")
     app.press(Qt.Key.Key_Return)
@@ -136,13 +136,13 @@ def test_the_browser_sorts_filters_and_jumps(app, qtbot):
     wrong = (risk(table) > 0.5) != (table["result"] == "bad")
     assert set(browser.list.rows) == set(np.flatnonzero(wrong))
     app.press(Qt.Key.Key_BracketRight, CONTROL)
-    assert app.session.state.row == browser.list.rows[1]
+    assert app.workspace.state.row == browser.list.rows[1]
 
 
 def test_sixty_columns_can_be_searched(blank):
     app = blank
     extra = {f"extra {at}": np.arange(300) % (at + 2) for at in range(57)}
-    app.session.open(paired(table=people().assign(**extra)))
+    app.workspace.begin(paired(table=people().assign(**extra)))
     app.window.stop()
     app.until(lambda: len(app.editor.fields) == 60)
     app.type(app.editor.finder, "extra 56")

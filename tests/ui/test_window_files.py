@@ -21,6 +21,7 @@ from xai_desktop.ui.opening.hub_name import HubNameDialog
 from xai_desktop.ui.opening.import_preview import ImportPreviewDialog
 from xai_desktop.ui.opening.python_picker import PythonPicker
 from xai_desktop.workspace import opening
+from xai_desktop.workspace.commands import ChooseRow
 
 SCRIPT = """
 import os, pathlib, time
@@ -58,9 +59,9 @@ def hosted(start, tmp_path):
 
 
 def dialog_of(app, kind):
-    dialog = next(each for each in app.opener.findChildren(kind) if each.isVisible())
+    dialog = next(each for each in app.opening.findChildren(kind) if each.isVisible())
     if kind is ImportPreviewDialog:
-        app.until(lambda: not dialog.runner.busy)
+        app.until(lambda: not dialog.jobs.busy)
     return dialog
 
 
@@ -89,10 +90,10 @@ def test_an_ambiguous_table_is_asked_about_once(app, model, tmp_path):
     confirm(app, dialog)
     app.assert_explains(model[1](1.25, 21))
     assert any("Loans" in text for text in app.view.model_pane.notices.texts)
-    first = app.session.pairing
+    first = app.workspace.pairing
     app.window.menus.recent.actions()[0].trigger()
     app.settle()
-    assert app.session.pairing is not first
+    assert app.workspace.pairing is not first
     app.assert_explains(model[1](1.25, 21))
 
 
@@ -109,14 +110,14 @@ def test_the_preview_opens_on_request_and_its_roles_count(app, tmp_path, monkeyp
     dialog.grid.role_chosen.emit("age", "ignore")
     confirm(app, dialog)
     assert [field.column.name for field in app.editor.fields] == ["debt", "home"]
-    assert "age" in app.session.pairing.table
+    assert "age" in app.workspace.pairing.table
 
 
 def test_columns_under_other_names_are_matched_and_remembered(app, model, tmp_path):
     table = people().rename(columns={"debt": "owed"})
     table.to_csv(tmp_path / "people.csv", index=False)
     app.drop(model[0], tmp_path / "people.csv")
-    assert app.session.pairing is None
+    assert app.workspace.pairing is None
     app.answer("Match the columns…")
     dialog = dialog_of(app, ColumnMappingDialog)
     dialog.choices["debt"].setCurrentText("owed")
@@ -135,7 +136,7 @@ def test_a_python_can_be_chosen_at_any_time(app, model, tmp_path):
     picker.add(sys.executable)
     confirm(app, picker)
     app.answer("Trust and open")
-    assert app.session.pairing.model.estimator is None
+    assert app.workspace.pairing.model.estimator is None
     app.assert_explains(model[1](*people().loc[0, ["debt", "age"]]))
 
 
@@ -149,7 +150,7 @@ def test_only_a_confirmed_name_is_fetched(app, model, monkeypatch):
     assert fetched == []
     confirm(app, dialog)
     assert fetched == ["owner/name"]
-    assert "“name” is loaded" in app.opener.message.text()
+    assert "“name” is loaded" in app.opening.message.text()
 
 
 @pytest.mark.slow
@@ -166,7 +167,7 @@ def test_a_model_folder_opens_with_no_data(app, tmp_path, monkeypatch):
     app.settle()
     app.qtbot.keyClicks(app.editor.picker.page, "good")
     app.settle()
-    own = app.session.pairing.model.scores(["good"])[0]
+    own = app.workspace.pairing.model.scores(["good"])[0]
     assert app.view.header.prediction.scores == pytest.approx(own)
 
 
@@ -194,7 +195,7 @@ def test_a_folder_of_pictures_replaces_a_table_model(app, model, tmp_path, monke
     narrow = app.view.case_pane.width()
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "pictures"))
     app.window.menus.open_folder.trigger()
-    app.until(lambda: app.session.pairing.kind == "image" and app.view.header.prediction)
+    app.until(lambda: app.workspace.pairing.kind == "image" and app.view.header.prediction)
     assert app.view.header.prediction.label == "blue"
     assert app.view.case_pane.width() > narrow
     assert app.view.anchor.picture_of == app.editor.picture_of
@@ -205,11 +206,11 @@ def test_a_folder_of_pictures_replaces_a_table_model(app, model, tmp_path, monke
 
 def test_a_claimed_file_goes_to_its_handler(app, tmp_path):
     taken = []
-    app.opener.claim(lambda path: path.endswith(".mine"), taken.append, "Mine (*.mine)")
+    app.opening.takers.append(lambda path: path.endswith(".mine") and not taken.append(path))
     app.drop(tmp_path / "a.mine")
-    app.drop(tmp_path / "b.mine", tmp_path / "c.csv")
+    app.drop(tmp_path / "b.xai", tmp_path / "c.csv")
     assert taken == [str(tmp_path / "a.mine")]
-    assert "Open it alone" in app.opener.message.text()
+    assert "Open it alone" in app.opening.message.text()
 
 
 @pytest.mark.slow
@@ -260,7 +261,7 @@ def test_reading_shows_progress_and_can_be_stopped(app, model, tmp_path, monkeyp
     app.click(app.window.status_line.stop_button)
     gate.set()
     app.qtbot.wait(100)
-    assert (app.session.pairing, app.opener.status) == (None, None)
+    assert (app.workspace.pairing, app.opener.status) == (None, None)
 
 
 @pytest.mark.slow
@@ -274,7 +275,7 @@ def test_a_million_rows_load_while_the_window_goes_on(app, model, tmp_path):
     ticking.stop()
     assert sum(str(text).startswith("Reading people.csv (") for text in seen) > 3
     assert "Preparing 1,000,000 rows…" in seen
-    app.session.choose_row(999_999)
+    app.workspace.apply(ChooseRow(999_999))
     app.settle()
     app.assert_explains(model[1](*table.loc[999_999, ["debt", "age"]]))
-    assert np.isfinite(app.session.scored.scores).all()
+    assert np.isfinite(app.workspace.scoring.scored.scores).all()

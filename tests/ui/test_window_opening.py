@@ -54,7 +54,7 @@ def test_the_window_shows_before_the_numerical_libraries_load():
 def test_one_click_on_an_example_gives_all_three_explanations(app, name):
     app.click(app.window.welcome.examples[name])
     app.settle()
-    pairing = app.session.pairing
+    pairing = app.workspace.pairing
     own = pairing.model.scores(pairing.domain.select(pairing.table.head(1)))[0]
     assert app.view.header.prediction.scores == pytest.approx(own)
     assert app.view.header.summary.text()
@@ -83,7 +83,7 @@ def test_nothing_of_a_pickle_runs_before_consent(app, tmp_path):
     joblib.dump(Tattler(tmp_path / "ran"), tmp_path / "model.joblib")
     app.drop(tmp_path / "model.joblib")
     app.press(Qt.Key.Key_Space)
-    assert "can run any code" in app.opener.message.text(), "a stray key must not agree"
+    assert "can run any code" in app.opening.message.text(), "a stray key must not agree"
     app.answer("Cancel")
     assert not (tmp_path / "ran").exists()
     app.drop(tmp_path / "model.joblib")
@@ -94,9 +94,9 @@ def test_nothing_of_a_pickle_runs_before_consent(app, tmp_path):
 def test_consent_is_asked_for_the_companion_that_needs_it(app, files, tmp_path):
     joblib.dump(NeedsConsent(["debt", "age"]), tmp_path / "columns.pkl")
     app.drop(*files[:2], tmp_path / "columns.pkl")
-    assert app.opener.message.text().startswith("“columns.pkl”")
+    assert app.opening.message.text().startswith("“columns.pkl”")
     app.answer("Trust and open")
-    assert app.session.pairing.source.companions == (str(tmp_path / "columns.pkl"),)
+    assert app.workspace.pairing.source.companions == (str(tmp_path / "columns.pkl"),)
 
 
 def test_trust_on_the_command_line_covers_those_files_only(start, files, tmp_path):
@@ -120,9 +120,9 @@ def test_model_and_table_open_in_either_order(app, files, order):
 def test_the_outcome_can_be_changed_without_losing_edits(app, files):
     app.drop(*files[:2])
     app.type(app.field("debt").input, "7")
-    app.view.model_pane.outcome_chosen.emit("")
+    app.opener.set_outcome("")
     app.settle()
-    assert app.session.pairing.outcome is None
+    assert app.workspace.pairing.outcome is None
     assert app.field("debt").input.text() == "7"
     assert app.view.header.before.text()
 
@@ -131,8 +131,8 @@ def test_a_table_alone_gets_a_stand_in_that_says_so(app, files, monkeypatch):
     monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(files[1])], ""))
     app.click(app.window.welcome.drop_zone.open_button)
     app.settle()
-    assert app.opener.outcome.choice.currentText() == "result"
-    app.click(app.opener.outcome.train)
+    assert app.opening.questions.outcome.choice.currentText() == "result"
+    app.click(app.opening.questions.outcome.train)
     app.settle()
     pane = app.view.model_pane
     assert pane.badge.text() == "Stand-in"
@@ -142,16 +142,16 @@ def test_a_table_alone_gets_a_stand_in_that_says_so(app, files, monkeypatch):
 
 def test_a_failure_names_its_cause_and_leaves_the_work_open(app, files, tmp_path):
     app.drop(*files[:2])
-    pairing = app.session.pairing
+    pairing = app.workspace.pairing
     people().drop(columns="age").to_csv(tmp_path / "short.csv", index=False)
     (tmp_path / "empty.csv").touch()
     for name, cause in (("gone.csv", "gone.csv"), ("empty.csv", "empty"), ("short.csv", "“age”")):
         app.drop(tmp_path / name)
-        assert cause in app.opener.message.text()
-        assert app.session.pairing is pairing
+        assert cause in app.opening.message.text()
+        assert app.workspace.pairing is pairing
     app.assert_explains(files[2][0])
     app.answer("Use the data alone")
-    assert app.opener.outcome.isVisible()
+    assert app.opening.questions.outcome.isVisible()
 
 
 def test_a_model_that_needs_its_own_python_says_so_and_is_forgotten_for_the_next_table(
@@ -164,14 +164,14 @@ def test_a_model_that_needs_its_own_python_says_so_and_is_forgotten_for_the_next
         )
     app.drop(tmp_path / "old.pkl")
     app.answer("Trust and open")
-    assert "1.3.2" in app.opener.message.text()
-    assert sklearn.__version__ in app.opener.message.text()
+    assert "1.3.2" in app.opening.message.text()
+    assert sklearn.__version__ in app.opening.message.text()
     app.answer("Choose its Python…")
-    picker = app.opener.findChild(PythonPicker)
+    picker = app.opening.findChild(PythonPicker)
     assert picker.isVisible()
     picker.reject()
     app.drop(files[1])
-    assert app.opener.outcome.isVisible()
+    assert app.opening.questions.outcome.isVisible()
     assert not app.opener.has_model_file
 
 
@@ -209,10 +209,10 @@ def test_real_pipelines(app, tmp_path, name):
     inputs.join(outcome).to_csv(tmp_path / "data.csv", index=False)
     app.window.warm_up()
     app.drop(tmp_path / "model.joblib", tmp_path / "data.csv")
-    app.until(lambda: not app.window.compiler.busy)
+    app.until(lambda: not app.window.workspace.kernels.compiling)
     app.settle()
     assert app.view.shap.result.exact
     app.assert_explains(model.predict_proba(inputs.head(1))[0])
     assert {part.name for part in app.view.shap.result.parts} == set(inputs)
-    assert app.session.pairing.outcome == outcome.name
-    assert len(app.session.scored.mistakes()) == (model.predict(inputs) != outcome).sum()
+    assert app.workspace.pairing.outcome == outcome.name
+    assert len(app.workspace.scoring.scored.mistakes()) == (model.predict(inputs) != outcome).sum()

@@ -32,14 +32,14 @@ class Gated:
 def searching(app):
     """The window in the middle of a search, with the model stuck."""
     model = Gated()
-    app.session.open(paired(model))
+    app.workspace.begin(paired(model))
     app.until(lambda: app.view.explaining.speed)
 
     def shut(name, result):
         if name == "anchor" and result.draws:
             model.gate.clear()
 
-    app.session.pairing.model.batch_rows = 32
+    app.workspace.pairing.model.batch_rows = 32
     app.view.explaining.arrived.connect(shut)
     app.type(app.field("debt").input, "60")
     app.until(model.stuck.is_set)
@@ -55,7 +55,7 @@ def test_200_rapid_edits_never_show_a_stale_result(app, qtbot):
     def record(name, result):
         score = result.now.score if name == "prediction" else getattr(result, "prediction", None)
         if score is not None:
-            shown.append((score, dict(app.session.state.edits)))
+            shown.append((score, dict(app.workspace.state.edits)))
 
     app.view.explaining.arrived.connect(record)
     line = app.field("debt").input
@@ -64,7 +64,7 @@ def test_200_rapid_edits_never_show_a_stale_result(app, qtbot):
         qtbot.keyClick(line, Qt.Key.Key_Up)
         qtbot.wait((0, 0, 1, 0, 12)[edit % 5])
     app.settle()
-    assert app.session.state.edits == {"debt": 140}
+    assert app.workspace.state.edits == {"debt": 140}
     app.assert_explains(scores(debt=140))
     assert len(shown) >= 3
     for score, edits in shown:
@@ -84,7 +84,7 @@ def test_stop_keeps_the_best_so_far_and_start_finishes(app, searching):
     searching.gate.set()
     app.settle()
     assert app.view.anchor.result is kept
-    app.session.pairing.model.batch_rows = None
+    app.workspace.pairing.model.batch_rows = None
     app.click(app.window.status_line.start_button)
     app.settle()
     app.assert_explains(scores(debt=60))
@@ -94,7 +94,7 @@ def test_stop_keeps_the_best_so_far_and_start_finishes(app, searching):
 def test_closing_in_mid_search_ends_the_worker(app, searching):
     searching.gate.set()
     assert app.window.close()
-    assert not app.session.runner.busy
+    assert not app.workspace.scheduler.busy
 
 
 def test_a_hung_model_blocks_neither_another_model_nor_closing(app, searching):
@@ -117,7 +117,7 @@ def test_a_model_that_raises_or_returns_nan_is_named_and_undo_recovers(app):
         assert cause in app.view.header.message.text()
         assert not app.view.header.score.text()
         assert all(pane.result is None for pane in app.view.panes.values())
-    app.session.undo()
+    app.workspace.undo()
     app.settle()
     app.assert_explains(scores())
     assert not app.view.header.message.isVisible()
@@ -132,7 +132,7 @@ def test_a_model_that_fails_only_on_large_batches_still_predicts(app):
 
 def test_a_slow_model_predicts_at_once_and_waits_for_start(app, monkeypatch):
     monkeypatch.setattr(speed, "SLOW_SECONDS", 0.0)
-    app.session.open(paired())
+    app.workspace.begin(paired())
     app.settle()
     assert app.view.header.prediction.scores == pytest.approx(scores())
     assert "a case can take" in app.view.slow_note.text()

@@ -30,7 +30,7 @@ class Reader:
         model = Model(predict=mood, classes=("no", "yes"), kind="text", output="probability")
         source = Source(model="mood.py", data="texts.csv" if texts else None)
         table = pd.DataFrame({"text": texts}) if texts else None
-        app.session.open(advance(Pieces(source, model, table))[1])
+        app.workspace.begin(advance(Pieces(source, model, table))[1])
         app.settle()
         self.app, self.bot = app, app.qtbot
         self.picker = app.editor.picker
@@ -87,7 +87,7 @@ def test_clicks_drags_and_keys_select_whole_words(app):
     ):
         act()
         assert reader.words(reader.page.selected) == selected.split()
-    assert app.session.state.edits == {}
+    assert app.workspace.state.edits == {}
 
 
 def test_the_prediction_follows_a_removal_and_undo(app):
@@ -124,14 +124,18 @@ def test_held_words_get_their_precision_and_counterexamples(app):
     assert reader.words(reader.page.shading.ruled) == ["not", "bad"]
     reader.key(Key.Key_Left, Modifier.ShiftModifier)
     reader.key(Key.Key_H)
-    assert app.session.state.held is None
+    assert app.workspace.state.held is None
 
 
 def test_a_joined_phrase_is_one_part_and_can_be_split(app):
     reader = Reader(app, TEXT)
     reader.drag("not", "bad")
     reader.key(Key.Key_J)
-    assert app.view.shap.result.parts[0].name == app.view.lime.result.parts[0].name == "not bad"
+    assert (
+        app.view.shap.result.parts[0].name
+        == app.view.panes["lime"].result.parts[0].name
+        == "not bad"
+    )
     assert reader.picker.buttons["join"].text() == "Split"
     reader.key(Key.Key_J)
     assert len(app.view.shap.result.parts) == 6
@@ -177,8 +181,8 @@ def test_pointing_links_the_text_and_the_charts(app):
         app.qtbot.mouseMove(reader.page.viewport(), reader.point("slow"))
     assert hover.args[0].name == "slow"
     assert "away from" in reader.picker.legend.readout.text()
-    part = next(part for part in app.view.lime.result.parts if part.name == "film")
-    app.view.lime.part_hovered.emit(part)
+    part = next(part for part in app.view.panes["lime"].result.parts if part.name == "film")
+    app.view.panes["lime"].part_hovered.emit(part)
     assert reader.words(reader.page.shading.lit) == ["film"]
 
 
@@ -239,10 +243,10 @@ def test_a_text_pipeline_opens_alone_and_then_with_its_texts(start, tmp_path):
     joblib.dump(example.model, tmp_path / "model.joblib")
     example.rows.to_csv(tmp_path / "reviews.csv", index=False)
     app.drop(tmp_path / "model.joblib")
-    assert app.session.pairing.texts == []
+    assert app.workspace.pairing.texts == []
     app.drop(tmp_path / "reviews.csv")
     app.assert_explains(example.model.predict_proba(example.rows["Review"][:1])[0])
-    assert app.session.pairing.outcome == "Sentiment"
+    assert app.workspace.pairing.outcome == "Sentiment"
 
 
 @pytest.mark.parametrize(
@@ -256,7 +260,7 @@ def test_a_text_pipeline_opens_alone_and_then_with_its_texts(start, tmp_path):
 @pytest.mark.slow
 def test_a_labelled_file_alone_trains_a_stand_in(app, name, rows):
     app.drop(real_data.shared(f"data/{name}"))
-    pairing = app.session.pairing
+    pairing = app.workspace.pairing
     assert (len(pairing.texts), app.view.model_pane.badge.text()) == (rows, "Stand-in")
     app.assert_explains(pairing.model.estimator.predict_proba(pairing.texts[:1])[0])
     assert len(app.editor.picker.page.shading.weights) > 2

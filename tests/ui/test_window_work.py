@@ -9,6 +9,7 @@ from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.compiled import warm_up
 from xai_desktop.engine.domains import table as table_domain
 from xai_desktop.workspace import pairing as pairing_module
+from xai_desktop.workspace.commands import SetTarget
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.state import Source
 
@@ -25,30 +26,31 @@ def test_a_slow_model_gets_lime_first_and_its_budgets_are_in_the_work(app, all_s
         lambda name, result: getattr(result, "done", False) and finished.append(name)
     )
     app.view.start()
-    assert min(jobs := app.session.runner._queue.jobs, key=lambda key: jobs[key].priority) == "lime"
+    assert app.view.status().text == "Fitting LIME"
     app.settle()
-    work = app.view.work()
+    work = app.workspace.explained()
+    assert finished[0] == "lime"
     assert set(finished) == set(work.results) == {"shap", "lime", "anchor"}
     assert work.options["lime"]["samples"] == work.results["lime"].settings["samples"]
 
 
 def test_restored_work_is_shown_as_it_was_and_goes_on(app):
     app.open()
-    app.view.lime.set_options({"features": 2, "seed": 5})
-    app.view.shap.set_target("good")
-    with app.qtbot.waitSignal(app.view.work_changed):
-        app.view.explaining.redo("shap", "lime")
+    app.set_options("lime", {"features": 2, "seed": 5})
+    app.workspace.apply(SetTarget("good"))
     app.settle()
-    work = app.view.work()
-    app.view.lime.set_options({})
-    app.session.open(paired())
-    app.view.restore(work)
+    work = app.workspace.explained()
+    app.workspace.begin(paired())
+    app.workspace.apply(SetTarget(work.target))
+    app.view.explaining.restore(work.results)
     app.settle()
-    assert app.view.work() == work
-    assert all(app.view.work().results[name] is kept for name, kept in work.results.items())
+    assert app.workspace.explained() == work
+    assert all(
+        app.workspace.explained().results[name] is kept for name, kept in work.results.items()
+    )
     app.type(app.field("debt").input, "99")
     app.settle()
-    assert (app.view.lime.result.target, app.view.lime.result.seed) == ("good", 5)
+    assert (app.view.panes["lime"].result.target, app.view.panes["lime"].result.seed) == ("good", 5)
 
 
 @pytest.mark.slow
@@ -57,14 +59,14 @@ def test_the_trust_check_takes_no_room_or_time_until_asked_for(app):
     assert (app.view.trust.isVisible(), app.view.trust.result) == (False, None)
     app.click(app.view.header.trust)
     app.settle()
-    assert (app.view.trust.isVisible(), app.view.lime.isVisible()) == (True, False)
+    assert (app.view.trust.isVisible(), app.view.panes["lime"].isVisible()) == (True, False)
     first = app.view.trust.result
     assert first.done
     app.type(app.field("debt").input, "1")
     app.settle()
     assert (first.target, app.view.trust.result.target) == ("bad", "good")
     app.click(app.view.header.trust)
-    assert app.view.lime.isVisible()
+    assert app.view.panes["lime"].isVisible()
 
 
 @pytest.mark.slow
@@ -93,13 +95,13 @@ def test_a_model_with_a_fast_path_never_waits_for_start(app, all_slow, monkeypat
     def compile_kernels(name, _):
         if name == ready_after and not ready:
             ready.append(True)
-            app.session.kernels_compiled.emit()
+            app.workspace.kernels.changed.emit()
 
     explaining.arrived.connect(compile_kernels)
     explaining.status_changed.connect(lambda: waited.append(explaining.waiting))
     model = LogisticRegression().fit(table[["debt", "age"]], table["result"])
     source = Source(model="model.skops", data="people.csv")
-    app.session.open(advance(Pieces(source, as_model(model), table))[1])
+    app.workspace.begin(advance(Pieces(source, as_model(model), table))[1])
     app.settle()
     app.type(app.field("debt").input, "7")
     app.settle()

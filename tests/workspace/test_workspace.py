@@ -8,7 +8,6 @@ from xai_desktop.errors import XaiError
 from xai_desktop.workspace import outcomes
 from xai_desktop.workspace.profile import Profile
 from xai_desktop.workspace.rows import ACTUAL, RowFilter, Scored, list_rows, read_number
-from xai_desktop.workspace.state import CaseState, History
 
 TABLE = pd.DataFrame(
     {
@@ -77,18 +76,6 @@ def test_an_outcome_that_is_not_the_classes_gets_a_notice():
     assert [notice.code for notice in outcomes.notices(MODEL, table["branch"])] == [
         "outcome-mismatch"
     ]
-
-
-def test_leaving_an_edited_row_can_be_undone_but_browsing_is_no_step():
-    history = History(CaseState())
-    history.push(history.state.at_row(1))
-    assert not history.can_undo
-    history.push(edited := history.state.with_edit("job", None, "cook"))
-    for row in (2, 3):
-        history.push(history.state.at_row(row))
-    history.undo()
-    assert history.state == edited
-    assert edited.with_edit("job", "cook", "cook").edits == {}
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def _explain_one(
         print(f"The model is slow, so this run uses {settings}.", file=sys.stderr)
     result = last(_with_bar(method.run(case, **fitted, **options)))
     if arguments.plot:
-        from xai_desktop.ui.charts.render import save_plot
+        from xai_desktop.ui.methods import save_plot
 
         save_plot(result, arguments.plot)
     if arguments.json:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import fields, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from xai_desktop.engine.anchors import AnchorSettings, anchor_steps
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.caching import cached_property
 from xai_desktop.engine.lime import LimeSettings, lime_steps
 from xai_desktop.engine.neighborhoods.base import Neighborhood
 from xai_desktop.engine.query import Query, RememberingQuery

@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from xai_desktop import paths
 from xai_desktop.errors import XaiError
+from xai_desktop.files.locks import Lock
 
 
 @contextmanager
@@ -15,9 +17,12 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """An empty file to write and close. It takes the place of `path` only if all goes well."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".saving-{secrets.token_hex(6)}{target.suffix}")
+    lock = Lock(draft.name)
     try:
         if target.exists() and not target.is_file():
             raise XaiError(f"“{path}” is a folder or a device. Give the name of a file.")
+        _clear_abandoned()
+        _note(draft, lock)
         draft.touch(exist_ok=False)
         yield draft
         with draft.open("r+b") as written:
@@ -31,8 +36,34 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
             "Check that the folder exists and has room, and that no other program has it open."
         ) from error
     finally:
-        with suppress(OSError):
-            draft.unlink()
+        _clear(draft, lock)
+
+
+def _notes() -> Path:
+    """One for each save under way. After a crash, they lead to the drafts that it has left."""
+    return paths.user_folder() / "saving"
+
+
+def _note(draft: Path, lock: Lock) -> None:
+    with suppress(OSError):
+        if lock.take():
+            _notes().mkdir(exist_ok=True)
+            (_notes() / draft.name).write_bytes(os.fsencode(draft.parent))
+
+
+def _clear_abandoned() -> None:
+    with suppress(OSError):
+        for note in _notes().glob(".saving-*"):
+            if (lock := Lock(note.name)).take():
+                _clear(Path(os.fsdecode(note.read_bytes()), note.name), lock)
+
+
+def _clear(draft: Path, lock: Lock) -> None:
+    with suppress(OSError):
+        draft.unlink()
+    with suppress(OSError):
+        (_notes() / draft.name).unlink()
+    lock.release(for_good=True)
 
 
 def spare_inputs(inputs: Iterable[str | None], outputs: Iterable[str | Path | None]) -> None:

@@ -1,7 +1,8 @@
 """What the officer has done to each application since the file was opened."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from xai_desktop.lending.applicants import Applicant, Applicants
 from xai_desktop.lending.decision import Review
@@ -9,21 +10,26 @@ from xai_desktop.lending.policy import Policy
 from xai_desktop.lending.record import Casework
 
 
+@dataclass(frozen=True, eq=False)
 class Caseload:
     """A correction stands in for its row, on the screen and in the letters for the whole file."""
 
-    def __init__(self) -> None:
-        self._works: dict[int | str, Casework] = {}
-        # Kept apart from the file's own, which a new policy may take from other columns.
-        self._typed_details: dict[int, dict[str, str]] = {}
+    _works: Mapping[int | str, Casework] = field(default_factory=dict)
+    # Kept apart from the file's own, which a new policy may take from other columns.
+    _typed_details: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
 
-    def keep(self, work: Casework, typed_details: Mapping[str, str] | None = None) -> None:
-        self._works[_key(work.applicant)] = work
+    def keeping(self, work: Casework, typed_details: Mapping[str, Any] | None = None) -> "Caseload":
+        details = dict(self._typed_details)
         if typed_details and (row := work.applicant.row) is not None:
-            self._typed_details.setdefault(row, {}).update(typed_details)
+            details[row] = {**details.get(row, {}), **typed_details}
+        return Caseload({**self._works, _key(work.applicant): work}, details)
 
-    def forget(self, row: int) -> None:
-        self._works.pop(row, None)
+    def without(self, row: int) -> "Caseload":
+        return replace(self, _works={key: work for key, work in self._works.items() if key != row})
+
+    def has(self, applicant: Applicant) -> bool:
+        work = self._works.get(_key(applicant))
+        return work is not None and work.applicant == applicant
 
     def correction(self, row: int) -> Applicant | None:
         work = self._works.get(row)
@@ -65,7 +71,7 @@ class Caseload:
     def _addressed(self, applicant: Applicant) -> Applicant:
         if applicant.row is None:
             return applicant
-        return replace(applicant, **self._typed_details.get(applicant.row, {}))  # type: ignore[arg-type]
+        return replace(applicant, **self._typed_details.get(applicant.row, {}))
 
 
 def _key(applicant: Applicant) -> int | str:

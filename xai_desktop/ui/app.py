@@ -7,16 +7,18 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QApplication
 
 from xai_desktop import faults
+from xai_desktop.language import use_language
+from xai_desktop.tasks.lane import workers
 from xai_desktop.ui import theme
 from xai_desktop.ui.memory import tidying
-from xai_desktop.ui.runner import workers
-from xai_desktop.ui.saved.reopening import is_saved_work
-from xai_desktop.ui.views import VIEWS
+from xai_desktop.ui.tabs import VIEWS
 from xai_desktop.ui.window import NAME, Window
 from xai_desktop.workspace.state import Source
+from xai_desktop.workspace.workspace import is_saved_work
 
 # Each Qt call that lets go of the interpreter lock waits this long to get it back from a worker.
 _SWITCH_SECONDS = 0.0005
@@ -48,6 +50,7 @@ def application() -> QApplication:
     running = QApplication.instance()
     app = running if isinstance(running, QApplication) else QApplication(sys.argv[:1])
     app.setApplicationName(NAME)
+    use_language(QLocale().uiLanguages())
     if getattr(sys, "frozen", False):  # Wayland finds the bundle's icon by its desktop entry
         app.setDesktopFileName("xai-desktop")
     theme.apply(app)
@@ -57,19 +60,21 @@ def application() -> QApplication:
 def launch(window: Window, files: list[str], example: str | None) -> None:
     """Show the window, and only then start on the slow things."""
 
+    workspace = window.workspace
+
     def prepare() -> None:
         window.view(VIEWS[0].name)
         gc.freeze()  # the libraries' own objects would make every full collection a stall
-        window.warm_up()
-        window.reopening.offer_unsaved()
+        workspace.kernels.compile(window.fault_note.report)
+        window.unsaved.offer()
 
     window.show()
     QApplication.processEvents()
-    window.opener.preload(prepare)
+    workspace.opener.preload(prepare)
     if files:
-        window.opener.open_files(files)
+        window.opening.open_files(files)
     elif example:
-        window.opener.open_source(Source(example=example))
+        workspace.opener.open_source(Source(example=example))
 
 
 @contextmanager
@@ -78,7 +83,7 @@ def hosting(window: Window) -> Iterator[None]:
     interval = sys.getswitchinterval()
     sys.setswitchinterval(_SWITCH_SECONDS)
     try:
-        with tidying(lambda: window.session.runner.busy), window.fault_note.catching():
+        with tidying(lambda: window.workspace.scheduler.busy), window.fault_note.catching():
             yield
     finally:
         sys.setswitchinterval(interval)

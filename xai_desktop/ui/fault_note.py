@@ -20,7 +20,7 @@ def show_log() -> None:
 class FaultNote(InlineMessage):
     _raised = Signal(str, bool)
 
-    def __init__(self, keep_work: Callable[[], None]) -> None:
+    def __init__(self, keep_work: Callable[[], object]) -> None:
         super().__init__(closable=True)
         self._keep_work = keep_work
         # Later, and on this thread: the fault may come from a worker, or from halfway into a paint.

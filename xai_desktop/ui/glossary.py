@@ -1,16 +1,17 @@
 """The glossary, which the lessons' links and every pane's "?" open."""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QDialog, QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from xai_desktop.faults import problem
 from xai_desktop.lessons.texts import Library, typeset
-from xai_desktop.ui.lessons.prose import FormulaView, Prose, magnify
-from xai_desktop.ui.runner import Runner
+from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row
+from xai_desktop.ui.widgets.prose import FormulaView, Prose, magnify
 
 _KEY = Qt.ItemDataRole.UserRole
 # The lesson that teaches a term.
@@ -27,9 +28,11 @@ _TAUGHT = {
 
 
 class Glossary(QDialog):
+    lesson_wanted = Signal(str)
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.library, self.runner, self.key = Library(), Runner(self), ""
+        self.library, self.jobs, self.key = Library(), jobs_of(self), ""
         self.terms, labels = self.library.terms, self.library.labels
         self.search = QLineEdit(placeholderText=labels["search"], clearButtonEnabled=True)
         self.search.setAccessibleName(labels["search"])
@@ -60,7 +63,7 @@ class Glossary(QDialog):
         self.search.textChanged.connect(self._filter)
         self.list.currentItemChanged.connect(self._show_item)
         self.meaning.linkActivated.connect(self.show_term)
-        self.finished.connect(lambda: self.runner.close())
+        self.finished.connect(lambda: self.jobs.close())
         if self.library.problems:
             self.message.show_message("\n".join(self.library.problems), "warning")
 
@@ -82,10 +85,10 @@ class Glossary(QDialog):
         self.name.setText(term.name)
         self.meaning.say(term.meaning)
         self.formula.hide()
-        self.runner.cancel("formula")
+        self.jobs.cancel("formula")
         if term.formula:
             show = partial(self._show_formula, term.formula)
-            self.runner.call("formula", partial(typeset, term.formula), show, self._fail)
+            self.jobs.call("formula", partial(typeset, term.formula), show, self._fail)
         self.lesson_button.setVisible(bool(self._lesson))
         if self._lesson:
             self.lesson_button.setText(self.library.lesson(self._lesson).title.replace("&", "&&"))
@@ -106,22 +109,21 @@ class Glossary(QDialog):
             self.list.setCurrentItem(self._items[found[0]])
 
     def _open_lesson(self) -> None:
-        window = self.parent()
-        window.show_view("lessons")  # type: ignore[union-attr]
-        window.view("lessons").open_lesson(self._lesson)  # type: ignore[union-attr]
+        self.lesson_wanted.emit(self._lesson)
         self.close()
 
     def _fail(self, error: BaseException) -> None:
         self.message.show_message(problem(error), "error")
 
 
-def open_glossary(beside: QWidget, key: str = "") -> Glossary:
+def open_glossary(beside: QWidget, key: str, open_lesson: Callable[[str], None]) -> None:
     """One glossary a window, at the term `key`."""
     window = beside.window()
     shown = [each for each in window.findChildren(Glossary) if each.isVisible()]
     glossary = shown[0] if shown else Glossary(window)
+    if not shown:
+        glossary.lesson_wanted.connect(open_lesson)
     glossary.show()
     glossary.show_term(key)
     glossary.raise_()
     glossary.activateWindow()
-    return glossary

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from PySide6.QtCore import QTimer
 
-from xai_desktop.ui.runner import free_spent_jobs
+from xai_desktop.tasks.lane import free_spent_tasks
 
 _COLLECT_MS = 500
 _HAND_BACK_MS = 10_000
@@ -27,7 +27,7 @@ def tidying(busy: Callable[[], bool]) -> Iterator[None]:
     collector.timeout.connect(lambda: _collect(idle=not busy()))
     collector.start()
     if platform.libc_ver()[0] == "glibc":
-        # It keeps a heap for each thread, and returns little of them: a long session would grow.
+        # It keeps a heap for each thread, and returns little of them: a long workspace would grow.
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_ARENA_MAX, 1)
         trimmer.timeout.connect(lambda: libc.malloc_trim(0))
@@ -42,7 +42,7 @@ def tidying(busy: Callable[[], bool]) -> Iterator[None]:
 
 
 def _collect(idle: bool) -> None:
-    free_spent_jobs()
+    free_spent_tasks()
     new_objects, young_passes, middle_passes = gc.get_count()
     if idle and middle_passes >= _YOUNG_PASSES:
         gc.collect()

@@ -1,23 +1,14 @@
 """The line at the window's foot: what is being worked on, how far it is, and Stop."""
 
-from dataclasses import dataclass
-
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from xai_desktop.ui.widgets import Label, button, row
+from xai_desktop.workspace.status import Status
 
 _STEPS = 1000
 _FRAME_MS = 80  # the bar repaints at every change, which would hold up the charts
-
-
-@dataclass(frozen=True)
-class Status:
-    text: str = ""
-    busy: bool = False
-    progress: float | None = None  # None: of unknown length
-    can_start: bool = False
 
 
 def duration(seconds: float) -> str:

@@ -1,64 +1,38 @@
-"""The window's tabs. A view's module is imported when the tab is first shown."""
+"""What each tab is. It knows the workspace and the menus, and asks for all else by signal."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Callable
+from typing import TYPE_CHECKING, ClassVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from xai_desktop.ui.status import Status
+from xai_desktop.ui.menus import Menus, Undoable
+from xai_desktop.workspace.status import Status
+from xai_desktop.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from xai_desktop.ui.window import Window
-
-
-@dataclass(frozen=True)
-class ViewEntry:
-    name: str
-    title: str
-    home: str  # "module:class" of its `View`
-    needs_model: bool = True  # if so, the welcome page stands in until something is open
-
-
-VIEWS = (
-    ViewEntry("explain", "Explain", "xai_desktop.ui.explain.view:ExplainView"),
-    ViewEntry("overview", "Overview", "xai_desktop.ui.overview.view:OverviewView"),
-    ViewEntry("customer", "Customer", "xai_desktop.ui.customer.view:CustomerView"),
-    ViewEntry("lessons", "Lessons", "xai_desktop.ui.lessons.view:LessonsView", needs_model=False),
-)
-# Its tab is there only while it is wanted.
-PREPARATION = ViewEntry(
-    "preparation", "Preparation", "xai_desktop.ui.preparation.view:PreparationView", False
-)
-TABS = (*VIEWS, PREPARATION)
-
-
-class Undoable(Protocol):
-    @property
-    def can_undo(self) -> bool: ...
-
-    @property
-    def can_redo(self) -> bool: ...
-
-    def undo(self) -> None: ...
-
-    def redo(self) -> None: ...
+    from xai_desktop.ui.documents.report_content import OverviewContent
 
 
 class View(QWidget):
-    """It may be built before or after something is opened, so it starts from `window.session`."""
+    """It may be built before or after something is opened."""
 
     status_changed = Signal()
+    view_wanted = Signal(str)  # the name of another tab
+    preparation_wanted = Signal()
+    trial_wanted = Signal(object)  # an `Invitation` to do a lesson's step with one's own input
+    finished = Signal()  # by a tab that is there only while it is wanted
 
-    def __init__(self, window: "Window") -> None:
+    shows_decision: ClassVar[bool] = False  # if so, Save writes that customer's record alone
+
+    def __init__(self, workspace: Workspace, menus: Menus) -> None:
         super().__init__()
-        self.session = window.session
-        self.preferences = window.preferences
+        self.workspace, self.preferences = workspace, workspace.preferences
 
     @property
-    def undoable(self) -> Undoable | None:
-        """What Undo acts on while it is shown, if not on the case."""
-        return None
+    def undoable(self) -> Undoable:
+        """What Undo acts on while it is shown."""
+        return self.workspace
 
     def status(self) -> Status:
         return Status()
@@ -68,6 +42,17 @@ class View(QWidget):
 
     def stop(self) -> None:
         """End the work under way, and keep what it has found."""
+
+    def go_to(self, place: str) -> None:
+        """Show one of its parts: a sheet, a lesson, a record or the case."""
+
+    def takes_file(self, path: str) -> bool:
+        """Whether it has taken a file that would otherwise be opened as a model or as data."""
+        return False
+
+    def report(self, write: "Callable[[OverviewContent | None], None]") -> None:
+        """Call `write` when it is ready, with what a report has in place of the case."""
+        write(None)
 
     def shut_down(self) -> None:
         """The window is closing: end all work, and save the layout."""

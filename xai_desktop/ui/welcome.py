@@ -8,11 +8,11 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLabel, QScrollArea, QWidget
 
 from xai_desktop.examples import CATALOG, CatalogEntry
-from xai_desktop.ui.status import Status
 from xai_desktop.ui.theme import GRID, app_icon, font, icon, theme
 from xai_desktop.ui.widgets import Label, button, column, row, tooltip
 from xai_desktop.ui.widgets.layout import discard
 from xai_desktop.workspace.state import Source
+from xai_desktop.workspace.status import Status
 
 _INVITATION = "Drop a model and its data here, or their folder"
 _FORMATS = "scikit-learn, XGBoost, LightGBM, CatBoost, statsmodels, Keras or ONNX, with its scaler."

@@ -1,9 +1,8 @@
 """The main window: menus and tabs above, a view in the middle, the status line below."""
 
-import threading
-from pathlib import Path
+from functools import partial
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
@@ -11,65 +10,63 @@ from PySide6.QtWidgets import QMainWindow, QSizePolicy, QStackedWidget, QTabBar,
 
 from xai_desktop.ui.custom_input.offer import CustomInputOffer
 from xai_desktop.ui.fault_note import FaultNote
-from xai_desktop.ui.menus import THEMES, Menus
-from xai_desktop.ui.opening.opener import Opener
+from xai_desktop.ui.jobs import listen, scheduler
+from xai_desktop.ui.menus import THEMES, Menus, on
+from xai_desktop.ui.opening.strip import OpeningStrip
 from xai_desktop.ui.preparation.verdicts import DoubtBanner
-from xai_desktop.ui.runner import Runner, close_all
-from xai_desktop.ui.saved.reopening import Reopening
-from xai_desktop.ui.saved.saving import Saving
-from xai_desktop.ui.session import Session
-from xai_desktop.ui.status import Status, StatusLine
+from xai_desktop.ui.project import ProjectMenu
+from xai_desktop.ui.saved.obstacle import ObstacleNote
+from xai_desktop.ui.saved.saving import SavingNote
+from xai_desktop.ui.saved.unsaved import UnsavedOffer
+from xai_desktop.ui.status import StatusLine
+from xai_desktop.ui.tabs import PREPARATION, TABS, VIEWS, Tab
 from xai_desktop.ui.theme import GRID, theme
-from xai_desktop.ui.views import PREPARATION, TABS, VIEWS, View, ViewEntry
+from xai_desktop.ui.try_it import TryItYourself
+from xai_desktop.ui.views import View
 from xai_desktop.ui.welcome import WelcomePage
 from xai_desktop.ui.widgets import Label, column, row
+from xai_desktop.ui.widgets.help import help_wanted
 from xai_desktop.ui.widgets.tabbing import move_focus
-from xai_desktop.workspace.preferences import Preferences
+from xai_desktop.workspace.status import Status
+from xai_desktop.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from xai_desktop.files.saved import SavedCase
     from xai_desktop.ui.saved.page import SavedPage
+    from xai_desktop.workspace.saved.reopening import Found
 
 NAME = "XAI Desktop"
 _ROOMY = QSize(1600, 960)
 _TITLE_BAR = 32
+_CLOSING_SECONDS = 1.0  # for the steps that are under way
 
 
 class Window(QMainWindow):
     def __init__(self, trust: bool = False, python: str | None = None) -> None:
         super().__init__()
-        self.preferences = Preferences()
+        self.workspace = workspace = Workspace(scheduler(), trust, python)
+        self.preferences = workspace.preferences
         saved_theme = self.preferences.text("theme")
         theme().set_mode(next((mode for mode in THEMES if mode == saved_theme), "system"))
-        self.session = Session(self)
-        self.opener = Opener(self.preferences, trust, python)
-        self.menus = Menus(self)
-        self.status_line = StatusLine(self.menus.stop, self.menus.start)
-        self.welcome = WelcomePage()
-        self.tabs = QTabBar()
+        self.menus = menus = Menus(workspace)
+        self.project = ProjectMenu(workspace, menus.project)
+        self.opening, self.welcome = OpeningStrip(workspace), WelcomePage()
+        self.status_line = StatusLine(menus.stop, menus.start)
+        self.tabs, self._pages = QTabBar(), QStackedWidget()
         self._views: dict[str, View] = {}
-        self._pages = QStackedWidget()
         self._subject = Label("", "small", "muted", elide=True)
-        self.compiler, self._closing = Runner(self), threading.Event()
         self.saved_page: SavedPage | None = None  # stands in for the Explain tab
-        self.saving = Saving(self)
-        self.reopening = Reopening(self, python)
-        self.custom_input = CustomInputOffer(self)
-        self.fault_note = FaultNote(self.saving.keep_now)
+        self.saving = SavingNote(workspace, menus, self._current_view)
+        self.unsaved, self.obstacle = UnsavedOffer(workspace), ObstacleNote(workspace)
+        self.custom_input = CustomInputOffer(workspace, self.opening)
+        self._try_it = TryItYourself(
+            workspace, self.custom_input, self.opening.message, self.show_view
+        )
+        self.fault_note = FaultNote(workspace.saver.flush)
         self.banner = DoubtBanner(self.prepare_open_model)
-        self._before_preparing = VIEWS[0].name
+        self._before_preparing, self._is_closed = VIEWS[0].name, False
         self._lay_out()
-
-        self.opener.paired.connect(self.session.open)
-        self.opener.status_changed.connect(self._show_status)
-        self.opener.preparation_wanted.connect(self.prepare)
-        self.session.pairing_changed.connect(self._follow_pairing)
-        self.saving.changed.connect(self._show_title)
-        self.session.state_changed.connect(self.saving.follow_soon)
-        self.tabs.currentChanged.connect(self._show_page)
-        self.welcome.source_chosen.connect(self.opener.open_source)
-        self.welcome.drop_zone.open_button.clicked.connect(self.opener.choose_files)
-        self.welcome.drop_zone.folder_button.clicked.connect(self.opener.choose_folder)
+        self._connect_actions()
+        self._connect()
         self._list_recent()
         self._show_page()
 
@@ -82,78 +79,52 @@ class Window(QMainWindow):
     def view(self, name: str) -> View:
         """The view of that name, built on first use."""
         if name not in self._views:
-            view = self._views[name] = resolve_name(_entry(name).home)(self)
+            view = self._views[name] = resolve_name(_entry(name).home)(self.workspace, self.menus)
             view.status_changed.connect(self._show_status)
+            view.view_wanted.connect(self.show_view)
+            view.preparation_wanted.connect(self.prepare_open_model)
+            view.trial_wanted.connect(lambda invitation: self._try_it.begin(invitation))
+            view.finished.connect(self._end_preparing)
+            self.opening.takers.append(view.takes_file)
             self._pages.addWidget(view)
-            self._watch(name, view)
         return self._views[name]
 
     def built(self, name: str) -> View | None:
         return self._views.get(name)
 
-    def show_saved(self, case: "SavedCase | None") -> None:
-        """Put saved results in place of the Explain tab or, with None, take them away."""
-        old, self.saved_page = self.saved_page, None
-        if case:
-            from xai_desktop.ui.saved.page import SavedPage
-
-            self.saved_page = SavedPage(case)
-            self._pages.addWidget(self.saved_page)
-        self._show_page()
-        if old:
-            self._pages.removeWidget(old)
-            old.deleteLater()
-
     def tell(self, text: str) -> None:
         """Say something in the status line, until there is other news."""
         self.status_line.show_status(Status(text))
 
-    def show_view(self, name: str) -> None:
+    def show_view(self, name: str, place: str | None = None) -> None:
         self.tabs.setCurrentIndex(TABS.index(_entry(name)))
         self._show_page()
+        if place is not None:
+            self.view(name).go_to(place)
 
     def prepare(self, sheet: str = "") -> None:
         """Show the preparation of the model that waits for one, or else of the open model."""
-        if self.opener.subject is None:
+        if self.workspace.opener.subject is None:
             return
-        view: Any = self.view(PREPARATION.name)
-        view.show_sheet(sheet)
+        self.view(PREPARATION.name).go_to(sheet)
         if (entry := TABS[self.tabs.currentIndex()]) in VIEWS:
             self._before_preparing = entry.name if entry.needs_model else VIEWS[0].name
         self._show_preparation_tab(True)
         self.show_view(PREPARATION.name)
 
     def prepare_open_model(self) -> None:
-        self.opener.drop_unpaired()
+        if (subject := self.workspace.opener.subject) and not subject.fed:
+            self.opening.questions.clear()
+            self.workspace.opener.dismiss()
         self.prepare()
-
-    def remember_work(self, path: Path) -> None:
-        """In the menu only: a record's name may be a customer's, and the next one sees the page."""
-        self.preferences.remember_work(path)
-        self._list_recent()
-
-    def forget_recent(self) -> None:
-        self.preferences.forget_recent()
-        self._list_recent()
-
-    def warm_up(self) -> None:
-        """Compile the fast paths in the background; until then models are asked directly."""
-
-        def compile_kernels(stop: threading.Event = self._closing) -> None:
-            from xai_desktop.engine.compiled import warm_up
-
-            warm_up(stop)
-
-        ready, report = self.session.kernels_compiled, self.fault_note.report
-        self.compiler.call("kernels", compile_kernels, lambda _: ready.emit(), report)
 
     def start(self) -> None:
         if view := self._current_view():
             view.start()
 
     def stop(self) -> None:
-        if self.opener.status:
-            self.opener.stop()
+        if self.workspace.opener.status:
+            self.workspace.opener.stop()
         elif view := self._current_view():
             view.stop()
 
@@ -172,21 +143,23 @@ class Window(QMainWindow):
         self.welcome.light_drop_zone(False)
         if files := _local_files(event.mimeData()):
             event.acceptProposedAction()
-            self.opener.open_files(files)
+            self.opening.open_files(files)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.saving.shut_down():
+        if self._is_closed:
+            return
+        if not self.saving.may_close():
             event.ignore()
             return
-        self.reopening.withdraw_offer()
+        self._is_closed = True
+        self.unsaved.withdraw()
         self.preferences.update(geometry=self.saveGeometry().toBase64().toStdString())
         for view in self._views.values():
             view.shut_down()
+        self.opening.shut_down()
         self.hide()  # at once, whatever the workers are in the middle of
-        self._closing.set()
-        self.opener.shut_down()
-        close_all(self.findChildren(Runner))
-        event.accept()
+        self.workspace.close()
+        self.workspace.scheduler.release(_CLOSING_SECONDS)
 
     def _lay_out(self) -> None:
         self.tabs.setAccessibleName("Views")
@@ -202,12 +175,13 @@ class Window(QMainWindow):
             side.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         top.addLayout(row(self.menus), 1)
         top.addWidget(self.tabs)
-        top.addWidget(self._subject, 1)
+        top.addLayout(subject := row(self._subject, self.project.switch), 1)
+        subject.setStretch(0, 1)
         top.addStrut(34)
         self._pages.addWidget(self.welcome)
-        messages = (self.banner, self.fault_note, self.reopening.offer, self.saving.message)
+        messages = (self.banner, self.fault_note, self.unsaved, self.saving, self.obstacle)
         notes = column(*messages, spacing=4, margins=(GRID, 0, GRID, 0))
-        middle = column(top, notes, self.opener, spacing=0)
+        middle = column(top, notes, self.opening, spacing=0)
         middle.addWidget(self._pages, 1)
         middle.addWidget(self.status_line)
         central = QWidget()
@@ -220,24 +194,76 @@ class Window(QMainWindow):
             room = self.screen().availableSize()
             self.resize(_ROOMY.boundedTo(room))
 
-    def _follow_pairing(self) -> None:
-        pairing = self.session.pairing
-        assert pairing is not None
-        self._list_recent()
-        self._show_page()
-        self.reopening.follow_pairing()
+    def _connect_actions(self) -> None:
+        menus, opening = self.menus, self.opening
+        for action, run in (
+            (menus.open, opening.choose_files),
+            (menus.open_folder, opening.choose_folder),
+            (menus.custom_input, self.custom_input.ask),
+            (menus.open_hub, opening.choose_hub_model),
+            (menus.import_table, opening.import_table),
+            (menus.check_table, opening.check_table),
+            (menus.preparation, self.prepare),
+            (menus.python, opening.choose_python),
+            (menus.add_companions, opening.choose_companions),
+            (menus.recover, partial(self.unsaved.offer, asked=True)),
+            (menus.start, self.start),
+            (menus.stop, self.stop),
+            (self.project.add, partial(opening.choose_files, add=True)),
+        ):
+            on(action, run)
+        self.welcome.drop_zone.open_button.clicked.connect(menus.open.trigger)
+        self.welcome.drop_zone.folder_button.clicked.connect(menus.open_folder.trigger)
+        self.welcome.custom_input.clicked.connect(menus.custom_input.trigger)
+
+    def _connect(self) -> None:
+        workspace = self.workspace
+        workspace.pairing_changed.connect(self._show_page)
+        workspace.pairing_changed.connect(self._show_title)
+        workspace.reopened.connect(self._show_reopened)
+        workspace.opener.status_changed.connect(self._show_status)
+        workspace.saver.changed.connect(self._follow_saver)
+        self.preferences.recent_changed.connect(self._list_recent)
+        listen(self, help_wanted, self._open_glossary)
+        self.tabs.currentChanged.connect(self._show_page)
+        self.menus.view_wanted.connect(self.show_view)
+        self.saving.told.connect(self.tell)
+        self.opening.questions.preparation_wanted.connect(self.prepare)
+        self.opening.offers.sheet_wanted.connect(self.prepare)
+        self.welcome.source_chosen.connect(lambda source: workspace.opener.open_source(source))
+        self.custom_input.accepted.connect(partial(self.show_view, "explain"))
+        self.custom_input.placed.connect(partial(self.show_view, "explain", "case"))
+
+    def _open_glossary(self, asker: QWidget, term: str) -> None:
+        from xai_desktop.ui.glossary import open_glossary  # seldom needed
+
+        if self in (asker.window(), asker.window().parent()):
+            open_glossary(asker, term, partial(self.show_view, "lessons"))
 
     def _list_recent(self) -> None:
-        self.menus.list_recent()
+        """Not saved work: a record's name may be a customer's, and the next one sees the page."""
         self.welcome.show_recent(self.preferences.recent)
 
-    def _watch(self, name: str, view: Any) -> None:
-        if name == "explain":
-            view.work_changed.connect(self.saving.follow_soon)
-        elif name == "customer":
-            view.record_changed.connect(self.saving.follow_soon)
-        elif name == PREPARATION.name:
-            view.finished.connect(self._end_preparing)
+    def _show_reopened(self, found: "Found") -> None:
+        self.saving.clear()
+        if found.work.decision is not None:
+            self.view("customer").go_to(str(found.path or ""))
+        self.show_view("explain" if found.work.case else "customer")
+
+    def _follow_saver(self) -> None:
+        """Saved results stand in for the Explain tab until their model is open."""
+        old, shown = self.saved_page, self.workspace.saver.shown
+        if (case := shown and shown.case) is not (old and old.case):
+            from xai_desktop.ui.saved.page import SavedPage
+
+            self.saved_page = SavedPage(case) if case else None
+            if self.saved_page:
+                self._pages.addWidget(self.saved_page)
+            self._show_page()
+            if old:
+                self._pages.removeWidget(old)
+                old.deleteLater()
+        self._show_title()
 
     def _show_preparation_tab(self, shown: bool) -> None:
         self.tabs.setTabVisible(TABS.index(PREPARATION), shown)
@@ -249,18 +275,19 @@ class Window(QMainWindow):
         self._show_preparation_tab(False)
 
     def _show_title(self) -> None:
-        saving, pairing = self.saving, self.session.pairing
+        saving, pairing = self.workspace.saver, self.workspace.pairing
         title, subject = "", ""
         if case := saving.shown and saving.shown.case:
             title, subject = case.title, f"{case.title} · saved results"
         elif pairing:
-            title, subject = pairing.title, f"{pairing.title} · {pairing.model.name}"
+            title, is_alone = pairing.title, len(self.workspace.document.states) == 1
+            subject = f"{pairing.title} · {pairing.model.name}" if is_alone else ""
         title = saving.path.name if saving.path else title
         self.setWindowTitle(f"{'• ' * saving.modified}{title}{' – ' * bool(title)}{NAME}")
         self._subject.setText(f"{subject}{' · unsaved' * saving.modified}".removeprefix(" · "))
 
     def _show_page(self) -> None:
-        entry, pairing = TABS[self.tabs.currentIndex()], self.session.pairing
+        entry, pairing = TABS[self.tabs.currentIndex()], self.workspace.pairing
         is_open = pairing is not None
         has_record = entry.name == "customer" and entry.name in self._views
         page: QWidget = self.welcome
@@ -283,12 +310,13 @@ class Window(QMainWindow):
 
     def _show_status(self) -> None:
         view = self._current_view()
-        self.menus.undo_in((view and view.undoable) or self.session)
-        self.welcome.drop_zone.show_status(self.opener.status)
-        self.status_line.show_status(self.opener.status or (view.status() if view else Status()))
+        self.menus.undo_in(view.undoable if view else self.workspace)
+        opening = self.workspace.opener.status
+        self.welcome.drop_zone.show_status(opening)
+        self.status_line.show_status(opening or (view.status() if view else Status()))
 
 
-def _entry(name: str) -> ViewEntry:
+def _entry(name: str) -> Tab:
     return next(entry for entry in TABS if entry.name == name)
 
 

@@ -235,6 +235,10 @@ class Pairing(ABC):
         custom = {key: value for key, value in state.edits.items() if key == self.custom_key}
         return replace(fresh, edits={**fresh.edits, **custom})  # there is no row to go back to
 
+    def carried(self, other: "Pairing", case: CaseState, old: CaseState) -> CaseState:
+        """Its own `old` state, moved to the `case` of another model on the same data set."""
+        return replace(old, row=case.row, edits=case.edits, held=None)
+
     def study(self, case: Case) -> Any:
         """Whatever this kind's editor shows beyond the instance itself."""
         return None
@@ -369,6 +373,21 @@ class TablePairing(Pairing):
 
     def reset(self, state: CaseState) -> CaseState:
         return replace(state, edits={})
+
+    def carried(self, other: Pairing, case: CaseState, old: CaseState) -> CaseState:
+        """Edits of the columns that only this model takes stay."""
+        assert isinstance(other, TablePairing)
+        mine, theirs = self._names_by_column(), other._names_by_column()
+        names = {theirs[column]: name for column, name in mine.items() if column in theirs}
+        old = old if old.row == case.row else old.at_row(case.row)
+        kept = {name: value for name, value in old.edits.items() if name not in names.values()}
+        edits = kept | {names[name]: value for name, value in case.edits.items() if name in names}
+        return replace(old, edits=edits)
+
+    def _names_by_column(self) -> dict[str, str]:
+        """The model's name for each of the file's columns that it takes."""
+        columns = {str(name): column for column, name in self.source.mapping.items()}
+        return {columns.get(each.name, each.name): each.name for each in self.columns}
 
     def study(self, case: Case) -> Any:
         return curves(case)

@@ -8,6 +8,7 @@ from typing import Any
 from xai_desktop import paths
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import replacing
+from xai_desktop.tasks import Signal
 from xai_desktop.workspace.state import Source
 
 _MOST_RECENT = 8
@@ -18,6 +19,7 @@ class Preferences:
 
     def __init__(self) -> None:
         self._values = _stored()
+        self.recent_changed: Signal[[]] = Signal()
 
     def text(self, key: str, default: str = "") -> str:
         value = self._values.get(key)
@@ -27,6 +29,8 @@ class Preferences:
         self._values |= _stored() | values  # another window may have written since
         with suppress(OSError, XaiError), replacing(paths.user_folder() / "window.json") as draft:
             draft.write_text(json.dumps(self._values, indent=1), encoding="utf-8")
+        if values.keys() & {"recent", "recent_work"}:
+            self.recent_changed.emit()
 
     @property
     def recent(self) -> list[Source]:

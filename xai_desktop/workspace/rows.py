@@ -4,7 +4,7 @@ import operator
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,10 +15,10 @@ from xai_desktop.engine.data.columns.numbers import read_number
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.engine.model import Model
+from xai_desktop.engine.selection import RowFilter
 from xai_desktop.errors import XaiError
 from xai_desktop.wording import MISSING, cell
 
-Subset = Literal["all", "mistakes", "borderline"]
 ROW, PREDICTION, ACTUAL = range(3)  # the listing's first columns; the table's own follow
 _BORDERLINE = 0.1  # how near to the cutoff, in probability
 _NOTABLE_SHARE = 0.1  # of rows, where there is no natural limit
@@ -90,14 +90,6 @@ class Scored:
             return np.flatnonzero(self.taken)[_first_tenth(gap[self.taken])]
         near = np.flatnonzero(gap <= _BORDERLINE)
         return near[np.argsort(gap[near], kind="stable")]
-
-
-@dataclass(frozen=True, kw_only=True)
-class RowFilter:
-    text: str = ""
-    subset: Subset = "all"
-    sort: int | None = None  # a column of the listing; None keeps the subset's own order
-    descending: bool = False
 
 
 def list_rows(table: pd.DataFrame, outcome: Any, scored: Scored | None, query: RowFilter) -> Ints:

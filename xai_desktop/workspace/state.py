@@ -1,6 +1,6 @@
 """What is open and what the user has done to it, as plain data. Light enough for start-up."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from xai_desktop.engine.results import Prediction, Result
     from xai_desktop.engine.rules import Rule
-
-_MOST_STEPS = 500
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,60 +86,11 @@ class CaseState:
 
 
 @dataclass(frozen=True, kw_only=True)
-class DecisionSettings:
-    """How scores become decisions, in every tab. Classes are spelled as `wording.cell` does."""
-
-    event: str | None = None  # the class of interest
-    cutoff: float | None = None  # the event is predicted from this score upward
-    names: tuple[tuple[str, str], ...] = ()  # what to call each class
-
-
-@dataclass(frozen=True, kw_only=True)
 class ExplainWork:
-    """What the Explain tab has made of a case. The keys are "shap", "lime" and "anchor"."""
+    """What has been made of a case. The keys are the names of methods."""
 
     target: Any = None  # the class explained; None for whichever is predicted
     # Keywords of the engine's calls, with any budgets that were fitted to a slow model.
     options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     results: "Mapping[str, Result]" = field(default_factory=dict)  # finished ones only
     prediction: "Prediction | None" = None
-
-
-class History:
-    """Undo and redo over states."""
-
-    def __init__(self, state: CaseState) -> None:
-        self.state = state
-        self._past: list[CaseState] = []
-        self._future: list[CaseState] = []
-        self._gesture: Hashable = None
-
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._past)
-
-    @property
-    def can_redo(self) -> bool:
-        return bool(self._future)
-
-    def push(self, state: CaseState, gesture: Hashable = None) -> None:
-        """Consecutive changes with the same `gesture`, such as one drag, are one step."""
-        if state == self.state:
-            return
-        continues = gesture is not None and gesture == self._gesture
-        loses_work = self.state.held or self.state.edits.keys() - state.edits.keys()
-        browsing = state.row != self.state.row and not loses_work
-        if not continues and not browsing:
-            self._past = [*self._past[-_MOST_STEPS:], self.state]
-        self.state, self._gesture, self._future = state, gesture, []
-
-    def undo(self) -> None:
-        self._move(self._past, self._future)
-
-    def redo(self) -> None:
-        self._move(self._future, self._past)
-
-    def _move(self, source: list[CaseState], sink: list[CaseState]) -> None:
-        if source:
-            sink.append(self.state)
-            self.state, self._gesture = source.pop(), None

@@ -12,8 +12,8 @@ from scipy.ndimage import binary_erosion
 
 from tests.ui.chart_samples import anchor, lime, pixels, shap, shown, texts, where
 from xai_desktop.errors import XaiError
-from xai_desktop.ui.charts.render import save_plot
 from xai_desktop.ui.charts.waterfall import Waterfall
+from xai_desktop.ui.methods import save_plot
 from xai_desktop.ui.theme import LIGHT
 
 
@@ -82,7 +82,7 @@ def test_saving_needs_no_display(pytestconfig, tmp_path):
     hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     code = (
         "import sys; from tests.ui.chart_samples import anchor;"
-        "from xai_desktop.ui.charts.render import save_plot; save_plot(anchor(), sys.argv[1])"
+        "from xai_desktop.ui.methods import save_plot; save_plot(anchor(), sys.argv[1])"
     )
     run = subprocess.run(
         [sys.executable, "-c", code, tmp_path / "a.pdf"],

@@ -58,7 +58,7 @@ def test_a_sentence_in_a_file_goes_to_the_built_in_model_and_no_name_is_fetched(
     (note := tmp_path / "note.txt").write_text("The zeugma was dull.\r\n", "utf-16")
     app.drop(note)
     explain(app, app.window.custom_input.dialog)
-    assert (app.session.pairing.source.example, hub) == ("reviews", [])
+    assert (app.workspace.pairing.source.example, hub) == ("reviews", [])
     assert app.view.header.prediction.label == "negative"
     assert app.view.shap.result.parts[0].name == "dull"
     assert "zeugma" in app.editor.findings.unknown.text()
@@ -73,7 +73,7 @@ def test_a_photo_alone_leads_to_a_model_by_name_and_a_second_one_reuses_it(app, 
     dialog.models["image"].hub.click()
     explain(app, dialog)
     assert (app.editor.painter.painting.picture == speckled()).all()
-    assert not app.opener.message.text()
+    assert not app.opening.message.text()
     assert len(app.editor.painter.painting.regions.numbers) <= 20
 
     QApplication.clipboard().setImage(qt_image(speckled()[::-1]))
@@ -92,11 +92,11 @@ def test_a_failed_download_or_a_model_of_the_other_kind_loses_no_typing(app, hub
     assert not dialog.confirm.isEnabled()
     app.type(name, "nobody/nothing")
     explain(app, dialog)
-    assert "could not be fetched" in app.opener.message.text()
+    assert "could not be fetched" in app.opening.message.text()
 
     app.type(ask(app).models["text"].name, "microsoft/resnet-50")
     explain(app, dialog)
-    assert "is not a model for sentences" in app.opener.message.text()
+    assert "is not a model for sentences" in app.opening.message.text()
     app.answer("Choose another…")
     app.type(name, "some/distilbert")
     explain(app, dialog)
@@ -112,7 +112,7 @@ def test_a_file_of_texts_can_be_browsed_with_the_downloaded_model(app, hub, tmp_
     app.answer("Choose a ready-made model…")
     app.window.custom_input.dialog.models["text"].hub.click()
     explain(app, app.window.custom_input.dialog)
-    assert app.session.pairing.texts == lines
+    assert app.workspace.pairing.texts == lines
 
 
 def test_what_was_typed_in_the_explain_tab_goes_on_to_the_next_model(app, hub):

@@ -18,6 +18,7 @@ from xai_desktop.lending.templates import read_template
 from xai_desktop.ui.customer.mailing import MailingDialog
 from xai_desktop.ui.customer.policy_page import TABS
 from xai_desktop.ui.welcome import Tile
+from xai_desktop.workspace.commands import SetCase
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.state import Source
 
@@ -29,7 +30,7 @@ WEAK_ID = DECLINED["Customer ID"].iloc[0]
 def open_tab(app, model=None, table=TABLE):
     source = Source(model="risk.py", data="customers.csv", outcome="")
     app.window.show_view("customer")
-    app.session.open(advance(Pieces(source, model or bank.model(), table))[1])
+    app.workspace.begin(advance(Pieces(source, model or bank.model(), table))[1])
     return app.window.view("customer")
 
 
@@ -84,7 +85,7 @@ def test_from_a_cold_start_to_a_printed_letter_in_six_clicks(app, monkeypatch, t
     monkeypatch.setattr(QPrintDialog, "exec", accept)
     tiles, tabs = app.window.welcome.findChildren(Tile), app.window.tabs
     click(next(tile for tile in tiles if "Loan" in tile.accessibleName()))
-    app.until(lambda: app.session.pairing)
+    app.until(lambda: app.workspace.pairing)
     titles = [tabs.tabText(at) for at in range(tabs.count())]
     click(tabs, tabs.tabRect(titles.index("Customer")).center())
     view = app.window.view("customer")
@@ -138,7 +139,7 @@ def test_presenting_leaves_nobody_else_and_nothing_technical(app, view, monkeypa
 
 
 def test_a_what_if_is_marked_asks_the_model_and_never_reaches_the_letter(app, view):
-    before, option = view.record(), view.lending.work.decision.options[0]
+    before, option = view.lending.recorder()(), view.lending.work.decision.options[0]
     app.click(view.decision_page.try_buttons[0])
     what_if = view.decision_page.what_if
     assert "WHAT-IF" in on_screen(app)
@@ -147,9 +148,9 @@ def test_a_what_if_is_marked_asks_the_model_and_never_reaches_the_letter(app, vi
     assert app.window.focusWidget() is what_if.controls["amount"]
     app.qtbot.keyClick(what_if.controls["amount"], Qt.Key.Key_Right)
     app.until(lambda: "still not" in what_if.verdict.text())
-    app.session.change(app.session.state.with_edit("income", 1, None))
+    app.workspace.apply(SetCase(app.workspace.state.with_edit("income", 1, None)))
     app.click(view.letter)
-    assert view.record() == before
+    assert view.lending.recorder()() == before
 
 
 def test_a_typed_application_is_decided_and_its_words_stay_text(app, view):
@@ -182,20 +183,20 @@ def test_a_sign_off_is_kept_across_applicants_and_withdrawn_by_a_change(
     app.click(view.letter)
     assert not page.sign.isEnabled()
     app.type(page.fields["reviewer"], "Officer 1")
-    with app.qtbot.waitSignal(view.record_changed):
-        app.click(page.sign)
-    signed, path = view.record(), saving_to(tmp_path / "letter.pdf")
+    app.click(page.sign)
+    app.until(lambda: app.workspace.saver.modified)
+    signed, path = view.lending.recorder()(), saving_to(tmp_path / "letter.pdf")
     app.click(page.save)
     assert "DRAFT" not in pdf_text(path)
     assert recompute(json.loads(json.dumps(signed)), bank.model()) == []
     app.click(view.back)
     find(app, view, "C-7001")
-    assert not view.record()["review"]["signed"]
+    assert not view.lending.recorder()()["review"]["signed"]
     find(app, view, WEAK_ID)
-    assert view.record() == signed
+    assert view.lending.recorder()() == signed
     app.click(view.letter)
     app.type(page.fields["reason"], "Papers did not match")
-    assert view.record()["letter"]["text"].startswith("DRAFT")
+    assert view.lending.recorder()()["letter"]["text"].startswith("DRAFT")
     app.click(view.back)
     assert "Papers did not match" in on_screen(app)
 
@@ -266,7 +267,7 @@ def test_a_template_is_edited_and_added(app, view):
     app.type(editor.name, "vi")
     app.press(Qt.Key.Key_Escape)  # must not throw the edits away
     app.click(editor.save)
-    assert "Lý do chính" in view.record()["letter"]["text"]
+    assert "Lý do chính" in view.lending.recorder()()["letter"]["text"]
     assert "Lý do chính" not in read_template("plain").body
 
 
@@ -339,7 +340,7 @@ def test_the_lender_is_filled_in_from_the_letter_and_nothing_typed_is_lost(app, 
     app.click(view.form.use)
     app.until(page.isVisible)
     app.click(page.sign)
-    text = view.record()["letter"]["text"]
+    text = view.lending.recorder()()["letter"]["text"]
     assert text.startswith("Town Bank")
     assert all(words in text for words in ("Dear A. Customer", "Officer 1, for", "Your rights"))
 
@@ -351,17 +352,17 @@ def save_record(path, record, **origin):
 def test_a_saved_record_is_shown_with_no_model(app, tmp_path):
     work = bank.casework(reviewer="Officer 1", signed="2026-03-04T10:00:00+00:00")
     record, view = json.loads(json.dumps(decision_record(work))), app.window.view("customer")
-    assert view.record() is None
+    assert view.lending.recorder() is None
     (model := tmp_path / "risk.py").write_text("# gone by the time that the record is opened")
     save_record(tmp_path / "r.xai", record, model=Location.of(str(model)))
     model.unlink()
     app.drop(tmp_path / "r.xai")
-    app.until(view.record)
+    app.until(view.lending.recorder)
     app.click(view.letter)
     assert view.decision_page.headline.text() == "We cannot approve this application"
     assert view.letter_page.preview.accessibleDescription() == work.letter.text
     assert view.letter_page.message.text() == "Signed off by Officer 1 on 2026-03-04 at 10:00."
-    assert view.record() == record
+    assert view.lending.recorder()() == record
 
 
 def test_a_record_is_checked_only_with_consent_and_a_changed_model_is_told(app, tmp_path):
@@ -387,19 +388,19 @@ def test_a_record_is_checked_only_with_consent_and_a_changed_model_is_told(app, 
 
 def test_a_damaged_record_leaves_the_unsaved_work_in_hand(app, view, tmp_path):
     view.lending.revise(reason="Papers did not match")
-    damaged = view.record() | {"policy": "cutoff = "}
+    damaged = view.lending.recorder()() | {"policy": "cutoff = "}
     save_record(tmp_path / "r.xai", damaged, example="loans")
     app.drop(tmp_path / "r.xai")
-    app.until(app.window.saving.message.text)
-    app.window.saving.follow()
-    assert app.window.saving.modified
-    assert view.record()["review"]["reason"] == "Papers did not match"
+    app.until(app.window.saving.text)
+    app.window.workspace.saver.follow()
+    assert app.window.workspace.saver.modified
+    assert view.lending.recorder()()["review"]["reason"] == "Papers did not match"
 
 
 def test_a_record_is_saved_off_the_windows_thread(app, view, saving_to, tmp_path, monkeypatch):
     (model := tmp_path / "risk.py").write_text("# only its fingerprint is taken")
-    app.session.pairing.source = Source(model=str(model))
-    record, path = view.record(), saving_to(tmp_path / "first.xai")
+    app.workspace.pairing.source = Source(model=str(model))
+    record, path = view.lending.recorder()(), saving_to(tmp_path / "first.xai")
     hashed_on = set()
     monkeypatch.setattr(
         "xai_desktop.files.saved.locations.file_hash",
@@ -414,8 +415,8 @@ def test_a_record_is_saved_off_the_windows_thread(app, view, saving_to, tmp_path
 
 def test_the_decision_waits_for_the_compiler_and_then_comes(app, view, monkeypatch):
     before, compiled = view.lending.work.decision, threading.Event()
-    monkeypatch.setattr("xai_desktop.ui.customer.desk.kernels_ready", compiled.is_set)
-    app.window.compiler.call("kernels", lambda: compiled.wait(30), print, print)
+    monkeypatch.setattr("xai_desktop.workspace.lending.kernels_ready", compiled.is_set)
+    app.window.workspace.kernels.jobs.call("kernels", lambda: compiled.wait(30), print, print)
     view.start()
     assert view.status().busy
     assert "This happens once" in on_screen(app)

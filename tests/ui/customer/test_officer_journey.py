@@ -67,7 +67,7 @@ def test_an_officer_ends_with_a_letter_and_reopens_it(start, saving_to, monkeypa
     keys = Keyboard(app := start(), monkeypatch)
     app.press(Key.Key_3, Qt.KeyboardModifier.AltModifier)
     keys.open(model, data)
-    app.until(lambda: app.session.scored)
+    app.until(lambda: app.workspace.scoring.scored)
     view = app.window.view("customer")
     lending, page, forms = view.lending, view.letter_page, view.form.forms
 
@@ -121,9 +121,9 @@ def test_an_officer_ends_with_a_letter_and_reopens_it(start, saving_to, monkeypa
         assert words in text
     assert "DRAFT" not in text
 
-    record, path = view.record(), saving_to(tmp_path / "decision.xai")
+    record, path = view.lending.recorder()(), saving_to(tmp_path / "decision.xai")
     app.press(Key.Key_S, CTRL)
-    app.until(lambda: path.exists() and not app.window.saving.modified)
+    app.until(lambda: path.exists() and not app.window.workspace.saver.modified)
     app.press(Key.Key_Q, CTRL)
     assert not app.window.isVisible()
 
@@ -133,7 +133,7 @@ def test_an_officer_ends_with_a_letter_and_reopens_it(start, saving_to, monkeypa
     keys.open(path)
     app.until(lambda: app.window.built("customer"))
     view = app.window.view("customer")
-    assert view.record() == record
+    assert view.lending.recorder()() == record
     keys.look()
     keys.answer(view.record_note, "Check it against the model")
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(moved), ""))

@@ -17,6 +17,7 @@ from tests.small_pictures import red_scores, redness, speckled
 from xai_desktop.ui.editors.image.pixels import array_of, qt_image
 from xai_desktop.ui.opening.image_preparation import ImagePreparationDialog
 from xai_desktop.ui.theme import theme
+from xai_desktop.workspace.commands import ChooseRow
 from xai_desktop.workspace.images import pairing as image_pairing
 from xai_desktop.workspace.images.pairing import images_from_files
 from xai_desktop.workspace.state import CaseState, Source
@@ -27,22 +28,22 @@ RED = 5
 
 class Easel:
     def __init__(self, app):
-        self.app, self.qtbot, self.session = app, app.qtbot, app.session
+        self.app, self.qtbot, self.workspace = app, app.qtbot, app.workspace
 
     editor = property(lambda self: self.app.editor)
     painter = property(lambda self: self.editor.painter)
     canvas = property(lambda self: self.painter.canvas)
     painting = property(lambda self: self.painter.painting)
-    hidden = property(lambda self: self.session.state.edits.get("hidden", []))
+    hidden = property(lambda self: self.workspace.state.edits.get("hidden", []))
 
     def open(self, path, **fields):
-        self.session.open(images_from_files(Source(data=path and str(path)), redness(**fields)))
+        self.workspace.begin(images_from_files(Source(data=path and str(path)), redness(**fields)))
         self.settle()
 
     def settle(self):
-        self.app.until(lambda: not self.editor.runner.busy)
+        self.app.until(lambda: not self.editor.jobs.busy)
         self.app.settle()
-        self.app.until(lambda: not self.editor.runner.busy)
+        self.app.until(lambda: not self.editor.jobs.busy)
 
     def at(self, x, y):
         return self.canvas.scene.view.map(QPointF(x, y)).toPoint()
@@ -87,9 +88,9 @@ class Easel:
 def easel(app, tmp_path):
     Image.fromarray(speckled()).save(tmp_path / "one.png")
     made = Easel(app)
-    app.session.open(images_from_files(Source(data=str(tmp_path / "one.png")), redness()))
-    app.session.history.state = CaseState(edits={"method": "grid", "detail": 16})
-    app.session.state_changed.emit()
+    app.workspace.begin(images_from_files(Source(data=str(tmp_path / "one.png")), redness()))
+    grid = CaseState(edits={"method": "grid", "detail": 16})
+    app.workspace.load(app.workspace.document.with_current(case=grid))
     made.settle()
     return made
 
@@ -109,10 +110,10 @@ def test_a_stroke_hides_at_once_and_is_one_undo_step(easel):
     easel.app.click(easel.painter.invert)
     assert easel.hidden == [each for each in range(16) if each != RED]
     easel.app.click(easel.painter.clear)
-    assert "labels" not in easel.session.state.edits
+    assert "labels" not in easel.workspace.state.edits
     for _ in range(5):
         easel.app.press(Key.Key_Z, Modifier.ControlModifier)
-    assert not easel.session.history.can_undo
+    assert not easel.workspace.history.can_undo
     easel.assert_explains(speckled())
 
 
@@ -140,7 +141,7 @@ def test_held_regions_are_tested_as_a_rule_with_pictures_of_exceptions(easel):
     assert (anchor.result.certified, anchor.result.precision) == (True, 1)
     heat = easel.painter.overlay.heat
     for _ in range(2):
-        easel.session.undo()
+        easel.workspace.undo()
     assert heat
     assert easel.painter.overlay.heat is heat  # holding changes no input
 
@@ -158,10 +159,10 @@ def test_merging_and_drawing_make_parts_of_the_explanation(easel):
     easel.assert_explains(speckled())
     assert easel.app.view.shap.result.parts[0].segment == 16
     assert len(easel.app.view.shap.result.parts) == 13
-    easel.session.undo()
+    easel.workspace.undo()
     easel.settle()
     assert easel.painting.regions.labels[20, 20] == RED
-    assert json.loads(json.dumps(easel.session.state.edits)) == easel.session.state.edits
+    assert json.loads(json.dumps(easel.workspace.state.edits)) == easel.workspace.state.edits
 
 
 def test_the_keyboard_paints(easel):
@@ -178,7 +179,7 @@ def test_the_keyboard_paints(easel):
         QApplication.sendEvent(easel.canvas, shifted)
     easel.qtbot.keyRelease(easel.canvas, Key.Key_Shift)
     assert easel.hidden == [1, 13, 14, 15]
-    easel.session.undo()
+    easel.workspace.undo()
     assert easel.hidden == [1]
     for key in (Key.Key_Delete, Key.Key_2, Key.Key_Space, Key.Key_Plus):
         easel.app.press(key)
@@ -226,14 +227,14 @@ def test_splitting_follows_the_slider_off_the_gui_thread(easel, monkeypatch):
     threads, segment = set(), image_pairing.segment
     spy = lambda *how: threads.add(threading.current_thread()) or segment(*how)  # noqa: E731
     monkeypatch.setattr(image_pairing, "segment", spy)
-    options, before = easel.editor.options, easel.session.state
+    options, before = easel.editor.options, easel.workspace.state
     options.detail.setSliderDown(True)
     for detail in (25, 9, 4):
         options.detail.setValue(detail)
         easel.app.until(lambda detail=detail: options.count.text() == str(detail))
     options.detail.setSliderDown(False)
-    easel.session.undo()
-    assert easel.session.state == before
+    easel.workspace.undo()
+    assert easel.workspace.state == before
     for text, method in {
         "Compact": "slic",
         "By colour": "quickshift",
@@ -294,7 +295,7 @@ def test_turned_photographs_open_upright(app):
     with Image.open(folder / "Landscape_1.jpg") as plain:
         upright = np.asarray(plain.resize((48, 32)), dtype=float)
     for row in range(3):
-        app.session.choose_row(row)
+        app.workspace.apply(ChooseRow(row))
         app.until(lambda: not easel.painter.locked)
         assert np.abs(easel.painting.picture - upright).mean() < 5
 
@@ -324,17 +325,17 @@ def test_changing_an_onnx_preparation_changes_what_the_model_sees(app, tmp_path)
 def test_the_sticker_example_switches_to_its_control(app):
     easel = Easel(app)
     app.opener.open_source(Source(example="sticker"))
-    app.until(lambda: app.session.pairing and easel.painter.overlay.heat)
+    app.until(lambda: app.workspace.pairing and easel.painter.overlay.heat)
     assert app.view.header.prediction.label == "grass"
     easel.choose(easel.editor.models, "At random (control)")
-    app.until(lambda: app.session.pairing.source.example == "sticker-control")
+    app.until(lambda: app.workspace.pairing.source.example == "sticker-control")
     app.until(lambda: app.view.header.prediction)
     assert app.view.header.prediction.label == "gravel"
     assert easel.editor.models.value() == "sticker-control"
-    app.session.choose_row(3)
+    app.workspace.apply(ChooseRow(3))
     easel.choose(easel.editor.models, "On all grass")
-    app.until(lambda: app.session.pairing.source.example == "sticker")
-    assert app.session.state.row == 3
+    app.until(lambda: app.workspace.pairing.source.example == "sticker")
+    assert app.workspace.state.row == 3
 
 
 def test_transparent_clipboard_pictures_lie_on_white():

@@ -9,9 +9,9 @@ from xai_desktop.engine.anchors import AnchorSettings
 from xai_desktop.engine.lime import LimeSettings
 from xai_desktop.engine.results import Notice, Prediction
 from xai_desktop.engine.shapley import ShapSettings
-from xai_desktop.ui.explain.panes.anchor import AnchorPane
-from xai_desktop.ui.explain.panes.lime import LimePane
-from xai_desktop.ui.explain.panes.shap import ShapPane
+from xai_desktop.ui.methods.anchor import AnchorPane
+from xai_desktop.ui.methods.lime import LimePane
+from xai_desktop.ui.methods.shap import ShapPane
 from xai_desktop.ui.theme import theme
 
 BINARY = Prediction(classes=("repaid", "default"), scores=(0.4, 0.6), index=1, units="probability")

@@ -282,7 +282,7 @@ def test_trying_it_on_one_s_own_keeps_the_hint_in_sight_and_leads_back(room):
     room.click(room.page.onward)
     room.click(room.page.guide.try_button)
     assert room.app.view.isVisible()
-    assert room.app.opener.message.text() == plain(room.page.guide.yours)
+    assert room.app.opening.message.text() == plain(room.page.guide.yours)
     room.app.answer("Back to the lesson")
     assert room.page.isVisible()
 
@@ -292,22 +292,22 @@ def test_trying_it_with_nothing_open_opens_the_loans(room):
     room.open("sure")
     room.click(room.page.onward)
     room.click(room.page.guide.try_button)
-    room.app.until(lambda: room.app.session.pairing)
-    assert room.app.session.pairing.source.example == "loans"
-    assert room.app.opener.message.text() == plain(room.page.guide.yours)
+    room.app.until(lambda: room.app.workspace.pairing)
+    assert room.app.workspace.pairing.source.example == "loans"
+    assert room.app.opening.message.text() == plain(room.page.guide.yours)
 
 
 @pytest.mark.slow
 def test_a_hint_about_rows_is_not_given_over_a_ready_made_sentence_model(room):
-    session = room.app.session
+    workspace = room.app.workspace
     room.app.opener.open_source(Source(example="reviews"))
-    room.app.until(lambda: session.pairing)
+    room.app.until(lambda: workspace.pairing)
     room.window.show_view("lessons")
     room.open("sure")
     room.click(room.page.onward)
     room.click(room.page.guide.try_button)
-    room.app.until(lambda: session.pairing.source.example == "loans")
-    assert room.app.opener.message.text() == plain(room.page.guide.yours)
+    room.app.until(lambda: workspace.pairing.source.example == "loans")
+    assert room.app.opening.message.text() == plain(room.page.guide.yours)
 
 
 @pytest.mark.parametrize("lesson", ["lime", "shapley"])

@@ -24,8 +24,7 @@ from tests.ui.monkey import controls, staleness
 from xai_desktop import faults
 from xai_desktop.examples import CATALOG
 from xai_desktop.ui.app import application, hosting, launch
-from xai_desktop.ui.runner import Runner
-from xai_desktop.ui.views import TABS, VIEWS
+from xai_desktop.ui.tabs import TABS, VIEWS
 from xai_desktop.ui.window import Window
 from xai_desktop.workspace.state import Source
 
@@ -110,7 +109,7 @@ class Monkey:
 
     def open_example(self, name):
         self._close_dialogs()
-        self.window.opener.open_source(Source(example=name))
+        self.window.workspace.opener.open_source(Source(example=name))
         self.settle()
 
     def collect(self):
@@ -124,19 +123,19 @@ class Monkey:
         self.tally["decisions checked"] += staleness.check_decision(self.window)
 
     def _open(self):
-        opener, choose = self.window.opener, self.random.choice
+        opener, choose = self.window.workspace.opener, self.random.choice
         if self.random.random() < 0.65:
             opener.open_source(Source(example=self._told(choose(CATALOG).name)))
         else:
             files = choose([self._files.files, *([str(path)] for path in self._openable())])
-            opener.open_files(self._told(files))
+            self.window.opening.open_files(self._told(files), add=self.random.random() < 0.3)
         if self.random.random() < 0.8:
             self._until(lambda: not opener.status)
 
     def _edit(self):
         if not self._show_case():
             return
-        kind, editor = self.window.session.pairing.kind, self._explain.case_pane.editor
+        kind, editor = self.window.workspace.pairing.kind, self._explain.case_pane.editor
         if kind == "table" or self.random.random() < 0.4:
             self._poke(editor)
         else:
@@ -184,7 +183,7 @@ class Monkey:
         QTest.mouseClick(tabs, controls.LEFT, pos=tabs.tabRect(at).center())
 
     def _save(self):
-        self.window.saving.actions[self.random.choice(("save", "save as"))].trigger()
+        self.random.choice((self.window.menus.save, self.window.menus.save_as)).trigger()
 
     def _resize(self):
         self.window.resize(*self.random.choice(((1366, 768), (1280, 720), (1600, 960))))
@@ -206,7 +205,12 @@ class Monkey:
         """Until the case is explained. The other tabs may work on for minutes."""
         window = self.window
         window.show_view("explain")
-        self._until(lambda: not window.opener.status and not window.saving.runner.busy)
+        self._until(
+            lambda: not window.workspace.opener.status and not window.workspace.saver.jobs.busy
+        )
+        self._until(
+            lambda: not window.workspace.reopening.jobs.busy and not window.workspace.opener.status
+        )
         self._until(lambda: not self._explain.explaining.busy)
 
     @property
@@ -215,9 +219,9 @@ class Monkey:
 
     def _show_case(self):
         self.window.show_view("explain")
-        if self.window.session.pairing is None:
+        if self.window.workspace.pairing is None:
             self._open()
-        return self.window.session.pairing is not None and self._explain.isVisible()
+        return self.window.workspace.pairing is not None and self._explain.isVisible()
 
     def _start(self):
         self.window, self._hosting = Window(), ExitStack()
@@ -231,12 +235,14 @@ class Monkey:
         with self._hosting:
             self._close_dialogs()
             closed = window.close()
-            if check:
-                assert closed, window.saving.message.text()
-                self._until(lambda: set(threading.enumerate()) <= self._threads, "a leaked thread")
-                assert not any(runner.busy for runner in window.findChildren(Runner))
+            assert closed or not check, window.saving.text()
+            scheduler = window.workspace.scheduler
             window.deleteLater()
             self._spin(0)
+            if check:
+                scheduler.release()
+                self._until(lambda: set(threading.enumerate()) <= self._threads, "a leaked thread")
+                assert not scheduler.busy
         assert not (check and faults.log_file().exists()), faults.log_file().read_text()
 
     def _close_dialogs(self):

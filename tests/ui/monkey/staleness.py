@@ -10,19 +10,20 @@ from scipy.special import expit
 
 from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
+from xai_desktop.wording import cell
 
 
 def check_at_once(window):
     """Holds at every moment, with work under way too. Gives the number of results looked at."""
-    session, view = window.session, window.built("explain")
-    if not (view and session.pairing):
+    workspace, view = window.workspace, window.built("explain")
+    if not (view and workspace.pairing):
         return 0
     current = {name: pane.result for name, pane in view.panes.items() if not pane.stale}
     current = {name: result for name, result in current.items() if result}
     if not (current or view.header.prediction):
         return 0
-    case = session.pairing.case(session.state)
-    scores = _own_scores(session.pairing, session.state, case)
+    case = workspace.pairing.case(workspace.state)
+    scores = _own_scores(workspace.pairing, workspace.state, case)
     if shown := view.header.prediction:
         np.testing.assert_allclose(shown.scores, scores, atol=1e-6)
     for name, result in current.items():
@@ -31,10 +32,10 @@ def check_at_once(window):
         for part in parts:
             own = case.parts[part.index]
             assert (part.name, repr(part.value)) == (own.name, repr(own.value)) or (
-                len(part.columns) > 1 or session.state.groups
+                len(part.columns) > 1 or workspace.state.groups
             )
         if name == "anchor":
-            assert output == np.argmax(scores)
+            assert output == _decided(workspace, case, scores)
             assert all(case.neighborhood.holds(each.condition) for each in result.clauses)
         elif result.units in ("probability", "value"):
             np.testing.assert_allclose(result.prediction, scores[output], atol=1e-5)
@@ -45,13 +46,13 @@ def check_at_once(window):
 
 def check_settled(window):
     """Once all is done: nothing is left faded, and the weights are those of today's settings."""
-    session, view = window.session, window.built("explain")
-    if not (view and session.pairing and view.explaining.status().text.startswith("Done")):
+    workspace, view = window.workspace, window.built("explain")
+    if not (view and workspace.pairing and view.explaining.status().text.startswith("Done")):
         return 0
     assert view.header.prediction
     for name, pane in view.panes.items():
         assert pane.message.text() or (pane.result and pane.result.done and not pane.stale), name
-    case, compared = session.pairing.case(session.state), 0
+    case, compared = workspace.pairing.case(workspace.state), 0
     for name in ("shap", "lime"):
         pane, steps = (
             view.panes[name],
@@ -80,6 +81,15 @@ def check_decision(window):
     adverse = [str(each) for each in pairing.model.classes].index(str(work.policy.adverse_class))
     np.testing.assert_allclose(work.decision.score, scores[adverse], atol=1e-6)
     return 1
+
+
+def _decided(workspace, case, scores):
+    labels, decision = [cell(label) for label in case.model.classes or ()], workspace.decision
+    if decision.cutoff is None or decision.event not in labels:
+        return np.argmax(scores)
+    event = labels.index(decision.event)
+    others = np.where(np.arange(len(scores)) == event, -np.inf, scores)
+    return event if scores[event] >= decision.cutoff else np.argmax(others)
 
 
 def _own_scores(pairing, state, case):

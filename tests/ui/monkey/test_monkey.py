@@ -51,7 +51,7 @@ def test_the_monkey_would_see_a_stale_result(app):
     app.settle()
     assert staleness.check_at_once(app.window) == 4
     assert staleness.check_settled(app.window) == 2
-    history = app.session.history
+    history = app.workspace.history
     history.state = replace(history.state, row=1)  # and the panes are not told
     with pytest.raises(AssertionError):
         staleness.check_at_once(app.window)

@@ -24,12 +24,12 @@ def test_a_missing_library_gets_a_command_for_this_python_and_a_second_try(
         without.setattr(sys, "path", [each for each in sys.path if "-packages" not in each])
         without.delitem(sys.modules, "xgboost")
         app.drop(tmp_path / "model.joblib")
-    assert "--python" not in app.opener.message.text()
+    assert "--python" not in app.opening.message.text()
     app.answer("Copy the command")
     command = shlex.split(QApplication.clipboard().text())
     assert command == [sys.executable, "-m", "pip", "install", "xgboost"]
     app.answer("Try again")
-    assert "is loaded" in app.opener.message.text()
+    assert "is loaded" in app.opening.message.text()
 
 
 def test_a_download_tells_how_far_it_is(monkeypatch):

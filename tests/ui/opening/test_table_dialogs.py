@@ -29,11 +29,11 @@ def preview(qtbot, tmp_path):
 
     yield preview
     for dialog in dialogs:
-        dialog.runner.close()
+        dialog.jobs.close()
 
 
 def settle(qtbot, dialog):
-    qtbot.waitUntil(lambda: not dialog.runner.busy, timeout=30_000)
+    qtbot.waitUntil(lambda: not dialog.jobs.busy, timeout=30_000)
 
 
 def pick(qtbot, dialog, choice, title):
@@ -159,7 +159,7 @@ def test_it_closes_while_a_slow_file_is_read(qtbot, tmp_path, monkeypatch):
     assert dialog.summary.text() == "Reading…"
     qtbot.keyClick(dialog, Qt.Key.Key_Escape)
     assert not dialog.isVisible()
-    assert not dialog.runner.busy
+    assert not dialog.jobs.busy
     release.set()
 
 

@@ -16,7 +16,7 @@ from xai_desktop.workspace.overview.sheet import sheet_steps
 @pytest.fixture
 def view(app):
     app.window.show_view("overview")
-    app.session.open(paired(table=people(20)))
+    app.workspace.begin(paired(table=people(20)))
     view = app.window.view("overview")
     app.until(lambda: view.work.survey)
     return view
@@ -51,11 +51,11 @@ def test_estimates_come_with_their_margins():
 
 def test_it_spares_the_open_data_and_leaves_nothing_when_stopped(app, view, tmp_path):
     (data := tmp_path / "people.csv").write_text("mine")
-    app.session.pairing.source = replace(app.session.pairing.source, data=str(data))
+    app.workspace.pairing.source = replace(app.workspace.pairing.source, data=str(data))
     view.export_sheet(data)
     assert "would overwrite" in view.news.text()
     view.export_sheet(tmp_path / "values.xlsx")
     app.window.stop()
     assert "not saved" in view.news.text()
-    app.until(lambda: not app.session.runner.busy)
+    app.until(lambda: not app.workspace.scheduler.busy)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

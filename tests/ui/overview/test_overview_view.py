@@ -16,7 +16,7 @@ LEFT = Qt.MouseButton.LeftButton
 
 def overview(app, what=None):
     app.window.show_view("overview")
-    app.session.open(what or paired(table=people(60)))
+    app.workspace.begin(what or paired(table=people(60)))
     return settled(app)
 
 
@@ -117,7 +117,7 @@ def test_a_user_works_through_the_pages(app):
     said = chart.describe(chart.point_at(QPointF(place)))
     app.click(chart.viewport(), place)
     assert app.view.isVisible()
-    assert said.startswith(f"debt = {table['debt'][app.session.state.row]}\n")
+    assert said.startswith(f"debt = {table['debt'][app.workspace.state.row]}\n")
 
 
 @pytest.mark.slow
@@ -140,10 +140,10 @@ def test_a_cluster_is_joined_everywhere_and_split_again(app):
         settled(app)
 
     press("Join everywhere")
-    assert app.session.state.groups == (("debt", "owed"),)
+    assert app.workspace.state.groups == (("debt", "owed"),)
     assert page.importance.chart.table()[1][0] == "debt + owed"
     press("Split again")
-    assert app.session.state.groups == ()
+    assert app.workspace.state.groups == ()
 
 
 def test_a_hidden_overview_asks_nothing_and_a_stopped_one_resumes(app):
@@ -163,7 +163,7 @@ def test_a_hidden_overview_asks_nothing_and_a_stopped_one_resumes(app):
         (app.window.stop, app.window.start),
     ):
         pause()
-        app.until(lambda: not app.session.runner.busy)
+        app.until(lambda: not app.workspace.scheduler.busy)
         app.qtbot.wait(100)
         before = len(calls)
         app.qtbot.wait(100)
@@ -172,7 +172,7 @@ def test_a_hidden_overview_asks_nothing_and_a_stopped_one_resumes(app):
         assert view.status().busy
     app.window.stop()
     app.window.show_view("explain")
-    view.fill()
+    view.report(lambda content: None)
     assert len(settled(app).work.result("effects").rows) == 60
 
 

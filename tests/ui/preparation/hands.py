@@ -40,7 +40,7 @@ class Hands:
         def idle():
             drafting = self.page and self.page.drafting
             busy = drafting and (drafting.busy or drafting.reader.busy)
-            return not (busy or self.window.opener.status)
+            return not (busy or self.window.workspace.opener.status)
 
         self.until(idle)
 

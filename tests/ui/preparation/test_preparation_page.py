@@ -15,9 +15,10 @@ from tests.ui import looks
 from tests.ui.driver import people
 from tests.ui.preparation.hands import Hands
 from xai_desktop import load_model
-from xai_desktop.ui.explain.explaining import Explaining
-from xai_desktop.ui.preparation import drafting
 from xai_desktop.ui.preparation import page as page_module
+from xai_desktop.workspace.commands import ChooseRow
+from xai_desktop.workspace.explaining import Explaining
+from xai_desktop.workspace.preparing import drafting
 
 TABLE = people(120)
 BAD = (TABLE["result"] == "bad").astype(int)
@@ -36,15 +37,15 @@ def saved(tmp_path):
 
 
 def drop(app, *paths):
-    app.opener.open_files([str(path) for path in paths])
-    app.until(lambda: not app.opener.runner.busy)
+    app.opening.open_files([str(path) for path in paths])
+    app.until(lambda: not app.opener.jobs.busy)
 
 
 @pytest.fixture(autouse=True)
 def no_explanations(monkeypatch):
     """They take most of the time, and the scores show what the model is fed."""
     monkeypatch.setattr(Explaining, "follow", lambda self: None)
-    monkeypatch.setattr(drafting, "_TYPING_MS", 1)
+    monkeypatch.setattr(drafting, "_TYPING_SECONDS", 0.001)
 
 
 def hands_on(app):
@@ -52,9 +53,9 @@ def hands_on(app):
 
 
 def risks(app):
-    app.session.score_rows()
-    app.until(lambda: app.session.scored)
-    return app.session.scored.scores[:, 1]
+    app.workspace.scoring.start()
+    app.until(lambda: app.workspace.scoring.scored)
+    return app.workspace.scoring.scored.scores[:, 1]
 
 
 def test_the_banner_leads_to_a_formula_that_ends_the_doubt_and_is_remembered(app, saved):
@@ -63,7 +64,7 @@ def test_the_banner_leads_to_a_formula_that_ends_the_doubt_and_is_remembered(app
     folder = saved(TABLE.assign(debt=TABLE["debt"] * 777 + 5000), model=fitted)
     drop(app, folder)
     assert "“debt”" in app.window.banner.text()
-    app.session.choose_row(5)
+    app.workspace.apply(ChooseRow(5))
     app.click(app.window.banner.buttons[0])
     hands = hands_on(app)
     page, editor = hands.page, hands.editor
@@ -86,7 +87,7 @@ def test_the_banner_leads_to_a_formula_that_ends_the_doubt_and_is_remembered(app
     hands.press("Apply")
     assert not app.window.banner.isVisible()
     assert app.view.model_pane.verdict.text() == "Preparation confirmed"
-    assert app.session.state.row == 5
+    assert app.workspace.state.row == 5
     assert risks(app) == pytest.approx(truth[:, 1])
     rows = pd.read_csv(folder / "rows.csv")
     again = load_model(folder, data=rows)
@@ -102,7 +103,7 @@ def test_inputs_that_the_data_lacks_open_the_page_and_a_colleague_gets_the_file(
     fitted = LogisticRegression().fit(inputs, BAD)
     drop(app, folder := saved(model=fitted))
     hands = hands_on(app)
-    assert (hands.verdict, app.session.pairing) == ("Not ready", None)
+    assert (hands.verdict, app.workspace.pairing) == ("Not ready", None)
     assert not hands.page.apply.isEnabled()
     hands.choose(hands.editor.column, "home")
     hands.press("1 or 0")
@@ -153,7 +154,7 @@ def test_unnamed_inputs_are_rebuilt_until_they_agree_with_production(app, saved)
     assert page.production.summary.text() == "1 row differs from “live”."
     hands.press("Explain this row")
     assert app.view.isVisible()
-    assert app.session.state.row == 7
+    assert app.workspace.state.row == 7
 
 
 def test_a_scaler_beside_the_chosen_model_is_offered_and_can_be_left_out(app, saved):
@@ -161,15 +162,15 @@ def test_a_scaler_beside_the_chosen_model_is_offered_and_can_be_left_out(app, sa
     fitted = LogisticRegression().fit(scaler.transform(NUMBERS), BAD)
     folder = saved(first=fitted, second=fitted, scaler=scaler)
     drop(app, folder)
-    question = app.opener.questions.file
+    question = app.opening.questions.file
     question.choice.setCurrentText("second.pkl")
     app.click(question.confirm)
-    app.until(lambda: not app.opener.runner.busy)
-    assert app.session.pairing.title == "second.pkl"
+    app.until(lambda: not app.opener.jobs.busy)
+    assert app.workspace.pairing.title == "second.pkl"
     drop(app, folder / "first.pkl")
-    assert "“scaler.pkl” lies beside" in app.opener.offers.text()
-    app.click(app.opener.offers.buttons[0])
-    app.until(lambda: not app.opener.runner.busy)
+    assert "“scaler.pkl” lies beside" in app.opening.offers.text()
+    app.click(app.opening.offers.buttons[0])
+    app.until(lambda: not app.opener.jobs.busy)
     assert risks(app) == pytest.approx(fitted.predict_proba(scaler.transform(NUMBERS))[:, 1])
     app.click(app.view.model_pane.verdict)
     hands = hands_on(app)
@@ -183,18 +184,18 @@ def test_a_scaler_beside_the_chosen_model_is_offered_and_can_be_left_out(app, sa
     hands.press("Use")
     assert hands.verdict != "Doubtful"
     hands.press("Remove scaler.pkl")
-    app.until(lambda: not app.opener.runner.busy)
-    assert app.session.pairing.source.companions == ()
+    app.until(lambda: not app.opener.jobs.busy)
+    assert app.workspace.pairing.source.companions == ()
     assert hands.page.drafting.draft.lines[1].fill == 33, "what was set by hand stays"
-    assert not app.opener.offers.isVisible()
+    assert not app.opening.offers.isVisible()
 
 
 def test_outcomes_that_the_scores_cannot_match_are_asked_about(app, saved):
     fitted = LogisticRegression().fit(NUMBERS, BAD)
     twice = pd.concat([NUMBERS.assign(target="K"), NUMBERS.assign(target="M")])
     drop(app, saved(twice, model=fitted))
-    assert "Which value of “target”" in app.opener.offers.text()
-    app.click(app.opener.offers.buttons[0])
+    assert "Which value of “target”" in app.opening.offers.text()
+    app.click(app.opening.offers.buttons[0])
     hands = hands_on(app)
     sheet = hands.page.settings
     hands.choose(sheet.matches["K"], "class 1")
@@ -204,9 +205,9 @@ def test_outcomes_that_the_scores_cannot_match_are_asked_about(app, saved):
     hands.type(sheet.names[1], "default")
     assert sheet.matches["M"].currentText() == "repaid"
     hands.press("Apply")
-    model = app.session.pairing.model
+    model = app.workspace.pairing.model
     assert (model.classes, model.class_index("K")) == (("repaid", "default"), 1)
-    assert not app.opener.offers.isVisible()
+    assert not app.opening.offers.isVisible()
 
 
 def test_a_text_model_finds_its_vectorizer_from_the_page(app, saved):

@@ -16,6 +16,7 @@ from xai_desktop.files.saved import container, read_work, write_work
 from xai_desktop.ui.documents.report import save_report
 from xai_desktop.ui.saved import saving as saving_module
 from xai_desktop.ui.theme import theme
+from xai_desktop.workspace.commands import ChooseRow, SetCase
 from xai_desktop.workspace.state import CaseState, Source
 
 
@@ -25,25 +26,24 @@ def source(tmp_path):
 
 
 def settle(app):
-    saving = app.window.saving
+    saver, reopening = app.workspace.saver, app.workspace.reopening
     for _ in range(2):
-        app.until(lambda: not saving.runner.busy)
+        app.until(lambda: not saver.jobs.busy and not reopening.jobs.busy)
         app.settle()
-    saving.follow()
+    saver.follow()
 
 
 def edit(app, source):
-    app.view.shap.set_options({"background": 10})
-    app.view.lime.set_options({"samples": 256})
-    app.view.anchor.set_options({"budget": 1000})
+    app.set_options("shap", {"background": 10})
+    app.set_options("lime", {"samples": 256})
+    app.set_options("anchor", {"budget": 1000})
     app.opener.open_source(source)
     settle(app)
-    app.session.choose_row(4)
+    app.workspace.apply(ChooseRow(4))
     settle(app)
-    assert not app.window.saving.modified
-    app.session.change(CaseState(row=4, edits={"debt": 88}))
-    app.view.lime.set_options({"seed": 5, "samples": 256, "distance": "gower"})
-    app.view.explaining.redo("lime")
+    assert not app.window.workspace.saver.modified
+    app.workspace.apply(SetCase(CaseState(row=4, edits={"debt": 88})))
+    app.set_options("lime", {"seed": 5, "samples": 256, "distance": "gower"})
     settle(app)
 
 
@@ -66,20 +66,24 @@ def test_saved_work_reopens_as_it_was(start, source, tmp_path, monkeypatch):
     edit(app, source)
     assert app.window.windowTitle().startswith("•")
     monkeypatch.setattr(saving_module, "ask_where", lambda *_: path)
-    app.window.saving.actions["save"].trigger()
+    app.window.menus.save.trigger()
     settle(app)
-    assert (app.window.windowTitle(), drafts()) == ("a.xai – XAI Desktop", [])
+    app.until(lambda: not drafts())
+    assert app.window.windowTitle() == "a.xai – XAI Desktop"
     other = start()
-    other.view.anchor.set_options({"budget": 500})
+    other.set_options("anchor", {"budget": 500})
     reopen(other, path)
-    assert (other.window.saved_page, other.window.saving.modified) == (None, False)
-    assert (other.session.state, other.view.work()) == (app.session.state, app.view.work())
+    assert (other.window.saved_page, other.window.workspace.saver.modified) == (None, False)
+    assert (other.workspace.state, other.workspace.explained()) == (
+        app.workspace.state,
+        app.workspace.explained(),
+    )
 
 
 @pytest.mark.parametrize("fate", ["gone", "changed", "data", "python"])
 @pytest.mark.slow
 def test_results_are_shown_when_the_model_cannot_be_used(app, source, tmp_path, fate):
-    app.view.anchor.set_options({"budget": 500})
+    app.set_options("anchor", {"budget": 500})
     work, table = write_case(path := tmp_path / "a.xai", source), pd.read_csv(source.data)
     if fate == "gone":
         Path(source.model).unlink()
@@ -92,17 +96,17 @@ def test_results_are_shown_when_the_model_cannot_be_used(app, source, tmp_path, 
     reopen(app, path)
     page = app.window.saved_page
     why = {"gone": "no longer at", "changed": "SHA-256", "data": "“debt” is now", "python": "/no/"}
-    assert why[fate] in page.why.text()
+    assert why[fate] in app.window.obstacle.text()
     assert page.isVisible()
     assert {name: pane.result for name, pane in page.panes.items()} == work.case.results
     assert "<i>age</i>" in page.input.toPlainText()
     if fate == "gone":
         theme().set_mode("dark")
         assert theme().palette.muted.lower() in page.input.toHtml()
-    assert (app.session.pairing is None) == (fate != "data")
+    assert (app.workspace.pairing is None) == (fate != "data")
     if fate == "python":
-        press(app, page.why, "Use the app's Python")
-        assert (app.window.saved_page, app.session.state.edits) == (None, {"debt": 77})
+        press(app, app.window.obstacle, "Use the app's Python")
+        assert (app.window.saved_page, app.workspace.state.edits) == (None, {"debt": 77})
 
 
 def test_unsaved_work_is_kept_and_offered_only_once_its_window_has_gone(start, source):
@@ -110,31 +114,38 @@ def test_unsaved_work_is_kept_and_offered_only_once_its_window_has_gone(start, s
     edit(first, source)
     first.until(lambda: drafts() and read_work(drafts()[0]).case.edits == {"debt": 88})
     second = start()
-    second.view.anchor.set_options({"budget": 1000})
-    second.window.reopening.offer_unsaved()
+    second.set_options("anchor", {"budget": 1000})
+    second.window.unsaved.offer()
     settle(second)
-    assert not second.window.reopening.offer.text()
-    first.session.change(CaseState(row=4, edits={"debt": 99}))
+    assert not second.window.unsaved.text()
+    first.workspace.apply(SetCase(CaseState(row=4, edits={"debt": 99})))
     assert first.window.close()
-    second.window.reopening.offer_unsaved()
+    second.window.unsaved.offer()
     settle(second)
-    press(second, second.window.reopening.offer, "Restore")
-    assert (second.session.state.edits, second.window.saving.modified) == ({"debt": 99}, True)
-    assert (second.view.lime.result.seed, len(drafts())) == (5, 1)
+    press(second, second.window.unsaved, "Restore")
+    assert (second.workspace.state.edits, second.window.workspace.saver.modified) == (
+        {"debt": 99},
+        True,
+    )
+    assert (second.view.panes["lime"].result.seed, len(drafts())) == (5, 1)
 
 
 def test_a_close_that_would_lose_work_is_held_back_once(app, source, monkeypatch):
     edit(app, source)
     monkeypatch.setattr(container, "MOST_BYTES", 0)
     assert not app.window.close()
-    assert "not saved" in app.window.saving.message.text()
+    assert "not saved" in app.window.saving.text()
     assert app.window.close()
 
 
 def test_a_decision_opens_without_a_model_and_is_saved_alone(app, tmp_path):
     reopen(app, VERSION_1 / "decision.xai")
     customer, saving = app.window.view("customer"), app.window.saving
-    assert (customer.isVisible(), app.session.pairing, saving.path) == (True, None, None)
+    assert (customer.isVisible(), app.workspace.pairing, app.workspace.saver.path) == (
+        True,
+        None,
+        None,
+    )
     saving.save_to(tmp_path / "a.xai")
     settle(app)
     then, now = read_work(VERSION_1 / "decision.xai"), read_work(tmp_path / "a.xai")
@@ -148,7 +159,7 @@ def test_a_report_is_of_the_open_case_while_a_reopened_record_shows(app, tmp_pat
     assert app.window.view("customer").isVisible()
     app.window.saving.report_to(tmp_path / "a.pdf")
     settle(app)
-    assert app.session.pairing.title in pdf_text(tmp_path / "a.pdf")[0]
+    assert app.workspace.pairing.title in pdf_text(tmp_path / "a.pdf")[0]
 
 
 @pytest.mark.slow
@@ -159,8 +170,11 @@ def test_texts_and_pictures_go_on_from_where_they_were_saved(app, tmp_path, kind
     write_samples(tmp_path)
     reopen(app, path := tmp_path / f"{kind}.xai")
     case = read_work(path).case
-    assert (app.window.saved_page, app.session.state.edits) == (None, case.edits)
-    assert (app.view.work().results, app.window.saving.modified) == (case.results, False)
+    assert (app.window.saved_page, app.workspace.state.edits) == (None, case.edits)
+    assert (app.workspace.explained().results, app.window.workspace.saver.modified) == (
+        case.results,
+        False,
+    )
 
 
 def pdf_text(path):
@@ -211,8 +225,8 @@ def until(condition):
         app.processEvents()
         time.sleep(0.01)
 window.show()
-window.opener.open_source(Source(example="loans"))
-until(lambda: window.session.pairing)
+window.workspace.opener.open_source(Source(example="loans"))
+until(lambda: window.workspace.pairing)
 window.show_view("customer")
 lending = window.view("customer").lending
 until(lambda: lending.work)
@@ -222,9 +236,9 @@ os.kill(os.getpid(), 9)
 """
     assert subprocess.run([sys.executable, "-c", program], timeout=300).returncode
     app = start()
-    app.window.reopening.offer_unsaved()
+    app.window.unsaved.offer()
     settle(app)
-    press(app, app.window.reopening.offer, "Restore")
-    review = app.window.view("customer").record()["review"]
+    press(app, app.window.unsaved, "Restore")
+    review = app.window.view("customer").lending.recorder()()["review"]
     assert (review["reviewer"], review["signed"][:4]) == ("Officer", "2030")
-    assert (app.window.saving.modified, len(drafts())) == (True, 1)
+    assert (app.window.workspace.saver.modified, len(drafts())) == (True, 1)

@@ -10,7 +10,13 @@ def test_tab_goes_through_the_window_as_it_is_read_and_back(app):
     app.window.tabs.setFocus()
     stops = looks.tab_stops(app.window)
     values = [field.input for field in app.editor.fields]
-    wanted = [view.browser.filter, view.browser.table, *values, view.shap.chart, view.lime.chart]
+    wanted = [
+        view.browser.filter,
+        view.browser.table,
+        *values,
+        view.shap.chart,
+        view.panes["lime"].chart,
+    ]
     assert [stop for stop in stops if stop in wanted] == wanted
     for expected in reversed(stops):
         app.press(Qt.Key.Key_Backtab)

@@ -6,12 +6,12 @@ columns joined with it follow, and `Part.columns` names them after it.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
+from xai_desktop.engine.caching import cached_property
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.neighborhoods.base import (
     Coverage,

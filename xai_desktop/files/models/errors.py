@@ -7,7 +7,6 @@ from xai_desktop.messages import Message, Phrase
 USE_ITS_PYTHON = Phrase(
     "open the model in the Python that it was trained in (--python, or python=)"
 )
-OWN_PYTHON = USE_ITS_PYTHON.text
 
 
 class ConsentNeeded(XaiError):

@@ -12,6 +12,7 @@ from xai_desktop.engine.constraints import Amount, Cell, Count, Holds, Json, Spa
 from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.results import Notice, Prediction
 from xai_desktop.engine.rules import Rule
+from xai_desktop.engine.selection import Grouping, RowFilter
 from xai_desktop.files.preparations import parse_preparation
 from xai_desktop.files.saved.container import (
     BAD_CONTENT,
@@ -112,9 +113,26 @@ class SavedCase:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SavedPairing:
+    origin: Origin
+    case: SavedCase  # without results
+    row_filter: RowFilter = field(default_factory=RowFilter)
+    grouping: Grouping | None = None
+    pins: tuple[SavedCase, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class SavedProject:
+    pairings: tuple[SavedPairing, ...]
+    selected: Count = 0  # the one that the work's own origin and case are of
+    decision: DecisionSettings = field(default_factory=DecisionSettings)
+
+
+@dataclass(frozen=True, kw_only=True)
 class SavedWork:
     origin: Origin
     case: SavedCase | None = None
+    project: SavedProject | None = None
     decision: Mapping[str, Any] | None = None
     saved_at: datetime = field(default_factory=lambda: datetime.now().astimezone())
     written_by: str = __version__
@@ -122,18 +140,33 @@ class SavedWork:
 
 def write_work(path: str | os.PathLike[str], work: SavedWork) -> None:
     origin, case = work.origin, work.case
-    model, data = (place and place.seen_from(path) for place in (origin.model, origin.data))
-    companions = tuple(place.seen_from(path) for place in origin.companions)
-    about = write(Origin, replace(origin, model=model, data=data, companions=companions))
+    about = write(Origin, _seen_from(origin, path))
     parts = {"origin.json": about | {"saved_at": work.saved_at.isoformat(timespec="seconds")}}
     if case:
         parts |= {"case.json": write(SavedCase, case), "results.json": write(Results, case.results)}
     if work.decision is not None:
         parts["decision.json"] = work.decision
+    if project := work.project:
+        pairings = (
+            replace(each, origin=_seen_from(each.origin, path)) for each in project.pairings
+        )
+        parts["project.json"] = write(SavedProject, replace(project, pairings=tuple(pairings)))
     members = {name: as_json(part) for name, part in parts.items()}
     members |= case.reference.members if case and case.reference else {}
-    # A release that knows nothing of these would explain the bare model, so it must refuse them.
-    write_members(path, members, 2 if companions or origin.preparation else 1)
+    write_members(path, members, _oldest_version(work))
+
+
+def _oldest_version(work: SavedWork) -> int:
+    """An older release must refuse what it would lose or misread."""
+    if work.project or (work.case and work.case.decision):
+        return 3
+    return 2 if work.origin.companions or work.origin.preparation else 1
+
+
+def _seen_from(origin: Origin, path: str | os.PathLike[str]) -> Origin:
+    model, data = (place and place.seen_from(path) for place in (origin.model, origin.data))
+    companions = tuple(place.seen_from(path) for place in origin.companions)
+    return replace(origin, model=model, data=data, companions=companions)
 
 
 def read_work(path: str | os.PathLike[str]) -> SavedWork:
@@ -145,6 +178,7 @@ def read_work(path: str | os.PathLike[str]) -> SavedWork:
         return SavedWork(
             origin=origin,
             case=_case(members) if "case.json" in members or decision is None else None,
+            project=_project(members) if "project.json" in members else None,
             decision=None if decision is None else read_decision(json.loads(decision)),
             saved_at=datetime.fromisoformat(about["saved_at"]),
             written_by=written_by,
@@ -157,6 +191,21 @@ def read_work(path: str | os.PathLike[str]) -> SavedWork:
 def _case(members: Mapping[str, bytes]) -> SavedCase:
     results = read(Results, json.loads(members["results.json"]))
     case = read(SavedCase, json.loads(members["case.json"]))
+    _check_input(case)
+    return replace(case, results=results, reference=SavedReference.among(members))
+
+
+def _project(members: Mapping[str, bytes]) -> SavedProject:
+    project = read(SavedProject, json.loads(members["project.json"]))
+    if project.selected >= len(project.pairings) or "case.json" not in members:
+        raise ValueError("selected")
+    for pairing in project.pairings:
+        read(_Opening, pairing.origin.opening)
+        for case in (pairing.case, *pairing.pins):
+            _check_input(case)
+    return project
+
+
+def _check_input(case: SavedCase) -> None:
     for shape, stored in zip(_INPUTS[case.kind], (case.input, case.edits), strict=True):
         read(shape, stored)
-    return replace(case, results=results, reference=SavedReference.among(members))

@@ -12,7 +12,7 @@ from xai_desktop.faults import problem
 from xai_desktop.files.images import read_image
 from xai_desktop.ui.editors.image.incoming import NOTHING_TO_PASTE, ask_for_picture, reader_of
 from xai_desktop.ui.editors.image.seen import PicturePreview
-from xai_desktop.ui.runner import Runner
+from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.widgets import Label, button, column, row
 
 _HEIGHT = 104
@@ -26,7 +26,7 @@ class PhotoInput(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.picture: Pixels | None = None
-        self.runner = Runner(self)
+        self.jobs = jobs_of(self)
         self.choose = button("Choose a photo…", self._ask, icon_name="folder-open")
         self.paste = button("Paste", self._paste, icon_name="clipboard")
         self._preview = PicturePreview(_HEIGHT - 16)
@@ -44,7 +44,7 @@ class PhotoInput(QFrame):
 
     def read(self, reader: Callable[[], Pixels]) -> None:
         self._show(None, "Reading the photo…")
-        self.runner.call("photo", reader, self._arrive, self._fail)
+        self.jobs.call("photo", reader, self._arrive, self._fail)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(reader_of(event.mimeData()) is not None)

@@ -5,14 +5,16 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QAction
 
+from xai_desktop.ui.opening.strip import OpeningStrip
+from xai_desktop.workspace.commands import SetCase
+from xai_desktop.workspace.document import lane_of
 from xai_desktop.workspace.state import CaseState, Source
 from xai_desktop.workspace.text.notes import read_note
+from xai_desktop.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from xai_desktop.ui.custom_input.dialog import CustomInputDialog
-    from xai_desktop.ui.window import Window
     from xai_desktop.workspace.opening import Pieces
 
 _TAKES = {"image": "photos", "text": "sentences"}
@@ -27,31 +29,28 @@ class _Wish(NamedTuple):
 class CustomInputOffer(QObject):
     placed = Signal()  # the photo or sentence is now the case
     cancelled = Signal()
+    accepted = Signal()
 
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._window, self._session = window, window.session
+    def __init__(self, workspace: Workspace, strip: OpeningStrip) -> None:
+        super().__init__(strip)
+        self._workspace, self._strip, self._jobs = workspace, strip, workspace.jobs()
         self.dialog: CustomInputDialog | None = None
         self._wish: _Wish | None = None  # while its model is being opened
         self._texts: Source | None = None  # a file of them, which a downloaded model can browse
         self._placed: Any = None  # the photo or sentence in the case, as the state holds it
-        self.action = QAction("&Your photo or sentence…", self)
-        self.action.triggered.connect(lambda: self.ask())
-        window.menus.file.insertAction(window.menus.open_hub, self.action)
-        window.welcome.custom_input.clicked.connect(self.action.trigger)
-        window.opener.claim(self._is_lone_note, self._ask_about_note, "")
-        window.opener.questions.ready_model_wanted.connect(self._ask_about_data)
-        self._session.pairing_changed.connect(self._place)
+        strip.takers.append(self._takes_note)
+        strip.questions.ready_model_wanted.connect(self._ask_about_data)
+        workspace.opener.opened.connect(self._place)
 
     def ask(self, kind: str = "") -> "CustomInputDialog":
         """Without a `kind`, it is that of the open model or of the last time."""
         from xai_desktop.ui.custom_input.dialog import CustomInputDialog
 
         if self.dialog is None:
-            self.dialog = CustomInputDialog(self._window)
+            self.dialog = CustomInputDialog(self._strip.window())
             self.dialog.accepted.connect(self._open_model)
             self.dialog.rejected.connect(self.cancelled)
-        dialog, pairing, self._texts = self.dialog, self._session.pairing, None
+        dialog, pairing, self._texts = self.dialog, self._workspace.pairing, None
         for name, choice in dialog.models.items():
             choice.show_open(pairing.source if pairing and pairing.kind == name else None)
         self._bring_along(dialog)
@@ -63,10 +62,10 @@ class CustomInputOffer(QObject):
 
     def _bring_along(self, dialog: "CustomInputDialog") -> None:
         """What was pasted or typed in the Explain tab can go on to another model."""
-        pairing: Any = self._session.pairing
+        pairing: Any = self._workspace.pairing
         if pairing is None or pairing.kind not in _TAKES:
             return
-        state = self._session.state
+        state = self._workspace.state
         if (own := _custom_input(state)) in (None, self._placed):
             return
         if pairing.kind == "text":
@@ -74,13 +73,12 @@ class CustomInputOffer(QObject):
         else:
             dialog.photo.read(lambda: pairing.loaded(state).sharp)
 
-    def _is_lone_note(self, path: str) -> bool:
+    def _takes_note(self, path: str) -> bool:
         """Beside a model's file, several lines are rows."""
         note = read_note(path)
-        return bool(note) and not ("\n" in note and self._window.opener.has_model_file)
-
-    def _ask_about_note(self, path: str) -> None:
-        self.ask("text").sentence.setPlainText(read_note(path))
+        if taken := bool(note) and not ("\n" in note and self._workspace.opener.has_model_file):
+            self.ask("text").sentence.setPlainText(note)
+        return taken
 
     def _ask_about_data(self, pieces: "Pieces") -> None:
         from xai_desktop.files.texts import text_column
@@ -93,41 +91,39 @@ class CustomInputOffer(QObject):
             self._texts = pieces.source
 
     def _open_model(self) -> None:
-        dialog, pairing = self.dialog, self._session.pairing
+        dialog, pairing = self.dialog, self._workspace.pairing
         if dialog is None or (source := dialog.source) is None:
             return
         if self._texts and dialog.kind == "text" and source.model and not source.data:
             source = replace(self._texts, model=source.model, python=source.python)
         self._wish = _Wish(source, dialog.kind, dialog.custom_input)
-        self._window.show_view("explain")
-        if pairing and pairing.source == source and not self._window.saved_page:
-            self._window.opener.message.dismissed.emit()  # a file that waits for a model
+        self.accepted.emit()
+        if pairing and pairing.source == source and not self._workspace.saver.shown:
+            self._strip.message.dismissed.emit()  # a file that waits for a model
             self._place()
         else:
-            self._window.opener.open_source(source)
+            self._workspace.opener.open_source(source)
 
     def _place(self) -> None:
         wish, self._wish = self._wish, None
-        pairing: Any = self._session.pairing
+        pairing: Any = self._workspace.pairing
         source = pairing.source
         if not wish or (source.example, source.model) != (wish.source.example, wish.source.model):
             return
         if pairing.kind != wish.kind:
             text = f"“{source.model_name}” is not a model for {_TAKES[wish.kind]}."
             again = [("Choose another…", lambda: self.ask(wish.kind))]
-            self._window.opener.message.show_message(text, "warning", again)
+            self._strip.message.show_message(text, "warning", again)
             return
-        state = partial(pairing.with_custom, self._session.state, wish.custom_input)
-        self._session.runner.call("own input", state, self._show, self._window.opener.report, -1)
+        state = partial(pairing.with_custom, self._workspace.state, wish.custom_input)
+        show, lane = partial(self._show, pairing), lane_of(pairing)
+        self._jobs.call("custom input", state, show, self._strip.report, -1, lane=lane)
 
-    def _show(self, state: CaseState) -> None:
+    def _show(self, pairing: object, state: CaseState) -> None:
+        if pairing is not self._workspace.pairing:
+            return
         self._placed = _custom_input(state)
-        self._session.change(state)
-        explain: Any = self._window.view("explain")
-        editor = explain.case_pane.editor
-        editor.setFocus()
-        if "text" in state.edits:  # an editor that was empty is set for typing
-            editor.picker.set_typing(False)
+        self._workspace.apply(SetCase(state))
         self.placed.emit()
 
 

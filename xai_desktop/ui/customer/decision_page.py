@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QPushButton, QWidget
 from xai_desktop.lending.decider import Trial
 from xai_desktop.lending.decision import Fact, Option
 from xai_desktop.lending.record import Casework
-from xai_desktop.ui.customer.desk import LendingSession
 from xai_desktop.ui.customer.parts import (
     CutoffMeter,
     Disc,
@@ -24,6 +23,7 @@ from xai_desktop.ui.theme import GRID, Tone
 from xai_desktop.ui.widgets import InlineMessage, Label, NoticeList, button, column, isolate, row
 from xai_desktop.ui.widgets.layout import Item, discard
 from xai_desktop.wording import percent
+from xai_desktop.workspace.lending import LendingSession
 
 _AT_THE_DESK, _PRESENTED = 1.1, 1.2  # how much larger the type is than in the other tabs
 _HEADLINES = {

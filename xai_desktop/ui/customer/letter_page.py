@@ -13,7 +13,6 @@ from xai_desktop.lending.letter import CANNOT_SIGN
 from xai_desktop.lending.policy import PAPERS
 from xai_desktop.lending.record import Casework
 from xai_desktop.lending.templates import template_files
-from xai_desktop.ui.customer.desk import LendingSession
 from xai_desktop.ui.customer.forms import Chooser, lines_box, titled
 from xai_desktop.ui.customer.parts import holder, keep_saying, panel, reading_area, scrolling, words
 from xai_desktop.ui.customer.preview import LetterPreview
@@ -23,6 +22,7 @@ from xai_desktop.ui.documents.pages import paint_steps
 from xai_desktop.ui.widgets import InlineMessage, Segmented, button, column, row
 from xai_desktop.ui.widgets.save_dialog import ask_where
 from xai_desktop.wording import listing
+from xai_desktop.workspace.lending import LendingSession
 
 _APPLICANT = {"name": "Applicant's name", "address": "Address"}
 _REVIEW = {

@@ -11,14 +11,14 @@ from xai_desktop.faults import problem
 from xai_desktop.lending.batch import Batch, batch_steps
 from xai_desktop.lending.decision import Review, timestamp
 from xai_desktop.lending.letter import CANNOT_SIGN
-from xai_desktop.ui.customer.desk import LendingSession
+from xai_desktop.tasks import Jobs
 from xai_desktop.ui.customer.forms import titled
 from xai_desktop.ui.customer.parts import words
 from xai_desktop.ui.documents.letter import font_warning, save_steps
-from xai_desktop.ui.runner import Runner
-from xai_desktop.ui.session import BACKGROUND
-from xai_desktop.ui.status import Status
 from xai_desktop.ui.widgets import button, column, row
+from xai_desktop.workspace.document import lane_of
+from xai_desktop.workspace.lending import LendingSession
+from xai_desktop.workspace.status import BACKGROUND, Status
 
 _JOB = "customer.letters"
 
@@ -54,10 +54,11 @@ class Mailing(QObject):
     progressed = Signal()
     ended = Signal(str, str)  # what to say, and its level
 
-    def __init__(self, runner: Runner, parent: QObject) -> None:
+    def __init__(self, jobs: Jobs, parent: QObject) -> None:
         super().__init__(parent)
-        self._runner = runner
+        self._jobs = jobs
         self.status: Status | None = None
+        self._path = Path()
         self._painting: Generator[None, None, None] | None = None
         self._timer = QTimer(self, interval=0)
         self._timer.timeout.connect(self._paint_one)
@@ -71,16 +72,17 @@ class Mailing(QObject):
         except XaiError as error:
             self._fail(error)
             return
+        lane = lending.pairing and lane_of(lending.pairing)
         reviewed = lending.caseload.for_mailing(lending.applicants, lending.decider.policy, review)
         steps = batch_steps(
             lending.decider, lending.applicants, template, review, lending.paper, reviewed
         )
-        self._runner.stream(_JOB, lambda: steps, self._decided, self._fail, BACKGROUND)
+        self._jobs.stream(_JOB, lambda: steps, self._decided, self._fail, BACKGROUND, lane=lane)
         self._show(Status("Deciding on every application", True, 0.0))
 
     def stop(self) -> None:
         """No file is written."""
-        self._runner.cancel(_JOB)
+        self._jobs.cancel(_JOB)
         self._timer.stop()
         if self._painting:
             self._painting.close()
@@ -95,7 +97,7 @@ class Mailing(QObject):
         text = f"Deciding on every application: {batch.done:,} of {batch.count:,}"
         self._show(Status(text, True, batch.done / batch.count))
         if batch.done == batch.count:
-            self._runner.cancel(_JOB)
+            self._jobs.cancel(_JOB)
             self._painting = self._paint(batch)
             self._timer.start()
 

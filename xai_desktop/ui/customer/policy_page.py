@@ -13,16 +13,17 @@ from xai_desktop.lending.applicants import detail_columns
 from xai_desktop.lending.policy import Policy, parse_policy, toml_text
 from xai_desktop.lending.templates import read_template
 from xai_desktop.lending.terms import Terms, adverse_index
-from xai_desktop.ui.customer.desk import LendingSession
 from xai_desktop.ui.customer.forms import Table, source_box
 from xai_desktop.ui.customer.parts import keep_saying, panel, words
 from xai_desktop.ui.customer.policy_forms import PolicyForms
 from xai_desktop.ui.customer.policy_words import in_form_words
-from xai_desktop.ui.session import Session
+from xai_desktop.ui.jobs import listen
 from xai_desktop.ui.widgets import InlineMessage, button, column, row
 from xai_desktop.ui.widgets.messages import Level
 from xai_desktop.ui.widgets.save_dialog import ask_where
+from xai_desktop.workspace.lending import LendingSession
 from xai_desktop.workspace.pairing import TablePairing
+from xai_desktop.workspace.scoring import Scoring
 
 TABS = ("Decision", "Columns", "Groups", "Automatic denials", "Lender", "Text")
 _TEXT_TAB = TABS.index("Text")
@@ -36,10 +37,10 @@ class PolicyPage(QWidget):
     finished = Signal()
 
     def __init__(
-        self, lending: LendingSession, pairing: TablePairing, session: Session, tab: str
+        self, lending: LendingSession, pairing: TablePairing, scoring: Scoring, tab: str
     ) -> None:
         super().__init__()
-        self._lending, self._pairing, self._session = lending, pairing, session
+        self._lending, self._pairing, self._scoring = lending, pairing, scoring
         self.forms: PolicyForms | None = None
         self._terms: Terms | None = None  # of the text, unless it has a fault
         self._file: Path | None = None  # where the text came from
@@ -65,7 +66,7 @@ class PolicyPage(QWidget):
             self.tabs.setCurrentIndex(TABS.index(tab))
         self.text.textChanged.connect(self._typed)
         self.tabs.currentChanged.connect(self._show_sheet)
-        session.scores_changed.connect(self._show_effects)
+        listen(self, scoring.changed, self._show_effects)
         if path:
             self.load(path)
         else:
@@ -125,7 +126,7 @@ class PolicyPage(QWidget):
 
     def _show_effects(self) -> None:
         if self.forms and self._is_built:
-            self.forms.show_effects(self._terms, self._session.scored)
+            self.forms.show_effects(self._terms, self._scoring.scored)
 
     def _show_sheet(self) -> None:
         at = self.tabs.currentIndex()

@@ -1,11 +1,16 @@
 """Turning the screen toward a customer: nothing in the window is left but one view."""
 
+from typing import cast
+
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QMainWindow, QMenuBar, QWidget
+
+_TITLE = "Your application"
 
 
 class Presentation:
-    def __init__(self, window: QMainWindow, menus: QMenuBar, view: QWidget) -> None:
-        self._window, self._menus, self._view = window, menus, view
+    def __init__(self, menus: QMenuBar, view: QWidget) -> None:
+        self._menus, self._view = menus, view
         self._hidden: list[QWidget] = []
         self._title = ""
         self.is_on = False
@@ -13,7 +18,7 @@ class Presentation:
     def turn(self, on: bool) -> None:
         if on == self.is_on:
             return
-        self.is_on, window = on, self._window
+        self.is_on, window = on, cast(QMainWindow, self._view.window())
         if on:
             self._title = window.windowTitle()  # it names the file of applicants
             centre = window.centralWidget()
@@ -29,5 +34,14 @@ class Presentation:
             widget.setVisible(not on)
         self._menus.setEnabled(not on)  # and with them, their shortcuts
         window.setAcceptDrops(not on)
-        if on or window.windowTitle() == "Your application":
-            window.setWindowTitle("Your application" if on else self._title)
+        if on:
+            window.setWindowTitle(_TITLE)
+            window.windowTitleChanged.connect(self._hold_back)
+        else:
+            window.windowTitleChanged.disconnect(self._hold_back)
+            window.setWindowTitle(self._title)
+
+    def _hold_back(self, title: str) -> None:
+        self._title, window = title, self._view.window()
+        with QSignalBlocker(window):
+            window.setWindowTitle(_TITLE)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from xai_desktop.faults import problem
 from xai_desktop.files.models import ConsentNeeded
-from xai_desktop.ui.runner import Runner
+from xai_desktop.tasks import Jobs
 from xai_desktop.ui.widgets import InlineMessage
 from xai_desktop.workspace.saved.verifying import ModelGoneError, Verdict, verify
 
@@ -18,20 +18,20 @@ _JOB = "customer.check"
 class RecordNote(InlineMessage):
     busy_changed = Signal()
 
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, jobs: Jobs) -> None:
         super().__init__()
-        self._runner = runner
+        self._jobs = jobs
         self.path: Path | None = None
         self._companions: list[str] = []  # where the user has said that they are
 
     @property
     def busy(self) -> bool:
-        return self._runner.running(_JOB)
+        return self._jobs.running(_JOB)
 
     def offer(self, path: Path | None) -> None:
         """With None, it says nothing. Any check under way ends."""
         self.path, self._companions = path, []
-        self._runner.cancel(_JOB)
+        self._jobs.cancel(_JOB)
         self.clear()
         if path:
             text = f"This is the record “{path.name}”, as it was saved. Showing it needs no model."
@@ -44,7 +44,7 @@ class RecordNote(InlineMessage):
 
     def _check(self, *, model: str | None = None, trust: bool = False) -> None:
         check = partial(verify, str(self.path), trust, model, companions=self._companions)
-        self._runner.call(_JOB, check, self._show_verdict, partial(self._show_fault, model))
+        self._jobs.call(_JOB, check, self._show_verdict, partial(self._show_fault, model))
         self.show_message("Opening the model and deciding again…")
         self.busy_changed.emit()
 

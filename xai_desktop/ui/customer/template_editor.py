@@ -11,10 +11,10 @@ from xai_desktop.files.atomic import replacing
 from xai_desktop.files.keys import read_text
 from xai_desktop.lending.letter import write_letter
 from xai_desktop.lending.templates import own_folder, parse_template, read_template, template_file
-from xai_desktop.ui.customer.desk import LendingSession
 from xai_desktop.ui.customer.forms import source_box
 from xai_desktop.ui.customer.parts import panel, words
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row
+from xai_desktop.workspace.lending import LendingSession
 
 _HELP = (
     "Save it under a new name to add a template, for example in the customer's language: "

@@ -1,11 +1,10 @@
 """The Customer tab: one application's decision in plain words, its letter, and the policy."""
 
-from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QStackedWidget, QWidget
 
@@ -14,41 +13,40 @@ from xai_desktop.errors import XaiError
 from xai_desktop.lending.applicants import Applicant, Applicants
 from xai_desktop.ui.customer.application_page import ApplicationPage
 from xai_desktop.ui.customer.decision_page import DecisionPage
-from xai_desktop.ui.customer.desk import LendingSession
 from xai_desktop.ui.customer.letter_page import LetterPage
 from xai_desktop.ui.customer.mailing import Mailing, MailingDialog
 from xai_desktop.ui.customer.parts import holder, words
 from xai_desktop.ui.customer.policy_page import PolicyPage
 from xai_desktop.ui.customer.presentation import Presentation
 from xai_desktop.ui.customer.record_note import RecordNote
-from xai_desktop.ui.status import Status
+from xai_desktop.ui.menus import Menus
 from xai_desktop.ui.theme import GRID, icon
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import HelpButton, InlineMessage, button, column, row, tooltip
 from xai_desktop.ui.widgets.save_dialog import ask_where
-
-if TYPE_CHECKING:
-    from xai_desktop.ui.window import Window
+from xai_desktop.workspace.lending import LendingSession
+from xai_desktop.workspace.status import Status
+from xai_desktop.workspace.workspace import Workspace
 
 
 class CustomerView(View):
-    record_changed = Signal()
+    shows_decision = True
 
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self.lending = LendingSession(self.session, self.preferences, window.compiler, self)
-        self.mailing = Mailing(self.session.runner, self)
-        self.presentation = Presentation(window, window.menus, self)
+    def __init__(self, workspace: Workspace, menus: Menus) -> None:
+        super().__init__(workspace, menus)
+        self.lending = workspace.lending
+        self.mailing = Mailing(workspace.jobs(), self)
+        self.presentation = Presentation(menus, self)
         self.decision_page, self.letter_page = DecisionPage(self.lending), LetterPage(self.lending)
         self.form: Any = None  # the policy editor or the application form, while one is open
         self.note, self.message = words("", 1.25, tone="muted"), InlineMessage(closable=True)
-        self.record_note = RecordNote(self.session.runner)
+        self.record_note = RecordNote(workspace.jobs())
         self.finder = QLineEdit(clearButtonEnabled=True)
         self.new = button("New application", lambda: self._fill_in(None), icon_name="plus")
         self.correct = button("Correct…", self._correct)
         self.policy = button("Policy", lambda: self._edit_policy(), icon_name="scales")
         self.mail = button("All letters…", self._mail, icon_name="stack")
-        self.save = button("Save record…", window.saving.save_as, icon_name="floppy-disk")
+        self.save = button("Save record…", menus.save_as.trigger, icon_name="floppy-disk")
         self.present = button("Present", lambda: self._present(True), icon_name="monitor")
         self.letter = button("Letter", self._show_letter, kind="primary", icon_name="envelope")
         self.back = button("Back to the decision", self._leave_letter, icon_name="arrow-left")
@@ -62,27 +60,27 @@ class CustomerView(View):
         self._explain_tools()
         self.finder.returnPressed.connect(self._find)
         self.lending.changed.connect(self._follow_lending)
-        self.lending.reviewed.connect(self.record_changed)
+        self.lending.reviewed.connect(self.status_changed.emit)
         self.lending.reviewed.connect(lambda: self.record_note.offer(None))  # no longer as saved
         self.decision_page.actionable_wanted.connect(partial(self._edit_policy, "Columns"))
         self.letter_page.lender_wanted.connect(partial(self._edit_policy, "Lender"))
         self.record_note.busy_changed.connect(self.status_changed)
         self.mailing.progressed.connect(self.status_changed)
         self.mailing.ended.connect(self._tell)
-        self.session.pairing_changed.connect(self._follow_pairing)
-        self._show_decision()
+        self.workspace.pairing_changed.connect(self._follow_pairing)
+        self._follow_lending()
 
-    def record(self) -> dict[str, Any] | None:
-        """The decision in hand, with its review and letter, as `lending.record` stores it."""
-        return self.lending.record()
+    @property
+    def undoable(self) -> LendingSession:
+        return self.lending
 
-    def show_record(self, record: Mapping[str, Any], path: Path | None = None) -> None:
-        """Needs no model. It stays until another application is chosen."""
+    def go_to(self, place: str) -> None:
+        """A record has been reopened from the file at `place`, or from none."""
         self._wants_letter = False
         self._close_form()
         self.message.clear()
-        self.lending.show_record(record)
-        self.record_note.offer(path)
+        self._show_decision()
+        self.record_note.offer(Path(place) if place else None)
 
     def status(self) -> Status:
         lending = self.lending
@@ -171,10 +169,8 @@ class CustomerView(View):
     def _follow_pairing(self) -> None:
         self._present(False)
         self.mailing.stop()
-        self.record_note.offer(self.record_note.path)  # its check ended with the old model's jobs
         self._wants_letter = False
         self._close_form()
-        self.lending.forget()
         self._row = None
         self._follow_lending()
         if self.isVisible():
@@ -182,7 +178,7 @@ class CustomerView(View):
 
     def _catch_up(self) -> None:
         """Nothing is decided until the tab is looked at. It opens on the Explain tab's row."""
-        lending, row = self.lending, self.session.state.row
+        lending, row = self.lending, self.workspace.state.row
         if not lending.pairing or row == self._row:
             return
         is_first, self._row = self._row is None, row
@@ -209,8 +205,6 @@ class CustomerView(View):
         if not self.form:
             self._show_work()
         self.status_changed.emit()
-        if not lending.is_record:  # to be shown a record is no change to it
-            self.record_changed.emit()
 
     def _show(self, page: QWidget) -> None:
         lending, presenting = self.lending, self.presentation.is_on
@@ -305,7 +299,7 @@ class CustomerView(View):
 
     def _edit_policy(self, tab: str = "Decision") -> None:
         assert self.lending.pairing is not None
-        page = PolicyPage(self.lending, self.lending.pairing, self.session, tab)
+        page = PolicyPage(self.lending, self.lending.pairing, self.workspace.scoring, tab)
         page.finished.connect(self._close_form)
         self._open_form(page)
 
@@ -325,7 +319,7 @@ class CustomerView(View):
         assert self.lending.pairing is not None
         assert self.lending.decider is not None
         page = ApplicationPage(self.lending.pairing, self.lending.decider.terms, start)
-        page.submitted.connect(self.lending.decide)
+        page.submitted.connect(lambda applicant: self.lending.decide(applicant))
         page.submitted.connect(self._close_form)
         page.cancel.clicked.connect(self._close_form)
         if start and (row := start.corrects) is not None:

@@ -2,7 +2,6 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
@@ -10,13 +9,10 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import replacing
 from xai_desktop.files.saved import SavedWork
 from xai_desktop.ui.charts.render import offscreen_app
-from xai_desktop.ui.documents.report_content import case_blocks, overview_blocks
+from xai_desktop.ui.documents.report_content import OverviewContent, case_blocks, overview_blocks
 from xai_desktop.ui.documents.report_html import to_html
 from xai_desktop.ui.documents.report_pdf import to_pdf
 from xai_desktop.ui.widgets.save_dialog import ask_for_path
-
-if TYPE_CHECKING:
-    from xai_desktop.ui.overview.view import OverviewView
 
 _FILTERS = {"PDF (*.pdf)": ".pdf", "Web page (*.html)": ".html"}
 
@@ -25,17 +21,14 @@ def ask_for_report(parent: QWidget, name: str) -> Path | None:
     return ask_for_path(parent, "Export a report", name, _FILTERS)
 
 
-def save_report(work: SavedWork, path: Path, overview: "OverviewView | None" = None) -> None:
-    """About the work's case or, given the Overview tab, about that."""
+def save_report(work: SavedWork, path: Path, overview: OverviewContent | None = None) -> None:
+    """About the work's case or, given what the Overview tab has, about that."""
     write = {".pdf": to_pdf, ".html": to_html, ".htm": to_html}.get(path.suffix.lower())
     if write is None:
         raise XaiError(f"A report cannot be saved as “{path.name}”. End it in .pdf or .html.")
     assert work.case is not None
     offscreen_app()
-    if overview:
-        blocks = list(overview_blocks(work, overview.report_content()))
-    else:
-        blocks = list(case_blocks(work))
+    blocks = list(overview_blocks(work, overview) if overview else case_blocks(work))
     with ExitStack() as cleanup:
         for block in blocks:
             if block.chart:

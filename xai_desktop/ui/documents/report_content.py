@@ -25,7 +25,7 @@ from xai_desktop.ui.charts.anchor_search import AnchorSearch
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.counterexamples import PictureOf
 from xai_desktop.ui.charts.labels import class_name
-from xai_desktop.ui.charts.render import chart_of
+from xai_desktop.ui.methods import chart_of
 from xai_desktop.ui.theme import LIGHT
 from xai_desktop.wording import cell, exact_number, listing, quantity, score
 from xai_desktop.workspace.images.painting import Painting, packed

@@ -1,7 +1,7 @@
 """The centre pane: one editor for each kind of input, imported when it is needed."""
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -26,6 +26,9 @@ class Editor(QWidget):
     part_hovered = Signal(object)  # a Part, or None
     source_requested = Signal(object)  # a Source to open in place of this one
 
+    is_wide: ClassVar[bool] = False  # a text or a picture needs more room than a row's values do
+    holds_in_place: ClassVar[bool] = False  # whether a rule is built on the instance itself
+
     def __init__(self) -> None:
         super().__init__()
         self.state = CaseState()
@@ -33,6 +36,10 @@ class Editor(QWidget):
 
     def propose(self, state: CaseState, gesture: Hashable = None) -> None:
         self.changed.emit(state, gesture)
+
+    def take_focus(self) -> None:
+        """The user's own input has just been put in."""
+        self.setFocus()
 
     def show_state(self, state: CaseState) -> None:
         """Whatever was shown about the previous state is stale from here on."""

@@ -13,7 +13,7 @@ _WIDTHS = {"explain.across": [252, 292, 790], "explain.across.wide": [252, 376, 
 
 
 class Columns(QSplitter):
-    """`bottom` holds the two small charts, or the pane that takes their place."""
+    """`top` is the first chart. `bottom` holds the others, or the pane that takes their place."""
 
     def __init__(
         self,
@@ -21,16 +21,17 @@ class Columns(QSplitter):
         left: tuple[QWidget, ...],
         middle: QWidget,
         above: tuple[QWidget, ...],
-        charts: tuple[QWidget, QWidget, QWidget],
+        charts: tuple[QWidget, ...],
         spare: QWidget,
     ) -> None:
         super().__init__(Qt.Orientation.Horizontal, handleWidth=GRID, childrenCollapsible=False)
         self._preferences, self._key = preferences, ""
-        self._pair = split(Qt.Orientation.Horizontal, {charts[1]: 404, charts[2]: 350})
+        self.top, second, *others = charts
+        self._pair = split(Qt.Orientation.Horizontal, {second: 404, **dict.fromkeys(others, 350)})
         self.bottom = QStackedWidget()
         self.bottom.addWidget(self._pair)
         self.bottom.addWidget(spare)
-        self._down = split(Qt.Orientation.Vertical, {charts[0]: 270, self.bottom: 330})
+        self._down = split(Qt.Orientation.Vertical, {self.top: 270, self.bottom: 330})
         for at, widget in enumerate((_stack(*left), middle, _stack(*above, self._down))):
             self.addWidget(widget)
             self.setStretchFactor(at, at // 2)

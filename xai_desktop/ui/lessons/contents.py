@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from xai_desktop.lessons import LESSONS
 from xai_desktop.lessons.texts import Library
-from xai_desktop.ui.lessons.prose import magnify
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.welcome import Tile
 from xai_desktop.ui.widgets import Label, button, column, row
+from xai_desktop.ui.widgets.prose import magnify
 
 _ICONS = (
     *("sticker", "magnifying-glass", "text-aa", "anchor"),

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QScrollArea, QSizePolicy,
 
 from xai_desktop.lessons.scenes import Scene
 from xai_desktop.lessons.texts import StepText
-from xai_desktop.ui.lessons.prose import FormulaView, Prose
 from xai_desktop.ui.theme import GRID, theme
 from xai_desktop.ui.widgets import Label, button, column, row
+from xai_desktop.ui.widgets.prose import FormulaView, Prose
 
 
 def stage_name(number: int, name: str) -> Label:

@@ -17,8 +17,8 @@ from xai_desktop.ui.charts.export import ChartPage
 from xai_desktop.ui.documents.pages import Pages
 from xai_desktop.ui.lessons.editors import painting_of
 from xai_desktop.ui.lessons.panels import figures_of, show_panel, stacks, widget_class
-from xai_desktop.ui.lessons.prose import formula_drawing
 from xai_desktop.ui.theme import LIGHT, translucent
+from xai_desktop.ui.widgets.prose import formula_drawing
 
 _ROOM = QSizeF(760, 440)  # in which a scene is laid out
 _WIDTH, _DENSITY, _TITLE, _GAP = 636, 3, 26, 24

@@ -12,12 +12,12 @@ from xai_desktop.faults import problem
 from xai_desktop.lessons.scenes import Scene
 from xai_desktop.lessons.steps import Lab, Step, Values
 from xai_desktop.lessons.texts import LessonText, typeset
+from xai_desktop.tasks import Jobs
 from xai_desktop.ui.lessons.guide import Guide
-from xai_desktop.ui.lessons.prose import magnify
 from xai_desktop.ui.lessons.stage import Stage
-from xai_desktop.ui.runner import Runner
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import button, column, no_mnemonic, row
+from xai_desktop.ui.widgets.prose import magnify
 
 _JOBS = _SCENE, _FORMULA, _AHEAD = "scene", "formula", "ahead"
 _BEAT_MS = 900
@@ -41,13 +41,13 @@ class StepPage(QWidget):
         step: Step,
         lesson: LessonText,
         progress: Progress,
-        runner: Runner,
+        jobs: Jobs,
         seed: int,
         scale: float,
         projector: bool,
     ) -> None:
         super().__init__()
-        self.step, self.progress, self._runner = step, progress, runner
+        self.step, self.progress, self._jobs = step, progress, jobs
         self.scene: Scene | None = None
         self._lab, self._labels = Lab(seed, lesson.labels), lesson.labels
         self._asked: Values | None = None  # sent to the experiment, and not yet drawn
@@ -75,7 +75,7 @@ class StepPage(QWidget):
         self.run()
         if text.formula:
             show = partial(self.guide.formula.show_formula, text.formula)
-            runner.call(_FORMULA, partial(typeset, text.formula), show, self._fail, priority=-1)
+            jobs.call(_FORMULA, partial(typeset, text.formula), show, self._fail, priority=-1)
         self._prepare()
 
     @property
@@ -133,7 +133,7 @@ class StepPage(QWidget):
 
     def stop(self) -> None:
         self.pause()
-        self._runner.cancel(*_JOBS)
+        self._jobs.cancel(*_JOBS)
         self._asked = None
 
     def run(self) -> None:
@@ -142,12 +142,12 @@ class StepPage(QWidget):
         if self._asked is None:
             self._asked = self.values
             scenes = partial(self.step.scenes, self._lab, self._asked)
-            self._runner.stream(_SCENE, scenes, self._show_scene, self._fail)
+            self._jobs.stream(_SCENE, scenes, self._show_scene, self._fail)
 
     def _prepare(self) -> None:
         if self.step.prepared:
             stops = [self.step.scenes(self._lab, {**self.step.start, **s}) for s in self.step.tour]
-            self._runner.stream(_AHEAD, partial(chain, *stops), lambda _: None, self._fail, 1)
+            self._jobs.stream(_AHEAD, partial(chain, *stops), lambda _: None, self._fail, 1)
 
     def _set(self, values: Values) -> None:
         before = self.values
@@ -167,7 +167,7 @@ class StepPage(QWidget):
             self.pause()
 
     def _beat(self) -> None:
-        if not self._runner.running(_SCENE):
+        if not self._jobs.running(_SCENE):
             self._tour_on()
 
     def _show_stage(self) -> None:

@@ -10,9 +10,9 @@ from xai_desktop.lessons.steps import Step, Values
 from xai_desktop.ui.lessons.controls import SliderWidget, widget_for
 from xai_desktop.ui.lessons.guide import stage_name
 from xai_desktop.ui.lessons.panels import FigureStrip, PanelBox, figures_of, stacks
-from xai_desktop.ui.lessons.prose import Prose, magnify
 from xai_desktop.ui.theme import GRID, icon
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, no_mnemonic, row
+from xai_desktop.ui.widgets.prose import Prose, magnify
 
 
 class Stage(QFrame):

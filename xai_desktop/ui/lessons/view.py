@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import (
@@ -25,23 +25,21 @@ from xai_desktop.lessons import CLASS_SEED, CUSTOM_INPUT, LESSONS, steps_of
 from xai_desktop.lessons.steps import Step
 from xai_desktop.lessons.texts import Library, make_own_copies
 from xai_desktop.ui.documents.pages import Pages, paint_steps, pdf_steps
-from xai_desktop.ui.glossary import open_glossary
 from xai_desktop.ui.lessons.bar import MOST_SEEDS, LessonBar
 from xai_desktop.ui.lessons.chart import KEYS
 from xai_desktop.ui.lessons.contents import Contents
 from xai_desktop.ui.lessons.handout import Worked, handout, work_through
 from xai_desktop.ui.lessons.page import Progress, StepPage
-from xai_desktop.ui.lessons.try_it import TryItYourself
-from xai_desktop.ui.runner import Runner
-from xai_desktop.ui.status import Status
+from xai_desktop.ui.menus import Menus
 from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.try_it import Invitation
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import InlineMessage, column
+from xai_desktop.ui.widgets.help import help_wanted
 from xai_desktop.ui.widgets.layout import discard
 from xai_desktop.ui.widgets.save_dialog import ask_where
-
-if TYPE_CHECKING:
-    from xai_desktop.ui.window import Window
+from xai_desktop.workspace.status import Status
+from xai_desktop.workspace.workspace import Workspace
 
 # The size of type and lines in a window of the size beside it. They grow with a larger one.
 _DESK, _PROJECTOR = (1.2, 1366, 768), (1.4, 1280, 720)
@@ -51,10 +49,10 @@ _ENTER = (Key.Key_Return, Key.Key_Enter)
 
 
 class LessonsView(View):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._window = window
-        self.runner = Runner(self)
+    def __init__(self, workspace: Workspace, menus: Menus) -> None:
+        super().__init__(workspace, menus)
+        self._ask_for_input = menus.custom_input.trigger
+        self.jobs = workspace.jobs()
         self.library = Library()
         self.seed = CLASS_SEED
         self.projector = self.preferences.text("lessons") == "projector"
@@ -63,13 +61,12 @@ class LessonsView(View):
         self.contents: Contents | None = None
         self.message = InlineMessage(closable=True)
         self._saved_note = ""
-        self._try_it_yourself = TryItYourself(window)
         self._steps: dict[str, tuple[Step, ...]] = {}
         self._progress: dict[tuple[str, int], Progress] = defaultdict(Progress)
         self._layout = column(self.message, spacing=6, margins=(GRID, 2, GRID, 0))
         self.setLayout(self._layout)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.runner.busy_changed.connect(self.status_changed)
+        self.jobs.busy_changed.connect(self.status_changed.emit)
         application = cast(QApplication, QApplication.instance())
         application.focusChanged.connect(self.status_changed)
         # A clicker's keys must work whichever slider or list has the focus.
@@ -83,7 +80,7 @@ class LessonsView(View):
     def open_lesson(self, name: str, at: int = 0) -> None:
         """`at` may count from the end, as an index does."""
         if name in self._steps:
-            self.runner.cancel("lesson")
+            self.jobs.cancel("lesson")
             self.lesson, self.at = name, at % len(self._steps[name])
             self._show()
             return
@@ -92,7 +89,10 @@ class LessonsView(View):
             self._steps[name] = steps
             self.open_lesson(name, at)
 
-        self.runner.call("lesson", partial(steps_of, name), loaded, self._fail, priority=-2)
+        self.jobs.call("lesson", partial(steps_of, name), loaded, self._fail, priority=-2)
+
+    def go_to(self, place: str) -> None:
+        self.open_lesson(place)
 
     def show_contents(self) -> None:
         self.lesson = ""
@@ -140,7 +140,7 @@ class LessonsView(View):
         self._show()
 
     def status(self) -> Status:
-        if self.runner.busy:
+        if self.jobs.busy:
             return Status(self.library.labels["working"], busy=True)
         focused = QApplication.focusWidget()
         keys = (focused and focused.property(KEYS)) or "keys"
@@ -150,7 +150,7 @@ class LessonsView(View):
         self._show()
 
     def stop(self) -> None:
-        self.runner.cancel("lesson", "handout")
+        self.jobs.cancel("lesson", "handout")
         if self.page:
             self.page.stop()
             self._stopped = True
@@ -209,7 +209,7 @@ class LessonsView(View):
 
     def _fitting_scale(self) -> float:
         scale, width, height = _PROJECTOR if self.projector else _DESK
-        growth = min(self._window.width() / width, self._window.height() / height)
+        growth = min(self.window().width() / width, self.window().height() / height)
         return round(
             scale * (max(growth, 0.85) if self.projector else min(max(growth, 0.85), 1.2)), 1
         )
@@ -240,7 +240,7 @@ class LessonsView(View):
         text, step = self.library.lesson(self.lesson), self._steps[self.lesson][self.at]
         progress = self._progress[self.lesson, self.at]
         page = self.page = StepPage(
-            step, text, progress, self.runner, self.seed, scale, self.projector
+            step, text, progress, self.jobs, self.seed, scale, self.projector
         )
         page.turned.connect(self.turn)
         page.guide.term_chosen.connect(self._open_term)
@@ -252,7 +252,7 @@ class LessonsView(View):
     def _new_contents(self, scale: float) -> Contents:
         contents = self.contents = Contents(self.library, scale)
         contents.chosen.connect(self.open_lesson)
-        contents.custom_button.clicked.connect(self._window.custom_input.action.trigger)
+        contents.custom_button.clicked.connect(lambda: self._ask_for_input())
         contents.edit_button.clicked.connect(self._edit_texts)
         contents.reload_button.clicked.connect(self.reload)
         self.bar.show_place()
@@ -261,9 +261,8 @@ class LessonsView(View):
     def _try_it(self) -> None:
         if page := self.page:
             hint = QTextDocumentFragment.fromHtml(page.guide.yours.text()).toPlainText()
-            self._try_it_yourself.begin(
-                CUSTOM_INPUT.get(self.lesson), page.step.view, hint, self.library
-            )
+            kind, way_back = CUSTOM_INPUT.get(self.lesson), self.library.labels["back_to_lesson"]
+            self.trial_wanted.emit(Invitation(kind, page.step.view, hint, way_back))
 
     def _advance(self) -> None:
         self.page.advance() if self.page else self.turn(1)
@@ -278,7 +277,7 @@ class LessonsView(View):
         self._open_term("")
 
     def _open_term(self, key: str) -> None:
-        open_glossary(self, key)
+        help_wanted.emit(self, key)
 
     def _ask_and_save(self) -> None:
         name = self.library.lesson(self.lesson).title.rstrip("?").replace("'", "")
@@ -300,7 +299,7 @@ class LessonsView(View):
             except XaiError as error:
                 self._fail(error)
 
-        self.runner.stream("handout", partial(work_through, steps, text, seed), arrived, self._fail)
+        self.jobs.stream("handout", partial(work_through, steps, text, seed), arrived, self._fail)
 
     def _edit_texts(self) -> None:
         try:

@@ -23,10 +23,10 @@ from xai_desktop.files.tables import (
 )
 from xai_desktop.files.tables.options import ColumnType
 from xai_desktop.files.texts import is_text_table, label_column, text_column
+from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.opening.import_settings import ImportSettings
 from xai_desktop.ui.opening.preview_grid import PreviewGrid
 from xai_desktop.ui.opening.question_dialog import QuestionDialog
-from xai_desktop.ui.runner import Runner
 from xai_desktop.ui.widgets import Label, NoticeList, column, isolate
 from xai_desktop.wording import listing
 
@@ -67,7 +67,7 @@ class ImportPreviewDialog(QuestionDialog):
         self._roles: dict[Any, Role] = {}
         self._sheets: tuple[str, ...] = ()
         self._format = "text"
-        self.runner = Runner(self)
+        self.jobs = jobs_of(self)
         self.settings, self.grid, self.notices = ImportSettings(), PreviewGrid(), NoticeList()
         self.summary = Label("", "small", "muted")
         self.settings.hide()
@@ -86,14 +86,14 @@ class ImportPreviewDialog(QuestionDialog):
         self._read()
 
     def done(self, result: int) -> None:
-        self.runner.close(patience=0)
+        self.jobs.close()
         super().done(result)
 
     def _read(self) -> None:
         self.confirm.setEnabled(False)
         self.summary.setText("Reading…")
         job = partial(_preview, self._path, self._options, self._levels)
-        self.runner.call("read", job, self._arrived, self._failed)
+        self.jobs.call("read", job, self._arrived, self._failed)
 
     def _arrived(self, answer: _Preview) -> None:
         self._format, table, guessed, doubt = answer

@@ -26,7 +26,6 @@ class Offers(InlineMessage):
     companions_wanted = Signal(object)
     sheet_wanted = Signal(str)
     table_wanted = Signal(object)  # the `Pieces`, which have several
-    beside_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__(closable=True)
@@ -47,7 +46,6 @@ class Offers(InlineMessage):
 
     def show_beside(self, files: Sequence[str]) -> None:
         self.beside = tuple(files)
-        self.beside_changed.emit()
         self._show_next()
 
     def _offers(self) -> Iterator[_Offer]:

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models import ConsentNeeded, MissingLibrary, remember_consent
-from xai_desktop.files.models.errors import OWN_PYTHON
+from xai_desktop.messages import Phrase
 from xai_desktop.ui.opening.file_question import FileQuestion
 from xai_desktop.ui.opening.offers import Offers
 from xai_desktop.ui.opening.outcome_question import OutcomeQuestion
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from xai_desktop.workspace.opening import Pieces, Question
 
 Action = tuple[str, Callable[[], object]]
-_OWN_PYTHON = "choose the Python that it was trained in"
+_CHOOSE_PYTHON = Phrase("choose the Python that it was trained in")
 _WITHOUT_DATA = {"text": "Type a text", "image": "Paste a picture"}
 
 
@@ -119,13 +119,13 @@ class Questions(QWidget):
 
     def _ask_python(self, pieces: "Pieces", error: XaiError | None) -> None:
         actions: list[Action] = [("Choose its Python…", lambda: self.pick_python(pieces, error))]
-        text = str(error).replace(OWN_PYTHON, _OWN_PYTHON)
+        text = Phrase(error.message, remedy=_CHOOSE_PYTHON).text if error else ""
         if isinstance(error, MissingLibrary) and error.packages:
             # A bare “pip” would install into some other Python than the app's.
             command = f'"{sys.executable}" -m pip install {error.packages}'
             text = (
                 f"“{pieces.source.model_name}” needs {error.packages}, which is not installed yet. "
-                f"Run this command in a terminal, then try again. Or {_OWN_PYTHON}.\n{command}"
+                f"Run this command in a terminal, then try again. Or {_CHOOSE_PYTHON}.\n{command}"
             )
             copy = ("Copy the command", lambda: QGuiApplication.clipboard().setText(command))
             actions = [copy, self._offer("Try again", pieces), *actions]

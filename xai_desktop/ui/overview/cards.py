@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QSizePolicy, QWidget
 
 from xai_desktop.engine.overview.findings import Finding
+from xai_desktop.tasks import Task
 from xai_desktop.ui.charts.share import ShareButton
 from xai_desktop.ui.overview.charts.base import OverviewChart
-from xai_desktop.ui.overview.surveying import Task
 from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import Badge, Label, button, column, row
 from xai_desktop.ui.widgets.card import Card

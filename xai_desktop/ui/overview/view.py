@@ -1,6 +1,6 @@
 """The Overview tab: the whole model on a few pages, findings first."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget
 
 from xai_desktop.engine.arrays import Ints
 from xai_desktop.ui.documents.report_content import OverviewContent, Section
+from xai_desktop.ui.menus import Menus
 from xai_desktop.ui.overview.cards import chooser, offer
 from xai_desktop.ui.overview.charts.points import PointChart
-from xai_desktop.ui.overview.exporting import FILTERS, Exporting
 from xai_desktop.ui.overview.pages.base import Page
 from xai_desktop.ui.overview.pages.cases import CasesPage
 from xai_desktop.ui.overview.pages.columns import ColumnsPage
@@ -18,27 +18,28 @@ from xai_desktop.ui.overview.pages.effects import EffectsPage
 from xai_desktop.ui.overview.pages.groups import GroupsPage
 from xai_desktop.ui.overview.pages.rules import RulesPage
 from xai_desktop.ui.overview.pages.summary import SummaryPage
-from xai_desktop.ui.overview.surveying import Surveying
-from xai_desktop.ui.status import Status
 from xai_desktop.ui.theme import GRID, LIGHT
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, button, column, row
 from xai_desktop.ui.widgets.save_dialog import ask_for_path
 from xai_desktop.wording import cell
+from xai_desktop.workspace.commands import JoinColumns, SetCase
+from xai_desktop.workspace.overview.exporting import Exporting
+from xai_desktop.workspace.status import Status
+from xai_desktop.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from xai_desktop.ui.window import Window
     from xai_desktop.workspace.pairing import Pairing
 
+_FILTERS = {"Excel workbook (*.xlsx)": ".xlsx", "CSV (*.csv)": ".csv"}
 _SLOW = "This model is slow, so the rest works on small samples, and may take several minutes."
 _GESTURES = "Click a point to explain it · scroll to zoom · drag to pan · Shift-drag to lasso"
 
 
 class OverviewView(View):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._show_view = window.show_view
-        self.work = work = Surveying(self.session, window.compiler, self)
+    def __init__(self, workspace: Workspace, menus: Menus) -> None:
+        super().__init__(workspace, menus)
+        self.work = work = workspace.surveying
         self.summary, self.columns, self.effects = (
             SummaryPage(work),
             ColumnsPage(work),
@@ -55,25 +56,25 @@ class OverviewView(View):
         ]
         self.switch, self.target = Segmented("Pages of the Overview"), chooser("Class to explain")
         self.slow_note, self.news = InlineMessage(), InlineMessage(closable=True)
-        self.exporting = Exporting(self.session, self)
+        self.exporting = Exporting(workspace)
         self.export = button("Export", kind="quiet", icon_name="export")
         self.export.setProperty("opens_menu", True)
         self.export.setMenu(menu := QMenu(self))
-        menu.addAction("A &report of all pages…", lambda: window.saving.report())
+        menu.addAction("A &report of all pages…", menus.report.trigger)
         self.sheet_action = menu.addAction(
             "Every row's SHAP values as a &spreadsheet…", self._ask_for_sheet
         )
         self._hint = Label("", "caption", "faint", elide=True)
         self._stack = QStackedWidget()
         self._pairing: Pairing | None = None  # what the pages have been set up for
-        self._filling = False
+        self._report: Callable[[OverviewContent], None] | None = None  # waits for all pages
         for page in self.pages:
             self._stack.addWidget(page)
         top = row(self.switch, self._hint, None, row(self.target, self.export), spacing=2 * GRID)
         layout = column(top, self.slow_note, self.news, margins=(GRID, 4, GRID, 0))
         layout.addWidget(self._stack, 1)
         self.setLayout(layout)
-        self._connect(window)
+        self._connect()
 
     def status(self) -> Status:
         return self.exporting.status or self.work.status()
@@ -86,8 +87,7 @@ class OverviewView(View):
         self.work.stop()
 
     def shut_down(self) -> None:
-        self.exporting.shut_down()
-        self.work.set_active(False)
+        self.exporting.stop()
 
     def show_page(self, page: Page) -> None:
         self.switch.set_value(page)
@@ -98,10 +98,10 @@ class OverviewView(View):
         self.work.first = page.needs
         self.work.follow()
 
-    def fill(self) -> None:
-        """Work everything out even while hidden, as for a report. `status` tells how far it is."""
+    def report(self, write: Callable[[OverviewContent], None]) -> None:
+        """Everything is worked out first, even while hidden. Stop ends the wait too."""
         self.start()
-        self._filling = True
+        self._report = write
         self._activate()
 
     def report_content(self) -> OverviewContent:
@@ -135,18 +135,16 @@ class OverviewView(View):
         self._activate()
 
     def hideEvent(self, event: Any) -> None:
-        self.work.set_active(self._filling)
+        self.work.set_active(self._report is not None)
 
-    def _connect(self, window: "Window") -> None:
-        session = self.session
-        session.pairing_changed.connect(self._forget)
-        for signal in (session.state_changed, session.scores_changed, window.compiler.busy_changed):
-            signal.connect(self.work.follow)
+    def _connect(self) -> None:
+        self.workspace.pairing_changed.connect(self._forget)
+        self.workspace.host_stopped.connect(self._tell_of_crash)
         self.work.changed.connect(self._refresh)
-        self.exporting.changed.connect(self.status_changed)
+        self.exporting.changed.connect(self.status_changed.emit)
         self.exporting.ended.connect(self._tell)
         self.switch.changed.connect(self.show_page)
-        self.target.activated.connect(self._retarget)
+        self.target.activated.connect(lambda output: self.work.choose_output(output))
         self.summary.findings.players_chosen.connect(self._plot)
         self.summary.findings.join_requested.connect(self._toggle_joined)
         self.columns.join_requested.connect(self._toggle_joined)
@@ -157,16 +155,14 @@ class OverviewView(View):
                 chart.lassoed.connect(self._compare)
 
     def _forget(self) -> None:
-        self._pairing, self._filling = None, False
+        self._pairing = self._report = None
         self.news.clear()
-        self.exporting.stop()
         self.work.set_active(False)
-        self.work.forget()
         if self.isVisible():
             self._activate()
 
     def _activate(self) -> None:
-        pairing = self.session.pairing
+        pairing = self.workspace.pairing and self.workspace.pairing.base
         if pairing and pairing is not self._pairing:
             self._pairing = pairing
             pages = self._pages_of(pairing)
@@ -181,7 +177,9 @@ class OverviewView(View):
         return [page for page in self.pages if pairing.kind in page.kinds]
 
     def _refresh(self) -> None:
-        self._filling = self._filling and self.work.status().busy
+        if self._report and not self.work.status().busy:
+            write, self._report = self._report, None
+            write(self.report_content())
         if self.isVisible():
             self.switch.value().refresh()
             self._show_classes()
@@ -190,7 +188,7 @@ class OverviewView(View):
                 self.slow_note.hide()
             elif self.slow_note.isHidden():
                 self.slow_note.show_message(_SLOW, actions=[("Start", self.start)])
-        elif not self._filling:
+        elif not self._report:
             self.work.set_active(False)
         self.status_changed.emit()
 
@@ -202,19 +200,23 @@ class OverviewView(View):
 
     def _ask_for_sheet(self) -> None:
         name = f"{Path(self._pairing.title).stem} SHAP values" if self._pairing else ""
-        if path := ask_for_path(self, "Export every row's SHAP values", name, FILTERS):
+        if path := ask_for_path(self, "Export every row's SHAP values", name, _FILTERS):
             self.export_sheet(path)
 
     def _tell(self, news: str, saved: bool) -> None:
         self.news.show_message(news, "info" if saved else "warning")
 
-    def _retarget(self, output: int) -> None:
-        self.work.chosen_output = output
-        self.work.follow()
+    def _tell_of_crash(self, text: str) -> None:
+        if self.isVisible():
+            self.news.show_message(text, "error", [("Try again", self._try_again)])
+
+    def _try_again(self) -> None:
+        self.news.clear()
+        self.start()
 
     def _explain(self, position: int) -> None:
-        self.session.change(self.session.state.at_row(position))
-        self._show_view("explain")
+        self.workspace.apply(SetCase(self.workspace.state.at_row(position)))
+        self.view_wanted.emit("explain")
 
     def _plot(self, player: int, partner: int | None) -> None:
         self.effects.plot(player, partner)
@@ -226,7 +228,7 @@ class OverviewView(View):
             self.show_page(self.groups)
 
     def _toggle_joined(self, columns: tuple[str, ...]) -> None:
-        state = self.session.state
+        state = self.workspace.state
         others = tuple(group for group in state.groups if set(group).isdisjoint(columns))
         joined = any(set(group) == set(columns) for group in state.groups)
-        self.session.change(replace(state, groups=others if joined else (*others, columns)))
+        self.workspace.apply(JoinColumns(others if joined else (*others, columns)))

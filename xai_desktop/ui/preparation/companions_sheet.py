@@ -4,18 +4,20 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QWidget
 
 from xai_desktop.engine.preparation import CompanionStep
 from xai_desktop.engine.preparation.companions import Companion
-from xai_desktop.ui.opening.opener import Opener
+from xai_desktop.ui.jobs import listen
 from xai_desktop.ui.opening.questions import open_once
 from xai_desktop.ui.preparation.dialogs import StepInputsDialog
-from xai_desktop.ui.preparation.drafting import Drafting
 from xai_desktop.ui.preparation.parts import Replaceable, hint, scrolled
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import IconButton, Label, button, column, row
+from xai_desktop.workspace.opener import Opener
 from xai_desktop.workspace.preparing import companions
+from xai_desktop.workspace.preparing.drafting import Drafting
 
 _ABOUT = (
     "Scalers, imputers, encoders, vectorizers and lists of columns that were saved with the "
@@ -24,11 +26,11 @@ _ABOUT = (
 
 
 class CompanionsSheet(QWidget):
-    def __init__(self, drafting: Drafting, opener: Opener) -> None:
+    def __init__(self, drafting: Drafting, opener: Opener, choose: QAction) -> None:
         super().__init__()
         self._drafting, self._opener = drafting, opener
         self._shown: object = None
-        self.add = button("Add a file…", opener.choose_companions, icon_name="plus")
+        self.add = button("Add a file…", choose.trigger, icon_name="plus")
         self._list = Replaceable()
         top = row(hint(_ABOUT), self.add, spacing=2 * GRID)
         top.setStretch(0, 1)
@@ -36,11 +38,11 @@ class CompanionsSheet(QWidget):
             column(scrolled(column(top, self._list, None, spacing=12, margins=(0, GRID, 4, 0))))
         )
         drafting.changed.connect(self._show)
-        opener.offers.beside_changed.connect(self._show)
+        listen(self, opener.beside_changed, self._show)
         self._show()
 
     def _show(self) -> None:
-        draft, beside = self._drafting.draft, self._opener.offers.beside
+        draft, beside = self._drafting.draft, self._opener.beside
         if self._shown == (state := (draft.pieces, draft.steps, beside)):
             return
         self._shown = state

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableV
 from xai_desktop.engine.preparation import Input
 from xai_desktop.ui.opening.questions import open_once
 from xai_desktop.ui.preparation.dialogs import AddColumnsDialog
-from xai_desktop.ui.preparation.drafting import Drafting
 from xai_desktop.ui.preparation.line_editor import LineEditor
 from xai_desktop.ui.preparation.line_list import (
     EXAMPLES,
@@ -25,6 +24,7 @@ from xai_desktop.ui.theme import GRID, icon
 from xai_desktop.ui.widgets import IconButton, Segmented, column, row
 from xai_desktop.workspace.preparing.checking import doubted
 from xai_desktop.workspace.preparing.draft import Draft
+from xai_desktop.workspace.preparing.drafting import Drafting
 from xai_desktop.workspace.preparing.usual import Coding, lines_for
 
 _EDITOR_WIDTH = 328

@@ -14,7 +14,6 @@ from xai_desktop.errors import XaiError
 from xai_desktop.ui.opening.questions import open_once
 from xai_desktop.ui.preparation.code_table import CodeTable
 from xai_desktop.ui.preparation.dialogs import TrainingDialog
-from xai_desktop.ui.preparation.drafting import Drafting
 from xai_desktop.ui.preparation.formula_box import FormulaBox
 from xai_desktop.ui.preparation.line_list import standing
 from xai_desktop.ui.preparation.parts import (
@@ -29,6 +28,7 @@ from xai_desktop.ui.theme import restyle
 from xai_desktop.ui.widgets import Badge, InlineMessage, Label, Segmented, button, column, row
 from xai_desktop.workspace.preparing import usual
 from xai_desktop.workspace.preparing.draft import Draft
+from xai_desktop.workspace.preparing.drafting import Drafting
 from xai_desktop.workspace.preparing.examples import Shown, cells_of
 from xai_desktop.workspace.preparing.training import Training
 from xai_desktop.workspace.preparing.typed import (

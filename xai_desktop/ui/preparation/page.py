@@ -4,13 +4,13 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QTabBar, QWidget
 
 from xai_desktop.faults import problem
 from xai_desktop.files.preparations import write_preparation
-from xai_desktop.ui.opening.opener import Opener, Subject
+from xai_desktop.ui.jobs import listen, scheduler
 from xai_desktop.ui.preparation.companions_sheet import CompanionsSheet
-from xai_desktop.ui.preparation.drafting import Drafting
 from xai_desktop.ui.preparation.inputs_sheet import InputsSheet
 from xai_desktop.ui.preparation.parts import card, rule
 from xai_desktop.ui.preparation.production_sheet import ProductionSheet
@@ -19,7 +19,9 @@ from xai_desktop.ui.preparation.verdict_card import VerdictCard
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import IconButton, InlineMessage, Label, button, column, row, tooltip
 from xai_desktop.ui.widgets.save_dialog import ask_where
+from xai_desktop.workspace.opener import Opener, Subject
 from xai_desktop.workspace.preparing.checking import to_save, with_file
+from xai_desktop.workspace.preparing.drafting import Drafting
 
 _VERDICT_WIDTH = 300
 _TITLES = {
@@ -33,12 +35,15 @@ _TITLES = {
 class PreparationPage(QWidget):
     closed = Signal()
 
-    def __init__(self, subject: Subject, opener: Opener) -> None:
+    def __init__(self, subject: Subject, opener: Opener, add_companions: QAction) -> None:
         super().__init__()
         self._opener, self._apply_when_checked, self.applying = opener, False, False
-        self.drafting = drafting = Drafting(subject, self)
+        self.drafting = drafting = Drafting(subject, scheduler())
         self.verdict, self.message = VerdictCard(), InlineMessage(closable=True)
-        self.inputs, self.companions = InputsSheet(drafting), CompanionsSheet(drafting, opener)
+        self.inputs, self.companions = (
+            InputsSheet(drafting),
+            CompanionsSheet(drafting, opener, add_companions),
+        )
         self.settings, self.production = SettingsSheet(drafting), ProductionSheet(drafting)
         self.tabs, self._sheets = (
             QTabBar(expanding=False, usesScrollButtons=False),
@@ -59,12 +64,12 @@ class PreparationPage(QWidget):
         drafting.checked_changed.connect(self._follow_check)
         drafting.failed.connect(lambda text: self.message.show_message(text, "error"))
         for signal in (
-            drafting.busy_changed,
-            opener.status_changed,
             self.inputs.editor.faults_changed,
             self.settings.faults_changed,
         ):
             signal.connect(self._enable)
+        drafting.busy_changed.connect(self._enable)
+        listen(self, opener.status_changed, self._enable)
         self._enable()
 
     def show_sheet(self, name: str) -> None:

@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
 from xai_desktop.engine.feeding.verdict import ScoreMismatch
-from xai_desktop.ui.preparation.drafting import Drafting
 from xai_desktop.ui.preparation.parts import (
     NO_PARENT,
     ChoiceBox,
@@ -20,6 +19,7 @@ from xai_desktop.ui.preparation.parts import (
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, button, column, row
 from xai_desktop.wording import number, signed
+from xai_desktop.workspace.preparing.drafting import Drafting
 
 _ABOUT = (
     "If the data has a column with the scores that this model gave in production, choose it. "

@@ -7,12 +7,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QLayout, QLineEdit, QWidget
 
 from xai_desktop.errors import XaiError
-from xai_desktop.ui.preparation.drafting import Change, Drafting
 from xai_desktop.ui.preparation.parts import ChoiceBox, Replaceable, entry, hint, rule, scrolled
 from xai_desktop.ui.theme import GRID, restyle
 from xai_desktop.ui.widgets import InlineMessage, Label, column, row
 from xai_desktop.wording import cell
 from xai_desktop.workspace.preparing.checking import Checked
+from xai_desktop.workspace.preparing.drafting import Change, Drafting
 from xai_desktop.workspace.preparing.typed import as_text, typed_names, typed_number
 from xai_desktop.workspace.preparing.usual import marker_of, with_marker
 

@@ -1,47 +1,38 @@
 """The Preparation tab, which follows what the opener has paired or has failed to pair."""
 
-from typing import TYPE_CHECKING
-
-from PySide6.QtCore import Signal
-
-from xai_desktop.ui.preparation.drafting import Drafting
+from xai_desktop.ui.menus import Menus, Undoable
 from xai_desktop.ui.preparation.page import PreparationPage
-from xai_desktop.ui.status import Status
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import column
 from xai_desktop.ui.widgets.layout import discard
-
-if TYPE_CHECKING:
-    from xai_desktop.ui.window import Window
+from xai_desktop.workspace.commands import ChooseRow
+from xai_desktop.workspace.status import Status
+from xai_desktop.workspace.workspace import Workspace
 
 
 class PreparationView(View):
-    finished = Signal()
-
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._window, self._opener = window, window.opener
+    def __init__(self, workspace: Workspace, menus: Menus) -> None:
+        super().__init__(workspace, menus)
+        self._opener, self._add_companions = workspace.opener, menus.add_companions
         self.page: PreparationPage | None = None
-        self._row = 0  # the one that was being explained
         self._box = column()
         self.setLayout(self._box)
         self._opener.subject_changed.connect(self._follow_subject)
-        self._opener.status_changed.connect(self._follow_opener)
 
     @property
-    def undoable(self) -> Drafting | None:
-        return self.page.drafting if self.page else None
+    def undoable(self) -> Undoable:
+        return self.page.drafting if self.page else self.workspace
 
-    def show_sheet(self, name: str = "") -> None:
+    def go_to(self, place: str) -> None:
         """A page that was closed comes back with its changes."""
         if self.page is None and (subject := self._opener.subject):
-            self.page = page = PreparationPage(subject, self._opener)
+            self.page = page = PreparationPage(subject, self._opener, self._add_companions)
             page.closed.connect(self.finished)
             page.production.row_requested.connect(self._explain)
-            page.drafting.busy_changed.connect(self.status_changed)
+            page.drafting.busy_changed.connect(self.status_changed.emit)
             self._box.addWidget(page)
-        if self.page and name:
-            self.page.show_sheet(name)
+        if self.page and place:
+            self.page.show_sheet(place)
         self.status_changed.emit()
 
     def status(self) -> Status:
@@ -60,9 +51,8 @@ class PreparationView(View):
         if self.page:
             self.page.drafting.stop()
 
-    def _follow_opener(self) -> None:
-        if self._opener.status:
-            self._row = self.session.state.row
+    def shut_down(self) -> None:
+        self.stop()
 
     def _follow_subject(self) -> None:
         page, subject = self.page, self._opener.subject
@@ -75,7 +65,7 @@ class PreparationView(View):
             discard(page)
             # A vectorizer makes a text model of the same file, which needs another page.
             if shown and subject and subject.pieces.source.files == draft.pieces.source.files:
-                self.show_sheet("companions")
+                self.go_to("companions")
             else:
                 self.finished.emit()
             return
@@ -83,10 +73,9 @@ class PreparationView(View):
         page.applying = False
         page.drafting.follow(subject, applied)
         if applied and subject.fed:
-            self.session.choose_row(min(self._row, len(draft.table) - 1))
             self.finished.emit()
 
     def _explain(self, row: int) -> None:
         if (subject := self._opener.subject) and subject.fed:
-            self.session.choose_row(row)
-            self._window.show_view("explain")
+            self.workspace.apply(ChooseRow(row))
+            self.view_wanted.emit("explain")

@@ -1,17 +1,20 @@
 """Saved results, to be read without their model."""
 
+from typing import cast
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
+from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import ShapResult, doubt_in
 from xai_desktop.engine.summary import summarise
 from xai_desktop.files.saved import SavedCase
 from xai_desktop.ui.documents.report_content import case_html, case_title, picture_of
-from xai_desktop.ui.explain.panes.anchor import AnchorPane
-from xai_desktop.ui.explain.panes.card_method import MethodCard
-from xai_desktop.ui.explain.panes.lime import LimePane
 from xai_desktop.ui.explain.panes.prediction import PredictionHeader
-from xai_desktop.ui.explain.panes.shap import ShapPane
+from xai_desktop.ui.methods import PANES
+from xai_desktop.ui.methods.anchor import AnchorPane
+from xai_desktop.ui.methods.card import MethodCard
+from xai_desktop.ui.methods.shap import ShapPane
 from xai_desktop.ui.theme import GRID, LIGHT, theme
 from xai_desktop.ui.widgets import InlineMessage, column
 from xai_desktop.ui.widgets.card import Card
@@ -23,13 +26,13 @@ _CASE_WIDTH = 320
 class SavedPage(QWidget):
     def __init__(self, case: SavedCase) -> None:
         super().__init__()
-        self.why, self.header = InlineMessage(), PredictionHeader()
-        self.shap, self.anchor, self.lime = ShapPane(), AnchorPane(), LimePane()
-        self.panes: dict[str, MethodCard] = {
-            "shap": self.shap,
-            "anchor": self.anchor,
-            "lime": self.lime,
+        self.case, self.header = case, PredictionHeader()
+        self.panes = {
+            name: pane() for name, pane in PANES.items() if case.kind in METHODS[name].kinds
         }
+        self.shap = cast(ShapPane, self.panes["shap"])
+        self.anchor = cast(AnchorPane, self.panes["anchor"])
+        self._top, *others = self.panes.values()
         self.input = QTextBrowser(openLinks=False)
         self.input.document().setDocumentMargin(0)
         self.input.setAccessibleName("The saved case")
@@ -37,14 +40,14 @@ class SavedPage(QWidget):
         card = Card(case_title(case), case.model_name)
         card.body.addWidget(self.input)
         card.notices.set_notices(case.notices)
-        self._lower = split(Qt.Orientation.Horizontal, {self.anchor: 540, self.lime: 460})
+        self._lower = split(Qt.Orientation.Horizontal, dict.fromkeys(others, 500))
         right = QWidget()
         right.setLayout(layout := column(self.header))
-        layout.addWidget(split(Qt.Orientation.Vertical, {self.shap: 270, self._lower: 330}), 1)
+        layout.addWidget(split(Qt.Orientation.Vertical, {self._top: 270, self._lower: 330}), 1)
         self.doubt = InlineMessage()
         if doubt := doubt_in(case.notices):
             self.doubt.show_message(doubt.text, "error")
-        self.setLayout(layout := column(self.doubt, self.why, margins=(GRID, 4, GRID, 0)))
+        self.setLayout(layout := column(self.doubt, margins=(GRID, 4, GRID, 0)))
         layout.addWidget(split(Qt.Orientation.Horizontal, {card: _CASE_WIDTH, right: 1020}), 1)
         self._show(case)
 
@@ -77,5 +80,5 @@ class SavedPage(QWidget):
     def _expand(self, chosen: MethodCard, expanded: bool) -> None:
         for pane in self.panes.values():
             pane.setVisible(not expanded or pane is chosen)
-        self._lower.setVisible(not (expanded and chosen is self.shap))
+        self._lower.setVisible(not (expanded and chosen is self._top))
         self.anchor.back_button.hide()

@@ -1,6 +1,12 @@
 """The "?" on a pane."""
 
+from PySide6.QtWidgets import QWidget
+
+from xai_desktop.tasks import Signal
 from xai_desktop.ui.widgets.buttons import IconButton
+
+# Who asks, and for which term. The window that it stands in answers.
+help_wanted: Signal[[QWidget, str]] = Signal()
 
 
 class HelpButton(IconButton):
@@ -9,9 +15,7 @@ class HelpButton(IconButton):
     def __init__(self, term: str) -> None:
         super().__init__("question", "What does this mean?")
         self.term = term
-        self.clicked.connect(self._open)
+        self.clicked.connect(self._ask)
 
-    def _open(self) -> None:
-        from xai_desktop.ui.glossary import open_glossary  # seldom needed
-
-        open_glossary(self, self.term)
+    def _ask(self) -> None:
+        help_wanted.emit(self, self.term)

@@ -11,21 +11,12 @@ from xai_desktop.engine.data.columns import Column
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.estimates import Estimate, mean_of, share_of
 from xai_desktop.engine.overview.levels import named_bins
+from xai_desktop.engine.selection import Grouping, RowFilter
 from xai_desktop.wording import cell
 from xai_desktop.workspace.overview.quality import Answers
-from xai_desktop.workspace.rows import RowFilter, list_rows, other_columns
+from xai_desktop.workspace.rows import list_rows, other_columns
 
 MOST_LEVELS = 6
-
-
-@dataclass(frozen=True, eq=False)
-class Grouping:
-    """The rows that pass `text` and lie in `lassoed`, split by `column`, beside the rest."""
-
-    column: Any
-    split: bool = True
-    text: str = ""
-    lassoed: Ints | None = None
 
 
 @dataclass(frozen=True)

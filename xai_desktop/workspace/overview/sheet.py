@@ -15,12 +15,14 @@ _SCORING_SHARE = 0.05  # of the work
 _Z_95 = 1.96
 
 
-def sheet_steps(survey: Survey, output: int, groups: Groups) -> Iterator[float | pd.DataFrame]:
+def sheet_steps(
+    survey: Survey, output: int, groups: Groups, scored: Scored | None = None
+) -> Iterator[float | pd.DataFrame]:
     """The share that is done and, last, the table. Its numbers are those of the Overview."""
     table, chunks, done = survey.pairing.table, [], 0
-    for step in survey.pairing.score_steps():
+    for step in [scored] if scored else survey.pairing.score_steps():
         if isinstance(step, Scored):
-            scored = step
+            found = step.decided_by(survey.pairing.model)
         else:
             yield _SCORING_SHARE * step
     many = survey.many_rows(output, groups)
@@ -32,7 +34,7 @@ def sheet_steps(survey: Survey, output: int, groups: Groups) -> Iterator[float |
     parts = [
         pd.DataFrame({"Row": range(len(table))}),
         table.reset_index(drop=True),
-        _predictions(scored, output),
+        _predictions(found, output),
         pd.concat([_pushes(chunk, many) for chunk in chunks], ignore_index=True),
     ]
     if doubt := doubt_in(many.notices):

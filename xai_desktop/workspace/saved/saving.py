@@ -70,7 +70,7 @@ def decision_alone(work: SavedWork) -> SavedWork:
     origin = replace(work.origin, data=None, opening={}) if work.origin.model else work.origin
     if origin.preparation and work.decision:
         origin = replace(origin, preparation=_without_others(origin.preparation, work.decision))
-    return replace(work, origin=origin, case=None)
+    return replace(work, origin=origin, case=None, project=None)
 
 
 def _without_others(text: str, record: Mapping[str, Any]) -> str:

@@ -19,8 +19,8 @@ from xai_desktop.ui.editors import Editor
 from xai_desktop.ui.editors.image.incoming import NOTHING_TO_PASTE, ask_for_picture, reader_of
 from xai_desktop.ui.editors.image.options import Options
 from xai_desktop.ui.editors.image.painter import Painter
+from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.opening.image_preparation import ImagePreparationDialog
-from xai_desktop.ui.runner import Runner
 from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, column, row
 from xai_desktop.workspace.images.painting import Painting
 from xai_desktop.workspace.images.pairing import (
@@ -37,6 +37,8 @@ _STICKER_MODELS = {"sticker": "On all grass", "sticker-control": "At random (con
 
 
 class ImageEditor(Editor):
+    is_wide = holds_in_place = True
+
     def __init__(self, pairing: ImagePairing) -> None:
         super().__init__()
         self._pairing, self._preprocessing = (
@@ -44,7 +46,7 @@ class ImageEditor(Editor):
             Preprocessing(pairing.model, pairing.source.model),
         )
         self._shown: CaseState | None = None  # the state that the painter's picture belongs to
-        self.runner = Runner(self)
+        self.jobs = jobs_of(self)
         self.painter, self.options = Painter(), Options(self._preprocessing.can_change)
         self.message = InlineMessage(closable=True)
         self.models = Segmented("Stickers in training", _STICKER_MODELS.items())
@@ -70,13 +72,13 @@ class ImageEditor(Editor):
         self.painter.drop_results("shap", "lime", "anchor")
         self._show_edits()
         # One that is under way may finish, so that a dragged slider shows something meanwhile.
-        if not self.runner.running("picture"):
+        if not self.jobs.running("picture"):
             arrive, fail = partial(self._arrive, state), partial(self._fail, state)
-            self.runner.call("picture", partial(self._load, state), arrive, fail)
+            self.jobs.call("picture", partial(self._load, state), arrive, fail)
 
     def show_result(self, result: Result) -> None:
         if self.painter.locked:  # the model's worker was first, so all of it is ready
-            self.runner.cancel("picture")
+            self.jobs.cancel("picture")
             self._arrive(self.state, self._load(self.state))
         self.painter.show_result(result)
 
@@ -187,7 +189,7 @@ class ImageEditor(Editor):
 
     def _embed(self, read: Callable[[], Pixels], use: Callable[[str], None]) -> None:
         self.message.clear()
-        self.runner.call("file", lambda: self._pairing.embedded(read()), use, self._refuse)
+        self.jobs.call("file", lambda: self._pairing.embedded(read()), use, self._refuse)
 
     def _refuse(self, error: BaseException) -> None:
         self.message.show_message(problem(error), "error")
@@ -206,7 +208,7 @@ class ImageEditor(Editor):
 
     def _prepare(self, preparation: ImagePreparation) -> None:
         self.message.clear()
-        self.runner.call(
+        self.jobs.call(
             "preparation",
             partial(self._preprocessing.change, preparation),
             lambda _: self.source_requested.emit(self._pairing.source),

@@ -1,4 +1,4 @@
-"""The painter: a picture with its tools, overlay and legend. It needs no model and no session."""
+"""The painter: a picture with its tools, overlay and legend. It needs no model and no workspace."""
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial

@@ -16,6 +16,8 @@ from xai_desktop.workspace.text.passage import Passage
 
 
 class TextEditor(Editor):
+    is_wide = holds_in_place = True
+
     def __init__(self, pairing: TextPairing) -> None:
         super().__init__()
         self._pairing = pairing
@@ -25,6 +27,10 @@ class TextEditor(Editor):
         self.picker.changed.connect(self._edit)
         self.picker.typing_changed.connect(self.findings.show_typing)
         self.picker.part_hovered.connect(self.part_hovered)
+
+    def take_focus(self) -> None:
+        self.setFocus()
+        self.picker.set_typing(False)  # an editor that was empty is set for typing
 
     def show_state(self, state: CaseState) -> None:
         passage = self.picker.passage

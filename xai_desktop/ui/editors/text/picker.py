@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 from xai_desktop.engine.neighborhoods.words import Span
 from xai_desktop.engine.results import Attribution, Part, Result
 from xai_desktop.engine.rules import AnchorResult
+from xai_desktop.engine.settings import Choice, Setting
 from xai_desktop.ui.charts.labels import Amounts
 from xai_desktop.ui.editors.text.legend import TextLegend
 from xai_desktop.ui.editors.text.selecting import SelectingPage
-from xai_desktop.ui.explain.panes.card_settings import Choice, SettingsForm
 from xai_desktop.ui.theme import icon
 from xai_desktop.ui.widgets import (
     InlineMessage,
@@ -24,6 +24,7 @@ from xai_desktop.ui.widgets import (
     row,
     tooltip,
 )
+from xai_desktop.ui.widgets.settings_form import SettingsForm
 from xai_desktop.workspace.text.passage import Passage, Spans, moved, touching
 
 # For each of `Passage`'s commands: its name on the button, its icon and what it does.
@@ -38,27 +39,25 @@ _FACES = {
     "close": ("Close", "arrows-in-line-horizontal", "Weigh this sentence as a whole (Enter)"),
 }
 _OPPOSITES = {"remove": "restore", "hold": "release", "join": "unjoin", "open": "close"}
-_SETTINGS = (
-    Choice(
-        key="unit",
-        label="Explain by",
-        about="Automatic explains a long document by sentence, and any other text by word.",
-        choices={"auto": "Automatic", "word": "Word", "sentence": "Sentence"},
+_PLACEHOLDERS = ("UNK", "[UNK]", "[MASK]", "<unk>", "<mask>")
+_CONTROLS = {
+    "unit": Choice(
+        "Explain by",
+        "Automatic explains a long document by sentence, and any other text by word.",
+        {"auto": "Automatic", "word": "Word", "sentence": "Sentence"},
     ),
-    Choice(
-        key="repeats",
-        label="Repeated words",
-        about="Whether the copies of a word are weighed, removed and held together.",
-        choices={"each": "Count each by itself", "together": "Count as one"},
+    "repeats": Choice(
+        "Repeated words",
+        "Whether the copies of a word are weighed, removed and held together.",
+        {"each": "Count each by itself", "together": "Count as one"},
     ),
-    Choice(
-        key="placeholder",
-        label="A removed word",
-        about="A placeholder keeps the other words in their places, which some models need.",
-        choices={"": "Is left out"}
-        | {word: f"Becomes {word}" for word in ("UNK", "[UNK]", "[MASK]", "<unk>", "<mask>")},
+    "placeholder": Choice(
+        "A removed word",
+        "A placeholder keeps the other words in their places, which some models need.",
+        {"": "Is left out"} | {word: f"Becomes {word}" for word in _PLACEHOLDERS},
     ),
-)
+}
+_SETTINGS = tuple(Setting(key, None, control, False) for key, control in _CONTROLS.items())
 
 
 class WordPicker(QWidget):

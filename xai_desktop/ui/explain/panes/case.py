@@ -1,6 +1,6 @@
 """The centre pane: the editor for the open kind of input, with undo and reset."""
 
-from dataclasses import replace
+from collections.abc import Hashable
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, cast
@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, cast
 from PySide6.QtCore import Signal
 
 from xai_desktop.ui.editors import EDITORS, Editor
-from xai_desktop.ui.session import Session
 from xai_desktop.ui.widgets import IconButton, button, row
 from xai_desktop.ui.widgets.card import Card
 from xai_desktop.ui.widgets.layout import discard
+from xai_desktop.workspace.commands import HoldRule, ResetCase, SetCase
 from xai_desktop.workspace.images.pairing import is_image_source
 from xai_desktop.workspace.pairing import Pairing
-from xai_desktop.workspace.state import CaseState
+from xai_desktop.workspace.state import CaseState, Source
+from xai_desktop.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from xai_desktop.ui.editors.image import ImageEditor
@@ -22,19 +23,19 @@ if TYPE_CHECKING:
 
 class CasePane(Card):
     part_hovered = Signal(object)
-    source_requested = Signal(object)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__("Case")
-        self._session = session
+        self._workspace = workspace
         self.editor = Editor()
+        self._shown: CaseState | None = None
         self.undo = IconButton("arrow-u-up-left", "Undo")
         self.redo = IconButton("arrow-u-up-right", "Redo")
-        self.reset = button("Reset", session.reset_edits, kind="quiet")
+        self.reset = button("Reset", lambda: workspace.apply(ResetCase()), kind="quiet")
         self.reset.setAccessibleName("Reset the case")
         self.build_rule = button("Build a rule", self._toggle_rule, kind="quiet")
-        self.undo.clicked.connect(session.undo)
-        self.redo.clicked.connect(session.redo)
+        self.undo.clicked.connect(lambda: workspace.undo())
+        self.redo.clicked.connect(lambda: workspace.redo())
         for tool in (self.undo, self.redo):
             self.add_tool(tool)
         self.body.addWidget(self.editor, 1)
@@ -45,40 +46,47 @@ class CasePane(Card):
         self.header.setContentsMargins(6, 0, 2, 0)
 
     def show_pairing(self) -> None:
-        pairing = self._session.pairing
+        pairing = self._workspace.pairing
         assert pairing is not None
+        self._shown = None
         old, self.editor = self.editor, resolve_name(EDITORS[pairing.kind])(pairing)
-        self.editor.changed.connect(self._session.change)
+        self.editor.changed.connect(self._propose)
         self.editor.part_hovered.connect(self.part_hovered)
-        self.editor.source_requested.connect(self.source_requested)
-        self.build_rule.setVisible(pairing.kind == "table")  # the others hold parts in place
+        self.editor.source_requested.connect(self._open_variant)
+        self.build_rule.setVisible(not self.editor.holds_in_place)
         self.body.insertWidget(self.body.indexOf(old), self.editor, 1)
         old.blockSignals(True)  # losing focus would confirm a half-typed value
         discard(old)
 
     def show_state(self) -> None:
-        history, state = self._session.history, self._session.state
-        self.editor.show_state(state)
-        title, changes = _heading(self._session.pairing, state)
+        history, state = self._workspace.history, self._workspace.state
+        if state is not self._shown:
+            self._shown = state
+            self.editor.show_state(state)
+        title, changes = _heading(self._workspace.pairing, state)
         self.title.setText(title)
         self.badge.set(changes, "accent")
         self.undo.setEnabled(history.can_undo)
         self.redo.setEnabled(history.can_redo)
-        self.reset.setEnabled(self._session.can_reset)
+        self.reset.setEnabled(self._workspace.can_reset)
         self.build_rule.setText("Build a rule" if state.held is None else "Search for a rule")
 
     def takes_picture(self, path: str) -> bool:
         """A picture model that has no file of its own can still be shown any picture."""
-        pairing = self._session.pairing
+        pairing = self._workspace.pairing
         built_in = pairing is not None and pairing.kind == "image" and not pairing.source.model
-        return built_in and Path(path).is_file() and is_image_source(path)
+        if taken := built_in and Path(path).is_file() and is_image_source(path):
+            cast("ImageEditor", self.editor).open_picture(path)
+        return taken
 
-    def open_picture(self, path: str) -> None:
-        cast("ImageEditor", self.editor).open_picture(path)
+    def _propose(self, state: CaseState, gesture: Hashable) -> None:
+        self._workspace.apply(SetCase(state, gesture=gesture))
+
+    def _open_variant(self, source: Source) -> None:
+        self._workspace.opener.open_variant(source)
 
     def _toggle_rule(self) -> None:
-        state = self._session.state
-        self._session.change(replace(state, held=() if state.held is None else None))
+        self._workspace.apply(HoldRule(() if self._workspace.state.held is None else None))
 
 
 def _heading(pairing: Pairing | None, state: CaseState) -> tuple[str, str]:

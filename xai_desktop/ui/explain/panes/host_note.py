@@ -5,8 +5,10 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QTimer, Signal
 
-from xai_desktop.ui.session import Session
 from xai_desktop.ui.widgets import InlineMessage
+from xai_desktop.workspace.document import lane_of
+from xai_desktop.workspace.opening import Pieces
+from xai_desktop.workspace.workspace import Workspace
 
 SILENT_SECONDS = 10.0
 _LOOK_MS = 250
@@ -15,25 +17,23 @@ _GRACE_MS = 700  # a call that is merely slow may end by itself, which saves loa
 
 class HostNote(InlineMessage):
     restart_requested = Signal()
-    reopen_requested = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._session = session
+        self._workspace = workspace
         self._silent = False
         self._looking = QTimer(self, interval=_LOOK_MS)
         self._looking.timeout.connect(self._look)
-        session.pairing_changed.connect(self._follow_pairing)
-        session.host_stopped.connect(self._say)
+        workspace.pairing_changed.connect(self._follow_pairing)
+        workspace.host_stopped.connect(self._say)
         self._follow_pairing()
 
     def interrupt(self) -> None:
         """After Stop: ends the model's process, if the call under way does not return."""
-        runner = self._session.runner
-        began = runner.step_began
+        began = self._step_began()
 
         def end() -> None:
-            if runner.step_began == began:
+            if self._step_began() == began:
                 self.end_process()
                 self._say("The model did not answer, so it was stopped.")
 
@@ -45,15 +45,24 @@ class HostNote(InlineMessage):
         if restart := self._restarter():
             restart()
 
+    def _step_began(self) -> float | None:
+        pairing = self._workspace.pairing
+        return self._workspace.scheduler.step_began(lane_of(pairing)) if pairing else None
+
+    def _reopen(self) -> None:
+        assert self._workspace.pairing is not None
+        source = self._workspace.pairing.source
+        self._workspace.opener.change(lambda _: Pieces(source))
+
     def _restarter(self) -> Callable[[], None] | None:
-        return getattr(self._session.pairing and self._session.pairing.model, "restart", None)
+        return getattr(self._workspace.pairing and self._workspace.pairing.model, "restart", None)
 
     def _follow_pairing(self) -> None:
         self.clear()
         self._looking.start() if self._restarter() else self._looking.stop()
 
     def _look(self) -> None:
-        began = self._session.runner.step_began
+        began = self._step_began()
         silent = began is not None and time.perf_counter() - began > SILENT_SECONDS
         if silent and not self._silent:
             self._say(f"The model has not answered for {SILENT_SECONDS:g} seconds. It may hang.")
@@ -63,8 +72,10 @@ class HostNote(InlineMessage):
 
     def _say(self, text: str) -> None:
         self._silent = False
-        outdated = getattr(self._session.pairing and self._session.pairing.model, "outdated", None)
+        outdated = getattr(
+            self._workspace.pairing and self._workspace.pairing.model, "outdated", None
+        )
         if outdated and outdated():
-            self.show_message(text, "error", [("Open it again", self.reopen_requested.emit)])
+            self.show_message(text, "error", [("Open it again", self._reopen)])
         else:
             self.show_message(text, "error", [("Restart", self.restart_requested.emit)])

@@ -1,21 +1,20 @@
-"""The button that joins correlated columns for SHAP, and splits them again."""
-
-from dataclasses import replace
+"""The button that joins correlated columns for all methods, and splits them again."""
 
 from xai_desktop.engine.results import ShapResult
-from xai_desktop.ui.session import Session
 from xai_desktop.ui.widgets import button, tooltip
 from xai_desktop.wording import quoted
+from xai_desktop.workspace.commands import JoinColumns
+from xai_desktop.workspace.workspace import Workspace
 
 
 class Joining:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self.button = button("", self._toggle, kind="quiet")
 
     def follow(self, result: ShapResult) -> None:
         """It comes with the notice that suggests it, and stays to undo it once that has gone."""
-        pairing, joined = self._session.pairing, self._session.state.groups
+        pairing, joined = self._workspace.pairing, self._workspace.state.groups
         assert pairing is not None
         offered = any(notice.code == "correlated" for notice in result.notices)
         if joined or offered:
@@ -25,6 +24,6 @@ class Joining:
         self.button.setVisible(bool(joined) or offered)
 
     def _toggle(self) -> None:
-        pairing, state = self._session.pairing, self._session.state
+        pairing, state = self._workspace.pairing, self._workspace.state
         assert pairing is not None
-        self._session.change(replace(state, groups=() if state.groups else pairing.joinable()))
+        self._workspace.apply(JoinColumns(() if state.groups else pairing.joinable()))

@@ -7,22 +7,32 @@ from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QWidget
 
 from xai_desktop.engine.feeding.verdict import Feeding
 from xai_desktop.engine.results import DOUBTFUL
+from xai_desktop.ui.explain.panes.decision import DecisionForm
 from xai_desktop.ui.preparation.verdicts import LOOKS
 from xai_desktop.ui.theme import icon
-from xai_desktop.ui.widgets import IconButton, Label, Popover, button, column, row, tooltip
+from xai_desktop.ui.widgets import (
+    IconButton,
+    Label,
+    Popover,
+    SettingsButton,
+    button,
+    column,
+    isolate,
+    row,
+    tooltip,
+)
 from xai_desktop.ui.widgets.card import Card
-from xai_desktop.wording import cell, listing
-from xai_desktop.workspace.pairing import Pairing
+from xai_desktop.wording import cell, listing, score
+from xai_desktop.workspace.workspace import Workspace
 
 _DETAILS_WIDTH = 340
 _SAID_ABOVE = (DOUBTFUL, "other-tables")  # in the strip above the views
 
 
 class ModelPane(Card):
-    outcome_chosen = Signal(str)  # "" for none
     preparation_requested = Signal()
 
-    def __init__(self, open_menu: QMenu) -> None:
+    def __init__(self, workspace: Workspace, open_menu: QMenu) -> None:
         super().__init__("Model", term="model")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.details = Label(wrap=True)
@@ -32,26 +42,37 @@ class ModelPane(Card):
         about.clicked.connect(Popover(self.details, about).open)
         opening = IconButton("folder-open", "Open files, an example or a recent file")
         opening.set_menu(open_menu)
+        self._workspace, self.decision = workspace, DecisionForm(workspace)
+        self.decision_button = SettingsButton(self.decision, "Event class, cutoff and class names")
+        self.add_tool(self.decision_button)
         self.add_tool(about)
         self.add_tool(opening)
         self.name = Label("", "body", elide=True)
         self.score = Label("", "small", "muted", wrap=True)
         self._interval = Label("", "caption", "faint", elide=True)
+        self.cutoff = Label("", "small", "muted", elide=True)
+        self._decided: object = None
         self.verdict = button("", self.preparation_requested.emit, kind="quiet")
         self.verdict.setStyleSheet("padding: 1px 2px; text-align: left;")
         self.outcome = QComboBox()
         self.outcome.setAccessibleName("Outcome column")
         self.outcome.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.outcome.activated.connect(lambda: self.outcome_chosen.emit(self.outcome.currentData()))
+        self.outcome.activated.connect(
+            lambda: workspace.opener.set_outcome(self.outcome.currentData())
+        )
         self._outcome_line = QWidget()
         line = row(Label("Outcome", "small", "muted"), self.outcome)
         line.setStretch(1, 1)
         self._outcome_line.setLayout(line)
-        self.body.addLayout(column(self.name, self.score, self._interval, spacing=2))
+        self.body.addLayout(column(self.name, self.score, self._interval, self.cutoff, spacing=2))
         self.body.addLayout(row(self.verdict, None))
         self.body.addWidget(self._outcome_line)
+        workspace.opener.status_changed.connect(self._show_outcome)  # a refused one is put back
+        workspace.changed.connect(self._show_decision)
 
-    def show_pairing(self, pairing: Pairing) -> None:
+    def show_pairing(self) -> None:
+        pairing, self._decided = self._workspace.pairing, None
+        assert pairing is not None
         model, source = pairing.model, pairing.source
         self.badge.set("Stand-in" if pairing.is_stand_in else "", "warn")
         self.name.setText(model.name)
@@ -80,7 +101,8 @@ class ModelPane(Card):
             self.outcome.addItem("None", "")
         for key in pairing.outcome_choices:
             self.outcome.addItem(str(key), str(key))
-        self.show_outcome(pairing)
+        self._show_outcome()
+        self._show_decision()
         self._outcome_line.setVisible(bool(pairing.outcome_choices))
 
     def _show_verdict(self, feeding: Feeding | None) -> None:
@@ -91,6 +113,22 @@ class ModelPane(Card):
             self.verdict.setIcon(icon(look.icon, look.tone))
             self.verdict.setToolTip(tooltip(f"{look.meaning} See how the model is fed."))
 
-    def show_outcome(self, pairing: Pairing) -> None:
-        name = "" if pairing.outcome is None else str(pairing.outcome)
-        self.outcome.setCurrentIndex(self.outcome.findData(name))
+    def _show_outcome(self) -> None:
+        if (pairing := self._workspace.pairing) and not self._workspace.opener.status:
+            name = "" if pairing.outcome is None else str(pairing.outcome)
+            self.outcome.setCurrentIndex(self.outcome.findData(name))
+
+    def _show_decision(self) -> None:
+        pairing, decided = (
+            self._workspace.pairing,
+            (self._workspace.decision, self._workspace.has_policy),
+        )
+        if pairing and decided != self._decided:
+            self._decided = decided
+            self.decision.refresh()
+            self.decision_button.setVisible(bool(pairing.model.classes))
+            self.decision_button.set_modified(pairing is not pairing.base)
+            self.cutoff.setVisible(pairing.model.cutoff is not None)
+            if (cutoff := pairing.model.cutoff) is not None:
+                event = isolate(cell(pairing.model.class_names[pairing.model.event]))
+                self.cutoff.setText(f"“{event}” from {score(cutoff, pairing.model.units)} upward")

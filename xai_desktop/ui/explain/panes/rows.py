@@ -7,14 +7,16 @@ from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableView
 
 from xai_desktop.engine.arrays import Ints
+from xai_desktop.engine.selection import RowFilter, Subset
 from xai_desktop.faults import problem
 from xai_desktop.ui.explain.panes.row_list import RowList, RowPainter
-from xai_desktop.ui.runner import Runner
-from xai_desktop.ui.session import Session
+from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.theme import font, icon
 from xai_desktop.ui.widgets import Label, Segmented, tooltip
 from xai_desktop.ui.widgets.card import Card
-from xai_desktop.workspace.rows import ACTUAL, PREDICTION, ROW, RowFilter, Subset, list_rows
+from xai_desktop.workspace.commands import ChooseRow, FilterRows
+from xai_desktop.workspace.rows import ACTUAL, PREDICTION, ROW, list_rows
+from xai_desktop.workspace.workspace import Workspace
 
 _TYPING_MS = 150
 _NO_DATA = "No data is open. Open or drop some to browse it here."
@@ -25,11 +27,11 @@ _FILTER_HELP = (
 
 
 class RowBrowser(Card):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__("Rows", term="rows")
-        self._session = session
-        self.runner = Runner(self)  # its own, so that a slow model cannot hold up a filter
-        self.query = RowFilter()
+        self._workspace, self._scoring = workspace, workspace.scoring
+        self.jobs = jobs_of(self)  # its own, so that a slow model cannot hold up a filter
+        self.query = RowFilter()  # the workspace's, as it was last listed
         self.list = RowList()
         self._subsets: list[str] = []
         self._jump = False  # whether to open the first row of the listing that is on its way
@@ -45,9 +47,9 @@ class RowBrowser(Card):
         self.body.addWidget(self.table, 1)
 
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
-        self._typing.timeout.connect(lambda: self._ask(text=self.filter.text()))
+        self._typing.timeout.connect(lambda: self._ask())
         self.filter.textChanged.connect(lambda: self._typing.start())
-        self.filter.returnPressed.connect(lambda: self._ask(True, text=self.filter.text()))
+        self.filter.returnPressed.connect(lambda: self._ask(True))
         self.subset.changed.connect(self.show_subset)
         self.table.horizontalHeader().sortIndicatorChanged.connect(self._sort)
         self.table.selectionModel().currentRowChanged.connect(self._move)
@@ -56,17 +58,14 @@ class RowBrowser(Card):
         self.table.horizontalScrollBar().valueChanged.connect(
             lambda: self.table.viewport().update()
         )
-        session.scores_changed.connect(self.show_scores)
+        self._scoring.changed.connect(self.show_scores)
 
     def show_pairing(self) -> None:
-        pairing = self._session.pairing
+        pairing = self._workspace.pairing
         assert pairing is not None
-        self.filter.clear()
-        self._typing.stop()
-        self.runner.cancel("rows")
+        self.jobs.cancel("rows")
         self.query, self._jump = RowFilter(), False
         self.list.show_pairing(pairing)
-        self._clear_sort()
         self.table.setColumnHidden(ACTUAL, pairing.outcome is None)
         digits = self.table.fontMetrics().horizontalAdvance(str(len(pairing.table) - 1))
         self.table.setColumnWidth(ROW, max(digits + 14, 46))
@@ -78,8 +77,8 @@ class RowBrowser(Card):
         if pairing.model.classes:
             subsets.append(("borderline", "Borderline"))
         self.subset.set_choices(subsets)
-        self.subset.set_value("all")
         self._subsets = [name for name, _ in subsets]
+        self._show_query()
         self.subset.setVisible(len(subsets) > 1 and len(pairing.table) > 0)
         self.filter.setEnabled(len(pairing.table) > 0)
         self.table.horizontalHeader().setVisible(len(pairing.table) > 0)
@@ -90,56 +89,74 @@ class RowBrowser(Card):
         self.table.verticalHeader().setDefaultSectionSize(self.list.row_height)
         self._mark_current()
         self._count()
+        self.show_scores()
 
     def show_scores(self) -> None:
-        session = self._session
-        self.set_progress(session.scoring)
-        self.subset.setEnabled(session.scored is not None)
-        if session.scoring_problem:
-            self._say(f"The rows could not be scored. {session.scoring_problem}")
-        if session.scored is not self.list.scored:
-            self.list.scored = session.scored
+        scoring = self._scoring
+        self.set_progress(scoring.progress)
+        self.subset.setEnabled(scoring.scored is not None)
+        if scoring.problem:
+            self._say(f"The rows could not be scored. {scoring.problem}")
+        if scoring.scored is not self.list.scored:
+            self.list.scored = scoring.scored
             self.table.viewport().update()
             self._count()
-            if self.query.sort == PREDICTION:
-                self._ask()
+            if self.query.sort == PREDICTION or self.query.subset != "all":
+                self._list()
 
     def show_state(self) -> None:
+        if (query := self._workspace.document.current.row_filter) != self.query:
+            self.query = query
+            self._show_query()
+            self._list()
         if self.list.current != self._current():
             self._mark_current()
 
     def show_subset(self, subset: Subset) -> None:
         """List those rows, most telling first, and open the first."""
-        if subset in self._subsets and self._session.scored:
-            self.subset.set_value(subset)
-            self._clear_sort()
+        if subset in self._subsets and self._scoring.scored:
             self._ask(subset != "all", subset=subset, sort=None)
 
     def step(self, by: int) -> None:
         """Open the next or previous listed row."""
         if len(self.list.rows):
-            at = self.list.position_of(self._session.state.row)
+            at = self.list.position_of(self._workspace.state.row)
             at = 0 if at is None else min(max(at + by, 0), len(self.list.rows) - 1)
-            self._session.choose_row(int(self.list.rows[at]))
+            self._choose(self.list.rows[at])
 
     def _current(self) -> int | None:
-        pairing, state = self._session.pairing, self._session.state
+        pairing, state = self._workspace.pairing, self._workspace.state
         return None if pairing and pairing.is_custom(state) else state.row
 
     def _mark_current(self) -> None:
         self.list.current = self._current()
-        at = self.list.position_of(self._session.state.row)
+        at = self.list.position_of(self._workspace.state.row)
         if at is not None and at != self.table.currentIndex().row():
             self.table.setCurrentIndex(self.list.index(at, self._first_visible_column()))
         self.table.viewport().update()
 
+    def _choose(self, row: int) -> None:
+        self._workspace.apply(ChooseRow(int(row)))
+
     def _ask(self, jump: bool = False, **changes: Any) -> None:
-        pairing, scored = self._session.pairing, self._session.scored
-        assert pairing is not None
+        query = replace(self.query, **{"text": self.filter.text(), **changes})
         self._typing.stop()
-        query = self.query = replace(self.query, **changes)
         self._jump = jump
-        self.runner.call(
+        self._list() if query == self.query else self._workspace.apply(FilterRows(query))
+
+    def _show_query(self) -> None:
+        query, header, order = self.query, self.table.horizontalHeader(), Qt.SortOrder
+        if self.filter.text() != query.text:
+            self.filter.setText(query.text)
+        self._typing.stop()
+        self.subset.set_value(query.subset if query.subset in self._subsets else "all")
+        way = order.DescendingOrder if query.descending else order.AscendingOrder
+        header.setSortIndicator(-1 if query.sort is None else query.sort, way)
+
+    def _list(self) -> None:
+        pairing, scored, query = self._workspace.pairing, self._scoring.scored, self.query
+        assert pairing is not None
+        self.jobs.call(
             "rows",
             lambda: list_rows(pairing.table, pairing.outcome, scored, query),
             self._show_rows,
@@ -149,14 +166,15 @@ class RowBrowser(Card):
     def _show_rows(self, rows: Ints) -> None:
         self.list.show_rows(rows)
         self._count()
-        if self._jump and len(rows):
-            self._session.choose_row(int(rows[0]))
+        jump, self._jump = self._jump, False
+        if jump and len(rows):
+            self._choose(rows[0])
         self._mark_current()
         self.table.scrollToTop()
 
     def _count(self) -> None:
-        assert self._session.pairing is not None
-        listed, total = len(self.list.rows), len(self._session.pairing.table)
+        assert self._workspace.pairing is not None
+        listed, total = len(self.list.rows), len(self._workspace.pairing.table)
         self.method.setText(f"{total:,}" if listed == total else f"{listed:,} of {total:,}")
         self._say("" if listed else "No row matches." if total else _NO_DATA)
 
@@ -165,25 +183,21 @@ class RowBrowser(Card):
         self.remark.setVisible(bool(text))
 
     def _sort(self, column: int, order: Qt.SortOrder) -> None:
-        sort = column if column >= 0 else None
-        if sort is not None or self.query.sort is not None:
-            self._ask(sort=sort, descending=order == Qt.SortOrder.DescendingOrder)
-
-    def _clear_sort(self) -> None:
-        self.query = replace(self.query, sort=None)
-        self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        sort, descending = column if column >= 0 else None, order == Qt.SortOrder.DescendingOrder
+        if (sort, descending) != (self.query.sort, self.query.descending):
+            self._ask(sort=sort, descending=descending)
 
     def _first_visible_column(self) -> int:
         return max(self.table.columnAt(8), 0)
 
     def _move(self, index: QModelIndex) -> None:
         """Marking the current row must not put it back in place of the user's own input."""
-        if index.isValid() and self.list.rows[index.row()] != self._session.state.row:
+        if index.isValid() and self.list.rows[index.row()] != self._workspace.state.row:
             self._pick(index)
 
     def _pick(self, index: QModelIndex) -> None:
         if index.isValid():
-            self._session.choose_row(int(self.list.rows[index.row()]))
+            self._choose(self.list.rows[index.row()])
 
 
 def _table(rows: RowList) -> QTableView:

@@ -1,9 +1,4 @@
-"""The trust check of the current case.
-
-Once all three methods are done, stream `engine.overview.trust.trust_steps(case, shap, lime,
-anchor)` on the model's worker and hand every snapshot to `show_result`. Call `set_stale(True)` when
-a method is outdated, `show_error(text)` on a fault, and `clear()` when no result is coming.
-"""
+"""The trust check of the current case."""
 
 from PySide6.QtCore import Signal
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from xai_desktop.engine.results import doubt_in
 from xai_desktop.ui.overview.cards import ChartCard
-from xai_desktop.ui.overview.surveying import Surveying
+from xai_desktop.workspace.overview.surveying import Surveying
 from xai_desktop.workspace.pairing import Pairing
 
 

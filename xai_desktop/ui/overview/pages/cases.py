@@ -3,8 +3,8 @@
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.charts import cases
 from xai_desktop.ui.overview.pages.base import Page, shared_out
-from xai_desktop.ui.overview.surveying import Surveying
 from xai_desktop.ui.widgets import column, row
+from xai_desktop.workspace.overview.surveying import Surveying
 
 
 class CasesPage(Page):

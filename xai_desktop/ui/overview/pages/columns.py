@@ -10,10 +10,10 @@ from xai_desktop.examples.stand_in import StandIn
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.charts.columns import Clustered, Clusters, Importance, Ranking
 from xai_desktop.ui.overview.pages.base import Page, shared_out
-from xai_desktop.ui.overview.surveying import Surveying
 from xai_desktop.ui.widgets import Label, button, column, row
 from xai_desktop.ui.widgets.layout import discard
 from xai_desktop.wording import quoted
+from xai_desktop.workspace.overview.surveying import Surveying
 
 
 class ColumnsPage(Page):

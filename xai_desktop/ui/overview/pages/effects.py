@@ -8,9 +8,9 @@ from xai_desktop.ui.overview.charts.effects import (
     Interactions,
 )
 from xai_desktop.ui.overview.pages.base import Page, shared_out
-from xai_desktop.ui.overview.surveying import Surveying
 from xai_desktop.ui.widgets import column, row
 from xai_desktop.workspace.overview.analyses import MOST_ENUMERATED_PLAYERS
+from xai_desktop.workspace.overview.surveying import Surveying
 
 
 class EffectsPage(Page):

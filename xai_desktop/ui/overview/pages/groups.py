@@ -5,13 +5,13 @@ from dataclasses import replace
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from xai_desktop.engine.arrays import Ints
+from xai_desktop.engine.selection import Grouping
 from xai_desktop.ui.overview.cards import ChartCard, chooser, offer
 from xai_desktop.ui.overview.charts import groups
 from xai_desktop.ui.overview.pages.base import Page, shared_out
-from xai_desktop.ui.overview.surveying import Surveying
 from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import button, column, row
-from xai_desktop.workspace.overview.groups import Grouping, first_split
+from xai_desktop.workspace.overview.surveying import Surveying
 from xai_desktop.workspace.pairing import Pairing
 
 
@@ -37,29 +37,22 @@ class GroupsPage(Page):
         self.cards = [self.points, self.figures, self.effects]
         self._sides = shared_out(column(self.figures, self.effects), 4, 7)
         self.setLayout(shared_out(row(self.points, self._sides), 4, 5))
-        for signal in (self.split.clicked, self.column.activated, self.filter.textChanged):
+        for signal in (self.split.clicked, self.column.activated, self.filter.textEdited):
             signal.connect(self._regroup)
 
     def reset(self, pairing: Pairing) -> None:
         super().reset(pairing)
-        keys = list(pairing.table.columns)
-        key = first_split(pairing.table, pairing.outcome)
-        self.filter.clear()
         self.filter.setPlaceholderText("Filter, as in: column > 5")
-        self.split.setChecked(True)
-        offer(self.column, [str(each) for each in keys], keys.index(key))
-        self.work.grouping = Grouping(key)
+        self._show_grouping()
 
     def lasso(self, rows: Ints | None) -> None:
-        assert self.work.grouping is not None
-        self.work.grouping = replace(self.work.grouping, lassoed=rows)
-        self.split.setChecked(rows is None)
-        self._regroup()
+        lassoed = None if rows is None else tuple(rows.tolist())
+        self.work.regroup(replace(self.work.grouping, lassoed=lassoed, split=rows is None))
 
     def refresh(self) -> None:
         comparison, task = self.work.result("groups"), self.work.tasks.get("groups")
-        grouping, absent = self.work.grouping, self.work.scoring_problem
-        self.forget_lasso.setVisible(grouping is not None and grouping.lassoed is not None)
+        absent = self.work.scoring_problem
+        self._show_grouping()
         self.points.present(comparison, task, absent)
         self.figures.present(comparison, None, absent)
         if comparison:
@@ -67,9 +60,17 @@ class GroupsPage(Page):
         explained = comparison if comparison and comparison.effects else None
         self.effects.present(explained, self.work.tasks.get("effects"), absent)
 
+    def _show_grouping(self) -> None:
+        grouping, keys = self.work.grouping, list(self.pairing.table.columns)
+        offer(self.column, [str(each) for each in keys], keys.index(grouping.column))
+        self.split.setChecked(grouping.split)
+        self.forget_lasso.setVisible(grouping.lassoed is not None)
+        if self.filter.text() != grouping.text:
+            self.filter.setText(grouping.text)
+
     def _regroup(self) -> None:
-        if self.work.grouping:
-            key = self.pairing.table.columns[self.column.currentIndex()]
-            lassoed = self.work.grouping.lassoed
-            self.work.grouping = Grouping(key, self.split.isChecked(), self.filter.text(), lassoed)
-            self.work.follow()
+        key, lassoed = (
+            self.pairing.table.columns[self.column.currentIndex()],
+            self.work.grouping.lassoed,
+        )
+        self.work.regroup(Grouping(key, self.split.isChecked(), self.filter.text(), lassoed))

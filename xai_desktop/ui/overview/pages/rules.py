@@ -3,8 +3,8 @@
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.charts import cases
 from xai_desktop.ui.overview.pages.base import Page
-from xai_desktop.ui.overview.surveying import Surveying
 from xai_desktop.ui.widgets import row
+from xai_desktop.workspace.overview.surveying import Surveying
 
 
 class RulesPage(Page):

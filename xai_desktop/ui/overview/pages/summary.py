@@ -11,10 +11,10 @@ from xai_desktop.ui.overview.charts.cases import Words
 from xai_desktop.ui.overview.charts.columns import Leaders
 from xai_desktop.ui.overview.charts.quality import AtCutoff, Calibration, Confusion, Residuals, Roc
 from xai_desktop.ui.overview.pages.base import Page, shared_out
-from xai_desktop.ui.overview.surveying import Surveying
 from xai_desktop.ui.widgets import Label, button, column, row
 from xai_desktop.wording import score
 from xai_desktop.workspace.overview.quality import Quality, quality_findings
+from xai_desktop.workspace.overview.surveying import Surveying
 
 _NO_LABELS = "Needs known outcomes. Open data that has them, and choose that column in Explain."
 _CUTOFF_STEPS = 200

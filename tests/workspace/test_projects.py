@@ -1,0 +1,163 @@
+"""Saving and reopening a whole workspace."""
+
+import pickle
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import skops.io
+
+from tests.saved_work import write_files, write_model
+from xai_desktop.engine.decision import DecisionSettings
+from xai_desktop.engine.selection import Grouping, RowFilter
+from xai_desktop.files.atomic import replacing
+from xai_desktop.files.saved import read_work
+from xai_desktop.workspace.commands import (
+    ChooseRow,
+    FilterRows,
+    GroupRows,
+    Select,
+    SetCase,
+    SetDecision,
+    TogglePin,
+)
+from xai_desktop.workspace.document import title_of
+from xai_desktop.workspace.saved.overwriting import ChangedElsewhere
+from xai_desktop.workspace.saved.verifying import verify
+from xai_desktop.workspace.state import CaseState
+
+VERSION_3 = Path(__file__).parents[1] / "files" / "saved" / "version-3"
+DECISION = DecisionSettings(event="bad", cutoff=0.3, names=(("bad", "Default"),))
+
+
+def settle(workspace):
+    parts = (
+        workspace.opener.jobs,
+        workspace.saver.jobs,
+        workspace.explaining.jobs,
+        workspace.reopening.jobs,
+    )
+    workspace.wait(lambda: not any(jobs.busy for jobs in parts))
+    workspace.saver.follow()
+
+
+def save(workspace, path, **options):
+    workspace.saver.save_to(path, **options)
+    settle(workspace)
+
+
+def reopened(workspace, path):
+    workspace.reopen(path)
+    settle(workspace)
+    return workspace
+
+
+def build(workspace, folder):
+    """Two models and two data sets in three pairings, of which the second is selected."""
+    source = write_files(folder)
+    table = pd.read_csv(source.data)
+    write_model(folder / "weak.skops", table, strength=0.001)
+    for path in list(folder.glob("*.skops")):  # as pickles, they open in any scikit-learn
+        model = skops.io.load(path, trusted=skops.io.get_untrusted_types(file=path))
+        path.with_suffix(".pkl").write_bytes(pickle.dumps(model))
+        path.unlink()
+    table.tail(60).to_csv(folder / "later.csv", index=False)
+    workspace.opener.open_source(replace(source, model=str(folder / "model.pkl")))
+    settle(workspace)
+    workspace.apply(SetCase(CaseState(row=5, edits={"debt": 77})))
+    for command in (TogglePin(), ChooseRow(9), FilterRows(RowFilter(text="debt > 40", sort=3))):
+        workspace.apply(command)
+    for name in ("weak.pkl", "later.csv"):
+        workspace.opener.open_files([str(folder / name)], add=True)
+        settle(workspace)
+    for command in (ChooseRow(2), TogglePin(), GroupRows(Grouping("home", lassoed=(1, 2, 3)))):
+        workspace.apply(command)
+    workspace.apply(SetDecision(DECISION))
+    workspace.apply(Select(workspace.pairings[1]))
+    settle(workspace)
+    save(workspace, folder / "project.xai")
+
+
+def contents(workspace):
+    document = workspace.document
+    states = [{**vars(state), "pairing": title_of(state.pairing)} for state in document.states]
+    return states, document.selected, document.decision
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A project of format version 3, beside its files."""
+    return shutil.copytree(VERSION_3, tmp_path / "moved") / "project.xai"
+
+
+def test_a_project_reopens_whole(new_workspace, tmp_path):
+    build(first := new_workspace(), tmp_path)
+    second = reopened(new_workspace(), tmp_path / "project.xai")
+    assert (first.errors, second.errors) == ([], [])
+    assert contents(second) == contents(first)
+    assert second.explained() == first.explained()
+    assert (first.saver.modified, second.saver.modified) == (False, False)
+
+
+def test_version_3_opens_whole_and_verifies(workspace, project):
+    states, selected, decision = contents(reopened(workspace, project))
+    titles = ["model.pkl · people.csv", "weak.pkl · people.csv", "weak.pkl · later.csv"]
+    assert ([each["pairing"] for each in states], selected, decision) == (titles, 1, DECISION)
+    pins = [(CaseState(row=5, edits={"debt": 77}),), (), (CaseState(row=2),)]
+    assert [each["pins"] for each in states] == pins
+    assert states[0]["row_filter"] == RowFilter(text="debt > 40", sort=3)
+    assert states[2]["grouping"] == Grouping("home", lassoed=(1, 2, 3))
+    assert verify(str(project)).differences == []
+
+    workspace.opener.pair(workspace.models[0], workspace.data_sets[1])
+    settle(workspace)
+    assert (title_of(workspace.pairing), workspace.state.row) == ("model.pkl · later.csv", 2)
+
+
+def remedy(workspace, label):
+    return next(each for each in workspace.reopening.obstacle.remedies if each.label.text == label)
+
+
+@pytest.mark.parametrize(("lost", "left"), [("model.pkl", 2), ("weak.pkl", 1)])
+def test_a_model_that_is_gone_stays_in_the_project(new_workspace, project, lost, left):
+    hidden = (project.parent / lost).rename(project.parent / "elsewhere")
+    workspace = reopened(new_workspace(), project)
+    while workspace.reopening.obstacle:
+        assert lost in str(workspace.reopening.obstacle.cause)
+        remedy(workspace, "Go on without it").run()
+        settle(workspace)
+    assert len(workspace.pairings) == left
+    save(workspace, project)
+    hidden.rename(project.parent / lost)
+    whole = reopened(new_workspace(), project).document
+    assert sorted(len(state.pins) for state in whole.states) == [0, 1, 1]
+
+
+def test_a_second_window_cannot_overwrite_the_first_unnoticed(new_workspace, project):
+    first, second = (reopened(new_workspace(), project) for _ in range(2))
+    for workspace, debt in ((first, 11), (first, 12), (second, 22)):
+        workspace.apply(SetCase(CaseState(edits={"debt": debt})))
+        save(workspace, project)
+    assert (first.errors, [type(each) for each in second.errors]) == ([], [ChangedElsewhere])
+    assert (read_work(project).case.edits, second.saver.modified) == ({"debt": 12}, True)
+    save(second, project, overwrite=True)
+    assert (read_work(project).case.edits, second.saver.modified) == ({"debt": 22}, False)
+
+
+def test_what_a_killed_save_leaves_is_cleared_and_a_live_one_is_not(tmp_path):
+    program = (
+        "import os, sys; from xai_desktop.files.atomic import replacing\n"
+        "with replacing(sys.argv[1]): os.kill(os.getpid(), 9)"
+    )
+    (other := tmp_path / "other").mkdir()
+    with replacing(tmp_path / "slow.xai") as live:
+        subprocess.run([sys.executable, "-c", program, str(tmp_path / "a.xai")])
+        assert len(list(tmp_path.glob(".saving-*"))) == 2
+        with replacing(other / "b.xai"):
+            pass
+        assert list(tmp_path.glob(".saving-*")) == [live]
+    assert not list(tmp_path.glob(".saving-*"))

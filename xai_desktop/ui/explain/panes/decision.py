@@ -1,0 +1,97 @@
+"""The decision settings: the event class, one cutoff, and what to call the classes."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QLocale, QSignalBlocker
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
+
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.widgets import Label, column, isolate
+from xai_desktop.wording import cell
+from xai_desktop.workspace.commands import SetDecision
+from xai_desktop.workspace.workspace import Workspace
+
+_MOST_NAMED = 6  # classes
+_BY_POLICY = "The lending policy sets the event and the cutoff. Change them in the Customer tab."
+_BY_MODEL = "They hold in every tab, and for every model of the project that has this class."
+
+
+class DecisionForm(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self._labels = workspace, list[str]()
+        self.event_class, self.cutoff = QComboBox(), QDoubleSpinBox()
+        self.has_cutoff, self.note = QCheckBox("Cutoff"), Label("", "small", "muted", wrap=True)
+        self.names = [QLineEdit(maxLength=60) for _ in range(_MOST_NAMED)]
+        self._captions = [Label(tone="muted", elide=True) for _ in self.names]
+        self.event_class.setAccessibleName("Event class")
+        self.cutoff.setAccessibleName("Cutoff")
+        self.cutoff.setKeyboardTracking(False)
+        self.cutoff.setLocale(QLocale(QLocale.Language.English))  # as every other number
+        self._form = form = QFormLayout(horizontalSpacing=2 * GRID, verticalSpacing=GRID)
+        form.addRow(Label("Event class", tone="muted"), self.event_class)
+        form.addRow(self.has_cutoff, self.cutoff)
+        for at, (caption, name) in enumerate(zip(self._captions, self.names, strict=True)):
+            caption.setFixedWidth(104)
+            form.addRow(caption, name)
+            name.editingFinished.connect(partial(self._rename, at))
+        self.setLayout(column(Label("Decision settings", "heading"), form, self.note, spacing=12))
+        self.setFixedWidth(320)
+        for signal in (
+            self.event_class.activated,
+            self.has_cutoff.clicked,
+            self.cutoff.valueChanged,
+        ):
+            signal.connect(self._decide)
+
+    def refresh(self) -> None:
+        workspace, decision = self._workspace, self._workspace.decision
+        assert workspace.pairing is not None
+        model = workspace.pairing.base.model
+        self._labels = labels = [cell(label) for label in model.classes or ()]
+        self._factor = 100 if model.units == "probability" else 1
+        is_set = decision.event in labels
+        self.event_class.clear()
+        self.event_class.addItems(
+            [isolate(cell(name)) for name in workspace.pairing.model.class_names]
+        )
+        self.event_class.setCurrentIndex(
+            labels.index(str(decision.event)) if is_set else model.event
+        )
+        self.has_cutoff.setChecked(is_set and decision.cutoff is not None)
+        with QSignalBlocker(self.cutoff):
+            self.cutoff.setRange(*((0, 100) if self._factor > 1 else (-1e6, 1e6)))
+            self.cutoff.setSuffix(" %" if self._factor > 1 else "")
+            usual = (0.5 if self._factor > 1 else 0.0) if model.cutoff is None else model.cutoff
+            chosen = decision.cutoff if is_set else None
+            self.cutoff.setValue(self._factor * (usual if chosen is None else chosen))
+        for each in (self.event_class, self.has_cutoff):
+            each.setEnabled(not workspace.has_policy)
+        self.cutoff.setEnabled(self.has_cutoff.isChecked() and not workspace.has_policy)
+        self.note.setText(_BY_POLICY if workspace.has_policy else _BY_MODEL)
+        for at, (caption, name) in enumerate(zip(self._captions, self.names, strict=True)):
+            self._form.setRowVisible(name, shown := at < len(labels) <= _MOST_NAMED)
+            if shown:
+                caption.setText(f"Call “{isolate(labels[at])}”")
+                name.setAccessibleName(f"Name of the class {labels[at]}")
+                name.setPlaceholderText(cell(model.class_names[at]))
+                name.setText(dict(decision.names).get(labels[at], ""))
+
+    def _decide(self) -> None:
+        cutoff = (
+            round(self.cutoff.value() / self._factor, 10) if self.has_cutoff.isChecked() else None
+        )
+        self._change(event=self._labels[self.event_class.currentIndex()], cutoff=cutoff)
+
+    def _rename(self, at: int) -> None:
+        if at < len(self._labels):
+            names = dict(self._workspace.decision.names)
+            names[self._labels[at]] = self.names[at].text().strip()
+            self._change(names=tuple(sorted(pair for pair in names.items() if pair[1])))
+
+    def _change(self, **changes: Any) -> None:
+        workspace = self._workspace
+        workspace.apply(SetDecision(replace(workspace.document.decision, **changes)))
+        self.refresh()

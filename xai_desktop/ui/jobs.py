@@ -1,0 +1,40 @@
+"""The app's scheduler, whose news a timer brings to the GUI thread."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import ParamSpec
+
+from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer
+
+from xai_desktop.tasks import Jobs, Scheduler, Signal
+from xai_desktop.tasks.scheduler import POLL_SECONDS
+
+P = ParamSpec("P")
+
+
+@cache
+def scheduler() -> Scheduler:
+    def follow() -> None:
+        if made.busy != timer.isActive():
+            timer.start() if made.busy else timer.stop()
+
+    made = Scheduler()
+    timer = QTimer(QCoreApplication.instance(), timerType=Qt.TimerType.PreciseTimer)
+    timer.setInterval(round(1000 * POLL_SECONDS))
+    timer.timeout.connect(lambda: made.deliver())
+    for signal in (made.woken, made.delivered):
+        signal.connect(follow)
+    return made
+
+
+def jobs_of(owner: QObject) -> Jobs:
+    """They end with their owner."""
+    jobs = Jobs(scheduler())
+    owner.destroyed.connect(lambda: jobs.close())
+    return jobs
+
+
+def listen(owner: QObject, signal: Signal[P], listener: Callable[P, object]) -> None:
+    """For an owner that may be deleted before the workspace is."""
+    signal.connect(listener)
+    owner.destroyed.connect(lambda: signal.disconnect(listener))

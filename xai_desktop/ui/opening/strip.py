@@ -1,0 +1,125 @@
+"""The strip above the views: choosing files, and the questions that opening them raises."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+
+from xai_desktop.faults import problem
+from xai_desktop.files.models import SUFFIXES
+from xai_desktop.ui.opening.questions import Questions, open_once
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.widgets import column
+from xai_desktop.workspace.workspace import Workspace, is_saved_work
+
+_FILTERS = (
+    f"Models, scalers and encoders ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})",
+    "Tables and texts (*.csv *.tsv *.txt *.data *.xlsx *.xls *.ods *.parquet)",
+    "Pictures (*.png *.jpg *.jpeg *.webp *.bmp *.gif *.tif *.tiff)",
+    "Preparations (*.toml)",
+    "Saved work (*.xai)",
+)
+
+
+class OpeningStrip(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self._preferences = workspace, workspace.preferences
+        self._opener = opener = workspace.opener
+        self.questions = questions = Questions()
+        self.offers, self.message = questions.offers, questions.message
+        # Each is offered a file that comes alone, and says whether it has taken it.
+        self.takers: list[Callable[[str], bool]] = []
+        self.setLayout(column(questions, margins=(GRID, 0, GRID, 0)))
+        questions.answered.connect(lambda pieces: opener.start("Opening…", pieces))
+        questions.files_wanted.connect(self.choose_files)
+        questions.dismissed.connect(lambda: opener.dismiss())
+        self.offers.companions_wanted.connect(lambda files: opener.add_companions(files))
+        opener.other_files.connect(self.offers.begin)
+        opener.began.connect(self._clear)
+        opener.asked.connect(questions.ask)
+        opener.failed.connect(self.report)
+        opener.status_changed.connect(self._follow_status)
+        opener.subject_changed.connect(self._follow_subject)
+        opener.beside_changed.connect(lambda: self.offers.show_beside(opener.beside))
+
+    def choose_files(self, add: bool = False) -> None:
+        known = " ".join(line.partition("(")[2].removesuffix(")") for line in _FILTERS)
+        offered = ";;".join([f"All that can be opened ({known})", *_FILTERS, "All files (*)"])
+        title = "Add a model or data to the project" if add else "Open a model and data"
+        folder = self._preferences.text("folder")
+        self._chosen(QFileDialog.getOpenFileNames(self, title, folder, offered)[0], add)
+
+    def choose_folder(self) -> None:
+        title = "Open a folder with a model and its data, or with pictures"
+        folder = self._preferences.text("folder")
+        if chosen := QFileDialog.getExistingDirectory(self, title, folder):
+            self._chosen([chosen])
+
+    def choose_companions(self) -> None:
+        if pieces := self._opener.pieces:
+            title, offered = "Add what was saved with the model", f"{_FILTERS[0]};;All files (*)"
+            folder = str(Path(pieces.source.model or "").parent)
+            if files := QFileDialog.getOpenFileNames(self, title, folder, offered)[0]:
+                self._opener.add_companions(files)
+
+    def choose_hub_model(self) -> None:
+        from xai_desktop.ui.opening.hub_name import HubNameDialog
+
+        dialog = HubNameDialog(self)
+        dialog.chosen.connect(lambda name: self.open_files([name]))
+        open_once(dialog)
+
+    def choose_python(self) -> None:
+        if pieces := self._opener.pieces:
+            self.questions.pick_python(pieces)
+
+    def check_table(self) -> None:
+        if pieces := self._opener.pieces:
+            self.questions.preview(pieces)
+
+    def import_table(self) -> None:
+        """Choose a table, and see how it will be read before it is."""
+        from xai_desktop.workspace.opening import Pieces
+
+        folder, offered = self._preferences.text("folder"), f"{_FILTERS[1]};;All files (*)"
+        if file := QFileDialog.getOpenFileName(self, "Import a table", folder, offered)[0]:
+            base = self._opener.pieces or Pieces()
+            self.questions.preview(base.without_data().changed(example=None, data=file))
+
+    def open_files(self, files: Sequence[str], add: bool = False) -> None:
+        saved = next(filter(is_saved_work, files), None)
+        if saved and (files[1:] or add):
+            text = f"“{Path(saved).name}” cannot be opened with other files. Open it alone."
+            self.message.show_message(text, "error")
+        elif saved:
+            self._workspace.reopen(Path(saved))
+        elif add or files[1:] or not any(takes(files[0]) for takes in self.takers):
+            self._opener.open_files(files, add)
+
+    def report(self, error: BaseException) -> None:
+        self.message.show_message(problem(error), "error")
+
+    def shut_down(self) -> None:
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
+
+    def _chosen(self, files: Sequence[str], add: bool = False) -> None:
+        if files:
+            self._preferences.update(folder=str(Path(files[0]).parent))
+            self.open_files(files, add)
+
+    def _clear(self) -> None:
+        self.questions.clear()
+        self.offers.clear()
+
+    def _follow_status(self) -> None:
+        """After Stop or a refusal, the outcome can be chosen again."""
+        opener = self._opener
+        if not opener.status and opener.question and opener.question.need == "outcome":
+            self.questions.outcome.show()
+
+    def _follow_subject(self) -> None:
+        opener = self._opener
+        fed = opener.subject.fed if opener.subject and not opener.pending else None
+        self.offers.follow(opener.pieces, fed.feeding if fed else None)

@@ -1,0 +1,69 @@
+"""The offer to restore work that a window left unsaved."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from xai_desktop.faults import problem
+from xai_desktop.ui.widgets import InlineMessage
+from xai_desktop.workspace.saved.recovery import RecoveryFile
+from xai_desktop.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from xai_desktop.workspace.saved.reopening import Found
+
+
+class UnsavedOffer(InlineMessage):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(closable=True)
+        self._workspace, self._jobs = workspace, workspace.saver.jobs
+        self._offered: RecoveryFile | None = None
+        self.dismissed.connect(self.withdraw)
+
+    def offer(self, asked: bool = False) -> None:
+        self.withdraw()
+        self._jobs.call(
+            "offer", RecoveryFile.abandoned, partial(self._read, asked), self._unreadable
+        )
+
+    def withdraw(self, discard: bool = False) -> None:
+        self._jobs.cancel("offer")
+        self.clear()
+        if file := self._offered:
+            self._offered = None
+            end = file.discard if discard else file.let_go
+            self._jobs.call(file.name, end, lambda _: None, self._unreadable)
+
+    def _read(self, asked: bool, file: RecoveryFile | None) -> None:
+        def read() -> "Found":
+            from xai_desktop.workspace.saved.reopening import found_in
+
+            assert file is not None
+            return found_in(file.path, file)
+
+        self._offered = file
+        if file:
+            self._jobs.call("offer", read, self._show, self._unreadable)
+        elif asked:
+            self.show_message("There is no unsaved work.")
+
+    def _show(self, found: "Found") -> None:
+        case, when = found.work.case, f"{found.work.saved_at:%Y-%m-%d %H:%M}"
+        about = f"“{case.title}”" if case else "a decision"
+        text, restore = (
+            f"Your unsaved work on {about} was kept ({when}).",
+            partial(self._restore, found),
+        )
+        self.show_message(text, "info", [("Restore", restore), ("Discard", self._discard)])
+
+    def _unreadable(self, error: BaseException) -> None:
+        text = f"Unsaved work was kept, but does not open. {problem(error)}"
+        self.show_message(text, "warning", [("Discard", self._discard)])
+
+    def _restore(self, found: "Found") -> None:
+        self._offered = None
+        self.clear()
+        self._workspace.reopening.show(found)
+
+    def _discard(self) -> None:
+        self.withdraw(discard=True)
+        self.offer()

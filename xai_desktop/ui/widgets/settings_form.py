@@ -1,0 +1,129 @@
+"""A method's settings as a form. Only what differs from the default becomes an option."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QWidget
+
+from xai_desktop.engine.settings import Choice, Number, Setting
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.widgets import Label, button, column, row, tooltip
+
+
+class _ChoiceField(QComboBox):
+    edited = Signal()
+
+    def __init__(self, control: Choice) -> None:
+        super().__init__()
+        for value, text in control.choices.items():
+            self.addItem(text, value)
+        self.currentIndexChanged.connect(self.edited)
+
+    def option(self) -> Any:
+        return self.currentData() if self.currentIndex() else None
+
+    def set_option(self, value: Any) -> None:
+        self.setCurrentIndex(max(self.findData(value), 0))
+
+
+class _NumberField(QDoubleSpinBox):
+    edited = Signal()
+
+    def __init__(self, control: Number, default: float | None) -> None:
+        super().__init__()
+        self._control, self._default = control, default
+        self._factor = 100 if control.is_share else 1
+        self.setKeyboardTracking(False)
+        self.setLocale(QLocale(QLocale.Language.English))  # as every other number in the app
+        self.setGroupSeparatorShown(control.step > 1)  # a seed is no amount
+        self.setDecimals(control.decimals)
+        self.setSuffix(" %" if control.is_share else "")
+        self.setSingleStep(control.step * self._factor)
+        self.setRange(control.least * self._factor, control.most * self._factor)
+        if default is None:
+            self.setMinimum(0)
+            self.setSpecialValueText("Automatic")
+        self.set_option(None)
+        self.valueChanged.connect(self._accept)
+
+    def option(self) -> Any:
+        value = round(self.value() / self._factor, 10)
+        if value == (self._default or 0):
+            return None
+        return int(value) if self._control.is_whole else value
+
+    def set_option(self, value: Any) -> None:
+        known = isinstance(value, int | float)
+        self.setValue((value if known else self._default or 0) * self._factor)
+
+    def textFromValue(self, value: float) -> str:
+        text = super().textFromValue(value)
+        return text.rstrip("0").rstrip(".") if "." in text else text
+
+    def _accept(self, value: float) -> None:
+        # Between "Automatic" and the least value there is nothing that the engine takes.
+        if self._default is None and 0 < value < self._control.least:
+            self.setValue(self._control.least)
+        else:
+            self.edited.emit()
+
+
+class SettingsForm(QWidget):
+    changed = Signal()
+
+    def __init__(self, title: str, settings: Iterable[Setting]) -> None:
+        super().__init__()
+        self._cases = frozenset({"table"})
+        self._fields: list[tuple[Setting, _ChoiceField | _NumberField]] = []
+        self._form = QFormLayout()
+        self._form.setHorizontalSpacing(2 * GRID)
+        self._form.setVerticalSpacing(GRID)
+        for setting in settings:
+            self._add(setting)
+        reset = button("Reset to defaults", self._reset, kind="quiet")
+        self.setLayout(column(Label(title, "heading"), self._form, row(None, reset), spacing=12))
+        self.set_cases(self._cases)
+
+    def set_cases(self, cases: frozenset[str]) -> None:
+        self._cases = cases
+        for setting, field in self._fields:
+            self._form.setRowVisible(field, bool(setting.control.cases & cases))
+
+    def options(self) -> dict[str, Any]:
+        shown = (
+            (key, field)
+            for (key, _, control, _), field in self._fields
+            if control.cases & self._cases
+        )
+        values = {key: field.option() for key, field in shown}
+        return {key: value for key, value in values.items() if value is not None}
+
+    def set_options(self, options: Mapping[str, Any]) -> None:
+        with QSignalBlocker(self):
+            for setting, field in self._fields:
+                field.set_option(options.get(setting.key))
+
+    def _add(self, setting: Setting) -> None:
+        control = setting.control
+        field = (
+            _ChoiceField(control)
+            if isinstance(control, Choice)
+            else _NumberField(control, setting.default)
+        )
+        label = Label(control.label, tone="muted")
+        label.setMinimumHeight(26)
+        label.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        for widget in (label, field):
+            widget.setToolTip(tooltip(control.about))
+        field.setAccessibleName(control.label)
+        field.setAccessibleDescription(control.about)
+        field.setMinimumWidth(176)
+        field.edited.connect(self.changed)
+        self._form.addRow(label, field)
+        self._fields.append((setting, field))
+
+    def _reset(self) -> None:
+        if self.options():
+            self.set_options({})
+            self.changed.emit()

@@ -1,0 +1,84 @@
+"""The analyses of a pairing and of its cases, each with the key of all that it depends on."""
+
+import json
+from collections.abc import Callable, Hashable, Mapping
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+from xai_desktop.engine.case import Case
+from xai_desktop.engine.method import Method
+from xai_desktop.engine.overview.trust import trust_steps
+from xai_desktop.engine.results import Part, Prediction
+from xai_desktop.engine.speed import ModelSpeed, measure
+from xai_desktop.tasks import Analysis
+from xai_desktop.workspace.document import lane_of
+from xai_desktop.workspace.pairing import Pairing
+from xai_desktop.workspace.state import CaseState
+
+
+class Predicted(NamedTuple):
+    now: Prediction
+    parts: tuple[Part, ...]
+    before: Prediction | None = None  # for the case without its edits, if there are any
+
+
+class Timed(NamedTuple):
+    speed: ModelSpeed
+    parts: int  # of the case that was timed
+
+
+def scores(pairing: Pairing) -> Analysis:
+    """Of all rows. Explain, the Overview, its spreadsheet and the loan officer share them."""
+    return Analysis(("scores", pairing.base), pairing.base.score_steps, lane_of(pairing))
+
+
+def timing_key(pairing: Pairing, parts: int | None = None) -> Hashable:
+    return "timing", pairing, pairing.awaits_fast_path, parts
+
+
+def timing(pairing: Pairing, case: Callable[[], Case], parts: int | None = None) -> Analysis:
+    """Any case will do, unless the budgets are to fit so many `parts`."""
+    key = timing_key(pairing, parts)
+    return Analysis.of(key, lambda: Timed(measure(case()), len(case().parts)), lane_of(pairing))
+
+
+class CaseAnalyses:
+    """Those of one case, which the first of them builds for all."""
+
+    def __init__(self, pairing: Pairing, state: CaseState) -> None:
+        self.pairing, self.state = pairing, state
+        self.case = cache(partial(pairing.case, state))
+        self.input: Hashable = pairing, pairing.input_key(state), state.groups
+        # With the fast path, some estimates become exact.
+        self.key: Hashable = self.input, pairing.awaits_fast_path
+
+    def prediction(self) -> Analysis:
+        def predict() -> Predicted:
+            return Predicted(self.case().predict(), self.case().parts)
+
+        return Analysis.of(("prediction", self.input), predict, lane_of(self.pairing))
+
+    def study(self) -> Analysis:
+        """Whatever its editor shows beyond the instance itself."""
+        key, pairing = ("study", self.key), self.pairing
+        return Analysis.of(key, lambda: pairing.study(self.case()), lane_of(pairing))
+
+    def request(self, method: Method, options: Mapping[str, Any]) -> Hashable:
+        """What the user has asked of a method."""
+        rule = self.state.held if method.takes_rule else None
+        return method.name, self.input, json.dumps(options, sort_keys=True, default=str), rule
+
+    def explanation(self, method: Method, options: Mapping[str, Any]) -> Analysis:
+        def steps() -> Any:
+            case, held = self.case(), self.state.held
+            if method.takes_rule and held is not None:
+                return method.run(case, rule=self.pairing.held_rule(case, held), **options)
+            return method.run(case, **options)
+
+        return Analysis((self.request(method, options), self.key), steps, lane_of(self.pairing))
+
+    def trust(self, key: Hashable, *results: Any) -> Analysis:
+        """`results` are SHAP's, LIME's and the anchor's, and `key` tells them from others."""
+        return Analysis(
+            ("trust", key), lambda: trust_steps(self.case(), *results), lane_of(self.pairing)
+        )

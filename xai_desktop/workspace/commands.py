@@ -1,0 +1,202 @@
+"""Every change to the document. Each is a value that `Workspace.apply` takes, and can undo."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from xai_desktop.engine.decision import DecisionSettings
+from xai_desktop.engine.selection import Grouping, RowFilter
+from xai_desktop.errors import XaiError
+from xai_desktop.workspace.document import Document, PairingState
+from xai_desktop.workspace.state import CaseState
+
+if TYPE_CHECKING:
+    from xai_desktop.engine.rules import Rule
+    from xai_desktop.workspace.pairing import Pairing
+
+
+@dataclass(frozen=True)
+class Command(ABC):
+    # Consecutive commands with the same one, such as those of one drag, are undone together.
+    gesture: Hashable = field(default=None, kw_only=True)
+
+    @abstractmethod
+    def applied(self, document: Document) -> Document: ...
+
+    def is_step(self, before: Document, after: Document) -> bool:
+        """Whether Undo stops before it. It passes over mere looking around."""
+        return True
+
+
+@dataclass(frozen=True)
+class CaseCommand(Command):
+    @abstractmethod
+    def case(self, pairing: "Pairing", state: CaseState) -> CaseState: ...
+
+    def applied(self, document: Document) -> Document:
+        current = document.current
+        case = self.case(current.pairing, current.case)
+        return document if case == current.case else document.with_current(case=case)
+
+    def is_step(self, before: Document, after: Document) -> bool:
+        """Going to another row is one only if that loses edits."""
+        old, new = before.current.case, after.current.case
+        return old.row == new.row or bool(old.held or old.edits.keys() - new.edits.keys())
+
+
+@dataclass(frozen=True)
+class SetCase(CaseCommand):
+    """What an editor proposes."""
+
+    state: CaseState
+
+    def case(self, pairing: "Pairing", state: CaseState) -> CaseState:
+        return self.state
+
+
+@dataclass(frozen=True)
+class ChooseRow(CaseCommand):
+    row: int
+
+    def case(self, pairing: "Pairing", state: CaseState) -> CaseState:
+        if not 0 <= self.row < len(pairing.table):
+            raise XaiError(
+                "There is no row {row}: the data's rows run from 0 to {last}.",
+                row=self.row,
+                last=len(pairing.table) - 1,
+            )
+        stays = self.row == state.row and not pairing.is_custom(state)
+        return state if stays else pairing.at_row(state, self.row)
+
+
+@dataclass(frozen=True)
+class ResetCase(CaseCommand):
+    def case(self, pairing: "Pairing", state: CaseState) -> CaseState:
+        return pairing.reset(state)
+
+
+@dataclass(frozen=True)
+class HoldRule(CaseCommand):
+    rule: "Rule | None"  # None leaves it to the search
+
+    def case(self, pairing: "Pairing", state: CaseState) -> CaseState:
+        return replace(state, held=self.rule)
+
+
+@dataclass(frozen=True)
+class JoinColumns(CaseCommand):
+    groups: tuple[tuple[str, ...], ...]
+
+    def case(self, pairing: "Pairing", state: CaseState) -> CaseState:
+        return replace(state, groups=self.groups)
+
+
+@dataclass(frozen=True)
+class SetOptions(Command):
+    method: str
+    options: Mapping[str, Any]  # those that differ from the method's defaults
+
+    def applied(self, document: Document) -> Document:
+        options = {**document.options, self.method: dict(self.options)}
+        return replace(document, options={name: each for name, each in options.items() if each})
+
+
+@dataclass(frozen=True)
+class SetTarget(Command):
+    target: Any
+
+    def applied(self, document: Document) -> Document:
+        return replace(document, target=self.target)
+
+
+@dataclass(frozen=True)
+class SetDecision(Command):
+    decision: DecisionSettings
+
+    def applied(self, document: Document) -> Document:
+        return replace(document, decision=self.decision)
+
+
+@dataclass(frozen=True)
+class FilterRows(Command):
+    row_filter: RowFilter
+    gesture: Hashable = field(default="filter", kw_only=True)
+
+    def applied(self, document: Document) -> Document:
+        return document.with_current(row_filter=self.row_filter)
+
+
+@dataclass(frozen=True)
+class GroupRows(Command):
+    grouping: Grouping
+    gesture: Hashable = field(default="grouping", kw_only=True)
+
+    def applied(self, document: Document) -> Document:
+        return document.with_current(grouping=self.grouping)
+
+
+@dataclass(frozen=True)
+class TogglePin(Command):
+    """Pins the case as it is now, or unpins it."""
+
+    def applied(self, document: Document) -> Document:
+        case, pins = document.current.case, document.current.pins
+        others = tuple(pin for pin in pins if pin != case)
+        return document.with_current(pins=others if case in pins else (*pins, case))
+
+
+@dataclass(frozen=True)
+class Select(Command):
+    pairing: "Pairing"
+    pin: CaseState | None = None  # a case of it to go to
+
+    def applied(self, document: Document) -> Document:
+        document = replace(document, selected=document.position(self.pairing))
+        return document if self.pin is None else document.with_current(case=self.pin)
+
+    def is_step(self, before: Document, after: Document) -> bool:
+        return self.pin is not None
+
+
+@dataclass(frozen=True)
+class AddPairing(Command):
+    """It joins the others on its data set at their row, and is selected."""
+
+    pairing: "Pairing"
+
+    def applied(self, document: Document) -> Document:
+        added, nearest = PairingState(self.pairing), document.states[document.selected :]
+        for other in (*nearest, *document.states):
+            if other.shares_data_with(self.pairing):
+                added = added.following(other)
+                break
+        return replace(document, states=(*document.states, added), selected=len(document.states))
+
+
+@dataclass(frozen=True)
+class ReplacePairing(Command):
+    """The selected one, opened anew. The work carries over as far as it applies."""
+
+    pairing: "Pairing"
+    same_rows: bool = False  # whether its rows are the same, though its files may not be
+
+    def applied(self, document: Document) -> Document:
+        old, new = document.current, PairingState(self.pairing)
+        if self.same_rows or old.pairing.has_cases_of(self.pairing):
+            new = replace(old, pairing=self.pairing)
+        elif old.shares_data_with(self.pairing):
+            pins = (new.following(replace(old, case=pin)).case for pin in old.pins)
+            new = replace(new.following(old), pins=tuple(pins))
+        return document.with_current(**vars(new))
+
+
+@dataclass(frozen=True)
+class RemovePairing(Command):
+    """The selected one."""
+
+    def applied(self, document: Document) -> Document:
+        at = document.selected
+        if not (states := document.states[:at] + document.states[at + 1 :]):
+            raise XaiError("This is the only model that is open. Open another in its place.")
+        return replace(document, states=states, selected=max(at - 1, 0))

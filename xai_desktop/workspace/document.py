@@ -1,0 +1,119 @@
+"""The user's document, as one immutable value. Light enough for start-up."""
+
+import json
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from xai_desktop.engine.decision import DecisionSettings
+from xai_desktop.engine.selection import Grouping, RowFilter
+from xai_desktop.workspace.state import CaseState
+
+if TYPE_CHECKING:
+    from xai_desktop.engine.method import Method
+    from xai_desktop.workspace.pairing import Pairing
+
+
+class Member(NamedTuple):
+    """A model or a data set of the workspace."""
+
+    identity: Hashable
+    name: str
+
+
+def model_of(pairing: "Pairing") -> Member:
+    source = pairing.source
+    if pairing.is_stand_in:
+        return Member((source.data, source.outcome), f"Stand-in for {pairing.outcome}")
+    identity = source.example, source.model, pairing.hashes.get(source.model or "")
+    return Member(identity, source.model_name or pairing.model.name)
+
+
+def data_set_of(pairing: "Pairing") -> Member | None:
+    source = pairing.source
+    if not (source.example or source.data):
+        return None
+    read = pairing.hashes.get(source.data or ""), json.dumps(source.options, sort_keys=True)
+    return Member((source.example, source.data, *read), Path(source.data or pairing.title).name)
+
+
+def lane_of(pairing: "Pairing") -> Hashable:
+    """Each loaded model has a thread of its own, so that one that hangs holds up no other."""
+    return (pairing.pieces and pairing.pieces.model) or pairing.base.model
+
+
+def title_of(pairing: "Pairing") -> str:
+    return " · ".join(each.name for each in (model_of(pairing), data_set_of(pairing)) if each)
+
+
+def pin_title(pairing: "Pairing", pin: CaseState) -> str:
+    title = "Your own input" if pairing.is_custom(pin) else f"Row {pin.row:,}"
+    return f"{title}, edited" if pairing.unedited(pin) else title
+
+
+@dataclass(frozen=True)
+class PairingState:
+    """A pairing, and what the user has done with it."""
+
+    pairing: "Pairing"
+    case: CaseState = field(default_factory=CaseState)
+    row_filter: RowFilter = field(default_factory=RowFilter)
+    grouping: Grouping | None = None  # of the Overview, once the user has chosen one
+    pins: tuple[CaseState, ...] = ()
+
+    def shares_data_with(self, pairing: "Pairing") -> bool:
+        data_set = data_set_of(pairing)
+        same = data_set is not None and data_set == data_set_of(self.pairing)
+        return same and pairing.kind == self.pairing.kind
+
+    def following(self, other: "PairingState") -> "PairingState":
+        """At the row of another on the same data set, with those of its edits that apply."""
+        return replace(self, case=self.pairing.carried(other.pairing, other.case, self.case))
+
+
+@dataclass(frozen=True)
+class Document:
+    states: tuple[PairingState, ...] = ()
+    selected: int = 0
+    decision: DecisionSettings = field(default_factory=DecisionSettings)
+    options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by method
+    target: Any = None  # the class to explain; None for whichever is predicted
+
+    @property
+    def current(self) -> PairingState:
+        return self.states[self.selected]
+
+    @property
+    def is_project(self) -> bool:
+        """Whether it holds more than one case of one pairing."""
+        return len(self.states) > 1 or any(state.pins for state in self.states)
+
+    @property
+    def effort(self) -> object:
+        """What the user has made, as opposed to where they have looked."""
+        made = [(replace(each.case, row=0), each.pins) for each in self.states]
+        return made, self.decision, self.options, self.target
+
+    def options_for(self, method: "Method", pairing: "Pairing") -> dict[str, Any]:
+        """The keywords of a method's `run`, without those that do not apply to this pairing."""
+        model, classes = pairing.model, pairing.model.classes or ()
+        traits = {"value": "regression", "probability": "probability"}.get(model.output or "", "")
+        options = method.applicable(
+            self.options.get(method.name, {}), frozenset({pairing.kind, traits})
+        )
+        targeted = method.takes_target and self.target in classes
+        return options | {"target": self.target} if targeted else options
+
+    def position(self, pairing: "Pairing") -> int:
+        return [state.pairing for state in self.states].index(pairing.base)
+
+    def with_current(self, **changes: Any) -> "Document":
+        """A change of the case holds for every model on the same data set."""
+        now = replace(self.current, **changes)
+
+        def changed(at: int, state: PairingState) -> PairingState:
+            follows = "case" in changes and state.shares_data_with(now.pairing)
+            return now if at == self.selected else state.following(now) if follows else state
+
+        return replace(self, states=tuple(changed(*each) for each in enumerate(self.states)))

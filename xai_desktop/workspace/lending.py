@@ -1,0 +1,341 @@
+"""The loan officer's work in hand: policy, application, decision, review and letter."""
+
+import hashlib
+import json
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.compiled import kernels_ready
+from xai_desktop.engine.decision import DecisionSettings
+from xai_desktop.errors import XaiError
+from xai_desktop.files.atomic import replacing
+from xai_desktop.lending.applicants import Applicant, Applicants
+from xai_desktop.lending.caseload import Caseload
+from xai_desktop.lending.decider import Application, Decider, Trial, prepare
+from xai_desktop.lending.decision import Decision, Review, timestamp
+from xai_desktop.lending.letter import write_letter
+from xai_desktop.lending.policy import Policy, example_policy, read_policy
+from xai_desktop.lending.record import Casework, decision_record, read_record
+from xai_desktop.lending.templates import Template, read_template
+from xai_desktop.lending.terms import adverse_index, require_classifier
+from xai_desktop.paths import user_folder
+from xai_desktop.tasks import Analysis, Signal, Task
+from xai_desktop.wording import cell
+from xai_desktop.workspace import analyses
+from xai_desktop.workspace.base import BaseWorkspace
+from xai_desktop.workspace.document import data_set_of, lane_of
+from xai_desktop.workspace.history import History
+from xai_desktop.workspace.pairing import TablePairing
+from xai_desktop.workspace.status import PREDICTION
+
+Record = Mapping[str, Any]  # as `lending.record` stores it
+
+
+class _Step(NamedTuple):
+    caseload: Caseload
+    who: Applicant | int = 0  # whom it was about, for Undo to go back to
+
+
+class LendingSession:
+    """It has a history of its own, so that Undo elsewhere cannot take back a sign-off unseen."""
+
+    def __init__(self, workspace: BaseWorkspace) -> None:
+        self.changed: Signal[[]] = Signal()  # anything but the review
+        self.reviewed: Signal[[]] = Signal()  # the review, and with it the letter
+        self.tried: Signal[[Trial]] = Signal()
+        self.work: Casework | None = None
+        self.is_record = False
+        self.paper = self.letter_problem = ""
+        self._workspace, self._jobs = workspace, workspace.jobs()
+        self._record: Callable[[], Record] | None = None
+        self._histories: dict[Hashable, History[_Step]] = {}
+        self.policy: Policy | None = None
+        self.decider: Decider | None = None
+        self.applicants: Applicants | None = None
+        self.application: Application | None = None
+        self.wanted: Applicant | int = 0
+        self._model_key = self.template_name = ""
+        self._forget()
+        workspace.replaced.connect(self._forget_document)
+        workspace.pairing_changed.connect(self._forget)
+        workspace.kernels.changed.connect(self._resume)
+
+    @property
+    def pairing(self) -> TablePairing | None:
+        """A policy has its own cutoff, so the workspace's decision settings are left out."""
+        pairing = self._workspace.pairing and self._workspace.pairing.base
+        return pairing if isinstance(pairing, TablePairing) and not self.unfit else None
+
+    @property
+    def unfit(self) -> str:
+        """Why what is open cannot decide on credit, if so."""
+        if not (pairing := self._workspace.pairing):
+            return "Open a model and a table of applicants."
+        try:
+            require_classifier(pairing.model, pairing.kind)
+        except XaiError as error:
+            return str(error)
+        return ""
+
+    @property
+    def busy(self) -> bool:
+        return self._waiting or self._jobs.running("decision")
+
+    @property
+    def activity(self) -> str:
+        """What it is waiting for, while it is busy."""
+        if self._waiting:
+            return "Setting the app up for this computer. This happens once, after it is installed"
+        return "Working out the decision" if self.decider else "Preparing the model for this policy"
+
+    @property
+    def caseload(self) -> Caseload:
+        return self._history.state.caseload
+
+    @property
+    def can_undo(self) -> bool:
+        return self._history.can_undo
+
+    @property
+    def can_redo(self) -> bool:
+        return self._history.can_redo
+
+    def undo(self) -> None:
+        who = self._history.state.who
+        if self._history.undo():
+            self.decide(who)
+
+    def redo(self) -> None:
+        if self._history.redo():
+            self.decide(self._history.state.who)
+
+    def policy_file(self) -> Path | None:
+        assert self.pairing is not None
+        remembered = self._workspace.preferences.text(self._model_key)
+        return Path(remembered) if remembered else example_policy(self.pairing.source.example)
+
+    def load_policy(self) -> None:
+        """The one that was last used with this model, if none is in use."""
+        try:
+            if self.policy is None and (path := self.policy_file()):
+                self.set_policy(read_policy(path))
+        except XaiError as error:
+            self.problem = str(error)
+
+    def use_policy(self, policy: Policy, text: str, path: Path | None) -> None:
+        """Remembers it for this model. Without a `path`, it is kept in the user's folder."""
+        if path is None:
+            path = user_folder() / f"{self._model_key}.toml"
+            with replacing(path) as draft:
+                draft.write_text(text, encoding="utf-8")
+        self._workspace.preferences.update(**{self._model_key: str(path)})
+        self.set_policy(policy)
+        self.decide(self.wanted)
+
+    def set_policy(self, policy: Policy) -> None:
+        """Its adverse class and its cutoff then hold in the whole workspace."""
+        assert self.pairing is not None
+        model = self.pairing.model
+        if self.policy and self.policy.letter.template != policy.letter.template:
+            self.template_name = ""
+        self.policy, self.decider, self.applicants = policy, None, None
+        event = cell((model.classes or ())[adverse_index(policy, model)])
+        self._workspace.follow_policy(DecisionSettings(event=event, cutoff=policy.cutoff))
+
+    def decide(self, who: Applicant | int) -> None:
+        """For an application that was typed in or found, or for a row of the data."""
+        self._put_away()
+        if isinstance(who, int):
+            who = self.caseload.correction(who) or who
+        self.wanted, self.problem = who, ""
+        if (pairing := self.pairing) and self.policy:
+            # Compiling on the worker would freeze the window; a child process is already at it.
+            self._waiting = self._workspace.kernels.compiling and not kernels_ready()
+            if not self._waiting:
+                scores = self._workspace.scheduler.result(analyses.scores(pairing).key)
+                preparing = _preparing(pairing, self.policy, scores and scores.scores)
+                self._watch(self._prepared, preparing)
+        self.changed.emit()
+
+    def find(self, reference: str) -> Applicant | int:
+        """A row of the file or, failing that, an application that was typed in."""
+        assert self.pairing is not None
+        assert self.policy is not None
+        if self.applicants is None:
+            self.applicants = Applicants(self.pairing.table, self.pairing.domain, self.policy)
+        try:
+            row = self.applicants.find(reference).row
+        except XaiError:
+            if typed := self.caseload.typed_in(reference):
+                return typed
+            raise
+        assert row is not None
+        return row
+
+    def drop_correction(self, row: int) -> None:
+        self._history.push(_Step(self.caseload.without(row), row))
+        self.decide(row)
+
+    def stop(self) -> None:
+        self._waiting = False
+        self._jobs.reset()
+        self.changed.emit()
+
+    def try_out(self, chosen: Mapping[str, Any]) -> None:
+        if self.application and self.pairing:
+            trial, lane = partial(self.application.try_out, chosen), lane_of(self.pairing)
+            self._jobs.watch("trial", Analysis.of(None, trial, lane), self._tried)
+
+    def template(self) -> Template:
+        policy = self.work.policy if self.work else self.policy
+        assert policy is not None
+        return read_template(self.template_name or policy.letter.template)
+
+    def revise(self, applicant: Mapping[str, Any] | None = None, **review: Any) -> None:
+        """Writes the letter again. Any change withdraws the sign-off."""
+        assert self.work is not None
+        work = replace(
+            self.work,
+            applicant=replace(self.work.applicant, **(applicant or {})),
+            review=replace(self.work.review, **{"signed": "", **review}),
+        )
+        self._hold(work := self._with_letter(work))
+        if not self.is_record:
+            step = _Step(self.caseload.keeping(work, applicant), _who(work.applicant))
+            self._history.push(step, (work.applicant.place, *(applicant or ()), *review))
+            if work.applicant.row is None:
+                self.wanted = work.applicant
+        self.reviewed.emit()
+
+    def sign(self) -> None:
+        assert self.work is not None
+        if self.work.letter and not self.work.letter.lacking:
+            self._workspace.preferences.update(reviewer=self.work.review.reviewer)
+            self.revise(signed=timestamp())
+
+    def recorder(self) -> Callable[[], Record] | None:
+        """Gives the decision in hand, with its review and letter, as it is now. It hashes."""
+        return self._record
+
+    def show_record(self, record: Record) -> None:
+        """Needs no model. It stays until another application is chosen."""
+        work = read_record(record)
+        self._put_away()
+        self.work, self._record, self.is_record = work, lambda: record, True
+        self.problem = ""
+        self.letter_problem = work.decision.stop.text if work.decision.stop else ""
+        self.changed.emit()
+
+    def _forget_document(self) -> None:
+        self._histories, self._model_key = {}, ""
+
+    def _forget(self) -> None:
+        """Another pairing is selected. What was done with the same applicants is kept."""
+        self._jobs.reset()
+        pairing, old_key = self.pairing, self._model_key
+        self._model_key = _model_key(pairing) if pairing else ""
+        if self._model_key != old_key or not old_key:
+            self.policy, self.template_name = None, ""
+        applicants = pairing and (data_set_of(pairing), *pairing.domain.schema.names)
+        self._history = self._histories.setdefault(applicants, History(_Step(Caseload())))
+        self.decider = self.applicants = self.application = None
+        self.wanted, self.problem, self._waiting = 0, "", False
+        if not self.is_record:
+            self._hold(None)
+
+    def _put_away(self) -> None:
+        self._jobs.reset()
+        self._hold(None)
+        self.application, self.is_record, self._waiting = None, False, False
+
+    def _hold(self, work: Casework | None) -> None:
+        self.work, self._record = work, cache(partial(decision_record, work)) if work else None
+
+    def _resume(self) -> None:
+        if self._waiting and not self._workspace.kernels.compiling:
+            self.decide(self.wanted)
+
+    def _watch(self, then: Callable[[Any], None], analysis: Analysis) -> None:
+        def arrive(task: Task) -> None:
+            if task.error:
+                self._fail(task)
+            elif task.done:
+                then(task.result)
+
+        self._jobs.watch("decision", analysis, arrive, PREDICTION)
+
+    def _prepared(self, found: tuple[Decider, Applicants]) -> None:
+        assert self.pairing is not None
+        self.decider, self.applicants = found
+        who = self.applicants.at(self.wanted) if isinstance(self.wanted, int) else self.wanted
+        self._watch(partial(self._decided, who), _deciding(self.pairing, self.decider, who))
+
+    def _decided(self, applicant: Applicant, found: tuple[Application, Decision]) -> None:
+        assert self.decider is not None
+        self.application, decision = found
+        fresh = Casework(
+            policy=self.decider.policy,
+            comparison=self.decider.comparison,
+            applicant=applicant,
+            decision=decision,
+            review=Review(reviewer=self._workspace.preferences.text("reviewer")),
+        )
+        work, self.letter_problem = self.caseload.resumed(fresh), ""
+        self._hold(work := work if work.letter else self._with_letter(work))
+        if applicant.row is None and not self.caseload.has(applicant):  # typed in, or corrected
+            self._history.push(_Step(self.caseload.keeping(work), _who(applicant)))
+        else:
+            self._history.state = self._history.state._replace(caseload=self.caseload.keeping(work))
+        self.changed.emit()
+
+    def _tried(self, task: Task) -> None:
+        if task.error:
+            self._fail(task)
+        elif task.done:
+            self.tried.emit(task.result)
+
+    def _fail(self, task: Task) -> None:
+        self.problem = task.problem
+        self._workspace.notice_crash(task)
+        self.changed.emit()
+
+    def _with_letter(self, work: Casework) -> Casework:
+        self.work, self.letter_problem = work, ""
+        try:
+            letter = write_letter(
+                self.template(), work.policy, work.applicant, work.decision, work.review, self.paper
+            )
+        except XaiError as error:
+            letter, self.letter_problem = None, str(error)
+        return replace(work, letter=letter)
+
+
+def _preparing(pairing: TablePairing, policy: Policy, scores: Floats | None) -> Analysis:
+    def steps() -> Iterator[Any]:
+        yield (yield from prepare(pairing.domain, pairing.table, policy, scores))
+
+    return Analysis(("decider", pairing, repr(policy)), steps, lane_of(pairing))
+
+
+def _deciding(pairing: TablePairing, decider: Decider, applicant: Applicant) -> Analysis:
+    def steps() -> Iterator[Any]:
+        application = decider.application(applicant.inputs)
+        yield application, (yield from application.decide())
+
+    inputs = json.dumps(applicant.inputs, sort_keys=True, default=str)
+    return Analysis(("decision", decider, inputs), steps, lane_of(pairing))
+
+
+def _who(applicant: Applicant) -> Applicant | int:
+    return applicant if applicant.place is None else applicant.place
+
+
+def _model_key(pairing: TablePairing) -> str:
+    """Under which its policy is remembered."""
+    source = pairing.source
+    subject = source.example or source.model or f"{source.data} {source.outcome}"
+    return f"policy-{hashlib.sha256(ascii(subject).encode()).hexdigest()[:16]}"

@@ -1,0 +1,270 @@
+"""Opens files and examples in the background. What is open stays until something new is ready.
+
+The readers are imported inside the jobs, so that the window never waits for them.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from xai_desktop.errors import XaiError
+from xai_desktop.tasks import Signal
+from xai_desktop.workspace.base import BaseWorkspace
+from xai_desktop.workspace.commands import AddPairing, ReplacePairing, Select
+from xai_desktop.workspace.document import Member, data_set_of, model_of
+from xai_desktop.workspace.state import Source
+from xai_desktop.workspace.status import Status
+
+if TYPE_CHECKING:
+    from xai_desktop.engine.model import Model
+    from xai_desktop.engine.preparation import Preparation
+    from xai_desktop.workspace.opening import Answer, Pieces, Question
+    from xai_desktop.workspace.pairing import Pairing
+
+Place = Callable[["Pairing"], None]  # puts a new pairing into the workspace
+
+
+class Subject(NamedTuple):
+    """What the preparation page is about."""
+
+    pieces: "Pieces"
+    preparation: "Preparation"
+    fed: "Model | None"  # None: it could not be paired, and waits for the page
+
+
+class Opener:
+    def __init__(self, workspace: BaseWorkspace, trust: bool, python: str | None) -> None:
+        self.other_files: Signal[[]] = Signal()  # as opposed to the same ones, opened otherwise
+        self.began: Signal[[]] = Signal()
+        self.asked: Signal[[Pieces, Question]] = Signal()
+        self.failed: Signal[[BaseException]] = Signal()
+        self.opened: Signal[[]] = Signal()
+        self.status_changed: Signal[[]] = Signal()
+        self.subject_changed: Signal[[]] = Signal()
+        self.beside_changed: Signal[[]] = Signal()
+        self.jobs, self.python = workspace.jobs(), python
+        self.status: Status | None = None
+        self.pending: Pieces | None = None  # waiting for an answer, or for its other half
+        self.question: Question | None = None  # about those
+        self.beside: tuple[str, ...] = ()  # the companions that lie unused by the model
+        self._workspace = workspace
+        self._trust_next = trust  # covers the files named on the command line, and no others
+        self._place: Place = workspace.begin
+        self._models: set[Model] = set()
+        workspace.pairing_changed.connect(self._follow_pieces)
+
+    @property
+    def pieces(self) -> "Pieces | None":
+        """Those that are pending, or else those of the selected pairing."""
+        pairing = self._workspace.pairing
+        return self.pending or (pairing.pieces if pairing else None)
+
+    @property
+    def subject(self) -> Subject | None:
+        if self.pending and self.question and self.question.draft:
+            return Subject(self.pending, self.question.draft, None)
+        pairing = self._workspace.pairing
+        if pairing and pairing.pieces and pairing.model.feeding:
+            return Subject(pairing.pieces, pairing.model.feeding.preparation, pairing.base.model)
+        return None
+
+    @property
+    def has_table(self) -> bool:
+        return self.pieces is not None and self.pieces.table is not None
+
+    @property
+    def has_model_file(self) -> bool:
+        return self.pieces is not None and self.pieces.source.model is not None
+
+    def open_files(self, files: Sequence[str], add: bool = False) -> None:
+        """A model or data alone is paired with the other one that is waiting or open.
+
+        With `add`, or if the workspace is a project already, what is open stays.
+        """
+        base, waiting = self.pieces, self.pending is not None
+        names = " and ".join(Path(file).name for file in files)
+        self.other_files.emit()
+        self.start(
+            f"Opening {f'{len(files)} files' if files[2:] else names}…",
+            lambda: (base or _pieces_of(Source())).with_files(files, self.python, waiting),
+            self._add if add else self._place if waiting else self._join_or_begin,
+        )
+
+    def open_source(self, source: Source, place: Place | None = None) -> None:
+        """As a new document, unless it is given another `place`."""
+        self.other_files.emit()
+        place = place or self._workspace.begin
+        self.start(f"Opening {source.title}…", lambda: _pieces_of(source), place)
+
+    def open_variant(self, source: Source) -> None:
+        """In place of the selected pairing, whose rows it has. The user's edits carry over."""
+        apply = self._workspace.apply
+        self.open_source(source, lambda new: apply(ReplacePairing(new, same_rows=True)))
+
+    def pair(self, model: Member, data_set: Member) -> None:
+        """Selects the pairing of one of the workspace's models with one of its data sets."""
+        pairings = self._workspace.pairings
+        with_model = [each for each in pairings if model_of(each) == model]
+        with_data = [each for each in pairings if data_set_of(each) == data_set]
+        if both := [each for each in with_model if each in with_data]:
+            self._workspace.apply(Select(both[0]))
+        else:
+            doing = f"Pairing {model.name} with {data_set.name}…"
+            self.start(doing, lambda: _combined(with_model[0], with_data[0]), self._add)
+
+    def change(self, how: "Callable[[Pieces], Pieces]", doing: str = "Opening…") -> None:
+        """Opens the same files in another way."""
+        if pieces := self.pieces:
+            self.start(doing, lambda: how(pieces))
+
+    def set_outcome(self, name: str) -> None:
+        """Of the selected pairing; "" is none."""
+        self.dismiss()
+        self.change(lambda pieces: pieces.changed(outcome=name), "Changing the outcome column…")
+
+    def add_companions(self, files: Sequence[str]) -> None:
+        added = [str(Path(file)) for file in files]
+        self.change(lambda pieces: pieces.with_companions([*pieces.source.companions, *added]))
+
+    def remove_companion(self, file: str) -> None:
+        self.change(
+            lambda pieces: pieces.with_companions(
+                [f for f in pieces.source.companions if f != file]
+            )
+        )
+
+    def start(self, doing: str, pieces: "Callable[[], Pieces]", place: Place | None = None) -> None:
+        """Opens what `pieces` gives, which is called on a worker."""
+
+        def steps() -> "Iterator[str | Answer]":
+            from xai_desktop.workspace.opening import advance_steps
+
+            return advance_steps(pieces(), trust)
+
+        trust, self._trust_next = self._trust_next, False
+        self._place = place or (self._place if self.pending else self._replace)
+        if self.status:  # the earlier file may take long yet, or never finish
+            self.jobs.reset()
+        self.jobs.cancel("beside")
+        self.began.emit()
+        self._set_status(Status(doing, busy=True))
+        self.jobs.stream("open", steps, self._arrive, self._fail)
+
+    def preload(self, then: Callable[[], None]) -> None:
+        """Imports the heavy libraries while the user reads the welcome page."""
+        self.jobs.call("preload", lambda: _pieces_of(Source()), lambda _: then(), self.failed.emit)
+
+    def dismiss(self) -> None:
+        """Drops what is pending."""
+        waited, self.pending, self.question = self.pending, None, None
+        if waited:
+            self._follow_pieces()
+        self._free_models()
+        self.status_changed.emit()
+
+    def stop(self) -> None:
+        self.jobs.reset()
+        self._set_status(None)
+
+    def close(self) -> None:
+        """Closing a model also ends a call that a worker is stuck in."""
+        self._close_all_but(set())
+
+    def _join_or_begin(self, pairing: "Pairing") -> None:
+        workspace = self._workspace
+        belongs = (
+            model_of(pairing) in workspace.models or data_set_of(pairing) in workspace.data_sets
+        )
+        self._add(pairing) if belongs and workspace.document.is_project else workspace.begin(
+            pairing
+        )
+
+    def _add(self, pairing: "Pairing") -> None:
+        workspace, members = self._workspace, (model_of(pairing), data_set_of(pairing))
+        same = [
+            each for each in workspace.pairings if (model_of(each), data_set_of(each)) == members
+        ]
+        if same:
+            workspace.apply(Select(same[0]))
+            workspace.apply(ReplacePairing(pairing))
+        elif workspace.pairing:
+            workspace.apply(AddPairing(pairing))
+        else:
+            workspace.begin(pairing)
+
+    def _replace(self, pairing: "Pairing") -> None:
+        old = self._workspace.pairing
+        if old and old.source.files == pairing.source.files:
+            self._workspace.apply(ReplacePairing(pairing))
+        else:
+            self._join_or_begin(pairing)
+
+    def _arrive(self, step: "str | Answer") -> None:
+        from xai_desktop.workspace.opening import Question
+
+        if isinstance(step, str):
+            self._set_status(Status(step, busy=True))
+            return
+        pieces, result = step
+        if pieces.model:
+            self._models.add(pieces.model)
+        if isinstance(result, Question):
+            self.pending, self.question = pieces, result
+            self._set_status(None)
+            self._follow_pieces()
+            self.asked.emit(pieces, result)
+        else:
+            self.pending = self.question = None
+            self._set_status(None)
+            self._workspace.preferences.remember(result.source)
+            self._place(result)
+            self.opened.emit()
+        self._free_models()
+
+    def _fail(self, error: BaseException) -> None:
+        self._set_status(None)
+        self.failed.emit(error)
+
+    def _follow_pieces(self) -> None:
+        self.jobs.cancel("beside")
+        self.beside, pieces = (), self.pieces
+        if pieces and pieces.model and pieces.model.kind != "image":
+            self.jobs.call("beside", pieces.companions_beside, self._show_beside, self.failed.emit)
+        self.subject_changed.emit()
+
+    def _show_beside(self, files: Sequence[str]) -> None:
+        self.beside = tuple(files)
+        self.beside_changed.emit()
+
+    def _set_status(self, status: Status | None) -> None:
+        self.status = status
+        self.status_changed.emit()
+
+    def _free_models(self) -> None:
+        """Those that neither the document nor its history needs."""
+        states = (state for document in self._workspace.history for state in document.states)
+        needed = (self.pending, *{state.pairing.pieces for state in states})
+        self._close_all_but({pieces.model for pieces in needed if pieces})
+
+    def _close_all_but(self, needed: "set[Model | None]") -> None:
+        for model in self._models - needed:
+            self._models.remove(model)
+            if model.close:
+                model.close()
+
+
+def _pieces_of(source: Source) -> "Pieces":
+    from xai_desktop.workspace.opening import Pieces
+
+    return Pieces(source)
+
+
+def _combined(with_model: "Pairing", with_data: "Pairing") -> "Pieces":
+    """The model stays loaded. The data is read again, since a model's levels decide how."""
+    data = with_data.source
+    if not (with_model.pieces and with_model.source.model and data.data):
+        raise XaiError("An example or a stand-in stays with its own data. Add files to pair them.")
+    pieces = with_model.pieces.without_data()
+    read = {"data": data.data, "options": data.options, "roles": data.roles}
+    return replace(pieces.changed(**read, outcome=data.outcome), older=None)

@@ -1,0 +1,77 @@
+"""From the whole document to saved work, and back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from xai_desktop.files.saved import SavedCase, SavedPairing, SavedProject, SavedWork
+from xai_desktop.workspace.document import Document, PairingState
+from xai_desktop.workspace.pairing import Pairing
+from xai_desktop.workspace.rows import ACTUAL, other_columns
+from xai_desktop.workspace.saved.saving import gathered, identity_of, state_of
+from xai_desktop.workspace.state import CaseState, ExplainWork
+
+
+def gathered_project(
+    document: Document,
+    explained: ExplainWork,
+    absent: Sequence[SavedPairing] = (),
+    decision: Mapping[str, Any] | None = None,
+) -> SavedWork:
+    """The selected case with its results and, if the document holds more, all of it."""
+    current = document.current
+    work = gathered(current.pairing.deciding(document.decision), current.case, explained, decision)
+    is_plain = current == PairingState(current.pairing, current.case)
+    if is_plain and not (document.is_project or absent or document.decision.event):
+        return work
+    pairings = (*map(_saved, document.states), *absent)
+    project = SavedProject(
+        pairings=pairings, selected=document.selected, decision=document.decision
+    )
+    return replace(work, project=project)
+
+
+def with_reference(work: SavedWork, pairing: Pairing) -> SavedWork:
+    """What `verify` needs, as far as that is known without asking the model."""
+    assert work.case is not None
+    return replace(work, case=replace(work.case, reference=pairing.reference()))
+
+
+def project_of(work: SavedWork) -> SavedProject:
+    """A file with one case is a project of one pairing."""
+    assert work.case is not None
+    alone = SavedProject(pairings=(SavedPairing(origin=work.origin, case=work.case),))
+    return work.project or replace(alone, decision=work.case.decision or alone.decision)
+
+
+def restored(saved: SavedPairing, pairing: Pairing) -> PairingState:
+    """Without what its data no longer has."""
+
+    def fits(case: SavedCase) -> bool:
+        return pairing.kind == case.kind and case.row < max(len(pairing.table), 1)
+
+    grouping, columns = saved.grouping, len(other_columns(pairing.table, pairing.outcome)) + ACTUAL
+    return PairingState(
+        pairing,
+        state_of(saved.case) if fits(saved.case) else CaseState(),
+        replace(saved.row_filter, sort=None)
+        if (saved.row_filter.sort or 0) > columns
+        else saved.row_filter,
+        grouping if grouping and grouping.column in list(pairing.table) else None,
+        tuple(state_of(pin) for pin in saved.pins if fits(pin)),
+    )
+
+
+def _saved(state: PairingState) -> SavedPairing:
+    pairing = state.pairing
+    case, *pins = (
+        gathered(pairing, each, ExplainWork()).case for each in (state.case, *state.pins)
+    )
+    assert case is not None
+    return SavedPairing(
+        origin=identity_of(pairing)[0],
+        case=case,
+        row_filter=state.row_filter,
+        grouping=state.grouping,
+        pins=tuple(filter(None, pins)),
+    )

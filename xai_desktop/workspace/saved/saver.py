@@ -1,0 +1,222 @@
+"""Save, the modified mark, and the copy of unsaved work. Heavy modules are imported on use."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from xai_desktop.tasks import Signal
+from xai_desktop.workspace.base import BaseWorkspace
+from xai_desktop.workspace.document import Document, lane_of
+from xai_desktop.workspace.saved.overwriting import Overwriting
+from xai_desktop.workspace.saved.recovery import Gather, Recovery, RecoveryFile
+
+if TYPE_CHECKING:
+    from xai_desktop.files.saved import Origin, SavedPairing, SavedWork
+    from xai_desktop.lending.record import Casework
+    from xai_desktop.workspace.lending import LendingSession
+    from xai_desktop.workspace.state import ExplainWork
+
+_NEWS_SECONDS = 0.1
+_MODEL_PATIENCE = 3.0  # seconds, for the test inputs whose scores are saved with the work
+_DISK_PATIENCE = 60.0
+
+
+class Parts(Protocol):
+    """Of the workspace, which makes them only when they are needed."""
+
+    def explained(self) -> "ExplainWork": ...
+    def lending_in_use(self) -> "LendingSession | None": ...
+
+
+class Saver:
+    """Unsaved work is never asked about: it is kept, and offered at the next start."""
+
+    def __init__(self, workspace: BaseWorkspace, parts: Parts) -> None:
+        self.changed: Signal[[]] = Signal()  # `path`, `modified` or `shown`
+        self.saved: Signal[[Path]] = Signal()
+        self.failed: Signal[[BaseException]] = Signal()
+        self.jobs, self.overwriting = workspace.jobs(), Overwriting()
+        self.path: Path | None = None
+        self.modified = False
+        self.shown: SavedWork | None = None  # a saved case that is on view without its model
+        self.absent: list[SavedPairing] = []  # of the project and not open, and saved with it
+        self._workspace, self._parts = workspace, parts
+        self._keeping, self._timers = workspace.jobs(), workspace.jobs()
+        self._recovery = Recovery(self._keeping, self._fail)
+        self._saved: Document | None = None
+        self._saved_decision: Casework | None = None
+        self._record_origin: Origin | None = None  # of a reopened decision's own model
+        self._came_with_case = False
+        self._edition = 0  # counts the documents, since a save may end after its own has gone
+        self._unsaved_inputs: object = None  # of the applicant whose decision is unsaved
+        self._unwritten: dict[Path, Callable[[], None]] = {}  # while the model is asked
+        self._has_failed = False
+        workspace.replacing.connect(self.begin)
+        workspace.replaced.connect(self._take_as_saved)
+        workspace.changed.connect(self.follow_soon)
+
+    @property
+    def decision(self) -> "Casework | None":
+        lending = self._parts.lending_in_use()
+        return lending.work if lending else None
+
+    @property
+    def has_case(self) -> bool:
+        return bool(self._workspace.pairing or self.shown)
+
+    @property
+    def name(self) -> str:
+        subject = self.shown.case if self.shown else self._workspace.pairing
+        return Path(self.path or (subject.title if subject else "work")).stem
+
+    def begin(self) -> None:
+        """Something else is being opened. What was unsaved stays in its recovery file."""
+        self.follow()
+        self._recovery.hand_over()
+        self.path, self.shown, self.absent, self._edition = None, None, [], self._edition + 1
+        self._unsaved_inputs, self._came_with_case = None, False
+        self._saved, self._saved_decision = self._workspace.document, self.decision
+        self.changed.emit()
+
+    def adopt(self, work: "SavedWork", path: Path | None, kept: RecoveryFile | None) -> None:
+        """The workspace now shows `work`, from a file or from a recovery file."""
+        self._recovery.hand_over()
+        self.path, self._recovery.file = path if work.case else None, kept
+        self.shown = work if work.case else None
+        if work.decision is not None:
+            self._record_origin, self._came_with_case = work.origin, work.case is not None
+            self._saved_decision = None if kept else self.decision
+        self.follow()
+
+    def go_on(self, unchanged: bool) -> None:
+        """What was `shown` now has its model. Other results never replace the file unasked."""
+        self.shown, self.path = None, self.path if unchanged else None
+        self._saved = self._workspace.document if self.path else None
+        self.follow()
+
+    def load_more(self, document: Document) -> None:
+        """More of the project has opened, which is no change to it."""
+        was_saved = self._saved == self._workspace.document
+        self._workspace.load(document, same_work=True)
+        self._saved = document if was_saved else self._saved
+        self.follow()
+
+    def follow_soon(self) -> None:
+        """Call it whenever the work may have changed. It stays out of an edit's way."""
+        if not self._timers.running("news"):
+            self._timers.call(
+                "news", tuple, lambda _: self.follow(), self._fail, delay=_NEWS_SECONDS
+            )
+
+    def follow(self) -> None:
+        decision = self.decision
+        inputs = decision.applicant.inputs if decision else None
+        if self._unsaved_inputs not in (None, inputs):
+            self._recovery.hand_over()  # the officer has gone on to another customer
+        self._unsaved_inputs = inputs if self._is_unsaved(decision) else None
+        unsaved = self._recovery.file is not None if self.shown else self._document_is_unsaved()
+        self.modified = unsaved or self._unsaved_inputs is not None
+        if self.modified:
+            self._recovery.keep_soon(self.gatherer())
+        else:
+            self._recovery.discard()
+        self.changed.emit()
+
+    def save_to(self, path: Path, record: bool = False, overwrite: bool = False) -> None:
+        """The whole workspace, with any decision in hand; or, as a `record`, that alone."""
+        from xai_desktop.workspace.saved.project import with_reference
+        from xai_desktop.workspace.saved.saving import completed, decision_alone
+
+        pairing, gather = None if self.shown else self._workspace.pairing, self.gatherer(record)
+        document, decision, edition = self._workspace.document, self.decision, self._edition
+        name, guarded = f"save {path}", path == self.path and not overwrite
+
+        def write(work: Gather) -> None:
+            self._unwritten.pop(path, None)
+            self._timers.cancel(name)
+            job = partial(self.overwriting.write, path, work, guarded)
+            self.jobs.call(name, job, lambda _: written(), self._fail)
+
+        def written() -> None:
+            self._saved_decision = decision
+            if not record and edition == self._edition:
+                self.path, self._saved = path, document
+                self._recovery.discard()
+            self._workspace.preferences.remember_work(path)
+            self.saved.emit(path)
+            self.follow()
+
+        if record or pairing is None:
+            write((lambda: decision_alone(gather())) if record else gather)
+            return
+        # A model that hangs, or has stopped, must not cost the work.
+        give_up = self._unwritten[path] = partial(write, lambda: with_reference(gather(), pairing))
+        self._timers.call(name, tuple, lambda _: give_up(), self._fail, delay=_MODEL_PATIENCE)
+        self.jobs.call(
+            name,
+            lambda: completed(gather(), pairing),
+            lambda work: write(lambda: work),
+            lambda _: give_up(),
+            priority=-1,
+            lane=lane_of(pairing),
+        )
+
+    def flush(self) -> bool:
+        """Waits until all is on disk that is to be, and for no model. False if that has failed."""
+        self._has_failed = False
+        self.follow()
+        for write in list(self._unwritten.values()):
+            write()
+        self.jobs.finish(_DISK_PATIENCE)
+        self._recovery.keep_now()
+        self._keeping.finish(_DISK_PATIENCE)
+        return not self._has_failed
+
+    def close(self) -> None:
+        self._recovery.hand_over()
+        for jobs in (self.jobs, self._keeping):
+            jobs.finish(_DISK_PATIENCE)
+
+    def gatherer(self, record: bool = False) -> Gather:
+        """Takes the work as it is now. With `record`, only the decision in hand is wanted."""
+        from xai_desktop.files.saved import SavedWork
+        from xai_desktop.workspace.saved.project import gathered_project
+
+        workspace, shown, origin = self._workspace, self.shown, self._record_origin
+        lending = self._parts.lending_in_use()
+        decision = (lending.recorder() if lending else None) or type(None)
+        # A reopened decision belongs to its own model, whatever is open beside it.
+        is_reopened = lending is not None and lending.is_record
+        if shown:
+            return lambda: replace(shown, decision=decision() if is_reopened else shown.decision)
+        if origin and (workspace.pairing is None or (is_reopened and record)):
+            return lambda: SavedWork(origin=origin, decision=decision())
+        document = replace(workspace.document, decision=workspace.decision)
+        work, absent = self._parts.explained(), tuple(self.absent)
+        with_decision = self._came_with_case or not is_reopened
+        return lambda: gathered_project(
+            document, work, absent, decision() if with_decision else None
+        )
+
+    def _take_as_saved(self) -> None:
+        self._saved = self._workspace.document
+
+    def _document_is_unsaved(self) -> bool:
+        document, saved = self._workspace.document, self._saved
+        if not document.states or saved is None:
+            return bool(document.states)
+        # Browsing is no work, unless where it has led is part of a file.
+        return document != saved if self.path else document.effort != saved.effort
+
+    def _is_unsaved(self, work: "Casework | None") -> bool:
+        """One that the officer has only looked at can be had again."""
+        if work is None or work is self._saved_decision:
+            return False
+        review = work.review
+        return bool(review.signed or review.override or review.reason) or work.applicant.row is None
+
+    def _fail(self, error: BaseException) -> None:
+        self._has_failed = True
+        self.failed.emit(error)
