@@ -48,8 +48,7 @@ def title_of(pairing: "Pairing") -> str:
 
 
 def pin_title(pairing: "Pairing", pin: CaseState) -> str:
-    title = "Your own input" if pairing.is_custom(pin) else f"Row {pin.row:,}"
-    return f"{title}, edited" if pairing.unedited(pin) else title
+    return ", ".join(each.text for each in pairing.heading(pin) if each)
 
 
 @dataclass(frozen=True)

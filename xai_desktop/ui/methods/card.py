@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Part, Prediction, doubt_in
 from xai_desktop.engine.settings import settings_of
+from xai_desktop.ui.charts.bars import Bars
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.share import ShareButton
 from xai_desktop.ui.widgets import SettingsButton, row
@@ -25,7 +26,7 @@ class MethodCard(Card):
     name: ClassVar[str]  # of its method
     heading: ClassVar[str]  # in plain words
     purpose: ClassVar[str]  # stands in for the chart while there is none
-    chart_type: ClassVar[Callable[..., Chart]]  # takes a result and its colours, or nothing
+    chart_type: ClassVar[Callable[..., Chart]] = Bars  # takes a result and colours, or nothing
     has_controls_for: ClassVar[tuple[str, ...]] = ()  # settings, which its form then leaves out
 
     def __init__(self, tools: Sequence[QWidget] = ()) -> None:

@@ -13,7 +13,6 @@ from xai_desktop.ui.widgets.card import Card
 from xai_desktop.ui.widgets.layout import discard
 from xai_desktop.workspace.commands import HoldRule, ResetCase, SetCase
 from xai_desktop.workspace.images.pairing import is_image_source
-from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.state import CaseState, Source
 from xai_desktop.workspace.workspace import Workspace
 
@@ -63,9 +62,10 @@ class CasePane(Card):
         if state is not self._shown:
             self._shown = state
             self.editor.show_state(state)
-        title, changes = _heading(self._workspace.pairing, state)
-        self.title.setText(title)
-        self.badge.set(changes, "accent")
+        assert self._workspace.pairing is not None
+        title, changes = self._workspace.pairing.heading(state)
+        self.title.setText(title.text)
+        self.badge.set(changes.text if changes else "", "accent")
         self.undo.setEnabled(history.can_undo)
         self.redo.setEnabled(history.can_redo)
         self.reset.setEnabled(self._workspace.can_reset)
@@ -87,12 +87,3 @@ class CasePane(Card):
 
     def _toggle_rule(self) -> None:
         self._workspace.apply(HoldRule(() if self._workspace.state.held is None else None))
-
-
-def _heading(pairing: Pairing | None, state: CaseState) -> tuple[str, str]:
-    row = f"Row {state.row:,}"
-    if pairing is None or pairing.kind == "table":
-        return row, f"{len(state.edits)} changed" if state.edits else ""
-    own, key = ("Your text", "removed") if pairing.kind == "text" else ("Your picture", "hidden")
-    count = len(state.edits.get(key, ()))
-    return own if pairing.is_custom(state) else row, f"{count} {key}" if count else ""

@@ -1,0 +1,82 @@
+"""Several models in the real window, the decision settings, and two windows on one file."""
+
+import shutil
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from tests.ui import looks
+from tests.ui.driver import people, risk
+from tests.ui.saved.test_saving import press, reopen, settle
+from tests.workspace.test_projects import VERSION_3
+from xai_desktop.files.saved import read_work
+from xai_desktop.workspace.commands import ChooseRow
+
+
+@pytest.fixture
+def project(tmp_path):
+    return shutil.copytree(VERSION_3, tmp_path / "moved") / "project.xai"
+
+
+def opened(app, project):
+    reopen(app, project)
+    app.until(lambda: len(app.workspace.pairings) == 3)
+    settle(app)
+    return app
+
+
+def trigger(menu, text):
+    next(action for action in menu.actions() if action.text() == text).trigger()
+
+
+def test_a_project_switches_between_its_models_filters_and_pins(app, project):
+    menu = opened(app, project).window.project
+    assert (menu.switch.isVisible(), menu.switch.currentText()) == (True, "weak.pkl · people.csv")
+    assert app.view.model_pane.cutoff.text().startswith("“Default” from 30.0 %")
+    weak = app.view.header.prediction.scores
+
+    app.qtbot.keyClick(menu.switch, Qt.Key.Key_Up)
+    settle(app)
+    assert app.view.browser.filter.text() == "debt > 40"
+    assert (app.workspace.pairing.table["debt"].iloc[app.view.browser.list.rows] > 40).all()
+    assert (app.workspace.state.row, app.view.header.prediction.scores != weak) == (9, True)
+    assert not looks.clipped(app.window)
+
+    trigger(menu.pins, "Row 5, 1 changed")
+    settle(app)
+    assert (app.field("debt").input.text(), menu.pin.isChecked()) == ("77", True)
+    menu.remove.trigger()
+    assert (menu.switch.count(), app.workspace.state.edits) == (2, {"debt": 77})
+    app.window.menus.undo.trigger()
+    assert menu.switch.currentText() == "model.pkl · people.csv"
+
+
+def test_a_cutoff_and_a_class_name_reach_the_header_and_the_rows(app):
+    app.open()
+    app.workspace.apply(ChooseRow(int(np.argmin(abs(risk(people()) - 0.3)))))
+    app.settle()
+    assert app.view.header.label.text() == "good"
+    app.click(app.view.model_pane.decision_button)
+    form = app.view.model_pane.decision
+    form.has_cutoff.click()
+    form.cutoff.setValue(20)
+    app.type(form.names[1], "Default")
+    app.qtbot.keyClick(form.names[1], Qt.Key.Key_Return)
+    app.view.model_pane.decision_button.popover.close()
+    app.settle()
+    assert (app.view.header.label.text(), app.view.anchor.result.target) == ("Default", "bad")
+    np.testing.assert_array_equal(app.view.browser.list.scored.predicted, risk(people()) >= 0.2)
+
+
+@pytest.mark.slow
+def test_the_second_window_is_asked_before_it_overwrites(start, project):
+    first, second = (opened(start(), project) for _ in range(2))
+    for app, row in ((first, 1), (second, 2)):
+        app.workspace.apply(ChooseRow(row))
+        app.window.menus.save.trigger()
+        settle(app)
+    assert "changed elsewhere" in second.window.saving.text()
+    assert (read_work(project).case.row, second.window.windowTitle()[0]) == (1, "•")
+    press(second, second.window.saving, "Overwrite it")
+    assert (read_work(project).case.row, second.window.saving.text()) == (2, "")
