@@ -167,7 +167,7 @@ class Reopening:
             cause = Phrase("They can be changed once the model is open.")
         else:
             cause = Phrase(
-                "“{name}” is part of this project, and is not open yet.", name=source.title
+                "“{name}” is still to be opened.", name=source.title
             )
         self._stumble(cause, level="info")
         self._opener.open_source(source, place)

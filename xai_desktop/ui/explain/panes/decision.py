@@ -28,6 +28,7 @@ class DecisionForm(QWidget):
         self._captions = [Label(tone="muted", elide=True) for _ in self.names]
         self.event_class.setAccessibleName("Event class")
         self.cutoff.setAccessibleName("Cutoff")
+        self.has_cutoff.setMinimumHeight(28)
         self.cutoff.setKeyboardTracking(False)
         self.cutoff.setLocale(QLocale(QLocale.Language.English))  # as every other number
         self._form = form = QFormLayout(horizontalSpacing=2 * GRID, verticalSpacing=GRID)
