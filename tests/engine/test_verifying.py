@@ -95,6 +95,12 @@ def test_rare_effects_raise_no_false_alarm(margin, run, monkeypatch):
     assert not any(faults(case, result) for result in results)
 
 
+def test_a_sample_that_strays_by_eight_of_its_errors_is_no_fault(monkeypatch):
+    result = result_of(case_of(words), "sampled", seed=1976)
+    later_engine(monkeypatch)
+    assert faults(case_of(words), result) == set()
+
+
 def shifted(result):
     """Credit is moved between two parts, so that the sum stays true."""
     first, second, *rest = result.parts

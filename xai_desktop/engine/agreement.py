@@ -15,6 +15,8 @@ Area = Literal["model", "data", "policy", "result"]
 RUNS = 16
 # In standard errors. With the spread of 16 runs alone, chance gives 7 to one figure in 200,000.
 BEYOND_CHANCE = 7.0
+# Sampled Shapley values have heavy tails: with few coalitions, one run in 1,000 strays beyond 7.
+BEYOND_SHAPLEY_CHANCE = 14.0
 _PLAINLY_CHANCE = 3.0  # needs no second run
 _ROUNDING = 1e-4  # libraries add up in single precision
 _UNSEEN = 1e-3  # of the largest weight: an effect so rare that no run met it
@@ -53,9 +55,9 @@ def place_of(part: Part) -> Hashable:
 
 
 def disagreements(
-    saved: Mapping[Hashable, Measurement], runs: Iterable[Rerun], scale: float
+    saved: Mapping[Hashable, Measurement], runs: Iterable[Rerun], scale: float, errors: float
 ) -> dict[Hashable, float]:
-    """The saved figures that independent `runs` refute, each with its value now.
+    """The saved figures that independent `runs` refute by so many `errors`, with their values now.
 
     One run can clear a figure. Only `RUNS` sampled ones can refute it, because the error that a
     single run states for itself may be far too small.
@@ -66,7 +68,7 @@ def disagreements(
         if not any(_beyond(saved, seen, _PLAINLY_CHANCE, scale)):
             return {}
         seen += islice(runs, RUNS - 1)
-    return dict(_beyond(saved, seen, BEYOND_CHANCE, scale))
+    return dict(_beyond(saved, seen, errors, scale))
 
 
 def _beyond(

@@ -7,7 +7,14 @@ from itertools import chain, count
 from math import hypot
 from typing import Any, ClassVar, NamedTuple
 
-from xai_desktop.engine.agreement import Measurement, Rerun, agree, disagreements, place_of
+from xai_desktop.engine.agreement import (
+    BEYOND_CHANCE,
+    Measurement,
+    Rerun,
+    agree,
+    disagreements,
+    place_of,
+)
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.results import Attribution, Notice, Prediction, Result
 from xai_desktop.engine.settings import ALL_KINDS, Choice, settings_of
@@ -42,6 +49,7 @@ class Method(ABC):
     takes_rule: ClassVar[bool] = False  # whether it takes `rule`, one that was built by hand
     immediate: ClassVar[bool] = False  # begins at each keystroke, and not once typing pauses
     frugal: ClassVar[bool] = False  # needs the fewest calls, so a slow model begins with it
+    tolerance: ClassVar[float] = BEYOND_CHANCE  # of `verify`, in standard errors
 
     @property
     def name(self) -> str:
@@ -155,7 +163,8 @@ class Method(ABC):
         labels = {place_of(part): part.label for part in (*now.parts, *saved.parts)}
         then = dict.fromkeys(labels, Measurement(0.0)) | figures(saved)
         results = chain([now], map(again, count(saved.seed + 1)))
-        found = disagreements(then, (Rerun(figures(one), one.estimated) for one in results), scale)
+        runs = (Rerun(figures(one), one.estimated) for one in results)
+        found = disagreements(then, runs, scale, self.tolerance)
         weights = [place for place in found if place in labels]
         for place in weights[:_MOST_NAMED]:
             yield Message(

@@ -11,7 +11,7 @@ from typing import Any
 
 from xai_desktop import __version__
 from xai_desktop.engine.agreement import (
-    BEYOND_CHANCE,
+    BEYOND_SHAPLEY_CHANCE,
     Area,
     Difference,
     Measurement,
@@ -218,7 +218,7 @@ def _reason_faults(saved: Decision, application: Application) -> Iterator[Messag
         if each.weight is not None
     }
     scale = max(abs(each.value) for each in first.figures.values())
-    found = disagreements(stated, chain([first], runs), scale)
+    found = disagreements(stated, chain([first], runs), scale, BEYOND_SHAPLEY_CHANCE)
     for reason in given:
         if reason.weight is not None and (now := found.get(reason.columns)) is not None:
             yield Message(
@@ -247,7 +247,7 @@ def _ranking_faults(
     full = len(saved.reasons) >= _PRINCIPAL_REASONS
     least = min(against, default=inf) if full else _NEGLIGIBLE * strongest
     errors = [one.stderr for one in weights.values()] + [one.stderr for one in saved.reasons]
-    slack = BEYOND_CHANCE * sqrt(2) * max(errors) + 1e-4 * abs(strongest) + 1e-7
+    slack = BEYOND_SHAPLEY_CHANCE * sqrt(2) * max(errors) + 1e-4 * abs(strongest) + 1e-7
     listed = {name for reason in saved.reasons for name in reason.columns}
     for names, weight in weights.items():
         assert isinstance(names, tuple)

@@ -8,7 +8,7 @@ trees", Nature Machine Intelligence 2, 2020.
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from xai_desktop.engine.agreement import Measurement
+from xai_desktop.engine.agreement import BEYOND_SHAPLEY_CHANCE, Measurement
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.method import Budget, Method, power_of_two, unless_sum, weight_lines
 from xai_desktop.engine.results import Attribution, Prediction, Result, ShapResult
@@ -22,7 +22,7 @@ class Shap(Method):
     result, settings = ShapResult, ShapSettings
     title, doing = "SHAP", "Computing Shapley values"
     terms = ("shap", "background")
-    order, immediate = 10, True
+    order, immediate, tolerance = 10, True, BEYOND_SHAPLEY_CHANCE
 
     def run(self, case: Case, **options: Any) -> Iterator[ShapResult]:
         return case.shap(**options)
