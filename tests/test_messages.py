@@ -30,11 +30,13 @@ from xai_desktop.language import use_language
 from xai_desktop.messages import Message, Phrase, joined
 from xai_desktop.workspace.preparing.checking import doubted
 
-CONVERTED = (
-    *("messages", "errors", "wording", "faults", "examples/", "workspace/preparing/"),
-    *(f"files/{each}" for each in ("models/", "tables/", "access", "export", "images", "texts")),
-    *(f"engine/{each}/" for each in ("feeding", "adapters", "preparation", "regressions")),
-    *(f"engine/{each}.py" for each in ("unscored", "model", "checks", "summary")),
+# These still put a template together in code.
+UNCONVERTED = (
+    "files/atomic.py",
+    "ui/customer/preview.py",
+    "ui/documents/report.py",
+    "ui/editors/image/pixels.py",
+    "ui/opening/image_preparation.py",
 )
 
 
@@ -45,7 +47,7 @@ def all_uses():
 
 @pytest.fixture(scope="module")
 def uses(all_uses):
-    return [use for use in all_uses if use.path.startswith(CONVERTED)]
+    return [use for use in all_uses if use.path not in UNCONVERTED]
 
 
 @pytest.fixture(scope="module")

@@ -11,9 +11,7 @@ from pathlib import PurePath
 from string import Formatter
 from typing import Any
 
-from xai_desktop.catalogue import DOMAIN, translate, translate_plural, use_catalogue
-
-__all__ = ["DOMAIN", "Message", "Phrase", "joined", "translate", "use_catalogue"]
+from xai_desktop.catalogue import translate, translate_plural
 
 # Templates are also read from files, so a field has only these formats, and no wide padding.
 _PYTHON_FORMAT = re.compile(r"\+?(0?\d)?,?(\.\d{1,3})?[defg%]?")

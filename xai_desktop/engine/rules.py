@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
+from xai_desktop.engine.constraints import Count, Share, Stored
 from xai_desktop.engine.data.columns import ordered_type
 from xai_desktop.engine.results import Part, Result
 from xai_desktop.errors import XaiError
@@ -18,7 +19,7 @@ _BOUNDS = ("above", "at_most")
 class Condition(NamedTuple):
     """Keeps one part as it is in the instance or, given a bound, inside an interval."""
 
-    part: int
+    part: Count
     above: float | None = None
     at_most: float | None = None
 
@@ -114,12 +115,12 @@ class Candidate:
     """A rule under test. Its bounds steer the search; only a certificate is a guarantee."""
 
     rule: Rule
-    parts: tuple[Part, ...]  # all parts of the instance
-    precision: float
-    lower: float
-    upper: float
-    coverage: float
-    draws: int
+    parts: Annotated[tuple[Part, ...], Stored.NEVER]  # all parts of the instance
+    precision: Share
+    lower: Share
+    upper: Share
+    coverage: Share
+    draws: Count
     state: Standing
     parent: Rule | None = None
 
@@ -136,11 +137,11 @@ class Candidate:
 class Round:
     """A round of the search: the leading candidates, best first."""
 
-    number: int
+    number: Count
     phase: Phase
     title: str  # "Searching rules of length 3"
     candidates: tuple[Candidate, ...]
-    tried: int  # how many rules the round compared; `candidates` holds the leaders only
+    tried: Count  # how many rules the round compared; `candidates` holds the leaders only
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,7 @@ class Counterexample:
     """A perturbed input that meets the rule and still gets another prediction."""
 
     input: Any  # {column: value}, a string, or the regions' keep-mask as a tuple
-    changed: tuple[int, ...]  # the parts that differ from the instance
+    changed: tuple[Count, ...]  # the parts that differ from the instance
     prediction: Any  # the class label, or the value
 
 
@@ -158,17 +159,17 @@ class AnchorResult(Result):
     clauses: tuple[Clause, ...]
     outcome: str  # the THEN side: "the prediction is default"
     certified: bool
-    precision: float
-    precision_lower: float
-    draws: int
-    coverage: float
+    precision: Share
+    precision_lower: Share
+    draws: Count
+    coverage: Share
     coverage_measure: str  # "reference rows", "reference documents", "probabilistic", ...
-    threshold: float
-    delta: float
+    threshold: Share
+    delta: Share
     band: tuple[float, float] | None = None  # regression: what counts as the same prediction
     tabular: bool = False
-    real_rows: int | None = None  # tables, once the rule is final
-    real_precision: float | None = None
+    real_rows: Count | None = None  # tables, once the rule is final
+    real_precision: Share | None = None
     counterexamples: tuple[Counterexample, ...] = ()
     rounds: tuple[Round, ...] = ()  # the last is still running unless `done`
 

@@ -32,12 +32,12 @@ def _new_model() -> Pipeline:
     return make_pipeline(words, logistic_regression(C=10, max_iter=300))
 
 
-def train_text_baseline(table: pd.DataFrame, text: Any = None, label: Any = None) -> Example:
-    """Learns `label` from `text`; either is guessed if None. The rows are all of `table`."""
+def train_text_baseline(table: pd.DataFrame, label: Any = None) -> Example:
+    """Learns `label` from the longest texts; it is guessed if None. The rows are all of `table`."""
     label = None if label is None else find_column(table, label)
-    text = text_column(table, besides=label) if text is None else find_column(table, text)
+    text = text_column(table, besides=label)
     label = label_column(table, text) if label is None else label
-    if label is None or label == text:
+    if label is None:
         raise XaiError(
             "These texts have no labels to learn from. Add a column with each text's class, "
             "or open a model."

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from xai_desktop.engine.data.roles import FREE_TEXT, MOST_CLASSES, guess_outcome, unfit_reason
+from xai_desktop.engine.data.roles import MOST_CLASSES, Unfit, guess_outcome, unfit_reason
 from xai_desktop.errors import XaiError
 
 _SAMPLE = 2000
@@ -13,7 +13,7 @@ _SAMPLE = 2000
 def is_text_table(table: pd.DataFrame) -> bool:
     """Whether the table is sentences with little else, rather than inputs with a remarks column."""
     reasons = [unfit_reason(values) for _, values in table.items()]
-    return FREE_TEXT in reasons and reasons.count(None) <= 2
+    return Unfit.FREE_TEXT in reasons and reasons.count(None) <= 2
 
 
 def text_column(table: pd.DataFrame, besides: Any = None) -> Any:

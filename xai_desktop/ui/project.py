@@ -21,7 +21,9 @@ class ProjectMenu:
         self._listed: object = None
         self.add = add_action(menu, "&Add a model or data…", keys="Ctrl+Shift+O")
         self.pairings = menu.addMenu("&Model and data")
-        self.remove = add_action(menu, "&Remove this model and data", partial(apply, RemovePairing()))
+        self.remove = add_action(
+            menu, "&Remove this model and data", partial(apply, RemovePairing())
+        )
         menu.addSeparator()
         self.pin = add_action(menu, "&Pin this case", partial(apply, TogglePin()), "Ctrl+D")
         self.pin.setCheckable(True)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from xai_desktop.engine.adapters import categories
+from xai_desktop.engine.adapters.catboost_words import CatBoostSpeller
 from xai_desktop.engine.adapters.steps import is_a, not_trained, several_outcomes
 from xai_desktop.errors import XaiError
 
@@ -45,12 +47,7 @@ def _xgboost(final: Any) -> dict[str, Any]:
             return booster.predict(matrix, output_margin=output == "margin", **options)
         return booster.inplace_predict(rows, predict_type=output, missing=blank, **options)
 
-    def margin(batch: Any) -> Any:
-        return run(batch, "margin")
-
-    def predict(batch: Any) -> Any:
-        return run(batch, "value")
-
+    margin, predict = partial(run, output="margin"), partial(run, output="value")
     classifier = is_a(final, "XGBClassifier") or objective.startswith(("binary:", "multi:"))
     if classifier:
         classes = getattr(final, "classes_", range(max(int(shape["num_class"]), 2)))
@@ -115,7 +112,7 @@ def _catboost(final: Any) -> dict[str, Any]:
     loss = str(final.get_all_params().get("loss_function", "custom")).partition(":")[0]
     if loss.startswith(("Multi", "RMSEWith")) and not loss.startswith("MultiClass"):
         raise several_outcomes()
-    encode = categories.for_catboost(final)
+    encode = CatBoostSpeller(final)
 
     def run(output: str) -> Any:
         return lambda batch: final.predict(encode(batch), prediction_type=output)

@@ -11,7 +11,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from xai_desktop.engine.adapters.catboost_words import CatBoostSpeller
 from xai_desktop.engine.adapters.lightgbm_lists import StoredLists
 from xai_desktop.engine.adapters.steps import as_array, is_a, is_table, library_of, spelling
 from xai_desktop.engine.adapters.xgboost_names import StoredNames
@@ -98,10 +97,6 @@ def for_lightgbm(booster: Any) -> Any:
 def lightgbm_lists(booster: Any) -> StoredLists:
     lists = StoredLists(booster)
     return _SHOWN.setdefault(booster, {}).setdefault(lists.key, lists)
-
-
-def for_catboost(model: Any) -> Any:
-    return CatBoostSpeller(model)
 
 
 def _coded(table: Any, levels: dict[int, list[Any]]) -> Any:

@@ -1,6 +1,7 @@
 """Guessing what a column is for: an input, the outcome, an ID, or nothing a model can use."""
 
 import re
+from enum import StrEnum
 from typing import Any, Literal
 
 import pandas as pd
@@ -8,22 +9,34 @@ import pandas as pd
 Role = Literal["input", "outcome", "id", "ignore"]
 
 MOST_CLASSES = 50
-FREE_TEXT = "free text"
 _SAMPLE = 5000
-_ID = "an ID"
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|index|key)$|^id[\W_]|^unnamed: 0$)|[a-z]I[dD]$")
 _OUTCOME_NAMES = ("outcome", "target", "label", "class", "y", "default", "bad", "sentiment")
 
 
-def unfit_reason(values: pd.Series) -> str | None:
-    """Why a model should not learn from this column, in a word or two; None if it can."""
+class Unfit(StrEnum):
+    """Why a model should not learn from a column."""
+
+    EMPTY = "empty"
+    CONSTANT = "always the same"
+    DATES = "dates"
+    ID = "an ID"
+    NUMBERS_AS_TEXT = "numbers as text"
+    FREE_TEXT = "free text"
+
+
+FREE_TEXT = Unfit.FREE_TEXT
+
+
+def unfit_reason(values: pd.Series) -> Unfit | None:
+    """None if a model can learn from this column."""
     present = values.dropna()
     if present.empty:
-        return "empty"
+        return Unfit.EMPTY
     if values.dtype.kind in "mM":
-        return "dates"
+        return Unfit.DATES
     if len(present) == len(values) and (present == present.iloc[0]).all():
-        return "always the same"
+        return Unfit.CONSTANT
     sample = present if len(present) <= _SAMPLE else present.sample(_SAMPLE, random_state=0)
     distinct = sample.nunique()
     varied = distinct > 10 and distinct > len(sample) / 2
@@ -31,18 +44,18 @@ def unfit_reason(values: pd.Series) -> str | None:
         if not varied or (sample % 1 != 0).any():
             return None
         counts_up = len(present) >= 20 and (present.diff().iloc[1:] == 1).all()
-        return _ID if counts_up or _ID_NAME.search(str(values.name)) else None
+        return Unfit.ID if counts_up or _ID_NAME.search(str(values.name)) else None
     if not varied:
         return None
     texts = sample.astype(str)
     if texts.str.match(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b").all():
-        return "dates"
+        return Unfit.DATES
     amounts = texts.str.extract(r"^[-+]?(?!0\d)\d[\d.,]*( ?\D*)$")[0]
     amounts = amounts.mask(amounts.str.match(r" ?[A-Z][a-z]+ [A-Z][a-z]", na=False))  # a street
     if amounts.notna().mean() > 0.8 and amounts.nunique() <= 4 and amounts.ne("").any():
-        return "numbers as text"
+        return Unfit.NUMBERS_AS_TEXT
     sentences = texts.str.count(" ").mean() >= 3 or texts.str.contains("[，。]").mean() > 0.3
-    return FREE_TEXT if sentences else _ID
+    return Unfit.FREE_TEXT if sentences else Unfit.ID
 
 
 def guess_outcome(table: pd.DataFrame) -> Any:
@@ -55,5 +68,5 @@ def guess_roles(table: pd.DataFrame) -> dict[Any, Role]:
     roles: dict[Any, Role] = {}
     for key in table.columns:
         reason = unfit_reason(table[key])
-        roles[key] = "input" if reason is None else "id" if reason == _ID else "ignore"
+        roles[key] = "input" if reason is None else "id" if reason is Unfit.ID else "ignore"
     return roles | {guess_outcome(table): "outcome"}

@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline
 
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.adapters.levels import known_levels
-from xai_desktop.engine.adapters.steps import is_a
+from xai_desktop.engine.adapters.steps import Steps, is_a
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation.companions import Companion
@@ -156,14 +156,10 @@ def _handover(given: list[str] | None, wanted: Any) -> Handover:
 
 def behind(model: Model, steps: Sequence[Any], **fields: Any) -> Model:
     """`model`, given what `steps` make of a batch."""
+    front = Steps(list(steps), model.estimator, None)
 
     def whole(last: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        def answer(batch: Any) -> Any:
-            for step in steps:
-                batch = step.transform(batch)
-            return last(batch)
-
-        return answer
+        return lambda batch: last(front.transform(batch))
 
     named = [(str(at), step) for at, step in enumerate([*steps, model.estimator])]
     return replace(

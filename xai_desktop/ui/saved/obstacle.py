@@ -22,7 +22,11 @@ class ObstacleNote(InlineMessage):
         if obstacle is None:
             self.clear()
             return
-        lead = "These are the saved results." if self._saver.shown else "Not all of the project is open."
+        lead = (
+            "These are the saved results."
+            if self._saver.shown
+            else "Not all of the project is open."
+        )
         actions = [(each.label.text, partial(self._try, each)) for each in obstacle.remedies]
         self.show_message(f"{lead} {obstacle.cause}", obstacle.level, actions)
 

@@ -166,9 +166,7 @@ class Reopening:
         if self._saver.shown:
             cause = Phrase("They can be changed once the model is open.")
         else:
-            cause = Phrase(
-                "“{name}” is still to be opened.", name=source.title
-            )
+            cause = Phrase("“{name}” is still to be opened.", name=source.title)
         self._stumble(cause, level="info")
         self._opener.open_source(source, place)
 

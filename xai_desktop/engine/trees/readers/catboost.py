@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from xai_desktop.engine.adapters import categories
+from xai_desktop.engine.adapters.catboost_words import CatBoostSpeller
 from xai_desktop.engine.adapters.steps import is_table
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.trees.forest import Forest, Tree, float32_threshold
@@ -66,7 +66,7 @@ class _Hasher:
 
     def __init__(self, final: Any) -> None:
         self._final, self._columns = final, final.get_cat_feature_indices()
-        self._spell = categories.for_catboost(final)
+        self._spell = CatBoostSpeller(final)
         self._hashes: dict[str, int] = {}
 
     def __call__(self, batch: Any) -> Floats:
