@@ -70,7 +70,7 @@ def score(value: float, units: str) -> str:
     return percent(value) if units == "probability" else number(value)
 
 
-def cell(value: Any) -> str:
+def cell(value: object) -> str:
     """A table cell or class label."""
     value = plain(value)
     if value is None:
@@ -80,7 +80,7 @@ def cell(value: Any) -> str:
     return number(value) if isinstance(value, float) else str(value)
 
 
-def quantity(value: Any) -> str:
+def quantity(value: object) -> str:
     """Like `cell`, for a model's input: a whole number is an amount there, and not a code."""
     if isinstance(value, list):
         return ", ".join(map(quantity, value))

@@ -3,13 +3,12 @@
 import math
 from collections.abc import Collection
 from numbers import Integral, Real
-from typing import Any
 
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Phrase
 
 
-def one_of(name: str, value: Any, choices: Collection[str]) -> None:
+def one_of(name: str, value: object, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise XaiError(
             "{name} must be {choices:quoted,6,or}, not “{value}”.",
@@ -19,7 +18,7 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> None:
         )
 
 
-def whole(name: str, value: Any, least: int, most: int = 2**63) -> None:
+def whole(name: str, value: object, least: int, most: int = 2**63) -> None:
     if (
         isinstance(value, bool)
         or not isinstance(value, Integral)
@@ -36,7 +35,7 @@ def whole(name: str, value: Any, least: int, most: int = 2**63) -> None:
         )
 
 
-def between(name: str, value: Any, low: float, high: float = math.inf) -> None:
+def between(name: str, value: object, low: float, high: float = math.inf) -> None:
     """Both ends are excluded."""
     if isinstance(value, bool) or not isinstance(value, Real) or not low < float(value) < high:
         span = Phrase("above {low:g}", low=low)

@@ -3,12 +3,14 @@
 import threading
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.protocols import Batch, Estimator, UserValue
 from xai_desktop.engine.results import Notice, Prediction, Units
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Phrase
@@ -19,7 +21,6 @@ if TYPE_CHECKING:
     from xai_desktop.engine.preparation.companions import Companion
 
 Kind = Literal["table", "text", "image"]
-Batch = Any  # a DataFrame, a list of strings, or a uint8 array of images
 
 # Fixed sizes, so that the last digits of a result never depend on timing.
 _BATCH_ROWS = {"table": 4096, "text": 512, "image": 32}
@@ -31,24 +32,24 @@ class Model:
     """A predictor and what is known about it. Never called from two threads at once."""
 
     # Gives n × k class scores in `output` units, or n values.
-    predict: Callable[[Batch], Any]
+    predict: Callable[[Batch], ArrayLike]
     name: str = "Function"
     # Left None for a function, whose first answer settles them.
     output: Literal["probability", "margin", "value"] | None = None
-    classes: tuple[Any, ...] | None = None
+    classes: tuple[UserValue, ...] | None = None
     # The scale on which the model adds up, if `predict` is on another. With two classes, either
     # callable may give just the second class's column.
-    margin: Callable[[Batch], Any] | None = None
+    margin: Callable[[Batch], ArrayLike] | None = None
     margin_units: Units = "log-odds"
     cutoff: float | None = None  # the class at `event` is predicted from this score upward
     event: int = 1
     renamed: Mapping[str, str] = field(default_factory=dict)  # the user's names for classes
     kind: Kind | None = None
-    columns: tuple[Any, ...] | None = None  # the names that it was trained on, in order
+    columns: tuple[UserValue, ...] | None = None  # the names that it was trained on, in order
     column_count: int | None = None  # for a model that was trained without names
     # The categories that it knows, by column name, or by position if it has no names.
-    levels: Mapping[Any, tuple[Any, ...]] = field(default_factory=dict)
-    hashed: Collection[Any] = ()  # the columns whose categories it knows only by their hashes
+    levels: Mapping[UserValue, tuple[UserValue, ...]] = field(default_factory=dict)
+    hashed: Collection[UserValue] = ()  # the columns whose categories it knows only by their hashes
     # The position of the class that other words stand for, such as the outcome's "Yes" for 1.
     aliases: Mapping[str, int] = field(default_factory=dict)
     outcome_scale: str | None = None  # "log", if it predicts the log of the outcome
@@ -58,8 +59,10 @@ class Model:
     hashes: Mapping[str, str] = field(default_factory=dict)
     image_size: tuple[int, int] | None = None  # height and width that it really sees
     # Networks: images to n × channels × height × width activations of the last spatial layer.
-    activations: Callable[[Batch], Any] | None = None
-    estimator: Any = None  # the fitted object, if it lives in this process, for fast paths
+    activations: Callable[[Batch], ArrayLike] | None = None
+    estimator: Estimator | None = (
+        None  # the fitted object, if it lives in this process, for fast paths
+    )
     batch_rows: int | None = None
     notices: tuple[Notice, ...] = ()
     facts: tuple[tuple[str, str], ...] = ()  # for the model pane: ("Library", "XGBoost 3.2")
@@ -85,7 +88,7 @@ class Model:
         return found | dict(self.renamed)
 
     @property
-    def class_names(self) -> tuple[Any, ...]:
+    def class_names(self) -> tuple[UserValue, ...]:
         """The classes as they are shown."""
         words = self.class_words
         return tuple(words.get(cell(label), label) for label in self.classes or ())
@@ -131,7 +134,7 @@ class Model:
             class_words=self.class_words,
         )
 
-    def class_index(self, target: Any) -> int:
+    def class_index(self, target: UserValue) -> int:
         """The position of a class label, also when it was typed as text."""
         if self.classes is None:
             raise XaiError("This model predicts a number, so it has no class to choose as target.")
@@ -150,7 +153,7 @@ class Model:
     def rows_per_call(self, kind: Kind) -> int:
         return self.batch_rows or _BATCH_ROWS[kind]
 
-    def _ask(self, function: Callable[[Batch], Any], batch: Batch) -> Floats:
+    def _ask(self, function: Callable[[Batch], ArrayLike], batch: Batch) -> Floats:
         step = self.rows_per_call(_kind_of(batch))
         if len(batch) <= step:
             return self._call(function, batch)
@@ -158,10 +161,10 @@ class Model:
         starts = range(0, len(batch), step)
         return np.concatenate([self._call(function, rows[at : at + step]) for at in starts])
 
-    def _call(self, function: Callable[[Batch], Any], batch: Batch) -> Floats:
+    def _call(self, function: Callable[[Batch], ArrayLike], batch: Batch) -> Floats:
         return _as_numbers(self._guarded(function, batch), len(batch))
 
-    def _guarded(self, function: Callable[[Batch], Any], batch: Batch) -> Any:
+    def _guarded(self, function: Callable[[Batch], ArrayLike], batch: Batch) -> object:
         try:
             with self._lock:
                 return function(batch)
@@ -209,7 +212,7 @@ def _kind_of(batch: Batch) -> Kind:
     return "text" if isinstance(batch, list) else "image"
 
 
-def _as_numbers(answer: Any, rows: int) -> Floats:
+def _as_numbers(answer: object, rows: int) -> Floats:
     try:
         numbers = np.array(answer, dtype=np.float64)
     except (TypeError, ValueError) as error:

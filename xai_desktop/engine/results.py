@@ -7,7 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, ClassVar, Literal
 
+from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.constraints import Amount, Count, Holds, Json, Share, Span, Stored
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.messages import Message
 from xai_desktop.wording import cell, plain
 
@@ -32,7 +34,7 @@ class ClassWords:
         default_factory=dict, hash=False
     )
 
-    def called(self, label: Any) -> Any:
+    def called(self, label: UserValue) -> UserValue:
         """A class as it is shown. JSON and settings keep the model's own label."""
         return self.class_words.get(cell(label), label)
 
@@ -73,7 +75,10 @@ class Part:
 
 
 def weighted(
-    parts: Sequence[Part], weights: Any, stderr: Any = None, errors_in_margin: float = 0.0
+    parts: Sequence[Part],
+    weights: Floats,
+    stderr: Floats | None = None,
+    errors_in_margin: float = 0.0,
 ) -> tuple[Part, ...]:
     """The parts with their weights, largest magnitude first."""
     errors = [0.0] * len(parts) if stderr is None else stderr.tolist()
@@ -87,7 +92,7 @@ def weighted(
 @dataclass(frozen=True, kw_only=True)
 class Result(ClassWords):
     method: ClassVar[str]
-    target: Any  # the class label; None for regression
+    target: UserValue  # the class label; None for regression
     seed: int
     model_rows: Count
     notices: tuple[Notice, ...] = ()
@@ -179,13 +184,13 @@ class LimeResult(Attribution):
 class Prediction(ClassWords):
     """What the model says about one instance."""
 
-    classes: tuple[Any, ...] | None  # None for regression
+    classes: tuple[UserValue, ...] | None  # None for regression
     scores: tuple[Amount, ...]  # one a class, or the predicted value alone
     index: Count  # of the predicted class
     units: Units
 
     @property
-    def label(self) -> Any:
+    def label(self) -> UserValue:
         return self.classes[self.index] if self.classes else None
 
     @property

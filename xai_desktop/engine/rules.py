@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from xai_desktop.engine.constraints import Count, Share, Stored
 from xai_desktop.engine.data.columns import ordered_type
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.engine.results import Part, Result
 from xai_desktop.errors import XaiError
 from xai_desktop.wording import cell, exact_number, plain
@@ -150,7 +151,7 @@ class Counterexample:
 
     input: Any  # {column: value}, a string, or the regions' keep-mask as a tuple
     changed: tuple[Count, ...]  # the parts that differ from the instance
-    prediction: Any  # the class label, or the value
+    prediction: UserValue  # the class label, or the value
 
 
 @dataclass(frozen=True, kw_only=True)

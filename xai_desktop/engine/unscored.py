@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ import pandas as pd
 from xai_desktop.engine.feeding.scoring import refused, tried_scores
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input, Preparation
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message, Phrase
@@ -69,7 +69,7 @@ def _causes(model: Model, table: pd.DataFrame) -> list[Message]:
 
 
 def _faults(model: Model, preparation: Preparation, row: pd.DataFrame) -> Iterator[Message]:
-    values: dict[Any, Any] = {key: cells.iloc[0] for key, cells in row.items()}
+    values: dict[UserValue, UserValue] = {key: cells.iloc[0] for key, cells in row.items()}
     unknown = [
         key
         for key, levels in model.levels.items()
@@ -90,7 +90,7 @@ def _faults(model: Model, preparation: Preparation, row: pd.DataFrame) -> Iterat
         )
 
 
-def _gap(given: Input, values: dict[Any, Any]) -> Message:
+def _gap(given: Input, values: dict[UserValue, UserValue]) -> Message:
     if empty := [name for name in given.columns if pd.isna(values[name])]:
         return Phrase("“{column}” is missing", column=empty[0])
     if given.formula is not None:

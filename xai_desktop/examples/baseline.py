@@ -1,7 +1,5 @@
 """A stand-in model for a table that came without one."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
@@ -13,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.data.roles import MOST_CLASSES, unfit_reason
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import XaiError
 from xai_desktop.examples import Example, Remark
 from xai_desktop.examples.holdout import held_out_scores, split
@@ -26,7 +25,7 @@ _MOST_CELLS = 3_000_000  # of the encoded training matrix, times the trees grown
 _MOST_LEVELS = 40  # a column's rarer categories are treated alike
 
 
-def train_baseline(table: pd.DataFrame, outcome: Any) -> Example:
+def train_baseline(table: pd.DataFrame, outcome: UserValue) -> Example:
     """Boosted trees that predict `outcome`. The example's rows are all of `table`, in order."""
     outcome = find_column(table, outcome)
     rows = pd.DataFrame({key: _plain(table[key]) for key in table.columns}, copy=False)
@@ -67,7 +66,7 @@ def train_baseline(table: pd.DataFrame, outcome: Any) -> Example:
     )
 
 
-def find_column(table: pd.DataFrame, name: Any) -> Any:
+def find_column(table: pd.DataFrame, name: UserValue) -> UserValue:
     if table.columns.has_duplicates:
         repeated = table.columns[table.columns.duplicated()].unique()
         raise XaiError(
@@ -171,6 +170,6 @@ def _new_pipeline(inputs: pd.DataFrame, labels: pd.Series, classify: bool) -> tu
     return make_pipeline(encode, trees), most_rows
 
 
-def _common_levels(values: pd.Series) -> list[Any]:
+def _common_levels(values: pd.Series) -> list[UserValue]:
     common = sorted(values.value_counts().index[:_MOST_LEVELS])
     return [*common, np.nan] if values.hasnans else common

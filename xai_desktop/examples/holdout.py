@@ -8,6 +8,7 @@ from scipy.stats import rankdata
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.feeding.quality import wilson
+from xai_desktop.engine.protocols import Batch, Estimator
 from xai_desktop.examples import HeldOutScore
 from xai_desktop.messages import Message, Phrase
 
@@ -28,7 +29,7 @@ def split(groups: Any, most_trained: int | None = None) -> tuple[Ints, Ints]:
     return np.sort(np.concatenate(trained)), np.sort(np.concatenate(held))
 
 
-def held_out_scores(estimator: Any, inputs: Any, truth: Any) -> list[HeldOutScore]:
+def held_out_scores(estimator: Estimator, inputs: Batch, truth: Any) -> list[HeldOutScore]:
     """How well a fitted estimator does on rows that it has not seen."""
     truth = np.asarray(truth)
     if not hasattr(estimator, "classes_"):
@@ -78,7 +79,7 @@ def _regression_scores(predicted: Floats, truth: Floats) -> list[HeldOutScore]:
 
 
 def trained_example(
-    estimator: Any, table: pd.DataFrame, inputs: list[str], outcome: str, source: Message
+    estimator: Estimator, table: pd.DataFrame, inputs: list[str], outcome: str, source: Message
 ) -> dict[str, Any]:
     """The parts of a table example: fitted on three quarters, with the rest to browse."""
     labelled = not pd.api.types.is_numeric_dtype(table[outcome])
@@ -87,7 +88,7 @@ def trained_example(
 
 
 def fitted_example(
-    estimator: Any,
+    estimator: Estimator,
     trained: pd.DataFrame,
     held: pd.DataFrame,
     inputs: str | list[str],

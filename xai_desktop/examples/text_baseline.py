@@ -1,12 +1,11 @@
 """A stand-in model for labelled texts."""
 
-from typing import Any
-
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from xai_desktop.engine.adapters import as_model
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import XaiError
 from xai_desktop.examples import Example
 from xai_desktop.examples.baseline import class_labels, find_column, known_outcomes, rows_remark
@@ -32,7 +31,7 @@ def _new_model() -> Pipeline:
     return make_pipeline(words, logistic_regression(C=10, max_iter=300))
 
 
-def train_text_baseline(table: pd.DataFrame, label: Any = None) -> Example:
+def train_text_baseline(table: pd.DataFrame, label: UserValue = None) -> Example:
     """Learns `label` from the longest texts; it is guessed if None. The rows are all of `table`."""
     label = None if label is None else find_column(table, label)
     text = text_column(table, besides=label)

@@ -12,6 +12,7 @@ from xai_desktop.engine.adapters.estimators import describe
 from xai_desktop.engine.adapters.statsmodels_fit import StatsmodelsFit, is_statsmodels
 from xai_desktop.engine.adapters.steps import library_of, unwrap
 from xai_desktop.engine.model import Model
+from xai_desktop.engine.protocols import ModelFields, UserValue
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.wording import plain
@@ -19,7 +20,7 @@ from xai_desktop.wording import plain
 _LINEAR = ("LinearSVC", "LinearSVR", "LinearDiscriminantAnalysis")
 
 
-def as_model(thing: Any, classes: Iterable[Any] | None = None) -> Model:
+def as_model(thing: Any, classes: Iterable[UserValue] | None = None) -> Model:
     """A `Model` for a model, a function, or a fitted estimator or booster.
 
     `classes` names the classes, in the model's own order.
@@ -28,7 +29,7 @@ def as_model(thing: Any, classes: Iterable[Any] | None = None) -> Model:
     return model if classes is None else _renamed(model, classes)
 
 
-def from_fields(fields: dict[str, Any]) -> Model:
+def from_fields(fields: ModelFields) -> Model:
     """The `Model` for what `describe` found, in this process or in the host."""
     fields = dict(fields)
     fields["notices"] = tuple(Notice(each.code, each) for each in fields.get("notices", ()))
@@ -63,7 +64,7 @@ def _quickest(thing: Any) -> Any:
         return thing
 
 
-def _renamed(model: Model, classes: Iterable[Any]) -> Model:
+def _renamed(model: Model, classes: Iterable[UserValue]) -> Model:
     listed = isinstance(classes, Iterable) and not isinstance(classes, str)
     names = tuple(plain(label) for label in classes) if listed else ()
     if len(names) < 2 or len(set(map(str, names))) < len(names):

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from xai_desktop.engine.adapters import categories
 from xai_desktop.engine.adapters.catboost_words import CatBoostSpeller
 from xai_desktop.engine.adapters.steps import is_a, not_trained, several_outcomes
+from xai_desktop.engine.protocols import Batch, Estimator, ModelFields, Scorer, UserValue
 from xai_desktop.errors import XaiError
 
 _XGBOOST_LOG = ("count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft")
 
 
-def _xgboost(final: Any) -> dict[str, Any]:
+def _xgboost(final: Estimator) -> ModelFields:
     import xgboost
 
     if not hasattr(xgboost.Booster, "num_boosted_rounds"):
@@ -40,7 +41,7 @@ def _xgboost(final: Any) -> dict[str, Any]:
     options = {"iteration_range": rounds, "validate_features": False}
     encode, notices = categories.for_xgboost(booster)
 
-    def run(batch: Any, output: str) -> Any:
+    def run(batch: Batch, output: str) -> np.ndarray:
         rows, blank = encode(batch), np.nan if missing is None else missing
         if linear:
             matrix = xgboost.DMatrix(rows, missing=blank)
@@ -66,7 +67,7 @@ def _xgboost(final: Any) -> dict[str, Any]:
     return {**fields, "name": "Boosted linear model"} if linear else fields
 
 
-def _lightgbm(final: Any) -> dict[str, Any]:
+def _lightgbm(final: Estimator) -> ModelFields:
     try:
         booster = final if is_a(final, "Booster") else final.booster_
     except ValueError:
@@ -76,10 +77,10 @@ def _lightgbm(final: Any) -> dict[str, Any]:
     encode = categories.for_lightgbm(booster)
     forest = header.get("average_output")
 
-    def margin(batch: Any) -> Any:
+    def margin(batch: Batch) -> np.ndarray:
         return booster.predict(encode(batch), raw_score=True)
 
-    def predict(batch: Any) -> Any:
+    def predict(batch: Batch) -> np.ndarray:
         return booster.predict(encode(batch))
 
     # `predict` stops at the best iteration by itself.
@@ -104,7 +105,7 @@ def _lightgbm(final: Any) -> dict[str, Any]:
     return {**fields, "name": "Random forest"} if forest else fields
 
 
-def _catboost(final: Any) -> dict[str, Any]:
+def _catboost(final: Estimator) -> ModelFields:
     if not is_a(final, "CatBoost"):
         raise XaiError("This is a {kind}, not a trained CatBoost model.", kind=type(final).__name__)
     if not final.is_fitted():
@@ -114,7 +115,7 @@ def _catboost(final: Any) -> dict[str, Any]:
         raise several_outcomes()
     encode = CatBoostSpeller(final)
 
-    def run(output: str) -> Any:
+    def run(output: str) -> Scorer:
         return lambda batch: final.predict(encode(batch), prediction_type=output)
 
     margin = run("RawFormulaVal")
@@ -135,7 +136,9 @@ def _catboost(final: Any) -> dict[str, Any]:
     return {**fields, **_common(_unless_made_up(names, ""), len(names), loss, final.tree_count_)}
 
 
-def _classifier(classes: Any, probabilities: Any, margin: Any, units: str) -> dict[str, Any]:
+def _classifier(
+    classes: Iterable[UserValue], probabilities: Scorer | None, margin: Scorer, units: str
+) -> ModelFields:
     fields = {"classes": list(classes), "predict": margin, "output": "margin"}
     if probabilities is not None:
         fields.update(predict=probabilities, output="probability")
@@ -143,12 +146,12 @@ def _classifier(classes: Any, probabilities: Any, margin: Any, units: str) -> di
     return fields
 
 
-def _regressor(predict: Any, margin: Any, units: str | None) -> dict[str, Any]:
+def _regressor(predict: Scorer, margin: Scorer, units: str | None) -> ModelFields:
     link = {"margin": margin, "margin_units": units} if units else {}
     return {"predict": predict, "output": "value", **link}
 
 
-def _common(names: Any, count: int, objective: str, rounds: int) -> dict[str, Any]:
+def _common(names: list[str] | None, count: int, objective: str, rounds: int) -> ModelFields:
     return {
         "name": "Boosted trees",
         "kind": "table",
@@ -163,17 +166,17 @@ def _unless_made_up(names: list[str], prefix: str) -> list[str] | None:
     return None if names == [f"{prefix}{at}" for at in range(len(names))] else names
 
 
-def _shares(scores: Any) -> Any:
+def _shares(scores: Scorer) -> Scorer:
     """One-against-rest probabilities, scaled to add up to 1 as scikit-learn does."""
 
-    def shares(batch: Any) -> Any:
+    def shares(batch: Batch) -> np.ndarray:
         each = scores(batch)
         return each / each.sum(axis=1, keepdims=True)
 
     return shares
 
 
-def softmax(margins: Any) -> Any:
+def softmax(margins: np.ndarray) -> np.ndarray:
     """Class probabilities. A single column is the log-odds of the second of two classes."""
     margins = np.asarray(margins, dtype=np.float64).reshape(len(margins), -1)
     if margins.shape[1] == 1:

@@ -7,11 +7,11 @@ know "2" or "2.0". A spelling that it knows leads to other leaves than a word th
 from __future__ import annotations
 
 import re
-from typing import Any
 
 import numpy as np
 
 from xai_desktop.engine.adapters.steps import is_table, spelling
+from xai_desktop.engine.protocols import Batch, Estimator
 
 _ENOUGH_ROWS = 64  # a category may have an effect in only some rows
 _UNSEEN = "\x01 no category"
@@ -20,16 +20,17 @@ _MARKS = ("NA", "N/A", "n/a", "NaN", "nan", "None", "NULL", "null", "#N/A", "?")
 
 
 class CatBoostSpeller:
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Estimator) -> None:
         self._model, self._categories = model, model.get_cat_feature_indices()
         self._worded = [*self._categories, *model.get_text_feature_indices()]
         # By column. The place of each value's known spelling among its options.
-        self._found: dict[int, dict[Any, int]] = {at: {} for at in self._worded}
-        self._spent: dict[int, dict[Any, int]] = {at: {} for at in self._worded}  # rows tried
+        self._found: dict[int, dict[tuple[str, str], int]] = {at: {} for at in self._worded}
+        # The rows that were tried.
+        self._spent: dict[int, dict[tuple[str, str], int]] = {at: {} for at in self._worded}
         # The same for each kind of value, for those whose own effect did not show.
         self._habits: dict[int, dict[str, int]] = {at: {} for at in self._worded}
 
-    def __call__(self, batch: Any) -> Any:
+    def __call__(self, batch: Batch) -> Batch:
         if not is_table(batch):
             return batch.copy()  # CatBoost makes its input read-only
         table = batch.copy()
@@ -42,14 +43,14 @@ class CatBoostSpeller:
                 self._write(table, at, *columns[at])
         return table
 
-    def _write(self, table: Any, at: int, codes: Any, keys: list[tuple[str, str]]) -> None:
+    def _write(self, table: Batch, at: int, codes: np.ndarray, keys: list[tuple[str, str]]) -> None:
         words = []
         for key in keys:
             place = self._found[at].get(key, self._habits[at].get(key[0], 0))
             words.append(_options(*key)[place] if place else key[1])
         table[table.columns[at]] = np.array(words, dtype=object)[codes]
 
-    def _learn(self, table: Any, at: int, codes: Any, keys: list[tuple[str, str]]) -> bool:
+    def _learn(self, table: Batch, at: int, codes: np.ndarray, keys: list[tuple[str, str]]) -> bool:
         """Tries the values that are not yet found, in some rows. Whether there were any."""
         found, spent = self._found[at], self._spent[at]
         present = [keys[code] for code in np.unique(codes).tolist() if keys[code][0] != "other"]
@@ -82,7 +83,7 @@ class CatBoostSpeller:
                 del self._found[at][key], self._spent[at][key]
                 self._habits[at].pop(key[0], None)
 
-    def _raw(self, rows: Any, at: int, words: Any) -> Any:
+    def _raw(self, rows: Batch, at: int, words: object) -> np.ndarray:
         rows = rows.assign(**{rows.columns[at]: words})
         return self._model.predict(rows, prediction_type="RawFormulaVal").reshape(len(rows), -1)
 
@@ -92,13 +93,13 @@ def _clashes(key: tuple[str, str], place: int, taken: set[str]) -> bool:
     return bool(place) and _options(*key)[place] in taken
 
 
-def _keys(column: Any) -> tuple[Any, list[tuple[str, str]]]:
+def _keys(column: Batch) -> tuple[np.ndarray, list[tuple[str, str]]]:
     """Each row's code, and the kind and usual spelling of each code. A gap's is −1."""
     codes, distinct = column.factorize()
     return codes, [*((_kind(value), spelling(value)) for value in distinct), ("gap", _GAPS[0])]
 
 
-def _kind(value: Any) -> str:
+def _kind(value: object) -> str:
     if isinstance(value, str):
         digits = re.fullmatch(r"\s*-?\d{1,18}(\.0*)?\s*", value)
         return "digits" if digits else "mark" if value.strip() in _MARKS else "word"

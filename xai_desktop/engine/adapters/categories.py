@@ -6,6 +6,7 @@ stores and never from the table at hand. A category that the model has not seen 
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -14,6 +15,7 @@ import numpy as np
 from xai_desktop.engine.adapters.lightgbm_lists import StoredLists
 from xai_desktop.engine.adapters.steps import as_array, is_a, is_table, library_of, spelling
 from xai_desktop.engine.adapters.xgboost_names import StoredNames
+from xai_desktop.engine.protocols import Batch, Estimator, UserValue
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message
 
@@ -23,10 +25,10 @@ _UNRECORDED = Message(
     "holds the codes, or has the same categories in the same order, as in training.",
 )
 # What a whole table has shown about a booster's categories also serves its later, smaller batches.
-_SHOWN: WeakKeyDictionary[Any, dict[Any, Any]] = WeakKeyDictionary()
+_SHOWN: WeakKeyDictionary[Estimator, dict[Any, Any]] = WeakKeyDictionary()
 
 
-def stored_levels(final: Any, table: Any) -> dict[int, list[Any]]:
+def stored_levels(final: Estimator, table: Batch) -> dict[int, list[UserValue]]:
     """The categories that a booster records, by the position of their column in `table`."""
     if library_of(final) == "xgboost":
         stored = _xgboost_levels(final if is_a(final, "Booster") else final.get_booster())
@@ -36,12 +38,12 @@ def stored_levels(final: Any, table: Any) -> dict[int, list[Any]]:
     return {}
 
 
-def for_xgboost(booster: Any) -> tuple[Any, list[Message]]:
+def for_xgboost(booster: Estimator) -> tuple[Callable[[Batch], Batch], list[Message]]:
     """The function that codes a batch, and notices."""
     native = [at for at, kind in enumerate(booster.feature_types or ()) if kind == "c"]
     stored = _xgboost_levels(booster)
 
-    def encode(batch: Any) -> Any:
+    def encode(batch: Batch) -> Batch:
         if not is_table(batch):
             return batch
         levels = _listed(stored, batch)
@@ -61,7 +63,7 @@ def for_xgboost(booster: Any) -> tuple[Any, list[Message]]:
     return encode, [_UNRECORDED] if native and not stored else []
 
 
-def _xgboost_levels(booster: Any) -> dict[int, Any]:
+def _xgboost_levels(booster: Estimator) -> dict[int, list[UserValue] | StoredNames]:
     """A list for each column, or `StoredNames` where they are not all ASCII."""
     if "c" not in (booster.feature_types or ()) or not hasattr(booster, "get_categories"):
         return {}  # they are recorded since XGBoost 3.1
@@ -69,7 +71,7 @@ def _xgboost_levels(booster: Any) -> dict[int, Any]:
     return {at: _names(booster, pair[1]) for at, pair in enumerate(lists) if pair[1] is not None}
 
 
-def _names(booster: Any, stored: Any) -> Any:
+def _names(booster: Estimator, stored: Any) -> list[UserValue] | StoredNames:
     if str(stored.type) != "string" or not len(stored):
         return stored.to_pylist()
     offsets, content = (part.to_pybytes() for part in stored.buffers()[1:])
@@ -81,7 +83,9 @@ def _names(booster: Any, stored: Any) -> Any:
     )
 
 
-def _listed(stored: dict[int, Any], table: Any) -> dict[int, list[Any]]:
+def _listed(
+    stored: dict[int, list[UserValue] | StoredNames], table: Batch
+) -> dict[int, list[UserValue]]:
     return {
         at: names.levels(table.iloc[:, at]) if isinstance(names, StoredNames) else names
         for at, names in stored.items()
@@ -89,17 +93,17 @@ def _listed(stored: dict[int, Any], table: Any) -> dict[int, list[Any]]:
     }
 
 
-def for_lightgbm(booster: Any) -> Any:
+def for_lightgbm(booster: Estimator) -> Callable[[Batch], Batch]:
     lists = lightgbm_lists(booster)
     return lambda batch: _coded(batch, lists.levels(batch)) if is_table(batch) else batch
 
 
-def lightgbm_lists(booster: Any) -> StoredLists:
+def lightgbm_lists(booster: Estimator) -> StoredLists:
     lists = StoredLists(booster)
     return _SHOWN.setdefault(booster, {}).setdefault(lists.key, lists)
 
 
-def _coded(table: Any, levels: dict[int, list[Any]]) -> Any:
+def _coded(table: Batch, levels: dict[int, list[UserValue]]) -> Batch:
     if not levels and all(dtype.kind in "biuf" for dtype in table.dtypes):
         return as_array(table)
     matrix = np.empty(table.shape)

@@ -23,8 +23,10 @@ from xai_desktop.engine.adapters.steps import (
     library_of,
     not_trained,
     several_outcomes,
+    transformed,
     unwrap,
 )
+from xai_desktop.engine.protocols import Estimator, ModelFields, Scorer, UserValue
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message
 
@@ -40,7 +42,7 @@ _SVC_NOTICE = Message(
 )
 
 
-def describe(thing: Any) -> dict[str, Any]:
+def describe(thing: Any) -> ModelFields:
     if isinstance(thing, type):
         raise XaiError(
             "{kind} is a class, not a trained model. Make one and fit it.", kind=thing.__name__
@@ -68,17 +70,18 @@ def describe(thing: Any) -> dict[str, Any]:
         fields["margin_units"] = "margin"  # a class's probability depends on the others' scores too
     fields.update(getattr(steps.final, "converted_from_", {}))
     if steps.threshold is not None:
-        _add_cutoff(fields, steps)
+        _add_cutoff(fields, steps.threshold, steps.final)
     if steps.transformers:
         fields.update(_inputs(steps.transformers[0]))
     fields["levels"] = fields.get("levels") or model_levels(thing, fields["columns"])
     # A booster on its own reads tables itself, to find their categories.
     reads_tables = booster is not None and not steps.transformers
-    _put_steps_in_front(fields, steps, fields["column_count"] is not None and not reads_tables)
+    unnamed = fields["column_count"] is not None and not reads_tables
+    _put_steps_in_front(fields, steps.transformers, unnamed)
     return {**fields, "estimator": thing, "facts": _facts(fields, steps, library)}
 
 
-def _estimator(final: Any) -> dict[str, Any]:
+def _estimator(final: Estimator) -> ModelFields:
     classes = _classes(final)
     if _outcome_count(final, classes) > 1:
         raise several_outcomes()
@@ -105,7 +108,7 @@ def _estimator(final: Any) -> dict[str, Any]:
     return fields
 
 
-def _check_trained(final: Any) -> None:
+def _check_trained(final: Estimator) -> None:
     if not type(final).__module__.startswith("sklearn.") or not hasattr(final, "fit"):
         return  # someone's own class need not follow the conventions
     from sklearn.exceptions import NotFittedError
@@ -117,7 +120,7 @@ def _check_trained(final: Any) -> None:
         raise not_trained(final) from None
 
 
-def _classes(final: Any) -> list[Any] | None:
+def _classes(final: Estimator) -> list[UserValue] | None:
     if is_a(final, "OutlierMixin"):
         return [-1, 1]
     if hasattr(final, "cluster_centers_"):
@@ -126,7 +129,7 @@ def _classes(final: Any) -> list[Any] | None:
     return None if classes is None else list(classes)
 
 
-def _outcome_count(final: Any, classes: list[Any] | None) -> int:
+def _outcome_count(final: Estimator, classes: list[UserValue] | None) -> int:
     if is_a(final, "_MultiOutputEstimator", "_BaseChain"):
         return len(final.estimators_)
     binarizer = getattr(final, "label_binarizer_", getattr(final, "_label_binarizer", None))
@@ -138,7 +141,7 @@ def _outcome_count(final: Any, classes: list[Any] | None) -> int:
     return len(weights) if np.ndim(weights) == 2 else getattr(final, "n_outputs_", 1)
 
 
-def _margin_units(final: Any, classes: list[Any] | None) -> str | None:
+def _margin_units(final: Estimator, classes: list[UserValue] | None) -> str | None:
     """The units of `decision_function`, for the models that add up on it."""
     binary = len(classes or ()) == 2
     loss = getattr(final, "loss", None)
@@ -152,7 +155,7 @@ def _margin_units(final: Any, classes: list[Any] | None) -> str | None:
     return "log-odds" if is_a(final, "SGDClassifier") and loss in ("log", "log_loss") else None
 
 
-def _has_log_link(final: Any) -> bool:
+def _has_log_link(final: Estimator) -> bool:
     if is_a(final, "HistGradientBoostingRegressor"):
         return final.loss in ("poisson", "gamma")
     if is_a(final, "TweedieRegressor"):
@@ -160,7 +163,7 @@ def _has_log_link(final: Any) -> bool:
     return is_a(final, "PoissonRegressor", "GammaRegressor")
 
 
-def _one_against_rest(final: Any) -> Any:
+def _one_against_rest(final: Estimator) -> Estimator:
     """With three classes, pairwise scores have the shape of class scores but not their meaning."""
     if getattr(final, "decision_function_shape", None) == "ovo":
         final = copy.copy(final)
@@ -168,12 +171,12 @@ def _one_against_rest(final: Any) -> Any:
     return final
 
 
-def _votes(final: Any, classes: list[Any]) -> Any:
+def _votes(final: Estimator, classes: list[UserValue]) -> Scorer:
     labels = np.array(classes, dtype=object)
     return lambda batch: np.asarray(final.predict(batch), dtype=object).reshape(-1, 1) == labels
 
 
-def _inputs(first: Any) -> dict[str, Any]:
+def _inputs(first: Any) -> ModelFields:
     while is_a(first, "Pipeline", "FeatureUnion"):
         members = getattr(first, "steps", None) or first.transformer_list
         first = next((step for _, step in members if hasattr(step, "transform")), None)
@@ -187,17 +190,16 @@ def _inputs(first: Any) -> dict[str, Any]:
     return {"kind": "table" if count else None, "columns": None, "column_count": count or None}
 
 
-def _put_steps_in_front(fields: dict[str, Any], steps: Steps, unnamed: bool) -> None:
-    def whole(last: Any) -> Any:
-        return lambda batch: last(steps.transform(as_array(batch) if unnamed else batch))
+def _put_steps_in_front(fields: ModelFields, front: list[Estimator], unnamed: bool) -> None:
+    def whole(last: Scorer) -> Scorer:
+        return lambda batch: last(transformed(front, as_array(batch) if unnamed else batch))
 
     for key in ("predict", "margin"):
         if fields.get(key) is not None:
             fields[key] = whole(fields[key])
 
 
-def _add_cutoff(fields: dict[str, Any], steps: Steps) -> None:
-    wrapper = steps.threshold
+def _add_cutoff(fields: ModelFields, wrapper: Estimator, final: Estimator) -> None:
     if is_a(wrapper, "TunedThresholdClassifierCV"):
         if not hasattr(wrapper, "best_threshold_"):
             raise not_trained(wrapper)
@@ -210,14 +212,14 @@ def _add_cutoff(fields: dict[str, Any], steps: Steps) -> None:
         if fields.get("margin_units") == "log-odds":
             cut = (1 + math.tanh(cut / 2)) / 2
         else:
-            fields.update(predict=steps.final.decision_function, output="margin", margin=None)
+            fields.update(predict=final.decision_function, output="margin", margin=None)
     if positive is not None and positive == fields["classes"][0]:
         mirrored = 1 - cut if fields["output"] == "probability" else -cut
         cut = np.nextafter(mirrored, np.inf)
     fields["cutoff"] = float(cut)
 
 
-def _facts(fields: dict[str, Any], steps: Steps, library: str | None) -> list[tuple[str, str]]:
+def _facts(fields: ModelFields, steps: Steps, library: str | None) -> list[tuple[str, str]]:
     chain = [type(step).__name__ for step in (*steps.transformers, steps.final)]
     if hasattr(steps.final, "converted_from_"):  # its own facts name the library and type
         facts = [("Steps", " → ".join([*chain[:-1], fields["name"]]))] if chain[:-1] else []

@@ -7,25 +7,34 @@ A NaN or None among the levels means that the encoder saw gaps.
 from __future__ import annotations
 
 import math
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from xai_desktop.engine.adapters.categories import lightgbm_lists, stored_levels
 from xai_desktop.engine.adapters.steps import is_a, library_of, unwrap
+from xai_desktop.engine.protocols import Estimator, UserValue
+
+if TYPE_CHECKING:
+    _ByPosition = dict[int, tuple[UserValue, ...]]
 
 
-def model_levels(thing: Any, columns: Any = None) -> dict[Any, tuple[Any, ...]]:
+def model_levels(
+    thing: Estimator, columns: Sequence[UserValue] | None = None
+) -> dict[UserValue, tuple[UserValue, ...]]:
     """By name if the model's `columns` are given, else by position."""
     return _keyed([thing], columns)
 
 
-def known_levels(steps: list[Any]) -> dict[Any, tuple[Any, ...]]:
+def known_levels(steps: list[Estimator]) -> dict[UserValue, tuple[UserValue, ...]]:
     """For fitted steps that run one after the other; by name if the first has names."""
     return _keyed(steps, getattr(steps[0], "feature_names_in_", None)) if steps else {}
 
 
-def _keyed(steps: list[Any], names: Any) -> dict[Any, tuple[Any, ...]]:
+def _keyed(
+    steps: Sequence[object], names: Sequence[UserValue] | None
+) -> dict[UserValue, tuple[UserValue, ...]]:
     first, *rest = _flat(steps)
     if hasattr(first, "levels_by_column"):
         inner = _keyed(rest, None) if rest else {}
@@ -34,19 +43,19 @@ def _keyed(steps: list[Any], names: Any) -> dict[Any, tuple[Any, ...]]:
     return found if names is None else {names[at]: levels for at, levels in found.items()}
 
 
-def _flat(steps: list[Any]) -> list[Any]:
+def _flat(steps: Sequence[object]) -> list[Estimator]:
     parts = [unwrap(step) for step in steps]
     return [step for part in parts for step in (*part.transformers, part.final)]
 
 
-def _by_position(steps: list[Any]) -> dict[int, tuple[Any, ...]]:
-    found: dict[int, tuple[Any, ...]] = {}
+def _by_position(steps: Sequence[object]) -> _ByPosition:
+    found: _ByPosition = {}
     for step in reversed(_flat(steps)):
         found = _before(step, found)
     return dict(sorted(found.items()))
 
 
-def _before(step: Any, after: dict[int, tuple[Any, ...]]) -> dict[int, tuple[Any, ...]]:
+def _before(step: Estimator, after: _ByPosition) -> _ByPosition:
     """The levels of a step's inputs, given those that later steps know for its outputs."""
     if step is None or (isinstance(step, str) and step == "passthrough"):
         return after
@@ -65,7 +74,7 @@ def _before(step: Any, after: dict[int, tuple[Any, ...]]) -> dict[int, tuple[Any
     return _joined([_by_position([member]) for member in _members(step)])
 
 
-def _before_imputer(step: Any, after: dict[int, tuple[Any, ...]]) -> dict[int, tuple[Any, ...]]:
+def _before_imputer(step: Estimator, after: _ByPosition) -> _ByPosition:
     # It drops the columns that were empty in training.
     keeps_all = getattr(step, "keep_empty_features", False)
     fills = getattr(step, "statistics_", ())
@@ -75,7 +84,7 @@ def _before_imputer(step: Any, after: dict[int, tuple[Any, ...]]) -> dict[int, t
     return _joined([passed, dict.fromkeys(passed, marks)])
 
 
-def _of_booster(final: Any) -> dict[int, list[Any]]:
+def _of_booster(final: Estimator) -> dict[int, list[UserValue]]:
     if library_of(final) == "lightgbm":
         return lightgbm_lists(final if is_a(final, "Booster") else final.booster_).evident()
     try:
@@ -85,7 +94,7 @@ def _of_booster(final: Any) -> dict[int, list[Any]]:
     return stored_levels(final, pd.DataFrame())
 
 
-def _before_branches(step: Any, after: dict[int, tuple[Any, ...]]) -> dict[int, tuple[Any, ...]]:
+def _before_branches(step: Estimator, after: _ByPosition) -> _ByPosition:
     found = []
     for name, branch, columns in getattr(step, "transformers_", ()):
         inputs = _inputs_of(step, name, columns)
@@ -97,7 +106,7 @@ def _before_branches(step: Any, after: dict[int, tuple[Any, ...]]) -> dict[int, 
     return _joined(found)
 
 
-def _inputs_of(step: Any, name: str, columns: Any) -> list[int]:
+def _inputs_of(step: Estimator, name: str, columns: Any) -> list[int]:
     if hasattr(step, "_transformer_to_input_indices"):
         return list(step._transformer_to_input_indices.get(name, ()))
     # Before scikit-learn 1.0, the columns are kept only as they were given.
@@ -111,7 +120,7 @@ def _inputs_of(step: Any, name: str, columns: Any) -> list[int]:
     return given if min(given) >= 0 else []
 
 
-def _members(step: Any) -> list[Any]:
+def _members(step: Estimator) -> list[object]:
     """The parts of a step that are each given all of its input."""
     if is_a(step, "FeatureUnion"):
         return [member for _, member in step.transformer_list]
@@ -125,15 +134,15 @@ def _members(step: Any) -> list[Any]:
     return [getattr(step, "_preprocessor", None)] if is_a(step, "BaseHistGradientBoosting") else []
 
 
-def _joined(parts: list[dict[int, tuple[Any, ...]]]) -> dict[int, tuple[Any, ...]]:
-    joined: dict[int, dict[Any, None]] = {}
+def _joined(parts: list[_ByPosition]) -> _ByPosition:
+    joined: dict[int, dict[UserValue, None]] = {}
     for part in parts:
         for at, levels in part.items():
             joined.setdefault(at, {}).update(dict.fromkeys(levels))
     return {at: tuple(levels) for at, levels in joined.items()}
 
 
-def _plain(found: dict[int, Any]) -> dict[int, tuple[Any, ...]]:
+def _plain(found: Mapping[int, Sequence[UserValue]]) -> _ByPosition:
     """As Python's own values. Columns of anything else, such as dates, are left out."""
     plain = {}
     for at, levels in found.items():
@@ -145,5 +154,5 @@ def _plain(found: dict[int, Any]) -> dict[int, tuple[Any, ...]]:
     return plain
 
 
-def _is_nan(value: Any) -> bool:
+def _is_nan(value: object) -> bool:
     return isinstance(value, (float, np.floating)) and math.isnan(value)

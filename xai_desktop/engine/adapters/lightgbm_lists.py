@@ -8,16 +8,16 @@ from __future__ import annotations
 
 import math
 import re
-from typing import Any
 
 from xai_desktop.engine.adapters.steps import spelling
+from xai_desktop.engine.protocols import Batch, Estimator, UserValue
 from xai_desktop.errors import XaiError
 
 _MISFIT = 10**6  # a table's values count for more than the stored ranges
 
 
 class StoredLists:
-    def __init__(self, booster: Any) -> None:
+    def __init__(self, booster: Estimator) -> None:
         self._lists = booster.pandas_categorical or []
         self._known = [set(map(spelling, levels)) for levels in self._lists]
         found = re.search(r"^feature_infos=(.*)", booster.model_to_string(1), re.M)
@@ -25,14 +25,14 @@ class StoredLists:
         self._settled: tuple[int, ...] = ()
         self.key = repr((self._lists, self._ranges))
 
-    def levels(self, table: Any) -> dict[int, list[Any]]:
+    def levels(self, table: Batch) -> dict[int, list[UserValue]]:
         positions = tuple(at for at, dtype in enumerate(table.dtypes) if dtype.kind == "O")
         if len(positions) != len(self._lists):
             settled = self._settled and set(positions) <= set(self._settled)
             positions = self._settled if settled else self._place(table, positions)
         return {at: self._lists[order] for order, at in enumerate(positions)}
 
-    def evident(self) -> dict[int, list[Any]]:
+    def evident(self) -> dict[int, list[UserValue]]:
         """The lists of words whose columns are plain without a table."""
         native = [at for at, stored in enumerate(self._ranges) if stored[0] not in "[n"]
         if len(native) != len(self._lists):
@@ -53,7 +53,7 @@ class StoredLists:
             if any(_doubt(stored, len(known)) is not None for known in self._known)
         }
 
-    def _place(self, table: Any, worded: tuple[int, ...]) -> tuple[int, ...]:
+    def _place(self, table: Batch, worded: tuple[int, ...]) -> tuple[int, ...]:
         misfits, doubts = {}, {}
         for at, stored in enumerate(self._ranges[: table.shape[1]]):
             values = None
@@ -86,7 +86,7 @@ class StoredLists:
                 )
         return ways[0]
 
-    def _changes(self, positions: tuple[int, ...]) -> dict[int, list[Any]]:
+    def _changes(self, positions: tuple[int, ...]) -> dict[int, list[UserValue]]:
         """The categories 0, 1, 2 … are their own codes, wherever they belong."""
         lists = {at: self._lists[order] for order, at in enumerate(positions)}
         return {at: levels for at, levels in lists.items() if levels != list(range(len(levels)))}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from xai_desktop.engine.protocols import Estimator
 
 # The first fragment found in the class's name decides.
 _NAMES = (
@@ -29,7 +29,7 @@ _NAMES = (
 )
 
 
-def plain_name(estimator: Any) -> str:
+def plain_name(estimator: Estimator) -> str:
     # An earlier release's behaviour is kept in a subclass of the same name.
     actual = type(estimator)
     kind = next(base for base in reversed(actual.__mro__) if base.__name__ == actual.__name__)

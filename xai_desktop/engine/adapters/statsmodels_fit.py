@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.messages import Message
 
 _LINKS = {"Logit": "logit", "Probit": "probit", "Poisson": "log"}
@@ -28,7 +29,7 @@ class Access(NamedTuple):
     value: Callable[[Any], Any] = lambda value: value
 
 
-def is_statsmodels(thing: Any) -> bool:
+def is_statsmodels(thing: object) -> bool:
     return any(base.__module__.startswith("statsmodels.") for base in type(thing).__mro__)
 
 
@@ -53,7 +54,7 @@ class StatsmodelsFit:
         self.formula = formula.describe() if hasattr(formula, "describe") else formula
 
     @property
-    def weights(self) -> Any:
+    def weights(self) -> np.ndarray:
         return np.asarray(self._access.value(self._results["params"]), dtype=np.float64)
 
     def stored(self, key: str) -> Any:
@@ -79,7 +80,7 @@ class StatsmodelsFit:
         names = [name for at, name in enumerate(names) if at not in found]
         return names or None, count - len(found), found[0] if found else None
 
-    def classes(self) -> tuple[list[Any] | None, bool]:
+    def classes(self) -> tuple[list[UserValue] | None, bool]:
         """Those of a yes-or-no model, and whether it predicts the first.
 
         A formula makes two columns of an outcome of words, and the first counts as success.
@@ -109,11 +110,11 @@ class StatsmodelsFit:
             return names in (["None"], [str(at) for at in range(len(names))])
         return names == [f"x{at + 1}" for at in range(len(names))]
 
-    def _name(self, thing: Any) -> str:
+    def _name(self, thing: object) -> str:
         """Empty for a class that is not statsmodels' own."""
         path = self._access.kind(thing)
         return path.rpartition(".")[2] if path.startswith("statsmodels.") else ""
 
 
-def _label(text: str) -> Any:
+def _label(text: str) -> UserValue:
     return {"0": 0, "1": 1, "0.0": 0, "1.0": 1, "False": False, "True": True}.get(text, text)

@@ -10,6 +10,7 @@ import numpy as np
 
 from xai_desktop.engine.adapters.statsmodels_fit import StatsmodelsFit
 from xai_desktop.engine.adapters.steps import as_array, not_trained
+from xai_desktop.engine.protocols import Batch, Estimator, ModelFields, UserValue
 from xai_desktop.errors import XaiError
 
 _MENTION = re.compile(
@@ -18,7 +19,7 @@ _MENTION = re.compile(
 )
 
 
-def describe_results(results: Any) -> dict[str, Any]:
+def describe_results(results: Estimator) -> ModelFields:
     if not hasattr(results, "model"):
         raise not_trained(results)
     if type(results.model).__module__.startswith("statsmodels.tsa."):
@@ -34,7 +35,7 @@ def describe_results(results: Any) -> dict[str, Any]:
         columns, count, constant = fit.inputs()  # type: ignore[assignment]
     classes, first = fit.classes()
 
-    def ask(batch: Any, **options: Any) -> Any:
+    def ask(batch: Batch, **options: Any) -> np.ndarray:
         if fit.formula:  # patsy refuses a category whose levels are not those of training
             worded = {name: object for name in batch if batch[name].dtype.kind == "O"}
             rows = batch.astype(worded).reset_index(drop=True)
@@ -43,7 +44,7 @@ def describe_results(results: Any) -> dict[str, Any]:
             rows = rows if constant is None else np.insert(rows, constant, 1.0, axis=1)
         return np.asarray(results.predict(rows, **options))
 
-    fields: dict[str, Any] = dict(zip(("name", "facts", "notices"), fit.described()))  # noqa: B905
+    fields: ModelFields = dict(zip(("name", "facts", "notices"), fit.described()))  # noqa: B905
     fields.update(kind="table", columns=columns, column_count=None if columns else count)
     fields["predict"] = (lambda batch: 1 - ask(batch)) if first else ask
     classes = classes or _several_classes(results.model)
@@ -57,7 +58,7 @@ def describe_results(results: Any) -> dict[str, Any]:
     return fields
 
 
-def _columns_of(formula: str, frame: Any) -> list[str]:
+def _columns_of(formula: str, frame: Batch) -> list[str]:
     outcome, _, terms = formula.partition("~")
     if "." in re.split(r"[\s+*:()-]", terms):  # all others, for formulaic
         return [name for name in frame if name not in _mentions(outcome)]
@@ -69,7 +70,7 @@ def _mentions(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, found)))
 
 
-def _several_classes(model: Any) -> list[Any] | None:
+def _several_classes(model: Estimator) -> list[UserValue] | None:
     if type(model).__name__ == "OrderedModel":
         return list(model.labels)
     if type(model).__name__ != "MNLogit":

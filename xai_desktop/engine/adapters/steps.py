@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from xai_desktop.engine.protocols import Batch, Estimator, Transformer, UserValue
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Message
 
 LIBRARIES = {
     "sklearn": "scikit-learn",
@@ -19,14 +22,15 @@ METHODS = ("predict_proba", "decision_function", "predict")
 
 
 class Steps(NamedTuple):
-    transformers: list[Any]
-    final: Any
-    threshold: Any  # the wrapper that moves the decision threshold, if there is one
+    transformers: list[Estimator]
+    final: Estimator
+    threshold: Estimator | None  # the wrapper that moves the decision threshold, if there is one
 
-    def transform(self, batch: Any) -> Any:
-        for step in self.transformers:
-            batch = step.transform(batch)
-        return batch
+
+def transformed(steps: Iterable[Transformer | Estimator], batch: Batch) -> Batch:
+    for step in steps:
+        batch = step.transform(batch)
+    return batch
 
 
 def unwrap(estimator: Any) -> Steps:
@@ -49,7 +53,7 @@ def unwrap(estimator: Any) -> Steps:
     return Steps(transformers, estimator, threshold)
 
 
-def has_own_prediction(thing: Any) -> bool:
+def has_own_prediction(thing: object) -> bool:
     """Whether a user's class defines how it predicts, so that no shortcut around it is safe."""
     return any(
         base.__module__.partition(".")[0] not in (*LIBRARIES, "imblearn")
@@ -58,7 +62,7 @@ def has_own_prediction(thing: Any) -> bool:
     )
 
 
-def is_a(thing: Any, *class_names: str) -> bool:
+def is_a(thing: object, *class_names: str) -> bool:
     """`isinstance` for the known libraries' classes, without importing them."""
     return any(
         base.__name__ in class_names and base.__module__.partition(".")[0] in LIBRARIES
@@ -66,7 +70,7 @@ def is_a(thing: Any, *class_names: str) -> bool:
     )
 
 
-def library_of(thing: Any) -> str | None:
+def library_of(thing: object) -> str | None:
     """The known library that an object's class comes from, or derives from."""
     roots = [base.__module__.partition(".")[0] for base in type(thing).__mro__]
     return next((root for root in roots if root in LIBRARIES), None)
@@ -76,17 +80,19 @@ def library_fact(library: str) -> tuple[str, str]:
     return ("Library", f"{LIBRARIES[library]} {sys.modules[library].__version__}")
 
 
-def converted(final: Any, name: str, facts: list[Any], notices: Any = ()) -> Any:
+def converted(
+    final: Estimator, name: str, facts: list[tuple[str, str]], notices: Iterable[Message] = ()
+) -> Estimator:
     """Marks an estimator that computes another library's model, to be described as that one."""
     final.converted_from_ = {"name": name, "facts": facts, "notices": list(notices)}
     return final
 
 
-def is_table(batch: Any) -> bool:
+def is_table(batch: Batch) -> bool:
     return hasattr(batch, "iloc") and batch.ndim == 2
 
 
-def as_array(batch: Any) -> Any:
+def as_array(batch: Batch) -> Batch:
     """A table without its names: floats if it can be, else objects."""
     if not is_table(batch):
         return batch
@@ -97,7 +103,7 @@ def as_array(batch: Any) -> Any:
     return batch.to_numpy(object)
 
 
-def spelling(value: Any) -> str:
+def spelling(value: UserValue) -> str:
     """One spelling for 3, 3.0 and "3": a column of codes with a blank is read as floats."""
     whole = isinstance(value, (float, np.floating)) and float(value).is_integer()
     return str(int(value) if whole else value)
@@ -110,7 +116,7 @@ def several_outcomes() -> XaiError:
     )
 
 
-def not_trained(estimator: Any) -> XaiError:
+def not_trained(estimator: Estimator) -> XaiError:
     return XaiError(
         "This {kind} has not been trained. Fit it first.", kind=type(estimator).__name__
     )

@@ -8,8 +8,8 @@ count bytes, and the model does not say which it was.
 from __future__ import annotations
 
 from itertools import accumulate
-from typing import Any
 
+from xai_desktop.engine.protocols import Batch, UserValue
 from xai_desktop.errors import XaiError
 
 
@@ -32,7 +32,7 @@ class StoredNames:
                 self._whole.setdefault(name, set()).add(at)
         self.names: list[str] | None = None  # until a table shows them all
 
-    def levels(self, column: Any) -> list[Any]:
+    def levels(self, column: Batch) -> list[UserValue]:
         """The names in the model's order, with None for those that `column` does not hold."""
         listed = list(column.cat.categories) if column.dtype.name == "category" else []
         values = sorted(map(str, column.dropna().unique()))
@@ -41,7 +41,7 @@ class StoredNames:
                 self.names = names
         if self.names is not None:
             return self.names
-        levels: list[Any] = [None] * (len(self._offsets) - 1)
+        levels: list[UserValue] = [None] * (len(self._offsets) - 1)
         for value in values:
             places = self._places(value)
             if len(places) > 1 or any(levels[at] is not None for at in places):

@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.model import Model
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.engine.results import Prediction
 from xai_desktop.messages import Message
 
@@ -49,7 +49,7 @@ class Outcome:
             return 1 / (1 + np.abs(score - self.prediction.score) / (self.band[1] - self.band[0]))
         return score if self.prediction.units == "probability" else (1 + np.tanh(score / 2)) / 2
 
-    def instead(self, scores: Floats) -> Any:
+    def instead(self, scores: Floats) -> UserValue:
         """What one row of scores predicts."""
         other = self.model.prediction(scores[None])
         return other.score if self.band else other.label

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from xai_desktop.engine.adapters.steps import (
     as_array,
     has_own_prediction,
     library_of,
+    transformed,
     unwrap,
 )
 from xai_desktop.engine.arrays import Floats
@@ -26,6 +27,7 @@ from xai_desktop.engine.compiled.origins import Entangled, FeatureOrigin, Shape,
 from xai_desktop.engine.compiled.probe import agree, probe_rows
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
+from xai_desktop.engine.protocols import Batch, Estimator
 from xai_desktop.engine.trees.forest import Forest, Mismatch
 from xai_desktop.engine.trees.readers import read_forest
 from xai_desktop.errors import XaiError
@@ -147,8 +149,8 @@ def _encoding(
     reads_tables = not steps.transformers and library_of(steps.final) != "sklearn"
     unnamed = model.column_count is not None and not reads_tables
 
-    def transform(table: pd.DataFrame) -> Any:
-        encoded = steps.transform(as_array(table) if unnamed else table)
+    def transform(table: pd.DataFrame) -> Batch:
+        encoded = transformed(steps.transformers, as_array(table) if unnamed else table)
         return forest.prepare(encoded) if forest else encoded
 
     if forest is None:
@@ -174,7 +176,7 @@ def _usual_row(ask: Callable[[Floats], Floats], cells: Floats) -> Floats:
     return last
 
 
-def _tolerance(schema: Schema, final: Any, forest: Forest | None) -> float:
+def _tolerance(schema: Schema, final: Estimator, forest: Forest | None) -> float:
     """What rounding in the model's own arithmetic can explain."""
     if forest is not None:
         single = max(_SINGLE_TOLERANCE, 2e-8 * len(forest.trees))

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from xai_desktop.engine.adapters.steps import as_array
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.compiled.origins import FeatureOrigin, Shape
 from xai_desktop.engine.data.schema import Schema
+from xai_desktop.engine.protocols import Batch
 
 _MOST_NUMBERS = 4_000_000  # in one dense answer of the preprocessing
 
@@ -20,7 +20,7 @@ _MOST_NUMBERS = 4_000_000  # in one dense answer of the preprocessing
 @dataclass(frozen=True, eq=False)
 class Encoding:
     schema: Schema
-    transform: Callable[[pd.DataFrame], Any]
+    transform: Callable[[pd.DataFrame], Batch]
     origins: list[FeatureOrigin]  # of each encoded feature
     usual: Floats  # a row that the model takes
     absent: float = 0.0  # what a sparse matrix leaves out
@@ -59,7 +59,7 @@ class Encoding:
                 part[:] = encoded[: len(part), features]
         return answers
 
-    def _dense(self, encoded: Any) -> Floats:
+    def _dense(self, encoded: Batch) -> Floats:
         if encoded.shape[1] != len(self.origins):
             raise ValueError(f"{encoded.shape[1]} features came of {len(self.origins)} expected")
         if not sparse.issparse(encoded):

@@ -27,7 +27,8 @@ MOST_TIED = 8  # the work of exact Shapley values doubles with each
 
 def tied_columns(model: Model) -> list[int]:
     """The positions of the model's columns that share a formula with another."""
-    front = model.estimator.steps[0][1] if is_a(model.estimator, "Pipeline") else None
+    whole = model.estimator
+    front = whole.steps[0][1] if whole is not None and is_a(whole, "Pipeline") else None
     if not isinstance(front, Preparation):
         return []
     tied = {name for each in front.inputs if each.columns[1:] for name in each.columns}
@@ -38,6 +39,7 @@ class Unfolded:
     """The same model, taking those formulas' values as columns."""
 
     def __init__(self, model: Model, schema: Schema) -> None:
+        assert model.estimator is not None
         (_, front), *rest = model.estimator.steps
         self.tied = tied_columns(model)
         self._outer = model, schema

@@ -1,7 +1,5 @@
 """A linear model behind its preprocessing: one line or one table for each source column."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 
@@ -9,16 +7,17 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.compiled.domain import Domain
 from xai_desktop.engine.compiled.encoding import Encoding
 from xai_desktop.engine.data.columns import OrderedColumn
+from xai_desktop.engine.protocols import Estimator
 
 
-def weights_of(final: Any) -> Floats:
+def weights_of(final: Estimator) -> Floats:
     """features × outputs."""
     weights = final.coef_.toarray() if sparse.issparse(final.coef_) else final.coef_
     return np.atleast_2d(np.asarray(weights, dtype=np.float64)).T
 
 
 class Additive:
-    def __init__(self, final: Any, encoding: Encoding, domain: Domain, cells: Floats) -> None:
+    def __init__(self, final: Estimator, encoding: Encoding, domain: Domain, cells: Floats) -> None:
         columns = encoding.schema.columns
         tried = []
         for at in range(len(columns)):

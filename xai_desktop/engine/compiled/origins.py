@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from enum import IntEnum
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from xai_desktop.engine.preparation import Input, Preparation
 from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.preparation.formula import parsed
 from xai_desktop.engine.preparation.handover import Handover, OnSome
+from xai_desktop.engine.protocols import Estimator, UserValue
 
 
 class Shape(IntEnum):
@@ -32,7 +33,9 @@ class FeatureOrigin(NamedTuple):
     def then(self, shape: Shape) -> "FeatureOrigin":
         return self._replace(shape=max(self.shape, shape))
 
-    def jumping_at(self, values: Iterable[Any], shape: Shape = Shape.MONOTONE) -> "FeatureOrigin":
+    def jumping_at(
+        self, values: Iterable[UserValue], shape: Shape = Shape.MONOTONE
+    ) -> "FeatureOrigin":
         if self.shape > Shape.SAME:  # `values` are not in the source's units
             return self.then(Shape.UNKNOWN)
         numbers = [float(value) for value in values if isinstance(value, Real) and value == value]
@@ -43,13 +46,15 @@ class Entangled(Exception):
     """A step may mix columns."""
 
 
-def origins_of(transformers: Iterable[Any], origins: list[FeatureOrigin]) -> list[FeatureOrigin]:
+def origins_of(
+    transformers: Iterable[Estimator], origins: list[FeatureOrigin]
+) -> list[FeatureOrigin]:
     for step in transformers:
         origins = _through(step, origins)
     return origins
 
 
-def _through(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
+def _through(step: Estimator, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     if step is None or isinstance(step, str):
         return [] if step == "drop" else inputs
     if isinstance(step, Preparation):
@@ -86,7 +91,7 @@ def _prepared(given: Input, read: list[FeatureOrigin]) -> FeatureOrigin:
     return origin.then(Shape.AFFINE) if given.is_scaled else origin
 
 
-def _column_transformer(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
+def _column_transformer(step: Estimator, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     outputs = []
     for name, branch, _ in step.transformers_:
         place = step.output_indices_[name]
@@ -103,16 +108,16 @@ def _column_transformer(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureO
     return outputs
 
 
-def _union(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
+def _union(step: Estimator, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     branches = [_weighted(step, name, _through(one, inputs)) for name, one in step.transformer_list]
     return [origin for branch in branches for origin in branch]
 
 
-def _weighted(step: Any, name: str, made: list[FeatureOrigin]) -> list[FeatureOrigin]:
+def _weighted(step: Estimator, name: str, made: list[FeatureOrigin]) -> list[FeatureOrigin]:
     return _each(made, Shape.AFFINE) if name in (step.transformer_weights or ()) else made
 
 
-def _imputer(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
+def _imputer(step: Estimator, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     kept = [
         origin
         for origin, fill in zip(_blanked(step, inputs), step.statistics_, strict=True)
@@ -121,19 +126,19 @@ def _imputer(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     return kept + (_indicator(step.indicator_, inputs) if step.add_indicator else [])
 
 
-def _indicator(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
+def _indicator(step: Estimator, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     blanked = _blanked(step, inputs)
     return [blanked[at].then(Shape.AFFINE) for at in step.features_]
 
 
-def _blanked(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
+def _blanked(step: Estimator, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     marker = step.missing_values
     if isinstance(marker, Real) and marker == marker:
         return [origin.jumping_at([marker]) for origin in inputs]
     return inputs
 
 
-def _encoder(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
+def _encoder(step: Estimator, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     if hasattr(step, "_n_features_outs"):
         widths = step._n_features_outs
     else:
@@ -149,7 +154,7 @@ def _encoder(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     ]
 
 
-def _bins(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
+def _bins(step: Estimator, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     if step.encode == "ordinal":
         return _each(inputs, Shape.MONOTONE)
     return [
@@ -159,7 +164,7 @@ def _bins(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     ]
 
 
-def _function(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
+def _function(step: Estimator, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     if step.func is None:
         return inputs
     if step.func in (np.log, np.log1p, np.log2, np.log10, np.sqrt):
@@ -171,11 +176,11 @@ def _function(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     raise Entangled
 
 
-def _scaler(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
+def _scaler(step: Estimator, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     return _each(inputs, Shape.MONOTONE if getattr(step, "clip", False) else Shape.AFFINE)
 
 
-def _splines(step: Any, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
+def _splines(step: Estimator, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:
     width = step.n_features_out_ // len(inputs)
     return [origin.then(Shape.UNKNOWN) for origin in inputs for _ in range(width)]
 
@@ -184,7 +189,7 @@ def _each(inputs: list[FeatureOrigin], shape: Shape) -> list[FeatureOrigin]:
     return [origin.then(shape) for origin in inputs]
 
 
-_RULES: dict[str, Callable[[Any, list[FeatureOrigin]], list[FeatureOrigin]]] = {
+_RULES: dict[str, Callable[[Estimator, list[FeatureOrigin]], list[FeatureOrigin]]] = {
     "Pipeline": lambda step, inputs: origins_of((one for _, one in step.steps), inputs),
     "FrozenEstimator": lambda step, inputs: _through(step.estimator, inputs),
     "ColumnTransformer": _column_transformer,

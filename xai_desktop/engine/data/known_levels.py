@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from xai_desktop.engine.adapters.levels import known_levels
 from xai_desktop.engine.data import gaps
 from xai_desktop.engine.data.readings import level_key
 from xai_desktop.engine.model import Model
+from xai_desktop.engine.protocols import UserValue
 
 _KEPT = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?|True|False|nan|")  # as pandas names its dummies
 
 
-def known_by_name(model: Model) -> dict[Any, Sequence[Any]]:
+def known_by_name(model: Model) -> dict[UserValue, Sequence[UserValue]]:
     """Those that the model or its companions know, by the name of their column."""
-    known: dict[Any, Sequence[Any]] = {}
+    known: dict[UserValue, Sequence[UserValue]] = {}
     for names in (model.columns, *(each.names for each in model.companions)):
         known |= _of_dummies([str(name) for name in names or ()])
     for each in model.companions:

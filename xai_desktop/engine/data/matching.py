@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Any
 
 import pandas as pd
 
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Phrase
 
@@ -15,7 +15,7 @@ from xai_desktop.messages import Phrase
 class MissingColumnsError(XaiError):
     """Carries what a mapping step needs to ask the user."""
 
-    def __init__(self, missing: list[Any], unused: list[Any], what: str) -> None:
+    def __init__(self, missing: list[UserValue], unused: list[UserValue], what: str) -> None:
         self.missing, self.unused = missing, unused
         questions = [
             Phrase("Is “{guess}” meant to be “{name}”?", guess=guess, name=name)
@@ -38,18 +38,20 @@ class MissingColumnsError(XaiError):
             ask=[*questions, Phrase(remedies, count=len(missing))],
         )
 
-    def guesses(self) -> dict[Any, Any]:
+    def guesses(self) -> dict[UserValue, UserValue]:
         """For each missing column, a spare one with a similar name."""
         spare = {_folded(name): name for name in self.unused}
         close = {name: get_close_matches(_folded(name), spare, 1, 0.7) for name in self.missing}
         return {name: spare[found[0]] for name, found in close.items() if found}
 
 
-def match_columns(wanted: Iterable[Any], available: Iterable[Any]) -> dict[Any, Any]:
+def match_columns(
+    wanted: Iterable[UserValue], available: Iterable[UserValue]
+) -> dict[UserValue, UserValue]:
     """{wanted: available} for the names that match, forgiving case, spaces and underscores."""
     wanted, available = list(wanted), list(available)
     exact = set(wanted) & set(available)
-    spare: dict[str, list[Any]] = {}
+    spare: dict[str, list[UserValue]] = {}
     for name in available:
         if name not in exact:
             spare.setdefault(_folded(name), []).append(name)
@@ -67,7 +69,7 @@ def match_columns(wanted: Iterable[Any], available: Iterable[Any]) -> dict[Any, 
     return matches
 
 
-def find_columns(wanted: list[Any], available: list[Any], what: str) -> list[Any]:
+def find_columns(wanted: list[UserValue], available: list[UserValue], what: str) -> list[UserValue]:
     """The available name for each wanted one; all must be there."""
     matches = match_columns(wanted, available)
     if len(matches) < len(wanted):
@@ -76,16 +78,18 @@ def find_columns(wanted: list[Any], available: list[Any], what: str) -> list[Any
     return list(matches.values())
 
 
-def select_columns(table: pd.DataFrame, wanted: Iterable[Any], what: str = "table") -> pd.DataFrame:
+def select_columns(
+    table: pd.DataFrame, wanted: Iterable[UserValue], what: str = "table"
+) -> pd.DataFrame:
     """The `wanted` columns, in that order and under those names."""
     wanted = list(wanted)
     return table[find_columns(wanted, list(table.columns), what)].set_axis(wanted, axis=1)
 
 
-def squeezed(name: Any) -> str:
+def squeezed(name: UserValue) -> str:
     """Only its letters and digits, in lower case."""
     return re.sub(r"\W", "", _folded(name))
 
 
-def _folded(name: Any) -> str:
+def _folded(name: UserValue) -> str:
     return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", str(name)).casefold())

@@ -6,7 +6,6 @@ import warnings
 from contextlib import suppress
 from datetime import date
 from numbers import Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +18,7 @@ def trimmed(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
-def value_key(value: Any) -> Any:
+def value_key(value: object) -> str | pd.Timestamp | None:
     """Equal for values that are the same number, moment or truth. None for a word."""
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
@@ -34,7 +33,7 @@ def value_key(value: Any) -> Any:
     return None
 
 
-def level_key(level: Any, european: bool) -> Any:
+def level_key(level: object, european: bool) -> str | pd.Timestamp | None:
     """The `value_key` of what a level is read as. `european` is a decimal comma, and day first."""
     if not isinstance(level, str) or not re.search(r"\d", level):
         return value_key(level)
@@ -54,7 +53,7 @@ def _number(text: str, decimal: str) -> float | None:
     return float(bare.replace(",", ".")) / (100 if "%" in text else 1)
 
 
-def moment_in(text: str, dayfirst: bool) -> Any:
+def moment_in(text: str, dayfirst: bool) -> pd.Timestamp | None:
     if found := _DAY_AND_MONTH.fullmatch(text):
         first, mark, second, year, time = found.groups()
         day, month = (first, second) if dayfirst or mark == "." else (second, first)

@@ -2,9 +2,11 @@
 
 import re
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Literal
 
 import pandas as pd
+
+from xai_desktop.engine.protocols import UserValue
 
 Role = Literal["input", "outcome", "id", "ignore"]
 
@@ -58,14 +60,14 @@ def unfit_reason(values: pd.Series) -> Unfit | None:
     return Unfit.FREE_TEXT if sentences else Unfit.ID
 
 
-def guess_outcome(table: pd.DataFrame) -> Any:
+def guess_outcome(table: pd.DataFrame) -> UserValue:
     """The column most likely to be the outcome: one with a usual name, or else the last."""
     names = {str(key).strip().casefold(): key for key in table.columns}
     return next((names[name] for name in _OUTCOME_NAMES if name in names), table.columns[-1])
 
 
-def guess_roles(table: pd.DataFrame) -> dict[Any, Role]:
-    roles: dict[Any, Role] = {}
+def guess_roles(table: pd.DataFrame) -> dict[UserValue, Role]:
+    roles: dict[UserValue, Role] = {}
     for key in table.columns:
         reason = unfit_reason(table[key])
         roles[key] = "input" if reason is None else "id" if reason is Unfit.ID else "ignore"

@@ -7,13 +7,13 @@ original names and dtypes.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.columns import CategoryColumn, Column
+from xai_desktop.engine.protocols import UserValue
 
 # In `DataFrame.attrs`: columns that stay categories whatever they hold, as dates do in old files.
 CATEGORIES = "xai_desktop.categories"
@@ -46,7 +46,7 @@ class Schema:
             cells[:, at] = column.encode(table[column.key])
         return cells
 
-    def encode_row(self, values: Sequence[Any]) -> tuple["Schema", Floats]:
+    def encode_row(self, values: Sequence[UserValue]) -> tuple["Schema", Floats]:
         """One row's cells, and the schema that has its levels."""
         pairs = [column.encode_one(v) for column, v in zip(self.columns, values, strict=True)]
         columns, cells = zip(*pairs, strict=True)
@@ -62,7 +62,7 @@ class Schema:
         table.attrs[CATEGORIES] = [c.key for c in self.columns if c.nominal and c.dtype.kind == "M"]
         return table
 
-    def values(self, cells: Sequence[float] | Floats) -> dict[str, Any]:
+    def values(self, cells: Sequence[float] | Floats) -> dict[str, UserValue]:
         """One row as {column name: the user's own value}."""
         pairs = zip(self.columns, cells, strict=True)
         return {column.name: column.value(cell) for column, cell in pairs}

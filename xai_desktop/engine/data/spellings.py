@@ -9,7 +9,6 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +21,7 @@ from xai_desktop.engine.data.infinities import made_finite
 from xai_desktop.engine.data.readings import level_key, trimmed, value_key
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message, Phrase, joined
@@ -62,7 +62,7 @@ def respelled(
 class Speller:
     """Finds the level that a model knows for each value of one column."""
 
-    def __init__(self, name: str, known: Iterable[Any], present: Sequence[Any]) -> None:
+    def __init__(self, name: str, known: Iterable[UserValue], present: Sequence[UserValue]) -> None:
         """`present` are the column's own levels. What is among them was not changed in reading."""
         known = list(known)
         self._name, self._present = name, present
@@ -78,7 +78,7 @@ class Speller:
             if word.strip() in _GAPS_AMONG_WORDS or (typed and _is_gap_among(word.strip(), typed))
         ]
 
-    def __call__(self, value: Any) -> Any:
+    def __call__(self, value: UserValue) -> UserValue:
         """What the model is given for a level, or for None, which is a gap."""
         if value is None:
             return self._marks[0] if len(self._marks) == 1 and not self._knows_gaps else None
@@ -148,7 +148,7 @@ class Speller:
         twins = self._twins()
         return Phrase("{words:quoted}", words=[twins[0], trimmed(twins[0])]) if twins else None
 
-    def _alike(self, value: Any) -> list[Any]:
+    def _alike(self, value: UserValue) -> list[UserValue]:
         if not isinstance(value, str):
             return self._by_value.get(value_key(value), [])
         if found := self._by_text.get(trimmed(value)):
@@ -160,15 +160,15 @@ class Speller:
         return []
 
     @cached_property
-    def _by_text(self) -> dict[Any, list[Any]]:
+    def _by_text(self) -> dict[UserValue, list[UserValue]]:
         return _grouped(self._words, map(trimmed, self._words))
 
     @cached_property
-    def _by_case(self) -> dict[Any, list[Any]]:
+    def _by_case(self) -> dict[UserValue, list[UserValue]]:
         return _grouped(self._words, map(_folded, self._words))
 
     @cached_property
-    def _by_value(self) -> dict[Any, list[Any]]:
+    def _by_value(self) -> dict[UserValue, list[UserValue]]:
         """By the convention for decimals and dates that explains the most. A tie keeps both."""
         wanted = {value_key(level) for level in self._present}
         tries = [
@@ -181,7 +181,7 @@ class Speller:
         return {k: list(dict.fromkeys(x for one in best for x in one.get(k, ()))) for k in keys}
 
 
-def _levels_of(model: Model, table: pd.DataFrame) -> dict[int, Sequence[Any]]:
+def _levels_of(model: Model, table: pd.DataFrame) -> dict[int, Sequence[UserValue]]:
     if model.levels:
         keys = model.columns or range(len(table.columns))
         return {at: model.levels[key] for at, key in enumerate(keys) if key in model.levels}
@@ -191,7 +191,7 @@ def _levels_of(model: Model, table: pd.DataFrame) -> dict[int, Sequence[Any]]:
     return dict(stored_levels(steps.final, table)) if by_table else {}
 
 
-def _respelled_notice(changed: list[str], marks: dict[str, Any]) -> Notice:
+def _respelled_notice(changed: list[str], marks: dict[str, UserValue]) -> Notice:
     spelled = Phrase(
         "Some values of {names:quoted,3} are passed in the model's own spelling, which differs in "
         "spaces, case, type or the mark for unknown.",
@@ -207,8 +207,10 @@ def _remedy(name: str) -> Message:
     return Phrase(text, types=repr({name: "text"}))
 
 
-def _grouped(levels: Iterable[Any], keys: Iterable[Any]) -> dict[Any, list[Any]]:
-    groups: dict[Any, list[Any]] = {}
+def _grouped(
+    levels: Iterable[UserValue], keys: Iterable[UserValue]
+) -> dict[UserValue, list[UserValue]]:
+    groups: dict[UserValue, list[UserValue]] = {}
     for level, key in zip(levels, keys, strict=True):
         if key is not None:
             groups.setdefault(key, []).append(level)

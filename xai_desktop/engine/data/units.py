@@ -5,7 +5,6 @@ import re
 import unicodedata
 from decimal import Decimal
 from numbers import Real
-from typing import Any
 
 _GROUPED = r"[1-9]\d{0,2}(?:(?:,\d\d)*(?:,\d{3})+|(?:[ '’]\d{3})+)(?!\d|,\d)(?:\.\d+)?"
 _GROUPED_BY_POINTS = r"[1-9]\d{0,2}(?:(?:[. '’]\d{3})+,\d+|(?:\.\d{3}){2,}(?!\d))"
@@ -17,7 +16,7 @@ _NUMBER = re.compile(
 )
 
 
-def leading_number(text: Any) -> float:
+def leading_number(text: object) -> float:
     """The first number in `text`, or NaN. A number stays what it is.
 
     A comma before three digits groups thousands, and any other is a decimal mark.

@@ -1,7 +1,6 @@
 """The verdict on a prepared model with a table."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ from xai_desktop.engine.feeding.quality import quality_of
 from xai_desktop.engine.feeding.scaling import may_be_scaled
 from xai_desktop.engine.feeding.scoring import all_scores, as_spelled, tried_scores
 from xai_desktop.engine.feeding.targets import Production
-from xai_desktop.engine.feeding.traces import routed_steps, traces_of
+from xai_desktop.engine.feeding.traces import Trace, routed_steps, traces_of
 from xai_desktop.engine.feeding.verdict import Evidence, Feeding, ScoreMismatch
 from xai_desktop.engine.feeding.word_checks import against_vocabulary
 from xai_desktop.engine.model import Model
@@ -25,6 +24,7 @@ from xai_desktop.engine.preparation import Input, Preparation
 from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.preparation.handover import Handover
 from xai_desktop.engine.preparation.inputs import WHY
+from xai_desktop.engine.protocols import Estimator, UserValue
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Phrase, joined
@@ -44,8 +44,8 @@ def checked(
     model: Model,
     preparation: Preparation,
     table: pd.DataFrame,
-    outcome: Any = None,
-    against: Any = None,
+    outcome: UserValue = None,
+    against: UserValue = None,
     earlier: Iterable[Evidence] = (),
     outcome_stated: bool = True,
 ) -> Feeding:
@@ -135,8 +135,8 @@ def checked_texts(
     texts: Sequence[str],
     scores: Floats,
     others: pd.DataFrame,
-    outcome: Any,
-    against: Any,
+    outcome: UserValue,
+    against: UserValue,
     earlier: Iterable[Evidence],
 ) -> Feeding:
     found, quality = [*against_vocabulary(model, texts)], None
@@ -195,12 +195,12 @@ def _may_lack_scaler(model: Model, numbers: Floats) -> bool:
     return unscaled and may_be_scaled(model, spreads, len(columns))
 
 
-def _steps_behind(model: Model) -> list[Any]:
+def _steps_behind(model: Model) -> list[Estimator]:
     transformers, final, _ = unwrap(model.estimator)
     return [step for step in (*transformers, final) if not isinstance(step, Preparation)]
 
 
-def _summaries(made: pd.DataFrame, traces: Sequence[Any]) -> list[Summary]:
+def _summaries(made: pd.DataFrame, traces: Sequence[Sequence[Trace]]) -> list[Summary]:
     return [
         Summary(as_numbers(values) if kept else np.empty(0))
         for (_, values), kept in zip(made.items(), traces, strict=True)

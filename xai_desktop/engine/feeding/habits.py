@@ -16,6 +16,7 @@ from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.cells import as_numbers, is_numeric, spelled
 from xai_desktop.engine.preparation.companions import Companion
 from xai_desktop.engine.preparation.formula import bracketed
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.wording import plain
 
 RARE = 4.5  # a habit that costs this much is taken only on evidence, and is no rival without it
@@ -162,7 +163,7 @@ class Field:
         """What may stand in for gaps, and for cells that `given` cannot read."""
         extra, unread = RARE * takes_gaps, self._unread(given)
 
-        def filled(prior: float, value: Any) -> Habit:
+        def filled(prior: float, value: UserValue) -> Habit:
             fields = {"fill": plain(value), "missing": unread if value is not None else ()}
             return Habit(lambda old: replace(_without_gap_code(old), **fields), prior)
 
@@ -220,7 +221,7 @@ class Field:
         return setting(prior, column=None, formula=text, codes=None, equals=None)
 
     @cached_property
-    def _numbers(self) -> Any:
+    def _numbers(self) -> np.ndarray:
         values = as_numbers(self.values) if self.numeric else self.values.map(leading_number)
         values = np.asarray(values, np.float64)
         return values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ import pandas as pd
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation.cells import as_numbers, by_level, is_numeric, spelled
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.messages import Message, Phrase
 from xai_desktop.wording import cell
 
@@ -42,7 +43,7 @@ def truth_of(model: Model, outcomes: pd.Series) -> Floats:
 def positions_of(outcomes: pd.Series, known: dict[str, int]) -> Floats:
     folded = {name.strip().casefold(): at for name, at in known.items()}
 
-    def position(value: Any) -> float:
+    def position(value: UserValue) -> float:
         return folded.get(spelled(value).casefold(), folded.get(cell(value).casefold(), np.nan))
 
     return by_level(outcomes, position)
@@ -89,7 +90,7 @@ def reading_of(model: Model, outcomes: pd.Series) -> Reading | None:
     )
 
 
-def candidates(model: Model, table: pd.DataFrame, spare: Sequence[Any]) -> list[Any]:
+def candidates(model: Model, table: pd.DataFrame, spare: Sequence[UserValue]) -> list[UserValue]:
     """Those of the `spare` columns that can be the outcome, the likeliest first."""
 
     def possible(values: pd.Series) -> bool:
@@ -97,7 +98,7 @@ def candidates(model: Model, table: pd.DataFrame, spare: Sequence[Any]) -> list[
             return values.dtype.kind in "iuf" and values.nunique() > 2
         return values.nunique() <= 2 * len(model.classes) and bool(reading_of(model, values))
 
-    def rank(key: Any) -> tuple[int, bool, int]:
+    def rank(key: UserValue) -> tuple[int, bool, int]:
         found = _NAMES.search(str(key).strip().casefold())
         named = 2 if found is None else 0 if found[1] else 1
         return named, key != table.columns[-1], -list(table.columns).index(key)
@@ -105,7 +106,7 @@ def candidates(model: Model, table: pd.DataFrame, spare: Sequence[Any]) -> list[
     return sorted((key for key in spare if possible(table[key].head(20_000))), key=rank)
 
 
-def is_usual_name(key: Any) -> bool:
+def is_usual_name(key: UserValue) -> bool:
     return _NAMES.search(str(key).strip().casefold()) is not None
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +21,7 @@ from xai_desktop.engine.preparation import Input, Preparation
 from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.preparation.chain import named, prepared, settled_steps
 from xai_desktop.engine.preparation.inputs import numbered_names
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message, Phrase, joined
 
@@ -62,8 +62,8 @@ def paired(
     table: pd.DataFrame,
     *,
     preparation: Preparation | None = None,
-    outcome: Any = None,
-    against: Any = None,
+    outcome: UserValue = None,
+    against: UserValue = None,
     set_aside: Collection[str] = (),
 ) -> Model:
     """The model that takes the table's own columns, with its `feeding`.
@@ -134,8 +134,8 @@ def paired_texts(
     others: pd.DataFrame,
     *,
     preparation: Preparation | None = None,
-    outcome: Any = None,
-    against: Any = None,
+    outcome: UserValue = None,
+    against: UserValue = None,
 ) -> Model:
     """As `paired`, for a model that reads texts. `others` are the table's other columns."""
     given = preparation or Preparation()
@@ -188,7 +188,7 @@ def _is_unclear(evidence: list[Evidence]) -> bool:
     return any(each.code == UNCLEAR for each in evidence)
 
 
-def _outcome_among(model: Model, table: pd.DataFrame, spare: list[Any]) -> Any:
+def _outcome_among(model: Model, table: pd.DataFrame, spare: list[UserValue]) -> UserValue:
     fit = [key for key in spare if not unfit_reason(table[key].head(_TEXTS))]
     return next(iter(outcomes.candidates(model, table, fit)), None)
 
@@ -215,7 +215,9 @@ def _left_out(model: Model, preparation: Preparation) -> Iterator[Evidence]:
                 )
 
 
-def _production_column(model: Model, scores: Floats, table: pd.DataFrame, spare: list[str]) -> Any:
+def _production_column(
+    model: Model, scores: Floats, table: pd.DataFrame, spare: list[str]
+) -> UserValue:
     """A spare column that holds this model's scores for most rows."""
     for key in spare:
         if table[key].dtype.kind == "f" and table[key].nunique() > 10:

@@ -1,7 +1,6 @@
 """Checks of a model's scores: by themselves, against the outcome, and against production."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from xai_desktop.engine.feeding.quality import in_words
 from xai_desktop.engine.feeding.targets import Production, overlooked
 from xai_desktop.engine.feeding.verdict import Evidence, OutcomeFit, ScoreMismatch
 from xai_desktop.engine.model import Model
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.messages import Message, Phrase, joined
 from xai_desktop.wording import number
 
@@ -60,7 +60,12 @@ def is_saturated(model: Model, scores: Floats) -> bool:
 
 
 def against_outcome(
-    model: Model, scores: Floats, truth: Floats, quality: OutcomeFit, outcome: Any, vouched: bool
+    model: Model,
+    scores: Floats,
+    truth: Floats,
+    quality: OutcomeFit,
+    outcome: UserValue,
+    vouched: bool,
 ) -> Evidence:
     """A weak model is no fault. One that is sure of itself and wrong is, unless `vouched` for."""
     fit = Phrase("Against “{outcome}”: {fit}.", outcome=outcome, fit=in_words(quality))
@@ -129,7 +134,7 @@ def linear_fit(model: Model, inputs: Floats, scores: Floats, truth: Floats) -> I
 
 
 def reconciled(
-    model: Model, scores: Floats, production: Production, column: Any
+    model: Model, scores: Floats, production: Production, column: UserValue
 ) -> tuple[Evidence, tuple[ScoreMismatch, ...]]:
     rows = np.flatnonzero(np.isfinite(production.truth))
     ours, agrees = production.ours(scores[rows], rows), production.agrees(scores[rows], rows)

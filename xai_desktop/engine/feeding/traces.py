@@ -11,15 +11,17 @@ from scipy import sparse
 from xai_desktop.engine.adapters.steps import has_own_prediction, is_a, library_of, unwrap
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.preparation.handover import Handover, OnSome
+from xai_desktop.engine.protocols import Batch, Estimator
 from xai_desktop.engine.trees.readers import read_forest
 
 _MOST_TREES, _MOST_MEMBERS, _MOST_MARKS = 100, 50, 300
 _SINGLE = 4e-7  # a few roundings in float32
+TraceKind = Literal["moments", "quartiles", "range", "cuts", "rows"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Trace:
-    kind: Literal["moments", "quartiles", "range", "cuts", "rows"]
+    kind: TraceKind
     # Mean and mean + deviation; median and median + quartile range; the ends; or sorted values.
     marks: Floats
     count: int = 0  # of training rows, or for cuts of splits
@@ -36,9 +38,9 @@ class Route(NamedTuple):
     input: int
     center: float = 0.0
     scale: float = 1.0
-    imputer: Any = None  # that has filled its gaps
+    imputer: Estimator | None = None  # that has filled its gaps
 
-    def of(self, inputs: Any) -> Any:
+    def of(self, inputs: Floats) -> Floats:
         return (inputs - self.center) / self.scale
 
     def back(self, features: Any) -> Any:
@@ -48,7 +50,7 @@ class Route(NamedTuple):
 Routes = list[Route | None]
 
 
-def traces_of(steps: Sequence[Any], width: int) -> list[list[Trace]]:
+def traces_of(steps: Sequence[object], width: int) -> list[list[Trace]]:
     """For `steps` that run in turn on `width` inputs, in the inputs' own units."""
     found: list[list[Trace]] = [[] for _ in range(width)]
     # Evidence is optional: an object that is not as expected just gives less of it.
@@ -57,7 +59,7 @@ def traces_of(steps: Sequence[Any], width: int) -> list[list[Trace]]:
     return found
 
 
-def routed_steps(steps: Sequence[Any], width: int) -> list[tuple[Any, list[Route]]]:
+def routed_steps(steps: Sequence[object], width: int) -> list[tuple[Estimator, list[Route]]]:
     """Those of `steps`, and their parts, whose features are all just inputs, perhaps scaled."""
     follower = _Follower(None)
     with suppress(Exception):
@@ -65,7 +67,7 @@ def routed_steps(steps: Sequence[Any], width: int) -> list[tuple[Any, list[Route
     return follower.routed
 
 
-def affine_of(step: Any) -> tuple[Floats, Floats] | None:
+def affine_of(step: Estimator) -> tuple[Floats, Floats] | None:
     """A scaler's centers and scales."""
     if is_a(step, "MinMaxScaler"):
         return -step.min_ / step.scale_, 1 / step.scale_
@@ -79,9 +81,9 @@ def affine_of(step: Any) -> tuple[Floats, Floats] | None:
 class _Follower:
     def __init__(self, found: list[list[Trace]] | None) -> None:
         self._found = found
-        self.routed: list[tuple[Any, list[Route]]] = []
+        self.routed: list[tuple[Estimator, list[Route]]] = []
 
-    def through_all(self, steps: Sequence[Any], routes: Routes) -> Routes:
+    def through_all(self, steps: Sequence[object], routes: Routes) -> Routes:
         """The routes of the features that come out; none once they cannot be told."""
         for step in steps:
             transformers, final, _ = unwrap(step)
@@ -89,7 +91,7 @@ class _Follower:
                 routes = self._through(each, routes) if routes else []
         return routes
 
-    def _through(self, step: Any, routes: Routes) -> Routes:
+    def _through(self, step: Estimator, routes: Routes) -> Routes:
         if step is None or isinstance(step, str):
             return [] if step == "drop" else routes
         if isinstance(step, Handover):
@@ -127,7 +129,7 @@ class _Follower:
             routes = [route and route._replace(imputer=step) for route in routes]
         return routes if unchanged else []
 
-    def _branches(self, step: Any, routes: Routes) -> Routes:
+    def _branches(self, step: Estimator, routes: Routes) -> Routes:
         made: Routes = []
         for name, branch, _ in step.transformers_:
             place = step.output_indices_[name]
@@ -138,7 +140,7 @@ class _Follower:
         return made
 
 
-def _members(step: Any) -> list[Any]:
+def _members(step: Estimator) -> list[object]:
     """Parts that are each given all of the input. Of many alike, a few."""
     if is_a(step, "_BaseHeterogeneousEnsemble", "OneVsRestClassifier", "BaseWeightBoosting"):
         return list(step.estimators_)
@@ -147,8 +149,10 @@ def _members(step: Any) -> list[Any]:
     return [step.regressor_] if is_a(step, "TransformedTargetRegressor") else []
 
 
-def _remembered(step: Any) -> Iterator[tuple[int, Trace]]:
-    def pairs(kind: Any, first: Any, second: Any, **rest: Any) -> Iterator[tuple[int, Trace]]:
+def _remembered(step: Estimator) -> Iterator[tuple[int, Trace]]:
+    def pairs(
+        kind: TraceKind, first: Floats, second: Floats, **rest: Any
+    ) -> Iterator[tuple[int, Trace]]:
         for at, marks in enumerate(np.column_stack([first, second]).astype(np.float64)):
             if np.isfinite(marks).all():
                 yield at, Trace(kind=kind, marks=marks, slack=_SINGLE * abs(marks), **rest)
@@ -173,14 +177,14 @@ def _remembered(step: Any) -> Iterator[tuple[int, Trace]]:
         yield from _cuts(step)
 
 
-def _stored_rows(rows: Any) -> Iterator[tuple[int, Trace]]:
+def _stored_rows(rows: Batch) -> Iterator[tuple[int, Trace]]:
     if sparse.issparse(rows) or not len(rows):
         return
     for at, values in enumerate(np.asarray(rows, np.float64).T):
         yield at, _marked("rows", values, count=len(values))
 
 
-def _cuts(final: Any) -> Iterator[tuple[int, Trace]]:
+def _cuts(final: Estimator) -> Iterator[tuple[int, Trace]]:
     if (forest := read_forest(final)) is None:
         return
     trees = forest.trees[:_MOST_TREES]
@@ -201,7 +205,7 @@ def _cuts(final: Any) -> Iterator[tuple[int, Trace]]:
             yield at, _marked("cuts", cuts[splitting], on_grid=not random, **facts)
 
 
-def _marked(kind: Any, values: Floats, **facts: Any) -> Trace:
+def _marked(kind: TraceKind, values: Floats, **facts: Any) -> Trace:
     marks = np.unique(values)
     marks = marks[np.unique(np.linspace(0, len(marks) - 1, _MOST_MARKS).round().astype(int))]
     slack = _SINGLE * np.maximum(np.abs(marks), min(np.abs(marks).max(), 1)) + 1e-30

@@ -1,7 +1,6 @@
 """Trying inputs on a model: against what it remembers, and by its scores against a target."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -33,10 +32,10 @@ class Sample:
             self.rows = np.sort(np.random.default_rng(0).permutation(len(table))[:MOST_ROWS])
         self.table = table.iloc[self.rows].reset_index(drop=True)
         self.order = np.random.default_rng(0).permutation(len(self.table))
-        self._values: dict[Any, Any] = {}
-        self._summaries: dict[Any, Summary] = {}
+        self._values: dict[Hashable, np.ndarray] = {}
+        self._summaries: dict[Hashable, Summary] = {}
 
-    def values(self, given: Input) -> Any:
+    def values(self, given: Input) -> np.ndarray:
         """Floats, or objects for what is not numbers."""
         if (key := given.key) not in self._values:
             found = pd.Series(given.values(self.table))
@@ -58,7 +57,7 @@ class Sample:
             self._summaries[key] = Summary(self.numbers(given))
         return self._summaries[key]
 
-    def differ(self, one: Input, other: Input) -> Any:
+    def differ(self, one: Input, other: Input) -> np.ndarray:
         """The rows in which two inputs are not the same."""
         first, second = self.values(one), self.values(other)
         return (first != second) & ~(pd.isna(first) & pd.isna(second))
@@ -97,7 +96,7 @@ class ChainTrials:
             self.target, known = None, sample.order
         middle = min(half, (len(known) + 1) // 2)
         self.halves = known[:middle], known[middle : middle + max(3 * half, 1500 * (not slow))]
-        self._scored: dict[Any, Floats | None] = {}
+        self._scored: dict[Hashable, Floats | None] = {}
 
     @property
     def classes(self) -> Floats | None:

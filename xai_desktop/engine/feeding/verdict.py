@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from xai_desktop.engine.preparation import Preparation
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.engine.results import DOUBTFUL, Notice
 from xai_desktop.messages import Message, Phrase, joined
 
@@ -59,9 +60,9 @@ class Feeding:
     verdict: Verdict
     evidence: tuple[Evidence, ...] = ()  # failures first, the likeliest cause at their head
     preparation: Preparation = field(default_factory=Preparation)
-    outcome: Any = None  # the column that quality is measured against
+    outcome: UserValue = None  # the column that quality is measured against
     quality: OutcomeFit | None = None
-    against: Any = None  # the column of production scores
+    against: UserValue = None  # the column of production scores
     differences: tuple[ScoreMismatch, ...] = ()
 
     @classmethod

@@ -1,12 +1,12 @@
 """Checks of texts against the vocabulary that a model was trained on."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Collection, Iterator, Sequence
 
 from xai_desktop.engine.adapters.steps import is_a, unwrap
 from xai_desktop.engine.feeding.verdict import Evidence
 from xai_desktop.engine.model import Model
+from xai_desktop.engine.protocols import Estimator
 
 _FEWEST_WORDS = 500
 _COMMON = 25  # a vectorizer that leaves out rare words keeps one that occurs this often
@@ -70,20 +70,20 @@ def against_vocabulary(model: Model, texts: Sequence[str]) -> Iterator[Evidence]
         )
 
 
-def _counter(model: Model) -> Any:
+def _counter(model: Model) -> Estimator | None:
     first = next(iter(unwrap(model.estimator).transformers), None)
     steps = unwrap(first)
     first = [*steps.transformers, steps.final][0]
     return first if is_a(first, "CountVectorizer") and first.analyzer == "word" else None
 
 
-def _stem(word: str, known: Any) -> str | None:
+def _stem(word: str, known: Collection[str]) -> str | None:
     forms = [word[:-cut] for cut in range(1, 6) if len(word) - cut >= 3]
     forms += [word[:-1] + "i"] * word.endswith("y")
     return next((form for form in forms if form in known), None)
 
 
-def _joined(known: Any, met: Counter[str], texts: Sequence[str]) -> list[str]:
+def _joined(known: Collection[str], met: Counter[str], texts: Sequence[str]) -> list[str]:
     """Words of the vocabulary that the texts give only once their punctuation is deleted."""
     bare = Counter("".join(filter(str.isalnum, w)) for text in texts for w in text.lower().split())
     found = [word for word, _ in bare.most_common() if word in known and word not in met]

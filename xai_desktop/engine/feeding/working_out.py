@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -28,6 +28,7 @@ from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.preparation.chain import Chain, chains_for
 from xai_desktop.engine.preparation.companions import Companion
 from xai_desktop.engine.preparation.inputs import WHY
+from xai_desktop.engine.protocols import UserValue
 
 _UNUSED = 8.0  # the prior cost of leaving out a companion that fits
 _MOST_CHAINS = 6
@@ -35,7 +36,7 @@ _MOST_CHAINS = 6
 
 class WorkedOut(NamedTuple):
     preparation: Preparation
-    outcome: Any
+    outcome: UserValue
     evidence: list[Evidence]
 
 
@@ -51,7 +52,7 @@ class _Plan(NamedTuple):
 class _Attempt(NamedTuple):
     drafter: Drafter
     draft: Hypothesis
-    outcome: Any
+    outcome: UserValue
     cost: float
     contradicted: bool
 
@@ -196,7 +197,7 @@ class Problem:
             return None
         return [pool[at].name for at in places]
 
-    def _outcomes(self, plan: _Plan) -> list[Any]:
+    def _outcomes(self, plan: _Plan) -> list[UserValue]:
         if self._outcome is not None:
             return [self._outcome or None]
         if plan.names:
@@ -215,7 +216,7 @@ class Problem:
     def _all_numbers(self) -> bool:
         return all(field.numeric for field in self._fields.values())
 
-    def _attempt(self, plan: _Plan, outcome: Any, may_be_lost: bool) -> _Attempt:
+    def _attempt(self, plan: _Plan, outcome: UserValue, may_be_lost: bool) -> _Attempt:
         names = plan.names or [str(at) for at in range(plan.width)]
         target = self._target(outcome)
         trials = ChainTrials(self._sample, self._model, names, plan.steps, target)
@@ -254,7 +255,7 @@ class Problem:
         halves = (trials.losses(trials.scores(scaled, half), half, True) for half in (0, 1))
         return total + float(sum(each.sum() for each in halves))
 
-    def _target(self, outcome: Any) -> Target | None:
+    def _target(self, outcome: UserValue) -> Target | None:
         rows = self._sample.table
         if self._against is not None and (
             outcome is None or np.isfinite(as_numbers(rows[self._against])).sum() >= FEWEST_KNOWN

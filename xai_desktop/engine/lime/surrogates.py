@@ -8,6 +8,7 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.lime.samples import Moments, SampleBlock
+from xai_desktop.engine.protocols import Estimator
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def fit_tree(blocks: Sequence[SampleBlock], chosen: Ints, origin: Floats) -> Sur
     )
 
 
-def _leaves(tree: Any, chosen: Ints, node: int, tests: tuple[Any, ...]) -> dict[int, Leaf]:
+def _leaves(tree: Estimator, chosen: Ints, node: int, tests: tuple[Any, ...]) -> dict[int, Leaf]:
     if tree.children_left[node] < 0:
         return {node: Leaf(tests, float(tree.value[node, 0, 0]))}
     split = (int(chosen[tree.feature[node]]), float(tree.threshold[node]))

@@ -23,6 +23,7 @@ from xai_desktop.engine.neighborhoods.base import (
 )
 from xai_desktop.engine.neighborhoods.table_conditions import RowConditions
 from xai_desktop.engine.neighborhoods.table_perturbation import RowSampler
+from xai_desktop.engine.protocols import Batch
 from xai_desktop.engine.results import Notice, Part
 from xai_desktop.engine.rules import Condition, Rule
 from xai_desktop.engine.steps import Work
@@ -67,7 +68,7 @@ class TableNeighborhood(Neighborhood):
         with naming_the_cause(self.model, table):
             return self.model.raw(table) if raw else self.model.scores(table)
 
-    def render(self, recipes: Recipes) -> Any:
+    def render(self, recipes: Recipes) -> Batch:
         return self.schema.decode(recipes)
 
     def describe(self, recipe: Recipes) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from time import perf_counter
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.overview.levels import binned
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.engine.results import Units, doubt_in
 from xai_desktop.engine.shapley.many import ManyRows
 from xai_desktop.engine.shapley.settings import ShapSettings
@@ -29,7 +29,7 @@ _PARTNER_ROWS = 5000
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Effects:
-    target: Any  # as it is shown
+    target: UserValue  # as it is shown
     doubtful: bool = False
     units: Units
     settings: ShapSettings
@@ -96,7 +96,7 @@ def round_count(wanted: float, least: int, most: int) -> int:
 def effect_steps(
     domain: TableDomain,
     table: pd.DataFrame,
-    target: Any,
+    target: UserValue,
     settings: ShapSettings,
     groups: Sequence[Sequence[str]] = (),
     *,

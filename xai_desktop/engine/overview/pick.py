@@ -14,6 +14,7 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.checks import whole
 from xai_desktop.engine.neighborhoods.words import folded
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.engine.results import LimeResult, Notice, Part, Result, doubt_in
 from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
@@ -123,7 +124,7 @@ def feature_name(part: Part) -> str:
     return folded(part.name) if part.spans else part.label
 
 
-def _picked(found: dict[int, LimeResult], count: int, target: Any) -> PickResult:
+def _picked(found: dict[int, LimeResult], count: int, target: UserValue) -> PickResult:
     positions, results = list(found), list(found.values())
     part_names, weights = _weights(results)
     names = list(part_names)

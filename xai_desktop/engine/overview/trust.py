@@ -6,13 +6,14 @@ again. A faithful ranking brings the score down sooner than a random one.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.neighborhoods.base import Game
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import LimeResult, Notice, Part, ShapResult, Units, doubt_in
 from xai_desktop.engine.rules import AnchorResult
@@ -45,7 +46,7 @@ class Deletion:
 
 @dataclass(frozen=True, kw_only=True)
 class Trust:
-    target: Any  # as it is shown
+    target: UserValue  # as it is shown
     doubt: Notice | None = None
     units: Units
     opinions: tuple[Opinion, ...]
@@ -186,7 +187,7 @@ def _opinions(
         first = np.argsort(-np.abs(weights), kind="stable")[:LEADING]
         return {int(at) for at in first if abs(weights[at]) >= _SLIGHT}
 
-    def verdict(at: int) -> Any:
+    def verdict(at: int) -> UserValue:
         sizes = abs(shap[at]), abs(lime[at])
         if at not in leaders:
             return "anchor"

@@ -1,14 +1,14 @@
 """Comparing a column's cells with levels that were typed or stored as text."""
 
 import re
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.data.units import leading_number
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.wording import plain
 
 # The table reader may have made a gap of these, where the model's author kept them as levels.
@@ -16,7 +16,7 @@ GAP_WORDS = ("nan", "", "?", "na", "n/a", "none", "null", "-")
 _AMOUNT = re.compile(r"[-+]?[$€£¥₹]?\s?[-+]?[\d.,]+(e[-+]?\d+)?\s?[$€£%]?")
 
 
-def spelled(level: Any) -> str:
+def spelled(level: UserValue) -> str:
     """One text for 2, 2.0 and " 2"."""
     level = plain(level)
     if isinstance(level, float) and level.is_integer():
@@ -24,14 +24,14 @@ def spelled(level: Any) -> str:
     return "nan" if level is None else str(level).strip()
 
 
-def looked_up(values: pd.Series, table: Mapping[Any, float], other: float = np.nan) -> Floats:
+def looked_up(values: pd.Series, table: Mapping[UserValue, float], other: float = np.nan) -> Floats:
     """Each cell's entry in `table`; `other` if it has none. A gap without an entry stays one."""
     texts = {spelled(level): code for level, code in table.items()}
-    read: dict[Any, float] = {}  # by what the reader makes of each level
+    read: dict[UserValue, float] = {}  # by what the reader makes of each level
     for text, code in texts.items():
         read.setdefault(_as_read(text), code)
 
-    def code_of(value: Any) -> float:
+    def code_of(value: UserValue) -> float:
         if (text := spelled(value)) in texts:
             return texts[text]
         if isinstance(value, str):
@@ -43,11 +43,13 @@ def looked_up(values: pd.Series, table: Mapping[Any, float], other: float = np.n
     return by_level(values, code_of, read.get(None, np.nan))
 
 
-def is_among(values: pd.Series, levels: Any) -> Mask:
+def is_among(values: pd.Series, levels: Iterable[UserValue]) -> Mask:
     return looked_up(values, dict.fromkeys(levels, 1.0), 0.0) == 1
 
 
-def by_level(values: pd.Series, number: Callable[[Any], float], gap: float = np.nan) -> Floats:
+def by_level(
+    values: pd.Series, number: Callable[[UserValue], float], gap: float = np.nan
+) -> Floats:
     if isinstance(values.dtype, pd.CategoricalDtype):
         codes, distinct = values.array.codes, values.array.categories
     else:
@@ -66,7 +68,7 @@ def as_numbers(values: pd.Series) -> Floats:
     return values.to_numpy(np.float64, na_value=np.nan)
 
 
-def _as_read(text: str) -> Any:
+def _as_read(text: str) -> UserValue:
     folded = text.casefold()
     if folded in GAP_WORDS:
         return None

@@ -1,20 +1,22 @@
 """A model with its companions and its preparation in front, as one model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.pipeline import Pipeline
 
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.adapters.levels import known_levels
-from xai_desktop.engine.adapters.steps import Steps, is_a
+from xai_desktop.engine.adapters.steps import is_a, transformed
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation.companions import Companion
 from xai_desktop.engine.preparation.handover import Handover, OnSome
 from xai_desktop.engine.preparation.recipe import CompanionStep, Preparation
+from xai_desktop.engine.protocols import Batch, Transformer, UserValue
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message, Phrase
 
@@ -107,9 +109,9 @@ def companion_for(step: CompanionStep, companions: Sequence[Companion]) -> Compa
     )
 
 
-def links(model: Model, preparation: Preparation) -> list[Any]:
+def links(model: Model, preparation: Preparation) -> list[Transformer]:
     """The transformers from the preparation's inputs to what the model takes."""
-    found: list[Any] = []
+    found: list[Transformer] = []
     names: list[str] | None = preparation.names
     width = len(preparation.inputs)
     for step in preparation.steps or ():
@@ -146,7 +148,7 @@ def _check_width(given: int, wanted: int, taker: Message | str) -> None:
         )
 
 
-def _handover(given: list[str] | None, wanted: Any) -> Handover:
+def _handover(given: list[str] | None, wanted: Iterable[UserValue] | None) -> Handover:
     if wanted is None:
         return Handover()
     spelled = [str(name) for name in wanted]
@@ -154,12 +156,11 @@ def _handover(given: list[str] | None, wanted: Any) -> Handover:
     return Handover(tuple(wanted), tuple(map(given.index, spelled)) if given and shuffled else ())
 
 
-def behind(model: Model, steps: Sequence[Any], **fields: Any) -> Model:
+def behind(model: Model, steps: Sequence[Transformer], **fields: Any) -> Model:
     """`model`, given what `steps` make of a batch."""
-    front = Steps(list(steps), model.estimator, None)
 
-    def whole(last: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        return lambda batch: last(front.transform(batch))
+    def whole(last: Callable[[Batch], ArrayLike]) -> Callable[[Batch], ArrayLike]:
+        return lambda batch: last(transformed(steps, batch))
 
     named = [(str(at), step) for at, step in enumerate([*steps, model.estimator])]
     return replace(
@@ -207,7 +208,7 @@ def changes_nothing(model: Model, preparation: Preparation) -> bool:
     return plain and in_place and len(found) == len(model.columns or ())
 
 
-def levels_behind(model: Model, preparation: Preparation) -> dict[int, Any]:
+def levels_behind(model: Model, preparation: Preparation) -> dict[int, tuple[UserValue, ...]]:
     """What the first step that takes all inputs knows of them, by their positions."""
     whole = [step for step in preparation.steps or () if not step.inputs]
     known = (

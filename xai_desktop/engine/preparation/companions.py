@@ -1,6 +1,6 @@
 """What was saved with a model: scalers, imputers, encoders, vectorizers and lists of columns."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -11,6 +11,7 @@ import pandas as pd
 
 from xai_desktop.engine.adapters.steps import is_a, library_of, unwrap
 from xai_desktop.engine.preparation.cells import spelled
+from xai_desktop.engine.protocols import Estimator, UserValue
 
 Role = Literal["model", "vectorizer", "encoder", "transformer", "names", "table", "other"]
 _DEEPEST = 3
@@ -70,7 +71,7 @@ class Companion:
             yield hint, {spelled(level): float(code) for code, level in enumerate(levels)}
 
     @property
-    def level_lists(self) -> list[tuple[str, Any]]:
+    def level_lists(self) -> list[tuple[str, Iterable[UserValue]]]:
         """An encoder's levels for each of its columns, with a hint at the column's name."""
         if self.role != "encoder":
             return []
@@ -78,12 +79,12 @@ class Companion:
         return list(zip(self.names or [self.key] * len(lists), lists, strict=True))
 
     @property
-    def _first(self) -> Any:
+    def _first(self) -> Estimator:
         steps = unwrap(self.thing)
         return [*steps.transformers, steps.final][0]
 
 
-def parts_of(name: str, held: Any, key: str = "", depth: int = 0) -> Iterator[Companion]:
+def parts_of(name: str, held: object, key: str = "", depth: int = 0) -> Iterator[Companion]:
     """All that a file holds, with its dictionaries and tuples taken apart."""
     whole = Companion(name, held, key or name.rpartition(".")[0])
     if isinstance(held, pd.DataFrame):  # the training rows, kept for their columns

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache, reduce
-from typing import Any, Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,13 +15,14 @@ from xai_desktop.errors import XaiError
 from xai_desktop.messages import Phrase
 
 LONGEST = 1000
-Term = Callable[[Mapping[str, pd.Series]], Any]  # gives a Series, an array or a constant
+Operand: TypeAlias = pd.Series | np.ndarray | float | str
+Term = Callable[[Mapping[str, pd.Series]], Operand]
 Trend = Literal["constant", "straight", "monotone", "other"]
 
 _TOKEN = re.compile(r"""\[((?:[^\]]|\]\])+)\]|"(?:[^"\\]|\\.)*"|'[^']*'|<>|[<>!=]=|[×÷−^=≤≥≠]""")
 _SIGNS = {"×": "*", "÷": "/", "−": "-", "^": "**", "=": "==", "≤": "<=", "≥": ">="}
 _SIGNS |= {"≠": "!=", "<>": "!="}
-_OPERATORS: dict[type, Any] = {
+_OPERATORS: dict[type, np.ufunc] = {
     ast.Add: np.add,
     ast.Sub: np.subtract,
     ast.Mult: np.multiply,
@@ -41,11 +42,11 @@ _OPERATORS: dict[type, Any] = {
 _RISING = ("log", "log1p", "log2", "log10", "sqrt")
 
 
-def bracketed(column: Any) -> str:
+def bracketed(column: object) -> str:
     return f"[{str(column).replace(']', ']]')}]"
 
 
-def _numbers(value: Any) -> Any:
+def _numbers(value: Operand) -> np.ndarray:
     if isinstance(value, str):
         raise XaiError(
             "A formula can compare the text “{value}”, but not compute with it.", value=value
@@ -53,25 +54,25 @@ def _numbers(value: Any) -> Any:
     return as_numbers(value) if isinstance(value, pd.Series) else np.asarray(value, np.float64)
 
 
-def _of_numbers(function: Callable[..., Any]) -> Callable[..., Any]:
+def _of_numbers(function: Callable[..., Operand]) -> Callable[..., Operand]:
     return lambda *values: function(*map(_numbers, values))
 
 
-def _keeping_gaps(test: Callable[..., Any]) -> Callable[..., Any]:
+def _keeping_gaps(test: Callable[..., Operand]) -> Callable[..., Operand]:
     return _of_numbers(lambda a, b: np.where(np.isnan(a) | np.isnan(b), np.nan, test(a, b)))
 
 
-def _series(value: Any) -> pd.Series:
+def _series(value: Operand) -> pd.Series:
     return value if isinstance(value, pd.Series) else pd.Series(np.atleast_1d(value))
 
 
-def _part(texts: Any, mark: Any, place: Any) -> pd.Series:
+def _part(texts: Operand, mark: Operand, place: Operand) -> pd.Series:
     pieces = _series(texts).astype("str").str.strip().str.split(str(mark), regex=False)
     return pieces.str.get(int(place) - 1)
 
 
-def _of_date(name: str) -> Callable[[Any], Any]:
-    def part(values: Any) -> Any:
+def _of_date(name: str) -> Callable[[Operand], Operand]:
+    def part(values: Operand) -> Operand:
         dates = pd.to_datetime(_series(values), errors="coerce", format="mixed")
         return as_numbers(getattr(dates.dt, name))
 
@@ -79,7 +80,7 @@ def _of_date(name: str) -> Callable[[Any], Any]:
 
 
 # Each with its number of arguments.
-FUNCTIONS: dict[str, tuple[int, Callable[..., Any]]] = {
+FUNCTIONS: dict[str, tuple[int, Callable[..., Operand]]] = {
     **{name: (1, _of_numbers(getattr(np, name))) for name in (*_RISING, "exp", "abs", "floor")},
     "round": (1, _of_numbers(np.round)),
     "min": (2, _of_numbers(np.minimum)),
@@ -171,7 +172,7 @@ class Formula:
                 return self._applied(function, *given)
         raise self._fault("Use numbers, [columns], + - * / **, comparisons and functions.")
 
-    def _applied(self, function: Callable[..., Any], *nodes: ast.expr) -> Term:
+    def _applied(self, function: Callable[..., Operand], *nodes: ast.expr) -> Term:
         terms = [self._read(node) for node in nodes]
         return lambda columns: function(*(term(columns) for term in terms))
 
@@ -179,7 +180,7 @@ class Formula:
         if type(sign) not in _OPERATORS:
             raise self._fault("Compare with ==, !=, <, <=, > or >=.")
 
-        def compare(first: Any, second: Any) -> Any:
+        def compare(first: Operand, second: Operand) -> Operand:
             text, other = (first, second) if isinstance(first, str) else (second, first)
             if isinstance(text, str) and isinstance(sign, ast.Eq | ast.NotEq):
                 return 1.0 * (is_among(_series(other), [text]) == isinstance(sign, ast.Eq))

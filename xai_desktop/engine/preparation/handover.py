@@ -1,24 +1,24 @@
 """The joints between a preparation, its companions and the model, as fitted transformers."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from xai_desktop.engine.adapters.steps import as_array, is_table
+from xai_desktop.engine.protocols import Batch, Estimator, UserValue
 
 
 @dataclass(frozen=True)
 class Handover:
     """Gives the next step its features in the form that it was fitted on."""
 
-    names: tuple[Any, ...] | None = None  # None: as an array
+    names: tuple[UserValue, ...] | None = None  # None: as an array
     order: tuple[int, ...] = ()  # if they come in another
     dense: bool = False
 
-    def transform(self, features: Any) -> Any:
+    def transform(self, features: Batch) -> Batch:
         if sparse.issparse(features):
             if not self.dense and self.names is None:
                 return features
@@ -36,10 +36,10 @@ class Handover:
 class OnSome:
     """A step that changes some columns in their places, and leaves the others."""
 
-    step: Any
+    step: Estimator
     positions: tuple[int, ...]
 
-    def transform(self, features: Any) -> pd.DataFrame:
+    def transform(self, features: Batch) -> pd.DataFrame:
         table = pd.DataFrame(features).copy(deep=False)
         names = getattr(self.step, "feature_names_in_", None)
         given = Handover(None if names is None else tuple(names), self.positions).transform(table)

@@ -18,6 +18,7 @@ from xai_desktop.engine.preparation.cells import (
     spelled,
 )
 from xai_desktop.engine.preparation.formula import parsed
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import XaiError
 from xai_desktop.wording import cell, listing, number, quoted
 
@@ -45,10 +46,10 @@ class Input:
 
     name: str
     column: str | None = None
-    missing: tuple[Any, ...] = ()  # cells that count as gaps
-    fill: Any = None  # stands in for a gap, in each column that is read
+    missing: tuple[UserValue, ...] = ()  # cells that count as gaps
+    fill: UserValue = None  # stands in for a gap, in each column that is read
     formula: str | None = None
-    equals: Any = None  # 1 for this level, and 0 for all others
+    equals: UserValue = None  # 1 for this level, and 0 for all others
     codes: Mapping[str, float] | None = field(default=None, hash=False)
     other: float | None = None  # the code of levels that `codes` lacks
     center: float = 0.0
@@ -84,7 +85,7 @@ class Input:
         return self.column is not None or self.formula is not None
 
     @cached_property
-    def key(self) -> tuple[Any, ...]:
+    def key(self) -> tuple[object, ...]:
         """The same for inputs that take the same steps, whatever their names."""
         codes = None if self.codes is None else frozenset(self.codes.items())
         coding = (self.equals, codes, self.other, self.center, self.scale)

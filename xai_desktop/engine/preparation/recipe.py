@@ -1,14 +1,15 @@
 """A whole preparation: the inputs in order, the companions after them, and the outcome's names."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.preparation.inputs import Input
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import XaiError
 
 OutcomeScale = Literal["log", "log1p", "log10", "sqrt"]
@@ -50,10 +51,10 @@ class Preparation:
         return list(dict.fromkeys(name for each in self.inputs for name in each.columns))
 
     @property
-    def feature_names_in_(self) -> Any:
+    def feature_names_in_(self) -> np.ndarray:
         return np.array(self.columns, dtype=object)
 
-    def fit(self, *_: Any) -> "Preparation":
+    def fit(self, *_: object) -> "Preparation":
         return self
 
     def transform(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -70,7 +71,9 @@ class Preparation:
         }
         return pd.DataFrame(arrays, copy=False)
 
-    def levels_by_column(self, inner: Mapping[int, Any]) -> dict[str, Any]:
+    def levels_by_column(
+        self, inner: Mapping[int, tuple[UserValue, ...]]
+    ) -> dict[str, Sequence[UserValue]]:
         """`inner` holds the levels that later steps know, by the position of the input."""
         kept = [(self.inputs[at], levels) for at, levels in inner.items() if at < len(self.inputs)]
         return {each.columns[0]: levels for each, levels in kept if each.keeps_cells}

@@ -43,7 +43,8 @@ def with_vectorizer(model: Model) -> Model:
 
 def _was_given_zeros(model: Model) -> bool:
     """To XGBoost a sparse matrix's zeros are gaps. Unless it met some, all gaps go one way."""
-    forest = read_forest(model.estimator) if library_of(model.estimator) == "xgboost" else None
+    final = model.estimator
+    forest = read_forest(final) if final is not None and library_of(final) == "xgboost" else None
     ways = (
         {way for tree in forest.trees for way in tree.missing_left[tree.left >= 0]}
         if forest

@@ -1,12 +1,11 @@
 """statsmodels' regressions as scikit-learn estimators, which need no statsmodels to predict."""
 
-from typing import Any
-
 import numpy as np
 from sklearn.pipeline import Pipeline
 
 from xai_desktop.engine.adapters.statsmodels_fit import StatsmodelsFit
 from xai_desktop.engine.adapters.steps import converted
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.engine.regressions.design import read_design
 from xai_desktop.engine.regressions.estimators import estimator_for
 from xai_desktop.engine.regressions.terms import Unsupported
@@ -14,7 +13,7 @@ from xai_desktop.engine.regressions.terms import Unsupported
 __all__ = ["Unsupported", "translated"]
 
 
-def translated(fit: StatsmodelsFit) -> Any:
+def translated(fit: StatsmodelsFit) -> Estimator:
     """Raises `Unsupported` where only the model's own predict will do."""
     if not fit.link:
         raise Unsupported(fit.kind or "a class of its author's own")

@@ -14,6 +14,7 @@ import pandas as pd
 from xai_desktop.engine.adapters.statsmodels_fit import StatsmodelsFit
 from xai_desktop.engine.preparation import Input, Preparation
 from xai_desktop.engine.preparation.cells import as_numbers, spelled
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.engine.regressions.terms import Factor, Unsupported
 from xai_desktop.errors import XaiError
 
@@ -29,7 +30,7 @@ class Design(NamedTuple):
     constant: int | None  # its place among the coefficients
     # The last inputs have no coefficient. They make a gap of a level that training did not have.
     guards: int
-    levels: dict[str, tuple[Any, ...]]
+    levels: dict[str, tuple[UserValue, ...]]
 
 
 def read_design(fit: StatsmodelsFit) -> Design:
@@ -72,7 +73,7 @@ class _Terms:
             pass
         raise Unsupported("the term “{name:.80}”", name=name)
 
-    def categories(self) -> Iterator[tuple[Factor, tuple[Any, ...], dict[str, Any]]]:
+    def categories(self) -> Iterator[tuple[Factor, tuple[UserValue, ...], dict[str, Any]]]:
         for text, levels in self._levels.items():
             factor = self._factors[text]
             # patsy drops a row with the text "nan" as it does one with a gap.

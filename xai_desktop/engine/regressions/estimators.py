@@ -1,7 +1,6 @@
 """A linear predictor behind its link. The usual links take scikit-learn's own, faster, classes."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from scipy import special
@@ -11,6 +10,7 @@ from sklearn.utils.validation import validate_data
 
 from xai_desktop.engine.adapters.statsmodels_fit import StatsmodelsFit
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.protocols import Batch, Estimator
 from xai_desktop.engine.regressions.terms import Unsupported
 
 Mean = Callable[[Floats], Floats]
@@ -27,9 +27,9 @@ _MEANS: dict[str, Mean] = {
 _POWERS = ("power", "sqrt", "inversepower", "inversesquared")
 
 
-def estimator_for(fit: StatsmodelsFit, slopes: Floats, intercept: float) -> Any:
+def estimator_for(fit: StatsmodelsFit, slopes: Floats, intercept: float) -> Estimator:
     classes, first = fit.classes()
-    made: Any
+    made: Estimator
     if classes and fit.link == "logit":
         sign = -1 if first else 1
         made = LogisticRegression()
@@ -61,27 +61,27 @@ class _Linked(BaseEstimator):
     def __init__(self, slopes: Floats, intercept: float, mean: Mean) -> None:
         self.slopes, self.intercept, self.mean = slopes, intercept, mean
 
-    def fit(self, rows: Any, outcome: Any = None) -> "_Linked":
+    def fit(self, rows: Batch, outcome: object = None) -> "_Linked":
         """scikit-learn takes only what has this method for an estimator."""
         raise TypeError("A model that statsmodels fitted cannot be trained here.")
 
-    def _means(self, rows: Any) -> Floats:
+    def _means(self, rows: Batch) -> Floats:
         numbers = validate_data(self, rows, reset=False, accept_sparse=True, dtype=np.float64)
         with np.errstate(all="ignore"):
             return self.mean(numbers @ self.slopes + self.intercept)
 
 
 class LinkedRegressor(RegressorMixin, _Linked):
-    def predict(self, rows: Any) -> Floats:
+    def predict(self, rows: Batch) -> Floats:
         return self._means(rows)
 
 
 class LinkedClassifier(ClassifierMixin, _Linked):
-    classes_: Any
+    classes_: np.ndarray
 
-    def predict_proba(self, rows: Any) -> Floats:
+    def predict_proba(self, rows: Batch) -> Floats:
         second = self._means(rows)
         return np.column_stack([1 - second, second])
 
-    def predict(self, rows: Any) -> Any:
+    def predict(self, rows: Batch) -> np.ndarray:
         return self.classes_[self.predict_proba(rows).argmax(axis=1)]

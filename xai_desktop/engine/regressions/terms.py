@@ -11,6 +11,7 @@ import pandas as pd
 from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.preparation.formula import LONGEST, bracketed
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import MessageError
 
 _SIGNS: dict[type, str] = {
@@ -75,7 +76,7 @@ class Factor:
             levels |= {"False": 0.0, "True": 1.0} if set(found) <= {0, 1} else {}
         return levels
 
-    def test(self, level: Any) -> str:
+    def test(self, level: UserValue) -> str:
         """A formula that gives 1 for this level."""
         return f"({self.formula} == {_literal(level)})"
 
@@ -138,7 +139,7 @@ def _is_test(node: ast.expr) -> bool:
     return isinstance(node, ast.Compare)
 
 
-def _literal(value: Any) -> str:
+def _literal(value: UserValue) -> str:
     if isinstance(value, str | bool):
         return json.dumps(str(value), ensure_ascii=False)
     return f"({value!r})"

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
+from xai_desktop.engine.protocols import Batch
 
 
 class Mismatch(Exception):
@@ -38,7 +39,7 @@ class Forest:
     intercepts: Floats
     feature_count: int
     # Turns the preprocessing's output into numbers, coding categories as the library does.
-    prepare: Callable[[Any], Any] = lambda table: table
+    prepare: Callable[[Batch], Batch] = lambda table: table
     categorical: Sequence[int] = ()
     # Features whose values within (low, high) count as missing.
     blanks: dict[int, tuple[float, float]] = field(default_factory=dict)
@@ -47,7 +48,7 @@ class Forest:
     slope: float = 1.0  # of the logistic link
 
 
-def float32_threshold(threshold: Any, strict: bool = False) -> Floats:
+def float32_threshold(threshold: ArrayLike, strict: bool = False) -> Floats:
     """The greatest float64 whose float32 rounding is at most (if strict, below) `threshold`."""
     wanted = np.asarray(threshold, dtype=np.float64)
     with np.errstate(over="ignore", invalid="ignore"):
@@ -58,7 +59,7 @@ def float32_threshold(threshold: Any, strict: bool = False) -> Floats:
         return np.where(middle.astype(np.float32) == below, middle, np.nextafter(middle, -np.inf))
 
 
-def set_bits(words: Any) -> tuple[int, ...]:
+def set_bits(words: ArrayLike) -> tuple[int, ...]:
     """The members of a bit set that is stored as 32-bit words."""
     octets = np.ascontiguousarray(words, dtype="<u4").view(np.uint8)
     return tuple(np.flatnonzero(np.unpackbits(octets, bitorder="little")).tolist())
@@ -75,7 +76,7 @@ def join(forest: Forest) -> tuple[Tree, Ints]:
     sizes = np.array([len(tree.left) for tree in trees])
     starts = np.cumsum(sizes) - sizes
 
-    def joined(name: str, dtype: Any) -> Any:
+    def joined(name: str, dtype: type) -> np.ndarray:
         return np.concatenate([getattr(tree, name) for tree in trees]).astype(dtype, copy=False)
 
     left, right, feature = (joined(name, np.intp) for name in ("left", "right", "feature"))

@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
@@ -14,6 +13,7 @@ from xai_desktop.engine.feeding.pairing import paired, paired_texts
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Preparation
 from xai_desktop.engine.preparation.chain import changes_nothing
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.files.preparations import preparation_text, remembered_preparation
@@ -30,8 +30,8 @@ def fed(
     table: pd.DataFrame,
     *,
     preparation: Preparation | None = None,
-    outcome: Any = None,
-    against: Any = None,
+    outcome: UserValue = None,
+    against: UserValue = None,
     set_aside: Collection[str] = (),
     texts: bool | None = None,
 ) -> Model:
@@ -60,11 +60,11 @@ def takes_texts(model: Model, table: pd.DataFrame) -> bool:
     return True
 
 
-def texts_in(table: pd.DataFrame, outcome: Any, set_aside: Collection[str]) -> Any:
+def texts_in(table: pd.DataFrame, outcome: UserValue, set_aside: Collection[str]) -> UserValue:
     return text_column(table[[key for key in table if str(key) not in set_aside]], besides=outcome)
 
 
-def column_called(name: Any, table: pd.DataFrame) -> Any:
+def column_called(name: UserValue, table: pd.DataFrame) -> UserValue:
     if name is None or name == "":
         return name
     if not (found := match_columns([name], table.columns)):

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from xai_desktop.engine.adapters.boosters import softmax
+from xai_desktop.engine.protocols import ModelFields
 from xai_desktop.errors import XaiError
 
 _LOCAL = {"local_files_only": True, "trust_remote_code": False}
@@ -36,7 +37,7 @@ def has_pickled_weights(folder: Path) -> bool:
         ) from error
 
 
-def describe_network(folder: Path) -> dict[str, Any]:
+def describe_network(folder: Path) -> ModelFields:
     kind = _kind(folder)
     import torch
     import transformers
@@ -95,7 +96,7 @@ def _kind(folder: Path) -> str:
     return kind
 
 
-def _outputs(config: Any, logits: Any) -> dict[str, Any]:
+def _outputs(config: Any, logits: Any) -> ModelFields:
     labels = distinct([config.id2label[at] for at in range(config.num_labels)])
     if len(labels) == 1:
         return {"predict": logits, "output": "value"}
@@ -108,7 +109,7 @@ def _outputs(config: Any, logits: Any) -> dict[str, Any]:
     }
 
 
-def _text(folder: Path, network: Any, run: Any) -> dict[str, Any]:
+def _text(folder: Path, network: Any, run: Any) -> ModelFields:
     import transformers
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(str(folder), **_LOCAL)
@@ -130,7 +131,7 @@ def _text(folder: Path, network: Any, run: Any) -> dict[str, Any]:
     return {"name": "Text network", "logits": logits, "batch_rows": 16, "facts": facts}
 
 
-def _images(folder: Path, network: Any, run: Any) -> dict[str, Any]:
+def _images(folder: Path, network: Any, run: Any) -> ModelFields:
     from PIL import Image
     from transformers.models.auto.image_processing_auto import AutoImageProcessor
 

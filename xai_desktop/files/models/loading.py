@@ -10,6 +10,7 @@ from xai_desktop.engine.adapters import from_fields
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation.companions import Companion, parts_of
 from xai_desktop.engine.preparation.vectorizing import with_vectorizer
+from xai_desktop.engine.protocols import ModelFields
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import given_path
 from xai_desktop.files.models.companions import read_list, split_model, unused_notices
@@ -90,7 +91,7 @@ def _opened(
     if found is None and (python is not None or kind == "script"):
         return open_hosted(path, kind, python)
 
-    def taken_apart(held: Any) -> dict[str, Any]:
+    def taken_apart(held: Any) -> ModelFields:
         thing, companions = split_model(path.name, held)
         return fields_of(thing) | {"companions": tuple(companions)}
 

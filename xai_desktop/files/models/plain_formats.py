@@ -2,18 +2,18 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.errors import XaiError
 
 
-def _keras(path: Path) -> Any:
+def _keras(path: Path) -> Estimator:
     from xai_desktop.files.models.keras import read_keras
 
     return read_keras(path)
 
 
-def _pmml(path: Path) -> Any:
+def _pmml(path: Path) -> Estimator:
     # The evaluators that compute it rightly all need Java.
     raise XaiError(
         "“{name}” is PMML, which this app does not compute. Open the model that it was exported "
@@ -24,4 +24,4 @@ def _pmml(path: Path) -> Any:
 
 
 # By the name that `format_of` gives. Each returns what `describe` reads, or raises `XaiError`.
-READERS: dict[str, Callable[[Path], Any]] = {"keras": _keras, "pmml": _pmml}
+READERS: dict[str, Callable[[Path], Estimator]] = {"keras": _keras, "pmml": _pmml}

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from xai_desktop.engine.adapters.estimators import describe
+from xai_desktop.engine.protocols import Estimator, ModelFields
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.contents import known_categories, only_model
 from xai_desktop.files.models.failures import failure, missing_library
@@ -25,7 +26,7 @@ from xai_desktop.files.models.versions import check_scikit_learn, check_xgboost
 from xai_desktop.messages import Message
 
 
-def fields_of(thing: Any) -> dict[str, Any]:
+def fields_of(thing: Any) -> ModelFields:
     """Those of a `Model`, and under "example" known categories for a trial prediction."""
     notices: list[Message] = []
     thing = only_model(thing, notices)
@@ -38,8 +39,8 @@ def read(
     path: Path,
     kind: str,
     guard: Callable[..., Any] | None = None,
-    use: Callable[[Any], dict[str, Any]] = fields_of,
-) -> dict[str, Any]:
+    use: Callable[[Any], ModelFields] = fields_of,
+) -> ModelFields:
     """What `use` makes of the object in a file, with the notices about its version.
 
     A `guard` is given the path, the kind and the function that opens the file, and calls that.
@@ -77,7 +78,7 @@ def _pickle(path: Path) -> Any:
     return joblib.load(path)
 
 
-def _xgboost(path: Path) -> Any:
+def _xgboost(path: Path) -> object:
     import xgboost
 
     # From bytes, XGBoost goes by the content and not by the suffix.
@@ -94,7 +95,7 @@ def lightgbm_booster(content: bytes) -> Any:
     return lightgbm.Booster(model_str=re.sub(r"\ntree_sizes=.*", "", text, count=1))
 
 
-def _catboost(path: Path, form: str = "cbm") -> Any:
+def _catboost(path: Path, form: str = "cbm") -> Estimator:
     import catboost
 
     return catboost.CatBoost().load_model(str(path), format=form)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import Any
 
+from xai_desktop.engine.protocols import ModelFields
 from xai_desktop.errors import XaiError
 
 
-def run_script(path: Path) -> dict[str, Any]:
+def run_script(path: Path) -> ModelFields:
     """Runs the file as a module. Only the host calls this, since it changes the process."""
     module = type(sys)("model_file")
     module.__file__ = str(path)

@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +17,8 @@ from xai_desktop.files.tables.options import ImportOptions
 from xai_desktop.messages import Message, Phrase
 
 pc: Any = _compute  # its functions are generated, so a type checker cannot see them
-Texts = Any  # a pyarrow array of strings, chunked or not
+Arrow: TypeAlias = pa.Array | pa.ChunkedArray
+Texts: TypeAlias = Arrow  # of strings
 HEAD_RECORDS = 200
 T = TypeVar("T")
 Reading = Generator[float, None, T]  # yields the share that is done, and returns what was read
@@ -67,7 +68,7 @@ def as_texts(rows: list[list[str]], width: int) -> list[Texts]:
     return [pa.array([row[at] for row in rows], pa.string()) for at in range(width)]
 
 
-def as_mask(flags: Any) -> Mask:
+def as_mask(flags: Arrow) -> Mask:
     return np.array(flags.fill_null(False).to_numpy(zero_copy_only=False))
 
 
@@ -83,7 +84,7 @@ def all_match(texts: Texts, pattern: str) -> bool:
     )
 
 
-def blanked(texts: Texts, where: Any) -> Texts:
+def blanked(texts: Texts, where: Arrow | Mask) -> Texts:
     return pc.if_else(where, pa.scalar(None, texts.type), texts)
 
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from xai_desktop.engine.arrays import Ints, Mask
 from xai_desktop.engine.data import gaps
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.files.tables import dates, numbers, strays, units
@@ -88,7 +89,7 @@ class Typist:
         name: str,
         cells: Texts,
         stored_numbers: Mask | None = None,
-        levels: Sequence[Any] | None = None,
+        levels: Sequence[UserValue] | None = None,
     ) -> None:
         """`levels` are those that a model knows for this column."""
         wanted = self.options.types.get(name)

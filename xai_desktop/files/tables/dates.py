@@ -1,10 +1,9 @@
 """Dates, in every order of day, month and year that is in common use."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pandas.arrays import DatetimeArray
 
 from xai_desktop.engine.arrays import Mask
 from xai_desktop.files.tables.cells import Texts, all_match, as_mask, blanked, matching, pc
@@ -32,7 +31,7 @@ _ISO = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?"
 _SLICE = 10_000  # pandas holds the GIL while it parses
 
 
-def read_dates(texts: Texts) -> dict[bool | None, Any]:
+def read_dates(texts: Texts) -> dict[bool | None, DatetimeArray]:
     """The column's dates for each value of `dayfirst` that can explain all of it.
 
     The key is None if the order makes no difference. Empty if the column is not dates.
@@ -44,7 +43,7 @@ def read_dates(texts: Texts) -> dict[bool | None, Any]:
             return {None: pc.cast(texts, pa.timestamp("us")).to_pandas().array.copy()}
         except pa.ArrowInvalid:
             return {}
-    readings: dict[bool | None, Any] = {}
+    readings: dict[bool | None, DatetimeArray] = {}
     for dayfirst in (True, False):
         dates = _dates(texts, dayfirst)
         if dates.isna().sum() == texts.null_count:
@@ -60,7 +59,7 @@ def undated(texts: Texts) -> Mask:
     return as_mask(texts.is_valid()) & min(tries, key=np.sum)
 
 
-def _dates(texts: Texts, dayfirst: bool) -> Any:
+def _dates(texts: Texts, dayfirst: bool) -> DatetimeArray:
     """Dates, missing where a cell is none. If some have a time zone, all are given in UTC."""
     distinct = pc.unique(texts).drop_null()
     spelled = pa.nulls(len(distinct), pa.string())

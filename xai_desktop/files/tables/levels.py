@@ -9,14 +9,15 @@ import pyarrow as pa
 from xai_desktop.engine.data import gaps
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.data.spellings import Speller
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.files.tables.cells import Texts, all_match, blanked, pc
 
 # By the model's name for a column. None are listed if it knows them only by their hashes.
-Levels = Mapping[Any, Sequence[Any]]
+Levels = Mapping[UserValue, Sequence[UserValue]]
 _PLAIN = r"(-?(0|[1-9]\d*)(\.(0|\d*[1-9]))?|True|False)?"  # reading these loses nothing
 
 
-def levels_by_name(levels: Levels | None, names: Iterable[str]) -> dict[str, Sequence[Any]]:
+def levels_by_name(levels: Levels | None, names: Iterable[str]) -> dict[str, Sequence[UserValue]]:
     """Under the file's own names. Levels that are all numbers change nothing in reading."""
     worded = {
         key: known
@@ -26,7 +27,7 @@ def levels_by_name(levels: Levels | None, names: Iterable[str]) -> dict[str, Seq
     return {name: worded[key] for key, name in match_columns(worded, names).items()}
 
 
-def as_levels(name: str, cells: Texts, known: Sequence[Any], missing: tuple[str, ...]) -> Any:
+def as_levels(name: str, cells: Texts, known: Sequence[UserValue], missing: tuple[str, ...]) -> Any:
     """A cell that is a level stays as written, and others are tidied. None if no cell is one."""
     stated = gaps.spellings(missing)
     if not known:
@@ -44,7 +45,7 @@ def as_levels(name: str, cells: Texts, known: Sequence[Any], missing: tuple[str,
     return as_written(name, pd.array(texts, dtype="str"), known)
 
 
-def as_written(name: str, values: Any, known: Sequence[Any]) -> Any:
+def as_written(name: str, values: Any, known: Sequence[UserValue]) -> Any:
     """Lists “?” as a category that no row has, so that blanks are not later taken for it."""
     present = values.dropna().unique().tolist()
     lacking = Speller(name, known, present).lacking(values.isna().any())

@@ -1,17 +1,16 @@
 """A merged cell stores its value once, and a spreadsheet shows it for all that it covers."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from xai_desktop.files.tables.sheet_xml import Range
 
-Rows = Iterator[tuple[int, list[Any]]]  # each with its line, counted from 1
+Rows = Iterator[tuple[int, list[object]]]  # each with its line, counted from 1
 
 
 def spread(rows: Rows, ranges: list[Range], across: bool, filled: set[Range]) -> Rows:
     """The rows with each range filled downward, and sideways if `across`. Adds to `filled`."""
     waiting = sorted(ranges, reverse=True)
-    covering: list[tuple[Range, Any]] = []
+    covering: list[tuple[Range, object]] = []
     for line, row in rows:
         covering = [(span, value) for span, value in covering if span[1][0] >= line - 1]
         while waiting and waiting[-1][0][0] < line:

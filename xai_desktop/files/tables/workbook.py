@@ -112,7 +112,7 @@ class Sheet:
             Notice("uncalculated", "{cause}, and was read as missing.", cause=cause)
         )
 
-    def _rows(self, first_line: int) -> Iterator[tuple[int, list[Any]]]:
+    def _rows(self, first_line: int) -> Iterator[tuple[int, list[object]]]:
         if self._sheet.start is None:
             return
         blanks: dict[int, list[int]] = {}
@@ -166,7 +166,7 @@ def _size(sheet: Any) -> int:
     return int(sheet.height * sheet.width)
 
 
-def _text(cell: Any) -> str:
+def _text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
         return str(int(cell))
     if isinstance(cell, datetime) and cell.time() == time():

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Mask
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message, Phrase
 
@@ -29,10 +30,10 @@ class Column(ABC):
 
     key: Hashable  # the DataFrame's own label, which need not be a string
     dtype: Any
-    levels: tuple[Any, ...] = ()  # the values that a cell cannot hold, and only stands for
-    blank: Any = np.nan  # encoders tell None from NaN, so the table's own marker is kept
+    levels: tuple[UserValue, ...] = ()  # the values that a cell cannot hold, and only stands for
+    blank: UserValue = np.nan  # encoders tell None from NaN, so the table's own marker is kept
     # What the model is given for a level, or for None, which is a gap.
-    spell: Callable[[Any], Any] | None = None
+    spell: Callable[[UserValue], UserValue] | None = None
     infinite: tuple[float, float] | None = None  # the cells for −∞ and ∞, if the reference has any
 
     def __init_subclass__(cls) -> None:
@@ -64,13 +65,13 @@ class Column(ABC):
         return str(self.key)
 
     @cached_property
-    def spellings(self) -> dict[Any, Any]:
+    def spellings(self) -> dict[UserValue, UserValue]:
         """The levels, and None for missing, that the model is given as something else."""
         pairs = ((one, self.spell(one)) for one in (*self.levels, None) if self.spell)
         return {level: spelled for level, spelled in pairs if spelled is not level}
 
     @abstractmethod
-    def value(self, cell: float) -> Any:
+    def value(self, cell: float) -> UserValue:
         """The user's own value for a cell, as JSON; None if it is missing."""
 
     @abstractmethod
@@ -82,14 +83,14 @@ class Column(ABC):
         """Cells for `values`. A category that is not yet a level becomes −1."""
 
     @abstractmethod
-    def decode(self, cells: Floats) -> Any:
+    def decode(self, cells: Floats) -> np.ndarray | pd.Series | pd.api.extensions.ExtensionArray:
         """An array in the column's own dtype, widened only if it cannot hold the values."""
 
     def including(self, values: pd.Series) -> Self:
         """This column, with a level added for each of `values` that needs one."""
         return self
 
-    def encode_one(self, value: Any) -> tuple[Self, float]:
+    def encode_one(self, value: UserValue) -> tuple[Self, float]:
         """One value's cell, and the column that has its level."""
         if not pd.api.types.is_scalar(value) and value is not None:
             raise XaiError(
@@ -112,7 +113,7 @@ class Column(ABC):
         """The column whose cells stand for this one's in a saved reference."""
         return self
 
-    def _quick_cell(self, value: Any) -> float | None:
+    def _quick_cell(self, value: UserValue) -> float | None:
         """The cell of an ordinary value, found without pandas."""
         return None
 
@@ -139,13 +140,13 @@ class OrderedColumn(Column):
     def snapped(self, cells: Floats) -> Floats:
         return np.round(cells / self.grain) * self.grain if self.grain else cells
 
-    def typed(self, text: str) -> Any:
+    def typed(self, text: str) -> UserValue:
         """Text in a field as a value that this very column can hold; else None."""
         return self.parse(text)
 
     @staticmethod
     @abstractmethod
-    def parse(text: str) -> Any:
+    def parse(text: str) -> UserValue:
         """Typed text as a value; None if it is none."""
 
     @staticmethod
@@ -154,7 +155,7 @@ class OrderedColumn(Column):
 
     @staticmethod
     @abstractmethod
-    def typed_text(value: Any) -> str:
+    def typed_text(value: UserValue) -> str:
         """A value as it stands in a field, for `parse` to read."""
 
     @staticmethod
@@ -174,12 +175,12 @@ class OrderedColumn(Column):
 
     @staticmethod
     @abstractmethod
-    def bound(cut: float) -> Any:
+    def bound(cut: float) -> UserValue:
         """A cut as JSON."""
 
     @staticmethod
     @abstractmethod
-    def cut(bound: Any) -> float | None:
+    def cut(bound: UserValue) -> float | None:
         """The cut for a rule's bound; None if that is of another type."""
 
     @abstractmethod
@@ -192,7 +193,7 @@ class OrderedColumn(Column):
         """Round places and their labels, with at most `most` steps across the range."""
 
 
-def ordered_type(value: Any) -> type[OrderedColumn]:
+def ordered_type(value: UserValue) -> type[OrderedColumn]:
     """The type of the column in a rule's range, from the instance's own value there."""
     ordered = (each for each in COLUMN_TYPES.values() if issubclass(each, OrderedColumn))
     number = COLUMN_TYPES["number"]

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,14 @@ import pandas as pd
 from xai_desktop import wording
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.columns.base import Column
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Phrase
 
 _TRUTH = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
 
 
-def blank_of(values: pd.Series) -> Any:
+def blank_of(values: pd.Series) -> UserValue:
     gaps = values[values.isna()]
     return gaps.iloc[0] if len(gaps) else np.nan
 
@@ -45,7 +46,7 @@ class CategoryColumn(Column):
             ) from error
         return cls(key, values.dtype, levels, blank_of(values))
 
-    def value(self, cell: float) -> Any:
+    def value(self, cell: float) -> UserValue:
         return None if np.isnan(cell) else wording.plain(self.levels[int(cell)])
 
     def text(self, cell: float) -> str:
@@ -60,23 +61,23 @@ class CategoryColumn(Column):
         new = tuple(value for value in values.dropna().unique() if self._position(value) < 0)
         return replace(self, levels=self.levels + new) if new else self
 
-    def decode(self, cells: Floats) -> Any:
+    def decode(self, cells: Floats) -> np.ndarray | pd.Series | pd.api.extensions.ExtensionArray:
         codes = np.where(np.isnan(cells), -1, cells).astype(np.intp)
         if isinstance(self.dtype, pd.CategoricalDtype) and not self.spellings:
             return pd.Categorical.from_codes(codes, dtype=self._categories, validate=False)
         choices = self._choices
         return pd.Series(choices.array.take(codes), dtype=choices.dtype, copy=False)
 
-    def _quick_cell(self, value: Any) -> float | None:
+    def _quick_cell(self, value: UserValue) -> float | None:
         return cell if (cell := self._position(value)) >= 0 else None
 
-    def _position(self, value: Any) -> float:
+    def _position(self, value: UserValue) -> float:
         return self._positions.get(value, self._positions.get(str(value), -1))
 
     @cached_property
-    def _positions(self) -> dict[Any, float]:
+    def _positions(self) -> dict[UserValue, float]:
         """Levels by themselves, and by their spelling for values that were typed or decoded."""
-        places: dict[Any, float] = {level: at for at, level in enumerate(self.levels)}
+        places: dict[UserValue, float] = {level: at for at, level in enumerate(self.levels)}
         given = {word: places.get(level, np.nan) for level, word in self.spellings.items()}
         return given | {str(wording.plain(level)): at for level, at in places.items()} | places
 
@@ -119,14 +120,14 @@ class BooleanColumn(CategoryColumn):
             )
         return self
 
-    def decode(self, cells: Floats) -> Any:
+    def decode(self, cells: Floats) -> np.ndarray | pd.Series | pd.api.extensions.ExtensionArray:
         native = self.dtype == np.dtype(bool) and not self.spellings
         return cells.astype(bool) if native and not np.isnan(cells).any() else super().decode(cells)
 
     def anonymous(self) -> Self:
         return self
 
-    def _position(self, value: Any) -> float:
+    def _position(self, value: UserValue) -> float:
         if isinstance(value, str):
             value = _TRUTH.get(value.strip().lower(), value)
         return super()._position(value)

@@ -20,6 +20,7 @@ from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.data.columns.base import Column, OrderedColumn
 from xai_desktop.engine.data.columns.categories import CategoryColumn, blank_of
 from xai_desktop.engine.data.readings import moment_in
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Phrase
 from xai_desktop.wording import plain
@@ -42,7 +43,7 @@ _FIRST, _LAST = -719_162 * DAY, 2_932_896 * DAY  # 0001-01-01 and 9999-12-31
 _NANOSECOND_REACH = 106_750 * DAY  # to either side of 1970
 
 
-def read_moment(value: Any) -> pd.Timestamp | None:
+def read_moment(value: UserValue) -> pd.Timestamp | None:
     """A date, ISO text, or other text in which day and month cannot be confused."""
     with suppress(ValueError, OverflowError):
         if isinstance(value, date | np.datetime64):
@@ -101,7 +102,7 @@ class DateColumn(OrderedColumn):
             cells[places >= 0] = theirs[places[places >= 0]]
         return cells
 
-    def decode(self, cells: Floats) -> Any:
+    def decode(self, cells: Floats) -> np.ndarray | pd.Series | pd.api.extensions.ExtensionArray:
         moments = self._decoded(cells)
         if self.dtype == np.dtype(object):
             return pd.Series(np.where(np.isnan(cells), self.blank, moments.date), dtype=object)
@@ -134,7 +135,7 @@ class DateColumn(OrderedColumn):
         return DateColumn.cut_text(cell // SECOND * SECOND)
 
     @staticmethod
-    def typed_text(value: Any) -> str:
+    def typed_text(value: UserValue) -> str:
         return re.sub(r"( 00:00:00)?(\.\d+)?([-+]\d\d:\d\d(:\d\d)?)?$", "", str(value))
 
     @staticmethod
@@ -164,7 +165,7 @@ class DateColumn(OrderedColumn):
         return DateColumn.cut_text(cut)
 
     @staticmethod
-    def cut(bound: Any) -> float | None:
+    def cut(bound: UserValue) -> float | None:
         if (moment := read_moment(bound)) is not None and moment.tz:
             raise XaiError(
                 "A rule's dates go by the column's own clock. Give “{bound}” without a time zone.",
@@ -239,7 +240,7 @@ class DateColumn(OrderedColumn):
         moments = pd.DatetimeIndex([*map(self._moment, distinct), None], dtype=self._native.dtype)
         return moments.take(codes)
 
-    def _moment(self, value: Any) -> pd.Timestamp:
+    def _moment(self, value: UserValue) -> pd.Timestamp:
         zone, moment = self._native.tz, read_moment(value)
         if moment is not None and moment.tz and zone is None:
             raise XaiError(
@@ -271,7 +272,7 @@ def _clock(moments: pd.DatetimeIndex) -> Floats:
     return np.where(moments.isna(), np.nan, counts)
 
 
-def _count(cell: float, unit: Any) -> int:
+def _count(cell: float, unit: str) -> int:
     """Whole years, months or other units from 1970 up to `cell`."""
     return int(np.datetime64(math.floor(cell), "us").astype(f"datetime64[{unit}]").astype(np.int64))
 

@@ -3,7 +3,6 @@
 import math
 import re
 from numbers import Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ import pandas as pd
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.data.columns.base import OrderedColumn
 from xai_desktop.engine.data.cuts import round_ticks, roundest
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Phrase
 from xai_desktop.wording import exact_number, number
@@ -43,7 +43,7 @@ class NumberColumn(OrderedColumn):
     def recognises(present: pd.Series, content: str) -> bool:
         return content in _CONTENTS
 
-    def value(self, cell: float) -> Any:
+    def value(self, cell: float) -> UserValue:
         if np.isnan(cell):
             return None
         return int(cell) if self.whole and cell % 1 == 0 else float(cell)
@@ -72,7 +72,7 @@ class NumberColumn(OrderedColumn):
             return numbers.astype(np.float32).astype(np.float64)
         return numbers
 
-    def decode(self, cells: Floats) -> Any:
+    def decode(self, cells: Floats) -> np.ndarray | pd.Series | pd.api.extensions.ExtensionArray:
         kind, native = self.dtype.kind, isinstance(self.dtype, np.dtype)
         if kind == "f" or (kind in "iu" and self._fits(cells, np.isnan(cells))):
             return cells.astype(self.dtype) if native else pd.array(cells, dtype=self.dtype)
@@ -83,7 +83,7 @@ class NumberColumn(OrderedColumn):
         return number(cell, digits)
 
     @staticmethod
-    def typed_text(value: Any) -> str:
+    def typed_text(value: UserValue) -> str:
         exact = exact_number(float(value))
         return exact if len(exact) <= _LONGEST_EXACT else number(float(value), 6)
 
@@ -100,7 +100,7 @@ class NumberColumn(OrderedColumn):
         return cut
 
     @staticmethod
-    def cut(bound: Any) -> float | None:
+    def cut(bound: UserValue) -> float | None:
         return float(bound) if isinstance(bound, Real) else None
 
     def round_step(self, span: float) -> float:
@@ -110,7 +110,7 @@ class NumberColumn(OrderedColumn):
     def ticks(low: float, high: float, most: float) -> list[tuple[float, str]]:
         return [(at, number(at, 10)) for at in round_ticks(low, high, most)]
 
-    def _quick_cell(self, value: Any) -> float | None:
+    def _quick_cell(self, value: UserValue) -> float | None:
         if not isinstance(value, Real) or not abs(cell := float(value)) < 1e38:
             return None
         return float(np.float32(cell)) if self.dtype == np.dtype(np.float32) else cell

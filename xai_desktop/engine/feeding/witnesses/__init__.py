@@ -5,7 +5,6 @@ fitted on. That is far sharper than comparing distributions.
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -16,11 +15,12 @@ from xai_desktop.engine.feeding.witnesses.node_counts import EnoughRows, SameRow
 from xai_desktop.engine.feeding.witnesses.optimum import Optimum
 from xai_desktop.engine.feeding.witnesses.stored_rows import StoredRows
 from xai_desktop.engine.feeding.witnesses.witness import Witness
+from xai_desktop.engine.protocols import Estimator
 
 __all__ = ["Witness", "witnesses_of"]
 
 
-def witnesses_of(step: Any, truth: Floats | None) -> Iterator[Witness]:
+def witnesses_of(step: Estimator, truth: Floats | None) -> Iterator[Witness]:
     """The quickest first. `truth` has each row's outcome."""
     if is_a(step, "StandardScaler") and step.var_ is not None:
         yield ScalerMoments(step)

@@ -1,9 +1,8 @@
 """A standard scaler keeps the mean and variance of its training rows."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import permutations
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from xai_desktop.engine.feeding.witnesses.witness import Witness
 from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.cells import spelled
 from xai_desktop.engine.preparation.formula import bracketed
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.messages import Phrase
 
 _MOST_ORDERED = 8  # levels
@@ -22,7 +22,7 @@ _MOST_ORDERED = 8  # levels
 class ScalerMoments(Witness):
     what = Phrase("the scaler's means and variances")
 
-    def __init__(self, scaler: Any) -> None:
+    def __init__(self, scaler: Estimator) -> None:
         self.count = int(np.max(scaler.n_samples_seen_))
         self._means, self._spreads = scaler.mean_, np.sqrt(scaler.var_)
         self._units = self._spreads + 0.1 * np.abs(self._means) + 1e-12
@@ -43,7 +43,9 @@ class ScalerMoments(Witness):
                 return [split], True
         return [], False
 
-    def solved(self, feature: int, given: Input, cells: pd.Series, to_input: Any) -> list[Input]:
+    def solved(
+        self, feature: int, given: Input, cells: pd.Series, to_input: Callable[[Floats], Floats]
+    ) -> list[Input]:
         mean = to_input(self._means[feature])
         spread = to_input(self._means[feature] + self._spreads[feature]) - mean
         if given.keeps_cells and cells.dtype.kind == "f" and cells.hasnans:

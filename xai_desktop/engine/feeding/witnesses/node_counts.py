@@ -1,7 +1,6 @@
 """A tree keeps how many of its training rows reached each node."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -9,6 +8,7 @@ from scipy import sparse
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.feeding.splits import Split
 from xai_desktop.engine.feeding.witnesses.witness import Witness
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.messages import Phrase
 
 _MOST_TREES, _MOST_NODES = 100, 10_000
@@ -18,7 +18,7 @@ class _Trees(Witness):
     what = Phrase("the number of rows in each branch of the trees")
     separate = False
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Estimator) -> None:
         members = np.ravel(getattr(model, "estimators_", [None]))[:_MOST_TREES].tolist()
         members = [model] if members == [None] else members
         sizes = np.cumsum([each.tree_.node_count for each in members])
@@ -34,7 +34,7 @@ class _Trees(Witness):
         self._lefts, self._rights = (left + offsets)[forks], (right + offsets)[forks]
         self._below = _descendants(forks, self._lefts, self._rights, len(left))
         self._features, self._width = feature[forks], model.n_features_in_
-        self._first: tuple[Any, Ints] | None = None
+        self._first: tuple[np.ndarray, Ints] | None = None
         self.tested = np.bincount(self._features, minlength=self._width) >= 3
         self.tolerance, self.effort = 0.01, 1 + 2 * len(trees) // self._width
 
@@ -47,7 +47,7 @@ class _Trees(Witness):
         leaves[:, changed] = self._applied(single[changed])
         return leaves
 
-    def _applied(self, features: Any) -> Ints:
+    def _applied(self, features: np.ndarray) -> Ints:
         return np.array([tree.apply(features) for tree in self._trees]) + self._starts[:, None]
 
     def _reached(self, leaves: Iterable[Ints]) -> Floats:
@@ -60,7 +60,7 @@ class EnoughRows(_Trees):
 
     needs_split = False
 
-    def __init__(self, model: Any, truth: Floats | None) -> None:
+    def __init__(self, model: Estimator, truth: Floats | None) -> None:
         super().__init__(model)
         self._resampled = False
         if truth is not None and getattr(model, "class_weight", 0) is None:
@@ -83,10 +83,10 @@ class EnoughRows(_Trees):
 class SameRows(_Trees):
     """Given the split, and the seeds by which a forest drew its rows, the counts are equal."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Estimator) -> None:
         super().__init__(model)
         self.count = int(self._counts[0])
-        self._drawn: list[Any] = [slice(None)] * len(self._trees)
+        self._drawn: list[slice | Ints] = [slice(None)] * len(self._trees)
         if getattr(model, "bootstrap", False):
             self.count = count = round(self._trees[0].weighted_n_node_samples[0])
             draws = (np.random.RandomState(each.random_state) for each in self._members)
@@ -116,7 +116,7 @@ class SameRows(_Trees):
         )
 
 
-def _descendants(forks: Ints, lefts: Ints, rights: Ints, count: int) -> Any:
+def _descendants(forks: Ints, lefts: Ints, rights: Ints, count: int) -> sparse.csr_array:
     """nodes × nodes: 1 for each node itself, and for all below it."""
     pairs = (np.tile(forks, 2), np.concatenate([lefts, rights]))
     children = sparse.csr_array((np.ones(2 * len(forks)), pairs), (count, count))

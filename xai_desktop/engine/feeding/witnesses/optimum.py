@@ -1,7 +1,6 @@
 """On its own training rows, the gradient of a linear model's loss is zero."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -9,6 +8,7 @@ from scipy.special import expit, softmax
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.feeding.splits import Split
 from xai_desktop.engine.feeding.witnesses.witness import Witness
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.messages import Phrase
 
 
@@ -16,7 +16,7 @@ class Optimum(Witness):
     what = Phrase("the model's coefficients")
     separate = False
 
-    def __init__(self, model: Any, truth: Floats) -> None:
+    def __init__(self, model: Estimator, truth: Floats) -> None:
         self._model, self._truth = model, truth
         self._weights, self._logistic = np.atleast_2d(model.coef_), hasattr(model, "C")
         self._penalty = 1 / model.C if self._logistic else np.max(getattr(model, "alpha", 0.0))

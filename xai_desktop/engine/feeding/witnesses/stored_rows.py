@@ -1,8 +1,7 @@
 """Neighbours and support vectors are training rows themselves."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +20,7 @@ _MOST_PAIRS = 50_000_000
 class StoredRows(Witness):
     what = Phrase("the rows that the model stores")
 
-    def __init__(self, stored: Any, places: Ints, count: int) -> None:
+    def __init__(self, stored: Floats, places: Ints, count: int) -> None:
         self._stored, self._places, self.count = np.asarray(stored, np.float64), places, count
         self._units = self._stored.std(axis=0) + 0.1 * np.abs(self._stored).mean(axis=0) + 1e-12
 
@@ -56,7 +55,9 @@ class StoredRows(Witness):
         training[self._places] = rows
         return [Split(training, np.arange(len(features)), by_likeness=True)], True
 
-    def solved(self, feature: int, given: Input, cells: pd.Series, to_input: Any) -> list[Input]:
+    def solved(
+        self, feature: int, given: Input, cells: pd.Series, to_input: Callable[[Floats], Floats]
+    ) -> list[Input]:
         cells = cells.iloc[self._places]
         stored = pd.Series(to_input(self._stored[:, feature]), cells.index)
         found = []

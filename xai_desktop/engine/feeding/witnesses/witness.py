@@ -1,12 +1,11 @@
 """What every witness answers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 
-from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.feeding.splits import Split
 from xai_desktop.engine.preparation import Input
 from xai_desktop.messages import Message
@@ -20,7 +19,7 @@ class Witness(ABC):
     needs_split = True
     is_sharp = True  # whether the slightest change that matters to the model shows
     effort = 1  # of one trial, for each cell
-    tested: Any = True  # for each feature, whether its error means anything
+    tested: Mask | bool = True  # for each feature, whether its error means anything
 
     @abstractmethod
     def errors(self, features: Floats, rows: Ints) -> Floats:
@@ -30,6 +29,8 @@ class Witness(ABC):
     def located(self, features: Floats, splits: Iterable[Split]) -> tuple[list[Split], bool]:
         """The likeliest splits, though some features are wrong; and whether the first is sure."""
 
-    def solved(self, feature: int, given: Input, cells: pd.Series, to_input: Any) -> list[Input]:
+    def solved(
+        self, feature: int, given: Input, cells: pd.Series, to_input: Callable[[Floats], Floats]
+    ) -> list[Input]:
         """Codes and fills that no habit gives. `cells` are the column's training rows."""
         return []

@@ -1,8 +1,7 @@
 """Reading a fitted ensemble. No library is imported here: the model has brought its own."""
 
-from typing import Any
-
 from xai_desktop.engine.adapters.steps import library_of
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.engine.trees.forest import Forest
 from xai_desktop.engine.trees.readers.catboost import read_catboost
 from xai_desktop.engine.trees.readers.lightgbm import read_lightgbm
@@ -17,7 +16,7 @@ _READERS = {
 }
 
 
-def read_forest(final: Any) -> Forest | None:
+def read_forest(final: Estimator) -> Forest | None:
     """None unless `final` is a sum of trees with constant leaves."""
     reader = _READERS.get(library_of(final) or "")
     forest = reader(final) if reader else None

@@ -15,6 +15,7 @@ import pandas as pd
 from xai_desktop.engine.adapters.catboost_words import CatBoostSpeller
 from xai_desktop.engine.adapters.steps import is_table
 from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.protocols import Batch, Estimator
 from xai_desktop.engine.trees.forest import Forest, Tree, float32_threshold
 
 _MOST_NODES = 5_000_000  # a symmetric tree doubles with each level when it is written out
@@ -29,7 +30,7 @@ class _Layout(NamedTuple):
     weights: list[float]
 
 
-def read_catboost(final: Any) -> Forest | None:
+def read_catboost(final: Estimator) -> Forest | None:
     if 2 * final.get_tree_leaf_counts().sum() > _MOST_NODES:
         return None
     model = _export(final)
@@ -54,7 +55,7 @@ def read_catboost(final: Any) -> Forest | None:
     return forest
 
 
-def _export(final: Any, pool: Any = None) -> dict[str, Any]:
+def _export(final: Estimator, pool: Any = None) -> dict[str, Any]:
     with TemporaryDirectory() as folder:  # the only export that holds the splits goes to a file
         path = Path(folder, "model.json")
         final.save_model(str(path), format="json", pool=pool)
@@ -64,12 +65,12 @@ def _export(final: Any, pool: Any = None) -> dict[str, Any]:
 class _Hasher:
     """Splits name a category by its hash, which CatBoost tells only in an export with data."""
 
-    def __init__(self, final: Any) -> None:
+    def __init__(self, final: Estimator) -> None:
         self._final, self._columns = final, final.get_cat_feature_indices()
         self._spell = CatBoostSpeller(final)
         self._hashes: dict[str, int] = {}
 
-    def __call__(self, batch: Any) -> Floats:
+    def __call__(self, batch: Batch) -> Floats:
         table = self._spell(batch if is_table(batch) else pd.DataFrame(batch))
         words = table.iloc[:, self._columns]
         if not words.isin(self._hashes.keys()).all(axis=None):

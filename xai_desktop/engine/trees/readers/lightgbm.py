@@ -1,12 +1,12 @@
 """LightGBM, from its text format: float64 values, `<=` at a split, three rules for missing."""
 
 import re
-from typing import Any
 
 import numpy as np
 
 from xai_desktop.engine.adapters import categories
 from xai_desktop.engine.adapters.steps import is_a
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.engine.trees.forest import Forest, Tree, set_bits
 
 _ZERO = float(np.float32(1e-35))  # anything as small as this is read as 0
@@ -14,7 +14,7 @@ CATEGORY_SPLIT, _DEFAULT_LEFT = 1, 2  # bits of `decision_type`
 _NOTHING_MISSING, _ZERO_MISSING = 0, 1  # its next two bits
 
 
-def read_lightgbm(final: Any) -> Forest | None:
+def read_lightgbm(final: Estimator) -> Forest | None:
     booster = final if is_a(final, "Booster") else final.booster_
     text = booster.model_to_string().partition("\nend of trees")[0]  # up to the best iteration
     header, *blocks = (fields_of(block) for block in text.split("\nTree="))
@@ -45,7 +45,7 @@ def fields_of(block: str) -> dict[str, str]:
     return dict(line.partition("=")[::2] for line in block.split("\n"))
 
 
-def numbers_of(block: dict[str, str], key: str, dtype: type = float) -> Any:
+def numbers_of(block: dict[str, str], key: str, dtype: type = float) -> np.ndarray:
     return np.array(block.get(key, "").split(), dtype=dtype)
 
 
@@ -54,10 +54,10 @@ def _tree(block: dict[str, str], scale: float, output: int) -> Tree:
     kinds, stored = numbers_of(block, "decision_type", int), numbers_of(block, "threshold")
     leaves = numbers_of(block, "leaf_value")
 
-    def padded(of_splits: Any, fill: int = 0) -> Any:
+    def padded(of_splits: np.ndarray, fill: int = 0) -> np.ndarray:
         return np.concatenate([of_splits, np.full(len(leaves), fill, dtype=of_splits.dtype)])
 
-    def children(key: str) -> Any:
+    def children(key: str) -> np.ndarray:
         child = numbers_of(block, key, int)
         return padded(np.where(child < 0, len(kinds) + ~child, child), -1)
 

@@ -1,14 +1,13 @@
 """scikit-learn's trees, forests and both of its boostings."""
 
-from typing import Any
-
 import numpy as np
 
 from xai_desktop.engine.adapters.steps import is_a
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.engine.trees.forest import Forest, Tree, float32_threshold, set_bits
 
 
-def read_sklearn(final: Any) -> Forest | None:
+def read_sklearn(final: Estimator) -> Forest | None:
     if is_a(final, "BaseDecisionTree"):
         return _average([final])
     if is_a(final, "ForestClassifier", "ForestRegressor"):
@@ -18,13 +17,13 @@ def read_sklearn(final: Any) -> Forest | None:
     return _histogram_boosting(final) if is_a(final, "BaseHistGradientBoosting") else None
 
 
-def _average(members: list[Any]) -> Forest:
+def _average(members: list[Estimator]) -> Forest:
     trees = [_tree(member.tree_, 1 / len(members)) for member in members]
     intercepts = np.zeros(trees[0].values.shape[1])
     return Forest(trees=trees, intercepts=intercepts, feature_count=members[0].n_features_in_)
 
 
-def _boosting(final: Any) -> Forest | None:
+def _boosting(final: Estimator) -> Forest | None:
     constant = is_a(final.init_, "DummyClassifier", "DummyRegressor") or final.init_ == "zero"
     if not constant:
         return None
@@ -38,7 +37,7 @@ def _boosting(final: Any) -> Forest | None:
     return Forest(trees=trees, intercepts=intercepts, feature_count=count)
 
 
-def _tree(tree: Any, scale: float, output: int = 0) -> Tree:
+def _tree(tree: Estimator, scale: float, output: int = 0) -> Tree:
     left, right, cover = tree.children_left, tree.children_right, tree.weighted_n_node_samples
     values = tree.value[:, 0]
     impurity = tree.impurity * cover
@@ -56,7 +55,7 @@ def _tree(tree: Any, scale: float, output: int = 0) -> Tree:
     )
 
 
-def _histogram_boosting(final: Any) -> Forest:
+def _histogram_boosting(final: Estimator) -> Forest:
     count = final.n_features_in_
     native = np.zeros(count, dtype=bool) if final.is_categorical_ is None else final.is_categorical_
     inputs = np.argsort(~native, kind="stable")  # its own encoder moves categories to the front
@@ -74,7 +73,7 @@ def _histogram_boosting(final: Any) -> Forest:
     )
 
 
-def _histogram_tree(predictor: Any, inputs: Any, output: int) -> Tree:
+def _histogram_tree(predictor: Estimator, inputs: np.ndarray, output: int) -> Tree:
     nodes = predictor.nodes
     return Tree(
         left=np.where(nodes["is_leaf"], -1, nodes["left"].astype(np.intp)),

@@ -8,10 +8,11 @@ import numpy as np
 from xai_desktop.engine.adapters import categories
 from xai_desktop.engine.adapters.steps import is_a
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.engine.trees.forest import Forest, Tree, float32_threshold
 
 
-def read_xgboost(final: Any) -> Forest | None:
+def read_xgboost(final: Estimator) -> Forest | None:
     booster = final if is_a(final, "Booster") else final.get_booster()
     learner = json.loads(booster.save_raw("json"))["learner"]
     ensemble, shape = learner["gradient_booster"], learner["learner_model_param"]

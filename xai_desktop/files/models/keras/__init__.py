@@ -7,6 +7,7 @@ from typing import IO, Any
 import numpy as np
 
 from xai_desktop.engine.adapters.steps import converted, several_outcomes
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import unreadable
 from xai_desktop.files.models.errors import Unsound
@@ -22,7 +23,7 @@ from xai_desktop.files.models.keras.network import (
 from xai_desktop.files.models.keras.storage import DAMAGE, SavedNetwork, opened
 
 
-def read_keras(path: Path) -> Network:
+def read_keras(path: Path) -> Estimator:
     try:
         file = path.open("rb")
     except OSError as error:
@@ -31,7 +32,7 @@ def read_keras(path: Path) -> Network:
         return network_in(file, path.name)
 
 
-def network_in(file: IO[bytes], name: str) -> Network:
+def network_in(file: IO[bytes], name: str) -> Estimator:
     """`file` is HDF5 or a .keras archive."""
     try:
         with opened(file, name) as saved, warnings.catch_warnings(action="ignore"):
@@ -49,7 +50,7 @@ def network_in(file: IO[bytes], name: str) -> Network:
         raise damaged(name, cause_of(error)) from error
 
 
-def _network(saved: SavedNetwork) -> Network:
+def _network(saved: SavedNetwork) -> Estimator:
     layers = chain_of(saved.architecture)
     width, weights = width_of(layers), saved.weights(layers)
     major = int(saved.version.partition(".")[0])

@@ -1,12 +1,11 @@
 """A network as a fitted scikit-learn estimator, so that it can end a pipeline."""
 
-from typing import Any
-
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from xai_desktop.engine.adapters.steps import as_array
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.protocols import Batch
 from xai_desktop.files.models.keras.layers import Step
 
 
@@ -15,11 +14,11 @@ class Network(BaseEstimator):
         self.layers, self.inputs, self.units = layers, inputs, units
         self.n_features_in_ = inputs
 
-    def fit(self, rows: Any, outcome: Any = None) -> "Network":
+    def fit(self, rows: Batch, outcome: object = None) -> "Network":
         """scikit-learn takes only what has this method for an estimator."""
         raise TypeError("A network that was read from a file cannot be trained.")
 
-    def outputs(self, rows: Any) -> Floats:
+    def outputs(self, rows: Batch) -> Floats:
         """In double precision, so that a row's answer does not depend on its batch."""
         dense = rows.toarray() if hasattr(rows, "toarray") else as_array(rows)
         values = np.asarray(dense, dtype=np.float64)
@@ -32,7 +31,7 @@ class Network(BaseEstimator):
 
 
 class DenseRegressor(RegressorMixin, Network):
-    def predict(self, rows: Any) -> Floats:
+    def predict(self, rows: Batch) -> Floats:
         return self.outputs(rows)[:, 0]
 
 
@@ -41,13 +40,13 @@ class _WithClasses(ClassifierMixin, Network):
         super().__init__(layers, inputs, units)
         self.classes_ = np.arange(max(units, 2))
 
-    def predict(self, rows: Any) -> Any:
+    def predict(self, rows: Batch) -> np.ndarray:
         scores = self.outputs(rows)
         return self.classes_[scores.argmax(axis=1) if self.units > 1 else (scores[:, 0] > 0.5) * 1]
 
 
 class DenseClassifier(_WithClasses):
-    def predict_proba(self, rows: Any) -> Floats:
+    def predict_proba(self, rows: Batch) -> Floats:
         scores = self.outputs(rows)
         return scores if self.units > 1 else np.hstack([1 - scores, scores])
 
@@ -55,5 +54,5 @@ class DenseClassifier(_WithClasses):
 class DenseScorer(_WithClasses):
     """One score a class. The highest wins, but they do not add up to 1."""
 
-    def decision_function(self, rows: Any) -> Floats:
+    def decision_function(self, rows: Batch) -> Floats:
         return self.outputs(rows)

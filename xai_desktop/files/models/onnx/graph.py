@@ -10,9 +10,10 @@ import onnx
 import onnxruntime
 from onnx import helper
 
+from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import XaiError
 
-Feed = dict[str, Any]
+Feed = dict[str, np.ndarray]
 _DTYPES = {"float": "float32", "double": "float64", "string": "object"}
 _LAYERS_SEARCHED = 80
 _LISTS_OF_WORDS = ("cats_strings", "keys_strings", "classes_strings")
@@ -55,7 +56,7 @@ class Graph:
         self.last_operators = _last_operators(proto, self.outputs)
         self.parameters = sum(int(np.prod(tensor.dims)) for tensor in proto.graph.initializer)
         self.classes = _stored_classes(proto)
-        self._tapped: tuple[Any, str] | None = None
+        self._tapped: tuple[onnxruntime.InferenceSession, str] | None = None
 
     def run(self, feed: Feed) -> list[Any]:
         return self._run(self._session, self.outputs, feed)
@@ -84,19 +85,19 @@ class Graph:
                 found.setdefault(text, {}).update(dict.fromkeys(filter(None, listed)))
         return {text: tuple(levels) for text, levels in found.items() if levels}
 
-    def _lenient(self) -> Any:
+    def _lenient(self) -> onnx.ModelProto:
         proto = self._proto()
         _set_attribute(proto, "OneHotEncoder", "zeros", 1, 0)
         return proto
 
-    def last_spatial_layer(self, feed: Feed) -> Any:
+    def last_spatial_layer(self, feed: Feed) -> np.ndarray:
         """The last tensor that still has a place for each part of the image."""
         if self._tapped is None:
             self._tapped = self._tap(feed)
         session, name = self._tapped
         return self._run(session, [name], feed)[0]
 
-    def _tap(self, feed: Feed) -> tuple[Any, str]:
+    def _tap(self, feed: Feed) -> tuple[onnxruntime.InferenceSession, str]:
         # Exports often leave inner shapes unstated, so the candidates are run to see them.
         names = [node.output[0] for node in self._proto().graph.node][-_LAYERS_SEARCHED:]
         rows = self.inputs[0].shape[0] or 1
@@ -110,13 +111,17 @@ class Graph:
                 return self._exposing([name]), name
         raise XaiError("This network has no spatial layer to compare. Use another measure.")
 
-    def _exposing(self, names: list[str], proto: Any = None) -> Any:
+    def _exposing(
+        self, names: list[str], proto: onnx.ModelProto | None = None
+    ) -> onnxruntime.InferenceSession:
         proto = proto or self._proto()
         hidden = [name for name in names if name not in self.outputs]
         proto.graph.output.extend(onnx.ValueInfoProto(name=name) for name in hidden)
         return self._open(proto)
 
-    def _run(self, session: Any, names: list[str], feed: Feed) -> list[Any]:
+    def _run(
+        self, session: onnxruntime.InferenceSession, names: list[str], feed: Feed
+    ) -> list[Any]:
         fixed, count = self.inputs[0].shape[0], len(feed[self.inputs[0].name])
         if fixed in (None, count):
             return session.run(names, feed)
@@ -126,13 +131,13 @@ class Graph:
             pieces.append(session.run(names, {name: feed[name][rows] for name in feed}))
         return [np.concatenate(output)[:count] for output in zip(*pieces, strict=True)]
 
-    def _proto(self) -> Any:
+    def _proto(self) -> onnx.ModelProto:
         proto = onnx.load(self.path, format="protobuf", load_external_data=False)
         if sys.platform == "linux":  # the default, en_US.UTF-8, is often not installed
             _set_attribute(proto, "StringNormalizer", "locale", "C.UTF-8", b"en_US.UTF-8")
         return proto
 
-    def _open(self, proto: Any) -> Any:
+    def _open(self, proto: onnx.ModelProto) -> onnxruntime.InferenceSession:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
@@ -144,13 +149,15 @@ class Graph:
         return onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
 
 
-def _input(given: Any) -> GraphInput:
+def _input(given: onnxruntime.NodeArg) -> GraphInput:
     element = given.type.removeprefix("tensor(").removesuffix(")")
     shape = tuple(size if isinstance(size, int) and size > 0 else None for size in given.shape)
     return GraphInput(given.name, np.dtype(_DTYPES.get(element, element)), shape)
 
 
-def _set_attribute(proto: Any, operator: str, name: str, value: Any, instead_of: Any) -> None:
+def _set_attribute(
+    proto: onnx.ModelProto, operator: str, name: str, value: object, instead_of: object
+) -> None:
     for node in proto.graph.node:
         named = next((attribute for attribute in node.attribute if attribute.name == name), None)
         if node.op_type == operator and (
@@ -159,7 +166,7 @@ def _set_attribute(proto: Any, operator: str, name: str, value: Any, instead_of:
             (named or node.attribute.add()).CopyFrom(helper.make_attribute(name, value))
 
 
-def _last_operators(proto: Any, outputs: list[str]) -> list[str]:
+def _last_operators(proto: onnx.ModelProto, outputs: list[str]) -> list[str]:
     """For each output, the operator that last changed its values."""
     makers = {name: node for node in proto.graph.node for name in node.output}
     found = []
@@ -170,7 +177,7 @@ def _last_operators(proto: Any, outputs: list[str]) -> list[str]:
     return found
 
 
-def _stored_classes(proto: Any) -> list[Any] | None:
+def _stored_classes(proto: onnx.ModelProto) -> list[UserValue] | None:
     """Labels are kept in a constant of their own, or on the last classifier or ZipMap node."""
     for tensor in proto.graph.initializer:
         if tensor.name == "classes":

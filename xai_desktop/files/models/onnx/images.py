@@ -8,6 +8,7 @@ import numpy as np
 from xai_desktop.engine.adapters import from_fields
 from xai_desktop.engine.arrays import Pixels
 from xai_desktop.engine.model import Model
+from xai_desktop.engine.protocols import ModelFields
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.hub_network import as_grid, distinct, images_per_call
 from xai_desktop.files.models.onnx import sidecars
@@ -80,12 +81,12 @@ def _feed(graph: Graph, preparation: ImagePreparation, images: Pixels) -> Feed:
     return {given.name: preparation.tensor(images).astype(given.dtype, copy=False)}
 
 
-def _outputs(graph: Graph, preparation: ImagePreparation) -> dict[str, Any]:
+def _outputs(graph: Graph, preparation: ImagePreparation) -> ModelFields:
     noise = np.random.default_rng(0).integers(0, 256, (1, 32, 32, 3), dtype=np.uint8)
     return read_outputs(graph, lambda images: _feed(graph, preparation, images), noise)
 
 
-def _class_count(fields: dict[str, Any]) -> int:
+def _class_count(fields: ModelFields) -> int:
     return len(fields.get("classes", ()))
 
 
@@ -103,7 +104,7 @@ def _assemble(
             )
         fields["classes"] = distinct(list(preparation.labels))
 
-    def activations(images: Pixels) -> Any:
+    def activations(images: Pixels) -> np.ndarray:
         return as_grid(graph.last_spatial_layer(_feed(graph, preparation, images)))
 
     size = (preparation.height, preparation.width)

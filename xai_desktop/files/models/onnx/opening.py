@@ -1,13 +1,13 @@
 """A `Model` for an ONNX file; the inputs say whether it reads tables, text or images."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.adapters import from_fields
 from xai_desktop.engine.model import Model
+from xai_desktop.engine.protocols import ModelFields
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.onnx.graph import Feed, Graph, GraphInput
 from xai_desktop.files.models.onnx.images import open_image_model
@@ -41,7 +41,7 @@ def open_onnx(path: Path) -> Model:
     return from_fields({**fields, "name": _name(graph), "facts": facts + fields.get("facts", [])})
 
 
-def _text(graph: Graph) -> dict[str, Any]:
+def _text(graph: Graph) -> ModelFields:
     given = graph.inputs[0]
 
     def feed(texts: list[str]) -> Feed:
@@ -52,7 +52,7 @@ def _text(graph: Graph) -> dict[str, Any]:
     return {"kind": "text", **read_outputs(graph, feed, ["a good one", "a bad one"])}
 
 
-def _table(graph: Graph) -> dict[str, Any]:
+def _table(graph: Graph) -> ModelFields:
     widths = [given.shape[1] if len(given.shape) == 2 else 1 for given in graph.inputs]
     if None in widths:
         raise XaiError(
@@ -95,7 +95,7 @@ def _table(graph: Graph) -> dict[str, Any]:
     }
 
 
-def _cells(column: pd.Series, given: GraphInput) -> Any:
+def _cells(column: pd.Series, given: GraphInput) -> np.ndarray:
     if given.dtype.kind == "O":  # skl2onnx's imputer takes the empty string as missing
         codes, distinct = column.factorize()
         return np.array([*(str(plain(value)) for value in distinct), ""], dtype=object)[codes]

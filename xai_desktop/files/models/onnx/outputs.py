@@ -9,6 +9,7 @@ from xai_desktop.engine.adapters.boosters import softmax
 from xai_desktop.engine.adapters.estimators import VOTES_NOTICE
 from xai_desktop.engine.adapters.steps import several_outcomes
 from xai_desktop.engine.model import Batch
+from xai_desktop.engine.protocols import ModelFields, UserValue
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.onnx.graph import Feed, Graph
 from xai_desktop.messages import Message
@@ -24,7 +25,7 @@ _ASSUMED = Message(
 )
 
 
-def read_outputs(graph: Graph, feed: Callable[[Batch], Feed], sample: Batch) -> dict[str, Any]:
+def read_outputs(graph: Graph, feed: Callable[[Batch], Feed], sample: Batch) -> ModelFields:
     """The `predict`, `output` and `classes` of a `Model`, judged from its answer to `sample`."""
     try:
         answers = graph.run_made_up(feed(sample))
@@ -46,7 +47,7 @@ def read_outputs(graph: Graph, feed: Callable[[Batch], Feed], sample: Batch) -> 
     named = [at for at in scored if any(word in graph.outputs[at] for word in ("prob", "logit"))]
     score_at = (named or scored)[0]
 
-    def predict(batch: Batch) -> Any:
+    def predict(batch: Batch) -> np.ndarray:
         return _matrix(graph.run(feed(batch))[score_at], classes)
 
     scores = _matrix(answers[score_at], classes)
@@ -68,7 +69,7 @@ def read_outputs(graph: Graph, feed: Callable[[Batch], Feed], sample: Batch) -> 
         two = {"output": "probability", "classes": [0, 1]} if squashed else {"output": "value"}
         return {"predict": predict, **two}
     classes_found = classes if classes and len(classes) == width else list(range(width))
-    fields: dict[str, Any] = {"output": "probability", "classes": classes_found}
+    fields: ModelFields = {"output": "probability", "classes": classes_found}
     if shares:
         return {**fields, "predict": predict}
     if label_at is not None and graph.last_operators[label_at] == "ArgMin":
@@ -90,7 +91,7 @@ def _holds_scores(answer: Any) -> bool:
     return isinstance(answer[0], dict) or np.asarray(answer).dtype.kind == "f"
 
 
-def _matrix(answer: Any, classes: list[Any] | None) -> Any:
+def _matrix(answer: Any, classes: list[UserValue] | None) -> np.ndarray:
     if isinstance(answer[0], dict):  # ZipMap, whose dictionaries come sorted by label
         answer = [[row[label] for label in classes or row] for row in answer]
     scores = np.asarray(answer, dtype=np.float64)
@@ -104,8 +105,8 @@ def _matrix(answer: Any, classes: list[Any] | None) -> Any:
 
 
 def _votes(
-    graph: Graph, feed: Callable[[Batch], Feed], label_at: int, classes: list[Any] | None
-) -> dict[str, Any]:
+    graph: Graph, feed: Callable[[Batch], Feed], label_at: int, classes: list[UserValue] | None
+) -> ModelFields:
     if not classes:
         raise XaiError(
             "This model gives only labels, and does not list them. Export it with its scores."

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from xai_desktop.engine.protocols import Batch, Estimator
 from xai_desktop.files.models.records.record import Record
 from xai_desktop.files.models.records.registry import rebuilds
 from xai_desktop.files.models.records.saved import Saved
 
 
 @rebuilds("sklearn.calibration", "CalibratedClassifierCV")
-def _calibrated(saved: Saved) -> Any:
+def _calibrated(saved: Saved) -> Estimator:
     method = saved.choice("method", ("sigmoid", "isotonic", "temperature"))
     folds = [_fold(saved, each.state, method) for each in saved.state["calibrated_classifiers_"]]
     first = folds[0].estimator
@@ -42,14 +43,14 @@ def _calibrator(saved: Saved, record: Record, method: str) -> Any:
 class Fold:
     """One estimator with its calibrators: one a class, or one for two classes."""
 
-    estimator: Any
+    estimator: Estimator
     calibrators: list[Any]
     classes: Any
     method: str
     response: str
     from_logits: bool  # whether a sigmoid is given log-odds in place of probabilities
 
-    def predict_proba(self, rows: Any) -> Any:
+    def predict_proba(self, rows: Batch) -> Any:
         from scipy.special import expit, logit
 
         scores = getattr(self.estimator, self.response)(rows)

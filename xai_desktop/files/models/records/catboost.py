@@ -1,8 +1,8 @@
 """CatBoost, whose pickles hold its own format."""
 
 import struct
-from typing import Any
 
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.files.models.errors import Unsound
 from xai_desktop.files.models.records.registry import rebuilds
 from xai_desktop.files.models.records.saved import Saved
@@ -10,7 +10,7 @@ from xai_desktop.files.models.soundness.catboost import check_catboost
 
 
 @rebuilds("catboost", "CatBoost CatBoostClassifier CatBoostRegressor")
-def _catboost(saved: Saved) -> Any:
+def _catboost(saved: Saved) -> Estimator:
     from catboost import CatBoostError
 
     loss = saved.state.get("loss_function") or saved.state.get("objective")

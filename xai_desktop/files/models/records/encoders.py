@@ -1,10 +1,10 @@
 """Encoders of categories and labels."""
 
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.files.models.records.registry import rebuilds
 from xai_desktop.files.models.records.saved import Saved, copied
 from xai_desktop.files.models.soundness.indices import check_lengths, require, within
@@ -17,13 +17,13 @@ rebuilds(_PACKAGE, "LabelBinarizer")(copied("classes_ y_type_ sparse_input_"))
 
 
 @rebuilds(_PACKAGE, "MultiLabelBinarizer")
-def _sets_of_labels(saved: Saved) -> Any:
+def _sets_of_labels(saved: Saved) -> Estimator:
     made = saved.copy(saved.new(), "classes_")
     made._cached_dict = None
     return made
 
 
-def _encoder(saved: Saved, **settings: Any) -> Any:
+def _encoder(saved: Saved, **settings: object) -> Estimator:
     made = saved.copy(saved.new(width=len(saved.state["categories_"]), **settings), "categories_")
     require(all(levels.ndim == 1 and len(levels) for levels in made.categories_), _OUTSIDE)
     made._infrequent_enabled = bool(saved.get("_infrequent_enabled"))
@@ -33,7 +33,7 @@ def _encoder(saved: Saved, **settings: Any) -> Any:
 
 
 @rebuilds(_PACKAGE, "OneHotEncoder")
-def _one_hot(saved: Saved) -> Any:
+def _one_hot(saved: Saved) -> Estimator:
     saved.choice("feature_name_combiner", ("concat",), "concat")
     sparse = saved.get("sparse_output", "sparse")
     made = _encoder(saved, sparse_output=sparse, dtype=saved.number_type())
@@ -48,7 +48,7 @@ def _one_hot(saved: Saved) -> Any:
     return made
 
 
-def _check_columns(saved: Saved, made: Any) -> None:
+def _check_columns(saved: Saved, made: Estimator) -> None:
     """Its codes become the indices of a sparse matrix."""
     count = made.n_features_in_
     mappings = getattr(made, "_default_to_infrequent_mappings", [None] * count)
@@ -65,7 +65,7 @@ def _check_columns(saved: Saved, made: Any) -> None:
 
 
 @rebuilds(_PACKAGE, "OrdinalEncoder")
-def _ordinal(saved: Saved) -> Any:
+def _ordinal(saved: Saved) -> Estimator:
     saved.choice("handle_unknown", ("error", "use_encoded_value"), "error")
     made = _encoder(saved, dtype=saved.number_type())
     made._missing_indices = saved.get("_missing_indices", default={})
@@ -73,7 +73,7 @@ def _ordinal(saved: Saved) -> Any:
 
 
 @rebuilds(_PACKAGE, "TargetEncoder")
-def _target(saved: Saved) -> Any:
+def _target(saved: Saved) -> Estimator:
     made = saved.copy(_encoder(saved), "encodings_ target_mean_ target_type_")
     made.classes_ = saved.get("classes_")
     return made

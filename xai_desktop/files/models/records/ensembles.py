@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any
 
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.files.models.records.record import Name
 from xai_desktop.files.models.records.registry import rebuilds
 from xai_desktop.files.models.records.saved import Saved
@@ -14,7 +15,7 @@ _RESPONSES = ("auto", "predict_proba", "decision_function")
 _OF_CLASS_ONE = ("f1", "fbeta", "precision", "recall", "jaccard", "average_precision")
 
 
-def _ensemble(saved: Saved, keys: str, kind: Any = None, width: Any = None) -> Any:
+def _ensemble(saved: Saved, keys: str, kind: Any = None, width: Any = None) -> Estimator:
     members = saved.parts("estimators_")
     width = width or getattr(members[0], "n_features_in_", None)
     made = saved.new(kind, width, estimator=members[0], n_estimators=len(members))
@@ -23,12 +24,12 @@ def _ensemble(saved: Saved, keys: str, kind: Any = None, width: Any = None) -> A
 
 
 @rebuilds(_ENSEMBLE, "BaggingClassifier BaggingRegressor")
-def _bagging(saved: Saved) -> Any:
+def _bagging(saved: Saved) -> Estimator:
     return _ensemble(saved, "estimators_features_", width=width_of(saved))
 
 
 @rebuilds("imblearn.ensemble", "BalancedBaggingClassifier EasyEnsembleClassifier")
-def _balanced_bagging(saved: Saved) -> Any:
+def _balanced_bagging(saved: Saved) -> Estimator:
     from sklearn.ensemble import BaggingClassifier
 
     if not saved.fitted:
@@ -37,7 +38,7 @@ def _balanced_bagging(saved: Saved) -> Any:
 
 
 @rebuilds(_ENSEMBLE, "AdaBoostClassifier AdaBoostRegressor")
-def _adaboost(saved: Saved) -> Any:
+def _adaboost(saved: Saved) -> Estimator:
     real = saved.choice("algorithm", ("SAMME.R", "SAMME", "deprecated", None)) == "SAMME.R"
     keys = "estimator_weights_ estimator_errors_"
     if saved.name == "AdaBoostRegressor" or not (real or saved.release < (1, 3, 1)):
@@ -49,7 +50,7 @@ def _adaboost(saved: Saved) -> Any:
     return made
 
 
-def _committee(saved: Saved, **settings: Any) -> Any:
+def _committee(saved: Saved, **settings: object) -> Estimator:
     from sklearn.utils import Bunch
 
     members = saved.parts("estimators_")
@@ -64,7 +65,7 @@ def _committee(saved: Saved, **settings: Any) -> Any:
 
 
 @rebuilds(_ENSEMBLE, "VotingClassifier VotingRegressor")
-def _voting(saved: Saved) -> Any:
+def _voting(saved: Saved) -> Estimator:
     made = _committee(saved)
     if saved.name == "VotingClassifier":
         saved.choice("voting", ("hard", "soft"))
@@ -73,7 +74,7 @@ def _voting(saved: Saved) -> Any:
 
 
 @rebuilds(_ENSEMBLE, "StackingClassifier StackingRegressor")
-def _stacking(saved: Saved) -> Any:
+def _stacking(saved: Saved) -> Estimator:
     final = saved.part("final_estimator_")
     made = _committee(saved, final_estimator=final)
     made.final_estimator_, made.stack_method_ = final, saved["stack_method_"]
@@ -85,7 +86,7 @@ def _stacking(saved: Saved) -> Any:
 
 
 @rebuilds("sklearn.multiclass", "OneVsRestClassifier")
-def _one_against_rest(saved: Saved) -> Any:
+def _one_against_rest(saved: Saved) -> Estimator:
     members = saved.parts("estimators_")
     made = saved.new(width=getattr(members[0], "n_features_in_", None), estimator=members[0])
     made.estimators_, made.label_binarizer_ = members, saved.part("label_binarizer_")
@@ -93,7 +94,7 @@ def _one_against_rest(saved: Saved) -> Any:
 
 
 @rebuilds("sklearn.multiclass", "OneVsOneClassifier")
-def _one_against_one(saved: Saved) -> Any:
+def _one_against_one(saved: Saved) -> Estimator:
     members = saved.parts("estimators_")
     if (
         len(members) == 1
@@ -107,7 +108,7 @@ def _one_against_one(saved: Saved) -> Any:
 
 
 @rebuilds("sklearn.compose", "TransformedTargetRegressor")
-def _transformed_outcome(saved: Saved) -> Any:
+def _transformed_outcome(saved: Saved) -> Estimator:
     inner, outer = saved.part("regressor_"), saved.part("transformer_")
     made = saved.new(regressor=inner, transformer=outer, func=None, inverse_func=None)
     made.regressor_, made.transformer_ = inner, outer
@@ -116,7 +117,7 @@ def _transformed_outcome(saved: Saved) -> Any:
 
 @rebuilds(_SELECTION, "GridSearchCV RandomizedSearchCV", learns=False)
 @rebuilds(_SELECTION, "HalvingGridSearchCV HalvingRandomSearchCV", learns=False)
-def _search(saved: Saved) -> Any:
+def _search(saved: Saved) -> Estimator:
     if saved.name.startswith("Halving"):
         import_module("sklearn.experimental.enable_halving_search_cv")
     if "best_estimator_" not in saved.state:
@@ -128,12 +129,12 @@ def _search(saved: Saved) -> Any:
 
 
 @rebuilds("sklearn.frozen", "FrozenEstimator", learns=False)
-def _frozen(saved: Saved) -> Any:
+def _frozen(saved: Saved) -> Estimator:
     return saved.today(saved.part("estimator"))
 
 
 @rebuilds(_SELECTION, "FixedThresholdClassifier", learns=False)
-def _fixed_threshold(saved: Saved) -> Any:
+def _fixed_threshold(saved: Saved) -> Estimator:
     saved.choice("response_method", _RESPONSES)
     made = saved.new(estimator=saved.part("estimator_", "estimator"))
     made.estimator_ = made.estimator
@@ -141,7 +142,7 @@ def _fixed_threshold(saved: Saved) -> Any:
 
 
 @rebuilds(_SELECTION, "TunedThresholdClassifierCV")
-def _tuned_threshold(saved: Saved) -> Any:
+def _tuned_threshold(saved: Saved) -> Estimator:
     from sklearn.metrics import f1_score, make_scorer
 
     made = saved.copy(_fixed_threshold(saved), "best_threshold_")

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.files.models.records.registry import rebuilds
 from xai_desktop.files.models.records.saved import Saved
 from xai_desktop.files.models.records.trees import RENAMED, fields_as, width_of
@@ -13,7 +14,7 @@ _LOSSES = ("log_loss", "squared_error", "absolute_error", "poisson", "gamma", "q
 
 
 @rebuilds("sklearn.ensemble", "HistGradientBoostingClassifier HistGradientBoostingRegressor")
-def _histogram_boosting(saved: Saved) -> Any:
+def _histogram_boosting(saved: Saved) -> Estimator:
     from sklearn.ensemble._hist_gradient_boosting.binning import _BinMapper
 
     loss = RENAMED.get(saved["loss"]) or saved.choice("loss", _LOSSES)
@@ -51,7 +52,7 @@ def _predictor(saved: Saved, stored: dict[str, Any]) -> Any:
     return TreePredictor(nodes, sets, sets)
 
 
-def _add_categories(saved: Saved, made: Any, native: Any) -> None:
+def _add_categories(saved: Saved, made: Estimator, native: Any) -> None:
     """Today's model codes its categories itself, and moves their columns to the front."""
     import pandas as pd
 
@@ -73,7 +74,7 @@ def _add_categories(saved: Saved, made: Any, native: Any) -> None:
     made._bin_mapper.bin_thresholds_ = known
 
 
-def _recode(made: Any, native: Any, levels: list[Any]) -> None:
+def _recode(made: Estimator, native: Any, levels: list[Any]) -> None:
     """Before 1.4, columns stayed in place, and the trees held the categories' own numbers."""
     others = np.setdiff1d(np.arange(made.n_features_in_), native)
     places = np.argsort(np.append(native, others))

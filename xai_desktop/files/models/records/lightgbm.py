@@ -2,10 +2,10 @@
 
 import re
 from importlib import import_module
-from typing import Any
 
 import numpy as np
 
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.files.models.errors import Unsound
 from xai_desktop.files.models.readers import lightgbm_booster
 from xai_desktop.files.models.records.record import OutsideMatrix
@@ -18,7 +18,7 @@ _TRAINING = re.compile(rb"^\[(?!boosting:|objective:|categorical_feature:)\w+: .
 
 
 @rebuilds("lightgbm", "Booster")
-def _booster(saved: Saved) -> Any:
+def _booster(saved: Saved) -> Estimator:
     from lightgbm.basic import LightGBMError
 
     content = saved.get("_handle", "handle").encode()
@@ -36,7 +36,7 @@ def _booster(saved: Saved) -> Any:
 
 
 @rebuilds("lightgbm", "LGBMClassifier LGBMRegressor")
-def _estimator(saved: Saved) -> Any:
+def _estimator(saved: Saved) -> Estimator:
     if saved.state["_Booster"] is None:
         return saved.today()
     if any(key.startswith("pred") for key in saved.state):

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any
 
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.files.models.records.registry import rebuilds
 from xai_desktop.files.models.records.saved import Saved, copied
 
@@ -20,13 +21,13 @@ rebuilds(_PACKAGE, "Perceptron")(_classifier)
 rebuilds("sklearn.svm", "LinearSVC")(_classifier)
 
 
-def _as(saved: Saved, kind: Any, keys: str = "", **settings: Any) -> Any:
+def _as(saved: Saved, kind: Any, keys: str = "", **settings: object) -> Estimator:
     made = saved.new(kind, width=saved["coef_"].shape[-1], **settings)
     return saved.copy(made, f"coef_ intercept_ {keys}", numbers=True)
 
 
 @rebuilds(_PACKAGE, "LogisticRegression LogisticRegressionCV")
-def _logistic(saved: Saved) -> Any:
+def _logistic(saved: Saved) -> Estimator:
     scheme = saved.choice(
         "multi_class", ("auto", "deprecated", "warn", "ovr", "multinomial"), "auto"
     )
@@ -43,13 +44,13 @@ def _logistic(saved: Saved) -> Any:
 
 
 @rebuilds(_PACKAGE, "SGDClassifier")
-def _descent(saved: Saved) -> Any:
+def _descent(saved: Saved) -> Estimator:
     loss = saved["loss"]
     return _as(saved, saved.today, "classes_", loss="log_loss" if loss == "log" else loss)
 
 
 @rebuilds(_PACKAGE, "PassiveAggressiveClassifier PassiveAggressiveRegressor", learns=False)
-def _passive_aggressive(saved: Saved) -> Any:
+def _passive_aggressive(saved: Saved) -> Estimator:
     """These have become a way of training the SGD models."""
     linear, classifies = import_module(_PACKAGE), saved.name.endswith("Classifier")
     kind = linear.SGDClassifier if classifies else linear.SGDRegressor
@@ -57,7 +58,7 @@ def _passive_aggressive(saved: Saved) -> Any:
 
 
 @rebuilds(_PACKAGE, "RidgeClassifier RidgeClassifierCV")
-def _ridge_classifier(saved: Saved) -> Any:
+def _ridge_classifier(saved: Saved) -> Estimator:
     made = _regressor(saved)
     made._label_binarizer = saved.part("_label_binarizer")
     if not hasattr(type(made), "classes_"):
@@ -66,7 +67,7 @@ def _ridge_classifier(saved: Saved) -> Any:
 
 
 @rebuilds(_PACKAGE, "RANSACRegressor")
-def _consensus(saved: Saved) -> Any:
+def _consensus(saved: Saved) -> Estimator:
     inner = saved.part("estimator_")
     made = saved.new(width=inner.n_features_in_, is_data_valid=None, is_model_valid=None)
     made.estimator_ = inner
@@ -74,7 +75,7 @@ def _consensus(saved: Saved) -> Any:
 
 
 @rebuilds(_PACKAGE, "PoissonRegressor GammaRegressor TweedieRegressor")
-def _generalised(saved: Saved) -> Any:
+def _generalised(saved: Saved) -> Estimator:
     settings = {}
     if saved.name == "TweedieRegressor":
         settings["link"] = saved.choice("link", ("auto", "identity", "log"))
@@ -86,7 +87,7 @@ def _generalised(saved: Saved) -> Any:
 
 
 @rebuilds("sklearn.discriminant_analysis", "LinearDiscriminantAnalysis")
-def _discriminant(saved: Saved) -> Any:
+def _discriminant(saved: Saved) -> Estimator:
     made = saved.copy(_classifier(saved), "_max_components")
     made._n_features_out = made._max_components
     return made

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from xai_desktop.engine.adapters.steps import is_a
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.files.models.records.record import Record
 from xai_desktop.files.models.records.registry import rebuilds
 from xai_desktop.files.models.records.saved import Saved
@@ -21,7 +22,7 @@ def _step(saved: Saved, stored: Any, nothing: str) -> Any:
 
 @rebuilds("sklearn.pipeline", "Pipeline", learns=False)
 @rebuilds("imblearn.pipeline", "Pipeline")
-def _pipeline(saved: Saved) -> Any:
+def _pipeline(saved: Saved) -> Estimator:
     from sklearn.pipeline import Pipeline
 
     steps = [
@@ -33,14 +34,14 @@ def _pipeline(saved: Saved) -> Any:
 
 
 @rebuilds("sklearn.pipeline", "FeatureUnion", learns=False)
-def _union(saved: Saved) -> Any:
+def _union(saved: Saved) -> Estimator:
     stored = saved.state["transformer_list"]
     branches = [(str.__str__(name), _step(saved, step, "drop")) for name, step in stored]
     return saved.new(transformer_list=branches)
 
 
 @rebuilds("sklearn.compose", "ColumnTransformer")
-def _columns(saved: Saved) -> Any:
+def _columns(saved: Saved) -> Estimator:
     saved.choice("verbose_feature_names_out", (True, False), True)
     branches = [
         (str.__str__(name), _step(saved, step, "drop"), _selection(saved, columns))
@@ -70,7 +71,7 @@ def _selection(saved: Saved, columns: Any) -> Any:
     return found.tolist() if isinstance(found, np.ndarray) else found
 
 
-def _passthrough(made: Any, name: str) -> Any:
+def _passthrough(made: Estimator, name: str) -> Any:
     """Since 1.4, a fitted step stands in for the word."""
     from sklearn.preprocessing import FunctionTransformer
 
@@ -83,7 +84,7 @@ def _passthrough(made: Any, name: str) -> Any:
     return step.set_output(**output) if output else step
 
 
-def _find_places(saved: Saved, made: Any, branches: list[Any]) -> None:
+def _find_places(saved: Saved, made: Estimator, branches: list[Any]) -> None:
     """Before 1.0, it did not note which columns each branch reads and writes."""
     import pandas as pd
     from sklearn.utils._indexing import _get_column_indices
@@ -102,7 +103,7 @@ def _find_places(saved: Saved, made: Any, branches: list[Any]) -> None:
             _name_inputs(step, names[taken])
 
 
-def _count_out(step: Any, count: int) -> int:
+def _count_out(step: Estimator, count: int) -> int:
     if isinstance(step, str):
         return 0 if step == "drop" else count
     if is_a(step, "Pipeline"):
@@ -116,7 +117,7 @@ def _count_out(step: Any, count: int) -> int:
     return step.n_features if is_a(step, "HashingVectorizer") else len(step.get_feature_names_out())
 
 
-def _name_inputs(step: Any, names: Any) -> None:
+def _name_inputs(step: Estimator, names: Any) -> None:
     """A branch's first step is given a table, and today's warns if it does not know the names."""
     while is_a(step, "Pipeline"):
         step = step.steps[0][1]

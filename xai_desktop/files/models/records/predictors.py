@@ -1,10 +1,10 @@
 """Support vectors, neighbours, naive Bayes, perceptrons, clusters and baselines."""
 
 from importlib import import_module
-from typing import Any
 
 import numpy as np
 
+from xai_desktop.engine.protocols import Batch, Estimator
 from xai_desktop.files.models.records.registry import rebuilds
 from xai_desktop.files.models.records.saved import Saved, copied
 from xai_desktop.files.models.soundness.indices import require, within
@@ -20,20 +20,20 @@ rebuilds("sklearn.discriminant_analysis", "QuadraticDiscriminantAnalysis")(
 
 
 @rebuilds(_BAYES, "GaussianNB")
-def _gaussian(saved: Saved) -> Any:
+def _gaussian(saved: Saved) -> Estimator:
     made = copied("classes_ class_prior_ theta_", width="theta_")(saved)
     made.var_ = saved.get("var_", "sigma_")
     return made
 
 
 @rebuilds(_BAYES, "CategoricalNB")
-def _categorical(saved: Saved) -> Any:
+def _categorical(saved: Saved) -> Estimator:
     made = saved.new(width=len(saved.state["feature_log_prob_"]))
     return saved.copy(made, f"{_COUNTS} category_count_", numbers=True)
 
 
 @rebuilds("sklearn.svm", "SVC NuSVC SVR NuSVR OneClassSVM")
-def _support_vectors(saved: Saved) -> Any:
+def _support_vectors(saved: Saved) -> Estimator:
     saved.choice("kernel", ("linear", "poly", "rbf", "sigmoid"))
     made = saved.new(width=saved["shape_fit_"][1])
     saved.copy(made, "support_ support_vectors_ dual_coef_ intercept_ shape_fit_ fit_status_")
@@ -49,7 +49,7 @@ def _support_vectors(saved: Saved) -> Any:
 
 
 @rebuilds("sklearn.neighbors", "KNeighborsClassifier KNeighborsRegressor")
-def _neighbours(saved: Saved) -> Any:
+def _neighbours(saved: Saved) -> Estimator:
     saved.choice("metric", _METRICS)
     saved.choice("weights", ("uniform", "distance"))
     if saved["metric_params"]:
@@ -75,7 +75,7 @@ def _neighbours(saved: Saved) -> Any:
     return made
 
 
-def _former_search(saved: Saved, rows: Any) -> str | None:
+def _former_search(saved: Saved, rows: Batch) -> str | None:
     """How it chose among equally near rows, where today's classes would choose otherwise."""
     metric, sparse = saved["effective_metric_"], not isinstance(rows, np.ndarray)
     heap = (
@@ -89,7 +89,7 @@ def _former_search(saved: Saved, rows: Any) -> str | None:
 
 
 @rebuilds("sklearn.neural_network", "MLPClassifier MLPRegressor")
-def _perceptron(saved: Saved) -> Any:
+def _perceptron(saved: Saved) -> Estimator:
     saved.choice("activation", ("relu", "tanh", "logistic", "identity"))
     saved.choice("out_activation_", ("logistic", "softmax", "identity", "exp"))
     made = saved.new(width=len(saved["coefs_"][0]))
@@ -101,7 +101,7 @@ def _perceptron(saved: Saved) -> Any:
 
 
 @rebuilds("sklearn.cluster", "KMeans MiniBatchKMeans")
-def _clusters(saved: Saved) -> Any:
+def _clusters(saved: Saved) -> Estimator:
     made = copied("cluster_centers_", width="cluster_centers_")(saved)
     made.cluster_centers_ = np.ascontiguousarray(made.cluster_centers_)
     made._n_threads, made._n_features_out = 1, len(made.cluster_centers_)
@@ -109,19 +109,19 @@ def _clusters(saved: Saved) -> Any:
 
 
 @rebuilds("sklearn.mixture", "GaussianMixture")
-def _mixture(saved: Saved) -> Any:
+def _mixture(saved: Saved) -> Estimator:
     saved.choice("covariance_type", ("full", "tied", "diag", "spherical"))
     return copied("weights_ means_ precisions_cholesky_", width="means_")(saved)
 
 
 @rebuilds("sklearn.kernel_ridge", "KernelRidge")
-def _kernel_ridge(saved: Saved) -> Any:
+def _kernel_ridge(saved: Saved) -> Estimator:
     saved.choice("kernel", ("linear", "poly", "polynomial", "rbf", "laplacian"))
     return copied("X_fit_ dual_coef_", width="X_fit_")(saved)
 
 
 @rebuilds("sklearn.dummy", "DummyClassifier")
-def _likeliest(saved: Saved) -> Any:
+def _likeliest(saved: Saved) -> Estimator:
     saved.choice("n_outputs_", (1,))
     made = saved.copy(saved.new(), "classes_ n_classes_ class_prior_ n_outputs_")
     made._strategy = saved.choice("strategy", ("prior", "most_frequent"))
@@ -130,13 +130,13 @@ def _likeliest(saved: Saved) -> Any:
 
 
 @rebuilds("sklearn.dummy", "DummyRegressor")
-def _constant(saved: Saved) -> Any:
+def _constant(saved: Saved) -> Estimator:
     saved.choice("n_outputs_", (1,))
     return saved.copy(saved.new(), "constant_ n_outputs_")
 
 
 @rebuilds("sklearn.isotonic", "IsotonicRegression")
-def _isotonic(saved: Saved) -> Any:
+def _isotonic(saved: Saved) -> Estimator:
     made = saved.copy(saved.new(), "X_min_ X_max_ increasing_")
     made.X_thresholds_ = saved.get("X_thresholds_", "_necessary_X_")
     made.y_thresholds_ = saved.get("y_thresholds_", "_necessary_y_")

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.files.models.records.reader import DEEPEST, MOST_BYTES, MOST_STEPS
 from xai_desktop.files.models.records.record import Name, OutsideMatrix, Record, too_large, uses
 from xai_desktop.files.models.records.registry import entry_of
@@ -76,7 +77,7 @@ class Rebuilding:
                 return datetime.date(*struct.unpack(">H2B", packed))
         raise uses(value)
 
-    def estimator(self, record: Any) -> Any:
+    def estimator(self, record: Any) -> Estimator:
         if type(record) is not Record:
             raise uses(record if type(record) is Name else type(record).__name__)
         self._estimators += 1
@@ -150,12 +151,12 @@ class Saved:
         """The first of these that is there, for an attribute that was renamed."""
         return next((self[key] for key in keys if key in self.state), default)
 
-    def part(self, *keys: str) -> Any:
+    def part(self, *keys: str) -> Estimator:
         """The estimator under the first of these that is there."""
         key = next((key for key in keys if key in self.state), keys[0])
         return self.rebuilding.estimator(self.state[key])
 
-    def parts(self, key: str) -> list[Any]:
+    def parts(self, key: str) -> list[Estimator]:
         return [self.rebuilding.estimator(record) for record in self.state[key]]
 
     def choice(self, key: str, allowed: Collection[Any], default: Any = None) -> Any:
@@ -179,7 +180,7 @@ class Saved:
         setting = Phrase(template, **values)
         return OutsideMatrix("uses {kind} with {setting}", kind=self.name, setting=setting)
 
-    def new(self, kind: Any = None, width: Any = None, **settings: Any) -> Any:
+    def new(self, kind: Any = None, width: Any = None, **settings: Any) -> Estimator:
         """Today's estimator with the saved settings, and the number and names of its inputs."""
         kind = kind or self.today
         for key in self.state.keys() & _METHODS:
@@ -205,7 +206,7 @@ class Saved:
             made._sklearn_output_config = {"transform": output}
         return made
 
-    def copy(self, made: Any, keys: str = "", numbers: bool = False) -> Any:
+    def copy(self, made: Estimator, keys: str = "", numbers: bool = False) -> Estimator:
         """Sets these attributes. With `numbers`, also each public one that is purely numeric."""
         for key, value in self.state.items() if numbers else ():
             numeric = isinstance(value, int | float | np.number) or (
@@ -230,13 +231,13 @@ class Saved:
         return release
 
 
-def copied(keys: str, width: str | None = None) -> Callable[[Saved], Any]:
+def copied(keys: str, width: str | None = None) -> Callable[[Saved], Estimator]:
     """A rebuilder for a class whose meaning never moved, and that only numpy computes.
 
     `width` is an attribute whose last axis runs over the inputs.
     """
 
-    def rebuild(saved: Saved) -> Any:
+    def rebuild(saved: Saved) -> Estimator:
         made = saved.new(width=saved[width].shape[-1] if width else None)
         return saved.copy(made, keys, numbers=True)
 

@@ -2,8 +2,8 @@
 
 import re
 from operator import index
-from typing import Any
 
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.files.models.records.registry import rebuilds
 from xai_desktop.files.models.records.saved import Saved
 from xai_desktop.files.models.soundness.indices import require
@@ -14,7 +14,7 @@ _WEIGHTING = ("norm", "use_idf", "smooth_idf", "sublinear_tf")
 _REPEATED_GROUP = re.compile(r"\)[*+{]")  # matching such a pattern can take for ever
 
 
-def _vectorizer(saved: Saved, **settings: Any) -> Any:
+def _vectorizer(saved: Saved, **settings: object) -> Estimator:
     saved.choice("input", ("content",))  # the others would open the files that a text names
     saved.choice("analyzer", ("word", "char", "char_wb"))
     saved.choice("strip_accents", (None, False, "ascii", "unicode"))
@@ -32,18 +32,18 @@ def _vectorizer(saved: Saved, **settings: Any) -> Any:
     return saved.new(dtype=saved.number_type(), **settings)
 
 
-def _vocabulary(saved: Saved) -> dict[Any, int]:
+def _vocabulary(saved: Saved) -> dict[str, int]:
     return {word: index(place) for word, place in saved["vocabulary_"].items()}
 
 
 @rebuilds(_TEXT, "HashingVectorizer", learns=False)
-def _hashing(saved: Saved) -> Any:
+def _hashing(saved: Saved) -> Estimator:
     require(0 < saved["n_features"] < 2**31, "its number of columns is impossible")
     return _vectorizer(saved)
 
 
 @rebuilds(_TEXT, "CountVectorizer", learns=False)
-def _counts(saved: Saved, **settings: Any) -> Any:
+def _counts(saved: Saved, **settings: object) -> Estimator:
     made = _vectorizer(saved, **settings)
     if "vocabulary_" in saved.state:
         made.vocabulary_ = _vocabulary(saved)
@@ -54,7 +54,7 @@ def _counts(saved: Saved, **settings: Any) -> Any:
 
 
 @rebuilds(_TEXT, "TfidfVectorizer")
-def _weighted_counts(saved: Saved) -> Any:
+def _weighted_counts(saved: Saved) -> Estimator:
     weights = saved.part("_tfidf")
     made = _counts(saved, **{key: getattr(weights, key) for key in _WEIGHTING})
     made._tfidf, weights.n_features_in_ = weights, len(made.vocabulary_)
@@ -62,7 +62,7 @@ def _weighted_counts(saved: Saved) -> Any:
 
 
 @rebuilds(_TEXT, "TfidfTransformer", learns=False)
-def _weights(saved: Saved) -> Any:
+def _weights(saved: Saved) -> Estimator:
     made = saved.new(norm=saved.choice("norm", ("l1", "l2", None, False)) or None)
     if "_idf_diag" in saved.state:  # until 1.5
         made.idf_ = saved["_idf_diag"].diagonal()
@@ -76,7 +76,7 @@ def _weights(saved: Saved) -> Any:
 
 
 @rebuilds(_PACKAGE, "DictVectorizer")
-def _dictionaries(saved: Saved) -> Any:
+def _dictionaries(saved: Saved) -> Estimator:
     made = saved.copy(saved.new(dtype=saved.number_type()), "feature_names_")
     made.vocabulary_ = _vocabulary(saved)
     return made

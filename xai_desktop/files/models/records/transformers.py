@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.files.models.records.record import Name, Record, uses
 from xai_desktop.files.models.records.registry import rebuilds
 from xai_desktop.files.models.records.saved import Saved, copied
@@ -32,21 +33,21 @@ rebuilds(_SELECTION, "VarianceThreshold")(copied("variances_", "variances_"))
 
 
 @rebuilds(_PREPROCESSING, "StandardScaler RobustScaler")
-def _scaler(saved: Saved) -> Any:
+def _scaler(saved: Saved) -> Estimator:
     keys = "mean_ var_ scale_" if saved.name == "StandardScaler" else "center_ scale_"
     width = next((key for key in keys.split() if saved[key] is not None), None)
     return copied(keys, width)(saved)
 
 
 @rebuilds(_PREPROCESSING, "Normalizer", learns=False)
-def _normalizer(saved: Saved) -> Any:
+def _normalizer(saved: Saved) -> Estimator:
     # Before 0.23, "max" went by the sign too.
     saved.choice("norm", ("l1", "l2", "max") if saved.release >= (0, 23) else ("l1", "l2"))
     return saved.new()
 
 
 @rebuilds(_PREPROCESSING, "PowerTransformer")
-def _power(saved: Saved) -> Any:
+def _power(saved: Saved) -> Estimator:
     made = copied("lambdas_", width="lambdas_")(saved)
     if made.standardize:
         made._scaler = saved.part("_scaler")
@@ -54,7 +55,7 @@ def _power(saved: Saved) -> Any:
 
 
 @rebuilds(_PREPROCESSING, "PolynomialFeatures")
-def _polynomial(saved: Saved) -> Any:
+def _polynomial(saved: Saved) -> Estimator:
     made = saved.new(width=saved.get("n_features_in_", "n_input_features_"))
     require(np.max(made.degree) < 100, "its degree is impossible")
     fresh = saved.new().fit(np.zeros((1, made.n_features_in_)))
@@ -65,7 +66,7 @@ def _polynomial(saved: Saved) -> Any:
 
 
 @rebuilds(_PREPROCESSING, "KBinsDiscretizer")
-def _bins(saved: Saved) -> Any:
+def _bins(saved: Saved) -> Estimator:
     made = saved.new(width=len(saved["n_bins_"]), dtype=saved.number_type())
     saved.copy(made, "n_bins_ bin_edges_")
     if saved.release < (1, 1):  # these moved each value up a little, which is moving edges down
@@ -77,7 +78,7 @@ def _bins(saved: Saved) -> Any:
 
 
 @rebuilds(_PREPROCESSING, "FunctionTransformer", learns=False)
-def _function(saved: Saved) -> Any:
+def _function(saved: Saved) -> Estimator:
     if saved["kw_args"] or saved["inv_kw_args"]:
         raise saved.outside("kw_args")
     saved.choice("feature_names_out", (None, "one-to-one"))
@@ -96,7 +97,7 @@ def _known_function(named: Any) -> Any:
     return FUNCTIONS[named.name]
 
 
-def _gap_marker(saved: Saved) -> Any:
+def _gap_marker(saved: Saved) -> Estimator:
     marker = saved.state["missing_values"]
     if type(marker) is Name and marker.module.startswith("pandas") and marker.name == "NA":
         import pandas as pd
@@ -106,13 +107,13 @@ def _gap_marker(saved: Saved) -> Any:
 
 
 @rebuilds("sklearn.impute", "MissingIndicator")
-def _indicator(saved: Saved) -> Any:
+def _indicator(saved: Saved) -> Estimator:
     made = saved.new(width=saved["_n_features"], missing_values=_gap_marker(saved))
     made._precomputed = False
     return saved.copy(made, "features_ _n_features")
 
 
-def _imputer(saved: Saved, width: int) -> Any:
+def _imputer(saved: Saved, width: int) -> Estimator:
     made = saved.new(width=width, missing_values=_gap_marker(saved))
     made.indicator_ = saved.part("indicator_") if made.add_indicator else None
     if made.add_indicator:  # it is given the mask, and not the values
@@ -121,7 +122,7 @@ def _imputer(saved: Saved, width: int) -> Any:
 
 
 @rebuilds("sklearn.impute", "SimpleImputer")
-def _simple_imputer(saved: Saved) -> Any:
+def _simple_imputer(saved: Saved) -> Estimator:
     strategy = saved.choice("strategy", ("mean", "median", "most_frequent", "constant"))
     made = saved.copy(_imputer(saved, len(saved["statistics_"])), "statistics_")
     made._fit_dtype = np.dtype(saved.get("_fit_dtype", default=made.statistics_.dtype))
@@ -132,7 +133,7 @@ def _simple_imputer(saved: Saved) -> Any:
 
 
 @rebuilds("sklearn.impute", "KNNImputer")
-def _neighbours_imputer(saved: Saved) -> Any:
+def _neighbours_imputer(saved: Saved) -> Estimator:
     saved.choice("metric", ("nan_euclidean",))
     saved.choice("weights", ("uniform", "distance"))
     made = saved.copy(_imputer(saved, saved["_fit_X"].shape[1]), "_fit_X _mask_fit_X")
@@ -141,7 +142,7 @@ def _neighbours_imputer(saved: Saved) -> Any:
 
 
 @rebuilds("sklearn.impute", "IterativeImputer")
-def _iterative_imputer(saved: Saved) -> Any:
+def _iterative_imputer(saved: Saved) -> Estimator:
     import_module("sklearn.experimental.enable_iterative_imputer")
     from sklearn.impute._iterative import _ImputerTriplet
 
@@ -163,13 +164,13 @@ def _iterative_imputer(saved: Saved) -> Any:
 
 
 @rebuilds(_SELECTION, "SequentialFeatureSelector")
-def _stepwise(saved: Saved) -> Any:
+def _stepwise(saved: Saved) -> Estimator:
     made = saved.new(width=len(saved["support_"]), estimator=saved.part("estimator"))
     return saved.copy(made, "support_ n_features_to_select_")
 
 
 @rebuilds(_SELECTION, "RFE RFECV")
-def _elimination(saved: Saved) -> Any:
+def _elimination(saved: Saved) -> Estimator:
     inner = saved.part("estimator_")
     made = saved.new(width=len(saved["support_"]), estimator=inner, importance_getter="auto")
     made.estimator_ = inner
@@ -177,7 +178,7 @@ def _elimination(saved: Saved) -> Any:
 
 
 @rebuilds(_SELECTION, "SelectFromModel", learns=False)
-def _by_importance(saved: Saved) -> Any:
+def _by_importance(saved: Saved) -> Estimator:
     """It chooses its columns anew at each call, by rules that have grown."""
     saved.choice("importance_getter", ("auto",), "auto")
     if not saved.choice("prefit", (False, True)) and not saved.fitted:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from xai_desktop.engine.adapters.steps import is_a
+from xai_desktop.engine.protocols import Batch, Estimator
 from xai_desktop.files.models.records.record import Record
 from xai_desktop.files.models.records.registry import rebuilds
 from xai_desktop.files.models.records.saved import Saved
@@ -26,7 +27,7 @@ def width_of(saved: Saved) -> Any:
 
 @rebuilds("sklearn.tree", "DecisionTreeClassifier DecisionTreeRegressor")
 @rebuilds("sklearn.tree", "ExtraTreeClassifier ExtraTreeRegressor")
-def _decision_tree(saved: Saved) -> Any:
+def _decision_tree(saved: Saved) -> Estimator:
     made = _of_one_outcome(saved, saved.state["tree_"].args[0])
     made.tree_ = _tree(saved, made.n_features_in_, getattr(made, "n_classes_", None))
     saved.copy(made, "max_features_")
@@ -35,7 +36,7 @@ def _decision_tree(saved: Saved) -> Any:
     return made
 
 
-def _of_one_outcome(saved: Saved, width: Any, kind: Any = None) -> Any:
+def _of_one_outcome(saved: Saved, width: Any, kind: Any = None) -> Estimator:
     saved.choice("n_outputs_", (1,))
     if saved.get("is_categorical_") is not None:
         raise saved.outside("categorical_features")
@@ -91,7 +92,7 @@ def _took_gaps(saved: Saved) -> bool:
     return plain and release >= ((1, 3) if splitter == "best" else (1, 6))
 
 
-def _never(rows: Any) -> bool:
+def _never(rows: Batch) -> bool:
     return False
 
 
@@ -105,7 +106,7 @@ def _trees(saved: Saved, records: Any, width: int | None) -> list[Any]:
 
 
 @rebuilds(_ENSEMBLE, _FORESTS)
-def _forest(saved: Saved, kind: Any = None) -> Any:
+def _forest(saved: Saved, kind: Any = None) -> Estimator:
     made = _of_one_outcome(saved, width_of(saved), kind)
     made.estimators_ = _trees(saved, saved.state["estimators_"], made.n_features_in_)
     made.estimator_, made.n_estimators = made.estimator, len(made.estimators_)
@@ -116,14 +117,14 @@ def _forest(saved: Saved, kind: Any = None) -> Any:
 
 
 @rebuilds("imblearn.ensemble", "BalancedRandomForestClassifier")
-def _balanced_forest(saved: Saved) -> Any:
+def _balanced_forest(saved: Saved) -> Estimator:
     from sklearn.ensemble import RandomForestClassifier
 
     return _forest(saved, RandomForestClassifier) if saved.fitted else RandomForestClassifier()
 
 
 @rebuilds(_ENSEMBLE, "IsolationForest")
-def _isolation(saved: Saved) -> Any:
+def _isolation(saved: Saved) -> Estimator:
     from sklearn.ensemble._iforest import _average_path_length
 
     from xai_desktop.files.models.records.former_ensembles import IsolationForest
@@ -138,7 +139,7 @@ def _isolation(saved: Saved) -> Any:
 
 
 @rebuilds(_ENSEMBLE, "GradientBoostingClassifier GradientBoostingRegressor")
-def _gradient_boosting(saved: Saved) -> Any:
+def _gradient_boosting(saved: Saved) -> Estimator:
     made = saved.new(width=width_of(saved), loss=RENAMED.get(saved["loss"], saved["loss"]))
     if type(saved.state["init"]) is Record:
         raise saved.outside("a model of its own to start from")

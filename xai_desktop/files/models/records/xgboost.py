@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from xai_desktop.engine.protocols import Batch, Estimator
 from xai_desktop.files.models.errors import Unsound
 from xai_desktop.files.models.records import xgboost_binary
 from xai_desktop.files.models.records.record import OutsideMatrix
@@ -26,7 +27,7 @@ _CATEGORY_KEYS = ("split_type", "categories")
 
 
 @rebuilds("xgboost", "Booster")
-def _booster(saved: Saved) -> Any:
+def _booster(saved: Saved) -> object:
     import xgboost
 
     content = memoryview(saved["handle"]).tobytes()
@@ -100,7 +101,7 @@ def _modernise(saved: Saved, forest: dict[str, Any], settings: dict[str, Any]) -
 
 
 @rebuilds("xgboost", "XGBClassifier XGBRegressor XGBRFClassifier XGBRFRegressor")
-def _estimator(saved: Saved) -> Any:
+def _estimator(saved: Saved) -> Estimator:
     if saved.state.get("_Booster") is None:
         return saved.today()
     saved.choice("objective", (*OBJECTIVES, "reg:linear"))
@@ -124,5 +125,5 @@ def _with_labels(kind: type) -> type:
     return type(kind.__name__, (kind,), {"classes_": property(lambda self: self.labels)})
 
 
-def _label_of(model: Any, rows: Any) -> Any:
+def _label_of(model: Any, rows: Batch) -> Any:
     return model.labels[type(model).predict(model, rows)]

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from xai_desktop.engine.adapters.steps import is_a, library_of
+from xai_desktop.engine.protocols import Estimator
 from xai_desktop.files.models.soundness.indices import check_tree, require, within
 
 
-def check_sklearn(model: Any) -> None:
+def check_sklearn(model: Estimator) -> None:
     waiting: list[tuple[Any, Any]] = [(model, 0)]  # each with the number of columns it is given
     seen = {}  # holds the objects too, so that no id is used again
     while waiting:
@@ -26,7 +27,7 @@ def check_sklearn(model: Any) -> None:
         ]
 
 
-def _members(thing: Any) -> list[Any]:
+def _members(thing: Estimator) -> list[Any]:
     if isinstance(thing, dict):
         return list(thing.values())
     if isinstance(thing, np.ndarray):
@@ -40,7 +41,7 @@ def _members(thing: Any) -> list[Any]:
     return members
 
 
-def _check(thing: Any, width: int) -> None:
+def _check(thing: Estimator, width: int) -> None:
     if is_a(thing, "Tree"):
         left = thing.children_left
         check_tree(left != -1, left, thing.children_right, thing.feature, width)
@@ -63,7 +64,7 @@ def _check(thing: Any, width: int) -> None:
         require(len(set(thing.classes_)) == len(thing.classes_), "it lists a label twice")
 
 
-def _check_start(boosting: Any) -> None:
+def _check_start(boosting: Estimator) -> None:
     """Each stage adds to the columns of the first guess."""
     outputs = boosting.estimators_.shape[1]
     if is_a(boosting.init_, "DummyClassifier"):
@@ -74,7 +75,7 @@ def _check_start(boosting: Any) -> None:
     require(boosting.n_trees_per_iteration_ == outputs, "a class has no first guess")
 
 
-def _check_support_vectors(machine: Any) -> None:
+def _check_support_vectors(machine: Estimator) -> None:
     count, classes = len(machine.support_), len(machine._n_support)
     pairs, weights = classes * (classes - 1) // 2, machine._dual_coef_
     sound = (
@@ -94,7 +95,7 @@ def _check_support_vectors(machine: Any) -> None:
     require(sound, "its support vectors do not match their weights")
 
 
-def _check_histogram_tree(tree: Any, width: int) -> None:
+def _check_histogram_tree(tree: Estimator, width: int) -> None:
     nodes, bitsets = tree.nodes, tree.raw_left_cat_bitsets
     splits = nodes["is_leaf"] == 0
     check_tree(splits, nodes["left"], nodes["right"], nodes["feature_idx"], width)
@@ -103,7 +104,7 @@ def _check_histogram_tree(tree: Any, width: int) -> None:
     require(fits, "a tree points outside its categories")
 
 
-def _check_search_tree(tree: Any) -> None:
+def _check_search_tree(tree: Estimator) -> None:
     data, order, nodes, bounds = map(np.asarray, tree.get_arrays())
     inner = np.flatnonzero(nodes["is_leaf"] == 0)
     layers = 2 if is_a(tree, "KDTree") else 1
