@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
 
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import replacing
@@ -96,7 +97,7 @@ def _write_xlsx(chunks: Iterator[pd.DataFrame], path: Path) -> None:
             sheet.row_data_fh.close()
 
 
-def _fill_sheet(sheet: Any, chunks: Iterator[pd.DataFrame], bold: Any) -> None:
+def _fill_sheet(sheet: Worksheet, chunks: Iterator[pd.DataFrame], bold: Format) -> None:
     sheet.freeze_panes(1, 0)
     sheet.set_row(0, None, bold)
     written = 0
@@ -114,7 +115,7 @@ def _fill_sheet(sheet: Any, chunks: Iterator[pd.DataFrame], bold: Any) -> None:
         written += len(chunk)
 
 
-def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
+def _write_cell(sheet: Worksheet, row: int, column: int, value: object) -> None:
     if isinstance(value, bool | np.bool_):
         sheet.write_boolean(row, column, bool(value))
     elif isinstance(value, float | np.floating) and math.isfinite(value):
@@ -129,7 +130,7 @@ def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
         _write_text(sheet, row, column, str(value))
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+def _write_text(sheet: Worksheet, row: int, column: int, text: str) -> None:
     if len(text) > _XLSX_CHARACTERS:
         raise _too_big_for_excel("{most:,} characters in a cell", most=_XLSX_CHARACTERS)
     if text.startswith("<r>"):  # xlsxwriter would pass it through as rich-text markup

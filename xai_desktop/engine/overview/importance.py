@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 from sklearn.dummy import DummyRegressor
 from sklearn.inspection import permutation_importance
 
-from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.domains.fast_path import FastPath
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.estimates import Estimate, mean_of
@@ -54,7 +54,7 @@ def permutation_steps(
     # scikit-learn shuffles row numbers, one repeat a call: joined columns then move together, and
     # the work can stop between model calls.
     def drop(group: Sequence[int], seed: int) -> float:
-        def score(_estimator: Any, order: Any, _truth: Any) -> float:
+        def score(_estimator: object, order: Ints, _truth: Floats) -> float:
             if np.array_equal(order, positions):
                 return unshuffled
             mixed = cells.copy()
@@ -73,7 +73,7 @@ def permutation_steps(
     yield Permuted(name, len(cells), tuple(filter(None, map(mean_of, drops))))
 
 
-def auc(scores: Floats, positive: Any) -> float:
+def auc(scores: Floats, positive: Mask) -> float:
     count = int(positive.sum())
     wins = rankdata(scores)[positive].sum() - count * (count + 1) / 2
     return float(wins / (count * (len(scores) - count)))
@@ -90,11 +90,14 @@ def _scoring(fast: FastPath, truth: Floats) -> tuple[str, Callable[[Floats], flo
 
 
 def measures(
-    effects: Effects, trees: Any, permuted: Permuted | None, no_permutation: str = ""
+    effects: Effects,
+    trees: Any,
+    permuted: Permuted | None,
+    no_permutation: str = "",
 ) -> list[Measure]:
     """`trees` is a tree model's `Importances`, or None."""
 
-    def summed(values: Any) -> Floats | None:
+    def summed(values: Floats | Ints | None) -> Floats | None:
         if values is None:
             return None
         return np.array([values[group].sum() for group in effects.groups], dtype=np.float64)
