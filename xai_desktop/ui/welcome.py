@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLabel, QScrollArea,
 from xai_desktop.examples import CATALOG, CatalogEntry
 from xai_desktop.ui.theme import GRID, app_icon, font, icon, theme
 from xai_desktop.ui.widgets import Label, button, column, row, tooltip
+from xai_desktop.ui.widgets.frames import holder
 from xai_desktop.ui.widgets.layout import discard
 from xai_desktop.workspace.state import Source
 from xai_desktop.workspace.status import Status
@@ -17,7 +18,7 @@ from xai_desktop.workspace.status import Status
 _INVITATION = "Drop a model and its data here, or their folder"
 _FORMATS = "scikit-learn, XGBoost, LightGBM, CatBoost, statsmodels, Keras or ONNX, with its scaler."
 _NO_MODEL = "No model? A table, labelled texts or a folder of pictures will train a stand-in."
-_OWN = "Your photo or sentence", "No model needed: pick a ready-made one."
+_CUSTOM = "Your photo or sentence", "No model needed: pick a ready-made one."
 _WIDTH = 840
 _MOST_RECENT = 3
 _ICONS = {
@@ -105,12 +106,10 @@ class WelcomePage(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.drop_zone = DropZone()
         self.examples = {entry.name: self._example_tile(entry) for entry in CATALOG}
-        self.custom_input = _offer_tile("camera", *_OWN)
+        self.custom_input = _offer_tile("camera", *_CUSTOM)
         self.recent: list[Tile] = []
         self._recent_title = Label("Recent", "strong", "muted")
         self._recent_grid = _grid([])
-        page = QWidget()
-        page.setMaximumWidth(_WIDTH)
         layout = column(_masthead(), spacing=GRID)
         for gap, item in ((3, self.drop_zone), (2, Label("Or try an example", "strong", "muted"))):
             layout.addSpacing(gap * GRID)
@@ -119,12 +118,10 @@ class WelcomePage(QScrollArea):
         layout.addSpacing(2 * GRID)
         layout.addWidget(self._recent_title)
         layout.addLayout(self._recent_grid)
-        page.setLayout(layout)
-        centred = row(None, page, None)
-        centred.setStretch(1, 100)
-        holder = QWidget()
-        holder.setLayout(column(None, centred, None, margins=2 * GRID))
-        self.setWidget(holder)
+        page = holder(layout)
+        page.setMaximumWidth(_WIDTH)
+        centred = row(None, (page, 100), None)
+        self.setWidget(holder(column(None, centred, None, margins=2 * GRID)))
 
     def show_recent(self, sources: Sequence[Source]) -> None:
         for old in self.recent:
@@ -170,11 +167,8 @@ def _masthead() -> QWidget:
         wrap=True,
     )
     promise.setFont(font("body", 1.08))
-    line = row(logo, column(None, title, promise, None, spacing=2), spacing=2 * GRID)
-    line.setStretch(1, 1)
-    masthead = QWidget()
-    masthead.setLayout(line)
-    return masthead
+    words = column(None, title, promise, None, spacing=2)
+    return holder(row(logo, (words, 1), spacing=2 * GRID))
 
 
 def _grid(tiles: Sequence[Tile], across: int = 3) -> QGridLayout:

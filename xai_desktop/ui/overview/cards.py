@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
 from xai_desktop.engine.overview.findings import Finding
+from xai_desktop.engine.results import doubt_in
 from xai_desktop.tasks import Task
 from xai_desktop.ui.charts.share import ShareButton
 from xai_desktop.ui.overview.charts.base import OverviewChart
 from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import Badge, Label, button, column, row
 from xai_desktop.ui.widgets.card import Card
+from xai_desktop.ui.widgets.frames import Replaceable, framed, scrolled
+from xai_desktop.workspace.pairing import Pairing
 
 _GRAVITY = {"bad": "Serious", "warn": "Check", "muted": "Note", "good": "Good"}
 
@@ -51,15 +53,18 @@ class ChartCard(Card):
         self.body.addWidget(chart, 1)
         self.body.addWidget(self.note)
         self.absent = self._problem = ""
+        self._applies = True
 
-    def present(self, result: Any, task: Task | None, absent: str = "") -> None:
+    def present(self, result: object, task: Task | None, absent: str = "") -> None:
         """`absent` says why there is no result and none is coming."""
+        if not self._applies:
+            return
         working = task is not None and not task.done
         self.set_progress(task.progress if task and working and task.progress else None)
         problem = task.problem if task else ""
         if problem != self._problem:
             self._problem = problem
-            self.message.show_message(problem, "error") if problem else self.message.clear()
+            self.message.show_message(problem, "error")
         self.absent = "" if result is not None else problem or absent
         # The last chart stays, dimmed, until its replacement arrives.
         replacing = result is None and not self.absent and self.chart.result is not None
@@ -70,7 +75,11 @@ class ChartCard(Card):
             self.chart.show_result(result)
             self.note.setText("" if result is None else self.chart.note())
 
-    def clear(self) -> None:
+    def reset(self, pairing: Pairing) -> None:
+        if self.chart.only_for:
+            self._applies = self.chart.only_for == pairing.kind
+            self.setVisible(self._applies)
+        self.chart.doubt = doubt_in(pairing.notices)
         self.chart.clear()
         self.note.clear()
         self.notices.set_notices(())
@@ -84,32 +93,23 @@ class FindingsCard(Card):
         super().__init__("Findings", "what to know before trusting it", term="findings")
         self.findings: list[Finding] = []
         self.note = Label("", "caption", "faint", wrap=True)
-        self._scroll = QScrollArea(widgetResizable=True)
-        self._scroll.setAccessibleName("Findings")
-        self._scroll.setProperty("kind", "list")
-        self._scroll.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.body.addWidget(self._scroll, 1)
+        self._list = Replaceable()
+        area = scrolled(column(self._list, None, spacing=0), "Findings")
+        area.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.body.addWidget(area, 1)
         self.body.addWidget(self.note)
 
     def present(self, findings: list[Finding], note: str) -> None:
         self.note.setText(note)
         self.note.setVisible(bool(note))
         findings = sorted(findings, key=lambda each: list(_GRAVITY).index(each.tone))
-        if findings == self.findings:
-            return
-        self.findings, content = findings, QWidget()
-        content.setLayout(column(*map(self._entry, findings), None, margins=(0, 4, 0, 0)))
-        if old := self._scroll.takeWidget():
-            old.setParent(self)  # one of its buttons may be what led here
-            old.deleteLater()
-        self._scroll.setWidget(content)
+        if findings != self.findings:
+            self.findings = findings
+            self._list.hold(column(*map(self._entry, findings), margins=(0, 4, 0, 0)))
 
     def _entry(self, finding: Finding) -> QWidget:
-        well = QFrame()
-        well.setProperty("kind", "well")
-        top = row(Badge(_GRAVITY[finding.tone], finding.tone), spacing=6)
-        top.addWidget(Label(finding.title, "strong", wrap=True), 1)
+        title = Label(finding.title, "strong", wrap=True)
+        top = row(Badge(_GRAVITY[finding.tone], finding.tone), (title, 1), spacing=6)
         if finding.join:
             top.addWidget(
                 button("Join", partial(self.join_requested.emit, finding.join), kind="quiet")
@@ -118,5 +118,4 @@ class FindingsCard(Card):
             show = partial(self.players_chosen.emit, finding.player, None)
             top.addWidget(button("Show", show, kind="quiet"))
         text = Label(finding.text, "small", "muted", wrap=True)
-        well.setLayout(column(top, text, spacing=4, margins=10))
-        return well
+        return framed("well", column(top, text, spacing=4, margins=10))

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget
 
 from xai_desktop.engine.arrays import Ints
@@ -25,11 +25,9 @@ from xai_desktop.ui.widgets.save_dialog import ask_for_path
 from xai_desktop.wording import cell
 from xai_desktop.workspace.commands import JoinColumns, SetCase
 from xai_desktop.workspace.overview.exporting import Exporting
+from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.status import Status
 from xai_desktop.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from xai_desktop.workspace.pairing import Pairing
 
 _FILTERS = {"Excel workbook (*.xlsx)": ".xlsx", "CSV (*.csv)": ".csv"}
 _SLOW = "This model is slow, so the rest works on small samples, and may take several minutes."
@@ -71,9 +69,8 @@ class OverviewView(View):
         for page in self.pages:
             self._stack.addWidget(page)
         top = row(self.switch, self._hint, None, row(self.target, self.export), spacing=2 * GRID)
-        layout = column(top, self.slow_note, self.news, margins=(GRID, 4, GRID, 0))
-        layout.addWidget(self._stack, 1)
-        self.setLayout(layout)
+        parts = top, self.slow_note, self.news, (self._stack, 1)
+        self.setLayout(column(*parts, margins=(GRID, 4, GRID, 0)))
         self._connect()
 
     def status(self) -> Status:
@@ -131,10 +128,10 @@ class OverviewView(View):
             if self.exporting.status:
                 self.news.clear()
 
-    def showEvent(self, event: Any) -> None:
+    def showEvent(self, event: QShowEvent) -> None:
         self._activate()
 
-    def hideEvent(self, event: Any) -> None:
+    def hideEvent(self, event: QHideEvent) -> None:
         self.work.set_active(self._report is not None)
 
     def _connect(self) -> None:
@@ -169,11 +166,11 @@ class OverviewView(View):
             for page in pages:
                 page.reset(pairing)
             self.switch.set_choices((page, page.title) for page in pages)
-            self.sheet_action.setVisible(pairing.kind == "table")
+            self.sheet_action.setVisible(self.effects in pages)
             self.show_page(self.summary)
         self.work.set_active(True)
 
-    def _pages_of(self, pairing: "Pairing") -> list[Page]:
+    def _pages_of(self, pairing: Pairing) -> list[Page]:
         return [page for page in self.pages if pairing.kind in page.kinds]
 
     def _refresh(self) -> None:
@@ -223,7 +220,7 @@ class OverviewView(View):
         self.show_page(self.effects)
 
     def _compare(self, rows: Ints) -> None:
-        if self._pairing and self._pairing.kind == "table":
+        if self._pairing and self._pairing.kind in self.groups.kinds:
             self.groups.lasso(rows)
             self.show_page(self.groups)
 

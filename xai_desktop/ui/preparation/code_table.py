@@ -1,7 +1,6 @@
 """The number that each value of a column is given as."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor
@@ -45,7 +44,7 @@ class _Codes(TitledTable):
         usual = super().flags(index)
         return usual | Qt.ItemFlag.ItemIsEditable if editable else usual
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | QColor | None:
         level = self._levels[index.row()] if index.row() < len(self._levels) else None
         code = "" if level is None else self.texts[level]
         if role == Qt.ItemDataRole.EditRole:
@@ -61,7 +60,7 @@ class _Codes(TitledTable):
         rows = f"{self._counts.get(level, 0):,}" if self._counts else ""
         return ("a gap" if level == GAP else level, rows, code or "none")[index.column()]
 
-    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+    def setData(self, index: Index, value: object, role: int = Qt.ItemDataRole.EditRole) -> bool:
         text, at = str(value).strip(), index.row()
         if at < len(self._levels) and text != self.texts[self._levels[at]]:
             self.texts[self._levels[at]] = text

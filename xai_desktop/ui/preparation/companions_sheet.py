@@ -12,9 +12,10 @@ from xai_desktop.engine.preparation.companions import Companion
 from xai_desktop.ui.jobs import listen
 from xai_desktop.ui.opening.questions import open_once
 from xai_desktop.ui.preparation.dialogs import StepInputsDialog
-from xai_desktop.ui.preparation.parts import Replaceable, hint, scrolled
+from xai_desktop.ui.preparation.parts import hint
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import IconButton, Label, button, column, row
+from xai_desktop.ui.widgets.frames import Replaceable, framed, scrolled
 from xai_desktop.workspace.opener import Opener
 from xai_desktop.workspace.preparing import companions
 from xai_desktop.workspace.preparing.drafting import Drafting
@@ -32,8 +33,7 @@ class CompanionsSheet(QWidget):
         self._shown: object = None
         self.add = button("Add a file…", choose.trigger, icon_name="plus")
         self._list = Replaceable()
-        top = row(hint(_ABOUT), self.add, spacing=2 * GRID)
-        top.setStretch(0, 1)
+        top = row((hint(_ABOUT), 1), self.add, spacing=2 * GRID)
         self.setLayout(
             column(scrolled(column(top, self._list, None, spacing=12, margins=(0, GRID, 4, 0))))
         )
@@ -67,9 +67,9 @@ class CompanionsSheet(QWidget):
                 ask = partial(self._ask_inputs, companion, step)
                 tools.append(button("Its inputs…", lambda: ask(), kind="quiet"))
             if step and step != draft.steps[0]:
-                tools.append(earlier := IconButton("arrow-up", f"Use {companion.name} earlier"))
-                earlier.clicked.connect(
-                    lambda: self._drafting.edit(partial(companions.earlier, step=step))
+                move = partial(self._drafting.edit, partial(companions.earlier, step=step))
+                tools.append(
+                    IconButton("arrow-up", f"Use {companion.name} earlier", lambda: move())
                 )
             tools.append(used)
         if file := companions.file_of(draft, companion):
@@ -93,9 +93,8 @@ class CompanionsSheet(QWidget):
         return _row(Path(file).name, "Not in use.", add)
 
     def _remover(self, file: str) -> IconButton:
-        made = IconButton("trash", f"Remove {Path(file).name}")
-        made.clicked.connect(lambda: self._opener.remove_companion(file))
-        return made
+        name = f"Remove {Path(file).name}"
+        return IconButton("trash", name, lambda: self._opener.remove_companion(file))
 
     def _use(self, companion: Companion, used: bool) -> None:
         draft = self._drafting.draft
@@ -120,10 +119,5 @@ class CompanionsSheet(QWidget):
 
 
 def _row(title: str, about: str, *tools: QWidget | QLayout) -> QFrame:
-    made = QFrame()
-    made.setProperty("kind", "well")
     words = column(Label(title, "strong", elide=True), hint(about), spacing=2)
-    line = row(words, *tools, margins=(12, GRID, GRID, GRID))
-    line.setStretch(0, 1)
-    made.setLayout(line)
-    return made
+    return framed("well", row((words, 1), *tools, margins=(12, GRID, GRID, GRID)))

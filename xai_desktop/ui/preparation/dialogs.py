@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QCheckBox,
     QListWidget,
-    QListWidgetItem,
     QSpinBox,
     QWidget,
 )
@@ -38,12 +37,8 @@ class _PickDialog(QuestionDialog):
         self.list.itemChanged.connect(self._count)
         self.all = button("All", lambda: self.tick(self._names()), kind="quiet")
         self.none = button("None", lambda: self.tick(()), kind="quiet")
-        self.up, self.down = (
-            IconButton("arrow-up", "Move up"),
-            IconButton("arrow-down", "Move down"),
-        )
-        self.up.clicked.connect(lambda: self._shift(-1))
-        self.down.clicked.connect(lambda: self._shift(1))
+        self.up = IconButton("arrow-up", "Move up", lambda: self._shift(-1))
+        self.down = IconButton("arrow-down", "Move down", lambda: self._shift(1))
         tools = row(self.count, None, self.all, self.none, self.up, self.down, spacing=0)
         self._content = column(tools, self.list, spacing=4)
 
@@ -53,15 +48,13 @@ class _PickDialog(QuestionDialog):
 
     def tick(self, names: Iterable[str]) -> None:
         wanted, states = set(names), Qt.CheckState
-        self.list.blockSignals(True)
-        for item in map(self.list.item, range(self.list.count())):
-            item.setCheckState(states.Checked if item.text() in wanted else states.Unchecked)
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            for item in map(self.list.item, range(self.list.count())):
+                item.setCheckState(states.Checked if item.text() in wanted else states.Unchecked)
         self._count()
 
     def _offer(self, names: Iterable[str], ticked: Iterable[str]) -> None:
-        for name in names:
-            self.list.addItem(QListWidgetItem(name))
+        self.list.addItems(list(names))
         self.tick(ticked)
         self.set_content(self._content, _WIDTH)
 
@@ -90,9 +83,8 @@ class AddColumnsDialog(_PickDialog):
         super().__init__("Add columns of the data", why, "Add", parent)
         self.coding = ChoiceBox("How columns of text are given")
         self.coding.offer(_CODINGS, "codes")
-        texts = row(Label("Columns of text", "small", "muted"), self.coding, margins=(0, 8, 0, 0))
-        texts.setStretch(1, 1)
-        self._content.addLayout(texts)
+        label = Label("Columns of text", "small", "muted")
+        self._content.addLayout(row(label, (self.coding, 1), margins=(0, 8, 0, 0)))
         self._offer(draft.table.columns, ())
         self.accepted.connect(lambda: self.chosen.emit(self.ticked(), self.coding.currentData()))
 
@@ -149,8 +141,8 @@ class StepInputsDialog(_PickDialog):
         super().__init__("Which inputs does it take?", why, "Use these", parent)
         self._width = width
         names = draft.preparation.names
-        own = [name for name in step.inputs if name in names]
-        self._offer(dict.fromkeys([*own, *names]), own or names * (width == len(names)))
+        taken = [name for name in step.inputs if name in names]
+        self._offer(dict.fromkeys([*taken, *names]), taken or names * (width == len(names)))
         self.accepted.connect(lambda: self.chosen.emit(self.ticked()))
 
     def _is_enough(self, count: int) -> bool:

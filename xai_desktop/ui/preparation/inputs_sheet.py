@@ -41,20 +41,17 @@ class InputsSheet(QWidget):
         self.filter.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
         self.subset = Segmented("Which inputs", [(False, "All"), (True, "To check")])
         self.add, menu = menu_button("Add", "Add inputs")
-        self.add_one = menu.addAction("An input", self._add_line)
-        self.add_many = menu.addAction("Columns of the data…", self._ask_for_columns)
-        self.up = IconButton("arrow-up", "Move up (Alt+Up)")
-        self.down = IconButton("arrow-down", "Move down (Alt+Down)")
-        self.remove = IconButton("trash", "Remove (Delete)")
+        menu.addAction("An input", self._add_line)
+        menu.addAction("Columns of the data…", self._ask_for_columns)
+        self.up = IconButton("arrow-up", "Move up (Alt+Up)", lambda: self._move_by(-1))
+        self.down = IconButton("arrow-down", "Move down (Alt+Down)", lambda: self._move_by(1))
+        self.remove = IconButton("trash", "Remove (Delete)", self._remove)
         self.summary = hint()
         self._lay_out()
 
         self.filter.textChanged.connect(self._refilter)
         self.subset.changed.connect(self._refilter)
         self.table.selectionModel().selectionChanged.connect(self._follow_selection)
-        self.up.clicked.connect(lambda: self.move_to(self.selected[0] - 1))
-        self.down.clicked.connect(lambda: self.move_to(self.selected[0] + 1))
-        self.remove.clicked.connect(self._remove)
         for keys, tool in (("Alt+Up", self.up), ("Alt+Down", self.down), ("Del", self.remove)):
             shortcut = QShortcut(QKeySequence(keys), self.table, tool.click)
             shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
@@ -92,6 +89,9 @@ class InputsSheet(QWidget):
         place = min(max(place, 0), len(self._drafting.draft.lines) - len(places))
         self.selected = list(range(place, place + len(places)))
         self._drafting.edit(lambda draft: draft.moved(places, place))
+
+    def _move_by(self, places: int) -> None:
+        self.move_to(self.selected[0] + places)
 
     def _lay_out(self) -> None:
         table = self.table

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QBoxLayout, QLayout, QLineEdit, QMenu, QSpinBox, QWidget
+from PySide6.QtWidgets import QBoxLayout, QLineEdit, QMenu, QSpinBox, QWidget
 
 from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.formula import bracketed
@@ -18,14 +18,15 @@ from xai_desktop.ui.preparation.formula_box import FormulaBox
 from xai_desktop.ui.preparation.line_list import standing
 from xai_desktop.ui.preparation.parts import (
     ChoiceBox,
+    TypingFaults,
     entry,
     fill_menu,
     hint,
     menu_button,
-    scrolled,
 )
-from xai_desktop.ui.theme import restyle
-from xai_desktop.ui.widgets import Badge, InlineMessage, Label, Segmented, button, column, row
+from xai_desktop.ui.widgets import Badge, Label, Segmented, button, column, row
+from xai_desktop.ui.widgets.frames import holder, scrolled
+from xai_desktop.ui.widgets.layout import Item
 from xai_desktop.workspace.preparing import usual
 from xai_desktop.workspace.preparing.draft import Draft
 from xai_desktop.workspace.preparing.drafting import Drafting
@@ -39,21 +40,21 @@ from xai_desktop.workspace.preparing.typed import (
     typed_number,
 )
 
+Reader = Callable[[str], dict[str, object]]  # from what is typed to fields of a line
+T = TypeVar("T")
 _ORIGINS = (("column", "A column"), ("formula", "A formula"))
 _FORMS = (("plain", "As it is"), ("dummy", "1 or 0"), ("codes", "A code table"))
 
 
 class LineEditor(QWidget):
     move_requested = Signal(int)
-    faults_changed = Signal()
 
     def __init__(self, drafting: Drafting) -> None:
         super().__init__()
         self._drafting = drafting
-        self.faults: dict[QWidget, str] = {}  # of what is typed, and so is not in the draft
         self._places: list[int] = []
         self._draft: Draft | None = None  # the one that the fields show
-        self._typing, self._levels = False, usual.Levels()
+        self._levels = usual.Levels()
         self.title, self.badge, self.why = Label("", "heading", elide=True), Badge(), hint()
         self.accept = button("This is right", self._accept, kind="quiet", icon_name="check")
         self.name, self.place = entry("The input's name"), QSpinBox()
@@ -76,7 +77,7 @@ class LineEditor(QWidget):
         fill_menu(scalings, usual.SCALINGS, partial(self._use, usual.scaled))
         for menu in (fills, scalings):
             self._offer_rows(menu)
-        self.fault, self.message = Label("", "small", "bad", wrap=True), InlineMessage()
+        self.fault, self.message = Label("", "small", "bad", wrap=True), TypingFaults()
         self._lay_out()
         self._connect()
 
@@ -93,9 +94,8 @@ class LineEditor(QWidget):
         self._show_head(lines)
         if len(lines) == 1:
             self._find_levels(lines[0])
-        if not self._typing:
-            for widget in list(self.faults):
-                self._set_fault(widget, "")
+        if not self.message.typing:
+            self.message.forget()
             if len(lines) == 1:
                 self._fill_in(lines[0])
 
@@ -110,9 +110,7 @@ class LineEditor(QWidget):
 
     def _lay_out(self) -> None:
         self._dummy = _group(_labelled("1 if it is", self.level))
-        others = _labelled("Other values", self.other)
-        others.addWidget(self.codings)
-        self._coded = _group(self.codes, others)
+        self._coded = _group(self.codes, _labelled("Other values", self.other, self.codings))
         self._origin = _group(
             row(Label("Made from", "strong"), None, self.origin), self.column, self.formula
         )
@@ -122,9 +120,7 @@ class LineEditor(QWidget):
         self._gap_fields = _group(
             _labelled("Also gaps", self.missing), _labelled("Fill with", self.fill)
         )
-        amounts = _labelled("Subtract", self.center)
-        amounts.addWidget(Label("÷", tone="muted"))
-        amounts.addWidget(self.scale, 1)
+        amounts = _labelled("Subtract", self.center, Label("÷", tone="muted"), (self.scale, 1))
         self._scale_fields = _group(amounts)
         self._steps = _group(
             column(row(Label("Gaps", "strong"), None, self.fills), self._gap_fields, spacing=2),
@@ -133,9 +129,7 @@ class LineEditor(QWidget):
             ),
             spacing=12,
         )
-        named = _labelled("Name", self.name)
-        named.addWidget(Label("Place", "small", "muted"))
-        named.addWidget(self.place)
+        named = _labelled("Name", self.name, Label("Place", "small", "muted"), self.place)
         self._naming = _group(named)
         top = row(self.title, self.badge, None, self.accept, spacing=6)
         top.addStrut(24)
@@ -150,13 +144,13 @@ class LineEditor(QWidget):
         self.setLayout(column(scrolled(form), self.message))
 
     def _connect(self) -> None:
-        def number(name: str, blank: float | None) -> Callable[[str], dict[str, Any]]:
+        def number(name: str, blank: float | None) -> Reader:
             return lambda text: {name: typed_number(text, blank)}
 
-        def cells(name: str, read: Any) -> Callable[[str], dict[str, Any]]:
+        def cells(name: str, read: Callable[[Draft, Input, str], object]) -> Reader:
             return lambda text: {name: read(self._drafting.draft, self._line, text)}
 
-        fields: dict[QLineEdit, Callable[[str], dict[str, Any]]] = {
+        fields: dict[QLineEdit, Reader] = {
             self.name: lambda text: {"name": text.strip()},
             self.other: number("other", None),
             self.center: number("center", 0.0),
@@ -233,12 +227,12 @@ class LineEditor(QWidget):
         self.formula.setVisible(origin == "formula")
 
     def _find_levels(self, line: Input) -> None:
-        if self._typing and self.focusWidget() in (self.level, self.codes, self.other):
+        if self.message.typing and self.focusWidget() in (self.level, self.codes, self.other):
             return
 
         def arrive(levels: usual.Levels) -> None:
             self._levels = levels
-            if len(self._places) == 1 and not self.faults:
+            if len(self._places) == 1 and not self.message.faults:
                 self._show_levels(self._line)
 
         self._levels = usual.Levels()
@@ -259,36 +253,20 @@ class LineEditor(QWidget):
         self._offer_rows(self._codings)
         self.codings.setEnabled(bool(codings))
 
-    def _take(self, widget: QWidget, read: Callable[[str], dict[str, Any]], text: str) -> None:
+    def _take(self, widget: QWidget, read: Reader, text: str) -> None:
         """What is typed goes into the draft at once, unless it has a fault."""
-        at, self._typing = self._places[0], True
-        try:
+        at = self._places[0]
+        with self.message.typed_in(widget):
             fields = read(text)
             self._drafting.edit(lambda draft: draft.with_line(at, **fields), (widget, at))
-            self._set_fault(widget, "")
-        except XaiError as error:
-            self._set_fault(widget, str(error))
-        finally:
-            self._typing = False
 
-    def _read_formula(self, text: str) -> dict[str, Any]:
+    def _read_formula(self, text: str) -> dict[str, object]:
         if not text.strip():
             raise XaiError("Write a formula, such as log([Income] + [Co-income]).")
         cells_of(Input(name="", formula=text), self._drafting.draft.table)
         return {"formula": text, "column": None}
 
-    def _set_fault(self, widget: QWidget, text: str) -> None:
-        self.faults.pop(widget, None)
-        if text:
-            self.faults[widget] = text
-        restyle(widget, invalid=bool(text))
-        if self.faults:
-            self.message.show_message([*self.faults.values()][-1], "error")
-        else:
-            self.message.clear()
-        self.faults_changed.emit()
-
-    def _set(self, **fields: Any) -> None:
+    def _set(self, **fields: object) -> None:
         self._drafting.edit(lambda draft: draft.with_line(self._places[0], **fields))
 
     def _set_origin(self, origin: str) -> None:
@@ -297,11 +275,11 @@ class LineEditor(QWidget):
             self._set(formula=None, column=next(iter(line.columns), None))
         elif origin == "formula" and line.column is not None:
             self._set(column=None, formula=bracketed(line.column))
-        self._set_fault(self.formula.text, "")
+        self.message.mark((self.formula.text,), "")
         self._show_origin(origin)
         (self.formula if origin == "formula" else self.column).setFocus()
 
-    def _use(self, step: Callable[[Draft, Input, Any], Input], choice: str) -> None:
+    def _use(self, step: Callable[[Draft, Input, T], Input], choice: T) -> None:
         places = self._places
         if len(places) == 1:  # the fields go back, in case the step is refused
             self._fill_in(self._line)
@@ -325,21 +303,17 @@ class LineEditor(QWidget):
         self._drafting.edit(lambda draft: draft.accepted(self._places))
 
 
-def _read_level(text: str) -> dict[str, Any]:
+def _read_level(text: str) -> dict[str, object]:
     if not text.strip():
         raise XaiError("Choose or type the value that gives 1.")
     return {"equals": text.strip()}
 
 
-def _group(*items: QWidget | QLayout, spacing: int = 6) -> QWidget:
-    made = QWidget()
-    made.setLayout(column(*items, spacing=spacing))
-    return made
+def _group(*items: Item, spacing: int = 6) -> QWidget:
+    return holder(column(*items, spacing=spacing))
 
 
-def _labelled(text: str, field: QWidget) -> QBoxLayout:
+def _labelled(text: str, field: QWidget, *others: Item) -> QBoxLayout:
     label = Label(text, "small", "muted")
     label.setMinimumWidth(58)
-    line = row(label, field)
-    line.setStretch(1, 1)
-    return line
+    return row(label, (field, 1), *others)

@@ -1,7 +1,6 @@
 """The lines as a Qt table, which paints only those in view."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Hashable, Sequence
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
@@ -39,7 +38,7 @@ class LineList(TitledTable):
         self.lines: Sequence[Input] = ()
         self.places: list[int] = []  # of the lines that are listed
         self.doubted: set[str] = set()
-        self._shown: dict[tuple[Any, ...], Shown] = {}
+        self._shown: dict[Hashable, Shown] = {}
 
     def show_lines(self, lines: Sequence[Input], places: list[int]) -> None:
         if places == self.places:
@@ -63,7 +62,7 @@ class LineList(TitledTable):
     def rowCount(self, parent: Index = NO_PARENT) -> int:
         return 0 if parent.isValid() else len(self.places)
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         if role not in (*TEXT_ROLES, Qt.ItemDataRole.ToolTipRole):
             return None
         line = self.line(index)

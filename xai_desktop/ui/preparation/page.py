@@ -12,12 +12,13 @@ from xai_desktop.files.preparations import write_preparation
 from xai_desktop.ui.jobs import listen, scheduler
 from xai_desktop.ui.preparation.companions_sheet import CompanionsSheet
 from xai_desktop.ui.preparation.inputs_sheet import InputsSheet
-from xai_desktop.ui.preparation.parts import card, rule
+from xai_desktop.ui.preparation.parts import rule
 from xai_desktop.ui.preparation.production_sheet import ProductionSheet
 from xai_desktop.ui.preparation.settings_sheet import SettingsSheet
 from xai_desktop.ui.preparation.verdict_card import VerdictCard
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import IconButton, InlineMessage, Label, button, column, row, tooltip
+from xai_desktop.ui.widgets.frames import framed
 from xai_desktop.ui.widgets.save_dialog import ask_where
 from xai_desktop.workspace.opener import Opener, Subject
 from xai_desktop.workspace.preparing.checking import to_save, with_file
@@ -49,25 +50,21 @@ class PreparationPage(QWidget):
             QTabBar(expanding=False, usesScrollButtons=False),
             QStackedWidget(),
         )
-        self.undo = IconButton("arrow-u-up-left", "Undo")
-        self.redo = IconButton("arrow-u-up-right", "Redo")
+        self.undo = IconButton("arrow-u-up-left", "Undo", drafting.undo)
+        self.redo = IconButton("arrow-u-up-right", "Redo", drafting.redo)
         self.work_out = button("Work it out again", drafting.work_out, icon_name="magic-wand")
         self.load, self.save = button("Load…", self._load), button("Save as…", self._save)
         self.state = Label("", "small", "muted", elide=True)
         self.leave = button("Close", self.closed.emit)
         self.apply = button("Apply", self._apply, kind="primary")
+        self._typed = self.inputs.editor.message, self.settings.message
         self._lay_out()
         self.tabs.currentChanged.connect(self._sheets.setCurrentIndex)
-        self.undo.clicked.connect(drafting.undo)
-        self.redo.clicked.connect(drafting.redo)
         drafting.changed.connect(self._follow_draft)
         drafting.checked_changed.connect(self._follow_check)
         drafting.failed.connect(lambda text: self.message.show_message(text, "error"))
-        for signal in (
-            self.inputs.editor.faults_changed,
-            self.settings.faults_changed,
-        ):
-            signal.connect(self._enable)
+        for typed in self._typed:
+            typed.changed.connect(self._enable)
         drafting.busy_changed.connect(self._enable)
         listen(self, opener.status_changed, self._enable)
         self._enable()
@@ -88,10 +85,9 @@ class PreparationPage(QWidget):
         self.apply.setToolTip(tooltip("Explain with it, now and whenever this model is opened."))
         head = column(row(self.tabs, None, self.undo, self.redo, spacing=0), rule(), spacing=0)
         foot = row(self.work_out, self.load, self.save, None, self.state, self.leave, self.apply)
-        body = column(head, self._sheets, self.message, foot)
-        body.setStretch(1, 1)
+        body = column(head, (self._sheets, 1), self.message, foot, margins=(12, GRID, 12, GRID))
         self.verdict.setFixedWidth(_VERDICT_WIDTH)
-        self.setLayout(row(self.verdict, card(body), margins=(GRID, 4, GRID, 0)))
+        self.setLayout(row(self.verdict, framed("card", body), margins=(GRID, 4, GRID, 0)))
 
     def _follow_draft(self) -> None:
         self._apply_when_checked = False
@@ -111,7 +107,7 @@ class PreparationPage(QWidget):
 
     def _enable(self) -> None:
         drafting = self.drafting
-        typo = bool(self.inputs.editor.faults or self.settings.faults)
+        typo = any(typed.faults for typed in self._typed)
         refused = drafting.is_checked and drafting.checked.feeding is None
         idle = not (drafting.doing or self._opener.status)
         self.undo.setEnabled(drafting.can_undo)

@@ -1,26 +1,31 @@
 """Small pieces that the page's sheets share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
-from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QComboBox,
     QFrame,
-    QLayout,
     QLineEdit,
     QMenu,
     QPushButton,
-    QScrollArea,
     QTableView,
     QWidget,
 )
 
-from xai_desktop.ui.theme import GRID, Tone, font, icon
-from xai_desktop.ui.widgets import Label, button, column, no_mnemonic
+from xai_desktop.errors import XaiError
+from xai_desktop.ui.theme import font, restyle
+from xai_desktop.ui.widgets import InlineMessage, Label, button, no_mnemonic
 
 Index = QModelIndex | QPersistentModelIndex
 NO_PARENT = QModelIndex()
@@ -35,27 +40,9 @@ class TitledTable(QAbstractTableModel):
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
+    ) -> str | None:
         wanted = orientation == Qt.Orientation.Horizontal and role in TEXT_ROLES
         return self.titles[section] if wanted else None
-
-
-class Sign(QWidget):
-    """An icon that follows the theme."""
-
-    def __init__(self, size: int, name: str = "", tone: Tone = "muted") -> None:
-        super().__init__()
-        self.setFixedSize(QSize(size, size + 2))
-        self.set_face(name, tone)
-
-    def set_face(self, name: str, tone: Tone) -> None:
-        self._name, self._tone = name, tone
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self._name:
-            with QPainter(self) as painter:
-                icon(self._name, self._tone).paint(painter, QRect(0, 1, self.width(), self.width()))
 
 
 class ChoiceBox(QComboBox):
@@ -67,7 +54,7 @@ class ChoiceBox(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
 
-    def offer(self, choices: Iterable[tuple[Any, str]], chosen: Any) -> None:
+    def offer(self, choices: Iterable[tuple[str, str]], chosen: str | None) -> None:
         self.clear()
         for value, text in choices:
             self.addItem(text, value)
@@ -77,28 +64,41 @@ class ChoiceBox(QComboBox):
         event.ignore()
 
 
-class Replaceable(QWidget):
-    """Holds content that is built anew, and never laid out item by item."""
+class TypingFaults(InlineMessage):
+    """What is wrong with what is typed, and so is not in the draft. It marks those fields."""
+
+    changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self._box, self._content = column(), QWidget()
-        self._box.addWidget(self._content)
-        self.setLayout(self._box)
+        self.faults: dict[tuple[QWidget, ...], str] = {}
+        self.typing = False  # while the draft follows a field, which must then not follow it
 
-    def hold(self, layout: QLayout) -> None:
-        old, self._content = self._content, QWidget()
-        self._content.setLayout(layout)
-        old.hide()
-        old.deleteLater()
-        self._box.addWidget(self._content)
-        self._content.show()
+    @contextmanager
+    def typed_in(self, *fields: QWidget) -> Iterator[None]:
+        self.typing = True
+        try:
+            yield
+            self.mark(fields, "")
+        except XaiError as error:
+            self.mark(fields, str(error))
+        finally:
+            self.typing = False
+
+    def mark(self, fields: tuple[QWidget, ...], text: str) -> None:
+        self.faults = {key: fault for key, fault in (self.faults | {fields: text}).items() if fault}
+        for field in fields:
+            restyle(field, invalid=bool(text))
+        self.show_message(" ".join(self.faults.values()), "error")
+        self.changed.emit()
+
+    def forget(self) -> None:
+        for fields in self.faults:
+            self.mark(fields, "")
 
 
 def entry(name: str, placeholder: str = "") -> QLineEdit:
-    made = QLineEdit(placeholderText=placeholder)
-    made.setAccessibleName(name)
-    return made
+    return QLineEdit(accessibleName=name, placeholderText=placeholder)
 
 
 def menu_button(text: str, name: str) -> tuple[QPushButton, QMenu]:
@@ -124,23 +124,6 @@ def rule(upright: bool = False) -> QFrame:
     made = QFrame()
     made.setProperty("kind", "rule")
     (made.setFixedWidth if upright else made.setFixedHeight)(1)
-    return made
-
-
-def card(layout: QLayout) -> QFrame:
-    made = QFrame()
-    made.setProperty("kind", "card")
-    layout.setContentsMargins(12, GRID, 12, GRID)
-    made.setLayout(layout)
-    return made
-
-
-def scrolled(layout: QLayout) -> QScrollArea:
-    inside, made = QWidget(), QScrollArea(widgetResizable=True)
-    inside.setLayout(layout)
-    made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    made.setWidget(inside)
     return made
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from math import isnan
-from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
@@ -42,12 +41,12 @@ class _Differences(TitledTable):
     def rowCount(self, parent: Index = NO_PARENT) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         at, ours, theirs = self.rows[index.row()]
-        own = ("no score", "") if isnan(ours) else (number(ours, 6), signed(ours - theirs))
-        return (str(at), own[0], number(theirs, 6), own[1])[index.column()]
+        here, gap = ("no score", "") if isnan(ours) else (number(ours, 6), signed(ours - theirs))
+        return (str(at), here, number(theirs, 6), gap)[index.column()]
 
 
 class ProductionSheet(QWidget):
@@ -65,12 +64,9 @@ class ProductionSheet(QWidget):
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        top = row(hint(_ABOUT), self.column, spacing=2 * GRID)
-        top.setStretch(0, 1)
-        page = column(top, row(self.summary, None, self.explain), margins=(0, GRID, 0, 0))
-        page.addWidget(self.table, 100)
-        page.addStretch(1)
-        self.setLayout(page)
+        top = row((hint(_ABOUT), 1), self.column, spacing=2 * GRID)
+        found = row(self.summary, None, self.explain)
+        self.setLayout(column(top, found, (self.table, 100), None, margins=(0, GRID, 0, 0)))
         self.column.activated.connect(
             lambda: drafting.edit(lambda draft: draft.with_against(self.column.currentData()))
         )

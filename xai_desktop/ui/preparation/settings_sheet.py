@@ -3,16 +3,15 @@
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
-from xai_desktop.errors import XaiError
-from xai_desktop.ui.preparation.parts import ChoiceBox, Replaceable, entry, hint, rule, scrolled
-from xai_desktop.ui.theme import GRID, restyle
-from xai_desktop.ui.widgets import InlineMessage, Label, column, row
+from xai_desktop.ui.preparation.parts import ChoiceBox, TypingFaults, entry, hint, rule
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.widgets import Label, column, row
+from xai_desktop.ui.widgets.frames import Replaceable, holder, scrolled
 from xai_desktop.wording import cell
 from xai_desktop.workspace.preparing.checking import Checked
-from xai_desktop.workspace.preparing.drafting import Change, Drafting
+from xai_desktop.workspace.preparing.drafting import Drafting
 from xai_desktop.workspace.preparing.typed import as_text, typed_names, typed_number
 from xai_desktop.workspace.preparing.usual import marker_of, with_marker
 
@@ -27,15 +26,12 @@ _FIELD_WIDTH, _WORDS_WIDTH, _MOST_CLASSES = 240, 280, 100
 
 
 class SettingsSheet(QWidget):
-    faults_changed = Signal()
-
     def __init__(self, drafting: Drafting) -> None:
         super().__init__()
-        self._drafting, self._typing = drafting, False
-        self.faults: dict[str, str] = {}
+        self._drafting = drafting
         self.outcome, self.scale = ChoiceBox("Outcome column"), ChoiceBox("What the model predicts")
         self.marker = entry("The number that the model takes as a gap", "none")
-        self.message = InlineMessage()
+        self.message = TypingFaults()
         labels = drafting.draft.labels
         self._labels = labels if len(labels) <= _MOST_CLASSES else ()
         self.names = [entry(f"Name of class {cell(one)}", cell(one)) for one in self._labels]
@@ -97,7 +93,7 @@ class SettingsSheet(QWidget):
         for choice in self.matches.values():
             for at, name in enumerate(self._class_names()):
                 choice.setItemText(at, name)
-        if self._typing:
+        if self.message.typing:
             return
         columns = [("", "None"), *((name, name) for name in draft.table.columns)]
         shown = self.outcome.currentData() if draft.outcome is None else draft.outcome
@@ -107,8 +103,7 @@ class SettingsSheet(QWidget):
             name = "".join(draft.preparation.classes[at : at + 1])
             field.setText("" if name == field.placeholderText() else name)
         self.marker.setText(as_text(marker_of(draft.lines)))
-        self._set_fault("names", self.names, "")
-        self._set_fault("marker", [self.marker], "")
+        self.message.forget()
 
     def _show_checked(self, checked: Checked) -> None:
         if (feeding := checked.feeding) is None:
@@ -145,42 +140,20 @@ class SettingsSheet(QWidget):
 
     def _name_classes(self) -> None:
         texts = [field.text() for field in self.names]
-        self._take(
-            "names", self.names, lambda old: old.changed(classes=typed_names(self._labels, texts))
-        )
+        with self.message.typed_in(*self.names):
+            names = typed_names(self._labels, texts)
+            self._drafting.edit(lambda old: old.changed(classes=names), "names")
 
     def _mark(self, text: str) -> None:
-        self._take("marker", [self.marker], lambda old: with_marker(old, typed_number(text)))
-
-    def _take(self, key: str, fields: list[QLineEdit], change: Change) -> None:
-        self._typing = True
-        try:
-            self._drafting.edit(change, key)
-            self._set_fault(key, fields, "")
-        except XaiError as error:
-            self._set_fault(key, fields, str(error))
-        finally:
-            self._typing = False
-
-    def _set_fault(self, key: str, fields: list[QLineEdit], text: str) -> None:
-        self.faults = {name: fault for name, fault in (self.faults | {key: text}).items() if fault}
-        for field in fields:
-            restyle(field, invalid=bool(text))
-        if self.faults:
-            self.message.show_message(" ".join(self.faults.values()), "error")
-        else:
-            self.message.clear()
-        self.faults_changed.emit()
+        with self.message.typed_in(self.marker):
+            self._drafting.edit(lambda old: with_marker(old, typed_number(text)), "marker")
 
 
 def _section(title: str, about: str, content: QWidget | QLayout) -> QWidget:
-    words = QWidget()
-    words.setLayout(column(Label(title, "strong"), hint(about), None, spacing=2))
+    words = holder(column(Label(title, "strong"), hint(about), None, spacing=2))
     words.setFixedWidth(_WORDS_WIDTH)
-    made = QWidget()
     line = row(words, column(content, None), None, spacing=4 * GRID, margins=(0, 14, 0, 14))
-    made.setLayout(column(line, rule(), spacing=0))
-    return made
+    return holder(column(line, rule(), spacing=0))
 
 
 def _pairs(fields: Mapping[str, QWidget]) -> QLayout:

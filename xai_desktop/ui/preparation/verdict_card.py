@@ -5,40 +5,40 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from xai_desktop.engine.feeding.verdict import Evidence, Feeding, OutcomeFit
-from xai_desktop.ui.preparation.parts import Replaceable, Sign, hint, scrolled
-from xai_desktop.ui.preparation.verdicts import LOOKS
+from xai_desktop.ui.preparation.parts import hint
+from xai_desktop.ui.preparation.verdicts import LOOKS, Look
 from xai_desktop.ui.theme import GRID, font, theme, translucent
 from xai_desktop.ui.widgets import Label, column, row
 from xai_desktop.ui.widgets.card import Card
+from xai_desktop.ui.widgets.frames import Replaceable, scrolled
+from xai_desktop.ui.widgets.messages import Sign
 from xai_desktop.wording import percent
 from xai_desktop.workspace.preparing.checking import Checked
 
 _FINDINGS = {"passed": "confirmed", "open": "plausible", "failed": "doubtful"}
+_NOT_READY = Look("circle-dashed", "muted", "The model cannot be asked yet.")
 
 
 class VerdictCard(Card):
     def __init__(self) -> None:
         super().__init__("Is the model fed rightly?", term="preparation")
-        self.verdict, self.meaning, self._sign = Label("", "title"), hint(), Sign(22)
+        self.verdict, self.meaning = Label("", "title"), hint()
+        self._sign = Sign(22, _NOT_READY.icon, _NOT_READY.tone, margin=1)
         self.quality = QualityWell()
         self.evidence: list[Label] = []
         self._list = Replaceable()
-        area = scrolled(column(self._list, None))
-        area.setProperty("kind", "list")
-        area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        area.setAccessibleName("Evidence")
         self.body.setSpacing(GRID)
         self.body.addLayout(column(row(self._sign, self.verdict, None), self.meaning, spacing=2))
         self.body.addWidget(self.quality)
-        self.body.addWidget(area, 1)
+        self.body.addWidget(scrolled(column(self._list, None), "Evidence"), 1)
 
     def show_checked(self, checked: Checked, in_use: OutcomeFit | None) -> None:
         feeding = checked.feeding
-        look = LOOKS[feeding.verdict] if feeding else None
-        self._sign.set_face(*(look[:2] if look else ("circle-dashed", "muted")))
+        look = LOOKS[feeding.verdict] if feeding else _NOT_READY
+        self._sign.set_face(look.icon, look.tone)
         self.verdict.setText(feeding.verdict.capitalize() if feeding else "Not ready")
-        self.verdict.set_tone(look.tone if look else "muted")
-        self.meaning.setText(look.meaning if look else "The model cannot be asked yet.")
+        self.verdict.set_tone(look.tone)
+        self.meaning.setText(look.meaning)
         self.quality.show_feeding(feeding, in_use)
         found = feeding.evidence if feeding else [Evidence("", checked.problem, "failed")]
         self.evidence = []
@@ -51,10 +51,9 @@ class VerdictCard(Card):
         words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         words.setMinimumWidth(1)  # a long name without spaces must not widen the list
         self.evidence.append(words)
-        sign = Sign(14, "check" if passed else look.icon, look.tone)
-        line = row(sign, words)
+        sign = Sign(14, "check" if passed else look.icon, look.tone, margin=1)
+        line = row(sign, (words, 1))
         line.setAlignment(sign, Qt.AlignmentFlag.AlignTop)
-        line.setStretch(1, 1)
         return line
 
 

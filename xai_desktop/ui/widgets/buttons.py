@@ -36,13 +36,22 @@ def button(
 class IconButton(QToolButton):
     """A button that shows only an icon; `name` is its tooltip and its accessible name."""
 
-    def __init__(self, icon_name: str, name: str, *, checkable: bool = False) -> None:
+    def __init__(
+        self,
+        icon_name: str,
+        name: str,
+        on_click: Callable[[], object] | None = None,
+        *,
+        checkable: bool = False,
+    ) -> None:
         super().__init__()
         self.setCheckable(checkable)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setIconSize(QSize(18, 18))
         self.setFixedSize(24, 24)
         self.set_face(icon_name, name)
+        if on_click:
+            self.clicked.connect(on_click)
 
     def set_face(self, icon_name: str, name: str) -> None:
         self.setIcon(icon(icon_name))

@@ -15,6 +15,7 @@ from xai_desktop.ui.widgets import (
     column,
     row,
 )
+from xai_desktop.ui.widgets.frames import holder
 
 # Most answers arrive sooner than this, and dimming for them would only flicker.
 _DIM_AFTER_MS = 150
@@ -50,19 +51,15 @@ class Card(QFrame):
         self.header.addStrut(24)
         self._expand: IconButton | None = None
         if expandable:
-            self._expand = IconButton("arrows-out-simple", "Expand")
-            self._expand.clicked.connect(self._toggle_expanded)
+            self._expand = IconButton("arrows-out-simple", "Expand", self._toggle_expanded)
             self._tools.addWidget(self._expand)
 
-        self._content = QWidget()
-        self._content.setLayout(self.body)
-        self._veil = _Veil(self._content)
+        content = holder(self.body)
+        self._veil = _Veil(content)
         self._dim_timer = QTimer(self, singleShot=True, interval=_DIM_AFTER_MS)
-        self._dim_timer.timeout.connect(self._dim)
-        frame = column(self.header, self.message, spacing=4, margins=(12, GRID, 12, GRID))
-        frame.addWidget(self._content, 1)
-        frame.addWidget(self.notices)
-        self.setLayout(frame)
+        self._dim_timer.timeout.connect(self._veil.cover)
+        parts = self.header, self.message, (content, 1), self.notices
+        self.setLayout(column(*parts, spacing=4, margins=(12, GRID, 12, GRID)))
 
     def add_tool(self, tool: QWidget) -> None:
         """Put a widget at the header's right, after those added before."""
@@ -76,9 +73,6 @@ class Card(QFrame):
         elif not self.stale:
             self._dim_timer.start()
         self.stale = stale
-
-    def _dim(self) -> None:
-        self._veil.cover()
 
     def set_progress(self, share: float | None) -> None:
         """Draw a thin line along the top edge, or none."""

@@ -13,9 +13,8 @@ class HelpButton(IconButton):
     """Opens the glossary at `term`, a key of its file."""
 
     def __init__(self, term: str) -> None:
-        super().__init__("question", "What does this mean?")
+        super().__init__("question", "What does this mean?", self._ask)
         self.term = term
-        self.clicked.connect(self._ask)
 
     def _ask(self) -> None:
         help_wanted.emit(self, self.term)

@@ -1,11 +1,14 @@
-"""Box layouts in one expression. `None` among the items is a stretch."""
+"""Box layouts in one expression.
+
+`None` among the items is a stretch, and `(item, 2)` gives an item two shares of the spare room.
+"""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QSplitter, QVBoxLayout, QWidget
 
 from xai_desktop.ui.theme import GRID
 
-Item = QWidget | QLayout | None
+Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 Margins = int | tuple[int, int, int, int]
 
 
@@ -35,11 +38,12 @@ def discard(widget: QWidget | None) -> None:
 def _filled(box: QBoxLayout, items: tuple[Item, ...], spacing: int, margins: Margins) -> QBoxLayout:
     box.setSpacing(spacing)
     box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
-    for item in items:
+    for each in items:
+        item, share = each if isinstance(each, tuple) else (each, 0)
         if item is None:
             box.addStretch(1)
         elif isinstance(item, QLayout):
-            box.addLayout(item)
+            box.addLayout(item, share)
         else:
-            box.addWidget(item)
+            box.addWidget(item, share)
     return box

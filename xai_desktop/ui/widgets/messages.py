@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Literal
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QSizePolicy, QWidget
 
 from xai_desktop.ui.theme import GRID, Tone, icon, restyle
@@ -24,18 +24,22 @@ _LOOKS: dict[Level, tuple[str, Tone]] = {
 }
 
 
-class _Sign(QWidget):
-    """The icon of a level."""
+class Sign(QWidget):
+    """An icon that follows the theme, with a `margin` above and below it."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, name: str, tone: Tone, margin: int = 0) -> None:
         super().__init__()
-        self.level: Level = "warning"
-        self.setFixedSize(QSize(size, size))
+        self.setFixedSize(size, size + 2 * margin)
+        self.setContentsMargins(0, margin, 0, margin)
+        self.set_face(name, tone)
+
+    def set_face(self, name: str, tone: Tone) -> None:
+        self._name, self._tone = name, tone
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            sign = icon(*_LOOKS[self.level])
-            sign.paint(painter, self.rect(), Qt.AlignmentFlag.AlignCenter, QIcon.Mode.Normal)
+            icon(self._name, self._tone).paint(painter, self.contentsRect())
 
 
 class InlineMessage(QFrame):
@@ -48,19 +52,15 @@ class InlineMessage(QFrame):
         self.setProperty("kind", "message")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.buttons: list[QPushButton] = []
-        self._sign = _Sign(18)
+        self._sign = Sign(18, *_LOOKS["info"])
         self._label = Label(wrap=True)
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._actions = row(None)
-        line = row(margins=(12, GRID, GRID, GRID))
-        self._words = column(self._label, self._actions)
-        self._words.setStretch(0, 1)
-        line.addWidget(self._sign)
-        line.addLayout(self._words, 1)
+        self._words = column((self._label, 1), self._actions)
+        line = row(self._sign, (self._words, 1), margins=(12, GRID, GRID, GRID))
         if closable:
-            close = IconButton("x", "Dismiss")
+            close = IconButton("x", "Dismiss", self.clear)
             close.setFixedSize(20, 20)
-            close.clicked.connect(self.clear)
             close.clicked.connect(self.dismissed)
             line.addWidget(close)
         self.setLayout(line)
@@ -72,9 +72,12 @@ class InlineMessage(QFrame):
         level: Level = "info",
         actions: Iterable[tuple[str, Callable[[], object]]] = (),
     ) -> None:
+        """An empty `text` clears it."""
         self.clear()
+        if not text:
+            return
         self._label.setText(text)
-        self._sign.level = level
+        self._sign.set_face(*_LOOKS[level])
         self.setAccessibleName(f"{level.capitalize()}: {text}")
         restyle(self, tone=_LOOKS[level][1])
         self.buttons = [button(name, action) for name, action in actions]
@@ -117,9 +120,7 @@ class NoticeList(QWidget):
         self._more.setStyleSheet("padding: 0 4px; min-height: 14px; font-size: 11px;")
         self.popover = Popover(self._all, self._more)
         self._more.clicked.connect(self.popover.open)
-        line = row(_Sign(14), self._first, self._more, spacing=4)
-        line.setStretch(1, 1)
-        self.setLayout(line)
+        self.setLayout(row(Sign(14, *_LOOKS["warning"]), (self._first, 1), self._more, spacing=4))
         self.hide()
 
     def set_notices(self, notices: "Iterable[Notice]") -> None:

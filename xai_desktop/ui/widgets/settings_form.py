@@ -20,10 +20,10 @@ class _ChoiceField(QComboBox):
             self.addItem(text, value)
         self.currentIndexChanged.connect(self.edited)
 
-    def option(self) -> Any:
+    def option(self) -> object:
         return self.currentData() if self.currentIndex() else None
 
-    def set_option(self, value: Any) -> None:
+    def set_option(self, value: object) -> None:
         self.setCurrentIndex(max(self.findData(value), 0))
 
 
@@ -47,13 +47,13 @@ class _NumberField(QDoubleSpinBox):
         self.set_option(None)
         self.valueChanged.connect(self._accept)
 
-    def option(self) -> Any:
+    def option(self) -> float | None:
         value = round(self.value() / self._factor, 10)
         if value == (self._default or 0):
             return None
         return int(value) if self._control.is_whole else value
 
-    def set_option(self, value: Any) -> None:
+    def set_option(self, value: object) -> None:
         known = isinstance(value, int | float)
         self.setValue((value if known else self._default or 0) * self._factor)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sklearn.metrics import roc_curve
 
-from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.overview.estimates import Estimate, mean_of, share_of
 from xai_desktop.engine.overview.findings import Finding
@@ -69,7 +69,7 @@ class Quality:
         return isinstance(self.model, StandIn)
 
     @property
-    def own_cutoff(self) -> float:
+    def model_cutoff(self) -> float:
         middle = 0.5 if self.model.units == "probability" else 0.0
         if self.model.cutoff is None:
             return middle
@@ -209,7 +209,7 @@ def _no_gain(found: Quality) -> list[Finding]:
     return [Finding("no-gain", "muted", Phrase("Its accuracy says little"), text)]
 
 
-def _calibration(scores: Floats, actual: np.ndarray) -> tuple[tuple[float, Estimate], ...]:
+def _calibration(scores: Floats, actual: Mask) -> tuple[tuple[float, Estimate], ...]:
     """Bins of like size. Equal scores stay together."""
     count = int(np.clip(len(scores) // 15, 2, _MOST_BINS))
     bins = np.searchsorted(np.quantile(scores, np.arange(1, count) / count), scores)

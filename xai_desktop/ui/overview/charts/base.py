@@ -20,6 +20,7 @@ class OverviewChart(Chart):
 
     title: ClassVar[str]
     term: ClassVar[str]  # the glossary's entry that explains it
+    only_for: ClassVar[str | None] = None  # a kind of input, where its page takes others too
     row_chosen = Signal(int)
     players_chosen = Signal(int, object)  # one to plot, and one to colour by or None
 

@@ -131,6 +131,7 @@ class CoverageChart(OverviewChart):
 class Words(OverviewChart):
     title = "Words that matter most"
     term = "sp-lime"
+    only_for = "text"
     result: PickedCases
 
     def note(self) -> str:
@@ -166,6 +167,7 @@ class Words(OverviewChart):
 
 class Ranges(Words):
     title = "Values that matter most"
+    only_for = "table"
 
 
 class Rules(OverviewChart):

@@ -136,6 +136,7 @@ class Importance(OverviewChart):
 class Leaders(OverviewChart):
     title = "What it leans on"
     term = "importance"
+    only_for = "table"
     result: Effects
 
     def note(self) -> str:

@@ -2,18 +2,11 @@
 
 from typing import ClassVar
 
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
-from xai_desktop.engine.results import doubt_in
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.workspace.overview.surveying import Surveying
 from xai_desktop.workspace.pairing import Pairing
-
-
-def shared_out(layout: QBoxLayout, *stretches: int) -> QBoxLayout:
-    for at, stretch in enumerate(stretches):
-        layout.setStretch(at, stretch)
-    return layout
 
 
 class Page(QWidget):
@@ -29,8 +22,7 @@ class Page(QWidget):
     def reset(self, pairing: Pairing) -> None:
         self.pairing = pairing
         for card in self.cards:
-            card.clear()
-            card.chart.doubt = doubt_in(pairing.notices)
+            card.reset(pairing)
 
     def refresh(self) -> None:
         raise NotImplementedError

@@ -3,15 +3,15 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout
 
 from xai_desktop.engine.overview.clusters import Cluster
 from xai_desktop.examples.stand_in import StandIn
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.charts.columns import Clustered, Clusters, Importance, Ranking
-from xai_desktop.ui.overview.pages.base import Page, shared_out
+from xai_desktop.ui.overview.pages.base import Page
 from xai_desktop.ui.widgets import Label, button, column, row
-from xai_desktop.ui.widgets.layout import discard
+from xai_desktop.ui.widgets.frames import Replaceable
 from xai_desktop.wording import quoted
 from xai_desktop.workspace.overview.surveying import Surveying
 
@@ -25,11 +25,11 @@ class ColumnsPage(Page):
         self.importance = ChartCard(Importance(), "Importance")
         self.clusters = ChartCard(Clusters())
         self.cards = [self.importance, self.clusters]
-        self.joins = column(spacing=2)
-        self.clusters.body.insertLayout(1, self.joins)
+        self.joins = Replaceable()
+        self.clusters.body.insertWidget(1, self.joins)
+        self.joins.hide()
         self._offered: list[Cluster] = []
-        self._join_lines: list[QWidget] = []
-        self.setLayout(shared_out(row(self.importance, self.clusters), 7, 3))
+        self.setLayout(row((self.importance, 7), (self.clusters, 3)))
 
     def refresh(self) -> None:
         work, survey = self.work, self.work.survey
@@ -47,18 +47,14 @@ class ColumnsPage(Page):
         )
 
     def _offer_joins(self, clusters: list[Cluster]) -> None:
-        if clusters == self._offered:
-            return
-        self._offered = clusters
-        for old in self._join_lines:
-            discard(old)
-        self._join_lines = []
-        for cluster in clusters:
-            verb, line = "Split again" if cluster.joined else "Join everywhere", QWidget()
-            join = button(verb, partial(self.join_requested.emit, cluster.columns))
-            join.setAccessibleName(f"{verb}: {quoted(cluster.columns)}")
-            how = f": correlation {cluster.correlation:.2f}" if cluster.correlation else ""
-            names = Label(quoted(cluster.columns) + how, "small", "muted", wrap=True)
-            line.setLayout(shared_out(row(names, join), 1))
-            self.joins.addWidget(line)
-            self._join_lines.append(line)
+        if clusters != self._offered:
+            self._offered = clusters
+            self.joins.hold(column(*map(self._join_line, clusters), spacing=2))
+            self.joins.setVisible(bool(clusters))
+
+    def _join_line(self, cluster: Cluster) -> QLayout:
+        verb = "Split again" if cluster.joined else "Join everywhere"
+        join = button(verb, partial(self.join_requested.emit, cluster.columns))
+        join.setAccessibleName(f"{verb}: {quoted(cluster.columns)}")
+        how = f": correlation {cluster.correlation:.2f}" if cluster.correlation else ""
+        return row((Label(quoted(cluster.columns) + how, "small", "muted", wrap=True), 1), join)

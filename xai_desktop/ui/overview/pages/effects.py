@@ -7,7 +7,7 @@ from xai_desktop.ui.overview.charts.effects import (
     DependenceChart,
     Interactions,
 )
-from xai_desktop.ui.overview.pages.base import Page, shared_out
+from xai_desktop.ui.overview.pages.base import Page
 from xai_desktop.ui.widgets import column, row
 from xai_desktop.workspace.overview.analyses import MOST_ENUMERATED_PLAYERS
 from xai_desktop.workspace.overview.surveying import Surveying
@@ -24,8 +24,8 @@ class EffectsPage(Page):
         self.dependence = ChartCard(self._scatter, "Dependence", self.plotted)
         self.interactions = ChartCard(Interactions(), "Interactions")
         self.cards = [self.beeswarm, self.dependence, self.interactions]
-        right = shared_out(column(self.dependence, self.interactions), 6, 5)
-        self.setLayout(shared_out(row(self.beeswarm, right), 1, 1))
+        right = column((self.dependence, 6), (self.interactions, 5))
+        self.setLayout(row((self.beeswarm, 1), (right, 1)))
         self._chosen: tuple[tuple[str, ...], int, int | None] | None = None
         self.plotted.activated.connect(self.plot)
 

@@ -8,7 +8,7 @@ from xai_desktop.engine.arrays import Ints
 from xai_desktop.engine.selection import Grouping
 from xai_desktop.ui.overview.cards import ChartCard, chooser, offer
 from xai_desktop.ui.overview.charts import groups
-from xai_desktop.ui.overview.pages.base import Page, shared_out
+from xai_desktop.ui.overview.pages.base import Page
 from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import button, column, row
 from xai_desktop.workspace.overview.surveying import Surveying
@@ -22,7 +22,9 @@ class GroupsPage(Page):
         super().__init__(work)
         self.split, self.column = QCheckBox("Split by"), chooser("Column to split by")
         self.split.setFont(font("small"))
-        self.filter = QLineEdit(clearButtonEnabled=True)
+        self.filter = QLineEdit(
+            clearButtonEnabled=True, placeholderText="Filter, as in: column > 5"
+        )
         self.filter.setAccessibleName("Filter rows")
         self.forget_lasso = button("Clear the lasso", lambda: self.lasso(None), kind="quiet")
         scatter = groups.GroupPoints()
@@ -35,14 +37,13 @@ class GroupsPage(Page):
         self.figures = ChartCard(groups.GroupFigures())
         self.effects = ChartCard(groups.GroupEffects())
         self.cards = [self.points, self.figures, self.effects]
-        self._sides = shared_out(column(self.figures, self.effects), 4, 7)
-        self.setLayout(shared_out(row(self.points, self._sides), 4, 5))
+        self._sides = column((self.figures, 4), (self.effects, 7))
+        self.setLayout(row((self.points, 4), (self._sides, 5)))
         for signal in (self.split.clicked, self.column.activated, self.filter.textEdited):
             signal.connect(self._regroup)
 
     def reset(self, pairing: Pairing) -> None:
         super().reset(pairing)
-        self.filter.setPlaceholderText("Filter, as in: column > 5")
         self._show_grouping()
 
     def lasso(self, rows: Ints | None) -> None:

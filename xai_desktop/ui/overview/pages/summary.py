@@ -1,8 +1,8 @@
 """The first page: findings, and quality on labelled rows."""
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QSlider
 
 from xai_desktop.engine.overview.findings import Finding, in_doubt
 from xai_desktop.engine.results import doubt_in
@@ -10,8 +10,9 @@ from xai_desktop.ui.overview.cards import ChartCard, FindingsCard
 from xai_desktop.ui.overview.charts.cases import Words
 from xai_desktop.ui.overview.charts.columns import Leaders
 from xai_desktop.ui.overview.charts.quality import AtCutoff, Calibration, Confusion, Residuals, Roc
-from xai_desktop.ui.overview.pages.base import Page, shared_out
+from xai_desktop.ui.overview.pages.base import Page
 from xai_desktop.ui.widgets import Label, button, column, row
+from xai_desktop.ui.widgets.frames import holder
 from xai_desktop.wording import score
 from xai_desktop.workspace.overview.quality import Quality, quality_findings
 from xai_desktop.workspace.overview.surveying import Surveying
@@ -37,9 +38,8 @@ class SummaryPage(Page):
         self.cutoff.setFixedWidth(200)
         self.cutoff.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._cutoff_label = Label("", "small", "muted")
-        self._own_cutoff = button("Reset", self._reset_cutoff, kind="quiet")
-        self._cutoff_tools = QWidget()
-        self._cutoff_tools.setLayout(row(self._cutoff_label, self.cutoff, self._own_cutoff))
+        self._cutoff_reset = button("Reset", self._reset_cutoff, kind="quiet")
+        self._cutoff_tools = holder(row(self._cutoff_label, self.cutoff, self._cutoff_reset))
         self.confusion = ChartCard(Confusion(), "Confusion matrix", self._cutoff_tools)
         self.roc = ChartCard(Roc(), "ROC")
         self.calibration = ChartCard(Calibration(), "Calibration")
@@ -53,11 +53,10 @@ class SummaryPage(Page):
             self.calibration,
             self.residuals,
         ]
-        self._left = shared_out(column(self.findings, self.leaders, self.words), 6, 5, 9)
-        self._classes = QWidget()
-        lower = shared_out(row(self.roc, self.calibration), 1, 1)
-        self._classes.setLayout(shared_out(column(self.confusion, lower), 5, 6))
-        self.setLayout(shared_out(row(self._left, self._classes, self.residuals), 4, 7, 7))
+        self._left = column((self.findings, 6), (self.leaders, 5), (self.words, 9))
+        lower = row((self.roc, 1), (self.calibration, 1))
+        self._classes = holder(column((self.confusion, 5), (lower, 6)))
+        self.setLayout(row((self._left, 4), (self._classes, 7), (self.residuals, 7)))
         self._moved: tuple[Quality, float] | None = None
         self.cutoff.valueChanged.connect(self._move_cutoff)
 
@@ -81,13 +80,8 @@ class SummaryPage(Page):
             self.calibration.present(calibrated, task, absent or margins)
             self._show_cutoff(quality, cutoff)
         self._show_findings(quality)
-        for card, kind, name in (
-            (self.leaders, "table", "effects"),
-            (self.words, "text", "gallery"),
-        ):
-            card.setVisible(self.pairing.kind == kind)
-            if self.pairing.kind == kind:
-                card.present(self.work.result(name), self.work.tasks.get(name))
+        for card, name in ((self.leaders, "effects"), (self.words, "gallery")):
+            card.present(self.work.result(name), self.work.tasks.get(name))
 
     def _show_findings(self, quality: Quality | None) -> None:
         review, task = self.work.result("review"), self.work.tasks.get("review")
@@ -112,12 +106,12 @@ class SummaryPage(Page):
     def _show_cutoff(self, quality: Quality | None, cutoff: float | None) -> None:
         self._cutoff_tools.setVisible(quality is not None and len(quality.model.classes or ()) == 2)
         if quality:
-            at = quality.own_cutoff if cutoff is None else cutoff
+            at = quality.model_cutoff if cutoff is None else cutoff
             self._cutoff_label.setText(f"Cutoff {score(at, quality.model.units)}")
-            self._own_cutoff.setEnabled(cutoff is not None)
-            self.cutoff.blockSignals(True)
-            self.cutoff.setValue(round(np.interp(at, _score_range(quality), (0, _CUTOFF_STEPS))))
-            self.cutoff.blockSignals(False)
+            self._cutoff_reset.setEnabled(cutoff is not None)
+            step = round(np.interp(at, _score_range(quality), (0, _CUTOFF_STEPS)))
+            with QSignalBlocker(self.cutoff):
+                self.cutoff.setValue(step)
 
     def _move_cutoff(self, step: int) -> None:
         if quality := self.work.result("quality"):
