@@ -68,7 +68,7 @@ def test_the_distribution_is_a_slider_under_the_models_own_curve(app, qtbot):
     assert app.workspace.state.edits == {}
 
     app.settle()
-    cells, drawn = app.field("debt").strip.curve
+    cells, drawn, *_ = app.field("debt").strip.curve
     varied = people().iloc[[0] * len(cells)].assign(debt=cells)
     np.testing.assert_allclose(drawn, classify(varied)[:, scores().argmax()])
     assert np.ptp(app.field("age").strip.curve[1]) == 0

@@ -76,10 +76,10 @@ def test_a_curve_kept_through_a_flip_is_not_drawn_as_toward(app):
     strip.grabbed.emit(True)
     strip.dragged.emit(1.0)
     app.settle()
-    assert (app.view.header.prediction.label, strip.tone) == ("good", "away")
+    assert (app.view.header.prediction.label, strip.curve.tone) == ("good", "away")
     assert strip.curve[1][0] < strip.curve[1][-1]  # still the score of "bad"
     strip.grabbed.emit(False)
-    assert strip.tone == "toward"
+    assert strip.curve.tone == "toward"
     assert strip.curve[1][0] > strip.curve[1][-1]
 
 

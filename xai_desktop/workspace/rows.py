@@ -2,9 +2,9 @@
 
 import operator
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -92,7 +92,9 @@ class Scored:
         return near[np.argsort(gap[near], kind="stable")]
 
 
-def list_rows(table: pd.DataFrame, outcome: Any, scored: Scored | None, query: RowFilter) -> Ints:
+def list_rows(
+    table: pd.DataFrame, outcome: Hashable, scored: Scored | None, query: RowFilter
+) -> Ints:
     """The positions of the rows that `query` asks for."""
     rows = np.arange(len(table))
     if scored and query.subset != "all":
@@ -105,13 +107,13 @@ def list_rows(table: pd.DataFrame, outcome: Any, scored: Scored | None, query: R
     return rows[np.argsort(-keys if query.descending else keys, kind="stable")]
 
 
-def outcome_name(model: Model, outcome: Any, position: float) -> str:
+def outcome_name(model: Model, outcome: object, position: float) -> str:
     """A known outcome under the name of its class, which is at `position` unless that is NaN."""
     is_class = model.classes is not None and not np.isnan(position)
     return cell(model.class_names[int(position)] if is_class else outcome)
 
 
-def other_columns(table: pd.DataFrame, outcome: Any) -> list[Any]:
+def other_columns(table: pd.DataFrame, outcome: Hashable) -> list[Hashable]:
     return [key for key in table.columns if key != outcome]
 
 
@@ -119,7 +121,9 @@ def _first_tenth(keys: Floats) -> Ints:
     return np.argsort(keys, kind="stable")[: int(np.ceil(len(keys) * _NOTABLE_SHARE))]
 
 
-def _sort_keys(table: pd.DataFrame, outcome: Any, scored: Scored | None, column: int) -> Floats:
+def _sort_keys(
+    table: pd.DataFrame, outcome: Hashable, scored: Scored | None, column: int
+) -> Floats:
     if column == PREDICTION and scored:
         if scored.scores.shape[1] <= 2:
             return scored.scores[:, -1]

@@ -67,14 +67,14 @@ def draw_rule(canvas: Canvas, result: AnchorResult, area: QRectF, most_lines: in
             pieces.append(("AND", [Run(f"{hidden} more", "muted")], None))
         pieces.append(("THEN", outcome, None))
         widths = [
-            width(_keyword(word), *runs) + _GAP + 2 * _CHIP_PADDING for word, runs, _ in pieces
+            width(keyword(word), *runs) + _GAP + 2 * _CHIP_PADDING for word, runs, _ in pieces
         ]
-        places = _flow(widths, area.width())
+        places = flow(widths, area.width(), _GAP)
         if places[-1][1] < most_lines:
             break
     for (word, runs, part), (x, line) in zip(pieces, places, strict=True):
         y = area.top() + RULE_LINE * line + 10
-        x += area.left() + canvas.text(area.left() + x, y, _keyword(word)) + _GAP
+        x += area.left() + canvas.text(area.left() + x, y, keyword(word)) + _GAP
         size = min(width(*runs) + 2 * _CHIP_PADDING, area.right() - x)
         chip = QRectF(x, y - 10, size, 20)
         if runs is not outcome:
@@ -85,15 +85,16 @@ def draw_rule(canvas: Canvas, result: AnchorResult, area: QRectF, most_lines: in
     return area.top() + RULE_LINE * (places[-1][1] + 1)
 
 
-def _keyword(word: str) -> Run:
+def keyword(word: str) -> Run:
     return Run(word, "accent", "label")
 
 
-def _flow(widths: list[float], room: float) -> list[tuple[float, int]]:
+def flow(widths: list[float], room: float, gap: float = 0) -> list[tuple[float, int]]:
+    """Where each piece starts, and on which line."""
     places, x, line = [], 0.0, 0
     for size in widths:
         if x and x + size > room:
             x, line = 0.0, line + 1
         places.append((x, line))
-        x += size + _GAP
+        x += size + gap
     return places

@@ -8,12 +8,13 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage
 
+from xai_desktop.engine.arrays import Mask, Pixels
 from xai_desktop.engine.rules import AnchorResult, Counterexample
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, least_row, width
 from xai_desktop.wording import cell, quantity
 
-PictureOf = Callable[[np.ndarray], np.ndarray]  # a keep-mask to height × width × 3 of uint8
+PictureOf = Callable[[Mask], Pixels]  # with only the kept parts visible
 
 ROW_HEIGHT = 18
 _WIDEST_CELL, _GAP = 120, 14

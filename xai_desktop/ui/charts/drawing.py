@@ -1,7 +1,7 @@
 """Frames, curves, keys and bars that the charts of many rows share."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -63,7 +63,9 @@ class Axis(NamedTuple):
         return [mark for mark in marks if self.low - slack <= mark[0] <= self.high + slack]
 
 
-def padded(values: Any, share: float = 0.04) -> tuple[float, float]:
+def padded(
+    values: Floats | Sequence[float] | Sequence[Floats], share: float = 0.04
+) -> tuple[float, float]:
     """The range of the values, with a margin."""
     low, high = float(np.min(values)), float(np.max(values))
     margin = share * (high - low) or 0.05 * abs(high) or 0.5

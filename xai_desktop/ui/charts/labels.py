@@ -4,9 +4,19 @@ import math
 import re
 from dataclasses import dataclass
 
+from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Attribution, Part, Result
 from xai_desktop.ui.charts.canvas import Run
 from xai_desktop.wording import cell, number, percent
+
+
+def weighing_methods(kind: str) -> dict[str, str]:
+    """The titles, by name, of the methods that give a weight to each part of such an input."""
+    return {
+        name: method.title
+        for name, method in METHODS.items()
+        if issubclass(method.result, Attribution) and kind in method.kinds
+    }
 
 
 def same_part(one: Part | None, other: Part | None) -> bool:
@@ -104,9 +114,6 @@ class Amounts:
     def estimate(self, part: Part) -> str:
         margin = f" {self.margin(part.margin)}" if has_margin(part) else ""
         return f"{self.weight(part.weight)}{margin}{self.unit}"
-
-    def tick(self, value: float) -> str:
-        return share_tick(value) if self.is_probability else number(value, 10)
 
     def size(self, value: float) -> str:
         return f"{abs(value) * (100 if self.is_probability else 1):,.{self.decimals}f}"

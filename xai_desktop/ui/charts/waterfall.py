@@ -9,6 +9,7 @@ from xai_desktop.engine.results import Part, ShapResult
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, round_ticks, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, least_row, width
 from xai_desktop.ui.charts.chart import Chart
+from xai_desktop.ui.charts.drawing import tick_for
 from xai_desktop.ui.charts.labels import (
     Amounts,
     describe,
@@ -137,7 +138,7 @@ class Waterfall(Chart):
 
     def _draw_axes(self, canvas: Canvas, x: Scale, plot: QRectF, amounts: Amounts) -> None:
         values = [v for v in x.ticks(72) if not amounts.is_probability or -1e-9 <= v <= 1 + 1e-9]
-        ticks = [(x(value), tick(amounts.tick(value))) for value in values]
+        ticks = [(x(value), tick(tick_for(self.result.units)(value))) for value in values]
         below = plot.bottom() + AXIS_HEIGHT / 2
         for place in draw_ticks(canvas, ticks, below, plot.left(), plot.right()):
             canvas.line(place, plot.top(), place, plot.bottom(), canvas.colours.sunken)

@@ -1,7 +1,6 @@
 """One column in the row editor: its name, its value and its distribution."""
 
 import math
-from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QEnterEvent, QPainter, QPaintEvent
@@ -28,7 +27,7 @@ class ValueField(QWidget):
         super().__init__()
         self.column = of
         self.lit = False
-        self._shown: tuple[Any, Any] | None = None  # the value, and the row's own
+        self._shown: tuple[object, object] | None = None  # the value, and the row's own
         self._drag, self._roomy = object(), roomy
         self.tick = QCheckBox()
         self.tick.hide()
@@ -48,7 +47,7 @@ class ValueField(QWidget):
         self.strip.grabbed.connect(self._new_gesture)
         self.strip.dragged.connect(lambda at: self.edited.emit(of.value(at), self._drag))
 
-    def show_value(self, value: Any, original: Any) -> None:
+    def show_value(self, value: object, original: object) -> None:
         if (value, original) == self._shown:
             return
         self._shown = (value, original)
@@ -87,16 +86,13 @@ class ValueField(QWidget):
     def _lay_out(self) -> None:
         name = Label(self.column.name, "body" if self._roomy else "small", elide=True)
         name.setMinimumHeight(16)
-        title = row(self.tick, name, self.revert, spacing=2)
-        title.setStretch(1, 1)
+        title = row(self.tick, (name, 1), self.revert, spacing=2)
         self._fit_input()
         if self._roomy:
             title.addWidget(self.input)
             self.strip.setMinimumHeight(36)
             self.setMaximumHeight(116)
-            lines = column(title, self.strip, spacing=4, margins=6)
-            lines.setStretch(1, 1)
-            self.setLayout(lines)
+            self.setLayout(column(title, (self.strip, 1), spacing=4, margins=6))
         else:
             self.strip.setFixedHeight(28)
             self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -114,7 +110,7 @@ class ValueField(QWidget):
         else:
             self.input.setFixedWidth(128 if self._roomy else 132)
 
-    def _cell(self, value: Any) -> float:
+    def _cell(self, value: object) -> float:
         try:
             return self.column.encode_one(value)[1]
         except XaiError:  # the prediction reports it

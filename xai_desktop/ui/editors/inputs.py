@@ -1,7 +1,5 @@
 """The widgets in which one value of a row is typed or chosen. None is a missing value."""
 
-from typing import Any
-
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit
@@ -31,12 +29,12 @@ class TextInput(QLineEdit):
     def __init__(self, hint: str = "") -> None:
         super().__init__(placeholderText=MISSING)
         self._hint = hint
-        self._value: Any = None
+        self._value: object = None
         self._typing = False
         self.textEdited.connect(self._typed)
         self.editingFinished.connect(self._confirm)
 
-    def show_value(self, value: Any) -> None:
+    def show_value(self, value: object) -> None:
         self._value = value
         if not self._typing:
             self.setText("" if value is None else self._spell(value))
@@ -50,10 +48,10 @@ class TextInput(QLineEdit):
             return False
         return super().event(event)
 
-    def _read(self, text: str) -> Any:
+    def _read(self, text: str) -> object:
         return text
 
-    def _spell(self, value: Any) -> str:
+    def _spell(self, value: object) -> str:
         return str(value)
 
     def _typed(self, text: str) -> None:
@@ -98,10 +96,10 @@ class OrderedInput(TextInput):
                 return
         self.edited.emit(column.value(moved))
 
-    def _read(self, text: str) -> Any:
+    def _read(self, text: str) -> object:
         return self._column.typed(text)
 
-    def _spell(self, value: Any) -> str:
+    def _spell(self, value: object) -> str:
         return self._column.typed_text(value)
 
 
@@ -116,7 +114,7 @@ class ChoiceInput(QComboBox):
         self.setMaxVisibleItems(16)
         self.activated.connect(lambda at: self.edited.emit(self._values[at]))
 
-    def show_value(self, value: Any) -> None:
+    def show_value(self, value: object) -> None:
         if value not in self._values:
             self._values.append(value)
             self.addItem(cell(value))

@@ -1,6 +1,7 @@
 """A column's distribution, with the value on it and the prediction's curve. Drag to change it."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.rules import Condition
-from xai_desktop.ui.theme import theme, translucent
+from xai_desktop.ui.theme import Tone, theme, translucent
 from xai_desktop.ui.widgets import isolate, tooltip
 from xai_desktop.wording import score
 from xai_desktop.workspace.profile import Profile
@@ -18,6 +19,14 @@ from xai_desktop.workspace.profile import Profile
 _INSET = 5  # room for the handle
 # Each edit cancels the work on the one before, so a drag leaves time for answers in between.
 _DRAG_MS = 50
+
+
+class StripCurve(NamedTuple):
+    cells: Floats
+    scores: Floats
+    span: tuple[float, float]  # all columns share one, so that a flat curve means no effect
+    units: str
+    tone: Tone
 
 
 class Strip(QWidget):
@@ -30,9 +39,7 @@ class Strip(QWidget):
         self._ordered = isinstance(column, OrderedColumn)
         self._cell = self._original = math.nan
         self._condition: Condition | None = None
-        self.curve: tuple[Floats, Floats] | None = None  # cells and scores
-        self._span, self._units = (0.0, 1.0), "value"
-        self.tone = "toward"  # of the curve
+        self.curve: StripCurve | None = None
         self._pointer: float | None = None  # the cell under a drag that is not yet reported
         self._pause = QTimer(self, singleShot=True, interval=_DRAG_MS)
         self._pause.timeout.connect(self._report)
@@ -48,16 +55,8 @@ class Strip(QWidget):
             self._condition = condition
             self.update()
 
-    def show_curve(
-        self, cells: Floats, scores: Floats, span: tuple[float, float], units: str, tone: str
-    ) -> None:
-        """All columns share one `span`, so that a flat curve means no effect."""
-        self.curve, self._span, self._units = (cells, scores), span, units
-        self.tone = tone
-        self.update()
-
-    def clear_curve(self) -> None:
-        self.curve = None
+    def show_curve(self, curve: StripCurve | None) -> None:
+        self.curve = curve
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -99,10 +98,10 @@ class Strip(QWidget):
 
     def _reading(self, x: float) -> str:
         at, says = self._cell_at(x), ""
-        if self.curve and len(self.curve[0]):
-            cells, scores = self.curve
+        if self.curve:
+            cells, scores, _, units, _ = self.curve
             nearest = np.abs(cells - at).argmin()
-            at, says = cells[nearest], f" → {score(scores[nearest], self._units)}"
+            at, says = cells[nearest], f" → {score(scores[nearest], units)}"
         known = self._ordered or at < len(self._column.levels)
         value = self._column.text(at) if known else "this value"
         return f"{isolate(self._column.name)} = {isolate(value)}{says}\nDrag to change the value."
@@ -150,9 +149,9 @@ class Strip(QWidget):
         painter.fillRect(QRectF(left, self._floor - 0.5, width, 2), QColor(good))
 
     def _paint_curve(self, painter: QPainter) -> None:
-        if self.curve is None or not len(self.curve[0]):
+        if self.curve is None:
             return
-        (cells, scores), (low, high), profile = self.curve, self._span, self._profile
+        (cells, scores, (low, high), _, tone), profile = self.curve, self._profile
         if self._ordered:
             first, last = max(profile.low, cells[0]), min(profile.high, cells[-1])
             shown = np.array([first, *cells[(cells > first) & (cells < last)], last])
@@ -162,7 +161,7 @@ class Strip(QWidget):
         points = [
             QPointF(self._x(at), y) for at, y in zip(cells.tolist(), heights.tolist(), strict=True)
         ]
-        pen = QPen(QColor(getattr(theme().palette, self.tone)), 1.6, c=Qt.PenCapStyle.RoundCap)
+        pen = QPen(QColor(getattr(theme().palette, tone)), 1.6, c=Qt.PenCapStyle.RoundCap)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         painter.setPen(pen)
         if self._ordered:

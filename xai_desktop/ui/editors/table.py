@@ -3,18 +3,19 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
-from typing import Any, cast
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QLineEdit, QScrollArea, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLineEdit
 
 from xai_desktop.engine.curves import Curve
 from xai_desktop.engine.results import Part, Result
 from xai_desktop.engine.rules import AnchorResult, Condition, with_condition, without_part
 from xai_desktop.ui.editors import Editor
 from xai_desktop.ui.editors.field import ValueField
+from xai_desktop.ui.editors.strip import StripCurve
 from xai_desktop.ui.theme import Tone
 from xai_desktop.ui.widgets import Label, column, isolate, row
+from xai_desktop.ui.widgets.frames import scrolled
 from xai_desktop.wording import cell, plain
 from xai_desktop.workspace.pairing import TablePairing
 from xai_desktop.workspace.state import CaseState
@@ -31,23 +32,18 @@ class TableEditor(Editor):
         self._pairing = pairing
         self.fields: list[ValueField] = []
         self._original = pairing.values(0)
-        self._curves: dict[int, tuple[Any, ...]] = {}
+        self._curves: dict[int, StripCurve] = {}
         self._conditions: dict[int, Condition] = {}
         self._study: tuple[list[Curve], int] | None = None
         self._drawn_output, self._dragging = 0, False
-        self._pointed_at: ValueField | None = None
+        self._is_pointed_at = False
         self.finder = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
         self.finder.setAccessibleName("Find a column")
         self.finder.textChanged.connect(self._filter)
         self._curve_key = Label("", "caption", "toward", elide=True)
         self._rule_key = Label("", "caption", "good")
         self._list = column(None, spacing=0)
-        holder = QWidget()
-        holder.setLayout(self._list)
-        self._scroll = QScrollArea(widgetResizable=True)
-        self._scroll.setWidget(holder)
-        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroll = scrolled(self._list)
         key = row(self._curve_key, None, self._rule_key, margins=(6, 0, 6, 0))
         self.setLayout(column(row(self.finder, margins=(6, 0, 6, 0)), self._scroll, key, spacing=4))
         self.finder.setVisible(len(pairing.columns) > _MOST_UNSEARCHED)
@@ -69,24 +65,24 @@ class TableEditor(Editor):
     def show_study(self, study: list[Curve], output: int) -> None:
         self._expiry.stop()
         self._study = (study, output)
-        classes, tone = self._pairing.model.classes or (), "toward"
+        model = self._pairing.model
+        tone: Tone = "toward"
         # A prediction that flips must not turn the curve over under the hand.
         if self._dragging and output != self._drawn_output:
-            output, tone = self._drawn_output, "away" if len(classes) == 2 else "muted"
-        self._curve_key.set_tone(cast(Tone, tone))
+            output, tone = self._drawn_output, "away" if len(model.classes or ()) == 2 else "muted"
+        self._curve_key.set_tone(tone)
         self._drawn_output = output
-        model, drawn = self._pairing.model, [curve for curve in study if len(curve.cells)]
+        drawn = [curve for curve in study if len(curve.cells)]
         span = (
             min((curve.scores[:, output].min() for curve in drawn), default=0),
             max((curve.scores[:, output].max() for curve in drawn), default=1),
         )
         self._curves = {
-            curve.column: (curve.cells, curve.scores[:, output], span, model.units, tone)
+            curve.column: StripCurve(curve.cells, curve.scores[:, output], span, model.units, tone)
             for curve in drawn
         }
         for at, field in enumerate(self.fields):
-            if at in self._curves:
-                field.strip.show_curve(*self._curves[at])
+            field.strip.show_curve(self._curves.get(at))
         what = (
             f"Score of “{isolate(cell(model.class_names[output]))}”"
             if model.classes
@@ -103,7 +99,7 @@ class TableEditor(Editor):
         columns = part.columns if part else ()
         for at, field in enumerate(self.fields):
             field.set_lit(at in columns)
-        if columns and columns[0] < len(self.fields) and not self._pointed_at:
+        if columns and columns[0] < len(self.fields) and not self._is_pointed_at:
             self._scroll.ensureWidgetVisible(self.fields[columns[0]], 0, 8)
 
     def _build_more(self) -> None:
@@ -116,8 +112,7 @@ class TableEditor(Editor):
             field.strip.grabbed.connect(self._grab)
             self._list.insertWidget(at, field, 1000)
             self.fields.append(field)
-            if at in self._curves:
-                field.strip.show_curve(*self._curves[at])
+            field.strip.show_curve(self._curves.get(at))
         self._refresh(start)
         self._filter()
         if len(self.fields) < len(columns):
@@ -143,14 +138,14 @@ class TableEditor(Editor):
         self._curves = {}
         self._curve_key.clear()
         for field in self.fields:
-            field.strip.clear_curve()
+            field.strip.show_curve(None)
 
     def _grab(self, dragging: bool) -> None:
         self._dragging = dragging
         if self._study:
             self.show_study(*self._study)
 
-    def _edit(self, name: str, value: Any, gesture: Hashable) -> None:
+    def _edit(self, name: str, value: object, gesture: Hashable) -> None:
         self.propose(self.state.with_edit(name, plain(value), self._original[name]), gesture)
 
     def _tick(self, at: int, ticked: bool) -> None:
@@ -159,5 +154,5 @@ class TableEditor(Editor):
         self.propose(replace(self.state, held=rule))
 
     def _hover(self, at: int, inside: bool) -> None:
-        self._pointed_at = self.fields[at] if inside else None
+        self._is_pointed_at = inside
         self.part_hovered.emit(self.parts[at] if inside and at < len(self.parts) else None)

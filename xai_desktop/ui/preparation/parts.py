@@ -98,7 +98,9 @@ class TypingFaults(InlineMessage):
 
 
 def entry(name: str, placeholder: str = "") -> QLineEdit:
-    return QLineEdit(accessibleName=name, placeholderText=placeholder)
+    made = QLineEdit(placeholderText=placeholder)
+    made.setAccessibleName(name)
+    return made
 
 
 def menu_button(text: str, name: str) -> tuple[QPushButton, QMenu]:

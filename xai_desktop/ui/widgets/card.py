@@ -57,7 +57,7 @@ class Card(QFrame):
         content = holder(self.body)
         self._veil = _Veil(content)
         self._dim_timer = QTimer(self, singleShot=True, interval=_DIM_AFTER_MS)
-        self._dim_timer.timeout.connect(self._veil.cover)
+        self._dim_timer.timeout.connect(self._dim)
         parts = self.header, self.message, (content, 1), self.notices
         self.setLayout(column(*parts, spacing=4, margins=(12, GRID, 12, GRID)))
 
@@ -73,6 +73,9 @@ class Card(QFrame):
         elif not self.stale:
             self._dim_timer.start()
         self.stale = stale
+
+    def _dim(self) -> None:
+        self._veil.cover()
 
     def set_progress(self, share: float | None) -> None:
         """Draw a thin line along the top edge, or none."""

@@ -23,7 +23,8 @@ def framed(kind: Literal["card", "well"], layout: QLayout) -> QFrame:
 
 def scrolled(layout: QLayout, name: str = "") -> QScrollArea:
     """Tab stops only at one with a `name`, so that the arrow keys can scroll what has no fields."""
-    made = QScrollArea(widgetResizable=True, accessibleName=name)
+    made = QScrollArea(widgetResizable=True)
+    made.setAccessibleName(name)
     made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus if name else Qt.FocusPolicy.NoFocus)
     made.setProperty("kind", "list" if name else "")

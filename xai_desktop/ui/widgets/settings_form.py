@@ -54,8 +54,8 @@ class _NumberField(QDoubleSpinBox):
         return int(value) if self._control.is_whole else value
 
     def set_option(self, value: object) -> None:
-        known = isinstance(value, int | float)
-        self.setValue((value if known else self._default or 0) * self._factor)
+        number = value if isinstance(value, int | float) else self._default or 0
+        self.setValue(number * self._factor)
 
     def textFromValue(self, value: float) -> str:
         text = super().textFromValue(value)

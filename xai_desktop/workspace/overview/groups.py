@@ -1,7 +1,7 @@
 """Groups of rows, compared by predictions, errors and contributions."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,7 +42,7 @@ class Comparison:
     groups: tuple[Group, ...]
 
 
-def first_split(table: pd.DataFrame, outcome: Any) -> Any:
+def first_split(table: pd.DataFrame, outcome: Hashable) -> Hashable:
     """A column worth splitting by: one with few values, or else the first of numbers."""
     some = table[other_columns(table, outcome)].head(1000)
     counts = some.astype(str).nunique()

@@ -1,7 +1,8 @@
 """A few of the data's values for each line, with what the model is given for them."""
 
+from collections.abc import Hashable
 from difflib import get_close_matches
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,7 @@ class Examples:
 
     def __init__(self, table: pd.DataFrame) -> None:
         self._table = table.head(_SEARCHED_ROWS)
-        self._known: dict[tuple[Any, ...], Shown] = {}
+        self._known: dict[Hashable, Shown] = {}
 
     def of(self, line: Input) -> Shown:
         if line.key not in self._known:
@@ -52,7 +53,7 @@ class Examples:
         return tuple(zip(given, (_shown(fed.iloc[at]) for at in order), strict=True))
 
 
-def _shown(value: Any) -> str:
+def _shown(value: object) -> str:
     return "a gap" if pd.isna(value) else cell(value)
 
 

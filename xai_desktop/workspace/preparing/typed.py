@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any
 
 from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.cells import is_numeric, spelled
@@ -13,12 +12,12 @@ from xai_desktop.workspace.preparing.draft import Draft
 from xai_desktop.workspace.preparing.examples import cells_of
 
 
-def as_text(value: Any) -> str:
+def as_text(value: object) -> str:
     """With every digit, so that it reads back the same."""
     return "" if value is None else spelled(value)
 
 
-def as_list_text(values: Iterable[Any]) -> str:
+def as_list_text(values: Iterable[object]) -> str:
     return "; ".join(map(as_text, values))
 
 
@@ -31,7 +30,7 @@ def typed_number(text: str, blank: float | None = None) -> float | None:
     raise XaiError("“{text:.40}” is not a number. Write it like -1250.5.", text=text.strip())
 
 
-def typed_names(labels: Sequence[Any], texts: Sequence[str]) -> tuple[str, ...]:
+def typed_names(labels: Sequence[object], texts: Sequence[str]) -> tuple[str, ...]:
     """A class that is given no name keeps its label."""
     names = tuple(text.strip() or cell(label) for label, text in zip(labels, texts, strict=True))
     if len(set(names)) < len(names):
@@ -39,7 +38,7 @@ def typed_names(labels: Sequence[Any], texts: Sequence[str]) -> tuple[str, ...]:
     return names if any(map(str.strip, texts)) else ()
 
 
-def typed_cell(draft: Draft, line: Input, text: str) -> Any:
+def typed_cell(draft: Draft, line: Input, text: str) -> float | str | None:
     """A value of the line's column: a number if that holds numbers. None if nothing is typed."""
     columns = [values for _, values in cells_of(line, draft.table).items()]
     if any(map(is_numeric, columns)):
@@ -51,6 +50,6 @@ def typed_cell(draft: Draft, line: Input, text: str) -> Any:
     return text.strip() or None
 
 
-def typed_cells(draft: Draft, line: Input, text: str) -> tuple[Any, ...]:
+def typed_cells(draft: Draft, line: Input, text: str) -> tuple[float | str | None, ...]:
     """Those between semicolons."""
     return tuple(typed_cell(draft, line, part) for part in text.split(";") if part.strip())

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ GAP = "nan"  # the level that stands for a gap
 _MOST_DUMMIES = 500
 
 # Each gives the center and the scale, as scikit-learn's scalers do.
-SCALINGS: dict[str, Callable[[Floats], tuple[Any, Any]]] = {
+SCALINGS: dict[str, Callable[[Floats], tuple[float, float]]] = {
     "Standardise: mean 0, deviation 1": lambda values: (values.mean(), values.std()),
     "From 0 to 1": lambda values: (values.min(), np.ptp(values)),
     "By median and quartiles": lambda values: (
@@ -33,7 +33,7 @@ SCALINGS: dict[str, Callable[[Floats], tuple[Any, Any]]] = {
     ),
     "No scaling": lambda values: (0.0, 1.0),
 }
-FILLS: dict[str, Callable[[pd.Series], Any]] = {
+FILLS: dict[str, Callable[[pd.Series], object]] = {
     "The median": lambda values: _amounts(values).median(),
     "The mean": lambda values: _amounts(values).mean(),
     "The most frequent value": lambda values: values.mode().get(0),
@@ -154,13 +154,9 @@ def lines_for(draft: Draft, columns: Sequence[str], coding: Coding) -> list[Inpu
         elif coding == "codes":
             lines.append(replace(line, codes=_numbered(_levels(draft, name, MOST_LEVELS))))
         else:
-            dummies += dummies_of(draft, name)[coding != "dummies" :]
+            levels = _levels(draft, name, _MOST_DUMMIES)[coding != "dummies" :]
+            dummies += [replace(line, name=f"{name}_{level}", equals=level) for level in levels]
     return lines + dummies
-
-
-def dummies_of(draft: Draft, column: str) -> list[Input]:
-    levels = _levels(draft, column, _MOST_DUMMIES)
-    return [Input(name=f"{column}_{level}", column=column, equals=level) for level in levels]
 
 
 def with_marker(draft: Draft, marker: float | None) -> Draft:

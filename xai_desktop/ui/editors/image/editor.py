@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QMimeData
@@ -41,17 +40,16 @@ class ImageEditor(Editor):
 
     def __init__(self, pairing: ImagePairing) -> None:
         super().__init__()
-        self._pairing, self._preprocessing = (
-            pairing,
-            Preprocessing(pairing.model, pairing.source.model),
-        )
+        self._pairing = pairing
+        self._preprocessing = Preprocessing(pairing.model, pairing.source.model)
         self._shown: CaseState | None = None  # the state that the painter's picture belongs to
         self.jobs = jobs_of(self)
         self.painter, self.options = Painter(), Options(self._preprocessing.can_change)
         self.message = InlineMessage(closable=True)
         self.models = Segmented("Stickers in training", _STICKER_MODELS.items())
-        body = column(self.message, self.painter, self.options, spacing=6, margins=(6, 0, 6, 0))
-        body.setStretch(1, 1)
+        body = column(
+            self.message, (self.painter, 1), self.options, spacing=6, margins=(6, 0, 6, 0)
+        )
         if pairing.source.example in _STICKER_MODELS:
             self.models.set_value(pairing.source.example)
             body.addLayout(row(Label("Stickers in training", "small", "muted"), None, self.models))
@@ -69,7 +67,7 @@ class ImageEditor(Editor):
             self._show(state, hidden.with_rule(state.held))
             return
         self.painter.locked = True
-        self.painter.drop_results("shap", "lime", "anchor")
+        self.painter.drop_results()
         self._show_edits()
         # One that is under way may finish, so that a dragged slider shows something meanwhile.
         if not self.jobs.running("picture"):
@@ -89,7 +87,7 @@ class ImageEditor(Editor):
         """The picture with only the parts of a keep-mask visible."""
         if self.painter.painting is None:
             return np.full((1, 1, 3), 128, np.uint8)
-        return self.painter.picture_of(mask)
+        return self.painter.painting.keeping(mask)
 
     def open_picture(self, path: str) -> None:
         self._embed(partial(read_image, path), self._use_picture)
@@ -163,7 +161,7 @@ class ImageEditor(Editor):
     def _hover(self, number: int | None) -> None:
         self.part_hovered.emit(next((p for p in self.parts if p.segment == number), None))
 
-    def _split(self, choice: dict[str, Any], gesture: Hashable) -> None:
+    def _split(self, choice: dict[str, str | int | None], gesture: Hashable) -> None:
         if any(self.state.edits.get(key) != value for key, value in choice.items()):
             self.propose(unpainted(self.state, **choice), gesture)
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Attribution, Part
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.ui.charts.labels import Amounts, subject
@@ -18,9 +19,8 @@ _ROUNDING = 1e-12  # smaller weights are only the arithmetic's noise
 _NOTABLE = 0.2  # of the strongest weight
 _BAR_WIDTH = 72
 _HATCHED = "A hatched region's 95 % interval includes zero."
-_WAITING = {
+_WAITING = {  # where "weights" is not the word
     "shap": "No Shapley values for this picture yet",
-    "lime": "No LIME weights for this picture yet",
     "anchor": "No rule for this picture yet",
     "none": "",
 }
@@ -28,7 +28,7 @@ _WAITING = {
 
 @dataclass
 class Overlay:
-    method: str = "shap"  # or "lime", "anchor", "none"
+    method: str  # a method's name, or "none"
     opacity: float = 0.7
     weights: dict[str, Attribution] = field(default_factory=dict)
     anchor: AnchorResult | None = None
@@ -108,7 +108,9 @@ class OverlayLegend(QWidget):
             if not overlay.anchor.done:
                 return "Lit: the best rule so far. Dashed: being tried"
             return "Lit: the regions of the rule" if overlay.ruled else "The rule needs no region"
-        return _WAITING[overlay.method]
+        if overlay.method in _WAITING:
+            return _WAITING[overlay.method]
+        return f"No {METHODS[overlay.method].title} weights for this picture yet"
 
     def refresh(self) -> None:
         self.setAccessibleDescription(self.text())

@@ -7,14 +7,16 @@ from PySide6.QtCore import QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QPainterPath
 from PySide6.QtWidgets import QSlider, QWidget
 
-from xai_desktop.engine.arrays import Mask, Pixels
+from xai_desktop.engine.arrays import Pixels
 from xai_desktop.engine.results import Attribution, Part, Result
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.errors import XaiError
+from xai_desktop.ui.charts.labels import weighing_methods
 from xai_desktop.ui.editors.image.canvas import MOST_ZOOM, PictureCanvas
 from xai_desktop.ui.editors.image.overlay import Overlay, OverlayLegend
 from xai_desktop.ui.editors.image.scene import PictureScene
 from xai_desktop.ui.widgets import IconButton, Label, Segmented, column, row, tooltip
+from xai_desktop.ui.widgets.frames import holder
 from xai_desktop.workspace.images.painting import Painting
 from xai_desktop.workspace.images.stroke import Stroke
 
@@ -25,7 +27,6 @@ TOOLS = {
     "draw": "Brush or circle an area to make it a region",
     "erase": "Click or brush to undo hiding and holding",
 }
-OVERLAYS = {"shap": "SHAP", "lime": "LIME", "anchor": "Anchor", "none": "None"}
 _KEYS = (
     "Wheel, + and −: zoom. 0: fit. Right-drag or Ctrl-drag: pan.\n"
     "Arrows: move. Page Up and Down: jump between regions.\n"
@@ -44,32 +45,34 @@ class Painter(QWidget):
     region_hovered = Signal(object)  # a region's number, or None
 
     def __init__(
-        self, tools: Sequence[str] = tuple(TOOLS), overlays: Sequence[str] = tuple(OVERLAYS)
+        self, tools: Sequence[str] = tuple(TOOLS), overlays: Sequence[str] | None = None
     ) -> None:
         super().__init__()
+        titles = weighing_methods("image") | {"anchor": "Anchor", "none": "None"}
+        overlays = tuple(titles) if overlays is None else overlays
         self.overlay = Overlay(overlays[0] if overlays else "none")
-        self.canvas, self.legend = (
-            PictureCanvas(PictureScene(self.overlay)),
-            OverlayLegend(self.overlay),
-        )
+        self.canvas = PictureCanvas(PictureScene(self.overlay))
+        self.legend = OverlayLegend(self.overlay)
         self.locked = False  # while what is shown is about to be replaced
         self._names = tools
-        self._unchosen = overlays if self.overlay.method in ("shap", "lime") else ()
+        self._unchosen = overlays
         self._stroke: Stroke | None = None
         self._chosen: set[int] = set()
         self._stale: set[str] = set()
         self._expiry = QTimer(self, singleShot=True, interval=_STALE_MS)
-        self._expiry.timeout.connect(lambda: self.drop_results(*self._stale))
+        self._expiry.timeout.connect(self._drop_stale)
         self.tools = Segmented("Tool", [(name, name.capitalize()) for name in tools])
-        self.overlays = Segmented("Overlay", [(name, OVERLAYS[name]) for name in overlays])
+        self.overlays = Segmented("Overlay", [(name, titles[name]) for name in overlays])
         self.brush = slider("Brush size", 2, 96, 20)
         self.opacity = slider("Overlay opacity", 0, 100, round(100 * self.overlay.opacity))
-        self.invert = _tool("circle-half-fill", "Invert (I)", self._invert)
-        self.clear = _tool("trash", "Clear hidden and held regions (Delete)", self._clear)
+        self.invert = IconButton("circle-half-fill", "Invert (I)", self._invert)
+        self.clear = IconButton("trash", "Clear hidden and held regions (Delete)", self._clear)
         zoom = self.canvas.zoom_by
-        self.zoom_out = _tool("magnifying-glass-minus", "Zoom out", partial(zoom, 1 / _ZOOM_STEP))
-        self.zoom_in = _tool("magnifying-glass-plus", "Zoom in", partial(zoom, _ZOOM_STEP))
-        self.fit = _tool("corners-out", "Fit the picture (0)", self.canvas.fit)
+        self.zoom_out = IconButton(
+            "magnifying-glass-minus", "Zoom out", lambda: zoom(1 / _ZOOM_STEP)
+        )
+        self.zoom_in = IconButton("magnifying-glass-plus", "Zoom in", lambda: zoom(_ZOOM_STEP))
+        self.fit = IconButton("corners-out", "Fit the picture (0)", self.canvas.fit)
         self.hint = Label("", "caption", "muted", elide=True)
         self.hint.setToolTip(tooltip(_KEYS))
         self._lay_out(bool(overlays))
@@ -89,7 +92,7 @@ class Painter(QWidget):
         if not old or (old.regions, id(old.picture)) != (painting.regions, id(painting.picture)):
             self._stroke, self.canvas.lit = None, None
             self._choose(set())
-            self.drop_results(*OVERLAYS)
+            self.drop_results()
         elif old.hidden != painting.hidden or old.fill is not painting.fill:
             self._stale, self.overlay.anchor = set(self.overlay.weights), None
             self._expiry.start()
@@ -99,7 +102,7 @@ class Painter(QWidget):
 
     def show_nothing(self, reason: str) -> None:
         self.canvas.scene.painting, self.canvas.placeholder = None, reason
-        self.drop_results(*OVERLAYS)
+        self.drop_results()
 
     def show_result(self, result: Result) -> None:
         if isinstance(result, AnchorResult):
@@ -112,13 +115,9 @@ class Painter(QWidget):
         if result.method in ("anchor", self.overlay.method):
             self._refresh()
 
-    def drop_results(self, *methods: str) -> None:
-        for method in methods:
-            self.overlay.weights.pop(method, None)
-        if "anchor" in methods:
-            self.overlay.anchor = None
-        self._stale.difference_update(methods)
-        self._refresh()
+    def drop_results(self) -> None:
+        self._stale, self.overlay.anchor = set(self.overlay.weights), None
+        self._drop_stale()
 
     def show_overlay(self, method: str) -> None:
         """Until this is called, by the user or otherwise, the first heat to arrive is shown."""
@@ -127,11 +126,6 @@ class Painter(QWidget):
 
     def highlight(self, part: Part | None) -> None:
         self._light(part.segment if part else None)
-
-    def picture_of(self, mask: Mask) -> Pixels:
-        """The picture with only the parts of a keep-mask visible."""
-        assert self.painting is not None
-        return self.painting.keeping(mask)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys: dict[str, Callable[[], object]] = {
@@ -149,14 +143,13 @@ class Painter(QWidget):
             keys.get(event.text().lower(), event.ignore)()
 
     def _lay_out(self, has_overlays: bool) -> None:
-        top, bottom = row(self.tools, None, self.invert, self.clear, spacing=0), QWidget()
+        top = row(self.tools, None, self.invert, self.clear, spacing=0)
         sizing = row(Label("Brush", "small", "muted"), self.brush)
         self.brush.setFixedWidth(120)
         view = row(sizing, None, self.zoom_out, self.zoom_in, self.fit, spacing=0)
-        choice = row(self.overlays, None, Label("Opacity", "small", "muted"), self.opacity)
+        choice = row(self.overlays, None, Label("Opacity", "small", "muted"), (self.opacity, 100))
         self.opacity.setMaximumWidth(120)
-        choice.setStretch(3, 100)
-        bottom.setLayout(column(choice, self.legend, spacing=4, margins=(0, 4, 0, 0)))
+        bottom = holder(column(choice, self.legend, spacing=4, margins=(0, 4, 0, 0)))
         self.setLayout(column(top, view, self.canvas, self.hint, bottom, spacing=4))
         bottom.setVisible(has_overlays)
         self.setFocusProxy(self.canvas)
@@ -173,6 +166,11 @@ class Painter(QWidget):
         self.canvas.pointed.connect(self.region_hovered)
         self.canvas.zoomed.connect(self._refresh)
         self.canvas.focus_changed.connect(lambda: self._light(self.canvas.lit))
+
+    def _drop_stale(self) -> None:
+        while self._stale:
+            del self.overlay.weights[self._stale.pop()]
+        self._refresh()
 
     def _refresh(self) -> None:
         painting, canvas = self.painting, self.canvas
@@ -280,10 +278,4 @@ def slider(name: str, least: int, most: int, value: int) -> QSlider:
     made.setToolTip(tooltip(name))
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.setMinimumWidth(40)
-    return made
-
-
-def _tool(icon_name: str, name: str, run: Callable[[], object]) -> IconButton:
-    made = IconButton(icon_name, name)
-    made.clicked.connect(lambda: run())
     return made

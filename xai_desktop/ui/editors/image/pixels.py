@@ -20,7 +20,8 @@ def array_of(image: QImage) -> Pixels:
     """On white, where it is transparent."""
     if image.width() * image.height() > MOST_PIXELS:
         raise XaiError(
-            f"That picture has more than {MOST_PIXELS // 10**6} megapixels. Use a smaller copy."
+            "That picture has more than {most} megapixels. Use a smaller copy.",
+            most=MOST_PIXELS // 10**6,
         )
     image = image.convertToFormat(QImage.Format.Format_RGBA8888)
     values = np.frombuffer(image.constBits(), np.uint8)

@@ -1,12 +1,13 @@
 """What the model really sees: a live thumbnail that opens into a larger view."""
 
-from PySide6.QtCore import QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QBrush, QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from xai_desktop.engine.arrays import Pixels
 from xai_desktop.ui.editors.image.pixels import qt_image
 from xai_desktop.ui.widgets import Label, Popover, button, column, row, tooltip
+from xai_desktop.ui.widgets.frames import holder
 
 _NAME = "What the model sees"
 _SMALL, _LARGE = 56, 320
@@ -46,7 +47,7 @@ class Seen(QToolButton):
     def __init__(self, editable: bool) -> None:
         super().__init__()
         self.picture: Pixels | None = None
-        self.setFixedSize(QSize(_SMALL + 4, _SMALL + 4))
+        self.setFixedSize(_SMALL + 4, _SMALL + 4)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName(_NAME)
         self.setToolTip(tooltip(_NAME))
@@ -54,12 +55,11 @@ class Seen(QToolButton):
         self._previews[0].move(2, 2)
         self.caption = Label("", "small", "muted", wrap=True)
         self.edit = button("Change the preparation…")
-        content = QWidget()
-        content.setLayout(
-            column(Label(_NAME, "strong"), self._previews[1], self.caption, row(self.edit, None))
+        content = column(
+            Label(_NAME, "strong"), self._previews[1], self.caption, row(self.edit, None)
         )
+        self.popover = Popover(holder(content), self)
         self.edit.setVisible(editable)
-        self.popover = Popover(content, self)
         self.clicked.connect(self.popover.open)
         self.edit.clicked.connect(self.popover.hide)
 

@@ -1,10 +1,12 @@
 """Under the text: what the model reads of it, and how well the held words keep the prediction."""
 
-from PySide6.QtWidgets import QBoxLayout, QFrame, QGridLayout, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Badge, Label, column, isolate, row
+from xai_desktop.ui.widgets.frames import framed, holder
+from xai_desktop.ui.widgets.layout import Item
 from xai_desktop.wording import percent, percent_at_least, quoted
 from xai_desktop.workspace.text.passage import Passage
 
@@ -26,11 +28,9 @@ class Findings(QWidget):
         self.unknown = Label("", "small", "muted", wrap=True)
         self.unknown.hide()
         self._badge = Badge()
-        self._read = _well(
-            column(Label("The model reads", "label", "muted"), self.reading, spacing=4)
-        )
+        self._read = _well(Label("The model reads", "label", "muted"), self.reading)
         title = row(Label("Your rule", "label", "muted"), self._badge, None)
-        self._held = _well(column(title, self.precision, spacing=4))
+        self._held = _well(title, self.precision)
         self._lead = Label(_SELECTING, "small", "faint")
         self._guide = _guide(self._lead)
         self._passage: Passage | None = None
@@ -69,22 +69,18 @@ class Findings(QWidget):
         self.precision.setText(sentence.replace(" %", "\u00a0%"))
         if result.done and result.doubtful:
             self._badge.set("in doubt", "warn")
+        elif result.done and result.certified:
+            self._badge.set("an anchor", "good")
         elif result.done:
-            self._badge.set(
-                *(("an anchor", "good") if result.certified else ("not an anchor", "warn"))
-            )
+            self._badge.set("not an anchor", "warn")
 
 
 def _cut(text: str, most: int) -> str:
     return text[:most] + "…" * (len(text) > most)
 
 
-def _well(layout: QBoxLayout) -> QFrame:
-    well = QFrame()
-    well.setProperty("kind", "well")
-    layout.setContentsMargins(12, GRID, 12, 10)
-    well.setLayout(layout)
-    return well
+def _well(title: Item, text: Label) -> QFrame:
+    return framed("well", column(title, text, spacing=4, margins=(12, GRID, 12, 10)))
 
 
 def _guide(lead: Label) -> QWidget:
@@ -97,6 +93,4 @@ def _guide(lead: Label) -> QWidget:
         grid.addWidget(Label(name, "small_strong", "muted"), at, 0)
         grid.addWidget(Label(effect, "small", "faint", elide=True), at, 1)
         grid.addWidget(Label(key, "small", "faint"), at, 2)
-    guide = QWidget()
-    guide.setLayout(grid)
-    return guide
+    return holder(grid)

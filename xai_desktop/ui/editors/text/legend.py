@@ -9,6 +9,7 @@ from xai_desktop.ui.charts.labels import Amounts, subject
 from xai_desktop.ui.editors.text.shading import is_clear, shade
 from xai_desktop.ui.theme import theme
 from xai_desktop.ui.widgets import Label, isolate, row
+from xai_desktop.ui.widgets.frames import holder
 
 _LONGEST_NAME = 20
 _UNITS = {"probability": "points"}
@@ -42,10 +43,9 @@ class TextLegend(QStackedWidget):
         underlined = self._rule.font()
         underlined.setUnderline(True)
         self._rule.setFont(underlined)
-        self._key = QWidget()
         away = Label("− away", "caption", "away")
         line = row(away, _Ramp(), self._toward, self._units, None, self._rule, spacing=6)
-        self._key.setLayout(line)
+        self._key = holder(line)
         self.addWidget(self.readout)
         self.addWidget(self._key)
 

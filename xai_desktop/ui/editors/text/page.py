@@ -17,6 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QTextEdit
 
 from xai_desktop.engine.neighborhoods.words import MOST_CHARACTERS, Span
+from xai_desktop.messages import Phrase
 from xai_desktop.ui.editors.text.geometry import Geometry
 from xai_desktop.ui.editors.text.shading import Shading
 from xai_desktop.ui.theme import font, theme
@@ -117,10 +118,13 @@ class TextPage(QTextEdit):
 
     def accepts(self, characters: int) -> bool:
         if characters > MOST_CHARACTERS:
-            self.refused.emit(
-                f"That would make {characters:,} characters, and the limit is "
-                f"{MOST_CHARACTERS:,}. Paste a shorter passage."
+            why = Phrase(
+                "That would make {count:,} characters, and the limit is {most:,}. "
+                "Paste a shorter passage.",
+                count=characters,
+                most=MOST_CHARACTERS,
             )
+            self.refused.emit(why.text)
         return characters <= MOST_CHARACTERS
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -11,7 +11,7 @@ from xai_desktop.engine.neighborhoods.words import Span
 from xai_desktop.engine.results import Attribution, Part, Result
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.engine.settings import Choice, Setting
-from xai_desktop.ui.charts.labels import Amounts
+from xai_desktop.ui.charts.labels import Amounts, weighing_methods
 from xai_desktop.ui.editors.text.legend import TextLegend
 from xai_desktop.ui.editors.text.selecting import SelectingPage
 from xai_desktop.ui.theme import icon
@@ -76,13 +76,13 @@ class WordPicker(QWidget):
         self.page, self.legend = SelectingPage(scale), TextLegend()
         self.message = InlineMessage()
         self.mode = Segmented("What the pointer does", [(False, "Select"), (True, "Edit text")])
-        self.method = Segmented("Shade by", [("shap", "SHAP"), ("lime", "LIME")])
+        self.method = Segmented("Shade by", weighing_methods("text").items())
         self.form = SettingsForm("Text settings", _SETTINGS)
         self.settings_button = SettingsButton(self.form, "Text settings")
         self.buttons = {name: button("", partial(self._command, name)) for name in _OPPOSITES}
         self._does = dict.fromkeys(_OPPOSITES, "")
         self._results: dict[str, Attribution] = {}
-        self._preferred = "shap"
+        self._preferred = self.method.value()
         self._anchor: Spans = ()
         self._typing: Hashable = object()
         self._pointed_at: Span | None = None
@@ -158,7 +158,7 @@ class WordPicker(QWidget):
         self.setFocusProxy(self.page)
 
     def _shown_result(self) -> Attribution | None:
-        """The chosen method's or, until that has come, the other's."""
+        """The chosen method's or, until that has come, another's."""
         return self._results.get(self._preferred) or next(iter(self._results.values()), None)
 
     def _prefer(self, method: str) -> None:

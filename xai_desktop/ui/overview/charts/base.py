@@ -1,7 +1,7 @@
 """What the Overview's charts have in common: links, and the words that state their sample."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
@@ -24,7 +24,7 @@ class OverviewChart(Chart):
     row_chosen = Signal(int)
     players_chosen = Signal(int, object)  # one to plot, and one to colour by or None
 
-    def __init__(self, result: Any = None, palette: Palette | None = None) -> None:
+    def __init__(self, result: object = None, palette: Palette | None = None) -> None:
         self._links: list[tuple[QRectF, Callable[[], object]]] = []
         super().__init__(self.title, result, palette)
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF, QSize
 from xai_desktop.engine.overview.rule_book import BookRule, RuleBook
 from xai_desktop.engine.results import LimeResult
 from xai_desktop.ui.charts import drawing
+from xai_desktop.ui.charts.anchor_rule import flow, keyword
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption, width
 from xai_desktop.ui.charts.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.charts.figures import FIGURES_HEIGHT, Figure, draw_figures
@@ -231,34 +232,24 @@ class Rules(OverviewChart):
 
     def _draw_rule(self, canvas: Canvas, lane: QRectF, entry: BookRule) -> None:
         """Clauses as chips that wrap, then the outcome."""
-        lines: list[list[tuple[Run, Sequence[Run]]]] = [[]]
-        used = 0.0
-        for at, clause in enumerate(entry.anchor.clauses):
-            word, runs = (
-                Run("AND" if at else "IF", "accent", "label"),
-                label_runs(clause.text, clause.part.name),
-            )
-            need = width(word, *runs) + 24
-            if lines[-1] and used + need > lane.width():
-                lines, used = [*lines, []], 0.0
-            lines[-1].append((word, runs))
-            used += need
-        step = min(lane.height() / (len(lines) + 1.3), 23)
-        y = lane.center().y() - step * len(lines) / 2
-        for line in lines:
-            x = lane.left()
-            for word, pieces in line:
-                x += canvas.text(x, y, word) + 6
-                size = min(width(*pieces), lane.right() - x - 12)
-                canvas.box(
-                    QRectF(x, y - step / 2 + 1, size + 12, step - 2), canvas.colours.accent_soft, 5
-                )
-                x += canvas.text(x + 6, y, *pieces, room=size + 1) + 18
-            y += step
-        then = Run("THEN  " if entry.anchor.clauses else "ALMOST ALWAYS  ", "accent", "label")
-        canvas.text(
-            lane.left(), y, then, Run(entry.anchor.outcome, role="small_strong"), room=lane.width()
-        )
+        chips = [
+            (keyword("AND" if at else "IF"), label_runs(clause.text, clause.part.name))
+            for at, clause in enumerate(entry.anchor.clauses)
+        ]
+        places = flow([width(word, *runs) + 24 for word, runs in chips], lane.width())
+        lines = places[-1][1] + 1 if places else 1
+        step = min(lane.height() / (lines + 1.3), 23)
+        top = lane.center().y() - step * lines / 2
+        for (word, runs), (start, line) in zip(chips, places, strict=True):
+            x, y = lane.left() + start, top + step * line
+            x += canvas.text(x, y, word) + 6
+            size = min(width(*runs), lane.right() - x - 12)
+            chip = QRectF(x, y - step / 2 + 1, size + 12, step - 2)
+            canvas.box(chip, canvas.colours.accent_soft, 5)
+            canvas.text(x + 6, y, *runs, room=size + 1)
+        then = keyword("THEN  " if chips else "ALMOST ALWAYS  ")
+        outcome = Run(entry.anchor.outcome, role="small_strong")
+        canvas.text(lane.left(), top + step * lines, then, outcome, room=lane.width())
 
     def _draw_figures(
         self, canvas: Canvas, columns: Sequence[float], y: float, entry: BookRule, so_far: float

@@ -120,8 +120,8 @@ class Beeswarm(PointChart):
             drawing.name_room((effects.names[at] for at in players), widest), least
         )
         across, bottom = np.concatenate(values), lanes[-1].bottom()
-        x = Scale(*self.zoomed(*drawing.padded(across)), left, area.right() - 6)
-        axis = Axis(x.low, x.high, f"Push on the {units_said(effects)}")
+        axis = self.zoomed(Axis(*drawing.padded(across), f"Push on the {units_said(effects)}"))
+        x = Scale(axis.low, axis.high, left, area.right() - 6)
         drawing.draw_across(canvas, axis, x, body.top(), bottom, area)
         if x.low < 0 < x.high:
             canvas.line(x(0), body.top(), x(0), bottom, colours.faint)
@@ -212,9 +212,7 @@ class DependenceChart(PointChart):
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         view, effects = self.result, self.result.effects
         (places, axis), pushes = view.placed, effects.values[:, view.player]
-        low, high = self.zoomed(axis.low, axis.high)
-        up = Axis(*self.zoomed(*drawing.padded(pushes), up=True), "Push")
-        x, y = drawing.draw_frame(canvas, area, axis._replace(low=low, high=high), up)
+        x, y = self.draw_frame(canvas, area, axis, Axis(*drawing.padded(pushes), "Push"))
         drawing.draw_zero(canvas, x, y)
         first = effects.groups[view.player if view.partner is None else view.partner][0]
         left, name = area.left() + 60, caption(f"{effects.schema.names[first]}:")

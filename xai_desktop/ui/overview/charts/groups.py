@@ -50,6 +50,10 @@ def _draw_estimate(canvas: Canvas, x: Scale, y: float, found: Estimate, colour: 
     canvas.dot(x(found.value), y, 3.2, colour)
 
 
+def _row_spot(lane: QRectF, header: list[str], cells: list[str]) -> Spot:
+    return Spot(lane, "\n".join(map(": ".join, zip(header, cells, strict=True))))
+
+
 @lru_cache(maxsize=1)
 def _placed(comparison: Comparison) -> tuple[Floats, Axis]:
     return drawing.column_axis(comparison.cells[comparison.answers.rows], comparison.column)
@@ -78,13 +82,8 @@ class GroupPoints(PointChart):
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         answers, (places, axis) = self.result.answers, _placed(self.result)
         scores, units = answers.scored.scores[:, self.result.output], answers.scored.model.units
-        low, high = self.zoomed(axis.low, axis.high)
-        up = Axis(
-            *self.zoomed(*drawing.padded(scores), up=True),
-            self._score_name(),
-            drawing.tick_for(units),
-        )
-        scales = drawing.draw_frame(canvas, area, axis._replace(low=low, high=high), up)
+        up = Axis(*drawing.padded(scores), self._score_name(), drawing.tick_for(units))
+        scales = self.draw_frame(canvas, area, axis, up)
         codes, colours = self.result.codes[answers.rows], _colours(self.result, canvas.colours)
         self.draw_points(canvas, scales, (places, scores), codes, colours, answers.rows)
 
@@ -130,9 +129,7 @@ class GroupFigures(OverviewChart):
             canvas.line(lane.left(), lane.top(), lane.right(), lane.top(), canvas.colours.border)
             canvas.dot(lane.left() + 6, y, 4, colours[group.code])
             canvas.text(left - 6, y, Run(said[1], "muted"), align="right")
-            canvas.spots.append(
-                Spot(lane, "\n".join(map(": ".join, zip(header, said, strict=True))))
-            )
+            canvas.spots.append(_row_spot(lane, header, said))
         if len(lanes) < len(groups):
             canvas.text(area.left(), area.top() + 7, tick(f"{len(lanes)} of {len(groups)} groups"))
         wide = (area.right() - left) / len(names)
@@ -195,9 +192,7 @@ class GroupEffects(OverviewChart):
                 if found := group.effects[player]:
                     y = lane.center().y() + (at - (len(groups) - 1) / 2) * step
                     _draw_estimate(canvas, x, y, found, colours[group.code])
-            canvas.spots.append(
-                Spot(lane, "\n".join(map(": ".join, zip(header, said, strict=True))))
-            )
+            canvas.spots.append(_row_spot(lane, header, said))
         drawing.draw_rest(canvas, area, len(effects.names) - len(lanes))
 
     def _order(self) -> list[int]:

@@ -20,7 +20,9 @@ from PySide6.QtWidgets import QMenu, QToolTip
 from skimage.measure import points_in_poly
 
 from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.ui.charts.axes import Scale
 from xai_desktop.ui.charts.canvas import Canvas
+from xai_desktop.ui.charts.drawing import Axis, draw_frame
 from xai_desktop.ui.overview.charts.base import OverviewChart
 from xai_desktop.ui.overview.charts.shades import CROSS
 from xai_desktop.ui.theme import Palette, icon, translucent
@@ -33,13 +35,13 @@ _RIM_OPACITY = 0.45
 
 
 class PointChart(OverviewChart):
-    """A subclass frames `zoomed` ranges, calls `draw_points`, and writes `describe`."""
+    """A subclass calls `draw_frame` and `draw_points`, and writes `describe`."""
 
     lassoed = Signal(object)  # the positions of the rows inside
     zooms_up: ClassVar[bool] = True
     drag_lassos: ClassVar[bool] = False  # else dragging pans, and Shift makes it a lasso
 
-    def __init__(self, result: Any = None, palette: Palette | None = None) -> None:
+    def __init__(self, result: object = None, palette: Palette | None = None) -> None:
         self._window = np.array([[0.0, 1.0], [0.0, 1.0]])  # the shares in view, across and up
         self._frame = QRectF()
         self._shown = self._rows = np.empty(0, np.intp)
@@ -55,9 +57,15 @@ class PointChart(OverviewChart):
     def describe(self, point: int) -> str:
         raise NotImplementedError
 
-    def zoomed(self, low: float, high: float, up: bool = False) -> tuple[float, float]:
+    def zoomed(self, axis: Axis, up: bool = False) -> Axis:
         start, end = (0, 1) if self.exporting else self._window[int(up)]
-        return low + start * (high - low), low + end * (high - low)
+        length = axis.high - axis.low
+        return axis._replace(low=axis.low + start * length, high=axis.low + end * length)
+
+    def draw_frame(
+        self, canvas: Canvas, area: QRectF, across: Axis, up: Axis
+    ) -> tuple[Scale, Scale]:
+        return draw_frame(canvas, area, self.zoomed(across), self.zoomed(up, up=True))
 
     def reset_view(self) -> None:
         self._window[:] = 0, 1

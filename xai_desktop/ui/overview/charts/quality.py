@@ -212,11 +212,11 @@ class Residuals(PointChart):
         ]
         draw_figures(canvas, figures, area.left(), area.top(), area.width())
         residuals = quality.truth - quality.scores
-        x, y = drawing.draw_frame(
+        x, y = self.draw_frame(
             canvas,
             area.adjusted(0, FIGURES_HEIGHT + 10, 0, 0),
-            Axis(*self.zoomed(*drawing.padded(quality.scores)), "Prediction"),
-            Axis(*self.zoomed(*drawing.padded(residuals), up=True), "Outcome minus prediction"),
+            Axis(*drawing.padded(quality.scores), "Prediction"),
+            Axis(*drawing.padded(residuals), "Outcome minus prediction"),
         )
         drawing.draw_zero(canvas, x, y)
         shades, colours = np.zeros(len(residuals), np.intp), [canvas.colours.accent_text]
