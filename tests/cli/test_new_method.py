@@ -39,9 +39,11 @@ class Alone(GameMethod):
 
     result, settings, title = AloneResult, AloneSettings, "Alone"
 
-    def weigh(self, worth, settings):
-        base, _ = yield from worth.ends()
-        return settings.scale_by * ((yield from worth.of(np.eye(worth.count, dtype=bool))) - base)
+    def weigh(self, value_function, settings):
+        base, _ = yield from value_function.ends()
+        return settings.scale_by * (
+            (yield from value_function.of(np.eye(value_function.count, dtype=bool))) - base
+        )
 
 
 @pytest.fixture

@@ -199,7 +199,7 @@ def test_a_folder_of_pictures_replaces_a_table_model(app, model, tmp_path, monke
     assert app.view.header.prediction.label == "blue"
     assert app.view.case_pane.width() > narrow
     assert app.view.anchor.picture_of == app.editor.picture_of
-    app.opener.open_files([str(tmp_path / "pictures" / "red" / "0.png")])
+    app.opening.open_files([str(tmp_path / "pictures" / "red" / "0.png")])
     app.until(lambda: getattr(app.view.header.prediction, "label", None) == "red")
     assert app.view.case_pane.title.text() == "Your picture"
 

@@ -207,7 +207,7 @@ def test_real_pipelines(app, tmp_path, name):
     model = real_data.boosted_pipeline(name)
     joblib.dump(model, tmp_path / "model.joblib")
     inputs.join(outcome).to_csv(tmp_path / "data.csv", index=False)
-    app.window.warm_up()
+    app.workspace.kernels.compile(print)
     app.drop(tmp_path / "model.joblib", tmp_path / "data.csv")
     app.until(lambda: not app.window.workspace.kernels.compiling)
     app.settle()

@@ -8,6 +8,7 @@ from importlib import import_module
 
 from xai_desktop.cli.arguments import COMMANDS, command_parser, window_parser
 from xai_desktop.errors import XaiError
+from xai_desktop.language import use_language
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,6 +39,7 @@ def _unexpected(error: Exception) -> str:
 
 
 def _command(words: list[str]) -> int:
+    use_language()
     arguments = command_parser(words[0]).parse_args(words[1:])
     out = sys.stdout
     if hasattr(out, "reconfigure"):

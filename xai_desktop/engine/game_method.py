@@ -1,4 +1,4 @@
-"""The short way to a new method: say what each part weighs, given the worth of coalitions."""
+"""The short way to a new method: say what each part weighs, given the values of coalitions."""
 
 from abc import abstractmethod
 from collections.abc import Generator, Iterator
@@ -33,8 +33,8 @@ class GameMethod(Method):
     terms: ClassVar[tuple[str, ...]] = ("background",)
 
     @abstractmethod
-    def weigh(self, worth: ValueFunction, settings: GameSettings) -> Work[Floats]:
-        """A weight for each of `worth.count` players. Ask with `yield from worth.of(masks)`."""
+    def weigh(self, value_function: ValueFunction, settings: GameSettings) -> Work[Floats]:
+        """A weight for each player. Ask with `yield from value_function.of(masks)`."""
 
     def run(self, case: Case, target: Any = None, **options: Any) -> Iterator[Attribution]:
         query, settings = Query(case.neighborhood), settings_from(self.settings, options)
@@ -44,7 +44,9 @@ class GameMethod(Method):
         self, case: Case, query: Query, output: int, settings: GameSettings
     ) -> Generator[Attribution | None, None, None]:
         around, prediction = case.neighborhood, case.predict()
-        worth = ValueFunction(query, around.game(settings.background, settings.seed), output)
+        value_function = ValueFunction(
+            query, around.game(settings.background, settings.seed), output
+        )
         blank = self.result(
             target=prediction.classes[output] if prediction.classes else None,
             seed=settings.seed,
@@ -59,7 +61,9 @@ class GameMethod(Method):
             parts=(),
         )
         yield replace(blank, done=False, progress=0.0)
-        base, _ = yield from worth.ends()
-        weights = (yield from self.weigh(worth, settings)) if worth.count else None
-        parts = weighted(worth.game.players, worth.for_all_players(weights))
+        base, _ = yield from value_function.ends()
+        weights = (
+            (yield from self.weigh(value_function, settings)) if value_function.count else None
+        )
+        parts = weighted(value_function.game.players, value_function.for_all_players(weights))
         yield replace(blank, base=float(base), parts=parts)

@@ -64,7 +64,7 @@ def decision_record(work: Casework) -> dict[str, Any]:
         "seed": work.policy.seed,
         "applicant": plain(asdict(work.applicant)),
         "background": work.comparison.to_dict(),
-        "result": work.decision.to_dict(),
+        "result": work.decision.to_record(),
         "review": asdict(work.review),
         "letter": plain(asdict(work.letter)) if work.letter else None,
     }

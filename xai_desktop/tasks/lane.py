@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from xai_desktop.tasks.task import Task
@@ -36,6 +37,7 @@ class Lane:
     def __init__(self) -> None:
         self.thread: threading.Thread | None = None
         self.step_began: float | None = None  # it may be that of a task that has been dropped
+        self.step_key: Hashable = None
         self.drawn = threading.Event()
         self.drawn.set()
         self._turns: dict[Task, Turn] = {}
@@ -73,9 +75,9 @@ class Lane:
 
     def _work(self) -> None:
         while task := self._next_task():
-            self.step_began = time.perf_counter()
+            self.step_began, self.step_key = time.perf_counter(), task.key
             task.step()
-            self.step_began = None
+            self.step_began = self.step_key = None
             with _spent_lock:
                 _spent.add(task)
                 del task

@@ -57,7 +57,7 @@ class Scheduler:
         if analysis.key is None:
             return Task(analysis)
         task = self._tasks.get(analysis.key)
-        if task is None or task.error:
+        if task is None or task.fresh.error:
             task = self._tasks[analysis.key] = Task(analysis)
         return task
 
@@ -79,7 +79,7 @@ class Scheduler:
     def unwatch(self, watch: Watch) -> None:
         self._watches.pop(watch, None)
         self.reschedule(watch)
-        if (task := watch.task).key is None or task.error:
+        if (task := watch.task).key is None or task.fresh.error:
             return
         if task.fresh.done:
             task.publish(task.fresh)
@@ -107,6 +107,11 @@ class Scheduler:
         """When the lane's step under way began, by `time.perf_counter`."""
         found = self._lanes.get(lane)
         return found.step_began if found else None
+
+    def write_off(self, lane: Hashable) -> None:
+        """The step under way is about to be interrupted, so whoever asks next begins anew."""
+        if found := self._lanes.get(lane):
+            self._tasks.pop(found.step_key, None)
 
     def deliver(self, only: Callable[[Watch], bool] = lambda _: True) -> None:
         free_spent_tasks()

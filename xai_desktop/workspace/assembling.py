@@ -11,6 +11,7 @@ from xai_desktop.engine.feeding.naming import by_name
 from xai_desktop.engine.model import Kind, Model
 from xai_desktop.engine.preparation import CompanionStep, Preparation
 from xai_desktop.engine.preparation.chain import chains_for
+from xai_desktop.engine.preparation.inputs import numbered_names
 from xai_desktop.examples import Example
 from xai_desktop.examples.baseline import train_baseline
 from xai_desktop.examples.text_baseline import train_text_baseline
@@ -74,7 +75,7 @@ def first_draft(source: Source, model: Model, table: pd.DataFrame) -> Preparatio
     if (given := given_preparation(source)) and given.inputs:
         return given
     chain, columns = chains_for(model)[0], table.rename(columns=str)
-    names = chain.names or [f"Input {at + 1}" for at in range(chain.width)]
+    names = chain.names or numbered_names(chain.width)
     lines = by_name(names, {key: Field(values) for key, values in columns.items()})
     steps = tuple(CompanionStep(each.name, each.kind) for each in chain.companions)
     return replace(given or Preparation(), inputs=tuple(lines), steps=steps)

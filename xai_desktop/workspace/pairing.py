@@ -20,7 +20,7 @@ from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.model import Batch, Kind, Model
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.rules import Rule
-from xai_desktop.examples import Example
+from xai_desktop.examples import Example, HeldOutScore
 from xai_desktop.explainer import Explainer
 from xai_desktop.files.saved import SavedCase
 from xai_desktop.files.saved.reference import SavedReference
@@ -54,7 +54,7 @@ class Pairing(ABC):
     takes: ClassVar[Message]  # "rows of a table"
     # Its inputs are columns: it cannot open without data, and a preparation may mend a mismatch.
     by_columns: ClassVar[bool] = False
-    gallery_size: ClassVar[GallerySize] = GallerySize(300, 512, 5)
+    gallery_size: ClassVar[GallerySize | None] = None  # if its inputs share no parts
     # Keys of `CaseState.edits`.
     custom_key: ClassVar[str | None] = None  # an input that stands in place of the row's
     taken_out_key: ClassVar[str | None] = None
@@ -67,6 +67,7 @@ class Pairing(ABC):
     outcome: Any = None  # the key of the column with the known outcomes
     outcome_choices: tuple[Any, ...] = ()
     notes: tuple[tuple[str, str], ...] = ()
+    held_out: HeldOutScore | None = None  # of an example or a stand-in
     notices: tuple[Notice, ...] = ()
     hashes: Mapping[str, str] = field(default_factory=dict)  # of the bytes that were read, by path
     identity: str = ""  # of a model file, with its companions and its preparation
@@ -402,7 +403,7 @@ def row_title(row: int) -> Message:
 
 def example_fields(source: Source, example: Example) -> dict[str, Any]:
     named = {"title": example.title, "notes": example.notes, "outcome": example.outcome}
-    return {"source": source, **named}
+    return {"source": source, "held_out": next(iter(example.scores), None), **named}
 
 
 def applicable(decision: DecisionSettings, model: Model) -> DecisionSettings:

@@ -158,7 +158,13 @@ def write_work(path: str | os.PathLike[str], work: SavedWork) -> None:
 
 def _oldest_version(work: SavedWork) -> int:
     """An older release must refuse what it would lose or misread."""
-    if work.project or (work.case and work.case.decision):
+    case, columns = work.case, work.decision["background"]["columns"] if work.decision else ()
+    has_dates = any(each["kind"] == "date" for each in columns)
+    if (
+        work.project
+        or has_dates
+        or (case and (case.decision or (case.reference and case.reference.has_dates)))
+    ):
         return 3
     return 2 if work.origin.companions or work.origin.preparation else 1
 

@@ -14,7 +14,7 @@ from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.findings import Finding
-from xai_desktop.engine.preparation import Preparation
+from xai_desktop.engine.preparation import Input, Preparation
 from xai_desktop.engine.results import DOUBTFUL, Attribution, ShapResult, doubt_in
 from xai_desktop.engine.summary import summarise
 from xai_desktop.errors import XaiError
@@ -236,7 +236,9 @@ def _method(work: SavedWork, how: Iterable[tuple[str, str]]) -> Block:
 
 def _preparation(text: str) -> Iterator[Block]:
     preparation = parse_preparation(text) if text else Preparation()
-    inputs = [each for each in preparation.inputs if each.text != f"“{each.name}”"]
+    inputs = [
+        each for each in preparation.inputs if each != Input(name=each.name, column=each.name)
+    ]
     if not inputs and not preparation.steps:
         return
     lines = [

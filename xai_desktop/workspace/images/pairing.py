@@ -251,6 +251,7 @@ def images_from_example(source: Source, example: Example) -> ImagePairing:
         table=_listing(example.rows, folder) if folder else example.rows,
         outcome=CLASS if folder else example.outcome,
         notes=example.notes,
+        held_out=next(iter(example.scores), None),
     )
 
 

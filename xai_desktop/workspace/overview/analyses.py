@@ -162,6 +162,7 @@ class Survey:
 
     def gallery(self, output: int) -> Iterator[PickedCases | None]:
         pairing = self.pairing
+        assert pairing.gallery_size is not None
         most, samples, features = pairing.gallery_size
         rows = self._shuffled()[: round_count(150 / self._case_seconds, 10, most)]
         options = {
@@ -176,7 +177,7 @@ class Survey:
             texts = tuple(map(pairing.excerpt, rows[pick.rows]))
             yield PickedCases(pick, rows, len(self.rows), texts)
 
-    def rule_book(self) -> Iterator[RuleBook | None]:
+    def rule_book(self, groups: Groups = ()) -> Iterator[RuleBook | None]:
         searches = round_count(30 / self._case_seconds, 3, PICKS)
         options = {"beam": 1, "budget": 100_000} | self.speed.options("anchor")
         most_rows = 400 if self.speed.slow else 20_000
@@ -184,6 +185,7 @@ class Survey:
             self._domain,
             self.pairing.table,
             among=self.rows,
+            groups=groups,
             searches=searches,
             most_rows=most_rows,
             **options,

@@ -139,7 +139,8 @@ class Surveying:
         if not due:
             self._put_down()
         elif self.tasks[due[0]] is not self._running:
-            self._running = self._jobs.watch("overview", planned[due[0]], self._arrive, BACKGROUND)
+            task = self._jobs.watch("overview", planned[due[0]], self._arrive, BACKGROUND)
+            self._running = self.tasks[due[0]] = task
         self.changed.emit()
 
     def status(self) -> Status:
@@ -192,7 +193,7 @@ class Surveying:
             return survey, survey.sampled_answers
         if name == "quality" and answers:
             return (answers, output), lambda: iter([quality(answers, output)])
-        if name == "gallery" and pairing.kind != "image":
+        if name == "gallery" and pairing.gallery_size:
             return (survey, output), partial(survey.gallery, output)
         if not pairing.by_columns:
             return None
@@ -208,7 +209,7 @@ class Surveying:
             return finished, partial(survey.review, finished)
         if name == "permutation" and survey.has_labels:
             return (survey, groups), lambda: _judging(survey).permutation(groups)
-        return (survey, survey.rule_book) if name == "rules" else None
+        return ((survey, groups), partial(survey.rule_book, groups)) if name == "rules" else None
 
     def _put_down(self) -> None:
         self._jobs.cancel("overview")

@@ -31,12 +31,6 @@ def gathered_project(
     return replace(work, project=project)
 
 
-def with_reference(work: SavedWork, pairing: Pairing) -> SavedWork:
-    """What `verify` needs, as far as that is known without asking the model."""
-    assert work.case is not None
-    return replace(work, case=replace(work.case, reference=pairing.reference()))
-
-
 def project_of(work: SavedWork) -> SavedProject:
     """A file with one case is a project of one pairing."""
     assert work.case is not None

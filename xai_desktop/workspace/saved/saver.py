@@ -126,8 +126,7 @@ class Saver:
 
     def save_to(self, path: Path, record: bool = False, overwrite: bool = False) -> None:
         """The whole workspace, with any decision in hand; or, as a `record`, that alone."""
-        from xai_desktop.workspace.saved.project import with_reference
-        from xai_desktop.workspace.saved.saving import completed, decision_alone
+        from xai_desktop.workspace.saved.saving import completed, decision_alone, with_reference
 
         pairing, gather = None if self.shown else self._workspace.pairing, self.gatherer(record)
         document, decision, edition = self._workspace.document, self.decision, self._edition

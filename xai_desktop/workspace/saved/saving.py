@@ -126,10 +126,16 @@ def gathered(
     return SavedWork(origin=origin, case=case, decision=decision)
 
 
+def with_reference(work: SavedWork, pairing: Pairing) -> SavedWork:
+    """What `gathered` gave, with what `verify` needs and the model need not be asked for."""
+    assert work.case is not None
+    return replace(work, case=replace(work.case, reference=pairing.reference()))
+
+
 def completed(work: SavedWork, pairing: Pairing) -> SavedWork:
     """What `gathered` gave, with all that `verify` needs."""
-    assert work.case is not None
-    case = replace(work.case, reference=pairing.reference())
+    case = with_reference(work, pairing).case
+    assert case is not None
     with suppress(XaiError):  # a model that has stopped must not cost the work
         scores = fingerprint(pairing.explainer, case).tolist()
         case = replace(case, fingerprint=tuple(map(tuple, scores)))
@@ -150,12 +156,6 @@ def input_of(pairing: Pairing, state: CaseState) -> dict[str, Any]:
 
 def state_of(case: SavedCase) -> CaseState:
     return CaseState(row=case.row, edits=case.edits, groups=case.groups, held=case.held)
-
-
-def explain_work_of(case: SavedCase) -> ExplainWork:
-    return ExplainWork(
-        target=case.target, options=case.options, results=case.results, prediction=case.prediction
-    )
 
 
 def fingerprint(explainer: Explainer, case: SavedCase) -> Floats:

@@ -22,7 +22,7 @@ from xai_desktop.files.saved import SavedCase
 from xai_desktop.files.saved.reference import SavedReference
 from xai_desktop.messages import Message, Phrase
 from xai_desktop.workspace.feeding import fed_from, given_preparation, inputs, pairing_fields
-from xai_desktop.workspace.pairing import PROBES, Pairing, example_fields, row_title
+from xai_desktop.workspace.pairing import PROBES, GallerySize, Pairing, example_fields, row_title
 from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.state import CaseState, Source
 from xai_desktop.workspace.text.passage import Passage, moved
@@ -38,6 +38,8 @@ class TextPairing(Pairing):
 
     kind, takes = "text", Phrase("texts")
     custom_key, taken_out_key, setting_keys = "text", "removed", ("unit", "repeats", "placeholder")
+    gallery_size = GallerySize(300, 512, 5)
+
     texts: list[str]
     text_column: Any = None
 

@@ -42,7 +42,8 @@ class HostNote(InlineMessage):
 
     def end_process(self) -> None:
         """The next prediction starts a new one."""
-        if restart := self._restarter():
+        if (restart := self._restarter()) and self._workspace.pairing:
+            self._workspace.scheduler.write_off(lane_of(self._workspace.pairing))
             restart()
 
     def _step_began(self) -> float | None:

@@ -76,13 +76,13 @@ class ModelPane(Card):
         model, source = pairing.model, pairing.source
         self.badge.set("Stand-in" if pairing.is_stand_in else "", "warn")
         self.name.setText(model.name)
-        scores = [note for note in pairing.notes if note[0].startswith("Held-out")]
-        score, _, interval = ": ".join(scores[0] if scores else ()).partition(" (")
-        self.score.setText(score)
-        self.score.setVisible(bool(score))
-        interval = interval if score else Path(source.data or "").name
-        self._interval.setText(interval.removesuffix(")") if score else interval)
-        self._interval.setVisible(bool(interval))
+        held_out, below = pairing.held_out, Path(source.data or "").name
+        if held_out:
+            self.score.setText(f"{held_out.title}: {held_out.shown(held_out.value)}")
+            below = held_out.interval.text
+        self.score.setVisible(held_out is not None)
+        self._interval.setText(below)
+        self._interval.setVisible(bool(below))
         facts = [
             ("Model file", source.model),
             ("Data file", source.data),
