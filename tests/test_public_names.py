@@ -9,11 +9,15 @@ import pytest
 import xai_desktop
 from xai_desktop import Explainer
 
+FUNCTIONS = (xai_desktop.load_model, xai_desktop.read_table, xai_desktop.read_image)
 METHODS = ("shap", "lime", "anchor", "shap_table", "interactions", "pick")
 
 
-@pytest.mark.parametrize("named", [Explainer, *(getattr(Explainer, name) for name in METHODS)])
-def test_each_example_runs(named):
+@pytest.mark.parametrize(
+    "named", [*FUNCTIONS, Explainer, *(getattr(Explainer, name) for name in METHODS)]
+)
+def test_each_example_runs(named, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     names = {name: getattr(xai_desktop, name) for name in xai_desktop.__all__}
     example = doctest.DocTestParser().get_doctest(named.__doc__, names, named.__name__, None, 0)
     failed, tried = doctest.DocTestRunner().run(example)

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from xai_desktop.engine.constraints import Amount
+
 
 @dataclass(frozen=True, kw_only=True)
 class DecisionSettings:
     """They hold in every tab. Classes are spelled as `wording.cell` does."""
 
     event: str | None = None  # the class of interest
-    cutoff: float | None = None  # the event is predicted from this score upward
+    cutoff: Amount | None = None  # the event is predicted from this score upward
     names: tuple[tuple[str, str], ...] = ()  # what to call each class

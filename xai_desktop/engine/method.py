@@ -78,7 +78,7 @@ class Method(ABC):
             key: options[key]
             for key, _, control, _ in settings_of(self.settings)
             if key in options and control.cases & cases
-            if not isinstance(control, Choice) or options[key] in control.choices
+            if not isinstance(control, Choice) or str(options[key]) in control.choices
         }
 
     def verify(self, case: Case, saved: Result) -> Iterator[Message]:

@@ -20,7 +20,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     lock = Lock(draft.name)
     try:
         if target.exists() and not target.is_file():
-            raise XaiError(f"“{path}” is a folder or a device. Give the name of a file.")
+            raise XaiError("“{path}” is a folder or a device. Give the name of a file.", path=path)
         _clear_abandoned()
         _note(draft, lock)
         draft.touch(exist_ok=False)
@@ -32,8 +32,10 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         draft.replace(target)
     except OSError as error:
         raise XaiError(
-            f"“{target.name}” could not be saved ({error.strerror or error}). Nothing was changed. "
-            "Check that the folder exists and has room, and that no other program has it open."
+            "“{name}” could not be saved ({strerror}). Nothing was changed. Check that the folder "
+            "exists and has room, and that no other program has it open.",
+            name=target.name,
+            strerror=error.strerror or error,
         ) from error
     finally:
         _clear(draft, lock)
@@ -70,4 +72,6 @@ def spare_inputs(inputs: Iterable[str | None], outputs: Iterable[str | Path | No
     written = [path for path in map(Path, filter(None, outputs)) if path.exists()]
     for path in map(Path, filter(None, inputs)):
         if path.exists() and any(map(path.samefile, written)):
-            raise XaiError(f"That would overwrite the input “{path}”. Write to another file.")
+            raise XaiError(
+                "That would overwrite the input “{path}”. Write to another file.", path=path
+            )

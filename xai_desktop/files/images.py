@@ -23,7 +23,30 @@ IMAGE_SUFFIXES = (
 
 
 def read_image(path: str | os.PathLike[str]) -> Pixels:
-    """The picture in a file, as an upright uint8 array of height × width × 3."""
+    """The picture in a file, turned upright.
+
+    Parameters
+    ----------
+    path : str or path
+        Where the file is.
+
+    Returns
+    -------
+    ndarray of uint8
+        Height × width × 3, in pixels: red, green and blue, each from 0 to 255.
+
+    Raises
+    ------
+    XaiError
+        If the file is not a picture that can be read.
+
+    Examples
+    --------
+    >>> from PIL import Image
+    >>> Image.new("L", (4, 2)).save("black.png")
+    >>> read_image("black.png").shape
+    (2, 4, 3)
+    """
     return np.array(_open(given_path(path, "a picture file")))
 
 

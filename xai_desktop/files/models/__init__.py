@@ -44,10 +44,41 @@ def load_model(
 ) -> "Model":
     """Open a model's file or folder or, as `hf:owner/name`, a model on the Hugging Face Hub.
 
-    `trust` agrees, for this call only, that the files may run code. `python` is the interpreter
-    to run the model in: the one that it was trained in. `companions` are the files that were
-    saved with it, such as its scaler, and `preparation` is a TOML file that lists its inputs.
-    With `data`, whose outcome column is `label`, the model takes that table's own columns.
+    Parameters
+    ----------
+    path : str or path
+        Where the model is.
+    trust : bool
+        Agrees, for this call only, that the files may run code, as a pickle can.
+    python : str or path, optional
+        The interpreter to run the model in: the one that it was trained in.
+    companions : iterable of str or path
+        The files that were saved with it, such as its scaler.
+    data : DataFrame, optional
+        With it, the model takes this table's own columns, in their own units.
+    label : column name, optional
+        The outcome column of `data`.
+    preparation : str or path, optional
+        A TOML file that lists the model's inputs. Without one, they are worked out from `data`.
+
+    Returns
+    -------
+    Model
+        For `Explainer`.
+
+    Raises
+    ------
+    XaiError
+        If the file cannot be read, or could run code and is not trusted.
+
+    Examples
+    --------
+    >>> import pandas as pd, skops.io
+    >>> from sklearn.linear_model import LinearRegression
+    >>> rows = pd.DataFrame({"rooms": [1, 2, 3]})
+    >>> skops.io.dump(LinearRegression().fit(rows, [10, 20, 30]), "rent.skops")
+    >>> round(Explainer(load_model("rent.skops"), rows).shap({"rooms": 4}).prediction)
+    40
     """
     from xai_desktop.files.models.opening import open_model
 

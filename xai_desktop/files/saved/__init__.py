@@ -158,13 +158,10 @@ def write_work(path: str | os.PathLike[str], work: SavedWork) -> None:
 
 def _oldest_version(work: SavedWork) -> int:
     """An older release must refuse what it would lose or misread."""
-    case, columns = work.case, work.decision["background"]["columns"] if work.decision else ()
+    case, columns = work.case, (work.decision or {}).get("background", {}).get("columns", ())
     has_dates = any(each["kind"] == "date" for each in columns)
-    if (
-        work.project
-        or has_dates
-        or (case and (case.decision or (case.reference and case.reference.has_dates)))
-    ):
+    has_dates |= bool(case and case.reference and case.reference.has_dates)
+    if work.project or has_dates or (case and case.decision):
         return 3
     return 2 if work.origin.companions or work.origin.preparation else 1
 

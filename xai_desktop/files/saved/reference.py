@@ -50,6 +50,10 @@ class SavedReference:
         found = {name: members[name] for name in (_ABOUT, _CELLS, _TYPES) if name in members}
         return cls(found) if found else None
 
+    @property
+    def has_dates(self) -> bool:
+        return _TYPES in self.members
+
     def sha256(self) -> str:
         digest = hashlib.sha256()
         for name in (_ABOUT, _CELLS):

@@ -29,8 +29,7 @@ from pydantic import (
 )
 from typing_extensions import TypedDict, is_typeddict  # pydantic needs these before Python 3.12
 
-from xai_desktop.engine.constraints import Amount, Holds, Stored, Within
-from xai_desktop.engine.decision import DecisionSettings
+from xai_desktop.engine.constraints import Holds, Stored, Within
 from xai_desktop.engine.results import Prediction
 from xai_desktop.engine.rules import Candidate
 from xai_desktop.files.saved.notices import read_message, write_message
@@ -38,7 +37,6 @@ from xai_desktop.messages import Message
 from xai_desktop.wording import plain
 
 # What a file must meet, beyond the annotations of these classes.
-_FIELDS: dict[type, dict[str, object]] = {DecisionSettings: {"cutoff": Amount | None}}
 _WHOLES = {
     Prediction: Holds(lambda each: each.index < len(each.scores) == len(each.classes or [None])),
     Candidate: Holds(lambda each: all(one.part < len(each.parts) for one in each.rule)),
@@ -120,7 +118,7 @@ def _constraint(mark: Any) -> Any:
 
 def _record(cls: Any) -> Any:
     """Keys that it does not declare are passed over."""
-    hints = get_type_hints(cls, include_extras=True) | _FIELDS.get(cls, {})
+    hints = get_type_hints(cls, include_extras=True)
     names = [each.name for each in fields(cls)] if is_dataclass(cls) else list(hints)
     keys: dict[str, Any] = {}
     for name in names:

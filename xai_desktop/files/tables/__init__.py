@@ -44,13 +44,45 @@ def read_table(
     types: Mapping[str, ColumnType] | None = None,
     model: Any = None,
 ) -> pd.DataFrame:
-    """The table in a CSV, TSV, XLSX, XLS, ODS or Parquet file. What is not given is detected.
+    r"""The table in a CSV, TSV, XLSX, XLS, ODS or Parquet file. What is not given is detected.
 
-    `header` is the line of the column names, counted from 1, or False if there are none.
-    `decimal` and `dayfirst` settle values that can be read both ways, which otherwise raise
-    `XaiError`. `missing` lists further words for a missing value. `types` maps column names to
-    "number", "date", "boolean", "category" or "text", which keeps the cells as written.
-    With a `model`, the categories that it knows are read as they are written, such as "?" or "$5".
+    Parameters
+    ----------
+    path : str or path
+        Where the file is.
+    sheet : str, optional
+        The name of a workbook's sheet.
+    delimiter, encoding : str, optional
+        Those of a text file.
+    header : int, optional
+        The line of the column names, counted from 1, or False if there are none.
+    decimal : {".", ","}, optional
+        Settles numbers that can be read both ways.
+    dayfirst : bool, optional
+        Settles dates that can be read both ways.
+    missing : iterable of str
+        Further words for a missing value.
+    types : dict, optional
+        From column names to "number", "date", "boolean", "category" or "text", which keeps the
+        cells as written.
+    model : model, optional
+        The categories that it knows are read as they are written, such as "?" or "$5".
+
+    Returns
+    -------
+    DataFrame
+
+    Raises
+    ------
+    XaiError
+        If the file cannot be read, or can be read in two ways.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("flats.csv").write_text("rooms;area\n2;41,5\n3;70,25\n")
+    >>> read_table("flats.csv")["area"].tolist()
+    [41.5, 70.25]
     """
     options = ImportOptions(
         sheet=sheet,

@@ -13,7 +13,7 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.compiled.formulas import tied_columns
-from xai_desktop.engine.data.roles import unfit_reason
+from xai_desktop.engine.data.roles import Unfit, unfit_reason
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.feeding.outcomes import truth_of
@@ -232,7 +232,7 @@ class Survey:
             # Serial numbers stay different from each other when rows are shuffled or left out.
             serial = column.kind == "integer" and len(present) >= 200 and np.diff(present).all()
             dense = serial and np.ptp(present) < 20 * len(present)
-            if dense or unfit_reason(inputs[column.key]) == "an ID":
+            if dense or unfit_reason(inputs[column.key]) is Unfit.ID:
                 found.append(column.name)
         return found
 

@@ -7,7 +7,7 @@ from typing import Any, Self, cast
 import pandas as pd
 
 from xai_desktop.engine.case import Case
-from xai_desktop.engine.data.roles import FREE_TEXT, unfit_reason
+from xai_desktop.engine.data.roles import Unfit, unfit_reason
 from xai_desktop.engine.domains.text import TextDomain, as_texts
 from xai_desktop.engine.model import Batch, Model
 from xai_desktop.engine.neighborhoods.text import TextNeighborhood
@@ -74,7 +74,7 @@ class TextPairing(Pairing):
         columns = [one for _, one in inputs(source, table).items() if one.dtype.kind == "O"]
         if len(table) <= _FEW_ROWS or len(source.inputs) == 1 or not strictly:
             return bool(columns)
-        return any(unfit_reason(values) == FREE_TEXT for values in columns)
+        return any(unfit_reason(values) is Unfit.FREE_TEXT for values in columns)
 
     def snapshot(self, state: CaseState) -> dict[str, Any]:
         """For `Passage.from_json`: the text, its marks and how it is split."""
