@@ -121,7 +121,7 @@ def window(_run=None):
             assert lessons.lesson == lesson, lessons.message.text()
             assert lessons.page.scene, lessons.page.stage.message.text()
             lessons.save_handout(Path(f"{lesson}.pdf"))  # which runs every step
-            until(lambda: not lessons.jobs.busy)
+            until(lambda: not lessons.jobs.busy and not shown.workspace.disk.jobs.busy)
             assert Path(f"{lesson}.pdf").exists(), lessons.message.text()
         for example in sorted(EXAMPLES, key="iris".__eq__):
             shown.show_view("explain")

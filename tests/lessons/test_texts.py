@@ -4,7 +4,7 @@ from xai_desktop.lessons import LESSONS, steps_of
 from xai_desktop.lessons.texts import (
     Library,
     linked_terms,
-    make_own_copies,
+    make_user_copies,
     rich,
     shipped,
     typeset,
@@ -43,12 +43,12 @@ def test_a_file_has_its_lesson_s_steps_in_order(name):
 
 def test_untouched_copies_change_nothing_and_edited_ones_are_kept():
     before = [Library().lesson(name) for name in LESSONS]
-    make_own_copies()
+    make_user_copies()
     library = Library()
     assert [library.lesson(name) for name in LESSONS] == before
     assert not library.problems
     write('format = 1\ntitle = "Lupe"')
-    make_own_copies()
+    make_user_copies()
     assert Library().lesson("lime").title == "Lupe"
 
 

@@ -78,10 +78,14 @@ class Driver:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def settle(self):
-        self.until(lambda: not self.opener.status)
+        self.until(lambda: not self.opener.status and not self.opening.jobs.busy)
         if self.workspace.pairing:
             self.until(lambda: not self.is_busy and not self.view.status().busy)
             self.until(lambda: not self.view.browser.jobs.busy)
+
+    def written(self):
+        """Waits until the files that were asked for are on disk."""
+        self.until(lambda: not self.workspace.disk.jobs.busy)
 
     def open(self, *arguments, **fields):
         self.workspace.begin(paired(*arguments, **fields))

@@ -91,6 +91,7 @@ def sheet(app, view, path):
 def lending_of(app, folder):
     app.window.show_view("customer")
     view = app.window.view("customer")
+    app.until(lambda: view.form)
     view.lending.use_policy(read_policy(path := folder / "policy.toml"), "", path)
     view.form.finished.emit()
     app.until(lambda: not view.lending.busy)

@@ -2,7 +2,7 @@
 
 from tests.saved_work import write_files
 from xai_desktop.workspace.commands import ChooseRow
-from xai_desktop.workspace.preferences import Preferences
+from xai_desktop.workspace.workspace import Workspace
 
 
 def listed(app):
@@ -26,11 +26,17 @@ def test_saved_work_is_in_the_menu_of_the_next_start_until_the_list_is_cleared(s
     listed(second)["&Clear this list"].trigger()
     assert not second.window.menus.recent.isEnabled()
     assert not second.window.welcome.recent
-    assert Preferences().recent == Preferences().recent_work == []
+    second.written()
+    stored = Workspace().preferences
+    assert stored.recent == stored.recent_work == []
 
 
-def test_two_windows_keep_each_others_preferences():
-    one, other = Preferences(), Preferences()
-    one.update(theme="dark")
-    other.update(folder="/data")
-    assert (Preferences().text("theme"), Preferences().text("folder")) == ("dark", "/data")
+def test_two_windows_keep_each_others_preferences_and_closing_writes_them(start):
+    one, other = start().window, start().window
+    one.preferences.update(theme="dark")
+    one.preferences.update(reviewer="Officer")
+    other.preferences.update(folder="/data")
+    assert one.close()
+    assert other.close()
+    stored = map(Workspace().preferences.text, ("theme", "reviewer", "folder"))
+    assert list(stored) == ["dark", "Officer", "/data"]

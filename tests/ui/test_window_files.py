@@ -134,6 +134,7 @@ def test_a_python_can_be_chosen_at_any_time(app, model, tmp_path):
     app.window.menus.python.trigger()
     picker = dialog_of(app, PythonPicker)
     picker.add(sys.executable)
+    app.until(lambda: not picker.jobs.busy)
     confirm(app, picker)
     app.answer("Trust and open")
     assert app.workspace.pairing.model.estimator is None

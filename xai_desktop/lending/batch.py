@@ -1,7 +1,7 @@
 """Letters for every declined application in a file."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from xai_desktop.engine.steps import finish
 from xai_desktop.lending.applicants import Applicant, Applicants
@@ -77,8 +77,12 @@ def batch_steps(
     review: Review,
     paper: str = "",
     reviewed: Mapping[int, tuple[Applicant, Review]] | None = None,
+    signed_off: Mapping[int | str, Decision] | None = None,
 ) -> Iterator[Batch]:
-    """Yields the same batch as it grows. Rows that were `reviewed` keep their own review."""
+    """Yields the same batch as it grows. Rows that were `reviewed` keep their own review.
+
+    A sign-off holds only for the decision that was `signed_off`.
+    """
     batch = Batch(len(applicants))
     for row in range(len(applicants)):
         applicant, its = (reviewed or {}).get(row) or (applicants.at(row), review)
@@ -91,6 +95,8 @@ def batch_steps(
             continue
         if its.override == "declined" or not (its.override or application.try_out({}).approved):
             decision = finish(application.decide())
+            if (signed_off or {}).get(row, decision) != decision:
+                its = replace(its, signed="")
             batch.declined.append((applicant, decision))
             try:
                 letter = write_letter(template, decider.policy, applicant, decision, its, paper)

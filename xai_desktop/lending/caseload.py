@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from xai_desktop.lending.applicants import Applicant, Applicants
-from xai_desktop.lending.decision import Review
+from xai_desktop.lending.decision import Decision, Review
 from xai_desktop.lending.policy import Policy
 from xai_desktop.lending.record import Casework
 
@@ -17,12 +17,17 @@ class Caseload:
     _works: Mapping[int | str, Casework] = field(default_factory=dict)
     # Kept apart from the file's own, which a new policy may take from other columns.
     _typed_details: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
+    # What another model or policy had decided, newest first, for when that one decides again.
+    _displaced: Mapping[int | str, tuple[Casework, ...]] = field(default_factory=dict)
 
     def keeping(self, work: Casework, typed_details: Mapping[str, Any] | None = None) -> "Caseload":
         details = dict(self._typed_details)
         if typed_details and (row := work.applicant.row) is not None:
             details[row] = {**details.get(row, {}), **typed_details}
-        return Caseload({**self._works, _key(work.applicant): work}, details)
+        key = _key(work.applicant)
+        earlier = filter(None, (self._works.get(key), *self._displaced.get(key, ())))
+        others = tuple(each for each in earlier if _grounds(each) != _grounds(work))
+        return Caseload({**self._works, key: work}, details, {**self._displaced, key: others})
 
     def without(self, row: int) -> "Caseload":
         return replace(self, _works={key: work for key, work in self._works.items() if key != row})
@@ -48,10 +53,15 @@ class Caseload:
         )
         if earlier is None or not _same_application(earlier.applicant, applicant):
             return replace(fresh, applicant=applicant)
-        then = (earlier.policy, earlier.applicant, earlier.decision)
-        if then == (fresh.policy, applicant, fresh.decision):
-            return earlier
-        return replace(fresh, applicant=applicant, review=replace(earlier.review, signed=""))
+        work = replace(fresh, applicant=applicant, review=replace(earlier.review, signed=""))
+        for then in (earlier, *self._displaced.get(_key(applicant), ())):
+            unchanged = (then.applicant, replace(then.review, signed="")) == (
+                applicant,
+                work.review,
+            )
+            if unchanged and _grounds(then) == _grounds(work):
+                return then
+        return work
 
     def for_mailing(
         self, in_file: Applicants, policy: Policy, common: Review
@@ -68,6 +78,10 @@ class Caseload:
                 found[row] = self.correction(row) or self._addressed(in_file.at(row)), review
         return found
 
+    def signed_off(self) -> dict[int | str, Decision]:
+        """By row. Another model may decide otherwise, and the sign-off is not for that."""
+        return {row: work.decision for row, work in self._works.items() if work.review.signed}
+
     def _addressed(self, applicant: Applicant) -> Applicant:
         if applicant.row is None:
             return applicant
@@ -76,6 +90,10 @@ class Caseload:
 
 def _key(applicant: Applicant) -> int | str:
     return applicant.reference.casefold() if applicant.place is None else applicant.place
+
+
+def _grounds(work: Casework) -> tuple[Policy, Decision]:
+    return work.policy, work.decision
 
 
 def _same_application(one: Applicant, other: Applicant) -> bool:

@@ -60,11 +60,6 @@ class Letter:
     def is_draft(self) -> bool:
         return bool(self.mark)
 
-    @property
-    def lacks_lender(self) -> bool:
-        """Whether some of what it lacks can be filled in only in the policy."""
-        return not set(self.lacking).isdisjoint(_FROM_POLICY.values())
-
 
 def write_letter(
     template: Template,
@@ -91,6 +86,14 @@ def write_letter(
         mark=mark,
         lacking=lacking,
     )
+
+
+def lacks_lender(
+    template: Template, policy: Policy, applicant: Applicant, decision: Decision, review: Review
+) -> bool:
+    """Whether some of what the letter lacks can be filled in only in the policy."""
+    fields = _fields(template, policy, applicant, decision, review)
+    return any(path in _FROM_POLICY for path in _left_blank(template, fields, review))
 
 
 def _fields(
@@ -137,9 +140,7 @@ def _fields(
     }
 
 
-def _lacking(
-    template: Template, fields: Mapping[str, Any], review: Review, text: str
-) -> Iterator[str]:
+def _left_blank(template: Template, fields: Mapping[str, Any], review: Review) -> Iterator[str]:
     for path in (*_ALWAYS_REQUIRED, *template.required):
         if path not in _FIELD_NAMES:
             raise XaiError(
@@ -152,7 +153,13 @@ def _lacking(
         unused = table == "bureau" and not (fields["bureau"]["name"] and fields["declined"])
         unused |= path in _SCORE_DETAILS and not review.bureau_score
         if not unused and not "".join(value).strip():
-            yield _FIELD_NAMES[path]
+            yield path
+
+
+def _lacking(
+    template: Template, fields: Mapping[str, Any], review: Review, text: str
+) -> Iterator[str]:
+    yield from (_FIELD_NAMES[path] for path in _left_blank(template, fields, review))
     if fields["overridden"] and not review.note.strip():
         yield "a note on why the decision was overridden"
     reasons = [*(each["text"] for each in fields["reasons"]), fields["reviewer_reason"]]

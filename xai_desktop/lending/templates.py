@@ -1,8 +1,9 @@
 """Letter templates: a stored format, filled in by a sandbox that escapes every value."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -68,30 +69,61 @@ def user_templates() -> Path:
     return user_folder() / "letters"
 
 
-own_folder = user_templates
+class TemplateShelf:
+    """Reads each template once. A name is that of one of its `files`, or a path."""
 
+    def __init__(self) -> None:
+        self._texts: dict[str, str | XaiError] = {}
 
-def template_files() -> dict[str, Path]:
-    """By name: the shipped ones, then the lender's own, which take their place."""
-    folders = (resource("letters"), user_templates())
-    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}
+    @classmethod
+    def stocked(cls, *names: str) -> "TemplateShelf":
+        """With these and all its `files` read already."""
+        shelf = cls()
+        for name in (*shelf.files, *names):
+            with suppress(XaiError):  # it is raised again on use
+                shelf.template(name)
+        return shelf
 
+    @cached_property
+    def files(self) -> dict[str, Path]:
+        """By name: the shipped ones, then the lender's own, which take their place."""
+        folders = (resource("letters"), user_templates())
+        return {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}
 
-def template_file(name: str) -> Path:
-    files = template_files()
-    if not name.lower().endswith(".toml") and name not in files:
-        raise XaiError(
-            "There is no letter template “{name}”. Use {files:quoted,12,or}, or a .toml file.",
-            name=name,
-            files=files,
-        )
-    return files.get(name, Path(name))
+    def is_unread(self, name: str) -> bool:
+        return name not in self._texts and (name in self.files or name.lower().endswith(".toml"))
+
+    def text(self, name: str) -> str:
+        if self.is_unread(name):
+            try:
+                self._texts[name] = read_text(self.files.get(name, name))
+            except XaiError as error:
+                self._texts[name] = error
+        if (found := self._texts.get(name)) is None:
+            raise XaiError(
+                "There is no letter template “{name}”. Use {files:quoted,12,or}, or a .toml file.",
+                name=name,
+                files=self.files,
+            )
+        if isinstance(found, XaiError):
+            raise XaiError(found.message)
+        return found
+
+    def template(self, name: str) -> Template:
+        return parse_template(self.text(name))
+
+    def title(self, name: str) -> str:
+        try:
+            return self.template(name).title
+        except XaiError:  # choosing it tells what is wrong
+            return Path(name).name
 
 
 def read_template(name: str) -> Template:
-    return parse_template(read_text(template_file(name)))
+    return TemplateShelf().template(name)
 
 
+@lru_cache(maxsize=16)
 def parse_template(text: str) -> Template:
     return parse_as(Template, text, Phrase("template"))
 

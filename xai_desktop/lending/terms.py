@@ -62,7 +62,9 @@ def adverse_index(policy: Policy, model: Model) -> int:
     try:
         return model.class_index(policy.adverse_class)
     except XaiError as error:
-        raise XaiError("In the policy, “adverse_class” is wrong. {error}", error=error) from error
+        raise XaiError(
+            "In the policy, “{path}” is wrong. {error}", path="adverse_class", error=error
+        ) from error
 
 
 class Terms:
@@ -169,7 +171,9 @@ class Terms:
         if column.nominal and feature.change in ("up", "down") and not feature.choices:
             raise XaiError(
                 "In the policy, “{path}” may go {change}, but its values have no order. List them "
-                "in “choices”, lowest first, or use “any”.",
+                "in “{key}”, lowest first, or use “{either_way}”.",
+                key="choices",
+                either_way="any",
                 path=path,
                 change=feature.change,
             )
@@ -187,7 +191,8 @@ class Terms:
             if feature.change != "never" and at not in link.inputs:
                 raise XaiError(
                     "In the policy, “{path}” would overwrite any change to “{name}”. Leave out "
-                    "“change”, or use [{name}] in the formula.",
+                    "“{key}”, or use [{name}] in the formula.",
+                    key="change",
                     path=path,
                     name=column.name,
                 )

@@ -7,7 +7,8 @@ import pandas as pd
 
 from xai_desktop.engine.compiled import warm_up
 from xai_desktop.engine.results import ShapResult
-from xai_desktop.examples import Example, load_example
+from xai_desktop.examples import Example
+from xai_desktop.examples.shared import shared_example
 from xai_desktop.explainer import Explainer
 from xai_desktop.lessons.steps import Lab
 
@@ -25,7 +26,7 @@ COLUMNS = {
 
 @cache
 def example() -> Example:
-    return load_example("loans")
+    return shared_example("loans")
 
 
 @cache

@@ -174,17 +174,17 @@ def cause(lab: Lab, spends: float) -> Scene:
     rows[name] = amounts = (applicant[name] * factors).round()
     model = loans.explainer().model
     risks = model.scores(rows)[:, model.class_index(DEFAULT)]
-    own, now = (risks[np.searchsorted(factors, each)] for each in (1.0, spends))
-    changes, spent = 100 * (risks - own), round(applicant[name] * spends)
+    usual, now = (risks[np.searchsorted(factors, each)] for each in (1.0, spends))
+    changes, spent = 100 * (risks - usual), round(applicant[name] * spends)
     moved = slice(0 if spends == 1 else None)  # before that, the curves would give the guess away
     marks: list[Mark] = [
         PlotCurve(amounts[moved], changes[moved], "toward", lab.say("model")),
         PlotCurve(amounts[[0, -1]][moved], np.zeros(2)[moved], "good", lab.say("world"), "dashed"),
-        Pin(spent, 100 * (now - own)),
+        Pin(spent, 100 * (now - usual)),
     ]
     facts = {
         "spending": count(spent),
-        "model_moves": points(now - own),
+        "model_moves": points(now - usual),
         "swing": points(float(np.ptp(risks)), ""),
     }
     reach = 1.2 * np.abs(changes).max()

@@ -1,6 +1,6 @@
 """A step of a lesson: what can be moved, and the experiment that answers."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -64,7 +64,7 @@ class Step:
     controls: tuple[Control, ...]
     tour: tuple[Values, ...]  # what Play goes through; it ends where the point is best made
     view: str = "explain"  # the tab in which to try it on one's own model
-    prepared: bool = False  # its tour is slow and cached, so it is run ahead of time
+    prepared: bool = False  # its tour is slow, so it is run ahead of time
 
     @property
     def name(self) -> str:
@@ -77,6 +77,10 @@ class Step:
     @property
     def end(self) -> Values:
         return {**self.start, **self.tour[-1]}
+
+    def key(self, lab: Lab, values: Values) -> Hashable:
+        """All that its scenes depend on."""
+        return self.experiment, lab.seed, frozenset(lab.labels.items()), frozenset(values.items())
 
     def scenes(self, lab: Lab, values: Values) -> Iterator["Scene"]:
         found = self.experiment(lab, **values)

@@ -13,6 +13,7 @@ from xai_desktop import paths
 from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import read_text
 from xai_desktop.files.toml import parse_toml
+from xai_desktop.lessons import LESSONS
 from xai_desktop.messages import Phrase
 
 FORMAT = 1
@@ -54,9 +55,18 @@ class Term:
 class Library:
     """Reads each file once. A broken copy is left out, and `problems` says why."""
 
-    def __init__(self) -> None:
+    def __init__(self, copies: bool = True) -> None:
+        self.has_copies = False  # among the files read so far
         self.problems: list[str] = []
-        self._read = cache(self._merged)
+        self._read = cache(self._merged) if copies else shipped
+
+    @classmethod
+    def read_whole(cls) -> "Library":
+        """One that will not touch the disk again."""
+        library = cls()
+        for name in ("common", "glossary", *LESSONS):
+            library._read(name)
+        return library
 
     @property
     def labels(self) -> Mapping[str, str]:
@@ -75,6 +85,7 @@ class Library:
         path = user_lessons() / f"{name}.toml"
         if not path.exists():
             return shipped(name)
+        self.has_copies = True
         try:
             merged = _overlay(shipped(name), _checked(_parsed(path), shipped(name)))
             for key, step in merged.get("steps", {}).items():
@@ -95,7 +106,7 @@ def user_lessons() -> Path:
     return paths.user_folder() / "lessons"
 
 
-def make_own_copies() -> Path:
+def make_user_copies() -> Path:
     """Copies the shipped files for a teacher to edit, and keeps those that are there."""
     folder = user_lessons()
     try:

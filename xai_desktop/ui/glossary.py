@@ -32,18 +32,10 @@ class Glossary(QDialog):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.library, self.jobs, self.key = Library(), jobs_of(self), ""
-        self.terms, labels = self.library.terms, self.library.labels
-        self.search = QLineEdit(placeholderText=labels["search"], clearButtonEnabled=True)
-        self.search.setAccessibleName(labels["search"])
-        self.list = QListWidget()
-        self.list.setAccessibleName(labels["glossary"])
+        self.jobs, self.key = jobs_of(self), ""
+        self.search, self.list = QLineEdit(clearButtonEnabled=True), QListWidget()
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._items: dict[str, QListWidgetItem] = {}
-        for key, term in sorted(self.terms.items(), key=lambda pair: pair[1].name.casefold()):
-            self._items[key] = QListWidgetItem(term.name, self.list)
-            self._items[key].setData(_KEY, key)
-            self._items[key].setSizeHint(QSize(0, 27))
         self.name, self.meaning = Label("", "title", wrap=True), Prose()
         self.formula, self.message = FormulaView(), InlineMessage()
         self.lesson_button = button("", self._open_lesson, kind="quiet", icon_name="graduation-cap")
@@ -57,15 +49,14 @@ class Glossary(QDialog):
             card.setProperty("kind", "card")
         magnify(entry, 1.15)
         self.setLayout(column(self.message, row(index, entry), margins=GRID))
-        self.setWindowTitle(labels["glossary"])
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(760, 440)
         self.search.textChanged.connect(self._filter)
         self.list.currentItemChanged.connect(self._show_item)
         self.meaning.linkActivated.connect(self.show_term)
         self.finished.connect(lambda: self.jobs.close())
-        if self.library.problems:
-            self.message.show_message("\n".join(self.library.problems), "warning")
+        self._list_terms(Library(copies=False))  # until the teacher's have been read
+        self.jobs.call("texts", Library.read_whole, self._use_copies, self._fail)
 
     def show_term(self, key: str) -> None:
         """An unknown key opens the first entry."""
@@ -76,6 +67,25 @@ class Glossary(QDialog):
     @property
     def _lesson(self) -> str:
         return next((lesson for lesson, keys in _TAUGHT.items() if self.key in keys), "")
+
+    def _use_copies(self, library: Library) -> None:
+        if library.has_copies:
+            self._list_terms(library)
+            self.show_term(self.key)
+        if library.problems:
+            self.message.show_message("\n".join(library.problems), "warning")
+
+    def _list_terms(self, library: Library) -> None:
+        self.library, self.terms, labels = library, library.terms, library.labels
+        self.setWindowTitle(labels["glossary"])
+        self.search.setPlaceholderText(labels["search"])
+        self.search.setAccessibleName(labels["search"])
+        self.list.setAccessibleName(labels["glossary"])
+        self.list.clear()
+        for key, term in sorted(self.terms.items(), key=lambda pair: pair[1].name.casefold()):
+            self._items[key] = QListWidgetItem(term.name, self.list)
+            self._items[key].setData(_KEY, key)
+            self._items[key].setSizeHint(QSize(0, 27))
 
     def _show_item(self, item: QListWidgetItem | None) -> None:
         if item is None:

@@ -7,6 +7,7 @@ from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.files.models import HostStopped
 from xai_desktop.tasks import Jobs, Scheduler, Signal, Task
 from xai_desktop.workspace.commands import Command
+from xai_desktop.workspace.disk import Disk
 from xai_desktop.workspace.document import Document, Member, PairingState, data_set_of, model_of
 from xai_desktop.workspace.history import History
 from xai_desktop.workspace.kernels import Kernels
@@ -24,7 +25,6 @@ class BaseWorkspace:
     def __init__(self, scheduler: Scheduler | None = None) -> None:
         self.scheduler = scheduler or Scheduler()
         self.history = History(Document())
-        self.preferences = Preferences()
         # In the order in which one change emits them.
         self.replacing: Signal[[]] = Signal()  # the document is about to give way to another
         self.replaced: Signal[[]] = Signal()
@@ -36,6 +36,8 @@ class BaseWorkspace:
         self.obstacle_changed: Signal[[Obstacle | None]] = Signal()  # to opening those
         self._jobs: list[Jobs] = []
         self._policy: DecisionSettings | None = None
+        self.disk = Disk(self.jobs())
+        self.preferences = Preferences(self.disk.jobs)
         self.kernels = Kernels(self.jobs())
 
     @property
@@ -134,6 +136,7 @@ class BaseWorkspace:
 
     def close(self) -> None:
         self.kernels.stop()
+        self.disk.flush()
         for jobs in self._jobs:
             jobs.close()
         self.scheduler.forget()

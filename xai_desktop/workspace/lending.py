@@ -12,21 +12,23 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.compiled import kernels_ready
 from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.errors import XaiError
-from xai_desktop.files.atomic import replacing
+from xai_desktop.faults import problem
 from xai_desktop.lending.applicants import Applicant, Applicants
 from xai_desktop.lending.caseload import Caseload
 from xai_desktop.lending.decider import Application, Decider, Trial, prepare
 from xai_desktop.lending.decision import Decision, Review, timestamp
-from xai_desktop.lending.letter import write_letter
+from xai_desktop.lending.letter import lacks_lender, write_letter
 from xai_desktop.lending.policy import Policy, example_policy, read_policy
 from xai_desktop.lending.record import Casework, decision_record, read_record
-from xai_desktop.lending.templates import Template, read_template
+from xai_desktop.lending.templates import Template, TemplateShelf, user_templates
 from xai_desktop.lending.terms import adverse_index, require_classifier
 from xai_desktop.paths import user_folder
 from xai_desktop.tasks import Analysis, Signal, Task
+from xai_desktop.tasks.jobs import OnError
 from xai_desktop.wording import cell
 from xai_desktop.workspace import analyses
 from xai_desktop.workspace.base import BaseWorkspace
+from xai_desktop.workspace.disk import DISK, write_file
 from xai_desktop.workspace.document import data_set_of, lane_of
 from xai_desktop.workspace.history import History
 from xai_desktop.workspace.pairing import TablePairing
@@ -38,6 +40,8 @@ Record = Mapping[str, Any]  # as `lending.record` stores it
 class _Step(NamedTuple):
     caseload: Caseload
     who: Applicant | int = 0  # whom it was about, for Undo to go back to
+    before: tuple[str, str] | None = None  # the template's name and the paper, if it changed them
+    after: tuple[str, str] | None = None
 
 
 class LendingSession:
@@ -58,7 +62,9 @@ class LendingSession:
         self.applicants: Applicants | None = None
         self.application: Application | None = None
         self.wanted: Applicant | int = 0
-        self._model_key = self.template_name = ""
+        self.templates = TemplateShelf()  # read anew for each decision
+        self._subject = self.template_name = ""
+        self._history = History(_Step(Caseload()))
         self._forget()
         workspace.replaced.connect(self._forget_document)
         workspace.pairing_changed.connect(self._forget)
@@ -105,34 +111,47 @@ class LendingSession:
         return self._history.can_redo
 
     def undo(self) -> None:
-        who = self._history.state.who
+        undone = self._history.state
         if self._history.undo():
-            self.decide(who)
+            self._go_back(undone.who, undone.before)
 
     def redo(self) -> None:
         if self._history.redo():
-            self.decide(self._history.state.who)
+            self._go_back(self._history.state.who, self._history.state.after)
 
     def policy_file(self) -> Path | None:
         assert self.pairing is not None
-        remembered = self._workspace.preferences.text(self._model_key)
-        return Path(remembered) if remembered else example_policy(self.pairing.source.example)
+        return self._policy_file(self._home, self.pairing.source.example)
 
-    def load_policy(self) -> None:
-        """The one that was last used with this model, if none is in use."""
-        try:
-            if self.policy is None and (path := self.policy_file()):
-                self.set_policy(read_policy(path))
-        except XaiError as error:
-            self.problem = str(error)
+    def load_policy(self, then: Callable[[], object] = lambda: None) -> None:
+        """Reads the templates and, if no policy is in use, the one last used with this model."""
+        assert self.pairing is not None
+        in_use, chosen = self.policy, self._template_names()
+        file = partial(self._policy_file, self._home, self.pairing.source.example)
+
+        def read() -> tuple[Policy | XaiError | None, TemplateShelf]:
+            try:
+                policy = read_policy(path) if (path := file()) and not in_use else None
+            except XaiError as error:
+                return error, TemplateShelf.stocked(*chosen)
+            named = [policy.letter.template] if policy else []
+            return policy, TemplateShelf.stocked(*chosen, *named)
+
+        def arrive(found: tuple[Policy | XaiError | None, TemplateShelf]) -> None:
+            policy, self.templates = found
+            if self.policy is None:
+                self._adopt(policy)
+            then()
+            self.changed.emit()
+
+        self._watch(arrive, Analysis.of(None, read, DISK))
 
     def use_policy(self, policy: Policy, text: str, path: Path | None) -> None:
         """Remembers it for this model. Without a `path`, it is kept in the user's folder."""
         if path is None:
-            path = user_folder() / f"{self._model_key}.toml"
-            with replacing(path) as draft:
-                draft.write_text(text, encoding="utf-8")
-        self._workspace.preferences.update(**{self._model_key: str(path)})
+            path = self._home()
+            self._workspace.disk.write(path, text.encode(), lambda: None, self._tell)
+        self._workspace.preferences.update(**{self._home().stem: str(path)})
         self.set_policy(policy)
         self.decide(self.wanted)
 
@@ -152,13 +171,8 @@ class LendingSession:
         if isinstance(who, int):
             who = self.caseload.correction(who) or who
         self.wanted, self.problem = who, ""
-        if (pairing := self.pairing) and self.policy:
-            # Compiling on the worker would freeze the window; a child process is already at it.
-            self._waiting = self._workspace.kernels.compiling and not kernels_ready()
-            if not self._waiting:
-                scores = self._workspace.scheduler.result(analyses.scores(pairing).key)
-                preparing = _preparing(pairing, self.policy, scores and scores.scores)
-                self._watch(self._prepared, preparing)
+        if self.pairing:
+            self.load_policy(self._prepare)
         self.changed.emit()
 
     def find(self, reference: str) -> Applicant | int:
@@ -193,7 +207,43 @@ class LendingSession:
     def template(self) -> Template:
         policy = self.work.policy if self.work else self.policy
         assert policy is not None
-        return read_template(self.template_name or policy.letter.template)
+        return self.templates.template(self.template_name or policy.letter.template)
+
+    def save_template(
+        self, name: str, text: str, then: Callable[[], object], fail: OnError
+    ) -> None:
+        """Among the lender's own templates."""
+        chosen = self._template_names()
+
+        def save() -> TemplateShelf:
+            user_templates().mkdir(exist_ok=True)
+            write_file(user_templates() / f"{name}.toml", text.encode())
+            return TemplateShelf.stocked(*chosen)
+
+        def saved(templates: TemplateShelf) -> None:
+            self.templates = templates
+            then()
+
+        self._workspace.disk.jobs.call(f"template {name}", save, saved, fail, lane=DISK)
+
+    @property
+    def lacks_lender(self) -> bool:
+        """Whether the letter in hand needs something that only the policy can give."""
+        work = self.work
+        assert work is not None
+        try:
+            parts = work.policy, work.applicant, work.decision, work.review
+            return lacks_lender(self.template(), *parts)
+        except XaiError:  # a record's template may be gone
+            return False
+
+    def use_stationery(self, template_name: str, paper: str) -> None:
+        """For this letter and those to come. An empty one is left to the policy."""
+        before, after = (self.template_name, self.paper), (template_name, paper)
+        self.template_name, self.paper = after
+        self.revise()
+        if not self.is_record:
+            self._history.state = self._history.state._replace(before=before, after=after)
 
     def revise(self, applicant: Mapping[str, Any] | None = None, **review: Any) -> None:
         """Writes the letter again. Any change withdraws the sign-off."""
@@ -206,7 +256,8 @@ class LendingSession:
         self._hold(work := self._with_letter(work))
         if not self.is_record:
             step = _Step(self.caseload.keeping(work, applicant), _who(work.applicant))
-            self._history.push(step, (work.applicant.place, *(applicant or ()), *review))
+            fields = (*(applicant or ()), *review)  # typing on in one of them is one step
+            self._history.push(step, (work.applicant.place, fields) if fields else None)
             if work.applicant.row is None:
                 self.wanted = work.applicant
         self.reviewed.emit()
@@ -228,22 +279,55 @@ class LendingSession:
         self.work, self._record, self.is_record = work, lambda: record, True
         self.problem = ""
         self.letter_problem = work.decision.stop.text if work.decision.stop else ""
+        stock = partial(TemplateShelf.stocked, *self._template_names())
+        self._jobs.call(
+            "templates", stock, partial(setattr, self, "templates"), self._tell, lane=DISK
+        )
         self.changed.emit()
 
+    def _go_back(self, who: Applicant | int, stationery: tuple[str, str] | None) -> None:
+        if stationery:
+            self.template_name, self.paper = stationery
+        if isinstance(who, Applicant):  # its details may have been undone, or all of it
+            who = self.caseload.typed_in(who.reference) or self._history.state.who
+        self.decide(who)
+
+    def _policy_file(self, home: Callable[[], Path], example: str | None) -> Path | None:
+        remembered = self._workspace.preferences.text(home().stem)
+        return Path(remembered) if remembered else example_policy(example)
+
+    def _template_names(self) -> list[str]:
+        policies = filter(None, (self.policy, self.work.policy if self.work else None))
+        return [self.template_name, *(policy.letter.template for policy in policies)]
+
+    def _adopt(self, found: Policy | XaiError | None) -> None:
+        if not isinstance(found, Policy):
+            self.problem = str(found or "")
+            if self._workspace.has_policy:  # another model's
+                self._workspace.follow_policy(None)
+            return
+        try:
+            self.set_policy(found)
+        except XaiError as error:
+            self.problem = str(error)
+
     def _forget_document(self) -> None:
-        self._histories, self._model_key = {}, ""
+        self._histories, self._subject = {}, ""
 
     def _forget(self) -> None:
         """Another pairing is selected. What was done with the same applicants is kept."""
         self._jobs.reset()
-        pairing, old_key = self.pairing, self._model_key
-        self._model_key = _model_key(pairing) if pairing else ""
-        if self._model_key != old_key or not old_key:
+        pairing, old_subject, old_history = self.pairing, self._subject, self._history
+        self._subject = _subject(pairing) if pairing else ""
+        if self._subject != old_subject or not old_subject:
             self.policy, self.template_name = None, ""
+            self._home = cache(partial(_policy_home, self._subject))  # first asked for by a job
         applicants = pairing and (data_set_of(pairing), *pairing.domain.schema.names)
         self._history = self._histories.setdefault(applicants, History(_Step(Caseload())))
+        self.has_same_applicants = self._history is old_history
+        self.wanted = self.wanted if self.has_same_applicants else 0
         self.decider = self.applicants = self.application = None
-        self.wanted, self.problem, self._waiting = 0, "", False
+        self.problem, self._waiting = "", False
         if not self.is_record:
             self._hold(None)
 
@@ -267,6 +351,15 @@ class LendingSession:
                 then(task.result)
 
         self._jobs.watch("decision", analysis, arrive, PREDICTION)
+
+    def _prepare(self) -> None:
+        if (pairing := self.pairing) and self.policy:
+            # Compiling on the worker would freeze the window; a child process is already at it.
+            self._waiting = self._workspace.kernels.compiling and not kernels_ready()
+            if not self._waiting:
+                scores = self._workspace.scheduler.result(analyses.scores(pairing).key)
+                preparing = _preparing(pairing, self.policy, scores and scores.scores)
+                self._watch(self._prepared, preparing)
 
     def _prepared(self, found: tuple[Decider, Applicants]) -> None:
         assert self.pairing is not None
@@ -303,6 +396,10 @@ class LendingSession:
         self._workspace.notice_crash(task)
         self.changed.emit()
 
+    def _tell(self, error: BaseException) -> None:
+        self.problem = problem(error)
+        self.changed.emit()
+
     def _with_letter(self, work: Casework) -> Casework:
         self.work, self.letter_problem = work, ""
         try:
@@ -334,8 +431,13 @@ def _who(applicant: Applicant) -> Applicant | int:
     return applicant if applicant.place is None else applicant.place
 
 
-def _model_key(pairing: TablePairing) -> str:
-    """Under which its policy is remembered."""
+def _subject(pairing: TablePairing) -> str:
+    """What a policy is remembered for."""
     source = pairing.source
-    subject = source.example or source.model or f"{source.data} {source.outcome}"
-    return f"policy-{hashlib.sha256(ascii(subject).encode()).hexdigest()[:16]}"
+    return source.example or source.model or f"{source.data} {source.outcome}"
+
+
+def _policy_home(subject: str) -> Path:
+    """For a policy with no file of its own. Its stem is the subject's key in the preferences."""
+    digest = hashlib.sha256(ascii(subject).encode()).hexdigest()
+    return user_folder() / f"policy-{digest[:16]}.toml"

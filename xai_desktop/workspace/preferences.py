@@ -2,33 +2,34 @@
 
 import json
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from xai_desktop import paths
-from xai_desktop.errors import XaiError
-from xai_desktop.files.atomic import replacing
-from xai_desktop.tasks import Signal
+from xai_desktop.tasks import Jobs, Signal
+from xai_desktop.workspace.disk import DISK, write_file
 from xai_desktop.workspace.state import Source
 
 _MOST_RECENT = 8
 
 
 class Preferences:
-    """A damaged or read-only file costs the preferences, and nothing else."""
+    """They are read once. A damaged or read-only file costs the preferences, and nothing else."""
 
-    def __init__(self) -> None:
-        self._values = _stored()
+    def __init__(self, jobs: Jobs) -> None:
+        self._jobs, self._values = jobs, _stored()
+        self._unwritten: dict[str, object] = {}
         self.recent_changed: Signal[[]] = Signal()
 
     def text(self, key: str, default: str = "") -> str:
         value = self._values.get(key)
         return value if isinstance(value, str) else default
 
-    def update(self, **values: Any) -> None:
-        self._values |= _stored() | values  # another window may have written since
-        with suppress(OSError, XaiError), replacing(paths.user_folder() / "window.json") as draft:
-            draft.write_text(json.dumps(self._values, indent=1), encoding="utf-8")
+    def update(self, **values: object) -> None:
+        self._values |= values
+        self._unwritten = self._unwritten | values
+        store = partial(_store, self._unwritten)
+        self._jobs.call("preferences", store, self._written, lambda _: None, lane=DISK)
         if values.keys() & {"recent", "recent_work"}:
             self.recent_changed.emit()
 
@@ -58,8 +59,17 @@ class Preferences:
     def forget_recent(self) -> None:
         self.update(recent=[], recent_work=[])
 
+    def _written(self, stored: dict[str, object]) -> None:
+        self._values, self._unwritten = self._values | stored, {}
 
-def _stored() -> dict[str, Any]:
+
+def _store(values: dict[str, object]) -> dict[str, object]:
+    merged = _stored() | values  # another window may have written since
+    write_file(paths.user_folder() / "window.json", json.dumps(merged, indent=1).encode())
+    return merged
+
+
+def _stored() -> dict[str, object]:
     with suppress(OSError, ValueError, TypeError):
         return dict(json.loads((paths.user_folder() / "window.json").read_bytes()))
     return {}

@@ -31,7 +31,9 @@ def open_tab(app, model=None, table=TABLE):
     source = Source(model="risk.py", data="customers.csv", outcome="")
     app.window.show_view("customer")
     app.workspace.begin(advance(Pieces(source, model or bank.model(), table))[1])
-    return app.window.view("customer")
+    view = app.window.view("customer")
+    app.until(lambda: not view.lending.busy)
+    return view
 
 
 def with_policy(app, model=None, table=TABLE, policy=bank.FULL):
@@ -89,7 +91,7 @@ def test_from_a_cold_start_to_a_printed_letter_in_six_clicks(app, monkeypatch, t
     titles = [tabs.tabText(at) for at in range(tabs.count())]
     click(tabs, tabs.tabRect(titles.index("Customer")).center())
     view = app.window.view("customer")
-    assert view.finder.hasFocus()
+    app.until(view.finder.hasFocus)
     find(app, view, "A-00015")
     click(view.letter)
     page = view.letter_page
@@ -187,6 +189,7 @@ def test_a_sign_off_is_kept_across_applicants_and_withdrawn_by_a_change(
     app.until(lambda: app.workspace.saver.modified)
     signed, path = view.lending.recorder()(), saving_to(tmp_path / "letter.pdf")
     app.click(page.save)
+    app.written()
     assert "DRAFT" not in pdf_text(path)
     assert recompute(json.loads(json.dumps(signed)), bank.model()) == []
     app.click(view.back)
@@ -240,6 +243,7 @@ def test_a_policy_is_made_in_the_forms_and_remembered(app, saving_to, tmp_path):
     app.type(page.forms.denials.form.inputs["reason"], "No fixed home")
     path = saving_to(tmp_path / "ours.toml")
     app.click(page.save)
+    app.written()
     app.click(page.use)
     policy = read_policy(path)
     assert (policy.features["amount"].step, policy.denials[0].among) == (500, ("other",))
@@ -252,6 +256,7 @@ def test_a_policy_is_made_in_the_forms_and_remembered(app, saving_to, tmp_path):
     open_tab(app)
     app.until(lambda: "Is it “amount”" in on_screen(app))
     app.click(view.policy)
+    app.until(lambda: not view.form.jobs.busy)
     assert "Is it “amount”" in view.form.message.text()
     assert view.form.text.isVisible()
 
@@ -267,6 +272,7 @@ def test_a_template_is_edited_and_added(app, view):
     app.type(editor.name, "vi")
     app.press(Qt.Key.Key_Escape)  # must not throw the edits away
     app.click(editor.save)
+    app.written()
     assert "Lý do chính" in view.lending.recorder()()["letter"]["text"]
     assert "Lý do chính" not in read_template("plain").body
 
@@ -281,6 +287,7 @@ def test_letters_for_the_whole_file(app, view, monkeypatch, saving_to, tmp_path)
     path = saving_to(tmp_path / "all.pdf")
     app.click(view.mail)
     app.until(lambda: not view.status().busy)
+    app.written()
     text = pdf_text(path)
     assert re.findall(r"C-7\d+", text) == DECLINED["Customer ID"].tolist()
     assert "DRAFT" not in text
@@ -291,6 +298,7 @@ def mail_all(app, view, monkeypatch, path):
     monkeypatch.setattr(MailingDialog, "exec", lambda _: 1)
     app.click(view.mail)
     app.until(lambda: not view.status().busy)
+    app.written()
     return pdf_text(path)
 
 
@@ -334,6 +342,7 @@ def test_the_lender_is_filled_in_from_the_letter_and_nothing_typed_is_lost(app, 
     page.template.activated.emit(page.template.currentIndex())
     assert "needs the lender's name" in page.message.text()
     app.click(page.message.buttons[0])
+    app.until(lambda: not view.form.jobs.busy)
     app.qtbot.keyClicks(app.window.focusWidget(), "Town Bank")
     app.type(view.form.forms.lender.inputs["contact"], "555 0100")
     app.type(view.form.forms.lender.inputs["address"], "2 Test Road")
@@ -419,7 +428,7 @@ def test_the_decision_waits_for_the_compiler_and_then_comes(app, view, monkeypat
     app.window.workspace.kernels.jobs.call("kernels", lambda: compiled.wait(30), print, print)
     view.start()
     assert view.status().busy
-    assert "This happens once" in on_screen(app)
+    app.until(lambda: "This happens once" in on_screen(app))
     compiled.set()
     app.until(lambda: view.lending.work)
     assert view.lending.work.decision == before

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.lending import bank
+from xai_desktop.errors import XaiError
 from xai_desktop.files.declared import keys_of
 from xai_desktop.lending.policy import (
     Bureau,
@@ -27,14 +29,19 @@ def test_every_key_has_one_field(cls, sections):
 
 
 @pytest.mark.parametrize(
-    ("fault", "worded"),
+    ("more", "worded"),
     [
-        ("“cutoff” is wrong", "“Decline from this risk” is wrong"),
-        ("“features.a.b.min” is above “max”", "“a.b: Lowest” is above “Highest”"),
-        ("“features.step” and “step”", "“step” and “step”"),
-        ("“denials.2” lacks “denials.2.reason”", "“Rule 2” lacks “Rule 2: Reason”"),
-        ("“lender.name” is wrong, not “seed”", "“Lender: Name” is wrong, not “seed”"),
+        ('seed = "cutoff"', "“Seed” must be a whole number, 0 or more, not “cutoff”"),
+        ('[features."a.b"]\nmin = 2\nmax = 1', "“a.b: Lowest” must not be above “Highest”"),
+        ('[features.step]\nstep = "seed"', "“step: Step” must be a number, not “seed”"),
+        ("[features.step]", "“step” names the column “step”"),
+        ('[features.home]\nchange = "up"', "“Allowed values”, lowest first, or use “Either way”"),
+        ('[[denials]]\ncolumn = "age"', "lacks “Rule 1: Reason”"),
+        ('[[denials]]\ncolumn = "age"\nreason = "x"', "“Rule 1” must have “Decline above”, "),
+        ("[lender]\nname = 1", "“Lender: Name” must be"),
     ],
 )
-def test_a_fault_names_the_field_and_leaves_the_users_words(fault, worded):
-    assert says.in_form_words(fault, ["a.b", "step"]) == worded
+def test_a_fault_names_the_field_and_leaves_the_users_words(more, worded):
+    with pytest.raises(XaiError) as caught:
+        bank.ready(f"{bank.LEAST}\n{more}")
+    assert worded in says.in_form_words(caught.value.message).text

@@ -1,5 +1,6 @@
 import unicodedata
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pypdfium2
@@ -11,6 +12,7 @@ from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
 from xai_desktop.ui.documents.letter import font_warning, save_steps
 from xai_desktop.ui.documents.pages import Pages, can_print, pdf_steps
+from xai_desktop.workspace.disk import write_file
 
 
 @pytest.fixture
@@ -76,19 +78,23 @@ def test_a_character_that_no_font_has_is_named(qapp):
 def test_a_document_reads_no_file_that_it_names(qapp, tmp_path):
     Image.new("RGB", (300, 300), "red").save(picture := tmp_path / "red.png")
     html = f'<img src="{picture}"><img src="{picture.as_uri()}"><p>Text</p>'
-    last(pdf_steps([Pages(html, "A4")], tmp_path / "out.pdf", "Title"))
+    last(pdf_steps([Pages(html, "A4")], (tmp_path / "out.pdf").write_bytes, "Title"))
     pixels = np.array(pypdfium2.PdfDocument(tmp_path / "out.pdf")[0].render().to_pil())
     assert not ((pixels[..., 0] > 200) & (pixels[..., 1] < 50)).any()
 
 
 def test_stopping_or_failing_leaves_the_earlier_file(qapp, tmp_path):
     (path := tmp_path / "out.pdf").write_text("earlier")
-    steps = pdf_steps([Pages("1", "A4"), Pages("2", "A4")], path, "Title")
+    steps = pdf_steps([Pages("1", "A4"), Pages("2", "A4")], partial(write_file, path), "Title")
     next(steps)
     steps.close()
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
     with pytest.raises(XaiError, match="could not be saved"):
-        last(pdf_steps([Pages("1", "A4")], tmp_path / "absent" / "out.pdf", "Title"))
+        last(
+            pdf_steps(
+                [Pages("1", "A4")], partial(write_file, tmp_path / "absent" / "out.pdf"), "Title"
+            )
+        )
 
 
 @pytest.mark.parametrize("template", ["plain", "us", "eu"])

@@ -22,8 +22,9 @@ class Classroom:
         return self.view.lesson, self.view.at
 
     def settle(self):
-        self.app.until(lambda: not any(map(self.view.jobs.running, ("lesson", "scene"))))
+        self.app.until(lambda: not any(map(self.view.jobs.running, ("texts", "lesson", "scene"))))
         self.app.until(lambda: not any(map(self.view.jobs.running, ("formula", "handout"))))
+        self.app.written()
         self.qtbot.wait(1)
 
     def open(self, lesson, at=0):

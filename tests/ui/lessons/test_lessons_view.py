@@ -317,3 +317,14 @@ def test_the_longest_takeaways_leave_the_title_in_sight_on_a_laptop(room, lesson
     room.press(Key.Key_1)
     room.press(Key.Key_PageDown)
     assert room.page.guide.verticalScrollBar().maximum() == 0
+
+
+def test_going_back_to_a_step_computes_nothing_again(room):
+    room.open("sure")
+    first = room.page.scene
+    room.open("sure", 1)
+    room.open("sure")
+    assert room.page.scene is first
+    room.view.set_seed(2)
+    room.settle()
+    assert room.page.scene is not first

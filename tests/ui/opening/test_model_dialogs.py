@@ -51,7 +51,9 @@ def environment(folder, version):
 
 def picker(qtbot, folder, saved):
     mismatch = VersionMismatch("m.pkl", "scikit-learn", saved, "1.9.1")
-    return shown(qtbot, PythonPicker(os.fspath(folder / "m.pkl"), mismatch))
+    dialog, choices = shown(qtbot, PythonPicker(os.fspath(folder / "m.pkl"), mismatch))
+    qtbot.waitUntil(lambda: not dialog.jobs.busy)
+    return dialog, choices
 
 
 def test_the_matching_python_is_offered_first(qtbot, tmp_path):
@@ -71,6 +73,7 @@ def test_without_a_match_the_user_finds_one(qtbot, tmp_path, monkeypatch):
     for program in (os.fspath(tmp_path / "absent"), environment(tmp_path / "new", "0.9.1")):
         monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, p=program, **__: (p, ""))
         dialog.browse.click()
+        qtbot.waitUntil(lambda: not dialog.jobs.busy)
         assert ("no Python at" in dialog.message.text()) == program.endswith("absent")
     dialog.confirm.click()
     assert choices == [program]

@@ -5,9 +5,8 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from xai_desktop.ui.widgets.save_dialog import ask_where
 
 
-def test_saving_starts_in_the_last_folder_that_still_exists(qtbot, monkeypatch, tmp_path):
-    parent, offered, letters = QWidget(), [], tmp_path / "letters"
-    qtbot.addWidget(parent)
+def test_saving_starts_in_the_last_folder_that_still_exists(app, monkeypatch, tmp_path):
+    parent, offered, letters = QWidget(app.window), [], tmp_path / "letters"
     letters.mkdir()
     monkeypatch.chdir(tmp_path)
 

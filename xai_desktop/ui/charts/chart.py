@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
@@ -32,8 +32,10 @@ from xai_desktop.ui.charts.layer import CanvasItem
 from xai_desktop.ui.charts.table import open_table
 from xai_desktop.ui.theme import Palette, icon, theme
 from xai_desktop.ui.widgets import tooltip
-from xai_desktop.ui.widgets.save_dialog import ask_for_path
+from xai_desktop.ui.widgets.save_dialog import ask_for_path, write_for
+from xai_desktop.workspace.disk import write_file
 
+T = TypeVar("T")
 _PAGE_MARGIN = 24
 
 
@@ -148,7 +150,7 @@ class Chart(pg.GraphicsView):
 
     def save(self, path: Path) -> None:
         """Write a PNG, SVG or PDF file, as its name says."""
-        self.exported(lambda page: export.save(page, path))
+        write_file(path, self._encoded(path))
 
     def paint_into(self, painter: QPainter, target: QRectF) -> None:
         """Without a heading or margins, for a document that has its own."""
@@ -165,10 +167,13 @@ class Chart(pg.GraphicsView):
     def show_table(self) -> None:
         open_table(self, self.heading()[0], self.table())
 
+    def _encoded(self, path: Path) -> bytes:
+        return self.exported(lambda page: export.encoded(page, path))
+
     def _ask_and_save(self) -> None:
         try:
             if path := ask_for_path(self, "Save the chart", self.accessibleName(), export.FILTERS):
-                self.save(path)
+                write_for(self, path, self._encoded(path), lambda: None, self.failed.emit)
         except XaiError as error:
             self.failed.emit(str(error))
 
@@ -177,7 +182,7 @@ class Chart(pg.GraphicsView):
             self.plot.hide()
         return Canvas(self.colours)
 
-    def exported(self, write: Callable[[export.ChartPage], Any], *, alone: bool = True) -> Any:
+    def exported(self, write: Callable[[export.ChartPage], T], *, alone: bool = True) -> T:
         """Lay the scene out as a page for as long as `write` takes.
 
         A chart that stands `alone` gets a heading, margins and a background.

@@ -19,7 +19,6 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgGenerator
 
 from xai_desktop.errors import XaiError
-from xai_desktop.files.atomic import replacing
 
 _PNG_DENSITY = 2
 
@@ -99,18 +98,14 @@ _WRITERS = {".png": _write_png, ".svg": _write_svg, ".pdf": _write_pdf}
 FILTERS = {"PNG picture (*.png)": ".png", "SVG drawing (*.svg)": ".svg", "PDF (*.pdf)": ".pdf"}
 
 
-def check_format(path: Path) -> None:
+def encoded(page: ChartPage, path: Path) -> bytes:
+    """In the format that the name of `path` says."""
     if path.suffix.lower() not in _WRITERS:
         raise XaiError(
             "A chart cannot be saved as “{name}”. End the name in .png, .svg or .pdf.",
             name=path.name,
         )
-
-
-def save(page: ChartPage, path: Path) -> None:
-    check_format(path)
     output = QBuffer()
     output.open(QBuffer.OpenModeFlag.WriteOnly)
     _WRITERS[path.suffix.lower()](page, output)
-    with replacing(path) as draft:
-        draft.write_bytes(output.data().data())
+    return bytes(output.data().data())

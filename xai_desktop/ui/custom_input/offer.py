@@ -10,7 +10,6 @@ from xai_desktop.ui.opening.strip import OpeningStrip
 from xai_desktop.workspace.commands import SetCase
 from xai_desktop.workspace.document import lane_of
 from xai_desktop.workspace.state import CaseState, Source
-from xai_desktop.workspace.text.notes import read_note
 from xai_desktop.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -38,7 +37,7 @@ class CustomInputOffer(QObject):
         self._wish: _Wish | None = None  # while its model is being opened
         self._texts: Source | None = None  # a file of them, which a downloaded model can browse
         self._placed: Any = None  # the photo or sentence in the case, as the state holds it
-        strip.takers.append(self._takes_note)
+        strip.note_read.connect(self._ask_about_text)
         strip.questions.ready_model_wanted.connect(self._ask_about_data)
         workspace.opener.opened.connect(self._place)
 
@@ -66,19 +65,15 @@ class CustomInputOffer(QObject):
         if pairing is None or pairing.kind not in _TAKES:
             return
         state = self._workspace.state
-        if (own := _custom_input(state)) in (None, self._placed):
+        if (brought := _custom_input(state)) in (None, self._placed):
             return
         if pairing.kind == "text":
-            dialog.sentence.setPlainText(own)
+            dialog.sentence.setPlainText(brought)
         else:
             dialog.photo.read(lambda: pairing.loaded(state).sharp)
 
-    def _takes_note(self, path: str) -> bool:
-        """Beside a model's file, several lines are rows."""
-        note = read_note(path)
-        if taken := bool(note) and not ("\n" in note and self._workspace.opener.has_model_file):
-            self.ask("text").sentence.setPlainText(note)
-        return taken
+    def _ask_about_text(self, text: str) -> None:
+        self.ask("text").sentence.setPlainText(text)
 
     def _ask_about_data(self, pieces: "Pieces") -> None:
         from xai_desktop.files.texts import text_column
@@ -87,7 +82,7 @@ class CustomInputOffer(QObject):
             self.ask("image").photo.open_file(pieces.source.data or "")
         else:
             first = table[text_column(table)].dropna().iloc[0]
-            self.ask("text").sentence.setPlainText(str(first))
+            self._ask_about_text(str(first))
             self._texts = pieces.source
 
     def _open_model(self) -> None:

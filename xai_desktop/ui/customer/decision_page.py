@@ -147,8 +147,8 @@ class DecisionPage(QWidget):
         points = [
             (each.text, work.decision.values_of(each, "\n")) for each in work.decision.reasons
         ]
-        if own := work.review.reason.strip():
-            points.append((own, "The reviewer's own reason"))
+        if added := work.review.reason.strip():
+            points.append((added, "The reviewer's own reason"))
         numbered: list[Item] = [
             self._point(str(at), "accent", *each, 1.15) for at, each in enumerate(points, 1)
         ]

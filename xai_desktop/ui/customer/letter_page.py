@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QKeySequence, QPageSize
+from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPageSize
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QStackedWidget, QWidget
 
@@ -12,15 +12,14 @@ from xai_desktop.errors import XaiError
 from xai_desktop.lending.letter import CANNOT_SIGN
 from xai_desktop.lending.policy import PAPERS
 from xai_desktop.lending.record import Casework
-from xai_desktop.lending.templates import template_files
 from xai_desktop.ui.customer.forms import Chooser, lines_box, titled
 from xai_desktop.ui.customer.parts import holder, keep_saying, panel, reading_area, scrolling, words
 from xai_desktop.ui.customer.preview import LetterPreview
-from xai_desktop.ui.customer.template_editor import TemplateEditor, template_title
-from xai_desktop.ui.documents.letter import font_warning, save_steps
+from xai_desktop.ui.customer.template_editor import TemplateEditor
+from xai_desktop.ui.documents.letter import font_warning, letter_steps
 from xai_desktop.ui.documents.pages import paint_steps
 from xai_desktop.ui.widgets import InlineMessage, Segmented, button, column, row
-from xai_desktop.ui.widgets.save_dialog import ask_where
+from xai_desktop.ui.widgets.save_dialog import ask_where, write_for
 from xai_desktop.wording import listing
 from xai_desktop.workspace.lending import LendingSession
 
@@ -80,9 +79,17 @@ class LetterPage(QWidget):
         self._show_letter()
         self.setFocusProxy(self.fields["name"])
 
+    def eventFilter(self, field: QObject, event: QEvent) -> bool:
+        """Undo and Redo go to the menu, whose history has the sign-off as well as the typing."""
+        keys = QKeySequence.StandardKey
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            return event.matches(keys.Undo) or event.matches(keys.Redo)
+        return False
+
     def _field(self, name: str, title: str) -> QWidget:
         field = lines_box(2) if name in ("address", "bureau_factors") else QLineEdit()
         field.textChanged.connect(partial(self._edit, name))
+        field.installEventFilter(self)
         self.fields[name] = field
         return titled(title, field)
 
@@ -122,8 +129,8 @@ class LetterPage(QWidget):
         assert self._lending.work is not None
         current = self._lending.template_name or self._lending.work.policy.letter.template
         self.template.clear()
-        for name in dict.fromkeys([*template_files(), current]):
-            self.template.addItem(template_title(name), name)
+        for name in dict.fromkeys([*self._lending.templates.files, current]):
+            self.template.addItem(self._lending.templates.title(name), name)
         self.template.setCurrentIndex(self.template.findData(current))
         if self._lending.is_record and (letter := self._lending.work.letter):
             self.template.setCurrentText(letter.title)
@@ -161,9 +168,9 @@ class LetterPage(QWidget):
         elif letter.lacking:
             text = f"Before you can sign off, it needs {listing(letter.lacking, 12)}."
             actions = []
-            if letter.lacks_lender and self._lending.is_record:
+            if self._lending.lacks_lender and self._lending.is_record:
                 text += " A record's policy is fixed: open the model, and decide again."
-            elif letter.lacks_lender:
+            elif self._lending.lacks_lender:
                 actions.append(("Fill in the lender…", self.lender_wanted.emit))
             say(text, "warning", actions)
         elif letter.is_draft:
@@ -187,18 +194,18 @@ class LetterPage(QWidget):
         self.save.setFocus()  # the button that had the focus is now disabled
 
     def _use_template(self, name: str) -> None:
-        self._lending.template_name = name
-        self._lending.revise()
+        self._lending.use_stationery(name, self._lending.paper)
 
     def _use_paper(self, paper: str) -> None:
-        self._lending.paper = paper
-        self._lending.revise()
+        self._lending.use_stationery(self._lending.template_name, paper)
 
     def _edit_template(self) -> None:
         self._show_side(self.editor, self.width() // 2)
         self.editor.start(self.template.currentData())
 
     def _leave_editor(self, saved: str) -> None:
+        if self._lending.work is None:  # the officer went on while it was being saved
+            return
         if saved:
             self._use_template(saved)
         self.refresh()
@@ -210,11 +217,9 @@ class LetterPage(QWidget):
         assert work.letter is not None
         name = f"letter {work.applicant.reference}".strip()
         if path := ask_where(self, "Save the letter", f"{name}.pdf", "PDF"):
-            try:
-                last(save_steps([work.letter], path))
-                self.message.show_message(f"Saved as “{path.name}”.")
-            except XaiError as error:
-                self.message.show_message(str(error), "error")
+            say = self.message.show_message
+            then, fail = partial(say, f"Saved as “{path.name}”."), partial(say, level="error")
+            last(letter_steps([work.letter], partial(write_for, self, path, then=then, fail=fail)))
 
     def _print(self) -> None:
         pages = self.preview.pages

@@ -1,6 +1,7 @@
 """Letters for the whole file: decided on the worker, then painted between turns of the window."""
 
 from collections.abc import Generator
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -11,11 +12,11 @@ from xai_desktop.faults import problem
 from xai_desktop.lending.batch import Batch, batch_steps
 from xai_desktop.lending.decision import Review, timestamp
 from xai_desktop.lending.letter import CANNOT_SIGN
-from xai_desktop.tasks import Jobs
 from xai_desktop.ui.customer.forms import titled
 from xai_desktop.ui.customer.parts import words
-from xai_desktop.ui.documents.letter import font_warning, save_steps
+from xai_desktop.ui.documents.letter import font_warning, letter_steps
 from xai_desktop.ui.widgets import button, column, row
+from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.document import lane_of
 from xai_desktop.workspace.lending import LendingSession
 from xai_desktop.workspace.status import BACKGROUND, Status
@@ -54,9 +55,9 @@ class Mailing(QObject):
     progressed = Signal()
     ended = Signal(str, str)  # what to say, and its level
 
-    def __init__(self, jobs: Jobs, parent: QObject) -> None:
+    def __init__(self, workspace: BaseWorkspace, parent: QObject) -> None:
         super().__init__(parent)
-        self._jobs = jobs
+        self._jobs, self._disk = workspace.jobs(), workspace.disk
         self.status: Status | None = None
         self._path = Path()
         self._painting: Generator[None, None, None] | None = None
@@ -74,8 +75,15 @@ class Mailing(QObject):
             return
         lane = lending.pairing and lane_of(lending.pairing)
         reviewed = lending.caseload.for_mailing(lending.applicants, lending.decider.policy, review)
+        signed_off = lending.caseload.signed_off()
         steps = batch_steps(
-            lending.decider, lending.applicants, template, review, lending.paper, reviewed
+            lending.decider,
+            lending.applicants,
+            template,
+            review,
+            lending.paper,
+            reviewed,
+            signed_off,
         )
         self._jobs.stream(_JOB, lambda: steps, self._decided, self._fail, BACKGROUND, lane=lane)
         self._show(Status("Deciding on every application", True, 0.0))
@@ -103,7 +111,8 @@ class Mailing(QObject):
 
     def _paint(self, batch: Batch) -> Generator[None, None, None]:
         unprintable: list[str] = []
-        steps = save_steps(batch.letters, self._path) if batch.letters else ()
+        pdf = bytearray()
+        steps = letter_steps(batch.letters, pdf.extend) if batch.letters else ()
         for done, letters in enumerate(steps, 1):
             unprintable += letters
             count = len(batch.letters)
@@ -112,7 +121,11 @@ class Mailing(QObject):
         saved = f"Saved as “{self._path.name}”." if batch.letters else ""
         text = " ".join(filter(None, [saved, batch.summary(), font_warning(unprintable)]))
         needs_care = batch.stopped or batch.doubtful or batch.undecided or unprintable
-        self.ended.emit(text, "warning" if needs_care else "info")
+        end = partial(self.ended.emit, text, "warning" if needs_care else "info")
+        if pdf:
+            self._disk.write(self._path, bytes(pdf), end, self._tell_fault)
+        else:
+            end()
 
     def _paint_one(self) -> None:
         assert self._painting is not None
@@ -125,4 +138,7 @@ class Mailing(QObject):
 
     def _fail(self, error: BaseException) -> None:
         self.stop()
+        self._tell_fault(error)
+
+    def _tell_fault(self, error: BaseException) -> None:
         self.ended.emit(problem(error), "error")

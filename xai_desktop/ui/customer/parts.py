@@ -88,7 +88,7 @@ class CutoffMeter(QWidget):
 
     def __init__(self, cutoff: float, score: float, size: float) -> None:
         super().__init__()
-        self._cutoff, self._own = cutoff, score
+        self._cutoff, self._assessed = cutoff, score
         self.setFont(font("small", size))
         self.setFixedHeight(32 + self.fontMetrics().height())
         self.setAccessibleName("Distance from the line for approval")
@@ -108,10 +108,10 @@ class CutoffMeter(QWidget):
                 painter.setBrush(translucent(colour, 0.28))
                 painter.drawRoundedRect(QRectF(left, y - 4, middle - 5, 8), 4, 4)
             painter.fillRect(QRectF(middle - 0.75, y - 11, 1.5, 22), QColor(colours.muted))
-            if self._own != self._score:
+            if self._assessed != self._score:
                 painter.setPen(QPen(QColor(colours.muted), 1.5))
                 painter.setBrush(QColor(colours.surface))
-                painter.drawEllipse(QPointF(self._x(self._own), y), 5.5, 5.5)
+                painter.drawEllipse(QPointF(self._x(self._assessed), y), 5.5, 5.5)
             painter.setPen(QPen(QColor(colours.surface), 2.5))
             painter.setBrush(QColor(colours.good if self._score < self._cutoff else colours.accent))
             painter.drawEllipse(QPointF(self._x(self._score), y), 9, 9)

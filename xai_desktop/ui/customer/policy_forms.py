@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from PySide6.QtWidgets import QWidget
 
+from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.lending.policy import (
@@ -17,15 +18,14 @@ from xai_desktop.lending.policy import (
     ReasonGroup,
     Stationery,
 )
-from xai_desktop.lending.templates import template_files
+from xai_desktop.lending.templates import TemplateShelf
 from xai_desktop.lending.terms import Terms, adverse_index
 from xai_desktop.ui.customer import policy_words as says
 from xai_desktop.ui.customer.forms import Browser, Choices, Form, Table
 from xai_desktop.ui.customer.parts import holder, keep_saying, scrolling
-from xai_desktop.ui.customer.template_editor import template_title
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import InlineMessage, button, column, isolate
-from xai_desktop.wording import cell, number, percent, plain, quoted
+from xai_desktop.wording import cell, percent, plain, quoted
 from xai_desktop.workspace.pairing import TablePairing
 from xai_desktop.workspace.rows import Scored
 
@@ -35,7 +35,9 @@ _MOST_LEVELS = 12
 class PolicyForms:
     """They edit `table` in place. `sheets` has one widget for each of the editor's tabs."""
 
-    def __init__(self, table: Table, pairing: TablePairing, edited: Callable[[], None]) -> None:
+    def __init__(
+        self, table: Table, pairing: TablePairing, shelf: TemplateShelf, edited: Callable[[], None]
+    ) -> None:
         self.table, self._pairing, self._edited = table, pairing, edited
         self._names = pairing.domain.schema.names
         self._inputs = {name: name for name in self._names}
@@ -53,7 +55,7 @@ class PolicyForms:
         self.groups = self._list("group", "groups", self._group_form, lambda _: says.ABOUT_GROUPS)
         self.denials = self._list("rule", "denials", self._rule_form, self._about_rule)
         self.lender = Form(Lender, table.setdefault("lender", {}), edited, says.LENDER)
-        templates = {"template": {name: template_title(name) for name in template_files()}}
+        templates = {"template": {name: shelf.title(name) for name in shelf.files}}
         self.letter = Form(
             Stationery, table.setdefault("letter", {}), edited, says.LETTER, templates
         )
@@ -96,11 +98,10 @@ class PolicyForms:
 
     def _holds(self, at: int) -> str:
         of = self._pairing.columns[at]
-        if of.numeric:
-            held = self._pairing.domain.select(self._pairing.table)[of.key]
-            ends = pd.to_numeric(held, errors="coerce").agg(["min", "max"]).dropna()
-            span = " to ".join(number(float(end), 6) for end in ends)
-            values = f"numbers from {span}" if span else "no numbers"
+        if isinstance(of, OrderedColumn):
+            cells = pd.Series(self._pairing.domain.cells[:, at]).dropna()
+            ends = (of.text(end, 6) for end in (cells.min(), cells.max()))
+            values = f"{of.holds} from {' to '.join(ends)}" if len(cells) else f"no {of.holds}"
         else:
             values = quoted(map(cell, of.levels), _MOST_LEVELS)
         return f"In the file, “{isolate(of.name)}” holds {values}."

@@ -1,26 +1,29 @@
 """The policy editor: its forms, and the same policy as TOML text."""
 
 import tomllib
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QTabBar, QWidget
 
 from xai_desktop.errors import XaiError
-from xai_desktop.files.atomic import replacing
+from xai_desktop.faults import problem
 from xai_desktop.files.keys import read_text
 from xai_desktop.lending.applicants import detail_columns
 from xai_desktop.lending.policy import Policy, parse_policy, toml_text
-from xai_desktop.lending.templates import read_template
+from xai_desktop.lending.templates import TemplateShelf
 from xai_desktop.lending.terms import Terms, adverse_index
+from xai_desktop.messages import Message, joined
 from xai_desktop.ui.customer.forms import Table, source_box
 from xai_desktop.ui.customer.parts import keep_saying, panel, words
 from xai_desktop.ui.customer.policy_forms import PolicyForms
 from xai_desktop.ui.customer.policy_words import in_form_words
-from xai_desktop.ui.jobs import listen
+from xai_desktop.ui.jobs import jobs_of, listen
 from xai_desktop.ui.widgets import InlineMessage, button, column, row
 from xai_desktop.ui.widgets.messages import Level
-from xai_desktop.ui.widgets.save_dialog import ask_where
+from xai_desktop.ui.widgets.save_dialog import ask_where, write_for
+from xai_desktop.workspace.disk import DISK
 from xai_desktop.workspace.lending import LendingSession
 from xai_desktop.workspace.pairing import TablePairing
 from xai_desktop.workspace.scoring import Scoring
@@ -41,6 +44,7 @@ class PolicyPage(QWidget):
     ) -> None:
         super().__init__()
         self._lending, self._pairing, self._scoring = lending, pairing, scoring
+        self.jobs, self._templates = jobs_of(self), lending.templates
         self.forms: PolicyForms | None = None
         self._terms: Terms | None = None  # of the text, unless it has a fault
         self._file: Path | None = None  # where the text came from
@@ -73,19 +77,40 @@ class PolicyPage(QWidget):
             self._build({"cutoff": 0.5})
             self._edited()
             self._show_sheet()
-        self.setFocusProxy(self._sheets.currentWidget() or self.text)
+            self.setFocusProxy(self._sheets.currentWidget() or self.text)
 
     def load(self, path: Path) -> None:
-        try:
-            text = read_text(path)
-        except XaiError as error:
-            self._show_sheet()
-            self.message.show_message(str(error), "error")
-            return
+        show = partial(self._show_file, path)
+        self.jobs.call("policy", partial(read_text, path), show, self._unreadable, lane=DISK)
+
+    def _show_file(self, path: Path, text: str) -> None:
         self._file = path
         self.text.setPlainText(text)
         self._saved = self.text.toPlainText()
         self._show_sheet()
+        if self.hasFocus():  # it has just been opened
+            (self._sheets.currentWidget() or self.text).setFocus()
+
+    def _unreadable(self, error: BaseException) -> None:
+        self._show_sheet()
+        self._fail(problem(error))
+
+    def _fail(self, text: str) -> None:
+        self.message.show_message(text, "error")
+
+    def _check_template(self, name: str) -> None:
+        """A file is read when it is first named, and the policy is then checked again."""
+
+        def arrive(templates: TemplateShelf) -> None:
+            self._templates = templates
+            self._check()
+
+        if not self._templates.is_unread(name):
+            self._templates.template(name)
+        else:
+            self.jobs.call(
+                "template", partial(TemplateShelf.stocked, name), arrive, self._unreadable
+            )
 
     def _typed(self) -> None:
         self._is_built = False
@@ -104,23 +129,22 @@ class PolicyPage(QWidget):
             adverse_index(policy, self._pairing.model)
             detail_columns(self._pairing.table, policy)
             terms = Terms(policy, self._pairing.domain.schema)
-            read_template(policy.letter.template)
+            self._check_template(policy.letter.template)
         except XaiError as error:
-            self._say(str(error), "error")
+            self._say(error.message, "error")
         else:
             self._terms = terms
-            self._say(" ".join(each.text for each in terms.notices), "warning")
+            self._say(joined(*terms.notices), "warning")
         self.use.setEnabled(self._terms is not None)
         self.save.setEnabled(self._terms is not None)
         self._show_effects()
         return self._terms.policy if self._terms else None
 
-    def _say(self, text: str, level: Level) -> None:
+    def _say(self, message: Message, level: Level) -> None:
         if not (self.forms and self._is_built and self.tabs.currentIndex() != _TEXT_TAB):
-            keep_saying(self.message, text, level)
+            keep_saying(self.message, message.text, level)
         elif "adverse_class" in self.forms.table:
-            names = self._pairing.domain.schema.names
-            keep_saying(self.message, in_form_words(text, names), level)
+            keep_saying(self.message, in_form_words(message).text, level)
         else:
             keep_saying(self.message, _FIRST_STEP)
 
@@ -143,7 +167,7 @@ class PolicyPage(QWidget):
         for old in self.forms.sheets if self.forms else ():
             self._sheets.removeWidget(old)
             old.deleteLater()
-        self.forms = PolicyForms(table, self._pairing, self._edited)
+        self.forms = PolicyForms(table, self._pairing, self._templates, self._edited)
         for sheet in self.forms.sheets:
             self._sheets.addWidget(sheet)
         self._is_built = True
@@ -153,28 +177,20 @@ class PolicyPage(QWidget):
             self.load(Path(path))
 
     def _save(self) -> None:
-        if path := ask_where(self, "Save the policy", "policy.toml", "Policy"):
-            try:
-                text = self._portable_text()
-                with replacing(path) as draft:
-                    draft.write_text(text, encoding="utf-8")
-            except XaiError as error:
-                self.message.show_message(str(error), "error")
-            else:
-                self.load(path)
-                self.message.show_message(f"Saved as “{path.name}”.")
+        def saved(path: Path, text: str) -> None:
+            if self.text.toPlainText() == typed:  # or what was typed since would be lost
+                self._show_file(path, text)
+            self.message.show_message(f"Saved as “{path.name}”.")
+
+        if self._check() and (path := ask_where(self, "Save the policy", "policy.toml", "Policy")):
+            typed, text = self.text.toPlainText(), self._portable_text()
+            write_for(self, path, text.encode(), partial(saved, path, text), self._fail)
 
     def _use(self) -> None:
         if policy := self._check():
-            unchanged = self.text.toPlainText() == self._saved
-            try:
-                self._lending.use_policy(
-                    policy, self._portable_text(), self._file if unchanged else None
-                )
-            except XaiError as error:
-                self.message.show_message(str(error), "error")
-            else:
-                self.finished.emit()
+            file = self._file if self.text.toPlainText() == self._saved else None
+            self._lending.use_policy(policy, self._portable_text(), file)
+            self.finished.emit()
 
     def _portable_text(self) -> str:
         """The text with its comments, unless its template is found only from its own folder."""

@@ -1,9 +1,8 @@
 """What the policy's forms say: each key's place and explanation, and faults in the forms' words."""
 
-import re
-from collections.abc import Sequence
+from typing import get_args
 
-from xai_desktop.files.declared import keys_of
+from xai_desktop.files.declared import Figure, keys_of
 from xai_desktop.lending.policy import (
     Bureau,
     Denial,
@@ -13,6 +12,7 @@ from xai_desktop.lending.policy import (
     ReasonGroup,
     Stationery,
 )
+from xai_desktop.messages import Message, Phrase
 from xai_desktop.ui.customer.forms import Sections
 
 DECISION: Sections = {
@@ -96,18 +96,23 @@ _TABLES = {
     "denials": Denial,
 }
 _BARE_KEYS = keys_of(Policy) | keys_of(Feature) | keys_of(Denial)
+_NUMBER_IN_TOML = get_args(Figure)[-1].wanted
 
 
-def in_form_words(fault: str, columns: Sequence[str]) -> str:
+def in_form_words(fault: Message) -> Message:
     """A message about the file's keys, with the titles of their fields in their place."""
+    values = {name: _for_forms(name, value) for name, value in fault.values.items()}
+    return Message(fault.code, fault.template, **values)
 
-    def retitled(found: re.Match[str]) -> str:
-        return found[0] if found[1] in columns else f"“{_title(found[1])}”"
 
-    # What follows "not" is what the user typed.
-    fault, sign, typed = fault.partition(", not “")
-    fault = re.sub("“([^”]+)”", retitled, fault).replace(" without quotes", "")
-    return fault.replace("“any”", "“Either way”") + sign + typed
+def _for_forms(name: str, value: object) -> object:
+    if isinstance(value, tuple):
+        return [_for_forms(name, each) for each in value]
+    if isinstance(value, Message):
+        return Phrase("a number") if value == _NUMBER_IN_TOML else in_form_words(value)
+    if name in ("path", "key", "keys"):
+        return _title(str(value))
+    return Phrase("Either way") if name == "either_way" else value
 
 
 def _title(path: str) -> str:

@@ -1,16 +1,16 @@
 """Editing a letter template, with the letter redrawn at each keystroke."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from xai_desktop.errors import XaiError
-from xai_desktop.files.atomic import replacing
-from xai_desktop.files.keys import read_text
+from xai_desktop.faults import problem
 from xai_desktop.lending.letter import write_letter
-from xai_desktop.lending.templates import own_folder, parse_template, read_template, template_file
+from xai_desktop.lending.templates import parse_template
 from xai_desktop.ui.customer.forms import source_box
 from xai_desktop.ui.customer.parts import panel, words
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row
@@ -20,13 +20,6 @@ _HELP = (
     "Save it under a new name to add a template, for example in the customer's language: "
     'translate the body, list translations under [phrases], and set direction = "rtl" if need be.'
 )
-
-
-def template_title(name: str) -> str:
-    try:
-        return read_template(name).title
-    except XaiError:  # choosing it tells what is wrong
-        return Path(name).name
 
 
 class TemplateEditor(QWidget):
@@ -49,9 +42,9 @@ class TemplateEditor(QWidget):
         self.name.setText(Path(name).stem)
         self.text.setFocus()
         try:
-            self.text.setPlainText(read_text(template_file(name)))
+            self.text.setPlainText(self._lending.templates.text(name))
         except XaiError as error:
-            self.message.show_message(str(error), "error")
+            self._fail(error)
 
     def _draft(self) -> None:
         work, paper = self._lending.work, self._lending.paper
@@ -62,18 +55,16 @@ class TemplateEditor(QWidget):
             parts = (work.policy, work.applicant, work.decision, work.review)
             self.drafted.emit(write_letter(template, *parts, paper))
         except XaiError as error:
-            self.message.show_message(str(error), "error")
+            self._fail(error)
         self.save.setEnabled(not self.message.text())
 
     def _save(self) -> None:
         name = self.name.text().strip()
-        try:
-            if not re.fullmatch(r"\w[\w -]{0,60}", name):
-                raise XaiError("Name the template with letters, digits, spaces and hyphens.")
-            own_folder().mkdir(exist_ok=True)
-            with replacing(own_folder() / f"{name}.toml") as draft:
-                draft.write_text(self.text.toPlainText(), encoding="utf-8")
-        except XaiError as error:
-            self.message.show_message(str(error), "error")
+        if re.fullmatch(r"\w[\w -]{0,60}", name):
+            then = partial(self.finished.emit, name)
+            self._lending.save_template(name, self.text.toPlainText(), then, self._fail)
         else:
-            self.finished.emit(name)
+            self._fail(XaiError("Name the template with letters, digits, spaces and hyphens."))
+
+    def _fail(self, error: BaseException) -> None:
+        self.message.show_message(problem(error), "error")

@@ -19,14 +19,20 @@ from xai_desktop.ui.customer.parts import holder, words
 from xai_desktop.ui.customer.policy_page import PolicyPage
 from xai_desktop.ui.customer.presentation import Presentation
 from xai_desktop.ui.customer.record_note import RecordNote
-from xai_desktop.ui.menus import Menus
+from xai_desktop.ui.menus import Menus, Undoable
 from xai_desktop.ui.theme import GRID, icon
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import HelpButton, InlineMessage, button, column, row, tooltip
 from xai_desktop.ui.widgets.save_dialog import ask_where
-from xai_desktop.workspace.lending import LendingSession
 from xai_desktop.workspace.status import Status
 from xai_desktop.workspace.workspace import Workspace
+
+
+class _NoHistory:
+    can_undo = can_redo = False
+
+    def undo(self) -> None: ...
+    def redo(self) -> None: ...
 
 
 class CustomerView(View):
@@ -35,7 +41,7 @@ class CustomerView(View):
     def __init__(self, workspace: Workspace, menus: Menus) -> None:
         super().__init__(workspace, menus)
         self.lending = workspace.lending
-        self.mailing = Mailing(workspace.jobs(), self)
+        self.mailing = Mailing(workspace, self)
         self.presentation = Presentation(menus, self)
         self.decision_page, self.letter_page = DecisionPage(self.lending), LetterPage(self.lending)
         self.form: Any = None  # the policy editor or the application form, while one is open
@@ -55,6 +61,7 @@ class CustomerView(View):
         self._listed: Applicants | None = None
         self._untold: tuple[str, Any] | None = None
         self._row: int | None = None  # the Explain tab's, when it was last followed
+        self._is_new_pairing = True  # nothing has been decided with it
         self._wants_letter = False  # the letter is where the officer was, and comes back
         self._lay_out()
         self._explain_tools()
@@ -71,8 +78,9 @@ class CustomerView(View):
         self._follow_lending()
 
     @property
-    def undoable(self) -> LendingSession:
-        return self.lending
+    def undoable(self) -> Undoable:
+        """Nothing while a form hides what would be undone."""
+        return _NoHistory() if self.form else self.lending
 
     def go_to(self, place: str) -> None:
         """A record has been reopened from the file at `place`, or from none."""
@@ -169,9 +177,10 @@ class CustomerView(View):
     def _follow_pairing(self) -> None:
         self._present(False)
         self.mailing.stop()
-        self._wants_letter = False
+        if not self.lending.has_same_applicants:
+            self._row, self._wants_letter = None, False
+        self._is_new_pairing = True
         self._close_form()
-        self._row = None
         self._follow_lending()
         if self.isVisible():
             self._catch_up()
@@ -179,20 +188,25 @@ class CustomerView(View):
     def _catch_up(self) -> None:
         """Nothing is decided until the tab is looked at. It opens on the Explain tab's row."""
         lending, row = self.lending, self.workspace.state.row
-        if not lending.pairing or row == self._row:
+        if not lending.pairing or (row == self._row and not self._is_new_pairing):
             return
-        is_first, self._row = self._row is None, row
-        if is_first:
+        if row != self._row:
+            lending.wanted, self._wants_letter = row, False
+        keeps_record = self._is_new_pairing and lending.is_record
+        self._row, self._is_new_pairing = row, False
+        if keeps_record:
             lending.load_policy()
-        if is_first and lending.is_record:
-            lending.wanted = row
-            self._show_decision()
         elif lending.policy:
-            self._wants_letter = False
-            lending.decide(row)
-            self.finder.setFocus()
+            self._begin()
+        else:
+            lending.load_policy(self._begin)
+        self._follow_lending()
+
+    def _begin(self) -> None:
+        if self.lending.policy:
+            self.lending.decide(self.lending.wanted)
+            _focus(self.finder)
         elif not self.form:
-            lending.wanted = row
             self._edit_policy()
 
     def _follow_lending(self) -> None:
@@ -286,7 +300,8 @@ class CustomerView(View):
         self.message.clear()
         self._pages.addWidget(form)
         self._show(form)
-        form.setFocus()
+        _focus(form)
+        self.status_changed.emit()
 
     def _close_form(self) -> None:
         if form := self.form:
@@ -296,6 +311,7 @@ class CustomerView(View):
             form.deleteLater()
             if not self._wants_letter:
                 self._focus_finder()
+            self.status_changed.emit()
 
     def _edit_policy(self, tab: str = "Decision") -> None:
         assert self.lending.pairing is not None

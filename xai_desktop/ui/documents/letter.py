@@ -2,12 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from xai_desktop.lending.letter import Letter
 from xai_desktop.ui.documents.pages import Pages, pdf_steps
 from xai_desktop.ui.theme import LIGHT
 from xai_desktop.wording import listing
+from xai_desktop.workspace.disk import write_file
 
 # Templates may use these classes, so they are kept for good.
 _STYLE = f"""
@@ -34,10 +36,16 @@ def pages_of(letter: Letter) -> Pages:
     return Pages(html, letter.paper, style=_STYLE, rtl=rtl, mark=letter.mark)
 
 
-def save_steps(letters: Sequence[Letter], path: str | os.PathLike[str]) -> Iterator[list[str]]:
-    """Writes one PDF. After each letter, yields the characters in it that no font has."""
-    for pages in pdf_steps(map(pages_of, letters), path, letters[0].title):
+def letter_steps(
+    letters: Sequence[Letter], write: Callable[[bytes], object]
+) -> Iterator[list[str]]:
+    """Makes one PDF. After each letter, yields the characters in it that no font has."""
+    for pages in pdf_steps(map(pages_of, letters), write, letters[0].title):
         yield pages.unprintable()
+
+
+def save_steps(letters: Sequence[Letter], path: str | os.PathLike[str]) -> Iterator[list[str]]:
+    return letter_steps(letters, partial(write_file, path))
 
 
 def font_warning(unprintable: Iterable[str]) -> str:

@@ -1,8 +1,7 @@
 """Rich text on pages: laid out once, and painted alike on a screen, in a PDF and on a printer."""
 
-import os
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -23,7 +22,6 @@ from PySide6.QtGui import (
 )
 
 from xai_desktop.errors import XaiError
-from xai_desktop.files.atomic import replacing
 from xai_desktop.ui.charts.render import offscreen_app
 from xai_desktop.ui.theme import LIGHT, font, translucent
 
@@ -137,20 +135,19 @@ def paint_steps(documents: Iterable[Pages], device: QPagedPaintDevice) -> Iterat
 
 
 def pdf_steps(
-    documents: Iterable[Pages], path: str | os.PathLike[str], title: str
+    documents: Iterable[Pages], write: Callable[[bytes], object], title: str
 ) -> Iterator[Pages]:
-    """Writes one PDF on the first document's paper. The file changes only after the last step."""
+    """One PDF on the first document's paper, which `write` gets after the last step."""
     first = next(rest := iter(documents))
-    with replacing(path) as draft:
-        output = QBuffer()  # Qt does not report a full disk
-        output.open(QBuffer.OpenModeFlag.WriteOnly)
-        writer = QPdfWriter(output)
-        writer.setTitle(title)
-        writer.setCreator("XAI Desktop")
-        writer.setPageSize(first.paper)
-        writer.setPageMargins(QMarginsF())
-        yield from paint_steps(chain([first], rest), writer)
-        draft.write_bytes(output.data().data())
+    output = QBuffer()
+    output.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(output)
+    writer.setTitle(title)
+    writer.setCreator("XAI Desktop")
+    writer.setPageSize(first.paper)
+    writer.setPageMargins(QMarginsF())
+    yield from paint_steps(chain([first], rest), writer)
+    write(bytes(output.data().data()))
 
 
 def paper_font(pixels: int, strong: bool = False) -> QFont:

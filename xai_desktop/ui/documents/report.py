@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from xai_desktop.errors import XaiError
-from xai_desktop.files.atomic import replacing
 from xai_desktop.files.saved import SavedWork
 from xai_desktop.ui.charts.render import offscreen_app
 from xai_desktop.ui.documents.report_content import OverviewContent, case_blocks, overview_blocks
@@ -21,11 +20,13 @@ def ask_for_report(parent: QWidget, name: str) -> Path | None:
     return ask_for_path(parent, "Export a report", name, _FILTERS)
 
 
-def save_report(work: SavedWork, path: Path, overview: OverviewContent | None = None) -> None:
+def report_for(work: SavedWork, path: Path, overview: OverviewContent | None = None) -> bytes:
     """About the work's case or, given what the Overview tab has, about that."""
     write = {".pdf": to_pdf, ".html": to_html, ".htm": to_html}.get(path.suffix.lower())
     if write is None:
-        raise XaiError(f"A report cannot be saved as “{path.name}”. End it in .pdf or .html.")
+        raise XaiError(
+            "A report cannot be saved as “{name}”. End it in .pdf or .html.", name=path.name
+        )
     assert work.case is not None
     offscreen_app()
     blocks = list(overview_blocks(work, overview) if overview else case_blocks(work))
@@ -33,6 +34,4 @@ def save_report(work: SavedWork, path: Path, overview: OverviewContent | None = 
         for block in blocks:
             if block.chart:
                 cleanup.callback(block.chart.close)
-        content = write(blocks, work.case.title)
-    with replacing(path) as draft:
-        draft.write_bytes(content)
+        return write(blocks, work.case.title)

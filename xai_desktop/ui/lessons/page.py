@@ -1,16 +1,17 @@
 """One step on screen: its controls go to the experiment, and its scenes come back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QWidget
 
 from xai_desktop.faults import problem
 from xai_desktop.lessons.scenes import Scene
-from xai_desktop.lessons.steps import Lab, Step, Values
+from xai_desktop.lessons.steps import Control, Lab, Step, Values
 from xai_desktop.lessons.texts import LessonText, typeset
 from xai_desktop.tasks import Jobs
 from xai_desktop.ui.lessons.guide import Guide
@@ -19,7 +20,8 @@ from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import button, column, no_mnemonic, row
 from xai_desktop.ui.widgets.prose import magnify
 
-_JOBS = _SCENE, _FORMULA, _AHEAD = "scene", "formula", "ahead"
+LANE = "lessons"  # one for all windows, which share the experiments and their scenes
+_SCENE, _FORMULA = "scene", "formula"
 _BEAT_MS = 900
 
 
@@ -51,6 +53,7 @@ class StepPage(QWidget):
         self.scene: Scene | None = None
         self._lab, self._labels = Lab(seed, lesson.labels), lesson.labels
         self._asked: Values | None = None  # sent to the experiment, and not yet drawn
+        self._ahead = {f"ahead {at}": stop for at, stop in enumerate(step.tour) if step.prepared}
         text = lesson.steps[step.name]
         self.guide = Guide(text, lesson.labels, scale, projector)
         self.stage = Stage(step, text.move, lesson.labels, scale)
@@ -75,7 +78,7 @@ class StepPage(QWidget):
         self.run()
         if text.formula:
             show = partial(self.guide.formula.show_formula, text.formula)
-            jobs.call(_FORMULA, partial(typeset, text.formula), show, self._fail, priority=-1)
+            jobs.call(_FORMULA, partial(typeset, text.formula), show, self._fail, -1, lane=LANE)
         self._prepare()
 
     @property
@@ -133,7 +136,7 @@ class StepPage(QWidget):
 
     def stop(self) -> None:
         self.pause()
-        self._jobs.cancel(*_JOBS)
+        self._jobs.cancel(_SCENE, _FORMULA, *self._ahead)
         self._asked = None
 
     def run(self) -> None:
@@ -141,13 +144,21 @@ class StepPage(QWidget):
         # A job is replaced only once it has shown something, or a steady drag would show nothing.
         if self._asked is None:
             self._asked = self.values
-            scenes = partial(self.step.scenes, self._lab, self._asked)
-            self._jobs.stream(_SCENE, scenes, self._show_scene, self._fail)
+            self._stream(_SCENE, self._asked, self._show_scene)
 
     def _prepare(self) -> None:
-        if self.step.prepared:
-            stops = [self.step.scenes(self._lab, {**self.step.start, **s}) for s in self.step.tour]
-            self._jobs.stream(_AHEAD, partial(chain, *stops), lambda _: None, self._fail, 1)
+        for priority, (name, stop) in enumerate(self._ahead.items(), 1):
+            self._stream(name, {**self.step.start, **stop}, lambda _: None, priority)
+
+    def _stream(
+        self, name: str, values: Values, show: Callable[[Scene], None], priority: int = 0
+    ) -> None:
+        # The places that a drag passes never come again, and would crowd all else out of the cache.
+        on_panel = any(type(control) is Control for control in self.step.controls)
+        is_drag = on_panel and QGuiApplication.mouseButtons()
+        key = None if is_drag else self.step.key(self._lab, values)
+        scenes = partial(self.step.scenes, self._lab, values)
+        self._jobs.stream(name, scenes, show, self._fail, priority, key=key, lane=LANE)
 
     def _set(self, values: Values) -> None:
         before = self.values

@@ -1,6 +1,7 @@
 """An anchor search from the inside: one round's race, and the tree that the beam grows."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from PySide6.QtCore import QRectF, QSize
 
@@ -90,7 +91,8 @@ def _draw_node(canvas: Canvas, candidate: Candidate, box: QRectF, names: Mapping
     newest = next(c for c in candidate.clauses if c.condition not in (candidate.parent or ()))
     x, y, room = box.left() + 8, box.center().y(), box.width() - 14
     name = names[newest.part.name]
-    canvas.text(x, y - 7, *label_runs(newest.text.replace(newest.part.name, name), name), room=room)
+    renamed = replace(newest, part=replace(newest.part, name=name))
+    canvas.text(x, y - 7, *label_runs(renamed.text, name), room=room)
     precision = Run(percent(candidate.precision, 0), tone, "label")
     bar = QRectF(x + width(precision._replace(text="> 99 %")) + 4, y + 6, 0, 4)
     canvas.text(x, y + 8, precision)

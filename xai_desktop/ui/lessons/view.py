@@ -23,13 +23,13 @@ from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
 from xai_desktop.lessons import CLASS_SEED, CUSTOM_INPUT, LESSONS, steps_of
 from xai_desktop.lessons.steps import Step
-from xai_desktop.lessons.texts import Library, make_own_copies
+from xai_desktop.lessons.texts import Library, make_user_copies
 from xai_desktop.ui.documents.pages import Pages, paint_steps, pdf_steps
 from xai_desktop.ui.lessons.bar import MOST_SEEDS, LessonBar
 from xai_desktop.ui.lessons.chart import KEYS
 from xai_desktop.ui.lessons.contents import Contents
 from xai_desktop.ui.lessons.handout import Worked, handout, work_through
-from xai_desktop.ui.lessons.page import Progress, StepPage
+from xai_desktop.ui.lessons.page import LANE, Progress, StepPage
 from xai_desktop.ui.menus import Menus
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.try_it import Invitation
@@ -53,7 +53,7 @@ class LessonsView(View):
         super().__init__(workspace, menus)
         self._ask_for_input = menus.custom_input.trigger
         self.jobs = workspace.jobs()
-        self.library = Library()
+        self.library = Library(copies=False)  # until the teacher's have been read
         self.seed = CLASS_SEED
         self.projector = self.preferences.text("lessons") == "projector"
         self.lesson, self.at = "", 0  # no lesson: the contents
@@ -76,6 +76,7 @@ class LessonsView(View):
         self._resized.timeout.connect(self._refit)
         self.bar = self._new_bar()
         self._show()
+        self._read_texts(lambda found: self._use_texts(found) if found.has_copies else None)
 
     def open_lesson(self, name: str, at: int = 0) -> None:
         """`at` may count from the end, as an index does."""
@@ -89,7 +90,7 @@ class LessonsView(View):
             self._steps[name] = steps
             self.open_lesson(name, at)
 
-        self.jobs.call("lesson", partial(steps_of, name), loaded, self._fail, priority=-2)
+        self.jobs.call("lesson", partial(steps_of, name), loaded, self._fail, -2, lane=LANE)
 
     def go_to(self, place: str) -> None:
         self.open_lesson(place)
@@ -121,23 +122,19 @@ class LessonsView(View):
         self._show()
 
     def save_handout(self, path: Path) -> None:
-        def write(pages: Pages) -> None:
-            last(pdf_steps([pages], path, self.library.lesson(lesson).title))
+        def written() -> None:
             self._saved_note = f"{self.library.labels['saved']} {path}"
             self.message.show_message(self._saved_note)
 
-        lesson = self.lesson
-        self._with_handout(write)
+        write = partial(self.workspace.disk.write, path, then=written, fail=self._fail)
+        title = self.library.lesson(self.lesson).title
+        self._with_handout(lambda pages: last(pdf_steps([pages], write, title)))
 
     def print_handout(self, printer: QPrinter) -> None:
         self._with_handout(lambda pages: last(paint_steps([pages], printer)))
 
     def reload(self) -> None:
-        self.library = Library()
-        self.message.clear()
-        discard(self.bar)
-        self.bar = self._new_bar()
-        self._show()
+        self._read_texts(self._use_texts)
 
     def status(self) -> Status:
         if self.jobs.busy:
@@ -194,6 +191,16 @@ class LessonsView(View):
         else:
             super().keyPressEvent(event)
 
+    def _read_texts(self, then: Callable[[Library], object]) -> None:
+        self.jobs.call("texts", Library.read_whole, then, self._fail, -3, lane=LANE)
+
+    def _use_texts(self, library: Library) -> None:
+        self.library = library
+        self.message.clear()
+        discard(self.bar)
+        self.bar = self._new_bar()
+        self._show()
+
     def _new_bar(self) -> LessonBar:
         bar = LessonBar(self.library.labels, self.seed, self.projector)
         bar.home.clicked.connect(self.show_contents)
@@ -221,7 +228,8 @@ class LessonsView(View):
     def _show(self) -> None:
         if self.page:
             self.page.stop()
-        self.setFocus()
+        if self.isVisible():
+            self.setFocus()
         if self.message.text() == self._saved_note:  # old news, and the step needs the room
             self.message.clear()
         discard(self.page or self.contents)
@@ -299,14 +307,13 @@ class LessonsView(View):
             except XaiError as error:
                 self._fail(error)
 
-        self.jobs.stream("handout", partial(work_through, steps, text, seed), arrived, self._fail)
+        work = partial(work_through, steps, text, seed)
+        self.jobs.stream("handout", work, arrived, self._fail, lane=LANE)
 
     def _edit_texts(self) -> None:
-        try:
-            folder = make_own_copies()
-        except XaiError as error:
-            self._fail(error)
-            return
+        self.workspace.disk.jobs.call("copies", make_user_copies, self._show_copies, self._fail)
+
+    def _show_copies(self, folder: Path) -> None:
         labels = self.library.labels
         show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(folder))
         actions: list[tuple[str, Callable[[], object]]]

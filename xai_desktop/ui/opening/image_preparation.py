@@ -123,8 +123,10 @@ class ImagePreparationDialog(QuestionDialog):
         labels = given.labels if text == "\n".join(given.labels) else labels_in(text)
         if labels and len(labels) != self._classes:
             raise XaiError(
-                f"The model has {self._classes} classes, but the list has {len(labels)}. Give one "
-                "label a line, or none."
+                "The model has {classes} classes, but the list has {count}. Give one label a line, "
+                "or none.",
+                classes=self._classes,
+                count=len(labels),
             )
         return ImagePreparation(
             **{name: switch.value() for name, switch in self.switches.items()},

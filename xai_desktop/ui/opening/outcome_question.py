@@ -16,11 +16,11 @@ class OutcomeQuestion(QFrame):
         self.choice.setAccessibleName("Outcome column")
         self.choice.setFixedWidth(220)
         self.train = button("Train a stand-in", kind="primary")
-        self.own_model = button("Open a model…")
+        self.open_model = button("Open a model…")
         self.dismiss = IconButton("x", "Dismiss")
         why = "Open your model for this data, or the app trains a stand-in to predict the column."
         words = column(self._title, Label(why, "small", "muted", elide=True), spacing=2)
-        line = row(words, self.choice, self.train, self.own_model, self.dismiss, margins=12)
+        line = row(words, self.choice, self.train, self.open_model, self.dismiss, margins=12)
         line.setStretch(0, 1)
         self.setLayout(line)
         self.hide()

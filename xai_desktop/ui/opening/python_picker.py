@@ -1,13 +1,16 @@
 """Choosing the Python that a model was trained in."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QWidget
 
 from xai_desktop.errors import XaiError
+from xai_desktop.faults import problem
 from xai_desktop.files.models import VersionMismatch
 from xai_desktop.files.models.host.pythons import Python, find_pythons, inspect_python
+from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.opening.question_dialog import QuestionDialog
 from xai_desktop.ui.theme import GRID, icon
 from xai_desktop.ui.widgets import Label, button, column, isolate, tooltip
@@ -43,15 +46,24 @@ class PythonPicker(QuestionDialog):
         self.accepted.connect(self._choose)
         self.browse = button("Another Python…", self._browse, icon_name="folder-open")
         self.buttons.insertWidget(0, self.browse)
-
-        found = sorted(
-            find_pythons(near=model), key=lambda one: (not self._suits(one), not one.libraries)
+        note = Label(
+            "Nothing is installed or changed in the Python that you choose.", "small", "faint"
         )
+        self.set_content(column(self.list, note, spacing=GRID // 2), 600)
+        self._enable()
+        self.jobs = jobs_of(self)
+        self.jobs.call("find", partial(find_pythons, near=model), self._list, self._fail)
+
+    def add(self, program: str) -> None:
+        self.jobs.call("add", partial(inspect_python, program), self._put_first, self._fail)
+
+    def _list(self, found: list[Python]) -> None:
+        found.sort(key=lambda one: (not self._suits(one), not one.libraries))
         for python in found:
             self.list.addItem(self._item(python))
         if found and self._suits(found[0]):
             self.list.setCurrentRow(0)
-        elif mismatch:
+        elif mismatch := self._mismatch:
             self.message.show_message(
                 f"None of these has {mismatch.library} {mismatch.saved}. Ask whoever trained the "
                 "model, or make an environment, install it there, and choose its python:\n"
@@ -59,21 +71,15 @@ class PythonPicker(QuestionDialog):
             )
         elif not found:
             self.message.show_message("No other Python was found. Choose its program yourself.")
-        note = Label(
-            "Nothing is installed or changed in the Python that you choose.", "small", "faint"
-        )
-        self.set_content(column(self.list, note, spacing=GRID // 2), 600)
-        self._enable()
+        self.adjustSize()
 
-    def add(self, program: str) -> None:
-        try:
-            item = self._item(inspect_python(program))
-        except XaiError as error:
-            self.message.show_message(str(error), "error")
-            return
+    def _put_first(self, python: Python) -> None:
         self.message.clear()
-        self.list.insertItem(0, item)
-        self.list.setCurrentItem(item)
+        self.list.insertItem(0, self._item(python))
+        self.list.setCurrentRow(0)
+
+    def _fail(self, error: BaseException) -> None:
+        self.message.show_message(problem(error), "error")
 
     def _suits(self, python: Python) -> bool:
         return bool(self._mismatch and python.suits(self._mismatch.library, self._mismatch.saved))

@@ -44,7 +44,7 @@ class Questions(QWidget):
         self._asked: Pieces | None = None
         self.message.dismissed.connect(self._dismiss)
         self.outcome.dismiss.clicked.connect(self._dismiss)
-        self.outcome.own_model.clicked.connect(self.files_wanted)
+        self.outcome.open_model.clicked.connect(self.files_wanted)
         self.outcome.train.clicked.connect(self._train)
         self.file.dismiss.clicked.connect(self._dismiss)
         self.file.confirm.clicked.connect(self._take_file)

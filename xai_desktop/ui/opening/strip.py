@@ -1,8 +1,10 @@
 """The strip above the views: choosing files, and the questions that opening them raises."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
 from xai_desktop.faults import problem
@@ -10,6 +12,7 @@ from xai_desktop.files.models import SUFFIXES
 from xai_desktop.ui.opening.questions import Questions, open_once
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import column
+from xai_desktop.workspace.text.notes import may_be_note, read_note
 from xai_desktop.workspace.workspace import Workspace, is_saved_work
 
 _FILTERS = (
@@ -22,9 +25,12 @@ _FILTERS = (
 
 
 class OpeningStrip(QWidget):
+    note_read = Signal(str)  # a text file was a few sentences to explain, and no table
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._preferences = workspace, workspace.preferences
+        self.jobs = workspace.jobs()
         self._opener = opener = workspace.opener
         self.questions = questions = Questions()
         self.offers, self.message = questions.offers, questions.message
@@ -88,12 +94,16 @@ class OpeningStrip(QWidget):
             self.questions.preview(base.without_data().changed(example=None, data=file))
 
     def open_files(self, files: Sequence[str], add: bool = False) -> None:
+        self.jobs.cancel("note")
         saved = next(filter(is_saved_work, files), None)
         if saved and (files[1:] or add):
             text = f"“{Path(saved).name}” cannot be opened with other files. Open it alone."
             self.message.show_message(text, "error")
         elif saved:
             self._workspace.reopen(Path(saved))
+        elif not (add or files[1:]) and may_be_note(path := files[0]):
+            then = partial(self._open_text, path)
+            self.jobs.call("note", partial(read_note, path), then, self.report)
         elif add or files[1:] or not any(takes(files[0]) for takes in self.takers):
             self._opener.open_files(files, add)
 
@@ -109,7 +119,15 @@ class OpeningStrip(QWidget):
             self._preferences.update(folder=str(Path(files[0]).parent))
             self.open_files(files, add)
 
+    def _open_text(self, path: str, note: str) -> None:
+        """Beside a model's file, several lines are rows."""
+        if note and not ("\n" in note and self._opener.has_model_file):
+            self.note_read.emit(note)
+        else:
+            self._opener.open_files([path])
+
     def _clear(self) -> None:
+        self.jobs.cancel("note")
         self.questions.clear()
         self.offers.clear()
 

@@ -28,6 +28,7 @@ class SavingNote(InlineMessage):
         """`view` gives the one that is shown."""
         super().__init__(closable=True)
         self._saver, self._view, self._warned = workspace.saver, view, False
+        self._disk = workspace.disk
         self._actions_of_work = menus.save, menus.save_as, menus.report
         for action, run in zip(
             self._actions_of_work, (self.save, self.save_as, self.report), strict=True
@@ -63,12 +64,12 @@ class SavingNote(InlineMessage):
             self.report_to(path)
 
     def report_to(self, path: Path) -> None:
-        from xai_desktop.ui.documents.report import save_report
+        from xai_desktop.ui.documents.report import report_for
 
         def write(overview: "OverviewContent | None", work: "SavedWork") -> None:
+            tell = partial(self.told.emit, f"Saved the report as “{path.name}”")
             try:
-                save_report(work, path, overview)
-                self.told.emit(f"Saved the report as “{path.name}”")
+                self._disk.write(path, report_for(work, path, overview), tell, self.fail)
             except XaiError as error:
                 self.fail(error)
 

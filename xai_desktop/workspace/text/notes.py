@@ -9,13 +9,16 @@ _SENTENCE_END = re.compile(r"[.!?…。！？؟][\"”’)]?$")
 _WORDS = re.compile(r"[^\W\d]\S* \S+ \S|[，。]")
 
 
+def may_be_note(path: str) -> bool:
+    return Path(path).suffix.lower() == ".txt"
+
+
 def read_note(path: str) -> str:
     """The prose in a short .txt file; empty for any other file."""
-    file = Path(path)
-    if file.suffix.lower() != ".txt":
+    if not may_be_note(path):
         return ""
     try:
-        with file.open("rb") as stream:
+        with Path(path).open("rb") as stream:
             data = stream.read(_MOST_BYTES + 1)
     except OSError:  # the opener says why
         return ""
