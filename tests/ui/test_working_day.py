@@ -24,9 +24,12 @@ from xai_desktop.workspace.state import Source
 
 EVENTS = {"open", "os.rename", "os.remove", "os.mkdir", "os.scandir", "os.listdir"}  # and replace
 PACKAGE = Path(paths.__file__).parent
-SHIPPED = tuple(map(str, (paths.resource(), sys.prefix, sys.base_prefix)))
-# A report's glossary reads the teacher's copy of it.
-KNOWN = {"ui/documents/report_content.py:_glossary"}
+SHIPPED = tuple(map(str, (PACKAGE, paths.resource(), sys.prefix, sys.base_prefix)))
+KNOWN = {
+    "ui/documents/report_content.py:_glossary",  # reads the teacher's copy of the glossary
+    "engine/trees/kernel_cache.py:cache_folder",  # hashes the kernels' source, once
+    "files/locks.py:__init__",  # hashes a lock's name
+}
 
 
 class Spy:
@@ -126,7 +129,7 @@ def officer(app, save, monkeypatch, template):
         return view.form
 
     form = open_editor()
-    app.type(form.forms.decision.inputs["cutoff"], "0.7")
+    app.type(form.forms.decision.inputs["cutoff"], "0.95")
     policy = save("policy.toml", form.save.click)
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(policy), ""))
     app.click(form.open)
