@@ -69,6 +69,7 @@ def test_an_officer_ends_with_a_letter_and_reopens_it(start, saving_to, monkeypa
     keys.open(model, data)
     app.until(lambda: app.workspace.scoring.scored)
     view = app.window.view("customer")
+    app.until(lambda: view.form)
     lending, page, forms = view.lending, view.letter_page, view.form.forms
 
     keys.down(forms.decision.inputs["adverse_class"], 2)
@@ -86,6 +87,7 @@ def test_an_officer_ends_with_a_letter_and_reopens_it(start, saving_to, monkeypa
     assert lending.work.decision.score == pytest.approx(risks[1])
     keys.look()
     keys.answer(view.decision_page.hint, "Choose what may change…")
+    app.until(lambda: view.form.forms)
     columns = view.form.forms.columns
     keys.down(columns.list, 1)
     keys.down(columns.form.inputs["change"], 2)
@@ -106,6 +108,7 @@ def test_an_officer_ends_with_a_letter_and_reopens_it(start, saving_to, monkeypa
     keys.type("Officer 1", page.fields["reviewer"])
     keys.look()
     keys.answer(page.message, "Fill in the lender…")
+    app.until(lambda: view.form.forms)
     keys.type("Town Bank")
     keys.type("555 0100", view.form.forms.lender.inputs["contact"])
     keys.look()
@@ -114,6 +117,7 @@ def test_an_officer_ends_with_a_letter_and_reopens_it(start, saving_to, monkeypa
     keys.push(page.sign)
     letter = saving_to(tmp_path / "letter.pdf")
     app.press(Key.Key_Space)
+    app.written()
     (sheet,) = pypdfium2.PdfDocument(letter)
     text = " ".join(sheet.get_textpage().get_text_range().split())
     months = option.changes["months_loan_duration"]
