@@ -1,7 +1,9 @@
 import json
 import re
 import threading
+from dataclasses import replace
 
+import pandas as pd
 import pypdfium2
 import pytest
 from PySide6.QtCore import Qt
@@ -464,3 +466,13 @@ def test_a_reason_that_may_be_protected_is_flagged_beside_the_sign_off(app):
     find(app, view, DECLINED["Customer ID"][DECLINED["sex"] == "f"].iloc[0])
     app.click(view.letter)
     assert "may be protected by law" in on_screen(app)
+
+
+def test_the_policy_editor_gives_the_range_of_dates_and_of_numbers(app):
+    table = TABLE.assign(since=pd.date_range("2020-01-01", periods=30))
+    view = open_tab(app, replace(bank.model(), columns=(*bank.INPUTS, "since")), table)
+    view.form.tabs.setCurrentIndex(TABS.index("Columns"))
+    ages = f"numbers from {table['age'].min()} to {table['age'].max()}."
+    for name, held in (("since", "dates from 2020-01-01 to 2020-01-30."), ("age", ages)):
+        view.form.forms.columns.list.setCurrentRow([*bank.INPUTS, "since"].index(name))
+        assert held in on_screen(app)
