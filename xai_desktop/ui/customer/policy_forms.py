@@ -99,7 +99,9 @@ class PolicyForms:
     def _holds(self, at: int) -> str:
         of = self._pairing.columns[at]
         if isinstance(of, OrderedColumn):
-            cells = pd.Series(self._pairing.domain.cells[:, at]).dropna()
+            domain = self._pairing.domain
+            held = domain.select(self._pairing.table)[of.key][~domain.refused]
+            cells = pd.Series(of.encode(held)).dropna()
             ends = (of.text(end, 6) for end in (cells.min(), cells.max()))
             values = f"{of.holds} from {' to '.join(ends)}" if len(cells) else f"no {of.holds}"
         else:
