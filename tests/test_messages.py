@@ -30,30 +30,16 @@ from xai_desktop.language import use_language
 from xai_desktop.messages import Message, Phrase, joined
 from xai_desktop.workspace.preparing.checking import doubted
 
-# These still put a template together in code.
-UNCONVERTED = (
-    "files/atomic.py",
-    "ui/customer/preview.py",
-    "ui/documents/report.py",
-    "ui/editors/image/pixels.py",
-    "ui/opening/image_preparation.py",
-)
-
 
 @pytest.fixture(scope="module")
-def all_uses():
+def uses():
     return list(template_uses())
 
 
 @pytest.fixture(scope="module")
-def uses(all_uses):
-    return [use for use in all_uses if use.path not in UNCONVERTED]
-
-
-@pytest.fixture(scope="module")
-def pseudo_catalogue(all_uses):
+def pseudo_catalogue(uses):
     """Every template of the package between brackets, by way of a .pot file."""
-    write_po(file := io.BytesIO(), extracted(all_uses))
+    write_po(file := io.BytesIO(), extracted(uses))
     file.seek(0)
     return {
         each.id: tuple(f"⟦{text}⟧" for text in each.id) if each.pluralizable else f"⟦{each.id}⟧"

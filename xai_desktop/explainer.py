@@ -370,7 +370,7 @@ class Explainer:
     # The rest is internal: the window and the command line use it to stream results.
 
     @cached_property
-    def domain(self) -> Any:
+    def domain(self) -> InputDomain:
         return _DOMAINS[self.kind](self.model, self._reference)
 
     @property

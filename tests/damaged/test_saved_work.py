@@ -9,6 +9,7 @@ from tests.damage import check_damaged
 from tests.saved_work import VERSION_1
 from tests.ui.conftest import app, no_leaked_workers, start  # noqa: F401
 from xai_desktop.files.saved import read_work
+from xai_desktop.lessons.texts import Library
 from xai_desktop.ui.documents.report_content import case_blocks
 from xai_desktop.workspace.saved.saving import source_of
 from xai_desktop.workspace.saved.sources import found_again
@@ -46,7 +47,7 @@ def test_a_case_is_shown_and_reported(app, tmp_path, kind):  # noqa: F811
         work = read_work(path)
         app.window.show_saved(work.case)
         assert not app.window.saved_page.grab().isNull()
-        assert list(case_blocks(work))
+        assert list(case_blocks(work, Library()))
 
     check_saved(tmp_path, kind, show, 10)
 

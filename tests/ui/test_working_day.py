@@ -25,11 +25,6 @@ from xai_desktop.workspace.state import Source
 EVENTS = {"open", "os.rename", "os.remove", "os.mkdir", "os.scandir", "os.listdir"}  # and replace
 PACKAGE = Path(paths.__file__).parent
 SHIPPED = tuple(map(str, (PACKAGE, paths.resource(), sys.prefix, sys.base_prefix)))
-KNOWN = {
-    "ui/documents/report_content.py:_glossary",  # reads the teacher's copy of the glossary
-    "engine/trees/kernel_cache.py:cache_folder",  # hashes the kernels' source, once
-    "files/locks.py:__init__",  # hashes a lock's name
-}
 
 
 class Spy:
@@ -64,7 +59,7 @@ class Spy:
             if Path(file).is_relative_to(PACKAGE):
                 name = Path(file).relative_to(PACKAGE).as_posix()
                 places.append(f"{name}:{frame.f_code.co_name}")
-        if places and KNOWN.isdisjoint(places):
+        if places:
             self.found.add(" < ".join(places[:6]))
 
 

@@ -11,22 +11,23 @@ from typing import Any, TextIO
 from tqdm import tqdm
 
 from xai_desktop.cli.printing import IN_DOUBT
-from xai_desktop.cli.sources import check_row, input_files, open_pairing
+from xai_desktop.cli.sources import choose_row, input_files, open_workspace
 from xai_desktop.engine.results import doubt_in
-from xai_desktop.engine.steps import finish, last
+from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.lending.applicants import Applicant, Applicants
 from xai_desktop.lending.batch import batch_steps
-from xai_desktop.lending.decider import Decider, prepare
+from xai_desktop.lending.decider import Decider
 from xai_desktop.lending.decision import Decision, Review, timestamp
-from xai_desktop.lending.letter import CANNOT_SIGN, UNDOUBTED, Letter, write_letter
+from xai_desktop.lending.letter import CANNOT_SIGN, Letter, write_letter
 from xai_desktop.lending.policy import Policy, example_policy, read_policy
 from xai_desktop.lending.record import Casework, decision_record
 from xai_desktop.lending.templates import read_template
 from xai_desktop.lending.terms import require_classifier
 from xai_desktop.wording import percent
-from xai_desktop.workspace.pairing import Pairing
+from xai_desktop.workspace.lending import deciding, preparing
+from xai_desktop.workspace.pairing import Pairing, TablePairing
 from xai_desktop.workspace.saved.saving import save_decision
 
 
@@ -41,16 +42,19 @@ def run(arguments: Namespace, out: TextIO) -> int:
         raise XaiError("--sign-off signs a letter: give --letter or --save too.")
     policy = _policy(arguments)
     _check_outputs(arguments, policy)
-    with open_pairing(arguments) as (pairing, _):
+    with open_workspace(arguments) as (workspace, pairing):
         require_classifier(pairing.model, pairing.kind)
         if arguments.sign_off is not None and (doubt := doubt_in(pairing.notices)):
             raise XaiError("No letter can be signed. {doubt} See `xai-desktop score`.", doubt=doubt)
-        decider, applicants = finish(prepare(pairing.explainer.table_domain, pairing.table, policy))
+        assert isinstance(pairing, TablePairing)
+        decider, applicants = workspace.run(preparing(pairing, policy))
         if arguments.rows:
             _decide_all(decider, applicants, arguments, out)
         else:
-            check_row(pairing, arguments.row)
-            _decide_one(pairing, decider, applicants.at(arguments.row), arguments, out)
+            choose_row(workspace, pairing, arguments.row)
+            applicant = applicants.at(arguments.row)
+            _, decision = workspace.run(deciding(pairing, decider, applicant))
+            _write_one(pairing, decider, applicant, decision, arguments, out)
     return 0
 
 
@@ -76,11 +80,15 @@ def _check_outputs(arguments: Namespace, policy: Policy) -> None:
     spare_inputs(inputs, (arguments.letter, arguments.save))
 
 
-def _decide_one(
-    pairing: Pairing, decider: Decider, applicant: Applicant, arguments: Namespace, out: TextIO
+def _write_one(
+    pairing: Pairing,
+    decider: Decider,
+    applicant: Applicant,
+    decision: Decision,
+    arguments: Namespace,
+    out: TextIO,
 ) -> None:
     policy, review, letter = decider.policy, _review(arguments), None
-    decision = finish(decider.application(applicant.inputs).decide())
     if arguments.letter or review.signed or (arguments.save and not decision.stop):
         template = read_template(policy.letter.template)
         letter = write_letter(template, policy, applicant, decision, review)
@@ -91,7 +99,7 @@ def _decide_one(
                 lacking=letter.lacking,
             )
     if arguments.letter and letter:
-        _save_letters([letter], arguments.letter)
+        _save_letters([letter], arguments.letter, decision)
     if arguments.save:
         work = Casework(
             policy=policy,
@@ -118,13 +126,13 @@ def _decide_all(
     )
     batch = last(iter(tqdm(steps, total=len(applicants), unit=" rows", mininterval=0.5)))
     if batch.letters:
-        _save_letters(batch.letters, arguments.letter)
+        _save_letters(batch.letters, arguments.letter, batch.declined[0][1])
     if arguments.json:
         _print_json([{"row": who.row, **its.to_dict()} for who, its in batch.declined], out)
     print(batch.summary(), file=sys.stderr)
 
 
-def _save_letters(letters: Sequence[Letter], path: str) -> None:
+def _save_letters(letters: Sequence[Letter], path: str, first: Decision) -> None:
     from xai_desktop.ui.documents.letter import font_warning, save_steps
 
     if warning := font_warning(chain.from_iterable(save_steps(letters, path))):
@@ -133,7 +141,7 @@ def _save_letters(letters: Sequence[Letter], path: str) -> None:
     if drafts := sum(letter.is_draft for letter in letters):
         marked = f"with {drafts:,} of its letters marked" if letters[1:] else "marked"
         how = "A complete letter is signed off with --sign-off NAME."
-        if UNDOUBTED in letters[0].lacking:
+        if first.doubt:
             how = CANNOT_SIGN
         state = f"{marked} DRAFT. {how}"
     print(f"Wrote {path}, {state}", file=sys.stderr)

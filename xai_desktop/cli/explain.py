@@ -12,18 +12,18 @@ from tqdm import tqdm
 
 from xai_desktop.cli.methods import DEFAULT_METHOD, method_options
 from xai_desktop.cli.printing import describe
-from xai_desktop.cli.sources import check_row, input_files, open_pairing
+from xai_desktop.cli.sources import choose_row, input_files, open_workspace
 from xai_desktop.engine.methods import METHODS
-from xai_desktop.engine.results import DOUBTFUL, Notice, Result, doubt_in
+from xai_desktop.engine.results import DOUBTFUL, Notice, doubt_in
 from xai_desktop.engine.shapley.many import Chunk, ManyRows
-from xai_desktop.engine.speed import measure
-from xai_desktop.engine.steps import last
 from xai_desktop.engine.unscored import NO_SCORE
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.files.export import check_export, write_table
 from xai_desktop.files.images import read_image
+from xai_desktop.workspace.analyses import CaseAnalyses, timing
 from xai_desktop.workspace.pairing import Pairing
+from xai_desktop.workspace.workspace import Workspace
 
 _ROWS_A_WRITE = 2000
 
@@ -31,11 +31,11 @@ _ROWS_A_WRITE = 2000
 def run(arguments: Namespace, out: TextIO) -> int:
     options = _options(arguments)
     kind = "text" if arguments.text is not None else "image" if arguments.image else None
-    with open_pairing(arguments, kind) as (pairing, _):
+    with open_workspace(arguments, kind) as (workspace, pairing):
         if arguments.rows:
             _write_all(pairing, options, arguments.out)
         else:
-            _explain_one(pairing, arguments, options, out)
+            _explain_one(workspace, pairing, arguments, options, out)
     return 0
 
 
@@ -54,16 +54,23 @@ def _options(arguments: Namespace) -> dict[str, Any]:
 
 
 def _explain_one(
-    pairing: Pairing, arguments: Namespace, options: dict[str, Any], out: TextIO
+    workspace: Workspace,
+    pairing: Pairing,
+    arguments: Namespace,
+    options: dict[str, Any],
+    out: TextIO,
 ) -> None:
     if pairing.kind not in (method := METHODS[arguments.method]).kinds:
         raise XaiError("{title} does not explain {takes}.", title=method.title, takes=pairing.takes)
-    case = pairing.explainer.case(_instance(pairing, arguments))
-    fitted = measure(case).options(arguments.method)
+    case = CaseAnalyses.of_instance(pairing, _instance(workspace, pairing, arguments))
+    fitted = workspace.run(timing(pairing, case.case)).speed.options(method.name)
     if fitted := {name: value for name, value in fitted.items() if name not in options}:
         settings = ", ".join(f"{name} {value:,}" for name, value in fitted.items())
         print(f"The model is slow, so this run uses {settings}.", file=sys.stderr)
-    result = last(_with_bar(method.run(case, **fitted, **options)))
+    layout = "{percentage:3.0f} % {bar} {elapsed}"
+    with tqdm(total=1.0, disable=None, delay=2, leave=False, bar_format=layout) as bar:
+        explanation = case.explanation(method, fitted | options)
+        result = workspace.run(explanation, lambda task: bar.update(task.progress - bar.n))
     if arguments.plot:
         from xai_desktop.ui.methods import save_plot
 
@@ -71,25 +78,17 @@ def _explain_one(
     if arguments.json:
         print(json.dumps(result.to_dict(), indent=2, allow_nan=False), file=out)
     else:
-        print(describe(case.predict(), result), file=out)
+        print(describe(workspace.run(case.prediction()).now, result), file=out)
         _print_notices(result.notices)
 
 
-def _instance(pairing: Pairing, arguments: Namespace) -> Any:
+def _instance(workspace: Workspace, pairing: Pairing, arguments: Namespace) -> Any:
     if arguments.image:
         return read_image(arguments.image)
     if arguments.text is not None:
         return arguments.text
-    check_row(pairing, arguments.row)
+    choose_row(workspace, pairing, arguments.row)
     return pairing.instance(arguments.row)
-
-
-def _with_bar(snapshots: Iterator[Result]) -> Iterator[Result]:
-    layout = "{percentage:3.0f} % {bar} {elapsed}"
-    with tqdm(total=1.0, disable=None, delay=2, leave=False, bar_format=layout) as bar:
-        for snapshot in snapshots:
-            bar.update(snapshot.progress - bar.n)
-            yield snapshot
 
 
 def _write_all(pairing: Pairing, options: dict[str, Any], path: str) -> None:

@@ -10,16 +10,16 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.cli.printing import inert
-from xai_desktop.cli.sources import input_files, open_pairing
+from xai_desktop.cli.sources import input_files, open_workspace
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.feeding.verdict import Feeding
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.files.export import check_export, write_table
 from xai_desktop.files.preparations import write_preparation
 from xai_desktop.wording import cell, plain
+from xai_desktop.workspace import analyses
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.rows import Scored
 
@@ -33,11 +33,10 @@ def run(arguments: Namespace, out: TextIO) -> int:
     spare_inputs(
         (arguments.model, arguments.data, *arguments.companions), [arguments.save_preparation]
     )
-    with open_pairing(arguments) as (pairing, _):
+    with open_workspace(arguments) as (workspace, pairing):
         if (feeding := pairing.model.feeding) is None or not len(pairing.table):
             raise XaiError("`score` checks a model file with a table. Give --model and --data.")
-        scored = last(pairing.score_steps())
-        assert isinstance(scored, Scored)
+        scored: Scored = workspace.run(analyses.scores(pairing))
     if arguments.save_preparation:
         write_preparation(feeding.preparation, arguments.save_preparation)
     if arguments.out:

@@ -12,15 +12,23 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import read_text
 from xai_desktop.files.models.formats import hub_name
 from xai_desktop.files.tables import AmbiguousTableError
+from xai_desktop.workspace.commands import ChooseRow
 from xai_desktop.workspace.opening import Pieces, Question, advance
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.state import Source
+from xai_desktop.workspace.workspace import Workspace
+
+_CLOSING_SECONDS = 5.0  # after Ctrl+C, for the step that is under way
 
 
 @contextmanager
-def open_pairing(arguments: Namespace, kind: str | None = None) -> Iterator[tuple[Pairing, Pieces]]:
-    """`kind` is the kind of input, if a flag has settled it."""
+def open_workspace(
+    arguments: Namespace, kind: str | None = None
+) -> Iterator[tuple[Workspace, Pairing]]:
+    """With its one pairing. `kind` is the kind of input, if a flag has settled it."""
+    # Not by the workspace's opener: a command asks no questions, and is no recent file.
     pieces, pairing = advance(Pieces(replace(_source(arguments), kind=kind)), arguments.trust)
+    workspace = Workspace()
     try:
         if isinstance(pairing, Question):
             raise _unanswered(pairing)
@@ -33,21 +41,19 @@ def open_pairing(arguments: Namespace, kind: str | None = None) -> Iterator[tupl
             print(f"{title}: {text}", file=sys.stderr)
         for notice in pieces.notices:
             print(f"Note: {notice.text}", file=sys.stderr)
-        yield pairing, pieces
+        workspace.begin(pairing)
+        yield workspace, pairing
     finally:
+        workspace.close()
         if pieces.model and pieces.model.close:
             pieces.model.close()
+        workspace.scheduler.release(_CLOSING_SECONDS)
 
 
-def check_row(pairing: Pairing, number: int) -> None:
-    if not (count := len(pairing.table)):
+def choose_row(workspace: Workspace, pairing: Pairing, number: int) -> None:
+    if not len(pairing.table):
         raise XaiError("--row picks a row of the data. Give the file with --data.")
-    if not 0 <= number < count:
-        raise XaiError(
-            "There is no row {number}: the data's rows run from 0 to {last}.",
-            number=number,
-            last=count - 1,
-        )
+    workspace.apply(ChooseRow(number))
 
 
 def input_files(arguments: Namespace) -> tuple[str | None, ...]:

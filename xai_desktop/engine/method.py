@@ -73,7 +73,7 @@ class Method(ABC):
         return replace(snapshot, done=True, notices=(notice, *snapshot.notices))
 
     def applicable(self, options: Mapping[str, Any], cases: frozenset[str]) -> dict[str, Any]:
-        """Those of a form's `options` that apply to such a case. See `Control.cases`."""
+        """Those of a form's `options` that apply to such a case. See `SettingControl.cases`."""
         return {
             key: options[key]
             for key, _, control, _ in settings_of(self.settings)

@@ -9,7 +9,7 @@ ALL_KINDS = frozenset({"table", "text", "image"})
 
 
 @dataclass(frozen=True)
-class Control:
+class SettingControl:
     label: str
     about: str
     _: KW_ONLY
@@ -18,12 +18,12 @@ class Control:
 
 
 @dataclass(frozen=True)
-class Choice(Control):
+class Choice(SettingControl):
     choices: Mapping[str, str]  # value: text, the default first
 
 
 @dataclass(frozen=True)
-class Number(Control):
+class Number(SettingControl):
     least: float
     most: float
     step: float = 1

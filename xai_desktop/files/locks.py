@@ -16,7 +16,7 @@ class Lock:
     """It lies in the user's folder, so that nothing is left beside their files."""
 
     def __init__(self, name: str) -> None:
-        self._name = hashlib.sha256(ascii(name).encode()).hexdigest()[:24]
+        self._name = name
 
     def take(self, patience: float = 0.0) -> bool:
         with suppress(OSError):  # a timeout is one
@@ -36,4 +36,5 @@ class Lock:
     def _lock(self) -> "BaseFileLock":
         from filelock import FileLock  # too slow to import at start-up
 
-        return FileLock(paths.user_folder() / "locks" / self._name, thread_local=False)
+        digest = hashlib.sha256(ascii(self._name).encode()).hexdigest()[:24]
+        return FileLock(paths.user_folder() / "locks" / digest, thread_local=False)

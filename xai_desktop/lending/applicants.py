@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from xai_desktop.engine.data.roles import FREE_TEXT, guess_roles, unfit_reason
+from xai_desktop.engine.data.roles import Unfit, guess_roles, unfit_reason
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.policy import Policy
@@ -43,7 +43,7 @@ class Applicants:
         if ids:
             self._details.setdefault("id", table[ids[0]])
         named = {values.name for values in self._details.values()} | set(ids)
-        named |= {key for key in table.columns if unfit_reason(table[key]) == FREE_TEXT}
+        named |= {key for key in table.columns if unfit_reason(table[key]) is Unfit.FREE_TEXT}
         found = domain.select(
             pd.DataFrame([[key in named for key in table]], columns=table.columns)
         )

@@ -109,7 +109,7 @@ def _decider(reference: str, seed: int) -> Decider:
     policy = read_policy(resource("policies", "loans.toml"))
     fixed = {name: replace(feature, change="never") for name, feature in policy.features.items()}
     policy = replace(policy, reference=reference, seed=seed, features=fixed)
-    return finish(prepare(loans.explainer().domain, loans.example().rows, policy))[0]
+    return finish(prepare(loans.explainer().table_domain, loans.example().rows, policy))[0]
 
 
 @lru_cache(maxsize=2)

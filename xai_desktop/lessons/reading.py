@@ -106,11 +106,13 @@ def _trained(dropped: str) -> Explainer:
 def _ranked(dropped: str, seed: int) -> _Ranked:
     explainer, rows = _trained(dropped), loans.example().rows
     values = explainer.shap_table(rows[:600], DEFAULT, seed=seed).values
-    domain, defaulted = explainer.domain, (rows[OUTCOME] == DEFAULT).to_numpy()
+    domain, defaulted = explainer.table_domain, (rows[OUTCOME] == DEFAULT).to_numpy()
     fast, output = domain.fast_path(domain.schema), explainer.model.class_index(DEFAULT)
     truth = np.where(defaulted, output, 1 - output)
     shuffled: Any = last(permutation_steps(fast, domain.cells, truth, domain.players(None)))
     drops = [max(drop.value, 0) for drop in shuffled.drops]
+    assert fast.compiled is not None
+    assert fast.compiled.trees is not None
     sizes = values.abs().mean(), fast.compiled.trees.importances().total_gain, drops
     table = pd.DataFrame(dict(zip(_MEASURES, sizes, strict=True)), index=values.columns)
     risks = fast.outputs(domain.cells)[:, output]

@@ -34,7 +34,7 @@ class Jobs:
         self,
         name: str,
         analysis: Analysis,
-        listener: Callable[[Task], None],
+        listener: Callable[[Task], object],
         priority: int = 0,
         delay: float = 0.0,
     ) -> Task:

@@ -26,7 +26,7 @@ class Watch:
     task: Task
     lane: Lane
     turn: Turn
-    listener: Callable[[Task], None]
+    listener: Callable[[Task], object]
     seen: News | None = None
     next_frame: float = 0.0
 
@@ -67,7 +67,7 @@ class Scheduler:
         return task.result if task and task.done else None
 
     def watch(
-        self, task: Task, lane: Hashable, turn: Turn, listener: Callable[[Task], None]
+        self, task: Task, lane: Hashable, turn: Turn, listener: Callable[[Task], object]
     ) -> Watch:
         """The last news always arrives, even of a finished task; others may be skipped."""
         watch = Watch(task, self._lanes.setdefault(lane, Lane()), turn, listener)
@@ -115,16 +115,14 @@ class Scheduler:
 
     def deliver(self, only: Callable[[Watch], bool] = lambda _: True) -> None:
         free_spent_tasks()
-        for lane in self._lanes.values():  # the repaints that the last news asked for have run
-            lane.drawn.set()
+        self._let_lanes_go_on()  # the repaints that the last news asked for have run
         # One look at all tasks, the last first, so that results keep their order.
         looks = [(watch, watch.task.fresh) for watch in reversed(self._watches) if only(watch)]
         for watch, news in reversed(looks):
             if watch in self._watches and watch.is_due(news):  # a listener may have dropped it
                 self._hand_over(watch, news)
         if not self.busy:
-            for lane in self._lanes.values():
-                lane.drawn.set()
+            self._let_lanes_go_on()
         self.delivered.emit()
 
     def wait(
@@ -137,6 +135,7 @@ class Scheduler:
         deadline = time.monotonic() + patience
         while True:
             self.deliver(only)
+            self._let_lanes_go_on()  # nothing is drawn
             if (until and until()) or not self.busy or time.monotonic() > deadline:
                 return
             time.sleep(POLL_SECONDS)
@@ -151,6 +150,10 @@ class Scheduler:
         for thread in threads:
             thread.join(max(deadline - time.monotonic(), 0))
         free_spent_tasks()
+
+    def _let_lanes_go_on(self) -> None:
+        for lane in self._lanes.values():
+            lane.drawn.set()
 
     def _hand_over(self, watch: Watch, news: News) -> None:
         task, started = watch.task, time.perf_counter()

@@ -32,7 +32,7 @@ from xai_desktop.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from xai_desktop.ui.saved.page import SavedPage
-    from xai_desktop.workspace.saved.reopening import Found
+    from xai_desktop.workspace.saved.reopening import ReopenedWork
 
 NAME = "XAI Desktop"
 _ROOMY = QSize(1600, 960)
@@ -244,7 +244,7 @@ class Window(QMainWindow):
         """Not saved work: a record's name may be a customer's, and the next one sees the page."""
         self.welcome.show_recent(self.preferences.recent)
 
-    def _show_reopened(self, found: "Found") -> None:
+    def _show_reopened(self, found: "ReopenedWork") -> None:
         self.saving.clear()
         if found.work.decision is not None:
             self.view("customer").go_to(str(found.path or ""))

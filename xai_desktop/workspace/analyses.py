@@ -1,14 +1,14 @@
 """The analyses of a pairing and of its cases, each with the key of all that it depends on."""
 
 import json
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.method import Method
 from xai_desktop.engine.overview.trust import trust_steps
-from xai_desktop.engine.results import Part, Prediction
+from xai_desktop.engine.results import Part, Prediction, Result
 from xai_desktop.engine.speed import ModelSpeed, measure
 from xai_desktop.tasks import Analysis
 from xai_desktop.workspace.document import lane_of
@@ -52,6 +52,14 @@ class CaseAnalyses:
         # With the fast path, some estimates become exact.
         self.key: Hashable = self.input, pairing.awaits_fast_path
 
+    @classmethod
+    def of_instance(cls, pairing: Pairing, instance: object) -> "CaseAnalyses":
+        """Split into parts as `Explainer` does by default, and not as an editor has."""
+        made = cls(pairing, CaseState())
+        made.case = cache(partial(pairing.explainer.case, instance))
+        made.input = made.key = made
+        return made
+
     def prediction(self) -> Analysis:
         def predict() -> Predicted:
             return Predicted(self.case().predict(), self.case().parts)
@@ -69,7 +77,7 @@ class CaseAnalyses:
         return method.name, self.input, json.dumps(options, sort_keys=True, default=str), rule
 
     def explanation(self, method: Method, options: Mapping[str, Any]) -> Analysis:
-        def steps() -> Any:
+        def steps() -> Iterator[Result]:
             case, held = self.case(), self.state.held
             if method.takes_rule and held is not None:
                 return method.run(case, rule=self.pairing.held_rule(case, held), **options)

@@ -16,7 +16,7 @@ from xai_desktop.workspace.state import CaseState
 
 if TYPE_CHECKING:
     from xai_desktop.workspace.pairing import Pairing
-    from xai_desktop.workspace.saved.reopening import Found, Obstacle
+    from xai_desktop.workspace.saved.reopening import Obstacle, ReopenedWork
 
 
 class BaseWorkspace:
@@ -32,7 +32,7 @@ class BaseWorkspace:
         self.decision_changed: Signal[[]] = Signal()  # the same one decides otherwise
         self.changed: Signal[[]] = Signal()
         self.host_stopped: Signal[[str]] = Signal()  # a model's process has crashed or hung
-        self.reopened: Signal[[Found]] = Signal()  # saved work, before its models are open
+        self.reopened: Signal[[ReopenedWork]] = Signal()  # saved work, before its models are open
         self.obstacle_changed: Signal[[Obstacle | None]] = Signal()  # to opening those
         self._jobs: list[Jobs] = []
         self._policy: DecisionSettings | None = None

@@ -23,7 +23,7 @@ _HEAD_START_SECONDS = 0.3  # after that, the first chart shares the model with t
 _COMPARED = ("shap", "lime", "anchor")  # by the trust check
 
 
-class _Plan(NamedTuple):
+class _Wanted(NamedTuple):
     request: Hashable  # what the user has asked for
     analysis: Analysis | None  # None while its inputs are not there
     priority: int = PREDICTION
@@ -33,7 +33,7 @@ class _Plan(NamedTuple):
 
 @dataclass
 class _Job:
-    plan: _Plan
+    plan: _Wanted
     task: Task | None = None
     allowed: bool = False  # by Start
     stopped: bool = False
@@ -125,10 +125,10 @@ class Explaining:
         if old and old.key == case.key:
             case.case = old.case
         self._case = case
-        self._pursue("prediction", _Plan(case.input, None if self.blank else case.prediction()))
+        self._pursue("prediction", _Wanted(case.input, None if self.blank else case.prediction()))
         unedited = None if self.blank else pairing.unedited(case.state)
         before = CaseAnalyses(pairing, unedited).prediction() if unedited else None
-        self._pursue("before", _Plan(before and before.key, before))
+        self._pursue("before", _Wanted(before and before.key, before))
         self._pursue("speed", self._timing(case))
         # Without a prediction, each of the others would only repeat its fault.
         prediction = self._task("prediction")
@@ -136,7 +136,9 @@ class Explaining:
         ready = self.speed is not None and bool(predicts)
         for method in self.methods:
             self._pursue(method.name, self._explanation(case, method, ready))
-        self._pursue("study", _Plan(case.input, case.study() if ready else None, STUDY, dear=True))
+        self._pursue(
+            "study", _Wanted(case.input, case.study() if ready else None, STUDY, dear=True)
+        )
         self._pursue("trust", self._trust_check(case))
         if self.blank:
             self._withdraw("prediction")
@@ -210,41 +212,41 @@ class Explaining:
         assert self._case is not None
         return self._workspace.document.options_for(method, self._case.pairing)
 
-    def _timing(self, case: CaseAnalyses) -> _Plan:
+    def _timing(self, case: CaseAnalyses) -> _Wanted:
         """Budgets fit one number of parts, so a slow model is timed again for another."""
         analysis = analyses.timing(case.pairing, case.case)
         first, predicted = self._timings.get(analysis.key), self._task("prediction")
         timed, now = first and first.result, predicted and predicted.result
         if timed and not timed.speed.slow:
-            return _Plan(analysis.key, analysis)
+            return _Wanted(analysis.key, analysis)
         if timed and now and timed.parts != len(now.parts):
             analysis = analyses.timing(case.pairing, case.case, len(now.parts))
-        return _Plan((case.input, analysis.key), analysis if now else None)
+        return _Wanted((case.input, analysis.key), analysis if now else None)
 
-    def _explanation(self, case: CaseAnalyses, method: Method, ready: bool) -> _Plan:
+    def _explanation(self, case: CaseAnalyses, method: Method, ready: bool) -> _Wanted:
         request = case.request(method, self._chosen(method))
         if saved := self._saved.get(request):
-            return _Plan(request, Analysis.of((request, id(saved)), lambda: saved))
+            return _Wanted(request, Analysis.of((request, id(saved)), lambda: saved))
         analysis = case.explanation(method, self.options(method.name)) if ready else None
         first = method.frugal if self._slow else method.immediate
         delay = 0.0 if method.immediate or self._slow else _SETTLE_SECONDS
         # Whoever holds a part by hand wants to see the rule tested.
         by_hand = method.takes_rule and case.state.held is not None
-        return _Plan(request, analysis, FIRST_CHART if first else BACKGROUND, delay, not by_hand)
+        return _Wanted(request, analysis, FIRST_CHART if first else BACKGROUND, delay, not by_hand)
 
-    def _trust_check(self, case: CaseAnalyses) -> _Plan:
+    def _trust_check(self, case: CaseAnalyses) -> _Wanted:
         results = [self.newest.get(name) for name in _COMPARED]
         if not (self.checks_trust and all(each and each.done for each in results)):
-            return _Plan(None, None)
+            return _Wanted(None, None)
         asked = (self._asked[name].plan.analysis for name in _COMPARED)
         key = *asked, *(each.model_rows for each in results if each)
-        return _Plan(key, case.trust(key, *results), BACKGROUND)
+        return _Wanted(key, case.trust(key, *results), BACKGROUND)
 
     def _is_held(self, job: _Job) -> bool:
         waits = job.plan.dear and not (job.task or job.allowed or job.stopped)
         return waits and job.plan.analysis is not None and self._slow
 
-    def _pursue(self, name: str, plan: _Plan) -> None:
+    def _pursue(self, name: str, plan: _Wanted) -> None:
         job = self._asked.get(name)
         if job is None or job.plan.request != plan.request:
             job = self._asked[name] = _Job(plan)

@@ -358,14 +358,15 @@ class LendingSession:
             self._waiting = self._workspace.kernels.compiling and not kernels_ready()
             if not self._waiting:
                 scores = self._workspace.scheduler.result(analyses.scores(pairing).key)
-                preparing = _preparing(pairing, self.policy, scores and scores.scores)
-                self._watch(self._prepared, preparing)
+                self._watch(
+                    self._prepared, preparing(pairing, self.policy, scores and scores.scores)
+                )
 
     def _prepared(self, found: tuple[Decider, Applicants]) -> None:
         assert self.pairing is not None
         self.decider, self.applicants = found
         who = self.applicants.at(self.wanted) if isinstance(self.wanted, int) else self.wanted
-        self._watch(partial(self._decided, who), _deciding(self.pairing, self.decider, who))
+        self._watch(partial(self._decided, who), deciding(self.pairing, self.decider, who))
 
     def _decided(self, applicant: Applicant, found: tuple[Application, Decision]) -> None:
         assert self.decider is not None
@@ -411,14 +412,18 @@ class LendingSession:
         return replace(work, letter=letter)
 
 
-def _preparing(pairing: TablePairing, policy: Policy, scores: Floats | None) -> Analysis:
+def preparing(pairing: TablePairing, policy: Policy, scores: Floats | None = None) -> Analysis:
+    """Gives the decider and the applicants. `scores` are those of all rows, if they are known."""
+
     def steps() -> Iterator[Any]:
         yield (yield from prepare(pairing.domain, pairing.table, policy, scores))
 
     return Analysis(("decider", pairing, repr(policy)), steps, lane_of(pairing))
 
 
-def _deciding(pairing: TablePairing, decider: Decider, applicant: Applicant) -> Analysis:
+def deciding(pairing: TablePairing, decider: Decider, applicant: Applicant) -> Analysis:
+    """Gives the application and its decision."""
+
     def steps() -> Iterator[Any]:
         application = decider.application(applicant.inputs)
         yield application, (yield from application.decide())

@@ -16,8 +16,8 @@ from xai_desktop.engine.preparation.chain import chains_for
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
-from xai_desktop.examples import load_example
 from xai_desktop.examples.image_baseline import train_image_baseline
+from xai_desktop.examples.shared import shared_example
 from xai_desktop.files.keys import read_text
 from xai_desktop.files.models import ConsentNeeded, HostStopped, NeedsOwnPython
 from xai_desktop.files.models.consent import hashed_while_read
@@ -221,7 +221,7 @@ def advance_steps(pieces: Pieces, trust: bool = False) -> Generator[str | Answer
     source = pieces.source
     if source.example:
         name, choices = _VARIANTS.get(source.example, (source.example, {}))
-        example = assembling.from_example(source, load_example(name, **choices))
+        example = assembling.from_example(source, shared_example(name, **choices))
         example.pieces = pieces
         yield pieces, example
     elif pieces.models or (pieces.tables and not source.model and not source.data):

@@ -328,6 +328,7 @@ class TablePairing(Pairing):
     def __post_init__(self) -> None:
         domain = self.domain
         domain.wait_for_kernels = False
+        kernels_ready()  # its first call reads and hashes, which the window must not have to do
         self.notices = domain.notices + self.notices
         self.columns = domain.schema.columns
         self.profiles = [

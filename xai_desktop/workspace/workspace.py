@@ -101,7 +101,7 @@ class Workspace(BaseWorkspace):
         chosen = document.options_for(METHODS[method], pairing)
         return case.explanation(METHODS[method], chosen | dict(options or {}))
 
-    def run(self, analysis: Analysis, listener: Callable[[Task], None] = lambda _: None) -> Any:
+    def run(self, analysis: Analysis, listener: Callable[[Task], object] = lambda _: None) -> Any:
         """Waits for its result, which may be cached, or raises its error."""
         task = self._script_jobs.watch("run", analysis, listener)
         self.wait(lambda: not self._script_jobs.busy)

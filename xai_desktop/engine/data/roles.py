@@ -27,9 +27,6 @@ class Unfit(StrEnum):
     FREE_TEXT = "free text"
 
 
-FREE_TEXT = Unfit.FREE_TEXT
-
-
 def unfit_reason(values: pd.Series) -> Unfit | None:
     """None if a model can learn from this column."""
     present = values.dropna()

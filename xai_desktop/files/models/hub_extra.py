@@ -31,7 +31,3 @@ def not_installed() -> XaiError:
         "Hugging Face models need PyTorch and transformers, a large download that this build "
         "leaves out. Install the app with pip, or open an ONNX model."
     )
-
-
-def advice() -> str:
-    return str(not_installed())

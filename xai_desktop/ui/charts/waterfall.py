@@ -5,6 +5,7 @@ from itertools import accumulate
 from PySide6.QtCore import QRectF, QSize
 from scipy.special import expit, logit
 
+from xai_desktop.engine.methods.shap import base_name, game_name
 from xai_desktop.engine.results import Part, ShapResult
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, round_ticks, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, least_row, width
@@ -40,18 +41,6 @@ def folded(parts: tuple[Part, ...], most: int) -> list[Part]:
     margin = min(sum(part.margin for part in group) for group in (kept, rest))
     name, weight = f"{len(rest)} others", sum(part.weight for part in rest)
     return [*kept, Part(index=_OTHERS, name="", label=name, weight=weight, margin=margin)]
-
-
-def base_name(result: ShapResult) -> str:
-    if result.background_rows > 1:
-        return f"Average of {result.background_rows:,} rows"
-    if result.background_rows:
-        return "Background row"
-    return "Training average" if result.mode == "path" else "With every part hidden"
-
-
-def game_name(result: ShapResult) -> str:
-    return "path-dependent" if result.mode == "path" else result.mode
 
 
 class Waterfall(Chart):

@@ -83,4 +83,4 @@ class ModelChoice(QWidget):
         self._about_hub.hide()
         command = hub_extra.install_command()
         copy = ("Copy the command", lambda: QApplication.clipboard().setText(command))
-        self.missing.show_message(hub_extra.advice(), "info", [copy] if command else [])
+        self.missing.show_message(str(hub_extra.not_installed()), "info", [copy] if command else [])

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from xai_desktop.errors import XaiError
 from xai_desktop.files.saved import SavedWork
+from xai_desktop.lessons.texts import Library
 from xai_desktop.ui.charts.render import offscreen_app
 from xai_desktop.ui.documents.report_content import OverviewContent, case_blocks, overview_blocks
 from xai_desktop.ui.documents.report_html import to_html
@@ -20,7 +21,9 @@ def ask_for_report(parent: QWidget, name: str) -> Path | None:
     return ask_for_path(parent, "Export a report", name, _FILTERS)
 
 
-def report_for(work: SavedWork, path: Path, overview: OverviewContent | None = None) -> bytes:
+def report_for(
+    work: SavedWork, path: Path, library: Library, overview: OverviewContent | None = None
+) -> bytes:
     """About the work's case or, given what the Overview tab has, about that."""
     write = {".pdf": to_pdf, ".html": to_html, ".htm": to_html}.get(path.suffix.lower())
     if write is None:
@@ -29,7 +32,9 @@ def report_for(work: SavedWork, path: Path, overview: OverviewContent | None = N
         )
     assert work.case is not None
     offscreen_app()
-    blocks = list(overview_blocks(work, overview) if overview else case_blocks(work))
+    blocks = list(
+        overview_blocks(work, overview, library) if overview else case_blocks(work, library)
+    )
     with ExitStack() as cleanup:
         for block in blocks:
             if block.chart:

@@ -76,7 +76,7 @@ class OverviewContent(NamedTuple):
     effects: Effects | None
 
 
-def case_blocks(work: SavedWork) -> Iterator[Block]:
+def case_blocks(work: SavedWork, library: Library) -> Iterator[Block]:
     case = work.case
     assert case is not None
     if case.prediction is None:
@@ -110,10 +110,12 @@ def case_blocks(work: SavedWork) -> Iterator[Block]:
     yield _method(work, (pair for method, result in done.items() for pair in method.how(result)))
     yield from _preparation(work.origin.preparation)
     units = [result.units for result in done.values() if isinstance(result, Attribution)]
-    yield _glossary([*(key for method in done for key in method.terms), *units, "interval"])
+    yield _glossary(
+        library, [*(key for method in done for key in method.terms), *units, "interval"]
+    )
 
 
-def overview_blocks(work: SavedWork, content: OverviewContent) -> Iterator[Block]:
+def overview_blocks(work: SavedWork, content: OverviewContent, library: Library) -> Iterator[Block]:
     yield Block(_opening(work, "Overview"))
     found = "".join(
         f'<p><b>{_text(each.title)}.</b> <span class="quiet">{_text(each.text)}</span></p>'
@@ -127,7 +129,7 @@ def overview_blocks(work: SavedWork, content: OverviewContent) -> Iterator[Block
     yield _method(work, _how_of_effects(effects))
     yield from _preparation(work.origin.preparation)
     shap = ("shap", "background", effects.units) if effects else ()
-    yield _glossary([*(each.term for each in content.sections), *shap, "interval", "seed"])
+    yield _glossary(library, [*(each.term for each in content.sections), *shap, "interval", "seed"])
 
 
 def case_title(case: SavedCase) -> str:
@@ -249,9 +251,9 @@ def _preparation(text: str) -> Iterator[Block]:
     yield Block(_section("How the data was prepared for the model", same) + _table(lines, 1, 24))
 
 
-def _glossary(keys: Sequence[str]) -> Block:
+def _glossary(library: Library, keys: Sequence[str]) -> Block:
     """A report's reader has no “?” to click."""
-    terms = [term for key, term in Library().terms.items() if key in keys]
+    terms = [term for key, term in library.terms.items() if key in keys]
     entries = "".join(
         f'<p class="term"><b>{_text(term.name)}.</b> {rich(term.meaning)}</p>'
         for term in sorted(terms, key=lambda term: term.name.casefold())

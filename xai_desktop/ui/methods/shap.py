@@ -6,8 +6,9 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from xai_desktop.engine.methods.shap import game_name
 from xai_desktop.engine.results import Prediction, ShapResult
-from xai_desktop.ui.charts.waterfall import Waterfall, game_name
+from xai_desktop.ui.charts.waterfall import Waterfall
 from xai_desktop.ui.methods.card import MethodCard
 from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import Segmented, isolate, row, tooltip

@@ -64,17 +64,22 @@ class SavingNote(InlineMessage):
             self.report_to(path)
 
     def report_to(self, path: Path) -> None:
+        from xai_desktop.lessons.texts import Library
         from xai_desktop.ui.documents.report import report_for
 
-        def write(overview: "OverviewContent | None", work: "SavedWork") -> None:
+        def write(overview: "OverviewContent | None", read: "tuple[SavedWork, Library]") -> None:
             tell = partial(self.told.emit, f"Saved the report as “{path.name}”")
             try:
-                self._disk.write(path, report_for(work, path, overview), tell, self.fail)
+                self._disk.write(
+                    path, report_for(read[0], path, read[1], overview), tell, self.fail
+                )
             except XaiError as error:
                 self.fail(error)
 
         def gather(overview: "OverviewContent | None") -> None:
-            self._saver.jobs.call("report", gatherer, partial(write, overview), self.fail)
+            self._saver.jobs.call(
+                "report", lambda: (gatherer(), Library()), partial(write, overview), self.fail
+            )
 
         gatherer, view = self._saver.gatherer(), self._view()
         view.report(gather) if view else gather(None)

@@ -9,7 +9,7 @@ from xai_desktop.workspace.saved.recovery import RecoveryFile
 from xai_desktop.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from xai_desktop.workspace.saved.reopening import Found
+    from xai_desktop.workspace.saved.reopening import ReopenedWork
 
 
 class UnsavedOffer(InlineMessage):
@@ -34,7 +34,7 @@ class UnsavedOffer(InlineMessage):
             self._jobs.call(file.name, end, lambda _: None, self._unreadable)
 
     def _read(self, asked: bool, file: RecoveryFile | None) -> None:
-        def read() -> "Found":
+        def read() -> "ReopenedWork":
             from xai_desktop.workspace.saved.reopening import found_in
 
             assert file is not None
@@ -46,7 +46,7 @@ class UnsavedOffer(InlineMessage):
         elif asked:
             self.show_message("There is no unsaved work.")
 
-    def _show(self, found: "Found") -> None:
+    def _show(self, found: "ReopenedWork") -> None:
         case, when = found.work.case, f"{found.work.saved_at:%Y-%m-%d %H:%M}"
         about = f"“{case.title}”" if case else "a decision"
         text, restore = (
@@ -59,7 +59,7 @@ class UnsavedOffer(InlineMessage):
         text = f"Unsaved work was kept, but does not open. {problem(error)}"
         self.show_message(text, "warning", [("Discard", self._discard)])
 
-    def _restore(self, found: "Found") -> None:
+    def _restore(self, found: "ReopenedWork") -> None:
         self._offered = None
         self.clear()
         self._workspace.reopening.show(found)

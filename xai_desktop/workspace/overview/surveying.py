@@ -181,7 +181,8 @@ class Surveying:
         if name == "survey":
             timed = self._workspace.scheduler.result(analyses.timing_key(pairing))
             speed = timed.speed if timed and pairing.by_columns else None
-            return (pairing, self._awaits_kernels()), lambda: iter([Survey.of(pairing, speed)])
+            key = pairing, self._awaits_kernels(), pairing.awaits_fast_path
+            return key, lambda: iter([Survey.of(pairing, speed)])
         if survey is None:
             return None
         output, groups, answers = self.output, self._workspace.state.groups, self.result("answers")

@@ -41,7 +41,7 @@ class Obstacle(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Found:
+class ReopenedWork:
     work: SavedWork
     path: Path | None  # None for a recovery file
     origins: tuple[Origin, ...]  # where the files of each of its pairings are now
@@ -61,19 +61,19 @@ class Reopening:
         self._explaining, self._lending = explaining, lending
         self.jobs = workspace.jobs()
         self.obstacle: Obstacle | None = None
-        self._found: Found | None = None
+        self._found: ReopenedWork | None = None
         self._waiting: list[int] = []  # the positions of the pairings to open, the next first
         self._positions: dict[Pairing, int] = {}
         workspace.replacing.connect(self._forget)
 
     def open(self, path: Path) -> None:
-        def read() -> Found:
+        def read() -> ReopenedWork:
             self._saver.overwriting.note(path)
             return found_in(path)
 
         self.jobs.call("read", read, self.show, self._saver.failed.emit)
 
-    def show(self, found: Found) -> None:
+    def show(self, found: ReopenedWork) -> None:
         work = found.work
         if self._opener.status:
             self._opener.stop()
@@ -257,14 +257,14 @@ class Reopening:
         self._workspace.obstacle_changed.emit(obstacle)
 
 
-def found_in(path: Path, kept: RecoveryFile | None = None) -> Found:
+def found_in(path: Path, kept: RecoveryFile | None = None) -> ReopenedWork:
     """It reads and hashes, so use a worker."""
     work = read_work(path)
     if work.decision is not None:
         read_record(work.decision)  # refuses a damaged one before it replaces what is on view
     pairings = project_of(work).pairings if work.case else ()
     origins = tuple(sources.found_again(each.origin, path) for each in pairings)
-    return Found(work, None if kept else path, origins, kept)
+    return ReopenedWork(work, None if kept else path, origins, kept)
 
 
 def _moved(then: Origin, now: Origin, part: str | Location, file: str) -> Origin:
