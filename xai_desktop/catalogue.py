@@ -14,13 +14,13 @@ def use_catalogue(catalogue: gettext.NullTranslations) -> None:
     _catalogue = catalogue
 
 
-def translate(template: str, /) -> str:
+def localize(template: str, /) -> str:
     # The empty text is the key of a catalogue's header.
     found = template and _catalogue.gettext(template)
     return found if found == template or _fits(found, template, template) else template
 
 
-def translate_plural(singular: str, plural: str, count: int) -> str:
+def localize_plural(singular: str, plural: str, count: int) -> str:
     found, english = _catalogue.ngettext(singular, plural, count), (singular, plural)[count != 1]
     return found if found == english or _fits(found, singular, plural) else english
 

@@ -11,7 +11,7 @@ from pathlib import PurePath
 from string import Formatter
 from typing import Any
 
-from xai_desktop.catalogue import translate, translate_plural
+from xai_desktop.catalogue import localize, localize_plural
 
 # Templates are also read from files, so a field has only these formats, and no wide padding.
 _PYTHON_FORMAT = re.compile(r"\+?(0?\d)?,?(\.\d{1,3})?[defg%]?")
@@ -43,10 +43,10 @@ class Message:
     def text(self) -> str:
         """Raises `ValueError` if the template does not fit the values."""
         if isinstance(self.template, str):
-            return self._filled(translate(self.template))
+            return self._filled(localize(self.template))
         if not isinstance(count := self.values.get("count"), int):
             raise ValueError("A message with a plural needs a whole number as its count.")
-        return self._filled(translate_plural(*self.template, count))
+        return self._filled(localize_plural(*self.template, count))
 
     def _filled(self, template: str) -> str:
         if not self.values:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from xai_desktop.catalogue import translate
+from xai_desktop.catalogue import localize
 
 MISSING = "missing"
 
@@ -74,7 +74,7 @@ def cell(value: object) -> str:
     """A table cell or class label."""
     value = plain(value)
     if value is None:
-        return translate(MISSING)
+        return localize(MISSING)
     if isinstance(value, list):
         return ", ".join(cell(item) for item in value)
     return number(value) if isinstance(value, float) else str(value)
@@ -92,13 +92,13 @@ def listing(items: Iterable[object], most: int = 6, last: str = "and") -> str:
     words = [str(item) for item in items]
     if len(words) > most:
         shown = ", ".join(words[:most])
-        return translate("{items} and {count} more").format(items=shown, count=len(words) - most)
+        return localize("{items} and {count} more").format(items=shown, count=len(words) - most)
     if len(words) < 2:
         return "".join(words)
-    template = translate("{items} or {last}") if last == "or" else translate("{items} and {last}")
+    template = localize("{items} or {last}") if last == "or" else localize("{items} and {last}")
     return template.format(items=", ".join(words[:-1]), last=words[-1])
 
 
 def quoted(items: Iterable[object], most: int = 6, last: str = "and") -> str:
-    template = translate("“{item}”")
+    template = localize("“{item}”")
     return listing((template.format(item=item) for item in items), most, last)

@@ -1,14 +1,12 @@
 """Short runs of the monkey. `tests/benchmarks/monkey.py` is the long one."""
 
-from dataclasses import replace
-
 import pytest
 from PySide6.QtWidgets import QApplication
 
 from tests.ui.monkey import staleness
 from tests.ui.monkey.monkey import Monkey
 from xai_desktop.ui.theme import theme
-from xai_desktop.workspace.state import Source
+from xai_desktop.workspace.state import CaseState, Source
 
 
 @pytest.fixture(autouse=True)
@@ -52,7 +50,7 @@ def test_the_monkey_would_see_a_stale_result(app):
     assert staleness.check_at_once(app.window) == 4
     assert staleness.check_settled(app.window) == 2
     history = app.workspace.history
-    history.state = replace(history.state, row=1)  # and the panes are not told
+    history.state = history.state.with_current(case=CaseState(row=1))  # and the panes are not told
     with pytest.raises(AssertionError):
         staleness.check_at_once(app.window)
     with pytest.raises(AssertionError):

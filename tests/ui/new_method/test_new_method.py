@@ -16,6 +16,7 @@ HERE = Path(__file__).parent
 ROOT = HERE.parents[2]
 
 
+@pytest.mark.slow
 def test_it_runs_saves_verifies_and_is_in_the_report(tmp_path):
     app, files = tmp_path / "app", tmp_path / "files"
     files.mkdir()

@@ -12,7 +12,7 @@ import pyarrow as pa
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
-from xai_desktop.catalogue import translate
+from xai_desktop.catalogue import localize
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.files.tables import limits, merged
@@ -106,7 +106,7 @@ class Sheet:
             raise AmbiguousTableError(
                 Phrase("{cause}. Open the file in a spreadsheet, and save it again.", cause=cause),
                 "missing",
-                {translate("Read such cells as missing"): (*self.options.missing, _UNCALCULATED)},
+                {localize("Read such cells as missing"): (*self.options.missing, _UNCALCULATED)},
             )
         self.notices.append(
             Notice("uncalculated", "{cause}, and was read as missing.", cause=cause)
