@@ -98,7 +98,7 @@ def test_templates_and_values_agree(uses):
     ]
     # These two may be given their values later.
     bare = (use for use in uses if not use.call.keywords)
-    bare = (use for use in bare if ast.unparse(use.call.func) not in ("translate", "Phrase"))
+    bare = (use for use in bare if ast.unparse(use.call.func) not in ("localize", "Phrase"))
     wrong += [f"{use.path}:{use.call.lineno}" for use in bare if any(map(fields, use.texts))]
     assert wrong == []
 
