@@ -16,6 +16,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from xai_desktop import __version__, paths
+from xai_desktop.catalogue import localize
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message, Phrase, joined
 

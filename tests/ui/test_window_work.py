@@ -19,7 +19,7 @@ def all_slow(monkeypatch):
     monkeypatch.setattr(speed, "SLOW_SECONDS", 0.0)
 
 
-def test_a_slow_model_gets_lime_first_and_its_budgets_are_in_the_work(app, all_slow):
+def test_a_slow_model_gets_lime_first_and_its_budgets_are_in_its_results_only(app, all_slow):
     app.open()
     finished = []
     app.view.explaining.arrived.connect(
@@ -31,7 +31,8 @@ def test_a_slow_model_gets_lime_first_and_its_budgets_are_in_the_work(app, all_s
     work = app.workspace.explained()
     assert finished[0] == "lime"
     assert set(finished) == set(work.results) == {"shap", "lime", "anchor"}
-    assert work.options["lime"]["samples"] == work.results["lime"].settings["samples"]
+    fitted = app.view.explaining.speed.options("lime")["samples"]
+    assert (work.options["lime"], work.results["lime"].settings["samples"]) == ({}, fitted)
 
 
 def test_restored_work_is_shown_as_it_was_and_goes_on(app):

@@ -224,3 +224,29 @@ def test_a_policys_cutoff_is_the_workspaces(workspace):
     assert ((scored.scores[:, bad] >= 0.2) & (scored.scores[:, bad] < 0.5)).any()
     np.testing.assert_array_equal(scored.predicted == bad, scored.scores[:, bad] >= 0.2)
     assert not workspace.can_undo
+
+
+def test_each_models_policy_holds_for_that_model_alone(workspace):
+    lending, first = lending_of(workspace), workspace.pairing
+    for name in ("other.py", "bare.py"):
+        pieces = Pieces(Source(model=name, data="d.csv"), bank.model(), bank.customers())
+        workspace.apply(AddPairing(advance(pieces)[1]))
+        if name == "other.py":
+            lending.set_policy(parse_policy('adverse_class = "bad"\ncutoff = 0.2'))
+    assert [each.model.cutoff for each in workspace.pairings] == [0.5, 0.2, None]
+    workspace.apply(Select(first))
+    assert (workspace.decision.cutoff, workspace.has_policy) == (0.5, True)
+
+
+def test_a_cutoff_for_margins_does_not_reach_probabilities(workspace):
+    workspace.begin(paired())
+    workspace.apply(SetDecision(DecisionSettings(event="bad", cutoff=-0.3, units="margin")))
+    assert workspace.pairing.model.cutoff is None
+
+
+def test_undo_brings_back_an_edit_that_only_the_other_model_had(workspace):
+    workspace.begin(paired())
+    for command in (SetCase(CaseState(edits={"age": 30})), AddPairing(by_debt()), ChooseRow(1)):
+        workspace.apply(command)
+    workspace.undo()
+    assert [state.case.edits for state in workspace.document.states] == [{"age": 30}, {}]

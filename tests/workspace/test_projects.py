@@ -7,15 +7,20 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import skops.io
+from sklearn.linear_model import LogisticRegression
 
-from tests.saved_work import write_files, write_model
+from tests.saved_work import VERSION_1, write_files, write_model
+from tests.ui.driver import people
 from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.selection import Grouping, RowFilter
 from xai_desktop.files.atomic import replacing
 from xai_desktop.files.saved import read_work
+from xai_desktop.lending.policy import parse_policy
+from xai_desktop.workspace import analyses
 from xai_desktop.workspace.commands import (
     ChooseRow,
     FilterRows,
@@ -25,10 +30,10 @@ from xai_desktop.workspace.commands import (
     SetDecision,
     TogglePin,
 )
-from xai_desktop.workspace.document import title_of
+from xai_desktop.workspace.opening import Pieces
 from xai_desktop.workspace.saved.overwriting import ChangedElsewhere
 from xai_desktop.workspace.saved.verifying import verify
-from xai_desktop.workspace.state import CaseState
+from xai_desktop.workspace.state import CaseState, Source
 
 VERSION_3 = Path(__file__).parents[1] / "files" / "saved" / "version-3"
 DECISION = DecisionSettings(event="bad", cutoff=0.3, names=(("bad", "Default"),))
@@ -84,7 +89,9 @@ def build(workspace, folder):
 
 def contents(workspace):
     document = workspace.document
-    states = [{**vars(state), "pairing": title_of(state.pairing)} for state in document.states]
+    states = [
+        {**vars(state), "pairing": workspace.title(state.pairing)} for state in document.states
+    ]
     return states, document.selected, document.decision
 
 
@@ -115,7 +122,7 @@ def test_version_3_opens_whole_and_verifies(workspace, project):
 
     workspace.opener.pair(workspace.models[0], workspace.data_sets[1])
     settle(workspace)
-    assert (title_of(workspace.pairing), workspace.state.row) == ("model.pkl · later.csv", 2)
+    assert (workspace.title(workspace.pairing), workspace.state.row) == ("model.pkl · later.csv", 2)
 
 
 def remedy(workspace, label):
@@ -161,3 +168,72 @@ def test_what_a_killed_save_leaves_is_cleared_and_a_live_one_is_not(tmp_path):
             pass
         assert list(tmp_path.glob(".saving-*")) == [live]
     assert not list(tmp_path.glob(".saving-*"))
+
+
+def test_a_model_keeps_its_preparation_on_data_that_is_added(workspace, tmp_path):
+    table = people(400).astype({"debt": float})
+    table.loc[::7, "debt"] = np.nan
+    filled = table[["debt", "age"]].fillna(table["debt"].median())
+    model = LogisticRegression().fit(filled, table["result"])
+    (tmp_path / "model.pkl").write_bytes(pickle.dumps(model))
+    part = table[~(table["debt"] < 60)]  # with another median
+    for name, rows in (("all.csv", table), ("part.csv", part)):
+        rows.to_csv(tmp_path / name, index=False)
+    workspace.opener.open_files([str(tmp_path / "model.pkl"), str(tmp_path / "all.csv")])
+    settle(workspace)
+    workspace.opener.open_files([str(tmp_path / "part.csv")], add=True)
+    settle(workspace)
+    scored = workspace.run(analyses.scores(workspace.pairing))
+    np.testing.assert_allclose(scored.scores, model.predict_proba(filled.loc[part.index]))
+
+
+def test_data_that_is_dropped_on_a_stand_in_joins_the_project(workspace, project):
+    opener, folder = reopened(workspace, project).opener, project.parent
+    shutil.copy(folder / "people.csv", folder / "third.csv")
+    opener.start("", lambda: Pieces(Source(data=str(folder / "later.csv"), outcome="result")))
+    settle(workspace)
+    assert workspace.pairing.is_stand_in
+    opener.open_files([str(folder / "third.csv")])
+    settle(workspace)
+    opener.change(lambda pieces: pieces.changed(outcome="result"))
+    settle(workspace)
+    assert (len(workspace.pairings), workspace.saver.path) == (5, project)
+
+
+def test_models_of_one_name_are_told_apart_by_their_folders(workspace, project):
+    (other := project.parent / "v2").mkdir()
+    shutil.copy(project.parent / "weak.pkl", other / "model.pkl")
+    reopened(workspace, project).opener.open_files([str(other / "model.pkl")])
+    settle(workspace)
+    titles = [workspace.title(each) for each in workspace.pairings]
+    assert (titles[0], titles[-1]) == ("moved/model.pkl · people.csv", "v2/model.pkl · people.csv")
+
+
+def test_pins_that_the_data_no_longer_has_are_told(workspace, project):
+    pd.read_csv(later := project.parent / "later.csv").head(2).to_csv(later, index=False)
+    assert "rows for 0 of the 1" in str(reopened(workspace, project).reopening.obstacle.cause)
+
+
+def test_a_record_leaves_the_project_as_it_is(workspace, project):
+    reopened(workspace, project).apply(ChooseRow(1))
+    reopened(workspace, VERSION_1 / "decision.xai")
+    assert workspace.lending.is_record
+    assert (workspace.saver.path, workspace.saver.modified) == (project, True)
+    save(workspace, project)
+    assert read_work(project).decision is None
+
+
+def test_a_decision_is_saved_under_its_model_and_a_policy_does_not_replace_the_cutoff(
+    new_workspace, project
+):
+    first = reopened(new_workspace(), project)
+    first.lending.set_policy(parse_policy('adverse_class = "bad"\ncutoff = 0.6'))
+    first.lending.decide(3)
+    first.wait(lambda: not first.lending.busy and not first.explaining.busy)
+    save(first, project)
+    second = reopened(new_workspace(), project)
+    assert (second.decision, second.reopening.obstacle) == (DECISION, None)
+    second.apply(Select(second.pairings[0]))
+    save(second, project)
+    assert read_work(project).decision is not None
+    assert verify(str(project)).differences == []

@@ -11,4 +11,5 @@ class DecisionSettings:
 
     event: str | None = None  # the class of interest
     cutoff: Amount | None = None  # the event is predicted from this score upward
+    units: str = "probability"  # of the cutoff, which holds only for scores in them
     names: tuple[tuple[str, str], ...] = ()  # what to call each class

@@ -3,7 +3,7 @@
 from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.results import Part, Prediction, ShapResult
 from xai_desktop.messages import Message, Phrase
-from xai_desktop.wording import cell, quantity
+from xai_desktop.wording import cell, quantity, score
 
 _MOST_NAMED = 2
 _WORTH_NAMING = 0.25  # of the largest weight
@@ -59,6 +59,11 @@ def summary_of(prediction: Prediction, shap: ShapResult) -> Message:
         cause=cause,
         against=_clause(against[:1]),
     )
+
+
+def from_cutoff(event: object, cutoff: float, units: str) -> Phrase:
+    named, start = isolate(cell(event)), score(cutoff, units)
+    return Phrase("“{event}” from {cutoff} upward", event=named, cutoff=start)
 
 
 def _clause(parts: list[Part]) -> Message:

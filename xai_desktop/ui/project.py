@@ -60,21 +60,24 @@ class ProjectMenu:
         """Every model with every data set. Those that are not paired yet can be."""
         workspace, selected = self._workspace, self._workspace.pairing
         self.switch.clear()
-        self.switch.addItems([title_of(pairing) for pairing in workspace.pairings])
+        self.switch.addItems([workspace.title(pairing) for pairing in workspace.pairings])
         self.switch.setCurrentIndex(workspace.document.selected)
         empty(self.pairings)
         for pairing in workspace.pairings:
             select = partial(workspace.apply, Select(pairing))
-            action = add_action(self.pairings, no_mnemonic(title_of(pairing)), select)
+            action = add_action(self.pairings, no_mnemonic(workspace.title(pairing)), select)
             action.setCheckable(pairing is selected)
             action.setChecked(pairing is selected)
         self.pairings.addSeparator()
+        named = partial(title_of, among=workspace.models + workspace.data_sets)
         paired = {(model_of(each), data_set_of(each)) for each in workspace.pairings}
         for model in workspace.models:
             for data_set in (each for each in workspace.data_sets if (model, each) not in paired):
                 pair = partial(workspace.opener.pair, model, data_set)
                 add_action(
-                    self.pairings, no_mnemonic(f"Pair {model.name} with {data_set.name}"), pair
+                    self.pairings,
+                    no_mnemonic(f"Pair {named([model])} with {named([data_set])}"),
+                    pair,
                 )
 
     def _list_pins(self) -> None:
@@ -82,7 +85,9 @@ class ProjectMenu:
         empty(self.pins)
         for state in (state for state in states if state.pins):
             if states[1:]:
-                add_action(self.pins, no_mnemonic(title_of(state.pairing))).setEnabled(False)
+                add_action(self.pins, no_mnemonic(self._workspace.title(state.pairing))).setEnabled(
+                    False
+                )
             for pin in state.pins:
                 show = partial(self._workspace.apply, Select(state.pairing, pin))
                 add_action(self.pins, no_mnemonic(pin_title(state.pairing, pin)), show)

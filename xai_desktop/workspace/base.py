@@ -8,7 +8,15 @@ from xai_desktop.files.models import HostStopped
 from xai_desktop.tasks import Jobs, Scheduler, Signal, Task
 from xai_desktop.workspace.commands import Command
 from xai_desktop.workspace.disk import Disk
-from xai_desktop.workspace.document import Document, Member, PairingState, data_set_of, model_of
+from xai_desktop.workspace.document import (
+    Document,
+    Member,
+    PairingState,
+    data_set_of,
+    model_of,
+    policy_subject,
+    title_of,
+)
 from xai_desktop.workspace.history import History
 from xai_desktop.workspace.kernels import Kernels
 from xai_desktop.workspace.preferences import Preferences
@@ -35,7 +43,7 @@ class BaseWorkspace:
         self.reopened: Signal[[ReopenedWork]] = Signal()  # saved work, before its models are open
         self.obstacle_changed: Signal[[Obstacle | None]] = Signal()  # to opening those
         self._jobs: list[Jobs] = []
-        self._policy: DecisionSettings | None = None
+        self._policies: dict[str, DecisionSettings] = {}  # by `policy_subject`
         self.disk = Disk(self.jobs())
         self.preferences = Preferences(self.disk.jobs)
         self.kernels = Kernels(self.jobs())
@@ -46,23 +54,22 @@ class BaseWorkspace:
 
     @property
     def decision(self) -> DecisionSettings:
-        """A lending policy's event and cutoff take the place of the document's."""
-        chosen, policy = self.document.decision, self._policy
-        return replace(policy, names=chosen.names) if policy else chosen
+        """That of the selected pairing."""
+        document = self.document
+        return self.decision_of(document.current.pairing) if document.states else document.decision
 
     @property
     def has_policy(self) -> bool:
-        return self._policy is not None
+        return self.pairing is not None and policy_subject(self.pairing) in self._policies
 
     @property
     def pairings(self) -> list["Pairing"]:
-        return [state.pairing.deciding(self.decision) for state in self.document.states]
+        return [self.deciding(state.pairing) for state in self.document.states]
 
     @property
     def pairing(self) -> "Pairing | None":
         """The selected one."""
-        document = self.document
-        return document.current.pairing.deciding(self.decision) if document.states else None
+        return self.deciding(self.document.current.pairing) if self.document.states else None
 
     @property
     def state(self) -> CaseState:
@@ -89,6 +96,17 @@ class BaseWorkspace:
     def can_reset(self) -> bool:
         return self.pairing is not None and self.pairing.reset(self.state) != self.state
 
+    def decision_of(self, pairing: "Pairing") -> DecisionSettings:
+        """The event and cutoff of a model's lending policy take the place of the document's."""
+        chosen, policy = self.document.decision, self._policies.get(policy_subject(pairing))
+        return replace(policy, names=chosen.names) if policy else chosen
+
+    def deciding(self, pairing: "Pairing") -> "Pairing":
+        return pairing.deciding(self.decision_of(pairing))
+
+    def title(self, pairing: "Pairing") -> str:
+        return title_of((model_of(pairing), data_set_of(pairing)), self.models + self.data_sets)
+
     def apply(self, command: Command) -> None:
         before, pairing = self.document, self.pairing
         if (after := command.applied(before)) != before:
@@ -114,13 +132,16 @@ class BaseWorkspace:
         """It cannot be undone. With `same_work`, it is more of what has been loaded before."""
         pairing, self.history = self.pairing, History(document)
         if not same_work:
-            self._policy = None
+            self._policies = {}
             self.scheduler.forget()
             self.replaced.emit()
         self._announce(pairing)
 
-    def follow_policy(self, decision: DecisionSettings | None) -> None:
-        pairing, self._policy = self.pairing, decision
+    def follow_policy(self, decision: DecisionSettings) -> None:
+        """For the selected model."""
+        pairing = self.pairing
+        assert pairing is not None
+        self._policies[policy_subject(pairing)] = decision
         self._announce(pairing)
 
     def jobs(self) -> Jobs:

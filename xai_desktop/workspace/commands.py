@@ -40,9 +40,13 @@ class CaseCommand(Command):
         return document if case == current.case else document.with_current(case=case)
 
     def is_step(self, before: Document, after: Document) -> bool:
-        """Going to another row is one only if that loses edits."""
-        old, new = before.current.case, after.current.case
-        return old.row == new.row or bool(old.held or old.edits.keys() - new.edits.keys())
+        """Going to another row is one only if that loses edits, of any model."""
+        cases = [(old.case, new.case) for old, new in zip(before.states, after.states, strict=True)]
+        loses = any(
+            old.row != new.row and (old.held or old.edits.keys() - new.edits.keys())
+            for old, new in cases
+        )
+        return loses or before.current.case.row == after.current.case.row
 
 
 @dataclass(frozen=True)

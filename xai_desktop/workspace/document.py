@@ -1,7 +1,7 @@
 """The user's document, as one immutable value. Light enough for start-up."""
 
 import json
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -20,6 +20,7 @@ class Member(NamedTuple):
 
     identity: Hashable
     name: str
+    folder: str = ""  # for telling it from another of that name
 
 
 def model_of(pairing: "Pairing") -> Member:
@@ -27,7 +28,7 @@ def model_of(pairing: "Pairing") -> Member:
     if pairing.is_stand_in:
         return Member((source.data, source.outcome), f"Stand-in for {pairing.outcome}")
     identity = source.example, source.model, pairing.hashes.get(source.model or "")
-    return Member(identity, source.model_name or pairing.model.name)
+    return Member(identity, source.model_name or pairing.model.name, _folder(source.model))
 
 
 def data_set_of(pairing: "Pairing") -> Member | None:
@@ -35,7 +36,17 @@ def data_set_of(pairing: "Pairing") -> Member | None:
     if not (source.example or source.data):
         return None
     read = pairing.hashes.get(source.data or ""), json.dumps(source.options, sort_keys=True)
-    return Member((source.example, source.data, *read), Path(source.data or pairing.title).name)
+    return Member(
+        (source.example, source.data, *read),
+        Path(source.data or pairing.title).name,
+        _folder(source.data),
+    )
+
+
+def policy_subject(pairing: "Pairing") -> str:
+    """What a lending policy belongs to."""
+    source = pairing.source
+    return source.example or source.model or f"{source.data} {source.outcome}"
 
 
 def lane_of(pairing: "Pairing") -> Hashable:
@@ -43,8 +54,18 @@ def lane_of(pairing: "Pairing") -> Hashable:
     return (pairing.pieces and pairing.pieces.model) or pairing.base.model
 
 
-def title_of(pairing: "Pairing") -> str:
-    return " · ".join(each.name for each in (model_of(pairing), data_set_of(pairing)) if each)
+def title_of(members: Iterable[Member | None], among: Sequence[Member] = ()) -> str:
+    """Those that have namesakes `among` the workspace's are given with their folders."""
+
+    def named(member: Member) -> str:
+        has_namesake = any(each.name == member.name and each != member for each in among)
+        return f"{member.folder}/{member.name}" if has_namesake and member.folder else member.name
+
+    return " · ".join(map(named, filter(None, members)))
+
+
+def _folder(path: str | None) -> str:
+    return Path(path or "").parent.name
 
 
 def pin_title(pairing: "Pairing", pin: CaseState) -> str:

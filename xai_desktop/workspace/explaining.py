@@ -97,7 +97,8 @@ class Explaining:
     def work(self) -> ExplainWork:
         """What there is to save."""
         newest, names = self.newest, [method.name for method in self.methods]
-        options = {name: self.options(name) for name in names}
+        # Budgets that were fitted to a slow model are in its results, and are no choice to keep.
+        options = {name: self._chosen(METHODS[name]) for name in names}
         for each in options.values():
             each.pop("target", None)
         return ExplainWork(

@@ -29,7 +29,7 @@ from xai_desktop.wording import cell
 from xai_desktop.workspace import analyses
 from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.disk import DISK, write_file
-from xai_desktop.workspace.document import data_set_of, lane_of
+from xai_desktop.workspace.document import data_set_of, lane_of, policy_subject
 from xai_desktop.workspace.history import History
 from xai_desktop.workspace.pairing import TablePairing
 from xai_desktop.workspace.status import PREDICTION
@@ -156,7 +156,7 @@ class LendingSession:
         self.decide(self.wanted)
 
     def set_policy(self, policy: Policy) -> None:
-        """Its adverse class and its cutoff then hold in the whole workspace."""
+        """Its adverse class and its cutoff then hold for this model in every tab."""
         assert self.pairing is not None
         model = self.pairing.model
         if self.policy and self.policy.letter.template != policy.letter.template:
@@ -303,8 +303,6 @@ class LendingSession:
     def _adopt(self, found: Policy | XaiError | None) -> None:
         if not isinstance(found, Policy):
             self.problem = str(found or "")
-            if self._workspace.has_policy:  # another model's
-                self._workspace.follow_policy(None)
             return
         try:
             self.set_policy(found)
@@ -318,7 +316,7 @@ class LendingSession:
         """Another pairing is selected. What was done with the same applicants is kept."""
         self._jobs.reset()
         pairing, old_subject, old_history = self.pairing, self._subject, self._history
-        self._subject = _subject(pairing) if pairing else ""
+        self._subject = policy_subject(pairing) if pairing else ""
         if self._subject != old_subject or not old_subject:
             self.policy, self.template_name = None, ""
             self._home = cache(partial(_policy_home, self._subject))  # first asked for by a job
@@ -434,12 +432,6 @@ def deciding(pairing: TablePairing, decider: Decider, applicant: Applicant) -> A
 
 def _who(applicant: Applicant) -> Applicant | int:
     return applicant if applicant.place is None else applicant.place
-
-
-def _subject(pairing: TablePairing) -> str:
-    """What a policy is remembered for."""
-    source = pairing.source
-    return source.example or source.model or f"{source.data} {source.outcome}"
 
 
 def _policy_home(subject: str) -> Path:

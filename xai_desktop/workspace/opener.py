@@ -83,6 +83,8 @@ class Opener:
         With `add`, or if the workspace is a project already, what is open stays.
         """
         base, waiting = self.pieces, self.pending is not None
+        if (pairing := self._workspace.pairing) and not waiting:
+            base = _prepared(pairing) if add or self._workspace.document.is_project else base
         names = " and ".join(Path(file).name for file in files)
         self.other_files.emit()
         self.start(
@@ -173,12 +175,12 @@ class Opener:
 
     def _join_or_begin(self, pairing: "Pairing") -> None:
         workspace = self._workspace
-        belongs = (
+        is_whole = pairing.source.model and pairing.source.data  # a model with its own data
+        is_known = (
             model_of(pairing) in workspace.models or data_set_of(pairing) in workspace.data_sets
         )
-        self._add(pairing) if belongs and workspace.document.is_project else workspace.begin(
-            pairing
-        )
+        joins = workspace.document.is_project and (is_known or not is_whole)
+        self._add(pairing) if joins else workspace.begin(pairing)
 
     def _add(self, pairing: "Pairing") -> None:
         workspace, members = self._workspace, (model_of(pairing), data_set_of(pairing))
@@ -260,11 +262,21 @@ def _pieces_of(source: Source) -> "Pieces":
     return Pieces(source)
 
 
+def _prepared(pairing: "Pairing") -> "Pieces | None":
+    """With its preparation, so that a row has one score in every data set of a project."""
+    pieces = pairing.pieces
+    return (
+        pieces.changed(preparation=pairing.preparation)
+        if pieces and pairing.preparation
+        else pieces
+    )
+
+
 def _combined(with_model: "Pairing", with_data: "Pairing") -> "Pieces":
     """The model stays loaded. The data is read again, since a model's levels decide how."""
     data = with_data.source
-    if not (with_model.pieces and with_model.source.model and data.data):
+    if not ((pieces := _prepared(with_model)) and with_model.source.model and data.data):
         raise XaiError("An example or a stand-in stays with its own data. Add files to pair them.")
-    pieces = with_model.pieces.without_data()
+    pieces = pieces.without_data()
     read = {"data": data.data, "options": data.options, "roles": data.roles}
     return replace(pieces.changed(**read, outcome=data.outcome), older=None)

@@ -410,9 +410,9 @@ def example_fields(source: Source, example: Example) -> dict[str, Any]:
 def applicable(decision: DecisionSettings, model: Model) -> DecisionSettings:
     labels = [cell(label) for label in model.classes or ()]
     names = tuple(pair for pair in decision.names if pair[0] in labels)
-    if decision.event not in labels or decision.cutoff is None:
+    if decision.event not in labels or decision.cutoff is None or decision.units != model.units:
         return DecisionSettings(names=names)
-    return DecisionSettings(event=decision.event, cutoff=decision.cutoff, names=names)
+    return replace(decision, names=names)
 
 
 def deciding_model(model: Model, decision: DecisionSettings) -> Model:

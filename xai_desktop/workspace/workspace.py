@@ -96,7 +96,7 @@ class Workspace(BaseWorkspace):
         from xai_desktop.engine.methods import METHODS
         from xai_desktop.workspace.analyses import CaseAnalyses
 
-        document, pairing = self.document, pairing.deciding(self.decision)
+        document, pairing = self.document, self.deciding(pairing)
         case = CaseAnalyses(pairing, document.states[document.position(pairing)].case)
         chosen = document.options_for(METHODS[method], pairing)
         return case.explanation(METHODS[method], chosen | dict(options or {}))

@@ -66,7 +66,7 @@ def test_a_file_is_written_again_with_the_same_keys_and_values(tmp_path, path):
 def test_decision_settings_are_kept_and_older_files_have_none(tmp_path):
     settings = DecisionSettings(event="1", cutoff=0.3, names=(("1", "Yes"),))
     assert reopened(tmp_path / "a.xai", decision=settings).decision == settings
-    keys = {"event": "1", "cutoff": 0.3, "names": [["1", "Yes"]]}
+    keys = {"event": "1", "cutoff": 0.3, "units": "probability", "names": [["1", "Yes"]]}
     assert stored(tmp_path / "a.xai")["case"]["decision"] == keys
     assert read_work(TABLE).case.decision is None
 

@@ -16,7 +16,7 @@ from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.preparation import Input, Preparation
 from xai_desktop.engine.results import DOUBTFUL, Attribution, ShapResult, doubt_in
-from xai_desktop.engine.summary import summarise
+from xai_desktop.engine.summary import from_cutoff, summarise
 from xai_desktop.errors import XaiError
 from xai_desktop.files.preparations import parse_preparation
 from xai_desktop.files.saved import SavedCase, SavedWork
@@ -199,6 +199,9 @@ def _opening(work: SavedWork, kind: str) -> str:
     assert work.case is not None
     case = work.case
     about = f"{case.model_name} · {work.saved_at:%Y-%m-%d %H:%M}"
+    if (decision := case.decision) and decision.cutoff is not None:
+        event = case.prediction.called(decision.event) if case.prediction else decision.event
+        about += f" · {from_cutoff(event, decision.cutoff, decision.units)}"
     head = f'<p class="kind">{kind.upper()}</p><h1>{_text(case.title)}</h1>'
     doubt = doubt_in(case.notices)
     notices = _notices(each.text for each in case.notices if each is not doubt)

@@ -157,6 +157,7 @@ class ExplainView(View):
     def _connect(self) -> None:
         workspace, explaining = self.workspace, self.explaining
         workspace.pairing_changed.connect(self._show_pairing)
+        workspace.decision_changed.connect(self._show_editor)  # it names the classes
         workspace.changed.connect(self._show_document)
         self._scoring.changed.connect(self.status_changed.emit)
         explaining.outdated.connect(self._outdated)
@@ -193,6 +194,9 @@ class ExplainView(View):
         self.shap.forget_model()
         self.model_pane.show_pairing()
         self.browser.show_pairing()
+        self._show_editor()
+
+    def _show_editor(self) -> None:
         self.case_pane.show_pairing()
         self._columns.set_wide(self.case_pane.editor.is_wide)
         self.anchor.picture_of = getattr(self.case_pane.editor, "picture_of", None)

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from xai_desktop.files.saved import SavedCase, SavedPairing, SavedProject, SavedWork
+from xai_desktop.engine.decision import DecisionSettings
+from xai_desktop.files.saved import Origin, SavedCase, SavedPairing, SavedProject, SavedWork
 from xai_desktop.workspace.document import Document, PairingState
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.rows import ACTUAL, other_columns
@@ -14,21 +15,37 @@ from xai_desktop.workspace.state import CaseState, ExplainWork
 
 def gathered_project(
     document: Document,
+    deciding: DecisionSettings,
     explained: ExplainWork,
     absent: Sequence[SavedPairing] = (),
     decision: Mapping[str, Any] | None = None,
 ) -> SavedWork:
-    """The selected case with its results and, if the document holds more, all of it."""
+    """The selected case with its results and, if the document holds more, all of it.
+
+    `deciding` is what holds for the selected pairing: its policy's settings, or the document's.
+    """
     current = document.current
-    work = gathered(current.pairing.deciding(document.decision), current.case, explained, decision)
+    work = gathered(current.pairing.deciding(deciding), current.case, explained, decision)
     is_plain = current == PairingState(current.pairing, current.case)
-    if is_plain and not (document.is_project or absent or document.decision.event):
+    if is_plain and not (document.is_project or absent or deciding.event):
         return work
     pairings = (*map(_saved, document.states), *absent)
     project = SavedProject(
         pairings=pairings, selected=document.selected, decision=document.decision
     )
     return replace(work, project=project)
+
+
+def decided_by(document: Document, origin: Origin) -> Document | None:
+    """With that model selected, if it has it. A decision is saved under its own model."""
+
+    def key(of: Origin) -> object:
+        return of.example, of.identity, (place := of.model or of.data) and place.sha256
+
+    for at in (document.selected, *range(len(document.states))):
+        if key(identity_of(document.states[at].pairing)[0]) == key(origin):
+            return replace(document, selected=at)
+    return None
 
 
 def project_of(work: SavedWork) -> SavedProject:

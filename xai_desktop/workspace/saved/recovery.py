@@ -71,11 +71,11 @@ class RecoveryFile:
 
 
 class Recovery:
-    """Keeps one window's recovery file up to date, at most every `_WAIT_SECONDS`."""
+    """Keeps a recovery file up to date, at most every `_WAIT_SECONDS`."""
 
-    def __init__(self, jobs: Jobs, fail: OnError) -> None:
+    def __init__(self, jobs: Jobs, fail: OnError, name: str) -> None:
         self.file: RecoveryFile | None = None
-        self._jobs, self._fail = jobs, fail
+        self._jobs, self._fail, self._name = jobs, fail, name
 
     def keep_soon(self, gather: Gather) -> None:
         self.file = self.file or RecoveryFile()
@@ -84,7 +84,7 @@ class Recovery:
 
     def keep_now(self) -> None:
         if self.file:
-            self._jobs.call("keep", self.file.write, self._catch_up, self._fail)
+            self._jobs.call(self._name, self.file.write, self._catch_up, self._fail)
 
     def hand_over(self) -> None:
         self._end(RecoveryFile.let_go)
@@ -93,15 +93,15 @@ class Recovery:
         self._end(RecoveryFile.discard)
 
     def _catch_up(self, _: None = None) -> None:
-        if self.file and self.file.is_behind and not self._jobs.running("keep"):
+        if self.file and self.file.is_behind and not self._jobs.running(self._name):
             self._jobs.call(
-                "keep", self.file.write, self._catch_up, self._fail, delay=_WAIT_SECONDS
+                self._name, self.file.write, self._catch_up, self._fail, delay=_WAIT_SECONDS
             )
 
     def _end(self, how: Callable[[RecoveryFile], None]) -> None:
         if file := self.file:
             self.file = None
-            self._jobs.cancel("keep")
+            self._jobs.cancel(self._name)
             self._jobs.call(file.name, lambda: how(file), lambda _: None, self._fail)
 
 

@@ -75,9 +75,11 @@ class Reopening:
 
     def show(self, found: ReopenedWork) -> None:
         work = found.work
-        if self._opener.status:
+        if work.case:
             self._opener.stop()
-        self._workspace.replacing.emit()
+            self._workspace.replacing.emit()
+        else:
+            self._saver.follow()  # so that the decision in hand is kept as it last stood
         if work.decision is not None:
             self._lending().show_record(work.decision)
         self._saver.adopt(work, found.path, found.kept)
@@ -182,7 +184,7 @@ class Reopening:
         self._workspace.load(Document((PairingState(pairing),), decision=decision))
         self.jobs.call(
             "check",
-            partial(sources.changes, case, pairing.deciding(decision)),
+            partial(sources.changes, case, pairing.deciding(case.decision or decision)),
             partial(self._checked, pairing),
             lambda error: self._stumble(problem(error)),
             lane=lane_of(pairing),
@@ -207,30 +209,41 @@ class Reopening:
     def _take_over(self, pairing: Pairing, unchanged: bool) -> None:
         case = self._found.work.case if self._found else None
         assert case is not None
-        state = self._take(pairing)
+        saved, state = self._saved, self._take(pairing)
         document = replace(self._workspace.document, states=(state,), target=case.target)
         self._workspace.load(replace(document, options=case.options), same_work=True)
-        if unchanged:
+        # Not those of a policy's cutoff, which holds only once that policy is in use again.
+        deciding = self._workspace.deciding(pairing)
+        if unchanged and deciding.decision == (case.decision or pairing.decision):
             self._explaining().restore(case.results)
         self._saver.go_on(unchanged)
-        self._try_next()
+        self._go_on(saved, state)
 
     def _join(self, pairing: Pairing) -> None:
         """One of the project's others, which has no saved results to be true to."""
-        then, document = self._saved.origin.data, self._workspace.document
-        states = [*document.states, self._take(pairing)]
+        saved, document = self._saved, self._workspace.document
+        states = [*document.states, joined := self._take(pairing)]
         states.sort(key=lambda state: self._positions.get(state.pairing, len(states)))
         selected = states.index(document.current)
         self._saver.load_more(replace(document, states=tuple(states), selected=selected))
-        if then and then.sha256 != pairing.hashes.get(pairing.source.data or "", then.sha256):
-            cause = Phrase(
-                "“{name}” has changed since the project was saved, so its pinned cases may be "
-                "other rows now.",
-                name=then.name,
-            )
-            self._tell(Obstacle(cause, (Remedy(Phrase("Go on"), self._try_next),)))
-        else:
+        self._go_on(saved, joined)
+
+    def _go_on(self, saved: SavedPairing, state: PairingState) -> None:
+        then, pairing = saved.origin.data, state.pairing
+        is_same = not then or then.sha256 == pairing.hashes.get(
+            pairing.source.data or "", then.sha256
+        )
+        if is_same or not (then and saved.pins):
             self._try_next()
+            return
+        cause = Phrase(
+            "“{name}” has changed since the project was saved. Its pinned cases may be other rows "
+            "now, and it still has rows for {kept} of the {pinned}.",
+            name=then.name,
+            kept=len(state.pins),
+            pinned=len(saved.pins),
+        )
+        self._tell(Obstacle(cause, (Remedy(Phrase("Go on"), self._try_next),)))
 
     def _take(self, pairing: Pairing) -> PairingState:
         saved, self._positions[pairing] = self._saved, self._waiting.pop(0)

@@ -11,12 +11,13 @@ from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.document import Document, lane_of
 from xai_desktop.workspace.saved.overwriting import Overwriting
 from xai_desktop.workspace.saved.recovery import Gather, Recovery, RecoveryFile
+from xai_desktop.workspace.state import ExplainWork
 
 if TYPE_CHECKING:
     from xai_desktop.files.saved import Origin, SavedPairing, SavedWork
     from xai_desktop.lending.record import Casework
     from xai_desktop.workspace.lending import LendingSession
-    from xai_desktop.workspace.state import ExplainWork
+    from xai_desktop.workspace.pairing import Pairing
 
 _NEWS_SECONDS = 0.1
 _MODEL_PATIENCE = 3.0  # seconds, for the test inputs whose scores are saved with the work
@@ -26,7 +27,7 @@ _DISK_PATIENCE = 60.0
 class Parts(Protocol):
     """Of the workspace, which makes them only when they are needed."""
 
-    def explained(self) -> "ExplainWork": ...
+    def explained(self) -> ExplainWork: ...
     def lending_in_use(self) -> "LendingSession | None": ...
 
 
@@ -44,7 +45,9 @@ class Saver:
         self.absent: list[SavedPairing] = []  # of the project and not open, and saved with it
         self._workspace, self._parts = workspace, parts
         self._keeping, self._timers = workspace.jobs(), workspace.jobs()
-        self._recovery = Recovery(self._keeping, self._fail)
+        self._recovery = Recovery(self._keeping, self._fail, "work")
+        # Apart, since a decision may be that of a model which is not open.
+        self._decision_recovery = Recovery(self._keeping, self._fail, "decision")
         self._saved: Document | None = None
         self._saved_decision: Casework | None = None
         self._record_origin: Origin | None = None  # of a reopened decision's own model
@@ -74,7 +77,7 @@ class Saver:
     def begin(self) -> None:
         """Something else is being opened. What was unsaved stays in its recovery file."""
         self.follow()
-        self._recovery.hand_over()
+        self._hand_over()
         self.path, self.shown, self.absent, self._edition = None, None, [], self._edition + 1
         self._unsaved_inputs, self._came_with_case = None, False
         self._saved, self._saved_decision = self._workspace.document, self.decision
@@ -82,9 +85,11 @@ class Saver:
 
     def adopt(self, work: "SavedWork", path: Path | None, kept: RecoveryFile | None) -> None:
         """The workspace now shows `work`, from a file or from a recovery file."""
-        self._recovery.hand_over()
-        self.path, self._recovery.file = path if work.case else None, kept
-        self.shown = work if work.case else None
+        if work.case:
+            self.path, self.shown, self._recovery.file = path, work, kept
+        else:  # a record alone leaves what is open as it is
+            self._decision_recovery.hand_over()
+            self._decision_recovery.file, self._unsaved_inputs = kept, None
         if work.decision is not None:
             self._record_origin, self._came_with_case = work.origin, work.case is not None
             self._saved_decision = None if kept else self.decision
@@ -114,22 +119,25 @@ class Saver:
         decision = self.decision
         inputs = decision.applicant.inputs if decision else None
         if self._unsaved_inputs not in (None, inputs):
-            self._recovery.hand_over()  # the officer has gone on to another customer
+            self._decision_recovery.hand_over()  # the officer has gone on to another customer
         self._unsaved_inputs = inputs if self._is_unsaved(decision) else None
         unsaved = self._recovery.file is not None if self.shown else self._document_is_unsaved()
         self.modified = unsaved or self._unsaved_inputs is not None
-        if self.modified:
-            self._recovery.keep_soon(self.gatherer())
+        self._recovery.keep_soon(self.gatherer()) if unsaved else self._recovery.discard()
+        if self._unsaved_inputs is None:
+            self._decision_recovery.discard()
         else:
-            self._recovery.discard()
+            self._decision_recovery.keep_soon(self.gatherer(record=True))
         self.changed.emit()
 
     def save_to(self, path: Path, record: bool = False, overwrite: bool = False) -> None:
         """The whole workspace, with any decision in hand; or, as a `record`, that alone."""
-        from xai_desktop.workspace.saved.saving import completed, decision_alone, with_reference
+        from xai_desktop.workspace.saved.saving import completed, with_reference
 
         pairing, gather = None if self.shown else self._workspace.pairing, self.gatherer(record)
         document, decision, edition = self._workspace.document, self.decision, self._edition
+        lending = self._parts.lending_in_use()
+        has_decision = record or self._came_with_case or not (lending and lending.is_record)
         name, guarded = f"save {path}", path == self.path and not overwrite
 
         def write(work: Gather) -> None:
@@ -139,7 +147,8 @@ class Saver:
             self.jobs.call(name, job, lambda _: written(), self._fail)
 
         def written() -> None:
-            self._saved_decision = decision
+            if has_decision:
+                self._saved_decision = decision
             if not record and edition == self._edition:
                 self.path, self._saved = path, document
                 self._recovery.discard()
@@ -148,14 +157,20 @@ class Saver:
             self.follow()
 
         if record or pairing is None:
-            write((lambda: decision_alone(gather())) if record else gather)
+            write(gather)
             return
+
+        def subject(work: "SavedWork") -> "Pairing":
+            return document.states[work.project.selected if work.project else 0].pairing
+
         # A model that hangs, or has stopped, must not cost the work.
-        give_up = self._unwritten[path] = partial(write, lambda: with_reference(gather(), pairing))
+        give_up = self._unwritten[path] = partial(
+            write, lambda: with_reference(work := gather(), subject(work))
+        )
         self._timers.call(name, tuple, lambda _: give_up(), self._fail, delay=_MODEL_PATIENCE)
         self.jobs.call(
             name,
-            lambda: completed(gather(), pairing),
+            lambda: completed(work := gather(), subject(work)),
             lambda work: write(lambda: work),
             lambda _: give_up(),
             priority=-1,
@@ -170,34 +185,51 @@ class Saver:
             write()
         self.jobs.finish(_DISK_PATIENCE)
         self._recovery.keep_now()
+        self._decision_recovery.keep_now()
         self._keeping.finish(_DISK_PATIENCE)
         return not self._has_failed
 
     def close(self) -> None:
-        self._recovery.hand_over()
+        self._hand_over()
         for jobs in (self.jobs, self._keeping):
             jobs.finish(_DISK_PATIENCE)
 
     def gatherer(self, record: bool = False) -> Gather:
         """Takes the work as it is now. With `record`, only the decision in hand is wanted."""
         from xai_desktop.files.saved import SavedWork
-        from xai_desktop.workspace.saved.project import gathered_project
+        from xai_desktop.workspace.saved.project import decided_by, gathered_project
+        from xai_desktop.workspace.saved.saving import decision_alone, identity_of
 
-        workspace, shown, origin = self._workspace, self.shown, self._record_origin
+        workspace, shown, document = self._workspace, self.shown, self._workspace.document
         lending = self._parts.lending_in_use()
         decision = (lending.recorder() if lending else None) or type(None)
         # A reopened decision belongs to its own model, whatever is open beside it.
-        is_reopened = lending is not None and lending.is_record
+        origin = self._record_origin if lending and lending.is_record else None
+        if record or not self.has_case:
+            return lambda: decision_alone(
+                SavedWork(
+                    origin=origin or identity_of(document.current.pairing)[0], decision=decision()
+                )
+            )
+        came_with_case = self._came_with_case
         if shown:
-            return lambda: replace(shown, decision=decision() if is_reopened else shown.decision)
-        if origin and (workspace.pairing is None or (is_reopened and record)):
-            return lambda: SavedWork(origin=origin, decision=decision())
-        document = replace(workspace.document, decision=workspace.decision)
-        work, absent = self._parts.explained(), tuple(self.absent)
-        with_decision = self._came_with_case or not is_reopened
-        return lambda: gathered_project(
-            document, work, absent, decision() if with_decision else None
-        )
+            return lambda: (
+                replace(shown, decision=decision()) if origin and came_with_case else shown
+            )
+        deciding, work, absent = workspace.decision, self._parts.explained(), tuple(self.absent)
+
+        def gather() -> SavedWork:
+            chosen = decided_by(document, origin) if origin and came_with_case else None
+            if chosen and chosen.selected != document.selected:
+                return gathered_project(chosen, chosen.decision, ExplainWork(), absent, decision())
+            kept = decision() if chosen or not origin else None
+            return gathered_project(document, deciding, work, absent, kept)
+
+        return gather
+
+    def _hand_over(self) -> None:
+        self._recovery.hand_over()
+        self._decision_recovery.hand_over()
 
     def _take_as_saved(self) -> None:
         self._saved = self._workspace.document

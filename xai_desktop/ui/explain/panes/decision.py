@@ -15,7 +15,9 @@ from xai_desktop.workspace.workspace import Workspace
 
 _MOST_NAMED = 6  # classes
 _BY_POLICY = "The lending policy sets the event and the cutoff. Change them in the Customer tab."
-_BY_MODEL = "They hold in every tab, and for every model of the project that has this class."
+_BY_MODEL = (
+    "They hold in every tab, and for every model of the project with such a class and score."
+)
 
 
 class DecisionForm(QWidget):
@@ -53,7 +55,8 @@ class DecisionForm(QWidget):
         model = workspace.pairing.base.model
         self._labels = labels = [cell(label) for label in model.classes or ()]
         self._factor = 100 if model.units == "probability" else 1
-        is_set = decision.event in labels
+        is_set, self._units = decision.event in labels, model.units
+        chosen = workspace.pairing.decision.cutoff
         self.event_class.clear()
         self.event_class.addItems(
             [isolate(cell(name)) for name in workspace.pairing.model.class_names]
@@ -61,12 +64,11 @@ class DecisionForm(QWidget):
         self.event_class.setCurrentIndex(
             labels.index(str(decision.event)) if is_set else model.event
         )
-        self.has_cutoff.setChecked(is_set and decision.cutoff is not None)
+        self.has_cutoff.setChecked(chosen is not None)
         with QSignalBlocker(self.cutoff):
             self.cutoff.setRange(*((0, 100) if self._factor > 1 else (-1e6, 1e6)))
             self.cutoff.setSuffix(" %" if self._factor > 1 else "")
             usual = (0.5 if self._factor > 1 else 0.0) if model.cutoff is None else model.cutoff
-            chosen = decision.cutoff if is_set else None
             self.cutoff.setValue(self._factor * (usual if chosen is None else chosen))
         for each in (self.event_class, self.has_cutoff):
             each.setEnabled(not workspace.has_policy)
@@ -84,7 +86,9 @@ class DecisionForm(QWidget):
         cutoff = (
             round(self.cutoff.value() / self._factor, 10) if self.has_cutoff.isChecked() else None
         )
-        self._change(event=self._labels[self.event_class.currentIndex()], cutoff=cutoff)
+        self._change(
+            event=self._labels[self.event_class.currentIndex()], cutoff=cutoff, units=self._units
+        )
 
     def _rename(self, at: int) -> None:
         if at < len(self._labels):

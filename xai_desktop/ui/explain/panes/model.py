@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QWidget
 
 from xai_desktop.engine.feeding.verdict import Feeding
 from xai_desktop.engine.results import DOUBTFUL
+from xai_desktop.engine.summary import from_cutoff
 from xai_desktop.ui.explain.panes.decision import DecisionForm
 from xai_desktop.ui.preparation.verdicts import LOOKS
 from xai_desktop.ui.theme import icon
@@ -17,12 +18,11 @@ from xai_desktop.ui.widgets import (
     SettingsButton,
     button,
     column,
-    isolate,
     row,
     tooltip,
 )
 from xai_desktop.ui.widgets.card import Card
-from xai_desktop.wording import cell, listing, score
+from xai_desktop.wording import cell, listing
 from xai_desktop.workspace.workspace import Workspace
 
 _DETAILS_WIDTH = 340
@@ -130,5 +130,5 @@ class ModelPane(Card):
             self.decision_button.set_modified(pairing is not pairing.base)
             self.cutoff.setVisible(pairing.model.cutoff is not None)
             if (cutoff := pairing.model.cutoff) is not None:
-                event = isolate(cell(pairing.model.class_names[pairing.model.event]))
-                self.cutoff.setText(f"“{event}” from {score(cutoff, pairing.model.units)} upward")
+                event = pairing.model.class_names[pairing.model.event]
+                self.cutoff.setText(from_cutoff(event, cutoff, pairing.model.units).text)

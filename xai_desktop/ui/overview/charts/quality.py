@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF, QSize
 
 from xai_desktop.engine.overview.estimates import Estimate
+from xai_desktop.engine.summary import from_cutoff
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption
 from xai_desktop.ui.charts.drawing import Axis
@@ -14,7 +15,7 @@ from xai_desktop.ui.charts.labels import class_name, share_tick
 from xai_desktop.ui.overview.charts.base import OverviewChart, amount, with_interval
 from xai_desktop.ui.overview.charts.points import PointChart
 from xai_desktop.ui.theme import translucent
-from xai_desktop.wording import cell, number, percent, score, signed
+from xai_desktop.wording import cell, number, percent, signed
 from xai_desktop.workspace.overview.quality import Quality
 
 _MOST_CLASSES = 12
@@ -44,9 +45,11 @@ class Confusion(OverviewChart):
 
     def note(self) -> str:
         quality, cutoff = self.result
-        at = "the model's own decisions"
+        model, at = quality.model, "the model's own decisions"
         if cutoff is not None:
-            at = f"{class_name(quality.target)} from {score(cutoff, quality.model.units)} upward"
+            at = from_cutoff(quality.target, cutoff, model.units).text
+        elif model.cutoff is not None:
+            at = from_cutoff(model.class_names[model.event], model.cutoff, model.units).text
         return f"{_rows_said(quality)}; {at}; 95 % intervals."
 
     def export_size(self) -> QSize:
