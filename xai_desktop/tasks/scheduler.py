@@ -153,7 +153,8 @@ class Scheduler:
 
     def _let_lanes_go_on(self) -> None:
         for lane in self._lanes.values():
-            lane.drawn.set()
+            if not lane.drawn.is_set():
+                lane.drawn.set()
 
     def _hand_over(self, watch: Watch, news: News) -> None:
         task, started = watch.task, time.perf_counter()

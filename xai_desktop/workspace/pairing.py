@@ -144,14 +144,17 @@ class Pairing(ABC):
 
     def deciding(self, decision: DecisionSettings) -> "Pairing":
         """As it decides with these settings. Those about classes that it lacks do not apply."""
-        base, used = self.base, applicable(decision, self.model)
-        if used == DecisionSettings():
+        base, decided = self.base, self._decided
+        if base.model.classes is None:  # a function's are settled by its first answer
             return base
-        if used not in self._decided:
-            twin = self._decided[used] = copy(base)
-            twin.explainer = base.explainer.with_model(deciding_model(base.model, used))
-            twin.decision, twin._undecided = used, base
-        return self._decided[used]
+        if decision not in decided:
+            used = applicable(decision, base.model)
+            if used not in decided and used != base.decision:
+                twin = decided[used] = copy(base)
+                twin.explainer = base.explainer.with_model(deciding_model(base.model, used))
+                twin.decision, twin._undecided = used, base
+            decided[decision] = decided.get(used, base)
+        return decided[decision]
 
     def input_key(self, state: CaseState) -> Hashable:
         """Equal for states that give the model the same input, split into the same parts."""
