@@ -1,7 +1,8 @@
 """How a method's settings are offered: each field of its dataclass says so, once."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, MISSING, dataclass, field, fields
+from functools import cache
 from typing import Any, NamedTuple
 
 TABLES = frozenset({"table"})
@@ -58,8 +59,15 @@ def background_setting() -> Any:
     return setting(100, Number("Background rows", about, 1, 100_000, 50, cases=TABLES), flag=True)
 
 
-def settings_of(declared: type) -> Iterator[Setting]:
-    for each in fields(declared):
-        default = None if each.default is MISSING else each.default
-        for control in each.metadata.get("controls", ()):
-            yield Setting(each.name, default, control, each.metadata["flag"])
+@cache
+def settings_of(declared: type) -> tuple[Setting, ...]:
+    return tuple(
+        Setting(
+            each.name,
+            None if each.default is MISSING else each.default,
+            control,
+            each.metadata["flag"],
+        )
+        for each in fields(declared)
+        for control in each.metadata.get("controls", ())
+    )

@@ -56,7 +56,7 @@ class Explaining:
         self._timings: dict[Hashable, Task] = {}  # held, since no undo could repeat a timing
         self._case: CaseAnalyses | None = None
         self._began = 0.0
-        self.jobs.busy_changed.connect(self.status_changed.emit)
+        self.jobs.busy_changed.connect(self._tell_progress)
         workspace.replaced.connect(self._forget)
         workspace.changed.connect(self.follow)
         workspace.kernels.changed.connect(lambda: None if self._stopped else self.follow())
@@ -198,6 +198,10 @@ class Explaining:
         return any(job.stopped for job in self._asked.values())
 
     @property
+    def _quick(self) -> bool:
+        return self.speed is not None and not self.speed.slow
+
+    @property
     def _slow(self) -> bool:
         speed, case = self.speed, self._case
         return bool(speed and speed.slow and case and not case.pairing.awaits_fast_path)
@@ -289,11 +293,18 @@ class Explaining:
         is_long = time.perf_counter() - self._began > _HEAD_START_SECONDS
         if is_long and name in METHODS and not self._slow:
             self.jobs.set_priority(name, BACKGROUND)
-        if task.done and (name in ("prediction", "speed") or self.checks_trust):
+        # A quick model's methods have not waited for its prediction.
+        is_awaited = name == "speed" or (name == "prediction" and (task.error or not self._quick))
+        if task.done and (is_awaited or self.checks_trust):
             self.follow()
         if task.error and name == "prediction":
             self._withdraw()
-        self.status_changed.emit()
+        self._tell_progress()
+
+    def _tell_progress(self) -> None:
+        """Seldom, while an edit's first results are being drawn."""
+        if not self.busy or time.perf_counter() - self._began > _SETTLE_SECONDS:
+            self.status_changed.emit()
 
     def _show_prediction(self) -> None:
         """Once that of the unedited case is there too. Quicker results have waited for it."""
