@@ -158,9 +158,8 @@ class Strip(QWidget):
             cells, scores = shown, np.interp(shown, cells, scores)
         shares = (scores - low) / (high - low) if high > low else np.full(len(scores), 0.5)
         heights = self._floor - 4 - np.clip(shares, 0, 1) * (self._floor - 6)
-        points = [
-            QPointF(self._x(at), y) for at, y in zip(cells.tolist(), heights.tolist(), strict=True)
-        ]
+        xs = np.interp(cells, (profile.low, profile.high), (_INSET, self.width() - _INSET))
+        points = list(map(QPointF, xs.tolist(), heights.tolist()))
         pen = QPen(QColor(getattr(theme().palette, tone)), 1.6, c=Qt.PenCapStyle.RoundCap)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         painter.setPen(pen)
