@@ -7,6 +7,7 @@ import gc
 import os
 import tempfile
 import time
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
@@ -51,7 +52,7 @@ def wait_until(condition):
 
 def fill(window, pairing):
     window.show_view("explain")
-    window.workspace.begin(pairing)
+    window.workspace.begin(replace(pairing))  # another, whose results are not in the cache
     wait_until(
         lambda: not window.view("explain").status().busy and not window.workspace.scheduler.busy
     )
