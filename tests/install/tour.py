@@ -126,7 +126,7 @@ def window(_run=None):
         for example in sorted(EXAMPLES, key="iris".__eq__):
             shown.show_view("explain")
             before = shown.workspace.pairing
-            shown.opener.open_source(Source(example=example))
+            shown.workspace.opener.open_source(Source(example=example))
             until(lambda before=before: shown.workspace.pairing is not before)
             until(lambda: not shown.workspace.scheduler.busy and not explain.status().busy)
             assert explain.shap.result.parts, example

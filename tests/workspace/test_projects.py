@@ -237,3 +237,12 @@ def test_a_decision_is_saved_under_its_model_and_a_policy_does_not_replace_the_c
     save(second, project)
     assert read_work(project).decision is not None
     assert verify(str(project)).differences == []
+
+
+def test_a_missing_model_that_is_added_takes_its_place(workspace, project):
+    found = (project.parent / "model.pkl").rename(project.parent / "found.pkl")
+    reopened(workspace, project).opener.open_files([str(found)], add=True)
+    settle(workspace)
+    assert (workspace.reopening.obstacle, workspace.saver.absent) == (None, [])
+    assert (workspace.document.selected, len(workspace.document.current.pins)) == (0, 1)
+    assert len(workspace.pairings) == 3

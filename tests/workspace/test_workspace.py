@@ -6,8 +6,8 @@ from xai_desktop.engine.data.schema import Column
 from xai_desktop.engine.model import Model
 from xai_desktop.errors import XaiError
 from xai_desktop.workspace import outcomes
-from xai_desktop.workspace.profile import Profile
 from xai_desktop.workspace.rows import ACTUAL, RowFilter, Scored, list_rows, read_number
+from xai_desktop.workspace.tables.profile import Profile
 
 TABLE = pd.DataFrame(
     {

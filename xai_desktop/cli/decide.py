@@ -26,9 +26,10 @@ from xai_desktop.lending.record import Casework, decision_record
 from xai_desktop.lending.templates import read_template
 from xai_desktop.lending.terms import require_classifier
 from xai_desktop.wording import percent
-from xai_desktop.workspace.lending import deciding, preparing
-from xai_desktop.workspace.pairing import Pairing, TablePairing
+from xai_desktop.workspace.decisions import deciding, preparing
+from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.saved.saving import save_decision
+from xai_desktop.workspace.tables.pairing import TablePairing
 
 
 def run(arguments: Namespace, out: TextIO) -> int:

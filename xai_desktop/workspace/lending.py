@@ -1,21 +1,19 @@
 """The loan officer's work in hand: policy, application, decision, review and letter."""
 
 import hashlib
-import json
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.compiled import kernels_ready
 from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
 from xai_desktop.lending.applicants import Applicant, Applicants
 from xai_desktop.lending.caseload import Caseload
-from xai_desktop.lending.decider import Application, Decider, Trial, prepare
+from xai_desktop.lending.decider import Application, Decider, Trial
 from xai_desktop.lending.decision import Decision, Review, timestamp
 from xai_desktop.lending.letter import lacks_lender, write_letter
 from xai_desktop.lending.policy import Policy, example_policy, read_policy
@@ -28,11 +26,12 @@ from xai_desktop.tasks.jobs import OnError
 from xai_desktop.wording import cell
 from xai_desktop.workspace import analyses
 from xai_desktop.workspace.base import BaseWorkspace
+from xai_desktop.workspace.decisions import deciding, preparing
 from xai_desktop.workspace.disk import DISK, write_file
 from xai_desktop.workspace.document import data_set_of, lane_of, policy_subject
 from xai_desktop.workspace.history import History
-from xai_desktop.workspace.pairing import TablePairing
 from xai_desktop.workspace.status import PREDICTION
+from xai_desktop.workspace.tables.pairing import TablePairing
 
 Record = Mapping[str, Any]  # as `lending.record` stores it
 
@@ -408,26 +407,6 @@ class LendingSession:
         except XaiError as error:
             letter, self.letter_problem = None, str(error)
         return replace(work, letter=letter)
-
-
-def preparing(pairing: TablePairing, policy: Policy, scores: Floats | None = None) -> Analysis:
-    """Gives the decider and the applicants. `scores` are those of all rows, if they are known."""
-
-    def steps() -> Iterator[Any]:
-        yield (yield from prepare(pairing.domain, pairing.table, policy, scores))
-
-    return Analysis(("decider", pairing, repr(policy)), steps, lane_of(pairing))
-
-
-def deciding(pairing: TablePairing, decider: Decider, applicant: Applicant) -> Analysis:
-    """Gives the application and its decision."""
-
-    def steps() -> Iterator[Any]:
-        application = decider.application(applicant.inputs)
-        yield application, (yield from application.decide())
-
-    inputs = json.dumps(applicant.inputs, sort_keys=True, default=str)
-    return Analysis(("decision", decider, inputs), steps, lane_of(pairing))
 
 
 def _who(applicant: Applicant) -> Applicant | int:

@@ -15,8 +15,8 @@ from xai_desktop.ui.customer.forms import titled
 from xai_desktop.ui.customer.parts import holder, panel, scrolling, words
 from xai_desktop.ui.editors.inputs import ChoiceInput, TextInput, input_for
 from xai_desktop.ui.widgets import InlineMessage, button, column, row
-from xai_desktop.workspace.pairing import TablePairing
-from xai_desktop.workspace.profile import Profile
+from xai_desktop.workspace.tables.pairing import TablePairing
+from xai_desktop.workspace.tables.profile import Profile
 
 _ACROSS = 3
 

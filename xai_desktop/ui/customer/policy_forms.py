@@ -26,8 +26,8 @@ from xai_desktop.ui.customer.parts import holder, keep_saying, scrolling
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import InlineMessage, button, column, isolate
 from xai_desktop.wording import cell, percent, plain, quoted
-from xai_desktop.workspace.pairing import TablePairing
 from xai_desktop.workspace.rows import Scored
+from xai_desktop.workspace.tables.pairing import TablePairing
 
 _MOST_LEVELS = 12
 

@@ -25,8 +25,8 @@ from xai_desktop.ui.widgets.messages import Level
 from xai_desktop.ui.widgets.save_dialog import ask_where, write_for
 from xai_desktop.workspace.disk import DISK
 from xai_desktop.workspace.lending import LendingSession
-from xai_desktop.workspace.pairing import TablePairing
 from xai_desktop.workspace.scoring import Scoring
+from xai_desktop.workspace.tables.pairing import TablePairing
 
 TABS = ("Decision", "Columns", "Groups", "Automatic denials", "Lender", "Text")
 _TEXT_TAB = TABS.index("Text")

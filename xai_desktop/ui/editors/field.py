@@ -13,7 +13,7 @@ from xai_desktop.ui.editors.strip import Strip
 from xai_desktop.ui.theme import font, restyle, theme
 from xai_desktop.ui.widgets import Label, button, column, isolate, no_mnemonic, row, tooltip
 from xai_desktop.wording import cell
-from xai_desktop.workspace.profile import Profile
+from xai_desktop.workspace.tables.profile import Profile
 
 _WIDEST_OLD_VALUE = 80
 

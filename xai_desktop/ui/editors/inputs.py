@@ -10,7 +10,7 @@ from xai_desktop.messages import Phrase
 from xai_desktop.ui.theme import restyle
 from xai_desktop.ui.widgets import tooltip
 from xai_desktop.wording import MISSING, cell, plain
-from xai_desktop.workspace.profile import Profile
+from xai_desktop.workspace.tables.profile import Profile
 
 MOST_LISTED = 200  # categories; beyond that, they are typed
 _KEY_STEPS = {

@@ -14,7 +14,7 @@ from xai_desktop.engine.rules import Condition
 from xai_desktop.ui.theme import Tone, theme, translucent
 from xai_desktop.ui.widgets import isolate, tooltip
 from xai_desktop.wording import score
-from xai_desktop.workspace.profile import Profile
+from xai_desktop.workspace.tables.profile import Profile
 
 _INSET = 5  # room for the handle
 # Each edit cancels the work on the one before, so a drag leaves time for answers in between.

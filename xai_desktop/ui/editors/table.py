@@ -17,8 +17,8 @@ from xai_desktop.ui.theme import Tone
 from xai_desktop.ui.widgets import Label, column, isolate, row
 from xai_desktop.ui.widgets.frames import scrolled
 from xai_desktop.wording import cell, plain
-from xai_desktop.workspace.pairing import TablePairing
 from xai_desktop.workspace.state import CaseState
+from xai_desktop.workspace.tables.pairing import TablePairing
 
 _MOST_ROOMY = 7  # columns that fit a laptop's screen with a full-width strip each
 _MOST_UNSEARCHED = 12

@@ -14,6 +14,7 @@ from xai_desktop.files.saved.locations import Location
 from xai_desktop.lending.record import read_record
 from xai_desktop.messages import Phrase
 from xai_desktop.workspace.base import BaseWorkspace
+from xai_desktop.workspace.commands import RemovePairing, Select
 from xai_desktop.workspace.document import Document, PairingState, lane_of
 from xai_desktop.workspace.explaining import Explaining
 from xai_desktop.workspace.lending import LendingSession
@@ -65,6 +66,7 @@ class Reopening:
         self._waiting: list[int] = []  # the positions of the pairings to open, the next first
         self._positions: dict[Pairing, int] = {}
         workspace.replacing.connect(self._forget)
+        opener.opened.connect(self._take_added)
 
     def open(self, path: Path) -> None:
         def read() -> ReopenedWork:
@@ -102,6 +104,21 @@ class Reopening:
         self.jobs.cancel("check")
         self._found, self._waiting, self._positions = None, [], {}
         self._tell(None)
+
+    def _take_added(self) -> None:
+        """The user may supply a missing model by adding it, and not by “Find it”."""
+        document = self._workspace.document
+        if not self._waiting or self._saver.shown or document.current.pairing in self._positions:
+            return
+        added, then = document.current.pairing, self._saved.origin
+        if (
+            then.model
+            and then.data
+            and {then.model.sha256, then.data.sha256} <= {*added.hashes.values()}
+        ):
+            self._workspace.apply(RemovePairing())
+            self._join(added)
+            self._workspace.apply(Select(added))
 
     def _try_next(self) -> None:
         self._tell(None)

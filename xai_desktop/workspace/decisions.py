@@ -1,0 +1,33 @@
+"""The analyses behind a credit decision, each with the key of all that it depends on."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.lending.applicants import Applicant
+from xai_desktop.lending.decider import Decider, prepare
+from xai_desktop.lending.policy import Policy
+from xai_desktop.tasks import Analysis
+from xai_desktop.workspace.document import lane_of
+from xai_desktop.workspace.tables.pairing import TablePairing
+
+
+def preparing(pairing: TablePairing, policy: Policy, scores: Floats | None = None) -> Analysis:
+    """Gives the decider and the applicants. `scores` are those of all rows, if they are known."""
+
+    def steps() -> Iterator[Any]:
+        yield (yield from prepare(pairing.domain, pairing.table, policy, scores))
+
+    return Analysis(("decider", pairing, repr(policy)), steps, lane_of(pairing))
+
+
+def deciding(pairing: TablePairing, decider: Decider, applicant: Applicant) -> Analysis:
+    """Gives the application and its decision."""
+
+    def steps() -> Iterator[Any]:
+        application = decider.application(applicant.inputs)
+        yield application, (yield from application.decide())
+
+    inputs = json.dumps(applicant.inputs, sort_keys=True, default=str)
+    return Analysis(("decision", decider, inputs), steps, lane_of(pairing))
