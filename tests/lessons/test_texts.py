@@ -1,5 +1,6 @@
 import pytest
 
+from xai_desktop.files import declared
 from xai_desktop.lessons import LESSONS, steps_of
 from xai_desktop.lessons.texts import (
     Library,
@@ -39,6 +40,14 @@ def test_a_file_has_its_lesson_s_steps_in_order(name):
     text = Library().lesson(name)
     assert list(text.steps) == [step.name for step in steps_of(name)]
     assert all(1 <= step.answer <= len(step.choices) for step in text.steps.values())
+
+
+def test_reading_copies_again_keeps_no_more_validators():
+    make_user_copies()
+    Library.read_whole()
+    kept = declared._adapter.cache_info().currsize
+    Library.read_whole()
+    assert declared._adapter.cache_info().currsize == kept
 
 
 def test_untouched_copies_change_nothing_and_edited_ones_are_kept():

@@ -87,7 +87,7 @@ class Library:
             return shipped(name)
         self.has_copies = True
         try:
-            merged = _overlay(shipped(name), _checked(_parsed(path), shipped(name)))
+            merged = _overlay(shipped(name), _checked(_parsed(path), name))
             for key, step in merged.get("steps", {}).items():
                 _check_step(f"steps.{key}", step, shipped(name)["steps"][key])
             return merged
@@ -165,22 +165,29 @@ def _parsed(path: Path) -> dict[str, Any]:
     return parse_toml(read_text(path), _WHAT)
 
 
-def _checked(copy: Mapping[str, Any], original: Mapping[str, Any]) -> Mapping[str, Any]:
+@cache  # pydantic's validator of each new type is kept for good
+def _schema(name: str) -> Any:
     """A copy may have any of the shipped file's keys, each with a value of the same type."""
     # Few have copies, and the others need not wait for pydantic.
     from typing_extensions import TypedDict
 
-    from xai_desktop.files.declared import Must, Text, Whole, from_table
+    from xai_desktop.files.declared import Must, Text, Whole
 
     short = Must(lambda text: len(text) <= _LONGEST, Phrase("be no longer than 2,000 characters"))
 
     def declared(value: Any) -> Any:
         if isinstance(value, dict):
-            keys = {name: declared(each) for name, each in value.items()}
+            keys = {key: declared(each) for key, each in value.items()}
             return TypedDict("Keys", keys, total=False)  # type: ignore[operator]
         if isinstance(value, list):
             return list[Annotated[Text, short]]
         return Whole if isinstance(value, int) else Annotated[Text, short]
+
+    return declared(shipped(name))
+
+
+def _checked(copy: Mapping[str, Any], name: str) -> Mapping[str, Any]:
+    from xai_desktop.files.declared import from_table
 
     if copy.get("format") != FORMAT:
         raise XaiError(
@@ -188,7 +195,7 @@ def _checked(copy: Mapping[str, Any], original: Mapping[str, Any]) -> Mapping[st
             "reads.",
             format=FORMAT,
         )
-    return from_table(declared(original), copy, _WHAT)
+    return from_table(_schema(name), copy, _WHAT)
 
 
 def _overlay(original: Any, copy: Any, key: str = "") -> Any:
