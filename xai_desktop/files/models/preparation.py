@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from pydantic import TypeAdapter
 
 from xai_desktop.engine.arrays import Pixels
 from xai_desktop.errors import XaiError
@@ -103,10 +104,8 @@ def remember_preparation(path: str | os.PathLike[str], preparation: ImagePrepara
 
 def remembered_preparation(path: Path) -> ImagePreparation | None:
     try:
-        stored = json.loads(_record(path).read_bytes())
-        lists = {key: tuple(value) for key, value in stored.items() if isinstance(value, list)}
-        return ImagePreparation(**{**stored, **lists})
-    except (OSError, ValueError, TypeError):
+        return TypeAdapter(ImagePreparation).validate_json(_record(path).read_bytes())
+    except (OSError, ValueError):
         return None
 
 
