@@ -9,6 +9,9 @@ import os
 import tempfile
 import threading
 import time
+from collections import Counter
+from itertools import chain
+from operator import call
 from pathlib import Path
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -30,10 +33,17 @@ def resident_mb():
     return (resident - from_files) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
+def live_types():
+    """Counted in one call into C, so that no worker runs while the list of all objects exists:
+    one that is filling a tuple gets a SystemError if anything else refers to it.
+    """
+    return Counter([*map(type, chain.from_iterable(map(call, [gc.get_objects])))])
+
+
 def held():
-    objects = gc.get_objects()
-    models = sum(isinstance(each, Pairing) for each in objects)
-    return len(QApplication.allWidgets()), threading.active_count(), models, len(objects)
+    types = live_types()
+    models = sum(count for kind, count in types.items() if issubclass(kind, Pairing))
+    return len(QApplication.allWidgets()), threading.active_count(), models, types.total()
 
 
 def main():
