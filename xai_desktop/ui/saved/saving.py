@@ -78,7 +78,10 @@ class SavingNote(InlineMessage):
 
         def gather(overview: "OverviewContent | None") -> None:
             self._saver.jobs.call(
-                "report", lambda: (gatherer(), Library()), partial(write, overview), self.fail
+                "report",
+                lambda: (gatherer(), Library.read_whole()),
+                partial(write, overview),
+                self.fail,
             )
 
         gatherer, view = self._saver.gatherer(), self._view()
