@@ -11,6 +11,7 @@ from tests.ui.conftest import app, no_leaked_workers, start  # noqa: F401
 from xai_desktop.files.saved import read_work
 from xai_desktop.lessons.texts import Library
 from xai_desktop.ui.documents.report_content import case_blocks
+from xai_desktop.workspace.saved.reopening import found_in
 from xai_desktop.workspace.saved.saving import source_of
 from xai_desktop.workspace.saved.sources import found_again
 from xai_desktop.workspace.saved.verifying import verify
@@ -44,10 +45,10 @@ def test_a_case_is_read(tmp_path, kind):
 @pytest.mark.parametrize("kind", CASES)
 def test_a_case_is_shown_and_reported(app, tmp_path, kind):  # noqa: F811
     def show(path):
-        work = read_work(path)
-        app.window.show_saved(work.case)
+        found = found_in(path)
+        app.workspace.reopening.show(found)
         assert not app.window.saved_page.grab().isNull()
-        assert list(case_blocks(work, Library()))
+        assert list(case_blocks(found.work, Library()))
 
     check_saved(tmp_path, kind, show, 10)
 
@@ -58,7 +59,8 @@ def test_a_record_is_shown(app, tmp_path):  # noqa: F811
     view = app.window.view("customer")
 
     def show(path):
-        view.show_record(read_work(path).decision)
+        app.workspace.reopening.show(found_in(path))
+        assert view.lending.is_record
         assert not view.grab().isNull()
         view.letter.click()
         assert not view.grab().isNull()
