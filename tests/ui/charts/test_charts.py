@@ -42,6 +42,19 @@ def span_of(chart, colour, spot):
     return longest[0], longest[-1] + 1
 
 
+def test_a_fault_in_drawing_is_reported_and_leaves_no_half_chart(qtbot):
+    class Faulty(Waterfall):
+        def draw(self, canvas, area):
+            super().draw(canvas, area)
+            return 1 / 0
+
+    with qtbot.capture_exceptions() as caught:
+        chart = shown(qtbot, Faulty(shap((1.6, -0.6)), LIGHT))
+        assert chart.canvas.spots == []
+        chart.hide()
+    assert {kind for kind, _, _ in caught} == {ZeroDivisionError}
+
+
 def test_arrows_run_between_the_levels_that_the_axis_names(qtbot):
     chart = shown(qtbot, Waterfall(shap((1.6, -0.6)), LIGHT))
     _, up, down = chart.canvas.spots

@@ -1,5 +1,6 @@
 """The base of every chart."""
 
+import sys
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -134,7 +135,11 @@ class Chart(pg.GraphicsView):
             return
         canvas, size = self._fresh_canvas(), QSizeF(self.size()) / self.magnification
         if self.result is not None:
-            self.draw(canvas, QRectF(QPointF(), size))
+            try:
+                self.draw(canvas, QRectF(QPointF(), size))
+            except Exception:  # on Python 3.11, PySide crashes if it leaves a resize event
+                canvas = self._fresh_canvas()
+                sys.excepthook(*sys.exc_info())
         else:
             lines = wrapped(Run(self._placeholder, "faint"), min(size.width() - 48, 360), 3)
             for count, line in enumerate(lines):
