@@ -2,13 +2,16 @@
 
 import hashlib
 import json
+import math
+from dataclasses import replace
 
 import pytest
 
 from tests.damage import check_damaged
 from tests.saved_work import VERSION_1
 from tests.ui.conftest import app, no_leaked_workers, start  # noqa: F401
-from xai_desktop.files.saved import read_work
+from xai_desktop import XaiError
+from xai_desktop.files.saved import read_work, write_work
 from xai_desktop.lessons.texts import Library
 from xai_desktop.ui.documents.report_content import case_blocks
 from xai_desktop.workspace.saved.reopening import found_in
@@ -39,6 +42,34 @@ def test_a_case_is_read(tmp_path, kind):
         assert work.case.kind in CASES
 
     check_saved(tmp_path, kind, read, 15)
+
+
+def test_a_project_is_read(tmp_path):
+    def read(path):
+        assert found_in(path).origins
+
+    whole = (VERSION_1.parent / "version-3" / "project.xai").read_bytes()
+    check_damaged(tmp_path / "work.xai", whole, read, 15, reseal)
+
+
+def test_a_damaged_picture_is_refused_before_it_is_shown(tmp_path):
+    work = read_work(VERSION_1 / "image.xai")
+    cut = {**work.case.input, "picture": work.case.input["picture"][:400]}
+    write_work(path := tmp_path / "work.xai", replace(work, case=replace(work.case, input=cut)))
+    with pytest.raises(XaiError, match="picture is damaged"):
+        found_in(path)
+
+
+def test_a_bound_that_cannot_be_put_into_words_is_refused(tmp_path):
+    work = read_work(VERSION_1 / "text.xai")
+    rule = work.case.results["anchor"]
+    clauses = tuple(
+        replace(each, condition=each.condition._replace(above=math.inf)) for each in rule.clauses
+    )
+    case = replace(work.case, results={"anchor": replace(rule, clauses=clauses)})
+    write_work(path := tmp_path / "work.xai", replace(work, case=case))
+    with pytest.raises(XaiError, match="damaged or was altered"):
+        read_work(path)
 
 
 @pytest.mark.slow

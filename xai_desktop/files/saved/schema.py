@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import cache, partial
+from operator import attrgetter
 from types import UnionType
 from typing import (
     Annotated,
@@ -31,7 +33,7 @@ from typing_extensions import TypedDict, is_typeddict  # pydantic needs these be
 
 from xai_desktop.engine.constraints import Holds, Stored, Within
 from xai_desktop.engine.results import Prediction
-from xai_desktop.engine.rules import Candidate
+from xai_desktop.engine.rules import Candidate, Clause
 from xai_desktop.files.saved.notices import read_message, write_message
 from xai_desktop.messages import Message
 from xai_desktop.wording import plain
@@ -39,7 +41,8 @@ from xai_desktop.wording import plain
 # What a file must meet, beyond the annotations of these classes.
 _WHOLES = {
     Prediction: Holds(lambda each: each.index < len(each.scores) == len(each.classes or [None])),
-    Candidate: Holds(lambda each: all(one.part < len(each.parts) for one in each.rule)),
+    Candidate: Holds(attrgetter("text")),  # its parts exist, and its bounds suit their columns
+    Clause: Holds(attrgetter("text")),
 }
 
 
@@ -107,9 +110,10 @@ def _stored(hint: Any) -> Any:
 
 def _constraint(mark: Any) -> Any:
     def check(value: Any) -> Any:
-        if not mark.test(value):
-            raise ValueError(value)
-        return value
+        with suppress(LookupError, ArithmeticError):
+            if mark.test(value):
+                return value
+        raise ValueError(value)
 
     if isinstance(mark, Within):
         return Field(ge=mark.least, le=mark.most)

@@ -17,6 +17,7 @@ from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.commands import RemovePairing, Select
 from xai_desktop.workspace.document import Document, PairingState, lane_of
 from xai_desktop.workspace.explaining import Explaining
+from xai_desktop.workspace.kinds import KINDS
 from xai_desktop.workspace.lending import LendingSession
 from xai_desktop.workspace.opener import Opener
 from xai_desktop.workspace.pairing import Pairing
@@ -290,8 +291,11 @@ class Reopening:
 def found_in(path: Path, kept: RecoveryFile | None = None) -> ReopenedWork:
     """It reads and hashes, so use a worker."""
     work = read_work(path)
+    # These refuse damaged work before it replaces what is on view.
     if work.decision is not None:
-        read_record(work.decision)  # refuses a damaged one before it replaces what is on view
+        read_record(work.decision)
+    if work.case:
+        KINDS[work.case.kind].saved_picture(work.case)
     pairings = project_of(work).pairings if work.case else ()
     origins = tuple(sources.found_again(each.origin, path) for each in pairings)
     return ReopenedWork(work, None if kept else path, origins, kept)
