@@ -1,6 +1,5 @@
 """The loan officer's work in hand: policy, application, decision, review and letter."""
 
-import hashlib
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from functools import cache, partial
@@ -16,11 +15,10 @@ from xai_desktop.lending.caseload import Caseload
 from xai_desktop.lending.decider import Application, Decider, Trial
 from xai_desktop.lending.decision import Decision, Review, timestamp
 from xai_desktop.lending.letter import lacks_lender, write_letter
-from xai_desktop.lending.policy import Policy, example_policy, read_policy
+from xai_desktop.lending.policy import Policy, read_policy
 from xai_desktop.lending.record import Casework, decision_record, read_record
 from xai_desktop.lending.templates import Template, TemplateShelf, user_templates
 from xai_desktop.lending.terms import adverse_index, require_classifier
-from xai_desktop.paths import user_folder
 from xai_desktop.tasks import Analysis, Signal, Task
 from xai_desktop.tasks.jobs import OnError
 from xai_desktop.wording import cell
@@ -30,6 +28,7 @@ from xai_desktop.workspace.decisions import deciding, preparing
 from xai_desktop.workspace.disk import DISK, write_file
 from xai_desktop.workspace.document import data_set_of, lane_of, policy_subject
 from xai_desktop.workspace.history import History
+from xai_desktop.workspace.policy_file import PolicyFile
 from xai_desktop.workspace.status import PREDICTION
 from xai_desktop.workspace.tables.pairing import TablePairing
 
@@ -63,6 +62,7 @@ class LendingSession:
         self.wanted: Applicant | int = 0
         self.templates = TemplateShelf()  # read anew for each decision
         self._subject = self.template_name = ""
+        self._policy_file: PolicyFile | None = None
         self._history = History(_Step(Caseload()))
         self._forget()
         workspace.replaced.connect(self._forget_document)
@@ -119,18 +119,17 @@ class LendingSession:
             self._go_back(self._history.state.who, self._history.state.after)
 
     def policy_file(self) -> Path | None:
-        assert self.pairing is not None
-        return self._policy_file(self._home, self.pairing.source.example)
+        assert self._policy_file is not None
+        return self._policy_file.path()
 
     def load_policy(self, then: Callable[[], object] = lambda: None) -> None:
         """Reads the templates and, if no policy is in use, the one last used with this model."""
-        assert self.pairing is not None
-        in_use, chosen = self.policy, self._template_names()
-        file = partial(self._policy_file, self._home, self.pairing.source.example)
+        assert self._policy_file is not None
+        in_use, chosen, file = self.policy, self._template_names(), self._policy_file
 
         def read() -> tuple[Policy | XaiError | None, TemplateShelf]:
             try:
-                policy = read_policy(path) if (path := file()) and not in_use else None
+                policy = read_policy(path) if (path := file.path()) and not in_use else None
             except XaiError as error:
                 return error, TemplateShelf.stocked(*chosen)
             named = [policy.letter.template] if policy else []
@@ -147,10 +146,11 @@ class LendingSession:
 
     def use_policy(self, policy: Policy, text: str, path: Path | None) -> None:
         """Remembers it for this model. Without a `path`, it is kept in the user's folder."""
+        assert self._policy_file is not None
         if path is None:
-            path = self._home()
+            path = self._policy_file.home
             self._workspace.disk.write(path, text.encode(), lambda: None, self._tell)
-        self._workspace.preferences.update(**{self._home().stem: str(path)})
+        self._policy_file.remember(path)
         self.set_policy(policy)
         self.decide(self.wanted)
 
@@ -201,7 +201,7 @@ class LendingSession:
     def try_out(self, chosen: Mapping[str, Any]) -> None:
         if self.application and self.pairing:
             trial, lane = partial(self.application.try_out, chosen), lane_of(self.pairing)
-            self._jobs.watch("trial", Analysis.of(None, trial, lane), self._tried)
+            self._watch(self.tried.emit, Analysis.of(None, trial, lane), "trial")
 
     def template(self) -> Template:
         policy = self.work.policy if self.work else self.policy
@@ -291,10 +291,6 @@ class LendingSession:
             who = self.caseload.typed_in(who.reference) or self._history.state.who
         self.decide(who)
 
-    def _policy_file(self, home: Callable[[], Path], example: str | None) -> Path | None:
-        remembered = self._workspace.preferences.text(home().stem)
-        return Path(remembered) if remembered else example_policy(example)
-
     def _template_names(self) -> list[str]:
         policies = filter(None, (self.policy, self.work.policy if self.work else None))
         return [self.template_name, *(policy.letter.template for policy in policies)]
@@ -318,7 +314,9 @@ class LendingSession:
         self._subject = policy_subject(pairing) if pairing else ""
         if self._subject != old_subject or not old_subject:
             self.policy, self.template_name = None, ""
-            self._home = cache(partial(_policy_home, self._subject))  # first asked for by a job
+            self._policy_file = (
+                PolicyFile(self._workspace.preferences, pairing) if pairing else None
+            )
         applicants = pairing and (data_set_of(pairing), *pairing.domain.schema.names)
         self._history = self._histories.setdefault(applicants, History(_Step(Caseload())))
         self.has_same_applicants = self._history is old_history
@@ -340,14 +338,16 @@ class LendingSession:
         if self._waiting and not self._workspace.kernels.compiling:
             self.decide(self.wanted)
 
-    def _watch(self, then: Callable[[Any], None], analysis: Analysis) -> None:
+    def _watch(
+        self, then: Callable[[Any], None], analysis: Analysis, name: str = "decision"
+    ) -> None:
         def arrive(task: Task) -> None:
             if task.error:
                 self._fail(task)
             elif task.done:
                 then(task.result)
 
-        self._jobs.watch("decision", analysis, arrive, PREDICTION)
+        self._jobs.watch(name, analysis, arrive, PREDICTION)
 
     def _prepare(self) -> None:
         if (pairing := self.pairing) and self.policy:
@@ -383,12 +383,6 @@ class LendingSession:
             self._history.state = self._history.state._replace(caseload=self.caseload.keeping(work))
         self.changed.emit()
 
-    def _tried(self, task: Task) -> None:
-        if task.error:
-            self._fail(task)
-        elif task.done:
-            self.tried.emit(task.result)
-
     def _fail(self, task: Task) -> None:
         self.problem = task.problem
         self._workspace.notice_crash(task)
@@ -411,9 +405,3 @@ class LendingSession:
 
 def _who(applicant: Applicant) -> Applicant | int:
     return applicant if applicant.place is None else applicant.place
-
-
-def _policy_home(subject: str) -> Path:
-    """For a policy with no file of its own. Its stem is the subject's key in the preferences."""
-    digest = hashlib.sha256(ascii(subject).encode()).hexdigest()
-    return user_folder() / f"policy-{digest[:16]}.toml"
