@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from xai_desktop.engine.decision import DecisionSettings
-from xai_desktop.files.saved import Origin, SavedCase, SavedPairing, SavedProject, SavedWork
+from xai_desktop.files.saved import Origin, SavedPairing, SavedProject, SavedWork
 from xai_desktop.workspace.document import Document, PairingState
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.rows import ACTUAL, other_columns
 from xai_desktop.workspace.saved.saving import gathered, identity_of, state_of
+from xai_desktop.workspace.saved.sources import has_row_of
 from xai_desktop.workspace.state import CaseState, ExplainWork
 
 
@@ -57,19 +58,15 @@ def project_of(work: SavedWork) -> SavedProject:
 
 def restored(saved: SavedPairing, pairing: Pairing) -> PairingState:
     """Without what its data no longer has."""
-
-    def fits(case: SavedCase) -> bool:
-        return pairing.kind == case.kind and case.row < max(len(pairing.table), 1)
-
     grouping, columns = saved.grouping, len(other_columns(pairing.table, pairing.outcome)) + ACTUAL
     return PairingState(
         pairing,
-        state_of(saved.case) if fits(saved.case) else CaseState(),
+        state_of(saved.case) if has_row_of(pairing, saved.case) else CaseState(),
         replace(saved.row_filter, sort=None)
         if (saved.row_filter.sort or 0) > columns
         else saved.row_filter,
         grouping if grouping and grouping.column in list(pairing.table) else None,
-        tuple(state_of(pin) for pin in saved.pins if fits(pin)),
+        tuple(state_of(pin) for pin in saved.pins if has_row_of(pairing, pin)),
     )
 
 

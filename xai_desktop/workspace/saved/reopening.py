@@ -147,9 +147,9 @@ class Reopening:
                 path=gone[0].path,
             )
             self._stumble(cause, self._finding(now, gone[0], gone[0]))
-        elif change := sources.changed_file(then.model, now.model):
-            self._stumble(change, anyway)
-        elif changes := sources.changed_companions(then, now):
+        elif changes := (
+            sources.file_changes(then.model, now.model) or sources.companion_changes(then, now)
+        ):
             self._stumble(Phrase("{changes:sentences}", changes=changes), anyway)
         elif then.python and not self._opener.python:
             cause = Phrase(

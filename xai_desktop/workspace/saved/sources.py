@@ -66,12 +66,8 @@ def file_changes(then: Location | None, now: Location | None) -> list[Message]:
     ]
 
 
-def changed_companions(then: Origin, now: Origin) -> list[str]:
-    return list(map(str, companion_changes(then, now)))
-
-
-def changed_file(then: Location | None, now: Location | None) -> str:
-    return "".join(map(str, file_changes(then, now)))
+def has_row_of(pairing: Pairing, case: SavedCase) -> bool:
+    return pairing.kind == case.kind and case.row < max(len(pairing.table), 1)
 
 
 def changes(case: SavedCase, pairing: Pairing) -> list[Difference]:
@@ -86,7 +82,7 @@ def changes(case: SavedCase, pairing: Pairing) -> list[Difference]:
 
 
 def data_changes(case: SavedCase, pairing: Pairing) -> Iterator[Message]:
-    if pairing.kind != case.kind or case.row >= max(len(pairing.table), 1):
+    if not has_row_of(pairing, case):
         yield Message("row", "The data no longer has the saved row, number {row}.", row=case.row)
         return
     try:
