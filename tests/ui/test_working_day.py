@@ -11,7 +11,7 @@ import pytest
 from PySide6.QtWidgets import QFileDialog, QMenu
 
 from tests.saved_work import write_files
-from tests.ui.customer.test_customer_view import find
+from tests.ui.customer.officer import find
 from tests.ui.lessons.classroom import Classroom
 from xai_desktop import paths
 from xai_desktop.lessons.texts import user_lessons

@@ -1,6 +1,8 @@
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
+from tests.ui.customer.officer import WEAK_ID, find, with_policy
+
 
 @pytest.fixture
 def saving_to(monkeypatch):
@@ -10,3 +12,10 @@ def saving_to(monkeypatch):
         return path
 
     return saving_to
+
+
+@pytest.fixture
+def view(app):
+    view = with_policy(app)
+    find(app, view, WEAK_ID.lower())
+    return view

@@ -4,74 +4,32 @@ import threading
 from dataclasses import replace
 
 import pandas as pd
-import pypdfium2
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtPrintSupport import QPrintDialog
-from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractButton, QFileDialog, QLabel
 
 from tests.lending import bank
+from tests.ui.customer.officer import (
+    DECLINED,
+    TABLE,
+    WEAK_ID,
+    correct,
+    find,
+    mail_all,
+    on_screen,
+    open_tab,
+    pdf_text,
+    with_policy,
+)
 from xai_desktop.engine.model import Model
-from xai_desktop.files.saved import Origin, SavedWork, read_work, write_work
-from xai_desktop.files.saved.locations import Location
 from xai_desktop.lending.policy import read_policy
-from xai_desktop.lending.record import decision_record, recompute
+from xai_desktop.lending.record import recompute
 from xai_desktop.lending.templates import read_template
 from xai_desktop.ui.customer.mailing import MailingDialog
 from xai_desktop.ui.customer.policy_page import TABS
 from xai_desktop.ui.welcome import Tile
 from xai_desktop.workspace.commands import SetCase
-from xai_desktop.workspace.opening import Pieces, advance
-from xai_desktop.workspace.state import Source
-
-TABLE = bank.customers().head(30)
-DECLINED = TABLE[bank.terms(TABLE).sum(axis=1) >= 0]
-WEAK_ID = DECLINED["Customer ID"].iloc[0]
-
-
-def open_tab(app, model=None, table=TABLE):
-    source = Source(model="risk.py", data="customers.csv", outcome="")
-    app.window.show_view("customer")
-    app.workspace.begin(advance(Pieces(source, model or bank.model(), table))[1])
-    view = app.window.view("customer")
-    app.until(lambda: not view.lending.busy)
-    return view
-
-
-def with_policy(app, model=None, table=TABLE, policy=bank.FULL):
-    view = open_tab(app, model, table)
-    view.form.tabs.setCurrentIndex(TABS.index("Text"))
-    view.form.text.setPlainText(policy)
-    app.click(view.form.use)
-    app.until(lambda: view.lending.work)
-    return view
-
-
-def find(app, view, reference):
-    app.type(view.finder, reference)
-    view.finder.completer().popup().hide()
-    app.window.activateWindow()  # without a window manager, nothing else does after a popup
-    app.until(app.window.isActiveWindow)
-    app.qtbot.keyClick(view.finder, Qt.Key.Key_Return)
-    app.until(lambda: not view.lending.busy)
-
-
-def on_screen(app):
-    app.qtbot.wait(1)
-    kinds = (QLabel, QLineEdit, QAbstractButton)
-    shown = (w for w in app.window.findChildren(QWidget) if isinstance(w, kinds) and w.isVisible())
-    return re.sub("[\u2068\u2069\u200e]", "", "\n".join(widget.text() for widget in shown))
-
-
-def pdf_text(path):
-    return " ".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path))
-
-
-@pytest.fixture
-def view(app):
-    view = with_policy(app)
-    find(app, view, WEAK_ID.lower())
-    return view
 
 
 def test_from_a_cold_start_to_a_printed_letter_in_six_clicks(app, monkeypatch, tmp_path):
@@ -296,22 +254,6 @@ def test_letters_for_the_whole_file(app, view, monkeypatch, saving_to, tmp_path)
     assert f"Letters: {len(DECLINED)}" in view.message.text()
 
 
-def mail_all(app, view, monkeypatch, path):
-    monkeypatch.setattr(MailingDialog, "exec", lambda _: 1)
-    app.click(view.mail)
-    app.until(lambda: not view.status().busy)
-    app.written()
-    return pdf_text(path)
-
-
-def correct(app, view, **typed):
-    app.click(view.correct)
-    for name, text in typed.items():
-        app.type(view.form.inputs[name], text)
-    app.click(view.form.submit)
-    app.until(lambda: view.lending.work)
-
-
 def test_a_correction_stands_in_for_its_row_until_it_is_dropped(
     app, view, monkeypatch, saving_to, tmp_path
 ):
@@ -354,74 +296,6 @@ def test_the_lender_is_filled_in_from_the_letter_and_nothing_typed_is_lost(app, 
     text = view.lending.recorder()()["letter"]["text"]
     assert text.startswith("Town Bank")
     assert all(words in text for words in ("Dear A. Customer", "Officer 1, for", "Your rights"))
-
-
-def save_record(path, record, **origin):
-    write_work(path, SavedWork(origin=Origin(**origin), decision=record))
-
-
-def test_a_saved_record_is_shown_with_no_model(app, tmp_path):
-    work = bank.casework(reviewer="Officer 1", signed="2026-03-04T10:00:00+00:00")
-    record, view = json.loads(json.dumps(decision_record(work))), app.window.view("customer")
-    assert view.lending.recorder() is None
-    (model := tmp_path / "risk.py").write_text("# gone by the time that the record is opened")
-    save_record(tmp_path / "r.xai", record, model=Location.of(str(model)))
-    model.unlink()
-    app.drop(tmp_path / "r.xai")
-    app.until(view.lending.recorder)
-    app.click(view.letter)
-    assert view.decision_page.headline.text() == "We cannot approve this application"
-    assert view.letter_page.preview.accessibleDescription() == work.letter.text
-    assert view.letter_page.message.text() == "Signed off by Officer 1 on 2026-03-04 at 10:00."
-    assert view.lending.recorder()() == record
-
-
-def test_a_record_is_checked_only_with_consent_and_a_changed_model_is_told(app, tmp_path):
-    ran, model = tmp_path / "ran", tmp_path / "risk.py"
-    model.write_text(f"open({str(ran)!r}, 'w')")
-    save_record(tmp_path / "r.xai", decision_record(bank.casework()), model=Location.of(str(model)))
-    app.drop(tmp_path / "r.xai")
-    app.until(lambda: app.window.built("customer"))
-    note = app.window.view("customer").record_note
-
-    def press(text):
-        app.click(next(each for each in note.buttons if each.text() == text))
-        app.until(lambda: not note.busy)
-
-    press("Check it against the model")
-    assert "only if you trust" in note.text()
-    press("Cancel")
-    model.write_text(model.read_text() + " # edited")
-    press("Check it against the model")
-    assert "does not match. “risk.py” is not the file that was used" in note.text()
-    assert not ran.exists()
-
-
-def test_a_damaged_record_leaves_the_unsaved_work_in_hand(app, view, tmp_path):
-    view.lending.revise(reason="Papers did not match")
-    damaged = view.lending.recorder()() | {"policy": "cutoff = "}
-    save_record(tmp_path / "r.xai", damaged, example="loans")
-    app.drop(tmp_path / "r.xai")
-    app.until(app.window.saving.text)
-    app.window.workspace.saver.follow()
-    assert app.window.workspace.saver.modified
-    assert view.lending.recorder()()["review"]["reason"] == "Papers did not match"
-
-
-def test_a_record_is_saved_off_the_windows_thread(app, view, saving_to, tmp_path, monkeypatch):
-    (model := tmp_path / "risk.py").write_text("# only its fingerprint is taken")
-    app.workspace.pairing.source = Source(model=str(model))
-    record, path = view.lending.recorder()(), saving_to(tmp_path / "first.xai")
-    hashed_on = set()
-    monkeypatch.setattr(
-        "xai_desktop.files.saved.locations.file_hash",
-        lambda _: hashed_on.add(threading.current_thread()) or "0" * 64,
-    )
-    app.click(view.save)
-    app.until(lambda: "first.xai" in app.status)
-    assert read_work(path).decision == record
-    assert hashed_on
-    assert threading.main_thread() not in hashed_on
 
 
 def test_the_decision_waits_for_the_compiler_and_then_comes(app, view, monkeypatch):

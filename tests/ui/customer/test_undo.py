@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from tests.lending import bank
-from tests.ui.customer.test_customer_view import (
+from tests.ui.customer.officer import (
     DECLINED,
     TABLE,
     WEAK_ID,

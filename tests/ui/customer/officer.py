@@ -1,0 +1,71 @@
+"""What a loan officer does in the Customer tab, for its tests."""
+
+import re
+
+import pypdfium2
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QWidget
+
+from tests.lending import bank
+from xai_desktop.ui.customer.mailing import MailingDialog
+from xai_desktop.ui.customer.policy_page import TABS
+from xai_desktop.workspace.opening import Pieces, advance
+from xai_desktop.workspace.state import Source
+
+TABLE = bank.customers().head(30)
+DECLINED = TABLE[bank.terms(TABLE).sum(axis=1) >= 0]
+WEAK_ID = DECLINED["Customer ID"].iloc[0]
+
+
+def open_tab(app, model=None, table=TABLE):
+    source = Source(model="risk.py", data="customers.csv", outcome="")
+    app.window.show_view("customer")
+    app.workspace.begin(advance(Pieces(source, model or bank.model(), table))[1])
+    view = app.window.view("customer")
+    app.until(lambda: not view.lending.busy)
+    return view
+
+
+def with_policy(app, model=None, table=TABLE, policy=bank.FULL):
+    view = open_tab(app, model, table)
+    view.form.tabs.setCurrentIndex(TABS.index("Text"))
+    view.form.text.setPlainText(policy)
+    app.click(view.form.use)
+    app.until(lambda: view.lending.work)
+    return view
+
+
+def find(app, view, reference):
+    app.type(view.finder, reference)
+    view.finder.completer().popup().hide()
+    app.window.activateWindow()  # without a window manager, nothing else does after a popup
+    app.until(app.window.isActiveWindow)
+    app.qtbot.keyClick(view.finder, Qt.Key.Key_Return)
+    app.until(lambda: not view.lending.busy)
+
+
+def on_screen(app):
+    app.qtbot.wait(1)
+    kinds = (QLabel, QLineEdit, QAbstractButton)
+    shown = (w for w in app.window.findChildren(QWidget) if isinstance(w, kinds) and w.isVisible())
+    return re.sub("[\u2068\u2069\u200e]", "", "\n".join(widget.text() for widget in shown))
+
+
+def pdf_text(path):
+    return " ".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path))
+
+
+def mail_all(app, view, monkeypatch, path):
+    monkeypatch.setattr(MailingDialog, "exec", lambda _: 1)
+    app.click(view.mail)
+    app.until(lambda: not view.status().busy)
+    app.written()
+    return pdf_text(path)
+
+
+def correct(app, view, **typed):
+    app.click(view.correct)
+    for name, text in typed.items():
+        app.type(view.form.inputs[name], text)
+    app.click(view.form.submit)
+    app.until(lambda: view.lending.work)
