@@ -185,3 +185,32 @@ def test_known_scores_give_the_same_comparison_group_without_the_model():
     asked.clear()
     found = finish(deciding.prepare(domain, table, policy, scores))
     assert (found[0].comparison.to_dict(), asked) == (wanted[0].comparison.to_dict(), [])
+
+
+def test_an_option_verifies_if_it_moves_a_column_that_also_has_a_formula():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(
+        random.uniform((1000, 10_000), (9000, 30_000), (400, 2)).round(2), columns=["Loan", "Debt"]
+    )
+    table["Ratio"] = table["Debt"] / 50_000
+    down = 'change = "down"\nstep = 500\nmax_change = 3000'
+    policy = parse_policy(
+        f"adverse_class = 1\ncutoff = 0.5\n[features.Loan]\n{down}\n[features.Debt]\n{down}\n"
+        'formula = "[Debt] + [Loan] - old([Loan])"\n[features.Ratio]\nformula = "[Debt] / 50000"'
+    )
+
+    def predict(rows):
+        risk = 1 / (1 + np.exp(33 - rows["Loan"] / 400 - rows["Debt"] / 1000))
+        return np.column_stack([1 - risk, risk])
+
+    explainer = Explainer(predict, table)
+    decider, applicants = finish(deciding.prepare(explainer.table_domain, table, policy))
+    applicant = applicants.at(
+        int((table["Loan"] / 400 + table["Debt"] / 1000 - 44.5).abs().argmin())
+    )
+    decision = finish(decider.application(applicant.inputs).decide())
+    assert [each.follows for each in decision.options] == [("Ratio",)]
+    work = Casework(
+        policy=policy, comparison=decider.comparison, applicant=applicant, decision=decision
+    )
+    assert recompute(stored(work), explainer.model) == []

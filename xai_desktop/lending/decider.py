@@ -1,6 +1,6 @@
 """One model, policy and basis: the same decision for the same application, on every run."""
 
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Collection, Generator, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -179,13 +179,16 @@ class Application:
             found[column.name] = [(value, shown(column, feature, value)) for value in values]
         return found
 
-    def try_out(self, chosen: Mapping[str, Any], follow: bool = True) -> Trial:
-        """What the model itself says with these values, and the linked ones that follow."""
+    def try_out(self, chosen: Mapping[str, Any], settled: Collection[str] = ()) -> Trial:
+        """What the model itself says with these values, and the linked ones that follow.
+
+        The formulas of the `settled` columns have run already, and do not run again.
+        """
         cells = self._origin[None].copy()
         for at, column in enumerate(self._schema.columns):
             if column.name in chosen:
                 cells[0, at] = column.encode_one(chosen[column.name])[1]
-        possible = not follow or self._terms.follow(cells, self._origin)[0]
+        possible = self._terms.follow(cells, self._origin, settled)[0]
         score = float(self._case.neighborhood.ask_model(cells)[0, self._adverse])
         changes, words = {}, {}
         for at, (column, fact) in enumerate(zip(self._schema.columns, self.facts, strict=True)):

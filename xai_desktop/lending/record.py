@@ -262,7 +262,9 @@ def _ranking_faults(
 
 def _option_faults(saved: Decision, application: Application) -> Iterator[Message]:
     for place, option in enumerate(saved.options, 1):
-        trial = application.try_out(option.changes, follow=False)
+        trial = application.try_out(
+            option.changes, settled=[each.name for each in application.facts]
+        )
         if abs(trial.option.score - option.score) > _SCORE_SLACK:
             yield Message(
                 "option",
@@ -272,7 +274,7 @@ def _option_faults(saved: Decision, application: Application) -> Iterator[Messag
                 then=option.score,
             )
         chosen = {name: new for name, new in option.changes.items() if name not in option.follows}
-        linked = application.try_out(chosen).option.changes
+        linked = application.try_out(chosen, settled=chosen).option.changes
         followers = (linked.keys() | set(option.follows)) - chosen.keys()
         if not trial.approved:
             yield Message("option", "Option {place} does not lead to approval.", place=place)

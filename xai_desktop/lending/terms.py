@@ -1,7 +1,7 @@
 """A policy applied to one model's columns: what may change, what follows, and what denies."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
@@ -101,11 +101,11 @@ class Terms:
     def looks_personal(self, at: int) -> bool:
         return not self.features[at].protected and bool(_PERSONAL.search(self._words(at)))
 
-    def follow(self, cells: Floats, origin: Floats) -> Mask:
-        """Brings the linked columns up to date in place. Returns which rows are possible."""
+    def follow(self, cells: Floats, origin: Floats, settled: Collection[str] = ()) -> Mask:
+        """Updates the linked columns in place, but for the `settled`. Gives the possible rows."""
         possible = np.ones(len(cells), dtype=bool)
         for at, link in self._links.items():
-            if np.isnan(origin[[at, *link.named]]).any():
+            if self._schema.names[at] in settled or np.isnan(origin[[at, *link.named]]).any():
                 continue
             others, feature = sorted(link.inputs - {at}), self.features[at]
             moved = (cells[:, others] != origin[others]).any(axis=1)
