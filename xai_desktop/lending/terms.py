@@ -179,11 +179,13 @@ class Terms:
             )
         fixed = _PERSONAL.search(self._words(at)) or _PAST.search(self._words(at))
         if fixed and not feature.protected and (feature.change != "never" or feature.formula):
-            text = (
+            notice = Notice(
+                "never-changed",
                 "“{name}” reads as a personal trait or as past history, so no option "
-                'changes it. If it is neither, give it protected = "no" in the policy.'
+                'changes it. If it is neither, give it protected = "no" in the policy.',
+                name=column.name,
             )
-            self.notices.append(Notice("never-changed", text, name=column.name))
+            self.notices.append(notice)
             return replace(feature, change="never", formula="")
         if feature.formula:
             path += ".formula"
@@ -218,8 +220,14 @@ class Terms:
         if not self._schema.columns[at].nominal:  # a rule may name a value not yet seen
             _check_values(self._schema.columns[at], rule.among, f"denials.{number}.among")
         elif unseen := _unseen(self._schema.columns[at], rule.among):
-            text = "Denial rule {number} names {values:quoted}, which no row has. Check it."
-            self.notices.append(Notice("unseen-denial", text, number=number, values=unseen))
+            self.notices.append(
+                Notice(
+                    "unseen-denial",
+                    "Denial rule {number} names {values:quoted}, which no row has. Check it.",
+                    number=number,
+                    values=unseen,
+                )
+            )
         return at, rule
 
 
