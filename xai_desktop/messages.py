@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import PurePath
 from string import Formatter
 from typing import Any
@@ -102,7 +103,7 @@ def _as_data(value: Any) -> Any:
         return value.message
     if isinstance(value, Iterable) and not isinstance(value, (bytes, PurePath)):
         return tuple(map(_as_data, value))
-    return str(value)
+    return re.sub(" 00:00:00$", "", str(value)) if isinstance(value, datetime) else str(value)
 
 
 def _formatted(value: Any, how: str) -> str:

@@ -240,6 +240,7 @@ def test_every_snapshot_can_be_the_answer_to_stop(rows):
         ({"delta": 0}, "delta must be"),
         ({"band": 1.0}, "predicts classes"),
         ({"rule": [{"name": "x", "above": 9}]}, "does not meet"),
+        ({"rule": [{"name": "colour", "above": 3}]}, "does not meet"),
         ({"rule": [{"name": "colour", "equals": "pink"}]}, "does not meet"),
         ({"rule": "x > 1"}, "list of conditions"),
     ],

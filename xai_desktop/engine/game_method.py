@@ -12,6 +12,7 @@ from xai_desktop.engine.method import Method
 from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import Attribution, weighted
 from xai_desktop.engine.settings import background_setting, seed_setting
+from xai_desktop.engine.shapley.settings import recorded
 from xai_desktop.engine.shapley.value_function import ValueFunction
 from xai_desktop.engine.steps import Work
 
@@ -52,7 +53,7 @@ class GameMethod(Method):
             seed=settings.seed,
             model_rows=0,
             notices=around.notices,
-            settings={**around.settings, **vars(settings)},
+            settings={**around.settings, **recorded(settings)},
             predictor=around.predictor,
             units=prediction.units,
             prediction=prediction.scores[output],

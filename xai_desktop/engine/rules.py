@@ -92,7 +92,11 @@ def _read_condition(entry: Mapping[str, Any], parts: Sequence[Part]) -> Conditio
             for key, value in claimed.items()
         ):
             return Condition(part.index, *(_read_bound(entry, key, part) for key in _BOUNDS))
-    raise XaiError(
+    raise _unmet(entry)
+
+
+def _unmet(entry: Mapping[str, Any]) -> XaiError:
+    return XaiError(
         "This case does not meet the condition {condition}. Check name and value.",
         condition=str(dict(entry)),
     )
@@ -102,6 +106,8 @@ def _read_bound(entry: Mapping[str, Any], key: str, part: Part) -> float | None:
     if entry.get(key) is None:
         return None
     kind = ordered_type(part.value)
+    if isinstance(part.value, str) and kind.parse(part.value) is None:  # a category
+        raise _unmet(entry)
     if (cut := kind.cut(entry[key])) is None:
         raise XaiError(
             "The bounds in the condition {condition} must be {type}.",

@@ -13,7 +13,7 @@ from xai_desktop.engine.results import ShapResult, weighted
 from xai_desktop.engine.shapley.exact import enumerated
 from xai_desktop.engine.shapley.linear import additive
 from xai_desktop.engine.shapley.sampled import sampled
-from xai_desktop.engine.shapley.settings import ShapSettings
+from xai_desktop.engine.shapley.settings import ShapSettings, recorded
 from xai_desktop.engine.shapley.tree import adds_up, trees_for
 from xai_desktop.engine.shapley.value_function import ShapleyEstimate, ValueFunction
 
@@ -35,7 +35,7 @@ def shap_steps(
         seed=settings.seed,
         model_rows=0,
         notices=neighborhood.notices + neighborhood.shap_notices(),
-        settings={**neighborhood.settings, **settings.recorded()},
+        settings={**neighborhood.settings, **recorded(settings)},
         predictor=neighborhood.predictor,
         done=False,
         progress=0.0,

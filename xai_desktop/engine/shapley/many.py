@@ -16,7 +16,7 @@ from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import Notice, Result, Units, doubt_in
 from xai_desktop.engine.shapley import shap_steps
 from xai_desktop.engine.shapley.exact import all_coalition_values, interaction_values
-from xai_desktop.engine.shapley.settings import ShapSettings
+from xai_desktop.engine.shapley.settings import ShapSettings, recorded
 from xai_desktop.engine.shapley.tree import adds_up, trees_for
 from xai_desktop.engine.shapley.value_function import ValueFunction
 from xai_desktop.engine.steps import finish
@@ -162,7 +162,7 @@ class ManyRows:
             model_rows=model_rows,
             notices=self.notices,
             class_words=self.model.class_words,
-            settings=plain(self.settings.recorded()),
+            settings=plain(recorded(self.settings)),
             predictor="compiled" if self.fast.compiled else "model",
             units=self.units,
             algorithm="sampled" if stderr is not None else min(algorithms),

@@ -85,6 +85,12 @@ class ShapSettings:
             )
         return "probability"
 
-    def recorded(self) -> dict[str, Any]:
-        given = isinstance(self.background, pd.DataFrame)
-        return {**vars(self), "background": "given" if given else self.background}
+
+def recorded(settings: object) -> dict[str, Any]:
+    """As a result keeps them: without the rows of a background that was given."""
+    values = dict(vars(settings))
+    return (
+        values | {"background": "given"}
+        if isinstance(values["background"], pd.DataFrame)
+        else values
+    )
