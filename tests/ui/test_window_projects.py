@@ -34,6 +34,10 @@ def test_a_project_switches_between_its_models_filters_and_pins(app, project):
     menu = opened(app, project).window.project
     assert (menu.switch.isVisible(), menu.switch.currentText()) == (True, "weak.pkl · people.csv")
     assert app.view.model_pane.cutoff.text().startswith("“Default” from 30.0 %")
+    trigger(menu.pairings, "weak.pkl · people.csv")
+    assert [each.text() for each in menu.pairings.actions() if each.isChecked()] == [
+        "weak.pkl · people.csv"
+    ]
     weak = app.view.header.prediction.scores
 
     app.qtbot.keyClick(menu.switch, Qt.Key.Key_Up)

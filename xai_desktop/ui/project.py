@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QComboBox, QMenu
 
 from xai_desktop.ui.menus import add_action, empty
@@ -21,6 +22,7 @@ class ProjectMenu:
         self._listed: object = None
         self.add = add_action(menu, "&Add a model or data…", keys="Ctrl+Shift+O")
         self.pairings = menu.addMenu("&Model and data")
+        self._choices = QActionGroup(self.pairings)
         self.remove = add_action(
             menu, "&Remove this model and data", partial(apply, RemovePairing())
         )
@@ -66,7 +68,8 @@ class ProjectMenu:
         for pairing in workspace.pairings:
             select = partial(workspace.apply, Select(pairing))
             action = add_action(self.pairings, no_mnemonic(workspace.title(pairing)), select)
-            action.setCheckable(pairing is selected)
+            action.setCheckable(True)
+            action.setActionGroup(self._choices)
             action.setChecked(pairing is selected)
         self.pairings.addSeparator()
         named = partial(title_of, among=workspace.models + workspace.data_sets)

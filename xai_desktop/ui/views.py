@@ -24,6 +24,7 @@ class View(QWidget):
     finished = Signal()  # by a tab that is there only while it is wanted
 
     shows_decision: ClassVar[bool] = False  # if so, Save writes that customer's record alone
+    report_name: ClassVar[str] = "report"  # ends the name of its report's file
 
     def __init__(self, workspace: Workspace, menus: Menus) -> None:
         super().__init__()

@@ -52,6 +52,7 @@ class LessonsView(View):
     def __init__(self, workspace: Workspace, menus: Menus) -> None:
         super().__init__(workspace, menus)
         self._ask_for_input = menus.custom_input.trigger
+        self._window = menus.window  # its own is not known until it has been built
         self.jobs = workspace.jobs()
         self.library = Library(copies=False)  # until the teacher's have been read
         self.seed = CLASS_SEED
@@ -216,7 +217,7 @@ class LessonsView(View):
 
     def _fitting_scale(self) -> float:
         scale, width, height = _PROJECTOR if self.projector else _DESK
-        growth = min(self.window().width() / width, self.window().height() / height)
+        growth = min(self._window().width() / width, self._window().height() / height)
         return round(
             scale * (max(growth, 0.85) if self.projector else min(max(growth, 0.85), 1.2)), 1
         )

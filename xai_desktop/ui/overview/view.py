@@ -35,6 +35,8 @@ _GESTURES = "Click a point to explain it · scroll to zoom · drag to pan · Shi
 
 
 class OverviewView(View):
+    report_name = "overview"
+
     def __init__(self, workspace: Workspace, menus: Menus) -> None:
         super().__init__(workspace, menus)
         self.work = work = workspace.surveying
@@ -54,6 +56,7 @@ class OverviewView(View):
         ]
         self.switch, self.target = Segmented("Pages of the Overview"), chooser("Class to explain")
         self.slow_note, self.news = InlineMessage(), InlineMessage(closable=True)
+        workspace.pairing_changed.connect(self.news.clear)  # first: what it stops will say so
         self.exporting = Exporting(workspace)
         self.export = button("Export", kind="quiet", icon_name="export")
         self.export.setProperty("opens_menu", True)
@@ -152,8 +155,9 @@ class OverviewView(View):
                 chart.lassoed.connect(self._compare)
 
     def _forget(self) -> None:
+        if self._report:
+            self._tell("The report was not saved, because its work was stopped.", False)
         self._pairing = self._report = None
-        self.news.clear()
         self.work.set_active(False)
         if self.isVisible():
             self._activate()

@@ -7,8 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QTabBar, QWidget
 
-from xai_desktop.faults import problem
-from xai_desktop.files.preparations import write_preparation
+from xai_desktop.files.preparations import preparation_text
 from xai_desktop.ui.jobs import listen, scheduler
 from xai_desktop.ui.preparation.companions_sheet import CompanionsSheet
 from xai_desktop.ui.preparation.inputs_sheet import InputsSheet
@@ -19,7 +18,7 @@ from xai_desktop.ui.preparation.verdict_card import VerdictCard
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import IconButton, InlineMessage, Label, button, column, row, tooltip
 from xai_desktop.ui.widgets.frames import framed
-from xai_desktop.ui.widgets.save_dialog import ask_where
+from xai_desktop.ui.widgets.save_dialog import ask_where, write_for
 from xai_desktop.workspace.opener import Opener, Subject
 from xai_desktop.workspace.preparing.checking import to_save, with_file
 from xai_desktop.workspace.preparing.drafting import Drafting
@@ -138,9 +137,5 @@ class PreparationPage(QWidget):
         if path := ask_where(self, "Save the preparation", "preparation.toml", "Preparations"):
             preparation = to_save(drafting.draft, drafting.checked)
             text = f"Saved as “{path.name}”. In the model's folder, it opens with that folder."
-            drafting.reader.call(
-                "save",
-                partial(write_preparation, preparation, path),
-                lambda _: self.message.show_message(text),
-                lambda error: self.message.show_message(problem(error), "error"),
-            )
+            show, content = self.message.show_message, preparation_text(preparation).encode()
+            write_for(self, path, content, partial(show, text), partial(show, level="error"))

@@ -58,9 +58,10 @@ class SavingNote(InlineMessage):
     def report(self) -> None:
         from xai_desktop.ui.documents.report import ask_for_report
 
+        ending = (self._view() or View).report_name
         if not self._saver.has_case:
             self.show_message("A report is about a case or the Overview. Open a model.")
-        elif path := ask_for_report(self.window(), f"{self._saver.name} report"):
+        elif path := ask_for_report(self.window(), f"{self._saver.name} {ending}"):
             self.report_to(path)
 
     def report_to(self, path: Path) -> None:
