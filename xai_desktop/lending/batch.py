@@ -9,7 +9,7 @@ from xai_desktop.lending.decider import Decider, UndecidableError
 from xai_desktop.lending.decision import Decision, Review
 from xai_desktop.lending.letter import Letter, LetterStoppedError, write_letter
 from xai_desktop.lending.templates import Template
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, joined
 from xai_desktop.wording import listing
 
 
@@ -67,7 +67,7 @@ class Batch:
                     references=listing(self.doubtful, len(self.doubtful)),
                 )
             )
-        return " ".join(each.text for each in said)
+        return joined(*said).text
 
 
 def batch_steps(

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.feeding.scoring import tried_scores
 from xai_desktop.engine.model import Model
@@ -174,7 +175,7 @@ class Application:
         found = {}
         for each in self._actionable:
             column, feature = self._schema.columns[each.at], self._terms.features[each.at]
-            cells = np.sort(each.cells) if column.numeric else each.cells
+            cells = np.sort(each.cells) if isinstance(column, OrderedColumn) else each.cells
             values = map(column.value, cells)
             found[column.name] = [(value, shown(column, feature, value)) for value in values]
         return found

@@ -205,7 +205,7 @@ class Terms:
         path = f"groups.{name}.columns"
         members = sorted(self._position(each, path) for each in self.policy.groups[name].columns)
         for at in members:
-            if self.features[at].protected in ("lawful", "prohibited"):
+            if self.features[at].is_protected:
                 raise XaiError(
                     "In the policy, “{path}” would hide the protected column “{name}” inside "
                     "another reason. Take it out of the group.",

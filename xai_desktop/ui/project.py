@@ -2,13 +2,12 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QComboBox, QMenu
+from PySide6.QtWidgets import QMenu
 
 from xai_desktop.ui.menus import add_action, empty
-from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import no_mnemonic
+from xai_desktop.ui.widgets.chooser import chooser
 from xai_desktop.workspace.commands import RemovePairing, Select, TogglePin
 from xai_desktop.workspace.document import data_set_of, model_of, pin_title, title_of
 from xai_desktop.workspace.workspace import Workspace
@@ -30,13 +29,7 @@ class ProjectMenu:
         self.pin = add_action(menu, "&Pin this case", partial(apply, TogglePin()), "Ctrl+D")
         self.pin.setCheckable(True)
         self.pins = menu.addMenu("Pinned &cases")
-        self.switch = QComboBox()
-        self.switch.setAccessibleName("Model and data")
-        self.switch.setProperty("kind", "compact")
-        self.switch.setFont(font("small"))
-        self.switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.switch.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.switch.setMaximumWidth(340)
+        self.switch = chooser("Model and data", 340)
         self.switch.activated.connect(lambda at: apply(Select(workspace.pairings[at])))
         workspace.changed.connect(self._follow)
         workspace.saver.changed.connect(self._follow)
@@ -51,7 +44,7 @@ class ProjectMenu:
         self.remove.setEnabled(has_several)
         self.pin.setChecked(is_open and document.current.case in document.current.pins)
         self.pins.setEnabled(is_open and any(state.pins for state in document.states))
-        self.switch.setVisible(has_several) if self.switch.parent() else self.switch.hide()
+        self.switch.setVisible(has_several)
         listing = document.selected, [(state.pairing, state.pins) for state in document.states]
         if listing != self._listed:
             self._listed = listing

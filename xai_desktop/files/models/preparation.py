@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from pydantic import TypeAdapter
 
 from xai_desktop.engine.arrays import Pixels
 from xai_desktop.errors import XaiError
@@ -104,7 +103,10 @@ def remember_preparation(path: str | os.PathLike[str], preparation: ImagePrepara
 
 def remembered_preparation(path: Path) -> ImagePreparation | None:
     try:
-        return TypeAdapter(ImagePreparation).validate_json(_record(path).read_bytes())
+        stored = _record(path).read_bytes()
+        from pydantic import TypeAdapter  # most models have no record, and need not wait for it
+
+        return TypeAdapter(ImagePreparation).validate_json(stored)
     except (OSError, ValueError):
         return None
 

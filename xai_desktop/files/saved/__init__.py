@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypedDict
 from xai_desktop import __version__
 from xai_desktop.engine.constraints import Amount, Cell, Count, Holds, Json, Span, Stored
 from xai_desktop.engine.decision import DecisionSettings
-from xai_desktop.engine.results import Notice, Prediction
+from xai_desktop.engine.results import Notice, Prediction, Result
 from xai_desktop.engine.rules import Rule
 from xai_desktop.engine.selection import Grouping, RowFilter
 from xai_desktop.files.preparations import parse_preparation
@@ -24,7 +24,7 @@ from xai_desktop.files.saved.container import (
 from xai_desktop.files.saved.decision import read_decision
 from xai_desktop.files.saved.locations import Location
 from xai_desktop.files.saved.reference import SavedReference
-from xai_desktop.files.saved.results import Results
+from xai_desktop.files.saved.results import read_results, write_results
 from xai_desktop.files.saved.schema import place_of, read, write
 from xai_desktop.messages import Phrase
 
@@ -108,7 +108,7 @@ class SavedCase:
     reference_sha256: str | None = None
     decision: Annotated[DecisionSettings | None, Stored.OPTIONAL] = None
     # These have members of their own.
-    results: Annotated[Results, Stored.NEVER] = field(default_factory=dict)
+    results: Annotated[Mapping[str, Result], Stored.NEVER] = field(default_factory=dict)
     reference: Annotated[SavedReference | None, Stored.NEVER] = None
 
 
@@ -143,7 +143,7 @@ def write_work(path: str | os.PathLike[str], work: SavedWork) -> None:
     about = write(Origin, _seen_from(origin, path))
     parts = {"origin.json": about | {"saved_at": work.saved_at.isoformat(timespec="seconds")}}
     if case:
-        parts |= {"case.json": write(SavedCase, case), "results.json": write(Results, case.results)}
+        parts |= {"case.json": write(SavedCase, case), "results.json": write_results(case.results)}
     if work.decision is not None:
         parts["decision.json"] = work.decision
     if project := work.project:
@@ -192,7 +192,7 @@ def read_work(path: str | os.PathLike[str]) -> SavedWork:
 
 
 def _case(members: Mapping[str, bytes]) -> SavedCase:
-    results = read(Results, json.loads(members["results.json"]))
+    results = read_results(json.loads(members["results.json"]))
     case = read(SavedCase, json.loads(members["case.json"]))
     _check_input(case)
     return replace(case, results=results, reference=SavedReference.among(members))

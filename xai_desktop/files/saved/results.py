@@ -1,9 +1,7 @@
 """Results by the names of their methods. Each is stored as its method's dataclass declares."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
-
-from pydantic import PlainSerializer, PlainValidator
+from typing import Any
 
 from xai_desktop.engine.constraints import Json
 from xai_desktop.engine.methods import METHODS
@@ -27,11 +25,11 @@ def _read_result(cls: type[Result], keys: Mapping[str, Any]) -> Result:
     return read(cls, keys, **shared)
 
 
-def _write_results(results: Mapping[str, Result]) -> dict[str, Any]:
+def write_results(results: Mapping[str, Result]) -> dict[str, Any]:
     return {name: _write_result(result) for name, result in results.items()}
 
 
-def _read_results(stored: Any) -> dict[str, Result]:
+def read_results(stored: Any) -> dict[str, Result]:
     """Those of a method that this app lacks are passed over."""
     found = read(Mapping[str, Json], stored)
     return {
@@ -39,8 +37,3 @@ def _read_results(stored: Any) -> dict[str, Result]:
         for name, method in METHODS.items()
         if name in found
     }
-
-
-Results = Annotated[
-    Mapping[str, Result], PlainValidator(_read_results), PlainSerializer(_write_results)
-]

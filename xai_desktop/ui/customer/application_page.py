@@ -12,9 +12,10 @@ from xai_desktop.lending.phrasing import NOT_PROVIDED, fact_of, shown
 from xai_desktop.lending.terms import Terms
 from xai_desktop.messages import Message
 from xai_desktop.ui.customer.forms import titled
-from xai_desktop.ui.customer.parts import holder, panel, scrolling, words
+from xai_desktop.ui.customer.parts import panel, words
 from xai_desktop.ui.editors.inputs import ChoiceInput, TextInput, input_for
 from xai_desktop.ui.widgets import InlineMessage, button, column, row
+from xai_desktop.ui.widgets.frames import scrolled
 from xai_desktop.workspace.tables.pairing import TablePairing
 from xai_desktop.workspace.tables.profile import Profile
 
@@ -71,7 +72,7 @@ class ApplicationPage(QWidget):
         form.setMaximumWidth(960)
         centred = row(None, form, None)
         centred.setStretch(1, 100)
-        self.setLayout(column(scrolling(holder(column(centred, None)))))
+        self.setLayout(column(scrolled(column(centred, None))))
         self.setFocusProxy(self.reference)
 
     def _edit(self, name: str, value: Any) -> None:

@@ -13,7 +13,6 @@ from xai_desktop.lending.record import Casework
 from xai_desktop.ui.customer.parts import (
     CutoffMeter,
     Disc,
-    holder,
     panel,
     reading_area,
     words,
@@ -21,6 +20,7 @@ from xai_desktop.ui.customer.parts import (
 from xai_desktop.ui.customer.what_if import WhatIf
 from xai_desktop.ui.theme import GRID, Tone
 from xai_desktop.ui.widgets import InlineMessage, Label, NoticeList, button, column, isolate, row
+from xai_desktop.ui.widgets.frames import holder
 from xai_desktop.ui.widgets.layout import Item, discard
 from xai_desktop.wording import percent
 from xai_desktop.workspace.lending import LendingSession

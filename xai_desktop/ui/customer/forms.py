@@ -21,9 +21,10 @@ from PySide6.QtWidgets import (
 
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.files.declared import Key, keys_of
-from xai_desktop.ui.customer.parts import holder, scrolling, words
+from xai_desktop.ui.customer.parts import scrolling, words
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, column, row
+from xai_desktop.ui.widgets.frames import holder
 from xai_desktop.wording import cell
 from xai_desktop.workspace.rows import read_number
 

@@ -13,12 +13,13 @@ from xai_desktop.lending.letter import CANNOT_SIGN
 from xai_desktop.lending.policy import PAPERS
 from xai_desktop.lending.record import Casework
 from xai_desktop.ui.customer.forms import Chooser, lines_box, titled
-from xai_desktop.ui.customer.parts import holder, keep_saying, panel, reading_area, scrolling, words
+from xai_desktop.ui.customer.parts import keep_saying, panel, reading_area, words
 from xai_desktop.ui.customer.preview import LetterPreview
 from xai_desktop.ui.customer.template_editor import TemplateEditor
 from xai_desktop.ui.documents.letter import font_warning, letter_steps
 from xai_desktop.ui.documents.pages import paint_steps
 from xai_desktop.ui.widgets import InlineMessage, Segmented, button, column, row
+from xai_desktop.ui.widgets.frames import holder, scrolled
 from xai_desktop.ui.widgets.save_dialog import ask_where, write_for
 from xai_desktop.wording import listing
 from xai_desktop.workspace.lending import LendingSession
@@ -108,7 +109,7 @@ class LetterPage(QWidget):
         )
         self._form = panel(
             words("Review and sign off", 1, "title"),
-            scrolling(holder(form)),
+            scrolled(form),
             row(self.sign, None, self.save, self.print),
             words(_COUNSEL, 1, "caption", "faint"),
             margins=16,

@@ -1,13 +1,15 @@
 """Large, calm building blocks for a screen that a customer reads from across a desk."""
 
 from collections.abc import Callable, Iterable
+from typing import Literal
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from xai_desktop.ui.theme import Role, Tone, font, theme, translucent
 from xai_desktop.ui.widgets import InlineMessage, Label, column
+from xai_desktop.ui.widgets.frames import framed
 from xai_desktop.ui.widgets.layout import Item
 from xai_desktop.ui.widgets.messages import Level
 
@@ -20,26 +22,17 @@ def words(text: str, size: float, role: Role = "body", tone: Tone = "text") -> L
     return label
 
 
-def panel(*items: Item, kind: str = "card", spacing: int = 12, margins: int = 20) -> QFrame:
-    frame = QFrame()
-    frame.setProperty("kind", kind)
-    frame.setLayout(column(*items, spacing=spacing, margins=margins))
-    return frame
+def panel(
+    *items: Item, kind: Literal["card", "well"] = "card", spacing: int = 12, margins: int = 20
+) -> QFrame:
+    return framed(kind, column(*items, spacing=spacing, margins=margins))
 
 
-def holder(layout: QLayout) -> QWidget:
-    widget = QWidget()
-    widget.setLayout(layout)
-    return widget
-
-
-def scrolling(content: QWidget | None = None) -> QScrollArea:
+def scrolling() -> QScrollArea:
     """Tab passes it by, since it follows the focus among its own fields."""
     area = QScrollArea(widgetResizable=True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    if content:
-        area.setWidget(content)
     return area
 
 
@@ -60,7 +53,7 @@ def keep_saying(
 ) -> None:
     """For what is checked at each keystroke: showing it anew lays the whole page out again."""
     if text != message.text():
-        message.show_message(text, level, actions) if text else message.clear()
+        message.show_message(text, level, actions)
 
 
 class Disc(QWidget):

@@ -22,9 +22,10 @@ from xai_desktop.lending.templates import TemplateShelf
 from xai_desktop.lending.terms import Terms, adverse_index
 from xai_desktop.ui.customer import policy_words as says
 from xai_desktop.ui.customer.forms import Browser, Choices, Form, Table
-from xai_desktop.ui.customer.parts import holder, keep_saying, scrolling
+from xai_desktop.ui.customer.parts import keep_saying
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import InlineMessage, button, column, isolate
+from xai_desktop.ui.widgets.frames import scrolled
 from xai_desktop.wording import cell, percent, plain, quoted
 from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.tables.pairing import TablePairing
@@ -166,7 +167,7 @@ class PolicyForms:
 
 
 def _sheet(first: Form, *others: QWidget) -> QWidget:
-    sheet = scrolling(holder(column(first, *others, None, spacing=14, margins=(0, 0, GRID, 0))))
+    sheet = scrolled(column(first, *others, None, spacing=14, margins=(0, 0, GRID, 0)))
     sheet.setFocusProxy(first)
     return sheet
 

@@ -15,7 +15,7 @@ from xai_desktop.ui.customer.application_page import ApplicationPage
 from xai_desktop.ui.customer.decision_page import DecisionPage
 from xai_desktop.ui.customer.letter_page import LetterPage
 from xai_desktop.ui.customer.mailing import Mailing, MailingDialog
-from xai_desktop.ui.customer.parts import holder, words
+from xai_desktop.ui.customer.parts import words
 from xai_desktop.ui.customer.policy_page import PolicyPage
 from xai_desktop.ui.customer.presentation import Presentation
 from xai_desktop.ui.customer.record_note import RecordNote
@@ -23,6 +23,7 @@ from xai_desktop.ui.menus import Menus, Undoable
 from xai_desktop.ui.theme import GRID, icon
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import HelpButton, InlineMessage, button, column, row, tooltip
+from xai_desktop.ui.widgets.frames import holder
 from xai_desktop.ui.widgets.save_dialog import ask_where
 from xai_desktop.workspace.status import Status
 from xai_desktop.workspace.workspace import Workspace

@@ -25,7 +25,7 @@ class WhatIf(QWidget):
         size: float,
     ) -> None:
         super().__init__()
-        self._decision, self._choices, self._chosen = decision, dict(choices), dict(option.chosen)
+        self._decision, self._choices, self._chosen = decision, choices, dict(option.chosen)
         self.controls: dict[str, QSlider | QComboBox] = {}
         self._readings: dict[str, Label] = {}
         self.verdict = words("", 1.15 * size, "strong")
@@ -57,8 +57,6 @@ class WhatIf(QWidget):
     def _control(self, name: str, size: float) -> QWidget:
         fact, choices = self._decision.fact(name), self._choices[name]
         is_dated = all(DateColumn.parse(str(value)) == value for value, _ in choices)
-        if is_dated:
-            choices = self._choices[name] = sorted(choices)
         place = [value for value, _ in choices].index(self._chosen.get(name, fact.value))
         reading = self._readings[name] = words(choices[place][1], 1.1 * size, "strong", "accent")
         reading.setWordWrap(False)

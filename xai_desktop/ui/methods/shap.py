@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from xai_desktop.engine.methods.shap import game_name
 from xai_desktop.engine.results import Prediction, ShapResult
 from xai_desktop.ui.charts.waterfall import Waterfall
 from xai_desktop.ui.methods.card import MethodCard
-from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import Segmented, isolate, row, tooltip
+from xai_desktop.ui.widgets.chooser import chooser
 from xai_desktop.wording import cell
 
 _MOST_CLASSES = 5
@@ -28,7 +28,8 @@ class ShapPane(MethodCard):
     purpose = "How far each part of this case moves the prediction from where it starts."
 
     def __init__(self) -> None:
-        classes, units, switches = QComboBox(), Segmented("Units"), QWidget()
+        classes = chooser("Class to explain", 220)
+        units, switches = Segmented("Units"), QWidget()
         switches.setLayout(row(classes, units, spacing=4, margins=(0, 0, 4, 0)))
         super().__init__([switches])
         self.target: Any = None
@@ -37,13 +38,7 @@ class ShapPane(MethodCard):
         self._prediction: Prediction | None = None
         self._tabular = True  # only tables have a choice of game
         self._raw_units = "raw"  # by name, once a result has told it
-        classes.setAccessibleName("Class to explain")
         classes.setToolTip(tooltip("The class to explain"))
-        classes.setProperty("kind", "compact")
-        classes.setFont(font("small"))
-        classes.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        classes.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        classes.setMaximumWidth(220)
         classes.activated.connect(self._choose_target)
         classes.hide()
         units.changed.connect(self.options_changed)

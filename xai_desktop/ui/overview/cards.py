@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
 from xai_desktop.engine.overview.findings import Finding
@@ -11,24 +11,12 @@ from xai_desktop.engine.results import doubt_in
 from xai_desktop.tasks import Task
 from xai_desktop.ui.charts.share import ShareButton
 from xai_desktop.ui.overview.charts.base import OverviewChart
-from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import Badge, Label, button, column, row
 from xai_desktop.ui.widgets.card import Card
 from xai_desktop.ui.widgets.frames import Replaceable, framed, scrolled
 from xai_desktop.workspace.pairing import Pairing
 
 _GRAVITY = {"bad": "Serious", "warn": "Check", "muted": "Note", "good": "Good"}
-
-
-def chooser(name: str) -> QComboBox:
-    box = QComboBox()
-    box.setAccessibleName(name)
-    box.setProperty("kind", "compact")
-    box.setFont(font("small"))
-    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-    box.setMaximumWidth(288)
-    return box
 
 
 def offer(box: QComboBox, names: Sequence[str], current: int) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget
 from xai_desktop.engine.arrays import Ints
 from xai_desktop.ui.documents.report_content import OverviewContent, Section
 from xai_desktop.ui.menus import Menus
-from xai_desktop.ui.overview.cards import chooser, offer
+from xai_desktop.ui.overview.cards import offer
 from xai_desktop.ui.overview.charts.points import PointChart
 from xai_desktop.ui.overview.pages.base import Page
 from xai_desktop.ui.overview.pages.cases import CasesPage
@@ -21,6 +21,7 @@ from xai_desktop.ui.overview.pages.summary import SummaryPage
 from xai_desktop.ui.theme import GRID, LIGHT
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, button, column, row
+from xai_desktop.ui.widgets.chooser import chooser
 from xai_desktop.ui.widgets.save_dialog import ask_for_path
 from xai_desktop.wording import cell
 from xai_desktop.workspace.commands import JoinColumns, SetCase
