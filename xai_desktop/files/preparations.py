@@ -26,7 +26,7 @@ def read_preparation(path: str | os.PathLike[str]) -> Preparation:
 
 
 def parse_preparation(text: str) -> Preparation:
-    # Most models have no preparation, and open without the wait for pydantic.
+    # `load_model` need not wait for pydantic.
     from xai_desktop.files.declared import from_table
     from xai_desktop.files.preparation_keys import PreparationKeys
 

@@ -41,6 +41,7 @@ _SEALED: dict[str, tuple[Area, Message]] = {
     "letter": ("result", Phrase("The letter")),
 }
 _SCORE_SLACK = 1e-6  # libraries add up in single precision
+# Not those of `reasons`, which may change: an old record must still verify.
 _PRINCIPAL_REASONS = 4  # a record with fewer claims that nothing else counts against the applicant
 _NEGLIGIBLE = 0.01  # of the largest weight
 

@@ -27,7 +27,7 @@ def tidying(busy: Callable[[], bool]) -> Iterator[None]:
     collector.timeout.connect(lambda: _collect(idle=not busy()))
     collector.start()
     if platform.libc_ver()[0] == "glibc":
-        # It keeps a heap for each thread, and returns little of them: a long workspace would grow.
+        # It keeps a heap for each thread, and returns little of them: a long session would grow.
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_ARENA_MAX, 1)
         trimmer.timeout.connect(lambda: libc.malloc_trim(0))

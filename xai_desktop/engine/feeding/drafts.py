@@ -270,8 +270,8 @@ class Drafter:
         read = [[self._as_number(slot, each, scaling) for each in pool] for slot in range(width)]
         costs = np.array(
             [
-                [self.misfit(at, self.with_fill(each), scaling) for each in draft_input]
-                for at, draft_input in enumerate(read)
+                [self.misfit(at, self.with_fill(each), scaling) for each in candidates]
+                for at, candidates in enumerate(read)
             ]
         ).reshape(width, len(pool))
         apart = np.abs(np.linspace(0, 1, width)[:, None] - np.linspace(0, 1, len(pool))) ** 2

@@ -65,7 +65,7 @@ class Shap(Method):
             "From the base {base:number} to {end:number}:", base=result.base, end=result.prediction
         )
         heading = f"{self.heading(result)} ({', '.join(map(str, how))})"
-        return [str(summarise(prediction, result)), "", heading, ends.text, *weight_lines(result)]
+        return [summarise(prediction, result), "", heading, ends.text, *weight_lines(result)]
 
     def how(self, result: Result) -> Iterator[tuple[str, str]]:
         assert isinstance(result, ShapResult)

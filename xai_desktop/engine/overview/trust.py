@@ -24,6 +24,7 @@ LEADING = 3  # how many parts count as a method's leading ones
 _MOST_STEPS = 10
 _MOST_BACKGROUND = 100
 _SLIGHT = 0.15  # of a method's largest weight
+Concord = Literal["agree", "opposite", "shap", "lime", "anchor"]  # a method: it alone leads
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Opinion:
     shap: float
     lime: float
     anchored: bool
-    verdict: Literal["agree", "opposite", "shap", "lime", "anchor"]  # a method: it alone leads
+    verdict: Concord
 
 
 @dataclass(frozen=True)
@@ -187,7 +188,7 @@ def _opinions(
         first = np.argsort(-np.abs(weights), kind="stable")[:LEADING]
         return {int(at) for at in first if abs(weights[at]) >= _SLIGHT}
 
-    def verdict(at: int) -> UserValue:
+    def verdict(at: int) -> Concord:
         sizes = abs(shap[at]), abs(lime[at])
         if at not in leaders:
             return "anchor"

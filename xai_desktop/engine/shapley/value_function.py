@@ -32,16 +32,16 @@ class ValueFunction:
         self.step = max(rows // game.copies, 1)
 
     def of(self, masks: Mask) -> Work[Floats]:
-        value_function = np.empty(len(masks))
+        values = np.empty(len(masks))
         for start in range(0, len(masks), self.step):
             some = masks[start : start + self.step]
             full = np.ones((len(some), len(self.game.players)), dtype=bool)
             full[:, self.active] = some
             outputs = yield from self.query.outputs(self.game.compose(full))
-            value_function[start : start + self.step] = (
+            values[start : start + self.step] = (
                 outputs[:, self.output].reshape(len(some), -1).mean(1)
             )
-        return value_function
+        return values
 
     def ends(self) -> Work[Floats]:
         """The worth of nobody and of everybody."""
