@@ -116,6 +116,8 @@ def test_inputs_that_the_data_lacks_open_the_page_and_a_colleague_gets_the_file(
     hands.codes(codes)
     monkeypatch.setattr(page_module, "ask_where", lambda *_: folder / "ours.toml")
     hands.press("Save as…")
+    app.written()
+    assert "Saved as “ours.toml”" in hands.page.message.text()
     theirs = load_model(folder / "model.pkl", preparation=folder / "ours.toml")
     assert theirs.scores(TABLE[["home", "debt"]]) == pytest.approx(fitted.predict_proba(inputs))
     hands.press("Work it out again")
