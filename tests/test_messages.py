@@ -185,7 +185,8 @@ def test_the_first_language_with_a_sound_catalogue_is_used(install, monkeypatch)
     damaged = install("nl", {"Rows": "Rijen"}).parents[2] / "it" / "LC_MESSAGES" / f"{DOMAIN}.mo"
     damaged.parent.mkdir(parents=True)
     damaged.write_bytes(b"\xde\x12\x04\x95")
-    monkeypatch.setenv("LANGUAGE", "de:pt_BR:nl")
+    # Not the real environment: the C library would keep its German errors for later tests.
+    monkeypatch.setattr("os.environ", {"LANGUAGE": "de:pt_BR:nl"})
     cases = [(None, "Linhas"), (["pt-BR"], "Linhas"), (["en-GB", "pt"], "Rows"), (["it"], "Rows")]
     for languages, wanted in cases:
         use_language(languages)
@@ -221,3 +222,8 @@ def test_inputs_that_cannot_be_made_point_to_a_preparation(misfed):
     model, table = misfed
     with pytest.raises(UnsettledError, match=r"“Income”.*\(--preparation\)\.$"):
         paired(model, table[["Age"]])
+
+
+@pytest.mark.parametrize("moment", ["2021-03-01", "2021-03-01 09:30:00"])
+def test_a_date_has_a_time_only_if_it_was_given_one(moment):
+    assert Phrase("{value:quantity}", value=pd.Timestamp(moment)).text == moment

@@ -9,6 +9,7 @@ import pytest
 import skops.io
 
 from tests.saved_work import later_engine, write_files
+from xai_desktop import Explainer
 from xai_desktop.cli import main
 from xai_desktop.engine.game_method import GameMethod, GameSettings
 from xai_desktop.engine.methods import METHODS
@@ -90,3 +91,10 @@ def test_it_is_saved_verified_and_reported(source, tmp_path, monkeypatch, qapp):
     changed = replace(result, settings={**result.settings, "scale_by": 1.0})
     write_work(path, replace(saved, case=replace(saved.case, results={"alone": changed})))
     assert {each.message.code for each in verify(str(path)).differences} == {"weight"}
+
+
+def test_a_given_background_is_not_kept_in_its_settings():
+    table = pd.DataFrame({"x": [0.0, 1.0, 5.0]})
+    case = Explainer(lambda rows: 2 * rows["x"], table).case({"x": 5.0})
+    result = last(Alone().run(case, background=table.head(2)))
+    assert (result.settings["background"], result.parts[0].weight) == ("given", 9.0)

@@ -5,7 +5,7 @@ from PySide6.QtPrintSupport import QPrinter
 
 from tests.lessons import claims
 from tests.ui import looks
-from tests.ui.lessons.classroom import plain
+from tests.ui.lessons.classroom import Classroom, plain
 from xai_desktop.engine.steps import last
 from xai_desktop.lessons import LESSONS, steps_of
 from xai_desktop.lessons.steps import Lab
@@ -328,3 +328,11 @@ def test_going_back_to_a_step_computes_nothing_again(room):
     room.view.set_seed(2)
     room.settle()
     assert room.page.scene is not first
+
+
+def test_the_contents_are_first_built_for_the_window_s_size(app):
+    app.window.resize(1600, 960)
+    view = Classroom(app).view
+    first = view.contents
+    view._refit()
+    assert view.contents is first

@@ -59,3 +59,23 @@ def test_it_spares_the_open_data_and_leaves_nothing_when_stopped(app, view, tmp_
     assert "not saved" in view.news.text()
     app.until(lambda: not app.workspace.scheduler.busy)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_another_model_stops_an_export_and_says_so(app, view, tmp_path):
+    view.export_sheet(tmp_path / "values.csv")
+    app.workspace.begin(paired(table=people(30)))
+    assert "spreadsheet was not saved" in view.news.text()
+    view.report(lambda _: pytest.fail("It is about another model."))
+    app.workspace.begin(paired(table=people(40)))
+    assert "report was not saved" in view.news.text()
+
+
+def test_its_report_is_not_offered_the_name_of_the_case_s(app, view, monkeypatch):
+    names = []
+    monkeypatch.setattr(
+        "xai_desktop.ui.documents.report.ask_for_report", lambda _, name: names.append(name)
+    )
+    for tab in ("overview", "explain"):
+        app.window.show_view(tab)
+        app.window.menus.report.trigger()
+    assert [name.split()[-1] for name in names] == ["overview", "report"]
