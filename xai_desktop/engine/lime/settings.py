@@ -3,6 +3,8 @@
 from dataclasses import MISSING, dataclass
 
 from xai_desktop.engine.checks import between, one_of, whole
+from xai_desktop.engine.neighborhoods.table_perturbation import ROW_DISTANCES
+from xai_desktop.engine.neighborhoods.text import TEXT_DISTANCES
 from xai_desktop.engine.settings import TABLES, Choice, Number, seed_setting, setting
 
 SAMPLINGS = {
@@ -18,8 +20,6 @@ SELECTIONS = {
     "none": "Keeping all",
 }
 SURROGATES = {"ridge": "Ridge regression", "least-squares": "Least squares", "tree": "Small tree"}
-_ROW_DISTANCES = {"euclidean": "Euclidean", "hamming": "Hamming", "gower": "Gower"}
-_TEXT_DISTANCES = {"cosine": "Cosine", "tfidf": "Cosine on TF-IDF", "euclidean": "Euclidean"}
 
 _FEATURES = "How many parts the simple model may use."
 _SAMPLES = "How many varied inputs the model is asked about. More give narrower error bars."
@@ -41,8 +41,8 @@ class LimeSettings:
     )
     distance: str | None = setting(
         None,
-        Choice("Distance", _DISTANCE, _ROW_DISTANCES, cases=TABLES),
-        Choice("Distance", _DISTANCE, _TEXT_DISTANCES, cases=frozenset({"text"})),
+        Choice("Distance", _DISTANCE, ROW_DISTANCES, cases=TABLES),
+        Choice("Distance", _DISTANCE, TEXT_DISTANCES, cases=frozenset({"text"})),
     )
     width: float | None = setting(None, Number("Kernel width", _WIDTH, 0.01, 1000, 0.25, 2))
     selection: str = setting("auto", Choice("Choose parts by", _SELECTION, SELECTIONS))

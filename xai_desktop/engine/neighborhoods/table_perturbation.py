@@ -13,6 +13,7 @@ from xai_desktop.engine.neighborhoods.table_conditions import RowConditions
 from xai_desktop.engine.results import Part
 from xai_desktop.engine.rules import Clause
 
+ROW_DISTANCES = {"euclidean": "Euclidean", "hamming": "Hamming", "gower": "Gower"}
 # A value that no reference row has would never be drawn, and so could get no weight.
 _UNSEEN_SHARE = 0.25
 # The rarer side of a feature is drawn this often and weighted back, which steadies its weight.
@@ -34,7 +35,7 @@ class RowSampler:
         distance: str | None,
     ) -> None:
         self.distance = distance or "euclidean"
-        one_of("For a table, distance", self.distance, ("euclidean", "hamming", "gower"))
+        one_of("For a table, distance", self.distance, ROW_DISTANCES)
         self.reference, self.row = conditions.reference, conditions.row
         self.parts, self.players = parts, players
         self.sampling, self.ranged = sampling, conditions.ranged

@@ -18,13 +18,14 @@ from xai_desktop.engine.neighborhoods.words import Splitting, folded, split_text
 from xai_desktop.engine.steps import Work
 from xai_desktop.errors import XaiError
 
+TEXT_DISTANCES = {"cosine": "Cosine", "tfidf": "Cosine on TF-IDF", "euclidean": "Euclidean"}
 _CHARACTERS_A_CALL = 100_000
 
 
 class TextNeighborhood(MaskedNeighborhood):
     kind = "text"
     effort = Effort(coalitions=2048, lime_samples=4096, anchor_draws=60_000, beam=3)
-    distances = ("cosine", "tfidf", "euclidean")
+    distances = tuple(TEXT_DISTANCES)
 
     def __init__(
         self,
