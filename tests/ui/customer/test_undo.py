@@ -6,15 +6,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from tests.lending import bank
-from tests.ui.customer.officer import (
-    DECLINED,
-    TABLE,
-    WEAK_ID,
-    correct,
-    find,
-    mail_all,
-    with_policy,
-)
+from tests.ui.customer.officer import DECLINED, TABLE, WEAK_ID, correct, find, mail_all
 from xai_desktop.lending.policy import parse_policy
 from xai_desktop.workspace.commands import AddPairing, Select
 from xai_desktop.workspace.opening import Pieces, advance
@@ -24,9 +16,7 @@ CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftM
 
 
 @pytest.fixture
-def view(app):
-    view = with_policy(app)
-    find(app, view, WEAK_ID)
+def view(app, view):
     app.click(view.letter)
     return view
 
