@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,22 +18,21 @@ from xai_desktop.engine.adapters.steps import (
     unwrap,
 )
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.compiled.domain import Domain, find_domain
+from xai_desktop.engine.compiled.domain import find_domain
 from xai_desktop.engine.compiled.encoding import Encoding
 from xai_desktop.engine.compiled.formulas import MOST_TIED, TiedShapley, Unfolded, tied_columns
 from xai_desktop.engine.compiled.linear import Additive
 from xai_desktop.engine.compiled.links import Link, links_for
 from xai_desktop.engine.compiled.origins import Entangled, FeatureOrigin, Shape, origins_of
 from xai_desktop.engine.compiled.probe import agree, probe_rows
+from xai_desktop.engine.compiled.tree_copy import copy_trees
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.protocols import Batch, Estimator
+from xai_desktop.engine.trees.exact import ExactShapley
 from xai_desktop.engine.trees.forest import Forest, Mismatch
 from xai_desktop.engine.trees.readers import read_forest
 from xai_desktop.errors import XaiError
-
-if TYPE_CHECKING:
-    from xai_desktop.engine.trees.shapley import TreeShapley
 
 _DOUBLE_TOLERANCE, _SINGLE_TOLERANCE = 1e-9, 1e-5
 _LINK_TOLERANCE = 1e-4  # the links differ from each other by far more
@@ -46,7 +45,7 @@ class Compiled:
     raw: Callable[[Floats], Floats]  # as `Model.raw`
     accepts: Callable[[Floats], bool]  # False where only the model itself can say
     link: Link
-    trees: "TreeShapley | TiedShapley | None"
+    trees: ExactShapley | None
 
     def scores(self, cells: Floats) -> Floats:
         return self.link(self.raw(cells))
@@ -77,8 +76,8 @@ def _behind_formulas(model: Model, schema: Schema, cells: Floats) -> Compiled | 
     some = some[[inner.accepts(row[None]) for row in unfolded.cells(some)]]
     if not agree(inner.raw(unfolded.cells(some)), model.raw(schema.decode(some)), _LINK_TOLERANCE):
         raise Mismatch("its copy gave other answers on the reference rows")
-    plain = inner.trees if len(unfolded.tied) <= MOST_TIED else None
-    assert not isinstance(plain, TiedShapley)
+    settles = len(unfolded.tied) <= MOST_TIED and hasattr(inner.trees, "add_settled")
+    plain: Any = inner.trees if settles else None
     return Compiled(
         lambda rows: inner.raw(unfolded.cells(rows)),
         lambda rows: inner.accepts(unfolded.cells(rows)),
@@ -110,7 +109,7 @@ def _compile(model: Model, schema: Schema, cells: Floats) -> Compiled | None:
         predict, cuts, trees = Additive(steps.final, encoding, domain, cells).predict, None, None
     else:
         domain = find_domain(ask, encoding, cells, Shape.POSITIVE)
-        predict, cuts, trees = _copy_trees(forest, encoding, domain, total)
+        predict, cuts, trees, _ = copy_trees(forest, encoding, domain, total)
 
     def raw(rows: Floats) -> Floats:
         sums = predict(rows)
@@ -125,17 +124,6 @@ def _compile(model: Model, schema: Schema, cells: Floats) -> Compiled | None:
         if agree(link(real), scores, _LINK_TOLERANCE):
             return Compiled(raw, domain.accepts, link, trees)
     raise Mismatch("its predictions do not follow from its raw scores in a known way")
-
-
-def _copy_trees(
-    forest: Forest, encoding: Encoding, domain: Domain, total: float | None
-) -> tuple[Callable[[Floats], Floats], list[Floats], "TreeShapley"]:
-    # These import numba.
-    from xai_desktop.engine.compiled.rewrite import rewrite
-    from xai_desktop.engine.trees.shapley import TreeShapley
-
-    flat = rewrite(forest, encoding, domain)
-    return flat.predict, flat.cuts, TreeShapley(flat, total if len(flat.intercepts) == 1 else None)
 
 
 def _encoding(

@@ -17,12 +17,14 @@ from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input, Preparation
 from xai_desktop.engine.preparation.cells import as_numbers
+from xai_desktop.engine.trees.exact import Importances
 from xai_desktop.engine.unscored import naming_the_cause
 
 if TYPE_CHECKING:
-    from xai_desktop.engine.trees.shapley import Importances, TreeShapley
+    from xai_desktop.engine.trees.shapley import TreeShapley
 
 MOST_TIED = 8  # the work of exact Shapley values doubles with each
+_MOST_LIVE_MIXES = 20_000
 
 
 def tied_columns(model: Model) -> list[int]:
@@ -97,17 +99,22 @@ class TiedShapley:
     each background row, and what is left is an ordinary game of the other players.
     """
 
-    ties_columns = True
+    has_path_mode = has_interactions = False
+    most_rows: int | None = 8  # they are solved one by one
 
     def __init__(
         self, trees: "TreeShapley", unfolded: Unfolded, accepts: Callable[[Floats], bool]
     ) -> None:
         self._trees, self._unfolded, self._accepts = trees, unfolded, accepts
 
+    def affords(self, background_rows: int) -> bool:
+        return background_rows << len(self._unfolded.tied) <= _MOST_LIVE_MIXES
+
     def shap(
-        self, cells: Floats, output: int, players: Ints, background: Floats, threads: int = 1
+        self, cells: Floats, output: int, players: Ints, background: Floats | None, threads: int = 1
     ) -> tuple[Floats, float]:
-        """As `TreeShapley.shap`. NaN for a row with a mix that the copy may not hold for."""
+        """NaN for a row with a mix that the copy may not hold for."""
+        assert background is not None
         unfolded = self._unfolded
         tied = np.unique(players[unfolded.tied])
         inner_players = players[[sources[0] for sources in unfolded.sources]]
@@ -124,7 +131,7 @@ class TiedShapley:
                 self._trees.add_settled(total, inner_cells, output, inner_players, rows, tied, held)
         return values, self._trees.base(output, inner_players, unfolded.cells(background))
 
-    def importances(self) -> "Importances":
+    def importances(self) -> Importances:
         """A split on a formula counts for each of its columns."""
         found, sources = self._trees.importances(), self._unfolded.sources
         columns = np.concatenate(sources)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.compiled import Compiled, Mismatch, compile_model
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
@@ -36,6 +36,33 @@ class FastPath:
         table = self.schema.decode(cells)
         with naming_the_cause(self.model, table, varied=True):
             return self.model.raw(table) if raw else self.model.scores(table)
+
+    def mixed(
+        self,
+        row: Floats,
+        background: Floats,
+        players: Ints,
+        masks: Mask | None,
+        output: int,
+        raw: bool = False,
+    ) -> Floats | None:
+        """masks × background rows: one output for `row` mixed with each, if the copy can give it.
+
+        `players` gives each column's place in a mask, or −1 where the background's cell always
+        stays. Without masks it is every coalition, with player i as bit i.
+        """
+        if not self.compiled or not self.compiled.accepts(np.vstack([row, background])):
+            return None
+        if masks is None:
+            count = players.max() + 1
+            masks = (np.arange(2**count)[:, None] >> np.arange(count) & 1).astype(bool)
+        held = np.pad(masks, ((0, 0), (0, 1)))[:, None, players]
+        cells = np.where(held, row, background).reshape(-1, len(row))
+        return self.outputs(cells, raw)[:, output].reshape(len(masks), -1)
+
+    def mix_seconds(self, enumerated: bool) -> float | None:
+        """The nominal cost of one entry of `mixed`, from the copy's size and never from a clock."""
+        return (2e-8 if enumerated else 5e-7) if self.compiled else None
 
     def give_up(self) -> None:
         self.compiled = None

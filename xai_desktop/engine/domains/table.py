@@ -104,6 +104,8 @@ class TableDomain:
     def background(self, background: Any, seed: int, schema: Schema) -> Floats:
         if isinstance(background, pd.DataFrame):
             return schema.encode(self.select(background))
+        if background == "all":
+            return self.cells
         whole("background", background, 1)
         return self._drawn(int(background), int(seed))
 

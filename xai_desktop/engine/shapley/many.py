@@ -26,7 +26,6 @@ from xai_desktop.wording import plain
 
 MOST_ENUMERATED_INTERACTIONS = 14
 _NUMBERS_A_CHUNK = 200_000
-_TIED_ROWS_A_CHUNK = 8  # these are solved one by one
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,8 +134,8 @@ class ManyRows:
         if settings.mode != "path":
             background = self.domain.background(settings.background, settings.seed, self.schema)
         step = max(_NUMBERS_A_CHUNK // len(self.groups) ** (1 + self.pairs), 64)
-        if (trees := trees_for(self.fast, settings)) and trees.ties_columns:
-            step = _TIED_ROWS_A_CHUNK
+        if (trees := trees_for(self.fast, settings)) and trees.most_rows:
+            step = trees.most_rows
         taken, start = np.flatnonzero(~self.refused), 0
         for chunk in self._explained(taken, step, background):
             if chunk:
@@ -211,7 +210,7 @@ class ManyRows:
         self, start: int, cells: Floats, predicted: Floats, background: Floats | None
     ) -> Chunk | None:
         trees = trees_for(self.fast, self.settings, cells, background)
-        if not trees or (self.pairs and trees.ties_columns):
+        if not trees or (self.pairs and not trees.has_interactions):
             return None
         compute = trees.interactions if self.pairs else trees.shap
         players = player_numbers(self.groups)

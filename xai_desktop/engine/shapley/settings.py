@@ -58,7 +58,8 @@ class ShapSettings:
         if not isinstance(self.background, pd.DataFrame):
             if pd.api.types.is_list_like(self.background):
                 raise XaiError("background must be a DataFrame, or a number of rows to draw.")
-            whole("background", self.background, 1)
+            if self.background != "all":
+                whole("background", self.background, 1)
         if self.budget is not None:
             whole("budget", self.budget, 2, 2**20)
         if self.mode == "path" and self.algorithm in ("exact", "sampled"):

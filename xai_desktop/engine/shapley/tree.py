@@ -22,7 +22,7 @@ def trees_for(fast: FastPath | None, settings: ShapSettings, *cells: Floats | No
         obstacle = Phrase(
             "these trees add up in {units}, not in probability", units=fast.model.raw_units
         )
-    elif settings.mode == "path" and compiled.trees.ties_columns:
+    elif settings.mode == "path" and not compiled.trees.has_path_mode:
         obstacle = Phrase("the trees' counts say nothing of the single columns in a formula")
     elif not all(rows is None or compiled.accepts(rows) for rows in cells):
         obstacle = Phrase("a value here is one that the trees cannot be checked on")

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
 
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.trees.blocks import leaf_games, path_values, row_values, settled_values
+from xai_desktop.engine.trees.exact import Importances
 from xai_desktop.engine.trees.flat import FlatTrees
 from xai_desktop.engine.trees.paths import Paths
 from xai_desktop.engine.trees.sample import TreeSample
@@ -18,17 +18,11 @@ _FEW_PATH_ROWS, _FEW_ROWS, _FEW_ROWS_OF_LARGE_TREES = 2, 6, 40
 _LARGE_TREE_NODES = 2000
 
 
-class Importances(NamedTuple):
-    """For each column. Gains are in the library's own measure; None if it stores none."""
-
-    splits: Ints
-    total_gain: Floats | None
-
-
 class TreeShapley:
-    """`players` gives each column's player. Without a background, node covers stand in for one."""
+    """An `ExactShapley` of trees that split on single columns."""
 
-    ties_columns = False
+    has_path_mode = has_interactions = True
+    most_rows: int | None = None
 
     def __init__(self, trees: FlatTrees, both_classes_total: float | None = None) -> None:
         """If one output stands for two classes, their raw scores add up to `both_classes_total`."""
@@ -36,6 +30,9 @@ class TreeShapley:
         # The last call's preparation. Replaced whole, so threads need no lock.
         self._last_paths: Paths | None = None
         self._last_sample: TreeSample | None = None
+
+    def affords(self, background_rows: int) -> bool:
+        return True
 
     def shap(
         self, cells: Floats, output: int, players: Ints, background: Floats | None, threads: int = 1

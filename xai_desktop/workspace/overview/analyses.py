@@ -12,7 +12,6 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.case import Case
-from xai_desktop.engine.compiled.formulas import tied_columns
 from xai_desktop.engine.data.roles import Unfit, unfit_reason
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.domains.table import TableDomain
@@ -33,7 +32,7 @@ from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.state import CaseState
 
 if TYPE_CHECKING:
-    from xai_desktop.engine.trees.shapley import Importances
+    from xai_desktop.engine.trees.exact import Importances
 
 Groups = tuple[tuple[str, ...], ...]
 
@@ -108,7 +107,8 @@ class Survey:
 
     def has_pairs(self, groups: Groups) -> bool:
         few = len(self._domain.players(groups)) <= MOST_ENUMERATED_PLAYERS
-        by_trees = self.trees is not None and not tied_columns(self.pairing.model)
+        compiled = self.pairing.compiled() if self.trees else None
+        by_trees = bool(compiled and compiled.trees and compiled.trees.has_interactions)
         return by_trees or (few and not self.speed.slow)
 
     def sampled_answers(self) -> Iterator[float | Answers]:
