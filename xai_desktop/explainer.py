@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -95,7 +95,7 @@ class Explainer:
         instance: Any,
         target: Any = None,
         units: str = "raw",
-        background: int | pd.DataFrame = 100,
+        background: int | Literal["all"] | pd.DataFrame = 100,
         mode: str = "interventional",
         algorithm: str = "auto",
         budget: int | None = None,
@@ -112,8 +112,9 @@ class Explainer:
             The class to explain. By default, the predicted one.
         units : {"raw", "probability"}
             "raw" is the scale on which the model adds up, such as log-odds.
-        background : int or DataFrame
-            How many reference rows to draw, or rows to use whole. For tables only.
+        background : int, "all" or DataFrame
+            How many reference rows to draw, all of them, or rows to use whole. For tables only.
+            A sample's error is part of each `stderr`.
         mode : {"interventional", "path"}
             "path" compares with a tree model's training counts, in place of a background.
         algorithm : {"auto", "exact", "tree", "sampled"}

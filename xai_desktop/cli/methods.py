@@ -1,11 +1,11 @@
 """The flags that choose a method and set it. They follow from each method's settings."""
 
-from argparse import Namespace, _ActionsContainer
+from argparse import ArgumentTypeError, Namespace, _ActionsContainer
 from typing import Any
 
 from xai_desktop.engine.method import Method
 from xai_desktop.engine.methods import METHODS
-from xai_desktop.engine.settings import Choice, Number, Setting, settings_of
+from xai_desktop.engine.settings import Choice, Number, RowCount, Setting, settings_of
 from xai_desktop.errors import XaiError
 
 DEFAULT_METHOD = "shap"
@@ -19,9 +19,10 @@ def add_method_flags(group: _ActionsContainer) -> None:
         controls = [setting.control for _, setting in users]
         choices = [each for one in controls if isinstance(one, Choice) for each in one.choices]
         whole = all(isinstance(one, Number) and one.is_whole for one in controls)
+        rows = all(isinstance(one, RowCount) for one in controls)
         group.add_argument(
             _spelled(key),
-            type=str if choices else int if whole else float,
+            type=str if choices else _rows if rows else int if whole else float,
             choices=list(dict.fromkeys(choices)) or None,
             help=_help(users).replace("%", "%%"),
         )
@@ -56,6 +57,13 @@ def _help(users: list[tuple[Method, Setting]]) -> str:
         default = "" if setting.default is None else f" Default: {setting.default}."
         titles.setdefault(setting.control.about + default, []).append(method.title)
     return " ".join(f"{', '.join(names)}: {text}" for text, names in titles.items())
+
+
+def _rows(text: str) -> int | str:
+    try:
+        return text if text == "all" else int(text)
+    except ValueError:
+        raise ArgumentTypeError(f"give a number of rows or “all”, not “{text}”") from None
 
 
 def _spelled(key: str) -> str:

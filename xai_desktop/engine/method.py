@@ -89,7 +89,9 @@ class Method(ABC):
         assert isinstance(saved, Attribution)
         options = self.options_of(saved)
         rows = options.get("background")
-        drawn = backgrounds(case.neighborhood, rows, saved.seed) if rows else []
+        drawn = (
+            backgrounds(case.neighborhood, rows, saved.seed) if rows not in (None, 0, "all") else []
+        )
         refutations = []
         for trial in [options | {"background": each} for each in drawn] or [options]:
             if not (found := list(self._refuted(case, saved, trial))):

@@ -36,6 +36,11 @@ class Number(SettingControl):
         return not (self.decimals or self.is_share)
 
 
+@dataclass(frozen=True)
+class RowCount(Number):
+    """A number of rows, or "all"."""
+
+
 class Setting(NamedTuple):
     key: str
     default: Any  # None leaves it to the engine
@@ -54,9 +59,12 @@ def seed_setting() -> Any:
 
 
 def background_setting() -> Any:
-    """How many reference rows to draw, or a DataFrame."""
-    about = "How many reference rows this case is compared with."
-    return setting(100, Number("Background rows", about, 1, 100_000, 50, cases=TABLES), flag=True)
+    """How many reference rows to draw, "all", or a DataFrame."""
+    about = (
+        "How many reference rows this case is compared with, or all. A sample is quicker for some "
+        "models, and its error is part of each interval."
+    )
+    return setting(100, RowCount("Background rows", about, 1, 100_000, cases=TABLES), flag=True)
 
 
 @cache

@@ -1,6 +1,7 @@
 """Exact Shapley values, from the worth of every coalition."""
 
 from collections.abc import Generator, Iterator
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -11,6 +12,7 @@ from xai_desktop.engine.shapley.value_function import ShapleyEstimate, ValueFunc
 from xai_desktop.errors import XaiError
 
 MOST_PLAYERS = 20
+_MOST_TABULATED = 14
 
 
 def enumerated(value_function: ValueFunction) -> Iterator[ShapleyEstimate | None]:
@@ -29,24 +31,35 @@ def all_coalition_values(
             most_players=MOST_PLAYERS,
             count=value_function.count,
         )
-    table = np.empty(2**value_function.count)
-    for start in range(0, len(table), value_function.step):
-        coalitions = np.arange(start, min(start + value_function.step, len(table)))
-        masks = (coalitions[:, None] >> np.arange(value_function.count) & 1).astype(bool)
-        table[coalitions] = yield from value_function.of(masks)
-        yield ShapleyEstimate(start / len(table))
-    return table
+    work = value_function.every_coalition()
+    while True:
+        try:
+            progress = next(work)
+        except StopIteration as end:
+            return end.value @ value_function.shares
+        yield None if progress is None else ShapleyEstimate(progress)
 
 
 def shapley_values(table: Floats) -> Floats:
-    count, coalitions = len(table).bit_length() - 1, np.arange(len(table))
-    weights = 1 / (count * comb(count - 1, np.arange(count)))
-    values = np.empty(count)
-    for player in range(count):
-        without = coalitions[coalitions >> player & 1 == 0]
-        gains = table[without | 1 << player] - table[without]
-        values[player] = weights[np.bitwise_count(without)] @ gains
-    return values
+    """Of the game in `table`, or of one for each of its columns."""
+    count = len(table).bit_length() - 1
+    if count <= _MOST_TABULATED:
+        return _tabulated(count) @ table
+    return np.array([weights @ table for weights in _weights(count)])
+
+
+def _weights(count: int) -> Iterator[Floats]:
+    """For each player, what each coalition's worth adds to its value."""
+    coalitions = np.arange(2**count)
+    sizes = np.bitwise_count(coalitions).astype(np.intp)
+    by_size = np.append(1 / (count * comb(count - 1, np.arange(count))), 0)
+    joined, left = by_size[sizes - 1], -by_size[sizes]
+    return (np.where(coalitions >> player & 1, joined, left) for player in range(count))
+
+
+@cache
+def _tabulated(count: int) -> Floats:
+    return np.array(list(_weights(count))).reshape(count, 2**count)
 
 
 def interaction_values(table: Floats) -> Floats:

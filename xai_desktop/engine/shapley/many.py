@@ -19,7 +19,7 @@ from xai_desktop.engine.shapley.exact import all_coalition_values, interaction_v
 from xai_desktop.engine.shapley.settings import ShapSettings, recorded
 from xai_desktop.engine.shapley.tree import adds_up, trees_for
 from xai_desktop.engine.shapley.value_function import ValueFunction
-from xai_desktop.engine.steps import finish
+from xai_desktop.engine.steps import Work, finish
 from xai_desktop.engine.unscored import naming_the_cause
 from xai_desktop.errors import XaiError
 from xai_desktop.wording import plain
@@ -127,6 +127,21 @@ class ManyRows:
         return not by_trees and not self.settings.enumerates(
             len(self.groups), TableNeighborhood.effort
         )
+
+    def rows_each(self) -> Work[int]:
+        """The most model rows that one row costs, for choosing how many to explain without a clock.
+
+        It is 1 where trees are read, and a few dozen where the model is found to be additive.
+        """
+        yield None
+        settings, players = self.settings, len(self.groups)
+        trees = trees_for(self.fast, settings)
+        if trees and (trees.has_interactions or not self.pairs):
+            return 1
+        rows = len(self.domain.background(settings.background, settings.seed, self.schema))
+        effort = TableNeighborhood.effort
+        every = self.pairs or settings.enumerates(players, effort)
+        return rows * (2**players if every else settings.coalitions(players, effort))
 
     def chunks(self) -> Iterator[Chunk | None]:
         """Yields None between model calls."""

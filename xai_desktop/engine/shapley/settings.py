@@ -57,7 +57,9 @@ class ShapSettings:
         whole("seed", self.seed, 0)
         if not isinstance(self.background, pd.DataFrame):
             if pd.api.types.is_list_like(self.background):
-                raise XaiError("background must be a DataFrame, or a number of rows to draw.")
+                raise XaiError(
+                    "background must be a DataFrame, or a number of rows to draw, or “all”."
+                )
             if self.background != "all":
                 whole("background", self.background, 1)
         if self.budget is not None:

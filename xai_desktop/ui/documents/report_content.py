@@ -269,7 +269,8 @@ def _how_of_effects(effects: Effects | None) -> Iterator[tuple[str, str]]:
         settings = effects.settings
         of = "" if effects.target is None else f" of {class_name(effects.target)}"
         yield "Units", effects.units + of
-        yield "Background", f"Up to {settings.background:,} rows, {settings.mode}"
+        count = "All" if settings.background == "all" else f"Up to {settings.background:,}"
+        yield "Background", f"{count} rows, {settings.mode}"
         yield "Rows explained", f"{len(effects.rows):,} of {effects.total:,}"
     yield "Seed", str(effects.settings.seed if effects else 0)
 

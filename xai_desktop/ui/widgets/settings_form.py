@@ -6,9 +6,11 @@ from typing import Any
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QWidget
 
-from xai_desktop.engine.settings import Choice, Number, Setting
+from xai_desktop.engine.settings import Choice, Number, RowCount, Setting
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, button, column, row, tooltip
+
+_ROW_WORDS: dict[object, str] = {None: "Automatic", "all": "All rows"}
 
 
 class _ChoiceField(QComboBox):
@@ -69,13 +71,51 @@ class _NumberField(QDoubleSpinBox):
             self.edited.emit()
 
 
+class _RowsField(QComboBox):
+    """Offers the usual sizes, and takes any other that is typed."""
+
+    edited = Signal()
+
+    def __init__(self, control: RowCount) -> None:
+        super().__init__()
+        self._control = control
+        self._value: int | str | None = None
+        self.setEditable(True)
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.addItems([*_ROW_WORDS.values(), "100", "1,000"])
+        self.currentIndexChanged.connect(self._accept)
+        if line := self.lineEdit():
+            line.editingFinished.connect(self._accept)
+
+    def option(self) -> int | str | None:
+        return self._value
+
+    def set_option(self, value: object) -> None:
+        self._value = value if isinstance(value, int) else "all" if value == "all" else None
+        text = _ROW_WORDS.get(self._value) or f"{value:,}"
+        with QSignalBlocker(self):
+            self.setCurrentIndex(self.findText(text))
+            self.setEditText(text)
+
+    def _accept(self) -> None:
+        """What is neither a number nor one of the words is taken back."""
+        before, typed = self._value, self.currentText().replace(",", "").strip().lower()
+        named = (value for value, word in _ROW_WORDS.items() if word.lower().startswith(typed))
+        if typed.isdecimal():
+            self.set_option(int(min(max(float(typed), self._control.least), self._control.most)))
+        else:
+            self.set_option(next(named, before))
+        if self._value != before:
+            self.edited.emit()
+
+
 class SettingsForm(QWidget):
     changed = Signal()
 
     def __init__(self, title: str, settings: Iterable[Setting]) -> None:
         super().__init__()
         self._cases = frozenset({"table"})
-        self._fields: list[tuple[Setting, _ChoiceField | _NumberField]] = []
+        self._fields: list[tuple[Setting, _ChoiceField | _NumberField | _RowsField]] = []
         self._form = QFormLayout()
         self._form.setHorizontalSpacing(2 * GRID)
         self._form.setVerticalSpacing(GRID)
@@ -109,6 +149,8 @@ class SettingsForm(QWidget):
         field = (
             _ChoiceField(control)
             if isinstance(control, Choice)
+            else _RowsField(control)
+            if isinstance(control, RowCount)
             else _NumberField(control, setting.default)
         )
         label = Label(control.label, tone="muted")
