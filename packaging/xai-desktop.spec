@@ -1,7 +1,9 @@
 """Builds dist/xai-desktop with PyInstaller, for the system that it runs on."""
 
+import os
 import re
 import shutil
+import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -55,6 +57,20 @@ def icon():
     return str(picture)
 
 
+def kernels():
+    """Compiled for most processors, and not for this one. The app checks before it loads them."""
+    from xai_desktop.engine.trees.kernel_cache import SHIPPED, portable_cpu
+
+    if not (cpu := portable_cpu()):
+        sys.exit("This processor is too old to compile the bundle's kernels. Build it on another.")
+    folder = Path(workpath, "kernels")
+    shutil.rmtree(folder, ignore_errors=True)
+    setting = {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(folder)}
+    command = [sys.executable, "-m", "xai_desktop.engine.compiled.warming"]
+    subprocess.run(command, cwd=ROOT, env=os.environ | setting, check=True)
+    return str(folder), str(SHIPPED.relative_to(ROOT))
+
+
 def program(name, console):
     picture = None if sys.platform == "linux" else icon()
     return EXE(
@@ -71,6 +87,7 @@ found = Analysis(
     hiddenimports=[name for top in (*WHOLE, *standard) for name in modules_of(top)],
     datas=[
         (str(ROOT / "resources"), "xai_desktop/resources"),
+        kernels(),
         *(file for package in WITH_DATA for file in hooks.collect_data_files(package)),
         *hooks.copy_metadata(NAME, recursive=True),  # versions and licences
     ],

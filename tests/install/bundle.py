@@ -79,10 +79,28 @@ def until(condition, app):
 
 
 def first_start(bundle):
-    """The window's child process compiles the kernels into the user's cache."""
+    bundle.kernels = kernel_files(bundle)
+    assert bundle.kernels
+    print(f"The first explanation takes {seconds_to_explanation(bundle):.2f} s")
+
+
+def nothing_was_compiled(bundle):
+    """This copy can be written to, so whatever numba had to compile would be in it."""
+    assert kernel_files(bundle) == bundle.kernels
+
+
+def kernel_files(bundle):
+    return {path: path.read_bytes() for path in bundle.home.rglob("*.nb[ci]")}
+
+
+def without_shipped_kernels(bundle):
+    """As on a processor that cannot run them: a child compiles them into the user's cache."""
+    shipped = next(iter(bundle.kernels)).parent
+    aside = shipped.rename(shipped.with_name("aside"))
     with bundle.window() as app:
         until(lambda: list(bundle.home.glob(".cache/xai-desktop/*/ready")), app)
     assert list(bundle.home.glob(".cache/xai-desktop/**/*.nbc"))
+    aside.rename(shipped)
 
 
 def same_numbers(bundle):
@@ -144,6 +162,9 @@ def check(bundle):
     for stop in (tour.exports, tour.own_files):
         stop(bundle.run)
         print("ok", stop.__name__, flush=True)
+    for step in (nothing_was_compiled, without_shipped_kernels):
+        step(bundle)
+        print("ok", step.__name__, flush=True)
 
     files = [path for path in bundle.folder.rglob("*") if path.is_file() and not path.is_symlink()]
     print(f"Size: {sum(path.stat().st_size for path in files) / 1e6:,.0f} MB, {len(files):,} files")

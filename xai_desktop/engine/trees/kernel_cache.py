@@ -1,4 +1,4 @@
-"""Where compiled kernels are kept: in the user's cache, so that the install may be read-only."""
+"""Where compiled kernels are kept: in the bundle, or else in the user's cache."""
 
 import hashlib
 import os
@@ -10,14 +10,31 @@ from pathlib import Path
 
 import platformdirs
 
+SHIPPED = Path(__file__).with_name("shipped")
+_X86_64_V3 = (
+    "avx avx2 bmi bmi2 cx16 f16c fma lzcnt movbe popcnt sahf sse3 sse4.1 sse4.2 ssse3 xsave"
+)
+
 
 @cache
 def cache_folder() -> Path:
     """Named for all that the machine code depends on: numba misses changes in another file."""
-    sources = Path(__file__).with_name("kernels")
-    setting = (sys.version, version("numba"), platform.machine(), sources)
-    digest = hashlib.sha256(repr(setting).encode())
-    for source in sorted(sources.glob("*.py")):
+    digest = hashlib.sha256(repr((sys.version, version("numba"), platform.machine())).encode())
+    for source in sorted(Path(__file__).with_name("kernels").glob("*.py")):
         digest.update(source.read_bytes())
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("xai-desktop")
-    return Path(root, f"kernels-{digest.hexdigest()[:16]}")
+    name = f"kernels-{digest.hexdigest()[:16]}"
+    if (SHIPPED / name).is_dir() and portable_cpu():
+        return SHIPPED / name
+    return Path(
+        os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("xai-desktop"), name
+    )
+
+
+def portable_cpu() -> str | None:
+    """LLVM's name for what shipped kernels are compiled for, if this processor can run that."""
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        return "generic"
+    from llvmlite.binding import get_host_cpu_features
+
+    features = get_host_cpu_features()  # without those that the system has switched off
+    return "x86-64-v3" if all(map(features.get, _X86_64_V3.split())) else None
