@@ -183,7 +183,6 @@ def test_gain_is_scikit_learns_decrease_in_impurity():
 @cases(
     (lightgbm.LGBMRegressor(**LGB, linear_tree=True), "value"),
     (xgboost.XGBRegressor(booster="gblinear", n_estimators=2), "value"),
-    (catboost.CatBoostRegressor(**CAT, cat_features=["count"]), "value"),
     (ensemble.GradientBoostingRegressor(**FEW, init=LinearRegression()), "value"),
     (ensemble.AdaBoostRegressor(**FEW), "value"),
 )

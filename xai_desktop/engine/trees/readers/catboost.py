@@ -1,7 +1,7 @@
 """CatBoost: float32 values, `>` at a split, and missing below or above everything.
 
-One-hot categories are read. Target statistics (CTRs) are not, because one may combine several
-columns, and nor are text and embedding features.
+A target statistic (CTR) of one category makes an ordinary split on a set of its levels. One of
+several features needs a `CombinedForest`. Text and embedding features are not read.
 """
 
 import json
@@ -16,7 +16,9 @@ from xai_desktop.engine.adapters.catboost_words import CatBoostSpeller
 from xai_desktop.engine.adapters.steps import is_table
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.protocols import Batch, Estimator
-from xai_desktop.engine.trees.forest import Forest, Tree, float32_threshold
+from xai_desktop.engine.trees.forest import Forest, Tree
+from xai_desktop.engine.trees.readers.catboost_splits import Splits
+from xai_desktop.engine.trees.target_statistics.splits import CombinedForest
 
 _MOST_NODES = 5_000_000  # a symmetric tree doubles with each level when it is written out
 
@@ -34,25 +36,37 @@ def read_catboost(final: Estimator) -> Forest | None:
     if 2 * final.get_tree_leaf_counts().sum() > _MOST_NODES:
         return None
     model = _export(final)
-    info = model["features_info"]
-    numbers, words = (info.get(f"{kind}_features", []) for kind in ("float", "categorical"))
-    if info.get("ctrs") or len(numbers) + len(words) != len(final.feature_names_):
+    splits = Splits(model)
+    if len(splits.numbers) + len(splits.words) != len(final.feature_names_):
         return None
     scale, intercepts = model["scale_and_bias"]
-    layouts = [
-        *map(_symmetric, model.get("oblivious_trees", ())),
-        *map(_nested, model.get("trees", ())),
-    ]
-    trees = [_tree(layout, numbers, words, scale) for layout in layouts]
-    forest = Forest(
-        trees=trees,
-        intercepts=np.broadcast_to(intercepts, trees[0].values.shape[1] if trees else 1),
-        feature_count=len(final.feature_names_),
-        categorical=[feature["flat_feature_index"] for feature in words],
+    symmetric, nested = model.get("oblivious_trees") or [], model.get("trees") or []
+    shared: dict[str, Any] = {
+        "feature_count": len(final.feature_names_),
+        "categorical": [feature["flat_feature_index"] for feature in splits.words],
+    }
+    if splits.words:
+        shared["prepare"] = _Hasher(final)
+    if all(len(statistic["elements"]) == 1 for statistic in splits.statistics):
+        layouts = [*map(_symmetric, symmetric), *map(_nested, nested)]
+        trees = [_tree(layout, splits, scale) for layout in layouts]
+        outputs = trees[0].values.shape[1] if trees else 1
+        return Forest(trees=trees, intercepts=np.broadcast_to(intercepts, outputs), **shared)
+    if nested:  # CatBoost itself grows combinations only in symmetric trees
+        return None
+    levels = [tree["splits"] or [] for tree in symmetric]
+    used = {split["split_index"]: splits[split] for own in levels for split in own}
+    places = {index: at for at, index in enumerate(used)}
+    leaves = np.concatenate([tree["leaf_values"] for tree in symmetric], dtype=np.float64)
+    leaves = scale * leaves.reshape(sum(2 ** len(own) for own in levels), -1)
+    return CombinedForest(
+        trees=[],
+        intercepts=np.broadcast_to(intercepts, leaves.shape[1]),
+        splits=list(used.values()),
+        levels=[[places[split["split_index"]] for split in own] for own in levels],
+        leaves=leaves,
+        **shared,
     )
-    if words:
-        forest.prepare = _Hasher(final)
-    return forest
 
 
 def _export(final: Estimator, pool: Any = None) -> dict[str, Any]:
@@ -63,29 +77,34 @@ def _export(final: Estimator, pool: Any = None) -> dict[str, Any]:
 
 
 class _Hasher:
-    """Splits name a category by its hash, which CatBoost tells only in an export with data."""
+    """Gives each category as its hash, by which the splits name it."""
 
     def __init__(self, final: Estimator) -> None:
-        self._final, self._columns = final, final.get_cat_feature_indices()
-        self._spell = CatBoostSpeller(final)
+        self._columns, self._spell = final.get_cat_feature_indices(), CatBoostSpeller(final)
         self._hashes: dict[str, int] = {}
 
     def __call__(self, batch: Batch) -> Floats:
         table = self._spell(batch if is_table(batch) else pd.DataFrame(batch))
         words = table.iloc[:, self._columns]
-        if not words.isin(self._hashes.keys()).all(axis=None):
-            from catboost import Pool
-
-            info = _export(self._final, Pool(table, cat_features=self._columns))["features_info"]
-            self._hashes |= {one["value"]: one["hash"] for one in info["cat_features_hash"]}
+        if new := set(words.to_numpy().ravel()) - self._hashes.keys():
+            self._hashes |= _hashes_of(new)
         hashed = table.assign(**{name: words[name].map(self._hashes) for name in words})
         return hashed.to_numpy(np.float64, na_value=np.nan)
 
 
-def _tree(
-    layout: _Layout, numbers: list[dict[str, Any]], words: list[dict[str, Any]], scale: float
-) -> Tree:
-    left, splits, leaves, weights = layout
+def _hashes_of(words: set[str]) -> dict[str, int]:
+    """CatBoost tells them only in an export with data. That of a stump is the quickest."""
+    from catboost import CatBoost, Pool
+
+    quiet = {"logging_level": "Silent", "allow_writing_files": False, "thread_count": 1}
+    stump = CatBoost({"iterations": 1, "depth": 1, **quiet})
+    stump.fit(Pool([["a"], ["b"]], [0, 1], cat_features=[0]))
+    info = _export(stump, Pool([[word] for word in words], cat_features=[0]))["features_info"]
+    return {one["value"]: one["hash"] for one in info["cat_features_hash"]}
+
+
+def _tree(layout: _Layout, splits: Splits, scale: float) -> Tree:
+    left, made, leaves, weights = layout
     count, is_leaf = len(left), left < 0
     values, cover = np.zeros((count, np.size(leaves) // len(weights))), np.zeros(count)
     values[is_leaf], cover[is_leaf] = np.reshape(leaves, (len(weights), -1)), weights
@@ -100,17 +119,18 @@ def _tree(
         cover=cover,
         values=scale * values,
     )
-    for nodes, split in splits:
-        if split["split_type"] == "OneHotFeature":  # the category goes right, so this is mirrored
-            feature = words[split["cat_feature_index"]]
+    for nodes, each in made:
+        split = splits[each]
+        (element,) = split.combination.elements
+        tree.feature[nodes] = element.feature
+        if element.threshold is not None:
+            tree.threshold[nodes] = element.threshold
+            tree.missing_left[nodes] = not element.missing_is_above
+            continue
+        levels = split.exceptions if element.level is None else (element.level,)
+        tree.left_codes |= dict.fromkeys(nodes.tolist(), levels)
+        if not split.goes_right[-1]:  # the listed levels go right, so this is mirrored
             tree.left[nodes], tree.right[nodes] = tree.right[nodes], tree.left[nodes]
-            tree.left_codes |= dict.fromkeys(nodes.tolist(), (split["value"] % 2**32,))
-        else:
-            feature = numbers[split["float_feature_index"]]
-            tree.threshold[nodes] = split["border"]
-            tree.missing_left[nodes] = feature["nan_value_treatment"] != "AsTrue"
-        tree.feature[nodes] = feature["flat_feature_index"]
-    tree.threshold = float32_threshold(tree.threshold.astype(np.float32))
     return tree
 
 

@@ -1,0 +1,1 @@
+"""CatBoost's symmetric trees, where a split may read a statistic of several columns at once."""
