@@ -99,7 +99,7 @@ def cells(random, rows, columns):
 
 
 @pytest.mark.parametrize("seed", range(24))
-@pytest.mark.parametrize("mode", ["interventional", "path"])
+@pytest.mark.parametrize("mode", ["interventional", "tables", "path"])
 def test_values_and_interactions_equal_enumeration(seed, mode):
     random = np.random.default_rng(seed)
     columns = random.integers(1, 7)
@@ -110,8 +110,10 @@ def test_values_and_interactions_equal_enumeration(seed, mode):
     background = None if mode == "path" else cells(random, 5, columns)[[0, 1, 2, 3, 4, 0]]
     shapley = TreeShapley(flatten(trees, columns))
 
-    values, base = shapley.shap(rows, 0, players, background)
-    pairs, same_base = shapley.interactions(rows, 0, players, background)
+    given = np.repeat(background, 100, axis=0) if mode == "tables" else background
+
+    values, base = shapley.shap(rows, 0, players, given)
+    pairs, same_base = shapley.interactions(rows, 0, players, given)
 
     count = players.max() + 1
     for at in {0, len(rows) - 1}:
@@ -193,14 +195,15 @@ def test_blocks_and_threads_do_not_change_a_rows_values(forest, rows):
 def test_a_large_background_is_used_whole(forest, rows):
     flat, shapley, players, many = forest
     values, base = shapley.shap(many[:rows], 0, players, many)
-    thirds = [shapley.shap(many[:rows], 0, players, third)[0] for third in np.split(many, 3)]
+    parts = [shapley.shap(many[:rows], 0, players, part)[0] for part in np.split(many, 20)]
     assert base == pytest.approx(flat.predict(many).mean())
-    assert values == pytest.approx(np.mean(thirds, axis=0), abs=1e-12)
+    assert values == pytest.approx(np.mean(parts, axis=0), abs=1e-12)
 
 
-def test_a_background_changed_in_place_is_prepared_again(forest):
+@pytest.mark.parametrize("rows", [10, 1000])
+def test_a_background_changed_in_place_is_prepared_again(forest, rows):
     _, shapley, players, many = forest
-    background = many[:10].copy()
+    background = many[:rows].copy()
     assert shapley.shap(many[:1], 0, players, background)[0].any()
     background[:] = many[0]
     assert not shapley.shap(many[:1], 0, players, background)[0].any()

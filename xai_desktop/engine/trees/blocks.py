@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import beta
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
-from xai_desktop.engine.trees.flat import FlatTrees
+from xai_desktop.engine.trees.flat import FlatTrees, Leaves
 from xai_desktop.engine.trees.kernels import Array
 from xai_desktop.engine.trees.kernels.patterns import GROUPED_SLOTS, add_leaf_games
 from xai_desktop.engine.trees.kernels.quadrature import add_path_values
@@ -47,22 +47,22 @@ class Work(NamedTuple):
     table: Floats
 
 
-def path_values(trees: FlatTrees, paths: Paths, output: int, cells: Floats) -> Floats:
+def path_values(trees: FlatTrees, paths: Paths, leaves: Leaves, cells: Floats) -> Floats:
     """players × rows."""
     lanes = min(len(cells), _LANES)
     met = np.ones((paths.depth + 1, lanes))
     down, up = np.ones((2, paths.depth + 1, paths.rule.shape[1], lanes))
     out = np.zeros((paths.player_count, len(cells)))
-    add_path_values(*_walk(trees, paths, output, cells), paths.rule, met, down, up, out)
+    add_path_values(*_walk(trees, paths, leaves, cells), paths.rule, met, down, up, out)
     return out
 
 
 def row_values(
-    trees: FlatTrees, paths: Paths, output: int, cells: Floats, sample: TreeSample | None
+    trees: FlatTrees, paths: Paths, leaves: Leaves, cells: Floats, sample: TreeSample | None
 ) -> Floats:
     """players × rows, one row at a time."""
     out, levels = np.zeros((len(cells), paths.player_count)), paths.depth + 1
-    splits, leaves = (trees.nodes, trees.lookups), trees.trees_of(output)
+    splits = trees.nodes, trees.lookups
     rows = zip(np.ascontiguousarray(trees.codes(cells).T), out, strict=True)
     if sample is None:
         met, state = np.ones(levels, dtype=bool), np.ones((4, levels, paths.rule.shape[1]))
@@ -80,7 +80,7 @@ def row_values(
 def settled_values(
     trees: FlatTrees,
     paths: Paths,
-    output: int,
+    leaves: Leaves,
     row: Floats,
     sample: TreeSample,
     settled: Ints,
@@ -96,7 +96,7 @@ def settled_values(
     betas = np.where((inside > 0) & (outside > 0), beta(inside.clip(1), outside.clip(1)), 0.0)
     scratch = np.tile(sample.everyone, (2 * levels, 1)), np.empty(2 * levels, dtype=BRANCH), roles
     codes = np.ascontiguousarray(trees.codes(row[None])[:, 0])
-    walk = trees.nodes, trees.lookups, paths.players, *trees.trees_of(output)
+    walk = trees.nodes, trees.lookups, paths.players, *leaves
     gains, losses = add_row_values(codes, *walk, sample.insiders, betas, *scratch, out)
     out[settled] = np.where(held, gains, -losses)
     return out
@@ -105,7 +105,7 @@ def settled_values(
 def leaf_games(
     trees: FlatTrees,
     paths: Paths,
-    output: int,
+    leaves: Leaves,
     cells: Floats,
     sample: TreeSample | None,
     pairs: bool,
@@ -123,7 +123,7 @@ def leaf_games(
         table=np.empty((slots * (slots + 1) // 2 + 1 if pairs else slots, count)),
     )
     out = np.zeros((paths.player_count ** (1 + pairs), count))
-    walk = (*_walk(trees, paths, output, cells), _side(paths, count))
+    walk = (*_walk(trees, paths, leaves, cells), _side(paths, count))
     stride = paths.player_count if pairs else None
     if sample is None:
         add_leaf_games(*walk, None, paths.rule, stride, work, out)
@@ -134,8 +134,8 @@ def leaf_games(
     return out
 
 
-def _walk(trees: FlatTrees, paths: Paths, output: int, cells: Floats) -> tuple[Array, ...]:
-    return trees.codes(cells), trees.nodes, trees.lookups, paths.edges, *trees.trees_of(output)
+def _walk(trees: FlatTrees, paths: Paths, leaves: Leaves, cells: Floats) -> tuple[Array, ...]:
+    return trees.codes(cells), trees.nodes, trees.lookups, paths.edges, *leaves
 
 
 def _side(paths: Paths, count: int) -> Side:

@@ -26,7 +26,7 @@ def tree_calls() -> Iterator[object]:
     cells, players, shapley = np.zeros((16, 1)), np.array([0]), TreeShapley(stump)
     yield shapley  # importing takes a while too
     yield stump.predict(cells)
-    for background in (cells, None):
+    for background in (np.zeros((1000, 1)), cells, None):
         yield shapley.shap(cells[:1], 0, players, background)
         yield shapley.shap(cells, 0, players, background)
         yield shapley.interactions(cells, 0, players, background)

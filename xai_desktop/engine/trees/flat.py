@@ -26,6 +26,7 @@ NODE = np.dtype(
     ],
     align=True,
 )
+Leaves = tuple[Ints, Floats]  # the roots of some trees, and every node's value
 _BLOCK_ROWS = 4096  # a large tree is fetched from memory once for each block
 
 
@@ -64,11 +65,19 @@ class FlatTrees:
             result[at : at + _BLOCK_ROWS] = sums.T + self.intercepts
         return result
 
-    def trees_of(self, output: int) -> tuple[Ints, Floats]:
+    def trees_of(self, output: int) -> Leaves:
         """The roots of the trees that add to `output`, and every node's value for it."""
         if len(self.values) > 1:
             return self.starts[:-1], self.values[output]
         return self.starts[:-1][self.outputs == output], self.values[0]
+
+    def weighted_sums(self, weights: Floats) -> Floats:
+        """Each output, if every node's value counts with its weight."""
+        sums = self.intercepts.copy()
+        for offset, values in enumerate(self.values):
+            by_tree = np.add.reduceat(values * weights, self.starts[:-1])
+            np.add.at(sums, self.outputs + offset, by_tree)
+        return sums
 
     @cached_property
     def _has_short_codes(self) -> bool:

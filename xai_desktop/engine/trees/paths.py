@@ -70,11 +70,7 @@ class Paths:
                 )
             reach[level] = 0
             level = np.stack([first, second], axis=1).ravel()
-        means = trees.intercepts.copy()
-        for offset, values in enumerate(trees.values):
-            np.add.at(
-                means, trees.outputs + offset, np.add.reduceat(values * reach, trees.starts[:-1])
-            )
+        means = trees.weighted_sums(reach)
         return cls(edges, players, means, int(players.max()) + 1, depth, int(edges["slots"].max()))
 
     @cached_property

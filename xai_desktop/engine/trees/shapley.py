@@ -6,16 +6,18 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
-from xai_desktop.engine.trees.blocks import leaf_games, path_values, row_values, settled_values
+from xai_desktop.engine.trees.blocks import settled_values
 from xai_desktop.engine.trees.exact import Importances
 from xai_desktop.engine.trees.flat import FlatTrees
+from xai_desktop.engine.trees.game import TreeGame
+from xai_desktop.engine.trees.kept import Kept
 from xai_desktop.engine.trees.paths import Paths
 from xai_desktop.engine.trees.sample import TreeSample
+from xai_desktop.engine.trees.tables import Layout, LeafTables
 
 _BLOCK_ROWS = 2048  # enough for patterns to repeat, and for threads seldom to meet
 _SCRATCH_NUMBERS = 4_000_000
-_FEW_PATH_ROWS, _FEW_ROWS, _FEW_ROWS_OF_LARGE_TREES = 2, 6, 40
-_LARGE_TREE_NODES = 2000
+_LEAST_TABLED_ROWS = 400  # fewer are hardly slower without tables, and are often used just once
 
 
 class TreeShapley:
@@ -27,31 +29,23 @@ class TreeShapley:
     def __init__(self, trees: FlatTrees, both_classes_total: float | None = None) -> None:
         """If one output stands for two classes, their raw scores add up to `both_classes_total`."""
         self._trees, self._total = trees, both_classes_total
-        # The last call's preparation. Replaced whole, so threads need no lock.
-        self._last_paths: Paths | None = None
-        self._last_sample: TreeSample | None = None
+        self._paths_kept, self._layouts = Kept[Paths](2), Kept[Layout](2)
+        self._samples, self._tables = Kept[TreeSample](4), Kept[LeafTables](2)
 
     def affords(self, background_rows: int) -> bool:
-        return True
+        if background_rows < _LEAST_TABLED_ROWS:
+            return True
+        # Joining columns only shortens the paths.
+        return self._layout(self._paths(np.arange(len(self._trees.cuts)))).affords(background_rows)
 
     def shap(
         self, cells: Floats, output: int, players: Ints, background: Floats | None, threads: int = 1
     ) -> tuple[Floats, float]:
         """rows × players, and the base."""
-        trees, paths = self._trees, self._paths(players)
-        tree_output, sign, sample, base = self._game(output, paths, background)
-        one_by_one = _is_quicker_one_by_one(trees, len(cells), sample)
-
-        def solve(block: Floats) -> Floats:
-            if one_by_one:
-                return sign * row_values(trees, paths, tree_output, block, sample).T
-            if sample is None:
-                return sign * path_values(trees, paths, tree_output, block).T
-            return sign * leaf_games(trees, paths, tree_output, block, sample, pairs=False).T
-
-        values = np.empty((len(cells), paths.player_count))
-        _fill(values, solve, cells, _BLOCK_ROWS, threads)
-        return values, base
+        game = self._game(output, players, background)
+        values = np.empty((len(cells), game.paths.player_count))
+        _fill(values, lambda block: game.singles(block, len(cells)).T, cells, _BLOCK_ROWS, threads)
+        return values, game.base
 
     def interactions(
         self, cells: Floats, output: int, players: Ints, background: Floats | None, threads: int = 1
@@ -61,21 +55,19 @@ class TreeShapley:
         Each pair's effect is halved between its two places, and a player's line adds up to its
         Shapley value.
         """
-        paths = self._paths(players)
-        tree_output, sign, sample, base = self._game(output, paths, background)
-        count = paths.player_count
+        game = self._game(output, players, background)
+        count = game.paths.player_count
 
         def solve(block: Floats) -> Floats:
-            pairs = leaf_games(self._trees, paths, tree_output, block, sample, pairs=True)
-            ordered = pairs.reshape(count, count, -1)
-            halves = (ordered + ordered.swapaxes(0, 1)) * (sign / 2)
-            singles, _ = self.shap(block, output, players, background)
-            halves[range(count), range(count)] = singles.T - halves.sum(axis=1)
+            ordered = game.pairs(block).reshape(count, count, -1)
+            halves = (ordered + ordered.swapaxes(0, 1)) / 2
+            singles = game.singles(block, len(block))
+            halves[range(count), range(count)] = singles - halves.sum(axis=1)
             return halves.transpose(2, 0, 1)
 
         values = np.empty((len(cells), count, count))
         _fill(values, solve, cells, min(_BLOCK_ROWS, _SCRATCH_NUMBERS // count**2 + 1), threads)
-        return values, base
+        return values, game.base
 
     def add_settled(
         self,
@@ -88,15 +80,14 @@ class TreeShapley:
         held: Mask,
     ) -> None:
         """Adds one row's `settled_values` to `total`, by player."""
-        paths = self._paths(players)
-        tree_output, sign, *_ = self._game(output, paths, None)
+        game = self._game(output, players, None)
         for at in range(0, len(background), _BLOCK_ROWS):
             sample = TreeSample(self._trees, background[at : at + _BLOCK_ROWS])
-            found = settled_values(self._trees, paths, tree_output, row, sample, settled, held)
-            total[: len(found)] += sign * found / len(background)
+            found = settled_values(self._trees, game.paths, game.leaves, row, sample, settled, held)
+            total[: len(found)] += game.sign * found / len(background)
 
     def base(self, output: int, players: Ints, background: Floats) -> float:
-        return self._game(output, self._paths(players), background)[-1]
+        return self._game(output, players, background, summarised=False).base
 
     def importances(self) -> Importances:
         trees = self._trees
@@ -109,38 +100,46 @@ class TreeShapley:
         return Importances(splits, total)
 
     def _game(
-        self, output: int, paths: Paths, background: Floats | None
-    ) -> tuple[int, int, TreeSample | None, float]:
-        """The trees' own output for a class, its sign, the prepared background and the base."""
-        tree_output = output if self._total is None else 0
+        self, output: int, players: Ints, background: Floats | None, summarised: bool = True
+    ) -> TreeGame:
+        paths, own_output = self._paths(players), output if self._total is None else 0
         sample = None if background is None else self._sample(background)
-        base = float((sample or paths).means[tree_output])
+        tables = self._leaf_tables(paths, sample) if sample and summarised else None
+        base, sign = float((tables or sample or paths).means[own_output]), 1
         if self._total is not None and output == 0:
-            return tree_output, -1, sample, self._total - base
-        return tree_output, 1, sample, base
+            base, sign = self._total - base, -1
+        leaves = self._trees.trees_of(own_output)
+        return TreeGame(self._trees, paths, leaves, sample, tables, sign, base)
 
     def _paths(self, players: Ints) -> Paths:
-        paths = self._last_paths
-        if paths is None or not np.array_equal(paths.players, players):
-            numbers = np.array(players, dtype=np.intp)
-            if numbers.shape != (len(self._trees.cuts),) or numbers.min() < 0:
-                raise ValueError("every column needs a player")
-            paths = self._last_paths = Paths.of(self._trees, numbers)
-        return paths
+        numbers = np.array(players, dtype=np.intp)
+        if numbers.shape != (len(self._trees.cuts),) or numbers.min() < 0:
+            raise ValueError("every column needs a player")
+        return self._paths_kept.get(
+            lambda paths: np.array_equal(paths.players, numbers),
+            lambda: Paths.of(self._trees, numbers),
+        )
+
+    def _layout(self, paths: Paths) -> Layout:
+        return self._layouts.get(
+            lambda kept: kept.paths is paths, lambda: Layout(self._trees, paths)
+        )
 
     def _sample(self, background: Floats) -> TreeSample:
-        sample = self._last_sample
-        if sample is None or not sample.holds(background):
-            sample = self._last_sample = TreeSample(self._trees, background)
-        return sample
+        return self._samples.get(
+            lambda sample: sample.holds(background),
+            lambda: TreeSample(self._trees, background),
+            cost=len(background),
+        )
 
-
-def _is_quicker_one_by_one(trees: FlatTrees, rows: int, sample: TreeSample | None) -> bool:
-    """A block visits every node once, where a lone row visits few of a large tree's nodes."""
-    if sample is None:
-        return rows <= _FEW_PATH_ROWS
-    large = len(trees.nodes) > _LARGE_TREE_NODES * len(trees.outputs)
-    return sample.fits_bit_sets and rows <= (_FEW_ROWS_OF_LARGE_TREES if large else _FEW_ROWS)
+    def _leaf_tables(self, paths: Paths, sample: TreeSample) -> LeafTables | None:
+        if len(sample.cells) < _LEAST_TABLED_ROWS or not (layout := self._layout(paths)).entries:
+            return None
+        return self._tables.get(
+            lambda tables: tables.layout is layout and tables.sample is sample,
+            lambda: LeafTables(layout, sample),
+            cost=len(sample.cells),
+        )
 
 
 def _fill(

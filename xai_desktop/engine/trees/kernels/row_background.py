@@ -8,7 +8,7 @@ not. A leaf pays the players of both kinds as `games` describes.
 import numpy as np
 
 from xai_desktop.engine.trees.kernels import Array, kernel, part
-from xai_desktop.engine.trees.kernels.splits import is_inside
+from xai_desktop.engine.trees.kernels.splits import count_bits, is_inside
 
 _FREE, _HELD, LEFT_OUT = 0, 1, 2
 _DONE = -1  # in place of a node: the end of the branch that settled a player
@@ -126,10 +126,7 @@ def _divide(
 
 @part
 def _count(words: Array) -> int:
-    """The compiler knows this loop, and replaces it with the processor's own count of bits."""
     count = 0
     for word in words:
-        while word:
-            word &= word - np.uint64(1)
-            count += 1
+        count += count_bits(word)
     return count

@@ -1,4 +1,4 @@
-"""Cells to codes, and the one test that every split makes on a code."""
+"""Cells to codes, the one test that every split makes on a code, and counting those who pass."""
 
 import numpy as np
 
@@ -30,3 +30,13 @@ def is_inside(low: int, high: int, lookup: int, lookups: Array, code: int) -> bo
     if lookup:
         return lookups[np.uint32(lookup + code)] != 0
     return (low <= code) & (code <= high)
+
+
+@part
+def count_bits(word: Array) -> int:
+    """The compiler knows this loop, and replaces it with the processor's own count of bits."""
+    count = 0
+    while word:
+        word &= word - np.uint64(1)
+        count += 1
+    return count
