@@ -15,7 +15,7 @@ class Splits:
         self.numbers, self.words, self.statistics = (
             info.get(kind) or [] for kind in ("float_features", "categorical_features", "ctrs")
         )
-        self._tables = model.get("ctr_data")
+        self._tables = model.get("ctr_data") or {}
         self._counted: dict[str, tuple[Combination, Floats]] = {}
         self._read: dict[int, Split] = {}
         borders = [border for each in self.numbers for border in each["borders"] or ()]
@@ -74,9 +74,8 @@ def _fraction(statistic: dict[str, Any], counts: Floats, rows: int) -> tuple[Flo
     """Its numerator and denominator, before the prior."""
     kind, target = statistic["ctr_type"], statistic["target_border_idx"]
     if kind == "Borders":
-        return counts[:, 1 if counts.shape[1] == 2 else target + 1 :].sum(axis=1), counts.sum(
-            axis=1
-        )
+        above = 1 if counts.shape[1] == 2 else target + 1
+        return counts[:, above:].sum(axis=1), counts.sum(axis=1)
     if kind == "Buckets":
         return counts[:, target], counts.sum(axis=1)
     if kind in ("Counter", "FeatureFreq"):

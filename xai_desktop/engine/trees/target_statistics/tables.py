@@ -119,8 +119,8 @@ class _Writer:
             self._places[combination] = combination.find(hashes).astype(np.int32)
         sides = split.goes_right[self._places[combination]]
         if len(shares) == 1:
-            of_codes = sides[shares[0].of_codes]
-            self._term(shares[0].column, 2, of_codes, of_codes)
+            is_right = sides[shares[0].of_codes]
+            self._term(shares[0].column, 2, is_right, is_right)
             return np.array([False, True])
         stride = 1
         for axis, (column, _, of_codes) in reversed(list(enumerate(shares))):
