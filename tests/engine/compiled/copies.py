@@ -3,14 +3,21 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 from tests.oracle import shapley_of_row
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.compiled import compile_model
+from xai_desktop.engine.compiled.mixes import Mixes
 from xai_desktop.engine.data.schema import Schema
 
 NUMBERS = ["income", "count", "gain"]
 WORDS = ["city", "owner"]
+ONE_HOT = OneHotEncoder(handle_unknown="ignore")
 
 
 def mixed_table(rows=400, seed=0):
@@ -41,6 +48,11 @@ OUTCOMES = {
 }
 
 
+def encoded(final, numbers=(), words=ONE_HOT, **options):
+    branches = (make_pipeline(SimpleImputer(), *numbers), NUMBERS), (words, WORDS)
+    return clone(make_pipeline(make_column_transformer(*branches, **options), final))
+
+
 def copy_of(estimator, table):
     model, schema = as_model(estimator), Schema.of(table)
     return model, schema, compile_model(model, schema, schema.encode(table))
@@ -57,6 +69,7 @@ def check_copy(estimator, table, fresh=None, tolerance=1e-5):
     close = {"rel": tolerance, "abs": tolerance}
     np.testing.assert_allclose(compiled.raw(cells), model.raw(fresh), tolerance, tolerance)
     np.testing.assert_allclose(compiled.scores(cells), model.scores(fresh), tolerance, tolerance)
+    check_mixes(model, schema, compiled, cells, tolerance)
     if compiled.trees is None:
         return compiled
 
@@ -70,6 +83,24 @@ def check_copy(estimator, table, fresh=None, tolerance=1e-5):
         )
         assert values[0] == pytest.approx(list(expected.values()), **close)
         assert base == pytest.approx(raw[1:9, output].mean(), **close)
-        values, base = compiled.trees.shap(cells[:20], output, players, None)
+        against = None if compiled.trees.has_path_mode else cells[1:9]
+        values, base = compiled.trees.shap(cells[:20], output, players, against)
         assert base + values.sum(axis=1) == pytest.approx(raw[:, output], **close)
     return compiled
+
+
+def check_mixes(model, schema, compiled, cells, tolerance):
+    """Every coalition, and chosen ones, give what the model says of the rows put together."""
+    row, background = cells[0], cells[1:71] if cells[1:].size else cells
+    players = np.array([1, 0, -1, 2, 0] * len(row))[: len(row)]
+    players = np.zeros(1, int) if len(row) == 1 else players
+    count = players.max() + 1
+    every = np.array([[bool(at >> bit & 1) for bit in range(count)] for at in range(2**count)])
+    held = [[player >= 0 and mask[player] for player in players] for mask in every]
+    table = schema.decode(np.vstack([np.where(mask, row, background) for mask in held]))
+    for raw, wanted in ((True, model.raw(table)), (False, model.scores(table))):
+        wanted = wanted.reshape(len(every), len(background), -1)
+        for output, masks, picked in ((0, None, wanted), (-1, every[::-2], wanted[::-2])):
+            output %= wanted.shape[2]
+            found = compiled.mixed(Mixes(row, background, players, masks), output, raw)
+            np.testing.assert_allclose(found, picked[..., output].ravel(), tolerance, tolerance)

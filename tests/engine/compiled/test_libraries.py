@@ -184,7 +184,7 @@ def test_gain_is_scikit_learns_decrease_in_impurity():
     (lightgbm.LGBMRegressor(**LGB, linear_tree=True), "value"),
     (xgboost.XGBRegressor(booster="gblinear", n_estimators=2), "value"),
     (ensemble.GradientBoostingRegressor(**FEW, init=LinearRegression()), "value"),
-    (ensemble.AdaBoostRegressor(**FEW), "value"),
+    (ensemble.IsolationForest(**FEW), "value"),
 )
 def test_what_is_not_a_sum_of_constant_leaves_has_no_copy(estimator, outcome):
     table = TABLE[["count", "gain"]]

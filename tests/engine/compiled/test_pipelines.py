@@ -17,18 +17,19 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.tree import DecisionTreeRegressor
 
-from tests.engine.compiled.copies import NUMBERS, OUTCOMES, TABLE, VALUE, WORDS, check_copy, copy_of
+from tests.engine.compiled.copies import (
+    OUTCOMES,
+    TABLE,
+    VALUE,
+    check_copy,
+    copy_of,
+    encoded,
+)
 from tests.real_data import boosted_pipeline, dataset
 from xai_desktop.engine.compiled import compile_model
 from xai_desktop.errors import XaiError
 
 FOREST = RandomForestRegressor(3, random_state=0)
-ONE_HOT = pre.OneHotEncoder(handle_unknown="ignore")
-
-
-def encoded(final, numbers=(), words=ONE_HOT, **options):
-    branches = (make_pipeline(SimpleImputer(), *numbers), NUMBERS), (words, WORDS)
-    return clone(make_pipeline(make_column_transformer(*branches, **options), final))
 
 
 def by_column(**steps):
@@ -157,7 +158,7 @@ def test_a_curve_of_unknown_shape_is_trusted_only_where_it_was_tried():
 
 @pytest.mark.parametrize(
     "step",
-    [PCA(2), KNNImputer(), pre.Normalizer(), pre.FunctionTransformer(lambda rows: rows * 1)],
+    [PCA(2), KNNImputer(), pre.Normalizer(), pre.FunctionTransformer(np.sort)],
     ids=lambda step: type(step).__name__,
 )
 def test_a_step_that_may_mix_columns_has_no_copy(step):

@@ -12,7 +12,7 @@ from xai_desktop.engine.adapters.estimators import describe
 from xai_desktop.engine.adapters.statsmodels_fit import StatsmodelsFit, is_statsmodels
 from xai_desktop.engine.adapters.steps import library_of, unwrap
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.protocols import ModelFields, UserValue
+from xai_desktop.engine.protocols import Estimator, ModelFields, UserValue
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.wording import plain
@@ -44,11 +44,14 @@ def is_linear(model: Model) -> bool:
     """Whether `model.raw` is a linear function of what the final step is given."""
     if model.estimator is None or model.raw_units == "probability":
         return False
-    final = unwrap(model.estimator).final
+    return has_linear_scores(unwrap(model.estimator).final)
+
+
+def has_linear_scores(final: Estimator) -> bool:
     if library_of(final) != "sklearn" or not hasattr(final, "coef_"):
         return False
     if getattr(final, "kernel", None) == "linear":  # several classes are decided by votes
-        return len(model.classes or ()) <= 2
+        return len(getattr(final, "classes_", ())) <= 2
     return type(final).__name__ in _LINEAR or ".linear_model." in type(final).__module__
 
 

@@ -31,7 +31,7 @@ def find_cuts(encoding: Encoding, domain: Domain, thresholds: list[Floats]) -> l
         encoded = encoding.encode(wanted)
         for at, search in searches.items():
             if len(search.wanted):
-                search.learn(encoded[at])
+                search.learn(encoding.dense(encoded[at]))
     return [searches[at].cuts() if at in searches else domain.listed[at][:-1] for at in columns]
 
 

@@ -1,7 +1,7 @@
 """The cells on which a copy is known to hold, because the real model answers for them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from xai_desktop.engine.compiled.encoding import Encoding
 from xai_desktop.engine.compiled.origins import Shape
 from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.errors import XaiError
+
+Ask = Callable[[Floats], object]
 
 _FAR = 1e15
 _MOST_REFUSALS = 48  # bounds the search for the values on which a model fails
@@ -22,6 +24,7 @@ class Domain:
     missing: Mask  # whether each column may be empty
     listed: dict[int, Floats]  # the only values, in order, of columns that are not a range
     gapped: tuple[int, ...]  # the listed columns for which the bounds do not say it all
+    extremes: Floats  # columns × the reference's least and greatest, or two other cells
 
     def accepts(self, cells: Floats) -> bool:
         inside = (cells >= self.low) & (cells <= self.high)
@@ -35,13 +38,28 @@ class Domain:
             inside &= np.isin(values, self.listed[column])
         return inside | (np.isnan(values) & self.missing[column])
 
+    def including(self, ask: Ask, encoding: Encoding, cells: Floats) -> "Domain":
+        """With those unlisted numbers and dates of `cells` that the model takes; else itself."""
+        new = [np.empty(0)] * cells.shape[1]
+        for at in self.gapped:
+            if isinstance(encoding.schema.columns[at], OrderedColumn):
+                new[at] = np.setdiff1d(cells[np.isfinite(cells[:, at]), at], self.listed[at])
+        taken = _answered(ask, encoding, new)
+        if not any(map(len, taken)):
+            return self
+        listed = {at: np.union1d(values, taken[at]) for at, values in self.listed.items()}
+        low = np.minimum(self.low, [values.min(initial=np.inf) for values in taken])
+        high = np.maximum(self.high, [values.max(initial=-np.inf) for values in taken])
+        return replace(self, low=low, high=high, listed=listed)
 
-def find_domain(
-    ask: Callable[[Floats], object], encoding: Encoding, cells: Floats, weakest: Shape
-) -> Domain:
-    """A number is a range if its features are no weaker than `weakest`, else a list of values."""
+
+def find_domain(ask: Ask, encodings: Sequence[Encoding], cells: Floats) -> Domain:
+    """A number is a range if every reader of it can follow one, else a list of values."""
+    encoding = encodings[0]
     columns = encoding.schema.columns
-    ranged = [column.numeric and encoding.shape(at) <= weakest for at, column in enumerate(columns)]
+    ranged = [all(each.is_ranged(at) for each in encodings) for at in range(len(columns))]
+    extremes = np.nan_to_num(np.column_stack([np.fmin.reduce(cells), np.fmax.reduce(cells)]))
+    extremes[:, 1] += extremes[:, 0] == extremes[:, 1]
     trials = []
     for at, column in enumerate(columns):
         series = cells[:, at]
@@ -50,13 +68,16 @@ def find_domain(
         if not isinstance(column, OrderedColumn):
             values = np.arange(len(column.levels), dtype=np.float64)
         elif ranged[at]:
-            values, beyond = _ends(present, encoding.shape(at))
+            values, beyond = _ends(present, max(each.shape(at) for each in encodings))
         else:
-            values = np.union1d(present, encoding.marks(at) if column.numeric else ())
+            marks = [each.marks(at) for each in encodings if column.numeric]
+            values = np.unique(np.hstack([present, *marks]))
         has_gaps = len(present) < len(series)
-        trials.append(
-            (values, np.full(int(has_gaps), np.nan), beyond, np.full(1 - has_gaps, np.nan))
-        )
+        # One blank turns a batch's 3 into 3.0, which a step of unknown make may read otherwise.
+        retyped = isinstance(column.dtype, np.dtype) and column.dtype.kind in "biu"
+        unknown = any(each.shape(at) == Shape.UNKNOWN for each in encodings)
+        new_gaps = np.full(int(not has_gaps and not (retyped and unknown)), np.nan)
+        trials.append((values, np.full(int(has_gaps), np.nan), beyond, new_gaps))
 
     # Each kind apart, so that refusals of the unusual cost none of what the reference holds.
     answers = [_answered(ask, encoding, list(kind)) for kind in zip(*trials, strict=True)]
@@ -73,6 +94,7 @@ def find_domain(
             if not ranged[at]
             and (isinstance(columns[at], OrderedColumn) or (np.diff(series) > 1).any())
         ),
+        extremes=extremes,
     )
 
 
@@ -84,9 +106,7 @@ def _ends(present: Floats, shape: Shape) -> tuple[Floats, Floats]:
     return ends, np.array([ends[1] + margin, _FAR, *below])
 
 
-def _answered(
-    ask: Callable[[Floats], object], encoding: Encoding, values: list[Floats]
-) -> list[Floats]:
+def _answered(ask: Ask, encoding: Encoding, values: list[Floats]) -> list[Floats]:
     """Those of each column's `values` that the model takes, by halving the sets that it refuses."""
     owners = np.repeat(np.arange(len(values)), [len(series) for series in values])
     flat = np.concatenate(values)

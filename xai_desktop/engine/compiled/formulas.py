@@ -12,6 +12,8 @@ from sklearn.pipeline import Pipeline
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.adapters.steps import is_a
 from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.compiled.mixes import Mixes
+from xai_desktop.engine.compiled.model_copy import Compiled
 from xai_desktop.engine.data.columns import NumberColumn
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 MOST_TIED = 8  # the work of exact Shapley values doubles with each
 _MOST_LIVE_MIXES = 20_000
+_FORMULA_SECONDS = 2e-7  # nominal, for one row
 
 
 def tied_columns(model: Model) -> list[int]:
@@ -90,6 +93,37 @@ class Unfolded:
         table = tied.decode(np.frombuffer(packed).reshape(-1, len(self.tied)))
         found = (pd.Series(each.values(table)) for each in self._formulas.values())
         return np.column_stack([as_numbers(each) for each in found])
+
+
+class BehindFormulas:
+    """A `Compiled` of the whole model, from that of the unfolded one."""
+
+    def __init__(self, inner: Compiled, unfolded: Unfolded) -> None:
+        self._inner, self._unfolded = inner, unfolded
+        plain: Any = inner.trees
+        settles = len(unfolded.tied) <= MOST_TIED and hasattr(plain, "add_settled")
+        self.trees = TiedShapley(plain, unfolded, inner.accepts) if settles else None
+
+    def raw(self, cells: Floats) -> Floats:
+        return self._inner.raw(self._unfolded.cells(cells))
+
+    def scores(self, cells: Floats) -> Floats:
+        return self._inner.scores(self._unfolded.cells(cells))
+
+    def accepts(self, cells: Floats) -> bool:
+        return self._inner.accepts(self._unfolded.cells(cells))
+
+    def mixed(self, mixes: Mixes, output: int, raw: bool) -> Floats | None:
+        if not self._inner.accepts(cells := self._unfolded.cells(mixes.cells)):
+            return None
+        return (self._inner.raw if raw else self._inner.scores)(cells)[:, output]
+
+    def mix_seconds(self, enumerated: bool) -> float:
+        return _FORMULA_SECONDS + self._inner.mix_seconds(False)
+
+    def including(self, cells: Floats) -> Compiled:
+        inner = self._inner.including(self._unfolded.cells(cells))
+        return self if inner is self._inner else BehindFormulas(inner, self._unfolded)
 
 
 class TiedShapley:

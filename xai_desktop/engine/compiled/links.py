@@ -1,27 +1,36 @@
-"""From raw scores to the model's own: the usual links, of which the probe rows pick one."""
-
-from collections.abc import Callable
+"""From raw scores to the model's own: the usual links, of which its answers pick one."""
 
 import numpy as np
-from scipy.special import expit, log_expit, softmax
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.model import Model
-
-Link = Callable[[Floats], Floats]
+from xai_desktop.engine.compiled.graph import Link
 
 
-def links_for(model: Model, slope: float) -> list[Link]:
-    def logistic(raw: Floats) -> Floats:
-        return expit(slope * raw)
+def logistic(raw: Floats) -> Floats:
+    """Several times as quick as scipy's, which uses no vector instructions."""
+    shares = np.negative(raw)
+    np.exp(np.minimum(shares, 700.0, out=shares), out=shares)
+    shares += 1
+    return np.reciprocal(shares, out=shares)
 
-    def one_against_rest(raw: Floats) -> Floats:
-        return softmax(log_expit(slope * raw), axis=1)
 
-    if model.margin is None:
-        return [lambda raw: raw]
-    if model.classes is None:
-        return [np.exp, expit, lambda raw: raw * np.abs(raw), lambda raw: np.logaddexp(0, raw)]
-    if len(model.classes) == 2:
-        return [logistic, lambda raw: expit(2 * raw)]
-    return [lambda raw: softmax(raw, axis=1), one_against_rest]
+def softmax(raw: Floats) -> Floats:
+    shares = np.exp(raw - raw.max(axis=-2, keepdims=True))
+    shares /= shares.sum(axis=-2, keepdims=True)
+    return shares[..., 1:, :] if shares.shape[-2] == 2 else shares
+
+
+def fitting_link(raw: Floats, scores: Floats, classes: int, slope: float) -> Link:
+    """The link that comes nearest to `scores`. The probe rows then show whether it is right."""
+    links: list[Link]
+    if not classes:
+        links = [np.exp, logistic, lambda raw: raw * np.abs(raw), lambda raw: np.logaddexp(0, raw)]
+    elif len(raw) == 1:
+        links = [logistic, lambda raw: logistic(slope * raw), lambda raw: logistic(2 * raw)]
+    else:
+        links = [
+            softmax,
+            lambda raw: softmax(-np.logaddexp(0, -slope * raw)),  # each class against the rest
+            lambda raw: softmax(raw / (classes - 1)),
+        ]
+    return min(links, key=lambda link: np.nan_to_num(np.abs(link(raw) - scores).max(), nan=np.inf))

@@ -8,11 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from xai_desktop.engine.compiled.graph import Unreadable
 from xai_desktop.engine.preparation import Input, Preparation
 from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.preparation.formula import parsed
 from xai_desktop.engine.preparation.handover import Handover, OnSome
 from xai_desktop.engine.protocols import Estimator, UserValue
+
+_MOST_MARKS = 256  # the search between them takes their square
 
 
 class Shape(IntEnum):
@@ -39,11 +42,20 @@ class FeatureOrigin(NamedTuple):
         if self.shape > Shape.SAME:  # `values` are not in the source's units
             return self.then(Shape.UNKNOWN)
         numbers = [float(value) for value in values if isinstance(value, Real) and value == value]
+        if len(numbers) > _MOST_MARKS:
+            return self.then(Shape.UNKNOWN)
         return FeatureOrigin(self.column, shape, tuple(numbers))
 
 
-class Entangled(Exception):
-    """A step may mix columns."""
+UNTRACED = FeatureOrigin(-1, Shape.UNKNOWN)  # its column must be found by trying
+
+
+class Entangled(Unreadable):
+    """A step mixes columns."""
+
+
+class Opaque(Entangled):
+    """A step is someone's own, and may or may not mix columns."""
 
 
 def origins_of(
@@ -72,7 +84,8 @@ def _through(step: Estimator, inputs: list[FeatureOrigin]) -> list[FeatureOrigin
             return _RULES[type(step).__name__](step, inputs)
         if hasattr(step, "get_support"):
             return [inputs[at] for at in step.get_support(indices=True)]
-    raise Entangled
+        raise Entangled
+    raise Opaque
 
 
 def _prepared(given: Input, read: list[FeatureOrigin]) -> FeatureOrigin:
@@ -100,10 +113,12 @@ def _column_transformer(step: Estimator, inputs: list[FeatureOrigin]) -> list[Fe
         taken = [inputs[at] for at in step._transformer_to_input_indices[name]]
         try:
             made = _through(branch, taken)
-        except Entangled:
-            if len({origin.column for origin in taken}) > 1:
+        except Entangled as obstacle:
+            several = len({origin.column for origin in taken}) > 1
+            if several and not isinstance(obstacle, Opaque):
                 raise
-            made = [FeatureOrigin(taken[0].column, Shape.UNKNOWN)] * (place.stop - place.start)
+            origin = UNTRACED if several else FeatureOrigin(taken[0].column, Shape.UNKNOWN)
+            made = [origin] * (place.stop - place.start)
         outputs += _weighted(step, name, made)
     return outputs
 
@@ -173,7 +188,7 @@ def _function(step: Estimator, inputs: list[FeatureOrigin]) -> list[FeatureOrigi
         return _each(inputs, Shape.MONOTONE)
     if isinstance(step.func, np.ufunc) and step.func.signature is None:
         return _each(inputs, Shape.UNKNOWN)
-    raise Entangled
+    raise Opaque
 
 
 def _scaler(step: Estimator, inputs: list[FeatureOrigin]) -> list[FeatureOrigin]:

@@ -6,16 +6,14 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.compiled.domain import Domain
-from xai_desktop.engine.compiled.encoding import Encoding
 
 _ROWS = 256  # of each kind
+PLAIN_ROWS = _ROWS  # so many come first, and have only values of the reference
 _MOST_CUTS = 300  # of one column
 _MOST_LISTED = 4096
 
 
-def probe_rows(
-    encoding: Encoding, domain: Domain, cells: Floats, cuts: Sequence[Floats] | None
-) -> Floats:
+def probe_rows(usual: Floats, domain: Domain, cells: Floats, cuts: Sequence[Floats]) -> Floats:
     """Reference rows, their shuffled mixes, and mixes with levels, blanks and values at cuts."""
     random = np.random.default_rng(0)
 
@@ -26,12 +24,12 @@ def probe_rows(
     special = []
     for at in range(cells.shape[1]):
         column = real[:, at]
-        column[~domain.holds(at, column)] = encoding.usual[at]
+        column[~domain.holds(at, column)] = usual[at]
         if at in domain.listed:
             values = some(domain.listed[at], _MOST_LISTED)
         else:
             low, high = np.fmin.reduce(column), np.fmax.reduce(column)
-            on = some(encoding.marks(at) if cuts is None else cuts[at], _MOST_CUTS)
+            on = some(cuts[at], _MOST_CUTS)
             beside = [np.nextafter(on, -np.inf), np.nextafter(on, np.inf)]
             values = np.hstack([on, *beside, 0, 2 * low - high, 2 * high - low, (low + high) / 2])
         values = np.append(values, np.nan)

@@ -31,8 +31,9 @@ def rewrite(forest: Forest, encoding: Encoding, domain: Domain) -> FlatTrees:
 
     writer = _Writer(tree)
     for column, encoded in enumerate(encoding.encode(samples)):
-        for feature, values in zip(encoding.features[column], encoded.T, strict=True):
+        for place, feature in enumerate(encoding.features[column]):
             if len(splits_on[feature]):
+                values = encoding.feature(encoded, place)
                 low, high = forest.blanks.get(int(feature), (np.inf, -np.inf))
                 blank = (values >= low) & (values <= high)
                 writer.write(splits_on[feature], column, np.where(blank, np.nan, values))

@@ -1,9 +1,12 @@
 """Predictions on cells: from a compiled copy of the model where one has been shown to match."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
-from xai_desktop.engine.compiled import Compiled, Mismatch, compile_model
+from xai_desktop.engine.compiled import Compiled, Mismatch, compile_model, widened
+from xai_desktop.engine.compiled.mixes import Mixes
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Notice
@@ -32,7 +35,9 @@ class FastPath:
 
     def outputs(self, cells: Floats, raw: bool = False) -> Floats:
         if self.compiled and self.compiled.accepts(cells):
-            return self.compiled.raw(cells) if raw else self.compiled.scores(cells)
+            outputs = self.compiled.raw(cells) if raw else self.compiled.scores(cells)
+            if np.isfinite(outputs).all():
+                return outputs
         table = self.schema.decode(cells)
         with naming_the_cause(self.model, table, varied=True):
             return self.model.raw(table) if raw else self.model.scores(table)
@@ -51,18 +56,21 @@ class FastPath:
         `players` gives each column's place in a mask, or −1 where the background's cell always
         stays. Without masks it is every coalition, with player i as bit i.
         """
-        if not self.compiled or not self.compiled.accepts(np.vstack([row, background])):
+        mixes = Mixes(row, background, players, masks)
+        outputs = self.compiled.mixed(mixes, output, raw) if self.compiled else None
+        if outputs is None or not np.isfinite(outputs).all():
             return None
-        if masks is None:
-            count = players.max() + 1
-            masks = (np.arange(2**count)[:, None] >> np.arange(count) & 1).astype(bool)
-        held = np.pad(masks, ((0, 0), (0, 1)))[:, None, players]
-        cells = np.where(held, row, background).reshape(-1, len(row))
-        return self.outputs(cells, raw)[:, output].reshape(len(masks), -1)
+        return outputs.reshape(-1, len(background))
 
     def mix_seconds(self, enumerated: bool) -> float | None:
         """The nominal cost of one entry of `mixed`, from the copy's size and never from a clock."""
-        return (2e-8 if enumerated else 5e-7) if self.compiled else None
+        return self.compiled.mix_seconds(enumerated) if self.compiled else None
+
+    def admit(self, cells: Floats) -> None:
+        """Behind a step of unknown shape, the copy knows only the numbers that it has met."""
+        if self.compiled:
+            with suppress(Mismatch):  # then the model itself is asked about such rows
+                self.compiled = widened(self.compiled, cells)
 
     def give_up(self) -> None:
         self.compiled = None

@@ -79,6 +79,7 @@ class TableDomain:
         values = self._values(instance)
         schema = self.schema_for(background)
         schema, row = schema.encode_row(values)
+        self.fast_path(schema).admit(row[None])
         return TableNeighborhood(self, schema, row, self.players(groups))
 
     def schema_for(self, *tables: Any) -> Schema:
@@ -103,7 +104,9 @@ class TableDomain:
 
     def background(self, background: Any, seed: int, schema: Schema) -> Floats:
         if isinstance(background, pd.DataFrame):
-            return schema.encode(self.select(background))
+            cells = schema.encode(self.select(background))
+            self.fast_path(schema).admit(cells)
+            return cells
         if background == "all":
             return self.cells
         whole("background", background, 1)

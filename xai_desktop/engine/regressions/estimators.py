@@ -57,30 +57,30 @@ def _mean(link: str, power: float) -> Mean:
     return _MEANS[link]
 
 
-class _Linked(BaseEstimator):
+class Linked(BaseEstimator):
     def __init__(self, slopes: Floats, intercept: float, mean: Mean) -> None:
         self.slopes, self.intercept, self.mean = slopes, intercept, mean
 
-    def fit(self, rows: Batch, outcome: object = None) -> "_Linked":
+    def fit(self, rows: Batch, outcome: object = None) -> "Linked":
         """scikit-learn takes only what has this method for an estimator."""
         raise TypeError("A model that statsmodels fitted cannot be trained here.")
 
-    def _means(self, rows: Batch) -> Floats:
+    def means(self, rows: Batch) -> Floats:
         numbers = validate_data(self, rows, reset=False, accept_sparse=True, dtype=np.float64)
         with np.errstate(all="ignore"):
             return self.mean(numbers @ self.slopes + self.intercept)
 
 
-class LinkedRegressor(RegressorMixin, _Linked):
+class LinkedRegressor(RegressorMixin, Linked):
     def predict(self, rows: Batch) -> Floats:
-        return self._means(rows)
+        return self.means(rows)
 
 
-class LinkedClassifier(ClassifierMixin, _Linked):
+class LinkedClassifier(ClassifierMixin, Linked):
     classes_: np.ndarray
 
     def predict_proba(self, rows: Batch) -> Floats:
-        second = self._means(rows)
+        second = self.means(rows)
         return np.column_stack([1 - second, second])
 
     def predict(self, rows: Batch) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xai_desktop.engine.adapters.steps import is_a
+from xai_desktop.engine.adapters.steps import has_own_prediction, is_a
 from xai_desktop.engine.protocols import Estimator
 from xai_desktop.engine.trees.forest import Forest, Tree, float32_threshold, set_bits
 
@@ -12,15 +12,49 @@ def read_sklearn(final: Estimator) -> Forest | None:
         return _average([final])
     if is_a(final, "ForestClassifier", "ForestRegressor"):
         return _average(final.estimators_)
+    if holds_only_trees(final):
+        return _bagging(final) if is_a(final, "BaseBagging") else _votes(final)
     if is_a(final, "BaseGradientBoosting"):
         return _boosting(final)
     return _histogram_boosting(final) if is_a(final, "BaseHistGradientBoosting") else None
+
+
+def holds_only_trees(final: Estimator) -> bool:
+    """Whether it is a bag, or a vote of AdaBoost's, that is one sum of trees."""
+    return is_a(final, "BaggingClassifier", "BaggingRegressor", "AdaBoostClassifier") and all(
+        is_a(member, "BaseDecisionTree")
+        and not has_own_prediction(member)
+        and member.tree_.max_n_classes == getattr(final, "n_classes_", 1)
+        for member in final.estimators_
+    )
 
 
 def _average(members: list[Estimator]) -> Forest:
     trees = [_tree(member.tree_, 1 / len(members)) for member in members]
     intercepts = np.zeros(trees[0].values.shape[1])
     return Forest(trees=trees, intercepts=intercepts, feature_count=members[0].n_features_in_)
+
+
+def _bagging(final: Estimator) -> Forest:
+    """Each member has its own choice of the features."""
+    forest = _average(final.estimators_)
+    for tree, features in zip(forest.trees, final.estimators_features_, strict=True):
+        tree.feature = features[np.where(tree.left < 0, 0, tree.feature)]
+    forest.feature_count = final.n_features_in_
+    return forest
+
+
+def _votes(final: Estimator) -> Forest:
+    """AdaBoost: a leaf votes for its likeliest class, and evenly against the others."""
+    classes, weights = len(final.classes_), final.estimator_weights_
+    trees = []
+    for member, weight in zip(final.estimators_, weights / weights.sum(), strict=False):
+        chosen = member.tree_.value[:, 0].argmax(axis=1)[:, None] == np.arange(classes)
+        votes = np.where(chosen, weight, -weight / (classes - 1))
+        trees.append(_tree(member.tree_, 1.0))
+        trees[-1].values = votes[:, 1:] - votes[:, :1] if classes == 2 else votes
+    intercepts = np.zeros(trees[0].values.shape[1])
+    return Forest(trees=trees, intercepts=intercepts, feature_count=final.n_features_in_)
 
 
 def _boosting(final: Estimator) -> Forest | None:
