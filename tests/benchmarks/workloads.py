@@ -10,17 +10,26 @@ import joblib
 import pandas as pd
 import sklearn
 import xgboost
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    RandomForestClassifier,
+    StackingClassifier,
+    VotingClassifier,
+)
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
 
 from tests.real_data import dataset
 from xai_desktop.examples import loans
 
 ADULT_MODELS = ("xgboost", "logistic", "forest", "forest-8")
+WRAPPED_MODELS = ("isotonic", "sigmoid", "stack", "vote", "adaboost", "mlp", "svm")
 
 
 class Workload(NamedTuple):
@@ -71,6 +80,40 @@ def adult(kind):
     }[kind]
     levels = {name: list(own.cat.categories) for name, own in words.items()}
     return Workload(_fitted(f"adult-{kind}", model, train, outcome), train, test, levels)
+
+
+@cache
+def hmeq(kind):
+    """`kind` is `xgboost` or one of WRAPPED_MODELS. Gaps are filled, for the peers."""
+    inputs, defaulted = dataset("hmeq")
+    words = {name: inputs[name].fillna("?").astype("category") for name in ("REASON", "JOB")}
+    coded = inputs.assign(**{name: own.cat.codes.astype("int64") for name, own in words.items()})
+    train, test, outcome, _ = train_test_split(
+        coded.fillna(coded.median()), defaulted, test_size=0.25, random_state=0
+    )
+
+    def scaled(final):
+        places = [inputs.columns.get_loc(name) for name in words]
+        encode = OneHotEncoder(handle_unknown="ignore"), places
+        return make_pipeline(make_column_transformer(encode, remainder=StandardScaler()), final)
+
+    members = [
+        ("boosted", _boosted()),
+        ("forest", RandomForestClassifier(100, max_depth=8, random_state=0)),
+        ("logistic", scaled(LogisticRegression())),
+    ]
+    model = {
+        "xgboost": _boosted(),
+        "isotonic": CalibratedClassifierCV(_boosted(), method="isotonic", cv=3),
+        "sigmoid": CalibratedClassifierCV(_boosted(), cv=3),
+        "stack": StackingClassifier(members, cv=3),
+        "vote": VotingClassifier(members, voting="soft"),
+        "adaboost": AdaBoostClassifier(n_estimators=100, random_state=0),
+        "mlp": scaled(MLPClassifier((32, 16), random_state=0)),
+        "svm": scaled(SVC()),
+    }[kind]
+    levels = {name: list(own.cat.categories) for name, own in words.items()}
+    return Workload(_fitted(f"hmeq-{kind}", model, train, outcome), train, test, levels)
 
 
 def _boosted():

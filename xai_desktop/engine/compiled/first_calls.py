@@ -5,6 +5,9 @@ from collections.abc import Iterator
 
 def first_calls() -> Iterator[object]:
     """Yields after each, so that the caller can stop."""
-    from xai_desktop.engine.trees.first_calls import tree_calls  # imports numba
+    # These import numba.
+    from xai_desktop.engine.trees.coalitions import coalition_calls
+    from xai_desktop.engine.trees.first_calls import tree_calls
 
     yield from tree_calls()
+    yield from coalition_calls()
