@@ -1,5 +1,6 @@
 """Every kernel against enumeration, on random trees with repeats, blanks and category sets."""
 
+from dataclasses import replace
 from itertools import combinations
 from math import factorial
 
@@ -124,12 +125,27 @@ def test_values_and_interactions_equal_enumeration(seed, mode):
 
 
 @pytest.mark.parametrize("depth", [0, 1, 3, 6, 12])
-def test_prediction_follows_the_trees(depth):
+def test_prediction_follows_the_trees_and_is_the_same_in_any_batch(depth):
     random = np.random.default_rng(depth)
     trees = [grow(random, 4, depth) for _ in range(6)]
-    rows = cells(random, 1030, 4)
-    found = flatten(trees, 4).predict(np.asfortranarray(rows))
+    rows, flat = cells(random, 1030, 4), flatten(trees, 4)
+    found = flat.predict(np.asfortranarray(rows))
     assert found[:, 0] == pytest.approx([output(trees, row) for row in rows], abs=1e-12)
+    for count in (1, 3, 50, 130):
+        assert (flat.predict(rows[:count]) == found[:count]).all()
+
+
+@pytest.mark.parametrize("cuts", [5, 2**15, 2**16 - 3, 2**16 - 2, 70_000])
+def test_prediction_tells_the_highest_codes_apart(cuts):
+    """Its splits are intervals only, and the first of them is empty."""
+    tree = (0, range(1, 2), [1, 1], 9.0, (0, range(cuts, cuts + 1), [1, 1], 1.0, 2.0))
+    flat = replace(flatten([tree], 1), cuts=[np.arange(float(cuts))])
+    flat.nodes["high"][0] = 0
+    rows = np.array([[np.nan], [0], [cuts - 2], [cuts - 1], [cuts]])
+    for some in (rows, rows[3:4]):
+        assert (
+            flat.predict(some)[:, 0].tolist() == np.where(some == cuts - 1, 1.5, 2.5)[:, 0].tolist()
+        )
 
 
 @pytest.mark.parametrize("length", [17, 63, 64, 65, 150])

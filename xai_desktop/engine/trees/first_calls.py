@@ -1,6 +1,7 @@
 """One call of each of the trees' kernels, which compiles or loads it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -26,6 +27,7 @@ def tree_calls() -> Iterator[object]:
     cells, players, shapley = np.zeros((16, 1)), np.array([0]), TreeShapley(stump)
     yield shapley  # importing takes a while too
     yield stump.predict(cells)
+    yield replace(stump, cuts=[np.arange(2.0**16)]).predict(cells)  # with nodes of twice the size
     for background in (np.zeros((1000, 1)), cells, None):
         yield shapley.shap(cells[:1], 0, players, background)
         yield shapley.shap(cells, 0, players, background)

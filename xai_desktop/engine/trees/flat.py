@@ -14,6 +14,7 @@ from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.trees.kernels import Array
 from xai_desktop.engine.trees.kernels.predict import add_leaves
 from xai_desktop.engine.trees.kernels.splits import find_codes
+from xai_desktop.engine.trees.packed import PackedTrees, pack
 
 NODE = np.dtype(
     [
@@ -28,6 +29,7 @@ NODE = np.dtype(
 )
 Leaves = tuple[Ints, Floats]  # the roots of some trees, and every node's value
 _BLOCK_ROWS = 4096  # a large tree is fetched from memory once for each block
+_MOVERS = 512  # fewer rows go down several trees at once
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -54,14 +56,14 @@ class FlatTrees:
     def predict(self, cells: Floats) -> Floats:
         """rows × outputs."""
         result = np.empty((len(cells), len(self.intercepts)))
-        trees = (self.nodes, self.lookups, self.starts, self.outputs, self.values)
+        trees = self.nodes, self.lookups, self.starts, self.outputs, self.values, self._packed
+        scratch = np.empty((4, max(min(len(cells), _BLOCK_ROWS), _MOVERS) + 4), dtype=np.uint32)
         for at in range(0, len(cells), _BLOCK_ROWS):
             codes = self.codes(cells[at : at + _BLOCK_ROWS])
-            count = codes.shape[1]
             short_codes = codes[: None if self._has_short_codes else 0].astype(np.int16)
-            scratch = np.empty(count, dtype=np.uint16), np.empty((4, count), dtype=np.uint32)
-            sums = np.zeros((len(self.intercepts), count))
-            add_leaves(codes, short_codes, *trees, *scratch, sums)
+            places = np.empty(codes.shape[1], dtype=np.uint16)
+            sums = np.zeros((len(self.intercepts), len(places)))
+            add_leaves(np.ascontiguousarray(codes.T), short_codes, *trees, places, scratch, sums)
             result[at : at + _BLOCK_ROWS] = sums.T + self.intercepts
         return result
 
@@ -78,6 +80,10 @@ class FlatTrees:
             by_tree = np.add.reduceat(values * weights, self.starts[:-1])
             np.add.at(sums, self.outputs + offset, by_tree)
         return sums
+
+    @cached_property
+    def _packed(self) -> PackedTrees:
+        return pack(self)
 
     @cached_property
     def _has_short_codes(self) -> bool:
