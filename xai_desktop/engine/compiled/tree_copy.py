@@ -27,11 +27,12 @@ def copy_trees(forest: Forest, encoding: Encoding, domain: Domain, total: float 
     from xai_desktop.engine.compiled.combinations import rewrite_combinations
     from xai_desktop.engine.compiled.rewrite import rewrite
     from xai_desktop.engine.trees.shapley import TreeShapley
+    from xai_desktop.engine.trees.target_statistics.shapley import shapley_of
 
     total = total if len(forest.intercepts) == 1 else None
     if isinstance(forest, CombinedForest):
         trees = rewrite_combinations(forest, encoding, domain)
-        return TreeCopy(trees.predict, trees.cuts, None, None)
+        return TreeCopy(trees.predict, trees.cuts, shapley_of(trees, total), None)
     flat = rewrite(forest, encoding, domain)
     shapley = TreeShapley(flat, total)
     return TreeCopy(flat.predict, flat.cuts, shapley, flat)

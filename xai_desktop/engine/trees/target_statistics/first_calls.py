@@ -1,0 +1,29 @@
+"""One call of each kernel of the symmetric trees, which compiles or loads it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from xai_desktop.engine.trees.target_statistics.background import Background
+from xai_desktop.engine.trees.target_statistics.sizes import Sizes
+from xai_desktop.engine.trees.target_statistics.splits import CombinedForest, Element, Split
+from xai_desktop.engine.trees.target_statistics.symmetric import SymmetricTrees
+from xai_desktop.engine.trees.target_statistics.tables import write_tables
+
+
+def target_statistics_calls() -> Iterator[object]:
+    """Calls each kernel on a tree of one split."""
+    forest = CombinedForest(
+        trees=[],
+        intercepts=np.zeros(1),
+        feature_count=1,
+        splits=[Split.on(Element(0, threshold=0.0))],
+        levels=[[0]],
+        leaves=np.ones((2, 1)),
+    )
+    tables = write_tables(forest, {0: (0, np.array([np.nan, 0, 1]))})
+    stump = SymmetricTrees([np.zeros(1)], tables, forest.leaves, forest.intercepts)
+    cells = np.zeros((1, 1))
+    yield stump.predict(cells)
+    yield (background := Background(stump, Sizes(stump), np.zeros(1, dtype=np.intp), cells))
+    yield background.solve(cells, 0, pairs=False)
