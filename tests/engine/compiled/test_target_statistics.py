@@ -10,11 +10,13 @@ import catboost
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import KBinsDiscretizer, StandardScaler
 
-from tests.engine.compiled.copies import copy_of
+from tests.engine.compiled.copies import check_copy, copy_of
 from tests.oracle import shapley_of_game
 from tests.real_data import dataset
 from xai_desktop import Explainer, load_model
@@ -154,6 +156,12 @@ def test_statistics_of_single_columns_keep_path_mode(growth):
     values, base = trees.shap(cells[: len(FRESH)], 0, COLUMNS, None)
     assert values == pytest.approx(theirs[:, :-1], abs=1e-9)
     assert base == pytest.approx(theirs[0, -1])
+
+
+def test_inside_a_calibration():
+    calibrated = CalibratedClassifierCV(FrozenEstimator(fitted())).fit(TRAIN, OUTCOMES["two"])
+    compiled = check_copy(calibrated, TABLE, FRESH)
+    assert 0 < compiled.mix_seconds(enumerated=True) < 1e-5
 
 
 def test_joined_columns_are_one_player():

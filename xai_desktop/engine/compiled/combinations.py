@@ -22,9 +22,11 @@ def rewrite_combinations(
     samples = [np.hstack([np.nan, each, domain.high[at]]) for at, each in enumerate(cuts)]
     for at, each in enumerate(samples):
         each[~domain.holds(at, each)] = each[1] if domain.holds(at, each)[1] else encoding.usual[at]
+    read = {element.feature for split in forest.splits for element in split.combination.elements}
     features = {
-        int(feature): (column, values)
+        int(feature): (column, encoding.feature(encoded, place))
         for column, encoded in enumerate(encoding.encode(samples))
-        for feature, values in zip(encoding.features[column], encoded.T, strict=True)
+        for place, feature in enumerate(encoding.features[column])
+        if feature in read
     }
     return SymmetricTrees(cuts, write_tables(forest, features), forest.leaves, forest.intercepts)

@@ -7,7 +7,6 @@ from xai_desktop.engine.trees.readers.catboost import read_catboost
 from xai_desktop.engine.trees.readers.lightgbm import read_lightgbm
 from xai_desktop.engine.trees.readers.sklearn import read_sklearn
 from xai_desktop.engine.trees.readers.xgboost import read_xgboost
-from xai_desktop.engine.trees.target_statistics.splits import CombinedForest
 
 _READERS = {
     "sklearn": read_sklearn,
@@ -21,4 +20,4 @@ def read_forest(final: Estimator) -> Forest | None:
     """None unless `final` is a sum of trees with constant leaves."""
     reader = _READERS.get(library_of(final) or "")
     forest = reader(final) if reader else None
-    return forest if forest and (forest.trees or isinstance(forest, CombinedForest)) else None
+    return forest if forest and forest.trees else None

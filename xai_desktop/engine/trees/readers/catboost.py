@@ -5,6 +5,8 @@ several features needs a `CombinedForest`. Text and embedding features are not r
 """
 
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -18,7 +20,7 @@ from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.protocols import Batch, Estimator
 from xai_desktop.engine.trees.forest import Forest, Tree
 from xai_desktop.engine.trees.readers.catboost_splits import Splits
-from xai_desktop.engine.trees.target_statistics.splits import CombinedForest
+from xai_desktop.engine.trees.target_statistics.splits import CombinedForest, Split, symmetric_tree
 
 _MOST_NODES = 5_000_000  # a symmetric tree doubles with each level when it is written out
 
@@ -41,32 +43,24 @@ def read_catboost(final: Estimator) -> Forest | None:
         return None
     scale, intercepts = model["scale_and_bias"]
     symmetric, nested = model.get("oblivious_trees") or [], model.get("trees") or []
-    shared: dict[str, Any] = {
-        "feature_count": len(final.feature_names_),
-        "categorical": [feature["flat_feature_index"] for feature in splits.words],
-    }
-    if splits.words:
-        shared["prepare"] = _Hasher(final)
+    make: Callable[..., Forest] = Forest
     if all(len(statistic["elements"]) == 1 for statistic in splits.statistics):
         layouts = [*map(_symmetric, symmetric), *map(_nested, nested)]
         trees = [_tree(layout, splits, scale) for layout in layouts]
-        outputs = trees[0].values.shape[1] if trees else 1
-        return Forest(trees=trees, intercepts=np.broadcast_to(intercepts, outputs), **shared)
-    if nested:  # CatBoost itself grows combinations only in symmetric trees
+    elif nested:  # CatBoost itself grows combinations only in symmetric trees
         return None
-    levels = [tree["splits"] or [] for tree in symmetric]
-    used = {split["split_index"]: splits[split] for own in levels for split in own}
-    places = {index: at for at, index in enumerate(used)}
-    leaves = np.concatenate([tree["leaf_values"] for tree in symmetric], dtype=np.float64)
-    leaves = scale * leaves.reshape(sum(2 ** len(own) for own in levels), -1)
-    return CombinedForest(
-        trees=[],
-        intercepts=np.broadcast_to(intercepts, leaves.shape[1]),
-        splits=list(used.values()),
-        levels=[[places[split["split_index"]] for split in own] for own in levels],
-        leaves=leaves,
-        **shared,
+    else:
+        trees, used = _combined(symmetric, splits, scale)
+        make = partial(CombinedForest, splits=used)
+    forest = make(
+        trees=trees,
+        intercepts=np.broadcast_to(intercepts, trees[0].values.shape[1] if trees else 1),
+        feature_count=len(final.feature_names_),
+        categorical=[feature["flat_feature_index"] for feature in splits.words],
     )
+    if splits.words:
+        forest.prepare = _Hasher(final)
+    return forest
 
 
 def _export(final: Estimator, pool: Any = None) -> dict[str, Any]:
@@ -101,6 +95,17 @@ def _hashes_of(words: set[str]) -> dict[str, int]:
     stump.fit(Pool([["a"], ["b"]], [0, 1], cat_features=[0]))
     info = _export(stump, Pool([[word] for word in words], cat_features=[0]))["features_info"]
     return {one["value"]: one["hash"] for one in info["cat_features_hash"]}
+
+
+def _combined(
+    symmetric: list[dict[str, Any]], splits: Splits, scale: float
+) -> tuple[list[Tree], list[Split]]:
+    trees, places = [], dict[Split, int]()
+    for tree in symmetric:
+        levels = [places.setdefault(splits[each], len(places)) for each in tree["splits"] or ()]
+        leaves = np.array(tree["leaf_values"], dtype=np.float64).reshape(2 ** len(levels), -1)
+        trees.append(symmetric_tree(levels, scale * leaves))
+    return trees, list(places)
 
 
 def _tree(layout: _Layout, splits: Splits, scale: float) -> Tree:

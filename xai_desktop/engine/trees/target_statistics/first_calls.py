@@ -6,7 +6,12 @@ import numpy as np
 
 from xai_desktop.engine.trees.target_statistics.background import Background
 from xai_desktop.engine.trees.target_statistics.sizes import Sizes
-from xai_desktop.engine.trees.target_statistics.splits import CombinedForest, Element, Split
+from xai_desktop.engine.trees.target_statistics.splits import (
+    CombinedForest,
+    Element,
+    Split,
+    symmetric_tree,
+)
 from xai_desktop.engine.trees.target_statistics.symmetric import SymmetricTrees
 from xai_desktop.engine.trees.target_statistics.tables import write_tables
 
@@ -14,12 +19,10 @@ from xai_desktop.engine.trees.target_statistics.tables import write_tables
 def target_statistics_calls() -> Iterator[object]:
     """Calls each kernel on a tree of one split."""
     forest = CombinedForest(
-        trees=[],
+        trees=[symmetric_tree([0], np.ones((2, 1)))],
         intercepts=np.zeros(1),
         feature_count=1,
         splits=[Split.on(Element(0, threshold=0.0))],
-        levels=[[0]],
-        leaves=np.ones((2, 1)),
     )
     tables = write_tables(forest, {0: (0, np.array([np.nan, 0, 1]))})
     stump = SymmetricTrees([np.zeros(1)], tables, forest.leaves, forest.intercepts)

@@ -51,7 +51,7 @@ def write_tables(forest: CombinedForest, features: dict[int, tuple[int, Floats]]
     splits = [writer.write(split) for split in forest.splits]
     depths = np.array([len(own) for own in forest.levels])
     return Tables(
-        levels=np.array([at for own in forest.levels for at in own], dtype=np.intp),
+        levels=np.concatenate(forest.levels, dtype=np.intp),
         starts=np.append(0, np.cumsum(depths)),
         leaves=np.append(0, np.cumsum(2**depths)),
         splits=np.array(splits, dtype=SPLIT),
