@@ -80,7 +80,9 @@ def find_domain(ask: Ask, encodings: Sequence[Encoding], cells: Floats) -> Domai
         trials.append((values, np.full(int(has_gaps), np.nan), beyond, new_gaps))
 
     # Each kind apart, so that refusals of the unusual cost none of what the reference holds.
-    answers = [_answered(ask, encoding, list(kind)) for kind in zip(*trials, strict=True)]
+    *kinds, new_gaps = map(list, zip(*trials, strict=True))
+    answers = [_answered(ask, encoding, kind) for kind in kinds]
+    answers.append(_answered(ask, encoding, new_gaps, patience=3))  # most take all blanks or none
     taken = [np.concatenate(series) for series in zip(*answers, strict=True)]
     present_of = [np.sort(series[~np.isnan(series)]) for series in taken]
     return Domain(
@@ -106,13 +108,18 @@ def _ends(present: Floats, shape: Shape) -> tuple[Floats, Floats]:
     return ends, np.array([ends[1] + margin, _FAR, *below])
 
 
-def _answered(ask: Ask, encoding: Encoding, values: list[Floats]) -> list[Floats]:
-    """Those of each column's `values` that the model takes, by halving the sets that it refuses."""
+def _answered(
+    ask: Ask, encoding: Encoding, values: list[Floats], patience: int = _MOST_REFUSALS
+) -> list[Floats]:
+    """Those of each column's `values` that the model takes, by halving the sets that it refuses.
+
+    It gives up after `patience` refusals, unless something has been taken by then.
+    """
     owners = np.repeat(np.arange(len(values)), [len(series) for series in values])
     flat = np.concatenate(values)
     taken = np.zeros(len(flat), dtype=bool)
     waiting, refusals = [(0, len(flat))] if len(flat) else [], 0
-    while waiting and refusals < _MOST_REFUSALS:
+    while waiting and refusals < (_MOST_REFUSALS if taken.any() else patience):
         start, stop = waiting.pop(0)
         edges = np.searchsorted(owners[start:stop], np.arange(1, len(values)))
         try:

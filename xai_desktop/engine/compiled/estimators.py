@@ -20,7 +20,7 @@ from xai_desktop.engine.compiled.graph import (
     rounded,
     same,
 )
-from xai_desktop.engine.compiled.links import fitting_link, logistic, softmax
+from xai_desktop.engine.compiled.links import fitting_link, logistic, rectified, softmax
 from xai_desktop.engine.protocols import Batch, Estimator
 from xai_desktop.engine.regressions.estimators import Linked
 from xai_desktop.engine.trees.forest import Forest
@@ -30,7 +30,7 @@ _ACTIVATIONS: dict[str, Link] = {
     "identity": same,
     "logistic": logistic,
     "tanh": lambda sums: np.tanh(sums, out=sums),
-    "relu": lambda sums: np.maximum(sums, 0.0, out=sums),
+    "relu": rectified,
     "softmax": softmax,
     "exp": np.exp,
 }
@@ -97,24 +97,26 @@ def _layers(final: Estimator, has_scores: bool) -> Layers:
 
 
 def _perceptron(final: Estimator) -> Layers:
-    first, *later = (dense(weights) for weights in final.coefs_)
+    """Each hidden layer gets a unit that is always 1, so that the products add the biases too."""
+    hidden, last = _ACTIVATIONS[final.activation], _ACTIVATIONS[final.out_activation_]
+    always_on = 1.0 if final.activation in ("relu", "identity") else 50.0
     layers = [
-        (np.ascontiguousarray(weights.T), dense(biases)[:, None])
-        for weights, biases in zip(later, final.intercepts_[1:], strict=True)
+        np.vstack([dense(weights), biases]).T
+        for weights, biases in zip(final.coefs_, final.intercepts_, strict=True)
     ]
-    hidden: Callable[[Floats], Floats] = _ACTIVATIONS[final.activation]
-    last = _ACTIVATIONS[final.out_activation_]
+    for at, layer in enumerate(layers[:-1]):
+        layers[at] = np.vstack([layer, np.append(np.zeros(layer.shape[1] - 1), always_on)])
+    first, *later = map(np.ascontiguousarray, layers)
 
     def rest(sums: Floats) -> Floats:
-        for weights, biases in layers:
+        for weights in later:
             sums = weights @ hidden(sums)
-            sums += biases
         return last(sums)
 
-    each = 5e-10 if final.activation == "relu" else 3e-9
-    seconds = sum(4e-11 * weights.size + each * len(weights) for weights in later)
+    each = 3e-10 if final.activation == "relu" else 3e-9
+    seconds = sum(5e-11 * weights.size + each * weights.shape[1] for weights in later)
     single = final.coefs_[0].dtype.itemsize < 8
-    return Layers(first, dense(final.intercepts_[0]), None, rest, seconds, single_precision=single)
+    return Layers(first[:, :-1].T, first[:, -1], None, rest, seconds, single_precision=single)
 
 
 def _naive_bayes(final: Estimator) -> Layers:

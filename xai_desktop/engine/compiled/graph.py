@@ -67,8 +67,8 @@ def weighted_sum(members: Sequence[Node], factors: ArrayLike, constant: float = 
     numbers = np.asarray(factors, dtype=np.float64).tolist()
 
     def add_up(*outputs: Floats) -> Floats:
-        total = np.full(outputs[0].shape, constant)
-        for factor, each in zip(numbers, outputs, strict=True):
+        total = numbers[0] * outputs[0] + constant
+        for factor, each in zip(numbers[1:], outputs[1:], strict=True):
             total += factor * each
         return total
 

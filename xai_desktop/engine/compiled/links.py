@@ -5,13 +5,21 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.compiled.graph import Link
 
+_ZEROS = np.zeros(2**17)
+
 
 def logistic(raw: Floats) -> Floats:
     """Several times as quick as scipy's, which uses no vector instructions."""
     shares = np.negative(raw)
-    np.exp(np.minimum(shares, 700.0, out=shares), out=shares)
+    np.exp(shares, out=shares)  # an overflow gives 0, which is right
     shares += 1
     return np.reciprocal(shares, out=shares)
+
+
+def rectified(sums: Floats) -> Floats:
+    """In place. numpy compares with an array four times as quickly as with a number."""
+    zeros = _ZEROS[: sums.size].reshape(sums.shape) if sums.size <= len(_ZEROS) else 0.0
+    return np.maximum(sums, zeros, out=sums)
 
 
 def softmax(raw: Floats) -> Floats:
