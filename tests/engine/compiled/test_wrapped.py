@@ -18,6 +18,7 @@ from tests.engine.compiled.copies import NUMBERS, OUTCOMES, TABLE, check_copy, c
 from xai_desktop import Explainer
 from xai_desktop.engine.compiled import Mismatch
 from xai_desktop.engine.model import Model
+from xai_desktop.files.models.records import former_ensembles, former_logistic
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -126,6 +127,32 @@ def test_each_member_may_have_its_own_preprocessing():
 )
 def test_networks_and_kernels(final, outcome):
     check(final, outcome)
+
+
+@pytest.mark.parametrize("outcome", ["two", "three"])
+@pytest.mark.parametrize("kind", ["SAMME.R", "SAMME", "logistic"])
+def test_models_that_predict_as_in_an_earlier_release(kind, outcome):
+    table = TABLE[["count", "gain"]]
+    if kind == "logistic":
+        fitted = LogisticRegression().fit(table, OUTCOMES[outcome])
+        fitted.__class__ = former_logistic.LogisticRegression
+    else:
+        fitted = ensemble.AdaBoostClassifier(**FEW).fit(table, OUTCOMES[outcome])
+        fitted.__class__, fitted.real = former_ensembles.AdaBoostClassifier, kind == "SAMME.R"
+    check_copy(fitted, table, tolerance=1e-9)
+
+
+@pytest.mark.parametrize("link", ["Probit", "CLogLog", "InversePower"])
+def test_a_glm_with_another_link(link):
+    import statsmodels.api as sm
+
+    table, links = TABLE[["count", "gain"]], sm.families.links
+    family = sm.families.Gamma if link == "InversePower" else sm.families.Binomial
+    outcome = OUTCOMES["positive" if link == "InversePower" else "two"]
+    fitted = sm.GLM(outcome, sm.add_constant(table), family(getattr(links, link)())).fit()
+    _, schema, compiled = copy_of(fitted, table)
+    wanted = fitted.predict(sm.add_constant(table)).to_numpy()
+    assert compiled.scores(schema.encode(table))[:, -1] == pytest.approx(wanted, rel=1e-9)
 
 
 def test_a_kernel_whose_sums_would_overflow():

@@ -52,7 +52,8 @@ def has_linear_scores(final: Estimator) -> bool:
         return False
     if getattr(final, "kernel", None) == "linear":  # several classes are decided by votes
         return len(getattr(final, "classes_", ())) <= 2
-    return type(final).__name__ in _LINEAR or ".linear_model." in type(final).__module__
+    kinds = type(final).__mro__
+    return any(kind.__name__ in _LINEAR or ".linear_model." in kind.__module__ for kind in kinds)
 
 
 def _quickest(thing: Any) -> Any:

@@ -80,9 +80,9 @@ def find_domain(ask: Ask, encodings: Sequence[Encoding], cells: Floats) -> Domai
         trials.append((values, np.full(int(has_gaps), np.nan), beyond, new_gaps))
 
     # Each kind apart, so that refusals of the unusual cost none of what the reference holds.
-    *kinds, new_gaps = map(list, zip(*trials, strict=True))
+    *kinds, blanks = map(list, zip(*trials, strict=True))
     answers = [_answered(ask, encoding, kind) for kind in kinds]
-    answers.append(_answered(ask, encoding, new_gaps, patience=3))  # most take all blanks or none
+    answers.append(_answered(ask, encoding, blanks, patience=3))  # most take all blanks or none
     taken = [np.concatenate(series) for series in zip(*answers, strict=True)]
     present_of = [np.sort(series[~np.isnan(series)]) for series in taken]
     return Domain(

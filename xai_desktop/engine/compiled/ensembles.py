@@ -8,7 +8,13 @@ from xai_desktop.engine.adapters import has_linear_scores
 from xai_desktop.engine.adapters.steps import as_array, has_own_prediction, is_a, library_of, unwrap
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.compiled.calibration import read_calibrated
-from xai_desktop.engine.compiled.estimators import Features, dense, read_member, read_raw
+from xai_desktop.engine.compiled.estimators import (
+    Features,
+    dense,
+    is_copyable,
+    read_member,
+    read_raw,
+)
 from xai_desktop.engine.compiled.graph import (
     Combined,
     Layers,
@@ -40,7 +46,10 @@ def read_model(model: Model, final: Estimator, features: Features) -> tuple[Node
     """What gives `model.raw`, and what gives `model.scores`."""
     if not _has_parts(final):
         leaf, link = read_raw(final, features)
-        return leaf, leaf if link is same or model.margin is None else Combined(link, [leaf])
+        scores = leaf if link is same else Combined(link, [leaf])
+        if model.margin is not None or is_copyable(final):
+            return (scores if model.margin is None else leaf), scores
+        return leaf, leaf
     if model.margin is not None:  # AdaBoost
         raw, classes = _read(final, "decision_function", features), len(final.classes_)
         return raw, Combined(lambda votes: _adaboost_shares(votes, classes), [raw])
@@ -53,9 +62,9 @@ def read_model(model: Model, final: Estimator, features: Features) -> tuple[Node
 
 
 def check_readable(final: Estimator) -> None:
-    if has_own_prediction(final) and not isinstance(final, Linked):
-        raise Unreadable
-    if is_a(final, "OutlierMixin") or not (library_of(final) or isinstance(final, Linked)):
+    if isinstance(final, Linked) or (is_copyable(final) and not _has_parts(final)):
+        return
+    if has_own_prediction(final) or not library_of(final) or is_a(final, "OutlierMixin"):
         raise Unreadable
 
 

@@ -1,6 +1,5 @@
 """Reading the estimators that take features themselves: trees, lines, networks and GLMs."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -47,6 +46,11 @@ class Features:
         return Features((*self.front, *steps), transformed(steps, self.sample))
 
 
+def is_copyable(final: Estimator) -> bool:
+    """Whether it is one of our own classes, which predict as a library once did."""
+    return type(final).__module__.startswith("xai_desktop.") and hasattr(final, "copyable")
+
+
 def read_raw(final: Estimator, features: Features) -> tuple[Leaf, Link]:
     """Its scores on the scale on which it adds up, and the link from those to its predictions."""
     if isinstance(final, Linked):
@@ -54,7 +58,8 @@ def read_raw(final: Estimator, features: Features) -> tuple[Leaf, Link]:
         total = 1.0 if hasattr(final, "classes_") else None
         return Leaf(features.front, layers, final.means, total=total), same
     fields = describe(final)
-    margin, classes = fields.get("margin"), len(fields.get("classes") or ())
+    margin = final.decision_function if is_copyable(final) else fields.get("margin")
+    classes = len(fields.get("classes") or ())
     total = float(not margin and fields["output"] == "probability") if classes == 2 else None
     core = read_forest(final) or _layers(final, bool(margin) or fields["output"] != "probability")
     leaf = Leaf(features.front, core, margin or fields["predict"], total=total)

@@ -102,7 +102,9 @@ class LayersCopy:
     def _by_masks(self, terms: Floats, mixes: Mixes) -> Floats:
         """background rows × outputs × masks. `terms` ends with the sums of the row itself."""
         masks = np.vstack([mixes.masks.T, np.ones(len(mixes.masks))])
-        some_masks = min(1 << max(_CACHED_NUMBERS // self._width, 64).bit_length() - 1, len(masks.T))
+        some_masks = min(
+            1 << max(_CACHED_NUMBERS // self._width, 64).bit_length() - 1, len(masks.T)
+        )
         some_rows = max(_CACHED_NUMBERS // (self._width * some_masks), 1)
         parts = [
             np.ascontiguousarray(masks[:, at : at + some_masks])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from xai_desktop.engine.adapters.steps import has_own_prediction, is_a
+from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.protocols import Estimator
 from xai_desktop.engine.trees.forest import Forest, Tree, float32_threshold, set_bits
 
@@ -47,10 +48,16 @@ def _bagging(final: Estimator) -> Forest:
 def _votes(final: Estimator) -> Forest:
     """AdaBoost: a leaf votes for its likeliest class, and evenly against the others."""
     classes, weights = len(final.classes_), final.estimator_weights_
+
+    def votes_for(shares: Floats, weight: float) -> Floats:
+        chosen = shares.argmax(axis=1)[:, None] == np.arange(classes)
+        return np.where(chosen, weight, -weight / (classes - 1))
+
     trees = []
-    for member, weight in zip(final.estimators_, weights / weights.sum(), strict=False):
-        chosen = member.tree_.value[:, 0].argmax(axis=1)[:, None] == np.arange(classes)
-        votes = np.where(chosen, weight, -weight / (classes - 1))
+    for member, weight in zip(final.estimators_, weights, strict=False):
+        # One that was rebuilt from an earlier release's file votes in that release's way.
+        vote = getattr(final, "votes_for", votes_for)
+        votes = vote(member.tree_.value[:, 0], weight) / weights.sum()
         trees.append(_tree(member.tree_, 1.0))
         trees[-1].values = votes[:, 1:] - votes[:, :1] if classes == 2 else votes
     intercepts = np.zeros(trees[0].values.shape[1])

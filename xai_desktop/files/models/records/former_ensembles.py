@@ -12,6 +12,7 @@ class AdaBoostClassifier(ensemble.AdaBoostClassifier):
     """SAMME.R, the default until 1.6; or SAMME as before 1.3.1, with no votes against a class."""
 
     real = True
+    copyable = True  # its probabilities follow from `decision_function` by a usual link
 
     def decision_function(self, X: Any) -> Any:
         rows = self._check_X(X)
@@ -23,7 +24,12 @@ class AdaBoostClassifier(ensemble.AdaBoostClassifier):
     def _votes(self, member: Any, weight: float, rows: Any) -> Any:
         if not self.real:
             return weight * (member.predict(rows)[:, None] == self.classes_)
-        shares = member.predict_proba(rows)
+        return self.votes_for(member.predict_proba(rows), weight)
+
+    def votes_for(self, shares: Any, weight: float) -> Any:
+        """Those of a member that gives these probabilities."""
+        if not self.real:
+            return weight * np.eye(self.n_classes_)[shares.argmax(axis=1)]
         logs = np.log(np.maximum(shares, np.finfo(shares.dtype).eps))
         return (self.n_classes_ - 1) * (logs - logs.mean(axis=1, keepdims=True))
 

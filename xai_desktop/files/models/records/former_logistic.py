@@ -10,6 +10,8 @@ from sklearn import linear_model
 class LogisticRegression(linear_model.LogisticRegression):
     """Of two classes, a softmax of ± the margin. Of more, each class against the rest."""
 
+    copyable = True  # its probabilities follow from `decision_function` by a usual link
+
     def predict_proba(self, X: Any) -> Any:
         margins = self.decision_function(X)
         if margins.ndim == 1:
