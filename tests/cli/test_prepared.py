@@ -60,7 +60,8 @@ def test_every_python_result_carries_the_doubt_and_claims_nothing(tmp_path):
         assert not keys.get("exact")
         assert not keys.get("certified")
         assert not CLAIMS.search(" ".join(each["text"] for each in keys["notices"]))
-    assert not shap.estimated
+    assert shap.estimated
+    assert not explainer.shap(row, background="all").estimated
     # The rule did pass its test, and is not said to have failed it.
     assert anchor.precision_lower >= 0.95
     assert anchor.text.startswith("No condition is needed")
@@ -70,7 +71,8 @@ def test_every_python_result_carries_the_doubt_and_claims_nothing(tmp_path):
 @pytest.mark.parametrize("method", QUICK)
 def test_text_and_charts_in_doubt(tmp_path, run, method, qapp):
     write_files(tmp_path, preparation=UNSCALED)
-    how = ["--method", method, *QUICK[method], *["--algorithm", "exact"] * (method == "shap")]
+    whole = ["--algorithm", "exact", "--background", "all"]
+    how = ["--method", method, *QUICK[method], *whole * (method == "shap")]
     code, out, err = run("explain", "--row", 1, *how, "--plot", tmp_path / "chart.pdf")
     chart = pdf_text(tmp_path / "chart.pdf")
     assert (code, out[:8]) == (0, "IN DOUBT")

@@ -165,8 +165,8 @@ def test_standard_errors_cover_the_truth_at_their_nominal_rate(kind, budget, ref
             pairs = draw_pairs(13, budget // 2 - 1, np.random.default_rng([case, seed]))
             inside = pairs.masks @ bits
             gaps, total = worth[inside] - worth[::-1][inside], worth[-1] - worth[0]
-            values, stderr = estimate(pairs, gaps, total, refine)
-            misses += list(np.abs(values - shapley_values(worth)) / stderr)
+            fit = estimate(pairs, gaps, total, refine)
+            misses += list(np.abs(fit.values - shapley_values(worth)) / fit.stderr)
     assert 0.92 <= np.mean(np.array(misses) <= 1.96) <= 0.99
 
 

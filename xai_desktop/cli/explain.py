@@ -100,6 +100,12 @@ def _write_all(pairing: Pairing, options: dict[str, Any], path: str) -> None:
         write_table(_sheets(many, bar), path)
     explained = "the prediction" if many.target is None else f"class “{many.target_name}”"
     print(f"Wrote SHAP values for {explained}, in {many.units}, to {path}.", file=sys.stderr)
+    if (rows := many.baseline.rows) < many.baseline.among:
+        print(
+            f"They are compared with a sample of {rows:,} of the {many.baseline.among:,} rows, "
+            "whose error is in the stderr columns. --background all leaves none.",
+            file=sys.stderr,
+        )
     _print_notices(many.notices)
 
 
@@ -107,6 +113,7 @@ def _sheets(many: ManyRows, bar: tqdm) -> Iterator[pd.DataFrame]:
     """Rows that were explained one by one are written together."""
     errors, doubt, waiting = many.may_sample, doubt_in(many.notices), []
     for chunk in filter(None, many.chunks()):
+        errors = errors or (not chunk.start and chunk.errors is not None)  # a model with noise
         waiting.append(sheet := _sheet(chunk, many.names, errors))
         if doubt or many.refused.any():
             unscored = many.refused[chunk.start : chunk.end]

@@ -9,10 +9,12 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.caching import cached_property
 from xai_desktop.engine.lime import LimeSettings, lime_steps
 from xai_desktop.engine.neighborhoods.base import Neighborhood
+from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.query import Query, RememberingQuery
 from xai_desktop.engine.results import LimeResult, Prediction, Result, ShapResult
 from xai_desktop.engine.rules import AnchorResult, Rule
 from xai_desktop.engine.shapley import ShapSettings, shap_steps
+from xai_desktop.engine.shapley.baseline import Baseline
 from xai_desktop.errors import XaiError
 
 if TYPE_CHECKING:
@@ -33,11 +35,19 @@ class Case:
         return self._prediction
 
     def shap(self, target: Any = None, **options: Any) -> Iterator[ShapResult]:
-        settings = settings_from(ShapSettings, options)
+        yield from self.shap_among(None, target, settings_from(ShapSettings, options))
+
+    def shap_among(
+        self, among: int | None, target: Any, settings: ShapSettings
+    ) -> Iterator[ShapResult]:
+        """With `among`, the background that is given is a sample of so many rows."""
+        around, baseline = self.neighborhood, None
+        if isinstance(around, TableNeighborhood):
+            baseline = Baseline(around.domain, around.schema, around.groups, settings, among)
         output, raw = self.output(target), settings.units == "raw" and bool(self.model.margin)
         predicted = float(self._raw[output]) if raw else self._prediction.scores[output]
         query = Query(self.neighborhood, raw)
-        yield from streamed(query, shap_steps(query, output, predicted, settings))
+        yield from streamed(query, shap_steps(query, output, predicted, settings, baseline))
 
     def lime(self, target: Any = None, **options: Any) -> Iterator[LimeResult]:
         settings = settings_from(

@@ -5,14 +5,18 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+import numpy as np
+
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.case import Case, settings_from, streamed
 from xai_desktop.engine.checks import whole
 from xai_desktop.engine.method import Method
+from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.query import Query
-from xai_desktop.engine.results import Attribution, weighted
+from xai_desktop.engine.results import Z95, Attribution, weighted
 from xai_desktop.engine.settings import background_setting, seed_setting
-from xai_desktop.engine.shapley.settings import recorded
+from xai_desktop.engine.shapley.baseline import Baseline
+from xai_desktop.engine.shapley.settings import ShapSettings, recorded
 from xai_desktop.engine.shapley.value_function import ValueFunction
 from xai_desktop.engine.steps import Work
 
@@ -27,7 +31,7 @@ class GameSettings:
 
 
 class GameMethod(Method):
-    """An exact attribution of the model's score, for any kind of input."""
+    """An attribution of the model's score, exact for its background, for any kind of input."""
 
     result: ClassVar[type[Attribution]]
     settings: ClassVar[type[GameSettings]] = GameSettings
@@ -66,5 +70,26 @@ class GameMethod(Method):
         weights = (
             (yield from self.weigh(value_function, settings)) if value_function.count else None
         )
-        parts = weighted(value_function.game.players, value_function.for_all_players(weights))
-        yield replace(blank, base=float(base), parts=parts)
+        values, players = value_function.for_all_players(weights), value_function.game.players
+        stderr = yield from self._sample_error(value_function, settings)
+        parts = tuple(
+            replace(part, background_stderr=part.stderr)
+            for part in weighted(players, values, stderr, Z95)
+        )
+        yield replace(blank, base=float(base), exact=stderr is None, parts=parts)
+
+    def _sample_error(self, whole: ValueFunction, settings: GameSettings) -> Work[Floats | None]:
+        """From the weights against bands of the background, if that is a sample."""
+        around = whole.query.neighborhood
+        if not isinstance(around, TableNeighborhood):
+            return None
+        drawn = ShapSettings(background=settings.background, seed=settings.seed)
+        if not (sample := Baseline(around.domain, around.schema, around.groups, drawn).sample):
+            return None
+        against = []
+        for band in sample.bands:
+            game = around.game(around.schema.decode(band), settings.seed)
+            worth = ValueFunction(whole.query, game, whole.output)
+            weights = (yield from self.weigh(worth, settings)) if worth.count else None
+            against.append(worth.for_all_players(weights))
+        return sample.stderr(np.column_stack(against), np.array(list(map(len, sample.bands))), None)

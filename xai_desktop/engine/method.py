@@ -16,7 +16,7 @@ from xai_desktop.engine.agreement import (
     place_of,
 )
 from xai_desktop.engine.case import Case
-from xai_desktop.engine.results import Attribution, Notice, Prediction, Result
+from xai_desktop.engine.results import Attribution, Notice, Prediction, Result, rerun_error
 from xai_desktop.engine.settings import ALL_KINDS, Choice, settings_of
 from xai_desktop.engine.shapley.background import backgrounds
 from xai_desktop.engine.steps import last
@@ -107,7 +107,10 @@ class Method(ABC):
 
     def figures(self, result: Attribution) -> dict[str, Measurement]:
         """What is verified besides the weights, by attribute."""
-        base = Measurement(result.base, hypot(*(part.stderr for part in result.parts)))
+        base = Measurement(
+            result.base,
+            hypot(*(rerun_error(part.stderr, part.background_stderr) for part in result.parts)),
+        )
         return {"base": base}
 
     def describe(self, prediction: Prediction, result: Result) -> Sequence[str]:
@@ -151,7 +154,10 @@ class Method(ABC):
 
         def figures(result: Attribution) -> dict[Hashable, Measurement]:
             weights = {
-                place_of(part): Measurement(part.weight, part.stderr) for part in result.parts
+                place_of(part): Measurement(
+                    part.weight, rerun_error(part.stderr, part.background_stderr)
+                )
+                for part in result.parts
             }
             return dict(chain(weights.items(), self.figures(result).items()))
 
@@ -210,8 +216,15 @@ def weight_lines(result: Attribution) -> list[str]:
         for part in result.parts
     ]
     width = max(map(len, amounts), default=0)
-    lines = [f"  {a:<{width}}  {part.label}" for a, part in zip(amounts, result.parts, strict=True)]
-    return [*lines, Phrase("± gives the 95 % interval.").text] if result.estimated else lines
+    lines = [
+        f"{'≈' if tied else ' '} {amount:<{width}}  {part.label}"
+        for amount, part, tied in zip(amounts, result.parts, result.tied_with_last, strict=True)
+    ]
+    if result.estimated:
+        lines.append(Phrase("± gives the 95 % interval.").text)
+    if any(result.tied_with_last):
+        lines.append(Phrase("≈ marks a tie with the line above: either may be the larger.").text)
+    return lines
 
 
 def distinct_variations(case: Case) -> float:

@@ -5,6 +5,7 @@ Their fields' names are the keys of saved work, and must stay.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import hypot, inf, sqrt
 from typing import Annotated, Any, ClassVar, Literal
 
 from xai_desktop.engine.arrays import Floats
@@ -15,6 +16,7 @@ from xai_desktop.wording import cell, plain
 
 Units = Literal["probability", "log-odds", "margin", "value", "log value"]
 DOUBTFUL = "doubtful-input"  # the notice on every result of a model that may be fed wrongly
+Z95 = 1.96  # standard errors in half of a 95 % interval
 
 
 class Notice(Message):
@@ -53,6 +55,9 @@ class Part:
     weight: Amount = 0.0
     stderr: float = 0.0
     margin: float = 0.0  # half the width of the 95 % interval
+    # The part of `stderr` that comes of the background being a sample. They add as squares.
+    background_stderr: Annotated[float, Stored.OPTIONAL] = 0.0
+    tied: Annotated[bool, Stored.OPTIONAL] = False  # whether the next part may be the larger
 
     @property
     def span(self) -> tuple[int, int] | None:
@@ -71,7 +76,14 @@ class Part:
 
     def to_dict(self) -> dict[str, Any]:
         numbers = {"weight": self.weight, "stderr": self.stderr}
-        return {**self.locator(), "value": plain(self.value), **numbers, "label": self.label}
+        keys = {**self.locator(), "value": plain(self.value), **numbers, "label": self.label}
+        return keys | {"tied": True} if self.tied else keys
+
+
+def rerun_error(stderr: float, background_stderr: float) -> float:
+    """The standard error between runs that are compared with the same background rows."""
+    rest = stderr * stderr - background_stderr * background_stderr
+    return 0.0 if rest <= 1e-12 * stderr * stderr < inf else sqrt(rest)
 
 
 def weighted(
@@ -132,6 +144,11 @@ class Attribution(Result):
         """Whether the weights have sampling error. In doubt, they may be neither that nor exact."""
         return not self.exact
 
+    @property
+    def tied_with_last(self) -> list[bool]:
+        """For each part, whether its rank against the one before it is unsettled."""
+        return [False, *(part.tied for part in self.parts)][: len(self.parts)]
+
     def to_dict(self) -> dict[str, Any]:
         return {
             **super().to_dict(),
@@ -146,14 +163,39 @@ class Attribution(Result):
 @dataclass(frozen=True, kw_only=True)
 class ShapResult(Attribution):
     method = "shap"
-    algorithm: str  # "exact", "tree", "linear" or "sampled"
+    algorithm: str  # "exact", "tree", "linear", "additive" or "sampled"
     mode: Annotated[str, Holds(lambda mode: mode in ("interventional", "path"))] = "interventional"
     background_rows: Count = 0  # 0 where there is none: path mode, text and images
     sigmoid: bool = False  # whether the sigmoid of these units is the target's probability
+    # The rows that the background was drawn from, or its own if it is whole. 0 in older files.
+    reference_rows: Annotated[Count, Stored.OPTIONAL] = 0
+    base_stderr: Annotated[float, Stored.OPTIONAL] = 0.0
+    # Of a table's estimated weights, by `Part.index`.
+    covariance: Annotated[Any, Stored.NEVER] = field(default=None, compare=False, repr=False)
 
     @property
     def estimated(self) -> bool:
-        return self.algorithm == "sampled" if self.doubtful else not self.exact
+        if not self.doubtful:
+            return not self.exact
+        return self.algorithm == "sampled" or any(part.stderr for part in self.parts)
+
+    @property
+    def of_sample(self) -> bool:
+        """Whether the background is a sample of the reference rows."""
+        return self.background_rows < self.reference_rows
+
+    @property
+    def of_unmeasured_sample(self) -> bool:
+        """Whether an older file drew a background, and left its error out of the intervals."""
+        return not self.reference_rows and self.settings.get("background") == self.background_rows
+
+    def margin_between(self, first: Part, second: Part) -> float:
+        """Half the 95 % interval of the difference between two weights' magnitudes."""
+        if self.covariance is None:
+            return hypot(first.margin, second.margin)
+        shared = self.covariance[first.index, second.index]
+        shared *= 1 if first.weight * second.weight >= 0 else -1
+        return Z95 * sqrt(max(first.stderr**2 + second.stderr**2 - 2 * shared, 0.0))
 
     @property
     def algorithm_name(self) -> str:
@@ -165,6 +207,7 @@ class ShapResult(Attribution):
             "algorithm": self.algorithm,
             "mode": self.mode,
             "background_rows": self.background_rows,
+            "reference_rows": self.reference_rows,
         }
 
 

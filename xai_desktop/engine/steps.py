@@ -22,3 +22,13 @@ def finish(work: Generator[Any, None, T]) -> T:
             next(work)
         except StopIteration as end:
             return end.value
+
+
+def quietly(work: Generator[Any, None, T]) -> Work[T]:
+    """The same work, without what it tells on the way."""
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            return end.value
+        yield None

@@ -2,7 +2,7 @@
 
 from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.results import Part, Prediction, ShapResult
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, joined
 from xai_desktop.wording import cell, quantity, score
 
 _MOST_NAMED = 2
@@ -10,7 +10,17 @@ _WORTH_NAMING = 0.25  # of the largest weight
 
 
 def summarise(prediction: Prediction, shap: ShapResult) -> str:
-    return summary_of(prediction, shap).text if shap.parts else ""
+    if not shap.parts:
+        return ""
+    if not shap.of_sample:
+        return summary_of(prediction, shap).text
+    basis = Phrase("This rests on {sample}.", sample=sample_words(shap))
+    return joined(summary_of(prediction, shap), basis).text
+
+
+def sample_words(shap: ShapResult) -> Message:
+    rows, total = shap.background_rows, shap.reference_rows
+    return Phrase("a sample of {rows:,} of the {total:,} rows", rows=rows, total=total)
 
 
 def summary_of(prediction: Prediction, shap: ShapResult) -> Message:
@@ -47,9 +57,9 @@ def summary_of(prediction: Prediction, shap: ShapResult) -> Message:
             if is_table
             else "{lead}, as it is with every part hidden, even though {against}.",
             lead=lead,
-            against=_clause(against[:_MOST_NAMED]),
+            against=_clause(_leading(against, _MOST_NAMED, shap)),
         )
-    cause = _clause(causes[:_MOST_NAMED])
+    cause = _clause(_leading(causes, _MOST_NAMED, shap))
     if not against:
         return Message("summary", "{lead} mostly because {cause}.", lead=lead, cause=cause)
     return Message(
@@ -57,13 +67,21 @@ def summary_of(prediction: Prediction, shap: ShapResult) -> Message:
         "{lead} mostly because {cause}, even though {against}.",
         lead=lead,
         cause=cause,
-        against=_clause(against[:1]),
+        against=_clause(_leading(against, 1, shap)),
     )
 
 
 def from_cutoff(event: object, cutoff: float, units: str) -> Phrase:
     named, start = isolate(cell(event)), score(cutoff, units)
     return Phrase("“{event}” from {cutoff} upward", event=named, cutoff=start)
+
+
+def _leading(parts: list[Part], count: int, shap: ShapResult) -> list[Part]:
+    """The first few, and one more if it is tied with the last of them."""
+    if len(parts) > count:
+        start, end = map(shap.parts.index, parts[count - 1 : count + 1])
+        count += all(part.tied for part in shap.parts[start:end])
+    return parts[:count]
 
 
 def _clause(parts: list[Part]) -> Message:

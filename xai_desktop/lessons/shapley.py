@@ -82,7 +82,7 @@ def _game(players: tuple[str, ...], seed: int) -> _Game:
     game = case.neighborhood.game(background, seed)
     worth = ValueFunction(Query(case.neighborhood), game, case.model.class_index(DEFAULT))
     exact = last(case.shap(DEFAULT, units="probability", background=background))
-    return _Game(players, finish(all_coalition_values(worth)), exact)
+    return _Game(players, finish(all_coalition_values(worth))[:, 0], exact)
 
 
 def order(lab: Lab, order: tuple[str, ...]) -> Scene:

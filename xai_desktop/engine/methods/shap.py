@@ -13,9 +13,13 @@ from xai_desktop.engine.case import Case
 from xai_desktop.engine.method import Budget, Method, power_of_two, unless_sum, weight_lines
 from xai_desktop.engine.results import Attribution, Prediction, Result, ShapResult
 from xai_desktop.engine.shapley import ShapSettings
+from xai_desktop.engine.shapley.background import rows_of_a_sum
 from xai_desktop.engine.shapley.sampled import least_budget
-from xai_desktop.engine.summary import summarise
+from xai_desktop.engine.steps import finish
+from xai_desktop.engine.summary import sample_words, summarise
 from xai_desktop.messages import Message, Phrase
+
+_FEWEST_ROWS = 20
 
 
 class Shap(Method):
@@ -28,12 +32,18 @@ class Shap(Method):
         return case.shap(**options)
 
     def budget(self, case: Case, affordable: float | None = None) -> Budget:
-        players, most = len(case.parts), case.neighborhood.effort.coalitions
-        copies = 1 if case.neighborhood.masked else ShapSettings.background
-        coalitions, least = min(2**players, most), 2 * least_budget(players)
+        around = case.neighborhood
+        players, most = len(case.parts), around.effort.coalitions
+        copies = 1 if around.masked else ShapSettings.background
+        coalitions, least = min(2**players, most), least_budget(players)
         if affordable is None:
             return Budget(coalitions * copies)
-        copies = min(copies, max(int(affordable / min(coalitions, 4 * least)), 10))
+        if rows := finish(rows_of_a_sum(around, affordable)):
+            return Budget(rows)
+        if copies > 1:
+            # Few background rows cost more accuracy than few coalitions do, so they are cut last.
+            copies = min(copies, max(int(affordable / min(coalitions, 2 * least)), _FEWEST_ROWS))
+        least = least if copies == _FEWEST_ROWS else 2 * least
         budget = power_of_two(affordable / copies, least, max(most, least))
         options = {"budget": budget} | ({"background": copies} if copies > 1 else {})
         return Budget(min(budget, 2**players) * copies, options)
@@ -54,12 +64,16 @@ class Shap(Method):
     def describe(self, prediction: Prediction, result: Result) -> Sequence[str]:
         assert isinstance(result, ShapResult)
         unsampled = Phrase("exact") if result.exact else Phrase("inputs in doubt")
+        if result.of_unmeasured_sample and result.exact:
+            unsampled = Phrase("exact for this background")
         how = [
             Phrase("estimated") if result.estimated else unsampled,
             Phrase("algorithm {name}", name=result.algorithm_name),
             result.mode,
         ]
-        if result.background_rows:
+        if result.of_sample:
+            how.append(sample_words(result))
+        elif result.background_rows:
             how.append(Phrase("{rows:,} background rows", rows=result.background_rows))
         ends = Phrase(
             "From the base {base:number} to {end:number}:", base=result.base, end=result.prediction
@@ -70,6 +84,8 @@ class Shap(Method):
     def how(self, result: Result) -> Iterator[tuple[str, str]]:
         assert isinstance(result, ShapResult)
         yield Phrase("Background").text, base_name(result)
+        if caveat := sample_caveat(result):
+            yield Phrase("Sample").text, caveat.text
         yield from super().how(result)
 
     def particulars(self, result: Result) -> list[str]:
@@ -80,10 +96,31 @@ class Shap(Method):
 
 
 def base_name(result: ShapResult) -> str:
+    if result.of_sample:
+        return Phrase(
+            ("{count:,} row of {total:,}", "Average of {count:,} of {total:,} rows"),
+            count=result.background_rows,
+            total=result.reference_rows,
+        ).text
     if rows := result.background_rows:
         return Phrase(("Background row", "Average of {count:,} rows"), count=rows).text
     path = result.mode == "path"
     return (Phrase("Training average") if path else Phrase("With every part hidden")).text
+
+
+def sample_caveat(result: ShapResult) -> Message | None:
+    if result.of_sample:
+        return Phrase(
+            "Compared with {sample}. The intervals include the error of that.",
+            sample=sample_words(result),
+        )
+    if result.of_unmeasured_sample:
+        return Phrase(
+            "Compared with {rows:,} rows drawn from the data. This file does not say how far other "
+            "rows would move the values.",
+            rows=result.background_rows,
+        )
+    return None
 
 
 def game_name(result: ShapResult) -> str:

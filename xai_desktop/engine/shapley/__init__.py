@@ -6,109 +6,210 @@ from dataclasses import replace
 import numpy as np
 
 from xai_desktop.engine.adapters import is_linear
-from xai_desktop.engine.neighborhoods.base import Game
-from xai_desktop.engine.neighborhoods.table import TableNeighborhood, player_numbers
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.domains.fast_path import agree
+from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.query import Query
-from xai_desktop.engine.results import ShapResult, weighted
+from xai_desktop.engine.results import ShapResult
+from xai_desktop.engine.shapley.baseline import Baseline
 from xai_desktop.engine.shapley.exact import enumerated
-from xai_desktop.engine.shapley.linear import additive
+from xai_desktop.engine.shapley.ignored import ignored_players
+from xai_desktop.engine.shapley.intervals import with_values
+from xai_desktop.engine.shapley.linear import closed_form
+from xai_desktop.engine.shapley.noise import Noise, noise_of
 from xai_desktop.engine.shapley.sampled import sampled
 from xai_desktop.engine.shapley.settings import ShapSettings, recorded
-from xai_desktop.engine.shapley.tree import adds_up, trees_for
+from xai_desktop.engine.shapley.sums import Sums
+from xai_desktop.engine.shapley.tree import adds_up, against_each, trees_for
 from xai_desktop.engine.shapley.value_function import ShapleyEstimate, ValueFunction
+from xai_desktop.engine.steps import Work
 
 __all__ = ["ShapSettings", "shap_steps"]
 
-_Z95 = 1.96
+Steps = Generator[ShapResult | None, None, bool]  # returns whether it gave the result
 
 
 def shap_steps(
-    query: Query, output: int, prediction: float, settings: ShapSettings
+    query: Query,
+    output: int,
+    prediction: float,
+    settings: ShapSettings,
+    baseline: Baseline | None,
+    sums: Sums | None = None,
+    probed: bool = False,
 ) -> Iterator[ShapResult | None]:
-    """`prediction` is the model's own output for the instance, in the units asked for."""
-    neighborhood, model = query.neighborhood, query.neighborhood.model
-    units = settings.units_of(model)
-    game = neighborhood.game(settings.background, settings.seed)
-    used = None if settings.mode == "path" else game.background
-    blank = ShapResult(
-        target=model.classes[output] if model.classes else None,
-        seed=settings.seed,
-        model_rows=0,
-        notices=neighborhood.notices + neighborhood.shap_notices(),
-        settings={**neighborhood.settings, **recorded(settings)},
-        predictor=neighborhood.predictor,
-        done=False,
-        progress=0.0,
-        units=units,
-        prediction=prediction,
-        base=prediction,
-        exact=False,
-        parts=(),
-        algorithm="tree",
-        mode=settings.mode,
-        background_rows=0 if used is None else len(used),
-        sigmoid=units == "log-odds" and len(model.classes or ()) == 2,
-    )
-    table = neighborhood if isinstance(neighborhood, TableNeighborhood) else None
-    trees = trees_for(table.fast if table else None, settings, neighborhood.origin, used)
-    if table and trees:
-        values, base = trees.shap(table.origin, output, player_numbers(table.groups), used)
-        if adds_up(values, base, np.array([prediction])):
-            parts = weighted(game.players, values[0])
-            yield replace(blank, done=True, progress=1.0, base=float(base), exact=True, parts=parts)
+    """`prediction` is the model's own output for the instance, in the units asked for.
+
+    Only a table has a `baseline`. Its row's `sums` are given if it has been `probed` for them.
+    """
+    return _Explanation(query, output, prediction, settings, baseline, sums, probed).steps()
+
+
+class _Explanation:
+    """Tries the algorithms, the quickest first."""
+
+    def __init__(
+        self,
+        query: Query,
+        output: int,
+        prediction: float,
+        settings: ShapSettings,
+        baseline: Baseline | None,
+        sums: Sums | None,
+        probed: bool,
+    ) -> None:
+        self.query, self.output, self.prediction = query, output, prediction
+        self.settings, self.sums, self.probed = settings, sums, probed
+        self.around = around = query.neighborhood
+        model, units = around.model, settings.units_of(around.model)
+        self.baseline, self.sample = baseline, baseline.sample if baseline else None
+        self.gains: Floats | None = None  # of the sample's scouts
+        self.blank = ShapResult(
+            target=model.classes[output] if model.classes else None,
+            seed=settings.seed,
+            model_rows=0,
+            notices=around.notices + around.shap_notices(),
+            settings={**around.settings, **recorded(settings)},
+            predictor=around.predictor,
+            done=False,
+            progress=0.0,
+            units=units,
+            prediction=prediction,
+            base=prediction,
+            exact=False,
+            parts=(),
+            algorithm="tree",
+            mode=settings.mode,
+            background_rows=baseline.rows if baseline else 0,
+            reference_rows=baseline.among if baseline else 0,
+            sigmoid=units == "log-odds" and len(model.classes or ()) == 2,
+        )
+
+    def steps(self) -> Iterator[ShapResult | None]:
+        around, baseline = self.around, self.baseline
+        if not (isinstance(around, TableNeighborhood) and baseline):
+            trees_for(None, self.settings)  # raises if only trees could have answered
+        elif (yield from self._by_trees(around, baseline)) or (
+            yield from self._by_sums(around, baseline)
+        ):
             return
-        table.fast.give_up()
-        trees_for(table.fast, settings)  # raises if only the trees could have answered
-        blank = replace(blank, predictor="model", notices=blank.notices + table.fast.notices)
-    yield from _from_coalitions(blank, ValueFunction(query, game, output), settings)
+        yield from self._by_coalitions()
 
+    def _by_trees(self, around: TableNeighborhood, baseline: Baseline) -> Steps:
+        if not (trees := baseline.trees(around.origin)):
+            return False
+        values, base = trees.shap(around.origin, self.output, baseline.owners, baseline.cells)
+        if not adds_up(values, base, np.array([self.prediction])):
+            around.fast.give_up()
+            trees_for(around.fast, self.settings)  # raises if only the trees could have answered
+            notices = self.blank.notices + around.fast.notices
+            self.blank = replace(self.blank, predictor="model", notices=notices)
+            return False
+        spread = None
+        if sample := self.sample:
+            against, sizes = against_each(
+                trees, around.origin, self.output, baseline.owners, sample
+            )
+            yield from self._scout(Query(around, self.query.raw))  # trees are read, and not asked
+            spread = sample.covariance(against[0], sizes, self.gains)
+        found = ShapleyEstimate(1.0, float(base), values[0])
+        yield with_values(self.blank, around.players, found, spread)
+        return True
 
-def _from_coalitions(
-    blank: ShapResult, value_function: ValueFunction, settings: ShapSettings
-) -> Iterator[ShapResult | None]:
-    effort = value_function.query.neighborhood.effort
-    budget, exact = (
-        settings.coalitions(value_function.count, effort),
-        settings.enumerates(value_function.count, effort),
-    )
-    blank = replace(blank, algorithm="exact" if exact else "sampled")
-    yield blank
-    if settings.algorithm == "auto" and (yield from _closed_form(blank, value_function)):
-        return
-    if not exact:
-        blank = replace(blank, settings={**blank.settings, "budget": budget})
-    latest = blank
-    for found in (
-        enumerated(value_function) if exact else sampled(value_function, budget, settings.seed)
-    ):
-        if found and found.values is not None:
-            latest = _result(blank, value_function, found)
-        yield found and replace(latest, progress=found.progress)
+    def _by_sums(self, around: TableNeighborhood, baseline: Baseline) -> Steps:
+        if not self.probed and (probe := baseline.probe(self.output, self.query.raw)):
+            yield replace(self.blank, algorithm=baseline.sum_name)
+            self.sums = yield from probe.sums(around.origin, baseline.cells, self.sample)
+            self.query.rows += probe.rows
+        if not (sums := self.sums) or not sums.lead_to(np.array([self.prediction])).all():
+            self.sums = None
+            return False
+        if sums.logistic:
+            return False
+        found = ShapleyEstimate(1.0, sums.base, sums.values()[0])
+        blank = replace(self.blank, algorithm=baseline.sum_name)
+        yield with_values(blank, around.players, found, sums.covariance())
+        return True
 
+    def _by_coalitions(self) -> Iterator[ShapResult | None]:
+        settings, effort, worth = self.settings, self.around.effort, self._value_function()
+        budget = settings.coalitions(worth.count, effort)
+        every = settings.enumerates(worth.count, effort)
+        self.blank = replace(self.blank, algorithm="exact" if every else "sampled")
+        yield self.blank
+        yield from self._scout(self.query)
+        if settings.algorithm == "auto" and not self.sums and (yield from self._linear(worth)):
+            return
+        # A budget that was given is kept to, so no rows are spent on these two checks.
+        noise, unasked = None, self.around.predictor == "model" and not self.sums
+        if self.baseline and not settings.budget:
+            noise = (yield from noise_of(worth, self.prediction)) if unasked else None
+            if not every and not noise:
+                worth.leave_out((yield from ignored_players(worth, settings.seed)))
+                every = 2**worth.count <= budget
+        if self.blank.algorithm == "sampled":
+            self.blank = replace(self.blank, settings={**self.blank.settings, "budget": budget})
+        while True:
+            worth.noisy = noise is not None
+            latest = self.blank
+            for found in enumerated(worth) if every else sampled(worth, budget, settings.seed):
+                if found and found.values is not None:
+                    if unasked and not noise and not self._leads_to_prediction(found):
+                        noise, unasked = (yield from noise_of(worth, self.prediction)), False
+                        if noise:
+                            break  # and begin again, since equal inputs were asked about once
+                    latest = self._result(worth, found, noise)
+                yield found and replace(latest, progress=found.progress)
+            else:
+                return
 
-def _closed_form(
-    blank: ShapResult, value_function: ValueFunction
-) -> Generator[ShapResult | None, None, bool]:
-    game: Game = value_function.game
-    model = value_function.query.neighborhood.model
-    if game.background is None or blank.units != model.raw_units or not is_linear(model):
-        return False
-    found = yield from additive(value_function)
-    if found:
-        yield _result(replace(blank, algorithm="linear"), value_function, found)
-    return found is not None
+    def _linear(self, worth: ValueFunction) -> Steps:
+        model = self.around.model
+        if not self.baseline or self.blank.units != model.raw_units or not is_linear(model):
+            return False
+        if found := (yield from closed_form(worth)):
+            self.blank = replace(self.blank, algorithm="linear")
+            yield self._result(worth, found, None)
+        return found is not None
 
+    def _value_function(self) -> ValueFunction:
+        game = self.around.game(self.settings.background, self.settings.seed)
+        apart = len(self.sample.witnesses) if self.sample else 0
+        mixer = self.sums.mixed if self.sums else None
+        return ValueFunction(self.query, game, self.output, apart, mixer)
 
-def _result(blank: ShapResult, value_function: ValueFunction, found: ShapleyEstimate) -> ShapResult:
-    values, stderr = (
-        value_function.for_all_players(found.values),
-        value_function.for_all_players(found.stderr),
-    )
-    return replace(
-        blank,
-        done=found.progress == 1,
-        progress=found.progress,
-        base=found.base,
-        exact=found.stderr is None,
-        parts=weighted(value_function.game.players, values, stderr, _Z95),
-    )
+    def _scout(self, query: Query) -> Work[None]:
+        def ask(cells: Floats) -> Work[Floats]:
+            return (yield from query.outputs(cells))[:, self.output]
+
+        if self.sums and self.sample:
+            self.gains = self.sums.gains()
+        elif self.sample:
+            outputs = np.array([self.prediction])
+            self.gains = yield from self.sample.gains(ask, self.around.origin, outputs)
+
+    def _leads_to_prediction(self, found: ShapleyEstimate) -> bool:
+        assert found.values is not None
+        scale = abs(found.base) + np.abs(found.values).sum()
+        return agree(found.base + found.values.sum(), self.prediction, scale)
+
+    def _result(
+        self, worth: ValueFunction, found: ShapleyEstimate, noise: Noise | None
+    ) -> ShapResult:
+        assert found.values is not None
+        blank, values, covariance, spread = self.blank, found.values, found.covariance, None
+        if noise:
+            blank, count = replace(blank, notices=(*blank.notices, noise.notice)), len(values)
+            values = values + (self.prediction - found.base - values.sum()) / max(count, 1)
+            added = noise.covariance(count, worth.game.copies)
+            covariance = added if covariance is None else covariance + added
+        elif covariance is None and blank.algorithm == "sampled":
+            covariance = np.zeros((len(values), len(values)))  # a sample told what is ignored
+        if self.sample and found.by_band is not None:
+            count = len(self.sample.witnesses)
+            against = worth.for_all_players(found.by_band[:, :count])
+            spread = self.sample.covariance(against, np.ones(count), self.gains)
+        if covariance is not None:
+            covariance = worth.for_all_players(worth.for_all_players(covariance).T)
+        found = found._replace(values=worth.for_all_players(values), covariance=covariance)
+        return with_values(blank, worth.game.players, found, spread)

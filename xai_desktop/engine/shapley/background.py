@@ -10,8 +10,8 @@ from xai_desktop.engine.arrays import Ints
 from xai_desktop.engine.checks import whole
 from xai_desktop.engine.neighborhoods.base import Neighborhood
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
+from xai_desktop.engine.shapley.baseline import Baseline
 from xai_desktop.engine.shapley.settings import ShapSettings
-from xai_desktop.engine.shapley.tree import trees_for
 from xai_desktop.engine.steps import Work, finish
 from xai_desktop.errors import XaiError
 
@@ -20,6 +20,8 @@ Rows = Literal["all"] | int
 _SAMPLES = (5000, 2000, 1000, 500, 200)
 _LIVE_SECONDS = 0.1  # nominal
 _LIVE_MODEL_ROWS = 32_768
+_LOGISTIC_SECONDS = 4e-9  # for one mix of a sum in log-odds
+_MOST_EFFECTS = 2_500_000  # of an additive black box: each is asked about once, and kept
 
 
 def affordable_background(neighborhood: Neighborhood, **options: Any) -> Rows:
@@ -36,28 +38,47 @@ def affordable_background_steps(neighborhood: Neighborhood, **options: Any) -> W
     if not isinstance(neighborhood, TableNeighborhood):
         return usual
     known = {each.name for each in fields(ShapSettings)} - {"background"}
-    fast, total = neighborhood.fast, len(neighborhood.domain.cells)
+    domain, total = neighborhood.domain, len(neighborhood.domain.cells)
     try:
-        given = {key: options[key] for key in known if options.get(key) is not None}
-        settings = ShapSettings(**given)
-        trees = trees_for(fast, settings, neighborhood.origin)
+        settings = ShapSettings(
+            **{key: options[key] for key in known if options.get(key) is not None}
+        )
+        baseline = Baseline(domain, neighborhood.schema, neighborhood.groups, settings)
+        trees, model = baseline.trees(neighborhood.origin), neighborhood.model
+        target = options.get("target")
+        output = len(model.classes or [0]) - 1 if target is None else model.class_index(target)
     except XaiError:  # the explanation itself says what is wrong
         return usual
-    yield None
-    players, effort = len(neighborhood.groups), neighborhood.effort
-    every = settings.enumerates(players, effort)
-    coalitions = 2 ** min(players, 64) if every else settings.coalitions(players, effort)
+    players, raw = len(neighborhood.groups), settings.units == "raw"
+    probe = None if trees or total <= usual else baseline.probe(output, raw)
+    link = (yield from probe.link()) if probe else None
+    seconds = neighborhood.fast.mix_seconds(settings.enumerates(players, neighborhood.effort))
 
     def affords(rows: int) -> bool:
         if trees:
             return bool(trees.affords(rows))
-        if seconds := fast.mix_seconds(every):
-            return coalitions * rows * seconds <= _LIVE_SECONDS
-        return coalitions * rows <= _LIVE_MODEL_ROWS
+        if link == "identity":
+            return bool(seconds) or rows * players <= _MOST_EFFECTS
+        if each := _LOGISTIC_SECONDS if link else seconds:
+            return baseline.coalitions * rows * each <= _LIVE_SECONDS
+        return baseline.coalitions * rows <= _LIVE_MODEL_ROWS
 
     if total <= usual or affords(total):
         return "all"
     return next((rows for rows in _SAMPLES if rows < total and affords(rows)), usual)
+
+
+def rows_of_a_sum(neighborhood: Neighborhood, affordable: float) -> Work[int | None]:
+    """The model rows that a case costs if the model is a sum, and `affordable` rows can show it."""
+    if not isinstance(neighborhood, TableNeighborhood):
+        return None
+    domain, groups, model = neighborhood.domain, neighborhood.groups, neighborhood.model
+    baseline = Baseline(domain, neighborhood.schema, groups, ShapSettings())
+    probe = baseline.probe(len(model.classes or [0]) - 1, raw=True)
+    effects = min(len(domain.cells) * (len(groups) + 1), _MOST_EFFECTS)
+    if not probe or probe.first_cost + effects > affordable:
+        return None
+    return probe.rows_each if (yield from probe.link()) else None
 
 
 def format_draw(rows: int, count: int, seed: int) -> Ints:

@@ -16,14 +16,17 @@ _MOST_TABULATED = 14
 
 
 def enumerated(value_function: ValueFunction) -> Iterator[ShapleyEstimate | None]:
-    table = yield from all_coalition_values(value_function)
-    yield ShapleyEstimate(1.0, float(table[0]), shapley_values(table))
+    table, shares = (yield from all_coalition_values(value_function)), value_function.shares
+    by_band = shapley_values(table)
+    # The products round, where a player that changes nothing is worth exactly 0.
+    by_band[np.abs(by_band) <= 1e-14 * np.abs(table[[0, -1]]).max()] = 0
+    yield ShapleyEstimate(1.0, float(table[0] @ shares), by_band @ shares, None, by_band)
 
 
 def all_coalition_values(
     value_function: ValueFunction,
 ) -> Generator[ShapleyEstimate | None, None, Floats]:
-    """Indexed by coalition: bit i of the index says whether player i is in."""
+    """coalitions × bands. Bit i of a coalition's number says whether player i is in."""
     if value_function.count > MOST_PLAYERS:
         raise XaiError(
             "Exact enumeration doubles with each part, and takes at most {most_players}; this case "
@@ -36,7 +39,7 @@ def all_coalition_values(
         try:
             progress = next(work)
         except StopIteration as end:
-            return end.value @ value_function.shares
+            return end.value
         yield None if progress is None else ShapleyEstimate(progress)
 
 
@@ -65,11 +68,12 @@ def _tabulated(count: int) -> Floats:
 def interaction_values(table: Floats) -> Floats:
     """Each pair's effect in halves off the diagonal, so that a row adds up to a Shapley value."""
     count, coalitions = len(table).bit_length() - 1, np.arange(len(table))
-    values = np.zeros((count, count))
+    values = np.zeros((count, count, *table.shape[1:]))
     for first, second in combinations(range(count), 2):
         one, other = 1 << first, 1 << second
         rest = coalitions[coalitions & (one | other) == 0]
         joint = table[rest | one | other] - table[rest | one] - table[rest | other] + table[rest]
         weights = 1 / (2 * (count - 1) * comb(count - 2, np.bitwise_count(rest).astype(int)))
         values[first, second] = values[second, first] = weights @ joint
-    return values + np.diag(shapley_values(table) - values.sum(axis=1))
+    values[range(count), range(count)] = shapley_values(table) - values.sum(axis=1)
+    return values

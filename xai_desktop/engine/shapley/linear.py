@@ -11,7 +11,7 @@ from xai_desktop.engine.steps import Work
 _PROBES = 24
 
 
-def additive(value_function: ValueFunction) -> Work[ShapleyEstimate | None]:
+def closed_form(value_function: ValueFunction) -> Work[ShapleyEstimate | None]:
     """A column's value is what the prediction loses without it. None if the model is no sum.
 
     Asking the model, and not reading its coefficients, covers any encoding of the columns. Those
@@ -22,23 +22,23 @@ def additive(value_function: ValueFunction) -> Work[ShapleyEstimate | None]:
     tied = np.flatnonzero([not shared.isdisjoint(player.columns) for player in players])
     if len(tied) > MOST_TIED:
         return None
-    base, whole = yield from value_function.ends()
-    values = whole - (yield from value_function.of(~np.eye(value_function.count, dtype=bool)))
+    count, worth = value_function.count, value_function.by_band
+    base, whole = yield from worth(np.repeat([[False], [True]], count, axis=1))
+    values = whole - (yield from worth(~np.eye(count, dtype=bool)))
     small_game, bits = np.array([whole]), 1 << np.arange(len(tied))
     if len(tied):
-        masks = np.ones((2 ** len(tied), value_function.count), dtype=bool)
+        masks = np.ones((2 ** len(tied), count), dtype=bool)
         masks[:, tied] = np.arange(len(masks))[:, None] & bits
-        small_game, values[tied] = (yield from value_function.of(masks)), 0
-    probes = np.random.default_rng(0).random((_PROBES, value_function.count)) < 0.5
-    found = np.append((yield from value_function.of(probes)), base)
-    expected = np.append(
-        small_game[probes[:, tied] @ bits] - ~probes @ values, small_game[0] - values.sum()
+        small_game, values[tied] = (yield from worth(masks)), 0
+    probes = np.random.default_rng(0).random((_PROBES, count)) < 0.5
+    found = np.vstack([(yield from worth(probes)), base])
+    expected = np.vstack(
+        [small_game[probes[:, tied] @ bits] - ~probes @ values, small_game[0] - values.sum(axis=0)]
     )
     if len(tied):
         values[tied] = shapley_values(small_game)
-    tolerance = 1e-6 * np.abs(values).sum() + 1e-12 * abs(whole)
-    return (
-        ShapleyEstimate(1.0, float(base), values)
-        if np.abs(found - expected).max() <= tolerance
-        else None
-    )
+    shares = value_function.shares
+    tolerance = 1e-6 * np.abs(values @ shares).sum() + 1e-12 * abs(whole @ shares)
+    if np.abs((found - expected) @ shares).max() > tolerance:
+        return None
+    return ShapleyEstimate(1.0, float(base @ shares), values @ shares, None, values)

@@ -23,6 +23,9 @@ _UPDATES = 3
 _OWN_SAY = 0.3  # how far a triple's own fit, and not its players', sets its penalty
 _FIFTH_ORDER_SHARE = 0.9  # of what the triples leave unexplained
 _CALIBRATION = 1.2  # brings 95 % intervals to their nominal rate on trees and networks
+# Of the largest value. Where the terms explain everything, what is left is the ridge's own bias and
+# rounding, which no residual shows.
+_RESOLUTION = 3e-5
 
 
 class InteractionTerms(NamedTuple):
@@ -51,7 +54,23 @@ class Line:
         return InteractionTerms(shifts, columns - self.design @ shifts, variances)
 
 
-def estimate(pairs: Pairs, gaps: Floats, total: float, refine: bool) -> tuple[Floats, Floats]:
+class Fit(NamedTuple):
+    values: Floats
+    covariance: Floats
+    line: Line
+    solver: Floats
+
+    @property
+    def stderr(self) -> Floats:
+        return np.sqrt(self.covariance.diagonal())
+
+    def of(self, gaps: Floats, totals: Floats) -> Floats:
+        """The values that the same fit gives other games, one for each column of `gaps`."""
+        targets = (gaps - self.line.signs.mean(axis=1, keepdims=True) * totals) * self.line.roots
+        return totals / len(self.values) + self.solver @ targets
+
+
+def estimate(pairs: Pairs, gaps: Floats, total: float, refine: bool) -> Fit:
     """`gaps` is each coalition's worth less its complement's; the values add up to `total`."""
     line = Line(pairs)
     count, players = line.signs.shape
@@ -61,7 +80,9 @@ def estimate(pairs: Pairs, gaps: Floats, total: float, refine: bool) -> tuple[Fl
     noisy = residuals @ residuals > 1e-20 * (target @ target + total**2)
     if not (refine and noisy and players > 3 and 2 * players <= count <= _MOST_PAIRS):
         left_out = residuals / np.maximum(1 - line.leverage, 1e-6)
-        return values, np.sqrt(line.solver**2 @ (left_out**2 * unsampled))
+        return Fit(
+            values, line.solver * (left_out**2 * unsampled) @ line.solver.T, line, line.solver
+        )
 
     # Scaled to unit noise, so that the size of the model's output does not matter.
     terms, noise = _learn(line, residuals / residuals.std(), np.abs(values))
@@ -70,13 +91,17 @@ def estimate(pairs: Pairs, gaps: Floats, total: float, refine: bool) -> tuple[Fl
     solver = line.solver - correction
     freedom = (1 - line.leverage - np.einsum("ij,ji->i", terms.columns, ridge)).clip(min=1e-6)
     left_out = (residuals - terms.columns @ (ridge @ residuals)) / freedom
-    jackknife = solver**2 @ (left_out**2 * unsampled)
+    together = solver * (left_out**2 * unsampled) @ solver.T
+    jackknife = together.diagonal()
     unexplained = (terms.shifts - correction @ terms.columns) ** 2 @ (terms.variances / noise)
     scale = (left_out**2 * freedom) @ unsampled / max(unsampled.sum(), 1e-300)
     posterior = (unexplained + solver**2 @ unsampled) * scale
     # The jackknife overstates an error that falls this fast, and the posterior understates it.
     variance = np.sqrt(jackknife * posterior) * _CALIBRATION * count / (count - players)
-    return total / players + solver @ target, np.sqrt(variance)
+    scales = np.sqrt(variance / np.maximum(jackknife, 1e-300))
+    values, covariance = total / players + solver @ target, together * np.outer(scales, scales)
+    covariance[np.diag_indices(players)] += (_RESOLUTION * np.abs(values).max()) ** 2
+    return Fit(values, covariance, line, solver)
 
 
 def _learn(line: Line, residuals: Floats, sizes: Floats) -> tuple[InteractionTerms, float]:

@@ -26,17 +26,19 @@ def sampled(
             count=value_function.count,
             least_budget=least_budget(value_function.count),
         )
-    base, whole = (yield from value_function.ends()).tolist()
+    worth, shares = value_function.by_band, value_function.shares
+    base, whole = yield from worth(np.repeat([[False], [True]], value_function.count, axis=1))
     pairs = draw_pairs(value_function.count, (budget - 2) // 2, np.random.default_rng(seed))
-    count, gaps = len(pairs.masks), np.empty(0)
+    count, gaps = len(pairs.masks), np.empty((0, len(shares)))
     first = 5 * value_function.count // 4 + 2  # the fewest pairs that give a usable preview
     for end in [
         *(first << doublings for doublings in range(((count - 1) // first).bit_length())),
         count,
     ]:
         masks = pairs.masks[len(gaps) : end]
-        inside, outside = np.split((yield from value_function.of(np.vstack([masks, ~masks]))), 2)
-        gaps = np.append(gaps, inside - outside)
+        inside, outside = np.split((yield from worth(np.vstack([masks, ~masks]))), 2)
+        gaps, totals = np.vstack([gaps, inside - outside]), whole - base
+        fit = estimate(pairs.first(end), gaps @ shares, float(totals @ shares), end == count)
         yield ShapleyEstimate(
-            end / count, base, *estimate(pairs.first(end), gaps, whole - base, end == count)
+            end / count, float(base @ shares), fit.values, fit.covariance, fit.of(gaps, totals)
         )

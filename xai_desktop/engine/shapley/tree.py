@@ -1,14 +1,18 @@
 """When the compiled tree algorithm may answer, and the check that its answer adds up."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.domains.fast_path import FastPath, agree
+from xai_desktop.engine.shapley.sample import Sample
 from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Phrase
+
+_FEW_ROWS = 16
 
 
 def trees_for(fast: FastPath | None, settings: ShapSettings, *cells: Floats | None) -> Any:
@@ -35,6 +39,24 @@ def trees_for(fast: FastPath | None, settings: ShapSettings, *cells: Floats | No
             obstacle=obstacle,
         )
     return None
+
+
+def against_each(
+    trees: Any, cells: Floats, output: int, owners: Ints, sample: Sample, threads: int = 1
+) -> tuple[Floats, Ints]:
+    """rows × players × bands of witnesses: the values against each alone. And the bands' sizes."""
+    witnesses = sample.witnesses
+    if len(cells) > _FEW_ROWS or trees.most_rows:
+        return in_bands(lambda band: trees.shap(cells, output, owners, band, threads)[0], sample)
+    # A row's values against a witness are the opposite of the witness's against the row.
+    against = [-trees.shap(witnesses, output, owners, row[None])[0].T for row in cells]
+    return np.array(against), np.ones(len(witnesses), np.intp)
+
+
+def in_bands(solve: Callable[[Floats], Floats], sample: Sample) -> tuple[Floats, Ints]:
+    """What `solve` gives against each band of witnesses, on the last axis. And their sizes."""
+    bands = sample.bands
+    return np.stack([solve(band) for band in bands], axis=-1), np.array(list(map(len, bands)))
 
 
 def adds_up(values: Floats, base: float, predictions: Floats) -> bool:

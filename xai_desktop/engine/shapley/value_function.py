@@ -6,17 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
-from xai_desktop.engine.neighborhoods.base import Game
+from xai_desktop.engine.neighborhoods.base import Game, Recipes
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood, player_numbers
 from xai_desktop.engine.query import Query
-from xai_desktop.engine.steps import Work
+from xai_desktop.engine.steps import Work, quietly
 
 _ROWS_AT_ONCE = 16_384
 _MIXES_AT_ONCE = 500_000
 _SECONDS_AT_ONCE = 0.05  # nominal, so that Stop is heard
 
-# For masks (None: every coalition) and some of the background rows: masks × those rows.
-Mixer = Callable[[Mask | None, slice], Floats | None]
+# From the places of the players that take part, masks over those (None: every coalition) and some
+# of the background rows, to masks × those rows.
+Mixer = Callable[[Ints, Mask | None, slice], Floats]
 
 
 class ShapleyEstimate(NamedTuple):
@@ -25,13 +26,8 @@ class ShapleyEstimate(NamedTuple):
     progress: float
     base: float = 0.0
     values: Floats | None = None
-    stderr: Floats | None = None  # None: exact
-
-
-def band_edges(rows: int, bands: int) -> Ints:
-    """Splits a background into runs of rows, of nearly one size."""
-    bands = min(bands, rows)
-    return np.arange(bands + 1) * rows // bands
+    covariance: Floats | None = None  # None: exact for this background
+    by_band: Floats | None = None  # players × bands: the values against each alone
 
 
 def coalition_masks(coalitions: Ints, players: int) -> Mask:
@@ -42,31 +38,37 @@ def coalition_masks(coalitions: Ints, players: int) -> Mask:
 class ValueFunction:
     """Knows only the players that can change an input; the others are worth exactly 0.
 
-    The background can be kept apart in `bands`, whose spread tells how much its choice matters.
+    The background is in *bands*: each of the first `apart` rows by itself, and then all the rest.
+    A `mixer` gives outputs without asking the model.
     """
 
-    def __init__(self, query: Query, game: Game, output: int, bands: int = 1) -> None:
+    def __init__(
+        self, query: Query, game: Game, output: int, apart: int = 0, mixer: Mixer | None = None
+    ) -> None:
         self.query, self.game, self.output = query, game, output
         self.active = np.flatnonzero(~game.idle)
-        self.count = len(self.active)
-        self._edges = band_edges(game.copies, bands)
-        self.shares = np.diff(self._edges) / game.copies
+        self.noisy = (
+            False  # then equal inputs are each asked about, so that their noise averages out
+        )
+        self._apart, self._rest = apart, game.copies - apart
+        self.shares = np.array([1] * apart + [self._rest] * (self._rest > 0)) / game.copies
         rows = min(_ROWS_AT_ONCE, 4 * query.neighborhood.rows_per_call)
         self._step = max(rows // game.copies, 1)
-        self._mixer: Mixer | None = self._from_copy
+        self._mixer, self._copy_mixes = mixer, isinstance(query.neighborhood, TableNeighborhood)
+
+    @property
+    def count(self) -> int:
+        return len(self.active)
+
+    def leave_out(self, players: Mask) -> None:
+        self.active = self.active[~players]
 
     def of(self, masks: Mask) -> Work[Floats]:
         return (yield from self.by_band(masks)) @ self.shares
 
     def by_band(self, masks: Mask) -> Work[Floats]:
         """masks × bands."""
-        work = self._worths(masks)
-        while True:
-            try:
-                next(work)
-            except StopIteration as end:
-                return end.value
-            yield None
+        return quietly(self._worths(masks))
 
     def every_coalition(self) -> Generator[float | None, None, Floats]:
         """coalitions × bands, in the order of `coalition_masks`. Yields its progress."""
@@ -76,8 +78,19 @@ class ValueFunction:
         """The worth of nobody and of everybody."""
         return (yield from self.of(np.repeat([[False], [True]], self.count, axis=1)))
 
+    def each_anew(self, recipes: Recipes) -> Work[Floats]:
+        """The output for each recipe, also for those that repeat."""
+        around, found = self.query.neighborhood, []
+        for start in range(0, len(recipes), around.rows_per_call):
+            some = recipes[start : start + around.rows_per_call]
+            found.append(around.answer(some, self.query.raw)[:, self.output])
+            self.query.rows += len(some)
+            yield None
+        return np.concatenate(found)
+
     def for_all_players(self, numbers: Floats | None) -> Floats:
-        spread = np.zeros(len(self.game.players))
+        """Along the first axis."""
+        spread = np.zeros((len(self.game.players), *np.shape(numbers)[1:]))  # type: ignore[arg-type]
         if numbers is not None:
             spread[self.active] = numbers
         return spread
@@ -95,47 +108,52 @@ class ValueFunction:
                 if masks is None
                 else masks[start:end]
             )
-            outputs = yield from self.query.outputs(self.game.compose(full))
-            self._add(worths[start:end], outputs[:, self.output].reshape(len(full), -1), 0)
+            if self.noisy:
+                outputs = yield from self.each_anew(self.game.compose(full))
+            else:
+                outputs = (yield from self.query.outputs(self.game.compose(full)))[:, self.output]
+            self._add(worths[start:end], outputs.reshape(len(full), -1), 0)
             yield start / count
         return worths
 
     def _mixed(self, masks: Mask | None, count: int) -> Generator[float, None, Floats | None]:
         around, copies = self.query.neighborhood, self.game.copies
-        if not (self._mixer and self.count and isinstance(around, TableNeighborhood)):
+        if not (self._mixer or (self._copy_mixes and self.count)):
             return None
-        seconds = around.fast.mix_seconds(masks is None) or 1e-12
-        step = max(int(min(_MIXES_AT_ONCE, _SECONDS_AT_ONCE / seconds)) // count, 1)
-        worths = np.zeros((count, len(self.shares)))
+        assert isinstance(around, TableNeighborhood)
+        seconds = None if self._mixer else around.fast.mix_seconds(masks is None)
+        most = min(_MIXES_AT_ONCE, _SECONDS_AT_ONCE / seconds) if seconds else _MIXES_AT_ONCE
+        worths, step = np.zeros((count, len(self.shares))), max(int(most) // count, 1)
         for start in range(0, copies, step):
-            if (outputs := self._mixer(masks, slice(start, start + step))) is None:
-                self._mixer = None
+            rows = slice(start, start + step)
+            if self._mixer:
+                outputs = self._mixer(self.active, masks, rows)
+            elif (copied := self._from_copy(around, masks, rows)) is not None:
+                outputs = copied
+                self.query.rows += outputs.size
+            else:
+                self._copy_mixes = False
                 return None
-            self.query.rows += outputs.size
             yield start / copies
-            if outputs.shape[1] == copies == len(self.shares):
+            if outputs.shape[1] == copies == self._apart:
                 return outputs
             self._add(worths, outputs, start)
         return worths
 
-    def _from_copy(self, masks: Mask | None, rows: slice) -> Floats | None:
-        around, background = self.query.neighborhood, self.game.background
-        assert isinstance(around, TableNeighborhood)
-        assert background is not None
+    def _from_copy(
+        self, around: TableNeighborhood, masks: Mask | None, rows: slice
+    ) -> Floats | None:
+        assert self.game.background is not None
         places = np.full(len(self.game.players), -1)
         places[self.active] = np.arange(self.count)
-        players = places[player_numbers(around.groups)]
+        players, background = places[player_numbers(around.groups)], self.game.background[rows]
         return around.fast.mixed(
-            around.origin[0], background[rows], players, masks, self.output, self.query.raw
+            around.origin[0], background, players, masks, self.output, self.query.raw
         )
 
     def _add(self, worths: Floats, outputs: Floats, start: int) -> None:
         """Adds the outputs for the background rows from `start` on to their bands' means."""
-        rows = np.arange(start, start + outputs.shape[1])
-        if len(self.shares) == self.game.copies:
-            worths[:, start : rows[-1] + 1] = outputs
-            return
-        bands = np.searchsorted(self._edges, rows, "right") - 1
-        met = np.arange(bands[0], bands[-1] + 1)
-        weights = (bands[:, None] == met) / np.diff(self._edges)[met]
-        worths[:, met[0] : met[-1] + 1] += outputs @ weights
+        alone = min(max(self._apart - start, 0), outputs.shape[1])
+        worths[:, start : start + alone] = outputs[:, :alone]
+        if rest := outputs.shape[1] - alone:
+            worths[:, -1] += outputs[:, alone:] @ np.ones(rest) / self._rest

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 
 from xai_desktop.engine.methods import METHODS
-from xai_desktop.engine.results import Attribution, Part, Result
+from xai_desktop.engine.results import Attribution, Part, Result, ShapResult
 from xai_desktop.ui.charts.canvas import Run
-from xai_desktop.wording import cell, number, percent
+from xai_desktop.wording import cell, listing, number, percent
 
 
 def weighing_methods(kind: str) -> dict[str, str]:
@@ -132,16 +132,30 @@ def describe(part: Part, result: Attribution, amounts: Amounts) -> str:
     else:
         effect = f"{'toward' if part.weight > 0 else 'away from'} {subject(result)}"
     units = "" if result.units in ("probability", "value") else f" {result.units}"
-    return f"{part.label}\n{amounts.estimate(part)}{units}, {effect}"
+    places = [at for at, each in enumerate(result.parts) if each == part]
+    ties = [
+        result.parts[other].name
+        for at in places
+        for other in (at - 1, at + 1)
+        if 0 <= other < len(result.parts) and result.parts[min(at, other)].tied
+    ]
+    tied = f"\nTied with {listing(ties)}: the order is not settled" if ties else ""
+    return f"{part.label}\n{amounts.estimate(part)}{units}, {effect}{tied}"
 
 
 def weight_rows(result: Attribution, amounts: Amounts) -> list[list[str]]:
     """A header and one row a part, for reading a chart as a table."""
 
     otherwise = "exact" if result.exact else "" if result.estimated else "not sampled"
+    if isinstance(result, ShapResult) and result.of_unmeasured_sample and result.exact:
+        otherwise = "not measured"
 
-    def margin(part: Part) -> str:
-        return amounts.margin(part.margin) if has_margin(part) else otherwise
+    def margin(part: Part, tied: bool) -> str:
+        interval = amounts.margin(part.margin) if has_margin(part) else otherwise
+        return f"{interval}, tied with the one above".lstrip(", ") if tied else interval
 
-    rows = [[p.label, amounts.weight(p.weight) + amounts.unit, margin(p)] for p in result.parts]
+    rows = [
+        [part.label, amounts.weight(part.weight) + amounts.unit, margin(part, tied)]
+        for part, tied in zip(result.parts, result.tied_with_last, strict=True)
+    ]
     return [["Part", quantity(result), "95 % interval"], *rows]

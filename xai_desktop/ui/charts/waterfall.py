@@ -6,7 +6,8 @@ from PySide6.QtCore import QRectF, QSize
 from scipy.special import expit, logit
 
 from xai_desktop.engine.methods.shap import base_name, game_name
-from xai_desktop.engine.results import Part, ShapResult
+from xai_desktop.engine.results import Z95, Part, ShapResult
+from xai_desktop.engine.summary import sample_words
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, round_ticks, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, least_row, width
 from xai_desktop.ui.charts.chart import Chart
@@ -32,13 +33,13 @@ _OTHERS = -1  # the index of the part that stands for those folded away
 _TAILS = (0.05, 0.01, 0.001, 1e-4, 1e-5, 1e-6)
 
 
-def folded(parts: tuple[Part, ...], most: int) -> list[Part]:
+def folded(parts: tuple[Part, ...], most: int, base_margin: float = 0.0) -> list[Part]:
     """At most `most` steps with the same sum: the smallest parts become one."""
     if len(parts) <= most:
         return list(parts)
     kept, rest = parts[: most - 1], parts[most - 1 :]
-    # The errors are correlated, so this is a bound. All the parts together have no error.
-    margin = min(sum(part.margin for part in group) for group in (kept, rest))
+    # The errors are correlated, so this is a bound. All together have only the base's error.
+    margin = min(base_margin + sum(part.margin for part in kept), sum(p.margin for p in rest))
     name, weight = f"{len(rest)} others", sum(part.weight for part in rest)
     return [*kept, Part(index=_OTHERS, name="", label=name, weight=weight, margin=margin)]
 
@@ -53,6 +54,10 @@ class Waterfall(Chart):
         result = self.result
         unsampled = "exact" if result.exact else "not sampled"
         accuracy = "estimated, with 95 % intervals" if result.estimated else unsampled
+        if result.of_sample:
+            accuracy = f"from {sample_words(result)}, with 95 % intervals"
+        elif result.of_unmeasured_sample and result.exact:
+            accuracy = f"exact for a sample of {result.background_rows:,} rows"
         about = f"Shapley values in {result.units} units, {game_name(result)}, {accuracy}"
         title = "the prediction" if result.target is None else f"the score for {subject(result)}"
         return f"What pushed {title}", about
@@ -73,7 +78,8 @@ class Waterfall(Chart):
         most = _MOST_EXPORTED if self.exporting else max(int(room / _LOWEST_ROW) - 2, 2)
         widest = area.width() * 0.42
         least = least_row(map(self._name, result.parts[:most]), widest, _LOWEST_ROW)
-        steps = folded(result.parts, min(most, max(int(room / least) - 2, 2)))
+        most = min(most, max(int(room / least) - 2, 2))
+        steps = folded(result.parts, most, Z95 * result.base_stderr)
         pitch = min(room / (len(steps) + 2), _TALLEST_ROW)
         levels = list(accumulate((step.weight for step in steps), initial=result.base))
 
@@ -103,6 +109,7 @@ class Waterfall(Chart):
             band = QRectF(area.left(), y - pitch / 2, area.width(), pitch)
             part = None if step.index == _OTHERS else step
             canvas.spots.append(Spot(band, describe(step, result, amounts), part))
+        _draw_ties(canvas, steps, edge + 4, middles[1:])
         self._draw_ends(canvas, x, plot, (middles[0], middles[-1]), amounts)
 
     @staticmethod
@@ -166,8 +173,20 @@ class Waterfall(Chart):
                 canvas.text(place - 10, y, *runs, align="right")
 
 
+def _draw_ties(canvas: Canvas, steps: list[Part], x: float, middles: list[float]) -> None:
+    """A bracket beside the names of each run of steps whose order is not settled."""
+    x, colour = int(x) + 0.5, canvas.colours.muted
+    for step, y, below in zip(steps[:-1], middles, middles[1:], strict=False):
+        if step.tied:
+            y, below = int(y) + 0.5, int(below) + 0.5
+            canvas.line(x + 4, y, x + 4, below, colour)
+            for end in (y, below):
+                canvas.line(x, end, x + 4, end, colour)
+
+
 def _about_base(result: ShapResult, amounts: Amounts) -> str:
-    text = f"{base_name(result)}: {amounts.level(result.base)}\nThe steps start here."
+    margin = f" {amounts.margin(Z95 * result.base_stderr)}" if result.base_stderr else ""
+    text = f"{base_name(result)}: {amounts.level(result.base)}{margin}\nThe steps start here."
     caution = "\nThis is an average of log-odds, so the upper axis is not the average probability."
     return text + caution if result.sigmoid and result.background_rows != 1 else text
 

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from xai_desktop.engine.methods.shap import game_name
+from xai_desktop.engine.methods.shap import game_name, sample_caveat
 from xai_desktop.engine.results import Prediction, ShapResult
 from xai_desktop.ui.charts.waterfall import Waterfall
 from xai_desktop.ui.methods.card import MethodCard
@@ -93,7 +93,10 @@ class ShapPane(MethodCard):
     def _present(self, result: ShapResult) -> None:
         self.method.setText(f"SHAP, {game_name(result)}" if self._tabular else "SHAP")
         self.method.setToolTip(tooltip(_GAMES[result.mode] if self._tabular else ""))
-        if result.exact:
+        caveat = sample_caveat(result)
+        if caveat and result.done:
+            self.badge.set(f"sample of {result.background_rows:,}", "muted", caveat.text)
+        elif result.exact:
             tip = f"Computed exactly ({result.algorithm}). The steps add up to the prediction."
             self.badge.set("exact", "good", tip)
         else:

@@ -1,0 +1,96 @@
+"""What the rows of a table are compared with, and the quick algorithms that can do it."""
+
+from collections import deque
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import pandas as pd
+
+from xai_desktop.engine.adapters import is_linear
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.caching import cached_property
+from xai_desktop.engine.compiled import Compiled
+from xai_desktop.engine.compiled.formulas import tied_columns
+from xai_desktop.engine.data.reference import Reference
+from xai_desktop.engine.data.schema import Schema
+from xai_desktop.engine.domains.table import TableDomain
+from xai_desktop.engine.neighborhoods.table import TableNeighborhood, player_numbers
+from xai_desktop.engine.shapley.additive import Probe
+from xai_desktop.engine.shapley.sample import MOST_WITNESSES, Sample, sample_of
+from xai_desktop.engine.shapley.settings import ShapSettings
+from xai_desktop.engine.shapley.tree import trees_for
+
+_MOST_WORTHS = 2**23  # coalitions × witnesses
+_ROWS_TO_REPAY = 8  # a probe is worth its cost if so many explanations would cost as much
+
+# Backgrounds that a copy is known to hold for. Reading a large one takes longer than a row does.
+_ACCEPTED: WeakKeyDictionary[Compiled, deque[Floats]] = WeakKeyDictionary()
+
+
+class Baseline:
+    def __init__(
+        self,
+        domain: TableDomain,
+        schema: Schema,
+        groups: list[list[int]],
+        settings: ShapSettings,
+        among: int | None = None,
+    ) -> None:
+        """With `among`, a background that was given is a sample of so many rows."""
+        self._domain, self._schema, self._groups, self._settings = domain, schema, groups, settings
+        self.fast, self.owners = domain.fast_path(schema), player_numbers(groups)
+        self.cells: Floats | None = None
+        if settings.mode != "path":
+            self.cells = domain.background(settings.background, settings.seed, schema)
+        self.rows = 0 if self.cells is None else len(self.cells)
+        self._given = isinstance(settings.background, pd.DataFrame)
+        self.among = among or (self.rows if self._given or not self.rows else len(domain.cells))
+
+    @cached_property
+    def sample(self) -> Sample | None:
+        """None for a background that is whole."""
+        if self.cells is None or self.rows >= self.among:
+            return None
+        players, most = min(len(self._groups), 20), MOST_WITNESSES
+        if self._settings.enumerates(players, TableNeighborhood.effort):
+            most = min(most, _MOST_WORTHS >> players)
+        # The rest of a given sample's rows are not at hand, so it supplies its own scouts.
+        reference = Reference(self._schema, self.cells) if self._given else self._domain.reference
+        return sample_of(reference, self.cells, self.among, self.owners, most)
+
+    @property
+    def coalitions(self) -> int:
+        """The most that one row takes, if no quicker algorithm answers."""
+        players, effort = len(self._groups), TableNeighborhood.effort
+        if self._settings.enumerates(players, effort):
+            return 1 << min(players, 62)
+        return self._settings.coalitions(players, effort)
+
+    @property
+    def sum_name(self) -> str:
+        return "linear" if is_linear(self.fast.model) else "additive"
+
+    def trees(self, *cells: Floats) -> Any:
+        """The compiled trees, if they can explain these rows."""
+        if (compiled := self.fast.compiled) is None or self.cells is None:
+            return trees_for(self.fast, self._settings, *cells)
+        known = _ACCEPTED.setdefault(compiled, deque(maxlen=4))
+        if any(rows is self.cells for rows in tuple(known)):
+            return trees_for(self.fast, self._settings, *cells)
+        if trees := trees_for(self.fast, self._settings, *cells, self.cells):
+            known.append(self.cells)
+        return trees
+
+    def probe(self, output: int, raw: bool, explained: int = 1) -> Probe | None:
+        """None where finding out whether the model is a sum would cost more than it could save."""
+        if self._settings.algorithm != "auto" or self.cells is None:
+            return None
+        if tied_columns(self.fast.model) and is_linear(self.fast.model):
+            return None
+        probe = Probe(self._domain.reference, self.fast, self._groups, output, raw)
+        # A budget that was given is one for each row, and is kept to.
+        repaid_by = explained if self._settings.budget else max(explained, _ROWS_TO_REPAY)
+        each = self.coalitions * self.rows
+        return (
+            probe if each > 4 * probe.rows_each and each * repaid_by >= probe.first_cost else None
+        )
