@@ -1,7 +1,7 @@
 """All that a decision takes from other applicants. It identifies none, so a record can hold it."""
 
 from collections.abc import Generator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +18,8 @@ from xai_desktop.lending.policy import Policy
 from xai_desktop.lending.terms import adverse_index
 
 _NEAR_SHARE, _FEWEST_NEAR = 0.1, 30
+USUAL_ROWS = 1000  # “auto” never takes fewer
+_MOST_RECORDED_CELLS = 500_000  # under “auto”: every saved decision holds them
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,14 @@ class ComparisonGroup:
     schema: Schema
     extents: tuple[Extent, ...]
     background: Floats
+    among: int | None = None  # the size of the whole group, if the background is a sample of it
+
+    def first(self, rows: int) -> "ComparisonGroup":
+        """A sample, since the rows are in random order."""
+        if rows >= len(self.background):
+            return self
+        among = self.among or len(self.background)
+        return replace(self, background=self.background[:rows].copy(), among=among)
 
     @property
     def withheld(self) -> list[int]:
@@ -67,7 +77,7 @@ class ComparisonGroup:
         return {
             "columns": [write_column(_recorded(column)) | vars(extent) for column, extent in pairs],
             "rows": [list(row) for row in self._rows],
-        }
+        } | ({"among": self.among} if self.among else {})
 
     @cached_property
     def _rows(self) -> list[tuple[Any, ...]]:
@@ -83,7 +93,7 @@ class ComparisonGroup:
         )
         rows = pd.DataFrame(stored["rows"], columns=[c.key for c in schema.columns], dtype=object)
         schema = schema.including(rows)
-        return cls(schema, extents, schema.encode(rows))
+        return cls(schema, extents, schema.encode(rows), stored.get("among"))
 
 
 def _recorded(column: Column) -> Column:
@@ -112,7 +122,7 @@ def draw_comparison_group(
         nearest = np.argsort(-risks[approved].round(9), kind="stable")
         group = np.sort(approved[nearest[: max(round(_NEAR_SHARE * len(cells)), _FEWEST_NEAR)]])
     # Shuffled even when all are kept, so that a row's place does not say whose it is.
-    background = cells[np.random.default_rng(policy.seed).permutation(group)[: policy.background]]
+    background = cells[np.random.default_rng(policy.seed).permutation(group)]
     columns, extents = list(domain.schema.columns), []
     for at, column in enumerate(columns):
         if column.name in identifying:
@@ -122,4 +132,9 @@ def draw_comparison_group(
         present = cells[:, at][~np.isnan(cells[:, at])]
         ends = [float(present.min()), float(present.max())] if len(present) else [None, None]
         extents.append(Extent(ends[0], ends[1], gaps=len(present) < len(cells)))
-    return ComparisonGroup(Schema(tuple(columns)), tuple(extents), background)
+    whole = ComparisonGroup(Schema(tuple(columns)), tuple(extents), background)
+    if isinstance(policy.background, int):
+        return whole.first(policy.background)
+    if policy.background == "all":
+        return whole
+    return whole.first(max(_MOST_RECORDED_CELLS // len(columns), USUAL_ROWS))

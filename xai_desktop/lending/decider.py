@@ -9,18 +9,21 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.case import Case
 from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.feeding.scoring import tried_scores
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.results import Notice, ShapResult
+from xai_desktop.engine.shapley import ShapSettings
+from xai_desktop.engine.shapley.background import Rows, affordable_background_steps
 from xai_desktop.engine.steps import Work, finish
 from xai_desktop.errors import XaiError
 from xai_desktop.explainer import Explainer
 from xai_desktop.lending.actionable import actionable_feature
 from xai_desktop.lending.applicants import Applicants
-from xai_desktop.lending.comparison import ComparisonGroup, draw_comparison_group
+from xai_desktop.lending.comparison import USUAL_ROWS, ComparisonGroup, draw_comparison_group
 from xai_desktop.lending.decision import Decision, Option
 from xai_desktop.lending.options import RecourseSearch
 from xai_desktop.lending.phrasing import fact_of, shown
@@ -57,6 +60,28 @@ class Decider:
     def application(self, inputs: Mapping[str, Any]) -> "Application":
         return Application(self, inputs)
 
+    def case(self, inputs: Mapping[str, Any]) -> tuple[Case, pd.DataFrame]:
+        """With the policy's groups joined; and the rows that it is compared with."""
+        names = self.comparison.schema.names
+        explainer, background = self.explainer_for(
+            *(inputs[names[at]] for at in self.comparison.withheld)
+        )
+        groups = [[names[at] for at in group] for group in self.terms.groups.values()]
+        return explainer.case(inputs, groups=groups), background
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Those of Shapley values that the policy and the model settle."""
+        return {
+            # With more than two classes, one class's margin says little about its probability.
+            "units": "raw" if len(self.model.classes or ()) == 2 else "probability",
+            "budget": max(_COALITIONS, 12 * len(self.comparison.schema.columns)),
+        }
+
+    def affordable_rows(self, anyone: Mapping[str, Any]) -> Work[Rows]:
+        around, target = self.case(anyone)[0].neighborhood, self.policy.adverse_class
+        return affordable_background_steps(around, target=target, **self.options)
+
     def _explainer(self, *withheld: Any) -> tuple[Explainer, pd.DataFrame]:
         background, reference = self.comparison.tables(withheld)
         return Explainer(self.model, reference), background
@@ -68,7 +93,12 @@ def prepare(
     """`scores` are the model's for every row of `table`, if they are known already."""
     applicants = Applicants(table, domain, policy)
     comparison = yield from draw_comparison_group(domain, policy, applicants.identifying, scores)
-    return Decider(domain.model, policy, comparison), applicants
+    decider = Decider(domain.model, policy, comparison)
+    if policy.background == "auto" and len(comparison.background) > USUAL_ROWS:
+        rows = yield from decider.affordable_rows(domain.schema.values(domain.cells[0]))
+        if rows != "all":
+            decider = Decider(domain.model, policy, comparison.first(max(rows, USUAL_ROWS)))
+    return decider, applicants
 
 
 class Application:
@@ -76,13 +106,9 @@ class Application:
 
     def __init__(self, decider: Decider, inputs: Mapping[str, Any]) -> None:
         self._decider, self._terms, self.policy = decider, decider.terms, decider.policy
-        comparison, names = decider.comparison, decider.comparison.schema.names
-        explainer, self._background = decider.explainer_for(
-            *(inputs[names[at]] for at in comparison.withheld)
-        )
+        comparison = decider.comparison
+        self._case, self._background = decider.case(inputs)
         self._adverse = adverse_index(self.policy, decider.model)
-        groups = [[names[at] for at in group] for group in self._terms.groups.values()]
-        self._case = explainer.case(inputs, groups=groups)
         around = self._case.neighborhood
         assert isinstance(around, TableNeighborhood)
         self._schema, self._origin, self._fast = around.schema, around.origin[0], around.fast
@@ -121,25 +147,18 @@ class Application:
         return [self.facts[at].name for (at, _), hit in rules if hit]
 
     def weights(self, seed: int, algorithm: str = "auto") -> Iterator[ShapResult]:
-        # With more than two classes, one class's margin says little about its probability.
-        units = "raw" if len(self._decider.model.classes or ()) == 2 else "probability"
-        return self._case.shap(
-            self.policy.adverse_class,
-            units=units,
-            background=self._background,
-            algorithm=algorithm,
-            budget=max(_COALITIONS, 12 * len(self.facts)),
-            seed=seed,
+        decider = self._decider
+        settings = ShapSettings(
+            background=self._background, algorithm=algorithm, seed=seed, **decider.options
         )
+        return self._case.shap_among(decider.comparison.among, self.policy.adverse_class, settings)
 
     def decide(self) -> Work[Decision]:
         score = self.score
         for shap in self.weights(self.policy.seed):  # noqa: B007
             yield None
         background = self._decider.comparison.background
-        grounds = Grounds(
-            self._terms, self._schema, self._origin, background, self.facts, shap.parts
-        )
+        grounds = Grounds(self._terms, self._schema, self._origin, background, self.facts, shap)
         reasons, notices = grounds.reasons(by_score=score >= self.policy.cutoff)
         declined = score >= self.policy.cutoff or bool(reasons)
         options = (yield from self._options()) if declined else ()
@@ -149,7 +168,18 @@ class Application:
                 if self._actionable
                 else Notice("no-options", "The policy allows no change to this application.")
             )
-        if shap.estimated:
+        if shap.of_sample:
+            notices.append(
+                Notice(
+                    "estimated",
+                    "The weights are estimates against {rows:,} of the {total:,} applicants in the "
+                    'comparison group. To compare with everyone, set background = "all" in the '
+                    "policy.",
+                    rows=shap.background_rows,
+                    total=shap.reference_rows,
+                )
+            )
+        elif shap.estimated:
             notices.append(
                 Notice(
                     "estimated",

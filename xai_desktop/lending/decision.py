@@ -33,6 +33,7 @@ class Reason:
     value: Any
     weight: Amount | None  # toward the adverse class; None for an automatic denial
     stderr: Annotated[float, Stored.OPTIONAL] = 0.0
+    background_stderr: Annotated[float, Stored.OPTIONAL] = 0.0  # as in `Part`
     text: str
     columns: tuple[str, ...]
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import tomli_w
 
@@ -14,6 +14,7 @@ from xai_desktop.files.declared import (
     Figure,
     Flag,
     Key,
+    Kind,
     Lines,
     Must,
     Names,
@@ -33,11 +34,19 @@ from xai_desktop.paths import resource
 
 T = TypeVar("T")
 FORMAT = 1
+NEW_POLICY = {"cutoff": 0.5, "background": "auto"}  # a key that is left out keeps its old default
 PAPERS = ("A4", "Letter")
 _WHAT = Phrase("policy")
 _Size = Annotated[Figure, Must(lambda size: size >= 1e-12, Phrase("be above 0"))]
 _Decimals = Annotated[Whole, Must(lambda count: count <= 12, Phrase("be at most 12"))]
-_Rows = Annotated[Whole, Must(lambda rows: 1 <= rows <= 10_000, Phrase("be from 1 to 10,000"))]
+_Rows = Annotated[
+    Whole | Literal["all", "auto"],
+    Kind("whole", Phrase("a whole number, {words:quoted,6,or}", words=("all", "auto"))),
+    Must(
+        lambda rows: isinstance(rows, str) or 1 <= rows <= 10_000,
+        Phrase("be from 1 to 10,000, or “all”"),
+    ),
+]
 _Risk = Annotated[
     Figure, Must(lambda risk: 0 < risk <= 1, Phrase("be above 0 and at most 1: write 40 % as 0.4"))
 ]

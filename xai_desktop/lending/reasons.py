@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.schema import Schema
-from xai_desktop.engine.results import Notice, Part
+from xai_desktop.engine.results import Z95, Notice, Part, ShapResult, rerun_error
 from xai_desktop.lending.decision import MAYBE_PROTECTED, PROHIBITED, Fact, Reason
 from xai_desktop.lending.phrasing import Side, claimed_side, reason_text, side_of
 from xai_desktop.lending.terms import Terms
@@ -25,7 +25,7 @@ class Grounds:
     origin: Floats
     background: Floats
     facts: Sequence[Fact]
-    parts: Sequence[Part]
+    shap: ShapResult
 
     def reasons(self, by_score: bool) -> tuple[tuple[Reason, ...], list[Notice]]:
         """Rules that deny come first. The model's reasons count only if its score declines."""
@@ -67,9 +67,17 @@ class Grounds:
 
     def _ranked(self, sign: int) -> list[Part]:
         # Rounded, so that equal weights keep the columns' order on every machine.
-        parts = sorted(self.parts, key=lambda part: (-round(sign * part.weight, 9), part.columns))
+        parts = sorted(
+            self.shap.parts, key=lambda part: (-round(sign * part.weight, 9), part.columns)
+        )
         least = max(_NEGLIGIBLE * sign * parts[0].weight, 1e-9)
-        return [part for part in parts if sign * part.weight > max(least, part.margin)]
+        # The policy fixes the rows that are compared with, so their choice removes no reason.
+        return [
+            part
+            for part in parts
+            if sign * part.weight
+            > max(least, Z95 * rerun_error(part.stderr, part.background_stderr))
+        ]
 
     def _group(self, columns: Sequence[int]) -> str | None:
         return next((name for name, its in self.terms.groups.items() if its == [*columns]), None)
@@ -81,6 +89,7 @@ class Grounds:
             value=facts[0].value if group is None else tuple(fact.value for fact in facts),
             weight=part.weight if part else None,
             stderr=part.stderr if part else 0.0,
+            background_stderr=part.background_stderr if part else 0.0,
             text=text,
             columns=tuple(fact.name for fact in facts),
         )
@@ -126,7 +135,7 @@ class Grounds:
 
     def _near_ties(self, ranked: Sequence[Part], room: int) -> Iterator[Notice]:
         for place, (first, second) in enumerate(pairwise(ranked), 1):
-            doubt = (first.margin**2 + second.margin**2) ** 0.5
+            doubt = self.shap.margin_between(first, second)
             if first.weight - second.weight <= max(doubt, _NEAR_TIE * first.weight):
                 pair = self._label(first), self._label(second)
                 if place == room:

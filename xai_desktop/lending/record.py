@@ -19,13 +19,13 @@ from xai_desktop.engine.agreement import (
     disagreements,
 )
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.results import ShapResult
+from xai_desktop.engine.results import Part, ShapResult, rerun_error
 from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.applicants import Applicant
 from xai_desktop.lending.comparison import ComparisonGroup
 from xai_desktop.lending.decider import Application, Decider
-from xai_desktop.lending.decision import Decision, Review, restored
+from xai_desktop.lending.decision import Decision, Reason, Review, restored
 from xai_desktop.lending.letter import Letter
 from xai_desktop.lending.policy import Policy, parse_policy
 from xai_desktop.messages import Message, Phrase
@@ -202,19 +202,22 @@ def _reason_faults(saved: Decision, application: Application) -> Iterator[Messag
     def weights(result: ShapResult) -> dict[Hashable, Measurement]:
         names = list(facts)
         return {
-            tuple(names[at] for at in part.columns): Measurement(part.weight, part.stderr)
+            tuple(names[at] for at in part.columns): Measurement(part.weight, _chance(part))
             for part in result.parts
         }
 
     # Trees may answer now, but only sampling shows how far a sample may stray.
-    algorithm = "sampled" if any(reason.stderr for reason in given) else "auto"
+    algorithm = "sampled" if any(map(_chance, given)) else "auto"
     results = (
         last(application.weights(seed, algorithm)) for seed in count(application.policy.seed)
     )
-    runs = (Rerun(weights(result), result.estimated) for result in results)
+    runs = (
+        Rerun(weights(result), any(map(_chance, result.parts)) or result.algorithm == "sampled")
+        for result in results
+    )
     first = next(runs)
     stated: dict[Hashable, Measurement] = {
-        each.columns: Measurement(each.weight, each.stderr)
+        each.columns: Measurement(each.weight, _chance(each))
         for each in given
         if each.weight is not None
     }
@@ -232,6 +235,11 @@ def _reason_faults(saved: Decision, application: Application) -> Iterator[Messag
     yield from _ranking_faults(saved, application, first.figures)
 
 
+def _chance(weighed: Part | Reason) -> float:
+    """The record holds the rows that were compared with, so their choice excuses no difference."""
+    return rerun_error(weighed.stderr, weighed.background_stderr)
+
+
 def _ranking_faults(
     saved: Decision, application: Application, weights: Mapping[Hashable, Measurement]
 ) -> Iterator[Message]:
@@ -247,7 +255,7 @@ def _ranking_faults(
     strongest = max(each.value for each in weights.values())
     full = len(saved.reasons) >= _PRINCIPAL_REASONS
     least = min(against, default=inf) if full else _NEGLIGIBLE * strongest
-    errors = [one.stderr for one in weights.values()] + [one.stderr for one in saved.reasons]
+    errors = [one.stderr for one in weights.values()] + [*map(_chance, saved.reasons)]
     slack = BEYOND_SHAPLEY_CHANCE * sqrt(2) * max(errors) + 1e-4 * abs(strongest) + 1e-7
     listed = {name for reason in saved.reasons for name in reason.columns}
     for names, weight in weights.items():

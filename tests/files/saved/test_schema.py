@@ -20,7 +20,19 @@ from xai_desktop.messages import Message
 
 TABLE = VERSION_1 / "table.xai"
 FIXTURES = sorted(VERSION_1.parent.glob("version-*/*.xai"))
-ADDED = {"background_stderr", "tied", "reference_rows", "base_stderr", "class_words", "companions", "preparation", "identity", "decision", "template", "values"}
+ADDED = {
+    "background_stderr",
+    "tied",
+    "reference_rows",
+    "base_stderr",
+    "class_words",
+    "companions",
+    "preparation",
+    "identity",
+    "decision",
+    "template",
+    "values",
+}
 
 
 def stored(path):

@@ -190,7 +190,7 @@ def test_a_report_has_real_text_and_vector_charts(qapp, source, tmp_path):
     work = replace(work, case=replace(work.case, title="<b>x</b>", input={"values": values}))
     (path := tmp_path / "a.pdf").write_bytes(report_for(work, path, Library()))
     text, pictures = pdf_text(tmp_path / "a.pdf")
-    wanted = ["<i>age</i>", "model.skops", "log-odds", "Average of 100 rows", "seed 3"]
+    wanted = ["<i>age</i>", "model.skops", "log-odds", "Average of 100 of ", "seed 3"]
     wanted.append(f"{work.case.results['shap'].parts[0].weight:+.2f}")  # only a chart has it
     assert ([each for each in [*values.values(), *wanted] if each not in text], pictures) == ([], 0)
     page = report_for(work, tmp_path / "a.html", Library()).decode()

@@ -17,9 +17,9 @@ from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.reference import Reference
 from xai_desktop.engine.domains.fast_path import FastPath
 from xai_desktop.engine.neighborhoods.table import player_numbers
-from xai_desktop.engine.shapley.sample import Sample, unless_refused
+from xai_desktop.engine.shapley.sample import BackgroundSample, unless_refused
 from xai_desktop.engine.shapley.strata import strata_of
-from xai_desktop.engine.shapley.sums import Sums, Table
+from xai_desktop.engine.shapley.sums import EffectTable, Sums
 from xai_desktop.engine.steps import Work
 
 _MOST_REAL_PAIRS, _RARE_PAIRS = 4096, 1024
@@ -33,17 +33,17 @@ T = TypeVar("T")
 Link = Literal["identity", "logistic"]
 
 
-class Terms(NamedTuple):
+class Readings(NamedTuple):
     """Outputs on the scale on which they may add up, and what rounding may have done to each."""
 
     values: Floats
     slack: Floats
 
-    def at(self, where: object) -> "Terms":
-        return Terms(self.values[where], self.slack[where])  # type: ignore[call-overload]
+    def at(self, where: object) -> "Readings":
+        return Readings(self.values[where], self.slack[where])  # type: ignore[call-overload]
 
 
-class Effects(NamedTuple):
+class RowEffects(NamedTuple):
     """Some rows' effects, rows × players, as differences from the output at the anchor row."""
 
     level: float
@@ -112,7 +112,7 @@ class Probe:
         return found and ("logistic" if found.logistic else "identity")
 
     def sums(
-        self, rows: Floats, background: Floats | None, sample: Sample | None
+        self, rows: Floats, background: Floats | None, sample: BackgroundSample | None
     ) -> Work[Sums | None]:
         """None if the model is no sum. The effects are NaN for a row around which it is none."""
         assert background is not None
@@ -125,7 +125,7 @@ class Probe:
             scouts = yield from self._table(sample.scouts.cells, found.logistic)
         return Sums(*found, table, sample, scouts)
 
-    def _effects(self, rows: Floats) -> Work[Effects | None]:
+    def _effects(self, rows: Floats) -> Work[RowEffects | None]:
         partners = _PARTNERS_OF_ONE if len(rows) == 1 else _PARTNERS_OF_MANY
         if (answers := (yield from self._around(rows, partners))) is None:
             return None
@@ -146,7 +146,7 @@ class Probe:
             return found
         return None
 
-    def _table(self, background: Floats, logistic: bool) -> Work[Table | None]:
+    def _table(self, background: Floats, logistic: bool) -> Work[EffectTable | None]:
         """None unless each background row's effects add up to its output."""
         return self._kept(logistic, background, partial(self._tabulate, background, logistic))
 
@@ -183,12 +183,12 @@ class Probe:
 
     def _checked(
         self, answers: Floats | None, count: int, partners: int, logistic: bool
-    ) -> Effects | None:
-        if (terms := self._terms(answers, logistic)) is None:
+    ) -> RowEffects | None:
+        if (readings := self._readings(answers, logistic)) is None:
             return None
         players = len(self._groups)
-        anchor, others = terms.at(0), terms.at(slice(1, 1 + partners))
-        own = Terms(*(each[1 + partners :].reshape(count, -1) for each in terms))
+        anchor, others = readings.at(0), readings.at(slice(1, 1 + partners))
+        own = Readings(*(each[1 + partners :].reshape(count, -1) for each in readings))
         whole, alone = own.at(np.s_[:, :1]), own.at(np.s_[:, 1 : 1 + players])
         one, other = (
             own.at(np.s_[:, 1 + players + at : 1 + players + at + partners]) for at in (0, partners)
@@ -196,7 +196,7 @@ class Probe:
         effects = alone.values - anchor.values
         holds = _add_up(effects, alone.slack, anchor, whole.at(np.s_[:, 0]), logistic)
         holds &= _balance(whole, others, one, other).all(axis=1)
-        return Effects(float(anchor.values), np.where(holds[:, None], effects, np.nan), logistic)
+        return RowEffects(float(anchor.values), np.where(holds[:, None], effects, np.nan), logistic)
 
     def _is_sum(self, logistic: bool) -> Work[bool]:
         """On pairs of rows made of rare values, then on pairs of real rows."""
@@ -207,17 +207,17 @@ class Probe:
             first, second = np.split(rows, 2)
             dealt = self._deals(len(first), random)
             mixes = [np.where(dealt, first, second), np.where(dealt, second, first)]
-            terms = self._terms((yield from self._ask(np.vstack([rows, *mixes]))), logistic)
-            if terms is None:
+            readings = self._readings((yield from self._ask(np.vstack([rows, *mixes]))), logistic)
+            if readings is None:
                 return False
-            fours = Terms(*(each.reshape(4, -1) for each in terms))
+            fours = Readings(*(each.reshape(4, -1) for each in readings))
             if not _balance(*map(fours.at, range(4))).all():
                 return False
         return True
 
-    def _tabulate(self, background: Floats, logistic: bool) -> Work[Table | None]:
+    def _tabulate(self, background: Floats, logistic: bool) -> Work[EffectTable | None]:
         anchor, count = self._partners()[0], len(background)
-        wholes = self._terms((yield from self._ask(np.vstack([anchor, background]))), logistic)
+        wholes = self._readings((yield from self._ask(np.vstack([anchor, background]))), logistic)
         if wholes is None:
             return None
         effects, slack = np.empty((2, count, len(self._groups)))
@@ -233,15 +233,15 @@ class Probe:
             if sum(sizes) < _ROWS_A_STEP and player < len(self._groups) - 1:
                 continue
             answers = yield from self._ask(np.vstack([cells for _, cells, _ in waiting]))
-            if (terms := self._terms(answers, logistic)) is None:
+            if (readings := self._readings(answers, logistic)) is None:
                 return None
             for (at, _, copies), start in zip(waiting, np.cumsum([0, *sizes]), strict=False):
-                effects[:, at], slack[:, at] = terms.at(start + copies)
+                effects[:, at], slack[:, at] = readings.at(start + copies)
             waiting = []
         effects -= wholes.values[0]
         if not _add_up(effects, slack, wholes.at(0), wholes.at(slice(1, None)), logistic).all():
             return None
-        return Table(effects, effects.mean(axis=0))
+        return EffectTable(effects, effects.mean(axis=0))
 
     def _ask(self, cells: Floats) -> Work[Floats | None]:
         def answers() -> Work[Floats]:
@@ -254,7 +254,7 @@ class Probe:
 
         return unless_refused(answers())
 
-    def _terms(self, answers: Floats | None, logistic: bool) -> Terms | None:
+    def _readings(self, answers: Floats | None, logistic: bool) -> Readings | None:
         if answers is None:
             return None
         # One class's probability is often worked out from the other's, in double precision.
@@ -264,13 +264,13 @@ class Probe:
         rounding = _SINGLE_ROUNDING if single and not whole else _DOUBLE_ROUNDING
         outputs = answers[:, self._output]
         if not logistic:
-            return Terms(outputs, np.full(len(outputs), rounding * np.abs(outputs).max()))
+            return Readings(outputs, np.full(len(outputs), rounding * np.abs(outputs).max()))
         if outputs.min() < 0 or outputs.max() > 1:
             return None
         shares = outputs.clip(1e-300, 1 - 1e-16)
         values = np.log(shares) - np.log1p(-shares)
         slack = rounding * (np.abs(values) + 1 / (shares * (1 - shares)))
-        return Terms(values, slack)
+        return Readings(values, slack)
 
     def _partners(self) -> tuple[Floats, Floats, Mask]:
         """The anchor, of middling values; rows of rare ones; and how to deal a row with each."""
@@ -312,12 +312,14 @@ class Probe:
         return unusual
 
 
-def _balance(first: Terms, second: Terms, one: Terms, other: Terms) -> Mask:
+def _balance(first: Readings, second: Readings, one: Readings, other: Readings) -> Mask:
     gap = first.values + second.values - one.values - other.values
     return np.abs(gap) <= first.slack + second.slack + one.slack + other.slack
 
 
-def _add_up(effects: Floats, slack: Floats, anchor: Terms, whole: Terms, logistic: bool) -> Mask:
+def _add_up(
+    effects: Floats, slack: Floats, anchor: Readings, whole: Readings, logistic: bool
+) -> Mask:
     allowed = slack.sum(axis=1) + effects.shape[1] * anchor.slack
     readable = slack.max(axis=1) + anchor.slack <= (_MOST_SLACK if logistic else np.inf)
     gaps = anchor.values + effects.sum(axis=1) - whole.values

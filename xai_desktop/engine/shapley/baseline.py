@@ -16,7 +16,7 @@ from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood, player_numbers
 from xai_desktop.engine.shapley.additive import Probe
-from xai_desktop.engine.shapley.sample import MOST_WITNESSES, Sample, sample_of
+from xai_desktop.engine.shapley.sample import MOST_WITNESSES, BackgroundSample, sample_of
 from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.engine.shapley.tree import trees_for
 
@@ -47,7 +47,7 @@ class Baseline:
         self.among = among or (self.rows if self._given or not self.rows else len(domain.cells))
 
     @cached_property
-    def sample(self) -> Sample | None:
+    def sample(self) -> BackgroundSample | None:
         """None for a background that is whole."""
         if self.cells is None or self.rows >= self.among:
             return None

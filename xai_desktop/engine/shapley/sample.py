@@ -47,7 +47,7 @@ def unless_refused(work: Work[Floats]) -> Work[Floats | None]:
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class BackgroundSample:
     """A background of `rows` that were drawn from `among`, without replacement."""
 
     rows: int
@@ -114,7 +114,7 @@ def _widening(freedom: int) -> float:
 
 def sample_of(
     reference: Reference, background: Floats, among: int, owners: Ints, most: int
-) -> Sample:
+) -> BackgroundSample:
     witnesses = background[:most]
     kept = _KEPT.setdefault(reference, {})
     if (key := witnesses.tobytes()) not in kept:
@@ -123,7 +123,7 @@ def sample_of(
         kept[key] = _scouts(reference, witnesses)
     rows, columns, shares = kept[key]
     scouts = Scouts(reference.cells[rows], owners[columns], shares)
-    return Sample(len(background), among, witnesses, scouts, owners)
+    return BackgroundSample(len(background), among, witnesses, scouts, owners)
 
 
 _KEPT: WeakKeyDictionary[Reference, dict[bytes, tuple[Ints, Ints, Floats]]] = WeakKeyDictionary()

@@ -7,13 +7,13 @@ import numpy as np
 from scipy.special import expit
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
-from xai_desktop.engine.shapley.sample import Sample
+from xai_desktop.engine.shapley.sample import BackgroundSample
 from xai_desktop.engine.shapley.value_function import coalition_masks
 
 _MOST_LOG_ODDS = 700  # beyond it, odds overflow
 
 
-class Table(NamedTuple):
+class EffectTable(NamedTuple):
     """The effects of a background: rows × players, and their means."""
 
     of: Floats
@@ -27,9 +27,9 @@ class Sums:
     level: float
     effects: Floats  # of the explained rows × players
     logistic: bool
-    background: Table
-    sample: Sample | None
-    scouts: Table | None
+    background: EffectTable
+    sample: BackgroundSample | None
+    scouts: EffectTable | None
 
     @property
     def base(self) -> float:
@@ -60,7 +60,7 @@ class Sums:
         return self.sample.covariance(-self.background.of[:count].T, np.ones(count), nobody.gains())
 
     def gains(self) -> Floats | None:
-        """As `Sample.gains`."""
+        """As `BackgroundSample.gains`."""
         if not self.sample or not self.scouts:
             return None
         players, scouts = self.sample.scouts.players, self.scouts.of

@@ -7,7 +7,7 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.domains.fast_path import FastPath, agree
-from xai_desktop.engine.shapley.sample import Sample
+from xai_desktop.engine.shapley.sample import BackgroundSample
 from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Phrase
@@ -42,7 +42,7 @@ def trees_for(fast: FastPath | None, settings: ShapSettings, *cells: Floats | No
 
 
 def against_each(
-    trees: Any, cells: Floats, output: int, owners: Ints, sample: Sample, threads: int = 1
+    trees: Any, cells: Floats, output: int, owners: Ints, sample: BackgroundSample, threads: int = 1
 ) -> tuple[Floats, Ints]:
     """rows × players × bands of witnesses: the values against each alone. And the bands' sizes."""
     witnesses = sample.witnesses
@@ -53,7 +53,7 @@ def against_each(
     return np.array(against), np.ones(len(witnesses), np.intp)
 
 
-def in_bands(solve: Callable[[Floats], Floats], sample: Sample) -> tuple[Floats, Ints]:
+def in_bands(solve: Callable[[Floats], Floats], sample: BackgroundSample) -> tuple[Floats, Ints]:
     """What `solve` gives against each band of witnesses, on the last axis. And their sizes."""
     bands = sample.bands
     return np.stack([solve(band) for band in bands], axis=-1), np.array(list(map(len, bands)))

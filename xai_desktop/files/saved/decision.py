@@ -28,6 +28,7 @@ class _Extent(TypedDict, total=False):
 class _Background(TypedDict, total=False):
     columns: list[_Extent]
     rows: Annotated[list[list[Cell]], Holds(len)]
+    among: Count
 
 
 class _Decision(TypedDict, total=False):

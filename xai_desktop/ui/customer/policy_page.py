@@ -11,7 +11,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
 from xai_desktop.files.keys import read_text
 from xai_desktop.lending.applicants import detail_columns
-from xai_desktop.lending.policy import Policy, parse_policy, toml_text
+from xai_desktop.lending.policy import NEW_POLICY, Policy, parse_policy, toml_text
 from xai_desktop.lending.templates import TemplateShelf
 from xai_desktop.lending.terms import Terms, adverse_index
 from xai_desktop.messages import Message, joined
@@ -74,7 +74,7 @@ class PolicyPage(QWidget):
         if path:
             self.load(path)
         else:
-            self._build({"cutoff": 0.5})
+            self._build(dict(NEW_POLICY))
             self._edited()
             self._show_sheet()
             self.setFocusProxy(self._sheets.currentWidget() or self.text)

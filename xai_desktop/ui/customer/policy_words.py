@@ -27,7 +27,7 @@ DECISION: Sections = {
         "address_column": "",
     },
     "Seldom changed": {
-        "background": "From a larger group, this many are drawn at random.",
+        "background": "“auto” takes all where the model allows. Or “all”, or a number to draw.",
         "seed": "Any whole number. It fixes that draw, so a decision always repeats.",
     },
 }
