@@ -135,6 +135,17 @@ def test_prediction_follows_the_trees_and_is_the_same_in_any_batch(depth):
         assert (flat.predict(rows[:count]) == found[:count]).all()
 
 
+def test_large_and_small_trees_add_to_their_own_outputs_whatever_their_covers():
+    random = np.random.default_rng(1)
+    trees = [grow(random, 4, depth) for depth in (13, 13, 2, 2, 2, 2, 2, 13, 0, 13)]
+    rows, flat = cells(random, 200, 4), flatten(trees, 4)
+    assert np.diff(flat.starts).max() > 1000
+    cover = random.choice([np.nan, np.inf, -1, 0, 5], len(flat.nodes))
+    flat = replace(flat, outputs=np.arange(10) % 2, intercepts=np.full(2, 0.5), cover=cover)
+    expected = [[output(trees[first::2], row) for first in range(2)] for row in rows]
+    assert flat.predict(rows) == pytest.approx(np.array(expected), abs=1e-12)
+
+
 @pytest.mark.parametrize("cuts", [5, 2**15, 2**16 - 3, 2**16 - 2, 70_000])
 def test_prediction_tells_the_highest_codes_apart(cuts):
     """Its splits are intervals only, and the first of them is empty."""

@@ -56,13 +56,13 @@ class FlatTrees:
     def predict(self, cells: Floats) -> Floats:
         """rows × outputs."""
         result = np.empty((len(cells), len(self.intercepts)))
-        trees = self.nodes, self.lookups, self.starts, self.outputs, self.values, self._packed
+        trees = self._packed, self.lookups, self.starts, self.outputs
         scratch = np.empty((4, max(min(len(cells), _BLOCK_ROWS), _MOVERS) + 4), dtype=np.uint32)
         for at in range(0, len(cells), _BLOCK_ROWS):
             codes = self.codes(cells[at : at + _BLOCK_ROWS])
-            short_codes = codes[: None if self._has_short_codes else 0].astype(np.int16)
-            places = np.empty(codes.shape[1], dtype=np.uint16)
-            sums = np.zeros((len(self.intercepts), len(places)))
+            short_codes = codes[: None if self._packed.is_short else 0].astype(np.uint16)
+            places = np.empty((4, codes.shape[1]), dtype=np.uint16)
+            sums = np.zeros((len(self.intercepts), codes.shape[1]))
             add_leaves(np.ascontiguousarray(codes.T), short_codes, *trees, places, scratch, sums)
             result[at : at + _BLOCK_ROWS] = sums.T + self.intercepts
         return result
@@ -84,10 +84,6 @@ class FlatTrees:
     @cached_property
     def _packed(self) -> PackedTrees:
         return pack(self)
-
-    @cached_property
-    def _has_short_codes(self) -> bool:
-        return max(map(len, self.cuts)) < np.iinfo(np.int16).max
 
     @cached_property
     def _joined_cuts(self) -> tuple[Floats, Ints]:

@@ -4,7 +4,6 @@ import numpy as np
 
 from xai_desktop.engine.trees.kernels import Array, kernel, part
 
-_SWEPT_NODES = 800  # up to here, testing every node for every row beats following each row
 _STEPS = 4  # between two looks for the rows that have arrived
 _FETCHING_ROWS = 48  # from here on, they reach most of a large tree
 
@@ -13,12 +12,10 @@ _FETCHING_ROWS = 48  # from here on, they reach most of a large tree
 def add_leaves(
     codes: Array,
     short_codes: Array,
-    nodes: Array,
+    packed: Array,
     lookups: Array,
     starts: Array,
     outputs: Array,
-    values: Array,
-    packed: Array,
     places: Array,
     scratch: Array,
     sums: Array,
@@ -28,66 +25,85 @@ def add_leaves(
     codes[row, column] are also given as short_codes[column, row], or empty if too large for 16
     bits. The result means nothing: it keeps the compiler from dropping `_fetch`.
     """
-    rows, tree, fetched = len(places), 0, 0.0
-    most_swept = min(_SWEPT_NODES, 2 * rows) if len(short_codes) else 0
-    shift = 0
+    rows, end, shift, fetched = len(codes), 0, 0, 0.0
+    most_swept = rows if len(short_codes) else 0  # each split has a cost that its rows must repay
     while 1 << shift < rows:
         shift += 1
-    most_together = max((scratch.shape[1] - 4) >> shift, 1)
-    while tree < len(outputs):
-        first, root = tree, starts[tree]
-        tree += 1
-        if starts[tree] - root <= most_swept:
-            _sweep(short_codes, nodes, lookups, root, starts[tree], places)
-            for offset in range(len(values)):
-                total, leaves = sums[outputs[first] + offset], values[offset, root:]
-                for row in range(rows):
-                    total[row] += leaves[places[row]]
-            continue
-        while tree < min(len(outputs), first + most_together):
-            if starts[tree + 1] - starts[tree] <= most_swept:
+    together = max((scratch.shape[1] - 4) >> shift, 1)
+    while end < len(outputs):
+        first, whole = end, _is_swept_whole(packed, starts, end, most_swept)
+        while end < min(len(outputs), first + (len(places) if whole else together)):
+            if _is_swept_whole(packed, starts, end, most_swept) != whole:
                 break
-            tree += 1
-        if rows >= _FETCHING_ROWS:
-            fetched += _fetch(packed, root, starts[tree])
-        _descend(codes, packed, lookups, starts[first:tree], shift, scratch)
-        for member in range(tree - first):
-            reached = scratch[0, member << shift :]
-            for offset in range(len(values)):
+            end += 1
+        if not whole and rows >= _FETCHING_ROWS:
+            fetched += _fetch(packed, starts[first], starts[end])
+        for tree in range(first, end):
+            root, member = starts[tree], tree - first
+            count = min(packed.crowns[tree], most_swept if whole else most_swept >> 4)
+            splits, found = packed.splits[(root - tree) >> 1 :][:count], places[member * whole]
+            _sweep(short_codes, packed, lookups, root, splits, found)
+            movers, nodes = scratch[1, member * rows :], scratch[2, member * rows :]
+            for row in range(0 if whole else rows):
+                movers[row], nodes[row] = (member << shift) + row, root + found[row]
+        if not whole:
+            _descend(codes, packed, lookups, (end - first) * rows, shift, scratch)
+        elif end - first == 4 and len(sums) == 1:
+            _add_four(packed.values[0], starts[first:end], places, sums[0])
+            continue
+        for member in range(end - first):
+            for offset in range(len(packed.values)):
                 total, leaves = sums[outputs[first + member] + offset], packed.values[offset]
-                for row in range(rows):
-                    total[row] += leaves[reached[row]]
+                if whole:
+                    leaves = leaves[starts[first + member] :]
+                    for row in range(rows):
+                        total[row] += leaves[places[member, row]]
+                else:
+                    reached = scratch[0, member << shift :]
+                    for row in range(rows):
+                        total[row] += leaves[reached[row]]
     return fetched
 
 
 @part
-def _sweep(codes: Array, nodes: Array, lookups: Array, root: int, end: int, places: Array) -> None:
-    """Leaves each row's leaf, counted from the root, in `places`. All of it fits 16-bit lanes."""
-    for row in range(len(places)):
-        places[row] = 0
-    for at in range(root, end):
-        node = nodes[at]
-        if not node.inside:
-            continue
-        low, high, row_codes = np.int16(node.low), np.int16(node.high), codes[node.column]
-        here, table = np.uint16(at - root), lookups[node.lookup :]
-        inside, outside = np.uint16(node.inside - at), np.uint16(node.outside - at)
-        if node.lookup:
-            for row in range(len(places)):
-                step = inside if table[np.uint16(row_codes[row])] else outside
-                places[row] += step * (places[row] == here)
-        else:
-            _advance(row_codes, low, high, here, inside, outside, places)
+def _is_swept_whole(packed: Array, starts: Array, tree: int, most: int) -> bool:
+    return (starts[tree + 1] - starts[tree]) >> 1 <= min(packed.crowns[tree], most)
 
 
 @part
-def _advance(
-    codes: Array, low: int, high: int, here: int, inside: int, outside: int, places: Array
+def _add_four(values: Array, roots: Array, places: Array, total: Array) -> None:
+    """For small trees, adding up costs more than finding the leaves."""
+    a, b, c, d = values[roots[0] :], values[roots[1] :], values[roots[2] :], values[roots[3] :]
+    for row in range(len(total)):
+        half = total[row] + a[places[0, row]] + b[places[1, row]]
+        total[row] = half + c[places[2, row]] + d[places[3, row]]
+
+
+@part
+def _sweep(
+    codes: Array, packed: Array, lookups: Array, root: int, splits: Array, places: Array
 ) -> None:
-    """Compiled apart, because only its arguments' types keep the lanes at 16 bits."""
+    """Takes the rows past `splits`, to `places` that count from the root and fit 16-bit lanes."""
     for row in range(len(places)):
-        step = inside if (low <= codes[row]) & (codes[row] <= high) else outside
-        places[row] += step * (places[row] == here)
+        places[row] = 0
+    for at in splits:
+        node = packed.nodes[root + at]
+        row_codes, here, step = codes[node.column], np.uint16(at), np.uint16(node.step)
+        if node.span:
+            _advance(row_codes, np.uint16(node.low), np.uint16(node.span), here, step, places)
+        else:
+            table = lookups[packed.sets[node.low] :]
+            for row in range(len(places)):
+                places[row] += (step + (table[row_codes[row]] == 0)) * (places[row] == here)
+
+
+@part
+def _advance(codes: Array, low: int, span: int, here: int, step: int, places: Array) -> None:
+    """Compiled apart, because only its arguments' types keep the lanes at 16 bits."""
+    inside, outside = np.uint16(here + step), np.uint16(here + step + 1)
+    for row in range(len(places)):
+        child = inside if np.uint16(codes[row] - low) < span else outside
+        places[row] = child if places[row] == here else places[row]
 
 
 @part
@@ -101,27 +117,21 @@ def _fetch(packed: Array, start: int, end: int) -> float:
 
 @part
 def _descend(
-    codes: Array, packed: Array, lookups: Array, roots: Array, shift: int, scratch: Array
+    codes: Array, packed: Array, lookups: Array, count: int, shift: int, scratch: Array
 ) -> None:
-    """Leaves each row's leaf in scratch[0, (tree << shift) + row].
+    """Takes `count` movers from their places to their leaves, which go to scratch[0, mover].
+
+    A mover is (tree << shift) + row.
 
     Four rows step together, so their waits for memory overlap. Finished rows are dropped in a loop
     of their own: a store whose address waits for a node would hold up every load behind it.
     """
     reached, movers, places, moving = scratch[0], scratch[1], scratch[2], scratch[3]
-    nodes, count, row = packed.nodes, 0, np.uint64((1 << shift) - 1)
-    for tree in range(len(roots)):
-        own_movers, own_places = movers[count:], places[count:]
-        for at in range(len(codes)):
-            own_movers[at], own_places[at] = (tree << shift) + at, roots[tree]
-        count += len(codes)
-    rounds = 2  # few rows arrive in the first
+    nodes, row = packed.nodes, np.uint64((1 << shift) - 1)
     while count:
         for at in range(count, count + 3):
             movers[at], places[at] = movers[0], places[0]
-        for _ in range(rounds):
-            _take_steps(codes, packed, lookups, row, movers, places, count)
-        rounds = 1
+        _take_steps(codes, packed, lookups, row, movers, places, count)
         for at in range(count):
             reached[movers[at]], moving[at] = places[at], nodes[places[at]].step != 0
         kept = np.uint64(0)
