@@ -48,9 +48,11 @@ class SampleBlock:
     @cached_property
     def products(self) -> Floats:
         """Weighted cross-products of (1, features, output)."""
-        table = np.column_stack([np.ones(len(self.outputs)), self.features, self.outputs])
-        table *= np.sqrt(self.weights)[:, None]
-        return table.T @ table
+        table = np.empty((self.features.shape[1] + 2, len(self.outputs)))
+        table[0] = np.sqrt(self.weights)
+        np.multiply(self.features.T, table[0], out=table[1:-1])
+        table[-1] = self.outputs * table[0]
+        return table @ table.T
 
 
 class Moments:
@@ -63,11 +65,12 @@ class Moments:
         self.count = sum(len(block.outputs) for block in blocks)
         self.feature_means, self.output_mean = means[:-1], float(means[-1])
         self.gram, self.cross = centred[:-1, :-1], centred[:-1, -1]
-        self.varying = np.flatnonzero(self.gram.diagonal() > 1e-10 * products.diagonal()[1:-1])
+        self.varies = self.gram.diagonal() > 1e-10 * products.diagonal()[1:-1]
+        self.varying = self.varies.nonzero()[0]
 
     def solve(self, chosen: Ints, penalty: float) -> Floats:
         """Ridge weights of the `chosen` features."""
-        gram = self.gram[np.ix_(chosen, chosen)]
+        gram = self.gram[chosen[:, None], chosen]
         # The trace of a penalty keeps features that always move together solvable.
-        gram[np.diag_indices_from(gram)] += penalty + 1e-12 * gram.diagonal() + 1e-300
+        gram.flat[:: len(gram) + 1] += penalty + 1e-12 * gram.diagonal() + 1e-300
         return np.linalg.solve(gram, self.cross[chosen])

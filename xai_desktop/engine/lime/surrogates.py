@@ -27,7 +27,7 @@ class Surrogate:
 
 def fit_linear(moments: Moments, chosen: Ints, penalty: float) -> Surrogate:
     weights = np.zeros(len(moments.cross))
-    chosen = np.intersect1d(chosen, moments.varying)
+    chosen = np.sort(chosen[moments.varies[chosen]])
     weights[chosen] = moments.solve(chosen, penalty)
     base = moments.output_mean - float(weights @ moments.feature_means)
     return Surrogate(base, weights, lambda features: base + features @ weights)

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtri
 
-from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.checks import one_of
 from xai_desktop.engine.neighborhoods.base import Perturbation, Perturbed
 from xai_desktop.engine.neighborhoods.table_conditions import RowConditions
@@ -92,22 +93,45 @@ class RowSampler:
         return f"{self.players[at].name} {'>' if above else '≤'} {value}"
 
     def _draw(self, uniforms: Floats) -> Perturbed:
-        cells = np.empty((len(uniforms), len(self.row)), order="F")
-        features = np.empty((len(uniforms), len(self.players)), order="F")
-        corrections = np.ones(len(uniforms))
+        """The arrays here are players (or columns) × samples."""
+        uniforms = uniforms.T[: len(self.players)]
+        alike = uniforms < self.drawn_shares[:, None]
+        features, ranks = alike.astype(np.float64), self._ranks(uniforms)
+        by_column = np.empty((len(self.row), uniforms.shape[1]))
         for at, first in enumerate(self.firsts):
-            if self.gaussian[at]:
-                cells[:, first] = self._normal(at, uniforms[:, at])
-                features[:, at] = (cells[:, first] - self.row[first]) / self.spreads[at]
+            if at in self.spreads:
+                by_column[first] = self._normal(at, uniforms[at])
+                features[at] = (by_column[first] - self.row[first]) / self.spreads[at]
                 continue
-            share, drawn = self.shares[at], self.drawn_shares[at]
-            features[:, at] = alike = uniforms[:, at] < drawn
             for column in self.players[at].columns:
-                cells[:, column] = self._from_reference(at, column, uniforms[:, at])
-            if drawn != share:
-                corrections *= np.where(alike, share / drawn, (1 - share) / (1 - drawn))
-        cells = np.ascontiguousarray(cells)
-        return Perturbed(cells, features, self._distances(cells, features), corrections)
+                by_column[column] = self._from_reference(at, column, ranks[at], alike[at])
+        slopes, intercept = self._log_ratios
+        corrections, cells = (
+            np.exp(slopes @ features + intercept),
+            np.ascontiguousarray(by_column.T),
+        )
+        return Perturbed(cells, features.T, self._distances(cells, features.T), corrections)
+
+    @cached_property
+    def _log_ratios(self) -> tuple[Floats, float]:
+        """A sample's true chance over that with which it is drawn: its logarithm is linear."""
+        skewed = (self.drawn_shares != self.shares) & ~self.gaussian
+        share, drawn = np.where(skewed, [self.shares, self.drawn_shares], 0.5)
+        unlike = np.log((1 - share) / (1 - drawn))
+        return np.log(share / drawn) - unlike, unlike.sum()
+
+    def _ranks(self, uniforms: Floats) -> Ints:
+        """Low uniforms pick among the row's own level or quartile, high ones among the rest."""
+        (start, end), share = np.transpose(self.spans)[:, :, None], self.drawn_shares[:, None]
+        inside = (end - start) / share
+        outside = (self.reference.count - end + start) / np.where(share < 1, 1 - share, 1)
+        # Counted from `start` and wrapped around, the row's own ranks come first.
+        ranks = np.maximum(uniforms, share)
+        ranks -= share
+        ranks *= outside - inside
+        ranks += uniforms * inside
+        ranks += start
+        return ranks.astype(np.intp)
 
     def _normal(self, at: int, uniforms: Floats) -> Floats:
         around_row = self.sampling == "around-instance"
@@ -116,21 +140,17 @@ class RowSampler:
         values = centre + self.spreads[at] * ndtri(uniforms.clip(1e-9, 1 - 1e-9))
         return self.ranged[column].snapped(values)
 
-    def _from_reference(self, at: int, column: int, uniforms: Floats) -> Floats:
-        """Low uniforms pick among the row's own level or quartile, high ones among the rest."""
-        (start, end), share, count = self.spans[at], self.drawn_shares[at], self.reference.count
-        inside = np.minimum(uniforms / share, 1)
-        outside = (uniforms - share).clip(min=0) / (1 - share or 1)
-        # Counted from `start` and wrapped around, the row's own ranks come first.
-        ranks = start + inside * (end - start) + outside * (count - end + start)
+    def _from_reference(self, at: int, column: int, ranks: Ints, alike: Mask) -> Floats:
         if at in self.queues:
-            rows = self.queues[at].take(ranks.astype(np.intp), mode="wrap")
-            cells = self.reference.cells[rows, column]
+            cells = self.reference.cells[self.queues[at].take(ranks, mode="wrap"), column]
         else:
-            cells = self.reference.ordered[column].take(ranks.astype(np.intp), mode="wrap")
-        return np.where(uniforms < share, self.row[column], cells) if start == end else cells
+            cells = self.reference.ordered[column].take(ranks, mode="wrap")
+        start, end = self.spans[at]
+        return np.where(alike, self.row[column], cells) if start == end else cells
 
     def _distances(self, cells: Floats, features: Floats) -> Floats:
+        if self.distance == "euclidean" and not self.spreads:
+            return np.sqrt(len(self.players) - features @ self._origin)
         gaps = np.abs(features - self._origin)
         if self.distance == "euclidean":
             return np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
