@@ -186,3 +186,30 @@ def test_every_control_has_a_name(qtbot, kind):
     pane = shown(qtbot, kind())
     assert all(b.accessibleName() or b.text() for b in pane.findChildren(QAbstractButton))
     assert all(field.accessibleName() for field in [*pane.findChildren(QComboBox), pane.chart])
+
+
+def test_the_background_is_automatic_all_rows_or_a_typed_number(qtbot):
+    pane = shown(qtbot, ShapPane())
+    box = next(each for each in pane.form.findChildren(QComboBox) if each.isEditable())
+    assert (box.currentText(), pane.options()) == ("Automatic", {})
+    for typed, rows, text in [
+        *(("100", 100, "100"), ("2,500", 2500, "2,500"), ("many", 2500, "2,500"), ("0", 1, "1")),
+        *(("all", "all", "All rows"), ("", None, "Automatic")),
+    ]:
+        box.setEditText(typed)
+        qtbot.keyClick(box.lineEdit(), Qt.Key.Key_Return)
+        assert (pane.options().get("background"), box.currentText()) == (rows, text)
+
+
+def test_a_sampled_background_is_never_badged_exact(qtbot):
+    pane = shown(qtbot, ShapPane())
+    drawn = shap(margin=0.3, algorithm="tree", reference_rows=5960)
+    first, second, third = drawn.parts
+    pane.show_result(replace(drawn, parts=(first, replace(second, tied=True), third)))
+    assert pane.badge.text() == "sample of 100"
+    assert "Average of 100 of 5,960 rows" in texts(pane.chart)
+    assert ["tied" in row[2] for row in pane.chart.table()[2:5]] == [False, False, True]
+    pane.show_result(shap(settings={"background": 100}))  # as older files have it
+    assert pane.badge.text() == "sample of 100"
+    pane.show_result(shap(settings={"background": 100}, reference_rows=100))
+    assert pane.badge.text() == "exact"

@@ -24,6 +24,7 @@ MOST_WITNESSES = 128
 _BANDS = 20
 _MOST_SCOUTS = 8  # for a column
 _WELL_SEEN = 8  # witnesses that a stratum is expected to have
+_MORE_OF_THE_SAME = 1.25
 _MIXES_AT_ONCE = 65_536
 
 Ask = Callable[[Floats], Work[Floats]]  # one output for each row of cells
@@ -87,7 +88,13 @@ class BackgroundSample:
         centred = against - (against @ sizes / sizes.sum())[:, None]
         spread = centred * sizes @ centred.T / max(len(sizes) - 1, 1)
         spread *= self._factor(len(sizes), gains)
-        np.fill_diagonal(spread, self.stderr(against[None], sizes, gains)[0] ** 2)
+        stderr = self.stderr(against[None], sizes, gains)[0]
+        # A little that the scouts add is more of the same; much is another kind of row, whose
+        # values need not move together as the witnesses' do.
+        seen = np.sqrt(spread.diagonal())
+        growth = np.minimum(stderr, _MORE_OF_THE_SAME * seen) / np.where(seen > 0, seen, 1)
+        spread *= np.outer(growth, growth)
+        np.fill_diagonal(spread, stderr**2)
         return spread
 
     def stderr(self, against: Floats, sizes: np.ndarray, gains: Floats | None) -> Floats:
