@@ -101,7 +101,12 @@ def main():
     compare("Points", score, table, row, table[:100], OF_ANY_MODEL | OF_A_SUM)
     compare("Points", score, table, row, table, OF_A_SUM)
     compare(
-        "Probability", lambda rows: expit((600 - score(rows)) / 50), table, row, table[:100], OF_ANY_MODEL
+        "Probability",
+        lambda rows: expit((600 - score(rows)) / 50),
+        table,
+        row,
+        table[:100],
+        OF_ANY_MODEL,
     )
     explainer, start = Explainer(score, table), time.process_time()
     explainer.shap_table(table, background="all")

@@ -162,3 +162,21 @@ def test_scripts_need_neither_a_display_nor_qt():
     )
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout)["units"] == "value"
+
+
+def test_the_background_is_all_rows_or_a_sample_that_says_so(run, files, tmp_path):
+    model, rows, source = files
+    found = json.loads(run(*source, "--trust", "--row", 0, "--background", "all", "--json")[1])
+    expected = abs((rows - rows.mean()).iloc[0] * model.coef_[0])
+    assert {part["name"]: abs(part["weight"]) for part in found["parts"]} == pytest.approx(
+        expected.to_dict()
+    )
+    assert (found["exact"], found["background_rows"], found["reference_rows"]) == (True, 80, 80)
+    out = run(*source, "--trust", "--row", 0, "--background", 20)[1]
+    assert all(words in out for words in ("estimated", "a sample of 20 of the 80 rows", "±"))
+    err = run(*source, "--trust", "--rows", "all", "--background", 20, "--out", tmp_path / "o.csv")[
+        2
+    ]
+    assert "a sample of 20 of the 80 rows" in err
+    assert (pd.read_csv(tmp_path / "o.csv")["stderr age"] > 0).all()
+    assert "or “all”" in run(*source, "--trust", "--row", 0, "--background", "some")[2]

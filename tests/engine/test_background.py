@@ -42,7 +42,9 @@ def coverage(explainer, rows, seeds, **options):
     return pd.concat([(t.values - truth).abs() <= 1.96 * t.stderr + 1e-12 for t in tables]).mean()
 
 
-@pytest.mark.parametrize("background", ["all", 400, 5000, ROWS], ids=["all", "400", "more", "given"])
+@pytest.mark.parametrize(
+    "background", ["all", 400, 5000, ROWS], ids=["all", "400", "more", "given"]
+)
 def test_a_whole_background_is_exact(boosted, background):
     row = ROWS.iloc[[3]]
     for model, output in ((boosted, boosted.predict), (product, product)):
@@ -53,7 +55,11 @@ def test_a_whole_background_is_exact(boosted, background):
         assert not any(part.stderr or part.tied for part in result.parts)
         for table in (explainer.shap_table, explainer.interactions):
             found = table(row, background=background)
-            assert (found.exact, found.stderr, found.base) == (True, None, pytest.approx(result.base))
+            assert (found.exact, found.stderr, found.base) == (
+                True,
+                None,
+                pytest.approx(result.base),
+            )
 
 
 def test_a_sample_keeps_its_draw_and_has_the_error_of_a_mean(boosted):
@@ -145,7 +151,9 @@ def test_the_samples_error_excuses_no_change_to_a_saved_weight(boosted):
 
 def test_all_rows_are_offered_wherever_the_model_allows(boosted):
     def offered(model, rows, **options):
-        return affordable_background(Explainer(model, rows).case(rows.iloc[0]).neighborhood, **options)
+        return affordable_background(
+            Explainer(model, rows).case(rows.iloc[0]).neighborhood, **options
+        )
 
     wide = numbers(10, 3000)
     assert offered(boosted, numbers(3, 20_000)) == "all"

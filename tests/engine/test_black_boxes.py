@@ -112,7 +112,9 @@ def test_a_function_that_was_changed_is_probed_again():
     )
 
 
-@pytest.mark.parametrize(("columns", "options"), [(4, {}), (4, {"budget": 16}), (9, {"budget": 128})])
+@pytest.mark.parametrize(
+    ("columns", "options"), [(4, {}), (4, {"budget": 16}), (9, {"budget": 128})]
+)
 def test_noise_is_in_the_intervals(columns, options):
     rows, random = (numbers(columns, 10) > 0).astype(float), np.random.default_rng(0)
 
@@ -154,7 +156,9 @@ def test_columns_that_the_model_ignores_weigh_nothing():
     assert found == pytest.approx(truth, abs=1e-12)
     assert sum(weight == 0 for weight in found.values()) == 25
     # Within a budget they are sampled like the others.
-    parts = [p for seed in range(4) for p in explainer.shap(rows.iloc[0], budget=360, seed=seed).parts]
+    parts = [
+        p for seed in range(4) for p in explainer.shap(rows.iloc[0], budget=360, seed=seed).parts
+    ]
     assert np.mean([abs(part.weight - truth[part.name]) <= part.margin for part in parts]) >= 0.93
 
 

@@ -48,7 +48,10 @@ def test_a_sample_of_the_group_keeps_its_reasons_and_states_its_error():
         error = terms[reason.name].std() * np.sqrt(1 / 30 - 1 / 120)
         assert reason.stderr == pytest.approx(error, rel=0.35)
     for reason in whole.decision.reasons:
-        assert (reason.weight, reason.stderr) == (pytest.approx((own - terms.mean())[reason.name]), 0)
+        assert (reason.weight, reason.stderr) == (
+            pytest.approx((own - terms.mean())[reason.name]),
+            0,
+        )
     for work in (sampled, whole):
         record = json.loads(json.dumps(decision_record(work)))
         assert recompute(record, bank.model()) == []
@@ -60,7 +63,7 @@ def test_a_sample_of_the_group_keeps_its_reasons_and_states_its_error():
 
 def test_a_new_policy_takes_everyone_where_the_model_allows():
     table, new = bank.customers(1500), toml_text(NEW_POLICY | {"adverse_class": "bad"})
-    tangled = bank.model(lambda rows: bank.terms(rows).to_numpy().prod(axis=1))
+    tangled = bank.model(lambda rows: bank.terms(rows).to_numpy().max(axis=1))
     groups = [
         bank.ready(policy, model, table)[0].comparison
         for policy, model in ((new, None), (new, tangled), (bank.LEAST, None))

@@ -137,7 +137,7 @@ def rankings(lab: Lab, dropped: str) -> Scene:
 
 @lru_cache(maxsize=8)
 def _explained(mode: str, seed: int) -> ShapResult:
-    return loans.explainer().shap(loans.risky_applicant(seed), DEFAULT, mode=mode, seed=seed)
+    return loans.explainer().shap(loans.risky_applicant(seed), DEFAULT, background="all", mode=mode)
 
 
 def modes(lab: Lab, mode: str) -> Scene:

@@ -202,7 +202,7 @@ def axioms(lab: Lab, late_each: int, shoe: int) -> Scene:
 def _against(group: str, seed: int) -> ShapResult:
     rank = loans.risks().rank(pct=True)
     members = {"everyone": rank > 0, "safest": rank <= 0.1, "riskiest": rank > 0.9}[group]
-    rows = loans.example().rows[members].sample(100, random_state=seed)
+    rows = loans.example().rows[members]
     applicant = loans.risky_applicant(seed)
     return loans.explainer().shap(applicant, DEFAULT, units="probability", background=rows)
 
@@ -223,8 +223,14 @@ def background(lab: Lab, group: str) -> Scene:
 
 @lru_cache(maxsize=32)
 def _by(algorithm: str, budget: int | None, seed: int) -> ShapResult:
-    applicant = loans.risky_applicant(seed)
-    return loans.explainer().shap(applicant, DEFAULT, algorithm=algorithm, budget=budget, seed=seed)
+    """The background is given, so that the only error is that of sampling coalitions."""
+    rows, applicant = (
+        loans.example().rows.sample(100, random_state=seed),
+        loans.risky_applicant(seed),
+    )
+    return loans.explainer().shap(
+        applicant, DEFAULT, background=rows, algorithm=algorithm, budget=budget, seed=seed
+    )
 
 
 def cost(lab: Lab, features: int, budget: int) -> Scene:

@@ -168,6 +168,7 @@ class ManyRows:
         probe, uncounted = self.baseline.probe(self.output, self.raw, len(positions)), 0
         for start in range(0, len(positions), step):
             cells = self.schema.encode(self.rows.iloc[positions[start : start + step]])
+            self.fast.admit(cells)
             table = self.schema.decode(cells)
             ask = self.model.raw if self.raw else self.model.scores
             predicted = ask(table)[:, self.output]
