@@ -207,7 +207,7 @@ def test_a_sampled_background_is_never_badged_exact(qtbot):
     first, second, third = drawn.parts
     pane.show_result(replace(drawn, parts=(first, replace(second, tied=True), third)))
     assert pane.badge.text() == "sample of 100"
-    assert "Average of 100 of 5,960 rows" in texts(pane.chart)
+    assert {"Average of 100 of 5,960 rows", "tied"} <= set(texts(pane.chart))
     assert ["tied" in row[2] for row in pane.chart.table()[2:5]] == [False, False, True]
     pane.show_result(shap(settings={"background": 100}))  # as older files have it
     assert pane.badge.text() == "sample of 100"

@@ -1,6 +1,6 @@
 """Shapley values as steps from the base value to the prediction."""
 
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from PySide6.QtCore import QRectF, QSize
 from scipy.special import expit, logit
@@ -29,6 +29,7 @@ from xai_desktop.wording import percent
 _LOWEST_ROW, _TALLEST_ROW = 18, 40
 _MOST_EXPORTED = 20
 _GAP = 6
+_TIED = "tied"
 _OTHERS = -1  # the index of the part that stands for those folded away
 _TAILS = (0.05, 0.01, 0.001, 1e-4, 1e-5, 1e-6)
 
@@ -89,7 +90,8 @@ class Waterfall(Chart):
         lines = [*names, [first], [last], *([title] for title in titles[: 1 + result.sigmoid])]
         gutter = min(max(width(*line) for line in lines), widest)
         edge = area.left() + 4 + gutter
-        plot = QRectF(edge + 12, top, area.right() - edge - 12, pitch * (len(steps) + 2))
+        left = edge + 12 + (width(tick(_TIED)) + _GAP) * any(step.tied for step in steps[:-1])
+        plot = QRectF(left, top, area.right() - left, pitch * (len(steps) + 2))
         x = self._scale(steps, levels, amounts, plot)
 
         self._draw_axes(canvas, x.widened(plot.left(), plot.right()), plot, amounts)
@@ -176,12 +178,14 @@ class Waterfall(Chart):
 def _draw_ties(canvas: Canvas, steps: list[Part], x: float, middles: list[float]) -> None:
     """A bracket beside the names of each run of steps whose order is not settled."""
     x, colour = int(x) + 0.5, canvas.colours.muted
-    for step, y, below in zip(steps[:-1], middles, middles[1:], strict=False):
-        if step.tied:
-            y, below = int(y) + 0.5, int(below) + 0.5
-            canvas.line(x + 4, y, x + 4, below, colour)
-            for end in (y, below):
-                canvas.line(x, end, x + 4, end, colour)
+    for tied, run in groupby(range(len(steps) - 1), key=lambda at: steps[at].tied):
+        if tied:
+            places = list(run)
+            ys = [int(y) + 0.5 for y in middles[places[0] : places[-1] + 2]]
+            canvas.line(x + 4, ys[0], x + 4, ys[-1], colour)
+            for y in ys:
+                canvas.line(x, y, x + 4, y, colour)
+            canvas.text(x + 8, (ys[0] + ys[-1]) / 2, tick(_TIED))
 
 
 def _about_base(result: ShapResult, amounts: Amounts) -> str:
