@@ -75,7 +75,7 @@ def measure(estimator, table, words):
     )
     _, predicting = timed(lambda: compiled.raw(rows))
     _, asking = timed(lambda: estimator.predict(table[:ROWS], "RawFormulaVal", thread_count=1))
-    yield f"copy and check {copying:.2f} s; prediction {asking / predicting:.1f}×; error {error:.0e}"
+    yield f"copy and check {copying:.2f} s; predict {asking / predicting:.1f}×; error {error:.0e}"
     yield f"its ShapValues of {len(rows):,} rows: {theirs:.2f} s"
     random = np.random.default_rng(0)
     for count in (100, len(cells)):

@@ -20,6 +20,8 @@ from tests.engine.compiled.copies import check_copy, copy_of
 from tests.oracle import shapley_of_game
 from tests.real_data import dataset
 from xai_desktop import Explainer, load_model
+from xai_desktop.engine.feeding.traces import traces_of
+from xai_desktop.engine.trees.readers import catboost as reader
 from xai_desktop.engine.trees.readers import read_forest
 from xai_desktop.engine.trees.target_statistics import background, shapley, sizes, tables
 from xai_desktop.engine.trees.target_statistics.first_calls import target_statistics_calls
@@ -156,12 +158,34 @@ def test_statistics_of_single_columns_keep_path_mode(growth):
     values, base = trees.shap(cells[: len(FRESH)], 0, COLUMNS, None)
     assert values == pytest.approx(theirs[:, :-1], abs=1e-9)
     assert base == pytest.approx(theirs[0, -1])
+    many, few = (trees.shap(cells[:count], 0, COLUMNS, cells[:50]) for count in (300, 9))
+    assert many[0][:9] == pytest.approx(few[0], abs=1e-12)
+    assert many[1] == pytest.approx(few[1], abs=1e-12)
 
 
 def test_inside_a_calibration():
     calibrated = CalibratedClassifierCV(FrozenEstimator(fitted())).fit(TRAIN, OUTCOMES["two"])
     compiled = check_copy(calibrated, TABLE, FRESH)
     assert 0 < compiled.mix_seconds(enumerated=True) < 1e-5
+
+
+def test_two_levels_with_one_hash():
+    twins = {"job": {"a": "w68636", "e": "w11080"}}
+    estimator = catboost.CatBoostRegressor(**{**SMALL, "iterations": 5}, cat_features=WORDS)
+    estimator.fit(TRAIN.replace(twins), VALUE)
+    answers = [
+        estimator.predict(FRESH.assign(job=job)).tolist() for job in ("w68636", "w11080", "")
+    ]
+    assert answers[0] == answers[1] != answers[2]
+    check(estimator, TABLE.replace(twins))
+
+
+def test_the_cuts_that_show_how_a_model_was_fed_are_its_borders():
+    borders = fitted().get_borders()
+    for column, traces in enumerate(traces_of([fitted()], 6)):
+        assert len(traces) == (TRAIN.columns[column] not in WORDS)
+        for trace in traces:
+            assert set(trace.marks.astype(np.float32).tolist()) <= set(borders[column])
 
 
 def test_joined_columns_are_one_player():
@@ -244,6 +268,8 @@ def test_limits(monkeypatch):
     model, schema, compiled = copy_of(fitted(), TABLE)
     assert compiled.trees is None
     assert compiled.raw(schema.encode(TABLE)) == pytest.approx(model.raw(TABLE))
+    monkeypatch.setattr(reader, "_MOST_BYTES", 1000)
+    assert read_forest(fitted()) is None
 
 
 def test_a_split_counts_for_each_of_its_columns():

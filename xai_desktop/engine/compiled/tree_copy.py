@@ -8,7 +8,7 @@ from xai_desktop.engine.compiled.domain import Domain
 from xai_desktop.engine.compiled.encoding import Encoding
 from xai_desktop.engine.trees.exact import ExactShapley
 from xai_desktop.engine.trees.forest import Forest
-from xai_desktop.engine.trees.target_statistics.splits import CombinedForest
+from xai_desktop.engine.trees.target_statistics.splits import SymmetricForest
 
 if TYPE_CHECKING:
     from xai_desktop.engine.trees.flat import FlatTrees
@@ -24,15 +24,17 @@ class TreeCopy(NamedTuple):
 def copy_trees(forest: Forest, encoding: Encoding, domain: Domain, total: float | None) -> TreeCopy:
     """If one output stands for two classes, their raw scores add up to `total`."""
     # These import numba.
-    from xai_desktop.engine.compiled.combinations import rewrite_combinations
     from xai_desktop.engine.compiled.rewrite import rewrite
+    from xai_desktop.engine.compiled.rewrite_symmetric import rewrite_symmetric
     from xai_desktop.engine.trees.shapley import TreeShapley
-    from xai_desktop.engine.trees.target_statistics.shapley import shapley_of
+    from xai_desktop.engine.trees.target_statistics.shapley import PlainSymmetricShapley, shapley_of
 
     total = total if len(forest.intercepts) == 1 else None
-    if isinstance(forest, CombinedForest):
-        trees = rewrite_combinations(forest, encoding, domain)
-        return TreeCopy(trees.predict, trees.cuts, shapley_of(trees, total), None)
-    flat = rewrite(forest, encoding, domain)
-    shapley = TreeShapley(flat, total)
-    return TreeCopy(flat.predict, flat.cuts, shapley, flat)
+    if not isinstance(forest, SymmetricForest):
+        flat = rewrite(forest, encoding, domain)
+        return TreeCopy(flat.predict, flat.cuts, TreeShapley(flat, total), flat)
+    plain = rewrite(forest, encoding, domain) if forest.is_plain else None
+    trees = rewrite_symmetric(forest, encoding, domain, plain.cuts if plain else None)
+    symmetric = shapley_of(trees, total)
+    shapley = PlainSymmetricShapley(plain, total, symmetric) if plain else symmetric
+    return TreeCopy(trees.predict, trees.cuts, shapley, plain)

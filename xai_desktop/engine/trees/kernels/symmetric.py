@@ -19,6 +19,12 @@ def add_symmetric_leaves(
     count = len(keys)
     for at in range(len(tables.splits)):
         split, found = tables.splits[at], sides[at]
+        if split.end - split.first == 1:  # its two classes are the sides
+            term = tables.terms[split.first]
+            classes, own = tables.classes[term.codes :], codes[term.column]
+            for row in range(count):
+                found[row] = classes[own[row]]
+            continue
         for row in range(count):
             keys[row] = 0
         for term in tables.terms[split.first : split.end]:

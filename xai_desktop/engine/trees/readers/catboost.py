@@ -1,11 +1,10 @@
 """CatBoost: float32 values, `>` at a split, and missing below or above everything.
 
 A target statistic (CTR) of one category makes an ordinary split on a set of its levels. One of
-several features needs a `CombinedForest`. Text and embedding features are not read.
+several features is held only by a `SymmetricForest`. Text and embedding features are not read.
 """
 
 import json
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,11 +17,12 @@ from xai_desktop.engine.adapters.catboost_words import CatBoostSpeller
 from xai_desktop.engine.adapters.steps import is_table
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.protocols import Batch, Estimator
-from xai_desktop.engine.trees.forest import Forest, Tree
+from xai_desktop.engine.trees.forest import Forest, Mismatch, Tree
 from xai_desktop.engine.trees.readers.catboost_splits import Splits
-from xai_desktop.engine.trees.target_statistics.splits import CombinedForest, Split, symmetric_tree
+from xai_desktop.engine.trees.target_statistics.splits import Split, SymmetricForest
 
 _MOST_NODES = 5_000_000  # a symmetric tree doubles with each level when it is written out
+_MOST_BYTES = 10**8  # in its own format; the export takes ten times that in memory
 
 
 class _Layout(NamedTuple):
@@ -35,7 +35,7 @@ class _Layout(NamedTuple):
 
 
 def read_catboost(final: Estimator) -> Forest | None:
-    if 2 * final.get_tree_leaf_counts().sum() > _MOST_NODES:
+    if 2 * final.get_tree_leaf_counts().sum() > _MOST_NODES or _saved_bytes(final) > _MOST_BYTES:
         return None
     model = _export(final)
     splits = Splits(model)
@@ -43,15 +43,15 @@ def read_catboost(final: Estimator) -> Forest | None:
         return None
     scale, intercepts = model["scale_and_bias"]
     symmetric, nested = model.get("oblivious_trees") or [], model.get("trees") or []
-    make: Callable[..., Forest] = Forest
-    if all(len(statistic["elements"]) == 1 for statistic in splits.statistics):
-        layouts = [*map(_symmetric, symmetric), *map(_nested, nested)]
-        trees = [_tree(layout, splits, scale) for layout in layouts]
-    elif nested:  # CatBoost itself grows combinations only in symmetric trees
-        return None
-    else:
-        trees, used = _combined(symmetric, splits, scale)
-        make = partial(CombinedForest, splits=used)
+    layouts = [*map(_symmetric, symmetric), *map(_nested, nested)]
+    trees, places = [_tree(layout, splits, scale) for layout in layouts], dict[Split, int]()
+    levels = [
+        [places.setdefault(splits[each], len(places)) for each in tree["splits"] or ()]
+        for tree in symmetric
+    ]
+    if nested and any(statistic["elements"][1:] for statistic in splits.statistics):
+        return None  # CatBoost itself grows combinations only in symmetric trees
+    make: Any = partial(SymmetricForest, splits=list(places), levels=levels) if places else Forest
     forest = make(
         trees=trees,
         intercepts=np.broadcast_to(intercepts, trees[0].values.shape[1] if trees else 1),
@@ -61,6 +61,12 @@ def read_catboost(final: Estimator) -> Forest | None:
     if splits.words:
         forest.prepare = _Hasher(final)
     return forest
+
+
+def _saved_bytes(final: Estimator) -> int:
+    with TemporaryDirectory() as folder:
+        final.save_model(str(path := Path(folder, "model.cbm")))
+        return path.stat().st_size
 
 
 def _export(final: Estimator, pool: Any = None) -> dict[str, Any]:
@@ -80,8 +86,13 @@ class _Hasher:
     def __call__(self, batch: Batch) -> Floats:
         table = self._spell(batch if is_table(batch) else pd.DataFrame(batch))
         words = table.iloc[:, self._columns]
-        if new := set(words.to_numpy().ravel()) - self._hashes.keys():
-            self._hashes |= _hashes_of(new)
+        new = set(words.to_numpy().ravel()) - self._hashes.keys()
+        while new:  # of two words with one hash, an export names only one
+            found = _hashes_of(new)
+            if new.isdisjoint(found):
+                raise Mismatch("the hashes of its categories could not be read")
+            self._hashes |= found
+            new -= found.keys()
         hashed = table.assign(**{name: words[name].map(self._hashes) for name in words})
         return hashed.to_numpy(np.float64, na_value=np.nan)
 
@@ -95,17 +106,6 @@ def _hashes_of(words: set[str]) -> dict[str, int]:
     stump.fit(Pool([["a"], ["b"]], [0, 1], cat_features=[0]))
     info = _export(stump, Pool([[word] for word in words], cat_features=[0]))["features_info"]
     return {one["value"]: one["hash"] for one in info["cat_features_hash"]}
-
-
-def _combined(
-    symmetric: list[dict[str, Any]], splits: Splits, scale: float
-) -> tuple[list[Tree], list[Split]]:
-    trees, places = [], dict[Split, int]()
-    for tree in symmetric:
-        levels = [places.setdefault(splits[each], len(places)) for each in tree["splits"] or ()]
-        leaves = np.array(tree["leaf_values"], dtype=np.float64).reshape(2 ** len(levels), -1)
-        trees.append(symmetric_tree(levels, scale * leaves))
-    return trees, list(places)
 
 
 def _tree(layout: _Layout, splits: Splits, scale: float) -> Tree:
@@ -126,8 +126,10 @@ def _tree(layout: _Layout, splits: Splits, scale: float) -> Tree:
     )
     for nodes, each in made:
         split = splits[each]
-        (element,) = split.combination.elements
+        element, *others = split.combination.elements
         tree.feature[nodes] = element.feature
+        if others:
+            continue
         if element.threshold is not None:
             tree.threshold[nodes] = element.threshold
             tree.missing_left[nodes] = not element.missing_is_above

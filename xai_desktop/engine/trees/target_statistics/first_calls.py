@@ -7,10 +7,8 @@ import numpy as np
 from xai_desktop.engine.trees.target_statistics.background import Background
 from xai_desktop.engine.trees.target_statistics.sizes import Sizes
 from xai_desktop.engine.trees.target_statistics.splits import (
-    CombinedForest,
     Element,
     Split,
-    symmetric_tree,
 )
 from xai_desktop.engine.trees.target_statistics.symmetric import SymmetricTrees
 from xai_desktop.engine.trees.target_statistics.tables import write_tables
@@ -18,14 +16,9 @@ from xai_desktop.engine.trees.target_statistics.tables import write_tables
 
 def target_statistics_calls() -> Iterator[object]:
     """Calls each kernel on a tree of one split."""
-    forest = CombinedForest(
-        trees=[symmetric_tree([0], np.ones((2, 1)))],
-        intercepts=np.zeros(1),
-        feature_count=1,
-        splits=[Split.on(Element(0, threshold=0.0))],
-    )
-    tables = write_tables(forest, {0: (0, np.array([np.nan, 0, 1]))})
-    stump = SymmetricTrees([np.zeros(1)], tables, forest.leaves, forest.intercepts)
+    split, of_codes = Split.on(Element(0, threshold=0.0)), np.array([np.nan, 0, 1])
+    tables = write_tables([split], [[0]], {0: (0, of_codes)})
+    stump = SymmetricTrees([np.zeros(1)], tables, np.ones((2, 1)), np.zeros(1))
     cells = np.zeros((1, 1))
     yield stump.predict(cells)
     yield (background := Background(stump, Sizes(stump), np.zeros(1, dtype=np.intp), cells))

@@ -6,7 +6,9 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.trees.exact import Importances
+from xai_desktop.engine.trees.flat import FlatTrees
 from xai_desktop.engine.trees.kept import Kept
+from xai_desktop.engine.trees.shapley import TreeShapley
 from xai_desktop.engine.trees.target_statistics.background import (
     MOST_KEPT_GROUPS,
     Background,
@@ -17,21 +19,22 @@ from xai_desktop.engine.trees.target_statistics.symmetric import SymmetricTrees
 
 _MOST_COLUMNS, _MOST_COALITIONS = 12, 2**20  # of one tree, and of all
 _BLOCK_ROWS, _SCRATCH_NUMBERS = 4096, 4_000_000
+_MANY_ROWS = 128
 _GROUPS_A_COALITION = 25  # cost as much as it does
 _MOST_LIVE_SORTING = 2 * 10**9  # about two seconds, once for each background
 _MOST_PAIRS_A_CALL = 2 * 10**9  # about as long
 
 
-def shapley_of(trees: SymmetricTrees, both_classes_total: float | None) -> "CombinedShapley | None":
+def shapley_of(trees: SymmetricTrees, total: float | None) -> "SymmetricShapley | None":
     """None for trees of too many columns: each one more doubles a tree's work."""
     sizes = Sizes(trees)
     if sizes.most_columns > _MOST_COLUMNS or sizes.coalitions > _MOST_COALITIONS:
         return None
-    return CombinedShapley(trees, sizes, both_classes_total)
+    return SymmetricShapley(trees, sizes, total)
 
 
-class CombinedShapley:
-    """An `ExactShapley` of trees with splits on several columns."""
+class SymmetricShapley:
+    """An `ExactShapley` of trees whose splits may read several columns."""
 
     has_path_mode = False  # counts at such a split do not say what one of its columns does alone
     has_interactions = True
@@ -112,3 +115,21 @@ class CombinedShapley:
         if self._total is not None and output == 0:
             return -values[: len(cells)], self._total - base
         return values[: len(cells)], base
+
+
+class PlainSymmetricShapley(TreeShapley):
+    """Symmetric trees whose splits read one column each. Many rows are quicker by coalitions."""
+
+    def __init__(
+        self, trees: FlatTrees, total: float | None, symmetric: SymmetricShapley | None
+    ) -> None:
+        super().__init__(trees, total)
+        self._symmetric = symmetric
+
+    def shap(
+        self, cells: Floats, output: int, players: Ints, background: Floats | None, threads: int = 1
+    ) -> tuple[Floats, float]:
+        quick, are_many = self._symmetric, len(cells) >= _MANY_ROWS
+        if quick and are_many and background is not None and quick.affords(len(background)):
+            return quick.shap(cells, output, players, background, threads)
+        return super().shap(cells, output, players, background, threads)

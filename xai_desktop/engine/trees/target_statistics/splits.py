@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xai_desktop.engine.arrays import Floats, Ints, Mask
-from xai_desktop.engine.trees.forest import Forest, Tree
+from xai_desktop.engine.arrays import Floats, Mask
+from xai_desktop.engine.trees.forest import Forest
 
 Hashes = NDArray[np.uint64]
 NO_HASH = 2**64 - 1  # CatBoost's mark of an empty bucket
@@ -68,34 +68,21 @@ class Split:
 
 
 @dataclass(eq=False, kw_only=True)
-class CombinedForest(Forest):
-    """Symmetric trees with splits on several features. A node's `feature` is one of `splits`."""
+class SymmetricForest(Forest):
+    """Each level of a tree has one split.
+
+    Of a split on several features, `trees` hold only the first, which is a category.
+    """
 
     splits: list[Split]
+    levels: list[list[int]]  # each tree's splits; the first gives the lowest bit of a leaf's number
 
-    @cached_property
-    def levels(self) -> list[Ints]:
-        """Each tree's splits. The first, its lowest, gives the lowest bit of a leaf's number."""
-        depths = (len(tree.left).bit_length() - 1 for tree in self.trees)
-        firsts = (2 ** np.arange(depth)[::-1] - 1 for depth in depths)
-        return [tree.feature[nodes] for tree, nodes in zip(self.trees, firsts, strict=True)]
+    @property
+    def is_plain(self) -> bool:
+        """Whether `trees` say it all."""
+        return all(len(split.combination.elements) == 1 for split in self.splits)
 
     @property
     def leaves(self) -> Floats:
         """Tree after tree × outputs."""
         return np.concatenate([tree.values[tree.left < 0] for tree in self.trees])
-
-
-def symmetric_tree(levels: list[int], leaves: Floats) -> Tree:
-    """A member of a `CombinedForest`, level by level. It has no path mode, and so no covers."""
-    inner, count = len(leaves) - 1, 2 * len(leaves) - 1
-    left = np.append(np.arange(1, count, 2), np.full(len(leaves), -1))
-    return Tree(
-        left=left,
-        right=left + 1,
-        feature=np.repeat([*levels[::-1], 0], 2 ** np.arange(len(levels) + 1)),
-        threshold=np.zeros(count),
-        missing_left=np.zeros(count, dtype=bool),
-        cover=np.zeros(count),
-        values=np.vstack([np.zeros((inner, leaves.shape[1])), leaves]),
-    )

@@ -16,7 +16,6 @@ from xai_desktop.engine.trees.forest import Mismatch
 from xai_desktop.engine.trees.kernels import Array
 from xai_desktop.engine.trees.target_statistics.splits import (
     Combination,
-    CombinedForest,
     Hashes,
     Split,
 )
@@ -45,16 +44,18 @@ class Tables(NamedTuple):
     known: Array
 
 
-def write_tables(forest: CombinedForest, features: dict[int, tuple[int, Floats]]) -> Tables:
+def write_tables(
+    splits: list[Split], levels: list[list[int]], features: dict[int, tuple[int, Floats]]
+) -> Tables:
     """`features` gives each one's source column, and its value for each code of that."""
     writer = _Writer(features)
-    splits = [writer.write(split) for split in forest.splits]
-    depths = np.array([len(own) for own in forest.levels])
+    written = [writer.write(split) for split in splits]
+    depths = np.array([len(own) for own in levels])
     return Tables(
-        levels=np.concatenate(forest.levels, dtype=np.intp),
+        levels=np.array([at for own in levels for at in own], dtype=np.intp),
         starts=np.append(0, np.cumsum(depths)),
         leaves=np.append(0, np.cumsum(2**depths)),
-        splits=np.array(splits, dtype=SPLIT),
+        splits=np.array(written, dtype=SPLIT),
         terms=np.array(writer.terms, dtype=TERM),
         **{name: np.frombuffer(writer.buffers[name], kind) for name, kind in _BUFFERS.items()},
     )
@@ -124,11 +125,10 @@ class _Writer:
             return np.array([False, True])
         stride = 1
         for axis, (column, _, of_codes) in reversed(list(enumerate(shares))):
-            firsts: dict[bytes, int] = {}
-            lines = enumerate(np.ascontiguousarray(sides.swapaxes(0, axis)))
-            alike = [firsts.setdefault(line.tobytes(), at) for at, line in lines]
-            kept = np.array(list(firsts.values()))
-            classes = kept.searchsorted(alike)[of_codes]
+            lines = np.packbits(sides.swapaxes(0, axis).reshape(sides.shape[axis], -1), axis=1)
+            packed = np.ascontiguousarray(lines).view(f"V{lines.shape[1]}").ravel()
+            _, kept, alike = np.unique(packed, return_index=True, return_inverse=True)
+            classes = alike[of_codes]
             self._term(column, len(kept), classes, classes * stride)
             sides, stride = sides.take(kept, axis), stride * len(kept)
         return sides
