@@ -8,6 +8,7 @@ from scipy.special import beta
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.trees.flat import FlatTrees, Leaves
 from xai_desktop.engine.trees.kernels import Array
+from xai_desktop.engine.trees.kernels.lanes import aligned_zeros
 from xai_desktop.engine.trees.kernels.patterns import GROUPED_SLOTS, add_leaf_games
 from xai_desktop.engine.trees.kernels.quadrature import add_path_values
 from xai_desktop.engine.trees.kernels.row_background import BRANCH, LEFT_OUT, add_row_values
@@ -15,7 +16,7 @@ from xai_desktop.engine.trees.kernels.row_path import add_row_path_values
 from xai_desktop.engine.trees.paths import Paths
 from xai_desktop.engine.trees.sample import TreeSample
 
-_LANES = 128  # few enough for the first-level cache
+_PATH_ROWS = 128  # few enough for the first-level cache
 _BACKGROUND_ROWS = 4096  # at a time
 
 
@@ -49,7 +50,7 @@ class Work(NamedTuple):
 
 def path_values(trees: FlatTrees, paths: Paths, leaves: Leaves, cells: Floats) -> Floats:
     """players × rows."""
-    lanes = min(len(cells), _LANES)
+    lanes = min(len(cells), _PATH_ROWS)
     met = np.ones((paths.depth + 1, lanes))
     down, up = np.ones((2, paths.depth + 1, paths.rule.shape[1], lanes))
     out = np.zeros((paths.player_count, len(cells)))
@@ -57,23 +58,28 @@ def path_values(trees: FlatTrees, paths: Paths, leaves: Leaves, cells: Floats) -
     return out
 
 
+def row_path_values(trees: FlatTrees, paths: Paths, leaves: Leaves, cells: Floats) -> Floats:
+    """players × rows, one row at a time."""
+    out, levels = np.zeros((len(cells), paths.player_count)), paths.depth + 1
+    walk = trees.nodes, trees.lookups, paths.edges, *leaves
+    state = aligned_zeros(5 * levels + paths.player_count)
+    scratch = np.empty(levels), np.empty(levels, dtype=np.uint32), state
+    for codes, total in zip(np.ascontiguousarray(trees.codes(cells).T), out, strict=True):
+        for rule in paths.rule_in_lanes:
+            add_row_path_values(codes, *walk, rule, *scratch, total)
+    return out.T
+
+
 def row_values(
-    trees: FlatTrees, paths: Paths, leaves: Leaves, cells: Floats, sample: TreeSample | None
+    trees: FlatTrees, paths: Paths, leaves: Leaves, cells: Floats, sample: TreeSample
 ) -> Floats:
     """players × rows, one row at a time."""
     out, levels = np.zeros((len(cells), paths.player_count)), paths.depth + 1
-    splits = trees.nodes, trees.lookups
-    rows = zip(np.ascontiguousarray(trees.codes(cells).T), out, strict=True)
-    if sample is None:
-        met, state = np.ones(levels, dtype=bool), np.ones((4, levels, paths.rule.shape[1]))
-        for codes, total in rows:
-            add_row_path_values(codes, *splits, paths.edges, *leaves, paths.rule, met, state, total)
-        return out.T
     sets = np.tile(sample.everyone, (2 * levels, 1))
     scratch = sets, np.empty(2 * levels, dtype=BRANCH), np.zeros(paths.player_count, dtype=np.int8)
-    game = sample.insiders, paths.betas
-    for codes, total in rows:
-        add_row_values(codes, *splits, paths.players, *leaves, *game, *scratch, total)
+    walk = trees.nodes, trees.lookups, paths.players, *leaves, sample.insiders, paths.betas
+    for codes, total in zip(np.ascontiguousarray(trees.codes(cells).T), out, strict=True):
+        add_row_values(codes, *walk, *scratch, total)
     return out.T / len(sample.cells)
 
 

@@ -50,7 +50,8 @@ class FlatTrees:
             raise ValueError(f"expected rows of {len(self.cuts)} cells, not shape {cells.shape}")
         codes = np.empty(cells.shape[::-1], dtype=np.int32)
         # One layout, so that numba compiles one version.
-        find_codes(np.require(cells, np.float64, ["C", "W"]), *self._joined_cuts, codes)
+        cells = np.ascontiguousarray(cells, np.float64)
+        find_codes(cells if cells.flags.writeable else cells.copy(), *self._joined_cuts, codes)
         return codes
 
     def predict(self, cells: Floats) -> Floats:
@@ -69,7 +70,7 @@ class FlatTrees:
 
     def trees_of(self, output: int) -> Leaves:
         """The roots of the trees that add to `output`, and every node's value for it."""
-        if len(self.values) > 1:
+        if len(self.values) == len(self.intercepts):
             return self.starts[:-1], self.values[output]
         return self.starts[:-1][self.outputs == output], self.values[0]
 

@@ -19,11 +19,11 @@ class Kept(Generic[T]):
         with self._lock:
             found = next(filter(fits, self._credits), None)
             if found is None:
+                found = make()
                 if len(self._credits) == self._most:
                     self._spent = self._credits.pop(
                         min(self._credits, key=self._credits.__getitem__)
                     )
-                found = make()
             self._credits.pop(found, None)  # of equals, the one used longest ago goes first
             self._credits[found] = self._spent + cost
             return found

@@ -9,6 +9,7 @@ from scipy.special import beta
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.trees.flat import FlatTrees
 from xai_desktop.engine.trees.kernels import Array
+from xai_desktop.engine.trees.kernels.lanes import LANES
 
 # The edge that leads into a node.
 EDGE = np.dtype(
@@ -38,6 +39,8 @@ class Paths:
 
     @classmethod
     def of(cls, trees: FlatTrees, players: Ints) -> "Paths":
+        if players.shape != (len(trees.cuts),) or players.min() < 0:
+            raise ValueError("every column needs a player")
         nodes = trees.nodes
         edges = np.zeros(len(nodes), dtype=EDGE)
         reach = np.ones(len(nodes))
@@ -78,6 +81,13 @@ class Paths:
         """Gauss–Legendre points on 0…1 and their weights, exact for the longest path."""
         points, weights = np.polynomial.legendre.leggauss(max((self.slots + 1) // 2, 1))
         return np.array([(points + 1) / 2, weights / 2])
+
+    @cached_property
+    def rule_in_lanes(self) -> list[Floats]:
+        """The same, `LANES` at a time. Spare lanes have no weight."""
+        spare = np.tile([[0.5], [0.0]], -self.rule.shape[1] % LANES)
+        whole = np.hstack([self.rule, spare])
+        return [whole[:, at : at + LANES].copy() for at in range(0, whole.shape[1], LANES)]
 
     @cached_property
     def betas(self) -> Floats:

@@ -113,10 +113,8 @@ class TreeShapley:
 
     def _paths(self, players: Ints) -> Paths:
         numbers = np.array(players, dtype=np.intp)
-        if numbers.shape != (len(self._trees.cuts),) or numbers.min() < 0:
-            raise ValueError("every column needs a player")
         return self._paths_kept.get(
-            lambda paths: np.array_equal(paths.players, numbers),
+            lambda paths: paths.players.tobytes() == numbers.tobytes(),
             lambda: Paths.of(self._trees, numbers),
         )
 

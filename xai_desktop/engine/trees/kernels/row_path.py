@@ -1,6 +1,9 @@
-"""Path-dependent values for one row: the integral of `quadrature`, without its lanes of rows."""
+"""Path-dependent values for one row: the integral of `quadrature`, with its points in the lanes."""
+
+import numpy as np
 
 from xai_desktop.engine.trees.kernels import Array, kernel
+from xai_desktop.engine.trees.kernels.lanes import LANES, load, same, store
 from xai_desktop.engine.trees.kernels.splits import is_inside
 
 
@@ -14,42 +17,59 @@ def add_row_path_values(
     values: Array,
     rule: Array,
     met: Array,
+    players: Array,
     state: Array,
     out: Array,
 ) -> None:
-    """Adds to out[player]. Scratch: met[depth] and state[4, depth, point], with ones at depth 0."""
-    down, up, inverses, credits = state[0], state[1], state[2], state[3]
-    points, weights, count = rule[0], rule[1], rule.shape[1]
+    """Adds to out[player] the part of the integral that the points of `rule` give.
+
+    Scratch: met[depth], players[depth], and in `state` five rows for each depth and one a player.
+    """
+    levels = len(met)
+    down, up, inverses = state, state[levels:], state[2 * levels :]
+    ratios, credits, earned = state[3 * levels :], state[4 * levels :], state[5 * levels :]
+    one, point = same(1.0), load(rule, 0)
+    rest, met[0] = one - point, 1.0
+    for player in range(len(out)):
+        store(earned, player, same(0.0))
+    store(down, 0, one)
+    store(inverses, 0, one)
+    store(ratios, 0, same(0.0))
     for root in roots:
-        for at in range(root + 1, edges[root].end):
+        end = np.uint64(edges[root].end)
+        for at in range(np.uint64(root + 1), end):
             edge = edges[at]
-            parent, depth, earlier, share = nodes[edge.parent], edge.depth, edge.earlier, edge.share
-            inside = is_inside(
-                parent.low, parent.high, parent.lookup, lookups, codes[parent.column]
-            )
-            met[depth] = met[earlier] & (inside == (parent.inside == at))
-            old, new = edge.before, edge.before * share
-            above, product, total = down[depth - 1], down[depth], up[depth]
-            undo, inverse, credit = inverses[earlier], inverses[depth], credits[depth]
-            value = 0.0 if nodes[at].inside else values[at]
-            stays, was_on_path = met[depth], met[earlier]
-            for point in range(count):
-                factor, change, rest = share, 0.0, 1 - points[point]
-                if stays:
-                    kept = points[point] + rest * new
-                    inverse[point] = 1 / kept
-                    factor = kept * undo[point]
-                    change = (1 - new) * inverse[point] - (1 - old) * undo[point]
-                elif was_on_path:
-                    factor = rest * new * undo[point]
-                    change = -1 / rest - (1 - old) * undo[point]
-                product[point], credit[point] = above[point] * factor, weights[point] * change
-                total[point] = value * product[point]
-            while edge.depth and edge.end == at + 1:
-                below, total, credit = up[edge.depth], up[edge.depth - 1], credits[edge.depth]
-                earned = 0.0
-                for point in range(count):
-                    earned += below[point] * credit[point]
-                    total[point] += below[point]
-                out[edge.player] += earned
-                edge = edges[edge.parent]
+            parent, depth, earlier = nodes[np.uint32(edge.parent)], edge.depth, edge.earlier
+            code = codes[parent.column]
+            inside = is_inside(parent.low, parent.high, parent.lookup, lookups, code)
+            was = met[np.uint32(earlier)]
+            stays = was * (inside == (parent.inside == at))
+            # Once the row has left, f is (1 − t) times a number. The number is kept apart.
+            reach = edge.before * edge.share
+            z = stays * reach + (1 - stays)
+            apart = stays + (was - stays) * reach + (1 - was) * edge.share
+            factor = point * same(stays) + rest * same(z)
+            inverse = one / factor
+            ratio = same(stays - z) * inverse
+            product = load(down, depth - 1) * (factor * load(inverses, earlier) * same(apart))
+            credit = ratio - load(ratios, earlier)
+            if nodes[at].inside:
+                met[np.uint32(depth)], players[np.uint32(depth)] = stays, edge.player
+                store(credits, depth, credit)
+                store(ratios, depth, ratio)
+                store(inverses, depth, inverse)
+                store(down, depth, product)
+                store(up, depth, same(0.0))
+                continue
+            total = product * same(values[at])
+            store(earned, edge.player, load(earned, edge.player) + total * credit)
+            # The edges above that end here are those down from the next one's depth.
+            following = at + np.uint64(1)
+            top = edges[following].depth if following < end else 1
+            for level in range(depth - 1, top - 1, -1):
+                total, player = total + load(up, level), players[np.uint32(level)]
+                store(earned, player, load(earned, player) + total * load(credits, level))
+            store(up, top - 1, load(up, top - 1) + total)
+    for player in range(len(out)):
+        for lane in range(LANES):
+            out[player] += earned[player, lane] * rule[1, lane]
