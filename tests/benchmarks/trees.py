@@ -77,6 +77,7 @@ class Setup:
         self.estimator, self.model = workload.model, as_model(workload.model)
         schema = Schema.of(workload.train)
         self.train, self.test = schema.encode(workload.train), schema.encode(workload.test)
+        self.rows = self.train[:BACKGROUND].copy()
         self.compiled, self.seconds = timed(lambda: compile_model(self.model, schema, self.train))
 
     def explain(self, work, rows, threads=1):
@@ -85,10 +86,11 @@ class Setup:
         return method(rows, 1, players, self.background(work), threads)[0]
 
     def background(self, work):
-        return self.train[:BACKGROUND] if "interventional" in work else None
+        return self.rows if "interventional" in work else None
 
     def forget_background(self):
-        self.compiled.trees.shap(self.test[:0], 1, np.arange(self.test.shape[1]), self.test[:1])
+        """The same rows in another order have to be prepared again."""
+        np.random.default_rng().shuffle(self.rows)
 
 
 setup = cache(Setup)
