@@ -70,7 +70,8 @@ class Scheduler:
         self, task: Task, lane: Hashable, turn: Turn, listener: Callable[[Task], object]
     ) -> Watch:
         """The last news always arrives, even of a finished task; others may be skipped."""
-        watch = Watch(task, self._lanes.setdefault(lane, Lane()), turn, listener)
+        found = self._lanes[lane] = self._lanes.get(lane) or Lane()
+        watch = Watch(task, found, turn, listener)
         self._watches[watch] = None
         self.reschedule(watch)
         self.woken.emit()

@@ -10,6 +10,7 @@ from xai_desktop.tasks import Jobs, Scheduler, Signal
 from xai_desktop.tasks.scheduler import POLL_SECONDS
 
 P = ParamSpec("P")
+_EAGER_MS = 30  # after new work has come, whose first results are then wanted within a frame
 
 
 @cache
@@ -18,10 +19,17 @@ def scheduler() -> Scheduler:
         if made.busy != timer.isActive():
             timer.start() if made.busy else timer.stop()
 
+    def hurry() -> None:
+        if not calming.isActive():
+            timer.start(1)
+            calming.start()
+
     made = Scheduler()
     timer = QTimer(QCoreApplication.instance(), timerType=Qt.TimerType.PreciseTimer)
-    timer.setInterval(round(1000 * POLL_SECONDS))
+    calming = QTimer(timer, singleShot=True, interval=_EAGER_MS)
+    calming.timeout.connect(lambda: timer.setInterval(round(1000 * POLL_SECONDS)))
     timer.timeout.connect(lambda: made.deliver())
+    made.woken.connect(hurry)
     for signal in (made.woken, made.delivered):
         signal.connect(follow)
     return made

@@ -28,6 +28,7 @@ Colour = str | QColor
 _SHIFT: dict[Align, float] = {"left": 0.0, "centre": 0.5, "right": 1.0}
 TWO_LINES = 27  # the least height of a row whose name is folded
 _FOLD_STEP = 13
+_ARGB = QColor.NameFormat.HexArgb
 # Before a word, also in snake_case and camelCase, or before a comparison.
 _FOLDS = re.compile(r"(?<=[ _/-])(?=[^\W\d]|\()|(?<=[a-z])(?=[A-Z])|^(?= [=<>≤≥] )")
 _LONGEST_TEXT = 400  # characters; more never fits a line, and would be slow to measure
@@ -88,9 +89,7 @@ class Canvas:
     ) -> None:
         """A hairline, moved onto whole pixels so that it is sharp."""
         line = QLineF(*(int(each) + 0.5 for each in (x1, y1, x2, y2)))
-        pen = QPen(QColor(colour), 1)
-        if dashed:
-            pen.setDashPattern([2, 4])
+        pen = _pen(colour if isinstance(colour, str) else colour.name(_ARGB), dashed)
 
         def mark(painter: QPainter) -> None:
             painter.setPen(pen)
@@ -147,18 +146,16 @@ class Canvas:
         return top
 
     def _write(self, x: float, y: float, run: Run) -> None:
-        face, ink = _font(run.role), QColor(self.colours.ink(run.tone))
-        start = QPointF(x, round(y + _metrics(run.role).capHeight() / 2))
-        text = _one_line(run.text)
-        shown = isolate(text)
-        leftward = shown != text
+        face, ink = _font(run.role), _pen(self.colours.ink(run.tone))
+        start = QPointF(x, round(y + _half_cap(run.role)))
+        shown, leftward = _shown(run.text)
 
         def mark(painter: QPainter) -> None:
             if leftward and painter.paintEngine().type() == QPaintEngine.Type.SVG:
                 # Qt writes such text to SVG in pieces, and its brackets come out reversed.
                 outline = QPainterPath()
                 outline.addText(start, face, shown)
-                painter.fillPath(outline, ink)
+                painter.fillPath(outline, ink.color())
                 return
             painter.setFont(face)
             painter.setPen(ink)
@@ -178,7 +175,7 @@ class Canvas:
 
 
 def width(*runs: Run) -> float:
-    return sum(_advance(run.text, run.role) for run in runs)
+    return sum([_advance(run.text, run.role) for run in runs])
 
 
 def fits(runs: Sequence[Run], room: float) -> bool:
@@ -257,6 +254,26 @@ def _one_line(text: str) -> str:
 @lru_cache(maxsize=4096)
 def _advance(text: str, role: Role) -> float:
     return _metrics(role).horizontalAdvance(_one_line(text))
+
+
+@lru_cache(maxsize=4096)
+def _shown(text: str) -> tuple[str, bool]:
+    """As it is drawn, and whether it reads leftward."""
+    line = _one_line(text)
+    return isolate(line), isolate(line) != line
+
+
+@lru_cache(maxsize=256)
+def _pen(colour: str, dashed: bool = False) -> QPen:
+    pen = QPen(QColor(colour), 1)
+    if dashed:
+        pen.setDashPattern([2, 4])
+    return pen
+
+
+@cache
+def _half_cap(role: Role) -> float:
+    return _metrics(role).capHeight() / 2
 
 
 @cache

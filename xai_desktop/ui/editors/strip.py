@@ -1,11 +1,21 @@
 """A column's distribution, with the value on it and the prediction's curve. Drag to change it."""
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtGui import (
+    QColor,
+    QHelpEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPolygonF,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from xai_desktop.engine.arrays import Floats
@@ -82,6 +92,9 @@ class Strip(QWidget):
             return True
         return super().event(event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        vars(self).pop("_bars", None)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             self._paint_bars(painter)
@@ -116,19 +129,24 @@ class Strip(QWidget):
     def _x(self, cell: float) -> float:
         return _INSET + min(max(self._profile.share(cell), 0), 1) * (self.width() - 2 * _INSET)
 
-    def _paint_bars(self, painter: QPainter) -> None:
-        colours, counts = theme().palette, self._profile.counts
+    @cached_property
+    def _bars(self) -> list[QRectF]:
+        counts, floor, bars = self._profile.counts, self._floor, []
         width = (self.width() - 2 * _INSET) / len(counts)
         gap = max(width * 0.12, width - 40) if self._profile.discrete else 1
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colours.border))
         for at, share in enumerate((counts / max(counts.max(), 1)).tolist()):
             if share:
-                height = max(share * (self._floor - 2), 1.5)
-                bar = QRectF(
-                    _INSET + at * width + gap / 2, self._floor - height, width - gap, height
+                height = max(share * (floor - 2), 1.5)
+                bars.append(
+                    QRectF(_INSET + at * width + gap / 2, floor - height, width - gap, height)
                 )
-                painter.drawRect(bar)
+        return bars
+
+    def _paint_bars(self, painter: QPainter) -> None:
+        colours = theme().palette
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colours.border))
+        painter.drawRects(self._bars)
         track = QRectF(_INSET, self._floor, self.width() - 2 * _INSET, 1)
         painter.fillRect(track, QColor(colours.border_strong))
 

@@ -2,6 +2,7 @@
 
 import html
 import textwrap
+from functools import lru_cache
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QToolTip, QWidget
 from xai_desktop.ui.theme import Role, Tone, font, restyle
 
 
+@lru_cache(maxsize=256)
 def tooltip(text: str) -> str:
     """What to give `setToolTip`, which would otherwise guess whether the text is HTML."""
     # Wrapped here, because Qt would fold even a short sentence into a narrow box.
