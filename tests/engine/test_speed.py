@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from xai_desktop import Explainer
+from xai_desktop.engine import model as model_module
 from xai_desktop.engine import speed
 
 
@@ -69,3 +70,59 @@ def test_a_model_that_is_only_slow_to_call_keeps_large_batches(monkeypatch):
     case = Explainer(model, rows).case(rows.iloc[0])
     assert not speed.measure(case).slow
     assert case.model.rows_per_call("table") >= 1000
+
+
+def costing(monkeypatch, call, row, delays=()):
+    """A model on a clock of its own. Its calls are held up by `delays`, one after the other."""
+    clock, calls, delays = [0.0], [], iter(delays)
+    for module in (speed, model_module):
+        monkeypatch.setattr(module, "perf_counter", lambda: clock[0])
+
+    def model(batch):
+        calls.append(len(batch))
+        clock[0] += call + row * len(batch) + next(delays, 0.0)
+        return np.sin(3 * batch.to_numpy()).prod(axis=1)
+
+    rows = pd.DataFrame(np.random.default_rng(0).random((200, 9)))
+    return Explainer(model, rows), rows.iloc[0], calls
+
+
+@pytest.mark.parametrize(("call", "row"), [(0.05, 4e-6), (0.06, 2.8e-6), (0.0, 8.8e-6)])
+def test_a_busy_computer_does_not_make_a_quick_model_slow(monkeypatch, call, row):
+    random = np.random.default_rng(0)
+    for _ in range(20):
+        delays = random.exponential(0.05, 40) * (random.random(40) < 0.3)
+        explainer, instance, _ = costing(monkeypatch, call, row, delays)
+        found = speed.measure(explainer.case(instance))
+        assert (found.slow, found.budgets) == (False, {})
+        assert explainer.model.rows_per_call("table") >= 4096
+
+
+@pytest.mark.parametrize(("call", "row"), [(0.05, 4e-6), (0.001, 0.01), (0.3, 0.002)])
+def test_the_cost_of_a_call_and_of_a_row_are_told_apart(monkeypatch, call, row):
+    explainer, instance, _ = costing(monkeypatch, call, row)
+    assert speed.measure(explainer.case(instance)).cost == pytest.approx((call, row))
+
+
+def test_a_script_gets_large_batches_too_and_the_same_numbers(monkeypatch):
+    results, counts = [], []
+    for call in (0.0, 0.05):
+        explainer, instance, calls = costing(monkeypatch, call, 4e-6)
+        results.append([explainer.shap(instance).parts, explainer.lime(instance).parts])
+        counts.append(max(calls))
+    assert counts[0] == 4096 < counts[1] / 2
+    assert results[0] == results[1]
+
+
+@pytest.mark.parametrize("method", ["shap", "lime", "anchor"])
+def test_the_size_of_batches_changes_no_number(monkeypatch, method):
+    results = []
+    for rows in (128, None, 65_536):
+        explainer, instance, _ = costing(monkeypatch, 0.0, 0.0)
+        explainer.model.batch_rows = rows
+        options = {"shap": {"background": 20}, "lime": {"samples": 2048}}.get(
+            method, {"budget": 9000}
+        )
+        results.append(getattr(explainer, method)(instance, **options).to_dict())
+        del results[-1]["model_rows"]  # a row that repeats within a batch is asked about once
+    assert results[0] == results[1] == results[2]

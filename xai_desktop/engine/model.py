@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from time import perf_counter
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.batches import Growth
 from xai_desktop.engine.protocols import Batch, Estimator, UserValue
 from xai_desktop.engine.results import Notice, Prediction, Units
 from xai_desktop.errors import XaiError
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 
 Kind = Literal["table", "text", "image"]
 
-# Fixed sizes, so that the last digits of a result never depend on timing.
+# Unless the model is slow. How rows are split over calls never changes which rows are asked about.
 _BATCH_ROWS = {"table": 4096, "text": 512, "image": 32}
 _SUM_TOLERANCE = 1e-2  # lets half-precision networks through
 
@@ -68,6 +70,7 @@ class Model:
     facts: tuple[tuple[str, str], ...] = ()  # for the model pane: ("Library", "XGBoost 3.2")
     close: Callable[[], None] | None = None  # frees a child process
     _lock: threading.RLock = field(default_factory=threading.RLock, repr=False)
+    _growth: Growth = field(default_factory=Growth, repr=False)
 
     @property
     def units(self) -> Units:
@@ -151,7 +154,8 @@ class Model:
         )
 
     def rows_per_call(self, kind: Kind) -> int:
-        return self.batch_rows or _BATCH_ROWS[kind]
+        grown = self._growth.rows if kind == "table" else 0
+        return self.batch_rows or max(_BATCH_ROWS[kind], grown)
 
     def _ask(self, function: Callable[[Batch], ArrayLike], batch: Batch) -> Floats:
         step = self.rows_per_call(_kind_of(batch))
@@ -162,7 +166,12 @@ class Model:
         return np.concatenate([self._call(function, rows[at : at + step]) for at in starts])
 
     def _call(self, function: Callable[[Batch], ArrayLike], batch: Batch) -> Floats:
-        return _as_numbers(self._guarded(function, batch), len(batch))
+        with self._lock:
+            started = perf_counter()
+            answer = _as_numbers(self._guarded(function, batch), len(batch))
+            is_full = 2 * len(batch) > _BATCH_ROWS["table"]
+            self._growth.note(len(batch), perf_counter() - started, is_full)
+        return answer
 
     def _guarded(self, function: Callable[[Batch], ArrayLike], batch: Batch) -> object:
         try:

@@ -1,7 +1,7 @@
 """How slow a model is, and budgets that fit it.
 
-Timing only ever chooses settings. They are recorded with each result, which can therefore be
-repeated on any machine.
+A copy of a model is judged by its size, and only a black box is timed. Its cost chooses settings,
+which are recorded with each result. Given that cost again, it chooses the same ones.
 """
 
 from collections.abc import Mapping
@@ -10,14 +10,21 @@ from time import perf_counter
 
 import numpy as np
 
+from xai_desktop.engine.batches import Cost
 from xai_desktop.engine.case import Case
-from xai_desktop.engine.method import power_of_two
+from xai_desktop.engine.method import Budget
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.neighborhoods.base import Neighborhood
+from xai_desktop.engine.neighborhoods.table import TableNeighborhood
+from xai_desktop.engine.shapley import ShapSettings
+from xai_desktop.engine.shapley.tree import trees_for
 
 SLOW_SECONDS = 20.0
 _SECONDS_A_METHOD = 30.0
-_SECONDS_A_CALL = 0.05
+_CALLS_A_CASE = 60  # that larger batches cannot spare, such as the rounds of a search
+_TELLING_SECONDS = 0.05
+_BEYOND_DELAY_SECONDS = 0.5
+_MOST_TIMED_ROWS = 4096
 
 
 @dataclass(frozen=True)
@@ -25,41 +32,85 @@ class ModelSpeed:
     seconds: float  # for all methods on one case, within their budgets
     slow: bool = False
     budgets: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    cost: Cost | None = None  # that the budgets follow from, if it came from a clock
 
     def options(self, method: str) -> dict[str, int]:
         """Those that fit the method to the model. A quick one needs none."""
         return dict(self.budgets.get(method, {}))
 
 
-def measure(case: Case) -> ModelSpeed:
-    """Times the model. A slow one also gets smaller batches, so that Stop stays quick."""
+def measure(case: Case, remembered: Cost | None = None) -> ModelSpeed:
+    """A slow model also gets smaller batches, so that Stop stays quick.
+
+    With a `remembered` cost, today's decides only the batches and whether to ask before starting.
+    """
     neighborhood = case.neighborhood
-    per_row = _seconds_a_row(neighborhood)
-    if per_row * neighborhood.rows_per_call > 4 * _SECONDS_A_CALL:
-        case.model.batch_rows = power_of_two(2 * _SECONDS_A_CALL / per_row, 2, 4096)
     methods = [method for method in METHODS.values() if neighborhood.kind in method.kinds]
-    seconds = per_row * sum(method.budget(case).rows for method in methods)
-    if neighborhood.predictor == "compiled" or seconds <= SLOW_SECONDS:
-        return ModelSpeed(seconds)
-    fitted = {method.name: method.budget(case, _SECONDS_A_METHOD / per_row) for method in methods}
-    seconds = per_row * sum(budget.rows for budget in fitted.values())
-    return ModelSpeed(seconds, True, {name: budget.options for name, budget in fitted.items()})
+    nominal, shap_row = _nominal(neighborhood)
+    now = nominal or _timed(neighborhood)
+    kept = nominal or remembered or now
+    if now.row * neighborhood.rows_per_call > 2 * now.batch_seconds:
+        case.model.batch_rows = now.batch_rows
+
+    def row_seconds(name: str, cost: Cost) -> float:
+        if name == "shap" and shap_row is not None:
+            return shap_row
+        return cost.in_batches
+
+    def seconds(budgets: Mapping[str, Budget], cost: Cost) -> float:
+        return sum(row_seconds(name, cost) * budget.rows for name, budget in budgets.items())
+
+    budgets = {method.name: method.budget(case) for method in methods}
+    if seconds(budgets, kept) > SLOW_SECONDS:
+        fitted = dict(budgets)
+        for method in methods:
+            each = row_seconds(method.name, kept)
+            # A copy may be slow to predict, and still quick to mix rows.
+            if not nominal or each * budgets[method.name].rows > _SECONDS_A_METHOD / 4:
+                fitted[method.name] = method.budget(case, _SECONDS_A_METHOD / each)
+        # A method that needs no cut has found a shorter way, as for a model that is a sum.
+        budgets |= {name: budget for name, budget in fitted.items() if not budget.options}
+        budgets = fitted if seconds(budgets, kept) > SLOW_SECONDS else budgets
+    total = seconds(budgets, now) + _CALLS_A_CASE * now.call
+    options = {name: budget.options for name, budget in budgets.items() if budget.options}
+    slow = bool(options) or total > SLOW_SECONDS
+    return ModelSpeed(total, slow, options, None if nominal else kept)
 
 
-def _seconds_a_row(neighborhood: Neighborhood) -> float:
-    random, count, seconds = np.random.default_rng(0), 2, []
-    before = np.inf
-    while True:
+def _nominal(neighborhood: Neighborhood) -> tuple[Cost | None, float | None]:
+    """For a copy: the cost of its predictions, and the seconds of one mixed row for SHAP."""
+    if not isinstance(neighborhood, TableNeighborhood):
+        return None, None
+    fast, settings = neighborhood.fast, ShapSettings()
+    if (row := fast.mix_seconds(False)) is None:
+        return None, None
+    every = settings.enumerates(len(neighborhood.groups), neighborhood.effort)
+    return Cost(0.0, row), 0.0 if trees_for(fast, settings) else fast.mix_seconds(every)
+
+
+def _timed(neighborhood: Neighborhood) -> Cost:
+    """Asks about more and more rows, until they take clearly longer than the call itself."""
+    random, most = np.random.default_rng(0), min(neighborhood.rows_per_call, _MOST_TIMED_ROWS)
+
+    def seconds(count: int) -> float:
         recipes = neighborhood.sample([()], random.random((count, neighborhood.dimensions)))
         started = perf_counter()
         neighborhood.answer(recipes)
-        elapsed = perf_counter() - started
-        seconds.append(elapsed / count)
-        # Some pipelines cost much for each call and little for each row. Small batches are worse.
-        flat, before = not neighborhood.masked and elapsed < 1.5 * before, elapsed
-        long = elapsed > 2 * _SECONDS_A_CALL and not flat
-        # Never judged by the first call alone, which may pay for a cold start.
-        if seconds[1:] and (long or count >= neighborhood.rows_per_call):
-            return max(min(seconds), 1e-9)
-        quick = elapsed <= _SECONDS_A_CALL or (flat and seconds[1:])
-        count = min(count * (8 if quick else 2), neighborhood.rows_per_call)
+        return perf_counter() - started
+
+    # Other work on the machine only ever adds time, as does a cold start. So the least counts.
+    call = min(seconds(1), seconds(1))
+    count, slopes = 1, list[float]()  # of the latest calls, as long as each was long
+    while count < most or count == 1:
+        step = 2 if slopes else 8 if call < _TELLING_SECONDS else 4
+        count, long = max(min(step * count, most), 2), call + max(call, _TELLING_SECONDS)
+        taken = seconds(count)
+        if long < taken < _BEYOND_DELAY_SECONDS:
+            taken = min(taken, seconds(count))
+        call = min(call, taken)
+        slope = (taken - call) / (count - 1)
+        slopes = [*slopes[-1:], slope] if taken > long else []
+        if slopes[1:] and slope > 0.7 * slopes[0]:  # a delay does not grow with the rows
+            break
+    row = max(min([slope, *slopes]), 1e-9)
+    return Cost(max(call - row, 0.0), row)
