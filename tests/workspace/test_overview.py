@@ -126,7 +126,7 @@ def test_permutation_importance_is_scikit_learns(small):
 def test_streamed_values_belong_to_their_rows(small):
     table, explainer = small.pairing.table, small.pairing.explainer
     effects = result(small.effects(0, (tuple(INPUTS[1:3]),)))
-    wanted = explainer.shap_table(table, "default", groups=[INPUTS[1:3]]).values
+    wanted = explainer.shap_table(table, "default", groups=[INPUTS[1:3]], background="all").values
     np.testing.assert_allclose(effects.values, wanted.iloc[effects.rows], atol=1e-9)
     assert sorted(effects.rows) == list(range(800))
 
@@ -191,7 +191,9 @@ def test_groups_match_the_table(small):
     assert group.size == north.sum()
     exact = binomtest(bad, group.size).proportion_ci()
     assert group.figures[1][:3] == pytest.approx((bad / group.size, *exact))
-    pushes = small.pairing.explainer.shap_table(table[north], "default").values["Age"]
+    pushes = small.pairing.explainer.shap_table(table[north], "default", background="all").values[
+        "Age"
+    ]
     assert group.effects[0][1:3] == pytest.approx(ttest_1samp(pushes, 0).confidence_interval())
 
 

@@ -9,10 +9,13 @@ from xai_desktop.engine.case import Case
 from xai_desktop.engine.method import Method
 from xai_desktop.engine.overview.trust import trust_steps
 from xai_desktop.engine.results import Part, Prediction, Result
-from xai_desktop.engine.speed import ModelSpeed, measure
+from xai_desktop.engine.shapley import ShapSettings
+from xai_desktop.engine.shapley.background import affordable_background_steps
+from xai_desktop.engine.speed import ModelSpeed
 from xai_desktop.tasks import Analysis
 from xai_desktop.workspace.document import lane_of
 from xai_desktop.workspace.pairing import Pairing
+from xai_desktop.workspace.speeds import speed_of
 from xai_desktop.workspace.state import CaseState
 
 
@@ -33,13 +36,16 @@ def scores(pairing: Pairing) -> Analysis:
 
 
 def timing_key(pairing: Pairing, parts: int | None = None) -> Hashable:
-    return "timing", pairing, pairing.awaits_fast_path, parts
+    return "timing", pairing, pairing.awaits_fast_path, pairing.base.retimings, parts
 
 
 def timing(pairing: Pairing, case: Callable[[], Case], parts: int | None = None) -> Analysis:
     """Any case will do, unless the budgets are to fit so many `parts`."""
-    key = timing_key(pairing, parts)
-    return Analysis.of(key, lambda: Timed(measure(case()), len(case().parts)), lane_of(pairing))
+
+    def timed() -> Timed:
+        return Timed(speed_of(pairing, case()), len(case().parts))
+
+    return Analysis.of(timing_key(pairing, parts), timed, lane_of(pairing))
 
 
 class CaseAnalyses:
@@ -76,14 +82,23 @@ class CaseAnalyses:
         rule = self.state.held if method.takes_rule else None
         return method.name, self.input, json.dumps(options, sort_keys=True, default=str), rule
 
-    def explanation(self, method: Method, options: Mapping[str, Any]) -> Analysis:
-        def steps() -> Iterator[Result]:
-            case, held = self.case(), self.state.held
-            if method.takes_rule and held is not None:
-                return method.run(case, rule=self.pairing.held_rule(case, held), **options)
-            return method.run(case, **options)
+    def explanation(
+        self, method: Method, options: Mapping[str, Any], all_rows: bool = False
+    ) -> Analysis:
+        """`all_rows`: unless `options` say how many, SHAP compares with as many as it can."""
+        widens = all_rows and method.settings is ShapSettings and "background" not in options
 
-        return Analysis((self.request(method, options), self.key), steps, lane_of(self.pairing))
+        def steps() -> Iterator[Result | None]:
+            case, held, given = self.case(), self.state.held, dict(options)
+            if method.takes_rule and held is not None:
+                given["rule"] = self.pairing.held_rule(case, held)
+            if widens and self.pairing.by_columns:
+                rows = yield from affordable_background_steps(case.neighborhood, **options)
+                given["background"] = rows
+            yield from method.run(case, **given)
+
+        key = self.request(method, options), widens, self.key
+        return Analysis(key, steps, lane_of(self.pairing))
 
     def trust(self, key: Hashable, *results: Any) -> Analysis:
         """`results` are SHAP's, LIME's and the anchor's, and `key` tells them from others."""

@@ -19,6 +19,7 @@ from xai_desktop.workspace.status import BACKGROUND, FIRST_CHART, PREDICTION, ST
 
 # A batch of a search cannot be interrupted, so none begins while the user is still typing.
 _SETTLE_SECONDS = 0.08
+_FRAME_SECONDS = 0.016  # which the prediction and the first chart have to themselves
 _HEAD_START_SECONDS = 0.3  # after that, the first chart shares the model with the others
 _COMPARED = ("shap", "lime", "anchor")  # by the trust check
 
@@ -137,9 +138,8 @@ class Explaining:
         ready = self.speed is not None and bool(predicts)
         for method in self.methods:
             self._pursue(method.name, self._explanation(case, method, ready))
-        self._pursue(
-            "study", _Wanted(case.input, case.study() if ready else None, STUDY, dear=True)
-        )
+        study = case.study() if ready else None
+        self._pursue("study", _Wanted(case.input, study, STUDY, _FRAME_SECONDS, dear=True))
         self._pursue("trust", self._trust_check(case))
         if self.blank:
             self._withdraw("prediction")
@@ -153,6 +153,12 @@ class Explaining:
                 self._outdate(name)
             job.allowed = True
         self.follow()
+
+    def time_again(self) -> None:
+        """For a model that was timed while the computer was busy."""
+        if pairing := self._workspace.pairing:
+            pairing.base.retimings += 1
+            self.follow()
 
     def stop(self) -> None:
         """Each method keeps the best that it has found so far."""
@@ -232,7 +238,7 @@ class Explaining:
         request = case.request(method, self._chosen(method))
         if saved := self._saved.get(request):
             return _Wanted(request, Analysis.of((request, id(saved)), lambda: saved))
-        analysis = case.explanation(method, self.options(method.name)) if ready else None
+        analysis = case.explanation(method, self.options(method.name), True) if ready else None
         first = method.frugal if self._slow else method.immediate
         delay = 0.0 if method.immediate or self._slow else _SETTLE_SECONDS
         # Whoever holds a part by hand wants to see the rule tested.

@@ -69,6 +69,7 @@ class Pairing(ABC):
 
     pieces: "Pieces | None" = None  # what it was made of
     decision: DecisionSettings = field(default_factory=DecisionSettings)  # see `deciding`
+    retimings: int = 0  # how often the user has asked to forget how slow its model is
     _undecided: "Pairing | None" = None
     _decided: dict[DecisionSettings, "Pairing"] = field(default_factory=dict)
 

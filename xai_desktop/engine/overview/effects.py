@@ -1,20 +1,21 @@
 """Shapley and interaction values of rows taken in a fixed random order.
 
-Every snapshot is therefore a random sample. Timing only settles how many rows are taken.
+Every snapshot is therefore a random sample. How many are taken follows from sizes, never a clock.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from time import perf_counter
 
 import numpy as np
 import pandas as pd
 
-from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.domains.table import TableDomain
+from xai_desktop.engine.overview.estimates import Estimate, mean_of
 from xai_desktop.engine.overview.levels import binned
+from xai_desktop.engine.overview.sizes import round_count, seconds_a_row
 from xai_desktop.engine.protocols import UserValue
 from xai_desktop.engine.results import Units, doubt_in
 from xai_desktop.engine.shapley.many import ManyRows
@@ -30,17 +31,19 @@ _PARTNER_ROWS = 5000
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Effects:
     target: UserValue  # as it is shown
+    output: int
     doubtful: bool = False
     units: Units
     settings: ShapSettings
     schema: Schema
     names: tuple[str, ...]  # of the players
     groups: list[list[int]]  # each player's columns
+    reference_rows: int
     total: int  # the rows that could be explained
     rows: Ints  # the positions of those that are explained
     cells: Floats
     values: Floats  # rows × players, or rows × players × players
-    stderr: Floats | None  # None where all are exact
+    stderr: Floats | None  # None where all are exact; NaN for rows whose errors were spared
     base: float
     progress: float
 
@@ -57,6 +60,25 @@ class Effects:
     @property
     def shares(self) -> Floats:
         return self.strength / (self.strength.sum() or 1)
+
+    @property
+    def background_rows(self) -> int:
+        rows = self.settings.background
+        return self.reference_rows if rows == "all" else min(rows, self.reference_rows)
+
+    @cached_property
+    def usual_stderr(self) -> Floats:
+        """Each player's mean standard error, over the rows that have one."""
+        return np.zeros(len(self.names)) if self.stderr is None else np.nanmean(self.stderr, axis=0)
+
+    def mean_push(self, player: int, members: Mask | None = None) -> Estimate | None:
+        """A player's mean value among `members` or, without them, the mean of its size."""
+        values, error = self.values[:, player], self.usual_stderr[player]
+        if members is None:
+            return mean_of(np.abs(values), error)
+        if self.stderr is not None and members.any():
+            error = np.nan_to_num(self.stderr[members, player], nan=error).mean()
+        return mean_of(values[members], error)
 
     def partner(self, player: int, pairs: "Effects | None") -> int | None:
         """The player that interacts most with `player`, if any does.
@@ -85,14 +107,6 @@ def shuffled(count: int, seed: int = 0) -> Ints:
     return np.random.default_rng(seed).permutation(count)
 
 
-def round_count(wanted: float, least: int, most: int) -> int:
-    """1, 2 or 5 times a power of ten, so that the noise in a timing seldom changes a sample."""
-    if wanted >= most:
-        return most
-    power = 10 ** (len(str(int(wanted))) - 1)
-    return min(max(max(n * power for n in (0, 1, 2, 5) if n * power <= wanted), least), most)
-
-
 def effect_steps(
     domain: TableDomain,
     table: pd.DataFrame,
@@ -105,61 +119,59 @@ def effect_steps(
     most: int = 100_000,
     seconds: float = 10.0,
 ) -> Iterator[Effects | None]:
-    """Explains up to `most` rows, or as many as take about `seconds`, of those at `among`."""
+    """Explains up to `most` of the rows at `among`, or as many as nominally take `seconds`."""
     among = np.arange(len(table)) if among is None else among
     players = domain.players(groups)
     shape = (len(players),) * (1 + pairs)
-    count = round_count(_MOST_NUMBERS / np.prod(shape), FEWEST_ROWS, min(most, len(among)))
-    order = among[shuffled(len(among), settings.seed)[:count]]
-    rows = domain.select(table).iloc[order]
+    order, inputs = among[shuffled(len(among), settings.seed)], domain.select(table)
+    many = ManyRows(domain, inputs.iloc[order[:FEWEST_ROWS]], target, settings, groups, pairs)
+    each = yield from seconds_a_row(many)
+    wanted = min(seconds / each, _MOST_NUMBERS / np.prod(shape))
+    count = round_count(wanted, FEWEST_ROWS, min(most, len(among)))
+    rows = inputs.iloc[order[:count]]
     schema = domain.schema_for(rows)
     cells, values, stderr = schema.encode(rows), np.zeros((count, *shape)), None
-    start, size, settled = 0, FEWEST_ROWS, False
+    blank = Effects(
+        target=many.target_name,
+        output=many.output,
+        doubtful=doubt_in(domain.notices) is not None,
+        units=many.units,
+        settings=settings,
+        schema=schema,
+        names=many.names,
+        groups=players,
+        reference_rows=len(domain.cells),
+        total=len(among),
+        rows=order,
+        cells=cells,
+        values=values,
+        stderr=None,
+        base=0.0,
+        progress=0.0,
+    )
+    start, size, largest = 0, FEWEST_ROWS, max(int(_SECONDS_A_BATCH / each), FEWEST_ROWS)
+    # Trees take ten times as long for the errors as for the values, so a few rows stand for all.
+    with_errors = FEWEST_ROWS * (not pairs) if trees_for(many.fast, settings) else count
     while start < count:
-        end, spent, began = min(start + size, count), 0.0, perf_counter()
-        many = ManyRows(domain, rows.iloc[start:end], target, settings, groups, pairs)
-        blank = Effects(
-            target=many.target_name,
-            doubtful=doubt_in(domain.notices) is not None,
-            units=many.units,
-            settings=settings,
-            schema=schema,
-            names=many.names,
-            groups=players,
-            total=len(among),
-            rows=order,
-            cells=cells,
-            values=values,
-            stderr=None,
-            base=0.0,
-            progress=0.0,
-        )
-        for chunk in many.chunks():
-            spent += perf_counter() - began  # the time between steps belongs to other jobs
-            if chunk:
-                done = start + chunk.end
-                values[start + chunk.start : done] = chunk.values
-                if chunk.stderr is not None:
-                    stderr = np.zeros(values.shape) if stderr is None else stderr
-                    stderr[start + chunk.start : done] = chunk.stderr
-                yield replace(
-                    blank,
-                    rows=order[:done],
-                    cells=cells[:done],
-                    values=values[:done],
-                    stderr=None if stderr is None else stderr[:done],
-                    base=chunk.base,
-                    progress=done / count,
-                )
-            else:
+        batch = rows.iloc[start : start + size]
+        for chunk in ManyRows(domain, batch, many.target, settings, groups, pairs).chunks():
+            if not chunk:
                 yield None
-            began = perf_counter()
-        rate = (end - start) / max(spent, 1e-6)
-        # A small batch is mostly overhead, and the first pays for preparing the trees.
-        telling = spent > (_SECONDS_A_BATCH / 2 if size > 200 else 1)
-        if telling and not settled and (start or not trees_for(many.fast, settings)):
-            count, settled = round_count(rate * seconds, end, count), True
-        start, size = (
-            end,
-            int(np.clip(rate * _SECONDS_A_BATCH, size if settled else 2 * size, 8 * size)),
-        )
+                continue
+            done = start + chunk.end
+            values[start + chunk.start : done] = chunk.values
+            if chunk.errors:
+                stderr = np.zeros(values.shape) if stderr is None else stderr
+                stderr[start + chunk.start : done] = (
+                    chunk.errors() if start < with_errors else np.nan
+                )
+            yield replace(
+                blank,
+                rows=order[:done],
+                cells=cells[:done],
+                values=values[:done],
+                stderr=None if stderr is None else stderr[:done],
+                base=chunk.base,
+                progress=done / count,
+            )
+        start, size = start + size, min(8 * size, largest)

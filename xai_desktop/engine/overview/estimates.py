@@ -7,6 +7,8 @@ from scipy.special import betaincinv, stdtrit
 
 from xai_desktop.engine.arrays import Floats, Mask
 
+Z_95 = 1.96
+
 
 class Estimate(NamedTuple):
     value: float
@@ -25,11 +27,16 @@ def share_of(hits: Mask) -> Estimate | None:
     return Estimate(count / rows, float(low), float(high), rows)
 
 
-def mean_of(values: Floats) -> Estimate | None:
-    """Student's interval; None with fewer than two values."""
+def mean_of(values: Floats, shared_stderr: float = 0.0) -> Estimate | None:
+    """Student's interval; None with fewer than two values.
+
+    Shapley values share one background and one sample of coalitions, so their errors may not
+    average out. With their mean `shared_stderr`, it allows for their all erring together.
+    """
     rows = len(values)
     if rows < 2:
         return None
     mean = float(values.mean())
     margin = float(stdtrit(rows - 1, 0.975) * values.std(ddof=1) / np.sqrt(rows))
+    margin = float(np.hypot(margin, Z_95 * shared_stderr))
     return Estimate(mean, mean - margin, mean + margin, rows)

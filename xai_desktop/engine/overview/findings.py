@@ -5,13 +5,16 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from scipy.special import ndtri
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.overview.clusters import Cluster
 from xai_desktop.engine.overview.effects import Effects
+from xai_desktop.engine.overview.estimates import mean_of
 from xai_desktop.engine.overview.importance import auc
 from xai_desktop.engine.overview.levels import binned
+from xai_desktop.engine.overview.overfitting import Overfit
 from xai_desktop.engine.results import Notice
 from xai_desktop.messages import Message, Phrase
 
@@ -20,6 +23,8 @@ _FEWEST_LABELS = 50
 _LEAK_SKILL, _LEAK_LEAD, _LEAK_SHARE = 0.8, 0.3, 0.2
 _CERTAIN_SKILL, _CERTAIN_LABELS = 0.98, 200
 _DOMINANT_SHARE, _DOMINANT_LEAD = 0.25, 1.75
+_UNCHECKED_LEAD = 3.5  # which the largest of four weights, fitted to noise, has once in 20 times
+_CHANCE = 0.05
 _IGNORED_SHARE = 0.002
 
 
@@ -54,8 +59,12 @@ class Skills:
     """How well each column alone foretells the outcome: 0 is guessing, 1 is certainty."""
 
     values: Floats
-    rows: int
+    gains: Floats  # rows × columns: by how much it lessens each row's squared error
     is_auc: bool  # then a skill is 2 AUC − 1; else the share of variance explained
+
+    @property
+    def rows(self) -> int:
+        return len(self.gains)
 
     def said(self, skill: float) -> Message:
         if self.is_auc:
@@ -72,7 +81,7 @@ def lone_skills(
     outcomes = np.eye(classes)[truth.astype(np.intp)] if classes > 2 else truth[:, None]
     outcomes = outcomes - outcomes.mean(axis=0)
     folds, bins = np.arange(len(truth)) % _FOLDS, int(np.clip(np.sqrt(len(truth)), 8, 64))
-    skills = np.empty(len(schema.columns))
+    skills, gains = np.empty(len(schema.columns)), np.empty(cells.shape)
     for at, column in enumerate(schema.columns):
         codes = binned(cells[:, at], column, bins)
         counts = np.zeros((codes.max() + 1, _FOLDS, 1))
@@ -81,12 +90,13 @@ def lone_skills(
         np.add.at(sums, (codes, folds), outcomes)
         others = np.maximum(counts.sum(axis=1, keepdims=True) - counts, 1)
         foretold = ((sums.sum(axis=1, keepdims=True) - sums) / others)[codes, folds]
+        gains[:, at] = (outcomes**2 - (outcomes - foretold) ** 2).sum(axis=1)
         if classes == 2:
             skills[at] = 2 * auc(foretold[:, 0], truth == 1) - 1
         else:
-            skills[at] = 1 - ((outcomes - foretold) ** 2).sum() / (outcomes**2).sum()
+            skills[at] = gains[:, at].sum() / (outcomes**2).sum()
         yield None
-    yield Skills(np.maximum(skills, 0), len(truth), classes == 2)
+    yield Skills(np.maximum(skills, 0), gains, classes == 2)
 
 
 def findings(
@@ -95,10 +105,14 @@ def findings(
     skills: Skills | None,
     ids: Collection[str],
     splits: Floats | None,
+    overfits: Sequence[Overfit] = (),
 ) -> list[Finding]:
     """The gravest first. `ids` names the columns that look like identifiers."""
     leaks = list(_leaks(effects, clusters, skills)) if skills else []
-    grave = [*leaks, *_identifiers(effects, ids), *(() if leaks else _dominant(effects))]
+    grave = [*leaks, *_identifiers(effects, ids)]
+    named = {each.player for each in grave}
+    grave += [_overfitted(effects, each) for each in overfits if each.player not in named]
+    grave += () if leaks else _dominant(effects, skills)
     clean = [_CLEAN] if skills and not grave else []
     return [*grave, *_shared(effects, clusters), *_ignored(effects, splits), *clean]
 
@@ -150,12 +164,40 @@ def _identifiers(effects: Effects, ids: Collection[str]) -> Iterator[Finding]:
                 yield Finding("id", "bad", title, text, player)
 
 
-def _dominant(effects: Effects) -> Iterator[Finding]:
+def _overfitted(effects: Effects, found: Overfit) -> Finding:
+    if found.shares is None:
+        evidence = Phrase(
+            "No gain from it shows when rows are held out in turn, and on these {rows:,} rows its "
+            "pushes prove less true than the others.",
+            rows=found.rows,
+        )
+    else:
+        evidence = Phrase(
+            "On these rows it seems to account for {seeming:percent} of the outcome. With each of "
+            "{rows:,} rows held out in turn, it accounts for at most {most:percent}.",
+            rows=found.rows,
+            most=found.shares[0],
+            seeming=found.shares[1],
+        )
+    text = Phrase(
+        "It has {values:,} values, and takes {share:percent,0} of the credit. {evidence} Merge its "
+        "rare values, or train without it.",
+        values=found.values,
+        share=effects.shares[found.player],
+        evidence=evidence,
+    )
+    title = Phrase("“{name}” looks overfitted", name=effects.names[found.player])
+    return Finding("overfitted", "warn", title, text, found.player)
+
+
+def _dominant(effects: Effects, skills: Skills | None) -> Iterator[Finding]:
     if len(effects.names) < 4:
         return
     first, second = effects.order[:2]
     share = effects.shares[first]
-    if share >= max(_DOMINANT_SHARE, _DOMINANT_LEAD * effects.shares[second]):
+    lead = _DOMINANT_LEAD if skills else _UNCHECKED_LEAD
+    is_ahead = share >= max(_DOMINANT_SHARE, lead * effects.shares[second])
+    if is_ahead and _leads_beyond_chance(effects, skills, first, second):
         text = Phrase(
             "It takes {share:percent,0} of the credit; the next, “{name}”, takes {less:percent,0}. "
             "Check that it is known, and reliable, at the time of predicting.",
@@ -165,6 +207,23 @@ def _dominant(effects: Effects) -> Iterator[Finding]:
         )
         title = Phrase("“{name}” dominates the model", name=effects.names[first])
         yield Finding("dominant", "warn", title, text, first)
+
+
+def _leads_beyond_chance(effects: Effects, skills: Skills | None, first: int, second: int) -> bool:
+    """Of equal columns, one leads by the luck of the rows explained or of those trained on."""
+    sizes = np.abs(effects.values[:, [first, second]])
+    gap = mean_of(sizes[:, 0] - sizes[:, 1], effects.usual_stderr[[first, second]].sum())
+    if not gap or gap.low <= 0:
+        return False
+    if skills is None:
+        return True
+    ahead, behind = (
+        skills.gains[:, group[skills.values[group].argmax()]]
+        for group in (effects.groups[first], effects.groups[second])
+    )
+    # Any of the columns might have come first.
+    bar = -ndtri(_CHANCE / len(effects.names)) / np.sqrt(skills.rows)
+    return all(gains.mean() > bar * gains.std() for gains in (ahead, ahead - behind))
 
 
 def _shared(effects: Effects, clusters: Sequence[Cluster]) -> Iterator[Finding]:

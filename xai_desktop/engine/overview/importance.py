@@ -105,7 +105,7 @@ def measures(
     splits, gain = (summed(trees.splits), summed(trees.total_gain)) if trees else (None, None)
     average = None if gain is None or splits is None else gain / np.maximum(splits, 1)
     why = "This model stores no gains" if trees else "Needs a tree model"
-    sizes = filter(None, map(mean_of, np.abs(effects.values).T))
+    sizes = filter(None, map(effects.mean_push, range(len(effects.names))))
     margins = np.array([size.high - size.value for size in sizes])
     exact = len(effects.rows) == effects.total and effects.stderr is None
     drops = np.array(permuted.drops) if permuted else None

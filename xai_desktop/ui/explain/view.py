@@ -286,7 +286,8 @@ class ExplainView(View):
             # The estimate allows for the longest search, and most end well before it.
             longest = duration(speed.seconds)
             text = f"This model is slow: a case can take {longest}. First results come sooner."
-            self.slow_note.show_message(text, actions=[("Start", self.start)])
+            again = [("Time it again", self.explaining.time_again)] if speed.cost else []
+            self.slow_note.show_message(text, actions=[("Start", self.start), *again])
 
     def _halt(self) -> None:
         self.explaining.stop()

@@ -7,6 +7,8 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget
 
 from xai_desktop.engine.arrays import Ints
+from xai_desktop.engine.overview.sizes import SIZES
+from xai_desktop.messages import Phrase
 from xai_desktop.ui.documents.report_content import OverviewContent, Section
 from xai_desktop.ui.menus import Menus
 from xai_desktop.ui.overview.cards import offer
@@ -20,7 +22,7 @@ from xai_desktop.ui.overview.pages.rules import RulesPage
 from xai_desktop.ui.overview.pages.summary import SummaryPage
 from xai_desktop.ui.theme import GRID, LIGHT
 from xai_desktop.ui.views import View
-from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, button, column, row
+from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, button, column, row, tooltip
 from xai_desktop.ui.widgets.chooser import chooser
 from xai_desktop.ui.widgets.save_dialog import ask_for_path
 from xai_desktop.wording import cell
@@ -31,7 +33,11 @@ from xai_desktop.workspace.status import Status
 from xai_desktop.workspace.workspace import Workspace
 
 _FILTERS = {"Excel workbook (*.xlsx)": ".xlsx", "CSV (*.csv)": ".csv"}
-_SLOW = "This model is slow, so the rest works on small samples, and may take several minutes."
+_SLOW = "This model is slow, so the rest may take several minutes, even on small samples."
+_SIZES = Phrase(
+    "How many rows these pages work on, where all would take too long. The same size always gives "
+    "the same numbers."
+)
 _GESTURES = "Click a point to explain it · scroll to zoom · drag to pan · Shift-drag to lasso"
 
 
@@ -56,6 +62,8 @@ class OverviewView(View):
             self.rules,
         ]
         self.switch, self.target = Segmented("Pages of the Overview"), chooser("Class to explain")
+        self.samples = chooser("Size of the samples")
+        self.samples.setToolTip(tooltip(_SIZES.text))
         self.slow_note, self.news = InlineMessage(), InlineMessage(closable=True)
         workspace.pairing_changed.connect(self.news.clear)  # first: what it stops will say so
         self.exporting = Exporting(workspace)
@@ -72,7 +80,8 @@ class OverviewView(View):
         self._report: Callable[[OverviewContent], None] | None = None  # waits for all pages
         for page in self.pages:
             self._stack.addWidget(page)
-        top = row(self.switch, self._hint, None, row(self.target, self.export), spacing=2 * GRID)
+        tools = row(self.samples, self.target, self.export)
+        top = row(self.switch, self._hint, None, tools, spacing=2 * GRID)
         parts = top, self.slow_note, self.news, (self._stack, 1)
         self.setLayout(column(*parts, margins=(GRID, 4, GRID, 0)))
         self._connect()
@@ -146,6 +155,7 @@ class OverviewView(View):
         self.exporting.ended.connect(self._tell)
         self.switch.changed.connect(self.show_page)
         self.target.activated.connect(lambda output: self.work.choose_output(output))
+        self.samples.activated.connect(lambda at: self.work.choose_size(SIZES[at]))
         self.summary.findings.players_chosen.connect(self._plot)
         self.summary.findings.join_requested.connect(self._toggle_joined)
         self.columns.join_requested.connect(self._toggle_joined)
@@ -185,6 +195,7 @@ class OverviewView(View):
         if self.isVisible():
             self.switch.value().refresh()
             self._show_classes()
+            self._show_size()
             self.sheet_action.setEnabled(self.work.knows_its_speed)
             if not self.work.waiting:
                 self.slow_note.hide()
@@ -199,6 +210,11 @@ class OverviewView(View):
         classes = survey.pairing.model.class_names if survey else ()
         offer(self.target, [f"Class: {cell(label)}" for label in classes], self.work.output)
         self.target.setVisible(bool(classes))
+
+    def _show_size(self) -> None:
+        if survey := self.work.survey:
+            offer(self.samples, [size.title.text for size in SIZES], SIZES.index(survey.size))
+        self.samples.setVisible(bool(survey and survey.pairing.gallery_size))
 
     def _ask_for_sheet(self) -> None:
         name = f"{Path(self._pairing.title).stem} SHAP values" if self._pairing else ""

@@ -1,10 +1,10 @@
-"""The Overview's analyses of whatever is open, each sized to the model's speed.
+"""The Overview's analyses of whatever is open, at one of a few sizes.
 
-All of them call the model, so they belong on a worker.
+Their numbers follow from the size and the seed. All call the model, so they belong on a worker.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -16,19 +16,34 @@ from xai_desktop.engine.data.roles import Unfit, unfit_reason
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.feeding.outcomes import truth_of
+from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.overview.clusters import Cluster, clusters
-from xai_desktop.engine.overview.effects import Effects, effect_steps, round_count, shuffled
+from xai_desktop.engine.overview.effects import Effects, effect_steps, shuffled
 from xai_desktop.engine.overview.findings import Finding, findings, lone_skills
 from xai_desktop.engine.overview.importance import REPEATS, Permuted, permutation_steps
+from xai_desktop.engine.overview.overfitting import overfits
 from xai_desktop.engine.overview.pick import PickResult, pick_steps
 from xai_desktop.engine.overview.rule_book import RuleBook, rule_book_steps
+from xai_desktop.engine.overview.sizes import (
+    BLACK_BOX_SECONDS,
+    SMALL,
+    USUAL,
+    Size,
+    round_count,
+    seconds_a_prediction,
+    seconds_a_row,
+)
+from xai_desktop.engine.shapley.background import rows_of_a_sum
 from xai_desktop.engine.shapley.many import ManyRows
 from xai_desktop.engine.shapley.settings import ShapSettings
-from xai_desktop.engine.speed import ModelSpeed, measure
+from xai_desktop.engine.shapley.tree import trees_for
+from xai_desktop.engine.speed import ModelSpeed
+from xai_desktop.engine.steps import Work, finish
 from xai_desktop.errors import XaiError
 from xai_desktop.workspace.overview.quality import Answers
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.rows import Scored
+from xai_desktop.workspace.speeds import speed_of
 from xai_desktop.workspace.state import CaseState
 
 if TYPE_CHECKING:
@@ -41,7 +56,9 @@ MOST_ENUMERATED_PLAYERS = 8
 _RARE = 0.4
 _LABELLED_ROWS = 5000
 _SLOW_ROWS = 200
-_BLACK_BOX_BACKGROUND = 25
+_PATIENCE = 60.0  # seconds, for the longest analysis of the usual size
+_ROWS_BEFORE_BACKGROUND = 500  # the background grows for as long as so many rows still fit
+_BACKGROUNDS = (2000, 500, 100)
 
 
 @dataclass(frozen=True)
@@ -68,6 +85,7 @@ class Survey:
     pairing: Pairing
     speed: ModelSpeed
     truth: Floats | None
+    size: Size = USUAL
     compiled: bool = False
     trees: "Importances | None" = None
 
@@ -77,9 +95,19 @@ class Survey:
         case = _some_case(pairing)
         known = pairing.outcome is not None
         truth = truth_of(pairing.model, pairing.table[pairing.outcome]) if known else None
-        speed, compiled = speed or measure(case), pairing.compiled()
+        speed, compiled = speed or speed_of(pairing, case), pairing.compiled()
         trees = compiled.trees.importances() if compiled and compiled.trees else None
-        return cls(pairing, speed, truth, compiled is not None, trees)
+        return cls(
+            pairing, speed, truth, _first_size(pairing, case, speed), compiled is not None, trees
+        )
+
+    def sized(self, size: Size | None) -> "Survey":
+        """The same one each time, since it is part of the keys of its analyses."""
+        if size is None or size == self.size:
+            return self
+        if size not in self._other_sizes:
+            self._other_sizes[size] = replace(self, size=size)
+        return self._other_sizes[size]
 
     @property
     def usual_output(self) -> int:
@@ -109,7 +137,7 @@ class Survey:
         few = len(self._domain.players(groups)) <= MOST_ENUMERATED_PLAYERS
         compiled = self.pairing.compiled() if self.trees else None
         by_trees = bool(compiled and compiled.trees and compiled.trees.has_interactions)
-        return by_trees or (few and not self.speed.slow)
+        return by_trees or (few and self.size != SMALL)
 
     def sampled_answers(self) -> Iterator[float | Answers]:
         """For a model that is too slow to wait for all of its scores."""
@@ -128,47 +156,63 @@ class Survey:
         yield Answers(scored, kept, len(self.rows))
 
     def effects(self, output: int, groups: Groups, pairs: bool = False) -> Iterator[Effects | None]:
-        settings = self._shap_settings(groups)
-        size: dict[str, Any] = {"most": 500, "seconds": 2.0} if pairs else {}
-        table, target = self.pairing.table, self._target(output)
-        return effect_steps(
-            self._domain, table, target, settings, groups, among=self.rows, pairs=pairs, **size
+        settings, seconds = (
+            (yield from self._shap_settings(output, groups, pairs)),
+            self.size.seconds,
+        )
+        most, seconds = (int(50 * seconds), seconds / 5) if pairs else (100_000, seconds)
+        yield from effect_steps(
+            self._domain,
+            self.pairing.table,
+            self._target(output),
+            settings,
+            groups,
+            among=self.rows,
+            pairs=pairs,
+            most=most,
+            seconds=seconds,
         )
 
     def many_rows(self, output: int, groups: Groups) -> ManyRows:
         """All the rows, explained as `effects` explains its sample."""
         table, target = self.pairing.table, self._target(output)
-        return ManyRows(self._domain, table, target, self._shap_settings(groups), groups)
+        return ManyRows(
+            self._domain, table, target, finish(self._shap_settings(output, groups)), groups
+        )
 
     def permutation(self, groups: Groups) -> Iterator[float | Permuted]:
         domain, players = self._domain, self._domain.players(groups)
-        # The pace is that of one case, which takes some 100,000 model rows.
-        affordable = 10 / self._case_seconds * 100_000 / (REPEATS * len(players))
-        rows = self.labelled(round_count(affordable, 100, _LABELLED_ROWS))
+        each = REPEATS * len(players) * seconds_a_prediction(domain.fast_path(domain.schema))
+        rows = self.labelled(round_count(self.size.seconds / 4 / each, 100, _LABELLED_ROWS))
         schema, cells = self._encoded(rows)
         assert self.truth is not None
         return permutation_steps(domain.fast_path(schema), cells, self.truth[rows], players)
 
     def review(self, effects: Effects) -> Iterator[ModelReview | None]:
-        skills, rows = None, self.labelled()
+        skills, overfitted, rows = None, [], self.labelled()
         if self.truth is not None and len(rows):
-            classes = len(self.pairing.model.classes or ())
-            for skills in lone_skills(*self._encoded(rows), self.truth[rows], classes):  # noqa: B007
+            classes, (schema, cells) = len(self.pairing.model.classes or ()), self._encoded(rows)
+            for skills in lone_skills(schema, cells, self.truth[rows], classes):  # noqa: B007
                 yield None
+            truth = self.truth
+            outcomes = (
+                np.where(np.isnan(truth), truth, truth == effects.output) if classes else truth
+            )
+            overfitted = yield from overfits(effects, cells, outcomes[rows], outcomes[effects.rows])
         found = clusters(self._domain.reference, effects)
         splits = self.trees and np.array([self.trees.splits[at].sum() for at in effects.groups])
-        noted = findings(effects, found, skills, self._identifiers(), splits)
+        noted = findings(effects, found, skills, self._identifiers(), splits, overfitted)
         yield ModelReview(found, noted, skills is not None)
 
     def gallery(self, output: int) -> Iterator[PickedCases | None]:
         pairing = self.pairing
         assert pairing.gallery_size is not None
         most, samples, features = pairing.gallery_size
-        rows = self._shuffled()[: round_count(150 / self._case_seconds, 10, most)]
+        rows = self._shuffled()[: min(most, self.size.candidates)]
         options = {
             "target": self._target(output),
             "features": features,
-            "samples": min(self.speed.options("lime").get("samples", samples), samples),
+            "samples": min(samples, self.size.lime_samples),
         }
         for pick in pick_steps(self._case, rows.tolist(), PICKS, 0, **options):
             if pick is None:
@@ -178,35 +222,46 @@ class Survey:
             yield PickedCases(pick, rows, len(self.rows), texts)
 
     def rule_book(self, groups: Groups = ()) -> Iterator[RuleBook | None]:
-        searches = round_count(30 / self._case_seconds, 3, PICKS)
-        options = {"beam": 1, "budget": 100_000} | self.speed.options("anchor")
-        most_rows = 400 if self.speed.slow else 20_000
         return rule_book_steps(
             self._domain,
             self.pairing.table,
             among=self.rows,
             groups=groups,
-            searches=searches,
-            most_rows=most_rows,
-            **options,
+            searches=self.size.searches,
+            most_rows=self.size.rule_rows,
+            beam=1,
+            budget=self.size.anchor_draws,
         )
 
     @property
     def _domain(self) -> TableDomain:
         return self.pairing.explainer.table_domain
 
-    @property
-    def _case_seconds(self) -> float:
-        """About how long the three methods take on one case with their full budgets."""
-        return max(self.speed.seconds * (4 if self.speed.slow else 1), 1e-3)
+    @cached_property
+    def _other_sizes(self) -> dict[Size, "Survey"]:
+        return {}
 
-    def _shap_settings(self, groups: Groups) -> ShapSettings:
-        if self.compiled:
-            return ShapSettings()
-        # Errors of single rows average out, so many rough rows beat a few fine ones.
-        background = min(self.speed.options("shap").get("background", 100), _BLACK_BOX_BACKGROUND)
-        budget = max(256, 12 * len(self._domain.players(groups)))
-        return ShapSettings(background=background, budget=budget)
+    def _shap_settings(
+        self, output: int, groups: Groups, pairs: bool = False
+    ) -> Work[ShapSettings]:
+        """Against all reference rows, unless that would leave too few to explain."""
+        domain, players = self._domain, len(self._domain.players(groups))
+        settings, total = ShapSettings(), len(domain.cells)
+        if not (self.compiled and settings.enumerates(players, TableNeighborhood.effort)):
+            # Many rough rows tell more than a few fine ones.
+            settings = replace(settings, budget=max(256, 12 * players))
+        least = min(ShapSettings.background if self.compiled else self.size.background, total)
+        some = self.pairing.table.iloc[self.rows[:_ROWS_BEFORE_BACKGROUND]]
+        for rows in (total, *_BACKGROUNDS) if self.compiled or self.size != SMALL else ():
+            if least < rows <= total:
+                wide = replace(settings, background=rows)
+                many = ManyRows(domain, some, self._target(output), wide, groups, pairs)
+                if trees := trees_for(many.fast, wide):
+                    if rows == total and trees.affords(total):
+                        return wide
+                elif (yield from seconds_a_row(many)) * len(some) <= self.size.seconds:
+                    return wide
+        return replace(settings, background=least)
 
     def _shuffled(self) -> Ints:
         return self.rows[shuffled(len(self.rows))]
@@ -235,6 +290,17 @@ class Survey:
             if dense or unfit_reason(inputs[column.key]) is Unfit.ID:
                 found.append(column.name)
         return found
+
+
+def _first_size(pairing: Pairing, case: Case, speed: ModelSpeed) -> Size:
+    """The one choice that a timing makes here. It is remembered, and the user can change it."""
+    if speed.cost is None or speed.budgets:
+        return SMALL if speed.cost else USUAL
+    most, samples, _ = pairing.gallery_size or (0, 0, 0)
+    rows = USUAL.seconds / BLACK_BOX_SECONDS if pairing.by_columns else most * samples
+    affordable = _PATIENCE / speed.cost.in_batches
+    fits = rows <= affordable or finish(rows_of_a_sum(case.neighborhood, affordable))
+    return USUAL if fits else SMALL
 
 
 def _some_case(pairing: Pairing) -> Case:

@@ -67,13 +67,17 @@ def compare(
     for code, name in enumerate([*names, "The rest"]):
         if (members := codes == code).any():
             figures = _figures(answers, output, members[answers.rows])
-            pushes = effects.values[members[effects.rows]].T if effects else ()
-            means = tuple(map(mean_of, pushes))
+            means = _mean_pushes(effects, members) if effects else ()
             size, is_rest = int(members.sum()), code == len(names)
             groups.append(Group(name, code, is_rest, size, (*figures.values(),), means))
     return Comparison(
         answers, output, effects, grouping.split, column, cells, codes, (*figures,), (*groups,)
     )
+
+
+def _mean_pushes(effects: Effects, members: Mask) -> tuple[Estimate | None, ...]:
+    explained = members[effects.rows]
+    return tuple(effects.mean_push(player, explained) for player in range(len(effects.names)))
 
 
 def _figures(answers: Answers, output: int, members: Mask) -> dict[str, Estimate | None]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from xai_desktop.engine.overview.sizes import Size
 from xai_desktop.engine.selection import Grouping
 from xai_desktop.tasks import Analysis, Signal, Task
 from xai_desktop.wording import cell
@@ -48,6 +49,7 @@ class Surveying:
         self._running: Task | None = None
         self._usual_grouping: Grouping | None = None
         self._chosen_output: int | None = None
+        self._chosen_size: Size | None = None
         workspace.pairing_changed.connect(self._forget)
         workspace.host_stopped.connect(lambda _: self.stop())
         for signal in (workspace.changed, scoring.changed, workspace.kernels.changed):
@@ -55,7 +57,8 @@ class Surveying:
 
     @property
     def survey(self) -> Survey | None:
-        return self.result("survey")
+        survey = self.result("survey")
+        return survey and survey.sized(self._chosen_size)
 
     @property
     def output(self) -> int:
@@ -98,6 +101,10 @@ class Surveying:
 
     def choose_output(self, output: int) -> None:
         self._chosen_output = output
+        self.follow()
+
+    def choose_size(self, size: Size) -> None:
+        self._chosen_size = size
         self.follow()
 
     def regroup(self, grouping: Grouping) -> None:
@@ -163,7 +170,8 @@ class Surveying:
 
     def _forget(self) -> None:
         self._put_down()
-        self.tasks, self._usual_grouping, self._chosen_output = {}, None, None
+        self.tasks = {}
+        self._usual_grouping = self._chosen_output = self._chosen_size = None
         self._stopped = self._allowed = False
 
     def _unfinished(self) -> list[str]:
@@ -181,7 +189,7 @@ class Surveying:
         if name == "survey":
             timed = self._workspace.scheduler.result(analyses.timing_key(pairing))
             speed = timed.speed if timed and pairing.by_columns else None
-            key = pairing, self._awaits_kernels(), pairing.awaits_fast_path
+            key = self._awaits_kernels(), analyses.timing_key(pairing)
             return key, lambda: iter([Survey.of(pairing, speed)])
         if survey is None:
             return None
@@ -191,7 +199,7 @@ class Surveying:
         if name == "answers" and scored and scored.model is pairing.model:
             return pairing, lambda: iter([Answers.of(scored)])
         if name == "answers" and survey.speed.slow:
-            return survey, survey.sampled_answers
+            return self.result("survey"), survey.sampled_answers
         if name == "quality" and answers:
             return (answers, output), lambda: iter([quality(answers, output)])
         if name == "gallery" and pairing.gallery_size:

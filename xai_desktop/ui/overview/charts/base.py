@@ -87,10 +87,12 @@ def units_said(effects: Effects) -> str:
 def effects_said(effects: Effects) -> str:
     unsampled = "Worked out" if effects.doubtful else "Exact"
     kind = unsampled if effects.stderr is None else "Estimated"
-    background = min(effects.settings.background, effects.total)
+    background = rows_said(effects.background_rows, effects.reference_rows, "background rows")
+    if effects.background_rows < effects.reference_rows and effects.values.ndim == 2:
+        background += ", whose error is in the intervals"
     return (
         f"{kind} for {rows_said(len(effects.rows), effects.total)}, in {units_said(effects)}, "
-        f"against {background} background rows; seed {effects.settings.seed}."
+        f"against {background}; seed {effects.settings.seed}."
     )
 
 
