@@ -136,6 +136,12 @@ def test_noise_is_in_the_intervals(columns, options):
     assert (table.exact, table.notices[-1].code) == (False, "noisy-model")
 
 
+def test_noise_that_is_small_beside_the_output_is_found():
+    random = np.random.default_rng(0)
+    explainer = Explainer(lambda t: scorecard(t) + random.normal(0, 0.01, len(t)), ROWS[:5])
+    assert not explainer.shap(ROWS.iloc[0]).exact
+
+
 def test_a_text_model_with_noise_is_not_exact():
     random = np.random.default_rng(0)
     explainer = Explainer(lambda texts: [len(t) + random.normal() for t in texts], kind="text")

@@ -41,7 +41,7 @@ def few_rules(monkeypatch):
 
 
 def open_quickly(app, source):
-    app.set_options("shap", {"background": 10})
+    app.set_options("shap", {"background": "all"})
     app.set_options("lime", {"samples": 256})
     app.set_options("anchor", {"budget": 3000})
     app.opener.open_source(source)

@@ -17,13 +17,20 @@ from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.reference import Reference
 from xai_desktop.engine.domains.fast_path import FastPath
 from xai_desktop.engine.neighborhoods.table import player_numbers
+from xai_desktop.engine.shapley.dealing import (
+    MOST_PARTNERS,
+    Partners,
+    deals,
+    partners_of,
+    rare_rows,
+    unusual,
+)
 from xai_desktop.engine.shapley.sample import BackgroundSample, unless_refused
-from xai_desktop.engine.shapley.strata import strata_of
 from xai_desktop.engine.shapley.sums import EffectTable, Sums
 from xai_desktop.engine.steps import Work
 
 _MOST_REAL_PAIRS, _RARE_PAIRS = 4096, 1024
-_PARTNERS_OF_ONE, _PARTNERS_OF_MANY, _PARTNERS_OF_UNUSUAL = 24, 4, 256
+_PARTNERS_OF_ONE, _PARTNERS_OF_MANY = 24, 4
 _DOUBLE_ROUNDING, _SINGLE_ROUNDING = 1e-11, 5e-7
 _MOST_SLACK = 1e-3  # in log-odds; beyond it, a probability is too near 0 or 1 to be read
 _ROWS_A_STEP = 65_536
@@ -73,7 +80,6 @@ class _Known:
 
 
 _KNOWN: WeakKeyDictionary[FastPath, dict[object, _Known]] = WeakKeyDictionary()
-_PARTNERS: WeakKeyDictionary[object, dict[bytes, tuple[Floats, Floats, Mask]]] = WeakKeyDictionary()
 
 
 class Probe:
@@ -105,6 +111,10 @@ class Probe:
     @property
     def rows_each(self) -> int:
         return 1 + len(self._groups) + 2 * _PARTNERS_OF_MANY
+
+    @property
+    def _partners(self) -> Partners:
+        return partners_of(self._reference, self._groups, self._owners)
 
     def link(self) -> Work[Link | None]:
         """The scale on which the model is a sum, if there is one."""
@@ -139,9 +149,9 @@ class Probe:
             if not (yield from self._kept(logistic, None, partial(self._is_sum, logistic))):
                 continue
             # The verdict saw no value like theirs.
-            if len(new := np.flatnonzero(self._unusual(rows))):
-                more = yield from self._around(rows[new], _PARTNERS_OF_UNUSUAL)
-                again = self._checked(more, len(new), _PARTNERS_OF_UNUSUAL, logistic)
+            if len(new := np.flatnonzero(unusual(self._reference, rows))):
+                more = yield from self._around(rows[new], MOST_PARTNERS)
+                again = self._checked(more, len(new), MOST_PARTNERS, logistic)
                 found.of[new] += 0 * again.of if again else np.nan
             return found
         return None
@@ -167,7 +177,7 @@ class Probe:
 
     def _around(self, rows: Floats, partners: int) -> Work[Floats | None]:
         """The anchor and the partners; then each row whole, player by player, and dealt."""
-        anchor, others, dealt = self._partners()
+        anchor, others, dealt = self._partners
         others, dealt = others[:partners], dealt[:partners]
         alone = self._owners == np.arange(len(self._groups))[:, None]
         held = np.vstack([np.ones_like(alone[:1]), alone, dealt, ~dealt])
@@ -203,9 +213,11 @@ class Probe:
         random, cells = np.random.default_rng(1), self._reference.cells
         pairs = min(len(cells) // 2, _MOST_REAL_PAIRS)
         real = cells[random.permutation(len(cells))[: 2 * pairs]]
-        for rows in filter(len, (self._rare_rows(2 * _RARE_PAIRS, random), real)):
+        for rows in filter(
+            len, (rare_rows(self._reference, self._groups, 2 * _RARE_PAIRS, random), real)
+        ):
             first, second = np.split(rows, 2)
-            dealt = self._deals(len(first), random)
+            dealt = deals(self._owners, len(first), random)
             mixes = [np.where(dealt, first, second), np.where(dealt, second, first)]
             readings = self._readings((yield from self._ask(np.vstack([rows, *mixes]))), logistic)
             if readings is None:
@@ -216,7 +228,7 @@ class Probe:
         return True
 
     def _tabulate(self, background: Floats, logistic: bool) -> Work[EffectTable | None]:
-        anchor, count = self._partners()[0], len(background)
+        anchor, count = self._partners.anchor, len(background)
         wholes = self._readings((yield from self._ask(np.vstack([anchor, background]))), logistic)
         if wholes is None:
             return None
@@ -271,45 +283,6 @@ class Probe:
         values = np.log(shares) - np.log1p(-shares)
         slack = rounding * (np.abs(values) + 1 / (shares * (1 - shares)))
         return Readings(values, slack)
-
-    def _partners(self) -> tuple[Floats, Floats, Mask]:
-        """The anchor, of middling values; rows of rare ones; and how to deal a row with each."""
-        kept = _PARTNERS.setdefault(self._reference, {})
-        if (key := self._owners.tobytes()) not in kept:
-            reference, random = self._reference, np.random.default_rng(0)
-            middles = [
-                (reference.ranks[group[0]] == reference.count // 2).argmax()
-                for group in self._groups
-            ]
-            anchor = reference.cells[np.array(middles)[self._owners], np.arange(len(self._owners))]
-            count = _PARTNERS_OF_UNUSUAL
-            kept[key] = anchor, self._rare_rows(count, random), self._deals(count, random)
-        return kept[key]
-
-    def _rare_rows(self, count: int, random: np.random.Generator) -> Floats:
-        """Each player takes every stratum of its columns equally often, however rare it is."""
-        cells, sources = self._reference.cells, np.empty((count, len(self._groups)), np.intp)
-        for player, group in enumerate(self._groups):
-            for turn, column in enumerate(group):
-                strata = strata_of(self._reference)[column]
-                places = random.random(len(range(turn, count, len(group))))
-                picks = random.integers(len(strata.shares), size=len(places))
-                sources[turn :: len(group), player] = strata.rows(picks, places)
-        return cells[sources[:, self._owners], np.arange(cells.shape[1])]
-
-    def _deals(self, count: int, random: np.random.Generator) -> Mask:
-        return (random.random((count, len(self._groups))) < 0.5)[:, self._owners]
-
-    def _unusual(self, rows: Floats) -> Mask:
-        """Rows with a gap, a level or a size that no reference row has."""
-        unusual = np.zeros(len(rows), bool)
-        for cells, present, column in zip(
-            rows.T, self._reference.present, self._reference.schema.columns, strict=True
-        ):
-            above, below = present.searchsorted(cells, "right"), present.searchsorted(cells)
-            new = above == below if column.nominal else (above == 0) | (below == len(present))
-            unusual |= np.where(np.isnan(cells), len(present) == self._reference.count, new)
-        return unusual
 
 
 def _balance(first: Readings, second: Readings, one: Readings, other: Readings) -> Mask:

@@ -13,6 +13,7 @@ from xai_desktop.engine.steps import Work
 
 NOISY = "noisy-model"
 _REPEATS = 32
+_SINGLE_ROUNDING = 3e-6  # of the largest output
 
 
 class Noise(NamedTuple):
@@ -47,7 +48,10 @@ def noise_of(value_function: ValueFunction, prediction: float) -> Work[Noise | N
     outputs = yield from value_function.each_anew(recipes)
     repeats, (first, second) = outputs[:_REPEATS], np.split(outputs[_REPEATS:], 2)
     scale = float(np.abs(outputs).max())
-    if agree(repeats, prediction, scale) and agree(first, second, scale):
+    rounding = _SINGLE_ROUNDING * scale
+    steady = max(np.ptp(repeats), np.abs(first - second).max()) <= rounding
+    # The prediction came from a batch of another size, which may round otherwise.
+    if steady and agree(repeats, prediction, scale):
         return None
     own = float(np.append(repeats, prediction).var(ddof=1))
     return Noise(own, float(np.mean((first - second) ** 2) / 2))
