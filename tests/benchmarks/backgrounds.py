@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from xgboost import XGBClassifier
 
 from tests.benchmarks import workloads
+from tests.real_data import dataset
 from xai_desktop import Explainer
 from xai_desktop.engine.compiled import warm_up
 
@@ -42,7 +43,8 @@ def measure(model, work, reference):
     explainer, row = Explainer(model, reference), work.test.iloc[0]
     domain = explainer.domain
     trees, cells = domain.fast_path(domain.schema).compiled.trees, domain.cells
-    solve = partial(trees.shap, domain.schema.encode(work.test[:1]), 1, np.arange(len(row)))
+    players = np.arange(len(row))
+    solve = partial(trees.shap, domain.schema.encode(work.test[:1]), 1, players)
     afforded = trees.affords(len(cells))
     if not afforded and not trees.affords(10_000):
         most = max(rows for rows in range(FEW, 10_000, FEW) if trees.affords(rows))
@@ -53,7 +55,7 @@ def measure(model, work, reference):
     few, many = best(partial(solve, cells[:FEW]), partial(solve, cells))
     small = Explainer(model, reference[:FEW])
     whole = best(*(partial(each.shap, row, background="all") for each in (small, explainer)))
-    table = seconds(partial(trees.shap, cells[:2000], 1, np.arange(len(row)), cells))
+    table = min(seconds(partial(trees.shap, cells[:2000], 1, players, cells)) for _ in range(2))
     return (
         f"summary {first * 1000:.0f} ms{'' if afforded else ' (not afforded)'}; a row "
         f"{many * 1000:.2g} ms, {many / few:.2f}× that with {FEW}; Explainer.shap "
@@ -64,19 +66,20 @@ def measure(model, work, reference):
 def main():
     credit, adult, hmeq = workloads.credit(), workloads.adult("forest"), workloads.hmeq("xgboost")
 
-    def imitating(work, model):
-        rows = work.train.to_numpy(float)
-        return model.fit(rows, work.model.predict(rows))
+    def fitted(model, work, name):
+        outcome = dataset(name)[1][work.train.index]
+        return model.fit(
+            work.train.to_numpy(float), outcome == outcome.value_counts().idxmin()
+        ), work
 
     symmetric = CatBoostClassifier(thread_count=1, verbose=0, allow_writing_files=False)
-    forest = imitating(hmeq, RandomForestClassifier(random_state=0))
     models = {
         "credit": (credit.model, credit),
-        "XGBoost, depth 6": (imitating(adult, XGBClassifier(n_jobs=1)), adult),
-        "LightGBM, 31 leaves": (imitating(adult, LGBMClassifier(n_jobs=1, verbose=-1)), adult),
-        "CatBoost": (imitating(adult, symmetric), adult),
+        "XGBoost, depth 6": fitted(XGBClassifier(n_jobs=1), adult, "adult"),
+        "LightGBM, 31 leaves": fitted(LGBMClassifier(n_jobs=1, verbose=-1), adult, "adult"),
+        "CatBoost": fitted(symmetric, adult, "adult"),
         "forest-8": (workloads.adult("forest-8").model, adult),
-        "HMEQ forest": (forest, hmeq),
+        "HMEQ forest": fitted(RandomForestClassifier(random_state=0), hmeq, "hmeq"),
         "forest": (adult.model, adult),
     }
     for name, (model, work) in models.items():
