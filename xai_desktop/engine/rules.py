@@ -47,11 +47,15 @@ class Clause:
 
     part: Part
     condition: Condition
+    # Whether every present value of the reference meets it, so that it only rules out gaps.
+    only_known: Annotated[bool, Stored.OPTIONAL] = False
 
     @property
     def text(self) -> str:
         name, (_, above, at_most) = self.part.name, self.condition
         cut_text = ordered_type(self.part.value).cut_text
+        if self.only_known and at_most is not None:
+            return f"{name} is known (≤ {cut_text(at_most)})"
         if above is not None and at_most is not None:
             return f"{cut_text(above)} < {name} ≤ {cut_text(at_most)}"
         if above is not None:
@@ -161,6 +165,35 @@ class Counterexample:
 
 
 @dataclass(frozen=True, kw_only=True)
+class LooserRule:
+    """A wider rule of lower precision, measured once on fresh draws. It has no certificate."""
+
+    clauses: tuple[Clause, ...]
+    precision: Share
+    lower: Share  # with `upper`, a 95 % interval
+    upper: Share
+    draws: Count
+    coverage: Share
+    real_rows: Count  # those that were scored: all that meet it, or a random sample
+    real_precision: Share
+
+    @property
+    def text(self) -> str:
+        return " AND ".join(clause.text for clause in self.clauses) or "no condition"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "rule": [clause.to_dict() for clause in self.clauses],
+            "precision": {"value": self.precision, "low": self.lower, "high": self.upper},
+            "draws": self.draws,
+            "coverage": self.coverage,
+            "real_rows_scored": self.real_rows,
+            "real_precision": self.real_precision,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
 class AnchorResult(Result):
     method = "anchor"
     clauses: tuple[Clause, ...]
@@ -179,6 +212,12 @@ class AnchorResult(Result):
     real_precision: Share | None = None
     counterexamples: tuple[Counterexample, ...] = ()
     rounds: tuple[Round, ...] = ()  # the last is still running unless `done`
+    trade_off: Annotated[tuple[LooserRule, ...], Stored.OPTIONAL] = ()  # tables; the widest last
+
+    @property
+    def holds_on_real_rows(self) -> bool | None:
+        """Whether the real rows that meet it reach the threshold too; None without any."""
+        return None if self.real_precision is None else self.real_precision >= self.threshold - 1e-9
 
     @property
     def holds(self) -> bool:
@@ -223,5 +262,10 @@ class AnchorResult(Result):
         if self.band:
             keys["band"] = list(self.band)
         if self.tabular:
-            keys |= {"real_rows": self.real_rows, "real_precision": self.real_precision}
+            keys |= {
+                "real_rows": self.real_rows,
+                "real_precision": self.real_precision,
+                "holds_on_real_rows": self.holds_on_real_rows,
+                "trade_off": [looser.to_dict() for looser in self.trade_off],
+            }
         return keys

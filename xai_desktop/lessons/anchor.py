@@ -1,6 +1,7 @@
 """Build an anchor: a box by hand, then by the search."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import product
 from typing import Any
@@ -111,7 +112,8 @@ def threshold(lab: Lab, tau: float) -> Iterator[Scene]:
     result = _anchor(tau, lab.seed)
     panels = [
         _boxed(lab, case_at(APPLICANT), result.conditions),
-        Explained(lab.say("found"), result, "trade-off", span=13),
+        # The dots alone: this step finds the wider rules by its own slider.
+        Explained(lab.say("found"), replace(result, trade_off=()), "trade-off", span=13),
     ]
     yield Scene(panels, outcome=None)
     loose, strict = (_anchor(each, lab.seed) for each in (_TAU.stops[0], _TAU.stops[-1]))

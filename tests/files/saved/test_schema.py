@@ -32,6 +32,8 @@ ADDED = {
     "decision",
     "template",
     "values",
+    "only_known",
+    "trade_off",
 }
 
 

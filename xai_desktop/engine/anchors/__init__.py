@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
+from xai_desktop.engine.anchors.guided import LEAST_BUDGET, GuidedSearch
 from xai_desktop.engine.anchors.outcome import Outcome
 from xai_desktop.engine.anchors.report import Report, stopped
 from xai_desktop.engine.anchors.search import BeamSearch
@@ -53,7 +54,12 @@ def anchor_steps(
         blank, outcome=outcome.message.text, band=outcome.band, coverage_measure=coverage.measure
     )
     trials = Trials(query, outcome, settings.budget, settings.seed)
-    search = BeamSearch(trials, coverage, settings, Report(trials, blank))
+    # A sketch varies columns one by one, which joined columns must not be.
+    guided = (
+        trials.real and "groups" not in neighborhood.settings and settings.budget >= LEAST_BUDGET
+    )
+    kind = GuidedSearch if guided else BeamSearch
+    search = kind(trials, coverage, settings, Report(trials, blank))
     yield from search.run() if rule is None else search.check(rule)
 
 

@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -49,7 +51,32 @@ class Outcome:
             return 1 / (1 + np.abs(score - self.prediction.score) / (self.band[1] - self.band[0]))
         return score if self.prediction.units == "probability" else (1 + np.tanh(score / 2)) / 2
 
+    def levels(self, scores: Floats) -> Floats:
+        """On a scale where columns tend to add up: the class's lead, or the way from mid-band."""
+        if self.band:
+            return scores[:, 0] - sum(self.band) / 2
+        own, event, cutoff = self.prediction.index, self.model.event, self.model.cutoff
+        scaled = _log if self.prediction.units == "probability" else np.asarray
+        rivals = [at for at in range(scores.shape[1]) if at != own]
+        leads = []
+        if cutoff is not None:
+            over = scaled(scores[:, event]) - scaled(1 - scores[:, event])
+            over -= scaled(cutoff) - scaled(1 - cutoff)
+            leads.append(over if own == event else -over)
+            rivals = [at for at in rivals if event not in (at, own)]
+        leads += [scaled(scores[:, own]) - scaled(scores[:, at]) for at in rivals]
+        return reduce(np.minimum, leads) if leads else np.ones(len(scores))
+
+    def slack(self, levels: Any) -> Any:
+        """How far each level is from losing the prediction; negative once it is lost."""
+        return (self.band[1] - self.band[0]) / 2 - np.abs(levels) if self.band else levels
+
     def instead(self, scores: Floats) -> UserValue:
         """What one row of scores predicts."""
         other = self.model.prediction(scores[None])
         return other.score if self.band else other.label
+
+
+def _log(probability: Floats | float) -> Floats:
+    """A forest's votes reach 0, which must not outweigh all else."""
+    return np.log(probability + 0.005)

@@ -9,18 +9,23 @@ import numpy as np
 from xai_desktop.engine.anchors.bounds import kl_bounds, level_for, tally_bounds
 from xai_desktop.engine.anchors.lucb import SEARCH_LEVEL, ranked
 from xai_desktop.engine.anchors.trials import Arm, Trials, bounds
+from xai_desktop.engine.overview.estimates import share_of
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.rules import (
     AnchorResult,
     Candidate,
     Clause,
     Counterexample,
+    LooserRule,
     Phase,
     Round,
+    Rule,
     Standing,
 )
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.engine.steps import Work
+from xai_desktop.messages import Message, Phrase, joined
 
+LOOSER_DRAWS = 500
 _SHOWN = 12
 _COUNTEREXAMPLES = 6
 
@@ -65,16 +70,43 @@ class Report:
             progress=min(1 - self.trials.left / self.trials.budget, 1.0),
         )
 
-    def conclude(self, arm: Arm) -> Iterator[AnchorResult | None]:
+    def conclude(
+        self, arm: Arm, looser: Sequence[LooserRule] | None
+    ) -> Iterator[AnchorResult | None]:
+        """`looser` is None for a rule that was given, not searched for."""
         self.leader = arm
         result = replace(self.snapshot(()), counterexamples=self._counterexamples(arm))
-        rows = self.trials.neighborhood.real_rows(arm.rule)
-        if rows is not None:
-            result = replace(result, real_rows=len(rows))
-        if rows is not None and len(rows):
-            scores = yield from self.trials.query.outputs(rows)
-            result = replace(result, real_precision=float(self.trials.outcome.kept(scores).mean()))
-        yield replace(result, done=True, progress=1.0, notices=result.notices + _notices(result))
+        if self.trials.real:
+            hits, rows = yield from self.trials.real.tally(arm.rule)
+            result = replace(result, real_rows=rows, real_precision=hits / rows if rows else None)
+        notices = result.notices + _notices(result, searched=looser is not None)
+        yield replace(
+            result, done=True, progress=1.0, notices=notices, trade_off=tuple(looser or ())
+        )
+
+    def measured(self, rule: Rule, coverage: float) -> Work[LooserRule]:
+        assert self.trials.real is not None
+        _, scores = yield from self.trials.fresh(rule, LOOSER_DRAWS)
+        found = share_of(self.trials.outcome.kept(scores))
+        assert found is not None
+        hits, rows = yield from self.trials.real.tally(rule, LOOSER_DRAWS)
+        return LooserRule(
+            clauses=self._clauses(rule),
+            precision=found.value,
+            lower=found.low,
+            upper=found.high,
+            draws=LOOSER_DRAWS,
+            coverage=coverage,
+            real_rows=rows,
+            real_precision=hits / rows,
+        )
+
+    def _clauses(self, rule: Rule) -> tuple[Clause, ...]:
+        conditions = self.trials.neighborhood.row_conditions
+        return tuple(
+            Clause(self.parts[held.part], held, bool(conditions and conditions.only_known(held)))
+            for held in rule
+        )
 
     def _claim(self, arm: Arm) -> dict[str, Any]:
         test = arm.certificate
@@ -89,7 +121,7 @@ class Report:
             level = level_for(self.blank.delta / (looks * (looks + 1)))
             precision, lower, draws = arm.precision, float(bounds([arm], level)[0][0]), arm.draws
         claim = {
-            "clauses": tuple(Clause(self.parts[held.part], held) for held in arm.rule),
+            "clauses": self._clauses(arm.rule),
             "certified": bool(test and test.granted) and not self.blank.doubtful,
             "precision": precision,
             "precision_lower": lower,
@@ -133,8 +165,9 @@ class Report:
     def _counterexamples(self, arm: Arm) -> tuple[Counterexample, ...]:
         """The distinct failures that differ least from the instance."""
         neighborhood, found = self.trials.neighborhood, {}
+        origin = neighborhood.origin[0]
         for recipe, scores in arm.failures:
-            same = np.isclose(recipe, neighborhood.origin[0], rtol=0, atol=0, equal_nan=True)
+            same = (recipe == origin) | (np.isnan(recipe) & np.isnan(origin))
             found[recipe.tobytes()] = (tuple(np.flatnonzero(~same).tolist()), recipe, scores)
         nearest = sorted(found.values(), key=lambda item: len(item[0]))[:_COUNTEREXAMPLES]
         return tuple(
@@ -154,7 +187,7 @@ def _not_certified(result: AnchorResult) -> Notice:
     )
 
 
-def _notices(result: AnchorResult) -> tuple[Notice, ...]:
+def _notices(result: AnchorResult, searched: bool) -> tuple[Notice, ...]:
     notices = [] if result.holds else [_not_certified(result)]
     if result.holds and not result.clauses:
         text = (
@@ -165,14 +198,36 @@ def _notices(result: AnchorResult) -> tuple[Notice, ...]:
     if result.coverage == 0:
         text = "None of the {measure} meet this rule: it describes this case only."
         notices.append(Notice("no-coverage", text, measure=result.coverage_measure))
-    if result.real_rows and result.real_precision is not None and result.holds:
-        _, upper = kl_bounds(result.real_precision, result.real_rows, level_for(result.delta))
-        if upper < result.threshold:
-            text = (
-                "Of the {rows:,} real rows that meet this rule, only {share:percent} get this "
-                "prediction. Real rows combine values in ways that the perturbed ones do not, so "
-                "go by the lower figure."
-            )
-            rows, share = result.real_rows, result.real_precision
-            notices.append(Notice("real-rows-disagree", text, rows=rows, share=share))
+    if result.holds and result.holds_on_real_rows is False:
+        notices.append(_short_on_real_rows(result, searched))
     return tuple(notices)
+
+
+def contradicted(result: AnchorResult) -> bool:
+    """Whether the real rows fall short of the threshold by more than chance would explain."""
+    if not result.real_rows or result.real_precision is None:
+        return False
+    _, upper = kl_bounds(result.real_precision, result.real_rows, level_for(result.delta))
+    return bool(upper < result.threshold)
+
+
+def _short_on_real_rows(result: AnchorResult, searched: bool) -> Notice:
+    found = Phrase(
+        (
+            "The {count} real row that meets this rule gets another prediction.",
+            "Of the {count:,} real rows that meet this rule, only {share:percent} get this "
+            "prediction.",
+        ),
+        count=result.real_rows,
+        share=result.real_precision,
+    )
+    if searched:
+        found = joined(found, Phrase("No rule was found that holds on real rows too."))
+    if contradicted(result):
+        text = (
+            "{found} Real rows combine values in ways that the perturbed ones do not, so go by "
+            "the lower figure."
+        )
+        return Notice("real-rows-disagree", text, found=found)
+    text = "{found} With so few rows that may be chance, but they do not bear the rule out."
+    return Notice("real-rows-short", text, found=found)

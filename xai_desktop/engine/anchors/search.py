@@ -3,21 +3,33 @@
 A beam of rules grows by one condition a round. The widest rule that looks good enough becomes
 the one to beat, and is then loosened for as long as a looser form looks good too. Certificates
 are dear, so a rule faces one at once only if it is much wider than the last certified rule; the
-others wait until the end.
+others wait until the end. A rule that falls short on the real rows that it covers is the answer
+only if no other is found.
 """
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from xai_desktop.engine.anchors.certificate import Certificate, share_of_delta
 from xai_desktop.engine.anchors.lucb import in_doubt, ranked
-from xai_desktop.engine.anchors.report import Report
+from xai_desktop.engine.anchors.report import LOOSER_DRAWS, Report
 from xai_desktop.engine.anchors.settings import AnchorSettings
-from xai_desktop.engine.anchors.trials import Arm, Trials, distances
+from xai_desktop.engine.anchors.trials import Arm, Trials, bounds, distances
 from xai_desktop.engine.neighborhoods.base import Coverage
-from xai_desktop.engine.rules import AnchorResult, Condition, Rule, with_condition, without_part
+from xai_desktop.engine.rules import (
+    AnchorResult,
+    Condition,
+    LooserRule,
+    Rule,
+    with_condition,
+    without_part,
+)
+from xai_desktop.engine.steps import Work
 from xai_desktop.messages import Phrase
 
+T = TypeVar("T")
 Snapshots = Iterator[AnchorResult | None]
+Stage = Generator[AnchorResult | None, None, T]
 
 _MOST_ROUNDS = 40
 _MOST_WIDENINGS = 6
@@ -27,6 +39,7 @@ _SCREEN_LEVEL = 1.2
 _SURE_LEVEL = 5.0
 _SCREEN_WIDTH = 12
 _WORTH_A_CERTIFICATE = 1.5  # times the coverage of the last certified rule
+_WORTH_SHOWING = 1.1  # times the coverage of a more precise rule
 _PATIENCE = 3  # rounds without a better precision before a good rule is kept
 
 
@@ -46,19 +59,15 @@ class BeamSearch:
         self.reserve = min(settings.budget // 8, 2000)
 
     def run(self) -> Snapshots:
-        yield from self._grow()
-        for _ in range(_MOST_WIDENINGS):
-            before = self.best
-            yield from self._widen()
-            if self.best is before:
-                break
+        yield from self._find()
         yield from self._prove_the_rest()
         final = self.certified or self.report.leader
         if not self.certified:
             final.certificate, final.failures = self._next_certificate(), []
             self.report.begin("certify", Phrase("Measuring the best rule"), [final])
             yield from self._test(final, self.trials.left, precise_to=self.reserve)
-        yield from self.report.conclude(final)
+        looser = yield from self._trade_off(final)
+        yield from self.report.conclude(final, looser)
 
     def check(self, rule: Rule) -> Snapshots:
         """One rule that the user chose, so the whole of δ is its own."""
@@ -67,7 +76,7 @@ class BeamSearch:
         self.report.leader = arm
         self.report.begin("certify", Phrase("Testing your rule"), [arm])
         yield from self._test(arm, self.settings.certificate_draws, precise_to=self.reserve // 2)
-        yield from self.report.conclude(arm)
+        yield from self.report.conclude(arm, None)
 
     @property
     def _spendable(self) -> int:
@@ -76,12 +85,42 @@ class BeamSearch:
             self.settings.certificate_draws if self.unproven else self.reserve
         )
 
+    def _trade_off(self, final: Arm) -> Work[list[LooserRule]]:
+        """What lower precisions would buy. For tables only, where the draws cost little."""
+        found: list[LooserRule] = []
+        for precision in self.settings.lower_precisions if self.trials.real else ():
+            least = _WORTH_SHOWING * (found[-1].coverage if found else final.coverage)
+            rule = max(
+                self._looser_rules(final, precision), key=self.coverage.of, default=final.rule
+            )
+            if self.coverage.of(rule) > least and self.trials.left >= 2 * LOOSER_DRAWS:
+                found.append((yield from self.report.measured(rule, self.coverage.of(rule))))
+        return found
+
+    def _looser_rules(self, final: Arm, precision: float) -> Iterable[Rule]:
+        arms = [arm for arm in self.arms.values() if arm.draws >= 64 and arm.precision >= precision]
+        lower = bounds(arms, 0.5)[0] if arms else ()
+        return [arm.rule for arm, least in zip(arms, lower, strict=True) if least >= precision]
+
+    def _find(self) -> Snapshots:
+        yield from self._grow()
+        for _ in range(_MOST_WIDENINGS):
+            before = self.best
+            yield from self._widen()
+            if self.best is before:
+                break
+
+    def _start(self, draws: int, remember: bool) -> Stage[Arm]:
+        root = self._arm((), None)
+        if not root.draws:
+            self.report.leader = root
+            self.report.begin("start", Phrase("Trying no condition at all"), [root])
+            yield from self.trials.draw([root], draws, remember)
+            yield self.report.snapshot([root])
+        return root
+
     def _grow(self) -> Snapshots:
-        beam = [self._arm((), None)]
-        self.report.leader = beam[0]
-        self.report.begin("start", Phrase("Trying no condition at all"), beam)
-        yield from self.trials.draw(beam, min(128, self.settings.budget // 10))
-        yield self.report.snapshot(beam)
+        beam = [(yield from self._start(min(128, self.settings.budget // 10), remember=True))]
         yield from self._screen(beam)
         record, stalled = 0.0, 0
         for number in range(1, _MOST_ROUNDS + 1):
@@ -102,7 +141,7 @@ class BeamSearch:
 
     def _survivors(self, arms: Sequence[Arm]) -> list[Arm]:
         """The most precise rules and, since precision is bought with coverage, the thriftiest."""
-        alive = ranked([arm for arm in arms if self._is_wider(arm)])
+        alive = ranked([arm for arm in arms if self._is_wider(arm) or arm.excess > 0])
         precise = (self.settings.beam + 1) // 2
         # A condition that gains nothing costs no coverage either, and would always look thrifty.
         rest = sorted(alive[precise:], key=lambda arm: (arm.stage > 1, arm.thrift), reverse=True)
@@ -191,6 +230,16 @@ class BeamSearch:
                     return
                 yield from self.trials.draw(unsure, count)
                 yield self.report.snapshot(unsure)
+                continue
+            yield from self._look_at_real_rows(widest)
+            if widest.excess > 0:
+                # It is the answer only if no rule holds on the real rows too.
+                waiting.remove(widest)
+                if self._is_wider(widest):
+                    self.best = widest
+                    self.unproven.append(widest)
+            elif not self._is_wider(widest):
+                waiting.remove(widest)
             elif (
                 self.certified and widest.coverage <= _WORTH_A_CERTIFICATE * self.certified.coverage
             ):
@@ -199,6 +248,11 @@ class BeamSearch:
                 return
             elif (yield from self._certify(widest, self._spendable)):
                 return
+
+    def _look_at_real_rows(self, arm: Arm) -> Work[None]:
+        if self.trials.real:
+            hits, rows = yield from self.trials.real.tally(arm.rule, self._spendable // 3)
+            arm.excess = round(self.settings.threshold * rows - hits, 6)
 
     def _hopeful(self, arms: Sequence[Arm]) -> list[Arm]:
         enough = self.settings.screening_draws
@@ -216,31 +270,39 @@ class BeamSearch:
         ]
 
     def _prove_the_rest(self) -> Snapshots:
+        self.unproven.sort(key=lambda arm: arm.reach)
         if self.unproven:
             self.report.begin("certify", Phrase("Testing the widest rule"), self.unproven[::-1])
         for arm in self.unproven[::-1]:
-            if self.trials.left > 0 and (yield from self._certify(arm, self.trials.left)):
+            if (
+                not arm.certificate
+                and self.trials.left > 0
+                and (yield from self._certify(arm, self.trials.left))
+            ):
                 return
 
-    def _certify(self, arm: Arm, most: int) -> Generator[AnchorResult | None, None, bool]:
-        arm.certificate = self._next_certificate()
-        yield from self._test(arm, most)
+    def _certify(self, arm: Arm, most: int, last: bool = False) -> Stage[bool]:
+        """A rule that is meant to be the `last` one tested gets more of δ, and more draws."""
+        arm.certificate = self._next_certificate(half=last)
+        yield from self._test(arm, most, patience=1 + last)
         if arm.certificate.granted:
             self.best = self.certified = self.report.leader = arm
             self.unproven = []
             yield self.report.snapshot(())
         return arm.certificate.granted
 
-    def _next_certificate(self) -> Certificate:
-        self.attempts += 1
-        delta = self.settings.delta * share_of_delta(self.attempts)
+    def _next_certificate(self, half: bool = False) -> Certificate:
+        """With `half`, it takes the shares of as many attempts as make half of what is left."""
+        first = self.attempts + 1
+        self.attempts += self.attempts + 4 if half else 1
+        delta = self.settings.delta * sum(map(share_of_delta, range(first, self.attempts + 1)))
         return Certificate(self.settings.threshold, delta)
 
-    def _test(self, arm: Arm, most: int, precise_to: int = 0) -> Snapshots:
+    def _test(self, arm: Arm, most: int, precise_to: int = 0, patience: int = 1) -> Snapshots:
         """Draws until the certificate is decided; for a hopeless one, at least `precise_to`."""
         certificate = arm.certificate
         assert certificate is not None
-        most = min(most, self.settings.certificate_draws)
+        most = min(most, patience * self.settings.certificate_draws)
         first = min(max(self.settings.budget // 800, 32), 500)
         while not certificate.granted and certificate.draws < most:
             if certificate.draws >= max(precise_to, 1) and certificate.hopeless(most):

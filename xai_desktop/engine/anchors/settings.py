@@ -58,6 +58,12 @@ class AnchorSettings:
         return self.threshold + min(0.2 * (1 - self.threshold), 0.03)
 
     @property
+    def lower_precisions(self) -> list[float]:
+        """Those that fail twice and four times as often: 90 % and 80 % for a threshold of 95 %."""
+        lower = [1 - times * (1 - self.threshold) for times in (2, 4)]
+        return [precision for precision in lower if precision >= 0.5]
+
+    @property
     def certificate_draws(self) -> int:
         """The most draws for one certificate."""
         wanted = 20 * self.threshold * (1 - self.threshold) / (self.goal - self.threshold) ** 2

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 
@@ -11,13 +12,14 @@ from xai_desktop.engine.anchors.bounds import kl, tally_bounds
 from xai_desktop.engine.anchors.certificate import Certificate
 from xai_desktop.engine.anchors.memory import Memory
 from xai_desktop.engine.anchors.outcome import Outcome
+from xai_desktop.engine.anchors.real_rows import RealRows
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.neighborhoods.base import Recipes
 from xai_desktop.engine.query import Query
 from xai_desktop.engine.rules import Rule
 from xai_desktop.engine.steps import Work
 
-_MOST_CELLS_AT_ONCE = 400_000
+MOST_CELLS_AT_ONCE = 400_000
 _COUNTEREXAMPLES_KEPT = 40
 
 
@@ -32,6 +34,8 @@ class Arm:
     draws: int = 0
     closeness: float = 0.0
     stage: int = 0  # how many steps of its round's race it lasted
+    excess: float = 0.0  # real rows with another prediction, beyond those that are allowed
+    levels: list[Floats] = field(default_factory=list)  # of its draws, for a sketch
     certificate: Certificate | None = None
     failures: list[tuple[Recipes, Floats]] = field(default_factory=list)
 
@@ -50,9 +54,9 @@ class Arm:
         return (self.hits + 0.5) / (self.draws - self.hits + 1.5) * (self.coverage + 1e-4)
 
     @property
-    def reach(self) -> tuple[float, int]:
-        """The widest coverage wins, then the shortest rule."""
-        return self.coverage, -len(self.rule)
+    def reach(self) -> tuple[bool, float, int]:
+        """A rule that real rows bear out wins, then the widest, then the shortest."""
+        return self.excess <= 0 < self.coverage, self.coverage, -len(self.rule)
 
 
 def bounds(arms: Sequence[Arm], level: float) -> tuple[Floats, Floats]:
@@ -74,43 +78,61 @@ class Trials:
         self.looks = 0
         self._search_random, self._fresh_random = np.random.default_rng(seed).spawn(2)
         self._shared = np.empty((0, self.neighborhood.dimensions))
-        self._memory = Memory(query, outcome)
+        conditions = self.neighborhood.row_conditions
+        self.real = RealRows(query, outcome, conditions) if conditions else None
+
+    @cached_property
+    def _memory(self) -> Memory:
+        return Memory(self.query, self.outcome)
 
     @property
     def left(self) -> int:
         return self.budget - self.query.rows
 
-    def draw(self, arms: Sequence[Arm], count: int) -> Work[None]:
-        """Adds `count` draws to the tally of each arm. Every arm's nth draw has the same luck."""
-        step = max(_MOST_CELLS_AT_ONCE // (count * self.neighborhood.dimensions), 1)
+    def draw(self, arms: Sequence[Arm], count: int, remember: bool = True) -> Work[None]:
+        """Adds `count` draws to the tally of each arm. Every arm's nth draw has the same luck.
+
+        Without `remember`, every draw goes to the model, and the arm keeps its level.
+        """
+        step = max(MOST_CELLS_AT_ONCE // (count * self.neighborhood.dimensions), 1)
         arms = sorted(arms, key=attrgetter("draws"))
         for start in range(0, len(arms), step):
             some = arms[start : start + step]
             recipes = [
-                self.neighborhood.sample([arm.rule for arm in alike], self._luck(drawn, count))
+                self.neighborhood.sample([arm.rule for arm in alike], self.luck(drawn, count))
                 for drawn, alike in groupby(some, attrgetter("draws"))
             ]
-            found = yield from self._memory.recall(
-                np.concatenate(recipes) if recipes[1:] else recipes[0]
-            )
-            hits, closeness = found.T.reshape(2, -1, count).sum(axis=2).tolist()
+            joined = np.concatenate(recipes) if recipes[1:] else recipes[0]
+            if remember:
+                found = (yield from self._memory.recall(joined)).T
+            else:
+                scores = yield from self.query.outputs(joined)
+                found = np.array([self.outcome.kept(scores), self.outcome.closeness(scores)])
+                levels = self.outcome.levels(scores).reshape(-1, count)
+                for arm, own in zip(some, levels, strict=True):
+                    arm.levels.append(own)
+            hits, closeness = found.reshape(2, -1, count).sum(axis=2).tolist()
             for arm, hit, close in zip(some, hits, closeness, strict=True):
                 arm.hits += round(hit)
                 arm.draws += count
                 arm.closeness += close
             self.looks += len(some)
 
+    def fresh(self, rule: Rule, count: int) -> Work[tuple[Recipes, Floats]]:
+        """Draws that have no part in any choice, and their scores."""
+        uniforms = self._fresh_random.random((count, self.neighborhood.dimensions))
+        recipes = self.neighborhood.sample([rule], uniforms)
+        return recipes, (yield from self.query.outputs(recipes))
+
     def draw_fresh(self, arm: Arm, certificate: Certificate, count: int) -> Work[None]:
         """Adds `count` draws to the certificate alone, and keeps some that failed."""
-        uniforms = self._fresh_random.random((count, self.neighborhood.dimensions))
-        recipes = self.neighborhood.sample([arm.rule], uniforms)
-        scores = yield from self.query.outputs(recipes)
+        recipes, scores = yield from self.fresh(arm.rule, count)
         failed = np.flatnonzero(~self.outcome.kept(scores))
         certificate.add(count - len(failed), count)
         failed = failed[: _COUNTEREXAMPLES_KEPT - len(arm.failures)]
         arm.failures += zip(recipes[failed], scores[failed], strict=True)
 
-    def _luck(self, start: int, count: int) -> Floats:
+    def luck(self, start: int, count: int) -> Floats:
         if (short := start + count - len(self._shared)) > 0:
             more = self._search_random.random((max(short, start), self.neighborhood.dimensions))
             self._shared = np.concatenate([self._shared, more])

@@ -19,7 +19,7 @@ from xai_desktop.engine.case import Case
 from xai_desktop.engine.method import Budget, Method, changed, distinct_variations, power_of_two
 from xai_desktop.engine.query import Query, RememberingQuery
 from xai_desktop.engine.results import Notice, Prediction, Result
-from xai_desktop.engine.rules import AnchorResult, Rule
+from xai_desktop.engine.rules import AnchorResult, Clause, LooserRule, Rule
 from xai_desktop.engine.steps import finish
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message, Phrase
@@ -56,7 +56,7 @@ class Anchor(Method):
     def verify(self, case: Case, saved: Result) -> Iterator[Message]:
         """Tests the saved rule. Another search might well find another one."""
         assert isinstance(saved, AnchorResult)
-        prediction, rule = case.predict(), _rule_in(case, saved)
+        prediction, rule = case.predict(), _rule_in(case, saved.clauses)
         outcome = Outcome(case.model, prediction, saved.band)
         if cell(saved.target) != cell(prediction.label):
             yield changed("target", prediction.label, saved.target)
@@ -66,10 +66,13 @@ class Anchor(Method):
             yield from _certificate_faults(saved)
             yield from _precision_faults(case, saved, rule, outcome)
             yield from _coverage_faults(case, saved, rule, outcome)
+            yield from _trade_off_faults(case, saved, outcome)
 
     def describe(self, prediction: Prediction, result: Result) -> Sequence[str]:
         assert isinstance(result, AnchorResult)
         verdict = Phrase("Certified") if result.certified else Phrase("Not certified")
+        if result.certified and result.holds_on_real_rows is False:
+            verdict = Phrase("NOT BORNE OUT BY REAL ROWS; certified on varied rows only")
         lines = [
             Phrase(
                 "{verdict}: precision {precision:percent} on {draws:,} draws, at least "
@@ -94,13 +97,30 @@ class Anchor(Method):
                     share=result.real_precision,
                 )
             )
-        return ["", result.text, *map(str, lines)]
+        if result.trade_off:
+            lines.append(Phrase("What a lower precision would buy (measured, not certified):"))
+        looser = [f"  {line}" for each in result.trade_off for line in _looser_lines(each)]
+        return ["", result.text, *map(str, lines), *looser]
 
 
-def _rule_in(case: Case, saved: AnchorResult) -> Rule | None:
+def _looser_lines(rule: LooserRule) -> tuple[str, str]:
+    figures = Phrase(
+        "Coverage {coverage:percent} at precision {precision:percent} ({lower:percent} to "
+        "{upper:percent}); {real:percent} on {rows:,} real rows:",
+        coverage=rule.coverage,
+        precision=rule.precision,
+        lower=rule.lower,
+        upper=rule.upper,
+        real=rule.real_precision,
+        rows=rule.real_rows,
+    )
+    return figures.text, f"  {rule.text}"
+
+
+def _rule_in(case: Case, clauses: Sequence[Clause]) -> Rule | None:
     """The saved rule in terms of the case's parts, if the case meets it."""
     parts, rule = {place_of(part): part for part in case.parts}, []
-    for clause in saved.clauses:
+    for clause in clauses:
         part = parts.get(place_of(clause.part))
         if part is None or (part.columns and plain(part.value) != plain(clause.part.value)):
             return None
@@ -125,18 +145,39 @@ def _certificate_faults(saved: AnchorResult) -> Iterator[Message]:
         yield Message("certified", "whether it is certified does not follow from its figures.")
 
 
-def _precision_faults(
-    case: Case, saved: AnchorResult, rule: Rule, outcome: Outcome
-) -> Iterator[Message]:
-    """A likelihood-ratio test that the saved draws and fresh ones have one precision."""
+def _measured_again(
+    case: Case, rule: Rule, outcome: Outcome, saved: AnchorResult | LooserRule, seed: int
+) -> tuple[float, int, bool]:
+    """Precision, its draws, and whether a likelihood-ratio test tells it from the saved one."""
     around = case.neighborhood
     count = int(np.clip(4 * saved.draws, *_FRESH_DRAWS))
     # No search is given this stream, so these draws played no part in choosing the rule.
-    uniforms = np.random.default_rng([1, abs(saved.seed)]).random((count, around.dimensions))
+    uniforms = np.random.default_rng([1, abs(seed)]).random((count, around.dimensions))
     scores = finish(RememberingQuery(around).outputs(around.sample([rule], uniforms)))
     now = float(outcome.kept(scores).mean())
     pooled = (now * count + saved.precision * saved.draws) / (count + saved.draws)
-    if count * kl(now, pooled) + saved.draws * kl(saved.precision, pooled) > _BEYOND_CHANCE:
+    apart = count * kl(now, pooled) + saved.draws * kl(saved.precision, pooled) > _BEYOND_CHANCE
+    return now, count, bool(apart)
+
+
+def _trade_off_faults(case: Case, saved: AnchorResult, outcome: Outcome) -> Iterator[Message]:
+    conditions = case.neighborhood.row_conditions
+    for looser in saved.trade_off:
+        if conditions is None or (rule := _rule_in(case, looser.clauses)) is None:
+            yield Message("rule", "the case does not meet “{rule}”.", rule=looser.text)
+            continue
+        now, _, apart = _measured_again(case, rule, outcome, looser, saved.seed)
+        if apart:
+            yield changed("trade_off", now, looser.precision)
+        if not agree(looser.coverage, conditions.coverage(rule)):
+            yield changed("trade_off", conditions.coverage(rule), looser.coverage)
+
+
+def _precision_faults(
+    case: Case, saved: AnchorResult, rule: Rule, outcome: Outcome
+) -> Iterator[Message]:
+    now, count, apart = _measured_again(case, rule, outcome, saved, saved.seed)
+    if apart:
         yield changed("precision", now, saved.precision)
     elif now < saved.precision_lower and count * kl(now, saved.precision_lower) > _BEYOND_CHANCE:
         yield Notice(

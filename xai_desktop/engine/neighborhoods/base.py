@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.model import Batch, Kind, Model
+from xai_desktop.engine.neighborhoods.table_conditions import RowConditions
 from xai_desktop.engine.results import Notice, Part
 from xai_desktop.engine.rules import Condition, Rule
 from xai_desktop.engine.steps import Work
@@ -111,6 +112,11 @@ class Neighborhood(ABC):
     def widenings(self, rule: Rule) -> list[Condition]:
         """Looser forms of the rule's conditions."""
         return []
+
+    @property
+    def row_conditions(self) -> RowConditions | None:
+        """For a table: the conditions that the row meets, and the real rows that do too."""
+        return None
 
     def real_rows(self, rule: Rule) -> Recipes | None:
         """Real inputs that meet the rule and can be scored as recipes."""

@@ -119,9 +119,9 @@ class TableNeighborhood(Neighborhood):
 
     def sample(self, rules: Sequence[Rule], uniforms: Floats) -> Recipes:
         reference = self.domain.reference
-        rows = (uniforms[:, -1] * reference.count).astype(np.intp)
-        # Laid out by column, since a condition rewrites one column of many draws.
-        drawn = np.repeat(reference.cells[rows].T[:, None], len(rules), axis=1)
+        rows = self.conditions.drawn_rows(uniforms)
+        drawn = reference.cells.take(rows, axis=0)[None]
+        drawn = drawn.repeat(len(rules), axis=0) if rules[1:] else drawn
         users: dict[Condition, list[int]] = {}
         joint_users: dict[Rule, list[int]] = {}
         for number, rule in enumerate(rules):
@@ -136,23 +136,24 @@ class TableNeighborhood(Neighborhood):
         for conditions, numbers in joint_users.items():
             group = self._joined[conditions[0].part]
             cells = self._drawn_together(conditions, group, rows, uniforms[:, group[0]])
-            drawn[np.ix_(group, numbers)] = cells.T[:, None]
+            for column, values in zip(group, cells.T, strict=True):
+                drawn[numbers, :, column] = values
         for condition, numbers in users.items():
-            column, (start, end) = condition.part, self.conditions.span(condition)
-            if start == end:
-                drawn[column, numbers] = self.origin[0, column]
-                continue
-            ranks = reference.ranks[column].take(rows)
-            redrawn = start + (uniforms[:, column] * (end - start)).astype(np.intp)
-            ranks = np.where((ranks >= start) & (ranks < end), ranks, redrawn)
-            drawn[column, numbers] = reference.ordered[column].take(ranks)
-        return drawn.reshape(len(self.parts), -1).T
+            column, ranks = condition.part, self.conditions.drawn_ranks(condition, rows, uniforms)
+            values = self.origin[0, column] if ranks is None else reference.ordered[column][ranks]
+            for number in numbers:
+                drawn[number, :, column] = values
+        return drawn.reshape(-1, len(self.parts))
 
     def coverage(self, measure: str | None) -> Work[Coverage]:
         if measure is not None:
             raise XaiError("A table's coverage is always counted on its reference rows.")
         yield None
         return Coverage("reference rows", self.conditions.coverage)
+
+    @property
+    def row_conditions(self) -> RowConditions:
+        return self.conditions
 
     def real_rows(self, rule: Rule) -> Recipes:
         return self.domain.reference.cells[self.conditions.meeting(rule)]

@@ -4,10 +4,11 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from xai_desktop.engine.arrays import Floats, Mask
+from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.engine.data.cuts import cuts_between, quartile_around
 from xai_desktop.engine.data.reference import Reference, Span
+from xai_desktop.engine.neighborhoods.table_ladder import Ladder
 from xai_desktop.engine.rules import Condition, Rule
 
 # A new bound keeps these shares of the values between the row and the old bound. Each later
@@ -64,6 +65,39 @@ class RowConditions:
             for part in range(len(self.row))
             for condition in self._tightenings(part, held.get(part))
         ]
+
+    def known(self, part: int) -> Condition:
+        """The widest range: all that it asks is that the value is not missing."""
+        most = float(self.reference.present[part][-1:].max(initial=self.row[part]))
+        return Condition(part, None, self.ranged[part].roundest(most, most + (abs(most) or 1) / 2))
+
+    def only_known(self, condition: Condition) -> bool:
+        """Whether the only reference rows that it rules out are those with a gap."""
+        present = len(self.reference.present[condition.part])
+        open_below = condition.above is None and condition.at_most is not None
+        return open_below and self.span(condition)[1] == present < self.reference.count
+
+    def drawn_rows(self, uniforms: Floats) -> Ints:
+        return (uniforms[:, -1] * self.reference.count).astype(np.intp)
+
+    def drawn_ranks(self, condition: Condition, rows: Ints, uniforms: Floats) -> Ints | None:
+        """The ranks of the cells of `rows`, with those that break the condition drawn again.
+
+        None where every draw has the row's own value.
+        """
+        start, end = self.span(condition)
+        if start == end or not condition.is_interval:
+            return None
+        ranks = self.reference.ranks[condition.part].take(rows)
+        redrawn = start + (uniforms[:, condition.part] * (end - start)).astype(np.intp)
+        return np.where((ranks >= start) & (ranks < end), ranks, redrawn)
+
+    def ladder(self, held: Condition) -> Ladder:
+        """Its rungs are finest next to the bounds of `held`."""
+        if column := self.ranged.get(held.part):
+            value = float(self.row[held.part])
+            return Ladder.of_range(self.reference, held, value, column.roundest)
+        return Ladder.of_levels(self.reference, held.part, self.span(held))
 
     def _meeting(self, rule: Rule) -> Mask:
         """The reference rows that meet all of the rule."""

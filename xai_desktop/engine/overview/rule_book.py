@@ -44,6 +44,13 @@ class BookRule:
     def precision(self) -> Estimate | None:
         return share_of(self.kept[self.meets])
 
+    @property
+    def falls_short(self) -> bool:
+        """On the rows that found it or, beyond chance, on those that test it."""
+        tested = self.precision
+        refuted = tested is not None and tested.high < self.anchor.threshold
+        return refuted or self.anchor.holds_on_real_rows is False
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class RuleBook:
@@ -149,7 +156,11 @@ def rule_book_steps(
 
 
 def _chosen(found: Sequence[BookRule], size: int) -> tuple[BookRule, ...]:
-    """Without rules that add a single row: they describe a case, not the model."""
+    """Without rules that add a single row: they describe a case, not the model.
+
+    Those that the finding rows contradict are taken only if there are no others.
+    """
+    found = [each for each in found if each.anchor.holds_on_real_rows is not False] or found
     if not found:
         return ()
     has = csr_array(np.array([entry.found_on for entry in found], dtype=np.float64))

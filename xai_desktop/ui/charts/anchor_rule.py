@@ -1,7 +1,10 @@
 """An anchor's rule in words, and its certificate."""
 
+from typing import Literal
+
 from PySide6.QtCore import QRectF
 
+from xai_desktop.engine.anchors.report import contradicted
 from xai_desktop.engine.results import Part
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, width
@@ -17,6 +20,11 @@ _CHIP_PADDING, _GAP = 6, 5
 def verdict(result: AnchorResult) -> str:
     """What may be claimed for the rule, in a sentence."""
     target, sure = share_tick(result.threshold), share_tick(1 - result.delta)
+    if result.certified and result.holds_on_real_rows is False:
+        return (
+            f"Not borne out by real rows: it holds for {percent(result.real_precision or 0)} of "
+            f"the {result.real_rows:,} that meet it. Certified at {target} on varied rows only."
+        )
     if result.certified:
         return f"Certified: with {sure} confidence, it holds at least {target} of the time."
     if result.doubtful:
@@ -27,20 +35,37 @@ def verdict(result: AnchorResult) -> str:
     return f"Not certified: it was not shown to hold at least {target} of the time."
 
 
+def real_rows_tone(result: AnchorResult) -> Literal["bad", "warn"] | None:
+    """How gravely the real rows fall short of the threshold, if they do."""
+    if result.holds_on_real_rows is not False:
+        return None
+    return "bad" if contradicted(result) else "warn"
+
+
 def certificate(result: AnchorResult) -> list[Figure]:
+    short = real_rows_tone(result)
+    tone = "warn" if result.done else "text"
+    if result.certified:
+        tone = "text" if short else "good"
+    wider = ""
+    if result.trade_off:
+        looser = result.trade_off[0]
+        wider = f"  or {percent(looser.coverage)} at {percent(looser.precision, 0)}"
     figures = [
         Figure(
             "Precision",
             f"≥ {percent_at_least(result.precision_lower)}",
             f"The prediction stayed the same for {percent(result.precision)} of "
             f"{result.draws:,} varied inputs that meet the rule. {verdict(result)}",
-            "good" if result.certified else "warn" if result.done else "text",
+            tone,
             f"  seen {percent(result.precision)}" if result.draws else "",
         ),
         Figure(
             "Coverage",
             percent(result.coverage),
-            f"How widely the rule applies. Measure: {result.coverage_measure}.",
+            f"How widely the rule applies. Measure: {result.coverage_measure}."
+            + " “Trade-off” shows the wider rules that a lower precision would buy." * bool(wider),
+            aside=wider,
         ),
     ]
     if not result.tabular:
@@ -50,7 +75,7 @@ def certificate(result: AnchorResult) -> list[Figure]:
         share, count = percent(result.real_precision), f"  of {result.real_rows:,}"
     else:
         share, count = "–" if result.real_rows is None else "none meet it", ""
-    return [*figures, Figure("On real rows", share, meaning, aside=count)]
+    return [*figures, Figure("On real rows", share, meaning, short or "text", count)]
 
 
 def draw_rule(canvas: Canvas, result: AnchorResult, area: QRectF, most_lines: int) -> float:

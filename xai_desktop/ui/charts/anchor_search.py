@@ -8,8 +8,9 @@ from PySide6.QtCore import QRectF, QSize, QSizeF
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu
 
-from xai_desktop.engine.rules import AnchorResult, Candidate, Condition, Round
+from xai_desktop.engine.rules import AnchorResult, Candidate, Condition, LooserRule, Round
 from xai_desktop.ui.charts.anchor_intervals import draw_intervals
+from xai_desktop.ui.charts.anchor_looser import draw_looser, looser_height
 from xai_desktop.ui.charts.anchor_rule import RULE_LINE, certificate, draw_rule, verdict
 from xai_desktop.ui.charts.anchor_trade_off import TradeOff, last_seen, lineage
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT
@@ -80,10 +81,10 @@ class AnchorSearch(Chart):
         return "What keeps this prediction (Anchor)", verdict(self.result)
 
     def table(self) -> list[list[str]]:
-        """The chosen rule, then every round's candidates."""
+        """The chosen rule, the wider ones of lower precision, then every round's candidates."""
         result = self.result
 
-        def figures(of: AnchorResult | Candidate, lower: float) -> list[str]:
+        def figures(of: AnchorResult | Candidate | LooserRule, lower: float) -> list[str]:
             return [
                 percent(of.precision),
                 percent_at_least(lower),
@@ -92,13 +93,15 @@ class AnchorSearch(Chart):
             ]
 
         rows = [[result.text, "", *figures(result, result.precision_lower)]]
+        rows += [[each.text, "", *figures(each, each.lower)] for each in result.trade_off]
         for count, one in enumerate(result.rounds, start=1):
             rows += [[c.text, str(count), *figures(c, c.lower)] for c in one.candidates if c.draws]
         return [["Rule", "Round", "Precision", "Lower bound", "Coverage", "Draws"], *rows]
 
     def export_size(self) -> QSize:
         rule = draw_rule(Canvas(self.colours), self.result, QRectF(0, 0, 860, 0), 99)
-        return QSize(860, int(rule) + FIGURES_HEIGHT + 260 + self._exceptions_height())
+        extras = self._exceptions_height() + looser_height(self.result)
+        return QSize(860, int(rule) + FIGURES_HEIGHT + 260 + extras)
 
     def draw(self, canvas: Canvas, area: QRectF) -> None:
         result, rounds = self.result, self._rounds()
@@ -115,6 +118,14 @@ class AnchorSearch(Chart):
         panel = "all" if self.exporting else self.panel
         if below.height() < 48:
             return
+        # While the search is replayed, the trade-off is that of the rules being tried.
+        looser = looser_height(result) if len(rounds) > len(result.rounds) else 0
+        if looser and panel == "trade-off" and below.height() < looser + _LEAST_PANEL + 30:
+            draw_looser(canvas, result, below)
+            return
+        if looser and panel in ("trade-off", "all") and below.height() >= looser + _LEAST_PANEL:
+            draw_looser(canvas, result, QRectF(below.topLeft(), QSizeF(below.width(), looser)))
+            below = below.adjusted(0, looser + 10, 0, 0)
         left = right = below
         if panel == "all":
             exceptions = self._exceptions_height()

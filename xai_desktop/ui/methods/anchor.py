@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 
 from xai_desktop.engine.rules import AnchorResult
-from xai_desktop.ui.charts.anchor_rule import verdict
+from xai_desktop.ui.charts.anchor_rule import real_rows_tone, verdict
 from xai_desktop.ui.charts.anchor_search import AnchorSearch
 from xai_desktop.ui.charts.counterexamples import PictureOf
 from xai_desktop.ui.methods.anchor_replay import Replay
@@ -67,7 +67,10 @@ class AnchorPane(MethodCard):
         return result.draws > 0
 
     def _present(self, result: AnchorResult) -> None:
-        if result.certified:
+        if result.certified and (tone := real_rows_tone(result)):
+            said = "fails on real rows" if tone == "bad" else "short on real rows"
+            self.badge.set(said, tone, verdict(result))
+        elif result.certified:
             self.badge.set("certified", "good", verdict(result))
         elif result.done:
             self.badge.set("not certified", "warn", verdict(result))

@@ -1,0 +1,70 @@
+"""What a lower precision would buy: the rule found, and wider ones, side by side."""
+
+from PySide6.QtCore import QRectF
+
+from xai_desktop.engine.rules import AnchorResult, LooserRule
+from xai_desktop.ui.charts import drawing
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption, width
+from xai_desktop.ui.charts.labels import label_runs
+from xai_desktop.ui.theme import translucent
+from xai_desktop.wording import percent
+
+_HEAD, _LOWEST_ROW, _ROW, _TALLEST_ROW = 18, 34, 42, 58
+
+
+def looser_height(result: AnchorResult) -> int:
+    return _HEAD + _ROW * len(result.trade_off) if result.trade_off else 0
+
+
+def draw_looser(canvas: Canvas, result: AnchorResult, area: QRectF) -> None:
+    colours, rules = canvas.colours, result.trade_off
+    title = caption("What a lower precision would buy"), Run(" · not certified", "faint", "caption")
+    canvas.text(area.left(), area.top() + _HEAD / 2, *title, room=area.width())
+    body = area.adjusted(0, _HEAD, 0, 0)
+    lanes = drawing.lanes(body, len(rules), min(_LOWEST_ROW, body.height()), _TALLEST_ROW)
+    figures = [_figures(rule, result, area.width()) for rule in rules]
+    start = area.left() + max(width(*runs) for runs in figures) + 14
+    for lane, rule, runs in zip(lanes, rules, figures, strict=False):
+        canvas.line(lane.left(), lane.top(), lane.right(), lane.top(), colours.sunken)
+        upper = lane.top() + min(lane.height() / 2 - 8, 13)
+        canvas.text(lane.left(), upper, *runs, room=lane.width())
+        below = QRectF(lane.left(), upper + 8, lane.width(), lane.bottom() - upper - 8)
+        canvas.name(lane.left(), below, *_name(rule), room=lane.width())
+        if (room := min(lane.right() - start, 220)) > 40:
+            scale, left = room / rules[-1].coverage, lane.right() - room
+            pale = translucent(colours.accent_text, 0.35)
+            canvas.box(QRectF(left, upper - 3, rule.coverage * scale, 6), pale, 3)
+            own = QRectF(left, upper - 3, result.coverage * scale, 6)
+            canvas.box(own, colours.accent_text, 3)
+        canvas.spots.append(Spot(lane, _described(rule, result)))
+
+
+def _figures(rule: LooserRule, result: AnchorResult, room: float) -> list[Run]:
+    interval = f" ({percent(rule.lower, 0)} to {percent(rule.upper, 0)})"
+    runs = [
+        caption("At "),
+        Run(percent(rule.precision, 0), role="small_strong"),
+        caption(f"{interval} it covers "),
+        Run(percent(rule.coverage), role="small_strong"),
+    ]
+    real = caption(f" · {percent(rule.real_precision, 0)} on {rule.real_rows:,} real rows")
+    return [*runs, real] if width(*runs, real) <= room else runs
+
+
+def _name(rule: LooserRule) -> list[Run]:
+    runs = [
+        run
+        for clause in rule.clauses
+        for run in (Run(" & ", "faint"), *label_runs(clause.text, clause.part.name))
+    ]
+    return runs[1:] or [Run(rule.text, "muted")]
+
+
+def _described(rule: LooserRule, result: AnchorResult) -> str:
+    return (
+        f"{rule.text}\nPrecision {percent(rule.precision)} on {rule.draws:,} fresh draws; the 95 % "
+        f"interval is {percent(rule.lower)} to {percent(rule.upper)}\n"
+        f"Coverage {percent(rule.coverage)}, against {percent(result.coverage)} for the anchor\n"
+        f"Holds for {percent(rule.real_precision)} of {rule.real_rows:,} real rows that meet it\n"
+        "For a certified rule, lower “Precision needed” in the settings."
+    )
