@@ -264,6 +264,9 @@ def test_limits(monkeypatch):
     *_, trees = usual()
     assert trees.affords(100_000)
     assert not trees.affords(10**9)
+    assert trees.most_rows is None
+    monkeypatch.setattr(shapley, "_MOST_PAIRS_A_CALL", trees._sizes.pairs(8, 100_000))
+    assert shapley.shapley_of(trees._trees, 0.0).most_rows == 8
     monkeypatch.setattr(shapley, "_MOST_COLUMNS", sizes.Sizes(trees._trees).most_columns - 1)
     model, schema, compiled = copy_of(fitted(), TABLE)
     assert compiled.trees is None

@@ -41,15 +41,14 @@ class SymmetricShapley:
 
     def __init__(self, trees: SymmetricTrees, sizes: Sizes, total: float | None) -> None:
         self._trees, self._sizes, self._total = trees, sizes, total
-        self._backgrounds = Kept[Background](2)
-        largest = next(filter(self.affords, (100_000, 10_000, 1000)), 100)
-        rows = _BLOCK_ROWS
+        self._backgrounds = Kept[Background](3)
+        largest, rows = next(filter(self.affords, (100_000, 10_000, 1000)), 100), _BLOCK_ROWS
         while rows > 1 and sizes.pairs(rows, largest) > _MOST_PAIRS_A_CALL:
-            rows //= 4
-        self.most_rows: int | None = rows
+            rows //= 2
+        self.most_rows = rows if rows < _BLOCK_ROWS else None
 
     def affords(self, background_rows: int) -> bool:
-        """A row then takes a tenth of a second at most, since all of the summary is kept."""
+        """By upper bounds, so it errs towards no: the summary is soon made, and all kept."""
         sizes = self._sizes
         rows = min(background_rows, piece_rows(sizes))
         pieces = -(-background_rows // max(rows, 1))
