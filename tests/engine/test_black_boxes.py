@@ -82,6 +82,15 @@ def test_a_rare_or_slight_interaction_does_not_pass_for_a_sum(rule):
     assert Explainer(rule, ROWS).shap(ROWS.iloc[1]).algorithm == "exact"
 
 
+@pytest.mark.parametrize("certain", [0.0, 1.0])
+def test_a_knock_out_to_certainty_does_not_pass_for_a_logistic_sum(certain):
+    def model(t):
+        return np.where((t.x0 > 1.28) & (t.x1 > 1.28), certain, expit((scorecard(t) - 630) / 8))
+
+    result = Explainer(model, ROWS[:400]).shap(ROWS.iloc[1], background="all")
+    assert result.base == pytest.approx(model(ROWS[:400]).mean())
+
+
 def test_a_rule_that_only_the_explained_row_sets_off_is_found():
     def model(t):
         return scorecard(t) + 100 * ((t.x0 > 50) & (t.x1 > 1.8) & (t.x2 < 0))

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy.special import logit
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.reference import Reference
@@ -26,7 +27,7 @@ from xai_desktop.engine.shapley.dealing import (
     unusual,
 )
 from xai_desktop.engine.shapley.sample import BackgroundSample, unless_refused
-from xai_desktop.engine.shapley.sums import EffectTable, Sums
+from xai_desktop.engine.shapley.sums import MOST_LOG_ODDS, EffectTable, Sums
 from xai_desktop.engine.steps import Work
 
 _MOST_REAL_PAIRS, _RARE_PAIRS = 4096, 1024
@@ -279,9 +280,13 @@ class Probe:
             return Readings(outputs, np.full(len(outputs), rounding * np.abs(outputs).max()))
         if outputs.min() < 0 or outputs.max() > 1:
             return None
-        shares = outputs.clip(1e-300, 1 - 1e-16)
-        values = np.log(shares) - np.log1p(-shares)
-        slack = rounding * (np.abs(values) + 1 / (shares * (1 - shares)))
+        # A probability of 1, as a knock-out rule gives, bounds the log-odds from one side still.
+        low, values, high = (
+            logit((outputs + error).clip(0, 1)).clip(-MOST_LOG_ODDS, MOST_LOG_ODDS)
+            for error in (-rounding, 0, rounding)
+        )
+        values = np.where(high - low <= 2 * _MOST_SLACK, values, (low + high) / 2)
+        slack = (high - low) / 2 + rounding * np.abs(values)
         return Readings(values, slack)
 
 

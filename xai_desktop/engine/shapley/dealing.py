@@ -47,7 +47,7 @@ def rare_rows(
             strata = strata_of(reference)[column]
             places = random.random(len(range(turn, count, len(group))))
             sources = strata.rows(random.integers(len(strata.shares), size=len(places)), places)
-            rows[turn :: len(group), group] = reference.cells[np.ix_(sources, group)]
+            rows[turn :: len(group), group] = reference.cells[sources[:, None], group]
     return rows
 
 

@@ -10,7 +10,7 @@ from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.shapley.sample import BackgroundSample
 from xai_desktop.engine.shapley.value_function import coalition_masks
 
-_MOST_LOG_ODDS = 700  # beyond it, odds overflow
+MOST_LOG_ODDS = 700  # beyond it, odds overflow
 
 
 class EffectTable(NamedTuple):
@@ -77,7 +77,7 @@ class Sums:
         """A `Mixer` for the first row of a logistic sum."""
         table = self.background.of[rows]
         starts, steps = self.level + table.sum(axis=1), (self.effects[0] - table)[:, active].T
-        if masks is None and (np.abs(starts) + np.abs(steps).sum(axis=0)).max() > _MOST_LOG_ODDS:
+        if masks is None and (np.abs(starts) + np.abs(steps).sum(axis=0)).max() > MOST_LOG_ODDS:
             masks = coalition_masks(np.arange(2 ** len(steps)), len(steps))
         if masks is not None:
             return expit(masks @ steps + starts)
