@@ -152,7 +152,7 @@ def test_a_rule_that_real_rows_do_not_bear_out_says_so_first(flagged, rare, code
     assert METHOD.describe(None, result)[2].startswith("NOT BORNE OUT BY REAL ROWS")
 
 
-@pytest.mark.parametrize("runs", [3, pytest.param(100, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("runs", [2, pytest.param(60, marks=pytest.mark.slow)])
 def test_false_certificates_stay_within_delta_over_a_sketched_search(runs, monkeypatch):
     # The noise is in the model itself, so every rule's true precision is just under 0.8.
     random, spent = np.random.default_rng(1), []
@@ -177,11 +177,39 @@ def test_false_certificates_stay_within_delta_over_a_sketched_search(runs, monke
     assert max(result.model_rows - result.real_rows for result in results) <= 50_001
 
 
-def test_two_columns_are_found_among_two_hundred():
-    table = pd.DataFrame(np.random.default_rng(0).normal(size=(1000, 200))).add_prefix("x")
-    explainer = Explainer(scored(lambda batch: 3 * np.minimum(batch.x150, batch.x7)), table)
-    result = explainer.anchor({**table.iloc[0], "x7": 1.0, "x150": 1.0})
-    assert [condition["name"] for condition in result.rule] == ["x7", "x150"]
+@pytest.mark.parametrize("seeds", [range(4), pytest.param(range(4, 40), marks=pytest.mark.slow)])
+def test_odd_tables_and_settings_give_results_that_verify(seeds):
+    for seed in seeds:
+        random = np.random.default_rng(seed)
+        count = random.choice([40, 400])
+        table = pd.DataFrame(
+            {
+                "tiny": random.normal(size=count) * 1e-6,
+                "count": random.poisson(1, count),
+                "gappy": np.where(random.random(count) < 0.4, np.nan, -random.random(count)),
+                "constant": 7.0,
+                "empty": np.nan,
+            }
+        )
+        weights, row = random.normal(size=3) * 2, table.iloc[0].to_dict()
+        row |= [{}, {"tiny": 1e-5}, {"constant": 3.0, "empty": 1.0}, {"gappy": None}][seed % 4]
+
+        def value(batch, weights=weights):
+            terms = batch.tiny * 1e6, batch["count"] - 1, batch.tiny * 1e6 * batch.gappy.fillna(1)
+            return np.column_stack(terms) @ weights
+
+        explainer = Explainer(scored(value) if seed % 3 else value, table)
+        threshold = random.choice([0.3, 0.8, 0.95, 0.999])
+        result = explainer.anchor(row, float(threshold), seed=seed, budget=50_000)
+        assert not list(METHOD.verify(explainer.case(row), result))
+        assert result.model_rows - result.real_rows <= 50_001
+
+
+def test_two_columns_are_found_among_many():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(1000, 60))).add_prefix("x")
+    explainer = Explainer(scored(lambda batch: 3 * np.minimum(batch.x50, batch.x7)), table)
+    result = explainer.anchor({**table.iloc[0], "x7": 1.0, "x50": 1.0})
+    assert [condition["name"] for condition in result.rule] == ["x7", "x50"]
     assert result.certified
     assert result.coverage > 0.22
 

@@ -31,6 +31,7 @@ _FIRST_DRAWS, _GROWING_DRAWS, _STARTING_DRAWS = 256, 96, 384
 _TRACES, _CAREFUL_TRACES = 6, 12
 _MOST_RESHAPINGS, _MOST_FAILURES, _PATIENCE = 12, 3, 2
 _LENIENT = 1 / 3  # of the price of risk, for choosing the rule to go on from
+_STRICTER = 0.88  # of the risk that a rule seemed to have, when its certificate was refused
 _LEEWAY = 0.2  # of the way from the goal to the threshold
 
 
@@ -57,6 +58,7 @@ class GuidedSearch(BeamSearch):
                     break
             if (yield from self._settle()):
                 return
+        self.sketches.clear()  # the plain search adds draws that have no levels
         yield from super()._find()
 
     def _settle(self) -> Stage[bool]:
@@ -68,7 +70,8 @@ class GuidedSearch(BeamSearch):
                 break
             if (yield from self._certify(arm, self.trials.left - self.reserve, last=True)):
                 return True
-            self.aim = replace(self.aim, goal=1 - 0.88 * (1 - max(self.aim.goal, arm.precision)))
+            risk = max(1 - max(self.aim.goal, arm.precision), (1 - self.aim.goal) / 2)
+            self.aim = replace(self.aim, goal=1 - _STRICTER * risk)
             self.best = max(filter(self._is_good, self.unproven), key=self._rank, default=None)
             yield from self._reshape(arm)
         return False
@@ -129,8 +132,8 @@ class GuidedSearch(BeamSearch):
             if step and not self.best:
                 self.aim = replace(self.aim, price=2 * self.aim.price)
             sketch = yield from self._sketch(arm)
-            rule, gain = self.aim.climbed(sketch, arm, 3)
-            if gain < 0.02 and self._is_good(arm):
+            rule, gain = self.aim.climbed(sketch, arm, 3 if self.surprises else 2)
+            if gain < 0.03 and self._is_good(arm):
                 return
             rules = [rule]
             for paired in (False, True) if self.surprises or rule in self.arms else ():
@@ -151,7 +154,7 @@ class GuidedSearch(BeamSearch):
             if not arm or not self._affords(arm):
                 return
             sketch = yield from self._sketch(arm)
-            rules = self.aim.loosenings(sketch, arm, 1.0 if self.surprises else 0.2)
+            rules = self.aim.loosenings(sketch, arm, 0.7 if self.surprises else 0.1)
             if rivals := self._rivals(rules, arm):
                 yield from self._contest(rivals, arm, exploring=False)
             if self.best is arm:
@@ -221,7 +224,7 @@ class GuidedSearch(BeamSearch):
 
     def _looser_rules(self, final: Arm, precision: float) -> Iterable[Rule]:
         if final in self.sketches:
-            yield Aim(precision, 0.0, price=1.5).climbed(self.sketches[final], final, 1)[0]
+            yield Aim(precision, 0.0, price=2.0).nearby(self.sketches[final], final)
         yield from super()._looser_rules(final, precision)
 
     def _sketch(self, arm: Arm) -> Work[Sketch]:

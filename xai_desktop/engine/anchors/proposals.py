@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,8 @@ class Aim:
         return float(self._merit(worth_of(arm.rule, arm.coverage * rows), risk, arm.excess))
 
     def guessed_merit(self, sketch: Sketch, arm: Arm, rule: Rule) -> float:
-        return float(self._merit(*self._terms(sketch, arm, rule)[1][:, 0]))
+        risk, rows, against = sketch.outlook(rule, arm)
+        return float(self._merit(worth_of(rule, rows), risk, against - (1 - self.threshold) * rows))
 
     def children(self, sketch: Sketch, arm: Arm, count: int) -> Iterator[Rule]:
         """Stricter rules, each by another column, at several rates of coverage for precision."""
@@ -71,6 +73,13 @@ class Aim:
             else:
                 break
         return best, merits[best] - merits[arm.rule]
+
+    def nearby(self, sketch: Sketch, arm: Arm) -> Rule:
+        """The best rule that one leap or one step leads to."""
+        rules = [self._leap(sketch, arm, arm.rule)]
+        for paired in (False, True):
+            rules += islice(self.steps(sketch, arm, arm.rule, paired), 1)
+        return max(dict.fromkeys(rules), key=lambda rule: self.guessed_merit(sketch, arm, rule))
 
     def steps(self, sketch: Sketch, arm: Arm, rule: Rule, paired: bool) -> Iterator[Rule]:
         """Better rules, best first: one change away or, if `paired`, a looser and a stricter."""

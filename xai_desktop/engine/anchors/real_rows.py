@@ -21,7 +21,7 @@ class RealRows:
         rows = np.flatnonzero(self.conditions.meeting(rule))
         new = rows[~self._asked[rows]]
         if most is not None and len(new) > most:
-            rows = np.random.default_rng(0).choice(rows, max(most, 0), replace=False)
+            rows = np.random.default_rng(0).choice(rows, max(most, 0), False, shuffle=False)
             new = rows[~self._asked[rows]]
         if len(new):
             scores = yield from self.query.outputs(

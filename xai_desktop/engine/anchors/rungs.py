@@ -16,7 +16,7 @@ from xai_desktop.engine.neighborhoods.table_conditions import RowConditions
 from xai_desktop.engine.neighborhoods.table_ladder import Ladder
 from xai_desktop.engine.rules import Condition, Rule, with_condition, without_part
 
-_MOST_COUNTED = 768  # real rows; of more, every so many are counted
+_COUNTED = 700  # real rows; of many more, every so many are counted
 _PRICE_OF_A_BOUND = 0.05  # one that buys less than this share of coverage is not worth reading
 _HARDLY_A_ROW = 0.3
 
@@ -128,20 +128,31 @@ class Rungs:
     def covered(self, moves: Moves, marked: Mask) -> tuple[Floats, Floats]:
         """For each move, about how many real rows meet the rule, and how many `marked` ones do."""
         count, slots = len(self.ladders), len(self.edges)
-        blame = np.zeros(self.reference.count, np.uint16)
-        for condition in moves.rule:
-            blame += self._placed(condition).blame
+        blame = self._blame(moves.rule)
+        # Of a long reference, a share is enough for a rule that many rows meet.
+        thin = max(np.count_nonzero(blame == 0) // _COUNTED, 1)
+        blame, marked = blame[::thin].copy(), marked[::thin]
         # A row that breaks one condition counts for the moves on that column alone.
         inside, near = (blame == 0).nonzero()[0], (blame - count < count).nonzero()[0]
-        step, near_step = len(inside) // _MOST_COUNTED + 1, len(near) // (4 * _MOST_COUNTED) + 1
-        inside, near = inside[::step], near[::near_step]
+        step = len(near) // (3 * _COUNTED) + 1
+        near = near[::step]
         columns = blame.take(near).astype(np.intp) - count
-        met = self.slots_of_rows(inside) + slots * marked.take(inside)
-        missed = self._codes[columns, near] + self.first.take(columns) + slots * marked.take(near)
-        found = step * np.bincount(met.ravel(), minlength=2 * slots)
-        found += near_step * np.bincount(missed, minlength=2 * slots)
+        met = self.slots_of_rows(inside * thin) + slots * marked[inside]
+        missed = self._codes.take(columns * self.reference.count + near * thin)
+        missed = missed + self.first.take(columns) + slots * marked[near]
+        found = thin * np.bincount(met.ravel(), minlength=2 * slots)
+        found += thin * step * np.bincount(missed, minlength=2 * slots)
         plain, marks = moves.sums(found.reshape(2, -1).astype(np.float64))[0]
         return plain + marks, marks
+
+    def meeting(self, rule: Rule) -> Mask:
+        return self._blame(rule) == 0
+
+    def _blame(self, rule: Rule) -> NDArray[np.uint16]:
+        blame = np.zeros(self.reference.count, np.uint16)
+        for condition in rule:
+            blame += self._placed(condition).blame
+        return blame
 
     def _bounds(self, ladders: Ints | slice, low: Ints, high: Ints) -> Ints:
         floor = low > self.first[ladders]

@@ -137,6 +137,18 @@ class Sketch:
             self._guesses[key] = self._guess(rule, self._basis(arm), self.trials.real.against)
         return self._guesses[key]
 
+    def outlook(self, rule: Rule, arm: Arm) -> tuple[float, int, int]:
+        """The `risk`, `rows` and `against` of this rule alone, which cost far less than a guess."""
+        assert self.trials.real is not None
+        basis = self._basis(arm)
+        risk = self._risk(basis.residue + self._effects(rule, basis).sum(axis=0), basis)
+        meets = self.rungs.meeting(rule)
+        return risk, np.count_nonzero(meets), np.count_nonzero(meets & self.trials.real.against)
+
+    def _risk(self, levels: Singles, basis: _Basis) -> float:
+        lost = float(self._lost(levels).sum()) / len(levels)
+        return math.log((lost + 1e-9) / (abs(1 - lost) + 1e-6)) + basis.shift
+
     def _guess(self, rule: Rule, basis: _Basis, against: Mask) -> Guess:
         rungs, moves, draws = self.rungs, self.rungs.moves(rule), len(basis.rows)
         effects = self._effects(rule, basis)
@@ -149,7 +161,7 @@ class Sketch:
         lost = self._lost(groups[rungs.column] + self.curves[:, None]) @ sizes / draws
         (moved, held), (mass, held_mass) = moves.sums(lost * rungs.mass), moves.sums(rungs.mass)
         change = _log_odds(moved / mass) - _log_odds(held / held_mass)[moves.columns]
-        risk = _log_odds(float(self._lost(levels).sum()) / draws) + basis.shift + change
+        risk = self._risk(levels, basis) + change
         rows, marked = rungs.covered(moves, against)
         worth = rungs.worths(moves, rows) + _NARROWNESS * np.log(mass / held_mass[moves.columns])
         return Guess(moves, risk, worth, rows, marked)
@@ -191,5 +203,5 @@ def _groups(draws: int) -> tuple[Ints, Singles]:
     return starts, np.diff(starts, append=draws).astype(np.float32)
 
 
-def _log_odds(share: Floats | float) -> Floats:
+def _log_odds(share: Floats) -> Floats:
     return np.log((np.abs(share) + 1e-9) / (np.abs(1 - share) + 1e-6))
