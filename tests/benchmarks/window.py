@@ -9,13 +9,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
+from tests.benchmarks.workloads import hmeq
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.ui.app import application, hosting, launch
 from xai_desktop.ui.window import Window
@@ -69,36 +72,87 @@ def time_to_visible():
 
 
 def edits(window):
-    view, drawn, times, stalls = window.view("explain"), {}, {}, []
+    view, drawn, times, stalls, spent = window.view("explain"), {}, {}, [], []
 
     def note(name, result):
         if name == "prediction" or getattr(result, "done", False):
             QTimer.singleShot(0, lambda: paint(name))
 
     def paint(name):
-        application().sendPostedEvents()
+        QCoreApplication.sendPostedEvents()
         drawn[name] = time.perf_counter()
+        if name == "shap":
+            spent[-1] += time.process_time()
 
-    view.explaining.arrived.connect(note)
     for row in range(EDITS):
         window.workspace.apply(ChooseRow(row))
         wait_until(lambda: not view.status().busy)
         wait_until(lambda: True, after_ms=50)
         drawn.clear()
+        view.explaining.arrived.connect(note)
         with Stalls() as stall:
+            spent.append(-time.process_time())
             started = time.perf_counter()
             QTest.keyClick(view.case_pane.editor.fields[1].input, Qt.Key.Key_PageUp)
             wait_until(lambda: {"shap", "anchor"} <= set(drawn) and not view.status().busy)
+        view.explaining.arrived.disconnect(note)
         stalls.append(stall.longest)
         if not view.anchor.result.certified:
             del drawn["anchor"]
         for name, moment in drawn.items():
             times.setdefault(name, []).append(moment - started)
-    view.explaining.arrived.disconnect(note)
     report("edit → prediction drawn", times["prediction"])
-    report("edit → waterfall drawn", times["shap"], "aim 33 ms")
+    report("edit → waterfall drawn", times["shap"], "aim 16 ms")
+    report("the same, in CPU time", spent)
     report(f"edit → certified anchor ({len(times['anchor'])} of {EDITS})", times["anchor"])
     report("longest stall in a search", stalls, "limit 100 ms")
+
+
+def scorecard(table):
+    """A function that gives points for five bins of each column."""
+    points = np.random.default_rng(0).normal(0, 0.4, (table.shape[1], 5))
+    cuts = table.quantile([0.2, 0.4, 0.6, 0.8])
+
+    def predict(batch):
+        pairs = zip(table, points, strict=True)
+        total = sum(own[np.searchsorted(cuts[name], batch[name])] for name, own in pairs)
+        return np.column_stack([expit(-total), expit(total)])
+
+    return predict
+
+
+def first_waterfalls(window):
+    """From a loaded model and table, the best of three. Then the median of the next rows."""
+    view, plain = window.view("explain"), None
+
+    def until_drawn(act):
+        wait_until(lambda: not window.workspace.scheduler.busy)
+        started = time.perf_counter(), time.process_time()
+        act()
+        wait_until(lambda: getattr(view.explaining.newest.get("shap"), "done", False))
+        QCoreApplication.sendPostedEvents()
+        return time.perf_counter() - started[0], time.process_time() - started[1]
+
+    for kind in ("xgboost", "isotonic", "stack", "adaboost", "scorecard"):
+        model, table, *_ = hmeq("xgboost" if kind == "scorecard" else kind)
+        model = scorecard(table) if kind == "scorecard" else model
+
+        def begin(model=model, table=table):
+            pieces = Pieces(Source(model="model", data="data"), as_model(model), table)
+            window.workspace.begin(advance(pieces)[1])
+
+        first = np.min([until_drawn(begin) for _ in range(3)], axis=0)
+        choose = [partial(window.workspace.apply, ChooseRow(row)) for row in range(1, 6)]
+        later, plain = (
+            np.median(list(map(until_drawn, choose)), axis=0),
+            first if plain is None else plain,
+        )
+        print(
+            f"first waterfall, {kind:<10} {first[0]:5.2f} s, CPU {first[1]:5.2f} s "
+            f"({first[1] / plain[1]:.1f} × XGBoost, aim 3); next rows {1000 * later[0]:4.0f} ms, "
+            f"against {view.shap.result.background_rows:,} rows",
+            flush=True,
+        )
 
 
 def million_rows(window):
@@ -136,6 +190,7 @@ def main():
             lambda: window.workspace.scoring.scored and not window.workspace.kernels.compiling
         )
         edits(window)
+        first_waterfalls(window)
         million_rows(window)
         window.close()
 

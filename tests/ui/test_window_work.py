@@ -108,4 +108,4 @@ def test_a_model_with_a_fast_path_never_waits_for_start(app, all_slow, monkeypat
     app.settle()
     assert not any(waited)
     assert app.view.shap.result.predictor == "compiled"
-    assert app.view.shap.result.background_rows == 100
+    assert app.view.shap.result.background_rows == len(table)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LinearRegression
 
 from xai_desktop import paths
 from xai_desktop.engine import model as model_module
@@ -12,6 +13,7 @@ from xai_desktop.engine import speed
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.overview.sizes import SMALL, USUAL
 from xai_desktop.engine.steps import last
+from xai_desktop.workspace.commands import SetOptions
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.overview.analyses import Survey
 from xai_desktop.workspace.state import Source
@@ -79,6 +81,24 @@ def test_a_model_can_be_timed_again(opened):
     workspace.wait(lambda: "shap" in workspace.explaining.newest)
     workspace.close()
     assert Survey.of(opened(3e-4)).size == USUAL
+
+
+def test_explain_compares_with_all_rows_unless_the_user_says_otherwise():
+    inputs = TABLE.drop(columns="y")
+    model = LinearRegression().fit(inputs, TABLE["y"])
+    workspace = Workspace()
+    workspace.begin(advance(Pieces(Source(model="m", data="d"), as_model(model), inputs))[1])
+
+    def waterfall():
+        workspace.wait(lambda: getattr(workspace.explaining.newest.get("shap"), "done", False))
+        return workspace.explaining.newest["shap"]
+
+    assert (waterfall().background_rows, waterfall().exact) == (400, True)
+    assert waterfall().base == pytest.approx(model.predict(inputs).mean())
+    assert workspace.explained().options["shap"] == {}
+    workspace.apply(SetOptions("shap", {"background": 100}))
+    assert (waterfall().background_rows, waterfall().exact) == (100, False)
+    workspace.close()
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"call": 0, "row": NaN}', '{"call": "", "row": 0}'])

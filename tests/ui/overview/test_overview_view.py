@@ -191,6 +191,15 @@ def test_a_slow_model_waits_for_start(app):
     assert settled(app).status().can_start
 
 
+def test_the_size_of_the_samples_is_shown_and_can_be_changed(app):
+    view = overview(app)
+    assert view.samples.currentText() == "Usual samples"
+    assert "against all 60 background rows" in view.summary.leaders.note.text()
+    view.samples.activated.emit(0)
+    assert settled(app).samples.currentText() == "Small samples"
+    assert "10 of 60 background rows, whose error is in" in view.summary.leaders.note.text()
+
+
 @pytest.mark.slow
 def test_odd_columns_without_labels(app):
     table = people(24).assign(
