@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.svm import SVR
 
 from xai_desktop import Explainer
 from xai_desktop.engine import model as model_module
@@ -102,6 +103,18 @@ def test_a_busy_computer_does_not_make_a_quick_model_slow(monkeypatch, call, row
 def test_the_cost_of_a_call_and_of_a_row_are_told_apart(monkeypatch, call, row):
     explainer, instance, _ = costing(monkeypatch, call, row)
     assert speed.measure(explainer.case(instance)).cost == pytest.approx((call, row))
+
+
+def test_a_copy_is_judged_by_its_size_and_never_timed(monkeypatch):
+    rows = pd.DataFrame(np.random.default_rng(0).random((200, 4)))
+    case = Explainer(SVR().fit(rows, rows[0] * rows[1]), rows).case(rows.iloc[0])
+    monkeypatch.setattr(speed, "perf_counter", None)
+    assert not speed.measure(case).slow
+    monkeypatch.setattr(
+        case.neighborhood.fast, "mix_seconds", lambda every: 1e-8 if every else 0.01
+    )
+    found = speed.measure(case)
+    assert (found.slow, found.cost, set(found.budgets)) == (True, None, {"lime", "anchor"})
 
 
 def test_a_script_gets_large_batches_too_and_the_same_numbers(monkeypatch):

@@ -6,6 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from tests.ui.driver import paired, people
 from xai_desktop.engine import speed
 from xai_desktop.engine.adapters import as_model
+from xai_desktop.engine.batches import Cost
 from xai_desktop.engine.compiled import warm_up
 from xai_desktop.engine.domains import table as table_domain
 from xai_desktop.workspace import pairing as pairing_module
@@ -86,8 +87,9 @@ def test_a_curve_kept_through_a_flip_is_not_drawn_as_toward(app):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("ready_after", ["prediction", "lime"])
-def test_a_model_with_a_fast_path_never_waits_for_start(app, all_slow, monkeypatch, ready_after):
+def test_a_model_with_a_quick_copy_never_waits_for_start(app, monkeypatch, ready_after):
     warm_up()
+    monkeypatch.setattr(speed, "_timed", lambda _: Cost(0.0, 1e-3))
     ready, waited, table = [], [], people()
     for module in (table_domain, pairing_module):
         monkeypatch.setattr(module, "kernels_ready", lambda: bool(ready))
