@@ -82,7 +82,7 @@ def compare(title, function, table, row, background, peers):
     )
     for name, make in peers.items():
         values, theirs = timed(make(function, row.to_numpy(float), background.to_numpy(float)))
-        error = np.abs(values - in_columns(ours)).max()
+        error = np.abs(values - in_columns(ours)).max() / np.abs(in_columns(ours)).max()
         verdict = f"{theirs / seconds:.1f}×" if error <= AGREEMENT else f"differs by {error:.0e}"
         print(f"  {name:<30}{verdict}")
 
@@ -96,6 +96,7 @@ def main():
     workload = workloads.hmeq("xgboost")
     table, row = workload.train.astype(float), workload.test.astype(float).iloc[0]
     score = scorecard(table)
+    print(f"One call of the scorecard: {1000 * timed(lambda: score(table[:1]))[1]:.1f} ms")
     for make in (with_exact, with_permutation):  # compiles shap's own
         make(lambda rows: rows.sum(axis=1), np.ones(2), np.zeros((1, 2)))()
     compare("Points", score, table, row, table[:100], OF_ANY_MODEL | OF_A_SUM)

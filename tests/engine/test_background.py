@@ -144,7 +144,8 @@ def test_the_samples_error_excuses_no_change_to_a_saved_weight(boosted):
         replace(second, weight=second.weight - shift),
         third,
     )
-    assert not list(METHODS["shap"].verify(case, result))
+    *_, whole = case.shap(background="all")
+    assert not [*METHODS["shap"].verify(case, result), *METHODS["shap"].verify(case, whole)]
     faults = METHODS["shap"].verify(case, replace(result, parts=parts))
     assert [each.code for each in faults] == ["weight", "weight"]
 

@@ -277,7 +277,9 @@ class Probe:
         rounding = _SINGLE_ROUNDING if single and not whole else _DOUBLE_ROUNDING
         outputs = answers[:, self._output]
         if not logistic:
-            return Readings(outputs, np.full(len(outputs), rounding * np.abs(outputs).max()))
+            # A sum near 0 may have had large terms, but one huge output excuses no other.
+            sizes = np.abs(outputs)
+            return Readings(outputs, rounding * (sizes + np.quantile(sizes, 0.9)))
         if outputs.min() < 0 or outputs.max() > 1:
             return None
         # A probability of 1, as a knock-out rule gives, bounds the log-odds from one side still.
