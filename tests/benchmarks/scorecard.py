@@ -66,22 +66,23 @@ OF_A_SUM = {
 }
 
 
-def compare(title, function, table, row, background, peers):
+def compare(title, function, table, row, rows, peers):
     calls = []
-    explainer = Explainer(lambda rows: calls.append(len(rows)) or function(rows), table)
-    given = {"background": "all" if background is table else background}
+    explainer = Explainer(lambda some: calls.append(len(some)) or function(some), table)
+    given, domain = {"background": rows}, explainer.domain
+    background = domain.background(rows, 0, domain.schema)  # the peers get the same draw
     start = time.process_time()
     explainer.shap(table.iloc[0], **given)
     first = time.process_time() - start
     ours, seconds = min((timed(lambda: explainer.shap(row, **given)) for _ in "abc"), key=_second)
     calls.clear()
-    assert explainer.shap(row, **given).exact
+    assert explainer.shap(row, **given).algorithm != "sampled"
     print(
         f"{title}, {len(background):,} rows: {1000 * seconds:.1f} ms, {len(calls)} calls of "
         f"{sum(calls)} rows in all; the first row {first:.2f} s"
     )
     for name, make in peers.items():
-        values, theirs = timed(make(function, row.to_numpy(float), background.to_numpy(float)))
+        values, theirs = timed(make(function, row.to_numpy(float), background))
         error = np.abs(values - in_columns(ours)).max() / np.abs(in_columns(ours)).max()
         verdict = f"{theirs / seconds:.1f}×" if error <= AGREEMENT else f"differs by {error:.0e}"
         print(f"  {name:<30}{verdict}")
@@ -99,14 +100,14 @@ def main():
     print(f"One call of the scorecard: {1000 * timed(lambda: score(table[:1]))[1]:.1f} ms")
     for make in (with_exact, with_permutation):  # compiles shap's own
         make(lambda rows: rows.sum(axis=1), np.ones(2), np.zeros((1, 2)))()
-    compare("Points", score, table, row, table[:100], OF_ANY_MODEL | OF_A_SUM)
-    compare("Points", score, table, row, table, OF_A_SUM)
+    compare("Points", score, table, row, 100, OF_ANY_MODEL | OF_A_SUM)
+    compare("Points", score, table, row, "all", OF_A_SUM)
     compare(
         "Probability",
         lambda rows: expit((600 - score(rows)) / 50),
         table,
         row,
-        table[:100],
+        100,
         OF_ANY_MODEL,
     )
     explainer, start = Explainer(score, table), time.process_time()
