@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import Lasso, LinearRegression, Ridge
+from sklearn.tree import DecisionTreeRegressor
 
 from xai_desktop import Explainer, XaiError
 from xai_desktop.engine.lime.samples import Moments, SampleBlock
@@ -167,6 +168,19 @@ def test_error_bars_match_the_spread_between_seeds(rows):
     for name in ("x", "y", "gappy", "colour"):
         stated = np.sqrt(np.mean([run[name].stderr ** 2 for run in runs]))
         assert 0.65 < stated / np.std([run[name].weight for run in runs], ddof=1) < 1.5
+
+
+def test_a_compiled_model_gets_the_weights_and_errors_of_its_black_box(rows):
+    inputs = rows[["x", "y"]]
+    tree = DecisionTreeRegressor(max_depth=5, random_state=0).fit(inputs, rows.x * rows.y)
+    fast, slow = (
+        Explainer(model, inputs).lime(inputs.iloc[0], samples=1001)
+        for model in (tree, lambda r: tree.predict(r))
+    )
+    assert (fast.predictor, slow.predictor) == ("compiled", "model")
+    assert fast.r2 == pytest.approx(slow.r2)
+    for found, wanted in zip(fast.parts, slow.parts, strict=True):
+        assert (found.weight, found.stderr) == pytest.approx((wanted.weight, wanted.stderr))
 
 
 def test_two_words_have_the_weights_of_the_definition():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, replace
+from itertools import islice
 
 import numpy as np
 from scipy.special import stdtrit
@@ -55,18 +56,21 @@ def lime_steps(
     )
     yield blank
     blocks: list[SampleBlock] = []
-    # A compiled model answers faster than a preview can be fitted.
-    previews = () if neighborhood.predictor == "compiled" else (2, 4, 6)
-    for uniforms in scrambles(settings.samples, neighborhood.dimensions, settings.seed):
-        drawn = near.draw(uniforms)
-        weights = kernel(drawn.distances, width) * drawn.corrections
-        if weights.sum() < 1e-200:
+    # A compiled model answers faster than a preview can be fitted, and gains from larger batches.
+    previews, together = ((), 2) if neighborhood.predictor == "compiled" else ((2, 4, 6), 1)
+    waiting = iter(scrambles(settings.samples, neighborhood.dimensions, settings.seed))
+    while batch := list(islice(waiting, together)):
+        drawn = near.draw(np.concatenate(batch))
+        ends = np.cumsum([len(uniforms) for uniforms in batch[:-1]], dtype=np.intp)
+        weights = np.split(kernel(drawn.distances, width) * drawn.corrections, ends)
+        if min(map(np.sum, weights)) < 1e-200:
             raise XaiError(
                 "A kernel width of {width:number} gives no sample a weight. Widen it.", width=width
             )
         outputs = yield from query.outputs(drawn.recipes)
         # Fitting the change from the instance keeps the digits of a very large target.
-        blocks.append(SampleBlock(drawn.features, outputs[:, output] - predicted, weights))
+        changes = np.split(outputs[:, output] - predicted, ends)
+        blocks += map(SampleBlock, np.split(drawn.features, ends), changes, weights)
         if len(blocks) in (*previews, SCRAMBLES):
             yield _result(blank, fit(blocks, near.origin, settings), near, blocks, settings)
 

@@ -93,18 +93,18 @@ class RowSampler:
         return f"{self.players[at].name} {'>' if above else '≤'} {value}"
 
     def _draw(self, uniforms: Floats) -> Perturbed:
-        """The arrays here are players (or columns) × samples."""
-        uniforms = uniforms.T[: len(self.players)]
-        alike = uniforms < self.drawn_shares[:, None]
-        features, ranks = alike.astype(np.float64), self._ranks(uniforms)
-        by_column = np.empty((len(self.row), uniforms.shape[1]))
+        """One player at a time, so that its reference values stay in the processor's cache."""
+        by_column = np.empty((len(self.row), len(uniforms)))
+        features = np.empty((len(self.players), len(uniforms)))
         for at, first in enumerate(self.firsts):
             if at in self.spreads:
-                by_column[first] = self._normal(at, uniforms[at])
+                by_column[first] = self._normal(at, uniforms[:, at])
                 features[at] = (by_column[first] - self.row[first]) / self.spreads[at]
                 continue
+            features[at] = alike = uniforms[:, at] < self.drawn_shares[at]
+            ranks = self._ranks(at, uniforms[:, at])
             for column in self.players[at].columns:
-                by_column[column] = self._from_reference(at, column, ranks[at], alike[at])
+                by_column[column] = self._from_reference(at, column, ranks, alike)
         slopes, intercept = self._log_ratios
         corrections, cells = (
             np.exp(slopes @ features + intercept),
@@ -120,11 +120,11 @@ class RowSampler:
         unlike = np.log((1 - share) / (1 - drawn))
         return np.log(share / drawn) - unlike, unlike.sum()
 
-    def _ranks(self, uniforms: Floats) -> Ints:
+    def _ranks(self, at: int, uniforms: Floats) -> Ints:
         """Low uniforms pick among the row's own level or quartile, high ones among the rest."""
-        (start, end), share = np.transpose(self.spans)[:, :, None], self.drawn_shares[:, None]
+        (start, end), share = self.spans[at], self.drawn_shares[at]
         inside = (end - start) / share
-        outside = (self.reference.count - end + start) / np.where(share < 1, 1 - share, 1)
+        outside = (self.reference.count - end + start) / (1 - share or 1)
         # Counted from `start` and wrapped around, the row's own ranks come first.
         ranks = np.maximum(uniforms, share)
         ranks -= share

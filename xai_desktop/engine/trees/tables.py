@@ -24,7 +24,7 @@ _MOST_MARKS = 2**28  # bits that say which of those rows are inside which split
 _FEW_ROWS = 6
 _ROUNDING = 2e-15  # of a leaf's value; the leaves' errors add up in squares
 _MOST_LIVE_VISITS = 5 * 10**6  # about 60 ms for each row
-_MOST_LIVE_COUNTING = 10**12  # about a second, once
+_MOST_LIVE_COUNTING = 10**12  # about two seconds, once
 
 
 class Layout:
