@@ -58,12 +58,15 @@ def peer(work):
 def on_adult():
     everything = []
     for kind in ("xgboost", "logistic", "forest"):
-        found = np.array(list(ours(adult(kind))))
+        # Row by row in turn, so that a change in the machine's pace falls on both.
+        tools = [ours] if "--no-peer" in sys.argv else [ours, peer]
+        in_turn = zip(*(tool(adult(kind)) for tool in tools), strict=True)
+        found, *peers = map(np.array, zip(*in_turn, strict=True))
         everything.append(found)
         seconds, coverage, good, _ = found.mean(axis=0)
         line = f"{kind:9} {good * 20:.0f} of 20 hold, coverage {coverage:.1%}, {seconds:.3f} s"
-        if "--no-peer" not in sys.argv:
-            theirs, their_coverage = np.mean(list(peer(adult(kind))), axis=0)
+        if peers:
+            theirs, their_coverage = peers[0].mean(axis=0)
             line += f"; anchor-exp {their_coverage:.1%}, {theirs:.2f} s: {theirs / seconds:.1f}×"
         print(line, flush=True)
     _, coverage, good, false = np.concatenate(everything).T

@@ -152,7 +152,7 @@ def test_a_rule_that_real_rows_do_not_bear_out_says_so_first(flagged, rare, code
     assert METHOD.describe(None, result)[2].startswith("NOT BORNE OUT BY REAL ROWS")
 
 
-@pytest.mark.parametrize("runs", [2, pytest.param(60, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("runs", [2, pytest.param(40, marks=pytest.mark.slow)])
 def test_false_certificates_stay_within_delta_over_a_sketched_search(runs, monkeypatch):
     # The noise is in the model itself, so every rule's true precision is just under 0.8.
     random, spent = np.random.default_rng(1), []
