@@ -1,7 +1,6 @@
 """Calibration, votes, stacks, bags, AdaBoost, networks and kernels, against the real ones."""
 
 import lightgbm
-import numpy as np
 import pytest
 import xgboost
 from sklearn import ensemble, svm
@@ -15,6 +14,7 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import StandardScaler
 
 from tests.engine.compiled.copies import NUMBERS, OUTCOMES, TABLE, check_copy, copy_of, encoded
+from tests.oracle import shapley_of_row
 from xai_desktop import Explainer
 from xai_desktop.engine.compiled import Mismatch
 from xai_desktop.engine.model import Model
@@ -189,4 +189,19 @@ def test_a_calibrated_booster_has_the_values_of_its_own_function():
     assert (copied.predictor, asked.predictor, copied.exact) == ("compiled", "model", True)
     weights = [{part.name: part.weight for part in one.parts} for one in (copied, asked)]
     assert weights[0] == pytest.approx(weights[1], abs=1e-6)
-    assert np.isclose(copied.base + sum(weights[0].values()), copied.prediction)
+    assert copied.base + sum(weights[0].values()) == pytest.approx(copied.prediction, abs=1e-12)
+
+
+def test_a_copy_that_is_wrong_only_at_the_explained_row_is_given_up():
+    table = TABLE[["count", "gain"]]
+    fitted = MLPRegressor(**NETWORK).fit(table, OUTCOMES["value"])
+
+    def predict(rows):
+        return fitted.predict(rows) + 2.0 * (rows["gain"] == 0.777)
+
+    explainer = Explainer(Model(predict=predict, output="value", estimator=fitted), table)
+    row = table[:1].assign(gain=0.777)
+    found = explainer.shap(row, background=table[:9])
+    wanted = shapley_of_row(predict, row, table[:9], {name: [name] for name in table})
+    assert {part.name: part.weight for part in found.parts} == pytest.approx(wanted)
+    assert (found.predictor, found.notices[-1].code) == ("model", "black-box")

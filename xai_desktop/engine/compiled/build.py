@@ -14,7 +14,7 @@ from xai_desktop.engine.compiled.encoding import Encoding
 from xai_desktop.engine.compiled.ensembles import check_readable, read_model
 from xai_desktop.engine.compiled.estimators import Features
 from xai_desktop.engine.compiled.formulas import BehindFormulas, Unfolded, tied_columns
-from xai_desktop.engine.compiled.graph import Layers, Leaf, Unreadable, walk
+from xai_desktop.engine.compiled.graph import Layers, Learner, Unreadable, walk
 from xai_desktop.engine.compiled.model_copy import LINK_TOLERANCE, Compiled, ModelCopy, Plan
 from xai_desktop.engine.compiled.origins import UNTRACED, FeatureOrigin, Opaque, Shape, origins_of
 from xai_desktop.engine.compiled.probe import agree, probe_rows
@@ -77,11 +77,11 @@ def _compile(model: Model, schema: Schema, cells: Floats) -> Compiled:
     sample = _sample(model, schema, cells)
     features = Features((), schema.decode(sample)).through(*as_given, *steps.transformers)
     raw, scores = read_model(model, steps.final, features)
-    leaves = [node for node in walk(raw) if isinstance(node, Leaf)]
-    encodings = {leaf: _encoding(leaf, schema, sample[0]) for leaf in leaves}
-    untraced = [leaf for leaf in leaves if UNTRACED in encodings[leaf].origins]
+    learners = [node for node in walk(raw) if isinstance(node, Learner)]
+    encodings = {learner: _encoding(learner, schema, sample[0]) for learner in learners}
+    untraced = [learner for learner in learners if UNTRACED in encodings[learner].origins]
     try:
-        encodings |= {leaf: traced(encodings[leaf], cells) for leaf in untraced}
+        encodings |= {learner: traced(encodings[learner], cells) for learner in untraced}
         plan = Plan(model, schema, raw, scores, encodings)
         domain = find_domain(plan.ask, list(encodings.values()), cells)
         copy = ModelCopy(plan, domain)
@@ -93,16 +93,18 @@ def _compile(model: Model, schema: Schema, cells: Floats) -> Compiled:
     return copy
 
 
-def _encoding(leaf: Leaf, schema: Schema, usual: Floats) -> Encoding:
-    core = leaf.core
+def _encoding(learner: Learner, schema: Schema, usual: Floats) -> Encoding:
+    core = learner.core
 
     def transform(table: pd.DataFrame) -> Batch:
-        encoded = transformed(leaf.front, table)
+        encoded = transformed(learner.front, table)
         return encoded if isinstance(core, Layers) else core.prepare(encoded)
 
     count = len(core.weights) if isinstance(core, Layers) else core.feature_count
     try:
-        origins = origins_of(leaf.front, [FeatureOrigin(at) for at in range(len(schema.columns))])
+        origins = origins_of(
+            learner.front, [FeatureOrigin(at) for at in range(len(schema.columns))]
+        )
     except Opaque:
         origins = [UNTRACED] * count
     if len(origins) != count:

@@ -18,7 +18,7 @@ from xai_desktop.engine.compiled.estimators import (
 from xai_desktop.engine.compiled.graph import (
     Combined,
     Layers,
-    Leaf,
+    Learner,
     Node,
     Unreadable,
     as_outputs,
@@ -45,11 +45,11 @@ _WITH_PARTS = (
 def read_model(model: Model, final: Estimator, features: Features) -> tuple[Node, Node]:
     """What gives `model.raw`, and what gives `model.scores`."""
     if not _has_parts(final):
-        leaf, link = read_raw(final, features)
-        scores = leaf if link is same else Combined(link, [leaf])
+        learner, link = read_raw(final, features)
+        scores = learner if link is same else Combined(link, [learner])
         if model.margin is not None or is_copyable(final):
-            return (scores if model.margin is None else leaf), scores
-        return leaf, leaf
+            return (scores if model.margin is None else learner), scores
+        return learner, learner
     if model.margin is not None:  # AdaBoost
         raw, classes = _read(final, "decision_function", features), len(final.classes_)
         return raw, Combined(lambda votes: _adaboost_shares(votes, classes), [raw])
@@ -139,14 +139,14 @@ def _stack(final: Estimator, method: str, features: Features) -> Node:
             return as_outputs(getattr(last, method)(np.vstack(outputs).T), total)
 
         return Combined(ask, members, _ASKED_SECONDS)
-    leaf = read_member(last, method, Features((), final.transform(features.sample)))
-    layers = leaf.core
+    learner = read_member(last, method, Features((), final.transform(features.sample)))
+    layers = learner.core
     assert isinstance(layers, Layers)
-    if leaf.link is same and layers.weights.shape == (len(members), 1):
+    if learner.link is same and layers.weights.shape == (len(members), 1):
         return weighted_sum(members, layers.weights[:, 0], layers.intercepts[0])
 
     def combine(*outputs: Floats) -> Floats:
-        return leaf.link(layers.weights.T @ np.vstack(outputs) + layers.intercepts[:, None])
+        return learner.link(layers.weights.T @ np.vstack(outputs) + layers.intercepts[:, None])
 
     return Combined(combine, members, 1e-8 + 1e-9 * layers.weights.size)
 
@@ -155,12 +155,12 @@ def _class_number(chosen: Floats) -> Floats:
     return chosen if len(chosen) == 1 else chosen.argmax(axis=0)[None].astype(np.float64)
 
 
-def _passed_through(features: Features) -> Leaf:
+def _passed_through(features: Features) -> Learner:
     count = features.sample.shape[1]
     if count > _MOST_PASSED_THROUGH or np.isnan(dense(as_array(features.sample))).any():
         raise Unreadable
     layers = Layers(np.eye(count), np.zeros(count))
-    return Leaf(features.front, layers, lambda given: dense(as_array(given)))
+    return Learner(features.front, layers, lambda given: dense(as_array(given)))
 
 
 def _one_against_rest(final: Estimator, method: str, features: Features) -> Node:

@@ -12,7 +12,7 @@ from xai_desktop.engine.adapters.steps import is_a, transformed
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.compiled.graph import (
     Layers,
-    Leaf,
+    Learner,
     Link,
     Unreadable,
     as_outputs,
@@ -51,34 +51,36 @@ def is_copyable(final: Estimator) -> bool:
     return type(final).__module__.startswith("xai_desktop.") and hasattr(final, "copyable")
 
 
-def read_raw(final: Estimator, features: Features) -> tuple[Leaf, Link]:
+def read_raw(final: Estimator, features: Features) -> tuple[Learner, Link]:
     """Its scores on the scale on which it adds up, and the link from those to its predictions."""
     if isinstance(final, Linked):
         layers = Layers(final.slopes[:, None], np.array([final.intercept]), None, final.mean, 3e-8)
         total = 1.0 if hasattr(final, "classes_") else None
-        return Leaf(features.front, layers, final.means, total=total), same
+        return Learner(features.front, layers, final.means, total=total), same
     fields = describe(final)
     margin = final.decision_function if is_copyable(final) else fields.get("margin")
     classes = len(fields.get("classes") or ())
     total = float(not margin and fields["output"] == "probability") if classes == 2 else None
     core = read_forest(final) or _layers(final, bool(margin) or fields["output"] != "probability")
-    leaf = Leaf(features.front, core, margin or fields["predict"], total=total)
+    learner = Learner(features.front, core, margin or fields["predict"], total=total)
     if not margin:
-        return leaf, same
+        return learner, same
     raw = as_outputs(margin(features.sample), None)
     scores = as_outputs(fields["predict"](features.sample), 1.0 if classes == 2 else None)
-    return leaf, fitting_link(raw, scores, classes, core.slope if isinstance(core, Forest) else 1.0)
+    return learner, fitting_link(
+        raw, scores, classes, core.slope if isinstance(core, Forest) else 1.0
+    )
 
 
-def read_member(final: Estimator, method: str, features: Features) -> Leaf:
+def read_member(final: Estimator, method: str, features: Features) -> Learner:
     """What an ensemble gets from a classifier's or a regressor's `method`."""
-    leaf, link = read_raw(final, features)
+    learner, link = read_raw(final, features)
     if method == "decision_function":
-        return replace(leaf, real=final.decision_function)
-    if link is same and method == "predict_proba" and isinstance(leaf.core, Forest):
+        return replace(learner, real=final.decision_function)
+    if link is same and method == "predict_proba" and isinstance(learner.core, Forest):
         link = rounded
-    total = None if leaf.total is None else 1.0
-    return replace(leaf, real=getattr(final, method), link=link, total=total)
+    total = None if learner.total is None else 1.0
+    return replace(learner, real=getattr(final, method), link=link, total=total)
 
 
 def dense(matrix: Any) -> Floats:

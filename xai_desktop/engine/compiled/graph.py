@@ -1,4 +1,4 @@
-"""A model as leaves, which read the table's columns, and functions that combine their outputs.
+"""A model as base learners, which read the columns, and functions that combine their outputs.
 
 Outputs are laid out as outputs × rows. Two classes share one output, which is the second's.
 """
@@ -43,7 +43,7 @@ class Layers(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Leaf:
+class Learner:
     front: tuple[Estimator, ...]  # the steps that make its features
     core: Forest | Layers
     real: Callable[[Batch], ArrayLike]  # the model's own part, which takes those features
@@ -60,7 +60,7 @@ class Combined:
     affine: tuple[Sequence[float], float] | None = None
 
 
-Node = Leaf | Combined
+Node = Learner | Combined
 
 
 def weighted_sum(members: Sequence[Node], factors: ArrayLike, constant: float = 0.0) -> Combined:
@@ -75,15 +75,15 @@ def weighted_sum(members: Sequence[Node], factors: ArrayLike, constant: float = 
     return Combined(add_up, members, 1e-9 * len(members), (numbers, constant))
 
 
-def evaluate(node: Node, outputs_of: Callable[[Leaf], Floats]) -> Floats:
-    if isinstance(node, Leaf):
+def evaluate(node: Node, outputs_of: Callable[[Learner], Floats]) -> Floats:
+    if isinstance(node, Learner):
         return outputs_of(node)
     return node.function(*(evaluate(member, outputs_of) for member in node.members))
 
 
 def walk(node: Node) -> Iterator[Node]:
     yield node
-    for member in () if isinstance(node, Leaf) else node.members:
+    for member in () if isinstance(node, Learner) else node.members:
         yield from walk(member)
 
 

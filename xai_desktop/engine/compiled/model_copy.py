@@ -14,14 +14,14 @@ from xai_desktop.engine.compiled.encoding import Encoding
 from xai_desktop.engine.compiled.graph import (
     Combined,
     Layers,
-    Leaf,
+    Learner,
     Node,
     as_outputs,
     evaluate,
     for_each_class,
     walk,
 )
-from xai_desktop.engine.compiled.leaves import LeafCopy, copy_of
+from xai_desktop.engine.compiled.learners import LearnerCopy, copy_of
 from xai_desktop.engine.compiled.mixes import Mixes
 from xai_desktop.engine.compiled.probe import PLAIN_ROWS, agree
 from xai_desktop.engine.compiled.sums import exact_shapley
@@ -66,17 +66,17 @@ class Plan:
     schema: Schema
     raw: Node
     scores: Node
-    encodings: Mapping[Leaf, Encoding]
+    encodings: Mapping[Learner, Encoding]
 
     def ask(self, cells: Floats, raw: bool = True) -> Floats:
         """The model itself, in batches whose features fit in memory."""
         answer = self.model.raw if raw else self.model.scores
         return self._in_steps(cells, lambda some: answer(self.schema.decode(some)))
 
-    def ask_leaf(self, leaf: Leaf, cells: Floats) -> Floats:
+    def ask_learner(self, learner: Learner, cells: Floats) -> Floats:
         def answer(some: Floats) -> Floats:
-            features = transformed(leaf.front, self.schema.decode(some))
-            return as_outputs(leaf.real(features), leaf.total).T
+            features = transformed(learner.front, self.schema.decode(some))
+            return as_outputs(learner.real(features), learner.total).T
 
         return self._in_steps(cells, answer).T
 
@@ -92,7 +92,9 @@ class Plan:
 class ModelCopy:
     def __init__(self, plan: Plan, domain: Domain) -> None:
         self._plan, self._domain = plan, domain
-        self._copies = {leaf: copy_of(leaf, each, domain) for leaf, each in plan.encodings.items()}
+        self._copies = {
+            learner: copy_of(learner, each, domain) for learner, each in plan.encodings.items()
+        }
 
     @cached_property
     def trees(self) -> ExactShapley | None:
@@ -137,17 +139,19 @@ class ModelCopy:
         return copy
 
     def check(self, rows: Floats) -> None:
-        """Each leaf must match its own part of the model, and what joins them must match too.
+        """Each learner must match its own part of the model, and what joins them must match too.
 
         They are checked apart because a steep calibrator magnifies a booster's own rounding.
         """
         plan = self._plan
         wanted = plan.ask(rows)
-        copied = cache(lambda leaf: leaf.link(self._copies[leaf].predict(rows)))
-        real = cache(lambda leaf: wanted.T if leaf is plan.raw else plan.ask_leaf(leaf, rows))
-        tolerances = [_tolerance(plan.schema, leaf) for leaf in self._copies]
-        for leaf, tolerance in zip(self._copies, tolerances, strict=True):
-            found, own = (for_each_class(each(leaf), leaf.total) for each in (copied, real))
+        copied = cache(lambda learner: learner.link(self._copies[learner].predict(rows)))
+        real = cache(
+            lambda learner: wanted.T if learner is plan.raw else plan.ask_learner(learner, rows)
+        )
+        tolerances = [_tolerance(plan.schema, learner) for learner in self._copies]
+        for learner, tolerance in zip(self._copies, tolerances, strict=True):
+            found, own = (for_each_class(each(learner), learner.total) for each in (copied, real))
             if not agree(found, own, tolerance):
                 raise Mismatch("its copy gave other answers on the test rows")
         if isinstance(plan.raw, Combined):
@@ -161,20 +165,20 @@ class ModelCopy:
             if not agree(scores, plan.ask(rows, raw=False), LINK_TOLERANCE):
                 raise Mismatch("its predictions do not follow from its raw scores in a known way")
 
-    def _outputs(self, raw: bool, sums_of: Callable[[LeafCopy], Floats]) -> Floats:
+    def _outputs(self, raw: bool, sums_of: Callable[[LearnerCopy], Floats]) -> Floats:
         node = self._plan.raw if raw else self._plan.scores
         with np.errstate(all="ignore"):
-            return evaluate(node, lambda leaf: leaf.link(sums_of(self._copies[leaf])))
+            return evaluate(node, lambda learner: learner.link(sums_of(self._copies[learner])))
 
     def _rows(self, outputs: Floats, raw: bool) -> Floats:
         return for_each_class(outputs, self._plan.total(raw)).T
 
 
-def _tolerance(schema: Schema, leaf: Leaf) -> float:
+def _tolerance(schema: Schema, learner: Learner) -> float:
     """What rounding in the model's own arithmetic can explain."""
-    if not isinstance(leaf.core, Layers):
-        single = max(_SINGLE_TOLERANCE, 2e-8 * len(leaf.core.trees))
-        return single if leaf.core.single_precision else _DOUBLE_TOLERANCE
+    if not isinstance(learner.core, Layers):
+        single = max(_SINGLE_TOLERANCE, 2e-8 * len(learner.core.trees))
+        return single if learner.core.single_precision else _DOUBLE_TOLERANCE
     dtypes = [column.dtype for column in schema.columns if column.numeric]
-    narrow = leaf.core.single_precision or any(getattr(one, "itemsize", 8) < 8 for one in dtypes)
+    narrow = learner.core.single_precision or any(getattr(one, "itemsize", 8) < 8 for one in dtypes)
     return _SINGLE_TOLERANCE if narrow else _DOUBLE_TOLERANCE

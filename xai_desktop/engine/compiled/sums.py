@@ -5,17 +5,17 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
-from xai_desktop.engine.compiled.graph import Layers, Leaf, Node, rounded, same
-from xai_desktop.engine.compiled.leaves import ForestCopy, LayersCopy, LeafCopy
+from xai_desktop.engine.compiled.graph import Layers, Learner, Node, rounded, same
+from xai_desktop.engine.compiled.learners import ForestCopy, LayersCopy, LearnerCopy
 from xai_desktop.engine.compiled.linear import Additive
 from xai_desktop.engine.trees.exact import ExactShapley, Importances
 
 
 def exact_shapley(
-    node: Node, copies: Mapping[Leaf, LeafCopy], total: float | None
+    node: Node, copies: Mapping[Learner, LearnerCopy], total: float | None
 ) -> ExactShapley | None:
     """None unless `node` is a sum with trees in it."""
-    if isinstance(node, Leaf):
+    if isinstance(node, Learner):
         copy = copies[node]
         adds_up = isinstance(copy, ForestCopy) and node.link in (same, rounded)
         return copy.trees.shapley if isinstance(copy, ForestCopy) and adds_up else None
@@ -23,7 +23,7 @@ def exact_shapley(
     for factor, term in _terms(node, 1.0):
         if term is None:
             constant += factor
-        elif not isinstance(term, Leaf):
+        elif not isinstance(term, Learner):
             return None
         elif shapley := exact_shapley(term, copies, term.total):
             trees.append((factor, shapley))
@@ -36,7 +36,7 @@ def exact_shapley(
 
 def _terms(node: Node, factor: float) -> Iterator[tuple[float, Node | None]]:
     """None stands for the number 1."""
-    if isinstance(node, Leaf) or node.affine is None:
+    if isinstance(node, Learner) or node.affine is None:
         yield factor, node
         return
     factors, constant = node.affine
@@ -45,8 +45,8 @@ def _terms(node: Node, factor: float) -> Iterator[tuple[float, Node | None]]:
         yield from _terms(member, factor * each)
 
 
-def _is_line(leaf: Leaf) -> bool:
-    return isinstance(leaf.core, Layers) and leaf.core.rest is same and leaf.link is same
+def _is_line(learner: Learner) -> bool:
+    return isinstance(learner.core, Layers) and learner.core.rest is same and learner.link is same
 
 
 class SummedShapley:

@@ -10,7 +10,7 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.compiled.estimators import Features, dense, linear_layers
-from xai_desktop.engine.compiled.graph import Combined, Layers, Leaf, Node, Unreadable
+from xai_desktop.engine.compiled.graph import Combined, Layers, Learner, Node, Unreadable
 from xai_desktop.engine.compiled.links import logistic
 from xai_desktop.engine.protocols import Estimator
 
@@ -23,7 +23,7 @@ def read_support_vectors(final: Estimator, method: str, features: Features) -> N
     classes = len(getattr(final, "classes_", ()))
     layers = linear_layers(final) if final.kernel == "linear" else _kernel_layers(final, classes)
     real = final._decision_function if classes else final.predict
-    pairs = Leaf(features.front, layers, real, total=0.0 if classes == 2 else None)
+    pairs = Learner(features.front, layers, real, total=0.0 if classes == 2 else None)
     if method == "predict_proba":
         return Combined(lambda scores: _probabilities(final, scores), [pairs], 3e-8 * classes**2)
     if classes <= 2:

@@ -26,6 +26,8 @@ from xai_desktop.engine.steps import Work
 
 __all__ = ["ShapSettings", "shap_steps"]
 
+_MAGNIFIED_ROUNDING = 20  # times the usual: a calibrator may be very steep at one row
+
 Steps = Generator[ShapResult | None, None, bool]  # returns whether it gave the result
 
 
@@ -100,10 +102,7 @@ class _Explanation:
             return False
         values, base = trees.shap(around.origin, self.output, baseline.owners, baseline.cells)
         if not adds_up(values, base, np.array([self.prediction])):
-            around.fast.give_up()
-            trees_for(around.fast, self.settings)  # raises if only the trees could have answered
-            notices = self.blank.notices + around.fast.notices
-            self.blank = replace(self.blank, predictor="model", notices=notices)
+            self._give_up_copy()
             return False
         spread = None
         if sample := self.sample:
@@ -154,7 +153,13 @@ class _Explanation:
             latest = self.blank
             for found in enumerated(worth) if every else sampled(worth, budget, settings.seed):
                 if found and found.values is not None:
-                    if unasked and not noise and not self._leads_to_prediction(found):
+                    if self.around.predictor == "compiled":
+                        if not self._leads_to_prediction(found, _MAGNIFIED_ROUNDING):
+                            self._give_up_copy()
+                            yield from self._by_coalitions()
+                            return
+                        found = self._ending_at_prediction(found)
+                    elif unasked and not noise and not self._leads_to_prediction(found):
                         noise, unasked = (yield from noise_of(worth, self.prediction)), False
                         if noise:
                             break  # and begin again, since equal inputs were asked about once
@@ -188,10 +193,24 @@ class _Explanation:
             outputs = np.array([self.prediction])
             self.gains = yield from self.sample.gains(ask, self.around.origin, outputs)
 
-    def _leads_to_prediction(self, found: ShapleyEstimate) -> bool:
+    def _give_up_copy(self) -> None:
+        around = self.around
+        assert isinstance(around, TableNeighborhood)
+        around.fast.give_up()
+        trees_for(around.fast, self.settings)  # raises if only the trees could have answered
+        notices = self.blank.notices + around.fast.notices
+        self.blank = replace(self.blank, predictor="model", notices=notices)
+
+    def _leads_to_prediction(self, found: ShapleyEstimate, leeway: float = 1.0) -> bool:
         assert found.values is not None
         scale = abs(found.base) + np.abs(found.values).sum()
-        return agree(found.base + found.values.sum(), self.prediction, scale)
+        return agree(found.base + found.values.sum(), self.prediction, leeway * scale)
+
+    def _ending_at_prediction(self, found: ShapleyEstimate) -> ShapleyEstimate:
+        """A copy does not round as the model does. What that leaves over is shared out by size."""
+        assert found.values is not None
+        sizes, gap = np.abs(found.values), self.prediction - found.base - found.values.sum()
+        return found._replace(values=found.values + gap * sizes / (sizes.sum() or 1))
 
     def _result(
         self, worth: ValueFunction, found: ShapleyEstimate, noise: Noise | None

@@ -1,4 +1,4 @@
-"""The copies of leaves. Each gives outputs × rows, for rows of cells or for mixes of rows."""
+"""The copies of base learners. Each gives outputs × rows, for rows of cells or for mixes."""
 
 from functools import cached_property
 from typing import Protocol
@@ -8,7 +8,7 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.compiled.domain import Domain
 from xai_desktop.engine.compiled.encoding import Encoding
-from xai_desktop.engine.compiled.graph import Layers, Leaf
+from xai_desktop.engine.compiled.graph import Layers, Learner
 from xai_desktop.engine.compiled.linear import Additive
 from xai_desktop.engine.compiled.mixes import Mixes, every_coalition
 from xai_desktop.engine.compiled.tree_copy import copy_trees
@@ -18,7 +18,7 @@ _CACHED_NUMBERS = 2**16  # in one step of the layers, so that they stay in the p
 _EFFECTS_AT_ONCE = 2**21
 
 
-class LeafCopy(Protocol):
+class LearnerCopy(Protocol):
     cuts: list[Floats]  # for each column, the cells at which its answer may jump
 
     def predict(self, cells: Floats) -> Floats: ...
@@ -29,10 +29,10 @@ class LeafCopy(Protocol):
         """The nominal cost of one mix."""
 
 
-def copy_of(leaf: Leaf, encoding: Encoding, domain: Domain) -> LeafCopy:
-    if isinstance(leaf.core, Layers):
-        return LayersCopy(leaf.core, encoding, domain)
-    return ForestCopy(leaf.core, encoding, domain, leaf.total)
+def copy_of(learner: Learner, encoding: Encoding, domain: Domain) -> LearnerCopy:
+    if isinstance(learner.core, Layers):
+        return LayersCopy(learner.core, encoding, domain)
+    return ForestCopy(learner.core, encoding, domain, learner.total)
 
 
 class ForestCopy:
