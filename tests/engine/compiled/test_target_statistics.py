@@ -220,7 +220,7 @@ def test_a_background_in_pieces_that_are_not_all_kept(monkeypatch):
     model, schema, cells, trees = usual()
     monkeypatch.setattr(background, "_PIECE_GROUPS", 2**11)
     monkeypatch.setattr(background, "MOST_KEPT_GROUPS", 2**12)
-    against = background.Background(trees._trees, trees._sizes, COLUMNS, cells)
+    against = background.GroupedBackground(trees._trees, trees._sizes, COLUMNS, cells)
     assert against._kept
     assert against._rest
     values, base = against.solve(cells[:3], 0, pairs=False)
@@ -255,7 +255,7 @@ def test_threads_and_no_rows():
 @pytest.mark.parametrize("players", [COLUMNS, COLUMNS // 2])
 def test_sizes_bound_the_summary(rows, players):
     _, _, cells, trees = usual()
-    against = background.Background(trees._trees, trees._sizes, players, cells[:rows])
+    against = background.GroupedBackground(trees._trees, trees._sizes, players, cells[:rows])
     groups = sum(len(piece.summary.rows) for piece in against._kept)
     assert groups <= trees._sizes.groups(rows) <= rows * trees._sizes.coalitions
 

@@ -1,5 +1,6 @@
 """Calibration, votes, stacks, bags, AdaBoost, networks and kernels, against the real ones."""
 
+import catboost
 import lightgbm
 import pytest
 import xgboost
@@ -105,6 +106,19 @@ def test_committees(final, outcome):
 )
 def test_a_sum_of_trees_and_lines_has_exact_values(final, outcome):
     assert check(final, outcome).trees is not None
+
+
+def test_catboost_summed_and_in_a_vote():
+    table, outcome = TABLE.fillna({"city": "none"}), OUTCOMES["two"]
+    options = {"verbose": 0, "thread_count": 1, "allow_writing_files": False}
+    worded = catboost.CatBoostClassifier(8, cat_features=("city",), **options)
+    vote = ensemble.VotingClassifier([("a", worded), ("b", encoded(FOREST))], voting="soft")
+    check_copy(vote.fit(table, outcome), table, table, 1e-9)
+    single = catboost.CatBoostClassifier(4, **options).fit(table[NUMBERS], outcome)
+    summed = catboost.sum_models([single, single], [0.25, 0.75])
+    _, schema, compiled = copy_of(summed, table[NUMBERS])
+    wanted = single.predict_proba(table[NUMBERS])
+    assert compiled.scores(schema.encode(table[NUMBERS])) == pytest.approx(wanted)
 
 
 def test_each_member_may_have_its_own_preprocessing():

@@ -110,7 +110,11 @@ def _catboost(final: Estimator) -> ModelFields:
         raise XaiError("This is a {kind}, not a trained CatBoost model.", kind=type(final).__name__)
     if not final.is_fitted():
         raise not_trained(final)
-    loss = str(final.get_all_params().get("loss_function", "custom")).partition(":")[0]
+    metadata = dict(final.get_metadata())
+    if "params" in metadata:
+        loss = str(final.get_all_params().get("loss_function", "custom")).partition(":")[0]
+    else:  # a sum of models keeps only its loss
+        loss = json.loads(metadata.get("loss_function", "{}")).get("type", "custom")
     if loss.startswith(("Multi", "RMSEWith")) and not loss.startswith("MultiClass"):
         raise several_outcomes()
     encode = CatBoostSpeller(final)
@@ -124,7 +128,7 @@ def _catboost(final: Estimator) -> ModelFields:
         fields = _classifier(classes, _shares(run("Probability")), margin, "log-odds")
     elif classes or loss in ("Logloss", "CrossEntropy"):
         fields = _classifier(classes or [0, 1], run("Probability"), margin, "log-odds")
-        threshold = float(dict(final.get_metadata()).get("binclass_probability_threshold", 0.5))
+        threshold = float(metadata.get("binclass_probability_threshold", 0.5))
         if threshold != 0.5 and len(fields["classes"]) == 2:
             fields["cutoff"] = float(np.nextafter(threshold, 2))  # it must be exceeded
     elif loss in ("Poisson", "Tweedie"):

@@ -35,6 +35,14 @@ def find_cuts(encoding: Encoding, domain: Domain, thresholds: list[Floats]) -> l
     return [searches[at].cuts() if at in searches else domain.listed[at][:-1] for at in columns]
 
 
+def cells_of_codes(encoding: Encoding, domain: Domain, cuts: list[Floats]) -> list[Floats]:
+    """One cell for each code. A stand-in takes the place of any that the model refuses."""
+    samples = [np.hstack([np.nan, each, domain.high[at]]) for at, each in enumerate(cuts)]
+    for at, each in enumerate(samples):
+        each[~domain.holds(at, each)] = each[1] if domain.holds(at, each)[1] else encoding.usual[at]
+    return samples
+
+
 def _seeds(encoding: Encoding, domain: Domain, column: int) -> Floats:
     marks = encoding.marks(column)
     between = (marks[:-1] + marks[1:]) / 2

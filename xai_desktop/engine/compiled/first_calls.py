@@ -8,6 +8,8 @@ def first_calls() -> Iterator[object]:
     # These import numba.
     from xai_desktop.engine.trees.coalitions import coalition_calls
     from xai_desktop.engine.trees.first_calls import tree_calls
+    from xai_desktop.engine.trees.target_statistics.first_calls import target_statistics_calls
 
     yield from tree_calls()
     yield from coalition_calls()
+    yield from target_statistics_calls()

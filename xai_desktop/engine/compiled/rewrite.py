@@ -3,7 +3,7 @@
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
-from xai_desktop.engine.compiled.cuts import find_cuts
+from xai_desktop.engine.compiled.cuts import cells_of_codes, find_cuts
 from xai_desktop.engine.compiled.domain import Domain
 from xai_desktop.engine.compiled.encoding import Encoding
 from xai_desktop.engine.trees.flat import NODE, FlatTrees
@@ -24,10 +24,7 @@ def rewrite(forest: Forest, encoding: Encoding, domain: Domain) -> FlatTrees:
         _thresholds(forest, feature, tree.threshold[each]) for feature, each in enumerate(splits_on)
     ]
     cuts = find_cuts(encoding, domain, thresholds)
-    # One cell for each code. A stand-in takes the place of any that the model refuses.
-    samples = [np.hstack([np.nan, each, domain.high[at]]) for at, each in enumerate(cuts)]
-    for at, each in enumerate(samples):
-        each[~domain.holds(at, each)] = each[1] if domain.holds(at, each)[1] else encoding.usual[at]
+    samples = cells_of_codes(encoding, domain, cuts)
 
     writer = _Writer(tree)
     for column, encoded in enumerate(encoding.encode(samples)):

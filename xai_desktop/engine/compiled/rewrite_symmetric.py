@@ -3,7 +3,7 @@
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.compiled.cuts import find_cuts
+from xai_desktop.engine.compiled.cuts import cells_of_codes, find_cuts
 from xai_desktop.engine.compiled.domain import Domain
 from xai_desktop.engine.compiled.encoding import Encoding
 from xai_desktop.engine.trees.target_statistics.splits import SymmetricForest
@@ -21,9 +21,7 @@ def rewrite_symmetric(
         if element.threshold is not None:
             thresholds[element.feature].append(element.threshold)
     cuts = cuts or find_cuts(encoding, domain, [np.unique(each) for each in thresholds])
-    samples = [np.hstack([np.nan, each, domain.high[at]]) for at, each in enumerate(cuts)]
-    for at, each in enumerate(samples):
-        each[~domain.holds(at, each)] = each[1] if domain.holds(at, each)[1] else encoding.usual[at]
+    samples = cells_of_codes(encoding, domain, cuts)
     read = {element.feature for element in elements}
     features = {
         int(feature): (column, encoding.feature(encoded, place))

@@ -112,7 +112,7 @@ class ManyRows:
         """Yields None between model calls."""
         step = max(_NUMBERS_A_CHUNK // len(self.groups) ** (1 + self.pairs), 64)
         if (trees := trees_for(self.fast, self.settings)) and trees.most_rows:
-            step = trees.most_rows
+            step = min(step, trees.most_rows)
         taken, start = np.flatnonzero(~self.refused), 0
         for chunk in self._explained(taken, step if trees else min(step, _SUMS_A_CHUNK)):
             if chunk:

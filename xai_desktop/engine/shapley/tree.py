@@ -27,7 +27,10 @@ def trees_for(fast: FastPath | None, settings: ShapSettings, *cells: Floats | No
             "these trees add up in {units}, not in probability", units=fast.model.raw_units
         )
     elif settings.mode == "path" and not compiled.trees.has_path_mode:
-        obstacle = Phrase("the trees' counts say nothing of the single columns in a formula")
+        obstacle = Phrase(
+            "the trees' counts say nothing of the single columns in a formula, a combination or a "
+            "vote"
+        )
     elif not all(rows is None or compiled.accepts(rows) for rows in cells):
         obstacle = Phrase("a value here is one that the trees cannot be checked on")
     else:
@@ -46,7 +49,7 @@ def against_each(
 ) -> tuple[Floats, Ints]:
     """rows × players × bands of witnesses: the values against each alone. And the bands' sizes."""
     witnesses = sample.witnesses
-    if len(cells) > _FEW_ROWS or trees.most_rows:
+    if len(cells) > _FEW_ROWS or len(witnesses) > (trees.most_rows or len(witnesses)):
         return in_bands(lambda band: trees.shap(cells, output, owners, band, threads)[0], sample)
     # A row's values against a witness are the opposite of the witness's against the row.
     against = [-trees.shap(witnesses, output, owners, row[None])[0].T for row in cells]

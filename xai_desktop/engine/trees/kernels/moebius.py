@@ -62,7 +62,7 @@ def add_moebius_terms(
 
 @kernel
 def sum_subsets(terms: Array) -> None:
-    """The zeta transform. A player's step follows as soon as its block is whole, and in cache."""
+    """The zeta transform. Each step is taken as soon as its block is whole, and still in cache."""
     flat, lanes = terms.reshape(-1), terms.shape[1]
     for end in range(2, len(terms) + 1, 2):
         size = 1

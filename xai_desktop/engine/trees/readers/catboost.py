@@ -19,7 +19,7 @@ from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.protocols import Batch, Estimator
 from xai_desktop.engine.trees.forest import Forest, Mismatch, Tree
 from xai_desktop.engine.trees.readers.catboost_splits import Splits
-from xai_desktop.engine.trees.target_statistics.splits import Split, SymmetricForest
+from xai_desktop.engine.trees.target_statistics.splits import CombinationSplit, SymmetricForest
 
 _MOST_NODES = 5_000_000  # a symmetric tree doubles with each level when it is written out
 _MOST_BYTES = 10**8  # in its own format; the export takes ten times that in memory
@@ -44,7 +44,10 @@ def read_catboost(final: Estimator) -> Forest | None:
     scale, intercepts = model["scale_and_bias"]
     symmetric, nested = model.get("oblivious_trees") or [], model.get("trees") or []
     layouts = [*map(_symmetric, symmetric), *map(_nested, nested)]
-    trees, places = [_tree(layout, splits, scale) for layout in layouts], dict[Split, int]()
+    trees, places = (
+        [_tree(layout, splits, scale) for layout in layouts],
+        dict[CombinationSplit, int](),
+    )
     levels = [
         [places.setdefault(splits[each], len(places)) for each in tree["splits"] or ()]
         for tree in symmetric

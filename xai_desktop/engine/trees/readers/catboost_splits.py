@@ -6,7 +6,12 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.trees.forest import Mismatch, float32_threshold
-from xai_desktop.engine.trees.target_statistics.splits import NO_HASH, Combination, Element, Split
+from xai_desktop.engine.trees.target_statistics.splits import (
+    NO_HASH,
+    Combination,
+    CombinationSplit,
+    Element,
+)
 
 
 class Splits:
@@ -17,7 +22,7 @@ class Splits:
         )
         self._tables = model.get("ctr_data") or {}
         self._counted: dict[str, tuple[Combination, Floats]] = {}
-        self._read: dict[int, Split] = {}
+        self._read: dict[int, CombinationSplit] = {}
         borders = [border for each in self.numbers for border in each["borders"] or ()]
         thresholds = float32_threshold(np.array(borders, dtype=np.float32))
         self._thresholds = dict(zip(borders, thresholds.tolist(), strict=True))
@@ -26,11 +31,13 @@ class Splits:
         on_statistics = [(each, border) for each in self.statistics for border in each["borders"]]
         self._on_statistics = dict(enumerate(on_statistics, plain))
 
-    def __getitem__(self, split: dict[str, Any]) -> Split:
+    def __getitem__(self, split: dict[str, Any]) -> CombinationSplit:
         at = split["split_index"]
         if at not in self._read:
             plain = split["split_type"] != "OnlineCtr"
-            self._read[at] = Split.on(self._element(split)) if plain else self._statistic(split)
+            self._read[at] = (
+                CombinationSplit.on(self._element(split)) if plain else self._statistic(split)
+            )
         return self._read[at]
 
     def _element(self, part: dict[str, Any]) -> Element:
@@ -41,7 +48,7 @@ class Splits:
         feature = self.words[part["cat_feature_index"]]["flat_feature_index"]
         return Element(feature, level=part["value"] % 2**32 if "value" in part else None)
 
-    def _statistic(self, split: dict[str, Any]) -> Split:
+    def _statistic(self, split: dict[str, Any]) -> CombinationSplit:
         statistic, border = self._on_statistics[split["split_index"]]
         if border != split["border"]:
             raise Mismatch("its splits are numbered in an unknown way")
@@ -55,7 +62,7 @@ class Splits:
             for key in ("prior_numerator", "prior_denomerator", "shift", "scale")  # sic
         )
         ratio = (part.astype(np.float32) + above) / (whole.astype(np.float32) + below)
-        return Split(combination, (ratio + shift) * scale > np.float32(border))
+        return CombinationSplit(combination, (ratio + shift) * scale > np.float32(border))
 
     def _count(
         self, statistic: dict[str, Any], table: dict[str, Any]

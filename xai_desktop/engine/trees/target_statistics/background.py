@@ -22,7 +22,7 @@ _TERM_FIELDS = [(name, np.uint32) for name in ("column", "class_count", "codes")
 _READ = np.dtype([*_TERM_FIELDS, ("slot", np.int32), ("level", np.int32)], align=True)
 
 
-class Work(NamedTuple):
+class GroupScratch(NamedTuple):
     """Scratch for sorting one tree's rows into kinds, and those into groups."""
 
     players: Array  # of each slot
@@ -39,7 +39,7 @@ class Work(NamedTuple):
     firsts: Array  # each group's first kind
 
 
-class Summary(NamedTuple):
+class BackgroundGroups(NamedTuple):
     """The background's groups, coalition after coalition."""
 
     starts: Array
@@ -65,7 +65,7 @@ class _Piece(NamedTuple):
     trees: tuple[int, int]
     start: int  # its first row
     codes: Array
-    summary: Summary
+    summary: BackgroundGroups
 
 
 def piece_rows(sizes: Sizes) -> int:
@@ -73,7 +73,7 @@ def piece_rows(sizes: Sizes) -> int:
     return min(_PIECE_ROWS, _PIECE_GROUPS >> sizes.most_columns)
 
 
-class Background:
+class GroupedBackground:
     def __init__(self, trees: SymmetricTrees, sizes: Sizes, players: Ints, cells: Floats) -> None:
         self._trees, self._sizes, self._players, self._cells = trees, sizes, players, cells.copy()
         self._kept: list[_Piece] = []
@@ -126,20 +126,20 @@ class Background:
             work, most = self._work(codes.shape[1]), sizes.coalitions * codes.shape[1]
             types = np.uint32, np.uint16, np.float32
             lists = [np.empty(min(most, _PIECE_GROUPS), dtype=each) for each in types]
-            room = Summary(np.zeros(sizes.coalitions + 1, dtype=np.intp), *lists)
+            room = BackgroundGroups(np.zeros(sizes.coalitions + 1, dtype=np.intp), *lists)
             while first < len(trees.tables.starts) - 1:
                 end, games = summarise_background(
                     trees.tables, self._players, first, codes, work, room
                 )
                 filled = (each[: room.starts[games]].copy() for each in lists)
-                summary = Summary(room.starts[: games + 1].copy(), *filled)
+                summary = BackgroundGroups(room.starts[: games + 1].copy(), *filled)
                 yield _Piece((first, end), start, codes, summary)
                 first = end
             first = 0
 
-    def _work(self, rows: int) -> Work:
+    def _work(self, rows: int) -> GroupScratch:
         sizes = self._sizes
-        return Work(
+        return GroupScratch(
             np.empty(sizes.most_columns + 1, dtype=np.intp),
             np.empty(sizes.depth, dtype=_LEVEL),
             np.empty(sizes.most_terms, dtype=_READ),

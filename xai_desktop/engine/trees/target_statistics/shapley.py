@@ -11,7 +11,7 @@ from xai_desktop.engine.trees.kept import Kept
 from xai_desktop.engine.trees.shapley import TreeShapley
 from xai_desktop.engine.trees.target_statistics.background import (
     MOST_KEPT_GROUPS,
-    Background,
+    GroupedBackground,
     piece_rows,
 )
 from xai_desktop.engine.trees.target_statistics.sizes import Sizes
@@ -41,7 +41,7 @@ class SymmetricShapley:
 
     def __init__(self, trees: SymmetricTrees, sizes: Sizes, total: float | None) -> None:
         self._trees, self._sizes, self._total = trees, sizes, total
-        self._backgrounds = Kept[Background](3)
+        self._backgrounds = Kept[GroupedBackground](3)
         largest, rows = next(filter(self.affords, (100_000, 10_000, 1000)), 100), _BLOCK_ROWS
         while rows > 1 and sizes.pairs(rows, largest) > _MOST_PAIRS_A_CALL:
             rows //= 2
@@ -95,7 +95,7 @@ class SymmetricShapley:
             raise ValueError("these trees need a background")
         against = self._backgrounds.get(
             lambda kept: kept.holds(numbers, background),
-            lambda: Background(self._trees, self._sizes, numbers, background),
+            lambda: GroupedBackground(self._trees, self._sizes, numbers, background),
             cost=len(background),
         )
         count, rows = numbers.max() + 1, cells if len(cells) else background[:1]  # for the base

@@ -49,12 +49,12 @@ class Combination:
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class CombinationSplit:
     combination: Combination
     goes_right: Mask  # for each of its known hashes
 
     @classmethod
-    def on(cls, element: Element) -> "Split":
+    def on(cls, element: Element) -> "CombinationSplit":
         """A plain split, which sends to the right the rows for which `element` holds."""
         known = np.array([pow(_MULTIPLIER, 2, _MODULUS), NO_HASH], dtype=np.uint64)
         return cls(Combination((element,), known), np.array([True, False]))
@@ -74,7 +74,7 @@ class SymmetricForest(Forest):
     Of a split on several features, `trees` hold only the first, which is a category.
     """
 
-    splits: list[Split]
+    splits: list[CombinationSplit]
     levels: list[list[int]]  # each tree's splits; the first gives the lowest bit of a leaf's number
 
     @property

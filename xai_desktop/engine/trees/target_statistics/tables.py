@@ -16,8 +16,8 @@ from xai_desktop.engine.trees.forest import Mismatch
 from xai_desktop.engine.trees.kernels import Array
 from xai_desktop.engine.trees.target_statistics.splits import (
     Combination,
+    CombinationSplit,
     Hashes,
-    Split,
 )
 
 # `codes` is where its classes and addends start.
@@ -45,10 +45,10 @@ class Tables(NamedTuple):
 
 
 def write_tables(
-    splits: list[Split], levels: list[list[int]], features: dict[int, tuple[int, Floats]]
+    splits: list[CombinationSplit], levels: list[list[int]], features: dict[int, tuple[int, Floats]]
 ) -> Tables:
     """`features` gives each one's source column, and its value for each code of that."""
-    writer = _Writer(features)
+    writer = _TableWriter(features)
     written = [writer.write(split) for split in splits]
     depths = np.array([len(own) for own in levels])
     return Tables(
@@ -78,7 +78,7 @@ class _Shares(NamedTuple):
     of_codes: Ints  # places in `distinct`
 
 
-class _Writer:
+class _TableWriter:
     def __init__(self, features: dict[int, tuple[int, Floats]]) -> None:
         self.terms: list[tuple[int, int, int]] = []
         self.buffers = {name: bytearray() for name in _BUFFERS}
@@ -87,7 +87,7 @@ class _Writer:
         self._places: dict[Combination, Ints] = {}
         self._indexes: dict[Combination, tuple[int, int, int, int]] = {}
 
-    def write(self, split: Split) -> tuple[int, ...]:
+    def write(self, split: CombinationSplit) -> tuple[int, ...]:
         if sum(map(len, self.buffers.values())) > _MOST_BYTES:
             raise Mismatch("its splits are too many to copy")
         combination, first = split.combination, len(self.terms)
@@ -112,7 +112,7 @@ class _Writer:
             sums[column] = sums.get(column, np.uint64(0)) + combination.share(at, values)
         return [_Shares(at, *np.unique(each, return_inverse=True)) for at, each in sums.items()]
 
-    def _tabulate(self, split: Split, shares: list[_Shares]) -> Mask:
+    def _tabulate(self, split: CombinationSplit, shares: list[_Shares]) -> Mask:
         """The side of each tuple of classes. Levels that act alike in all tuples are one class."""
         combination = split.combination
         if combination not in self._places:
