@@ -11,9 +11,13 @@ from tests.oracle import meets, true_precision
 from tests.short_rules import declined_hmeq, widest_short_rule
 from xai_desktop import Explainer
 from xai_desktop.engine.anchors import search
+from xai_desktop.engine.anchors.outcome import Outcome
 from xai_desktop.engine.anchors.rungs import Rungs
+from xai_desktop.engine.anchors.trials import Arm, Trials
 from xai_desktop.engine.methods.anchor import METHOD
+from xai_desktop.engine.query import Query
 from xai_desktop.engine.rules import Clause, Condition
+from xai_desktop.engine.steps import finish
 
 
 def scored(margin):
@@ -109,6 +113,22 @@ def test_each_move_is_counted_as_the_rule_that_it_makes(rows, row):
         inside = meets([Clause(case.parts[each.part], each).to_dict() for each in made], rows[:700])
         assert counts == (inside.sum(), inside[some].sum())
         assert all(map(conditions.holds, made))
+
+
+def test_draws_taken_over_from_another_rule_are_those_that_asking_would_give(rows):
+    case = Explainer(scored(margin), rows).case({**ROW, "gappy": None})
+    trials = Trials(Query(case.neighborhood), Outcome(case.model, case.predict()), 10**6, 0)
+    holder = Arm((Condition(0, 0.5), Condition(4)), 0.1)
+    finish(trials.draw([holder], 300, remember=False))
+    others = [(), (Condition(0, 0.2), Condition(4)), (*holder.rule[:1], Condition(3)), holder.rule]
+    beside, asked = ([Arm(rule, 0.1) for rule in others] for _ in range(2))
+    for draws in (100, 300):
+        finish(trials.draw_beside(beside, holder, draws))
+    assert trials.query.rows < 300 * len(others)
+    finish(trials.draw(asked, 300, remember=False))
+    for one, other in zip(beside, asked, strict=True):
+        assert (one.hits, one.draws) == (other.hits, 300)
+        assert (np.concatenate(one.levels) == other.levels[0]).all()
 
 
 @pytest.fixture(scope="module")

@@ -19,7 +19,6 @@ from xai_desktop.engine.anchors.search import BeamSearch, Snapshots, Stage
 from xai_desktop.engine.anchors.settings import AnchorSettings
 from xai_desktop.engine.anchors.sketch import Sketch, most_rows_for, sketch_around
 from xai_desktop.engine.anchors.trials import Arm, Trials
-from xai_desktop.engine.arrays import Mask
 from xai_desktop.engine.neighborhoods.base import Coverage
 from xai_desktop.engine.rules import Rule
 from xai_desktop.engine.steps import Work
@@ -123,7 +122,7 @@ class GuidedSearch(BeamSearch):
     def _reshape(self, arm: Arm) -> Snapshots:
         if not self._affords(arm):
             return
-        if arm.draws < self.settings.screening_draws:
+        if not arm.certificate:
             yield from self._contest([arm], None)
         stalled = 0
         for step in range(_MOST_RESHAPINGS):
@@ -179,7 +178,7 @@ class GuidedSearch(BeamSearch):
         self.report.begin("widen", title, rivals)
         left = list(rivals)
         for draws in (full // 10, full // 3, full)[(len(rivals) == 1) + (not holder) :]:
-            yield from self._draw_up_to(left, draws)
+            yield from self._draw_up_to(left, draws, holder)
             yield self.report.snapshot(left)
             found = {arm: self._beside(arm, holder) for arm in left}
             left = [
@@ -202,10 +201,12 @@ class GuidedSearch(BeamSearch):
                 self.report.offer(arm)
         return left[0] if left and self._promise(left[0], left[0].precision) > bar else None
 
-    def _draw_up_to(self, arms: Sequence[Arm], draws: int) -> Work[None]:
-        for had in sorted({arm.draws for arm in arms if arm.draws < draws}, reverse=True):
-            alike = [arm for arm in arms if arm.draws == had]
-            yield from self.trials.draw(alike, draws - had, remember=False)
+    def _draw_up_to(self, arms: Sequence[Arm], draws: int, holder: Arm | None) -> Work[None]:
+        short = [arm for arm in arms if arm.draws < draws]
+        if short and holder:
+            yield from self.trials.draw_beside(short, holder, draws)
+        elif short:
+            yield from self.trials.draw(short, draws - short[0].draws, remember=False)
         for arm in arms:
             arm.stage += 1
             if draws == self.settings.screening_draws and self._is_near(arm, 1):
@@ -215,12 +216,9 @@ class GuidedSearch(BeamSearch):
         """Precision and its error, from how the arm's draws differ from the holder's first ones."""
         if not holder or arm.draws >= holder.draws:
             return arm.precision, 0.0
-        own, held = self._kept(arm), self._kept(holder)[: arm.draws]
+        own, held = np.concatenate(arm.kept), np.concatenate(holder.kept)[: arm.draws]
         gap = (np.count_nonzero(own) - np.count_nonzero(held)) / arm.draws
         return holder.precision + gap, math.sqrt(np.count_nonzero(own != held) + 1) / arm.draws
-
-    def _kept(self, arm: Arm) -> Mask:
-        return self.trials.outcome.slack(np.concatenate(arm.levels)) > 0
 
     def _looser_rules(self, final: Arm, precision: float) -> Iterable[Rule]:
         if final in self.sketches:

@@ -13,7 +13,7 @@ from xai_desktop.engine.anchors.certificate import Certificate
 from xai_desktop.engine.anchors.memory import Memory
 from xai_desktop.engine.anchors.outcome import Outcome
 from xai_desktop.engine.anchors.real_rows import RealRows
-from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.neighborhoods.base import Recipes
 from xai_desktop.engine.query import Query
 from xai_desktop.engine.rules import Rule
@@ -36,6 +36,7 @@ class Arm:
     stage: int = 0  # how many steps of its round's race it lasted
     excess: float = 0.0  # real rows with another prediction, beyond those that are allowed
     levels: list[Floats] = field(default_factory=list)  # of its draws, for a sketch
+    kept: list[Mask] = field(default_factory=list)
     certificate: Certificate | None = None
     failures: list[tuple[Recipes, Floats]] = field(default_factory=list)
 
@@ -107,16 +108,40 @@ class Trials:
                 found = (yield from self._memory.recall(joined)).T
             else:
                 scores = yield from self.query.outputs(joined)
-                found = np.array([self.outcome.kept(scores), self.outcome.closeness(scores)])
+                kept = self.outcome.kept(scores)
+                found = np.array([kept, self.outcome.closeness(scores)])
                 levels = self.outcome.levels(scores).reshape(-1, count)
-                for arm, own in zip(some, levels, strict=True):
-                    arm.levels.append(own)
+                for at, arm in enumerate(some):
+                    arm.levels.append(levels[at])
+                    arm.kept.append(kept[at * count : (at + 1) * count])
             hits, closeness = found.reshape(2, -1, count).sum(axis=2).tolist()
             for arm, hit, close in zip(some, hits, closeness, strict=True):
                 arm.hits += round(hit)
                 arm.draws += count
                 arm.closeness += close
             self.looks += len(some)
+
+    def draw_beside(self, arms: Sequence[Arm], other: Arm, draws: int) -> Work[None]:
+        """Brings each table rule to `draws`, asking only about those that differ from `other`'s."""
+        assert self.real is not None
+        levels, kept = np.concatenate(other.levels)[:draws], np.concatenate(other.kept)[:draws]
+        luck, new, recipes = self.luck(0, draws), [], []
+        for arm in arms:
+            apart = self.real.conditions.drawn_apart(arm.rule, other.rule, luck[arm.draws :])
+            new.append(apart.nonzero()[0])
+            recipes.append(self.neighborhood.sample([arm.rule], luck[arm.draws + new[-1]]))
+        scores = np.empty((0, len(self.outcome.prediction.scores)))
+        if any(map(len, new)):
+            scores = yield from self.query.outputs(np.concatenate(recipes))
+        found, start = (self.outcome.levels(scores), self.outcome.kept(scores)), 0
+        for arm, places in zip(arms, new, strict=True):
+            for own, old, fresh in zip((arm.levels, arm.kept), (levels, kept), found, strict=True):
+                own.append(old[arm.draws :].copy())
+                own[-1][places] = fresh[start : start + len(places)]
+            hits = int(np.count_nonzero(arm.kept[-1]))
+            arm.hits, arm.closeness, arm.draws = arm.hits + hits, arm.closeness + hits, draws
+            start += len(places)
+        self.looks += len(arms)
 
     def fresh(self, rule: Rule, count: int) -> Work[tuple[Recipes, Floats]]:
         """Draws that have no part in any choice, and their scores."""

@@ -139,10 +139,9 @@ class TableNeighborhood(Neighborhood):
             for column, values in zip(group, cells.T, strict=True):
                 drawn[numbers, :, column] = values
         for condition, numbers in users.items():
-            column, ranks = condition.part, self.conditions.drawn_ranks(condition, rows, uniforms)
-            values = self.origin[0, column] if ranks is None else reference.ordered[column][ranks]
+            values = self.conditions.drawn_cells(condition, rows, uniforms)
             for number in numbers:
-                drawn[number, :, column] = values
+                drawn[number, :, condition.part] = values
         return drawn.reshape(-1, len(self.parts))
 
     def coverage(self, measure: str | None) -> Work[Coverage]:

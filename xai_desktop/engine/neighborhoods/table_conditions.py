@@ -92,6 +92,25 @@ class RowConditions:
         redrawn = start + (uniforms[:, condition.part] * (end - start)).astype(np.intp)
         return np.where((ranks >= start) & (ranks < end), ranks, redrawn)
 
+    def drawn_cells(self, condition: Condition, rows: Ints, uniforms: Floats) -> Floats:
+        ranks = self.drawn_ranks(condition, rows, uniforms)
+        part = condition.part
+        return self.row[part] if ranks is None else self.reference.ordered[part].take(ranks)
+
+    def drawn_apart(self, rule: Rule, other: Rule, uniforms: Floats) -> Mask:
+        """Which draws differ between two rules, given the same luck."""
+        rows, apart = self.drawn_rows(uniforms), np.zeros(len(uniforms), dtype=bool)
+        sides = [{each.part: each for each in side} for side in (rule, other)]
+        for part in {condition.part for condition in set(rule) ^ set(other)}:
+            one, two = (
+                self.drawn_cells(side[part], rows, uniforms)
+                if part in side
+                else self.reference.cells[rows, part]
+                for side in sides
+            )
+            apart |= (one != two) & ~(np.isnan(one) & np.isnan(two))
+        return apart
+
     def ladder(self, held: Condition) -> Ladder:
         """Its rungs are finest next to the bounds of `held`."""
         if column := self.ranged.get(held.part):
