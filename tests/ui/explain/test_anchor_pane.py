@@ -52,10 +52,12 @@ def test_the_rule_book_passes_over_contradicted_rules_or_flags_them(qtbot):
     assert _chosen([contradicted, sound], 6) == (sound,)
     assert _chosen([contradicted], 6) == (contradicted,)
     entries = sound, contradicted, replace(sound, kept=np.arange(200) % 4 > 0)
+    entries += (replace(sound, kept=np.arange(200) > 6),)
     book = RuleBook(
         entries=entries, searches=3, finding_rows=200, testing_rows=200, seed=0, progress=1.0
     )
-    chart = shown(qtbot, FlaggedRules(book), 900, 360)
+    chart = shown(qtbot, FlaggedRules(book), 900, 420)
     assert texts(chart).count("fails on real rows") == 2
+    assert texts(chart).count("short on real rows") == 1
     assert chart.note().startswith("2 of these fail on real rows")
     assert_legible(chart)

@@ -130,7 +130,7 @@ class Rungs:
         count, slots = len(self.ladders), len(self.edges)
         blame = self._blame(moves.rule)
         # Of a long reference, a share is enough for a rule that many rows meet.
-        thin = max(np.count_nonzero(blame == 0) // _COUNTED, 1)
+        thin = max(int(np.count_nonzero(blame == 0)) // _COUNTED, 1)
         blame, marked = blame[::thin].copy(), marked[::thin]
         # A row that breaks one condition counts for the moves on that column alone.
         inside, near = (blame == 0).nonzero()[0], (blame - count < count).nonzero()[0]

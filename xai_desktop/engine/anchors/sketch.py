@@ -143,7 +143,8 @@ class Sketch:
         basis = self._basis(arm)
         risk = self._risk(basis.residue + self._effects(rule, basis).sum(axis=0), basis)
         meets = self.rungs.meeting(rule)
-        return risk, np.count_nonzero(meets), np.count_nonzero(meets & self.trials.real.against)
+        against = meets & self.trials.real.against
+        return risk, int(np.count_nonzero(meets)), int(np.count_nonzero(against))
 
     def _risk(self, levels: Singles, basis: _Basis) -> float:
         lost = float(self._lost(levels).sum()) / len(levels)

@@ -135,12 +135,12 @@ class Trials:
             scores = yield from self.query.outputs(np.concatenate(recipes))
         found, start = (self.outcome.levels(scores), self.outcome.kept(scores)), 0
         for arm, places in zip(arms, new, strict=True):
-            for own, old, fresh in zip((arm.levels, arm.kept), (levels, kept), found, strict=True):
-                own.append(old[arm.draws :].copy())
-                own[-1][places] = fresh[start : start + len(places)]
-            hits = int(np.count_nonzero(arm.kept[-1]))
-            arm.hits, arm.closeness, arm.draws = arm.hits + hits, arm.closeness + hits, draws
-            start += len(places)
+            own, hits = levels[arm.draws :].copy(), kept[arm.draws :].copy()
+            own[places], hits[places] = (each[start : start + len(places)] for each in found)
+            arm.levels.append(own)
+            arm.kept.append(hits)
+            count, start = int(np.count_nonzero(hits)), start + len(places)
+            arm.hits, arm.closeness, arm.draws = arm.hits + count, arm.closeness + count, draws
         self.looks += len(arms)
 
     def fresh(self, rule: Rule, count: int) -> Work[tuple[Recipes, Floats]]:

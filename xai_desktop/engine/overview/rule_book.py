@@ -13,6 +13,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from xai_desktop.engine.anchors.outcome import Outcome
+from xai_desktop.engine.anchors.report import contradicted
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.data.reference import Reference
@@ -45,11 +46,17 @@ class BookRule:
         return share_of(self.kept[self.meets])
 
     @property
-    def falls_short(self) -> bool:
-        """On the rows that found it or, beyond chance, on those that test it."""
+    def contradicted(self) -> bool:
+        """Whether the finding or the testing rows fall short by more than chance would explain."""
         tested = self.precision
-        refuted = tested is not None and tested.high < self.anchor.threshold
-        return refuted or self.anchor.holds_on_real_rows is False
+        return contradicted(self.anchor) or bool(tested and tested.high < self.anchor.threshold)
+
+    @property
+    def falls_short(self) -> bool:
+        """Whether either falls short at all."""
+        tested = self.precision
+        short = bool(tested and tested.value < self.anchor.threshold)
+        return short or self.anchor.holds_on_real_rows is False
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

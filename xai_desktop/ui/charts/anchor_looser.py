@@ -1,13 +1,15 @@
 """What a lower precision would buy: the rule found, and wider ones, side by side."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QRectF
 
-from xai_desktop.engine.rules import AnchorResult, LooserRule
+from xai_desktop.engine.rules import AnchorResult, Clause, LooserRule
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption, width
 from xai_desktop.ui.charts.labels import label_runs
 from xai_desktop.ui.theme import translucent
-from xai_desktop.wording import percent
+from xai_desktop.wording import listing, percent
 
 _HEAD, _LOWEST_ROW, _ROW, _TALLEST_ROW = 18, 34, 42, 58
 
@@ -29,7 +31,7 @@ def draw_looser(canvas: Canvas, result: AnchorResult, area: QRectF) -> None:
         upper = lane.top() + min(lane.height() / 2 - 8, 13)
         canvas.text(lane.left(), upper, *runs, room=lane.width())
         below = QRectF(lane.left(), upper + 8, lane.width(), lane.bottom() - upper - 8)
-        canvas.name(lane.left(), below, *_name(rule), room=lane.width())
+        canvas.name(lane.left(), below, *_name(rule, result), room=lane.width())
         if (room := min(lane.right() - start, 220)) > 40:
             scale, left = room / rules[-1].coverage, lane.right() - room
             pale = translucent(colours.accent_text, 0.35)
@@ -51,13 +53,22 @@ def _figures(rule: LooserRule, result: AnchorResult, room: float) -> list[Run]:
     return [*runs, real] if width(*runs, real) <= room else runs
 
 
-def _name(rule: LooserRule) -> list[Run]:
-    runs = [
-        run
-        for clause in rule.clauses
-        for run in (Run(" & ", "faint"), *label_runs(clause.text, clause.part.name))
-    ]
-    return runs[1:] or [Run(rule.text, "muted")]
+def _name(rule: LooserRule, result: AnchorResult) -> list[Run]:
+    """How it differs from the anchor, where that is shorter than the rule itself."""
+    parts = {clause.part.index for clause in rule.clauses}
+    dropped = [clause.part.name for clause in result.clauses if clause.part.index not in parts]
+    changed = [clause for clause in rule.clauses if clause.condition not in result.conditions]
+    if len(changed) + len(dropped) >= len(rule.clauses):
+        return _joined(rule.clauses) or [Run(rule.text, "muted")]
+    runs = [Run("As above, but ", "muted"), *_joined(changed)]
+    if dropped:
+        runs += [Run(" and without " if changed else "without ", "muted"), Run(listing(dropped))]
+    return runs
+
+
+def _joined(clauses: Sequence[Clause]) -> list[Run]:
+    named = (label_runs(clause.text, clause.part.name) for clause in clauses)
+    return [run for runs in named for run in (Run(" & ", "faint"), *runs)][1:]
 
 
 def _described(rule: LooserRule, result: AnchorResult) -> str:

@@ -14,6 +14,7 @@ from xai_desktop.ui.theme import translucent
 from xai_desktop.wording import percent, percent_at_least
 
 RULE_LINE = 23
+REAL_ROWS_FLAGS = {"bad": "fails on real rows", "warn": "short on real rows"}
 _CHIP_PADDING, _GAP = 6, 5
 
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 
 from xai_desktop.engine.rules import AnchorResult
-from xai_desktop.ui.charts.anchor_rule import real_rows_tone, verdict
+from xai_desktop.ui.charts.anchor_rule import REAL_ROWS_FLAGS, real_rows_tone, verdict
 from xai_desktop.ui.charts.anchor_search import AnchorSearch
 from xai_desktop.ui.charts.counterexamples import PictureOf
 from xai_desktop.ui.methods.anchor_replay import Replay
@@ -68,8 +68,7 @@ class AnchorPane(MethodCard):
 
     def _present(self, result: AnchorResult) -> None:
         if result.certified and (tone := real_rows_tone(result)):
-            said = "fails on real rows" if tone == "bad" else "short on real rows"
-            self.badge.set(said, tone, verdict(result))
+            self.badge.set(REAL_ROWS_FLAGS[tone], tone, verdict(result))
         elif result.certified:
             self.badge.set("certified", "good", verdict(result))
         elif result.done:
