@@ -44,7 +44,9 @@ class Bundle:
     def __init__(self, folder, home):
         self.folder, self.home = folder, home
         self.environment = {"HOME": str(home), "PATH": "/nonexistent", "LANG": "C.UTF-8"}
-        self.environment |= {name: os.environ[name] for name in os.environ if "_THREADS" in name}
+        # These decide the last digits.
+        blas = (name for name in os.environ if "_THREADS" in name or name.startswith("OPENBLAS_"))
+        self.environment |= {name: os.environ[name] for name in blas}
         offline = [shutil.which("unshare"), "--net", "--map-root-user"]
         self.command = [*offline, str(folder / "xai-desktop")]
 
