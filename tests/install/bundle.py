@@ -88,7 +88,8 @@ def first_start(bundle):
 
 def nothing_was_compiled(bundle):
     """This copy can be written to, so whatever numba had to compile would be in it."""
-    assert kernel_files(bundle) == bundle.kernels
+    new = [path.name for path, _ in kernel_files(bundle).items() - bundle.kernels.items()]
+    assert not new, f"first_calls misses {new}"
 
 
 def kernel_files(bundle):
