@@ -25,13 +25,13 @@ from xai_desktop.engine.steps import Work
 from xai_desktop.messages import Phrase
 
 LEAST_BUDGET = 50_000
-_FEWEST_LEVELS = 24  # a model with fewer different scores is too stepped to be sketched
+_FEWEST_LEVELS = 12  # a model with fewer different scores is too stepped to be sketched
 _FIRST_DRAWS, _GROWING_DRAWS, _STARTING_DRAWS = 256, 96, 384
-_TRACES, _CAREFUL_TRACES = 6, 12
+_TRACES, _CAREFUL_TRACES = 6, 8
 _MOST_RESHAPINGS, _MOST_FAILURES, _PATIENCE = 12, 3, 2
 _LENIENT = 1 / 3  # of the price of risk, for choosing the rule to go on from
 _STRICTER = 0.88  # of the risk that a rule seemed to have, when its certificate was refused
-_LEEWAY = 0.2  # of the way from the goal to the threshold
+_LEEWAY = 0.1  # of the way from the goal to the threshold
 
 
 class GuidedSearch(BeamSearch):

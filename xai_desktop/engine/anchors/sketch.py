@@ -99,7 +99,6 @@ def _weightiest(trials: Trials, rule: Rule, draws: Floats) -> Work[list[int]]:
     origin, held = trials.neighborhood.origin[0], [condition.part for condition in rule]
     free = np.delete(np.arange(len(origin)), held)
     if len(free) > _MOST_COLUMNS:
-        draws = draws[:: len(draws) // 6]
         others = trials.neighborhood.sample([()], trials.luck(0, len(draws)))[:, free]
         own = yield from _levels_with(trials, draws, free, origin[None, free])
         other = yield from _levels_with(trials, draws, free, others)
