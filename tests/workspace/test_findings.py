@@ -41,6 +41,7 @@ def test_chance_dominates_in_at_most_one_run_of_twenty(weight):
     assert sum(dominance(seed, [weight] * 4) for seed in range(40)) <= 2
 
 
+@pytest.mark.slow
 def test_a_mean_over_many_rows_keeps_the_error_of_their_one_background():
     rows = pd.DataFrame(np.random.default_rng(0).exponential(size=(600, 2)), columns=["a", "b"])
     domain, hits = Explainer(lambda table: table["a"] + table["b"], rows).domain, []

@@ -168,6 +168,7 @@ class Application:
                 if self._actionable
                 else Notice("no-options", "The policy allows no change to this application.")
             )
+        notices += [notice for notice in shap.notices if notice.code not in _ABOUT_THE_REFERENCE]
         if shap.of_sample:
             notices.append(
                 Notice(
@@ -186,7 +187,6 @@ class Application:
                     "The weights are estimates from a fixed sample, each with its standard error.",
                 )
             )
-        notices += [notice for notice in shap.notices if notice.code not in _ABOUT_THE_REFERENCE]
         return Decision(
             decision="declined" if declined else "approved",
             score=score,

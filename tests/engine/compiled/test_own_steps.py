@@ -45,7 +45,7 @@ def test_an_encoder_of_all_columns(final):
 
 
 def test_an_encoder_of_some_columns_leaves_the_others_their_ranges():
-    check_copy(encoded(LogisticRegression(), words=Evidence()).fit(TABLE, EVENT), TABLE, None, 1e-9)
+    check_copy(encoded(Ridge(), words=Evidence()).fit(TABLE, EVENT), TABLE, None, 1e-9)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from tests.ui.chart_samples import anchor, assert_legible, shown, texts
 from xai_desktop.engine.overview.rule_book import BookRule, RuleBook, _chosen
 from xai_desktop.engine.rules import LooserRule
 from xai_desktop.ui.methods.anchor import AnchorPane
-from xai_desktop.ui.overview.pages.rules import FlaggedRules
+from xai_desktop.ui.overview.charts.cases import Rules
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_the_rule_book_passes_over_contradicted_rules_or_flags_them(qtbot):
     book = RuleBook(
         entries=entries, searches=3, finding_rows=200, testing_rows=200, seed=0, progress=1.0
     )
-    chart = shown(qtbot, FlaggedRules(book), 900, 420)
+    chart = shown(qtbot, Rules(book), 900, 420)
     assert texts(chart).count("fails on real rows") == 2
     assert texts(chart).count("short on real rows") == 1
     assert chart.note().startswith("2 of these fail on real rows")

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
+from xai_desktop.engine.shapley.background import affordable_background
 from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
 from xai_desktop.wording import cell
@@ -54,10 +55,10 @@ def check_settled(window):
         assert pane.message.text() or (pane.result and pane.result.done and not pane.stale), name
     case, compared = workspace.pairing.case(workspace.state), 0
     for name in ("shap", "lime"):
-        pane, steps = (
-            view.panes[name],
-            partial(getattr(case, name), **view.explaining.options(name)),
-        )
+        pane, options = view.panes[name], view.explaining.options(name)
+        if name == "shap" and options.get("background") is None:
+            options["background"] = affordable_background(case.neighborhood, **options)
+        steps = partial(getattr(case, name), **options)
         shown = pane.result
         stopped = shown and any(notice.code == "stopped" for notice in shown.notices)
         if pane.stale:  # under a message, which must be what these settings lead to

@@ -47,12 +47,11 @@ class ValueFunction:
     ) -> None:
         self.query, self.game, self.output = query, game, output
         self.active = np.flatnonzero(~game.idle)
-        self.noisy = (
-            False  # then equal inputs are each asked about, so that their noise averages out
-        )
+        self.noisy = False  # then equal inputs are each asked about, so that noise averages out
         self._apart, self._rest = apart, game.copies - apart
         self.shares = np.array([1] * apart + [self._rest] * (self._rest > 0)) / game.copies
-        rows = min(_ROWS_AT_ONCE, 4 * query.neighborhood.rows_per_call)
+        batch = query.neighborhood.rows_per_call
+        rows = max(min(_ROWS_AT_ONCE, 4 * batch), batch)
         self._step = max(rows // game.copies, 1)
         self._mixer, self._copy_mixes = mixer, isinstance(query.neighborhood, TableNeighborhood)
 
@@ -155,5 +154,5 @@ class ValueFunction:
         """Adds the outputs for the background rows from `start` on to their bands' means."""
         alone = min(max(self._apart - start, 0), outputs.shape[1])
         worths[:, start : start + alone] = outputs[:, :alone]
-        if rest := outputs.shape[1] - alone:
-            worths[:, -1] += outputs[:, alone:] @ np.ones(rest) / self._rest
+        if outputs.shape[1] > alone:
+            worths[:, -1] += outputs[:, alone:].sum(axis=1) / self._rest

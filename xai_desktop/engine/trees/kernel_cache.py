@@ -20,7 +20,8 @@ _X86_64_V3 = (
 def cache_folder() -> Path:
     """Named for all that the machine code depends on: numba misses changes in another file."""
     digest = hashlib.sha256(repr((sys.version, version("numba"), platform.machine())).encode())
-    for source in sorted(Path(__file__).with_name("kernels").glob("*.py")):
+    # The kernels, and the modules that declare the tuples and records that they are given.
+    for source in sorted(Path(__file__).parent.rglob("*.py")):
         digest.update(source.read_bytes())
     name = f"kernels-{digest.hexdigest()[:16]}"
     if (SHIPPED / name).is_dir() and portable_cpu():

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, QSize
 from xai_desktop.engine.overview.rule_book import BookRule, RuleBook
 from xai_desktop.engine.results import LimeResult
 from xai_desktop.ui.charts import drawing
-from xai_desktop.ui.charts.anchor_rule import flow, keyword
+from xai_desktop.ui.charts.anchor_rule import REAL_ROWS_FLAGS, flow, keyword
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption, width
 from xai_desktop.ui.charts.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.charts.figures import FIGURES_HEIGHT, Figure, draw_figures
@@ -171,6 +171,11 @@ class Ranges(Words):
     only_for = "table"
 
 
+def _flag(entry: BookRule) -> Run:
+    tone = "bad" if entry.contradicted else "warn"
+    return Run(REAL_ROWS_FLAGS[tone] * entry.falls_short, tone, "label")
+
+
 class Rules(OverviewChart):
     title = "Rule book"
     term = "anchor"
@@ -179,7 +184,9 @@ class Rules(OverviewChart):
     def note(self) -> str:
         book = self.result
         kind, passed = ("", "holds") if book.doubtful else ("certified ", "certified")
-        return (
+        count = sum(entry.contradicted for entry in book.entries)
+        failing = f"{count} of these {'fails' if count == 1 else 'fail'} on real rows. "
+        return failing * bool(count) + (
             f"The widest-covering {kind}anchors of {book.searches} searches on "
             f"{book.finding_rows:,} random rows, tested on {book.testing_rows:,} others; seed "
             f"{book.seed}. Precision is agreement with the model, not with the outcome. "
@@ -196,10 +203,11 @@ class Rules(OverviewChart):
                 with_interval(each.precision),
                 with_interval(each.coverage),
                 percent(so_far),
+                _flag(each).text,
             ]
             for each, so_far in zip(self.result.entries, self.result.covered, strict=True)
         ]
-        return [["Rule", "Precision", "Coverage", "Covered so far"], *rows]
+        return [["Rule", "Precision", "Coverage", "Covered so far", "Warning"], *rows]
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         book = self.result
@@ -232,6 +240,14 @@ class Rules(OverviewChart):
 
     def _draw_rule(self, canvas: Canvas, lane: QRectF, entry: BookRule) -> None:
         """Clauses as chips that wrap, then the outcome."""
+        if entry.falls_short:
+            flag = _flag(entry)
+            pill = QRectF(
+                lane.right() - width(flag) - 16, lane.center().y() - 9, width(flag) + 16, 18
+            )
+            canvas.box(pill, translucent(getattr(canvas.colours, flag.tone), 0.14), 9)
+            canvas.text(pill.left() + 8, pill.center().y(), flag)
+            lane = lane.adjusted(0, 0, -pill.width() - 8, 0)
         chips = [
             (keyword("AND" if at else "IF"), label_runs(clause.text, clause.part.name))
             for at, clause in enumerate(entry.anchor.clauses)
