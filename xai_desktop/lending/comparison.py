@@ -132,7 +132,9 @@ def draw_comparison_group(
         present = cells[:, at][~np.isnan(cells[:, at])]
         ends = [float(present.min()), float(present.max())] if len(present) else [None, None]
         extents.append(Extent(ends[0], ends[1], gaps=len(present) < len(cells)))
-    whole = ComparisonGroup(Schema(tuple(columns)), tuple(extents), background)
+    # Of a very large table, the reference is itself a sample.
+    among = round(len(group) * domain.total / len(cells)) if domain.total > len(cells) else None
+    whole = ComparisonGroup(Schema(tuple(columns)), tuple(extents), background, among)
     if isinstance(policy.background, int):
         return whole.first(policy.background)
     if policy.background == "all":

@@ -14,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, SplineTransformer
 
 from tests.engine.compiled.copies import OUTCOMES, TABLE, VALUE, WORDS, check_copy, copy_of, encoded
+from tests.oracle import shapley_of_row
 from xai_desktop import Explainer
 
 EVENT = OUTCOMES["two"]
@@ -71,6 +72,19 @@ def test_an_edited_number_behind_a_curve_stays_on_the_fast_path(final):
     compiled = neighborhood.fast.compiled
     assert compiled.accepts(neighborhood.origin)
     assert compiled.raw(neighborhood.origin)[0] == pytest.approx(fitted.predict(row), abs=1e-6)
+
+
+def test_a_cap_that_only_an_edited_row_sets_off_is_found_there():
+    table = TABLE[["income", "gain"]].dropna()
+    cap = FunctionTransformer(
+        lambda rows: rows.assign(gain=rows["gain"].clip(None, rows["income"]))
+    )
+    fitted = make_pipeline(cap, Ridge()).fit(table, VALUE[table.index])
+    explainer, row = Explainer(fitted, table), table[:1].assign(income=0.5, gain=0.1)
+    assert explainer.shap(table[:1]).predictor == "compiled"
+    found = {part.name: part.weight for part in explainer.shap(row, background=table).parts}
+    wanted = shapley_of_row(fitted.predict, row, table, {name: [name] for name in table})
+    assert found == pytest.approx(wanted)
 
 
 def test_a_number_that_the_model_refuses_is_not_admitted():

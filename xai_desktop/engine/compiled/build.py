@@ -18,7 +18,7 @@ from xai_desktop.engine.compiled.graph import Layers, Learner, Unreadable, walk
 from xai_desktop.engine.compiled.model_copy import LINK_TOLERANCE, Compiled, ModelCopy, Plan
 from xai_desktop.engine.compiled.origins import UNTRACED, FeatureOrigin, Opaque, Shape, origins_of
 from xai_desktop.engine.compiled.probe import agree, probe_rows
-from xai_desktop.engine.compiled.tracing import traced
+from xai_desktop.engine.compiled.tracing import traced, varied_rows
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation.handover import Handover
@@ -26,7 +26,7 @@ from xai_desktop.engine.protocols import Batch
 from xai_desktop.engine.trees.forest import Mismatch
 from xai_desktop.errors import XaiError
 
-_SAMPLE_ROWS = 32
+_SAMPLE_ROWS, _PARTNERS = 32, 512
 
 
 def compile_model(model: Model, schema: Schema, cells: Floats) -> Compiled | None:
@@ -43,7 +43,7 @@ def compile_model(model: Model, schema: Schema, cells: Floats) -> Compiled | Non
 def widened(compiled: Compiled, cells: Floats) -> Compiled:
     """The copy, made to hold for the numbers in `cells` too where that can be done."""
     with _copying():
-        return compiled if compiled.accepts(cells) else compiled.including(cells)
+        return compiled.including(cells)
 
 
 @contextmanager
@@ -82,7 +82,8 @@ def _compile(model: Model, schema: Schema, cells: Floats) -> Compiled:
     untraced = [learner for learner in learners if UNTRACED in encodings[learner].origins]
     try:
         encodings |= {learner: traced(encodings[learner], cells) for learner in untraced}
-        plan = Plan(model, schema, raw, scores, encodings)
+        partners = varied_rows(cells, _PARTNERS) if untraced else None
+        plan = Plan(model, schema, raw, scores, encodings, partners)
         domain = find_domain(plan.ask, list(encodings.values()), cells)
         copy = ModelCopy(plan, domain)
         copy.check(probe_rows(sample[0], domain, cells, copy.cuts))

@@ -55,7 +55,10 @@ class Compiled(Protocol):
         """The nominal cost of one mix, from the copy's size."""
 
     def including(self, cells: Floats) -> "Compiled":
-        """A copy that also holds for these rows' numbers, if one can be made; else itself."""
+        """A copy that holds for these rows' numbers too, if one can be made; else itself.
+
+        Raises `Mismatch` if the model departs from it around them.
+        """
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +70,8 @@ class Plan:
     raw: Node
     scores: Node
     encodings: Mapping[Learner, Encoding]
+    # If a step was only seen to work column by column: rows to mix each explained row with.
+    partners: Floats | None = None
 
     def ask(self, cells: Floats, raw: bool = True) -> Floats:
         """The model itself, in batches whose features fit in memory."""
@@ -92,6 +97,7 @@ class Plan:
 class ModelCopy:
     def __init__(self, plan: Plan, domain: Domain) -> None:
         self._plan, self._domain = plan, domain
+        self._checked = b""  # the rows that it last took in
         self._copies = {
             learner: copy_of(learner, each, domain) for learner, each in plan.encodings.items()
         }
@@ -129,13 +135,21 @@ class ModelCopy:
         )
 
     def including(self, cells: Floats) -> "ModelCopy":
-        encoding = next(iter(self._plan.encodings.values()))
-        wider = self._domain.including(self._plan.ask, encoding, cells)
-        if wider is self._domain:
+        plan, copy = self._plan, self
+        encoding = next(iter(plan.encodings.values()))
+        if not self.accepts(cells):
+            wider = self._domain.including(plan.ask, encoding, cells)
+            copy = self if wider is self._domain else ModelCopy(plan, wider)
+        if copy is self and (plan.partners is None or self._checked == cells.tobytes()):
             return self
-        copy = ModelCopy(self._plan, wider)
-        taken = np.column_stack([wider.holds(at, column) for at, column in enumerate(cells.T)])
-        copy.check(np.where(taken, cells, encoding.usual))
+        rows = cells
+        if plan.partners is not None:
+            count, random = max(len(plan.partners), 2 * len(cells)), np.random.default_rng(0)
+            own, others = (each[np.arange(count) % len(each)] for each in (cells, plan.partners))
+            rows = np.vstack([cells, np.where(random.random(own.shape) < 0.5, own, others)])
+        taken = np.column_stack([copy._domain.holds(at, each) for at, each in enumerate(rows.T)])
+        copy.check(np.where(taken, rows, encoding.usual))
+        copy._checked = cells.tobytes()
         return copy
 
     def check(self, rows: Floats) -> None:

@@ -19,7 +19,8 @@ _SHUFFLES = 3
 def traced(encoding: Encoding, cells: Floats) -> Encoding:
     """With a column for each untraced feature. `cells` are rows that the steps take."""
     random = np.random.default_rng(0)
-    rows = _varied_rows(encoding, cells, random)
+    count = min(_MOST_ROWS, _MOST_NUMBERS // len(encoding.origins))
+    rows = varied_rows(cells, min(count, max(2048, *(len(np.unique(each)) for each in cells.T))))
     features = encoding.dense(encoding.of_rows(rows))
     columns = np.arange(rows.shape[1])
     found = np.zeros(len(encoding.origins), dtype=np.intp)
@@ -43,16 +44,16 @@ def traced(encoding: Encoding, cells: Floats) -> Encoding:
     return replace(encoding, origins=origins)
 
 
-def _varied_rows(encoding: Encoding, cells: Floats, random: np.random.Generator) -> Floats:
-    """Rows in which each column is spread over its distinct values, so that the rare ones count."""
-    count = min(_MOST_ROWS, _MOST_NUMBERS // len(encoding.origins))
-    distinct = [np.unique(column) for column in cells.T]
-    count = min(count, max(2048, *map(len, distinct)))
-    halves = [
-        (random.choice(column, count // 2), np.resize(random.permutation(values), count))
-        for column, values in zip(cells.T, distinct, strict=True)
-    ]
-    return np.column_stack([random.permutation(np.concatenate(pair)) for pair in halves])
+def varied_rows(cells: Floats, count: int) -> Floats:
+    """`count` rows spread over each column's distinct values; then usual ones, and extreme ones."""
+    random, columns = np.random.default_rng(0), []
+    for column in cells.T:
+        values = np.unique(column)
+        spread = random.permutation(np.resize(random.permutation(values), count))
+        ends = np.append(values[:1], values[-2:])  # a gap sorts last
+        some = (random.choice(each, count // 4) for each in (column, ends))
+        columns.append(np.concatenate([spread, *some]))
+    return np.column_stack(columns)
 
 
 def _same(found: Floats, wanted: Floats) -> Mask:

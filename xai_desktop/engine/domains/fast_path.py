@@ -1,7 +1,5 @@
 """Predictions on cells: from a compiled copy of the model where one has been shown to match."""
 
-from contextlib import suppress
-
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
@@ -69,8 +67,10 @@ class FastPath:
     def admit(self, cells: Floats) -> None:
         """Behind a step of unknown shape, the copy knows only the numbers that it has met."""
         if self.compiled:
-            with suppress(Mismatch):  # then the model itself is asked about such rows
+            try:
                 self.compiled = widened(self.compiled, cells)
+            except Mismatch:
+                self.give_up()
 
     def give_up(self) -> None:
         self.compiled = None

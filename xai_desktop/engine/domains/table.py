@@ -47,10 +47,11 @@ class TableDomain:
         self.notices += notices
         table = self._scorable(table)
         self.rows = np.flatnonzero(~self.refused)  # the positions of the reference rows
+        self.total = len(table)  # of which the reference may be a sample
         if len(table) > MOST_REFERENCE_ROWS:
             text = (
                 "The reference is a fixed random sample of {kept:,} of the "
-                "{rows:,} rows. Coverage and real rows are counted on that sample."
+                "{rows:,} rows. Backgrounds, coverage and real rows come from that sample."
             )
             self.notices += (
                 Notice("reference-sampled", text, kept=MOST_REFERENCE_ROWS, rows=len(table)),

@@ -140,7 +140,7 @@ def effect_steps(
         schema=schema,
         names=many.names,
         groups=players,
-        reference_rows=len(domain.cells),
+        reference_rows=domain.total,
         total=len(among),
         rows=order,
         cells=cells,

@@ -111,6 +111,9 @@ class _Explanation:
             )
             yield from self._scout(Query(around, self.query.raw))  # trees are read, and not asked
             spread = sample.covariance(against[0], sizes, self.gains)
+            stderr = np.sqrt(spread.diagonal())[None]
+            stderr = baseline.unless_belied(around.origin, self.output, values, stderr)
+            np.fill_diagonal(spread, stderr[0] ** 2)
         found = ShapleyEstimate(1.0, float(base), values[0])
         yield with_values(self.blank, around.players, found, spread)
         return True

@@ -76,7 +76,7 @@ class _Finding:
 
 @dataclass(eq=False)
 class _Known:
-    signature: Floats | None = None  # a few answers, which show if a function has been changed
+    signature: Floats | None = None  # the answers which show if a function has been changed
     findings: list[_Finding] = field(default_factory=list)
 
 
@@ -138,9 +138,15 @@ class Probe:
 
     def _effects(self, rows: Floats) -> Work[RowEffects | None]:
         partners = _PARTNERS_OF_ONE if len(rows) == 1 else _PARTNERS_OF_MANY
-        if (answers := (yield from self._around(rows, partners))) is None:
+        # A copy cannot change, so only a function needs watching.
+        sentinels = self._partners.sentinels[: 0 if self._fast.compiled else None]
+        if (answers := (yield from self._around(rows, partners, sentinels))) is None:
             return None
-        signature, known = answers[: 1 + _PARTNERS_OF_MANY], self._known
+        signature, answers, known = (
+            answers[: len(sentinels)],
+            answers[len(sentinels) :],
+            self._known,
+        )
         if known.signature is None or not np.allclose(signature, known.signature, 1e-5, 1e-12):
             known.signature, known.findings = signature.copy(), []
         for logistic in (False, True):
@@ -151,7 +157,7 @@ class Probe:
                 continue
             # The verdict saw no value like theirs.
             if len(new := np.flatnonzero(unusual(self._reference, rows))):
-                more = yield from self._around(rows[new], MOST_PARTNERS)
+                more = yield from self._around(rows[new], MOST_PARTNERS, rows[:0])
                 again = self._checked(more, len(new), MOST_PARTNERS, logistic)
                 found.of[new] += 0 * again.of if again else np.nan
             return found
@@ -176,9 +182,9 @@ class Probe:
         self._known.findings = [finding, *others[: _MOST_KEPT - 1]]
         return finding.found
 
-    def _around(self, rows: Floats, partners: int) -> Work[Floats | None]:
-        """The anchor and the partners; then each row whole, player by player, and dealt."""
-        anchor, others, dealt = self._partners
+    def _around(self, rows: Floats, partners: int, first: Floats) -> Work[Floats | None]:
+        """`first`, the anchor, the partners; then each row whole, player by player, and dealt."""
+        anchor, others, dealt, _ = self._partners
         others, dealt = others[:partners], dealt[:partners]
         alone = self._owners == np.arange(len(self._groups))[:, None]
         held = np.vstack([np.ones_like(alone[:1]), alone, dealt, ~dealt])
@@ -186,7 +192,7 @@ class Probe:
         found, step = [], max(_ROWS_A_STEP // len(held), 1)
         for at in range(0, len(rows), step):
             cells = np.where(held, rows[at : at + step, None], rest).reshape(-1, len(anchor))
-            cells = cells if at else np.vstack([anchor, others, cells])
+            cells = cells if at else np.vstack([first, anchor, others, cells])
             if (answers := (yield from self._ask(cells))) is None:
                 return None
             found.append(answers)

@@ -1,9 +1,11 @@
 """What the rows of a table are compared with, and the quick algorithms that can do it."""
 
 from collections import deque
+from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.adapters import is_linear
@@ -21,6 +23,7 @@ from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.engine.shapley.tree import trees_for
 
 _MOST_WORTHS = 2**23  # coalitions × witnesses
+_BEYOND_CHANCE = 3.5  # standard errors
 _ROWS_TO_REPAY = 8  # a probe is worth its cost if so many explanations would cost as much
 
 # Backgrounds that a copy is known to hold for. Reading a large one takes longer than a row does.
@@ -44,7 +47,7 @@ class Baseline:
             self.cells = domain.background(settings.background, settings.seed, schema)
         self.rows = 0 if self.cells is None else len(self.cells)
         self._given = isinstance(settings.background, pd.DataFrame)
-        self.among = among or (self.rows if self._given or not self.rows else len(domain.cells))
+        self.among = among or (self.rows if self._given or not self.rows else domain.total)
 
     @cached_property
     def sample(self) -> BackgroundSample | None:
@@ -72,13 +75,32 @@ class Baseline:
 
     def trees(self, *cells: Floats) -> Any:
         """The compiled trees, if they can explain these rows."""
-        if (compiled := self.fast.compiled) is None or self.cells is None:
+        return self._trees_against(self.cells, *cells)
+
+    def unless_belied(self, cells: Floats, output: int, values: Floats, stderr: Floats) -> Floats:
+        """A sample can miss a rare combination altogether, and then its own spread shows nothing.
+
+        Where trees can take all rows, an error far beyond `stderr` is known, and takes its place.
+        """
+        whole = self._domain.cells
+        if self._given or self.rows >= len(whole):
+            return stderr
+        trees = self._trees_against(whole, cells)
+        if not trees or not trees.affords(len(whole)):
+            return stderr
+        errors = np.abs(values - trees.shap(cells, output, self.owners, whole)[0])
+        rounding = 1e-9 * np.abs(values).max(axis=1, keepdims=True)
+        return np.where(errors > _BEYOND_CHANCE * stderr + rounding, errors, stderr)
+
+    def _trees_against(self, background: Floats | None, *cells: Floats) -> Any:
+        if (compiled := self.fast.compiled) is None or background is None:
             return trees_for(self.fast, self._settings, *cells)
         known = _ACCEPTED.setdefault(compiled, deque(maxlen=4))
-        if any(rows is self.cells for rows in tuple(known)):
+        if any(rows is background for rows in tuple(known)):
             return trees_for(self.fast, self._settings, *cells)
-        if trees := trees_for(self.fast, self._settings, *cells, self.cells):
-            known.append(self.cells)
+        needed = replace(self._settings, algorithm="auto") if background is not self.cells else None
+        if trees := trees_for(self.fast, needed or self._settings, *cells, background):
+            known.append(background)
         return trees
 
     def probe(self, output: int, raw: bool, explained: int = 1) -> Probe | None:

@@ -11,6 +11,7 @@ from xai_desktop.engine.data.reference import Reference
 from xai_desktop.engine.shapley.strata import strata_of
 
 MOST_PARTNERS = 256
+_MOST_SENTINELS = 128
 
 
 class Partners(NamedTuple):
@@ -19,6 +20,7 @@ class Partners(NamedTuple):
     anchor: Floats  # one row of middling values
     rows: Floats  # of rare values
     dealt: Mask  # for each of those, the columns that it takes from the explained row
+    sentinels: Floats  # of each column's distinct values; their answers show if a function changes
 
 
 _KEPT: WeakKeyDictionary[Reference, dict[bytes, Partners]] = WeakKeyDictionary()
@@ -33,8 +35,20 @@ def partners_of(reference: Reference, groups: Sequence[Sequence[int]], owners: I
             reference.cells[sources[owners], np.arange(len(owners))],
             rare_rows(reference, groups, MOST_PARTNERS, random),
             deals(owners, MOST_PARTNERS, random),
+            _sentinels(reference, groups),
         )
     return kept[key]
+
+
+def _sentinels(reference: Reference, groups: Sequence[Sequence[int]]) -> Floats:
+    firsts = [np.unique(column, return_index=True)[1] for column in reference.cells.T]
+    sources = [np.concatenate([firsts[column] for column in group]) for group in groups]
+    count = min(max(map(len, sources)), _MOST_SENTINELS)
+    rows = np.empty((count, reference.cells.shape[1]))
+    for group, own in zip(groups, sources, strict=True):
+        picked = own[np.linspace(0, len(own) - 1, count).round().astype(np.intp)]
+        rows[:, group] = reference.cells[picked[:, None], group]
+    return rows
 
 
 def rare_rows(

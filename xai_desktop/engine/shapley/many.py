@@ -18,7 +18,7 @@ from xai_desktop.engine.results import Notice, doubt_in
 from xai_desktop.engine.shapley import shap_steps
 from xai_desktop.engine.shapley.baseline import Baseline
 from xai_desktop.engine.shapley.exact import all_coalition_values, interaction_values
-from xai_desktop.engine.shapley.noise import NOISY
+from xai_desktop.engine.shapley.noise import NOISY, noise_of
 from xai_desktop.engine.shapley.settings import ShapSettings, recorded
 from xai_desktop.engine.shapley.sums import Sums
 from xai_desktop.engine.shapley.table import Chunk, ShapTable
@@ -225,7 +225,8 @@ class ManyRows:
             if self.pairs:
                 return sample.stderr(*in_bands(lambda band: solve(band)[0], sample), None)
             against = against_each(trees, cells, self.output, baseline.owners, sample, self.threads)
-            return sample.stderr(*against, finish(sample.gains(self._ask, cells, predicted)))
+            stderr = sample.stderr(*against, finish(sample.gains(self._ask, cells, predicted)))
+            return baseline.unless_belied(cells, self.output, values, stderr)
 
         values, base = solve(baseline.cells)
         if adds_up(values, base, predicted):
@@ -254,7 +255,7 @@ class ManyRows:
         neighborhood = TableNeighborhood(self.domain, self.schema, row, self.groups)
         query = Query(neighborhood, self.raw)
         if self.pairs:
-            values, stderr, base = yield from self._enumerated_pairs(query, sums)
+            values, stderr, base = yield from self._enumerated_pairs(query, predicted, sums)
             algorithm = "exact"
         else:
             steps = shap_steps(
@@ -277,7 +278,7 @@ class ManyRows:
         )
 
     def _enumerated_pairs(
-        self, query: Query, sums: Sums | None
+        self, query: Query, predicted: float, sums: Sums | None
     ) -> Work[tuple[Floats, Floats | None, float]]:
         game = query.neighborhood.game(self.settings.background, self.settings.seed)
         apart = len(sample.witnesses) if (sample := self.baseline.sample) else 0
@@ -288,8 +289,16 @@ class ManyRows:
                 "most {most} columns; join some with `groups`.",
                 most=MOST_ENUMERATED_INTERACTIONS,
             )
+        asked = query.neighborhood.predictor == "model" and not sums
+        noise = (yield from noise_of(worth, predicted)) if asked else None
+        worth.noisy = noise is not None
         table = yield from quietly(all_coalition_values(worth))
         by_band = worth.for_all_players(interaction_values(table)).swapaxes(0, 1)
         by_band = worth.for_all_players(by_band)
         stderr = sample.stderr(by_band[..., :apart], np.ones(apart), None) if sample else None
+        if noise:
+            self._noise = (noise.notice,)
+            # A bound: no entry's weights on the coalitions have a sum of squares above 4.
+            added = np.full(by_band.shape[:2], 2 * np.sqrt(max(noise) / game.copies))
+            stderr = added if stderr is None else np.hypot(stderr, added)
         return by_band @ worth.shares, stderr, float(table[0] @ worth.shares)

@@ -12,7 +12,7 @@ from xai_desktop.engine.shapley.value_function import ValueFunction
 from xai_desktop.engine.steps import Work
 
 NOISY = "noisy-model"
-_REPEATS = 32
+_REPEATS, _MOST_OTHERS = 32, 1024
 _SINGLE_ROUNDING = 3e-6  # of the largest output
 
 
@@ -43,7 +43,7 @@ class Noise(NamedTuple):
 def noise_of(value_function: ValueFunction, prediction: float) -> Work[Noise | None]:
     """Asks about the instance, and some background rows, several times."""
     origin, background = value_function.query.neighborhood.origin, value_function.game.background
-    others = origin if background is None else background[:_REPEATS]
+    others = origin if background is None else background[:: len(background) // _MOST_OTHERS + 1]
     recipes = np.concatenate([np.repeat(origin, _REPEATS, axis=0), others, others])
     outputs = yield from value_function.each_anew(recipes)
     repeats, (first, second) = outputs[:_REPEATS], np.split(outputs[_REPEATS:], 2)

@@ -1,6 +1,5 @@
 """The Rules page: the rule book."""
 
-
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.charts.cases import Rules
 from xai_desktop.ui.overview.pages.base import Page
