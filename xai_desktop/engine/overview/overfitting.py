@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 from xai_desktop.engine.arrays import Floats, Ints
-from xai_desktop.engine.data.columns import OrderedColumn
+from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.levels import binned
 from xai_desktop.engine.steps import Work
@@ -20,6 +20,7 @@ _VISIBLE_SHARE = 0.05
 _MANY_VALUES = 30
 _FEWEST_ROWS = 100
 _TREND_ROWS = 2000  # in fewer, whole numbers with a weak trend cannot be told from codes
+_SMOOTH_SHARE = 0.5  # of the variance of its pushes
 _Z_95, _Z_99 = 1.645, 2.326  # one-sided
 
 
@@ -54,6 +55,8 @@ def overfits(
         if told > _Z_99 * error or (is_ordered and trend[0] > _Z_95 * trend[1]):
             continue
         pushes = effects.values[known, player]
+        if is_ordered and _follow_a_trend(pushes, effects.cells[known, at], column):
+            continue
         rest = effects.values[known].sum(axis=1) - pushes
         seeming, helps, lags = _judged(pushes, rest, explained[known])
         most = max(told, 0.0) + _Z_95 * error
@@ -62,6 +65,11 @@ def overfits(
             rows, shares = (len(codes), (most, seeming)) if flatters else (int(known.sum()), None)
             found.append(Overfit(player, len(values), rows, shares))
     return found
+
+
+def _follow_a_trend(pushes: Floats, cells: Floats, column: Column) -> bool:
+    """What is learnt of codes jumps from one to the next. A weak effect of a quantity is smooth."""
+    return _held_out_share(binned(cells, column, 8), pushes)[0] > _SMOOTH_SHARE
 
 
 def _held_out_share(codes: Ints, outcomes: Floats) -> tuple[float, float]:

@@ -67,6 +67,7 @@ def certificate(result: AnchorResult) -> list[Figure]:
             f"How widely the rule applies. Measure: {result.coverage_measure}."
             + " “Trade-off” shows the wider rules that a lower precision would buy." * bool(wider),
             aside=wider,
+            is_hint=True,
         ),
     ]
     if not result.tabular:

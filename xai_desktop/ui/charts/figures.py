@@ -17,6 +17,7 @@ class Figure(NamedTuple):
     meaning: str
     tone: str = "text"
     aside: str = ""
+    is_hint: bool = False  # the aside is given in full elsewhere, so it yields to the others
 
 
 def draw_figures(
@@ -24,8 +25,16 @@ def draw_figures(
 ) -> None:
     canvas.box(QRectF(left, top, room, FIGURES_HEIGHT), canvas.colours.sunken, 7)
     names = [Run(figure.name, "muted", "caption") for figure in figures]
-    values = [(Run(f.value, f.tone, "strong"), Run(f.aside, "muted", "caption")) for f in figures]
-    needs = [max(width(n), width(*v)) + 2 * _PADDING for n, v in zip(names, values, strict=True)]
+    for asides in ([f.aside for f in figures], [f.aside * (not f.is_hint) for f in figures]):
+        values = [
+            (Run(f.value, f.tone, "strong"), Run(aside, "muted", "caption"))
+            for f, aside in zip(figures, asides, strict=True)
+        ]
+        needs = [
+            max(width(n), width(*v)) + 2 * _PADDING for n, v in zip(names, values, strict=True)
+        ]
+        if sum(needs) <= room:
+            break
     # Equal cells keep still while the numbers change; uneven ones are for when room is short.
     equal = max(needs) * len(needs) <= room
     for figure, name, value, need in zip(figures, names, values, needs, strict=True):
