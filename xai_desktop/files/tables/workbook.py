@@ -1,6 +1,7 @@
 """Sheets of XLSX, XLS and ODS workbooks."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, time
 from itertools import islice
@@ -9,7 +10,13 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
 from xai_desktop.catalogue import localize
@@ -59,7 +66,9 @@ class Sheet:
         self._left = (self._sheet.start or (0, 0))[1]
         with damage_in(path):
             odd = oddities(path, name)
-            ranges = self._sheet.merged_cell_ranges or odd.merged
+        ranges = odd.merged
+        with suppress(CalamineError):  # it has none to give for ODS
+            ranges = self._sheet.merged_cell_ranges or ranges
         self._merged = [((a, b - self._left), (c, d - self._left)) for (a, b), (c, d) in ranges]
         self._uncalculated = odd.uncalculated
         rows = merged.spread(self._rows(1), merged.under_group_names(self._merged), False, set())

@@ -60,6 +60,7 @@ def certificate(result: AnchorResult) -> list[Figure]:
             f"{result.draws:,} varied inputs that meet the rule. {verdict(result)}",
             tone,
             f"  seen {percent(result.precision)}" if result.draws else "",
+            is_hint=bool(wider),
         ),
         Figure(
             "Coverage",

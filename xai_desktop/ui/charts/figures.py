@@ -25,7 +25,8 @@ def draw_figures(
 ) -> None:
     canvas.box(QRectF(left, top, room, FIGURES_HEIGHT), canvas.colours.sunken, 7)
     names = [Run(figure.name, "muted", "caption") for figure in figures]
-    for asides in ([f.aside for f in figures], [f.aside * (not f.is_hint) for f in figures]):
+    for dropped in range(len(figures) + 1):  # from the left, until the rest fit
+        asides = [f.aside * (not f.is_hint or at >= dropped) for at, f in enumerate(figures)]
         values = [
             (Run(f.value, f.tone, "strong"), Run(aside, "muted", "caption"))
             for f, aside in zip(figures, asides, strict=True)
