@@ -19,6 +19,7 @@ def kernels():
 
 
 @pytest.mark.parametrize("shown", ["training", "held-out"])
+@pytest.mark.slow
 def test_noise_with_400_levels_is_overfitted_and_a_real_effect_is_not(shown):
     assert with_levels(0, LINEAR, shown) is True
     assert with_levels(0, LINEAR, shown, effect=1.0) is False
@@ -30,6 +31,7 @@ def test_a_column_that_tells_only_beside_another_is_not_overfitted():
     assert with_levels(0, BOOSTER, "training", coded=True, crossed=True) is False
 
 
+@pytest.mark.slow
 def test_only_a_column_that_tells_more_dominates():
     assert dominance(0, [1.5, 0.4, 0.4, 0.4], rows=1000)
     assert not any(dominance(seed, [0] * 4) for seed in range(10))

@@ -96,6 +96,7 @@ def test_a_number_that_the_model_refuses_is_not_admitted():
 
 @pytest.mark.parametrize("kind", [str, int])
 @pytest.mark.parametrize("final", [Ridge(), xgboost.XGBRegressor(n_estimators=5, n_jobs=1)])
+@pytest.mark.slow
 def test_thousands_of_levels_take_memory_in_proportion(final, kind):
     random, levels = np.random.default_rng(0), 3000
     table = pd.DataFrame({"code": np.arange(levels).astype(kind), "x": random.normal(size=levels)})

@@ -23,6 +23,7 @@ def run(code, cache, install=ROOT, **variables):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_a_stopped_warm_up_returns_unready_and_has_not_imported_numba(tmp_path):
     code = """
         stop = threading.Event()

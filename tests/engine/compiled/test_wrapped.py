@@ -77,20 +77,16 @@ def test_a_calibrator_around_a_finished_pipeline():
     (ensemble.AdaBoostRegressor(**FEW), "value"),
     (ensemble.AdaBoostClassifier(LOGISTIC, **FEW), "two"),
     (OneVsRestClassifier(LOGISTIC), "three"),
-    *(
-        pytest.param(*case, marks=slow)
-        for case in [
-            (ensemble.VotingClassifier([*CLASSIFIERS, ("d", svm.SVC())]), "three"),
-            (ensemble.StackingClassifier(CLASSIFIERS, cv=2, stack_method="predict"), "three"),
-            (ensemble.StackingClassifier([("a", svm.SVC())], RidgeClassifier(), cv=2), "three"),
-            (ensemble.StackingRegressor(REGRESSORS, cv=2, passthrough=True), "value"),
-            (ensemble.BaggingClassifier(svm.SVC(), **FEW), "three"),
-            (ensemble.AdaBoostClassifier(LOGISTIC, **FEW), "three"),
-            (CalibratedClassifierCV(ensemble.AdaBoostClassifier(**FEW), cv=2), "two"),
-            (ensemble.VotingClassifier([("a", CalibratedClassifierCV(XGB, cv=2))]), "two"),
-        ]
-    ),
+    (ensemble.VotingClassifier([*CLASSIFIERS, ("d", svm.SVC())]), "three"),
+    (ensemble.StackingClassifier(CLASSIFIERS, cv=2, stack_method="predict"), "three"),
+    (ensemble.StackingClassifier([("a", svm.SVC())], RidgeClassifier(), cv=2), "three"),
+    (ensemble.StackingRegressor(REGRESSORS, cv=2, passthrough=True), "value"),
+    (ensemble.BaggingClassifier(svm.SVC(), **FEW), "three"),
+    (ensemble.AdaBoostClassifier(LOGISTIC, **FEW), "three"),
+    (CalibratedClassifierCV(ensemble.AdaBoostClassifier(**FEW), cv=2), "two"),
+    (ensemble.VotingClassifier([("a", CalibratedClassifierCV(XGB, cv=2))]), "two"),
 )
+@pytest.mark.slow
 def test_committees(final, outcome):
     check(final, outcome, 1e-5)
 

@@ -191,6 +191,7 @@ def test_a_slow_model_waits_for_start(app):
     assert settled(app).status().can_start
 
 
+@pytest.mark.slow
 def test_the_size_of_the_samples_is_shown_and_can_be_changed(app):
     view = overview(app)
     assert view.samples.currentText() == "Usual samples"
