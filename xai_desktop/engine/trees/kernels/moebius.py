@@ -8,7 +8,7 @@ holds H and K. All leaves' terms are added up, and sums over subsets then give e
 import numpy as np
 
 from xai_desktop.engine.trees.kernels import Array, kernel, part
-from xai_desktop.engine.trees.kernels.splits import is_inside
+from xai_desktop.engine.trees.kernels.splits import count_bits, is_inside
 
 LANES = 64  # background rows go down a tree together, as the bits of one word
 _FEW_LANES = 6  # these are quicker one by one than as a vector
@@ -85,7 +85,7 @@ def _push(stack: Array, top: int, lanes: Array, node: int, held: Array, left_out
 def _parting(node: Array, lookups: Array, codes: Array, lanes: Array, inside: bool) -> Array:
     """Those of `lanes` that go the other way than the row."""
     low, high, lookup, found = node.low, node.high, node.lookup, np.uint64(0)
-    if _count(lanes) <= _FEW_LANES:
+    if count_bits(lanes) <= _FEW_LANES:
         while lanes:
             lane = _lowest(lanes)
             found |= np.uint64(is_inside(low, high, lookup, lookups, codes[lane]) != inside) << lane
@@ -100,13 +100,13 @@ def _parting(node: Array, lookups: Array, codes: Array, lanes: Array, inside: bo
 def _add_leaf(
     value: float, lanes: Array, held: Array, left_out: Array, amounts: Array, terms: Array
 ) -> None:
-    few = _count(lanes) <= _FEW_LANES
+    few = count_bits(lanes) <= _FEW_LANES
     if not few:
         for at in range(terms.shape[1]):
             amounts[at] = value if lanes >> np.uint64(at) & np.uint64(1) else 0.0
     subset = np.uint64(left_out)
     while True:
-        total, sign = terms[np.uint64(held) | subset], 1.0 - 2 * (_count(subset) & 1)
+        total, sign = terms[np.uint64(held) | subset], 1.0 - 2 * (count_bits(subset) & 1)
         if few:
             rest = lanes
             while rest:
@@ -121,15 +121,5 @@ def _add_leaf(
 
 
 @part
-def _count(word: Array) -> int:
-    """The compiler knows this loop, and replaces it with the processor's own count of bits."""
-    count = 0
-    while word:
-        word &= word - np.uint64(1)
-        count += 1
-    return count
-
-
-@part
 def _lowest(word: Array) -> Array:
-    return np.uint64(_count(~word & (word - np.uint64(1))))
+    return np.uint64(count_bits(~word & (word - np.uint64(1))))
