@@ -8,9 +8,13 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 
 
+def coalition_masks(coalitions: Ints, players: int) -> Mask:
+    """Bit i of a coalition's number says whether player i is in."""
+    return (coalitions[:, None] >> np.arange(players) & 1).astype(bool)
+
+
 def every_coalition(players: int) -> Mask:
-    """Player i is bit i of a coalition's place."""
-    return (np.arange(2**players)[:, None] >> np.arange(players) & 1).astype(bool)
+    return coalition_masks(np.arange(2**players), players)
 
 
 @dataclass(frozen=True, eq=False)

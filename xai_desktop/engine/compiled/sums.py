@@ -17,7 +17,7 @@ def exact_shapley(
     """None unless `node` is a sum with trees in it."""
     if isinstance(node, Learner):
         copy = copies[node]
-        adds_up = isinstance(copy, ForestCopy) and node.link in (same, rounded)
+        adds_up = node.link in (same, rounded)
         return copy.trees.shapley if isinstance(copy, ForestCopy) and adds_up else None
     trees, lines, constant = [], [], 0.0
     for factor, term in _terms(node, 1.0):

@@ -6,8 +6,7 @@ import numpy as np
 from scipy.special import betaincinv, stdtrit
 
 from xai_desktop.engine.arrays import Floats, Mask
-
-Z_95 = 1.96
+from xai_desktop.engine.results import Z95
 
 
 class Estimate(NamedTuple):
@@ -38,5 +37,5 @@ def mean_of(values: Floats, shared_stderr: float = 0.0) -> Estimate | None:
         return None
     mean = float(values.mean())
     margin = float(stdtrit(rows - 1, 0.975) * values.std(ddof=1) / np.sqrt(rows))
-    margin = float(np.hypot(margin, Z_95 * shared_stderr))
+    margin = float(np.hypot(margin, Z95 * shared_stderr))
     return Estimate(mean, mean - margin, mean + margin, rows)

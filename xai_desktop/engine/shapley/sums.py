@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import expit
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
+from xai_desktop.engine.compiled.mixes import every_coalition
 from xai_desktop.engine.shapley.sample import BackgroundSample
-from xai_desktop.engine.shapley.value_function import coalition_masks
 
 MOST_LOG_ODDS = 700  # beyond it, odds overflow
 
@@ -78,7 +78,7 @@ class Sums:
         table = self.background.of[rows]
         starts, steps = self.level + table.sum(axis=1), (self.effects[0] - table)[:, active].T
         if masks is None and (np.abs(starts) + np.abs(steps).sum(axis=0)).max() > MOST_LOG_ODDS:
-            masks = coalition_masks(np.arange(2 ** len(steps)), len(steps))
+            masks = every_coalition(len(steps))
         if masks is not None:
             return expit(masks @ steps + starts)
         # The odds against: each player doubles the coalitions, with one product apiece.

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
+from xai_desktop.engine.compiled.mixes import coalition_masks
 from xai_desktop.engine.neighborhoods.base import Game, Recipes
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood, player_numbers
 from xai_desktop.engine.query import Query
@@ -28,11 +29,6 @@ class ShapleyEstimate(NamedTuple):
     values: Floats | None = None
     covariance: Floats | None = None  # None: exact for this background
     by_band: Floats | None = None  # players × bands: the values against each alone
-
-
-def coalition_masks(coalitions: Ints, players: int) -> Mask:
-    """Bit i of a coalition's number says whether player i is in."""
-    return (coalitions[:, None] >> np.arange(players) & 1).astype(bool)
 
 
 class ValueFunction:

@@ -1,11 +1,9 @@
 """An ensemble's output on every coalition of one row with each background row, unpredicted."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
-from xai_desktop.engine.trees.flat import NODE, FlatTrees
+from xai_desktop.engine.trees.flat import FlatTrees
 from xai_desktop.engine.trees.kernels.moebius import FORK, LANES, add_moebius_terms, sum_subsets
 
 
@@ -28,19 +26,3 @@ def coalition_outputs(trees: FlatTrees, row: Floats, background: Floats, players
             sum_subsets(terms)
             table[:, start : start + LANES] = terms
     return tables.reshape(len(tables), -1)
-
-
-def coalition_calls() -> Iterator[object]:
-    """Calls its kernels on a tree that is one leaf."""
-    leaf = FlatTrees(
-        cuts=[np.zeros(1)],
-        nodes=np.zeros(1, dtype=NODE),
-        lookups=np.zeros(1, dtype=np.uint8),
-        starts=np.array([0, 1]),
-        outputs=np.array([0]),
-        values=np.ones((1, 1)),
-        intercepts=np.zeros(1),
-        cover=np.ones(1),
-        gain=None,
-    )
-    yield coalition_outputs(leaf, np.zeros(1), np.zeros((2, 1)), np.array([0]))

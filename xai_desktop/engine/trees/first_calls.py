@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from xai_desktop.engine.trees.coalitions import coalition_outputs
 from xai_desktop.engine.trees.flat import NODE, FlatTrees
 from xai_desktop.engine.trees.shapley import TreeShapley
 
@@ -32,3 +33,4 @@ def tree_calls() -> Iterator[object]:
         yield shapley.shap(cells[:1], 0, players, background)
         yield shapley.shap(cells, 0, players, background)
         yield shapley.interactions(cells, 0, players, background)
+    yield coalition_outputs(stump, cells[0], cells, players)

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from xai_desktop.engine.overview.estimates import Z_95
-from xai_desktop.engine.results import doubt_in
+from xai_desktop.engine.results import Z95, doubt_in
 from xai_desktop.engine.shapley.many import Chunk, ManyRows
 from xai_desktop.engine.unscored import NO_SCORE
 from xai_desktop.workspace.overview.analyses import Groups, Survey
@@ -61,5 +60,5 @@ def _pushes(chunk: Chunk, many: ManyRows) -> pd.DataFrame:
     columns[f"Total ({units})"] = chunk.predictions
     if many.may_sample:
         errors = np.zeros(chunk.values.shape) if chunk.stderr is None else chunk.stderr
-        columns |= {f"± (95 %): {name}": Z_95 * errors[:, at] for at, name in enumerate(many.names)}
+        columns |= {f"± (95 %): {name}": Z95 * errors[:, at] for at, name in enumerate(many.names)}
     return pd.DataFrame(columns).mask(pd.Series(np.isnan(chunk.predictions)), axis=0)

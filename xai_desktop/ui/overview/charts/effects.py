@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, QSize
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.overview.effects import Effects
-from xai_desktop.engine.overview.estimates import Z_95
+from xai_desktop.engine.results import Z95
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, tick
 from xai_desktop.ui.charts.canvas import TWO_LINES, Canvas, Run, caption, fits, width
@@ -32,10 +32,10 @@ def _value_said(effects: Effects, row: int, player: int) -> str:
 
 
 def _push_said(effects: Effects, row: int, player: int) -> str:
-    error = 0 if effects.stderr is None else Z_95 * effects.stderr[row, player]
+    error = 0 if effects.stderr is None else Z95 * effects.stderr[row, player]
     margin = f" ± {number(error, 2)}" if error > 0 else ""
     if np.isnan(error):
-        margin = f" ± about {number(Z_95 * effects.usual_stderr[player], 1)}"
+        margin = f" ± about {number(Z95 * effects.usual_stderr[player], 1)}"
     return f"{signed(effects.values[row, player])}{margin}"
 
 
