@@ -8,6 +8,7 @@ import pytest
 
 from tests.lending import bank
 from tests.ui.driver import classify, paired, people, risk
+from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.rules import Condition
@@ -19,6 +20,7 @@ from xai_desktop.lending.policy import parse_policy
 from xai_desktop.workspace import commands
 from xai_desktop.workspace.commands import AddPairing, ChooseRow, Select, SetCase, SetDecision
 from xai_desktop.workspace.opening import Pieces, advance
+from xai_desktop.workspace.report import Request
 from xai_desktop.workspace.saved import saver
 from xai_desktop.workspace.state import CaseState, Source
 
@@ -66,6 +68,8 @@ def test_every_command_is_undone_and_redone(workspace):
         SetDecision(DecisionSettings(event="bad", cutoff=0.2)),
         commands.FilterRows(RowFilter(text="debt > 5")),
         commands.GroupRows(Grouping("home")),
+        commands.Choose(Choices(by="home")),
+        commands.PinExhibit(Request("metrics", workspace.document.current.token)),
         Select(workspace.pairing, CaseState(row=2)),
         AddPairing(by_debt()),
         commands.ReplacePairing(by_debt()),

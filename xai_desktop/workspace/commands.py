@@ -5,10 +5,12 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.selection import Grouping, RowFilter
 from xai_desktop.errors import XaiError
 from xai_desktop.workspace.document import Document, PairingState
+from xai_desktop.workspace.report import Request
 from xai_desktop.workspace.state import CaseState
 
 if TYPE_CHECKING:
@@ -141,6 +143,27 @@ class GroupRows(Command):
 
 
 @dataclass(frozen=True)
+class Choose(Command):
+    choices: Choices
+
+    def applied(self, document: Document) -> Document:
+        return document.with_current(choices=self.choices)
+
+
+@dataclass(frozen=True)
+class PinExhibit(Command):
+    """Adds it to the report, or takes it out."""
+
+    request: Request
+
+    def applied(self, document: Document) -> Document:
+        pinned = document.outline.pinned
+        others = tuple(each for each in pinned if each != self.request)
+        pinned = others if self.request in pinned else (*pinned, self.request)
+        return replace(document, outline=replace(document.outline, pinned=pinned))
+
+
+@dataclass(frozen=True)
 class TogglePin(Command):
     """Pins the case as it is now, or unpins it."""
 
@@ -192,7 +215,7 @@ class ReplacePairing(Command):
         elif old.shares_data_with(self.pairing):
             pins = (new.following(replace(old, case=pin)).case for pin in old.pins)
             new = replace(new.following(old), pins=tuple(pins))
-        return document.with_current(**vars(new))
+        return document.with_current(**vars(replace(new, choices=old.choices, token=old.token)))
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,13 @@ import json
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from secrets import token_hex
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.selection import Grouping, RowFilter
+from xai_desktop.workspace.report import Outline
 from xai_desktop.workspace.state import CaseState
 
 if TYPE_CHECKING:
@@ -81,6 +84,9 @@ class PairingState:
     row_filter: RowFilter = field(default_factory=RowFilter)
     grouping: Grouping | None = None  # of the Overview, once the user has chosen one
     pins: tuple[CaseState, ...] = ()
+    choices: Choices = field(default_factory=Choices)
+    # What choices and the report know it by, also once it is reopened or has other data.
+    token: str = field(default_factory=lambda: token_hex(4), compare=False)
 
     def shares_data_with(self, pairing: "Pairing") -> bool:
         data_set = data_set_of(pairing)
@@ -99,6 +105,7 @@ class Document:
     decision: DecisionSettings = field(default_factory=DecisionSettings)
     options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by method
     target: Any = None  # the class to explain; None for whichever is predicted
+    outline: Outline = field(default_factory=Outline)  # of the report
 
     @property
     def current(self) -> PairingState:
@@ -124,6 +131,9 @@ class Document:
         )
         targeted = method.takes_target and self.target in classes
         return options | {"target": self.target} if targeted else options
+
+    def state_of(self, token: str) -> PairingState | None:
+        return next((state for state in self.states if state.token == token), None)
 
     def position(self, pairing: "Pairing") -> int:
         return [state.pairing for state in self.states].index(pairing.base)

@@ -21,6 +21,7 @@ from xai_desktop.wording import MISSING, cell
 
 ROW, PREDICTION, ACTUAL = range(3)  # the listing's first columns; the table's own follow
 _BORDERLINE = 0.1  # how near to the cutoff, in probability
+_RARE = 0.4
 _NOTABLE_SHARE = 0.1  # of rows, where there is no natural limit
 _COMPARISON = re.compile(r"(.+?)\s*(<=|>=|!=|==|[=<>≤≥≠])\s*(.*)")
 _OPERATORS = {
@@ -90,6 +91,14 @@ class Scored:
             return np.flatnonzero(self.taken)[_first_tenth(gap[self.taken])]
         near = np.flatnonzero(gap <= _BORDERLINE)
         return near[np.argsort(gap[near], kind="stable")]
+
+
+def usual_event(model: Model, truth: Floats | None) -> int:
+    """Of two classes the second, unless the first is clearly the rare one."""
+    if len(model.classes or ()) != 2:
+        return 0
+    known = np.empty(0) if truth is None else truth[~np.isnan(truth)]
+    return 0 if len(known) and (known == 0).mean() < _RARE else 1
 
 
 def list_rows(

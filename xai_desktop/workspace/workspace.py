@@ -1,6 +1,6 @@
 """The user's document, and all that works on it. The window and the command line only use it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
@@ -12,10 +12,12 @@ from xai_desktop.workspace.opener import Opener
 from xai_desktop.workspace.saved.saver import Saver
 
 if TYPE_CHECKING:
+    from xai_desktop.workspace.exhibits.exhibiting import Exhibiting, Showing
     from xai_desktop.workspace.explaining import Explaining
     from xai_desktop.workspace.lending import LendingSession
     from xai_desktop.workspace.overview.surveying import Surveying
     from xai_desktop.workspace.pairing import Pairing
+    from xai_desktop.workspace.report import Request
     from xai_desktop.workspace.saved.reopening import Reopening
     from xai_desktop.workspace.scoring import Scoring
     from xai_desktop.workspace.state import ExplainWork
@@ -108,6 +110,20 @@ class Workspace(BaseWorkspace):
         if task.error:
             raise task.error
         return task.result
+
+    def exhibited(self, requests: "Sequence[Request]") -> "list[Showing]":
+        """Waits for them all."""
+        self._exhibiting.want(requests)
+        self.wait(lambda: self._exhibiting.done)
+        showings = [self._exhibiting.showings[request] for request in requests]
+        self._exhibiting.want(())
+        return showings
+
+    @cached_property
+    def _exhibiting(self) -> "Exhibiting":
+        from xai_desktop.workspace.exhibits.exhibiting import Exhibiting
+
+        return Exhibiting(self)
 
     def wait(self, until: Callable[[], object] | None = None) -> None:
         """Lets the work go on until that holds, or until none is left. The window never does."""

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Annotated, Any, TypedDict
 
 from xai_desktop import __version__
+from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.constraints import Amount, Cell, Count, Holds, Json, Span, Stored
 from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.results import Notice, Prediction, Result
@@ -119,6 +120,8 @@ class SavedPairing:
     row_filter: RowFilter = field(default_factory=RowFilter)
     grouping: Grouping | None = None
     pins: tuple[SavedCase, ...] = ()
+    choices: Annotated[Choices, Stored.OPTIONAL] = field(default_factory=Choices)
+    token: Annotated[str, Stored.OPTIONAL] = ""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -42,7 +42,7 @@ from xai_desktop.engine.steps import Work, finish
 from xai_desktop.errors import XaiError
 from xai_desktop.workspace.overview.quality import Answers
 from xai_desktop.workspace.pairing import Pairing
-from xai_desktop.workspace.rows import Scored
+from xai_desktop.workspace.rows import Scored, usual_event
 from xai_desktop.workspace.speeds import speed_of
 from xai_desktop.workspace.state import CaseState
 
@@ -53,7 +53,6 @@ Groups = tuple[tuple[str, ...], ...]
 
 PICKS = 6
 MOST_ENUMERATED_PLAYERS = 8
-_RARE = 0.4
 _LABELLED_ROWS = 5000
 _SLOW_ROWS = 200
 _PATIENCE = 60.0  # seconds, for the longest analysis of the usual size
@@ -111,12 +110,7 @@ class Survey:
 
     @property
     def usual_output(self) -> int:
-        """Of two classes the second, unless the first is clearly the rare one."""
-        if len(self.pairing.model.classes or ()) != 2:
-            return 0
-        labels = self.labelled()
-        rare = self.truth is not None and len(labels) and (self.truth[labels] == 0).mean() < _RARE
-        return 0 if rare else 1
+        return usual_event(self.pairing.model, self.truth)
 
     @cached_property
     def rows(self) -> Ints:

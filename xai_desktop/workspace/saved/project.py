@@ -59,7 +59,7 @@ def project_of(work: SavedWork) -> SavedProject:
 def restored(saved: SavedPairing, pairing: Pairing) -> PairingState:
     """Without what its data no longer has."""
     grouping, columns = saved.grouping, len(other_columns(pairing.table, pairing.outcome)) + ACTUAL
-    return PairingState(
+    state = PairingState(
         pairing,
         state_of(saved.case) if has_row_of(pairing, saved.case) else CaseState(),
         replace(saved.row_filter, sort=None)
@@ -67,7 +67,9 @@ def restored(saved: SavedPairing, pairing: Pairing) -> PairingState:
         else saved.row_filter,
         grouping if grouping and grouping.column in list(pairing.table) else None,
         tuple(state_of(pin) for pin in saved.pins if has_row_of(pairing, pin)),
+        saved.choices,
     )
+    return replace(state, token=saved.token or state.token)
 
 
 def _saved(state: PairingState) -> SavedPairing:
@@ -82,4 +84,6 @@ def _saved(state: PairingState) -> SavedPairing:
         row_filter=state.row_filter,
         grouping=state.grouping,
         pins=tuple(filter(None, pins)),
+        choices=state.choices,
+        token=state.token,
     )

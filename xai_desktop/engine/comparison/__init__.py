@@ -1,0 +1,1 @@
+"""Setting two rows, two models or two data sets side by side."""

@@ -1,0 +1,1 @@
+"""Judging one model on many rows."""

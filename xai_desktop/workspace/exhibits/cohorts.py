@@ -1,0 +1,181 @@
+"""From pairings, their scores and the analyst's choices to the rows that are judged."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from xai_desktop.engine.arrays import Floats, Ints, Mask
+from xai_desktop.engine.choices import Choices
+from xai_desktop.engine.decision import DecisionSettings
+from xai_desktop.engine.model import Model
+from xai_desktop.engine.preparation.cells import as_numbers
+from xai_desktop.engine.selection import RowFilter
+from xai_desktop.engine.validation.cohort import Cohort, column_named
+from xai_desktop.errors import XaiError
+from xai_desktop.examples.stand_in import may_judge
+from xai_desktop.messages import Message, Phrase
+from xai_desktop.wording import cell
+from xai_desktop.workspace.document import data_set_of, model_of
+from xai_desktop.workspace.pairing import Pairing
+from xai_desktop.workspace.rows import Scored, list_rows, usual_event
+
+
+class Contender(NamedTuple):
+    """A pairing, as it decides."""
+
+    pairing: Pairing
+    decision: DecisionSettings
+
+
+def cohort_of(
+    side: Contender, scored: Scored, choices: Choices, event: int | None = None
+) -> Cohort:
+    """The rows that pass the filter, that the model can score, and that weigh something."""
+    pairing, model = side.pairing, side.pairing.model
+    name = _data_name(pairing, choices.rows)
+    kept = _passing(pairing, choices.rows) & scored.taken
+    weights = _weights(pairing, choices.weights, kept) if choices.weights else None
+    rows = np.flatnonzero(kept if weights is None else kept & (weights > 0))
+    if not len(rows):
+        raise XaiError("There are no rows in {data}.", data=name)
+    truth = np.full(len(rows), np.nan) if scored.truth is None else scored.truth[rows]
+    event = _event(side, scored) if event is None else event
+    return Cohort(
+        name=name,
+        model_name=model_of(pairing).name,
+        model=model,
+        domain=pairing.explainer.table_domain if pairing.by_columns else None,
+        table=pairing.table,
+        outcome=pairing.outcome,
+        rows=rows,
+        scores=scored.scores[rows],
+        truth=np.where(may_judge(model, rows), truth, np.nan),
+        weights=None if weights is None else weights[rows],
+        event=event,
+        cutoff=_cutoff(model, event),
+    )
+
+
+def two_models(
+    first: Contender, scored: Scored, other: Contender, its_scores: Scored, choices: Choices
+) -> tuple[Cohort, Cohort]:
+    """On the rows that both can score, judged by the first's outcomes."""
+    one = cohort_of(first, scored, choices)
+    model, names = other.pairing.model, (one.model_name, model_of(other.pairing).name)
+    if model.units != one.model.units or model.outcome_scale != one.model.outcome_scale:
+        raise XaiError(
+            "“{first}” gives a {units} and “{other}” a {other_units}, so their scores cannot be "
+            "compared.",
+            first=names[0],
+            other=names[1],
+            units=" ".join(filter(None, (one.model.outcome_scale, one.model.units))),
+            other_units=" ".join(filter(None, (model.outcome_scale, model.units))),
+        )
+    positions = _same_classes(one.model, model, scored, its_scores, names)
+    two = cohort_of(other, its_scores, choices, int(positions[one.event]) if len(positions) else 0)
+    shared, mine, theirs = np.intersect1d(one.rows, two.rows, True, return_indices=True)
+    if not len(shared):
+        raise XaiError("No row of {data} can be scored by both models.", data=one.name)
+    one, two = one.only(mine), two.only(theirs)
+    truth = its_truth = np.where(may_judge(model, shared), one.truth, np.nan)
+    if len(positions):
+        its_truth = np.append(positions, np.nan)[np.nan_to_num(truth, nan=-1).astype(np.intp)]
+    if other.pairing.decision.cutoff is None and first.pairing.decision.cutoff is not None:
+        two = replace(two, cutoff=one.cutoff)  # it spells the event differently
+    if names[0] == names[1]:
+        one, two = (
+            replace(one, model_name=f"{names[0]} (1)"),
+            replace(two, model_name=f"{names[1]} (2)"),
+        )
+    return replace(one, truth=truth), replace(two, truth=its_truth, outcome=one.outcome)
+
+
+def two_data_sets(
+    first: Contender, scored: Scored, other: Contender, its_scores: Scored, choices: Choices
+) -> tuple[Cohort, Cohort]:
+    one = cohort_of(first, scored, choices)
+    return one, cohort_of(other, its_scores, choices, one.event)
+
+
+def split_in_two(side: Contender, scored: Scored, choices: Choices) -> tuple[Cohort, Cohort]:
+    """The other rows, and those that pass `choices.split`."""
+    whole = cohort_of(side, scored, choices)
+    passes = _passing(side.pairing, choices.split)[whole.rows]
+    if passes.all() or not passes.any():
+        every = Phrase("Every row of {data} meets “{split}”.", data=whole.name, split=choices.split)
+        none = Phrase("No row of {data} meets “{split}”.", data=whole.name, split=choices.split)
+        raise XaiError(
+            "{cause} A split needs rows on both sides.", cause=every if passes.any() else none
+        )
+    text = "; ".join(filter(None, (choices.rows.strip(), choices.split.strip())))
+    rest = Phrase("the rest of {data}", data=whole.name)
+    return (
+        replace(whole.only(~passes), name=rest),
+        replace(whole.only(passes), name=_data_name(side.pairing, text)),
+    )
+
+
+def _data_name(pairing: Pairing, text: str) -> Message:
+    name = member.name if (member := data_set_of(pairing)) else pairing.title
+    if not text.strip():
+        return Phrase("“{data}”", data=name)
+    return Phrase("“{data}” where {filter}", data=name, filter=text.strip())
+
+
+def _passing(pairing: Pairing, text: str) -> Mask:
+    passes = np.zeros(len(pairing.table), bool)
+    passes[list_rows(pairing.table, pairing.outcome, None, RowFilter(text=text))] = True
+    return passes
+
+
+def _weights(pairing: Pairing, name: str, kept: Mask) -> Floats:
+    values = column_named(pairing.table, name, _data_name(pairing, ""))
+    weights = as_numbers(values)
+    if len(bad := np.flatnonzero(kept & ~(np.isfinite(weights) & (weights >= 0)))):
+        raise XaiError(
+            "A weight must be a number from 0 upward, but “{name}” is {value:cell} in row {row}.",
+            name=values.name,
+            value=values.iloc[bad[0]],
+            row=bad[0],
+        )
+    return weights
+
+
+def _event(side: Contender, scored: Scored) -> int:
+    labels = [cell(label) for label in side.pairing.model.classes or ()]
+    if side.decision.event in labels:
+        return labels.index(str(side.decision.event))
+    return usual_event(side.pairing.model, scored.truth)
+
+
+def _cutoff(model: Model, event: int) -> float | None:
+    if model.cutoff is not None and model.event == event:
+        return model.cutoff
+    if len(model.classes or ()) != 2:
+        return None
+    middle = 0.5 if model.units == "probability" else 0.0
+    return middle if model.cutoff is None else 2 * middle - model.cutoff
+
+
+def _same_classes(
+    first: Model, other: Model, scored: Scored, its_scores: Scored, names: tuple[str, str]
+) -> Ints:
+    """The other's position for each of the first's classes: by the outcomes, or else by label."""
+    mine, theirs = ([cell(label) for label in each.classes or ()] for each in (first, other))
+    if mine and scored.truth is not None and its_scores.truth is not None:
+        known = ~np.isnan(scored.truth + its_scores.truth)
+        pairs = np.unique((scored.truth * len(theirs) + its_scores.truth)[known]).astype(np.intp)
+        own, found = np.divmod(pairs, len(theirs))
+        if len(pairs) == len({*own}) == len({*found}) == len(mine) == len(theirs):
+            return found
+    if sorted(mine) != sorted(theirs):
+        raise XaiError(
+            "“{first}” has the classes {mine:quoted} and “{other}” has {theirs:quoted}, and no "
+            "outcome column tells which is which.",
+            first=names[0],
+            other=names[1],
+            mine=mine,
+            theirs=theirs,
+        )
+    return np.array([theirs.index(label) for label in mine], np.intp)
