@@ -97,6 +97,26 @@ class Canvas:
 
         self._marks.append(mark)
 
+    def path(
+        self,
+        points: Iterable[tuple[float, float]],
+        colour: Colour,
+        thickness: float = 2,
+        *,
+        dashed: bool = False,
+    ) -> None:
+        line, pen = QPolygonF([QPointF(x, y) for x, y in points]), QPen(QColor(colour), thickness)
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        if dashed:
+            pen.setDashPattern([3, 3])
+
+        def mark(painter: QPainter) -> None:
+            painter.setPen(pen)
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawPolyline(line)
+
+        self._marks.append(mark)
+
     def picture(self, area: QRectF, image: QImage) -> None:
         def mark(painter: QPainter) -> None:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)

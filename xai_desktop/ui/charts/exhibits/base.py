@@ -1,0 +1,79 @@
+"""What every kind of drawing has: a display, a height that suits it, inks and axes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from xai_desktop.engine.overview.estimates import Estimate
+from xai_desktop.ui.charts.axes import Scale
+from xai_desktop.ui.charts.canvas import Canvas, caption, width
+from xai_desktop.ui.charts.drawing import Axis, number_tick, padded
+from xai_desktop.ui.charts.labels import share_tick
+from xai_desktop.ui.theme import Palette
+from xai_desktop.wording import signed
+from xai_desktop.workspace.exhibits.display import Display, Ink, Landmark, RowSet, Ruler, Value
+
+# Makes a place answer the pointer: its words, the rows that it opens, and the choices that it sets.
+Link = Callable[[QRectF, str, RowSet | None, Mapping[str, Any] | None], None]
+
+
+@dataclass
+class Depiction(ABC):
+    display: Display
+    link: Link
+    most: int  # lines or parts
+    chosen: Callable[[Mapping[str, Any]], bool]  # whether such choices are the present ones
+
+    @abstractmethod
+    def height(self, room: float) -> float: ...
+
+    @abstractmethod
+    def draw(self, canvas: Canvas, area: QRectF) -> None: ...
+
+    @property
+    def hidden(self) -> int:
+        """How many lines are beyond `most`."""
+        return 0
+
+
+def colour(ink: Ink, colours: Palette) -> str:
+    return getattr(colours, {"first": "accent", "other": "muted"}.get(ink, ink))
+
+
+def ends(value: Value) -> tuple[float, ...]:
+    """Its value and the ends of its interval, as far as it has them."""
+    if isinstance(value, Estimate):
+        return value.value, value.low, value.high
+    return (float(value),) if isinstance(value, int | float | np.number) else ()
+
+
+def axis_of(ruler: Ruler, values: Iterable[float], from_zero: bool = False) -> Axis:
+    finite = [value for value in values if np.isfinite(value)] + [0.0] * from_zero or [0.0]
+    low, high = ruler.span or padded(finite)
+    if not ruler.span and (from_zero or ruler.notation == "percent") and min(finite) >= 0:
+        low = max(low, 0.0)
+    labels = {"percent": share_tick, "points": lambda share: signed(round(share * 100, 10), 8)}
+    label = labels.get(ruler.notation, number_tick)
+    return Axis(low, high, str(ruler.title), label, column=ruler.column)
+
+
+def within(scale: Scale, value: float) -> float:
+    return scale(min(max(value, scale.low), scale.high))
+
+
+def draw_landmarks(
+    canvas: Canvas, marks: Sequence[Landmark], x: Scale, top: float, bottom: float
+) -> None:
+    """Their names stand one below the other, beside their lines."""
+    y = top + 7
+    for mark in (mark for mark in marks if x.low <= mark.value <= x.high):
+        at, name = x(mark.value), caption(str(mark.name))
+        canvas.line(at, top, at, bottom, canvas.colours.muted, dashed=True)
+        if name.text:
+            fits = at + 5 + width(name) <= x.end
+            canvas.text(at + (5 if fits else -5), y, name, align="left" if fits else "right")
+            y += 14
