@@ -1,7 +1,7 @@
 """What a method of explanation declares. Each is a module of `engine.methods`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from itertools import chain, count
 from math import hypot
@@ -49,11 +49,16 @@ class Method(ABC):
     takes_rule: ClassVar[bool] = False  # whether it takes `rule`, one that was built by hand
     immediate: ClassVar[bool] = False  # begins at each keystroke, and not once typing pauses
     frugal: ClassVar[bool] = False  # needs the fewest calls, so a slow model begins with it
+    on_request: ClassVar[bool] = False  # runs only while its pane is open, so most work lacks it
     tolerance: ClassVar[float] = BEYOND_CHANCE  # of `verify`, in standard errors
 
     @property
     def name(self) -> str:
         return self.result.method
+
+    def is_due(self, kind: str, asked: Container[str] = ()) -> bool:
+        """Whether such an input gets it. `asked` names those that were requested, or saved."""
+        return kind in self.kinds and (not self.on_request or self.name in asked)
 
     @abstractmethod
     def run(self, case: Case, **options: Any) -> Iterator[Result]:
