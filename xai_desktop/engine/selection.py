@@ -1,11 +1,19 @@
 """Which rows the user looks at. Light enough for start-up."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from xai_desktop.engine.constraints import Cell, Count
+from xai_desktop.engine.constraints import Cell, Count, Stored
 
 Subset = Literal["all", "mistakes", "borderline"]
+
+
+@dataclass(frozen=True, eq=False)
+class PickedRows:
+    """The rows behind a finding."""
+
+    title: str
+    rows: Any  # an array of their positions, the most telling first
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,6 +22,7 @@ class RowFilter:
     subset: Subset = "all"
     sort: Count | None = None  # a column of the listing; None keeps the subset's own order
     descending: bool = False
+    picked: Annotated[PickedRows | None, Stored.NEVER] = None  # the rest applies among these
 
 
 @dataclass(frozen=True)

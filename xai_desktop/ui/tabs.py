@@ -14,6 +14,8 @@ class Tab:
 VIEWS = (
     Tab("explain", "Explain", "xai_desktop.ui.explain.view:ExplainView"),
     Tab("overview", "Overview", "xai_desktop.ui.overview.view:OverviewView"),
+    Tab("validate", "Validate", "xai_desktop.ui.exhibits.view:ValidateView"),
+    Tab("compare", "Compare", "xai_desktop.ui.exhibits.view:CompareView"),
     Tab("customer", "Customer", "xai_desktop.ui.customer.view:CustomerView"),
     Tab("lessons", "Lessons", "xai_desktop.ui.lessons.view:LessonsView", needs_model=False),
 )

@@ -108,6 +108,9 @@ def list_rows(
     rows = np.arange(len(table))
     if scored and query.subset != "all":
         rows = scored.mistakes() if query.subset == "mistakes" else scored.borderline()
+    if query.picked:
+        picked = query.picked.rows
+        rows = picked if query.subset == "all" else rows[np.isin(rows, picked)]
     for term in filter(None, map(str.strip, query.text.split(";"))):
         rows = rows[_matches(table, term)[rows]]
     if query.sort is None:

@@ -1,5 +1,7 @@
 """The small drop-down list of a heading line."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 
@@ -15,3 +17,10 @@ def chooser(name: str, widest: int = 288) -> QComboBox:
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
     box.setMaximumWidth(widest)
     return box
+
+
+def offer(box: QComboBox, names: Sequence[str], current: int) -> None:
+    if list(names) != [box.itemText(at) for at in range(box.count())]:
+        box.clear()
+        box.addItems(names)
+    box.setCurrentIndex(current)

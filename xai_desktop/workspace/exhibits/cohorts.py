@@ -57,6 +57,11 @@ def cohort_of(
     )
 
 
+def event_and_cutoff(side: Contender, scored: Scored | None) -> tuple[int, float | None]:
+    event = _event(side, scored)
+    return event, _cutoff(side.pairing.model, event)
+
+
 def two_models(
     first: Contender, scored: Scored, other: Contender, its_scores: Scored, choices: Choices
 ) -> tuple[Cohort, Cohort]:
@@ -142,11 +147,11 @@ def _weights(pairing: Pairing, name: str, kept: Mask) -> Floats:
     return weights
 
 
-def _event(side: Contender, scored: Scored) -> int:
+def _event(side: Contender, scored: Scored | None) -> int:
     labels = [cell(label) for label in side.pairing.model.classes or ()]
     if side.decision.event in labels:
         return labels.index(str(side.decision.event))
-    return usual_event(side.pairing.model, scored.truth)
+    return usual_event(side.pairing.model, scored.truth if scored else None)
 
 
 def _cutoff(model: Model, event: int) -> float | None:

@@ -10,6 +10,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message
 from xai_desktop.workspace.exhibits.display import Display
 from xai_desktop.workspace.pairing import Pairing
+from xai_desktop.workspace.report import Request
 
 Against = Literal["model", "data"]
 
@@ -46,6 +47,15 @@ class Exhibit:
     applies: Callable[[Pairing], bool] = lambda _: True  # if not, it has no card; must be quick
     asks_model: bool = False  # whether it needs more than the scores of the rows
     wide: bool = False  # whether its card takes a whole line
+
+    def request(self, token: str, choices: Choices) -> Request:
+        """With only the choices that it reads, so that others make it no other pin."""
+        names = ["rows", *self.uses]
+        if self.against == "data" and not choices.other_data:
+            names.append("split")
+        elif self.against:
+            names.append(f"other_{self.against}")
+        return Request(self.name, token, Choices(**{n: getattr(choices, n) for n in names}))
 
 
 def for_classes(pairing: Pairing) -> bool:

@@ -33,6 +33,10 @@ class Showing(NamedTuple):
     error: BaseException | None = None
     problem: str = ""
 
+    @property
+    def is_fault(self) -> bool:
+        return self.error is not None and not isinstance(self.error, NothingChosen)
+
 
 class Exhibiting:
     """A page or a report has one of its own. They share results through the scheduler."""

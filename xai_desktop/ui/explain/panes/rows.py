@@ -12,7 +12,7 @@ from xai_desktop.faults import problem
 from xai_desktop.ui.explain.panes.row_list import RowList, RowPainter
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.theme import font, icon
-from xai_desktop.ui.widgets import Label, Segmented, tooltip
+from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, tooltip
 from xai_desktop.ui.widgets.card import Card
 from xai_desktop.workspace.commands import ChooseRow, FilterRows
 from xai_desktop.workspace.rows import ACTUAL, PREDICTION, ROW, list_rows
@@ -42,7 +42,9 @@ class RowBrowser(Card):
         self.subset = Segmented("Which rows")
         self.table = _table(self.list)
         self.remark = Label("", "small", "muted", wrap=True)
-        for widget in (self.filter, self.subset, self.remark):
+        self.picked = InlineMessage(closable=True)
+        self.picked.dismissed.connect(lambda: self._ask(picked=None))
+        for widget in (self.picked, self.filter, self.subset, self.remark):
             self.body.addWidget(widget)
         self.body.addWidget(self.table, 1)
 
@@ -149,6 +151,7 @@ class RowBrowser(Card):
         if self.filter.text() != query.text:
             self.filter.setText(query.text)
         self._typing.stop()
+        self.picked.show_message(query.picked.title if query.picked else "")
         self.subset.set_value(query.subset if query.subset in self._subsets else "all")
         way = order.DescendingOrder if query.descending else order.AscendingOrder
         header.setSortIndicator(-1 if query.sort is None else query.sort, way)

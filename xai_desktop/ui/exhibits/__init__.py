@@ -1,0 +1,1 @@
+"""The Validate and Compare tabs."""

@@ -1,0 +1,108 @@
+"""An exhibit's card: its conclusions first, then its chart, then what that rests on."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLayout, QSizePolicy
+
+from xai_desktop.messages import Phrase
+from xai_desktop.ui.charts.exhibits.chart import ExhibitChart
+from xai_desktop.ui.charts.share import ShareButton
+from xai_desktop.ui.theme import Tone, icon
+from xai_desktop.ui.widgets import IconButton, Label, button, column, row, tooltip
+from xai_desktop.ui.widgets.card import Card
+from xai_desktop.ui.widgets.frames import Replaceable
+from xai_desktop.ui.widgets.messages import Sign
+from xai_desktop.workspace.exhibits.display import Conclusion, Display, Gravity
+from xai_desktop.workspace.exhibits.exhibit import Exhibit, NothingChosen
+from xai_desktop.workspace.exhibits.exhibiting import Showing
+
+_MARGINS = 26  # of a card, left and right together
+_SIGNS: dict[Gravity, tuple[str, Tone]] = {
+    "bad": ("warning-circle-fill", "bad"),
+    "warn": ("warning-fill", "warn"),
+    "muted": ("info", "faint"),
+    "good": ("check-circle-fill", "good"),
+}
+
+
+class ExhibitCard(Card):
+    rows_wanted = Signal(object)  # a RowSet
+
+    def __init__(self, exhibit: Exhibit) -> None:
+        super().__init__(exhibit.title.text, exhibit.method, term=exhibit.term)
+        self.exhibit, self.chart = exhibit, ExhibitChart(exhibit)
+        self.note, self.absent = Label("", "caption", "faint", wrap=True), Label(wrap=True)
+        self.absent.set_tone("muted")
+        self.pin = IconButton("push-pin", self._pin_name, checkable=True)
+        self._conclusions = Replaceable()
+        self._problem = ""
+        self.add_tool(self.pin)
+        self.add_tool(ShareButton(self.chart))
+        self.chart.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.body.addLayout(column(self.absent, self._conclusions, self.chart, None, self.note))
+        self.chart.failed.connect(self.show_dismissable)
+        self.chart.rows_wanted.connect(self.rows_wanted)
+        self.chart.height_changed.connect(self._fit)
+        self.clear()
+
+    def clear(self) -> None:
+        self._show(None)
+        self.present(Showing())
+
+    def present(self, showing: Showing, stopped: bool = False) -> None:
+        is_calm = isinstance(showing.error, NothingChosen)
+        if (problem := "" if is_calm else showing.problem) != self._problem:
+            self._problem = problem
+            self.message.show_message(problem, "warning")
+        self.absent.setText(showing.problem * is_calm)
+        self.absent.setVisible(is_calm)
+        self.set_progress(None if showing.done or stopped else showing.progress)
+        # The last chart stays, dimmed, until its replacement arrives.
+        awaited = showing.display is None and not showing.done
+        self.set_stale(awaited and self.chart.result is not None)
+        self.chart.set_placeholder(str(Phrase("Stopped") if stopped else Phrase("Working it out…")))
+        if not awaited and showing.display is not self.chart.result:
+            self._show(showing.display)
+        self.chart.setVisible(awaited or showing.display is not None)
+
+    def show_pinned(self, pinned: bool) -> None:
+        if pinned != self.pin.property("pinned"):
+            self.pin.setProperty("pinned", pinned)
+            self.pin.setIcon(icon("push-pin-fill", "accent") if pinned else icon("push-pin"))
+        self.pin.setChecked(pinned)
+        self.pin.setEnabled(pinned or self.chart.result is not None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    @property
+    def _pin_name(self) -> str:
+        return Phrase("Pin “{title}” to the report", title=self.exhibit.title).text
+
+    def _show(self, display: Display | None) -> None:
+        conclusions = display.conclusions if display else ()
+        self._conclusions.hold(column(*map(self._line, conclusions), spacing=4))
+        self._conclusions.setVisible(bool(conclusions))
+        self.note.setText(str(display.note) if display else "")
+        self.note.setVisible(display is not None)
+        self.notices.set_notices(display.notices if display else ())
+        self.chart.show_result(display)
+        self._fit()
+
+    def _line(self, conclusion: Conclusion) -> QLayout:
+        sign = column(Sign(16, *_SIGNS[conclusion.gravity], margin=1), None)
+        line = row(sign, (Label(str(conclusion.text), wrap=True), 1), spacing=6)
+        if rows := conclusion.rows:
+            show = button(Phrase("Rows").text, partial(self.rows_wanted.emit, rows), kind="quiet")
+            show.setAccessibleName(Phrase("Open in Explain: {rows}", rows=rows.title).text)
+            show.setToolTip(tooltip(show.accessibleName()))
+            show.setFixedHeight(20)
+            line.addLayout(column(show, None))
+        return line
+
+    def _fit(self) -> None:
+        self.chart.setFixedHeight(self.chart.height_for(self.width() - _MARGINS))
