@@ -221,12 +221,12 @@ class TopicsView(View):
 
     def _set_cutoff(self, cutoff: float) -> None:
         workspace, pairing = self.workspace, self.workspace.pairing
-        assert pairing is not None and pairing.model.classes is not None
+        assert pairing is not None
         if workspace.has_policy:
             text = Phrase("The lending policy sets the cutoff. Change it in the Customer tab.")
             self.news.show_message(text.text)
             return
-        event, units = cell(pairing.model.classes[self._decided()[0]]), pairing.model.units
+        event, units = cell((pairing.model.classes or ())[self._decided()[0]]), pairing.model.units
         decision = replace(workspace.document.decision, event=event, cutoff=cutoff, units=units)
         workspace.apply(SetDecision(decision))
 

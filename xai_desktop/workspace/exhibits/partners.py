@@ -25,7 +25,7 @@ def partners(document: Document, state: PairingState, against: Against) -> list[
 
 
 def with_partners(document: Document, state: PairingState) -> Choices:
-    """Its choices, with the first possible partner wherever none is chosen or the chosen is gone."""
+    """Its choices, with the first possible partner where the chosen one is not open."""
 
     def token(against: Against, chosen: str) -> str:
         tokens = [each.token for each in partners(document, state, against)]
