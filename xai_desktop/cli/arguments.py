@@ -1,6 +1,9 @@
 """The flags of each command. The window's need nothing heavy, so that it opens at once."""
 
 from argparse import ArgumentParser, ArgumentTypeError, _ActionsContainer
+from contextlib import suppress
+from math import isfinite
+from pathlib import Path
 from typing import Any, NoReturn
 
 from xai_desktop import __version__
@@ -11,6 +14,8 @@ COMMANDS = {
     "explain": "explain one prediction, or write SHAP values for many rows",
     "decide": "give a credit decision's reasons and options, and write its letter",
     "score": "check how a model is fed from a table, and score every row",
+    "validate": "measure how good a model is, where it is weak, and how it treats groups",
+    "compare": "compare two models, two data sets or two rows",
     "verify": "check saved work against its model, and say what differs",
 }
 
@@ -26,6 +31,13 @@ def _flag(text: str) -> bool:
     if text.lower() not in ("true", "false"):
         raise ArgumentTypeError(f"write true or false, not “{text}”")
     return text.lower() == "true"
+
+
+def _finite(text: str) -> float:
+    with suppress(ValueError):
+        if isfinite(value := float(text)):
+            return value
+    raise ArgumentTypeError(f"write a number such as 0.2, not “{text}”")
 
 
 _MANY: dict[str, Any] = {"action": "append", "default": []}
@@ -62,6 +74,8 @@ def command_parser(command: str) -> ArgumentParser:
         "explain": _add_explain_flags,
         "decide": _add_decide_flags,
         "score": _add_score_flags,
+        "validate": _add_validate_flags,
+        "compare": _add_compare_flags,
         "verify": _add_verify_flags,
     }
     flags[command](parser)
@@ -148,6 +162,35 @@ def _add_score_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--out", metavar="FILE", help="write the scores: CSV, XLSX or Parquet")
     parser.add_argument("--save-preparation", metavar="P.toml", help="to correct it, or pass it on")
+
+
+def _add_validate_flags(parser: ArgumentParser) -> None:
+    _add_judging_flags(parser)
+    parser.add_argument("--by", default="", metavar="COLUMN", help="compare its groups' approvals")
+
+
+def _add_compare_flags(parser: ArgumentParser) -> None:
+    _add_judging_flags(parser)
+    group = parser.add_argument_group("what to compare with")
+    other = group.add_mutually_exclusive_group(required=True)
+    other.add_argument("--other-model", metavar="M2", help="on the same data")
+    other.add_argument("--other-data", metavar="D2", help="under the same model")
+    other.add_argument("--split", default="", metavar="FILTER", help="these rows against the rest")
+    other.add_argument("--other-row", type=int, metavar="K", help="from --row to this one")
+    group.add_argument("--row", type=int, metavar="N", help="a data row, counted from 0")
+    group.add_argument("--other-with", **_MANY, metavar="FILE", help="as --with, for M2")
+    group.add_argument("--other-preparation", metavar="P.toml", help="as --preparation, for M2")
+
+
+def _add_judging_flags(parser: ArgumentParser) -> None:
+    _add_source_flags(parser)
+    add = parser.add_argument
+    add("--event", metavar="CLASS", help="the class of interest")
+    add("--cutoff", type=_finite, metavar="X", help="a row is flagged from this score upward")
+    add("--where", default="", metavar="FILTER", help="only such rows, as in 'age > 40'")
+    add("--weights", default="", metavar="COLUMN", help="sampling weights")
+    add("--json", action="store_true")
+    add("--report", type=Path, metavar="FILE", help="also write a report: DOCX, PDF, HTML or XLSX")
 
 
 def _add_verify_flags(parser: ArgumentParser) -> None:

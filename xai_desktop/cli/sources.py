@@ -12,7 +12,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import read_text
 from xai_desktop.files.models.formats import hub_name
 from xai_desktop.files.tables import AmbiguousTableError
-from xai_desktop.workspace.commands import ChooseRow
+from xai_desktop.workspace.commands import AddPairing, ChooseRow, Select
 from xai_desktop.workspace.opening import Pieces, Question, advance
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.state import Source
@@ -30,24 +30,63 @@ def open_workspace(
     pieces, pairing = advance(Pieces(replace(_source(arguments), kind=kind)), arguments.trust)
     workspace = Workspace()
     try:
-        if isinstance(pairing, Question):
-            raise _unanswered(pairing)
+        pairing = _ready(pieces, pairing)
         if kind not in (None, pairing.kind):
             raise XaiError(
                 "This model explains {kind} input, not {other}.", kind=pairing.kind, other=kind
             )
-        pairing.wait_for_fast_path()
-        for title, text in pairing.notes if pairing.is_stand_in else ():
-            print(f"{title}: {text}", file=sys.stderr)
-        for notice in pieces.notices:
-            print(f"Note: {notice.text}", file=sys.stderr)
         workspace.begin(pairing)
         yield workspace, pairing
     finally:
         workspace.close()
-        if pieces.model and pieces.model.close:
-            pieces.model.close()
+        opened = (pieces, *(each.pieces for each in workspace.pairings))
+        for model in {each.model for each in opened if each}:
+            if model and model.close:
+                model.close()
         workspace.scheduler.release(_CLOSING_SECONDS)
+
+
+def add_other_model(workspace: Workspace, first: Pairing, arguments: Namespace) -> str:
+    """On the same data. Gives its token, and leaves `first` selected."""
+    if not first.source.data:
+        raise XaiError("--other-model needs a data file. Give it with --data.")
+    source = replace(
+        first.source,
+        model=_whole(arguments.other_model),
+        companions=tuple(filter(None, map(_whole, arguments.other_with))),
+        preparation=arguments.other_preparation and read_text(arguments.other_preparation),
+    )
+    return _add(workspace, first, Pieces(source), arguments.trust)
+
+
+def add_other_data(workspace: Workspace, first: Pairing, arguments: Namespace) -> str:
+    """Read, and prepared for the model, in the same way. It need not have the outcomes."""
+    if not (first.source.model and first.pieces):
+        raise XaiError("--other-data needs a model file. Name it with --model.")
+    source = replace(first.source, data=_whole(arguments.other_data), outcome=None)
+    source = replace(source, preparation=first.preparation or source.preparation)
+    return _add(workspace, first, Pieces(source, first.pieces.model), arguments.trust)
+
+
+def _add(workspace: Workspace, first: Pairing, pieces: Pieces, trust: bool) -> str:
+    try:
+        workspace.apply(AddPairing(_ready(*advance(pieces, trust))))
+    except XaiError as error:
+        raise XaiError("{files}: {cause}", files=pieces.source.title, cause=error) from error
+    token = workspace.document.current.token
+    workspace.apply(Select(first))
+    return token
+
+
+def _ready(pieces: Pieces, pairing: Pairing | Question) -> Pairing:
+    if isinstance(pairing, Question):
+        raise _unanswered(pairing)
+    pairing.wait_for_fast_path()
+    for title, text in pairing.notes if pairing.is_stand_in else ():
+        print(f"{title}: {text}", file=sys.stderr)
+    for notice in pieces.notices:
+        print(f"Note: {notice.text}", file=sys.stderr)
+    return pairing
 
 
 def choose_row(workspace: Workspace, pairing: Pairing, number: int) -> None:
@@ -72,10 +111,11 @@ def reading_options(arguments: Namespace) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _source(arguments: Namespace) -> Source:
-    def whole(path: str | None) -> str | None:
-        return path if not path or hub_name(path) else str(Path(path).expanduser().absolute())
+def _whole(path: str | None) -> str | None:
+    return path if not path or hub_name(path) else str(Path(path).expanduser().absolute())
 
+
+def _source(arguments: Namespace) -> Source:
     if arguments.example and (arguments.model or arguments.data):
         raise XaiError("--example stands in for --model and --data. Give one or the others.")
     if not arguments.model and (arguments.companions or arguments.preparation):
@@ -88,10 +128,10 @@ def _source(arguments: Namespace) -> Source:
         )
     return Source(
         example=arguments.example,
-        model=whole(arguments.model),
-        companions=tuple(filter(None, map(whole, arguments.companions))),
+        model=_whole(arguments.model),
+        companions=tuple(filter(None, map(_whole, arguments.companions))),
         preparation=arguments.preparation and read_text(arguments.preparation),
-        data=whole(arguments.data),
+        data=_whole(arguments.data),
         outcome=arguments.label,
         against=getattr(arguments, "against", None),
         python=arguments.python,

@@ -7,7 +7,9 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.choices import Choices
+from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.decision import DecisionSettings
+from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.selection import RowFilter
@@ -99,8 +101,14 @@ def two_models(
 def two_data_sets(
     first: Contender, scored: Scored, other: Contender, its_scores: Scored, choices: Choices
 ) -> tuple[Cohort, Cohort]:
-    one = cohort_of(first, scored, choices)
-    return one, cohort_of(other, its_scores, choices, one.event)
+    """The first's outcome column holds for both, unless the user has named another."""
+    one, pairing = cohort_of(first, scored, choices), other.pairing
+    outcome = pairing.outcome
+    if one.outcome is not None and not pairing.source.outcome:
+        outcome = match_columns([one.outcome], pairing.table.columns).get(one.outcome)
+        truth = None if outcome is None else truth_of(one.model, pairing.table[outcome])
+        its_scores = replace(its_scores, truth=truth)
+    return one, replace(cohort_of(other, its_scores, choices, one.event), outcome=outcome)
 
 
 def split_in_two(side: Contender, scored: Scored, choices: Choices) -> tuple[Cohort, Cohort]:

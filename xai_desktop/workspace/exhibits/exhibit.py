@@ -45,6 +45,7 @@ class Exhibit:
     uses: tuple[str, ...] = ("weights",)
     against: Against | None = None
     applies: Callable[[Pairing], bool] = lambda _: True  # if not, it has no card; must be quick
+    keys: tuple[str, ...] = ()  # those of its `json` that a command promises
     asks_model: bool = False  # whether it needs more than the scores of the rows
     wide: bool = False  # whether its card takes a whole line
 
