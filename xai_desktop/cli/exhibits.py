@@ -81,7 +81,7 @@ def answer(
     found = {key: None if usual is ... else usual for key, usual in keys.items()}
     for exhibit, showing in zip(printed, showings, strict=True):
         if showing.display:
-            found |= showing.display.json
+            found |= {key: each for key, each in showing.display.json.items() if key in keys}
             notices += showing.display.notices
         elif not isinstance(error := showing.error, XaiError) or ... in map(keys.get, exhibit.keys):
             raise error or XaiError("The model stopped before this was worked out.")

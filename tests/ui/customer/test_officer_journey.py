@@ -65,7 +65,7 @@ def test_an_officer_ends_with_a_letter_and_reopens_it(start, saving_to, monkeypa
     joblib.dump(estimator, model := tmp_path / "scorecard.joblib")
     risks = estimator.predict_proba(inputs)[:, 1]
     keys = Keyboard(app := start(), monkeypatch)
-    app.press(Key.Key_3, Qt.KeyboardModifier.AltModifier)
+    app.press(Key.Key_6, Qt.KeyboardModifier.AltModifier)
     keys.open(model, data)
     app.until(lambda: app.workspace.scoring.scored)
     view = app.window.view("customer")

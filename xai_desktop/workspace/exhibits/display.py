@@ -11,9 +11,11 @@ from xai_desktop.engine.results import Notice
 from xai_desktop.messages import Message
 
 Words = Message | str
-# "percent" takes shares; "points" takes differences of shares, and is signed; "score" is a figure
-# such as AUC, to three decimals, and "change" a signed difference of two.
-Notation = Literal["text", "count", "number", "signed", "percent", "points", "score", "change"]
+# "percent" takes shares; "points" takes differences of shares, and "distance" their sizes; "score"
+# is a figure such as AUC, to three decimals, and "change" a signed difference of two.
+Notation = Literal[
+    "text", "count", "number", "signed", "percent", "points", "distance", "score", "change"
+]
 Gravity = Literal["bad", "warn", "muted", "good"]
 # "first" and "other" are the two sides of a comparison; "toward" and "away" are about the event.
 Ink = Literal["first", "other", "toward", "away", "muted", "faint", "good", "warn", "bad"]

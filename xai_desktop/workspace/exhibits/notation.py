@@ -18,6 +18,8 @@ def written(value: float, notation: Notation) -> str:
     if notation in ("points", "change"):
         text = f"{value * 100:+.1f}" if notation == "points" else f"{value:+.3f}"
         return text.replace("-", "−") if text.strip("+-0.") else text[1:]
+    if notation == "distance":
+        return f"{value * 100:.1f}".replace("-", "−")
     if notation == "score":
         return f"{value:.3f}".replace("-", "−")
     return signed(value) if notation == "signed" else number(value)

@@ -15,10 +15,23 @@ from xai_desktop.ui.charts.drawing import Axis, number_tick, padded
 from xai_desktop.ui.charts.labels import share_tick
 from xai_desktop.ui.theme import Palette
 from xai_desktop.wording import signed
-from xai_desktop.workspace.exhibits.display import Display, Ink, Landmark, RowSet, Ruler, Value
+from xai_desktop.workspace.exhibits.display import (
+    Display,
+    Ink,
+    Landmark,
+    Notation,
+    RowSet,
+    Ruler,
+    Value,
+)
 
 # Makes a place answer the pointer: its words, the rows that it opens, and the choices that it sets.
 Link = Callable[[QRectF, str, RowSet | None, Mapping[str, Any] | None], None]
+_TICKS: dict[Notation, Callable[[float], str]] = {
+    "percent": share_tick,
+    "points": lambda share: signed(round(share * 100, 10), 8),
+    "distance": lambda share: number_tick(round(share * 100, 10)),
+}
 
 
 @dataclass
@@ -56,8 +69,7 @@ def axis_of(ruler: Ruler, values: Iterable[float], from_zero: bool = False) -> A
     low, high = ruler.span or padded(finite)
     if not ruler.span and (from_zero or ruler.notation == "percent") and min(finite) >= 0:
         low = max(low, 0.0)
-    labels = {"percent": share_tick, "points": lambda share: signed(round(share * 100, 10), 8)}
-    label = labels.get(ruler.notation, number_tick)
+    label = _TICKS.get(ruler.notation, number_tick)
     return Axis(low, high, str(ruler.title), label, column=ruler.column)
 
 
