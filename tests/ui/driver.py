@@ -123,14 +123,18 @@ class Driver:
 
     def assert_explains(self, probabilities):
         """The header and all three panes are finished, and about an input with these scores."""
-        view, best = self.view, max(probabilities)
+        view = self.view
+        at = view.header.prediction.explained()
+        best, explained = probabilities[at], view.header.prediction.classes[at]
         np.testing.assert_allclose(view.header.prediction.scores, probabilities, atol=1e-9)
         assert view.header.summary.text()
-        for pane in view.panes.values():
+        for name, pane in view.panes.items():
             assert not pane.message.text()
             assert pane.result.done
             assert not pane.stale
-            assert pane.result.target == view.header.prediction.label
+            assert pane.result.target == (
+                explained if name in ("shap", "lime") else view.header.prediction.label
+            )
         shap = view.shap.result
         total = shap.base + sum(part.weight for part in shap.parts)
         np.testing.assert_allclose(expit(total) if shap.sigmoid else total, best, atol=1e-4)

@@ -47,7 +47,7 @@ def result(steps):
 
 
 def review(survey):
-    effects = result(survey.effects(survey.usual_output, ()))
+    effects = result(survey.effects(survey.pairing.event, ()))
     return {each.code: each for each in result(survey.review(effects)).findings}
 
 

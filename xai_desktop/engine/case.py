@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
+
 from xai_desktop.engine.anchors import AnchorSettings, anchor_steps
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.caching import cached_property
+from xai_desktop.engine.comparison_group import ComparisonGroup
 from xai_desktop.engine.lime import LimeSettings, lime_steps
 from xai_desktop.engine.neighborhoods.base import Neighborhood
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
@@ -15,6 +18,7 @@ from xai_desktop.engine.results import LimeResult, Prediction, Result, ShapResul
 from xai_desktop.engine.rules import AnchorResult, Rule
 from xai_desktop.engine.shapley import ShapSettings, shap_steps
 from xai_desktop.engine.shapley.baseline import Baseline
+from xai_desktop.engine.shapley.contrast import Contrast, Output, output_in
 from xai_desktop.errors import XaiError
 
 if TYPE_CHECKING:
@@ -34,18 +38,36 @@ class Case:
         """The model's own answer, never a compiled copy's."""
         return self._prediction
 
-    def shap(self, target: Any = None, **options: Any) -> Iterator[ShapResult]:
-        yield from self.shap_among(None, target, settings_from(ShapSettings, options))
+    def shap(
+        self,
+        target: Any = None,
+        versus: Any = None,
+        comparison: ComparisonGroup | None = None,
+        **options: Any,
+    ) -> Iterator[ShapResult]:
+        """With `versus`, of the target's output less that class's."""
+        settings = settings_from(ShapSettings, options)
+        yield from self.shap_among(None, target, settings, versus, comparison)
 
     def shap_among(
-        self, among: int | None, target: Any, settings: ShapSettings
+        self,
+        among: int | None,
+        target: Any,
+        settings: ShapSettings,
+        versus: Any = None,
+        comparison: ComparisonGroup | None = None,
     ) -> Iterator[ShapResult]:
         """With `among`, the background that is given is a sample of so many rows."""
         around, baseline = self.neighborhood, None
         if isinstance(around, TableNeighborhood):
-            baseline = Baseline(around.domain, around.schema, around.groups, settings, among)
-        output, raw = self.output(target), settings.units == "raw" and bool(self.model.margin)
-        predicted = float(self._raw[output]) if raw else self._prediction.scores[output]
+            baseline = Baseline(
+                around.domain, around.schema, around.groups, settings, among, comparison
+            )
+        output = self.contrast(target, versus)
+        raw = settings.units == "raw" and bool(self.model.margin)
+        predicted = float(
+            output_in(self._raw if raw else np.array(self._prediction.scores), output)
+        )
         query = Query(self.neighborhood, raw)
         yield from streamed(query, shap_steps(query, output, predicted, settings, baseline))
 
@@ -89,6 +111,17 @@ class Case:
         """The position of a class among the scores; for None, that of the predicted one."""
         predicted = self._prediction.index  # asked first: it settles a function's classes
         return predicted if target is None else self.model.class_index(target)
+
+    def contrast(self, target: Any, versus: Any) -> Output:
+        first = self.output(target)
+        if versus is None:
+            return first
+        if (second := self.model.class_index(versus)) == first:
+            raise XaiError(
+                "“{versus:cell}” is the class that is explained. Set it against another.",
+                versus=versus,
+            )
+        return Contrast(first, second)
 
     @cached_property
     def _prediction(self) -> Prediction:

@@ -1,8 +1,9 @@
 """How a model's scores become decisions."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
-from xai_desktop.engine.constraints import Amount
+from xai_desktop.engine.constraints import Amount, Stored
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,3 +14,5 @@ class DecisionSettings:
     cutoff: Amount | None = None  # the event is predicted from this score upward
     units: str = "probability"  # of the cutoff, which holds only for scores in them
     names: tuple[tuple[str, str], ...] = ()  # what to call each class
+    # A filter of the rows that a case is compared with. Empty: all rows.
+    comparison: Annotated[str, Stored.OPTIONAL] = ""

@@ -125,6 +125,17 @@ class Model:
         runner_up = others[scores[:, others].argmax(axis=1)] if others[1:].size else others[0]
         return np.where(scores[:, self.event] >= self.cutoff, self.event, runner_up)
 
+    def cutoff_for(self, event: int) -> float | None:
+        """From this score upward that class is predicted. None where the highest of several is."""
+        if self.cutoff is not None and self.event == event:
+            return self.cutoff
+        if len(self.classes or ()) != 2:
+            return None
+        middle = 0.5 if self.units == "probability" else 0.0
+        if self.cutoff is None:
+            return middle
+        return float(np.nextafter(2 * middle - self.cutoff, np.inf))  # a tie goes to the other
+
     def prediction(self, scores: Floats) -> Prediction:
         """The first row of `scores`, with its class."""
         index = int(self.predicted(scores[:1])[0])

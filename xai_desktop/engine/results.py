@@ -9,6 +9,7 @@ from math import hypot, inf, sqrt
 from typing import Annotated, Any, ClassVar, Literal
 
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.comparison_group import ComparisonGroup
 from xai_desktop.engine.constraints import Amount, Count, Holds, Json, Share, Span, Stored
 from xai_desktop.engine.protocols import UserValue
 from xai_desktop.messages import Message
@@ -170,6 +171,10 @@ class ShapResult(Attribution):
     # The rows that the background was drawn from, or its own if it is whole. 0 in older files.
     reference_rows: Annotated[Count, Stored.OPTIONAL] = 0
     base_stderr: Annotated[float, Stored.OPTIONAL] = 0.0
+    # The class whose output is taken from the target's, for "why this rather than that".
+    versus: Annotated[UserValue, Stored.OPTIONAL] = None
+    # The reference rows that the background is of, unless that is all of them.
+    comparison: Annotated[ComparisonGroup | None, Stored.OPTIONAL] = None
     # Of a table's estimated weights, by `Part.index`.
     covariance: Annotated[Any, Stored.NEVER] = field(default=None, compare=False, repr=False)
 
@@ -202,13 +207,15 @@ class ShapResult(Attribution):
         return "every coalition" if self.algorithm == "exact" and self.doubtful else self.algorithm
 
     def to_dict(self) -> dict[str, Any]:
-        return {
+        keys = {
             **super().to_dict(),
             "algorithm": self.algorithm,
             "mode": self.mode,
             "background_rows": self.background_rows,
             "reference_rows": self.reference_rows,
         }
+        keys |= {} if self.versus is None else {"versus": plain(self.versus)}
+        return keys | ({"comparison": self.comparison.text} if self.comparison else {})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -231,6 +238,19 @@ class Prediction(ClassWords):
     scores: tuple[Amount, ...]  # one a class, or the predicted value alone
     index: Count  # of the predicted class
     units: Units
+    # The position of the class that the window explains whatever is predicted, if there is one.
+    event: Annotated[Count | None, Stored.OPTIONAL] = field(default=None, compare=False)
+
+    @property
+    def is_away(self) -> bool:
+        """Whether another class than the event is predicted."""
+        return self.event not in (None, self.index)
+
+    def explained(self, target: UserValue = None) -> int:
+        """The position of the class to explain. Only among several can a `target` be chosen."""
+        if self.classes and self.classes[2:] and target in self.classes:
+            return self.classes.index(target)
+        return self.index if self.event is None else self.event
 
     @property
     def label(self) -> UserValue:
@@ -239,6 +259,14 @@ class Prediction(ClassWords):
     @property
     def name(self) -> str:
         return cell(self.called(self.label))
+
+    def name_of(self, position: int) -> str:
+        return cell(self.called((self.classes or ())[position]))
+
+    @property
+    def ranking(self) -> list[int]:
+        """The classes' positions: the predicted one, then the others by falling score."""
+        return sorted(range(len(self.scores)), key=lambda at: (at != self.index, -self.scores[at]))
 
     @property
     def score(self) -> float:

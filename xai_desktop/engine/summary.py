@@ -32,28 +32,15 @@ def summary_of(prediction: Prediction, shap: ShapResult) -> Message:
     if not clear:
         return Message("summary", "No single part clearly moves this prediction.")
     is_table = bool(shap.parts[0].columns)
-    if prediction.classes is None:
-        rises = shap.prediction >= shap.base
-        if is_table:
-            lead = Phrase("Above average") if rises else Phrase("Below average")
-        else:
-            lead = Phrase("Above the base") if rises else Phrase("Below the base")
-    else:
-        rises, label = (
-            shap.target == prediction.label,
-            isolate(f"“{cell(shap.called(shap.target))}”"),
-        )
-        lead = (
-            Phrase("Predicted {label}", label=label)
-            if rises
-            else Phrase("Not {label}", label=label)
-        )
+    rises, lead = _lead(prediction, shap, is_table)
     causes, against = (up, down) if rises else (down, up)
     # Where the parts together pull the other way, the base is the reason.
     if not causes or (against and rises != (shap.prediction >= shap.base)):
         return Message(
             "summary",
-            "{lead}, as most cases are, even though {against}."
+            "{lead}, as it is on average, even though {against}."
+            if is_table and shap.versus is not None
+            else "{lead}, as most cases are, even though {against}."
             if is_table
             else "{lead}, as it is with every part hidden, even though {against}.",
             lead=lead,
@@ -74,6 +61,37 @@ def summary_of(prediction: Prediction, shap: ShapResult) -> Message:
 def from_cutoff(event: object, cutoff: float, units: str) -> Phrase:
     named, start = isolate(cell(event)), score(cutoff, units)
     return Phrase("“{event}” from {cutoff} upward", event=named, cutoff=start)
+
+
+def _lead(prediction: Prediction, shap: ShapResult, is_table: bool) -> tuple[bool, Message]:
+    """What is to be explained, and whether positive weights are its causes."""
+
+    def quoted(label: object) -> str:
+        return isolate(f"“{cell(shap.called(label))}”")
+
+    rises, target = shap.prediction >= shap.base, quoted(shap.target)
+    if prediction.classes is None:
+        if shap.comparison:
+            above = Phrase("Above the comparison group")
+            return rises, above if rises else Phrase("Below the comparison group")
+        if is_table:
+            return rises, Phrase("Above average") if rises else Phrase("Below average")
+        return rises, Phrase("Above the base") if rises else Phrase("Below the base")
+    if shap.versus is not None:
+        rises = rises if shap.comparison else shap.prediction >= 0
+        first, second = (target, quoted(shap.versus))[:: 1 if rises else -1]
+        if shap.comparison:
+            text = "More toward {first}, against {second}, than the comparison group"
+            return rises, Phrase(text, first=first, second=second)
+        return rises, Phrase("{first} is ahead of {second}", first=first, second=second)
+    if shap.comparison:  # what is predicted says nothing of which side of the group it is on
+        more = Phrase("More toward {label} than the comparison group", label=target)
+        less = Phrase("Less toward {label} than the comparison group", label=target)
+        return rises, more if rises else less
+    rises = shap.target == prediction.label
+    if rises or len(prediction.classes) == 2:
+        return rises, Phrase("Predicted {label}", label=quoted(prediction.label))
+    return rises, Phrase("Not {label}", label=target)
 
 
 def _leading(parts: list[Part], count: int, shap: ShapResult) -> list[Part]:

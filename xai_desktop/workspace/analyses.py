@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.method import Method
 from xai_desktop.engine.overview.trust import trust_steps
-from xai_desktop.engine.results import Part, Prediction, Result
+from xai_desktop.engine.results import Attribution, Part, Prediction, Result
 from xai_desktop.engine.shapley import ShapSettings
 from xai_desktop.engine.shapley.background import affordable_background_steps
 from xai_desktop.engine.speed import ModelSpeed
@@ -36,7 +37,7 @@ def scores(pairing: Pairing) -> Analysis:
 
 
 def timing_key(pairing: Pairing, parts: int | None = None) -> Hashable:
-    return "timing", pairing, pairing.awaits_fast_path, pairing.base.retimings, parts
+    return "timing", pairing.base, pairing.awaits_fast_path, pairing.base.retimings, parts
 
 
 def timing(pairing: Pairing, case: Callable[[], Case], parts: int | None = None) -> Analysis:
@@ -68,7 +69,9 @@ class CaseAnalyses:
 
     def prediction(self) -> Analysis:
         def predict() -> Predicted:
-            return Predicted(self.case().predict(), self.case().parts)
+            prediction = self.case().predict()  # first: it settles a function's classes
+            prediction = replace(prediction, event=self.pairing.standing_event)
+            return Predicted(prediction, self.case().parts)
 
         return Analysis.of(("prediction", self.input), predict, lane_of(self.pairing))
 
@@ -83,22 +86,40 @@ class CaseAnalyses:
         return method.name, self.input, json.dumps(options, sort_keys=True, default=str), rule
 
     def explanation(
-        self, method: Method, options: Mapping[str, Any], all_rows: bool = False
+        self, method: Method, options: Mapping[str, Any], as_shown: bool = False
     ) -> Analysis:
-        """`all_rows`: unless `options` say how many, SHAP compares with as many as it can."""
-        widens = all_rows and method.settings is ShapSettings and "background" not in options
+        """`as_shown`: as the window has it, and not as scripts do.
+
+        Weights are then toward the event. SHAP compares with the comparison group and, unless
+        `options` say how many, with as many rows as it can.
+        """
+        compares = as_shown and method.settings is ShapSettings and self.pairing.by_columns
 
         def steps() -> Iterator[Result | None]:
             case, held, given = self.case(), self.state.held, dict(options)
             if method.takes_rule and held is not None:
                 given["rule"] = self.pairing.held_rule(case, held)
-            if widens and self.pairing.by_columns:
-                rows = yield from affordable_background_steps(case.neighborhood, **options)
+            if as_shown and method.takes_target and issubclass(method.result, Attribution):
+                given = self._aimed(given)
+            if compares and (group := (yield from self.pairing.comparison_steps())):
+                given["comparison"] = group
+            if compares and "background" not in given:
+                rows = yield from affordable_background_steps(case.neighborhood, **given)
                 given["background"] = rows
             yield from method.run(case, **given)
 
-        key = self.request(method, options), widens, self.key
+        key = self.request(method, options), as_shown, self.key
         return Analysis(key, steps, lane_of(self.pairing))
+
+    def _aimed(self, options: dict[str, Any]) -> dict[str, Any]:
+        """With the class to explain, and without a second one that does not apply."""
+        prediction = replace(self.case().predict(), event=self.pairing.standing_event)
+        versus, classes = options.pop("versus", None), prediction.classes
+        if classes is None:
+            return options
+        target = classes[prediction.explained(options.get("target"))]
+        contrasts = classes[2:] and versus in classes and versus != target
+        return options | {"target": target} | ({"versus": versus} if contrasts else {})
 
     def trust(self, key: Hashable, *results: Any) -> Analysis:
         """`results` are SHAP's, LIME's and the anchor's, and `key` tells them from others."""

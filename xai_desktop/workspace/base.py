@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.files.models import HostStopped
 from xai_desktop.tasks import Jobs, Scheduler, Signal, Task
-from xai_desktop.workspace.commands import Command
+from xai_desktop.workspace.commands import Command, SetDecision
 from xai_desktop.workspace.disk import Disk
 from xai_desktop.workspace.document import (
     Document,
@@ -99,7 +99,9 @@ class BaseWorkspace:
     def decision_of(self, pairing: "Pairing") -> DecisionSettings:
         """The event and cutoff of a model's lending policy take the place of the document's."""
         chosen, policy = self.document.decision, self._policies.get(policy_subject(pairing))
-        return replace(policy, names=chosen.names) if policy else chosen
+        if policy is None:
+            return chosen
+        return replace(chosen, event=policy.event, cutoff=policy.cutoff, units=policy.units)
 
     def deciding(self, pairing: "Pairing") -> "Pairing":
         return pairing.deciding(self.decision_of(pairing))
@@ -112,6 +114,17 @@ class BaseWorkspace:
         if (after := command.applied(before)) != before:
             self.history.push(after, command.gesture, command.is_step(before, after))
             self._announce(pairing)
+
+    def choose_event(self, event: int | None) -> None:
+        """By its position among the selected model's classes. A policy's event stays."""
+        if (pairing := self.pairing) and not self.has_policy and event != pairing.standing_event:
+            self.apply(SetDecision(pairing.with_event(self.document.decision, event)))
+
+    def choose_cutoff(self, cutoff: float | None) -> None:
+        """Of the event's score. None leaves the decision to the model."""
+        if (pairing := self.pairing) and not self.has_policy:
+            decision = pairing.with_event(self.document.decision, pairing.event)
+            self.apply(SetDecision(replace(decision, cutoff=cutoff)))
 
     def undo(self) -> None:
         pairing = self.pairing

@@ -12,18 +12,21 @@ import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask, Pixels
 from xai_desktop.engine.case import Case
+from xai_desktop.engine.comparison_group import ComparisonGroup
 from xai_desktop.engine.compiled import Compiled, kernels_ready
 from xai_desktop.engine.decision import DecisionSettings
+from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.engine.model import Batch, Kind, Model
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.rules import Rule
+from xai_desktop.engine.steps import Work
 from xai_desktop.examples import Example, HeldOutScore
 from xai_desktop.explainer import Explainer
 from xai_desktop.files.saved import SavedCase
 from xai_desktop.files.saved.reference import SavedReference
 from xai_desktop.messages import Message, Phrase
 from xai_desktop.wording import cell
-from xai_desktop.workspace.rows import Scored
+from xai_desktop.workspace.rows import Scored, usual_event
 from xai_desktop.workspace.state import CaseState, Source
 
 if TYPE_CHECKING:
@@ -72,6 +75,7 @@ class Pairing(ABC):
     retimings: int = 0  # how often the user has asked to forget how slow its model is
     _undecided: "Pairing | None" = None
     _decided: dict[DecisionSettings, "Pairing"] = field(default_factory=dict)
+    _usual_event: int | None = None
 
     # Opening.
 
@@ -137,13 +141,47 @@ class Pairing(ABC):
         """Without the user's decision settings, on which scores do not depend."""
         return self._undecided or self
 
+    @property
+    def event(self) -> int:
+        """The position of the class that every tab is about: the chosen one, or the usual."""
+        base, labels = self.base, [cell(label) for label in self.model.classes or ()]
+        if self.decision.event is not None:
+            return labels.index(self.decision.event)
+        if labels and base._usual_event is None:
+            outcomes = None if self.outcome is None else self.table[self.outcome]
+            truth = None if outcomes is None or labels[2:] else truth_of(base.model, outcomes)
+            base._usual_event = usual_event(base.model, truth)
+        return base._usual_event or 0
+
+    @property
+    def standing_event(self) -> int | None:
+        """The event, if cases are explained toward it. Several classes have none until chosen."""
+        is_binary = len(self.model.classes or ()) == 2
+        return self.event if is_binary or self.decision.event is not None else None
+
+    def with_event(self, decision: DecisionSettings, event: int | None) -> DecisionSettings:
+        """Of two classes, the other's cutoff is the one that decides as before."""
+        model, cutoff = self.model, self.decision.cutoff
+        if event is None:
+            return replace(decision, event=None, cutoff=None)
+        if cutoff is not None and event != self.event and len(model.classes or ()) == 2:
+            cutoff = round((model.units == "probability") - cutoff, 10)
+        label = cell((model.classes or ())[event])
+        return replace(decision, event=label, cutoff=cutoff, units=model.units)
+
+    def comparison_steps(self) -> Work[ComparisonGroup | None]:
+        """The rows that its cases are compared with, unless that is all."""
+        yield from ()
+        return None
+
     def deciding(self, decision: DecisionSettings) -> "Pairing":
         """As it decides with these settings. Those about classes that it lacks do not apply."""
         base, decided = self.base, self._decided
-        if base.model.classes is None:  # a function's are settled by its first answer
+        if base.model.classes is base.model.output is None:  # until a function's first answer
             return base
         if decision not in decided:
             used = applicable(decision, base.model)
+            used = used if self.by_columns else replace(used, comparison="")
             if used not in decided and used != base.decision:
                 twin = decided[used] = copy(base)
                 twin.explainer = base.explainer.with_model(deciding_model(base.model, used))
@@ -271,16 +309,19 @@ def example_fields(source: Source, example: Example) -> dict[str, Any]:
 def applicable(decision: DecisionSettings, model: Model) -> DecisionSettings:
     labels = [cell(label) for label in model.classes or ()]
     names = tuple(pair for pair in decision.names if pair[0] in labels)
-    if decision.event not in labels or decision.cutoff is None or decision.units != model.units:
-        return DecisionSettings(names=names)
-    return replace(decision, names=names)
+    used = DecisionSettings(names=names, comparison=decision.comparison.strip())
+    if decision.event not in labels:
+        return used
+    if decision.cutoff is None or decision.units != model.units:
+        return replace(used, event=decision.event)
+    return replace(used, event=decision.event, cutoff=decision.cutoff, units=decision.units)
 
 
 def deciding_model(model: Model, decision: DecisionSettings) -> Model:
     """A copy that gives the same scores. Its classes must be settled."""
     twin, used = copy(model), applicable(decision, model)
     twin.renamed = dict(used.names)
-    if used.event is not None:
+    if used.event is not None and used.cutoff is not None:
         twin.event = [cell(label) for label in model.classes or ()].index(used.event)
         twin.cutoff = used.cutoff
     return twin

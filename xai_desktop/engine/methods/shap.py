@@ -5,12 +5,21 @@ Lundberg and others, "From local explanations to global understanding with expla
 trees", Nature Machine Intelligence 2, 2020.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from xai_desktop.engine.agreement import BEYOND_SHAPLEY_CHANCE, Measurement
 from xai_desktop.engine.case import Case
-from xai_desktop.engine.method import Budget, Method, power_of_two, unless_sum, weight_lines
+from xai_desktop.engine.checks import whole
+from xai_desktop.engine.direction import isolate
+from xai_desktop.engine.method import (
+    Budget,
+    Method,
+    changed,
+    power_of_two,
+    unless_sum,
+    weight_lines,
+)
 from xai_desktop.engine.results import Attribution, Prediction, Result, ShapResult
 from xai_desktop.engine.shapley import ShapSettings
 from xai_desktop.engine.shapley.background import rows_of_a_sum
@@ -48,15 +57,47 @@ class Shap(Method):
         options = {"budget": budget} | ({"background": copies} if copies > 1 else {})
         return Budget(min(budget, 2**players) * copies, options)
 
+    def applicable(self, options: Mapping[str, Any], cases: frozenset[str]) -> dict[str, Any]:
+        versus = {"versus": options["versus"]} if "versus" in options else {}
+        return super().applicable(options, cases) | versus
+
     def verify(self, case: Case, saved: Result) -> Iterator[Message]:
         assert isinstance(saved, ShapResult)
         yield from super().verify(case, saved)
         yield from unless_sum([saved.base, *(p.weight for p in saved.parts)], saved.prediction)
+        if group := saved.comparison:
+            drawn = self.options_of(saved)["comparison"].size
+            if drawn != saved.background_rows:
+                yield changed("background_rows", drawn, saved.background_rows)
+            if group.size != saved.reference_rows:
+                yield changed("reference_rows", group.size, saved.reference_rows)
 
     def options_of(self, saved: Result) -> dict[str, Any]:
-        # Trees may answer now, but only sampling shows how far a sample may stray.
-        sampled = isinstance(saved, ShapResult) and saved.algorithm == "sampled" and not saved.exact
-        return super().options_of(saved) | ({"algorithm": "sampled"} if sampled else {})
+        assert isinstance(saved, ShapResult)
+        options = super().options_of(saved)
+        if saved.algorithm == "sampled" and not saved.exact:
+            # Trees may answer now, but only sampling shows how far a sample may stray.
+            options["algorithm"] = "sampled"
+        if saved.versus is not None:
+            options["versus"] = saved.versus
+        if group := saved.comparison:  # the very rows, whatever seed the coalitions get
+            rows = options.get("background", "all")
+            whole("background", rows := len(group.positions) if rows == "all" else rows, 1)
+            whole("seed", saved.seed, 0)
+            options |= {"comparison": group.drawn(rows, saved.seed), "background": "all"}
+        return options
+
+    def heading(self, result: Attribution) -> str:
+        assert isinstance(result, ShapResult)
+        if result.versus is None:
+            return super().heading(result)
+        return Phrase(
+            "{title} for “{target:cell}” rather than “{versus:cell}”, in {units}",
+            title=self.title,
+            target=result.called(result.target),
+            versus=result.called(result.versus),
+            units=result.units,
+        ).text
 
     def figures(self, result: Attribution) -> dict[str, Measurement]:
         return {"base": Measurement(result.base)}
@@ -75,6 +116,7 @@ class Shap(Method):
             how.append(sample_words(result))
         elif result.background_rows:
             how.append(Phrase("{rows:,} background rows", rows=result.background_rows))
+        how += filter(None, [group_words(result)])
         ends = Phrase(
             "From the base {base:number} to {end:number}:", base=result.base, end=result.prediction
         )
@@ -83,6 +125,8 @@ class Shap(Method):
 
     def how(self, result: Result) -> Iterator[tuple[str, str]]:
         assert isinstance(result, ShapResult)
+        if group := group_words(result):
+            yield Phrase("Comparison group").text, group.text
         yield Phrase("Background").text, base_name(result)
         if caveat := sample_caveat(result):
             yield Phrase("Sample").text, caveat.text
@@ -106,6 +150,16 @@ def base_name(result: ShapResult) -> str:
         return Phrase(("Background row", "Average of {count:,} rows"), count=rows).text
     path = result.mode == "path"
     return (Phrase("Training average") if path else Phrase("With every part hidden")).text
+
+
+def group_words(result: ShapResult) -> Message | None:
+    if not (group := result.comparison):
+        return None
+    return Phrase(
+        ("{count:,} row where {filter}", "{count:,} rows where {filter}"),
+        count=group.size,
+        filter=isolate(group.text),
+    )
 
 
 def sample_caveat(result: ShapResult) -> Message | None:

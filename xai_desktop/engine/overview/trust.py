@@ -51,7 +51,8 @@ class Trust:
     doubt: Notice | None = None
     units: Units
     opinions: tuple[Opinion, ...]
-    has_anchor: bool  # False where the anchor is about another class
+    has_anchor: bool  # False where the anchor is about another of several classes
+    other_shap: bool = False  # whether the one on screen answers another question
     background_rows: int
     seed: int
     removed: tuple[int, ...] = ()
@@ -90,6 +91,8 @@ class Trust:
             yield Message("anchor-needs", "The anchor also needs {names:quoted,3}.", names=names)
         if self.has_anchor and not any(each.anchored for each in self.opinions):
             yield Message("empty-rule", "The anchor holds no part fixed.")
+        if self.other_shap:
+            yield Message("other-shap", "Like LIME, SHAP is here of one class, against all rows.")
 
     @property
     def order_matters(self) -> bool:
@@ -125,12 +128,17 @@ class Trust:
 
 def trust_steps(
     case: Case, shap: ShapResult, lime: LimeResult, anchor: AnchorResult, orders: int = 20
-) -> Iterator[Trust]:
+) -> Iterator[Trust | None]:
     """The comparison at once, again after each model call, and last with the deletion curves."""
+    is_plain = shap.versus is None and shap.comparison is None
+    if not is_plain:  # LIME and the anchor are about one class, among all rows
+        kept = {key: shap.settings.get(key) for key in ("units", "budget", "seed")}
+        for shap in case.shap(shap.target, **kept):  # noqa: B007, B020
+            yield None
     background = min(shap.background_rows or _MOST_BACKGROUND, _MOST_BACKGROUND)
     game = case.neighborhood.game(background, shap.seed)
     by_shap, by_lime = (_by_player(game.players, result.parts) for result in (shap, lime))
-    has_anchor = anchor.target == shap.target
+    has_anchor = anchor.target == shap.target or len(case.model.classes or ()) == 2
     held = [replace(clause.part, weight=1.0) for clause in anchor.clauses if has_anchor]
     trust = Trust(
         target=shap.called(shap.target),
@@ -138,6 +146,7 @@ def trust_steps(
         units=case.predict().units,
         opinions=_opinions(game.players, by_shap, by_lime, _by_player(game.players, held) > 0),
         has_anchor=has_anchor,
+        other_shap=not is_plain,
         background_rows=0 if game.background is None else game.copies,
         seed=shap.seed,
     )

@@ -12,6 +12,7 @@ from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import ShapResult
 from xai_desktop.engine.shapley.baseline import Baseline
+from xai_desktop.engine.shapley.contrast import Contrast, Output, is_softmax, output_in
 from xai_desktop.engine.shapley.exact import enumerated
 from xai_desktop.engine.shapley.ignored import ignored_players
 from xai_desktop.engine.shapley.intervals import with_values
@@ -20,7 +21,7 @@ from xai_desktop.engine.shapley.noise import Noise, noise_of
 from xai_desktop.engine.shapley.sampled import sampled
 from xai_desktop.engine.shapley.settings import ShapSettings, recorded
 from xai_desktop.engine.shapley.sums import Sums
-from xai_desktop.engine.shapley.tree import adds_up, against_each, trees_for
+from xai_desktop.engine.shapley.tree import adds_up, against_each, tree_values, trees_for
 from xai_desktop.engine.shapley.value_function import ShapleyEstimate, ValueFunction
 from xai_desktop.engine.steps import Work
 
@@ -33,7 +34,7 @@ Steps = Generator[ShapResult | None, None, bool]  # returns whether it gave the 
 
 def shap_steps(
     query: Query,
-    output: int,
+    output: Output,
     prediction: float,
     settings: ShapSettings,
     baseline: Baseline | None,
@@ -53,7 +54,7 @@ class _Explanation:
     def __init__(
         self,
         query: Query,
-        output: int,
+        output: Output,
         prediction: float,
         settings: ShapSettings,
         baseline: Baseline | None,
@@ -66,8 +67,13 @@ class _Explanation:
         model, units = around.model, settings.units_of(around.model)
         self.baseline, self.sample = baseline, baseline.sample if baseline else None
         self.gains: Floats | None = None  # of the sample's scouts
+        first, second = output if isinstance(output, Contrast) else (output, None)
+        if second is not None and query.raw:
+            units = "log-odds" if is_softmax(around) else "margin"
         self.blank = ShapResult(
-            target=model.classes[output] if model.classes else None,
+            target=model.classes[first] if model.classes else None,
+            versus=model.classes[second] if model.classes and second is not None else None,
+            comparison=baseline.comparison if baseline else None,
             seed=settings.seed,
             model_rows=0,
             notices=around.notices + around.shap_notices(),
@@ -84,7 +90,7 @@ class _Explanation:
             mode=settings.mode,
             background_rows=baseline.rows if baseline else 0,
             reference_rows=baseline.among if baseline else 0,
-            sigmoid=units == "log-odds" and len(model.classes or ()) == 2,
+            sigmoid=units == "log-odds" and len(model.classes or ()) == 2 and second is None,
         )
 
     def steps(self) -> Iterator[ShapResult | None]:
@@ -100,7 +106,9 @@ class _Explanation:
     def _by_trees(self, around: TableNeighborhood, baseline: Baseline) -> Steps:
         if not (trees := baseline.trees(around.origin)):
             return False
-        values, base = trees.shap(around.origin, self.output, baseline.owners, baseline.cells)
+        values, base = tree_values(
+            trees, around.origin, self.output, baseline.owners, baseline.cells
+        )
         if not adds_up(values, base, np.array([self.prediction])):
             self._give_up_copy()
             return False
@@ -173,7 +181,8 @@ class _Explanation:
 
     def _linear(self, worth: ValueFunction) -> Steps:
         model = self.around.model
-        if not self.baseline or self.blank.units != model.raw_units or not is_linear(model):
+        is_raw = self.settings.units_of(model) == model.raw_units
+        if not self.baseline or not is_raw or not is_linear(model):
             return False
         if found := (yield from closed_form(worth)):
             self.blank = replace(self.blank, algorithm="linear")
@@ -181,14 +190,15 @@ class _Explanation:
         return found is not None
 
     def _value_function(self) -> ValueFunction:
-        game = self.around.game(self.settings.background, self.settings.seed)
+        background = self.baseline.background if self.baseline else self.settings.background
+        game = self.around.game(background, self.settings.seed)
         apart = len(self.sample.witnesses) if self.sample else 0
         mixer = self.sums.mixed if self.sums else None
         return ValueFunction(self.query, game, self.output, apart, mixer)
 
     def _scout(self, query: Query) -> Work[None]:
         def ask(cells: Floats) -> Work[Floats]:
-            return (yield from query.outputs(cells))[:, self.output]
+            return output_in((yield from query.outputs(cells)), self.output)
 
         if self.sums and self.sample:
             self.gains = self.sums.gains()

@@ -18,6 +18,7 @@ from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.reference import Reference
 from xai_desktop.engine.domains.fast_path import FastPath
 from xai_desktop.engine.neighborhoods.table import player_numbers
+from xai_desktop.engine.shapley.contrast import Output, output_in
 from xai_desktop.engine.shapley.dealing import (
     MOST_PARTNERS,
     Partners,
@@ -91,7 +92,7 @@ class Probe:
         reference: Reference,
         fast: FastPath,
         groups: Sequence[Sequence[int]],
-        output: int,
+        output: Output,
         raw: bool,
     ) -> None:
         self._reference, self._fast, self._groups = reference, fast, groups
@@ -281,10 +282,10 @@ class Probe:
             single = (answers.astype(np.float32) == answers).all(axis=0).any()
         whole = (answers == answers.round()).all()
         rounding = _SINGLE_ROUNDING if single and not whole else _DOUBLE_ROUNDING
-        outputs = answers[:, self._output]
+        outputs = output_in(answers, self._output)
         if not logistic:
             # A sum near 0 may have had large terms, but one huge output excuses no other.
-            sizes = np.abs(outputs)
+            sizes = np.abs(answers[:, np.atleast_1d(self._output)]).sum(axis=1)
             return Readings(outputs, rounding * (sizes + np.quantile(sizes, 0.9)))
         if outputs.min() < 0 or outputs.max() > 1:
             return None

@@ -6,11 +6,12 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from xai_desktop.engine.arrays import Ints
 from xai_desktop.engine.checks import whole
+from xai_desktop.engine.comparison_group import format_draw
 from xai_desktop.engine.neighborhoods.base import Neighborhood
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.shapley.baseline import Baseline
+from xai_desktop.engine.shapley.contrast import Contrast, Output
 from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.engine.steps import Work, finish
 from xai_desktop.errors import XaiError
@@ -38,7 +39,8 @@ def affordable_background_steps(neighborhood: Neighborhood, **options: Any) -> W
     if not isinstance(neighborhood, TableNeighborhood):
         return usual
     known = {each.name for each in fields(ShapSettings)} - {"background"}
-    domain, total = neighborhood.domain, len(neighborhood.domain.cells)
+    domain, group = neighborhood.domain, options.get("comparison")
+    total = len(group.positions if group else domain.cells)
     try:
         settings = ShapSettings(
             **{key: options[key] for key in known if options.get(key) is not None}
@@ -46,7 +48,9 @@ def affordable_background_steps(neighborhood: Neighborhood, **options: Any) -> W
         baseline = Baseline(domain, neighborhood.schema, neighborhood.groups, settings)
         trees, model = baseline.trees(neighborhood.origin), neighborhood.model
         target = options.get("target")
-        output = len(model.classes or [0]) - 1 if target is None else model.class_index(target)
+        first = len(model.classes or [0]) - 1 if target is None else model.class_index(target)
+        versus = options.get("versus")
+        output: Output = first if versus is None else Contrast(first, model.class_index(versus))
     except XaiError:  # the explanation itself says what is wrong
         return usual
     players, raw = len(neighborhood.groups), settings.units == "raw"
@@ -79,13 +83,6 @@ def rows_of_a_sum(neighborhood: Neighborhood, affordable: float) -> Work[int | N
     if not probe or probe.first_cost + effects > affordable:
         return None
     return probe.rows_each if (yield from probe.link()) else None
-
-
-def format_draw(rows: int, count: int, seed: int) -> Ints:
-    """Part of the file format, so it never changes, however the engine comes to draw."""
-    if count >= rows:
-        return np.arange(rows)
-    return np.random.Generator(np.random.PCG64(seed)).choice(rows, count, replace=False)
 
 
 def backgrounds(neighborhood: Neighborhood, count: int, seed: int) -> list[pd.DataFrame]:

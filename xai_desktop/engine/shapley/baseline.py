@@ -11,6 +11,7 @@ import pandas as pd
 from xai_desktop.engine.adapters import is_linear
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.caching import cached_property
+from xai_desktop.engine.comparison_group import ComparisonGroup, format_draw
 from xai_desktop.engine.compiled import Compiled
 from xai_desktop.engine.compiled.formulas import tied_columns
 from xai_desktop.engine.data.reference import Reference
@@ -18,9 +19,11 @@ from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood, player_numbers
 from xai_desktop.engine.shapley.additive import Probe
+from xai_desktop.engine.shapley.contrast import Output
 from xai_desktop.engine.shapley.sample import MOST_WITNESSES, BackgroundSample, sample_of
 from xai_desktop.engine.shapley.settings import ShapSettings
-from xai_desktop.engine.shapley.tree import trees_for
+from xai_desktop.engine.shapley.tree import tree_values, trees_for
+from xai_desktop.errors import XaiError
 
 _MOST_WORTHS = 2**23  # coalitions × witnesses
 _BEYOND_CHANCE = 3.5  # standard errors
@@ -28,6 +31,8 @@ _ROWS_TO_REPAY = 8  # a probe is worth its cost if so many explanations would co
 
 # Backgrounds that a copy is known to hold for. Reading a large one takes longer than a row does.
 _ACCEPTED: WeakKeyDictionary[Compiled, deque[Floats]] = WeakKeyDictionary()
+# The last group of each reference, since what is known about a background is kept by identity.
+_MEMBERS: WeakKeyDictionary[Reference, tuple[ComparisonGroup, Reference]] = WeakKeyDictionary()
 
 
 class Baseline:
@@ -38,16 +43,31 @@ class Baseline:
         groups: list[list[int]],
         settings: ShapSettings,
         among: int | None = None,
+        comparison: ComparisonGroup | None = None,
     ) -> None:
         """With `among`, a background that was given is a sample of so many rows."""
         self._domain, self._schema, self._groups, self._settings = domain, schema, groups, settings
         self.fast, self.owners = domain.fast_path(schema), player_numbers(groups)
         self.cells: Floats | None = None
-        if settings.mode != "path":
+        self.comparison, self._reference = comparison, domain.reference
+        if comparison:
+            self._reference = _members(domain.reference, comparison, settings)
+            self.cells, among = self._reference.cells, comparison.size
+            if settings.background != "all" and settings.background < len(self.cells):
+                drawn = format_draw(len(self.cells), settings.background, settings.seed)
+                self.cells = self.cells[drawn]
+        elif settings.mode != "path":
             self.cells = domain.background(settings.background, settings.seed, schema)
         self.rows = 0 if self.cells is None else len(self.cells)
         self._given = isinstance(settings.background, pd.DataFrame)
         self.among = among or (self.rows if self._given or not self.rows else domain.total)
+
+    @property
+    def background(self) -> Any:
+        """As `Neighborhood.game` takes it."""
+        if self.comparison and self.cells is not None:
+            return self._schema.decode(self.cells)
+        return self._settings.background
 
     @cached_property
     def sample(self) -> BackgroundSample | None:
@@ -58,7 +78,7 @@ class Baseline:
         if self._settings.enumerates(players, TableNeighborhood.effort):
             most = min(most, _MOST_WORTHS >> players)
         # The rest of a given sample's rows are not at hand, so it supplies its own scouts.
-        reference = Reference(self._schema, self.cells) if self._given else self._domain.reference
+        reference = Reference(self._schema, self.cells) if self._given else self._reference
         return sample_of(reference, self.cells, self.among, self.owners, most)
 
     @property
@@ -77,18 +97,20 @@ class Baseline:
         """The compiled trees, if they can explain these rows."""
         return self._trees_against(self.cells, *cells)
 
-    def unless_belied(self, cells: Floats, output: int, values: Floats, stderr: Floats) -> Floats:
+    def unless_belied(
+        self, cells: Floats, output: Output, values: Floats, stderr: Floats
+    ) -> Floats:
         """A sample can miss a rare combination altogether, and then its own spread shows nothing.
 
         Where trees can take all rows, an error far beyond `stderr` is known, and takes its place.
         """
-        whole = self._domain.cells
+        whole = self._reference.cells
         if self._given or self.rows >= len(whole):
             return stderr
         trees = self._trees_against(whole, cells)
         if not trees or not trees.affords(len(whole)):
             return stderr
-        errors = np.abs(values - trees.shap(cells, output, self.owners, whole)[0])
+        errors = np.abs(values - tree_values(trees, cells, output, self.owners, whole)[0])
         rounding = 1e-9 * np.abs(values).max(axis=1, keepdims=True)
         return np.where(errors > _BEYOND_CHANCE * stderr + rounding, errors, stderr)
 
@@ -103,7 +125,7 @@ class Baseline:
             known.append(background)
         return trees
 
-    def probe(self, output: int, raw: bool, explained: int = 1) -> Probe | None:
+    def probe(self, output: Output, raw: bool, explained: int = 1) -> Probe | None:
         """None where finding out whether the model is a sum would cost more than it could save."""
         if self._settings.algorithm != "auto" or self.cells is None:
             return None
@@ -116,3 +138,18 @@ class Baseline:
         return (
             probe if each > 4 * probe.rows_each and each * repaid_by >= probe.first_cost else None
         )
+
+
+def _members(whole: Reference, group: ComparisonGroup, settings: ShapSettings) -> Reference:
+    if settings.mode == "path" or isinstance(settings.background, pd.DataFrame):
+        raise XaiError(
+            "The comparison group “{group}” needs a background that is drawn from the data. "
+            "Compare with all rows, or use interventional mode.",
+            group=group.text,
+        )
+    kept = _MEMBERS.get(whole)
+    if kept is None or kept[0] != group:
+        if (positions := group.positions)[-1] >= whole.count:
+            raise XaiError("The comparison group “{group}” is of other rows.", group=group.text)
+        kept = _MEMBERS[whole] = group, Reference(whole.schema, whole.cells[positions])
+    return kept[1]

@@ -7,6 +7,7 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.domains.fast_path import FastPath, agree
+from xai_desktop.engine.shapley.contrast import Contrast, Output
 from xai_desktop.engine.shapley.sample import BackgroundSample
 from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.errors import XaiError
@@ -44,15 +45,37 @@ def trees_for(fast: FastPath | None, settings: ShapSettings, *cells: Floats | No
     return None
 
 
+def tree_values(
+    trees: Any,
+    cells: Floats,
+    output: Output,
+    owners: Ints,
+    background: Floats | None,
+    threads: int = 1,
+) -> tuple[Floats, float]:
+    """rows × players, and the base."""
+    if not isinstance(output, Contrast):
+        return trees.shap(cells, output, owners, background, threads)
+    first, second = (trees.shap(cells, at, owners, background, threads) for at in output)
+    return first[0] - second[0], first[1] - second[1]
+
+
 def against_each(
-    trees: Any, cells: Floats, output: int, owners: Ints, sample: BackgroundSample, threads: int = 1
+    trees: Any,
+    cells: Floats,
+    output: Output,
+    owners: Ints,
+    sample: BackgroundSample,
+    threads: int = 1,
 ) -> tuple[Floats, Ints]:
     """rows × players × bands of witnesses: the values against each alone. And the bands' sizes."""
     witnesses = sample.witnesses
     if len(cells) > _FEW_ROWS or len(witnesses) > (trees.most_rows or len(witnesses)):
-        return in_bands(lambda band: trees.shap(cells, output, owners, band, threads)[0], sample)
+        return in_bands(
+            lambda band: tree_values(trees, cells, output, owners, band, threads)[0], sample
+        )
     # A row's values against a witness are the opposite of the witness's against the row.
-    against = [-trees.shap(witnesses, output, owners, row[None])[0].T for row in cells]
+    against = [-tree_values(trees, witnesses, output, owners, row[None])[0].T for row in cells]
     return np.array(against), np.ones(len(witnesses), np.intp)
 
 

@@ -1,6 +1,7 @@
 """The worth of coalitions: the model's mean output with only their parts from the instance."""
 
 from collections.abc import Callable, Generator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from xai_desktop.engine.compiled.mixes import coalition_masks
 from xai_desktop.engine.neighborhoods.base import Game, Recipes
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood, player_numbers
 from xai_desktop.engine.query import Query
+from xai_desktop.engine.shapley.contrast import Contrast, Output, output_in
 from xai_desktop.engine.steps import Work, quietly
 
 _ROWS_AT_ONCE = 16_384
@@ -39,7 +41,7 @@ class ValueFunction:
     """
 
     def __init__(
-        self, query: Query, game: Game, output: int, apart: int = 0, mixer: Mixer | None = None
+        self, query: Query, game: Game, output: Output, apart: int = 0, mixer: Mixer | None = None
     ) -> None:
         self.query, self.game, self.output = query, game, output
         self.active = np.flatnonzero(~game.idle)
@@ -78,7 +80,7 @@ class ValueFunction:
         around, found = self.query.neighborhood, []
         for start in range(0, len(recipes), around.rows_per_call):
             some = recipes[start : start + around.rows_per_call]
-            found.append(around.answer(some, self.query.raw)[:, self.output])
+            found.append(output_in(around.answer(some, self.query.raw), self.output))
             self.query.rows += len(some)
             yield None
         return np.concatenate(found)
@@ -106,7 +108,8 @@ class ValueFunction:
             if self.noisy:
                 outputs = yield from self.each_anew(self.game.compose(full))
             else:
-                outputs = (yield from self.query.outputs(self.game.compose(full)))[:, self.output]
+                answers = yield from self.query.outputs(self.game.compose(full))
+                outputs = output_in(answers, self.output)
             self._add(worths[start:end], outputs.reshape(len(full), -1), 0)
             yield start / count
         return worths
@@ -142,9 +145,11 @@ class ValueFunction:
         places = np.full(len(self.game.players), -1)
         places[self.active] = np.arange(self.count)
         players, background = places[player_numbers(around.groups)], self.game.background[rows]
-        return around.fast.mixed(
-            around.origin[0], background, players, masks, self.output, self.query.raw
-        )
+        mixed = partial(around.fast.mixed, around.origin[0], background, players, masks)
+        if not isinstance(self.output, Contrast):
+            return mixed(self.output, self.query.raw)
+        first, second = (mixed(at, self.query.raw) for at in self.output)
+        return None if first is None or second is None else first - second
 
     def _add(self, worths: Floats, outputs: Floats, start: int) -> None:
         """Adds the outputs for the background rows from `start` on to their bands' means."""

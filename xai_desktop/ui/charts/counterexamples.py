@@ -71,7 +71,7 @@ def _named(result: AnchorResult) -> list[Counterexample]:
 
 
 def _outcome(example: Counterexample) -> Run:
-    return Run(cell(example.prediction), "away", "small_strong")
+    return Run(cell(example.prediction), "text", "small_strong")
 
 
 def _sentence(example: Counterexample) -> str:

@@ -44,6 +44,12 @@ def class_name(label: object) -> str:
     return f"“{label}”" if isinstance(label, str) else f"class {cell(label)}"
 
 
+def rival(result: Result) -> str:
+    """The class that the target is set against, if there is one."""
+    versus = result.versus if isinstance(result, ShapResult) else None
+    return "" if versus is None else class_name(result.called(versus))
+
+
 def subject(result: Result) -> str:
     return "the prediction" if result.target is None else class_name(result.called(result.target))
 
@@ -52,7 +58,17 @@ def quantity(result: Attribution) -> str:
     """What the numbers measure: "Log-odds of “default”"."""
     if result.target is None:
         return f"Predicted {result.units}"
-    return f"{result.units.capitalize()} of {subject(result)}"
+    measure = f"{result.units.capitalize()} of {subject(result)}"
+    if not (other := rival(result)):
+        return measure
+    return f"{measure} {'against' if result.units == 'log-odds' else 'minus'} {other}"
+
+
+def pull(result: Result, up: bool) -> str:
+    """Which way a weight of a class's score points."""
+    if other := rival(result):
+        return f"toward {subject(result) if up else other}"
+    return f"{'toward' if up else 'away from'} {subject(result)}"
 
 
 def direction(weight: float) -> str:
@@ -70,17 +86,18 @@ class Amounts:
 
     is_probability: bool
     decimals: int
+    is_difference: bool = False  # of two classes' scores
 
     @classmethod
     def of(cls, result: Attribution) -> "Amounts":
-        is_probability = result.units == "probability"
+        is_probability, is_difference = result.units == "probability", bool(rival(result))
         largest = max((abs(part.weight) for part in result.parts), default=0.0)
         if largest < 1e-12:
-            return cls(is_probability, 1 if is_probability else 2)
+            return cls(is_probability, 1 if is_probability else 2, is_difference)
         magnitude = math.floor(math.log10(largest * (100 if is_probability else 1)))
         # Three digits from 1 upward, two below it.
         decimals = max(1 - magnitude, 1) if is_probability else 2 - magnitude - (magnitude < 0)
-        return cls(is_probability, max(decimals, 0))
+        return cls(is_probability, max(decimals, 0), is_difference)
 
     @property
     def unit(self) -> str:
@@ -90,6 +107,8 @@ class Amounts:
     def level(self, value: float) -> str:
         if not self.is_probability:
             return ("−" if round(value, self.decimals) < 0 else "") + self.size(value)
+        if self.is_difference:
+            return self.weight(value) + self.unit
         if 0 <= value <= 1:
             return percent(value, self.decimals)
         return f"{'−' if value < 0 else ''}{self.size(value)} %"  # a linear fit can overshoot
@@ -130,7 +149,7 @@ def describe(part: Part, result: Attribution, amounts: Amounts) -> str:
     if result.target is None:
         effect = "raises the prediction" if part.weight > 0 else "lowers the prediction"
     else:
-        effect = f"{'toward' if part.weight > 0 else 'away from'} {subject(result)}"
+        effect = pull(result, part.weight > 0)
     units = "" if result.units in ("probability", "value") else f" {result.units}"
     places = [at for at, each in enumerate(result.parts) if each == part]
     ties = [

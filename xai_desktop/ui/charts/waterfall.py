@@ -5,7 +5,7 @@ from itertools import accumulate, groupby
 from PySide6.QtCore import QRectF, QSize
 from scipy.special import expit, logit
 
-from xai_desktop.engine.methods.shap import base_name, game_name
+from xai_desktop.engine.methods.shap import base_name, game_name, group_words
 from xai_desktop.engine.results import Z95, Part, ShapResult
 from xai_desktop.engine.summary import sample_words
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, round_ticks, tick
@@ -19,6 +19,7 @@ from xai_desktop.ui.charts.labels import (
     has_margin,
     label_runs,
     quantity,
+    rival,
     share_tick,
     subject,
     weight_rows,
@@ -60,13 +61,17 @@ class Waterfall(Chart):
         elif result.of_unmeasured_sample and result.exact:
             accuracy = f"exact for a sample of {result.background_rows:,} rows"
         about = f"Shapley values in {result.units} units, {game_name(result)}, {accuracy}"
+        if group := group_words(result):
+            about += f". Compared with the {group}"
+        if other := rival(result):
+            return f"Why {subject(result)} rather than {other}", about
         title = "the prediction" if result.target is None else f"the score for {subject(result)}"
         return f"What pushed {title}", about
 
     def table(self) -> list[list[str]]:
         result, amounts = self.result, Amounts.of(self.result)
         header, *rows = weight_rows(result, amounts)
-        base = [base_name(result), amounts.level(result.base), ""]
+        base = [_start(result), amounts.level(result.base), ""]
         return [header, base, *rows, ["This prediction", amounts.level(result.prediction), ""]]
 
     def export_size(self) -> QSize:
@@ -85,7 +90,7 @@ class Waterfall(Chart):
         levels = list(accumulate((step.weight for step in steps), initial=result.base))
 
         names = [self._name(step) for step in steps]
-        first, last = Run(base_name(result), "muted"), Run("This prediction", role="small_strong")
+        first, last = Run(_start(result), "muted"), Run("This prediction", role="small_strong")
         titles = [tick(quantity(result)), tick(f"Probability of {subject(result)}")]
         lines = [*names, [first], [last], *([title] for title in titles[: 1 + result.sigmoid])]
         gutter = min(max(width(*line) for line in lines), widest)
@@ -135,8 +140,10 @@ class Waterfall(Chart):
         return Scale(min(reach), max(reach), plot.left() + room[False], plot.right() - room[True])
 
     def _draw_axes(self, canvas: Canvas, x: Scale, plot: QRectF, amounts: Amounts) -> None:
-        values = [v for v in x.ticks(72) if not amounts.is_probability or -1e-9 <= v <= 1 + 1e-9]
-        ticks = [(x(value), tick(tick_for(self.result.units)(value))) for value in values]
+        least, words = (-1, _points) if amounts.is_difference else (0, share_tick)
+        values = [v for v in x.ticks(72) if not amounts.is_probability or least <= round(v, 9) <= 1]
+        words = words if amounts.is_probability else tick_for(self.result.units)
+        ticks = [(x(value), tick(words(value))) for value in values]
         below = plot.bottom() + AXIS_HEIGHT / 2
         for place in draw_ticks(canvas, ticks, below, plot.left(), plot.right()):
             canvas.line(place, plot.top(), place, plot.bottom(), canvas.colours.sunken)
@@ -175,6 +182,16 @@ class Waterfall(Chart):
                 canvas.text(place - 10, y, *runs, align="right")
 
 
+def _start(result: ShapResult) -> str:
+    if not result.comparison:
+        return base_name(result)
+    return f"{result.background_rows:,} of " * result.of_sample + str(group_words(result))
+
+
+def _points(difference: float) -> str:
+    return share_tick(difference).replace("%", "pts")
+
+
 def _draw_ties(canvas: Canvas, steps: list[Part], x: float, middles: list[float]) -> None:
     """A bracket beside the names of each run of steps whose order is not settled."""
     x, colour = int(x) + 0.5, canvas.colours.muted
@@ -190,7 +207,7 @@ def _draw_ties(canvas: Canvas, steps: list[Part], x: float, middles: list[float]
 
 def _about_base(result: ShapResult, amounts: Amounts) -> str:
     margin = f" {amounts.margin(Z95 * result.base_stderr)}" if result.base_stderr else ""
-    text = f"{base_name(result)}: {amounts.level(result.base)}{margin}\nThe steps start here."
+    text = f"{_start(result)}: {amounts.level(result.base)}{margin}\nThe steps start here."
     caution = "\nThis is an average of log-odds, so the upper axis is not the average probability."
     return text + caution if result.sigmoid and result.background_rows != 1 else text
 

@@ -67,9 +67,9 @@ class TableEditor(Editor):
         self._study = (study, output)
         model = self._pairing.model
         tone: Tone = "toward"
-        # A prediction that flips must not turn the curve over under the hand.
+        # Of several classes, a new prediction must not turn the curve over under the hand.
         if self._dragging and output != self._drawn_output:
-            output, tone = self._drawn_output, "away" if len(model.classes or ()) == 2 else "muted"
+            output, tone = self._drawn_output, "muted"
         self._curve_key.set_tone(tone)
         self._drawn_output = output
         drawn = [curve for curve in study if len(curve.cells)]

@@ -10,9 +10,9 @@ from xai_desktop.engine.methods.shap import game_name, sample_caveat
 from xai_desktop.engine.results import Prediction, ShapResult
 from xai_desktop.ui.charts.waterfall import Waterfall
 from xai_desktop.ui.methods.card import MethodCard
-from xai_desktop.ui.widgets import Segmented, isolate, row, tooltip
-from xai_desktop.ui.widgets.chooser import chooser
-from xai_desktop.wording import cell
+from xai_desktop.ui.widgets import Label, Segmented, isolate, row, tooltip
+from xai_desktop.ui.widgets.chooser import chooser, offer
+from xai_desktop.ui.widgets.frames import holder
 
 _MOST_CLASSES = 5
 _GAMES = {
@@ -22,37 +22,52 @@ _GAMES = {
 
 
 class ShapPane(MethodCard):
-    target_changed = Signal(object)  # a class label, or None for whichever is predicted
+    target_changed = Signal(object)  # a class label, or None for the usual one
 
     name, heading, chart_type, has_controls_for = "shap", "What pushed it", Waterfall, ("units",)
     purpose = "How far each part of this case moves the prediction from where it starts."
 
     def __init__(self) -> None:
-        classes = chooser("Class to explain", 220)
-        units, switches = Segmented("Units"), QWidget()
-        switches.setLayout(row(classes, units, spacing=4, margins=(0, 0, 4, 0)))
-        super().__init__([switches])
+        units, switches = Segmented("Units"), row(spacing=4, margins=(0, 0, 4, 0))
+        switches.addWidget(units)
+        super().__init__([holder(switches)])
         self.target: Any = None
-        self.classes, self.units = classes, units
+        self.versus: Any = None  # the class that the target is set against
+        self.units, self._switches = units, switches
+        self.classes = chooser("Class to explain", 220)
+        self.rivals = chooser("Class to set it against", 220)
+        why, rather = (Label(text, "small", "muted") for text in ("Why", "rather than"))
+        self._question = holder(row(why, self.classes, rather, self.rivals, None, spacing=6))
+        self.body.insertWidget(0, self._question)
+        self.comparison: QWidget | None = None
         self._targets: list[Any] = []
+        self._rivals: list[Any] = []
         self._prediction: Prediction | None = None
         self._tabular = True  # only tables have a choice of game
         self._raw_units = "raw"  # by name, once a result has told it
-        classes.setToolTip(tooltip("The class to explain"))
-        classes.activated.connect(self._choose_target)
-        classes.hide()
+        self.classes.activated.connect(lambda at: self.ask(self._targets[at], self.versus))
+        self.rivals.activated.connect(lambda at: self.ask(self.target, self._rivals[at]))
+        self._question.hide()
         units.changed.connect(self.options_changed)
         self._offer_units()
+
+    def add_comparison(self, comparison: QWidget) -> None:
+        """The way to choose the comparison group, which only tables have."""
+        self.comparison = comparison
+        self._switches.insertWidget(0, comparison)
+        comparison.hide()
 
     def set_context(self, kind: str, prediction: Prediction) -> None:
         super().set_context(kind, prediction)
         self._prediction, self._tabular = prediction, kind == "table"
+        if self.comparison:
+            self.comparison.setVisible(self._tabular)
         self._offer_units()
         self.set_target(self.target)
 
     def forget_model(self) -> None:
         self._prediction = self.target = None
-        self.classes.hide()
+        self._question.hide()
 
     def set_target(self, target: Any) -> None:
         """Choose a class without emitting `target_changed`; one the model lacks means None."""
@@ -61,27 +76,36 @@ class ShapPane(MethodCard):
         if prediction is None:
             return
         labels = prediction.classes or ()
-        self.target = target if target in labels else None
-        self.classes.setVisible(bool(labels))
-        likeliest = sorted(range(len(labels)), key=lambda at: -prediction.scores[at])[
-            :_MOST_CLASSES
-        ]
-        offered = [each for at, each in enumerate(labels) if at in likeliest or each == self.target]
-        self._targets = [None, *offered]
-        names = [isolate(cell(prediction.called(each))) for each in (prediction.label, *offered)]
-        names[0] = f"Predicted: {names[0]}"
-        if names != [self.classes.itemText(at) for at in range(self.classes.count())]:
-            self.classes.clear()
-            self.classes.addItems(names)
-        self.classes.setCurrentIndex(self._targets.index(self.target))
+        self.target = target if target in labels and labels[2:] else None
+        self._question.setVisible(bool(labels[2:]))
+        if labels[2:]:  # of two, the event is explained, and so the other is too
+            self._offer_classes(prediction, labels)
+
+    def ask(self, target: Any, versus: Any) -> None:
+        """Why one class rather than another. The first then stays, whatever is predicted."""
+        if (prediction := self._prediction) is None or prediction.classes is None:
+            return
+        first = prediction.classes[prediction.explained(target)]
+        versus = None if versus == first else versus
+        target = target if versus is None else first
+        if target != self.target:
+            self.set_target(target)
+            self.target_changed.emit(target)
+        if versus != self.versus:
+            self.versus = versus
+            self.set_target(target)
+            self.options_changed.emit()
 
     def options(self) -> dict[str, Any]:
         chosen = self.units.value() == "probability" and self._has_probabilities()
-        return super().options() | ({"units": "probability"} if chosen else {})
+        versus = {} if self.versus is None else {"versus": self.versus}
+        return super().options() | ({"units": "probability"} if chosen else {}) | versus
 
     def set_options(self, options: Mapping[str, Any]) -> None:
         super().set_options(options)
         self.units.set_value(options.get("units", "raw"))
+        self.versus = options.get("versus")
+        self.set_target(self.target)
         self._offer_units()
 
     def clear(self) -> None:
@@ -119,10 +143,22 @@ class ShapPane(MethodCard):
         differ = self._raw_units != "probability" and not unknown
         self.units.setVisible(differ and self._has_probabilities())
 
-    def _choose_target(self, position: int) -> None:
-        if self._targets[position] != self.target:
-            self.target = self._targets[position]
-            self.target_changed.emit(self.target)
+    def _offer_classes(self, prediction: Prediction, labels: tuple[Any, ...]) -> None:
+        """The likeliest, and the chosen ones. The list of all scores leads to any other."""
+        likeliest, chosen = prediction.ranking[:_MOST_CLASSES], (self.target, self.versus)
+        offered = [at for at, label in enumerate(labels) if at in likeliest or label in chosen]
+        rivals = [at for at in offered if at != prediction.explained(self.target)]
+        usual = isolate(prediction.name_of(prediction.explained()))
+        lead = f"Predicted: {usual}" if prediction.event is None else f"Event: {usual}"
+        self._targets, self._rivals = (
+            [None, *(labels[at] for at in each)] for each in (offered, rivals)
+        )
+        for box, first, places, known, choice in (
+            (self.classes, lead, offered, self._targets, self.target),
+            (self.rivals, "any other", rivals, self._rivals, self.versus),
+        ):
+            names = [first, *(isolate(prediction.name_of(at)) for at in places)]
+            offer(box, names, known.index(choice) if choice in known else 0)
 
 
 PANE = ShapPane

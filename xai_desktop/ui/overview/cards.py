@@ -1,10 +1,9 @@
 """The Overview's cards: one around any chart, and the list of findings."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.results import doubt_in
@@ -13,17 +12,11 @@ from xai_desktop.ui.charts.share import ShareButton
 from xai_desktop.ui.overview.charts.base import OverviewChart
 from xai_desktop.ui.widgets import Badge, Label, button, column, row
 from xai_desktop.ui.widgets.card import Card
+from xai_desktop.ui.widgets.chooser import offer as offer
 from xai_desktop.ui.widgets.frames import Replaceable, framed, scrolled
 from xai_desktop.workspace.pairing import Pairing
 
 _GRAVITY = {"bad": "Serious", "warn": "Check", "muted": "Note", "good": "Good"}
-
-
-def offer(box: QComboBox, names: Sequence[str], current: int) -> None:
-    if list(names) != [box.itemText(at) for at in range(box.count())]:
-        box.clear()
-        box.addItems(names)
-    box.setCurrentIndex(current)
 
 
 class ChartCard(Card):

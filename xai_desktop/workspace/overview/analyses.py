@@ -4,6 +4,7 @@ Their numbers follow from the size and the seed. All call the model, so they bel
 """
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -42,7 +43,7 @@ from xai_desktop.engine.steps import Work, finish
 from xai_desktop.errors import XaiError
 from xai_desktop.workspace.overview.quality import Answers
 from xai_desktop.workspace.pairing import Pairing
-from xai_desktop.workspace.rows import Scored, usual_event
+from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.speeds import speed_of
 from xai_desktop.workspace.state import CaseState
 
@@ -100,17 +101,17 @@ class Survey:
             pairing, speed, truth, _first_size(pairing, case, speed), compiled is not None, trees
         )
 
-    def sized(self, size: Size | None) -> "Survey":
-        """The same one each time, since it is part of the keys of its analyses."""
-        if size is None or size == self.size:
-            return self
-        if size not in self._other_sizes:
-            self._other_sizes[size] = replace(self, size=size)
-        return self._other_sizes[size]
+    def sized(self, size: Size | None, pairing: Pairing | None = None) -> "Survey":
+        """The same one each time, since it is part of the keys of its analyses.
 
-    @property
-    def usual_output(self) -> int:
-        return usual_event(self.pairing.model, self.truth)
+        `pairing` is its own with other decision settings.
+        """
+        size, pairing = key = size or self.size, pairing or self.pairing
+        if key == (self.size, self.pairing):
+            return self
+        if key not in self._variants:
+            self._variants[key] = replace(self, size=size, pairing=pairing)
+        return self._variants[key]
 
     @cached_property
     def rows(self) -> Ints:
@@ -180,7 +181,9 @@ class Survey:
         rows = self.labelled(round_count(self.size.seconds / 4 / each, 100, _LABELLED_ROWS))
         schema, cells = self._encoded(rows)
         assert self.truth is not None
-        return permutation_steps(domain.fast_path(schema), cells, self.truth[rows], players)
+        fast = copy(domain.fast_path(schema))
+        fast.model = self.pairing.model  # whose cutoff decides what is right
+        return permutation_steps(fast, cells, self.truth[rows], players)
 
     def review(self, effects: Effects) -> Iterator[ModelReview | None]:
         skills, overfitted, rows = None, [], self.labelled()
@@ -232,7 +235,7 @@ class Survey:
         return self.pairing.explainer.table_domain
 
     @cached_property
-    def _other_sizes(self) -> dict[Size, "Survey"]:
+    def _variants(self) -> dict[tuple[Size, Pairing], "Survey"]:
         return {}
 
     def _shap_settings(

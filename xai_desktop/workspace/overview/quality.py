@@ -69,12 +69,8 @@ class Quality:
         return isinstance(self.model, StandIn)
 
     @property
-    def model_cutoff(self) -> float:
-        middle = 0.5 if self.model.units == "probability" else 0.0
-        if self.model.cutoff is None:
-            return middle
-        is_event = self.output == self.model.event
-        return self.model.cutoff if is_event else 2 * middle - self.model.cutoff
+    def model_cutoff(self) -> float | None:
+        return self.model.cutoff_for(self.output)
 
     def decided(self, cutoff: float | None) -> Ints:
         """Each row's class: the model's own or, of two, `output` from `cutoff` upward."""

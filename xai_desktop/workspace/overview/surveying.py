@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.overview.sizes import Size
 from xai_desktop.engine.selection import Grouping
 from xai_desktop.tasks import Analysis, Signal, Task
-from xai_desktop.wording import cell
 from xai_desktop.workspace import analyses
 from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.commands import GroupRows
@@ -48,7 +48,7 @@ class Surveying:
         self._active = self._stopped = self._allowed = False
         self._running: Task | None = None
         self._usual_grouping: Grouping | None = None
-        self._chosen_output: int | None = None
+        self._browsed: tuple[int, int] | None = None  # the event then, and another of several
         self._chosen_size: Size | None = None
         workspace.pairing_changed.connect(self._forget)
         workspace.host_stopped.connect(lambda _: self.stop())
@@ -58,18 +58,23 @@ class Surveying:
     @property
     def survey(self) -> Survey | None:
         survey = self.result("survey")
-        return survey and survey.sized(self._chosen_size)
+        return survey and survey.sized(self._chosen_size, self._workspace.pairing)
 
     @property
     def output(self) -> int:
-        """The position of the class to explain: the event, until the user chooses another."""
-        if (survey := self.survey) is None or self._chosen_output is not None:
-            return self._chosen_output or 0
-        labels, event = (
-            list(map(cell, survey.pairing.model.classes or ())),
-            self._workspace.decision.event,
-        )
-        return labels.index(event) if event in labels else survey.usual_output
+        """The position of the class to explain: the event, or another of several to look at."""
+        event = self._workspace.pairing.event if self._workspace.pairing else 0
+        return self._browsed[1] if self._browsed and self._browsed[0] == event else event
+
+    @property
+    def has_policy(self) -> bool:
+        """Whether a lending policy sets the event and the cutoff."""
+        return self._workspace.has_policy
+
+    @property
+    def has_cutoff(self) -> bool:
+        """Whether one was chosen in place of the model's own."""
+        return bool((pairing := self._workspace.pairing) and pairing.decision.cutoff is not None)
 
     @property
     def grouping(self) -> Grouping:
@@ -100,8 +105,15 @@ class Surveying:
         return task.result if task else None
 
     def choose_output(self, output: int) -> None:
-        self._chosen_output = output
+        """Of two classes, it becomes the event in every tab."""
+        if (pairing := self._workspace.pairing) and len(pairing.model.classes or ()) > 2:
+            self._browsed = pairing.event, output
+        else:
+            self._workspace.choose_event(output)
         self.follow()
+
+    def choose_cutoff(self, cutoff: float | None) -> None:
+        self._workspace.choose_cutoff(cutoff)
 
     def choose_size(self, size: Size) -> None:
         self._chosen_size = size
@@ -171,7 +183,7 @@ class Surveying:
     def _forget(self) -> None:
         self._put_down()
         self.tasks = {}
-        self._usual_grouping = self._chosen_output = self._chosen_size = None
+        self._usual_grouping = self._browsed = self._chosen_size = None
         self._stopped = self._allowed = False
 
     def _unfinished(self) -> list[str]:
@@ -190,16 +202,19 @@ class Surveying:
             timed = self._workspace.scheduler.result(analyses.timing_key(pairing))
             speed = timed.speed if timed and pairing.by_columns else None
             key = self._awaits_kernels(), analyses.timing_key(pairing)
-            return key, lambda: iter([Survey.of(pairing, speed)])
+            return key, lambda: iter([Survey.of(pairing.base, speed)])
         if survey is None:
             return None
+        # What does not depend on the cutoff is not worked out again when that moves.
+        deciding, named = survey, pairing.deciding(DecisionSettings(names=pairing.decision.names))
+        survey = self.result("survey").sized(self._chosen_size, named)
         output, groups, answers = self.output, self._workspace.state.groups, self.result("answers")
         effects = self.result("effects")
         finished = effects if effects and self.tasks["effects"].done else None
         if name == "answers" and scored and scored.model is pairing.model:
             return pairing, lambda: iter([Answers.of(scored)])
         if name == "answers" and survey.speed.slow:
-            return self.result("survey"), survey.sampled_answers
+            return (self.result("survey"), pairing), deciding.sampled_answers
         if name == "quality" and answers:
             return (answers, output), lambda: iter([quality(answers, output)])
         if name == "gallery" and pairing.gallery_size:
@@ -217,8 +232,10 @@ class Surveying:
         if name == "review" and finished:
             return finished, partial(survey.review, finished)
         if name == "permutation" and survey.has_labels:
-            return (survey, groups), lambda: _judging(survey).permutation(groups)
-        return ((survey, groups), partial(survey.rule_book, groups)) if name == "rules" else None
+            judge = deciding if len(pairing.model.classes or ()) > 2 else survey  # by accuracy
+            return (judge, groups), lambda: _judging(judge).permutation(groups)
+        rules = (deciding, groups), partial(deciding.rule_book, groups)
+        return rules if name == "rules" else None
 
     def _put_down(self) -> None:
         self._jobs.cancel("overview")

@@ -7,13 +7,18 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from xai_desktop.engine.arrays import Ints
+from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.case import Case
+from xai_desktop.engine.comparison_group import ComparisonGroup
 from xai_desktop.engine.compiled import Compiled, kernels_ready
 from xai_desktop.engine.curves import curves
 from xai_desktop.engine.data.matching import match_columns
+from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.model import Batch, Model
+from xai_desktop.engine.results import ShapResult
+from xai_desktop.engine.steps import Work, finish, quietly
+from xai_desktop.errors import XaiError
 from xai_desktop.examples import Example
 from xai_desktop.explainer import Explainer
 from xai_desktop.files.saved import SavedCase
@@ -24,9 +29,11 @@ from xai_desktop.workspace.feeding import fed_from, pairing_fields
 from xai_desktop.workspace.pairing import PROBES, GallerySize, Pairing, example_fields, row_title
 from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.state import CaseState, Source
+from xai_desktop.workspace.tables.comparison import asks_model, passing
 from xai_desktop.workspace.tables.profile import Profile
 
 _MOST_NAMED = 5
+_FEWEST_SAMPLED = 30  # members of a group, from which to tell the error of its being a sample
 
 
 @dataclass(eq=False, kw_only=True)
@@ -84,6 +91,17 @@ class TablePairing(Pairing):
                 now=new.get(name),
                 then=old.get(name),
             )
+        shap = saved.results.get("shap")
+        if isinstance(shap, ShapResult) and (group := shap.comparison):
+            as_saved = self.deciding(
+                replace(saved.decision or self.decision, comparison=group.text)
+            )
+            try:
+                if finish(as_saved.comparison_steps()) != group:
+                    text = "The comparison group “{group}” now holds other rows."
+                    yield Message("comparison", text, group=group.text)
+            except XaiError as error:
+                yield error.message
 
     @classmethod
     def saved_title(cls, saved: SavedCase) -> Message:
@@ -104,6 +122,9 @@ class TablePairing(Pairing):
         ]
         inputs = domain.select(self.table)
         self._arrays = {column.name: inputs[column.key].array for column in self.columns}
+        # Its twins share these.
+        self._scores: list[Floats] = []
+        self._groups: dict[DecisionSettings, ComparisonGroup] = {}
 
     def values(self, row: int) -> dict[str, Any]:
         """A row as it is in the data. Cheap, and safe on any thread."""
@@ -119,7 +140,41 @@ class TablePairing(Pairing):
 
     def score_steps(self) -> Iterator[float | Scored]:
         scores = yield from self.domain.score_steps(self.table)
+        self._scores[:] = [scores]
         yield self._scored(scores)
+
+    def comparison_steps(self) -> Work[ComparisonGroup | None]:
+        if not (text := self.decision.comparison):
+            return None
+        if self.decision not in self._groups:
+            if asks_model(self.table, text) and not self._scores:
+                self._scores[:] = [(yield from quietly(self.domain.score_steps(self.table)))]
+            self._groups[self.decision] = self._group(text)
+        return self._groups[self.decision]
+
+    def _group(self, text: str) -> ComparisonGroup:
+        try:
+            passes = passing(self.table, text, self.model, self.event, lambda: self._scores[0])
+        except XaiError as error:
+            raise XaiError(
+                "The comparison group “{group}” cannot be found. {error}", group=text, error=error
+            ) from error
+        size, members = int((passes & ~self.domain.refused).sum()), passes[self.domain.rows]
+        if not size:
+            raise XaiError(
+                "The comparison group “{group}” is empty: no row that the model can score meets "
+                "it. Change it, or compare with all rows.",
+                group=text,
+            )
+        if members.sum() < min(size, _FEWEST_SAMPLED):
+            raise XaiError(
+                "The comparison group “{group}” has {size:,} rows, and too few of them are among "
+                "the {kept:,} that cases are compared with. Widen it.",
+                group=text,
+                size=size,
+                kept=len(members),
+            )
+        return ComparisonGroup.of(text, members, size)
 
     def heading(self, state: CaseState) -> tuple[Message, Message | None]:
         changes = Phrase("{count} changed", count=len(state.edits)) if state.edits else None

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from xai_desktop.engine.results import Attribution, Part
-from xai_desktop.ui.charts.labels import Amounts, subject
+from xai_desktop.ui.charts.labels import Amounts, pull
 from xai_desktop.ui.editors.text.shading import is_clear, shade
 from xai_desktop.ui.theme import theme
 from xai_desktop.ui.widgets import Label, isolate, row
@@ -73,4 +73,4 @@ class TextLegend(QStackedWidget):
 def _direction(result: Attribution, *, up: bool) -> str:
     if result.target is None:
         return "raises the value" if up else "lowers the value"
-    return f"{'toward' if up else 'away from'} {isolate(subject(result))}"
+    return isolate(pull(result, up))

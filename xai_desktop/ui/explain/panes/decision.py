@@ -1,14 +1,15 @@
-"""The decision settings: the event class, one cutoff, and what to call the classes."""
+"""The decision settings: the event class, one cutoff, class names and the comparison group."""
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QLocale, QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
 
+from xai_desktop.ui.explain.panes.comparison import ComparisonForm
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, column, isolate
+from xai_desktop.ui.widgets.chooser import offer
 from xai_desktop.wording import cell
 from xai_desktop.workspace.commands import SetDecision
 from xai_desktop.workspace.workspace import Workspace
@@ -40,38 +41,34 @@ class DecisionForm(QWidget):
             caption.setFixedWidth(104)
             form.addRow(caption, name)
             name.editingFinished.connect(partial(self._rename, at))
-        self.setLayout(column(Label("Decision settings", "heading"), form, self.note, spacing=12))
+        self.comparison, heading = ComparisonForm(workspace), Label("Decision settings", "heading")
+        self.setLayout(column(heading, form, self.note, self.comparison, spacing=12))
         self.setFixedWidth(320)
-        for signal in (
-            self.event_class.activated,
-            self.has_cutoff.clicked,
-            self.cutoff.valueChanged,
-        ):
+        self.event_class.activated.connect(self._choose_event)
+        for signal in (self.has_cutoff.clicked, self.cutoff.valueChanged):
             signal.connect(self._decide)
 
     def refresh(self) -> None:
         workspace, decision = self._workspace, self._workspace.decision
-        assert workspace.pairing is not None
-        model = workspace.pairing.base.model
+        pairing = workspace.pairing
+        assert pairing is not None
+        model, event, chosen = pairing.base.model, pairing.standing_event, pairing.decision.cutoff
         self._labels = labels = [cell(label) for label in model.classes or ()]
         self._factor = 100 if model.units == "probability" else 1
-        is_set, self._units = decision.event in labels, model.units
-        chosen = workspace.pairing.decision.cutoff
-        self.event_class.clear()
-        self.event_class.addItems(
-            [isolate(cell(name)) for name in workspace.pairing.model.class_names]
-        )
-        self.event_class.setCurrentIndex(
-            labels.index(str(decision.event)) if is_set else model.event
-        )
+        names = [isolate(cell(name)) for name in pairing.model.class_names]
+        names += ["None: whichever is predicted"] * (len(labels) > 2)
+        offer(self.event_class, names, len(labels) if event is None else event)
         self.has_cutoff.setChecked(chosen is not None)
         with QSignalBlocker(self.cutoff):
             self.cutoff.setRange(*((0, 100) if self._factor > 1 else (-1e6, 1e6)))
             self.cutoff.setSuffix(" %" if self._factor > 1 else "")
-            usual = (0.5 if self._factor > 1 else 0.0) if model.cutoff is None else model.cutoff
+            own = model.cutoff_for(pairing.event)
+            usual = 0.5 * (self._factor > 1) if own is None else own
             self.cutoff.setValue(self._factor * (usual if chosen is None else chosen))
-        for each in (self.event_class, self.has_cutoff):
-            each.setEnabled(not workspace.has_policy)
+        self.event_class.setEnabled(not workspace.has_policy)
+        self.has_cutoff.setEnabled(event is not None and not workspace.has_policy)
+        self.comparison.setVisible(pairing.by_columns)
+        self.comparison.refresh()
         self.cutoff.setEnabled(self.has_cutoff.isChecked() and not workspace.has_policy)
         self.note.setText(_BY_POLICY if workspace.has_policy else _BY_MODEL)
         for at, (caption, name) in enumerate(zip(self._captions, self.names, strict=True)):
@@ -82,21 +79,20 @@ class DecisionForm(QWidget):
                 name.setPlaceholderText(cell(model.class_names[at]))
                 name.setText(dict(decision.names).get(labels[at], ""))
 
+    def _choose_event(self, at: int) -> None:
+        self._workspace.choose_event(at if at < len(self._labels) else None)
+        self.refresh()
+
     def _decide(self) -> None:
-        cutoff = (
-            round(self.cutoff.value() / self._factor, 10) if self.has_cutoff.isChecked() else None
-        )
-        self._change(
-            event=self._labels[self.event_class.currentIndex()], cutoff=cutoff, units=self._units
-        )
+        cutoff = round(self.cutoff.value() / self._factor, 10)
+        self._workspace.choose_cutoff(cutoff if self.has_cutoff.isChecked() else None)
+        self.refresh()
 
     def _rename(self, at: int) -> None:
         if at < len(self._labels):
             names = dict(self._workspace.decision.names)
             names[self._labels[at]] = self.names[at].text().strip()
-            self._change(names=tuple(sorted(pair for pair in names.items() if pair[1])))
-
-    def _change(self, **changes: Any) -> None:
-        workspace = self._workspace
-        workspace.apply(SetDecision(replace(workspace.document.decision, **changes)))
-        self.refresh()
+            kept = tuple(sorted(pair for pair in names.items() if pair[1]))
+            decision = replace(self._workspace.document.decision, names=kept)
+            self._workspace.apply(SetDecision(decision))
+            self.refresh()

@@ -5,7 +5,8 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QP
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from xai_desktop.engine.results import Prediction
-from xai_desktop.ui.theme import GRID, font, theme
+from xai_desktop.ui.explain.panes.class_scores import ClassScores
+from xai_desktop.ui.theme import GRID, Tone, font, theme
 from xai_desktop.ui.widgets import (
     Badge,
     HelpButton,
@@ -30,15 +31,16 @@ class Meter(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._share, self._before = 0.0, 0.0
+        self.tone: Tone = "toward"
         self.setFixedSize(112, 16)
 
-    def show_share(self, share: float, before: float) -> None:
-        self._share, self._before = share, before
+    def show_share(self, share: float, before: float, tone: Tone) -> None:
+        self._share, self._before, self.tone = share, before, tone
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, width = theme().palette, self.width() - 2
-        fill = colours.toward if self.isEnabled() else colours.border_strong
+        fill = getattr(colours, self.tone) if self.isEnabled() else colours.border_strong
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
@@ -96,21 +98,25 @@ class PredictionHeader(QFrame):
         self.trust = button("Trust check", kind="quiet", icon_name="shield-check")
         self.trust.setCheckable(True)
         self.trust.setToolTip(tooltip("Do the three methods agree, and do they beat chance?"))
-        self._meter = Meter()
+        self.change = button("What would change it", kind="quiet")
+        self.change.setCheckable(True)
+        self.change.hide()
+        self.meter, self.scores = Meter(), ClassScores()
         self._answer = QWidget()
         verdict = row(self.label, self.score, None)
-        detail = row(self._meter, self.before, self.actual, None)
+        detail = row(self.meter, self.before, self.actual, None)
         detail.addStrut(18)
         self._answer.setLayout(column(None, verdict, detail, None, spacing=2))
         # Fixed sizes, so that the charts below stand still while the words change.
         self._answer.setFixedSize(256, 50)
         self.summary.setFixedHeight(56)
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        line = row(self._answer, self.summary, self.message, spacing=GRID, margins=(12, 2, 12, 2))
-        line.addLayout(row(self.trust, HelpButton("prediction"), spacing=0))
+        line = row(self._answer, self.summary, self.message, spacing=GRID)
+        check = row(self.trust, HelpButton("prediction"), spacing=0)
+        line.addLayout(column(None, self.change, check, None, spacing=0))
         line.setStretch(1, 1)
         line.setStretch(2, 1)
-        self.setLayout(line)
+        self.setLayout(column(line, self.scores, spacing=0, margins=(12, 2, 12, 2)))
         self._expiry = QTimer(self, singleShot=True, interval=_STALE_MS)
         self._expiry.timeout.connect(self._fade)
         self.clear()
@@ -121,7 +127,8 @@ class PredictionHeader(QFrame):
         for line in (self.score, self.before, self.summary):
             line.clear()
         self.actual.set("")
-        self._meter.hide()
+        self.meter.hide()
+        self.scores.show_prediction(None)
         self.message.clear()
 
     def set_stale(self) -> None:
@@ -142,8 +149,12 @@ class PredictionHeader(QFrame):
         self.label.setFont(font("heading" if is_long else "title"))
         self.before.setText(_change(now, before) if before else "")
         self.before.setVisible(before is not None)
-        self._meter.show_share(now.score, (before or now).scores[now.index])
-        self._meter.setVisible(now.units == "probability")
+        tone: Tone = "away" if now.is_away else "toward"
+        self.score.set_tone(tone)
+        self.scores.show_prediction(now)
+        self.scores.setEnabled(True)
+        self.meter.show_share(now.score, (before or now).scores[now.index], tone)
+        self.meter.setVisible(now.units == "probability")
 
     def show_actual(self, outcome: str | None) -> None:
         self.actual.set(
@@ -161,7 +172,8 @@ class PredictionHeader(QFrame):
 
     def _fade(self) -> None:
         self.summary.clear()
-        self._answer.setEnabled(self.prediction is not None)
+        for part in (self._answer, self.scores):
+            part.setEnabled(self.prediction is not None)
 
 
 def _heading(prediction: Prediction, outcome: object) -> str:

@@ -1,21 +1,18 @@
 """What the Overview's charts have in common: links, and the words that state their sample."""
 
-from collections.abc import Callable
 from typing import ClassVar
 
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtCore import Signal
 
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.estimates import Estimate
-from xai_desktop.ui.charts.canvas import Canvas, Spot
-from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.labels import class_name
+from xai_desktop.ui.charts.linked import LinkedChart
 from xai_desktop.ui.theme import Palette
 from xai_desktop.wording import number, percent
 
 
-class OverviewChart(Chart):
+class OverviewChart(LinkedChart):
     """A subclass writes `lay_out`, `note` and `table`. All that it shows is in its result."""
 
     title: ClassVar[str]
@@ -25,11 +22,7 @@ class OverviewChart(Chart):
     players_chosen = Signal(int, object)  # one to plot, and one to colour by or None
 
     def __init__(self, result: object = None, palette: Palette | None = None) -> None:
-        self._links: list[tuple[QRectF, Callable[[], object]]] = []
         super().__init__(self.title, result, palette)
-
-    def lay_out(self, canvas: Canvas, area: QRectF) -> None:
-        raise NotImplementedError
 
     def note(self) -> str:
         """What the chart rests on: rows, units, background and seed."""
@@ -38,40 +31,8 @@ class OverviewChart(Chart):
     def heading(self) -> tuple[str, str]:
         return self.title, self.note()
 
-    def draw(self, canvas: Canvas, area: QRectF) -> None:
-        self._links = []
-        self.lay_out(canvas, area)
-
     def clear(self) -> None:
         self.show_result(None)
-
-    def link(self, canvas: Canvas, area: QRectF, text: str, act: Callable[[], object]) -> None:
-        """A spot that a click, or the space bar, acts on."""
-        canvas.spots.append(Spot(area, text))
-        self._links.append((area, act))
-
-    def _action_at(self, spot: Spot | None) -> Callable[[], object] | None:
-        if spot is None or self.result is None:
-            return None
-        return next((act for area, act in self._links if area == spot.area), None)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        super().mouseMoveEvent(event)
-        shapes = Qt.CursorShape
-        self.setCursor(
-            shapes.PointingHandCursor if self._action_at(self._spot) else shapes.ArrowCursor
-        )
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        act = self._action_at(self.canvas.spot_at(event.position() / self.magnification))
-        if act and event.button() == Qt.MouseButton.LeftButton:
-            act()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Space and (act := self._action_at(self._spot)):
-            act()
-        else:
-            super().keyPressEvent(event)
 
 
 def rows_said(used: int, total: int, noun: str = "rows") -> str:

@@ -1,6 +1,6 @@
 """The Effects page: beeswarm, dependence and interactions."""
 
-from xai_desktop.ui.overview.cards import ChartCard, offer
+from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.charts.effects import (
     Beeswarm,
     Dependence,
@@ -9,7 +9,7 @@ from xai_desktop.ui.overview.charts.effects import (
 )
 from xai_desktop.ui.overview.pages.base import Page
 from xai_desktop.ui.widgets import column, row
-from xai_desktop.ui.widgets.chooser import chooser
+from xai_desktop.ui.widgets.chooser import chooser, offer
 from xai_desktop.workspace.overview.analyses import MOST_ENUMERATED_PLAYERS
 from xai_desktop.workspace.overview.surveying import Surveying
 

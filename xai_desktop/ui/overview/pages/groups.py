@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from xai_desktop.engine.arrays import Ints
 from xai_desktop.engine.selection import Grouping
-from xai_desktop.ui.overview.cards import ChartCard, offer
+from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.charts import groups
 from xai_desktop.ui.overview.pages.base import Page
 from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import button, column, row
-from xai_desktop.ui.widgets.chooser import chooser
+from xai_desktop.ui.widgets.chooser import chooser, offer
 from xai_desktop.workspace.overview.surveying import Surveying
 from xai_desktop.workspace.pairing import Pairing
 

@@ -11,14 +11,17 @@ from xai_desktop.ui.overview.charts.cases import Words
 from xai_desktop.ui.overview.charts.columns import Leaders
 from xai_desktop.ui.overview.charts.quality import AtCutoff, Calibration, Confusion, Residuals, Roc
 from xai_desktop.ui.overview.pages.base import Page
-from xai_desktop.ui.widgets import Label, button, column, row
+from xai_desktop.ui.widgets import Label, button, column, row, tooltip
 from xai_desktop.ui.widgets.frames import holder
 from xai_desktop.wording import score
 from xai_desktop.workspace.overview.quality import Quality, quality_findings
 from xai_desktop.workspace.overview.surveying import Surveying
+from xai_desktop.workspace.pairing import Pairing
 
 _NO_LABELS = "Needs known outcomes. Open data that has them, and choose that column in Explain."
 _CUTOFF_STEPS = 200
+_EVERYWHERE = "The cutoff holds in every tab."
+_BY_POLICY = "The lending policy sets the cutoff. Change it in the Customer tab."
 _ELSEWHERE = {
     "text": "Leaks, IDs and shared credit are looked for in tables only.",
     "image": "Pictures share no columns or words, so only quality is summed up here. "
@@ -38,8 +41,9 @@ class SummaryPage(Page):
         self.cutoff.setFixedWidth(200)
         self.cutoff.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._cutoff_label = Label("", "small", "muted")
-        self._cutoff_reset = button("Reset", self._reset_cutoff, kind="quiet")
+        self._cutoff_reset = button("Reset", lambda: work.choose_cutoff(None), kind="quiet")
         self._cutoff_tools = holder(row(self._cutoff_label, self.cutoff, self._cutoff_reset))
+        self._cutoff_tools.hide()
         self.confusion = ChartCard(Confusion(), "Confusion matrix", self._cutoff_tools)
         self.roc = ChartCard(Roc(), "ROC")
         self.calibration = ChartCard(Calibration(), "Calibration")
@@ -57,8 +61,14 @@ class SummaryPage(Page):
         lower = row((self.roc, 1), (self.calibration, 1))
         self._classes = holder(column((self.confusion, 5), (lower, 6)))
         self.setLayout(row((self._left, 4), (self._classes, 7), (self.residuals, 7)))
-        self._moved: tuple[Quality, float] | None = None
+        self.cutoff.setTracking(False)  # a drag is tried out here, and holds once it is let go
         self.cutoff.valueChanged.connect(self._move_cutoff)
+        self.cutoff.sliderMoved.connect(lambda: self.refresh())
+        self._range = 0.0, 1.0
+
+    def reset(self, pairing: Pairing) -> None:
+        super().reset(pairing)
+        self._cutoff_tools.hide()
 
     def refresh(self) -> None:
         task, quality = self.work.tasks.get("quality"), self.work.result("quality")
@@ -70,7 +80,7 @@ class SummaryPage(Page):
         if regression:
             self.residuals.present(quality, task, absent)
         else:
-            cutoff = self._moved[1] if self._moved and self._moved[0] is quality else None
+            cutoff = self._at_slider() if quality and self.cutoff.isSliderDown() else None
             view = quality and AtCutoff(quality, cutoff)
             self.confusion.present(view, task, absent)
             one_sided = "Needs at least two rows of this class, and two of others." * bool(quality)
@@ -104,24 +114,27 @@ class SummaryPage(Page):
         self.findings.present(found, (task and task.problem) or note)
 
     def _show_cutoff(self, quality: Quality | None, cutoff: float | None) -> None:
+        if (task := self.work.tasks.get("quality")) is None or not task.done:
+            return  # it is being worked out for a new cutoff, and the slider keeps the focus
+        at = quality.model_cutoff if quality and cutoff is None else cutoff
         self._cutoff_tools.setVisible(quality is not None and len(quality.model.classes or ()) == 2)
-        if quality:
-            at = quality.model_cutoff if cutoff is None else cutoff
+        if quality and at is not None:
+            is_free = not self.work.has_policy
             self._cutoff_label.setText(f"Cutoff {score(at, quality.model.units)}")
-            self._cutoff_reset.setEnabled(cutoff is not None)
-            step = round(np.interp(at, _score_range(quality), (0, _CUTOFF_STEPS)))
-            with QSignalBlocker(self.cutoff):
-                self.cutoff.setValue(step)
+            self._cutoff_tools.setToolTip(tooltip(_EVERYWHERE if is_free else _BY_POLICY))
+            self._cutoff_reset.setEnabled(is_free and self.work.has_cutoff)
+            self.cutoff.setEnabled(is_free)
+            self._range = _score_range(quality)
+            if cutoff is None:
+                with QSignalBlocker(self.cutoff):
+                    self.cutoff.setValue(round(np.interp(at, self._range, (0, _CUTOFF_STEPS))))
 
-    def _move_cutoff(self, step: int) -> None:
-        if quality := self.work.result("quality"):
-            low, high = _score_range(quality)
-            self._moved = quality, low + (high - low) * step / _CUTOFF_STEPS
-            self.refresh()
+    def _at_slider(self) -> float:
+        low, high = self._range
+        return round(low + (high - low) * self.cutoff.sliderPosition() / _CUTOFF_STEPS, 10)
 
-    def _reset_cutoff(self) -> None:
-        self._moved = None
-        self.refresh()
+    def _move_cutoff(self) -> None:
+        self.work.choose_cutoff(self._at_slider())
 
 
 def _score_range(quality: Quality) -> tuple[float, float]:
