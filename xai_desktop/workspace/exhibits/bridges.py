@@ -1,0 +1,153 @@
+"""What the comparisons share: a score's name and notation, and the parts of a waterfall."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from xai_desktop.engine.arrays import Floats, Ints, Mask
+from xai_desktop.engine.overview.estimates import Estimate
+from xai_desktop.engine.results import Notice
+from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.messages import Message, Phrase
+from xai_desktop.workspace.exhibits.display import (
+    Bridge,
+    DataTable,
+    Header,
+    Notation,
+    RowSet,
+    Ruler,
+    TableRow,
+    Words,
+)
+from xai_desktop.workspace.exhibits.notation import figure_and_range, said
+
+Figure = Estimate | float  # a plain number is exact
+
+UNREPEATABLE = Notice(
+    "unrepeatable",
+    "The model gave other scores when it was asked about the same rows again, so the columns' "
+    "parts are rough. It may draw random numbers, or be fed differently in each data set.",
+)
+_MOST_NAMED = 3
+
+
+class ScoreWords(NamedTuple):
+    name: Message  # within a sentence
+    title: Message  # of an axis
+    level: Notation
+    change: Notation
+
+    @classmethod
+    def of(cls, cohort: Cohort) -> Self:
+        event = cohort.event_name
+        if cohort.model.classes is None:
+            is_log = cohort.model.outcome_scale == "log"
+            name = Phrase("prediction (log)") if is_log else Phrase("prediction")
+            title = Phrase("Prediction (log)") if is_log else Phrase("Prediction")
+            return cls(name, title, "number", "signed")
+        if cohort.model.units != "probability":
+            name = Phrase("margin for “{event:cell}”", event=event)
+            return cls(name, Phrase("Margin for “{event:cell}”", event=event), "number", "signed")
+        name = Phrase("probability of “{event:cell}”", event=event)
+        return cls(name, Phrase("Probability of “{event:cell}”", event=event), "percent", "points")
+
+    def changed(self, by: Figure) -> str:
+        """ "+3.2 points (+1.0 to +5.4)"."""
+        figure, ends = figure_and_range(by, self.change)
+        if self.change == "points":
+            figure = Phrase("{figure} points", figure=figure).text
+        return f"{figure} ({ends})" if ends else figure
+
+    def at(self, level: Figure) -> str:
+        return said(level, self.level)
+
+
+class ColumnPart(NamedTuple):
+    name: str
+    figure: Figure
+    label: Words = ""  # in the waterfall, if not its name
+
+    @property
+    def value(self) -> float:
+        return self.figure.value if isinstance(self.figure, Estimate) else self.figure
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether it is surely not 0."""
+        figure = self.figure
+        return figure.low * figure.high > 0 if isinstance(figure, Estimate) else figure != 0
+
+    def as_json(self) -> dict[str, str | float]:
+        ends = self.figure._asdict() if isinstance(self.figure, Estimate) else {}
+        interval = {end: float(ends[end]) for end in ("low", "high") if ends}
+        return {"name": self.name, "weight": self.value + 0.0, **interval}
+
+
+def largest_first(parts: Iterable[ColumnPart]) -> list[ColumnPart]:
+    return sorted(parts, key=lambda part: -abs(part.value))
+
+
+def bridge_of(
+    start: tuple[Words, float],
+    parts: Sequence[ColumnPart],
+    end: tuple[Words, float],
+    words: ScoreWords,
+) -> Bridge:
+    """Parts of exactly 0 are left to the table."""
+    steps = [(part.label or part.name, part.figure) for part in parts if part.value]
+    return Bridge(start, steps, end, Ruler(words.title, words.level))
+
+
+def table_of(
+    start: tuple[Words, float],
+    parts: Sequence[ColumnPart],
+    end: tuple[Words, float],
+    words: ScoreWords,
+) -> DataTable:
+    lines = [TableRow([part.label or part.name, part.figure]) for part in parts]
+    first, last = (TableRow(each, notation=words.level) for each in (start, end))
+    headers = [Header(Phrase("Column")), Header(words.title, words.change)]
+    return DataTable(headers, [first, *lines, last])
+
+
+def leaders(parts: Sequence[ColumnPart], words: ScoreWords) -> Message | None:
+    """The largest parts that are surely not 0."""
+    clear = [part for part in parts if part.is_clear]
+    named = [
+        Phrase("“{name}” at {figure}", name=part.name, figure=words.changed(part.figure))
+        for part in clear[:_MOST_NAMED]
+        if abs(part.value) >= abs(clear[0].value) / 10
+    ]
+    texts = ("The largest part is {parts:listing}.", "The largest parts are {parts:listing}.")
+    return Phrase(texts, parts=named, count=len(named)) if named else None
+
+
+def rows_where(
+    title: Words, cohort: Cohort, kept: Mask | Ints, keys: Floats, in_other: bool = False
+) -> RowSet:
+    """Those with the largest `keys` come first."""
+
+    def find() -> Ints:
+        return cohort.rows[kept][np.argsort(-keys[kept], kind="stable")]
+
+    return RowSet(title, find, in_other)
+
+
+def counted(cohort: Cohort) -> Message:
+    weighted = (
+        "{count:,} weighted row of {data}",
+        "{count:,} weighted rows of {data}",
+    )
+    plain = ("{count:,} row of {data}", "{count:,} rows of {data}")
+    if cohort.weights is None:
+        return Phrase(plain, count=len(cohort), data=cohort.name)
+    return Phrase(weighted, count=len(cohort), data=cohort.name)
+
+
+def side_names(first: Cohort, other: Cohort) -> tuple[Words, Words]:
+    """For a key or a heading, where a filter's words would not fit."""
+    names = [str(cohort.name) for cohort in (first, other)]
+    if names[0] == names[1] or max(map(len, names)) > 28:
+        return Phrase("First data set"), Phrase("Second data set")
+    return first.name, other.name
