@@ -51,9 +51,7 @@ def pairing_of(model, table, outcome=None, inputs=None, names=("model.pkl", "dat
 def of_model(model, table, outcome=None, inputs=None, names=("model.pkl", "data.csv"), **choices):
     pairing = pairing_of(model, table, outcome, inputs, names)
     *_, scored = pairing.score_steps()
-    return cohorts.cohort_of(
-        cohorts.Contender(pairing, pairing.decision), scored, Choices(**choices)
-    )
+    return cohorts.cohort_of(pairing, scored, Choices(**choices))
 
 
 def shown(name, cohort, other=None, **choices):

@@ -10,20 +10,15 @@ from xai_desktop.cli.printing import IN_DOUBT, inert
 from xai_desktop.cli.reporting import check_report_path, write_report
 from xai_desktop.cli.sources import input_files
 from xai_desktop.engine.choices import Choices
-from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.results import Notice, doubt_in
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.messages import Message
-from xai_desktop.wording import cell
-from xai_desktop.workspace import analyses
-from xai_desktop.workspace.commands import SetDecision
 from xai_desktop.workspace.exhibits.catalog import EXHIBITS
 from xai_desktop.workspace.exhibits.display import Display
 from xai_desktop.workspace.exhibits.exhibit import Exhibit
 from xai_desktop.workspace.exhibits.notation import as_text
 from xai_desktop.workspace.pairing import Pairing
-from xai_desktop.workspace.rows import usual_event
 from xai_desktop.workspace.workspace import Workspace
 
 _MOST_LINES = 15
@@ -43,12 +38,9 @@ def set_decision(workspace: Workspace, pairing: Pairing, arguments: Namespace) -
         raise XaiError("This model predicts a number, so it has no --event or --cutoff.")
     if cutoff is not None and model.units == "probability" and not 0 <= cutoff <= 1:
         raise XaiError("--cutoff is a probability from 0 to 1, not {cutoff:g}.", cutoff=cutoff)
-    if arguments.event is None:
-        event = usual_event(model, workspace.run(analyses.scores(pairing)).truth)
-    else:
-        event = model.class_index(arguments.event)
-    decision = DecisionSettings(event=cell(model.classes[event]), cutoff=cutoff, units=model.units)
-    workspace.apply(SetDecision(decision))
+    if arguments.event is not None:
+        workspace.choose_event(model.class_index(arguments.event))
+    workspace.choose_cutoff(cutoff)
 
 
 def answer(

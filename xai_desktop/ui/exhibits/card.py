@@ -14,7 +14,7 @@ from xai_desktop.ui.widgets import IconButton, Label, button, column, row, toolt
 from xai_desktop.ui.widgets.card import Card
 from xai_desktop.ui.widgets.frames import Replaceable
 from xai_desktop.ui.widgets.messages import Sign
-from xai_desktop.workspace.exhibits.display import Conclusion, Display, Gravity
+from xai_desktop.workspace.exhibits.display import Conclusion, Display, Gravity, Words
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, NothingChosen
 from xai_desktop.workspace.exhibits.exhibiting import Showing
 
@@ -40,9 +40,10 @@ class ExhibitCard(Card):
         self._problem = ""
         self.add_tool(self.pin)
         self.add_tool(ShareButton(self.chart))
-        self.chart.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.chart.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.body.addLayout(column(self.absent, self._conclusions, self.chart, None, self.note))
+        parts = self.absent, self._conclusions, (self.chart, 100), None, self.note
+        self.body.addLayout(column(*parts))
         self.chart.failed.connect(self.show_dismissable)
         self.chart.rows_wanted.connect(self.rows_wanted)
         self.chart.height_changed.connect(self._fit)
@@ -87,7 +88,7 @@ class ExhibitCard(Card):
         conclusions = display.conclusions if display else ()
         self._conclusions.hold(column(*map(self._line, conclusions), spacing=4))
         self._conclusions.setVisible(bool(conclusions))
-        self.note.setText(str(display.note) if display else "")
+        self.note.setText(_unbroken(display.note) if display else "")
         self.note.setVisible(display is not None)
         self.notices.set_notices(display.notices if display else ())
         self.chart.show_result(display)
@@ -95,14 +96,21 @@ class ExhibitCard(Card):
 
     def _line(self, conclusion: Conclusion) -> QLayout:
         sign = column(Sign(16, *_SIGNS[conclusion.gravity], margin=1), None)
-        line = row(sign, (Label(str(conclusion.text), wrap=True), 1), spacing=6)
+        line = row(sign, (Label(_unbroken(conclusion.text), wrap=True), 1), spacing=6)
         if rows := conclusion.rows:
             show = button(Phrase("Rows").text, partial(self.rows_wanted.emit, rows), kind="quiet")
             show.setAccessibleName(Phrase("Open in Explain: {rows}", rows=rows.title).text)
             show.setToolTip(tooltip(show.accessibleName()))
-            show.setFixedHeight(20)
+            show.setStyleSheet("padding: 0 4px; min-height: 14px;")
             line.addLayout(column(show, None))
         return line
 
     def _fit(self) -> None:
-        self.chart.setFixedHeight(self.chart.height_for(self.width() - _MARGINS))
+        height = self.chart.height_for(self.width() - _MARGINS)
+        self.chart.setMinimumHeight(height)
+        self.chart.setMaximumHeight(round(height * self.chart.stretch))
+
+
+def _unbroken(words: Words) -> str:
+    """A figure keeps its sign of percent on its line."""
+    return str(words).replace(" %", "\N{NO-BREAK SPACE}%")

@@ -70,5 +70,6 @@ class ChoicesBar(QWidget):
         for field in self.fields.values():
             if field not in self._of_page or field.name in uses:
                 field.present(pairing, choices)
+        self.fields["rows"].setVisible("other_row" not in uses or bool(choices.rows))
         self._trends.set_subject(subject)
         self.settings.set_modified(bool(choices.weights or choices.seed))

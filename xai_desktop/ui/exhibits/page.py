@@ -4,9 +4,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea
 
 from xai_desktop.ui.exhibits.card import ExhibitCard
-from xai_desktop.ui.widgets import column, row
-from xai_desktop.ui.widgets.frames import holder
+from xai_desktop.ui.widgets import Label, column, row
+from xai_desktop.ui.widgets.frames import framed, holder
 from xai_desktop.workspace.exhibits.exhibit import Exhibit
+from xai_desktop.workspace.exhibits.exhibiting import Showing
 
 
 class TopicPage(QScrollArea):
@@ -23,7 +24,22 @@ class TopicPage(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         rows = (row(*((card, 1) for card in line)) for line in lines)
-        self.setWidget(holder(column(*rows, None)))
+        self.obstacle = Label("", "body", "muted", wrap=True)
+        self.obstacle.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._cards = holder(column(*rows, None))
+        self._alone = framed("card", column(self.obstacle, margins=48))
+        self._alone.hide()
+        self.setWidget(holder(column(self._cards, self._alone)))
+
+    def present(self, showings: list[Showing], stopped: bool) -> None:
+        """What keeps every card from an answer is said once."""
+        problems = {showing.problem for showing in showings}
+        self.obstacle.setText(shared := problems.pop() if len(problems) == 1 else "")
+        self.obstacle.set_tone("warn" if showings[0].is_fault else "muted")
+        self._cards.setVisible(not shared)
+        self._alone.setVisible(bool(shared))
+        for card, showing in zip(self.cards, showings, strict=True):
+            card.present(showing, stopped)
 
     @property
     def uses(self) -> set[str]:

@@ -35,10 +35,8 @@ from xai_desktop.workspace.commands import (
     FilterRows,
     PinExhibit,
     Select,
-    SetDecision,
 )
 from xai_desktop.workspace.exhibits.catalog import EXHIBITS
-from xai_desktop.workspace.exhibits.cohorts import Contender, event_and_cutoff
 from xai_desktop.workspace.exhibits.display import RowSet
 from xai_desktop.workspace.exhibits.exhibit import Exhibit
 from xai_desktop.workspace.exhibits.exhibiting import Exhibiting, Showing
@@ -78,7 +76,6 @@ class TopicsView(View):
         self.bar.chosen.connect(self.choose)
         self.work.changed.connect(self._present)
         workspace.changed.connect(self._follow)
-        workspace.scoring.changed.connect(self._show_controls)
         workspace.host_stopped.connect(self._tell_of_crash)
 
     @property
@@ -181,9 +178,10 @@ class TopicsView(View):
 
     def _present(self) -> None:
         if self.isVisible() and self.workspace.pairing and self.page:
-            for card in self.page.cards:
-                request = self._request(card)
-                card.present(self.work.showings.get(request, Showing()), self.work.stopped)
+            requests = [self._request(card) for card in self.page.cards]
+            showings = [self.work.showings.get(request, Showing()) for request in requests]
+            self.page.present(showings, self.work.stopped)
+            for card, request in zip(self.page.cards, requests, strict=True):
                 card.show_pinned(self.workspace.document.outline.has(request))
         self.status_changed.emit()
 
@@ -191,8 +189,10 @@ class TopicsView(View):
         pairing = self.workspace.pairing
         if not (self.isVisible() and pairing and pairing.base is self._pairing and self.page):
             return
-        event, cutoff = self._decided()
+        event, cutoff = pairing.event, pairing.model.cutoff_for(pairing.event)
         name = cell(pairing.model.class_names[event]) if pairing.model.classes else ""
+        if pairing.outcome is not None and name and not any(map(str.isalpha, name)):
+            name = f"{pairing.outcome} = {name}"
         short = name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…"
         said: Message = Phrase("Event: {event}", event=short)
         if cutoff is not None:
@@ -207,31 +207,22 @@ class TopicsView(View):
         for card in self.page.cards:
             card.chart.redraw()  # it marks the chosen line
 
-    def _decided(self) -> tuple[int, float | None]:
-        workspace = self.workspace
-        assert workspace.pairing is not None
-        contender = Contender(workspace.pairing, workspace.decision)
-        return event_and_cutoff(contender, workspace.scoring.scored)
-
     def _is_chosen(self, values: Mapping[str, Any]) -> bool:
-        if not self.workspace.pairing:
+        if not (pairing := self.workspace.pairing):
             return False
-        now = {**vars(self.workspace.document.current.choices), "cutoff": self._decided()[1]}
+        cutoff = pairing.model.cutoff_for(pairing.event)
+        now = {**vars(self.workspace.document.current.choices), "cutoff": cutoff}
         return all(now[name] == value for name, value in values.items())
 
     def _set_cutoff(self, cutoff: float) -> None:
-        workspace, pairing = self.workspace, self.workspace.pairing
-        assert pairing is not None
-        if workspace.has_policy:
+        if self.workspace.has_policy:
             text = Phrase("The lending policy sets the cutoff. Change it in the Customer tab.")
             self.news.show_message(text.text)
-            return
-        event, units = cell((pairing.model.classes or ())[self._decided()[0]]), pairing.model.units
-        decision = replace(workspace.document.decision, event=event, cutoff=cutoff, units=units)
-        workspace.apply(SetDecision(decision))
+        self.workspace.choose_cutoff(cutoff)
 
     def _open_decision(self) -> None:
         self.decision_form.refresh()
+        self.decision_form.comparison.hide()  # it is for single cases
         self._decision_popover.open()
 
     def _pin(self, card: ExhibitCard) -> None:

@@ -1,18 +1,15 @@
 """From pairings, their scores and the analyst's choices to the rows that are judged."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.data.matching import match_columns
-from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation.cells import as_numbers
-from xai_desktop.engine.selection import RowFilter
 from xai_desktop.engine.validation.cohort import Cohort, column_named
 from xai_desktop.errors import XaiError
 from xai_desktop.examples.stand_in import may_judge
@@ -20,29 +17,23 @@ from xai_desktop.messages import Message, Phrase
 from xai_desktop.wording import cell
 from xai_desktop.workspace.document import data_set_of, model_of
 from xai_desktop.workspace.pairing import Pairing
-from xai_desktop.workspace.rows import Scored, list_rows, usual_event
-
-
-class Contender(NamedTuple):
-    """A pairing, as it decides."""
-
-    pairing: Pairing
-    decision: DecisionSettings
+from xai_desktop.workspace.rows import Scored
+from xai_desktop.workspace.tables.comparison import passing
 
 
 def cohort_of(
-    side: Contender, scored: Scored, choices: Choices, event: int | None = None
+    pairing: Pairing, scored: Scored, choices: Choices, event: int | None = None
 ) -> Cohort:
     """The rows that pass the filter, that the model can score, and that weigh something."""
-    pairing, model = side.pairing, side.pairing.model
+    model = pairing.model
     name = _data_name(pairing, choices.rows)
-    kept = _passing(pairing, choices.rows) & scored.taken
+    kept = _passing(pairing, scored, choices.rows) & scored.taken
     weights = _weights(pairing, choices.weights, kept) if choices.weights else None
     rows = np.flatnonzero(kept if weights is None else kept & (weights > 0))
     if not len(rows):
         raise XaiError("There are no rows in {data}.", data=name)
     truth = np.full(len(rows), np.nan) if scored.truth is None else scored.truth[rows]
-    event = _event(side, scored) if event is None else event
+    event = pairing.event if event is None else event
     return Cohort(
         name=name,
         model_name=model_of(pairing).name,
@@ -55,21 +46,16 @@ def cohort_of(
         truth=np.where(may_judge(model, rows), truth, np.nan),
         weights=None if weights is None else weights[rows],
         event=event,
-        cutoff=_cutoff(model, event),
+        cutoff=model.cutoff_for(event),
     )
 
 
-def event_and_cutoff(side: Contender, scored: Scored | None) -> tuple[int, float | None]:
-    event = _event(side, scored)
-    return event, _cutoff(side.pairing.model, event)
-
-
 def two_models(
-    first: Contender, scored: Scored, other: Contender, its_scores: Scored, choices: Choices
+    first: Pairing, scored: Scored, other: Pairing, its_scores: Scored, choices: Choices
 ) -> tuple[Cohort, Cohort]:
     """On the rows that both can score, judged by the first's outcomes."""
     one = cohort_of(first, scored, choices)
-    model, names = other.pairing.model, (one.model_name, model_of(other.pairing).name)
+    model, names = other.model, (one.model_name, model_of(other).name)
     if model.units != one.model.units or model.outcome_scale != one.model.outcome_scale:
         raise XaiError(
             "“{first}” gives a {units} and “{other}” a {other_units}, so their scores cannot be "
@@ -88,7 +74,7 @@ def two_models(
     truth = its_truth = np.where(may_judge(model, shared), one.truth, np.nan)
     if len(positions):
         its_truth = np.append(positions, np.nan)[np.nan_to_num(truth, nan=-1).astype(np.intp)]
-    if other.pairing.decision.cutoff is None and first.pairing.decision.cutoff is not None:
+    if other.decision.cutoff is None and first.decision.cutoff is not None:
         two = replace(two, cutoff=one.cutoff)  # it spells the event differently
     if names[0] == names[1]:
         one, two = (
@@ -99,22 +85,21 @@ def two_models(
 
 
 def two_data_sets(
-    first: Contender, scored: Scored, other: Contender, its_scores: Scored, choices: Choices
+    first: Pairing, scored: Scored, other: Pairing, its_scores: Scored, choices: Choices
 ) -> tuple[Cohort, Cohort]:
     """The first's outcome column holds for both, unless the user has named another."""
-    one, pairing = cohort_of(first, scored, choices), other.pairing
-    outcome = pairing.outcome
-    if one.outcome is not None and not pairing.source.outcome:
-        outcome = match_columns([one.outcome], pairing.table.columns).get(one.outcome)
-        truth = None if outcome is None else truth_of(one.model, pairing.table[outcome])
+    one, outcome = cohort_of(first, scored, choices), other.outcome
+    if one.outcome is not None and not other.source.outcome:
+        outcome = match_columns([one.outcome], other.table.columns).get(one.outcome)
+        truth = None if outcome is None else truth_of(one.model, other.table[outcome])
         its_scores = replace(its_scores, truth=truth)
     return one, replace(cohort_of(other, its_scores, choices, one.event), outcome=outcome)
 
 
-def split_in_two(side: Contender, scored: Scored, choices: Choices) -> tuple[Cohort, Cohort]:
+def split_in_two(pairing: Pairing, scored: Scored, choices: Choices) -> tuple[Cohort, Cohort]:
     """The other rows, and those that pass `choices.split`."""
-    whole = cohort_of(side, scored, choices)
-    passes = _passing(side.pairing, choices.split)[whole.rows]
+    whole = cohort_of(pairing, scored, choices)
+    passes = _passing(pairing, scored, choices.split)[whole.rows]
     if passes.all() or not passes.any():
         every = Phrase("Every row of {data} meets “{split}”.", data=whole.name, split=choices.split)
         none = Phrase("No row of {data} meets “{split}”.", data=whole.name, split=choices.split)
@@ -125,7 +110,7 @@ def split_in_two(side: Contender, scored: Scored, choices: Choices) -> tuple[Coh
     rest = Phrase("the rest of {data}", data=whole.name)
     return (
         replace(whole.only(~passes), name=rest),
-        replace(whole.only(passes), name=_data_name(side.pairing, text)),
+        replace(whole.only(passes), name=_data_name(pairing, text)),
     )
 
 
@@ -136,10 +121,8 @@ def _data_name(pairing: Pairing, text: str) -> Message:
     return Phrase("“{data}” where {filter}", data=name, filter=text.strip())
 
 
-def _passing(pairing: Pairing, text: str) -> Mask:
-    passes = np.zeros(len(pairing.table), bool)
-    passes[list_rows(pairing.table, pairing.outcome, None, RowFilter(text=text))] = True
-    return passes
+def _passing(pairing: Pairing, scored: Scored, text: str) -> Mask:
+    return passing(pairing.table, text, pairing.model, pairing.event, lambda: scored.scores)
 
 
 def _weights(pairing: Pairing, name: str, kept: Mask) -> Floats:
@@ -153,22 +136,6 @@ def _weights(pairing: Pairing, name: str, kept: Mask) -> Floats:
             row=bad[0],
         )
     return weights
-
-
-def _event(side: Contender, scored: Scored | None) -> int:
-    labels = [cell(label) for label in side.pairing.model.classes or ()]
-    if side.decision.event in labels:
-        return labels.index(str(side.decision.event))
-    return usual_event(side.pairing.model, scored.truth if scored else None)
-
-
-def _cutoff(model: Model, event: int) -> float | None:
-    if model.cutoff is not None and model.event == event:
-        return model.cutoff
-    if len(model.classes or ()) != 2:
-        return None
-    middle = 0.5 if model.units == "probability" else 0.0
-    return middle if model.cutoff is None else 2 * middle - model.cutoff
 
 
 def _same_classes(

@@ -16,9 +16,9 @@ from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.document import PairingState, lane_of
 from xai_desktop.workspace.exhibits import cohorts
 from xai_desktop.workspace.exhibits.catalog import EXHIBITS
-from xai_desktop.workspace.exhibits.cohorts import Contender
 from xai_desktop.workspace.exhibits.display import Display
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, NothingChosen
+from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.report import Request
 from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.status import BACKGROUND
@@ -102,8 +102,9 @@ class Exhibiting:
     def _showing(self, request: Request, task_of: Callable[[Analysis], Task]) -> Showing:
         exhibit, choices = EXHIBITS[request.exhibit], request.choices
         state = self._state(request.pairing)
-        sides = [self._side(each) for each in (state, *self._others(exhibit, choices))]
-        scores = [task_of(analyses.scores(side.pairing)) for side in sides]
+        states = state, *self._others(exhibit, choices)
+        sides = [self._workspace.deciding(each.pairing) for each in states]
+        scores = [task_of(analyses.scores(side)) for side in sides]
         if unfinished := next((task for task in scores if task.error or not task.done), None):
             return _waiting_for(unfinished)
         scope = _scope(exhibit, choices)
@@ -124,10 +125,6 @@ class Exhibiting:
         if (state := self._workspace.document.state_of(token)) is None:
             raise XaiError("Its model or its data is not open. Open it, or remove this.")
         return state
-
-    def _side(self, state: PairingState) -> Contender:
-        workspace = self._workspace
-        return Contender(workspace.deciding(state.pairing), workspace.decision_of(state.pairing))
 
     def _others(self, exhibit: Exhibit, choices: Choices) -> list[PairingState]:
         if exhibit.against == "model" and not choices.other_model:
@@ -158,7 +155,7 @@ def _scope(exhibit: Exhibit, choices: Choices) -> Choices:
 
 
 def _cohorts(
-    exhibit: Exhibit, sides: list[Contender], scores: list[Scored], scope: Choices
+    exhibit: Exhibit, sides: list[Pairing], scores: list[Scored], scope: Choices
 ) -> tuple[Cohort, ...]:
     if exhibit.against is None:
         return (cohorts.cohort_of(sides[0], scores[0], scope),)

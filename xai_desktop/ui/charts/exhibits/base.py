@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor
 
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.ui.charts.axes import Scale
@@ -55,6 +56,12 @@ class Depiction(ABC):
 
 def colour(ink: Ink, colours: Palette) -> str:
     return getattr(colours, {"first": "accent", "other": "muted"}.get(ink, ink))
+
+
+def paled(ink: str, colours: Palette) -> QColor:
+    """For a bar: opaque, and light enough for a whisker to show on it."""
+    own, ground = (np.array(QColor(each).getRgb()) for each in (ink, colours.surface))
+    return QColor(*np.rint(0.7 * own + 0.3 * ground).astype(int).tolist())
 
 
 def ends(value: Value) -> tuple[float, ...]:

@@ -55,6 +55,8 @@ class BridgeDepiction(Depiction):
         axis = axis_of(bridge.ruler._replace(span=None), [*sums, *reach])
         widest = max(width(Run(text, role="small_strong")) for text in figures)
         x = Scale(axis.low, axis.high, left + 8, right - widest - 16)
+        if level == "percent":  # a running sum may pass beyond what a share can be
+            axis = axis._replace(marks=[mark for mark in axis.ticks(x, 64) if 0 <= mark[0] <= 1])
         drawing.draw_across(canvas, axis, x, body.top(), lanes[-1].bottom(), area)
         for (name, value), lane in ((bridge.start, lanes[0]), (bridge.end, lanes[-1])):
             text = written(value, level)

@@ -57,6 +57,15 @@ class ExhibitChart(LinkedChart):
         depiction = self._depiction(None, on_paper)
         return ceil(depiction.height(room) + _FOOT * bool(self._offer(depiction, on_paper)))
 
+    @property
+    def stretch(self) -> float:
+        """How much taller it may be drawn, beside a taller chart."""
+        return 1.6 if self.result and isinstance(self.result.drawing, LinePlot | BarPlot) else 1
+
+    def sizeHint(self) -> QSize:
+        """Not the scene's, which follows the size that it has."""
+        return self.minimumSize()
+
     def export_size(self) -> QSize:
         return QSize(_EXPORT_WIDTH, self.height_for(_EXPORT_WIDTH, on_paper=True))
 

@@ -16,6 +16,7 @@ from xai_desktop.ui.charts.exhibits.base import (
     colour,
     draw_landmarks,
     ends,
+    paled,
     within,
 )
 from xai_desktop.ui.theme import translucent
@@ -98,7 +99,7 @@ class BarDepiction(Depiction):
                 middle = x(at) + thick * (count - (len(plot.heights) - 1) / 2)
                 top, *interval = (within(y, each) for each in found)
                 bar = QRectF(middle - thick / 2 + 0.5, min(top, zero), thick - 1, abs(zero - top))
-                canvas.box(bar, translucent(colour(ink, colours), 0.7), 2)
+                canvas.box(bar, paled(colour(ink, colours), colours), 2)
                 if interval and interval[0] - interval[1] >= 2:
                     canvas.line(middle, interval[0], middle, interval[1], colours.text)
             lane = QRectF(x(at - 0.5), y.end, strip, y.start - y.end)

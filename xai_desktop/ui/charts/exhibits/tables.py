@@ -10,7 +10,7 @@ from PySide6.QtCore import QRectF
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale
 from xai_desktop.ui.charts.canvas import Canvas, Run, caption, fits, width
-from xai_desktop.ui.charts.exhibits.base import Depiction, axis_of, colour, ends, within
+from xai_desktop.ui.charts.exhibits.base import Depiction, axis_of, colour, ends, paled, within
 from xai_desktop.ui.theme import translucent
 from xai_desktop.workspace.exhibits.display import Ink, IntervalPlot, TableRow
 from xai_desktop.workspace.exhibits.notation import as_text, figure_and_range, notations
@@ -145,7 +145,7 @@ class TableDepiction(Depiction):
         for at in shown:  # a title on one line, if there is room for that
             if 0 < (more := width(self._title(at)) + 1 - widths[at]) <= left / (1 + bool(plot)):
                 widths[at], left = widths[at] + more, left - more
-        gap = _GAP + (0 if plot else left / max(len(shown) - 1, 1))
+        gap = _GAP + (0 if plot else left / len(shown))
         slots, x, span = [], float(_EDGE), None
         for at in shown:
             if plot and span is None and not self._is_text(at):
@@ -169,8 +169,10 @@ class TableDepiction(Depiction):
             for (text, _), lane in zip(self._cells[slot.at], lanes, strict=True):
                 canvas.name(slot.left, lane, text, room=slot.room)
             return
-        canvas.name(right, head, title, align="right", room=slot.room)
         intervals = self._widths(slot.at)[1]
+        over_figures = right - (intervals + _RANGE_GAP) * bool(intervals and not laid.stacked)
+        end = min(max(over_figures, slot.left + width(title)), right)
+        canvas.name(end, head, title, align="right", room=slot.room)
         for (figure, interval), lane in zip(self._cells[slot.at], lanes, strict=True):
             y = lane.center().y()
             if laid.stacked and interval.text:
@@ -225,7 +227,7 @@ def _draw_estimate(
     middle, *interval = (within(x, each) for each in value if not np.isnan(each))
     has_interval = len(interval) == 2 and interval[1] - interval[0] >= 1
     if bar:
-        drawing.draw_bar(canvas, within(x, 0), middle, y, translucent(ink, 0.75), bar)
+        drawing.draw_bar(canvas, within(x, 0), middle, y, paled(ink, canvas.colours), bar)
         if has_interval:
             canvas.whisker(interval[0], interval[1], y)
         return
