@@ -74,14 +74,14 @@ class _CutSearch:
         self._cells, self._sides = cells[order][needed], sides[needed]
         self._features = np.concatenate([self._features, features])[order][needed]
 
-        ranks = _ranks(self._cells)
+        ranks = float_ranks(self._cells)
         gaps = self._changes()
         gaps = gaps[ranks[gaps] + 1 < ranks[gaps + 1]]
         self._round += 1
-        tries = [_spread(ranks[gaps], ranks[gaps + 1])]
+        tries = [ranks_between(ranks[gaps], ranks[gaps + 1])]
         if len(gaps) and self._round <= _GUESSING_ROUNDS:
             tries.append(self._guesses(gaps, ranks))
-        self.wanted = _floats(np.unique(np.concatenate(tries)))
+        self.wanted = ranked_floats(np.unique(np.concatenate(tries)))
 
     def cuts(self) -> Floats:
         return self._cells[self._changes()]
@@ -100,13 +100,13 @@ class _CutSearch:
             cells, feature = self._cells, self._features[:, at]
             slope = (cells[gap + 1] - cells[gap]) / (feature[gap + 1] - feature[gap])
             near = gap + (np.abs(cells[gap + 1]) < np.abs(cells[gap]))  # loses the fewest digits
-            guess = _ranks(cells[near] + (thresholds[crossed] - feature[near]) * slope)
+            guess = float_ranks(cells[near] + (thresholds[crossed] - feature[near]) * slope)
             around = guess[:, None] + _AROUND_A_GUESS
             guesses.append(around[(around > ranks[gap, None]) & (around < ranks[gap + 1, None])])
         return np.concatenate(guesses)
 
 
-def _spread(low: Ints, high: Ints) -> Ints:
+def ranks_between(low: Ints, high: Ints) -> Ints:
     """Evenly spaced ranks inside each gap. No gap spans zero, so their widths fit in 64 bits."""
     ways = min(max(_ROWS_A_ROUND // max(len(low), 1), 2), 256)
     step = np.maximum((high - low) // ways, 1)
@@ -114,11 +114,11 @@ def _spread(low: Ints, high: Ints) -> Ints:
     return inner[inner < high[:, None]]
 
 
-def _ranks(cells: Floats) -> Ints:
+def float_ranks(cells: Floats) -> Ints:
     """Integers in the floats' own order, with adjacent floats one apart."""
     bits = cells.view(np.int64)
     return np.where(bits < 0, _SIGN - bits, bits)
 
 
-def _floats(ranks: Ints) -> Floats:
+def ranked_floats(ranks: Ints) -> Floats:
     return np.where(ranks < 0, _SIGN - ranks, ranks).view(np.float64)

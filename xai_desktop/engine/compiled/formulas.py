@@ -13,7 +13,7 @@ from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.adapters.steps import is_a
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.compiled.mixes import Mixes
-from xai_desktop.engine.compiled.model_copy import Compiled
+from xai_desktop.engine.compiled.model_copy import Compiled, Jumps
 from xai_desktop.engine.data.columns import NumberColumn
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.model import Model
@@ -120,6 +120,12 @@ class BehindFormulas:
 
     def mix_seconds(self, enumerated: bool) -> float:
         return _FORMULA_SECONDS + self._inner.mix_seconds(False)
+
+    def jumps(self, column: int) -> Jumps:
+        if [column] not in self._unfolded.sources:
+            return Jumps()
+        cuts, complete = self._inner.jumps(self._unfolded.sources.index([column]))
+        return Jumps(cuts, complete and column not in self._unfolded.tied)
 
     def including(self, cells: Floats) -> Compiled:
         inner = self._inner.including(self._unfolded.cells(cells))

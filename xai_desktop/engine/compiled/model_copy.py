@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from xai_desktop.engine.compiled.graph import (
     for_each_class,
     walk,
 )
-from xai_desktop.engine.compiled.learners import LearnerCopy, copy_of
+from xai_desktop.engine.compiled.learners import ForestCopy, LearnerCopy, copy_of
 from xai_desktop.engine.compiled.mixes import Mixes
 from xai_desktop.engine.compiled.probe import PLAIN_ROWS, agree
 from xai_desktop.engine.compiled.sums import exact_shapley
@@ -32,6 +32,13 @@ from xai_desktop.engine.trees.forest import Mismatch
 
 _DOUBLE_TOLERANCE, _SINGLE_TOLERANCE = 1e-9, 1e-5
 LINK_TOLERANCE = 1e-4  # the links differ from each other by far more
+
+
+class Jumps(NamedTuple):
+    """The cells of one column at which the answer may jump. Each belongs to the range below."""
+
+    cuts: Floats = np.empty(0)
+    complete: bool = False  # whether the answer is known to stay the same between them
 
 
 class Compiled(Protocol):
@@ -53,6 +60,8 @@ class Compiled(Protocol):
 
     def mix_seconds(self, enumerated: bool) -> float:
         """The nominal cost of one mix, from the copy's size."""
+
+    def jumps(self, column: int) -> Jumps: ...
 
     def including(self, cells: Floats) -> "Compiled":
         """A copy that holds for these rows' numbers too, if one can be made; else itself.
@@ -133,6 +142,14 @@ class ModelCopy:
             node.seconds if isinstance(node, Combined) else self._copies[node].seconds(enumerated)
             for node in walk(self._plan.scores)
         )
+
+    def jumps(self, column: int) -> Jumps:
+        if column in self._domain.listed:
+            marks = [encoding.marks(column) for encoding in self._plan.encodings.values()]
+            return Jumps(np.unique(np.concatenate(marks)))
+        copies = self._copies.values()
+        cuts = np.unique(np.concatenate([copy.cuts[column] for copy in copies]))
+        return Jumps(cuts, all(isinstance(copy, ForestCopy) for copy in copies))
 
     def including(self, cells: Floats) -> "ModelCopy":
         plan, copy = self._plan, self
