@@ -19,6 +19,7 @@ from xai_desktop.engine.steps import last
 from xai_desktop.files.saved import read_work, write_work
 from xai_desktop.lessons.texts import Library
 from xai_desktop.ui.documents import report_content
+from xai_desktop.ui.documents.markup import markup
 from xai_desktop.ui.methods import chart_of
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.saved.saving import completed, gathered
@@ -82,7 +83,7 @@ def test_it_is_saved_verified_and_reported(source, tmp_path, monkeypatch, qapp):
     write_work(path, completed(gathered(pairing, state, work), pairing))
     saved = read_work(path)
     monkeypatch.setattr(report_content, "chart_of", lambda _: chart_of(last(case.shap())))
-    html = "".join(block.html for block in report_content.case_blocks(saved, Library()))
+    html = "".join(map(markup, report_content.case_report(saved, Library())))
     assert "Units: probability; seed 0; variations tried" in html
     assert "scale_by 2" in html
     later_engine(monkeypatch)

@@ -13,7 +13,7 @@ from tests.ui.conftest import app, no_leaked_workers, start  # noqa: F401
 from xai_desktop import XaiError
 from xai_desktop.files.saved import read_work, write_work
 from xai_desktop.lessons.texts import Library
-from xai_desktop.ui.documents.report_content import case_blocks
+from xai_desktop.ui.documents.report_content import case_report
 from xai_desktop.workspace.saved.reopening import found_in
 from xai_desktop.workspace.saved.saving import source_of
 from xai_desktop.workspace.saved.sources import found_again
@@ -79,7 +79,7 @@ def test_a_case_is_shown_and_reported(app, tmp_path, kind):  # noqa: F811
         found = found_in(path)
         app.workspace.reopening.show(found)
         assert not app.window.saved_page.grab().isNull()
-        assert list(case_blocks(found.work, Library()))
+        assert list(case_report(found.work, Library()))
 
     check_saved(tmp_path, kind, show, 10)
 

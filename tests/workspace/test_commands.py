@@ -20,7 +20,7 @@ from xai_desktop.lending.policy import parse_policy
 from xai_desktop.workspace import commands
 from xai_desktop.workspace.commands import AddPairing, ChooseRow, Select, SetCase, SetDecision
 from xai_desktop.workspace.opening import Pieces, advance
-from xai_desktop.workspace.report import Request
+from xai_desktop.workspace.report import CasePin, Outline, Request
 from xai_desktop.workspace.saved import saver
 from xai_desktop.workspace.state import CaseState, Source
 
@@ -56,6 +56,7 @@ def by_debt(column="debt", **source):
 
 def test_every_command_is_undone_and_redone(workspace):
     workspace.begin(paired())
+    token = workspace.document.current.token
     each = [
         SetCase(CaseState(edits={"debt": 3})),
         commands.HoldRule((Condition(0),)),
@@ -69,14 +70,16 @@ def test_every_command_is_undone_and_redone(workspace):
         commands.FilterRows(RowFilter(text="debt > 5")),
         commands.GroupRows(Grouping("home")),
         commands.Choose(Choices(by="home")),
-        commands.PinExhibit(Request("metrics", workspace.document.current.token)),
-        Select(workspace.pairing, CaseState(row=2)),
+        commands.PinExhibit(Request("metrics", token)),
+        commands.SetOutline(Outline(title="Ours")),
+        commands.Revisit(CasePin(token, CaseState(row=2))),
+        commands.ReplaceData({token: by_debt()}),
         AddPairing(by_debt()),
         commands.ReplacePairing(by_debt()),
         commands.RemovePairing(),
     ]
     kinds = {*commands.Command.__subclasses__(), *commands.CaseCommand.__subclasses__()}
-    assert set(map(type, each)) == kinds - {commands.CaseCommand}
+    assert set(map(type, each)) == kinds - {commands.CaseCommand, Select}
     documents = [workspace.document]
     for command in each:
         workspace.apply(command)

@@ -87,10 +87,15 @@ def build(workspace, folder):
     save(workspace, folder / "project.xai")
 
 
+def pins_of(document, state):
+    return tuple(pin.case for pin in document.outline.cases_of(state.token))
+
+
 def contents(workspace):
     document = workspace.document
     states = [
-        {**vars(state), "pairing": workspace.title(state.pairing)} for state in document.states
+        {**vars(state), "pairing": workspace.title(state.pairing), "pins": pins_of(document, state)}
+        for state in document.states
     ]
     return states, document.selected, document.decision
 
@@ -141,7 +146,7 @@ def test_a_model_that_is_gone_stays_in_the_project(new_workspace, project, lost,
     save(workspace, project)
     hidden.rename(project.parent / lost)
     whole = reopened(new_workspace(), project).document
-    assert sorted(len(state.pins) for state in whole.states) == [0, 1, 1]
+    assert sorted(len(pins_of(whole, state)) for state in whole.states) == [0, 1, 1]
 
 
 def test_a_second_window_cannot_overwrite_the_first_unnoticed(new_workspace, project):
@@ -209,9 +214,12 @@ def test_models_of_one_name_are_told_apart_by_their_folders(workspace, project):
     assert (titles[0], titles[-1]) == ("moved/model.pkl · people.csv", "v2/model.pkl · people.csv")
 
 
-def test_pins_that_the_data_no_longer_has_are_told(workspace, project):
+def test_pins_of_data_that_has_changed_are_told_and_can_be_left_out(workspace, project):
     pd.read_csv(later := project.parent / "later.csv").head(2).to_csv(later, index=False)
-    assert "rows for 0 of the 1" in str(reopened(workspace, project).reopening.obstacle.cause)
+    assert "has 1 pin of its rows" in str(reopened(workspace, project).reopening.obstacle.cause)
+    remedy(workspace, "Leave them out").run()
+    kept, note = workspace.document.outline.entries
+    assert (kept.case.row, "Row 2 of “later.csv”" in note.text) == (5, True)
 
 
 def test_a_record_leaves_the_project_as_it_is(workspace, project):
@@ -244,5 +252,6 @@ def test_a_missing_model_that_is_added_takes_its_place(workspace, project):
     reopened(workspace, project).opener.open_files([str(found)], add=True)
     settle(workspace)
     assert (workspace.reopening.obstacle, workspace.saver.absent) == (None, [])
-    assert (workspace.document.selected, len(workspace.document.current.pins)) == (0, 1)
+    document = workspace.document
+    assert (document.selected, len(pins_of(document, document.current))) == (0, 1)
     assert len(workspace.pairings) == 3

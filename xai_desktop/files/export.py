@@ -1,12 +1,15 @@
 """Writing a table piece by piece, so that its size is not bounded by memory."""
 
+import io
 import math
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,6 +29,50 @@ _XLSX_COLUMNS = 16_384
 _XLSX_CHARACTERS = 32_767
 _FORMULA = r"\s*[=+\-@]"
 _HARMLESS = r"[+\-]?[\d.,]*"
+
+
+class Percentage(float):
+    """A share, which a spreadsheet shows in per cent."""
+
+
+class Worktable(NamedTuple):
+    """One sheet of a workbook."""
+
+    title: str
+    rows: Sequence[Sequence[object]]  # a header, then values
+    note: str = ""
+
+
+def workbook(sheets: Sequence[Worktable]) -> bytes:
+    """As XLSX. The first sheet lists the others, with their whole titles and their notes."""
+    names = [_sheet_name(f"{at} {sheet.title}") for at, sheet in enumerate(sheets, 1)]
+    listed = [(name, each.title, each.note) for name, each in zip(names, sheets, strict=True)]
+    contents = Worktable("", [("Sheet", "Title", "What it rests on"), *listed])
+    with xlsxwriter.Workbook(output := io.BytesIO(), {"in_memory": True}) as book:
+        bold, share = book.add_format({"bold": True}), book.add_format({"num_format": "0.0%"})
+        for name, table in zip(["Contents", *names], [contents, *sheets], strict=True):
+            if len(table.rows) > XLSX_ROWS + 1:
+                raise _too_big_for_excel("{most:,} rows", most=XLSX_ROWS)
+            sheet = book.add_worksheet(name)
+            sheet.freeze_panes(1, 0)
+            sheet.set_row(0, None, bold)
+            for row, values in enumerate(table.rows):
+                for column, value in enumerate(values):
+                    if isinstance(value, Percentage) and math.isfinite(value):
+                        sheet.write_number(row, column, value, share)
+                    else:
+                        _write_cell(sheet, row, column, _cut(value))
+            sheet.autofit(520)
+    return output.getvalue()
+
+
+def _sheet_name(title: str) -> str:
+    return re.sub(r"[\[\]:*?/\\'\x00-\x1f]", "", title)[:31].strip()
+
+
+def _cut(value: object) -> object:
+    is_long = isinstance(value, str) and len(value) > _XLSX_CHARACTERS
+    return str(value)[: _XLSX_CHARACTERS - 1] + "…" if is_long else value
 
 
 def write_table(chunks: Iterable[pd.DataFrame], path: str | os.PathLike[str]) -> None:

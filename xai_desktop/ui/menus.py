@@ -71,6 +71,8 @@ class Menus(QMenuBar):
             self.addMenu, titles
         )
         self._fill_file()
+        self.add = add_action(self.project, "&Add a model or data…", keys="Ctrl+Shift+O")
+        self.renew = self.project.addMenu("Replace a data set with &newer data")
         self.undo = add_action(self.edit, "&Undo", lambda: self._undoable.undo(), Keys.Undo)
         self.redo = add_action(self.edit, "&Redo", lambda: self._undoable.redo(), Keys.Redo)
         reset = partial(workspace.apply, ResetCase())

@@ -1,32 +1,34 @@
 """The Project menu: the workspace's models, data sets and pinned cases."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QFileDialog
 
-from xai_desktop.ui.menus import add_action, empty
+from xai_desktop.ui.menus import Menus, add_action, empty
 from xai_desktop.ui.widgets import no_mnemonic
 from xai_desktop.ui.widgets.chooser import chooser
-from xai_desktop.workspace.commands import RemovePairing, Select, TogglePin
-from xai_desktop.workspace.document import data_set_of, model_of, pin_title, title_of
+from xai_desktop.workspace.commands import RemovePairing, Revisit, Select, TogglePin
+from xai_desktop.workspace.document import Member, data_set_of, model_of, pin_title, title_of
 from xai_desktop.workspace.workspace import Workspace
 
 
 class ProjectMenu:
     """`switch` stands in the window's top line, once there is more than one pairing."""
 
-    def __init__(self, workspace: Workspace, menu: QMenu) -> None:
-        self._workspace, apply = workspace, workspace.apply
+    def __init__(self, workspace: Workspace, menus: Menus) -> None:
+        self._renew = menus.renew
+        self._workspace, apply, menu = workspace, workspace.apply, menus.project
         self._listed: object = None
-        self.add = add_action(menu, "&Add a model or data…", keys="Ctrl+Shift+O")
+        self.add = menus.add
         self.pairings = menu.addMenu("&Model and data")
         self._choices = QActionGroup(self.pairings)
         self.remove = add_action(
             menu, "&Remove this model and data", partial(apply, RemovePairing())
         )
         menu.addSeparator()
-        self.pin = add_action(menu, "&Pin this case", partial(apply, TogglePin()), "Ctrl+D")
+        self.pin = add_action(menu, "&Pin this case to the report", self._toggle_pin, "Ctrl+D")
         self.pin.setCheckable(True)
         self.pins = menu.addMenu("Pinned &cases")
         self.switch = chooser("Model and data", 340)
@@ -35,6 +37,24 @@ class ProjectMenu:
         workspace.saver.changed.connect(self._follow)
         self._follow()
 
+    def choose_newer_data(self, data_set: Member) -> None:
+        title, folder = f"Replace “{data_set.name}”", self._workspace.preferences.text("folder")
+        if file := QFileDialog.getOpenFileName(self.switch.window(), title, folder)[0]:
+            self._workspace.preferences.update(folder=str(Path(file).parent))
+            self._workspace.opener.replace_data(data_set, file)
+
+    def _list_data_files(self) -> None:
+        """An example or a stand-in stays with its own data."""
+        workspace = self._workspace
+        fixed = {data_set_of(each) for each in workspace.pairings if not each.source.model}
+        empty(self._renew)
+        for data_set in (each for each in workspace.data_sets if each not in fixed):
+            name = no_mnemonic(title_of([data_set], workspace.data_sets))
+            add_action(self._renew, f"Replace {name}…", partial(self.choose_newer_data, data_set))
+
+    def _toggle_pin(self) -> None:
+        self._workspace.apply(TogglePin())
+
     def _follow(self) -> None:
         workspace, document = self._workspace, self._workspace.document
         is_open = bool(document.states) and not workspace.saver.shown
@@ -42,14 +62,17 @@ class ProjectMenu:
         for action in (self.add, self.pairings.menuAction(), self.pin):
             action.setEnabled(is_open)
         self.remove.setEnabled(has_several)
-        self.pin.setChecked(is_open and document.current.case in document.current.pins)
-        self.pins.setEnabled(is_open and any(state.pins for state in document.states))
+        self.pin.setChecked(is_open and document.pin_of_case() is not None)
+        pins = [(each.pairing, document.outline.cases_of(each.token)) for each in document.states]
+        self.pins.setEnabled(is_open and any(cases for _, cases in pins))
         self.switch.setVisible(has_several)
-        listing = document.selected, [(state.pairing, state.pins) for state in document.states]
+        listing = document.selected, pins
         if listing != self._listed:
             self._listed = listing
             self._list_pairings()
             self._list_pins()
+            self._list_data_files()
+        self._renew.setEnabled(is_open and not self._renew.isEmpty())
 
     def _list_pairings(self) -> None:
         """Every model with every data set. Those that are not paired yet can be."""
@@ -77,13 +100,12 @@ class ProjectMenu:
                 )
 
     def _list_pins(self) -> None:
-        states = self._workspace.document.states
+        workspace, document = self._workspace, self._workspace.document
         empty(self.pins)
-        for state in (state for state in states if state.pins):
-            if states[1:]:
-                add_action(self.pins, no_mnemonic(self._workspace.title(state.pairing))).setEnabled(
-                    False
-                )
-            for pin in state.pins:
-                show = partial(self._workspace.apply, Select(state.pairing, pin))
-                add_action(self.pins, no_mnemonic(pin_title(state.pairing, pin)), show)
+        for state in document.states:
+            pins = document.outline.cases_of(state.token)
+            if pins and document.states[1:]:
+                add_action(self.pins, no_mnemonic(workspace.title(state.pairing))).setEnabled(False)
+            for pin in (pin for pin in pins if state.has_row(pin.case)):
+                show = partial(workspace.apply, Revisit(pin))
+                add_action(self.pins, no_mnemonic(pin_title(state.pairing, pin.case)), show)

@@ -7,10 +7,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from xai_desktop.ui.menus import Menus, Undoable
+from xai_desktop.workspace.report import Pinned, Request
 from xai_desktop.workspace.status import Status
 from xai_desktop.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from xai_desktop.ui.documents.manuscript import Manuscript
     from xai_desktop.ui.documents.report_content import OverviewContent
 
 
@@ -19,6 +21,7 @@ class View(QWidget):
 
     status_changed = Signal()
     view_wanted = Signal(str)  # the name of another tab
+    pin_wanted = Signal(str, object)  # that of another tab, and a pin that it is to show
     preparation_wanted = Signal()
     trial_wanted = Signal(object)  # an `Invitation` to do a lesson's step with one's own input
     finished = Signal()  # by a tab that is there only while it is wanted
@@ -47,11 +50,20 @@ class View(QWidget):
     def go_to(self, place: str) -> None:
         """Show one of its parts: a sheet, a lesson, a record or the case."""
 
+    def show_pin(self, pin: Pinned) -> None:
+        """Show what was pinned here. The document has its settings already."""
+        if isinstance(pin, Request):
+            self.go_to(pin.exhibit)
+
     def takes_file(self, path: str) -> bool:
         """Whether it has taken a file that would otherwise be opened as a model or as data."""
         return False
 
-    def report(self, write: "Callable[[OverviewContent | None], None]") -> None:
+    def can_report(self) -> bool:
+        """If not, it says why."""
+        return True
+
+    def report(self, write: "Callable[[Manuscript | OverviewContent | None], None]") -> None:
         """Call `write` when it is ready, with what a report has in place of the case."""
         write(None)
 

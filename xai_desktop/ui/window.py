@@ -31,12 +31,15 @@ from xai_desktop.workspace.status import Status
 from xai_desktop.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from xai_desktop.messages import Message
     from xai_desktop.ui.saved.page import SavedPage
+    from xai_desktop.workspace.report import Pinned
     from xai_desktop.workspace.saved.reopening import ReopenedWork
 
 NAME = "XAI Desktop"
 _ROOMY = QSize(1600, 960)
 _TITLE_BAR = 32
+_PINNING_TABS = ("validate", "compare")  # whose report is that of the Report tab
 _CLOSING_SECONDS = 1.0  # for the steps that are under way
 
 
@@ -48,7 +51,7 @@ class Window(QMainWindow):
         saved_theme = self.preferences.text("theme")
         theme().set_mode(next((mode for mode in THEMES if mode == saved_theme), "system"))
         self.menus = menus = Menus(workspace)
-        self.project = ProjectMenu(workspace, menus.project)
+        self.project = ProjectMenu(workspace, menus)
         self.opening, self.welcome = OpeningStrip(workspace), WelcomePage()
         self.status_line = StatusLine(menus.stop, menus.start)
         self.tabs, self._pages = QTabBar(), QStackedWidget()
@@ -82,6 +85,7 @@ class Window(QMainWindow):
             view = self._views[name] = resolve_name(_entry(name).home)(self.workspace, self.menus)
             view.status_changed.connect(self._show_status)
             view.view_wanted.connect(self.show_view)
+            view.pin_wanted.connect(self._show_pin)
             view.preparation_wanted.connect(self.prepare_open_model)
             view.trial_wanted.connect(lambda invitation: self._try_it.begin(invitation))
             view.finished.connect(self._end_preparing)
@@ -228,11 +232,25 @@ class Window(QMainWindow):
         self.tabs.currentChanged.connect(self._show_page)
         self.menus.view_wanted.connect(self.show_view)
         self.saving.told.connect(self.tell)
+        self.saving.reporting.connect(self._lead_to_report)
+        workspace.opener.data_replaced.connect(self._tell_of_newer_data)
         self.opening.questions.preparation_wanted.connect(self.prepare)
         self.opening.offers.sheet_wanted.connect(self.prepare)
         self.welcome.source_chosen.connect(lambda source: workspace.opener.open_source(source))
         self.custom_input.accepted.connect(partial(self.show_view, "explain"))
         self.custom_input.placed.connect(partial(self.show_view, "explain", "case"))
+
+    def _show_pin(self, name: str, pin: "Pinned") -> None:
+        self.show_view(name)
+        self.view(name).show_pin(pin)
+
+    def _lead_to_report(self) -> None:
+        if TABS[self.tabs.currentIndex()].name in _PINNING_TABS:
+            self.show_view("report")
+
+    def _tell_of_newer_data(self, news: "Message") -> None:
+        message = self.opening.message
+        message.show_message(news.text, "info", [("Dismiss", message.clear)])
 
     def _open_glossary(self, asker: QWidget, term: str) -> None:
         from xai_desktop.ui.glossary import open_glossary  # seldom needed

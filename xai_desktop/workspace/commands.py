@@ -10,7 +10,8 @@ from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.selection import Grouping, RowFilter
 from xai_desktop.errors import XaiError
 from xai_desktop.workspace.document import Document, PairingState
-from xai_desktop.workspace.report import Request
+from xai_desktop.workspace.renewal import with_other_rows, without_rows
+from xai_desktop.workspace.report import CasePin, Outline, OverviewPin, Pinned, Remark, Request
 from xai_desktop.workspace.state import CaseState
 
 if TYPE_CHECKING:
@@ -154,36 +155,62 @@ class Choose(Command):
 class PinExhibit(Command):
     """Adds it to the report, or takes it out."""
 
-    request: Request
+    request: Request | OverviewPin
 
     def applied(self, document: Document) -> Document:
-        pinned = document.outline.pinned
-        others = tuple(each for each in pinned if each != self.request)
-        pinned = others if self.request in pinned else (*pinned, self.request)
-        return replace(document, outline=replace(document.outline, pinned=pinned))
+        return replace(document, outline=document.outline.toggled(self.request))
 
 
 @dataclass(frozen=True)
 class TogglePin(Command):
-    """Pins the case as it is now, or unpins it."""
+    """Adds the case as it is now to the report, or takes it out."""
+
+    requested: tuple[str, ...] = ()  # see `CasePin`
 
     def applied(self, document: Document) -> Document:
-        case, pins = document.current.case, document.current.pins
-        others = tuple(pin for pin in pins if pin != case)
-        return document.with_current(pins=others if case in pins else (*pins, case))
+        state, settings = document.current, (document.options, document.target, self.requested)
+        pin = document.pin_of_case() or CasePin(state.token, state.case, *settings)
+        return replace(document, outline=document.outline.toggled(pin))
+
+
+@dataclass(frozen=True)
+class SetOutline(Command):
+    outline: Outline
+
+    def applied(self, document: Document) -> Document:
+        return replace(document, outline=self.outline)
 
 
 @dataclass(frozen=True)
 class Select(Command):
     pairing: "Pairing"
-    pin: CaseState | None = None  # a case of it to go to
 
     def applied(self, document: Document) -> Document:
-        document = replace(document, selected=document.position(self.pairing))
-        return document if self.pin is None else document.with_current(case=self.pin)
+        return replace(document, selected=document.position(self.pairing))
 
     def is_step(self, before: Document, after: Document) -> bool:
-        return self.pin is not None
+        return False
+
+
+@dataclass(frozen=True)
+class Revisit(Command):
+    """Goes to where a pin was made, with the settings that it was made with."""
+
+    pin: Pinned
+
+    def applied(self, document: Document) -> Document:
+        pin, state = self.pin, document.state_of(self.pin.pairing)
+        if state is None:
+            raise XaiError("Its model or its data is not open. Open it, or remove this.")
+        document = replace(document, selected=document.position(state.pairing))
+        if isinstance(pin, Request):
+            return document.with_current(choices=pin.choices)
+        if isinstance(pin, OverviewPin):
+            case = replace(state.case, groups=pin.groups)
+            return document.with_current(case=case, grouping=pin.grouping or state.grouping)
+        if not state.has_row(pin.case):
+            raise XaiError("The data no longer has row {row:,}.", row=pin.case.row)
+        return replace(document.with_current(case=pin.case), options=pin.options, target=pin.target)
 
 
 @dataclass(frozen=True)
@@ -209,21 +236,51 @@ class ReplacePairing(Command):
     same_rows: bool = False  # whether its rows are the same, though its files may not be
 
     def applied(self, document: Document) -> Document:
-        old, new = document.current, PairingState(self.pairing)
+        old, new, outline = document.current, PairingState(self.pairing), document.outline
+
+        def carried(pin: CasePin) -> CasePin:
+            return replace(pin, case=new.following(replace(old, case=pin.case)).case)
+
         if self.same_rows or old.pairing.has_cases_of(self.pairing):
             new = replace(old, pairing=self.pairing)
         elif old.shares_data_with(self.pairing):
-            pins = (new.following(replace(old, case=pin)).case for pin in old.pins)
-            new = replace(new.following(old), pins=tuple(pins))
-        return document.with_current(**vars(replace(new, choices=old.choices, token=old.token)))
+            outline = outline.holding(
+                carried(each) if isinstance(each, CasePin) and each.pairing == old.token else each
+                for each in outline.entries
+            )
+            new = new.following(old)
+        else:
+            outline = without_rows(outline, old)
+        new = replace(new, choices=old.choices, token=old.token)
+        return replace(document.with_current(**vars(new)), outline=outline)
+
+
+@dataclass(frozen=True)
+class ReplaceData(Command):
+    """The same models on next month's rows. The report stays, but for its pinned rows."""
+
+    pairings: "Mapping[str, Pairing]"  # by the tokens of those that they replace
+
+    def applied(self, document: Document) -> Document:
+        states, outline = list(document.states), document.outline
+        for at, old in enumerate(states):
+            if old.token in self.pairings:
+                states[at] = with_other_rows(old, PairingState(self.pairings[old.token]))
+                outline = without_rows(outline, old)
+        return replace(document, states=tuple(states), outline=outline)
 
 
 @dataclass(frozen=True)
 class RemovePairing(Command):
-    """The selected one."""
+    """The selected one, with its pins."""
 
     def applied(self, document: Document) -> Document:
-        at = document.selected
+        at, token = document.selected, document.current.token
         if not (states := document.states[:at] + document.states[at + 1 :]):
             raise XaiError("This is the only model that is open. Open another in its place.")
-        return replace(document, states=states, selected=max(at - 1, 0))
+        outline = document.outline.holding(
+            each
+            for each in document.outline.entries
+            if isinstance(each, Remark) or each.pairing != token
+        )
+        return replace(document, states=states, selected=max(at - 1, 0), outline=outline)

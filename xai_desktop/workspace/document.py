@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.selection import Grouping, RowFilter
-from xai_desktop.workspace.report import Outline
+from xai_desktop.messages import Phrase
+from xai_desktop.workspace.report import CasePin, Outline
 from xai_desktop.workspace.state import CaseState
 
 if TYPE_CHECKING:
@@ -72,6 +73,8 @@ def _folder(path: str | None) -> str:
 
 
 def pin_title(pairing: "Pairing", pin: CaseState) -> str:
+    if pin.row >= max(len(pairing.table), 1):
+        return Phrase("Row {row:,}", row=pin.row).text
     return ", ".join(each.text for each in pairing.heading(pin) if each)
 
 
@@ -83,10 +86,13 @@ class PairingState:
     case: CaseState = field(default_factory=CaseState)
     row_filter: RowFilter = field(default_factory=RowFilter)
     grouping: Grouping | None = None  # of the Overview, once the user has chosen one
-    pins: tuple[CaseState, ...] = ()
     choices: Choices = field(default_factory=Choices)
     # What choices and the report know it by, also once it is reopened or has other data.
     token: str = field(default_factory=lambda: token_hex(4), compare=False)
+
+    def has_row(self, case: CaseState) -> bool:
+        """A case of the user's own stands at row 0, even of no data."""
+        return case.row < max(len(self.pairing.table), 1)
 
     def shares_data_with(self, pairing: "Pairing") -> bool:
         data_set = data_set_of(pairing)
@@ -114,13 +120,13 @@ class Document:
     @property
     def is_project(self) -> bool:
         """Whether it holds more than one case of one pairing."""
-        return len(self.states) > 1 or any(state.pins for state in self.states)
+        return len(self.states) > 1 or self.outline != Outline()
 
     @property
     def effort(self) -> object:
         """What the user has made, as opposed to where they have looked."""
-        made = [(replace(each.case, row=0), each.pins) for each in self.states]
-        return made, self.decision, self.options, self.target
+        made = [replace(each.case, row=0) for each in self.states]
+        return made, self.decision, self.options, self.target, self.outline
 
     def options_for(self, method: "Method", pairing: "Pairing") -> dict[str, Any]:
         """The keywords of a method's `run`, without those that do not apply to this pairing."""
@@ -134,6 +140,11 @@ class Document:
 
     def state_of(self, token: str) -> PairingState | None:
         return next((state for state in self.states if state.token == token), None)
+
+    def pin_of_case(self) -> CasePin | None:
+        """That of the selected case, whatever settings it was pinned with."""
+        pins = self.outline.cases_of(self.current.token)
+        return next((pin for pin in pins if pin.case == self.current.case), None)
 
     def position(self, pairing: "Pairing") -> int:
         return [state.pairing for state in self.states].index(pairing.base)

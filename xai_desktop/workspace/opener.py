@@ -5,14 +5,17 @@ The readers are imported inside the jobs, so that the window never waits for the
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Message
 from xai_desktop.tasks import Signal
 from xai_desktop.workspace.base import BaseWorkspace
-from xai_desktop.workspace.commands import AddPairing, ReplacePairing, Select
+from xai_desktop.workspace.commands import AddPairing, ReplaceData, ReplacePairing, Select
 from xai_desktop.workspace.document import Member, data_set_of, model_of
+from xai_desktop.workspace.renewal import renewal_said
 from xai_desktop.workspace.state import Source
 from xai_desktop.workspace.status import Status
 
@@ -40,6 +43,7 @@ class Opener:
         self.asked: Signal[[Pieces, Question]] = Signal()
         self.failed: Signal[[BaseException]] = Signal()
         self.opened: Signal[[]] = Signal()
+        self.data_replaced: Signal[[Message]] = Signal()  # what has become of the work
         self.status_changed: Signal[[]] = Signal()
         self.subject_changed: Signal[[]] = Signal()
         self.beside_changed: Signal[[]] = Signal()
@@ -114,6 +118,30 @@ class Opener:
         else:
             doing = f"Pairing {model.name} with {data_set.name}…"
             self.start(doing, lambda: _combined(with_model[0], with_data[0]), self._add)
+
+    def replace_data(self, data_set: Member, file: str) -> None:
+        """For every model that uses it, in one step, and only once all of them have taken it."""
+        workspace = self._workspace
+        olds = [each for each in workspace.document.states if data_set_of(each.pairing) == data_set]
+        news: list[Pairing] = []
+
+        def place(pairing: "Pairing") -> None:
+            if pairing.source.model != olds[len(news)].pairing.source.model:
+                self._join_or_begin(pairing)  # the user has answered a question with other files
+                return
+            news.append(pairing)
+            if news[len(olds) - 1 :]:
+                before = workspace.document
+                workspace.apply(ReplaceData({a.token: b for a, b in zip(olds, news, strict=True)}))
+                self.data_replaced.emit(renewal_said(before, olds, news[0]))
+            else:
+                go_on(partial(_renewed, olds[len(news)].pairing, file, news[0].source))
+
+        def go_on(pieces: "Callable[[], Pieces]") -> None:
+            self.start(f"Opening {Path(file).name}…", pieces, place)
+
+        self.dismiss()
+        go_on(partial(_renewed, olds[0].pairing, file))
 
     def change(self, how: "Callable[[Pieces], Pieces]", doing: str = "Opening…") -> None:
         """Opens the same files in another way."""
@@ -270,6 +298,17 @@ def _prepared(pairing: "Pairing") -> "Pieces | None":
         if pieces and pairing.preparation
         else pieces
     )
+
+
+def _renewed(pairing: "Pairing", file: str, read: Source | None = None) -> "Pieces":
+    """`read` is how another model has had the file read, perhaps after questions to the user."""
+    from xai_desktop.workspace.newer_data import with_newer_data
+
+    pieces = _prepared(pairing) or _pieces_of(pairing.source)
+    source = with_newer_data(pieces.source, file)
+    if read:
+        source = replace(source, data=read.data, options=read.options)
+    return replace(pieces.without_data(), source=source, older=None)
 
 
 def _combined(with_model: "Pairing", with_data: "Pairing") -> "Pieces":

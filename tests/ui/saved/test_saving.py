@@ -14,7 +14,8 @@ from tests.saved_work import VERSION_1, write_case, write_files, write_model
 from xai_desktop import paths
 from xai_desktop.files.saved import container, read_work, write_work
 from xai_desktop.lessons.texts import Library
-from xai_desktop.ui.documents.report import report_for
+from xai_desktop.ui.documents.report import encoded_report
+from xai_desktop.ui.documents.report_content import case_report
 from xai_desktop.ui.saved import saving as saving_module
 from xai_desktop.ui.theme import theme
 from xai_desktop.workspace.commands import ChooseRow, SetCase
@@ -188,12 +189,12 @@ def test_a_report_has_real_text_and_vector_charts(qapp, source, tmp_path):
     work = write_case(tmp_path / "a.xai", source)
     values = dict(zip("abc", ["<b>x</b>", "{{7*7}}", "=1+1"], strict=True))
     work = replace(work, case=replace(work.case, title="<b>x</b>", input={"values": values}))
-    (path := tmp_path / "a.pdf").write_bytes(report_for(work, path, Library()))
+    (path := tmp_path / "a.pdf").write_bytes(encoded_report(case_report(work, Library()), path))
     text, pictures = pdf_text(tmp_path / "a.pdf")
     wanted = ["<i>age</i>", "model.skops", "log-odds", "Average of 100 of ", "seed 3"]
     wanted.append(f"{work.case.results['shap'].parts[0].weight:+.2f}")  # only a chart has it
     assert ([each for each in [*values.values(), *wanted] if each not in text], pictures) == ([], 0)
-    page = report_for(work, tmp_path / "a.html", Library()).decode()
+    page = encoded_report(case_report(work, Library()), tmp_path / "a.html").decode()
     assert (page.count("<svg"), "<b>x" in page, "<i>" in page) == (3, False, False)
     assert all(each in page for each in ("&lt;b&gt;x&lt;/b&gt;", "{{7*7}}", "=1+1", "seed 3"))
     assert not re.search(r'(src|href)="(?!data:|#)|url\((?!data:|#)', page)

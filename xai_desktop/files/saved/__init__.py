@@ -11,7 +11,7 @@ from xai_desktop import __version__
 from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.constraints import Amount, Cell, Count, Holds, Json, Span, Stored
 from xai_desktop.engine.decision import DecisionSettings
-from xai_desktop.engine.results import Notice, Prediction, Result
+from xai_desktop.engine.results import Notice, Prediction, Result, ShapResult
 from xai_desktop.engine.rules import Rule
 from xai_desktop.engine.selection import Grouping, RowFilter
 from xai_desktop.files.preparations import parse_preparation
@@ -24,6 +24,7 @@ from xai_desktop.files.saved.container import (
 )
 from xai_desktop.files.saved.decision import read_decision
 from xai_desktop.files.saved.locations import Location
+from xai_desktop.files.saved.outline import SavedOutline
 from xai_desktop.files.saved.reference import SavedReference
 from xai_desktop.files.saved.results import read_results, write_results
 from xai_desktop.files.saved.schema import place_of, read, write
@@ -119,7 +120,7 @@ class SavedPairing:
     case: SavedCase  # without results
     row_filter: RowFilter = field(default_factory=RowFilter)
     grouping: Grouping | None = None
-    pins: tuple[SavedCase, ...] = ()
+    pins: tuple[SavedCase, ...] = ()  # of a project that has no outline
     choices: Annotated[Choices, Stored.OPTIONAL] = field(default_factory=Choices)
     token: Annotated[str, Stored.OPTIONAL] = ""
 
@@ -129,6 +130,7 @@ class SavedProject:
     pairings: tuple[SavedPairing, ...]
     selected: Count = 0  # the one that the work's own origin and case are of
     decision: DecisionSettings = field(default_factory=DecisionSettings)
+    outline: Annotated[SavedOutline | None, Stored.OPTIONAL] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -164,9 +166,27 @@ def _oldest_version(work: SavedWork) -> int:
     case, columns = work.case, (work.decision or {}).get("background", {}).get("columns", ())
     has_dates = any(each["kind"] == "date" for each in columns)
     has_dates |= bool(case and case.reference and case.reference.has_dates)
+    if _needs_version_4(work):
+        return 4
     if work.project or has_dates or (case and case.decision):
         return 3
     return 2 if work.origin.companions or work.origin.preparation else 1
+
+
+def _needs_version_4(work: SavedWork) -> bool:
+    project, case = work.project, work.case
+    if project and (project.outline or any(each.choices != Choices() for each in project.pairings)):
+        return True
+    if case is None:
+        return False
+    decisions, shap = (case.decision, project and project.decision), case.results.get("shap")
+    return (
+        any(each.comparison for each in decisions if each)
+        or "counterfactual" in case.results
+        or bool(case.options.get("counterfactual"))
+        or "versus" in case.options.get("shap", {})
+        or (isinstance(shap, ShapResult) and (shap.versus, shap.comparison) != (None, None))
+    )
 
 
 def _seen_from(origin: Origin, path: str | os.PathLike[str]) -> Origin:
@@ -209,6 +229,12 @@ def _project(members: Mapping[str, bytes]) -> SavedProject:
         read(_Opening, pairing.origin.opening)
         for case in (pairing.case, *pairing.pins):
             _check_input(case)
+    kinds = {each.token: each.case.kind for each in project.pairings if each.token}
+    if len(kinds) < sum(bool(each.token) for each in project.pairings):
+        raise ValueError("token")
+    for entry in project.outline.entries if project.outline else ():
+        if "edits" in entry and entry.get("pairing") in kinds:
+            read(_INPUTS[kinds[entry["pairing"]]][1], entry["edits"])
     return project
 
 

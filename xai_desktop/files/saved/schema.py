@@ -31,6 +31,7 @@ from pydantic import (
 )
 from typing_extensions import TypedDict, is_typeddict  # pydantic needs these before Python 3.12
 
+from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.constraints import Holds, Stored, Within
 from xai_desktop.engine.results import Prediction
 from xai_desktop.engine.rules import Candidate, Clause
@@ -44,6 +45,7 @@ _WHOLES = {
     Candidate: Holds(attrgetter("text")),  # its parts exist, and its bounds suit their columns
     Clause: Holds(attrgetter("text")),
 }
+_ALL_OPTIONAL = (Choices,)  # so that a field can be added with no new format
 
 
 def read(declared: Any, stored: Any, **shared: Any) -> Any:
@@ -130,7 +132,7 @@ def _record(cls: Any) -> Any:
         if Stored.NEVER not in marks:
             key = _stored(hints[name])
             optional = Stored.OPTIONAL in marks or name in getattr(cls, "__optional_keys__", ())
-            keys[name] = NotRequired[key] if optional else key
+            keys[name] = NotRequired[key] if optional or cls in _ALL_OPTIONAL else key
     table = TypedDict(cls.__name__, keys)  # type: ignore[misc]
     if is_typeddict(cls):
         return table

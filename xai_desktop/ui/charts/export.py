@@ -57,10 +57,10 @@ class LegiblePainter(QPainter):
         super().setFont(plain)
 
 
-def to_image(page: ChartPage) -> QImage:
+def to_image(page: ChartPage, density: int = _PNG_DENSITY) -> QImage:
     # With an alpha channel Qt leaves out the screen's coloured subpixel smoothing.
-    image = QImage(page.size * _PNG_DENSITY, QImage.Format.Format_ARGB32)
-    image.fill(page.background)
+    image = QImage(page.size * density, QImage.Format.Format_ARGB32)
+    image.fill(page.background if page.background.alpha() else QColor("white"))
     with QPainter(image) as painter:
         page.paint(painter, QRectF(image.rect()))
     return image

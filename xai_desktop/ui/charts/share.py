@@ -1,9 +1,23 @@
-"""The button on a card that offers its chart's menu."""
+"""The buttons on a card that pass it on: its chart's menu, and its pin."""
 
 from PySide6.QtWidgets import QMenu
 
+from xai_desktop.messages import Phrase
 from xai_desktop.ui.charts.chart import Chart
+from xai_desktop.ui.theme import icon
 from xai_desktop.ui.widgets import IconButton
+
+
+class PinButton(IconButton):
+    def __init__(self, title: object) -> None:
+        name = Phrase("Pin “{title}” to the report", title=title).text
+        super().__init__("push-pin", name, checkable=True)
+
+    def show_pinned(self, pinned: bool) -> None:
+        if pinned != self.property("pinned"):
+            self.setProperty("pinned", pinned)
+            self.setIcon(icon("push-pin-fill", "accent") if pinned else icon("push-pin"))
+        self.setChecked(pinned)
 
 
 class ShareButton(IconButton):

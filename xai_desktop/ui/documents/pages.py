@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt, QUrl
+from PySide6.QtCore import QBuffer, QLocale, QMarginsF, QRectF, QSizeF, Qt, QUrl
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
@@ -148,6 +148,11 @@ def pdf_steps(
     writer.setPageMargins(QMarginsF())
     yield from paint_steps(chain([first], rest), writer)
     write(bytes(output.data().data()))
+
+
+def usual_paper() -> str:
+    is_us = QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
+    return "Letter" if is_us else "A4"
 
 
 def paper_font(pixels: int, strong: bool = False) -> QFont:

@@ -1,42 +1,65 @@
-"""Saving a report of a case or of the Overview."""
+"""A report in the format that the name of its file says."""
 
-from contextlib import ExitStack
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from xai_desktop.engine.steps import Work, finish
 from xai_desktop.errors import XaiError
-from xai_desktop.files.saved import SavedWork
-from xai_desktop.lessons.texts import Library
-from xai_desktop.ui.charts.render import offscreen_app
-from xai_desktop.ui.documents.report_content import OverviewContent, case_blocks, overview_blocks
-from xai_desktop.ui.documents.report_html import to_html
-from xai_desktop.ui.documents.report_pdf import to_pdf
+from xai_desktop.files.export import workbook
+from xai_desktop.ui.documents.manuscript import Manuscript
+from xai_desktop.ui.documents.report_html import html_steps
+from xai_desktop.ui.documents.report_pdf import paged_steps
+from xai_desktop.ui.documents.report_word import word_steps
 from xai_desktop.ui.widgets.save_dialog import ask_for_path
 
-_FILTERS = {"PDF (*.pdf)": ".pdf", "Web page (*.html)": ".html"}
+Encoding = Work[Callable[[], bytes]]  # steps for Qt's thread, and then a job for any
+
+_FILTERS = {
+    "Word document (*.docx)": ".docx",
+    "PDF (*.pdf)": ".pdf",
+    "Web page (*.html)": ".html",
+    "Its tables, for Excel (*.xlsx)": ".xlsx",
+}
+
+
+def _sheet_steps(manuscript: Manuscript) -> Encoding:
+    yield None
+    return partial(workbook, [sheet for part in manuscript.parts for sheet in part.sheets])
+
+
+_WRITERS: dict[str, Callable[[Manuscript], Encoding]] = {
+    ".docx": word_steps,
+    ".pdf": paged_steps,
+    ".html": html_steps,
+    ".htm": html_steps,
+    ".xlsx": _sheet_steps,
+}
 
 
 def ask_for_report(parent: QWidget, name: str) -> Path | None:
     return ask_for_path(parent, "Export a report", name, _FILTERS)
 
 
-def report_for(
-    work: SavedWork, path: Path, library: Library, overview: OverviewContent | None = None
-) -> bytes:
-    """About the work's case or, given what the Overview tab has, about that."""
-    write = {".pdf": to_pdf, ".html": to_html, ".htm": to_html}.get(path.suffix.lower())
-    if write is None:
+def check_format(path: Path) -> None:
+    if path.suffix.lower() not in _WRITERS:
         raise XaiError(
-            "A report cannot be saved as “{name}”. End it in .pdf or .html.", name=path.name
+            "A report cannot be saved as “{name}”. End it in {endings:listing,6,or}.",
+            name=path.name,
+            endings=_FILTERS.values(),
         )
-    assert work.case is not None
-    offscreen_app()
-    blocks = list(
-        overview_blocks(work, overview, library) if overview else case_blocks(work, library)
-    )
-    with ExitStack() as cleanup:
-        for block in blocks:
-            if block.chart:
-                cleanup.callback(block.chart.close)
-        return write(blocks, work.case.title)
+
+
+def encoding(manuscript: Manuscript, path: Path) -> Encoding:
+    """It uses the manuscript up."""
+    try:
+        check_format(path)
+        return (yield from _WRITERS[path.suffix.lower()](manuscript))
+    finally:
+        manuscript.close()
+
+
+def encoded_report(manuscript: Manuscript, path: Path) -> bytes:
+    return finish(encoding(manuscript, path))()

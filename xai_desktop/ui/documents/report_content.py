@@ -1,64 +1,37 @@
-"""What a report says. The markup is the part of HTML that Qt and browsers both know."""
+"""What a report says of a case, and of the Overview."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from html import escape
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-import numpy as np
-from skimage.segmentation import find_boundaries
-
-from xai_desktop import __version__
-from xai_desktop.engine.data.pictures import resized, resized_labels
-from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.findings import Finding
-from xai_desktop.engine.preparation import Input, Preparation
-from xai_desktop.engine.results import DOUBTFUL, Attribution, ShapResult, doubt_in
+from xai_desktop.engine.results import DOUBTFUL, Attribution, Result, ShapResult, doubt_in
 from xai_desktop.engine.summary import from_cutoff, summarise
 from xai_desktop.errors import XaiError
-from xai_desktop.files.preparations import parse_preparation
+from xai_desktop.files.export import Worktable
 from xai_desktop.files.saved import SavedCase, SavedWork
-from xai_desktop.lessons.texts import Library, rich
+from xai_desktop.lessons.texts import Library
 from xai_desktop.ui.charts.anchor_search import AnchorSearch
 from xai_desktop.ui.charts.chart import Chart
-from xai_desktop.ui.charts.counterexamples import PictureOf
 from xai_desktop.ui.charts.labels import class_name
+from xai_desktop.ui.documents.case_input import case_elements, case_title, picture_of
+from xai_desktop.ui.documents.manuscript import (
+    Element,
+    Heading,
+    Illustration,
+    Inline,
+    Manuscript,
+    Paragraph,
+    Segment,
+)
+from xai_desktop.ui.documents.provenance import glossary, method_segments
 from xai_desktop.ui.methods import chart_of
-from xai_desktop.ui.theme import LIGHT
-from xai_desktop.wording import cell, exact_number, listing, quantity, score
-from xai_desktop.workspace.images.painting import Painting, packed
-from xai_desktop.workspace.kinds import KINDS
-from xai_desktop.workspace.text.passage import Passage
+from xai_desktop.wording import score
+from xai_desktop.workspace.exhibits.display import Gravity
 
-_ASIDE = f'style="color: {LIGHT.faint}"'
-
-STYLE = f"""
-p {{ margin-top: 3px; margin-bottom: 0; }}
-b {{ font-weight: 600; }}
-hr {{ background-color: {LIGHT.border_strong}; }}
-table {{ margin-top: 6px; border-collapse: collapse; }}
-td {{ border-bottom: 1px solid {LIGHT.border}; vertical-align: top; }}
-.h1 {{ font-size: 26px; font-weight: 600; margin-top: 0; }}
-.h2 {{ font-size: 15px; font-weight: 600; margin-top: 0; }}
-.kind {{ font-size: 11px; font-weight: 600; letter-spacing: 1px; color: {LIGHT.accent_text}; }}
-.quiet {{ color: {LIGHT.muted}; }}
-.answer {{ font-size: 20px; font-weight: 600; margin-top: 12px; }}
-.figure {{ color: {LIGHT.toward_text}; }}
-.why {{ font-size: 14px; margin-top: 4px; }}
-.term {{ font-size: 11px; margin-top: 5px; color: {LIGHT.muted}; }}
-.doubt {{ font-size: 14px; margin-bottom: 6px; color: {LIGHT.bad}; }}
-.notice {{ font-size: 11px; color: {LIGHT.warn}; }}
-"""
-
-
-@dataclass(frozen=True)
-class Block:
-    """Text, and a chart that stays on the same page with it."""
-
-    html: str
-    chart: Chart | None = None
+GRAVITY: dict[Gravity, str] = {"bad": "Serious", "warn": "Check", "muted": "Note", "good": "Good"}
+UNFINISHED = "This had not finished when the report was made."
 
 
 class Section(NamedTuple):
@@ -76,195 +49,79 @@ class OverviewContent(NamedTuple):
     effects: Effects | None
 
 
-def case_blocks(work: SavedWork, library: Library) -> Iterator[Block]:
+def case_report(work: SavedWork, library: Library) -> Manuscript:
     case = work.case
     assert case is not None
     if case.prediction is None:
         raise XaiError("There is no prediction to report yet. Wait for it, then try again.")
-    prediction, shap = case.prediction, case.results.get("shap")
+    first, *others = case_segments(case, 1)
+    parts = [
+        Segment([*_opening(work, "Explanation"), *first.elements], first.sheets),
+        *others,
+        *method_segments("How this was worked out", work, how_of_case(case)),
+        glossary(library, terms_of_case(case)),
+    ]
+    return Manuscript(case.title, parts)
+
+
+def overview_report(work: SavedWork, content: OverviewContent, library: Library) -> Manuscript:
+    assert work.case is not None
+    found = [each for each in content.findings if each.code != DOUBTFUL]  # the opening has said it
+    terms = [*(each.term for each in content.sections), *terms_of_effects(content.effects)]
+    parts = [
+        Segment(_opening(work, "Overview")),
+        findings_segment(Heading("Findings"), found, content.caveat),
+        *(section_segment(Heading(each.title), each) for each in content.sections),
+        *method_segments("How this was worked out", work, how_of_effects(content.effects)),
+        glossary(library, [*terms, "interval", "seed"]),
+    ]
+    return Manuscript(work.case.title, parts)
+
+
+def case_segments(
+    case: SavedCase, level: int, problems: Mapping[str, str] | None = None
+) -> Iterator[Segment]:
+    """Its prediction, with no heading; then its input and its charts. `problems` are by method."""
+    prediction, shap, problems = case.prediction, case.results.get("shap"), problems or {}
+    assert prediction is not None
     answer = prediction.name if prediction.classes else case.outcome or "Predicted"
-    lead = f"{_text(case.outcome)} = " if case.outcome and prediction.classes else ""
-    why = summarise(prediction, shap) if isinstance(shap, ShapResult) else ""
-    figure = _text(score(prediction.score, prediction.units))
-    yield Block(
-        f'{_opening(work, "Explanation")}<p class="answer">{lead}{_text(answer)} &nbsp;'
-        f'<span class="figure">{figure}</span></p><p class="why">{_text(why)}</p>'
+    lead = f"{case.outcome} = " if case.outcome and prediction.classes else ""
+    figure = Inline(
+        score(prediction.score, prediction.units), "away" if prediction.is_away else "toward"
     )
-    shown = Block(f"<h2>{_text(case_title(case))}</h2>{case_html(case, 230, across=2)}")
-    is_long = len(case.input.get("values", ())) > 24 or len(case.input.get("text", "")) > 1200
+    said = [Paragraph([Inline(f"{lead}{answer}"), Inline("  "), figure], "answer")]
+    if isinstance(shap, ShapResult):
+        said.append(Paragraph(summarise(prediction, shap), "why"))
+    yield Segment(said)
+    title = case_title(case)
+    values = {**case.input["values"], **case.edits} if "values" in case.input else {}
+    shown = Segment(
+        [Heading(title, level), *case_elements(case, 230, across=2)],
+        [_sheet(case, title, [("Column", "Value"), *values.items()])] if values else [],
+    )
+    is_long = len(values) > 24 or len(case.input.get("text", "")) > 1200
     if not is_long:  # else it would push the first chart off the first page
         yield shown
-    methods = [method for method in METHODS.values() if case.kind in method.kinds]
-    for method in methods:
+    for method in METHODS.values():
         if result := case.results.get(method.name):
-            chart = chart_of(result)
-            if isinstance(chart, AnchorSearch):
-                chart.picture_of = picture_of(case)
-            notices = [each.text for each in result.notices if each not in case.notices]
-            yield Block(_section(*chart.heading()) + _notices(notices), chart)
-        else:
-            yield Block(_section(method.title, "This had not finished when the report was made."))
+            yield _result_segment(case, result, level)
+        elif method.is_due(case.kind, problems):
+            why = Paragraph(problems.get(method.name, UNFINISHED), "quiet")
+            yield Segment([Heading(method.title, level), why])
     if is_long:
         yield shown
-    done = {method: case.results[method.name] for method in methods if method.name in case.results}
-    yield _method(work, (pair for method, result in done.items() for pair in method.how(result)))
-    yield from _preparation(work.origin.preparation)
-    units = [result.units for result in done.values() if isinstance(result, Attribution)]
-    yield _glossary(
-        library, [*(key for method in done for key in method.terms), *units, "interval"]
-    )
 
 
-def overview_blocks(work: SavedWork, content: OverviewContent, library: Library) -> Iterator[Block]:
-    yield Block(_opening(work, "Overview"))
-    found = "".join(
-        f'<p><b>{_text(each.title)}.</b> <span class="quiet">{_text(each.text)}</span></p>'
-        for each in content.findings
-        if each.code != DOUBTFUL  # the opening has said it
-    )
-    yield Block(_section("Findings", content.caveat) + found)
-    for each in content.sections:
-        yield Block(_section(each.title, each.text) + _notices(each.notices), each.chart)
-    effects = content.effects
-    yield _method(work, _how_of_effects(effects))
-    yield from _preparation(work.origin.preparation)
-    shap = ("shap", "background", effects.units) if effects else ()
-    yield _glossary(library, [*(each.term for each in content.sections), *shap, "interval", "seed"])
+def how_of_case(case: SavedCase) -> list[tuple[str, str]]:
+    return [pair for name, result in case.results.items() for pair in METHODS[name].how(result)]
 
 
-def case_title(case: SavedCase) -> str:
-    return KINDS[case.kind].saved_title(case).text
+def terms_of_case(case: SavedCase) -> list[str]:
+    units = [result.units for result in case.results.values() if isinstance(result, Attribution)]
+    return [*(key for name in case.results for key in METHODS[name].terms), *units, "interval"]
 
 
-def case_html(case: SavedCase, picture_width: int, across: int = 1) -> str:
-    return _CASE_HTML[case.kind](case, picture_width, across) if case.input else ""
-
-
-def picture_of(case: SavedCase) -> PictureOf | None:
-    return KINDS[case.kind].saved_picture(case)
-
-
-def _passage(case: SavedCase, width: int, across: int) -> str:
-    passage, pieces, at = Passage.from_json(case.input), [], 0
-    for start, end in sorted(passage.removed):
-        removed = escape(passage.text[start:end])
-        pieces += [escape(passage.text[at:start]), f"<s {_ASIDE}>{removed}</s>"]
-        at = end
-    shown = "".join(pieces) + escape(passage.text[at:])
-    return f'<p class="why" dir="auto" style="white-space: pre-wrap">{shown}</p>'
-
-
-def _row(case: SavedCase, width: int, across: int) -> str:
-    pairs = [
-        (name, _exact(value))
-        if name not in case.edits
-        else (name, f"<b>{_exact(case.edits[name])}</b> <span {_ASIDE}>was {_exact(value)}</span>")
-        for name, value in case.input["values"].items()
-    ]
-    return _table(pairs, across, 55)
-
-
-def _pictures(case: SavedCase, width: int, across: int) -> str:
-    """As the model saw it, and with its regions tinted by their weights."""
-    painting = Painting.from_snapshot(case.input)
-    shape = painting.picture.shape[:2]
-    high, wide = (max(round(2 * width * side / max(shape)), 2) for side in shape)
-    size = high, wide
-    picture, labels = resized(painting.shown, size), resized_labels(painting.regions.labels, size)
-    shown, tinted = [picture], picture.mean(axis=2, keepdims=True).repeat(3, 2) / 2 + 110
-    results = map(case.results.get, METHODS)
-    result = next((each for each in results if isinstance(each, Attribution)), None)
-    if result and result.parts:
-        for part in result.parts:
-            colour = list(bytes.fromhex((LIGHT.toward if part.weight > 0 else LIGHT.away)[1:]))
-            share = 0.85 * abs(part.weight) / (abs(result.parts[0].weight) or 1)
-            inside = labels == part.segment
-            tinted[inside] += share * (colour - tinted[inside])
-        tinted[find_boundaries(labels, mode="inner")] = 255
-        shown.append(tinted.astype(np.uint8))
-    room = f'width="{size[1] // 2}" height="{size[0] // 2}"'
-    alts = ("The picture", "Its regions, tinted by weight")
-    tags = (
-        f'<img alt="{alt}" {room} src="data:image/png;base64,{packed(each)}">'
-        for each, alt in zip(shown, alts, strict=False)
-    )
-    legend = f"<br><span {_ASIDE}>Orange regions raise the score, and blue ones lower it.</span>"
-    return f"<p>{' '.join(tags)}{legend * (len(shown) > 1)}</p>"
-
-
-_CASE_HTML = {"table": _row, "text": _passage, "image": _pictures}
-
-
-def _opening(work: SavedWork, kind: str) -> str:
-    assert work.case is not None
-    case = work.case
-    about = f"{case.model_name} · {work.saved_at:%Y-%m-%d %H:%M}"
-    if (decision := case.decision) and decision.cutoff is not None:
-        event = case.prediction.called(decision.event) if case.prediction else decision.event
-        about += f" · {from_cutoff(event, decision.cutoff, decision.units)}"
-    head = f'<p class="kind">{kind.upper()}</p><h1>{_text(case.title)}</h1>'
-    doubt = doubt_in(case.notices)
-    notices = _notices(each.text for each in case.notices if each is not doubt)
-    if doubt:
-        notices = f'<p class="doubt"><b>In doubt.</b> {_text(doubt.text)}</p>{notices}'
-    return f'{head}<p class="quiet">{_text(about)}</p><hr>{notices}'
-
-
-def _section(title: str, text: str) -> str:
-    lines = "".join(f'<p class="quiet">{_text(line)}</p>' for line in text.splitlines())
-    return f"<h2>{_text(title)}</h2>{lines}"
-
-
-def _notices(texts: Iterable[str]) -> str:
-    return "".join(f'<p class="notice"><b>Note.</b> {_text(text)}</p>' for text in texts)
-
-
-def _method(work: SavedWork, how: Iterable[tuple[str, str]]) -> Block:
-    case, origin = work.case, work.origin
-    assert case is not None
-    facts = [("Model", case.model_name), ("Example", origin.example or "")]
-    companions = [("Saved with it", place) for place in origin.companions]
-    for name, place in (("Model file", origin.model), *companions, ("Data file", origin.data)):
-        if place:
-            digest = f", SHA-256 {place.sha256[:16]}…" if place.sha256 else ""
-            facts.append((name, place.name + digest))
-    if origin.model and origin.identity not in ("", origin.model.sha256):
-        facts.append(("Model as prepared", f"SHA-256 {origin.identity[:16]}…"))
-    if case.prediction and case.prediction.classes:
-        names = map(case.prediction.called, case.prediction.classes)
-        facts.append(("Classes", listing(map(cell, names), 12)))
-    facts += [*((fact[0], fact[-1]) for fact in case.facts), *how]
-    facts.append(("Made with", f"XAI Desktop {__version__}"))
-    table = _table([(name, _text(text)) for name, text in facts if text], 1, 24)
-    return Block(f"<h2>How this was worked out</h2>{table}")
-
-
-def _preparation(text: str) -> Iterator[Block]:
-    preparation = parse_preparation(text) if text else Preparation()
-    inputs = [
-        each for each in preparation.inputs if each != Input(name=each.name, column=each.name)
-    ]
-    if not inputs and not preparation.steps:
-        return
-    lines = [
-        (each.name, f"{_text(each.text)} <span {_ASIDE}>· {each.source}</span>") for each in inputs
-    ]
-    lines += [("Then", _text(f"{step.companion} {step.kind}")) for step in preparation.steps or ()]
-    same = "Other inputs are the data's columns as they are." * (inputs != list(preparation.inputs))
-    yield Block(_section("How the data was prepared for the model", same) + _table(lines, 1, 24))
-
-
-def _glossary(library: Library, keys: Sequence[str]) -> Block:
-    """A report's reader has no “?” to click."""
-    terms = [term for key, term in library.terms.items() if key in keys]
-    entries = "".join(
-        f'<p class="term"><b>{_text(term.name)}.</b> {rich(term.meaning)}</p>'
-        for term in sorted(terms, key=lambda term: term.name.casefold())
-    )
-    return Block(f"<h2>What the terms mean</h2>{entries}")
-
-
-def _how_of_effects(effects: Effects | None) -> Iterator[tuple[str, str]]:
+def how_of_effects(effects: Effects | None) -> Iterator[tuple[str, str]]:
     if effects:
         settings = effects.settings
         of = "" if effects.target is None else f" of {class_name(effects.target)}"
@@ -275,22 +132,91 @@ def _how_of_effects(effects: Effects | None) -> Iterator[tuple[str, str]]:
     yield "Seed", str(effects.settings.seed if effects else 0)
 
 
-def _table(pairs: Sequence[tuple[str, str]], across: int, share: int) -> str:
-    """Names, and values that are markup already. `share` is a name's part of the width, in %."""
-    cells = [
-        f'<td width="{share // across}%"><span {_ASIDE}>{_text(name)}</span></td>'
-        f'<td width="{(100 - share) // across}%">{value}</td>'
-        for name, value in pairs
-    ]
-    rows = (f"<tr>{''.join(cells[at : at + across])}</tr>" for at in range(0, len(cells), across))
-    return f'<table width="100%" cellspacing="0" cellpadding="3">{"".join(rows)}</table>'
+def terms_of_effects(effects: Effects | None) -> tuple[str, ...]:
+    return ("shap", "background", effects.units) if effects else ()
 
 
-def _exact(value: Any) -> str:
-    return _text(
-        exact_number(float(f"{value:.7g}")) if isinstance(value, float) else quantity(value)
+def findings_segment(heading: Heading, findings: Sequence[Finding], caveat: str) -> Segment:
+    said = [finding(each.tone, f"{each.title}. {each.text}") for each in findings]
+    rows = [(GRAVITY[each.tone], each.title, each.text) for each in findings]
+    sheet = Worktable(heading.text, [("Gravity", "Finding", "Detail"), *rows], caveat)
+    return Segment([heading, *said, *_quiet(caveat)], [sheet])
+
+
+def section_segment(heading: Heading, section: Section) -> Segment:
+    if section.chart is None:
+        return Segment([heading, *_quiet(section.text), *notices(section.notices)])
+    note = " ".join([section.text, *section.notices, "Its figures are rounded as in the chart."])
+    return Segment(
+        [heading, *notices(section.notices), Illustration(section.chart, section.text)],
+        [Worktable(heading.text, section.chart.table(), note)],
     )
 
 
-def _text(text: str) -> str:
-    return escape(isolate(text))
+def finding(gravity: Gravity, text: str, *after: Inline) -> Paragraph:
+    """The word says what the colour does."""
+    mark = [] if gravity == "muted" else [Inline(f"{GRAVITY[gravity]}. ", gravity)]
+    return Paragraph([*mark, Inline(text), *after], "finding")
+
+
+def notices(texts: Iterable[str]) -> list[Paragraph]:
+    return [Paragraph([Inline("Note. ", "warn"), Inline(text)], "notice") for text in texts]
+
+
+def doubt_paragraph(text: str) -> Paragraph:
+    return Paragraph([Inline("In doubt. ", "bad"), Inline(text)], "doubt")
+
+
+def warned(rows: Sequence[Sequence[object]], warning: str) -> Sequence[Sequence[object]]:
+    """A sheet is read without its report, so each of its rows repeats any doubt."""
+    if not warning:
+        return rows
+    return [[*row, warning if at else "Warning"] for at, row in enumerate(rows)]
+
+
+def _result_segment(case: SavedCase, result: Result, level: int) -> Segment:
+    chart = chart_of(result)
+    if isinstance(chart, AnchorSearch):
+        chart.picture_of = picture_of(case)
+    title, text = chart.heading()
+    own = [each.text for each in result.notices if each not in case.notices]
+    rows: Sequence[Sequence[object]] = chart.table()
+    if isinstance(result, Attribution):
+        head = ("Part", f"Weight ({result.units})", "95 % low", "95 % high")
+        parts = (
+            (each.label, each.weight, each.weight - each.margin, each.weight + each.margin)
+            for each in result.parts
+        )
+        rows = [head, ("Base", result.base, None, None), *parts]
+    name = f"{case_title(case)}: {METHODS[result.method].title}"
+    return Segment(
+        [Heading(title, level), *_quiet(text), *notices(own), Illustration(chart, f"{name}.")],
+        [_sheet(case, name, rows, " ".join([*text.splitlines(), *own]))],
+    )
+
+
+def _sheet(
+    case: SavedCase, title: str, rows: Sequence[Sequence[object]], note: str = ""
+) -> Worktable:
+    return Worktable(title, warned(rows, str(doubt_in(case.notices) or "")), note)
+
+
+def _opening(work: SavedWork, kind: str) -> list[Element]:
+    assert work.case is not None
+    case = work.case
+    about = f"{case.model_name} · {work.saved_at:%Y-%m-%d %H:%M}"
+    if (decision := case.decision) and decision.cutoff is not None:
+        event = case.prediction.called(decision.event) if case.prediction else decision.event
+        about += f" · {from_cutoff(event, decision.cutoff, decision.units)}"
+    doubt = doubt_in(case.notices)
+    return [
+        Paragraph(kind.upper(), "kind"),
+        Heading(case.title, 0),
+        Paragraph(about, "quiet"),
+        *([doubt_paragraph(doubt.text)] if doubt else []),
+        *notices(each.text for each in case.notices if each is not doubt),
+    ]
+
+
+def _quiet(text: str) -> list[Paragraph]:
+    return [Paragraph(line, "quiet") for line in text.splitlines()]

@@ -1,16 +1,18 @@
 """A report as one HTML file that needs nothing else."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import partial
 from html import escape
 
 from PySide6.QtCore import QBuffer, QRectF
 from PySide6.QtGui import QPainter, QPicture
 from PySide6.QtSvg import QSvgGenerator
 
+from xai_desktop.engine.steps import Work
 from xai_desktop.paths import resource
-from xai_desktop.ui.charts.chart import Chart
-from xai_desktop.ui.documents.report_content import STYLE, Block
+from xai_desktop.ui.documents.manuscript import Element, Illustration, Manuscript
+from xai_desktop.ui.documents.markup import STYLE, markup
 from xai_desktop.ui.theme import LIGHT
 
 _SCREEN_STYLE = f"""
@@ -19,9 +21,12 @@ body {{ font: 13px/1.5 Inter, system-ui, sans-serif; color: {LIGHT.text};
 main {{ max-width: 800px; margin: auto; padding: 40px 5%; background: {LIGHT.surface};
   border: 1px solid {LIGHT.border}; border-radius: 12px; }}
 section {{ margin-bottom: 32px; break-inside: avoid; }}
-h1 {{ font-size: 28px; font-weight: 600; margin: 0; }}
-h2 {{ font-size: 16px; font-weight: 600; margin: 0; }}
-hr {{ border: 0; height: 1px; margin: 12px 0; }}
+h1, h2, h3, h4 {{ margin-bottom: 0; }}
+.h1 {{ font-size: 20px; }}
+.h2 {{ font-size: 16px; }}
+.h3 {{ font-size: 14px; }}
+* + .h2, * + .h3 {{ margin-top: 16px; }}
+table, .caption {{ font-size: 12px; font-variant-numeric: tabular-nums; }}
 svg {{ display: block; width: 100%; height: auto; margin-top: 12px; }}
 summary {{ color: {LIGHT.accent_text}; cursor: pointer; margin-top: 8px; }}
 details td {{ padding: 3px 16px 3px 0; }}
@@ -30,15 +35,19 @@ details td {{ padding: 3px 16px 3px 0; }}
 _SEALED = "default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'"
 
 
-def to_html(blocks: Sequence[Block], title: str) -> bytes:
+def html_steps(manuscript: Manuscript) -> Work[Callable[[], bytes]]:
+    sections = []
+    for part in manuscript.parts:
+        sections.append(f"<section>{''.join(map(_shown, part.elements))}</section>")
+        yield None
+    return partial(_page, "\n".join(sections), manuscript.title)
+
+
+def _page(sections: str, title: str) -> bytes:
     fonts = "".join(
         f"@font-face {{ font-family: Inter; font-weight: {weight}; src: url(data:font/otf;base64,"
         f"{base64.b64encode(resource('fonts', f'Inter-{name}.otf').read_bytes()).decode()}); }}\n"
         for name, weight in (("Regular", 400), ("SemiBold", 600))
-    )
-    sections = "\n".join(
-        f"<section>{block.html}{_figure(block.chart) if block.chart else ''}</section>"
-        for block in blocks
     )
     page = (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
@@ -50,7 +59,10 @@ def to_html(blocks: Sequence[Block], title: str) -> bytes:
     return page.encode(errors="replace")
 
 
-def _figure(chart: Chart) -> str:
+def _shown(element: Element) -> str:
+    if not isinstance(element, Illustration):
+        return markup(element)
+    chart = element.chart
     output, drawing, size = QBuffer(), QSvgGenerator(), chart.export_size()
     drawing.setOutputDevice(output)
     drawing.setResolution(QPicture().logicalDpiX())
@@ -62,4 +74,4 @@ def _figure(chart: Chart) -> str:
     rows = ("".join(f"<td>{escape(each)}</td>" for each in row) for row in chart.table())
     numbers = "".join(f"<tr>{row}</tr>" for row in rows)
     table = f"<details><summary>As a table</summary><table>{numbers}</table></details>"
-    return svg[svg.index("<svg") :] + table
+    return svg[svg.index("<svg") :] + markup(element) + table

@@ -1,61 +1,125 @@
 """A report as a PDF, with real text and vector charts."""
 
-import re
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QBuffer, QLocale, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPageSize, QPainter, QPdfWriter, QPicture, QTextDocument
 
+from xai_desktop.engine.steps import Work
 from xai_desktop.ui.charts.export import LegiblePainter
-from xai_desktop.ui.documents.pages import paper_font
-from xai_desktop.ui.documents.report_content import STYLE, Block
+from xai_desktop.ui.documents.manuscript import (
+    Element,
+    Heading,
+    Illustration,
+    Manuscript,
+    Paragraph,
+    Tabulation,
+)
+from xai_desktop.ui.documents.markup import STYLE, markup
+from xai_desktop.ui.documents.pages import paper_font, usual_paper
 from xai_desktop.ui.theme import LIGHT
 
 _MARGINS = QMarginsF(64, 60, 64, 68)  # in 96ths of an inch
-_GAP, _LEAST_ROOM = 22, 160
+_GAP, _SMALL_GAP, _LEAST_ROOM = 22, 5, 160
 _LEAST_SHARE = 0.85  # of its size, to which a chart shrinks rather than turn the page
+_WHOLE_ROWS, _FIRST_ROWS = 12, 4  # a table of so many is not split; a longer one begins with these
 
 
-def to_pdf(blocks: Sequence[Block], title: str) -> bytes:
-    is_us = QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
-    paper = QPageSize(QPageSize.PageSizeId.Letter if is_us else QPageSize.PageSizeId.A4)
+def paged_steps(manuscript: Manuscript) -> Work[Callable[[], bytes]]:
+    paper = QPageSize(getattr(QPageSize.PageSizeId, usual_paper()))
     output = QBuffer()  # Qt does not report a full disk
     output.open(QBuffer.OpenModeFlag.WriteOnly)
     writer, dots = QPdfWriter(output), QPicture().logicalDpiX()  # what pyqtgraph records at
     writer.setResolution(dots)
-    writer.setTitle(title)
+    writer.setTitle(manuscript.title)
     writer.setCreator("XAI Desktop")
     writer.setPageSize(paper)
     writer.setPageMargins(QMarginsF())
     area = QRectF(paper.rectPixels(96)).marginsRemoved(_MARGINS)
     with LegiblePainter(writer) as painter:
         painter.scale(dots / 96, dots / 96)
-        flow = _Flow(writer, painter, area, title)
-        for block in blocks:
-            flow.add(block)
-    return bytes(output.data().data())
+        flow = _Flow(writer, painter, area, manuscript.title)
+        for part in manuscript.parts:
+            flow.add(part.elements)
+            yield None
+    content = bytes(output.data().data())
+    return lambda: content
 
 
 class _Flow:
-    """Puts blocks one below the other, and turns the page when one does not fit."""
+    """Puts elements one below the other, and turns the page when one does not fit."""
 
     def __init__(self, writer: QPdfWriter, painter: QPainter, area: QRectF, title: str) -> None:
         self._writer, self._painter, self._area, self._title = writer, painter, area, title
         self._page, self._top = 1, area.top()
         self._sign()
 
-    def add(self, block: Block) -> None:
-        area, text = self._area, self._document(block.html)
-        size = QSizeF(block.chart.export_size()) if block.chart else QSizeF(0, 0)
-        if block.chart:
-            keep = Qt.AspectRatioMode.KeepAspectRatio
-            size.scale(area.width(), area.height() - _LEAST_ROOM, keep)
-            room = area.bottom() - self._top - text.size().height() - 1
-            if _LEAST_SHARE * size.height() <= room < size.height():
-                size.scale(area.width(), room, keep)
-        needed = text.size().height() + size.height()
-        if self._top > area.top() and self._top + needed > area.bottom():
+    @property
+    def _room(self) -> float:
+        return self._area.bottom() - self._top
+
+    def add(self, elements: Sequence[Element]) -> None:
+        """Their words stay with the first chart or table, if a page can hold them all."""
+        words = (
+            at for at, each in enumerate(elements) if not isinstance(each, Heading | Paragraph)
+        )
+        least = [self._least(each) + _SMALL_GAP for each in elements[: next(words, 2) + 1]]
+        self._make_room(sum(least) if sum(least) < self._area.height() else _LEAST_ROOM)
+        for at, element in enumerate(elements):
+            if at and isinstance(element, Heading) and element.level:
+                self._top += 2 * _SMALL_GAP
+            if isinstance(element, Illustration):
+                self._add_chart(element)
+            elif isinstance(element, Tabulation):
+                self._add_table(element)
+            else:
+                self._add_text(element)
+            self._top += _SMALL_GAP
+        self._top += _GAP - _SMALL_GAP
+
+    def _least(self, element: Element) -> float:
+        """The height that it needs to begin on a page."""
+        if isinstance(element, Tabulation) and len(element.rows) > _WHOLE_ROWS:
+            element = element._replace(rows=element.rows[:_FIRST_ROWS])
+        text = self._document(element).size().height()
+        if isinstance(element, Illustration):
+            return text + _LEAST_SHARE * self._size(element).height() + 2 * _SMALL_GAP
+        return text
+
+    def _size(self, figure: Illustration) -> QSizeF:
+        most = QSizeF(self._area.width(), self._area.height() - _LEAST_ROOM)
+        return QSizeF(figure.chart.export_size()).scaled(most, Qt.AspectRatioMode.KeepAspectRatio)
+
+    def _add_chart(self, figure: Illustration) -> None:
+        self._make_room(self._least(figure))
+        size, caption = self._size(figure), self._document(figure).size().height()
+        size *= min(1.0, (self._room - caption - 2 * _SMALL_GAP - 1) / size.height())
+        place = QRectF(self._area.left(), self._top + _SMALL_GAP, *size.toTuple())
+        figure.chart.paint_into(self._painter, place)
+        self._top = place.bottom() + _SMALL_GAP
+        self._add_text(figure)
+
+    def _add_table(self, table: Tabulation) -> None:
+        """Each page gets as many rows as fit, under the same head."""
+
+        def overflows(count: int) -> bool:
+            some = table._replace(rows=table.rows[:count])
+            return self._document(some).size().height() > self._room
+
+        self._top += _SMALL_GAP * bool(table.caption)
+        self._make_room(self._least(table))
+        while True:
+            counts = range(1, min(len(table.rows), 64) + 1)
+            fit = max(bisect_left(counts, True, key=overflows), 1)
+            self._add_text(table._replace(rows=table.rows[:fit]))
+            if not (table := table._replace(rows=table.rows[fit:], caption="")).rows:
+                return
             self._turn()
+
+    def _add_text(self, element: Element) -> None:
+        area, text = self._area, self._document(element)
+        self._make_room(text.size().height())
         if text.size().height() > area.height():
             text.setPageSize(area.size())
         for page in range(text.pageCount()):
@@ -67,27 +131,25 @@ class _Flow:
                 self._painter, QRectF(0, page * area.height(), *area.size().toTuple())
             )
             self._painter.restore()
-        self._top += text.size().height() - (text.pageCount() - 1) * area.height()
-        if block.chart:
-            if self._top + size.height() > area.bottom():
-                self._turn()
-            block.chart.paint_into(
-                self._painter, QRectF(area.left(), self._top + 8, *size.toTuple())
-            )
-            self._top += size.height() + 8
-        self._top += _GAP
+        end = text.documentLayout().blockBoundingRect(text.lastBlock()).bottom()
+        is_paged = text.pageCount() > 1
+        self._top += (
+            end - (text.pageCount() - 1) * area.height() if is_paged else text.size().height()
+        )
 
-    def _document(self, html: str) -> QTextDocument:
+    def _document(self, element: Element) -> QTextDocument:
         text = QTextDocument()
         text.setDefaultFont(paper_font(12))
         text.setDocumentMargin(0)
         text.setUseDesignMetrics(True)
         text.setDefaultStyleSheet(f"body {{ color: {LIGHT.text}; }} {STYLE}")
-        # Qt sizes headings by its own steps, whatever the style says.
-        html = re.sub(r"<(h[12])>(.*?)</\1>", r'<p class="\1">\2</p>', html, flags=re.S)
-        text.setHtml(f"<body>{html}</body>")
+        text.setHtml(f"<body>{markup(element, for_qt=True)}</body>")
         text.setTextWidth(self._area.width())
         return text
+
+    def _make_room(self, height: float) -> None:
+        if self._top > self._area.top() + _GAP and height > self._room:
+            self._turn()
 
     def _turn(self) -> None:
         self._writer.newPage()

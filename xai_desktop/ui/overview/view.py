@@ -1,6 +1,7 @@
 """The Overview tab: the whole model on a few pages, findings first."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -9,9 +10,10 @@ from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget
 from xai_desktop.engine.arrays import Ints
 from xai_desktop.engine.overview.sizes import SIZES
 from xai_desktop.messages import Phrase
-from xai_desktop.ui.documents.report_content import OverviewContent, Section
+from xai_desktop.ui.charts.share import PinButton
+from xai_desktop.ui.documents.report_content import OverviewContent
 from xai_desktop.ui.menus import Menus
-from xai_desktop.ui.overview.cards import offer
+from xai_desktop.ui.overview import pins
 from xai_desktop.ui.overview.charts.points import PointChart
 from xai_desktop.ui.overview.pages.base import Page
 from xai_desktop.ui.overview.pages.cases import CasesPage
@@ -20,15 +22,17 @@ from xai_desktop.ui.overview.pages.effects import EffectsPage
 from xai_desktop.ui.overview.pages.groups import GroupsPage
 from xai_desktop.ui.overview.pages.rules import RulesPage
 from xai_desktop.ui.overview.pages.summary import SummaryPage
-from xai_desktop.ui.theme import GRID, LIGHT
+from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, button, column, row, tooltip
-from xai_desktop.ui.widgets.chooser import chooser
+from xai_desktop.ui.widgets.card import Card
+from xai_desktop.ui.widgets.chooser import chooser, offer
 from xai_desktop.ui.widgets.save_dialog import ask_for_path
 from xai_desktop.wording import cell
-from xai_desktop.workspace.commands import JoinColumns, SetCase
+from xai_desktop.workspace.commands import JoinColumns, PinExhibit, SetCase
 from xai_desktop.workspace.overview.exporting import Exporting
 from xai_desktop.workspace.pairing import Pairing
+from xai_desktop.workspace.report import OverviewPin, Pinned
 from xai_desktop.workspace.status import Status
 from xai_desktop.workspace.workspace import Workspace
 
@@ -78,8 +82,14 @@ class OverviewView(View):
         self._stack = QStackedWidget()
         self._pairing: Pairing | None = None  # what the pages have been set up for
         self._report: Callable[[OverviewContent], None] | None = None  # waits for all pages
+        self._sought: OverviewPin | None = None  # whose column is plotted once there are effects
+        self.pins: dict[Card, PinButton] = {}
         for page in self.pages:
             self._stack.addWidget(page)
+        for card in (self.summary.findings, *(card for page in self.pages for card in page.cards)):
+            self.pins[card] = pin = PinButton(card.title.text())
+            pin.clicked.connect(partial(self._toggle_pin, card))
+            card.add_tool(pin)
         tools = row(self.samples, self.target, self.export)
         top = row(self.switch, self._hint, None, tools, spacing=2 * GRID)
         parts = top, self.slow_note, self.news, (self._stack, 1)
@@ -108,6 +118,20 @@ class OverviewView(View):
         self.work.first = page.needs
         self.work.follow()
 
+    def show_pin(self, pin: Pinned) -> None:
+        if not isinstance(pin, OverviewPin) or pin.chart not in pins.HOMES or not self._pairing:
+            return
+        labels = [cell(label) for label in self._pairing.model.classes or ()]
+        if pin.explained in labels:
+            self.work.choose_output(labels.index(str(pin.explained)))
+        if pin.size is not None:
+            self.work.choose_size(SIZES[min(pin.size, len(SIZES) - 1)])
+        self._sought = pin if pin.column else None
+        home = pins.HOMES[pin.chart].page
+        self.show_page(
+            next((p for p in self._pages_of(self._pairing) if type(p) is home), self.summary)
+        )
+
     def report(self, write: Callable[[OverviewContent], None]) -> None:
         """Everything is worked out first, even while hidden. Stop ends the wait too."""
         self.start()
@@ -120,15 +144,8 @@ class OverviewView(View):
         for page in pages:
             page.refresh()
         repeats = (self.summary.leaders, self.summary.words, self.groups.points)
-        sections = []
-        for card in (card for page in pages for card in page.cards if card not in repeats):
-            chart = card.chart
-            if chart.result is not None and not card.stale:
-                fresh = type(chart)(chart.result, LIGHT)
-                notices = card.notices.texts
-                sections.append(Section(chart.title, chart.note(), fresh, chart.term, notices))
-            elif card.absent:
-                sections.append(Section(chart.title, card.absent))
+        cards = (card for page in pages for card in page.cards if card not in repeats)
+        sections = list(filter(None, map(pins.section_of, cards)))
         found = self.summary.findings
         return OverviewContent(
             found.findings, found.note.text(), sections, self.work.result("effects")
@@ -154,6 +171,7 @@ class OverviewView(View):
         self.exporting.changed.connect(self.status_changed.emit)
         self.exporting.ended.connect(self._tell)
         self.switch.changed.connect(self.show_page)
+        self.effects.plotted.activated.connect(self._show_pins)
         self.target.activated.connect(lambda output: self.work.choose_output(output))
         self.samples.activated.connect(lambda at: self.work.choose_size(SIZES[at]))
         self.summary.findings.players_chosen.connect(self._plot)
@@ -168,7 +186,7 @@ class OverviewView(View):
     def _forget(self) -> None:
         if self._report:
             self._tell("The report was not saved, because its work was stopped.", False)
-        self._pairing = self._report = None
+        self._pairing = self._report = self._sought = None
         self.work.set_active(False)
         if self.isVisible():
             self._activate()
@@ -194,6 +212,10 @@ class OverviewView(View):
             write(self.report_content())
         if self.isVisible():
             self.switch.value().refresh()
+            if self._sought and self.work.result("effects"):
+                pin, self._sought = self._sought, None
+                pins.plot_pinned(self.effects, pin)
+            self._show_pins()
             self._show_classes()
             self._show_size()
             self.sheet_action.setEnabled(self.work.knows_its_speed)
@@ -205,10 +227,23 @@ class OverviewView(View):
             self.work.set_active(False)
         self.status_changed.emit()
 
+    def _pin_of(self, card: Card) -> OverviewPin:
+        return pins.pin_of(card, self.workspace.document.current, self.work)
+
+    def _toggle_pin(self, card: Card) -> None:
+        self.workspace.apply(PinExhibit(self._pin_of(card)))
+
+    def _show_pins(self) -> None:
+        for card, pin in self.pins.items():
+            if card.isVisible() and self.workspace.pairing:
+                pin.show_pinned(self.workspace.document.outline.has(self._pin_of(card)))
+
     def _show_classes(self) -> None:
         survey = self.work.survey
         classes = survey.pairing.model.class_names if survey else ()
-        offer(self.target, [f"Class: {cell(label)}" for label in classes], self.work.output)
+        kind = "Event" if len(classes) == 2 else "Class"
+        offer(self.target, [f"{kind}: {cell(label)}" for label in classes], self.work.output)
+        self.target.setEnabled(len(classes) > 2 or not self.work.has_policy)
         self.target.setVisible(bool(classes))
 
     def _show_size(self) -> None:

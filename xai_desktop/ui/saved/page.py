@@ -9,7 +9,8 @@ from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import ShapResult, doubt_in
 from xai_desktop.engine.summary import summarise
 from xai_desktop.files.saved import SavedCase
-from xai_desktop.ui.documents.report_content import case_html, case_title, picture_of
+from xai_desktop.ui.documents.case_input import case_elements, case_title, picture_of
+from xai_desktop.ui.documents.markup import markup
 from xai_desktop.ui.explain.panes.prediction import PredictionHeader
 from xai_desktop.ui.methods import PANES
 from xai_desktop.ui.methods.anchor import AnchorPane
@@ -28,7 +29,9 @@ class SavedPage(QWidget):
         super().__init__()
         self.case, self.header = case, PredictionHeader()
         self.panes = {
-            name: pane() for name, pane in PANES.items() if case.kind in METHODS[name].kinds
+            name: pane()
+            for name, pane in PANES.items()
+            if METHODS[name].is_due(case.kind, case.results)
         }
         self.shap = cast(ShapPane, self.panes["shap"])
         self.anchor = cast(AnchorPane, self.panes["anchor"])
@@ -52,7 +55,7 @@ class SavedPage(QWidget):
         self._show(case)
 
     def _show(self, case: SavedCase) -> None:
-        self._case_html = case_html(case, _CASE_WIDTH - 64)
+        self._case_html = "".join(map(markup, case_elements(case, _CASE_WIDTH - 64)))
         self._follow_theme()
         theme().changed.connect(self._follow_theme)
         self.header.clear("No prediction was saved")

@@ -1,5 +1,6 @@
 """Save, Save as and the report: their dialogs, and what is said of them."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from PySide6.QtCore import Signal
 from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
 from xai_desktop.ui.menus import Menus, on
+from xai_desktop.ui.saved.report_queue import ReportQueue
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import InlineMessage
 from xai_desktop.ui.widgets.save_dialog import ask_where
@@ -23,12 +25,13 @@ if TYPE_CHECKING:
 
 class SavingNote(InlineMessage):
     told = Signal(str)  # good news, for the status line
+    reporting = Signal()  # a report has been asked for, of the view that is shown after this
 
     def __init__(self, workspace: Workspace, menus: Menus, view: Callable[[], View | None]) -> None:
         """`view` gives the one that is shown."""
         super().__init__(closable=True)
         self._saver, self._view, self._warned = workspace.saver, view, False
-        self._disk = workspace.disk
+        self.printing = ReportQueue(self, workspace, self.told.emit, self.fail)
         self._actions_of_work = menus.save, menus.save_as, menus.report
         for action, run in zip(
             self._actions_of_work, (self.save, self.save_as, self.report), strict=True
@@ -58,33 +61,40 @@ class SavingNote(InlineMessage):
     def report(self) -> None:
         from xai_desktop.ui.documents.report import ask_for_report
 
-        ending = (self._view() or View).report_name
+        self.reporting.emit()
+        view = self._view()
+        name = re.sub(r"[^\w\-. ]", "-", f"{self._saver.name} {(view or View).report_name}")
         if not self._saver.has_case:
-            self.show_message("A report is about a case or the Overview. Open a model.")
-        elif path := ask_for_report(self.window(), f"{self._saver.name} {ending}"):
+            self.show_message("A report is about a model. Open one.")
+        elif (view is None or view.can_report()) and (path := ask_for_report(self.window(), name)):
             self.report_to(path)
 
     def report_to(self, path: Path) -> None:
         from xai_desktop.lessons.texts import Library
-        from xai_desktop.ui.documents.report import report_for
+        from xai_desktop.ui.documents.manuscript import Manuscript
+        from xai_desktop.ui.documents.report_content import case_report, overview_report
 
-        def write(overview: "OverviewContent | None", read: "tuple[SavedWork, Library]") -> None:
-            tell = partial(self.told.emit, f"Saved the report as “{path.name}”")
+        def write(content: "OverviewContent | None", read: "tuple[SavedWork, Library]") -> None:
+            work, library = read
             try:
-                self._disk.write(
-                    path, report_for(read[0], path, read[1], overview), tell, self.fail
-                )
+                made = overview_report(work, content, library) if content else case_report(*read)
             except XaiError as error:
                 self.fail(error)
+            else:
+                self.printing.add(made, path)
 
-        def gather(overview: "OverviewContent | None") -> None:
+        def gather(content: "Manuscript | OverviewContent | None") -> None:
+            if isinstance(content, Manuscript):
+                self.printing.add(content, path)
+                return
             self._saver.jobs.call(
                 "report",
                 lambda: (gatherer(), Library.read_whole()),
-                partial(write, overview),
+                partial(write, content),
                 self.fail,
             )
 
+        self.clear()
         gatherer, view = self._saver.gatherer(), self._view()
         view.report(gather) if view else gather(None)
 
@@ -102,6 +112,7 @@ class SavingNote(InlineMessage):
 
     def may_close(self) -> bool:
         """False, once, if closing now would lose work."""
+        self.printing.flush()
         if self._saver.flush() or self._warned:
             return True
         self._warned = True

@@ -14,15 +14,16 @@ from xai_desktop.files.saved.locations import Location
 from xai_desktop.lending.record import read_record
 from xai_desktop.messages import Phrase
 from xai_desktop.workspace.base import BaseWorkspace
-from xai_desktop.workspace.commands import RemovePairing, Select
+from xai_desktop.workspace.commands import RemovePairing, Select, SetOutline
 from xai_desktop.workspace.document import Document, PairingState, lane_of
 from xai_desktop.workspace.explaining import Explaining
 from xai_desktop.workspace.kinds import KINDS
 from xai_desktop.workspace.lending import LendingSession
 from xai_desktop.workspace.opener import Opener
 from xai_desktop.workspace.pairing import Pairing
+from xai_desktop.workspace.renewal import pinned_rows, without_rows
 from xai_desktop.workspace.saved import sources
-from xai_desktop.workspace.saved.project import project_of, restored
+from xai_desktop.workspace.saved.project import document_of, project_of, restored
 from xai_desktop.workspace.saved.recovery import RecoveryFile
 from xai_desktop.workspace.saved.saver import Saver
 from xai_desktop.workspace.saved.saving import source_of
@@ -225,11 +226,11 @@ class Reopening:
             self._take_over(pairing, was == is_now and self._is_selected)
 
     def _take_over(self, pairing: Pairing, unchanged: bool) -> None:
-        case = self._found.work.case if self._found else None
+        assert self._found is not None
+        work, case = self._found.work, self._found.work.case
         assert case is not None
         saved, state = self._saved, self._take(pairing)
-        document = replace(self._workspace.document, states=(state,), target=case.target)
-        self._workspace.load(replace(document, options=case.options), same_work=True)
+        self._workspace.load(replace(document_of(work), states=(state,)), same_work=True)
         # Not those of a policy's cutoff, which holds only once that policy is in use again.
         deciding = self._workspace.deciding(pairing)
         if unchanged and deciding.decision == (case.decision or pairing.decision):
@@ -251,21 +252,32 @@ class Reopening:
         is_same = not then or then.sha256 == pairing.hashes.get(
             pairing.source.data or "", then.sha256
         )
-        if is_same or not (then and saved.pins):
+        pinned = [] if is_same else pinned_rows(self._workspace.document.outline, state)
+        if not (then and pinned):
             self._try_next()
             return
+
+        def leave_out() -> None:
+            outline = without_rows(self._workspace.document.outline, state, then.name)
+            self._workspace.apply(SetOutline(outline))
+            self._try_next()
+
         cause = Phrase(
-            "“{name}” has changed since the project was saved. Its pinned cases may be other rows "
-            "now, and it still has rows for {kept} of the {pinned}.",
+            (
+                "“{name}” has changed since the project was saved. The report has {count} pin of "
+                "its rows, which may be other cases now.",
+                "“{name}” has changed since the project was saved. The report has {count} pins of "
+                "its rows, which may be other cases now.",
+            ),
             name=then.name,
-            kept=len(state.pins),
-            pinned=len(saved.pins),
+            count=len(pinned),
         )
-        self._tell(Obstacle(cause, (Remedy(Phrase("Go on"), self._try_next),)))
+        keep = Remedy(Phrase("They are the same cases"), self._try_next)
+        self._tell(Obstacle(cause, (Remedy(Phrase("Leave them out"), leave_out), keep)))
 
     def _take(self, pairing: Pairing) -> PairingState:
         saved, self._positions[pairing] = self._saved, self._waiting.pop(0)
-        self._saver.absent = [each for each in self._saver.absent if each is not saved]
+        self._saver.absent = [each for each in self._saver.absent if each.token != saved.token]
         return restored(saved, pairing)
 
     def _skip(self) -> None:

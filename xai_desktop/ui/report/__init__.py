@@ -1,0 +1,1 @@
+"""The Report tab, and the report that is made of its outline."""

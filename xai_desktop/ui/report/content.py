@@ -1,0 +1,195 @@
+"""The report of an outline: a summary, the analyst's parts, and what they were made from."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from xai_desktop import __version__
+from xai_desktop.engine.results import DOUBTFUL, doubt_in
+from xai_desktop.files.export import Worktable
+from xai_desktop.lessons.texts import Library
+from xai_desktop.messages import Phrase
+from xai_desktop.ui.documents import report_content as said
+from xai_desktop.ui.documents.manuscript import (
+    Element,
+    Heading,
+    Inline,
+    Manuscript,
+    Paragraph,
+    Segment,
+    Tabulation,
+)
+from xai_desktop.ui.documents.provenance import glossary, method_segments
+from xai_desktop.ui.overview.pins import pinned_content
+from xai_desktop.ui.report.exhibit_content import exhibit_segment
+from xai_desktop.ui.report.naming import choices_said, facts_of, title_of_pin
+from xai_desktop.workspace.exhibits.catalog import EXHIBITS
+from xai_desktop.workspace.exhibits.display import Gravity
+from xai_desktop.workspace.report import CasePin, OverviewPin, Pinned, Remark, Request
+from xai_desktop.workspace.reporting.dossier import Compilation, tokens_of
+from xai_desktop.workspace.reporting.side_work import Standing
+
+_MOST_IN_SUMMARY = 8  # of the findings to check; serious ones are all there
+UNTITLED = Phrase("Model report")
+
+
+class _Flag(NamedTuple):
+    gravity: Gravity
+    text: str
+    number: str  # of its part
+
+
+def outline_report(
+    compiled: Compilation, library: Library, remarks: Sequence[str] = ()
+) -> Manuscript:
+    """`remarks` are said at its head."""
+    body, title = _Body(compiled), compiled.outline.title.strip() or UNTITLED.text
+    parts = [
+        _opening(title, compiled, remarks),
+        *body.summary(),
+        *body.segments,
+        *body.method(),
+        glossary(library, [*body.terms, "interval", "seed"]),
+    ]
+    return Manuscript(title, parts)
+
+
+def _opening(title: str, compiled: Compilation, remarks: Sequence[str]) -> Segment:
+    dossiers = compiled.dossiers.values()
+    made = f"{datetime.now().astimezone():%Y-%m-%d %H:%M} · XAI Desktop {__version__}"
+    elements: list[Element] = [Heading(title, 0), Paragraph(made, "quiet")]
+    elements += [Paragraph(each.title, "quiet") for each in dossiers]
+    for each in dossiers:
+        if doubt := doubt_in(each.pairing.notices):
+            elements.append(said.doubt_paragraph(f"{each.title}: {doubt.text}"))
+    return Segment([*elements, *said.notices(remarks)])
+
+
+class _Body:
+    """Numbers the parts, and gathers what the summary and the last pages say of them."""
+
+    def __init__(self, compiled: Compilation) -> None:
+        self.segments: list[Segment] = []
+        self.terms: list[str] = []
+        self._dossiers = compiled.dossiers
+        self._flags: list[_Flag] = []
+        self._missing: list[str] = []
+        self._settings: list[tuple[str, str, str]] = []
+        self._waiting: list[Element] = []  # a heading stays with what follows it
+        self._has_findings = False
+        chapter, part, is_inside = 0, 0, False
+        for entry, standing in zip(compiled.outline.entries, compiled.standings, strict=True):
+            if not isinstance(entry, Remark):
+                chapter, part = (chapter, part + 1) if is_inside else (chapter + 1, 0)
+                number = f"{chapter}.{part}" if is_inside else str(chapter)
+                self._add_pin(entry, standing, number, 1 + is_inside)
+            elif entry.is_heading and entry.text.strip():
+                chapter, part, is_inside = chapter + 1, 0, True
+                self._waiting.append(Heading(f"{chapter}  {entry.text.strip()}"))
+            elif lines := [line for line in entry.text.splitlines() if line.strip()]:
+                self._add(Segment([Paragraph(line) for line in lines]))
+        if self._waiting:
+            self._add(Segment([]))
+
+    def summary(self) -> Iterator[Segment]:
+        if not self._has_findings and not self._missing:
+            return
+        serious, others = (
+            [each for each in self._flags if each.gravity == gravity] for gravity in ("bad", "warn")
+        )
+        shown = [*serious, *others[: max(_MOST_IN_SUMMARY - len(serious), 0)]]
+        elements: list[Element] = [Heading(Phrase("Summary").text)]
+        elements += [
+            said.finding(each.gravity, each.text, Inline(f" See {each.number}.", "aside"))
+            for each in shown
+        ]
+        if rest := [*serious, *others][len(shown) :]:
+            more = Phrase(
+                (
+                    "{count} more finding is to be checked, in {parts:listing,20}.",
+                    "{count} more findings are to be checked, in {parts:listing,20}.",
+                ),
+                count=len(rest),
+                parts=list(dict.fromkeys(each.number for each in rest)),
+            )
+            elements.append(Paragraph(more.text, "quiet"))
+        if not shown and self._has_findings:
+            calm = Phrase("None of the findings below is marked as serious, or as one to check.")
+            elements.append(Paragraph(calm.text))
+        if self._missing:
+            gaps = Phrase(
+                "Not worked out, for the reasons given there: {parts:listing,20}.",
+                parts=self._missing,
+            )
+            elements += said.notices([gaps.text])
+        rows = [(each.number, said.GRAVITY[each.gravity], each.text) for each in self._flags]
+        yield Segment(elements, [Worktable("Findings", [("Part", "Gravity", "Finding"), *rows])])
+
+    def method(self) -> Iterator[Segment]:
+        if not self._settings:
+            return
+        head = ("Part", "Model and data", "Filter, settings and seed")
+        heading, note = Phrase("How this was worked out").text, Phrase("The settings of each part.")
+        yield Segment(
+            [Heading(heading), Tabulation(self._settings, (30, 27, 43), head, caption=note.text)],
+            [Worktable("Settings", [head, *self._settings])],
+        )
+        for each in self._dossiers.values():
+            yield from method_segments(each.title, each.work, facts_of(each), level=2)
+
+    def _add(self, segment: Segment) -> None:
+        self.segments.append(Segment([*self._waiting, *segment.elements], segment.sheets))
+        self._waiting = []
+
+    def _add_pin(self, pin: Pinned, standing: Standing, number: str, level: int) -> None:
+        dossiers = [self._dossiers[token] for token in tokens_of(pin) if token in self._dossiers]
+        own = self._dossiers.get(pin.pairing)
+        heading = Heading(f"{number}  {title_of_pin(pin, own and own.pairing)}", level)
+        how = choices_said(pin, own)
+        if standing.found is None:
+            self._add_gap(heading, number, standing.problem or said.UNFINISHED)
+        elif isinstance(pin, Request):
+            exhibit, display = EXHIBITS[pin.exhibit], standing.found
+            self._add(exhibit_segment(heading, exhibit, display, standing.done))
+            self._flags += [_Flag(c.gravity, str(c.text), number) for c in display.conclusions]
+            self.terms.append(exhibit.term)
+            self._has_findings = True
+        elif isinstance(pin, CasePin):
+            how += self._add_case(heading, standing)
+        else:
+            how += self._add_overview(heading, number, pin, standing)
+        titles = "\n".join(each.title for each in dossiers)
+        self._settings.append((heading.text, titles, "; ".join(how)))
+
+    def _add_gap(self, heading: Heading, number: str, why: str) -> None:
+        gap = Paragraph([Inline("Not worked out. ", "warn"), Inline(why)], "finding")
+        self._add(
+            Segment([heading, gap], [Worktable(heading.text, [("Not worked out",), (why,)], why)])
+        )
+        self._missing.append(number)
+
+    def _add_case(self, heading: Heading, standing: Standing) -> list[str]:
+        case, problems = standing.found
+        first, *others = said.case_segments(case, heading.level + 1, problems)
+        self._add(Segment([heading, *first.elements]))
+        self.segments += others
+        self.terms += said.terms_of_case(case)
+        return [f"{name}: {text}" for name, text in said.how_of_case(case)]
+
+    def _add_overview(
+        self, heading: Heading, number: str, pin: OverviewPin, standing: Standing
+    ) -> list[str]:
+        content = pinned_content(pin, standing.found)
+        if not content.sections:
+            self._add(said.findings_segment(heading, content.findings, content.caveat))
+            found = (each for each in content.findings if each.code != DOUBTFUL)
+            self._flags += [_Flag(f.tone, f"{f.title}. {f.text}", number) for f in found]
+            self._has_findings = True
+        for section in content.sections:
+            if section.chart is None:
+                self._add_gap(heading, number, section.text)
+            else:
+                self._add(said.section_segment(heading, section))
+                self.terms.append(section.term)
+        self.terms += said.terms_of_effects(content.effects)
+        return [f"{name.lower()} {text}" for name, text in said.how_of_effects(content.effects)]

@@ -1,0 +1,44 @@
+"""The Report tab while nothing is pinned."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from xai_desktop.messages import Phrase
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.widgets import Label, button, column, row
+from xai_desktop.ui.widgets.frames import framed
+from xai_desktop.ui.widgets.messages import Sign
+
+_WIDTH = 560
+
+
+class EmptyReport(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.standard = button(Phrase("Make a standard validation report").text, kind="primary")
+        self.own = button(Phrase("Begin with a note of my own").text, kind="quiet")
+        title = Label(Phrase("A report that you can hand in").text, "title")
+        what = Phrase(
+            "Begin with all that applies to this model: how good it is, where it is weak, and "
+            "whether it holds up. Then reorder it, add your own notes, and export it to Word, PDF "
+            "or a web page."
+        )
+        how = Phrase(
+            "Or choose the parts yourself. Press the pin on any card in Overview, Validate or "
+            "Compare, or Ctrl+D on a case in Explain."
+        )
+        lead, hint = (
+            Label(what.text, tone="muted", wrap=True),
+            Label(how.text, "small", "faint", wrap=True),
+        )
+        for label in (title, lead, hint):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        parts = (
+            row(None, Sign(40, "file-text", "accent"), None),
+            column(title, lead),
+            row(None, self.standard, None),
+            column(hint, row(None, self.own, None), spacing=4),
+        )
+        card = framed("card", column(*parts, spacing=3 * GRID, margins=5 * GRID))
+        card.setFixedWidth(_WIDTH)
+        self.setLayout(column(None, row(None, card, None), None))

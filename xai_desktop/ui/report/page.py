@@ -1,0 +1,120 @@
+"""The report as it will read: its title, then its words and its pins."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from xai_desktop.messages import Phrase
+from xai_desktop.ui.report.cards import PinCard, PinnedExhibitCard
+from xai_desktop.ui.report.content import UNTITLED
+from xai_desktop.ui.report.naming import title_of_pin
+from xai_desktop.ui.report.writing import HeadingField, NoteField
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.widgets import IconButton, column, row
+from xai_desktop.ui.widgets.frames import holder, scrolled
+from xai_desktop.ui.widgets.layout import discard
+from xai_desktop.workspace.base import BaseWorkspace
+from xai_desktop.workspace.exhibits.catalog import EXHIBITS
+from xai_desktop.workspace.report import OutlineEntry, Pinned, Remark, Request
+
+_WIDEST = 900
+Field = HeadingField | NoteField
+EntryWidget = Field | PinCard | PinnedExhibitCard
+
+
+class ReportPage(QWidget):
+    """Signals that carry a number mean an entry's position."""
+
+    written = Signal(int, str)
+    entered = Signal(int)
+    removed = Signal(int)
+    opened = Signal(int)
+    rows_wanted = Signal(int, object)  # a RowSet
+
+    def __init__(self, workspace: BaseWorkspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.title = HeadingField(Phrase("The report's title").text, "display")
+        self.title.setPlaceholderText(UNTITLED.text)
+        self.widgets: list[EntryWidget] = []
+        self._entries: tuple[OutlineEntry, ...] = ()
+        self._column = column()
+        sheet = holder(column(self.title, self._column, None, margins=(0, 0, GRID, 2 * GRID)))
+        sheet.setMaximumWidth(_WIDEST)
+        self.area = scrolled(row(None, (sheet, 1000), None, spacing=0))
+        self.setLayout(column(self.area))
+
+    @property
+    def cards(self) -> Iterator[tuple[Pinned, PinCard | PinnedExhibitCard]]:
+        for entry, widget in zip(self._entries, self.widgets, strict=True):
+            if not isinstance(entry, Remark) and not isinstance(widget, Field):
+                yield entry, widget
+
+    def follow(self) -> None:
+        """What is still there keeps its widget, and so its chart and its cursor."""
+        workspace, outline = self._workspace, self._workspace.document.outline
+        earlier, before = list(map(_identity, self._entries)), self.widgets
+        spare, self._entries, self.widgets = dict(enumerate(before)), outline.entries, []
+        for entry in outline.entries:
+            at = next((at for at in spare if earlier[at] == _identity(entry)), None)
+            self.widgets.append(widget := self._new(entry) if at is None else spare.pop(at))
+            if isinstance(entry, Remark) and isinstance(widget, Field):
+                widget.show_text(entry.text)
+        for widget in spare.values():
+            discard(widget)
+        if self.widgets != before:
+            for widget in before:
+                self._column.removeWidget(widget)
+            for widget in self.widgets:
+                self._column.addWidget(widget)
+        self.title.show_text(outline.title)
+        for pin, card in self.cards:
+            state = workspace.document.state_of(pin.pairing)
+            card.title.setText(title_of_pin(pin, state and state.pairing))
+            is_among = state and workspace.document.states[1:]
+            card.badge.set(f"{workspace.title(state.pairing):.44}" if state and is_among else "")
+
+    def reveal(self, at: int) -> None:
+        """Once it has its place."""
+
+        def scroll() -> None:
+            if not 0 <= at < len(self.widgets):
+                return
+            if (widget := self.widgets[at]).hasFocus():
+                self.area.ensureWidgetVisible(widget)
+            else:
+                self.area.verticalScrollBar().setValue(widget.y() - GRID if at else 0)
+
+        QTimer.singleShot(0, self, scroll)
+
+    def _new(self, entry: OutlineEntry) -> EntryWidget:
+        widget: EntryWidget
+
+        def tell(signal: Signal, *more: object) -> None:
+            if widget in self.widgets:
+                signal.emit(self.widgets.index(widget), *more)  # type: ignore[attr-defined]
+
+        if isinstance(entry, Remark):
+            heading, note = Phrase("A heading").text, Phrase("A note in your own words").text
+            widget = HeadingField(heading, "title") if entry.is_heading else NoteField(note)
+            widget.written.connect(lambda text: tell(self.written, text))
+            widget.entered.connect(partial(tell, self.entered))
+            return widget
+        state = self._workspace.document.state_of(entry.pairing)
+        title = title_of_pin(entry, state and state.pairing)
+        if isinstance(entry, Request) and entry.exhibit in EXHIBITS:
+            widget = PinnedExhibitCard(EXHIBITS[entry.exhibit])
+            widget.rows_wanted.connect(lambda rows: tell(self.rows_wanted, rows))
+            widget.chart.choices_wanted.connect(lambda _: tell(self.opened))
+        else:
+            widget = PinCard(entry, title)
+        widget.pin.clicked.connect(lambda: tell(self.removed))
+        source = Phrase("Go to the source of “{title}”", title=title).text
+        widget.add_tool(IconButton("arrow-square-out", source, lambda: tell(self.opened)))
+        return widget
+
+
+def _identity(entry: OutlineEntry) -> object:
+    return entry.key if isinstance(entry, Remark) else entry

@@ -1,0 +1,1 @@
+"""Working out what the report has pinned."""
