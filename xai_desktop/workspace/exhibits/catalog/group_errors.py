@@ -1,0 +1,176 @@
+"""Whether a model's errors fall alike on every group."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from xai_desktop.engine.overview.estimates import Estimate
+from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.fairness import Figures, by_group, excess_by_group
+from xai_desktop.engine.validation.groups import Partition, group_means
+from xai_desktop.engine.validation.multiplicity import clearest_contrast, widened
+from xai_desktop.engine.validation.segments.symptoms import at_like_scores
+from xai_desktop.messages import Phrase
+from xai_desktop.workspace.exhibits.catalog import group_words as words
+from xai_desktop.workspace.exhibits.catalog.segment_words import flag_note, rows_note
+from xai_desktop.workspace.exhibits.display import (
+    Conclusion, DataTable, Display, Header, IntervalPlot, Landmark, Ruler,
+)
+from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, for_classes, for_numbers
+from xai_desktop.workspace.exhibits.notation import as_json, said
+
+
+def _judged(inquiry: Inquiry) -> tuple[Cohort, Partition]:
+    """The rows with an outcome, in the groups of all rows."""
+    groups = words.chosen_groups(inquiry)
+    return inquiry.cohort.labelled, groups.only(~np.isnan(inquiry.cohort.truth))
+
+
+def _entries(groups: Partition, **columns: Figures) -> list[dict[str, object]]:
+    return [
+        {"level": level, "rows": int(groups.sizes[at])}
+        | {key: as_json(figures[at]) for key, figures in columns.items()}
+        for at, level in enumerate(groups.levels)
+    ]
+
+
+def _error_rates(inquiry: Inquiry) -> Iterator[Display | None]:
+    cohort, groups = _judged(inquiry)
+    yield None
+    event, score, sizes = cohort.event_name, cohort.score, groups.sizes.tolist()
+    alarms = by_group(groups, cohort.flagged, cohort.weights, ~cohort.is_event)
+    misses = by_group(groups, ~cohort.flagged, cohort.weights, cohort.is_event)
+    headers = [
+        Header(groups.column.name),
+        Header(Phrase("False alarms"), "percent"),
+        Header(Phrase("Misses"), "percent"),
+    ]
+    alarmed = Phrase("Flagged though not “{event:cell}”", event=event)
+    missed = Phrase("Approved though “{event:cell}”", event=event)
+    alarms_first = np.where(cohort.is_event, -np.inf, score)
+    misses_first = np.where(cohort.is_event, -score, -np.inf)
+    meaning = Phrase("Misses are a share of the rows that are “{event:cell}”, false alarms of the others.", event=event)
+    yield Display(
+        table=DataTable(headers, words.group_lines(cohort, groups, [alarms, misses], by=np.not_equal(cohort.flagged, cohort.is_event) * 1.0)),
+        drawing=IntervalPlot((1, 2), Ruler(notation="percent")),
+        conclusions=[
+            *words.contrast_of(alarmed, alarms, cohort, groups, "percent", alarms_first),
+            *words.contrast_of(missed, misses, cohort, groups, "percent", misses_first),
+            *words.thin_groups(groups, sizes),
+        ],
+        note=rows_note(inquiry, len(cohort), flag_note(cohort), meaning, words.intervals_note(groups)),
+        json={"group_errors": _entries(groups, false_positive_rate=alarms, false_negative_rate=misses)},
+    )
+
+
+def _error_sizes(inquiry: Inquiry) -> Iterator[Display | None]:
+    cohort, groups = _judged(inquiry)
+    yield None
+    errors = cohort.score - cohort.truth
+    apart = np.abs(errors)
+    biases, sizes = (by_group(groups, each, cohort.weights) for each in (errors, apart))
+    bias, size = Phrase("Prediction − outcome"), Phrase("Size of the error")
+    headers = [Header(groups.column.name), Header(bias, "signed"), Header(size, "number")]
+    yield Display(
+        table=DataTable(headers, words.group_lines(cohort, groups, [biases, sizes], by=apart)),
+        drawing=IntervalPlot((1, 2), landmarks=[Landmark(0)]),
+        conclusions=[
+            *words.contrast_of(bias, biases, cohort, groups, "signed", errors),
+            *words.contrast_of(size, sizes, cohort, groups, "number", apart),
+            *words.thin_groups(groups, groups.sizes.tolist()),
+        ],
+        note=rows_note(inquiry, len(cohort), Phrase("Both are means."), words.intervals_note(groups)),
+        json={"group_errors": _entries(groups, mean_error=biases, mean_absolute_error=sizes)},
+    )
+
+
+def _calibration(inquiry: Inquiry) -> Iterator[Display | None]:
+    cohort, groups = _judged(inquiry)
+    yield None
+    hits, weights = cohort.is_event, cohort.weights
+    scores, rates = by_group(groups, cohort.score, weights), by_group(groups, hits, weights)
+    excesses = excess_by_group(groups, hits, cohort.score, weights)
+    yield None
+    # A model that is off for everyone alike treats no group worse.
+    relative = excess_by_group(groups, hits, at_like_scores(cohort.score, hits, weights), weights)
+    known = {at: widened(each, len(groups), (-1, 1)) for at, each in enumerate(excesses) if each}
+    marked = [at for at, each in known.items() if _clearance(each) > 0]
+    if marked:
+        worst = max(marked, key=lambda at: _clearance(known[at]))
+        text = Phrase(
+            "In “{group}”, the share of “{event:cell}” minus the mean score is {gap} points.",
+            group=groups.names[worst],
+            event=cohort.event_name,
+            gap=said(known[worst], "points"),
+        )
+        rows = words.group_rows(cohort, groups, worst, np.abs(hits - cohort.score))
+        first = Conclusion("warn", text, rows)
+    else:
+        text = Phrase("No group's share of “{event:cell}” differs from its mean score beyond chance.", event=cohort.event_name)
+        first = Conclusion("muted", text)
+    headers = [
+        Header(groups.column.name),
+        Header(Phrase("Mean score"), "percent"),
+        Header(Phrase("Really “{event:cell}”", event=cohort.event_name), "percent"),
+    ]
+    yield Display(
+        table=DataTable(headers, words.group_lines(cohort, groups, [scores, rates], marked, np.abs(hits - cohort.score))),
+        drawing=IntervalPlot((1, 2), Ruler(notation="percent")),
+        conclusions=[first, *_at_like_scores(cohort, groups, relative), *words.thin_groups(groups, groups.sizes.tolist())],
+        note=rows_note(inquiry, len(cohort), words.intervals_note(groups)),
+        json={"group_calibration": _entries(groups, mean_score=scores, event_rate=rates, excess=excesses)},
+    )
+
+
+def _at_like_scores(cohort: Cohort, groups: Partition, relative: Figures) -> list[Conclusion]:
+    contrast = clearest_contrast(relative, (-1, 1))
+    if contrast is None or contrast.difference.low <= 0:
+        return []
+    text = Phrase(
+        "The same score means different things: at like scores, the share of “{event:cell}” in “{higher}” minus that in “{lower}” is {gap} points.",
+        higher=groups.names[contrast.higher],
+        lower=groups.names[contrast.lower],
+        gap=said(contrast.difference, "points"),
+        event=cohort.event_name,
+    )
+    return [Conclusion("warn", text, words.group_rows(cohort, groups, contrast.lower, cohort.score))]
+
+
+def _clearance(estimate: Estimate) -> float:
+    return max(estimate.low, -estimate.high)
+
+
+EXHIBITS = (
+    Exhibit(
+        name="error_rates_by_group",
+        title=Phrase("Who bears the mistakes"),
+        method="Equalised odds",
+        term="equalised-odds",
+        topic="fairness",
+        order=20,
+        steps=_error_rates,
+        uses=("weights", "by"),
+        applies=for_classes,
+    ),
+    Exhibit(
+        name="errors_by_group",
+        title=Phrase("Who bears the errors"),
+        term="residuals",
+        topic="fairness",
+        order=20,
+        steps=_error_sizes,
+        uses=("weights", "by"),
+        applies=for_numbers,
+    ),
+    Exhibit(
+        name="calibration_by_group",
+        title=Phrase("Does a score mean the same for all"),
+        method="Calibration by group",
+        term="calibration",
+        topic="fairness",
+        order=30,
+        steps=_calibration,
+        uses=("weights", "by"),
+        applies=lambda pairing: pairing.model.units == "probability",
+    ),
+)

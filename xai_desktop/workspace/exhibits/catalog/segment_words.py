@@ -1,0 +1,87 @@
+"""What the exhibits of segments and groups all say."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from xai_desktop.engine.arrays import Floats, Ints, Mask
+from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.segments.finder import (
+    FALSE_ALARMS,
+    FEWEST_TO_SPLIT,
+    ConfirmedSegment,
+    SegmentFinder,
+)
+from xai_desktop.messages import Message, Phrase, joined
+from xai_desktop.workspace.exhibits.display import Conclusion, RowSet, Words
+from xai_desktop.workspace.exhibits.exhibit import Inquiry
+from xai_desktop.workspace.exhibits.notation import as_json
+
+
+def rows_of(title: Words, cohort: Cohort, kept: Mask | Ints, by: Floats | None = None) -> RowSet:
+    """Those with the highest `by` first."""
+
+    def find() -> Ints:
+        rows = cohort.rows[kept]
+        return rows if by is None else rows[np.argsort(-by[kept], kind="stable")]
+
+    return RowSet(title, find)
+
+
+def rows_note(inquiry: Inquiry, count: int, *more: Message | None) -> Message:
+    template = Phrase(("{count:,} row of {data}.", "{count:,} rows of {data}."), count=count, data=inquiry.cohort.name)
+    weighted = inquiry.cohort.weights is not None
+    weights = Phrase("Weighted by “{name}”.", name=inquiry.choices.weights) if weighted else None
+    return joined(template, weights, *more)
+
+
+def flag_note(cohort: Cohort) -> Message | None:
+    if cohort.model.classes is None:
+        return None
+    if cohort.cutoff is None:
+        return Phrase("A row is flagged when “{event:cell}” is its likeliest class.", event=cohort.event_name)
+    if cohort.model.units == "probability":
+        return Phrase("A row is flagged as “{event:cell}” from {cutoff:percent}.", event=cohort.event_name, cutoff=cohort.cutoff)
+    return Phrase("A row is flagged as “{event:cell}” from a score of {cutoff:number}.", event=cohort.event_name, cutoff=cohort.cutoff)
+
+
+def search_note(finder: SegmentFinder, seed: int) -> Message:
+    halves = Phrase(
+        "Rules were sought on {searched:,} rows (seed {seed}), then tested and measured on "
+        "{confirming:,} others, with a {chance:percent,0} chance of a false alarm. The 95 % "
+        "intervals allow for that test.",
+        searched=len(finder.searched),
+        confirming=len(finder.confirming),
+        seed=seed,
+        chance=FALSE_ALARMS,
+    )
+    leaks = Phrase("Left out, for giving away the outcome: {names:quoted,4}.", names=finder.leaks)
+    return joined(halves, leaks if finder.leaks else None)
+
+
+def too_few(finder: SegmentFinder) -> Conclusion | None:
+    if (count := len(finder.searched) + len(finder.confirming)) >= FEWEST_TO_SPLIT:
+        return None
+    text = Phrase(
+        "Finding a rule and confirming it takes {fewest} rows, and {data} has {count}.",
+        fewest=FEWEST_TO_SPLIT,
+        data=finder.cohort.name,
+        count=count,
+    )
+    return Conclusion("muted", text)
+
+
+def segments_json(segments: Sequence[ConfirmedSegment]) -> list[dict[str, Any]]:
+    return [
+        {
+            "rule": [clause.to_dict() for clause in segment.clauses],
+            "text": segment.text,
+            "rows": int(segment.met.sum()),
+            "kind": segment.kind,
+            "found": as_json(segment.found),
+            "expected": as_json(segment.expected),
+            "elsewhere": as_json(segment.elsewhere),
+        }
+        for segment in segments
+    ]

@@ -1,0 +1,118 @@
+"""Short rules for where a model is wrong, and for where the outcome is merely hard."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.segments.finder import ConfirmedSegment
+from xai_desktop.engine.validation.segments.symptoms import losses_of
+from xai_desktop.engine.validation.segments.weakness import Weaknesses, weaknesses
+from xai_desktop.errors import XaiError
+from xai_desktop.messages import Message, Phrase, joined
+from xai_desktop.workspace.exhibits.catalog import segment_words as words
+from xai_desktop.workspace.exhibits.display import (
+    Conclusion, DataTable, Display, Gravity, Header, IntervalPlot, Notation, Ruler, TableRow,
+)
+from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, for_tables
+from xai_desktop.workspace.exhibits.notation import said
+
+
+
+def _steps(inquiry: Inquiry) -> Iterator[Display | None]:
+    cohort, choices = inquiry.cohort, inquiry.choices
+    known, of_classes = cohort.labelled, cohort.model.classes is not None
+    if of_classes and np.ptp(known.truth) == 0:
+        raise XaiError(
+            "Every known outcome in {data} is “{label:cell}”. Weak segments need two classes.",
+            data=cohort.name,
+            label=cohort.model.class_names[int(known.truth[0])],
+        )
+    found = yield from weaknesses(cohort, choices.seed, [choices.weights] if choices.weights else [])
+    losses = np.where(np.isnan(cohort.truth), -1.0, losses_of(cohort))
+    notation: Notation = "percent" if of_classes else "number"
+    ranks: list[tuple[Gravity, list[ConfirmedSegment]]]
+    ranks = [("bad", found.weak), ("warn", found.mild), ("muted", found.hard)]
+    lines, sentences = [], []
+    for gravity, segments in ranks:
+        for segment in segments:
+            finding, measure, sentence = _worded(segment, cohort, notation)
+            rows, count = words.rows_of(segment.text, cohort, segment.met, losses), int(segment.met.sum())
+            usual = segment.expected if of_classes else segment.elsewhere
+            lines.append(TableRow([segment.text, finding, measure, count, segment.found, usual], rows, gravity))
+            lead = Phrase("Where {rule} ({count:,} rows):", rule=segment.text, count=count)
+            sentences.append(Conclusion(gravity, joined(lead, sentence), rows))
+    headers = [
+        Header(Phrase("Rule")),
+        Header(Phrase("Finding")),
+        Header(Phrase("Measure")),
+        Header(Phrase("Rows"), "count"),
+        Header(Phrase("Found"), notation),
+        Header(Phrase("Implied by its scores") if of_classes else Phrase("Other rows"), notation),
+    ]
+    wrong = len(found.weak) + len(found.mild)
+    yield Display(
+        table=DataTable(headers, lines),
+        drawing=IntervalPlot((4, 5), Ruler(notation=notation)) if lines else None,
+        conclusions=[*(sentences[: min(wrong, 1 if found.hard else 2)] or [_none(found)]), *sentences[wrong:][:1]],
+        note=words.rows_note(inquiry, len(cohort), words.flag_note(cohort), words.search_note(found.finder, choices.seed)),
+        json={
+            "weak_segments": words.segments_json(found.weak),
+            "mild_segments": words.segments_json(found.mild),
+            "hard_segments": words.segments_json(found.hard),
+        },
+    )
+
+
+def _none(found: Weaknesses) -> Conclusion:
+    text = Phrase(
+        "No weak segment was confirmed: no short rule marks rows where the model is clearly more "
+        "wrong than elsewhere. A small or slight one could go unseen."
+    )
+    return words.too_few(found.finder) or Conclusion("good", text)
+
+
+def _worded(segment: ConfirmedSegment, cohort: Cohort, notation: Notation) -> tuple[Message, Message, Message]:
+    """The finding, what is measured, and the rest of a sentence."""
+    found, elsewhere = said(segment.found, notation), said(segment.elsewhere, notation)
+    kind, implied = segment.kind, said(segment.expected, notation)
+    if kind == "large_errors":
+        text = Phrase("predictions are off by {found} on average, against {elsewhere} elsewhere.", found=found, elsewhere=elsewhere)
+        return Phrase("Larger errors"), Phrase("Size of the error"), text
+    if kind == "hard":
+        text = Phrase(
+            "mistakes are common, {found} against {elsewhere} elsewhere, but the scores themselves "
+            "imply {implied}, and no fault was confirmed.",
+            found=found,
+            elsewhere=elsewhere,
+            implied=implied,
+        )
+        return Phrase("Hard to foresee"), Phrase("Mistakes"), text
+    if kind == "mistakes":
+        text = Phrase("the model is too sure. It is wrong in {found}, though its scores imply {implied}.", found=found, implied=implied)
+        return Phrase("Too sure"), Phrase("Mistakes"), text
+    if cohort.model.classes is None:
+        finding = Phrase("Predicts too low") if kind == "too_low" else Phrase("Predicts too high")
+        text = Phrase("the prediction minus the outcome is {found} on average, against {elsewhere} elsewhere.", found=found, elsewhere=elsewhere)
+        return finding, Phrase("Prediction − outcome"), text
+    event = cohort.event_name
+    text = Phrase("{found} are “{event:cell}”, though the model's scores imply {implied}.", found=found, event=event, implied=implied)
+    finding = Phrase("Scores too low") if kind == "too_low" else Phrase("Scores too high")
+    return finding, Phrase("Really “{event:cell}”", event=event), text
+
+
+EXHIBITS = (
+    Exhibit(
+        name="weak_segments",
+        title=Phrase("Where it does worse"),
+        method="Weak segments",
+        term="weak-segments",
+        topic="weakness",
+        order=10,
+        steps=_steps,
+        keys=("weak_segments",),
+        uses=("weights", "seed"),
+        applies=for_tables,
+        wide=True,
+    ),
+)
