@@ -20,9 +20,7 @@ class GroupContrast(NamedTuple):
     difference: Estimate
 
 
-def widened(
-    estimate: Estimate, among: int, limits: tuple[float, float] = (-inf, inf)
-) -> Estimate:
+def widened(estimate: Estimate, among: int, limits: tuple[float, float] = (-inf, inf)) -> Estimate:
     """So that `among` such intervals all cover at once (Bonferroni)."""
     value, low, high, rows = estimate
     factor = float(ndtri(_TAIL / max(among, 1)) / ndtri(_TAIL))
@@ -31,12 +29,16 @@ def widened(
 
 
 def clearest_contrast(
-    estimates: Sequence[Estimate | None], limits: tuple[float, float] = (-inf, inf)
+    estimates: Sequence[Estimate | None], limits: tuple[float, float] = (-inf, inf), among: int = 1
 ) -> GroupContrast | None:
-    """Of figures from separate rows, the two that are surest to differ; None without two."""
+    """Of figures from separate rows, the two that are surest to differ; None without two.
+
+    These figures may themselves be picked from `among` such sets.
+    """
     known = [(at, each) for at, each in enumerate(estimates) if each is not None]
+    pairs = comb(len(known), 2) * among
     contrasts = (
-        GroupContrast(one, other, widened(difference_of(lower, higher), comb(len(known), 2), limits))
+        GroupContrast(one, other, widened(difference_of(lower, higher), pairs, limits))
         for (one, lower), (other, higher) in permutations(known, 2)
         if higher.value >= lower.value
     )

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
-from xai_desktop.engine.overview.estimates import Estimate, effective_rows, mean_of, share_of
+from xai_desktop.engine.overview.estimates import Estimate, effective_rows, mean_of
 from xai_desktop.engine.rules import Clause
 from xai_desktop.engine.steps import Work
 from xai_desktop.engine.validation.cohort import Cohort
@@ -59,7 +59,7 @@ class SegmentFinder:
     def segments(
         self, examine: Examination, most: int, beside: Sequence[ConfirmedSegment] = ()
     ) -> Work[list[ConfirmedSegment]]:
-        """The clearest first. Each stands out even without the rows of `beside` and those before."""
+        """The clearest first. Each stands out without the rows of `beside` and those before."""
         fresh = np.ones(len(self.cohort), bool)
         for segment in beside:
             fresh &= ~segment.met

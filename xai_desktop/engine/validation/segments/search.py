@@ -127,7 +127,10 @@ class RuleSearch:
         gains = self._gains(*(below[:, -1:] - below if side == "above" else below)[:, :-1])
         peak = int(gains.argmax())
         worse = np.flatnonzero(gains < gains[peak] - min(_ROUNDING, gains[peak] / 10))
-        first, last = worse[worse < peak].max(initial=-1), worse[worse > peak].min(initial=len(gains))
+        first, last = (
+            worse[worse < peak].max(initial=-1),
+            worse[worse > peak].min(initial=len(gains)),
+        )
         return column.roundest(float(distinct[first + 1]), float(distinct[last]))
 
     def _rows(self, terms: Terms) -> Ints:

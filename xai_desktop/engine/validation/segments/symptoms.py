@@ -44,6 +44,11 @@ def decisions_of(cohort: Cohort) -> Ints:
     return np.where(cohort.flagged, cohort.event, others.argmax(axis=1))
 
 
+def claimed_mistakes(cohort: Cohort) -> Floats:
+    """The chance of a mistake in each row, by the model's own probabilities."""
+    return 1 - cohort.scores[np.arange(len(cohort)), decisions_of(cohort)]
+
+
 def losses_of(cohort: Cohort) -> Floats:
     """Squared errors: Brier's for probabilities. A margin has only mistakes."""
     if cohort.model.classes is None:
@@ -88,20 +93,21 @@ def disagreements(first: Cohort, other: Cohort) -> list[Symptom]:
 def _positions(first: Cohort, other: Cohort) -> Ints:
     """The other's position for each of the first's classes: by label, or else by the outcomes."""
     mine, theirs = ([cell(label) for label in each.model.classes or ()] for each in (first, other))
-    positions = np.array([theirs.index(one) if one in theirs else at for at, one in enumerate(mine)])
+    positions = np.array(
+        [theirs.index(one) if one in theirs else at for at, one in enumerate(mine)]
+    )
     known = ~np.isnan(first.truth + other.truth)
     positions[first.truth[known].astype(np.intp)] = other.truth[known]
     return positions
 
 
 def _mistakes(cohort: Cohort, rate: Floats) -> Symptom:
-    wrong, decided = mistakes_of(cohort), decisions_of(cohort)
-    own = cohort.scores[np.arange(len(cohort)), decided]
+    wrong, claimed = mistakes_of(cohort), claimed_mistakes(cohort)
     if cohort.scores.shape[1] == 2:
         usual = np.where(cohort.flagged, 1 - rate, rate)
     else:
-        usual = at_like_scores(-own, wrong, cohort.weights)
-    claimed = 1 - own if cohort.model.units == "probability" else usual
+        usual = at_like_scores(claimed, wrong, cohort.weights)
+    claimed = claimed if cohort.model.units == "probability" else usual
     return _of_share("mistakes", wrong, claimed, usual)
 
 

@@ -100,17 +100,20 @@ def cells_of(column: Column, values: pd.Series, rows: Ints) -> Floats:
 
 def is_leak(column: Column, cells: Floats, truth: Floats, of_classes: bool) -> bool:
     """Whether the column alone gives away most of the outcome, or of one class."""
-    _, codes, sizes = np.unique(binned(cells, column, 16), return_inverse=True, return_counts=True)
-    if (freedom := len(cells) - len(sizes)) < len(cells) / 2:
-        return False
     classes, counts = np.unique(truth, return_counts=True)
     targets = [truth == each for each in classes[counts >= 10]] if of_classes else [rankdata(truth)]
-    kept = 1 - (_LEAK_OF_CLASS if of_classes else _LEAK_OF_NUMBER)
-    for target in targets:
-        rest = target - (np.bincount(codes, target) / sizes)[codes]
-        if rest @ rest / freedom < kept * target.var():
-            return True
-    return False
+    least, bins = _LEAK_OF_CLASS if of_classes else _LEAK_OF_NUMBER, binned(cells, column, 16)
+    return any(explained(bins, target * 1.0) > least for target in targets)
+
+
+def explained(bins: Ints, values: Floats) -> float:
+    """The share of the variance that lies between bins, beyond chance (adjusted R²)."""
+    sizes = np.bincount(bins)
+    freedom = len(bins) - np.count_nonzero(sizes)
+    if freedom < max(len(bins) / 2, 2) or not np.ptp(values):
+        return 0.0
+    rest = values - np.bincount(bins, values)[bins] / sizes[bins]
+    return float(1 - rest @ rest / freedom / values.var(ddof=1))
 
 
 def _finite(values: pd.Series) -> pd.Series:

@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.overview.estimates import mean_of
 from xai_desktop.engine.steps import Work
 from xai_desktop.engine.validation.cohort import Cohort
-from xai_desktop.engine.validation.segments import symptoms
+from xai_desktop.engine.validation.groups import grouped
+from xai_desktop.engine.validation.segments import symptoms, terms
 from xai_desktop.engine.validation.segments.finder import (
     ConfirmedSegment,
     SegmentFinder,
@@ -16,6 +18,7 @@ from xai_desktop.engine.validation.segments.finder import (
 )
 
 _MOST_FAULTS, _MOST_HARD = 5, 2
+_SAMPLE = 5000
 
 
 class Weaknesses(NamedTuple):
@@ -49,3 +52,14 @@ def weaknesses(cohort: Cohort, seed: int, barred: Collection[str] = ()) -> Work[
             own = None if weights is None else weights[inside]
             hard[at] = hard[at]._replace(expected=mean_of(claimed[inside], weights=own))
     return Weaknesses(finder, weak, mild, hard)
+
+
+def most_telling(cohort: Cohort, errors: Floats, seed: int) -> Work[str]:
+    """The input along which the errors differ most, in a sample."""
+    sample = np.sort(np.random.default_rng(seed).permutation(len(cohort))[:_SAMPLE])
+    shares = {}
+    for key in terms.input_keys(cohort):
+        if found := terms.described(cohort.table[key], cohort.rows[sample]):
+            shares[str(key)] = terms.explained(grouped(*found).codes, errors[sample])
+        yield None
+    return max(shares, key=shares.__getitem__)

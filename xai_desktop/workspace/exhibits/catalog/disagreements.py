@@ -7,9 +7,17 @@ import numpy as np
 from xai_desktop.engine.validation.segments.finder import finder_for
 from xai_desktop.engine.validation.segments.symptoms import SymptomKind, disagreements
 from xai_desktop.messages import Message, Phrase
+from xai_desktop.workspace.exhibits.bridges import rows_where
 from xai_desktop.workspace.exhibits.catalog import segment_words as words
 from xai_desktop.workspace.exhibits.display import (
-    Conclusion, DataTable, Display, Header, IntervalPlot, Notation, Ruler, TableRow,
+    Conclusion,
+    DataTable,
+    Display,
+    Header,
+    IntervalPlot,
+    Notation,
+    Ruler,
+    TableRow,
 )
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, for_tables
 from xai_desktop.workspace.exhibits.notation import said
@@ -22,12 +30,14 @@ def _steps(inquiry: Inquiry) -> Iterator[Display | None]:
     assert other is not None
     barred = [choices.weights] if choices.weights else []
     finder = yield from finder_for(first, choices.seed, barred, by_outcomes=False)
-    segments = yield from finder.segments(lambda at: disagreements(first.only(at), other.only(at)), _MOST_RULES)
+    segments = yield from finder.segments(
+        lambda at: disagreements(first.only(at), other.only(at)), _MOST_RULES
+    )
     notation: Notation = "number" if first.model.classes is None else "percent"
     apart, lines, conclusions = np.abs(other.score - first.score), [], []
     for segment in segments:
         what = _measure(segment.kind, first.model_name, other.model_name)
-        rows, count = words.rows_of(segment.text, first, segment.met, apart), int(segment.met.sum())
+        rows, count = rows_where(segment.text, first, segment.met, apart), int(segment.met.sum())
         lines.append(TableRow([segment.text, what, count, segment.found, segment.elsewhere], rows))
         text = Phrase(
             "Where {rule} ({count:,} rows). {what}: {found}, against {elsewhere} elsewhere.",
@@ -54,7 +64,9 @@ def _steps(inquiry: Inquiry) -> Iterator[Display | None]:
         table=DataTable(headers, lines),
         drawing=IntervalPlot((3, 4), Ruler(notation=notation)) if lines else None,
         conclusions=conclusions[:2] or [nothing],
-        note=words.rows_note(inquiry, len(first), words.flag_note(first), words.search_note(finder, choices.seed)),
+        note=words.rows_note(
+            first, words.flag_note(first), words.search_note(finder, choices.seed)
+        ),
         json={"disagreements": words.segments_json(segments)},
     )
 

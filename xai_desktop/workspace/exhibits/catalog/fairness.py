@@ -10,7 +10,14 @@ from xai_desktop.messages import Phrase, joined
 from xai_desktop.workspace.exhibits.catalog import group_words as words
 from xai_desktop.workspace.exhibits.catalog.segment_words import flag_note, rows_note
 from xai_desktop.workspace.exhibits.display import (
-    Conclusion, DataTable, Display, Gravity, Header, IntervalPlot, Landmark, Ruler,
+    Conclusion,
+    DataTable,
+    Display,
+    Gravity,
+    Header,
+    IntervalPlot,
+    Landmark,
+    Ruler,
 )
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, for_classes, for_numbers
 from xai_desktop.workspace.exhibits.notation import as_json, said, written
@@ -33,19 +40,25 @@ def _approval(inquiry: Inquiry) -> Iterator[Display | None]:
     ]
     entries = zip(groups.levels, sizes, rates, ratios, strict=True)
     yield Display(
-        table=DataTable(headers, words.group_lines(cohort, groups, [sizes, rates, ratios], marked, cohort.score)),
-        drawing=IntervalPlot((3,), Ruler(notation="number"), [Landmark(_FOUR_FIFTHS, Phrase("four fifths"))]),
+        table=DataTable(headers, words.group_lines(cohort, groups, [sizes, rates, ratios], marked)),
+        drawing=IntervalPlot(
+            (3,), Ruler(notation="number"), [Landmark(_FOUR_FIFTHS, Phrase("four fifths"))]
+        ),
         conclusions=[conclusion, *words.thin_groups(groups, sizes)],
         note=rows_note(
-            inquiry,
-            len(cohort),
+            cohort,
             flag_note(cohort),
             Phrase("The others count as approved."),
             words.intervals_note(groups),
         ),
         json={
             "groups": [
-                {"level": level, "rows": size, "approval_rate": as_json(rate), "ratio": as_json(ratio)}
+                {
+                    "level": level,
+                    "rows": size,
+                    "approval_rate": as_json(rate),
+                    "ratio": as_json(ratio),
+                }
                 for level, size, rate, ratio in entries
             ]
         },
@@ -60,10 +73,14 @@ def _verdict(cohort: Cohort, groups: Partition, rates: Figures) -> tuple[Conclus
     found = ratios_to_highest([*kept.values()], len(kept) if len(kept) > 2 else 1)
     ratios: dict[int, Estimate] = {at: each for at, each in zip(kept, found, strict=True) if each}
     if not ratios:
-        text = Phrase("Next to no row is approved at this cutoff, so there are no rates to compare.")
+        text = Phrase(
+            "Next to no row is approved at this cutoff, so there are no rates to compare."
+        )
         return Conclusion("muted", text), []
     best = max(kept, key=lambda at: kept[at].value)
-    worst = min((at for at in ratios if at != best), key=lambda at: (ratios[at].high, ratios[at].value))
+    worst = min(
+        (at for at in ratios if at != best), key=lambda at: (ratios[at].high, ratios[at].value)
+    )
     ratio = ratios[worst]
     gravity: Gravity = "warn"
     figures = Phrase(
@@ -77,11 +94,20 @@ def _verdict(cohort: Cohort, groups: Partition, rates: Figures) -> tuple[Conclus
     if ratio.high < _FOUR_FIFTHS:
         gravity, rule = "bad", Phrase("That is below four fifths, a common rule of thumb.")
     elif min(each.low for each in ratios.values()) >= _FOUR_FIFTHS:
-        gravity, rule = "muted", Phrase("No ratio is below four fifths, which is only a rule of thumb.")
+        gravity, rule = (
+            "muted",
+            Phrase("No ratio is below four fifths, which is only a rule of thumb."),
+        )
     else:
-        rule = Phrase("These rows do not settle whether every group reaches four fifths, a common rule of thumb.")
-    aside = None if judged.all() else Phrase("This leaves out groups of fewer than {few} rows.", few=FEW_ROWS)
-    rows = words.group_rows(cohort, groups, worst, cohort.score)
+        rule = Phrase(
+            "These rows do not settle whether every group reaches four fifths, a rule of thumb."
+        )
+    aside = (
+        None
+        if judged.all()
+        else Phrase("This leaves out groups of fewer than {few} rows.", few=FEW_ROWS)
+    )
+    rows = words.group_rows(cohort, groups, worst)
     below = [at for at, each in ratios.items() if each.high < _FOUR_FIFTHS]
     return Conclusion(gravity, joined(figures, rule, aside), rows), below
 
@@ -96,8 +122,11 @@ def _predictions(inquiry: Inquiry) -> Iterator[Display | None]:
     yield Display(
         table=DataTable(headers, words.group_lines(cohort, groups, [sizes, means])),
         drawing=IntervalPlot((2,)),
-        conclusions=[*words.contrast_of(what, means, cohort, groups, "number"), *words.thin_groups(groups, sizes)],
-        note=rows_note(inquiry, len(cohort), words.intervals_note(groups)),
+        conclusions=[
+            *words.contrast_of(what, means, cohort, groups, "number"),
+            *words.thin_groups(groups, sizes),
+        ],
+        note=rows_note(cohort, words.intervals_note(groups)),
         json={
             "groups": [
                 {"level": level, "rows": size, "mean_prediction": as_json(mean)}

@@ -7,14 +7,20 @@ import numpy as np
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.validation.cohort import Cohort
 from xai_desktop.engine.validation.fairness import Figures, by_group, excess_by_group
-from xai_desktop.engine.validation.groups import Partition, group_means
+from xai_desktop.engine.validation.groups import Partition
 from xai_desktop.engine.validation.multiplicity import clearest_contrast, widened
 from xai_desktop.engine.validation.segments.symptoms import at_like_scores
 from xai_desktop.messages import Phrase
 from xai_desktop.workspace.exhibits.catalog import group_words as words
 from xai_desktop.workspace.exhibits.catalog.segment_words import flag_note, rows_note
 from xai_desktop.workspace.exhibits.display import (
-    Conclusion, DataTable, Display, Header, IntervalPlot, Landmark, Ruler,
+    Conclusion,
+    DataTable,
+    Display,
+    Header,
+    IntervalPlot,
+    Landmark,
+    Ruler,
 )
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, for_classes, for_numbers
 from xai_desktop.workspace.exhibits.notation import as_json, said
@@ -49,17 +55,30 @@ def _error_rates(inquiry: Inquiry) -> Iterator[Display | None]:
     missed = Phrase("Approved though “{event:cell}”", event=event)
     alarms_first = np.where(cohort.is_event, -np.inf, score)
     misses_first = np.where(cohort.is_event, -score, -np.inf)
-    meaning = Phrase("Misses are a share of the rows that are “{event:cell}”, false alarms of the others.", event=event)
+    meaning = Phrase(
+        "Misses are a share of the rows that are “{event:cell}”, false alarms of the others.",
+        event=event,
+    )
     yield Display(
-        table=DataTable(headers, words.group_lines(cohort, groups, [alarms, misses], by=np.not_equal(cohort.flagged, cohort.is_event) * 1.0)),
+        table=DataTable(
+            headers,
+            words.group_lines(
+                cohort,
+                groups,
+                [alarms, misses],
+                by=np.not_equal(cohort.flagged, cohort.is_event) * 1.0,
+            ),
+        ),
         drawing=IntervalPlot((1, 2), Ruler(notation="percent")),
         conclusions=[
             *words.contrast_of(alarmed, alarms, cohort, groups, "percent", alarms_first),
             *words.contrast_of(missed, misses, cohort, groups, "percent", misses_first),
             *words.thin_groups(groups, sizes),
         ],
-        note=rows_note(inquiry, len(cohort), flag_note(cohort), meaning, words.intervals_note(groups)),
-        json={"group_errors": _entries(groups, false_positive_rate=alarms, false_negative_rate=misses)},
+        note=rows_note(cohort, flag_note(cohort), meaning, words.intervals_note(groups)),
+        json={
+            "group_errors": _entries(groups, false_positive_rate=alarms, false_negative_rate=misses)
+        },
     )
 
 
@@ -79,7 +98,7 @@ def _error_sizes(inquiry: Inquiry) -> Iterator[Display | None]:
             *words.contrast_of(size, sizes, cohort, groups, "number", apart),
             *words.thin_groups(groups, groups.sizes.tolist()),
         ],
-        note=rows_note(inquiry, len(cohort), Phrase("Both are means."), words.intervals_note(groups)),
+        note=rows_note(cohort, Phrase("Both are means."), words.intervals_note(groups)),
         json={"group_errors": _entries(groups, mean_error=biases, mean_absolute_error=sizes)},
     )
 
@@ -91,49 +110,80 @@ def _calibration(inquiry: Inquiry) -> Iterator[Display | None]:
     scores, rates = by_group(groups, cohort.score, weights), by_group(groups, hits, weights)
     excesses = excess_by_group(groups, hits, cohort.score, weights)
     yield None
-    # A model that is off for everyone alike treats no group worse.
-    relative = excess_by_group(groups, hits, at_like_scores(cohort.score, hits, weights), weights)
-    known = {at: widened(each, len(groups), (-1, 1)) for at, each in enumerate(excesses) if each}
-    marked = [at for at, each in known.items() if _clearance(each) > 0]
-    if marked:
-        worst = max(marked, key=lambda at: _clearance(known[at]))
-        text = Phrase(
-            "In “{group}”, the share of “{event:cell}” minus the mean score is {gap} points.",
-            group=groups.names[worst],
-            event=cohort.event_name,
-            gap=said(known[worst], "points"),
-        )
-        rows = words.group_rows(cohort, groups, worst, np.abs(hits - cohort.score))
-        first = Conclusion("warn", text, rows)
-    else:
-        text = Phrase("No group's share of “{event:cell}” differs from its mean score beyond chance.", event=cohort.event_name)
-        first = Conclusion("muted", text)
+    first, marked = _miscalibrated(cohort, groups, excesses)
+    yield None
     headers = [
         Header(groups.column.name),
         Header(Phrase("Mean score"), "percent"),
         Header(Phrase("Really “{event:cell}”", event=cohort.event_name), "percent"),
     ]
+    lines = words.group_lines(cohort, groups, [scores, rates], marked, np.abs(hits - cohort.score))
+    thin = words.thin_groups(groups, groups.sizes.tolist())
+    entries = _entries(groups, mean_score=scores, event_rate=rates, excess=excesses)
     yield Display(
-        table=DataTable(headers, words.group_lines(cohort, groups, [scores, rates], marked, np.abs(hits - cohort.score))),
+        table=DataTable(headers, lines),
         drawing=IntervalPlot((1, 2), Ruler(notation="percent")),
-        conclusions=[first, *_at_like_scores(cohort, groups, relative), *words.thin_groups(groups, groups.sizes.tolist())],
-        note=rows_note(inquiry, len(cohort), words.intervals_note(groups)),
-        json={"group_calibration": _entries(groups, mean_score=scores, event_rate=rates, excess=excesses)},
+        conclusions=[first, *_at_like_scores(cohort, groups), *thin],
+        note=rows_note(cohort, flag_note(cohort), words.intervals_note(groups)),
+        json={"group_calibration": entries},
     )
 
 
-def _at_like_scores(cohort: Cohort, groups: Partition, relative: Figures) -> list[Conclusion]:
+def _miscalibrated(
+    cohort: Cohort, groups: Partition, excesses: Figures
+) -> tuple[Conclusion, list[int]]:
+    """Too many events on one side of the cutoff and too few on the other would cancel."""
+    parts = [(Phrase("the rows"), excesses)]
+    for name, kept in (
+        (Phrase("the flagged rows"), cohort.flagged),
+        (Phrase("the approved rows"), ~cohort.flagged),
+    ):
+        side = cohort.only(kept)
+        parts.append(
+            (name, excess_by_group(groups.only(kept), side.is_event, side.score, side.weights))
+        )
+    tested = [
+        (name, at, widened(each, len(parts) * len(groups), (-1, 1)))
+        for name, figures in parts
+        for at, each in enumerate(figures)
+        if each
+    ]
+    name, worst, gap = max(tested, key=lambda each: _clearance(each[2]))
+    if _clearance(gap) <= 0:
+        text = Phrase(
+            "No group's share of “{event:cell}” differs from its mean score beyond chance, in all "
+            "or on either side of the cutoff.",
+            event=cohort.event_name,
+        )
+        return Conclusion("muted", text), []
+    text = Phrase(
+        "Among {rows} of “{group}”, the share of “{event:cell}” minus the mean score is {gap} "
+        "points.",
+        rows=name,
+        group=groups.names[worst],
+        event=cohort.event_name,
+        gap=said(gap, "points"),
+    )
+    rows = words.group_rows(cohort, groups, worst, np.abs(cohort.is_event - cohort.score))
+    return Conclusion("warn", text, rows), [at for _, at, each in tested if _clearance(each) > 0]
+
+
+def _at_like_scores(cohort: Cohort, groups: Partition) -> list[Conclusion]:
+    """A model that is off for everyone alike treats no group worse."""
+    usual = at_like_scores(cohort.score, cohort.is_event, cohort.weights)
+    relative = excess_by_group(groups, cohort.is_event, usual, cohort.weights)
     contrast = clearest_contrast(relative, (-1, 1))
     if contrast is None or contrast.difference.low <= 0:
         return []
     text = Phrase(
-        "The same score means different things: at like scores, the share of “{event:cell}” in “{higher}” minus that in “{lower}” is {gap} points.",
+        "At like scores, “{event:cell}” is more common in “{higher}” than in “{lower}”, by {gap} "
+        "points.",
         higher=groups.names[contrast.higher],
         lower=groups.names[contrast.lower],
-        gap=said(contrast.difference, "points"),
+        gap=said(contrast.difference, "distance"),
         event=cohort.event_name,
     )
-    return [Conclusion("warn", text, words.group_rows(cohort, groups, contrast.lower, cohort.score))]
+    return [Conclusion("warn", text, words.group_rows(cohort, groups, contrast.lower))]
 
 
 def _clearance(estimate: Estimate) -> float:

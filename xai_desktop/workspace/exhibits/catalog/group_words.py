@@ -1,6 +1,7 @@
 """What the exhibits of fairness all say."""
 
 from collections.abc import Sequence
+from math import inf
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.overview.estimates import Estimate
@@ -8,8 +9,15 @@ from xai_desktop.engine.validation.cohort import Cohort
 from xai_desktop.engine.validation.groups import FEW_ROWS, Partition, partition
 from xai_desktop.engine.validation.multiplicity import clearest_contrast
 from xai_desktop.messages import Message, Phrase, joined
-from xai_desktop.workspace.exhibits.catalog.segment_words import rows_of
-from xai_desktop.workspace.exhibits.display import Conclusion, Gravity, Notation, RowSet, TableRow, Value
+from xai_desktop.workspace.exhibits.bridges import rows_where
+from xai_desktop.workspace.exhibits.display import (
+    Conclusion,
+    Gravity,
+    Notation,
+    RowSet,
+    TableRow,
+    Value,
+)
 from xai_desktop.workspace.exhibits.exhibit import Inquiry, NothingChosen
 from xai_desktop.workspace.exhibits.notation import said
 
@@ -26,7 +34,7 @@ def chosen_groups(inquiry: Inquiry) -> Partition:
 
 def group_rows(cohort: Cohort, groups: Partition, at: int, by: Floats | None = None) -> RowSet:
     title = Phrase("{column}: {level}", column=groups.column.name, level=groups.names[at])
-    return rows_of(title, cohort, groups.members[at], by)
+    return rows_where(title, cohort, groups.members[at], cohort.score if by is None else by)
 
 
 def group_lines(
@@ -57,14 +65,19 @@ def contrast_of(
     groups: Partition,
     notation: Notation,
     by: Floats | None = None,
+    among: int = 1,
 ) -> list[Conclusion]:
     """Whether any two groups differ, allowing for all the pairs that could have."""
     is_share = notation == "percent"
-    contrast = clearest_contrast(figures, (-1, 1)) if is_share else clearest_contrast(figures)
+    contrast = clearest_contrast(figures, (-1, 1) if is_share else (-inf, inf), among)
     if contrast is None:
-        return [Conclusion("muted", Phrase("{what}: fewer than two groups have rows to tell.", what=what))]
+        return [
+            Conclusion(
+                "muted", Phrase("{what}: fewer than two groups have rows to tell.", what=what)
+            )
+        ]
     lower, higher, difference = contrast
-    gap = said(difference, "points" if is_share else "signed")
+    gap = said(difference, "distance" if is_share else "number")
     gap = Phrase("{gap} points", gap=gap).text if is_share else gap
     gravity: Gravity = "warn" if difference.low > 0 else "muted"
     if difference.low > 0:

@@ -3,9 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.validation.cohort import Cohort
 from xai_desktop.engine.validation.segments.finder import (
     FALSE_ALARMS,
@@ -14,36 +11,33 @@ from xai_desktop.engine.validation.segments.finder import (
     SegmentFinder,
 )
 from xai_desktop.messages import Message, Phrase, joined
-from xai_desktop.workspace.exhibits.display import Conclusion, RowSet, Words
-from xai_desktop.workspace.exhibits.exhibit import Inquiry
+from xai_desktop.workspace.exhibits.bridges import counted
+from xai_desktop.workspace.exhibits.display import Conclusion
 from xai_desktop.workspace.exhibits.notation import as_json
 
 
-def rows_of(title: Words, cohort: Cohort, kept: Mask | Ints, by: Floats | None = None) -> RowSet:
-    """Those with the highest `by` first."""
-
-    def find() -> Ints:
-        rows = cohort.rows[kept]
-        return rows if by is None else rows[np.argsort(-by[kept], kind="stable")]
-
-    return RowSet(title, find)
-
-
-def rows_note(inquiry: Inquiry, count: int, *more: Message | None) -> Message:
-    template = Phrase(("{count:,} row of {data}.", "{count:,} rows of {data}."), count=count, data=inquiry.cohort.name)
-    weighted = inquiry.cohort.weights is not None
-    weights = Phrase("Weighted by “{name}”.", name=inquiry.choices.weights) if weighted else None
-    return joined(template, weights, *more)
+def rows_note(cohort: Cohort, *more: Message | None) -> Message:
+    return joined(Phrase("{rows}.", rows=counted(cohort)), *more)
 
 
 def flag_note(cohort: Cohort) -> Message | None:
     if cohort.model.classes is None:
         return None
     if cohort.cutoff is None:
-        return Phrase("A row is flagged when “{event:cell}” is its likeliest class.", event=cohort.event_name)
+        return Phrase(
+            "A row is flagged when “{event:cell}” is its likeliest class.", event=cohort.event_name
+        )
     if cohort.model.units == "probability":
-        return Phrase("A row is flagged as “{event:cell}” from {cutoff:percent}.", event=cohort.event_name, cutoff=cohort.cutoff)
-    return Phrase("A row is flagged as “{event:cell}” from a score of {cutoff:number}.", event=cohort.event_name, cutoff=cohort.cutoff)
+        return Phrase(
+            "A row is flagged as “{event:cell}” from {cutoff:percent}.",
+            event=cohort.event_name,
+            cutoff=cohort.cutoff,
+        )
+    return Phrase(
+        "A row is flagged as “{event:cell}” from a score of {cutoff:number}.",
+        event=cohort.event_name,
+        cutoff=cohort.cutoff,
+    )
 
 
 def search_note(finder: SegmentFinder, seed: int) -> Message:

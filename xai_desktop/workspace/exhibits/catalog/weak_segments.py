@@ -10,13 +10,21 @@ from xai_desktop.engine.validation.segments.symptoms import losses_of
 from xai_desktop.engine.validation.segments.weakness import Weaknesses, weaknesses
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message, Phrase, joined
+from xai_desktop.workspace.exhibits.bridges import rows_where
 from xai_desktop.workspace.exhibits.catalog import segment_words as words
 from xai_desktop.workspace.exhibits.display import (
-    Conclusion, DataTable, Display, Gravity, Header, IntervalPlot, Notation, Ruler, TableRow,
+    Conclusion,
+    DataTable,
+    Display,
+    Gravity,
+    Header,
+    IntervalPlot,
+    Notation,
+    Ruler,
+    TableRow,
 )
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, for_tables
 from xai_desktop.workspace.exhibits.notation import said
-
 
 
 def _steps(inquiry: Inquiry) -> Iterator[Display | None]:
@@ -28,7 +36,9 @@ def _steps(inquiry: Inquiry) -> Iterator[Display | None]:
             data=cohort.name,
             label=cohort.model.class_names[int(known.truth[0])],
         )
-    found = yield from weaknesses(cohort, choices.seed, [choices.weights] if choices.weights else [])
+    found = yield from weaknesses(
+        cohort, choices.seed, [choices.weights] if choices.weights else []
+    )
     losses = np.where(np.isnan(cohort.truth), -1.0, losses_of(cohort))
     notation: Notation = "percent" if of_classes else "number"
     ranks: list[tuple[Gravity, list[ConfirmedSegment]]]
@@ -37,9 +47,16 @@ def _steps(inquiry: Inquiry) -> Iterator[Display | None]:
     for gravity, segments in ranks:
         for segment in segments:
             finding, measure, sentence = _worded(segment, cohort, notation)
-            rows, count = words.rows_of(segment.text, cohort, segment.met, losses), int(segment.met.sum())
+            rows, count = (
+                rows_where(segment.text, cohort, segment.met, losses),
+                int(segment.met.sum()),
+            )
             usual = segment.expected if of_classes else segment.elsewhere
-            lines.append(TableRow([segment.text, finding, measure, count, segment.found, usual], rows, gravity))
+            lines.append(
+                TableRow(
+                    [segment.text, finding, measure, count, segment.found, usual], rows, gravity
+                )
+            )
             lead = Phrase("Where {rule} ({count:,} rows):", rule=segment.text, count=count)
             sentences.append(Conclusion(gravity, joined(lead, sentence), rows))
     headers = [
@@ -54,8 +71,15 @@ def _steps(inquiry: Inquiry) -> Iterator[Display | None]:
     yield Display(
         table=DataTable(headers, lines),
         drawing=IntervalPlot((4, 5), Ruler(notation=notation)) if lines else None,
-        conclusions=[*(sentences[: min(wrong, 1 if found.hard else 2)] or [_none(found)]), *sentences[wrong:][:1]],
-        note=words.rows_note(inquiry, len(cohort), words.flag_note(cohort), words.search_note(found.finder, choices.seed)),
+        conclusions=[
+            *(sentences[: min(wrong, 1 if found.hard else 2)] or [_none(found)]),
+            *sentences[wrong:][:1],
+        ],
+        note=words.rows_note(
+            cohort,
+            words.flag_note(cohort),
+            words.search_note(found.finder, choices.seed),
+        ),
         json={
             "weak_segments": words.segments_json(found.weak),
             "mild_segments": words.segments_json(found.mild),
@@ -72,12 +96,18 @@ def _none(found: Weaknesses) -> Conclusion:
     return words.too_few(found.finder) or Conclusion("good", text)
 
 
-def _worded(segment: ConfirmedSegment, cohort: Cohort, notation: Notation) -> tuple[Message, Message, Message]:
+def _worded(
+    segment: ConfirmedSegment, cohort: Cohort, notation: Notation
+) -> tuple[Message, Message, Message]:
     """The finding, what is measured, and the rest of a sentence."""
     found, elsewhere = said(segment.found, notation), said(segment.elsewhere, notation)
     kind, implied = segment.kind, said(segment.expected, notation)
     if kind == "large_errors":
-        text = Phrase("predictions are off by {found} on average, against {elsewhere} elsewhere.", found=found, elsewhere=elsewhere)
+        text = Phrase(
+            "predictions are off by {found} on average, against {elsewhere} elsewhere.",
+            found=found,
+            elsewhere=elsewhere,
+        )
         return Phrase("Larger errors"), Phrase("Size of the error"), text
     if kind == "hard":
         text = Phrase(
@@ -89,14 +119,27 @@ def _worded(segment: ConfirmedSegment, cohort: Cohort, notation: Notation) -> tu
         )
         return Phrase("Hard to foresee"), Phrase("Mistakes"), text
     if kind == "mistakes":
-        text = Phrase("the model is too sure. It is wrong in {found}, though its scores imply {implied}.", found=found, implied=implied)
+        text = Phrase(
+            "the model is too sure. It is wrong in {found}, though its scores imply {implied}.",
+            found=found,
+            implied=implied,
+        )
         return Phrase("Too sure"), Phrase("Mistakes"), text
     if cohort.model.classes is None:
         finding = Phrase("Predicts too low") if kind == "too_low" else Phrase("Predicts too high")
-        text = Phrase("the prediction minus the outcome is {found} on average, against {elsewhere} elsewhere.", found=found, elsewhere=elsewhere)
+        text = Phrase(
+            "prediction minus outcome is {found} on average, against {elsewhere} elsewhere.",
+            found=found,
+            elsewhere=elsewhere,
+        )
         return finding, Phrase("Prediction − outcome"), text
     event = cohort.event_name
-    text = Phrase("{found} are “{event:cell}”, though the model's scores imply {implied}.", found=found, event=event, implied=implied)
+    text = Phrase(
+        "{found} are “{event:cell}”, though the model's scores imply {implied}.",
+        found=found,
+        event=event,
+        implied=implied,
+    )
     finding = Phrase("Scores too low") if kind == "too_low" else Phrase("Scores too high")
     return finding, Phrase("Really “{event:cell}”", event=event), text
 
