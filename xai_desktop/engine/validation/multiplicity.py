@@ -42,7 +42,11 @@ def clearest_contrast(
         for (one, lower), (other, higher) in permutations(known, 2)
         if higher.value >= lower.value
     )
-    return max(contrasts, key=lambda contrast: contrast.difference.low, default=None)
+    return max(contrasts, key=lambda contrast: _sureness(contrast.difference), default=None)
+
+
+def _sureness(gap: Estimate) -> tuple[float, float]:
+    return max(gap.low, 0.0), gap.value / ((gap.value - gap.low) or 1.0)
 
 
 def reach_after_test(lead: float) -> float:

@@ -125,7 +125,7 @@ def _largest(inquiry: Inquiry) -> Iterator[Display]:
         text = Phrase(
             (
                 "{count:,} row is given the wrong class.",
-                "{count:,} rows are given the wrong class. These are the surest, and their outcomes are worth checking.",
+                "{count:,} rows are given the wrong class. The surest come first.",
             ),
             count=count,
         )
