@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, ndtr
+from scipy.special import chdtrc, expit, ndtr
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.data.columns import Column, OrderedColumn
@@ -15,7 +15,7 @@ MODERATE, LARGE = 0.1, 0.25  # the customary limits
 
 # How far the simulated populations lie apart, where 1 is as far as the samples do.
 _STRETCHES = np.array([0, 0.3, 0.6, 0.8, 1, 1.25, 1.6, 2.2, 3.2])
-_MOST_SIMULATIONS, _LEAST_SIMULATIONS, _SIMULATED_BINS = 200, 20, 20_000
+_MOST_SIMULATIONS, _LEAST_SIMULATIONS, _SIMULATED_BINS = 150, 20, 10_000
 
 
 class Binning(NamedTuple):
@@ -105,20 +105,8 @@ def _uncertainty(
     """
     if shares.shape[1] < 2:
         return 0.0, 0.0, 0.0, 1.0
-    pooled = sizes @ shares / sizes.sum()
-    # Half a row more in the average bin keeps an empty one from staying empty.
-    extra = pooled * len(pooled) / 2
-    smoothed = shares * sizes[:, None] + np.minimum(extra, 0.5)
-    smoothed /= smoothed.sum(axis=1, keepdims=True)
-    apart = pooled * (smoothed / pooled) ** _STRETCHES[:, None, None]
-    apart /= apart.sum(axis=2, keepdims=True)
-    count = int(np.clip(_SIMULATED_BINS // len(pooled), _LEAST_SIMULATIONS, _MOST_SIMULATIONS))
-    draws = np.random.default_rng(seed).multinomial(sizes, apart, (count, *apart.shape[:2]))
-    samples = draws / sizes[:, None]
-    # The root of a PSI is nearly normal.
-    roots = np.sqrt(_terms(samples[:, :, 0], samples[:, :, 1]).sum(axis=2))
-    truths = np.sqrt(_terms(apart[:, 0], apart[:, 1]).sum(axis=1))
-    means, spreads, root = roots.mean(axis=0), roots.std(axis=0, ddof=1), np.sqrt(value)
+    pooled, root = sizes @ shares / sizes.sum(), np.sqrt(value)
+    truths, means, spreads = _simulated(shares * sizes[:, None], np.random.default_rng(seed))
     low, high = (
         float(np.interp(root, np.maximum.accumulate(means + sign * Z95 * spreads), truths)) ** 2
         for sign in (1, -1)
@@ -128,3 +116,26 @@ def _uncertainty(
     simulated = ndtr((means[0] - root) / spreads[0]) if spreads[0] else 1.0
     chance = float(max(chdtrc(len(pooled) - 1, pearson), simulated))
     return min(low, value), max(high, value), float(means[0] + 1.645 * spreads[0]) ** 2, chance
+
+
+def _simulated(counts: Floats, random: np.random.Generator) -> tuple[Floats, Floats, Floats]:
+    """For each stretch, the root of the populations' PSI, and the mean and spread of a sample's.
+
+    The root is nearly normal. Each bin keeps its count of rows, which are dealt to the two sides
+    anew, since a bootstrap would lose the rare levels that make most of the noise.
+    """
+    totals, sizes = np.ceil(counts.sum(axis=0) - 1e-6).clip(1)[:, None], counts.sum(axis=1)
+    # A row more, shared by the sides, keeps an empty bin from staying empty.
+    leans = np.log(np.divide(*(counts / sizes[:, None] + 1 / sizes.sum())))
+    chances = expit(np.log(sizes[0] / sizes[1]) + _STRETCHES[:, None] * leans)[..., None]
+    count = int(np.clip(_SIMULATED_BINS // len(totals), _LEAST_SIMULATIONS, _MOST_SIMULATIONS))
+    dealt = random.binomial(totals.astype(np.int64), chances, (len(chances), len(totals), count))
+    others = random.gamma(totals, size=dealt.shape[1:])  # what the bins' counts might have been
+
+    def roots(first: Floats, both: Floats) -> Floats:
+        sides = (each / each.sum(axis=1, keepdims=True).clip(1e-9) for each in (first, both - first))
+        return np.sqrt(_terms(*sides).sum(axis=1))
+
+    samples = roots(dealt, totals)
+    variances = samples.var(axis=1, ddof=1) + roots(chances * others, others).var(axis=1, ddof=1)
+    return roots(chances * totals, totals)[:, 0], samples.mean(axis=1), np.sqrt(variances)
