@@ -204,6 +204,7 @@ class AnchorResult(Result):
     draws: Count
     coverage: Share
     coverage_measure: str  # "reference rows", "reference documents", "probabilistic", ...
+    coverage_among: Annotated[Count, Stored.OPTIONAL] = 0  # the texts or pictures counted
     threshold: Share
     delta: Share
     band: tuple[float, float] | None = None  # regression: what counts as the same prediction

@@ -51,7 +51,11 @@ def anchor_steps(
     coverage = yield from neighborhood.coverage(settings.coverage)
     outcome = yield from _outcome(query, prediction, settings)
     blank = replace(
-        blank, outcome=outcome.message.text, band=outcome.band, coverage_measure=coverage.measure
+        blank,
+        outcome=outcome.message.text,
+        band=outcome.band,
+        coverage_measure=coverage.measure,
+        coverage_among=coverage.among,
     )
     trials = Trials(query, outcome, settings.budget, settings.seed)
     # A sketch varies columns one by one, which joined columns must not be.

@@ -69,6 +69,7 @@ class Game:
 class Coverage:
     measure: str
     of: Callable[[Rule], float]
+    among: int = 0  # the inputs that are counted; 0 where it is worked out
 
 
 class Neighborhood(ABC):

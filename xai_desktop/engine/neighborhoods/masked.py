@@ -37,7 +37,7 @@ def counted_coverage(measure: str, members: Sequence[Mask]) -> Coverage:
             left &= sets[condition.part]
         return left.bit_count() / count
 
-    return Coverage(measure, share)
+    return Coverage(measure, share, count)
 
 
 class MaskedNeighborhood(Neighborhood):

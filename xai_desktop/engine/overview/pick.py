@@ -14,6 +14,7 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.checks import whole
 from xai_desktop.engine.neighborhoods.words import folded
+from xai_desktop.engine.overview.estimates import Estimate, mean_of
 from xai_desktop.engine.protocols import UserValue
 from xai_desktop.engine.results import LimeResult, Notice, Part, Result, doubt_in
 from xai_desktop.engine.steps import last
@@ -30,6 +31,7 @@ class PickedFeature(NamedTuple):
     weight: float  # the mean, where it has one
     count: int  # type: ignore[assignment]  # of explanations that give it a weight
     strongest: int  # the position of the instance where it weighs most
+    interval: Estimate | None = None  # of the mean, over instances; one alone gives none
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,6 +160,7 @@ def _picked(found: dict[int, LimeResult], count: int, target: UserValue) -> Pick
                 means[at],
                 int(holders[at]),
                 positions[row],
+                mean_of(weights[:, [at]].data),
             )
             for at, row in zip(top, strongest, strict=True)
         ),

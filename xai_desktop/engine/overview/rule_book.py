@@ -58,6 +58,10 @@ class BookRule:
         short = bool(tested and tested.value < self.anchor.threshold)
         return short or self.anchor.holds_on_real_rows is False
 
+    @property
+    def is_borne_out(self) -> bool:
+        return self.precision is not None and not self.falls_short
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class RuleBook:

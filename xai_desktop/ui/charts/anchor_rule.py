@@ -5,6 +5,7 @@ from typing import Literal
 from PySide6.QtCore import QRectF
 
 from xai_desktop.engine.anchors.report import contradicted
+from xai_desktop.engine.overview.estimates import share_from
 from xai_desktop.engine.results import Part
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, width
@@ -52,6 +53,8 @@ def certificate(result: AnchorResult) -> list[Figure]:
     if result.trade_off:
         looser = result.trade_off[0]
         wider = f"  or {percent(looser.coverage)} at {percent(looser.precision, 0)}"
+    counted = f" {_counted(result.coverage, among)}" if (among := result.coverage_among) else ""
+    few = f"  {round(result.coverage * among):,} of {among:,}" if among else ""
     figures = [
         Figure(
             "Precision",
@@ -65,10 +68,10 @@ def certificate(result: AnchorResult) -> list[Figure]:
         Figure(
             "Coverage",
             percent(result.coverage),
-            f"How widely the rule applies. Measure: {result.coverage_measure}."
+            f"How widely the rule applies. Measure: {result.coverage_measure}.{counted}"
             + " “Trade-off” shows the wider rules that a lower precision would buy." * bool(wider),
-            aside=wider,
-            is_hint=True,
+            aside=wider or few,
+            is_hint=not few,
         ),
     ]
     if not result.tabular:
@@ -76,9 +79,16 @@ def certificate(result: AnchorResult) -> list[Figure]:
     meaning = "How many of the real rows that meet the rule get the same prediction."
     if result.real_rows and result.real_precision is not None:
         share, count = percent(result.real_precision), f"  of {result.real_rows:,}"
+        meaning += f" {_counted(result.real_precision, result.real_rows)}"
     else:
         share, count = "–" if result.real_rows is None else "none meet it", ""
     return [*figures, Figure("On real rows", share, meaning, short or "text", count)]
+
+
+def _counted(share: float, among: int) -> str:
+    count = round(share * among)
+    found = share_from((count, count), (among - count, among - count), among)
+    return f"{count:,} of {among:,}; 95 % interval {percent(found.low)} to {percent(found.high)}."
 
 
 def draw_rule(canvas: Canvas, result: AnchorResult, area: QRectF, most_lines: int) -> float:

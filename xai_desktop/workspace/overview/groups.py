@@ -34,7 +34,7 @@ class Comparison:
     answers: Answers
     output: int
     effects: Effects | None
-    split: bool
+    grouping: Grouping
     column: Column
     cells: Floats  # of `column`, for every row of the table
     codes: Ints  # each row's group
@@ -71,7 +71,7 @@ def compare(
             size, is_rest = int(members.sum()), code == len(names)
             groups.append(Group(name, code, is_rest, size, (*figures.values(),), means))
     return Comparison(
-        answers, output, effects, grouping.split, column, cells, codes, (*figures,), (*groups,)
+        answers, output, effects, grouping, column, cells, codes, (*figures,), (*groups,)
     )
 
 

@@ -136,7 +136,10 @@ class Words(OverviewChart):
     result: PickedCases
 
     def note(self) -> str:
-        return f"With the mean weight, and in how many cases. {_pick_said(self.result)}"
+        return (
+            "With the mean weight, its 95 % interval, and in how many cases. Grey: the cases "
+            f"are too few, or differ too much, to tell its usual way. {_pick_said(self.result)}"
+        )
 
     def table(self) -> list[list[str]]:
         pick = self.result.pick
@@ -146,22 +149,26 @@ class Words(OverviewChart):
                 word.name,
                 f"{word.importance:.2f}",
                 amounts.weight(word.weight) + amounts.unit,
+                amounts.margin(word.interval.high - word.weight) if word.interval else "none",
                 f"{word.count:,}",
             ]
             for word in pick.features
         ]
-        return [["Part", "Importance", "Mean weight", "Cases"], *rows]
+        return [["Part", "Importance", "Mean weight", "95 % interval", "Cases"], *rows]
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         words = self.result.pick.features
         names = [label_runs(word.name, word.part_name) for word in words]
         lanes, left = drawing.named_lanes(canvas, area, names, 0.52, (19, 28), "right")
         for lane, word, said in zip(lanes, words, self.table()[1:], strict=False):
-            y, way = lane.center().y(), direction(word.weight)
-            end = left + word.importance / words[0].importance * (area.right() - left - 104)
+            is_clear = word.interval is not None and word.interval.low * word.interval.high > 0
+            y, way = lane.center().y(), direction(word.weight * is_clear)
+            end = left + word.importance / words[0].importance * (area.right() - left - 148)
             drawing.draw_bar(canvas, left, end, y, getattr(canvas.colours, way), 11)
-            canvas.text(end + 6, y, Run(said[2], way, "label"), caption(f"  in {said[3]}"))
-            text = f"“{word.name}” weighs {said[2]} on average\nClick for where it weighs most."
+            margin = f" {said[3]}" * (word.interval is not None)
+            canvas.text(end + 6, y, Run(said[2], way, "label"), caption(f"{margin}  in {said[4]}"))
+            seen = f"on average in {said[4]} cases" if margin else "in the one case that has it"
+            text = f"“{word.name}” weighs {said[2]}{margin} {seen}\nClick for where it weighs most."
             row = int(self.result.rows[word.strongest])
             self.link(canvas, lane, text, partial(self.row_chosen.emit, row))
 
@@ -176,6 +183,12 @@ def _flag(entry: BookRule) -> Run:
     return Run(REAL_ROWS_FLAGS[tone] * entry.falls_short, tone, "label")
 
 
+def _real_said(entry: BookRule) -> str:
+    if not (found := entry.precision):
+        return "No test row meets it."
+    return f"It holds for {with_interval(found)} of the {found.rows:,} test rows that meet it."
+
+
 class Rules(OverviewChart):
     title = "Rule book"
     term = "anchor"
@@ -183,14 +196,13 @@ class Rules(OverviewChart):
 
     def note(self) -> str:
         book = self.result
-        kind, passed = ("", "holds") if book.doubtful else ("certified ", "certified")
         count = sum(entry.contradicted for entry in book.entries)
         failing = f"{count} of these {'fails' if count == 1 else 'fail'} on real rows. "
         return failing * bool(count) + (
-            f"The widest-covering {kind}anchors of {book.searches} searches on "
-            f"{book.finding_rows:,} random rows, tested on {book.testing_rows:,} others; seed "
+            f"The widest-covering anchors of {book.searches} searches on "
+            f"{book.finding_rows:,} random rows, measured on {book.testing_rows:,} others; seed "
             f"{book.seed}. Precision is agreement with the model, not with the outcome. "
-            f"Red: {passed} on varied rows, but short of its target on real ones."
+            "Red: it holds on varied rows, but is short of its target on real ones."
         )
 
     def export_size(self) -> QSize:
@@ -207,16 +219,18 @@ class Rules(OverviewChart):
             ]
             for each, so_far in zip(self.result.entries, self.result.covered, strict=True)
         ]
-        return [["Rule", "Precision", "Coverage", "Covered so far", "Warning"], *rows]
+        return [["Rule", "Precision on real rows", "Coverage", "Covered so far", "Warning"], *rows]
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         book = self.result
         covered, right = book.totals()
+        holding = sum(entry.is_borne_out for entry in book.entries)
         figures = [
             Figure(
-                "Rules, in doubt" if book.doubtful else "Certified rules",
-                str(len(book.entries)),
-                "Each keeps the prediction on varied rows.",
+                "Rules, in doubt" if book.doubtful else "Rules that hold on real rows",
+                f"{holding} of {len(book.entries)}",
+                "They reach their target on the test rows, which played no part in finding them.",
+                "text" if holding == len(book.entries) else "warn",
             ),
             Figure("Test rows covered", with_interval(covered), "They meet at least one rule."),
             Figure("Of those, as the model says", with_interval(right), "By the first rule met."),
@@ -224,7 +238,9 @@ class Rules(OverviewChart):
         draw_figures(canvas, figures, area.left(), area.top(), area.width())
         top, wide = area.top() + FIGURES_HEIGHT + 18, min(0.14 * area.width(), 170)
         columns = [area.right() - wide * at for at in (3, 2, 1)]
-        for x, name in zip(columns, ("Precision", "Coverage", "Covered so far"), strict=True):
+        for x, name in zip(
+            columns, ("Precision on real rows", "Coverage", "Covered so far"), strict=True
+        ):
             canvas.text(x, top, caption(name))
         body = QRectF(area.left(), top + 12, area.width(), area.bottom() - top - 12)
         lanes = drawing.lanes(body, len(book.entries), 40, 84)
@@ -234,7 +250,8 @@ class Rules(OverviewChart):
             self._draw_figures(canvas, columns, lane.center().y(), entry, so_far)
             bound = percent_at_least(entry.anchor.precision_lower)
             claim = "As the model is fed now" if book.doubtful else "Certified"
-            certified = f"{claim}: at least {bound} on varied rows."
+            only = " only" * entry.falls_short
+            certified = f"{_real_said(entry)}\n{claim} on varied rows{only}: at least {bound}."
             text = f"{entry.anchor.text}\n{certified}\nClick to explain row {entry.row}."
             self.link(canvas, lane, text, partial(self.row_chosen.emit, entry.row))
 

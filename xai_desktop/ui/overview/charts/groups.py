@@ -6,7 +6,9 @@ import numpy as np
 from PySide6.QtCore import QRectF, QSize
 
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.overview.estimates import Estimate
+from xai_desktop.engine.summary import from_cutoff
 from xai_desktop.examples.stand_in import StandIn
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, tick
@@ -40,8 +42,19 @@ def _colours(comparison: Comparison, palette: Palette) -> list[str]:
 
 def _scope(comparison: Comparison) -> str:
     answers = comparison.answers
-    split = f", split by “{comparison.column.name}”" * comparison.split
-    return f"From {rows_said(len(answers.rows), answers.total)}{split}"
+    return f"From {rows_said(len(answers.rows), answers.total)}{_chosen(comparison)}"
+
+
+def _chosen(comparison: Comparison) -> str:
+    """A report's reader does not see the controls."""
+    grouping = comparison.grouping
+    text, lassoed = grouping.text.strip(), grouping.lassoed
+    limits = [f"where {isolate(text)}"] * bool(text)
+    limits += [f"among {len(lassoed):,} in a lasso"] if lassoed is not None else []
+    split = f"split by “{comparison.column.name}”" * grouping.split
+    if not limits:
+        return f", {split}" * grouping.split
+    return f"; those {' '.join(limits)}{f', {split},' * grouping.split} beside the rest"
 
 
 def _draw_estimate(canvas: Canvas, x: Scale, y: float, found: Estimate, colour: str) -> None:
@@ -100,7 +113,10 @@ class GroupFigures(OverviewChart):
     def note(self) -> str:
         held = isinstance(self.result.answers.scored.model, StandIn)
         judged = "; outcomes and mistakes from held-out rows only" * held
-        return f"{_scope(self.result)}{judged}; 95 % intervals."
+        model, cutoff = self.result.answers.scored.model, ""
+        if model.cutoff is not None:
+            cutoff = f"; {from_cutoff(model.class_names[model.event], model.cutoff, model.units)}"
+        return f"{_scope(self.result)}{cutoff}{judged}; 95 % intervals."
 
     def export_size(self) -> QSize:
         return QSize(760, 24 + 36 * len(self.result.groups))
@@ -156,7 +172,8 @@ class GroupEffects(OverviewChart):
 
     def note(self) -> str:
         assert self.result.effects is not None
-        return f"Mean SHAP with 95 % intervals. {effects_said(self.result.effects)}"
+        lead = f"Mean SHAP with 95 % intervals{_chosen(self.result)}."
+        return f"{lead} {effects_said(self.result.effects)}"
 
     def table(self) -> list[list[str]]:
         effects, groups = self.result.effects, self.result.groups

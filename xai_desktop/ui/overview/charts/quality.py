@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QRectF, QSize
 
+from xai_desktop.engine.arrays import Ints
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.summary import from_cutoff
 from xai_desktop.ui.charts import drawing
@@ -19,6 +20,7 @@ from xai_desktop.wording import cell, number, percent, signed
 from xai_desktop.workspace.overview.quality import Quality
 
 _MOST_CLASSES = 12
+_MOST_EMPTY = 4  # of more classes than this, those without any row are left out
 
 
 class AtCutoff(NamedTuple):
@@ -36,6 +38,24 @@ def _figure(name: str, found: Estimate | None, meaning: str, is_share: bool = Tr
         return Figure(name, "–", f"{meaning} There are no such rows.")
     low, high = (amount(each, is_share).removesuffix(" %") for each in found[1:3])
     return Figure(name, amount(found.value, is_share), meaning, aside=f"  {low} to {high}")
+
+
+def _occurring(quality: Quality, cutoff: float | None) -> tuple[list[str], Ints]:
+    """Of many classes, those that some row is or is predicted to be, and their counts."""
+    counts, names = quality.confusion(cutoff), quality.model.class_names
+    kept = np.flatnonzero(counts.sum(axis=0) + counts.sum(axis=1) + (len(counts) <= _MOST_EMPTY))
+    return [cell(names[at]) for at in kept], counts[np.ix_(kept, kept)]
+
+
+def _folded(names: list[str], counts: Ints) -> tuple[list[str], Ints, Ints]:
+    """The rarest classes as one, so that every row is still counted. And each class's hits."""
+    sizes = counts.sum(axis=0) + counts.sum(axis=1) - counts.diagonal()
+    kept = np.sort(np.argsort(-sizes, kind="stable")[: _MOST_CLASSES - 1])
+    places = np.full(len(names), len(kept))
+    places[kept] = np.arange(len(kept))
+    into = np.eye(_MOST_CLASSES, dtype=np.intp)[places]
+    shown = [*(names[at] for at in kept), f"{len(names) - len(kept):,} others"]
+    return shown, into.T @ counts @ into, counts.diagonal() @ into
 
 
 class Confusion(OverviewChart):
@@ -57,8 +77,8 @@ class Confusion(OverviewChart):
 
     def table(self) -> list[list[str]]:
         quality, cutoff = self.result
-        names = [cell(label) for label in quality.model.class_names]
-        counts = zip(names, quality.confusion(cutoff).tolist(), strict=True)
+        names, matrix = _occurring(quality, cutoff)
+        counts = zip(names, matrix.tolist(), strict=True)
         rows = [[f"Really {name}", *(f"{count:,}" for count in row)] for name, row in counts]
         return [["Outcome", *(f"Predicted {name}" for name in names)], *rows]
 
@@ -83,13 +103,13 @@ class Confusion(OverviewChart):
 
     def _draw_matrix(self, canvas: Canvas, area: QRectF) -> None:
         quality, cutoff = self.result
-        counts, colours = quality.confusion(cutoff), canvas.colours
-        names = [cell(label) for label in quality.model.class_names]
-        shown = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:_MOST_CLASSES]).tolist()
+        (names, counts), colours = _occurring(quality, cutoff), canvas.colours
+        right = counts.diagonal().copy()
+        if len(names) > _MOST_CLASSES:
+            names, counts, right = _folded(names, counts)
+        shown = range(len(names))
         left = area.left() + drawing.name_room((f"Really {name}" for name in names), 190)
         wide, high = (area.right() - left) / len(shown), (area.height() - 20) / len(shown)
-        if len(shown) < len(names):
-            canvas.text(area.left(), area.top() + 8, caption(f"Largest {len(shown)}"))
         for down, actual in enumerate(shown):
             top, name = area.top() + 20 + down * high, Run(names[actual])
             heading = (Run("Predicted " * (wide > 130), "muted"), name)
@@ -103,7 +123,7 @@ class Confusion(OverviewChart):
                 count = int(counts[actual, said])
                 share = count / max(counts[actual].sum(), 1)
                 box = QRectF(left + across * wide, top, wide, high).adjusted(1.5, 1.5, 0, -1.5)
-                tint = colours.good if actual == said else colours.bad
+                tint = colours.good if actual == said and right[said] == count else colours.bad
                 canvas.box(
                     box, translucent(tint, 0.06 + 0.22 * share) if count else colours.sunken, 6
                 )
@@ -117,6 +137,7 @@ class Confusion(OverviewChart):
                 runs += [caption(f"  {percent(share, 0)}")] * (wide > 120)
                 canvas.text(box.center().x(), box.center().y(), *runs, align="centre", room=wide)
                 text = f"Really {names[actual]}, predicted {names[said]}\n{count:,} rows"
+                text += f" ({right[said]:,} right)" * bool(actual == said and right[said] < count)
                 canvas.spots.append(Spot(box, f"{text}, {percent(share)} of the former"))
 
 
