@@ -10,9 +10,9 @@ from scipy.special import expit
 
 from tests.saved_work import later_engine
 from xai_desktop import Explainer
+from xai_desktop.engine.comparison_group import format_draw
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Notice
-from xai_desktop.engine.shapley.background import format_draw
 from xai_desktop.engine.steps import last
 
 ROWS = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 10)), columns=list("abcdefghij"))

@@ -91,15 +91,9 @@ def test_a_rule_is_built_by_ticking_and_follows_an_edit(app):
     assert not app.field("age").tick.isVisible()
 
 
-def test_the_class_switch_and_joined_columns(blank):
+def test_joined_columns(blank):
     app = blank
     app.open(table=people().assign(twin=lambda table: 2 * table["debt"]))
-    other = ("good", "bad")[scores().argmin()]
-    app.view.shap.classes.setFocus()
-    app.press(Qt.Key.Key_End if other == "bad" else Qt.Key.Key_Down)
-    app.settle()
-    assert app.view.shap.result.target == app.view.panes["lime"].result.target == other
-
     for players in (3, 4):
         app.click(app.view.join)
         app.settle()

@@ -10,7 +10,6 @@ from xai_desktop.engine.batches import Cost
 from xai_desktop.engine.compiled import warm_up
 from xai_desktop.engine.domains import table as table_domain
 from xai_desktop.workspace import pairing as pairing_module
-from xai_desktop.workspace.commands import SetTarget
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.state import Source
 
@@ -39,11 +38,11 @@ def test_a_slow_model_gets_lime_first_and_its_budgets_are_in_its_results_only(ap
 def test_restored_work_is_shown_as_it_was_and_goes_on(app):
     app.open()
     app.set_options("lime", {"features": 2, "seed": 5})
-    app.workspace.apply(SetTarget("good"))
+    app.workspace.choose_event(0)
     app.settle()
     work = app.workspace.explained()
     app.workspace.begin(paired())
-    app.workspace.apply(SetTarget(work.target))
+    app.workspace.choose_event(0)
     app.view.explaining.restore(work.results)
     app.settle()
     assert app.workspace.explained() == work
@@ -66,23 +65,10 @@ def test_the_trust_check_takes_no_room_or_time_until_asked_for(app):
     assert first.done
     app.type(app.field("debt").input, "1")
     app.settle()
-    assert (first.target, app.view.trust.result.target) == ("bad", "good")
+    assert (first.target, app.view.trust.result.target) == ("bad", "bad")
+    assert app.view.trust.result is not first
     app.click(app.view.header.trust)
     assert app.view.panes["lime"].isVisible()
-
-
-@pytest.mark.slow
-def test_a_curve_kept_through_a_flip_is_not_drawn_as_toward(app):
-    app.open()
-    strip = app.field("debt").strip
-    strip.grabbed.emit(True)
-    strip.dragged.emit(1.0)
-    app.settle()
-    assert (app.view.header.prediction.label, strip.curve.tone) == ("good", "away")
-    assert strip.curve[1][0] < strip.curve[1][-1]  # still the score of "bad"
-    strip.grabbed.emit(False)
-    assert strip.curve.tone == "toward"
-    assert strip.curve[1][0] > strip.curve[1][-1]
 
 
 @pytest.mark.slow

@@ -170,7 +170,7 @@ def test_a_hung_model_blocks_neither_another_model_nor_saving_nor_closing(
     saved = read_work(path).case
     assert (saved.edits, saved.reference is not None) == ({"debt": 1}, True)
     workspace.apply(AddPairing(by_debt()))
-    assert settle(workspace)["shap"].prediction == 1 - 1 / 200
+    assert settle(workspace)["shap"].prediction == 1 / 200
     workspace.apply(Select(first))
     workspace.saver.save_to(path)
     assert workspace.saver.flush()

@@ -25,6 +25,7 @@ _CERTAIN_SKILL, _CERTAIN_LABELS = 0.98, 200
 _DOMINANT_SHARE, _DOMINANT_LEAD = 0.25, 1.75
 _UNCHECKED_LEAD = 3.5  # which the largest of four weights, fitted to noise, has once in 20 times
 _CHANCE = 0.05
+_MOST_SETS = 3  # of columns that share credit, each with a finding of its own
 _IGNORED_SHARE = 0.002
 
 
@@ -227,17 +228,31 @@ def _leads_beyond_chance(effects: Effects, skills: Skills | None, first: int, se
 
 
 def _shared(effects: Effects, clusters: Sequence[Cluster]) -> Iterator[Finding]:
-    for cluster in clusters:
-        share = effects.shares[list(cluster.players)].sum()
-        if cluster.players[1:] and share > _IGNORED_SHARE:
-            text = Phrase(
-                "They move together (rank correlation {correlation:.2f}), so how their "
-                "{share:percent,0} of the credit is split between them says little.",
-                correlation=cluster.correlation,
-                share=share,
-            )
-            title = Phrase("{names:quoted,3} share credit", names=cluster.columns)
-            yield Finding("shared", "warn", title, text, cluster.players[0], cluster.columns)
+    """A wide table has many such sets, which must not bury the other findings."""
+    shares = [effects.shares[list(cluster.players)].sum() for cluster in clusters]
+    found = [
+        (share, cluster)
+        for share, cluster in zip(shares, clusters, strict=True)
+        if cluster.players[1:] and share > _IGNORED_SHARE
+    ]
+    found.sort(key=lambda each: -each[0])
+    named = len(found) if len(found) <= _MOST_SETS + 1 else _MOST_SETS
+    for share, cluster in found[:named]:
+        text = Phrase(
+            "They move together (rank correlation {correlation:.2f}), so how their "
+            "{share:percent,0} of the credit is split between them says little.",
+            correlation=cluster.correlation,
+            share=share,
+        )
+        title = Phrase("{names:quoted,3} share credit", names=cluster.columns)
+        yield Finding("shared", "warn", title, text, cluster.players[0], cluster.columns)
+    if rest := found[named:]:
+        title = Phrase("{count:,} more sets of columns share credit", count=len(rest))
+        text = Phrase(
+            "They have {share:percent,0} of it in all. The Importance page lists them.",
+            share=sum(share for share, _ in rest),
+        )
+        yield Finding("more-shared", "muted", title, text)
 
 
 def _ignored(effects: Effects, splits: Floats | None) -> Iterator[Finding]:

@@ -17,6 +17,7 @@ from xai_desktop.wording import percent, percent_at_least
 RULE_LINE = 23
 REAL_ROWS_FLAGS = {"bad": "fails on real rows", "warn": "short on real rows"}
 _CHIP_PADDING, _GAP = 6, 5
+_FEW_ROWS = 10
 
 
 def verdict(result: AnchorResult) -> str:
@@ -79,6 +80,9 @@ def certificate(result: AnchorResult) -> list[Figure]:
     meaning = "How many of the real rows that meet the rule get the same prediction."
     if result.real_rows and result.real_precision is not None:
         share, count = percent(result.real_precision), f"  of {result.real_rows:,}"
+        if result.real_rows < _FEW_ROWS:  # "100 %" of one or two says too much
+            share = f"{round(result.real_precision * result.real_rows)} of {result.real_rows}"
+            count = ""
         meaning += f" {_counted(result.real_precision, result.real_rows)}"
     else:
         share, count = "–" if result.real_rows is None else "none meet it", ""

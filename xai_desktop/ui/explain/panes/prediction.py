@@ -157,9 +157,10 @@ class PredictionHeader(QFrame):
         self.meter.setVisible(now.units == "probability")
 
     def show_actual(self, outcome: str | None) -> None:
-        self.actual.set(
-            f"Actual: {isolate(outcome[:16] + '…' * (len(outcome) > 16))}" if outcome else ""
-        )
+        room = self._answer.width() - self.meter.width() - 4 * GRID
+        words = f"Actual: {isolate(outcome)}" if outcome else ""
+        cut = self.actual.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, room)
+        self.actual.set(cut, tip=words * (cut != words))
 
     def show_summary(self, sentence: str) -> None:
         self._expiry.stop()

@@ -123,7 +123,10 @@ class Confusion(OverviewChart):
                 count = int(counts[actual, said])
                 share = count / max(counts[actual].sum(), 1)
                 box = QRectF(left + across * wide, top, wide, high).adjusted(1.5, 1.5, 0, -1.5)
-                tint = colours.good if actual == said and right[said] == count else colours.bad
+                is_mixed = actual == said and right[said] < count  # the classes that were folded
+                tint = (
+                    colours.faint if is_mixed else colours.good if actual == said else colours.bad
+                )
                 canvas.box(
                     box, translucent(tint, 0.06 + 0.22 * share) if count else colours.sunken, 6
                 )
@@ -137,7 +140,7 @@ class Confusion(OverviewChart):
                 runs += [caption(f"  {percent(share, 0)}")] * (wide > 120)
                 canvas.text(box.center().x(), box.center().y(), *runs, align="centre", room=wide)
                 text = f"Really {names[actual]}, predicted {names[said]}\n{count:,} rows"
-                text += f" ({right[said]:,} right)" * bool(actual == said and right[said] < count)
+                text += f" ({right[said]:,} right)" * bool(is_mixed)
                 canvas.spots.append(Spot(box, f"{text}, {percent(share)} of the former"))
 
 

@@ -110,7 +110,8 @@ class SummaryPage(Page):
         ]
         if doubt := doubt_in(self.pairing.notices):
             found = in_doubt(found, doubt)
-        self._left.setStretch(0, 2 * len(found) + 1 if found[2:] else 5)
+        # The list scrolls, so it never squeezes the chart below it.
+        self._left.setStretch(0, min(2 * len(found) + 1, 9) if found[2:] else 5)
         self.findings.present(found, (task and task.problem) or note)
 
     def _show_cutoff(self, quality: Quality | None, cutoff: float | None) -> None:
