@@ -141,7 +141,7 @@ def test_a_result_verifies_and_one_of_another_class_or_group_does_not(background
 
 def test_path_mode_has_no_group():
     case = Explainer(MODELS["booster"]().fit(ROWS, LABELS), ROWS).case(ROW)
-    with pytest.raises(XaiError, match="“w > 0.3” needs a background"):
+    with pytest.raises(XaiError, match=r"“w > 0\.3” needs a background"):
         last(case.shap(comparison=ComparisonGroup.of("w > 0.3", HIGH), mode="path"))
 
 
