@@ -14,8 +14,7 @@ from tests.cohorts import of_scores
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.overview.estimates import difference_of
 from xai_desktop.engine.steps import finish
-from xai_desktop.engine.validation.influence import paired
-from xai_desktop.engine.validation.metrics import metric_steps
+from xai_desktop.engine.validation.metrics import metric_steps, paired_differences
 
 SIZE = 400_000
 
@@ -101,11 +100,12 @@ def metric_coverage(cohorts, rows, runs, weights=None):
     hits, before = defaultdict(list), None
     for sample in samples(cohorts, rows, runs, weights):
         one, two = (finish(metric_steps(each)) for each in sample)
+        gaps = finish(paired_differences(sample[0], one, sample[1], two))
         for name in one.keys() - {"gini"}:
             value = true[name].estimate.value
             gap = its[name].estimate.value - value
             hits["alone", name].append(holds(one[name].estimate, value))
-            hits["paired", name].append(holds(paired(one[name], two[name]), gap))
+            hits["paired", name].append(holds(gaps[name], gap))
             if before:
                 apart = difference_of(before[name].estimate, two[name].estimate)
                 hits["apart", name].append(holds(apart, gap))

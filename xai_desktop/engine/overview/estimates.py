@@ -40,7 +40,9 @@ def share_of(hits: Mask, weights: Floats | None = None) -> Estimate | None:
     return share_from(hit, missed, rows)
 
 
-def share_from(hit: tuple[float, float], missed: tuple[float, float], rows: int) -> Estimate:
+def share_from(
+    hit: tuple[float, float], missed: tuple[float, float], rows: int, tail: float = 0.025
+) -> Estimate:
     """`share_of`, from the sum of the weights and of their squares on each side.
 
     Each side's weight is taken for a gamma variable, as by Fay and Feuer (1997). Each end of the
@@ -54,7 +56,7 @@ def share_from(hit: tuple[float, float], missed: tuple[float, float], rows: int)
             return 0.0
         against = rest[0] + unseen
         scale, its_scale = own[1] / own[0], (rest[1] + unseen**2) / against
-        part = betaincinv(own[0] / scale, against / its_scale, 0.025)
+        part = betaincinv(own[0] / scale, against / its_scale, tail)
         return float(part * scale / (part * scale + (1 - part) * its_scale))
 
     return Estimate(hit[0] / total, least(hit, missed), 1 - least(missed, hit), rows)
@@ -100,22 +102,23 @@ def difference_of(first: Estimate, other: Estimate, correlation: float = 0.0) ->
     return Estimate(value, value - down, value + up, first.rows + other.rows)
 
 
-def ratio_of(top: Estimate, bottom: Estimate) -> Estimate | None:
-    """Of two figures from 0 upward, from separate rows (MOVER-R; Donner and Zou, 2012).
+def ratio_of(top: Estimate, bottom: Estimate, correlation: float = 0.0) -> Estimate | None:
+    """Of two figures from 0 upward, like `difference_of` (MOVER-R; Donner and Zou, 2012).
 
     None if `bottom` is 0. The high end is infinite if `bottom` may be 0.
     """
     if bottom.value <= 0:
         return None
-    product = top.value * bottom.value
 
     def terms(top_end: float, bottom_end: float) -> tuple[float, float, float]:
+        joint = correlation * (top.value - top_end) * (bottom_end - bottom.value)
+        product = top.value * bottom.value - joint
         above = top_end * (2 * top.value - top_end)
         below = bottom_end * (2 * bottom.value - bottom_end)
         return above, below, product + sqrt(max(product**2 - above * below, 0.0))
 
     above, _, root = terms(max(top.low, 0.0), bottom.high)
-    low = above / root if root else 0.0
+    low = above / root if root > 0 else 0.0
     _, below, root = terms(top.high, max(bottom.low, 0.0))
     high = root / below if below > 0 else inf
     return Estimate(top.value / bottom.value, low, high, top.rows + bottom.rows)

@@ -47,6 +47,12 @@ def freedom_of(weights: Floats) -> float:
     return max(effective_rows(weights) - 1, _FEWEST_DEGREES)
 
 
+def freedom_in(parts: Floats) -> float:
+    """Satterthwaite's degrees: a variance that rests on a few rows is itself uncertain."""
+    squares = parts**2
+    return max(2 * effective_rows(squares), 2 * _FEWEST_DEGREES) if squares.any() else inf
+
+
 def bounded(value: float, influence: Influence) -> Metric:
     """For a figure from 0 to 1: Jeffreys' interval, for as many trials as give its variance."""
     parts, freedom, unseen, optimism = influence
@@ -73,7 +79,7 @@ def unbounded(value: float, influence: Influence, floor: float = -inf) -> Metric
         return Metric(Estimate(value, value, value, len(parts)), influence)
     parts, unseen = parts / size, unseen / size  # cubes of tiny or huge numbers stay finite
     variance, lean = float(parts @ parts), float((parts * parts) @ parts)
-    factor = float(stdtrit(freedom, 0.975))
+    factor = float(stdtrit(min(freedom, freedom_in(parts)), 0.975))
 
     def reach(lean: float, unseen: float) -> float:
         # As in Wilson's interval, the variance is that at the end: it grows along the tail.
@@ -89,13 +95,16 @@ def unbounded(value: float, influence: Influence, floor: float = -inf) -> Metric
     return Metric(Estimate(value, low, value + reach(lean, unseen), len(parts)), influence)
 
 
-def paired(first: Metric, other: Metric) -> Estimate:
-    """`other` minus `first` on the same rows. For the AUC, its variance is DeLong's."""
+def paired(first: Metric, other: Metric, unlike: float) -> Estimate:
+    """`other` minus `first` on the same rows. For the AUC, its variance is DeLong's.
+
+    `unlike` is 0 for models that put the rows in one order, and 1 for unrelated ones.
+    """
     one, two = first.influence, other.influence
     parts = two.parts - one.parts
     # Models that err alike on the rows seen will also err alike on those unseen.
-    apart = float(one.parts @ one.parts + two.parts @ two.parts)
-    unlike = min(sqrt(parts @ parts / apart), 1.0) if apart > 1e-24 else 1.0
+    if apart := float(one.parts @ one.parts + two.parts @ two.parts):
+        unlike = min(max(sqrt(parts @ parts / apart), unlike), 1.0)
     joint = Influence(parts, min(one.freedom, two.freedom), unlike * max(one.unseen, two.unseen))
     value, low, high, rows = unbounded(other.estimate.value - first.estimate.value, joint).estimate
     share = min(2 * unlike, 1.0)

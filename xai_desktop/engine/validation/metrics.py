@@ -3,6 +3,7 @@
 from math import sqrt
 
 import numpy as np
+from scipy.stats import rankdata
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.overview.estimates import Estimate, effective_rows, share_of
@@ -12,8 +13,10 @@ from xai_desktop.engine.validation.influence import (
     Influence,
     Metric,
     bounded,
+    freedom_in,
     freedom_of,
     leverage_of,
+    paired,
     unbounded,
 )
 from xai_desktop.engine.validation.ranking import Ranking
@@ -22,6 +25,7 @@ from xai_desktop.errors import XaiError
 Metrics = dict[str, Metric]
 
 LEAST_CHANCE = float(np.finfo(np.float64).eps)  # as in scikit-learn, so that log loss is finite
+_ROWS_FOR_LIKENESS = 2000
 _UNDONE = {"log": np.exp, "log1p": np.expm1, "log10": lambda x: 10.0**x, "sqrt": np.square}
 
 
@@ -71,6 +75,22 @@ def metric_steps(cohort: Cohort) -> Work[Metrics]:
     return found
 
 
+def paired_differences(
+    first: Cohort, found: Metrics, other: Cohort, its: Metrics
+) -> Work[dict[str, Estimate]]:
+    """The other model's metrics minus the first's, on the same rows."""
+    step = max(len(first) // _ROWS_FOR_LIKENESS, 1)
+    one, two = (rankdata(each.score[::step]) for each in (first, other))
+    one, two = one - one.mean(), two - two.mean()
+    sizes = (one @ one) * (two @ two)
+    unlike = sqrt(1 - min(max(one @ two, 0.0) ** 2 / sizes, 1.0)) if sizes else 0.0
+    differences = {}
+    for name in filter(its.__contains__, found):
+        differences[name] = paired(found[name], its[name], unlike)
+        yield None
+    return differences
+
+
 def shares_of(weights: Floats | None, rows: int) -> Floats:
     return np.full(rows, 1 / rows) if weights is None else weights / weights.sum()
 
@@ -86,7 +106,8 @@ def error_metrics(predicted: Floats, truth: Floats, weights: Floats | None = Non
     """Bias is the prediction minus the outcome. There is no R² if all outcomes are the same."""
     shares, errors = shares_of(weights, len(truth)), predicted - truth
     squared = unbounded(*mean_influence(errors**2, shares), floor=0)
-    root = Estimate(*map(sqrt, squared.estimate[:3]), len(truth))  # type: ignore[call-arg]
+    value, low, high, rows = squared.estimate
+    root = Estimate(sqrt(value), sqrt(low), sqrt(high), rows)
     parts, freedom, *_ = squared.influence
     found = {
         "rmse": Metric(root, Influence(parts / (2 * root.value or 1.0), freedom)),
@@ -95,7 +116,7 @@ def error_metrics(predicted: Floats, truth: Floats, weights: Floats | None = Non
     }
     if np.ptp(truth):
         spread, its = mean_influence((truth - shares @ truth) ** 2, shares)
-        left = squared.estimate.value / spread
+        left = value / spread
         unexplained = Influence((parts - left * its.parts) / spread, freedom)
         found["r2"] = unbounded(left, unexplained, floor=0).scaled(-1, 1)
     return found
@@ -158,13 +179,14 @@ def _decisions(cohort: Cohort) -> Metrics:
     f1 = np.divide(2 * hits, either, out=np.zeros(count), where=either > 0)
     moves = (2 * right - f1[truth]) / either[truth] - f1[said] / either[said]
     named = int((either > 0).sum())
-    macro = bounded(f1.sum() / named, Influence(shares * moves / named, freedom, one_row / named))
+    parts = shares * moves / named
+    unsteady = Influence(parts, min(freedom, freedom_in(parts)), one_row / named)
     accuracy = share_of(right, cohort.weights)
     assert accuracy is not None
     return {
         "accuracy": Metric(accuracy, mean_influence(right * 1.0, shares, 1.0)[1]),
         "balanced_accuracy": balanced,
-        "macro_f1": macro,
+        "macro_f1": bounded(f1.sum() / named, unsteady),
     }
 
 

@@ -45,7 +45,7 @@ class Ranking:
         auc = float(self._events @ beats)
         parts = self._leverage * self._by_row(beats - auc, beaten - auc)
         # An unseen event would be one that the model ranks at random.
-        return bounded(auc, Influence(parts, self._freedom, 2 / 3 * self._one_row))
+        return bounded(auc, Influence(parts, self._freedom, self._one_row / 2))
 
     def widest(self) -> int:
         """The level at which the two kinds of rows are furthest apart."""
@@ -76,8 +76,11 @@ class Ranking:
         parts = self._leverage * self._by_row(precision - value + raised, -_from_below(pull * precision))
         own = self._by_level(self._shares**2 * self._is_event)
         optimism = self._odds * float(own @ ((1 - precision) / flagged))
-        unseen = self._one_row * max(value, 1e-9)
-        return bounded(value, Influence(parts, self._freedom, unseen, optimism))
+        # Where events are oversampled, the top scores may just happen to lack a heavy other row.
+        heavier = max(float(self._shares @ (self._shares * ~self._is_event) - self._odds * own.sum()), 0.0)
+        lacking = float(self._events @ (precision * heavier / (flagged + heavier)))
+        unseen = max(self._one_row * value, lacking)
+        return bounded(value, Influence(parts, self._freedom, unseen, optimism + lacking / 2))
 
     def _by_level(self, values: Floats) -> Floats:
         return np.bincount(self._level, values, len(self.levels))
