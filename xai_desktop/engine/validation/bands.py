@@ -5,14 +5,20 @@ from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import stdtrit
 
 from xai_desktop.engine.arrays import Floats, Ints
-from xai_desktop.engine.overview.estimates import Estimate, ratio_of, share_from
+from xai_desktop.engine.overview.estimates import Estimate, difference_of, ratio_of, share_from
+from xai_desktop.engine.steps import Work
 from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.influence import unbounded
+from xai_desktop.engine.validation.metrics import mean_influence, shares_of
 
 OTHERS, EVENTS = 0, 1
 _ROWS_A_BAND = 15
 _MOST_BANDS = 10
+_FEWEST_ROWS = 3
+_CURVE_STEPS = 40
 
 
 def band_starts(score: Floats, weights: Floats | None, count: int | None = None) -> Floats:
@@ -33,7 +39,9 @@ def share_in(part: Floats, rest: Floats, tail: float = 0.025) -> Estimate | None
     """Each is a *mass*: the sum of some rows' weights, that of their squares, and their count."""
     if not (rows := round(part[2] + rest[2])):
         return None
-    return share_from((float(part[0]), float(part[1])), (float(rest[0]), float(rest[1])), rows, tail)
+    return share_from(
+        (float(part[0]), float(part[1])), (float(rest[0]), float(rest[1])), rows, tail
+    )
 
 
 def masses_of(cells: Ints, weights: Floats | None, count: int) -> Floats:
@@ -42,7 +50,9 @@ def masses_of(cells: Ints, weights: Floats | None, count: int) -> Floats:
     if weights is None:
         return np.column_stack([rows, rows, rows])
     weights = weights / weights.max()
-    return np.column_stack([*(np.bincount(cells, each, count) for each in (weights, weights**2)), rows])
+    return np.column_stack(
+        [*(np.bincount(cells, each, count) for each in (weights, weights**2)), rows]
+    )
 
 
 class Flagging(NamedTuple):
@@ -89,7 +99,8 @@ class Flagging(NamedTuple):
         own = np.array([1 - inside.value, -inside.value, 0, 0])
         whole = np.array([1, 0, 1, 0]) - overall.value
         sizes = float((squares @ own**2) * (squares @ whole**2))
-        return ratio_of(inside, overall, squares @ (own * whole) / sqrt(sizes) if sizes else 0.0)
+        joint = float(squares @ (own * whole))
+        return ratio_of(inside, overall, joint / sqrt(sizes) if sizes else 0.0)
 
     def priced(self, miss: float, alarm: float) -> Estimate:
         """The mean cost of a row."""
@@ -132,6 +143,15 @@ class Tally:
     def in_bands(cls, cohort: Cohort, count: int | None = None) -> "Tally":
         return cls(cohort, band_starts(cohort.score, cohort.weights, count))
 
+    @classmethod
+    def for_curves(cls, cohort: Cohort) -> "Tally":
+        """Cutoffs that are spread both along the axis and over the events."""
+        levels, events = np.sort(cohort.score), np.sort(cohort.score[cohort.is_event])
+        steps = np.linspace(0, 1, _CURVE_STEPS + 1)
+        even = np.searchsorted(levels, levels[0] + steps * (levels[-1] - levels[0]))
+        among = events[(steps * (len(events) - 1)).astype(np.intp)]
+        return cls(cohort, np.union1d(levels[np.minimum(even, len(levels) - 1)], among))
+
     def __len__(self) -> int:
         return len(self.starts)
 
@@ -165,3 +185,47 @@ def calibration_of(cohort: Cohort, tally: Tally) -> list[Promise]:
         assert wide is not None
         promises.append(Promise(said, seen, max(wide.low - said, said - wide.high, 0.0)))
     return promises
+
+
+def reversal_in(tally: Tally) -> int | None:
+    """The highest band whose event rate is below that of the next lower one beyond chance."""
+    rates = [share_in(events, others, 0.05 / len(tally)) for others, events in tally.masses]
+    for at in reversed(range(1, len(tally))):
+        lower, upper = rates[at - 1 : at + 1]
+        if lower and upper and difference_of(lower, upper).high < 0:
+            return at
+    return None
+
+
+class ErrorBand(NamedTuple):
+    """Rows with like predictions of a number."""
+
+    start: float
+    predicted: float
+    bias: Estimate
+    error: Estimate
+    surely_off: float  # as in `Promise`
+
+    @property
+    def actual(self) -> Estimate:
+        value, low, high, rows = self.bias
+        return Estimate(self.predicted - value, self.predicted - high, self.predicted - low, rows)
+
+
+def error_band_steps(cohort: Cohort) -> Work[list[ErrorBand]]:
+    """Rising. A band with too few rows for an interval joins the one below."""
+    starts = band_starts(cohort.score, cohort.weights)
+    yield None
+    counts = np.bincount(np.searchsorted(starts, cohort.score, "right") - 1)
+    starts = np.append(starts[0], starts[counts >= _FEWEST_ROWS][1:])
+    band, bands = np.searchsorted(starts, cohort.score, "right") - 1, []
+    for at, start in enumerate(starts.tolist()):
+        yield None
+        own = cohort.only(np.flatnonzero(band == at))
+        shares, errors = shares_of(own.weights, len(own)), own.score - own.truth
+        bias, influence = unbounded(*mean_influence(errors, shares))
+        error = unbounded(*mean_influence(np.abs(errors), shares), floor=0).estimate
+        wider = float(np.divide(*stdtrit(influence.freedom, [0.025 / len(starts), 0.025])))
+        low, high = (bias.value + wider * (end - bias.value) for end in (bias.low, bias.high))
+        bands.append(ErrorBand(start, float(shares @ own.score), bias, error, max(low, -high, 0.0)))
+    return bands

@@ -46,12 +46,16 @@ def cheapest_steps(cohort: Cohort, miss: float, alarm: float, seed: int) -> Work
     yield None
     totals = miss * tally.below[:, EVENTS, 0] + alarm * tally.above[:, OTHERS, 0]
     best = _lowest(totals)
-    alike = np.flatnonzero(totals - totals[best] <= _TOLD_APART * _spreads(tally, best, miss, alarm))
+    alike = np.flatnonzero(
+        totals - totals[best] <= _TOLD_APART * _spreads(tally, best, miss, alarm)
+    )
 
     folds = np.random.default_rng(seed).permutation(len(cohort)) % FOLDS
     yield None
     cells = (folds * (len(tally) + 1) + tally.band + 1) * 2 + cohort.is_event
-    masses = masses_of(cells, cohort.weights, FOLDS * (len(tally) + 1) * 2)[:, 0].reshape(FOLDS, -1, 2)
+    masses = masses_of(cells, cohort.weights, FOLDS * (len(tally) + 1) * 2)[:, 0].reshape(
+        FOLDS, -1, 2
+    )
     # Leaving a band unflagged costs its misses and saves its false alarms.
     rises = np.cumsum(masses @ [-alarm, miss], axis=1)[:, :-1]
     chosen = np.array([_lowest(rises.sum(axis=0) - own) for own in rises])

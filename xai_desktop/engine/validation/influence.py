@@ -74,10 +74,10 @@ def unbounded(value: float, influence: Influence, floor: float = -inf) -> Metric
     Above a `floor`, unseen rows only raise the figure, and the low end is on a log scale.
     """
     parts, freedom, unseen, _ = influence
-    value, size = float(value), max(float(np.abs(parts).max()), unseen)
+    value, size = float(value), float(max(np.abs(parts).max(), unseen))
     if not size:
         return Metric(Estimate(value, value, value, len(parts)), influence)
-    parts, unseen = parts / size, unseen / size  # cubes of tiny or huge numbers stay finite
+    parts, unseen = parts / size, float(unseen / size)  # cubes of tiny or huge numbers stay finite
     variance, lean = float(parts @ parts), float((parts * parts) @ parts)
     factor = float(stdtrit(min(freedom, freedom_in(parts)), 0.975))
 

@@ -41,7 +41,7 @@ def judged(cohort: Cohort) -> Cohort:
             )
     elif known.is_event.all():
         raise XaiError(
-            "Every known outcome in {data} is “{event:cell}”. This needs rows of another class too.",
+            "Every known outcome in {data} is “{event:cell}”. This needs another class too.",
             data=known.name,
             event=known.event_name,
         )
@@ -169,7 +169,12 @@ def _decisions(cohort: Cohort) -> Metrics:
     right = truth == said
     actual, called, hits, squares = (
         np.bincount(classes, each, count)
-        for classes, each in ((truth, shares), (said, shares), (truth, shares * right), (truth, shares**2))
+        for classes, each in (
+            (truth, shares),
+            (said, shares),
+            (truth, shares * right),
+            (truth, shares**2),
+        )
     )
     occurs, either = actual > 0, actual + called
     freedom, one_row = freedom_of(shares), float((squares[occurs] / actual[occurs] ** 2).max())

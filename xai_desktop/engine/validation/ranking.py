@@ -18,6 +18,7 @@ from xai_desktop.engine.validation.influence import (
 # The highest point of a random walk lies about this many of its standard deviations above its
 # middle. With it, KS's low end is above 0 for a model without skill in under 5 % of samples.
 _PEAK = 0.45
+_CORNERS = 200
 
 
 class Ranking:
@@ -35,7 +36,9 @@ class Ranking:
         self._leverage = leverage_of(self._shares)
         self._freedom = min(map(freedom_of, sides))
         self._one_row = 1 / min(map(effective_rows, sides))
-        self._events, self._others = (self._by_level(self._shares * k) for k in (is_event, ~is_event))
+        self._events, self._others = (
+            self._by_level(self._shares * k) for k in (is_event, ~is_event)
+        )
         # The shares of the events and of the other rows that score each level or more.
         self.recall, self.alarms = (_rising_to_one(k) for k in (self._events, self._others))
 
@@ -46,6 +49,16 @@ class Ranking:
         parts = self._leverage * self._by_row(beats - auc, beaten - auc)
         # An unseen event would be one that the model ranks at random.
         return bounded(auc, Influence(parts, self._freedom, self._one_row / 2))
+
+    def curve(self) -> tuple[Floats, Floats]:
+        """ROC: false alarms and recall at a few hundred of its corners, evenly along its length."""
+        along = np.searchsorted(self.alarms + self.recall, np.linspace(0, 2, _CORNERS))
+        # The corner before each is kept too, or a large tie would be drawn as a short cut.
+        kept = np.unique(np.clip([*along, *(along - 1), self.widest()], 0, len(self.levels) - 1))
+        return np.append(0.0, self.alarms[kept]), np.append(0.0, self.recall[kept])
+
+    def recall_at(self, alarms: float) -> float:
+        return float(np.interp(alarms, np.append(0.0, self.alarms), np.append(0.0, self.recall)))
 
     def widest(self) -> int:
         """The level at which the two kinds of rows are furthest apart."""
@@ -73,11 +86,15 @@ class Ranking:
         # A row also changes the precision at every event that scores no higher.
         pull = self._events / flagged
         raised = self._odds * _from_below(pull * (1 - precision))
-        parts = self._leverage * self._by_row(precision - value + raised, -_from_below(pull * precision))
+        parts = self._leverage * self._by_row(
+            precision - value + raised, -_from_below(pull * precision)
+        )
         own = self._by_level(self._shares**2 * self._is_event)
         optimism = self._odds * float(own @ ((1 - precision) / flagged))
         # Where events are oversampled, the top scores may just happen to lack a heavy other row.
-        heavier = max(float(self._shares @ (self._shares * ~self._is_event) - self._odds * own.sum()), 0.0)
+        heavier = max(
+            float(self._shares @ (self._shares * ~self._is_event) - self._odds * own.sum()), 0.0
+        )
         lacking = float(self._events @ (precision * heavier / (flagged + heavier)))
         unseen = max(self._one_row * value, lacking)
         return bounded(value, Influence(parts, self._freedom, unseen, optimism + lacking / 2))
