@@ -16,6 +16,7 @@ COMMANDS = {
     "score": "check how a model is fed from a table, and score every row",
     "validate": "measure how good a model is, where it is weak, and how it treats groups",
     "compare": "compare two models, two data sets or two rows",
+    "report": "write a saved project's report, also on newer data",
     "verify": "check saved work against its model, and say what differs",
 }
 
@@ -76,6 +77,7 @@ def command_parser(command: str) -> ArgumentParser:
         "score": _add_score_flags,
         "validate": _add_validate_flags,
         "compare": _add_compare_flags,
+        "report": _add_report_flags,
         "verify": _add_verify_flags,
     }
     flags[command](parser)
@@ -191,6 +193,12 @@ def _add_judging_flags(parser: ArgumentParser) -> None:
     add("--weights", default="", metavar="COLUMN", help="sampling weights")
     add("--json", action="store_true")
     add("--report", type=Path, metavar="FILE", help="also write a report: DOCX, PDF, HTML or XLSX")
+
+
+def _add_report_flags(parser: ArgumentParser) -> None:
+    from xai_desktop.cli.report import add_flags  # it loads the engine
+
+    add_flags(parser)
 
 
 def _add_verify_flags(parser: ArgumentParser) -> None:

@@ -16,6 +16,7 @@ VIEWS = (
     Tab("overview", "Overview", "xai_desktop.ui.overview.view:OverviewView"),
     Tab("validate", "Validate", "xai_desktop.ui.exhibits.view:ValidateView"),
     Tab("compare", "Compare", "xai_desktop.ui.exhibits.view:CompareView"),
+    Tab("report", "Report", "xai_desktop.ui.report.view:ReportView"),
     Tab("customer", "Customer", "xai_desktop.ui.customer.view:CustomerView"),
     Tab("lessons", "Lessons", "xai_desktop.ui.lessons.view:LessonsView", needs_model=False),
 )

@@ -34,6 +34,8 @@ class Cohort:
     weights: Floats | None = None  # sampling weights, above 0
     event: int = 0  # the position of the class of interest
     cutoff: float | None = None  # None for a number, or where the likeliest of several classes wins
+    # Rows that belong here but have no score. Drift must count them: new levels are often why.
+    unscored: "Cohort | None" = None
 
     def __len__(self) -> int:
         return len(self.rows)

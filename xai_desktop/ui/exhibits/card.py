@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QLayout, QSizePolicy
 
 from xai_desktop.messages import Phrase
 from xai_desktop.ui.charts.exhibits.chart import ExhibitChart
-from xai_desktop.ui.charts.share import ShareButton
-from xai_desktop.ui.theme import Tone, icon
-from xai_desktop.ui.widgets import IconButton, Label, button, column, row, tooltip
+from xai_desktop.ui.charts.share import PinButton, ShareButton
+from xai_desktop.ui.theme import Tone
+from xai_desktop.ui.widgets import Label, button, column, row, tooltip
 from xai_desktop.ui.widgets.card import Card
 from xai_desktop.ui.widgets.frames import Replaceable
 from xai_desktop.ui.widgets.messages import Sign
@@ -35,7 +35,7 @@ class ExhibitCard(Card):
         self.exhibit, self.chart = exhibit, ExhibitChart(exhibit)
         self.note, self.absent = Label("", "caption", "faint", wrap=True), Label(wrap=True)
         self.absent.set_tone("muted")
-        self.pin = IconButton("push-pin", self._pin_name, checkable=True)
+        self.pin = PinButton(exhibit.title)
         self._conclusions = Replaceable()
         self._problem = ""
         self.add_tool(self.pin)
@@ -70,19 +70,12 @@ class ExhibitCard(Card):
         self.chart.setVisible(awaited or showing.display is not None)
 
     def show_pinned(self, pinned: bool) -> None:
-        if pinned != self.pin.property("pinned"):
-            self.pin.setProperty("pinned", pinned)
-            self.pin.setIcon(icon("push-pin-fill", "accent") if pinned else icon("push-pin"))
-        self.pin.setChecked(pinned)
+        self.pin.show_pinned(pinned)
         self.pin.setEnabled(pinned or self.chart.result is not None)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit()
-
-    @property
-    def _pin_name(self) -> str:
-        return Phrase("Pin “{title}” to the report", title=self.exhibit.title).text
 
     def _show(self, display: Display | None) -> None:
         conclusions = display.conclusions if display else ()

@@ -57,7 +57,7 @@ class TopicsView(View):
         super().__init__(workspace, menus)
         self.work = Exhibiting(workspace)
         self.switch = Segmented(Phrase("Questions").text)
-        self.bar = ChoicesBar(workspace, lambda: menus.project.actions()[0].trigger())
+        self.bar = ChoicesBar(workspace, lambda: menus.add.trigger())
         self.news = InlineMessage(closable=True)
         self.decision = button("", self._open_decision, kind="quiet", icon_name="flag")
         self.decision_form = DecisionForm(workspace)

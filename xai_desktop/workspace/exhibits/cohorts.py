@@ -27,14 +27,16 @@ def cohort_of(
     """The rows that pass the filter, that the model can score, and that weigh something."""
     model = pairing.model
     name = _data_name(pairing, choices.rows)
-    kept = _passing(pairing, scored, choices.rows) & scored.taken
+    kept = _passing(pairing, scored, choices.rows)
     weights = _weights(pairing, choices.weights, kept) if choices.weights else None
     rows = np.flatnonzero(kept if weights is None else kept & (weights > 0))
     if not len(rows):
         raise XaiError("There are no rows in {data}.", data=name)
+    if not (taken := scored.taken[rows]).any():
+        raise XaiError("The model can score no row of {data}.", data=name)
     truth = np.full(len(rows), np.nan) if scored.truth is None else scored.truth[rows]
     event = pairing.event if event is None else event
-    return Cohort(
+    every = Cohort(
         name=name,
         model_name=model_of(pairing).name,
         model=model,
@@ -48,6 +50,7 @@ def cohort_of(
         event=event,
         cutoff=model.cutoff_for(event),
     )
+    return every if taken.all() else replace(every.only(taken), unscored=every.only(~taken))
 
 
 def two_models(
@@ -99,7 +102,8 @@ def two_data_sets(
 def split_in_two(pairing: Pairing, scored: Scored, choices: Choices) -> tuple[Cohort, Cohort]:
     """The other rows, and those that pass `choices.split`."""
     whole = cohort_of(pairing, scored, choices)
-    passes = _passing(pairing, scored, choices.split)[whole.rows]
+    in_second = _passing(pairing, scored, choices.split)
+    passes = in_second[whole.rows]
     if passes.all() or not passes.any():
         every = Phrase("Every row of {data} meets “{split}”.", data=whole.name, split=choices.split)
         none = Phrase("No row of {data} meets “{split}”.", data=whole.name, split=choices.split)
@@ -108,10 +112,12 @@ def split_in_two(pairing: Pairing, scored: Scored, choices: Choices) -> tuple[Co
         )
     text = "; ".join(filter(None, (choices.rows.strip(), choices.split.strip())))
     rest = Phrase("the rest of {data}", data=whole.name)
-    return (
-        replace(whole.only(~passes), name=rest),
-        replace(whole.only(passes), name=_data_name(pairing, text)),
-    )
+
+    def part(members: Mask, name: Message) -> Cohort:
+        unscored = whole.unscored and whole.unscored.only(members[whole.unscored.rows])
+        return replace(whole.only(members[whole.rows]), name=name, unscored=unscored or None)
+
+    return part(~in_second, rest), part(in_second, _data_name(pairing, text))
 
 
 def _data_name(pairing: Pairing, text: str) -> Message:

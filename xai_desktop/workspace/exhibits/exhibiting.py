@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from xai_desktop.engine.choices import Choices
-from xai_desktop.engine.results import doubt_in
+from xai_desktop.engine.results import Notice, doubt_in
 from xai_desktop.engine.validation.cohort import Cohort
 from xai_desktop.errors import XaiError
 from xai_desktop.tasks import Analysis, Signal, Task
@@ -166,10 +166,22 @@ def _cohorts(
 
 
 def _steps(exhibit: Exhibit, inquiry: Inquiry) -> Iterator[Display | float | None]:
-    """Doubt about how a model is fed is doubt about every figure."""
-    models = (cohort.model for cohort in (inquiry.cohort, inquiry.other) if cohort is not None)
-    doubts = [*dict.fromkeys(filter(None, (doubt_in(model.notices) for model in models)))]
+    sides = (each for each in (inquiry.cohort, inquiry.other) if each is not None)
+    caveats = [*dict.fromkeys(notice for each in sides for notice in _caveats(each))]
     for step in exhibit.steps(inquiry):
-        if doubts and isinstance(step, Display):
-            step = replace(step, notices=(*doubts, *step.notices))
+        if caveats and isinstance(step, Display):
+            step = replace(step, notices=(*caveats, *step.notices))
         yield step
+
+
+def _caveats(cohort: Cohort) -> Iterator[Notice]:
+    """They hold for every figure."""
+    if doubt := doubt_in(cohort.model.notices):
+        yield doubt
+    if cohort.unscored:
+        texts = (
+            "“{model}” cannot score {count:,} row of {data}, so no score here counts it.",
+            "“{model}” cannot score {count:,} rows of {data}, so no score here counts them.",
+        )
+        count = len(cohort.unscored)
+        yield Notice("unscored-rows", texts, model=cohort.model_name, count=count, data=cohort.name)

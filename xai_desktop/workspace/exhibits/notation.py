@@ -35,7 +35,7 @@ def figure_and_range(value: Value, notation: Notation) -> tuple[str, str]:
         return written(value, notation), ""
     low, high = (written(end, notation).removesuffix(" %") for end in (value.low, value.high))
     ends = Phrase("{low} to {high}", low=low, high=high).text
-    return written(value.value, notation), ends * (value.low != value.high)
+    return written(value.value, notation), "" if value.low == value.high else ends
 
 
 def said(value: Value, notation: Notation) -> str:
