@@ -35,6 +35,15 @@ def classified(seed, rows, chance=None, offset=-1.0, numbers=6, weighted=False):
     return of_scores(score, table["y"], weights, table=table)
 
 
+def along_one_column(seed, rows):
+    """Right scores, which near the boundary are as good as a guess."""
+    random = np.random.default_rng(seed)
+    table = table_of(random, rows)
+    score = expit(5 * table["x0"]).to_numpy()
+    table["y"] = (random.random(rows) < score).astype(int)
+    return of_scores(score, table["y"], table=table)
+
+
 def of_values(score, truth, table):
     cohort = of_scores(score, truth, table=table.assign(y=truth))
     model = Model(predict=None, output="value")
@@ -66,6 +75,7 @@ def scattered(table, noise):
 
 SOUND = {
     "right scores": classified,
+    "right scores, along one column": along_one_column,
     "right scores, rare event": lambda *at: classified(*at, offset=-6),
     "right scores, weights": lambda *at: classified(*at, weighted=True),
     "a tenth of all labels flipped": lambda *at: classified(*at, lambda _, p: 0.1 + 0.8 * p),
@@ -95,7 +105,7 @@ def recoveries(make, rows, seeds):
     hits = more = 0
     for cohort in (make(seed, rows) for seed in range(seeds)):
         found = finish(weaknesses(cohort, 0))
-        hits += bool(found.weak) and overlap(found.weak[0].met, corner(cohort.table)) >= 0.5
+        hits += bool(found.weak) and bool(overlap(found.weak[0].met, corner(cohort.table)) >= 0.5)
         more += len(found.weak + found.mild) > 1
     return hits, more
 

@@ -54,7 +54,6 @@ class SegmentFinder:
     confirming: Ints
     grid: RuleGrid | None = None  # None without a column for a rule
     leaks: list[str] = field(default_factory=list)  # the columns left out as such
-    tried: int = 0  # how many rules were put to the test
 
     def segments(
         self, examine: Examination, most: int, beside: Sequence[ConfirmedSegment] = ()
@@ -64,10 +63,9 @@ class SegmentFinder:
         for segment in beside:
             fresh &= ~segment.met
         suspects = yield from self._suspects(examine, most, fresh[self.searched])
-        self.tried += len(suspects)
         confirmed = []
         whole = examine(self.confirming) if suspects else ()
-        for terms, at in suspects:
+        for place, (terms, at) in enumerate(suspects):
             yield None
             clauses, met = self._applied(terms)
             left = self.confirming[fresh[self.confirming]]
@@ -76,7 +74,8 @@ class SegmentFinder:
                 continue
             yield None
             rest = whole[at] if len(left) == len(self.confirming) else examine(left)[at]
-            level = FALSE_ALARMS / len(suspects)
+            # Bonferroni, with each rule given half the share of the one before.
+            level = FALSE_ALARMS * 0.5**place / (2 - 0.5 ** (len(suspects) - 1))
             # Over the model's own claim, in the whole rule; and over like scores, in its new rows.
             lead = min(
                 _lead(_over_claim(whole[at]), inside, self._weights(self.confirming), level),
@@ -98,8 +97,7 @@ class SegmentFinder:
             for symptom in examine(rows):
                 values = symptom.sign * symptom.excess * self._weights(rows)
                 searches.append(RuleSearch(self.grid, values, active))
-                leads.append(searches[-1].best())
-                yield None
+                leads.append((yield from searches[-1].best()))
             ranked = [(lead.merit, -at, lead.terms) for at, lead in enumerate(leads) if lead]
             if not ranked:
                 break

@@ -1,6 +1,7 @@
 """A beam search for the short rule whose rows have the clearest excess."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import combinations
 from math import inf, log
 from typing import NamedTuple
 
@@ -8,11 +9,12 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.columns import Column, OrderedColumn
+from xai_desktop.engine.steps import Work
 from xai_desktop.engine.validation.segments.terms import Term, meeting
 
 FEWEST_ROWS = 10  # of a segment, in each half
 MOST_TERMS = 3
-_BEAM = 4
+_BEAM, _REVISED = 4, 3
 _SHARES = np.array([1, 2.5, 5, *range(10, 100, 10), 95, 97.5, 99]) / 100
 _BINS = len(_SHARES) + 1
 _STARTS, _STOPS = np.triu_indices(_BINS + 1, 1)  # every run of bins
@@ -79,24 +81,29 @@ class RuleSearch:
         self._values = np.zeros(len(active))
         if values.std() > 0:
             self._values[active] = (values - values.mean()) / values.std()
+        self._known: dict[frozenset[Term], list[Lead]] = {}
         self._price = 2 * log(4 * len(grid.columns))  # about what a bound gains by chance
 
-    def best(self) -> Lead | None:
-        beam, leads = [Lead(0.0, ())], []
-        for _ in range(MOST_TERMS):
-            longer = sorted((each for lead in beam for each in self._longer(lead.terms)), key=_rank)
-            beam = list({frozenset(lead.terms): lead for lead in longer}.values())[:_BEAM]
+    def best(self) -> Work[Lead | None]:
+        # A corner shows only faintly along either of its columns, where a chance sliver beats it.
+        beam = [*_leading(self._longer(())), *_leading(self._extended((), broad=True))]
+        leads = [*beam]
+        for _ in range(1, MOST_TERMS):
+            yield None
+            beam = _leading(each for lead in beam for each in self._longer(lead.terms))
+            yield None
+            beam = _leading(map(self._revised, beam[:_REVISED]))
             leads += beam
-        if not leads:
-            return None
-        best = min(leads, key=_rank)
-        # An early term was chosen without the later ones.
-        for term in best.terms:
-            rest = tuple(other for other in best.terms if other != term)
-            best = min([best, self.lead(rest), *self._longer(rest)], key=_rank)
-            if term not in best.terms and len(best.terms) == 1:
-                break
-        return best if best.terms and best.merit > 0 else None
+            leads += [self.lead(rest) for lead in beam for rest in _shorter(lead.terms)]
+        best = min(leads, key=_rank, default=None)
+        return best if best and best.merit > 0 else None
+
+    def _revised(self, lead: Lead) -> Lead:
+        """An early term was chosen without the later ones, so each is chosen again."""
+        for _ in lead.terms:
+            rest = lead.terms[1:]
+            lead = min([Lead(lead.merit, (*rest, lead.terms[0])), *self._longer(rest)], key=_rank)
+        return lead
 
     def gain(self, terms: Terms) -> float:
         rows = self._rows(terms)
@@ -146,12 +153,19 @@ class RuleSearch:
 
     def _longer(self, terms: Terms) -> list[Lead]:
         """The best few with one more term, each on another column."""
+        if (key := frozenset(terms)) not in self._known:
+            self._known[key] = self._extended(terms)
+        return self._known[key]
+
+    def _extended(self, terms: Terms, broad: bool = False) -> list[Lead]:
         grid, used = self._grid, sum(term.bounds for term in terms)
         totals, split = grid.totals(self._rows(terms), self._values), len(grid.ordered) * _BINS
         running = np.zeros((2, len(grid.ordered), _BINS + 1))
         running[..., 1:] = totals[:, :split].reshape(2, -1, _BINS).cumsum(axis=2)
-        runs = self._gains(*(running[..., _STOPS] - running[..., _STARTS]))
-        runs = self._merits(runs, used + grid.bounds)
+        sums, counts = running[..., _STOPS] - running[..., _STARTS]
+        runs = self._merits(self._gains(sums, counts), used + grid.bounds)
+        if broad:
+            runs[(counts < self._count / 5) | (counts > self._count * 0.6)] = -inf
         singles = self._merits(self._gains(*totals[:, split:]), used + 1)
         taken = [term.place for term in terms]
         runs[np.isin(grid.ordered, taken)] = singles[np.isin(grid.owners, taken)] = -inf
@@ -161,6 +175,14 @@ class RuleSearch:
             above, at_most = grid.edges[line, [_STARTS[run], _STOPS[run]]].tolist()
             found.append((runs[line, run], Term(grid.ordered[line], above, at_most)))
         return [Lead(float(merit), (*terms, term)) for merit, term in found if merit > -inf]
+
+
+def _leading(leads: Iterable[Lead]) -> list[Lead]:
+    return list({frozenset(lead.terms): lead for lead in sorted(leads, key=_rank)}.values())[:_BEAM]
+
+
+def _shorter(terms: Terms) -> Iterable[Terms]:
+    return combinations(terms, len(terms) - 1)
 
 
 def _largest(values: Floats) -> Ints:

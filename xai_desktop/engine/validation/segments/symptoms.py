@@ -10,7 +10,7 @@ from xai_desktop.engine.validation.cohort import Cohort
 from xai_desktop.wording import cell
 
 SymptomKind = Literal[
-    "too_low", "too_high", "mistakes", "large_errors", "hard",
+    "too_low", "too_high", "mistakes", "large_errors", "hard", "no_skill",
     "first_only", "other_only", "other_class", "other_higher", "other_lower", "far_apart",
 ]  # fmt: skip
 

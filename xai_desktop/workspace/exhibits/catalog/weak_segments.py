@@ -118,6 +118,14 @@ def _worded(
             implied=implied,
         )
         return Phrase("Hard to foresee"), Phrase("Mistakes"), text
+    if kind == "no_skill":
+        text = Phrase(
+            "the scores are about as good as a guess. Mistakes are {found}, against {elsewhere} "
+            "elsewhere.",
+            found=found,
+            elsewhere=elsewhere,
+        )
+        return Phrase("No better than a guess"), Phrase("Mistakes"), text
     if kind == "mistakes":
         text = Phrase(
             "the model is too sure. It is wrong in {found}, though its scores imply {implied}.",
