@@ -125,22 +125,34 @@ class SegmentFinder:
         return np.ones(len(rows)) if weights is None else weights[rows] / weights[rows].max()
 
 
+def looks(cohort: Cohort) -> list[float]:
+    """The shares of the full effort for each answer: a large table gets a quick one first."""
+    cells = min(len(cohort) // 2, _MOST_SEARCHED) * len(cohort.table.columns)
+    return [0.15, 1.0] if cells > _MOST_CELLS / 4 else [1.0]
+
+
 def finder_for(
-    cohort: Cohort, seed: int, barred: Collection[str] = (), by_outcomes: bool = True
+    cohort: Cohort,
+    seed: int,
+    barred: Collection[str] = (),
+    effort: float = 1.0,
+    by_outcomes: bool = True,
 ) -> Work[SegmentFinder]:
     """With `by_outcomes`, on the rows that have one, and without the columns that give it away."""
     keys, inputs = ruling.rule_keys(cohort, barred), ruling.input_keys(cohort)
     usable = np.flatnonzero(~np.isnan(cohort.truth)) if by_outcomes else np.arange(len(cohort))
     usable = np.random.default_rng(seed).permutation(usable)
-    half = min(len(usable) // 2, _MOST_SEARCHED, max(_MOST_CELLS // max(len(keys), 1), 2000))
-    searched, confirming = np.sort(usable[:half]), np.sort(usable[half:][:_MOST_CONFIRMING])
+    most = min(_MOST_SEARCHED, max(_MOST_CELLS // max(len(keys), 1), 2000))
+    half = min(len(usable) // 2, int(most * effort))
+    searched = np.sort(usable[:half])
+    confirming = np.sort(usable[half:][: int(_MOST_CONFIRMING * effort)])
     finder, kept = SegmentFinder(cohort, searched, confirming), []
     truth, of_classes = cohort.truth[searched], cohort.model.classes is not None
     for key in keys:
         values = cohort.table[key]
         if (found := ruling.described(values, cohort.rows[searched])) is None:
             continue
-        if ruling.is_identifier(values):
+        if ruling.is_identifier(found[0], values):
             continue
         if by_outcomes and key not in inputs and ruling.is_leak(*found, truth, of_classes):
             finder.leaks.append(str(key))

@@ -79,8 +79,9 @@ def rule_keys(cohort: Cohort, barred: Collection[str]) -> list[Hashable]:
     return [key for key in cohort.table.columns if key not in left_out]
 
 
-def is_identifier(values: pd.Series) -> bool:
-    return unfit_reason(values.iloc[:_HEAD]) in (Unfit.ID, Unfit.FREE_TEXT)
+def is_identifier(column: Column, values: pd.Series) -> bool:
+    could_be = column.whole or column.nominal
+    return could_be and unfit_reason(values.iloc[:_HEAD]) in (Unfit.ID, Unfit.FREE_TEXT)
 
 
 def described(values: pd.Series, rows: Ints) -> tuple[Column, Floats] | None:

@@ -7,10 +7,10 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.overview.estimates import Estimate, mean_of
-from xai_desktop.engine.validation.multiplicity import widened
 from xai_desktop.engine.steps import Work
 from xai_desktop.engine.validation.cohort import Cohort
 from xai_desktop.engine.validation.groups import grouped
+from xai_desktop.engine.validation.multiplicity import widened
 from xai_desktop.engine.validation.segments import symptoms, terms
 from xai_desktop.engine.validation.segments.finder import (
     ConfirmedSegment,
@@ -31,8 +31,10 @@ class Weaknesses(NamedTuple):
     hard: list[ConfirmedSegment]  # many mistakes, but no fault was confirmed
 
 
-def weaknesses(cohort: Cohort, seed: int, barred: Collection[str] = ()) -> Work[Weaknesses]:
-    finder = yield from finder_for(cohort, seed, barred)
+def weaknesses(
+    cohort: Cohort, seed: int, barred: Collection[str] = (), effort: float = 1.0
+) -> Work[Weaknesses]:
+    finder = yield from finder_for(cohort, seed, barred, effort)
     found = yield from finder.segments(lambda at: symptoms.faults(cohort.only(at)), _MOST_FAULTS)
     judged = cohort.only(finder.confirming)
     if cohort.model.classes is not None:  # a number comes with no claim of how sure it is

@@ -1,10 +1,17 @@
 """Short rules for where two models disagree."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from xai_desktop.engine.validation.segments.finder import finder_for
+from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.segments.finder import (
+    ConfirmedSegment,
+    SegmentFinder,
+    finder_for,
+    looks,
+)
 from xai_desktop.engine.validation.segments.symptoms import SymptomKind, disagreements
 from xai_desktop.messages import Message, Phrase
 from xai_desktop.workspace.exhibits.bridges import rows_where
@@ -28,11 +35,19 @@ _MOST_RULES = 5
 def _steps(inquiry: Inquiry) -> Iterator[Display | None]:
     first, other, choices = inquiry.cohort, inquiry.other, inquiry.choices
     assert other is not None
-    barred = [choices.weights] if choices.weights else []
-    finder = yield from finder_for(first, choices.seed, barred, by_outcomes=False)
-    segments = yield from finder.segments(
-        lambda at: disagreements(first.only(at), other.only(at)), _MOST_RULES
-    )
+    for effort in looks(first):
+        barred = words.barred(choices)
+        finder = yield from finder_for(first, choices.seed, barred, effort, by_outcomes=False)
+        segments = yield from finder.segments(
+            lambda at: disagreements(first.only(at), other.only(at)), _MOST_RULES
+        )
+        yield replace(_display(other, finder, segments, choices.seed), progress=effort)
+
+
+def _display(
+    other: Cohort, finder: SegmentFinder, segments: list[ConfirmedSegment], seed: int
+) -> Display:
+    first = finder.cohort
     notation: Notation = "number" if first.model.classes is None else "percent"
     apart, lines, conclusions = np.abs(other.score - first.score), [], []
     for segment in segments:
@@ -60,13 +75,11 @@ def _steps(inquiry: Inquiry) -> Iterator[Display | None]:
         Header(Phrase("There"), notation),
         Header(Phrase("Other rows"), notation),
     ]
-    yield Display(
+    return Display(
         table=DataTable(headers, lines),
         drawing=IntervalPlot((3, 4), Ruler(notation=notation)) if lines else None,
         conclusions=conclusions[:2] or [nothing],
-        note=words.rows_note(
-            first, words.flag_note(first), words.search_note(finder, choices.seed)
-        ),
+        note=words.rows_note(first, words.flag_note(first), words.search_note(finder, seed)),
         json={"disagreements": words.segments_json(segments)},
     )
 

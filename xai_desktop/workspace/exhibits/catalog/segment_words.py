@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.validation.cohort import Cohort
 from xai_desktop.engine.validation.segments.finder import (
     FALSE_ALARMS,
@@ -14,6 +15,10 @@ from xai_desktop.messages import Message, Phrase, joined
 from xai_desktop.workspace.exhibits.bridges import counted
 from xai_desktop.workspace.exhibits.display import Conclusion
 from xai_desktop.workspace.exhibits.notation import as_json
+
+
+def barred(choices: Choices) -> list[str]:
+    return [choices.weights] if choices.weights else []
 
 
 def rows_note(cohort: Cohort, *more: Message | None) -> Message:

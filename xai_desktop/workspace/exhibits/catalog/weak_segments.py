@@ -1,11 +1,12 @@
 """Short rules for where a model is wrong, and for where the outcome is merely hard."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from xai_desktop.engine.validation.cohort import Cohort
-from xai_desktop.engine.validation.segments.finder import ConfirmedSegment
+from xai_desktop.engine.validation.segments.finder import ConfirmedSegment, looks
 from xai_desktop.engine.validation.segments.symptoms import losses_of
 from xai_desktop.engine.validation.segments.weakness import Weaknesses, weaknesses
 from xai_desktop.errors import XaiError
@@ -36,9 +37,13 @@ def _steps(inquiry: Inquiry) -> Iterator[Display | None]:
             data=cohort.name,
             label=cohort.model.class_names[int(known.truth[0])],
         )
-    found = yield from weaknesses(
-        cohort, choices.seed, [choices.weights] if choices.weights else []
-    )
+    for effort in looks(cohort):
+        found = yield from weaknesses(cohort, choices.seed, words.barred(choices), effort)
+        yield replace(_display(cohort, found, choices.seed), progress=effort)
+
+
+def _display(cohort: Cohort, found: Weaknesses, seed: int) -> Display:
+    of_classes = cohort.model.classes is not None
     losses = np.where(np.isnan(cohort.truth), -1.0, losses_of(cohort))
     notation: Notation = "percent" if of_classes else "number"
     ranks: list[tuple[Gravity, list[ConfirmedSegment]]]
@@ -68,7 +73,7 @@ def _steps(inquiry: Inquiry) -> Iterator[Display | None]:
         Header(Phrase("Implied by its scores") if of_classes else Phrase("Other rows"), notation),
     ]
     wrong = len(found.weak) + len(found.mild)
-    yield Display(
+    return Display(
         table=DataTable(headers, lines),
         drawing=IntervalPlot((4, 5), Ruler(notation=notation)) if lines else None,
         conclusions=[
@@ -78,7 +83,7 @@ def _steps(inquiry: Inquiry) -> Iterator[Display | None]:
         note=words.rows_note(
             cohort,
             words.flag_note(cohort),
-            words.search_note(found.finder, choices.seed),
+            words.search_note(found.finder, seed),
         ),
         json={
             "weak_segments": words.segments_json(found.weak),
