@@ -15,6 +15,7 @@ from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.model import Model
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message
+from xai_desktop.wording import cell
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -47,7 +48,7 @@ class Cohort:
 
     @property
     def event_name(self) -> object:
-        return self.model.class_names[self.event] if self.model.classes else None
+        return event_name(self.model, self.event, self.outcome) if self.model.classes else None
 
     @cached_property
     def flagged(self) -> Mask:
@@ -95,6 +96,12 @@ class Cohort:
         table = self.domain.select(self.table).iloc[self.rows]
         schema = self.domain.schema.including(table)
         return schema, schema.encode(table)
+
+
+def event_name(model: Model, event: int, outcome: object) -> str:
+    """A bare code says nothing in a sentence, so it comes with its column: "BAD = 1"."""
+    name = cell(model.class_names[event])
+    return name if outcome is None or any(map(str.isalpha, name)) else f"{outcome} = {name}"
 
 
 def column_named(table: pd.DataFrame, name: str, data: Message | str) -> pd.Series:

@@ -1,5 +1,6 @@
 """An exhibit's card: its conclusions first, then its chart, then what that rests on."""
 
+import re
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -19,6 +20,7 @@ from xai_desktop.workspace.exhibits.exhibit import Exhibit, NothingChosen
 from xai_desktop.workspace.exhibits.exhibiting import Showing
 
 _MARGINS = 26  # of a card, left and right together
+_BREAKS = re.compile(r" (?=%)|(?<=\d) (?=to \S+\))|(?<=\d to) (?=\S+\))")
 _SIGNS: dict[Gravity, tuple[str, Tone]] = {
     "bad": ("warning-circle-fill", "bad"),
     "warn": ("warning-fill", "warn"),
@@ -105,5 +107,5 @@ class ExhibitCard(Card):
 
 
 def _unbroken(words: Words) -> str:
-    """A figure keeps its sign of percent on its line."""
-    return str(words).replace(" %", "\N{NO-BREAK SPACE}%")
+    """A figure keeps its sign of percent on its line, and an interval both its ends."""
+    return _BREAKS.sub("\N{NO-BREAK SPACE}", str(words))

@@ -27,7 +27,7 @@ class ChoicesBar(QWidget):
 
     def __init__(self, workspace: Workspace, add: Callable[[], object]) -> None:
         super().__init__()
-        trends = TrendsField()
+        self._workspace, trends = workspace, TrendsField()
         of_page: list[ChoiceField] = [
             PartnerField("model", workspace, add),
             PartnerField("data", workspace, add),
@@ -56,7 +56,12 @@ class ChoicesBar(QWidget):
         self.settings = SettingsButton(
             holder(column(title, *seldom)), Phrase("Weights and seed").text
         )
-        self.setLayout(row(*of_page, None, row(rows, self.settings, spacing=4), spacing=2 * GRID))
+        self._subject = Label("", "small", "muted", elide=True)
+        self.setLayout(
+            row(
+                self._subject, *of_page, None, row(rows, self.settings, spacing=4), spacing=2 * GRID
+            )
+        )
         self.setFixedHeight(32)
         for field in self.fields.values():
             field.chosen.connect(self.chosen)
@@ -71,5 +76,7 @@ class ChoicesBar(QWidget):
             if field not in self._of_page or field.name in uses:
                 field.present(pairing, choices)
         self.fields["rows"].setVisible("other_row" not in uses or bool(choices.rows))
+        self._subject.setText(self._workspace.title(pairing))
+        self._subject.setVisible(not any(field.name in uses for field in self._of_page))
         self._trends.set_subject(subject)
         self.settings.set_modified(bool(choices.weights or choices.seed))

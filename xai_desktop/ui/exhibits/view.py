@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.selection import PickedRows, RowFilter
+from xai_desktop.engine.validation.cohort import event_name
 from xai_desktop.messages import Message, Phrase
 from xai_desktop.ui.exhibits.card import ExhibitCard
 from xai_desktop.ui.exhibits.controls import ChoicesBar
@@ -28,7 +29,7 @@ from xai_desktop.ui.widgets import (
     row,
 )
 from xai_desktop.ui.widgets.layout import discard
-from xai_desktop.wording import cell, score
+from xai_desktop.wording import score
 from xai_desktop.workspace.commands import (
     Choose,
     ChooseRow,
@@ -190,9 +191,7 @@ class TopicsView(View):
         if not (self.isVisible() and pairing and pairing.base is self._pairing and self.page):
             return
         event, cutoff = pairing.event, pairing.model.cutoff_for(pairing.event)
-        name = cell(pairing.model.class_names[event]) if pairing.model.classes else ""
-        if pairing.outcome is not None and name and not any(map(str.isalpha, name)):
-            name = f"{pairing.outcome} = {name}"
+        name = event_name(pairing.model, event, pairing.outcome) if pairing.model.classes else ""
         short = name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…"
         said: Message = Phrase("Event: {event}", event=short)
         if cutoff is not None:

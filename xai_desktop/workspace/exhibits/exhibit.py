@@ -48,6 +48,7 @@ class Exhibit:
     keys: tuple[str, ...] = ()  # those of its `json` that a command promises
     asks_model: bool = False  # whether it needs more than the scores of the rows
     wide: bool = False  # whether its card takes a whole line
+    unabridged: bool = False  # whether all lines of its table are shown at once
 
     def request(self, token: str, choices: Choices) -> Request:
         """With only the choices that it reads, so that others make it no other pin."""

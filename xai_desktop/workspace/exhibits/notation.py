@@ -1,11 +1,20 @@
 """An exhibit's values as text."""
 
+import math
+
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.messages import Message, Phrase
 from xai_desktop.wording import number, percent, signed
 from xai_desktop.workspace.exhibits.display import DataTable, Notation, TableRow, Value
 
 ABSENT = "–"
+_FIXED: dict[Notation, tuple[int, str]] = {
+    "points": (100, "+.1f"),
+    "distance": (100, ".1f"),
+    "score": (1, ".3f"),
+    "change": (1, "+.3f"),
+}
+_MOST_DECIMALS = 6
 
 
 def written(value: float, notation: Notation) -> str:
@@ -15,13 +24,9 @@ def written(value: float, notation: Notation) -> str:
         return f"{value:,.0f}"
     if notation == "percent":
         return percent(value).replace("-", "−")
-    if notation in ("points", "change"):
-        text = f"{value * 100:+.1f}" if notation == "points" else f"{value:+.3f}"
-        return text.replace("-", "−") if text.strip("+-0.") else text[1:]
-    if notation == "distance":
-        return f"{value * 100:.1f}".replace("-", "−")
-    if notation == "score":
-        return f"{value:.3f}".replace("-", "−")
+    if notation in _FIXED:
+        factor, form = _FIXED[notation]
+        return _fixed(value * factor, form)
     return signed(value) if notation == "signed" else number(value)
 
 
@@ -33,9 +38,13 @@ def figure_and_range(value: Value, notation: Notation) -> tuple[str, str]:
         return str(value), ""
     if not isinstance(value, Estimate):
         return written(value, notation), ""
-    low, high = (written(end, notation).removesuffix(" %") for end in (value.low, value.high))
+    figure, low, high = (written(each, notation) for each in value[:3])
+    if notation in ("number", "signed") and (decimals := _decimals(value)) is not None:
+        sign = "+" if notation == "signed" else ""
+        figure, low, high = (_fixed(each, f"{sign},.{decimals}f") for each in value[:3])
+    low, high = low.removesuffix(" %"), high.removesuffix(" %")
     ends = Phrase("{low} to {high}", low=low, high=high).text
-    return written(value.value, notation), "" if value.low == value.high else ends
+    return figure, "" if value.low == value.high else ends
 
 
 def said(value: Value, notation: Notation) -> str:
@@ -61,3 +70,17 @@ def as_json(value: Estimate | None) -> dict[str, float | None] | None:
         return None
     ends = zip(("value", "low", "high"), value, strict=False)
     return {name: float(end) if abs(end) < float("inf") else None for name, end in ends}
+
+
+def _decimals(value: Estimate) -> int | None:
+    """Enough for two digits of the interval's width. More would claim what is not known."""
+    if not 0 < (width := value.high - value.low) < 1e15:
+        return None
+    decimals = max(1 - math.floor(math.log10(width)), 0)
+    return decimals if decimals <= _MOST_DECIMALS else None
+
+
+def _fixed(value: float, form: str) -> str:
+    """What rounds to nothing has no sign."""
+    text = format(value, form)
+    return text.replace("-", "−") if text.strip("+-0.") else text.lstrip("+-")

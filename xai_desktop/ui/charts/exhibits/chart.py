@@ -82,11 +82,11 @@ class ExhibitChart(LinkedChart):
 
     def _depiction(self, canvas: Canvas | None, on_paper: bool) -> Depiction:
         drawing = self.result.drawing
-        is_whole = self.exhibit.wide and drawing is None
+        lines = drawing.parts if isinstance(drawing, Bridge) else self.result.table.lines
         most = _EXPORTED_LINES if on_paper else _FEW_LINES
-        if is_whole or (self.unfolded and not on_paper):
+        if self.exhibit.unabridged or (self.unfolded and not on_paper):
             most = _MOST_LINES
-        elif len(self.result.table.lines) <= most + _SLACK:
+        elif len(lines) <= most + _SLACK:
             most += _SLACK
         chosen = (lambda _: False) if on_paper else self.is_chosen
         kind = _DEPICTIONS.get(type(drawing), TableDepiction)

@@ -40,7 +40,9 @@ class LineDepiction(Depiction):
         ]
         across = axis_of(plot.across, [*xs, *(mark.value for mark in plot.landmarks)])
         key = [
-            (str(each.name), colour(each.ink, colours)) for each in plot.series if str(each.name)
+            (str(each.name), colour(each.ink, colours))
+            for each in plot.series
+            if str(each.name) and not _is_guide(each)
         ]
         x, y = _framed(canvas, area, across, axis_of(plot.up, ys), key)
         for each in plot.series:
@@ -51,6 +53,8 @@ class LineDepiction(Depiction):
                     canvas.polygon([*sides[0], *reversed(sides[1])], tint)
         for each in sorted(plot.series, key=lambda each: each.style not in ("hair", "dashed")):
             _draw_series(canvas, each, x, y)
+        for each in filter(_is_guide, plot.series):
+            _name_guide(canvas, each, x, y)
         draw_landmarks(canvas, plot.landmarks, x, y.end, y.start)
         self._link_stops(plot, x, y)
 
@@ -154,3 +158,16 @@ def _draw_series(canvas: Canvas, series: Series, x: Scale, y: Scale) -> None:
             canvas.path(points, ink, 1.2, dashed=True)
         else:
             canvas.path(points, ink, 2)
+
+
+def _is_guide(series: Series) -> bool:
+    """Grey dashes look alike in a key, so each is named where it runs."""
+    return series.style == "dashed" and series.ink in ("muted", "faint") and len(series.x) > 1
+
+
+def _name_guide(canvas: Canvas, series: Series, x: Scale, y: Scale) -> None:
+    name, rises = caption(str(series.name)), series.y[-1] > series.y[0]
+    place = series.x[0] + (0.3 if len(series.x) > 2 and rises else 0.7) * np.ptp(series.x)
+    across, up = within(x, place), within(y, float(np.interp(place, series.x, series.y)))
+    if name.text and across + 8 + width(name) < x.end:
+        canvas.text(across + 8, up + (9 if up + 16 < y.start else -9), name)
