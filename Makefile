@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 # The newest peers need Python 3.12.
 BENCH_PYTHON ?= python3.12
-BENCHMARKS ?= trees backgrounds wrapped scorecard levels catboost_rows anchors lime_weights sampled_shapley
+BENCHMARKS ?= trees backgrounds wrapped scorecard levels catboost_rows anchors lime_weights sampled_shapley counterfactuals
 
 .PHONY: run test test-slow lint bundle bundle-check bench screenshots messages
 

@@ -10,7 +10,7 @@ import xai_desktop
 from xai_desktop import Explainer
 
 FUNCTIONS = (xai_desktop.load_model, xai_desktop.read_table, xai_desktop.read_image)
-METHODS = ("shap", "lime", "anchor", "shap_table", "interactions", "pick")
+METHODS = ("shap", "lime", "anchor", "counterfactual", "shap_table", "interactions", "pick")
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,8 @@ from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.caching import cached_property
 from xai_desktop.engine.case import Case, settings_from
 from xai_desktop.engine.checks import one_of
+from xai_desktop.engine.counterfactuals.result import CounterfactualResult
+from xai_desktop.engine.counterfactuals.steps import counterfactuals
 from xai_desktop.engine.domains.base import InputDomain
 from xai_desktop.engine.domains.image import ImageDomain
 from xai_desktop.engine.domains.table import TableDomain
@@ -55,7 +57,7 @@ class Explainer:
 
     Notes
     -----
-    `shap`, `lime` and `anchor` also take keywords that say how an input is split into parts.
+    The methods of one instance also take keywords that say how it is split into parts.
     For a text: `unit`, `repeats`, `placeholder`, `phrases` and `opened`. For a picture:
     `segments`, `detail` and `fill`.
 
@@ -260,6 +262,59 @@ class Explainer:
         if rule is None:
             return last(case.anchor(**options))
         return last(case.check(read_rule(rule, case.parts), **options))
+
+    def counterfactual(
+        self,
+        instance: Any,
+        target: Any = None,
+        locked: Sequence[str] = (),
+        count: int = 3,
+        seed: int = 0,
+        **options: Any,
+    ) -> CounterfactualResult:
+        """The smallest changes found that give another prediction.
+
+        Parameters
+        ----------
+        instance : Series, dict, one-row DataFrame or str
+            What to change. A text is changed by removing words.
+        target : class label or (low, high), optional
+            The class to reach; by default any other. For a predicted number, the range to reach,
+            with None for an open end; by default half a standard deviation toward the middle.
+        locked : list of str
+            Columns, or words, that must stay as they are.
+        count : int
+            The most options to give. Each changes other columns.
+        seed : int
+            The same seed gives the same result.
+        **options
+            `budget`: about how many model rows the search may use. `groups`: lists of columns
+            that change together. See also `Explainer`.
+
+        Returns
+        -------
+        CounterfactualResult
+            `options`, the fewest changes first. Each has `changes`, by column, and the model's own
+            `prediction` for them: a class, with its `score`, or a number. If there is none, a
+            notice says why.
+
+        References
+        ----------
+        Wachter, Mittelstadt and Russell, "Counterfactual Explanations without Opening the Black
+        Box", Harvard Journal of Law & Technology 31, 2018.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> rows = pd.DataFrame({"rooms": [1, 2, 3, 6], "baths": [1, 1, 3, 3]})
+        >>> explainer = Explainer(lambda table: 10 * table["rooms"] + table["baths"], rows)
+        >>> option = explainer.counterfactual(rows.iloc[0], target=(30, 40)).options[0]
+        >>> option.changes, option.prediction
+        ({'rooms': 3}, 31.0)
+        """
+        shaping, options = self._sorted(options)
+        options |= {"reach": target, "locked": locked, "count": count, "seed": seed}
+        return last(counterfactuals(self.case(instance, **shaping), **options))
 
     def shap_table(self, rows: pd.DataFrame, target: Any = None, **options: Any) -> ShapTable:
         """Shapley values of every row, for one class.

@@ -116,6 +116,22 @@ def hmeq(kind):
     return Workload(_fitted(f"hmeq-{kind}", model, train, outcome), train, test, levels)
 
 
+@cache
+def german():
+    """1,000 × 20 applicants, mostly categories, and a forest of 100 trees."""
+    inputs, defaulted = dataset("german")
+    words = {
+        name: own.astype("category") for name, own in inputs.select_dtypes(exclude="number").items()
+    }
+    coded = inputs.assign(**{name: own.cat.codes.astype("int64") for name, own in words.items()})
+    train, test, outcome, _ = train_test_split(
+        coded, defaulted == defaulted.max(), test_size=0.25, random_state=0
+    )
+    levels = {name: list(own.cat.categories) for name, own in words.items()}
+    forest = RandomForestClassifier(100, random_state=0)
+    return Workload(_fitted("german", forest, train, outcome), train, test, levels)
+
+
 def _boosted():
     return xgboost.XGBClassifier(n_estimators=300, max_depth=3, learning_rate=0.05, n_jobs=1)
 

@@ -14,7 +14,19 @@ DEFAULT_METHOD = "shap"
 def add_method_flags(group: _ActionsContainer) -> None:
     group.add_argument("--method", choices=list(METHODS), default=DEFAULT_METHOD)
     titles = ", ".join(method.title for method in METHODS.values() if method.takes_target)
-    group.add_argument("--target", metavar="CLASS", help=f"{titles}; default: the predicted class")
+    group.add_argument(
+        "--target",
+        metavar="CLASS",
+        help=f"{titles}: the class to explain; by default the predicted one. Counterfactuals: the "
+        "class to reach, or a range such as 100..150, 100.. or ..150",
+    )
+    group.add_argument(
+        "--locked",
+        action="extend",
+        nargs="+",
+        metavar="COLUMN",
+        help="Counterfactuals: columns, or words, that must stay as they are",
+    )
     for key, users in _flags().items():
         controls = [setting.control for _, setting in users]
         choices = [each for one in controls if isinstance(one, Choice) for each in one.choices]
@@ -32,12 +44,14 @@ def method_options(arguments: Namespace) -> dict[str, Any]:
     """The keywords of the chosen method's `run`."""
     method = METHODS[arguments.method]
     applies = {key: method in dict(users) for key, users in _flags().items()}
-    applies["target"] = method.takes_target
+    applies |= {"target": method.takes_target or method.takes_goal, "locked": method.takes_goal}
     given = {key: value for key in applies if (value := getattr(arguments, key)) is not None}
     if foreign := sorted(key for key in given if not applies[key]):
         raise XaiError(
             "{flag} does not apply to --method {name}.", flag=_spelled(foreign[0]), name=method.name
         )
+    if method.takes_goal and "target" in given:
+        given["reach"] = given.pop("target")
     return given
 
 

@@ -1,7 +1,7 @@
 """What a method of explanation declares. Each is a module of `engine.methods`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Hashable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from itertools import chain, count
 from math import hypot
@@ -16,6 +16,7 @@ from xai_desktop.engine.agreement import (
     place_of,
 )
 from xai_desktop.engine.case import Case
+from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Attribution, Notice, Prediction, Result, rerun_error
 from xai_desktop.engine.settings import ALL_KINDS, Choice, settings_of
 from xai_desktop.engine.shapley.background import backgrounds
@@ -46,6 +47,7 @@ class Method(ABC):
     kinds: ClassVar[frozenset[str]] = ALL_KINDS  # of input
     order: ClassVar[int] = 100  # in the window and in reports
     takes_target: ClassVar[bool] = True  # whether `run` takes `target`, the class to explain
+    takes_goal: ClassVar[bool] = False  # whether it takes `reach`, a target, and what is `locked`
     takes_rule: ClassVar[bool] = False  # whether it takes `rule`, one that was built by hand
     immediate: ClassVar[bool] = False  # begins at each keystroke, and not once typing pauses
     frugal: ClassVar[bool] = False  # needs the fewest calls, so a slow model begins with it
@@ -85,6 +87,12 @@ class Method(ABC):
             if key in options and control.cases & cases
             if not isinstance(control, Choice) or str(options[key]) in control.choices
         }
+
+    def suited(
+        self, options: Mapping[str, Any], model: Model, columns: Collection[str]
+    ) -> dict[str, Any]:
+        """Without what names another model's classes or columns: options outlast a model."""
+        return dict(options)
 
     def verify(self, case: Case, saved: Result) -> Iterator[Message]:
         """How `saved` is untrue of the model. A `Notice` is no fault, but a limit of the check.

@@ -45,7 +45,7 @@ def measure(case: Case, remembered: Cost | None = None) -> ModelSpeed:
     With a `remembered` cost, today's decides only the batches and whether to ask before starting.
     """
     neighborhood = case.neighborhood
-    methods = [method for method in METHODS.values() if neighborhood.kind in method.kinds]
+    methods = [method for method in METHODS.values() if method.is_due(neighborhood.kind)]
     nominal, shap_row = _nominal(neighborhood)
     now = nominal or _timed(neighborhood)
     kept = nominal or remembered or now
@@ -74,6 +74,11 @@ def measure(case: Case, remembered: Cost | None = None) -> ModelSpeed:
     total = seconds(budgets, now) + _CALLS_A_CASE * now.call
     options = {name: budget.options for name, budget in budgets.items() if budget.options}
     slow = bool(options) or total > SLOW_SECONDS
+    for method in METHODS.values():  # those that run on request make no model slow
+        if method.on_request and neighborhood.kind in method.kinds:
+            affordable = _SECONDS_A_METHOD / max(kept.in_batches, 1e-9)
+            if slow and affordable < method.budget(case).rows:
+                options[method.name] = method.budget(case, affordable).options
     return ModelSpeed(total, slow, options, None if nominal else kept)
 
 

@@ -10,22 +10,24 @@ import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.case import Case
+from xai_desktop.engine.counterfactuals.goal import scores_or_gaps
+from xai_desktop.engine.counterfactuals.search import RecourseSearch
 from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.feeding.scoring import tried_scores
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
+from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import Notice, ShapResult
 from xai_desktop.engine.shapley import ShapSettings
 from xai_desktop.engine.shapley.background import Rows, affordable_background_steps
-from xai_desktop.engine.steps import Work, finish
+from xai_desktop.engine.steps import Work
 from xai_desktop.errors import XaiError
 from xai_desktop.explainer import Explainer
 from xai_desktop.lending.actionable import actionable_feature
 from xai_desktop.lending.applicants import Applicants
 from xai_desktop.lending.comparison import USUAL_ROWS, ComparisonGroup, draw_comparison_group
 from xai_desktop.lending.decision import Decision, Option
-from xai_desktop.lending.options import RecourseSearch
 from xai_desktop.lending.phrasing import fact_of, shown
 from xai_desktop.lending.policy import Policy
 from xai_desktop.lending.reasons import Grounds
@@ -111,8 +113,7 @@ class Application:
         self._adverse = adverse_index(self.policy, decider.model)
         around = self._case.neighborhood
         assert isinstance(around, TableNeighborhood)
-        self._schema, self._origin, self._fast = around.schema, around.origin[0], around.fast
-        self._domain = around.domain
+        self._schema, self._origin = around.schema, around.origin[0]
         self.facts = tuple(
             fact_of(column, feature, column.value(cell))
             for column, feature, cell in zip(
@@ -254,9 +255,8 @@ class Application:
 
     def _options(self) -> Work[tuple[Option, ...]]:
         options: list[Option] = []
-        for picks in (
-            yield from RecourseSearch(self._actionable, self._excess, self.policy.seed).run()
-        ):
+        efforts = [each.effort for each in self._actionable]
+        for picks in (yield from RecourseSearch(efforts, self._excess, self.policy.seed).run()):
             chosen = {
                 self.facts[each.at].name: self._schema.columns[each.at].value(each.cells[pick])
                 for each, pick in zip(self._actionable, picks, strict=True)
@@ -271,24 +271,16 @@ class Application:
                 break
         return tuple(options)
 
-    def _excess(self, picks: Ints) -> Floats:
+    def _excess(self, picks: Ints) -> Work[Floats]:
         cells = np.tile(self._origin, (len(picks), 1))
         for place, each in enumerate(self._actionable):
             cells[:, each.at] = each.cells[picks[:, place]]
         possible = self._terms.follow(cells, self._origin)
-        risks = self._risks(cells)
+        risks = (yield from scores_or_gaps(Query(self._case.neighborhood), cells))[:, self._adverse]
         possible &= ~np.isnan(risks)
         excess = risks - self.policy.cutoff + _CLEARANCE
         excess += self._terms.denied(cells, self._schema).sum(axis=0)
         return np.where(possible, excess.round(9), _IMPOSSIBLE)
-
-    def _risks(self, cells: Floats) -> Floats:
-        """NaN for values that the model's preparation cannot take."""
-        try:
-            return self._fast.outputs(cells)[:, self._adverse]
-        except XaiError:
-            rows = self._schema.decode(np.vstack([self._origin, cells]))
-            return finish(self._domain.score_steps(rows))[1:, self._adverse]
 
     def _data_notices(self) -> list[Notice]:
         names = self._schema.names

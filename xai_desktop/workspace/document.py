@@ -135,6 +135,7 @@ class Document:
         options = method.applicable(
             self.options.get(method.name, {}), frozenset({pairing.kind, traits})
         )
+        options = method.suited(options, model, [c.name for c in getattr(pairing, "columns", ())])
         targeted = method.takes_target and self.target in classes
         return options | {"target": self.target} if targeted else options
 

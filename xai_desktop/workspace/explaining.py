@@ -51,6 +51,8 @@ class Explaining:
         self.status_changed: Signal[[]] = Signal()
         self.newest: dict[str, Any] = {}  # only ever about the current case
         self.checks_trust = False
+        self.requested: set[str] = set()  # of the methods that run only on request
+        self.requests_changed: Signal[[]] = Signal()
         self._workspace, self.jobs = workspace, workspace.jobs()
         self._asked: dict[str, _Job] = {}
         self._saved: dict[Hashable, Result] = {}  # by request
@@ -65,8 +67,8 @@ class Explaining:
 
     @property
     def methods(self) -> list[Method]:
-        pairing = self._workspace.pairing
-        return [each for each in METHODS.values() if pairing and pairing.kind in each.kinds]
+        pairing, asked = self._workspace.pairing, {*self.requested, *self._asked}
+        return [each for each in METHODS.values() if pairing and each.is_due(pairing.kind, asked)]
 
     @property
     def speed(self) -> ModelSpeed | None:
@@ -100,6 +102,8 @@ class Explaining:
         newest, names = self.newest, [method.name for method in self.methods]
         # Budgets that were fitted to a slow model are in its results, and are no choice to keep.
         options = {name: self._chosen(METHODS[name]) for name in names}
+        idle = (method for method in METHODS.values() if method.on_request and self._case)
+        options |= {each.name: chosen for each in idle if (chosen := self._chosen(each))}
         for each in options.values():
             each.pop("target", None)
         return ExplainWork(
@@ -111,9 +115,18 @@ class Explaining:
 
     def restore(self, results: Mapping[str, Result]) -> None:
         """Takes these as the results of the case and the settings as they are now."""
+        self.requested |= {name for name in results if METHODS[name].on_request}
+        self.requests_changed.emit()
         self.follow()
         self._saved |= {self._asked[name].plan.request: results[name] for name in results}
         self.follow()
+
+    def request(self, name: str, wanted: bool) -> None:
+        """Begins or ends a method that runs only on request."""
+        if wanted != (name in self.requested):
+            self.requested ^= {name}
+            self.requests_changed.emit()
+            self.follow()
 
     def check_trust(self, wanted: bool) -> None:
         self.checks_trust = wanted
@@ -137,7 +150,11 @@ class Explaining:
         predicts = prediction and not prediction.error and not self._asked["prediction"].stopped
         ready = self.speed is not None and bool(predicts)
         for method in self.methods:
-            self._pursue(method.name, self._explanation(case, method, ready))
+            plan = self._explanation(case, method, ready)
+            if method.is_due(pairing.kind, self.requested):
+                self._pursue(method.name, plan)
+            else:
+                self._let_go(method.name, plan)
         study = case.study() if ready else None
         self._pursue("study", _Wanted(case.input, study, STUDY, _FRAME_SECONDS, dear=True))
         self._pursue("trust", self._trust_check(case))
@@ -274,6 +291,14 @@ class Explaining:
         job.task = self.jobs.watch(name, plan.analysis, arrive, plan.priority, plan.delay)
         if name == "speed":
             self._timings[plan.analysis.key] = job.task
+
+    def _let_go(self, name: str, plan: _Wanted) -> None:
+        """What is no longer requested keeps its result for as long as that is true of the case."""
+        result = self.newest.get(name)
+        if not (result and result.done and self._asked[name].plan.request == plan.request):
+            self._outdate(name)
+            del self._asked[name]
+            self.withdrawn.emit(name)
 
     def _outdate(self, name: str) -> None:
         self.jobs.cancel(name)

@@ -13,7 +13,7 @@ _WIDTHS = {"explain.across": [252, 292, 790], "explain.across.wide": [252, 376, 
 
 
 class Columns(QSplitter):
-    """`top` is the first chart. `bottom` holds the others, or the pane that takes their place."""
+    """`top` is the first chart. `bottom` holds the others, or a pane that takes their place."""
 
     def __init__(
         self,
@@ -22,15 +22,15 @@ class Columns(QSplitter):
         middle: QWidget,
         above: tuple[QWidget, ...],
         charts: tuple[QWidget, ...],
-        spare: QWidget,
+        spares: tuple[QWidget, ...],
     ) -> None:
         super().__init__(Qt.Orientation.Horizontal, handleWidth=GRID, childrenCollapsible=False)
         self._preferences, self._key = preferences, ""
         self.top, second, *others = charts
         self._pair = split(Qt.Orientation.Horizontal, {second: 404, **dict.fromkeys(others, 350)})
         self.bottom = QStackedWidget()
-        self.bottom.addWidget(self._pair)
-        self.bottom.addWidget(spare)
+        for widget in (self._pair, *spares):
+            self.bottom.addWidget(widget)
         self._down = split(Qt.Orientation.Vertical, {self.top: 270, self.bottom: 330})
         for at, widget in enumerate((_stack(*left), middle, _stack(*above, self._down))):
             self.addWidget(widget)
@@ -50,8 +50,8 @@ class Columns(QSplitter):
             self.setSizes([left, middle, right + spare])
             self._restore(key, self)
 
-    def show_spare(self, shown: bool) -> None:
-        self.bottom.setCurrentIndex(int(shown))
+    def show_spare(self, spare: QWidget | None) -> None:
+        self.bottom.setCurrentWidget(spare or self._pair)
 
     def remember(self) -> None:
         splitters = {self._key: self, "explain.down": self._down, "explain.lower": self._pair}

@@ -8,6 +8,7 @@ from PySide6.QtGui import QActionGroup, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu
 
 from xai_desktop.engine.feeding.outcomes import truth_of
+from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import DOUBTFUL, Part, Result
 from xai_desktop.engine.summary import summarise
 from xai_desktop.ui.explain.layout import Columns
@@ -22,12 +23,14 @@ from xai_desktop.ui.menus import Keys, Menus, add_action
 from xai_desktop.ui.methods import PANES
 from xai_desktop.ui.methods.anchor import AnchorPane
 from xai_desktop.ui.methods.card import MethodCard
+from xai_desktop.ui.methods.counterfactual import CounterfactualPane
 from xai_desktop.ui.methods.shap import ShapPane
 from xai_desktop.ui.status import duration
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import InlineMessage, column
 from xai_desktop.workspace.analyses import Predicted
+from xai_desktop.workspace.changing import TakeOption
 from xai_desktop.workspace.commands import HoldRule, SetOptions, SetTarget
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.rows import outcome_name
@@ -43,7 +46,9 @@ class ExplainView(View):
         self.browser, self.case_pane = RowBrowser(workspace), CasePane(workspace)
         self.header, self.trust = PredictionHeader(), TrustPane()
         self.slow_note, self.host_note = InlineMessage(), HostNote(workspace)
-        self.panes = {name: pane() for name, pane in PANES.items()}
+        self.panes = {name: pane() for name, pane in PANES.items() if not METHODS[name].on_request}
+        self.change = CounterfactualPane()  # like the trust check, it takes the lower panes' place
+        self._cards = {**self.panes, self.change.name: self.change}
         # These two have controls beyond their settings: the class to explain, and the rule.
         self.shap = cast(ShapPane, self.panes["shap"])
         self.anchor = cast(AnchorPane, self.panes["anchor"])
@@ -83,7 +88,7 @@ class ExplainView(View):
         return self.case_pane.takes_picture(path)
 
     def shut_down(self) -> None:
-        if not any(pane.expanded for pane in self.panes.values()):
+        if not any(pane.expanded for pane in self._cards.values()):
             self._columns.remember()
 
     def edit_rule(self) -> None:
@@ -93,12 +98,14 @@ class ExplainView(View):
             self.workspace.apply(HoldRule(found.conditions if found else ()))
 
     def expand(self, chosen: MethodCard, expanded: bool) -> None:
+        if expanded:
+            self.header.trust.setChecked(False)
+            self.explaining.request(self.change.name, chosen is self.change)
         offered = {method.name for method in self.explaining.methods}
+        self.change.set_expanded(expanded and chosen is self.change)
         for name, pane in self.panes.items():
             pane.set_expanded(expanded and pane is chosen)
             pane.setVisible(name in offered and (not expanded or pane is chosen))
-        if expanded:
-            self.header.trust.setChecked(False)
         self._columns.bottom.setVisible(not (expanded and chosen is self._columns.top))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -132,6 +139,7 @@ class ExplainView(View):
             add_action(edit, "&Edit the case", lambda: self.case_pane.editor.setFocus(), "Ctrl+E"),
             add_action(edit, "&Build a rule by hand", self.edit_rule, "Ctrl+B"),
             add_action(menus.view, "T&rust check", self.header.trust.toggle, "Ctrl+T"),
+            add_action(menus.view, "&What would change it", self._toggle_change, "Ctrl+G"),
         ]
         for at, pane in enumerate(self.panes.values(), 1):
             title = f"Expand {pane.accessibleName()}"
@@ -149,7 +157,7 @@ class ExplainView(View):
             middle=self.case_pane,
             above=(self.header, self.host_note, self.slow_note),
             charts=tuple(self.panes.values()),
-            spare=self.trust,
+            spares=(self.trust, self.change),
         )
         self.setLayout(column(self._columns, margins=(GRID, 4, GRID, 0)))
         self.shap.add_remedy(self.join)
@@ -169,9 +177,13 @@ class ExplainView(View):
         self.model_pane.preparation_requested.connect(self.preparation_wanted)
         self.host_note.restart_requested.connect(self._restart)
         self.header.trust.toggled.connect(self._show_trust)
+        self.header.change.clicked.connect(self._toggle_change)
+        explaining.requests_changed.connect(self._show_change)
+        self.change.closed.connect(self._toggle_change)
+        self.change.option_taken.connect(lambda option: workspace.apply(TakeOption(option)))
         self.trust.part_hovered.connect(self._highlight)
         self.case_pane.part_hovered.connect(self._highlight)
-        for pane in self.panes.values():
+        for pane in self._cards.values():
             pane.part_hovered.connect(self._highlight)
             pane.options_changed.connect(partial(self._set_options, pane))
             pane.expand_toggled.connect(partial(self.expand, pane))
@@ -180,15 +192,22 @@ class ExplainView(View):
         self.anchor.search_requested.connect(lambda: workspace.apply(HoldRule(None)))
 
     def _set_options(self, pane: MethodCard) -> None:
-        self.workspace.apply(SetOptions(pane.name, pane.options(), gesture=pane.name))
+        gesture = None if pane is self.change else pane.name  # each lock is undone by itself
+        self.workspace.apply(SetOptions(pane.name, pane.options(), gesture=gesture))
 
     def _show_pairing(self) -> None:
-        assert self.workspace.pairing is not None
+        pairing = self.workspace.pairing
+        assert pairing is not None
         self.header.clear()
         self.trust.clear()
-        for pane in self.panes.values():
+        for pane in self._cards.values():
             pane.clear()
-        expanded = [pane for pane in self.panes.values() if pane.expanded]
+        self.header.change.setVisible(offered := pairing.kind in METHODS[self.change.name].kinds)
+        self.change.offer([each.name for each in getattr(pairing, "columns", ())])
+        if not offered:
+            self.explaining.request(self.change.name, False)
+        self._show_change()
+        expanded = [pane for pane in self._cards.values() if pane.expanded]
         self.expand(expanded[0] if expanded else self.shap, bool(expanded))
         self.join.hide()
         self.shap.forget_model()
@@ -208,7 +227,7 @@ class ExplainView(View):
         self.anchor.set_hand_built(self.workspace.state.held is not None)
         if document.options != self._options:
             self._options = document.options
-            for name, pane in self.panes.items():
+            for name, pane in self._cards.items():
                 pane.set_options(document.options.get(name, {}))
         if document.target != self.shap.target:
             self.shap.set_target(document.target)
@@ -216,8 +235,8 @@ class ExplainView(View):
             self._show_study()
 
     def _outdated(self, name: str) -> None:
-        if name in self.panes:
-            self.panes[name].set_stale(True)
+        if name in self._cards:
+            self._cards[name].set_stale(True)
         elif name == "prediction":
             self.header.set_stale()
         elif name == "trust":
@@ -231,7 +250,7 @@ class ExplainView(View):
         elif name == "trust":
             self.trust.show_result(result)
         else:
-            self.panes[name].show_result(self._without_model_notices(result))
+            self._cards[name].show_result(self._without_model_notices(result))
             self.case_pane.editor.show_result(result)
         if name == "shap" and result.parts:
             self.header.show_summary(summarise(self.explaining.newest["prediction"].now, result))
@@ -247,14 +266,16 @@ class ExplainView(View):
         if name in self.panes:
             self.panes[name].show_error(text)
             self.trust.clear()
+        elif name == self.change.name:
+            self.change.show_error(text)
         elif name == "prediction":
             self.header.show_error(text)
         elif name == "trust":
             self.trust.show_error(text)
 
     def _withdrawn(self, name: str) -> None:
-        if name in self.panes:
-            self.panes[name].clear()
+        if name in self._cards:
+            self._cards[name].clear()
         elif name == "prediction":
             self.header.clear("Nothing to explain yet" if self.explaining.blank else "Stopped")
         if name in self.panes or name == "trust":
@@ -269,7 +290,7 @@ class ExplainView(View):
         known = pairing.outcome is not None and is_row
         self.header.show_actual(_actual(pairing, state.row) if known else None)
         self.case_pane.editor.parts = predicted.parts
-        for pane in self.panes.values():
+        for pane in self._cards.values():
             pane.set_context(pairing.kind, predicted.now)
 
     def _show_study(self) -> None:
@@ -300,15 +321,29 @@ class ExplainView(View):
 
     def _show_trust(self, shown: bool) -> None:
         if shown:
+            self.explaining.request(self.change.name, False)
             self.expand(self.shap, False)
         self.header.trust.setText("Close check" if shown else "Trust check")
-        self._columns.show_spare(shown)
+        self._columns.show_spare(self.trust if shown else None)
         self.explaining.check_trust(shown)
+
+    def _toggle_change(self) -> None:
+        name = self.change.name
+        if not self.header.change.isHidden():
+            self.explaining.request(name, name not in self.explaining.requested)
+
+    def _show_change(self) -> None:
+        shown = self.change.name in self.explaining.requested
+        self.header.change.setChecked(shown)
+        if shown != (self._columns.bottom.currentWidget() is self.change):
+            self.header.trust.setChecked(False)
+            self.expand(self.shap, False)
+            self._columns.show_spare(self.change if shown else None)
 
     def _highlight(self, part: Part | None) -> None:
         self.case_pane.editor.highlight(part)
         self.trust.highlight(part)
-        for pane in self.panes.values():
+        for pane in self._cards.values():
             pane.highlight(part)
 
 
