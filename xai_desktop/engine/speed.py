@@ -33,10 +33,12 @@ class ModelSpeed:
     slow: bool = False
     budgets: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     cost: Cost | None = None  # that the budgets follow from, if it came from a clock
+    # The budgets of methods that run only on request, and so make no model slow.
+    on_request: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
 
     def options(self, method: str) -> dict[str, int]:
         """Those that fit the method to the model. A quick one needs none."""
-        return dict(self.budgets.get(method, {}))
+        return dict(self.budgets.get(method) or self.on_request.get(method, {}))
 
 
 def measure(case: Case, remembered: Cost | None = None) -> ModelSpeed:
@@ -74,12 +76,14 @@ def measure(case: Case, remembered: Cost | None = None) -> ModelSpeed:
     total = seconds(budgets, now) + _CALLS_A_CASE * now.call
     options = {name: budget.options for name, budget in budgets.items() if budget.options}
     slow = bool(options) or total > SLOW_SECONDS
-    for method in METHODS.values():  # those that run on request make no model slow
-        if method.on_request and neighborhood.kind in method.kinds:
-            affordable = _SECONDS_A_METHOD / max(kept.in_batches, 1e-9)
-            if slow and affordable < method.budget(case).rows:
-                options[method.name] = method.budget(case, affordable).options
-    return ModelSpeed(total, slow, options, None if nominal else kept)
+    affordable = _SECONDS_A_METHOD / max(kept.in_batches, 1e-9)
+    on_request = {
+        each.name: each.budget(case, affordable).options
+        for each in METHODS.values()
+        if each.on_request and neighborhood.kind in each.kinds
+        if affordable < each.budget(case).rows
+    }
+    return ModelSpeed(total, slow, options, None if nominal else kept, on_request)
 
 
 def _nominal(neighborhood: Neighborhood) -> tuple[Cost | None, float | None]:

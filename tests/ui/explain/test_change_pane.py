@@ -126,7 +126,7 @@ def test_it_is_saved_verified_and_reopened(app, tmp_path):
     pane.locks.lock("home")
     app.settle()
     result, path = pane.result, tmp_path / "case.xai"
-    app.workspace.saver.save(path)
+    app.workspace.saver.save_to(path)
     app.until(path.exists)
     verdict, saved = verify(str(path)), read_work(path).case
     assert (verdict.differences, verdict.checked[-1]) == ([], "Counterfactuals")
