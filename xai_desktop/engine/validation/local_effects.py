@@ -18,10 +18,11 @@ from xai_desktop.engine.validation.dependence import (
     average,
     central,
     dependence,
+    grid_of,
 )
 from xai_desktop.engine.validation.varying import Varied
 
-STEPS, FEWEST_A_STEP = 20, 30
+FEWEST_A_STEP = 30
 _MATERIAL = 0.15  # of the taller curve's height
 _TIE_ROWS = 2000
 
@@ -63,7 +64,7 @@ class LocalEffects:
 
 
 def steps_of(sample: Varied, at: int) -> Floats:
-    """The ends of steps with enough rows: quantiles, or levels with like ones adjacent."""
+    """The ends of steps with enough rows: values that occur, or levels with like ones adjacent."""
     cells = sample.cells[:, at]
     if not isinstance(sample.columns[at], OrderedColumn):
         levels, counts = np.unique(cells, return_counts=True)
@@ -72,9 +73,7 @@ def steps_of(sample: Varied, at: int) -> Floats:
     present = central(cells, POINTS)
     if len(present) < FEWEST_A_STEP:
         return present[:0]
-    candidates = np.unique(present)
-    if len(candidates) > POINTS:
-        candidates = np.unique(present[np.linspace(0, len(present) - 1, STEPS + 1).astype(np.intp)])
+    candidates = grid_of(sample.columns[at], cells[~np.isnan(cells)])
     ends, passed = [candidates[0]], 0
     for cell, count in zip(
         candidates[1:], present.searchsorted(candidates[1:], "right"), strict=True

@@ -22,7 +22,6 @@ class Route(NamedTuple):
     """The values along which a column is raised: over the data's range, and no further."""
 
     cells: Floats
-    span: tuple[float, float]
     # One value for each range of the trees; every value in the data; or some between its ends.
     covers: Literal["ranges", "values", "some"]
 
@@ -40,20 +39,19 @@ def route_of(sample: Varied, at: int) -> Route:
         )
     span = float(values[0]), float(values[-1])
     if not isinstance(column, OrderedColumn):
-        return Route(values, span, "values")
+        return Route(values, "values")
     cuts, complete = sample.jumps(at)
     cuts = cuts[(cuts >= span[0]) & (cuts < span[1])]
     if complete and len(cuts) < _MOST_RANGES:
-        return Route(round_cells(column, cuts, span), span, "ranges")
+        return Route(round_cells(column, cuts, span), "ranges")
     if len(values) <= _POINTS:
-        between = round_cells(column, cuts, span) if len(cuts) else []
-        return Route(np.union1d(values, between), span, "values")
+        return Route(values, "values")
     by_rank = values[np.linspace(0, len(values) - 1, _POINTS // 2).astype(np.intp)]
     evenly = np.linspace(*span, _POINTS // 2)
     if not column.numeric:  # a model may know its dates only one by one
-        return Route(np.union1d(by_rank, values[values.searchsorted(evenly)]), span, "some")
+        return Route(np.union1d(by_rank, values[values.searchsorted(evenly)]), "some")
     cuts = np.unique(np.hstack([by_rank[:-1], evenly[:-1], cuts[:: len(cuts) // _MOST_RANGES + 1]]))
-    return Route(np.union1d(round_cells(column, cuts, span), span), span, "some")
+    return Route(np.union1d(round_cells(column, cuts, span), span), "some")
 
 
 def round_cells(column: OrderedColumn, cuts: Floats, span: tuple[float, float]) -> Floats:

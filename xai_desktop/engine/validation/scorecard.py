@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.domains.fast_path import FastPath
 from xai_desktop.engine.results import Units
@@ -24,7 +24,7 @@ from xai_desktop.errors import XaiError
 
 _TRIAL_ROWS, _ROUNDS = 128, 6
 _ROUNDINGS = 20  # that a sum may be off by; a booster rounds once for each tree
-_TINY = 1e-15
+_TINY, _NEAR = 1e-15, 2e-7  # of probabilities
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ class Adding:
         """How far each sum is from the model's own; 0 if rounding explains it."""
         errors = np.abs(sums - own)
         if self.logistic:
-            errors[np.abs(expit(sums) - expit(own)) < 2e-7] = 0
+            errors[np.abs(expit(sums) - expit(own)) < _NEAR] = 0
         return np.where(errors <= _ROUNDINGS * rounding, 0, np.nan_to_num(errors, nan=np.inf))
 
     def _varied(self, at: int, values: Floats) -> Floats:
@@ -119,6 +119,11 @@ class Tabulation(NamedTuple):
     sums: Floats  # for each row, by the table
     own: Floats  # the model's
     rounding: float
+
+    @property
+    def readable(self) -> Mask:
+        """False for rows whose probability is matched, but too near 0 or 1 to give its log-odds."""
+        return np.abs(self.sums - self.own) <= _ROUNDINGS * self.rounding
 
 
 class Interplay(NamedTuple):

@@ -8,10 +8,15 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.steps import Work
-from xai_desktop.engine.validation.dependence import Dependence, dependence, grid_of, reliance
+from xai_desktop.engine.validation.dependence import (
+    POINTS,
+    Dependence,
+    dependence,
+    grid_of,
+    reliance,
+)
 from xai_desktop.engine.validation.local_effects import (
     FEWEST_A_STEP,
-    STEPS,
     LocalEffects,
     closest_tie,
     local_effects,
@@ -183,7 +188,7 @@ def _local_steps(inquiry: Inquiry) -> Iterator[Display | None]:
 
     def show(seconds: float) -> Work[Display]:
         # A rare value may have enough rows only in a larger sample.
-        for sample in (everyone.affordable(seconds, STEPS), everyone):
+        for sample in (everyone.affordable(seconds, POINTS), everyone):
             if found := (yield from local_effects(sample, at, steps_of(sample, at))):
                 return _local_display(found, at)
         raise NothingChosen(
@@ -192,7 +197,7 @@ def _local_steps(inquiry: Inquiry) -> Iterator[Display | None]:
             rows=FEWEST_A_STEP,
         )
 
-    yield from refined(show, lambda seconds: len(everyone.affordable(seconds, STEPS)))
+    yield from refined(show, lambda seconds: len(everyone.affordable(seconds, POINTS)))
 
 
 def _local_display(found: LocalEffects, at: int) -> Display:

@@ -31,7 +31,7 @@ from xai_desktop.workspace.exhibits.display import (
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, NothingChosen, for_tables
 from xai_desktop.workspace.exhibits.notation import as_json, said
 
-_LISTED = 200
+_LISTED = 12
 _SHOULD = {"rising": Phrase("should raise it"), "falling": Phrase("should lower it")}
 
 Show = Callable[[Sequence[Breaches], list[Notice]], Display]
@@ -56,7 +56,7 @@ def _steps(show: Show, waiting: Message, inquiry: Inquiry) -> Iterator[Display |
     like = np.vstack([everyone.with_values(at, route.cells[::8]) for at, _, route in stated])
 
     def sample(seconds: float) -> Varied:
-        return everyone.affordable(2 * seconds, asks, like)
+        return everyone.affordable(seconds, asks, like)
 
     def work(seconds: float) -> Work[Display]:
         found, some = [], sample(seconds)
@@ -152,7 +152,8 @@ def _listing(found: Sequence[Breaches], notices: list[Notice]) -> Display:
     turns = [
         (rank, each, at) for each in found for rank, at in enumerate(each.worst_first[:_LISTED])
     ]
-    lines = [_line(each, at) for _, each, at in sorted(turns, key=lambda turn: turn[0])[:_LISTED]]
+    turns.sort(key=lambda turn: turn[0])
+    lines = [_line(each, at) for _, each, at in turns[: max(_LISTED, len(found))]]
     conclusions = [
         Conclusion(
             "warn",

@@ -69,6 +69,8 @@ def _shape(found: Dependence) -> Words:
     if np.ptp(found.lines, axis=1).max() <= found.sample.rounding:
         return Phrase("no effect seen")
     if (course := found.course()) == "levels":
+        if len(np.unique(found.sample.cells[:, found.at])) > len(found.grid):
+            return Phrase("differs by level")  # not all were tried
         level = cell_words(found.column, found.grid[found.means.argmax()])
         return Phrase("highest for {level}", level=level)
     gap, height = found.gap_effect(), np.ptp(found.means[found.drawn]) if len(found.drawn) else 0
@@ -102,7 +104,7 @@ def _display(ranking: Reliance, shapes: dict[int, Words]) -> Display:
         )
         conclusions.append(Conclusion("muted", text))
     if idle := [name for name, size in zip(names, sizes, strict=True) if size and not size.value]:
-        text = Phrase("No row's score moved with {names:listing,3,or}.", names=idle)
+        text = Phrase("None of these rows' scores moved with {names:listing,3,or}.", names=idle)
         conclusions.append(Conclusion("muted", text))
     note = Phrase(
         "The effect is how far a score moves when the row is given a random other row's value, "

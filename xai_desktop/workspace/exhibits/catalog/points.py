@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logit
 
-from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.engine.overview.estimates import Estimate, mean_of, share_of
@@ -121,9 +121,10 @@ def _display(found: Tabulation, choices: Choices) -> Work[Display]:
     if np.isnan(cohort.truth).all():
         headers, lines = headers[:-1], [each._replace(values=each.values[:-1]) for each in lines]
 
-    error = float(abs(scale.factor) * np.abs(found.sums - found.own).max())
-    rounded = np.abs(whole + round(base) - scale.offset - scale.factor * found.own).max()
-    conclusions = [_sum_check(len(sample), error, rounded if all_steps else None)]
+    wanted, readable = scale.offset + scale.factor * found.own, found.readable
+    error = float(abs(scale.factor) * np.abs(found.sums - found.own).max(where=readable, initial=0))
+    rounded = np.abs(whole + round(base) - wanted).max(where=readable, initial=0)
+    conclusions = [_sum_check(readable, error, rounded if all_steps else None)]
     conclusions.append(Conclusion("muted", _meaning(found, choices)))
     if curves:
         text = Phrase(
@@ -190,14 +191,21 @@ def _observed(sample: Varied, members: Ints) -> Estimate | None:
     return share_of(cohort.is_event[places], weights)
 
 
-def _sum_check(rows: int, error: float, rounded: float | None) -> Conclusion:
+def _sum_check(readable: Mask, error: float, rounded: float | None) -> Conclusion:
     text = Phrase(
         "In each of {rows:,} rows, the points add up to the model's own score, to within {error}.",
-        rows=rows,
+        rows=readable.sum(),
         error=number(max(1.05 * error, 1e-6), 2),  # so that it stays a bound when rounded
     )
     if rounded is not None:
         more = Phrase("Rounded to whole points, they are off by up to {most:.1f}.", most=rounded)
+        text = joined(text, more)
+    if count := int((~readable).sum()):
+        more = Phrase(
+            "In {count:,} more they give its probability, which is too near 0 or 1 to be read as "
+            "points.",
+            count=count,
+        )
         text = joined(text, more)
     return Conclusion("good", text)
 
