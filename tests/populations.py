@@ -14,6 +14,14 @@ from tests.cohorts import of_scores
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.overview.estimates import difference_of
 from xai_desktop.engine.steps import finish
+from xai_desktop.engine.validation.bands import (
+    Flagging,
+    Tally,
+    calibration_of,
+    error_band_steps,
+    reversal_in,
+)
+from xai_desktop.engine.validation.costs import cheapest_steps, round_cutoffs
 from xai_desktop.engine.validation.metrics import metric_steps, paired_differences
 
 SIZE = 400_000
@@ -110,4 +118,66 @@ def metric_coverage(cohorts, rows, runs, weights=None):
                 apart = difference_of(before[name].estimate, two[name].estimate)
                 hits["apart", name].append(holds(apart, gap))
         before = one
+    return _rates(hits)
+
+
+def _rates(hits):
     return {key: float(np.mean(hits[key])) for key in sorted(hits)}
+
+
+class _Exact:
+    """Sums over all of a population's rows between two scores."""
+
+    def __init__(self, cohort, *values):
+        order = np.argsort(cohort.score)
+        self._scores = cohort.score[order]
+        self._sums = np.cumsum([np.append(0.0, each[order]) for each in values], axis=1)
+
+    def between(self, low, high=np.inf):
+        low, high = np.searchsorted(self._scores, [low, high])
+        return self._sums[:, high] - self._sums[:, low]
+
+
+def cutoff_coverage(cohorts, rows, runs, weights=None, miss=5.0, alarm=1.0):
+    """Score bands and costs. "calm" is how often a sound model gets no finding against it."""
+    whole, hits = cohorts[0], defaultdict(list)
+    exact, events = _Exact(whole, whole.is_event, ~whole.is_event), whole.is_event.sum()
+
+    def cost(cutoff):
+        caught, alarms = exact.between(cutoff)
+        return (miss * (events - caught) + alarm * alarms) / len(whole)
+
+    costs = np.array([cost(each) for each in round_cutoffs(whole)])
+    cheapest = np.flatnonzero(costs == costs.min())
+    for (sample,) in samples(cohorts[:1], rows, runs, weights):
+        tally = Tally.in_bands(sample)
+        ends = [-np.inf, *tally.starts[1:], np.inf]
+        for name, at in (("top", len(tally) - 1), ("middle", len(tally) // 2)):
+            own, band = exact.between(*ends[at : at + 2]), tally.alone(at)
+            rate, caught = own[0] / own.sum(), exact.between(ends[at])[0] / events
+            hits[name, "rate"].append(holds(band.precision, rate))
+            hits[name, "lift"].append(holds(band.lift, rate * len(whole) / events))
+            hits[name, "caught"].append(holds(tally.upward(at).recall, caught))
+        hits["calm", "calibration"].append(
+            not any(p.surely_off for p in calibration_of(sample, tally))
+        )
+        hits["calm", "order"].append(reversal_in(tally) is None)
+        found = finish(cheapest_steps(sample, miss, alarm, 0))
+        hits["cost", "now"].append(holds(Flagging.of(sample).priced(miss, alarm), cost(0.5)))
+        hits["cost", "cheapest"].append(holds(found.cost, costs[found.best]))
+        hits["cost", "saving"].append(holds(found.saving, cost(0.5) - costs[found.best]))
+        hits["cost", "range"].append(((found.low <= cheapest) & (cheapest <= found.high)).any())
+    return _rates(hits)
+
+
+def error_band_coverage(cohorts, rows, runs, weights=None):
+    whole, hits = cohorts[0], defaultdict(list)
+    errors = whole.score - whole.truth
+    exact = _Exact(whole, errors, np.abs(errors), np.ones(len(whole)))
+    for (sample,) in samples(cohorts[:1], rows, runs, weights):
+        bands = finish(error_band_steps(sample))
+        bias, size, count = exact.between(bands[-1].start)
+        hits["top", "bias"].append(holds(bands[-1].bias, bias / count))
+        hits["top", "mae"].append(holds(bands[-1].error, size / count))
+        hits["calm", "bias"].append(not any(band.surely_off for band in bands))
+    return _rates(hits)

@@ -8,7 +8,14 @@ from functools import partial
 
 import pandas as pd
 
-from tests.populations import metric_coverage, numbers, several_classes, two_classes
+from tests.populations import (
+    cutoff_coverage,
+    error_band_coverage,
+    metric_coverage,
+    numbers,
+    several_classes,
+    two_classes,
+)
 
 # A title, then the population, the rows in a sample and its weights.
 TWO_CLASSES = {
@@ -28,6 +35,7 @@ TWO_CLASSES = {
     "uneven weights": (two_classes, 300, "uneven"),
     "events oversampled": (partial(two_classes, 0.03), 400, "events"),
 }
+RARE = {key: TWO_CLASSES[key] for key in ("10 events in 1,000", "events oversampled")}
 SEVERAL_CLASSES = {
     "60 rows": (several_classes, 60, None),
     "1,000 rows": (several_classes, 1000, None),
@@ -46,6 +54,9 @@ STUDIES = {
     "two classes": (metric_coverage, TWO_CLASSES),
     "several classes": (metric_coverage, SEVERAL_CLASSES),
     "numbers": (metric_coverage, NUMBERS),
+    "cutoffs": (cutoff_coverage, TWO_CLASSES),
+    "rare cutoffs": (partial(cutoff_coverage, miss=50.0), RARE),
+    "error bands": (error_band_coverage, NUMBERS),
 }
 
 

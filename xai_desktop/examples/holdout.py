@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
-from xai_desktop.engine.feeding.quality import wilson
+from xai_desktop.engine.overview.estimates import share_of
 from xai_desktop.engine.protocols import Batch, Estimator
+from xai_desktop.engine.validation.ranking import Ranking
+from xai_desktop.engine.validation.residuals import error_metrics
 from xai_desktop.examples import HeldOutScore
 from xai_desktop.messages import Message, Phrase
 
@@ -39,10 +40,9 @@ def held_out_scores(estimator: Estimator, inputs: Batch, truth: Any) -> list[Hel
 
 def class_scores(scores: Floats, classes: Any, truth: Any) -> list[HeldOutScore]:
     classes, truth = np.asarray(classes), np.asarray(truth)
-    right = float((classes[scores.argmax(axis=1)] == truth).mean())
-    found = [
-        HeldOutScore("accuracy", right, *wilson(right, len(truth)), Phrase("Held-out accuracy"))
-    ]
+    right = share_of(classes[scores.argmax(axis=1)] == truth)
+    assert right is not None
+    found = [HeldOutScore("accuracy", *right[:3], Phrase("Held-out accuracy"))]
     positive = truth == classes[-1]
     if len(classes) == 2 and 1 < positive.sum() < len(truth) - 1:
         found.insert(
@@ -52,30 +52,20 @@ def class_scores(scores: Floats, classes: Any, truth: Any) -> list[HeldOutScore]
 
 
 def auc_interval(scores: Floats, positive: Mask) -> tuple[float, float, float]:
-    """The AUC, and a Wilson interval for as many trials as give DeLong's variance."""
-    ranks = rankdata(scores)
-    beaten = [
-        (ranks[side] - rankdata(scores[side])) / (~side).sum() for side in (positive, ~positive)
-    ]
-    auc = float(beaten[0].mean())
-    variance = sum(shares.var(ddof=1) / len(shares) for shares in beaten)
-    trials = auc * (1 - auc) / variance if variance > 0 else min(map(len, beaten))
-    return auc, *wilson(auc, trials)
+    return Ranking(scores, positive).auc().estimate[:3]
 
 
 def _regression_scores(predicted: Floats, truth: Floats) -> list[HeldOutScore]:
-    errors = predicted - truth
-    draws = np.random.default_rng(0).integers(len(truth), size=(200, len(truth)))
-    low, high = np.percentile(np.abs(errors)[draws].mean(axis=1), [2.5, 97.5])
-    found = [
-        HeldOutScore("mean-error", np.abs(errors).mean(), low, high, Phrase("Held-out mean error"))
+    found = error_metrics(predicted, truth)
+    shown = (
+        ("r2", "r2", Phrase("Held-out R²")),
+        ("mae", "mean-error", Phrase("Held-out mean error")),
+    )
+    return [
+        HeldOutScore(code, *found[key].estimate[:3], name)
+        for key, code, name in shown
+        if key in found
     ]
-    spreads = truth[draws].var(axis=1)
-    if spreads.min() > 0:
-        low, high = np.percentile(1 - (errors[draws] ** 2).mean(axis=1) / spreads, [2.5, 97.5])
-        fit = 1 - (errors**2).mean() / truth.var()
-        found.insert(0, HeldOutScore("r2", fit, low, high, Phrase("Held-out R²")))
-    return found
 
 
 def trained_example(

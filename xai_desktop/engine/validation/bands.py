@@ -11,8 +11,7 @@ from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.overview.estimates import Estimate, difference_of, ratio_of, share_from
 from xai_desktop.engine.steps import Work
 from xai_desktop.engine.validation.cohort import Cohort
-from xai_desktop.engine.validation.influence import unbounded
-from xai_desktop.engine.validation.metrics import mean_influence, shares_of
+from xai_desktop.engine.validation.influence import mean_influence, shares_of, unbounded
 
 OTHERS, EVENTS = 0, 1
 _ROWS_A_BAND = 15

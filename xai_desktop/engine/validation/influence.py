@@ -38,6 +38,9 @@ class Metric(NamedTuple):
         )
 
 
+Metrics = dict[str, Metric]
+
+
 def leverage_of(shares: Floats) -> Floats:
     """What turns distances from a weighted mean into parts of its unbiased variance."""
     return shares / np.sqrt(np.maximum(1 - shares, 1e-12))
@@ -51,6 +54,17 @@ def freedom_in(parts: Floats) -> float:
     """Satterthwaite's degrees: a variance that rests on a few rows is itself uncertain."""
     squares = parts**2
     return max(2 * effective_rows(squares), 2 * _FEWEST_DEGREES) if squares.any() else inf
+
+
+def shares_of(weights: Floats | None, rows: int) -> Floats:
+    return np.full(rows, 1 / rows) if weights is None else weights / weights.sum()
+
+
+def mean_influence(values: Floats, shares: Floats, unseen: float = 0.0) -> tuple[float, Influence]:
+    """A weighted mean. `unseen` is the value of a row of a kind that the sample may lack."""
+    mean = float(shares @ values)
+    parts = leverage_of(shares) * (values - mean)
+    return mean, Influence(parts, freedom_of(shares), unseen / effective_rows(shares))
 
 
 def bounded(value: float, influence: Influence) -> Metric:

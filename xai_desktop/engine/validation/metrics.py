@@ -6,23 +6,25 @@ import numpy as np
 from scipy.stats import rankdata
 
 from xai_desktop.engine.arrays import Floats, Ints
-from xai_desktop.engine.overview.estimates import Estimate, effective_rows, share_of
+from xai_desktop.engine.overview.estimates import Estimate, share_of
 from xai_desktop.engine.steps import Work
 from xai_desktop.engine.validation.cohort import Cohort
 from xai_desktop.engine.validation.influence import (
     Influence,
     Metric,
+    Metrics,
     bounded,
     freedom_in,
     freedom_of,
     leverage_of,
+    mean_influence,
     paired,
+    shares_of,
     unbounded,
 )
 from xai_desktop.engine.validation.ranking import Ranking
+from xai_desktop.engine.validation.residuals import error_metrics
 from xai_desktop.errors import XaiError
-
-Metrics = dict[str, Metric]
 
 LEAST_CHANCE = float(np.finfo(np.float64).eps)  # as in scikit-learn, so that log loss is finite
 _ROWS_FOR_LIKENESS = 2000
@@ -75,51 +77,25 @@ def metric_steps(cohort: Cohort) -> Work[Metrics]:
     return found
 
 
-def paired_differences(
-    first: Cohort, found: Metrics, other: Cohort, its: Metrics
-) -> Work[dict[str, Estimate]]:
-    """The other model's metrics minus the first's, on the same rows."""
+def unlikeness(first: Cohort, other: Cohort) -> float:
+    """0 if they put the rows in one order, and 1 if their orders are unrelated."""
     step = max(len(first) // _ROWS_FOR_LIKENESS, 1)
     one, two = (rankdata(each.score[::step]) for each in (first, other))
     one, two = one - one.mean(), two - two.mean()
     sizes = (one @ one) * (two @ two)
-    unlike = sqrt(1 - min(max(one @ two, 0.0) ** 2 / sizes, 1.0)) if sizes else 0.0
+    return sqrt(1 - min(max(one @ two, 0.0) ** 2 / sizes, 1.0)) if sizes else 0.0
+
+
+def paired_differences(
+    first: Cohort, found: Metrics, other: Cohort, its: Metrics
+) -> Work[dict[str, Estimate]]:
+    """The other model's metrics minus the first's, on the same rows."""
+    unlike = unlikeness(first, other)
     differences = {}
     for name in filter(its.__contains__, found):
         differences[name] = paired(found[name], its[name], unlike)
         yield None
     return differences
-
-
-def shares_of(weights: Floats | None, rows: int) -> Floats:
-    return np.full(rows, 1 / rows) if weights is None else weights / weights.sum()
-
-
-def mean_influence(values: Floats, shares: Floats, unseen: float = 0.0) -> tuple[float, Influence]:
-    """A weighted mean. `unseen` is the value of a row of a kind that the sample may lack."""
-    mean = float(shares @ values)
-    parts = leverage_of(shares) * (values - mean)
-    return mean, Influence(parts, freedom_of(shares), unseen / effective_rows(shares))
-
-
-def error_metrics(predicted: Floats, truth: Floats, weights: Floats | None = None) -> Metrics:
-    """Bias is the prediction minus the outcome. There is no R² if all outcomes are the same."""
-    shares, errors = shares_of(weights, len(truth)), predicted - truth
-    squared = unbounded(*mean_influence(errors**2, shares), floor=0)
-    value, low, high, rows = squared.estimate
-    root = Estimate(sqrt(value), sqrt(low), sqrt(high), rows)
-    parts, freedom, *_ = squared.influence
-    found = {
-        "rmse": Metric(root, Influence(parts / (2 * root.value or 1.0), freedom)),
-        "mae": unbounded(*mean_influence(np.abs(errors), shares), floor=0),
-        "bias": unbounded(*mean_influence(errors, shares)),
-    }
-    if np.ptp(truth):
-        spread, its = mean_influence((truth - shares @ truth) ** 2, shares)
-        left = value / spread
-        unexplained = Influence((parts - left * its.parts) / spread, freedom)
-        found["r2"] = unbounded(left, unexplained, floor=0).scaled(-1, 1)
-    return found
 
 
 def chance_given(cohort: Cohort) -> Floats:

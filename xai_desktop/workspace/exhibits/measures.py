@@ -8,7 +8,8 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.validation.cohort import Cohort
-from xai_desktop.engine.validation.metrics import Metrics, misses_of
+from xai_desktop.engine.validation.influence import Metrics
+from xai_desktop.engine.validation.metrics import misses_of
 from xai_desktop.messages import Message, Phrase, joined
 from xai_desktop.wording import number
 from xai_desktop.workspace.exhibits.bridges import counted, rows_where

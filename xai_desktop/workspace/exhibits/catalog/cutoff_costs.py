@@ -74,9 +74,8 @@ def _curve(inquiry: Inquiry) -> Iterator[Display | None]:
     # Up to the first cutoff that flags nothing, or further if the cheapest is.
     first, last = max(int(tally.band.min()), 0), min(int(tally.band.max()) + 1, len(tally) - 1)
     even = np.searchsorted(starts, np.linspace(starts[first], starts[last], _POINTS))
-    shown = np.unique(
-        [*np.minimum(even, last), found.best, *np.clip([found.low, found.high], first, last)]
-    )
+    near = np.clip(np.linspace(found.low, found.high, _POINTS // 4, dtype=np.intp), first, last)
+    shown = np.unique([*np.minimum(even, last), *near, found.best])
     costs = [tally.upward(at).priced(choices.miss_cost, choices.alarm_cost) for at in shown]
     lines = [
         TableRow([float(starts[at]), cost], flagged_from(cohort, starts[at]))
@@ -114,7 +113,7 @@ def _choice(inquiry: Inquiry) -> Iterator[Display | None]:
         values = [name, cutoff_text(cohort, cutoff), tally.upward(at).flagged, cost]
         return TableRow(values, flagged_from(cohort, cutoff), chooses={"cutoff": cutoff})
 
-    ends = {found.low: Phrase("Lowest as good"), found.high: Phrase("Highest as good")}
+    ends = {found.low: Phrase("Low end of its range"), found.high: Phrase("High end of its range")}
     cutoff = None if cohort.cutoff is None else cutoff_text(cohort, cohort.cutoff)
     everyone, no_one = (Tally(cohort, np.array([start])).upward(0) for start in (-np.inf, np.inf))
     lines = [

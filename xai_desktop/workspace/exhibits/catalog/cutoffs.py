@@ -70,7 +70,7 @@ def _at_cutoff(inquiry: Inquiry) -> Iterator[Display]:
             Phrase("Recall"),
             found.recall,
             Phrase(
-                "Of {whole:,} “{event:cell}”, it misses {part:,}.",
+                "It misses {part:,} of the {whole:,} that are “{event:cell}”.",
                 event=event,
                 part=missed,
                 whole=caught + missed,
@@ -80,7 +80,9 @@ def _at_cutoff(inquiry: Inquiry) -> Iterator[Display]:
         (
             Phrase("False alarms"),
             found.alarm_rate,
-            Phrase("Of {whole:,} others, it flags {part:,}.", part=alarms, whole=alarms + passed),
+            Phrase(
+                "It flags {part:,} of the {whole:,} others.", part=alarms, whole=alarms + passed
+            ),
             false_alarms,
         ),
     ]
@@ -128,7 +130,7 @@ def _tradeoff(inquiry: Inquiry) -> Iterator[Display | None]:
     ]
     at = int(np.flatnonzero(series[1].y >= _AIM)[-1])
     text = Phrase(
-        "A cutoff of {cutoff} catches {recall} of “{event:cell}”, at a precision of {precision}.",
+        "A cutoff near {cutoff} catches {recall} of “{event:cell}”, at a precision of {precision}.",
         cutoff=cutoff_text(cohort, tally.starts[at], 3),
         recall=said(recalls[at], "percent"),
         event=cohort.event_name,

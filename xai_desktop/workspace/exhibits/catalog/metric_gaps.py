@@ -7,8 +7,8 @@ import numpy as np
 
 from xai_desktop.engine.overview.estimates import Estimate, difference_of, share_of
 from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.influence import Metrics
 from xai_desktop.engine.validation.metrics import (
-    Metrics,
     judged,
     metric_steps,
     misses_of,
@@ -47,9 +47,11 @@ class _SideBySide:
         gap = self.gaps[key]
         return self.words[key].sense * ((gap.low > 0) - (gap.high < 0))
 
-    def figures(self, key: str) -> Message:
+    def figures(self, key: str, one: Words, two: Words) -> Message:
         return Phrase(
-            "{measure} goes from {first} to {other}, a difference of {gap}.",
+            "{measure} is {first} for {one} and {other} for {two}, a difference of {gap}.",
+            one=one,
+            two=two,
             measure=self.words[key].name,
             first=said(self.found[key].estimate.value, self.words[key].notation),
             other=said(self.its[key].estimate.value, self.words[key].notation),
@@ -92,6 +94,7 @@ def _models(inquiry: Inquiry) -> Iterator[Display | None]:
     found = yield from metric_steps(first)
     its = yield from metric_steps(other)
     both = _SideBySide(first, found, its, (yield from paired_differences(first, found, other, its)))
+    names = [Phrase("“{model}”", model=each.model_name) for each in (first, other)]
     gains = misses_of(first) - misses_of(other)
 
     def verdict(key: str) -> Conclusion:
@@ -105,7 +108,7 @@ def _models(inquiry: Inquiry) -> Iterator[Display | None]:
             title = Phrase("Where the models differ most")
         keys = gains * lead if lead else np.abs(gains)
         rows = rows_where(title, first, keys > 0, keys) if (keys > 0).any() else None
-        return Conclusion("muted", joined(text, both.figures(key)), rows)
+        return Conclusion("muted", joined(text, both.figures(key, *names)), rows)
 
     method = Phrase(
         "Differences are “{other}” minus “{first}”, paired row by row, with 95 % intervals. "
@@ -141,7 +144,11 @@ def _data_sets(inquiry: Inquiry) -> Iterator[Display | None]:
     if key := both.dissent():
         worse = both.lead(key) < 0
         rows = worst_rows(other, True) if worse else worst_rows(first)
-        conclusions.append(Conclusion("warn" if worse else "muted", both.figures(key), rows))
+        conclusions.append(
+            Conclusion(
+                "warn" if worse else "muted", both.figures(key, first.name, other.name), rows
+            )
+        )
     table = both.table(*side_names(first, other), marks_worse=True)
     if both.has_classes and (moved := _event_rates(first, other)):
         conclusions.append(moved)
@@ -158,7 +165,7 @@ def _data_sets(inquiry: Inquiry) -> Iterator[Display | None]:
 
 def _holds_up(both: _SideBySide, first: Cohort, other: Cohort) -> Conclusion:
     """Nothing tells which data set it was trained on, so the reading is left to the analyst."""
-    lead, figures = both.lead(both.main), both.figures(both.main)
+    lead, figures = both.lead(both.main), both.figures(both.main, first.name, other.name)
     if not lead:
         text = Phrase("It does not clearly do better or worse on {other}.", other=other.name)
         return Conclusion("muted", joined(text, figures), worst_rows(other, True))

@@ -8,15 +8,14 @@ from xai_desktop.engine.arrays import Ints
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.validation.bands import masses_of, share_in
 from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.influence import Metrics, shares_of
 from xai_desktop.engine.validation.metrics import (
     LEAST_CHANCE,
-    Metrics,
     chance_given,
     decided,
     judged,
     metric_steps,
     misses_of,
-    shares_of,
 )
 from xai_desktop.examples.stand_in import StandIn
 from xai_desktop.messages import Message, Phrase, joined

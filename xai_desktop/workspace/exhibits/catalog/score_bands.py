@@ -30,7 +30,7 @@ from xai_desktop.workspace.exhibits.display import (
     TableRow,
 )
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, for_classes, for_numbers
-from xai_desktop.workspace.exhibits.measures import basis, cutoff_text
+from xai_desktop.workspace.exhibits.measures import basis, cutoff_text, worst_rows
 from xai_desktop.workspace.exhibits.notation import said
 
 _BANDS = Phrase("Bands are of like size, and equal scores stay together. Intervals are 95 %.")
@@ -102,7 +102,7 @@ def _bands(inquiry: Inquiry) -> Iterator[Display | None]:
     headers = [Header(Phrase("Score")), Header(Phrase("Rows"), "count")]
     headers += [Header(Phrase("Event rate"), "percent"), Header(Phrase("Caught so far"), "percent")]
     yield Display(
-        table=DataTable([*headers, Header(Phrase("Lift"), "number")], lines),
+        table=DataTable([*headers, Header(Phrase("Lift"), "score")], lines),
         conclusions=conclusions,
         note=joined(basis(inquiry.cohort), _BANDS),
     )
@@ -128,7 +128,8 @@ def _calibration(inquiry: Inquiry) -> Iterator[Display | None]:
         rate=said(rate, "percent"),
     )
     is_off = max(rate.low - mean, mean - rate.high) > 0
-    conclusions = [Conclusion("warn" if is_off and _matters(mean, rate) else "muted", overall)]
+    matters = is_off and _matters(mean, rate)
+    conclusions = [Conclusion("warn" if matters else "muted", overall, worst_rows(cohort))]
     if off := [at for at, each in enumerate(promises) if each.surely_off]:
         at = max(off, key=lambda at: promises[at].surely_off)
         texts = (
@@ -141,7 +142,8 @@ def _calibration(inquiry: Inquiry) -> Iterator[Display | None]:
         conclusions.append(Conclusion("warn" if matters else "muted", text, lines[at].rows))
     else:
         text = Phrase("No single band is further from its prediction than chance allows.")
-        conclusions.append(Conclusion("muted", text))
+        furthest = np.argmax([abs(each.said - each.seen.value) for each in promises])
+        conclusions.append(Conclusion("muted", text, lines[furthest].rows))
     dots = _dots(
         cohort.model_name, [each.said for each in promises], [each.seen for each in promises]
     )
@@ -179,9 +181,8 @@ def _outcomes(inquiry: Inquiry) -> Iterator[Display | None]:
         for band, (name, rows) in zip(bands, _error_lines(cohort, bands), strict=True)
     ]
     at = max(range(len(bands)), key=lambda at: bands[at].surely_off)
-    conclusion = Conclusion(
-        "muted", Phrase("No band is further from its prediction than chance allows.")
-    )
+    text = Phrase("No band is further from its prediction than chance allows.")
+    conclusion = Conclusion("muted", text, worst_rows(cohort))
     if (worst := bands[at]).surely_off:
         text = Phrase(
             "Where it predicts {predicted:number}, the mean outcome is {actual}. "

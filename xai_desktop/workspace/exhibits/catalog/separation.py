@@ -25,7 +25,7 @@ from xai_desktop.workspace.exhibits.measures import basis, by_score, cutoff_text
 from xai_desktop.workspace.exhibits.notation import said
 
 _WHOLE = np.array([0.0, 1.0])
-_GUESSING = Series(Phrase("Guessing"), _WHOLE, _WHOLE, "faint", style="dashed")
+_GUESSING = Series("", _WHOLE, _WHOLE, "faint", style="dashed")
 _ALARMS = Ruler(Phrase("Other rows flagged"), "percent", (0, 1))
 _ALARM_RATES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
 
@@ -49,7 +49,7 @@ def _roc(inquiry: Inquiry) -> Iterator[Display | None]:
         lines.append(TableRow(values, flagged_from(cohort, start)))
     alarms, recall, cutoff = ranking.alarms[at], ranking.recall[at], ranking.levels[at]
     text = Phrase(
-        "KS is {ks}. The gap is widest at a cutoff of {cutoff}, which in these rows catches "
+        "KS is {ks}. The gap is widest near a cutoff of {cutoff}, which in these rows catches "
         "{recall:percent} of “{event:cell}” and flags {alarms:percent} of the others.",
         ks=said(ks, "score"),
         cutoff=cutoff_text(cohort, cutoff, 3),
@@ -100,7 +100,7 @@ def _gains(inquiry: Inquiry) -> Iterator[Display | None]:
     series = [
         Series(cohort.model_name, flagged_shares, recalls, band=(band[0], band[1])),
         Series(
-            Phrase("Perfect"),
+            Phrase("Perfect, and guessing"),
             np.array([0, rate, 1]),
             np.array([0.0, 1, 1]),
             "muted",
@@ -114,11 +114,11 @@ def _gains(inquiry: Inquiry) -> Iterator[Display | None]:
         share=flagged_shares[at + 1],
         recall=said(falling[at].recall, "percent"),
         event=cohort.event_name,
-        lift=said(falling[at].lift, "number"),
+        lift=said(falling[at].lift, "score"),
     )
     across = Ruler(Phrase("Rows flagged, highest scores first"), "percent", (0, 1))
     headers = [Header(Phrase("Cutoff")), Header(Phrase("Rows flagged"), "percent")]
-    headers += [Header(_caught(cohort), "percent"), Header(Phrase("Lift"), "number")]
+    headers += [Header(_caught(cohort), "percent"), Header(Phrase("Lift"), "score")]
     yield Display(
         table=DataTable(headers, lines),
         drawing=LinePlot(across, Ruler(_caught(cohort), "percent", (0, 1)), series),
