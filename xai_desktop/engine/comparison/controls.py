@@ -4,12 +4,14 @@ A curve's mean is known on all rows, so that only what it misses is left to the 
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.comparison.stability import binned
 from xai_desktop.engine.data.columns import Column, OrderedColumn
 
 _MOST_STEPS, _PAIRS_A_STEP = 24, 24
@@ -94,5 +96,4 @@ def _steps(column: Column, seen: Floats, most: int) -> _Basis:
         return _Basis(lambda cells: places[np.nan_to_num(cells, nan=-1).astype(np.intp)], most + 2)
     if len(values) > most:
         values = np.unique(np.quantile(seen, np.arange(1, most + 1) / most, method="lower"))
-    cuts = np.append(values[:-1], np.inf)  # a gap sorts after infinity
-    return _Basis(cuts.searchsorted, len(cuts) + 1)
+    return _Basis(partial(binned, values[:-1]), len(values[:-1]) + 2)

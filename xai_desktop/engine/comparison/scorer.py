@@ -20,6 +20,8 @@ from xai_desktop.errors import XaiError
 
 Joined = Sequence[Sequence[str]]  # columns that count as one
 
+MAGNIFIED_ROUNDING = 20  # times a copy's usual: a calibrator may be very steep at one row
+
 _SECONDS, _STEP_SECONDS, _CELL_SECONDS = 2.0, 0.05, 5e-9  # nominal
 _LEAST_ROWS, _MOST_ROWS = 100_000, 1_000_000
 

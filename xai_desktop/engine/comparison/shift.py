@@ -12,7 +12,7 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.comparison.controls import Control, control_for
 from xai_desktop.engine.comparison.matched import Population, counterparts
-from xai_desktop.engine.comparison.scorer import Joined, Scorer
+from xai_desktop.engine.comparison.scorer import MAGNIFIED_ROUNDING, Joined, Scorer
 from xai_desktop.engine.comparison.walks import drawn, margin_of, shares_of, stages, walked
 from xai_desktop.engine.domains.fast_path import agree
 from xai_desktop.engine.overview.estimates import Estimate, effective_rows
@@ -21,7 +21,6 @@ from xai_desktop.engine.validation.cohort import Cohort
 
 _MOST_PAIRS, _PAIRS_A_ROW, _ENOUGH_PAIRS = 20_000, 4, 4096
 _BEYOND_CHANCE = 5.0  # standard errors
-_MAGNIFIED_ROUNDING = 20
 
 
 class MeanShift(NamedTuple):
@@ -83,7 +82,7 @@ def shift_steps(
             parts,
             len(gains),
             design.matched,
-            agree(gains.sum(axis=1), moves, _MAGNIFIED_ROUNDING * design.scale),
+            agree(gains.sum(axis=1), moves, MAGNIFIED_ROUNDING * design.scale),
             len(gains) / len(starts),
         )
 

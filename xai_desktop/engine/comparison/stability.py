@@ -31,7 +31,7 @@ class Binning(NamedTuple):
     def codes(self, cells: Floats) -> Ints:
         if self.cuts is None:
             return np.nan_to_num(cells, nan=self.count - 1).astype(np.intp)
-        return np.append(self.cuts, np.inf).searchsorted(cells)  # a gap sorts after infinity
+        return binned(self.cuts, cells)
 
 
 class Sample(NamedTuple):
@@ -58,6 +58,14 @@ class Stability(NamedTuple):
         return _terms(*self.shares)
 
 
+def binned(cuts: Floats, cells: Floats) -> Ints:
+    """How many of a few cuts lie below each cell. For so few, this beats a binary search."""
+    codes = np.isnan(cells) * np.uint8(len(cuts) + 1)
+    for cut in cuts:
+        codes += cells > cut
+    return codes.astype(np.intp)
+
+
 def binning_of(column: Column, first: Sample) -> Binning:
     """The first data set's deciles, with ties merged, or else the column's levels."""
     if not isinstance(column, OrderedColumn):
@@ -67,7 +75,7 @@ def binning_of(column: Column, first: Sample) -> Binning:
     if not len(values):
         return Binning(column, np.empty(0))
     if first.weights is None or not np.ptp(first.weights):
-        cuts = np.unique(np.quantile(values, deciles))
+        cuts = np.unique(np.quantile(np.sort(values), deciles))  # sorting is the quicker way
     else:
         weights = first.weights[known]
         cuts = np.unique(np.quantile(values, deciles, weights=weights, method="inverted_cdf"))
@@ -133,7 +141,9 @@ def _simulated(counts: Floats, random: np.random.Generator) -> tuple[Floats, Flo
     others = random.gamma(totals, size=dealt.shape[1:])  # what the bins' counts might have been
 
     def roots(first: Floats, both: Floats) -> Floats:
-        sides = (each / each.sum(axis=1, keepdims=True).clip(1e-9) for each in (first, both - first))
+        sides = (
+            each / each.sum(axis=1, keepdims=True).clip(1e-9) for each in (first, both - first)
+        )
         return np.sqrt(_terms(*sides).sum(axis=1))
 
     samples = roots(dealt, totals)

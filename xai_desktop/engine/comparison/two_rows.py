@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.comparison.scorer import Scorer
+from xai_desktop.engine.comparison.scorer import MAGNIFIED_ROUNDING, Scorer
 from xai_desktop.engine.comparison.walks import means_of, stages, walked
 from xai_desktop.engine.compiled.mixes import coalition_masks
 from xai_desktop.engine.domains.fast_path import agree
@@ -16,7 +16,6 @@ from xai_desktop.engine.shapley.exact import shapley_values
 from xai_desktop.engine.shapley.tree import adds_up, trees_for
 
 _MOST_ENUMERATED, _MOST_WALKS = 18, 4096
-_MAGNIFIED_ROUNDING = 20  # times the usual: a calibrator may be very steep at one row
 
 
 class RowGap(NamedTuple):
@@ -32,7 +31,7 @@ def row_gap_steps(
     """`cells` holds the two rows, and `scores` the model's own for them."""
     scorer.admit(cells)
     count = int(np.count_nonzero(scorer.differing(cells[:1], cells[1:])))
-    repeatable = agree(scorer.scores(cells), scores, _MAGNIFIED_ROUNDING * np.abs(scores).max())
+    repeatable = agree(scorer.scores(cells), scores, MAGNIFIED_ROUNDING * np.abs(scores).max())
     values = _by_trees(scorer, cells, scores)
     if values is None and repeatable and count <= _MOST_ENUMERATED and 2**count <= scorer.budget:
         values = yield from _enumerated(scorer, cells)

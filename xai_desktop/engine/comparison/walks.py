@@ -11,7 +11,7 @@ from xai_desktop.engine.comparison.scorer import Scorer
 from xai_desktop.engine.overview.estimates import Estimate
 
 _ROUNDING = 1e-12  # of the largest score
-_LEAST_WALKS, _FIRST_ROWS, _GROWTH = 48, 20_000, 6
+_LEAST_WALKS, _FIRST_ROWS, _GROWTH = 48, 5000, 8
 
 
 def walked(

@@ -9,6 +9,7 @@ from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.multiplicity import widened
 from xai_desktop.messages import Message, Phrase
 from xai_desktop.workspace.exhibits.display import (
     Bridge,
@@ -52,9 +53,14 @@ class ScoreWords(NamedTuple):
         name = Phrase("probability of “{event:cell}”", event=event)
         return cls(name, Phrase("Probability of “{event:cell}”", event=event), "percent", "points")
 
-    def changed(self, by: Figure) -> str:
-        """ "+3.2 points (+1.0 to +5.4)"."""
-        figure, ends = figure_and_range(by, self.change)
+    @property
+    def size(self) -> Notation:
+        """Of a change, without its sign."""
+        return "distance" if self.change == "points" else "number"
+
+    def changed(self, by: Figure, signed: bool = True) -> str:
+        """As in "+3.2 points (+1.0 to +5.4)"."""
+        figure, ends = figure_and_range(by, self.change if signed else self.size)
         if self.change == "points":
             figure = Phrase("{figure} points", figure=figure).text
         return f"{figure} ({ends})" if ends else figure
@@ -72,11 +78,12 @@ class ColumnPart(NamedTuple):
     def value(self) -> float:
         return self.figure.value if isinstance(self.figure, Estimate) else self.figure
 
-    @property
-    def is_clear(self) -> bool:
+    def is_clear(self, among: int) -> bool:
         """Whether it is surely not 0."""
-        figure = self.figure
-        return figure.low * figure.high > 0 if isinstance(figure, Estimate) else figure != 0
+        if not isinstance(self.figure, Estimate):
+            return self.figure != 0
+        _, low, high, _ = widened(self.figure, among)
+        return low > 0 or high < 0
 
     def as_json(self) -> dict[str, str | float]:
         ends = self.figure._asdict() if isinstance(self.figure, Estimate) else {}
@@ -111,16 +118,32 @@ def table_of(
     return DataTable(headers, [first, *lines, last])
 
 
-def leaders(parts: Sequence[ColumnPart], words: ScoreWords) -> Message | None:
-    """The largest parts that are surely not 0."""
-    clear = [part for part in parts if part.is_clear]
+def leaders(parts: Sequence[ColumnPart], words: ScoreWords, among: int = 1) -> Message | None:
+    """The largest parts that are surely not 0, allowing for their number, in `among` such sets."""
+    among *= sum(isinstance(part.figure, Estimate) and part.value != 0 for part in parts)
+    clear = [part for part in parts if part.is_clear(among)][:_MOST_NAMED]
+    clear = [part for part in clear if abs(part.value) >= abs(clear[0].value) / 10]
+    if not clear:
+        return Phrase("No column's part stands out from chance.") if among else None
     named = [
         Phrase("“{name}” at {figure}", name=part.name, figure=words.changed(part.figure))
-        for part in clear[:_MOST_NAMED]
-        if abs(part.value) >= abs(clear[0].value) / 10
+        for part in clear
     ]
-    texts = ("The largest part is {parts:listing}.", "The largest parts are {parts:listing}.")
-    return Phrase(texts, parts=named, count=len(named)) if named else None
+    if clear == parts[: len(clear)]:
+        largest = ("The largest part is {parts:listing}.", "The largest parts are {parts:listing}.")
+        return Phrase(largest, parts=named, count=len(named))
+    clearest = ("The clearest part is {parts:listing}.", "The clearest parts are {parts:listing}.")
+    return Phrase(clearest, parts=named, count=len(named))
+
+
+def mean_moved(words: ScoreWords, start: float, shift: Figure) -> Message:
+    return Phrase(
+        "The mean {score} goes from {before} to {after}, by {shift}.",
+        score=words.name,
+        before=words.at(start),
+        after=words.at(start + (shift.value if isinstance(shift, Estimate) else shift)),
+        shift=words.changed(shift),
+    )
 
 
 def rows_where(

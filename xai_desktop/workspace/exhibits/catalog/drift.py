@@ -13,7 +13,7 @@ from xai_desktop.engine.results import Notice
 from xai_desktop.engine.validation.cohort import Cohort, column_named
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message, Phrase, joined
-from xai_desktop.workspace.exhibits.bridges import ScoreWords, rows_where
+from xai_desktop.workspace.exhibits.bridges import ScoreWords, mean_moved, rows_where
 from xai_desktop.workspace.exhibits.display import (
     Conclusion,
     DataTable,
@@ -24,6 +24,7 @@ from xai_desktop.workspace.exhibits.display import (
 from xai_desktop.workspace.exhibits.distributions import distribution, psi_note, reading
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, for_tables
 from xai_desktop.workspace.exhibits.notation import said
+from xai_desktop.workspace.exhibits.previews import previewed
 
 
 def _score(inquiry: Inquiry) -> Iterator[Display]:
@@ -43,14 +44,8 @@ def _score(inquiry: Inquiry) -> Iterator[Display]:
         conclusions.append(_flagged(first, other))
     if first.domain is None:  # a table's waterfall gives the means
         one, two = (mean_of(each.cells, weights=each.weights) for each in samples)
-        moved = Phrase(
-            "The mean {score} goes from {before} to {after}, by {shift}.",
-            score=words.name,
-            before=words.at(before),
-            after=words.at(after),
-            shift=words.changed(difference_of(one, two) if one and two else after - before),
-        )
-        conclusions.append(Conclusion("muted", moved))
+        shift = difference_of(one, two) if one and two else after - before
+        conclusions.append(Conclusion("muted", mean_moved(words, before, shift)))
     json = {"score_psi": found.psi.value, "shift": after - before}
     yield replace(shown, conclusions=conclusions, json=json)
 
@@ -202,7 +197,7 @@ EXHIBITS = (
         term="psi",
         topic="data",
         order=20,
-        steps=_columns,
+        steps=previewed(_columns),
         uses=("weights", "seed"),
         keys=("psi",),
         against="data",
@@ -214,7 +209,7 @@ EXHIBITS = (
         term="psi",
         topic="data",
         order=25,
-        steps=_one_column,
+        steps=previewed(_one_column),
         uses=("column", "weights", "seed"),
         against="data",
         applies=for_tables,

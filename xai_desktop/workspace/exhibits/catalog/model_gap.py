@@ -33,6 +33,7 @@ from xai_desktop.workspace.exhibits.display import (
     TableRow,
 )
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, NothingChosen, for_tables
+from xai_desktop.workspace.exhibits.previews import previewed
 from xai_desktop.workspace.pairing import row_title
 
 _MOST_NAMED = 3
@@ -45,7 +46,7 @@ def _overall(inquiry: Inquiry) -> Iterator[Display | None]:
     members = [np.flatnonzero(kept) for _, kept in sets]
     headers = [
         Header(Phrase("Column")),
-        Header(Phrase("Typical size"), words.level),
+        Header(Phrase("Typical size"), words.size),
         *(Header(Phrase("Mean: {rows}", rows=name), words.change) for name, _ in sets),
     ]
     distance = np.abs(other.score - first.score)
@@ -74,7 +75,7 @@ def _overall(inquiry: Inquiry) -> Iterator[Display | None]:
         )
         yield Display(
             table=DataTable(headers, lines),
-            drawing=IntervalPlot([1], Ruler(notation=words.level), as_bars=True),
+            drawing=IntervalPlot([1], Ruler(notation=words.size), as_bars=True),
             conclusions=[Conclusion("muted", _largest(found, order, words), rows), *takers],
             note=note,
             progress=found.progress,
@@ -83,13 +84,17 @@ def _overall(inquiry: Inquiry) -> Iterator[Display | None]:
 
 def _largest(found: Divergence, order: list[int], words: ScoreWords) -> Message:
     named = [
-        Phrase("“{name}” at {size}", name=found.names[at], size=words.at(found.sizes[at]))
+        Phrase(
+            "“{name}” by {size}", name=found.names[at], size=words.changed(found.sizes[at], False)
+        )
         for at in order[:_MOST_NAMED]
         if found.sizes[at].low > found.sizes[order[0]].value / 10
     ]
     if not named:
         return Phrase("No column is seen to make the two models differ.")
-    return Phrase("The models differ most in their use of {columns:listing}.", columns=named)
+    return Phrase(
+        "Columns that typically set the two models apart: {columns:listing}.", columns=named
+    )
 
 
 def _takers(first: Cohort, other: Cohort) -> list[Conclusion]:
@@ -167,7 +172,7 @@ EXHIBITS = (
         term="shap",
         topic="models",
         order=40,
-        steps=_overall,
+        steps=previewed(_overall),
         uses=("weights", "seed"),
         against="model",
         applies=for_tables,
@@ -180,7 +185,7 @@ EXHIBITS = (
         term="waterfall",
         topic="models",
         order=50,
-        steps=_for_one_row,
+        steps=previewed(_for_one_row),
         uses=("row", "weights", "seed"),
         against="model",
         applies=for_tables,

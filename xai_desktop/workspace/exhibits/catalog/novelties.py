@@ -70,9 +70,9 @@ def _what(column: Column, novelty: Novelty) -> Message:
         return Phrase("more gaps") if novelty.in_other else Phrase("fewer gaps")
     texts = [column.text(each) for each in novelty.cells]
     if novelty.kind == "below":
-        return Phrase("below the old least, {limit}", limit=texts[0])
+        return Phrase("below the old minimum, {limit}", limit=texts[0])
     if novelty.kind == "above":
-        return Phrase("above the old most, {limit}", limit=texts[0])
+        return Phrase("above the old maximum, {limit}", limit=texts[0])
     new = ("the new level {levels:quoted,2}", "the new levels {levels:quoted,2}")
     gone = ("the vanished level {levels:quoted,2}", "the vanished levels {levels:quoted,2}")
     if novelty.kind == "new":
