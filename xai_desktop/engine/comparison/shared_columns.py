@@ -25,6 +25,8 @@ class SharedColumn(NamedTuple):
 
 
 class Overlap(NamedTuple):
+    """Its cohorts also hold the rows without a score, since new levels and gaps are often those."""
+
     first: Cohort
     other: Cohort
     keys: dict[Hashable, Hashable]  # the other's name for each of the first's; inputs come first
@@ -35,7 +37,8 @@ class Overlap(NamedTuple):
         inputs = dict(zip(input_keys(first), input_keys(other), strict=True))
         mine = [key for key in first.table if key not in inputs]
         theirs = [key for key in other.table if key not in inputs.values()]
-        return cls(first, other, inputs | match_columns(mine, theirs), frozenset(inputs))
+        keys = inputs | match_columns(mine, theirs)
+        return cls(_whole(first), _whole(other), keys, frozenset(inputs))
 
     @property
     def only_first(self) -> list[Hashable]:
@@ -61,6 +64,14 @@ class Overlap(NamedTuple):
         return SharedColumn(
             column, Sample(cells[0], first.weights), Sample(cells[1], other.weights), is_input
         )
+
+
+def _whole(cohort: Cohort) -> Cohort:
+    if not (rest := cohort.unscored):
+        return cohort
+    names = ["rows", "scores", "truth"] + ["weights"] * (cohort.weights is not None)
+    arrays = {name: np.concatenate([getattr(cohort, name), getattr(rest, name)]) for name in names}
+    return replace(cohort, unscored=None, **arrays).only(np.argsort(arrays["rows"]))
 
 
 def _column_of(key: Hashable, one: pd.Series, two: pd.Series, is_input: bool) -> Column | None:

@@ -5,14 +5,15 @@ pairs of rows. The difference itself is exact, and the parts add up to it.
 """
 
 from collections.abc import Iterator
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from xai_desktop.engine.arrays import Floats, Ints
-from xai_desktop.engine.comparison.controls import Control, control_for
+from xai_desktop.engine.arrays import Floats, Ints, Mask
+from xai_desktop.engine.comparison.controls import control_for
 from xai_desktop.engine.comparison.matched import Population, counterparts
-from xai_desktop.engine.comparison.scorer import MAGNIFIED_ROUNDING, Joined, Scorer
+from xai_desktop.engine.comparison.scorer import MAGNIFIED_ROUNDING, Joined, Scorer, same_cells
 from xai_desktop.engine.comparison.walks import drawn, margin_of, shares_of, stages, walked
 from xai_desktop.engine.domains.fast_path import agree
 from xai_desktop.engine.overview.estimates import Estimate, effective_rows
@@ -21,6 +22,7 @@ from xai_desktop.engine.validation.cohort import Cohort
 
 _MOST_PAIRS, _PAIRS_A_ROW, _ENOUGH_PAIRS = 20_000, 4, 4096
 _BEYOND_CHANCE = 5.0  # standard errors
+_ROUNDING = 1e-6  # of the largest score
 
 
 class MeanShift(NamedTuple):
@@ -61,19 +63,22 @@ def shift_steps(
 ) -> Iterator[MeanShift | None]:
     """A set of one row is taken as fixed, and not as a sample."""
     random = np.random.default_rng(seed)
-    if (order := (yield from counterparts(first, other, random))) is not None:
-        other = other.ordered(order)
+    order, shares = (yield from counterparts(first, other, random)), first.shares
+    other = other if order is None else other.ordered(order)
+    changed, varies = yield from _changes(scorer, first, other, order is not None)
+    shares = shares * changed if changed.any() else shares
     wanted = max(_PAIRS_A_ROW * max(len(first.scores), len(other.scores)), _ENOUGH_PAIRS)
     planned = [*stages(scorer, min(wanted, _MOST_PAIRS))]
-    starts = drawn(first.shares, planned[-1].stop, random)
+    starts = drawn(shares / shares.sum(), planned[-1].stop, random)
     ends = starts if order is not None else drawn(other.shares, len(starts), random)
     gains = np.empty((0, len(scorer.names)))
     for stage in planned:
         one, two = first.cells[starts[stage]], other.cells[ends[stage]]
         scorer.admit(np.vstack([one, two]))
         gains = np.vstack([gains, (yield from walked(scorer, one, two, random))])
-        design = _Design(first, other, starts[: stage.stop], ends[: stage.stop], order is not None)
-        parts = yield from design.parts(scorer, gains)
+        pairs = starts[: stage.stop], ends[: stage.stop]
+        design = _Design(first, other, *pairs, order is not None, float(shares.sum()))
+        parts = yield from design.parts(scorer, gains, varies)
         moves = other.scores[design.ends] - first.scores[design.starts]
         yield MeanShift(
             float(first.shares @ first.scores),
@@ -87,53 +92,61 @@ def shift_steps(
         )
 
 
+def _changes(
+    scorer: Scorer, first: Population, other: Population, matched: bool
+) -> Work[tuple[Mask, Mask]]:
+    """The first's rows, and the players, that can differ between the two ends of a pair."""
+    rows, players = np.full(len(first.cells), not matched), np.zeros(len(scorer.names), bool)
+    for player, one, two in zip(scorer.owners, first.cells.T, other.cells.T, strict=True):
+        if matched:
+            rows |= (differs := ~same_cells(one, two))
+        else:
+            differs = ~same_cells(np.append(one, two), one[0])
+        players[player] |= differs.any()
+        yield None
+    return rows, players
+
+
 class _Design(NamedTuple):
     first: Population
     other: Population
     starts: Ints  # each pair's rows
     ends: Ints
     matched: bool
+    reach: float  # the share of rows that pairs were drawn from; the rest are unchanged
 
     @property
     def scale(self) -> float:
         return float(max(np.abs(self.first.scores).max(), np.abs(self.other.scores).max()))
 
-    def parts(self, scorer: Scorer, gains: Floats) -> Work[list[Estimate]]:
-        """The curves' share of each, then the sample's, then a share of what is still missing."""
-        sides, count = (self.first, self.other), len(gains)
-        controls: dict[int, Control] = {}
-        curves: dict[int, list[Floats]] = {}
-        left = [side.scores.copy() for side in sides]  # what no curve accounts for, by row
-        for player in np.flatnonzero(gains.any(axis=0)).tolist():
+    def parts(self, scorer: Scorer, gains: Floats, varies: Mask) -> Work[list[Estimate]]:
+        """Each is its curve's change, the mean of what that missed, and a share of what is left."""
+        count, active = len(gains), gains.any(axis=0)
+        missed, inflation = np.zeros(gains.shape), np.ones(gains.shape)
+        curves = [[np.zeros(1)] * 2] * len(active)
+        left = [self.first.scores, self.other.scores]  # what no curve accounts for, by row
+        for player in np.flatnonzero(active):
             own = np.flatnonzero(scorer.owners == player)
-            one, two = (side.cells[:, own] for side in sides)
+            one, two = self.first.cells[:, own], self.other.cells[:, own]
             columns = [scorer.columns[at] for at in own]
-            controls[player] = control_for(
-                columns, one[self.starts], two[self.ends], gains[:, player]
-            )
-            curves[player] = [controls[player].curve(cells) for cells in (one, two)]
+            control = control_for(columns, one[self.starts], two[self.ends], gains[:, player])
+            missed[:, player], inflation[:, player] = self.reach * control.missed, control.inflation
+            curves[player] = [control.curve(one), control.curve(two)]
             left = [rest - curve for rest, curve in zip(left, curves[player], strict=True)]
             yield None
-        total = sum((each.missed for each in controls.values()), np.zeros(count))
-        missing = self._mean_change(*left) - total.mean()
-        centred, tiny = total - total.mean(), (1e-6 * self.scale) ** 2 or 1.0
-        # What the pairs cannot account for lies in rows that they missed, and may be anyone's.
-        doubt = abs(missing) * (missing**2 > _BEYOND_CHANCE**2 * centred.var() / count + 1e2 * tiny)
-        sizes = (
-            np.abs(gains).mean(axis=0) if controls else np.full(gains.shape[1], bool(doubt) * 1.0)
-        )
-        parts = []
-        for player, size in enumerate(sizes / (sizes.sum() or 1)):
-            missed, inflation, curve = np.zeros(count), 1.0, [np.zeros(1)] * 2
-            if player in controls:
-                (_, missed, inflation), curve = controls[player], curves[player]
-            elif not doubt:
-                parts.append(Estimate(0.0, 0.0, 0.0, count))
-                continue
-            # The slopes of what each curve missed on their total add up to 1.
-            slope = (missed @ centred / count + tiny * size) / (centred.var() + tiny)
-            one, two = (own + slope * rest for own, rest in zip(curve, left, strict=True))
-            parts.append(self.estimate(one, two, missed - slope * total, inflation, doubt))
+        total, tiny = missed.sum(axis=1), (_ROUNDING * self.scale) ** 2 or 1.0
+        missing = abs(self._mean_change(*left) - total.mean())
+        # What chance cannot account for lies in rows that no pair met, and may be any column's.
+        doubt = missing * (missing > _BEYOND_CHANCE * sqrt(total.var() / count + tiny))
+        sizes = np.abs(gains).mean(axis=0) if active.any() else varies * 1.0
+        # The slopes of what each curve missed on their total add up to 1.
+        slopes = (total - total.mean()) @ missed / count + tiny * sizes / (sizes.sum() or 1)
+        parts = [Estimate(0.0, 0.0, 0.0, count)] * len(active)
+        for at in np.flatnonzero(varies if doubt else active):
+            slope = slopes[at] / (total.var() + tiny)
+            one, two = (own + slope * rest for own, rest in zip(curves[at], left, strict=True))
+            by_pair = missed[:, at] - slope * total
+            parts[at] = self.estimate(one, two, by_pair, inflation[:, at], doubt)
             yield None
         return parts
 

@@ -1,6 +1,6 @@
 """What the comparisons share: a score's name and notation, and the parts of a waterfall."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from xai_desktop.engine.validation.multiplicity import widened
 from xai_desktop.messages import Message, Phrase
 from xai_desktop.workspace.exhibits.display import (
     Bridge,
+    Conclusion,
     DataTable,
     Header,
     Notation,
@@ -30,7 +31,7 @@ UNREPEATABLE = Notice(
     "The model gave other scores when it was asked about the same rows again, so the columns' "
     "parts are rough. It may draw random numbers, or be fed differently in each data set.",
 )
-_MOST_NAMED = 3
+_MOST_NAMED = 2
 
 
 class ScoreWords(NamedTuple):
@@ -64,6 +65,10 @@ class ScoreWords(NamedTuple):
         if self.change == "points":
             figure = Phrase("{figure} points", figure=figure).text
         return f"{figure} ({ends})" if ends else figure
+
+    def header(self, title: Message) -> Message:
+        """Of a table's column of changes."""
+        return Phrase("{title}, pts", title=title) if self.change == "points" else title
 
     def at(self, level: Figure) -> str:
         return said(level, self.level)
@@ -118,22 +123,23 @@ def table_of(
     return DataTable(headers, [first, *lines, last])
 
 
-def leaders(parts: Sequence[ColumnPart], words: ScoreWords, among: int = 1) -> Message | None:
+def leaders(parts: Sequence[ColumnPart], words: ScoreWords, among: int = 1) -> list[Conclusion]:
     """The largest parts that are surely not 0, allowing for their number, in `among` such sets."""
     among *= sum(isinstance(part.figure, Estimate) and part.value != 0 for part in parts)
     clear = [part for part in parts if part.is_clear(among)][:_MOST_NAMED]
     clear = [part for part in clear if abs(part.value) >= abs(clear[0].value) / 10]
     if not clear:
-        return Phrase("No column's part stands out from chance.") if among else None
+        calm = Phrase("No column's part stands out from chance.")
+        return [Conclusion("muted", calm)] if among else []
     named = [
         Phrase("“{name}” at {figure}", name=part.name, figure=words.changed(part.figure))
         for part in clear
     ]
     if clear == parts[: len(clear)]:
         largest = ("The largest part is {parts:listing}.", "The largest parts are {parts:listing}.")
-        return Phrase(largest, parts=named, count=len(named))
+        return [Conclusion("muted", Phrase(largest, parts=named, count=len(named)))]
     clearest = ("The clearest part is {parts:listing}.", "The clearest parts are {parts:listing}.")
-    return Phrase(clearest, parts=named, count=len(named))
+    return [Conclusion("muted", Phrase(clearest, parts=named, count=len(named)))]
 
 
 def mean_moved(words: ScoreWords, start: float, shift: Figure) -> Message:
@@ -166,6 +172,16 @@ def counted(cohort: Cohort) -> Message:
     if cohort.weights is None:
         return Phrase(plain, count=len(cohort), data=cohort.name)
     return Phrase(weighted, count=len(cohort), data=cohort.name)
+
+
+def unscored_in(*cohorts: Cohort) -> Iterator[Notice]:
+    texts = (
+        "The model cannot score {count:,} row of {data}. It counts for the columns' PSI only.",
+        "The model cannot score {count:,} rows of {data}. They count for the columns' PSI only.",
+    )
+    for cohort in cohorts:
+        if cohort.unscored:
+            yield Notice("unscored-left-out", texts, count=len(cohort.unscored), data=cohort.name)
 
 
 def side_names(first: Cohort, other: Cohort) -> tuple[Words, Words]:

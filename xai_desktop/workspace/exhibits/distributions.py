@@ -6,7 +6,6 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.comparison.stability import (
-    FLOOR,
     LARGE,
     MODERATE,
     Binning,
@@ -50,12 +49,10 @@ def reading(found: Stability, tests: int = 1) -> tuple[Gravity, Message]:
 
 def psi_note(first: Cohort, other: Cohort, seed: int) -> Message:
     return Phrase(
-        "From {first} to {other}. PSI uses the first's deciles or levels, with gaps apart and no "
-        "share below {floor:percent,2}. By custom, {moderate:g} is a shift and {large:g} a large "
-        "one. Its 95 % interval and the level of noise are simulated (seed {seed}).",
+        "From {first} to {other}, in the first's deciles or levels. By custom, {moderate:g} is a "
+        "shift and {large:g} a large one. Noise and 95 % intervals are simulated (seed {seed}).",
         first=counted(first),
         other=counted(other),
-        floor=FLOOR,
         moderate=MODERATE,
         large=LARGE,
         seed=seed,

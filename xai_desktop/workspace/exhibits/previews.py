@@ -38,5 +38,7 @@ def previewed(steps: ExhibitSteps) -> ExhibitSteps:
 
 def _some(cohort: Cohort, count: int, seed: int) -> Cohort:
     """Of two cohorts of one length, the same positions."""
-    random = np.random.default_rng(seed)
-    return cohort.only(np.sort(random.choice(len(cohort), min(count, len(cohort)), replace=False)))
+    random, share = np.random.default_rng(seed), min(count / len(cohort), 1)
+    some = cohort.only(np.sort(random.choice(len(cohort), round(share * len(cohort)), False)))
+    rest = cohort.unscored
+    return replace(some, unscored=rest and rest.only(random.random(len(rest)) < share))

@@ -13,7 +13,7 @@ from xai_desktop.engine.results import Notice
 from xai_desktop.engine.validation.cohort import Cohort, column_named
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message, Phrase, joined
-from xai_desktop.workspace.exhibits.bridges import ScoreWords, mean_moved, rows_where
+from xai_desktop.workspace.exhibits.bridges import ScoreWords, mean_moved, rows_where, unscored_in
 from xai_desktop.workspace.exhibits.display import (
     Conclusion,
     DataTable,
@@ -47,7 +47,7 @@ def _score(inquiry: Inquiry) -> Iterator[Display]:
         shift = difference_of(one, two) if one and two else after - before
         conclusions.append(Conclusion("muted", mean_moved(words, before, shift)))
     json = {"score_psi": found.psi.value, "shift": after - before}
-    yield replace(shown, conclusions=conclusions, json=json)
+    yield replace(shown, conclusions=conclusions, json=json, notices=[*unscored_in(first, other)])
 
 
 def _flagged(first: Cohort, other: Cohort) -> Conclusion:
@@ -74,9 +74,9 @@ def _stabilities(
 
 
 def _columns(inquiry: Inquiry) -> Iterator[Display | float]:
-    first, other, seed = inquiry.cohort, inquiry.other, inquiry.choices.seed
-    assert other is not None
-    overlap = Overlap.of(first, other)
+    assert inquiry.other is not None
+    overlap = Overlap.of(inquiry.cohort, inquiry.other)
+    first, other, seed = overlap.first, overlap.other, inquiry.choices.seed
     found = yield from _stabilities(overlap, [*overlap.keys], seed)
     inputs = {key: each for key, each in found.items() if key in overlap.inputs}
     lines = []
@@ -127,19 +127,19 @@ def _summary(inputs: dict[object, Stability]) -> Conclusion:
         return Conclusion(
             "muted", joined(Phrase("No column of the model has clearly shifted."), doubt)
         )
-    named = [
-        Phrase("“{name}” at {psi}", name=key, psi=said(inputs[key].psi, "score")) for key in shifted
-    ]
     text = Phrase(
         (
-            "{count:,} of the model's {inputs:,} columns has shifted: {columns:listing,3}.",
-            "{count:,} of the model's {inputs:,} columns have shifted: {columns:listing,3}.",
+            "{count:,} of the model's {inputs:,} columns has shifted: {columns:quoted,4}. Its "
+            "PSI is {psi}.",
+            "{count:,} of the model's {inputs:,} columns have shifted: {columns:quoted,4}. The "
+            "first has a PSI of {psi}.",
         ),
         count=len(shifted),
         inputs=len(inputs),
-        columns=named,
+        columns=shifted,
+        psi=said(inputs[shifted[0]].psi, "score"),
     )
-    return Conclusion("bad" if "bad" in gravities.values() else "warn", joined(text, doubt))
+    return Conclusion("bad" if "bad" in gravities.values() else "warn", text)
 
 
 def _left_out(overlap: Overlap, unlike: list[object]) -> Iterator[Notice]:
@@ -156,9 +156,9 @@ def _left_out(overlap: Overlap, unlike: list[object]) -> Iterator[Notice]:
 
 
 def _one_column(inquiry: Inquiry) -> Iterator[Display | float]:
-    first, other, choices = inquiry.cohort, inquiry.other, inquiry.choices
-    assert other is not None
-    overlap = Overlap.of(first, other)
+    assert inquiry.other is not None
+    overlap = Overlap.of(inquiry.cohort, inquiry.other)
+    first, other, choices = overlap.first, overlap.other, inquiry.choices
     keys: list[object] = [key for key in overlap.keys if key in overlap.inputs]
     if choices.column:
         keys = [column_named(first.table, choices.column, first.name).name]
@@ -179,7 +179,7 @@ def _one_column(inquiry: Inquiry) -> Iterator[Display | float]:
 
 EXHIBITS = (
     Exhibit(
-        name="score-drift",
+        name="score_drift",
         title=Phrase("Has the score shifted"),
         method="PSI",
         term="psi",
@@ -204,7 +204,7 @@ EXHIBITS = (
         applies=for_tables,
     ),
     Exhibit(
-        name="column-drift",
+        name="column_drift",
         title=Phrase("One column in both"),
         term="psi",
         topic="data",

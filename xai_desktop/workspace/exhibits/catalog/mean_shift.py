@@ -34,6 +34,7 @@ from xai_desktop.workspace.exhibits.bridges import (
     rows_where,
     side_names,
     table_of,
+    unscored_in,
 )
 from xai_desktop.workspace.exhibits.catalog.group_words import chosen_groups, group_rows
 from xai_desktop.workspace.exhibits.display import Conclusion, Display, Words
@@ -51,10 +52,12 @@ def _between_data_sets(inquiry: Inquiry) -> Iterator[Display | None]:
             yield None
             continue
         parts = largest_first(map(ColumnPart, found.names, found.parts))
-        summary = joined(mean_moved(words, found.start, found.shift), leaders(parts, words))
+        summary = mean_moved(words, found.start, found.shift)
+        shown = _display(found, parts, (first, other), names, seed)
         yield replace(
-            _display(found, parts, (first, other), names, seed),
-            conclusions=[Conclusion("muted", summary, rows)],
+            shown,
+            conclusions=[Conclusion("muted", summary, rows), *leaders(parts, words)],
+            notices=[*shown.notices, *unscored_in(first, other)],
             json={"shift": found.shift.value, "parts": [part.as_json() for part in parts]},
         )
 
@@ -76,10 +79,8 @@ def _between_groups(inquiry: Inquiry) -> Iterator[Display | None]:
     yield None
     sides = population(first, cells[members[0]]), population(other, cells[members[1]])
     words, among = ScoreWords.of(cohort), comb(len(groups), 2)
-    picked = Phrase(
-        "The gap's interval also allows for picking two of {count:,} groups.", count=len(groups)
-    )
-    caveat = Phrase("This describes the scores, and not whether the gap is justified.")
+    picked = Phrase("The gap's allows for picking 2 of {count:,} groups.", count=len(groups))
+    caveat = Phrase("It does not say whether the gap is justified.")
     for found in shift_steps(Scorer.of(cohort, schema, inquiry.groups), *sides, seed):
         if not found:
             yield None
@@ -99,7 +100,7 @@ def _between_groups(inquiry: Inquiry) -> Iterator[Display | None]:
         rows = group_rows(cohort, groups, chosen[1])
         yield replace(
             shown,
-            conclusions=[Conclusion("muted", joined(summary, leaders(parts, words, among)), rows)],
+            conclusions=[Conclusion("muted", summary, rows), *leaders(parts, words, among)],
             note=joined(shown.note, picked if among > 1 else None, caveat),
         )
 
@@ -125,8 +126,8 @@ def _display(
     words = ScoreWords.of(cohorts[0])
     start, end = (names[0], found.start), (names[1], found.start + found.shift.value)
     note = Phrase(
-        "From {first} to {other}. Shapley values over {pairs:,} pairs of rows (seed {seed}). Their "
-        "sum is exact, and the 95 % intervals allow for the sampling of rows and of pairs.",
+        "From {first} to {other}. Shapley values over {pairs:,} pairs of rows (seed {seed}), "
+        "with 95 % intervals.",
         first=counted(cohorts[0]),
         other=counted(cohorts[1]),
         pairs=found.pairs,
@@ -146,7 +147,7 @@ def _display(
 
 EXHIBITS = (
     Exhibit(
-        name="mean-shift",
+        name="mean_shift",
         title=Phrase("Which columns moved the mean score"),
         method="Shapley values",
         term="mean-shift",
@@ -160,7 +161,7 @@ EXHIBITS = (
         asks_model=True,
     ),
     Exhibit(
-        name="group-gap",
+        name="group_gap",
         title=Phrase("Which columns make up the gap"),
         method="Shapley values",
         term="mean-shift",

@@ -36,7 +36,7 @@ from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, NothingChos
 from xai_desktop.workspace.exhibits.previews import previewed
 from xai_desktop.workspace.pairing import row_title
 
-_MOST_NAMED = 3
+_MOST_NAMED = 2
 
 
 def _overall(inquiry: Inquiry) -> Iterator[Display | None]:
@@ -46,7 +46,7 @@ def _overall(inquiry: Inquiry) -> Iterator[Display | None]:
     members = [np.flatnonzero(kept) for _, kept in sets]
     headers = [
         Header(Phrase("Column")),
-        Header(Phrase("Typical size"), words.size),
+        Header(words.header(Phrase("Typical size")), words.size),
         *(Header(Phrase("Mean: {rows}", rows=name), words.change) for name, _ in sets),
     ]
     distance = np.abs(other.score - first.score)
@@ -63,9 +63,8 @@ def _overall(inquiry: Inquiry) -> Iterator[Display | None]:
             for at in order
         ]
         note = Phrase(
-            "Shapley values of the {score} by “{other}” minus that by “{first}”, against all "
-            "{rows}. The size is their root mean square; over all rows their mean is 0. From "
-            "{draws:,} draws of rows (seed {seed}), with 95 % intervals for that sampling.",
+            "Shapley values of “{other}” minus “{first}” in the {score}, on {rows} ({draws:,} "
+            "draws, seed {seed}), with 95 % intervals. The size is their root mean square.",
             score=words.name,
             first=first.model_name,
             other=other.model_name,
@@ -85,16 +84,16 @@ def _overall(inquiry: Inquiry) -> Iterator[Display | None]:
 def _largest(found: Divergence, order: list[int], words: ScoreWords) -> Message:
     named = [
         Phrase(
-            "“{name}” by {size}", name=found.names[at], size=words.changed(found.sizes[at], False)
+            "“{name}”, typically by {size}",
+            name=found.names[at],
+            size=words.changed(found.sizes[at], False),
         )
         for at in order[:_MOST_NAMED]
         if found.sizes[at].low > found.sizes[order[0]].value / 10
     ]
     if not named:
         return Phrase("No column is seen to make the two models differ.")
-    return Phrase(
-        "Columns that typically set the two models apart: {columns:listing}.", columns=named
-    )
+    return Phrase("They differ most in their use of {columns:listing}.", columns=named)
 
 
 def _takers(first: Cohort, other: Cohort) -> list[Conclusion]:
@@ -140,7 +139,7 @@ def _for_one_row(inquiry: Inquiry) -> Iterator[Display | None]:
         yield Display(
             table=table_of(start, parts, end, words),
             drawing=bridge_of(start, parts, end, words),
-            conclusions=[Conclusion("muted", joined(summary, leaders(columns, words)), rows)],
+            conclusions=[Conclusion("muted", summary, rows), *leaders(columns, words)],
             note=note,
             notices=() if found.repeatable else (UNREPEATABLE,),
             progress=found.progress,
@@ -166,7 +165,7 @@ def _both(inquiry: Inquiry) -> tuple[Cohort, Cohort]:
 
 EXHIBITS = (
     Exhibit(
-        name="model-gap",
+        name="model_gap",
         title=Phrase("Which columns make them differ"),
         method="Shapley values",
         term="shap",
@@ -179,7 +178,7 @@ EXHIBITS = (
         asks_model=True,
     ),
     Exhibit(
-        name="model-gap-for-row",
+        name="model_gap_for_row",
         title=Phrase("Why they differ for one row"),
         method="Shapley values",
         term="waterfall",

@@ -9,6 +9,7 @@ from xai_desktop.engine.arrays import Ints
 from xai_desktop.engine.comparison.novelties import Novelty, novelties_of
 from xai_desktop.engine.comparison.shared_columns import Overlap
 from xai_desktop.engine.data.columns import Column
+from xai_desktop.engine.validation.cohort import Cohort
 from xai_desktop.messages import Message, Phrase
 from xai_desktop.workspace.exhibits.bridges import counted, side_names
 from xai_desktop.workspace.exhibits.display import (
@@ -26,15 +27,16 @@ _TESTS_A_COLUMN, _MOST_NAMED = 3, 3
 
 
 def _novelties(inquiry: Inquiry) -> Iterator[Display | float]:
-    first, other = inquiry.cohort, inquiry.other
-    assert other is not None
-    overlap = Overlap.of(first, other)
+    assert inquiry.other is not None
+    overlap = Overlap.of(inquiry.cohort, inquiry.other)
+    first, other = overlap.first, overlap.other
     keys, found = [key for key in overlap.keys if key in overlap.inputs], []
     for at, key in enumerate(keys):
         if shared := overlap.column(key):
             found += [(key, _what(shared.column, each), each) for each in novelties_of(shared)]
         yield at / len(keys)
-    lines, conclusions, chance = [], [], 0.05 / (_TESTS_A_COLUMN * len(keys))
+    lines, conclusions = [], [*_refused(inquiry.other)]
+    chance = 0.05 / (_TESTS_A_COLUMN * len(keys))
     found.sort(key=lambda each: (each[2].chance >= chance, each[2].kind != "new", -_size(each[2])))
     for key, what, novelty in found:
         title = Phrase("{name}: {what}", name=key, what=what)
@@ -47,8 +49,8 @@ def _novelties(inquiry: Inquiry) -> Iterator[Display | float]:
         calm = Phrase("No level, gap or extreme value differs by more than chance would give.")
         conclusions.append(Conclusion("good", calm))
     note = Phrase(
-        "The model's columns, from {first} to {other}. Shares of rows, with 95 % intervals. Marked "
-        "lines are beyond chance by Fisher's exact test, allowing for the number of columns.",
+        "The model's columns, from {first} to {other}. Shares of rows have 95 % intervals. Marked "
+        "lines are beyond chance.",
         first=counted(first),
         other=counted(other),
     )
@@ -59,6 +61,16 @@ def _novelties(inquiry: Inquiry) -> Iterator[Display | float]:
         conclusions=conclusions[:_MOST_NAMED],
         note=note,
     )
+
+
+def _refused(cohort: Cohort) -> Iterator[Conclusion]:
+    if rest := cohort.unscored:
+        texts = (
+            "The model cannot score {count:,} row of {data}.",
+            "The model cannot score {count:,} rows of {data}.",
+        )
+        rows = RowSet(Phrase("Rows without a score"), rest.rows.copy, in_other=True)
+        yield Conclusion("warn", Phrase(texts, count=len(rest), data=cohort.name), rows)
 
 
 def _size(novelty: Novelty) -> float:

@@ -10,7 +10,7 @@ from xai_desktop.engine.comparison.scorer import Scorer, cells_of_rows, input_ke
 from xai_desktop.engine.comparison.two_rows import RowGap, row_gap_steps
 from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.validation.cohort import Cohort
-from xai_desktop.messages import Message, Phrase, joined
+from xai_desktop.messages import Message, Phrase
 from xai_desktop.wording import cell, quantity
 from xai_desktop.workspace.exhibits.bridges import (
     UNREPEATABLE,
@@ -59,11 +59,10 @@ def _waterfall(inquiry: Inquiry) -> Iterator[Display | float | None]:
             ColumnPart(name, figure, _label(name, texts[scorer.owners == player]))
             for player, (name, figure) in enumerate(zip(scorer.names, gap.parts, strict=True))
         )
-        found = joined(summary, leaders(parts, words))
         yield Display(
             table=table_of(start, parts, end, words),
             drawing=bridge_of(start, parts, end, words),
-            conclusions=[Conclusion("muted", found, _both(rows))],
+            conclusions=[Conclusion("muted", summary, _both(rows)), *leaders(parts, words)],
             note=_note(gap, cohort, rows[0], choices.seed),
             notices=() if gap.repeatable else (UNREPEATABLE,),
             json={"shift": shift, "parts": [part.as_json() for part in parts]},
@@ -141,7 +140,7 @@ def _note(gap: RowGap, cohort: Cohort, row: int, seed: int) -> Message:
 
 EXHIBITS = (
     Exhibit(
-        name="row-gap",
+        name="row_gap",
         title=Phrase("From one row to the other"),
         method="Shapley values",
         term="waterfall",
@@ -154,7 +153,7 @@ EXHIBITS = (
         asks_model=True,
     ),
     Exhibit(
-        name="rows-side-by-side",
+        name="rows_side_by_side",
         title=Phrase("Side by side"),
         term="case",
         topic="rows",

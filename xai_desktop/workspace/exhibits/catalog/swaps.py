@@ -175,7 +175,7 @@ EXHIBITS = (
         applies=for_classes,
     ),
     Exhibit(
-        name="prediction-distances",
+        name="prediction_distances",
         title=Phrase("How far they differ"),
         term="prediction",
         topic="models",
