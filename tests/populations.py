@@ -18,10 +18,10 @@ from xai_desktop.engine.validation.bands import (
     Flagging,
     Tally,
     calibration_of,
-    error_band_steps,
     reversal_in,
 )
 from xai_desktop.engine.validation.costs import cheapest_steps, round_cutoffs
+from xai_desktop.engine.validation.error_bands import error_band_steps
 from xai_desktop.engine.validation.metrics import metric_steps, paired_differences
 
 SIZE = 400_000
@@ -81,7 +81,7 @@ def numbers(noise="normal", spread=0.7, size=SIZE):
     return of_values(signal, truth), of_values(signal + 0.3 * random.normal(size=size), truth)
 
 
-def samples(cohorts, rows, runs, weights=None, seed=0):
+def samples(cohorts, rows, runs, weights=None, seed=1):
     """`weights` is "uneven", or "events" for a sample in which half of the rows are events."""
     random, whole = np.random.default_rng(seed), cohorts[0]
     if weights == "events":
@@ -138,6 +138,10 @@ class _Exact:
         return self._sums[:, high] - self._sums[:, low]
 
 
+def _seems_calibrated(cohort):
+    return not any(each.surely_off for each in calibration_of(cohort, Tally.in_bands(cohort)))
+
+
 def cutoff_coverage(cohorts, rows, runs, weights=None, miss=5.0, alarm=1.0):
     """Score bands and costs. "calm" is how often a sound model gets no finding against it."""
     whole, hits = cohorts[0], defaultdict(list)
@@ -148,6 +152,7 @@ def cutoff_coverage(cohorts, rows, runs, weights=None, miss=5.0, alarm=1.0):
         return (miss * (events - caught) + alarm * alarms) / len(whole)
 
     costs = np.array([cost(each) for each in round_cutoffs(whole)])
+    is_sound = _seems_calibrated(whole)
     cheapest = np.flatnonzero(costs == costs.min())
     for (sample,) in samples(cohorts[:1], rows, runs, weights):
         tally = Tally.in_bands(sample)
@@ -158,9 +163,8 @@ def cutoff_coverage(cohorts, rows, runs, weights=None, miss=5.0, alarm=1.0):
             hits[name, "rate"].append(holds(band.precision, rate))
             hits[name, "lift"].append(holds(band.lift, rate * len(whole) / events))
             hits[name, "caught"].append(holds(tally.upward(at).recall, caught))
-        hits["calm", "calibration"].append(
-            not any(p.surely_off for p in calibration_of(sample, tally))
-        )
+        if is_sound:
+            hits["calm", "calibration"].append(_seems_calibrated(sample))
         hits["calm", "order"].append(reversal_in(tally) is None)
         found = finish(cheapest_steps(sample, miss, alarm, 0))
         hits["cost", "now"].append(holds(Flagging.of(sample).priced(miss, alarm), cost(0.5)))

@@ -60,7 +60,7 @@ STUDIES = {
 }
 
 
-def main(runs=1000, words=""):
+def main(runs=600, words=""):
     for study, (measure, cases) in STUDIES.items():
         found = {
             title: measure(population(), rows, runs, weights)

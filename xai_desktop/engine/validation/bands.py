@@ -5,24 +5,20 @@ from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.overview.estimates import Estimate, difference_of, ratio_of, share_from
-from xai_desktop.engine.steps import Work
 from xai_desktop.engine.validation.cohort import Cohort
-from xai_desktop.engine.validation.influence import mean_influence, shares_of, unbounded
 
 OTHERS, EVENTS = 0, 1
 _ROWS_A_BAND = 15
-_MOST_BANDS = 10
-_FEWEST_ROWS = 3
+MOST_BANDS = 10
 _CURVE_STEPS = 40
 
 
 def band_starts(score: Floats, weights: Floats | None, count: int | None = None) -> Floats:
     """The lowest score of each band of like weight, rising. Equal scores stay together."""
-    count = count or int(np.clip(len(score) // _ROWS_A_BAND, 2, _MOST_BANDS))
+    count = count or int(np.clip(len(score) // _ROWS_A_BAND, 2, MOST_BANDS))
     masses: Floats | Ints
     if weights is None:
         levels, masses = np.unique(score, return_counts=True)
@@ -88,22 +84,35 @@ class Flagging(NamedTuple):
 
     @property
     def lift(self) -> Estimate | None:
-        """The event rate of the flagged rows, over that of all rows, of which they are part."""
-        inside, overall = self.precision, self.event_rate
-        if inside is None or overall is None:
+        """The event rate of the flagged rows, over that of all rows."""
+        precision, rate, recall, flagged = (
+            self.precision,
+            self.event_rate,
+            self.recall,
+            self.flagged,
+        )
+        if not (precision and rate and recall and flagged):
             return None
         if not self.missed[2] + self.passed[2]:
-            return Estimate(1.0, 1.0, 1.0, inside.rows)
+            return Estimate(1.0, 1.0, 1.0, rate.rows)
+        # It is also recall over the share flagged. The less related pair gives the truer interval.
         squares = np.array(self)[:, 1]
-        own = np.array([1 - inside.value, -inside.value, 0, 0])
-        whole = np.array([1, 0, 1, 0]) - overall.value
-        sizes = float((squares @ own**2) * (squares @ whole**2))
-        joint = float(squares @ (own * whole))
-        return ratio_of(inside, overall, joint / sqrt(sizes) if sizes else 0.0)
+        by_rates = _correlation(precision, rate, squares)
+        by_shares = _correlation(recall, flagged, squares[[0, 2, 1, 3]])
+        if by_rates < by_shares:
+            return ratio_of(precision, rate, by_rates)
+        return ratio_of(recall, flagged, by_shares)
 
     def priced(self, miss: float, alarm: float) -> Estimate:
         """The mean cost of a row."""
         return mean_price([0, alarm, miss, 0], np.array(self))
+
+
+def _correlation(part: Estimate, whole: Estimate, squares: Floats) -> float:
+    """Of a share in some rows and in all. `squares`: their hits and misses, then the rest's."""
+    own, every = np.array([1 - part.value, -part.value, 0, 0]), np.array([1, 0, 1, 0]) - whole.value
+    sizes = float((squares @ own**2) * (squares @ every**2))
+    return float(squares @ (own * every)) / sqrt(sizes) if sizes else 0.0
 
 
 def mean_price(prices: Sequence[float], masses: Floats) -> Estimate:
@@ -194,37 +203,3 @@ def reversal_in(tally: Tally) -> int | None:
         if lower and upper and difference_of(lower, upper).high < 0:
             return at
     return None
-
-
-class ErrorBand(NamedTuple):
-    """Rows with like predictions of a number."""
-
-    start: float
-    predicted: float
-    bias: Estimate
-    error: Estimate
-    surely_off: float  # as in `Promise`
-
-    @property
-    def actual(self) -> Estimate:
-        value, low, high, rows = self.bias
-        return Estimate(self.predicted - value, self.predicted - high, self.predicted - low, rows)
-
-
-def error_band_steps(cohort: Cohort) -> Work[list[ErrorBand]]:
-    """Rising. A band with too few rows for an interval joins the one below."""
-    starts = band_starts(cohort.score, cohort.weights)
-    yield None
-    counts = np.bincount(np.searchsorted(starts, cohort.score, "right") - 1)
-    starts = np.append(starts[0], starts[counts >= _FEWEST_ROWS][1:])
-    band, bands = np.searchsorted(starts, cohort.score, "right") - 1, []
-    for at, start in enumerate(starts.tolist()):
-        yield None
-        own = cohort.only(np.flatnonzero(band == at))
-        shares, errors = shares_of(own.weights, len(own)), own.score - own.truth
-        bias, influence = unbounded(*mean_influence(errors, shares))
-        error = unbounded(*mean_influence(np.abs(errors), shares), floor=0).estimate
-        wider = float(np.divide(*stdtrit(influence.freedom, [0.025 / len(starts), 0.025])))
-        low, high = (bias.value + wider * (end - bias.value) for end in (bias.low, bias.high))
-        bands.append(ErrorBand(start, float(shares @ own.score), bias, error, max(low, -high, 0.0)))
-    return bands

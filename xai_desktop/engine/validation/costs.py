@@ -4,16 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.overview.estimates import Estimate
+from xai_desktop.engine.results import Z95
 from xai_desktop.engine.steps import Work
 from xai_desktop.engine.validation.bands import EVENTS, OTHERS, Tally, masses_of, mean_price
 from xai_desktop.engine.validation.cohort import Cohort
 
 FOLDS = 10
-# From its lowest point, a random walk rises by a Rayleigh variable, not a normal one. This is
-# that law's 95 % point, which holds where the cost is flat and is cautious where it is not.
-_TOLD_APART = 2.45
 
 
 class Cheapest(NamedTuple):
@@ -46,9 +44,7 @@ def cheapest_steps(cohort: Cohort, miss: float, alarm: float, seed: int) -> Work
     yield None
     totals = miss * tally.below[:, EVENTS, 0] + alarm * tally.above[:, OTHERS, 0]
     best = _lowest(totals)
-    alike = np.flatnonzero(
-        totals - totals[best] <= _TOLD_APART * _spreads(tally, best, miss, alarm)
-    )
+    alike = np.flatnonzero(totals - totals[best] <= Z95 * _spreads(tally, best, miss, alarm))
 
     folds = np.random.default_rng(seed).permutation(len(cohort)) % FOLDS
     yield None
@@ -60,13 +56,25 @@ def cheapest_steps(cohort: Cohort, miss: float, alarm: float, seed: int) -> Work
     rises = np.cumsum(masses @ [-alarm, miss], axis=1)[:, :-1]
     chosen = np.array([_lowest(rises.sum(axis=0) - own) for own in rises])
     yield None
-    flagged = tally.band >= chosen[folds]
-    # By whether it is flagged now, whether it would be, and its kind.
+    cost, saving = _judged(cohort, tally.band >= chosen[folds], tally.starts[best], miss, alarm)
+    yield None
+    # The folds' cutoffs jump about, which can make them dearer than the one that is offered.
+    hoped, its = _judged(cohort, tally.band >= best, tally.starts[best], miss, alarm)
+    cost = cost._replace(low=min(cost.low, hoped.low), high=max(cost.high, hoped.high))
+    saving = saving._replace(low=min(saving.low, its.low), high=max(saving.high, its.high))
+    return Cheapest(tally, best, int(alike[0]), int(alike[-1]), cost, saving)
+
+
+def _judged(
+    cohort: Cohort, flagged: Mask, cutoff: float, miss: float, alarm: float
+) -> tuple[Estimate, Estimate]:
+    """The cost of flagging those rows, and the saving on what the cohort flags."""
     both = masses_of(4 * cohort.flagged + 2 * flagged + cohort.is_event, cohort.weights, 8)
-    cost = mean_price([0, miss, alarm, 0], both[:4] + both[4:])
-    joins, leaves = bool(both[2:4].any()), bool(both[4:6].any())
+    # Rows could change sides between two cutoffs even if none of these does.
+    now = np.nan if cohort.cutoff is None else cohort.cutoff
+    joins, leaves = bool(both[2:4].any() or cutoff < now), bool(both[4:6].any() or cutoff > now)
     savings = [0, 0, -alarm * joins, miss * joins, alarm * leaves, -miss * leaves, 0, 0]
-    return Cheapest(tally, best, int(alike[0]), int(alike[-1]), cost, mean_price(savings, both))
+    return mean_price([0, miss, alarm, 0], both[:4] + both[4:]), mean_price(savings, both)
 
 
 def _lowest(totals: Floats) -> int:

@@ -133,7 +133,7 @@ def _choice(inquiry: Inquiry) -> Iterator[Display | None]:
     ]
     method = Phrase(
         "The cheapest is judged on rows that did not choose it ({folds} folds, seed {seed}). "
-        "Intervals are 95 %.",
+        "Intervals are 95 %. Choosing a line with a new cutoff sets it everywhere.",
         folds=FOLDS,
         seed=choices.seed,
     )
@@ -155,10 +155,20 @@ def _saving(cohort: Cohort, found: Cheapest, best: float) -> Conclusion:
         return Conclusion("good", text, by_score(Phrase("Flagged"), cohort, cohort.flagged))
     rows = by_score(Phrase("Decided differently at the cheapest cutoff"), cohort, moved)
     values = {"best": cutoff_text(cohort, best), "saving": said(found.saving, "number")}
+    low, high = found.tally.starts[[found.low, found.high]]
+    if cohort.cutoff is not None and low <= cohort.cutoff <= high:
+        text = Phrase(
+            "Its cutoff, {now}, may be the cheapest: these rows cannot tell it from {best}.",
+            now=cutoff_text(cohort, cohort.cutoff),
+            best=values["best"],
+        )
+        return Conclusion("muted", text, rows)
     if found.saving.low > 0:
         text = Phrase("Moving the cutoff to {best} would save {saving} per row.", **values)
         return Conclusion("warn", text, rows)
-    text = Phrase("Moving the cutoff to {best} brings no clear saving: {saving} per row.", **values)
+    text = Phrase(
+        "A cutoff of {best} looks cheaper, but its saving is unsure: {saving} per row.", **values
+    )
     return Conclusion("muted", text, rows)
 
 

@@ -8,13 +8,12 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.overview.estimates import Estimate, difference_of
 from xai_desktop.engine.validation.bands import (
-    ErrorBand,
     Tally,
     calibration_of,
-    error_band_steps,
     reversal_in,
 )
 from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.error_bands import ErrorBand, error_band_steps
 from xai_desktop.engine.validation.metrics import judged, misses_of
 from xai_desktop.messages import Message, Phrase, joined
 from xai_desktop.workspace.exhibits.bridges import ScoreWords
