@@ -1,14 +1,21 @@
-"""Cohorts whose faults are known: python -m tests.planted prints the finder's rates."""
+"""Cohorts whose faults are known."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
 from tests.cohorts import of_scores
+from xai_desktop.engine.data.columns import Column
 from xai_desktop.engine.model import Model
+from xai_desktop.engine.overview.estimates import share_of
 from xai_desktop.engine.steps import finish
+from xai_desktop.engine.validation.fairness import ratios_to_highest
+from xai_desktop.engine.validation.groups import grouped
+from xai_desktop.engine.validation.multiplicity import clearest_contrast
+from xai_desktop.engine.validation.proxies import ProxySearch
 from xai_desktop.engine.validation.segments.weakness import weaknesses
 
 
@@ -41,7 +48,8 @@ def along_one_column(seed, rows):
     table = table_of(random, rows)
     score = expit(5 * table["x0"]).to_numpy()
     table["y"] = (random.random(rows) < score).astype(int)
-    return of_scores(score, table["y"], table=table)
+    schema = SimpleNamespace(columns=[Column.of("x0", table["x0"])])  # an input is no leak
+    return replace(of_scores(score, table["y"], table=table), domain=SimpleNamespace(schema=schema))
 
 
 def of_values(score, truth, table):
@@ -110,9 +118,54 @@ def recoveries(make, rows, seeds):
     return hits, more
 
 
-if __name__ == "__main__":
-    for name, make in SOUND.items():
-        print(name, [false_alarms(make, rows, 200) for rows in (500, 4000)], "of 200", flush=True)
-    for name, make in FAULTY.items():
-        counts = [recoveries(make, rows, 100) for rows in (500, 1000, 2000, 4000)]
-        print(name, counts, "of 100", flush=True)
+def shown_errors(rows, seeds):
+    """For shifted numbers: each segment's shown bias, and the true one of the rows that it has."""
+    for cohort in (regressed(seed, rows, shifted) for seed in range(seeds)):
+        found = finish(weaknesses(cohort, 0))
+        for segment in found.weak:
+            if segment.kind == "too_low":
+                judged = found.finder.confirming[segment.met[found.finder.confirming]]
+                yield segment.found, -corner(cohort.table)[judged].mean()
+
+
+def drawn_rates(random, chances, sizes, weighted):
+    return [
+        share_of(random.random(size) < chance, random.lognormal(0, 1, size) if weighted else None)
+        for chance, size in zip(chances, sizes, strict=True)
+    ]
+
+
+def ratio_coverage(chances, sizes, runs, weighted=False):
+    """Of the group whose interval covers least often."""
+    random, covered = np.random.default_rng(0), np.zeros(len(sizes))
+    for _ in range(runs):
+        ratios = ratios_to_highest(drawn_rates(random, chances, sizes, weighted))
+        pairs = zip(ratios, np.divide(chances, max(chances)), strict=True)
+        covered += [each is None or each.low <= true <= each.high for each, true in pairs]
+    return covered.min() / runs
+
+
+def false_gaps(chance, sizes, runs):
+    random = np.random.default_rng(0)
+    rates = (drawn_rates(random, [chance] * len(sizes), sizes, False) for _ in range(runs))
+    return sum(clearest_contrast(each).difference.low > 0 for each in rates)
+
+
+def false_proxies(rows, seeds):
+    alarms = 0
+    for cohort in (classified(seed, rows) for seed in range(seeds)):
+        keys = [key for key in cohort.table if key != "kind"]
+        search = ProxySearch(cohort, grouped(*cohort.column("kind")), keys, 0)
+        proxies = finish(search.singly())
+        proxies.append(finish(search.together(proxies[0].group)))
+        alarms += any(each.is_clear for each in proxies)
+    return alarms
+
+
+RATES = {
+    "two equal groups": ([0.8, 0.8], [200, 200]),
+    "eight equal groups": ([0.7] * 8, [100] * 8),
+    "one below five that tie": ([0.6, *[0.8] * 5], [2000, *[100] * 5]),
+    "tiny groups among large": ([0.9, 0.7, 0.85, 0.85], [1000, 500, 5, 8]),
+    "few are approved": ([0.05, 0.1, 0.08], [100, 60, 300]),
+}

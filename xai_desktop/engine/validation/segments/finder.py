@@ -105,10 +105,19 @@ class SegmentFinder:
             terms = searches[-at].rounded(terms)
             gains = np.array([search.gain(terms) for search in searches])
             met = ruling.meeting(terms, self.grid.cells)
-            if gains.any() and 2 * (met & active).sum() >= met.sum():  # else it is a near-copy
+            is_new = 2 * (met & active).sum() >= met.sum()
+            if gains.any() and is_new and not any(self._widens(terms, each) for each in suspects):
                 suspects.append(_Suspect(terms, int((gains >= _NEARLY * gains.max()).argmax())))
             active = active & ~met
         return suspects
+
+    def _widens(self, terms: Terms, earlier: _Suspect) -> bool:
+        """Whether it is the same rule again, with looser cuts."""
+        assert self.grid is not None
+        if {term.place for term in terms} != {term.place for term in earlier.terms}:
+            return False
+        cells = self.grid.cells
+        return bool(ruling.meeting(terms, cells)[ruling.meeting(earlier.terms, cells)].mean() > 0.5)
 
     def _applied(self, terms: Terms) -> tuple[tuple[Clause, ...], Mask]:
         assert self.grid is not None

@@ -117,7 +117,7 @@ def _of_share(kind: SymptomKind, found: Mask, claimed: Floats, usual: Floats) ->
 
 def _faults_of_numbers(cohort: Cohort) -> list[Symptom]:
     error, weights = _beyond_rounding(cohort.score - cohort.truth, cohort.truth), cohort.weights
-    rest = _clipped(error)
+    rest = clipped(error)
     rest = rest - np.average(rest, weights=weights)
     centred = cohort.score - np.average(cohort.score, weights=weights)
     if spread := np.average(centred**2, weights=weights):
@@ -128,12 +128,12 @@ def _faults_of_numbers(cohort: Cohort) -> list[Symptom]:
 
 
 def _above_the_rest(kind: SymptomKind, found: Floats | Mask, weights: Floats | None) -> Symptom:
-    values = found.astype(float) if found.dtype == bool else _clipped(found.astype(float))
+    values = found.astype(float) if found.dtype == bool else clipped(found.astype(float))
     excess = values - np.average(values, weights=weights)
     return Symptom(kind, found, None, excess, np.full(len(found), excess.var()))
 
 
-def _clipped(values: Floats) -> Floats:
+def clipped(values: Floats) -> Floats:
     """So that one wild value does not hide every segment."""
     limit = np.quantile(np.abs(values), 0.995) or np.inf
     return np.clip(values, -limit, limit)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xai_desktop.engine.arrays import Floats, Mask
-from xai_desktop.engine.overview.estimates import Estimate, mean_of
+from xai_desktop.engine.arrays import Floats, Ints, Mask
+from xai_desktop.engine.overview.estimates import Estimate, mean_of, share_of
 from xai_desktop.engine.steps import Work
 from xai_desktop.engine.validation.cohort import Cohort
 from xai_desktop.engine.validation.groups import grouped
@@ -17,6 +17,8 @@ from xai_desktop.engine.validation.segments.finder import (
     SegmentFinder,
     finder_for,
 )
+from xai_desktop.engine.validation.segments.search import FEWEST_ROWS
+from xai_desktop.engine.validation.segments.symptoms import SymptomKind
 
 _MOST_FAULTS, _MOST_HARD = 5, 2
 _SAMPLE = 5000
@@ -41,8 +43,11 @@ def weaknesses(
         hard = yield from finder.segments(
             lambda at: symptoms.difficulty(cohort.only(at)), _MOST_HARD, beside=found
         )
-        found += [_excused(each, judged, each.met[finder.confirming]) for each in hard]
+        for segment in hard:
+            found += _judged(segment, found, cohort, finder.confirming)
     losses, ranked, mild = symptoms.losses_of(judged), [], []
+    if judged.model.classes is None:
+        losses = symptoms.clipped(losses)
     for segment in (each for each in found if each.kind != "hard"):
         loss = _mean(losses, judged, segment.met[finder.confirming])
         if loss.value > np.average(losses, weights=judged.weights):
@@ -53,25 +58,41 @@ def weaknesses(
     return Weaknesses(finder, weak, mild, [each for each in found if each.kind == "hard"])
 
 
-def _excused(segment: ConfirmedSegment, judged: Cohort, inside: Mask) -> ConfirmedSegment:
-    """Many mistakes are no fault only if the scores foretell them, and beat a coin.
-
-    Rows of like score cannot show these two faults where nearly all of them lie in the segment.
-    """
-    claimed = symptoms.faults(judged)[-1].expected
+def _judged(
+    segment: ConfirmedSegment, earlier: list[ConfirmedSegment], cohort: Cohort, rows: Ints
+) -> list[ConfirmedSegment]:
+    """A segment of many mistakes as a fault, as merely hard, or not at all."""
+    whole = cohort.only(rows)
+    claimed = symptoms.faults(whole)[-1].expected
     assert claimed is not None
-    expected = _mean(claimed, judged, inside)
+    expected = _mean(claimed, whole, segment.met[rows])
     segment = segment._replace(expected=expected)
-    if judged.model.units != "probability":
-        return segment
-    usual = _mean(symptoms.mistakes_of(judged) - claimed, judged, ~inside).high
-    if widened(segment.found, _STRICTER).low - expected.value > max(usual, _SLIGHT):
-        return segment._replace(kind="mistakes")
-    losses, guessed = symptoms.losses_of(judged), 1 - 1 / judged.scores.shape[1]
-    there, elsewhere = (_mean(losses, judged, rows).value for rows in (inside, ~inside))
-    # A guess is wrong in `guessed` of the rows, and has half of that as its loss.
-    is_blind = segment.found.low >= 0.8 * guessed and there >= max(0.48 * guessed, 2 * elsewhere)
-    return segment._replace(kind="no_skill") if is_blind else segment
+    for other in earlier:
+        rows = rows[~other.met[rows]]
+    if fault := _fault_in(cohort.only(rows), segment.met[rows]):
+        return [segment._replace(kind=fault)]
+    # If its scores do not foretell the mistakes, they come of another segment's fault, or of all.
+    return [segment] if widened(segment.found, _STRICTER).low <= expected.value + _SLIGHT else []
+
+
+def _fault_in(cohort: Cohort, inside: Mask) -> SymptomKind | None:
+    """The two that rows of like score cannot show, where nearly all of them lie in the segment."""
+    if cohort.model.units != "probability" or min(inside.sum(), (~inside).sum()) < FEWEST_ROWS:
+        return None
+    losses, rest = symptoms.losses_of(cohort), cohort.only(~inside)
+    there, elsewhere = (_mean(losses, cohort, rows).value for rows in (inside, ~inside))
+    totals = np.bincount(rest.truth.astype(np.intp), rest.weights)
+    if elsewhere > 0.8 * (1 - totals @ totals / totals.sum() ** 2) / 2:
+        return None  # it hardly beats a constant elsewhere, so no fault is this segment's own
+    mistakes, claimed = symptoms.mistakes_of(cohort), symptoms.claimed_mistakes(cohort)
+    found = share_of(mistakes[inside], cohort.only(inside).weights)
+    assert found is not None
+    surplus = widened(found, _STRICTER).low - _mean(claimed, cohort, inside).value
+    if surplus > max(_mean(mistakes - claimed, cohort, ~inside).high, _SLIGHT):
+        return "mistakes"
+    guessed = 1 - 1 / cohort.scores.shape[1]  # a guess's share of mistakes, and twice its loss
+    is_blind = found.low >= 0.8 * guessed and there >= max(0.48 * guessed, 2 * elsewhere)
+    return "no_skill" if is_blind else None
 
 
 def _mean(values: Floats, cohort: Cohort, rows: Mask) -> Estimate:

@@ -13,7 +13,7 @@ from xai_desktop.engine.validation.segments.finder import (
     looks,
 )
 from xai_desktop.engine.validation.segments.symptoms import SymptomKind, disagreements
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, joined
 from xai_desktop.workspace.exhibits.bridges import rows_where
 from xai_desktop.workspace.exhibits.catalog import segment_words as words
 from xai_desktop.workspace.exhibits.display import (
@@ -55,9 +55,8 @@ def _display(
         rows, count = rows_where(segment.text, first, segment.met, apart), int(segment.met.sum())
         lines.append(TableRow([segment.text, what, count, segment.found, segment.elsewhere], rows))
         text = Phrase(
-            "Where {rule} ({count:,} rows). {what}: {found}, against {elsewhere} elsewhere.",
-            rule=segment.text,
-            count=count,
+            "{where}. {what}: {found}, against {elsewhere} elsewhere.",
+            where=words.where(segment),
             what=what,
             found=said(segment.found, notation),
             elsewhere=said(segment.elsewhere, notation),
@@ -68,6 +67,10 @@ def _display(
         nothing = words.too_few(finder) or Conclusion("muted", text)
     else:
         nothing = Conclusion("good", Phrase("The two models agree on every row."))
+    flags = words.flag_note(first)
+    if flags and first.cutoff != other.cutoff:
+        its = Phrase("For “{model}”:", model=other.model_name)
+        flags = joined(flags, its, words.flag_note(other))
     headers = [
         Header(Phrase("Rule")),
         Header(Phrase("Measure")),
@@ -79,7 +82,7 @@ def _display(
         table=DataTable(headers, lines),
         drawing=IntervalPlot((3, 4), Ruler(notation=notation)) if lines else None,
         conclusions=conclusions[:2] or [nothing],
-        note=words.rows_note(first, words.flag_note(first), words.search_note(finder, seed)),
+        note=words.rows_note(first, flags, words.search_note(finder, seed)),
         json={"disagreements": words.segments_json(segments)},
     )
 

@@ -56,18 +56,12 @@ def _along(inquiry: Inquiry) -> Iterator[Display | None]:
     chosen = Phrase(
         "Of all inputs, the errors differ most along this one, so its gaps may be overstated."
     )
+    among = 1 if choices.column else len(input_keys(cohort))
+    gap = words.contrast_of(what, columns[0], cohort, groups, notation, losses, among)[0]
     yield Display(
         table=DataTable(headers, words.group_lines(cohort, groups, columns, by=losses)),
         drawing=IntervalPlot(range(1, len(headers)), Ruler(notation=notation)),
-        conclusions=words.contrast_of(
-            what,
-            columns[0],
-            cohort,
-            groups,
-            notation,
-            losses,
-            1 if choices.column else len(input_keys(cohort)),
-        ),
+        conclusions=[gap._replace(gravity="muted")],  # more errors need not be a fault
         note=rows_note(
             cohort,
             flag_note(cohort),

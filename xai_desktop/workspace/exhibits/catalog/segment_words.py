@@ -48,8 +48,8 @@ def flag_note(cohort: Cohort) -> Message | None:
 def search_note(finder: SegmentFinder, seed: int) -> Message:
     halves = Phrase(
         "Rules were sought on {searched:,} rows (seed {seed}), then tested and measured on "
-        "{confirming:,} others, with a {chance:percent,0} chance of a false alarm. The 95 % "
-        "intervals allow for that test.",
+        "{confirming:,} others, with at most a {chance:percent,0} chance of a false alarm. The "
+        "95 % intervals allow for that test.",
         searched=len(finder.searched),
         confirming=len(finder.confirming),
         seed=seed,
@@ -57,6 +57,15 @@ def search_note(finder: SegmentFinder, seed: int) -> Message:
     )
     leaks = Phrase("Left out, for giving away the outcome: {names:quoted,4}.", names=finder.leaks)
     return joined(halves, leaks if finder.leaks else None)
+
+
+def where(segment: ConfirmedSegment) -> Message:
+    return Phrase(
+        "Where {rule} ({count:,} rows, judged on {judged:,})",
+        rule=segment.text,
+        count=int(segment.met.sum()),
+        judged=segment.found.rows,
+    )
 
 
 def too_few(finder: SegmentFinder) -> Conclusion | None:

@@ -62,7 +62,7 @@ def _display(cohort: Cohort, found: Weaknesses, seed: int) -> Display:
                     [segment.text, finding, measure, count, segment.found, usual], rows, gravity
                 )
             )
-            lead = Phrase("Where {rule} ({count:,} rows):", rule=segment.text, count=count)
+            lead = Phrase("{where}:", where=words.where(segment))
             sentences.append(Conclusion(gravity, joined(lead, sentence), rows))
     headers = [
         Header(Phrase("Rule")),
@@ -98,7 +98,8 @@ def _none(found: Weaknesses) -> Conclusion:
         "No weak segment was confirmed: no short rule marks rows where the model is clearly more "
         "wrong than elsewhere. A small or slight one could go unseen."
     )
-    return words.too_few(found.finder) or Conclusion("good", text)
+    is_telling = len(found.finder.confirming) >= 1000  # fewer rows miss most weak segments
+    return words.too_few(found.finder) or Conclusion("good" if is_telling else "muted", text)
 
 
 def _worded(
@@ -116,8 +117,8 @@ def _worded(
         return Phrase("Larger errors"), Phrase("Size of the error"), text
     if kind == "hard":
         text = Phrase(
-            "mistakes are common, {found} against {elsewhere} elsewhere, but the scores themselves "
-            "imply {implied}, and no fault was confirmed.",
+            "mistakes are {found}, against {elsewhere} elsewhere, but its scores imply {implied}. "
+            "No fault was confirmed there.",
             found=found,
             elsewhere=elsewhere,
             implied=implied,
