@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from tests.ui.driver import people, risk
+from tests.ui.looks import clipped, unnamed, unreachable
+from xai_desktop.workspace.exhibits.topics import TOPICS
+from xai_desktop.workspace.state import Source
+
+PEOPLE = people()
+
+
+def page(app, topic):
+    tab = next(each.tab for each in TOPICS if each.name == topic)
+    app.window.show_view(tab, topic)
+    view = app.window.view(tab)
+    app.until(lambda: not view.status().busy)
+    return view, {card.exhibit.name: card for card in view.page.cards}
+
+
+def click_line(app, card, start):
+    spot = next(each for each in card.chart.canvas.spots if each.text.startswith(start))
+    app.click(card.chart, spot.area.center().toPoint())
+
+
+def test_a_filter_a_pin_and_the_rows_behind_a_line(app):
+    app.open()
+    view, cards = page(app, "fairness")
+    assert view.page.obstacle.isVisible()
+    view.choose({"by": "home"})
+    app.type(view.bar.fields["rows"].line, "age > 40")
+    app.press(Qt.Key.Key_Return)
+    app.until(lambda: not view.status().busy)
+    card, older = cards["approval_by_group"], PEOPLE[PEOPLE.age > 40]
+    rates = {each["level"]: each["approval_rate"]["value"] for each in card.chart.result.json["groups"]}
+    assert rates["rent"] == pytest.approx(np.mean(risk(older[older.home == "rent"]) < 0.5))
+    app.click(card.pin)
+    [pinned] = app.workspace.document.outline.pinned
+    assert (pinned.choices.rows, pinned.choices.by) == ("age > 40", "home")
+
+    click_line(app, card, "rent")
+    app.settle()
+    browser = app.view.browser
+    assert browser.isVisible()
+    assert sorted(browser.list.rows) == older.index[older.home == "rent"].tolist()
+    assert app.workspace.state.row == browser.list.rows[0]
+    browser.picked.dismissed.emit()
+    app.settle()
+    assert len(browser.list.rows) == len(PEOPLE)
+
+
+@pytest.mark.slow
+def test_a_click_on_the_cheapest_cutoff_sets_it_everywhere(app):
+    app.open()
+    view, cards = page(app, "cutoff")
+    card = next(
+        each
+        for each in cards.values()
+        if any(line.chooses for line in each.chart.result.table.lines) and not each.chart.result.drawing
+    )
+    line = next(each for each in card.chart.result.table.lines if str(each.values[0]) == "Cheapest")
+    click_line(app, card, "Cheapest")
+    assert app.workspace.pairing.model.cutoff == line.chooses["cutoff"] < 0.5
+    app.workspace.undo()
+    assert "50.0 %" in view.decision.text()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("example", ["loans", "diabetes", "iris", "reviews"])
+def test_every_page_is_whole_and_works_from_the_keyboard(app, example):
+    app.opener.open_source(Source(example=example))
+    app.settle()
+    pairing = app.workspace.pairing
+    names = [str(key) for key in pairing.table.columns if key != pairing.outcome]
+    for topic in TOPICS:
+        view, _ = page(app, topic.name)
+        if pairing.by_columns:
+            middle = pairing.table[names[0]].median()
+            trends = ((names[0], "rising"),)
+            view.choose({"by": names[1], "split": f"{names[0]} > {middle}", "trends": trends})
+        app.until(lambda view=view: not view.status().busy)
+        assert [each.problem for each in view.work.showings.values() if each.is_fault] == []
+        assert (topic.name, clipped(view), unnamed(view), unreachable(view)) == (topic.name, [], [], [])
