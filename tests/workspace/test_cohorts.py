@@ -107,13 +107,17 @@ def test_an_exhibit_is_worked_out_again_only_for_what_it_reads(workspace):
     token, exhibit = workspace.document.current.token, EXHIBITS["approval_by_group"]
 
     def shown(**choices):
-        return workspace.exhibited([exhibit.request(token, Choices(by="home", **choices))])[0].display
+        return workspace.exhibited([exhibit.request(token, Choices(by="home", **choices))])[
+            0
+        ].display
 
     first = shown()
     assert shown(noise=0.5) is first
     workspace.choose_cutoff(0.2)
     rates = {each["level"]: each["approval_rate"]["value"] for each in shown().json["groups"]}
-    assert rates == pytest.approx((pd.Series(risk(PEOPLE)) < 0.2).groupby(PEOPLE.home).mean().to_dict())
+    assert rates == pytest.approx(
+        (pd.Series(risk(PEOPLE)) < 0.2).groupby(PEOPLE.home).mean().to_dict()
+    )
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,9 @@ def test_a_filter_a_pin_and_the_rows_behind_a_line(app):
     app.press(Qt.Key.Key_Return)
     app.until(lambda: not view.status().busy)
     card, older = cards["approval_by_group"], PEOPLE[PEOPLE.age > 40]
-    rates = {each["level"]: each["approval_rate"]["value"] for each in card.chart.result.json["groups"]}
+    rates = {
+        each["level"]: each["approval_rate"]["value"] for each in card.chart.result.json["groups"]
+    }
     assert rates["rent"] == pytest.approx(np.mean(risk(older[older.home == "rent"]) < 0.5))
     app.click(card.pin)
     [pinned] = app.workspace.document.outline.pinned
@@ -56,7 +58,8 @@ def test_a_click_on_the_cheapest_cutoff_sets_it_everywhere(app):
     card = next(
         each
         for each in cards.values()
-        if any(line.chooses for line in each.chart.result.table.lines) and not each.chart.result.drawing
+        if any(line.chooses for line in each.chart.result.table.lines)
+        and not each.chart.result.drawing
     )
     line = next(each for each in card.chart.result.table.lines if str(each.values[0]) == "Cheapest")
     click_line(app, card, "Cheapest")
@@ -80,4 +83,9 @@ def test_every_page_is_whole_and_works_from_the_keyboard(app, example):
             view.choose({"by": names[1], "split": f"{names[0]} > {middle}", "trends": trends})
         app.until(lambda view=view: not view.status().busy)
         assert [each.problem for each in view.work.showings.values() if each.is_fault] == []
-        assert (topic.name, clipped(view), unnamed(view), unreachable(view)) == (topic.name, [], [], [])
+        assert (topic.name, clipped(view), unnamed(view), unreachable(view)) == (
+            topic.name,
+            [],
+            [],
+            [],
+        )
