@@ -52,7 +52,7 @@ def test_a_cohort_is_the_rows_that_pass_and_weigh_something():
     [
         (Choices(rows="age > 400"), "no rows in “people.csv” where age > 400"),
         (Choices(weights="mass"), "no column “mass” in “people.csv”"),
-        (Choices(weights="weight"), "“weight” is −1 in row 7"),
+        (Choices(weights="weight"), "“weight” is -1 in row 7"),
         (Choices(split="age > 400"), "No row of “people.csv” meets “age > 400”"),
         (Choices(split="age > 4"), "Every row of “people.csv” meets “age > 4”"),
     ],

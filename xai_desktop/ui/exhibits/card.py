@@ -4,7 +4,6 @@ import re
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLayout, QSizePolicy
 
 from xai_desktop.messages import Phrase
@@ -19,7 +18,6 @@ from xai_desktop.workspace.exhibits.display import Conclusion, Display, Gravity,
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, NothingChosen
 from xai_desktop.workspace.exhibits.exhibiting import Showing
 
-_MARGINS = 26  # of a card, left and right together
 _BREAKS = re.compile(r" (?=%)|(?<=\d) (?=to \S+\))|(?<=\d to) (?=\S+\))")
 _SIGNS: dict[Gravity, tuple[str, Tone]] = {
     "bad": ("warning-circle-fill", "bad"),
@@ -48,7 +46,6 @@ class ExhibitCard(Card):
         self.body.addLayout(column(*parts))
         self.chart.failed.connect(self.show_dismissable)
         self.chart.rows_wanted.connect(self.rows_wanted)
-        self.chart.height_changed.connect(self._fit)
         self.clear()
 
     def clear(self) -> None:
@@ -75,10 +72,6 @@ class ExhibitCard(Card):
         self.pin.show_pinned(pinned)
         self.pin.setEnabled(pinned or self.chart.result is not None)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._fit()
-
     def _show(self, display: Display | None) -> None:
         conclusions = display.conclusions if display else ()
         self._conclusions.hold(column(*map(self._line, conclusions), spacing=4))
@@ -87,7 +80,6 @@ class ExhibitCard(Card):
         self.note.setVisible(display is not None)
         self.notices.set_notices(display.notices if display else ())
         self.chart.show_result(display)
-        self._fit()
 
     def _line(self, conclusion: Conclusion) -> QLayout:
         sign = column(Sign(16, *_SIGNS[conclusion.gravity], margin=1), None)
@@ -99,11 +91,6 @@ class ExhibitCard(Card):
             show.setStyleSheet("padding: 0 4px; min-height: 14px;")
             line.addLayout(column(show, None))
         return line
-
-    def _fit(self) -> None:
-        height = self.chart.height_for(self.width() - _MARGINS)
-        self.chart.setMinimumHeight(height)
-        self.chart.setMaximumHeight(round(height * self.chart.stretch))
 
 
 def _unbroken(words: Words) -> str:

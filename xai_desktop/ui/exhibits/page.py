@@ -34,7 +34,8 @@ class TopicPage(QScrollArea):
     def present(self, showings: list[Showing], stopped: bool) -> None:
         """What keeps every card from an answer is said once."""
         problems = {showing.problem for showing in showings}
-        self.obstacle.setText(shared := problems.pop() if len(problems) == 1 else "")
+        all_wait = all(showing.error and not showing.is_fault for showing in showings)
+        self.obstacle.setText(shared := showings[0].problem * (len(problems) == 1 or all_wait))
         self.obstacle.set_tone("warn" if showings[0].is_fault else "muted")
         self._cards.setVisible(not shared)
         self._alone.setVisible(bool(shared))

@@ -27,6 +27,7 @@ _DEPICTIONS: dict[type, type[Depiction]] = {
     Tiles: TilesDepiction,
 }
 _FEW_LINES, _EXPORTED_LINES, _MOST_LINES = 10, 20, 400
+_GROWTH = 1.6
 _SLACK = 2  # lines that are shown rather than offered
 _FOOT, _EMPTY_HEIGHT, _EXPORT_WIDTH = 22, 96, 760
 
@@ -34,7 +35,6 @@ _FOOT, _EMPTY_HEIGHT, _EXPORT_WIDTH = 22, 96, 760
 class ExhibitChart(LinkedChart):
     rows_wanted = Signal(object)  # a RowSet
     choices_wanted = Signal(object)  # values for fields of Choices
-    height_changed = Signal()
 
     result: Display
 
@@ -57,10 +57,14 @@ class ExhibitChart(LinkedChart):
         depiction = self._depiction(None, on_paper)
         return ceil(depiction.height(room) + _FOOT * bool(self._offer(depiction, on_paper)))
 
-    @property
-    def stretch(self) -> float:
-        """How much taller it may be drawn, beside a taller chart."""
-        return 1.6 if self.result and isinstance(self.result.drawing, LinePlot | BarPlot) else 1
+    def redraw(self) -> None:
+        """It asks for the height that its width leads to. Curves may grow beside a taller card."""
+        if self.isVisible():
+            height = self.height_for(self.width())
+            grows = self.result and isinstance(self.result.drawing, LinePlot | BarPlot)
+            self.setMinimumHeight(height)
+            self.setMaximumHeight(round(height * _GROWTH) if grows else height)
+        super().redraw()
 
     def sizeHint(self) -> QSize:
         """Not the scene's, which follows the size that it has."""
@@ -108,7 +112,6 @@ class ExhibitChart(LinkedChart):
             self.show_table()
             return
         self.unfolded = not self.unfolded
-        self.height_changed.emit()
         self.redraw()
 
     def _answer(
