@@ -24,6 +24,7 @@ WHOLE = [
 ]
 # Without its data, SciPy's Sobol sampler only prints a warning, and then draws wrong points.
 WITH_DATA = "latex2mathml lightgbm onnxruntime scipy skimage tzdata xgboost ziafont ziamath".split()
+WITH_DATA.append("docx")  # the blank document that a Word report starts from
 WITH_BINARIES = "lightgbm xgboost".split()
 LEFT_OUT = {
     # CatBoost asks for these, and uses them only to draw.
@@ -94,7 +95,12 @@ found = Analysis(
     binaries=[file for package in WITH_BINARIES for file in hooks.collect_dynamic_libs(package)],
     excludes=sorted(LEFT_OUT),
     # Another Python imports the model host from these sources, and numba's cache reads its own.
-    module_collection_mode={"xai_desktop": "pyz+py", "xai_desktop.engine.trees.kernels": "py"},
+    # python-docx finds its templates by way of "parts/..", so that folder must exist.
+    module_collection_mode={
+        "xai_desktop": "pyz+py",
+        "xai_desktop.engine.trees.kernels": "py",
+        "docx.parts": "pyz+py",
+    },
 )
 archive = PYZ(found.pure)
 

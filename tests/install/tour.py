@@ -133,6 +133,10 @@ def window(_run=None):
         written("case.html", shown.saving.report_to)
         shown.show_view("overview")
         written("overview.pdf", shown.saving.report_to)
+        shown.show_view("report")
+        (report := shown.view("report")).add_standard()
+        until(lambda: report.outline.pinned)
+        written("validation.docx", shown.saving.report_to)
         assert shown.close()
     assert not faults, faults[0][-4:]
 

@@ -9,7 +9,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.workspace.disk import write_file
 from xai_desktop.workspace.report import Outline, Request
 from xai_desktop.workspace.reporting import standard
-from xai_desktop.workspace.reporting.dossier import compiler
+from xai_desktop.workspace.reporting.dossier import ReportedCase, compiler
 from xai_desktop.workspace.reporting.reporting import Reporting
 from xai_desktop.workspace.workspace import Workspace
 
@@ -57,7 +57,9 @@ def write_outline(
     reporting.want(outline.pinned)
     workspace.wait(lambda: reporting.done)
     compiled = compiler(workspace, outline, reporting)()
-    problems = [each.problem for each in compiled.standings if each.problem]
+    problems = [each.problem for each in compiled.standings if each.problem and not each.is_idle]
+    for found in (each.found for each in compiled.standings):
+        problems += found.problems.values() if isinstance(found, ReportedCase) else ()
     reporting.want(())
     workspace.wait()  # no worker may be the one to collect a chart
     offscreen_app()

@@ -41,6 +41,10 @@ class Tabulation(NamedTuple):
     caption: str = ""
     number: int = 0
 
+    def is_indented(self, column: int) -> bool:
+        """Words that follow figures would touch them."""
+        return column - 1 in self.numeric and column not in self.numeric
+
 
 class Illustration(NamedTuple):
     chart: Chart

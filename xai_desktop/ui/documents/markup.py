@@ -38,6 +38,7 @@ th {{ border-bottom: 1px solid {LIGHT.faint}; vertical-align: bottom; font-weigh
 .doubt {{ font-size: 14px; margin-top: 8px; margin-bottom: 6px; color: {LIGHT.bad}; }}
 .notice {{ font-size: 11px; color: {LIGHT.warn}; }}
 """
+_INDENT = ' style="padding-left: 16px"'
 _TAGS = {
     "": "{}",
     "strong": "<b>{}</b>",
@@ -77,7 +78,7 @@ def _table(table: Tabulation) -> str:
     def line(tag: str, cells: Sequence[Text]) -> str:
         marked = "".join(
             f'<{tag} width="{100 * share / sum(table.shares):.0f}%" '
-            f'align="{"right" if at in table.numeric else "left"}">'
+            f'align="{"right" if at in table.numeric else "left"}"{_INDENT * table.is_indented(at)}>'
             f"{'<br>'.join(_text(text).splitlines())}</{tag}>"
             for at, (text, share) in enumerate(zip(cells, table.shares, strict=False))
         )

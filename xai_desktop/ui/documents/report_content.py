@@ -96,7 +96,7 @@ def case_segments(
     title = case_title(case)
     values = {**case.input["values"], **case.edits} if "values" in case.input else {}
     shown = Segment(
-        [Heading(title, level), *case_elements(case, 230, across=2)],
+        [Heading(title if level == 1 else "The case", level), *case_elements(case, 230, across=2)],
         [_sheet(case, title, [("Column", "Value"), *values.items()])] if values else [],
     )
     is_long = len(values) > 24 or len(case.input.get("text", "")) > 1200

@@ -120,7 +120,9 @@ def _write(paragraph: Any, text: Text) -> Any:
 
 def _add_picture(paragraph: Any, picture: _Drawn, width: int) -> None:
     shape = paragraph.add_run().add_picture(io.BytesIO(picture.png), width=width)
-    shape._inline.docPr.set("descr", picture.description)  # python-docx has no word for it
+    # python-docx has no words for these.
+    shape._inline.docPr.set("descr", picture.description)
+    shape._inline.attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
 
 
 def _add_caption(document: Any, element: Illustration | Tabulation) -> Any:
@@ -151,6 +153,9 @@ def _add_table(document: Any, table: Tabulation) -> None:
         for place, (cell, text) in enumerate(zip(row.cells, texts, strict=False)):
             cell.width, paragraph = widths[place], _write(cell.paragraphs[0], text)
             paragraph._p.style = "TableHead" if is_head else "TableText"
+            paragraph.paragraph_format.left_indent = (
+                12 * _EMU_A_PIXEL * table.is_indented(place) or None
+            )
             paragraph.alignment = 2 if place in table.numeric else None  # flush right
             paragraph.paragraph_format.keep_with_next = (holds_on and at < len(lines) - 1) or None
     document.add_paragraph(style="After Table")

@@ -77,7 +77,9 @@ def _case(found: ExplainedCase) -> Iterator[QWidget]:
     assert isinstance(prediction, Prediction)
     figure = score(prediction.score, prediction.units)
     yield Label(
-        f"{prediction.name}  {figure}" if prediction.classes else figure, "title", elide=True
+        f"Predicted “{prediction.name}”, at {figure}" if prediction.classes else figure,
+        "title",
+        elide=True,
     )
     if isinstance(shap := results.get("shap"), ShapResult):
         yield Label(summarise(prediction, shap), wrap=True)

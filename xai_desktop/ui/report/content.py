@@ -22,7 +22,7 @@ from xai_desktop.ui.documents.manuscript import (
 from xai_desktop.ui.documents.provenance import glossary, method_segments
 from xai_desktop.ui.overview.pins import pinned_content
 from xai_desktop.ui.report.exhibit_content import exhibit_segment
-from xai_desktop.ui.report.naming import choices_said, facts_of, title_of_pin
+from xai_desktop.ui.report.naming import at_a_glance, choices_said, facts_of, title_of_pin
 from xai_desktop.workspace.exhibits.catalog import EXHIBITS
 from xai_desktop.workspace.exhibits.display import Gravity
 from xai_desktop.workspace.report import CasePin, OverviewPin, Pinned, Remark, Request
@@ -58,11 +58,15 @@ def _opening(title: str, compiled: Compilation, remarks: Sequence[str]) -> Segme
     dossiers = compiled.dossiers.values()
     made = f"{datetime.now().astimezone():%Y-%m-%d %H:%M} · XAI Desktop {__version__}"
     elements: list[Element] = [Heading(title, 0), Paragraph(made, "quiet")]
-    elements += [Paragraph(each.title, "quiet") for each in dossiers]
     for each in dossiers:
         if doubt := doubt_in(each.pairing.notices):
             elements.append(said.doubt_paragraph(f"{each.title}: {doubt.text}"))
-    return Segment([*elements, *said.notices(remarks)])
+    if dossiers:
+        head = ("Model and data", "Rows", "Event and cutoff", "Preparation")
+        rows = list(map(at_a_glance, dossiers))
+        elements.append(Tabulation(rows, (42, 11, 32, 15), head, frozenset({1})))
+    sheet = Worktable("Remarks", [("Remark",), *((each,) for each in remarks)])
+    return Segment([*elements, *said.notices(remarks)], [sheet] if remarks else [])
 
 
 class _Body:
@@ -118,7 +122,7 @@ class _Body:
             elements.append(Paragraph(calm.text))
         if self._missing:
             gaps = Phrase(
-                "Not worked out, for the reasons given there: {parts:listing,20}.",
+                "Not worked out, or not wholly, for the reasons given there: {parts:listing,20}.",
                 parts=self._missing,
             )
             elements += said.notices([gaps.text])
@@ -146,7 +150,9 @@ class _Body:
         own = self._dossiers.get(pin.pairing)
         heading = Heading(f"{number}  {title_of_pin(pin, own and own.pairing)}", level)
         how = choices_said(pin, own)
-        if standing.found is None:
+        if standing.is_idle:
+            self._add(Segment([heading, Paragraph(standing.problem, "quiet")]))
+        elif standing.found is None:
             self._add_gap(heading, number, standing.problem or said.UNFINISHED)
         elif isinstance(pin, Request):
             exhibit, display = EXHIBITS[pin.exhibit], standing.found
@@ -155,11 +161,13 @@ class _Body:
             self.terms.append(exhibit.term)
             self._has_findings = True
         elif isinstance(pin, CasePin):
-            how += self._add_case(heading, standing)
+            how += self._add_case(heading, number, standing)
         else:
             how += self._add_overview(heading, number, pin, standing)
         titles = "\n".join(each.title for each in dossiers)
-        self._settings.append((heading.text, titles, "; ".join(how)))
+        self._settings.append(
+            (heading.text, titles, ("\n" if isinstance(pin, CasePin) else "; ").join(how))
+        )
 
     def _add_gap(self, heading: Heading, number: str, why: str) -> None:
         gap = Paragraph([Inline("Not worked out. ", "warn"), Inline(why)], "finding")
@@ -168,11 +176,12 @@ class _Body:
         )
         self._missing.append(number)
 
-    def _add_case(self, heading: Heading, standing: Standing) -> list[str]:
+    def _add_case(self, heading: Heading, number: str, standing: Standing) -> list[str]:
         case, problems = standing.found
         first, *others = said.case_segments(case, heading.level + 1, problems)
         self._add(Segment([heading, *first.elements]))
         self.segments += others
+        self._missing += [number] if problems or not standing.done else []
         self.terms += said.terms_of_case(case)
         return [f"{name}: {text}" for name, text in said.how_of_case(case)]
 
@@ -192,4 +201,7 @@ class _Body:
                 self._add(said.section_segment(heading, section))
                 self.terms.append(section.term)
         self.terms += said.terms_of_effects(content.effects)
-        return [f"{name.lower()} {text}" for name, text in said.how_of_effects(content.effects)]
+        return [
+            f"{name.lower()} {text[0].lower()}{text[1:]}"
+            for name, text in said.how_of_effects(content.effects)
+        ]

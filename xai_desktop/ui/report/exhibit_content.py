@@ -35,7 +35,7 @@ from xai_desktop.workspace.exhibits.notation import figure_and_range, notations
 _MOST_LINES = 150  # on paper
 _DRAWN_LINES = 22  # that a chart of a table's lines names, with their figures
 _FEW_POINTS = 12  # of a curve, so that a table of them is read
-_WIDEST_TEXT, _WIDEST_LINE = 44, 125  # characters
+_WIDEST_TEXT, _WIDEST_LINE = 44, 110  # characters
 _EARLY = Phrase("This was stopped early, so it is a first answer, from fewer rows.")
 
 
@@ -81,23 +81,22 @@ def _tabulation(table: DataTable, caption: str) -> Tabulation:
         at for at in range(len(head)) if any(_is_number(line.values[at]) for line in lines)
     )
 
-    def shares(stacked: bool) -> list[float]:
+    def shares(stacked: bool, whole_titles: bool) -> list[float]:
         """In characters. An interval stands beside its figure or, if room is short, below it."""
         joined = max if stacked else sum
-        return [
-            2
-            + min(
-                _WIDEST_TEXT, max(_longest_word(title), *(joined(map(len, c)) + 2 for c in cells))
-            )
-            for title, cells in zip(head, columns, strict=True)
-        ]
+        titles = (len(title) if whole_titles else _folded(title) for title in head)
+        cells = (max(joined(map(len, pair)) + 2 for pair in column) for column in columns)
+        return [2 + min(_WIDEST_TEXT, max(each)) for each in zip(titles, cells, strict=True)]
 
-    stacked = sum(shares(False)) > _WIDEST_LINE
+    stacked = sum(shares(False, False)) > _WIDEST_LINE
+    roomy = shares(stacked, True)
     rows = [list(_cells(*each, stacked)) for each in zip(lines, pairs, strict=True)]
-    return Tabulation(rows, shares(stacked), head, numeric, caption)
+    widths = roomy if sum(roomy) <= _WIDEST_LINE else shares(stacked, False)
+    return Tabulation(rows, widths, head, numeric, caption)
 
 
-def _longest_word(title: str) -> int:
+def _folded(title: str) -> int:
+    """Its width on two lines."""
     return max(len(title) // 2, *map(len, title.split() or [""]))
 
 

@@ -8,7 +8,7 @@ from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.overview.sizes import SIZES
 from xai_desktop.engine.summary import from_cutoff
 from xai_desktop.messages import Phrase
-from xai_desktop.ui.documents.manuscript import Inline
+from xai_desktop.ui.documents.manuscript import Emphasis, Inline, Text
 from xai_desktop.ui.documents.provenance import Fact
 from xai_desktop.ui.overview.pins import HOMES
 from xai_desktop.ui.preparation.verdicts import LOOKS
@@ -19,6 +19,7 @@ from xai_desktop.workspace.pairing import Pairing, row_title
 from xai_desktop.workspace.report import CasePin, OverviewPin, Pinned, Request
 from xai_desktop.workspace.reporting.dossier import Dossier
 
+_VERDICTS: dict[str, Emphasis] = {"confirmed": "good", "plausible": "warn", "doubtful": "bad"}
 # Any other field of `Choices` is called by its own name.
 _CHOICES = {
     "rows": "only rows where",
@@ -39,11 +40,15 @@ def title_of_pin(pin: Pinned, pairing: Pairing | None) -> str:
         return pin_title(pairing, pin.case) if pairing else row_title(pin.case.row).text
     if isinstance(pin, OverviewPin):
         title = HOMES[pin.chart].title if pin.chart in HOMES else pin.chart
-        subject = pin.column or (pin.grouping and pin.grouping.split and str(pin.grouping.column))
+        split = pin.grouping.column if pin.grouping and pin.grouping.split else ""
+        subject = pin.column or str(split)
     else:
         title = EXHIBITS[pin.exhibit].title.text if pin.exhibit in EXHIBITS else pin.exhibit
         subject = pin.choices.column or pin.choices.by
-    return f"{title}: {subject}" if subject else title
+    where = (
+        f", where {text:.40}{'…' * (len(text) > 40)}" if (text := filter_of(pin).strip()) else ""
+    )
+    return f"{title}: {subject:.40}{where}" if subject else f"{title}{where}"
 
 
 def filter_of(pin: Pinned) -> str:
@@ -70,6 +75,22 @@ def choices_said(pin: Pinned, dossier: Dossier | None) -> list[str]:
     if "weights" in uses and pin.choices.weights == Choices.weights:
         said.append("no weights")
     return said
+
+
+def at_a_glance(dossier: Dossier) -> list[Text]:
+    """Its name, rows, event with its cutoff, and verdict."""
+    pairing, model = dossier.pairing, dossier.pairing.model
+    decided, verdict = "–", Inline("–")
+    if model.classes:
+        event, cutoff = model.class_names[pairing.event], model.cutoff_for(pairing.event)
+        decided = (
+            quoted([cell(event)])
+            if cutoff is None
+            else from_cutoff(event, cutoff, model.units).text
+        )
+    if model.feeding:
+        verdict = Inline(model.feeding.verdict.capitalize(), _VERDICTS[model.feeding.verdict])
+    return [dossier.title, f"{len(pairing.table):,}", decided, [verdict]]
 
 
 def facts_of(dossier: Dossier) -> Iterator[Fact]:
@@ -104,7 +125,7 @@ def facts_of(dossier: Dossier) -> Iterator[Fact]:
         )
     else:
         look, found = LOOKS[feeding.verdict], (f"\n{each.text}" for each in feeding.evidence)
-        verdict = Inline(f"{feeding.verdict.capitalize()}. ", look.tone)  # type: ignore[arg-type]
+        verdict = Inline(f"{feeding.verdict.capitalize()}. ", _VERDICTS[feeding.verdict])
         yield (
             "Preparation's verdict",
             [verdict, Inline(look.meaning), Inline("".join(found), "aside")],

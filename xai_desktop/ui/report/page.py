@@ -70,10 +70,10 @@ class ReportPage(QWidget):
             for widget in self.widgets:
                 self._column.addWidget(widget)
         self.title.show_text(outline.title)
+        is_among = len({pin.pairing for pin in outline.pinned}) > 1
         for pin, card in self.cards:
             state = workspace.document.state_of(pin.pairing)
             card.title.setText(title_of_pin(pin, state and state.pairing))
-            is_among = state and workspace.document.states[1:]
             card.badge.set(f"{workspace.title(state.pairing):.44}" if state and is_among else "")
 
     def reveal(self, at: int) -> None:

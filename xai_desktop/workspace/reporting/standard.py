@@ -13,14 +13,16 @@ from xai_desktop.workspace.reporting.reporting import Reporting
 
 
 def candidates(document: Document) -> list[Request]:
-    """For the selected pairing, with the analyst's choices. Two single rows validate nothing."""
+    """For the selected pairing, with the analyst's choices. Single rows validate nothing."""
     state = document.current
     choices = with_partners(document, state)
     return [
         exhibit.request(state.token, choices)
         for topic in TOPICS
         for exhibit in EXHIBITS.values()
-        if exhibit.topic == topic.name != "rows" and exhibit.applies(state.pairing)
+        if exhibit.topic == topic.name
+        and "row" not in exhibit.uses
+        and exhibit.applies(state.pairing)
     ]
 
 
