@@ -12,8 +12,10 @@ from tests.saved_work import VERSION_1
 from tests.ui.conftest import app, no_leaked_workers, start  # noqa: F401
 from xai_desktop import XaiError
 from xai_desktop.files.saved import read_work, write_work
+from xai_desktop.files.saved.container import as_json, read_members, write_members
 from xai_desktop.lessons.texts import Library
 from xai_desktop.ui.documents.report_content import case_report
+from xai_desktop.workspace.saved.project import document_of
 from xai_desktop.workspace.saved.reopening import found_in
 from xai_desktop.workspace.saved.saving import source_of
 from xai_desktop.workspace.saved.sources import found_again
@@ -44,12 +46,37 @@ def test_a_case_is_read(tmp_path, kind):
     check_saved(tmp_path, kind, read, 15)
 
 
-def test_a_project_is_read(tmp_path):
+@pytest.mark.parametrize("version", [3, 4])
+def test_a_project_is_read(tmp_path, version):
     def read(path):
-        assert found_in(path).origins
+        found = found_in(path)
+        assert found.origins
+        assert isinstance(document_of(found.work).outline.title, str)
 
-    whole = (VERSION_1.parent / "version-3" / "project.xai").read_bytes()
+    whole = (VERSION_1.parent / f"version-{version}" / "project.xai").read_bytes()
     check_damaged(tmp_path / "work.xai", whole, read, 15, reseal)
+
+
+@pytest.mark.parametrize(
+    ("at", "change"),
+    [
+        (0, {"kind": "poem"}),
+        (0, {"kind": "exhibit"}),
+        (1, {"text": 7}),
+        (2, {"choices": {"noise": -1}}),
+        (2, {"choices": {"trends": [["debt", "sideways"]]}}),
+        (4, {"size": -1}),
+        (5, {"row": -1}),
+        (5, {"edits": {"debt": {"a": 1}}}),
+    ],
+)
+def test_a_damaged_outline_is_refused(tmp_path, at, change):
+    members, _ = read_members(VERSION_1.parent / "version-4" / "project.xai")
+    project = json.loads(members["project.json"])
+    project["outline"]["entries"][at] |= change
+    write_members(path := tmp_path / "work.xai", members | {"project.json": as_json(project)}, 4)
+    with pytest.raises(XaiError, match="damaged or was altered"):
+        read_work(path)
 
 
 def test_a_damaged_picture_is_refused_before_it_is_shown(tmp_path):

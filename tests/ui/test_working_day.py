@@ -92,7 +92,7 @@ def analyst(app, save, source, note):
     app.type(app.editor.fields[0].input, "33")
     app.settle()
     work = save("work.xai", menus.save_as.trigger)
-    for name in ("report.pdf", "report.html"):
+    for name in ("report.pdf", "report.html", "report.docx", "report.xlsx"):
         save(name, menus.report.trigger)
     app.view.findChild(Waterfall).fill_menu(menu := QMenu(app.window))
     for name in ("chart.png", "chart.svg", "chart.pdf"):
@@ -103,6 +103,11 @@ def analyst(app, save, source, note):
     picker.reject()
     app.window.show_view("overview")
     save("overview.pdf", menus.report.trigger)
+    app.window.project.pin.trigger()
+    app.window.show_view("report")
+    (report := app.window.view("report")).add_standard()
+    app.until(lambda: report.outline.title)
+    save("validation.docx", menus.report.trigger)
     app.window.show_view("explain")
     app.drop(work)
     app.until(lambda: not app.workspace.scheduler.busy)

@@ -78,7 +78,8 @@ def _table(table: Tabulation) -> str:
     def line(tag: str, cells: Sequence[Text]) -> str:
         marked = "".join(
             f'<{tag} width="{100 * share / sum(table.shares):.0f}%" '
-            f'align="{"right" if at in table.numeric else "left"}"{_INDENT * table.is_indented(at)}>'
+            f'align="{"right" if at in table.numeric else "left"}"'
+            f"{_INDENT * table.is_indented(at)}>"
             f"{'<br>'.join(_text(text).splitlines())}</{tag}>"
             for at, (text, share) in enumerate(zip(cells, table.shares, strict=False))
         )

@@ -1,0 +1,157 @@
+"""The Report tab, in the real window."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtWidgets import QFileDialog
+
+from tests.cli.test_report import word_text
+from tests.reported_work import VERSION_4
+from tests.ui import looks
+from tests.ui.driver import paired, people
+from tests.ui.saved.test_saving import reopen
+from xai_desktop.ui.overview.pins import HOMES
+from xai_desktop.workspace.commands import Choose, SetOutline
+from xai_desktop.workspace.report import Outline, Remark, Request
+
+ALT = Qt.KeyboardModifier.AltModifier
+
+
+def shown(app):
+    app.window.show_view("report")
+    view = app.window.view("report")
+    app.until(lambda: not view.status().busy)
+    return view
+
+
+@pytest.fixture
+def save_as(monkeypatch):
+    def save_as(path):
+        monkeypatch.setattr(QFileDialog, "exec", lambda _: 1)
+        monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(path)])
+        return path
+
+    return save_as
+
+
+def test_it_is_written_reordered_and_undone_by_keyboard(app):
+    app.window.show_view("report")
+    app.workspace.begin(paired(table=people(60)))
+    view = shown(app)
+    app.window.menus.report.trigger()
+    assert "nothing to export" in view.news.text()
+    app.click(view.empty.own)
+    app.qtbot.keyClicks(view.focusWidget(), "<b>One")
+    view.add_remark(is_heading=True)
+    app.qtbot.keyClicks(view.focusWidget(), "Two")
+    app.type(view.page.title, "Ours")
+    one, two = Remark("<b>One"), Remark("Two", True)
+    assert view.outline == Outline(title="Ours", entries=(one, two))
+    assert app.workspace.saver.flush()
+    assert app.window.windowTitle().startswith("•")
+
+    (lines := view.contents.list).setFocus()
+    app.press(Qt.Key.Key_Up, ALT)
+    assert (view.outline.entries, lines.currentRow(), lines.item(0).text()) == (
+        (two, one),
+        0,
+        "Two",
+    )
+    lines.model().moveRow(QModelIndex(), 0, QModelIndex(), 2)  # as a drop does
+    assert (view.outline.entries, lines.item(1).text()) == ((one, two), "Two")
+    app.qtbot.waitUntil(lambda: view.page.widgets[0].y() < view.page.widgets[1].y())
+    app.press(Qt.Key.Key_Delete)
+    assert view.outline.entries == (one,)
+    for _ in range(6):
+        app.window.menus.undo.trigger()
+    assert (view.outline, view.empty.isVisible()) == (Outline(), True)
+
+
+def test_a_pinned_card_leads_back_to_its_page_and_is_exported_from_there(app, save_as, tmp_path):
+    app.window.show_view("report")
+    app.workspace.begin(paired(table=people(120)))
+    state = app.workspace.document.current
+    pin = Request("approval_by_group", state.token, replace(state.choices, by="home"))
+    lost = replace(pin, choices=replace(pin.choices, by="job"))
+    app.workspace.apply(SetOutline(Outline(entries=(pin, lost))))
+    view = shown(app)
+    card, failed = view.page.widgets
+    assert (card.chart.result is not None, "no column “job”" in failed.message.text()) == (
+        True,
+        True,
+    )
+    assert not looks.clipped(app.window)
+    view.contents.list.setCurrentRow(0)
+    app.qtbot.keyClick(view.contents.list, Qt.Key.Key_Return)
+    validate = app.window.view("validate")
+    assert (validate.isVisible(), validate.switch.value()) == (True, "fairness")
+    assert validate.choices.by == "home"
+    path = save_as(tmp_path / "a.docx")
+    app.window.menus.report.trigger()
+    app.until(path.exists)
+    text = word_text(path)
+    assert (view.isVisible(), "<b>x</b>" in text, "no column “job”" in text) == (True, True, True)
+
+
+@pytest.mark.slow
+def test_the_standard_report_is_one_click_and_one_step(app):
+    app.open(table=people(150))
+    app.workspace.apply(Choose(replace(app.workspace.document.current.choices, by="home")))
+    view = shown(app)
+    app.click(view.empty.standard)
+    app.until(lambda: view.outline.entries and not view.status().busy)
+    headings = [each.text for each in view.outline.entries if isinstance(each, Remark)]
+    assert (headings[0], "Is it fair?" in headings, "Two models" in headings) == (
+        "How good is it?",
+        True,
+        False,
+    )
+    assert all(card.chart.result for _, card in view.page.cards)
+    assert not looks.clipped(app.window)
+    app.workspace.undo()
+    assert view.empty.isVisible()
+
+
+@pytest.mark.slow
+def test_every_card_of_the_overview_is_pinned_and_reported_as_it_was_shown(app, save_as, tmp_path):
+    app.open(table=people(60))
+    app.window.show_view("overview")
+    overview = app.window.view("overview")
+    app.until(lambda: overview.status().text == "Done")
+    overview.groups.filter.setText("debt > 40")
+    overview.groups.filter.textEdited.emit("")
+    overview.effects.plot(1)
+    app.until(lambda: overview.status().text == "Done")
+    tables = {}
+    for page in overview.pages:
+        overview.show_page(page)
+        for card in (card for card in overview.pins if card.isVisible()):
+            app.click(overview.pins[card])
+            assert overview.pins[card].isChecked()
+            if getattr(card, "chart", None) and card.chart.result:
+                tables[type(card.chart)] = card.chart.table()
+    overview.groups.filter.setText("")
+    overview.groups.filter.textEdited.emit("")
+    view = shown(app)
+    assert {pin.chart for pin in view.outline.pinned} == HOMES.keys() - {"residuals", "words"}
+    assert {kind: view.findChild(kind).table() for kind in tables} == tables
+    path = save_as(tmp_path / "a.docx")
+    app.click(view.export)
+    app.until(path.exists)
+    assert "How one column pushes: age" in word_text(path)
+
+
+@pytest.mark.slow
+def test_newer_data_is_one_action(app, monkeypatch, tmp_path):
+    reopen(app, shutil.copytree(VERSION_4, tmp_path / "moved") / "project.xai")
+    app.until(lambda: len(app.workspace.pairings) == 2)
+    view = shown(app)
+    people(400).tail(200).to_csv(july := tmp_path / "july.csv", index=False)
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(july), ""))
+    (action,) = view.renew.menu().actions()
+    action.trigger()
+    app.until(lambda: app.opening.message.text() and not view.status().busy)
+    assert "1 pin of single rows" in app.opening.message.text()
+    assert "july.csv" in view.page.widgets[2].note.text()
