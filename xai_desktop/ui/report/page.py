@@ -69,6 +69,7 @@ class ReportPage(QWidget):
                 self._column.removeWidget(widget)
             for widget in self.widgets:
                 self._column.addWidget(widget)
+                widget.show()  # now, so that it can take the focus
         self.title.show_text(outline.title)
         is_among = len({pin.pairing for pin in outline.pinned}) > 1
         for pin, card in self.cards:
