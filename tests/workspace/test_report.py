@@ -114,7 +114,7 @@ def test_a_pin_keeps_its_own_settings_and_follows_the_documents_cutoff(workspace
         assert (work.prediction.label, work.results["lime"].seed) == (label, 7)
         assert work.prediction.scores[1] == pytest.approx(risk(people())[row])
     surveying = reporting.standing(groups).found
-    assert len(surveying.result("groups").groups[0].rows) == (people()["debt"] > 40).sum()
+    assert surveying.result("groups").groups[0].size == (people()["debt"] > 40).sum()
     assert not surveying.tasks["rules"].done
     workspace.apply(commands.Revisit(case))
     assert (workspace.state.row, workspace.document.options["lime"]["seed"]) == (row, 7)

@@ -22,7 +22,7 @@ ALT = Qt.KeyboardModifier.AltModifier
 def shown(app):
     app.window.show_view("report")
     view = app.window.view("report")
-    app.until(lambda: not view.status().busy)
+    app.until(lambda: not view.status().busy and not view.page.growing.isActive())
     return view
 
 
@@ -101,7 +101,8 @@ def test_the_standard_report_is_one_click_and_one_step(app):
     app.workspace.apply(Choose(replace(app.workspace.document.current.choices, by="home")))
     view = shown(app)
     app.click(view.empty.standard)
-    app.until(lambda: view.outline.entries and not view.status().busy)
+    app.until(lambda: view.outline.entries)
+    shown(app)
     headings = [each.text for each in view.outline.entries if isinstance(each, Remark)]
     assert (headings[0], "Is it fair?" in headings, "Two models" in headings) == (
         "How good is it?",

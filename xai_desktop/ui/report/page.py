@@ -20,8 +20,16 @@ from xai_desktop.workspace.exhibits.catalog import EXHIBITS
 from xai_desktop.workspace.report import OutlineEntry, Pinned, Remark, Request
 
 _WIDEST = 900
+_CARDS_A_TURN = 2  # so that a long report does not hold the window up
 Field = HeadingField | NoteField
-EntryWidget = Field | PinCard | PinnedExhibitCard
+
+
+class _Room(QWidget):
+    """Keeps the place of a card that is still to be built."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(320)
 
 
 class ReportPage(QWidget):
@@ -32,15 +40,18 @@ class ReportPage(QWidget):
     removed = Signal(int)
     opened = Signal(int)
     rows_wanted = Signal(int, object)  # a RowSet
+    grown = Signal()  # it has more of its cards
 
     def __init__(self, workspace: BaseWorkspace) -> None:
         super().__init__()
         self._workspace = workspace
         self.title = HeadingField(Phrase("The report's title").text, "display")
         self.title.setPlaceholderText(UNTITLED.text)
-        self.widgets: list[EntryWidget] = []
+        self.widgets: list[QWidget] = []  # one for each entry
         self._entries: tuple[OutlineEntry, ...] = ()
         self._column = column()
+        self.growing = QTimer(self, singleShot=True)
+        self.growing.timeout.connect(self._grow)
         sheet = holder(column(self.title, self._column, None, margins=(0, 0, GRID, 2 * GRID)))
         sheet.setMaximumWidth(_WIDEST)
         self.area = scrolled(row(None, (sheet, 1000), None, spacing=0))
@@ -49,7 +60,7 @@ class ReportPage(QWidget):
     @property
     def cards(self) -> Iterator[tuple[Pinned, PinCard | PinnedExhibitCard]]:
         for entry, widget in zip(self._entries, self.widgets, strict=True):
-            if not isinstance(entry, Remark) and not isinstance(widget, Field):
+            if not isinstance(entry, Remark) and isinstance(widget, PinCard | PinnedExhibitCard):
                 yield entry, widget
 
     def follow(self) -> None:
@@ -57,11 +68,19 @@ class ReportPage(QWidget):
         workspace, outline = self._workspace, self._workspace.document.outline
         earlier, before = list(map(_identity, self._entries)), self.widgets
         spare, self._entries, self.widgets = dict(enumerate(before)), outline.entries, []
+        allowed = _CARDS_A_TURN
         for entry in outline.entries:
             at = next((at for at in spare if earlier[at] == _identity(entry)), None)
-            self.widgets.append(widget := self._new(entry) if at is None else spare.pop(at))
+            is_built = at is not None and not isinstance(spare[at], _Room)
+            if is_built or (not isinstance(entry, Remark) and (allowed := allowed - 1) < 0):
+                widget = _Room() if at is None else spare.pop(at)
+            else:
+                widget = self._new(entry)
+            self.widgets.append(widget)
             if isinstance(entry, Remark) and isinstance(widget, Field):
                 widget.show_text(entry.text)
+        if allowed < 0:
+            self.growing.start()
         for widget in spare.values():
             discard(widget)
         if self.widgets != before:
@@ -69,7 +88,8 @@ class ReportPage(QWidget):
                 self._column.removeWidget(widget)
             for widget in self.widgets:
                 self._column.addWidget(widget)
-                widget.show()  # now, so that it can take the focus
+                if isinstance(widget, Field):
+                    widget.show()  # now, so that it can take the focus
         self.title.show_text(outline.title)
         is_among = len({pin.pairing for pin in outline.pinned}) > 1
         for pin, card in self.cards:
@@ -90,8 +110,12 @@ class ReportPage(QWidget):
 
         QTimer.singleShot(0, self, scroll)
 
-    def _new(self, entry: OutlineEntry) -> EntryWidget:
-        widget: EntryWidget
+    def _grow(self) -> None:
+        self.follow()
+        self.grown.emit()
+
+    def _new(self, entry: OutlineEntry) -> QWidget:
+        widget: Field | PinCard | PinnedExhibitCard
 
         def tell(signal: Signal, *more: object) -> None:
             if widget in self.widgets:

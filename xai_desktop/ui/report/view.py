@@ -129,6 +129,7 @@ class ReportView(View):
         for part in (lines, page):
             part.removed.connect(lambda at: self._set(self.outline.spliced(at, at + 1), at))
             part.opened.connect(self._open)
+        page.grown.connect(self._present)
         page.entered.connect(lambda at: lines.setCurrentRow(at))
         page.written.connect(self._take_words)
         page.rows_wanted.connect(self._open_rows)
@@ -160,6 +161,7 @@ class ReportView(View):
             self.page.follow()
             self._stack.setCurrentWidget(self._filled if self.outline.entries else self.empty)
         self._want()
+        self._present()
 
     def _want(self) -> None:
         pins = self.outline.pinned if self.isVisible() or self._write else []

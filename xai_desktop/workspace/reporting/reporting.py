@@ -52,8 +52,9 @@ class Reporting:
 
     def want(self, pins: Iterable[Pinned]) -> None:
         """In place of those wanted before."""
-        self._wanted = list(pins)
-        self._follow()
+        if (wanted := list(pins)) != self._wanted:
+            self._wanted = wanted
+            self._follow()
 
     def standing(self, pin: Pinned) -> Standing:
         if not isinstance(pin, Request):
@@ -113,11 +114,13 @@ class Reporting:
             for each in earlier:
                 if isinstance(each.work, SideWork) and each.work not in self._works():
                     each.work.workspace.close()
-            requests = (pin for pin in self._wanted if isinstance(pin, Request))
-            self._exhibiting.want(each for each in requests if not self._refusal(each))
+            requests = [p for p in self._wanted if isinstance(p, Request) and not self._refusal(p)]
+            if is_new := dict.fromkeys(requests).keys() != self._exhibiting.showings.keys():
+                self._exhibiting.want(requests)
         finally:
             self._is_following = False
-        self._tell()
+        if is_new or self._kept != earlier:
+            self._tell()
 
     def _keep(self, pin: CasePin | OverviewPin, earlier: list[_Kept]) -> _Kept:
         workspace = self._workspace
