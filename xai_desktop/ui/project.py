@@ -53,7 +53,7 @@ class ProjectMenu:
             add_action(self._renew, f"Replace {name}…", partial(self.choose_newer_data, data_set))
 
     def _toggle_pin(self) -> None:
-        self._workspace.apply(TogglePin())
+        self._workspace.apply(TogglePin(tuple(sorted(self._workspace.explaining.requested))))
 
     def _follow(self) -> None:
         workspace, document = self._workspace, self._workspace.document

@@ -153,10 +153,10 @@ def section_segment(heading: Heading, section: Section) -> Segment:
     )
 
 
-def finding(gravity: Gravity, text: str, *after: Inline) -> Paragraph:
+def finding(gravity: Gravity, text: str, *lead: Inline) -> Paragraph:
     """The word says what the colour does."""
     mark = [] if gravity == "muted" else [Inline(f"{GRAVITY[gravity]}. ", gravity)]
-    return Paragraph([*mark, Inline(text), *after], "finding")
+    return Paragraph([*mark, *lead, Inline(text)], "finding")
 
 
 def notices(texts: Iterable[str]) -> list[Paragraph]:

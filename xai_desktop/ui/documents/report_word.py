@@ -77,7 +77,8 @@ def _document(
         leading = next(ends, 0)
         for at, element in enumerate(elements):
             if isinstance(element, Heading):
-                _write(document.add_heading(level=element.level), element.text)
+                heading = _write(document.add_heading(level=element.level), element.text)
+                heading.paragraph_format.keep_with_next = True
             elif isinstance(element, Paragraph):
                 paragraph = _write(document.add_paragraph(style=_style(element)), element.text)
                 paragraph.paragraph_format.keep_with_next = at < leading or None
@@ -139,7 +140,8 @@ def _add_table(document: Any, table: Tabulation) -> None:
     from xai_desktop.ui.documents.word_styles import TABLE, mark_row
 
     if table.caption:
-        _add_caption(document, table).paragraph_format.keep_with_next = True
+        above = _add_caption(document, table).paragraph_format
+        above.keep_with_next, above.space_before = True, 10 * _EMU_A_PIXEL
     lines = [table.head, *table.rows] if table.head else table.rows
     grid = document.add_table(len(lines), len(table.shares), TABLE)
     grid.autofit, room = False, _text_area(document)[0]

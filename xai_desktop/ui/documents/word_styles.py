@@ -108,7 +108,8 @@ def _set_styles(styles: Any) -> None:
         spacing.space_before, spacing.space_after = Pt(look.before), Pt(look.after)
         spacing.line_spacing = 1.05
     styles["Figure"].paragraph_format.keep_with_next = True
-    styles["Caption"].paragraph_format.keep_together = True
+    for name in ("Caption", "Finding"):
+        styles[name].paragraph_format.keep_together = True
     for name in ("aside", "struck", *_TONES):
         font = styles.add_style(name.capitalize(), WD_STYLE_TYPE.CHARACTER).font
         font.bold, font.strike = name in _TONES or None, name == "struck" or None

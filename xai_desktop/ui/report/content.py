@@ -1,5 +1,6 @@
 """The report of an outline: a summary, the analyst's parts, and what they were made from."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -37,6 +38,7 @@ class _Flag(NamedTuple):
     gravity: Gravity
     text: str
     number: str  # of its part
+    title: str
 
 
 def outline_report(
@@ -101,13 +103,21 @@ class _Body:
         serious, others = (
             [each for each in self._flags if each.gravity == gravity] for gravity in ("bad", "warn")
         )
-        shown = [*serious, *others[: max(_MOST_IN_SUMMARY - len(serious), 0)]]
+        # Each chapter has its first say before any has a second.
+        turns: Counter[str] = Counter()
+        ranks = []
+        for each in others:
+            turns[chapter := each.number.partition(".")[0]] += 1
+            ranks.append(turns[chapter])
+        first = sorted(range(len(others)), key=ranks.__getitem__)
+        kept = sorted(first[: max(_MOST_IN_SUMMARY - len(serious), 0)])
+        shown = [*serious, *(others[at] for at in kept)]
         elements: list[Element] = [Heading(Phrase("Summary").text)]
         elements += [
-            said.finding(each.gravity, each.text, Inline(f" See {each.number}.", "aside"))
+            said.finding(each.gravity, each.text, Inline(f"{each.title}\n", "strong"))
             for each in shown
         ]
-        if rest := [*serious, *others][len(shown) :]:
+        if rest := [each for at, each in enumerate(others) if at not in kept]:
             more = Phrase(
                 (
                     "{count} more finding is to be checked, in {parts:listing,20}.",
@@ -126,7 +136,7 @@ class _Body:
                 parts=self._missing,
             )
             elements += said.notices([gaps.text])
-        rows = [(each.number, said.GRAVITY[each.gravity], each.text) for each in self._flags]
+        rows = [(each.title, said.GRAVITY[each.gravity], each.text) for each in self._flags]
         yield Segment(elements, [Worktable("Findings", [("Part", "Gravity", "Finding"), *rows])])
 
     def method(self) -> Iterator[Segment]:
@@ -157,7 +167,9 @@ class _Body:
         elif isinstance(pin, Request):
             exhibit, display = EXHIBITS[pin.exhibit], standing.found
             self._add(exhibit_segment(heading, exhibit, display, standing.done))
-            self._flags += [_Flag(c.gravity, str(c.text), number) for c in display.conclusions]
+            self._flags += [
+                _Flag(c.gravity, str(c.text), number, heading.text) for c in display.conclusions
+            ]
             self.terms.append(exhibit.term)
             self._has_findings = True
         elif isinstance(pin, CasePin):
@@ -192,7 +204,9 @@ class _Body:
         if not content.sections:
             self._add(said.findings_segment(heading, content.findings, content.caveat))
             found = (each for each in content.findings if each.code != DOUBTFUL)
-            self._flags += [_Flag(f.tone, f"{f.title}. {f.text}", number) for f in found]
+            self._flags += [
+                _Flag(f.tone, f"{f.title}. {f.text}", number, heading.text) for f in found
+            ]
             self._has_findings = True
         for section in content.sections:
             if section.chart is None:

@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.overview.sizes import SIZES
 from xai_desktop.errors import XaiError
 from xai_desktop.tasks import Signal
@@ -95,6 +96,7 @@ class CaseWork(SideWork):
         self._explaining = explaining = Explaining(self.workspace)
         explaining.failed.connect(self._problems.__setitem__)
         explaining.outdated.connect(lambda name: self._problems.pop(name, None))
+        explaining.requested |= METHODS.keys() & pin.requested
         explaining.follow()
         explaining.status_changed.connect(tell)
 
