@@ -126,7 +126,8 @@ class Explainer:
         seed : int
             The same seed gives the same result.
         **options
-            `groups`: lists of columns that count as one. See also `Explainer`.
+            `groups`: lists of columns that count as one. `versus`: another class; the values are
+            then those of the target's output less that one's. See also `Explainer`.
 
         Returns
         -------
@@ -155,8 +156,8 @@ class Explainer:
         if isinstance(explainer.domain, TableDomain):
             shaping["background"] = background  # it may hold categories that the reference lacks
         case = explainer.case(instance, **shaping)
-        settings = {"units": units, "background": background, "mode": mode, "budget": budget}
-        return last(case.shap(target, algorithm=algorithm, seed=seed, **settings, **options))
+        options |= {"units": units, "background": background, "mode": mode, "budget": budget}
+        return last(case.shap(target, algorithm=algorithm, seed=seed, **options))
 
     def lime(
         self,

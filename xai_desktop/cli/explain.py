@@ -47,6 +47,8 @@ def _options(arguments: Namespace) -> dict[str, Any]:
         raise XaiError(
             "--rows all writes SHAP values to a file. Leave out --method, --json, --plot."
         )
+    if arguments.rows and arguments.versus is not None:
+        raise XaiError("--versus is for one row. Leave out --rows all.")
     if arguments.out:
         check_export(arguments.out)
     spare_inputs((*input_files(arguments), arguments.image), (arguments.out, arguments.plot))

@@ -21,6 +21,9 @@ def add_method_flags(group: _ActionsContainer) -> None:
         "class to reach, or a range such as 100..150, 100.. or ..150",
     )
     group.add_argument(
+        "--versus", metavar="CLASS", help="SHAP: why the target rather than this one"
+    )
+    group.add_argument(
         "--locked",
         action="extend",
         nargs="+",
@@ -45,6 +48,7 @@ def method_options(arguments: Namespace) -> dict[str, Any]:
     method = METHODS[arguments.method]
     applies = {key: method in dict(users) for key, users in _flags().items()}
     applies |= {"target": method.takes_target or method.takes_goal, "locked": method.takes_goal}
+    applies["versus"] = method.name == "shap"
     given = {key: value for key in applies if (value := getattr(arguments, key)) is not None}
     if foreign := sorted(key for key in given if not applies[key]):
         raise XaiError(

@@ -118,7 +118,9 @@ class Explaining:
         self.requested |= {name for name in results if METHODS[name].on_request}
         self.requests_changed.emit()
         self.follow()
-        self._saved |= {self._asked[name].plan.request: results[name] for name in results}
+        for name, result in results.items():
+            if self._case and self._case.would_give(result, self._chosen(METHODS[name])):
+                self._saved[self._asked[name].plan.request] = result
         self.follow()
 
     def request(self, name: str, wanted: bool) -> None:

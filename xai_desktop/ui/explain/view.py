@@ -13,6 +13,7 @@ from xai_desktop.engine.results import DOUBTFUL, Part, Result
 from xai_desktop.engine.summary import summarise
 from xai_desktop.ui.explain.layout import Columns
 from xai_desktop.ui.explain.panes.case import CasePane
+from xai_desktop.ui.explain.panes.comparison import ComparisonButton
 from xai_desktop.ui.explain.panes.host_note import HostNote
 from xai_desktop.ui.explain.panes.join import Joining
 from xai_desktop.ui.explain.panes.model import ModelPane
@@ -52,6 +53,7 @@ class ExplainView(View):
         # These two have controls beyond their settings: the class to explain, and the rule.
         self.shap = cast(ShapPane, self.panes["shap"])
         self.anchor = cast(AnchorPane, self.panes["anchor"])
+        self.comparison = ComparisonButton(workspace)
         self._joining = Joining(workspace)
         self.join = self._joining.button
         self._options: object = None  # the document's, as the panes last took them
@@ -161,6 +163,7 @@ class ExplainView(View):
         )
         self.setLayout(column(self._columns, margins=(GRID, 4, GRID, 0)))
         self.shap.add_remedy(self.join)
+        self.shap.add_comparison(self.comparison)
 
     def _connect(self) -> None:
         workspace, explaining = self.workspace, self.explaining
@@ -177,6 +180,7 @@ class ExplainView(View):
         self.model_pane.preparation_requested.connect(self.preparation_wanted)
         self.host_note.restart_requested.connect(self._restart)
         self.header.trust.toggled.connect(self._show_trust)
+        self.header.scores.contrast_requested.connect(self.shap.ask)
         self.header.change.clicked.connect(self._toggle_change)
         explaining.requests_changed.connect(self._show_change)
         self.change.closed.connect(self._toggle_change)
@@ -294,9 +298,8 @@ class ExplainView(View):
             pane.set_context(pairing.kind, predicted.now)
 
     def _show_study(self) -> None:
-        newest, target = self.explaining.newest, self.shap.target
-        prediction = newest["prediction"].now
-        output = prediction.index if target is None else prediction.classes.index(target)
+        newest = self.explaining.newest
+        output = newest["prediction"].now.explained(self.shap.target)
         self.case_pane.editor.show_study(newest["study"], output)
 
     def _show_waiting(self) -> None:
