@@ -175,6 +175,17 @@ def test_many_columns_that_each_do_little_are_changed_no_more_than_needed():
     assert not result.fewest
 
 
+def test_a_narrow_range_that_takes_several_columns_takes_no_more_than_passing_it():
+    random = np.random.default_rng(0)
+    rows, weights = pd.DataFrame(random.normal(size=(200, 20))), random.uniform(0.5, 1, 20)
+    row = rows.iloc[0]
+    low = row @ weights + np.sort(weights * (rows.max() - row))[-5:].sum() + 0.5
+    explainer = Explainer(lambda table: table.to_numpy() @ weights, rows)
+    option = explainer.counterfactual(row, (low, low + 0.001)).options[0]
+    assert len(option.changes) == 6
+    assert low <= option.prediction <= low + 0.001
+
+
 def test_a_model_that_is_flat_around_the_row_is_left_by_way_of_real_rows():
     rows = pd.DataFrame(np.random.default_rng(0).integers(0, 100, (300, 30))).add_prefix("x")
     rows.iloc[:5, :7] = 50

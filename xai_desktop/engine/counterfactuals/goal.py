@@ -53,6 +53,14 @@ class Goal:
         classes = self.now.classes
         return classes[self.index] if classes and self.index is not None else self.bounds
 
+    @property
+    def near_edge(self) -> "Goal | None":
+        """For a range with two ends: the goal of passing the nearer one."""
+        low, high = self.bounds or (None, None)
+        if low is None or high is None:
+            return None
+        return replace(self, bounds=(low, None) if self.now.score < low else (None, high))
+
     def reached(self, scores: Floats) -> Mask:
         if self.bounds:
             return self.shortfall(scores) <= 0

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -111,9 +112,19 @@ def _round_values(column: OrderedColumn, present: Floats, most: int) -> Floats:
     parts = (present, distinct[distinct <= low], distinct[distinct >= high])
     cuts = [cut for each in parts for cut in cuts_between(each, shares, 0.1, column.roundest)]
     first, last = distinct[0], distinct[-1]
-    cuts += [column.roundest(first, first + step), column.roundest(last - step, last)]
+    for start, end in ((first, low), (high, last)):
+        edges = np.unique(np.linspace(start, end, min(most // 8, 12) + 1))
+        cuts += [column.roundest(*pair) for pair in pairwise(edges)]
+    ends = [
+        end if not column.numeric or column.whole or _is_short(end) else column.roundest(*inside)
+        for end, inside in ((first, (first, first + step / 10)), (last, (last - step / 10, last)))
+    ]
     values = column.snapped(np.array([float(f"{each:.14g}") for each in grid] + cuts))
-    return np.append(values[(values > first) & (values < last)], [first, last])
+    return np.append(values[(values > first) & (values < last)], ends)
+
+
+def _is_short(number: float) -> bool:
+    return math.isclose(float(f"{number:.5g}"), number, rel_tol=1e-7)
 
 
 def _as_they_occur(

@@ -2,58 +2,71 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.counterfactuals.goal import Goal, scores_or_gaps
-from xai_desktop.engine.counterfactuals.levers import Lever, ordered_lever
+from xai_desktop.engine.counterfactuals.levers import Lever, moved, ordered_lever
 from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.query import Query
 from xai_desktop.engine.steps import Work
 
-_ROUNDS = 4  # each gives about one more digit
+_ROUNDS = 5  # each gives about one more digit
+_LEVERS_TUNED = 3  # of one candidate
 
 
-def refined(query: Query, goal: Goal, levers: Sequence[Lever]) -> Work[list[Lever]]:
-    around, finer = query.neighborhood, list(levers)
-    if not isinstance(around, TableNeighborhood) or not goal.bounds or None in goal.bounds:
-        return finer
-    lines = {at: np.unique(each.cells) for at, each in enumerate(levers) if _is_line(each)}
+class _Sweep(NamedTuple):
+    row: Floats
+    lever: int
+    values: Floats  # rising, to be put into the row
+
+
+def tuned(
+    query: Query, goal: Goal, levers: Sequence[Lever], beyond: Sequence[Ints]
+) -> Work[tuple[list[Lever], list[Floats]]]:
+    """The levers with values that bring the candidates `beyond` its edge into the range.
+
+    The rows that are then worth trying come second.
+    """
+    around, finer, rows, sweeps = query.neighborhood, list(levers), [], []
+    assert isinstance(around, TableNeighborhood)
+    for picks in beyond:
+        row = moved(around.origin, levers, picks[None])[0]
+        lines = [at for at, pick in enumerate(picks) if abs(levers[at].sides[pick]) == 1]
+        sweeps += [_Sweep(row, at, np.unique(levers[at].cells)) for at in lines[:_LEVERS_TUNED]]
+        rows.append(row)
     for _ in range(_ROUNDS):
-        if not lines:
+        if not sweeps:
             break
-        blocks = [np.tile(around.origin, (len(values), 1)) for values in lines.values()]
-        for block, (at, values) in zip(blocks, lines.items(), strict=True):
-            block[:, levers[at].places[0]] = values
+        blocks = [np.tile(sweep.row, (len(sweep.values), 1)) for sweep in sweeps]
+        for block, sweep in zip(blocks, sweeps, strict=True):
+            block[:, levers[sweep.lever].places[0]] = sweep.values
         scores = yield from scores_or_gaps(query, np.vstack(blocks))
         pieces = np.split(scores, np.cumsum([len(block) for block in blocks])[:-1])
-        for (at, values), piece in zip(list(lines.items()), pieces, strict=True):
+        swept, sweeps = sweeps, []
+        for (row, at, values), block, piece in zip(swept, blocks, pieces, strict=True):
             place = levers[at].places[0]
-            column, known = around.schema.columns[place], finer[at].cells[1:, 0]
+            column, present = around.schema.columns[place], around.domain.reference.present[place]
             assert isinstance(column, OrderedColumn)
-            if (met := goal.reached(piece)).any():
-                finer[at] = ordered_lever(around, place, np.append(known, values[met]))
-            between = _between(
-                column, values, piece[:, 0] > goal.bounds[0], around.origin[0, place]
-            )
-            inside = around.domain.reference.present[place][[0, -1]]
-            lines[at] = between[(between >= inside[0]) & (between <= inside[1])]
-            if met.any() or len(lines[at]) < 3:
-                del lines[at]
-    return finer
+            if (
+                met := goal.reached(piece) & (values >= present[0]) & (values <= present[-1])
+            ).any():
+                finer[at] = ordered_lever(around, place, np.append(finer[at].cells, values[met]))
+                rows.append(block[met.argmax()])
+            elif edge := goal.near_edge:
+                between = _between(column, values, edge.reached(piece), row[place])
+                sweeps += [_Sweep(row, at, between)] * (len(between) > 2)
+    return finer, rows
 
 
-def _is_line(lever: Lever) -> bool:
-    return abs(lever.sides[1]) == 1
-
-
-def _between(column: OrderedColumn, values: Floats, above: Floats, own: float) -> Floats:
-    """Round values across the step nearest to `own` at which the prediction crosses the range."""
-    if not len(steps := np.flatnonzero(np.diff(above))):
+def _between(column: OrderedColumn, values: Floats, passed: Mask, start: float) -> Floats:
+    """Round values across the step nearest to `start` at which the prediction crosses the range."""
+    if not len(steps := np.flatnonzero(np.diff(passed))):
         return values[:0]
-    at = steps[np.abs(values[steps] - own).argmin()]
+    at = steps[np.abs(values[steps] - start).argmin()]
     edges = np.linspace(values[at], values[at + 1], 17)
     inner = [column.roundest(*pair) for pair in pairwise(edges)]
     return np.unique([values[at], *column.snapped(np.array(inner)), values[at + 1]])

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from itertools import combinations, product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.steps import Work
@@ -181,7 +182,7 @@ class RecourseSearch:
         return list(ranked[np.argsort(extends, kind="stable")])
 
 
-def firsts(rows: Ints) -> Ints:
+def firsts(rows: NDArray[np.integer]) -> Ints:
     """The positions, in order, of the rows that repeat no earlier one."""
     rows = np.ascontiguousarray(rows)
     as_bytes = rows.view(np.dtype((np.void, rows.shape[1] * rows.itemsize))).ravel()

@@ -33,10 +33,14 @@ class SparseSearch(RecourseSearch):
         scale: float,
         wanted: int,
         real: Floats | None = None,
+        hints: Sequence[Floats] = (),
     ) -> None:
-        """`real` holds rows of the data, whose values show the way where small steps do nothing."""
+        """`real` holds rows of the data, whose values show the way where small steps do nothing.
+
+        `hints` are rows that may well reach the goal.
+        """
         super().__init__([lever.effort for lever in levers], excess, seed, scale)
-        self._levers, self._wanted, self._real = levers, wanted, real
+        self._levers, self._wanted, self._real, self._hints = levers, wanted, real, hints
         self.trimmed = wanted + math.ceil(5 * min(scale, 1))
         # Every candidate with up to so many changes has been tried.
         self.complete_to = len(levers) if self.tries_all else 1
@@ -47,7 +51,7 @@ class SparseSearch(RecourseSearch):
             return
         values = [self._coarse(at, each) for at, each in enumerate(alone)]
         misses, results = self._tried, self._results
-        yield from self._try(self._piled(alone))
+        yield from self._try(np.vstack([self._piled(alone), self._like(self._hints)]))
         for changes in range(2, min(len(values), _DEEPEST) + 1):
             found = self._minimal_kinds()
             sizes, done = found.sum(axis=1), changes - 1
@@ -62,8 +66,13 @@ class SparseSearch(RecourseSearch):
         if self._real is not None:
             count = min(math.ceil(_REAL_ROWS * self._scale), len(self._real))
             rows = self._real[self._random.choice(len(self._real), count, replace=False)]
-            yield from self._try(np.column_stack([each.nearest(rows) for each in self._levers]))
+            yield from self._try(self._like(rows))
         yield from super()._explore()
+
+    def _like(self, rows: Floats | Sequence[Floats]) -> Ints:
+        if not len(rows):
+            return self._tried[:0]
+        return np.column_stack([lever.nearest(np.asarray(rows)) for lever in self._levers])
 
     def _coarse(self, lever: int, alone: Floats) -> Ints:
         """All of a lever's values if there are few; else its best, its furthest, and a spread."""
@@ -91,6 +100,7 @@ class SparseSearch(RecourseSearch):
             ranks = np.full(len(best), len(best))
             ranks[kept] = np.arange(len(kept))
             heights = np.unique(np.geomspace(2, max(len(kept), 2), 64).round())
+            heights = np.arange(2, len(kept) + 1) if skipped < 0 else heights
             piles.append(best * (ranks < heights[:, None]))
         return np.vstack(piles)
 
@@ -171,7 +181,7 @@ class SparseSearch(RecourseSearch):
         """The same levers the same ways, with less effort in all, shared out anew."""
         rays = {
             at: np.flatnonzero(sides == sides[picks[at]])
-            for at in np.flatnonzero(picks)
+            for at in map(int, np.flatnonzero(picks))
             if abs((sides := self._levers[at].sides)[picks[at]]) == 1
         }
         count = math.ceil(_TRADES * min(self._scale, 1)) * min(len(rays) - 1, 3)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from xai_desktop.engine.checks import whole
 from xai_desktop.engine.counterfactuals.alterations import alterations, altered, locked_parts
 from xai_desktop.engine.counterfactuals.goal import Goal, scores_or_gaps, usual_bounds
 from xai_desktop.engine.counterfactuals.levers import Lever, levers_of, moved
-from xai_desktop.engine.counterfactuals.narrow import refined
+from xai_desktop.engine.counterfactuals.narrow import tuned
 from xai_desktop.engine.counterfactuals.result import (
     Counterfactual,
     CounterfactualResult,
@@ -29,6 +30,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.messages import Phrase, joined
 
 BUDGETS = {"table": 60_000, "text": 20_000}
+_MOST_ROWS = 500_000
 _VALUES = (8, 400)  # that a column is tried at: the fewest and the most
 
 
@@ -42,14 +44,14 @@ class CounterfactualSettings:
     budget: int = setting(
         None,
         Number(
-            "Model rows", "About how many variations the search may try.", 500, 2_000_000, 10_000
+            "Model rows", "About how many variations the search may try.", 500, _MOST_ROWS, 10_000
         ),
     )
     seed: int = seed_setting()
 
     def __post_init__(self) -> None:
         whole("count", self.count, 1)
-        whole("budget", self.budget, 100)
+        whole("budget", self.budget, 100, _MOST_ROWS)
         whole("seed", self.seed, 0)
 
 
@@ -99,6 +101,7 @@ class _Finder:
         self._query, self._goal, self._settings = query, goal, settings
         self._around = query.neighborhood
         self._levers: list[Lever] = []
+        self._hints: list[Floats] = []
         self._trusts_copy = self._around.predictor == "compiled"
 
     def find(
@@ -109,12 +112,16 @@ class _Finder:
         for lever in levers_of(around, locked, most):
             self._levers.append(lever)
             yield None
-        self._levers = yield from refined(self._query, self._goal, self._levers)
-        search = self._search()
+        if (edge := self._goal.near_edge) and isinstance(around, TableNeighborhood):
+            beyond = yield from self._search(edge).run()
+            self._levers, self._hints = yield from tuned(
+                self._query, self._goal, self._levers, beyond
+            )
+        search = self._search(self._goal)
         found = (yield from search.run())[: settings.count]
         options = self._confirmed(found)
         if len(options) < len(found) and self._trusts_copy:
-            self._trusts_copy, search = False, self._search()
+            self._trusts_copy, search = False, self._search(self._goal)
             result = replace(result, predictor="model")
             options = self._confirmed(found := (yield from search.run())[: settings.count])
         needed = np.count_nonzero(found[0]) - 1 if options else len(self._levers)
@@ -122,14 +129,15 @@ class _Finder:
         notices = () if options else (self._why_none(result, search, fewest),)
         return replace(result, options=options, fewest=fewest, notices=notices + result.notices)
 
-    def _search(self) -> SparseSearch:
+    def _search(self, goal: Goal) -> SparseSearch:
         around, settings = self._around, self._settings
         real = around.domain.cells if isinstance(around, TableNeighborhood) else None
         scale = settings.budget / BUDGETS["table"]
-        return SparseSearch(self._levers, self._excess, settings.seed, scale, settings.count, real)
+        excess, count = partial(self._excess, goal), settings.count
+        return SparseSearch(self._levers, excess, settings.seed, scale, count, real, self._hints)
 
-    def _excess(self, picks: Ints) -> Work[Floats]:
-        around, goal = self._around, self._goal
+    def _excess(self, goal: Goal, picks: Ints) -> Work[Floats]:
+        around = self._around
         recipes = moved(around.origin, self._levers, picks)
         if around.predictor == "compiled" and not self._trusts_copy:
             scores = self._asked(recipes)
