@@ -97,6 +97,12 @@ def main() -> None:
             workspace.apply(SetCase(workspace.state.with_edit(name, value, None)))
         save(window, "explain", "explain", "dark")
         save(window, "explain", "explain")
+        window.show_view("validate", "quality")
+        save(window, "validate", "validate")
+        window.show_view("compare", "data")
+        window.view("compare").choose({"split": "Age > 45"})
+        save(window, "compare", "compare")
+        window.show_view("explain")
         for example, name in (("reviews", "text"), ("sticker", "image")):
             open_example(window, example)
             wait_until(window, lambda: not window.view("explain").status().busy)

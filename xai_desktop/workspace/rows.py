@@ -94,10 +94,10 @@ class Scored:
 
 
 def usual_event(model: Model, truth: Floats | None) -> int:
-    """Of two classes the second, unless the first is clearly the rare one."""
+    """Of two classes the second, unless the first is clearly the rare one. Else the first seen."""
+    known = np.empty(0) if truth is None or not model.classes else truth[~np.isnan(truth)]
     if len(model.classes or ()) != 2:
-        return 0
-    known = np.empty(0) if truth is None else truth[~np.isnan(truth)]
+        return int(known.min()) if len(known) else 0
     return 0 if len(known) and (known == 0).mean() < _RARE else 1
 
 

@@ -5,7 +5,8 @@ from functools import partial
 from math import ceil
 from typing import Any
 
-from PySide6.QtCore import QRectF, QSize, Signal
+from PySide6.QtCore import QRectF, QSize, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
 
 from xai_desktop.messages import Phrase
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot
@@ -57,14 +58,14 @@ class ExhibitChart(LinkedChart):
         depiction = self._depiction(None, on_paper)
         return ceil(depiction.height(room) + _FOOT * bool(self._offer(depiction, on_paper)))
 
-    def redraw(self) -> None:
-        """It asks for the height that its width leads to. Curves may grow beside a taller card."""
-        if self.isVisible():
-            height = self.height_for(self.width())
-            grows = self.result and isinstance(self.result.drawing, LinePlot | BarPlot)
-            self.setMinimumHeight(height)
-            self.setMaximumHeight(round(height * _GROWTH) if grows else height)
-        super().redraw()
+    def show_result(self, result: Display | None) -> None:
+        self.result = result
+        self._fit()
+        self.redraw()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        QTimer.singleShot(0, self, self._fit)  # a size that is set in here never reaches the view
 
     def sizeHint(self) -> QSize:
         """Not the scene's, which follows the size that it has."""
@@ -83,6 +84,13 @@ class ExhibitChart(LinkedChart):
             run = Run(offer, "faint" if self.exporting else "accent", "caption")
             size = canvas.text(area.left() + 6, top + _FOOT / 2, run)
             self.link(canvas, QRectF(area.left(), top, size + 12, _FOOT), offer, self._unfold)
+
+    def _fit(self) -> None:
+        """It asks for the height that its width leads to. Curves may grow beside a taller card."""
+        height = self.height_for(self.width())
+        grows = self.result and isinstance(self.result.drawing, LinePlot | BarPlot)
+        self.setMinimumHeight(height)
+        self.setMaximumHeight(round(height * _GROWTH) if grows else height)
 
     def _depiction(self, canvas: Canvas | None, on_paper: bool) -> Depiction:
         drawing = self.result.drawing
@@ -112,6 +120,7 @@ class ExhibitChart(LinkedChart):
             self.show_table()
             return
         self.unfolded = not self.unfolded
+        self._fit()
         self.redraw()
 
     def _answer(

@@ -161,8 +161,8 @@ def _draw_series(canvas: Canvas, series: Series, x: Scale, y: Scale) -> None:
 
 
 def _is_guide(series: Series) -> bool:
-    """Grey dashes look alike in a key, so each is named where it runs."""
-    return series.style == "dashed" and series.ink in ("muted", "faint") and len(series.x) > 1
+    """Straight dashes, such as those of guessing, are named where they run."""
+    return series.style == "dashed" and len(series.x) in (2, 3)
 
 
 def _name_guide(canvas: Canvas, series: Series, x: Scale, y: Scale) -> None:
