@@ -154,7 +154,6 @@ def test_rows_that_the_model_refuses_still_count_for_the_columns():
     display = shown("novelties", one, two)
     assert f"cannot score {refused.sum()} rows" in said_in(display)
     assert "the new level “new”" in said_in(display)
-    assert [each.code for each in shown("score_drift", one, two).notices] == ["unscored-left-out"]
 
 
 def test_a_model_without_columns_gets_its_scores_drift():

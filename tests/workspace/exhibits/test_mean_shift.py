@@ -121,6 +121,17 @@ def test_data_sets_that_are_fed_differently_get_a_notice():
     parts_of(display)
 
 
+def test_gaps_that_only_the_other_data_set_fills_are_asked_about_as_it_does():
+    def strict(table):
+        return linear(table) + 0 * table["b"].to_numpy()
+
+    first, other = people(90), people(80, 1)
+    other.loc[60:, "b"] = np.nan
+    display = shown("mean_shift", of_model(strict, first), of_model(linear, other))
+    assert parts_of(display) == pytest.approx(dict(terms(other).mean() - terms(first).mean()))
+    assert not display.notices
+
+
 def test_a_large_table_gets_a_first_answer_that_says_it_is_sampled(monkeypatch):
     monkeypatch.setattr(previews, "_QUICK_CELLS", 0)
     monkeypatch.setattr(previews, "_SAMPLED_CELLS", 0)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.stats import hypergeom
 
-from xai_desktop.engine.arrays import Floats, Mask
+from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.comparison.shared_columns import SharedColumn
 from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.engine.overview.estimates import Estimate, share_of
@@ -50,8 +50,20 @@ def novelties_of(shared: SharedColumn) -> Iterator[Novelty]:
     for kind, has, lacks in zip(kinds, counts, counts[::-1], strict=True):
         if len(levels := np.flatnonzero((has > 0) & (lacks == 0))):
             levels = levels[np.argsort(-has[levels], kind="stable")]
-            # By Good and Turing, the levels that were seen once tell how many are still unseen.
-            yield _novelty(shared, kind, levels.astype(float), int((lacks == 1).sum()))
+            chance = _chance_of_alone(has + lacks, has.sum(), has[levels].sum())
+            yield _novelty(shared, kind, levels.astype(float))._replace(chance=chance)
+
+
+def _chance_of_alone(totals: Ints, side: int, alone: int) -> float:
+    """A bound on the chance that so many of a side's rows are in levels that the other lacks, were
+    each level's rows dealt at random. A large level does it alone; Chernoff's covers the rest.
+    """
+    sizes, counts = np.unique(totals[totals > 0], return_counts=True)
+    logs, small = sizes * np.log(side / totals.sum()), sizes < alone
+    rates = np.geomspace(0.01, 30, 40)
+    each = np.logaddexp(np.log(-np.expm1(logs)), logs + rates[:, None] * sizes)
+    together = np.exp(min((each[:, small] @ counts[small] - rates * alone).min(), 0))
+    return min(float(together + counts[~small] @ np.exp(logs[~small])), 1.0)
 
 
 def _marks(kind: NoveltyKind, own: Floats, cells: Floats) -> Mask:
@@ -62,15 +74,14 @@ def _marks(kind: NoveltyKind, own: Floats, cells: Floats) -> Mask:
     return np.isin(cells, own)
 
 
-def _novelty(shared: SharedColumn, kind: NoveltyKind, own: Floats, usual: int = 0) -> Novelty:
-    """By Fisher's exact test. `usual` rows are counted for the side that has none."""
+def _novelty(shared: SharedColumn, kind: NoveltyKind, own: Floats) -> Novelty:
+    """With the chance by Fisher's exact test."""
     samples = shared.first, shared.other
     one, two = (share_of(_marks(kind, own, each.cells), each.weights) for each in samples)
     assert one is not None
     assert two is not None
     sides = sorted(zip((one.value, two.value), samples, strict=True), key=lambda side: side[0])
     (lesser, rarer), (greater, commoner) = sides
-    few = round((lesser + usual / len(rarer.cells)) * rarer.size)
-    many = round(greater * commoner.size)
+    few, many = round(lesser * rarer.size), round(greater * commoner.size)
     chance = hypergeom.sf(many - 1, rarer.size + commoner.size, few + many, commoner.size)
     return Novelty(kind, own, (one, two), min(float(chance) * (1 + (kind == "gaps")), 1.0))

@@ -19,6 +19,7 @@ from xai_desktop.engine.domains.fast_path import agree
 from xai_desktop.engine.overview.estimates import Estimate, effective_rows
 from xai_desktop.engine.steps import Work
 from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.errors import XaiError
 
 _MOST_PAIRS, _PAIRS_A_ROW, _ENOUGH_PAIRS = 20_000, 4, 4096
 _BEYOND_CHANCE = 5.0  # standard errors
@@ -41,17 +42,42 @@ class MeanShift(NamedTuple):
 def cohort_shift_steps(
     first: Cohort, other: Cohort, groups: Joined, seed: int
 ) -> Iterator[MeanShift | None]:
-    """Two cohorts under one model, which is asked as the first feeds it."""
-    assert other.domain is not None
-    schema, cells = first.inputs
+    """Two cohorts under one model. Each may feed it in its own way, as when only one has gaps to
+    fill, so it is asked in the way that gives both of them their scores.
+    """
+    for feeder in (first, other, None):
+        scorer, sides = yield from _fed_as(feeder or first, first, other, groups)
+        if feeder is None or all(_reproduces(scorer, side) for side in sides):
+            break
+    yield from shift_steps(scorer, sides[0], sides[1], seed)
+
+
+def _fed_as(
+    feeder: Cohort, first: Cohort, other: Cohort, groups: Joined
+) -> Work[tuple[Scorer, list[Population]]]:
+    assert feeder.domain is not None
+    (schema, cells), guest = feeder.inputs, other if feeder is first else first
     yield None
-    table = other.domain.select(other.table).iloc[other.rows]
-    table = first.domain.select(table) if first.domain else table
+    assert guest.domain is not None
+    table = feeder.domain.select(guest.domain.select(guest.table)).iloc[guest.rows]
     schema = schema.including(table)
-    its_cells = schema.encode(table)
+    sides = [population(feeder, cells), population(guest, schema.encode(table))]
     yield None
-    sides = (population(first, cells), population(other, its_cells))
-    yield from shift_steps(Scorer.of(first, schema, groups), *sides, seed)
+    return Scorer.of(feeder, schema, groups), sides if feeder is first else sides[::-1]
+
+
+def _reproduces(scorer: Scorer, side: Population) -> bool:
+    """Tries the first rows, and for each column a gap or else its extremes and its last level."""
+    rows = np.unique(
+        [*range(min(len(side.scores), 32)), *side.cells.argmin(0), *side.cells.argmax(0)]
+    )
+    try:
+        scores = scorer.scores(side.cells[rows])
+    except XaiError as error:
+        if type(error) is not XaiError:  # its process has stopped, which no row is to blame for
+            raise
+        return False
+    return agree(scores, side.scores[rows], MAGNIFIED_ROUNDING * np.abs(side.scores).max())
 
 
 def population(cohort: Cohort, cells: Floats) -> Population:

@@ -1,6 +1,6 @@
 """What the comparisons share: a score's name and notation, and the parts of a waterfall."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -172,16 +172,6 @@ def counted(cohort: Cohort) -> Message:
     if cohort.weights is None:
         return Phrase(plain, count=len(cohort), data=cohort.name)
     return Phrase(weighted, count=len(cohort), data=cohort.name)
-
-
-def unscored_in(*cohorts: Cohort) -> Iterator[Notice]:
-    texts = (
-        "The model cannot score {count:,} row of {data}. It counts for the columns' PSI only.",
-        "The model cannot score {count:,} rows of {data}. They count for the columns' PSI only.",
-    )
-    for cohort in cohorts:
-        if cohort.unscored:
-            yield Notice("unscored-left-out", texts, count=len(cohort.unscored), data=cohort.name)
 
 
 def side_names(first: Cohort, other: Cohort) -> tuple[Words, Words]:

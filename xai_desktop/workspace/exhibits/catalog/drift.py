@@ -13,7 +13,7 @@ from xai_desktop.engine.results import Notice
 from xai_desktop.engine.validation.cohort import Cohort, column_named
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message, Phrase, joined
-from xai_desktop.workspace.exhibits.bridges import ScoreWords, mean_moved, rows_where, unscored_in
+from xai_desktop.workspace.exhibits.bridges import ScoreWords, mean_moved, rows_where
 from xai_desktop.workspace.exhibits.display import (
     Conclusion,
     DataTable,
@@ -47,7 +47,7 @@ def _score(inquiry: Inquiry) -> Iterator[Display]:
         shift = difference_of(one, two) if one and two else after - before
         conclusions.append(Conclusion("muted", mean_moved(words, before, shift)))
     json = {"score_psi": found.psi.value, "shift": after - before}
-    yield replace(shown, conclusions=conclusions, json=json, notices=[*unscored_in(first, other)])
+    yield replace(shown, conclusions=conclusions, json=json)
 
 
 def _flagged(first: Cohort, other: Cohort) -> Conclusion:

@@ -34,7 +34,6 @@ from xai_desktop.workspace.exhibits.bridges import (
     rows_where,
     side_names,
     table_of,
-    unscored_in,
 )
 from xai_desktop.workspace.exhibits.catalog.group_words import chosen_groups, group_rows
 from xai_desktop.workspace.exhibits.display import Conclusion, Display, Words
@@ -53,11 +52,9 @@ def _between_data_sets(inquiry: Inquiry) -> Iterator[Display | None]:
             continue
         parts = largest_first(map(ColumnPart, found.names, found.parts))
         summary = mean_moved(words, found.start, found.shift)
-        shown = _display(found, parts, (first, other), names, seed)
         yield replace(
-            shown,
+            _display(found, parts, (first, other), names, seed),
             conclusions=[Conclusion("muted", summary, rows), *leaders(parts, words)],
-            notices=[*shown.notices, *unscored_in(first, other)],
             json={"shift": found.shift.value, "parts": [part.as_json() for part in parts]},
         )
 

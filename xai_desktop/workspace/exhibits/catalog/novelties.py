@@ -16,6 +16,7 @@ from xai_desktop.workspace.exhibits.display import (
     Conclusion,
     DataTable,
     Display,
+    Gravity,
     Header,
     RowSet,
     TableRow,
@@ -43,8 +44,9 @@ def _novelties(inquiry: Inquiry) -> Iterator[Display | float]:
         rows = RowSet(title, partial(_rows, overlap, key, novelty), novelty.in_other)
         is_real = novelty.chance < chance
         lines.append(TableRow([str(key), what, *novelty.shares], rows, "warn" if is_real else None))
-        if is_real:
-            conclusions.append(Conclusion("warn", _sentence(key, what, novelty), rows))
+        if is_real or novelty.kind == "new":  # however rare, the model may never have met it
+            gravity: Gravity = "warn" if is_real else "muted"
+            conclusions.append(Conclusion(gravity, _sentence(key, what, novelty), rows))
     if not conclusions:
         calm = Phrase("No level, gap or extreme value differs by more than chance would give.")
         conclusions.append(Conclusion("good", calm))
