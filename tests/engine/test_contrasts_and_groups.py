@@ -12,7 +12,7 @@ from sklearn.multiclass import OneVsRestClassifier
 
 from tests.oracle import shapley_of_game, shapley_of_row
 from xai_desktop import Explainer, XaiError
-from xai_desktop.engine.comparison_group import ComparisonGroup
+from xai_desktop.engine.comparison_group import FilteredGroup
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.steps import last
 from xai_desktop.engine.summary import summarise
@@ -108,7 +108,7 @@ def test_a_group_is_the_background_and_leaves_no_trace_on_the_next_result(name):
     output = getattr(model, "decision_function", shares)
     case = Explainer(model, ROWS, classes=CLASSES).case(ROW)
     for members in (HIGH, None, ~HIGH):
-        group = None if members is None else ComparisonGroup.of("some", members)
+        group = None if members is None else FilteredGroup.of("some", members)
         rows = ROWS if members is None else ROWS[members]
         result = last(case.shap("b", comparison=group, background="all"))
         assert (result.exact, result.background_rows) == (True, len(rows))
@@ -119,7 +119,7 @@ def test_a_group_is_the_background_and_leaves_no_trace_on_the_next_result(name):
 @pytest.mark.parametrize("background", ["all", 20])
 def test_a_result_verifies_and_one_of_another_class_or_group_does_not(background):
     case = Explainer(shares, ROWS, classes=CLASSES).case(ROW)
-    group = ComparisonGroup.of("w > 0.3", HIGH)
+    group = FilteredGroup.of("w > 0.3", HIGH)
     result = last(case.shap("b", "c", group, background=background, seed=3))
 
     def faults(**changes):
@@ -131,25 +131,25 @@ def test_a_result_verifies_and_one_of_another_class_or_group_does_not(background
         {"versus": "a"},
         {"versus": None},
         {"comparison": None},
-        {"comparison": ComparisonGroup.of("w > 0.3", np.roll(HIGH, 1))},
+        {"comparison": FilteredGroup.of("w > 0.3", np.roll(HIGH, 1))},
         {"comparison": replace(group, size=group.size + 1)},
     ):
         assert faults(**changes)
     with pytest.raises(XaiError, match="is of other rows"):
-        faults(comparison=ComparisonGroup.of("w > 0.3", np.arange(200) > 160))
+        faults(comparison=FilteredGroup.of("w > 0.3", np.arange(200) > 160))
 
 
 def test_path_mode_has_no_group():
     case = Explainer(MODELS["booster"]().fit(ROWS, LABELS), ROWS).case(ROW)
     with pytest.raises(XaiError, match=r"“w > 0\.3” needs a background"):
-        last(case.shap(comparison=ComparisonGroup.of("w > 0.3", HIGH), mode="path"))
+        last(case.shap(comparison=FilteredGroup.of("w > 0.3", HIGH), mode="path"))
 
 
 @pytest.mark.slow
 def test_the_intervals_of_a_contrast_against_a_sample_of_a_group_hold_their_rate():
     rows = pd.DataFrame(np.random.default_rng(1).normal(size=(3000, 4)), columns=list("wxyz"))
     case = Explainer(shares, rows, classes=CLASSES).case(ROW)
-    group = ComparisonGroup.of("w > 0.3", (rows["w"] > 0.3).to_numpy())
+    group = FilteredGroup.of("w > 0.3", (rows["w"] > 0.3).to_numpy())
     exact = shapley_of_row(lambda table: shares(table) @ [1, 0, -1], ROW, rows[rows["w"] > 0.3])
     results = (last(case.shap("a", "c", group, background=100, seed=seed)) for seed in range(250))
     held = [abs(p.weight - exact[p.name]) <= p.margin for each in results for p in each.parts]

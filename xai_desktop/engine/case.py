@@ -9,7 +9,7 @@ import numpy as np
 from xai_desktop.engine.anchors import AnchorSettings, anchor_steps
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.caching import cached_property
-from xai_desktop.engine.comparison_group import ComparisonGroup
+from xai_desktop.engine.comparison_group import FilteredGroup
 from xai_desktop.engine.lime import LimeSettings, lime_steps
 from xai_desktop.engine.neighborhoods.base import Neighborhood
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
@@ -18,7 +18,7 @@ from xai_desktop.engine.results import LimeResult, Prediction, Result, ShapResul
 from xai_desktop.engine.rules import AnchorResult, Rule
 from xai_desktop.engine.shapley import ShapSettings, shap_steps
 from xai_desktop.engine.shapley.baseline import Baseline
-from xai_desktop.engine.shapley.contrast import Contrast, Output, output_in
+from xai_desktop.engine.shapley.contrast import ClassContrast, Output, output_in
 from xai_desktop.errors import XaiError
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Case:
         self,
         target: Any = None,
         versus: Any = None,
-        comparison: ComparisonGroup | None = None,
+        comparison: FilteredGroup | None = None,
         **options: Any,
     ) -> Iterator[ShapResult]:
         """With `versus`, of the target's output less that class's."""
@@ -55,7 +55,7 @@ class Case:
         target: Any,
         settings: ShapSettings,
         versus: Any = None,
-        comparison: ComparisonGroup | None = None,
+        comparison: FilteredGroup | None = None,
     ) -> Iterator[ShapResult]:
         """With `among`, the background that is given is a sample of so many rows."""
         around, baseline = self.neighborhood, None
@@ -121,7 +121,7 @@ class Case:
                 "“{versus:cell}” is the class that is explained. Set it against another.",
                 versus=versus,
             )
-        return Contrast(first, second)
+        return ClassContrast(first, second)
 
     @cached_property
     def _prediction(self) -> Prediction:

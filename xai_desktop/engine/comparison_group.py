@@ -22,7 +22,7 @@ def _bits(packed: str) -> bytes:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ComparisonGroup:
+class FilteredGroup:
     """It holds its members, since the filter may name columns that saved work does not keep."""
 
     text: str  # the filter

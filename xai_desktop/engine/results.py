@@ -9,7 +9,7 @@ from math import hypot, inf, sqrt
 from typing import Annotated, Any, ClassVar, Literal
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.comparison_group import ComparisonGroup
+from xai_desktop.engine.comparison_group import FilteredGroup
 from xai_desktop.engine.constraints import Amount, Count, Holds, Json, Share, Span, Stored
 from xai_desktop.engine.protocols import UserValue
 from xai_desktop.messages import Message
@@ -174,7 +174,7 @@ class ShapResult(Attribution):
     # The class whose output is taken from the target's, for "why this rather than that".
     versus: Annotated[UserValue, Stored.OPTIONAL] = None
     # The reference rows that the background is of, unless that is all of them.
-    comparison: Annotated[ComparisonGroup | None, Stored.OPTIONAL] = None
+    comparison: Annotated[FilteredGroup | None, Stored.OPTIONAL] = None
     # Of a table's estimated weights, by `Part.index`.
     covariance: Annotated[Any, Stored.NEVER] = field(default=None, compare=False, repr=False)
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask, Pixels
 from xai_desktop.engine.case import Case
-from xai_desktop.engine.comparison_group import ComparisonGroup
+from xai_desktop.engine.comparison_group import FilteredGroup
 from xai_desktop.engine.compiled import Compiled, kernels_ready
 from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.feeding.outcomes import truth_of
@@ -149,7 +149,7 @@ class Pairing(ABC):
             return labels.index(self.decision.event)
         if labels and base._usual_event is None:
             outcomes = None if self.outcome is None else self.table[self.outcome]
-            truth = None if outcomes is None or labels[2:] else truth_of(base.model, outcomes)
+            truth = None if outcomes is None else truth_of(base.model, outcomes)
             base._usual_event = usual_event(base.model, truth)
         return base._usual_event or 0
 
@@ -169,7 +169,7 @@ class Pairing(ABC):
         label = cell((model.classes or ())[event])
         return replace(decision, event=label, cutoff=cutoff, units=model.units)
 
-    def comparison_steps(self) -> Work[ComparisonGroup | None]:
+    def comparison_steps(self) -> Work[FilteredGroup | None]:
         """The rows that its cases are compared with, unless that is all."""
         yield from ()
         return None

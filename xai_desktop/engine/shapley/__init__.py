@@ -12,7 +12,7 @@ from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import ShapResult
 from xai_desktop.engine.shapley.baseline import Baseline
-from xai_desktop.engine.shapley.contrast import Contrast, Output, is_softmax, output_in
+from xai_desktop.engine.shapley.contrast import ClassContrast, Output, is_softmax, output_in
 from xai_desktop.engine.shapley.exact import enumerated
 from xai_desktop.engine.shapley.ignored import ignored_players
 from xai_desktop.engine.shapley.intervals import with_values
@@ -67,7 +67,7 @@ class _Explanation:
         model, units = around.model, settings.units_of(around.model)
         self.baseline, self.sample = baseline, baseline.sample if baseline else None
         self.gains: Floats | None = None  # of the sample's scouts
-        first, second = output if isinstance(output, Contrast) else (output, None)
+        first, second = output if isinstance(output, ClassContrast) else (output, None)
         if second is not None and query.raw:
             units = "log-odds" if is_softmax(around) else "margin"
         self.blank = ShapResult(

@@ -11,7 +11,7 @@ from xai_desktop.engine.comparison_group import format_draw
 from xai_desktop.engine.neighborhoods.base import Neighborhood
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.shapley.baseline import Baseline
-from xai_desktop.engine.shapley.contrast import Contrast, Output
+from xai_desktop.engine.shapley.contrast import ClassContrast, Output
 from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.engine.steps import Work, finish
 from xai_desktop.errors import XaiError
@@ -50,7 +50,9 @@ def affordable_background_steps(neighborhood: Neighborhood, **options: Any) -> W
         target = options.get("target")
         first = len(model.classes or [0]) - 1 if target is None else model.class_index(target)
         versus = options.get("versus")
-        output: Output = first if versus is None else Contrast(first, model.class_index(versus))
+        output: Output = (
+            first if versus is None else ClassContrast(first, model.class_index(versus))
+        )
     except XaiError:  # the explanation itself says what is wrong
         return usual
     players, raw = len(neighborhood.groups), settings.units == "raw"

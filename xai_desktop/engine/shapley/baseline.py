@@ -11,7 +11,7 @@ import pandas as pd
 from xai_desktop.engine.adapters import is_linear
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.caching import cached_property
-from xai_desktop.engine.comparison_group import ComparisonGroup, format_draw
+from xai_desktop.engine.comparison_group import FilteredGroup, format_draw
 from xai_desktop.engine.compiled import Compiled
 from xai_desktop.engine.compiled.formulas import tied_columns
 from xai_desktop.engine.data.reference import Reference
@@ -32,7 +32,7 @@ _ROWS_TO_REPAY = 8  # a probe is worth its cost if so many explanations would co
 # Backgrounds that a copy is known to hold for. Reading a large one takes longer than a row does.
 _ACCEPTED: WeakKeyDictionary[Compiled, deque[Floats]] = WeakKeyDictionary()
 # The last group of each reference, since what is known about a background is kept by identity.
-_MEMBERS: WeakKeyDictionary[Reference, tuple[ComparisonGroup, Reference]] = WeakKeyDictionary()
+_MEMBERS: WeakKeyDictionary[Reference, tuple[FilteredGroup, Reference]] = WeakKeyDictionary()
 
 
 class Baseline:
@@ -43,7 +43,7 @@ class Baseline:
         groups: list[list[int]],
         settings: ShapSettings,
         among: int | None = None,
-        comparison: ComparisonGroup | None = None,
+        comparison: FilteredGroup | None = None,
     ) -> None:
         """With `among`, a background that was given is a sample of so many rows."""
         self._domain, self._schema, self._groups, self._settings = domain, schema, groups, settings
@@ -140,7 +140,7 @@ class Baseline:
         )
 
 
-def _members(whole: Reference, group: ComparisonGroup, settings: ShapSettings) -> Reference:
+def _members(whole: Reference, group: FilteredGroup, settings: ShapSettings) -> Reference:
     if settings.mode == "path" or isinstance(settings.background, pd.DataFrame):
         raise XaiError(
             "The comparison group “{group}” needs a background that is drawn from the data. "

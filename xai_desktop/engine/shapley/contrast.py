@@ -16,19 +16,19 @@ _PROBES = 16
 _LEAST_READABLE = 1e-6  # below it, a probability in single precision may be mostly rounding
 
 
-class Contrast(NamedTuple):
+class ClassContrast(NamedTuple):
     """Positions of classes."""
 
     first: int
     second: int
 
 
-Output = int | Contrast
+Output = int | ClassContrast
 
 
 def output_in(outputs: Floats, output: Output) -> Floats:
     """From outputs that have the classes on their last axis."""
-    if isinstance(output, Contrast):
+    if isinstance(output, ClassContrast):
         return outputs[..., output.first] - outputs[..., output.second]
     return outputs[..., output]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.domains.fast_path import FastPath, agree
-from xai_desktop.engine.shapley.contrast import Contrast, Output
+from xai_desktop.engine.shapley.contrast import ClassContrast, Output
 from xai_desktop.engine.shapley.sample import BackgroundSample
 from xai_desktop.engine.shapley.settings import ShapSettings
 from xai_desktop.errors import XaiError
@@ -54,7 +54,7 @@ def tree_values(
     threads: int = 1,
 ) -> tuple[Floats, float]:
     """rows × players, and the base."""
-    if not isinstance(output, Contrast):
+    if not isinstance(output, ClassContrast):
         return trees.shap(cells, output, owners, background, threads)
     first, second = (trees.shap(cells, at, owners, background, threads) for at in output)
     return first[0] - second[0], first[1] - second[1]

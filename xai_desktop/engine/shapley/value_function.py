@@ -11,7 +11,7 @@ from xai_desktop.engine.compiled.mixes import coalition_masks
 from xai_desktop.engine.neighborhoods.base import Game, Recipes
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood, player_numbers
 from xai_desktop.engine.query import Query
-from xai_desktop.engine.shapley.contrast import Contrast, Output, output_in
+from xai_desktop.engine.shapley.contrast import ClassContrast, Output, output_in
 from xai_desktop.engine.steps import Work, quietly
 
 _ROWS_AT_ONCE = 16_384
@@ -146,7 +146,7 @@ class ValueFunction:
         places[self.active] = np.arange(self.count)
         players, background = places[player_numbers(around.groups)], self.game.background[rows]
         mixed = partial(around.fast.mixed, around.origin[0], background, players, masks)
-        if not isinstance(self.output, Contrast):
+        if not isinstance(self.output, ClassContrast):
             return mixed(self.output, self.query.raw)
         first, second = (mixed(at, self.query.raw) for at in self.output)
         return None if first is None or second is None else first - second

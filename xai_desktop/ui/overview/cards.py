@@ -12,7 +12,6 @@ from xai_desktop.ui.charts.share import ShareButton
 from xai_desktop.ui.overview.charts.base import OverviewChart
 from xai_desktop.ui.widgets import Badge, Label, button, column, row
 from xai_desktop.ui.widgets.card import Card
-from xai_desktop.ui.widgets.chooser import offer as offer
 from xai_desktop.ui.widgets.frames import Replaceable, framed, scrolled
 from xai_desktop.workspace.pairing import Pairing
 

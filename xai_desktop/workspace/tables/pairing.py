@@ -9,7 +9,7 @@ import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.case import Case
-from xai_desktop.engine.comparison_group import ComparisonGroup
+from xai_desktop.engine.comparison_group import FilteredGroup
 from xai_desktop.engine.compiled import Compiled, kernels_ready
 from xai_desktop.engine.curves import curves
 from xai_desktop.engine.data.matching import match_columns
@@ -124,7 +124,7 @@ class TablePairing(Pairing):
         self._arrays = {column.name: inputs[column.key].array for column in self.columns}
         # Its twins share these.
         self._scores: list[Floats] = []
-        self._groups: dict[DecisionSettings, ComparisonGroup] = {}
+        self._groups: dict[DecisionSettings, FilteredGroup] = {}
 
     def values(self, row: int) -> dict[str, Any]:
         """A row as it is in the data. Cheap, and safe on any thread."""
@@ -143,7 +143,7 @@ class TablePairing(Pairing):
         self._scores[:] = [scores]
         yield self._scored(scores)
 
-    def comparison_steps(self) -> Work[ComparisonGroup | None]:
+    def comparison_steps(self) -> Work[FilteredGroup | None]:
         if not (text := self.decision.comparison):
             return None
         if self.decision not in self._groups:
@@ -152,7 +152,7 @@ class TablePairing(Pairing):
             self._groups[self.decision] = self._group(text)
         return self._groups[self.decision]
 
-    def _group(self, text: str) -> ComparisonGroup:
+    def _group(self, text: str) -> FilteredGroup:
         try:
             passes = passing(self.table, text, self.model, self.event, lambda: self._scores[0])
         except XaiError as error:
@@ -174,7 +174,7 @@ class TablePairing(Pairing):
                 size=size,
                 kept=len(members),
             )
-        return ComparisonGroup.of(text, members, size)
+        return FilteredGroup.of(text, members, size)
 
     def heading(self, state: CaseState) -> tuple[Message, Message | None]:
         changes = Phrase("{count} changed", count=len(state.edits)) if state.edits else None
