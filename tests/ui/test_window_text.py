@@ -172,7 +172,8 @@ def test_the_shade_lies_on_its_word_in_any_script(app, text, word):
     assert reader.words(reader.page.selected) == [word]
     corner = QPoint(round(box.center().x()), round(box.top()) + 2)
     ink = QColor(reader.page.viewport().grab().toImage().pixel(corner))
-    assert ink.red() > ink.blue() + 40  # toward the predicted class
+    # "slow" speaks against the event, which is "yes" whatever is predicted.
+    assert (ink.red() - ink.blue()) * (-1 if word == "slow" else 1) > 40
 
 
 def test_pointing_links_the_text_and_the_charts(app):

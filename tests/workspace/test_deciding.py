@@ -13,9 +13,9 @@ from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.domains import table as table_domain
 from xai_desktop.engine.steps import finish
 from xai_desktop.errors import XaiError
-from xai_desktop.workspace.commands import SetCase, SetDecision
+from xai_desktop.workspace.commands import SetCase, SetDecision, SetOptions, SetTarget
 from xai_desktop.workspace.saved.verifying import verify
-from xai_desktop.workspace.state import CaseState
+from xai_desktop.workspace.state import CaseState, Source
 
 PEOPLE = people(80)
 RISK = risk(PEOPLE)
@@ -126,6 +126,21 @@ def test_a_group_by_a_column_that_is_no_input_is_saved_and_verifies(new_workspac
     assert ["now holds other rows" in each.text for each in verify(str(path)).differences] == [True]
     data.unlink()
     assert verify(str(path)).differences == []
+
+
+@pytest.mark.slow
+def test_one_class_against_another_is_saved_and_verifies(new_workspace, tmp_path):
+    workspace, path = new_workspace(), tmp_path / "case.xai"
+    workspace.opener.open_source(Source(example="iris"))
+    settle(workspace)
+    workspace.apply(SetTarget("virginica"))
+    workspace.apply(SetOptions("shap", {"versus": "setosa"}))
+    settle(workspace)
+    save(workspace, path)
+    shown = workspace.explaining.newest["shap"]
+    assert (shown.target, shown.versus) == ("virginica", "setosa")
+    assert verify(str(path)).differences == []
+    assert reopened(new_workspace(), path).explaining.newest["shap"] == shown
 
 
 def test_saved_weights_toward_the_other_class_are_worked_out_again(workspace):

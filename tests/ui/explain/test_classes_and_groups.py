@@ -7,10 +7,17 @@ from scipy.special import softmax
 
 from tests.ui import looks
 from tests.ui.driver import people, risk
+from xai_desktop.engine import speed
+from xai_desktop.engine.batches import Cost
 from xai_desktop.workspace.commands import SetOptions
 
 pytestmark = pytest.mark.slow
 TABLE = people(60)
+
+
+@pytest.fixture(autouse=True)
+def never_slow(monkeypatch):
+    monkeypatch.setattr(speed, "_timed", lambda _: Cost(0.0, 1e-7))
 
 
 def opened(app, *arguments, **fields):
@@ -46,7 +53,7 @@ def test_the_waterfall_names_its_group_and_an_empty_one_is_named_too(app):
     app.click(view.comparison.button)
     app.click(view.comparison.form.others)
     app.settle()
-    approved = risk(TABLE) < 0.5
+    approved = risk(TABLE) <= 0.5
     named, chart = f"{approved.sum()} rows where predicted = good", view.shap.chart
     assert view.shap.result.base == pytest.approx(risk(TABLE)[approved].mean())
     assert named in [text for text, _ in chart.canvas.texts]

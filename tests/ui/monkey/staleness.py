@@ -9,7 +9,7 @@ import pytest
 from scipy.special import expit
 
 from xai_desktop.engine.shapley.background import affordable_background
-from xai_desktop.engine.steps import last
+from xai_desktop.engine.steps import finish, last
 from xai_desktop.errors import XaiError
 from xai_desktop.wording import cell
 
@@ -38,6 +38,10 @@ def check_at_once(window):
         if name == "anchor":
             assert output == _decided(workspace, case, scores)
             assert all(case.neighborhood.holds(each.condition) for each in result.clauses)
+        elif getattr(result, "versus", None) is not None:
+            if result.units == "probability":
+                gap = scores[output] - scores[case.model.class_index(result.versus)]
+                np.testing.assert_allclose(result.prediction, gap, atol=1e-5)
         elif result.units in ("probability", "value"):
             np.testing.assert_allclose(result.prediction, scores[output], atol=1e-5)
         elif getattr(result, "sigmoid", False):
@@ -55,10 +59,8 @@ def check_settled(window):
         assert pane.message.text() or (pane.result and pane.result.done and not pane.stale), name
     case, compared = workspace.pairing.case(workspace.state), 0
     for name in ("shap", "lime"):
-        pane, options = view.panes[name], view.explaining.options(name)
-        if name == "shap" and options.get("background") is None:
-            options["background"] = affordable_background(case.neighborhood, **options)
-        steps = partial(getattr(case, name), **options)
+        pane = view.panes[name]
+        steps = partial(_as_set, workspace.pairing, case, name, view.explaining.options(name))
         shown = pane.result
         stopped = shown and any(notice.code == "stopped" for notice in shown.notices)
         if pane.stale:  # under a message, which must be what these settings lead to
@@ -70,6 +72,19 @@ def check_settled(window):
             np.testing.assert_allclose(_weights(shown), _weights(fresh), atol=1e-5, err_msg=name)
             compared += 1
     return compared
+
+
+def _as_set(pairing, case, name, options):
+    classes, versus = case.predict().classes or (), options.pop("versus", None)
+    if pairing.standing_event is not None and (len(classes) == 2 or "target" not in options):
+        options["target"] = classes[pairing.event]
+    if classes[2:] and versus in classes and versus != classes[case.output(options.get("target"))]:
+        options["versus"] = versus
+    if name == "shap" and (group := finish(pairing.comparison_steps())):
+        options["comparison"] = group
+    if name == "shap" and options.get("background") is None:
+        options["background"] = affordable_background(case.neighborhood, **options)
+    return getattr(case, name)(**options)
 
 
 def check_decision(window):

@@ -140,9 +140,10 @@ class Waterfall(Chart):
         return Scale(min(reach), max(reach), plot.left() + room[False], plot.right() - room[True])
 
     def _draw_axes(self, canvas: Canvas, x: Scale, plot: QRectF, amounts: Amounts) -> None:
-        least, words = (-1, _points) if amounts.is_difference else (0, share_tick)
+        least = -1 if amounts.is_difference else 0
         values = [v for v in x.ticks(72) if not amounts.is_probability or least <= round(v, 9) <= 1]
-        words = words if amounts.is_probability else tick_for(self.result.units)
+        in_points = amounts.is_probability and amounts.is_difference
+        words = _points if in_points else tick_for(self.result.units)
         ticks = [(x(value), tick(words(value))) for value in values]
         below = plot.bottom() + AXIS_HEIGHT / 2
         for place in draw_ticks(canvas, ticks, below, plot.left(), plot.right()):

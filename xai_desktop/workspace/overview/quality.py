@@ -7,8 +7,9 @@ from sklearn.metrics import roc_curve
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.overview.estimates import Estimate, mean_of, share_of
+from xai_desktop.engine.overview.estimates import Estimate, share_of
 from xai_desktop.engine.overview.findings import Finding
+from xai_desktop.engine.validation.residuals import error_metrics
 from xai_desktop.examples.holdout import auc_interval
 from xai_desktop.examples.stand_in import StandIn, may_judge
 from xai_desktop.messages import Message, Phrase
@@ -95,13 +96,10 @@ class Quality:
         }
 
     def errors(self) -> dict[str, Estimate | None]:
-        """Regression. The interval of R² takes the outcomes' variance as given."""
-        residuals, spread = self.truth - self.scores, self.truth.var()
-        return {
-            "R²": mean_of(1 - residuals**2 / spread) if spread else None,
-            "mean error": mean_of(np.abs(residuals)),
-            "bias": mean_of(-residuals),
-        }
+        """Regression, with the intervals that Validate gives."""
+        found = error_metrics(self.scores, self.truth) if len(self.rows) > 1 else {}
+        keys = {"R²": "r2", "mean error": "mae", "bias": "bias"}
+        return {name: found[key].estimate if key in found else None for name, key in keys.items()}
 
 
 def quality(answers: Answers, output: int) -> Quality | None:

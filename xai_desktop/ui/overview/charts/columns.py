@@ -152,7 +152,8 @@ class Leaders(OverviewChart):
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         names, shares, order = self.result.names, self.result.shares, self.result.order
         runs = [[Run(names[at])] for at in order]
-        lanes, left = drawing.named_lanes(canvas, area, runs, 0.52, (19, 30), "right")
+        body = area.adjusted(0, 0, 0, -16 * (len(names) > area.height() // TWO_LINES))
+        lanes, left = drawing.named_lanes(canvas, body, runs, 0.52, (19, 30), "right")
         for lane, player in zip(lanes, order, strict=False):
             y, name = lane.center().y(), names[player]
             end = left + shares[player] / (shares.max() or 1) * (area.right() - left - 50)
@@ -160,9 +161,7 @@ class Leaders(OverviewChart):
             canvas.text(end + 5, y, caption(percent(shares[player])))
             plot = partial(self.players_chosen.emit, player, None)
             self.link(canvas, lane, f"{name}\nClick to plot it.", plot)
-        if len(lanes) < len(names):
-            rest = caption(f"and {len(names) - len(lanes):,} more")
-            canvas.text(area.right(), area.bottom() - 8, rest, align="right")
+        drawing.draw_rest(canvas, area, len(names) - len(lanes))
 
 
 class Clustered(NamedTuple):
