@@ -85,7 +85,7 @@ def test_next_month_has_its_own_unrounded_figures_and_no_pinned_rows(folder, cap
     before = digest(folder / "project.xai")
     assert report("a.xlsx", "--data", "july.csv") == 0
     book = openpyxl.load_workbook("a.xlsx")
-    head, *rows = next(sheet for sheet in book if " 1.1 " in sheet.title).values
+    head, *rows = next(sheet for sheet in book if sheet.title.startswith("1.1 ")).values
     at = next(at for at, title in enumerate(head) if title.endswith("95 % low"))
     value, low, high = next(row for row in rows if row[0] == "AUC")[at - 1 : at + 2]
     assert low < value == pytest.approx(auc_of("july.csv"), abs=1e-12)

@@ -1,5 +1,6 @@
 import csv
 import errno
+import io
 import os
 import weakref
 from functools import partial
@@ -12,7 +13,7 @@ from pandas.testing import assert_frame_equal
 
 from xai_desktop import XaiError
 from xai_desktop.files import export
-from xai_desktop.files.export import write_table
+from xai_desktop.files.export import Percentage, Worktable, workbook, write_table
 
 SUFFIXES = ["csv", "xlsx", "parquet"]
 TABLE = pd.DataFrame(
@@ -94,3 +95,13 @@ def test_refusals(tmp_path, monkeypatch):
         with pytest.raises(XaiError, match=cause):
             write_table(chunks, tmp_path / name)
     assert os.listdir(tmp_path) == []
+
+
+def test_a_workbook_keeps_numbers_whole_and_text_as_text_under_any_title():
+    rows = [("=1+1", "Share"), ("=cmd()", Percentage(1 / 3)), ("<r>x", float("inf"))]
+    titles = ["a/b: [c]?" * 9, "A/B: [C]?" * 9, "'", "contents"]
+    book = openpyxl.load_workbook(io.BytesIO(workbook([Worktable(each, rows) for each in titles])))
+    assert [row[1] for row in book["Contents"].values][1:] == titles
+    for sheet in book.worksheets[1:]:
+        assert list(sheet.values) == [*rows[:2], ("<r>x", "inf")]
+        assert (sheet["A2"].data_type, sheet["B2"].number_format) == ("s", "0.0%")

@@ -130,7 +130,7 @@ def _opened(
         then = saved.origin
         now = _found(then, arguments.file, swaps)
         spare_inputs([arguments.file, *(each.path for each in _places(now))], [arguments.out])
-        pairing = _pairing(then, now, arguments, closing)
+        pairing = _pairing(saved, now, arguments, closing)
         state = restored(saved, pairing)
         if saved is first and work.case and _hashes(then) == _hashes(now):
             for difference in sources.fingerprint_changes(work.case, pairing.explainer):
@@ -179,12 +179,15 @@ def _found(then: Origin, project: str, swaps: Swaps) -> Origin:
     )
 
 
-def _pairing(then: Origin, now: Origin, arguments: Namespace, closing: ExitStack) -> Pairing:
+def _pairing(saved: SavedPairing, now: Origin, arguments: Namespace, closing: ExitStack) -> Pairing:
+    then = saved.origin
     if then.python and not arguments.python:
         print(f"Note: it was run by “{inert(then.python)}”. See --python.", file=sys.stderr)
     source = replace(source_of(now), python=arguments.python if now.model else None)
     if then.data and now.data and then.data.sha256 != now.data.sha256:
-        source = with_newer_data(replace(source, data=then.data.path), now.data.path)
+        source = with_newer_data(
+            replace(source, data=then.data.path), now.data.path, saved.case.outcome
+        )
     try:
         pieces, answer = advance(Pieces(source), arguments.trust)
         if pieces.model and pieces.model.close:

@@ -7,7 +7,7 @@ import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,12 +45,14 @@ class Worktable(NamedTuple):
 
 def workbook(sheets: Sequence[Worktable]) -> bytes:
     """As XLSX. The first sheet lists the others, with their whole titles and their notes."""
-    names = [_sheet_name(f"{at} {sheet.title}") for at, sheet in enumerate(sheets, 1)]
-    listed = [(name, each.title, each.note) for name, each in zip(names, sheets, strict=True)]
+    names = ["Contents"]
+    for each in sheets:
+        names.append(_sheet_name(each.title, names))
+    listed = [(name, each.title, each.note) for name, each in zip(names[1:], sheets, strict=True)]
     contents = Worktable("", [("Sheet", "Title", "What it rests on"), *listed])
     with xlsxwriter.Workbook(output := io.BytesIO(), {"in_memory": True}) as book:
         bold, share = book.add_format({"bold": True}), book.add_format({"num_format": "0.0%"})
-        for name, table in zip(["Contents", *names], [contents, *sheets], strict=True):
+        for name, table in zip(names, [contents, *sheets], strict=True):
             if len(table.rows) > XLSX_ROWS + 1:
                 raise _too_big_for_excel("{most:,} rows", most=XLSX_ROWS)
             sheet = book.add_worksheet(name)
@@ -66,8 +68,12 @@ def workbook(sheets: Sequence[Worktable]) -> bytes:
     return output.getvalue()
 
 
-def _sheet_name(title: str) -> str:
-    return re.sub(r"[\[\]:*?/\\'\x00-\x1f]", "", title)[:31].strip()
+def _sheet_name(title: str, taken: Sequence[str]) -> str:
+    """Excel allows 31 characters, but not these, and no two that differ only in case."""
+    name = " ".join(re.sub(r"[\[\]:*?/\\'\x00-\x1f]", "", title).split()) or "Sheet"
+    used = {each.lower() for each in taken}
+    numbered = (f"{name:.25} ({at})" for at in count(2))
+    return next(each for each in chain([f"{name:.31}"], numbered) if each.lower() not in used)
 
 
 def _cut(value: object) -> object:

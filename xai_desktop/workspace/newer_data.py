@@ -14,8 +14,8 @@ from xai_desktop.workspace.state import Source
 _PEEKED_ROWS = 20
 
 
-def with_newer_data(source: Source, file: str) -> Source:
-    """Its outcomes and production scores may not be known yet."""
+def with_newer_data(source: Source, file: str, outcome: object) -> Source:
+    """It keeps the `outcome` column in use, or has none: outcomes may not be known yet."""
     if not (source.model and source.data):
         raise XaiError(
             "“{name}” is an example or a stand-in, which stays with its own data.",
@@ -27,11 +27,13 @@ def with_newer_data(source: Source, file: str) -> Source:
     newer = replace(
         source, data=str(Path(file).absolute()), options=source.options if is_alike else {}
     )
+    if is_image_source(file):
+        return newer
+    newer = replace(newer, outcome="" if outcome is None else str(outcome))
     with suppress(XaiError):  # opening it will say what is wrong
-        if not is_image_source(file):
-            keys = import_table(file, import_options(newer), most_rows=_PEEKED_ROWS).frame.columns
-            columns = [source.mapping.get(str(key), key) for key in keys]
-            for role in ("outcome", "against"):
-                if (name := getattr(source, role)) and not match_columns([name], columns):
-                    newer = replace(newer, **{role: ""})  # type: ignore[arg-type]
+        keys = import_table(file, import_options(newer), most_rows=_PEEKED_ROWS).frame.columns
+        columns = [source.mapping.get(str(key), key) for key in keys]
+        for role in ("outcome", "against"):
+            if (name := getattr(newer, role)) and not match_columns([name], columns):
+                newer = replace(newer, **{role: ""})  # type: ignore[arg-type]
     return newer

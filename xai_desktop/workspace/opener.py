@@ -305,9 +305,11 @@ def _renewed(pairing: "Pairing", file: str, read: Source | None = None) -> "Piec
     from xai_desktop.workspace.newer_data import with_newer_data
 
     pieces = _prepared(pairing) or _pieces_of(pairing.source)
-    source = with_newer_data(pieces.source, file)
+    source = with_newer_data(
+        pieces.source, read.data if read and read.data else file, pairing.outcome
+    )
     if read:
-        source = replace(source, data=read.data, options=read.options)
+        source = replace(source, options=read.options)
     return replace(pieces.without_data(), source=source, older=None)
 
 

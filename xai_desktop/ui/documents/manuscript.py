@@ -90,7 +90,8 @@ class Manuscript:
 
         def numbered(element: Element) -> Element:
             if isinstance(element, Illustration | Tabulation) and element.caption:
-                return element._replace(number=next(numbers[type(element)]))
+                unbroken = element.caption.replace(" %", "\u00a0%")
+                return element._replace(caption=unbroken, number=next(numbers[type(element)]))
             return element
 
         self.parts = [replace(part, elements=[*map(numbered, part.elements)]) for part in parts]

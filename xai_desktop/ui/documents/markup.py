@@ -38,7 +38,7 @@ th {{ border-bottom: 1px solid {LIGHT.faint}; vertical-align: bottom; font-weigh
 .doubt {{ font-size: 14px; margin-top: 8px; margin-bottom: 6px; color: {LIGHT.bad}; }}
 .notice {{ font-size: 11px; color: {LIGHT.warn}; }}
 """
-_INDENT = ' style="padding-left: 16px"'
+_INDENTED = '<div style="margin-left: 12px">{}</div>'
 _TAGS = {
     "": "{}",
     "strong": "<b>{}</b>",
@@ -75,15 +75,17 @@ def _caption(element: Illustration | Tabulation) -> str:
 
 
 def _table(table: Tabulation) -> str:
-    def line(tag: str, cells: Sequence[Text]) -> str:
-        marked = "".join(
-            f'<{tag} width="{100 * share / sum(table.shares):.0f}%" '
-            f'align="{"right" if at in table.numeric else "left"}"'
-            f"{_INDENT * table.is_indented(at)}>"
-            f"{'<br>'.join(_text(text).splitlines())}</{tag}>"
-            for at, (text, share) in enumerate(zip(cells, table.shares, strict=False))
+    def cell(tag: str, at: int, text: Text) -> str:
+        width, side = (
+            table.shares[at] / sum(table.shares),
+            "right" if at in table.numeric else "left",
         )
-        return f"<tr>{marked}</tr>"
+        lines = "<br>".join(_text(text).splitlines())
+        inner = _INDENTED.format(lines) if table.is_indented(at) else lines
+        return f'<{tag} width="{width:.0%}" align="{side}">{inner}</{tag}>'
+
+    def line(tag: str, texts: Sequence[Text]) -> str:
+        return f"<tr>{''.join(cell(tag, *each) for each in enumerate(texts))}</tr>"
 
     head = f"<thead>{line('th', table.head)}</thead>" if table.head else ""
     body = head + "".join(line("td", row) for row in table.rows)

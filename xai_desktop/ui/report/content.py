@@ -38,7 +38,12 @@ class _Flag(NamedTuple):
     gravity: Gravity
     text: str
     number: str  # of its part
-    title: str
+    title: str  # with that number
+
+    @property
+    def lead(self) -> tuple[Inline, Inline]:
+        name = self.title.removeprefix(self.number).strip()
+        return Inline(name, "strong"), Inline(f" (see {self.number})\n", "aside")
 
 
 def outline_report(
@@ -113,10 +118,7 @@ class _Body:
         kept = sorted(first[: max(_MOST_IN_SUMMARY - len(serious), 0)])
         shown = [*serious, *(others[at] for at in kept)]
         elements: list[Element] = [Heading(Phrase("Summary").text)]
-        elements += [
-            said.finding(each.gravity, each.text, Inline(f"{each.title}\n", "strong"))
-            for each in shown
-        ]
+        elements += [said.finding(each.gravity, each.text, *each.lead) for each in shown]
         if rest := [each for at, each in enumerate(others) if at not in kept]:
             more = Phrase(
                 (
