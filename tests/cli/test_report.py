@@ -98,6 +98,7 @@ def test_next_month_has_its_own_unrounded_figures_and_no_pinned_rows(folder, cap
     assert digest(folder / "project.xai") == before
 
 
+@pytest.mark.slow
 def test_a_changed_model_is_refused_until_it_is_named_and_the_report_then_says_so(folder, capsys):
     only_exhibits()
     shutil.copy("weak.pkl", "model.pkl")
@@ -111,6 +112,7 @@ def test_a_changed_model_is_refused_until_it_is_named_and_the_report_then_says_s
     assert not re.search(r'(src|href)="(?!data:|#)|url\((?!data:|#)|<i>', page)
 
 
+@pytest.mark.slow
 def test_what_fails_is_stated_in_its_place(folder, capsys):
     only_exhibits()
     with_entries(lambda entries: [*entries, {**entries[0], "exhibit": "later-idea"}])

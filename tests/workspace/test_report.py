@@ -51,6 +51,7 @@ def test_version_4_opens_whole_and_is_saved_whole(new_workspace, project):
     assert (version(project), second.document.outline) == (4, first.document.outline)
 
 
+@pytest.mark.slow
 def test_version_4_is_written_only_if_version_3_would_lose_something(workspace, tmp_path):
     project = shutil.copytree(VERSION_3, tmp_path / "moved") / "project.xai"
     pins = reopened(workspace, project).document.outline
@@ -70,6 +71,7 @@ def test_version_4_is_written_only_if_version_3_would_lose_something(workspace, 
         workspace.undo()
 
 
+@pytest.mark.slow
 def test_the_pins_of_a_model_that_is_gone_survive(new_workspace, project):
     hidden = (project.parent / "weak.pkl").rename(project.parent / "elsewhere")
     workspace = reopened(new_workspace(), project)
@@ -92,6 +94,7 @@ def test_a_note_alone_is_unsaved_work_and_is_kept(workspace):
     assert document_of(read_work(kept)).outline == mine
 
 
+@pytest.mark.slow
 def test_a_pin_keeps_its_own_settings_and_follows_the_documents_cutoff(workspace):
     workspace.begin(paired())
     row = int(np.argmin(abs(risk(people()) - 0.3)))
@@ -124,7 +127,7 @@ def test_newer_data_reaches_every_model_in_one_step(workspace, project):
     july = people(400).tail(200).drop(columns="result")
     july.to_csv(file := project.parent / "july.csv", index=False)
     reopened(workspace, project).opener.data_replaced.connect((told := []).append)
-    rows = Request("row-gap", tokens(workspace)[0], Choices(row=3, other_row=8))
+    rows = Request("row_gap", tokens(workspace)[0], Choices(row=3, other_row=8))
     workspace.apply(commands.PinExhibit(rows))
     before, known = workspace.document, tokens(workspace)
     workspace.opener.replace_data(workspace.data_sets[0], str(file))
@@ -143,6 +146,7 @@ def test_newer_data_reaches_every_model_in_one_step(workspace, project):
     assert workspace.document == before
 
 
+@pytest.mark.slow
 def test_data_that_one_model_cannot_take_replaces_nothing(workspace, project):
     before = reopened(workspace, project).document
     pd.DataFrame({"age": range(20, 70)}).to_csv(file := project.parent / "july.csv", index=False)

@@ -121,7 +121,8 @@ def _opened(
 ) -> tuple[Document, list[str]]:
     """With the pairings that the report needs; and what a reader must know of their files."""
     project, document = project_of(work), document_of(work)
-    outline, states, remarks = document.outline, [], []
+    outline, states = document.outline, []
+    remarks: list[str] = []
     needed = {token for pin in outline.pinned for token in tokens_of(pin)}
     first = project.pairings[project.selected]
     for saved in sorted(project.pairings, key=lambda each: each is not first):

@@ -69,6 +69,7 @@ def test_it_is_written_reordered_and_undone_by_keyboard(app):
     assert (view.outline, view.empty.isVisible()) == (Outline(), True)
 
 
+@pytest.mark.slow
 def test_a_pinned_card_leads_back_to_its_page_and_is_exported_from_there(app, save_as, tmp_path):
     app.window.show_view("report")
     app.workspace.begin(paired(table=people(120)))

@@ -33,7 +33,7 @@ class Paragraph(NamedTuple):
     voice: Voice = "body"
 
 
-class Tabulation(NamedTuple):
+class TextTable(NamedTuple):
     rows: Sequence[Sequence[Text]]
     shares: Sequence[float]  # of the width, for each column
     head: Sequence[str] = ()
@@ -70,7 +70,7 @@ class Plates(NamedTuple):
     plates: Sequence[Plate]
 
 
-Element = Heading | Paragraph | Tabulation | Illustration | Plates
+Element = Heading | Paragraph | TextTable | Illustration | Plates
 
 
 @dataclass(frozen=True)
@@ -86,10 +86,10 @@ class Manuscript:
 
     def __init__(self, title: str, parts: Sequence[Segment]) -> None:
         self.title = legible(title)
-        numbers = {Illustration: count(1), Tabulation: count(1)}
+        numbers = {Illustration: count(1), TextTable: count(1)}
 
         def numbered(element: Element) -> Element:
-            if isinstance(element, Illustration | Tabulation) and element.caption:
+            if isinstance(element, Illustration | TextTable) and element.caption:
                 unbroken = element.caption.replace(" %", "\u00a0%")
                 return element._replace(caption=unbroken, number=next(numbers[type(element)]))
             return element
@@ -119,12 +119,12 @@ def legible(text: str) -> str:
     return _UNWRITABLE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
-def label_of(element: Illustration | Tabulation) -> str:
+def label_of(element: Illustration | TextTable) -> str:
     return "Figure" if isinstance(element, Illustration) else "Table"
 
 
-def named_values(pairs: Sequence[tuple[str, Text]], share: int, across: int = 1) -> Tabulation:
+def named_values(pairs: Sequence[tuple[str, Text]], share: int, across: int = 1) -> TextTable:
     """`share` is a name's part of the width, in %, and `across` the pairs in one line."""
     cells: list[Text] = [each for name, text in pairs for each in ([Inline(name, "aside")], text)]
     rows = [cells[at : at + 2 * across] for at in range(0, len(cells), 2 * across)]
-    return Tabulation(rows, (share, 100 - share) * across)
+    return TextTable(rows, (share, 100 - share) * across)

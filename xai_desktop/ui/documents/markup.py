@@ -10,8 +10,8 @@ from xai_desktop.ui.documents.manuscript import (
     Illustration,
     Paragraph,
     Plates,
-    Tabulation,
     Text,
+    TextTable,
     inlines,
     label_of,
 )
@@ -66,15 +66,15 @@ def markup(element: Element, for_qt: bool = False) -> str:
             for each in element.plates
         )
         return f"<p>{' '.join(tags)}</p>"
-    return _caption(element) + (_table(element) if isinstance(element, Tabulation) else "")
+    return _caption(element) + (_table(element) if isinstance(element, TextTable) else "")
 
 
-def _caption(element: Illustration | Tabulation) -> str:
+def _caption(element: Illustration | TextTable) -> str:
     label = f"<b>{label_of(element)} {element.number}.</b>"
     return f'<p class="caption">{label} {_text(element.caption)}</p>' * bool(element.caption)
 
 
-def _table(table: Tabulation) -> str:
+def _table(table: TextTable) -> str:
     def cell(tag: str, at: int, text: Text) -> str:
         width, side = (
             table.shares[at] / sum(table.shares),

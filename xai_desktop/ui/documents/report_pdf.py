@@ -14,7 +14,7 @@ from xai_desktop.ui.documents.manuscript import (
     Illustration,
     Manuscript,
     Paragraph,
-    Tabulation,
+    TextTable,
 )
 from xai_desktop.ui.documents.markup import STYLE, markup
 from xai_desktop.ui.documents.pages import paper_font, usual_paper
@@ -71,7 +71,7 @@ class _Flow:
                 self._top += 2 * _SMALL_GAP
             if isinstance(element, Illustration):
                 self._add_chart(element)
-            elif isinstance(element, Tabulation):
+            elif isinstance(element, TextTable):
                 self._add_table(element)
             else:
                 self._add_text(element)
@@ -80,7 +80,7 @@ class _Flow:
 
     def _least(self, element: Element) -> float:
         """The height that it needs to begin on a page."""
-        if isinstance(element, Tabulation) and len(element.rows) > _WHOLE_ROWS:
+        if isinstance(element, TextTable) and len(element.rows) > _WHOLE_ROWS:
             element = element._replace(rows=element.rows[:_FIRST_ROWS])
         text = self._document(element).size().height()
         if isinstance(element, Illustration):
@@ -100,7 +100,7 @@ class _Flow:
         self._top = place.bottom() + _SMALL_GAP
         self._add_text(figure)
 
-    def _add_table(self, table: Tabulation) -> None:
+    def _add_table(self, table: TextTable) -> None:
         """Each page gets as many rows as fit, under the same head."""
 
         def overflows(count: int) -> bool:

@@ -20,8 +20,8 @@ from xai_desktop.ui.documents.manuscript import (
     Manuscript,
     Paragraph,
     Plates,
-    Tabulation,
     Text,
+    TextTable,
     inlines,
     label_of,
 )
@@ -82,7 +82,7 @@ def _document(
             elif isinstance(element, Paragraph):
                 paragraph = _write(document.add_paragraph(style=_style(element)), element.text)
                 paragraph.paragraph_format.keep_with_next = at < leading or None
-            elif isinstance(element, Tabulation):
+            elif isinstance(element, TextTable):
                 _add_table(document, element)
             elif isinstance(element, Plates):
                 paragraph = document.add_paragraph()
@@ -126,7 +126,7 @@ def _add_picture(paragraph: Any, picture: _Drawn, width: int) -> None:
     shape._inline.attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
 
 
-def _add_caption(document: Any, element: Illustration | Tabulation) -> Any:
+def _add_caption(document: Any, element: Illustration | TextTable) -> Any:
     from xai_desktop.ui.documents.word_styles import add_field
 
     paragraph, label = document.add_paragraph(style="Caption"), label_of(element)
@@ -136,7 +136,7 @@ def _add_caption(document: Any, element: Illustration | Tabulation) -> Any:
     return _write(paragraph, element.caption)
 
 
-def _add_table(document: Any, table: Tabulation) -> None:
+def _add_table(document: Any, table: TextTable) -> None:
     from xai_desktop.ui.documents.word_styles import TABLE, mark_row
 
     if table.caption:

@@ -18,7 +18,7 @@ from xai_desktop.ui.documents.manuscript import (
     Manuscript,
     Paragraph,
     Segment,
-    Tabulation,
+    TextTable,
 )
 from xai_desktop.ui.documents.provenance import glossary, method_segments
 from xai_desktop.ui.overview.pins import pinned_content
@@ -71,7 +71,7 @@ def _opening(title: str, compiled: Compilation, remarks: Sequence[str]) -> Segme
     if dossiers:
         head = ("Model and data", "Rows", "Event and cutoff", "Preparation")
         rows = list(map(at_a_glance, dossiers))
-        elements.append(Tabulation(rows, (42, 11, 32, 15), head, frozenset({1})))
+        elements.append(TextTable(rows, (42, 11, 32, 15), head, frozenset({1})))
     sheet = Worktable("Remarks", [("Remark",), *((each,) for each in remarks)])
     return Segment([*elements, *said.notices(remarks)], [sheet] if remarks else [])
 
@@ -147,7 +147,7 @@ class _Body:
         head = ("Part", "Model and data", "Filter, settings and seed")
         heading, note = Phrase("How this was worked out").text, Phrase("The settings of each part.")
         yield Segment(
-            [Heading(heading), Tabulation(self._settings, (30, 27, 43), head, caption=note.text)],
+            [Heading(heading), TextTable(self._settings, (30, 27, 43), head, caption=note.text)],
             [Worktable("Settings", [head, *self._settings])],
         )
         for each in self._dossiers.values():

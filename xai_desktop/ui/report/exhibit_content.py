@@ -13,8 +13,8 @@ from xai_desktop.ui.documents.manuscript import (
     Illustration,
     Inline,
     Segment,
-    Tabulation,
     Text,
+    TextTable,
 )
 from xai_desktop.ui.documents.report_content import finding, notices, warned
 from xai_desktop.ui.theme import LIGHT
@@ -54,7 +54,7 @@ def exhibit_segment(heading: Heading, exhibit: Exhibit, display: Display, done: 
         elements.append(Illustration(ExhibitChart(exhibit, display, LIGHT), caption))
         caption = Phrase("{name}, in figures.", name=name).text
     if display.table.lines and (not is_drawn or _adds_to_drawing(display)):
-        elements.append(_tabulation(display.table, caption))
+        elements.append(_text_table(display.table, caption))
     elif not is_drawn:
         elements.append(finding("muted", "", Inline(str(display.note), "aside")))
     rows = warned(_sheet(display.table), str(doubt_in(display.notices) or ""))
@@ -70,7 +70,7 @@ def _adds_to_drawing(display: Display) -> bool:
     return lines <= (2 if isinstance(display.drawing, BarPlot) else 1) * _FEW_POINTS
 
 
-def _tabulation(table: DataTable, caption: str) -> Tabulation:
+def _text_table(table: DataTable, caption: str) -> TextTable:
     lines, head = table.lines[:_MOST_LINES], [str(header.title) for header in table.headers]
     if rest := len(table.lines) - len(lines):
         more = Phrase("{count:,} more lines are in the spreadsheet.", count=rest)
@@ -92,7 +92,7 @@ def _tabulation(table: DataTable, caption: str) -> Tabulation:
     roomy = shares(stacked, True)
     rows = [list(_cells(*each, stacked)) for each in zip(lines, pairs, strict=True)]
     widths = roomy if sum(roomy) <= _WIDEST_LINE else shares(stacked, False)
-    return Tabulation(rows, widths, head, numeric, caption)
+    return TextTable(rows, widths, head, numeric, caption)
 
 
 def _folded(title: str) -> int:

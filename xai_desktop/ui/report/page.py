@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import QTimer, Signal, SignalInstance
 from PySide6.QtWidgets import QWidget
 
 from xai_desktop.messages import Phrase
@@ -94,7 +94,7 @@ class ReportPage(QWidget):
         is_among = len({pin.pairing for pin in outline.pinned}) > 1
         for pin, card in self.cards:
             state = workspace.document.state_of(pin.pairing)
-            card.title.setText(title_of_pin(pin, state and state.pairing))
+            card.title.setText(title_of_pin(pin, state.pairing if state else None))
             card.badge.set(f"{workspace.title(state.pairing):.44}" if state and is_among else "")
 
     def reveal(self, at: int) -> None:
@@ -117,9 +117,9 @@ class ReportPage(QWidget):
     def _new(self, entry: OutlineEntry) -> QWidget:
         widget: Field | PinCard | PinnedExhibitCard
 
-        def tell(signal: Signal, *more: object) -> None:
+        def tell(signal: SignalInstance, *more: object) -> None:
             if widget in self.widgets:
-                signal.emit(self.widgets.index(widget), *more)  # type: ignore[attr-defined]
+                signal.emit(self.widgets.index(widget), *more)
 
         if isinstance(entry, Remark):
             heading, note = Phrase("A heading").text, Phrase("A note in your own words").text
@@ -128,7 +128,7 @@ class ReportPage(QWidget):
             widget.entered.connect(partial(tell, self.entered))
             return widget
         state = self._workspace.document.state_of(entry.pairing)
-        title = title_of_pin(entry, state and state.pairing)
+        title = title_of_pin(entry, state.pairing if state else None)
         if isinstance(entry, Request) and entry.exhibit in EXHIBITS:
             widget = PinnedExhibitCard(EXHIBITS[entry.exhibit])
             widget.rows_wanted.connect(lambda rows: tell(self.rows_wanted, rows))

@@ -216,7 +216,7 @@ class ReportView(View):
                 return OutlineLine(text or Phrase("A heading").text)
             return OutlineLine(text or Phrase("A note").text, "text-align-left")
         state, standing = self.workspace.document.state_of(entry.pairing), self.work.standing(entry)
-        title = title_of_pin(entry, state and state.pairing)
+        title = title_of_pin(entry, state.pairing if state else None)
         gravities = {each.gravity for each in getattr(standing.found, "conclusions", ())}
         if "bad" in gravities:
             return OutlineLine(title, "warning-circle-fill", "bad")
