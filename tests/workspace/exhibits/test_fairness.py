@@ -84,6 +84,14 @@ def test_the_verdict_is_no_surer_than_the_interval(counts, said):
     assert said in words(shown("approval_by_group", with_rates(**counts), by="g"))
 
 
+def test_gaps_set_no_standard_in_words_but_are_judged():
+    for approved, said in ((990, "of “b”: a ratio of 0.875"), (100, "of “missing” are approved")):
+        cohort = with_rates(a=(700, 1000), b=(800, 1000), gap=(approved, 1000))
+        cohort.table.loc[cohort.table["g"] == "gap", "g"] = None
+        assert said in words(shown("approval_by_group", cohort, by="g"))
+        assert groups(cohort, "g")[0]["ratio"]["value"] == pytest.approx(700 / max(approved, 800))
+
+
 def test_levels_are_the_users_own_and_numbers_and_dates_are_binned():
     cohort = classified(0, 900)
     cohort.table["code"] = np.resize([1, 2, 7, np.nan], 900)
@@ -156,7 +164,7 @@ def test_proxies_alone_together_and_none():
     assert shown("proxies", cohort, by="pair").json["all_inputs_auc"]["low"] > 0.9
     noise = shown("proxies", cohort, by="noise")
     assert noise.json["proxies"] == []
-    assert "All together" not in words(noise)
+    assert "Together" not in words(noise)
     assert "“kind” is itself an input" in words(shown("proxies", cohort, by="kind"))
     with pytest.raises(XaiError, match="“tiny” are too small"):
         shown("proxies", cohort, by="tiny")

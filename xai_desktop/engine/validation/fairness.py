@@ -1,6 +1,7 @@
 """Rates by group, and their ratios."""
 
 from collections.abc import Sequence
+from math import inf
 
 import numpy as np
 
@@ -24,6 +25,11 @@ def by_group(
 ) -> Figures:
     members = groups.members if among is None else [at[among[at]] for at in groups.members]
     return [figure_of(values[at], None if weights is None else weights[at]) for at in members]
+
+
+def within(figures: Figures, least: float, most: float = inf) -> Figures:
+    """The interval for a few rows' mean can reach past what is possible."""
+    return [each and widened(each, 1, (least, most)) for each in figures]
 
 
 def ratios_to_highest(rates: Sequence[Estimate | None], among: int = 1) -> Figures:

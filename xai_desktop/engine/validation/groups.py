@@ -41,6 +41,13 @@ class Partition:
         order = np.argsort(self.codes.astype(np.int16), kind="stable")
         return np.split(order, np.cumsum(self.sizes)[:-1])
 
+    @cached_property
+    def standards(self) -> Mask:
+        """The groups to compare others with: not gaps or tiny ones, if two others will serve."""
+        sizeable = self.sizes >= FEW_ROWS
+        known = sizeable & np.array([level is not None for level in self.levels])
+        return next((each for each in (known, sizeable) if each.sum() > 1), self.sizes > 0)
+
     def only(self, kept: Mask | Ints) -> Self:
         """For `cohort.only(kept)`."""
         return replace(self, codes=self.codes[kept])
@@ -99,8 +106,8 @@ def group_means(groups: Partition, values: Floats | Mask, weights: Floats | None
 
 
 def reference_group(cohort: Cohort, groups: Partition) -> int:
-    """The most approved of the groups that are not tiny; for a number, the largest group."""
+    """The most approved of the groups that set a standard; for a number, the largest group."""
     if cohort.model.classes is None or groups.sizes.max() < FEW_ROWS:
         return int(groups.sizes.argmax())
     rates = group_means(groups, ~cohort.flagged, cohort.weights)
-    return int(np.where(groups.sizes >= FEW_ROWS, rates, -1).argmax())
+    return int(np.where(groups.standards & (groups.sizes >= FEW_ROWS), rates, -1).argmax())

@@ -36,7 +36,7 @@ def clearest_contrast(
     These figures may themselves be picked from `among` such sets.
     """
     known = [(at, each) for at, each in enumerate(estimates) if each is not None]
-    pairs = comb(len(known), 2) * among
+    pairs = comb(len(estimates), 2) * among
     contrasts = (
         GroupContrast(one, other, widened(difference_of(lower, higher), pairs, limits))
         for (one, lower), (other, higher) in permutations(known, 2)

@@ -119,13 +119,14 @@ class RuleSearch:
         for at, term in enumerate(terms):
             for side in ("above", "at_most"):
                 if abs(getattr(term, side)) < inf:
-                    moved[at] = moved[at]._replace(**{side: self._round_cut(moved, at, side)})
+                    cut = self._round_cut(moved, at, side)
+                    moved[at] = _with_bound(moved[at], side, cut)
         return tuple(moved)
 
     def _round_cut(self, terms: list[Term], at: int, side: str) -> float:
         term, column = terms[at], self._grid.columns[terms[at].place]
         assert isinstance(column, OrderedColumn)
-        opened = term._replace(above=-inf) if side == "above" else term._replace(at_most=inf)
+        opened = _with_bound(term, side, -inf if side == "above" else inf)
         rows = self._rows((*terms[:at], opened, *terms[at + 1 :]))
         distinct, codes = np.unique(self._grid.cells[term.place, rows], return_inverse=True)
         if len(distinct) < 2:
@@ -175,6 +176,10 @@ class RuleSearch:
             above, at_most = grid.edges[line, [_STARTS[run], _STOPS[run]]].tolist()
             found.append((runs[line, run], Term(grid.ordered[line], above, at_most)))
         return [Lead(float(merit), (*terms, term)) for merit, term in found if merit > -inf]
+
+
+def _with_bound(term: Term, side: str, cut: float) -> Term:
+    return term._replace(above=cut) if side == "above" else term._replace(at_most=cut)
 
 
 def _leading(leads: Iterable[Lead]) -> list[Lead]:

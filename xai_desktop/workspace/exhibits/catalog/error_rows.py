@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Mask
-from xai_desktop.engine.validation.fairness import by_group
+from xai_desktop.engine.validation.fairness import by_group, within
 from xai_desktop.engine.validation.groups import grouped
 from xai_desktop.engine.validation.segments.symptoms import (
     claimed_mistakes,
@@ -42,22 +42,23 @@ def _along(inquiry: Inquiry) -> Iterator[Display | None]:
     errors: Floats | Mask = (
         mistakes_of(cohort) if of_classes else np.abs(cohort.score - cohort.truth)
     )
-    name = choices.column or (yield from most_telling(cohort, errors * 1.0, choices.seed))
+    name = choices.column or (yield from most_telling(cohort, errors.astype(float), choices.seed))
     groups = grouped(*cohort.column(name))
     yield None
     notation: Notation = "percent" if of_classes else "number"
     what = Phrase("Mistakes") if of_classes else Phrase("Size of the error")
     headers = [Header(groups.column.name), Header(what, notation)]
-    columns = [by_group(groups, errors, weights)]
+    columns = [within(by_group(groups, errors, weights), 0)]
     if cohort.model.units == "probability":
-        headers.append(Header(Phrase("Implied by its scores"), notation))
-        columns.append(by_group(groups, claimed_mistakes(cohort), weights))
+        headers.append(Header(Phrase("As scored"), notation))
+        columns.append(within(by_group(groups, claimed_mistakes(cohort), weights), 0, 1))
     losses = losses_of(cohort)
     chosen = Phrase(
         "Of all inputs, the errors differ most along this one, so its gaps may be overstated."
     )
     among = 1 if choices.column else len(input_keys(cohort))
-    gap = words.contrast_of(what, columns[0], cohort, groups, notation, losses, among)[0]
+    topic = Phrase("{what} by “{column}”", what=what, column=groups.column.name)
+    gap = words.contrast_of(topic, columns[0], cohort, groups, notation, losses, among)[0]
     yield Display(
         table=DataTable(headers, words.group_lines(cohort, groups, columns, by=losses)),
         drawing=IntervalPlot(range(1, len(headers)), Ruler(notation=notation)),

@@ -1,12 +1,15 @@
 """Who is approved, group by group."""
 
 from collections.abc import Iterator
+from itertools import compress
+
+import numpy as np
 
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.validation.cohort import Cohort
 from xai_desktop.engine.validation.fairness import Figures, by_group, ratios_to_highest
 from xai_desktop.engine.validation.groups import FEW_ROWS, Partition
-from xai_desktop.messages import Phrase, joined
+from xai_desktop.messages import Message, Phrase, joined
 from xai_desktop.workspace.exhibits.catalog import group_words as words
 from xai_desktop.workspace.exhibits.catalog.segment_words import flag_note, rows_note
 from xai_desktop.workspace.exhibits.display import (
@@ -31,7 +34,7 @@ def _approval(inquiry: Inquiry) -> Iterator[Display | None]:
     rates = by_group(groups, ~cohort.flagged, cohort.weights)
     ratios, sizes = ratios_to_highest(rates), groups.sizes.tolist()
     yield None
-    conclusion, marked = _verdict(cohort, groups, rates)
+    conclusion, marked = _verdict(cohort, groups, rates, ratios)
     headers = [
         Header(groups.column.name),
         Header(Phrase("Rows"), "count"),
@@ -65,51 +68,48 @@ def _approval(inquiry: Inquiry) -> Iterator[Display | None]:
     )
 
 
-def _verdict(cohort: Cohort, groups: Partition, rates: Figures) -> tuple[Conclusion, list[int]]:
-    """And the groups that are surely below four fifths. A tiny group sets no standard here."""
-    judged = groups.sizes >= FEW_ROWS if (groups.sizes >= FEW_ROWS).sum() > 1 else groups.sizes > 0
-    kept = {at: rate for at, rate in enumerate(rates) if rate and judged[at]}
+def _verdict(
+    cohort: Cohort, groups: Partition, rates: Figures, shown: Figures
+) -> tuple[Conclusion, list[int]]:
+    """And the groups that are surely below four fifths, allowing for how many there are."""
+    values = np.array([rate.value if rate else 0.0 for rate in rates])
+    best = int(np.where(groups.standards, values, -1).argmax())
+    judged = groups.standards | ((groups.sizes >= FEW_ROWS) & (values <= values[best]))
+    kept = [rate if is_judged else None for rate, is_judged in zip(rates, judged, strict=True)]
     # Of two groups, the one ratio is the other's inverse.
-    found = ratios_to_highest([*kept.values()], len(kept) if len(kept) > 2 else 1)
-    ratios: dict[int, Estimate] = {at: each for at, each in zip(kept, found, strict=True) if each}
-    if not ratios:
-        text = Phrase(
-            "Next to no row is approved at this cutoff, so there are no rates to compare."
-        )
+    found = ratios_to_highest(kept, int(judged.sum()) if judged.sum() > 2 else 1)
+    if not (ratios := {at: each for at, each in enumerate(found) if each}):
+        text = Phrase("Next to no row is approved, so there are no rates to compare.")
         return Conclusion("muted", text), []
-    best = max(kept, key=lambda at: kept[at].value)
-    worst = min(
-        (at for at in ratios if at != best), key=lambda at: (ratios[at].high, ratios[at].value)
-    )
-    ratio = ratios[worst]
-    gravity: Gravity = "warn"
+    below = [at for at, each in ratios.items() if each.high < _FOUR_FIFTHS]
+    worst = min(below or [at for at in ratios if at != best], key=values.__getitem__)
+    aside, is_highest = None, values[best] == values.max()
+    if not judged.all():
+        aside = Phrase("This leaves out {names:quoted,3}.", names=compress(groups.names, ~judged))
+    if not is_highest:
+        highest = groups.names[int(values.argmax())]
+        aside = joined(aside, Phrase("The table's ratios are to “{group}”.", group=highest))
     figures = Phrase(
         "{rate} of “{group}” are approved, against {top} of “{best}”: a ratio of {ratio}.",
-        rate=written(kept[worst].value, "percent"),
+        rate=written(values[worst], "percent"),
         group=groups.names[worst],
-        top=written(kept[best].value, "percent"),
+        top=written(values[best], "percent"),
         best=groups.names[best],
-        ratio=said(ratio, "score"),
+        ratio=said((shown if is_highest else ratios_to_highest(kept))[worst], "score"),
     )
-    if ratio.high < _FOUR_FIFTHS:
-        gravity, rule = "bad", Phrase("That is below four fifths, a common rule of thumb.")
-    elif min(each.low for each in ratios.values()) >= _FOUR_FIFTHS:
-        gravity, rule = (
-            "muted",
-            Phrase("No ratio is below four fifths, which is only a rule of thumb."),
-        )
-    else:
-        rule = Phrase(
-            "These rows do not settle whether every group reaches four fifths, a rule of thumb."
-        )
-    aside = (
-        None
-        if judged.all()
-        else Phrase("This leaves out groups of fewer than {few} rows.", few=FEW_ROWS)
-    )
+    gravity, rule = _by_four_fifths(list(ratios.values()))
     rows = words.group_rows(cohort, groups, worst)
-    below = [at for at, each in ratios.items() if each.high < _FOUR_FIFTHS]
     return Conclusion(gravity, joined(figures, rule, aside), rows), below
+
+
+def _by_four_fifths(ratios: list[Estimate]) -> tuple[Gravity, Message]:
+    if min(each.high for each in ratios) < _FOUR_FIFTHS:
+        return "bad", Phrase("That is below four fifths, a common rule of thumb.")
+    if min(each.low for each in ratios) >= _FOUR_FIFTHS:
+        return "muted", Phrase("No ratio is below four fifths, which is only a rule of thumb.")
+    return "warn", Phrase(
+        "These rows do not settle whether every group reaches four fifths, a rule of thumb."
+    )
 
 
 def _predictions(inquiry: Inquiry) -> Iterator[Display | None]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.validation.cohort import Cohort
-from xai_desktop.engine.validation.fairness import Figures, by_group, excess_by_group
+from xai_desktop.engine.validation.fairness import Figures, by_group, excess_by_group, within
 from xai_desktop.engine.validation.groups import Partition
 from xai_desktop.engine.validation.multiplicity import clearest_contrast, widened
 from xai_desktop.engine.validation.segments.symptoms import at_like_scores
@@ -87,7 +87,8 @@ def _error_sizes(inquiry: Inquiry) -> Iterator[Display | None]:
     yield None
     errors = cohort.score - cohort.truth
     apart = np.abs(errors)
-    biases, sizes = (by_group(groups, each, cohort.weights) for each in (errors, apart))
+    biases = by_group(groups, errors, cohort.weights)
+    sizes = within(by_group(groups, apart, cohort.weights), 0)
     bias, size = Phrase("Prediction − outcome"), Phrase("Size of the error")
     headers = [Header(groups.column.name), Header(bias, "signed"), Header(size, "number")]
     yield Display(
@@ -107,7 +108,8 @@ def _calibration(inquiry: Inquiry) -> Iterator[Display | None]:
     cohort, groups = _judged(inquiry)
     yield None
     hits, weights = cohort.is_event, cohort.weights
-    scores, rates = by_group(groups, cohort.score, weights), by_group(groups, hits, weights)
+    scores = within(by_group(groups, cohort.score, weights), 0, 1)
+    rates = by_group(groups, hits, weights)
     excesses = excess_by_group(groups, hits, cohort.score, weights)
     yield None
     first, marked = _miscalibrated(cohort, groups, excesses)
@@ -214,7 +216,7 @@ EXHIBITS = (
     ),
     Exhibit(
         name="calibration_by_group",
-        title=Phrase("Does a score mean the same for all"),
+        title=Phrase("Does a score mean the same for all?"),
         method="Calibration by group",
         term="calibration",
         topic="fairness",

@@ -19,7 +19,7 @@ from xai_desktop.workspace.exhibits.display import (
     Value,
 )
 from xai_desktop.workspace.exhibits.exhibit import Inquiry, NothingChosen
-from xai_desktop.workspace.exhibits.notation import said
+from xai_desktop.workspace.exhibits.notation import figure_and_range, said
 
 _SHOWN = 12  # with more groups than this, the largest come first
 
@@ -69,7 +69,12 @@ def contrast_of(
 ) -> list[Conclusion]:
     """Whether any two groups differ, allowing for all the pairs that could have."""
     is_share = notation == "percent"
-    contrast = clearest_contrast(figures, (-1, 1) if is_share else (-inf, inf), among)
+    limits = (-1, 1) if is_share else (-inf, inf)
+    usual = [each if sets else None for each, sets in zip(figures, groups.standards, strict=True)]
+    contrast, of_all = (clearest_contrast(each, limits, among) for each in (usual, figures))
+    # Gaps and tiny groups are named only where they alone stand out.
+    if of_all and (contrast is None or contrast.difference.low <= 0 < of_all.difference.low):
+        contrast = of_all
     if contrast is None:
         return [
             Conclusion(
@@ -84,8 +89,8 @@ def contrast_of(
         text = Phrase(
             "{what}: {high} for “{higher}” against {low} for “{lower}”, a gap of {gap}.",
             what=what,
-            high=said(getattr(figures[higher], "value", None), notation),
-            low=said(getattr(figures[lower], "value", None), notation),
+            high=figure_and_range(figures[higher], notation)[0],
+            low=figure_and_range(figures[lower], notation)[0],
             higher=groups.names[higher],
             lower=groups.names[lower],
             gap=gap,
@@ -115,4 +120,4 @@ def thin_groups(groups: Partition, counts: Sequence[int]) -> list[Conclusion]:
 def intervals_note(groups: Partition) -> Message:
     if len(groups) == 2:
         return Phrase("With 95 % intervals.")
-    return Phrase("With 95 % intervals; those in a sentence allow for comparing several groups.")
+    return Phrase("With 95 % intervals; findings allow for comparing several groups.")

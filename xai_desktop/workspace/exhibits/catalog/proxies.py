@@ -8,7 +8,7 @@ from xai_desktop.engine.validation.groups import Partition
 from xai_desktop.engine.validation.proxies import FEWEST_MEMBERS, Proxy, ProxySearch
 from xai_desktop.engine.validation.segments.terms import input_keys
 from xai_desktop.errors import XaiError
-from xai_desktop.messages import Phrase, joined
+from xai_desktop.messages import Message, Phrase, joined
 from xai_desktop.workspace.exhibits.catalog import group_words as words
 from xai_desktop.workspace.exhibits.catalog.segment_words import rows_note
 from xai_desktop.workspace.exhibits.display import (
@@ -91,27 +91,29 @@ def _table(cohort: Cohort, groups: Partition, proxies: list[Proxy]) -> DataTable
 def _conclusions(
     cohort: Cohort, groups: Partition, proxies: list[Proxy], together: Proxy | None
 ) -> Iterator[Conclusion]:
-    first, *others = [each for each in proxies if each.is_clear] or [None]
-    if first is None:
+    def about(proxy: Proxy, text: Message) -> Conclusion:
+        rows = words.group_rows(cohort, groups, proxy.group)
+        return Conclusion("warn" if proxy.auc.value >= _STRONG else "muted", text, rows)
+
+    if clear := [each for each in proxies if each.is_clear]:
+        text = Phrase(
+            "“{name}” tells “{group}” from the other rows with an AUC of {auc}.",
+            name=clear[0].name,
+            group=groups.names[clear[0].group],
+            auc=said(clear[0].auc, "score"),
+        )
+        more = Phrase("Weaker: {names:quoted,3}.", names=[each.name for each in clear[1:]])
+        yield about(clear[0], joined(text, more if clear[1:] else None))
+    else:
         text = Phrase("No single input tells the groups apart by more than chance or a trifle.")
         yield Conclusion("muted", text)
-    for proxy in filter(None, (first, together if together and together.is_clear else None)):
-        group, auc = groups.names[proxy.group], said(proxy.auc, "score")
-        if proxy is together:
-            text = Phrase("All together tell “{group}” with an AUC of {auc}.", group=group, auc=auc)
-        else:
-            text = Phrase(
-                "“{name}” tells “{group}” from the other rows with an AUC of {auc}.",
-                name=proxy.name,
-                group=group,
-                auc=auc,
-            )
-            more = Phrase(
-                "Weaker stand-ins: {names:quoted,3}.", names=[each.name for each in others if each]
-            )
-            text = joined(text, more if others else None)
-        rows = words.group_rows(cohort, groups, proxy.group)
-        yield Conclusion("warn" if proxy.auc.value >= _STRONG else "muted", text, rows)
+    if together and together.is_clear:
+        text = Phrase(
+            "Together, the inputs tell “{group}” with an AUC of {auc}.",
+            group=groups.names[together.group],
+            auc=said(together.auc, "score"),
+        )
+        yield about(together, text)
 
 
 EXHIBITS = (

@@ -51,31 +51,26 @@ def _display(cohort: Cohort, found: Weaknesses, seed: int) -> Display:
     lines, sentences = [], []
     for gravity, segments in ranks:
         for segment in segments:
-            finding, measure, sentence = _worded(segment, cohort, notation)
-            rows, count = (
-                rows_where(segment.text, cohort, segment.met, losses),
-                int(segment.met.sum()),
-            )
+            finding, sentence = _worded(segment, cohort, notation)
+            rows = rows_where(segment.text, cohort, segment.met, losses)
+            count = int(segment.met.sum())
             usual = segment.expected if of_classes else segment.elsewhere
             lines.append(
-                TableRow(
-                    [segment.text, finding, measure, count, segment.found, usual], rows, gravity
-                )
+                TableRow([segment.text, finding, count, segment.found, usual], rows, gravity)
             )
             lead = Phrase("{where}:", where=words.where(segment))
             sentences.append(Conclusion(gravity, joined(lead, sentence), rows))
     headers = [
         Header(Phrase("Rule")),
         Header(Phrase("Finding")),
-        Header(Phrase("Measure")),
         Header(Phrase("Rows"), "count"),
         Header(Phrase("Found"), notation),
-        Header(Phrase("Implied by its scores") if of_classes else Phrase("Other rows"), notation),
+        Header(Phrase("As scored") if of_classes else Phrase("Other rows"), notation),
     ]
     wrong = len(found.weak) + len(found.mild)
     return Display(
         table=DataTable(headers, lines),
-        drawing=IntervalPlot((4, 5), Ruler(notation=notation)) if lines else None,
+        drawing=IntervalPlot((3, 4), Ruler(notation=notation)) if lines else None,
         conclusions=[
             *(sentences[: min(wrong, 1 if found.hard else 2)] or [_none(found)]),
             *sentences[wrong:][:1],
@@ -104,8 +99,8 @@ def _none(found: Weaknesses) -> Conclusion:
 
 def _worded(
     segment: ConfirmedSegment, cohort: Cohort, notation: Notation
-) -> tuple[Message, Message, Message]:
-    """The finding, what is measured, and the rest of a sentence."""
+) -> tuple[Message, Message]:
+    """The finding, which names what is measured, and the rest of a sentence."""
     found, elsewhere = said(segment.found, notation), said(segment.elsewhere, notation)
     kind, implied = segment.kind, said(segment.expected, notation)
     if kind == "large_errors":
@@ -114,7 +109,7 @@ def _worded(
             found=found,
             elsewhere=elsewhere,
         )
-        return Phrase("Larger errors"), Phrase("Size of the error"), text
+        return Phrase("Larger errors"), text
     if kind == "hard":
         text = Phrase(
             "mistakes are {found}, against {elsewhere} elsewhere, but its scores imply {implied}. "
@@ -123,7 +118,7 @@ def _worded(
             elsewhere=elsewhere,
             implied=implied,
         )
-        return Phrase("Hard to foresee"), Phrase("Mistakes"), text
+        return Phrase("Mistakes, but foretold"), text
     if kind == "no_skill":
         text = Phrase(
             "the scores are about as good as a guess. Mistakes are {found}, against {elsewhere} "
@@ -131,14 +126,14 @@ def _worded(
             found=found,
             elsewhere=elsewhere,
         )
-        return Phrase("No better than a guess"), Phrase("Mistakes"), text
+        return Phrase("Mistakes, as by guessing"), text
     if kind == "mistakes":
         text = Phrase(
             "the model is too sure. It is wrong in {found}, though its scores imply {implied}.",
             found=found,
             implied=implied,
         )
-        return Phrase("Too sure"), Phrase("Mistakes"), text
+        return Phrase("More mistakes than scored"), text
     if cohort.model.classes is None:
         finding = Phrase("Predicts too low") if kind == "too_low" else Phrase("Predicts too high")
         text = Phrase(
@@ -146,7 +141,7 @@ def _worded(
             found=found,
             elsewhere=elsewhere,
         )
-        return finding, Phrase("Prediction − outcome"), text
+        return finding, text
     event = cohort.event_name
     text = Phrase(
         "{found} are “{event:cell}”, though the model's scores imply {implied}.",
@@ -154,8 +149,9 @@ def _worded(
         event=event,
         implied=implied,
     )
-    finding = Phrase("Scores too low") if kind == "too_low" else Phrase("Scores too high")
-    return finding, Phrase("Really “{event:cell}”", event=event), text
+    if kind == "too_low":
+        return Phrase("More “{event:cell}” than scored", event=event), text
+    return Phrase("Fewer “{event:cell}” than scored", event=event), text
 
 
 EXHIBITS = (
