@@ -43,9 +43,7 @@ class ChoicesBar(QWidget):
             AmountField("odds", Phrase("at odds of"), 0.01, 1e6, " : 1"),
             AmountField("doubling", Phrase("Points to double the odds"), 0.01, 1e6),
         ]
-        rows = FilterField(
-            "rows", Phrase("Filter rows"), Phrase("Filter rows, as in: age > 40"), None
-        )
+        rows = FilterField("rows", Phrase("Filter rows"), Phrase("Filter, as in: age > 40"), None)
         seldom = [
             ColumnField("weights", Phrase("Sample weights"), Phrase("None")),
             AmountField("seed", Phrase("Seed"), 0, 2**31),

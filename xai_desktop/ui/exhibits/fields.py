@@ -37,7 +37,7 @@ class FilterField(ChoiceField):
         super().__init__(name, caption, self.line)
         self.line.setAccessibleName(title.text)
         self.line.setFont(font("small"))
-        self.line.setFixedWidth(240)
+        self.line.setFixedWidth(200)
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self._typing.timeout.connect(self._accept)
         self.line.textEdited.connect(lambda: self._typing.start())
@@ -56,7 +56,7 @@ class ColumnField(ChoiceField):
     """`blank` is what no choice is called."""
 
     def __init__(self, name: str, caption: Message, blank: Message) -> None:
-        self.box, self._blank, self._names = chooser(caption.text, 220), blank, list[str]()
+        self.box, self._blank, self._names = chooser(caption.text, 200), blank, list[str]()
         super().__init__(name, caption, self.box)
         self.box.activated.connect(lambda at: self.chosen.emit({name: self._names[at]}))
 

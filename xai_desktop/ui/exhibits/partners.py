@@ -22,11 +22,13 @@ class PartnerField(ChoiceField):
     def __init__(self, against: Against, workspace: Workspace, add: Callable[[], object]) -> None:
         self._against, self._workspace = against, workspace
         is_model = against == "model"
-        self.box = chooser(str(Phrase("The other model") if is_model else Phrase("The other data")))
+        self.box = chooser(
+            str(Phrase("The other model") if is_model else Phrase("The other data")), 220
+        )
         self.swap = IconButton("arrows-left-right", Phrase("Swap the two").text, self._swap)
         label = Phrase("Add a model…") if is_model else Phrase("Add data…")
         self.add = button(label.text, partial(self._fetch, add), kind="quiet", icon_name="plus")
-        self.split_by = chooser(Phrase("Column to split by").text, 180)
+        self.split_by = chooser(Phrase("Column to split by").text, 150)
         self.split = FilterField(
             "split", Phrase("The rows of the second part"), Phrase("such as: year >= 2024"), None
         )

@@ -23,6 +23,9 @@ from xai_desktop.workspace.report import Request
 from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.status import BACKGROUND
 
+# First answers from the scores alone, then those that ask the model, and last all that refines one.
+_COUNTING, _ASKING, _REFINING = range(BACKGROUND, BACKGROUND + 3)
+
 
 class Showing(NamedTuple):
     """How far an exhibit has come."""
@@ -77,13 +80,13 @@ class Exhibiting:
         if not self._wanted and not self.showings:
             return
         earlier, self._tasks = self._tasks, {}
-        due: dict[Hashable, Analysis] = {}
+        due: dict[Hashable, tuple[Analysis, int]] = {}
 
-        def task_of(analysis: Analysis) -> Task:
+        def task_of(analysis: Analysis, priority: int = BACKGROUND) -> Task:
             task = earlier.get(analysis.key) or self._workspace.scheduler.task(analysis)
             self._tasks[analysis.key] = task
             if not task.done and not self.stopped:
-                due[analysis.key] = analysis
+                due[analysis.key] = analysis, _REFINING if task.result else priority
             return task
 
         self.showings = {}
@@ -93,13 +96,14 @@ class Exhibiting:
             except XaiError as error:
                 self.showings[request] = Showing(None, 1.0, True, error, str(error))
         self._jobs.cancel(*(self._watched.pop(key) for key in [*self._watched] if key not in due))
-        for key, analysis in due.items():
+        for key, (analysis, priority) in due.items():
             if key not in self._watched:
                 name = self._watched[key] = str(next(self._numbers))
-                self._tasks[key] = self._jobs.watch(name, analysis, self._arrive, BACKGROUND)
+                self._tasks[key] = self._jobs.watch(name, analysis, self._arrive, priority)
+            self._jobs.set_priority(self._watched[key], priority)
         self.changed.emit()
 
-    def _showing(self, request: Request, task_of: Callable[[Analysis], Task]) -> Showing:
+    def _showing(self, request: Request, task_of: Callable[..., Task]) -> Showing:
         exhibit, choices = EXHIBITS[request.exhibit], request.choices
         state = self._state(request.pairing)
         states = state, *self._others(exhibit, choices)
@@ -118,7 +122,8 @@ class Exhibiting:
         used = replace(scope, **{name: getattr(choices, name) for name in exhibit.uses})
         inquiry = Inquiry(used, *gathered.result)._replace(groups=state.case.groups)
         own = exhibit.name, key, used, inquiry.groups
-        task = task_of(Analysis(own, partial(_steps, exhibit, inquiry), lane))
+        turn = _ASKING if exhibit.asks_model else _COUNTING
+        task = task_of(Analysis(own, partial(_steps, exhibit, inquiry), lane), turn)
         return Showing(task.result, task.progress, task.done, task.error, task.problem)
 
     def _state(self, token: str) -> PairingState:
