@@ -11,7 +11,7 @@ from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.overview.estimates import Estimate, mean_of, share_of
 from xai_desktop.engine.steps import Work
-from xai_desktop.engine.validation.varying import Varied
+from xai_desktop.engine.validation.varying import Varied, skewed_mean
 from xai_desktop.errors import XaiError
 
 POINTS, MOST_LEVELS = 40, 30
@@ -51,7 +51,7 @@ def grid_of(column: Column, cells: Floats, points: int = POINTS) -> Floats:
     return np.append(grid, [np.nan] * bool(np.isnan(cells).any()))
 
 
-class Contrast(NamedTuple):
+class Swing(NamedTuple):
     """What the rows do between two values, of which `high` has the higher average score."""
 
     low: float
@@ -66,7 +66,7 @@ class Contrast(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Dependence:
+class PartialDependence:
     sample: Varied
     at: int
     grid: Floats
@@ -93,7 +93,7 @@ class Dependence:
     def change(self, start: int, end: int) -> Estimate:
         return average(self.lines[:, end] - self.lines[:, start], self.sample.weights)
 
-    def contrast(self) -> Contrast | None:
+    def swing(self) -> Swing | None:
         """For the two values between which the rows move most; None if no row moves."""
         lines, weights = self.lines[:, self.drawn], self.sample.weights
         some = lines[:2000]
@@ -115,9 +115,7 @@ class Dependence:
         scatter = np.ptp(of_sums) / max(abs(np.average(summed, weights=weights)), 1e-300)
         ends = float(middle[0]), float(middle[1])
         mean = self.change(low, high)
-        return Contrast(
-            self.grid[low], self.grid[high], changes, mean, ends, against, share, scatter
-        )
+        return Swing(self.grid[low], self.grid[high], changes, mean, ends, against, share, scatter)
 
     def course(self) -> Course:
         """Its main moves: those of a quarter of its height or more, whose intervals leave out 0."""
@@ -164,17 +162,19 @@ class Dependence:
         return average(self.lines[:, -1] - usual, self.sample.weights)
 
 
-def dependence(sample: Varied, at: int, grid: Floats) -> Work[Dependence]:
+def dependence(sample: Varied, at: int, grid: Floats) -> Work[PartialDependence]:
     lines = yield from sample.sweep(at, grid)
     taken = np.isnan(lines).mean(axis=0) < 0.5
-    whole = ~np.isnan(lines[:, taken]).any(axis=1)
+    whole = ~np.isnan(lines[:, taken].sum(axis=1))
     if whole.sum() < 2 or not taken.any():
         raise XaiError(
             "The model cannot score these rows with other values of “{name}”. "
             "Say in the preparation what stands in for what it refuses.",
             name=sample.columns[at].name,
         )
-    return Dependence(sample.only(whole), at, grid[taken], lines[whole][:, taken], (~whole).sum())
+    return PartialDependence(
+        sample.only(whole), at, grid[taken], lines[whole][:, taken], (~whole).sum()
+    )
 
 
 class Reliance(NamedTuple):
@@ -201,6 +201,6 @@ def reliance(everyone: Varied) -> Work[Reliance]:
         moves = np.abs((yield from paired.sweep(at, swapped))[:, 0] - own)
         moves = np.where(moves <= rounding, 0, moves).reshape(-1, 2).mean(axis=1)
         taken = ~np.isnan(moves)
-        size = mean_of(moves[taken], weights=None if weights is None else weights[taken])
-        sizes.append(size and size._replace(low=max(size.low, 0.0)))
+        kept = None if weights is None else weights[taken]
+        sizes.append(skewed_mean(moves[taken], kept, floor=0) if taken.sum() > 1 else None)
     return Reliance(sample, sizes)

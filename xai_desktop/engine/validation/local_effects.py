@@ -87,18 +87,14 @@ def steps_of(sample: Varied, at: int) -> Floats:
 def local_effects(sample: Varied, at: int, grid: Floats) -> Work[LocalEffects | None]:
     """None if too few rows lie on the grid."""
     ordered = isinstance(sample.columns[at], OrderedColumn)
-    sample = sample.only(_placed(sample.cells[:, at], grid, ordered)[0].any(axis=1))
+    sample = sample.only(_placed(sample.cells[:, at], grid, ordered)[0].sum(axis=1) > 0)
     if len(sample) < FEWEST_A_STEP or len(grid) < 2:
         return None
     found = yield from dependence(sample, at, grid)
     members, nearness = _placed(found.sample.cells[:, at], found.grid, ordered)
-    kept = members.any(axis=1)
-    sample, lines, members, nearness = (
-        found.sample.only(kept),
-        found.lines[kept],
-        members[kept],
-        nearness[kept],
-    )
+    kept = members.sum(axis=1) > 0  # all, unless the model has refused a value
+    sample, lines = found.sample.only(kept), found.lines[kept]
+    members, nearness = members[kept], nearness[kept]
     if not members.size or members.sum(axis=0).min() < 2:
         return None
     weights = np.ones(len(sample)) if sample.weights is None else sample.weights
@@ -158,7 +154,8 @@ def closest_tie(sample: Varied, at: int) -> Tie | None:
 
 def _features(sample: Varied) -> tuple[Floats, Ints]:
     """Standardised ranks, or marks of the commonest levels; and the column of each."""
-    found, owners = [], []
+    found: list[Floats] = []
+    owners: list[int] = []
     for at, (column, cells) in enumerate(
         zip(sample.columns, sample.cells[:_TIE_ROWS].T, strict=True)
     ):

@@ -18,7 +18,7 @@ _POINTS, _MOST_RANGES = 200, 5000
 _SCORES_AT_ONCE = 500_000
 
 
-class Route(NamedTuple):
+class Ascent(NamedTuple):
     """The values along which a column is raised: over the data's range, and no further."""
 
     cells: Floats
@@ -26,7 +26,7 @@ class Route(NamedTuple):
     covers: Literal["ranges", "values", "some"]
 
 
-def route_of(sample: Varied, at: int) -> Route:
+def ascent_of(sample: Varied, at: int) -> Ascent:
     column, values = sample.columns[at], sample.values(at)
     if column.nominal:
         raise XaiError(
@@ -39,19 +39,19 @@ def route_of(sample: Varied, at: int) -> Route:
         )
     span = float(values[0]), float(values[-1])
     if not isinstance(column, OrderedColumn):
-        return Route(values, "values")
+        return Ascent(values, "values")
     cuts, complete = sample.jumps(at)
     cuts = cuts[(cuts >= span[0]) & (cuts < span[1])]
     if complete and len(cuts) < _MOST_RANGES:
-        return Route(round_cells(column, cuts, span), "ranges")
+        return Ascent(round_cells(column, cuts, span), "ranges")
     if len(values) <= _POINTS:
-        return Route(values, "values")
+        return Ascent(values, "values")
     by_rank = values[np.linspace(0, len(values) - 1, _POINTS // 2).astype(np.intp)]
     evenly = np.linspace(*span, _POINTS // 2)
     if not column.numeric:  # a model may know its dates only one by one
-        return Route(np.union1d(by_rank, values[values.searchsorted(evenly)]), "some")
+        return Ascent(np.union1d(by_rank, values[values.searchsorted(evenly)]), "some")
     cuts = np.unique(np.hstack([by_rank[:-1], evenly[:-1], cuts[:: len(cuts) // _MOST_RANGES + 1]]))
-    return Route(np.union1d(round_cells(column, cuts, span), span), "some")
+    return Ascent(np.union1d(round_cells(column, cuts, span), span), "some")
 
 
 def round_cells(column: OrderedColumn, cuts: Floats, span: tuple[float, float]) -> Floats:
@@ -68,7 +68,7 @@ class Breaches:
     sample: Varied
     at: int
     trend: Trend
-    route: Route
+    ascent: Ascent
     cells: Floats  # rows × the lower and the higher value
     scores: Floats  # rows × the scores at those
     broken: Mask
@@ -92,12 +92,12 @@ class Breaches:
         return found
 
 
-def breaches(sample: Varied, at: int, trend: Trend, route: Route) -> Work[Breaches]:
+def breaches(sample: Varied, at: int, trend: Trend, ascent: Ascent) -> Work[Breaches]:
     cohort, sign = sample.cohort, 1 if trend == "rising" else -1
-    rounding, step, parts = sample.rounding, _SCORES_AT_ONCE // len(route.cells), []
+    rounding, step, parts = sample.rounding, _SCORES_AT_ONCE // len(ascent.cells), []
     for start in range(0, len(sample), step):
         some = sample.only(slice(start, start + step))
-        lines = sign * (yield from some.sweep(at, route.cells))
+        lines = sign * (yield from some.sweep(at, ascent.cells))
         own = sign * (yield from some.ask(some.cells))[:, [cohort.event]]
         peaks = np.fmax.accumulate(lines, axis=1)
         falls = np.nan_to_num(peaks - lines)
@@ -106,14 +106,14 @@ def breaches(sample: Varied, at: int, trend: Trend, route: Route) -> Work[Breach
         places = np.arange(lines.shape[1])
         starts = np.where((lines == peaks) & (places <= ends[:, None]), places, 0).max(axis=1)
         pairs = np.column_stack([starts, ends])
-        ways = np.sign(route.cells - some.cells[:, [at]])
+        ways = np.sign(ascent.cells - some.cells[:, [at]])
         crosses = np.zeros(len(some), bool)
         if cohort.cutoff is not None:
             differ = (sign * peaks >= cohort.cutoff) != (sign * lines >= cohort.cutoff)
             crosses = (differ & (falls > rounding)).any(axis=1)
         parts.append(
             (
-                route.cells[pairs],
+                ascent.cells[pairs],
                 sign * np.take_along_axis(lines, pairs, axis=1),
                 falls[each, ends] > rounding,
                 (ways * (own - lines) > rounding).any(axis=1),
@@ -125,7 +125,7 @@ def breaches(sample: Varied, at: int, trend: Trend, route: Route) -> Work[Breach
     cells, scores, broken, from_own, crossing, refused = map(
         np.concatenate, zip(*parts, strict=True)
     )
-    if refused.mean() > len(route.cells) / 2:
+    if refused.mean() > len(ascent.cells) / 2:
         raise XaiError(
             "The model cannot score most values of “{name}” between those that it knows.",
             name=sample.columns[at].name,
@@ -134,7 +134,7 @@ def breaches(sample: Varied, at: int, trend: Trend, route: Route) -> Work[Breach
         sample,
         at,
         trend,
-        route,
+        ascent,
         cells,
         scores,
         broken,

@@ -100,7 +100,8 @@ def _between(column: OrderedColumn, lows: Floats, highs: Floats) -> Floats:
     """Cells that the column can hold, strictly inside these gaps."""
     if grain := column.grain:
         first, last = np.floor(lows / grain), np.ceil(highs / grain)
-        return ranks_between(first.astype(np.int64), last.astype(np.int64)) * grain
+        counts = ranks_between(first.astype(np.int64), last.astype(np.int64))
+        return counts.astype(np.float64) * grain
     across = (lows < 0) & (highs > 0)
     if across.any():  # the ranks on the two sides of 0 are too far apart to subtract
         return np.zeros(1)

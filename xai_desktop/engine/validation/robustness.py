@@ -8,12 +8,12 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.engine.overview.estimates import Estimate, share_of
-from xai_desktop.engine.steps import Work, finish
+from xai_desktop.engine.steps import Work
 from xai_desktop.engine.validation.cohort import Cohort
-from xai_desktop.engine.validation.influence import unbounded
-from xai_desktop.engine.validation.metrics import mean_influence, paired_differences, shares_of
+from xai_desktop.engine.validation.influence import paired
+from xai_desktop.engine.validation.metrics import unlikeness
 from xai_desktop.engine.validation.ranking import Ranking
-from xai_desktop.engine.validation.varying import Varied
+from xai_desktop.engine.validation.varying import MOST_ROWS, Varied, skewed_mean
 
 
 def noisy(sample: Varied, at: int, noise: float) -> Floats:
@@ -24,7 +24,9 @@ def noisy(sample: Varied, at: int, noise: float) -> Floats:
     A level is drawn anew from the data, with chance `noise`.
     """
     assert sample.cohort.domain is not None
-    cells, present = sample.cells[:, at], sample.cohort.domain.reference.present[at]
+    cells, reference = sample.cells[:, at], sample.cohort.domain.cells[:, at]
+    present = reference[~np.isnan(reference)]
+    present = present[:: len(present) // MOST_ROWS + 1]
     if not len(present):
         return cells
     # A stream each, so that a row's noise is the same in a larger sample, and for any `noise`.
@@ -33,7 +35,7 @@ def noisy(sample: Varied, at: int, noise: float) -> Floats:
     if not isinstance(sample.columns[at], OrderedColumn):
         moved = np.where(lots < noise, second.choice(present, len(cells)), cells)
     else:
-        values = sample.values(at)
+        values = np.union1d(present, cells[~np.isnan(cells)])
         wanted = np.nan_to_num(cells) + noise * present.std() * second.normal(size=len(cells))
         places = np.interp(wanted, values, np.arange(len(values)))
         moved = values[places.astype(np.intp) + (lots < places % 1)]
@@ -69,11 +71,11 @@ class Upset:
 
     @cached_property
     def shift(self) -> Estimate:
-        return _mean(self.changes, self.before.weights)
+        return skewed_mean(self.changes, self.before.weights)
 
     @cached_property
     def size(self) -> Estimate:
-        return _mean(np.abs(self.changes), self.before.weights, floor=0)
+        return skewed_mean(np.abs(self.changes), self.before.weights, floor=0)
 
     @cached_property
     def quality_change(self) -> Estimate | None:
@@ -84,11 +86,11 @@ class Upset:
         pair = before, after = self.before.only(known), self.after.only(known)
         if before.model.classes is None:
             one, other = (np.abs(each.score - each.truth) for each in pair)
-            return _mean(other - one, after.weights)
+            return skewed_mean(other - one, after.weights)
         if before.is_event.all() or not before.is_event.any():
             return None
-        first, second = ({"auc": Ranking(c.score, c.is_event, c.weights).auc()} for c in pair)
-        return finish(paired_differences(before, first, after, second))["auc"]
+        first, second = (Ranking(each.score, each.is_event, each.weights).auc() for each in pair)
+        return paired(first, second, unlikeness(before, after))
 
 
 def upset(sample: Varied, own: Floats, cells: Floats) -> Work[Upset | None]:
@@ -100,8 +102,3 @@ def upset(sample: Varied, own: Floats, cells: Floats) -> Work[Upset | None]:
     kept = sample.only(taken)
     before = replace(sample.cohort.only(kept.places), scores=own[taken])
     return Upset(kept, before, replace(before, scores=scores[taken]), int((~taken).sum()))
-
-
-def _mean(values: Floats, weights: Floats | None, floor: float = -np.inf) -> Estimate:
-    """Most rows move little and a few much, which Student's interval does not allow for."""
-    return unbounded(*mean_influence(values, shares_of(weights, len(values))), floor).estimate

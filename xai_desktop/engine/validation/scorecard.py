@@ -113,7 +113,7 @@ class Characteristic:
         return np.where(np.isnan(cells), self.gap, along)
 
 
-class Tabulation(NamedTuple):
+class PointsTable(NamedTuple):
     adding: Adding
     characteristics: list[Characteristic]
     sums: Floats  # for each row, by the table
@@ -136,10 +136,10 @@ class Interplay(NamedTuple):
     other: int | None  # that row's place in the sample, unless it is a mix of rows
 
 
-def tabulate(sample: Varied) -> Work[Tabulation | Interplay]:
+def tabulate(sample: Varied) -> Work[PointsTable | Interplay]:
     first = None
     for adding in _scales(sample):
-        if isinstance(found := (yield from _on_scale(adding)), Tabulation):
+        if isinstance(found := (yield from _on_scale(adding)), PointsTable):
             return found
         first = first or found
     assert first is not None
@@ -160,7 +160,7 @@ def _scales(sample: Varied) -> list[Adding]:
     return [Adding(sample, "log-odds", logistic=True), *others, plain]
 
 
-def _on_scale(adding: Adding) -> Work[Tabulation | Interplay]:
+def _on_scale(adding: Adding) -> Work[PointsTable | Interplay]:
     sample = adding.sample
     assert sample.cohort.domain is not None
     outputs = yield from adding.own(sample.cells[:_TRIAL_ROWS])
@@ -194,7 +194,7 @@ def _on_scale(adding: Adding) -> Work[Tabulation | Interplay]:
             : min(np.count_nonzero(excess), 4 * _TRIAL_ROWS)
         ]
         if not len(missed):
-            return Tabulation(adding, [parts[at] for at in range(len(alone))], sums, own, rounding)
+            return PointsTable(adding, [parts[at] for at in range(len(alone))], sums, own, rounding)
         if found := (yield from _interplay(adding, sample.cells[missed], rounding, missed)):
             return found
         # A sum after all, so some step was too narrow to be met, such as a code like 999.

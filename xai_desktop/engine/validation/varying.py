@@ -14,9 +14,11 @@ from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.domains.fast_path import FastPath
 from xai_desktop.engine.feeding.scoring import scores_with_gaps, suspects, tried_scores
 from xai_desktop.engine.model import Model
+from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.overview.sizes import BLACK_BOX_SECONDS, round_count, seconds_a_prediction
 from xai_desktop.engine.steps import Work
 from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.influence import mean_influence, shares_of, unbounded
 from xai_desktop.errors import XaiError
 
 MOST_ROWS, FEWEST_ROWS = 20_000, 100
@@ -161,6 +163,11 @@ class Varied:
 
     def _step(self, cells: Floats) -> int:
         return int(_STEP_SECONDS / self.cost(cells[:FEWEST_ROWS])) + 1
+
+
+def skewed_mean(values: Floats, weights: Floats | None, floor: float = -np.inf) -> Estimate:
+    """Most rows move little and a few much, which Student's interval does not allow for."""
+    return unbounded(*mean_influence(values, shares_of(weights, len(values))), floor).estimate
 
 
 def rounding_of(scores: Floats) -> float:

@@ -1,16 +1,15 @@
 """The score as one input varies: partial dependence with its rows' lines, and ALE."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.columns import OrderedColumn
-from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.steps import Work
 from xai_desktop.engine.validation.dependence import (
     POINTS,
-    Dependence,
+    PartialDependence,
     dependence,
     grid_of,
     reliance,
@@ -24,13 +23,13 @@ from xai_desktop.engine.validation.local_effects import (
 )
 from xai_desktop.engine.validation.varying import Varied
 from xai_desktop.messages import Phrase, joined
+from xai_desktop.workspace.exhibits.bridges import ScoreWords
 from xai_desktop.workspace.exhibits.catalog.varied import (
     basis,
     cell_words,
     left_out,
     refined,
     rows_by_size,
-    score_words,
 )
 from xai_desktop.workspace.exhibits.display import (
     Conclusion,
@@ -38,16 +37,15 @@ from xai_desktop.workspace.exhibits.display import (
     Display,
     Drawing,
     Header,
-    Ink,
     IntervalPlot,
     LinePlot,
     RowSet,
     Ruler,
     Series,
     TableRow,
-    Words,
 )
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, NothingChosen, for_tables
+from xai_desktop.workspace.exhibits.measures import banded
 from xai_desktop.workspace.exhibits.notation import as_json, said
 
 _HAIRS = 30
@@ -72,8 +70,8 @@ def _partial_steps(inquiry: Inquiry) -> Iterator[Display | None]:
     yield from refined(show, lambda seconds: len(everyone.affordable(seconds, len(grid))))
 
 
-def _partial_display(found: Dependence, everyone: Varied) -> Display:
-    column, words = found.column, score_words(everyone.cohort)
+def _partial_display(found: PartialDependence, everyone: Varied) -> Display:
+    column, words = found.column, ScoreWords.of(everyone.cohort)
     curve, cells = found.curve, everyone.cells[:, found.at]
     if words.level == "percent":
         curve = [each._replace(low=max(each.low, 0), high=min(each.high, 1)) for each in curve]
@@ -84,9 +82,9 @@ def _partial_display(found: Dependence, everyone: Varied) -> Display:
         x = found.grid[found.drawn]
         series = [Series("", x, y, "faint", style="hair") for y in _hairs(found)]
         series[0] = series[0]._replace(name=Phrase("Single rows"))
-        series.append(_banded(Phrase("Average"), x, curve[: len(x)], "first"))
+        series.append(banded(Phrase("Average"), x, curve[: len(x)], "first"))
         if len(x) < len(curve):
-            gap = _banded(Phrase("If missing"), x[[0, -1]], curve[-1:] * 2, "other")
+            gap = banded(Phrase("If missing"), x[[0, -1]], curve[-1:] * 2, "muted")
             series.append(gap._replace(style="dashed"))
         drawing = LinePlot(Ruler(column.name, column=column), ruler, series)
         if x[0] > np.nanmin(cells) or x[-1] < np.nanmax(cells):
@@ -121,7 +119,7 @@ def _partial_display(found: Dependence, everyone: Varied) -> Display:
     )
 
 
-def _hairs(found: Dependence) -> Floats:
+def _hairs(found: PartialDependence) -> Floats:
     """The first rows, which are random; with weights, drawn by them."""
     if (weights := found.sample.weights) is None:
         return found.lines[:_HAIRS, found.drawn]
@@ -129,7 +127,7 @@ def _hairs(found: Dependence) -> Floats:
     return random.choice(found.lines, _HAIRS, p=weights / weights.sum())[:, found.drawn]
 
 
-def _near(sample: Varied, found: Dependence, place: int) -> RowSet | None:
+def _near(sample: Varied, found: PartialDependence, place: int) -> RowSet | None:
     """The rows that hold a value, or are nearer to it than to the next in the table."""
     cells, value, name = sample.cells[:, found.at], found.grid[place], found.column.name
     shown = cell_words(found.column, value)
@@ -142,42 +140,43 @@ def _near(sample: Varied, found: Dependence, place: int) -> RowSet | None:
     return rows_by_size(title, sample, 1 / (1 + np.nan_to_num(np.abs(cells - value))), among)
 
 
-def _partial_conclusions(found: Dependence) -> list[Conclusion]:
+def _partial_conclusions(found: PartialDependence) -> list[Conclusion]:
     sample, column, name = found.sample, found.column, found.column.name
-    words, conclusions = score_words(sample.cohort), []
-    if (contrast := found.contrast()) is None:
+    words, conclusions = ScoreWords.of(sample.cohort), []
+    if (swing := found.swing()) is None:
         text = Phrase("No row's score moves between these values of {name}.", name=name)
         conclusions.append(Conclusion("muted", text))
     else:
         text = Phrase(
-            "With {name} at {high} rather than {low}, {score} changes by {change} on average.",
+            "With {name} at {high} rather than {low}, the {score} changes by {change} on average.",
             name=name,
-            high=cell_words(column, contrast.high),
-            low=cell_words(column, contrast.low),
+            high=cell_words(column, swing.high),
+            low=cell_words(column, swing.low),
             score=words.name,
-            change=words.moved(contrast.mean),
+            change=words.changed(swing.mean),
         )
         title = Phrase("Moved most by {name}", name=name)
-        rows = rows_by_size(title, sample, contrast.changes, contrast.changes != 0)
+        rows = rows_by_size(title, sample, swing.changes, swing.changes != 0)
         conclusions.append(Conclusion("muted", text, rows))
-        if contrast.share_against.low >= _MANY_AGAINST:
+        if swing.share_against.low >= _MANY_AGAINST:
             text = Phrase(
                 "For {share} of rows it goes the other way, so the average hides opposite effects.",
-                share=said(contrast.share_against, "percent"),
+                share=said(swing.share_against, "percent"),
             )
             title = Phrase("Against the average effect of {name}", name=name)
-            against = rows_by_size(title, sample, contrast.changes, contrast.against)
+            against = rows_by_size(title, sample, swing.changes, swing.against)
             conclusions.append(Conclusion("warn", text, against))
-        elif contrast.scatter > _WIDE_SCATTER:
+        elif swing.scatter > _WIDE_SCATTER:
             text = Phrase(
                 "Rows differ much: for the middle 80 % of them the change is {low} to {high}.",
-                low=said(contrast.middle[0], words.change),
-                high=words.moved(contrast.middle[1]),
+                low=said(swing.middle[0], words.change),
+                high=words.changed(swing.middle[1]),
             )
             conclusions.append(Conclusion("warn", text, rows))
     if (gap := found.gap_effect()) and abs(gap.value) > sample.rounding:
         text = Phrase(
-            "A gap, in place of its usual values, changes it by {change}.", change=words.moved(gap)
+            "A gap, in place of its usual values, changes it by {change}.",
+            change=words.changed(gap),
         )
         conclusions.append(Conclusion("muted", text, _near(sample, found, len(found.grid) - 1)))
     return conclusions
@@ -201,7 +200,7 @@ def _local_steps(inquiry: Inquiry) -> Iterator[Display | None]:
 
 
 def _local_display(found: LocalEffects, at: int) -> Display:
-    column, words = found.sample.columns[at], score_words(found.sample.cohort)
+    column, words = found.sample.columns[at], ScoreWords.of(found.sample.cohort)
     names = Phrase("Small moves (ALE)"), Phrase("Partial dependence")
     ruler = Ruler(words.header(Phrase("Against the average")), words.change)
     drawing: Drawing = IntervalPlot([1, 2], ruler)
@@ -209,11 +208,13 @@ def _local_display(found: LocalEffects, at: int) -> Display:
     if isinstance(column, OrderedColumn):
         limit = Phrase("Rows with a gap or beyond the ends are left out.")
         series = [
-            _banded(names[0], found.grid, found.accumulated, "first"),
-            _banded(names[1], found.grid, found.partial, "muted")._replace(style="dashed"),
+            banded(names[0], found.grid, found.accumulated, "first"),
+            banded(names[1], found.grid, found.partial, "other"),
         ]
         drawing = LinePlot(Ruler(column.name, column=column), ruler, series)
     values = list(zip(found.grid, found.accumulated, found.partial, strict=True))
+    if not isinstance(column, OrderedColumn):
+        values.sort(key=lambda each: -each[1].value)
     headers = [Header(column.name), *(Header(name, words.change) for name in names)]
     note = Phrase("Each row moves only across its own step. 95 % intervals, value by value.")
     points = [{"at": column.value(value), "effect": as_json(ale)} for value, ale, _ in values]
@@ -236,13 +237,13 @@ def _comparison(found: LocalEffects, at: int) -> Conclusion:
         place = int(np.argmax([abs(each.value) for each in found.differences]))
     distance = Phrase(
         "{change} at {value}",
-        change=score_words(sample.cohort).moved(found.differences[place]),
+        change=ScoreWords.of(sample.cohort).changed(found.differences[place]),
         value=cell_words(column, found.grid[place]),
     )
     if not found.disagree:
         text = Phrase(
-            "For {name}, ALE differs from partial dependence by up to {distance}. These rows do "
-            "not settle whether the two are far apart.",
+            "For {name}, ALE differs from partial dependence by up to {distance}. Allowing for "
+            "chance, that may be small beside the curves' height.",
             name=column.name,
             distance=distance,
         )
@@ -263,11 +264,6 @@ def _comparison(found: LocalEffects, at: int) -> Conclusion:
     return Conclusion("warn", text)
 
 
-def _banded(name: Words, x: Floats, curve: Sequence[Estimate], ink: Ink) -> Series:
-    y, low, high, _ = np.array(curve).T
-    return Series(name, x, y, ink, (low, high))
-
-
 EXHIBITS = (
     Exhibit(
         name="partial_dependence",
@@ -283,7 +279,7 @@ EXHIBITS = (
     ),
     Exhibit(
         name="local_effects",
-        title=Phrase("The same, near real rows"),
+        title=Phrase("An input's effect near real rows"),
         method="ALE",
         term="ale",
         topic="behaviour",

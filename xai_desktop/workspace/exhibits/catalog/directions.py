@@ -9,16 +9,16 @@ import numpy as np
 from xai_desktop.engine.choices import Trend
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.steps import Work
-from xai_desktop.engine.validation.monotonicity import Breaches, Route, breaches, route_of
+from xai_desktop.engine.validation.monotonicity import Ascent, Breaches, ascent_of, breaches
 from xai_desktop.engine.validation.varying import Varied
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message, Phrase, joined
+from xai_desktop.workspace.exhibits.bridges import ScoreWords
 from xai_desktop.workspace.exhibits.catalog.varied import (
     basis,
     cell_words,
     refined,
     rows_by_size,
-    score_words,
 )
 from xai_desktop.workspace.exhibits.display import (
     Conclusion,
@@ -27,12 +27,13 @@ from xai_desktop.workspace.exhibits.display import (
     Header,
     RowSet,
     TableRow,
+    Value,
 )
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, NothingChosen, for_tables
 from xai_desktop.workspace.exhibits.notation import as_json, said
 
-_LISTED = 12
-_SHOULD = {"rising": Phrase("should raise it"), "falling": Phrase("should lower it")}
+_LISTED = 100
+_SHOULD = {"rising": Phrase("should raise the score"), "falling": Phrase("should lower the score")}
 
 Show = Callable[[Sequence[Breaches], list[Notice]], Display]
 
@@ -41,27 +42,27 @@ def _steps(show: Show, waiting: Message, inquiry: Inquiry) -> Iterator[Display |
     if not inquiry.choices.trends:
         raise NothingChosen(waiting)
     everyone = Varied.of(inquiry.cohort, inquiry.choices.seed)
-    stated: list[tuple[int, Trend, Route]] = []
+    stated: list[tuple[int, Trend, Ascent]] = []
     problems = []
     for name, trend in dict(inquiry.choices.trends).items():
         try:
             at = everyone.position(name)
-            stated.append((at, trend, route_of(everyone, at)))
+            stated.append((at, trend, ascent_of(everyone, at)))
         except XaiError as error:
             problems.append(error)
         yield None
     if not stated:
         raise problems[0]
-    asks = sum(len(route.cells) for _, _, route in stated)
-    like = np.vstack([everyone.with_values(at, route.cells[::8]) for at, _, route in stated])
+    asks = sum(len(ascent.cells) for _, _, ascent in stated)
+    like = np.vstack([everyone.with_values(at, ascent.cells[::8]) for at, _, ascent in stated])
 
     def sample(seconds: float) -> Varied:
         return everyone.affordable(seconds, asks, like)
 
     def work(seconds: float) -> Work[Display]:
         found, some = [], sample(seconds)
-        for at, trend, route in stated:
-            found.append((yield from breaches(some, at, trend, route)))
+        for at, trend, ascent in stated:
+            found.append((yield from breaches(some, at, trend, ascent)))
         found.sort(key=lambda each: -np.abs(each.steps * each.broken).max())
         notices = [Notice("direction-unchecked", error.message) for error in problems]
         if refusing := [_name(each) for each in found if each.refused]:
@@ -73,7 +74,7 @@ def _steps(show: Show, waiting: Message, inquiry: Inquiry) -> Iterator[Display |
 
 
 def _summary(found: Sequence[Breaches], notices: list[Notice]) -> Display:
-    sample, words = found[0].sample, score_words(found[0].sample.cohort)
+    sample, words = found[0].sample, ScoreWords.of(found[0].sample.cohort)
     headers = [
         Header(Phrase("More of")),
         Header(Phrase("Rows that break it"), "percent"),
@@ -84,11 +85,11 @@ def _summary(found: Sequence[Breaches], notices: list[Notice]) -> Display:
     lines = []
     for each in found:
         title = Phrase("{name} {should}", name=_name(each), should=_SHOULD[each.trend])
-        worst = [each.steps[at] for at in each.worst_first[:1]] or [None]
-        between = [_between(each, at) for at in each.worst_first[:1]] or [None]
-        values = title, each.share(each.broken), *worst, *between, _checked(each.route)
-        gravity = "bad" if each.broken.any() else None
-        lines.append(TableRow(values, _rows(each), gravity))
+        worst: tuple[Value, Value] = None, None
+        if is_broken := each.broken.any():
+            worst = each.steps[place := each.worst_first[0]], _between(each, place)
+        values = title, each.share(each.broken), *worst, _checked(each.ascent)
+        lines.append(TableRow(values, _rows(each), "bad" if is_broken else None))
     conclusions = [_breach(each) for each in found if each.broken.any()][:2]
     if kept := [each for each in found if not each.broken.any()]:
         text = Phrase(
@@ -100,7 +101,7 @@ def _summary(found: Sequence[Breaches], notices: list[Notice]) -> Display:
         conclusions.append(Conclusion("good", text))
     note = Phrase(
         "Each row is taken from the input's lowest value in the data to its highest; gaps have no "
-        "place in that order. Changes under {rounding:.0e} count as rounding. 95 % intervals.",
+        "place in that order. Changes under {rounding:number,1} count as rounding. 95 % intervals.",
         rounding=sample.rounding,
     )
     return Display(
@@ -113,20 +114,22 @@ def _summary(found: Sequence[Breaches], notices: list[Notice]) -> Display:
 
 
 def _breach(found: Breaches) -> Conclusion:
-    words, worst = score_words(found.sample.cohort), found.worst_first[0]
+    words, worst = ScoreWords.of(found.sample.cohort), found.worst_first[0]
     values = {
         "share": said(found.share(found.broken), "percent"),
         "name": _name(found),
         "score": words.name,
-        "step": words.moved(abs(found.steps[worst]), signed=False),
+        "step": words.changed(abs(found.steps[worst]), signed=False),
     }
     if found.trend == "rising":
         text = Phrase(
-            "For {share} of rows, some rise of {name} lowers {score}, by up to {step}.", **values
+            "For {share} of rows, some rise of {name} lowers the {score}, by up to {step}.",
+            **values,
         )
     else:
         text = Phrase(
-            "For {share} of rows, some rise of {name} raises {score}, by up to {step}.", **values
+            "For {share} of rows, some rise of {name} raises the {score}, by up to {step}.",
+            **values,
         )
     if found.crossing is not None:
         share = said(found.share(found.crossing), "percent")
@@ -135,7 +138,7 @@ def _breach(found: Breaches) -> Conclusion:
 
 
 def _listing(found: Sequence[Breaches], notices: list[Notice]) -> Display:
-    sample, words = found[0].sample, score_words(found[0].sample.cohort)
+    sample, words = found[0].sample, ScoreWords.of(found[0].sample.cohort)
     if not (count := sum(int(each.broken.sum()) for each in found)):
         raise NothingChosen("None of the rows that were checked breaks a stated direction.")
     headers = [
@@ -158,7 +161,7 @@ def _listing(found: Sequence[Breaches], notices: list[Notice]) -> Display:
         Conclusion(
             "warn",
             Phrase(
-                "For {share} of rows, moving {name} from the row's own value is enough to show it.",
+                "For {share} of rows, a move from their own {name} already breaks its direction.",
                 share=said(each.share(each.from_own), "percent"),
                 name=_name(each),
             ),
@@ -168,8 +171,8 @@ def _listing(found: Sequence[Breaches], notices: list[Notice]) -> Display:
         if each.broken.any()
     ]
     note = Phrase(
-        "{listed:,} of {count:,} breaks, the worst of each input first. To see one, open its row "
-        "and type the two values.",
+        "{listed:,} of {count:,} breaks, the worst of each input first. The row's other values "
+        "stay as they are.",
         listed=len(lines),
         count=count,
     )
@@ -205,11 +208,11 @@ def _between(found: Breaches, place: int) -> Message:
     return Phrase("{low} and {high}", low=low, high=high)
 
 
-def _checked(route: Route) -> Message:
-    count = len(route.cells)
-    if route.covers == "ranges":
+def _checked(ascent: Ascent) -> Message:
+    count = len(ascent.cells)
+    if ascent.covers == "ranges":
         return Phrase(("its {count:,} step", "all {count:,} steps"), count=count)
-    if route.covers == "values":
+    if ascent.covers == "values":
         return Phrase("all its values")
     return Phrase("{count:,} values", count=count)
 
@@ -229,14 +232,14 @@ def _as_json(found: Breaches) -> dict[str, Any]:
         "trend": found.trend,
         "broken": as_json(found.share(found.broken)),
         "worst": steps[0] if steps else None,
-        "checked": found.route.covers,
+        "checked": found.ascent.covers,
     }
 
 
 EXHIBITS = (
     Exhibit(
         name="monotonicity",
-        title=Phrase("Does it keep to your directions?"),
+        title=Phrase("Does it keep to the expected directions?"),
         method="Monotonicity",
         term="monotonicity",
         topic="behaviour",
@@ -252,13 +255,11 @@ EXHIBITS = (
     ),
     Exhibit(
         name="monotonicity_rows",
-        title=Phrase("The rows that break them"),
+        title=Phrase("Rows that break a direction"),
         term="monotonicity",
         topic="behaviour",
         order=50,
-        steps=partial(
-            _steps, _listing, Phrase("Once a direction is stated, they are listed here.")
-        ),
+        steps=partial(_steps, _listing, Phrase("State a direction to see them.")),
         uses=("weights", "seed", "trends"),
         applies=for_tables,
         asks_model=True,

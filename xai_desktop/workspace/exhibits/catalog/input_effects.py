@@ -7,7 +7,7 @@ import numpy as np
 
 from xai_desktop.engine.validation.dependence import (
     Course,
-    Dependence,
+    PartialDependence,
     Reliance,
     dependence,
     grid_of,
@@ -15,12 +15,12 @@ from xai_desktop.engine.validation.dependence import (
 )
 from xai_desktop.engine.validation.varying import Varied
 from xai_desktop.errors import XaiError
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, joined
+from xai_desktop.workspace.exhibits.bridges import ScoreWords
 from xai_desktop.workspace.exhibits.catalog.varied import (
     FINAL_SECONDS,
     basis,
     cell_words,
-    score_words,
 )
 from xai_desktop.workspace.exhibits.display import (
     Conclusion,
@@ -56,20 +56,20 @@ def _steps(inquiry: Inquiry) -> Iterator[Display | float | None]:
     for at in ranking.order:
         grid = grid_of(sample.columns[at], everyone.cells[:, at], _POINTS)
         try:
-            shapes[at] = _shape((yield from dependence(sample, at, grid)))
+            shapes[at] = _shape((yield from dependence(sample, at, grid)), everyone)
         except XaiError as error:
             if type(error) is not XaiError:  # its process has stopped
                 raise
             shapes[at] = Phrase("cannot be varied")
         yield 0.2 + 0.8 * len(shapes) / len(sample.columns)
-    yield _display(ranking, shapes)
+    yield _display(ranking, shapes, len(sample))
 
 
-def _shape(found: Dependence) -> Words:
+def _shape(found: PartialDependence, everyone: Varied) -> Words:
     if np.ptp(found.lines, axis=1).max() <= found.sample.rounding:
         return Phrase("no effect seen")
     if (course := found.course()) == "levels":
-        if len(np.unique(found.sample.cells[:, found.at])) > len(found.grid):
+        if len(np.unique(everyone.cells[:, found.at])) > len(found.grid):
             return Phrase("differs by level")  # not all were tried
         level = cell_words(found.column, found.grid[found.means.argmax()])
         return Phrase("highest for {level}", level=level)
@@ -81,12 +81,12 @@ def _shape(found: Dependence) -> Words:
     return Phrase("{course}; gaps lower it", course=_COURSES[course])
 
 
-def _display(ranking: Reliance, shapes: dict[int, Words]) -> Display:
+def _display(ranking: Reliance, shapes: dict[int, Words], shape_rows: int = 0) -> Display:
     sample, sizes = ranking
-    words, names = score_words(sample.cohort), sample.fast.schema.names
+    words, names = ScoreWords.of(sample.cohort), sample.fast.schema.names
     headers = [
         Header(Phrase("Input")),
-        Header(Phrase("As it rises, the score")),
+        Header(Phrase("Shape")),
         Header(words.header(Phrase("Effect")), words.size),
     ]
     lines = [
@@ -96,11 +96,11 @@ def _display(ranking: Reliance, shapes: dict[int, Words]) -> Display:
     conclusions = []
     if (top := sizes[ranking.order[0]]) and top.value > 0:
         text = Phrase(
-            "The largest effect is that of {name}: another row's value moves {score} by {size} on "
-            "average.",
+            "The largest effect is that of {name}: another row's value moves the {score} by "
+            "{size} on average.",
             name=names[ranking.order[0]],
             score=words.name,
-            size=words.moved(top, signed=False),
+            size=words.changed(top, signed=False),
         )
         conclusions.append(Conclusion("muted", text))
     if idle := [name for name, size in zip(names, sizes, strict=True) if size and not size.value]:
@@ -108,8 +108,10 @@ def _display(ranking: Reliance, shapes: dict[int, Words]) -> Display:
         conclusions.append(Conclusion("muted", text))
     note = Phrase(
         "The effect is how far a score moves when the row is given a random other row's value, "
-        "with a 95 % interval. Choose a line to draw it."
+        "with a 95 % interval."
     )
+    if shapes and shape_rows != len(sample):
+        note = joined(note, Phrase("Shapes rest on {rows:,} rows.", rows=shape_rows))
     return Display(
         table=DataTable(headers, lines),
         drawing=IntervalPlot([2], Ruler(notation=words.size), as_bars=True),

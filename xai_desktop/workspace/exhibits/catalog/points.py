@@ -16,14 +16,15 @@ from xai_desktop.engine.steps import Work
 from xai_desktop.engine.validation.scorecard import (
     Characteristic,
     Interplay,
-    Tabulation,
+    PointsTable,
     tabulate,
 )
 from xai_desktop.engine.validation.varying import Varied
 from xai_desktop.messages import Message, Phrase, joined
 from xai_desktop.wording import cell, number, signed
+from xai_desktop.workspace.exhibits.bridges import ScoreWords
 from xai_desktop.workspace.exhibits.catalog.point_ranges import line_names, unit_of
-from xai_desktop.workspace.exhibits.catalog.varied import basis, cell_words, score_words
+from xai_desktop.workspace.exhibits.catalog.varied import basis, cell_words
 from xai_desktop.workspace.exhibits.display import (
     Conclusion,
     DataTable,
@@ -34,6 +35,7 @@ from xai_desktop.workspace.exhibits.display import (
     Words,
 )
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, NothingChosen, for_tables
+from xai_desktop.workspace.exhibits.measures import cutoff_text
 
 _FIRST_ROWS = 10_000
 
@@ -87,7 +89,7 @@ def _no_sum(found: Interplay) -> Message:
     )
 
 
-def _display(found: Tabulation, choices: Choices) -> Work[Display]:
+def _display(found: PointsTable, choices: Choices) -> Work[Display]:
     sample, in_odds = found.adding.sample, found.adding.units == "log-odds"
     cohort, scale = sample.cohort, PointScale.of(choices) if in_odds else PointScale()
     base, whole = scale.offset + scale.factor * found.adding.level, np.zeros(len(sample))
@@ -110,7 +112,7 @@ def _display(found: Tabulation, choices: Choices) -> Work[Display]:
     lines += [line for _, block in sorted(blocks, key=lambda each: -each[0]) for line in block]
     observed = Header(Phrase("Mean outcome"), "number")
     if cohort.model.classes is not None:
-        observed = Header(Phrase("Were “{event}”", event=cell(cohort.event_name)), "percent")
+        observed = Header(Phrase("Were “{event}”", event=cohort.event_name), "percent")
     headers = [
         Header(Phrase("Input")),
         Header(Phrase("Value")),
@@ -210,29 +212,33 @@ def _sum_check(readable: Mask, error: float, rounded: float | None) -> Conclusio
     return Conclusion("good", text)
 
 
-def _meaning(found: Tabulation, choices: Choices) -> Message:
+def _meaning(found: PointsTable, choices: Choices) -> Message:
     cohort, adding = found.adding.sample.cohort, found.adding
     if adding.units != "log-odds":
-        name = score_words(cohort).name
+        name = ScoreWords.of(cohort).name
         if adding.raw:
             return Phrase(
-                "The points add up to the {units} behind {score}.", units=adding.units, score=name
+                "The points add up to the {units} behind the {score}.",
+                units=adding.units,
+                score=name,
             )
-        return Phrase("The points are in the model's own units: their sum is {score}.", score=name)
+        return Phrase(
+            "The points are in the model's own units: their sum is the {score}.", score=name
+        )
     text = Phrase(
         "{points:number} points mean odds of {odds:number} to 1 against “{event}”, and "
         "{doubling:number} more double those odds.",
         points=choices.points,
         odds=choices.odds,
-        event=cell(cohort.event_name),
+        event=cohort.event_name,
         doubling=choices.doubling,
     )
     if cohort.cutoff is None or not 0 < cohort.cutoff < 1:
         return text
     scale = PointScale.of(choices)
     flagged = Phrase(
-        "The cutoff of {cutoff:percent} flags rows with {points:.1f} points or fewer.",
-        cutoff=cohort.cutoff,
+        "The cutoff of {cutoff} flags rows with {points:.1f} points or fewer.",
+        cutoff=cutoff_text(cohort, cohort.cutoff),
         points=scale.offset + scale.factor * logit(cohort.cutoff),
     )
     return joined(text, flagged)
@@ -251,5 +257,6 @@ EXHIBITS = (
         applies=for_tables,
         asks_model=True,
         wide=True,
+        unabridged=True,
     ),
 )

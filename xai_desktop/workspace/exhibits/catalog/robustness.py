@@ -12,12 +12,12 @@ from xai_desktop.engine.validation.robustness import Upset, noisy, upset
 from xai_desktop.engine.validation.varying import Varied
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message, Phrase, joined
+from xai_desktop.workspace.exhibits.bridges import ScoreWords
 from xai_desktop.workspace.exhibits.catalog.varied import (
     basis,
     left_out,
     refined,
     rows_by_size,
-    score_words,
 )
 from xai_desktop.workspace.exhibits.display import (
     Conclusion,
@@ -32,13 +32,14 @@ from xai_desktop.workspace.exhibits.display import (
     Tiles,
 )
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, NothingChosen, for_tables
+from xai_desktop.workspace.exhibits.measures import cutoff_text
 from xai_desktop.workspace.exhibits.notation import as_json, said
 
-_MANY_FLIPS = 0.05
+_MANY_FLIPS, _MUCH_AUC, _MUCH_ERROR = 0.05, 0.01, 0.05  # the last is a share of the error
 _JUDGING_ASKS = 3  # the figures of a row cost about as much as asking about it so often
 
 
-class Trial(NamedTuple):
+class ColumnUpset(NamedTuple):
     """One column, disturbed."""
 
     name: str
@@ -69,7 +70,7 @@ def _sample_for_noise(inquiry: Inquiry) -> Varied:
 
 
 def _noise_display(found: Upset, noise: float) -> Display:
-    cohort, words = found.before, score_words(found.before)
+    cohort, words = found.before, ScoreWords.of(found.before)
     rows, quality = _moved(found, Phrase("noise")), _quality(cohort)
     lines = [
         TableRow((words.header(Phrase("A score moves by")), found.size), rows, None, words.size),
@@ -78,9 +79,9 @@ def _noise_display(found: Upset, noise: float) -> Display:
         ),
     ]
     text = Phrase(
-        "With noise in every input, {score} moves by {size} on average.",
+        "With noise in every input, the {score} moves by {size} on average.",
         score=words.name,
-        size=words.moved(found.size, signed=False),
+        size=words.changed(found.size, signed=False),
     )
     if found.flips:
         lines.insert(
@@ -115,9 +116,7 @@ def _noise_note(found: Upset, noise: float) -> Message:
 def _decision_note(cohort: Cohort) -> Message:
     if cohort.cutoff is None:
         return Phrase("95 % intervals.")
-    return Phrase(
-        "Cutoff {cutoff}. 95 % intervals.", cutoff=said(cohort.cutoff, score_words(cohort).level)
-    )
+    return Phrase("Cutoff {cutoff}. 95 % intervals.", cutoff=cutoff_text(cohort, cohort.cutoff))
 
 
 def _quality(cohort: Cohort) -> Header:
@@ -134,14 +133,17 @@ def _quality_conclusion(found: Upset) -> Conclusion:
         text = Phrase("The mean absolute error changes by {change}.", change=figure)
     else:
         text = Phrase("The AUC changes by {change}.", change=figure)
-    worse = change.low > 0 if for_number else change.high < 0
+    worse = change.high < -_MUCH_AUC
+    if for_number:
+        errors = np.abs(found.before.score - found.before.truth)
+        worse = change.low > _MUCH_ERROR * np.nanmean(errors)
     return Conclusion("warn" if worse else "muted", text)
 
 
 def _by_column(
     everyone: Varied,
     disturb: Callable[[Varied, int], Floats],
-    display: Callable[[Varied, list[Trial]], Display],
+    display: Callable[[Varied, list[ColumnUpset]], Display],
 ) -> Iterator[Display | None]:
     asks = _JUDGING_ASKS * len(everyone.columns)
 
@@ -153,7 +155,7 @@ def _by_column(
             cells[:, at] = disturb(sample, at)
             found = yield from upset(sample, own, cells)
             gaps = np.average(np.isnan(sample.cells[:, at]), weights=sample.weights)
-            trials.append((_harm(found), Trial(column.name, found, float(gaps))))
+            trials.append((_harm(found), ColumnUpset(column.name, found, float(gaps))))
         trials.sort(key=lambda each: each[0], reverse=True)
         return display(sample, [trial for _, trial in trials])
 
@@ -170,7 +172,7 @@ def _harm(found: Upset | None) -> tuple[float, float]:
 def _column_noise_steps(inquiry: Inquiry) -> Iterator[Display | None]:
     noise = inquiry.choices.noise
 
-    def display(sample: Varied, trials: list[Trial]) -> Display:
+    def display(sample: Varied, trials: list[ColumnUpset]) -> Display:
         name, top, _ = trials[0]
         if top is None:
             raise XaiError("The model cannot score the rows with this much noise. Try less.")
@@ -181,7 +183,7 @@ def _column_noise_steps(inquiry: Inquiry) -> Iterator[Display | None]:
         table = _table(sample, trials, lambda name: Phrase("noise in {name}", name=name))
         return Display(
             table=table,
-            drawing=IntervalPlot([1], Ruler(notation=table.headers[1].notation), as_bars=True),
+            drawing=_bars(table),
             conclusions=[
                 Conclusion("warn" if _is_shaken(top) else "muted", text, _moved(top, cause))
             ],
@@ -198,15 +200,15 @@ def _gap_steps(inquiry: Inquiry) -> Iterator[Display | None]:
     return _by_column(everyone, lambda some, _: np.full(len(some), np.nan), _gap_display)
 
 
-def _gap_display(sample: Varied, trials: list[Trial]) -> Display:
+def _gap_display(sample: Varied, trials: list[ColumnUpset]) -> Display:
     def cause(name: str) -> Message:
         return Phrase("a gap in {name}", name=name)
 
-    words, conclusions = score_words(sample.cohort), []
+    words, conclusions = ScoreWords.of(sample.cohort), []
     name, top, _ = trials[0]
     if top is not None:
         text = Phrase("Losing {name} {effect}.", name=name, effect=_effect(top))
-        shift = Phrase("The mean score changes by {shift}.", shift=words.moved(top.shift))
+        shift = Phrase("The mean score changes by {shift}.", shift=words.changed(top.shift))
         unmoved = Phrase("Where the model takes a gap, it moved none of these scores.")
         text = joined(text, shift) if top.size.value else unmoved
         gravity: Gravity = "warn" if _is_shaken(top) else "muted"
@@ -228,7 +230,7 @@ def _gap_display(sample: Varied, trials: list[Trial]) -> Display:
     note = Phrase("Each input in turn is made missing in every row.")
     return Display(
         table=table,
-        drawing=top and IntervalPlot([1], Ruler(notation=table.headers[1].notation), as_bars=True),
+        drawing=_bars(table) if top else None,
         conclusions=conclusions,
         notices=left_out(max((each.found.refused for each in trials if each.found), default=0)),
         note=basis(sample, note, _decision_note(sample.cohort)),
@@ -236,14 +238,14 @@ def _gap_display(sample: Varied, trials: list[Trial]) -> Display:
     )
 
 
-def _table(sample: Varied, trials: list[Trial], cause: Callable[[str], Message]) -> DataTable:
-    cohort, words = sample.cohort, score_words(sample.cohort)
+def _table(sample: Varied, trials: list[ColumnUpset], cause: Callable[[str], Message]) -> DataTable:
+    cohort, words = sample.cohort, ScoreWords.of(sample.cohort)
     headers = [
         Header(Phrase("Decisions that flip"), "percent"),
         Header(words.header(Phrase("Moves by")), words.size),
         _quality(cohort),
     ]
-    figures = [found and (found.flips, found.size, found.quality_change) for _, found, _ in trials]
+    figures = [(f.flips, f.size, f.quality_change) if f else () for _, f, _ in trials]
     shown = [at for at in range(3) if any(each and each[at] for each in figures)] or [1]
     lines = []
     for (name, found, _), values in zip(trials, figures, strict=True):
@@ -257,12 +259,16 @@ def _table(sample: Varied, trials: list[Trial], cause: Callable[[str], Message])
     return DataTable([Header(Phrase("Input")), *(headers[at] for at in shown)], lines)
 
 
+def _bars(table: DataTable) -> IntervalPlot:
+    return IntervalPlot([1], Ruler(notation=table.headers[1].notation), as_bars=True)
+
+
 def _effect(found: Upset) -> Message:
     if found.flips:
         return Phrase("flips {share} of decisions", share=said(found.flips, "percent"))
-    words = score_words(found.before)
-    size = words.moved(found.size, signed=False)
-    return Phrase("moves {score} by {size} on average", score=words.name, size=size)
+    words = ScoreWords.of(found.before)
+    size = words.changed(found.size, signed=False)
+    return Phrase("moves the {score} by {size} on average", score=words.name, size=size)
 
 
 def _is_shaken(found: Upset | None) -> bool:

@@ -1,56 +1,20 @@
-"""What the exhibits that vary a model's inputs share: their samples, units and words."""
+"""What the exhibits that vary a model's inputs share: their samples and words."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.columns import Column, OrderedColumn
-from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.results import Notice
 from xai_desktop.engine.steps import Work
-from xai_desktop.engine.validation.cohort import Cohort
 from xai_desktop.engine.validation.varying import Varied
 from xai_desktop.messages import Message, Phrase, joined
 from xai_desktop.wording import cell
-from xai_desktop.workspace.exhibits.display import Display, Notation, RowSet, Words
-from xai_desktop.workspace.exhibits.notation import said
+from xai_desktop.workspace.exhibits.display import Display, RowSet, Words
 
 FIRST_SECONDS, FINAL_SECONDS = 0.1, 1.5  # nominal
-
-
-class ScoreWords(NamedTuple):
-    """How a cohort's score, its signed change and the size of a change are written."""
-
-    title: Message
-    name: Message  # inside a sentence
-    level: Notation = "number"
-    change: Notation = "signed"
-    size: Notation = "number"
-
-    def moved(self, by: Estimate | float, signed: bool = True) -> Words:
-        text = said(by, self.change if signed else self.size)
-        return Phrase("{figure} points", figure=text) if self.level == "percent" else text
-
-    def header(self, title: Message) -> Message:
-        return Phrase("{title}, pts", title=title) if self.level == "percent" else title
-
-
-def score_words(cohort: Cohort) -> ScoreWords:
-    model, event = cohort.model, cell(cohort.event_name)
-    if model.units == "probability":
-        title = Phrase("Probability of “{event}”", event=event)
-        name = Phrase("the probability of “{event}”", event=event)
-        return ScoreWords(title, name, "percent", "points", "distance")
-    if model.classes is not None:
-        title = Phrase("Score for “{event}”", event=event)
-        return ScoreWords(title, Phrase("the score for “{event}”", event=event))
-    if scale := model.outcome_scale:
-        title = Phrase("Prediction ({scale} scale)", scale=scale)
-        return ScoreWords(title, Phrase("the prediction ({scale} scale)", scale=scale))
-    return ScoreWords(Phrase("Prediction"), Phrase("the prediction"))
 
 
 def refined(
