@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.cohorts import of_model, of_scores, shown
-from tests.compared import lines_of, people, said_in
+from tests.cohorts import of_model, of_scores, pairing_of, shown
+from tests.compared import linear, lines_of, people, said_in
+from xai_desktop.engine.choices import Choices
 from xai_desktop.errors import XaiError
+from xai_desktop.workspace.exhibits.cohorts import split_in_two
 from xai_desktop.workspace.exhibits.notation import as_text
 
 
@@ -110,6 +112,7 @@ def test_columns_that_cannot_be_compared_are_named_and_odd_ones_stay_finite():
     assert display.conclusions[0].gravity == "good"
     for column in display.json["psi"]:
         assert "nan" not in str(as_text(shown("column_drift", *cohorts, column=column).table))
+    assert "≤ 2020-01-12" in lines_of(shown("column_drift", *cohorts, column="day"))
     with pytest.raises(XaiError, match="no column “old” in “new"):
         shown("column_drift", *cohorts, column="old")
 
@@ -154,6 +157,13 @@ def test_rows_that_the_model_refuses_still_count_for_the_columns():
     display = shown("novelties", one, two)
     assert f"cannot score {refused.sum()} rows" in said_in(display)
     assert "the new level “new”" in said_in(display)
+
+
+def test_the_sides_of_a_split_are_named_by_it():
+    pairing = pairing_of(linear, people(80))
+    *_, scored = pairing.score_steps()
+    plot = shown("score_drift", *split_in_two(pairing, scored, Choices(split="a > 0"))).drawing
+    assert [str(name) for name, _, _ in plot.heights] == ["The rest", "a > 0"]
 
 
 def test_a_model_without_columns_gets_its_scores_drift():

@@ -28,11 +28,11 @@ class _Basis(NamedTuple):
     """A height for each of a column's codes, and perhaps a slope."""
 
     codes: Callable[[Floats], Ints]
-    count: int
+    steps: int
     line: tuple[float, float] | None = None  # the cells' centre and spread
 
     def design(self, cells: Floats) -> Floats:
-        steps = np.eye(self.count + bool(self.line))[self.codes(cells)]
+        steps = np.eye(self.steps + bool(self.line))[self.codes(cells)]
         if self.line:
             steps[:, -1] = self._scaled(cells)
         return steps
@@ -54,7 +54,7 @@ def control_for(columns: Sequence[Column], starts: Floats, ends: Floats, gains: 
     lines = [
         _line(cells) if column.numeric else _steps(column, cells, most) for column, cells in pairs
     ]
-    if np.count_nonzero(gains) >= 8 * sum(basis.count for basis in lines):
+    if np.count_nonzero(gains) >= 8 * sum(basis.steps for basis in lines):
         straight = _fitted(lines, starts, ends, gains, 0.0)
         if straight.missed @ straight.missed <= _EXACT * (gains @ gains):
             return straight

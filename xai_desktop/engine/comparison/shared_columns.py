@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -70,7 +70,9 @@ def _whole(cohort: Cohort) -> Cohort:
     if not (rest := cohort.unscored):
         return cohort
     names = ["rows", "scores", "truth"] + ["weights"] * (cohort.weights is not None)
-    arrays = {name: np.concatenate([getattr(cohort, name), getattr(rest, name)]) for name in names}
+    arrays: dict[str, Any] = {
+        name: np.concatenate([getattr(cohort, name), getattr(rest, name)]) for name in names
+    }
     return replace(cohort, unscored=None, **arrays).only(np.argsort(arrays["rows"]))
 
 

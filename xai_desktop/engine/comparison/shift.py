@@ -149,7 +149,7 @@ class _Design(NamedTuple):
         """Each is its curve's change, the mean of what that missed, and a share of what is left."""
         count, active = len(gains), gains.any(axis=0)
         missed, inflation = np.zeros(gains.shape), np.ones(gains.shape)
-        curves = [[np.zeros(1)] * 2] * len(active)
+        curves = [[np.zeros(1)] * 2] * len(varies)
         left = [self.first.scores, self.other.scores]  # what no curve accounts for, by row
         for player in np.flatnonzero(active):
             own = np.flatnonzero(scorer.owners == player)
@@ -167,7 +167,7 @@ class _Design(NamedTuple):
         sizes = np.abs(gains).mean(axis=0) if active.any() else varies * 1.0
         # The slopes of what each curve missed on their total add up to 1.
         slopes = (total - total.mean()) @ missed / count + tiny * sizes / (sizes.sum() or 1)
-        parts = [Estimate(0.0, 0.0, 0.0, count)] * len(active)
+        parts = [Estimate(0.0, 0.0, 0.0, count)] * len(varies)
         for at in np.flatnonzero(varies if doubt else active):
             slope = slopes[at] / (total.var() + tiny)
             one, two = (own + slope * rest for own, rest in zip(curves[at], left, strict=True))

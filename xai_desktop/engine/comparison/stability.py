@@ -25,12 +25,12 @@ class Binning(NamedTuple):
     cuts: Floats | None  # a bin holds its upper cut; None for a bin a level
 
     @property
-    def count(self) -> int:
+    def bins(self) -> int:
         return len(self.column.levels) + 1 if self.cuts is None else len(self.cuts) + 2
 
     def codes(self, cells: Floats) -> Ints:
         if self.cuts is None:
-            return np.nan_to_num(cells, nan=self.count - 1).astype(np.intp)
+            return np.nan_to_num(cells, nan=self.bins - 1).astype(np.intp)
         return binned(self.cuts, cells)
 
 
@@ -87,7 +87,7 @@ def binning_of(column: Column, first: Sample) -> Binning:
 def stability_of(column: Column, first: Sample, other: Sample, seed: int = 0) -> Stability:
     binning = binning_of(column, first)
     totals = [
-        np.bincount(binning.codes(each.cells), each.weights, binning.count)
+        np.bincount(binning.codes(each.cells), each.weights, binning.bins)
         for each in (first, other)
     ]
     shares = np.array([each / each.sum() for each in totals])
@@ -146,6 +146,6 @@ def _simulated(counts: Floats, random: np.random.Generator) -> tuple[Floats, Flo
         )
         return np.sqrt(_terms(*sides).sum(axis=1))
 
-    samples = roots(dealt, totals)
+    samples = roots(dealt.astype(float), totals)
     variances = samples.var(axis=1, ddof=1) + roots(chances * others, others).var(axis=1, ddof=1)
     return roots(chances * totals, totals)[:, 0], samples.mean(axis=1), np.sqrt(variances)

@@ -31,7 +31,7 @@ UNREPEATABLE = Notice(
     "The model gave other scores when it was asked about the same rows again, so the columns' "
     "parts are rough. It may draw random numbers, or be fed differently in each data set.",
 )
-_MOST_NAMED = 2
+_MOST_NAMED, _LONGEST_NAME = 2, 28
 
 
 class ScoreWords(NamedTuple):
@@ -177,6 +177,9 @@ def counted(cohort: Cohort) -> Message:
 def side_names(first: Cohort, other: Cohort) -> tuple[Words, Words]:
     """For a key or a heading, where a filter's words would not fit."""
     names = [str(cohort.name) for cohort in (first, other)]
-    if names[0] == names[1] or max(map(len, names)) > 28:
+    split = other.name.values.get("filter") if isinstance(other.name, Message) else None
+    if first.table is other.table and split and len(split) <= _LONGEST_NAME:
+        return Phrase("The rest"), split
+    if names[0] == names[1] or max(map(len, names)) > _LONGEST_NAME:
         return Phrase("First data set"), Phrase("Second data set")
     return first.name, other.name

@@ -142,10 +142,12 @@ def _labels(binning: Binning, in_percent: bool) -> list[str]:
         return [Phrase("any value").text, cell(None)]
     is_split = len(cuts) == 2 and np.nextafter(cuts[0], np.inf) == cuts[1]
     shown = cuts[1:] if is_split else cuts
-    for digits in (2, 3, 4, 6, 9, 17):
-        texts = [column.text(cut * (100 if in_percent else 1), digits) for cut in shown]
-        if len({*texts}) == len(texts) and (in_percent or digits > 2):
+    if not column.numeric:  # a decile that falls between two days is told by the earlier
+        shown = shown // column.grain * column.grain
+    edges = [*shown * 100, 100.0] if in_percent else [*shown]
+    for digits in (2, 3, 4, 6, 17) if in_percent else (4, 6, 17):
+        if len({column.text(edge, digits) for edge in edges}) == len({*edges}):
             break
-    texts = [f"{text} %" if in_percent else text for text in texts]
+    texts = [column.text(edge, digits) + " %" * in_percent for edge in edges[: len(shown)]]
     below = [f"< {texts[0]}", texts[0]] if is_split else [f"≤ {text}" for text in texts]
     return [*below, f"> {texts[-1]}", cell(None)]

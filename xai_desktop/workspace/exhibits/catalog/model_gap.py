@@ -58,7 +58,11 @@ def _overall(inquiry: Inquiry) -> Iterator[Display | None]:
         order = sorted(range(len(found.names)), key=lambda at: -found.sizes[at].value)
         lines = [
             TableRow(
-                [found.names[at], found.sizes[at], *(each and each[at] for each in found.means)]
+                [
+                    found.names[at],
+                    found.sizes[at],
+                    *(each[at] if each else None for each in found.means),
+                ]
             )
             for at in order
         ]

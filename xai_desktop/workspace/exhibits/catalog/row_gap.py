@@ -77,8 +77,8 @@ def _side_by_side(inquiry: Inquiry) -> Iterator[Display]:
     lines = [TableRow([words.title, *map(words.at, scores.tolist())], _both(rows))]
     given = cohort.table.iloc[rows]
     if cohort.outcome is not None:
-        name = Phrase("{name} (outcome)", name=cohort.outcome)
-        lines.append(TableRow([name, *map(cell, given[cohort.outcome])]))
+        outcome = Phrase("{name} (outcome)", name=cohort.outcome)
+        lines.append(TableRow([outcome, *map(cell, given[cohort.outcome])]))
     for at in np.argsort(same, kind="stable"):
         name = Phrase("{name} (the same)", name=keys[at]) if same[at] else str(keys[at])
         lines.append(TableRow([name, *_texts(schema.columns[at], cells[:, at])]))
