@@ -1,6 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import KBinsDiscretizer
 from sklearn.tree import DecisionTreeRegressor
 
 from tests import hmeq_models
@@ -101,3 +104,13 @@ def test_a_constrained_booster_keeps_its_directions_and_a_free_one_shows_real_br
         assert free.predict_proba(typed)[:, 1] == pytest.approx([before, after], abs=1e-5)
         assert float(low) < float(high)
         assert (after < before) == (dict(trends)[name] == "rising")
+
+
+def test_bins_are_checked_at_values_that_the_fast_copy_knows():
+    data = table(300)[["a"]]
+    bins = KBinsDiscretizer(5, strategy="uniform", encode="onehot-dense")
+    model = make_pipeline(bins, LinearRegression()).fit(data, -abs(data.a - 70))
+    (result,) = found(of_model(model, data))
+    assert set(result["worst"]["values"]) <= set(data.a)
+    asked = model.predict(pd.DataFrame({"a": result["worst"]["values"]}))
+    assert asked == pytest.approx(model.predict(pd.DataFrame({"a": [70, 90]})))

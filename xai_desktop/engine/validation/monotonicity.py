@@ -48,10 +48,15 @@ def ascent_of(sample: Varied, at: int) -> Ascent:
         return Ascent(values, "values")
     by_rank = values[np.linspace(0, len(values) - 1, _POINTS // 2).astype(np.intp)]
     evenly = np.linspace(*span, _POINTS // 2)
-    if not column.numeric:  # a model may know its dates only one by one
-        return Ascent(np.union1d(by_rank, values[values.searchsorted(evenly)]), "some")
-    cuts = np.unique(np.hstack([by_rank[:-1], evenly[:-1], cuts[:: len(cuts) // _MOST_RANGES + 1]]))
-    return Ascent(np.union1d(round_cells(column, cuts, span), span), "some")
+    cuts = cuts[:: len(cuts) // _MOST_RANGES + 1]
+    if column.numeric:
+        ends = np.unique(np.hstack([by_rank[:-1], evenly[:-1], cuts]))
+        cells, copy = np.union1d(round_cells(column, ends, span), span), sample.fast.compiled
+        if copy is None or copy.accepts(sample.with_values(at, cells)):
+            return Ascent(cells, "some")
+    # A model may know its dates only one by one, and its fast copy the numbers that it has met.
+    places = np.append(values.searchsorted(evenly), values.searchsorted(cuts, "right"))
+    return Ascent(np.union1d(by_rank, values[places]), "some")
 
 
 def round_cells(column: OrderedColumn, cuts: Floats, span: tuple[float, float]) -> Floats:

@@ -101,8 +101,7 @@ def _summary(found: Sequence[Breaches], notices: list[Notice]) -> Display:
         conclusions.append(Conclusion("good", text))
     note = Phrase(
         "Each row is taken from the input's lowest value in the data to its highest; gaps have no "
-        "place in that order. Changes under {rounding:number,1} count as rounding. 95 % intervals.",
-        rounding=sample.rounding,
+        "place in that order. The model's rounding does not count. 95 % intervals.",
     )
     return Display(
         table=DataTable(headers, lines),
