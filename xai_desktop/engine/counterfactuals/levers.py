@@ -5,12 +5,14 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.engine.data.cuts import cuts_between
+from xai_desktop.engine.data.reference import Reference
 from xai_desktop.engine.neighborhoods.base import Neighborhood, Recipes
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 
@@ -19,6 +21,8 @@ _TAIL = 0.02  # of the rows at each end, which have no say in the size of a step
 _JUMP = 1.0  # the effort of another category, or of filling a gap
 _RARITY = 0.01  # so that of two categories which both do, the commoner is chosen
 _ROWS_FOR_PATTERNS, _ROWS_FOR_DUMMIES = 5000, 30
+# They are the same for every row, and take longer to choose than to try.
+_ROUND_VALUES: WeakKeyDictionary[Reference, dict[tuple[int, int], Floats]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +68,15 @@ def levers_of(around: Neighborhood, locked: Collection[int], most: int) -> Itera
         free = (part.index for part in around.parts if part.index not in locked)
         yield from (Lever.of([at], np.ones(1, bool), np.zeros(1, bool), np.ones(1)) for at in free)
         return
+    known = _ROUND_VALUES.setdefault(reference := around.domain.reference, {})
     for group in _together(around):
         if all(at in locked for at in group):
             continue
         column = around.schema.columns[group[0]]
         if len(group) == 1 and isinstance(column, OrderedColumn):
-            present = around.domain.reference.present[group[0]]
-            lever = ordered_lever(around, group[0], _round_values(column, present, most))
+            if (key := (group[0], most)) not in known:
+                known[key] = _round_values(column, reference.present[group[0]], most)
+            lever = ordered_lever(around, group[0], known[key])
         else:
             lever = _as_they_occur(around, group, locked, most)
         if len(lever.cells) > 1:

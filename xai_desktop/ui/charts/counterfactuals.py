@@ -75,7 +75,7 @@ class CounterfactualTiles(Chart):
         rows = math.ceil(len(options) / across)
         if rows > (most := max(int((area.height() + GRID) // (_LOWEST + GRID)), 1)):
             rows, area = most, area.adjusted(0, 0, 0, -16)
-            more = caption(f"and {len(options) - rows * across} more, which need more room")
+            more = caption(f"and {len(options) - rows * across} more: expand this pane")
             canvas.text(area.left(), area.bottom() + 9, more, room=area.width())
         wide = (area.width() + GRID) / across - GRID
         # On screen they keep their height, so that the buttons stand still while the case changes.

@@ -85,7 +85,7 @@ class CounterfactualPane(MethodCard):
             else "These are the fewest changes found; fewer may be possible."
         )
         tip = f"The model itself was asked about each option. {fewest}"
-        self.badge.set("confirmed by the model" if result.options else "", "good", tip)
+        self.badge.set("confirmed" if result.options else "", "good", tip)
 
     def _show_range(self, result: CounterfactualResult | None) -> None:
         if result and isinstance(result.target, tuple):
