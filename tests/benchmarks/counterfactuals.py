@@ -4,6 +4,8 @@ import contextlib
 import io
 import sys
 import warnings
+from collections import Counter
+from itertools import combinations, product
 from time import process_time
 
 import dice_ml
@@ -15,7 +17,7 @@ from threadpoolctl import threadpool_limits
 from tests.benchmarks.workloads import adult, german, hmeq
 from xai_desktop import Explainer
 
-ROWS, COUNT = 20, 3
+ROWS, COUNT, BRUTE_FORCE_ROWS = 20, 3, 100
 WORKLOADS = {
     "hmeq-xgboost": lambda: hmeq("xgboost"),
     "hmeq-mlp": lambda: hmeq("mlp"),
@@ -101,10 +103,41 @@ def summary(found):
     )
 
 
+def fewer_would_do(work, own, count):
+    """By brute force: each value that occurs in one column, or 40 quantiles in each of two."""
+    columns = [np.unique(values) for values in work.train.to_numpy(float).T]
+    blocks = [((at,), values[:, None]) for at, values in enumerate(columns)]
+    if count > 2:
+        shares = np.linspace(0, 1, 40)
+        some = [np.unique(np.quantile(values, shares, method="nearest")) for values in columns]
+        pairs = combinations(range(len(some)), 2)
+        blocks += [((a, b), np.array(list(product(some[a], some[b])))) for a, b in pairs]
+    rows = [np.tile(own, (len(values), 1)) for _, values in blocks]
+    for block, (places, values) in zip(rows, blocks, strict=True):
+        block[:, places] = values
+    return (work.model.predict(np.vstack(rows)) != work.model.predict(own)).any()
+
+
+def fewest(work):
+    explainer = Explainer(work.model, work.with_categories(work.train))
+    rows = [work.test.iloc[[at]] for at in range(BRUTE_FORCE_ROWS)]
+    found = [explainer.counterfactual(row).options for row in rows]
+    counts = [len(options[0].changes) if options else np.inf for options in found]
+    beaten = sum(
+        count > 1 and fewer_would_do(work, row.to_numpy(float), count)
+        for row, count in zip(rows, counts, strict=True)
+    )
+    return f"columns changed {sorted(Counter(counts).items())}; fewer would do in {beaten} rows"
+
+
 def main():
+    """The arguments pick workloads. With `fewest`, the peer is brute force."""
     warnings.simplefilter("ignore")
-    for name in sys.argv[1:] or WORKLOADS:
+    for name in [each for each in sys.argv if each in WORKLOADS] or WORKLOADS:
         work = WORKLOADS[name]()
+        if "fewest" in sys.argv:
+            print(f"{name:15} {fewest(work)}", flush=True)
+            continue
         own = measured(work, ours(work))
         print(f"{name:15} ours     {summary(own)}", flush=True)
         for method in ("random", "genetic"):

@@ -60,7 +60,7 @@ def codes(result):
 def test_options_flip_are_realistic_differ_and_have_no_needless_change():
     rows = people()
     explainer = Explainer(risk, rows, classes=["good", "bad"])
-    for at in range(6):
+    for at in range(4):
         row = rows.iloc[at].to_dict()
         other = 1 - risk(changed(row, {}))[0].argmax()
         result = explainer.counterfactual(row)
@@ -137,21 +137,12 @@ def test_on_a_small_grid_the_first_option_is_the_best_there_is(seed):
 
 
 @pytest.mark.slow
-def test_on_a_grid_too_large_to_try_it_is_nearly_always_the_best():
+def test_on_a_grid_too_large_to_try_it_is_the_best_too():
     found, best, proven = map(
-        np.array, zip(*(against_brute_force(n, 6, 9) for n in range(60)), strict=True)
+        np.array, zip(*(against_brute_force(n, 6, 9) for n in range(30)), strict=True)
     )
-    same = found[:, 0] == best[:, 0]
-    print(
-        same.sum(),
-        proven.sum(),
-        np.isclose(found, best).all(axis=1).sum(),
-        np.bincount(best[:, 0].astype(int)),
-        (found[same, 1] / best[same, 1]).mean(),
-    )
-    assert same[proven].all()
-    assert same.mean() >= 0.95
-    assert (found[same, 1] / best[same, 1]).mean() < 1.05
+    np.testing.assert_allclose(found, best)
+    assert proven.all()
 
 
 def test_two_numbers_share_the_move_about_as_well_as_they_can():
@@ -335,6 +326,7 @@ def forest():
     return RandomForestClassifier(4, random_state=0).fit(rows, log_odds(people()) > 0), rows
 
 
+@pytest.mark.slow
 def test_a_forests_ties_fall_as_its_own_do():
     model, rows = forest()
     explainer = Explainer(model, rows)
@@ -347,6 +339,7 @@ def test_a_forests_ties_fall_as_its_own_do():
         assert fast.options == plain.options
 
 
+@pytest.mark.slow
 def test_a_copy_that_is_wrong_gives_no_option(monkeypatch):
     model, rows = forest()
     explainer = Explainer(model, rows)

@@ -9,6 +9,9 @@ from tests.saved_work import write_files
 from tests.ui import looks
 from tests.ui.driver import classify, people, risk
 from xai_desktop.files.saved import read_work
+from xai_desktop.lessons.texts import Library
+from xai_desktop.ui.documents.markup import markup
+from xai_desktop.ui.documents.report_content import case_report
 from xai_desktop.ui.saved.page import SavedPage
 from xai_desktop.workspace.saved.verifying import verify
 from xai_desktop.workspace.state import Source
@@ -130,6 +133,9 @@ def test_it_is_saved_verified_and_reopened(app, tmp_path):
     app.until(path.exists)
     verdict, saved = verify(str(path)), read_work(path).case
     assert (verdict.differences, verdict.checked[-1]) == ([], "Counterfactuals")
+    report = "".join(map(markup, case_report(read_work(path), Library())))
+    assert "What would change it" in report
+    assert "locked: home" in report
     page = SavedPage(saved)
     assert page.panes["counterfactual"].result.options == result.options
     assert not page.panes["counterfactual"].apply_buttons
