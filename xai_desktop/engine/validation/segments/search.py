@@ -10,7 +10,7 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.steps import Work
-from xai_desktop.engine.validation.segments.terms import Term, meeting
+from xai_desktop.engine.validation.segments.terms import RuleTerm, meeting
 
 FEWEST_ROWS = 10  # of a segment, in each half
 MOST_TERMS = 3
@@ -21,7 +21,7 @@ _STARTS, _STOPS = np.triu_indices(_BINS + 1, 1)  # every run of bins
 _DISCOUNT = 0.9  # for each bound, so that many rows do not buy a longer rule for a slight gain
 _ROUNDING = 6.0  # the most gain that is given up for a rounder cut
 
-Terms = tuple[Term, ...]
+Terms = tuple[RuleTerm, ...]
 
 
 class RuleGrid:
@@ -32,7 +32,7 @@ class RuleGrid:
         self.ordered = [at for at, each in enumerate(columns) if isinstance(each, OrderedColumn)]
         self.edges = np.full((len(self.ordered), _BINS + 1), inf)
         self.edges[:, 0] = -inf
-        self.singles: list[Term] = []
+        self.singles: list[RuleTerm] = []
         codes = np.empty(cells.shape, np.intp)
         for place, own in enumerate(cells):
             first, gaps = self.size, np.isnan(own)
@@ -44,7 +44,7 @@ class RuleGrid:
             else:
                 levels, inverse = np.unique(own, return_inverse=True)
                 codes[place] = first + inverse
-            self.singles += [Term(place, level=level) for level in levels.tolist()]
+            self.singles += [RuleTerm(place, level=level) for level in levels.tolist()]
         self.codes = np.ascontiguousarray(codes.T)
         self.owners = np.array([term.place for term in self.singles])
         closed = np.isfinite(self.edges)
@@ -81,7 +81,7 @@ class RuleSearch:
         self._values = np.zeros(len(active))
         if values.std() > 0:
             self._values[active] = (values - values.mean()) / values.std()
-        self._known: dict[frozenset[Term], list[Lead]] = {}
+        self._known: dict[frozenset[RuleTerm], list[Lead]] = {}
         self._price = 2 * log(4 * len(grid.columns))  # about what a bound gains by chance
 
     def best(self) -> Work[Lead | None]:
@@ -123,7 +123,7 @@ class RuleSearch:
                     moved[at] = _with_bound(moved[at], side, cut)
         return tuple(moved)
 
-    def _round_cut(self, terms: list[Term], at: int, side: str) -> float:
+    def _round_cut(self, terms: list[RuleTerm], at: int, side: str) -> float:
         term, column = terms[at], self._grid.columns[terms[at].place]
         assert isinstance(column, OrderedColumn)
         opened = _with_bound(term, side, -inf if side == "above" else inf)
@@ -174,11 +174,11 @@ class RuleSearch:
         for line in _largest(runs.max(axis=1)):
             run = runs[line].argmax()
             above, at_most = grid.edges[line, [_STARTS[run], _STOPS[run]]].tolist()
-            found.append((runs[line, run], Term(grid.ordered[line], above, at_most)))
+            found.append((runs[line, run], RuleTerm(grid.ordered[line], above, at_most)))
         return [Lead(float(merit), (*terms, term)) for merit, term in found if merit > -inf]
 
 
-def _with_bound(term: Term, side: str, cut: float) -> Term:
+def _with_bound(term: RuleTerm, side: str, cut: float) -> RuleTerm:
     return term._replace(above=cut) if side == "above" else term._replace(at_most=cut)
 
 

@@ -24,7 +24,7 @@ _HEAD = 1000  # rows that tell an ID
 _LEAK_OF_CLASS, _LEAK_OF_NUMBER = 0.5, 0.8
 
 
-class Term(NamedTuple):
+class RuleTerm(NamedTuple):
     """A range of one column, which leaves out its gaps, or else a single cell of it."""
 
     place: int  # of the column
@@ -59,7 +59,7 @@ class Term(NamedTuple):
         return Clause(part, Condition(self.place, above, at_most))
 
 
-def meeting(terms: Sequence[Term], cells: Floats) -> Mask:
+def meeting(terms: Sequence[RuleTerm], cells: Floats) -> Mask:
     """`cells` has a line for each column."""
     met = np.ones(cells.shape[1], bool)
     for term in terms:
