@@ -56,16 +56,13 @@ def auc_interval(scores: Floats, positive: Mask) -> tuple[float, float, float]:
 
 
 def _regression_scores(predicted: Floats, truth: Floats) -> list[HeldOutScore]:
-    found = error_metrics(predicted, truth)
-    shown = (
-        ("r2", "r2", Phrase("Held-out R²")),
-        ("mae", "mean-error", Phrase("Held-out mean error")),
-    )
-    return [
-        HeldOutScore(code, *found[key].estimate[:3], name)
-        for key, code, name in shown
-        if key in found
+    metrics = error_metrics(predicted, truth)
+    found = [
+        HeldOutScore("mean-error", *metrics["mae"].estimate[:3], Phrase("Held-out mean error"))
     ]
+    if "r2" in metrics:
+        found.insert(0, HeldOutScore("r2", *metrics["r2"].estimate[:3], Phrase("Held-out R²")))
+    return found
 
 
 def trained_example(

@@ -131,6 +131,12 @@ def test_the_cutoff_itself_is_flagged():
     assert [line.rows.find().tolist() for line in lines] == [[3, 1, 2], [3, 1], [4], [2]]
 
 
+def test_precision_is_not_drawn_across_a_gap_in_the_scores():
+    cohort = of_scores(np.where(STEPS % 4, 0.01, 0.99), STEPS % 4 == 0)
+    precision = shown("precision-recall", cohort).drawing.series[0]
+    assert np.interp([0.1, 0.5, 0.9], precision.x, precision.y).tolist() == [1, 1, 1]
+
+
 def test_the_cheapest_cutoff_can_be_chosen():
     cohort = sound(20_000)
     display = shown("cheapest-cutoff", cohort, miss_cost=4)

@@ -118,7 +118,7 @@ def _correlation(part: Estimate, whole: Estimate, squares: Floats) -> float:
 def mean_price(prices: Sequence[float], masses: Floats) -> Estimate:
     """The mean over rows whose price goes by their cell: MOVER, from each cell's share."""
     whole, value = masses.sum(axis=0), 0.0
-    priced = np.flatnonzero(prices)
+    priced = [cell for cell, price in enumerate(prices) if price]
     reaches = np.zeros((2, len(priced)))
     for at, cell in enumerate(priced):
         share = share_in(masses[cell], np.delete(masses, cell, axis=0).sum(axis=0))
@@ -154,11 +154,10 @@ class Tally:
     @classmethod
     def for_curves(cls, cohort: Cohort) -> "Tally":
         """Cutoffs that are spread both along the axis and over the events."""
-        levels, events = np.sort(cohort.score), np.sort(cohort.score[cohort.is_event])
-        steps = np.linspace(0, 1, _CURVE_STEPS + 1)
-        even = np.searchsorted(levels, levels[0] + steps * (levels[-1] - levels[0]))
-        among = events[(steps * (len(events) - 1)).astype(np.intp)]
-        return cls(cohort, np.union1d(levels[np.minimum(even, len(levels) - 1)], among))
+        even = np.linspace(cohort.score.min(), cohort.score.max(), 2 * _CURVE_STEPS + 1)
+        events = np.sort(cohort.score[cohort.is_event])
+        among = events[np.linspace(0, len(events) - 1, _CURVE_STEPS + 1, dtype=np.intp)]
+        return cls(cohort, np.union1d(even, among))
 
     def __len__(self) -> int:
         return len(self.starts)

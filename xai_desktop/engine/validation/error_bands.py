@@ -12,7 +12,7 @@ from xai_desktop.engine.validation.bands import MOST_BANDS, band_starts
 from xai_desktop.engine.validation.cohort import Cohort
 from xai_desktop.engine.validation.influence import mean_influence, shares_of, unbounded
 
-_ROWS_A_BAND = 50  # errors are often skewed, and a mean of fewer has a poor interval
+_ROWS_A_BAND = 30  # errors are often skewed, and a mean of fewer has a poor interval
 _FEWEST_ROWS = 3
 
 

@@ -1,5 +1,6 @@
 """The usual measures of a model, equal to scikit-learn's, each with its rows' influence."""
 
+from collections.abc import Callable
 from math import sqrt
 
 import numpy as np
@@ -28,7 +29,12 @@ from xai_desktop.errors import XaiError
 
 LEAST_CHANCE = float(np.finfo(np.float64).eps)  # as in scikit-learn, so that log loss is finite
 _ROWS_FOR_LIKENESS = 2000
-_UNDONE = {"log": np.exp, "log1p": np.expm1, "log10": lambda x: 10.0**x, "sqrt": np.square}
+_UNDONE: dict[str, Callable[[Floats], Floats]] = {
+    "log": np.exp,
+    "log1p": np.expm1,
+    "log10": lambda x: 10.0**x,
+    "sqrt": np.square,
+}
 
 
 def judged(cohort: Cohort) -> Cohort:

@@ -100,7 +100,7 @@ class Ranking:
         return bounded(value, Influence(parts, self._freedom, unseen, optimism + lacking / 2))
 
     def _by_level(self, values: Floats) -> Floats:
-        return np.bincount(self._level, values, len(self.levels))
+        return np.asarray(np.bincount(self._level, values, len(self.levels)), np.float64)
 
     def _by_row(self, for_events: Floats, for_others: Floats) -> Floats:
         return np.where(self._is_event, for_events[self._level], for_others[self._level])

@@ -26,14 +26,12 @@ class MetricWords(NamedTuple):
 _WORDS = {
     "accuracy": MetricWords(Phrase("Accuracy"), Phrase("The share of rows that it gets right."), 1),
     "balanced_accuracy": MetricWords(
-        Phrase("Balanced accuracy"), Phrase("The same, with every class counting equally."), 1
+        Phrase("Balanced accuracy"), Phrase("The same, with classes counting equally."), 1
     ),
     "macro_f1": MetricWords(
-        Phrase("Macro F1"), Phrase("Precision and recall, over all classes. 1 is perfect."), 1
+        Phrase("Macro F1"), Phrase("Precision and recall, over all classes."), 1
     ),
-    "macro_auc": MetricWords(
-        Phrase("Macro AUC"), Phrase("Each class against the rest. Guessing gives 0.5."), 1
-    ),
+    "macro_auc": MetricWords(Phrase("Macro AUC"), Phrase("Each class against the rest."), 1),
     "auc": MetricWords(
         "AUC", Phrase("How well it ranks. Guessing gives 0.5, and 1 is perfect."), 1
     ),

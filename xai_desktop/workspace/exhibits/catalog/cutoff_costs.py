@@ -22,6 +22,7 @@ from xai_desktop.workspace.exhibits.display import (
     Ruler,
     Series,
     TableRow,
+    Value,
 )
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, NothingChosen, for_classes
 from xai_desktop.workspace.exhibits.measures import (
@@ -110,7 +111,7 @@ def _choice(inquiry: Inquiry) -> Iterator[Display | None]:
 
     def offer(name: Message, at: int) -> TableRow:
         cutoff, cost = float(tally.starts[at]), found.cost if at == found.best else None
-        values = [name, cutoff_text(cohort, cutoff), tally.upward(at).flagged, cost]
+        values: list[Value] = [name, cutoff_text(cohort, cutoff), tally.upward(at).flagged, cost]
         return TableRow(values, flagged_from(cohort, cutoff), chooses={"cutoff": cutoff})
 
     ends = {found.low: Phrase("Low end of its range"), found.high: Phrase("High end of its range")}

@@ -21,6 +21,7 @@ from xai_desktop.workspace.exhibits.display import (
     DataTable,
     Display,
     Header,
+    Notation,
     TableRow,
     Words,
 )
@@ -41,6 +42,7 @@ class _SideBySide:
         }
         self.main = next(key for key in ("macro_auc", "auc", "rmse") if key in gaps)
         self.has_classes = cohort.model.classes is not None
+        self.change: Notation = "change" if self.has_classes else "signed"
 
     def lead(self, key: str) -> int:
         """1 if the other is clearly better, −1 if the first is, and else 0."""
@@ -55,7 +57,7 @@ class _SideBySide:
             measure=self.words[key].name,
             first=said(self.found[key].estimate.value, self.words[key].notation),
             other=said(self.its[key].estimate.value, self.words[key].notation),
-            gap=said(self.gaps[key], "change" if self.has_classes else "signed"),
+            gap=said(self.gaps[key], self.change),
         )
 
     def dissent(self) -> str | None:
@@ -66,7 +68,7 @@ class _SideBySide:
         )
 
     def table(self, first: Words, other: Words, marks_worse: bool = False) -> DataTable:
-        level, change = ("score", "change") if self.has_classes else ("number", "signed")
+        level: Notation = "score" if self.has_classes else "number"
         headers = [Header(Phrase("Measure")), Header(first, level), Header(other, level)]
         lines = [
             TableRow(
@@ -75,7 +77,7 @@ class _SideBySide:
             )
             for key, words in self.words.items()
         ]
-        return DataTable([*headers, Header(Phrase("Difference"), change)], lines)
+        return DataTable([*headers, Header(Phrase("Difference"), self.change)], lines)
 
     def as_json(self) -> dict[str, object]:
         return {

@@ -27,6 +27,7 @@ from xai_desktop.workspace.exhibits.display import (
     Ruler,
     Series,
     TableRow,
+    Value,
 )
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, for_classes, for_numbers
 from xai_desktop.workspace.exhibits.measures import basis, cutoff_text, worst_rows
@@ -79,7 +80,7 @@ def _bands(inquiry: Inquiry) -> Iterator[Display | None]:
     names, lines = _names(cohort, tally.starts), []
     for at in reversed(range(len(tally))):
         band = tally.alone(at)
-        values = [names[at], int(tally.masses[at, :, 2].sum()), band.precision]
+        values: list[Value] = [names[at], int(tally.masses[at, :, 2].sum()), band.precision]
         rows = _rows_in(cohort, tally.starts, at, names[at])
         lines.append(TableRow([*values, tally.upward(at).recall, band.lift], rows))
     text = Phrase(

@@ -19,13 +19,14 @@ from xai_desktop.workspace.exhibits.display import (
     Ruler,
     Series,
     TableRow,
+    Value,
 )
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, for_classes
 from xai_desktop.workspace.exhibits.measures import basis, by_score, cutoff_text, flagged_from
 from xai_desktop.workspace.exhibits.notation import said
 
 _WHOLE = np.array([0.0, 1.0])
-_GUESSING = Series("", _WHOLE, _WHOLE, "faint", style="dashed")
+_GUESSING = Series(Phrase("Guessing"), _WHOLE, _WHOLE, "faint", style="dashed")
 _ALARMS = Ruler(Phrase("Other rows flagged"), "percent", (0, 1))
 _ALARM_RATES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
 
@@ -45,7 +46,7 @@ def _roc(inquiry: Inquiry) -> Iterator[Display | None]:
     lines = []
     for band in reversed(range(len(tally))):
         flagging, start = tally.upward(band), tally.starts[band]
-        values = [cutoff_text(cohort, start), flagging.alarm_rate, flagging.recall]
+        values = [cutoff_text(cohort, start, 4), flagging.alarm_rate, flagging.recall]
         lines.append(TableRow(values, flagged_from(cohort, start)))
     alarms, recall, cutoff = ranking.alarms[at], ranking.recall[at], ranking.levels[at]
     text = Phrase(
@@ -93,14 +94,14 @@ def _gains(inquiry: Inquiry) -> Iterator[Display | None]:
         assert flagged is not None
         assert recall is not None
         points.append((flagged.value, *recall[:3]))
-        values = [cutoff_text(cohort, start), flagged.value, recall, flagging.lift]
+        values: list[Value] = [cutoff_text(cohort, start, 4), flagged.value, recall, flagging.lift]
         lines.append(TableRow(values, flagged_from(cohort, start)))
     flagged_shares, recalls, *band = np.array(points).T
     rate = float(np.average(cohort.is_event, weights=cohort.weights))
     series = [
         Series(cohort.model_name, flagged_shares, recalls, band=(band[0], band[1])),
         Series(
-            Phrase("Perfect, and guessing"),
+            Phrase("Perfect"),
             np.array([0, rate, 1]),
             np.array([0.0, 1, 1]),
             "muted",
