@@ -55,7 +55,10 @@ _WORDS = {
         Phrase("Bias"), Phrase("Prediction minus outcome, on average."), 0, "signed"
     ),
     "mae_unscaled": MetricWords(
-        Phrase("MAE, in own units"), Phrase("With the outcome's scale undone."), -1, "number"
+        Phrase("MAE, in own units"),
+        Phrase("With the scale undone. One wild row can dominate it."),
+        -1,
+        "number",
     ),
 }
 _OF_THE_EVENT = ("auc", "gini", "ks", "average_precision", "brier")

@@ -139,10 +139,12 @@ def _few(cohort: Cohort) -> Conclusion | None:
 
 
 def _fit(cohort: Cohort, found: Metrics) -> Conclusion:
-    error = Phrase(
-        "It is off by {error} on average.",
-        error=said(found.get("mae_unscaled", found["mae"]).estimate, "number"),
-    )
+    size, scale = said(found["mae"].estimate, "number"), cohort.model.outcome_scale
+    error = Phrase("It is off by {size} on average.", size=size)
+    if scale:
+        error = Phrase(
+            "On the {scale} scale, it is off by {size} on average.", scale=scale, size=size
+        )
     if "r2" not in found:
         same = Phrase("Every outcome is the same, so there is no R².")
         return Conclusion("muted", joined(error, same), worst_rows(cohort))
