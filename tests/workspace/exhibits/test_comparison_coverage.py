@@ -8,6 +8,7 @@ import pytest
 from scipy.special import expit
 from scipy.stats import norm
 
+from tests import hmeq_models
 from tests.cohorts import of_model
 from tests.compared import all_pairs, shapley_between
 from xai_desktop.engine.comparison import shift, two_models, two_rows
@@ -16,9 +17,9 @@ from xai_desktop.engine.comparison.novelties import novelties_of
 from xai_desktop.engine.comparison.scorer import Scorer
 from xai_desktop.engine.comparison.shared_columns import SharedColumn
 from xai_desktop.engine.comparison.stability import FLOOR, Sample, stability_of
-from xai_desktop.engine.comparison.walks import shares_of
+from xai_desktop.engine.comparison.walks import shares_of, walked
 from xai_desktop.engine.data.columns import CategoryColumn, NumberColumn
-from xai_desktop.engine.steps import last
+from xai_desktop.engine.steps import finish, last
 from xai_desktop.workspace.exhibits.distributions import reading
 
 pytestmark = pytest.mark.slow
@@ -89,6 +90,23 @@ def test_a_mean_shifts_parts_cover_the_populations(scorer, monkeypatch, rows, pa
         runs.append([*found.parts, found.shift])
     varied = np.abs(truths) > 1e-12
     assert 0.92 <= covered(f"{rows} {kind}", np.array(runs)[:, varied], truths[varied]) <= 0.99
+
+
+def test_a_boosters_parts_cover_those_of_the_files_that_were_sampled(monkeypatch):
+    monkeypatch.setattr(shift, "_MOST_PAIRS", 1000)
+    loans = pd.concat(hmeq_models.halves(), ignore_index=True)
+    loans = loans.astype(dict.fromkeys(hmeq_models.WORDS, "category"))
+    cohort = of_model(hmeq_models.booster(n_estimators=50), loans, "BAD")
+    (schema, cells), random = cohort.inputs, np.random.default_rng(6)
+    scorer, large = Scorer.of(cohort, schema), (loans["LOAN"] > 16_000).to_numpy()
+    files = np.flatnonzero(~large), np.flatnonzero(large)
+    pairs = (cells[random.choice(rows, 60_000)] for rows in files)
+    truths, runs = finish(walked(scorer, *pairs, random)).mean(axis=0), []
+    for seed in range(60):
+        samples = (random.choice(rows, 400) for rows in files)
+        sides = [shift.population(cohort.only(rows), cells[rows]) for rows in samples]
+        runs.append(last(shift.shift_steps(scorer, *sides, seed)).parts)
+    assert covered("HMEQ", runs, truths) >= 0.92
 
 
 def test_two_rows_sampled_parts_cover_the_exact_ones(scorer, monkeypatch):

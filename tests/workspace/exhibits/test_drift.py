@@ -159,11 +159,21 @@ def test_rows_that_the_model_refuses_still_count_for_the_columns():
     assert "the new level “new”" in said_in(display)
 
 
-def test_the_sides_of_a_split_are_named_by_it():
-    pairing = pairing_of(linear, people(80))
+def test_a_split_names_its_sides_and_its_own_column_raises_no_alarm():
+    pairing, split = pairing_of(linear, people(300)), "Unused > 0"
     *_, scored = pairing.score_steps()
-    plot = shown("score_drift", *split_in_two(pairing, scored, Choices(split="a > 0"))).drawing
-    assert [str(name) for name, _, _ in plot.heights] == ["The rest", "a > 0"]
+    halves = split_in_two(pairing, scored, Choices(split=split))
+    table, drawn, novel = (
+        shown(n, *halves, split=split) for n in ("psi", "column_drift", "novelties")
+    )
+    assert [str(name) for name, _, _ in drawn.drawing.heights] == ["The rest", split]
+    assert table.json["psi"]["unused"] > 5
+    assert str(lines_of(table)["unused"].values[3]) == "makes the split"
+    assert drawn.drawing.across != "unused"
+    assert "unused" not in lines_of(novel)
+    chosen = shown("column_drift", *halves, split=split, column="unused")
+    gravities = {each.gravity for one in (table, drawn, novel, chosen) for each in one.conclusions}
+    assert gravities <= {"good", "muted"}
 
 
 def test_a_model_without_columns_gets_its_scores_drift():

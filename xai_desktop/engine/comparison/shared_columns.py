@@ -1,6 +1,6 @@
 """The columns that two data sets share, each with the cells of both."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -31,14 +31,21 @@ class Overlap(NamedTuple):
     other: Cohort
     keys: dict[Hashable, Hashable]  # the other's name for each of the first's; inputs come first
     inputs: frozenset[Hashable]
+    splitters: frozenset[Hashable]  # that cut one table into the two, and so differ by design
 
     @classmethod
-    def of(cls, first: Cohort, other: Cohort) -> "Overlap":
+    def of(cls, first: Cohort, other: Cohort, splitters: Iterable[str] = ()) -> "Overlap":
         inputs = dict(zip(input_keys(first), input_keys(other), strict=True))
         mine = [key for key in first.table if key not in inputs]
         theirs = [key for key in other.table if key not in inputs.values()]
         keys = inputs | match_columns(mine, theirs)
-        return cls(_whole(first), _whole(other), keys, frozenset(inputs))
+        named = frozenset(match_columns({*splitters}, first.table.columns).values())
+        return cls(_whole(first), _whole(other), keys, frozenset(inputs), named)
+
+    @property
+    def judged(self) -> list[Hashable]:
+        """The inputs whose shift would be news."""
+        return [key for key in self.keys if key in self.inputs and key not in self.splitters]
 
     @property
     def only_first(self) -> list[Hashable]:

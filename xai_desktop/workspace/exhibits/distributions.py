@@ -1,10 +1,12 @@
 """A column's or a score's shares in two data sets, bin by bin, and what its PSI says."""
 
+import re
 from functools import partial
 
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.comparison.shared_columns import Overlap
 from xai_desktop.engine.comparison.stability import (
     LARGE,
     MODERATE,
@@ -30,9 +32,17 @@ from xai_desktop.workspace.exhibits.display import (
     TableRow,
     Words,
 )
+from xai_desktop.workspace.exhibits.exhibit import Inquiry
 from xai_desktop.workspace.exhibits.notation import said
 
 _MOST_BARS, _MOST_LINES = 12, 500
+
+
+def overlap_of(inquiry: Inquiry) -> Overlap:
+    assert inquiry.other is not None
+    terms = inquiry.choices.split.split(";")
+    named = (found[1] for term in terms if (found := re.match(r"\s*(.+?)\s*(!=|[=<>≤≥≠])", term)))
+    return Overlap.of(inquiry.cohort, inquiry.other, named)
 
 
 def reading(found: Stability, tests: int = 1) -> tuple[Gravity, Message]:

@@ -1,6 +1,6 @@
 """Two data sets under one model: how the score and each column are distributed in them."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Hashable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +21,7 @@ from xai_desktop.workspace.exhibits.display import (
     Header,
     TableRow,
 )
-from xai_desktop.workspace.exhibits.distributions import distribution, psi_note, reading
+from xai_desktop.workspace.exhibits.distributions import distribution, overlap_of, psi_note, reading
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, for_tables
 from xai_desktop.workspace.exhibits.notation import said
 from xai_desktop.workspace.exhibits.previews import previewed
@@ -62,8 +62,8 @@ def _flagged(first: Cohort, other: Cohort) -> Conclusion:
 
 
 def _stabilities(
-    overlap: Overlap, keys: list[object], seed: int
-) -> Generator[float, None, dict[object, Stability]]:
+    overlap: Overlap, keys: list[Hashable], seed: int
+) -> Generator[float, None, dict[Hashable, Stability]]:
     """The surest shift first."""
     found = {}
     for at, key in enumerate(keys):
@@ -74,15 +74,18 @@ def _stabilities(
 
 
 def _columns(inquiry: Inquiry) -> Iterator[Display | float]:
-    assert inquiry.other is not None
-    overlap = Overlap.of(inquiry.cohort, inquiry.other)
+    overlap = overlap_of(inquiry)
     first, other, seed = overlap.first, overlap.other, inquiry.choices.seed
     found = yield from _stabilities(overlap, [*overlap.keys], seed)
-    inputs = {key: each for key, each in found.items() if key in overlap.inputs}
+    inputs = overlap.inputs - overlap.splitters
+    judged = {key: each for key, each in found.items() if key in inputs}
+    found = judged | found
     lines = []
-    for key, each in (inputs | found).items():
-        gravity, verdict = reading(each, len(inputs))
-        name = str(key) if key in inputs else Phrase("{name} (no input)", name=key)
+    for key, each in found.items():
+        gravity, verdict = reading(each, len(overlap.inputs))
+        if key in overlap.splitters:
+            gravity, verdict = "muted", Phrase("makes the split")
+        name = str(key) if key in overlap.inputs else Phrase("{name} (no input)", name=key)
         if key == first.outcome:
             name = Phrase("{name} (outcome)", name=key)
         lines.append(
@@ -100,15 +103,24 @@ def _columns(inquiry: Inquiry) -> Iterator[Display | float]:
     ]
     yield Display(
         table=DataTable(headers, lines),
-        conclusions=[_summary(inputs)],
+        conclusions=[
+            _summary(judged, len(overlap.inputs)),
+            *_aside(overlap.splitters & overlap.inputs),
+        ],
         note=psi_note(first, other, seed),
         notices=[*_left_out(overlap, [key for key in overlap.keys if key not in found])],
-        json={"psi": {str(key): each.psi.value for key, each in (inputs | found).items()}},
+        json={"psi": {str(key): each.psi.value for key, each in found.items()}},
     )
 
 
-def _summary(inputs: dict[object, Stability]) -> Conclusion:
-    gravities = {key: reading(each, len(inputs))[0] for key, each in inputs.items()}
+def _aside(splitters: frozenset[Hashable]) -> Iterator[Conclusion]:
+    if splitters:
+        text = "That sets aside {names:quoted}, which the split makes differ."
+        yield Conclusion("muted", Phrase(text, names=sorted(map(str, splitters))))
+
+
+def _summary(inputs: dict[Hashable, Stability], total: int) -> Conclusion:
+    gravities = {key: reading(each, total)[0] for key, each in inputs.items()}
     shifted = [key for key, gravity in gravities.items() if gravity in ("bad", "warn")]
     unsettled = sum(gravity == "muted" for gravity in gravities.values())
     doubt: Message | None = Phrase(
@@ -135,14 +147,14 @@ def _summary(inputs: dict[object, Stability]) -> Conclusion:
             "first has a PSI of {psi}.",
         ),
         count=len(shifted),
-        inputs=len(inputs),
+        inputs=total,
         columns=shifted,
         psi=said(inputs[shifted[0]].psi, "score"),
     )
     return Conclusion("bad" if "bad" in gravities.values() else "warn", text)
 
 
-def _left_out(overlap: Overlap, unlike: list[object]) -> Iterator[Notice]:
+def _left_out(overlap: Overlap, unlike: list[Hashable]) -> Iterator[Notice]:
     for cohort, keys in ((overlap.first, overlap.only_first), (overlap.other, overlap.only_other)):
         if keys:
             text = "Only {data} has {names:quoted}, which the model does not take."
@@ -156,10 +168,9 @@ def _left_out(overlap: Overlap, unlike: list[object]) -> Iterator[Notice]:
 
 
 def _one_column(inquiry: Inquiry) -> Iterator[Display | float]:
-    assert inquiry.other is not None
-    overlap = Overlap.of(inquiry.cohort, inquiry.other)
+    overlap = overlap_of(inquiry)
     first, other, choices = overlap.first, overlap.other, inquiry.choices
-    keys: list[object] = [key for key in overlap.keys if key in overlap.inputs]
+    keys = overlap.judged or [key for key in overlap.keys if key in overlap.inputs]
     if choices.column:
         keys = [column_named(first.table, choices.column, first.name).name]
         if keys[0] not in overlap.keys:
@@ -174,7 +185,13 @@ def _one_column(inquiry: Inquiry) -> Iterator[Display | float]:
     shared = overlap.column(key)
     assert shared is not None
     samples, tests = (shared.first, shared.other), len(overlap.inputs)
-    yield distribution(str(key), stability, samples, (first, other), choices.seed, tests=tests)
+    shown = distribution(str(key), stability, samples, (first, other), choices.seed, tests=tests)
+    if key in overlap.splitters:
+        text = Phrase("“{name}” makes the split, so it differs by design.", name=key)
+        shown = replace(
+            shown, conclusions=[shown.conclusions[0]._replace(gravity="muted", text=text)]
+        )
+    yield shown
 
 
 EXHIBITS = (

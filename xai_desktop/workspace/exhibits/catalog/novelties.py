@@ -21,6 +21,7 @@ from xai_desktop.workspace.exhibits.display import (
     RowSet,
     TableRow,
 )
+from xai_desktop.workspace.exhibits.distributions import overlap_of
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, for_tables
 from xai_desktop.workspace.exhibits.notation import said
 
@@ -29,15 +30,15 @@ _TESTS_A_COLUMN, _MOST_NAMED = 3, 3
 
 def _novelties(inquiry: Inquiry) -> Iterator[Display | float]:
     assert inquiry.other is not None
-    overlap = Overlap.of(inquiry.cohort, inquiry.other)
+    overlap = overlap_of(inquiry)
     first, other = overlap.first, overlap.other
-    keys, found = [key for key in overlap.keys if key in overlap.inputs], []
+    keys, found = overlap.judged, []
     for at, key in enumerate(keys):
         if shared := overlap.column(key):
             found += [(key, _what(shared.column, each), each) for each in novelties_of(shared)]
         yield at / len(keys)
     lines, conclusions = [], [*_refused(inquiry.other)]
-    chance = 0.05 / (_TESTS_A_COLUMN * len(keys))
+    chance = 0.05 / (_TESTS_A_COLUMN * len(overlap.inputs))
     found.sort(key=lambda each: (each[2].chance >= chance, each[2].kind != "new", -_size(each[2])))
     for key, what, novelty in found:
         title = Phrase("{name}: {what}", name=key, what=what)
