@@ -16,7 +16,7 @@ from xai_desktop.engine.comparison.matched import Population
 from xai_desktop.engine.comparison.novelties import novelties_of
 from xai_desktop.engine.comparison.scorer import Scorer
 from xai_desktop.engine.comparison.shared_columns import SharedColumn
-from xai_desktop.engine.comparison.stability import FLOOR, Sample, stability_of
+from xai_desktop.engine.comparison.stability import FLOOR, ColumnSample, stability_of
 from xai_desktop.engine.comparison.walks import shares_of, walked
 from xai_desktop.engine.data.columns import CategoryColumn, NumberColumn
 from xai_desktop.engine.steps import finish, last
@@ -147,7 +147,10 @@ def psi(p, q):
 def test_psi_covers_the_populations_on_the_same_bins(sizes):
     random, runs, truths = np.random.default_rng(4), [], []
     for seed, moved in enumerate([0, 0.15, 0.35, 1] * 75):
-        samples = Sample(random.normal(size=sizes[0])), Sample(random.normal(moved, size=sizes[1]))
+        samples = (
+            ColumnSample(random.normal(size=sizes[0])),
+            ColumnSample(random.normal(moved, size=sizes[1])),
+        )
         runs.append((found := stability_of(NUMBERS, *samples, seed)).psi)
         edges = np.array([-np.inf, *found.binning.cuts, np.inf])
         truths.append(psi(np.diff(norm.cdf(edges)), np.diff(norm.cdf(edges - moved))) + 1e-12)
@@ -160,7 +163,9 @@ def test_noise_seldom_passes_its_level_and_raises_no_alarm(column, rows):
     shares = 1 / np.arange(1, 201) ** 1.2
     for seed in range(runs := 200):
         levels = random.choice(200, (2, rows), p=shares / shares.sum()) * 1.0
-        first, other = map(Sample, levels if column is LEVELS else random.normal(size=(2, rows)))
+        first, other = map(
+            ColumnSample, levels if column is LEVELS else random.normal(size=(2, rows))
+        )
         found = stability_of(column, first, other, seed)
         beyond += found.psi.value > found.noise
         alarms += reading(found, 12)[0] in ("bad", "warn")

@@ -18,13 +18,13 @@ _MOST_STEPS, _PAIRS_A_STEP = 24, 24
 _EXACT = 1e-11  # of the sum of squares: single precision leaves about a hundredth of this
 
 
-class Control(NamedTuple):
+class ControlVariate(NamedTuple):
     curve: Callable[[Floats], Floats]  # for each row of the player's cells
     missed: Floats  # by pair
     inflation: Floats  # of each `missed`, to what it would be had the fit not seen that pair
 
 
-class _Basis(NamedTuple):
+class _CurveBasis(NamedTuple):
     """A height for each of a column's codes, and perhaps a slope."""
 
     codes: Callable[[Floats], Ints]
@@ -46,7 +46,9 @@ class _Basis(NamedTuple):
         return np.nan_to_num((cells - self.line[0]) / self.line[1])
 
 
-def control_for(columns: Sequence[Column], starts: Floats, ends: Floats, gains: Floats) -> Control:
+def control_for(
+    columns: Sequence[Column], starts: Floats, ends: Floats, gains: Floats
+) -> ControlVariate:
     """Straight lines if they leave nothing over, as for a linear model, and else steps."""
     most = int(np.clip(len(gains) // _PAIRS_A_STEP // len(columns), 2, _MOST_STEPS))
     seen = [cells[~np.isnan(cells)] for cells in np.vstack([starts, ends]).T]
@@ -62,8 +64,8 @@ def control_for(columns: Sequence[Column], starts: Floats, ends: Floats, gains: 
 
 
 def _fitted(
-    bases: list[_Basis], starts: Floats, ends: Floats, gains: Floats, ridge: float
-) -> Control:
+    bases: list[_CurveBasis], starts: Floats, ends: Floats, gains: Floats, ridge: float
+) -> ControlVariate:
     blocks = [
         each.design(ends[:, at]) - each.design(starts[:, at]) for at, each in enumerate(bases)
     ]
@@ -76,15 +78,15 @@ def _fitted(
     def curve(cells: Floats) -> Floats:
         return np.sum([each.at(cells[:, at], heights[at]) for at, each in enumerate(bases)], axis=0)
 
-    return Control(curve, gains - design @ fit, 1 / np.maximum(1 - leverage, 0.1))
+    return ControlVariate(curve, gains - design @ fit, 1 / np.maximum(1 - leverage, 0.1))
 
 
-def _line(seen: Floats) -> _Basis:
+def _line(seen: Floats) -> _CurveBasis:
     line = (float(seen.mean()), float(seen.std()) or 1.0) if len(seen) else (0.0, 1.0)
-    return _Basis(lambda cells: np.isnan(cells).astype(np.intp), 2, line)
+    return _CurveBasis(lambda cells: np.isnan(cells).astype(np.intp), 2, line)
 
 
-def _steps(column: Column, seen: Floats, most: int) -> _Basis:
+def _steps(column: Column, seen: Floats, most: int) -> _CurveBasis:
     """Gaps have the last code, and rare levels the one before."""
     values, counts = np.unique(seen, return_counts=True)
     if not isinstance(column, OrderedColumn):
@@ -93,7 +95,9 @@ def _steps(column: Column, seen: Floats, most: int) -> _Basis:
             len(common) + 1
         )
         places[-1] += 1
-        return _Basis(lambda cells: places[np.nan_to_num(cells, nan=-1).astype(np.intp)], most + 2)
+        return _CurveBasis(
+            lambda cells: places[np.nan_to_num(cells, nan=-1).astype(np.intp)], most + 2
+        )
     if len(values) > most:
         values = np.unique(np.quantile(seen, np.arange(1, most + 1) / most, method="lower"))
-    return _Basis(partial(binned, values[:-1]), len(values[:-1]) + 2)
+    return _CurveBasis(partial(binned, values[:-1]), len(values[:-1]) + 2)

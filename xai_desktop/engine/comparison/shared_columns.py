@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.comparison.scorer import input_keys
-from xai_desktop.engine.comparison.stability import Sample
+from xai_desktop.engine.comparison.stability import ColumnSample
 from xai_desktop.engine.data.columns import Column, NumberColumn
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.validation.cohort import Cohort
@@ -19,8 +19,8 @@ _FEW_LEVELS, _GLANCE = 50, 5000
 
 class SharedColumn(NamedTuple):
     column: Column
-    first: Sample
-    other: Sample
+    first: ColumnSample
+    other: ColumnSample
     is_input: bool
 
 
@@ -69,7 +69,10 @@ class Overlap(NamedTuple):
                 raise
             return None
         return SharedColumn(
-            column, Sample(cells[0], first.weights), Sample(cells[1], other.weights), is_input
+            column,
+            ColumnSample(cells[0], first.weights),
+            ColumnSample(cells[1], other.weights),
+            is_input,
         )
 
 

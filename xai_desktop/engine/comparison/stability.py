@@ -34,7 +34,7 @@ class Binning(NamedTuple):
         return binned(self.cuts, cells)
 
 
-class Sample(NamedTuple):
+class ColumnSample(NamedTuple):
     """One data set's cells of a column."""
 
     cells: Floats
@@ -66,7 +66,7 @@ def binned(cuts: Floats, cells: Floats) -> Ints:
     return codes.astype(np.intp)
 
 
-def binning_of(column: Column, first: Sample) -> Binning:
+def binning_of(column: Column, first: ColumnSample) -> Binning:
     """The first data set's deciles, with ties merged, or else the column's levels."""
     if not isinstance(column, OrderedColumn):
         return Binning(column, None)
@@ -84,7 +84,9 @@ def binning_of(column: Column, first: Sample) -> Binning:
     return Binning(column, cuts)
 
 
-def stability_of(column: Column, first: Sample, other: Sample, seed: int = 0) -> Stability:
+def stability_of(
+    column: Column, first: ColumnSample, other: ColumnSample, seed: int = 0
+) -> Stability:
     binning = binning_of(column, first)
     totals = [
         np.bincount(binning.codes(each.cells), each.weights, binning.bins)

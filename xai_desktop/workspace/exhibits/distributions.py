@@ -11,7 +11,7 @@ from xai_desktop.engine.comparison.stability import (
     LARGE,
     MODERATE,
     Binning,
-    Sample,
+    ColumnSample,
     Stability,
 )
 from xai_desktop.engine.data.columns import OrderedColumn
@@ -72,7 +72,7 @@ def psi_note(first: Cohort, other: Cohort, seed: int) -> Message:
 def distribution(
     name: Words,
     found: Stability,
-    samples: tuple[Sample, Sample],
+    samples: tuple[ColumnSample, ColumnSample],
     cohorts: tuple[Cohort, Cohort],
     seed: int,
     in_percent: bool = False,

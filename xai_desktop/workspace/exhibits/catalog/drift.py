@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from xai_desktop.engine.comparison.shared_columns import Overlap
-from xai_desktop.engine.comparison.stability import Sample, Stability, stability_of
+from xai_desktop.engine.comparison.stability import ColumnSample, Stability, stability_of
 from xai_desktop.engine.data.columns import NumberColumn
 from xai_desktop.engine.overview.estimates import difference_of, mean_of, share_of
 from xai_desktop.engine.results import Notice
@@ -32,7 +32,7 @@ def _score(inquiry: Inquiry) -> Iterator[Display]:
     assert other is not None
     words, samples = (
         ScoreWords.of(first),
-        (Sample(first.score, first.weights), Sample(other.score, other.weights)),
+        (ColumnSample(first.score, first.weights), ColumnSample(other.score, other.weights)),
     )
     found = stability_of(NumberColumn("score", np.dtype(float)), *samples, seed)
     shown = distribution(
