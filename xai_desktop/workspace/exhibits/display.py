@@ -14,7 +14,16 @@ Words = Message | str
 # "percent" takes shares; "points" takes differences of shares, and "distance" their sizes; "score"
 # is a figure such as AUC, to three decimals, and "change" a signed difference of two.
 Notation = Literal[
-    "text", "count", "number", "signed", "percent", "points", "distance", "score", "change"
+    "text",
+    "count",
+    "number",
+    "signed",
+    "percent",
+    "points",
+    "distance",
+    "tenths",
+    "score",
+    "change",
 ]
 Gravity = Literal["bad", "warn", "muted", "good"]
 # "first" and "other" are the two sides of a comparison; "toward" and "away" are about the event.

@@ -11,6 +11,7 @@ ABSENT = "–"
 _FIXED: dict[Notation, tuple[int, str]] = {
     "points": (100, "+.1f"),
     "distance": (100, ".1f"),
+    "tenths": (1, ",.1f"),
     "score": (1, ".3f"),
     "change": (1, "+.3f"),
 }

@@ -166,8 +166,11 @@ class TableDepiction(Depiction):
         right, title = slot.left + slot.room, self._title(slot.at)
         if self._is_text(slot.at):
             canvas.name(slot.left, head, title, room=slot.room)
+            above = None
             for (text, _), lane in zip(self._cells[slot.at], lanes, strict=True):
-                canvas.name(slot.left, lane, text, room=slot.room)
+                if slot.at or text != above:  # the first column names a run of lines once
+                    canvas.name(slot.left, lane, text, room=slot.room)
+                above = text
             return
         intervals = self._widths(slot.at)[1]
         over_figures = right - (intervals + _RANGE_GAP) * bool(intervals and not laid.stacked)
@@ -197,6 +200,8 @@ class TableDepiction(Depiction):
             lanes[0].top(),
             lanes[-1].bottom(),
         )
+        if len(axis.ticks(x, 64)) < 2:  # a narrow plot still needs a scale
+            axis = axis._replace(marks=axis.ticks(x, 28))
         drawing.draw_across(canvas, axis, x, top, bottom, head.adjusted(-8, 0, 8, 0))
         inks = [colour(ink, colours) for ink in _INKS]
         key = [(self._title(at).text, ink) for at, ink in zip(plot.plotted, inks, strict=False)]

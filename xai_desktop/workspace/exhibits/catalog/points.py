@@ -116,7 +116,7 @@ def _display(found: PointsTable, choices: Choices) -> Work[Display]:
     headers = [
         Header(Phrase("Input")),
         Header(Phrase("Value")),
-        Header(Phrase("Points"), "number"),
+        Header(Phrase("Points"), "tenths" if all_steps and in_odds else "number"),
         Header(Phrase("Rows"), "count"),
         observed,
     ]
