@@ -81,6 +81,7 @@ def test_word_gets_its_own_structure_and_all_that_the_report_was_made_from(folde
     assert [each for each in wanted if each not in text] == []
 
 
+@pytest.mark.slow
 def test_next_month_has_its_own_unrounded_figures_and_no_pinned_rows(folder, capsys):
     before = digest(folder / "project.xai")
     assert report("a.xlsx", "--data", "july.csv") == 0

@@ -34,6 +34,13 @@ ADDED = {
     "values",
     "only_known",
     "trade_off",
+    "coverage_among",
+    "event",
+    "versus",
+    "comparison",
+    "choices",
+    "token",
+    "outline",
 }
 
 
@@ -81,7 +88,7 @@ def test_decision_settings_are_kept_and_older_files_have_none(tmp_path):
     settings = DecisionSettings(event="1", cutoff=0.3, names=(("1", "Yes"),))
     assert reopened(tmp_path / "a.xai", decision=settings).decision == settings
     keys = {"event": "1", "cutoff": 0.3, "units": "probability", "names": [["1", "Yes"]]}
-    assert stored(tmp_path / "a.xai")["case"]["decision"] == keys
+    assert stored(tmp_path / "a.xai")["case"]["decision"] == keys | {"comparison": ""}
     assert read_work(TABLE).case.decision is None
 
 

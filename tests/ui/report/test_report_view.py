@@ -12,6 +12,7 @@ from tests.reported_work import VERSION_4
 from tests.ui import looks
 from tests.ui.driver import paired, people
 from tests.ui.saved.test_saving import reopen
+from xai_desktop.ui.overview.charts.groups import GroupFigures
 from xai_desktop.ui.overview.pins import HOMES
 from xai_desktop.workspace.commands import Choose, SetOutline
 from xai_desktop.workspace.report import Outline, Remark, Request
@@ -134,6 +135,8 @@ def test_every_card_of_the_overview_is_pinned_and_reported_as_it_was_shown(app, 
             assert overview.pins[card].isChecked()
             if getattr(card, "chart", None) and card.chart.result:
                 tables[type(card.chart)] = card.chart.table()
+    whole = {type(each.chart): each.chart for each in overview.report_content().sections}
+    assert whole[GroupFigures].table() == tables[GroupFigures]
     overview.groups.filter.setText("")
     overview.groups.filter.textEdited.emit("")
     view = shown(app)
