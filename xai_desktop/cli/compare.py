@@ -35,7 +35,7 @@ def run(arguments: Namespace, out: TextIO) -> int:
             topic, title = "data", Phrase("Comparison of two data sets")
             token = add_other_data(workspace, pairing, arguments) if arguments.other_data else ""
             choices = replace(choices, other_data=token, split=arguments.split)
-            keys["psi"] = ...
+            keys |= {"psi": ... if pairing.by_columns else None, "parts": None}
         set_decision(workspace, pairing, arguments)
         return answer(
             workspace, arguments, out, title=title, topics=[topic], choices=choices, keys=keys

@@ -71,11 +71,13 @@ def answer(
     showings = workspace.exhibited([each.request(state.token, choices) for each in printed])
     notices: list[Notice] = [notice for each in workspace.pairings for notice in each.notices]
     found = {key: None if usual is ... else usual for key, usual in keys.items()}
+    needed = {key for key, usual in keys.items() if usual is ...}
+    given = {key for each in showings if each.display for key in each.display.json}
     for exhibit, showing in zip(printed, showings, strict=True):
         if showing.display:
             found |= {key: each for key, each in showing.display.json.items() if key in keys}
             notices += showing.display.notices
-        elif not isinstance(error := showing.error, XaiError) or ... in map(keys.get, exhibit.keys):
+        elif not isinstance(error := showing.error, XaiError) or needed & {*exhibit.keys} - given:
             raise error or XaiError("The model stopped before this was worked out.")
         elif showing.is_fault or exhibit.keys:
             notices.append(
