@@ -53,7 +53,12 @@ def later_engine(monkeypatch):
 def explained(pairing, state):
     """All three methods on a case, ready to be written."""
     case = pairing.case(state)
-    results = {name: last(getattr(case, name)(**options)) for name, options in QUICK.items()}
+    classes, event = case.predict().classes, pairing.standing_event
+    aim = {} if event is None else {"target": classes[event]}  # as the window has it
+    results = {
+        name: last(getattr(case, name)(**options, **({} if name == "anchor" else aim)))
+        for name, options in QUICK.items()
+    }
     if state.held is not None:
         results["anchor"] = last(case.check(state.held, **QUICK["anchor"]))
     work = ExplainWork(options=QUICK, results=results, prediction=case.predict())
