@@ -99,7 +99,7 @@ class SparseSearch(RecourseSearch):
             kept = np.delete(order, skipped) if skipped >= 0 else order
             ranks = np.full(len(best), len(best))
             ranks[kept] = np.arange(len(kept))
-            heights = np.unique(np.geomspace(2, max(len(kept), 2), 64).round())
+            heights = np.unique(np.geomspace(2, max(len(kept), 2), 64).round().astype(int))
             heights = np.arange(2, len(kept) + 1) if skipped < 0 else heights
             piles.append(best * (ranks < heights[:, None]))
         return np.vstack(piles)
