@@ -37,7 +37,7 @@ _MOST_REMARKS = 3
 _MOST_CLUSTERS = 16
 
 
-class Ranking(NamedTuple):
+class ColumnRanking(NamedTuple):
     effects: Effects
     trees: object
     permuted: Permuted | None
@@ -55,7 +55,7 @@ def _said(measure: Measure, player: int) -> str:
 class Importance(OverviewChart):
     title = "What matters, five ways"
     term = "importance"
-    result: Ranking
+    result: ColumnRanking
 
     def note(self) -> str:
         effects, _, permuted, _, held_out = self.result

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout
 from xai_desktop.engine.overview.clusters import Cluster
 from xai_desktop.examples.stand_in import StandIn
 from xai_desktop.ui.overview.cards import ChartCard
-from xai_desktop.ui.overview.charts.columns import Clustered, Clusters, Importance, Ranking
+from xai_desktop.ui.overview.charts.columns import Clustered, Clusters, ColumnRanking, Importance
 from xai_desktop.ui.overview.pages.base import Page
 from xai_desktop.ui.widgets import Label, button, column, row
 from xai_desktop.ui.widgets.frames import Replaceable
@@ -37,7 +37,9 @@ class ColumnsPage(Page):
         shuffling = work.tasks.get("permutation")
         why = (shuffling.problem or "Not worked out yet") if shuffling else "Needs known outcomes"
         permuted, held_out = work.result("permutation"), isinstance(self.pairing.model, StandIn)
-        ranking = survey and effects and Ranking(effects, survey.trees, permuted, why, held_out)
+        ranking = (
+            survey and effects and ColumnRanking(effects, survey.trees, permuted, why, held_out)
+        )
         self.importance.present(ranking, work.tasks.get("effects"))
         self.clusters.present(
             review and Clustered(effects, review.clusters), work.tasks.get("review")
