@@ -75,7 +75,7 @@ def test_later_data_is_not_judged_by_another_column_that_looks_like_outcomes():
     later = opened(PEOPLE.rename(columns={"result": "status"}), data="later.csv")
     assert later.outcome == "status"
     _, two = cohorts.two_data_sets(*scored(opened(PEOPLE)), *scored(later), Choices())
-    with pytest.raises(XaiError, match="“later.csv” has no outcome column"):
+    with pytest.raises(XaiError, match=r"“later\.csv” has no outcome column"):
         _ = two.labelled
 
 

@@ -28,6 +28,7 @@ def test_a_filter_a_pin_and_the_rows_behind_a_line(app):
     app.open()
     view, cards = page(app, "fairness")
     assert view.page.obstacle.isVisible()
+    assert app.window.width() == 1366
     view.choose({"by": "home"})
     app.type(view.bar.fields["rows"].line, "age > 40")
     app.press(Qt.Key.Key_Return)

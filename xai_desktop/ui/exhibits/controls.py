@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from xai_desktop.engine.choices import Choices
 from xai_desktop.messages import Message, Phrase
@@ -61,6 +61,8 @@ class ChoicesBar(QWidget):
             )
         )
         self.setFixedHeight(32)
+        # It must never widen the window, as all its fields at once would.
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         for field in self.fields.values():
             field.chosen.connect(self.chosen)
 

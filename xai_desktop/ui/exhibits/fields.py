@@ -80,12 +80,13 @@ class AmountField(ChoiceField):
     def __init__(
         self, name: str, caption: Message, least: float, most: float, suffix: str = ""
     ) -> None:
-        self.box = _Amount(minimum=least, maximum=most, suffix=suffix, keyboardTracking=False)
+        self.box = _Amount(suffix=suffix)
         super().__init__(name, caption, self.box)
         self._factor = 100 if suffix == " %" else 1
         self._is_whole = isinstance(getattr(Choices(), name), int)
         self.box.setDecimals(0 if self._is_whole else 2)
-        self.box.setMinimum(least)
+        self.box.setRange(least, most)
+        self.box.setKeyboardTracking(False)
         self.box.setAccessibleName(caption.text)
         self.box.setLocale(QLocale(QLocale.Language.English))  # as every other number
         self.box.setFont(font("small"))

@@ -11,7 +11,7 @@ from xai_desktop.ui.exhibits.fields import ChoiceField, FilterField
 from xai_desktop.ui.widgets import IconButton, button, isolate
 from xai_desktop.ui.widgets.chooser import chooser, offer
 from xai_desktop.workspace.commands import Select
-from xai_desktop.workspace.document import PairingState, data_set_of, model_of, title_of
+from xai_desktop.workspace.document import Member, PairingState, data_set_of, model_of, title_of
 from xai_desktop.workspace.exhibits.exhibit import Against
 from xai_desktop.workspace.exhibits.partners import partners, usual_split
 from xai_desktop.workspace.pairing import Pairing
@@ -52,8 +52,7 @@ class PartnerField(ChoiceField):
         texts = [isolate(named([each])) for each in (*paired[1:], *unpaired)]
         self._actions = [partial(self._choose, each) for each in found]
         for each in unpaired:
-            both = (each, data_set_of(pairing)) if member is model_of else (model_of(pairing), each)
-            self._actions.append(partial(self._fetch, partial(workspace.opener.pair, *both)))
+            self._actions.append(partial(self._fetch, partial(self._pair, pairing, each)))
         tokens, token = [each.token for each in found], getattr(choices, f"other_{self._against}")
         splits = self._against == "data" and not token
         if self._against == "data":
@@ -73,6 +72,13 @@ class PartnerField(ChoiceField):
         self.split.present(pairing, choices)
         self.split_by.setVisible(splits)
         self.split.setVisible(splits and (bool(choices.split) or self.split.line.hasFocus()))
+
+    def _pair(self, pairing: Pairing, other: Member) -> None:
+        data_set = data_set_of(pairing)
+        if self._against == "data":
+            self._workspace.opener.pair(model_of(pairing), other)
+        elif data_set:
+            self._workspace.opener.pair(other, data_set)
 
     def _choose(self, state: PairingState) -> None:
         self.chosen.emit({f"other_{self._against}": state.token})

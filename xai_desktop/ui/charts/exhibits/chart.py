@@ -58,7 +58,7 @@ class ExhibitChart(LinkedChart):
         depiction = self._depiction(None, on_paper)
         return ceil(depiction.height(room) + _FOOT * bool(self._offer(depiction, on_paper)))
 
-    def show_result(self, result: Display | None) -> None:
+    def show_result(self, result: Any) -> None:
         self.result = result
         self._fit()
         self.redraw()
