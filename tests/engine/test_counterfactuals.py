@@ -386,3 +386,13 @@ def test_public_data_with_its_gaps_and_categories(name):
             flipped, *reverted = model.predict(new)
             assert flipped == option.prediction
             assert set(reverted) == set(model.predict(row))
+
+
+def test_a_draw_is_no_change_of_class():
+    def chances(table):
+        second = np.select([table.x < 20, table.x < 50], [0.1, 0.5], 0.9)
+        return np.c_[1 - second, second]
+
+    rows = pd.DataFrame({"x": np.arange(100)})
+    (option,) = Explainer(chances, rows).counterfactual(rows.iloc[60]).options
+    assert option.changes["x"] < 20

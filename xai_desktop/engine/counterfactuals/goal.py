@@ -65,7 +65,11 @@ class Goal:
         if self.bounds:
             return self.shortfall(scores) <= 0
         kept = self._outcome.kept(scores)
-        return (~kept if self.index is None else kept) & ~np.isnan(scores[:, 0])
+        reached = (~kept if self.index is None else kept) & ~np.isnan(scores[:, 0])
+        if self.model.cutoff is None and self.index != self.now.index:
+            # Only the order of the classes settles a draw, and at 50 % a row is still flagged.
+            reached &= self.shortfall(scores) != 0
+        return reached
 
     def shortfall(self, scores: Floats) -> Floats:
         """About 0 at the boundary, on a scale where the columns' effects tend to add up."""
