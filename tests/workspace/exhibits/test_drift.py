@@ -184,3 +184,10 @@ def test_a_model_without_columns_gets_its_scores_drift():
     assert display.json == pytest.approx(wanted)
     assert "The mean probability of “y = 1” goes from" in said_in(display)
     assert sorted(display.conclusions[1].rows.find()) == np.flatnonzero(two >= 0.5).tolist()
+
+
+def test_a_bin_in_a_table_has_both_its_ends():
+    table = pd.DataFrame({"x": np.arange(101.0)})
+    display = shown("column_drift", *both(table, table, ["x"]), column="x")
+    names = [*lines_of(display)]
+    assert [*names[:2], *names[-2:]] == ["≤ 10", "over 10 to 20", "over 80 to 90", "> 90"]

@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -80,23 +81,24 @@ def distribution(
 ) -> Display:
     """Of many levels, those that add most to the PSI are shown, and the rest as one."""
     codes = [found.binning.codes(each.cells) for each in samples]
-    labels, sides = _labels(found.binning, in_percent), side_names(*cohorts)
+    (ticks, labels), sides = _labels(found.binning, in_percent), side_names(*cohorts)
     sums = [_sums(own, each.weights, len(labels)) for own, each in zip(codes, samples, strict=True)]
     used, terms = np.flatnonzero(found.shares.any(axis=0)), found.terms
     if len(used) > _MOST_BARS:
         used = used[np.argsort(-terms[used], kind="stable")]
 
-    def line(bins: Ints) -> tuple[Words, list[Estimate], RowSet, float]:
-        label = labels[bins[0]] if len(bins) == 1 else Phrase("{count:,} others", count=len(bins))
+    def line(names: list[str], bins: Ints) -> tuple[Words, list[Estimate], RowSet, float]:
+        others = Phrase("{count:,} others", count=len(bins))
+        label, in_full = (each[bins[0]] if len(bins) == 1 else others for each in (names, labels))
         shares = [_share(own, bins, len(rows)) for own, rows in zip(sums, codes, strict=True)]
         side = int(shares[1].value > 0)
-        title = Phrase("{name}: {bin}", name=name, bin=label)
+        title = Phrase("{name}: {bin}", name=name, bin=in_full)
         rows = RowSet(title, partial(_rows_in, cohorts[side], codes[side], bins), bool(side))
         return label, shares, rows, float(terms[bins].sum())
 
     lines, bars = (
-        [*map(line, np.split(used, range(1, min(most, len(used)))))]
-        for most in (_MOST_LINES, _MOST_BARS)
+        [line(names, bins) for bins in np.split(used, range(1, min(most, len(used))))]
+        for names, most in ((labels, _MOST_LINES), (ticks, _MOST_BARS))
     )
     gravity, verdict = reading(found, tests)
     text = Phrase(
@@ -143,13 +145,16 @@ def _share(sums: Floats, bins: Ints, rows: int) -> Estimate:
     return share_from(tuple(inside.tolist()), tuple(outside.tolist()), rows)
 
 
-def _labels(binning: Binning, in_percent: bool) -> list[str]:
+def _labels(binning: Binning, in_percent: bool) -> tuple[list[str], list[str]]:
+    """Short for an axis, and with both ends for a table, where "≤" would read as a running sum."""
     column, cuts = binning
     if cuts is None:
-        return [*map(column.text, range(len(column.levels))), cell(None)]
+        levels = [*map(column.text, range(len(column.levels))), cell(None)]
+        return levels, levels
     assert isinstance(column, OrderedColumn)
     if not len(cuts):
-        return [Phrase("any value").text, cell(None)]
+        whole = [Phrase("any value").text, cell(None)]
+        return whole, whole
     is_split = len(cuts) == 2 and np.nextafter(cuts[0], np.inf) == cuts[1]
     shown = cuts[1:] if is_split else cuts
     if not column.numeric:  # a decile that falls between two days is told by the earlier
@@ -160,4 +165,6 @@ def _labels(binning: Binning, in_percent: bool) -> list[str]:
             break
     texts = [column.text(edge, digits) + " %" * in_percent for edge in edges[: len(shown)]]
     below = [f"< {texts[0]}", texts[0]] if is_split else [f"≤ {text}" for text in texts]
-    return [*below, f"> {texts[-1]}", cell(None)]
+    ticks = [*below, f"> {texts[-1]}", cell(None)]
+    between = [f"{column.beyond} {low} to {high}" for low, high in pairwise(texts)]
+    return ticks, [ticks[0], *between, *ticks[len(texts) :]]

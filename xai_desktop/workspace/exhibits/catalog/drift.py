@@ -87,7 +87,8 @@ def _columns(inquiry: Inquiry) -> Iterator[Display | float]:
             gravity, verdict = "muted", Phrase("makes the split")
         name = str(key) if key in overlap.inputs else Phrase("{name} (no input)", name=key)
         if key == first.outcome:
-            name = Phrase("{name} (outcome)", name=key)
+            is_plain = str(key).casefold() == "outcome"
+            name = str(key) if is_plain else Phrase("{name} (outcome)", name=key)
         lines.append(
             TableRow(
                 [name, each.psi, each.noise, verdict],
