@@ -124,3 +124,43 @@ def test_the_text_and_the_report_have_the_same_figure(run, tmp_path):
     auc = f"{metrics.roc_auc_score(IS_BAD, risk(LINEAR)):.3f}"
     assert auc in run("validate --report report.html")
     assert auc in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def codes(found):
+    return [notice["code"] for notice in found["notices"]]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("dropped", [[], ["result"]])
+def test_other_data_is_not_checked_against_an_outcome_of_its_own(run, dropped):
+    other = LATER.assign(default=np.where(LATER.result == "bad", "good", "bad"))
+    other.drop(columns=dropped).to_csv("other.csv", index=False)
+    assert codes(run("compare --other-data other.csv --json")) == ["unshared-columns"] * (
+        1 + len(dropped)
+    )
+
+
+@pytest.mark.slow
+def test_an_outcome_of_1_and_2_is_told_in_its_own_codes(run):
+    joblib.dump(LogisticRegression().fit(NOW[INPUTS], IS_BAD * 1), "linear.pkl")
+    NOW.assign(result=IS_BAD + 1).to_csv("now.csv", index=False)
+    text = run("validate --event 2")
+    errors = text[text.index("The largest errors") :].splitlines()[3:8]
+    assert all({*line.split()[2:4]} == {"1", "2"} for line in errors)
+    assert codes(run("validate --event 2 --json")) == []
+    assert codes(run("validate --event 1 --json")) == ["event-spelling"]
+
+
+@pytest.mark.slow
+def test_too_few_rows_are_not_said_to_have_no_weak_segment(run):
+    NOW[:30].to_csv("now.csv", index=False)
+    found = run("validate --json")
+    assert (found["weak_segments"], codes(found)) == ([], ["not-worked-out"])
+    assert "takes 40 rows" in found["notices"][0]["text"]
+    assert "Rules were sought" not in run("validate")
+
+
+@pytest.mark.slow
+def test_without_groups_nothing_asks_for_them(run, capsys):
+    source = "validate --model linear.pkl --data now.csv --label result"
+    assert (main(source.split()), capsys.readouterr().err) == (0, "")

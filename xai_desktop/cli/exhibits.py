@@ -17,6 +17,7 @@ from xai_desktop.messages import Message
 from xai_desktop.workspace.exhibits.catalog import EXHIBITS
 from xai_desktop.workspace.exhibits.display import Display
 from xai_desktop.workspace.exhibits.exhibit import Exhibit
+from xai_desktop.workspace.exhibits.exhibiting import Showing
 from xai_desktop.workspace.exhibits.notation import as_text
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.workspace import Workspace
@@ -68,26 +69,14 @@ def answer(
         for each in exhibits
         if keys.keys() & each.keys or not (arguments.json or each.asks_model)
     ]
-    showings = workspace.exhibited([each.request(state.token, choices) for each in printed])
-    notices: list[Notice] = [notice for each in workspace.pairings for notice in each.notices]
-    found = {key: None if usual is ... else usual for key, usual in keys.items()}
-    needed = {key for key, usual in keys.items() if usual is ...}
-    given = {key for each in showings if each.display for key in each.display.json}
-    for exhibit, showing in zip(printed, showings, strict=True):
-        if showing.display:
-            found |= {key: each for key, each in showing.display.json.items() if key in keys}
-            notices += showing.display.notices
-        elif not isinstance(error := showing.error, XaiError) or needed & {*exhibit.keys} - given:
-            raise error or XaiError("The model stopped before this was worked out.")
-        elif showing.is_fault or exhibit.keys:
-            notices.append(
-                Notice("not-worked-out", "{title}: {cause}", title=exhibit.title, cause=error)
-            )
-    if not any(showing.display for showing in showings):
-        raise (
-            showings[0].error if showings else XaiError("This kind of model has no such analysis.")
+    if not printed:
+        raise XaiError(
+            "This needs a model of a table's columns, and this one takes {takes}.",
+            takes=pairing.takes,
         )
-    notices = list(dict.fromkeys(notices))
+    showings = workspace.exhibited([each.request(state.token, choices) for each in printed])
+    found, told = _gathered(printed, showings, keys, arguments.json)
+    notices = [*dict.fromkeys([*_notices(workspace, pairing, arguments), *told])]
     if arguments.report:
         requests = [each.request(state.token, choices) for each in exhibits]
         said = zip(requests, workspace.exhibited(requests), strict=True)
@@ -105,6 +94,53 @@ def answer(
     for notice in notices:
         print(f"Note: {inert(notice.text)}", file=sys.stderr)
     return 0
+
+
+def _gathered(
+    exhibits: Sequence[Exhibit], showings: Sequence[Showing], keys: Mapping[str, Any], as_json: bool
+) -> tuple[dict[str, Any], list[Notice]]:
+    found = {key: None if usual is ... else usual for key, usual in keys.items()}
+    needed = {key for key, usual in keys.items() if usual is ...}
+    given = {key for each in showings if each.display for key in each.display.json}
+    notices: list[Notice] = []
+    for exhibit, showing in zip(exhibits, showings, strict=True):
+        owed = (keys.keys() & exhibit.keys) - given
+        if display := showing.display:
+            found |= {key: each for key, each in display.json.items() if key in keys}
+            notices += display.notices
+            if owed and as_json:
+                notices.append(_not_worked_out(exhibit, display.conclusions[0].text))
+        elif not isinstance(error := showing.error, XaiError):
+            raise error or XaiError("The model stopped before this was worked out.")
+        elif owed & needed or not any(each.display for each in showings):
+            raise error
+        elif owed or showing.is_fault:
+            notices.append(_not_worked_out(exhibit, error))
+    nulls = {key for key in given & keys.keys() if found[key] is None}
+    promised = {key for each in exhibits for key in each.keys}
+    if as_json and (unfit := [key for key in keys if key not in promised or key in nulls]):
+        text = "This kind of model has no {keys:quoted,6,or}."
+        notices.append(Notice("not-worked-out", text, keys=unfit))
+    return found, notices
+
+
+def _not_worked_out(exhibit: Exhibit, cause: object) -> Notice:
+    text = "“{title}” has no answer. {cause}"
+    return Notice("not-worked-out", text, title=exhibit.title, cause=cause)
+
+
+def _notices(workspace: Workspace, first: Pairing, arguments: Namespace) -> Iterator[Notice]:
+    for pairing in workspace.pairings:  # the exhibits count unscored rows, among those they judge
+        yield from (notice for notice in pairing.notices if notice.code != "unscored-rows")
+    model, event = first.model, arguments.event
+    if event in model.aliases and model.aliases[event] != (at := model.class_index(event)):
+        yield Notice(
+            "event-spelling",
+            "--event {event} is taken as the model's class, which is “{code:cell}” in “{outcome}”.",
+            event=event,
+            code=model.outcome_names[at],
+            outcome=first.outcome,
+        )
 
 
 def _lines(exhibit: Exhibit, display: Display) -> Iterator[str]:

@@ -96,6 +96,17 @@ class Model:
         words = self.class_words
         return tuple(words.get(cell(label), label) for label in self.classes or ())
 
+    @property
+    def outcome_names(self) -> tuple[UserValue, ...]:
+        """`class_names`, but a bare code is the outcome's own, whose 1 and 2 may be 0 and 1."""
+        codes = {at: code for code, at in self.aliases.items()}
+        if not len(codes) == len(self.aliases) == len(self.classes or ()):
+            return self.class_names
+        return tuple(
+            name if any(map(str.isalpha, cell(name))) else codes[at]
+            for at, name in enumerate(self.class_names)
+        )
+
     def scores(self, batch: Batch) -> Floats:
         """n × k class scores, or n × 1 values."""
         answer = self._ask(self.predict, batch)

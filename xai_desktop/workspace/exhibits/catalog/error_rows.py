@@ -74,7 +74,7 @@ def _along(inquiry: Inquiry) -> Iterator[Display | None]:
 
 def _largest(inquiry: Inquiry) -> Iterator[Display]:
     cohort = inquiry.cohort.labelled
-    model, names = cohort.model, cohort.model.class_names
+    model, names = cohort.model, cohort.model.outcome_names
     if model.classes is None:
         sizes = np.abs(cohort.score - cohort.truth)
         titles = [

@@ -82,7 +82,7 @@ def _skill(cohort: Cohort, found: Metrics) -> Conclusion:
             "“{label:cell}” is right on {share:percent}.",
             auc=said(auc, "score"),
             right=said(found["accuracy"].estimate, "percent"),
-            label=cohort.model.class_names[shares.argmax()],
+            label=cohort.model.outcome_names[shares.argmax()],
             share=shares.max(),
         )
     else:
@@ -129,7 +129,7 @@ def _few(cohort: Cohort) -> Conclusion | None:
     rarest = int(np.where(counts > 0, counts, len(cohort)).argmin())
     if counts[rarest] >= _FEW_EVENTS:
         return None
-    label = cohort.model.class_names[rarest]
+    label = cohort.model.outcome_names[rarest]
     texts = (
         "Only {count} row is “{label:cell}”, so these figures are rough.",
         "Only {count} rows are “{label:cell}”, so these figures are rough.",
@@ -195,12 +195,16 @@ def _of_class(cohort: Cohort, at: int) -> RowSet:
         own = np.flatnonzero(cohort.truth == at)
         return cohort.rows[own[np.argsort(cohort.scores[own, at], kind="stable")]]
 
-    return RowSet(Phrase("Really “{label:cell}”", label=cohort.model.class_names[at]), find)
+    return RowSet(Phrase("Really “{label:cell}”", label=cohort.model.outcome_names[at]), find)
 
 
 def _classes(inquiry: Inquiry) -> Iterator[Display | None]:
     cohort = inquiry.cohort.labelled
-    names, truth, answers = cohort.model.class_names, cohort.truth.astype(np.intp), decided(cohort)
+    names, truth, answers = (
+        cohort.model.outcome_names,
+        cohort.truth.astype(np.intp),
+        decided(cohort),
+    )
     yield None
     actual, called = (
         masses_of(2 * each + (truth != answers), cohort.weights, 2 * len(names)).reshape(-1, 2, 3)
@@ -233,7 +237,7 @@ def _classes(inquiry: Inquiry) -> Iterator[Display | None]:
 
 
 def _hardest(cohort: Cohort, at: int, recall: Estimate | None, answers: Ints) -> Conclusion:
-    names, wrong = cohort.model.class_names, (cohort.truth == at) & (answers != at)
+    names, wrong = cohort.model.outcome_names, (cohort.truth == at) & (answers != at)
     if not wrong.any():
         return Conclusion("good", Phrase("It gets every one of these rows right."))
     instead = np.bincount(answers[wrong], shares_of(cohort.weights, len(cohort))[wrong]).argmax()

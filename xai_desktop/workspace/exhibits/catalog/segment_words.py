@@ -45,7 +45,9 @@ def flag_note(cohort: Cohort) -> Message | None:
     )
 
 
-def search_note(finder: SegmentFinder, seed: int) -> Message:
+def search_note(finder: SegmentFinder, seed: int) -> Message | None:
+    if too_few(finder):
+        return None
     halves = Phrase(
         "Rules were sought on {searched:,} rows (seed {seed}), then tested and measured on "
         "{confirming:,} others, with at most a {chance:percent,0} chance of a false alarm. The "

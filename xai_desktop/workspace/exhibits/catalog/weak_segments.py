@@ -35,7 +35,7 @@ def _steps(inquiry: Inquiry) -> Iterator[Display | None]:
         raise XaiError(
             "Every known outcome in {data} is “{label:cell}”. Weak segments need two classes.",
             data=cohort.name,
-            label=cohort.model.class_names[int(known.truth[0])],
+            label=cohort.model.outcome_names[int(known.truth[0])],
         )
     for effort in looks(cohort):
         found = yield from weaknesses(cohort, choices.seed, words.barred(choices), effort)
@@ -67,6 +67,9 @@ def _display(cohort: Cohort, found: Weaknesses, seed: int) -> Display:
         Header(Phrase("Found"), notation),
         Header(Phrase("As scored") if of_classes else Phrase("Other rows"), notation),
     ]
+    kinds = {"weak_segments": found.weak, "mild_segments": found.mild, "hard_segments": found.hard}
+    if words.too_few(found.finder):  # an empty list would say that there are none
+        kinds = {}
     wrong = len(found.weak) + len(found.mild)
     return Display(
         table=DataTable(headers, lines),
@@ -80,11 +83,7 @@ def _display(cohort: Cohort, found: Weaknesses, seed: int) -> Display:
             words.flag_note(cohort),
             words.search_note(found.finder, seed),
         ),
-        json={
-            "weak_segments": words.segments_json(found.weak),
-            "mild_segments": words.segments_json(found.mild),
-            "hard_segments": words.segments_json(found.hard),
-        },
+        json={key: words.segments_json(segments) for key, segments in kinds.items()},
     )
 
 
