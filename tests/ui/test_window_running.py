@@ -55,7 +55,7 @@ def test_200_rapid_edits_never_show_a_stale_result(app, qtbot):
     def record(name, result):
         score = result.now.score if name == "prediction" else getattr(result, "prediction", None)
         if score is not None:
-            shown.append((score, dict(app.workspace.state.edits)))
+            shown.append((name, score, dict(app.workspace.state.edits)))
 
     app.view.explaining.arrived.connect(record)
     line = app.field("debt").input
@@ -67,8 +67,9 @@ def test_200_rapid_edits_never_show_a_stale_result(app, qtbot):
     assert app.workspace.state.edits == {"debt": 140}
     app.assert_explains(scores(debt=140))
     assert len(shown) >= 3
-    for score, edits in shown:
-        assert score == pytest.approx(scores(**edits).max(), abs=1e-12)
+    for name, score, edits in shown:  # weights are toward the event, whatever is predicted
+        wanted = scores(**edits).max() if name == "prediction" else scores(**edits)[1]
+        assert score == pytest.approx(wanted, abs=1e-12)
 
 
 def test_stop_keeps_the_best_so_far_and_start_finishes(app, searching):

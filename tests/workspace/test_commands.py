@@ -18,6 +18,7 @@ from xai_desktop.files.models import HostStopped
 from xai_desktop.files.saved import read_work
 from xai_desktop.lending.policy import parse_policy
 from xai_desktop.workspace import commands
+from xai_desktop.workspace.changing import TakeOption
 from xai_desktop.workspace.commands import AddPairing, ChooseRow, Select, SetCase, SetDecision
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.report import CasePin, Outline, Request
@@ -57,7 +58,9 @@ def by_debt(column="debt", **source):
 def test_every_command_is_undone_and_redone(workspace):
     workspace.begin(paired())
     token = workspace.document.current.token
+    [option] = workspace.pairing.explainer.counterfactual(PEOPLE.iloc[0], count=1).options
     each = [
+        TakeOption(option),
         SetCase(CaseState(edits={"debt": 3})),
         commands.HoldRule((Condition(0),)),
         commands.JoinColumns((("debt", "age"),)),

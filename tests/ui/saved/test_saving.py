@@ -192,7 +192,8 @@ def test_a_report_has_real_text_and_vector_charts(qapp, source, tmp_path):
     (path := tmp_path / "a.pdf").write_bytes(encoded_report(case_report(work, Library()), path))
     text, pictures = pdf_text(tmp_path / "a.pdf")
     wanted = ["<i>age</i>", "model.skops", "log-odds", "Average of 100 of ", "seed 3"]
-    wanted.append(f"{work.case.results['shap'].parts[0].weight:+.2f}")  # only a chart has it
+    weight = work.case.results["shap"].parts[0].weight  # only a chart has it
+    wanted.append(f"{weight:+.2f}".replace("-", "−"))
     assert ([each for each in [*values.values(), *wanted] if each not in text], pictures) == ([], 0)
     page = encoded_report(case_report(work, Library()), tmp_path / "a.html").decode()
     assert (page.count("<svg"), "<b>x" in page, "<i>" in page) == (3, False, False)
