@@ -138,3 +138,14 @@ def test_a_figure_has_no_more_digits_than_its_interval_warrants(value, notation,
 
 def test_json_has_no_infinity():
     assert as_json(Estimate(2.0, 1.0, np.inf, 9)) == {"value": 2.0, "low": 1.0, "high": None}
+
+
+def test_added_data_has_the_outcome_of_the_first_or_none(workspace, tmp_path):
+    workspace.begin(paired())
+    other_way = PEOPLE.result.map({"good": "bad", "bad": "good"})
+    PEOPLE.assign(outcome=other_way).to_csv(tmp_path / "both.csv", index=False)
+    PEOPLE.drop(columns="result").assign(outcome=other_way).to_csv(tmp_path / "none.csv")
+    for name in ("both.csv", "none.csv"):
+        workspace.opener.open_files([str(tmp_path / name)], add=True)
+        workspace.wait(lambda: not workspace.opener.status)
+    assert [each.outcome for each in workspace.pairings] == ["result", "result", None]

@@ -292,7 +292,7 @@ def _pieces_of(source: Source) -> "Pieces":
 
 def _prepared(pairing: "Pairing") -> "Pieces | None":
     """With its preparation, so that a row has one score in every data set of a project."""
-    pieces = pairing.pieces
+    pieces = pairing.pieces and replace(pairing.pieces, known_outcome=pairing.outcome)
     return (
         pieces.changed(preparation=pairing.preparation)
         if pieces and pairing.preparation

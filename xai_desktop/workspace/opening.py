@@ -8,6 +8,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from xai_desktop.engine.data.known_levels import known_by_name
+from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.data.roles import guess_outcome
 from xai_desktop.engine.feeding.pairing import UnsettledError
 from xai_desktop.engine.model import Model
@@ -71,6 +72,8 @@ class Pieces:
     tables: tuple[str, ...] = ()
     # The half that is left from before. It gives way if the new one is of another kind.
     older: Literal["model", "data"] | None = None
+    # Of the model's other data. New data has that or none: a wrong guess would put it in doubt.
+    known_outcome: object = None
 
     @property
     def levels(self) -> Levels:
@@ -131,7 +134,8 @@ class Pieces:
         bare = self.changed(model=None, companions=(), preparation=None, python=None, kind=None)
         bare = bare.changed(outcome=None, against=None, mapping={})
         stale = self.source.mapping or (self.model and known_by_name(self.model))
-        return replace(bare, model=None, models=(), tables=(), table=None if stale else self.table)
+        table = None if stale else self.table
+        return replace(bare, model=None, models=(), tables=(), table=table, known_outcome=None)
 
     def without_data(self) -> "Pieces":
         return replace(self.changed(data=None, **_ABOUT_DATA), table=None, notices=(), tables=())
@@ -280,6 +284,11 @@ def _with_data(pieces: Pieces) -> Steps:
     if pieces.older and not _suit_each_other(pieces):
         pieces = pieces.without_model() if pieces.older == "model" else pieces.without_data()
         return (yield from _with_data(replace(pieces, older=None)))
+    if (known := pieces.known_outcome) is not None and pieces.table is not None:
+        if pieces.source.outcome is None:
+            same = match_columns([known], pieces.table.columns).get(known, "")
+            pieces = pieces.changed(outcome=str(same))
+        pieces = replace(pieces, known_outcome=None)
     pieces, result = yield from (_pair(pieces, pieces.model) if pieces.model else _alone(pieces))
     if isinstance(result, Pairing):
         result.pieces = replace(pieces, older=None)
