@@ -161,6 +161,15 @@ def test_too_few_rows_are_not_said_to_have_no_weak_segment(run):
 
 
 @pytest.mark.slow
+def test_approvals_say_which_event_was_guessed(run, capsys):
+    words = "validate --model linear.pkl --data now.csv --label result --by region --json"
+    main(words.split())
+    (notice,) = json.loads(capsys.readouterr().out)["notices"]
+    assert notice["code"] == "event-guessed"
+    assert "“bad”" in notice["text"]
+
+
+@pytest.mark.slow
 def test_without_groups_nothing_asks_for_them(run, capsys):
     source = "validate --model linear.pkl --data now.csv --label result"
     assert (main(source.split()), capsys.readouterr().err) == (0, "")

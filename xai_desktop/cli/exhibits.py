@@ -11,6 +11,7 @@ from xai_desktop.cli.reporting import check_report_path, write_report
 from xai_desktop.cli.sources import input_files
 from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.results import Notice, doubt_in
+from xai_desktop.engine.validation.cohort import event_name
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.messages import Message
@@ -133,6 +134,12 @@ def _notices(workspace: Workspace, first: Pairing, arguments: Namespace) -> Iter
     for pairing in workspace.pairings:  # the exhibits count unscored rows, among those they judge
         yield from (notice for notice in pairing.notices if notice.code != "unscored-rows")
     model, event = first.model, arguments.event
+    if event is None and model.classes and arguments.json and getattr(arguments, "by", None):
+        yield Notice(  # the text says so under each table
+            "event-guessed",
+            "Rows count as approved unless they are flagged as “{event}”. --event names another.",
+            event=event_name(model, first.event, first.outcome),
+        )
     if event in model.aliases and model.aliases[event] != (at := model.class_index(event)):
         yield Notice(
             "event-spelling",

@@ -74,7 +74,7 @@ def too_few(finder: SegmentFinder) -> Conclusion | None:
     if (count := len(finder.searched) + len(finder.confirming)) >= FEWEST_TO_SPLIT:
         return None
     text = Phrase(
-        "Finding a rule and confirming it takes {fewest} rows, and {data} has {count}.",
+        "Finding a rule and confirming it takes {fewest} rows, and {data} has {count} to judge by.",
         fewest=FEWEST_TO_SPLIT,
         data=finder.cohort.name,
         count=count,
