@@ -145,6 +145,7 @@ def test_an_outcome_of_1_and_2_is_told_in_its_own_codes(run):
     joblib.dump(LogisticRegression().fit(NOW[INPUTS], IS_BAD * 1), "linear.pkl")
     NOW.assign(result=IS_BAD + 1).to_csv("now.csv", index=False)
     text = run("validate --event 2")
+    assert f"{IS_BAD.sum()} of them “result = 2”" in text
     errors = text[text.index("The largest errors") :].splitlines()[3:8]
     assert all({*line.split()[2:4]} == {"1", "2"} for line in errors)
     assert codes(run("validate --event 2 --json")) == []
@@ -173,3 +174,11 @@ def test_approvals_say_which_event_was_guessed(run, capsys):
 def test_without_groups_nothing_asks_for_them(run, capsys):
     source = "validate --model linear.pkl --data now.csv --label result"
     assert (main(source.split()), capsys.readouterr().err) == (0, "")
+
+
+@pytest.mark.slow
+def test_a_level_without_a_code_is_not_scored_in_silence(run):
+    coded = NOW[INPUTS].assign(region=(NOW.region == "south") * 1)
+    joblib.dump(DecisionTreeClassifier(random_state=0).fit(coded, NOW.result), "linear.pkl")
+    LATER.assign(region=LATER.region.mask(LATER.index < 40, "west")).to_csv("new.csv", index=False)
+    assert "unread-cells" in codes(run("compare --other-data new.csv --json"))

@@ -100,7 +100,7 @@ class Cohort:
 
 def event_name(model: Model, event: int, outcome: object) -> str:
     """A bare code says nothing in a sentence, so it comes with its column: "BAD = 1"."""
-    name = cell(model.class_names[event])
+    name = cell(model.outcome_names[event])
     return name if outcome is None or any(map(str.isalpha, name)) else f"{outcome} = {name}"
 
 

@@ -183,6 +183,11 @@ def _caveats(cohort: Cohort) -> Iterator[Notice]:
     """They hold for every figure."""
     if doubt := doubt_in(cohort.model.notices):
         yield doubt
+    feeding = cohort.model.feeding
+    for each in feeding.evidence if feeding and not doubt else ():
+        if each.code == "unread-cells":  # as when a new level has no code
+            text = "In {data}: {cause} The model takes those cells for gaps."
+            yield Notice(each.code, text, data=cohort.name, cause=each)
     if cohort.unscored:
         texts = (
             "“{model}” cannot score {count:,} row of {data}, so no score here counts it.",
