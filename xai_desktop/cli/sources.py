@@ -2,14 +2,12 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import read_text
 from xai_desktop.files.models.formats import hub_name
@@ -21,7 +19,6 @@ from xai_desktop.workspace.state import Source
 from xai_desktop.workspace.workspace import Workspace
 
 _CLOSING_SECONDS = 5.0  # after Ctrl+C, for the step that is under way
-_Opened = tuple[Pieces, Pairing | Question]
 
 
 @contextmanager
@@ -59,7 +56,7 @@ def add_other_model(workspace: Workspace, first: Pairing, arguments: Namespace) 
         companions=tuple(filter(None, map(_whole, arguments.other_with))),
         preparation=arguments.other_preparation and read_text(arguments.other_preparation),
     )
-    return _add(workspace, first, Pieces(source), partial(advance, trust=arguments.trust))
+    return _add(workspace, first, Pieces(source), arguments.trust)
 
 
 def add_other_data(workspace: Workspace, first: Pairing, arguments: Namespace) -> str:
@@ -68,23 +65,14 @@ def add_other_data(workspace: Workspace, first: Pairing, arguments: Namespace) -
         raise XaiError("--other-data needs a model file. Name it with --model.")
     source = replace(first.source, data=_whole(arguments.other_data), outcome=None)
     source = replace(source, preparation=first.preparation or source.preparation)
-
-    def opened(pieces: Pieces) -> _Opened:
-        pieces, other = advance(pieces, arguments.trust)
-        if isinstance(other, Pairing) and other.outcome is not None:
-            same = match_columns([first.outcome], other.table.columns).get(first.outcome, "")
-            if other.outcome != same:  # checked against that guess, a sound model is in doubt
-                return advance(pieces.changed(outcome=str(same)), arguments.trust)
-        return pieces, other
-
-    return _add(workspace, first, Pieces(source, first.pieces.model), opened)
+    outcome = "" if first.outcome is None else first.outcome
+    pieces = Pieces(source, first.pieces.model, known_outcome=outcome)
+    return _add(workspace, first, pieces, arguments.trust)
 
 
-def _add(
-    workspace: Workspace, first: Pairing, pieces: Pieces, opened: Callable[[Pieces], _Opened]
-) -> str:
+def _add(workspace: Workspace, first: Pairing, pieces: Pieces, trust: bool) -> str:
     try:
-        workspace.apply(AddPairing(_ready(*opened(pieces))))
+        workspace.apply(AddPairing(_ready(*advance(pieces, trust))))
     except XaiError as error:
         raise XaiError("{files}: {cause}", files=pieces.source.title, cause=error) from error
     token = workspace.document.current.token

@@ -61,7 +61,8 @@ def reading(found: Stability, tests: int = 1) -> tuple[Gravity, Message]:
 def psi_note(first: Cohort, other: Cohort, seed: int) -> Message:
     return Phrase(
         "From {first} to {other}, in the first's deciles or levels. By custom, {moderate:g} is a "
-        "shift and {large:g} a large one. Noise and 95 % intervals are simulated (seed {seed}).",
+        "shift and {large:g} a large one; to count, the whole interval must pass it. Noise and "
+        "95 % intervals are simulated (seed {seed}).",
         first=counted(first),
         other=counted(other),
         moderate=MODERATE,
