@@ -182,3 +182,9 @@ def test_a_level_without_a_code_is_not_scored_in_silence(run):
     joblib.dump(DecisionTreeClassifier(random_state=0).fit(coded, NOW.result), "linear.pkl")
     LATER.assign(region=LATER.region.mask(LATER.index < 40, "west")).to_csv("new.csv", index=False)
     assert "unread-cells" in codes(run("compare --other-data new.csv --json"))
+
+
+@pytest.mark.slow
+def test_outcomes_that_are_not_known_yet_are_no_mismatch(run):
+    LATER.assign(result=np.nan).to_csv("new.csv", index=False)
+    assert codes(run("compare --other-data new.csv --json")) == []

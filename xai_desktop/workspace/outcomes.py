@@ -11,7 +11,8 @@ _SAMPLE = 2000
 
 
 def notices(model: Model, outcomes: pd.Series) -> tuple[Notice, ...]:
-    if fits(model, outcomes.head(_SAMPLE)):
+    known = outcomes.dropna()  # newer data may have none yet
+    if known.empty or fits(model, known.head(_SAMPLE)):
         return ()
     wanted = Phrase("numbers")
     if model.classes:
