@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
 from xai_desktop.cli import main
+from xai_desktop.workspace.saved.recovery import RecoveryFile
 
 INPUTS = ["debt", "age"]
 
@@ -188,3 +189,10 @@ def test_a_level_without_a_code_is_not_scored_in_silence(run):
 def test_outcomes_that_are_not_known_yet_are_no_mismatch(run):
     LATER.assign(result=np.nan).to_csv("new.csv", index=False)
     assert codes(run("compare --other-data new.csv --json")) == []
+
+
+@pytest.mark.slow
+def test_a_command_leaves_no_unsaved_work_for_the_window_to_offer(run, monkeypatch):
+    monkeypatch.setattr("xai_desktop.workspace.saved.saver._NEWS_SECONDS", 0)
+    run("compare --other-model tree.pkl --report report.html")
+    assert RecoveryFile.abandoned() is None

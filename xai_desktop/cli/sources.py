@@ -29,6 +29,8 @@ def open_workspace(
     # Not by the workspace's opener: a command asks no questions, and is no recent file.
     pieces, pairing = advance(Pieces(replace(_source(arguments), kind=kind)), arguments.trust)
     workspace = Workspace()
+    # A command has no unsaved work, which the window would offer at its next start.
+    workspace.changed.disconnect(workspace.saver.follow_soon)
     try:
         pairing = _ready(pieces, pairing)
         if kind not in (None, pairing.kind):
