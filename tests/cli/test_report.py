@@ -9,6 +9,7 @@ from dataclasses import replace
 import docx
 import openpyxl
 import pandas as pd
+import pypdfium2
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -154,3 +155,24 @@ def test_with_nothing_pinned_it_is_the_standard_report(folder):
     assert report("a.docx") == 0
     text = word_text("a.docx")
     assert all(each in text for each in ("Validation of model.pkl", "Is it fair?", "Two models"))
+
+
+@pytest.mark.slow
+def test_the_contents_lead_to_their_headings(folder):
+    def chapters(entries):
+        pin = next(each for each in entries if each["kind"] == "exhibit")
+        return [e for at in range(8) for e in ({"kind": "heading", "text": f"Part {at}"}, pin)]
+
+    with_entries(chapters)
+    assert [report(f"a.{ending}") for ending in ("pdf", "docx", "html")] == [0, 0, 0]
+    texts = (page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument("a.pdf"))
+    pages = [" ".join(text.split()) for text in texts]
+    listed = re.findall(r"(\d Part \d) (\d+) ", " ".join(pages))
+    assert len(listed) == 8
+    for heading, page in listed:
+        assert f"{heading} {heading[0]}.1 " in pages[int(page) - 1]
+    body = docx.Document("a.docx").element.body
+    links = body.xpath("//w:hyperlink/@w:anchor")
+    assert (len(links), links) == (18, body.xpath("//w:bookmarkStart/@w:name"))
+    html = (folder / "a.html").read_text()
+    assert re.findall('<a href="#(.+?)"', html) == re.findall('<span id="(.+?)"', html) == links

@@ -20,7 +20,7 @@ from xai_desktop.workspace.newer_data import with_newer_data
 from xai_desktop.workspace.opening import Pieces, Question, advance
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.renewal import with_other_rows, without_rows
-from xai_desktop.workspace.reporting.dossier import tokens_of
+from xai_desktop.workspace.report import tokens_of
 from xai_desktop.workspace.saved import sources
 from xai_desktop.workspace.saved.project import document_of, project_of, restored
 from xai_desktop.workspace.saved.saving import source_of

@@ -6,10 +6,11 @@ from pathlib import Path
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QFileDialog
 
+from xai_desktop.messages import Message, Phrase
 from xai_desktop.ui.menus import Menus, add_action, empty
-from xai_desktop.ui.widgets import no_mnemonic
-from xai_desktop.ui.widgets.chooser import chooser
-from xai_desktop.workspace.commands import RemovePairing, Revisit, Select, TogglePin
+from xai_desktop.ui.widgets import InlineMessage, no_mnemonic
+from xai_desktop.ui.widgets.chooser import chooser, offer
+from xai_desktop.workspace.commands import RemovePairing, Revisit, Select
 from xai_desktop.workspace.document import Member, data_set_of, model_of, pin_title, title_of
 from xai_desktop.workspace.workspace import Workspace
 
@@ -17,23 +18,23 @@ from xai_desktop.workspace.workspace import Workspace
 class ProjectMenu:
     """`switch` stands in the window's top line, once there is more than one pairing."""
 
-    def __init__(self, workspace: Workspace, menus: Menus) -> None:
-        self._renew = menus.renew
+    def __init__(self, workspace: Workspace, menus: Menus, news: InlineMessage) -> None:
+        self._renew, self._news = menus.renew, news
+        self._told: tuple[str, object] | None = None  # and of which pairings it is true
         self._workspace, apply, menu = workspace, workspace.apply, menus.project
         self._listed: object = None
         self.add = menus.add
         self.pairings = menu.addMenu("&Model and data")
         self._choices = QActionGroup(self.pairings)
-        self.remove = add_action(
-            menu, "&Remove this model and data", partial(apply, RemovePairing())
-        )
+        self.remove = add_action(menu, "&Remove this model and data", self._remove)
         menu.addSeparator()
-        self.pin = add_action(menu, "&Pin this case to the report", self._toggle_pin, "Ctrl+D")
+        self.pin = add_action(menu, "&Pin this case to the report", workspace.toggle_pin, "Ctrl+D")
         self.pin.setCheckable(True)
         self.pins = menu.addMenu("Pinned &cases")
         self.switch = chooser("Model and data", 340)
         self.switch.activated.connect(lambda at: apply(Select(workspace.pairings[at])))
         workspace.changed.connect(self._follow)
+        workspace.opener.data_replaced.connect(self._tell)
         workspace.saver.changed.connect(self._follow)
         self._follow()
 
@@ -42,6 +43,21 @@ class ProjectMenu:
         if file := QFileDialog.getOpenFileName(self.switch.window(), title, folder)[0]:
             self._workspace.preferences.update(folder=str(Path(file).parent))
             self._workspace.opener.replace_data(data_set, file)
+
+    def _remove(self) -> None:
+        workspace, before = self._workspace, self._workspace.document
+        name = workspace.title(before.current.pairing)
+        workspace.apply(RemovePairing())
+        if count := len(before.outline.entries) - len(workspace.document.outline.entries):
+            texts = (
+                "“{name}” was removed, and with it {count:,} pin. Undo brings both back.",
+                "“{name}” was removed, and with it {count:,} pins. Undo brings them back.",
+            )
+            self._tell(Phrase(texts, name=name, count=count))
+
+    def _tell(self, news: Message) -> None:
+        self._news.show_message(news.text)
+        self._told = news.text, self._workspace.pairings
 
     def _list_data_files(self) -> None:
         """An example or a stand-in stays with its own data."""
@@ -52,11 +68,12 @@ class ProjectMenu:
             name = no_mnemonic(title_of([data_set], workspace.data_sets))
             add_action(self._renew, f"Replace {name}…", partial(self.choose_newer_data, data_set))
 
-    def _toggle_pin(self) -> None:
-        self._workspace.apply(TogglePin(tuple(sorted(self._workspace.explaining.requested))))
-
     def _follow(self) -> None:
         workspace, document = self._workspace, self._workspace.document
+        if self._told and self._told[1] != workspace.pairings:  # as after Undo
+            if self._told[0] == self._news.text():
+                self._news.clear()
+            self._told = None
         is_open = bool(document.states) and not workspace.saver.shown
         has_several = is_open and len(document.states) > 1
         for action in (self.add, self.pairings.menuAction(), self.pin):
@@ -77,9 +94,7 @@ class ProjectMenu:
     def _list_pairings(self) -> None:
         """Every model with every data set. Those that are not paired yet can be."""
         workspace, selected = self._workspace, self._workspace.pairing
-        self.switch.clear()
-        self.switch.addItems([workspace.title(pairing) for pairing in workspace.pairings])
-        self.switch.setCurrentIndex(workspace.document.selected)
+        offer(self.switch, [*map(workspace.title, workspace.pairings)], workspace.document.selected)
         empty(self.pairings)
         for pairing in workspace.pairings:
             select = partial(workspace.apply, Select(pairing))

@@ -31,7 +31,6 @@ from xai_desktop.workspace.status import Status
 from xai_desktop.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from xai_desktop.messages import Message
     from xai_desktop.ui.saved.page import SavedPage
     from xai_desktop.workspace.report import Pinned
     from xai_desktop.workspace.saved.reopening import ReopenedWork
@@ -51,8 +50,8 @@ class Window(QMainWindow):
         saved_theme = self.preferences.text("theme")
         theme().set_mode(next((mode for mode in THEMES if mode == saved_theme), "system"))
         self.menus = menus = Menus(workspace)
-        self.project = ProjectMenu(workspace, menus)
         self.opening, self.welcome = OpeningStrip(workspace), WelcomePage()
+        self.project = ProjectMenu(workspace, menus, self.opening.message)
         self.status_line = StatusLine(menus.stop, menus.start)
         self.tabs, self._pages = QTabBar(), QStackedWidget()
         self._views: dict[str, View] = {}
@@ -233,7 +232,6 @@ class Window(QMainWindow):
         self.menus.view_wanted.connect(self.show_view)
         self.saving.told.connect(self.tell)
         self.saving.reporting.connect(self._lead_to_report)
-        workspace.opener.data_replaced.connect(self._tell_of_newer_data)
         self.opening.questions.preparation_wanted.connect(self.prepare)
         self.opening.offers.sheet_wanted.connect(self.prepare)
         self.welcome.source_chosen.connect(lambda source: workspace.opener.open_source(source))
@@ -247,10 +245,6 @@ class Window(QMainWindow):
     def _lead_to_report(self) -> None:
         if TABS[self.tabs.currentIndex()].name in _PINNING_TABS:
             self.show_view("report")
-
-    def _tell_of_newer_data(self, news: "Message") -> None:
-        message = self.opening.message
-        message.show_message(news.text, "info", [("Dismiss", message.clear)])
 
     def _open_glossary(self, asker: QWidget, term: str) -> None:
         from xai_desktop.ui.glossary import open_glossary  # seldom needed

@@ -11,7 +11,15 @@ from xai_desktop.engine.selection import Grouping, RowFilter
 from xai_desktop.errors import XaiError
 from xai_desktop.workspace.document import Document, PairingState
 from xai_desktop.workspace.renewal import with_other_rows, without_rows
-from xai_desktop.workspace.report import CasePin, Outline, OverviewPin, Pinned, Remark, Request
+from xai_desktop.workspace.report import (
+    CasePin,
+    Outline,
+    OverviewPin,
+    Pinned,
+    Remark,
+    Request,
+    tokens_of,
+)
 from xai_desktop.workspace.state import CaseState
 
 if TYPE_CHECKING:
@@ -197,6 +205,7 @@ class Revisit(Command):
     """Goes to where a pin was made, with the settings that it was made with."""
 
     pin: Pinned
+    reads: tuple[str, ...] = ()  # the choices that an exhibit brings along; the others stay
 
     def applied(self, document: Document) -> Document:
         pin, state = self.pin, document.state_of(self.pin.pairing)
@@ -204,7 +213,8 @@ class Revisit(Command):
             raise XaiError("Its model or its data is not open. Open it, or remove this.")
         document = replace(document, selected=document.position(state.pairing))
         if isinstance(pin, Request):
-            return document.with_current(choices=pin.choices)
+            own = {name: getattr(pin.choices, name) for name in self.reads}
+            return document.with_current(choices=replace(state.choices, **own))
         if isinstance(pin, OverviewPin):
             case = replace(state.case, groups=pin.groups)
             return document.with_current(case=case, grouping=pin.grouping or state.grouping)
@@ -272,7 +282,7 @@ class ReplaceData(Command):
 
 @dataclass(frozen=True)
 class RemovePairing(Command):
-    """The selected one, with its pins."""
+    """The selected one, with its pins and those that compare with it."""
 
     def applied(self, document: Document) -> Document:
         at, token = document.selected, document.current.token
@@ -281,6 +291,6 @@ class RemovePairing(Command):
         outline = document.outline.holding(
             each
             for each in document.outline.entries
-            if isinstance(each, Remark) or each.pairing != token
+            if isinstance(each, Remark) or token not in tokens_of(each)
         )
         return replace(document, states=states, selected=max(at - 1, 0), outline=outline)

@@ -35,6 +35,7 @@ class OverviewPin:
     grouping: Grouping | None = None
     column: str | None = None  # the one that is plotted
     partner: str | None = None  # and the one that colours it
+    finding: str | None = None  # the code of a single one, which is about `column` if about any
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,12 @@ class Remark:
 
 Pinned = Request | OverviewPin | CasePin
 OutlineEntry = Pinned | Remark
+
+
+def tokens_of(pin: Pinned) -> list[str]:
+    """Of its own pairing, and then of the one that it is compared with."""
+    others = (pin.choices.other_model, pin.choices.other_data) if isinstance(pin, Request) else ()
+    return [pin.pairing, *filter(None, others)]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from xai_desktop.tasks import Analysis, Scheduler, Task
 from xai_desktop.workspace.base import BaseWorkspace
+from xai_desktop.workspace.commands import TogglePin
 from xai_desktop.workspace.opener import Opener
 from xai_desktop.workspace.saved.saver import Saver
 
@@ -90,6 +91,10 @@ class Workspace(BaseWorkspace):
         self.saver.jobs.call(
             "read", module, lambda _: self.reopening.open(path), self.saver.failed.emit
         )
+
+    def toggle_pin(self) -> None:
+        """Of the case as it is shown, with the methods that were asked for."""
+        self.apply(TogglePin(tuple(sorted(self.explaining.requested))))
 
     def explanation(
         self, method: str, pairing: "Pairing", options: Mapping[str, Any] | None = None

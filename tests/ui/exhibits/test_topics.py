@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton
 
-from tests.ui.driver import people, risk
+from tests.ui.driver import paired, people, risk
 from tests.ui.looks import clipped, unnamed, unreachable
+from xai_desktop.workspace.commands import AddPairing
 from xai_desktop.workspace.exhibits.topics import TOPICS
 from xai_desktop.workspace.state import Source
 
@@ -93,3 +95,41 @@ def test_every_page_is_whole_and_works_from_the_keyboard(app, example):
             [],
             [],
         )
+
+
+@pytest.mark.slow
+def test_what_waits_for_a_choice_offers_it_once(app):
+    app.open()
+    view, cards = page(app, "behaviour")
+    first, second = (card for card in cards.values() if card.is_waiting)
+    assert (first.isVisible(), second.isVisible()) == (True, False)
+    app.click(first.next_steps.findChild(QPushButton))
+    trends = view.bar.fields["trends"]
+    assert trends.popover.isVisible()
+    trends.popover.close()
+    view.choose({"trends": (("debt", "falling"),)})
+    app.until(lambda: not view.status().busy)
+    assert (first.next_steps.isVisible(), second.isVisible()) == (False, True)
+    assert page(app, "data")[0].page.next_steps.labels == ["Add data…", "Split by a column…"]
+
+
+@pytest.mark.slow
+def test_naming_a_class_brings_up_no_comparison_group(app):
+    app.open()
+    view, _ = page(app, "quality")
+    app.click(view.decision)
+    (form := view.decision_form).names[0].setText("repaid")
+    form.names[0].editingFinished.emit()
+    assert "repaid" in app.workspace.pairing.model.class_names
+    assert form.comparison.isHidden()
+
+
+@pytest.mark.slow
+def test_a_swap_keeps_the_filter(app):
+    app.open()
+    first = app.workspace.pairing
+    app.workspace.apply(AddPairing(paired(lambda rows: first.model.predict(rows)[:, ::-1])))
+    view, _ = page(app, "models")
+    view.choose({"rows": "age > 40"})
+    app.click(view.bar.fields["model"].swap)
+    assert (app.workspace.pairing.base, view.choices.rows) == (first.base, "age > 40")

@@ -12,9 +12,10 @@ from tests.reported_work import VERSION_4
 from tests.ui import looks
 from tests.ui.driver import paired, people
 from tests.ui.saved.test_saving import reopen
+from xai_desktop.engine.choices import Choices
 from xai_desktop.ui.overview.charts.groups import GroupFigures
 from xai_desktop.ui.overview.pins import HOMES
-from xai_desktop.workspace.commands import Choose, SetOutline
+from xai_desktop.workspace.commands import AddPairing, Choose, PinExhibit, SetOutline
 from xai_desktop.workspace.report import Outline, Remark, Request
 
 ALT = Qt.KeyboardModifier.AltModifier
@@ -145,7 +146,7 @@ def test_every_card_of_the_overview_is_pinned_and_reported_as_it_was_shown(app, 
     path = save_as(tmp_path / "a.docx")
     app.click(view.export)
     app.until(path.exists)
-    assert "How one column pushes: age" in word_text(path)
+    assert "How one column pushes (age)" in word_text(path)
 
 
 @pytest.mark.slow
@@ -160,3 +161,54 @@ def test_newer_data_is_one_action(app, monkeypatch, tmp_path):
     app.until(lambda: app.opening.message.text() and not view.status().busy)
     assert "1 pin of single rows" in app.opening.message.text()
     assert "july.csv" in view.page.widgets[2].note.text()
+    app.workspace.undo()
+    assert not app.opening.message.text()
+    app.workspace.redo()
+
+
+@pytest.mark.slow
+def test_going_to_a_pin_keeps_the_choices_that_it_does_not_read(app):
+    app.open(table=people(60))
+    workspace = app.workspace
+    workspace.apply(PinExhibit(Request("metrics", workspace.document.current.token)))
+    workspace.apply(Choose(Choices(rows="age > 40", by="home", trends=(("debt", "rising"),))))
+    shown(app).page.opened.emit(0)
+    assert workspace.document.current.choices == Choices(by="home", trends=(("debt", "rising"),))
+
+
+@pytest.mark.slow
+def test_a_removed_model_takes_its_comparisons_along_and_says_so(app):
+    app.open(table=people(60))
+    workspace = app.workspace
+    workspace.apply(AddPairing(paired(table=people(60))))
+    own, other = (state.token for state in workspace.document.states)
+    kept, compared = Request("metrics", own), Request("swaps", own, Choices(other_model=other))
+    workspace.apply(SetOutline(Outline(entries=(kept, compared, Request("metrics", other)))))
+    app.window.project.remove.trigger()
+    assert workspace.document.outline.entries == (kept,)
+    assert "2 pins" in app.opening.message.text()
+    workspace.undo()
+    assert (len(workspace.document.outline.entries), app.opening.message.text()) == (3, "")
+
+
+@pytest.mark.slow
+def test_a_case_and_a_single_finding_have_pins(app, tmp_path):
+    app.open(table=people(60))
+    app.click(app.view.header.pin)
+    assert app.workspace.document.pin_of_case()
+    app.workspace.undo()
+    assert not app.view.header.pin.isChecked()
+    app.window.show_view("overview")
+    overview = app.window.view("overview")
+    app.until(lambda: overview.status().text == "Done")
+    (finding, pin), *others = overview.summary.findings.pins
+    app.click(pin)
+    assert (pin.isChecked(), {each.isChecked() for _, each in others}) == (True, {False})
+    view = shown(app)
+    [pinned] = view.outline.entries
+    app.workspace.apply(PinExhibit(replace(pinned, finding="overfitted")))
+    app.window.saving.report_to(path := tmp_path / "a.docx")
+    app.until(path.exists)
+    assert finding.text in (text := word_text(path))
+    assert not any(each.text in text for each, _ in others)
+    assert "no longer makes this finding" in text

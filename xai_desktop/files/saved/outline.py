@@ -29,6 +29,7 @@ class SavedEntry(TypedDict, total=False):
     grouping: Grouping | None
     column: str | None
     partner: str | None
+    finding: str | None
     groups: tuple[tuple[str, ...], ...]
     row: Count
     edits: dict[str, Json]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Literal, NamedTuple
+from zlib import crc32
 
 from xai_desktop.files.export import Worktable
 from xai_desktop.ui.charts.chart import Chart
@@ -26,6 +27,15 @@ Text = str | Sequence[Inline]
 class Heading(NamedTuple):
     text: str
     level: int = 1  # 0 is the report's title
+
+    @property
+    def anchor(self) -> str:
+        """What a link to it is called. The parts' numbers keep their headings apart."""
+        return f"_Toc{crc32(legible(self.text).encode())}"
+
+
+class Contents(NamedTuple):
+    headings: Sequence[Heading]
 
 
 class Paragraph(NamedTuple):
@@ -70,7 +80,7 @@ class Plates(NamedTuple):
     plates: Sequence[Plate]
 
 
-Element = Heading | Paragraph | TextTable | Illustration | Plates
+Element = Heading | Contents | Paragraph | TextTable | Illustration | Plates
 
 
 @dataclass(frozen=True)

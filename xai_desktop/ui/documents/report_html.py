@@ -11,7 +11,7 @@ from PySide6.QtSvg import QSvgGenerator
 
 from xai_desktop.engine.steps import Work
 from xai_desktop.paths import resource
-from xai_desktop.ui.documents.manuscript import Element, Illustration, Manuscript
+from xai_desktop.ui.documents.manuscript import Contents, Element, Heading, Illustration, Manuscript
 from xai_desktop.ui.documents.markup import STYLE, markup
 from xai_desktop.ui.theme import LIGHT
 
@@ -28,6 +28,10 @@ h1, h2, h3, h4 {{ margin-bottom: 0; }}
 * + .h2, * + .h3 {{ margin-top: 16px; }}
 table, .caption {{ font-size: 12px; font-variant-numeric: tabular-nums; }}
 svg {{ display: block; width: 100%; height: auto; margin-top: 12px; }}
+a {{ color: inherit; text-decoration: none; }}
+a:hover {{ text-decoration: underline; }}
+.toc1 {{ font-weight: 600; margin-top: 8px; }}
+.toc2 {{ margin-left: 16px; }}
 summary {{ color: {LIGHT.accent_text}; cursor: pointer; margin-top: 8px; }}
 details td {{ padding: 3px 16px 3px 0; }}
 @media print {{ body {{ background: none; }} main {{ border: 0; }} details {{ display: none; }} }}
@@ -37,8 +41,11 @@ _SEALED = "default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-
 
 def html_steps(manuscript: Manuscript) -> Work[Callable[[], bytes]]:
     sections = []
+    listed = {each for it in manuscript if isinstance(it, Contents) for each in it.headings}
     for part in manuscript.parts:
-        sections.append(f"<section>{''.join(map(_shown, part.elements))}</section>")
+        headings = (each for each in part.elements if isinstance(each, Heading))
+        marks = "".join(f'<span id="{each.anchor}"></span>' for each in headings if each in listed)
+        sections.append(f"{marks}<section>{''.join(map(_shown, part.elements))}</section>")
         yield None
     return partial(_page, "\n".join(sections), manuscript.title)
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPageSize, QPainter, QPdfWriter, QPicture, QTextDocument
@@ -9,9 +10,11 @@ from PySide6.QtGui import QColor, QPageSize, QPainter, QPdfWriter, QPicture, QTe
 from xai_desktop.engine.steps import Work
 from xai_desktop.ui.charts.export import LegiblePainter
 from xai_desktop.ui.documents.manuscript import (
+    Contents,
     Element,
     Heading,
     Illustration,
+    Inline,
     Manuscript,
     Paragraph,
     TextTable,
@@ -22,6 +25,7 @@ from xai_desktop.ui.theme import LIGHT
 
 _MARGINS = QMarginsF(64, 60, 64, 68)  # in 96ths of an inch
 _GAP, _SMALL_GAP, _LEAST_ROOM = 22, 5, 160
+_INDENT = 4 * "\N{NO-BREAK SPACE}"
 _LEAST_SHARE = 0.85  # of its size, to which a chart shrinks rather than turn the page
 _WHOLE_ROWS, _FIRST_ROWS = 12, 4  # a table of so many is not split; a longer one begins with these
 
@@ -37,21 +41,30 @@ def paged_steps(manuscript: Manuscript) -> Work[Callable[[], bytes]]:
     writer.setPageSize(paper)
     writer.setPageMargins(QMarginsF())
     area = QRectF(paper.rectPixels(96)).marginsRemoved(_MARGINS)
+    pages: dict[Heading, int] = {}
+    if any(isinstance(each, Contents) for each in manuscript):
+        yield from _Flow(None, area, pages).steps(manuscript)
     with LegiblePainter(writer) as painter:
         painter.scale(dots / 96, dots / 96)
-        flow = _Flow(writer, painter, area, manuscript.title)
-        for part in manuscript.parts:
-            flow.add(part.elements)
-            yield None
+        yield from _Flow(_Press(writer, painter, manuscript.title), area, pages).steps(manuscript)
     content = bytes(output.data().data())
     return lambda: content
 
 
-class _Flow:
-    """Puts elements one below the other, and turns the page when one does not fit."""
+class _Press(NamedTuple):
+    writer: QPdfWriter
+    painter: QPainter
+    title: str
 
-    def __init__(self, writer: QPdfWriter, painter: QPainter, area: QRectF, title: str) -> None:
-        self._writer, self._painter, self._area, self._title = writer, painter, area, title
+
+class _Flow:
+    """Puts elements one below the other, and turns the page when one does not fit.
+
+    Without a press, it only notes in `pages` where each heading falls.
+    """
+
+    def __init__(self, press: _Press | None, area: QRectF, pages: dict[Heading, int]) -> None:
+        self._press, self._area, self._pages = press, area, pages
         self._page, self._top = 1, area.top()
         self._sign()
 
@@ -59,7 +72,22 @@ class _Flow:
     def _room(self) -> float:
         return self._area.bottom() - self._top
 
-    def add(self, elements: Sequence[Element]) -> None:
+    def steps(self, manuscript: Manuscript) -> Work[None]:
+        for part in manuscript.parts:
+            self._add([self._listed(e) if isinstance(e, Contents) else e for e in part.elements])
+            yield None
+
+    def _listed(self, contents: Contents) -> TextTable:
+        rows = [
+            [
+                [Inline(each.text, "strong")] if each.level == 1 else f"{_INDENT}{each.text}",
+                str(self._pages.get(each, 0)),
+            ]
+            for each in contents.headings
+        ]
+        return TextTable(rows, (92, 8), numeric=frozenset({1}))
+
+    def _add(self, elements: Sequence[Element]) -> None:
         """Their words stay with the first chart or table, if a page can hold them all."""
         words = (
             at for at, each in enumerate(elements) if not isinstance(each, Heading | Paragraph)
@@ -75,6 +103,8 @@ class _Flow:
                 self._add_table(element)
             else:
                 self._add_text(element)
+            if isinstance(element, Heading):
+                self._pages[element] = self._page
             self._top += _SMALL_GAP
         self._top += _GAP - _SMALL_GAP
 
@@ -96,7 +126,8 @@ class _Flow:
         size, caption = self._size(figure), self._document(figure).size().height()
         size *= min(1.0, (self._room - caption - 2 * _SMALL_GAP - 1) / size.height())
         place = QRectF(self._area.left(), self._top + _SMALL_GAP, *size.toTuple())
-        figure.chart.paint_into(self._painter, place)
+        if self._press:
+            figure.chart.paint_into(self._press.painter, place)
         self._top = place.bottom() + _SMALL_GAP
         self._add_text(figure)
 
@@ -125,12 +156,12 @@ class _Flow:
         for page in range(text.pageCount()):
             if page:
                 self._turn()
-            self._painter.save()
-            self._painter.translate(area.left(), self._top - page * area.height())
-            text.drawContents(
-                self._painter, QRectF(0, page * area.height(), *area.size().toTuple())
-            )
-            self._painter.restore()
+            if self._press:
+                painter = self._press.painter
+                painter.save()
+                painter.translate(area.left(), self._top - page * area.height())
+                text.drawContents(painter, QRectF(0, page * area.height(), *area.size().toTuple()))
+                painter.restore()
         end = text.documentLayout().blockBoundingRect(text.lastBlock()).bottom()
         is_paged = text.pageCount() > 1
         self._top += (
@@ -152,14 +183,17 @@ class _Flow:
             self._turn()
 
     def _turn(self) -> None:
-        self._writer.newPage()
+        if self._press:
+            self._press.writer.newPage()
         self._page, self._top = self._page + 1, self._area.top()
         self._sign()
 
     def _sign(self) -> None:
-        painter, flags = self._painter, Qt.AlignmentFlag
+        if not self._press:
+            return
+        painter, flags = self._press.painter, Qt.AlignmentFlag
         foot = QRectF(self._area.left(), self._area.bottom() + 20, self._area.width(), 20)
         painter.setFont(paper_font(10))
         painter.setPen(QColor(LIGHT.faint))
-        painter.drawText(foot.adjusted(0, 0, -40, 0), flags.AlignLeft, self._title)
+        painter.drawText(foot.adjusted(0, 0, -40, 0), flags.AlignLeft, self._press.title)
         painter.drawText(foot, flags.AlignRight, str(self._page))

@@ -14,6 +14,7 @@ from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.steps import Work
 from xai_desktop.ui.charts.export import to_image
 from xai_desktop.ui.documents.manuscript import (
+    Contents,
     Element,
     Heading,
     Illustration,
@@ -65,12 +66,14 @@ def word_steps(manuscript: Manuscript) -> Work[Callable[[], bytes]]:
 def _document(
     title: str, parts: Sequence[Sequence[Element]], drawn: Mapping[int, _Drawn], paper: str
 ) -> bytes:
-    from xai_desktop.ui.documents.word_styles import blank_document  # python-docx is slow to import
+    # python-docx is slow to import.
+    from xai_desktop.ui.documents.word_styles import add_contents, blank_document, bookmark
 
     document = blank_document(title, paper)
     facts = document.core_properties
     facts.title, facts.author, facts.last_modified_by, facts.comments = title[:255], "", "", ""
     facts.created = facts.modified = datetime.now(UTC)
+    listed: list[Heading] = []
     for elements in parts:
         # Words stay on the page of the chart or table that they are about.
         ends = (at for at, each in enumerate(elements) if not isinstance(each, Heading | Paragraph))
@@ -79,6 +82,15 @@ def _document(
             if isinstance(element, Heading):
                 heading = _write(document.add_heading(level=element.level), element.text)
                 heading.paragraph_format.keep_with_next = True
+                if element in listed:
+                    bookmark(heading, element.anchor, listed.index(element))
+            elif isinstance(element, Contents):
+                listed += element.headings
+                lines = [
+                    _write(document.add_paragraph(style=f"toc {each.level}"), each.text)
+                    for each in listed
+                ]
+                add_contents(lines, [each.anchor for each in listed])
             elif isinstance(element, Paragraph):
                 paragraph = _write(document.add_paragraph(style=_style(element)), element.text)
                 paragraph.paragraph_format.keep_with_next = at < leading or None

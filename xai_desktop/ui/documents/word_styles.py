@@ -1,5 +1,6 @@
 """The look of a Word report: its page, its footer and its named styles."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import docx
@@ -32,6 +33,8 @@ _PARAGRAPHS = {
     "Heading 1": _Type(16, before=20, after=6, bold=True),
     "Heading 2": _Type(12.5, before=14, after=4, bold=True),
     "Heading 3": _Type(11, before=10, after=3, bold=True),
+    "toc 1": _Type(10, before=4, after=0, bold=True),
+    "toc 2": _Type(9.5, after=0),
     "Caption": _Type(8.5, LIGHT.muted, 3, 6),
     "Footer": _Type(8.5, LIGHT.faint, after=0),
     "Kind": _Type(9, LIGHT.accent_text, after=0, bold=True),
@@ -67,6 +70,7 @@ def blank_document(title: str, paper: str) -> Any:
     stops = document.styles["Footer"].paragraph_format.tab_stops
     stops.clear_all()
     stops.add_tab_stop(Mm(_PAPERS[paper][0] - 2 * _MARGIN.mm), WD_TAB_ALIGNMENT.RIGHT)
+    document.styles["toc 2"].paragraph_format.left_indent = Mm(5)
     foot = page.footer.paragraphs[0]
     foot.add_run(f"{title:.90}\tPage ")
     add_field(foot, "PAGE", "1")
@@ -81,6 +85,31 @@ def add_field(paragraph: Any, code: str, shown: str) -> Any:
     run.element.addprevious(field)
     field.append(run.element)
     return run
+
+
+def bookmark(paragraph: Any, name: str, number: int) -> None:
+    known = {qn("w:id"): str(number)}
+    paragraph._p.append(OxmlElement("w:bookmarkStart", known | {qn("w:name"): name}))
+    paragraph._p.append(OxmlElement("w:bookmarkEnd", known))
+
+
+def add_contents(lines: Sequence[Any], anchors: Sequence[str]) -> None:
+    """Makes them links in Word's own table of contents. Only Word knows their pages."""
+
+    def mark(paragraph: Any, kind: str) -> Any:
+        run = paragraph.add_run().element
+        run.append(OxmlElement("w:fldChar", {qn("w:fldCharType"): kind}))
+        return run
+
+    texts = [line.runs for line in lines]
+    mark(lines[0], "begin")
+    (code := OxmlElement("w:instrText")).text = 'TOC \\o "1-2" \\h \\z'
+    lines[0].add_run().element.append(code)
+    mark(lines[0], "separate")
+    for line, runs, anchor in zip(lines, texts, anchors, strict=True):
+        line._p.append(link := OxmlElement("w:hyperlink", {qn("w:anchor"): anchor}))
+        link.extend(run.element for run in runs)
+    mark(lines[-1], "end")
 
 
 def mark_row(row: Any, is_head: bool) -> None:

@@ -3,16 +3,17 @@
 import re
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLayout, QSizePolicy
 
 from xai_desktop.messages import Phrase
 from xai_desktop.ui.charts.exhibits.chart import ExhibitChart
 from xai_desktop.ui.charts.share import PinButton, ShareButton
+from xai_desktop.ui.exhibits.next_steps import NextSteps
 from xai_desktop.ui.theme import Tone
 from xai_desktop.ui.widgets import Label, button, column, row, tooltip
 from xai_desktop.ui.widgets.card import Card
-from xai_desktop.ui.widgets.frames import Replaceable
+from xai_desktop.ui.widgets.frames import Replaceable, holder
 from xai_desktop.ui.widgets.messages import Sign
 from xai_desktop.workspace.exhibits.display import Conclusion, Display, Gravity, Words
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, NothingChosen
@@ -35,6 +36,9 @@ class ExhibitCard(Card):
         self.exhibit, self.chart = exhibit, ExhibitChart(exhibit)
         self.note, self.absent = Label("", "caption", "faint", wrap=True), Label(wrap=True)
         self.absent.set_tone("muted")
+        self.absent.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.next_steps, self.is_waiting = NextSteps(), False
+        self._waiting = holder(column(None, self.absent, self.next_steps, None, spacing=12))
         self.pin = PinButton(exhibit.title)
         self._conclusions = Replaceable()
         self._problem = ""
@@ -42,7 +46,7 @@ class ExhibitCard(Card):
         self.add_tool(ShareButton(self.chart))
         self.chart.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        parts = self.absent, self._conclusions, (self.chart, 100), None, self.note
+        parts = (self._waiting, 100), self._conclusions, (self.chart, 100), None, self.note
         self.body.addLayout(column(*parts))
         self.chart.failed.connect(self.show_dismissable)
         self.chart.rows_wanted.connect(self.rows_wanted)
@@ -53,12 +57,12 @@ class ExhibitCard(Card):
         self.present(Showing())
 
     def present(self, showing: Showing, stopped: bool = False) -> None:
-        is_calm = isinstance(showing.error, NothingChosen)
+        self.is_waiting = is_calm = isinstance(showing.error, NothingChosen)
         if (problem := "" if is_calm else showing.problem) != self._problem:
             self._problem = problem
             self.message.show_message(problem, "warning")
         self.absent.setText(showing.problem * is_calm)
-        self.absent.setVisible(is_calm)
+        self._waiting.setVisible(is_calm)
         self.set_progress(None if showing.done or stopped else showing.progress)
         # The last chart stays, dimmed, until its replacement arrives.
         awaited = showing.display is None and not showing.done
@@ -66,7 +70,8 @@ class ExhibitCard(Card):
         self.chart.set_placeholder(str(Phrase("Stopped") if stopped else Phrase("Working it out…")))
         if not awaited and showing.display is not self.chart.result:
             self._show(showing.display)
-        self.chart.setVisible(awaited or showing.display is not None)
+        shown = showing.display
+        self.chart.setVisible(awaited or bool(shown and (shown.table.lines or shown.drawing)))
 
     def show_pinned(self, pinned: bool) -> None:
         self.pin.show_pinned(pinned)

@@ -14,6 +14,7 @@ from xai_desktop.ui.exhibits.fields import (
     FilterField,
     TrendsField,
 )
+from xai_desktop.ui.exhibits.next_steps import NextStep
 from xai_desktop.ui.exhibits.partners import PartnerField
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, SettingsButton, column, row
@@ -80,3 +81,7 @@ class ChoicesBar(QWidget):
         self._subject.setVisible(not any(field.name in uses for field in self._of_page))
         self._trends.set_subject(subject)
         self.settings.set_modified(bool(choices.weights or choices.seed))
+
+    def lacking(self, choices: Choices, uses: Collection[str | None]) -> list[NextStep]:
+        fields = (field for field in self._of_page if field.name in uses)
+        return [step for field in fields for step in field.lacking(choices)]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QWidget
 from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.messages import Message, Phrase
+from xai_desktop.ui.exhibits.next_steps import NextStep
 from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import Label, Popover, button, column, isolate, row
 from xai_desktop.ui.widgets.chooser import chooser, offer
@@ -29,6 +30,10 @@ class ChoiceField(QWidget):
 
     def present(self, pairing: Pairing, choices: Choices) -> None:
         raise NotImplementedError
+
+    def lacking(self, choices: Choices) -> list[NextStep]:
+        """The ways to make its choice, if cards wait for it."""
+        return []
 
 
 class FilterField(ChoiceField):
@@ -65,6 +70,11 @@ class ColumnField(ChoiceField):
         self._names = list(dict.fromkeys(["", *self._offered(pairing), chosen]))
         texts = [self._blank.text, *map(isolate, self._names[1:])]
         offer(self.box, texts, self._names.index(chosen))
+
+    def lacking(self, choices: Choices) -> list[NextStep]:
+        return [NextStep(self._blank.text, self.box.showPopup)] * (
+            self.name == "by" and not choices.by
+        )
 
     def _offered(self, pairing: Pairing) -> list[str]:
         if self.name == "column" and isinstance(pairing, TablePairing):
@@ -139,6 +149,9 @@ class TrendsField(ChoiceField):
         for name, box in self.boxes.items():
             box.setCurrentIndex(self._TRENDS.index(self._trends.get(name, "")))
 
+    def lacking(self, choices: Choices) -> list[NextStep]:
+        return [] if choices.trends else [NextStep(self.button.text(), self._open)]
+
     def set_subject(self, subject: Message) -> None:
         self._lead.setText(Phrase("As a column rises, {subject} should…", subject=subject).text)
 
@@ -152,7 +165,8 @@ class TrendsField(ChoiceField):
             row((Label(isolate(name), elide=True), 1), box) for name, box in self.boxes.items()
         )
         self._list.hold(column(*lines, spacing=4))
-        self._area.setFixedHeight(min(30 * len(self.boxes) + 4, 400))
+        high = sum(box.sizeHint().height() + 4 for box in self.boxes.values())
+        self._area.setFixedHeight(min(high + 4, 400))
         self.popover.open()
 
     def _state(self, name: str, at: int) -> None:

@@ -1,9 +1,12 @@
 """One of the analyst's questions: the cards that answer it, two to a line."""
 
+from collections.abc import Callable, Collection
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea
 
 from xai_desktop.ui.exhibits.card import ExhibitCard
+from xai_desktop.ui.exhibits.next_steps import NextStep, NextSteps
 from xai_desktop.ui.widgets import Label, column, row
 from xai_desktop.ui.widgets.frames import framed, holder
 from xai_desktop.workspace.exhibits.exhibit import Exhibit
@@ -26,8 +29,11 @@ class TopicPage(QScrollArea):
         rows = (row(*((card, 1) for card in line)) for line in lines)
         self.obstacle = Label("", "body", "muted", wrap=True)
         self.obstacle.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.next_steps = NextSteps()
         self._cards = holder(column(*rows, None))
-        self._alone = framed("card", column(self.obstacle, margins=48))
+        self._alone = framed(
+            "card", column(None, self.obstacle, self.next_steps, None, spacing=16, margins=48)
+        )
         self._alone.hide()
         self.setWidget(holder(column(self._cards, self._alone)))
 
@@ -41,6 +47,16 @@ class TopicPage(QScrollArea):
         self._alone.setVisible(bool(shared))
         for card, showing in zip(self.cards, showings, strict=True):
             card.present(showing, stopped)
+
+    def offer(self, lacking: Callable[[Collection[str | None]], list[NextStep]]) -> None:
+        """The first card that waits for a choice offers it, and the others that do are hidden."""
+        offered: list[NextStep] = []
+        for card in self.cards:
+            steps = lacking([*card.exhibit.uses, card.exhibit.against]) if card.is_waiting else []
+            card.next_steps.offer(steps)
+            card.setHidden(bool(steps) and all(step in offered for step in steps))
+            offered += [step for step in steps if step not in offered]
+        self.next_steps.offer(offered)
 
     @property
     def uses(self) -> set[str]:

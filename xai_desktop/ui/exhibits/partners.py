@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from xai_desktop.engine.choices import Choices
 from xai_desktop.messages import Phrase
 from xai_desktop.ui.exhibits.fields import ChoiceField, FilterField
+from xai_desktop.ui.exhibits.next_steps import NextStep
 from xai_desktop.ui.widgets import IconButton, button, isolate
 from xai_desktop.ui.widgets.chooser import chooser, offer
 from xai_desktop.workspace.commands import Select
@@ -16,6 +17,11 @@ from xai_desktop.workspace.exhibits.exhibit import Against
 from xai_desktop.workspace.exhibits.partners import partners, usual_split
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.workspace import Workspace
+
+_ASKED = {
+    "model": ("rows", "weights", "seed", "row"),
+    "data": ("rows", "weights", "seed", "column"),
+}
 
 
 class PartnerField(ChoiceField):
@@ -64,6 +70,17 @@ class PartnerField(ChoiceField):
         self.swap.setVisible(bool(token))
         self._show_split(pairing, choices, splits)
 
+    def lacking(self, choices: Choices) -> list[NextStep]:
+        is_data = self._against == "data"
+        if getattr(choices, f"other_{self._against}") or (is_data and choices.split.strip()):
+            return []
+        steps = [NextStep(self.add.text(), self.add.click)]
+        if self.box.count() > is_data:
+            steps.insert(0, NextStep(Phrase("Choose…").text, self.box.showPopup))
+        if is_data:
+            steps.append(NextStep(Phrase("Split by a column…").text, self.split_by.showPopup))
+        return steps
+
     def _show_split(self, pairing: Pairing, choices: Choices, splits: bool) -> None:
         names = [str(key) for key in pairing.table.columns]
         used = [name for name in names if choices.split.startswith(name)]
@@ -99,7 +116,9 @@ class PartnerField(ChoiceField):
         first = self._workspace.document.current
         other = partners(self._workspace.document, first, self._against)[self.box.currentIndex()]
         self._workspace.apply(Select(other.pairing))
-        self._choose(first)
+        # The question stays the same, though each pairing has choices of its own.
+        asked = {name: getattr(first.choices, name) for name in _ASKED[self._against]}
+        self.chosen.emit({f"other_{self._against}": first.token, **asked})
 
     def _fetch(self, how: Callable[[], object]) -> None:
         self._asker = self._workspace.document.current.token

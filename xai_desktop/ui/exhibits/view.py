@@ -9,12 +9,12 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from xai_desktop.engine.choices import Choices
-from xai_desktop.engine.selection import PickedRows, RowFilter
 from xai_desktop.engine.validation.cohort import event_name
 from xai_desktop.messages import Message, Phrase
 from xai_desktop.ui.exhibits.card import ExhibitCard
 from xai_desktop.ui.exhibits.controls import ChoicesBar
 from xai_desktop.ui.exhibits.page import TopicPage
+from xai_desktop.ui.exhibits.rows import open_rows
 from xai_desktop.ui.explain.panes.decision import DecisionForm
 from xai_desktop.ui.menus import Menus
 from xai_desktop.ui.theme import GRID
@@ -32,8 +32,6 @@ from xai_desktop.ui.widgets.layout import discard
 from xai_desktop.wording import score
 from xai_desktop.workspace.commands import (
     Choose,
-    ChooseRow,
-    FilterRows,
     PinExhibit,
     Select,
 )
@@ -61,7 +59,7 @@ class TopicsView(View):
         self.bar = ChoicesBar(workspace, lambda: menus.add.trigger())
         self.news = InlineMessage(closable=True)
         self.decision = button("", self._open_decision, kind="quiet", icon_name="flag")
-        self.decision_form = DecisionForm(workspace)
+        self.decision_form = DecisionForm(workspace, for_cases=False)
         self._decision_popover = Popover(self.decision_form, self.decision)
         self.to_report = button(
             "", partial(self.view_wanted.emit, "report"), kind="quiet", icon_name="push-pin"
@@ -182,6 +180,7 @@ class TopicsView(View):
             requests = [self._request(card) for card in self.page.cards]
             showings = [self.work.showings.get(request, Showing()) for request in requests]
             self.page.present(showings, self.work.stopped)
+            self.page.offer(partial(self.bar.lacking, self.choices))
             for card, request in zip(self.page.cards, requests, strict=True):
                 card.show_pinned(self.workspace.document.outline.has(request))
         self.status_changed.emit()
@@ -221,29 +220,17 @@ class TopicsView(View):
 
     def _open_decision(self) -> None:
         self.decision_form.refresh()
-        self.decision_form.comparison.hide()  # it is for single cases
         self._decision_popover.open()
 
     def _pin(self, card: ExhibitCard) -> None:
         self.workspace.apply(PinExhibit(self._request(card)))
 
     def _open_rows(self, card: ExhibitCard, wanted: RowSet) -> None:
-        workspace, against = self.workspace, card.exhibit.against
         if card.stale:  # they may be rows of what it showed before
             return
-        if not len(rows := wanted.find()):
-            self.news.show_message(
-                Phrase("There are no such rows: {rows}.", rows=wanted.title).text
-            )
-            return
-        token = getattr(self.choices, f"other_{against}") if wanted.in_other and against else ""
-        first = workspace.document.current.token
-        self.view_wanted.emit("explain")
-        if other := workspace.document.state_of(token):
-            self._away = first, token
-            workspace.apply(Select(other.pairing))
-        workspace.apply(FilterRows(RowFilter(picked=PickedRows(str(wanted.title), rows))))
-        workspace.apply(ChooseRow(int(rows[0])))
+        open_rows(self, self.news, request := self._request(card), wanted)
+        if (shown := self.workspace.document.current.token) != request.pairing:
+            self._away = request.pairing, shown
 
     def _tell_of_crash(self, text: str) -> None:
         if self.isVisible():

@@ -182,6 +182,7 @@ class ExplainView(View):
         self.header.trust.toggled.connect(self._show_trust)
         self.header.scores.contrast_requested.connect(self.shap.ask)
         self.header.change.clicked.connect(self._toggle_change)
+        self.header.pin.clicked.connect(lambda: workspace.toggle_pin())
         explaining.requests_changed.connect(self._show_change)
         self.change.closed.connect(self._toggle_change)
         self.change.option_taken.connect(lambda option: workspace.apply(TakeOption(option)))
@@ -226,6 +227,7 @@ class ExplainView(View):
 
     def _show_document(self) -> None:
         document = self.workspace.document
+        self.header.pin.show_pinned(document.pin_of_case() is not None)
         self.browser.show_state()
         self.case_pane.show_state()
         self.anchor.set_hand_built(self.workspace.state.held is not None)

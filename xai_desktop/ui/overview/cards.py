@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.results import doubt_in
 from xai_desktop.tasks import Task
-from xai_desktop.ui.charts.share import ShareButton
+from xai_desktop.ui.charts.share import PinButton, ShareButton
 from xai_desktop.ui.overview.charts.base import OverviewChart
 from xai_desktop.ui.widgets import Badge, Label, button, column, row
 from xai_desktop.ui.widgets.card import Card
@@ -68,10 +68,12 @@ class ChartCard(Card):
 class FindingsCard(Card):
     players_chosen = Signal(int, object)
     join_requested = Signal(object)  # the columns' names
+    pin_toggled = Signal(object)  # a Finding
 
     def __init__(self) -> None:
         super().__init__("Findings", "what to know before trusting it", term="findings")
         self.findings: list[Finding] = []
+        self.pins: list[tuple[Finding, PinButton]] = []
         self.note = Label("", "caption", "faint", wrap=True)
         self._list = Replaceable()
         area = scrolled(column(self._list, None, spacing=0), "Findings")
@@ -84,7 +86,7 @@ class FindingsCard(Card):
         self.note.setVisible(bool(note))
         findings = sorted(findings, key=lambda each: list(_GRAVITY).index(each.tone))
         if findings != self.findings:
-            self.findings = findings
+            self.findings, self.pins = findings, []
             self._list.hold(column(*map(self._entry, findings), margins=(0, 4, 0, 0)))
 
     def _entry(self, finding: Finding) -> QWidget:
@@ -97,5 +99,8 @@ class FindingsCard(Card):
         elif finding.player is not None:
             show = partial(self.players_chosen.emit, finding.player, None)
             top.addWidget(button("Show", show, kind="quiet"))
+        top.addWidget(pin := PinButton(finding.title))
+        pin.clicked.connect(partial(self.pin_toggled.emit, finding))
+        self.pins.append((finding, pin))
         text = Label(finding.text, "small", "muted", wrap=True)
         return framed("well", column(top, text, spacing=4, margins=10))

@@ -3,7 +3,10 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.overview.sizes import SIZES, USUAL
+from xai_desktop.engine.results import DOUBTFUL
+from xai_desktop.messages import Phrase
 from xai_desktop.ui.documents.report_content import OverviewContent, Section
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.charts import cases, columns, effects, groups, quality
@@ -80,6 +83,14 @@ def pin_of(card: Card, state: PairingState, work: Surveying) -> OverviewPin:
     return pin
 
 
+def narrowed(pin: OverviewPin, finding: Finding, work: Surveying) -> OverviewPin:
+    """From the pin of all findings to that of one."""
+    found, at = work.result("effects"), finding.player
+    return replace(
+        pin, finding=finding.code, column=found.names[at] if found and at is not None else None
+    )
+
+
 def plot_pinned(page: EffectsPage, pin: OverviewPin) -> bool:
     """Whether the model has its column."""
     names = found.names if (found := page.work.result("effects")) else ()
@@ -112,7 +123,14 @@ def pinned_content(
         page.reset(pairing)
         page.refresh()
         if isinstance(page, SummaryPage) and home.chart is None:
-            return OverviewContent(page.findings.findings, page.findings.note.text(), [], found)
+            made = page.findings.findings
+            if not pin.finding:
+                return OverviewContent(made, page.findings.note.text(), [], found)
+            # A doubt about the inputs qualifies every other finding.
+            own = [each for each in made if narrowed(pin, each, work) == pin]
+            doubts = [each for each in made if each.code == DOUBTFUL and each not in own]
+            gone = Phrase("The app no longer makes this finding about this model and data.")
+            return OverviewContent(doubts + own, "" if own else gone.text, [], found)
         card = next(card for card in page.cards if type(card.chart) is home.chart)
         if isinstance(page, EffectsPage) and pin.column and not plot_pinned(page, pin):
             why = f"The model has no column “{pin.column}”."

@@ -8,6 +8,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget
 
 from xai_desktop.engine.arrays import Ints
+from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.overview.sizes import SIZES
 from xai_desktop.messages import Phrase
 from xai_desktop.ui.charts.share import PinButton
@@ -126,7 +127,7 @@ class OverviewView(View):
             self.work.choose_output(labels.index(str(pin.explained)))
         if pin.size is not None:
             self.work.choose_size(SIZES[min(pin.size, len(SIZES) - 1)])
-        self._sought = pin if pin.column else None
+        self._sought = pin if pin.column and not pin.finding else None
         home = pins.HOMES[pin.chart].page
         self.show_page(
             next((p for p in self._pages_of(self._pairing) if type(p) is home), self.summary)
@@ -176,6 +177,9 @@ class OverviewView(View):
         self.samples.activated.connect(lambda at: self.work.choose_size(SIZES[at]))
         self.summary.findings.players_chosen.connect(self._plot)
         self.summary.findings.join_requested.connect(self._toggle_joined)
+        self.summary.findings.pin_toggled.connect(
+            lambda finding: self.workspace.apply(PinExhibit(self._pin_of_finding(finding)))
+        )
         self.columns.join_requested.connect(self._toggle_joined)
         for chart in (card.chart for page in self.pages for card in page.cards):
             chart.row_chosen.connect(self._explain)
@@ -230,6 +234,9 @@ class OverviewView(View):
     def _pin_of(self, card: Card) -> OverviewPin:
         return pins.pin_of(card, self.workspace.document.current, self.work)
 
+    def _pin_of_finding(self, finding: Finding) -> OverviewPin:
+        return pins.narrowed(self._pin_of(self.summary.findings), finding, self.work)
+
     def _toggle_pin(self, card: Card) -> None:
         self.workspace.apply(PinExhibit(self._pin_of(card)))
 
@@ -237,6 +244,9 @@ class OverviewView(View):
         for card, pin in self.pins.items():
             if card.isVisible() and self.workspace.pairing:
                 pin.show_pinned(self.workspace.document.outline.has(self._pin_of(card)))
+        if self.summary.isVisible() and self.workspace.pairing:
+            for finding, pin in self.summary.findings.pins:
+                pin.show_pinned(self.workspace.document.outline.has(self._pin_of_finding(finding)))
 
     def _show_classes(self) -> None:
         survey = self.work.survey

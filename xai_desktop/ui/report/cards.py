@@ -67,6 +67,8 @@ class PinCard(Card):
             for each in content.findings:
                 badge = column(Badge(GRAVITY[each.tone], each.tone), None)
                 yield row(badge, (Label(f"{each.title}. {each.text}", wrap=True), 1))
+            if content.caveat:
+                yield Label(content.caveat, "small", "muted", wrap=True)
             for section in content.sections:
                 self.help.term = section.term or self.help.term
                 yield from _charted(section.chart, section.text, *section.notices)

@@ -1,8 +1,10 @@
 """The report of an outline: a summary, the analyst's parts, and what they were made from."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
+from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 from xai_desktop import __version__
@@ -12,6 +14,7 @@ from xai_desktop.lessons.texts import Library
 from xai_desktop.messages import Phrase
 from xai_desktop.ui.documents import report_content as said
 from xai_desktop.ui.documents.manuscript import (
+    Contents,
     Element,
     Heading,
     Inline,
@@ -26,11 +29,12 @@ from xai_desktop.ui.report.exhibit_content import exhibit_segment
 from xai_desktop.ui.report.naming import at_a_glance, choices_said, facts_of, title_of_pin
 from xai_desktop.workspace.exhibits.catalog import EXHIBITS
 from xai_desktop.workspace.exhibits.display import Gravity
-from xai_desktop.workspace.report import CasePin, OverviewPin, Pinned, Remark, Request
-from xai_desktop.workspace.reporting.dossier import Compilation, tokens_of
+from xai_desktop.workspace.report import CasePin, OverviewPin, Pinned, Remark, Request, tokens_of
+from xai_desktop.workspace.reporting.dossier import Compilation
 from xai_desktop.workspace.reporting.side_work import Standing
 
 _MOST_IN_SUMMARY = 8  # of the findings to check; serious ones are all there
+_LEAST_CONTENTS = 8  # headings; a shorter report is leafed through
 UNTITLED = Phrase("Model report")
 
 
@@ -39,11 +43,13 @@ class _Flag(NamedTuple):
     text: str
     number: str  # of its part
     title: str  # with that number
+    source: str  # its models and data, if the report has others too
 
     @property
     def lead(self) -> tuple[Inline, Inline]:
         name = self.title.removeprefix(self.number).strip()
-        return Inline(name, "strong"), Inline(f" (see {self.number})\n", "aside")
+        source = f" · {self.source}" if self.source else ""
+        return Inline(name, "strong"), Inline(f"{source} (see {self.number})\n", "aside")
 
 
 def outline_report(
@@ -51,13 +57,17 @@ def outline_report(
 ) -> Manuscript:
     """`remarks` are said at its head."""
     body, title = _Body(compiled), compiled.outline.title.strip() or UNTITLED.text
-    parts = [
-        _opening(title, compiled, remarks),
-        *body.summary(),
-        *body.segments,
-        *body.method(),
-        glossary(library, [*body.terms, "interval", "seed"]),
+    parts = [*body.segments, *body.method(), glossary(library, [*body.terms, "interval", "seed"])]
+    # Not the headings inside a case, nor the files under the method.
+    listed = [
+        each
+        for part in parts
+        for each in part.elements
+        if isinstance(each, Heading) and (each.level == 1 or each in body.headings)
     ]
+    contents = [Segment([Heading(Phrase("Contents").text), Contents(listed)])]
+    has_contents = len(listed) >= _LEAST_CONTENTS
+    parts = [_opening(title, compiled, remarks), *body.summary(), *contents * has_contents, *parts]
     return Manuscript(title, parts)
 
 
@@ -82,6 +92,7 @@ class _Body:
     def __init__(self, compiled: Compilation) -> None:
         self.segments: list[Segment] = []
         self.terms: list[str] = []
+        self.headings: list[Heading] = []  # of its pins
         self._dossiers = compiled.dossiers
         self._flags: list[_Flag] = []
         self._missing: list[str] = []
@@ -118,7 +129,9 @@ class _Body:
         kept = sorted(first[: max(_MOST_IN_SUMMARY - len(serious), 0)])
         shown = [*serious, *(others[at] for at in kept)]
         elements: list[Element] = [Heading(Phrase("Summary").text)]
-        elements += [said.finding(each.gravity, each.text, *each.lead) for each in shown]
+        for _, (head, *same) in groupby(shown, lambda each: (each.gravity, each.number)):
+            text = "\n".join(each.text for each in (head, *same))
+            elements.append(said.finding(head.gravity, text, *head.lead))
         if rest := [each for at, each in enumerate(others) if at not in kept]:
             more = Phrase(
                 (
@@ -162,6 +175,10 @@ class _Body:
         own = self._dossiers.get(pin.pairing)
         heading = Heading(f"{number}  {title_of_pin(pin, own and own.pairing)}", level)
         how = choices_said(pin, own)
+        source = " against ".join(each.title for each in dossiers) * (len(self._dossiers) > 1)
+        flag = partial(_Flag, number=number, title=heading.text, source=source)
+        self.headings.append(heading)
+        begin = len(self.segments)
         if standing.is_idle:
             self._add(Segment([heading, Paragraph(standing.problem, "quiet")]))
         elif standing.found is None:
@@ -169,15 +186,18 @@ class _Body:
         elif isinstance(pin, Request):
             exhibit, display = EXHIBITS[pin.exhibit], standing.found
             self._add(exhibit_segment(heading, exhibit, display, standing.done))
-            self._flags += [
-                _Flag(c.gravity, str(c.text), number, heading.text) for c in display.conclusions
-            ]
+            self._flags += [flag(each.gravity, str(each.text)) for each in display.conclusions]
             self.terms.append(exhibit.term)
             self._has_findings = True
         elif isinstance(pin, CasePin):
             how += self._add_case(heading, number, standing)
         else:
-            how += self._add_overview(heading, number, pin, standing)
+            how += self._add_overview(heading, number, pin, standing, flag)
+        if source:
+            first = self.segments[begin]
+            below = first.elements.index(heading) + 1
+            named = *first.elements[:below], Paragraph(source, "quiet"), *first.elements[below:]
+            self.segments[begin] = Segment(named, first.sheets)
         titles = "\n".join(each.title for each in dossiers)
         self._settings.append(
             (heading.text, titles, ("\n" if isinstance(pin, CasePin) else "; ").join(how))
@@ -200,15 +220,18 @@ class _Body:
         return [f"{name}: {text}" for name, text in said.how_of_case(case)]
 
     def _add_overview(
-        self, heading: Heading, number: str, pin: OverviewPin, standing: Standing
+        self,
+        heading: Heading,
+        number: str,
+        pin: OverviewPin,
+        standing: Standing,
+        flag: Callable[..., _Flag],
     ) -> list[str]:
         content = pinned_content(pin, standing.found)
         if not content.sections:
             self._add(said.findings_segment(heading, content.findings, content.caveat))
             found = (each for each in content.findings if each.code != DOUBTFUL)
-            self._flags += [
-                _Flag(f.tone, f"{f.title}. {f.text}", number, heading.text) for f in found
-            ]
+            self._flags += [flag(each.tone, f"{each.title}. {each.text}") for each in found]
             self._has_findings = True
         for section in content.sections:
             if section.chart is None:

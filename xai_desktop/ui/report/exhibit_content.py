@@ -32,7 +32,7 @@ from xai_desktop.workspace.exhibits.display import (
 from xai_desktop.workspace.exhibits.exhibit import Exhibit
 from xai_desktop.workspace.exhibits.notation import figure_and_range, notations
 
-_MOST_LINES = 150  # on paper
+_MOST_LINES, _MOST_UNABRIDGED = 30, 400  # on paper
 _DRAWN_LINES = 22  # that a chart of a table's lines names, with their figures
 _FEW_POINTS = 12  # of a curve, so that a table of them is read
 _WIDEST_TEXT, _WIDEST_LINE = 44, 110  # characters
@@ -54,7 +54,11 @@ def exhibit_segment(heading: Heading, exhibit: Exhibit, display: Display, done: 
         elements.append(Illustration(ExhibitChart(exhibit, display, LIGHT), caption))
         caption = Phrase("{name}, in figures.", name=name).text
     if display.table.lines and (not is_drawn or _adds_to_drawing(display)):
-        elements.append(_text_table(display.table, caption))
+        elements.append(
+            _text_table(
+                display.table, caption, _MOST_UNABRIDGED if exhibit.unabridged else _MOST_LINES
+            )
+        )
     elif not is_drawn:
         elements.append(finding("muted", "", Inline(str(display.note), "aside")))
     rows = warned(_sheet(display.table), str(doubt_in(display.notices) or ""))
@@ -70,8 +74,8 @@ def _adds_to_drawing(display: Display) -> bool:
     return lines <= (2 if isinstance(display.drawing, BarPlot) else 1) * _FEW_POINTS
 
 
-def _text_table(table: DataTable, caption: str) -> TextTable:
-    lines, head = table.lines[:_MOST_LINES], [str(header.title) for header in table.headers]
+def _text_table(table: DataTable, caption: str, most: int) -> TextTable:
+    lines, head = table.lines[:most], [str(header.title) for header in table.headers]
     if rest := len(table.lines) - len(lines):
         more = Phrase("{count:,} more lines are in the spreadsheet.", count=rest)
         caption = f"{caption} {more}"

@@ -24,8 +24,8 @@ class EmptyReport(QWidget):
             "or a web page."
         )
         how = Phrase(
-            "Or choose the parts yourself. Press the pin on any card in Overview, Validate or "
-            "Compare, or Ctrl+D on a case in Explain."
+            "Or choose the parts yourself. Press the pin on a case in Explain, or on any card in "
+            "Overview, Validate or Compare."
         )
         lead, hint = (
             Label(what.text, tone="muted", wrap=True),

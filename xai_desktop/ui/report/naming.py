@@ -19,6 +19,7 @@ from xai_desktop.workspace.pairing import Pairing, row_title
 from xai_desktop.workspace.report import CasePin, OverviewPin, Pinned, Request
 from xai_desktop.workspace.reporting.dossier import Dossier
 
+_LONGEST_PART = 40  # of a title, in characters
 _VERDICTS: dict[str, Emphasis] = {"confirmed": "good", "plausible": "warn", "doubtful": "bad"}
 # Any other field of `Choices` is called by its own name.
 _CHOICES = {
@@ -40,15 +41,22 @@ def title_of_pin(pin: Pinned, pairing: Pairing | None) -> str:
         return pin_title(pairing, pin.case) if pairing else row_title(pin.case.row).text
     if isinstance(pin, OverviewPin):
         title = HOMES[pin.chart].title if pin.chart in HOMES else pin.chart
+        title = Phrase("A finding").text if pin.finding else title
         split = pin.grouping.column if pin.grouping and pin.grouping.split else ""
         subject = pin.column or str(split)
     else:
         title = EXHIBITS[pin.exhibit].title.text if pin.exhibit in EXHIBITS else pin.exhibit
         subject = pin.choices.column or pin.choices.by
-    where = (
-        f", where {text:.40}{'…' * (len(text) > 40)}" if (text := filter_of(pin).strip()) else ""
-    )
-    return f"{title}: {subject:.40}{where}" if subject else f"{title}{where}"
+    about = [_short(subject)] if subject else []
+    if isinstance(pin, Request) and (split := pin.choices.split.strip()):
+        about.append(f"split at {_short(split)}")
+    if text := filter_of(pin).strip():
+        about.append(f"where {_short(text)}")
+    return f"{title} ({', '.join(about)})" if about else title
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST_PART else f"{text[:_LONGEST_PART]}…"
 
 
 def filter_of(pin: Pinned) -> str:

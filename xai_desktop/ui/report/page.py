@@ -91,7 +91,7 @@ class ReportPage(QWidget):
                 if isinstance(widget, Field):
                     widget.show()  # now, so that it can take the focus
         self.title.show_text(outline.title)
-        is_among = len({pin.pairing for pin in outline.pinned}) > 1
+        is_among = len(workspace.pairings) > 1
         for pin, card in self.cards:
             state = workspace.document.state_of(pin.pairing)
             card.title.setText(title_of_pin(pin, state.pairing if state else None))

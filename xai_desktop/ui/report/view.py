@@ -7,11 +7,11 @@ from functools import partial
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
-from xai_desktop.engine.selection import PickedRows, RowFilter
 from xai_desktop.errors import XaiError
 from xai_desktop.lessons.texts import Library
 from xai_desktop.messages import Phrase
 from xai_desktop.ui.documents.manuscript import Manuscript
+from xai_desktop.ui.exhibits.rows import open_rows
 from xai_desktop.ui.menus import Menus, add_action
 from xai_desktop.ui.overview.pins import NEEDS
 from xai_desktop.ui.report.content import outline_report
@@ -23,13 +23,13 @@ from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import InlineMessage, button, column, row
 from xai_desktop.ui.widgets.frames import holder
-from xai_desktop.workspace.commands import ChooseRow, FilterRows, Revisit, Select, SetOutline
+from xai_desktop.workspace.commands import Revisit, SetOutline
 from xai_desktop.workspace.exhibits.catalog import EXHIBITS
 from xai_desktop.workspace.exhibits.display import RowSet
 from xai_desktop.workspace.exhibits.topics import TOPICS
 from xai_desktop.workspace.report import CasePin, Outline, OutlineEntry, Remark, Request
 from xai_desktop.workspace.reporting import standard
-from xai_desktop.workspace.reporting.dossier import compiler, tokens_of
+from xai_desktop.workspace.reporting.dossier import compiler
 from xai_desktop.workspace.reporting.reporting import Reporting
 from xai_desktop.workspace.status import Status
 from xai_desktop.workspace.workspace import Workspace
@@ -228,27 +228,19 @@ class ReportView(View):
         if isinstance(entry := self.outline.entries[at], Remark):
             self.page.widgets[at].setFocus()
             return
+        exhibit = EXHIBITS.get(entry.exhibit) if isinstance(entry, Request) else None
         try:
-            self.workspace.apply(Revisit(entry))
+            self.workspace.apply(Revisit(entry, exhibit.reads if exhibit else ()))
         except XaiError as error:
             self.news.show_message(str(error), "warning")
             return
         if not isinstance(entry, Request):
             self.pin_wanted.emit("explain" if isinstance(entry, CasePin) else "overview", entry)
-        elif exhibit := EXHIBITS.get(entry.exhibit):
+        elif exhibit:
             self.pin_wanted.emit(next(t.tab for t in TOPICS if t.name == exhibit.topic), entry)
 
     def _open_rows(self, at: int, wanted: RowSet) -> None:
-        workspace, entry = self.workspace, self.outline.entries[at]
-        if not isinstance(entry, Request) or self.work.standing(entry).found is None:
-            return  # they may be rows of what it showed before
-        state = workspace.document.state_of(tokens_of(entry)[-wanted.in_other])
-        if state is None or not len(rows := wanted.find()):
-            self.news.show_message(
-                Phrase("There are no such rows: {rows}.", rows=wanted.title).text
-            )
-            return
-        self.view_wanted.emit("explain")
-        workspace.apply(Select(state.pairing))
-        workspace.apply(FilterRows(RowFilter(picked=PickedRows(str(wanted.title), rows))))
-        workspace.apply(ChooseRow(int(rows[0])))
+        entry = self.outline.entries[at]
+        # Without an answer, they are rows of what it showed before.
+        if isinstance(entry, Request) and self.work.standing(entry).found is not None:
+            open_rows(self, self.news, entry, wanted)

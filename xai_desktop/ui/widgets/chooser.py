@@ -3,19 +3,41 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtGui import QFontMetrics, QPaintEvent
+from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox, QStylePainter
 
 from xai_desktop.ui.theme import font
 
+_LIST_MARGINS, _WIDEST_LIST = 48, 900
+
+
+class _Chooser(QComboBox):
+    """A name that is too long loses its middle, since files differ most at their ends."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.initStyleOption(option := QStyleOptionComboBox())
+        whole, field = QStyle.ComplexControl.CC_ComboBox, QStyle.SubControl.SC_ComboBoxEditField
+        room = self.style().subControlRect(whole, option, field, self).width()
+        text = option.currentText
+        short = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room - 2)
+        if self.width() >= self.sizeHint().width() or short == text:
+            super().paintEvent(event)
+            return
+        option.currentText = short
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(whole, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
 
 def chooser(name: str, widest: int = 288) -> QComboBox:
-    box = QComboBox()
+    box = _Chooser()
     box.setAccessibleName(name)
     box.setProperty("kind", "compact")
     box.setFont(font("small"))
     box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
     box.setMaximumWidth(widest)
+    box.setMaxVisibleItems(16)
     return box
 
 
@@ -23,4 +45,7 @@ def offer(box: QComboBox, names: Sequence[str], current: int) -> None:
     if list(names) != [box.itemText(at) for at in range(box.count())]:
         box.clear()
         box.addItems(names)
+        # The list is otherwise no wider than the box, and cuts long names short.
+        widest = max(map(QFontMetrics(font("body")).horizontalAdvance, names), default=0)
+        box.view().setMinimumWidth(min(widest + _LIST_MARGINS, _WIDEST_LIST))
     box.setCurrentIndex(current)

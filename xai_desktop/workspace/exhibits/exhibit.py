@@ -50,13 +50,15 @@ class Exhibit:
     wide: bool = False  # whether its card takes a whole line
     unabridged: bool = False  # whether all lines of its table are shown at once
 
+    @property
+    def reads(self) -> tuple[str, ...]:
+        """All the fields of `Choices` that it may read."""
+        others = {"model": ("other_model",), "data": ("other_data", "split")}
+        return "rows", *self.uses, *others.get(self.against or "", ())
+
     def request(self, token: str, choices: Choices) -> Request:
         """With only the choices that it reads, so that others make it no other pin."""
-        names = ["rows", *self.uses]
-        if self.against == "data" and not choices.other_data:
-            names.append("split")
-        elif self.against:
-            names.append(f"other_{self.against}")
+        names = (name for name in self.reads if name != "split" or not choices.other_data)
         return Request(self.name, token, Choices(**{n: getattr(choices, n) for n in names}))
 
 

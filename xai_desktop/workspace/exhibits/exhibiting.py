@@ -133,9 +133,11 @@ class Exhibiting:
 
     def _others(self, exhibit: Exhibit, choices: Choices) -> list[PairingState]:
         if exhibit.against == "model" and not choices.other_model:
-            raise NothingChosen("Add a second model on the same data to compare with.")
+            raise NothingChosen("Choose or add a second model, to compare on the same data.")
         if exhibit.against == "data" and not (choices.other_data or choices.split.strip()):
-            raise NothingChosen("Add a second data set, or split this one by a date or a column.")
+            raise NothingChosen(
+                "Choose or add other data, or split this one by a date or a column."
+            )
         token = {"model": choices.other_model, "data": choices.other_data}.get(
             exhibit.against or ""
         )

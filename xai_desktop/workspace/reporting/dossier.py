@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xai_desktop.files.saved import SavedCase, SavedWork
 from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.pairing import Pairing
-from xai_desktop.workspace.report import CasePin, Outline, Pinned, Remark, Request
+from xai_desktop.workspace.report import CasePin, Outline, Remark, tokens_of
 from xai_desktop.workspace.reporting.reporting import Reporting
 from xai_desktop.workspace.reporting.side_work import Standing
 from xai_desktop.workspace.saved.saving import gathered
@@ -32,11 +32,6 @@ class Compilation(NamedTuple):
 class ReportedCase(NamedTuple):
     case: SavedCase
     problems: dict[str, str]  # by method
-
-
-def tokens_of(pin: Pinned) -> list[str]:
-    others = (pin.choices.other_model, pin.choices.other_data) if isinstance(pin, Request) else ()
-    return [pin.pairing, *filter(None, others)]
 
 
 def compiler(

@@ -22,8 +22,10 @@ _BY_MODEL = (
 
 
 class DecisionForm(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, for_cases: bool = True) -> None:
+        """Only single cases have a comparison group."""
         super().__init__()
+        self._for_cases = for_cases
         self._workspace, self._labels = workspace, list[str]()
         self.event_class, self.cutoff = QComboBox(), QDoubleSpinBox()
         self.has_cutoff, self.note = QCheckBox("Cutoff"), Label("", "small", "muted", wrap=True)
@@ -67,7 +69,7 @@ class DecisionForm(QWidget):
             self.cutoff.setValue(self._factor * (usual if chosen is None else chosen))
         self.event_class.setEnabled(not workspace.has_policy)
         self.has_cutoff.setEnabled(event is not None and not workspace.has_policy)
-        self.comparison.setVisible(pairing.by_columns)
+        self.comparison.setVisible(self._for_cases and pairing.by_columns)
         self.comparison.refresh()
         self.cutoff.setEnabled(self.has_cutoff.isChecked() and not workspace.has_policy)
         self.note.setText(_BY_POLICY if workspace.has_policy else _BY_MODEL)

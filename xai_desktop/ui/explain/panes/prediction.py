@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QP
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from xai_desktop.engine.results import Prediction
+from xai_desktop.ui.charts.share import PinButton
 from xai_desktop.ui.explain.panes.class_scores import ClassScores
 from xai_desktop.ui.theme import GRID, Tone, font, theme
 from xai_desktop.ui.widgets import (
@@ -112,7 +113,8 @@ class PredictionHeader(QFrame):
         self.summary.setFixedHeight(56)
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         line = row(self._answer, self.summary, self.message, spacing=GRID)
-        check = row(self.trust, HelpButton("prediction"), spacing=0)
+        self.pin = PinButton("This case")
+        check = row(self.trust, self.pin, HelpButton("prediction"), spacing=0)
         line.addLayout(column(None, self.change, check, None, spacing=0))
         line.setStretch(1, 1)
         line.setStretch(2, 1)
