@@ -51,9 +51,9 @@ def exhibit(name):
 
 OTHERS = "roc gains calibration score-bands at-cutoff precision-recall cost-curve cheapest-cutoff"
 STUDIES = (
-    (two_classes, for_two_classes, [*OTHERS.split(), "model-metrics", "both-rocs", "train-test"]),
-    (several_classes, for_several_classes, ["class-metrics"]),
-    (numbers, for_numbers, ["outcome-bands", "error-bands"]),
+    (two_classes, for_two_classes, [*OTHERS.split(), "model_metrics", "both_rocs", "train_test"]),
+    (several_classes, for_several_classes, ["class_metrics"]),
+    (numbers, for_numbers, ["outcome_bands", "error_bands"]),
 )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from scipy.stats import ks_2samp
 from sklearn import metrics
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from xai_desktop.cli import main
@@ -196,3 +196,23 @@ def test_a_command_leaves_no_unsaved_work_for_the_window_to_offer(run, monkeypat
     monkeypatch.setattr("xai_desktop.workspace.saved.saver._NEWS_SECONDS", 0)
     run("compare --other-model tree.pkl --report report.html")
     assert RecoveryFile.abandoned() is None
+
+
+@pytest.mark.slow
+def test_margins_are_compared_with_probabilities_by_rank_and_decision(run):
+    joblib.dump(ridge := RidgeClassifier().fit(NOW[["debt"]], NOW.result), "ridge.pkl")
+    found, margins = (
+        run("compare --other-model ridge.pkl --json"),
+        ridge.decision_function(NOW[["debt"]]),
+    )
+    gain = metrics.roc_auc_score(IS_BAD, -margins) - metrics.roc_auc_score(IS_BAD, risk(LINEAR))
+    assert found["auc_difference"]["value"] == pytest.approx(gain)
+    assert found["swaps"]["flagged_by_first_only"] == ((risk(LINEAR) >= 0.3) & (margins > 0)).sum()
+    run("compare --other-model ridge.pkl --report both.html")
+
+
+@pytest.mark.slow
+def test_a_serial_number_has_no_drift(run):
+    NOW.assign(loan_id=range(400)).to_csv("now.csv", index=False)
+    LATER.assign(loan_id=range(400, 800)).to_csv("later.csv", index=False)
+    assert "loan_id" not in run("compare --other-data later.csv --json")["psi"]

@@ -10,6 +10,7 @@ from typing import TextIO
 
 from xai_desktop.cli.printing import inert
 from xai_desktop.cli.reporting import check_report_path, standard_report, write_outline
+from xai_desktop.cli.sources import passing_workspace
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.files.saved import Origin, SavedPairing, SavedWork, read_work
@@ -24,7 +25,6 @@ from xai_desktop.workspace.report import tokens_of
 from xai_desktop.workspace.saved import sources
 from xai_desktop.workspace.saved.project import document_of, project_of, restored
 from xai_desktop.workspace.saved.saving import source_of
-from xai_desktop.workspace.workspace import Workspace
 
 _CLOSING_SECONDS = 5.0
 Swaps = Mapping[str, str]  # new files, by the saved paths of those that they replace
@@ -54,7 +54,7 @@ def run(arguments: Namespace, out: TextIO) -> int:
         raise XaiError("“{name}” is a customer's record, not a project.", name=arguments.file)
     swaps = _swaps(project_of(work).pairings, arguments)
     with ExitStack() as closing:
-        workspace = Workspace()
+        workspace = passing_workspace()
         closing.callback(workspace.scheduler.release, _CLOSING_SECONDS)
         closing.callback(workspace.close)
         document, remarks = _opened(work, swaps, arguments, closing)

@@ -21,6 +21,13 @@ from xai_desktop.workspace.workspace import Workspace
 _CLOSING_SECONDS = 5.0  # after Ctrl+C, for the step that is under way
 
 
+def passing_workspace() -> Workspace:
+    """A command has no unsaved work, which the window would offer at its next start."""
+    workspace = Workspace()
+    workspace.changed.disconnect(workspace.saver.follow_soon)
+    return workspace
+
+
 @contextmanager
 def open_workspace(
     arguments: Namespace, kind: str | None = None
@@ -28,9 +35,7 @@ def open_workspace(
     """With its one pairing. `kind` is the kind of input, if a flag has settled it."""
     # Not by the workspace's opener: a command asks no questions, and is no recent file.
     pieces, pairing = advance(Pieces(replace(_source(arguments), kind=kind)), arguments.trust)
-    workspace = Workspace()
-    # A command has no unsaved work, which the window would offer at its next start.
-    workspace.changed.disconnect(workspace.saver.follow_soon)
+    workspace = passing_workspace()
     try:
         pairing = _ready(pieces, pairing)
         if kind not in (None, pairing.kind):

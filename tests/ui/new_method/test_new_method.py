@@ -45,4 +45,4 @@ def test_it_runs_saves_verifies_and_is_in_the_report(tmp_path):
     assert len(saved["parts"]) == 3
     assert "Leave one out" in run("xai_desktop", "verify", files / "work.xai")
     report = (files / "report.html").read_text("utf-8")
-    assert (report.count("<svg"), "<h2>Leave one out</h2>" in report) == (4, True)
+    assert (report.count("<svg"), "Leave one out</h2>" in report) == (4, True)

@@ -73,6 +73,7 @@ def test_a_user_works_through_the_pages(app):
 
     summary = view.summary
     summary.cutoff.setValue(40)
+    app.until(lambda: not view.status().busy)
     flagged = sum(int(row[2]) for row in summary.confusion.chart.table()[1:])
     assert flagged == (risk(table) >= 0.2).sum()
 

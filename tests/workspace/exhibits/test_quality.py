@@ -17,10 +17,10 @@ from xai_desktop.workspace.exhibits.display import LinePlot
 from xai_desktop.workspace.exhibits.exhibit import NothingChosen
 from xai_desktop.workspace.exhibits.notation import as_text
 
-FOR_ALL = ["metrics", "model-metrics", "train-test", "data-metrics"]
-FOR_CLASSES = ["roc", "gains", "both-rocs", "score-bands", "at-cutoff", "precision-recall"]
-FOR_CLASSES += ["cost-curve", "cheapest-cutoff", "class-metrics"]
-FOR_NUMBERS = ["outcome-bands", "error-bands"]
+FOR_ALL = ["metrics", "model_metrics", "train_test", "data_metrics"]
+FOR_CLASSES = ["roc", "gains", "both_rocs", "score_bands", "at_cutoff", "precision_recall"]
+FOR_CLASSES += ["cost_curve", "cheapest_cutoff", "class_metrics"]
+FOR_NUMBERS = ["outcome_bands", "error_bands"]
 STEPS = np.arange(40)
 
 
@@ -85,16 +85,16 @@ def test_the_promised_keys():
     assert found.keys() == {"auc", "gini", "ks", "brier", "log_loss", "average_precision"}
     assert found["auc"]["value"] == pytest.approx(aucs[0])
     assert found["brier"] is found["log_loss"] is None
-    compared = shown("model-metrics", cohort, replace(other, model_name="blurred"))
+    compared = shown("model_metrics", cohort, replace(other, model_name="blurred"))
     assert compared.json["auc_difference"]["value"] == pytest.approx(aucs[1] - aucs[0])
     assert "“model” is better" in words(compared)
-    assert "neither is clearly better" in words(shown("model-metrics", cohort, cohort))
+    assert "neither is clearly better" in words(shown("model_metrics", cohort, cohort))
 
 
 def test_the_other_model_may_order_its_classes_differently():
     cohort = sound(300)
     turned = replace(cohort, scores=cohort.scores[:, ::-1], truth=1 - cohort.truth, event=0)
-    found = shown("model-metrics", cohort, turned).json["model_metrics"]
+    found = shown("model_metrics", cohort, turned).json["model_metrics"]
     assert [each["difference"]["value"] for each in found.values()] == pytest.approx([0] * 6)
 
 
@@ -108,7 +108,7 @@ def test_verdicts_follow_the_intervals():
     timid = shown("calibration", of_scores(expit(logit(cohort.score) + 1), cohort.truth))
     assert [each.gravity for each in timid.conclusions] == ["warn", "warn"]
     hump = of_scores(np.where(cohort.score > 0.5, 0.0, cohort.score), cohort.truth)
-    assert "order is reversed" in words(shown("score-bands", hump))
+    assert "order is reversed" in words(shown("score_bands", hump))
     values = numbers(size=500)[0]
     assert "too high" in words(shown("metrics", of_values(values.score + 1, values.truth)))
 
@@ -116,7 +116,7 @@ def test_verdicts_follow_the_intervals():
 def test_bands_open_their_own_rows():
     whole = sound()
     cohort = of_scores(whole.score.round(1), whole.truth).only(np.arange(500, 2000))
-    lines = shown("score-bands", cohort).table.lines
+    lines = shown("score_bands", cohort).table.lines
     opened = [line.rows.find() for line in lines]
     assert sorted(np.concatenate(opened)) == [*cohort.rows]
     for line, rows in zip(lines, opened, strict=True):
@@ -126,27 +126,27 @@ def test_bands_open_their_own_rows():
 
 def test_the_cutoff_itself_is_flagged():
     cohort = of_scores([0.1, 0.3, 0.3, 0.8, 0.2], [0, 1, 0, 1, 1], cutoff=0.3)
-    lines = shown("at-cutoff", cohort).table.lines
+    lines = shown("at_cutoff", cohort).table.lines
     assert [line.values[1].value for line in lines] == pytest.approx([3 / 5, 2 / 3, 2 / 3, 1 / 2])
     assert [line.rows.find().tolist() for line in lines] == [[3, 1, 2], [3, 1], [4], [2]]
 
 
 def test_precision_is_not_drawn_across_a_gap_in_the_scores():
     cohort = of_scores(np.where(STEPS % 4, 0.01, 0.99), STEPS % 4 == 0)
-    precision = shown("precision-recall", cohort).drawing.series[0]
+    precision = shown("precision_recall", cohort).drawing.series[0]
     assert np.interp([0.1, 0.5, 0.9], precision.x, precision.y).tolist() == [1, 1, 1]
 
 
 def test_the_cheapest_cutoff_can_be_chosen():
     cohort = sound(20_000)
-    display = shown("cheapest-cutoff", cohort, miss_cost=4)
+    display = shown("cheapest_cutoff", cohort, miss_cost=4)
     best, low, high = (line.chooses["cutoff"] for line in display.table.lines if line.chooses)
     assert low < 0.2 < high  # where a calibrated model breaks even
     assert "would save" in words(display)
     near = replace(cohort, cutoff=(best + high) / 2)
-    assert "may be the cheapest" in words(shown("cheapest-cutoff", near, miss_cost=4))
+    assert "may be the cheapest" in words(shown("cheapest_cutoff", near, miss_cost=4))
     with pytest.raises(NothingChosen):
-        shown("cost-curve", cohort, alarm_cost=0)
+        shown("cost_curve", cohort, alarm_cost=0)
 
 
 def test_class_by_class():
@@ -154,7 +154,7 @@ def test_class_by_class():
     precision, recall, _, rows = precision_recall_fscore_support(
         cohort.truth, cohort.scores.argmax(1)
     )
-    lines = [line.values for line in shown("class-metrics", cohort).table.lines]
+    lines = [line.values for line in shown("class_metrics", cohort).table.lines]
     assert [int(line[0]) for line in lines] == [*np.argsort(recall)]
     for name, count, *shares in lines:
         at = int(name)
@@ -167,18 +167,18 @@ def test_training_against_test():
     test = replace(sound(), name="“test.csv”")
     train = replace(two_classes(apart=2.5, size=2000)[0], name="“train.csv”")
     for first, other in ((train, test), (test, train)):
-        verdict = shown("train-test", first, other).conclusions[0]
+        verdict = shown("train_test", first, other).conclusions[0]
         assert "worse on “test.csv”" in str(verdict.text)
         assert "trained on “train.csv”" in str(verdict.text)
         assert verdict.rows.in_other == (other is test)
-    assert shown("train-test", test, test).conclusions[0].gravity == "muted"
+    assert shown("train_test", test, test).conclusions[0].gravity == "muted"
 
 
 def test_what_is_lacking_is_named():
     cohort = sound(100)
     later = replace(cohort, name="“later.csv”", truth=np.full(100, np.nan), outcome=None)
     with pytest.raises(NothingChosen, match=r"no known outcomes in “later\.csv” yet"):
-        shown("data-metrics", cohort, later)
+        shown("data_metrics", cohort, later)
     with pytest.raises(XaiError, match=r"No row of “data\.csv” has the outcome “y = 1”"):
         shown("metrics", cohort.only(~cohort.is_event))
     with pytest.raises(XaiError, match=r"Every known outcome in “data\.csv”"):

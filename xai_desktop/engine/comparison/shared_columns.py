@@ -11,6 +11,7 @@ from xai_desktop.engine.comparison.scorer import input_keys
 from xai_desktop.engine.comparison.stability import ColumnSample
 from xai_desktop.engine.data.columns import Column, NumberColumn
 from xai_desktop.engine.data.matching import match_columns
+from xai_desktop.engine.data.roles import Unfit, unfit_reason
 from xai_desktop.engine.validation.cohort import Cohort
 from xai_desktop.errors import XaiError
 
@@ -90,6 +91,8 @@ def _column_of(key: Hashable, one: pd.Series, two: pd.Series, is_input: bool) ->
     typical = one if one.notna().any() else two
     kind, some = Column.type_of(typical), typical.dropna()[:_GLANCE]
     if kind.nominal and not is_input and some.nunique() > max(_FEW_LEVELS, len(some) / 2):
+        return None
+    if not is_input and unfit_reason(some) is Unfit.ID:
         return None
     column = kind.describing(key, typical).including(two)
     if isinstance(column, NumberColumn):

@@ -16,6 +16,7 @@ from xai_desktop.examples.stand_in import may_judge
 from xai_desktop.messages import Message, Phrase
 from xai_desktop.wording import cell
 from xai_desktop.workspace.document import data_set_of, model_of
+from xai_desktop.workspace.exhibits.exhibit import NothingChosen
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.tables.comparison import passing
@@ -59,15 +60,8 @@ def two_models(
     """On the rows that both can score, judged by the first's outcomes."""
     one = cohort_of(first, scored, choices)
     model, names = other.model, (one.model_name, model_of(other).name)
-    if model.units != one.model.units or model.outcome_scale != one.model.outcome_scale:
-        raise XaiError(
-            "“{first}” gives a {units} and “{other}” a {other_units}, so their scores cannot be "
-            "compared.",
-            first=names[0],
-            other=names[1],
-            units=" ".join(filter(None, (one.model.outcome_scale, one.model.units))),
-            other_units=" ".join(filter(None, (model.outcome_scale, model.units))),
-        )
+    if not (model.classes and one.model.classes):  # ranks and decisions need no common scale
+        check_same_units(one.model, model, names)
     positions = _same_classes(one.model, model, scored, its_scores, names)
     two = cohort_of(other, its_scores, choices, int(positions[one.event]) if len(positions) else 0)
     shared, mine, theirs = np.intersect1d(one.rows, two.rows, True, return_indices=True)
@@ -77,7 +71,8 @@ def two_models(
     truth = its_truth = np.where(may_judge(model, shared), one.truth, np.nan)
     if len(positions):
         its_truth = np.append(positions, np.nan)[np.nan_to_num(truth, nan=-1).astype(np.intp)]
-    if other.decision.cutoff is None and first.decision.cutoff is not None:
+    has_cutoff = first.decision.cutoff is not None and model.units == one.model.units
+    if has_cutoff and other.decision.cutoff is None:
         two = replace(two, cutoff=one.cutoff)  # it spells the event differently
     if names[0] == names[1]:
         one, two = (
@@ -85,6 +80,19 @@ def two_models(
             replace(two, model_name=f"{names[1]} (2)"),
         )
     return replace(one, truth=truth), replace(two, truth=its_truth, outcome=one.outcome)
+
+
+def check_same_units(first: Model, other: Model, names: tuple[str, str]) -> None:
+    units = [" ".join(filter(None, (each.outcome_scale, each.units))) for each in (first, other)]
+    if units[0] != units[1]:
+        raise NothingChosen(
+            "“{first}” gives a {units} and “{other}” a {other_units}, so their scores cannot be "
+            "compared.",
+            first=names[0],
+            other=names[1],
+            units=units[0],
+            other_units=units[1],
+        )
 
 
 def two_data_sets(

@@ -175,7 +175,7 @@ def _saving(cohort: Cohort, found: Cheapest, best: float) -> Conclusion:
 
 EXHIBITS = (
     Exhibit(
-        name="cost-curve",
+        name="cost_curve",
         title=Phrase("What each cutoff costs"),
         method="Expected cost",
         term="cutoff-cost",
@@ -186,7 +186,7 @@ EXHIBITS = (
         applies=for_classes,
     ),
     Exhibit(
-        name="cheapest-cutoff",
+        name="cheapest_cutoff",
         title=Phrase("Is another cutoff cheaper?"),
         method="Cross-validated cost",
         term="cutoff-cost",

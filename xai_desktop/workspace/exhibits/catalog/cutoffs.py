@@ -149,7 +149,7 @@ def _tradeoff(inquiry: Inquiry) -> Iterator[Display | None]:
 
 EXHIBITS = (
     Exhibit(
-        name="at-cutoff",
+        name="at_cutoff",
         title=Phrase("What the cutoff does"),
         term="recall",
         topic="cutoff",
@@ -158,7 +158,7 @@ EXHIBITS = (
         applies=for_classes,
     ),
     Exhibit(
-        name="precision-recall",
+        name="precision_recall",
         title=Phrase("What other cutoffs would do"),
         method="Precision and recall",
         term="recall",

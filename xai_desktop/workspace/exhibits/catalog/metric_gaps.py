@@ -199,7 +199,7 @@ def _event_rates(first: Cohort, other: Cohort) -> Conclusion | None:
 
 
 _HOLDS_UP = Exhibit(
-    name="train-test",
+    name="train_test",
     title=Phrase("Is it as good on other data?"),
     method="Training against test",
     term="overfitting",
@@ -210,7 +210,7 @@ _HOLDS_UP = Exhibit(
 )
 EXHIBITS = (
     Exhibit(
-        name="model-metrics",
+        name="model_metrics",
         title=Phrase("Which is better?"),
         method="Paired differences",
         term="paired-difference",
@@ -223,7 +223,7 @@ EXHIBITS = (
     _HOLDS_UP,
     replace(
         _HOLDS_UP,
-        name="data-metrics",
+        name="data_metrics",
         title=Phrase("Is it as good on both?"),
         method="",
         topic="data",

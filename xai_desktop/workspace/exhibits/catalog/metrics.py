@@ -264,7 +264,7 @@ EXHIBITS = (
         wide=True,
     ),
     Exhibit(
-        name="class-metrics",
+        name="class_metrics",
         title=Phrase("Class by class"),
         method="Precision and recall",
         term="recall",

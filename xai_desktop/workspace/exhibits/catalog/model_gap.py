@@ -22,6 +22,7 @@ from xai_desktop.workspace.exhibits.bridges import (
     table_of,
 )
 from xai_desktop.workspace.exhibits.catalog.swaps import swap_sets
+from xai_desktop.workspace.exhibits.cohorts import check_same_units
 from xai_desktop.workspace.exhibits.display import (
     Conclusion,
     DataTable,
@@ -164,7 +165,9 @@ def _both(inquiry: Inquiry) -> tuple[Cohort, Cohort]:
     assert inquiry.other is not None
     if inquiry.other.domain is None:
         raise NothingChosen("“{model}” does not take columns.", model=inquiry.other.model_name)
-    return inquiry.cohort, inquiry.other
+    first, other = inquiry.cohort, inquiry.other
+    check_same_units(first.model, other.model, (first.model_name, other.model_name))
+    return first, other
 
 
 EXHIBITS = (

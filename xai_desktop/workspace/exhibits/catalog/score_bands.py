@@ -245,7 +245,7 @@ EXHIBITS = (
         applies=lambda pairing: pairing.model.units == "probability",
     ),
     Exhibit(
-        name="score-bands",
+        name="score_bands",
         title=Phrase("Band by band"),
         method="Score bands",
         term="lift",
@@ -255,7 +255,7 @@ EXHIBITS = (
         applies=for_classes,
     ),
     Exhibit(
-        name="outcome-bands",
+        name="outcome_bands",
         title=Phrase("Predicted against actual"),
         method="Calibration",
         term="residuals",
@@ -265,7 +265,7 @@ EXHIBITS = (
         applies=for_numbers,
     ),
     Exhibit(
-        name="error-bands",
+        name="error_bands",
         title=Phrase("Error by size of prediction"),
         term="residuals",
         topic="quality",

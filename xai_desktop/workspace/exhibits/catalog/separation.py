@@ -202,7 +202,7 @@ EXHIBITS = (
         applies=lambda pairing: len(pairing.model.classes or ()) == 2,
     ),
     Exhibit(
-        name="both-rocs",
+        name="both_rocs",
         title=Phrase("How well each separates"),
         method="ROC",
         term="accuracy",
