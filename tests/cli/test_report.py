@@ -44,7 +44,7 @@ def only_exhibits():
 def word_text(path):
     document = docx.Document(path)
     cells = [cell for table in document.tables for row in table.rows for cell in row.cells]
-    return "\n".join(each.text for each in (*document.paragraphs, *cells))
+    return "\n".join(each.text for each in (*document.paragraphs, *cells)).replace("\xa0", " ")
 
 
 def digest(path):
@@ -176,3 +176,17 @@ def test_the_contents_lead_to_their_headings(folder):
     assert (len(links), links) == (18, body.xpath("//w:bookmarkStart/@w:name"))
     html = (folder / "a.html").read_text()
     assert re.findall('<a href="#(.+?)"', html) == re.findall('<span id="(.+?)"', html) == links
+
+
+@pytest.mark.slow
+def test_a_part_names_its_model_only_if_that_is_not_the_main_one(folder):
+    first, other = (each.token for each in read_work("project.xai").project.pairings)
+    pin = {"kind": "exhibit", "exhibit": "metrics"}
+    with_entries(lambda _: [pin | {"pairing": token} for token in (other, first, first)])
+    assert report("a.docx") == 0
+    lines = [each.text for each in docx.Document("a.docx").paragraphs]
+    below = [lines[lines.index(f"{at}  The main figures") + 1] for at in (1, 2)]
+    main_one = next(each for each in lines if each.startswith("Unless a part names another"))
+    assert below[0].endswith(".csv")
+    assert below[0] not in main_one
+    assert "AUC" in below[1]

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from tests.ui.driver import paired, people, risk
 from tests.ui.looks import clipped, unnamed, unreachable
@@ -106,6 +107,10 @@ def test_what_waits_for_a_choice_offers_it_once(app):
     app.click(first.next_steps.findChild(QPushButton))
     trends = view.bar.fields["trends"]
     assert trends.popover.isVisible()
+    spot, box = QPointF(), trends.boxes["debt"]
+    keys = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
+    QApplication.sendEvent(box, QWheelEvent(spot, spot, QPoint(), QPoint(0, -120), *keys, False))
+    assert not view.choices.trends  # scrolling through the list states nothing
     trends.popover.close()
     view.choose({"trends": (("debt", "falling"),)})
     app.until(lambda: not view.status().busy)

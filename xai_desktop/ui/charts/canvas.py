@@ -30,7 +30,7 @@ TWO_LINES = 27  # the least height of a row whose name is folded
 _FOLD_STEP = 13
 _ARGB = QColor.NameFormat.HexArgb
 # Before a word, also in snake_case and camelCase, or before a comparison.
-_FOLDS = re.compile(r"(?<=[ _/-])(?=[^\W\d]|\()|(?<=[a-z])(?=[A-Z])|^(?= [=<>≤≥] )")
+_FOLDS = re.compile(r"(?<=[ _/-])(?=[^\W\d]|[(“])|(?<=[a-z])(?=[A-Z])|^(?= [=<>≤≥] )")
 _LONGEST_TEXT = 400  # characters; more never fits a line, and would be slow to measure
 
 

@@ -34,7 +34,7 @@ class Heading(NamedTuple):
         return f"_Toc{crc32(legible(self.text).encode())}"
 
 
-class Contents(NamedTuple):
+class TableOfContents(NamedTuple):
     headings: Sequence[Heading]
 
 
@@ -80,7 +80,7 @@ class Plates(NamedTuple):
     plates: Sequence[Plate]
 
 
-Element = Heading | Contents | Paragraph | TextTable | Illustration | Plates
+Element = Heading | TableOfContents | Paragraph | TextTable | Illustration | Plates
 
 
 @dataclass(frozen=True)
@@ -100,8 +100,12 @@ class Manuscript:
 
         def numbered(element: Element) -> Element:
             if isinstance(element, Illustration | TextTable) and element.caption:
-                unbroken = element.caption.replace(" %", "\u00a0%")
-                return element._replace(caption=unbroken, number=next(numbers[type(element)]))
+                return element._replace(
+                    caption=_unbroken(element.caption), number=next(numbers[type(element)])
+                )
+            if isinstance(element, Paragraph) and element.voice == "finding":
+                pieces = inlines(element.text)
+                return element._replace(text=[e._replace(text=_unbroken(e.text)) for e in pieces])
             return element
 
         self.parts = [replace(part, elements=[*map(numbered, part.elements)]) for part in parts]
@@ -113,6 +117,10 @@ class Manuscript:
         for element in self:
             if isinstance(element, Illustration):
                 element.chart.close()
+
+
+def _unbroken(text: str) -> str:
+    return text.replace(" %", "\N{NO-BREAK SPACE}%")
 
 
 def inlines(text: Text) -> list[Inline]:

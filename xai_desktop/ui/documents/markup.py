@@ -5,12 +5,12 @@ from html import escape
 
 from xai_desktop.engine.direction import isolate
 from xai_desktop.ui.documents.manuscript import (
-    Contents,
     Element,
     Heading,
     Illustration,
     Paragraph,
     Plates,
+    TableOfContents,
     Text,
     TextTable,
     inlines,
@@ -57,7 +57,7 @@ def markup(element: Element, for_qt: bool = False) -> str:
         # Qt sizes headings by its own steps, whatever the style says.
         tag = "p" if for_qt else f"h{element.level + 1}"
         return f'<{tag} class="h{element.level}">{_text(element.text)}</{tag}>'
-    if isinstance(element, Contents):
+    if isinstance(element, TableOfContents):
         return "".join(
             f'<p class="toc{each.level}"><a href="#{each.anchor}">{_text(each.text)}</a></p>'
             for each in element.headings

@@ -11,7 +11,13 @@ from PySide6.QtSvg import QSvgGenerator
 
 from xai_desktop.engine.steps import Work
 from xai_desktop.paths import resource
-from xai_desktop.ui.documents.manuscript import Contents, Element, Heading, Illustration, Manuscript
+from xai_desktop.ui.documents.manuscript import (
+    Element,
+    Heading,
+    Illustration,
+    Manuscript,
+    TableOfContents,
+)
 from xai_desktop.ui.documents.markup import STYLE, markup
 from xai_desktop.ui.theme import LIGHT
 
@@ -41,7 +47,7 @@ _SEALED = "default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-
 
 def html_steps(manuscript: Manuscript) -> Work[Callable[[], bytes]]:
     sections = []
-    listed = {each for it in manuscript if isinstance(it, Contents) for each in it.headings}
+    listed = {each for it in manuscript if isinstance(it, TableOfContents) for each in it.headings}
     for part in manuscript.parts:
         headings = (each for each in part.elements if isinstance(each, Heading))
         marks = "".join(f'<span id="{each.anchor}"></span>' for each in headings if each in listed)

@@ -10,13 +10,13 @@ from PySide6.QtGui import QColor, QPageSize, QPainter, QPdfWriter, QPicture, QTe
 from xai_desktop.engine.steps import Work
 from xai_desktop.ui.charts.export import LegiblePainter
 from xai_desktop.ui.documents.manuscript import (
-    Contents,
     Element,
     Heading,
     Illustration,
     Inline,
     Manuscript,
     Paragraph,
+    TableOfContents,
     TextTable,
 )
 from xai_desktop.ui.documents.markup import STYLE, markup
@@ -42,7 +42,7 @@ def paged_steps(manuscript: Manuscript) -> Work[Callable[[], bytes]]:
     writer.setPageMargins(QMarginsF())
     area = QRectF(paper.rectPixels(96)).marginsRemoved(_MARGINS)
     pages: dict[Heading, int] = {}
-    if any(isinstance(each, Contents) for each in manuscript):
+    if any(isinstance(each, TableOfContents) for each in manuscript):
         yield from _Flow(None, area, pages).steps(manuscript)
     with LegiblePainter(writer) as painter:
         painter.scale(dots / 96, dots / 96)
@@ -74,10 +74,12 @@ class _Flow:
 
     def steps(self, manuscript: Manuscript) -> Work[None]:
         for part in manuscript.parts:
-            self._add([self._listed(e) if isinstance(e, Contents) else e for e in part.elements])
+            self._add(
+                [self._listed(e) if isinstance(e, TableOfContents) else e for e in part.elements]
+            )
             yield None
 
-    def _listed(self, contents: Contents) -> TextTable:
+    def _listed(self, contents: TableOfContents) -> TextTable:
         rows = [
             [
                 [Inline(each.text, "strong")] if each.level == 1 else f"{_INDENT}{each.text}",

@@ -14,13 +14,13 @@ from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.steps import Work
 from xai_desktop.ui.charts.export import to_image
 from xai_desktop.ui.documents.manuscript import (
-    Contents,
     Element,
     Heading,
     Illustration,
     Manuscript,
     Paragraph,
     Plates,
+    TableOfContents,
     Text,
     TextTable,
     inlines,
@@ -84,7 +84,7 @@ def _document(
                 heading.paragraph_format.keep_with_next = True
                 if element in listed:
                     bookmark(heading, element.anchor, listed.index(element))
-            elif isinstance(element, Contents):
+            elif isinstance(element, TableOfContents):
                 listed += element.headings
                 lines = [
                     _write(document.add_paragraph(style=f"toc {each.level}"), each.text)

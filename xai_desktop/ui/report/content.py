@@ -14,13 +14,13 @@ from xai_desktop.lessons.texts import Library
 from xai_desktop.messages import Phrase
 from xai_desktop.ui.documents import report_content as said
 from xai_desktop.ui.documents.manuscript import (
-    Contents,
     Element,
     Heading,
     Inline,
     Manuscript,
     Paragraph,
     Segment,
+    TableOfContents,
     TextTable,
 )
 from xai_desktop.ui.documents.provenance import glossary, method_segments
@@ -30,7 +30,7 @@ from xai_desktop.ui.report.naming import at_a_glance, choices_said, facts_of, ti
 from xai_desktop.workspace.exhibits.catalog import EXHIBITS
 from xai_desktop.workspace.exhibits.display import Gravity
 from xai_desktop.workspace.report import CasePin, OverviewPin, Pinned, Remark, Request, tokens_of
-from xai_desktop.workspace.reporting.dossier import Compilation
+from xai_desktop.workspace.reporting.dossier import Compilation, Dossier
 from xai_desktop.workspace.reporting.side_work import Standing
 
 _MOST_IN_SUMMARY = 8  # of the findings to check; serious ones are all there
@@ -43,7 +43,7 @@ class _Flag(NamedTuple):
     text: str
     number: str  # of its part
     title: str  # with that number
-    source: str  # its models and data, if the report has others too
+    source: str  # its models and data, where they are not the report's main ones
 
     @property
     def lead(self) -> tuple[Inline, Inline]:
@@ -65,13 +65,18 @@ def outline_report(
         for each in part.elements
         if isinstance(each, Heading) and (each.level == 1 or each in body.headings)
     ]
-    contents = [Segment([Heading(Phrase("Contents").text), Contents(listed)])]
+    contents = [Segment([Heading(Phrase("Contents").text), TableOfContents(listed)])]
     has_contents = len(listed) >= _LEAST_CONTENTS
-    parts = [_opening(title, compiled, remarks), *body.summary(), *contents * has_contents, *parts]
+    parts = [
+        _opening(title, compiled, body.main, remarks),
+        *body.summary(),
+        *contents * has_contents,
+        *parts,
+    ]
     return Manuscript(title, parts)
 
 
-def _opening(title: str, compiled: Compilation, remarks: Sequence[str]) -> Segment:
+def _opening(title: str, compiled: Compilation, main: str, remarks: Sequence[str]) -> Segment:
     dossiers = compiled.dossiers.values()
     made = f"{datetime.now().astimezone():%Y-%m-%d %H:%M} · XAI Desktop {__version__}"
     elements: list[Element] = [Heading(title, 0), Paragraph(made, "quiet")]
@@ -82,6 +87,9 @@ def _opening(title: str, compiled: Compilation, remarks: Sequence[str]) -> Segme
         head = ("Model and data", "Rows", "Event and cutoff", "Preparation")
         rows = list(map(at_a_glance, dossiers))
         elements.append(TextTable(rows, (42, 11, 32, 15), head, frozenset({1})))
+    if len(dossiers) > 1:
+        about = Phrase("Unless a part names another, it is about {main}.", main=main)
+        elements.append(Paragraph(about.text, "quiet"))
     sheet = Worktable("Remarks", [("Remark",), *((each,) for each in remarks)])
     return Segment([*elements, *said.notices(remarks)], [sheet] if remarks else [])
 
@@ -93,7 +101,13 @@ class _Body:
         self.segments: list[Segment] = []
         self.terms: list[str] = []
         self.headings: list[Heading] = []  # of its pins
-        self._dossiers = compiled.dossiers
+        self._dossiers = dossiers = compiled.dossiers
+        titles = Counter(
+            dossiers[pin.pairing].title
+            for pin in compiled.outline.pinned
+            if pin.pairing in dossiers
+        )
+        self.main = max(titles, key=titles.__getitem__, default="")  # most parts are about it
         self._flags: list[_Flag] = []
         self._missing: list[str] = []
         self._settings: list[tuple[str, str, str]] = []
@@ -175,7 +189,7 @@ class _Body:
         own = self._dossiers.get(pin.pairing)
         heading = Heading(f"{number}  {title_of_pin(pin, own and own.pairing)}", level)
         how = choices_said(pin, own)
-        source = " against ".join(each.title for each in dossiers) * (len(self._dossiers) > 1)
+        source = self._source(dossiers)
         flag = partial(_Flag, number=number, title=heading.text, source=source)
         self.headings.append(heading)
         begin = len(self.segments)
@@ -202,6 +216,14 @@ class _Body:
         self._settings.append(
             (heading.text, titles, ("\n" if isinstance(pin, CasePin) else "; ").join(how))
         )
+
+    def _source(self, dossiers: Sequence[Dossier]) -> str:
+        titles = [each.title for each in dossiers]
+        said = [] if not titles or titles[0] == self.main else titles[:1]
+        for other in titles[1:]:
+            names = (each for each in other.split(" · ") if each not in titles[0].split(" · "))
+            said.append(Phrase("against {other}", other=" · ".join(names) or other).text)
+        return " ".join(said)
 
     def _add_gap(self, heading: Heading, number: str, why: str) -> None:
         gap = Paragraph([Inline("Not worked out. ", "warn"), Inline(why)], "finding")

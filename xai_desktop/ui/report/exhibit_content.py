@@ -33,9 +33,8 @@ from xai_desktop.workspace.exhibits.exhibit import Exhibit
 from xai_desktop.workspace.exhibits.notation import figure_and_range, notations
 
 _MOST_LINES, _MOST_UNABRIDGED = 30, 400  # on paper
-_DRAWN_LINES = 22  # that a chart of a table's lines names, with their figures
 _FEW_POINTS = 12  # of a curve, so that a table of them is read
-_WIDEST_TEXT, _WIDEST_LINE = 44, 110  # characters
+_WIDEST_TITLE, _WIDEST_TEXT, _WIDEST_LINE = 20, 44, 110  # characters
 _EARLY = Phrase("This was stopped early, so it is a first answer, from fewer rows.")
 
 
@@ -68,10 +67,11 @@ def exhibit_segment(heading: Heading, exhibit: Exhibit, display: Display, done: 
 
 
 def _adds_to_drawing(display: Display) -> bool:
-    lines = len(display.table.lines)
     if isinstance(display.drawing, IntervalPlot | Bridge):
-        return lines > _DRAWN_LINES
-    return lines <= (2 if isinstance(display.drawing, BarPlot) else 1) * _FEW_POINTS
+        return False  # they name their lines, with their figures
+    return (
+        len(display.table.lines) <= (2 if isinstance(display.drawing, BarPlot) else 1) * _FEW_POINTS
+    )
 
 
 def _text_table(table: DataTable, caption: str, most: int) -> TextTable:
@@ -100,8 +100,8 @@ def _text_table(table: DataTable, caption: str, most: int) -> TextTable:
 
 
 def _folded(title: str) -> int:
-    """Its width on two lines."""
-    return max(len(title) // 2, *map(len, title.split() or [""]))
+    """Its width on two lines, or more if it is long."""
+    return max(min(len(title) // 2, _WIDEST_TITLE), *map(len, title.split() or [""]))
 
 
 def _is_number(value: Value) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from PySide6.QtCore import QTimer, Signal, SignalInstance
+from PySide6.QtCore import Qt, QTimer, Signal, SignalInstance
 from PySide6.QtWidgets import QWidget
 
 from xai_desktop.messages import Phrase
@@ -30,6 +30,9 @@ class _Room(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setFixedHeight(320)
+
+
+_WIDEST_BADGE = 280
 
 
 class ReportPage(QWidget):
@@ -95,7 +98,11 @@ class ReportPage(QWidget):
         for pin, card in self.cards:
             state = workspace.document.state_of(pin.pairing)
             card.title.setText(title_of_pin(pin, state.pairing if state else None))
-            card.badge.set(f"{workspace.title(state.pairing):.44}" if state and is_among else "")
+            name = workspace.title(state.pairing) if state and is_among else ""
+            short = card.badge.fontMetrics().elidedText(
+                name, Qt.TextElideMode.ElideMiddle, _WIDEST_BADGE
+            )
+            card.badge.set(short, "muted", name)
 
     def reveal(self, at: int) -> None:
         """Once it has its place."""

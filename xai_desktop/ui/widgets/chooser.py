@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetrics, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox, QStylePainter
 
 from xai_desktop.ui.theme import font
@@ -12,9 +12,11 @@ _LIST_MARGINS, _WIDEST_LIST = 48, 900
 
 
 class _Chooser(QComboBox):
-    """A name that is too long loses its middle, since files differ most at their ends."""
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past it must choose nothing
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """A name that is too long loses its middle, since files differ most at their ends."""
         self.initStyleOption(option := QStyleOptionComboBox())
         whole, field = QStyle.ComplexControl.CC_ComboBox, QStyle.SubControl.SC_ComboBoxEditField
         room = self.style().subControlRect(whole, option, field, self).width()
@@ -24,7 +26,8 @@ class _Chooser(QComboBox):
             super().paintEvent(event)
             return
         option.currentText = short
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(whole, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 

@@ -166,8 +166,13 @@ def _is_guide(series: Series) -> bool:
 
 
 def _name_guide(canvas: Canvas, series: Series, x: Scale, y: Scale) -> None:
-    name, rises = caption(str(series.name)), series.y[-1] > series.y[0]
-    place = series.x[0] + (0.3 if len(series.x) > 2 and rises else 0.7) * np.ptp(series.x)
+    name, is_bent = caption(str(series.name)), len(series.x) > 2 and series.y[-1] > series.y[0]
+    if is_bent:  # a bound: named outside it, or else in its corner, far from the curves under it
+        across, up = within(x, series.x[1]), within(y, series.y[1]) + 9
+        start = x.start + 0.85 * (across - x.start) - 6 - width(name)
+        canvas.text(start if start > x.start else across + 4, up, name)
+        return
+    place = series.x[0] + 0.7 * np.ptp(series.x)
     across, up = within(x, place), within(y, float(np.interp(place, series.x, series.y)))
     if name.text and across + 8 + width(name) < x.end:
         canvas.text(across + 8, up + (9 if up + 16 < y.start else -9), name)
