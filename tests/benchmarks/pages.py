@@ -1,7 +1,7 @@
 """How soon each page of Validate and Compare first answers, beside the Overview.
 
 Run as `python -m tests.benchmarks.pages [ROWS …]`; without a display, set
-QT_QPA_PLATFORM=offscreen. Times are by the clock, from showing the page, with the rows scored.
+QT_QPA_PLATFORM=offscreen. Times are the least of three by the clock, with the rows scored.
 """
 
 import gc
@@ -43,7 +43,11 @@ def pairings(rows):
     ]
 
 
-def timed(window, pairings, show, has_answer):
+def timed(*how):
+    return map(min, zip(*(timed_once(*how) for _ in range(3)), strict=True))
+
+
+def timed_once(window, pairings, show, has_answer):
     """Seconds to the first answer and to the last, with nothing cached but the scores."""
     workspace, (first, other) = window.workspace, map(replace, pairings)
     window.show_view("explain")
@@ -72,7 +76,7 @@ def main(sizes):
         return window.view(tab)
 
     with hosting(window):
-        for rows in (2000, *sizes):  # the first pays for imports
+        for rows in sizes:
             both = pairings(rows)
             peer, whole = timed(
                 window, both, lambda: shown("overview"), lambda view: view.work.result("quality")
