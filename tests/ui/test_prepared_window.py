@@ -32,6 +32,8 @@ from xai_desktop.ui.widgets import Badge
 from xai_desktop.workspace.commands import ChooseRow, SetCase
 from xai_desktop.workspace.state import Source
 
+pytestmark = pytest.mark.slow
+
 CLAIMS = re.compile(r"(?i:exact|certif)|\bGood\b")
 
 
@@ -134,7 +136,6 @@ def test_nothing_is_claimed_or_signed_in_doubt(app, tmp_path):
     assert [line for line in "\n".join(texts).splitlines() if CLAIMS.search(line)] == []
 
 
-@pytest.mark.slow
 def test_rows_without_a_score_are_named_and_left_out(app, tmp_path):
     named = f'format = 1\nclasses = ["Repaid", "Lost"]\n{INPUTS}'
     source, risk = write_files(tmp_path, spoilt=True, preparation=named, rows=27)

@@ -13,6 +13,8 @@ from xai_desktop.examples import load_example
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.state import Source
 
+pytestmark = pytest.mark.slow
+
 Key, Modifier, LEFT = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton.LeftButton
 TEXT = "A slow film, but not bad."
 WORTH = {"not bad": 6, "bad": -3, "slow": -1, "UNK": 0.25, "جميلة": 2, "好吃": 2}
@@ -238,7 +240,6 @@ def test_the_reviews_example_opens_on_not_bad(app):
     assert [clause.part.name for clause in app.view.anchor.result.clauses] == ["not", "bad"]
 
 
-@pytest.mark.slow
 def test_a_text_pipeline_opens_alone_and_then_with_its_texts(start, tmp_path):
     example, app = load_example("reviews"), start(trust=True)
     joblib.dump(example.model, tmp_path / "model.joblib")
@@ -258,7 +259,6 @@ def test_a_text_pipeline_opens_alone_and_then_with_its_texts(start, tmp_path):
         ("zh/waimai_10k.csv", 11_987),
     ],
 )
-@pytest.mark.slow
 def test_a_labelled_file_alone_trains_a_stand_in(app, name, rows):
     app.drop(real_data.shared(f"data/{name}"))
     pairing = app.workspace.pairing

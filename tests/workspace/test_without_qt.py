@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("job", ["two_models", "loan_officer"])
 def test_a_whole_job_is_done_with_no_qt(job, tmp_path):

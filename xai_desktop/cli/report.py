@@ -17,7 +17,7 @@ from xai_desktop.files.saved import Origin, SavedPairing, SavedWork, read_work
 from xai_desktop.files.saved.locations import Location
 from xai_desktop.messages import Message, Phrase
 from xai_desktop.workspace.document import Document, PairingState
-from xai_desktop.workspace.newer_data import with_newer_data
+from xai_desktop.workspace.newer_data import taking_as_they_are, with_newer_data
 from xai_desktop.workspace.opening import Pieces, Question, advance
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.renewal import with_other_rows, without_rows
@@ -186,6 +186,8 @@ def _pairing(saved: SavedPairing, now: Origin, arguments: Namespace, closing: Ex
         print(f"Note: it was run by “{inert(then.python)}”. See --python.", file=sys.stderr)
     source = replace(source_of(now), python=arguments.python if now.model else None)
     if then.data and now.data and then.data.sha256 != now.data.sha256:
+        if saved.case.kind == "table" and _hashes(then)[:-1] == _hashes(now)[:-1]:
+            source = taking_as_they_are(source, saved.case.input["values"])
         source = with_newer_data(
             replace(source, data=then.data.path), now.data.path, saved.case.outcome
         )

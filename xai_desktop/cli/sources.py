@@ -71,7 +71,7 @@ def add_other_data(workspace: Workspace, first: Pairing, arguments: Namespace) -
     if not (first.source.model and first.pieces):
         raise XaiError("--other-data needs a model file. Name it with --model.")
     source = replace(first.source, data=_whole(arguments.other_data), outcome=None)
-    source = replace(source, preparation=first.preparation or source.preparation)
+    source = replace(source, preparation=first.whole_preparation or source.preparation)
     outcome = "" if first.outcome is None else first.outcome
     pieces = Pieces(source, first.pieces.model, known_outcome=outcome)
     return _add(workspace, first, pieces, arguments.trust)

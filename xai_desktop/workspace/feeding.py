@@ -40,11 +40,12 @@ def pairing_fields(
 ) -> dict[str, Any]:
     """`model` is what `fed_from` made of `loaded`."""
     outcome = model.feeding.outcome if model.feeding else None
+    given = given_preparation(source)
     return {
         "source": source,
         "title": source.model_name,
         "outcome": outcome,
         "notices": () if outcome is None else outcomes.notices(model, table[outcome]),
         "identity": identity(loaded, model),
-        "preparation": stored_preparation(loaded, model),
+        "preparation": stored_preparation(loaded, model, bool(given and given.inputs)),
     }

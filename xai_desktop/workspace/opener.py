@@ -293,11 +293,8 @@ def _pieces_of(source: Source) -> "Pieces":
 def _prepared(pairing: "Pairing") -> "Pieces | None":
     """With its preparation, so that a row has one score in every data set of a project."""
     pieces = pairing.pieces and replace(pairing.pieces, known_outcome=pairing.outcome)
-    return (
-        pieces.changed(preparation=pairing.preparation)
-        if pieces and pairing.preparation
-        else pieces
-    )
+    text = pairing.whole_preparation
+    return pieces.changed(preparation=text) if pieces and text else pieces
 
 
 def _renewed(pairing: "Pairing", file: str, read: Source | None = None) -> "Pieces":

@@ -22,6 +22,7 @@ from xai_desktop.engine.rules import Rule
 from xai_desktop.engine.steps import Work
 from xai_desktop.examples import Example, HeldOutScore
 from xai_desktop.explainer import Explainer
+from xai_desktop.files.preparations import preparation_text
 from xai_desktop.files.saved import SavedCase
 from xai_desktop.files.saved.reference import SavedReference
 from xai_desktop.messages import Message, Phrase
@@ -192,6 +193,12 @@ class Pairing(ABC):
     def input_key(self, state: CaseState) -> Hashable:
         """Equal for states that give the model the same input, split into the same parts."""
         return state.row, json.dumps(state.edits, sort_keys=True, default=str)
+
+    @property
+    def whole_preparation(self) -> str:
+        """For its model on other data. Left to be guessed there, new gaps might be filled."""
+        feeding = self.model.feeding if self.by_columns else None
+        return preparation_text(feeding.preparation) if feeding else self.preparation
 
     @property
     def is_stand_in(self) -> bool:

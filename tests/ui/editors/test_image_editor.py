@@ -22,6 +22,8 @@ from xai_desktop.workspace.images import pairing as image_pairing
 from xai_desktop.workspace.images.pairing import images_from_files
 from xai_desktop.workspace.state import CaseState, Source
 
+pytestmark = pytest.mark.slow
+
 Key, Modifier, LEFT = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton.LeftButton
 RED = 5
 
@@ -117,7 +119,6 @@ def test_a_stroke_hides_at_once_and_is_one_undo_step(easel):
     easel.assert_explains(speckled())
 
 
-@pytest.mark.slow
 def test_a_wide_brush_takes_neighbours_and_a_click_does_not(easel):
     easel.painter.brush.setValue(60)
     easel.app.click(easel.canvas, easel.at(8, 14))
@@ -146,7 +147,6 @@ def test_held_regions_are_tested_as_a_rule_with_pictures_of_exceptions(easel):
     assert easel.painter.overlay.heat is heat  # holding changes no input
 
 
-@pytest.mark.slow
 def test_merging_and_drawing_make_parts_of_the_explanation(easel):
     easel.choose(easel.painter.tools, "Merge")
     easel.stroke(*map(easel.cell, (12, 13, 14)))
@@ -186,7 +186,6 @@ def test_the_keyboard_paints(easel):
     assert (easel.hidden, easel.painting.held, easel.canvas.zoom) == ([], {15}, 1.5)
 
 
-@pytest.mark.slow
 def test_zoom_keeps_the_point_under_the_pointer_and_panning_paints_nothing(easel):
     point = easel.cell(RED)
     turn = (QPoint(), QPoint(0, 600), Qt.MouseButton.NoButton, Modifier.NoModifier)
@@ -222,7 +221,6 @@ def test_overlays_and_hover_follow_the_explanations(easel):
     assert easel.canvas.lit == second.segment
 
 
-@pytest.mark.slow
 def test_splitting_follows_the_slider_off_the_gui_thread(easel, monkeypatch):
     threads, segment = set(), image_pairing.segment
     spy = lambda *how: threads.add(threading.current_thread()) or segment(*how)  # noqa: E731
@@ -246,7 +244,6 @@ def test_splitting_follows_the_slider_off_the_gui_thread(easel, monkeypatch):
     assert threading.main_thread() not in threads
 
 
-@pytest.mark.slow
 def test_fills_include_another_picture(easel, tmp_path, monkeypatch):
     Image.new("RGB", (9, 5), (0, 0, 200)).save(other := tmp_path / "blue.png")
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(other), ""))
@@ -300,7 +297,6 @@ def test_turned_photographs_open_upright(app):
         assert np.abs(easel.painting.picture - upright).mean() < 5
 
 
-@pytest.mark.slow
 def test_changing_an_onnx_preparation_changes_what_the_model_sees(app, tmp_path):
     easel, picture = Easel(app), tmp_path / "wide.png"
     Image.fromarray(speckled()[16:32, :48]).save(picture)
@@ -321,7 +317,6 @@ def test_changing_an_onnx_preparation_changes_what_the_model_sees(app, tmp_path)
     np.testing.assert_allclose(scores, softmax(colours / 255), atol=1e-6)
 
 
-@pytest.mark.slow
 def test_the_sticker_example_switches_to_its_control(app):
     easel = Easel(app)
     app.opener.open_source(Source(example="sticker"))

@@ -16,6 +16,8 @@ from xai_desktop.ui.glossary import Glossary
 from xai_desktop.ui.widgets.card import Card
 from xai_desktop.workspace.state import Source
 
+pytestmark = pytest.mark.slow
+
 Key = Qt.Key
 
 
@@ -31,7 +33,6 @@ def assert_fits(room):
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
-@pytest.mark.slow
 def test_every_step_shows_a_true_takeaway_and_fits_a_projector(room, lesson):
     room.window.resize(1280, 720)
     room.click(room.view.bar.projector)
@@ -196,7 +197,6 @@ def test_a_teacher_s_text_is_shown_as_text_and_a_broken_file_is_named(room):
     assert plain(room.page.guide.intro) == "<b>x</b> {{7*7}}"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_a_handout_has_a_page_a_step_its_terms_and_the_answers_last(room, tmp_path, lesson):
     room.open(lesson)
@@ -220,7 +220,6 @@ def test_a_handout_has_a_page_a_step_its_terms_and_the_answers_last(room, tmp_pa
     assert not room.view.message.isVisible()
 
 
-@pytest.mark.slow
 def test_a_handout_prints_and_a_failed_save_says_why(room, tmp_path):
     room.open("lime")
     printer = QPrinter()
@@ -287,7 +286,6 @@ def test_trying_it_on_one_s_own_keeps_the_hint_in_sight_and_leads_back(room):
     assert room.page.isVisible()
 
 
-@pytest.mark.slow
 def test_trying_it_with_nothing_open_opens_the_loans(room):
     room.open("sure")
     room.click(room.page.onward)
@@ -297,7 +295,6 @@ def test_trying_it_with_nothing_open_opens_the_loans(room):
     assert room.app.opening.message.text() == plain(room.page.guide.yours)
 
 
-@pytest.mark.slow
 def test_a_hint_about_rows_is_not_given_over_a_ready_made_sentence_model(room):
     workspace = room.app.workspace
     room.app.opener.open_source(Source(example="reviews"))

@@ -20,6 +20,8 @@ from xai_desktop.workspace.commands import ChooseRow
 from xai_desktop.workspace.explaining import Explaining
 from xai_desktop.workspace.preparing import drafting
 
+pytestmark = pytest.mark.slow
+
 TABLE = people(120)
 BAD = (TABLE["result"] == "bad").astype(int)
 NUMBERS = TABLE[["debt", "age"]]

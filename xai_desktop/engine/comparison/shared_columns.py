@@ -92,7 +92,7 @@ def _column_of(key: Hashable, one: pd.Series, two: pd.Series, is_input: bool) ->
     kind, some = Column.type_of(typical), typical.dropna()[:_GLANCE]
     if kind.nominal and not is_input and some.nunique() > max(_FEW_LEVELS, len(some) / 2):
         return None
-    if not is_input and unfit_reason(some) is Unfit.ID:
+    if not is_input and unfit_reason(one) is Unfit.ID:
         return None
     column = kind.describing(key, typical).including(two)
     if isinstance(column, NumberColumn):

@@ -81,11 +81,14 @@ def model_hash(model: Model) -> str:
     return next(iter(model.hashes.values()), "")
 
 
-def stored_preparation(loaded: Model, model: Model) -> str:
-    """As TOML, what made `model` of the one that was `loaded`; empty if that is the model's own."""
+def stored_preparation(loaded: Model, model: Model, was_given: bool = False) -> str:
+    """As TOML, what made `model` of the one that was `loaded`; empty if that is the model's own.
+
+    One that `was_given` is kept even so, since working it out again might give another.
+    """
     preparation = model.feeding.preparation if model.feeding else Preparation()
     named = preparation.classes or preparation.outcomes
-    if model.kind == "text" or changes_nothing(loaded, preparation):
+    if model.kind == "text" or (changes_nothing(loaded, preparation) and not was_given):
         return preparation_text(replace(preparation, inputs=(), steps=None)) if named else ""
     return preparation_text(preparation)
 
