@@ -1,7 +1,8 @@
 """How soon each page of Validate and Compare first answers, beside the Overview.
 
 Run as `python -m tests.benchmarks.pages [ROWS …]`; without a display, set
-QT_QPA_PLATFORM=offscreen. Times are the least of three by the clock, with the rows scored.
+QT_QPA_PLATFORM=offscreen. Times are by the clock, once the rows are scored: the least of three,
+or one try beyond 100,000 rows.
 """
 
 import gc
@@ -43,13 +44,15 @@ def pairings(rows):
     ]
 
 
-def timed(*how):
-    return map(min, zip(*(timed_once(*how) for _ in range(3)), strict=True))
+def timed(window, pairings, *how):
+    tries = range(3 if len(pairings[0].table) <= 100_000 else 1)
+    return map(min, zip(*(timed_once(window, pairings, *how) for _ in tries), strict=True))
 
 
 def timed_once(window, pairings, show, has_answer):
     """Seconds to the first answer and to the last, with nothing cached but the scores."""
-    workspace, (first, other) = window.workspace, map(replace, pairings)
+    workspace = window.workspace
+    first, other = (replace(each, _decided={}) for each in pairings)  # which no cache knows
     window.show_view("explain")
     workspace.begin(first)
     workspace.apply(AddPairing(other))
@@ -87,7 +90,7 @@ def main(sizes):
                     window,
                     both[:: -1 if topic.name == "points" else 1],
                     lambda topic=topic: shown(topic.tab, topic.name),
-                    lambda view: any(card.chart.result for card in view.page.cards),
+                    lambda view: any(each.display for each in view.work.showings.values()),
                 )
                 print(f"  {topic.name:10} {first:5.2f} s ({first / peer:.1f} ×), all {whole:.1f} s")
         window.close()

@@ -71,6 +71,7 @@ def test_the_loans_example_brings_its_own_policy(run):
     assert "1. Your debt is high compared with your income (Income spent on debt: 75\u00a0%)" in out
 
 
+@pytest.mark.slow
 def test_a_whole_file_goes_into_one_pdf_and_a_prohibited_reason_stops_its_letter(
     run, flags, tmp_path
 ):

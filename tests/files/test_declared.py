@@ -41,6 +41,7 @@ def test_a_whole_number_is_written_back_as_one():
     assert parse_policy(text).to_toml() == text
 
 
+@pytest.mark.slow
 def test_pydantic_waits_until_a_file_is_checked():
     code = """
 import sys

@@ -1,5 +1,7 @@
 """Recent files and saved work, between starts and between windows."""
 
+import pytest
+
 from tests.saved_work import write_files
 from xai_desktop.workspace.commands import ChooseRow
 from xai_desktop.workspace.workspace import Workspace
@@ -9,6 +11,7 @@ def listed(app):
     return {each.text(): each for each in app.window.menus.recent.actions() if each.text()}
 
 
+@pytest.mark.slow
 def test_saved_work_is_in_the_menu_of_the_next_start_until_the_list_is_cleared(start, tmp_path):
     first, source = start(), write_files(tmp_path)
     first.opener.open_source(source)

@@ -30,6 +30,7 @@ def trigger(menu, text):
     next(action for action in menu.actions() if action.text() == text).trigger()
 
 
+@pytest.mark.slow
 def test_a_project_switches_between_its_models_filters_and_pins(app, project):
     menu = opened(app, project).window.project
     assert (menu.switch.isVisible(), menu.switch.currentText()) == (True, "weak.pkl · people.csv")

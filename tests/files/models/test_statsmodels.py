@@ -77,6 +77,7 @@ def test_live_results_by_both_routes():
             assert (each.columns is None) == ("unnamed" in name), name
 
 
+@pytest.mark.slow
 def test_statsmodels_is_not_needed(tmp_path):
     unpacked(ARCHIVES[0], tmp_path)
     code = (

@@ -42,6 +42,7 @@ def test_an_edited_date_is_saved_and_verified(tmp_path):
     assert main(["verify", str(tmp_path / "a.xai"), "--trust"]) == 0
 
 
+@pytest.mark.slow
 def test_a_decision_shows_dates_and_is_verified(tmp_path, capsys):
     source, table = dated.write_files(tmp_path), dated.accounts()
     policy, row = tmp_path / "policy.toml", dated.declined_row(table)

@@ -149,6 +149,7 @@ def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path):
 
 
 @pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs SIGKILL")
+@pytest.mark.slow
 def test_a_kill_during_a_save_leaves_the_earlier_file_whole(tmp_path):
     path = tmp_path / "a.xai"
     path.write_bytes(TABLE.read_bytes())

@@ -78,6 +78,7 @@ def test_a_bad_path_names_its_cause(qapp, tmp_path, name, cause):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_saving_needs_no_display(pytestconfig, tmp_path):
     hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     code = (

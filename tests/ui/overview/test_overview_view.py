@@ -147,6 +147,7 @@ def test_a_cluster_is_joined_everywhere_and_split_again(app):
     assert app.workspace.state.groups == ()
 
 
+@pytest.mark.slow
 def test_a_hidden_overview_asks_nothing_and_a_stopped_one_resumes(app):
     calls = []
 

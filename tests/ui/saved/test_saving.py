@@ -111,6 +111,7 @@ def test_results_are_shown_when_the_model_cannot_be_used(app, source, tmp_path, 
         assert (app.window.saved_page, app.workspace.state.edits) == (None, {"debt": 77})
 
 
+@pytest.mark.slow
 def test_unsaved_work_is_kept_and_offered_only_once_its_window_has_gone(start, source):
     first = start()
     edit(first, source)
