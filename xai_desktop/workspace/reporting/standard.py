@@ -22,6 +22,7 @@ def candidates(document: Document) -> list[Request]:
         for exhibit in EXHIBITS.values()
         if exhibit.topic == topic.name
         and "row" not in exhibit.uses
+        and exhibit.name != "data_metrics"  # "train_test" has the same figures
         and exhibit.applies(state.pairing)
     ]
 
