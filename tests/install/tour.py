@@ -14,6 +14,7 @@ from pathlib import Path
 
 EXAMPLES = ("loans", "iris", "diabetes", "reviews", "sticker")
 SIGNATURES = {
+    ".docx": b"PK",
     ".pdf": b"%PDF",
     ".png": b"\x89PNG",
     ".svg": b"<?xml",
