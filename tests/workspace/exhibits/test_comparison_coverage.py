@@ -17,9 +17,10 @@ from xai_desktop.engine.comparison.novelties import novelties_of
 from xai_desktop.engine.comparison.scorer import Scorer
 from xai_desktop.engine.comparison.shared_columns import SharedColumn
 from xai_desktop.engine.comparison.stability import FLOOR, ColumnSample, stability_of
-from xai_desktop.engine.comparison.walks import shares_of, walked
+from xai_desktop.engine.comparison.walks import walked
 from xai_desktop.engine.data.columns import CategoryColumn, NumberColumn
 from xai_desktop.engine.steps import finish, last
+from xai_desktop.engine.validation.influence import shares_of
 from xai_desktop.workspace.exhibits.distributions import reading
 
 pytestmark = pytest.mark.slow

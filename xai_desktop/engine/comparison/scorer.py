@@ -9,13 +9,13 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.data.columns import Column
-from xai_desktop.engine.data.matching import find_columns, match_columns
+from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.domains.fast_path import FastPath
 from xai_desktop.engine.neighborhoods.table import player_numbers
 from xai_desktop.engine.overview.sizes import seconds_a_prediction
 from xai_desktop.engine.unscored import naming_the_cause
-from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.cohort import Cohort, input_keys
 from xai_desktop.errors import XaiError
 
 Joined = Sequence[Sequence[str]]  # columns that count as one
@@ -114,14 +114,6 @@ class Scorer:
 
 def same_cells(one: Floats, two: Floats) -> np.ndarray:
     return (one == two) | (np.isnan(one) & np.isnan(two))
-
-
-def input_keys(cohort: Cohort) -> list[Hashable]:
-    """The data's own names for the model's columns."""
-    if cohort.domain is None:
-        return []
-    keys = [column.key for column in cohort.domain.schema.columns]
-    return find_columns(keys, list(cohort.table.columns), "data")
 
 
 def other_input_keys(first: Cohort, other: Cohort) -> list[Hashable]:

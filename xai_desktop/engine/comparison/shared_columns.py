@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from xai_desktop.engine.comparison.scorer import input_keys
 from xai_desktop.engine.comparison.stability import ColumnSample
 from xai_desktop.engine.data.columns import Column, NumberColumn
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.data.roles import Unfit, unfit_reason
-from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.cohort import Cohort, input_keys
 from xai_desktop.errors import XaiError
 
 _FEW_LEVELS, _GLANCE = 50, 5000

@@ -14,11 +14,12 @@ from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.comparison.controls import control_for
 from xai_desktop.engine.comparison.matched import Population, counterparts
 from xai_desktop.engine.comparison.scorer import MAGNIFIED_ROUNDING, Joined, Scorer, same_cells
-from xai_desktop.engine.comparison.walks import drawn, margin_of, shares_of, stages, walked
+from xai_desktop.engine.comparison.walks import drawn, margin_of, stages, walked
 from xai_desktop.engine.domains.fast_path import agree
 from xai_desktop.engine.overview.estimates import Estimate, effective_rows
 from xai_desktop.engine.steps import Work
 from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.influence import shares_of
 from xai_desktop.errors import XaiError
 
 _MOST_PAIRS, _PAIRS_A_ROW, _ENOUGH_PAIRS = 20_000, 4, 4096

@@ -14,9 +14,10 @@ from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.comparison.matched import Population
 from xai_desktop.engine.comparison.scorer import Joined, Scorer, cells_of_rows
 from xai_desktop.engine.comparison.shift import MeanShift, shift_steps
-from xai_desktop.engine.comparison.walks import drawn, means_of, shares_of, stages, walked
+from xai_desktop.engine.comparison.walks import drawn, means_of, stages, walked
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.influence import shares_of
 
 _BACKGROUNDS, _MOST_DRAWS = 3, 6000
 

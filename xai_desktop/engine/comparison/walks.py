@@ -63,10 +63,6 @@ def drawn(shares: Floats, count: int, random: np.random.Generator) -> Ints:
     return random.permutation(order[np.minimum(places, len(shares) - 1)])
 
 
-def shares_of(weights: Floats | None, rows: int) -> Floats:
-    return np.full(rows, 1 / rows) if weights is None else weights / weights.sum()
-
-
 def margin_of(variance: float, squares: Floats, most_freedom: float) -> float:
     """Half of Student's interval, for a variance that was summed from these `squares`.
 

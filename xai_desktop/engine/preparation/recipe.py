@@ -46,6 +46,11 @@ class Preparation:
         return [each.name for each in self.inputs]
 
     @property
+    def changed_inputs(self) -> list[Input]:
+        """Those that are not simply the column of their name."""
+        return [each for each in self.inputs if each != Input(name=each.name, column=each.name)]
+
+    @property
     def columns(self) -> list[str]:
         """Those of the data that it reads."""
         return list(dict.fromkeys(name for each in self.inputs for name in each.columns))

@@ -1,5 +1,6 @@
 """Rows with one model's scores for them: what every validation and comparison starts from."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -9,7 +10,7 @@ import pandas as pd
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.columns import Column
-from xai_desktop.engine.data.matching import match_columns
+from xai_desktop.engine.data.matching import find_columns, match_columns
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.model import Model
@@ -60,10 +61,12 @@ class Cohort:
     def is_event(self) -> Mask:
         return self.truth == self.event
 
+    def weights_at(self, kept: Mask | Ints) -> Floats | None:
+        return None if self.weights is None else self.weights[kept]
+
     def only(self, kept: Mask | Ints) -> Self:
-        weights = None if self.weights is None else self.weights[kept]
         arrays = {name: getattr(self, name)[kept] for name in ("rows", "scores", "truth")}
-        return replace(self, weights=weights, **arrays)
+        return replace(self, weights=self.weights_at(kept), **arrays)
 
     @cached_property
     def labelled(self) -> Self:
@@ -96,6 +99,14 @@ class Cohort:
         table = self.domain.select(self.table).iloc[self.rows]
         schema = self.domain.schema.including(table)
         return schema, schema.encode(table)
+
+
+def input_keys(cohort: Cohort) -> list[Hashable]:
+    """The data's own names for the model's columns."""
+    if cohort.domain is None:
+        return []
+    keys = [column.key for column in cohort.domain.schema.columns]
+    return find_columns(keys, list(cohort.table.columns), "data")
 
 
 def event_name(model: Model, event: int, outcome: object) -> str:

@@ -60,7 +60,7 @@ class Varied:
 
     @cached_property
     def weights(self) -> Floats | None:
-        return None if self.cohort.weights is None else self.cohort.weights[self.places]
+        return self.cohort.weights_at(self.places)
 
     @property
     def columns(self) -> tuple[Column, ...]:

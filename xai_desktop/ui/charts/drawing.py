@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainterPath, QPainterPathStroker, QPolygonF
+from PySide6.QtCore import QRectF
 
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.columns import Column, OrderedColumn
@@ -104,18 +103,6 @@ def draw_across(
         canvas.line(at, top, at, bottom, canvas.colours.border)
     middle, y = (x.start + x.end) / 2, bottom + 26 + _SECOND_LINE * axis.strips
     canvas.text(middle, y, caption(axis.title), align="centre", room=x.end - x.start)
-
-
-def draw_curve(
-    canvas: Canvas, points: Iterable[tuple[float, float]], colour: Colour, thickness: float = 2
-) -> None:
-    path = QPainterPath()
-    path.addPolygon(QPolygonF([QPointF(x, y) for x, y in points]))
-    pen = QPainterPathStroker()
-    pen.setWidth(thickness)
-    pen.setJoinStyle(Qt.PenJoinStyle.BevelJoin)
-    outline = pen.createStroke(path).simplified().toFillPolygon()
-    canvas.polygon(((corner.x(), corner.y()) for corner in outline.toList()), colour)
 
 
 def draw_key(

@@ -116,7 +116,7 @@ class TrustChart(Chart):
         canvas.polygon(((x(at), y(value)) for at, value in edge), translucent(colours.faint, 0.14))
         for thickness, (_, scores, colour) in zip((1.5, 7, 2), lines, strict=True):
             points = zip(map(x, steps), map(y, scores), strict=True)
-            drawing.draw_curve(canvas, points, colour, thickness)
+            canvas.path(points, colour, thickness)
         for at, count in enumerate(steps):
             said = [f"{name} order: {score(curve[at], trust.units)}" for name, curve, _ in lines]
             text = [

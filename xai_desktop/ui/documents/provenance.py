@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import unescape
 
 from xai_desktop import __version__
-from xai_desktop.engine.preparation import Input, Preparation
+from xai_desktop.engine.preparation import Preparation
 from xai_desktop.files.export import Worktable
 from xai_desktop.files.preparations import parse_preparation
 from xai_desktop.files.saved import SavedWork
@@ -79,9 +79,7 @@ def _unmarked(text: str) -> str:
 
 def _preparation(text: str, level: int) -> Iterator[Segment]:
     preparation = parse_preparation(text) if text else Preparation()
-    inputs = [
-        each for each in preparation.inputs if each != Input(name=each.name, column=each.name)
-    ]
+    inputs = preparation.changed_inputs
     if not inputs and not preparation.steps:
         return
     lines: list[Fact] = [

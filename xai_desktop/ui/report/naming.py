@@ -6,7 +6,6 @@ from typing import Any
 
 from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.overview.sizes import SIZES
-from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.summary import from_cutoff
 from xai_desktop.messages import Phrase
 from xai_desktop.ui.documents.manuscript import Emphasis, Inline, Text
@@ -140,8 +139,7 @@ def facts_of(dossier: Dossier) -> Iterator[Fact]:
             [verdict, Inline(look.meaning), Inline("".join(found), "aside")],
         )
         made = feeding.preparation
-        is_plain = all(each == Input(name=each.name, column=each.name) for each in made.inputs)
-        if not pairing.preparation or (is_plain and not made.steps):
+        if not pairing.preparation or not (made.changed_inputs or made.steps):
             yield "Preparation", Phrase("The model takes the data's columns as they are.").text
     yield "Notices", "\n".join(each.text for each in pairing.notices)
 

@@ -12,7 +12,7 @@ from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.overview.estimates import Estimate, effective_rows, mean_of
 from xai_desktop.engine.rules import Clause
 from xai_desktop.engine.steps import Work
-from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.cohort import Cohort, input_keys
 from xai_desktop.engine.validation.fairness import figure_of
 from xai_desktop.engine.validation.multiplicity import reach_after_test
 from xai_desktop.engine.validation.segments import terms as ruling
@@ -148,7 +148,7 @@ def finder_for(
     by_outcomes: bool = True,
 ) -> Work[SegmentFinder]:
     """With `by_outcomes`, on the rows that have one, and without the columns that give it away."""
-    keys, inputs = ruling.rule_keys(cohort, barred), ruling.input_keys(cohort)
+    keys, inputs = ruling.rule_keys(cohort, barred), input_keys(cohort)
     usable = np.flatnonzero(~np.isnan(cohort.truth)) if by_outcomes else np.arange(len(cohort))
     usable = np.random.default_rng(seed).permutation(usable)
     most = min(_MOST_SEARCHED, max(_MOST_CELLS // max(len(keys), 1), 2000))

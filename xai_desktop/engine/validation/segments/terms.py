@@ -67,12 +67,6 @@ def meeting(terms: Sequence[RuleTerm], cells: Floats) -> Mask:
     return met
 
 
-def input_keys(cohort: Cohort) -> list[Hashable]:
-    """The model's columns, as the table spells them."""
-    keys = [column.key for column in cohort.domain.schema.columns] if cohort.domain else []
-    return list(match_columns(keys, cohort.table.columns).values())
-
-
 def rule_keys(cohort: Cohort, barred: Collection[str]) -> list[Hashable]:
     """All but the outcome and `barred`."""
     left_out = {cohort.outcome, *match_columns(barred, cohort.table.columns).values()}

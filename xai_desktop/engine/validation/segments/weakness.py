@@ -8,7 +8,7 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.overview.estimates import Estimate, mean_of, share_of
 from xai_desktop.engine.steps import Work
-from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.cohort import Cohort, input_keys
 from xai_desktop.engine.validation.groups import grouped
 from xai_desktop.engine.validation.multiplicity import widened
 from xai_desktop.engine.validation.segments import symptoms, terms
@@ -96,7 +96,7 @@ def _fault_in(cohort: Cohort, inside: Mask) -> SymptomKind | None:
 
 
 def _mean(values: Floats, cohort: Cohort, rows: Mask) -> Estimate:
-    mean = mean_of(values[rows], weights=None if cohort.weights is None else cohort.weights[rows])
+    mean = mean_of(values[rows], weights=cohort.weights_at(rows))
     assert mean is not None  # a confirmed segment has rows on both sides
     return mean
 
@@ -105,7 +105,7 @@ def most_telling(cohort: Cohort, errors: Floats, seed: int) -> Work[str]:
     """The input along which the errors differ most, in a sample."""
     sample = np.sort(np.random.default_rng(seed).permutation(len(cohort))[:_SAMPLE])
     shares = {}
-    for key in terms.input_keys(cohort):
+    for key in input_keys(cohort):
         if found := terms.described(cohort.table[key], cohort.rows[sample]):
             shares[str(key)] = terms.explained(grouped(*found).codes, errors[sample])
         yield None

@@ -121,7 +121,7 @@ class CoverageChart(OverviewChart):
         drawing.draw_key(canvas, key, x.start, area.top() + 7, area.right())
         for shares, colour in ((pick.chance, colours.faint), (pick.curve, colours.accent_text)):
             points = [(x(at), y(share)) for at, share in enumerate((0, *shares))]
-            drawing.draw_curve(canvas, points, colour)
+            canvas.path(points, colour)
             for point in points[1:]:
                 canvas.dot(*point, 3.5, colour)
         for at, (_, picked, chance) in enumerate(self.table()[1:], 1):

@@ -170,7 +170,7 @@ class Roc(OverviewChart):
         points = [(x(across), y(up)) for across, up in np.asarray(quality.roc).T]
         canvas.polygon([*points, (x.end, y.start)], translucent(colours.accent, 0.08))
         canvas.line(x.start, y.start, x.end, y.end, colours.faint, dashed=True)
-        drawing.draw_curve(canvas, points, colours.accent_text)
+        canvas.path(points, colours.accent_text)
         rates = quality.rates(cutoff)
         alarms, found = rates["false alarms"], rates["recall"]
         if alarms and found:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Mask
+from xai_desktop.engine.validation.cohort import input_keys
 from xai_desktop.engine.validation.fairness import by_group, within
 from xai_desktop.engine.validation.groups import grouped
 from xai_desktop.engine.validation.segments.symptoms import (
@@ -13,7 +14,6 @@ from xai_desktop.engine.validation.segments.symptoms import (
     losses_of,
     mistakes_of,
 )
-from xai_desktop.engine.validation.segments.terms import input_keys
 from xai_desktop.engine.validation.segments.weakness import most_telling
 from xai_desktop.messages import Phrase
 from xai_desktop.wording import cell

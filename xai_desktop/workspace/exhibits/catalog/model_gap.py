@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from xai_desktop.engine.comparison.scorer import input_keys, other_input_keys
+from xai_desktop.engine.comparison.scorer import other_input_keys
 from xai_desktop.engine.comparison.two_models import Divergence, divergence_steps, one_row_steps
-from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.cohort import Cohort, input_keys
 from xai_desktop.messages import Message, Phrase, joined
 from xai_desktop.wording import plain
 from xai_desktop.workspace.exhibits.bridges import (

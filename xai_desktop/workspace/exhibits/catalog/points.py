@@ -187,7 +187,7 @@ def _lines(
 def _observed(sample: Varied, members: Ints) -> Estimate | None:
     cohort, places = sample.cohort, sample.places[members]
     places = places[~np.isnan(cohort.truth[places])]
-    weights = None if cohort.weights is None else cohort.weights[places]
+    weights = cohort.weights_at(places)
     if cohort.model.classes is None:
         return mean_of(cohort.truth[places], weights=weights)
     return share_of(cohort.is_event[places], weights)

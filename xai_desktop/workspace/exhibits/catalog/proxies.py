@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.cohort import Cohort, input_keys
 from xai_desktop.engine.validation.groups import Partition
 from xai_desktop.engine.validation.proxies import FEWEST_MEMBERS, Proxy, ProxySearch
-from xai_desktop.engine.validation.segments.terms import input_keys
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message, Phrase, joined
 from xai_desktop.workspace.exhibits.catalog import group_words as words

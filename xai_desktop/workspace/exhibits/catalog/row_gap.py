@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.comparison.scorer import Scorer, cells_of_rows, input_keys, same_cells
+from xai_desktop.engine.comparison.scorer import Scorer, cells_of_rows, same_cells
 from xai_desktop.engine.comparison.two_rows import RowGap, row_gap_steps
 from xai_desktop.engine.data.columns import Column, OrderedColumn
-from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.cohort import Cohort, input_keys
 from xai_desktop.messages import Message, Phrase
 from xai_desktop.wording import cell, quantity
 from xai_desktop.workspace.exhibits.bridges import (

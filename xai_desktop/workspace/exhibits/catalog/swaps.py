@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xai_desktop.engine.arrays import Floats, Mask
+from xai_desktop.engine.arrays import Mask
 from xai_desktop.engine.overview.estimates import Estimate, difference_of, mean_of, share_of
 from xai_desktop.engine.validation.cohort import Cohort
 from xai_desktop.messages import Message, Phrase, joined
@@ -49,7 +49,7 @@ def _swaps(inquiry: Inquiry) -> Iterator[Display]:
     if known.any():
         headers.append(Header(Phrase("Really “{event:cell}”", event=first.event_name), "percent"))
     rates = [
-        share_of(first.is_event[kept & known], _weights(first, kept & known)) for _, kept in sets
+        share_of(first.is_event[kept & known], first.weights_at(kept & known)) for _, kept in sets
     ]
     lines = []
     for (name, kept), rate in zip(sets, rates, strict=True):
@@ -125,9 +125,9 @@ def _distances(inquiry: Inquiry) -> Iterator[Display]:
         values: list[Value] = [
             Phrase("“{model}”", model=cohort.model_name),
             int(kept.sum()),
-            mean_of(gaps[kept], weights=_weights(first, kept)),
+            mean_of(gaps[kept], weights=first.weights_at(kept)),
             float(gaps[kept][distance[kept].argmax()]) if kept.any() else None,
-            share_of(closer[kept & known], _weights(first, kept & known)),
+            share_of(closer[kept & known], first.weights_at(kept & known)),
         ]
         rows = rows_where(Phrase("Rows {which}", which=title), first, kept, distance)
         lines.append(TableRow(values[: len(headers)], rows if kept.any() else None))
@@ -155,10 +155,6 @@ def _distances(inquiry: Inquiry) -> Iterator[Display]:
         conclusions=[Conclusion("muted", found, rows if distance.any() else None)],
         note=note,
     )
-
-
-def _weights(cohort: Cohort, kept: Mask) -> Floats | None:
-    return None if cohort.weights is None else cohort.weights[kept]
 
 
 EXHIBITS = (
