@@ -71,7 +71,7 @@ def describe_network(folder: Path) -> ModelFields:
         ("Parameters", f"{network.num_parameters():,}"),
     ]
     fields.update(_outputs(network.config, fields.pop("logits")))
-    return {**fields, "kind": kind, "facts": facts + fields.get("facts", [])}
+    return {**fields, "kind": kind, "network": True, "facts": facts + fields.get("facts", [])}
 
 
 def _kind(folder: Path) -> str:

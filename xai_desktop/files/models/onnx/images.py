@@ -112,6 +112,7 @@ def _assemble(
     fields.update(
         name="Image network",
         kind="image",
+        network=True,
         image_size=size,
         batch_rows=images_per_call(graph.parameters, size),
         activations=activations if any("Conv" in name for name in graph.operators) else None,
