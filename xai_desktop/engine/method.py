@@ -52,15 +52,22 @@ class Method(ABC):
     immediate: ClassVar[bool] = False  # begins at each keystroke, and not once typing pauses
     frugal: ClassVar[bool] = False  # needs the fewest calls, so a slow model begins with it
     on_request: ClassVar[bool] = False  # runs only while its pane is open, so most work lacks it
+    instant: ClassVar[bool] = False  # takes a few passes at most, so it goes before all others
+    needs: ClassVar[str | None] = None  # a field of `Model` that only some models have
     tolerance: ClassVar[float] = BEYOND_CHANCE  # of `verify`, in standard errors
 
     @property
     def name(self) -> str:
         return self.result.method
 
-    def is_due(self, kind: str, asked: Container[str] = ()) -> bool:
+    def suits(self, model: Model) -> bool:
+        return self.needs is None or getattr(model, self.needs) is not None
+
+    def is_due(self, kind: str, asked: Container[str] = (), model: Model | None = None) -> bool:
         """Whether such an input gets it. `asked` names those that were requested, or saved."""
-        return kind in self.kinds and (not self.on_request or self.name in asked)
+        if kind not in self.kinds or (model and not self.suits(model)):
+            return False
+        return self.name in asked or not (self.on_request or (self.needs and model is None))
 
     @abstractmethod
     def run(self, case: Case, **options: Any) -> Iterator[Result]:

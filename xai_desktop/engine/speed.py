@@ -35,6 +35,12 @@ class ModelSpeed:
     cost: Cost | None = None  # that the budgets follow from, if it came from a clock
     # The budgets of methods that run only on request, and so make no model slow.
     on_request: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    network: bool = False
+
+    @property
+    def waits(self) -> bool:
+        """Whether a case waits for Start. A network's is bounded, and is drawn as it comes."""
+        return self.slow and not self.network
 
     def options(self, method: str) -> dict[str, int]:
         """Those that fit the method to the model. A quick one needs none."""
@@ -47,7 +53,7 @@ def measure(case: Case, remembered: Cost | None = None) -> ModelSpeed:
     With a `remembered` cost, today's decides only the batches and whether to ask before starting.
     """
     neighborhood = case.neighborhood
-    methods = [method for method in METHODS.values() if method.is_due(neighborhood.kind)]
+    methods = [each for each in METHODS.values() if each.is_due(neighborhood.kind, (), case.model)]
     nominal, shap_row = _nominal(neighborhood)
     now = nominal or _timed(neighborhood)
     kept = nominal or remembered or now
@@ -83,7 +89,9 @@ def measure(case: Case, remembered: Cost | None = None) -> ModelSpeed:
         if each.on_request and neighborhood.kind in each.kinds
         if affordable < each.budget(case).rows
     }
-    return ModelSpeed(total, slow, options, None if nominal else kept, on_request)
+    network = bool(case.model.network)
+    cost = None if nominal else kept
+    return ModelSpeed(total, slow, {} if network else options, cost, on_request, network)
 
 
 def _nominal(neighborhood: Neighborhood) -> tuple[Cost | None, float | None]:

@@ -68,7 +68,11 @@ class Explaining:
     @property
     def methods(self) -> list[Method]:
         pairing, asked = self._workspace.pairing, {*self.requested, *self._asked}
-        return [each for each in METHODS.values() if pairing and each.is_due(pairing.kind, asked)]
+        if pairing is None:
+            return []
+        return [
+            each for each in METHODS.values() if each.is_due(pairing.kind, asked, pairing.model)
+        ]
 
     @property
     def speed(self) -> ModelSpeed | None:
@@ -152,8 +156,8 @@ class Explaining:
         predicts = prediction and not prediction.error and not self._asked["prediction"].stopped
         ready = self.speed is not None and bool(predicts)
         for method in self.methods:
-            plan = self._explanation(case, method, ready)
-            if method.is_due(pairing.kind, self.requested):
+            plan = self._explanation(case, method, bool(predicts) if method.instant else ready)
+            if method.is_due(pairing.kind, self.requested, pairing.model):
                 self._pursue(method.name, plan)
             else:
                 self._let_go(method.name, plan)
@@ -224,12 +228,12 @@ class Explaining:
 
     @property
     def _quick(self) -> bool:
-        return self.speed is not None and not self.speed.slow
+        return self.speed is not None and not self.speed.waits
 
     @property
     def _slow(self) -> bool:
         speed, case = self.speed, self._case
-        return bool(speed and speed.slow and case and not case.pairing.awaits_fast_path)
+        return bool(speed and speed.waits and case and not case.pairing.awaits_fast_path)
 
     def _task(self, name: str) -> Task | None:
         return self._asked[name].task if name in self._asked else None
@@ -247,7 +251,7 @@ class Explaining:
         analysis = analyses.timing(case.pairing, case.case)
         first, predicted = self._timings.get(analysis.key), self._task("prediction")
         timed, now = first and first.result, predicted and predicted.result
-        if timed and not timed.speed.slow:
+        if timed and not timed.speed.waits:
             return _Wanted(analysis.key, analysis)
         if timed and now and timed.parts != len(now.parts):
             analysis = analyses.timing(case.pairing, case.case, len(now.parts))
@@ -258,6 +262,8 @@ class Explaining:
         if saved := self._saved.get(request):
             return _Wanted(request, Analysis.of((request, id(saved)), lambda: saved))
         analysis = case.explanation(method, self.options(method.name), True) if ready else None
+        if method.instant:
+            return _Wanted(request, analysis, PREDICTION)
         first = method.frugal if self._slow else method.immediate
         delay = 0.0 if method.immediate or self._slow else _SETTLE_SECONDS
         # Whoever holds a part by hand wants to see the rule tested.
