@@ -31,8 +31,11 @@ class GraphInput:
 
 
 class Graph:
-    def __init__(self, path: Path) -> None:
+    """The ONNX file at `path` or, if `proto` is given, what another format there translates to."""
+
+    def __init__(self, path: Path, proto: onnx.ModelProto | None = None) -> None:
         self.path = path
+        self._translated = None if proto is None else proto.SerializeToString()
         try:
             proto = self._proto()
             self._session = self._open(proto)
@@ -132,6 +135,9 @@ class Graph:
         return [np.concatenate(output)[:count] for output in zip(*pieces, strict=True)]
 
     def _proto(self) -> onnx.ModelProto:
+        """A new one each time, which the caller may change."""
+        if self._translated is not None:
+            return onnx.load_from_string(self._translated)
         proto = onnx.load(self.path, format="protobuf", load_external_data=False)
         if sys.platform == "linux":  # the default, en_US.UTF-8, is often not installed
             _set_attribute(proto, "StringNormalizer", "locale", "C.UTF-8", b"en_US.UTF-8")
