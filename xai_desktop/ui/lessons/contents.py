@@ -12,10 +12,16 @@ from xai_desktop.ui.welcome import Tile
 from xai_desktop.ui.widgets import Label, button, column, row
 from xai_desktop.ui.widgets.prose import magnify
 
-_ICONS = (
-    *("sticker", "magnifying-glass", "text-aa", "anchor"),
-    *("target", "users-three", "chart-bar-horizontal", "rocket-launch"),
-)
+_ICONS = {
+    "sticker": "sticker",
+    "lime": "magnifying-glass",
+    "words": "text-aa",
+    "anchor": "anchor",
+    "sure": "target",
+    "shapley": "users-three",
+    "reading": "chart-bar-horizontal",
+    "deploy": "rocket-launch",
+}
 
 
 class Contents(QWidget):
@@ -24,13 +30,13 @@ class Contents(QWidget):
     def __init__(self, library: Library, scale: float) -> None:
         super().__init__()
         labels, grid = library.labels, QGridLayout()
-        grid.setSpacing(12)
+        grid.setSpacing(GRID)
         self.tiles: dict[str, Tile] = {}
-        for at, (name, picture) in enumerate(zip(LESSONS, _ICONS, strict=True)):
-            text = library.lesson(name)
+        for at, name in enumerate(LESSONS):
+            text, picture = library.lesson(name), _ICONS.get(name, "graduation-cap")
             title = Label(f"{at + 1}  {text.title}", "heading", elide=True)
             blurb = Label(text.blurb, "small", "muted", wrap=True)
-            tile = Tile(picture, text.title, text.blurb).fill(title, blurb, round(72 * scale))
+            tile = Tile(picture, text.title, text.blurb).fill(title, blurb, round(60 * scale))
             tile.clicked.connect(partial(self.chosen.emit, name))
             grid.addWidget(tile, at // 2, at % 2)
             self.tiles[name] = tile
@@ -41,7 +47,7 @@ class Contents(QWidget):
         for heading in headings:
             heading.setAlignment(Qt.AlignmentFlag.AlignCenter)
             heading.setWordWrap(True)
-        middle = QWidget(maximumWidth=round(800 * scale))
+        middle = QWidget(maximumWidth=round(900 * scale))
         tools = row(None, self.custom_button, self.edit_button, self.reload_button, None)
         top = column(*headings, spacing=4)
         middle.setLayout(column(None, top, grid, tools, None, spacing=2 * GRID))
