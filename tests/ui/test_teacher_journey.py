@@ -87,7 +87,7 @@ def test_two_lessons_then_a_sentence_and_a_photo_by_keyboard_alone(app, tmp_path
     assert room.place == ("words", 3)
     room.view.save_handout(tmp_path / "handout.pdf")
     room.settle()
-    assert len(pypdfium2.PdfDocument(tmp_path / "handout.pdf")) == 6
+    assert len(pypdfium2.PdfDocument(tmp_path / "handout.pdf")) == 4
     use(app, room.view.bar.home)
     take_lesson(room, "sticker", [Key.Key_Right])
 

@@ -149,12 +149,14 @@ STEPS = (
         box,
         (_DEBT, _INCOME),
         tuple({_DEBT.name: debt, _INCOME.name: income} for debt, income in _TIGHTEN),
+        given=(0, 1),
     ),
-    Step(threshold, (_TAU,), _TAU.sweep(), prepared=True),
+    Step(threshold, (_TAU,), _TAU.sweep(), prepared=True, given=(0,)),
     Step(
         beam,
         (Slider("beam", 1, (1, 2, 3)), _ROUND),
         ({"beam": 1, "rounds": 2}, {"beam": 1, "rounds": 3}, {"beam": 2, "rounds": 1}, *_WIDER),
         prepared=True,
+        given=(0,),
     ),
 )

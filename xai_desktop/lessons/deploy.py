@@ -167,7 +167,7 @@ def reasons(lab: Lab, reference: str, customer: int) -> Scene:
 _FIRST_FIVE = tour("ticked", *(tuple(range(size)) for size in range(1, BUDGET + 1)))
 _CUSTOMER = Slider("customer", 1, tuple(range(1, _CUSTOMERS + 1)))
 STEPS = (
-    Step(own_five, (Control("ticked", ()),), _FIRST_FIVE, "overview"),
-    Step(greedy, (_PICKS,), _PICKS.sweep()[: BUDGET - 1], "overview"),
-    Step(reasons, (_REFERENCE, _CUSTOMER), _REFERENCE.sweep(), "customer"),
+    Step(own_five, (Control("ticked", ()),), _FIRST_FIVE, "overview", given=(0,)),
+    Step(greedy, (_PICKS,), _PICKS.sweep()[: BUDGET - 1], "overview", given=(0, 1)),
+    Step(reasons, (_REFERENCE, _CUSTOMER), _REFERENCE.sweep(), "customer", given=(0, 1)),
 )

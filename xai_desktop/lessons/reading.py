@@ -199,8 +199,8 @@ def cause(lab: Lab, spends: float) -> Scene:
 
 STEPS = (
     Step(odds, (_START,), _START.sweep()[:8]),
-    Step(correlation, (_RHO,), _RHO.sweep()[:-1]),
-    Step(rankings, (_DROPPED,), _DROPPED.sweep(), "overview", prepared=True),
-    Step(modes, (_MODE,), _MODE.sweep()),
-    Step(cause, (_SPENT,), _SPENT.sweep()),
+    Step(correlation, (_RHO,), _RHO.sweep()[:-1], given=(0, 1)),
+    Step(rankings, (_DROPPED,), _DROPPED.sweep(), "overview", prepared=True, given=(0,)),
+    Step(modes, (_MODE,), _MODE.sweep(), given=(0,)),
+    Step(cause, (_SPENT,), _SPENT.sweep(), given=(0,)),
 )

@@ -267,10 +267,14 @@ def cost(lab: Lab, features: int, budget: int) -> Scene:
 
 _LATE, _SHOE = Slider("late_each", 1, (0, 1, 2, 3, 4)), Slider("shoe", 38, tuple(range(36, 47, 2)))
 STEPS = (
-    Step(order, (Order("order", THREE),), tour("order", *list(permutations(THREE))[1:])),
-    Step(average, (_FEW,), _FEW.sweep()),
-    Step(six, (Order("order", SIX), _MANY), _MANY.sweep()),
+    Step(
+        order, (Order("order", THREE),), tour("order", *list(permutations(THREE))[1:]), given=(0, 1)
+    ),
+    Step(average, (_FEW,), _FEW.sweep(), given=(0,)),
+    Step(six, (Order("order", SIX), _MANY), _MANY.sweep(), given=(0, 1)),
     Step(axioms, (_LATE, _SHOE), tuple({"late_each": n, "shoe": 38 + 2 * n} for n in (2, 3, 4))),
-    Step(background, (_GROUP,), _GROUP.sweep()),
-    Step(cost, (_PARTS, Slider("budget", 32, (24, 32, 40, 48, 56, 64))), _PARTS.sweep()),
+    Step(background, (_GROUP,), _GROUP.sweep(), given=(0,)),
+    Step(
+        cost, (_PARTS, Slider("budget", 32, (24, 32, 40, 48, 56, 64))), _PARTS.sweep(), given=(1,)
+    ),
 )

@@ -159,8 +159,13 @@ def trust(lab: Lab, model: str) -> Iterator[Scene | None]:
 
 
 STEPS = (
-    Step(accuracy, (_PLACES,), _PLACES.sweep()),
-    Step(hide, (Control("hidden", ()),), tour("hidden", "ground", "sticker")),
-    Step(drag, (Control("sticker", (188, 80)),), tour("sticker", (168, 80), (130, 50), (70, 95))),
+    Step(accuracy, (_PLACES,), _PLACES.sweep(), given=(0,)),
+    Step(hide, (Control("hidden", ()),), tour("hidden", "ground", "sticker"), given=(0, 1)),
+    Step(
+        drag,
+        (Control("sticker", (188, 80)),),
+        tour("sticker", (168, 80), (130, 50), (70, 95)),
+        given=(0, 1),
+    ),
     Step(trust, (_MODEL,), _MODEL.sweep()),
 )

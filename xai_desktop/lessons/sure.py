@@ -250,5 +250,5 @@ STEPS = (
     Step(price, (_EPSILON, _DELTA), _EPSILON.sweep(backward=True)),
     Step(bisection, (_HALVINGS,), _HALVINGS.sweep()),
     Step(lucb, (_TURN,), _TURN.sweep()),
-    Step(peeking, (_LOOKS,), _LOOKS.sweep()),
+    Step(peeking, (_LOOKS,), _LOOKS.sweep(), given=(1,)),
 )

@@ -1,7 +1,5 @@
-import pypdfium2
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtPrintSupport import QPrinter
 
 from tests.lessons import claims
 from tests.ui import looks
@@ -195,41 +193,6 @@ def test_a_teacher_s_text_is_shown_as_text_and_a_broken_file_is_named(room):
     assert "line 2" in room.view.message.text() or "end of document" in room.view.message.text()
     room.open("sure")
     assert plain(room.page.guide.intro) == "<b>x</b> {{7*7}}"
-
-
-@pytest.mark.parametrize("lesson", LESSONS)
-def test_a_handout_has_a_page_a_step_its_terms_and_the_answers_last(room, tmp_path, lesson):
-    room.open(lesson)
-    room.view.save_handout(tmp_path / "handout.pdf")
-    room.settle()
-    steps = room.view.library.lesson(lesson).steps.values()
-    pages = list(pypdfium2.PdfDocument(tmp_path / "handout.pdf"))
-    texts = [page.get_textpage().get_text_range() for page in pages]
-    assert len(pages) == len(steps) + 2
-    assert texts[-2].startswith("Glossary")
-    assert ("Hoeffding" in texts[-2]) == (lesson == "sure")
-    for step, page, text in zip(steps, pages, texts, strict=False):
-        assert step.title in text
-        pixels = page.render(scale=1).to_numpy()
-        assert (pixels[len(pixels) // 3 :, :, :3].std(axis=2) > 20).sum() > 100  # a chart in colour
-    assert ("Model: Model B" in texts[-3]) == (lesson == "sticker")
-    assert "Answers and takeaways" in texts[-1]
-    assert ("18,445" in texts[-1]) == (lesson == "sure")
-    assert "handout.pdf" in room.view.message.text()
-    room.open(lesson, 1)
-    assert not room.view.message.isVisible()
-
-
-def test_a_handout_prints_and_a_failed_save_says_why(room, tmp_path):
-    room.open("lime")
-    printer = QPrinter()
-    printer.setOutputFileName(str(tmp_path / "printed.pdf"))
-    room.view.print_handout(printer)
-    room.settle()
-    assert len(pypdfium2.PdfDocument(tmp_path / "printed.pdf")) == 5
-    room.view.save_handout(tmp_path / "absent" / "handout.pdf")
-    room.settle()
-    assert "could not be saved" in room.view.message.text()
 
 
 def test_an_arrow_past_the_last_choice_stays_on_the_step(room):

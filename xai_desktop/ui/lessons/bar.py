@@ -40,6 +40,10 @@ class LessonBar(QWidget):
         self.save_handout, self.print_handout = (
             menu.addAction(no_mnemonic(labels[name])) for name in ("save_handout", "print_handout")
         )
+        menu.addSeparator()
+        self.save_key, self.print_key = (
+            menu.addAction(no_mnemonic(labels[name])) for name in ("save_key", "print_key")
+        )
         self.handout.setMenu(menu)
         # The menu swallows the pointer's leaving, so the button would stay lit.
         menu.aboutToHide.connect(self._unlight_handout)

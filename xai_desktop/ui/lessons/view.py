@@ -28,7 +28,7 @@ from xai_desktop.ui.documents.pages import Pages, paint_steps, pdf_steps
 from xai_desktop.ui.lessons.bar import MOST_SEEDS, LessonBar
 from xai_desktop.ui.lessons.chart import KEYS
 from xai_desktop.ui.lessons.contents import Contents
-from xai_desktop.ui.lessons.handout import Worked, handout, work_through
+from xai_desktop.ui.lessons.handout import Worked, answer_key, handout, work_through
 from xai_desktop.ui.lessons.page import LANE, Progress, StepPage
 from xai_desktop.ui.menus import Menus
 from xai_desktop.ui.theme import GRID
@@ -122,17 +122,17 @@ class LessonsView(View):
         self.preferences.update(lessons="projector" if on else "desk")
         self._show()
 
-    def save_handout(self, path: Path) -> None:
+    def save_handout(self, path: Path, key: bool = False) -> None:
         def written() -> None:
             self._saved_note = f"{self.library.labels['saved']} {path}"
             self.message.show_message(self._saved_note)
 
         write = partial(self.workspace.disk.write, path, then=written, fail=self._fail)
         title = self.library.lesson(self.lesson).title
-        self._with_handout(lambda pages: last(pdf_steps([pages], write, title)))
+        self._with_handout(lambda pages: last(pdf_steps([pages], write, title)), key)
 
-    def print_handout(self, printer: QPrinter) -> None:
-        self._with_handout(lambda pages: last(paint_steps([pages], printer)))
+    def print_handout(self, printer: QPrinter, key: bool = False) -> None:
+        self._with_handout(lambda pages: last(paint_steps([pages], printer)), key)
 
     def reload(self) -> None:
         self._read_texts(self._use_texts)
@@ -210,8 +210,10 @@ class LessonsView(View):
         bar.new_draw.clicked.connect(self._new_draw)
         bar.projector.toggled.connect(self.set_projector)
         bar.glossary.clicked.connect(self._open_glossary)
-        bar.save_handout.triggered.connect(self._ask_and_save)
-        bar.print_handout.triggered.connect(self._ask_and_print)
+        bar.save_handout.triggered.connect(lambda: self._ask_and_save(key=False))
+        bar.print_handout.triggered.connect(lambda: self._ask_and_print(key=False))
+        bar.save_key.triggered.connect(lambda: self._ask_and_save(key=True))
+        bar.print_key.triggered.connect(lambda: self._ask_and_print(key=True))
         self._layout.insertWidget(0, bar)
         return bar
 
@@ -288,23 +290,26 @@ class LessonsView(View):
     def _open_term(self, key: str) -> None:
         help_wanted.emit(self, key)
 
-    def _ask_and_save(self) -> None:
+    def _ask_and_save(self, key: bool) -> None:
         name = self.library.lesson(self.lesson).title.rstrip("?").replace("'", "")
+        name += f" ({self.library.labels['answer_key']})" * key
         if path := ask_where(self, self.library.labels["handout"], f"{name}.pdf", "PDF"):
-            self.save_handout(path)
+            self.save_handout(path, key)
 
-    def _ask_and_print(self) -> None:
+    def _ask_and_print(self, key: bool) -> None:
         printer = QPrinter()
         if QPrintDialog(printer, self).exec():
-            self.print_handout(printer)
+            self.print_handout(printer, key)
 
-    def _with_handout(self, use: Callable[[Pages], object]) -> None:
+    def _with_handout(self, use: Callable[[Pages], object], key: bool) -> None:
         text, steps, seed = self.library.lesson(self.lesson), self._steps[self.lesson], self.seed
 
         def arrived(worked: list[Worked] | None) -> None:
             try:
-                if worked:
-                    use(handout(text, worked, seed, self.library.terms))
+                if worked and key:
+                    use(answer_key(text, worked, seed, self.library.terms))
+                elif worked:
+                    use(handout(text, worked, seed))
             except XaiError as error:
                 self._fail(error)
 
