@@ -5,7 +5,7 @@ import math
 import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +40,9 @@ class ImagePreparation:
     width: int = 224
     colours: str = "RGB"
     crop: float | None = None  # the share of the shorter side that is kept; None stretches it all
+    squash: bool = False  # stretches the picture before the crop, which keeps a share of each side
+    # Of a crop that cannot be centred on whole pixels: transformers rounds down, and timm does not.
+    rounding: Literal["down", "nearest"] = "down"
     smoothing: str = "bilinear"
     scale: float = 1 / 255
     mean: tuple[float, ...] = (0, 0, 0)  # red, green, blue, whatever `colours` is; grey takes red
@@ -69,19 +72,32 @@ class ImagePreparation:
         """What the model sees of an image: its size and crop, in true colours or grey."""
         picture = Image.fromarray(image)
         smoothing = Image.Resampling[self.smoothing.upper()]
-        if self.crop is None:
-            picture = picture.resize((self.width, self.height), smoothing)
-        else:
-            wanted = np.array([self.width, self.height])
-            zoom = (np.floor(wanted / self.crop + 1e-6) / picture.size).max()
-            zoomed = np.floor(zoom * np.array(picture.size) + 1e-6)
-            corner = (zoomed - wanted) // 2
-            # Resizing just the box that is kept spares the memory of a long, thin picture.
-            box = np.array([corner, corner + wanted]) * picture.size / zoomed
-            picture = picture.resize((self.width, self.height), smoothing, tuple(box.ravel()))
+        zoomed, (left, top) = self._placed(*picture.size)
+        if max(zoomed) <= 2 * LARGEST_SIDE:
+            kept = (left, top, left + self.width, top + self.height)
+            picture = picture.resize(zoomed, smoothing).crop(kept)
+        else:  # this rounds a little differently, but spares the memory of a long, thin picture
+            box = np.multiply(self.box(picture.height, picture.width), picture.size * 2)
+            picture = picture.resize((self.width, self.height), smoothing, tuple(box))
         return np.asarray(
             picture.convert("L").convert("RGB") if self.colours == "grey" else picture
         )
+
+    def box(self, height: int, width: int) -> tuple[float, float, float, float]:
+        """What is kept of a picture of that size: left, top, right and bottom, from 0 to 1."""
+        (across, down), (left, top) = self._placed(width, height)
+        return left / across, top / down, (left + self.width) / across, (top + self.height) / down
+
+    def _placed(self, *size: int) -> tuple[tuple[int, int], tuple[int, int]]:
+        """The width and height that a picture is resized to, and the corner of the crop in that."""
+        wanted, nearest = np.array([self.width, self.height]), self.rounding == "nearest"
+        zoomed = np.floor(wanted / (self.crop or 1) + 1e-6)
+        if self.crop is not None and not self.squash:
+            exact = (zoomed / size).max() * np.array(size)
+            oblong = self.width != self.height
+            zoomed = exact.round() if nearest and oblong else np.floor(exact + 1e-6)
+        left, top = (np.round if nearest else np.floor)((zoomed - wanted) / 2)
+        return (int(zoomed[0]), int(zoomed[1])), (int(left), int(top))
 
     def tensor(self, images: Pixels) -> NDArray[np.float32]:
         values = np.stack([self.preview(image) for image in images]).astype(np.float32)

@@ -5,6 +5,7 @@ from PIL import Image
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QDoubleSpinBox,
     QFormLayout,
@@ -58,6 +59,7 @@ class ImagePreparationDialog(QuestionDialog):
         ]
         self.fit = Segmented("Fit", [(False, "Stretch"), (True, "Crop the centre")])
         self.fit.set_value(preparation.crop is not None)
+        self.squash = QCheckBox("Stretch before cropping", checked=preparation.squash)
         self.crop = _spin("share kept", 10, 100, 1, 100 * (preparation.crop or 1))
         self.crop.setSuffix(" %")
         self.preset = QComboBox()
@@ -90,6 +92,7 @@ class ImagePreparationDialog(QuestionDialog):
             spin.valueChanged.connect(self._update)
         for switch in (*self.switches.values(), self.fit):
             switch.changed.connect(self._update)
+        self.squash.toggled.connect(self._update)
         self.labels.textChanged.connect(self._update)
         self.preset.textActivated.connect(self._use_preset)
         self.accepted.connect(self._choose)
@@ -102,6 +105,7 @@ class ImagePreparationDialog(QuestionDialog):
                 width, Label("×", tone="muted"), height, Label("pixels", tone="muted"), None
             ),
             "Fit": row(self.fit, self.crop, None),
+            "": row(self.squash, None),
             "Smoothing": self.switches["smoothing"],
             "Colours": self.switches["colours"],
             "Layout": self.switches["layout"],
@@ -133,6 +137,8 @@ class ImagePreparationDialog(QuestionDialog):
             width=round(self.sides[0].value()),
             height=round(self.sides[1].value()),
             crop=_exact(self.crop, 100 * (given.crop or 1)) / 100 if self.fit.value() else None,
+            squash=self.fit.value() and self.squash.isChecked(),
+            rounding=given.rounding,
             scale=1 / _exact(self.divisor, 1 / given.scale),
             mean=tuple(map(_exact, self.mean, given.mean)),
             std=tuple(map(_exact, self.std, given.std)),
@@ -141,6 +147,7 @@ class ImagePreparationDialog(QuestionDialog):
 
     def _update(self) -> None:
         self.crop.setEnabled(self.fit.value())
+        self.squash.setEnabled(self.fit.value())
         try:
             self.preparation = now = self._edited()
         except XaiError as error:

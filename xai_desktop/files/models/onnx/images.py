@@ -14,12 +14,13 @@ from xai_desktop.files.models.hub_network import as_grid, distinct, images_per_c
 from xai_desktop.files.models.onnx import sidecars
 from xai_desktop.files.models.onnx.graph import Feed, Graph
 from xai_desktop.files.models.onnx.outputs import read_outputs
+from xai_desktop.files.models.onnx.processors import approximate
 from xai_desktop.files.models.preparation import (
     NORMALISATIONS,
     ImagePreparation,
     remembered_preparation,
 )
-from xai_desktop.messages import Message
+from xai_desktop.messages import Message, Phrase
 
 
 @dataclass(eq=False, kw_only=True)
@@ -32,18 +33,26 @@ class ImageModel(Model):
         return _assemble(self.graph, preparation, "as you set it", [])
 
 
-def open_image_model(graph: Graph) -> ImageModel:
+def open_image_model(graph: Graph, guess: str | None = None) -> ImageModel:
+    """`guess` is the one of `NORMALISATIONS` to assume, if the model states none."""
     remembered = remembered_preparation(graph.path)
     if remembered is not None:
         return _assemble(graph, remembered, "as you set it", [])
-    stated, source = sidecars.stated_preparation(graph.path, graph.metadata)
+    stated, source, doubts = sidecars.stated_preparation(graph.path, graph.metadata)
     preparation = ImagePreparation(**{**stated, **_fixed_by_input(graph, stated)})
     count = _class_count(_outputs(graph, preparation))
     labels, notices = sidecars.stated_labels(graph.path, graph.metadata, count)
+    size = {"height": preparation.height, "width": preparation.width}
+    if any(stated.get(side, fixed) != fixed for side, fixed in size.items()):
+        doubts = (approximate(Phrase("the network takes another size than they give")),)
+    notices += doubts
     if graph.inputs[0].dtype.kind != "f":
         preparation, source = replace(preparation, **NORMALISATIONS["0 to 255"]), "raw pixels"
     elif "scale" not in stated:
-        guess = "ImageNet" if count == 1000 and preparation.layout == "channels first" else "0 to 1"
+        usual = count == 1000 and preparation.layout == "channels first"
+        guess = guess or ("ImageNet" if usual else "0 to 1")
+        if guess == "Caffe" and preparation.colours == "RGB":
+            preparation = replace(preparation, colours="BGR")
         preparation, source = replace(preparation, **NORMALISATIONS[guess]), f"assumed: {guess}"
         notices.append(
             Message(

@@ -1,4 +1,4 @@
-"""An image model's preparation and labels, from its own metadata or the files beside it."""
+"""A network's preparation and labels, from its own metadata or the files beside it."""
 
 import ast
 import json
@@ -11,29 +11,34 @@ import chardet
 
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import unreadable
+from xai_desktop.files.models.formats import format_of
+from xai_desktop.files.models.onnx.processors import Stated, from_timm, from_transformers
 from xai_desktop.files.models.preparation import NORMALISATIONS
 from xai_desktop.messages import Message, Phrase
 
 MOST_BYTES = 16 * 2**20
 _LABEL_FILES = ("{}.labels.txt", "{}.txt", "labels.txt", "classes.txt", "synset.txt", "labels.json")
+_SETTINGS_FILES = (
+    *("config.json", "preprocessor_config.json"),
+    *("tokenizer.json", "tokenizer_config.json"),
+)
 _PIXEL_RANGES = {
     "nominalrange_0_255": "0 to 255",
     "normalized_0_1": "0 to 1",
     "normalized_1_1": "−1 to 1",
 }
-_PILLOW_FILTERS = {0: "nearest", 1: "lanczos", 2: "bilinear", 3: "bicubic"}
 
 
-def stated_preparation(path: Path, metadata: dict[str, str]) -> tuple[dict[str, Any], str]:
+def stated_preparation(path: Path, metadata: dict[str, str]) -> Stated:
     """Whichever fields of an `ImagePreparation` are stated, and where."""
-    for file in _beside(path, "preprocessor_config.json", "config.json"):
+    for file in beside(path, "preprocessor_config.json", "config.json"):
         settings = _settings(file)
         try:
             if file.name == "preprocessor_config.json":
-                return _from_transformers(settings), f"from {file.name}"
+                return from_transformers(settings, settings_of(path).get("model_type") or "")
             if "pretrained_cfg" in settings:
-                return _from_timm(settings["pretrained_cfg"]), f"from {file.name}"
-        except (KeyError, TypeError, ValueError, AttributeError, ZeroDivisionError) as error:
+                return from_timm(settings["pretrained_cfg"])
+        except (KeyError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
             raise _unusable(file, error) from error
     stated = {key.lower(): value.lower() for key, value in metadata.items()}
     fields = dict(
@@ -41,7 +46,16 @@ def stated_preparation(path: Path, metadata: dict[str, str]) -> tuple[dict[str, 
     )
     if stated.get("image.bitmappixelformat", "").startswith("bgr"):
         fields["colours"] = "BGR"
-    return fields, "from the model"
+    return Stated(fields, "from the model")
+
+
+def settings_of(path: Path, name: str = "config.json") -> dict[str, Any]:
+    """Those in the nearest file of that name. Empty if there is none."""
+    for file in beside(path, name):
+        if not isinstance(settings := _settings(file), dict):
+            raise _unusable(file, Phrase("it holds no named settings"))
+        return settings
+    return {}
 
 
 def stated_labels(
@@ -96,7 +110,7 @@ def _label_lists(
                 yield Phrase("The model"), _in_order(ast.literal_eval(metadata[key]))
             except (ValueError, SyntaxError):
                 yield Phrase("The model"), labels_in(metadata[key].replace(",", "\n"))
-    for file in _beside(path, *(name.format(path.stem) for name in _LABEL_FILES), "config.json"):
+    for file in beside(path, *(name.format(path.stem) for name in _LABEL_FILES), "config.json"):
         yield f"“{file.name}”", read_labels(file)
 
 
@@ -113,55 +127,21 @@ def _in_order(labels: Any) -> tuple[str, ...]:
     return tuple(" ".join(str(name).split()) for name in names)
 
 
-def _from_transformers(settings: dict[str, Any]) -> dict[str, Any]:
-    size = settings.get("size", 224)
-    height, width = _height_and_width(size)
-    crop = None
-    if settings.get("do_center_crop") and settings.get("crop_size"):
-        resized, (height, width) = height, _height_and_width(settings["crop_size"])
-        crop = min(height / resized, 1)
-    elif settings.get("crop_pct") and height < 384:  # ConvNeXt's rule, which ResNet shares
-        crop = float(settings["crop_pct"])
-    scale = settings.get("rescale_factor", 1 / 255) if settings.get("do_rescale", True) else 1
-    normalised = settings.get("do_normalize", "image_mean" in settings)
-    return {
-        "height": height,
-        "width": width,
-        "crop": crop,
-        "smoothing": _PILLOW_FILTERS.get(settings.get("resample", 2), "bilinear"),
-        "colours": "BGR" if settings.get("do_flip_channel_order") else "RGB",
-        "scale": float(scale),
-        "mean": _three(settings["image_mean"] if normalised else 0),
-        "std": _three(settings["image_std"] if normalised else 1),
-    }
+def files_beside(path: Path) -> list[Path]:
+    """All the other files that opening this model may read."""
+    found = beside(path, *(name.format(path.stem) for name in _LABEL_FILES), *_SETTINGS_FILES)
+    if format_of(path) == "onnx":
+        import onnx
+
+        graph = onnx.load(path, format="protobuf", load_external_data=False).graph
+        entries = (entry for tensor in graph.initializer for entry in tensor.external_data)
+        names = {Path(entry.value) for entry in entries if entry.key == "location"}
+        inside = (name for name in sorted(names) if not name.anchor and ".." not in name.parts)
+        found += [file for name in inside if (file := path.parent / name).is_file()]
+    return found
 
 
-def _from_timm(settings: dict[str, Any]) -> dict[str, Any]:
-    _, height, width = map(int, settings["input_size"])
-    return {
-        "height": height,
-        "width": width,
-        "crop": float(settings.get("crop_pct") or 1),
-        "smoothing": settings.get("interpolation", "bilinear"),
-        "scale": 1 / 255,
-        "mean": _three(settings["mean"]),
-        "std": _three(settings["std"]),
-    }
-
-
-def _height_and_width(size: Any) -> tuple[int, int]:
-    if not isinstance(size, dict):
-        return int(size), int(size)
-    edge = size.get("shortest_edge")
-    return int(edge or size["height"]), int(edge or size["width"])
-
-
-def _three(values: Any) -> tuple[float, ...]:
-    values = values if isinstance(values, list) else [values]
-    return tuple(map(float, values * 3 if len(values) == 1 else values))
-
-
-def _beside(path: Path, *names: str) -> list[Path]:
+def beside(path: Path, *names: str) -> list[Path]:
     """Hugging Face keeps its exports in a folder called onnx, and their settings above it."""
     folders = path.parents[: 2 if path.parent.name == "onnx" else 1]
     return [file for folder in folders for name in names if (file := folder / name).is_file()]
@@ -170,7 +150,7 @@ def _beside(path: Path, *names: str) -> list[Path]:
 def _settings(file: Path) -> Any:
     try:
         return json.loads(_bytes(file))
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise _unusable(file, error) from error
 
 
@@ -185,8 +165,8 @@ def _bytes(file: Path) -> bytes:
 
 def _unusable(file: Path, cause: object) -> XaiError:
     return XaiError(
-        "“{name}” cannot be read as an image model's settings ({cause}). Correct it, or move it "
-        "away from the model.",
+        "“{name}” cannot be read as a model's settings ({cause}). Correct it, or move it away "
+        "from the model.",
         name=file.name,
         cause=cause,
     )
