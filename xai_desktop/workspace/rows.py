@@ -78,15 +78,18 @@ class Scored:
         wrong = known[self.truth[known] != self.predicted[known]]
         return wrong[np.argsort(-self.scores[wrong, self.predicted[wrong]], kind="stable")]
 
+    def gaps(self) -> Floats:
+        """How far each row's score is from giving another class."""
+        if self.model.cutoff is not None:
+            return np.abs(self.scores[:, self.model.event] - self.model.cutoff)
+        second, best = np.partition(self.scores, -2, axis=1)[:, -2:].T
+        return (best - second) / 2
+
     def borderline(self) -> Ints:
         """Rows that nearly got another class, closest first."""
         if self.model.classes is None:
             return np.empty(0, np.intp)
-        if self.model.cutoff is not None:
-            gap = np.abs(self.scores[:, self.model.event] - self.model.cutoff)
-        else:
-            second, best = np.partition(self.scores, -2, axis=1)[:, -2:].T
-            gap = (best - second) / 2
+        gap = self.gaps()
         if self.model.units != "probability":
             return np.flatnonzero(self.taken)[_first_tenth(gap[self.taken])]
         near = np.flatnonzero(gap <= _BORDERLINE)
