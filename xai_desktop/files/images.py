@@ -2,15 +2,18 @@
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from xai_desktop.engine.arrays import Pixels
 from xai_desktop.engine.data.pictures import resized
+from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import given_path, unreadable
+from xai_desktop.files.image_depth import is_deep, to_eight_bits
 
 MOST_PIXELS = 80_000_000
 MOST_PICTURES = 200_000
@@ -22,8 +25,16 @@ IMAGE_SUFFIXES = (
 )
 
 
+class Picture(NamedTuple):
+    pixels: Pixels
+    notices: tuple[Notice, ...] = ()
+
+
 def read_image(path: str | os.PathLike[str]) -> Pixels:
     """The picture in a file, turned upright.
+
+    Levels of more than 8 bits that leave most of their format's range unused, such as 12-bit data
+    in a 16-bit PNG, are scaled from their lowest to their highest.
 
     Parameters
     ----------
@@ -47,12 +58,18 @@ def read_image(path: str | os.PathLike[str]) -> Pixels:
     >>> read_image("black.png").shape
     (2, 4, 3)
     """
-    return np.array(_open(given_path(path, "a picture file")))
+    return read_picture(path).pixels
+
+
+def read_picture(path: str | os.PathLike[str]) -> Picture:
+    """As `read_image`, with what the user should know of how it was read."""
+    image, notices = _open(given_path(path, "a picture file"))
+    return Picture(np.array(image), notices)
 
 
 def read_resized(path: str | os.PathLike[str], size: tuple[int, int]) -> Pixels:
     """The picture at `size` (height, width). Large JPEGs are decoded small, which is quicker."""
-    return resized(np.asarray(_open(Path(path), 2 * max(size))), size)
+    return resized(np.asarray(_open(Path(path), 2 * max(size))[0]), size)
 
 
 def list_images(folder: str | os.PathLike[str]) -> pd.DataFrame:
@@ -83,14 +100,17 @@ def list_images(folder: str | os.PathLike[str]) -> pd.DataFrame:
     return table
 
 
-def _open(path: Path, enough: int | None = None) -> Image.Image:
+def _open(path: Path, enough: int | None = None) -> tuple[Image.Image, tuple[Notice, ...]]:
     try:
         with Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > MOST_PIXELS:
                 raise Image.DecompressionBombError
             if enough:
                 image.draft(None, (enough, enough))
-            return _in_colour(ImageOps.exif_transpose(image))
+            if not is_deep(image):
+                return _in_colour(ImageOps.exif_transpose(image)), ()
+            shallow, notices = to_eight_bits(image, path)
+            return _in_colour(shallow), notices
     except Image.DecompressionBombError as error:
         raise XaiError(
             "“{name}” has more than {most_pixels} megapixels. Save a smaller copy.",
@@ -100,6 +120,12 @@ def _open(path: Path, enough: int | None = None) -> Image.Image:
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
         raise unreadable(path, error) from error
     except Exception as error:  # each of Pillow's decoders fails in its own way
+        if isinstance(error, UnidentifiedImageError) and path.suffix.lower() in (".tif", ".tiff"):
+            raise XaiError(
+                "“{name}” is damaged, or is a kind of TIFF that cannot be read, such as colour of "
+                "32 bits a channel. Save it again as JPEG or PNG.",
+                name=path.name,
+            ) from error
         raise XaiError(
             "“{name}” is damaged, or is not a JPEG, PNG, TIFF, BMP, GIF, WebP or AVIF picture. "
             "Save it again as JPEG or PNG.",
@@ -108,13 +134,6 @@ def _open(path: Path, enough: int | None = None) -> Image.Image:
 
 
 def _in_colour(image: Image.Image) -> Image.Image:
-    if image.mode[0] in "IF":  # Pillow would clip these to white
-        levels = np.nan_to_num(np.asarray(image, dtype=np.float32), posinf=0, neginf=0)
-        low, high = min(levels.min(), 0), levels.max()
-        usual = (1, 255, 65535) if image.mode == "F" else (65535,)
-        white = next((top for top in usual if high <= top and low == 0), high)
-        scaled = (levels - low) * (255 / max(white - low, 1e-30))
-        return Image.fromarray(scaled.round().astype(np.uint8)).convert("RGB")
     if image.has_transparency_data:
         paper = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(paper, image.convert("RGBA"))
