@@ -200,7 +200,8 @@ def test_a_folder_of_pictures_replaces_a_table_model(app, model, tmp_path, monke
     app.until(lambda: app.workspace.pairing.kind == "image" and app.view.header.prediction)
     assert app.view.header.prediction.label == "blue"
     assert app.view.case_pane.width() > narrow
-    assert app.view.anchor.picture_of == app.editor.picture_of
+    app.until(lambda: app.view.anchor.result)
+    assert app.view.anchor.chart.thumbnails.painting.picture is app.editor.painter.painting.picture
     app.opening.open_files([str(tmp_path / "pictures" / "red" / "0.png")])
     app.until(lambda: getattr(app.view.header.prediction, "label", None) == "red")
     assert app.view.case_pane.title.text() == "Your picture"

@@ -22,6 +22,7 @@ from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.files.export import check_export, write_table
 from xai_desktop.files.images import read_image
 from xai_desktop.workspace.analyses import CaseAnalyses, timing
+from xai_desktop.workspace.images.painting import Painting
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.workspace import Workspace
 
@@ -74,9 +75,11 @@ def _explain_one(
         explanation = case.explanation(method, fitted | options)
         result = workspace.run(explanation, lambda task: bar.update(task.progress - bar.n))
     if arguments.plot:
+        from xai_desktop.ui.charts.thumbnails import Thumbnails
         from xai_desktop.ui.methods import save_plot
 
-        save_plot(result, arguments.plot)
+        painting = Painting.of_case(case.case()) if pairing.kind == "image" else None
+        save_plot(result, arguments.plot, painting and Thumbnails(painting))
     if arguments.json:
         print(json.dumps(result.to_dict(), indent=2, allow_nan=False), file=out)
     else:

@@ -1,5 +1,7 @@
 """A prediction and its Shapley values in one sentence."""
 
+from collections import Counter
+
 from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.results import Part, Prediction, ShapResult
 from xai_desktop.messages import Message, Phrase, joined
@@ -35,7 +37,10 @@ def summary_of(prediction: Prediction, shap: ShapResult) -> Message:
     rises, lead = _lead(prediction, shap, is_table)
     causes, against = (up, down) if rises else (down, up)
     # Where the parts together pull the other way, the base is the reason.
-    if not causes or (against and rises != (shap.prediction >= shap.base)):
+    is_the_base = not causes or (against and rises != (shap.prediction >= shap.base))
+    if shap.parts[0].segment is not None:
+        return _of_regions(lead, [] if is_the_base else causes, against, shap)
+    if is_the_base:
         return Message(
             "summary",
             "{lead}, as it is on average, even though {against}."
@@ -94,6 +99,36 @@ def _lead(prediction: Prediction, shap: ShapResult, is_table: bool) -> tuple[boo
     return rises, Phrase("Not {label}", label=target)
 
 
+def _of_regions(
+    lead: Message, causes: list[Part], against: list[Part], shap: ShapResult
+) -> Message:
+    """A region's number means nothing to a reader, so it is named by its place."""
+    cause, despite = (_places(_leading(each, _MOST_NAMED, shap)) for each in (causes, against))
+    if not causes:
+        text = "{lead}, as it is with every part hidden, despite {against:listing}."
+        return Message("summary", text, lead=lead, against=despite)
+    if not against:
+        return Message(
+            "summary", "{lead} mostly because of {cause:listing}.", lead=lead, cause=cause
+        )
+    return Message(
+        "summary",
+        "{lead} mostly because of {cause:listing}, despite {against:listing}.",
+        lead=lead,
+        cause=cause,
+        against=_places(_leading(against, 1, shap)),
+    )
+
+
+def _places(parts: list[Part]) -> list[Message]:
+    return [
+        Phrase(
+            ("a region at the {place}", "{count} regions at the {place}"), place=place, count=count
+        )
+        for place, count in Counter(str(part.value) for part in parts).items()
+    ]
+
+
 def _leading(parts: list[Part], count: int, shap: ShapResult) -> list[Part]:
     """The first few, and one more if it is tied with the last of them."""
     if len(parts) > count:
@@ -104,11 +139,7 @@ def _leading(parts: list[Part], count: int, shap: ShapResult) -> list[Part]:
 
 def _clause(parts: list[Part]) -> Message:
     named = map(_named, parts)
-    if parts[0].spans and not parts[0].columns:
-        return Phrase("it says {parts:listing}", parts=named)
-    return Phrase(
-        "{parts:listing}" if parts[0].columns else "it shows {parts:listing}", parts=named
-    )
+    return Phrase("{parts:listing}" if parts[0].columns else "it says {parts:listing}", parts=named)
 
 
 def _named(part: Part) -> Message | str:
@@ -118,6 +149,4 @@ def _named(part: Part) -> Message | str:
         return Phrase(
             ("{name} is {value}", "{name} are {value}"), name=name, value=value, count=count
         )
-    if part.spans:
-        return f"“{name if len(name) <= 60 else isolate(part.name[:57] + '…')}”"
-    return f"{name} ({part.value})"
+    return f"“{name if len(name) <= 60 else isolate(part.name[:57] + '…')}”"

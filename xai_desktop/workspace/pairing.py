@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 import numpy as np
 import pandas as pd
 
-from xai_desktop.engine.arrays import Floats, Ints, Mask, Pixels
+from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.comparison_group import FilteredGroup
 from xai_desktop.engine.compiled import Compiled, kernels_ready
@@ -31,6 +31,7 @@ from xai_desktop.workspace.rows import Scored, usual_event
 from xai_desktop.workspace.state import CaseState, Source
 
 if TYPE_CHECKING:
+    from xai_desktop.workspace.images.painting import Painting
     from xai_desktop.workspace.opening import Pieces
 
 PROBES = 32  # Part of the file format: how many inputs' scores are a model's fingerprint.
@@ -127,8 +128,8 @@ class Pairing(ABC):
     def saved_title(cls, saved: SavedCase) -> Message: ...
 
     @classmethod
-    def saved_picture(cls, saved: SavedCase) -> Callable[[Mask], Pixels] | None:
-        """Draws the saved input with only some of its parts."""
+    def saved_picture(cls, saved: SavedCase) -> "Painting | None":
+        """Raises if it is damaged."""
         return None
 
     # In use.

@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtWidgets import QPushButton, QTableWidget
 
+from tests.small_pictures import speckled
 from tests.ui.chart_samples import (
     anchor,
     assert_legible,
@@ -24,8 +25,10 @@ from xai_desktop.ui.charts.axes import round_ticks
 from xai_desktop.ui.charts.canvas import TWO_LINES, Canvas
 from xai_desktop.ui.charts.labels import Amounts, label_runs, same_part
 from xai_desktop.ui.charts.lime_bars import LimeBars
+from xai_desktop.ui.charts.thumbnails import Thumbnails
 from xai_desktop.ui.charts.waterfall import Waterfall, folded
 from xai_desktop.ui.theme import LIGHT
+from xai_desktop.workspace.images.painting import Painting, Regions
 
 AWKWARD = ("الدخل الشهري", "<b>x</b>\nsecond line", "a very long column name " * 12)
 
@@ -155,7 +158,13 @@ def test_exceptions_as_sentences_and_as_pictures(qtbot):
 
     chart = shown(qtbot, AnchorSearch(with_input("not a good film")), height=480)
     assert "not a good film" in texts(chart)
-    chart.picture_of = lambda mask: np.full((9, 7, 3), mask * 255, np.uint8)
+    regions, magenta = (
+        Regions(np.tile(np.arange(3).repeat(8), (32, 1))),
+        np.uint8([[[255, 0, 255]]]),
+    )
+    chart.thumbnails = Thumbnails(
+        Painting(picture=speckled()[:32, :24], regions=regions, fill=magenta)
+    )
     chart.show_result(with_input((True, False, True)))
     assert where(pixels(chart.grab().toImage()), "#ff00ff").sum() > 1000
 

@@ -12,7 +12,7 @@ from tests.ui import looks
 from xai_desktop import XaiError
 from xai_desktop.engine.model import Model
 from xai_desktop.files.models import hub_extra
-from xai_desktop.ui.editors.image.pixels import qt_image
+from xai_desktop.ui.charts.thumbnails import qt_image
 from xai_desktop.workspace import opening
 
 Key = Qt.Key

@@ -14,7 +14,8 @@ from scipy.special import softmax
 from tests.onnx_networks import colour_network
 from tests.real_data import shared
 from tests.small_pictures import red_scores, redness, speckled
-from xai_desktop.ui.editors.image.pixels import array_of, qt_image
+from xai_desktop.ui.charts.thumbnails import qt_image
+from xai_desktop.ui.editors.image.pixels import array_of
 from xai_desktop.ui.opening.image_preparation import ImagePreparationDialog
 from xai_desktop.ui.theme import theme
 from xai_desktop.workspace.commands import ChooseRow
@@ -134,7 +135,7 @@ def test_held_regions_are_tested_as_a_rule_with_pictures_of_exceptions(easel):
     anchor = easel.app.view.anchor
     assert anchor.result.rule == [{"name": "region 0", "segment": 0}]
     assert 0.3 < anchor.result.precision < 0.7
-    exception = anchor.picture_of(np.array(anchor.result.counterexamples[0].input))
+    exception = anchor.chart.thumbnails.painting.keeping(anchor.result.counterexamples[0].input)
     assert (exception[:16, :16] == speckled()[:16, :16]).all()
     assert red_scores(exception[None])[0, 1] < 0.5
     easel.app.click(easel.canvas, easel.cell(RED))

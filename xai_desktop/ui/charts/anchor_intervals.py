@@ -5,12 +5,14 @@ from PySide6.QtCore import QRectF
 from xai_desktop.engine.rules import AnchorResult, Candidate, Clause, Round
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, compact, least_row, width
-from xai_desktop.ui.charts.labels import label_runs, share_tick
+from xai_desktop.ui.charts.labels import share_tick
+from xai_desktop.ui.charts.regions import clause_runs, thumbnail
 from xai_desktop.ui.theme import Palette, translucent
 from xai_desktop.wording import percent, percent_at_least
 
 _LOWEST_ROW, _TALLEST_ROW = 17, 36
 _MOST_ROWS = 14
+_THUMBNAIL = 26
 
 
 def _state_colour(candidate: Candidate, colours: Palette) -> str:
@@ -33,20 +35,21 @@ def draw_intervals(canvas: Canvas, current: Round, result: AnchorResult, area: Q
     colours, threshold = canvas.colours, result.threshold
     top = area.top() + AXIS_HEIGHT
     room = area.bottom() - AXIS_HEIGHT - top
-    candidates = current.candidates[: min(max(int(room / _LOWEST_ROW), 1), _MOST_ROWS)]
+    lowest_row = _THUMBNAIL + 4 if canvas.thumbnails else _LOWEST_ROW
+    candidates = current.candidates[: min(max(int(room / lowest_row), 1), _MOST_ROWS)]
     if not candidates:
         return
     widest = area.width() * 0.56
     stated = [Run("The rule above", role="small_strong")]
     names = compact(
         [
-            stated if c.rule and c.rule == result.conditions else _name(c, widest)
+            stated if c.rule and c.rule == result.conditions else _name(canvas, c, widest)
             for c in candidates
         ],
         widest,
     )
     if result.done:
-        candidates = candidates[: max(int(room / least_row(names, widest, _LOWEST_ROW)), 1)]
+        candidates = candidates[: max(int(room / least_row(names, widest, lowest_row)), 1)]
     pitch = min(room // len(candidates), _TALLEST_ROW)
     # While the search runs its names keep changing, and the axis must not move with them.
     gutter = min(max(72, *(width(*name) for name in names)), widest) if result.done else widest
@@ -88,18 +91,22 @@ def _newest_first(candidate: Candidate) -> list[Clause]:
     return sorted(candidate.clauses, key=lambda clause: clause.condition in inherited)
 
 
-def _name(candidate: Candidate, room: float) -> list[Run]:
+def _name(canvas: Canvas, candidate: Candidate, room: float) -> list[Run]:
     """The whole rule if it fits; else the condition that sets it apart from its parent."""
     if not candidate.rule:
         return [Run(candidate.text, "muted")]
     parent = candidate.parent or ()
     dropped = {held.part for held in parent} - {held.part for held in candidate.rule}
-    newest, *others = (label_runs(c.text, c.part.name) for c in _newest_first(candidate))
+    newest, *others = (clause_runs(canvas, c, _THUMBNAIL) for c in _newest_first(candidate))
     whole = [run for runs in others for run in (*runs, Run(" & ", "faint"))] + list(newest)
     if not others or width(*whole) <= room:
         return whole
     if dropped and set(candidate.rule) <= set(parent):
-        return [Run("… without ", "faint"), Run(candidate.parts[dropped.pop()].name)]
+        gone = candidate.parts[dropped.pop()]
+        return [
+            Run("… without ", "faint"),
+            *(thumbnail(canvas, gone, _THUMBNAIL) or [Run(gone.name)]),
+        ]
     if not parent:
         return [*newest, Run(f" & {len(others)} more", "faint")]
     return [Run("… & ", "faint"), *newest]

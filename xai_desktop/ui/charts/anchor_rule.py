@@ -8,9 +8,10 @@ from xai_desktop.engine.anchors.report import contradicted
 from xai_desktop.engine.overview.estimates import share_from
 from xai_desktop.engine.results import Part
 from xai_desktop.engine.rules import AnchorResult
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, width
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, flow, width
 from xai_desktop.ui.charts.figures import Figure
-from xai_desktop.ui.charts.labels import label_runs, share_tick
+from xai_desktop.ui.charts.labels import share_tick
+from xai_desktop.ui.charts.regions import clause_runs
 from xai_desktop.ui.theme import translucent
 from xai_desktop.wording import percent, percent_at_least
 
@@ -18,6 +19,7 @@ RULE_LINE = 23
 REAL_ROWS_FLAGS = {"bad": "fails on real rows", "warn": "short on real rows"}
 _CHIP_PADDING, _GAP = 6, 5
 _FEW_ROWS = 10
+_THUMBNAIL = 48
 
 
 def verdict(result: AnchorResult) -> str:
@@ -95,48 +97,58 @@ def _counted(share: float, among: int) -> str:
     return f"{count:,} of {among:,}; 95 % interval {percent(found.low)} to {percent(found.high)}."
 
 
-def draw_rule(canvas: Canvas, result: AnchorResult, area: QRectF, most_lines: int) -> float:
-    """Flow IF … THEN … over the lines that it needs, and return where it ends."""
+def draw_rule(canvas: Canvas, result: AnchorResult, area: QRectF) -> float:
+    """Flow IF … THEN … over the lines that it needs of `area`, and return where it ends."""
     if not result.clauses:
         return canvas.paragraph(area.left(), area.top() + 2, Run(result.text), area.width(), 3) + 4
     outcome = [Run(result.outcome, role="small_strong")]
     for shown in range(len(result.clauses), 0, -1):
-        pieces: list[tuple[str, list[Run], Part | None]] = [
-            ("AND" if place else "IF", list(label_runs(clause.text, clause.part.name)), clause.part)
-            for place, clause in enumerate(result.clauses[:shown])
-        ]
-        if hidden := len(result.clauses) - shown:
-            pieces.append(("AND", [Run(f"{hidden} more", "muted")], None))
-        pieces.append(("THEN", outcome, None))
-        widths = [
-            width(keyword(word), *runs) + _GAP + 2 * _CHIP_PADDING for word, runs, _ in pieces
-        ]
+        pieces = [*_conditions(canvas, result, shown), ("THEN", outcome, None)]
+        widths = [_lead(word) + width(*runs) + 2 * _inset(runs) for word, runs, _ in pieces]
         places = flow(widths, area.width(), _GAP)
-        if places[-1][1] < most_lines:
+        heights = [RULE_LINE] * (places[-1][1] + 1)
+        for (_, runs, _), (_, line) in zip(pieces, places, strict=True):
+            heights[line] = max(heights[line], runs[0].side + 8)
+        if sum(heights) <= area.height():
             break
     for (word, runs, part), (x, line) in zip(pieces, places, strict=True):
-        y = area.top() + RULE_LINE * line + 10
-        x += area.left() + canvas.text(area.left() + x, y, keyword(word)) + _GAP
-        size = min(width(*runs) + 2 * _CHIP_PADDING, area.right() - x)
-        chip = QRectF(x, y - 10, size, 20)
-        if runs is not outcome:
+        y, x = area.top() + sum(heights[:line]) + heights[line] // 2 - 1, area.left() + x
+        canvas.text(x, y, keyword(word))
+        x += _lead(word)
+        size, half = min(width(*runs) + 2 * _inset(runs), area.right() - x), runs[0].side / 2 or 10
+        chip = QRectF(x, y - half, size, 2 * half)
+        inset = 0 if runs is outcome else _inset(runs)
+        if inset:
             canvas.box(chip, translucent(canvas.colours.accent_text, 0.11), 5)
-        inset = 0 if runs is outcome else _CHIP_PADDING
         canvas.text(x + inset, y, *runs, room=size - 2 * inset)
-        canvas.spots.append(Spot(chip, result.text, part))
-    return area.top() + RULE_LINE * (places[-1][1] + 1)
+        canvas.spots.append(
+            Spot(chip.adjusted(-3, -3, 3, 3) if runs[0].side else chip, result.text, part)
+        )
+    return area.top() + sum(heights)
+
+
+def _conditions(
+    canvas: Canvas, result: AnchorResult, shown: int
+) -> list[tuple[str, list[Run], Part | None]]:
+    """The first few, each after its keyword. A row of thumbnails shares one verb."""
+    pieces: list[tuple[str, list[Run], Part | None]] = [
+        ("AND" if place else "IF", list(clause_runs(canvas, clause, _THUMBNAIL)), clause.part)
+        for place, clause in enumerate(result.clauses[:shown])
+    ]
+    if hidden := len(result.clauses) - shown:
+        pieces.append(("AND", [Run(f"{hidden} more", "muted")], None))
+    if pieces[0][1][0].side:
+        pieces[-1][1].append(Run("  are visible" if pieces[1:] else "  is visible", "muted"))
+    return pieces
+
+
+def _lead(word: str) -> float:
+    return width(keyword(word)) + _GAP
+
+
+def _inset(runs: list[Run]) -> int:
+    return 0 if runs[0].side else _CHIP_PADDING
 
 
 def keyword(word: str) -> Run:
     return Run(word, "accent", "label")
-
-
-def flow(widths: list[float], room: float, gap: float = 0) -> list[tuple[float, int]]:
-    """Where each piece starts, and on which line."""
-    places, x, line = [], 0.0, 0
-    for size in widths:
-        if x and x + size > room:
-            x, line = 0.0, line + 1
-        places.append((x, line))
-        x += size + gap
-    return places

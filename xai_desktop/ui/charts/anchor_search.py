@@ -11,14 +11,13 @@ from PySide6.QtWidgets import QMenu
 from xai_desktop.engine.rules import AnchorResult, Candidate, Condition, LooserRule, Round
 from xai_desktop.ui.charts.anchor_intervals import draw_intervals
 from xai_desktop.ui.charts.anchor_looser import draw_looser, looser_height
-from xai_desktop.ui.charts.anchor_rule import RULE_LINE, certificate, draw_rule, verdict
+from xai_desktop.ui.charts.anchor_rule import certificate, draw_rule, verdict
 from xai_desktop.ui.charts.anchor_trade_off import TradeOff, last_seen, lineage
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT
 from xai_desktop.ui.charts.canvas import TWO_LINES, Canvas
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.counterexamples import (
     ROW_HEIGHT,
-    PictureOf,
     counterexample_table,
     draw_counterexamples,
     pictures_of,
@@ -72,7 +71,6 @@ class AnchorSearch(Chart):
     def __init__(self, result: AnchorResult | None = None, palette: Palette | None = None) -> None:
         super().__init__("Anchor search", result, palette)
         self.panel: Panel = "all"
-        self.picture_of: PictureOf | None = None
         self._pictures: tuple[AnchorResult | None, list[QImage]] = (None, [])
         self.round: int | None = None  # the position being replayed; None follows the search
         self.trade_off = TradeOff(self.plot)
@@ -99,7 +97,9 @@ class AnchorSearch(Chart):
         return [["Rule", "Round", "Precision", "Lower bound", "Coverage", "Draws"], *rows]
 
     def export_size(self) -> QSize:
-        rule = draw_rule(Canvas(self.colours), self.result, QRectF(0, 0, 860, 0), 99)
+        rule = draw_rule(
+            Canvas(self.colours, self.thumbnails), self.result, QRectF(0, 0, 860, 2400)
+        )
         extras = self._exceptions_height() + looser_height(self.result)
         return QSize(860, int(rule) + FIGURES_HEIGHT + 260 + extras)
 
@@ -108,8 +108,7 @@ class AnchorSearch(Chart):
         roomy = area.height() > 320
         # The rule is the answer, so the search below gives way to it; its other panels do not.
         spare = 0 if self.panel in ("intervals", "all") else _LEAST_PANEL
-        lines = int((area.height() - FIGURES_HEIGHT - spare - 8 * roomy) / RULE_LINE)
-        top = draw_rule(canvas, result, area, lines)
+        top = draw_rule(canvas, result, area.adjusted(0, 0, 0, -FIGURES_HEIGHT - spare - 8 * roomy))
         # Two lines are kept for the rule, so that the rest keeps still while it grows.
         top = max(top, area.top() + (0 if roomy else 46)) + (8 if roomy else 1)
         draw_figures(canvas, certificate(result), area.left(), top, area.width())
@@ -164,12 +163,12 @@ class AnchorSearch(Chart):
 
     def _exceptions_height(self) -> int:
         count = len(self.result.counterexamples)
-        rows = max(count, 5) if self.picture_of else count
+        rows = max(count, 6) if self.thumbnails else count
         return AXIS_HEIGHT + TWO_LINES * self.result.tabular + ROW_HEIGHT * rows if count else 0
 
     def _draw_exceptions(self, canvas: Canvas, area: QRectF) -> None:
         if self._pictures[0] is not self.result:
-            self._pictures = (self.result, pictures_of(self.result, self.picture_of))
+            self._pictures = (self.result, pictures_of(self.result, self.thumbnails))
         draw_counterexamples(canvas, self.result, area, self._pictures[1])
 
     def _rounds(self) -> Sequence[Round]:

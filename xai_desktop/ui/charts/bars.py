@@ -26,10 +26,16 @@ from xai_desktop.ui.charts.labels import (
     subject,
     weight_rows,
 )
+from xai_desktop.ui.charts.regions import (
+    LOWEST_REGION_ROW,
+    TALLEST_REGION_ROW,
+    draw_region_name,
+    region_name_width,
+)
 from xai_desktop.ui.theme import Palette
 
 LOWEST_ROW, _TALLEST_ROW = 18, 36
-_MOST_EXPORTED = 30
+_MOST_EXPORTED, MOST_REGIONS_EXPORTED = 30, 12
 _WIDE = 520  # from this width on, margins are written out as well as drawn
 
 
@@ -47,44 +53,59 @@ class Bars(Chart):
         return weight_rows(self.result, Amounts.of(self.result))
 
     def export_size(self) -> QSize:
-        return QSize(760, 28 * min(len(self._used()), _MOST_EXPORTED) + AXIS_HEIGHT + 8)
+        pitch, most = (44, MOST_REGIONS_EXPORTED) if self.thumbnails else (28, _MOST_EXPORTED)
+        return QSize(760, pitch * min(len(self._used()), most) + AXIS_HEIGHT + 8)
 
     def draw(self, canvas: Canvas, area: QRectF) -> None:
-        result, amounts, top = self.result, Amounts.of(self.result), area.top()
-        room = area.height() - 4 - AXIS_HEIGHT
-        used = self._used()
+        result, amounts, used = self.result, Amounts.of(self.result), self._used()
         if not used:
             return
-        most = _MOST_EXPORTED if self.exporting else max(int(room / LOWEST_ROW), 1)
-        widest = area.width() * (0.45 if area.width() >= _WIDE else 0.6)
-        names = compact([label_runs(part.label, part.name) for part in used[:most]], widest)
-        names = names[: max(int(room / least_row(names, widest, LOWEST_ROW)), 1)]
-        parts, pitch = used[: len(names)], min(room / len(names), _TALLEST_ROW)
-        numbers = [_number(part, amounts, area.width() >= _WIDE) for part in parts]
-        gutter = min(max(width(*name) for name in names), widest)
-        edge, right = area.left() + 4 + gutter, area.right() - 4
-        margins_width = max(width(margin) for _, margin in numbers)
-        numbers_width = max(width(weight) for weight, _ in numbers) + margins_width
+        write = self._write_regions if self.thumbnails else self._write_names
+        lanes, left, right = write(canvas, area.adjusted(0, 0, 0, -4 - AXIS_HEIGHT), used, amounts)
+        parts = used[: len(lanes)]
         reach = [0.0, *(p.weight + s * p.margin * has_margin(p) for p in parts for s in (-1, 1))]
         reach = [value for value in reach if math.isfinite(value)]
-        x = Scale(min(reach), max(reach), edge + 8, right - numbers_width - 6)
-
-        end = top + pitch * len(parts)
-        for row, (part, name, (weight, margin)) in enumerate(
-            zip(parts, names, numbers, strict=True)
-        ):
-            y, height = top + pitch * (row + 0.5), round(min(pitch - 7, 18))
-            band = QRectF(area.left(), y - pitch / 2, area.width(), pitch)
-            canvas.name(edge, band, *name, align="right", room=gutter)
+        x, end = Scale(min(reach), max(reach), left, right), lanes[-1].bottom()
+        for part, lane in zip(parts, lanes, strict=True):
+            y, height = lane.center().y(), round(min(lane.height() - 7, 18))
             bar = QRectF(x(0), round(y - height / 2), x(part.weight) - x(0), height).normalized()
             canvas.box(bar, getattr(canvas.colours, direction(part.weight)), 2)
             if has_margin(part):
                 canvas.whisker(x(part.weight - part.margin), x(part.weight + part.margin), y)
-            canvas.text(right - margins_width, y, weight, align="right")
-            canvas.text(right - margins_width, y, margin)
-            canvas.spots.append(Spot(band, describe(part, result, amounts), part))
-        canvas.line(x(0), top, x(0), end - 1, canvas.colours.border_strong)
+            canvas.spots.append(Spot(lane, describe(part, result, amounts), part))
+        canvas.line(x(0), area.top(), x(0), end - 1, canvas.colours.border_strong)
         self._draw_key(canvas, area, end + AXIS_HEIGHT / 2, len(used) - len(parts))
+
+    def _write_names(
+        self, canvas: Canvas, area: QRectF, used: list[Part], amounts: Amounts
+    ) -> tuple[list[QRectF], float, float]:
+        """A lane for each part that fits, and the left and right of the room for the bars."""
+        room = area.height()
+        most = _MOST_EXPORTED if self.exporting else max(int(room / LOWEST_ROW), 1)
+        widest = area.width() * (0.45 if area.width() >= _WIDE else 0.6)
+        names = compact([label_runs(part.label, part.name) for part in used[:most]], widest)
+        names = names[: max(int(room / least_row(names, widest, LOWEST_ROW)), 1)]
+        lanes = _lanes(area, len(names), _TALLEST_ROW)
+        numbers = [_number(part, amounts, area.width() >= _WIDE) for part in used[: len(names)]]
+        gutter = min(max(width(*name) for name in names), widest)
+        edge = area.left() + 4 + gutter
+        right = area.right() - 4 - max(width(margin) for _, margin in numbers)
+        for lane, name, (weight, margin) in zip(lanes, names, numbers, strict=True):
+            canvas.name(edge, lane, *name, align="right", room=gutter)
+            canvas.text(right, lane.center().y(), weight, align="right")
+            canvas.text(right, lane.center().y(), margin)
+        return lanes, edge + 8, right - max(width(weight) for weight, _ in numbers) - 6
+
+    def _write_regions(
+        self, canvas: Canvas, area: QRectF, used: list[Part], amounts: Amounts
+    ) -> tuple[list[QRectF], float, float]:
+        count = min(len(used), max(int(area.height() / LOWEST_REGION_ROW), 1))
+        count = min(count, MOST_REGIONS_EXPORTED) if self.exporting else count
+        lanes, gutter = _lanes(area, count, TALLEST_REGION_ROW), 0.0
+        for lane, part in zip(lanes, used, strict=False):
+            draw_region_name(canvas, lane, part, figures := _number(part, amounts, True))
+            gutter = max(gutter, region_name_width(part, figures, lane.height()))
+        return lanes, area.left() + gutter + 16, area.right() - 8
 
     def _used(self) -> list[Part]:
         return list(self.result.parts)
@@ -102,6 +123,13 @@ class Bars(Chart):
         ]
         key.append(Run(f", in {units}" if units else "", "faint", "caption"))
         canvas.text(area.right() - 4, y, *key, align="right", room=area.width() - 8 - used)
+
+
+def _lanes(area: QRectF, count: int, tallest: float) -> list[QRectF]:
+    pitch = min(area.height() / count, tallest)
+    return [
+        QRectF(area.left(), area.top() + at * pitch, area.width(), pitch) for at in range(count)
+    ]
 
 
 def _number(part: Part, amounts: Amounts, with_margin: bool) -> tuple[Run, Run]:

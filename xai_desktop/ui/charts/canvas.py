@@ -21,6 +21,7 @@ from PySide6.QtGui import (
 
 from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.results import Part
+from xai_desktop.ui.charts.thumbnails import Thumbnails
 from xai_desktop.ui.theme import Palette, Role, font
 
 Align = Literal["left", "centre", "right"]
@@ -40,6 +41,8 @@ class Run(NamedTuple):
     text: str
     tone: str = "text"
     role: Role = "small"
+    region: int | None = None  # whose thumbnail stands in place of any text
+    side: int = 0  # of that thumbnail
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,9 @@ class Spot:
 
 
 class Canvas:
-    def __init__(self, colours: Palette) -> None:
-        self.colours = colours
+    def __init__(self, colours: Palette, thumbnails: Thumbnails | None = None) -> None:
+        self.colours, self.thumbnails = colours, thumbnails
+        self.regions: list[tuple[int, QRectF]] = []  # where their thumbnails stand
         self.spots: list[Spot] = []
         self.texts: list[tuple[str, QRectF]] = []
         self.shortened: list[Spot] = []  # the whole of each text that was cut
@@ -120,7 +124,7 @@ class Canvas:
     def picture(self, area: QRectF, image: QImage) -> None:
         def mark(painter: QPainter) -> None:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(area, image)
+            painter.drawImage(area, _fitting(image, area, painter))
 
         self._marks.append(mark)
 
@@ -166,6 +170,11 @@ class Canvas:
         return top
 
     def _write(self, x: float, y: float, run: Run) -> None:
+        if self.thumbnails and run.region is not None:
+            frame = QRectF(round(x), round(y - run.side / 2), run.side, run.side)
+            self.regions.append((run.region, frame))
+            self.picture(frame, self.thumbnails[run.region])
+            return
         face, ink = _font(run.role), _pen(self.colours.ink(run.tone))
         start = QPointF(x, round(y + _half_cap(run.role)))
         shown, leftward = _shown(run.text)
@@ -195,7 +204,7 @@ class Canvas:
 
 
 def width(*runs: Run) -> float:
-    return sum([_advance(run.text, run.role) for run in runs])
+    return sum([run.side or _advance(run.text, run.role) for run in runs])
 
 
 def fits(runs: Sequence[Run], room: float) -> bool:
@@ -213,6 +222,17 @@ def compact(lines: Sequence[Sequence[Run]], room: float) -> Sequence[Sequence[Ru
         return lines
     smaller: dict[Role, Role] = {"small": "caption", "small_strong": "label"}
     return [[run._replace(role=smaller.get(run.role, run.role)) for run in line] for line in lines]
+
+
+def flow(widths: list[float], room: float, gap: float = 0) -> list[tuple[float, int]]:
+    """Where each piece starts, and on which line."""
+    places, x, line = [], 0.0, 0
+    for size in widths:
+        if x and x + size > room:
+            x, line = 0.0, line + 1
+        places.append((x, line))
+        x += size + gap
+    return places
 
 
 def line_height(role: Role) -> int:
@@ -261,6 +281,14 @@ def _folded(runs: Sequence[Run], room: int) -> Sequence[Sequence[Run]]:
     ]
     usable = (fold for fold in folds if fits(fold[0], room))
     return min(usable, key=lambda fold: max(width(*line) for line in fold), default=(runs,))
+
+
+def _fitting(image: QImage, area: QRectF, painter: QPainter) -> QImage:
+    """On a screen or in a PNG, a painter would shrink it by skipping pixels."""
+    across = round(painter.deviceTransform().mapRect(area).width())
+    if painter.paintEngine().type() != QPaintEngine.Type.Raster or not 0 < across < image.width():
+        return image
+    return image.scaledToWidth(across, Qt.TransformationMode.SmoothTransformation)
 
 
 def _joined(runs: Sequence[Run]) -> str:

@@ -31,6 +31,7 @@ from xai_desktop.ui.charts.axes import Scale
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, line_height, wrapped
 from xai_desktop.ui.charts.layer import CanvasItem
 from xai_desktop.ui.charts.table import open_table
+from xai_desktop.ui.charts.thumbnails import Thumbnails
 from xai_desktop.ui.theme import Palette, icon, theme
 from xai_desktop.ui.widgets import tooltip
 from xai_desktop.ui.widgets.save_dialog import ask_for_path, write_for
@@ -58,6 +59,7 @@ class Chart(pg.GraphicsView):
         self.magnification = 1.0
         self.exporting = False
         self.doubt: Notice | None = None  # for a result that carries no notices of its own
+        self.thumbnails: Thumbnails | None = None  # of the picture that the result is about
         self._placeholder = ""
         self._spot: Spot | None = None
         self._layer = CanvasItem(Canvas(self.colours))
@@ -185,7 +187,7 @@ class Chart(pg.GraphicsView):
     def _fresh_canvas(self) -> Canvas:
         if "plot" in vars(self):
             self.plot.hide()
-        return Canvas(self.colours)
+        return Canvas(self.colours, self.thumbnails)
 
     def exported(self, write: Callable[[export.ChartPage], T], *, alone: bool = True) -> T:
         """Lay the scene out as a page for as long as `write` takes.

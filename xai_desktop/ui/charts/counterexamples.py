@@ -1,20 +1,17 @@
 """Inputs that meet an anchor's rule and still get another prediction."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage
 
-from xai_desktop.engine.arrays import Mask, Pixels
 from xai_desktop.engine.rules import AnchorResult, Counterexample
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, least_row, width
+from xai_desktop.ui.charts.thumbnails import Thumbnails, qt_image
 from xai_desktop.wording import cell, quantity
-
-PictureOf = Callable[[Mask], Pixels]  # with only the kept parts visible
 
 ROW_HEIGHT = 18
 _WIDEST_CELL, _GAP = 120, 14
@@ -57,13 +54,9 @@ def draw_counterexamples(
         _draw_sentences(canvas, examples[: int(area.height() / ROW_HEIGHT)], area)
 
 
-def pictures_of(result: AnchorResult, picture_of: PictureOf | None) -> list[QImage]:
+def pictures_of(result: AnchorResult, thumbnails: Thumbnails | None) -> list[QImage]:
     masks = [each.input for each in result.counterexamples if isinstance(each.input, tuple)]
-    if picture_of is None:
-        return []
-    arrays = [np.ascontiguousarray(picture_of(np.array(mask, dtype=bool))) for mask in masks]
-    colour = QImage.Format.Format_RGB888
-    return [QImage(a.data, a.shape[1], a.shape[0], a.strides[0], colour).copy() for a in arrays]
+    return [qt_image(thumbnails.painting.keeping(mask)) for mask in masks] if thumbnails else []
 
 
 def _named(result: AnchorResult) -> list[Counterexample]:
@@ -131,11 +124,15 @@ def _draw_pictures(
     canvas: Canvas, examples: Sequence[Counterexample], pictures: Sequence[QImage], area: QRectF
 ) -> None:
     aspect = pictures[0].width() / pictures[0].height()
-    across = min((area.height() - ROW_HEIGHT - 2) * aspect, area.width() / 3 - 8)
-    slot = max(across, 56) + 8
+    across = min((area.height() - ROW_HEIGHT - 2) * aspect, area.width() / 2 - 8)
+    slot, step = max(across, 56) + 8, across / aspect + ROW_HEIGHT + 6
+    abreast = max(int((area.width() + 8) / slot), 1)
     for place, (example, picture) in enumerate(zip(examples, pictures, strict=True)):
-        frame = QRectF(area.left() + place * slot, area.top() + 2, across, across / aspect)
-        if frame.left() + slot - 8 > area.right():
+        line, at = divmod(place, abreast)
+        frame = QRectF(
+            area.left() + at * slot, area.top() + 2 + line * step, across, across / aspect
+        )
+        if line and frame.bottom() + ROW_HEIGHT > area.bottom():
             break
         canvas.picture(frame, picture)
         canvas.text(frame.left(), frame.bottom() + ROW_HEIGHT / 2, _outcome(example), room=slot - 8)

@@ -7,9 +7,12 @@ from PySide6.QtCore import QRectF, QSize
 from xai_desktop.engine.results import LimeResult, Part
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT
 from xai_desktop.ui.charts.bars import LOWEST_ROW, Bars
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, line_height, wrapped
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, flow, line_height, width, wrapped
 from xai_desktop.ui.charts.figures import FIGURES_HEIGHT, Figure, draw_figures
 from xai_desktop.ui.charts.labels import Amounts, quantity
+from xai_desktop.ui.charts.regions import LOWEST_REGION_ROW, sentence_runs
+
+_THUMBNAIL, _SPACE = 24, 4
 
 
 class LimeBars(Bars):
@@ -27,7 +30,9 @@ class LimeBars(Bars):
         return [*super().table(), intercept, *fit, *([rule, "", ""] for rule in self.result.rules)]
 
     def export_size(self) -> QSize:
-        return super().export_size() + QSize(0, 40 * len(self.result.rules) + FIGURES_HEIGHT)
+        return super().export_size() + QSize(
+            0, (60 if self.thumbnails else 40) * len(self.result.rules) + FIGURES_HEIGHT
+        )
 
     def draw(self, canvas: Canvas, area: QRectF) -> None:
         bottom, figures = area.bottom() - FIGURES_HEIGHT, self._figures(Amounts.of(self.result))
@@ -42,19 +47,31 @@ class LimeBars(Bars):
     def _draw_rules(self, canvas: Canvas, area: QRectF) -> float:
         """The tree's leaves, the instance's own first, as far as they leave room for the bars."""
         top, room = area.top(), area.width() - 16
-        bars = LOWEST_ROW * len(self._used()) + AXIS_HEIGHT + FIGURES_HEIGHT + 4
+        pitch = LOWEST_REGION_ROW if self.thumbnails else LOWEST_ROW
+        bars = pitch * len(self._used()) + AXIS_HEIGHT + FIGURES_HEIGHT + 4
         for place, rule in enumerate(self.result.rules):
             text = Run(rule, "muted" if place else "text")
-            height = len(wrapped(text, room, 4)) * line_height(text.role) + 4
+            step = _THUMBNAIL + 2 if self.thumbnails else line_height(text.role)
+            pieces = self._flowed(canvas, text, room)
+            height = (pieces[-1][2] + 1) * step + 4
             if place and top + height > area.bottom() - bars:
                 break
             box = QRectF(area.left(), top, area.width(), height)
             if not place:
                 canvas.box(box, canvas.colours.accent_soft, 6)
-            canvas.paragraph(area.left() + 8, top + 2, text, room, 4)
+            for run, x, line in pieces:
+                canvas.text(area.left() + 8 + x, top + 2 + (line + 0.5) * step, run, room=room)
             canvas.spots.append(Spot(box, rule if place else f"This case's rule: {rule}"))
             top += height + 2
         return top
+
+    def _flowed(self, canvas: Canvas, rule: Run, room: float) -> list[tuple[Run, float, int]]:
+        """Its pieces, each with where it starts and its line."""
+        if not self.thumbnails:
+            return [(run, 0, line) for line, run in enumerate(wrapped(rule, room, 4))]
+        runs = sentence_runs(canvas, rule, self.result.parts, _THUMBNAIL)
+        places = flow(list(map(width, runs)), room, _SPACE)
+        return [(run, *place) for run, place in zip(runs, places, strict=True)]
 
     def _figures(self, amounts: Amounts) -> list[Figure]:
         result = self.result

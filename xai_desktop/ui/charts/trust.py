@@ -9,7 +9,8 @@ from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.canvas import Canvas, Colour, Run, Spot, caption
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.drawing import KEY_HEIGHT, Axis
-from xai_desktop.ui.charts.labels import class_name, direction, label_runs
+from xai_desktop.ui.charts.labels import class_name, direction
+from xai_desktop.ui.charts.regions import part_runs
 from xai_desktop.ui.theme import translucent
 from xai_desktop.wording import score
 
@@ -21,6 +22,7 @@ _VERDICTS = {
     "anchor": ("anchor only", "muted"),
 }
 _SIDE_BY_SIDE = 600
+_THUMBNAIL = 28
 
 
 class TrustChart(Chart):
@@ -67,9 +69,10 @@ class TrustChart(Chart):
         for x, name in ((shap, "SHAP"), (lime, "LIME"), (anchor, "Anchor" * trust.has_anchor)):
             canvas.text(x, area.top() + 7, caption(name), align="centre")
         body = area.adjusted(0, KEY_HEIGHT - 2, 0, 0)
-        names = [label_runs(each.part.label, each.part.name) for each in trust.opinions]
+        names = [part_runs(canvas, each.part, _THUMBNAIL) for each in trust.opinions]
         share = (shap - reach - 10 - area.left()) / area.width()
-        lanes, _ = drawing.named_lanes(canvas, body, names, share, (17, 32))
+        lowest = _THUMBNAIL + 2 if self.thumbnails else 17
+        lanes, _ = drawing.named_lanes(canvas, body, names, share, (lowest, 32))
         for lane, opinion in zip(lanes, trust.opinions, strict=False):
             y, part = lane.center().y(), opinion.part
             for x, weight in ((shap, opinion.shap), (lime, opinion.lime)):

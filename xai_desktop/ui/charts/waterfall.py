@@ -1,14 +1,16 @@
 """Shapley values as steps from the base value to the prediction."""
 
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
+from typing import NamedTuple
 
-from PySide6.QtCore import QRectF, QSize
+from PySide6.QtCore import QPointF, QRectF, QSize
 from scipy.special import expit, logit
 
 from xai_desktop.engine.methods.shap import base_name, game_name, group_words
 from xai_desktop.engine.results import Z95, Part, ShapResult
 from xai_desktop.engine.summary import sample_words
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, round_ticks, tick
+from xai_desktop.ui.charts.bars import MOST_REGIONS_EXPORTED
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, least_row, width
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.drawing import tick_for
@@ -24,12 +26,19 @@ from xai_desktop.ui.charts.labels import (
     subject,
     weight_rows,
 )
+from xai_desktop.ui.charts.regions import (
+    LOWEST_REGION_ROW,
+    TALLEST_REGION_ROW,
+    draw_region_name,
+    region_name_width,
+)
 from xai_desktop.ui.theme import Palette, translucent
 from xai_desktop.wording import percent
 
 _LOWEST_ROW, _TALLEST_ROW = 18, 40
 _MOST_EXPORTED = 20
 _GAP = 6
+_END_ROW = 28  # of the base and of the prediction, between which thumbnails stand
 _TIED = "tied"
 _OTHERS = -1  # the index of the part that stands for those folded away
 _TAILS = (0.05, 0.01, 0.001, 1e-4, 1e-5, 1e-6)
@@ -44,6 +53,12 @@ def folded(parts: tuple[Part, ...], most: int, base_margin: float = 0.0) -> list
     margin = min(base_margin + sum(part.margin for part in kept), sum(p.margin for p in rest))
     name, weight = f"{len(rest)} others", sum(part.weight for part in rest)
     return [*kept, Part(index=_OTHERS, name="", label=name, weight=weight, margin=margin)]
+
+
+class _Rows(NamedTuple):
+    steps: list[Part]
+    lanes: list[QRectF]  # the base's, one for each step, and the prediction's
+    edge: float  # where their names end
 
 
 class Waterfall(Chart):
@@ -75,10 +90,38 @@ class Waterfall(Chart):
         return [header, base, *rows, ["This prediction", amounts.level(result.prediction), ""]]
 
     def export_size(self) -> QSize:
-        return QSize(760, 28 * (min(len(self.result.parts), _MOST_EXPORTED) + 2) + 2 * AXIS_HEIGHT)
+        count = len(self.result.parts)
+        if self.thumbnails:
+            rows = 44 * min(count, MOST_REGIONS_EXPORTED) + 2 * _END_ROW
+            return QSize(760, rows + 2 * AXIS_HEIGHT * (1 + self.result.sigmoid))
+        return QSize(760, 28 * (min(count, _MOST_EXPORTED) + 2) + 2 * AXIS_HEIGHT)
 
     def draw(self, canvas: Canvas, area: QRectF) -> None:
         result, amounts = self.result, Amounts.of(self.result)
+        titles = [tick(quantity(result)), tick(f"Probability of {subject(result)}")]
+        write = self._write_regions if self.thumbnails else self._write_names
+        steps, lanes, edge = write(canvas, area, titles[: 1 + result.sigmoid])
+        levels = list(accumulate((step.weight for step in steps), initial=result.base))
+        left = edge + 12 + (width(tick(_TIED)) + _GAP) * any(step.tied for step in steps[:-1])
+        plot = QRectF(QPointF(left, lanes[0].top()), lanes[-1].bottomRight())
+        numbers = [[] if self.thumbnails else _number(step, amounts) for step in steps]
+        x = self._scale(steps, levels, numbers, plot)
+
+        self._draw_axes(canvas, x.widened(plot.left(), plot.right()), plot, amounts)
+        middles = [lane.center().y() for lane in lanes]
+        for level, (y, next_y) in zip(levels, pairwise(middles), strict=True):
+            canvas.line(x(level), y, x(level), next_y, canvas.colours.faint)
+        canvas.spots.append(Spot(lanes[0], _about_base(result, amounts)))
+        for step, level, lane, number in zip(steps, levels, lanes[1:], numbers, strict=False):
+            _draw_step(canvas, step, x, level, lane, number)
+            part = None if step.index == _OTHERS else step
+            canvas.spots.append(Spot(lane, describe(step, result, amounts), part))
+        _draw_ties(canvas, steps, edge + 4, middles[1:])
+        self._draw_ends(canvas, x, plot, (middles[0], middles[-1]), amounts)
+
+    def _write_names(self, canvas: Canvas, area: QRectF, titles: list[Run]) -> _Rows:
+        """`titles` are those of the lower axis and of any upper one."""
+        result = self.result
         top = area.top() + (AXIS_HEIGHT if result.sigmoid else 0)
         room = area.bottom() - AXIS_HEIGHT - top
         most = _MOST_EXPORTED if self.exporting else max(int(room / _LOWEST_ROW) - 2, 2)
@@ -86,38 +129,40 @@ class Waterfall(Chart):
         least = least_row(map(self._name, result.parts[:most]), widest, _LOWEST_ROW)
         most = min(most, max(int(room / least) - 2, 2))
         steps = folded(result.parts, most, Z95 * result.base_stderr)
-        pitch = min(room / (len(steps) + 2), _TALLEST_ROW)
-        levels = list(accumulate((step.weight for step in steps), initial=result.base))
-
-        names = [self._name(step) for step in steps]
-        first, last = Run(_start(result), "muted"), Run("This prediction", role="small_strong")
-        titles = [tick(quantity(result)), tick(f"Probability of {subject(result)}")]
-        lines = [*names, [first], [last], *([title] for title in titles[: 1 + result.sigmoid])]
-        gutter = min(max(width(*line) for line in lines), widest)
+        lanes = _stacked(area, top, [min(room / (len(steps) + 2), _TALLEST_ROW)] * (len(steps) + 2))
+        first, last = self._ends()
+        names = [[first], *map(self._name, steps), [last]]
+        gutter = min(max(*(width(*name) for name in names), *map(width, titles)), widest)
         edge = area.left() + 4 + gutter
-        left = edge + 12 + (width(tick(_TIED)) + _GAP) * any(step.tied for step in steps[:-1])
-        plot = QRectF(left, top, area.right() - left, pitch * (len(steps) + 2))
-        x = self._scale(steps, levels, amounts, plot)
-
-        self._draw_axes(canvas, x.widened(plot.left(), plot.right()), plot, amounts)
-        canvas.text(edge, plot.bottom() + AXIS_HEIGHT / 2, titles[0], align="right", room=gutter)
-        if result.sigmoid:
-            canvas.text(edge, top - AXIS_HEIGHT / 2, titles[1], align="right", room=gutter)
-        middles = [top + pitch * (row + 0.5) for row in range(len(steps) + 2)]
-        for name, y in zip([[first], *names, [last]], middles, strict=True):
-            lane = QRectF(area.left(), y - pitch / 2, gutter, pitch)
+        ys = lanes[-1].bottom() + AXIS_HEIGHT / 2, top - AXIS_HEIGHT / 2
+        for title, y in zip(titles, ys, strict=False):
+            canvas.text(edge, y, title, align="right", room=gutter)
+        for name, lane in zip(names, lanes, strict=True):
             canvas.name(edge, lane, *name, align="right", room=gutter)
-        for level, y in zip(levels, middles, strict=False):
-            canvas.line(x(level), y, x(level), y + pitch, canvas.colours.faint)
-        first_band = QRectF(area.left(), top, area.width(), pitch)
-        canvas.spots.append(Spot(first_band, _about_base(result, amounts)))
-        for step, level, y in zip(steps, levels, middles[1:], strict=False):
-            _draw_step(canvas, step, x, level, y, min(pitch - 5, 22), amounts)
-            band = QRectF(area.left(), y - pitch / 2, area.width(), pitch)
-            part = None if step.index == _OTHERS else step
-            canvas.spots.append(Spot(band, describe(step, result, amounts), part))
-        _draw_ties(canvas, steps, edge + 4, middles[1:])
-        self._draw_ends(canvas, x, plot, (middles[0], middles[-1]), amounts)
+        return _Rows(steps, lanes, edge)
+
+    def _write_regions(self, canvas: Canvas, area: QRectF, titles: list[Run]) -> _Rows:
+        """The pane is narrow beside a photo, so the axes' titles have lines of their own."""
+        result, amounts = self.result, Amounts.of(self.result)
+        top = area.top() + 2 * AXIS_HEIGHT * result.sigmoid
+        room = area.bottom() - 2 * AXIS_HEIGHT - top - 2 * _END_ROW
+        most = MOST_REGIONS_EXPORTED if self.exporting else max(int(room / LOWEST_REGION_ROW), 2)
+        steps = folded(result.parts, most, Z95 * result.base_stderr)
+        pitch = min(room / max(len(steps), 1), TALLEST_REGION_ROW)
+        lanes = _stacked(area, top, [_END_ROW, *[pitch] * len(steps), _END_ROW])
+        left, gutter = area.left() + 4, 96.0
+        for step, lane in zip(steps, lanes[1:], strict=False):
+            draw_region_name(canvas, lane, step, number := _number(step, amounts))
+            gutter = max(gutter, region_name_width(step, number, pitch))
+        for name, lane in zip(self._ends(), (lanes[0], lanes[-1]), strict=True):
+            canvas.name(left, lane, name, room=gutter)
+        ys = lanes[-1].bottom() + 1.5 * AXIS_HEIGHT, area.top() + AXIS_HEIGHT / 2
+        for title, y in zip(titles, ys, strict=False):
+            canvas.text(area.right() - 4, y, title, align="right", room=area.width() - 8)
+        return _Rows(steps, lanes, left + gutter)
+
+    def _ends(self) -> tuple[Run, Run]:
+        return Run(_start(self.result), "muted"), Run("This prediction", role="small_strong")
 
     @staticmethod
     def _name(step: Part) -> tuple[Run, ...]:
@@ -126,13 +171,15 @@ class Waterfall(Chart):
         return label_runs(step.label, step.name)
 
     @staticmethod
-    def _scale(steps: list[Part], levels: list[float], amounts: Amounts, plot: QRectF) -> Scale:
+    def _scale(
+        steps: list[Part], levels: list[float], numbers: list[list[Run]], plot: QRectF
+    ) -> Scale:
         """Leave room at each side for the numbers at the arrows' tips."""
         reach, room = list(levels), {False: 16.0, True: 16.0}
-        for step, end in zip(steps, levels[1:], strict=True):
+        for step, end, number in zip(steps, levels[1:], numbers, strict=True):
             if has_margin(step):
                 reach += [end - step.margin, end + step.margin]
-            needed = min(width(*_number(step, amounts)) + 2 * _GAP, plot.width() * 0.4)
+            needed = min(width(*number) + 2 * _GAP, plot.width() * 0.4)
             room[step.weight >= 0] = max(room[step.weight >= 0], needed)
         if min(reach) == max(reach):  # the only tick would be the base, with all its digits
             slack = 0.1 * max(abs(reach[0]), 1)
@@ -189,6 +236,11 @@ def _start(result: ShapResult) -> str:
     return f"{result.background_rows:,} of " * result.of_sample + str(group_words(result))
 
 
+def _stacked(area: QRectF, top: float, heights: list[float]) -> list[QRectF]:
+    tops = accumulate(heights, initial=top)
+    return [QRectF(area.left(), y, area.width(), h) for y, h in zip(tops, heights, strict=False)]
+
+
 def _points(difference: float) -> str:
     return share_tick(difference).replace("%", "pts")
 
@@ -220,9 +272,10 @@ def _number(step: Part, amounts: Amounts) -> list[Run]:
 
 
 def _draw_step(
-    canvas: Canvas, step: Part, x: Scale, level: float, y: float, height: float, amounts: Amounts
+    canvas: Canvas, step: Part, x: Scale, level: float, lane: QRectF, number: list[Run]
 ) -> None:
     """An arrow from `level`, its error bar, and its number beyond both."""
+    y, height = lane.center().y(), min(lane.height() - 5, 22)
     end, sign = level + step.weight, 1 if step.weight >= 0 else -1
     tail = x(level)
     tip = tail + sign * max(abs(x(end) - tail), 2)
@@ -235,6 +288,4 @@ def _draw_step(
     if has_margin(step):
         canvas.whisker(x(end - step.margin), x(end + step.margin), y)
         tip = sign * max(sign * tip, sign * x(end + sign * step.margin))
-    canvas.text(
-        tip + sign * _GAP, y, *_number(step, amounts), align="left" if sign > 0 else "right"
-    )
+    canvas.text(tip + sign * _GAP, y, *number, align="left" if sign > 0 else "right")

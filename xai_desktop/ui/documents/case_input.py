@@ -9,8 +9,8 @@ from xai_desktop.engine.data.pictures import resized, resized_labels
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Attribution
 from xai_desktop.files.saved import SavedCase
-from xai_desktop.ui.charts.counterexamples import PictureOf
 from xai_desktop.ui.charts.labels import pull
+from xai_desktop.ui.charts.thumbnails import Thumbnails
 from xai_desktop.ui.documents.manuscript import (
     Element,
     Inline,
@@ -35,8 +35,9 @@ def case_elements(case: SavedCase, picture_width: int, across: int = 1) -> list[
     return _SHOWN[case.kind](case, picture_width, across) if case.input else []
 
 
-def picture_of(case: SavedCase) -> PictureOf | None:
-    return KINDS[case.kind].saved_picture(case)
+def thumbnails_of(case: SavedCase) -> Thumbnails | None:
+    painting = KINDS[case.kind].saved_picture(case)
+    return Thumbnails(painting) if painting else None
 
 
 def _passage(case: SavedCase, width: int, across: int) -> list[Element]:

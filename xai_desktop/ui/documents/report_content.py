@@ -12,10 +12,9 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.export import Worktable
 from xai_desktop.files.saved import SavedCase, SavedWork
 from xai_desktop.lessons.texts import Library
-from xai_desktop.ui.charts.anchor_search import AnchorSearch
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.labels import class_name
-from xai_desktop.ui.documents.case_input import case_elements, case_title, picture_of
+from xai_desktop.ui.documents.case_input import case_elements, case_title, thumbnails_of
 from xai_desktop.ui.documents.manuscript import (
     Element,
     Heading,
@@ -175,9 +174,7 @@ def warned(rows: Sequence[Sequence[object]], warning: str) -> Sequence[Sequence[
 
 
 def _result_segment(case: SavedCase, result: Result, level: int) -> Segment:
-    chart = chart_of(result)
-    if isinstance(chart, AnchorSearch):
-        chart.picture_of = picture_of(case)
+    chart = chart_of(result, thumbnails_of(case))
     title, text = chart.heading()
     own = [each.text for each in result.notices if each not in case.notices]
     rows: Sequence[Sequence[object]] = chart.table()

@@ -10,6 +10,7 @@ from xai_desktop.workspace.state import CaseState
 
 if TYPE_CHECKING:
     from xai_desktop.engine.results import Part, Result
+    from xai_desktop.ui.charts.thumbnails import Thumbnails
 
 # "module:class" of an `Editor`, which is built from the `Pairing` of that kind.
 EDITORS = {
@@ -33,6 +34,7 @@ class Editor(QWidget):
         super().__init__()
         self.state = CaseState()
         self.parts: tuple[Part, ...] = ()  # of the current case, once the worker has made it
+        self.thumbnails: Thumbnails | None = None  # of a picture's regions, as they are shown
 
     def propose(self, state: CaseState, gesture: Hashable = None) -> None:
         self.changed.emit(state, gesture)

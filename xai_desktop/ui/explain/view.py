@@ -223,7 +223,6 @@ class ExplainView(View):
     def _show_editor(self) -> None:
         self.case_pane.show_pairing()
         self._columns.set_wide(self.case_pane.editor.is_wide)
-        self.anchor.picture_of = getattr(self.case_pane.editor, "picture_of", None)
 
     def _show_document(self) -> None:
         document = self.workspace.document
@@ -254,10 +253,11 @@ class ExplainView(View):
         elif name == "study":
             self._show_study()
         elif name == "trust":
-            self.trust.show_result(result)
+            self.trust.show_result(result, self.case_pane.editor.thumbnails)
         else:
-            self._cards[name].show_result(self._without_model_notices(result))
-            self.case_pane.editor.show_result(result)
+            editor = self.case_pane.editor
+            editor.show_result(result)  # first, so that its picture is the one that was explained
+            self._cards[name].show_result(self._without_model_notices(result), editor.thumbnails)
         if name == "shap" and result.parts:
             self.header.show_summary(summarise(self.explaining.newest["prediction"].now, result))
             self._joining.follow(result)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF
 
 from xai_desktop.lessons.scenes import Photos
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot
-from xai_desktop.ui.editors.image.pixels import qt_image
+from xai_desktop.ui.charts.thumbnails import qt_image
 from xai_desktop.ui.lessons.chart import DraggedChart
 
 _CAPTION, _GAP = 24, 12

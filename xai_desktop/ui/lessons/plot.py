@@ -9,7 +9,7 @@ from xai_desktop.lessons.scenes import Area, Dots, Mark, Numbers, Pin, Plot, Plo
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, caption, width
 from xai_desktop.ui.charts.labels import share_tick
-from xai_desktop.ui.editors.image.pixels import qt_image
+from xai_desktop.ui.charts.thumbnails import qt_image
 from xai_desktop.ui.lessons.chart import DraggedChart
 from xai_desktop.ui.lessons.strokes import stroke
 from xai_desktop.ui.theme import Palette, translucent

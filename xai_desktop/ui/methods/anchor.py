@@ -5,7 +5,6 @@ from PySide6.QtCore import Signal
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.ui.charts.anchor_rule import REAL_ROWS_FLAGS, real_rows_tone, verdict
 from xai_desktop.ui.charts.anchor_search import AnchorSearch
-from xai_desktop.ui.charts.counterexamples import PictureOf
 from xai_desktop.ui.methods.anchor_replay import Replay
 from xai_desktop.ui.methods.card import MethodCard
 from xai_desktop.ui.widgets import IconButton, Segmented, button, row
@@ -38,15 +37,6 @@ class AnchorPane(MethodCard):
         self.panels.changed.connect(self._arrange)
         self.replay.moved.connect(self._replay_to)
         self.clear()
-
-    @property
-    def picture_of(self) -> PictureOf | None:
-        """Turns a keep-mask into its picture, so that an image's exceptions can be seen."""
-        return self.chart.picture_of
-
-    @picture_of.setter
-    def picture_of(self, picture_of: PictureOf | None) -> None:
-        self.chart.picture_of = picture_of
 
     def set_hand_built(self, hand_built: bool) -> None:
         if hand_built != self._hand_built:

@@ -12,6 +12,7 @@ from xai_desktop.engine.settings import settings_of
 from xai_desktop.ui.charts.bars import Bars
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.share import ShareButton
+from xai_desktop.ui.charts.thumbnails import Thumbnails
 from xai_desktop.ui.widgets import SettingsButton, row
 from xai_desktop.ui.widgets.card import Card
 from xai_desktop.ui.widgets.settings_form import SettingsForm
@@ -59,7 +60,7 @@ class MethodCard(Card):
         remedy.hide()
         self._foot.addWidget(remedy)
 
-    def show_result(self, result: Any) -> None:
+    def show_result(self, result: Any, thumbnails: Thumbnails | None = None) -> None:
         """Take any snapshot. One with nothing to draw yet leaves the last chart, dimmed."""
         self.message.clear()
         self.set_progress(None if result.done else result.progress)
@@ -71,6 +72,7 @@ class MethodCard(Card):
             if doubt and result.done:
                 self.badge.set("in doubt", "warn", doubt.text)
             self.notices.set_notices(each for each in result.notices if each is not doubt)
+            self.chart.thumbnails = thumbnails
             self.chart.show_result(result)
         else:
             self.chart.set_placeholder("Working…")

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QWidget
 from xai_desktop.engine.counterfactuals.result import CounterfactualResult
 from xai_desktop.engine.results import Prediction
 from xai_desktop.ui.charts.counterfactuals import CounterfactualTiles, option_text
+from xai_desktop.ui.charts.thumbnails import Thumbnails
 from xai_desktop.ui.methods.card import MethodCard
 from xai_desktop.ui.methods.goal_bar import LockChooser, TargetChooser
 from xai_desktop.ui.widgets import IconButton, Label, button, row
@@ -68,8 +69,10 @@ class CounterfactualPane(MethodCard):
         self.target.set_value(options.get("reach"))
         self.locks.set_value(options.get("locked"))
 
-    def show_result(self, result: CounterfactualResult) -> None:
-        super().show_result(result)
+    def show_result(
+        self, result: CounterfactualResult, thumbnails: Thumbnails | None = None
+    ) -> None:
+        super().show_result(result, thumbnails)
         self._show_range(result)
         if result.done and not result.options:  # the chart says why
             self.notices.set_notices(() if result.doubtful else result.notices[1:])

@@ -9,6 +9,7 @@ from xai_desktop.engine.summary import summarise
 from xai_desktop.messages import Phrase
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.share import PinButton
+from xai_desktop.ui.charts.thumbnails import Thumbnails
 from xai_desktop.ui.documents.report_content import GRAVITY
 from xai_desktop.ui.exhibits.card import ExhibitCard
 from xai_desktop.ui.methods import PANES
@@ -85,8 +86,10 @@ def _case(found: ExplainedCase) -> Iterator[QWidget]:
     )
     if isinstance(shap := results.get("shap"), ShapResult):
         yield Label(summarise(prediction, shap), wrap=True)
+    thumbnails = Thumbnails(found.painting) if found.painting else None
     for name, result in results.items():
         chart = PANES[name].chart_type(result)
+        chart.thumbnails = thumbnails
         title, text = chart.heading()
         yield Label(title, "strong", wrap=True)
         yield from _charted(chart, text, *(each.text for each in result.notices))

@@ -9,7 +9,7 @@ from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import ShapResult, doubt_in
 from xai_desktop.engine.summary import summarise
 from xai_desktop.files.saved import SavedCase
-from xai_desktop.ui.documents.case_input import case_elements, case_title, picture_of
+from xai_desktop.ui.documents.case_input import case_elements, case_title, thumbnails_of
 from xai_desktop.ui.documents.markup import markup
 from xai_desktop.ui.explain.panes.prediction import PredictionHeader
 from xai_desktop.ui.methods import PANES
@@ -63,12 +63,12 @@ class SavedPage(QWidget):
             self.header.show_prediction(case.prediction, None, case.outcome)
             if isinstance(shap := case.results.get("shap"), ShapResult):
                 self.header.show_summary(summarise(case.prediction, shap))
-        self.anchor.picture_of = picture_of(case)
+        thumbnails = thumbnails_of(case)
         self.anchor.set_hand_built(case.held is not None)
         for name, pane in self.panes.items():
             pane.chart.set_placeholder("This had not finished when the work was saved.")
             if name in case.results:
-                pane.show_result(case.results[name])
+                pane.show_result(case.results[name], thumbnails)
             pane.settings_button.hide()
             pane.expand_toggled.connect(lambda on, chosen=pane: self._expand(chosen, on))
         anchor = self.anchor

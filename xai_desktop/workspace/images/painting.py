@@ -15,7 +15,7 @@ from xai_desktop.engine.arrays import Floats, Ints, Mask, Pixels
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.data.pictures import Size, resized_labels
 from xai_desktop.engine.domains.image import MOST_WORKING_PIXELS
-from xai_desktop.engine.neighborhoods.image import fill_for
+from xai_desktop.engine.neighborhoods.image import ImageNeighborhood, fill_for
 from xai_desktop.engine.neighborhoods.masked import MOST_PARTS
 from xai_desktop.engine.rules import Condition, Rule
 from xai_desktop.errors import XaiError
@@ -216,6 +216,12 @@ class Painting:
             "hidden": sorted(self.hidden),
             "held": None if self.held is None else sorted(self.held),
         }
+
+    @classmethod
+    def of_case(cls, case: Case) -> "Painting":
+        around = case.neighborhood
+        assert isinstance(around, ImageNeighborhood)
+        return cls(picture=around.picture, regions=Regions(around.labels), fill=around.fill)
 
     @classmethod
     def from_snapshot(cls, snapshot: Mapping[str, Any]) -> "Painting":

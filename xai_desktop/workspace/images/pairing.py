@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from xai_desktop.engine.arrays import Mask, Pixels
+from xai_desktop.engine.arrays import Pixels
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.data.pictures import at_most, resized
 from xai_desktop.engine.domains.image import ImageDomain
@@ -47,7 +47,6 @@ from xai_desktop.workspace.state import CaseState, Source
 
 NAME, CLASS = "Picture", "Folder"
 _SHARP_PIXELS = 4_000_000  # enough to zoom into, and small enough to redraw at once
-_FEW_REGIONS = 16
 _PAINT = ("labels", "reshapes", "hidden")
 
 
@@ -120,8 +119,8 @@ class ImagePairing(Pairing):
         return Phrase("The picture")
 
     @classmethod
-    def saved_picture(cls, saved: SavedCase) -> Callable[[Mask], Pixels] | None:
-        return Painting.from_snapshot(saved.input).keeping if saved.input else None
+    def saved_picture(cls, saved: SavedCase) -> Painting | None:
+        return Painting.from_snapshot(saved.input) if saved.input else None
 
     @property
     def domain(self) -> ImageDomain:
@@ -173,10 +172,7 @@ class ImagePairing(Pairing):
         return packed(self.domain.working_picture(picture))
 
     def with_custom(self, state: CaseState, picture: Pixels) -> CaseState:
-        """A network affords few tries on a laptop, and those can weigh only a few regions."""
-        usual = _FEW_REGIONS if self.source.model else None
-        detail = state.edits.get("detail", usual)
-        return unpainted(state, picture=self.embedded(picture), detail=detail)
+        return unpainted(state, picture=self.embedded(picture))
 
     def held_rule(self, case: Case, held: Rule) -> Rule:
         return tuple(condition for condition in held if condition.part < len(case.parts))

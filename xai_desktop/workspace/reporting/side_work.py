@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from xai_desktop.engine.methods import METHODS
@@ -15,6 +16,8 @@ from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.document import Document, PairingState
 from xai_desktop.workspace.explaining import Explaining
 from xai_desktop.workspace.history import History
+from xai_desktop.workspace.images.painting import Painting
+from xai_desktop.workspace.images.pairing import ImagePairing
 from xai_desktop.workspace.overview.surveying import Surveying
 from xai_desktop.workspace.report import CasePin, Outline, OverviewPin
 from xai_desktop.workspace.scoring import Scoring
@@ -34,6 +37,7 @@ class Standing(NamedTuple):
 class ExplainedCase(NamedTuple):
     work: ExplainWork
     problems: dict[str, str]  # by method
+    painting: Painting | None = None  # of a picture, for its charts' thumbnails
 
 
 def side_document(document: Document, pin: CasePin | OverviewPin) -> Document:
@@ -99,14 +103,25 @@ class CaseWork(SideWork):
         explaining.requested |= METHODS.keys() & pin.requested
         explaining.follow()
         explaining.status_changed.connect(tell)
+        self._painting: Painting | None = None
+        self._reading = self.workspace.jobs()
+
+        def keep(painting: Painting | None) -> None:
+            self._painting = painting
+            tell()
+
+        if isinstance(pairing := document.current.pairing, ImagePairing):
+            read = partial(pairing.painting, pin.case)
+            self._reading.call("picture", read, keep, lambda _: keep(None))  # the prediction tells
 
     def standing(self) -> Standing:
         explaining, status = self._explaining, self._explaining.status()
         if problem := self._problems.get("prediction"):
             return Standing(None, 1.0, True, problem)
         work = explaining.work()
-        found = ExplainedCase(work, dict(self._problems)) if work.prediction else None
-        is_left = status.busy or status.can_start or self._awaits_kernels
+        problems = dict(self._problems)
+        found = ExplainedCase(work, problems, self._painting) if work.prediction else None
+        is_left = status.busy or self._reading.busy or status.can_start or self._awaits_kernels
         return Standing(found, (status.progress or 0.0) if is_left else 1.0, not is_left)
 
     def start(self) -> None:

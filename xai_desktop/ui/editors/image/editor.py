@@ -3,17 +3,17 @@
 from collections.abc import Callable, Hashable
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication
 
-from xai_desktop.engine.arrays import Mask, Pixels
+from xai_desktop.engine.arrays import Pixels
 from xai_desktop.engine.neighborhoods.regions import default_detail
 from xai_desktop.engine.results import Part, Result
 from xai_desktop.faults import problem
 from xai_desktop.files.images import read_image
 from xai_desktop.files.models.preparation import ImagePreparation
+from xai_desktop.ui.charts.thumbnails import Thumbnails
 from xai_desktop.ui.editors import Editor
 from xai_desktop.ui.editors.image.incoming import NOTHING_TO_PASTE, ask_for_picture, reader_of
 from xai_desktop.ui.editors.image.options import Options
@@ -83,12 +83,6 @@ class ImageEditor(Editor):
     def highlight(self, part: Part | None) -> None:
         self.painter.highlight(part)
 
-    def picture_of(self, mask: Mask) -> Pixels:
-        """The picture with only the parts of a keep-mask visible."""
-        if self.painter.painting is None:
-            return np.full((1, 1, 3), 128, np.uint8)
-        return self.painter.painting.keeping(mask)
-
     def open_picture(self, path: str) -> None:
         self._embed(partial(read_image, path), self._use_picture)
 
@@ -142,7 +136,7 @@ class ImageEditor(Editor):
             self.show_state(self.state)
 
     def _show(self, state: CaseState, painting: Painting, sharp: Pixels | None = None) -> None:
-        self._shown = state
+        self._shown, self.thumbnails = state, Thumbnails(painting)
         self.painter.show_painting(painting, sharp)
         self._show_edits()
         self.options.show_count(len(painting.regions.numbers))

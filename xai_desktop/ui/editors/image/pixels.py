@@ -1,4 +1,4 @@
-"""Between arrays and Qt's pictures."""
+"""Qt's pictures as arrays."""
 
 import numpy as np
 from PySide6.QtGui import QImage
@@ -7,13 +7,6 @@ from xai_desktop.engine.arrays import Pixels
 from xai_desktop.engine.data.pictures import as_picture
 from xai_desktop.errors import XaiError
 from xai_desktop.files.images import MOST_PIXELS
-
-
-def qt_image(picture: Pixels) -> QImage:
-    height, width, _ = picture.shape
-    data = np.ascontiguousarray(picture).data
-    borrowed = QImage(data, width, height, 3 * width, QImage.Format.Format_RGB888)
-    return borrowed.convertToFormat(QImage.Format.Format_RGB32)
 
 
 def array_of(image: QImage) -> Pixels:

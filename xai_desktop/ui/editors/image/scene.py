@@ -10,8 +10,8 @@ from scipy import ndimage
 
 from xai_desktop.engine.arrays import Floats, Pixels
 from xai_desktop.ui.charts.labels import direction
+from xai_desktop.ui.charts.thumbnails import qt_image
 from xai_desktop.ui.editors.image.overlay import Overlay, heat_colour
-from xai_desktop.ui.editors.image.pixels import qt_image
 from xai_desktop.ui.theme import DARK, font, theme, translucent
 from xai_desktop.workspace.images.painting import Painting
 

@@ -5,7 +5,7 @@ from PySide6.QtGui import QBrush, QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from xai_desktop.engine.arrays import Pixels
-from xai_desktop.ui.editors.image.pixels import qt_image
+from xai_desktop.ui.charts.thumbnails import qt_image
 from xai_desktop.ui.widgets import Label, Popover, button, column, row, tooltip
 from xai_desktop.ui.widgets.frames import holder
 

@@ -5,6 +5,7 @@ from PySide6.QtCore import Signal
 from xai_desktop.engine.overview.trust import Trust
 from xai_desktop.engine.results import Part
 from xai_desktop.ui.charts.share import ShareButton
+from xai_desktop.ui.charts.thumbnails import Thumbnails
 from xai_desktop.ui.charts.trust import TrustChart
 from xai_desktop.ui.widgets import Label
 from xai_desktop.ui.widgets.card import Card
@@ -25,7 +26,7 @@ class TrustPane(Card):
         self.body.addWidget(self.summary)
         self.body.addWidget(self.chart, 1)
 
-    def show_result(self, result: Trust) -> None:
+    def show_result(self, result: Trust, thumbnails: Thumbnails | None = None) -> None:
         self.message.clear()
         self.set_stale(False)
         if result is self.result:
@@ -33,6 +34,7 @@ class TrustPane(Card):
         self.result = result
         self.set_progress(None if result.done else 0.5)
         self.summary.setText(f"{result.agreement} {result.faithfulness}".strip())
+        self.chart.thumbnails = thumbnails
         self.chart.show_result(result)
         rows = result.background_rows
         way = f"given the values of {rows} background rows" if rows else "hidden"

@@ -8,8 +8,8 @@ from PySide6.QtCore import QRectF, QSize
 from xai_desktop.engine.overview.rule_book import BookRule, RuleBook
 from xai_desktop.engine.results import LimeResult
 from xai_desktop.ui.charts import drawing
-from xai_desktop.ui.charts.anchor_rule import REAL_ROWS_FLAGS, flow, keyword
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption, width
+from xai_desktop.ui.charts.anchor_rule import REAL_ROWS_FLAGS, keyword
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption, flow, width
 from xai_desktop.ui.charts.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.charts.figures import FIGURES_HEIGHT, Figure, draw_figures
 from xai_desktop.ui.charts.labels import Amounts, direction, label_runs, share_tick, subject
