@@ -16,7 +16,7 @@ from xai_desktop.engine.preparation import Preparation
 from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.messages import Phrase
 
-UNCLEAR = "outcome-unclear"
+MATCHED, UNCLEAR = "outcome-classes", "outcome-unclear"
 
 
 def with_outcome(
@@ -69,7 +69,7 @@ def with_outcome(
     # Yes as class 0 is so rare that a reversed code among the inputs is as likely.
     odd = reading.firmness == 10 and positions != reading.positions
     return replace(preparation, outcomes=positions), [
-        Evidence("outcome-classes", read, "open" if odd else "passed")
+        Evidence(MATCHED, read, "open" if odd else "passed")
     ]
 
 

@@ -263,6 +263,7 @@ def images_from_files(source: Source, model: Model) -> ImagePairing:
             read_image(data)  # a damaged file is refused now, and what was open stays open
     paths, table = list(files["path"]), _listing(files, folder)
     pictures = Pictures(len(paths), lambda at: read_image(paths[at]))
+    model, notices = outcomes.with_folders(model, pictures, table.get(CLASS))
     explainer = Explainer(model, pictures if paths[1:] else None, kind="image")
     fits = CLASS in table and not outcomes.notices(explainer.model, table[CLASS])
     return ImagePairing(
@@ -272,6 +273,7 @@ def images_from_files(source: Source, model: Model) -> ImagePairing:
         pictures=pictures,
         table=table,
         outcome=CLASS if fits else None,
+        notices=notices,
     )
 
 

@@ -22,6 +22,7 @@ from xai_desktop.files.saved import SavedCase
 from xai_desktop.files.saved.reference import SavedReference
 from xai_desktop.messages import Message, Phrase
 from xai_desktop.workspace.feeding import fed_from, given_preparation, inputs, pairing_fields
+from xai_desktop.workspace.outcomes import how_matched
 from xai_desktop.workspace.pairing import PROBES, GallerySize, Pairing, example_fields, row_title
 from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.state import CaseState, Source
@@ -64,6 +65,8 @@ class TextPairing(Pairing):
         column = texts_in(table, column_called(source.outcome, table), source.set_aside)
         choices = tuple(key for key in table.columns if key != column)
         fields = pairing_fields(source, loaded, model, table)
+        if feeding := model.feeding:
+            fields["notices"] += how_matched(feeding.evidence, feeding.quality)
         return cls.of(model, table, column, outcome_choices=choices, **fields)
 
     @classmethod
