@@ -1,0 +1,1 @@
+"""Grad-CAM and Integrated Gradients, which read a network's slopes and hide no part."""
