@@ -17,8 +17,10 @@ from xai_desktop.engine.domains.base import InputDomain
 from xai_desktop.engine.domains.image import ImageDomain
 from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.domains.text import TextDomain, as_texts
+from xai_desktop.engine.evaluations import Evaluations
 from xai_desktop.engine.feeding.pairing import paired
 from xai_desktop.engine.model import Model
+from xai_desktop.engine.neighborhoods.masked import MaskedNeighborhood
 from xai_desktop.engine.overview.pick import PickResult, pick
 from xai_desktop.engine.results import LimeResult, ShapResult
 from xai_desktop.engine.rules import AnchorResult, read_rule
@@ -61,6 +63,9 @@ class Explainer:
     For a text: `unit`, `repeats`, `placeholder`, `phrases` and `opened`. For a picture:
     `segments`, `detail` and `fill`.
 
+    It remembers what the model answered for its latest texts and pictures. A result's `model_rows`
+    counts only new evaluations, and is all that this changes.
+
     Examples
     --------
     >>> explainer = Explainer(lambda texts: [text.count("good") for text in texts], kind="text")
@@ -82,6 +87,7 @@ class Explainer:
         self.model = as_model(model, classes)
         self.kind = kind
         self._reference = reference
+        self._evaluations = Evaluations()
         if self.model.kind not in (None, kind):
             raise XaiError(
                 "This is a model for {kind} input, and it was given {other} input. Use "
@@ -112,8 +118,9 @@ class Explainer:
             What to explain.
         target : class label, optional
             The class to explain. By default, the predicted one.
-        units : {"raw", "probability"}
-            "raw" is the scale on which the model adds up, such as log-odds.
+        units : {"raw", "probability", "log-odds"}
+            "raw" is the scale on which the model adds up: log-odds for a booster or a network.
+            "log-odds" is for any other model that gives probabilities for texts or pictures.
         background : int, "all" or DataFrame
             How many reference rows to draw, all of them, or rows to use whole. For tables only.
             A sample's error is part of each `stderr`.
@@ -184,13 +191,15 @@ class Explainer:
             The same seed gives the same result.
         **options
             `sampling`, `boost`, `distance` and `width` say which inputs are near; `selection` and
-            `surrogate`, what is fitted to them. See also `Explainer`.
+            `surrogate`, what is fitted to them. `units="log-odds"` suits a text or picture of
+            which the model is nearly sure. See also `Explainer`.
 
         Returns
         -------
         LimeResult
-            Each part's `weight` and `stderr` are in the units of the model's score: a probability,
-            a margin or the predicted value. `r2` is measured on samples that were not fitted.
+            Each part's `weight` and `stderr` are by default in the units of the model's score: a
+            probability, a margin or the predicted value. `r2` is measured on samples that were
+            not fitted.
 
         References
         ----------
@@ -445,7 +454,10 @@ class Explainer:
 
     def case(self, instance: Any, **options: Any) -> Case:
         given = {name: value for name, value in options.items() if value is not None}
-        return Case(self.domain.neighborhood(instance, **given))
+        neighborhood = self.domain.neighborhood(instance, **given)
+        if isinstance(neighborhood, MaskedNeighborhood):
+            neighborhood.evaluations = self._evaluations
+        return Case(neighborhood)
 
     def many_rows(
         self, rows: pd.DataFrame, target: Any = None, pairs: bool = False, **options: Any

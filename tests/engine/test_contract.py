@@ -96,7 +96,9 @@ def test_an_ignored_part_gets_nothing(setup, method):
 def test_the_same_call_twice_gives_the_same_result(setup, method):
     call = getattr(Explainer(setup.model, setup.reference, kind=setup.kind), method)
     first, second = (call(setup.instance, seed=3, **setup.options).to_dict() for _ in range(2))
-    assert first == second == explain(setup, method, seed=3).to_dict()
+    assert first == explain(setup, method, seed=3).to_dict()
+    # The second time, a text or picture costs only its prediction.
+    assert second == first | ({} if setup.kind == "table" else {"model_rows": 1})
     assert first["seed"] == 3
 
 

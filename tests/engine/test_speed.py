@@ -29,7 +29,7 @@ def test_a_slow_model_gets_budgets_that_match_the_estimate(monkeypatch, seconds_
         assert case.model.batch_rows * seconds_a_row <= 0.1
 
 
-@pytest.mark.parametrize("words", [4, 7, 9, 14])
+@pytest.mark.parametrize("words", [4, 7, 9, 11, 14])
 def test_a_short_text_is_not_estimated_like_a_long_one(monkeypatch, words):
     clock = [0.0]
     monkeypatch.setattr(speed, "perf_counter", lambda: clock[0])
@@ -40,7 +40,7 @@ def test_a_short_text_is_not_estimated_like_a_long_one(monkeypatch, words):
 
     case = Explainer(model, kind="text").case(" ".join(f"w{at}" for at in range(words)))
     found = speed.measure(case)
-    assert found.slow == (words > 7)
+    assert found.slow == (words > 10)  # the methods share what the model has answered
     clock[0] = 0
     for method in ("shap", "lime", "anchor"):
         assert list(getattr(case, method)(**found.options(method)))[-1].done

@@ -6,15 +6,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from xai_desktop.engine.anchors import AnchorSettings, anchor_steps
+from xai_desktop.engine.anchors import AnchorSettings, anchor_steps, usual_budget
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.caching import cached_property
 from xai_desktop.engine.comparison_group import FilteredGroup
 from xai_desktop.engine.lime import LimeSettings, lime_steps
+from xai_desktop.engine.lime.pooled import pooled_lime_steps
+from xai_desktop.engine.log_odds import log_odds, log_probabilities, require_log_odds
 from xai_desktop.engine.neighborhoods.base import Neighborhood
+from xai_desktop.engine.neighborhoods.masked import MaskedNeighborhood
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
-from xai_desktop.engine.query import Query, RememberingQuery
-from xai_desktop.engine.results import LimeResult, Prediction, Result, ShapResult
+from xai_desktop.engine.pool.design import is_pooled, pool_size
+from xai_desktop.engine.query import Query
+from xai_desktop.engine.results import LimeResult, Prediction, Result, ShapResult, Units
 from xai_desktop.engine.rules import AnchorResult, Rule
 from xai_desktop.engine.shapley import ShapSettings, shap_steps
 from xai_desktop.engine.shapley.baseline import Baseline
@@ -64,19 +68,26 @@ class Case:
                 around.domain, around.schema, around.groups, settings, among, comparison
             )
         output = self.contrast(target, versus)
-        raw = settings.units == "raw" and bool(self.model.margin)
-        predicted = float(
-            output_in(self._raw if raw else np.array(self._prediction.scores), output)
-        )
-        query = Query(self.neighborhood, raw)
+        query = self._query(settings.units_of(self.model), output)
+        own = self._raw if query.raw else query.scale(np.array([self._prediction.scores]))[0]
+        predicted = float(output_in(own, output))
         yield from streamed(query, shap_steps(query, output, predicted, settings, baseline))
 
     def lime(self, target: Any = None, **options: Any) -> Iterator[LimeResult]:
-        settings = settings_from(
-            LimeSettings, options, samples=self.neighborhood.effort.lime_samples
-        )
-        query = RememberingQuery(self.neighborhood)
-        steps = lime_steps(query, self._prediction, self.output(target), settings)
+        around, asked = self.neighborhood, options.get("samples")
+        settings = settings_from(LimeSettings, options, samples=around.effort.lime_samples)
+        output, prediction = self.output(target), self._prediction
+        query = Query(around)
+        if settings.units_of(self.model) != prediction.units:
+            require_log_odds(around)
+            query = Query(around, scale=log_odds)
+            scores = tuple(log_odds(np.array([prediction.scores]))[0].tolist())
+            prediction = replace(prediction, scores=scores, units="log-odds")
+        if settings.surrogate != "tree" and is_pooled(around, asked):
+            settings = replace(settings, samples=asked or pool_size(around))
+            steps = pooled_lime_steps(query, prediction, output, settings, settles=asked is None)
+        else:
+            steps = lime_steps(query, prediction, output, settings)
         yield from streamed(query, steps)
 
     def anchor(self, **options: Any) -> Iterator[AnchorResult]:
@@ -95,10 +106,8 @@ class Case:
         yield from self._anchor(tuple(sorted(rule)), options)
 
     def _anchor(self, rule: Rule | None, options: dict[str, Any]) -> Iterator[AnchorResult]:
-        effort = self.neighborhood.effort
-        settings = settings_from(
-            AnchorSettings, options, beam=effort.beam, budget=effort.anchor_draws
-        )
+        beam, budget = self.neighborhood.effort.beam, usual_budget(self.neighborhood)
+        settings = settings_from(AnchorSettings, options, beam=beam, budget=budget)
         query = Query(self.neighborhood)
         return streamed(query, anchor_steps(query, self._prediction, settings, rule))
 
@@ -123,9 +132,23 @@ class Case:
             )
         return ClassContrast(first, second)
 
+    def _query(self, units: Units, output: Output) -> Query:
+        around = self.neighborhood
+        if self.model.margin and units == self.model.margin_units:
+            return Query(around, raw=True)
+        if units == self.model.units:
+            return Query(around)
+        require_log_odds(around)
+        paired = isinstance(output, ClassContrast)
+        return Query(around, scale=log_probabilities if paired else log_odds)
+
     @cached_property
     def _prediction(self) -> Prediction:
-        return self.model.prediction(self.neighborhood.ask_model(self.neighborhood.origin))
+        around = self.neighborhood
+        scores = around.ask_model(around.origin)
+        if isinstance(around, MaskedNeighborhood):
+            around.evaluations.confirm(around.fingerprints(around.origin)[0], scores[0])
+        return self.model.prediction(scores)
 
     @cached_property
     def _raw(self) -> Floats:
@@ -152,7 +175,7 @@ def streamed(query: Query, steps: Iterator[R | None]) -> Iterator[R]:
         latest = step or latest
         if latest:
             told = replace(latest, class_words=words, notices=latest.notices + notices)
-            yield replace(told, model_rows=query.rows + 1, **_withheld(latest))
+            yield replace(told, model_rows=query.rows - query.recalled + 1, **_withheld(latest))
 
 
 def _withheld(result: Result) -> dict[str, Any]:

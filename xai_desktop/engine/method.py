@@ -248,7 +248,7 @@ def weight_lines(result: Attribution) -> list[str]:
 
 
 def distinct_variations(case: Case) -> float:
-    """A few words or regions have few, and those are seldom asked about twice."""
+    """A few words or regions have few, and none is asked about twice."""
     return 2.0 ** min(len(case.parts), 64) if case.neighborhood.masked else float("inf")
 
 

@@ -80,7 +80,9 @@ class Model:
 
     @property
     def raw_units(self) -> Units:
-        return self.margin_units if self.margin else self.units
+        if self.margin:
+            return self.margin_units
+        return "log-odds" if self.network and self.units == "probability" else self.units
 
     @property
     def class_words(self) -> dict[str, str]:

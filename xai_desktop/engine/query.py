@@ -1,28 +1,40 @@
 """One method's questions to the model: batched, counted, and never asked twice in a batch."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.evaluations import Answer
 from xai_desktop.engine.neighborhoods.base import Neighborhood, Recipes
+from xai_desktop.engine.neighborhoods.masked import MaskedNeighborhood
 from xai_desktop.engine.steps import Work
 
-_FEW_PARTS = 16
+Scale = Callable[[Floats], Floats]  # from n × k scores to as many numbers in other units
 
 
 class Query:
-    def __init__(self, neighborhood: Neighborhood, raw: bool = False) -> None:
+    """Budgets go by `rows`, so that what is remembered changes no result."""
+
+    def __init__(
+        self, neighborhood: Neighborhood, raw: bool = False, scale: Scale = np.asarray
+    ) -> None:
         self.neighborhood = neighborhood
-        self.raw = raw
+        self.raw, self.scale = raw, scale
         self.rows = 0
+        self.recalled = 0  # those of `rows` that the model had answered before
 
     def outputs(self, recipes: Recipes) -> Work[Floats]:
         """n × k outputs. Yields between model calls, so that the caller can stop."""
-        if self.neighborhood.predictor == "compiled":
-            return (yield from self._ask(recipes))
+        around = self.neighborhood
+        if around.predictor == "compiled":
+            return self.scale((yield from self._ask(recipes)))
         recipes = np.ascontiguousarray(recipes)
         as_bytes = recipes.view(np.dtype((np.void, recipes[0].nbytes))).ravel()
         _, first, copies = np.unique(as_bytes, return_index=True, return_inverse=True)
-        return (yield from self._ask(recipes[first]))[copies]
+        if isinstance(around, MaskedNeighborhood):
+            return self.scale((yield from self._recall(around, recipes[first])))[copies]
+        return self.scale((yield from self._ask(recipes[first])))[copies]
 
     def _ask(self, recipes: Recipes) -> Work[Floats]:
         step = self.neighborhood.rows_per_call
@@ -33,19 +45,22 @@ class Query:
             yield None
         return answers[0] if len(answers) == 1 else np.concatenate(answers)
 
-
-class RememberingQuery(Query):
-    """Over a few words or regions, samples repeat from batch to batch. Each is asked once."""
-
-    def __init__(self, neighborhood: Neighborhood) -> None:
-        super().__init__(neighborhood)
-        self._known: dict[bytes, Floats] = {}
-
-    def outputs(self, recipes: Recipes) -> Work[Floats]:
-        if recipes.dtype != bool or recipes.shape[1] > _FEW_PARTS:
-            return (yield from super().outputs(recipes))
-        keys = [recipe.tobytes() for recipe in recipes]
-        if new := [at for at, key in enumerate(keys) if key not in self._known]:
-            answers = yield from super().outputs(recipes[new])
-            self._known.update(zip((keys[at] for at in new), answers, strict=True))
-        return np.array([self._known[key] for key in keys])
+    def _recall(self, around: MaskedNeighborhood, masks: Recipes) -> Work[Floats]:
+        """Looks up each batch only when its turn comes, as another method may just have asked."""
+        answer: Answer = "raw" if self.raw else "scores"
+        step, kept, found = around.rows_per_call, around.evaluations, []
+        for start in range(0, len(masks), step):
+            some = masks[start : start + step]
+            keys = around.fingerprints(some)
+            known = {key: kept.recall(key, answer) for key in keys}
+            if new := {key: at for at, key in enumerate(keys) if known[key] is None}:
+                outputs = around.answer(some[list(new.values())], self.raw)
+                for key, row in zip(new, outputs, strict=True):
+                    known[key] = row
+                    kept.keep(key, answer, row)
+            found += [known[key] for key in keys]
+            self.rows += len(keys)
+            self.recalled += len(keys) - len(new)
+            if new:
+                yield None
+        return np.array(found)

@@ -12,10 +12,12 @@ import numpy as np
 
 from xai_desktop.engine.batches import Cost
 from xai_desktop.engine.case import Case
-from xai_desktop.engine.method import Budget
+from xai_desktop.engine.method import Budget, distinct_variations
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.neighborhoods.base import Neighborhood
+from xai_desktop.engine.neighborhoods.masked import MaskedNeighborhood
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
+from xai_desktop.engine.pool.design import FIRST_LOOK, pool_masks
 from xai_desktop.engine.shapley import ShapSettings
 from xai_desktop.engine.shapley.tree import trees_for
 
@@ -55,9 +57,10 @@ def measure(case: Case, remembered: Cost | None = None) -> ModelSpeed:
     neighborhood = case.neighborhood
     methods = [each for each in METHODS.values() if each.is_due(neighborhood.kind, (), case.model)]
     nominal, shap_row = _nominal(neighborhood)
-    now = nominal or _timed(neighborhood)
+    now = nominal or (_timed_network if case.model.network else _timed)(neighborhood)
     kept = nominal or remembered or now
-    if now.row * neighborhood.rows_per_call > 2 * now.batch_seconds:
+    network = bool(case.model.network)  # its batches follow from its size
+    if not network and now.row * neighborhood.rows_per_call > 2 * now.batch_seconds:
         case.model.batch_rows = now.batch_rows
 
     def row_seconds(name: str, cost: Cost) -> float:
@@ -66,7 +69,8 @@ def measure(case: Case, remembered: Cost | None = None) -> ModelSpeed:
         return cost.in_batches
 
     def seconds(budgets: Mapping[str, Budget], cost: Cost) -> float:
-        return sum(row_seconds(name, cost) * budget.rows for name, budget in budgets.items())
+        apart = sum(row_seconds(name, cost) * budget.rows for name, budget in budgets.items())
+        return min(apart, cost.in_batches * distinct_variations(case))
 
     budgets = {method.name: method.budget(case) for method in methods}
     if seconds(budgets, kept) > SLOW_SECONDS:
@@ -89,7 +93,6 @@ def measure(case: Case, remembered: Cost | None = None) -> ModelSpeed:
         if each.on_request and neighborhood.kind in each.kinds
         if affordable < each.budget(case).rows
     }
-    network = bool(case.model.network)
     cost = None if nominal else kept
     return ModelSpeed(total, slow, {} if network else options, cost, on_request, network)
 
@@ -103,6 +106,20 @@ def _nominal(neighborhood: Neighborhood) -> tuple[Cost | None, float | None]:
         return None, None
     every = settings.enumerates(len(neighborhood.groups), neighborhood.effort)
     return Cost(0.0, row), 0.0 if trees_for(fast, settings) else fast.mix_seconds(every)
+
+
+def _timed_network(neighborhood: Neighborhood) -> Cost:
+    """One batch of the pool's, which is kept: the methods would ask for it next."""
+    assert isinstance(neighborhood, MaskedNeighborhood)
+    masks = pool_masks(len(neighborhood.parts), FIRST_LOOK, 0)[
+        : min(neighborhood.rows_per_call, 32)
+    ]
+    started = perf_counter()
+    outputs = neighborhood.answer(masks)
+    seconds = perf_counter() - started
+    for key, scores in zip(neighborhood.fingerprints(masks), outputs, strict=True):
+        neighborhood.evaluations.keep(key, "scores", scores)
+    return Cost(0.0, seconds / len(masks))
 
 
 def _timed(neighborhood: Neighborhood) -> Cost:

@@ -7,6 +7,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from xai_desktop.engine.case import Case
+from xai_desktop.engine.lime import LimeSettings
 from xai_desktop.engine.method import Method
 from xai_desktop.engine.overview.trust import trust_steps
 from xai_desktop.engine.results import Attribution, Part, Prediction, Result
@@ -48,6 +49,11 @@ def timing(pairing: Pairing, case: Callable[[], Case], parts: int | None = None)
         return Timed(speed_of(pairing, case()), len(case().parts))
 
     return Analysis.of(timing_key(pairing, parts), timed, lane_of(pairing))
+
+
+def _in_raw_units(options: dict[str, Any], case: Case) -> dict[str, Any]:
+    """A network's LIME is shown in the units of its SHAP, unless the user has chosen."""
+    return {"units": "log-odds"} | options if case.model.raw_units == "log-odds" else options
 
 
 class CaseAnalyses:
@@ -102,6 +108,8 @@ class CaseAnalyses:
                 given["rule"] = self.pairing.held_rule(case, held)
             if as_shown and method.takes_target and issubclass(method.result, Attribution):
                 given = self._aimed(given)
+            if as_shown and method.settings is LimeSettings and case.model.network:
+                given = _in_raw_units(given, case)
             if compares and (group := (yield from self.pairing.comparison_steps())):
                 given["comparison"] = group
             if compares and "background" not in given:

@@ -59,7 +59,7 @@ def describe(thing: Any) -> ModelFields:
     elif any(hasattr(steps.final, method) for method in METHODS):
         fields = _estimator(steps.final)
     elif callable(thing):
-        return {"predict": thing}
+        return {"predict": thing, "network": None}
     else:
         raise XaiError(
             "This is a {kind}, which cannot predict. Give a trained model, or a function from a "

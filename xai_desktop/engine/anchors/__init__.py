@@ -7,10 +7,13 @@ import numpy as np
 
 from xai_desktop.engine.anchors.guided import LEAST_BUDGET, GuidedSearch
 from xai_desktop.engine.anchors.outcome import Outcome
+from xai_desktop.engine.anchors.pooled import PooledSearch
 from xai_desktop.engine.anchors.report import Report, stopped
 from xai_desktop.engine.anchors.search import BeamSearch
 from xai_desktop.engine.anchors.settings import AnchorSettings
 from xai_desktop.engine.anchors.trials import Trials
+from xai_desktop.engine.neighborhoods.base import Neighborhood
+from xai_desktop.engine.pool.design import is_pooled, pool_size
 from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import Prediction
 from xai_desktop.engine.rules import AnchorResult, Rule
@@ -18,7 +21,15 @@ from xai_desktop.engine.steps import Work
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Phrase
 
-__all__ = ["AnchorSettings", "anchor_steps", "stopped"]
+__all__ = ["AnchorSettings", "anchor_steps", "stopped", "usual_budget"]
+
+_POOLS_A_BUDGET = 3  # a rule that fails its test may be followed by longer ones
+
+
+def usual_budget(neighborhood: Neighborhood) -> int:
+    if is_pooled(neighborhood, None):
+        return _POOLS_A_BUDGET * pool_size(neighborhood)
+    return neighborhood.effort.anchor_draws
 
 
 def anchor_steps(
@@ -62,7 +73,8 @@ def anchor_steps(
     guided = (
         trials.real and "groups" not in neighborhood.settings and settings.budget >= LEAST_BUDGET
     )
-    kind = GuidedSearch if guided else BeamSearch
+    pooled = is_pooled(neighborhood, settings.budget // _POOLS_A_BUDGET)
+    kind = GuidedSearch if guided else PooledSearch if pooled else BeamSearch
     search = kind(trials, coverage, settings, Report(trials, blank))
     yield from search.run() if rule is None else search.check(rule)
 

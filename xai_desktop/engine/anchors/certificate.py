@@ -6,19 +6,26 @@ by Ville's inequality it ever reaches 1/δ with a chance of at most δ.
 """
 
 import math
-from dataclasses import dataclass
+from bisect import bisect_left
+from dataclasses import dataclass, replace
 
 from scipy.special import betainc, betaln
 
 from xai_desktop.engine.anchors.bounds import kl
 
+_MOST_DRAWS = 2**24
 
-def log_evidence(hits: int, draws: int, threshold: float) -> float:
+
+def log_evidence(hits: int, draws: int, threshold: float, flawless: float = 0.0) -> float:
+    """`flawless` is the share of the average that is given to a precision of exactly 1."""
     misses = draws - hits
     above = betainc(misses + 1, hits + 1, 1 - threshold)
     if above == 0:
         return -math.inf
     mixture = betaln(hits + 1, misses + 1) + math.log(above) - math.log1p(-threshold)
+    mixture += math.log1p(-flawless)
+    if flawless and not misses:
+        mixture = math.log(flawless + math.exp(mixture))
     return float(mixture - hits * math.log(threshold) - misses * math.log1p(-threshold))
 
 
@@ -35,6 +42,7 @@ class Certificate:
     delta: float
     hits: int = 0
     draws: int = 0
+    flawless: float = 0.0  # see `log_evidence`
 
     def add(self, hits: int, draws: int) -> None:
         self.hits += hits
@@ -57,6 +65,14 @@ class Certificate:
             low, high = (middle, high) if self._rules_out(middle) else (low, middle)
         return low
 
+    def hits_wanting(self) -> int:
+        """How many more draws would grant it, if all were hits."""
+
+        def would_grant(more: int) -> bool:
+            return replace(self, hits=self.hits + more, draws=self.draws + more).granted
+
+        return bisect_left(range(_MOST_DRAWS), True, key=would_grant)
+
     def hopeless(self, most_draws: int) -> bool:
         """Whether even a generous guess at the precision needs more than `most_draws`."""
         if self.draws >= most_draws:
@@ -67,4 +83,5 @@ class Certificate:
         return generous <= self.threshold or most_draws * gain < needed
 
     def _rules_out(self, threshold: float) -> bool:
-        return log_evidence(self.hits, self.draws, threshold) >= math.log(1 / self.delta)
+        evidence = log_evidence(self.hits, self.draws, threshold, self.flawless)
+        return evidence >= math.log(1 / self.delta)

@@ -13,6 +13,8 @@ from xai_desktop.engine.protocols import UserValue
 from xai_desktop.engine.results import Prediction
 from xai_desktop.messages import Message
 
+_FOREST_FLOOR = 0.005  # a forest's votes reach 0, whose logarithm must not outweigh all else
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -51,12 +53,16 @@ class Outcome:
             return 1 / (1 + np.abs(score - self.prediction.score) / (self.band[1] - self.band[0]))
         return score if self.prediction.units == "probability" else (1 + np.tanh(score / 2)) / 2
 
-    def levels(self, scores: Floats) -> Floats:
-        """On a scale where columns tend to add up: the class's lead, or the way from mid-band."""
+    def levels(self, scores: Floats, floor: float = _FOREST_FLOOR) -> Floats:
+        """On a scale where parts tend to add up: the class's lead, or the way from mid-band."""
         if self.band:
             return scores[:, 0] - sum(self.band) / 2
         own, event, cutoff = self.prediction.index, self.model.event, self.model.cutoff
-        scaled = _log if self.prediction.units == "probability" else np.asarray
+        is_share = self.prediction.units == "probability"
+
+        def scaled(score: Floats | float) -> Floats:
+            return np.log(score + floor) if is_share else np.asarray(score)
+
         rivals = [at for at in range(scores.shape[1]) if at != own]
         leads = []
         if cutoff is not None:
@@ -75,8 +81,3 @@ class Outcome:
         """What one row of scores predicts."""
         other = self.model.prediction(scores[None])
         return other.score if self.band else other.label
-
-
-def _log(probability: Floats | float) -> Floats:
-    """A forest's votes reach 0, which must not outweigh all else."""
-    return np.log(probability + 0.005)

@@ -28,6 +28,7 @@ from xai_desktop.messages import Message, Phrase, joined
 LOOSER_DRAWS = 500
 _SHOWN = 12
 _COUNTEREXAMPLES = 6
+_SHORT_RULE = 5
 
 
 def stopped(snapshot: AnchorResult) -> AnchorResult:
@@ -80,6 +81,8 @@ class Report:
             hits, rows = yield from self.trials.real.tally(arm.rule)
             result = replace(result, real_rows=rows, real_precision=hits / rows if rows else None)
         notices = result.notices + _notices(result, searched=looser is not None)
+        if looser is not None and result.holds and self.trials.neighborhood.masked:
+            notices += _unless_short(len(arm.rule), len(self.parts))
         yield replace(
             result, done=True, progress=1.0, notices=notices, trade_off=tuple(looser or ())
         )
@@ -132,6 +135,8 @@ class Report:
         return claim
 
     def _candidates(self, sampled: Sequence[Arm]) -> tuple[Candidate, ...]:
+        if not self._arms:
+            return ()
         tested = [arm for arm in self._arms if arm.certificate and arm.certificate.draws]
         chosen = dict.fromkeys([*tested[-3:], *self._beam, *ranked(self._arms)[:_SHOWN]])
         shown = ranked(list(chosen)[: max(_SHOWN, len(self._beam) + 3)])
@@ -201,6 +206,15 @@ def _notices(result: AnchorResult, searched: bool) -> tuple[Notice, ...]:
     if result.holds and result.holds_on_real_rows is False:
         notices.append(_short_on_real_rows(result, searched))
     return tuple(notices)
+
+
+def _unless_short(length: int, parts: int) -> tuple[Notice, ...]:
+    text = (
+        "No short rule was found: it takes {length:,} of the {parts:,} parts to keep the "
+        "prediction, so it rests on much of the input at once. SHAP shows which parts weigh most."
+    )
+    is_long = length > max(_SHORT_RULE, parts / 3)
+    return (Notice("no-short-rule", text, length=length, parts=parts),) if is_long else ()
 
 
 def contradicted(result: AnchorResult) -> bool:

@@ -149,13 +149,16 @@ class Trials:
         recipes = self.neighborhood.sample([rule], uniforms)
         return recipes, (yield from self.query.outputs(recipes))
 
-    def draw_fresh(self, arm: Arm, certificate: Certificate, count: int) -> Work[None]:
+    def draw_fresh(
+        self, arm: Arm, certificate: Certificate, count: int
+    ) -> Work[tuple[Recipes, Floats]]:
         """Adds `count` draws to the certificate alone, and keeps some that failed."""
         recipes, scores = yield from self.fresh(arm.rule, count)
         failed = np.flatnonzero(~self.outcome.kept(scores))
         certificate.add(count - len(failed), count)
         failed = failed[: _COUNTEREXAMPLES_KEPT - len(arm.failures)]
         arm.failures += zip(recipes[failed], scores[failed], strict=True)
+        return recipes, scores
 
     def luck(self, start: int, count: int) -> Floats:
         if (short := start + count - len(self._shared)) > 0:

@@ -25,7 +25,7 @@ def fit(blocks: Sequence[SampleBlock], origin: Floats, settings: LimeSettings) -
     def fitted(some: Sequence[SampleBlock], moments: Moments, chosen: Ints) -> Surrogate:
         if settings.surrogate == "tree" and len(chosen):
             return fit_tree(some, chosen, origin)
-        return fit_linear(moments, chosen, 1.0 if settings.surrogate == "ridge" else 0.0)
+        return fit_linear(moments, chosen, settings.penalty)
 
     moments = Moments(blocks)
     chosen = select(moments, settings.features, settings.selection)

@@ -8,6 +8,8 @@ import numpy as np
 from scipy.stats import qmc
 
 from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.engine.neighborhoods.base import Perturbed
+from xai_desktop.errors import XaiError
 
 SCRAMBLES = 8
 _BITS = 30
@@ -32,6 +34,16 @@ def _net(power: int, dimensions: int) -> np.ndarray:
 
 def kernel(distances: Floats, width: float) -> Floats:
     return np.exp(-((distances / width) ** 2))
+
+
+def closeness(drawn: Perturbed, width: float, blocks: int | Ints) -> Floats:
+    """The samples' weights, of which each of the `blocks` must have some."""
+    weights = kernel(drawn.distances, width) * drawn.corrections
+    if min(map(np.sum, np.split(weights, blocks))) < 1e-200:
+        raise XaiError(
+            "A kernel width of {width:number} gives no sample a weight. Widen it.", width=width
+        )
+    return weights
 
 
 @dataclass(frozen=True)
@@ -68,9 +80,9 @@ class Moments:
         self.varies = self.gram.diagonal() > 1e-10 * products.diagonal()[1:-1]
         self.varying = self.varies.nonzero()[0]
 
-    def solve(self, chosen: Ints, penalty: float) -> Floats:
-        """Ridge weights of the `chosen` features."""
+    def solve(self, chosen: Ints, penalty: float, cross: Floats | None = None) -> Floats:
+        """Ridge weights of the `chosen` features; with `cross`, for other outputs' products."""
         gram = self.gram[chosen[:, None], chosen]
         # The trace of a penalty keeps features that always move together solvable.
         gram.flat[:: len(gram) + 1] += penalty + 1e-12 * gram.diagonal() + 1e-300
-        return np.linalg.solve(gram, self.cross[chosen])
+        return np.linalg.solve(gram, self.cross[chosen] if cross is None else cross)

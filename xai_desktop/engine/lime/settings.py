@@ -3,9 +3,12 @@
 from dataclasses import MISSING, dataclass
 
 from xai_desktop.engine.checks import between, one_of, whole
+from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.table_perturbation import ROW_DISTANCES
 from xai_desktop.engine.neighborhoods.text import TEXT_DISTANCES
-from xai_desktop.engine.settings import TABLES, Choice, Number, seed_setting, setting
+from xai_desktop.engine.results import Units
+from xai_desktop.engine.settings import ALL_KINDS, TABLES, Choice, Number, seed_setting, setting
+from xai_desktop.errors import XaiError
 
 SAMPLINGS = {
     "reference": "From the data",
@@ -20,7 +23,9 @@ SELECTIONS = {
     "none": "Keeping all",
 }
 SURROGATES = {"ridge": "Ridge regression", "least-squares": "Least squares", "tree": "Small tree"}
+_UNITS = {"auto": "Automatic", "probability": "Probability", "log-odds": "Log-odds"}
 
+_SCALE = "For a text or picture. Log-odds still move where the model is nearly sure."
 _FEATURES = "How many parts the simple model may use."
 _SAMPLES = "How many varied inputs the model is asked about. More give narrower error bars."
 _SAMPLING = "Where the varied values of numeric columns come from."
@@ -47,6 +52,9 @@ class LimeSettings:
     width: float | None = setting(None, Number("Kernel width", _WIDTH, 0.01, 1000, 0.25, 2))
     selection: str = setting("auto", Choice("Choose parts by", _SELECTION, SELECTIONS))
     surrogate: str = setting("ridge", Choice("Simple model", _SURROGATE, SURROGATES))
+    units: str = setting(
+        "auto", Choice("Units", _SCALE, _UNITS, cases=ALL_KINDS - TABLES), flag=True
+    )
     seed: int = seed_setting()
 
     def __post_init__(self) -> None:
@@ -55,8 +63,20 @@ class LimeSettings:
         one_of("sampling", self.sampling, SAMPLINGS)
         one_of("selection", self.selection, SELECTIONS)
         one_of("surrogate", self.surrogate, SURROGATES)
+        one_of("units", self.units, _UNITS)
         whole("seed", self.seed, 0)
         if self.boost != 0:
             between("boost", self.boost, 0, 1)
         if self.width is not None:
             between("width", self.width, 0)
+
+    @property
+    def penalty(self) -> float:
+        return 1.0 if self.surrogate == "ridge" else 0.0
+
+    def units_of(self, model: Model) -> Units:
+        if self.units == "auto":
+            return model.units
+        if model.units != "probability":
+            raise XaiError("This model gives no probabilities, so LIME's units cannot be chosen.")
+        return "log-odds" if self.units == "log-odds" else "probability"

@@ -17,7 +17,7 @@ from xai_desktop.engine.anchors.bounds import kl
 from xai_desktop.engine.anchors.outcome import Outcome
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.method import Budget, Method, changed, distinct_variations, power_of_two
-from xai_desktop.engine.query import Query, RememberingQuery
+from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import Notice, Prediction, Result
 from xai_desktop.engine.rules import AnchorResult, Clause, LooserRule, Rule
 from xai_desktop.engine.steps import finish
@@ -26,8 +26,8 @@ from xai_desktop.messages import Message, Phrase
 from xai_desktop.wording import cell, plain
 
 _TYPICAL_SHARE = 0.1  # of its budget, that a search uses
-_SEARCH_REPEATS = 2
 _FRESH_DRAWS = (2000, 10_000)  # the fewest and the most that a saved rule is tested on
+_FEWEST_DEAR = 200  # for a network
 # A log-likelihood ratio that one look passes by chance once in 60 million. A search stops when
 # its luck is good, but looks only some hundred times.
 _BEYOND_CHANCE = 16.0
@@ -44,7 +44,7 @@ class Anchor(Method):
 
     def budget(self, case: Case, affordable: float | None = None) -> Budget:
         draws = case.neighborhood.effort.anchor_draws
-        most = _SEARCH_REPEATS * distinct_variations(case)
+        most = distinct_variations(case)
         if affordable is None:
             return Budget(min(_TYPICAL_SHARE * draws, most))
         draws = power_of_two(2 * affordable, 2048, draws)
@@ -150,10 +150,11 @@ def _measured_again(
 ) -> tuple[float, int, bool]:
     """Precision, its draws, and whether a likelihood-ratio test tells it from the saved one."""
     around = case.neighborhood
-    count = int(np.clip(4 * saved.draws, *_FRESH_DRAWS))
+    fewest, most = _FRESH_DRAWS
+    count = int(np.clip(4 * saved.draws, _FEWEST_DEAR if case.model.network else fewest, most))
     # No search is given this stream, so these draws played no part in choosing the rule.
     uniforms = np.random.default_rng([1, abs(seed)]).random((count, around.dimensions))
-    scores = finish(RememberingQuery(around).outputs(around.sample([rule], uniforms)))
+    scores = finish(Query(around).outputs(around.sample([rule], uniforms)))
     now = float(outcome.kept(scores).mean())
     pooled = (now * count + saved.precision * saved.draws) / (count + saved.draws)
     apart = count * kl(now, pooled) + saved.draws * kl(saved.precision, pooled) > _BEYOND_CHANCE

@@ -78,6 +78,8 @@ class Shap(Method):
         if saved.algorithm == "sampled" and not saved.exact:
             # Trees may answer now, but only sampling shows how far a sample may stray.
             options["algorithm"] = "sampled"
+        if saved.units == "probability":  # in older files, a network's raw units too
+            options["units"] = "probability"
         if saved.versus is not None:
             options["versus"] = saved.versus
         if group := saved.comparison:  # the very rows, whatever seed the coalitions get

@@ -1,12 +1,15 @@
 """A picture, varied by filling in some of its regions."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from xai_desktop.engine.arrays import Ints, Pixels
+from xai_desktop.engine.arrays import Ints, Mask, Pixels
 from xai_desktop.engine.checks import one_of
 from xai_desktop.engine.data.gallery import MEASURES, Gallery
 from xai_desktop.engine.data.pictures import as_picture, resized
@@ -39,6 +42,11 @@ def fill_for(picture: Pixels, owners: Ints, fill: Any) -> Pixels:
         means = np.column_stack(sums) / np.bincount(owners.ravel())[:, None]
         return means.round().astype(np.uint8)[owners]
     return np.full_like(picture, 128 if fill == "grey" else 0)
+
+
+@lru_cache(maxsize=1)
+def _mixers(pixels: int) -> NDArray[np.uint64]:
+    return np.random.default_rng(0).integers(2**64, size=pixels, dtype=np.uint64)
 
 
 class ImageNeighborhood(MaskedNeighborhood):
@@ -75,6 +83,22 @@ class ImageNeighborhood(MaskedNeighborhood):
             np.bitwise_and(np.repeat(runs, self._run_bytes), self._difference, out=pixels)
             pixels ^= self.fill.ravel()
         return batch.reshape(-1, *self.picture.shape)
+
+    def fingerprints(self, masks: Mask) -> Sequence[Hashable]:
+        """A random linear hash of the pixels, so that no picture need be rendered for it."""
+        filled, by_region = self._hashes
+        return [(self.picture.shape, each) for each in (masks @ by_region + filled).tolist()]
+
+    @cached_property
+    def _hashes(self) -> tuple[np.uint64, NDArray[np.uint64]]:
+        """That of the fill, and what each region adds to it. All sums wrap around."""
+        colours, mixers = np.array([1, 1 << 8, 1 << 16], np.uint32), _mixers(self.owners.size)
+        filled, shown = (
+            (each.reshape(-1, 3) @ colours) * mixers for each in (self.fill, self.picture)
+        )
+        by_region = np.zeros(len(self.parts), np.uint64)
+        np.add.at(by_region, self.owners.ravel(), shown - filled)
+        return filled.sum(), by_region
 
     def describe(self, recipe: Recipes) -> tuple[bool, ...]:
         return tuple(recipe.tolist())

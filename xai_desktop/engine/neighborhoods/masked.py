@@ -1,7 +1,8 @@
 """What text and pictures share: each part is either kept or hidden."""
 
 import math
-from collections.abc import Callable, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Hashable, Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.checks import one_of
 from xai_desktop.engine.data.reference import bit_set
+from xai_desktop.engine.evaluations import Evaluations
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.base import (
     Coverage,
@@ -49,6 +51,11 @@ class MaskedNeighborhood(Neighborhood):
         self.parts = tuple(parts)
         self.origin = np.ones((1, len(parts)), dtype=bool)
         self.notices = model.notices
+        self.evaluations = Evaluations()  # `Explainer` puts in those that its cases share
+
+    @abstractmethod
+    def fingerprints(self, masks: Mask) -> Sequence[Hashable]:
+        """Equal for equal inputs, also between neighborhoods."""
 
     def game(self, background: object, seed: int) -> Game:
         return Game(self.parts, lambda masks: masks, np.zeros(len(self.parts), dtype=bool))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from hashlib import blake2b
 
 import numpy as np
 
@@ -48,6 +49,10 @@ class TextNeighborhood(MaskedNeighborhood):
     def render(self, recipes: Recipes) -> list[str]:
         lead, owners, kept, hidden = self._pieces
         return [lead + "".join(row) for row in np.where(recipes[:, owners], kept, hidden).tolist()]
+
+    def fingerprints(self, masks: Mask) -> list[bytes]:
+        texts = (text.encode(errors="surrogatepass") for text in self.render(masks))
+        return [blake2b(text, digest_size=16).digest() for text in texts]
 
     def describe(self, recipe: Recipes) -> str:
         return self.render(recipe[None])[0].strip()

@@ -9,6 +9,7 @@ from xai_desktop.engine.adapters import is_linear
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.domains.fast_path import agree
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
+from xai_desktop.engine.pool.design import is_pooled, pool_size
 from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import ShapResult
 from xai_desktop.engine.shapley.baseline import Baseline
@@ -18,6 +19,7 @@ from xai_desktop.engine.shapley.ignored import ignored_players
 from xai_desktop.engine.shapley.intervals import with_values
 from xai_desktop.engine.shapley.linear import closed_form
 from xai_desktop.engine.shapley.noise import Noise, noise_of
+from xai_desktop.engine.shapley.pooled import pooled
 from xai_desktop.engine.shapley.sampled import sampled
 from xai_desktop.engine.shapley.settings import ShapSettings, recorded
 from xai_desktop.engine.shapley.sums import Sums
@@ -145,6 +147,9 @@ class _Explanation:
         settings, effort, worth = self.settings, self.around.effort, self._value_function()
         budget = settings.coalitions(worth.count, effort)
         every = settings.enumerates(worth.count, effort)
+        if from_pool := is_pooled(self.around, settings.budget):
+            budget = settings.budget or pool_size(self.around)
+            every = settings.algorithm == "exact" or 2**worth.count <= budget
         self.blank = replace(self.blank, algorithm="exact" if every else "sampled")
         yield self.blank
         yield from self._scout(self.query)
@@ -162,7 +167,13 @@ class _Explanation:
         while True:
             worth.noisy = noise is not None
             latest = self.blank
-            for found in enumerated(worth) if every else sampled(worth, budget, settings.seed):
+            if every:
+                estimates = enumerated(worth)
+            elif from_pool and not noise:
+                estimates = pooled(worth, budget, settings.seed, settles=not settings.budget)
+            else:
+                estimates = sampled(worth, budget, settings.seed)
+            for found in estimates:
                 if found and found.values is not None:
                     if self.around.predictor == "compiled":
                         if not self._leads_to_prediction(found, _MAGNIFIED_ROUNDING):
@@ -230,6 +241,8 @@ class _Explanation:
     ) -> ShapResult:
         assert found.values is not None
         blank, values, covariance, spread = self.blank, found.values, found.covariance, None
+        if found.coalitions:
+            blank = replace(blank, settings={**blank.settings, "budget": found.coalitions})
         if noise:
             blank, count = replace(blank, notices=(*blank.notices, noise.notice)), len(values)
             values = values + (self.prediction - found.base - values.sum()) / max(count, 1)

@@ -46,6 +46,8 @@ class Baseline:
         comparison: FilteredGroup | None = None,
     ) -> None:
         """With `among`, a background that was given is a sample of so many rows."""
+        if settings.units == "log-odds":
+            raise XaiError("A table's units are “raw” or “probability”.")
         self._domain, self._schema, self._groups, self._settings = domain, schema, groups, settings
         self.fast, self.owners = domain.fast_path(schema), player_numbers(groups)
         self.cells: Floats | None = None

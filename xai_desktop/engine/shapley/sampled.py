@@ -15,17 +15,21 @@ def least_budget(players: int) -> int:
     return min(3 * players + 6, 2**players)
 
 
-def sampled(
-    value_function: ValueFunction, budget: int, seed: int
-) -> Iterator[ShapleyEstimate | None]:
-    if budget < least_budget(value_function.count):
+def require_budget(players: int, budget: int) -> None:
+    if budget < least_budget(players):
         raise XaiError(
             "A budget of {budget:,} coalitions is too small for {count} parts. Give at least "
             "{least_budget:,}.",
             budget=budget,
-            count=value_function.count,
-            least_budget=least_budget(value_function.count),
+            count=players,
+            least_budget=least_budget(players),
         )
+
+
+def sampled(
+    value_function: ValueFunction, budget: int, seed: int
+) -> Iterator[ShapleyEstimate | None]:
+    require_budget(value_function.count, budget)
     worth, shares = value_function.by_band, value_function.shares
     base, whole = yield from worth(np.repeat([[False], [True]], value_function.count, axis=1))
     pairs = draw_pairs(value_function.count, (budget - 2) // 2, np.random.default_rng(seed))

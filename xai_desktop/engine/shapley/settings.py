@@ -51,7 +51,7 @@ class ShapSettings:
     seed: int = seed_setting()
 
     def __post_init__(self) -> None:
-        one_of("units", self.units, _UNITS)
+        one_of("units", self.units, (*_UNITS, "log-odds"))
         one_of("mode", self.mode, _MODES)
         one_of("algorithm", self.algorithm, _ALGORITHMS)
         whole("seed", self.seed, 0)
@@ -86,7 +86,7 @@ class ShapSettings:
             raise XaiError(
                 "This model gives no probabilities, so it can be explained in raw units only."
             )
-        return "probability"
+        return "log-odds" if self.units == "log-odds" else "probability"
 
 
 def recorded(settings: object) -> dict[str, Any]:

@@ -31,6 +31,7 @@ class ShapleyEstimate(NamedTuple):
     values: Floats | None = None
     covariance: Floats | None = None  # None: exact for this background
     by_band: Floats | None = None  # players × bands: the values against each alone
+    coalitions: int = 0  # that it rests on, where it may end before its budget does
 
 
 class ValueFunction:
@@ -80,7 +81,9 @@ class ValueFunction:
         around, found = self.query.neighborhood, []
         for start in range(0, len(recipes), around.rows_per_call):
             some = recipes[start : start + around.rows_per_call]
-            found.append(output_in(around.answer(some, self.query.raw), self.output))
+            found.append(
+                output_in(self.query.scale(around.answer(some, self.query.raw)), self.output)
+            )
             self.query.rows += len(some)
             yield None
         return np.concatenate(found)

@@ -24,7 +24,7 @@ def run_script(path: Path) -> ModelFields:
             "returns class probabilities or numbers.",
             name=path.name,
         )
-    fields = {"predict": module.predict, "kind": getattr(module, "KIND", None)}
+    fields = {"predict": module.predict, "network": None, "kind": getattr(module, "KIND", None)}
     for key in ("classes", "columns"):
         names = getattr(module, key.upper(), None)
         if isinstance(names, str):
