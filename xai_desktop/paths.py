@@ -14,6 +14,12 @@ def resource(*parts: str) -> Path:
     return (packaged if packaged.is_dir() else _PACKAGE.parent / "resources").joinpath(*parts)
 
 
+def cache_folder() -> Path:
+    """For what can be made again, and is safe to delete. It may not exist yet."""
+    home = os.environ.get("XAI_DESKTOP_HOME")
+    return Path(home, "cache") if home else Path(platformdirs.user_cache_dir("xai-desktop"))
+
+
 def user_folder() -> Path:
     """The folder for settings, consent and recovery files; `XAI_DESKTOP_HOME` moves it."""
     folder = Path(os.environ.get("XAI_DESKTOP_HOME") or platformdirs.user_data_dir("xai-desktop"))

@@ -70,6 +70,7 @@ class Model:
     batch_rows: int | None = None
     notices: tuple[Notice, ...] = ()
     facts: tuple[tuple[str, str], ...] = ()  # for the model pane: ("Library", "XGBoost 3.2")
+    runtime: object = None  # as text, what runs a network just now: a faster copy may take over
     close: Callable[[], None] | None = None  # frees a child process
     _lock: threading.RLock = field(default_factory=threading.RLock, repr=False)
     _growth: Growth = field(default_factory=Growth, repr=False)

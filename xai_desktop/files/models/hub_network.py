@@ -12,6 +12,9 @@ import numpy as np
 from xai_desktop.engine.adapters.boosters import softmax
 from xai_desktop.engine.protocols import ModelFields
 from xai_desktop.errors import XaiError
+from xai_desktop.files.models.hub_texts import TokenBatches
+from xai_desktop.files.models.runtime import Feed, probe_pictures
+from xai_desktop.files.models.torch_runtime import TorchRuntime, torch_forward
 
 _LOCAL = {"local_files_only": True, "trust_remote_code": False}
 _TASKS = {"ForSequenceClassification": "text", "ForImageClassification": "image"}
@@ -39,7 +42,6 @@ def has_pickled_weights(folder: Path) -> bool:
 
 def describe_network(folder: Path) -> ModelFields:
     kind = _kind(folder)
-    import torch
     import transformers
 
     transformers.utils.logging.disable_progress_bar()
@@ -59,12 +61,7 @@ def describe_network(folder: Path) -> ModelFields:
             untrained=untrained[0],
         )
     network = network.float().eval()
-
-    def run(inputs: Any, **options: Any) -> Any:
-        with torch.inference_mode():
-            return network(**inputs, **options)
-
-    fields = _text(folder, network, run) if kind == "text" else _images(folder, network, run)
+    fields = _text(folder, network) if kind == "text" else _images(folder, network)
     facts = [
         ("Library", f"transformers {transformers.__version__}"),
         ("Type", type(network).__name__),
@@ -109,7 +106,7 @@ def _outputs(config: Any, logits: Any) -> ModelFields:
     }
 
 
-def _text(folder: Path, network: Any, run: Any) -> ModelFields:
+def _text(folder: Path, network: Any) -> ModelFields:
     import transformers
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(str(folder), **_LOCAL)
@@ -119,36 +116,44 @@ def _text(folder: Path, network: Any, run: Any) -> ModelFields:
     positions = getattr(network.config, "max_position_embeddings", None) or 512
     if longest > positions > 0:
         longest = positions - 2  # RoBERTa keeps two positions for itself
-    padded = tokenizer.pad_token is not None and network.config.pad_token_id is not None
+    pad = None if tokenizer.pad_token is None else network.config.pad_token_id
+    batches = TokenBatches(tokenizer, longest, pad, torch_forward(network))
+    runtime = TorchRuntime(network, batches.probes())
+    return {
+        "name": "Text network",
+        "logits": lambda texts: batches.logits(texts, runtime),
+        "runtime": runtime,
+        "batch_rows": texts_per_call(network.num_parameters(exclude_embeddings=True)),
+        "facts": [("Reads", f"the first {longest:,} tokens")],
+    }
 
-    def logits(texts: list[str]) -> Any:
-        groups = [list(texts)] if padded else [[text] for text in texts]
-        options = {"padding": padded, "truncation": True, "max_length": longest}
-        answers = [run(tokenizer(group, return_tensors="pt", **options)) for group in groups]
-        return np.concatenate([answer.logits.numpy() for answer in answers])
 
-    facts = [("Reads", f"the first {longest:,} tokens")]
-    return {"name": "Text network", "logits": logits, "batch_rows": 16, "facts": facts}
-
-
-def _images(folder: Path, network: Any, run: Any) -> ModelFields:
+def _images(folder: Path, network: Any) -> ModelFields:
+    import torch
     from PIL import Image
     from transformers.models.auto.image_processing_auto import AutoImageProcessor
 
     processor = AutoImageProcessor.from_pretrained(str(folder), **_LOCAL)
 
-    def prepared(images: Any) -> Any:
-        return processor([Image.fromarray(image) for image in images], return_tensors="pt")
+    def prepared(images: Any) -> Feed:
+        pictures = [Image.fromarray(image) for image in images]
+        return {
+            name: each.numpy() for name, each in processor(pictures, return_tensors="pt").items()
+        }
 
     def activations(images: Any) -> Any:
-        answer = run(prepared(images), output_hidden_states=True)
+        inputs = {name: torch.from_numpy(each) for name, each in prepared(images).items()}
+        with torch.inference_mode():
+            answer = network(**inputs, output_hidden_states=True)
         states = getattr(answer, "reshaped_hidden_states", None) or answer.hidden_states
         return as_grid(states[-1].numpy())
 
-    size = tuple(prepared(np.zeros((1, 64, 64, 3), np.uint8))["pixel_values"].shape[-2:])
+    probes = [prepared(images) for images in probe_pictures()]
+    runtime, size = TorchRuntime(network, probes), probes[0]["pixel_values"].shape[-2:]
     return {
         "name": "Image network",
-        "logits": lambda images: run(prepared(images)).logits.numpy(),
+        "logits": lambda images: runtime(prepared(images))[0],
+        "runtime": runtime,
         "activations": activations,
         "image_size": size,
         "batch_rows": images_per_call(network.num_parameters(), size),
@@ -165,8 +170,13 @@ def as_grid(states: Any) -> Any:
 
 
 def images_per_call(parameters: int, size: tuple[int, ...]) -> int:
-    """From the network's size and never from a clock: about two images for ResNet-50."""
-    return int(np.clip(3e12 / (max(parameters, 2_000_000) * size[0] * size[1]), 1, 64))
+    """From the network's size and never from a clock: four images for ResNet-50."""
+    return int(np.clip(5.2e12 / (max(parameters, 2_000_000) * size[0] * size[1]), 1, 64))
+
+
+def texts_per_call(parameters: int) -> int:
+    """Likewise, without the embeddings, which are only looked up: 24 sentences for DistilBERT."""
+    return int(np.clip(1.05e9 / max(parameters, 1), 2, 64))
 
 
 def distinct(labels: list[Any]) -> list[Any]:

@@ -26,6 +26,7 @@ from xai_desktop.files.models.readers import fields_of, read
 from xai_desktop.files.models.records import OutsideMatrix, Rebuilt, rebuilt
 from xai_desktop.files.models.skops_file import unusual_types
 from xai_desktop.files.models.soundness import opened_soundly
+from xai_desktop.files.models.torch_runtime import TorchRuntime
 from xai_desktop.files.models.trial import tried
 from xai_desktop.messages import Message, Phrase
 
@@ -47,8 +48,14 @@ def load(
     others: list[Companion] = []
     model = None
     try:
-        with hashed_while_read(path) as hashes[os.fspath(given if name else path)]:
+        with hashed_while_read(path) as digest:
+            hashes[os.fspath(given if name else path)] = digest
             model, categories = _opened(given, path, kind, trust, python)
+        if isinstance(model.runtime, TorchRuntime):
+            from xai_desktop.files.models.onnx.copies import OnnxCopy
+
+            model.runtime.copy_through(copy := OnnxCopy(path, digest))
+            model.close = copy.stop
         for file in dict.fromkeys(located(given_path(one, "a companion")) for one in companions):
             with hashed_while_read(file) as hashes[str(file)]:
                 others += read_companions(file, trust)

@@ -12,6 +12,8 @@ from onnx import helper
 
 from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import XaiError
+from xai_desktop.files.models.onnx.sessions import CPU, gpu_provider, open_session, provider_title
+from xai_desktop.files.models.runtime import Forward, Runtime
 
 Feed = dict[str, np.ndarray]
 _DTYPES = {"float": "float32", "double": "float64", "string": "object"}
@@ -60,9 +62,22 @@ class Graph:
         self.parameters = sum(int(np.prod(tensor.dims)) for tensor in proto.graph.initializer)
         self.classes = _stored_classes(proto)
         self._tapped: tuple[onnxruntime.InferenceSession, str] | None = None
+        self._forward = self._forward_of(self._session)
 
     def run(self, feed: Feed) -> list[Any]:
-        return self._run(self._session, self.outputs, feed)
+        return self._forward(feed)
+
+    def runtime(self, probes: list[Feed]) -> Runtime:
+        """Moves `run` to the GPU, if there is one and it gives the same answers to `probes`."""
+        runtime = Runtime(provider_title(CPU), self._forward_of(self._session), probes)
+        if provider := gpu_provider():
+            name = provider_title(provider)
+            runtime.adopt(name, lambda: self._forward_of(self._open(self._proto(), provider)))
+        self._forward = runtime
+        return runtime
+
+    def _forward_of(self, session: onnxruntime.InferenceSession) -> Forward:
+        return lambda feed: self._run(session, self.outputs, feed)
 
     def run_made_up(self, feed: Feed) -> list[Any]:
         """Like `run`, but encoders let categories through that they have not seen."""
@@ -143,16 +158,8 @@ class Graph:
             _set_attribute(proto, "StringNormalizer", "locale", "C.UTF-8", b"en_US.UTF-8")
         return proto
 
-    def _open(self, proto: onnx.ModelProto) -> onnxruntime.InferenceSession:
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 4
-        # Idle threads would otherwise keep the cores from the window.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        folder_key = "session.model_external_initializers_file_folder_path"
-        options.add_session_config_entry(folder_key, str(self.path.parent))
-        source = proto.SerializeToString()
-        return onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
+    def _open(self, proto: onnx.ModelProto, provider: str = CPU) -> onnxruntime.InferenceSession:
+        return open_session(proto.SerializeToString(), self.path.parent, provider)
 
 
 def _input(given: onnxruntime.NodeArg) -> GraphInput:
