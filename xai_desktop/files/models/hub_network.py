@@ -143,7 +143,7 @@ def _images(folder: Path, network: Any) -> ModelFields:
 
     def activations(images: Any) -> Any:
         inputs = {name: torch.from_numpy(each) for name, each in prepared(images).items()}
-        with torch.inference_mode():
+        with torch.no_grad():
             answer = network(**inputs, output_hidden_states=True)
         states = getattr(answer, "reshaped_hidden_states", None) or answer.hidden_states
         return as_grid(states[-1].numpy())

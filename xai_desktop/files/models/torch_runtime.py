@@ -120,7 +120,7 @@ def torch_forward(network: Any, device: str = "cpu", layout: Any = None) -> Forw
             tensors = {
                 name: each.contiguous(memory_format=layout) for name, each in tensors.items()
             }
-        with torch.inference_mode():
+        with torch.no_grad():
             return [network(**tensors).logits.cpu().numpy()]
 
     return forward

@@ -1,7 +1,9 @@
 """An ONNX file, opened: its inputs, its nodes, and running it on batches of any size."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +41,7 @@ class Graph:
         self.path = path
         self._translated = None if proto is None else proto.SerializeToString()
         try:
-            proto = self._proto()
+            proto = self.proto()
             self._session = self._open(proto)
             self.inputs = [_input(given) for given in self._session.get_inputs()]
         except Exception as error:  # onnxruntime's errors share no base class
@@ -62,6 +64,7 @@ class Graph:
         self.parameters = sum(int(np.prod(tensor.dims)) for tensor in proto.graph.initializer)
         self.classes = _stored_classes(proto)
         self._tapped: tuple[onnxruntime.InferenceSession, str] | None = None
+        self._taps: dict[tuple[str, ...], onnxruntime.InferenceSession] = {}
         self._forward = self._forward_of(self._session)
 
     def run(self, feed: Feed) -> list[Any]:
@@ -72,12 +75,12 @@ class Graph:
         runtime = Runtime(provider_title(CPU), self._forward_of(self._session), probes)
         if provider := gpu_provider():
             name = provider_title(provider)
-            runtime.adopt(name, lambda: self._forward_of(self._open(self._proto(), provider)))
+            runtime.adopt(name, lambda: self._forward_of(self._open(self.proto(), provider)))
         self._forward = runtime
         return runtime
 
     def _forward_of(self, session: onnxruntime.InferenceSession) -> Forward:
-        return lambda feed: self._run(session, self.outputs, feed)
+        return partial(self._run, session, self.outputs)
 
     def run_made_up(self, feed: Feed) -> list[Any]:
         """Like `run`, but encoders let categories through that they have not seen."""
@@ -88,7 +91,7 @@ class Graph:
     def levels(self, feed: Feed) -> dict[str, tuple[str, ...]]:
         """For each text in `feed` that reaches an encoder, the words which that encoder knows."""
         known: dict[str, list[str]] = {}
-        for node in self._proto().graph.node:
+        for node in self.proto().graph.node:
             for attribute in node.attribute:
                 if attribute.name in _LISTS_OF_WORDS:
                     words = (word.decode(errors="replace") for word in attribute.strings)
@@ -104,9 +107,15 @@ class Graph:
         return {text: tuple(levels) for text, levels in found.items() if levels}
 
     def _lenient(self) -> onnx.ModelProto:
-        proto = self._proto()
+        proto = self.proto()
         _set_attribute(proto, "OneHotEncoder", "zeros", 1, 0)
         return proto
+
+    def tap(self, names: list[str]) -> Callable[[list[str], Feed], list[Any]]:
+        """A way to run it that can also give these inner tensors."""
+        if (key := tuple(names)) not in self._taps:
+            self._taps[key] = self._exposing(names)
+        return partial(self._run, self._taps[key])
 
     def last_spatial_layer(self, feed: Feed) -> np.ndarray:
         """The last tensor that still has a place for each part of the image."""
@@ -117,7 +126,7 @@ class Graph:
 
     def _tap(self, feed: Feed) -> tuple[onnxruntime.InferenceSession, str]:
         # Exports often leave inner shapes unstated, so the candidates are run to see them.
-        names = [node.output[0] for node in self._proto().graph.node][-_LAYERS_SEARCHED:]
+        names = [node.output[0] for node in self.proto().graph.node][-_LAYERS_SEARCHED:]
         rows = self.inputs[0].shape[0] or 1
         one = {name: values[[0] * rows] for name, values in feed.items()}
         tensors = self._exposing(names).run(names, one)
@@ -132,7 +141,7 @@ class Graph:
     def _exposing(
         self, names: list[str], proto: onnx.ModelProto | None = None
     ) -> onnxruntime.InferenceSession:
-        proto = proto or self._proto()
+        proto = proto or self.proto()
         hidden = [name for name in names if name not in self.outputs]
         proto.graph.output.extend(onnx.ValueInfoProto(name=name) for name in hidden)
         return self._open(proto)
@@ -149,7 +158,7 @@ class Graph:
             pieces.append(session.run(names, {name: feed[name][rows] for name in feed}))
         return [np.concatenate(output)[:count] for output in zip(*pieces, strict=True)]
 
-    def _proto(self) -> onnx.ModelProto:
+    def proto(self) -> onnx.ModelProto:
         """A new one each time, which the caller may change."""
         if self._translated is not None:
             return onnx.load_from_string(self._translated)
