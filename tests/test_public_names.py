@@ -11,6 +11,7 @@ from xai_desktop import Explainer
 
 FUNCTIONS = (xai_desktop.load_model, xai_desktop.read_table, xai_desktop.read_image)
 METHODS = ("shap", "lime", "anchor", "counterfactual", "shap_table", "interactions", "pick")
+METHODS += ("gradcam", "integrated_gradients")
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,9 @@ from xai_desktop.engine.domains.table import TableDomain
 from xai_desktop.engine.domains.text import TextDomain, as_texts
 from xai_desktop.engine.evaluations import Evaluations
 from xai_desktop.engine.feeding.pairing import paired
+from xai_desktop.engine.gradients.cam import gradcam
+from xai_desktop.engine.gradients.integrated import integrated_gradients
+from xai_desktop.engine.gradients.result import GradCamResult, IntegratedGradientsResult
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.masked import MaskedNeighborhood
 from xai_desktop.engine.overview.pick import PickResult, pick
@@ -325,6 +328,94 @@ class Explainer:
         shaping, options = self._sorted(options)
         options |= {"reach": target, "locked": locked, "count": count, "seed": seed}
         return last(counterfactuals(self.case(instance, **shaping), **options))
+
+    def gradcam(self, instance: Any, target: Any = None, **options: Any) -> GradCamResult:
+        """Grad-CAM: where in a picture a network finds signs of a class, from one pass.
+
+        It does not say what hiding a region would do, as `lime` and `shap` do.
+
+        Parameters
+        ----------
+        instance : picture
+            What to explain. The model must be a network from `load_model` that has gradients.
+        target : class label, optional
+            The class to explain. By default, the predicted one.
+        **options
+            How the picture is split into regions. See `Explainer`.
+
+        Returns
+        -------
+        GradCamResult
+            `heat` is the map, and each part's `weight` the heat inside that region, in the units of
+            the class's logit. None is negative, and what the model crops away has none.
+
+        References
+        ----------
+        Selvaraju and others, "Grad-CAM: Visual Explanations from Deep Networks via Gradient-based
+        Localization", ICCV 2017.
+
+        Examples
+        --------
+        >>> from xai_desktop import load_model, read_image
+        >>> explainer = Explainer(load_model("resnet-50"), kind="image")  # doctest: +SKIP
+        >>> result = explainer.gradcam(photo := read_image("cat.jpg"))  # doctest: +SKIP
+        >>> heat = result.heat.spread(photo.shape)  # doctest: +SKIP
+
+        A function has no gradients:
+
+        >>> import numpy as np
+        >>> brightness = Explainer(lambda pictures: pictures.mean(axis=(1, 2, 3)), kind="image")
+        >>> brightness.gradcam(np.zeros((8, 8, 3), np.uint8), segments="grid")  # doctest: +ELLIPSIS
+        Traceback (most recent call last):
+        xai_desktop.errors.XaiError: Grad-CAM needs the gradients ...
+        """
+        shaping, options = self._sorted(options)
+        return last(gradcam(self.case(instance, **shaping), target, **options))
+
+    def integrated_gradients(
+        self, instance: Any, target: Any = None, **options: Any
+    ) -> IntegratedGradientsResult:
+        """What each part adds to a network's output as all of them fade in from a baseline.
+
+        It does not say what hiding a part would do, as `lime` and `shap` do. A picture's baseline
+        is its `fill`. A text's has the padding token in place of each token of its parts.
+
+        Parameters
+        ----------
+        instance : str or picture
+            What to explain. The model must be a network from `load_model` that has gradients.
+        target : class label, optional
+            The class to explain. By default, the predicted one.
+        **options
+            `steps`: the most points at which the gradient is read. See also `Explainer`.
+
+        Returns
+        -------
+        IntegratedGradientsResult
+            `base` and the `weight` of all `parts` add up to `prediction`, but for the `gap`. They
+            are in the result's `units`, a classifier's log-odds. Each part's `stderr` is the error
+            of integrating in so many `steps`. For a picture, `heat` is the map.
+
+        References
+        ----------
+        Sundararajan, Taly and Yan, "Axiomatic Attribution for Deep Networks", ICML 2017.
+
+        Examples
+        --------
+        >>> from xai_desktop import load_model
+        >>> explainer = Explainer(load_model("distilbert-sst-2"), kind="text")  # doctest: +SKIP
+        >>> explainer.integrated_gradients("a good film").parts[0].name  # doctest: +SKIP
+        'good'
+
+        A function has no gradients:
+
+        >>> length = Explainer(lambda texts: [len(text) for text in texts], kind="text")
+        >>> length.integrated_gradients("a good film")  # doctest: +ELLIPSIS
+        Traceback (most recent call last):
+        xai_desktop.errors.XaiError: Integrated Gradients needs the gradients ...
+        """
+        shaping, options = self._sorted(options)
+        return last(integrated_gradients(self.case(instance, **shaping), target, **options))
 
     def shap_table(self, rows: pd.DataFrame, target: Any = None, **options: Any) -> ShapTable:
         """Shapley values of every row, for one class.

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from time import perf_counter
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from xai_desktop.engine.preparation.companions import Companion
 
 Kind = Literal["table", "text", "image"]
+Differentiator = Callable[..., Mapping[str, Any]]
 
 # Unless the model is slow. How rows are split over calls never changes which rows are asked about.
 _BATCH_ROWS = {"table": 4096, "text": 512, "image": 32}
@@ -64,6 +65,13 @@ class Model:
     image_size: tuple[int, int] | None = None  # height and width that it really sees
     # Networks: images to n × channels × height × width activations of the last spatial layer.
     activations: Callable[[Batch], ArrayLike] | None = None
+    # A picture and a class's position, to Grad-CAM's signed `cells`, the `box` that they fill, the
+    # `output` that was differentiated, and the `scores`.
+    gradcam: Differentiator | None = None
+    # A picture and its fill, or a text and the spans that fade; a class's position; and points on
+    # the way from 0 to 1. To each point's `slopes` by pixel or token, `outputs` and `scores`; with
+    # the pixels' `box`, or the tokens' `offsets` and their `baseline`.
+    path_slopes: Differentiator | None = None
     estimator: Estimator | None = (
         None  # the fitted object, if it lives in this process, for fast paths
     )
@@ -132,6 +140,10 @@ class Model:
         """A network's last spatial layer: n × channels × height × width."""
         assert self.activations is not None
         return np.asarray(self._guarded(self.activations, pictures), dtype=np.float64)
+
+    def differentiate(self, function: Differentiator, *arguments: object) -> Mapping[str, Any]:
+        """Calls its `gradcam` or `path_slopes`."""
+        return cast(Mapping[str, Any], self._guarded(lambda given: function(*given), arguments))
 
     def predicted(self, scores: Floats) -> Ints:
         """The position of each row's predicted class."""

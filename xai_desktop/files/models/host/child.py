@@ -17,6 +17,7 @@ from typing import IO, Any
 
 READY = b"xai-desktop host ready\n"
 FUNCTIONS = ("predict", "margin", "activations")
+GRADIENTS = ("gradcam", "path_slopes")  # these take several arguments, and give named arrays
 _PACKAGES = ("", ".engine", ".engine.adapters", ".files", ".files.models", ".files.models.host")
 
 
@@ -47,6 +48,8 @@ def main() -> None:
             if "path" in request:
                 fields = read(Path(request["path"]), request["format"])
                 answer = _described(fields)
+            elif request["call"] in GRADIENTS:
+                answer = fields[request["call"]](*request["arguments"])
             else:
                 answer = _numbers(fields[request["call"]](wire.unpack(request["batch"])))
             wire.send(answers, {"answer": answer, "read": news()})
@@ -108,7 +111,7 @@ def _watch_files(folder: Path) -> Callable[[], list[str]]:
 
 def _described(fields: dict[str, Any]) -> dict[str, Any]:
     described = {key: value for key, value in fields.items() if key != "estimator"}
-    described.update({name: fields.get(name) is not None for name in FUNCTIONS})
+    described.update({name: fields.get(name) is not None for name in FUNCTIONS + GRADIENTS})
     # As pairs, since the keys of JSON are all text.
     described["levels"] = list(fields.get("levels", {}).items())
     runs_in = ("Runs in", f"Python {platform.python_version()}, {sys.executable}")

@@ -22,7 +22,7 @@ from xai_desktop.files.models.errors import (
     VersionMismatch,
 )
 from xai_desktop.files.models.host import wire
-from xai_desktop.files.models.host.child import FUNCTIONS
+from xai_desktop.files.models.host.child import FUNCTIONS, GRADIENTS
 from xai_desktop.files.models.host.process import Process
 from xai_desktop.files.models.host.pythons import interpreter
 from xai_desktop.messages import Phrase
@@ -49,6 +49,8 @@ def open_hosted(
     fields = host.start()
     categories = fields.pop("example", {})
     fields.update({name: partial(host.call, name) if fields[name] else None for name in FUNCTIONS})
+    for name in GRADIENTS:
+        fields[name] = partial(host.differentiate, name) if fields[name] else None
     fields["levels"] = {key: tuple(levels) for key, levels in fields["levels"]}
     if fields.get("image_size"):
         fields["image_size"] = tuple(fields["image_size"])
@@ -79,6 +81,12 @@ class _Host:
             raise
 
     def call(self, function: str, batch: Batch) -> Any:
+        return self._ask({"call": function, "batch": wire.pack(batch)})
+
+    def differentiate(self, function: str, *arguments: object) -> Any:
+        return self._ask({"call": function, "arguments": arguments})
+
+    def _ask(self, request: dict[str, Any]) -> Any:
         with self._one_call:
             if self._closed:
                 raise HostStopped(_CLOSED)
@@ -86,7 +94,6 @@ class _Host:
                 self._check_files()
                 self.start()
                 self._check_files()  # one may have been saved while it was starting
-            request = {"call": function, "batch": wire.pack(batch)}
             return self._answer(self._process.ask(request, CALL_SECONDS))
 
     def restart(self) -> None:

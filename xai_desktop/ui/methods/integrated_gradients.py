@@ -1,0 +1,27 @@
+"""What builds the score: the bars of Integrated Gradients."""
+
+from xai_desktop.engine.gradients.result import IntegratedGradientsResult
+from xai_desktop.engine.methods.integrated_gradients import QUESTION, baseline_of
+from xai_desktop.ui.charts.gradient_bars import IntegratedGradientsBars
+from xai_desktop.ui.methods.card import MethodCard
+from xai_desktop.ui.widgets import Label
+
+_TIP = "The slope is read at a number of steps. The thin lines show the error that this leaves."
+
+
+class IntegratedGradientsPane(MethodCard):
+    name, heading = "integrated_gradients", "What builds the score"
+    chart_type = IntegratedGradientsBars
+    purpose = "Each part's share of the change from a blank input."
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.about = Label(QUESTION.text, "small", "muted", wrap=True)
+        self.body.insertWidget(0, self.about)
+
+    def _present(self, result: IntegratedGradientsResult) -> None:
+        self.badge.set("estimate" if result.done else "refining", "muted", _TIP)
+        self.about.setText(f"{QUESTION} Baseline: {baseline_of(result)}.")
+
+
+PANE = IntegratedGradientsPane
