@@ -131,13 +131,13 @@ def test_all_three_methods_stay_within_one_pool_and_a_certificate():
     assert not list(METHODS["anchor"].verify(explainer.case(reader.text), anchor))
 
 
-def test_the_first_picture_comes_after_64_passes_with_the_timing_among_them():
+def test_the_first_picture_comes_after_60_passes_with_the_timing_among_them():
     reader = Reader(40, layers(40, 2))
     case = reader.explainer().case(reader.text)
     case.predict()
     assert not measure(case).waits
     assert not next(each for each in case.shap() if each.parts).done
-    assert reader.asked == 1 + 64
+    assert reader.asked == 1 + 60
 
 
 def test_it_stops_once_the_leading_parts_are_settled_unless_a_budget_is_given():
@@ -258,7 +258,7 @@ GAMES = {
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("size", [64, 320])
+@pytest.mark.parametrize("size", [60, 320])
 @pytest.mark.parametrize("game", GAMES)
 def test_intervals_cover_the_values_of_enumeration(game, size):
     masks, covered, r2_gaps = every_mask(13), {"shap": [], "lime": []}, []
@@ -271,9 +271,8 @@ def test_intervals_cover_the_values_of_enumeration(game, size):
         sampled = explainer.shap(reader.text, 1, budget=size, seed=seed)
         r2_gaps.append(fitted.r2 - r2)
         for result, truth in ((sampled, shapley(values, masks)), (fitted, line)):
-            covered[result.method] += [
-                *(abs(by_index(result) - truth) <= by_index(result, "margin"))
-            ]
+            inside = abs(by_index(result) - truth) <= by_index(result, "margin")
+            covered[result.method] += inside.tolist()
     assert min(map(np.mean, covered.values())) >= 0.92
     assert abs(np.mean(r2_gaps)) < 0.1
 

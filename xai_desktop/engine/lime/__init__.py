@@ -5,9 +5,8 @@ from dataclasses import replace
 from itertools import islice
 
 import numpy as np
-from scipy.special import stdtrit
 
-from xai_desktop.engine.lime.fit import fit
+from xai_desktop.engine.lime.fit import errors_in_margin, fit
 from xai_desktop.engine.lime.report import blank_result, fit_notices, with_fit
 from xai_desktop.engine.lime.samples import SCRAMBLES, SampleBlock, closeness, scrambles
 from xai_desktop.engine.lime.settings import LimeSettings
@@ -45,11 +44,8 @@ def lime_steps(
         changes = np.split(outputs[:, output] - blank.prediction, ends)
         blocks += map(SampleBlock, np.split(drawn.features, ends), changes, weights)
         if len(blocks) in (*previews, SCRAMBLES):
-            found, errors = (
-                fit(blocks, near.origin, settings),
-                float(stdtrit(len(blocks) - 1, 0.975)),
-            )
-            result = with_fit(blank, found, near, settings, errors)
+            found = fit(blocks, near.origin, settings)
+            result = with_fit(blank, found, near, settings, errors_in_margin(blocks))
             if len(blocks) == SCRAMBLES:
                 notices = fit_notices(found, np.concatenate([block.weights for block in blocks]))
                 result = replace(result, done=True, notices=blank.notices + notices)

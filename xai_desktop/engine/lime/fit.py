@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import stdtrit
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.lime.samples import Moments, SampleBlock
@@ -19,6 +20,11 @@ class SurrogateFit:
     stderr: Floats
     r2: float
     flat: bool  # the model gave the instance's own output for every sample
+
+
+def errors_in_margin(blocks: Sequence[SampleBlock]) -> float:
+    """Student's quantile for a 95 % interval, since so few blocks judge the error."""
+    return float(stdtrit(len(blocks) - 1, 0.975))
 
 
 def fit(blocks: Sequence[SampleBlock], origin: Floats, settings: LimeSettings) -> SurrogateFit:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Mask
-from xai_desktop.engine.lime.fit import SurrogateFit, fit
+from xai_desktop.engine.lime.fit import SurrogateFit, errors_in_margin, fit
 from xai_desktop.engine.lime.report import blank_result, fit_notices, with_fit
 from xai_desktop.engine.lime.samples import SCRAMBLES, Moments, SampleBlock, closeness, scrambles
 from xai_desktop.engine.lime.settings import LimeSettings
@@ -68,7 +68,7 @@ def _stderr(
     penalty: float,
 ) -> Floats:
     """With the error that comes of the surrogate not being the model."""
-    moments, stderr = Moments(blocks), found.stderr.copy()
+    moments, stderr = Moments(blocks), found.stderr * errors_in_margin(blocks) / Z95
     if len(chosen := found.chosen[moments.varies[found.chosen]]):
         means = moments.feature_means[chosen]
         cross = np.hstack([(each.features[:, chosen] - means).T * each.weights for each in blocks])

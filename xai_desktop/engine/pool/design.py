@@ -10,7 +10,7 @@ import numpy as np
 from xai_desktop.engine.arrays import Mask
 from xai_desktop.engine.neighborhoods.base import Neighborhood
 
-FIRST_LOOK = 64
+FIRST_LOOK = 60
 MOST_POOLED = 2048  # beyond it a fit costs more than it saves
 _MOST_FOR_A_FUNCTION = 1000  # below every default, which suits a function that is cheap
 _USUAL = {"text": 320, "image": 512}

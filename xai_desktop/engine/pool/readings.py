@@ -38,7 +38,7 @@ def read(process: GaussianProcess, sections: Floats, of_lines: Floats) -> Readin
     residuals = _pair_residuals(process) * np.sqrt(unseen_share(process))
     moves = (influence * residuals).reshape(len(weights), -1, 2).sum(axis=2)
     shrinkage = influence @ (process.masks - 0.5) - of_lines
-    slope = np.var(process.values) / process.masks.shape[1]
+    slope = 3 * np.var(process.values) / process.masks.shape[1]  # its square, if all are alike
     covariance = _CALIBRATION**2 * moves @ moves.T + slope * shrinkage @ shrinkage.T
     covariance.flat[:: len(weights) + 1] += (_RESOLUTION * np.ptp(process.values)) ** 2
     return Reading(weights, covariance)
