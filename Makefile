@@ -5,7 +5,7 @@ BIN := .venv/bin
 BENCH_PYTHON ?= python3.12
 BENCHMARKS ?= trees backgrounds wrapped scorecard levels catboost_rows anchors lime_weights sampled_shapley counterfactuals
 
-.PHONY: run test test-slow lint bundle bundle-check bench screenshots messages
+.PHONY: run test test-slow lint bundle bundle-check bench bench-networks screenshots messages
 
 run: .venv/.app
 	$(BIN)/python main.py $(ARGS)
@@ -35,6 +35,10 @@ bench: .venv-bench/.peers .venv-bench-old/.peers
 	@for name in $(BENCHMARKS); do \
 		echo "== $$name"; .venv-bench/bin/python -m tests.benchmarks.$$name $(ARGS) || exit; \
 	done
+
+# Takes hours the first time, for its reference runs.
+bench-networks: .venv/.hub .venv-bench-networks/.peers
+	OMP_NUM_THREADS=1 $(BIN)/python -m tests.benchmarks.networks --peers .venv-bench-networks/bin/python $(ARGS)
 
 screenshots: .venv/.dev
 	$(BIN)/python scripts/screenshot.py
@@ -77,4 +81,10 @@ messages: .venv/.dev
 .venv-bench-old/.peers: tests/benchmarks/requirements-fasttreeshap.txt
 	$(BENCH_PYTHON) -m venv .venv-bench-old
 	.venv-bench-old/bin/pip install --quiet -r $<
+	@touch $@
+
+# So does alibi.
+.venv-bench-networks/.peers: tests/benchmarks/networks/requirements.txt
+	$(PYTHON) -m venv .venv-bench-networks
+	.venv-bench-networks/bin/pip install --quiet -r $<
 	@touch $@

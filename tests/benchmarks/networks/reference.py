@@ -1,4 +1,4 @@
-"""Long runs of plain KernelSHAP and LIME on transformers' own network, with no surrogate.
+"""Long runs of KernelSHAP and LIME on transformers' own network, with no surrogate.
 
 They take hours in all, so their evaluations are kept in `build/networks`. The image networks run
 in bfloat16 for that reason; `rounding` measures how far that moves their log-odds.
@@ -19,7 +19,8 @@ from tests.benchmarks.networks.inputs import NETWORKS, inputs, kind_of
 from xai_desktop import Explainer
 from xai_desktop.engine.lime import scrambles
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.shapley.coalitions import draw_pairs
+from xai_desktop.engine.shapley.coalitions import Pairs, draw_pairs
+from xai_desktop.engine.shapley.regression import estimate
 
 KEPT = Path("build/networks")
 # Coalitions for Shapley, and samples for LIME.
@@ -76,30 +77,32 @@ def evaluations(network, at, around):
     return np.load(path)
 
 
-def shapley(kept, target, share=slice(None)):
-    """Least squares under the Shapley kernel, with the values' sum fixed."""
+def shapley(kept, target, half=None):
+    """By the regression that serves all models that are no networks. `half` is 0 or 1."""
     values, count = log_odds(kept["logits"], target), len(kept["kernel"])
-    total, masks = values[0] - values[1], kept["masks"][2 : 2 + count][share]
-    gaps = (values[2 : 2 + count] - values[2 + count : 2 + 2 * count])[share]
-    signs, root = 2.0 * masks - 1, np.sqrt(kept["kernel"][share])
-    design, wanted = signs[:, :-1] - signs[:, -1:], gaps - total * signs[:, -1]
-    found = np.linalg.lstsq(design * root[:, None], wanted * root)[0]
-    return np.append(found, total - found.sum())
+    pairs = draw_pairs(kept["masks"].shape[1], count, np.random.default_rng(SEED))
+    gaps = values[2 : 2 + count] - values[2 + count : 2 + 2 * count]
+    if half is not None:
+        pairs = Pairs(pairs.masks[half::2], 2 * pairs.weights[half::2], pairs.chances[half::2] / 2)
+        gaps = gaps[half::2]
+    return estimate(pairs, gaps, values[0] - values[1], True).values
 
 
-def lime(kept, target, share=slice(None)):
+def lime(kept, target, half=None):
     """Ridge regression under the default kernel on cosine distance."""
     start = 2 + 2 * len(kept["kernel"])
-    masks, values = kept["masks"][start:][share], log_odds(kept["logits"], target)[start:][share]
+    masks, values = kept["masks"][start:], log_odds(kept["logits"], target)[start:]
+    if half is not None:
+        masks, values = np.split(masks, 2)[half], np.split(values, 2)[half]
     weights = np.exp(-((1 - np.sqrt(masks.mean(axis=1))) ** 2) / 0.125)
     centred = masks - np.average(masks, axis=0, weights=weights)
     gram = centred.T @ (centred * weights[:, None]) + np.eye(masks.shape[1])
     return np.linalg.solve(gram, centred.T @ (weights * values))
 
 
-def rounding(network, around, kept, target, count=8):
-    """The root mean square of the kept log-odds less those of the unrounded network."""
-    exact = log_odds(plain_network(network)(around.render(kept["masks"][-count:])), target)
+def rounding(around, kept, target, count=8):
+    """The root mean square of the kept log-odds less those of the app's unrounded network."""
+    exact = log_odds(np.log(around.answer(kept["masks"][-count:])), target)
     return float(np.sqrt(np.mean((log_odds(kept["logits"], target)[-count:] - exact) ** 2)))
 
 
