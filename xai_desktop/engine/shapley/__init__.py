@@ -72,6 +72,7 @@ class _Explanation:
         first, second = output if isinstance(output, ClassContrast) else (output, None)
         if second is not None and query.raw:
             units = "log-odds" if is_softmax(around) else "margin"
+        is_binary = len(model.classes or ()) == 2
         self.blank = ShapResult(
             target=model.classes[first] if model.classes else None,
             versus=model.classes[second] if model.classes and second is not None else None,
@@ -92,7 +93,7 @@ class _Explanation:
             mode=settings.mode,
             background_rows=baseline.rows if baseline else 0,
             reference_rows=baseline.among if baseline else 0,
-            sigmoid=units == "log-odds" and len(model.classes or ()) == 2 and second is None,
+            sigmoid=units == "log-odds" and second is None and (is_binary or not query.raw),
         )
 
     def steps(self) -> Iterator[ShapResult | None]:
