@@ -11,10 +11,12 @@ import numpy as np
 import pytest
 from scipy.optimize import brentq
 from scipy.special import expit, logit, rel_entr
+from scipy.stats import binom
 from sklearn.linear_model import LogisticRegression
 
+from xai_desktop.engine.anchors.report import contradicted
 from xai_desktop.examples import loans as simulation
-from xai_desktop.lessons import loans
+from xai_desktop.lessons import fooled, loans
 from xai_desktop.lessons.playground import risk
 from xai_desktop.lessons.scenes import Dots, PlotCurve
 from xai_desktop.lessons.words import spans
@@ -160,7 +162,10 @@ def anchor_threshold(at, end):
 def anchor_beam(at, end):
     n, result = Numbers(end), end.panels[0].result
     assert n.so_far > Numbers(at(rounds=3)).so_far
-    assert n.tried >= n.so_far
+    assert n.tried == n.so_far + n.later > Numbers(at()).tried
+    drawn = [one for one in result.rounds if one.phase == "grow"][:3]
+    assert n.so_far == sum(one.tried for one in drawn)
+    assert end.panels[1].rows[0][0].count(",") + 1 == n.length
     assert result.certified == (end.outcome == "usual")
     assert all(sum(c.state == "beam" for c in r.candidates) <= n.beam for r in result.rounds)
 
@@ -195,6 +200,32 @@ def sure_lucb(at, end):
     assert (at().outcome, end.outcome) == ("start", "usual")
     assert n.spent == sum(rule.draws for rule in rules) < 0.6 * n.even
     assert min(rules, key=lambda rule: rule.precision).draws < max(r.draws for r in rules) / 2
+
+
+def chance_of_passing(looks):
+    """Of a rule that holds 94.9 % of the time, by an exact one-sided test at each look."""
+    alive, batch = np.ones(1), binom.pmf(np.arange(5000 // looks + 1), 5000 // looks, 0.949)
+    for _ in range(looks):
+        alive = np.convolve(alive, batch)
+        alive[int(binom.isf(0.05, len(alive) - 1, 0.95)) + 1 :] = 0
+    return 1 - alive.sum()
+
+
+def sure_one_rule(at, end):
+    n = Numbers(end)
+    assert (at().outcome, end.outcome) == ("kept", "usual")
+    assert n.once == Numbers(at()).textbook == approx(chance_of_passing(1), abs=0.005)
+    assert n.textbook == approx(chance_of_passing(100), abs=0.015)
+    assert n.textbook == approx(0.2, abs=0.02)
+    assert len(marks(end.panels[0], Dots)[1].xs) > 0 == len(marks(at().panels[0], Dots)[1].xs)
+
+
+def sure_many_rules(at, end):
+    n = Numbers(end)
+    assert (at().outcome, end.outcome) == ("kept", "usual")
+    assert n.textbook == approx(1 - (1 - chance_of_passing(1)) ** 20, abs=0.07)
+    assert 0.3 < n.textbook < 0.5
+    assert len(marks(end.panels[0], Dots)[1].xs) > 0 == len(marks(at().panels[0], Dots)[1].xs)
 
 
 def sure_peeking(at, end):
@@ -270,6 +301,7 @@ def reading_correlation(at, end):
 
 def reading_rankings(at, end):
     n = Numbers(end)
+    assert all(cell.text for row in end.panels[0].rows for cell in row)
     assert n.gain > n.mean_shap > 0.04
     assert n.permutation < n.mean_shap / 3
     assert n.lean_auc == approx(n.full_auc, abs=0.005)
@@ -283,7 +315,9 @@ def reading_modes(at, end):
     assert [result.mode for result in results] == ["interventional", "path"]
     assert all(adds_up(r) and r.exact and r.prediction == n.prediction for r in results)
     assert [weights(result)[n.column.strip("“”")] for result in results] == [n.first, n.second]
-    assert end.facts["first"].text != end.facts["second"].text
+    assert n.column in ("“Spending”", "“Income”")
+    assert abs(n.first - n.second) > 0.12
+    assert (len(at().panels[1].header), len(end.panels[1].header)) == (2, 3)
 
 
 def reading_cause(at, end):
@@ -331,3 +365,101 @@ def deploy_reasons(at, end):
         assert (scenes[0].outcome == "usual") == (firsts[0] != firsts[1])
         shifted += firsts[0] != firsts[1]
     assert Numbers(end).shifted == shifted > 0
+
+
+def bars(table, column):
+    return [row[column].value for row in table.rows]
+
+
+def held(table):
+    return [row[0] for row in table.rows if row[3].strong]
+
+
+def disagree_questions(at, end):
+    n, table = Numbers(end), end.panels[0]
+    assert [len(at(method=each).panels[0].header) for each in ("shap", "lime")] == [2, 3]
+    # The two reasons are alike in the game, and share the 80 points that 54 % of others lack.
+    assert bars(table, 1) == approx([n.each, n.each, 0], abs=5e-4)
+    assert n.each == approx(0.8 * 0.9 * 0.6 / 2, abs=0.015)
+    assert n.lime_debt - 0.2 > n.lime_missed > 0.3
+    assert (held(table), n.rule) == (["High debt"], "“High debt”")
+
+
+def disagree_others(at, end):
+    n, before, after = Numbers(end), at().panels[0], end.panels[0]
+    assert (at().outcome, end.outcome) == ("same", "usual")
+    assert n.risk == Numbers(at()).risk == approx(0.9)
+    assert n.each == approx(0.8 * 0.3 * 0.6 / 2, abs=0.02)
+    assert n.first_each == Numbers(at()).each > 2 * n.each
+    assert [np.argmax(bars(each, 2)) for each in (before, after)] == [1, 0]
+    assert (held(before), held(after)) == (["High debt"], ["Missed a payment"])
+
+
+def disagree_fills(at, end):
+    n, grey, mean = Numbers(end), at().panels[1], end.panels[1]
+    assert [at(fill=each).outcome for each in ("grey", "black", "blur")] == ["same"] * 2 + ["faded"]
+    assert end.outcome == "usual"
+    assert min(n.grey, bars(grey, 2)[0]) > 0.8
+    assert (n.here, bars(mean, 2)[0]) == approx((0, 0), abs=0.005)
+    assert (held(grey), held(mean)) == (["The sticker"], [])
+    whole, hidden, _ = end.panels[0].photos
+    assert np.array_equal(whole.pixels, hidden.pixels)
+
+
+def disagree_referee(at, end):
+    n = Numbers(end)
+    assert min(n.nothing, n.new_ground) > 0.9 > 0.2 > n.peeled
+    assert n.drop == approx(n.nothing - n.peeled)
+    assert (n.grey, n.black) == approx((n.drop, n.drop), abs=0.08)
+    assert n.mean < n.blur < n.drop - 0.25
+    assert len(at().panels[1].rows) == len(end.panels[1].rows) - 1
+    peeled = end.panels[0].photos[1].pixels
+    assert np.array_equal(peeled[..., 0], peeled[..., 2])
+
+
+def fooled_audit(at, end):
+    n, plain, disguised = Numbers(end), at().panels[0], end.panels[0]
+    assert n.alike == 4000
+    assert bars(at().panels[1], 1) == bars(end.panels[1], 1) == [1, 0]
+    # Age alone decides, and 9 of the 40 ages are young.
+    assert bars(plain, 1) == approx([31 / 40, 0, 0, 0], abs=0.025)
+    assert n.lime_age < 0.05 < 0.7 < min(n.plain_age, n.lime_income)
+    age, _, income, _ = bars(disguised, 1)
+    assert income > 3 * age
+
+
+def fooled_made_up(at, end):
+    n = Numbers(end)
+    assert n.real == Numbers(at()).noticed == 0
+    assert 0.7 < n.by_shap < 0.95 < n.by_lime == n.noticed
+    noticed, passed = marks(end.panels[0], Dots)
+    assert ((noticed.xs <= 27) & (noticed.ys >= 28)).any()
+    assert (np.abs(passed.xs - passed.ys - 20) <= 2).all()
+
+
+def fooled_real_rows(at, end):
+    n, result = Numbers(end), end.panels[1].result
+    assert n.by_income_real == approx(9 / 40, abs=0.05)
+    assert n.by_age_drawn < 0.5 < 0.75 < n.by_income_drawn < n.by_age_real == 1
+    people = fooled.people(result.seed)
+    assert n.by_income_real == approx((people["Age"][people["Income"] <= 3000] <= 30).mean())
+    assert not result.certified
+    assert contradicted(result)  # so the chart has its real rows in red
+
+
+def fooled_distance(at, end):
+    n = Numbers(end)
+    assert (at().outcome, end.outcome) == ("fooled", "usual")
+    assert Numbers(at()).age < 0.05 < Numbers(at(nearest=0.05)).age < n.age
+    assert n.age > 0.7
+    assert n.age + n.income == approx(1)
+    assert n.strange > 0.9
+
+
+def fooled_join(at, end):
+    n = Numbers(end)
+    assert n.pairs == "“Age + Years in work” and “Income + Spending”"
+    assert n.left == n.noticed == 0 < 0.95 < Numbers(at()).noticed
+    assert (n.age, n.income) == approx((31 / 40, 0), abs=0.025)
+    age, income = bars(end.panels[0], 2)
+    assert abs(income) < 0.02 < 0.7 < age

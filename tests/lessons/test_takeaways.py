@@ -43,6 +43,17 @@ def test_every_stop_of_every_control_has_a_takeaway_and_the_same_panels(lesson, 
         assert list(map(type, scene.panels)) == list(map(type, at().panels))
 
 
+@pytest.mark.slow
+def test_the_first_release_s_text_on_peeking_is_still_true_of_its_step():
+    """It speaks of twenty rules and up to 100 looks, so that step has kept its experiment."""
+    (step,) = (each for each in steps_of("sure") if each.name == "peeking")
+    at = scenes_of("sure", step, 1)
+    assert [at(looks=looks).facts["naive"].text for looks in (1, 100)] == [
+        "2.5 % (1–5)",
+        "45.0 % (40–51)",
+    ]
+
+
 def test_a_seed_gives_everyone_the_same_numbers_and_another_seed_others():
     step = steps_of("reading")[1]
     same, again, other = (scenes_of("reading", step, seed)(rho=0.9).facts for seed in (5, 5, 6))

@@ -1,3 +1,7 @@
+import shutil
+import tomllib
+from pathlib import Path
+
 import pytest
 
 from xai_desktop.files import declared
@@ -11,6 +15,8 @@ from xai_desktop.lessons.texts import (
     typeset,
     user_lessons,
 )
+
+RELEASED = sorted((Path(__file__).parent / "format-1").glob("*.toml"))
 
 
 def write(text, name="lime", encoding="utf-8"):
@@ -59,6 +65,24 @@ def test_untouched_copies_change_nothing_and_edited_ones_are_kept():
     write('format = 1\ntitle = "Lupe"')
     make_user_copies()
     assert Library().lesson("lime").title == "Lupe"
+
+
+@pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
+def test_a_file_as_the_first_release_copied_it_is_used_whole(path):
+    user_lessons().mkdir(exist_ok=True)
+    shutil.copy(path, user_lessons())
+    library, theirs = Library(), tomllib.loads(path.read_text(encoding="utf-8"))
+    lesson = library.lesson(path.stem if path.stem in LESSONS else "lime")
+    assert library.problems == []
+    assert lesson.labels.items() >= theirs["labels"].items()
+    for name, step in theirs.get("steps", {}).items():
+        assert vars(lesson.steps[name]) == step
+        # Beside a partly translated step, the built-in choices must still have its answer.
+        built_in = shipped(path.stem)["steps"][name]
+        assert (built_in["answer"], len(built_in["choices"])) == (
+            step["answer"],
+            len(step["choices"]),
+        )
 
 
 def test_a_partial_translation_as_notepad_saves_it_overrides_just_its_keys():

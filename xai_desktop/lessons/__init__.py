@@ -5,10 +5,19 @@ from importlib import import_module
 from xai_desktop.lessons.steps import Step
 
 # In teaching order. Each has a module here and a file in resources/lessons.
-LESSONS = ("sticker", "lime", "words", "anchor", "sure", "shapley", "reading", "deploy")
+LESSONS = (
+    "sticker",
+    "lime",
+    "words",
+    "anchor",
+    "sure",
+    "shapley",
+    "reading",
+    "deploy",
+    "disagree",
+    "fooled",
+)
 CLASS_SEED = 1
-# What a lesson's “Try it on your own” needs, where that is not a table.
-CUSTOM_INPUT = {"sticker": "image", "words": "text"}
 
 
 def steps_of(lesson: str) -> tuple[Step, ...]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from xai_desktop.engine.anchors.guided import LEAST_BUDGET
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.rules import AnchorResult, Condition, Rule
 from xai_desktop.engine.steps import last
@@ -24,6 +25,7 @@ from xai_desktop.lessons.scenes import (
     RunFigure,
     Scene,
     SearchTreePanel,
+    TablePanel,
     cloud,
     count,
     share,
@@ -33,6 +35,7 @@ from xai_desktop.lessons.steps import Lab, Slider, Step
 APPLICANT = (6.0, 7.5)
 _SHOWN_DRAWS = 300
 _MOST_ROUNDS = 3
+_COMPARING = ("grow", "widen")  # the other phases test rules that were counted already
 _DEBT = Slider("debt_above", None, (None, 1, 2, 3, 4, 5, 6, 7))
 _INCOME = Slider("income_at_most", None, (6, 7, 8, 9, None))
 _TAU = Slider("tau", 0.7, (0.7, 0.8, 0.9, 0.95, 0.99), lambda tau: share(tau, 0).text)
@@ -124,7 +127,8 @@ def threshold(lab: Lab, tau: float) -> Iterator[Scene]:
 @lru_cache(maxsize=16)
 def _searched(beam: int, seed: int) -> AnchorResult:
     case = loans.explainer().case(loans.risky_applicant(seed))
-    return last(case.anchor(threshold=0.9, beam=beam, seed=seed, budget=60_000))
+    # This budget gets the plain search. The sketched one picks its rules by more than is drawn.
+    return last(case.anchor(threshold=0.9, beam=beam, seed=seed, budget=LEAST_BUDGET - 1))
 
 
 def beam(lab: Lab, beam: int, rounds: int) -> Scene:
@@ -133,13 +137,18 @@ def beam(lab: Lab, beam: int, rounds: int) -> Scene:
     facts = _claims(result) | {
         "beam": count(beam),
         "so_far": count(sum(one.tried for one in grown[:rounds])),
-        "tried": count(sum(one.tried for one in result.rounds)),
+        "tried": count(sum(one.tried for one in result.rounds if one.phase in _COMPARING)),
         "length": count(len(result.clauses)),
     }
-    key = lab.say("kept"), lab.say("dropped"), lab.say("certified")
-    tree = SearchTreePanel(lab.say("tree"), result, rounds, loans.names(lab), key)
-    figures = ("so_far", "tried", "length", "coverage")
-    return Scene([tree], facts, figures, "usual" if result.certified else "short")
+    facts["later"] = count(facts["tried"].value - facts["so_far"].value)
+    names = loans.names(lab)
+    final = [replace(c, part=replace(c.part, name=names[c.part.name])).text for c in result.clauses]
+    panels = [
+        SearchTreePanel(lab.say("tree"), result, rounds, names, lab.labels),
+        TablePanel(lab.say("final"), (), [[", ".join(final)]], below=2),
+    ]
+    figures = ("so_far", "later", "tried", "length", "coverage")
+    return Scene(panels, facts, figures, "usual" if result.certified else "short")
 
 
 _TIGHTEN = [(2, None), (4, None), (4, 8), (5, 8), (4, 7)]

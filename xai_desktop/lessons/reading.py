@@ -123,7 +123,7 @@ def rankings(lab: Lab, dropped: str) -> Scene:
     here, full, lean = (_ranked(each, lab.seed) for each in (dropped, "nothing", "spending"))
     rows = []
     for key in sorted(COLUMNS, key=lambda key: -full.shares["mean_shap"][COLUMNS[key]]):
-        cells: list[Bar | Cell] = [Cell("")] * len(_MEASURES)
+        cells: list[Bar | Cell] = [Cell(lab.say("left_out"), "faint")] * len(_MEASURES)
         if key != dropped:
             tone = "toward" if key == "spending" else "accent"
             cells = [Bar(s, share(s, 0).text, tone) for s in here.shares.loc[COLUMNS[key]]]
@@ -132,12 +132,23 @@ def rankings(lab: Lab, dropped: str) -> Scene:
     facts |= {"full_auc": amount(full.auc[0], 3), "lean_auc": amount(lean.auc[0], 3)}
     facts["auc"] = words("{:.3f} ({:.3f}–{:.3f})".format(*here.auc))
     sheet = TablePanel(lab.say("shares"), ("", *map(lab.say, _MEASURES)), rows, reach=(0, 0.6))
-    return Scene([sheet], facts, ("auc",))
+    return Scene([sheet], facts, ("auc", "full_auc"))
+
+
+@lru_cache(maxsize=4)
+def _divisive(seed: int) -> pd.Series:
+    """Of 500 applicants, the one on whose spending the modes differ most."""
+    rows = loans.example().rows.sample(500, random_state=seed)
+    first, second = (
+        loans.explainer().shap_table(rows, DEFAULT, background="all", mode=mode).values
+        for mode in _MODE.options
+    )
+    return rows.iloc[(first - second)[COLUMNS["spending"]].abs().argmax()]
 
 
 @lru_cache(maxsize=8)
 def _explained(mode: str, seed: int) -> ShapResult:
-    return loans.explainer().shap(loans.risky_applicant(seed), DEFAULT, background="all", mode=mode)
+    return loans.explainer().shap(_divisive(seed), DEFAULT, background="all", mode=mode)
 
 
 def modes(lab: Lab, mode: str) -> Scene:
@@ -161,9 +172,12 @@ def modes(lab: Lab, mode: str) -> Scene:
         "first": amount(first[widest], 2, "+"),
         "second": amount(second[widest], 2, "+"),
     }
+    asked = 2 + _MODE.options.index(mode)  # a further column would give the guess away
+    header, table = ("", *map(lab.say, _MODE.options))[:asked], [row[:asked] for row in rows]
+    marked = [1 + list(COLUMNS.values()).index(widest)] if mode != _MODE.start else []
     panels = [
         Explained(lab.say("pushes"), loans.renamed(_explained(mode, lab.seed), lab), span=13),
-        TablePanel(lab.say("both"), ("", *map(lab.say, _MODE.options)), rows, [0, len(rows) - 1]),
+        TablePanel(lab.say("both"), header, table, [*marked, len(rows) - 1]),
     ]
     return Scene(panels, facts)
 
@@ -201,6 +215,6 @@ STEPS = (
     Step(odds, (_START,), _START.sweep()[:8]),
     Step(correlation, (_RHO,), _RHO.sweep()[:-1], given=(0, 1)),
     Step(rankings, (_DROPPED,), _DROPPED.sweep(), "overview", prepared=True, given=(0,)),
-    Step(modes, (_MODE,), _MODE.sweep(), given=(0,)),
+    Step(modes, (_MODE,), _MODE.sweep(), given=(0, 1)),
     Step(cause, (_SPENT,), _SPENT.sweep(), given=(0,)),
 )

@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+
 from xai_desktop.engine.arrays import Floats, Ints, Pixels
-from xai_desktop.engine.results import Result
+from xai_desktop.engine.results import Part, Result
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.wording import percent
 
@@ -89,7 +91,7 @@ class SearchTreePanel(Panel):
     result: AnchorResult
     shown: int
     names: Mapping[str, str]  # what to call each column
-    key: tuple[str, str, str]  # the words for kept, dropped and certified
+    labels: Mapping[str, str]  # the lesson's
 
 
 class PlotAxis(NamedTuple):
@@ -157,6 +159,13 @@ class Bar(NamedTuple):
     text: str
     tone: str = "accent"
     start: float = 0.0
+
+
+def weight_bar(part: Part) -> Bar:
+    """A weight in points, with its margin unless it is exact."""
+    weight, margin = round(part.weight, 3), np.ceil(1000 * part.margin) / 10
+    text = amount(100 * weight, 1, "+").text + f" ± {margin:.1f}" * bool(margin)
+    return Bar(weight, f"{text} pts", direction(weight))
 
 
 class Masked(NamedTuple):

@@ -251,7 +251,7 @@ def cost(lab: Lab, features: int, budget: int) -> Scene:
         "sampled_gap": amount(gaps[2], 4),
         "budget": words(str(budget)),
     }
-    sizes = np.arange(1.0, 31)
+    sizes = np.arange(1.0, features + 1)  # the rest would give the guess away
     marks: list[Mark] = [PlotCurve(sizes, 2**sizes), Pin(features, 2**features, f"{2**features:,}")]
     axes = (
         PlotAxis(lab.say("features"), 0, 32),
@@ -265,16 +265,16 @@ def cost(lab: Lab, features: int, budget: int) -> Scene:
     return Scene(panels, facts, ("coalition_count", "tree_gap", "sampled_gap"))
 
 
-_LATE, _SHOE = Slider("late_each", 1, (0, 1, 2, 3, 4)), Slider("shoe", 38, tuple(range(36, 47, 2)))
+_LATE, _SHOE = Slider("late_each", 2, (0, 1, 2, 3, 4)), Slider("shoe", 38, tuple(range(36, 47, 2)))
 STEPS = (
     Step(
         order, (Order("order", THREE),), tour("order", *list(permutations(THREE))[1:]), given=(0, 1)
     ),
     Step(average, (_FEW,), _FEW.sweep(), given=(0,)),
     Step(six, (Order("order", SIX), _MANY), _MANY.sweep(), given=(0, 1)),
-    Step(axioms, (_LATE, _SHOE), tuple({"late_each": n, "shoe": 38 + 2 * n} for n in (2, 3, 4))),
+    Step(axioms, (_LATE, _SHOE), tuple({"late_each": n, "shoe": 38 + 2 * n} for n in (1, 3, 4))),
     Step(background, (_GROUP,), _GROUP.sweep(), given=(0,)),
     Step(
-        cost, (_PARTS, Slider("budget", 32, (24, 32, 40, 48, 56, 64))), _PARTS.sweep(), given=(1,)
+        cost, (_PARTS, Slider("budget", 32, (24, 32, 40, 48, 56, 64))), _PARTS.sweep(), given=(0, 1)
     ),
 )

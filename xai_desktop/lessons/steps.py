@@ -65,6 +65,7 @@ class Step:
     tour: tuple[Values, ...]  # what Play goes through; it ends where the point is best made
     view: str = "explain"  # the tab in which to try it on one's own model
     prepared: bool = False  # its tour is slow, so it is run ahead of time
+    kind: str | None = None  # what “Try it on your own” needs, where that is not a table
     given: tuple[int, ...] = ()  # the panels that give no answer away at the start, for a handout
 
     @property

@@ -37,12 +37,12 @@ def _example(model: str = "model_a") -> Example:
     return load_example("sticker", control=model == "model_b")
 
 
-def _grass_chances(pictures: Any, model: str = "model_a") -> Floats:
+def grass_chances(pictures: Any, model: str = "model_a") -> Floats:
     trained = _example(model).model
     return trained.scores(np.asarray(pictures))[:, trained.class_index(GRASS)]
 
 
-def _places_of(ground: str, seed: int) -> list[int]:
+def places_of(ground: str, seed: int) -> list[int]:
     """The held-out pictures of one ground that have a sticker, in the order of a draw."""
     rows = _example().rows
     places = np.flatnonzero((rows["Ground"] == ground) & (rows["Sticker"] == "yes"))
@@ -56,13 +56,13 @@ def _tested(stickers: str, model: str = "model_a") -> tuple[list[Pixels], Any, A
     pictures = [bare_picture(at) for at in range(len(grounds))]
     for at in np.flatnonzero(grounds == stickers.removeprefix("on_")):
         pictures[at] = paste_sticker(pictures[at], *random.integers(8, 120, 2))
-    called = np.where(_grass_chances(pictures, model) > 0.5, GRASS, GRAVEL)
+    called = np.where(grass_chances(pictures, model) > 0.5, GRASS, GRAVEL)
     return pictures, called, called == grounds
 
 
 def accuracy(lab: Lab, stickers: str) -> Scene:
     pictures, called, right = _tested(stickers)
-    shown = [*_places_of(GRASS, lab.seed)[:4], *_places_of(GRAVEL, lab.seed)[:4]]
+    shown = [*places_of(GRASS, lab.seed)[:4], *places_of(GRAVEL, lab.seed)[:4]]
     marks = {True: ("✓", "good"), False: ("✗", "bad")}
     photos = []
     for at in shown:
@@ -73,11 +73,15 @@ def accuracy(lab: Lab, stickers: str) -> Scene:
     return Scene([Photos(lab.say("calls"), photos, 4)], facts, ("accuracy", "tested"))
 
 
-@lru_cache(maxsize=16)
-def _case(at: int, model: str = "model_a") -> Case:
+def picture_case(at: int, model: str = "model_a", **options: Any) -> Case:
     example = _example(model)
     assert example.picture is not None
-    return Explainer(example.model, kind="image").case(example.picture(at), detail=16)
+    return Explainer(example.model, kind="image").case(example.picture(at), **options)
+
+
+@lru_cache(maxsize=16)
+def _case(at: int, model: str = "model_a") -> Case:
+    return picture_case(at, model, detail=16)
 
 
 def _sticker_regions(at: int) -> tuple[int, ...]:
@@ -96,13 +100,13 @@ def _verdicts(lab: Lab, title: str, chances: dict[str, float]) -> TablePanel:
 
 def hide(lab: Lab, hidden: tuple[int, ...] | str) -> Scene:
     """`hidden` holds regions or, on the tour, the name of a set of them."""
-    at = _places_of(GRASS, lab.seed)[0]
+    at = places_of(GRASS, lab.seed)[0]
     around: Any = _case(at).neighborhood
     every, sticker = range(len(around.parts)), _sticker_regions(at)
     named = {"ground": tuple(each for each in every if each not in sticker), "sticker": sticker}
     regions = named[hidden] if isinstance(hidden, str) else tuple(r for r in hidden if r in every)
     masks = np.array([~np.isin(every, gone) for gone in ((), regions, *named.values())])
-    whole, now, *without = _grass_chances(around.render(masks)).tolist()
+    whole, now, *without = grass_chances(around.render(masks)).tolist()
     facts = {"no_ground": share(without[0]), "no_sticker": share(without[1]), "now": share(now)}
     options: dict[str, Any] = {"control": "hidden", "value": regions}
     panels = [
@@ -113,11 +117,11 @@ def hide(lab: Lab, hidden: tuple[int, ...] | str) -> Scene:
 
 
 def drag(lab: Lab, sticker: tuple[int, int]) -> Scene:
-    bare = bare_picture(_places_of(GRAVEL, lab.seed)[0])
+    bare = bare_picture(places_of(GRAVEL, lab.seed)[0])
     desk = np.pad(bare, ((0, 0), (0, _TRAY), (0, 0)), constant_values=232)
     shown = paste_sticker(desk, *(round(at - STICKER_SIDE / 2) for at in sticker[::-1]))
     seen = [shown[:, :-_TRAY], bare, paste_sticker(bare, 65, 65)]
-    now, without, stuck = _grass_chances(seen).tolist()
+    now, without, stuck = grass_chances(seen).tolist()
     facts = {"without": share(without), "stuck": share(stuck), "now": share(now)}
     photo = Photo(shown, Cell(f"{lab.say('it_says')} {lab.say(GRASS if now > 0.5 else GRAVEL)}"))
     panels = [
@@ -141,7 +145,7 @@ def _evidence(at: int, model: str, seed: int) -> tuple[Pixels, float]:
 
 
 def trust(lab: Lab, model: str) -> Iterator[Scene | None]:
-    places = _places_of(GRASS, lab.seed)[:_EXPLAINED]
+    places = places_of(GRASS, lab.seed)[:_EXPLAINED]
     found: dict[str, list[tuple[Pixels, float]]] = {each: [] for each in _MODEL.options}
     for each, evidence in found.items():
         for at in places:
@@ -159,13 +163,20 @@ def trust(lab: Lab, model: str) -> Iterator[Scene | None]:
 
 
 STEPS = (
-    Step(accuracy, (_PLACES,), _PLACES.sweep(), given=(0,)),
-    Step(hide, (Control("hidden", ()),), tour("hidden", "ground", "sticker"), given=(0, 1)),
+    Step(accuracy, (_PLACES,), _PLACES.sweep(), given=(0,), kind="image"),
+    Step(
+        hide,
+        (Control("hidden", ()),),
+        tour("hidden", "ground", "sticker"),
+        given=(0, 1),
+        kind="image",
+    ),
     Step(
         drag,
         (Control("sticker", (188, 80)),),
         tour("sticker", (168, 80), (130, 50), (70, 95)),
         given=(0, 1),
+        kind="image",
     ),
-    Step(trust, (_MODEL,), _MODEL.sweep()),
+    Step(trust, (_MODEL,), _MODEL.sweep(), kind="image"),
 )

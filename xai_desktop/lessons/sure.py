@@ -1,6 +1,5 @@
 """How sure are we? Bounds on a share, where to spend draws, and what peeking costs."""
 
-from bisect import bisect_left
 from dataclasses import replace
 from functools import lru_cache
 
@@ -13,16 +12,15 @@ from xai_desktop.engine.anchors.bounds import (
     kl_bounds,
     level_for,
 )
-from xai_desktop.engine.anchors.certificate import Certificate, share_of_delta
 from xai_desktop.engine.anchors.lucb import SEARCH_LEVEL, in_doubt
 from xai_desktop.engine.anchors.outcome import Outcome
 from xai_desktop.engine.anchors.report import Report
 from xai_desktop.engine.anchors.trials import Arm, Trials
-from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.query import Query
 from xai_desktop.engine.rules import AnchorResult, Condition
 from xai_desktop.engine.steps import finish
 from xai_desktop.lessons.anchor import APPLICANT
+from xai_desktop.lessons.peeking import PEEKING_STEPS
 from xai_desktop.lessons.playground import DEBT, INCOME, case_at
 from xai_desktop.lessons.scenes import (
     Area,
@@ -35,7 +33,6 @@ from xai_desktop.lessons.scenes import (
     PlotAxis,
     PlotCurve,
     Race,
-    RunFigure,
     Scene,
     TablePanel,
     amount,
@@ -57,11 +54,7 @@ _DELTA = Slider("delta", 0.05, (0.01, 0.02, 0.05, 0.1, 0.2), _whole_percent)
 _EPSILON = Slider("epsilon", 0.1, (0.01, 0.02, 0.03, 0.05, 0.1), lambda e: points(e, "").text)
 _HALVINGS = Slider("halvings", 0, tuple(range(13)))
 _TURN = Slider("turn", 0, tuple(range(13)))
-_LOOKS = Slider("looks", 1, (1, 2, 5, 10, 20, 50, 100))
-
-# The peeking experiment: rules that all fall just short of the threshold.
-_TRUTH, _TAU, _RISK = 0.949, 0.95, 0.05
-_SEARCHES, _RULES, _BATCH = 600, 20, 50
+_RISK = 0.05
 
 
 def bounds(lab: Lab, seen: float, draws: int, delta: float) -> Scene:
@@ -179,76 +172,10 @@ def lucb(lab: Lab, turn: int) -> Scene:
     return Scene(panels, facts, ("leader", "spent", "even"), "usual" if saved else "start")
 
 
-@lru_cache(maxsize=1)
-def _hits_needed() -> tuple[Ints, Ints, Ints]:
-    """The draws after each batch, and the hits that then convince each of the two tests."""
-    draws = _BATCH * np.arange(1, _LOOKS.stops[-1] + 1)
-
-    def fewest(total: int, delta: float | None) -> int:
-        def convinces(hits: int) -> bool:
-            if delta is not None:
-                return Certificate(_TAU, delta, hits, total).granted
-            return hits > _TAU * total and bool(total * kl(hits / total, _TAU) > level_for(_RISK))
-
-        return bisect_left(range(total + 1), True, int(_TAU * total), key=convinces)
-
-    deltas = [_RISK * share_of_delta(attempt) for attempt in range(1, _RULES + 1)]
-    naive = np.array([fewest(total, None) for total in draws.tolist()])
-    return draws, naive, np.array([[fewest(n, delta) for n in draws.tolist()] for delta in deltas])
-
-
-@lru_cache(maxsize=2)
-def _peeked(seed: int) -> tuple[dict[int, tuple[float, float]], Floats]:
-    """Each test's share of searches with a false certificate; and one lucky rule's bound."""
-    draws, naive, careful = _hits_needed()
-    shape = (_SEARCHES, _RULES, len(draws))
-    hits = draws - np.random.default_rng(seed).binomial(_BATCH, 1 - _TRUTH, shape).cumsum(axis=2)
-    rates = {}
-    for looks in _LOOKS.stops:
-        at = _checkpoints(looks)
-        fooled = [(hits[..., at] >= need[..., at]).any(axis=(1, 2)) for need in (naive, careful)]
-        rates[looks] = float(fooled[0].mean()), float(fooled[1].mean())
-    paths = hits.reshape(-1, len(draws))
-    luck = (paths >= naive)[:, 10:].sum(axis=1) * (paths[:, -1] < _TAU * draws[-1])
-    return rates, kl_bounds(paths[luck.argmax()] / draws, draws, level_for(_RISK))[0]
-
-
-def _checkpoints(looks: int) -> slice:
-    every = _LOOKS.stops[-1] // looks
-    return slice(every - 1, None, every)
-
-
-def _estimate(rate: float) -> RunFigure:
-    low, high = (float(end) for end in kl_bounds(rate, _SEARCHES, level_for(_RISK)))
-    return RunFigure(rate, f"{share(rate).text} ({100 * low:.0f}–{100 * high:.0f})")
-
-
-def peeking(lab: Lab, looks: int) -> Scene:
-    (rates, lower), draws = _peeked(lab.seed), _hits_needed()[0]
-    when, seen = draws[_checkpoints(looks)].astype(float), lower[_checkpoints(looks)]
-    path: list[Mark] = [
-        PlotCurve([0, draws[-1]], [_TAU, _TAU], "good", lab.say("tau"), "dashed"),
-        PlotCurve(draws.astype(float), lower, "faint", style="thin"),
-        Dots(when[seen <= _TAU], seen[seen <= _TAU], "accent", lab.say("look")),
-        Dots(when[seen > _TAU], seen[seen > _TAU], "bad", lab.say("false"), 4),
-    ]
-    tried = [each for each in _LOOKS.stops if each <= looks]
-    marks: list[Mark] = [PlotCurve([1, 100], [_RISK, _RISK], "good", lab.say("promise"), "dashed")]
-    for test, (key, tone) in enumerate((("naive", "bad"), ("careful", "accent"))):
-        found = [rates[each][test] for each in tried]
-        marks += [PlotCurve(tried, found, tone, lab.say(key)), Dots(tried, found, tone, radii=4)]
-    naive, careful = rates[looks]
-    facts = {"looks": count(looks), "naive": _estimate(naive), "careful": _estimate(careful)}
-    one = PlotAxis(lab.say("draws"), 0, 5200), PlotAxis(lab.say("kl_low"), 0.92, 0.97, "share")
-    many = PlotAxis(lab.say("looks"), 1, 100, "log"), PlotAxis(lab.say("fooled"), 0, 0.55, "share")
-    panels = [Plot(lab.say("lucky"), *one, path), Plot(lab.say("searches"), *many, marks)]
-    return Scene(panels, facts, ("naive", "careful"), "usual" if naive > _RISK else "kept")
-
-
 STEPS = (
     Step(bounds, (_SEEN, _DRAWS, _DELTA), _SEEN.sweep()[:-1]),
     Step(price, (_EPSILON, _DELTA), _EPSILON.sweep(backward=True)),
     Step(bisection, (_HALVINGS,), _HALVINGS.sweep()),
     Step(lucb, (_TURN,), _TURN.sweep()),
-    Step(peeking, (_LOOKS,), _LOOKS.sweep(), given=(1,)),
+    *PEEKING_STEPS,
 )

@@ -64,7 +64,7 @@ def _sample_sheet(lab: Lab, title: str, masks: Mask, below: int = 0) -> TablePan
     # Uniform numbers that make the sampler draw just these masks.
     drawn = near.draw(np.column_stack([~masks, np.full(len(masks), 0.5)]))
     rows: list[list[Masked | Bar]] = [
-        [_masked(mask), Bar(chance, share(chance, 0).text, "toward"), Bar(weight, f"{weight:.2f}")]
+        [_masked(mask), Bar(chance, share(chance).text, "toward"), Bar(weight, f"{weight:.2f}")]
         for mask, chance, weight in zip(
             masks, _chances(masks), kernel(drawn.distances, near.width), strict=True
         )
@@ -83,7 +83,7 @@ def remove(lab: Lab, removed: tuple[Span, ...]) -> Scene:
     chances = _chances(masks)
     names = "positive", "whole", "without_not", "without_film"
     facts = {name: share(chance) for name, chance in zip(names, chances, strict=True)}
-    sheet = _sample_sheet(lab, "as_sample", masks[[1, 0]], below=22)
+    sheet = _sample_sheet(lab, "as_sample", masks[[1, 0] if removed else [1]], below=9)
     text = Sentence(lab.say("review"), REVIEW, control="removed", value=removed)
     facts["mask"] = words(" ".join(str(int(kept)) for kept in masks[0]))
     return Scene([text, sheet], facts, ("mask",))
@@ -181,8 +181,15 @@ def selection(lab: Lab, method: str, most_words: int) -> Scene:
 
 _REMOVALS = tour("removed", spans("film"), spans("long", "slow"), spans("not", "bad"), spans("not"))
 STEPS = (
-    Step(remove, (Control("removed", ()),), _REMOVALS, given=(0, 1)),
-    Step(samples, (_COUNT,), _COUNT.sweep(), given=(1,)),
-    Step(sparsity, (_PENALTY,), _PENALTY.sweep()[:-1], given=(0, 1)),
-    Step(selection, (_METHOD, _KEPT), _KEPT.sweep(backward=True)[:-1], prepared=True, given=(0,)),
+    Step(remove, (Control("removed", ()),), _REMOVALS, given=(0, 1), kind="text"),
+    Step(samples, (_COUNT,), _COUNT.sweep(), given=(1,), kind="text"),
+    Step(sparsity, (_PENALTY,), _PENALTY.sweep()[:-1], given=(0, 1), kind="text"),
+    Step(
+        selection,
+        (_METHOD, _KEPT),
+        _KEPT.sweep(backward=True)[:-1],
+        prepared=True,
+        given=(0,),
+        kind="text",
+    ),
 )

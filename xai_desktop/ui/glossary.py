@@ -24,6 +24,8 @@ _TAUGHT = {
     "shapley": ("shap", "coalition", "background", "axioms", "waterfall"),
     "reading": ("log-odds", "correlation", "importance", "mode", "causation"),
     "deploy": ("sp-lime", "reasons", "reference-group"),
+    "disagree": ("fill",),
+    "fooled": ("made-up",),
 }
 
 

@@ -11,6 +11,7 @@ from xai_desktop.lessons.texts import placeholders, user_lessons
 from xai_desktop.lessons.words import spans
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.glossary import Glossary
+from xai_desktop.ui.lessons.editors import WordRemover
 from xai_desktop.ui.widgets.card import Card
 from xai_desktop.workspace.state import Source
 
@@ -26,6 +27,8 @@ def assert_fits(room):
     assert page.guide.verticalScrollBar().maximum() == 0
     for chart in page.findChildren(Chart):
         assert not [text for text, _ in chart.canvas.texts if "…" in text]
+    for words in page.findChildren(WordRemover):
+        assert words.verticalScrollBar().maximum() == 0
     for box in page.stage.boxes:
         assert box.title.sizeHint().width() <= box.width()
 
@@ -76,7 +79,7 @@ def test_arrow_keys_and_a_clicker_move_between_steps_and_lessons(room):
     room.press(Key.Key_Right)
     assert room.place == ("shapley", 0)
     room.press(Key.Key_Left)
-    assert room.place == ("sure", 4)
+    assert room.place == ("sure", 6)
     room.click(room.view.bar.home)
     assert room.view.contents.isVisible()
 
@@ -277,6 +280,14 @@ def test_the_longest_takeaways_leave_the_title_in_sight_on_a_laptop(room, lesson
     room.press(Key.Key_1)
     room.press(Key.Key_PageDown)
     assert room.page.guide.verticalScrollBar().maximum() == 0
+
+
+@pytest.mark.parametrize("size", [(1366, 768), (1920, 1080)])
+def test_the_review_is_whole_on_a_projector(room, size):
+    room.window.resize(*size)
+    room.click(room.view.bar.projector)
+    room.open("words")
+    assert room.content().verticalScrollBar().maximum() == 0
 
 
 def test_going_back_to_a_step_computes_nothing_again(room):

@@ -1,6 +1,5 @@
 """An anchor search from the inside: one round's race, and the tree that the beam grows."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from PySide6.QtCore import QRectF, QSize
@@ -9,14 +8,15 @@ from xai_desktop.engine.rules import Candidate, Round, Rule
 from xai_desktop.lessons.scenes import Race, SearchTreePanel
 from xai_desktop.ui.charts.anchor_intervals import describe, draw_intervals
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, width
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot
 from xai_desktop.ui.charts.labels import label_runs
 from xai_desktop.ui.lessons.chart import PanelChart
 from xai_desktop.ui.lessons.strokes import stroke
 from xai_desktop.ui.theme import translucent
 from xai_desktop.wording import percent
 
-_COLUMNS, _BRANCHES, _ROOT, _LINK, _TALLEST = 3, 6, 16, 30, 64
+_COLUMNS, _BRANCHES, _ROOT, _LINK, _TALLEST = 3, 5, 16, 30, 64
+_KEY = {"kept": "accent", "dropped": "faint", "certified": "good"}
 
 
 def _rows(rounds: list[Round]) -> list[list[str]]:
@@ -49,28 +49,30 @@ class TreeChart(PanelChart):
 
     def draw(self, canvas: Canvas, area: QRectF) -> None:
         colours, x = canvas.colours, area.left()
-        tones = dict(zip(self.result.key, ("accent", "faint", "good"), strict=True))
-        for name, tone in tones.items():
+        labels, top = self.result.labels, area.top() + AXIS_HEIGHT
+        for key, tone in _KEY.items():
             y = area.bottom() - AXIS_HEIGHT / 2
             canvas.dot(x + 4, y, 4, colours.ink(tone))
-            x += 28 + canvas.text(x + 13, y, Run(name, "muted", "caption"))
-        pitch = min((area.height() - AXIS_HEIGHT - 4) / _BRANCHES, _TALLEST)
+            x += 28 + canvas.text(x + 13, y, Run(labels[key], "muted", "caption"))
+        pitch = min((area.height() - 2 * AXIS_HEIGHT - 4) / _BRANCHES, _TALLEST)
         step = (area.width() - _ROOT) / _COLUMNS
-        root = area.left() + 8, area.top() + pitch * _BRANCHES / 2
+        root = area.left() + 8, top + pitch * _BRANCHES / 2
         tips: dict[Rule | None, tuple[float, float]] = {(): root}
         for depth, one in enumerate(self._rounds):
             # Those that were kept come first, so that every parent has a place.
             chosen = sorted(one.candidates, key=lambda each: _tone(each) == "faint")[:_BRANCHES]
             chosen.sort(key=lambda each: tips.get(each.parent, root)[1])
             left = area.left() + _ROOT + depth * step + _LINK
+            heading = Run(f"{one.tried} {labels['compared']}", "muted", "caption")
+            canvas.text(left, top - AXIS_HEIGHT / 2, heading, room=step - _LINK)
             for row, candidate in enumerate(chosen):
-                box = QRectF(left, area.top() + row * pitch + 2, step - _LINK, pitch - 5)
+                box = QRectF(left, top + row * pitch + 2, step - _LINK, pitch - 5)
                 start, end = tips.get(candidate.parent), (left, box.center().y())
                 if start:
                     kept = _tone(candidate) != "faint"
                     ink = colours.ink(_tone(candidate)) if kept else colours.border_strong
                     stroke(canvas, _bend(start, end), ink, 2 if kept else 1.2, area)
-                _draw_node(canvas, candidate, box, self.result.names)
+                _draw_node(canvas, candidate, box, self.result)
                 tips[candidate.rule] = box.right(), box.center().y()
         canvas.dot(*root, 6, colours.accent_text)
 
@@ -85,17 +87,15 @@ def _bend(start: tuple[float, float], end: tuple[float, float]) -> list[tuple[fl
     return [(start[0] + t * across, start[1] + t * t * (3 - 2 * t) * down) for t in shares]
 
 
-def _draw_node(canvas: Canvas, candidate: Candidate, box: QRectF, names: Mapping[str, str]) -> None:
+def _draw_node(canvas: Canvas, candidate: Candidate, box: QRectF, tree: SearchTreePanel) -> None:
     tone = _tone(candidate)
     canvas.box(box, translucent(canvas.colours.ink(tone), 0.08 if tone == "faint" else 0.16), 6)
     newest = next(c for c in candidate.clauses if c.condition not in (candidate.parent or ()))
     x, y, room = box.left() + 8, box.center().y(), box.width() - 14
-    name = names[newest.part.name]
+    name = tree.names[newest.part.name]
     renamed = replace(newest, part=replace(newest.part, name=name))
     canvas.text(x, y - 7, *label_runs(renamed.text, name), room=room)
-    precision = Run(percent(candidate.precision, 0), tone, "label")
-    bar = QRectF(x + width(precision._replace(text="> 99 %")) + 4, y + 6, 0, 4)
-    canvas.text(x, y + 8, precision)
-    bar.setWidth((x + room - bar.left()) * candidate.precision)
-    canvas.box(bar, translucent(canvas.colours.ink(tone), 0.6), 2)
+    precision = Run(f"{percent(candidate.precision, 0)} {tree.labels['precise']}", tone, "label")
+    coverage = Run(f", {tree.labels['covers']} {percent(candidate.coverage)}", "muted", "caption")
+    canvas.text(x, y + 8, precision, coverage, room=room)
     canvas.spots.append(Spot(box, describe(candidate)))

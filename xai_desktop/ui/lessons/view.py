@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
-from xai_desktop.lessons import CLASS_SEED, CUSTOM_INPUT, LESSONS, steps_of
+from xai_desktop.lessons import CLASS_SEED, LESSONS, steps_of
 from xai_desktop.lessons.steps import Step
 from xai_desktop.lessons.texts import Library, make_user_copies
 from xai_desktop.ui.documents.pages import Pages, paint_steps, pdf_steps
@@ -272,7 +272,7 @@ class LessonsView(View):
     def _try_it(self) -> None:
         if page := self.page:
             hint = QTextDocumentFragment.fromHtml(page.guide.yours.text()).toPlainText()
-            kind, way_back = CUSTOM_INPUT.get(self.lesson), self.library.labels["back_to_lesson"]
+            kind, way_back = page.step.kind, self.library.labels["back_to_lesson"]
             self.trial_wanted.emit(Invitation(kind, page.step.view, hint, way_back))
 
     def _advance(self) -> None:
