@@ -78,6 +78,7 @@ def test_pytorch_answers_until_another_process_has_made_the_copy(library, tmp_pa
     assert str(model.runtime).startswith("PyTorch; ")
     for _ in range(2):
         np.testing.assert_allclose(model.scores(PICTURES), truth, atol=1e-5)
+    assert all((model.gradcam, model.path_slopes))
     assert "channels-last" in str(model.runtime)
     model.runtime.settle()
     assert str(model.runtime) == COPIED
@@ -95,6 +96,7 @@ def test_a_copy_of_other_weights_is_never_used(library, tmp_path):
     export_here(folder)
     (stale,) = (tmp_path / "home" / "cache" / "networks").iterdir()
     truth = saved_for_text(library, folder)  # trained anew
+    assert load_model(folder).path_slopes
     assert "takes over" in str(load_model(folder).runtime)
     copies.keep(copies.OnnxCopy(folder, file_hash(folder))._key, stale.read_bytes())
     model = load_model(folder)

@@ -93,12 +93,18 @@ def _kind(folder: Path) -> str:
     return kind
 
 
+def _has_shares(config: Any) -> bool:
+    """Whether its outputs are the logits of shares of a whole."""
+    separate = config.problem_type in ("multi_label_classification", "regression")
+    return config.num_labels > 1 and not separate
+
+
 def _outputs(config: Any, logits: Any) -> ModelFields:
     labels = distinct([config.id2label[at] for at in range(config.num_labels)])
     if len(labels) == 1:
         return {"predict": logits, "output": "value"}
-    if config.problem_type in ("multi_label_classification", "regression"):
-        return {"predict": logits, "output": "margin", "classes": labels}  # no shares of a whole
+    if not _has_shares(config):
+        return {"predict": logits, "output": "margin", "classes": labels}
     return {
         "predict": lambda batch: softmax(logits(batch)),
         "output": "probability",
@@ -108,6 +114,8 @@ def _outputs(config: Any, logits: Any) -> ModelFields:
 
 def _text(folder: Path, network: Any) -> ModelFields:
     import transformers
+
+    from xai_desktop.files.models.torch_gradients import text_gradients
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(str(folder), **_LOCAL)
     if len(tokenizer) <= len(tokenizer.all_special_tokens):
@@ -125,6 +133,7 @@ def _text(folder: Path, network: Any) -> ModelFields:
         "runtime": runtime,
         "batch_rows": texts_per_call(network.num_parameters(exclude_embeddings=True)),
         "facts": [("Reads", f"the first {longest:,} tokens")],
+        **text_gradients(network, tokenizer, longest, _has_shares(network.config)),
     }
 
 
@@ -132,6 +141,8 @@ def _images(folder: Path, network: Any) -> ModelFields:
     import torch
     from PIL import Image
     from transformers.models.auto.image_processing_auto import AutoImageProcessor
+
+    from xai_desktop.files.models.torch_gradients import image_gradients
 
     processor = AutoImageProcessor.from_pretrained(str(folder), **_LOCAL)
 
@@ -157,6 +168,12 @@ def _images(folder: Path, network: Any) -> ModelFields:
         "activations": activations,
         "image_size": size,
         "batch_rows": images_per_call(network.num_parameters(), size),
+        **image_gradients(
+            network,
+            lambda images: prepared(images)["pixel_values"],
+            _has_shares(network.config),
+            lambda pixels: network(pixel_values=pixels).logits,
+        ),
     }
 
 
