@@ -1,6 +1,7 @@
 """ONNX image classifiers, behind a preparation that the user can correct."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from xai_desktop.engine.protocols import ModelFields
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.hub_network import as_grid, distinct, images_per_call
 from xai_desktop.files.models.onnx import sidecars
+from xai_desktop.files.models.onnx.cam import gradcam_of
 from xai_desktop.files.models.onnx.graph import Feed, Graph
 from xai_desktop.files.models.onnx.outputs import read_outputs
 from xai_desktop.files.models.onnx.processors import approximate
@@ -20,6 +22,7 @@ from xai_desktop.files.models.preparation import (
     ImagePreparation,
     remembered_preparation,
 )
+from xai_desktop.files.models.runtime import probe_pictures
 from xai_desktop.messages import Message, Phrase
 
 
@@ -113,8 +116,10 @@ def _assemble(
             )
         fields["classes"] = distinct(list(preparation.labels))
 
+    feed = partial(_feed, graph, preparation)
+
     def activations(images: Pixels) -> np.ndarray:
-        return as_grid(graph.last_spatial_layer(_feed(graph, preparation, images)))
+        return as_grid(graph.last_spatial_layer(feed(images)))
 
     size = (preparation.height, preparation.width)
     facts = [("Sees", f"{size[1]} × {size[0]} pixels"), ("Image preparation", source)]
@@ -122,6 +127,8 @@ def _assemble(
         name="Image network",
         kind="image",
         network=True,
+        runtime=graph.runtime([feed(each) for each in probe_pictures()]),
+        gradcam=gradcam_of(graph, preparation, feed, fields),
         image_size=size,
         batch_rows=images_per_call(graph.parameters, size),
         activations=activations if any("Conv" in name for name in graph.operators) else None,
