@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from xai_desktop.engine.preparation.companions import parts_of
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.companions import LIST_SUFFIXES, read_list
-from xai_desktop.files.models.formats import SUFFIXES, format_of
+from xai_desktop.files.models.formats import SUFFIXES, format_of, onnx_export
 from xai_desktop.files.models.records import OutsideMatrix, rebuilt
 from xai_desktop.wording import quoted
 
@@ -72,6 +72,8 @@ def found_in(folder: Path, model: str | None = None) -> Found:
     """`model` is the one that the user has chosen, of several."""
     roles = dict(_roles(_files(folder)))
     models = [file for file, role in roles.items() if role == "model"]
+    if (export := onnx_export(folder)) and all(each.match("model*.onnx") for each in models):
+        models = [export]
     if model is None and len(models) > 1:
         raise SeveralModels(folder, models)
     if model is None and not models:

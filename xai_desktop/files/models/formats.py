@@ -36,6 +36,10 @@ TITLES = {
     "hub": "Hugging Face",
 }
 HUB_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+_EXPORT_SETTINGS = (
+    *("tokenizer.json", "preprocessor_config.json", "config.json", "tokenizer_config.json"),
+    *("special_tokens_map.json", "added_tokens.json", "vocab.json", "vocab.txt", "merges.txt"),
+)
 
 _PICKLE = re.compile(rb"\x80[\x02-\x05]|ccopy_?reg\n_reconstructor")
 _CATBOOST_KEYS = b"ctr_data|features_info|model_info|oblivious_trees|scale_and_bias"
@@ -60,10 +64,21 @@ def hub_name(path: str | os.PathLike[str]) -> str | None:
 
 
 def located(path: str | os.PathLike[str]) -> Path:
-    """The file, or the Hugging Face folder whose weights or configuration it is."""
+    """The file, or else the Hugging Face folder or the ONNX export that it is a part of."""
     path = Path(os.path.expanduser(path)).absolute()
     member = any(path.match(pattern) for pattern in ("config.json", *HUB_WEIGHTS))
-    return path.parent if member and _is_hub_folder(path.parent) else path
+    if member and _is_hub_folder(path.parent):
+        return path.parent
+    is_setting = path.name in _EXPORT_SETTINGS and not _is_hub_folder(path.parent)
+    return (onnx_export(path.parent) if is_setting else None) or path
+
+
+def onnx_export(folder: Path) -> Path | None:
+    """The network in a folder as Optimum saves one, rather than its quantised copies."""
+    if not any(os.path.isfile(folder / name) for name in _EXPORT_SETTINGS[:2]):
+        return None
+    files = [*folder.glob("*.onnx"), *folder.glob("onnx/*.onnx")]
+    return next((file for file in files if file.stem == "model" or not files[1:]), None)
 
 
 def looks_like_model(path: str | os.PathLike[str]) -> bool:

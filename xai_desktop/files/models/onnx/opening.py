@@ -12,6 +12,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.models.onnx.graph import Feed, Graph, GraphInput
 from xai_desktop.files.models.onnx.images import open_image_model
 from xai_desktop.files.models.onnx.outputs import read_outputs
+from xai_desktop.files.models.onnx.texts import open_text_model, reads_tokens
 from xai_desktop.wording import plain
 
 _READS_TEXT = {"Tokenizer", "TfIdfVectorizer", "StringNormalizer"}
@@ -28,7 +29,9 @@ def open_onnx(path: Path) -> Model:
     first, names = graph.inputs[0], [given.name for given in graph.inputs]
     if len(names) == 1 and len(first.shape) == 4:
         return open_image_model(graph)
-    if "input_ids" in names or any(len(given.shape) > 2 for given in graph.inputs):
+    if reads_tokens(graph):
+        return open_text_model(graph)
+    if any(len(given.shape) > 2 for given in graph.inputs):
         raise XaiError(
             "“{name}” takes {names:quoted}, which is not a table, plain text or a batch of images. "
             "Open its Hugging Face folder, or a .py file that prepares its input.",

@@ -17,7 +17,7 @@ from xai_desktop.messages import Message
 _CLASSICAL = ("skl2onnx", "onnxmltools", "catboost")  # these mark a classifier as one
 # A network's logits are never made by these.
 _NOT_LOGITS = ("Sigmoid", "HardSigmoid", "Tanh", "Softmax", "Softplus", "Exp", "Sqrt", "Concat")
-_ASSUMED = Message(
+LOGITS_ASSUMED = Message(
     "logits-assumed",
     "The model gives several numbers and does not say what they are. They are read as the logits "
     "of classes. If they are separate outcomes, the probabilities shown mean nothing: export a "
@@ -30,12 +30,7 @@ def read_outputs(graph: Graph, feed: Callable[[Batch], Feed], sample: Batch) -> 
     try:
         answers = graph.run_made_up(feed(sample))
     except Exception as error:
-        raise XaiError(
-            "“{name}” failed its trial prediction ({error}). Check the input that it was exported "
-            "for.",
-            name=graph.path.name,
-            error=str(error)[:300],
-        ) from error
+        raise failed_trial(graph, error) from error
     scored = [at for at, answer in enumerate(answers) if _holds_scores(answer)]
     label_at = next((at for at in range(len(answers)) if at not in scored), None)
     classes = graph.classes
@@ -82,9 +77,17 @@ def read_outputs(graph: Graph, feed: Callable[[Batch], Feed], sample: Batch) -> 
     facts = [("Output", "read as logits, through a softmax")]
     # A network for pictures that gives several plain numbers is all but always a classifier.
     stated = "logit" in name or last == "LogSoftmax" or label_at is not None
-    notices = [] if stated or isinstance(sample, np.ndarray) else [_ASSUMED]
+    notices = [] if stated or isinstance(sample, np.ndarray) else [LOGITS_ASSUMED]
     fields.update(facts=facts, notices=notices)
     return {**fields, "predict": lambda batch: softmax(predict(batch))}
+
+
+def failed_trial(graph: Graph, error: Exception) -> XaiError:
+    return XaiError(
+        "“{name}” failed its trial prediction ({error}). Check the input that it was exported for.",
+        name=graph.path.name,
+        error=str(error)[:300],
+    )
 
 
 def _holds_scores(answer: Any) -> bool:

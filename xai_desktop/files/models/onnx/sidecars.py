@@ -87,7 +87,7 @@ def read_labels(file: Path) -> tuple[str, ...]:
         return _in_order(
             settings.get("id2label", settings) if isinstance(settings, dict) else settings
         )
-    content = _bytes(file)
+    content = read_bytes(file)
     return labels_in(content.decode(chardet.detect(content)["encoding"] or "utf-8", "replace"))
 
 
@@ -149,15 +149,15 @@ def beside(path: Path, *names: str) -> list[Path]:
 
 def _settings(file: Path) -> Any:
     try:
-        return json.loads(_bytes(file))
+        return json.loads(read_bytes(file))
     except (ValueError, RecursionError) as error:
         raise _unusable(file, error) from error
 
 
-def _bytes(file: Path) -> bytes:
+def read_bytes(file: Path, most: int = MOST_BYTES) -> bytes:
     try:
-        if file.stat().st_size > MOST_BYTES:
-            raise _unusable(file, Phrase("it is larger than {size} MB", size=MOST_BYTES // 2**20))
+        if file.stat().st_size > most:
+            raise _unusable(file, Phrase("it is larger than {size} MB", size=most // 2**20))
         return file.read_bytes()
     except OSError as error:
         raise unreadable(file, error) from error
