@@ -54,7 +54,7 @@ class TextLegend(QStackedWidget):
         self.readout.clear()
         self.setCurrentWidget(self._key if result else self.readout)
         if result:
-            self._toward.setText(f"+ {_direction(result, up=True)}")
+            self._toward.setText(f"+ {effect_words(result, up=True)}")
             self._units.setText(
                 _UNITS.get(result.units, result.units) + ", estimated" * result.estimated
             )
@@ -62,7 +62,7 @@ class TextLegend(QStackedWidget):
 
     def show_part(self, result: Attribution, part: Part, weighed: bool) -> None:
         name = part.label[:_LONGEST_NAME] + "…" * (len(part.label) > _LONGEST_NAME)
-        effect = _direction(result, up=part.weight > 0) if is_clear(part) else "no clear effect"
+        effect = effect_words(result, up=part.weight > 0) if is_clear(part) else "no clear effect"
         finding = (
             f"{Amounts.of(result).estimate(part)}, {effect}" if weighed else "not among those kept"
         )
@@ -70,7 +70,7 @@ class TextLegend(QStackedWidget):
         self.setCurrentWidget(self.readout)
 
 
-def _direction(result: Attribution, *, up: bool) -> str:
+def effect_words(result: Attribution, *, up: bool) -> str:
     if result.target is None:
         return "raises the value" if up else "lowers the value"
     return isolate(pull(result, up))

@@ -76,9 +76,7 @@ class Shading:
         painter.setFont(face)
         weighted = [(span, self.weights[span]) for span in spans if span in self.weights]
         for span, part in sorted(weighted, key=lambda each: -abs(each[1].weight)):
-            if not (
-                is_clear(part) and abs(part.weight) >= _WORTH_A_FIGURE * largest and boxes(span)
-            ):
+            if not (has_figure(part, largest) and boxes(span)):
                 continue
             text, box = self.amounts.weight(part.weight), max(boxes(span), key=QRectF.width)
             width = QFontMetricsF(face).horizontalAdvance(text) + 4
@@ -95,11 +93,18 @@ def is_clear(part: Part) -> bool:
     return abs(part.weight) > max(part.margin, 1e-12)
 
 
+def has_figure(part: Part, largest: float) -> bool:
+    return is_clear(part) and abs(part.weight) >= _WORTH_A_FIGURE * largest
+
+
+def opacity(share: float) -> float:
+    return _FAINTEST + (_STRONGEST - _FAINTEST) * abs(share) ** 0.75
+
+
 def shade(share: float, strength: float = 1) -> QColor:
     """For a weight from −1 to 1."""
     colours = theme().palette
-    opacity = _FAINTEST + (_STRONGEST - _FAINTEST) * abs(share) ** 0.75
-    return translucent(colours.toward if share > 0 else colours.away, opacity * strength)
+    return translucent(colours.toward if share > 0 else colours.away, opacity(share) * strength)
 
 
 def _line(painter: QPainter, box: QRectF, y: float, colour: str, width: float) -> None:
