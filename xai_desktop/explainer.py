@@ -25,6 +25,7 @@ from xai_desktop.engine.gradients.result import GradCamResult, IntegratedGradien
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.masked import MaskedNeighborhood
 from xai_desktop.engine.overview.pick import PickResult, pick
+from xai_desktop.engine.punctuation import with_punctuation
 from xai_desktop.engine.results import LimeResult, ShapResult
 from xai_desktop.engine.rules import AnchorResult, read_rule
 from xai_desktop.engine.shapley import ShapSettings
@@ -63,8 +64,8 @@ class Explainer:
     Notes
     -----
     The methods of one instance also take keywords that say how it is split into parts.
-    For a text: `unit`, `repeats`, `placeholder`, `phrases` and `opened`. For a picture:
-    `segments`, `detail` and `fill`.
+    For a text: `unit`, `repeats`, `punctuation`, `placeholder`, `phrases` and `opened`. For a
+    picture: `segments`, `detail` and `fill`.
 
     It remembers what the model answered for its latest texts and pictures. A result's `model_rows`
     counts only new evaluations, and is all that this changes.
@@ -548,7 +549,7 @@ class Explainer:
         neighborhood = self.domain.neighborhood(instance, **given)
         if isinstance(neighborhood, MaskedNeighborhood):
             neighborhood.evaluations = self._evaluations
-        return Case(neighborhood)
+        return with_punctuation(Case(neighborhood))
 
     def many_rows(
         self, rows: pd.DataFrame, target: Any = None, pairs: bool = False, **options: Any

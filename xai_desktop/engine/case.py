@@ -171,11 +171,14 @@ def streamed(query: Query, steps: Iterator[R | None]) -> Iterator[R]:
     """Repeats the newest snapshot after each model batch, with the count of rows up to date."""
     latest, words = None, query.neighborhood.model.class_words
     notices = query.neighborhood.instance_notices()
+    earlier, query.neighborhood.rows_untold = query.neighborhood.rows_untold + 1, 0
     for step in steps:
         latest = step or latest
         if latest:
             told = replace(latest, class_words=words, notices=latest.notices + notices)
-            yield replace(told, model_rows=query.rows - query.recalled + 1, **_withheld(latest))
+            yield replace(
+                told, model_rows=query.rows - query.recalled + earlier, **_withheld(latest)
+            )
 
 
 def _withheld(result: Result) -> dict[str, Any]:

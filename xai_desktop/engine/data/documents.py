@@ -36,9 +36,11 @@ class Documents:
                 yield None
 
     def containing(self, passage: str) -> Mask:
-        """Which documents have every word of `passage`."""
+        """Which documents have every word of `passage`, or else its punctuation."""
         finish(self.index())
         words = _words(passage)
+        if not words:
+            return np.array([passage in text for text in self.texts])
         counts = np.zeros(len(self.texts), dtype=np.intp)
         for word in words:
             counts[self._holders.get(word, [])] += 1

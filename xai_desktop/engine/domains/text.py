@@ -19,7 +19,7 @@ MOST_DOCUMENTS = 20_000
 
 
 class TextDomain:
-    options = ("unit", "repeats", "opened", "phrases", "placeholder")
+    options = ("unit", "repeats", "opened", "phrases", "placeholder", "punctuation")
 
     def __init__(self, model: Model, reference: Any) -> None:
         self.model = model

@@ -80,6 +80,7 @@ class Neighborhood(ABC):
     parts: tuple[Part, ...]
     origin: Recipes  # the instance itself, as one recipe
     notices: tuple[Notice, ...] = ()
+    rows_untold = 0  # what the model was asked in making the parts; the next result counts them
     settings: Mapping[str, Any] = MappingProxyType({})  # how the parts were made and are hidden
 
     @property

@@ -15,12 +15,16 @@ from xai_desktop.engine.neighborhoods.masked import (
     MaskedNeighborhood,
     counted_coverage,
 )
-from xai_desktop.engine.neighborhoods.words import Splitting, folded, split_text
+from xai_desktop.engine.neighborhoods.words import Splitting, cut, folded, split_text
 from xai_desktop.engine.steps import Work
 from xai_desktop.errors import XaiError
 
 TEXT_DISTANCES = {"cosine": "Cosine", "tfidf": "Cosine on TF-IDF", "euclidean": "Euclidean"}
 _CHARACTERS_A_CALL = 100_000
+
+
+def fingerprint(text: str) -> bytes:
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
 
 
 class TextNeighborhood(MaskedNeighborhood):
@@ -36,11 +40,14 @@ class TextNeighborhood(MaskedNeighborhood):
         splitting: Splitting,
         placeholder: str | None,
     ) -> None:
-        super().__init__(model, split_text(text, splitting))
         if not isinstance(placeholder, str | None):
             raise XaiError("The placeholder must be a string, such as “UNK”.")
+        super().__init__(model, split_text(text, splitting, placeholder))
         self.text, self.documents, self.placeholder = text, documents, placeholder
+        self.splitting = splitting
         self.settings = {**vars(splitting), "placeholder": placeholder}
+        if splitting.punctuation != "split":  # as results were before there was a choice
+            del self.settings["punctuation"]
 
     @property
     def rows_per_call(self) -> int:
@@ -51,8 +58,7 @@ class TextNeighborhood(MaskedNeighborhood):
         return [lead + "".join(row) for row in np.where(recipes[:, owners], kept, hidden).tolist()]
 
     def fingerprints(self, masks: Mask) -> list[bytes]:
-        texts = (text.encode(errors="surrogatepass") for text in self.render(masks))
-        return [blake2b(text, digest_size=16).digest() for text in texts]
+        return list(map(fingerprint, self.render(masks)))
 
     def describe(self, recipe: Recipes) -> str:
         return self.render(recipe[None])[0].strip()
@@ -74,15 +80,10 @@ class TextNeighborhood(MaskedNeighborhood):
         places = sorted((span, part.index) for part in self.parts for span in part.spans)
         ends = [span[0] for span, _ in places[1:]] + [len(self.text)]
         kept, hidden = [], []
-        for ((start, end), _), until in zip(places, ends, strict=True):
-            gap = self.text[end:until]
+        for (span, _), until in zip(places, ends, strict=True):
+            start, end, stand_in = cut(self.text, span, self.placeholder)
             kept.append(self.text[start:until])
-            if self.placeholder:
-                hidden.append(self.placeholder + gap)
-            else:
-                # One space goes with the word, so that "not very bad" becomes "not bad".
-                spaced = start == 0 or self.text[start - 1].isspace()
-                hidden.append(gap.removeprefix(" ") if spaced else gap)
+            hidden.append(stand_in + self.text[end:until])
         lead, owners = self.text[: places[0][0][0]], [owner for _, owner in places]
         return lead, owners, np.array(kept, dtype=object), np.array(hidden, dtype=object)
 

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
+from typing import NamedTuple
 
 import regex
 from icu4py.breakers import SentenceBreaker, WordBreaker
@@ -18,7 +19,14 @@ Span = tuple[int, int]
 MOST_CHARACTERS = 50_000
 LONG_DOCUMENT_WORDS = 200
 _MEANINGFUL = regex.compile(r"[\p{L}\p{N}\p{Extended_Pictographic}\p{Regional_Indicator}]")
+_MARK = regex.compile(r"[^\s\p{C}]+")
 _SURROGATE = regex.compile(r"\p{Cs}")
+
+
+class Cut(NamedTuple):
+    start: int
+    end: int
+    stand_in: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,8 +35,11 @@ class Splitting:
     repeats: str = "each"  # or "together": all copies of a word are one part
     opened: Sequence[Span] = ()  # sentences that touch these spans are split into words
     phrases: Sequence[Span] = ()  # the parts that touch one of these spans become one
+    # "split" makes parts of it, and "keep" never does. "auto" leaves that to `with_punctuation`.
+    punctuation: str = "auto"
 
     def __post_init__(self) -> None:
+        one_of("punctuation", self.punctuation, ("auto", "split", "keep"))
         one_of("unit", self.unit, ("auto", "word", "sentence"))
         one_of("repeats", self.repeats, ("each", "together"))
         for spans in (self.opened, self.phrases):
@@ -52,7 +63,35 @@ def sentence_spans(text: str) -> list[Span]:
     return _spans(SentenceBreaker(unwrapped, "en@ss=standard"))
 
 
-def split_text(text: str, splitting: Splitting) -> tuple[Part, ...]:
+def mark_spans(text: str, others: Iterable[Span], placeholder: str | None = None) -> list[Span]:
+    """The runs of punctuation and symbols, such as "?!" or ":)", that lie outside `others`."""
+    rest = list(text.replace(placeholder, " " * len(placeholder)) if placeholder else text)
+    for start, end in others:
+        rest[start:end] = " " * (end - start)
+    return [found.span() for found in _MARK.finditer("".join(rest))]
+
+
+def cut(text: str, span: Span, placeholder: str | None) -> Cut:
+    """How a part is taken out."""
+    start, end = span
+    before, after = text[max(start - 1, 0) : start].strip(), text[end : end + 1]
+    stand_in = placeholder or ""
+    if not _MEANINGFUL.search(text, start, end):  # "well-made" must not become one word
+        stand_in = " " if before and after.strip() else ""
+    # One space goes with a word, so that "not very bad" becomes "not bad".
+    return Cut(start, end + (after == " " and not before and not stand_in), stand_in)
+
+
+def without(text: str, spans: Iterable[Span], placeholder: str | None) -> str:
+    pieces, at = [], 0
+    for start, end, stand_in in (cut(text, span, placeholder) for span in sorted(spans)):
+        pieces += [text[at:start], stand_in]
+        at = end
+    return "".join(pieces) + text[at:]
+
+
+def split_text(text: str, splitting: Splitting, placeholder: str | None = None) -> tuple[Part, ...]:
+    """Punctuation comes last, so that the words have the same numbers with it and without."""
     if not isinstance(text, str):
         raise XaiError("A text model explains a string, not a {kind}.", kind=type(text).__name__)
     if len(text) > MOST_CHARACTERS:
@@ -63,15 +102,17 @@ def split_text(text: str, splitting: Splitting) -> tuple[Part, ...]:
             most_characters=MOST_CHARACTERS,
         )
     spans = word_spans(text)
-    if not spans:
-        raise XaiError("The text has no words to explain. Type or paste some.")
     if by_sentence(text, splitting):
         spans = _sentences(text, spans, splitting.opened)
+    if splitting.punctuation == "split":
+        spans = sorted(spans + mark_spans(text, spans, placeholder))
+    if not spans:
+        raise XaiError("The text has no words to explain. Type or paste some.")
     for phrase in splitting.phrases:
         if inside := [span for span in spans if _touch(span, phrase)]:
             spans = sorted({*spans, (inside[0][0], inside[-1][1])} - set(inside[1:] and inside))
     places: dict[object, list[Span]] = {}
-    for span in spans:
+    for span in sorted(spans, key=lambda span: not _MEANINGFUL.search(text, *span)):
         key = folded(text[slice(*span)]) if splitting.repeats == "together" else span
         places.setdefault(key, []).append(span)
     if len(places) > MOST_PARTS:

@@ -51,6 +51,7 @@ class _TextInput(TypedDict, total=False):
     phrases: list[Span]
     opened: list[Span]
     placeholder: str | None
+    punctuation: str
 
 
 class _ImageInput(TypedDict, total=False):

@@ -11,7 +11,7 @@ from xai_desktop.engine.data.roles import Unfit, unfit_reason
 from xai_desktop.engine.domains.text import TextDomain, as_texts
 from xai_desktop.engine.model import Batch, Model
 from xai_desktop.engine.neighborhoods.text import TextNeighborhood
-from xai_desktop.engine.neighborhoods.words import MOST_CHARACTERS, word_spans
+from xai_desktop.engine.neighborhoods.words import MOST_CHARACTERS, mark_spans, word_spans
 from xai_desktop.engine.preparation import Preparation
 from xai_desktop.engine.preparation.chain import named
 from xai_desktop.engine.rules import Rule
@@ -38,7 +38,8 @@ class TextPairing(Pairing):
     """`table` is empty while the model has no data; a text can still be typed into a state."""
 
     kind, takes = "text", Phrase("texts")
-    custom_key, taken_out_key, setting_keys = "text", "removed", ("unit", "repeats", "placeholder")
+    custom_key, taken_out_key = "text", "removed"
+    setting_keys = ("unit", "repeats", "placeholder", "punctuation")
     gallery_size = GallerySize(300, 512, 5)
 
     texts: list[str]
@@ -93,7 +94,11 @@ class TextPairing(Pairing):
 
     @classmethod
     def saved_case(cls, saved: SavedCase, explainer: Explainer) -> Case:
-        return Passage.from_json(saved.input).case(explainer)
+        passage = Passage.from_json(saved.input)
+        is_split = ("punctuation" in each.settings for each in saved.results.values())
+        if passage.punctuation == "auto" and not any(is_split):  # older files never split it
+            passage = replace(passage, punctuation="keep")
+        return passage.case(explainer)
 
     @classmethod
     def probes(cls, saved: SavedCase, explainer: Explainer) -> Batch | None:
@@ -137,7 +142,9 @@ class TextPairing(Pairing):
         return self.texts[row]
 
     def is_blank(self, state: CaseState) -> bool:
-        return not word_spans(state.edits.get("text", self._row_text(state))[: MOST_CHARACTERS + 1])
+        text = state.edits.get("text", self._row_text(state))[: MOST_CHARACTERS + 1]
+        is_split = state.edits.get("punctuation") == "split"
+        return not (word_spans(text) or (is_split and mark_spans(text, ())))
 
     def unedited(self, state: CaseState) -> CaseState | None:
         """A text that keeps half of the row's words is compared with the row."""

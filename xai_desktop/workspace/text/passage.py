@@ -2,18 +2,21 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.neighborhoods.words import (
+    Cut,
     Span,
     Splitting,
     by_sentence,
+    cut,
     sentence_spans,
     split_text,
+    without,
     word_spans,
 )
 from xai_desktop.engine.results import Part
@@ -23,7 +26,7 @@ from xai_desktop.explainer import Explainer
 
 Spans = tuple[Span, ...]
 _MARKS = ("removed", "phrases", "opened")
-_SETTINGS = ("unit", "repeats", "placeholder")
+_SETTINGS = ("unit", "repeats", "placeholder", "punctuation")
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,9 @@ class Passage:
     unit: str = "auto"
     repeats: str = "each"
     placeholder: str | None = None
+    punctuation: str = "auto"
+    # Whether "auto" has made parts of it, which only the model can tell. It is not stored.
+    punctuation_decides: bool = field(default=False, compare=False)
 
     @classmethod
     def from_json(cls, values: Mapping[str, Any], text: str = "") -> "Passage":
@@ -56,23 +62,22 @@ class Passage:
         return values
 
     def case(self, explainer: Explainer) -> Case:
-        if self.removed and not word_spans(self.reading):
+        if self.removed and not (self.parts or word_spans(self.reading)):
             raise XaiError("Every word is removed. Restore one to get an explanation.")
         return explainer.case(self.reading, placeholder=self.placeholder, **vars(self._splitting))
 
     @cached_property
     def reading(self) -> str:
-        pieces, at = [], 0
-        for start, end in self._cuts:
-            pieces += [self.text[at:start], self.placeholder or ""]
-            at = end
-        return "".join(pieces) + self.text[at:]
+        return without(self.text, self.removed, self.placeholder)
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
         """The same as the case's; none if the text cannot be explained, which `case` reports."""
+        splitting = self._splitting
+        if self.punctuation_decides and self.punctuation == "auto":
+            splitting = replace(splitting, punctuation="split")
         try:
-            return split_text(self.reading, self._splitting)
+            return split_text(self.reading, splitting, self.placeholder)
         except XaiError:
             return ()
 
@@ -101,6 +106,8 @@ class Passage:
     def with_rule(self, rule: Rule | None) -> "Passage":
         if rule is None:
             return replace(self, held=None)
+        if not self.punctuation_decides and any(each.part >= len(self.parts) for each in rule):
+            return replace(self, punctuation_decides=True).with_rule(rule)  # it is numbered last
         parts = (self.parts[each.part] for each in rule if each.part < len(self.parts))
         return replace(self, held=_sorted(span for part in parts for span in self.places(part)))
 
@@ -163,30 +170,28 @@ class Passage:
         if unit == "auto" and self.removed:  # or removing a sentence could change all the others
             unit = "sentence" if by_sentence(self.text, Splitting()) else "word"
         return Splitting(
-            unit=unit, repeats=self.repeats, opened=read(self.opened), phrases=read(self.phrases)
+            unit=unit,
+            repeats=self.repeats,
+            opened=read(self.opened),
+            phrases=read(self.phrases),
+            punctuation=self.punctuation,
         )
 
     @cached_property
-    def _cuts(self) -> Spans:
-        """As in the engine's own samples, one space goes with a word that is taken out."""
-        text, cuts = self.text, []
-        for start, end in self.removed:
-            spaced = (start == 0 or text[start - 1].isspace()) and text[end : end + 1] == " "
-            cuts.append((start, end + (spaced and not self.placeholder)))
-        return tuple(cuts)
+    def _cuts(self) -> list[Cut]:
+        return [cut(self.text, span, self.placeholder) for span in self.removed]
 
     def _read(self, at: int) -> int:
         """From a position in `text` to that in `reading`."""
-        stand_in = len(self.placeholder or "")
-        return at + sum(stand_in - min(end, at) + start for start, end in self._cuts if start < at)
+        before = (each for each in self._cuts if each.start < at)
+        return at + sum(len(stand_in) - min(end, at) + start for start, end, stand_in in before)
 
     def _shown(self, at: int, *, end: bool) -> int:
         """From a position in `reading` to that in `text`; a span never begins or ends in a cut."""
-        stand_in = len(self.placeholder or "")
-        for first, last in self._cuts:
-            if at < first or (end and at <= first + stand_in):
+        for first, last, stand_in in self._cuts:
+            if at < first or (end and at <= first + len(stand_in)):
                 return min(at, first)
-            at = max(at - stand_in, first) + last - first
+            at = max(at - len(stand_in), first) + last - first
         return at
 
 

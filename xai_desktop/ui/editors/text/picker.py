@@ -12,10 +12,12 @@ from xai_desktop.engine.results import Attribution, Part, Result
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.engine.settings import Choice, Setting
 from xai_desktop.ui.charts.labels import Amounts, weighing_methods
+from xai_desktop.ui.editors.text.export import ShadedText
 from xai_desktop.ui.editors.text.legend import TextLegend
 from xai_desktop.ui.editors.text.selecting import SelectingPage
 from xai_desktop.ui.theme import icon
 from xai_desktop.ui.widgets import (
+    IconButton,
     InlineMessage,
     Segmented,
     SettingsButton,
@@ -51,6 +53,11 @@ _CONTROLS = {
         "Whether the copies of a word are weighed, removed and held together.",
         {"each": "Count each by itself", "together": "Count as one"},
     ),
+    "punctuation": Choice(
+        "Punctuation",
+        "Automatic weighs marks such as “!” or “:)” only where they alone give the prediction.",
+        {"auto": "Automatic", "split": "Is weighed like words", "keep": "Is never removed"},
+    ),
     "placeholder": Choice(
         "A removed word",
         "A placeholder keeps the other words in their places, which some models need.",
@@ -79,6 +86,8 @@ class WordPicker(QWidget):
         self.method = Segmented("Shade by", weighing_methods("text").items())
         self.form = SettingsForm("Text settings", _SETTINGS)
         self.settings_button = SettingsButton(self.form, "Text settings")
+        self.save_button = IconButton("export", "Save the shaded text", self._ask_and_save)
+        self.save_button.setEnabled(False)
         self.buttons = {name: button("", partial(self._command, name)) for name in _OPPOSITES}
         self._does = dict.fromkeys(_OPPOSITES, "")
         self._results: dict[str, Attribution] = {}
@@ -116,6 +125,7 @@ class WordPicker(QWidget):
         shading.ruled = set(self._anchor if passage.held is None else passage.held)
         self.page.show_passage(passage)
         self.message.clear()
+        self.save_button.setEnabled(bool(self._results))
         self.form.set_options(passage.to_json())
         self.settings_button.set_modified(bool(self.form.options()))
         if not passage.text and self.page.isReadOnly():
@@ -124,6 +134,9 @@ class WordPicker(QWidget):
             self._show_legend()
 
     def show_result(self, result: Result) -> None:
+        decides = result.settings.get("punctuation") == "split"
+        if decides != self.passage.punctuation_decides:
+            self.page.show_passage(replace(self.passage, punctuation_decides=decides))
         if isinstance(result, Attribution) and result.parts:
             self._results[result.method] = result
             self._shade()
@@ -133,6 +146,12 @@ class WordPicker(QWidget):
             self.page.shading.ruled = set(self._anchor)
             self._show_legend()
             self.page.viewport().update()
+
+    @property
+    def shaded(self) -> ShadedText | None:
+        """What is on view, unless that is out of date."""
+        result = self._shown_result()
+        return result and ShadedText(self.passage, result, tuple(self.page.shading.ruled))
 
     def highlight(self, part: Part | None) -> None:
         places = self.passage.places(part) if part else ()
@@ -150,7 +169,7 @@ class WordPicker(QWidget):
             self.page.setFocus()
 
     def _lay_out(self) -> None:
-        top = row(self.mode, None, self.method, self.settings_button, spacing=4)
+        top = row(self.mode, None, self.method, self.save_button, self.settings_button, spacing=4)
         actions = row(*self.buttons.values(), spacing=6)
         for each in self.buttons.values():
             each.setStyleSheet("padding-left: 6px; padding-right: 6px;")
@@ -171,6 +190,7 @@ class WordPicker(QWidget):
             shading, places = self.page.shading, self.passage.places
             shading.weights = {span: part for part in result.parts for span in places(part)}
             shading.stale, shading.amounts = False, Amounts.of(result)
+            self.save_button.setEnabled(True)
             self._show_legend()
             self.page.viewport().update()
 
@@ -227,6 +247,10 @@ class WordPicker(QWidget):
             if does == "open":
                 self.page.select(())
             self.page.setFocus()
+
+    def _ask_and_save(self) -> None:
+        if shaded := self.shaded:
+            shaded.ask_and_save(self, self.message)
 
     def _settings_edited(self) -> None:
         chosen = {each.key: getattr(Passage, each.key) for each in _SETTINGS} | self.form.options()
