@@ -15,7 +15,7 @@ import torch
 from xai_desktop.engine.protocols import ModelFields
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.torch_trace import LayerTrace
-from xai_desktop.files.models.view_box import channel_axis, view_box
+from xai_desktop.files.models.view_box import channel_axis, on_pictures, works
 
 
 def image_gradients(
@@ -24,20 +24,23 @@ def image_gradients(
     probabilities: bool = True,
     forward: Callable[[Any], Any] | None = None,
 ) -> ModelFields:
-    """`gradcam` and `path_slopes`, as far as the network has them.
+    """`gradcam` and `path_slopes`, as far as the network has them."""
+    return on_pictures(tensor_gradients(network, probabilities, forward), prepared)
 
-    `prepared` turns a batch of pictures into the network's input, an array or a tensor. `forward`,
-    by default the network itself, turns that into scores: logits, or their softmax or sigmoid.
+
+def tensor_gradients(
+    network: Any, probabilities: bool = True, forward: Callable[[Any], Any] | None = None
+) -> ModelFields:
+    """The same on prepared batches, untried: one picture, or a picture and its fill.
+
+    `forward`, by default the network itself, gives logits, or their softmax or sigmoid.
     `probabilities` is whether the `Model` gives probabilities.
     """
     _freeze(network)
-    box, run = view_box(prepared), forward or network
+    run = forward or network
 
-    def inputs(*pictures: Any) -> Any:
-        return torch.as_tensor(prepared(np.stack(pictures))).clone()
-
-    def gradcam(picture: Any, output: int) -> dict[str, Any]:
-        pixels = inputs(picture).requires_grad_()
+    def gradcam(batch: Any, output: int) -> dict[str, Any]:
+        pixels = torch.tensor(batch, requires_grad=True)
         with torch.jit.optimized_execution(False), LayerTrace() as trace:
             logits = trace.logits(run(pixels.clone()))
         lone = probabilities and logits.shape[1] == 1  # it speaks for the second class
@@ -46,24 +49,19 @@ def image_gradients(
         maps, slopes = trace.last_map(score, *size.tolist())
         return {
             "cells": np.tensordot(slopes.mean(axis=(1, 2)), maps, 1),
-            "box": box(*picture.shape[:2]),
             "output": score.item(),
             "scores": _scores(_by_class(logits, probabilities), probabilities)[0],
         }
 
-    def path_slopes(picture: Any, fill: Any, output: int, points: Any) -> dict[str, Any]:
-        end, start = inputs(picture, fill).split(1)
+    def path_slopes(ends: Any, output: int, points: Any) -> dict[str, Any]:
+        end, start = torch.tensor(ends).split(1)
         axis = channel_axis(end.shape)
         shares = _shares(points, end.select(axis, 0).shape[1:])
         with torch.jit.optimized_execution(False), LayerTrace() as trace:
             logits = trace.logits(run(start + shares.unsqueeze(axis) * (end - start)))
-        return {**_slopes(logits, shares, output, probabilities), "box": box(*picture.shape[:2])}
+        return _slopes(logits, shares, output, probabilities)
 
-    noise = np.random.default_rng(0).integers(0, 256, (64, 64, 3), dtype=np.uint8)
-    if _works(gradcam, noise, 0):
-        return {"gradcam": gradcam, "path_slopes": path_slopes}
-    works = _works(path_slopes, noise, noise // 2, 0, np.ones(1))
-    return {"path_slopes": path_slopes} if works else {}
+    return {"gradcam": gradcam, "path_slopes": path_slopes}
 
 
 def text_gradients(
@@ -94,23 +92,14 @@ def text_gradients(
         found = _slopes(logits, shares, output, probabilities)
         return {**found, "offsets": offsets, "baseline": tokenizer.pad_token or "zeros"}
 
-    works = _works(path_slopes, "a film", np.array([[0, 6]]), 0, np.ones(1))
-    return {"path_slopes": path_slopes} if works else {}
+    served = works(path_slopes, "a film", np.array([[0, 6]]), 0, np.ones(1))
+    return {"path_slopes": path_slopes} if served else {}
 
 
 def _freeze(network: Any) -> None:
     """So that only what follows from the input is differentiated."""
     for parameter in network.parameters():
         parameter.requires_grad_(False)
-
-
-def _works(function: Callable[..., Any], *arguments: Any) -> bool:
-    """A network that is quantised, or has no map of the picture, still gives scores."""
-    try:
-        function(*arguments)
-    except Exception:
-        return False
-    return True
 
 
 def _shares(points: Any, shape: Any) -> Any:

@@ -8,10 +8,39 @@ from typing import Any
 
 import numpy as np
 
+from xai_desktop.engine.protocols import ModelFields
 from xai_desktop.errors import XaiError
 
 _MOST_SUMMARY_TOKENS = 8
 _EDGE = 0.003  # of a side: what is nearer to the picture's edge is the rounding of 256 greys
+
+
+def on_pictures(functions: ModelFields, prepared: Callable[[Any], Any]) -> ModelFields:
+    """Those of `tensor_gradients` that work, behind `prepared`, which makes the network's input."""
+    box = view_box(prepared)
+
+    def gradcam(picture: Any, output: int) -> dict[str, Any]:
+        found = functions["gradcam"](np.asarray(prepared(picture[None])), output)
+        return {**found, "box": box(*picture.shape[:2])}
+
+    def path_slopes(picture: Any, fill: Any, output: int, points: Any) -> dict[str, Any]:
+        ends = np.asarray(prepared(np.stack([picture, fill])))
+        return {**functions["path_slopes"](ends, output, points), "box": box(*picture.shape[:2])}
+
+    noise = np.random.default_rng(0).integers(0, 256, (64, 64, 3), dtype=np.uint8)
+    if works(gradcam, noise, 0):
+        return {"gradcam": gradcam, "path_slopes": path_slopes}
+    served = works(path_slopes, noise, noise // 2, 0, np.ones(1))
+    return {"path_slopes": path_slopes} if served else {}
+
+
+def works(function: Callable[..., Any], *arguments: Any) -> bool:
+    """A network that is quantised, or has no map of the picture, still gives scores."""
+    try:
+        function(*arguments)
+    except Exception:
+        return False
+    return True
 
 
 def channel_axis(shape: tuple[int, ...]) -> int:

@@ -81,6 +81,8 @@ def gradcam_of(
     graph: Graph, preparation: ImagePreparation, feed: Callable[[Pixels], Feed], fields: ModelFields
 ) -> Differentiator | None:
     """None unless the gradient is that of the model whose `predict` and `output` are `fields`."""
+    if not graph.operators:  # a PyTorch network stands behind it
+        return None
     size = preparation.height, preparation.width
     noise = np.random.default_rng(0).integers(0, 256, (1, *size, 3), dtype=np.uint8)
     wiring = _Wiring(graph.proto(), graph.inputs[0].name)
