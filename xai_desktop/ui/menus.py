@@ -135,6 +135,9 @@ class Menus(QMenuBar):
         self.save_as = add("Save &as…", keys="Ctrl+Shift+S")
         self.report = add("Export a re&port…", keys="Ctrl+Shift+E")
         self.file.addSeparator()
+        self.exercise = add("Make an e&xercise of this case", keys="Ctrl+L")
+        self.class_answers = add("See a class's ans&wers…")
+        self.file.addSeparator()
         self.recover = add("Restore &unsaved work…")
         self.file.addSeparator()
         self.quit = add("&Quit", lambda: self.window().close(), "Ctrl+Q")
@@ -157,6 +160,7 @@ class Menus(QMenuBar):
     def _follow_history(self) -> None:
         self.undo.setEnabled(self._undoable.can_undo)
         self.redo.setEnabled(self._undoable.can_redo)
+        self.exercise.setEnabled(self._workspace.pairing is not None)
         self.reset.setEnabled(self._workspace.can_reset)
 
     def _follow_opener(self) -> None:

@@ -15,7 +15,9 @@ from xai_desktop.ui.widgets.layout import discard
 from xai_desktop.workspace.state import Source
 from xai_desktop.workspace.status import Status
 
-_INVITATION = "Drop a model and its data here, or their folder, or a package from head office"
+_INVITATION = (
+    "Drop a model and its data here, or their folder, a lesson, or a package from head office"
+)
 _FORMATS = "scikit-learn, XGBoost, LightGBM, CatBoost, statsmodels, Keras or ONNX, with its scaler."
 _NO_MODEL = "No model? A table, labelled texts or a folder of pictures will train a stand-in."
 _CUSTOM = "Your photo or sentence", "No model needed: pick a ready-made one."

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
@@ -35,6 +35,7 @@ from xai_desktop.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from xai_desktop.lending.casework import Stamp
+    from xai_desktop.ui.lessons.view import LessonsView
     from xai_desktop.ui.saved.page import SavedPage
     from xai_desktop.workspace.report import Pinned
     from xai_desktop.workspace.saved.reopening import ReopenedWork
@@ -223,6 +224,8 @@ class Window(QMainWindow):
             (menus.python, opening.choose_python),
             (menus.add_companions, opening.choose_companions),
             (menus.recover, partial(self.unsaved.offer, asked=True)),
+            (menus.exercise, partial(self.show_view, "lessons", "exercise")),
+            (menus.class_answers, partial(self.show_view, "lessons", "answers")),
             (menus.start, self.start),
             (menus.stop, self.stop),
             (self.project.add, partial(opening.choose_files, add=True)),
@@ -249,6 +252,7 @@ class Window(QMainWindow):
         self.menus.view_wanted.connect(self.show_view)
         self.saving.told.connect(self.tell)
         self.saving.reporting.connect(self._lead_to_report)
+        self.opening.for_class.connect(self._open_for_class)
         self.opening.questions.preparation_wanted.connect(self.prepare)
         self.opening.offers.sheet_wanted.connect(self.prepare)
         self.welcome.source_chosen.connect(lambda source: workspace.opener.open_source(source))
@@ -288,6 +292,11 @@ class Window(QMainWindow):
             old.deleteLater()
         if self.signer_page:
             self.signer_page.setFocus()
+
+    def _open_for_class(self, files: list[str]) -> None:
+        self.show_view("lessons")
+        lessons = cast("LessonsView", self.view("lessons"))
+        lessons.open_files(files, self.workspace.opener.take_trust())
 
     def _show_pin(self, name: str, pin: "Pinned") -> None:
         self.show_view(name)

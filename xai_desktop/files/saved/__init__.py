@@ -234,9 +234,7 @@ def _project(members: Mapping[str, bytes]) -> SavedProject:
     if project.selected >= len(project.pairings) or "case.json" not in members:
         raise ValueError("selected")
     for pairing in project.pairings:
-        read(_Opening, pairing.origin.opening)
-        for case in (pairing.case, *pairing.pins):
-            _check_input(case)
+        check_shapes(pairing.origin, pairing.case, *pairing.pins)
     kinds = {each.token: each.case.kind for each in project.pairings if each.token}
     if len(kinds) < sum(bool(each.token) for each in project.pairings):
         raise ValueError("token")
@@ -244,6 +242,13 @@ def _project(members: Mapping[str, bytes]) -> SavedProject:
         if "edits" in entry and entry.get("pairing") in kinds:
             read(_INPUTS[kinds[entry["pairing"]]][1], entry["edits"])
     return project
+
+
+def check_shapes(origin: Origin, *cases: SavedCase) -> None:
+    """Of the fields that are declared as any JSON."""
+    read(_Opening, origin.opening)
+    for case in cases:
+        _check_input(case)
 
 
 def _check_input(case: SavedCase) -> None:

@@ -1,12 +1,13 @@
 """The line above a lesson: where we are, and the teacher's tools."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QMenu, QPushButton, QSpinBox, QWidget
 
 from xai_desktop.ui.widgets import Label, Segmented, button, no_mnemonic, row, tooltip
+from xai_desktop.ui.widgets.frames import Replaceable
 
 MOST_SEEDS = 9999
 
@@ -52,7 +53,9 @@ class LessonBar(QWidget):
         place = self.home, self.title, self.steps
         tools = draw, self.seed, self.new_draw, self.handout
         self._in_lesson = *place, *tools
-        self.setLayout(row(*place, None, *tools, self.glossary, self.projector, spacing=6))
+        self._guests = Replaceable()
+        right = self._guests, *tools, self.glossary, self.projector
+        self.setLayout(row(*place, None, *right, spacing=6))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """The Enter that confirms a draw's number must not turn the page too."""
@@ -67,6 +70,16 @@ class LessonBar(QWidget):
         self.steps.set_choices((place, str(place + 1)) for place in range(len(steps)))
         if steps:
             self.steps.set_value(at)
+        self._guests.hide()
+
+    def show_guests(self, tools: Iterable[QWidget], title: str = "", handout: bool = False) -> None:
+        """The tools for teachers' own lessons. With a title, such a lesson is shown."""
+        self.show_place()
+        self.title.setText(title)
+        for widget, is_shown in ((self.home, title), (self.title, title), (self.handout, handout)):
+            widget.setVisible(bool(is_shown))
+        self._guests.hold(row(*tools, spacing=6))
+        self._guests.show()
 
     def _unlight_handout(self) -> None:
         self.handout.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)

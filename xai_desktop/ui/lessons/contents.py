@@ -9,7 +9,7 @@ from xai_desktop.lessons import LESSONS
 from xai_desktop.lessons.texts import Library
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.welcome import Tile
-from xai_desktop.ui.widgets import Label, button, column, row
+from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row
 from xai_desktop.ui.widgets.prose import magnify
 
 _ICONS = {
@@ -21,6 +21,8 @@ _ICONS = {
     "shapley": "users-three",
     "reading": "chart-bar-horizontal",
     "deploy": "rocket-launch",
+    "disagree": "arrows-split",
+    "fooled": "mask-happy",
 }
 
 
@@ -49,8 +51,9 @@ class Contents(QWidget):
             heading.setWordWrap(True)
         middle = QWidget(maximumWidth=round(900 * scale))
         tools = row(None, self.custom_button, self.edit_button, self.reload_button, None)
+        self.note = InlineMessage(closable=True)
         top = column(*headings, spacing=4)
-        middle.setLayout(column(None, top, grid, tools, None, spacing=2 * GRID))
+        middle.setLayout(column(None, self.note, top, grid, tools, None, spacing=2 * GRID))
         self.setLayout(layout := row(None, None))
         layout.insertWidget(1, middle, 100)
         magnify(self, scale)

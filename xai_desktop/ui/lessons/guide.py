@@ -82,6 +82,7 @@ class Guide(QScrollArea):
         self.ending.setLayout(column(note, row(self.try_button, None), self.yours, spacing=4))
         self.yours.setContentsMargins(7, 0, 0, 0)
         guess = column(stage_name(1, labels["guess"]), question, *self.answers, spacing=6)
+        self._guess = guess
         title = Label(text.title, "title", wrap=True)
         self.page, gap = QWidget(), 10 if large else 14
         self.page.setLayout(
@@ -94,20 +95,32 @@ class Guide(QScrollArea):
         self.formula.setVisible(bool(text.formula))
         self.verticalScrollBar().rangeChanged.connect(self._keep_takeaway_in_sight)
 
+    def add_to_guess(self, widget: QWidget) -> None:
+        self._guess.addWidget(widget)
+
+    def release_focus(self) -> None:
+        """To the tab, which knows the lessons' keys."""
+        above = self.parentWidget()
+        while above and above.focusPolicy() == Qt.FocusPolicy.NoFocus:
+            above = above.parentWidget()
+        if above:
+            above.setFocus()
+
     def show_stage(self, guess: int | None, revealed: bool) -> None:
         for at, answer in enumerate(self.answers, 1):
             chosen, right = at == guess, at == self.text.answer
-            verdict = "good" if right else "bad" if chosen else ""
+            wrong = "bad" if self.text.answer else "accent"  # a teacher may mark none as right
+            verdict = "good" if right else wrong if chosen else ""
             answer.set_tone(verdict if revealed else "accent" if chosen else "")
             answer.setVisible(not revealed or bool(verdict))
         self.ending.setVisible(revealed)
         # Large type leaves no room for both the introduction and the takeaway.
-        self.intro.setVisible(not (revealed and self._large))
+        self.intro.setVisible(bool(self.text.intro) and not (revealed and self._large))
 
     def show_scene(self, scene: Scene) -> None:
         if scene.outcome:
             facts = {name: fact.text for name, fact in scene.facts.items()}
-            self.takeaway.say(self.text.takeaway[scene.outcome], facts)
+            self.takeaway.say(self.text.takeaway[scene.outcome], facts or None)
         self.takeaway.set_tone("text" if scene.outcome else "faint")
 
     def _keep_takeaway_in_sight(self, _top: int, bottom: int) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -100,6 +100,17 @@ class StepPage(QWidget):
         if not self.progress.values:
             self.progress.stop = len(self.step.tour)
             self._set(self.step.end)
+
+    def takes_key(self, key: Qt.Key | int) -> bool:
+        if key == Qt.Key.Key_Space:
+            self.toggle_play()
+        elif key == Qt.Key.Key_Period:
+            self.step_once()
+        elif Qt.Key.Key_1 <= key <= Qt.Key.Key_9:
+            self.guess(key - Qt.Key.Key_0)
+        else:
+            return False
+        return True
 
     def move_control(self, name: str, value: Any) -> None:
         self.pause()

@@ -2,12 +2,13 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from importlib import import_module
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
-from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtCore import QEvent, Qt, QTimer, QUrl
 from PySide6.QtGui import (
     QDesktopServices,
     QKeyEvent,
@@ -16,21 +17,25 @@ from PySide6.QtGui import (
     QTextDocumentFragment,
 )
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
-from PySide6.QtWidgets import QAbstractButton, QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog
 
 from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
+from xai_desktop.files.classroom import LESSON_SUFFIX
 from xai_desktop.lessons import CLASS_SEED, LESSONS, steps_of
 from xai_desktop.lessons.steps import Step
-from xai_desktop.lessons.texts import Library, make_user_copies
+from xai_desktop.lessons.texts import LessonText, Library, make_user_copies
 from xai_desktop.ui.documents.pages import Pages, paint_steps, pdf_steps
+from xai_desktop.ui.jobs import listen
 from xai_desktop.ui.lessons.bar import MOST_SEEDS, LessonBar
 from xai_desktop.ui.lessons.chart import KEYS
 from xai_desktop.ui.lessons.contents import Contents
+from xai_desktop.ui.lessons.guest import GuestPage, Look
 from xai_desktop.ui.lessons.handout import Worked, answer_key, handout, work_through
+from xai_desktop.ui.lessons.own_lessons import OwnLessons
 from xai_desktop.ui.lessons.page import LANE, Progress, StepPage
-from xai_desktop.ui.menus import Menus
+from xai_desktop.ui.menus import Menus, Undoable
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.try_it import Invitation
 from xai_desktop.ui.views import View
@@ -41,9 +46,14 @@ from xai_desktop.ui.widgets.save_dialog import ask_where
 from xai_desktop.workspace.status import Status
 from xai_desktop.workspace.workspace import Workspace
 
+if TYPE_CHECKING:
+    from xai_desktop.ui.lessons.classroom.room import Room
+
+Paper = tuple[LessonText, Callable[[], Iterator[list[Worked] | None]], int]  # with its seed
 # The size of type and lines in a window of the size beside it. They grow with a larger one.
 _DESK, _PROJECTOR = (1.2, 1366, 768), (1.4, 1280, 720)
 _SETTLE_MS = 200
+_ROOM = "xai_desktop.ui.lessons.classroom.room"  # it is heavy
 Key = Qt.Key
 _ENTER = (Key.Key_Return, Key.Key_Enter)
 
@@ -60,6 +70,10 @@ class LessonsView(View):
         self.lesson, self.at = "", 0  # no lesson: the contents
         self.page: StepPage | None = None
         self.contents: Contents | None = None
+        self.guest: GuestPage | None = None  # a page of a teacher's own lesson
+        self.room: Room | None = None  # which makes those, once one is wanted
+        self.own: OwnLessons | None = None
+        self._in_room = False
         self.message = InlineMessage(closable=True)
         self._saved_note = ""
         self._steps: dict[str, tuple[Step, ...]] = {}
@@ -83,7 +97,7 @@ class LessonsView(View):
         """`at` may count from the end, as an index does."""
         if name in self._steps:
             self.jobs.cancel("lesson")
-            self.lesson, self.at = name, at % len(self._steps[name])
+            self.lesson, self.at, self._in_room = name, at % len(self._steps[name]), False
             self._show()
             return
 
@@ -94,14 +108,42 @@ class LessonsView(View):
         self.jobs.call("lesson", partial(steps_of, name), loaded, self._fail, -2, lane=LANE)
 
     def go_to(self, place: str) -> None:
-        self.open_lesson(place)
+        if place == "exercise":
+            self.in_room(lambda room: room.add_open_case())
+        elif place == "answers":
+            self.in_room(lambda room: room.ask_for_answers())
+        else:
+            self.open_lesson(place)
+
+    def open_files(self, files: Sequence[str], trust: bool = False) -> None:
+        """A teacher's lesson, or answers to one."""
+        self.in_room(lambda room: room.open_files(files, trust))
+
+    def in_room(self, act: "Callable[[Room], object]") -> None:
+        def enter(module: Any) -> None:
+            if self.room is None:
+                room = self.room = module.Room(self, self.workspace, self.message)
+                room.moved.connect(self._show_room)
+                room.left.connect(self.show_contents)
+                room.lesson_wanted.connect(self._ask_for_lesson)
+                for signal in (room.teaching.changed, room.teaching.jobs.busy_changed):
+                    listen(self, signal, self.status_changed.emit)
+            act(self.room)
+
+        if self.room:
+            act(self.room)
+        else:
+            self.jobs.call("room", partial(import_module, _ROOM), enter, self._fail)
 
     def show_contents(self) -> None:
-        self.lesson = ""
+        self.lesson, self._in_room = "", False
         self._show()
 
     def turn(self, by: int) -> None:
         """To the next or the last step, on into the neighbouring lesson or the contents."""
+        if self.guest:
+            self.guest.turn(by)
+            return
         if self.lesson and 0 <= self.at + by < len(self._steps[self.lesson]):
             self.open_lesson(self.lesson, self.at + by)
             return
@@ -128,34 +170,62 @@ class LessonsView(View):
             self.message.show_message(self._saved_note)
 
         write = partial(self.workspace.disk.write, path, then=written, fail=self._fail)
-        title = self.library.lesson(self.lesson).title
-        self._with_handout(lambda pages: last(pdf_steps([pages], write, title)), key)
+        self._with_handout(lambda pages, title: last(pdf_steps([pages], write, title)), key)
 
     def print_handout(self, printer: QPrinter, key: bool = False) -> None:
-        self._with_handout(lambda pages: last(paint_steps([pages], printer)), key)
+        self._with_handout(lambda pages, _: last(paint_steps([pages], printer)), key)
 
     def reload(self) -> None:
         self._read_texts(self._use_texts)
 
+    @property
+    def undoable(self) -> Undoable:
+        """Never the work in the other tabs, while a teacher's lesson is shown."""
+        return self.guest.undoable if self.guest else self.workspace
+
     def status(self) -> Status:
+        if self.room and (status := self.room.teaching.status):
+            return status
         if self.jobs.busy:
             return Status(self.library.labels["working"], busy=True)
+        if self.guest:
+            return self.guest.status()
         focused = QApplication.focusWidget()
         keys = (focused and focused.property(KEYS)) or "keys"
         return Status(self.library.labels[keys] if self.page else "", can_start=self._stopped)
 
     def start(self) -> None:
-        self._show()
+        self.guest.start() if self.guest else self._show()
 
     def stop(self) -> None:
         self.jobs.cancel("lesson", "handout")
+        if self.room:
+            self.room.teaching.jobs.reset()
+        if self.guest:
+            self.guest.stop()
         if self.page:
             self.page.stop()
             self._stopped = True
         self.status_changed.emit()
 
+    def may_close(self) -> bool:
+        return self.room is None or self.room.may_close()
+
     def shut_down(self) -> None:
         self.stop()
+        if self.room:
+            self.room.leave_page()
+            self.room.teaching.close()
+
+    def event(self, event: QEvent) -> bool:
+        """Ctrl+S is for the lesson or the answers on view, and not for the other tabs' work."""
+        saves = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Save)
+        if saves and self.guest and self.room and event.type() != QEvent.Type.KeyRelease:
+            event.accept()
+            if event.type() == QEvent.Type.KeyPress:
+                self.room.save()
+            return True
+        return super().event(event)
 
     def showEvent(self, event: Any) -> None:
         self.setFocus()
@@ -176,20 +246,14 @@ class LessonsView(View):
         return True
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, page = event.key(), self.page
+        key, page = event.key(), self.guest or self.page
         if key in (Key.Key_Left, Key.Key_Right):
             self.turn(1 if key == Key.Key_Right else -1)
         elif key in _ENTER and isinstance(focused := self.focusWidget(), QAbstractButton):
             focused.click()
         elif key in (Key.Key_Down, *_ENTER) and self.hasFocus():
             self._advance()
-        elif page and key == Key.Key_Space:
-            page.toggle_play()
-        elif page and key == Key.Key_Period:
-            page.step_once()
-        elif page and Key.Key_1 <= key <= Key.Key_9:
-            page.guess(key - Key.Key_0)
-        else:
+        elif not (page and page.takes_key(key)):
             super().keyPressEvent(event)
 
     def _read_texts(self, then: Callable[[Library], object]) -> None:
@@ -231,21 +295,41 @@ class LessonsView(View):
     def _show(self) -> None:
         if self.page:
             self.page.stop()
+        if self.room:
+            self.room.leave_page()
         if self.isVisible():
             self.setFocus()
         if self.message.text() == self._saved_note:  # old news, and the step needs the room
             self.message.clear()
-        discard(self.page or self.contents)
-        self.page, self.contents, self._stopped = None, None, False
-        scale = self._scale = self._fitting_scale()
-        self._layout.addWidget(
-            self._new_page(scale) if self.lesson else self._new_contents(scale), 1
-        )
+        discard(self.guest or self.page or self.contents)
+        self.guest = self.page = self.contents = self.own = None
+        self._stopped, self._scale = False, self._fitting_scale()
+        built_in = self._new_page if self.lesson else self._new_contents
+        self._layout.addWidget((self._new_guest if self._in_room else built_in)(self._scale), 1)
         if self.library.problems:
             again = [(self.library.labels["reload"], self.reload)]
             self.message.show_message("\n".join(self.library.problems), "warning", again)
             self.library.problems.clear()
         self.status_changed.emit()
+
+    def _show_room(self) -> None:
+        self.jobs.cancel("lesson")
+        self._in_room = True
+        self._show()
+
+    def _new_guest(self, scale: float) -> GuestPage:
+        room = self.room
+        assert room is not None
+        guest = self.guest = room.new_page(Look(self.library, scale, self.projector))
+        guest.status_changed.connect(self.status_changed)
+        self.bar.show_guests(room.tools.values(), room.title, guest.has_handout)
+        return guest
+
+    def _ask_for_lesson(self) -> None:
+        folder, offered = self.preferences.text("folder"), f"Lessons (*{LESSON_SUFFIX})"
+        if file := QFileDialog.getOpenFileName(self, "Open a lesson", folder, offered)[0]:
+            self.preferences.update(folder=str(Path(file).parent))
+            self.open_files([file])
 
     def _new_page(self, scale: float) -> StepPage:
         text, step = self.library.lesson(self.lesson), self._steps[self.lesson][self.at]
@@ -266,7 +350,10 @@ class LessonsView(View):
         contents.custom_button.clicked.connect(lambda: self._ask_for_input())
         contents.edit_button.clicked.connect(self._edit_texts)
         contents.reload_button.clicked.connect(self.reload)
-        self.bar.show_place()
+        own = self.own = OwnLessons(self.room.open_places() if self.room else (), contents.note)
+        own.open.clicked.connect(self._ask_for_lesson)
+        own.draft_wanted.connect(lambda kept: self.in_room(lambda room: room.make_lesson(kept)))
+        self.bar.show_guests([own])
         return contents
 
     def _try_it(self) -> None:
@@ -276,7 +363,8 @@ class LessonsView(View):
             self.trial_wanted.emit(Invitation(kind, page.step.view, hint, way_back))
 
     def _advance(self) -> None:
-        self.page.advance() if self.page else self.turn(1)
+        page = self.guest or self.page
+        page.advance() if page else self.turn(1)
 
     def _go_to(self, at: int) -> None:
         self.open_lesson(self.lesson, at)
@@ -291,29 +379,39 @@ class LessonsView(View):
         help_wanted.emit(self, key)
 
     def _ask_and_save(self, key: bool) -> None:
-        name = self.library.lesson(self.lesson).title.rstrip("?").replace("'", "")
+        if not (paper := self._paper()):
+            return
+        name = paper[0].title.rstrip("?").replace("'", "")
         name += f" ({self.library.labels['answer_key']})" * key
         if path := ask_where(self, self.library.labels["handout"], f"{name}.pdf", "PDF"):
             self.save_handout(path, key)
 
     def _ask_and_print(self, key: bool) -> None:
         printer = QPrinter()
-        if QPrintDialog(printer, self).exec():
+        if self._paper() and QPrintDialog(printer, self).exec():
             self.print_handout(printer, key)
 
-    def _with_handout(self, use: Callable[[Pages], object], key: bool) -> None:
-        text, steps, seed = self.library.lesson(self.lesson), self._steps[self.lesson], self.seed
+    def _paper(self) -> Paper | None:
+        if self.guest and self.room:
+            paper = self.room.paper(self.library)
+            return paper and (*paper, CLASS_SEED)
+        text, steps = self.library.lesson(self.lesson), self._steps[self.lesson]
+        return text, partial(work_through, steps, text, self.seed), self.seed
+
+    def _with_handout(self, use: Callable[[Pages, str], object], key: bool) -> None:
+        if not (paper := self._paper()):
+            return
+        text, work, seed = paper
 
         def arrived(worked: list[Worked] | None) -> None:
             try:
                 if worked and key:
-                    use(answer_key(text, worked, seed, self.library.terms))
+                    use(answer_key(text, worked, seed, self.library.terms), text.title)
                 elif worked:
-                    use(handout(text, worked, seed))
+                    use(handout(text, worked, seed), text.title)
             except XaiError as error:
                 self._fail(error)
 
-        work = partial(work_through, steps, text, seed)
         self.jobs.stream("handout", work, arrived, self._fail, lane=LANE)
 
     def _edit_texts(self) -> None:

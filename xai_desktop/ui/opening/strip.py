@@ -1,5 +1,6 @@
 """The strip above the views: choosing files, and the questions that opening them raises."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -8,11 +9,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
 from xai_desktop.faults import problem
+from xai_desktop.files.classroom import ANSWERS_SUFFIX, LESSON_SUFFIX, is_answers, is_lesson
 from xai_desktop.files.models import SUFFIXES
 from xai_desktop.ui.opening.questions import Questions, open_once
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import column
 from xai_desktop.workspace.branch import is_package
+from xai_desktop.workspace.classroom.folders import holds_answers
 from xai_desktop.workspace.text.notes import may_be_note, read_note
 from xai_desktop.workspace.workspace import Workspace, is_saved_work
 
@@ -22,12 +25,14 @@ _FILTERS = (
     "Pictures (*.png *.jpg *.jpeg *.webp *.bmp *.gif *.tif *.tiff)",
     "Preparations (*.toml)",
     "Saved work (*.xai)",
+    f"Lessons and answers (*{LESSON_SUFFIX} *{ANSWERS_SUFFIX})",
     "Packages from head office (*.xaipack)",
 )
 
 
 class OpeningStrip(QWidget):
     note_read = Signal(str)  # a text file was a few sentences to explain, and no table
+    for_class = Signal(list)  # a teacher's lesson, or answers to one
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -113,11 +118,16 @@ class OpeningStrip(QWidget):
                 self.message.show_message(text, "error")
         elif saved:
             self._workspace.reopen(Path(saved))
+        elif any(is_lesson(each) or is_answers(each) for each in files):
+            self.for_class.emit(list(files))
+        elif not add and all(map(os.path.isdir, files)):
+            then = partial(self._open_folders, list(files))
+            self.jobs.call("note", lambda: any(map(holds_answers, files)), then, self.report)
         elif not (add or files[1:]) and may_be_note(path := files[0]):
-            then = partial(self._open_text, path)
-            self.jobs.call("note", partial(read_note, path), then, self.report)
-        elif add or files[1:] or not any(takes(files[0]) for takes in self.takers):
-            self._opener.open_files(files, add)
+            read = partial(read_note, path)
+            self.jobs.call("note", read, partial(self._open_text, path), self.report)
+        else:
+            self._open_plainly(files, add)
 
     def report(self, error: BaseException) -> None:
         self.message.show_message(problem(error), "error")
@@ -130,6 +140,13 @@ class OpeningStrip(QWidget):
         if files:
             self._preferences.update(folder=str(Path(files[0]).parent))
             self.open_files(files, add)
+
+    def _open_plainly(self, files: Sequence[str], add: bool = False) -> None:
+        if add or files[1:] or not any(takes(files[0]) for takes in self.takers):
+            self._opener.open_files(files, add)
+
+    def _open_folders(self, folders: list[str], are_answers: bool) -> None:
+        self.for_class.emit(folders) if are_answers else self._open_plainly(folders)
 
     def _open_text(self, path: str, note: str) -> None:
         """Beside a model's file, several lines are rows."""

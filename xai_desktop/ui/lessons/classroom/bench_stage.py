@@ -1,0 +1,221 @@
+"""The right of an exercise: the case to move, its prediction and, at last, its explanations."""
+
+from collections.abc import Sequence
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from xai_desktop.engine.methods import METHODS
+from xai_desktop.engine.results import Part
+from xai_desktop.engine.summary import summarise
+from xai_desktop.files.classroom.lesson import Exercise
+from xai_desktop.ui.editors import EDITORS, Editor
+from xai_desktop.ui.explain.panes.prediction import PredictionHeader
+from xai_desktop.ui.jobs import listen
+from xai_desktop.ui.lessons.classroom.words import verbatim
+from xai_desktop.ui.lessons.guest import Look
+from xai_desktop.ui.lessons.guide import stage_name
+from xai_desktop.ui.methods import PANES
+from xai_desktop.ui.methods.anchor import AnchorPane
+from xai_desktop.ui.methods.card import MethodCard
+from xai_desktop.ui.methods.counterfactual import CounterfactualPane
+from xai_desktop.ui.methods.shap import ShapPane
+from xai_desktop.ui.theme import GRID
+from xai_desktop.ui.widgets import IconButton, Label, NoticeList, Segmented, button, column, row
+from xai_desktop.ui.widgets.frames import framed, holder
+from xai_desktop.ui.widgets.layout import discard
+from xai_desktop.ui.widgets.prose import Prose, magnify
+from xai_desktop.workspace.changing import TakeOption
+from xai_desktop.workspace.classroom.bench import Bench
+from xai_desktop.workspace.commands import HoldRule, SetCase, SetOptions, SetTarget
+
+_HIDDEN = "The explanations stay hidden until you have guessed, and asked for the takeaway."
+_MOST_TOGETHER = 2  # panes; more are shown one at a time
+_DESK_SCALE = 1.2  # at which the panes are as in the Explain tab
+
+
+class BenchStage(QWidget):
+    source_requested = Signal(object)
+
+    def __init__(self, bench: Bench, step: Exercise, look: Look) -> None:
+        super().__init__()
+        self.bench, self._step, self._look = bench, step, look
+        self._explaining = explaining = bench.explaining
+        self._has_guessed = self._is_revealed = False
+        self.editor, self.header = Editor(), PredictionHeader()
+        self.panes: dict[str, MethodCard] = {}
+        self.switch = Segmented("Method")
+        self.undo = IconButton("arrow-u-up-left", "Undo", bench.undo)
+        self.redo = IconButton("arrow-u-up-right", "Redo", bench.redo)
+        self.reset = button(look.library.labels["reset"], bench.restart, kind="quiet")
+        self.notices, self._hidden = NoticeList(), Label(_HIDDEN, tone="faint", wrap=True)
+        self._lay_out()
+        self.switch.changed.connect(lambda _: self._arrange())
+        listen(self, bench.pairing_changed, self._show_editor)
+        listen(self, bench.changed, self._show_document)
+        listen(self, explaining.outdated, self._outdated)
+        listen(self, explaining.arrived, self._arrived)
+        listen(self, explaining.failed, self._failed)
+        listen(self, explaining.withdrawn, self._withdrawn)
+
+    def show_progress(self, has_guessed: bool, is_revealed: bool) -> None:
+        self._has_guessed = has_guessed
+        if is_revealed and not self._is_revealed:
+            self._is_revealed = True
+            self._reveal()
+        for name, result in list(self._explaining.newest.items()):
+            self._arrived(name, result)
+
+    def _lay_out(self) -> None:
+        labels, case = self._look.library.labels, self._step.case
+        assert case is not None
+        for unused in (self.header.trust, self.header.pin):
+            unused.hide()
+        move = Prose(verbatim(self._step.move))
+        about = Label(f"{case.title} · {case.model_name}", "small", "muted", elide=True)
+        heading = row(stage_name(2, labels["try"]), None, self.undo, self.redo, self.reset)
+        heading.setSpacing(0)
+        words = holder(column(heading, move, spacing=2, margins=(GRID, 0, 2, 0)))
+        move.setVisible(bool(self._step.move.strip()))
+        foot = column(self.notices, about, spacing=2, margins=(GRID, 0, GRID, 0))
+        self._left = column(words, (self.editor, 1), foot, margins=(6, GRID, 6, GRID))
+        self._hidden.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._veil = framed("card", column(self._hidden, margins=6 * GRID))
+        self._right = column(self.header, self.switch, (self._veil, 1))
+        self._card = framed("card", self._left)
+        self._across = row((self._card, 2), (self._right, 3))
+        self.setLayout(self._across)
+        self.switch.hide()
+        for part in (words, self._veil):
+            magnify(part, self._look.scale)
+
+    def _show_editor(self) -> None:
+        pairing, bench = self.bench.pairing, self.bench
+        assert pairing is not None
+        old, self.editor = self.editor, resolve_name(EDITORS[pairing.kind])(pairing)
+        self.editor.changed.connect(lambda state, how: bench.apply(SetCase(state, gesture=how)))
+        self.editor.part_hovered.connect(self._highlight)
+        self.editor.source_requested.connect(self.source_requested)
+        self._left.insertWidget(self._left.indexOf(old), self.editor, 1)
+        self._across.setStretch(0, 5 if self.editor.is_wide else 4)
+        self._across.setStretch(1, 6)
+        self.notices.set_notices(pairing.notices)
+        self._state: object = None
+        discard(old)
+
+    def _show_document(self) -> None:
+        bench, document = self.bench, self.bench.document
+        if bench.state is not self._state:
+            self._state = bench.state
+            self.editor.show_state(bench.state)
+        self.undo.setEnabled(bench.can_undo)
+        self.redo.setEnabled(bench.can_redo)
+        self.reset.setEnabled(bench.is_moved)
+        for name, pane in self.panes.items():
+            if pane.options() != (options := document.options.get(name, {})):
+                pane.set_options(options)
+            if isinstance(pane, AnchorPane):
+                pane.set_hand_built(bench.state.held is not None)
+            elif isinstance(pane, ShapPane) and pane.target != document.target:
+                pane.set_target(document.target)
+
+    def _reveal(self) -> None:
+        pairing = self.bench.pairing
+        assert pairing is not None
+        wanted = (name for name in METHODS if name in self._step.methods)
+        names = [
+            name for name in wanted if METHODS[name].is_due(pairing.kind, METHODS, pairing.model)
+        ]
+        for name in names:
+            self._add_pane(PANES[name](), [each.name for each in getattr(pairing, "columns", ())])
+        self.switch.set_choices((name, METHODS[name].title) for name in names)
+        self._hidden.setText(
+            "The teacher's methods cannot explain this model here. Update XAI Desktop."
+            if self._step.methods
+            else "This exercise shows the prediction alone."
+        )
+        self._veil.setVisible(not names)
+        self._show_document()
+        self._arrange()
+        self._explaining.show(names)
+
+    def _add_pane(self, pane: MethodCard, columns: Sequence[str]) -> None:
+        apply = self.bench.apply
+        self.panes[pane.name] = pane
+        self._right.addWidget(pane, 1)
+        pane.chart.set_magnification(max(self._look.scale / _DESK_SCALE, 1))
+        pane.part_hovered.connect(self._highlight)
+        pane.expand_toggled.connect(lambda _: self._arrange())
+        pane.options_changed.connect(
+            lambda: apply(SetOptions(pane.name, pane.options(), gesture=pane.name))
+        )
+        if isinstance(pane, ShapPane):
+            pane.target_changed.connect(lambda target: apply(SetTarget(target)))
+            self.header.scores.contrast_requested.connect(pane.ask)
+        elif isinstance(pane, AnchorPane):
+            pane.edit_rule_requested.connect(self._edit_rule)
+            pane.search_requested.connect(partial(apply, HoldRule(None)))
+        elif isinstance(pane, CounterfactualPane):
+            pane.offer(columns)
+            pane.close_button.hide()
+            pane.option_taken.connect(lambda option: apply(TakeOption(option)))
+
+    def _arrange(self) -> None:
+        by_turns = len(self.panes) > _MOST_TOGETHER
+        expanded = [name for name, pane in self.panes.items() if pane.expanded]
+        shown = [self.switch.value()] if by_turns else expanded or list(self.panes)
+        self.switch.setVisible(by_turns)
+        for name, pane in self.panes.items():
+            pane.setVisible(name in shown)
+
+    def _edit_rule(self) -> None:
+        found = self._explaining.newest.get("anchor")
+        if self.bench.state.held is None:
+            self.bench.apply(HoldRule(found.conditions if found else ()))
+
+    def _outdated(self, name: str) -> None:
+        if name in self.panes:
+            self.panes[name].set_stale(True)
+        elif name == "prediction":
+            self.header.set_stale()
+
+    def _arrived(self, name: str, result: Any) -> None:
+        predicted, pairing = self._explaining.newest.get("prediction"), self.bench.pairing
+        assert pairing is not None
+        if name == "prediction":
+            self.editor.parts = result.parts
+            for pane in self.panes.values():
+                pane.set_context(pairing.kind, result.now)
+            before = self.bench.first_prediction if self.bench.has_other_input else None
+            # What a move does may be the very thing to guess.
+            if self._has_guessed or (self._step.shows_prediction and before is None):
+                self.header.show_prediction(result.now, before, pairing.outcome)
+            else:
+                self.header.clear("Guess first")
+        elif name == "study" and self._is_revealed and predicted:
+            self.editor.show_study(result, predicted.now.explained(self.bench.document.target))
+        elif name in self.panes:
+            self.editor.show_result(result)  # first, so that its picture is the explained one
+            self.panes[name].show_result(result, self.editor.thumbnails)
+            if name == "shap" and result.parts and predicted:
+                self.header.show_summary(summarise(predicted.now, result))
+
+    def _failed(self, name: str, text: str) -> None:
+        if name in self.panes:
+            self.panes[name].show_error(text)
+        elif name == "prediction":
+            self.header.show_error(text)
+
+    def _withdrawn(self, name: str) -> None:
+        if name in self.panes:
+            self.panes[name].clear()
+        elif name == "prediction":
+            self.header.clear("Nothing to explain yet" if self._explaining.blank else "Stopped")
+
+    def _highlight(self, part: Part | None) -> None:
+        self.editor.highlight(part)
+        for pane in self.panes.values():
+            pane.highlight(part)

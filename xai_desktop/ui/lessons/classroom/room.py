@@ -1,0 +1,374 @@
+"""Which page of a teacher's lesson is shown, its tools, and the files that come and go."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from xai_desktop.errors import XaiError
+from xai_desktop.faults import problem
+from xai_desktop.files.classroom import ANSWERS_SUFFIX, LESSON_SUFFIX, is_answers, is_lesson
+from xai_desktop.files.classroom.lesson import ClassLesson, Exercise
+from xai_desktop.lessons.texts import LessonText, Library
+from xai_desktop.ui.jobs import listen
+from xai_desktop.ui.lessons.classroom.built_in_page import BuiltInPage
+from xai_desktop.ui.lessons.classroom.composer import Composer
+from xai_desktop.ui.lessons.classroom.cover import CoverPage, EndPage
+from xai_desktop.ui.lessons.classroom.exercise_page import ExercisePage
+from xai_desktop.ui.lessons.classroom.paper import pages_of
+from xai_desktop.ui.lessons.classroom.results import Counting, ResultsPage
+from xai_desktop.ui.lessons.guest import GuestPage, Look
+from xai_desktop.ui.lessons.handout import Worked
+from xai_desktop.ui.lessons.page import Progress
+from xai_desktop.ui.widgets import InlineMessage, button
+from xai_desktop.ui.widgets.chooser import chooser, offer
+from xai_desktop.ui.widgets.save_dialog import ask_for_path, ask_where
+from xai_desktop.workspace.classroom.sitting import Sitting
+from xai_desktop.workspace.classroom.teaching import Teaching
+from xai_desktop.workspace.disk import DISK
+from xai_desktop.workspace.workspace import Workspace
+
+Place = Literal["draft", "preview", "lesson", "results"]
+_TABLES = {"Excel workbook (*.xlsx)": ".xlsx", "The students' rows (*.csv)": ".csv"}
+_COVER = -1
+
+
+class Room(QObject):
+    moved = Signal()  # another page is to be shown
+    left = Signal()  # there is none to show
+    lesson_wanted = Signal()
+
+    def __init__(self, view: QWidget, workspace: Workspace, message: InlineMessage) -> None:
+        super().__init__(view)
+        self._view, self._workspace, self._message = view, workspace, message
+        self.teaching = teaching = Teaching(workspace)
+        self.place: Place = "draft"
+        self.page: GuestPage | None = None
+        self.tools: dict[str, QWidget] = {}
+        self.counting: Counting | None = None
+        self._origin: Place = "draft"  # of the lesson that answers are counted for
+        self._preview: Sitting | None = None
+        self._at: dict[Place, int] = defaultdict(int)
+        self._progress: dict[tuple[str, str], Progress] = defaultdict(Progress)
+        self._waiting: list[Path] = []  # answers that came before their lesson
+        self._warned = False
+        listen(self, teaching.failed, self._fail)
+        listen(self, teaching.told, message.show_message)
+
+    @property
+    def sitting(self) -> Sitting | None:
+        return self._preview if self.place == "preview" else self.teaching.sitting
+
+    @property
+    def title(self) -> str:
+        if self.place == "results" and self.counting:
+            return self.counting.lesson.title
+        return "Your lesson" if self.place == "draft" else self._sat.lesson.title or "Preview"
+
+    def open_places(self) -> Iterator[tuple[str, Callable[[], object]]]:
+        """For the page of contents."""
+        if draft := self.teaching.draft:
+            yield f"Edit “{draft.lesson.title or 'Untitled'}”", partial(self.go, "draft")
+        if sitting := self.teaching.sitting:
+            yield f"“{sitting.lesson.title}”", partial(self.go, "lesson")
+
+    def go(self, place: Place, at: int | None = None) -> None:
+        self.leave_page()
+        self.place = place
+        self._origin = place if place in ("draft", "lesson") else self._origin
+        if at is not None:
+            self._at[place] = at
+        self._message.clear()
+        self.moved.emit()
+
+    def leave_page(self) -> None:
+        if isinstance(self.page, Composer):
+            self._at["draft"] = self.page.at
+        if self.page:
+            self.page.shut_down()
+        self.page = None
+
+    def new_page(self, look: Look) -> GuestPage:
+        at, quiet = self._at[self.place], partial(button, kind="quiet")
+        page: GuestPage
+        if self.place == "draft":
+            assert self.teaching.draft is not None
+            page = Composer(self.teaching, self.teaching.draft, look.library, at)
+            self.tools = {
+                "preview": quiet("Preview", self.preview, icon_name="play"),
+                "save": quiet("Save", self.save, icon_name="floppy-disk"),
+                "save_as": quiet("Save as…", partial(self.save, True)),
+                "discard": quiet("Discard…", self._ask_to_discard),
+                "answers": quiet(
+                    "The class's answers…", self.ask_for_answers, icon_name="users-three"
+                ),
+            }
+        elif self.place == "results":
+            assert self.counting is not None
+            page = ResultsPage(self.counting, look)
+            self.tools = {
+                "back": quiet(
+                    "Back to the lesson", partial(self.go, self._origin), icon_name="arrow-left"
+                ),
+                "answers": quiet("Another folder…", self.ask_for_answers, icon_name="folder-open"),
+                "again": quiet("Read again", page.start, icon_name="arrows-clockwise"),
+                "export": quiet("Export a table…", self._export, icon_name="table"),
+            }
+        else:
+            page = self._sitting_page(at, look)
+            page.turned.connect(lambda by: self._turn_to(at + by))
+            self.tools = {"steps": self._step_chooser(at)}
+            if self.place == "preview":
+                if isinstance(page, ExercisePage):
+                    self.tools["keep"] = quiet(
+                        "Let students start from here", partial(self._start_from, page)
+                    )
+                self.tools["back"] = quiet(
+                    "Back to editing", partial(self.go, "draft"), icon_name="pencil-simple"
+                )
+            else:
+                self.tools["save"] = quiet("Save my answers", self.save, icon_name="floppy-disk")
+        self.page = page
+        return page
+
+    def make_lesson(self, kept: str = "") -> None:
+        self.teaching.begin_draft(partial(self.go, "draft", 0), kept)
+
+    def add_open_case(self) -> None:
+        def add(step: Exercise) -> None:
+            draft = self.teaching.draft
+            assert draft is not None
+            if not isinstance(self.page, Composer) or self.page.draft is not draft:
+                self.go("draft")
+            draft.add(step)
+
+        if self.teaching.draft:
+            self.go("draft")
+        self.teaching.take_case(add)
+
+    def open_files(self, files: Sequence[str], trust: bool = False) -> None:
+        lessons = [Path(each) for each in files if is_lesson(each)]
+        others = [Path(each) for each in files if not is_lesson(each)]
+        if lessons[1:]:
+            self._fail(XaiError("That is several lessons. Open one at a time."))
+        elif lessons:
+            self._waiting = others or self._waiting
+            self.teaching.open(lessons[0], self._opened, trust)
+        else:
+            self._take_answers(others)
+
+    def ask_for_answers(self) -> None:
+        title, folder = "Choose the folder with the class's answers", self._folder
+        if chosen := QFileDialog.getExistingDirectory(self._view, title, folder):
+            self._take_answers([Path(chosen)])
+
+    def preview(self) -> None:
+        if (lesson := self._finished(titled=False)) and (draft := self.teaching.draft):
+            self._preview = Sitting(lesson, draft.materials)
+            self.go("preview", self.page.at if isinstance(self.page, Composer) else 0)
+
+    def save(self, anew: bool = False) -> None:
+        if (
+            self.place == "draft"
+            and (lesson := self._finished())
+            and (draft := self.teaching.draft)
+        ):
+            name = f"{lesson.title.strip().rstrip('?.')[:80]}{LESSON_SUFFIX}"
+            path = None if anew else draft.path
+            if path := path or self._ask_where("Save the lesson", name, "Lesson"):
+                self.teaching.save_lesson(path)
+        elif self.place == "lesson":
+            self._save_answers(anew)
+
+    def paper(
+        self, library: Library
+    ) -> tuple[LessonText, Callable[[], Iterator[list[Worked] | None]]] | None:
+        if lesson := self._finished():
+            text = LessonText(lesson.title, "", library.labels, {})
+            return text, partial(pages_of, lesson, library)
+        return None
+
+    def may_close(self) -> bool:
+        """False, once, if closing now would lose work."""
+        self._workspace.disk.flush()
+        draft, sitting = self.teaching.draft, self.teaching.sitting
+        unsaved = [each for each in (draft, sitting) if each and each.modified]
+        if self.teaching.is_kept or self._warned or not unsaved:
+            return True
+        self._warned = True
+        self.go("draft" if unsaved[0] is draft else "lesson")
+        text = "This is not saved, and no copy could be kept. Save it, or close again."
+        self._message.show_message(text, "error", [("Save as…", partial(self.save, True))])
+        return False
+
+    @property
+    def _sat(self) -> Sitting:
+        assert self.sitting is not None
+        return self.sitting
+
+    @property
+    def _folder(self) -> str:
+        return self._workspace.preferences.text("folder")
+
+    def _sitting_page(self, at: int, look: Look) -> GuestPage:
+        sitting, is_real = self._sat, self.place == "lesson"
+        if at == len(sitting.lesson.steps):
+            return EndPage(sitting, look, partial(self.save, True) if is_real else None)
+        if at == _COVER:
+            quiet = partial(button, kind="quiet")
+            others = [quiet("Resume from a file…", self._ask_to_resume)]
+            others += [quiet("Start anew", self._start_anew)] if sitting.sheet.guesses else []
+            edit = partial(self.teaching.edit, sitting, partial(self.go, "draft", 0))
+            teachers = [
+                quiet("Edit this lesson", edit),
+                quiet("See the class's answers…", self.ask_for_answers),
+            ]
+            return CoverPage(sitting, look, self._go_on, others * is_real, teachers * is_real)
+        if (step := sitting.lesson.steps[at]).built_in:
+            return BuiltInPage(sitting, step, self._progress[sitting.sheet.id, step.id], look)
+        return ExercisePage(self._workspace, sitting, at, look)
+
+    def _step_chooser(self, at: int) -> QWidget:
+        count, box = len(self._sat.lesson.steps), chooser("Step")
+        numbered = (f"Question {number} of {count}" for number in range(1, count + 1))
+        offer(box, ["The first page", *numbered, "Your answers"], at + 1)
+        box.activated.connect(lambda chosen: self._turn_to(chosen - 1))
+        return box
+
+    def _turn_to(self, at: int) -> None:
+        if _COVER <= at <= len(self._sat.lesson.steps):
+            self.go(self.place, at)
+
+    def _go_on(self) -> None:
+        self._turn_to(self._sat.next_step)
+
+    def _start_from(self, page: ExercisePage) -> None:
+        """The previewed case, with what has been moved, becomes the exercise's own."""
+        draft, step_id, at = self.teaching.draft, page.step.id, self._at["preview"]
+
+        def use(new: Exercise) -> None:
+            assert draft is not None
+            draft.use_case(step_id, new)
+            self.go("draft", at)
+
+        if page.stage:
+            self.teaching.take_case(use, page.stage.bench)
+
+    def _start_anew(self) -> None:
+        self._sat.start_anew()
+        self._turn_to(_COVER)
+
+    def _opened(self) -> None:
+        self.go("lesson", _COVER)
+        if waiting := self._waiting:
+            self._waiting = []
+            self._take_answers(waiting)
+
+    def _ask_to_resume(self) -> None:
+        offered = f"Answers (*{ANSWERS_SUFFIX});;All files (*)"
+        if file := QFileDialog.getOpenFileName(self._view, "Resume", self._folder, offered)[0]:
+            self._resume(Path(file))
+
+    def _resume(self, path: Path) -> None:
+        def go_on() -> None:
+            self.place = "lesson"
+            self._go_on()
+            sheet, steps = self._sat.sheet, len(self._sat.lesson.steps)
+            said = f"Going on as “{sheet.name}”, with {len(sheet.guesses)} of {steps} guessed."
+            self._message.show_message(said)
+
+        self.teaching.resume(path, go_on)
+
+    def _take_answers(self, paths: list[Path]) -> None:
+        """A single file is a student's own, unless the teacher's pages are shown."""
+        is_single, lesson = not paths[1:] and is_answers(paths[0]), self._handed_out()
+        if lesson is None:
+            self._waiting = paths
+            text = "These are answers to a lesson. Open that lesson, and they will follow."
+            self._message.show_message(
+                text, "info", [("Open the lesson…", self.lesson_wanted.emit)]
+            )
+        elif is_single and self.page and self.place == "results" and self.counting:
+            self.counting.paths += paths
+            self.page.start()
+        elif is_single and self._origin == "lesson":
+            self._resume(paths[0])
+        else:
+            self.counting = Counting(lesson, paths)
+            self.go("results")
+
+    def _handed_out(self) -> ClassLesson | None:
+        """Of a draft whose questions have changed since it was saved, the saved one."""
+        draft, sitting = self.teaching.draft, self.teaching.sitting
+        if draft and draft.lesson.steps and (self._origin == "draft" or not sitting):
+            self._origin, saved = "draft", draft.saved
+            is_ahead = saved and saved.steps and saved.edition != draft.lesson.edition
+            return saved if is_ahead else draft.lesson
+        self._origin = "lesson"
+        return sitting.lesson if sitting else None
+
+    def _finished(self, titled: bool = True) -> ClassLesson | None:
+        """The draft or, if it is not ready, None and the reason."""
+        assert self.teaching.draft is not None
+        lesson = self.teaching.draft.lesson
+        at, flaw = next(lesson.flaws(), (None, None))
+        if flaw is None or (at is None and lesson.steps and not titled):
+            return lesson
+        self._message.show_message(flaw.text, "warning")
+        if isinstance(self.page, Composer):
+            self.page.point_at(at)
+        return None
+
+    def _save_answers(self, anew: bool) -> None:
+        sitting = self._sat
+        if not sitting.sheet.name:
+            self._turn_to(len(sitting.lesson.steps))
+            self._message.show_message("Give your name or an alias first.", "warning")
+            if isinstance(self.page, EndPage):
+                self.page.name.setFocus()
+            return
+        name = (
+            f"{sitting.sheet.name[:60]} - {sitting.lesson.title.rstrip('?.')[:60]}{ANSWERS_SUFFIX}"
+        )
+        path = None if anew else sitting.answers_path
+        if path := path or self._ask_where("Save your answers", name, "Answers"):
+            self.teaching.save_answers(path)
+
+    def _ask_where(self, title: str, name: str, kind: str) -> Path | None:
+        """A dot in a typed name keeps the dialog from adding the ending that it is known by."""
+        path, suffix = ask_where(self._view, title, name, kind), Path(name).suffix
+        if path and path.suffix.lower() != suffix:
+            text = f"Nothing was saved. The file's name must end in {suffix}."
+            self._message.show_message(text, "error")
+            return None
+        return path
+
+    def _ask_to_discard(self) -> None:
+        draft, choices = self.teaching.draft, QMessageBox.StandardButton
+        question = "Discard what is not saved of this lesson? That cannot be undone."
+        offered = choices.Discard | choices.Cancel
+        if draft and draft.modified:
+            answer = QMessageBox.question(self._view, "Discard", question, offered, choices.Cancel)
+            if answer != choices.Discard:
+                return
+        self.leave_page()
+        self.teaching.close_draft(discard=True)
+        self.left.emit()
+
+    def _export(self) -> None:
+        tally = self.counting and self.counting.tally
+        if tally and (path := ask_for_path(self._view, "Export the answers", "Answers", _TABLES)):
+            self._workspace.disk.jobs.call(
+                f"write {path}",
+                partial(tally.export, path),
+                lambda _: self._message.show_message(f"Saved as “{path}”."),
+                self._fail,
+                lane=DISK,
+            )
+
+    def _fail(self, error: BaseException) -> None:
+        self._message.show_message(problem(error), "error")

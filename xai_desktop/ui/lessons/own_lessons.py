@@ -1,0 +1,50 @@
+"""The way from the page of contents to teachers' own lessons, with those that were left unsaved."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QMenu, QWidget
+
+from xai_desktop.faults import problem
+from xai_desktop.ui.jobs import jobs_of
+from xai_desktop.ui.menus import add_action
+from xai_desktop.ui.widgets import InlineMessage, button, no_mnemonic, row
+from xai_desktop.workspace.classroom.kept import KeptDraft, kept_drafts
+from xai_desktop.workspace.disk import DISK
+
+
+class OwnLessons(QWidget):
+    draft_wanted = Signal(str)  # the name of a kept one, or none for a new one
+
+    def __init__(
+        self, places: Iterable[tuple[str, Callable[[], object]]], note: InlineMessage
+    ) -> None:
+        super().__init__()
+        self.jobs, self._note = jobs_of(self), note
+        new = partial(self.draft_wanted.emit, "")
+        self.make = button("Make a lesson", new, kind="quiet", icon_name="plus")
+        self.open = button("Open a lesson…", kind="quiet", icon_name="folder-open")
+        self.go_on, self.menu = button("Go on with", kind="quiet"), QMenu(self)
+        self.go_on.setProperty("opens_menu", True)
+        self.go_on.setMenu(self.menu)
+        self.setLayout(row(self.go_on, self.make, self.open, spacing=6))
+        for title, go in places:
+            add_action(self.menu, no_mnemonic(title), go)
+        self.go_on.setVisible(not self.menu.isEmpty())
+        self.jobs.call("kept", kept_drafts, self._offer, self._fail, lane=DISK)
+
+    def _offer(self, drafts: list[KeptDraft]) -> None:
+        for at, (name, title) in enumerate(drafts):
+            named, go = (
+                f"“{title}”" if title else "with no title",
+                partial(self.draft_wanted.emit, name),
+            )
+            add_action(self.menu, no_mnemonic(f"The unsaved lesson {named}"), go)
+            if not at:
+                text = f"Your unsaved lesson {named} was kept."
+                self._note.show_message(text, "info", [("Go on with it", go)])
+        self.go_on.setVisible(not self.menu.isEmpty())
+
+    def _fail(self, error: BaseException) -> None:
+        self._note.show_message(problem(error), "error")
