@@ -13,6 +13,7 @@ from sklearn import ensemble
 from sklearn.pipeline import make_pipeline
 
 from tests.damage import check_damaged
+from tests.onnx_texts import word_network, write_tokenizer
 from tests.small_models import CODED, NUMBERS, TABLE, THREE, TWO, NeedsConsent, cat, lgb, xgb
 from xai_desktop import Explainer, XaiError, load_model
 
@@ -84,6 +85,25 @@ def whole(name):
 )
 def test_a_model(tmp_path, name):
     check_damaged(tmp_path / name, whole(name), explain, examples=15)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["tokenizer.json", "tokenizer_config.json", "config.json"])
+def test_the_files_beside_a_text_network(tmp_path, name):
+    write_tokenizer(tmp_path)
+    (tmp_path / "tokenizer_config.json").write_text(
+        '{"model_max_length": 9, "pad_token": {"content": "[PAD]"}, "do_lower_case": true}'
+    )
+    (tmp_path / "config.json").write_text(
+        '{"id2label": {"0": "no", "1": "yes"}, "pad_token_id": 0, "vocab_size": 11, "dim": 4, '
+        '"max_position_embeddings": 12, "model_type": "bert", "problem_type": null}'
+    )
+    network = word_network(tmp_path / "model.onnx")
+
+    def use(_):
+        assert np.isfinite(load_model(network).scores(["good " * 20, ""])).all()
+
+    check_damaged(tmp_path / name, (tmp_path / name).read_bytes(), use, examples=60)
 
 
 def replaced(old, new):

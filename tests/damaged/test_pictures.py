@@ -24,6 +24,7 @@ def use(path):
     ("kind", "mode"),
     [
         *[("JPEG", "RGB"), ("PNG", "RGBA"), ("PNG", "P"), ("TIFF", "CMYK"), ("TIFF", "F")],
+        *[("PNG", "I;16"), ("TIFF", "I")],
         *[("BMP", "RGB"), ("GIF", "P"), ("WEBP", "RGB"), ("AVIF", "RGB"), ("PPM", "L")],
     ],
 )

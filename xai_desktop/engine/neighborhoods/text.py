@@ -21,6 +21,7 @@ from xai_desktop.errors import XaiError
 
 TEXT_DISTANCES = {"cosine": "Cosine", "tfidf": "Cosine on TF-IDF", "euclidean": "Euclidean"}
 _CHARACTERS_A_CALL = 100_000
+_SENTENCE = 150  # characters; a network's batches are sized for so many
 
 
 def fingerprint(text: str) -> bytes:
@@ -51,7 +52,9 @@ class TextNeighborhood(MaskedNeighborhood):
 
     @property
     def rows_per_call(self) -> int:
-        return min(super().rows_per_call, max(_CHARACTERS_A_CALL // len(self.text), 1))
+        rows = super().rows_per_call
+        characters = rows * _SENTENCE if self.model.network else _CHARACTERS_A_CALL
+        return min(rows, max(characters // len(self.text), 1))
 
     def render(self, recipes: Recipes) -> list[str]:
         lead, owners, kept, hidden = self._pieces

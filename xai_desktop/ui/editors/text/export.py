@@ -111,6 +111,8 @@ class ShadedText:
         return export.ChartPage(scene, size, QColor("white"), self.title)
 
     def _body(self) -> str:
+        method = METHODS[self.result.method]
+        particulars = "; ".join(method.particulars(self.result))
         notices = (f'<p class="notice">{escape(each.text)}</p>' for each in self.result.notices)
         return "\n".join(
             [
@@ -118,6 +120,7 @@ class ShadedText:
                 f"<p>{escape(self._about())}</p>",
                 f'<p class="text" dir="auto">{"".join(self._pieces())}</p>',
                 self._key(),
+                f"<p>{escape(f'{method.title}: {particulars}.')}</p>",
                 *notices,
             ]
         )
