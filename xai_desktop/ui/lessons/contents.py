@@ -21,8 +21,8 @@ _ICONS = {
     "shapley": "users-three",
     "reading": "chart-bar-horizontal",
     "deploy": "rocket-launch",
-    "disagree": "arrows-split",
-    "fooled": "mask-happy",
+    "disagree": "git-fork",
+    "fooled": "eye-slash",
 }
 
 
