@@ -112,9 +112,9 @@ def test_an_edited_part_is_named(tmp_path):
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path):
-    newer = {"format": container.FORMAT, "version": 6, "written_by": "9.1"}
+    newer = {"format": container.FORMAT, "version": 7, "written_by": "9.1"}
     path = rezipped(tmp_path / "a.xai", manifest=lambda _: json.dumps(newer))
-    with pytest.raises(XaiError, match=r"format version 6, written by XAI Desktop 9\.1"):
+    with pytest.raises(XaiError, match=r"format version 7, written by XAI Desktop 9\.1"):
         read_work(path)
 
 

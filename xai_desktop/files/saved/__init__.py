@@ -11,7 +11,8 @@ from xai_desktop import __version__
 from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.constraints import Amount, Cell, Count, Holds, Json, Span, Stored
 from xai_desktop.engine.decision import DecisionSettings
-from xai_desktop.engine.results import Notice, Prediction, Result, ShapResult
+from xai_desktop.engine.gradients.result import GradientResult
+from xai_desktop.engine.results import LimeResult, Notice, Prediction, Result, ShapResult
 from xai_desktop.engine.rules import Rule
 from xai_desktop.engine.selection import Grouping, RowFilter
 from xai_desktop.files.preparations import parse_preparation
@@ -168,6 +169,8 @@ def write_work(path: str | os.PathLike[str], work: SavedWork) -> None:
 
 def _oldest_version(work: SavedWork) -> int:
     """An older release must refuse what it would lose or misread."""
+    if _needs_version_6(work):
+        return 6
     if work.decision and needs_version_5(work.decision):
         return 5
     case, columns = work.case, (work.decision or {}).get("background", {}).get("columns", ())
@@ -178,6 +181,17 @@ def _oldest_version(work: SavedWork) -> int:
     if work.project or has_dates or (case and case.decision):
         return 3
     return 2 if work.origin.companions or work.origin.preparation else 1
+
+
+def _needs_version_6(work: SavedWork) -> bool:
+    """An older release would drop the gradients, and take LIME's log-odds for a wrong result."""
+    outline = work.project.outline if work.project else None
+    pins = outline.entries if outline else ()
+    return any("integrated_gradients" in each.get("requested", ()) for each in pins) or any(
+        isinstance(each, GradientResult)
+        or (isinstance(each, LimeResult) and each.units == "log-odds")
+        for each in (work.case.results.values() if work.case else ())
+    )
 
 
 def _needs_version_4(work: SavedWork) -> bool:

@@ -15,7 +15,7 @@ from xai_desktop.files.access import given_path, unreadable
 from xai_desktop.files.atomic import replacing
 from xai_desktop.messages import Message, Phrase
 
-FORMAT, VERSION = "xai-desktop saved work", 5
+FORMAT, VERSION = "xai-desktop saved work", 6
 MANIFEST = "manifest.json"
 MOST_BYTES = 1_000_000_000  # of the file, and of its members together once unpacked
 MOST_JSON_BYTES = 200_000_000
