@@ -62,7 +62,7 @@ messages: .venv/.dev
 	@touch $@
 
 .venv/.hub: .venv/.dev
-	$(BIN)/pip install --quiet -e '.[hub]' torch==2.13.0
+	$(BIN)/pip install --quiet -e '.[hub]' torch==2.13.0 'captum>=0.9,<1'
 	@touch $@
 
 # Its own environment, so that no development tool or PyTorch ends up in the bundle.

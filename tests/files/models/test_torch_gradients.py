@@ -23,7 +23,7 @@ def torch():
 
 @pytest.fixture(scope="module")
 def captum(torch):
-    return pytest.importorskip("captum.attr", reason="needs the extra “oracles”")
+    return pytest.importorskip("captum.attr", reason="`make test-slow` installs it")
 
 
 @pytest.fixture

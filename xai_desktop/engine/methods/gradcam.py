@@ -16,8 +16,8 @@ from xai_desktop.engine.results import Prediction, Result
 from xai_desktop.messages import Phrase
 
 QUESTION = Phrase(
-    "Where the network finds signs of the class. It does not say what hiding a region would do, "
-    "as LIME and SHAP do."
+    "Where the network finds signs of the class. LIME and SHAP ask something else: what hiding a "
+    "region would do."
 )
 
 

@@ -21,8 +21,8 @@ from xai_desktop.engine.results import Attribution, Prediction, Result
 from xai_desktop.messages import Phrase
 
 QUESTION = Phrase(
-    "What each part adds as all of them fade in together. It does not say what hiding a part would "
-    "do, as LIME and SHAP do."
+    "What each part adds as all of them fade in together. LIME and SHAP ask something else: what "
+    "hiding a part would do."
 )
 _PASSES_A_STEP = 3  # forward, and about twice that back
 

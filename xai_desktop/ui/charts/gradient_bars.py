@@ -10,7 +10,7 @@ from xai_desktop.ui.charts.axes import AXIS_HEIGHT
 from xai_desktop.ui.charts.bars import Bars
 from xai_desktop.ui.charts.canvas import Canvas, Run
 from xai_desktop.ui.charts.figures import FIGURES_HEIGHT, Figure, draw_figures
-from xai_desktop.ui.charts.labels import Amounts, quantity
+from xai_desktop.ui.charts.labels import Amounts, quantity, subject
 from xai_desktop.wording import number
 
 
@@ -34,6 +34,13 @@ class GradCamBars(Bars):
     def _used(self) -> list[Part]:
         return [part for part in self.result.parts if part.weight]
 
+    def _draw_key(self, canvas: Canvas, area: QRectF, y: float, hidden: int) -> None:
+        """Heat has no sign."""
+        more = Run(f"{hidden} more" if hidden else "", "faint", "caption")
+        room = area.width() - 20 - canvas.text(area.left() + 4, y, more)
+        key = Run(f"heat for {subject(self.result)}", "toward", "caption")
+        canvas.text(area.right() - 4, y, key, align="right", room=room)
+
 
 class IntegratedGradientsBars(Bars):
     result: IntegratedGradientsResult
@@ -42,7 +49,7 @@ class IntegratedGradientsBars(Bars):
     def heading(self) -> tuple[str, str]:
         start = integrated_gradients.baseline_of(self.result)
         about = f"{quantity(self.result)}, starting from {start}.\n{integrated_gradients.QUESTION}"
-        return "What builds the score (Integrated Gradients)", about
+        return "What adds up (Integrated Gradients)", about
 
     def table(self) -> list[list[str]]:
         return [*super().table(), *([each.name, each.value, ""] for each in self._figures())]

@@ -1,4 +1,4 @@
-"""What builds the score: the bars of Integrated Gradients."""
+"""What adds up: the bars of Integrated Gradients."""
 
 from xai_desktop.engine.gradients.result import IntegratedGradientsResult
 from xai_desktop.engine.methods.integrated_gradients import QUESTION, baseline_of
@@ -10,7 +10,7 @@ _TIP = "The slope is read at a number of steps. The thin lines show the error th
 
 
 class IntegratedGradientsPane(MethodCard):
-    name, heading = "integrated_gradients", "What builds the score"
+    name, heading = "integrated_gradients", "What adds up"
     chart_type = IntegratedGradientsBars
     purpose = "Each part's share of the change from a blank input."
 
