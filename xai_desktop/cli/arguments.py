@@ -146,7 +146,11 @@ def _add_explain_flags(parser: ArgumentParser) -> None:
     output = parser.add_argument_group("output")
     output.add_argument("--json", action="store_true")
     output.add_argument("--plot", metavar="FILE", help="also draw it, as PNG, SVG or PDF")
-    output.add_argument("--out", metavar="FILE", help="for --rows all: CSV, XLSX or Parquet")
+    output.add_argument(
+        "--out",
+        metavar="FILE",
+        help="for --rows all: CSV, XLSX or Parquet. For a picture: its heat map, as PNG or JPEG",
+    )
 
 
 def _add_score_flags(parser: ArgumentParser) -> None:

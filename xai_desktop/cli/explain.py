@@ -4,6 +4,8 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
@@ -14,15 +16,17 @@ from xai_desktop.cli.methods import DEFAULT_METHOD, method_options
 from xai_desktop.cli.printing import describe
 from xai_desktop.cli.sources import choose_row, input_files, open_workspace
 from xai_desktop.engine.methods import METHODS
-from xai_desktop.engine.results import DOUBTFUL, Notice, doubt_in
+from xai_desktop.engine.results import DOUBTFUL, Notice, Result, doubt_in
 from xai_desktop.engine.shapley.many import Chunk, ManyRows
 from xai_desktop.engine.unscored import NO_SCORE
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
-from xai_desktop.files.export import check_export, write_table
-from xai_desktop.files.images import read_image
+from xai_desktop.files.export import HEAT_MAP_SUFFIXES, check_export, write_table
+from xai_desktop.files.images import read_picture
 from xai_desktop.workspace.analyses import CaseAnalyses, timing
+from xai_desktop.workspace.disk import write_file
 from xai_desktop.workspace.images.painting import Painting
+from xai_desktop.workspace.images.pairing import ImagePairing
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.workspace import Workspace
 
@@ -42,15 +46,21 @@ def run(arguments: Namespace, out: TextIO) -> int:
 
 def _options(arguments: Namespace) -> dict[str, Any]:
     options = method_options(arguments)
-    if bool(arguments.rows) != bool(arguments.out):
-        raise XaiError("--rows all and --out FILE go together.")
+    is_heat_map = Path(arguments.out or "").suffix.lower() in HEAT_MAP_SUFFIXES
+    if (arguments.rows and not arguments.out) or (
+        arguments.out and not (arguments.rows or is_heat_map)
+    ):
+        raise XaiError(
+            "--rows all and --out FILE go together. For a picture's heat map, end the name in "
+            ".png or .jpg."
+        )
     if arguments.rows and (arguments.method != DEFAULT_METHOD or arguments.json or arguments.plot):
         raise XaiError(
             "--rows all writes SHAP values to a file. Leave out --method, --json, --plot."
         )
     if arguments.rows and arguments.versus is not None:
         raise XaiError("--versus is for one row. Leave out --rows all.")
-    if arguments.out:
+    if arguments.rows:
         check_export(arguments.out)
     spare_inputs((*input_files(arguments), arguments.image), (arguments.out, arguments.plot))
     return options
@@ -65,7 +75,12 @@ def _explain_one(
 ) -> None:
     if pairing.kind not in (method := METHODS[arguments.method]).kinds:
         raise XaiError("{title} does not explain {takes}.", title=method.title, takes=pairing.takes)
-    case = CaseAnalyses.of_instance(pairing, _instance(workspace, pairing, arguments))
+    if arguments.out and pairing.kind != "image":
+        raise XaiError(
+            "A heat map is of a picture, and this model takes {takes}.", takes=pairing.takes
+        )
+    instance, notices = _instance(workspace, pairing, arguments)
+    case = CaseAnalyses.of_instance(pairing, instance)
     fitted = workspace.run(timing(pairing, case.case)).speed.options(method.name)
     if fitted := {name: value for name, value in fitted.items() if name not in options}:
         settings = ", ".join(f"{name} {value:,}" for name, value in fitted.items())
@@ -74,12 +89,10 @@ def _explain_one(
     with tqdm(total=1.0, disable=None, delay=2, leave=False, bar_format=layout) as bar:
         explanation = case.explanation(method, fitted | options)
         result = workspace.run(explanation, lambda task: bar.update(task.progress - bar.n))
-    if arguments.plot:
-        from xai_desktop.ui.charts.thumbnails import Thumbnails
-        from xai_desktop.ui.methods import save_plot
-
+    result = replace(result, notices=result.notices + notices)
+    if arguments.plot or arguments.out:
         painting = Painting.of_case(case.case()) if pairing.kind == "image" else None
-        save_plot(result, arguments.plot, painting and Thumbnails(painting))
+        _draw(result, painting, instance, arguments)
     if arguments.json:
         print(json.dumps(result.to_dict(), indent=2, allow_nan=False), file=out)
     else:
@@ -87,13 +100,33 @@ def _explain_one(
         _print_notices(result.notices)
 
 
-def _instance(workspace: Workspace, pairing: Pairing, arguments: Namespace) -> Any:
+def _instance(
+    workspace: Workspace, pairing: Pairing, arguments: Namespace
+) -> tuple[Any, tuple[Notice, ...]]:
+    """With the notices on how it was read."""
     if arguments.image:
-        return read_image(arguments.image)
+        return read_picture(arguments.image)
     if arguments.text is not None:
-        return arguments.text
+        return arguments.text, ()
     choose_row(workspace, pairing, arguments.row)
-    return pairing.instance(arguments.row)
+    if isinstance(pairing, ImagePairing):
+        return pairing.pictures.with_notices(arguments.row)
+    return pairing.instance(arguments.row), ()
+
+
+def _draw(result: Result, painting: Painting | None, instance: Any, arguments: Namespace) -> None:
+    from xai_desktop.ui.charts.thumbnails import Thumbnails
+    from xai_desktop.ui.editors.image.heat_map import heat_map_file
+    from xai_desktop.ui.editors.image.overlay import Overlay
+    from xai_desktop.ui.methods import save_plot
+
+    if arguments.plot:
+        save_plot(result, arguments.plot, Thumbnails(painting) if painting else None)
+    if arguments.out and painting:
+        overlay = Overlay(result.method)
+        overlay.take(result)
+        write_file(arguments.out, heat_map_file(overlay, painting, instance, arguments.out))
+        print(f"Wrote the heat map to {arguments.out}. {overlay.description}", file=sys.stderr)
 
 
 def _write_all(pairing: Pairing, options: dict[str, Any], path: str) -> None:

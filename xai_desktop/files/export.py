@@ -24,6 +24,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import replacing
 from xai_desktop.messages import Phrase
 
+HEAT_MAP_SUFFIXES = (".png", ".jpg", ".jpeg")
 XLSX_ROWS = 1_048_575  # below the header
 _XLSX_COLUMNS = 16_384
 _XLSX_CHARACTERS = 32_767

@@ -74,7 +74,7 @@ def test_a_photo_alone_leads_to_a_model_by_name_and_a_second_one_reuses_it(app, 
     explain(app, dialog)
     assert (app.editor.painter.painting.picture == speckled()).all()
     assert not app.opening.message.text()
-    assert len(app.editor.painter.painting.regions.numbers) <= 20
+    assert "detail" not in app.workspace.state.edits
 
     QApplication.clipboard().setImage(qt_image(speckled()[::-1]))
     app.click(ask(app).photo.paste)

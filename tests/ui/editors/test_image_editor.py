@@ -84,7 +84,7 @@ class Easel:
     def assert_explains(self, picture):
         self.settle()
         self.app.assert_explains(red_scores(picture[None])[0])
-        assert (self.editor.options.seen.picture == picture).all()
+        assert (self.editor.seen.picture == picture).all()
 
 
 @pytest.fixture
@@ -262,7 +262,7 @@ def test_a_model_without_a_picture_takes_a_pasted_one(app):
     easel.open(None)
     assert "Open, drop or paste" in easel.canvas.placeholder
     QApplication.clipboard().setText("words")
-    app.click(easel.editor.options.paste)
+    app.click(easel.editor.paste_button)
     assert "no picture" in easel.editor.message.text()
     QApplication.clipboard().setImage(qt_image(speckled()[:, :61]))
     easel.editor.setFocus()
@@ -303,16 +303,16 @@ def test_changing_an_onnx_preparation_changes_what_the_model_sees(app, tmp_path)
     Image.fromarray(speckled()[16:32, :48]).save(picture)
     app.drop(colour_network(tmp_path / "net.onnx"), picture)
     easel.settle()
-    seen = easel.editor.options.seen
+    seen = easel.editor.seen
     assert seen.picture.shape == (8, 8, 3)
     app.click(seen)
     app.click(seen.edit)
     dialog = easel.editor.findChild(ImagePreparationDialog)
     easel.choose(dialog.fit, "Crop the centre")
     app.click(dialog.confirm)
-    app.until(lambda: easel.editor.options.seen is not seen)
+    app.until(lambda: easel.editor.seen is not seen)
     easel.settle()
-    colours = easel.editor.options.seen.picture.mean(axis=(0, 1))
+    colours = easel.editor.seen.picture.mean(axis=(0, 1))
     assert colours[0] > 230
     scores = app.view.header.prediction.scores
     np.testing.assert_allclose(scores, softmax(colours / 255), atol=1e-6)
@@ -323,13 +323,13 @@ def test_the_sticker_example_switches_to_its_control(app):
     app.opener.open_source(Source(example="sticker"))
     app.until(lambda: app.workspace.pairing and easel.painter.overlay.heat)
     assert app.view.header.prediction.label == "grass"
-    easel.choose(easel.editor.models, "At random (control)")
+    easel.choose(app.view.model_pane.stickers, "At random (control)")
     app.until(lambda: app.workspace.pairing.source.example == "sticker-control")
     app.until(lambda: app.view.header.prediction)
     assert app.view.header.prediction.label == "gravel"
-    assert easel.editor.models.value() == "sticker-control"
+    assert app.view.model_pane.stickers.value() == "sticker-control"
     app.workspace.apply(ChooseRow(3))
-    easel.choose(easel.editor.models, "On all grass")
+    easel.choose(app.view.model_pane.stickers, "On all grass")
     app.until(lambda: app.workspace.pairing.source.example == "sticker")
     assert app.workspace.state.row == 3
 

@@ -84,9 +84,9 @@ def test_every_class_has_its_score_and_leads_to_why_not(app, count):
         app.click(strip.chips[0])
     else:
         app.click(strip.all)
-        assert strip.table.topLevelItemCount() == count
-        strip.finder.setText(classes[rival := count - 1])
-        strip.table.itemActivated.emit(strip.table.topLevelItem(0), 0)
+        assert strip.all.table.topLevelItemCount() == count
+        strip.all.finder.setText(classes[rival := count - 1])
+        strip.all.table.itemActivated.emit(strip.all.table.topLevelItem(0), 0)
     app.settle()
     first, second = classes[order[0]], classes[rival]
     assert view.shap.chart.heading()[0] == f"Why “{first}” rather than “{second}”"

@@ -18,7 +18,7 @@ from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import LimeResult, Notice, Part, ShapResult, Units, doubt_in
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.engine.steps import Work
-from xai_desktop.messages import Message, joined
+from xai_desktop.messages import Message, Phrase, joined
 
 LEADING = 3  # how many parts count as a method's leading ones
 _MOST_STEPS = 10
@@ -65,8 +65,13 @@ class Trust:
         return joined(*self.agreement_messages()).text
 
     def agreement_messages(self) -> Iterator[Message]:
-        def named(verdict: str) -> list[str]:
-            return [each.part.name for each in self.opinions if each.verdict == verdict]
+        def named(verdict: str) -> Message | None:
+            parts = [each.part for each in self.opinions if each.verdict == verdict]
+            if parts and parts[0].segment is not None:  # the chart shows which
+                return Phrase(("{count} region", "{count} regions"), count=len(parts))
+            return (
+                Phrase("{names:quoted,3}", names=[each.name for each in parts]) if parts else None
+            )
 
         if not self.opinions:
             yield Message("no-weights", "No method gives any part a weight.")
@@ -75,20 +80,18 @@ class Trust:
         if not (names := named("agree")):
             yield Message("no-lead", "The methods share no lead.")
         elif self.has_anchor and all(each.anchored for each in agreed):
-            yield Message("all-agree", "All three methods agree on {names:quoted,3}.", names=names)
+            yield Message("all-agree", "All three methods agree on {names}.", names=names)
         else:
-            yield Message("agree", "SHAP and LIME agree on {names:quoted,3}.", names=names)
+            yield Message("agree", "SHAP and LIME agree on {names}.", names=names)
         if names := named("opposite"):
-            yield Message(
-                "opposite", "SHAP and LIME point opposite ways on {names:quoted,3}.", names=names
-            )
+            yield Message("opposite", "SHAP and LIME point opposite ways on {names}.", names=names)
         for verdict, method in (("shap", "SHAP"), ("lime", "LIME")):
             if names := named(verdict):
                 yield Message(
-                    "alone", "{method} makes more of {names:quoted,3}.", method=method, names=names
+                    "alone", "{method} makes more of {names}.", method=method, names=names
                 )
         if names := named("anchor"):
-            yield Message("anchor-needs", "The anchor also needs {names:quoted,3}.", names=names)
+            yield Message("anchor-needs", "The anchor also needs {names}.", names=names)
         if self.has_anchor and not any(each.anchored for each in self.opinions):
             yield Message("empty-rule", "The anchor holds no part fixed.")
         if self.other_shap:

@@ -4,6 +4,7 @@ import math
 
 from PySide6.QtCore import QRectF, QSize
 
+from xai_desktop.engine.gradients.result import GradCamResult
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Attribution, Part
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale
@@ -69,7 +70,8 @@ class Bars(Chart):
         for part, lane in zip(parts, lanes, strict=True):
             y, height = lane.center().y(), round(min(lane.height() - 7, 18))
             bar = QRectF(x(0), round(y - height / 2), x(part.weight) - x(0), height).normalized()
-            canvas.box(bar, getattr(canvas.colours, direction(part.weight)), 2)
+            tone = "accent" if self._is_heat else direction(part.weight)
+            canvas.box(bar, getattr(canvas.colours, tone), 2)
             if has_margin(part):
                 canvas.whisker(x(part.weight - part.margin), x(part.weight + part.margin), y)
             canvas.spots.append(Spot(lane, describe(part, result, amounts), part))
@@ -103,9 +105,16 @@ class Bars(Chart):
         count = min(count, MOST_REGIONS_EXPORTED) if self.exporting else count
         lanes, gutter = _lanes(area, count, TALLEST_REGION_ROW), 0.0
         for lane, part in zip(lanes, used, strict=False):
-            draw_region_name(canvas, lane, part, figures := _number(part, amounts, True))
+            heat = [Run(amounts.size(part.weight), "accent", "label")]
+            figures = heat if self._is_heat else _number(part, amounts, True)
+            draw_region_name(canvas, lane, part, figures)
             gutter = max(gutter, region_name_width(part, figures, lane.height()))
         return lanes, area.left() + gutter + 16, area.right() - 8
+
+    @property
+    def _is_heat(self) -> bool:
+        """It has no sign, and must not pass for weights."""
+        return isinstance(self.result, GradCamResult)
 
     def _used(self) -> list[Part]:
         return list(self.result.parts)
@@ -122,6 +131,8 @@ class Bars(Chart):
             Run(f"+ {toward}{target}", "toward", "caption"),
         ]
         key.append(Run(f", in {units}" if units else "", "faint", "caption"))
+        if self._is_heat:
+            key = [Run(f"Heat for {subject(result)}, in raw score", "faint", "caption")]
         canvas.text(area.right() - 4, y, *key, align="right", room=area.width() - 8 - used)
 
 

@@ -5,17 +5,19 @@ import re
 from dataclasses import dataclass
 
 from xai_desktop.engine.methods import METHODS
+from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Attribution, Part, Result, ShapResult
 from xai_desktop.ui.charts.canvas import Run
 from xai_desktop.wording import cell, listing, number, percent
 
 
-def weighing_methods(kind: str) -> dict[str, str]:
+def weighing_methods(kind: str, model: Model | None = None) -> dict[str, str]:
     """The titles, by name, of the methods that give a weight to each part of such an input."""
     return {
         name: method.title
         for name, method in METHODS.items()
         if issubclass(method.result, Attribution) and kind in method.kinds
+        if (method.suits(model) if model else not method.needs)
     }
 
 

@@ -30,7 +30,7 @@ class CustomInputDialog(QuestionDialog):
         self._page.insertLayout(1, content)
         self.kinds.changed.connect(self.show_kind)
         self.photo.changed.connect(self._photo_changed)
-        self.photo.refused.connect(lambda why: self.message.show_message(why, "warning"))
+        self.photo.warned.connect(lambda why: self.message.show_message(why, "warning"))
         self.sentence.textChanged.connect(self._check)
         for choice in self.models.values():
             choice.changed.connect(self._check)

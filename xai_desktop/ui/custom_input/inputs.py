@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QPlainTextEdit
 
 from xai_desktop.engine.arrays import Pixels
 from xai_desktop.faults import problem
-from xai_desktop.files.images import read_image
+from xai_desktop.files.images import Picture, read_picture
 from xai_desktop.ui.editors.image.incoming import NOTHING_TO_PASTE, ask_for_picture, reader_of
 from xai_desktop.ui.editors.image.seen import PicturePreview
 from xai_desktop.ui.jobs import jobs_of
@@ -21,7 +21,7 @@ _NO_PHOTO = "Choose, paste or drop a photo. It stays on this computer."
 
 class PhotoInput(QFrame):
     changed = Signal()
-    refused = Signal(str)
+    warned = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -40,9 +40,9 @@ class PhotoInput(QFrame):
         self.setFocusProxy(self.choose)
 
     def open_file(self, path: str) -> None:
-        self.read(partial(read_image, path))
+        self.read(partial(read_picture, path))
 
-    def read(self, reader: Callable[[], Pixels]) -> None:
+    def read(self, reader: Callable[[], Picture]) -> None:
         self._show(None, "Reading the photo…")
         self.jobs.call("photo", reader, self._arrive, self._fail)
 
@@ -63,14 +63,17 @@ class PhotoInput(QFrame):
         if reader := reader_of(mime):
             self.read(reader)
         else:
-            self.refused.emit(NOTHING_TO_PASTE)
+            self.warned.emit(NOTHING_TO_PASTE)
 
-    def _arrive(self, picture: Pixels) -> None:
-        self._show(picture, f"{picture.shape[1]:,} × {picture.shape[0]:,} pixels")
+    def _arrive(self, found: Picture) -> None:
+        height, width, _ = found.pixels.shape
+        self._show(found.pixels, f"{width:,} × {height:,} pixels")
+        for notice in found.notices:
+            self.warned.emit(notice.text)
 
     def _fail(self, error: BaseException) -> None:
         self._show(None, _NO_PHOTO)
-        self.refused.emit(problem(error))
+        self.warned.emit(problem(error))
 
     def _show(self, picture: Pixels | None, caption: str) -> None:
         self.picture = picture

@@ -3,13 +3,12 @@
 from typing import Any
 
 import numpy as np
-from skimage.segmentation import find_boundaries
 
-from xai_desktop.engine.data.pictures import resized, resized_labels
+from xai_desktop.engine.data.pictures import resized
+from xai_desktop.engine.gradients.result import GradientResult
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Attribution
 from xai_desktop.files.saved import SavedCase
-from xai_desktop.ui.charts.labels import pull
 from xai_desktop.ui.charts.thumbnails import Thumbnails
 from xai_desktop.ui.documents.manuscript import (
     Element,
@@ -20,7 +19,8 @@ from xai_desktop.ui.documents.manuscript import (
     Text,
     named_values,
 )
-from xai_desktop.ui.theme import LIGHT
+from xai_desktop.ui.editors.image.heat_map import heat_map
+from xai_desktop.ui.editors.image.overlay import Overlay
 from xai_desktop.wording import exact_number, quantity
 from xai_desktop.workspace.images.painting import Painting, packed
 from xai_desktop.workspace.kinds import KINDS
@@ -59,34 +59,23 @@ def _row(case: SavedCase, width: int, across: int) -> list[Element]:
 
 
 def _pictures(case: SavedCase, width: int, across: int) -> list[Element]:
-    """As the model saw it, and with its regions tinted by their weights."""
+    """As the model saw it, under the first weights that it has, and under any gradients."""
     painting = Painting.from_snapshot(case.input)
     shape = painting.picture.shape[:2]
     high, wide = (max(round(2 * width * side / max(shape)), 2) for side in shape)
-    size = high, wide
-    picture, labels = resized(painting.shown, size), resized_labels(painting.regions.labels, size)
-    shown, tinted = [picture], picture.mean(axis=2, keepdims=True).repeat(3, 2) / 2 + 110
+    picture = resized(painting.shown, (high, wide))
+    plates = [Plate(packed(picture), wide // 2, high // 2, "The picture")]
+    said: list[Element] = []
     results = map(case.results.get, METHODS)
-    result = next((each for each in results if isinstance(each, Attribution)), None)
-    if result and result.parts:
-        for part in result.parts:
-            colour = list(bytes.fromhex((LIGHT.toward if part.weight > 0 else LIGHT.away)[1:]))
-            share = 0.85 * abs(part.weight) / (abs(result.parts[0].weight) or 1)
-            inside = labels == part.segment
-            tinted[inside] += share * (colour - tinted[inside])
-        tinted[find_boundaries(labels, mode="inner")] = 255
-        shown.append(tinted.astype(np.uint8))
-    alts = ("The picture", "Its regions, tinted by weight")
-    plates = [
-        Plate(packed(each), wide // 2, high // 2, alt)
-        for each, alt in zip(shown, alts, strict=False)
-    ]
-    if not (result and shown[1:]):
-        return [Plates(plates)]
-    legend = "Orange regions raise the prediction, and blue ones lower it."
-    if result.target is not None:
-        legend = f"Orange regions push {pull(result, True)}, and blue ones {pull(result, False)}."
-    return [Plates(plates), Paragraph([Inline(legend, "aside")])]
+    weighed = [each for each in results if isinstance(each, Attribution) and each.parts]
+    for result in weighed[:1] + [each for each in weighed[1:] if isinstance(each, GradientResult)]:
+        overlay = Overlay(result.method, weights={result.method: result})
+        tinted = packed(np.asarray(heat_map(overlay, painting, picture)))
+        plates.append(Plate(tinted, wide // 2, high // 2, f"Its heat map, by {overlay.title}"))
+        legend = Paragraph([Inline(overlay.description, "aside")])
+        said += [Plates(plates), legend]
+        plates = []
+    return said or [Plates(plates)]
 
 
 _SHOWN = {"table": _row, "text": _passage, "image": _pictures}

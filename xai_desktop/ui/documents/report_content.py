@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from xai_desktop.engine.gradients.result import GradCamResult
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.findings import Finding
@@ -184,7 +185,8 @@ def _result_segment(case: SavedCase, result: Result, level: int) -> Segment:
             (each.label, each.weight, each.weight - each.margin, each.weight + each.margin)
             for each in result.parts
         )
-        rows = [head, ("Base", result.base, None, None), *parts]
+        base = [] if isinstance(result, GradCamResult) else [("Base", result.base, None, None)]
+        rows = [head, *base, *parts]
     name = f"{case_title(case)}: {METHODS[result.method].title}"
     return Segment(
         [Heading(title, level), *_quiet(text), *notices(own), Illustration(chart, f"{name}.")],

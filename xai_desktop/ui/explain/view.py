@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from PySide6.QtGui import QActionGroup, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu
 
 from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.engine.methods import METHODS
-from xai_desktop.engine.results import DOUBTFUL, Part, Result
+from xai_desktop.engine.results import DOUBTFUL, ClassWords, Part, Result
 from xai_desktop.engine.summary import summarise
 from xai_desktop.ui.explain.layout import Columns
 from xai_desktop.ui.explain.panes.case import CasePane
@@ -19,6 +19,12 @@ from xai_desktop.ui.explain.panes.join import Joining
 from xai_desktop.ui.explain.panes.model import ModelPane
 from xai_desktop.ui.explain.panes.prediction import PredictionHeader
 from xai_desktop.ui.explain.panes.rows import RowBrowser
+from xai_desktop.ui.explain.panes.top_classes import (
+    FEW_CLASSES,
+    MANY_CLASSES,
+    TopClasses,
+    brief_words,
+)
 from xai_desktop.ui.explain.panes.trust import TrustPane
 from xai_desktop.ui.menus import Keys, Menus, add_action
 from xai_desktop.ui.methods import PANES
@@ -30,6 +36,7 @@ from xai_desktop.ui.status import duration
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import InlineMessage, column
+from xai_desktop.ui.widgets.card import Card
 from xai_desktop.workspace.analyses import Predicted
 from xai_desktop.workspace.changing import TakeOption
 from xai_desktop.workspace.commands import HoldRule, SetOptions, SetTarget
@@ -37,6 +44,8 @@ from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.rows import outcome_name
 from xai_desktop.workspace.status import Status
 from xai_desktop.workspace.workspace import Workspace
+
+Worded = TypeVar("Worded", bound=ClassWords)
 
 
 class ExplainView(View):
@@ -47,15 +56,21 @@ class ExplainView(View):
         self.browser, self.case_pane = RowBrowser(workspace), CasePane(workspace)
         self.header, self.trust = PredictionHeader(), TrustPane()
         self.slow_note, self.host_note = InlineMessage(), HostNote(workspace)
-        self.panes = {name: pane() for name, pane in PANES.items() if not METHODS[name].on_request}
-        self.change = CounterfactualPane()  # like the trust check, it takes the lower panes' place
-        self._cards = {**self.panes, self.change.name: self.change}
+        self.classes = TopClasses()
+        usual = (name for name, each in METHODS.items() if not (each.on_request or each.needs))
+        self.panes = {name: PANES[name]() for name in usual}
+        # Like the trust check, these take the lower panes' place.
+        self.change = CounterfactualPane()
+        self.gradient_panes = {name: PANES[name]() for name, each in METHODS.items() if each.needs}
+        self._cards = {**self.panes, **self.gradient_panes, self.change.name: self.change}
+        self._beside: MethodCard = self.panes["shap"]  # a photo has one at a time
         # These two have controls beyond their settings: the class to explain, and the rule.
         self.shap = cast(ShapPane, self.panes["shap"])
         self.anchor = cast(AnchorPane, self.panes["anchor"])
         self.comparison = ComparisonButton(workspace)
         self._joining = Joining(workspace)
         self.join = self._joining.button
+        self._brief_words: dict[str, str] = {}  # for a photo's classes
         self._options: object = None  # the document's, as the panes last took them
         self._lay_out()
         self._connect()
@@ -103,12 +118,10 @@ class ExplainView(View):
         if expanded:
             self.header.trust.setChecked(False)
             self.explaining.request(self.change.name, chosen is self.change)
-        offered = {method.name for method in self.explaining.methods}
-        self.change.set_expanded(expanded and chosen is self.change)
-        for name, pane in self.panes.items():
+            self._show_beside(chosen)
+        for pane in self._cards.values():
             pane.set_expanded(expanded and pane is chosen)
-            pane.setVisible(name in offered and (not expanded or pane is chosen))
-        self._columns.bottom.setVisible(not (expanded and chosen is self._columns.top))
+        self._arrange()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._commands.setEnabled(True)
@@ -155,12 +168,13 @@ class ExplainView(View):
     def _lay_out(self) -> None:
         self._columns = Columns(
             self.preferences,
-            left=(self.model_pane, self.browser),
+            left=(self.model_pane, self.classes, self.browser),
             middle=self.case_pane,
             above=(self.header, self.host_note, self.slow_note),
             charts=tuple(self.panes.values()),
-            spares=(self.trust, self.change),
+            spares=(self.trust, self.change, *self.gradient_panes.values()),
         )
+        self.classes.hide()
         self.setLayout(column(self._columns, margins=(GRID, 4, GRID, 0)))
         self.shap.add_remedy(self.join)
         self.shap.add_comparison(self.comparison)
@@ -181,6 +195,8 @@ class ExplainView(View):
         self.host_note.restart_requested.connect(self._restart)
         self.header.trust.toggled.connect(self._show_trust)
         self.header.scores.contrast_requested.connect(self.shap.ask)
+        self.classes.asked.connect(self._ask)
+        self.case_pane.method_chosen.connect(self._follow_editor)
         self.header.change.clicked.connect(self._toggle_change)
         self.header.pin.clicked.connect(lambda: workspace.toggle_pin())
         explaining.requests_changed.connect(self._show_change)
@@ -205,6 +221,7 @@ class ExplainView(View):
         assert pairing is not None
         self.header.clear()
         self.trust.clear()
+        self.classes.show_prediction(None)
         for pane in self._cards.values():
             pane.clear()
         self.header.change.setVisible(offered := pairing.kind in METHODS[self.change.name].kinds)
@@ -212,8 +229,6 @@ class ExplainView(View):
         if not offered:
             self.explaining.request(self.change.name, False)
         self._show_change()
-        expanded = [pane for pane in self._cards.values() if pane.expanded]
-        self.expand(expanded[0] if expanded else self.shap, bool(expanded))
         self.join.hide()
         self.shap.forget_model()
         self.model_pane.show_pairing()
@@ -222,7 +237,64 @@ class ExplainView(View):
 
     def _show_editor(self) -> None:
         self.case_pane.show_pairing()
-        self._columns.set_wide(self.case_pane.editor.is_wide)
+        pairing, editor = self.workspace.pairing, self.case_pane.editor
+        assert pairing is not None
+        for pane in (self.header, self.shap):
+            pane.set_narrow(self._is_photo)
+        self._brief_words = brief_words(pairing.model) if self._is_photo else {}
+        lists_classes = self._is_photo and len(pairing.model.classes or ()) > 2
+        self.classes.setVisible(lists_classes)
+        self.classes.count = FEW_CLASSES if len(pairing.table) > 1 else MANY_CLASSES
+        self.browser.setVisible(len(pairing.table) > 1 or not lists_classes)
+        if self._is_photo:
+            self.expand(self.shap, False)
+        self._follow_editor()
+        self._columns.make_room(editor.room)
+
+    @property
+    def _is_photo(self) -> bool:
+        return self.case_pane.editor.room == "most"
+
+    def _arrange(self) -> None:
+        spare: Card | None = self.gradient_panes.get(self._beside.name)
+        if self.header.trust.isChecked():
+            spare = self.trust
+        elif self.change.name in self.explaining.requested:
+            spare = self.change
+        expanded = next((pane for pane in self._cards.values() if pane.expanded), None)
+        alone = expanded or ((spare or self._beside) if self._is_photo else None)
+        offered = [self._cards[method.name] for method in self.explaining.methods]
+        self._columns.show_panes(offered, spare, alone, expanded is not None)
+
+    def _follow_editor(self) -> None:
+        """The method that is drawn on the case is worked out, and has its pane on view."""
+        chosen = self.case_pane.editor.method
+        for name in self.gradient_panes:
+            if METHODS[name].on_request:
+                self.explaining.request(name, name == chosen)
+        if chosen != "none":
+            self._beside = self._cards[chosen or "shap"]
+        expanded = [pane for pane in self._cards.values() if pane.expanded]
+        if self._is_photo or chosen in self.gradient_panes:
+            self.header.trust.setChecked(False)
+        if self._is_photo or any(
+            pane.name in self.gradient_panes for pane in (self._beside, *expanded)
+        ):
+            for pane in self._cards.values():
+                pane.set_expanded(bool(expanded) and pane is self._beside)
+        self._show_question()
+        self._arrange()
+
+    def _show_beside(self, pane: MethodCard) -> None:
+        self._beside = pane
+        self.case_pane.editor.choose_method(pane.name)
+
+    def _ask(self, target: Any, versus: Any) -> None:
+        """Only SHAP sets two classes against each other, and a rule is of the predicted one."""
+        self.shap.ask(target, versus)
+        if versus is not None or self.case_pane.editor.method in ("anchor", "none"):
+            self._show_beside(self.shap)
+        self._show_question()
 
     def _show_document(self) -> None:
         document = self.workspace.document
@@ -236,14 +308,22 @@ class ExplainView(View):
                 pane.set_options(document.options.get(name, {}))
         if document.target != self.shap.target:
             self.shap.set_target(document.target)
+        if self._is_photo:
+            self._show_question()
         if "study" in self.explaining.newest:  # the class that its curves are of may be another
             self._show_study()
+
+    def _show_question(self) -> None:
+        """The rival is marked only while it is part of what the photo shows."""
+        is_contrasted = self._beside is self.shap
+        self.classes.show_question(self.shap.target, self.shap.versus if is_contrasted else None)
 
     def _outdated(self, name: str) -> None:
         if name in self._cards:
             self._cards[name].set_stale(True)
         elif name == "prediction":
             self.header.set_stale()
+            self.classes.set_stale(True)
         elif name == "trust":
             self.trust.set_stale(True)
 
@@ -255,12 +335,15 @@ class ExplainView(View):
         elif name == "trust":
             self.trust.show_result(result, self.case_pane.editor.thumbnails)
         else:
-            editor = self.case_pane.editor
+            editor, result = self.case_pane.editor, self._briefly(result)
             editor.show_result(result)  # first, so that its picture is the one that was explained
             self._cards[name].show_result(self._without_model_notices(result), editor.thumbnails)
         if name == "shap" and result.parts:
             self.header.show_summary(summarise(self.explaining.newest["prediction"].now, result))
             self._joining.follow(result)
+
+    def _briefly(self, result: Worded) -> Worded:
+        return replace(result, class_words=self._brief_words) if self._brief_words else result
 
     def _without_model_notices(self, result: Result) -> Result:
         """The model pane shows those once; here they would hide the method's own."""
@@ -269,28 +352,34 @@ class ExplainView(View):
         return replace(result, notices=tuple(kept))
 
     def _failed(self, name: str, text: str) -> None:
-        if name in self.panes:
-            self.panes[name].show_error(text)
-            self.trust.clear()
-        elif name == self.change.name:
-            self.change.show_error(text)
+        if name in self._cards:
+            self._cards[name].show_error(text)
+            self.case_pane.editor.withdraw(name)
         elif name == "prediction":
             self.header.show_error(text)
+            self.classes.show_prediction(None)
         elif name == "trust":
             self.trust.show_error(text)
+        if name in self.panes:
+            self.trust.clear()
 
     def _withdrawn(self, name: str) -> None:
         if name in self._cards:
             self._cards[name].clear()
+            self.case_pane.editor.withdraw(name)
         elif name == "prediction":
             self.header.clear("Nothing to explain yet" if self.explaining.blank else "Stopped")
+            self.classes.show_prediction(None)
         if name in self.panes or name == "trust":
             self.trust.clear()
 
     def _show_prediction(self, predicted: Predicted) -> None:
         pairing, state = self.workspace.pairing, self.workspace.state
         assert pairing is not None
-        self.header.show_prediction(predicted.now, predicted.before, pairing.outcome)
+        before = predicted.before and self._briefly(predicted.before)
+        self.header.show_prediction(self._briefly(predicted.now), before, pairing.outcome)
+        if not self.classes.isHidden():
+            self.classes.show_prediction(predicted.now)
         self.host_note.clear()
         is_row = not (pairing.is_custom(state) or pairing.unedited(state))
         known = pairing.outcome is not None and is_row
@@ -329,7 +418,7 @@ class ExplainView(View):
             self.explaining.request(self.change.name, False)
             self.expand(self.shap, False)
         self.header.trust.setText("Close check" if shown else "Trust check")
-        self._columns.show_spare(self.trust if shown else None)
+        self._arrange()
         self.explaining.check_trust(shown)
 
     def _toggle_change(self) -> None:
@@ -341,9 +430,9 @@ class ExplainView(View):
         shown = self.change.name in self.explaining.requested
         self.header.change.setChecked(shown)
         if shown != (self._columns.bottom.currentWidget() is self.change):
-            self.header.trust.setChecked(False)
+            if shown:
+                self.header.trust.setChecked(False)
             self.expand(self.shap, False)
-            self._columns.show_spare(self.change if shown else None)
 
     def _highlight(self, part: Part | None) -> None:
         self.case_pane.editor.highlight(part)

@@ -31,6 +31,9 @@ class ShapPane(MethodCard):
         units, switches = Segmented("Units"), row(spacing=4, margins=(0, 0, 4, 0))
         switches.addWidget(units)
         super().__init__([holder(switches)])
+        self._under_title = row(None)
+        self.body.insertLayout(0, self._under_title)
+        self._is_narrow = False
         self.target: Any = None
         self.versus: Any = None  # the class that the target is set against
         self.units, self._switches = units, switches
@@ -57,6 +60,14 @@ class ShapPane(MethodCard):
         self._switches.insertWidget(0, comparison)
         comparison.hide()
 
+    def set_narrow(self, narrow: bool) -> None:
+        """Beside a photo, the units go under the title, and the classes have a pane."""
+        self._is_narrow = narrow
+        self._under_title.insertWidget(0, self.units) if narrow else self._switches.addWidget(
+            self.units
+        )
+        self._offer_units()
+
     def set_context(self, kind: str, prediction: Prediction) -> None:
         super().set_context(kind, prediction)
         self._prediction, self._tabular = prediction, kind == "table"
@@ -77,7 +88,7 @@ class ShapPane(MethodCard):
             return
         labels = prediction.classes or ()
         self.target = target if target in labels and labels[2:] else None
-        self._question.setVisible(bool(labels[2:]))
+        self._question.setVisible(bool(labels[2:]) and not self._is_narrow)
         if labels[2:]:  # of two, the event is explained, and so the other is too
             self._offer_classes(prediction, labels)
 

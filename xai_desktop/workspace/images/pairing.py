@@ -8,6 +8,7 @@ are in it), `hidden` (region numbers), `fill`, and `fill_picture`.
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -24,11 +25,12 @@ from xai_desktop.engine.data.pictures import at_most, resized
 from xai_desktop.engine.domains.image import ImageDomain
 from xai_desktop.engine.model import Batch, Model
 from xai_desktop.engine.neighborhoods.regions import segment
+from xai_desktop.engine.results import Notice
 from xai_desktop.engine.rules import Rule
 from xai_desktop.errors import XaiError
 from xai_desktop.examples import Example
 from xai_desktop.explainer import Explainer
-from xai_desktop.files.images import IMAGE_SUFFIXES, list_images, read_image
+from xai_desktop.files.images import IMAGE_SUFFIXES, Picture, list_images, read_image, read_picture
 from xai_desktop.files.models import looks_like_model
 from xai_desktop.files.saved import SavedCase
 from xai_desktop.messages import Message, Phrase
@@ -47,25 +49,30 @@ from xai_desktop.workspace.state import CaseState, Source
 
 NAME, CLASS = "Picture", "Folder"
 _SHARP_PIXELS = 4_000_000  # enough to zoom into, and small enough to redraw at once
+_MOST_ORIGINALS = 4  # of dropped and pasted pictures, which a state holds only at working size
 _PAINT = ("labels", "reshapes", "hidden")
 
 
 class Pictures(Sequence[Pixels]):
     """Each is read when it is asked for."""
 
-    def __init__(self, count: int, read: Callable[[int], Pixels]) -> None:
+    def __init__(self, count: int, read: Callable[[int], Picture]) -> None:
         self._positions, self._read = range(count), read
 
     def __len__(self) -> int:
         return len(self._positions)
 
     def __getitem__(self, at: Any) -> Any:
+        return self.with_notices(at).pixels
+
+    def with_notices(self, at: int) -> Picture:
         return self._read(self._positions[at])
 
 
 class Loaded(NamedTuple):
     working: Pixels  # at the size at which it is varied
     sharp: Pixels  # for the screen
+    notices: tuple[Notice, ...]  # on how its file was read
 
 
 @dataclass(eq=False, kw_only=True)
@@ -75,7 +82,7 @@ class ImagePairing(Pairing):
     kind, takes = "image", Phrase("pictures")
     custom_key, taken_out_key = "picture", "hidden"
     setting_keys = ("method", "detail", "fill", "fill_picture")
-    pictures: Sequence[Pixels]
+    pictures: Pictures
 
     @classmethod
     def of_example(cls, source: Source, example: Example) -> "ImagePairing":
@@ -134,12 +141,15 @@ class ImagePairing(Pairing):
         self._lock = threading.RLock()
         self._load = lru_cache(3)(self._read)
         self._regions = lru_cache(8)(self._split)
+        self._originals: deque[tuple[str, Pixels]] = deque(maxlen=_MOST_ORIGINALS)
 
     def instance(self, row: int) -> Any:
         return self.pictures[row]
 
     def case(self, state: CaseState) -> Case:
-        return self.painting(state).case(self.explainer)
+        case = self.painting(state).case(self.explainer)
+        case.neighborhood.notices += self.loaded(state).notices
+        return case
 
     def input_key(self, state: CaseState) -> Hashable:
         """Holding a region stores the label map, and changes no input."""
@@ -147,7 +157,8 @@ class ImagePairing(Pairing):
         return super().input_key(replace(state, edits=_without(state.edits, *ignored)))
 
     def heading(self, state: CaseState) -> tuple[Message, Message | None]:
-        title = Phrase("Your picture") if self.is_custom(state) else row_title(state.row)
+        is_own = self.is_custom(state) or len(self.table) == 1
+        title = Phrase("Your picture") if is_own else row_title(state.row)
         count = len(state.edits.get("hidden", ()))
         return title, Phrase("{count} hidden", count=count) if count else None
 
@@ -171,8 +182,17 @@ class ImagePairing(Pairing):
         """A picture from outside the data, as a state holds it."""
         return packed(self.domain.working_picture(picture))
 
+    def adopted(self, picture: Pixels) -> str:
+        """The same, for one that is to be explained. It is also kept whole, for a while."""
+        self._originals.append((text := self.embedded(picture), picture))
+        return text
+
+    def original(self, state: CaseState) -> Pixels:
+        """At its own size, as far as that is still to be had. It may read a file."""
+        return self._whole(_origin(state)).pixels
+
     def with_custom(self, state: CaseState, picture: Pixels) -> CaseState:
-        return unpainted(state, picture=self.embedded(picture))
+        return unpainted(state, picture=self.adopted(picture))
 
     def held_rule(self, case: Case, held: Rule) -> Rule:
         return tuple(condition for condition in held if condition.part < len(case.parts))
@@ -194,10 +214,16 @@ class ImagePairing(Pairing):
         known = None if self.outcome is None else self.table[self.outcome].where(readable)
         yield Scored.of(self.model, scores, known)
 
+    def _whole(self, origin: int | str) -> Picture:
+        if not isinstance(origin, str):
+            return self.pictures.with_notices(origin)
+        kept = dict(self._originals.copy()).get(origin)
+        return Picture(unpacked_picture(origin) if kept is None else kept)
+
     def _read(self, origin: int | str) -> Loaded:
-        whole = unpacked_picture(origin) if isinstance(origin, str) else self.pictures[origin]
+        whole, notices = self._whole(origin)
         working = self.domain.working_picture(whole)
-        return Loaded(working, resized(whole, at_most(whole.shape, _SHARP_PIXELS)))
+        return Loaded(working, resized(whole, at_most(whole.shape, _SHARP_PIXELS)), notices)
 
     def _split(
         self, origin: int | str, method: str, detail: int | None, labels: str | None, reshapes: int
@@ -237,8 +263,9 @@ def is_image_source(path: str | os.PathLike[str]) -> bool:
 
 
 def images_from_example(source: Source, example: Example) -> ImagePairing:
-    assert example.picture is not None
-    pictures, folder = Pictures(len(example.rows), example.picture), source.data
+    draw, folder = example.picture, source.data
+    assert draw is not None
+    pictures = Pictures(len(example.rows), lambda at: Picture(draw(at)))
     return ImagePairing(
         source=source,
         title=Path(folder).name if folder else example.title,
@@ -262,7 +289,7 @@ def images_from_files(source: Source, model: Model) -> ImagePairing:
         if data:
             read_image(data)  # a damaged file is refused now, and what was open stays open
     paths, table = list(files["path"]), _listing(files, folder)
-    pictures = Pictures(len(paths), lambda at: read_image(paths[at]))
+    pictures = Pictures(len(paths), lambda at: read_picture(paths[at]))
     model, notices = outcomes.with_folders(model, pictures, table.get(CLASS))
     explainer = Explainer(model, pictures if paths[1:] else None, kind="image")
     fits = CLASS in table and not outcomes.notices(explainer.model, table[CLASS])

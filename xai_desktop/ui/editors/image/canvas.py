@@ -20,7 +20,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from xai_desktop.ui.editors.image.scene import DARK_LINE, LIGHT_LINE, MARK_LINE, PictureScene
+from xai_desktop.ui.editors.image.overlay import DARK_LINE, LIGHT_LINE, MARK_LINE
+from xai_desktop.ui.editors.image.scene import PictureScene
 from xai_desktop.ui.theme import font, theme, translucent
 
 Key, Button = Qt.Key, Qt.MouseButton
@@ -232,6 +233,7 @@ class PictureCanvas(QWidget):
             painter.setRenderHints(hints.Antialiasing | hints.SmoothPixmapTransform)
             if self.scene.painting:
                 self.scene.draw(painter, self.stale)
+                self._draw_title(painter)
             else:
                 painter.setFont(font())
                 painter.setPen(QColor(colours.muted))
@@ -239,9 +241,27 @@ class PictureCanvas(QWidget):
                 painter.drawText(area.adjusted(24, 0, -24, 0), flags, self.placeholder)
             corners = QPainterPath()
             corners.addRect(area)
-            corners.addRoundedRect(area, _RADIUS, _RADIUS)
+            corners.addRoundedRect(self._frame, _RADIUS, _RADIUS)
             painter.fillPath(corners, QColor(colours.surface))
         return drawn
+
+    @property
+    def _frame(self) -> QRectF:
+        """As much of the picture as is in view."""
+        area, scene = QRectF(self.rect()), self.scene
+        return area.intersected(scene.view.mapRect(scene.bounds)) if scene.painting else area
+
+    def _draw_title(self, painter: QPainter) -> None:
+        """The method's name is on the picture itself, so that none can be taken for another."""
+        if (title := self.scene.overlay.title) and self.scene.overlay.opacity:
+            painter.setFont(font("small_strong"))
+            label = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(title) + 20, 22)
+            label.moveTopLeft(self._frame.topLeft() + QPointF(_RADIUS, _RADIUS))
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(translucent(DARK_LINE, 0.72))
+            painter.drawRoundedRect(label, 11, 11)
+            painter.setPen(QColor(LIGHT_LINE))
+            painter.drawText(label, Qt.AlignmentFlag.AlignCenter, title)
 
     def _draw_pointing(self, painter: QPainter) -> None:
         scene, marked = self.scene, translucent(theme().palette.accent, 0.5)
@@ -258,7 +278,7 @@ class PictureCanvas(QWidget):
                 painter.drawEllipse(self._pointer, radius, radius)
         if self.hasFocus() and not self.underMouse():
             painter.setPen(QPen(QColor(theme().palette.accent_text), 1))
-            frame = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+            frame = self._frame.adjusted(0.5, 0.5, -0.5, -0.5)
             painter.drawRoundedRect(frame, _RADIUS, _RADIUS)
 
 

@@ -1,26 +1,33 @@
 """The editor for one picture. Reading and splitting happen on a worker of its own."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication
 
 from xai_desktop.engine.arrays import Pixels
+from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.neighborhoods.regions import default_detail
 from xai_desktop.engine.results import Part, Result
 from xai_desktop.faults import problem
-from xai_desktop.files.images import read_image
+from xai_desktop.files.images import Picture, read_picture
 from xai_desktop.files.models.preparation import ImagePreparation
 from xai_desktop.ui.charts.thumbnails import Thumbnails
 from xai_desktop.ui.editors import Editor
+from xai_desktop.ui.editors.image.heat_map import FILTERS, heat_map_file
 from xai_desktop.ui.editors.image.incoming import NOTHING_TO_PASTE, ask_for_picture, reader_of
 from xai_desktop.ui.editors.image.options import Options
 from xai_desktop.ui.editors.image.painter import Painter
+from xai_desktop.ui.editors.image.seen import Seen
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.opening.image_preparation import ImagePreparationDialog
-from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, column, row
+from xai_desktop.ui.widgets import IconButton, InlineMessage, column, row
+from xai_desktop.ui.widgets.frames import holder
+from xai_desktop.ui.widgets.save_dialog import ask_for_path, write_for
 from xai_desktop.workspace.images.painting import Painting
 from xai_desktop.workspace.images.pairing import (
     ImagePairing,
@@ -30,13 +37,11 @@ from xai_desktop.workspace.images.pairing import (
     unpainted,
 )
 from xai_desktop.workspace.images.preprocessing import Preprocessing
-from xai_desktop.workspace.state import CaseState, Source
-
-_STICKER_MODELS = {"sticker": "On all grass", "sticker-control": "At random (control)"}
+from xai_desktop.workspace.state import CaseState
 
 
 class ImageEditor(Editor):
-    is_wide = holds_in_place = True
+    room, holds_in_place = "most", True
 
     def __init__(self, pairing: ImagePairing) -> None:
         super().__init__()
@@ -44,19 +49,32 @@ class ImageEditor(Editor):
         self._preprocessing = Preprocessing(pairing.model, pairing.source.model)
         self._shown: CaseState | None = None  # the state that the painter's picture belongs to
         self.jobs = jobs_of(self)
-        self.painter, self.options = Painter(), Options(self._preprocessing.can_change)
-        self.message = InlineMessage(closable=True)
-        self.models = Segmented("Stickers in training", _STICKER_MODELS.items())
-        body = column(
-            self.message, (self.painter, 1), self.options, spacing=6, margins=(6, 0, 6, 0)
+        self.painter, self.options = Painter(model=pairing.model), Options()
+        self.seen, self.message = Seen(self._preprocessing.can_change), InlineMessage(closable=True)
+        self.open_button = IconButton("folder-open", "Open a picture")
+        self.paste_button = IconButton("clipboard", "Paste a picture (Ctrl+V)", self.paste)
+        self.save_button = IconButton("export", "Save the heat map at the photo's own size")
+        self.save_button.setEnabled(False)
+        buttons = self.open_button, self.paste_button, self.save_button
+        self.toolbar = holder(
+            row((self.painter.hint, 1), *buttons, spacing=0, margins=(6, 0, 0, 0))
         )
-        if pairing.source.example in _STICKER_MODELS:
-            self.models.set_value(pairing.source.example)
-            body.addLayout(row(Label("Stickers in training", "small", "muted"), None, self.models))
-        self.setLayout(body)
+        self.painter.tool_row.insertWidget(self.painter.tool_row.count() - 1, self.options.button)
+        self.painter.overlay_row.addWidget(self.seen)
+        self.setLayout(column(self.message, (self.painter, 1), spacing=6, margins=(6, 0, 6, 2)))
         self.setFocusProxy(self.painter)
         self.setAcceptDrops(True)
         self._connect()
+
+    @property
+    def method(self) -> str:
+        return self.painter.overlay.method
+
+    def choose_method(self, name: str) -> None:
+        self.painter.show_overlay(name)
+
+    def withdraw(self, name: str) -> None:
+        self.painter.withdraw(name)
 
     def show_state(self, state: CaseState) -> None:
         super().show_state(state)
@@ -84,10 +102,30 @@ class ImageEditor(Editor):
         self.painter.highlight(part)
 
     def open_picture(self, path: str) -> None:
-        self._embed(partial(read_image, path), self._use_picture)
+        self._adopt(partial(read_picture, path))
 
     def use_as_fill(self, path: str) -> None:
-        self._embed(partial(read_image, path), partial(self._use_fill, "picture"))
+        self._embed(
+            partial(read_picture, path), self._pairing.embedded, partial(self._use_fill, "picture")
+        )
+
+    def save_heat_map(self, path: Path) -> None:
+        """The overlay as it is now, on the photo as its file has it."""
+        painting, state, shown = self.painter.painting, self.state, self.painter.overlay
+        assert painting is not None
+        overlay = replace(shown, weights=dict(shown.weights))
+
+        def draw() -> tuple[bytes, str]:
+            photo = self._pairing.original(state)
+            size = f"{photo.shape[1]:,} × {photo.shape[0]:,} pixels"
+            return heat_map_file(overlay, painting, photo, path), f"Saved “{path.name}”, at {size}."
+
+        def write(drawn: tuple[bytes, str]) -> None:
+            say = self.message.show_message
+            write_for(self, path, drawn[0], lambda: say(drawn[1]), lambda text: say(text, "error"))
+
+        self.message.clear()
+        self.jobs.call(f"heat map {path}", draw, write, self._refuse)
 
     def paste(self) -> None:
         if not self._take(QApplication.clipboard().mimeData()):
@@ -106,10 +144,11 @@ class ImageEditor(Editor):
         self.painter.region_hovered.connect(self._hover)
         options.split_chosen.connect(self._split)
         options.fill_chosen.connect(self._choose_fill)
-        options.open.clicked.connect(lambda: self._ask("Open a picture", self.open_picture))
-        options.paste.clicked.connect(self.paste)
-        options.seen.edit.clicked.connect(self._ask_preparation)
-        self.models.changed.connect(lambda name: self.source_requested.emit(Source(example=name)))
+        self.painter.overlay_chosen.connect(self.method_chosen)
+        self.painter.refreshed.connect(lambda: self.save_button.setEnabled(self._can_save))
+        self.open_button.clicked.connect(lambda: self._ask("Open a picture", self.open_picture))
+        self.save_button.clicked.connect(self._ask_where_to_save)
+        self.seen.edit.clicked.connect(self._ask_preparation)
         QShortcut(QKeySequence.StandardKey.Paste, self, self.paste)
 
     def _load(self, state: CaseState) -> tuple[Painting, Loaded]:
@@ -131,7 +170,7 @@ class ImageEditor(Editor):
         self._shown = None
         self.painter.show_nothing(problem(error))
         self.options.show_count(None)
-        self.options.seen.show_picture(None)
+        self.seen.show_picture(None)
         if state != self.state:
             self.show_state(self.state)
 
@@ -140,7 +179,7 @@ class ImageEditor(Editor):
         self.painter.show_painting(painting, sharp)
         self._show_edits()
         self.options.show_count(len(painting.regions.numbers))
-        self.options.seen.show_picture(*self._preprocessing.of(painting.shown))
+        self.seen.show_picture(*self._preprocessing.of(painting.shown))
 
     def _show_edits(self) -> None:
         painting = self.painter.painting
@@ -171,17 +210,40 @@ class ImageEditor(Editor):
             edited(self.state, fill=None if name == "grey" else name, fill_picture=picture)
         )
 
-    def _use_picture(self, picture: str) -> None:
-        self.propose(unpainted(self.state, picture=picture))
-
     def _take(self, mime: QMimeData | None) -> bool:
         if reader := reader_of(mime):
-            self._embed(reader, self._use_picture)
+            self._adopt(reader)
         return reader is not None
 
-    def _embed(self, read: Callable[[], Pixels], use: Callable[[str], None]) -> None:
+    def _adopt(self, read: Callable[[], Picture]) -> None:
+        def use(picture: str) -> None:
+            self.propose(unpainted(self.state, picture=picture))
+
+        self._embed(read, self._pairing.adopted, use)
+
+    def _embed(
+        self, read: Callable[[], Picture], pack: Callable[[Pixels], str], use: Callable[[str], None]
+    ) -> None:
+        def load() -> tuple[str, str]:
+            pixels, notices = read()
+            return pack(pixels), " ".join(notice.text for notice in notices)
+
+        def arrive(loaded: tuple[str, str]) -> None:
+            use(loaded[0])
+            self.message.show_message(loaded[1], "warning")
+
         self.message.clear()
-        self.jobs.call("file", lambda: self._pairing.embedded(read()), use, self._refuse)
+        self.jobs.call("file", load, arrive, self._refuse)
+
+    @property
+    def _can_save(self) -> bool:
+        painter = self.painter
+        return painter.overlay.result is not None and not (painter.locked or painter.canvas.stale)
+
+    def _ask_where_to_save(self) -> None:
+        name = f"{METHODS[self.method].title} heat map"
+        if path := ask_for_path(self, "Save the heat map", name, FILTERS):
+            self.save_heat_map(path)
 
     def _refuse(self, error: BaseException) -> None:
         self.message.show_message(problem(error), "error")

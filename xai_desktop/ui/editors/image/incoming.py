@@ -7,8 +7,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from xai_desktop.engine.arrays import Pixels
-from xai_desktop.files.images import IMAGE_SUFFIXES, read_image
+from xai_desktop.files.images import IMAGE_SUFFIXES, Picture, read_picture
 from xai_desktop.ui.editors.image.pixels import array_of
 
 NOTHING_TO_PASTE = "The clipboard holds no picture. Copy one first."
@@ -19,12 +18,12 @@ def ask_for_picture(parent: QWidget, title: str) -> str:
     return QFileDialog.getOpenFileName(parent, title, "", _FILTER)[0]
 
 
-def reader_of(mime: QMimeData | None) -> Callable[[], Pixels] | None:
+def reader_of(mime: QMimeData | None) -> Callable[[], Picture] | None:
     """A function for a worker, if `mime` holds a picture or names one picture's file."""
     if mime is None:
         return None
     paths = [url.toLocalFile() for url in mime.urls()]
     if len(paths) == 1 and paths[0].lower().endswith(IMAGE_SUFFIXES):
-        return partial(read_image, paths[0])
+        return partial(read_picture, paths[0])
     image = QImage(mime.imageData()) if mime.hasImage() else QImage()
-    return None if image.isNull() else partial(array_of, image)
+    return None if image.isNull() else lambda: Picture(array_of(image))

@@ -1,4 +1,4 @@
-"""The controls under the painter: how the picture is split and filled, and where it comes from."""
+"""Behind a button above the picture: how it is split, and how hidden regions are filled."""
 
 from collections.abc import Hashable, Mapping
 from typing import Any
@@ -7,9 +7,8 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
 from xai_desktop.ui.editors.image.painter import slider
-from xai_desktop.ui.editors.image.seen import Seen
 from xai_desktop.ui.theme import GRID, font
-from xai_desktop.ui.widgets import IconButton, Label, row, tooltip
+from xai_desktop.ui.widgets import Label, Popover, button, row, tooltip
 
 _METHODS = {
     "slic": "Compact",
@@ -35,7 +34,7 @@ class Options(QWidget):
     split_chosen = Signal(object, object)  # {"method": …} or {"detail": …}, and the gesture
     fill_chosen = Signal(str)
 
-    def __init__(self, can_prepare: bool) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self._gesture: Hashable = None
         self.method = _menu(_ABOUT_METHODS, _METHODS)
@@ -43,9 +42,11 @@ class Options(QWidget):
         self.detail = slider("Number of regions", _LEAST_DETAIL, _MOST_DETAIL, _LEAST_DETAIL)
         self.count = Label("", "small", "muted")
         self.count.setMinimumWidth(22)
-        self.open = IconButton("folder-open", "Open a picture")
-        self.paste = IconButton("clipboard", "Paste a picture (Ctrl+V)")
-        self.seen = Seen(can_prepare)
+        self.detail.setMinimumWidth(140)
+        self.button = button("Regions", kind="quiet", icon_name="sliders-horizontal")
+        self.button.setToolTip(tooltip("How the picture is split, and what fills a hidden region"))
+        self.popover = Popover(self, self.button)
+        self.button.clicked.connect(self.popover.open)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(GRID)
@@ -55,8 +56,6 @@ class Options(QWidget):
             grid.addWidget(Label(name, "small", "muted"), at, 0)
             grid.addWidget(menu, at, 1)
         grid.addLayout(row(self.detail, self.count, spacing=6), 0, 2)
-        grid.addLayout(row(None, self.open, self.paste, spacing=0), 1, 2)
-        grid.addWidget(self.seen, 0, 3, 2, 1)
         grid.setColumnStretch(2, 1)
         self.method.activated.connect(self._choose_method)
         self.fill.activated.connect(lambda: self.fill_chosen.emit(self.fill.currentData()))
@@ -71,6 +70,9 @@ class Options(QWidget):
 
     def show_count(self, regions: int | None) -> None:
         self.count.setText("" if regions is None else str(regions))
+        self.button.setText(
+            "Regions" if regions is None else f"{regions:,} region{'s' * (regions > 1)}"
+        )
         for control in (self.method, self.detail, self.fill):
             control.setEnabled(regions is not None)
 

@@ -1,27 +1,33 @@
-"""What the explanations say about each region, and the legend to it."""
+"""What the explanations say about a picture, and the colours and words that they say it in."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PIL import ImageColor
 
+from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.gradients.heat import Heat
+from xai_desktop.engine.gradients.result import GradCamResult, GradientResult
 from xai_desktop.engine.methods import METHODS
-from xai_desktop.engine.results import Attribution, Part
+from xai_desktop.engine.results import Attribution, Part, Result, doubt_in
 from xai_desktop.engine.rules import AnchorResult
-from xai_desktop.ui.charts.labels import Amounts, subject
-from xai_desktop.ui.theme import Palette, font, theme
-from xai_desktop.ui.widgets import tooltip
+from xai_desktop.ui.charts.labels import Amounts, rival, subject
+from xai_desktop.ui.theme import DARK, Palette
 
+# Marks lie on the picture and not on the theme's surface, so they keep one set of colours.
+LIGHT_LINE, DARK_LINE, RULE_LINE, MARK_LINE = "#ffffff", DARK.window, DARK.good, DARK.accent_text
+HATCHED = "A hatched region's 95 % interval includes zero."
+# Grad-CAM's heat has no sign, and must not pass for the orange and blue of weights.
+_GLOW = ("#14103cc8", "#4a2596d2", "#b02fb0e1", "#f583b4f0", "#fff7b8ff")
+_GREY_FROM = 0.8  # the opacity from which the picture under heat has no colour left
 _NEUTRAL_COVER = 0.45  # of a region with no weight, so that the others stand out from the picture
 _ROUNDING = 1e-12  # smaller weights are only the arithmetic's noise
 _NOTABLE = 0.2  # of the strongest weight
-_BAR_WIDTH = 72
-_HATCHED = "A hatched region's 95 % interval includes zero."
+_UNITS = {"probability": "points of probability", "margin": "raw score"}
 _WAITING = {  # where "weights" is not the word
     "shap": "No Shapley values for this picture yet",
     "anchor": "No rule for this picture yet",
+    "gradcam": "No Grad-CAM heat for this picture yet",
     "none": "",
 }
 
@@ -33,9 +39,29 @@ class Overlay:
     weights: dict[str, Attribution] = field(default_factory=dict)
     anchor: AnchorResult | None = None
 
+    def take(self, result: Result) -> None:
+        if isinstance(result, AnchorResult):
+            self.anchor = result if result.draws else None
+        elif isinstance(result, Attribution) and result.parts:
+            self.weights[result.method] = result
+
+    @property
+    def result(self) -> Result | None:
+        """The one that is shown."""
+        return self.anchor if self.method == "anchor" else self.heat
+
     @property
     def heat(self) -> Attribution | None:
         return self.weights.get(self.method)
+
+    @property
+    def map(self) -> Heat | None:
+        """Of a method that weighs places, and not regions."""
+        return self.heat.heat if isinstance(self.heat, GradientResult) else None
+
+    @property
+    def is_signed(self) -> bool:
+        return not isinstance(self.heat, GradCamResult)
 
     @property
     def strongest(self) -> float:
@@ -43,10 +69,15 @@ class Overlay:
         return most if most > _ROUNDING else 0.0
 
     @property
+    def greyness(self) -> float:
+        """Under heat the picture loses its own colours, which would pass for weights."""
+        return min(self.opacity / _GREY_FROM, 1) if self.strongest else 0
+
+    @property
     def notable(self) -> list[Part]:
         """The parts that are strong enough to catch the eye."""
         least, parts = _NOTABLE * self.strongest, self.heat.parts if self.heat else ()
-        return [part for part in parts if least and abs(part.weight) >= least]
+        return [part for part in parts if least and abs(part.weight) >= least and self.is_signed]
 
     @property
     def unsure(self) -> list[int | None]:
@@ -55,9 +86,11 @@ class Overlay:
 
     @property
     def ruled(self) -> set[int | None]:
-        """The regions of the best rule so far."""
-        clauses = self.anchor.clauses if self.anchor and self.method != "none" else ()
-        return {clause.part.segment for clause in clauses}
+        """The regions of the best rule so far or, over regions' weights, of a certified one."""
+        found, is_own = self.anchor, self.method == "anchor"
+        if not found or not (is_own or (found.certified and self.heat and not self.map)):
+            return set()
+        return {clause.part.segment for clause in found.clauses}
 
     @property
     def tried(self) -> set[int | None]:
@@ -74,82 +107,65 @@ class Overlay:
         assert self.heat is not None
         return Amounts.of(self.heat)
 
+    @property
+    def title(self) -> str:
+        """Of the method whose result is on the picture."""
+        if not (result := self.result):
+            return ""
+        return METHODS[self.method].title + ("" if result.done else ", unfinished")
 
-def heat_colour(colours: Palette, share: float) -> QColor:
-    """`share` runs from −1, the most away, to 1, the most toward."""
-    size = abs(share)
-    veil = _NEUTRAL_COVER * (1 - size)
-    full, neutral = (
-        np.array(QColor(name).getRgbF())[:3]
-        for name in (colours.toward if share > 0 else colours.away, colours.surface)
-    )
-    red, green, blue = np.clip((size * full + veil * neutral) / (size + veil), 0, 1).tolist()
-    return QColor.fromRgbF(red, green, blue, size + veil)
-
-
-class OverlayLegend(QWidget):
-    def __init__(self, overlay: Overlay) -> None:
-        super().__init__()
-        self._overlay = overlay
-        self.setFixedHeight(18)
-        self.setFont(font("caption"))
-        self.setAccessibleName("Legend")
-
-    def text(self, brief: bool = False) -> str:
+    def legend(self, brief: bool = False) -> str:
         """A `brief` one leaves out the class, which the charts name too."""
-        overlay = self._overlay
-        if overlay.heat and not overlay.strongest:
-            return "No region moves the prediction"
-        if heat := overlay.heat:
-            toward = "toward" if brief else f"toward {subject(heat)}"
-            aim = "raises it" if heat.target is None else toward
-            return f"{overlay.amounts.unit.strip() or heat.units}, + {aim}"
-        if overlay.method == "anchor" and overlay.anchor:
-            if not overlay.anchor.done:
+        if heat := self.heat:
+            return self._about_heat(heat, brief)
+        if self.method == "anchor" and self.anchor:
+            if not self.anchor.done:
                 return "Lit: the best rule so far. Dashed: being tried"
-            return "Lit: the regions of the rule" if overlay.ruled else "The rule needs no region"
-        if overlay.method in _WAITING:
-            return _WAITING[overlay.method]
-        return f"No {METHODS[overlay.method].title} weights for this picture yet"
+            if not self.anchor.certified:
+                return "Lit: the best rule found, which is not certified"
+            return "Lit: the regions of the rule" if self.ruled else "The rule needs no region"
+        if self.method in _WAITING:
+            return _WAITING[self.method]
+        return f"No {METHODS[self.method].title} weights for this picture yet"
 
-    def refresh(self) -> None:
-        self.setAccessibleDescription(self.text())
-        self.setToolTip(tooltip(self.text() + f"\n{_HATCHED}" * bool(self._overlay.unsure)))
-        self.update()
+    @property
+    def description(self) -> str:
+        """All that the legend shows, for a picture that goes without it."""
+        said = [f"{self.title}: {self.legend()}."]
+        if self.strongest and self.is_signed:
+            full = "the strongest place" if self.map else self.amounts.size(self.strongest)
+            said.append(f"Orange is + and blue is −; full colour is {full}.")
+        elif self.strongest:
+            said.append("The brighter, the more.")
+        if doubt := doubt_in(self.result.notices if self.result else ()):
+            said.append(doubt.text)
+        return " ".join(said + [HATCHED] * bool(self.unsure))
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        overlay, colours = self._overlay, theme().palette
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            left, right = 0.0, float(self.width())
-            for shown, key, colour in (
-                (overlay.ruled and overlay.method != "anchor", "□ Rule", colours.good),
-                (overlay.unsure, "/// Unsure", colours.muted),
-            ):
-                if shown:
-                    right -= self.fontMetrics().horizontalAdvance(key) + 8
-                    self._write(painter, key, colour, right + 8)
-            if most := overlay.strongest:
-                left = self._write(painter, overlay.amounts.weight(-most), colours.away_text, left)
-                self._draw_bar(painter, QRectF(left, 5, _BAR_WIDTH, 8), colours)
-                left += _BAR_WIDTH + 5
-                left = self._write(painter, overlay.amounts.weight(most), colours.toward_text, left)
-            text = self.text(brief=self.fontMetrics().horizontalAdvance(self.text()) > right - left)
-            cut = self.fontMetrics().elidedText(
-                text, Qt.TextElideMode.ElideRight, int(right - left)
-            )
-            self._write(painter, cut, colours.muted, left)
+    def tints(self, shares: Floats | float, colours: Palette) -> Floats:
+        """Red, green, blue and opacity. Shares run from −1, the most away, to 1."""
+        share = np.asarray(shares)[..., None]
+        if not self.is_signed:
+            stops, ramp = np.linspace(0, 1, len(_GLOW)), np.array(list(map(_channels, _GLOW)))
+            return np.stack([np.interp(shares, stops, each) for each in ramp.T], axis=-1)
+        size = np.abs(share)
+        veil = _NEUTRAL_COVER * (1 - size)
+        full = np.where(share > 0, _channels(colours.toward), _channels(colours.away))
+        mixed = (size * full + veil * _channels(colours.surface)) / (size + veil)
+        return np.clip(np.concatenate([mixed[..., :3], size + veil], axis=-1), 0, 1)
 
-    def _write(self, painter: QPainter, text: str, colour: str, left: float) -> float:
-        painter.setPen(QColor(colour))
-        area = QRectF(left, 0, self.width(), self.height())
-        painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
-        return left + self.fontMetrics().horizontalAdvance(text) + 5
+    def _about_heat(self, heat: Attribution, brief: bool) -> str:
+        if not self.is_signed:
+            of = "the class" if brief else subject(heat)
+            return f"where it finds signs of {of}" if self.strongest else f"No signs of {of}"
+        if not self.strongest:
+            return "No region moves the prediction"
+        aim = "raises it" if heat.target is None else f"toward {subject(heat)}"
+        if other := rival(heat):
+            aim = "toward the first class" if brief else f"{aim}, − toward {other}"
+        elif brief and heat.target is not None:
+            aim = "toward"
+        return f"{_UNITS.get(heat.units, heat.units)}, + {aim}"
 
-    def _draw_bar(self, painter: QPainter, bar: QRectF, colours: Palette) -> None:
-        ramp = QLinearGradient(bar.topLeft(), bar.topRight())
-        for step in range(9):
-            ramp.setColorAt(step / 8, heat_colour(colours, step / 4 - 1))
-        painter.setPen(QColor(colours.border))
-        painter.setBrush(ramp)
-        painter.drawRoundedRect(bar, 4, 4)
+
+def _channels(colour: str) -> Floats:
+    return np.divide(ImageColor.getcolor(colour, "RGBA"), 255)

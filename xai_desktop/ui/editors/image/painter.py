@@ -8,12 +8,14 @@ from PySide6.QtGui import QKeyEvent, QPainterPath
 from PySide6.QtWidgets import QSlider, QWidget
 
 from xai_desktop.engine.arrays import Pixels
+from xai_desktop.engine.methods import METHODS
+from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Attribution, Part, Result
-from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.errors import XaiError
 from xai_desktop.ui.charts.labels import weighing_methods
 from xai_desktop.ui.editors.image.canvas import MOST_ZOOM, PictureCanvas
-from xai_desktop.ui.editors.image.overlay import Overlay, OverlayLegend
+from xai_desktop.ui.editors.image.legend import OverlayLegend, OverlaySwitch
+from xai_desktop.ui.editors.image.overlay import Overlay
 from xai_desktop.ui.editors.image.scene import PictureScene
 from xai_desktop.ui.widgets import IconButton, Label, Segmented, column, row, tooltip
 from xai_desktop.ui.widgets.frames import holder
@@ -39,30 +41,41 @@ _STALE_MS = 700
 
 
 class Painter(QWidget):
-    """Give it a `Painting`, and every snapshot of the methods."""
+    """Give it a `Painting`, and every snapshot of the methods.
+
+    Its owner gives `hint` a place, and may add to `tool_row` and `overlay_row`.
+    """
 
     changed = Signal(object, object)  # the new Painting, and its gesture: one for each stroke
     region_hovered = Signal(object)  # a region's number, or None
+    overlay_chosen = Signal()
+    refreshed = Signal()
 
     def __init__(
-        self, tools: Sequence[str] = tuple(TOOLS), overlays: Sequence[str] | None = None
+        self,
+        tools: Sequence[str] = tuple(TOOLS),
+        overlays: Sequence[str] | None = None,
+        model: Model | None = None,
     ) -> None:
         super().__init__()
-        titles = weighing_methods("image") | {"anchor": "Anchor", "none": "None"}
-        overlays = tuple(titles) if overlays is None else overlays
+        titles = weighing_methods("image", model) | {"anchor": "Anchor"}
+        if overlays is None:
+            overlays = [*sorted(titles, key=_rank), "none"]
+        titles["none"] = "None"
         self.overlay = Overlay(overlays[0] if overlays else "none")
         self.canvas = PictureCanvas(PictureScene(self.overlay))
         self.legend = OverlayLegend(self.overlay)
         self.locked = False  # while what is shown is about to be replaced
         self._names = tools
-        self._unchosen = overlays
+        # What comes at once is never swapped for what comes later, but by the user.
+        self._unchosen = () if overlays and _is_instant(overlays[0]) else overlays
         self._stroke: Stroke | None = None
         self._chosen: set[int] = set()
         self._stale: set[str] = set()
         self._expiry = QTimer(self, singleShot=True, interval=_STALE_MS)
         self._expiry.timeout.connect(self._drop_stale)
         self.tools = Segmented("Tool", [(name, name.capitalize()) for name in tools])
-        self.overlays = Segmented("Overlay", [(name, titles[name]) for name in overlays])
+        self.overlays = OverlaySwitch({name: titles[name] for name in overlays})
         self.brush = slider("Brush size", 2, 96, 20)
         self.opacity = slider("Overlay opacity", 0, 100, round(100 * self.overlay.opacity))
         self.invert = IconButton("circle-half-fill", "Invert (I)", self._invert)
@@ -105,15 +118,22 @@ class Painter(QWidget):
         self.drop_results()
 
     def show_result(self, result: Result) -> None:
-        if isinstance(result, AnchorResult):
-            self.overlay.anchor = result if result.draws else None
-        elif isinstance(result, Attribution) and result.parts:
-            self.overlay.weights[result.method] = result
+        self.overlay.take(result)
+        self.overlays.set_progress(result.method, None if result.done else result.progress)
+        if isinstance(result, Attribution) and result.parts:
             self._stale.discard(result.method)
-            if result.method in self._unchosen and not self.overlay.heat:
-                self._switch_to(result.method)
+            if result.method in self._unchosen:
+                self.show_overlay(result.method)
         if result.method in ("anchor", self.overlay.method):
             self._refresh()
+
+    def withdraw(self, method: str) -> None:
+        self.overlays.set_progress(method, None)
+        self.overlay.weights.pop(method, None)
+        self._stale.discard(method)
+        if method == "anchor":
+            self.overlay.anchor = None
+        self._refresh()
 
     def drop_results(self) -> None:
         self._stale, self.overlay.anchor = set(self.overlay.weights), None
@@ -121,8 +141,12 @@ class Painter(QWidget):
 
     def show_overlay(self, method: str) -> None:
         """Until this is called, by the user or otherwise, the first heat to arrive is shown."""
-        self._unchosen = ()
-        self._switch_to(method)
+        self._unchosen, before = (), self.overlay.method
+        self.overlays.set_value(method)
+        self.overlay.method = method
+        self._refresh()
+        if method != before:
+            self.overlay_chosen.emit()
 
     def highlight(self, part: Part | None) -> None:
         self._light(part.segment if part else None)
@@ -143,14 +167,16 @@ class Painter(QWidget):
             keys.get(event.text().lower(), event.ignore)()
 
     def _lay_out(self, has_overlays: bool) -> None:
-        top = row(self.tools, None, self.invert, self.clear, spacing=0)
-        sizing = row(Label("Brush", "small", "muted"), self.brush)
-        self.brush.setFixedWidth(120)
-        view = row(sizing, None, self.zoom_out, self.zoom_in, self.fit, spacing=0)
+        for each in (self.brush, self.opacity):
+            each.setMaximumWidth(96)
+        sizing = row(Label("Brush", "small", "muted"), (self.brush, 1), margins=(12, 0, 8, 0))
+        zooming = row(self.zoom_out, self.zoom_in, self.fit, spacing=0)
+        painting = self.tools, (sizing, 100), self.invert, self.clear
+        self.tool_row = row(*painting, None, zooming, spacing=0)
         choice = row(self.overlays, None, Label("Opacity", "small", "muted"), (self.opacity, 100))
-        self.opacity.setMaximumWidth(120)
-        bottom = holder(column(choice, self.legend, spacing=4, margins=(0, 4, 0, 0)))
-        self.setLayout(column(top, view, self.canvas, self.hint, bottom, spacing=4))
+        self.overlay_row = row((column(choice, self.legend, spacing=4), 1))
+        bottom = holder(self.overlay_row)
+        self.setLayout(column(self.tool_row, self.canvas, bottom, spacing=6))
         bottom.setVisible(has_overlays)
         self.setFocusProxy(self.canvas)
 
@@ -184,6 +210,7 @@ class Painter(QWidget):
         canvas.redraw()
         self.legend.refresh()
         self._light(canvas.lit)
+        self.refreshed.emit()
 
     def _light(self, number: int | None) -> None:
         self.canvas.lit = number
@@ -204,11 +231,6 @@ class Painter(QWidget):
         parts = heat.parts if heat and not self.canvas.stale else ()
         words += [self.overlay.amounts.estimate(part) for part in parts if part.segment == number]
         return " · ".join(words)
-
-    def _switch_to(self, method: str) -> None:
-        self.overlays.set_value(method)
-        self.overlay.method = method
-        self._refresh()
 
     def _fade(self, percent: int) -> None:
         self.overlay.opacity = percent / 100
@@ -268,6 +290,15 @@ class Painter(QWidget):
         if old and not self.locked and not painting.is_painted_like(old):
             self.show_painting(painting)
             self.changed.emit(painting, gesture)
+
+
+def _is_instant(overlay: str) -> bool:
+    return overlay in METHODS and METHODS[overlay].instant
+
+
+def _rank(method: str) -> tuple[bool, bool]:
+    """What comes at once is first, and what must be asked for is last."""
+    return not METHODS[method].instant, METHODS[method].on_request
 
 
 def slider(name: str, least: int, most: int, value: int) -> QSlider:

@@ -9,19 +9,26 @@ from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen, 
 from scipy import ndimage
 
 from xai_desktop.engine.arrays import Floats, Pixels
+from xai_desktop.engine.data.pictures import at_most
+from xai_desktop.engine.gradients.heat import Heat
 from xai_desktop.ui.charts.labels import direction
 from xai_desktop.ui.charts.thumbnails import qt_image
-from xai_desktop.ui.editors.image.overlay import Overlay, heat_colour
-from xai_desktop.ui.theme import DARK, font, theme, translucent
+from xai_desktop.ui.editors.image.heat_map import gradient_layer
+from xai_desktop.ui.editors.image.overlay import (
+    DARK_LINE,
+    LIGHT_LINE,
+    MARK_LINE,
+    RULE_LINE,
+    Overlay,
+)
+from xai_desktop.ui.theme import Palette, font, theme, translucent
 from xai_desktop.workspace.images.painting import Painting
 
 Numbers = Iterable[int | None]
 
 _TAGS = 3  # how many of the strongest regions show their weight
-_GREY_FROM = 0.8  # the opacity from which the picture under heat has no colour left
+_MAP_PIXELS = 40_000  # a map of gradients is smooth, so it needs no more
 _POINTS_ACROSS = 320  # an outline needs no more points than this along the picture's side
-# Marks lie on the picture and not on the theme's surface, so they keep one set of colours.
-LIGHT_LINE, DARK_LINE, RULE_LINE, MARK_LINE = "#ffffff", DARK.window, DARK.good, DARK.accent_text
 
 
 class PictureScene:
@@ -34,6 +41,7 @@ class PictureScene:
         self._source: Pixels | None = None
         self._image = self._fitted = self._grey = QImage()
         self._filling: tuple[Pixels | None, QBrush] = None, QBrush()
+        self._map: tuple[Heat | None, Palette | None, QImage] = None, None, QImage()
         self._shapes: dict[int | None, QPainterPath] = {}
         self._middles: dict[int, QPointF] = {}
 
@@ -81,7 +89,7 @@ class PictureScene:
             self.fill(painter, unlit - overlay.tried, QColor(DARK_LINE))
             self.fill(painter, overlay.tried, translucent(DARK_LINE, 0.5))
         painter.setOpacity(1)
-        painter.setPen(QPen(translucent(LIGHT_LINE, 0.3), 0))
+        painter.setPen(QPen(translucent(LIGHT_LINE, 0.1 if overlay.map else 0.3), 0))
         for shape in self._shapes.values():
             painter.drawPath(self.view.map(shape))
         self.outline(painter, painting.hidden, LIGHT_LINE, 1, dashed=True)
@@ -122,8 +130,7 @@ class PictureScene:
                 smooth = Qt.TransformationMode.SmoothTransformation
                 self._fitted = image.scaledToWidth(across * 3 // 2, smooth)
             image = self._fitted
-        # Under heat the picture loses its own colours, which would pass for weights.
-        greyness = min(self.overlay.opacity / _GREY_FROM, 1) if self.overlay.strongest else 0
+        greyness = self.overlay.greyness
         if greyness < 1:
             painter.drawImage(frame, image)
         if greyness:
@@ -145,13 +152,31 @@ class PictureScene:
 
     def _draw_heat(self, painter: QPainter, painting: Painting) -> None:
         heat, most = self.overlay.heat, self.overlay.strongest
+        colours = theme().palette
         if heat and most:
             weights = {part.segment: part.weight for part in heat.parts}
-            for number in set(painting.regions.numbers) - painting.hidden:
-                colour = heat_colour(theme().palette, weights.get(number, 0.0) / most)
-                self.fill(painter, [number], colour)
-            hatch = QBrush(QColor(theme().palette.surface), Qt.BrushStyle.BDiagPattern)
+            if self.overlay.map:
+                self._draw_map(painter, self.overlay.map, painting)
+            for number in (
+                () if self.overlay.map else set(painting.regions.numbers) - painting.hidden
+            ):
+                tint = self.overlay.tints(weights.get(number, 0.0) / most, colours)
+                self.fill(painter, [number], QColor.fromRgbF(*tint))
+            hatch = QBrush(QColor(colours.surface), Qt.BrushStyle.BDiagPattern)
             self.fill(painter, self.overlay.unsure, hatch)
+
+    def _draw_map(self, painter: QPainter, heat: Heat, painting: Painting) -> None:
+        frame, colours = self.view.mapRect(self.bounds), theme().palette
+        if self._map[0] is not heat or self._map[1] is not colours:
+            size = at_most(painting.picture.shape, _MAP_PIXELS)
+            self._map = heat, colours, qt_image(gradient_layer(self.overlay, size, colours))
+        painter.drawImage(frame, self._map[2])
+        if heat.seen < 1:
+            scale = QTransform(frame.width(), 0, 0, frame.height(), frame.left(), frame.top())
+            seen = scale.mapRect(QRectF(QPointF(*heat.box[:2]), QPointF(*heat.box[2:])))
+            for pen in (QPen(QColor(DARK_LINE)), QPen(QColor(LIGHT_LINE), 1, Qt.PenStyle.DashLine)):
+                painter.setPen(pen)
+                painter.drawRect(seen.intersected(frame))
 
     def _draw_tags(self, painter: QPainter) -> None:
         colours, frame = theme().palette, self.view.mapRect(self.bounds).adjusted(2, 2, -2, -2)

@@ -10,7 +10,7 @@ from xai_desktop.ui.widgets import Label, Popover, button, column, row, tooltip
 from xai_desktop.ui.widgets.frames import holder
 
 _NAME = "What the model sees"
-_SMALL, _LARGE = 56, 320
+_SMALL, _LARGE = 44, 320
 
 
 class PicturePreview(QWidget):

@@ -16,7 +16,7 @@ from xai_desktop.workspace.text.passage import Passage
 
 
 class TextEditor(Editor):
-    is_wide = holds_in_place = True
+    room, holds_in_place = "wide", True
 
     def __init__(self, pairing: TextPairing) -> None:
         super().__init__()

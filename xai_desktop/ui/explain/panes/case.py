@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 class CasePane(Card):
     part_hovered = Signal(object)
+    method_chosen = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Case")
@@ -38,7 +39,8 @@ class CasePane(Card):
         for tool in (self.undo, self.redo):
             self.add_tool(tool)
         self.body.addWidget(self.editor, 1)
-        self.body.addLayout(row(self.build_rule, None, self.reset))
+        self._foot = row(self.build_rule, None, self.reset)
+        self.body.addLayout(self._foot)
         frame = self.layout()
         assert frame is not None
         frame.setContentsMargins(6, 8, 6, 6)  # the fields bring their own margin, to be lit
@@ -51,10 +53,17 @@ class CasePane(Card):
         old, self.editor = self.editor, resolve_name(EDITORS[pairing.kind])(pairing)
         self.editor.changed.connect(self._propose)
         self.editor.part_hovered.connect(self.part_hovered)
+        self.editor.method_chosen.connect(self.method_chosen)
         self.editor.source_requested.connect(self._open_variant)
         self.build_rule.setVisible(not self.editor.holds_in_place)
         self.body.insertWidget(self.body.indexOf(old), self.editor, 1)
         discard(old)
+        discard(old.toolbar)
+        if self.editor.toolbar:  # every line that is saved goes to the photo
+            self.header.insertWidget(self.header.indexOf(self.badge) + 1, self.editor.toolbar, 1000)
+            self.header.insertWidget(self.header.indexOf(self.editor.toolbar) + 1, self.reset)
+        else:
+            self._foot.addWidget(self.reset)
 
     def show_state(self) -> None:
         history, state = self._workspace.history, self._workspace.state

@@ -4,7 +4,14 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QLineEdit,
+    QPushButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from xai_desktop.engine.results import Prediction
 from xai_desktop.ui.theme import font
@@ -16,6 +23,72 @@ _MOST_IN_LINE = 9
 _WIDEST_NAME = 130
 _MOST_UNSEARCHED = 12
 _POSITION = Qt.ItemDataRole.UserRole
+
+
+class AllClasses(QPushButton):
+    """Opens the list of every class's score, which can be searched."""
+
+    chosen = Signal(int)  # a class's position
+
+    def __init__(self, hint: str) -> None:
+        super().__init__()
+        self.setProperty("kind", "quiet")
+        self.setFont(font("small"))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.clicked.connect(self._open)
+        self._prediction: Prediction | None = None
+        self.finder = QLineEdit(placeholderText="Find a class", clearButtonEnabled=True)
+        self.finder.setAccessibleName("Find a class")
+        self.finder.textChanged.connect(self._list)
+        self.table = table = QTreeWidget()
+        table.setRootIsDecorated(False)
+        table.setUniformRowHeights(True)
+        table.setAccessibleName("Scores of all classes")
+        table.setFont(font("small"))
+        table.setHeaderLabels(["Class", "Score"])
+        table.headerItem().setTextAlignment(1, Qt.AlignmentFlag.AlignRight)
+        table.header().setStretchLastSection(False)
+        table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        table.setFixedSize(320, 280)
+        for signal in (table.itemClicked, table.itemActivated):
+            signal.connect(lambda item: self._choose(item.data(0, _POSITION)))
+        panel = QWidget()
+        panel.setLayout(column(self.finder, table, Label(hint, "small", "muted")))
+        self.popover = Popover(panel, self)
+
+    def show_prediction(self, prediction: Prediction | None) -> None:
+        self._prediction = prediction
+        self.setText(f"All {len(prediction.scores):,} classes" if prediction else "")
+        if self.popover.isVisible():
+            self._list()
+
+    def _open(self) -> None:
+        self.finder.clear()
+        self._list()
+        self.popover.open()
+
+    def _list(self) -> None:
+        self.table.clear()
+        if (prediction := self._prediction) is None:
+            return
+        self.finder.setVisible(len(prediction.scores) > _MOST_UNSEARCHED)
+        wanted, items = self.finder.text().strip().casefold(), []
+        for at in prediction.ranking:
+            if wanted in (name := prediction.name_of(at)).casefold():
+                item = QTreeWidgetItem([name, score(prediction.scores[at], prediction.units)])
+                item.setData(0, _POSITION, at)
+                item.setToolTip(0, tooltip(name))
+                item.setTextAlignment(
+                    1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+                )
+                item.setSizeHint(1, QSize(0, 24))
+                item.setFont(0, font("small_strong" if at == prediction.index else "small"))
+                items.append(item)
+        self.table.addTopLevelItems(items)
+
+    def _choose(self, at: int) -> None:
+        self.popover.hide()
+        self.chosen.emit(at)
 
 
 class ClassScores(QWidget):
@@ -32,26 +105,8 @@ class ClassScores(QWidget):
             button("", partial(self._choose_rank, rank), kind="quiet")
             for rank in range(_MOST_IN_LINE)
         ]
-        self.all = button("", self._open, kind="quiet")
-        self.finder = QLineEdit(placeholderText="Find a class", clearButtonEnabled=True)
-        self.finder.setAccessibleName("Find a class")
-        self.finder.textChanged.connect(self._list)
-        self.table = table = QTreeWidget()
-        table.setRootIsDecorated(False)
-        table.setUniformRowHeights(True)
-        table.setAccessibleName("Scores of all classes")
-        table.setFont(font("small"))
-        table.setHeaderLabels(["Class", "Score"])
-        table.headerItem().setTextAlignment(1, Qt.AlignmentFlag.AlignRight)
-        table.header().setStretchLastSection(False)
-        table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        table.setFixedSize(320, 280)
-        for signal in (table.itemClicked, table.itemActivated):
-            signal.connect(lambda item: self._choose(item.data(0, _POSITION)))
-        hint = Label("Choose one to see why it was not predicted.", "small", "muted")
-        panel = QWidget()
-        panel.setLayout(column(self.finder, table, hint))
-        self.popover = Popover(panel, self.all)
+        self.all = AllClasses("Choose one to see why it was not predicted.")
+        self.all.chosen.connect(self._choose)
         self.setLayout(row(self._lead, *self.chips, None, self.all, spacing=2))
         self.setFixedHeight(24)
 
@@ -72,10 +127,8 @@ class ClassScores(QWidget):
             cut = chip.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _WIDEST_NAME)
             chip.setText(no_mnemonic(f"{isolate(cut)}: {amount}"))
             chip.setToolTip(tooltip(f"Why “{several.name}” rather than “{name}”?"))
-        self.all.setText(f"All {len(several.scores):,} classes")
+        self.all.show_prediction(several)
         self._fit()
-        if self.popover.isVisible():
-            self._list()
 
     def _fit(self) -> None:
         others = len(self._prediction.scores) - 1 if self._prediction else 0
@@ -87,35 +140,11 @@ class ClassScores(QWidget):
             shown += fits
         self.all.setVisible(shown < others)
 
-    def _open(self) -> None:
-        self.finder.clear()
-        self._list()
-        self.popover.open()
-
-    def _list(self) -> None:
-        self.table.clear()
-        if (prediction := self._prediction) is None:
-            return
-        self.finder.setVisible(len(prediction.scores) > _MOST_UNSEARCHED)
-        wanted, items = self.finder.text().strip().casefold(), []
-        for at in prediction.ranking:
-            if wanted in (name := prediction.name_of(at)).casefold():
-                item = QTreeWidgetItem([name, score(prediction.scores[at], prediction.units)])
-                item.setData(0, _POSITION, at)
-                item.setTextAlignment(
-                    1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-                )
-                item.setSizeHint(1, QSize(0, 24))
-                item.setFont(0, font("small_strong" if at == prediction.index else "small"))
-                items.append(item)
-        self.table.addTopLevelItems(items)
-
     def _choose_rank(self, rank: int) -> None:
         if self._prediction:
             self._choose(self._prediction.ranking[rank + 1])
 
     def _choose(self, at: int) -> None:
-        self.popover.hide()
         if (prediction := self._prediction) and prediction.classes:
             versus = None if at == prediction.index else prediction.classes[at]
             self.contrast_requested.emit(prediction.label, versus)

@@ -15,6 +15,7 @@ from xai_desktop.ui.widgets import (
     IconButton,
     Label,
     Popover,
+    Segmented,
     SettingsButton,
     button,
     column,
@@ -22,10 +23,13 @@ from xai_desktop.ui.widgets import (
     tooltip,
 )
 from xai_desktop.ui.widgets.card import Card
+from xai_desktop.ui.widgets.frames import holder
 from xai_desktop.wording import cell, listing
+from xai_desktop.workspace.state import Source
 from xai_desktop.workspace.workspace import Workspace
 
 _DETAILS_WIDTH = 340
+_STICKER_MODELS = {"sticker": "On all grass", "sticker-control": "At random (control)"}
 _SAID_ABOVE = (DOUBTFUL, "other-tables")  # in the strip above the views
 
 
@@ -39,6 +43,7 @@ class ModelPane(Card):
         self.details.setFixedWidth(_DETAILS_WIDTH)
         self.details.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         about = IconButton("info", "About this model")
+        about.clicked.connect(self._show_details)  # what runs a network can change
         about.clicked.connect(Popover(self.details, about).open)
         opening = IconButton("folder-open", "Open files, an example or a recent file")
         opening.set_menu(open_menu)
@@ -67,6 +72,14 @@ class ModelPane(Card):
         self.body.addLayout(column(self.name, self.score, self._interval, self.cutoff, spacing=2))
         self.body.addLayout(row(self.verdict, None))
         self.body.addWidget(self._outcome_line)
+        self.stickers = Segmented("Stickers in training", _STICKER_MODELS.items())
+        self.stickers.changed.connect(
+            lambda name: workspace.opener.open_variant(Source(example=name))
+        )
+        about_stickers = Label(self.stickers.accessibleName(), "small", "muted")
+        self._sticker_lines = holder(column(about_stickers, self.stickers, spacing=2))
+        self.body.addWidget(self._sticker_lines)
+        self._sticker_lines.hide()
         workspace.opener.status_changed.connect(self._show_outcome)  # a refused one is put back
         workspace.changed.connect(self._show_decision)
 
@@ -83,17 +96,7 @@ class ModelPane(Card):
         self.score.setVisible(held_out is not None)
         self._interval.setText(below)
         self._interval.setVisible(bool(below))
-        facts = [
-            ("Model file", source.model),
-            ("Data file", source.data),
-            (
-                "Predicts",
-                listing(map(cell, model.classes), 12, "or") if model.classes else "a number",
-            ),
-            *model.facts,
-            *pairing.notes,
-        ]
-        self.details.setText("\n\n".join(f"{name}: {text}" for name, text in facts if text))
+        self._show_details()
         self._show_verdict(model.feeding)
         self.notices.set_notices(each for each in pairing.notices if each.code not in _SAID_ABOVE)
         self.outcome.clear()
@@ -104,6 +107,26 @@ class ModelPane(Card):
         self._show_outcome()
         self._show_decision()
         self._outcome_line.setVisible(bool(pairing.outcome_choices))
+        self._sticker_lines.setVisible(source.example in _STICKER_MODELS)
+        if source.example in _STICKER_MODELS:
+            self.stickers.set_value(source.example)
+
+    def _show_details(self) -> None:
+        if (pairing := self._workspace.pairing) is None:
+            return
+        model, source = pairing.model, pairing.source
+        facts = [
+            ("Model file", source.model),
+            ("Data file", source.data),
+            (
+                "Predicts",
+                listing(map(cell, model.classes), 12, "or") if model.classes else "a number",
+            ),
+            *model.facts,
+            ("Runs on", str(model.runtime or "")),
+            *pairing.notes,
+        ]
+        self.details.setText("\n\n".join(f"{name}: {text}" for name, text in facts if text))
 
     def _show_verdict(self, feeding: Feeding | None) -> None:
         self.verdict.setVisible(feeding is not None)

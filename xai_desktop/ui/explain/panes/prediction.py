@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QPen, QResizeEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy, QWidget
 
 from xai_desktop.engine.results import Prediction
 from xai_desktop.ui.charts.share import PinButton
@@ -22,6 +22,7 @@ from xai_desktop.ui.widgets import (
 from xai_desktop.wording import number, score, signed
 
 _STALE_MS = 150
+_ANSWER_WIDTH = 256
 _WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
 _BARE = ("yes", "no", "y", "n", "true", "false")
 
@@ -109,19 +110,30 @@ class PredictionHeader(QFrame):
         detail.addStrut(18)
         self._answer.setLayout(column(None, verdict, detail, None, spacing=2))
         # Fixed sizes, so that the charts below stand still while the words change.
-        self._answer.setFixedSize(256, 50)
-        self.summary.setFixedHeight(56)
+        self._answer.setFixedHeight(50)
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        line = row(self._answer, self.summary, self.message, spacing=GRID)
+        self._line = line = row(self._answer, self.summary, self.message, spacing=GRID)
         self.pin = PinButton("This case")
-        check = row(self.trust, self.pin, HelpButton("prediction"), spacing=0)
-        line.addLayout(column(None, self.change, check, None, spacing=0))
+        self._check = row(self.trust, None, self.pin, HelpButton("prediction"), spacing=0)
+        line.addLayout(column(None, self.change, self._check, None, spacing=0))
         line.setStretch(1, 1)
         line.setStretch(2, 1)
         self.setLayout(column(line, self.scores, spacing=0, margins=(12, 2, 12, 2)))
         self._expiry = QTimer(self, singleShot=True, interval=_STALE_MS)
         self._expiry.timeout.connect(self._fade)
+        self.set_narrow(False)
         self.clear()
+
+    def set_narrow(self, narrow: bool) -> None:
+        """Beside a photo, its pieces stand one above the other, and the classes have a pane."""
+        self._is_narrow, ways = narrow, QBoxLayout.Direction
+        self._line.setDirection(ways.TopToBottom if narrow else ways.LeftToRight)
+        self._line.setSpacing(0 if narrow else GRID)
+        self._line.setContentsMargins(0, 4 * narrow, 0, 4 * narrow)
+        self._check.setStretch(1, narrow)
+        self._answer.setFixedWidth(_ANSWER_WIDTH + 96 * narrow)
+        self.summary.setFixedHeight(56 - 6 * narrow)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
 
     def clear(self, why: str = "Predicting…") -> None:
         self.prediction = None
@@ -153,7 +165,7 @@ class PredictionHeader(QFrame):
         self.before.setVisible(before is not None)
         tone: Tone = "away" if now.is_away else "toward"
         self.score.set_tone(tone)
-        self.scores.show_prediction(now)
+        self.scores.show_prediction(None if self._is_narrow else now)
         self.scores.setEnabled(True)
         self.meter.show_share(now.score, (before or now).scores[now.index], tone)
         self.meter.setVisible(now.units == "probability")
