@@ -81,13 +81,14 @@ def from_timm(settings: dict[str, Any]) -> Stated:
     """The evaluation transform of a `pretrained_cfg`."""
     _, height, width = map(int, settings["input_size"])
     mode, share = settings.get("crop_mode") or "center", float(settings.get("crop_pct") or 0.875)
+    is_plain = height != width and mode == "center"  # timm then ignores the interpolation
     fields = {
         "height": height,
         "width": width,
         "crop": min(share, 1),
         "squash": mode == "squash",
         "rounding": "nearest",
-        "smoothing": settings.get("interpolation", "bicubic"),
+        "smoothing": "bilinear" if is_plain else settings.get("interpolation", "bicubic"),
         "scale": 1 / 255,
         "mean": _three(settings["mean"]),
         "std": _three(settings["std"]),
