@@ -141,7 +141,8 @@ def test_every_card_of_the_overview_is_pinned_and_reported_as_it_was_shown(app, 
     overview.groups.filter.setText("")
     overview.groups.filter.textEdited.emit("")
     view = shown(app)
-    assert {pin.chart for pin in view.outline.pinned} == HOMES.keys() - {"residuals", "words"}
+    elsewhere = {"residuals", "words", "pictures", "mean-heat", "class-pictures"}
+    assert {pin.chart for pin in view.outline.pinned} == HOMES.keys() - elsewhere
     assert {kind: view.findChild(kind).table() for kind in tables} == tables
     path = save_as(tmp_path / "a.docx")
     app.click(view.export)

@@ -16,6 +16,16 @@ _SUM_SECONDS = 5e-5
 _CASE_SECONDS = 5e-3  # for a row that is explained by itself
 
 
+class PictureSize(NamedTuple):
+    """The most pictures of a folder that are used for each purpose."""
+
+    scored: int
+    gallery: int
+    mapped: int  # in all the mean heat maps
+    a_map: int
+    maps: int
+
+
 class Size(NamedTuple):
     title: Message
     seconds: float  # for the Shapley values
@@ -25,11 +35,29 @@ class Size(NamedTuple):
     searches: int
     anchor_draws: int
     rule_rows: int
+    pictures: PictureSize
 
 
-SMALL = Size(Phrase("Small samples"), 0.5, 10, 10, 512, 3, 8192, 400)
-USUAL = Size(Phrase("Usual samples"), 10.0, 25, 300, 1024, 6, 100_000, 20_000)
-LARGE = USUAL._replace(title=Phrase("Large samples"), seconds=200.0, background=100)
+SMALL = Size(
+    Phrase("Small samples"), 0.5, 10, 10, 512, 3, 8192, 400, PictureSize(200, 12, 48, 24, 4)
+)
+USUAL = Size(
+    Phrase("Usual samples"),
+    10.0,
+    25,
+    300,
+    1024,
+    6,
+    100_000,
+    20_000,
+    PictureSize(1000, 24, 360, 60, 12),
+)
+LARGE = USUAL._replace(
+    title=Phrase("Large samples"),
+    seconds=200.0,
+    background=100,
+    pictures=PictureSize(5000, 24, 1200, 300, 12),
+)
 SIZES = (SMALL, USUAL, LARGE)
 
 

@@ -9,13 +9,14 @@ from xai_desktop.engine.results import DOUBTFUL
 from xai_desktop.messages import Phrase
 from xai_desktop.ui.documents.report_content import OverviewContent, Section
 from xai_desktop.ui.overview.cards import ChartCard
-from xai_desktop.ui.overview.charts import cases, columns, effects, groups, quality
+from xai_desktop.ui.overview.charts import cases, columns, effects, focus, groups, pictures, quality
 from xai_desktop.ui.overview.charts.base import OverviewChart
 from xai_desktop.ui.overview.pages.base import Page
 from xai_desktop.ui.overview.pages.cases import CasesPage
 from xai_desktop.ui.overview.pages.columns import ColumnsPage
 from xai_desktop.ui.overview.pages.effects import EffectsPage
 from xai_desktop.ui.overview.pages.groups import GroupsPage
+from xai_desktop.ui.overview.pages.pictures import FocusPage, GalleryPage
 from xai_desktop.ui.overview.pages.rules import RulesPage
 from xai_desktop.ui.overview.pages.summary import SummaryPage
 from xai_desktop.ui.theme import LIGHT, Palette
@@ -38,7 +39,7 @@ class Home(NamedTuple):
 
 # The names are stored in projects, so they are kept for good.
 HOMES = {
-    "findings": Home(SummaryPage, None, ("quality", "effects", "review")),
+    "findings": Home(SummaryPage, None, ("quality", "effects", "review", "focus")),
     "leaders": Home(SummaryPage, columns.Leaders, ("effects",)),
     "confusion": Home(SummaryPage, quality.Confusion, ("quality",)),
     "roc": Home(SummaryPage, quality.Roc, ("quality",)),
@@ -57,6 +58,9 @@ HOMES = {
     "ranges": Home(CasesPage, cases.Ranges, ("gallery",)),
     "coverage": Home(CasesPage, cases.CoverageChart, ("gallery",)),
     "rules": Home(RulesPage, cases.Rules, ("rules",)),
+    "pictures": Home(GalleryPage, pictures.PicturesToCheck, ("heat",)),
+    "mean-heat": Home(FocusPage, focus.MeanMaps, ("focus",)),
+    "class-pictures": Home(FocusPage, pictures.PicturesOfClass, ("focus",)),
 }
 NEEDS = {name: home.needs for name, home in HOMES.items()}
 
@@ -80,12 +84,14 @@ def pin_of(card: Card, state: PairingState, work: Surveying) -> OverviewPin:
         pin = replace(
             pin, column=names[shown.player], partner=None if partner is None else names[partner]
         )
+    if isinstance(shown, pictures.OneClass):
+        pin = replace(pin, column=shown.focus.name(shown.chosen))
     return pin
 
 
 def narrowed(pin: OverviewPin, finding: Finding, work: Surveying) -> OverviewPin:
     """From the pin of all findings to that of one."""
-    found, at = work.result("effects"), finding.player
+    found, at = work.result("effects") or work.result("focus"), finding.player
     return replace(
         pin, finding=finding.code, column=found.names[at] if found and at is not None else None
     )
@@ -134,6 +140,8 @@ def pinned_content(
         card = next(card for card in page.cards if type(card.chart) is home.chart)
         if isinstance(page, EffectsPage) and pin.column and not plot_pinned(page, pin):
             why = f"The model has no column “{pin.column}”."
+        elif isinstance(page, FocusPage) and pin.column and not page.choose(pin.column):
+            why = f"There is no heat map of “{pin.column}”."
         elif section := section_of(card, palette):
             return OverviewContent([], "", [section], found if "effects" in home.needs else None)
     return OverviewContent([], "", [Section(home.title, why)], None)

@@ -21,6 +21,7 @@ from xai_desktop.ui.overview.pages.cases import CasesPage
 from xai_desktop.ui.overview.pages.columns import ColumnsPage
 from xai_desktop.ui.overview.pages.effects import EffectsPage
 from xai_desktop.ui.overview.pages.groups import GroupsPage
+from xai_desktop.ui.overview.pages.pictures import FocusPage, GalleryPage
 from xai_desktop.ui.overview.pages.rules import RulesPage
 from xai_desktop.ui.overview.pages.summary import SummaryPage
 from xai_desktop.ui.theme import GRID
@@ -58,13 +59,16 @@ class OverviewView(View):
             EffectsPage(work),
         )
         self.groups, self.cases, self.rules = GroupsPage(work), CasesPage(work), RulesPage(work)
-        self.pages: list[Page] = [
+        self.gallery, self.focus = GalleryPage(work), FocusPage(work)
+        self._pages: list[Page] = [
             self.summary,
             self.columns,
             self.effects,
             self.groups,
             self.cases,
             self.rules,
+            self.gallery,
+            self.focus,
         ]
         self.switch, self.target = Segmented("Pages of the Overview"), chooser("Class to explain")
         self.samples = chooser("Size of the samples")
@@ -85,9 +89,9 @@ class OverviewView(View):
         self._report: Callable[[OverviewContent], None] | None = None  # waits for all pages
         self._sought: OverviewPin | None = None  # whose column is plotted once there are effects
         self.pins: dict[Card, PinButton] = {}
-        for page in self.pages:
+        for page in self._pages:
             self._stack.addWidget(page)
-        for card in (self.summary.findings, *(card for page in self.pages for card in page.cards)):
+        for card in (self.summary.findings, *(card for page in self._pages for card in page.cards)):
             self.pins[card] = pin = PinButton(card.title.text())
             pin.clicked.connect(partial(self._toggle_pin, card))
             card.add_tool(pin)
@@ -96,6 +100,11 @@ class OverviewView(View):
         parts = top, self.slow_note, self.news, (self._stack, 1)
         self.setLayout(column(*parts, margins=(GRID, 4, GRID, 0)))
         self._connect()
+
+    @property
+    def pages(self) -> list[Page]:
+        """Those for what is open."""
+        return [page for page in self._pages if self._pairing and self._pairing.kind in page.kinds]
 
     def status(self) -> Status:
         return self.exporting.status or self.work.status()
@@ -127,11 +136,11 @@ class OverviewView(View):
             self.work.choose_output(labels.index(str(pin.explained)))
         if pin.size is not None:
             self.work.choose_size(SIZES[min(pin.size, len(SIZES) - 1)])
-        self._sought = pin if pin.column and not pin.finding else None
         home = pins.HOMES[pin.chart].page
-        self.show_page(
-            next((p for p in self._pages_of(self._pairing) if type(p) is home), self.summary)
-        )
+        self._sought = pin if pin.column and home is EffectsPage else None
+        if pin.column and home is FocusPage and self.focus in self.pages:
+            self.focus.choose(pin.column)
+        self.show_page(next((p for p in self.pages if type(p) is home), self.summary))
 
     def report(self, write: Callable[[OverviewContent], None]) -> None:
         """Everything is worked out first, even while hidden. Stop ends the wait too."""
@@ -141,10 +150,10 @@ class OverviewView(View):
 
     def report_content(self) -> OverviewContent:
         """What is there so far, with new charts in the colours for paper."""
-        pages = self._pages_of(self._pairing) if self._pairing else []
+        pages = self.pages
         for page in pages:
             page.refresh()
-        repeats = (self.summary.leaders, self.summary.words, self.groups.points)
+        repeats = (*self.summary.repeats, self.groups.points)
         cards = (card for page in pages for card in page.cards if card not in repeats)
         sections = list(filter(None, map(pins.section_of, cards)))
         found = self.summary.findings
@@ -181,7 +190,7 @@ class OverviewView(View):
             lambda finding: self.workspace.apply(PinExhibit(self._pin_of_finding(finding)))
         )
         self.columns.join_requested.connect(self._toggle_joined)
-        for chart in (card.chart for page in self.pages for card in page.cards):
+        for chart in (card.chart for page in self._pages for card in page.cards):
             chart.row_chosen.connect(self._explain)
             chart.players_chosen.connect(self._plot)
             if isinstance(chart, PointChart):
@@ -199,16 +208,13 @@ class OverviewView(View):
         pairing = self.workspace.pairing and self.workspace.pairing.base
         if pairing and pairing is not self._pairing:
             self._pairing = pairing
-            pages = self._pages_of(pairing)
+            pages = self.pages
             for page in pages:
                 page.reset(pairing)
             self.switch.set_choices((page, page.title) for page in pages)
             self.sheet_action.setVisible(self.effects in pages)
             self.show_page(self.summary)
         self.work.set_active(True)
-
-    def _pages_of(self, pairing: Pairing) -> list[Page]:
-        return [page for page in self.pages if pairing.kind in page.kinds]
 
     def _refresh(self) -> None:
         if self._report and not self.work.status().busy:
@@ -259,7 +265,7 @@ class OverviewView(View):
     def _show_size(self) -> None:
         if survey := self.work.survey:
             offer(self.samples, [size.title.text for size in SIZES], SIZES.index(survey.size))
-        self.samples.setVisible(bool(survey and survey.pairing.gallery_size))
+        self.samples.setVisible(survey is not None)
 
     def _ask_for_sheet(self) -> None:
         name = f"{Path(self._pairing.title).stem} SHAP values" if self._pairing else ""
@@ -282,8 +288,15 @@ class OverviewView(View):
         self.view_wanted.emit("explain")
 
     def _plot(self, player: int, partner: int | None) -> None:
-        self.effects.plot(player, partner)
-        self.show_page(self.effects)
+        """Of pictures, `player` is the position of a mean heat map."""
+        if self.focus not in self.pages:
+            self.effects.plot(player, partner)
+            self.show_page(self.effects)
+        elif (focus := self.work.result("focus")) and player < len(focus.maps):
+            self.focus.choose(focus.names[player])
+            if not self.focus.isVisible():  # else the keyboard stays on the maps
+                self.show_page(self.focus)
+            self._show_pins()
 
     def _compare(self, rows: Ints) -> None:
         if self._pairing and self._pairing.kind in self.groups.kinds:

@@ -21,6 +21,7 @@ from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.overview.clusters import Cluster, clusters
 from xai_desktop.engine.overview.effects import Effects, effect_steps, shuffled
 from xai_desktop.engine.overview.findings import Finding, findings, lone_skills
+from xai_desktop.engine.overview.heat import passes
 from xai_desktop.engine.overview.importance import REPEATS, Permuted, permutation_steps
 from xai_desktop.engine.overview.overfitting import overfits
 from xai_desktop.engine.overview.pick import PickResult, pick_steps
@@ -41,6 +42,8 @@ from xai_desktop.engine.shapley.tree import trees_for
 from xai_desktop.engine.speed import ModelSpeed
 from xai_desktop.engine.steps import Work, finish
 from xai_desktop.errors import XaiError
+from xai_desktop.workspace.images.pairing import ImagePairing
+from xai_desktop.workspace.overview.pictures import PictureSurvey
 from xai_desktop.workspace.overview.quality import Answers
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.rows import Scored
@@ -116,6 +119,11 @@ class Survey:
     @cached_property
     def rows(self) -> Ints:
         return self.pairing.scorable_rows()
+
+    @cached_property
+    def pictures(self) -> PictureSurvey:
+        assert isinstance(self.pairing, ImagePairing)
+        return PictureSurvey(self.pairing)
 
     @cached_property
     def has_labels(self) -> bool:
@@ -291,6 +299,9 @@ class Survey:
 
 def _first_size(pairing: Pairing, case: Case, speed: ModelSpeed) -> Size:
     """The one choice that a timing makes here. It is remembered, and the user can change it."""
+    if speed.cost and pairing.kind == "image":
+        maps = min(len(pairing.table), USUAL.pictures.mapped) * passes(pairing.model)
+        return USUAL if maps * speed.cost.in_batches <= _PATIENCE else SMALL
     if speed.cost is None or speed.budgets:
         return SMALL if speed.cost else USUAL
     most, samples, _ = pairing.gallery_size or (0, 0, 0)

@@ -24,6 +24,7 @@ from xai_desktop.workspace.status import BACKGROUND, Status
 
 _DOING = {
     "survey": "Timing the model",
+    "scan": "Scoring pictures",
     "answers": "Scoring a sample of rows",
     "quality": "Comparing with the outcomes",
     "groups": "Comparing groups",
@@ -33,8 +34,11 @@ _DOING = {
     "pairs": "Computing interactions",
     "gallery": "Picking cases",
     "rules": "Searching for rules",
+    "heat": "Drawing heat maps",
+    "focus": "Finding where it looks",
 }
-_QUICK = ("survey", "answers", "quality", "groups")  # run first, and need no go-ahead
+_QUICK = ("survey", "scan", "answers", "quality", "groups")  # run first, and need no go-ahead
+_BOUNDED = ("heat", "focus")  # nor do these, which show each picture as it is done
 
 Plan = tuple[Hashable, Callable[[], Iterator[Any]]]  # what the work depends on, and the work
 
@@ -92,13 +96,13 @@ class Surveying:
     def waiting(self) -> bool:
         """Whether a slow model is waiting for Start."""
         slow = self.survey is not None and self.survey.speed.slow and not self._allowed
-        return slow and any(name not in _QUICK for name in self._unfinished())
+        return slow and any(name not in _QUICK + _BOUNDED for name in self._unfinished())
 
     @property
     def scoring_problem(self) -> str:
         """Why there are no scores to work from, if that is so."""
-        failed = [self.tasks[name].problem for name in ("survey", "answers") if name in self.tasks]
-        return self._scoring.problem or "".join(failed)
+        tasks = (self.tasks.get(name) for name in ("survey", "scan", "answers"))
+        return self._scoring.problem or "".join(task.problem for task in tasks if task)
 
     def result(self, name: str) -> Any:
         task = self.tasks.get(name)
@@ -170,7 +174,7 @@ class Surveying:
             return Status(_DOING[running], True, progress)
         if self.waiting and not self._stopped:
             return Status("Waiting for Start", scoring is not None, scoring, can_start=True)
-        if scoring is not None:
+        if scoring is not None and "scan" not in self.tasks:  # which waits for no other scores
             return Status("Scoring all rows", True, scoring)
         if left and not self._stopped and self._awaits_kernels():
             return Status("Preparing fast explanations, once only", True)
@@ -205,6 +209,8 @@ class Surveying:
             return key, lambda: iter([Survey.of(pairing.base, speed)])
         if survey is None:
             return None
+        if pairing.kind == "image" and name != "quality":
+            return self._plan_for_pictures(name, survey)
         # What does not depend on the cutoff is not worked out again when that moves.
         deciding, named = survey, pairing.deciding(DecisionSettings(names=pairing.decision.names))
         survey = self.result("survey").sized(self._chosen_size, named)
@@ -236,6 +242,22 @@ class Surveying:
             return (judge, groups), lambda: _judging(judge).permutation(groups)
         rules = (deciding, groups), partial(deciding.rule_book, groups)
         return rules if name == "rules" else None
+
+    def _plan_for_pictures(self, name: str, survey: Survey) -> Plan | None:
+        pictures, size, scan = self.result("survey").pictures, survey.size, self.tasks.get("scan")
+        if name == "scan":
+            model, known = survey.pairing.model, self._scoring.scored
+            return survey, partial(pictures.scan, model, size.pictures, known)
+        if not (gallery := scan and scan.done and scan.result):
+            return None
+        if name == "focus":
+            wanted = self.output if len(gallery.model.classes or ()) > 2 else 0
+            return (gallery, wanted), partial(
+                pictures.focus, gallery.answers, size.pictures, wanted
+            )
+        if name == "heat":
+            return gallery, partial(pictures.heated, gallery)
+        return (gallery, lambda: iter([gallery.answers])) if name == "answers" else None
 
     def _put_down(self) -> None:
         self._jobs.cancel("overview")

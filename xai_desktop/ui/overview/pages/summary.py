@@ -4,28 +4,37 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider
 
+from xai_desktop.engine.feeding.classes import MATCHED
 from xai_desktop.engine.overview.findings import Finding, in_doubt
 from xai_desktop.engine.results import doubt_in
 from xai_desktop.ui.overview.cards import ChartCard, FindingsCard
 from xai_desktop.ui.overview.charts.cases import Words
 from xai_desktop.ui.overview.charts.columns import Leaders
+from xai_desktop.ui.overview.charts.focus import MeanMaps
+from xai_desktop.ui.overview.charts.pictures import PicturesToCheck
 from xai_desktop.ui.overview.charts.quality import AtCutoff, Calibration, Confusion, Residuals, Roc
 from xai_desktop.ui.overview.pages.base import Page
+from xai_desktop.ui.overview.pages.pictures import present_gallery, present_maps
 from xai_desktop.ui.widgets import Label, button, column, row, tooltip
 from xai_desktop.ui.widgets.frames import holder
 from xai_desktop.wording import score
+from xai_desktop.workspace.overview.picture_findings import picture_findings
 from xai_desktop.workspace.overview.quality import Quality, quality_findings
 from xai_desktop.workspace.overview.surveying import Surveying
 from xai_desktop.workspace.pairing import Pairing
 
 _NO_LABELS = "Needs known outcomes. Open data that has them, and choose that column in Explain."
+_NO_CLASSES = "Needs pictures in subfolders that are named as the model's classes."
 _CUTOFF_STEPS = 200
 _EVERYWHERE = "The cutoff holds in every tab."
 _BY_POLICY = "The lending policy sets the cutoff. Change it in the Customer tab."
+_NOTICES = {
+    "unscored-rows": "Some rows cannot be scored",
+    MATCHED: "The folders were matched to the classes",
+}
 _ELSEWHERE = {
     "text": "Leaks, IDs and shared credit are looked for in tables only.",
-    "image": "Pictures share no columns or words, so only quality is summed up here. "
-    "Look at single pictures in Explain.",
+    "image": "Where it looks is still to be checked.",
 }
 
 
@@ -49,18 +58,22 @@ class SummaryPage(Page):
         self.calibration = ChartCard(Calibration(), "Calibration")
         self.residuals = ChartCard(Residuals(), "Residuals")
         self.leaders, self.words = ChartCard(Leaders(), "SHAP"), ChartCard(Words(), "LIME")
+        self.maps = ChartCard(MeanMaps(), "Heat maps")
+        self.gallery = ChartCard(PicturesToCheck(), "Heat maps")
+        self.repeats = [self.leaders, self.words, self.maps, self.gallery]  # of other pages
         self.cards = [
-            self.leaders,
-            self.words,
+            *self.repeats,
             self.confusion,
             self.roc,
             self.calibration,
             self.residuals,
         ]
-        self._left = column((self.findings, 6), (self.leaders, 5), (self.words, 9))
+        self._left = column((self.findings, 6), (self.leaders, 5), (self.words, 9), (self.maps, 7))
         lower = row((self.roc, 1), (self.calibration, 1))
         self._classes = holder(column((self.confusion, 5), (lower, 6)))
-        self.setLayout(row((self._left, 4), (self._classes, 7), (self.residuals, 7)))
+        self.setLayout(
+            row((self._left, 4), (self._classes, 7), (self.residuals, 7), (self.gallery, 7))
+        )
         self.cutoff.setTracking(False)  # a drag is tried out here, and holds once it is let go
         self.cutoff.valueChanged.connect(self._move_cutoff)
         self.cutoff.sliderMoved.connect(lambda: self.refresh())
@@ -75,8 +88,16 @@ class SummaryPage(Page):
         unlabelled = self.pairing.outcome is None or bool(task and task.done and not quality)
         absent = self.work.scoring_problem or _NO_LABELS * unlabelled
         regression = self.pairing.model.classes is None and self.work.survey is not None
-        self._classes.setVisible(not regression)
-        self.residuals.setVisible(regression)
+        # Pictures without classes have no quality, and the least sure of them take its place.
+        only_pictures = self.pairing.kind == "image" and unlabelled
+        self._classes.setVisible(not regression and not only_pictures)
+        self.residuals.setVisible(regression and not only_pictures)
+        self.gallery.setVisible(only_pictures)
+        if only_pictures:
+            present_gallery(self.gallery, self.work)
+            absent = self.work.scoring_problem or _NO_CLASSES
+        if self.pairing.kind == "image":
+            present_maps(self.maps, self.work)
         if regression:
             self.residuals.present(quality, task, absent)
         else:
@@ -95,6 +116,7 @@ class SummaryPage(Page):
 
     def _show_findings(self, quality: Quality | None) -> None:
         review, task = self.work.result("review"), self.work.tasks.get("review")
+        task = task or self.work.tasks.get("focus")
         found = quality_findings(quality) if quality else []
         if self.pairing.is_stand_in:
             text = "Its quality is measured only on the rows that were held out from its training."
@@ -103,10 +125,14 @@ class SummaryPage(Page):
         if review:
             found = review.findings + found
             note = "" if review.checked_for_leaks else "Looking for leaks takes 50 known outcomes."
+        focus = self.work.result("focus")
+        found = [*picture_findings(self.work.result("scan"), focus), *found]
+        if focus and focus.progress == 1:
+            note = ""
         found += [
-            Finding(each.code, "warn", "Some rows cannot be scored", each.text)
+            Finding(each.code, "warn", _NOTICES[each.code], each.text)
             for each in self.pairing.notices
-            if each.code == "unscored-rows"
+            if each.code in _NOTICES and (each.code != MATCHED or self.pairing.kind == "image")
         ]
         if doubt := doubt_in(self.pairing.notices):
             found = in_doubt(found, doubt)
