@@ -209,7 +209,7 @@ def referee(lab: Lab, change: str) -> Scene:
 
 STEPS = (
     Step(questions, (_METHOD,), _METHOD.sweep(), given=(0,)),
-    Step(others, (_MISSING,), _MISSING.sweep(), prepared=True, given=(0, 1)),
+    Step(others, (_MISSING,), _MISSING.sweep(), prepared=True, given=(1,)),
     Step(fills, (_FILL,), _FILL.sweep(), prepared=True, given=(0, 1), kind="image"),
-    Step(referee, (_CHANGE,), _CHANGE.sweep(), given=(0, 1), kind="image"),
+    Step(referee, (_CHANGE,), _CHANGE.sweep(), given=(0,), kind="image"),
 )

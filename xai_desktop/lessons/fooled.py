@@ -252,15 +252,15 @@ def join(lab: Lab, columns: str) -> Scene:
     }
     panels = [
         _both(lab, _explained(lab.seed, "disguised", joined)),
-        _scatter(lab, "by_lime", cells, AGE, below=12),
+        _scatter(lab, "by_lime", cells, AGE, span=5),
     ]
     return Scene(panels, facts, ("noticed",))
 
 
 STEPS = (
     Step(audit, (_LENDER,), _LENDER.sweep(), "validate", given=(0, 1)),
-    Step(made_up, (_ROWS,), _ROWS.sweep(), prepared=True, given=(0, 1)),
+    Step(made_up, (_ROWS,), _ROWS.sweep(), given=(0, 1)),
     Step(real_rows, (_RULE,), _RULE.sweep(), given=(0, 1)),
-    Step(distance, (_NEAREST,), _NEAREST.sweep(backward=True), given=(0, 1)),
-    Step(join, (_COLUMNS,), _COLUMNS.sweep(), given=(0, 1)),
+    Step(distance, (_NEAREST,), _NEAREST.sweep(backward=True)),
+    Step(join, (_COLUMNS,), _COLUMNS.sweep()),
 )

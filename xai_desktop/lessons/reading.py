@@ -216,5 +216,5 @@ STEPS = (
     Step(correlation, (_RHO,), _RHO.sweep()[:-1], given=(0, 1)),
     Step(rankings, (_DROPPED,), _DROPPED.sweep(), "overview", prepared=True, given=(0,)),
     Step(modes, (_MODE,), _MODE.sweep(), given=(0, 1)),
-    Step(cause, (_SPENT,), _SPENT.sweep(), given=(0,)),
+    Step(cause, (_SPENT,), _SPENT.sweep()),
 )

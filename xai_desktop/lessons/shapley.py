@@ -275,6 +275,6 @@ STEPS = (
     Step(axioms, (_LATE, _SHOE), tuple({"late_each": n, "shoe": 38 + 2 * n} for n in (1, 3, 4))),
     Step(background, (_GROUP,), _GROUP.sweep(), given=(0,)),
     Step(
-        cost, (_PARTS, Slider("budget", 32, (24, 32, 40, 48, 56, 64))), _PARTS.sweep(), given=(0, 1)
+        cost, (_PARTS, Slider("budget", 32, (24, 32, 40, 48, 56, 64))), _PARTS.sweep(), given=(1,)
     ),
 )

@@ -66,7 +66,8 @@ class Step:
     view: str = "explain"  # the tab in which to try it on one's own model
     prepared: bool = False  # its tour is slow, so it is run ahead of time
     kind: str | None = None  # what “Try it on your own” needs, where that is not a table
-    given: tuple[int, ...] = ()  # the panels that give no answer away at the start, for a handout
+    # For a handout: the panels that, at the start, answer none of the lesson's guesses.
+    given: tuple[int, ...] = ()
 
     @property
     def name(self) -> str:
