@@ -77,7 +77,11 @@ def _side_by_side(
     rows: list[list[str | Bar | Cell]] = []
     for at, key in enumerate(keys):
         held = Cell(lab.say("held"), "good", True) if at in found.held else Cell("–", "faint")
-        cells = [weight_bar(found.part("shap", at)), weight_bar(found.part("lime", at)), held]
+        cells: list[Bar | Cell] = [
+            weight_bar(found.part("shap", at)),
+            weight_bar(found.part("lime", at)),
+            held,
+        ]
         rows.append([lab.say(key), *cells[:methods]])
     header = ("", *map(lab.say, _METHOD.options[:methods]))
     return TablePanel(lab.say("opinions"), header, rows, reach=(-0.02, most), **place)  # type: ignore[arg-type]
