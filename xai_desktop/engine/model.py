@@ -212,7 +212,7 @@ class Model:
             self._growth.note(len(batch), perf_counter() - started, is_full)
         return answer
 
-    def _guarded(self, function: Callable[[Batch], ArrayLike], batch: Batch) -> object:
+    def _guarded(self, function: Callable[[Batch], object], batch: Batch) -> object:
         try:
             with self._lock:
                 return function(batch)

@@ -57,7 +57,8 @@ def integrated_gradients(
     blank, itself = ask(np.zeros(1)), ask(np.ones(1))
     check_scores(case, itself["scores"][0])
     base, prediction = finite(np.append(blank["outputs"], itself["outputs"])).tolist()
-    shared = shared_fields(case, output) | {"exact": False}
+    shared = shared_fields(case, output)
+    shared["exact"] = False
     shared["notices"] += path.notices(itself)
     shared["settings"] |= {"steps": settings.steps}
     result = IntegratedGradientsResult(

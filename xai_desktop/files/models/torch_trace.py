@@ -70,7 +70,8 @@ def _bottlenecks(score: Any) -> Iterator[tuple[Any, int]]:
         for node, _ in _sources(waiting.pop()):
             users[node] += 1
             waiting += [node] if users[node] == 1 else []
-    ready, open_ends = [score.grad_fn], set()
+    ready = [score.grad_fn]
+    open_ends: set[tuple[Any, int]] = set()
     while ready:
         done = ready.pop()
         open_ends = {end for end in open_ends if end[0] is not done}

@@ -80,7 +80,7 @@ def view_box(prepared: Callable[[Any], Any]) -> Callable[[int, int], list[float]
         greys[1] = 255
         greys[2] = np.round(255 * across)[None, :, None]
         greys[3] = np.round(255 * down)[:, None, None]
-        seen = np.asarray(prepared(greys), dtype=np.float64)
+        seen: Any = np.asarray(prepared(greys), dtype=np.float64)
         black, white, *ramps = seen.take(0, channel_axis(seen.shape))
         shown = np.abs(white - black) > 0.999 * np.abs(white - black).max()  # and not padding
         xs, ys = ((ramp - black) / np.where(shown, white - black, np.nan) for ramp in ramps)

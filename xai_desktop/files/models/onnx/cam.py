@@ -57,7 +57,7 @@ class _Wiring:
             needed.remove(node.output[0])
             needed.update(self.sources(node))
             if len(needed) == 1 and needed <= self.makers.keys():
-                yield _Head(*needed, nodes)
+                yield _Head(min(needed), nodes)
 
     def channels_last(self, name: str) -> bool:
         """Shapes cannot tell, where there are as many channels as rows."""
