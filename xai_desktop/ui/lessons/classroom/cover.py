@@ -19,7 +19,7 @@ from xai_desktop.ui.widgets.prose import magnify
 from xai_desktop.workspace.classroom.sitting import Sitting
 
 _MOST_OFFERS = 3
-_PRIVACY = "It is saved with your first guesses and your reasons, and with nothing else."
+_PRIVACY = "It is saved with your first guesses, your reasons and the time."
 
 
 class _NamePage(GuestPage):
