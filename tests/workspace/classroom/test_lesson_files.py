@@ -3,7 +3,9 @@ import zipfile
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
+from lightgbm import LGBMClassifier
 from scipy.special import softmax
 
 from tests.class_lessons import (
@@ -89,6 +91,19 @@ def test_a_network_takes_one_picture_and_the_teachers_preparation(hand_out, tmp_
     means = speckled().mean(axis=(0, 1))[::-1]
     np.testing.assert_allclose(scores(step, student), softmax(0.1 * means), atol=0.02)
     assert student.pairing(step.material).model.classes == ("x", "y", "z")
+
+
+@pytest.mark.slow
+def test_a_row_with_an_endless_value(hand_out, tmp_path):
+    table = loan_files(tmp_path / "own")[0][2]
+    rows = pd.read_csv(table).astype({"age": float})
+    rows.loc[3, "age"] = np.inf
+    rows.to_csv(table, index=False)
+    inputs = rows[["debt", "age"]]
+    own = LGBMClassifier(n_estimators=3, verbose=-1).fit(inputs, rows["result"] == "bad")
+    own.booster_.save_model(model := table.with_name("booster.txt"))
+    lesson, student, _ = hand_out(pairing_of([model, table]), {"row": 3})
+    assert scores(lesson.steps[0], student) == pytest.approx(own.predict_proba(inputs)[3])
 
 
 def test_a_file_that_has_changed_since_it_was_opened_is_not_packed(tmp_path):
@@ -182,6 +197,7 @@ def _flipped(members):
         (lambda members: _file(members).update(size=2 * 10**9), "at most 10,000 files and 1 GB"),
         (lambda members: _file(members).update(size=1), "does not hold the files"),
         (lambda members: members.pop(f"files/{_file(members)['sha256']}"), "does not hold"),
+        (lambda members: _material(members).update(image_preparation={"crop": np.inf}), "wrong"),
         (_flipped, "checksum"),
         (lambda members: members["lesson.json"].update(version=2), "Update it"),
         (lambda members: members["lesson.json"].update(steps=[]), "not a finished lesson"),

@@ -35,6 +35,7 @@ def parse_lesson(content: bytes, path: Path) -> ClassLesson:
             raise _foreign(path)
         if stored["version"] > VERSION:
             raise too_new(path, stored["version"], VERSION)
+        as_json(stored)  # refuses numbers without end, which could not be saved again
         return lesson_from(stored)
     except BAD_CONTENT as error:
         why = Phrase("something in it is missing or wrong ({where})", where=place_of(error))

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from xai_desktop.lessons import LESSONS
 from xai_desktop.lessons.texts import Library
@@ -56,4 +56,5 @@ class Contents(QWidget):
         middle.setLayout(column(None, self.note, top, grid, tools, None, spacing=2 * GRID))
         self.setLayout(layout := row(None, None))
         layout.insertWidget(1, middle, 100)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         magnify(self, scale)

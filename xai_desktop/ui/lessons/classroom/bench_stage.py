@@ -1,19 +1,23 @@
 """The right of an exercise: the case to move, its prediction and, at last, its explanations."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Part
 from xai_desktop.engine.summary import summarise
 from xai_desktop.files.classroom.lesson import Exercise
 from xai_desktop.ui.editors import EDITORS, Editor
+from xai_desktop.ui.editors.image import ImageEditor
+from xai_desktop.ui.explain.panes.join import Joining
 from xai_desktop.ui.explain.panes.prediction import PredictionHeader
+from xai_desktop.ui.explain.panes.top_classes import brief_words
 from xai_desktop.ui.jobs import listen
 from xai_desktop.ui.lessons.classroom.words import verbatim
 from xai_desktop.ui.lessons.guest import Look
@@ -32,7 +36,11 @@ from xai_desktop.workspace.changing import TakeOption
 from xai_desktop.workspace.classroom.bench import Bench
 from xai_desktop.workspace.commands import HoldRule, SetCase, SetOptions, SetTarget
 
+if TYPE_CHECKING:
+    from xai_desktop.workspace.workspace import Workspace
+
 _HIDDEN = "The explanations stay hidden until you have guessed, and asked for the takeaway."
+_SHARES = {"narrow": 4, "wide": 5, "most": 8}  # of the width, to the explanations' 6
 _MOST_TOGETHER = 2  # panes; more are shown one at a time
 _DESK_SCALE = 1.2  # at which the panes are as in the Explain tab
 
@@ -52,6 +60,8 @@ class BenchStage(QWidget):
         self.redo = IconButton("arrow-u-up-right", "Redo", bench.redo)
         self.reset = button(look.library.labels["reset"], bench.restart, kind="quiet")
         self.notices, self._hidden = NoticeList(), Label(_HIDDEN, tone="faint", wrap=True)
+        self._joining = Joining(cast("Workspace", bench))  # it needs no more than a bench has
+        self._class_words: dict[str, str] = {}
         self._lay_out()
         self.switch.changed.connect(lambda _: self._arrange())
         listen(self, bench.pairing_changed, self._show_editor)
@@ -60,6 +70,10 @@ class BenchStage(QWidget):
         listen(self, explaining.arrived, self._arrived)
         listen(self, explaining.failed, self._failed)
         listen(self, explaining.withdrawn, self._withdrawn)
+
+    @property
+    def _is_photo(self) -> bool:
+        return self.editor.room == "most"
 
     def show_progress(self, has_guessed: bool, is_revealed: bool) -> None:
         self._has_guessed = has_guessed
@@ -70,25 +84,24 @@ class BenchStage(QWidget):
             self._arrived(name, result)
 
     def _lay_out(self) -> None:
-        labels, case = self._look.library.labels, self._step.case
-        assert case is not None
+        labels = self._look.library.labels
         for unused in (self.header.trust, self.header.pin):
             unused.hide()
         move = Prose(verbatim(self._step.move))
-        about = Label(f"{case.title} · {case.model_name}", "small", "muted", elide=True)
+        self._about = Label("", "small", "muted", elide=True)
         heading = row(stage_name(2, labels["try"]), None, self.undo, self.redo, self.reset)
         heading.setSpacing(0)
         words = holder(column(heading, move, spacing=2, margins=(GRID, 0, 2, 0)))
         move.setVisible(bool(self._step.move.strip()))
-        foot = column(self.notices, about, spacing=2, margins=(GRID, 0, GRID, 0))
+        foot = self._foot = column(self.notices, self._about, spacing=2, margins=(GRID, 0, GRID, 0))
         self._left = column(words, (self.editor, 1), foot, margins=(6, GRID, 6, GRID))
         self._hidden.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._veil = framed("card", column(self._hidden, margins=6 * GRID))
         self._right = column(self.header, self.switch, (self._veil, 1))
         self._card = framed("card", self._left)
-        self._across = row((self._card, 2), (self._right, 3))
+        self._across = row(self._card, (self._right, 6))
         self.setLayout(self._across)
-        self.switch.hide()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         for part in (words, self._veil):
             magnify(part, self._look.scale)
 
@@ -100,11 +113,19 @@ class BenchStage(QWidget):
         self.editor.part_hovered.connect(self._highlight)
         self.editor.source_requested.connect(self.source_requested)
         self._left.insertWidget(self._left.indexOf(old), self.editor, 1)
-        self._across.setStretch(0, 5 if self.editor.is_wide else 4)
-        self._across.setStretch(1, 6)
+        self._across.setStretch(0, _SHARES[self.editor.room])
+        self.header.set_narrow(self._is_photo)
+        self._class_words = brief_words(pairing.model) if self._is_photo else {}
+        self._about.setText(f"{pairing.title} · {pairing.model.name}")
+        if self.editor.toolbar:
+            self._foot.insertWidget(0, self.editor.toolbar)
+        if isinstance(self.editor, ImageEditor):  # it would offer methods that are not revealed
+            self.editor.painter.overlays.hide()
         self.notices.set_notices(pairing.notices)
         self._state: object = None
         discard(old)
+        discard(old.toolbar)
+        self._arrange()
 
     def _show_document(self) -> None:
         bench, document = self.bench, self.bench.document
@@ -153,6 +174,8 @@ class BenchStage(QWidget):
             lambda: apply(SetOptions(pane.name, pane.options(), gesture=pane.name))
         )
         if isinstance(pane, ShapPane):
+            pane.set_narrow(self._is_photo)
+            pane.add_remedy(self._joining.button)
             pane.target_changed.connect(lambda target: apply(SetTarget(target)))
             self.header.scores.contrast_requested.connect(pane.ask)
         elif isinstance(pane, AnchorPane):
@@ -164,12 +187,14 @@ class BenchStage(QWidget):
             pane.option_taken.connect(lambda option: apply(TakeOption(option)))
 
     def _arrange(self) -> None:
-        by_turns = len(self.panes) > _MOST_TOGETHER
+        by_turns = len(self.panes) > (1 if self._is_photo else _MOST_TOGETHER)
         expanded = [name for name, pane in self.panes.items() if pane.expanded]
         shown = [self.switch.value()] if by_turns else expanded or list(self.panes)
         self.switch.setVisible(by_turns)
         for name, pane in self.panes.items():
             pane.setVisible(name in shown)
+        if self._is_photo:
+            self.editor.choose_method(shown[0] if shown else "none")
 
     def _edit_rule(self) -> None:
         found = self._explaining.newest.get("anchor")
@@ -192,26 +217,35 @@ class BenchStage(QWidget):
             before = self.bench.first_prediction if self.bench.has_other_input else None
             # What a move does may be the very thing to guess.
             if self._has_guessed or (self._step.shows_prediction and before is None):
-                self.header.show_prediction(result.now, before, pairing.outcome)
+                now, before = map(self._briefly, (result.now, before))
+                self.header.show_prediction(now, before, pairing.outcome)
             else:
                 self.header.clear("Guess first")
         elif name == "study" and self._is_revealed and predicted:
             self.editor.show_study(result, predicted.now.explained(self.bench.document.target))
         elif name in self.panes:
+            result = self._briefly(result)
             self.editor.show_result(result)  # first, so that its picture is the explained one
             self.panes[name].show_result(result, self.editor.thumbnails)
             if name == "shap" and result.parts and predicted:
-                self.header.show_summary(summarise(predicted.now, result))
+                self.header.show_summary(summarise(self._briefly(predicted.now), result))
+                self._joining.follow(result)
+
+    def _briefly(self, result: Any) -> Any:
+        words = self._class_words
+        return replace(result, class_words=words) if result and words else result
 
     def _failed(self, name: str, text: str) -> None:
         if name in self.panes:
             self.panes[name].show_error(text)
+            self.editor.withdraw(name)
         elif name == "prediction":
             self.header.show_error(text)
 
     def _withdrawn(self, name: str) -> None:
         if name in self.panes:
             self.panes[name].clear()
+            self.editor.withdraw(name)
         elif name == "prediction":
             self.header.clear("Nothing to explain yet" if self._explaining.blank else "Stopped")
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QPushButton
 
 from xai_desktop.files.classroom.lesson import LONGEST_LINE
@@ -67,6 +67,8 @@ class CoverPage(_NamePage):
             (title, self.intro, self.offer), (*others, None, self.begin), *tools * bool(teachers)
         )
         self.intro.setVisible(bool(lesson.intro.strip()))
+        if teachers and not sitting.sheet.name:
+            QTimer.singleShot(0, self.name, self.name.setFocus)
         offers = [
             (
                 f"Go on as “{isolate(sheet.name[:16])}”" if sheet.name else "Go on with them",
