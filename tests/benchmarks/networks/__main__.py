@@ -11,9 +11,9 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from tests.benchmarks.networks import reference
-from tests.benchmarks.networks.inputs import NETWORKS, inputs, kind_of
+from tests.benchmarks.networks.inputs import NETWORKS, inputs, kind_of, opened
 from tests.benchmarks.networks.peers import peer_runs
-from xai_desktop import Explainer, load_model
+from xai_desktop import Explainer
 
 TOP = 5
 
@@ -75,7 +75,7 @@ def main():
     parser.add_argument("--with-peers", type=int, default=1, help="how many inputs they get")
     arguments = parser.parse_args()
     for network in arguments.networks:
-        model, passes = counted(load_model(f"hf:{NETWORKS[network]}"))
+        model, passes = counted(opened(network))
         cases, rows = inputs(network), []
         Explainer(model, kind=kind_of(network)).shap(cases[-1][0], budget=8, **_coarse(network))
         for at, (instance, options) in enumerate(cases):

@@ -6,7 +6,7 @@ seeds. Once enumerated, it costs no more passes.
 
 import numpy as np
 
-from tests.benchmarks.networks.inputs import NETWORKS, photos, sentences
+from tests.benchmarks.networks.inputs import opened, photos, sentences
 from xai_desktop import Explainer, load_model
 from xai_desktop.engine.neighborhoods.regions import segment
 
@@ -15,7 +15,7 @@ LIME = {"units": "log-odds", "features": PARTS, "surrogate": "least-squares"}
 
 
 def cases():
-    texts = Explainer(load_model(f"hf:{NETWORKS['distilbert']}"), kind="text")
+    texts = Explainer(opened("distilbert"), kind="text")
     for sentence in sentences()[::2]:
         yield texts, " ".join(sentence.split()[:PARTS]), {}
     pictures = Explainer(load_model("hf:timm/resnet18.a1_in1k"), kind="image")

@@ -6,7 +6,7 @@ import skimage.data
 from sklearn.datasets import load_sample_image
 
 from tests.real_data import shared
-from xai_desktop import read_image
+from xai_desktop import load_model, read_image
 from xai_desktop.engine.domains.image import ImageDomain
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.regions import segment
@@ -21,6 +21,13 @@ REGIONS = 30
 
 def kind_of(network):
     return "text" if network == "distilbert" else "image"
+
+
+def opened(network):
+    """Once its quick copy answers, as it does from the second opening on."""
+    model = load_model(f"hf:{NETWORKS[network]}")
+    model.runtime.settle()
+    return model
 
 
 def inputs(network):
