@@ -14,7 +14,7 @@ from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.log_odds import LEAST_PROBABILITY
 from xai_desktop.engine.pool.design import MOST_POOLED, pool_size
 from xai_desktop.engine.pool.process import GaussianProcess
-from xai_desktop.engine.pool.steps import Look, pool_steps
+from xai_desktop.engine.pool.steps import PoolLook, pool_steps
 from xai_desktop.engine.rules import Condition
 from xai_desktop.messages import Phrase
 
@@ -42,7 +42,7 @@ class PooledSearch(BeamSearch):
             held = self._grown(process, held, spare, at_least=1)
         yield from self.report.conclude(arm, ())
 
-    def _propose(self) -> Stage[tuple[Look, Mask]]:
+    def _propose(self) -> Stage[tuple[PoolLook, Mask]]:
         """The pool is drawn on until two looks give the same rule."""
         self.report.begin("start", Phrase("Learning what the model goes by"), [])
         size = min(pool_size(self.neighborhood), self.settings.budget // 2, MOST_POOLED)

@@ -18,7 +18,7 @@ _SETTLED_MARGIN = 0.05  # of the largest weight
 _FEWEST_SETTLED = 256
 
 
-class Reading(NamedTuple):
+class ReadWeights(NamedTuple):
     weights: Floats
     covariance: Floats
 
@@ -27,7 +27,7 @@ class Reading(NamedTuple):
         return np.sqrt(self.covariance.diagonal())
 
 
-def read(process: GaussianProcess, sections: Floats, of_lines: Floats) -> Reading:
+def read(process: GaussianProcess, sections: Floats, of_lines: Floats) -> ReadWeights:
     """Any weights that are linear in the model's output, for a process fitted to the pool's pairs.
 
     `sections` are those weights for each of the process's sections, and `of_lines` for each part's
@@ -41,7 +41,7 @@ def read(process: GaussianProcess, sections: Floats, of_lines: Floats) -> Readin
     slope = 3 * np.var(process.values) / process.masks.shape[1]  # its square, if all are alike
     covariance = _CALIBRATION**2 * moves @ moves.T + slope * shrinkage @ shrinkage.T
     covariance.flat[:: len(weights) + 1] += (_RESOLUTION * np.ptp(process.values)) ** 2
-    return Reading(weights, covariance)
+    return ReadWeights(weights, covariance)
 
 
 def unseen_share(process: GaussianProcess) -> Floats:

@@ -14,7 +14,7 @@ from xai_desktop.engine.query import Query
 _MASKS_AT_ONCE = 32  # so that methods that take turns on the model stay together
 
 
-class Look(NamedTuple):
+class PoolLook(NamedTuple):
     process: GaussianProcess  # its first two masks keep all parts and none
     parts: Ints  # those that it knows; hiding any other changes nothing
     size: int  # of the pool so far
@@ -23,7 +23,7 @@ class Look(NamedTuple):
 
 def pool_steps(
     query: Query, worth: Callable[[Floats], Floats], size: int, seed: int, fewest: int = 0
-) -> Iterator[Look | None]:
+) -> Iterator[PoolLook | None]:
     """`worth` gives one number for each row of outputs. No look is at under `fewest` masks."""
     around = query.neighborhood
     idle = around.game(None, seed).idle
@@ -39,7 +39,7 @@ def pool_steps(
             first = np.sort(np.unique(halves ^ halves[:, :1], axis=0, return_index=True)[1])
             distinct = (2 * first[:, None] + [0, 1]).ravel()
             process = _fitted(masks[distinct][:, parts].tobytes(), values[distinct].tobytes())
-            yield Look(process, parts, end if end < len(masks) else size, end == len(masks))
+            yield PoolLook(process, parts, end if end < len(masks) else size, end == len(masks))
 
 
 @lru_cache(maxsize=4)
