@@ -66,7 +66,10 @@ def window_parser() -> ArgumentParser:
         epilog=f"Commands that need no display, each with its own --help. {commands}.",
     )
     parser.add_argument(
-        "files", nargs="*", metavar="FILE", help="a model with its companions, data, or a folder"
+        "files",
+        nargs="*",
+        metavar="FILE",
+        help="a model with its companions, data, a folder, or a lesson",
     )
     parser.add_argument("--version", action="version", version=__version__)
     _add_model_flags(parser)

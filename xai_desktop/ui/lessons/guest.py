@@ -10,7 +10,7 @@ from xai_desktop.ui.menus import Undoable
 from xai_desktop.workspace.status import Status
 
 
-class Look(NamedTuple):
+class LessonLook(NamedTuple):
     library: Library
     scale: float
     projector: bool

@@ -31,7 +31,7 @@ from xai_desktop.ui.jobs import listen
 from xai_desktop.ui.lessons.bar import MOST_SEEDS, LessonBar
 from xai_desktop.ui.lessons.chart import KEYS
 from xai_desktop.ui.lessons.contents import Contents
-from xai_desktop.ui.lessons.guest import GuestPage, Look
+from xai_desktop.ui.lessons.guest import GuestPage, LessonLook
 from xai_desktop.ui.lessons.handout import Worked, answer_key, handout, work_through
 from xai_desktop.ui.lessons.own_lessons import OwnLessons
 from xai_desktop.ui.lessons.page import LANE, Progress, StepPage
@@ -320,7 +320,7 @@ class LessonsView(View):
     def _new_guest(self, scale: float) -> GuestPage:
         room = self.room
         assert room is not None
-        guest = self.guest = room.new_page(Look(self.library, scale, self.projector))
+        guest = self.guest = room.new_page(LessonLook(self.library, scale, self.projector))
         guest.status_changed.connect(self.status_changed)
         self.bar.show_guests(room.tools.values(), room.title, guest.has_handout)
         return guest

@@ -20,7 +20,7 @@ from xai_desktop.ui.explain.panes.prediction import PredictionHeader
 from xai_desktop.ui.explain.panes.top_classes import brief_words
 from xai_desktop.ui.jobs import listen
 from xai_desktop.ui.lessons.classroom.words import verbatim
-from xai_desktop.ui.lessons.guest import Look
+from xai_desktop.ui.lessons.guest import LessonLook
 from xai_desktop.ui.lessons.guide import stage_name
 from xai_desktop.ui.methods import PANES
 from xai_desktop.ui.methods.anchor import AnchorPane
@@ -48,7 +48,7 @@ _DESK_SCALE = 1.2  # at which the panes are as in the Explain tab
 class BenchStage(QWidget):
     source_requested = Signal(object)
 
-    def __init__(self, bench: Bench, step: Exercise, look: Look) -> None:
+    def __init__(self, bench: Bench, step: Exercise, look: LessonLook) -> None:
         super().__init__()
         self.bench, self._step, self._look = bench, step, look
         self._explaining = explaining = bench.explaining

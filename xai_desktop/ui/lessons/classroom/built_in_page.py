@@ -14,7 +14,7 @@ from xai_desktop.tasks import Jobs
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.lessons.classroom.guessing import GuessNote
 from xai_desktop.ui.lessons.classroom.words import built_in
-from xai_desktop.ui.lessons.guest import GuestPage, Look
+from xai_desktop.ui.lessons.guest import GuestPage, LessonLook
 from xai_desktop.ui.lessons.page import LANE, Progress, StepPage
 from xai_desktop.ui.widgets import InlineMessage, column
 from xai_desktop.ui.widgets.help import help_wanted
@@ -33,7 +33,7 @@ class _NotedStep(StepPage):
         exercise: Exercise,
         progress: Progress,
         jobs: Jobs,
-        look: Look,
+        look: LessonLook,
     ) -> None:
         self._sitting, self._exercise = sitting, exercise
         super().__init__(*found, progress, jobs, CLASS_SEED, look.scale, look.projector)
@@ -60,7 +60,9 @@ class _NotedStep(StepPage):
 
 
 class BuiltInPage(GuestPage):
-    def __init__(self, sitting: Sitting, step: Exercise, progress: Progress, look: Look) -> None:
+    def __init__(
+        self, sitting: Sitting, step: Exercise, progress: Progress, look: LessonLook
+    ) -> None:
         super().__init__()
         self.page: _NotedStep | None = None
         self.jobs, self.message = jobs_of(self), InlineMessage()

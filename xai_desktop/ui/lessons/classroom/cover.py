@@ -10,7 +10,7 @@ from xai_desktop.files.classroom.lesson import LONGEST_LINE
 from xai_desktop.messages import Phrase
 from xai_desktop.ui.jobs import listen
 from xai_desktop.ui.lessons.classroom.guessing import typed
-from xai_desktop.ui.lessons.guest import GuestPage, Look
+from xai_desktop.ui.lessons.guest import GuestPage, LessonLook
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, isolate, row
 from xai_desktop.ui.widgets.frames import framed, scrolled
@@ -23,7 +23,7 @@ _PRIVACY = "It is saved with your first guesses, your reasons and the time."
 
 
 class _NamePage(GuestPage):
-    def __init__(self, sitting: Sitting, look: Look) -> None:
+    def __init__(self, sitting: Sitting, look: LessonLook) -> None:
         super().__init__()
         self._sitting, self._scale = sitting, look.scale
         self.name = QLineEdit(sitting.sheet.name, maxLength=LONGEST_LINE)
@@ -45,7 +45,7 @@ class CoverPage(_NamePage):
     def __init__(
         self,
         sitting: Sitting,
-        look: Look,
+        look: LessonLook,
         begin: Callable[[], object],
         others: Sequence[QPushButton],
         teachers: Sequence[QPushButton],
@@ -90,7 +90,9 @@ class CoverPage(_NamePage):
 
 
 class EndPage(_NamePage):
-    def __init__(self, sitting: Sitting, look: Look, save: Callable[[], object] | None) -> None:
+    def __init__(
+        self, sitting: Sitting, look: LessonLook, save: Callable[[], object] | None
+    ) -> None:
         """A preview has nothing to `save`."""
         super().__init__(sitting, look)
         steps = sitting.lesson.steps

@@ -14,7 +14,7 @@ from xai_desktop.ui.jobs import jobs_of, listen
 from xai_desktop.ui.lessons.classroom.bench_stage import BenchStage
 from xai_desktop.ui.lessons.classroom.guessing import KEYS, GuessNote
 from xai_desktop.ui.lessons.classroom.words import text_of
-from xai_desktop.ui.lessons.guest import GuestPage, Look
+from xai_desktop.ui.lessons.guest import GuestPage, LessonLook
 from xai_desktop.ui.lessons.guide import Guide
 from xai_desktop.ui.opening.questions import open_once
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, no_mnemonic, row
@@ -34,7 +34,9 @@ _ITS_PYTHON = Phrase("choose a Python that has its libraries")
 
 
 class ExercisePage(GuestPage):
-    def __init__(self, workspace: BaseWorkspace, sitting: Sitting, at: int, look: Look) -> None:
+    def __init__(
+        self, workspace: BaseWorkspace, sitting: Sitting, at: int, look: LessonLook
+    ) -> None:
         super().__init__()
         self.step: Exercise = sitting.lesson.steps[at]
         self.stage: BenchStage | None = None

@@ -14,7 +14,7 @@ from xai_desktop.ui.charts.share import ShareButton
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.lessons.classroom.guess_chart import GuessChart, Guesses
 from xai_desktop.ui.lessons.classroom.words import asked_in_words
-from xai_desktop.ui.lessons.guest import GuestPage, Look
+from xai_desktop.ui.lessons.guest import GuestPage, LessonLook
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, button, column, row
 from xai_desktop.ui.widgets.frames import framed
@@ -36,7 +36,7 @@ class Counting:
 
 
 class ResultsPage(GuestPage):
-    def __init__(self, counting: Counting, look: Look) -> None:
+    def __init__(self, counting: Counting, look: LessonLook) -> None:
         super().__init__()
         self.counting, self.jobs = counting, jobs_of(self)
         self.questions = QListWidget()
@@ -92,7 +92,7 @@ class ResultsPage(GuestPage):
             1
         )
 
-    def _lay_out(self, look: Look) -> None:
+    def _lay_out(self, look: LessonLook) -> None:
         parts = self.students, (self.questions, 1), self.message, self.namesakes
         left = framed("card", column(*parts, margins=14))
         left.setFixedWidth(round(260 * look.scale))

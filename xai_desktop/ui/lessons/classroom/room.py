@@ -21,7 +21,7 @@ from xai_desktop.ui.lessons.classroom.cover import CoverPage, EndPage
 from xai_desktop.ui.lessons.classroom.exercise_page import ExercisePage
 from xai_desktop.ui.lessons.classroom.paper import pages_of
 from xai_desktop.ui.lessons.classroom.results import Counting, ResultsPage
-from xai_desktop.ui.lessons.guest import GuestPage, Look
+from xai_desktop.ui.lessons.guest import GuestPage, LessonLook
 from xai_desktop.ui.lessons.handout import Worked
 from xai_desktop.ui.lessons.page import Progress
 from xai_desktop.ui.widgets import InlineMessage, button
@@ -92,7 +92,7 @@ class Room(QObject):
             self.page.shut_down()
         self.page = None
 
-    def new_page(self, look: Look) -> GuestPage:
+    def new_page(self, look: LessonLook) -> GuestPage:
         at, quiet = self._at[self.place], partial(button, kind="quiet")
         page: GuestPage
         if self.place == "draft":
@@ -214,7 +214,7 @@ class Room(QObject):
     def _folder(self) -> str:
         return self._workspace.preferences.text("folder")
 
-    def _sitting_page(self, at: int, look: Look) -> GuestPage:
+    def _sitting_page(self, at: int, look: LessonLook) -> GuestPage:
         sitting, is_real = self._sat, self.place == "lesson"
         if at == len(sitting.lesson.steps):
             return EndPage(sitting, look, partial(self.save, True) if is_real else None)
