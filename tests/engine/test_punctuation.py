@@ -5,6 +5,8 @@ import pytest
 from scipy.special import expit
 
 from xai_desktop import Explainer, XaiError
+from xai_desktop.files.saved import SavedCase
+from xai_desktop.workspace.text.pairing import TextPairing
 from xai_desktop.workspace.text.passage import Passage
 
 
@@ -104,3 +106,11 @@ def test_a_text_of_nothing_else_needs_the_keyword():
     assert explainer({":)": 4}).shap(":)", punctuation="split").parts[0].name == ":)"
     with pytest.raises(XaiError, match="punctuation"):
         explainer({}).shap("a", punctuation=True)
+
+
+@pytest.mark.parametrize(("then", "count"), [("keep", 3), ("auto", 4)])
+def test_saved_results_are_recomputed_on_the_parts_that_they_had(then, count):
+    found, text = explainer({"!": 4}), "We saw it!"
+    results = {"shap": found.shap(text, punctuation=then)}  # "keep" is all that older files know
+    saved = SavedCase(kind="text", title="", model_name="", input={"text": text}, results=results)
+    assert len(TextPairing.saved_case(saved, found).parts) == count

@@ -28,8 +28,10 @@ def mood(texts):
 class Reader:
     """Works the word picker of a window in which `mood` is open."""
 
-    def __init__(self, app, *texts):
-        model = Model(predict=mood, classes=("no", "yes"), kind="text", output="probability")
+    def __init__(self, app, *texts, **fields):
+        model = Model(
+            predict=mood, classes=("no", "yes"), kind="text", output="probability", **fields
+        )
         source = Source(model="mood.py", data="texts.csv" if texts else None)
         table = pd.DataFrame({"text": texts}) if texts else None
         app.workspace.begin(advance(Pieces(source, model, table))[1])

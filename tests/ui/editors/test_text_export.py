@@ -1,17 +1,19 @@
-"""The shaded text, saved; and punctuation in the window."""
+"""The shaded text, saved; and punctuation and gradients in the window."""
 
 import re
 from html.parser import HTMLParser
 from pathlib import Path
 
+import numpy as np
 import pypdfium2
 import pytest
 from PIL import Image
+from PySide6.QtWidgets import QPushButton
 
 from tests.engine.test_punctuation import explainer
 from tests.ui.chart_samples import shown
 from tests.ui.customer.conftest import saving_to  # noqa: F401
-from tests.ui.test_window_text import Key, Reader
+from tests.ui.test_window_text import Key, Reader, mood
 from xai_desktop import XaiError
 from xai_desktop.engine.steps import last
 from xai_desktop.ui.editors.text import WordPicker
@@ -92,3 +94,28 @@ def test_in_the_window(app, saving_to, tmp_path):  # noqa: F811
     app.click(reader.picker.save_button)
     app.until(path.exists)
     assert "<s>!</s>" in path.read_text("utf-8")
+    assert reader.picker.method.findChildren(QPushButton)[-1].text() == "LIME"
+
+
+def path_slopes(text, spans, output, points):
+    """Of a network whose log-odds fade in evenly, all by the first word."""
+    scores = mood([text])
+    slopes = np.zeros((len(points), len(spans)))
+    slopes[:, 0] = whole = np.log(scores[0, output] / scores[0, 1 - output])
+    found = {"offsets": spans, "baseline": "[MASK]", "scores": scores}
+    return found | {"slopes": slopes, "outputs": points * whole}
+
+
+@pytest.mark.slow
+def test_gradients_shade_only_while_they_are_chosen(app):
+    reader = Reader(app, "A slow film, not bad", "Slow", network=True, path_slopes=path_slopes)
+    picker, explaining = reader.picker, app.workspace.explaining
+    shap, _, gradients = picker.method.findChildren(QPushButton)
+    gradients.click()
+    assert (picker.shaded, picker.page.shading.stale) == (None, True)  # SHAP is no preview of them
+    app.until(lambda: picker.shaded and picker.shaded.result.done)
+    assert picker.page.shading.weights[0, 1].weight == pytest.approx(2.5)
+    assert "baseline: [MASK]" in picker.shaded.html()
+    shap.click()
+    assert picker.shaded.result.method == "shap"
+    assert "integrated_gradients" not in explaining.requested

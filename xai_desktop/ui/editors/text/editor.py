@@ -21,12 +21,17 @@ class TextEditor(Editor):
     def __init__(self, pairing: TextPairing) -> None:
         super().__init__()
         self._pairing = pairing
-        self.picker, self.findings = WordPicker(), Findings()
+        self.picker, self.findings = WordPicker(model=pairing.model), Findings()
         self.setLayout(column(self.picker, self.findings, None, margins=(6, 0, 6, 0)))
         self.setFocusProxy(self.picker)
         self.picker.changed.connect(self._edit)
         self.picker.typing_changed.connect(self.findings.show_typing)
         self.picker.part_hovered.connect(self.part_hovered)
+        self.picker.method_chosen.connect(self.method_chosen)
+
+    @property
+    def method(self) -> str:
+        return self.picker.preferred
 
     def take_focus(self) -> None:
         self.setFocus()
@@ -52,6 +57,9 @@ class TextEditor(Editor):
         self.picker.show_result(result)
         if isinstance(result, AnchorResult) and self.state.held is not None:
             self.findings.show_result(result)
+
+    def withdraw(self, name: str) -> None:
+        self.picker.withdraw(name)
 
     def highlight(self, part: Part | None) -> None:
         self.picker.highlight(part)

@@ -1,7 +1,7 @@
 """The shaded text as a page that stands alone. One piece of HTML serves every format."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from html import escape
 from itertools import pairwise
@@ -38,7 +38,7 @@ body {{ color: {LIGHT.text}; }}
 h1 {{ font-size: 18px; font-weight: 600; margin: 0; }}
 p {{ font-size: 13px; color: {LIGHT.muted}; margin: 6px 0 0 0; }}
 p.text {{ font-size: 18px; color: {LIGHT.text}; line-height: 170%; white-space: pre-wrap; }}
-p.text span, p.text s, p.text u {{ font-size: 18px; }}
+p.text span, p.text s, p.text u, p.text sup {{ font-size: 18px; }}
 p.text, p.key {{ margin-top: 18px; }}
 p.notice {{ color: {LIGHT.warn}; }}
 s {{ color: {LIGHT.muted}; }}
@@ -47,7 +47,7 @@ _IN_A_BROWSER = f"""
 body {{ font-family: system-ui, sans-serif; max-width: 760px; margin: 24px auto; padding: 0 24px; }}
 body {{ background: white; overflow-wrap: anywhere; print-color-adjust: exact; }}
 span {{ border-radius: 4px; }}
-sup {{ font-size: 11px; line-height: 0; user-select: none; }}
+p.text sup {{ font-size: 12px; line-height: 0; user-select: none; }}
 u {{ text-decoration: underline 2px {LIGHT.good}; text-underline-offset: 6px; }}
 table {{ border-collapse: collapse; margin-top: 24px; font-size: 13px; }}
 td, th {{ border-bottom: 1px solid {LIGHT.border}; padding: 4px 24px 4px 0; text-align: left; }}
@@ -112,7 +112,8 @@ class ShadedText:
 
     def _body(self) -> str:
         method = METHODS[self.result.method]
-        particulars = "; ".join(method.particulars(self.result))
+        chosen = {key: value for key, value in self.result.settings.items() if value != []}
+        particulars = "; ".join(method.particulars(replace(self.result, settings=chosen)))
         notices = (f'<p class="notice">{escape(each.text)}</p>' for each in self.result.notices)
         return "\n".join(
             [

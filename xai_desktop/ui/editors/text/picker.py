@@ -7,6 +7,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
+from xai_desktop.engine.methods import METHODS
+from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.words import Span
 from xai_desktop.engine.results import Attribution, Part, Result
 from xai_desktop.engine.rules import AnchorResult
@@ -41,6 +43,7 @@ _FACES = {
     "close": ("Close", "arrows-in-line-horizontal", "Weigh this sentence as a whole (Enter)"),
 }
 _OPPOSITES = {"remove": "restore", "hold": "release", "join": "unjoin", "open": "close"}
+_SHORT = {"integrated_gradients": "Gradients"}
 _PLACEHOLDERS = ("UNK", "[UNK]", "[MASK]", "<unk>", "<mask>")
 _CONTROLS = {
     "unit": Choice(
@@ -77,13 +80,15 @@ class WordPicker(QWidget):
     changed = Signal(object, object)  # the new Passage, and the gesture that it belongs to
     part_hovered = Signal(object)  # a Part, or None
     typing_changed = Signal(bool)
+    method_chosen = Signal()
 
-    def __init__(self, scale: float = 1.0) -> None:
+    def __init__(self, scale: float = 1.0, model: Model | None = None) -> None:
         super().__init__()
         self.page, self.legend = SelectingPage(scale), TextLegend()
         self.message = InlineMessage()
         self.mode = Segmented("What the pointer does", [(False, "Select"), (True, "Edit text")])
-        self.method = Segmented("Shade by", weighing_methods("text").items())
+        titles = weighing_methods("text", model).items()
+        self.method = Segmented("Shade by", ((key, _SHORT.get(key, each)) for key, each in titles))
         self.form = SettingsForm("Text settings", _SETTINGS)
         self.settings_button = SettingsButton(self.form, "Text settings")
         self.save_button = IconButton("export", "Save the shaded text", self._ask_and_save)
@@ -91,7 +96,7 @@ class WordPicker(QWidget):
         self.buttons = {name: button("", partial(self._command, name)) for name in _OPPOSITES}
         self._does = dict.fromkeys(_OPPOSITES, "")
         self._results: dict[str, Attribution] = {}
-        self._preferred = self.method.value()
+        self.preferred = self.method.value()
         self._anchor: Spans = ()
         self._typing: Hashable = object()
         self._pointed_at: Span | None = None
@@ -125,7 +130,7 @@ class WordPicker(QWidget):
         shading.ruled = set(self._anchor if passage.held is None else passage.held)
         self.page.show_passage(passage)
         self.message.clear()
-        self.save_button.setEnabled(bool(self._results))
+        self.save_button.setEnabled(self.shaded is not None)
         self.form.set_options(passage.to_json())
         self.settings_button.set_modified(bool(self.form.options()))
         if not passage.text and self.page.isReadOnly():
@@ -153,6 +158,12 @@ class WordPicker(QWidget):
         result = self._shown_result()
         return result and ShadedText(self.passage, result, tuple(self.page.shading.ruled))
 
+    def withdraw(self, name: str) -> None:
+        self._results.pop(name, None)
+        if name == self.preferred:
+            self.page.shading.weights = {}
+        self._shade()
+
     def highlight(self, part: Part | None) -> None:
         places = self.passage.places(part) if part else ()
         self.page.shading.lit = set(places)
@@ -177,22 +188,26 @@ class WordPicker(QWidget):
         self.setFocusProxy(self.page)
 
     def _shown_result(self) -> Attribution | None:
-        """The chosen method's or, until that has come, another's."""
-        return self._results.get(self._preferred) or next(iter(self._results.values()), None)
+        """The chosen method's or, until then, another's. Gradients answer another question."""
+        if self.preferred in self._results or METHODS[self.preferred].needs:
+            return self._results.get(self.preferred)
+        return next((each for key, each in self._results.items() if not METHODS[key].needs), None)
 
     def _prefer(self, method: str) -> None:
-        self._preferred = method
+        self.preferred = method
         self._shade()
+        self.method_chosen.emit()
 
     def _shade(self) -> None:
-        if result := self._shown_result():
+        result, shading, places = self._shown_result(), self.page.shading, self.passage.places
+        if result:
             self.method.set_value(result.method)
-            shading, places = self.page.shading, self.passage.places
             shading.weights = {span: part for part in result.parts for span in places(part)}
-            shading.stale, shading.amounts = False, Amounts.of(result)
-            self.save_button.setEnabled(True)
-            self._show_legend()
-            self.page.viewport().update()
+            shading.amounts = Amounts.of(result)
+        shading.stale = result is None
+        self.save_button.setEnabled(result is not None)
+        self._show_legend()
+        self.page.viewport().update()
 
     def _show_legend(self) -> None:
         result, span = self._shown_result(), self._pointed_at
