@@ -52,7 +52,7 @@ def with_punctuation(case: Case) -> Case:
 def _scores(around: TextNeighborhood, texts: list[str]) -> list[Floats]:
     known = {text: around.evaluations.recall(fingerprint(text), "scores") for text in texts}
     if new := [text for text in known if known[text] is None]:
-        for text, scores in zip(new, around.model.scores(new), strict=True):
+        for text, scores in zip(new, around.model.scores([*new]), strict=True):
             known[text] = scores
             around.evaluations.keep(fingerprint(text), "scores", scores)
         around.rows_untold += len(new)

@@ -59,7 +59,8 @@ class ImagePreparationDialog(QuestionDialog):
         ]
         self.fit = Segmented("Fit", [(False, "Stretch"), (True, "Crop the centre")])
         self.fit.set_value(preparation.crop is not None)
-        self.squash = QCheckBox("Stretch before cropping", checked=preparation.squash)
+        self.squash = QCheckBox("Stretch before cropping")
+        self.squash.setChecked(preparation.squash)
         self.crop = _spin("share kept", 10, 100, 1, 100 * (preparation.crop or 1))
         self.crop.setSuffix(" %")
         self.preset = QComboBox()

@@ -155,8 +155,8 @@ class WordPicker(QWidget):
     @property
     def shaded(self) -> ShadedText | None:
         """What is on view, unless that is out of date."""
-        result = self._shown_result()
-        return result and ShadedText(self.passage, result, tuple(self.page.shading.ruled))
+        result, ruled = self._shown_result(), tuple(self.page.shading.ruled)
+        return ShadedText(self.passage, result, ruled) if result else None
 
     def withdraw(self, name: str) -> None:
         self._results.pop(name, None)
