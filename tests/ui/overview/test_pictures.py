@@ -46,6 +46,7 @@ def test_a_student_finds_the_watermark_and_reports_it(app, tmp_path):
     for suffix in ("png", "svg", "pdf"):
         gallery.save(path := tmp_path / f"gallery.{suffix}")
         assert path.stat().st_size > 3000
+    assert b"/ca 0" not in path.read_bytes()  # a see-through ground would fade the pictures too
     gallery.setFocus()
     for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Space):
         app.press(key)
@@ -55,6 +56,11 @@ def test_a_student_finds_the_watermark_and_reports_it(app, tmp_path):
     pinned = report(app)
     assert {kind: pinned.findChild(kind).table() for kind in tables} == tables
     assert pinned.outline.pinned[0].column == "grass"
+
+    app.window.show_view("overview")
+    view.work.choose_cutoff(1.0)  # so every picture is grass
+    settled(app)
+    assert gallery.lead()[0] == "Wrong on 16 of 30 pictures"
 
 
 def test_a_large_folder_without_classes_is_sampled_and_says_why_it_has_no_mistakes(app, tmp_path):

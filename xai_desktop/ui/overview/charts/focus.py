@@ -70,9 +70,7 @@ class MeanMaps(OverviewChart):
                 each.heat.picture, each.heat.mean / top, colours, smooth=False
             )
             is_chosen = each is self.chosen and not self.exporting
-            canvas.box(
-                box, colours.accent_soft if is_chosen else translucent(colours.faint, 0.07), 8
-            )
+            canvas.box(box, colours.accent_soft if is_chosen else colours.sunken, 8)
             self._draw_map(canvas, box, at, image)
 
     def _draw_map(self, canvas: Canvas, box: QRectF, at: int, image: QImage) -> None:

@@ -13,7 +13,7 @@ from xai_desktop.examples.stand_in import StandIn
 from xai_desktop.ui.charts.canvas import Canvas, Run, caption
 from xai_desktop.ui.overview.charts import tiles
 from xai_desktop.ui.overview.charts.base import OverviewChart, rows_said
-from xai_desktop.ui.theme import Palette, translucent
+from xai_desktop.ui.theme import Palette
 from xai_desktop.wording import cell, percent, score
 from xai_desktop.workspace.overview.picture_findings import heat_said, place_name
 from xai_desktop.workspace.overview.pictures import ClassHeat, Focus, PictureGallery, PictureTile
@@ -58,7 +58,7 @@ class TileChart(OverviewChart):
                 image = self._images[key] = known.get(key) or tiles.heat_image(
                     heat.thumbnail, levels, colours, smooth=True
                 )
-            canvas.box(box, translucent(colours.faint, 0.07), 8)
+            canvas.box(box, colours.sunken, 8)
             _, words = tiles.draw_pair(canvas, box, 2, tile.thumbnail, image)
             for at, runs in enumerate(lines):
                 y = words.top() + (at + 0.5) * tiles.LINE
