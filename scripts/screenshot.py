@@ -126,6 +126,7 @@ def main() -> None:
             open_example(window, example)
             wait_until(window, lambda: not window.view("explain").status().busy)
             window.start()  # a busy machine makes a model seem slow, and then it waits
+            window.view("explain").case_pane.editor.choose_method("shap")
             save(window, "explain", name)
         with tempfile.TemporaryDirectory() as folder:
             open_bare_model(window, Path(folder))

@@ -31,6 +31,8 @@ def summary_of(prediction: Prediction, shap: ShapResult) -> Message:
     clear = [part for part in shap.parts if abs(part.weight) > max(floor, part.margin, 1e-12)]
     up = [part for part in clear if part.weight > 0]
     down = [part for part in clear if part.weight < 0]
+    if not clear and not shap.done:
+        return Message("summary", "No part stands out yet.")
     if not clear:
         return Message("summary", "No single part clearly moves this prediction.")
     is_table = bool(shap.parts[0].columns)

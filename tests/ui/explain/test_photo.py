@@ -12,13 +12,22 @@ from PySide6.QtWidgets import QApplication, QPushButton
 
 from tests.hue_network import NAMES, hue_network
 from tests.onnx_networks import colour_network
+from tests.saved_work import write_samples
 from tests.small_pictures import redness, speckled
 from tests.ui import looks
+from tests.ui.chart_samples import shown
+from tests.ui.saved.test_saving import pdf_text, reopen
 from xai_desktop import Explainer, load_model, read_image
 from xai_desktop.cli import main
+from xai_desktop.files.saved import read_work
+from xai_desktop.lessons.texts import Library
 from xai_desktop.ui.charts.thumbnails import qt_image
+from xai_desktop.ui.charts.waterfall import Waterfall
+from xai_desktop.ui.documents.report import encoded_report
+from xai_desktop.ui.documents.report_content import case_report
 from xai_desktop.ui.editors.image import editor as image_editor
 from xai_desktop.ui.explain.panes.top_classes import short_name
+from xai_desktop.ui.saved.page import SavedPage
 from xai_desktop.ui.theme import LIGHT, font
 from xai_desktop.workspace.images.pairing import images_from_files
 from xai_desktop.workspace.state import Source
@@ -111,7 +120,7 @@ def test_every_chart_shows_regions_as_thumbnails_and_reads_as_names(app, tmp_pat
     drawn = view.shap.chart.grab(frame).toImage()
     assert drawn.pixelColor(drawn.rect().center()).getRgb()[:3] == pytest.approx(RED, abs=12)
     app.qtbot.mouseMove(view.shap.chart.viewport(), frame.center())
-    assert app.editor.painter.canvas.lit == first.segment
+    app.until(lambda: app.editor.painter.canvas.lit == first.segment)
 
 
 def test_a_click_explains_a_class_and_vs_sets_two_against_each_other(app, tmp_path):
@@ -175,7 +184,8 @@ def test_the_heat_map_has_the_size_of_the_file_however_it_came(app, tmp_path, mo
     opened(app, hue_network(), photo(tmp_path / "wide.png", 800, 1200))
     glow = saved("cam.png")
     assert (glow.size, glow.info["Description"][:9]) == ((1200, 800), "Grad-CAM:")
-    y, x = np.unravel_index(np.asarray(glow.convert("L")).argmax(), (800, 1200))
+    seen = np.asarray(glow.convert("L"))[10:-10, 210:990]  # inside the frame of the model's crop
+    y, x = np.add(np.unravel_index(seen.argmax(), seen.shape), (10, 210))
     assert (200 < y < 400, 400 < x < 600) == (True, True)
     app.editor.open_picture(str(photo(tmp_path / "tall.png", 900, 500)))
     app.until(lambda: "picture" in app.workspace.state.edits)
@@ -193,6 +203,24 @@ def test_the_heat_map_has_the_size_of_the_file_however_it_came(app, tmp_path, mo
     app.editor.save_heat_map(tmp_path / "map.pdf")
     settle(app)
     assert "End the name in .png or .jpg" in app.editor.message.text()
+
+
+def test_saved_work_and_reports_show_thumbnails_too(app, qtbot, tmp_path):
+    write_samples(tmp_path)
+    reopen(app, path := tmp_path / "image.xai")
+    work = read_work(path)
+    first = work.case.results["shap"].parts[0]
+    page = shown(qtbot, SavedPage(work.case), width=1366, height=700)
+    assert first.segment in words_and_regions(page.shap.chart)[1]
+    assert [pane for pane in page.panes.values() if pane.isVisible()] == [page.shap]
+    (report := tmp_path / "a.pdf").write_bytes(encoded_report(case_report(work, Library()), report))
+    text, pictures = pdf_text(report)
+    assert (first.name in text, pictures > 4) == (False, True)
+    app.workspace.toggle_pin()
+    app.window.show_view("report")
+    pinned = app.window.view("report")
+    app.until(lambda: not pinned.status().busy and pinned.findChild(Waterfall))
+    assert first.segment in pinned.findChild(Waterfall).thumbnails
 
 
 def test_every_way_in_splits_a_photo_as_python_does(app, tmp_path, capsys):

@@ -131,8 +131,6 @@ class Bars(Chart):
             Run(f"+ {toward}{target}", "toward", "caption"),
         ]
         key.append(Run(f", in {units}" if units else "", "faint", "caption"))
-        if self._is_heat:
-            key = [Run(f"Heat for {subject(result)}, in raw score", "faint", "caption")]
         canvas.text(area.right() - 4, y, *key, align="right", room=area.width() - 8 - used)
 
 

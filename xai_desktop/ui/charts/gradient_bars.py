@@ -38,7 +38,7 @@ class GradCamBars(Bars):
         """Heat has no sign."""
         more = Run(f"{hidden} more" if hidden else "", "faint", "caption")
         room = area.width() - 20 - canvas.text(area.left() + 4, y, more)
-        key = Run(f"heat for {subject(self.result)}", "toward", "caption")
+        key = Run(f"heat for {subject(self.result)}", "accent", "caption")
         canvas.text(area.right() - 4, y, key, align="right", room=room)
 
 

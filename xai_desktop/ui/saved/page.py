@@ -17,11 +17,11 @@ from xai_desktop.ui.methods.anchor import AnchorPane
 from xai_desktop.ui.methods.card import MethodCard
 from xai_desktop.ui.methods.shap import ShapPane
 from xai_desktop.ui.theme import GRID, LIGHT, theme
-from xai_desktop.ui.widgets import InlineMessage, column
+from xai_desktop.ui.widgets import InlineMessage, Segmented, column
 from xai_desktop.ui.widgets.card import Card
 from xai_desktop.ui.widgets.layout import split
 
-_CASE_WIDTH = 320
+_CASE_WIDTH, _PHOTO_WIDTH = 320, 600
 
 
 class SavedPage(QWidget):
@@ -45,14 +45,24 @@ class SavedPage(QWidget):
         card.notices.set_notices(case.notices)
         self._lower = split(Qt.Orientation.Horizontal, dict.fromkeys(others, 500))
         right = QWidget()
-        right.setLayout(layout := column(self.header))
+        self.switch = Segmented("Method", [(name, METHODS[name].title) for name in self.panes])
+        self.switch.changed.connect(lambda name: self._expand(self.panes[name], True))
+        right.setLayout(layout := column(self.header, self.switch))
         layout.addWidget(split(Qt.Orientation.Vertical, {self._top: 270, self._lower: 330}), 1)
         self.doubt = InlineMessage()
         if doubt := doubt_in(case.notices):
             self.doubt.show_message(doubt.text, "error")
         self.setLayout(layout := column(self.doubt, margins=(GRID, 4, GRID, 0)))
-        layout.addWidget(split(Qt.Orientation.Horizontal, {card: _CASE_WIDTH, right: 1020}), 1)
+        left = _PHOTO_WIDTH if self._is_photo else _CASE_WIDTH
+        layout.addWidget(split(Qt.Orientation.Horizontal, {card: left, right: 1340 - left}), 1)
         self._show(case)
+        self.switch.setVisible(self._is_photo)
+        if self._is_photo:  # one method at a time, as in the Explain tab
+            self._expand(self._top, True)
+
+    @property
+    def _is_photo(self) -> bool:
+        return self.case.kind == "image"
 
     def _show(self, case: SavedCase) -> None:
         self._case_html = "".join(map(markup, case_elements(case, _CASE_WIDTH - 64)))
@@ -71,6 +81,7 @@ class SavedPage(QWidget):
                 pane.show_result(case.results[name], thumbnails)
             pane.settings_button.hide()
             pane.expand_toggled.connect(lambda on, chosen=pane: self._expand(chosen, on))
+            pane.allow_expanding(not self._is_photo)
         anchor = self.anchor
         for control in (self.header.trust, self.shap.units, anchor.edit_button, anchor.back_button):
             control.hide()

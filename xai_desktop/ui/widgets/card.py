@@ -92,6 +92,10 @@ class Card(QFrame):
         """A fault that leaves what the card shows as true as it was."""
         self.message.show_message(text, "error", [("Dismiss", self.message.clear)])
 
+    def allow_expanding(self, allowed: bool) -> None:
+        if self._expand:
+            self._expand.setVisible(allowed)
+
     def set_expanded(self, expanded: bool) -> None:
         """Follow the window's layout. Only the user's click emits `expand_toggled`."""
         self.expanded = expanded

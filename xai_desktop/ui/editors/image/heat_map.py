@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFilter, PngImagePlugin
 
-from xai_desktop.engine.arrays import Floats, Pixels
+from xai_desktop.engine.arrays import Floats, Ints, Pixels
 from xai_desktop.engine.data.pictures import Size, resized
 from xai_desktop.errors import XaiError
 from xai_desktop.files.export import HEAT_MAP_SUFFIXES
-from xai_desktop.ui.editors.image.overlay import DARK_LINE, RULE_LINE, Overlay
+from xai_desktop.ui.editors.image.overlay import DARK_LINE, LIGHT_LINE, RULE_LINE, Overlay
 from xai_desktop.ui.theme import LIGHT, Palette
 from xai_desktop.workspace.images.painting import Painting
 
@@ -41,6 +41,9 @@ def heat_map(overlay: Overlay, painting: Painting, photo: Pixels) -> Image.Image
     picture.paste(tint, mask=tint)
     if overlay.unsure:
         _hatch(picture, _enlarged(160 * np.isin(labels, np.array(overlay.unsure)), picture))
+    if overlay.map and overlay.map.seen < 1:  # what the model never saw is not merely cold
+        frame = np.clip(overlay.map.box, 0, 1) * (picture.size * 2)
+        ImageDraw.Draw(picture).rectangle(frame.tolist(), None, LIGHT_LINE, _thickness(picture))
     if overlay.method == "anchor":
         _outline(picture, painting, overlay.ruled)
     return picture
@@ -85,7 +88,7 @@ def _bytes(shares: Floats) -> Pixels:
     return np.round(255 * shares).astype(np.uint8)
 
 
-def _enlarged(layer: Pixels, picture: Image.Image) -> Image.Image:
+def _enlarged(layer: Pixels | Ints, picture: Image.Image) -> Image.Image:
     small = Image.fromarray(layer.astype(np.uint8))
     if picture.width > 2 * small.width:  # its pixels would show as steps
         small = small.filter(ImageFilter.GaussianBlur(0.6))
@@ -105,4 +108,8 @@ def _outline(picture: Image.Image, painting: Painting, numbers: set[int | None])
     for number, lines in painting.regions.outlines().items():
         for line in lines if number in numbers else ():
             points = (line * scale).ravel().tolist()
-            pen.line(points, RULE_LINE, max(max(picture.size) // _LINES, 1), "curve")
+            pen.line(points, RULE_LINE, _thickness(picture), "curve")
+
+
+def _thickness(picture: Image.Image) -> int:
+    return max(max(picture.size) // _LINES, 1)

@@ -6,12 +6,11 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from xai_desktop.ui.editors.image.overlay import HATCHED, Overlay
+from xai_desktop.ui.editors.image.overlay import CROPPED, HATCHED, Overlay
 from xai_desktop.ui.theme import Palette, font, theme
 from xai_desktop.ui.widgets import Segmented, tooltip
 
 _BAR_WIDTH = 72
-_CROPPED = "The model sees only what is inside the dashed frame."
 
 
 class OverlaySwitch(Segmented):
@@ -34,10 +33,11 @@ class OverlaySwitch(Segmented):
         with QPainter(self) as painter:
             for method, share in self._progress.items():
                 if share is not None:
-                    under = self._segments[method].geometry()
-                    length = (under.width() - 12) * max(share, 0.08)
-                    line = QRectF(under.left() + 6, self.height() - 2, length, 2)
-                    painter.fillRect(line, QColor(theme().palette.accent))
+                    under, colours = self._segments[method].geometry(), theme().palette
+                    for colour, length in ((colours.border_strong, 1), (colours.accent, share)):
+                        line = QRectF(under.left() + 8, self.height() - 2, under.width() - 16, 2)
+                        line.setWidth(line.width() * length)
+                        painter.fillRect(line, QColor(colour))
 
 
 class OverlayLegend(QWidget):
@@ -86,7 +86,7 @@ class OverlayLegend(QWidget):
                 overlay.map and overlay.map.seen < 1,
                 "- - What the model sees",
                 colours.muted,
-                _CROPPED,
+                CROPPED,
             ),
         )
         return [(key, colour, about) for shown, key, colour, about in keys if shown]

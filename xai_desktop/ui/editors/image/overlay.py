@@ -16,9 +16,10 @@ from xai_desktop.ui.theme import DARK, Palette
 
 # Marks lie on the picture and not on the theme's surface, so they keep one set of colours.
 LIGHT_LINE, DARK_LINE, RULE_LINE, MARK_LINE = "#ffffff", DARK.window, DARK.good, DARK.accent_text
+CROPPED = "The model sees only what is inside the frame."
 HATCHED = "A hatched region's 95 % interval includes zero."
 # Grad-CAM's heat has no sign, and must not pass for the orange and blue of weights.
-_GLOW = ("#14103cc8", "#4a2596d2", "#b02fb0e1", "#f583b4f0", "#fff7b8ff")
+_GLOW = ("#14103c96", "#4a2596c3", "#b02fb0e1", "#f583b4f0", "#fff7b8ff")
 _GREY_FROM = 0.8  # the opacity from which the picture under heat has no colour left
 _NEUTRAL_COVER = 0.45  # of a region with no weight, so that the others stand out from the picture
 _ROUNDING = 1e-12  # smaller weights are only the arithmetic's noise
@@ -137,6 +138,8 @@ class Overlay:
             said.append(f"Orange is + and blue is −; full colour is {full}.")
         elif self.strongest:
             said.append("The brighter, the more.")
+        if self.map and self.map.seen < 1:
+            said.append(CROPPED)
         if doubt := doubt_in(self.result.notices if self.result else ()):
             said.append(doubt.text)
         return " ".join(said + [HATCHED] * bool(self.unsure))

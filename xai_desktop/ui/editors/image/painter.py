@@ -171,7 +171,7 @@ class Painter(QWidget):
             each.setMaximumWidth(96)
         sizing = row(Label("Brush", "small", "muted"), (self.brush, 1), margins=(12, 0, 8, 0))
         zooming = row(self.zoom_out, self.zoom_in, self.fit, spacing=0)
-        painting = self.tools, (sizing, 100), self.invert, self.clear
+        painting = self.tools, sizing, self.invert, self.clear
         self.tool_row = row(*painting, None, zooming, spacing=0)
         choice = row(self.overlays, None, Label("Opacity", "small", "muted"), (self.opacity, 100))
         self.overlay_row = row((column(choice, self.legend, spacing=4), 1))
