@@ -15,7 +15,7 @@ _INSTALLED_AS = {
     **{name: name for name in ("pyarrow", "dill", "cloudpickle", "statsmodels", "numpy")},
     "torch": "torch transformers",
     "transformers": "torch transformers",
-    "huggingface_hub": "torch transformers",
+    "timm": "timm",
     "sklearn": "scikit-learn",
     "imblearn": "imbalanced-learn",
     "category_encoders": "category-encoders",

@@ -26,6 +26,7 @@ from xai_desktop.files.models.readers import fields_of, read
 from xai_desktop.files.models.records import OutsideMatrix, Rebuilt, rebuilt
 from xai_desktop.files.models.skops_file import unusual_types
 from xai_desktop.files.models.soundness import opened_soundly
+from xai_desktop.files.models.timm.config import timm_config
 from xai_desktop.files.models.torch_runtime import TorchRuntime
 from xai_desktop.files.models.trial import tried
 from xai_desktop.messages import Message, Phrase
@@ -95,6 +96,13 @@ def _opened(
         from xai_desktop.files.models.onnx.opening import open_onnx
 
         return open_onnx(path), {}
+    if found and isinstance(found.held, Model):  # a Keras network for pictures
+        return found.held, {}
+    if kind == "hub" and (config := timm_config(path)):
+        from xai_desktop.files.models.timm.opening import open_timm
+
+        if translated := open_timm(path, config):
+            return translated, {}
     if found is None and (python is not None or kind == "script"):
         return open_hosted(path, kind, python)
 

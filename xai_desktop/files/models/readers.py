@@ -22,6 +22,8 @@ from xai_desktop.files.models.formats import without_bom
 from xai_desktop.files.models.hub_network import describe_network
 from xai_desktop.files.models.script import run_script
 from xai_desktop.files.models.skops_file import read_skops
+from xai_desktop.files.models.timm.config import timm_config
+from xai_desktop.files.models.timm.library import describe_timm
 from xai_desktop.files.models.versions import check_scikit_learn, check_xgboost
 from xai_desktop.messages import Message
 
@@ -48,7 +50,8 @@ def read(
     try:
         notices = check_scikit_learn(path, kind)
         if kind == "hub":
-            return describe_network(path)
+            config = timm_config(path)
+            return describe_timm(path, config) if config else describe_network(path)
         if kind == "script":
             return run_script(path)
         try:

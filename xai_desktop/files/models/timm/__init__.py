@@ -1,0 +1,1 @@
+"""timm's image classifiers: as ONNX graphs where that has been checked, else through timm."""
