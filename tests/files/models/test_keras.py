@@ -132,7 +132,7 @@ def made(*shape_and_type, **options):
         (virtual, "another file"),
         (made((4, 1), "f4", external=[("other.bin", 0, 16)]), "another file"),
         (made((4, 1), "f4", compression=32015, allow_unknown_filter=True), "compressed"),
-        (made((10**6, 10**6), "f4", chunks=(8, 8)), "more than 50,000,000 weights"),
+        (made((10**6, 10**6), "f4", chunks=(8, 8)), "more than 200,000,000 weights"),
         (made((4, 1), "S4"), "not numbers"),
         (made((4, 1), "f4", fillvalue=np.nan), "NaN or infinite"),
         (made((5, 1), "f4"), "do not fit together"),

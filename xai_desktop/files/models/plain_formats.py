@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from xai_desktop.engine.model import Model
 from xai_desktop.engine.protocols import Estimator
 from xai_desktop.errors import XaiError
 
 
-def _keras(path: Path) -> Estimator:
+def _keras(path: Path) -> Estimator | Model:
     from xai_desktop.files.models.keras import read_keras
 
     return read_keras(path)
@@ -23,5 +24,5 @@ def _pmml(path: Path) -> Estimator:
     )
 
 
-# By the name that `format_of` gives. Each returns what `describe` reads, or raises `XaiError`.
-READERS: dict[str, Callable[[Path], Estimator]] = {"keras": _keras, "pmml": _pmml}
+# By the name that `format_of` gives. Each returns what `describe` reads, or a whole model.
+READERS: dict[str, Callable[[Path], Estimator | Model]] = {"keras": _keras, "pmml": _pmml}

@@ -1,19 +1,28 @@
-"""Keras networks of dense layers, computed with numpy. Nothing in the file is run."""
+"""Keras networks: for tables in numpy, for pictures as ONNX graphs. Nothing in the file is run."""
 
 import warnings
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
 from xai_desktop.engine.adapters.steps import converted, several_outcomes
+from xai_desktop.engine.model import Model
 from xai_desktop.engine.protocols import Estimator
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import unreadable
 from xai_desktop.files.models.errors import Unsound
 from xai_desktop.files.models.failures import cause_of, damaged
-from xai_desktop.files.models.keras.architecture import chain_of, loss_of, width_of
-from xai_desktop.files.models.keras.layers import Layer, NotDense, Step, last_activation, step_of
+from xai_desktop.files.models.keras.architecture import (
+    check_chain,
+    check_units,
+    input_sizes,
+    loss_of,
+    model_of,
+    takes_pictures,
+    width_of,
+)
+from xai_desktop.files.models.keras.layers import Layer, NeedsKeras, Step, last_activation, step_of
 from xai_desktop.files.models.keras.network import (
     DenseClassifier,
     DenseRegressor,
@@ -21,45 +30,51 @@ from xai_desktop.files.models.keras.network import (
     Network,
 )
 from xai_desktop.files.models.keras.storage import DAMAGE, SavedNetwork, opened
+from xai_desktop.messages import Phrase
 
 
-def read_keras(path: Path) -> Estimator:
+def read_keras(path: Path) -> Estimator | Model:
+    """A dense network as an estimator, or an image classifier as a whole model."""
     try:
         file = path.open("rb")
     except OSError as error:
         raise unreadable(path, error) from error
-    with file:
-        return network_in(file, path.name)
-
-
-def network_in(file: IO[bytes], name: str) -> Estimator:
-    """`file` is HDF5 or a .keras archive."""
+    remedy = Phrase("and for tables only a chain of dense layers opens without Keras")
     try:
-        with opened(file, name) as saved, warnings.catch_warnings(action="ignore"):
-            return _network(saved)
-    except NotDense as error:
+        with file, opened(file, path.name) as saved, warnings.catch_warnings(action="ignore"):
+            if not takes_pictures(saved.architecture):
+                return _network(saved)
+            # onnxruntime is slow to import
+            from xai_desktop.files.models.keras.pictures import open_pictures
+
+            remedy = Phrase("and so does not open without Keras")
+            return open_pictures(path, saved)
+    except NeedsKeras as error:
         raise XaiError(
-            "“{name}” {error}, and only a chain of dense layers opens without Keras. Export it to "
-            "ONNX, or open a .py file with a predict function.",
-            name=name,
+            "“{name}” {error}, {remedy}. Export it to ONNX, or open a .py file with a predict "
+            "function.",
+            name=path.name,
             error=error,
+            remedy=remedy,
         ) from None
     except XaiError:
         raise
     except DAMAGE as error:
-        raise damaged(name, cause_of(error)) from error
+        raise damaged(path.name, cause_of(error)) from error
 
 
 def _network(saved: SavedNetwork) -> Estimator:
-    layers = chain_of(saved.architecture)
-    width, weights = width_of(layers), saved.weights(layers)
-    major = int(saved.version.partition(".")[0])
-    steps = [step_of(layer, arrays, major) for layer, arrays in zip(layers, weights, strict=True)]
-    kernels = [
-        arrays[0] for layer, arrays in zip(layers, weights, strict=True) if layer.kind == "Dense"
+    model = model_of(saved.architecture)
+    check_chain(model)
+    width = width_of(model, input_sizes(saved.architecture))
+    layers = [
+        layer._replace(weights=tuple(array.astype(np.float64) for array in layer.weights))
+        for layer in saved.weighted(model).inner
     ]
+    steps = [step_of(layer, saved.major) for layer in layers]
+    kernels = [layer.weights[0] for layer in layers if layer.kind == "Dense"]
     if not kernels:
-        raise NotDense("has no dense layer")
+        raise NeedsKeras("has no dense layer")
     inputs, outputs = len(kernels[0]), kernels[-1].shape[1]
     network = _with_head(steps, layers, inputs, outputs, *loss_of(saved.training))
     if width not in (None, inputs) or network.outputs(np.zeros((1, inputs))).shape != (1, outputs):
@@ -78,16 +93,12 @@ def _with_head(
     last = last_activation(layers)
     categorical = "categorical" in loss and outputs > 1
     squashed = last in ("sigmoid", "hard_sigmoid")
-    if last in ("softmax", "log_softmax") and outputs == 1:
-        raise XaiError(
-            "This network ends in a softmax of one unit, so it gives the same answer for every "
-            "input. Train it again with a sigmoid there."
-        )
+    check_units(last, outputs)
     if last == "softmax" or (squashed and outputs == 1):
         return DenseClassifier(steps, inputs, outputs)
     if last == "log_softmax" or (logits and not squashed and (categorical or outputs == 1)):
         link: dict[str, Any] = {"activation": "softmax" if outputs > 1 else "sigmoid"}
-        return DenseClassifier([*steps, step_of(Layer("Activation", link), [], 3)], inputs, outputs)
+        return DenseClassifier([*steps, step_of(Layer("Activation", link), 3)], inputs, outputs)
     if categorical:
         return DenseScorer(steps, inputs, outputs)
     if outputs > 1:

@@ -16,33 +16,40 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.errors import Unsound
-from xai_desktop.files.models.keras.layers import Layer, Settings, has_weights
+from xai_desktop.files.models.keras.layers import MODELS, Layer, Settings, has_weights
 from xai_desktop.files.models.soundness.hdf5 import check_hdf5
 
-MOST_BYTES = 500_000_000
-MOST_WEIGHTS = 50_000_000
+# VGG19 has 144,000,000 weights, and an optimiser saves two more numbers for each.
+MOST_BYTES = 2_000_000_000
+MOST_WEIGHTS = 200_000_000
 # What h5py and zipfile raise, and a part that is absent or of the wrong type.
 DAMAGE = (
     *(OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error, MemoryError),
-    *(LookupError, TypeError, ValueError, AttributeError, OverflowError, struct.error),
+    *(LookupError, TypeError, ValueError, AttributeError, ArithmeticError, struct.error),
 )
 # In an archive a layer goes by its class and a count. Keras 2 on Windows wrote backslashes.
-_GROUP = re.compile(r"(?:layers|_layer_checkpoint_dependencies)[/\\]([a-z_]+?)(?:_(\d+))?")
+_GROUP = re.compile(r"(?:layers|_layer_checkpoint_dependencies)[/\\]([a-z\d_]+?)(?:_(\d+))?")
 
 
 class SavedNetwork(NamedTuple):
     version: str
     architecture: Settings
     training: Settings | None
-    weights: Callable[[list[Layer]], list[list[Floats]]]
+    weighted: Callable[[Layer], Layer]  # gives a model whose layers have their weights
+
+    @property
+    def major(self) -> int:
+        return int(self.version.partition(".")[0])
 
 
 @contextmanager
 def opened(file: IO[bytes], name: str) -> Iterator[SavedNetwork]:
     _check_size(file.seek(0, io.SEEK_END), name)
     file.seek(0)
-    if not (start := file.read(2)).startswith(b"PK"):
-        with _hdf5(start + file.read()) as root:
+    zipped = file.read(2) == b"PK"
+    file.seek(0)
+    if not zipped:
+        with _hdf5(file.read()) as root:
             yield _whole_file(root, _Arrays(name), name)
         return
     with zipfile.ZipFile(file) as archive:
@@ -53,7 +60,7 @@ def opened(file: IO[bytes], name: str) -> Iterator[SavedNetwork]:
     with _hdf5(content) as root:
         training = architecture.get("compile_config")
         yield SavedNetwork(
-            version, architecture, training, lambda layers: _by_class(root, layers, _Arrays(name))
+            version, architecture, training, lambda model: _by_class(root, model, _Arrays(name))
         )
 
 
@@ -64,7 +71,7 @@ def _hdf5(content: bytes) -> Any:
 
 def _check_size(size: int, name: str) -> None:
     if size > MOST_BYTES:
-        raise _too_large(name, f"{MOST_BYTES // 10**6} MB")
+        raise _too_large(name, f"{MOST_BYTES // 10**6:,} MB")
 
 
 def _too_large(name: str, limit: str) -> XaiError:
@@ -93,7 +100,7 @@ class _Arrays:
         self._left -= max(stored.size, np.prod(stored.chunks or 0, dtype=float))
         if self._left < 0:
             raise _too_large(self._name, f"{MOST_WEIGHTS:,} weights")
-        values = np.asarray(stored[()], dtype=np.float64)
+        values = np.asarray(stored[()], dtype=np.result_type(stored.dtype, np.float32))
         if not np.isfinite(values).all():
             raise XaiError(
                 "“{name}” has weights that are NaN or infinite, as when its training data had "
@@ -123,35 +130,74 @@ def _whole_file(root: Any, arrays: _Arrays, name: str) -> SavedNetwork:
             "“{name}” is an HDF5 file, but holds no Keras model. Open the model's file.", name=name
         )
 
-    def weights(layer: Layer) -> list[Floats]:
+    def weighted(layer: Layer) -> Layer:
+        if not any(map(has_weights, layer.leaves())):
+            return layer
         group = _member(root, f"model_weights/{layer.settings['name']}")
-        return [arrays.read(group, _text(path)) for path in group.attrs["weight_names"]]
+        paths = [*map(_text, group.attrs["weight_names"])]
+        owned = _by_owner(layer, paths) if layer.kind in MODELS else [paths]
+        return _filled(layer, (tuple(arrays.read(group, path) for path in own) for own in owned))
 
     training = root.attrs.get("training_config")
     return SavedNetwork(
         _text(root.attrs["keras_version"]),
         json.loads(root.attrs["model_config"]),
         None if training is None else json.loads(training),
-        lambda layers: [weights(layer) if has_weights(layer) else [] for layer in layers],
+        lambda model: model._replace(inner=tuple(map(weighted, model.inner))),
     )
 
 
-def _by_class(root: Any, layers: list[Layer], arrays: _Arrays) -> list[list[Floats]]:
+def _by_owner(model: Layer, paths: list[str]) -> list[list[str]]:
+    """An inner model's weights are one list, the trainable first. This splits it by layer."""
+    owners: dict[str, list[str]] = {}
+    for path in paths:
+        owners.setdefault(path.rpartition("/")[0], []).append(path)
+    layers = [layer for layer in model.leaves() if has_weights(layer)]
+    if len(owners) != len(layers):
+        raise Unsound("an inner model has weights for more or fewer layers than it lists")
+    endings = [f"/{layer.settings['name']}" for layer in layers]
+    named = [owner for end in endings for owner in owners if f"/{owner}".endswith(end)]
+    if sorted(named) == sorted(owners):
+        return [owners[owner] for owner in named]
+    # A layer was renamed, or TensorFlow 1 numbered its weights. Keras itself goes by this order.
+    order = sorted(range(len(layers)), key=lambda at: not _learns(layers[at]))
+    placed = dict(zip(order, owners.values(), strict=True))
+    return [placed[at] for at in range(len(layers))]
+
+
+def _learns(layer: Layer) -> bool:
+    affine = any(layer.settings.get(key, True) for key in ("scale", "center"))
+    return layer.settings.get("trainable", True) and affine and layer.kind != "Normalization"
+
+
+def _filled(layer: Layer, weights: Iterator[tuple[Floats, ...]]) -> Layer:
+    if has_weights(layer):
+        return layer._replace(weights=next(weights))
+    return layer._replace(inner=tuple(_filled(each, weights) for each in layer.inner))
+
+
+def _by_class(root: Any, model: Layer, arrays: _Arrays) -> Layer:
     holders = [name for name in ("layers", "_layer_checkpoint_dependencies") if name in root]
     paths = [*root, *(f"{holder}/{name}" for holder in holders for name in _member(root, holder))]
     matches = sorted(filter(None, map(_GROUP.fullmatch, paths)), key=lambda at: int(at[2] or 0))
     groups: dict[str, list[Any]] = {}
     for match in matches:
-        owner = _member(root, match[0])
-        if "vars" in owner and len(group := _member(owner, "vars")):
-            groups.setdefault(match[1].replace("_", ""), []).append(group)
-    found = []
-    for layer in layers:
+        owner, kind = _member(root, match[0]), match[1].replace("_", "")
+        if kind.title() in MODELS:
+            groups.setdefault(kind, []).append(owner)
+        elif "vars" in owner and len(group := _member(owner, "vars")):
+            groups.setdefault(kind, []).append(group)
+
+    def weighted(layer: Layer) -> Layer:
+        if layer.kind in MODELS:
+            return _by_class(groups[layer.kind.lower()].pop(0), layer, arrays)
         group = groups[layer.kind.lower()].pop(0) if has_weights(layer) else ()
-        found.append([arrays.read(group, str(at)) for at in range(len(group))])
-    if any(groups.get(layer.kind.lower()) for layer in layers if has_weights(layer)):
+        return layer._replace(weights=tuple(arrays.read(group, f"{n}") for n in range(len(group))))
+
+    layers = tuple(map(weighted, model.inner))
+    if any(groups.get(layer.kind.lower()) for layer in layers if layer.weights or layer.inner):
         raise Unsound("it has weights for more layers than it lists")
-    return found
+    return model._replace(inner=layers)
 
 
 def _text(value: Any) -> str:
