@@ -20,7 +20,7 @@ WHOLE = [
     # A user's pickle or .py model may name any module of these, or of the standard library.
     *"catboost joblib lightgbm numpy pandas PIL scipy sklearn skops xgboost".split(),
     # These import their parts by name, or from compiled code.
-    *"chardet h5py icu4py tzdata xai_desktop".split(),
+    *"chardet h5py huggingface_hub icu4py tzdata xai_desktop".split(),
 ]
 # Without its data, SciPy's Sobol sampler only prints a warning, and then draws wrong points.
 WITH_DATA = "latex2mathml lightgbm onnxruntime scipy skimage tzdata xgboost ziafont ziamath".split()

@@ -130,10 +130,21 @@ def missing_torch(bundle):
     Path("network").mkdir()
     Path("network/config.json").write_text('{"architectures": ["BertForSequenceClassification"]}')
     Path("network/model.safetensors").touch()
-    for model in ("network", "hf:owner/name"):
-        done = bundle.attempt("explain", "--model", model, "--text", "good")
-        assert (done.returncode, "pip install" in done.stderr) == (2, False), done.stderr
-        assert "transformers" in done.stderr, done.stderr
+    done = bundle.attempt("explain", "--model", "network", "--text", "good")
+    assert (done.returncode, "pip install" in done.stderr) == (2, False), done.stderr
+    assert "transformers" in done.stderr, done.stderr
+
+
+def models_by_name(bundle):
+    """With no network, the Hub's client gets as far as connecting, and opens what it has kept."""
+    words = ("--model", "hf:owner/name", "--image", "photo.jpg")
+    assert "(ConnectError)" in bundle.attempt("explain", *words).stderr
+    kept, commit = bundle.home / ".cache/huggingface/hub/models--owner--name", "0" * 40
+    shutil.copytree("timm", kept / "snapshots" / commit)
+    (kept / "refs").mkdir()
+    (kept / "refs" / "main").write_text(commit)
+    tour.explained(bundle.run, *words)
+    assert (bundle.folder / "_internal/xai_desktop/resources/labels/imagenet-1k.txt").exists()
 
 
 def desktop_entries(bundle):
@@ -159,7 +170,7 @@ def seconds_to_explanation(bundle):
 
 def check(bundle):
     steps = (first_start, desktop_entries, missing_torch, another_python, lessons_and_reports)
-    for step in (*steps, same_numbers):
+    for step in (*steps, models_by_name, same_numbers):
         step(bundle)
         print("ok", step.__name__, flush=True)
     for stop in (tour.exports, tour.branch, tour.own_files):

@@ -97,7 +97,8 @@ def own_files(run):
         scored = json.loads(run("score", *words))
         assert (scored["verdict"], scored["differences"]) == ("confirmed", []), model
     explained(run, "--model", "script.py", "--trust", "--data", "people.csv", "--row", "0")
-    explained(run, "--model", "colours.onnx", "--image", "photo.jpg")
+    for network in ("colours.onnx", "cats.keras", "timm"):
+        explained(run, "--model", network, "--image", "photo.jpg")
     explained(run, "--data", "people.xlsx", "--label", "result", "--row", "0")
 
 

@@ -16,6 +16,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
+from tests.files.models.timm_files.stored import saved
 from tests.onnx_networks import colour_network
 from tests.small_models import NUMBERS, TABLE, TWO, cat, lgb, xgb
 
@@ -65,6 +66,10 @@ def write(folder):
     _write_fixtures(folder)
     (folder / "script.py").write_text(SCRIPT)
     colour_network(folder / "colours.onnx")
+    (folder / "timm").mkdir()
+    saved(folder / "timm")
+    with tarfile.open(SAVED / "keras_files" / "pictures-3.16.0.tar.xz") as archive:
+        (folder / "cats.keras").write_bytes(archive.extractfile("cats.keras").read())
     pixels = np.random.default_rng(0).integers(0, 256, (48, 48, 3), dtype=np.uint8)
     Image.fromarray(pixels).save(folder / "photo.jpg")
 

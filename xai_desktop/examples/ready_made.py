@@ -9,14 +9,16 @@ class ReadyMade:
     about_example: str
     hub_name: str
     about_hub: str
+    needs_pytorch: bool
 
 
 READY_MADE = {
     "image": ReadyMade(
         example="sticker",
         about_example="It calls every photo grass or gravel, and anything orange can fool it.",
-        hub_name="microsoft/resnet-50",
-        about_hub="This one tells 1,000 animals, things and places apart, and is 102 MB.",
+        hub_name="timm/resnet50.a1_in1k",
+        about_hub="This ResNet-50 tells 1,000 animals, things and places apart, and is 102 MB.",
+        needs_pytorch=False,
     ),
     "text": ReadyMade(
         example="reviews",
@@ -24,5 +26,6 @@ READY_MADE = {
         "English words, and says which of yours it does not.",
         hub_name="distilbert/distilbert-base-uncased-finetuned-sst-2-english",
         about_hub="This one calls any English sentence positive or negative, and is 268 MB.",
+        needs_pytorch=True,
     ),
 }

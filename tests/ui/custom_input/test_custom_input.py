@@ -80,7 +80,7 @@ def test_a_photo_alone_leads_to_a_model_by_name_and_a_second_one_reuses_it(app, 
     app.click(ask(app).photo.paste)
     explain(app, dialog)
     assert (app.editor.painter.painting.picture == speckled()[::-1]).all()
-    assert hub == ["hf:microsoft/resnet-50"]
+    assert hub == ["hf:timm/resnet50.a1_in1k"]
 
 
 def test_a_failed_download_or_a_model_of_the_other_kind_loses_no_typing(app, hub):
@@ -145,6 +145,16 @@ def test_without_the_hub_extra_the_dialog_says_how_to_get_it(app, monkeypatch, b
     if not bundled:
         app.click(choice.missing.buttons[0])
         assert sys.executable in QApplication.clipboard().text()
+
+
+def test_a_real_network_for_photos_needs_no_pytorch(app, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    dialog = ask(app, "image")
+    dialog.models["image"].hub.click()
+    assert (dialog.source.model, dialog.models["image"].missing.text()) == (
+        "hf:timm/resnet50.a1_in1k",
+        "",
+    )
 
 
 @pytest.mark.parametrize("kind", ["image", "text"])

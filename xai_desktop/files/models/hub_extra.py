@@ -1,11 +1,11 @@
-"""Whether Hugging Face models can run here, and what to do if they cannot."""
+"""Whether the models of transformers can run here, and what to do if they cannot."""
 
 import sys
 from importlib.util import find_spec
 
 from xai_desktop.errors import XaiError
 
-_MODULES = ("huggingface_hub", "torch", "transformers")
+_MODULES = ("torch", "transformers")
 
 
 def is_installed() -> bool:
@@ -23,11 +23,11 @@ def install_command() -> str:
 def not_installed() -> XaiError:
     if command := install_command():
         return XaiError(
-            "Hugging Face models need PyTorch and transformers, a large download. Run this in a "
+            "Text models need PyTorch and transformers, a large download. Run this in a "
             "terminal, then start the app again:\n{command}",
             command=command,
         )
     return XaiError(
-        "Hugging Face models need PyTorch and transformers, a large download that this build "
+        "Text models need PyTorch and transformers, a large download that this build "
         "leaves out. Install the app with pip, or open an ONNX model."
     )

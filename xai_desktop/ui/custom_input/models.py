@@ -46,7 +46,7 @@ class ModelChoice(QWidget):
         group.buttonToggled.connect(self.changed)
         self.name.textEdited.connect(self._name_edited)
         self._describe_hub()
-        if not hub_extra.is_installed():
+        if offer.needs_pytorch and not hub_extra.is_installed():
             self._explain_the_lack()
 
     @property
@@ -75,6 +75,8 @@ class ModelChoice(QWidget):
     def _describe_hub(self) -> None:
         usual = self.name.text().strip() == self._offer.hub_name
         about = self._offer.about_hub if usual else "Give a classifier's name, as owner/name."
+        if not usual and not hub_extra.is_installed():
+            about += " Without PyTorch, choose one of timm's or an ONNX export."
         self._about_hub.setText(f"{about} {_NETWORK}")
 
     def _explain_the_lack(self) -> None:

@@ -21,7 +21,7 @@ class HubNameDialog(QuestionDialog):
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__("Open a model from Hugging Face", _ABOUT, "Download and open", parent)
-        self.name = QLineEdit(placeholderText="microsoft/resnet-50")
+        self.name = QLineEdit(placeholderText="timm/resnet50.a1_in1k")
         self.name.setAccessibleName("Model name")
         self.name.textChanged.connect(self._check)
         self.set_content(column(self.name, Label(_HINT, "small", "faint"), spacing=GRID // 2), 500)
