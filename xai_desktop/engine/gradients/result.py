@@ -1,6 +1,6 @@
 """The results of the two methods. Their fields' names are the keys of saved work, and must stay."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from xai_desktop.engine.constraints import Count
@@ -21,6 +21,7 @@ class GradCamResult(GradientResult):
     """A part's weight is the heat inside it. The weights add up to nothing, and `base` is 0."""
 
     method = "gradcam"
+    heat: Heat = field()  # without the default
 
     @property
     def estimated(self) -> bool:
