@@ -179,6 +179,11 @@ def test_the_round_trip(start, monkeypatch, tmp_path):
     first.press(Key.Key_1, Key.Key_Return)
     assert first.page.stage.header.prediction.label == "red"
     look(first, "picture, revealed")
+    first.window.resize(1280, 720)
+    first.click(first.view.bar.projector)
+    look(first, "picture, projector")
+    first.window.resize(1366, 768)
+    first.click(first.view.bar.projector)
     first.press(Key.Key_Return, Key.Key_Return)
     assert not first.page.page.progress.revealed
     first.press(Key.Key_3, Key.Key_Return)

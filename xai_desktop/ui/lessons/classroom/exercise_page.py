@@ -51,7 +51,12 @@ class ExercisePage(GuestPage):
         self.back = button(labels["back"], partial(self.turn, -1))
         self.onward = button("", self.advance, kind="primary")
         card = framed("card", column(self.guide, row(self.back, None, self.onward), margins=14))
-        card.setFixedWidth(round((240 if look.projector else 280) * look.scale))
+        is_tight = look.projector and self.step.case is not None and self.step.case.kind == "image"
+        for each in (self.back, self.onward):  # a projector's width goes to the picture's tools
+            each.setProperty("magnified", is_tight)
+        card.setFixedWidth(
+            round((200 if is_tight else 240 if look.projector else 280) * look.scale)
+        )
         self._waiting = Label(_OPENING, tone="faint")
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._right = column(self.message, (self._waiting, 1))

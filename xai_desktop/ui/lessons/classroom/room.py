@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
-from xai_desktop.files.classroom import ANSWERS_SUFFIX, LESSON_SUFFIX, is_answers, is_lesson
+from xai_desktop.files.classroom import is_answers, is_lesson
 from xai_desktop.files.classroom.lesson import ClassLesson, Exercise
 from xai_desktop.lessons.texts import LessonText, Library
 from xai_desktop.ui.jobs import listen
+from xai_desktop.ui.lessons.classroom.asking import ClassDialogs
 from xai_desktop.ui.lessons.classroom.built_in_page import BuiltInPage
 from xai_desktop.ui.lessons.classroom.composer import Composer
 from xai_desktop.ui.lessons.classroom.cover import CoverPage, EndPage
@@ -26,14 +27,12 @@ from xai_desktop.ui.lessons.handout import Worked
 from xai_desktop.ui.lessons.page import Progress
 from xai_desktop.ui.widgets import InlineMessage, button
 from xai_desktop.ui.widgets.chooser import chooser, offer
-from xai_desktop.ui.widgets.save_dialog import ask_for_path, ask_where
 from xai_desktop.workspace.classroom.sitting import Sitting
 from xai_desktop.workspace.classroom.teaching import Teaching
 from xai_desktop.workspace.disk import DISK
 from xai_desktop.workspace.workspace import Workspace
 
 Place = Literal["draft", "preview", "lesson", "results"]
-_TABLES = {"Excel workbook (*.xlsx)": ".xlsx", "The students' rows (*.csv)": ".csv"}
 _COVER = -1
 
 
@@ -44,7 +43,8 @@ class Room(QObject):
 
     def __init__(self, view: QWidget, workspace: Workspace, message: InlineMessage) -> None:
         super().__init__(view)
-        self._view, self._workspace, self._message = view, workspace, message
+        self._workspace, self._message = workspace, message
+        self._ask = ClassDialogs(view, workspace.preferences, message)
         self.teaching = teaching = Teaching(workspace)
         self.place: Place = "draft"
         self.page: GuestPage | None = None
@@ -162,9 +162,8 @@ class Room(QObject):
             self._take_answers(others)
 
     def ask_for_answers(self) -> None:
-        title, folder = "Choose the folder with the class's answers", self._folder
-        if chosen := QFileDialog.getExistingDirectory(self._view, title, folder):
-            self._take_answers([Path(chosen)])
+        if folder := self._ask.answers_folder():
+            self._take_answers([folder])
 
     def preview(self) -> None:
         if (lesson := self._finished(titled=False)) and (draft := self.teaching.draft):
@@ -177,9 +176,7 @@ class Room(QObject):
             and (lesson := self._finished())
             and (draft := self.teaching.draft)
         ):
-            name = f"{lesson.title.strip().rstrip('?.')[:80]}{LESSON_SUFFIX}"
-            path = None if anew else draft.path
-            if path := path or self._ask_where("Save the lesson", name, "Lesson"):
+            if path := (None if anew else draft.path) or self._ask.for_lesson(lesson.title):
                 self.teaching.save_lesson(path)
         elif self.place == "lesson":
             self._save_answers(anew)
@@ -209,10 +206,6 @@ class Room(QObject):
     def _sat(self) -> Sitting:
         assert self.sitting is not None
         return self.sitting
-
-    @property
-    def _folder(self) -> str:
-        return self._workspace.preferences.text("folder")
 
     def _sitting_page(self, at: int, look: LessonLook) -> GuestPage:
         sitting, is_real = self._sat, self.place == "lesson"
@@ -269,9 +262,8 @@ class Room(QObject):
             self._take_answers(waiting)
 
     def _ask_to_resume(self) -> None:
-        offered = f"Answers (*{ANSWERS_SUFFIX});;All files (*)"
-        if file := QFileDialog.getOpenFileName(self._view, "Resume", self._folder, offered)[0]:
-            self._resume(Path(file))
+        if path := self._ask.own_answers():
+            self._resume(path)
 
     def _resume(self, path: Path) -> None:
         def go_on() -> None:
@@ -330,38 +322,21 @@ class Room(QObject):
             self._message.show_message("Give your name or an alias first.", "warning")
             if isinstance(self.page, EndPage):
                 self.page.name.setFocus()
-            return
-        name = (
-            f"{sitting.sheet.name[:60]} - {sitting.lesson.title.rstrip('?.')[:60]}{ANSWERS_SUFFIX}"
-        )
-        path = None if anew else sitting.answers_path
-        if path := path or self._ask_where("Save your answers", name, "Answers"):
+        elif path := (None if anew else sitting.answers_path) or self._ask.for_answers(
+            sitting.sheet
+        ):
             self.teaching.save_answers(path)
 
-    def _ask_where(self, title: str, name: str, kind: str) -> Path | None:
-        """A dot in a typed name keeps the dialog from adding the ending that it is known by."""
-        path, suffix = ask_where(self._view, title, name, kind), Path(name).suffix
-        if path and path.suffix.lower() != suffix:
-            text = f"Nothing was saved. The file's name must end in {suffix}."
-            self._message.show_message(text, "error")
-            return None
-        return path
-
     def _ask_to_discard(self) -> None:
-        draft, choices = self.teaching.draft, QMessageBox.StandardButton
-        question = "Discard what is not saved of this lesson? That cannot be undone."
-        offered = choices.Discard | choices.Cancel
-        if draft and draft.modified:
-            answer = QMessageBox.question(self._view, "Discard", question, offered, choices.Cancel)
-            if answer != choices.Discard:
-                return
+        if (draft := self.teaching.draft) and draft.modified and not self._ask.may_discard():
+            return
         self.leave_page()
         self.teaching.close_draft(discard=True)
         self.left.emit()
 
     def _export(self) -> None:
         tally = self.counting and self.counting.tally
-        if tally and (path := ask_for_path(self._view, "Export the answers", "Answers", _TABLES)):
+        if tally and (path := self._ask.for_table()):
             self._workspace.disk.jobs.call(
                 f"write {path}",
                 partial(tally.export, path),
