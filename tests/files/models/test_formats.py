@@ -271,7 +271,7 @@ def test_wrong_paths(tmp_path):
     for path, cause in [
         (tmp_path / "absent.pkl", "cannot be read"),
         (tmp_path, "not a Hugging Face model"),
-        (tmp_path / "net.pt", "Export it to ONNX"),
+        (tmp_path / "net.pt", "export it to ONNX"),
         (None, "path of a model"),
         ("hf:no name", "not a model's name"),
     ]:

@@ -65,7 +65,7 @@ def is_plain_folder(path: Path) -> bool:
 
 def has_model(folder: Path) -> bool:
     """Cheaply: a pickle is not looked into."""
-    return any(_format(file) not in (None, "script") for file in _files(folder))
+    return any(_format(file) not in (None, "script", "torch-save") for file in _files(folder))
 
 
 def found_in(folder: Path, model: str | None = None) -> Found:
@@ -119,7 +119,8 @@ def _roles(files: Iterable[Path]) -> Iterator[tuple[Path, Role]]:
     """Stricter than `role_of`, since nobody has chosen these files."""
     for file in files:
         try:
-            role = role_of(file)
+            is_checkpoint = _format(file) == "torch-save"
+            role: Role = "other" if is_checkpoint else role_of(file)
             if role == "preparation":
                 role = role if b"[[inputs]]" in file.read_bytes()[:1_000_000] else "other"
             elif file.suffix.lower() == ".txt" and role == "table":

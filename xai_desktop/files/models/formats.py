@@ -20,7 +20,7 @@ from xai_desktop.files.access import unreadable
 SUFFIXES = (
     *(".joblib", ".pkl", ".pickle", ".sav", ".skops", ".onnx", ".json", ".ubj", ".txt", ".cbm"),
     *(".model", ".py", ".safetensors", ".gz", ".z", ".bz2", ".xz"),
-    *(".h5", ".hdf5", ".keras", ".pmml"),
+    *(".h5", ".hdf5", ".keras", ".pmml", ".pt2", ".pt", ".pth"),
 )
 TITLES = {
     "pickle": "Pickle or joblib",
@@ -34,7 +34,10 @@ TITLES = {
     "pmml": "PMML",
     "script": "Python file",
     "hub": "Hugging Face",
+    "torch-export": "PyTorch export",
+    "torchscript": "TorchScript",
 }
+TORCH_FORMATS = ("torch-export", "torchscript")
 HUB_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 _EXPORT_SETTINGS = (
     *("tokenizer.json", "preprocessor_config.json", "config.json", "tokenizer_config.json"),
@@ -44,6 +47,7 @@ _EXPORT_SETTINGS = (
 _PICKLE = re.compile(rb"\x80[\x02-\x05]|ccopy_?reg\n_reconstructor")
 _CATBOOST_KEYS = b"ctr_data|features_info|model_info|oblivious_trees|scale_and_bias"
 _SIGNATURES = (
+    ("torch-save", re.compile(rb"\x80\x02\x8a\nl\xfc\x9cF\xf9 j\xa8P\x19")),  # before PyTorch 1.6
     ("pickle", _PICKLE),
     ("xgboost", re.compile(rb'\s*\{\s*("version"\s*:\s*\[[\d,\s]+\]\s*,\s*)?"learner"\s*:')),
     ("xgboost", re.compile(rb"\{L\0{7}\x07learner|\{[iU]\x07learner|binf\0")),
@@ -154,4 +158,9 @@ def _zip_format(path: Path) -> str | None:
         return "skops"
     if "model.weights.h5" in names:
         return "keras"
-    return "other-network" if any(name.endswith("/data.pkl") for name in names) else None
+    members = {name.rpartition("/")[2] for name in names}
+    if members & {"archive_format", "serialized_exported_program.json"}:
+        return "torch-export"
+    if "data.pkl" in members:
+        return "torchscript" if "constants.pkl" in members else "torch-save"
+    return None

@@ -17,7 +17,7 @@ from xai_desktop.files.models.companions import read_list, split_model, unused_n
 from xai_desktop.files.models.consent import has_consent, hashed_while_read
 from xai_desktop.files.models.errors import ConsentNeeded
 from xai_desktop.files.models.failures import failure
-from xai_desktop.files.models.formats import TITLES, format_of, hub_name, located
+from xai_desktop.files.models.formats import TITLES, TORCH_FORMATS, format_of, hub_name, located
 from xai_desktop.files.models.host.parent import open_hosted
 from xai_desktop.files.models.hub_download import download
 from xai_desktop.files.models.hub_network import has_pickled_weights
@@ -103,6 +103,10 @@ def _opened(
 
         if translated := open_timm(path, config):
             return translated, {}
+    if kind in TORCH_FORMATS:
+        from xai_desktop.files.models.torch_images import open_torch
+
+        return open_torch(path, kind, python), {}
     if found is None and (python is not None or kind == "script"):
         return open_hosted(path, kind, python)
 
@@ -141,9 +145,17 @@ def _inert(
 
 def _format(path: Path) -> str:
     kind = format_of(path)
+    if kind == "torch-save" or (kind is None and path.suffix == ".safetensors"):
+        raise XaiError(
+            "“{name}” holds a state dict or a pickled module, which cannot run without the code "
+            "that trained it. In that code, call model.eval() and then "
+            'torch.export.save(torch.export.export(model, (example_batch,)), "model.pt2"), or '
+            "export it to ONNX.",
+            name=path.name,
+        )
     if kind == "other-network":
         raise XaiError(
-            "“{name}” is a PyTorch or TensorFlow file, which does not say how to prepare its "
+            "“{name}” is a TensorFlow Lite file, which does not say how to prepare its "
             "input. Export it to ONNX, or open a .py file with a predict function.",
             name=path.name,
         )
@@ -161,6 +173,8 @@ def _why_it_can_run_code(path: Path, kind: str, python: Location | None) -> Mess
         return Phrase("is a pickle")
     if kind == "script":
         return Phrase("is a Python program")
+    if kind in TORCH_FORMATS:
+        return Phrase("is a PyTorch program")
     if kind == "hub" and has_pickled_weights(path):
         return Phrase("has pickled weights")
     if kind == "skops":

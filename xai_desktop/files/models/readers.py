@@ -18,7 +18,7 @@ from xai_desktop.engine.protocols import Estimator, ModelFields
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.contents import known_categories, only_model
 from xai_desktop.files.models.failures import failure, missing_library
-from xai_desktop.files.models.formats import without_bom
+from xai_desktop.files.models.formats import TORCH_FORMATS, without_bom
 from xai_desktop.files.models.hub_network import describe_network
 from xai_desktop.files.models.script import run_script
 from xai_desktop.files.models.skops_file import read_skops
@@ -52,6 +52,10 @@ def read(
         if kind == "hub":
             config = timm_config(path)
             return describe_timm(path, config) if config else describe_network(path)
+        if kind in TORCH_FORMATS:
+            from xai_desktop.files.models.torch_files import describe_module
+
+            return describe_module(path, kind)
         if kind == "script":
             return run_script(path)
         try:

@@ -12,7 +12,7 @@ FEWEST_PARAMETERS = 1_000_000
 _MOST_EXPORTED = 500_000_000  # an ONNX file holds 2 GB
 # The trial and the first predictions are not made to wait for a copy, nor to share the cores.
 _INPUTS_BEFORE_COPYING = 8
-_ONNX_COPY = "its ONNX Runtime copy"
+_AWAITED = "its ONNX Runtime copy takes over once it is made and checked"
 
 
 class Export(Protocol):
@@ -47,7 +47,7 @@ class TorchRuntime(Runtime):
     def copy_through(self, export: Export) -> None:
         if self._untuned and self._parameters <= _MOST_EXPORTED:
             self._export = export
-            self.remark = self.remark or f"{_ONNX_COPY} takes over once it is made and checked"
+            self.remark = self.remark or _AWAITED
             self._take_export()
             self._untuned = not self.is_copied
 
@@ -82,7 +82,8 @@ class TorchRuntime(Runtime):
 
     def _take_export(self) -> None:
         if self._export and self._export.is_settled():
-            export, self._export, self.remark = self._export, None, ""
+            export, self._export = self._export, None
+            self.remark = self.remark.replace(_AWAITED, "")
             export.offer_to(self)
 
     def write_onnx(self, file: IO[bytes]) -> None:
