@@ -151,7 +151,9 @@ def _is_hub_folder(folder: Path) -> bool:
 def _zip_format(path: Path) -> str | None:
     try:
         with zipfile.ZipFile(path) as archive:
-            names = archive.namelist()
+            # In one that is cut short, an archive that it holds may be found instead.
+            whole = any(member.header_offset == 0 for member in archive.infolist())
+            names = archive.namelist() if whole else []
     except (OSError, zipfile.BadZipFile, NotImplementedError, UnicodeError):
         return None
     if "schema.json" in names:
