@@ -20,7 +20,7 @@ from xai_desktop.messages import Phrase
 
 _FIRST_RULE_AT = 256  # masks
 _IMAGINED = 1024  # draws that are put to the surrogate
-_SPARE = 0.1  # of the failures that the threshold allows, that the surrogate may foresee
+_SPARE = 0.06  # of the failures that the threshold allows, that the surrogate may foresee
 _DRAWS_AT_ONCE = 16
 _FLAWLESS = 0.5  # of the certificate's prior, since such a rule seldom fails at all
 # Times the draws that a flawless rule needs: the most that may still be wanting, and in all.
@@ -100,12 +100,11 @@ class PooledSearch(BeamSearch):
     def _failures(self, process: GaussianProcess, held: Mask) -> tuple[float, Floats]:
         """The log of the share of draws foreseen to fail: now, and with each part switched."""
         luck = self.trials.luck(0, _IMAGINED)[:, : len(held)] < 0.5
-        now, switched = process.with_each_switched((luck | held).astype(np.float64))
+        masks = luck | held
+        now, switched = process.with_each_switched(masks.astype(np.float64))
         levels = np.column_stack([now, np.where(luck, now[:, None], switched)])
-        # The draws keep most parts, so the pool's smaller masks say little of the error there.
-        fuller = process.masks.mean(axis=1) >= 0.5
-        error = np.sqrt(np.mean(process.residuals[fuller] ** 2)) + 1e-9
-        chances = log_ndtr(-self.trials.outcome.slack(levels) / error)
+        errors = process.errors_by_size[masks.sum(axis=1), None] + 1e-9
+        chances = log_ndtr(-self.trials.outcome.slack(levels) / errors)
         shares = logsumexp(chances, axis=0) - np.log(_IMAGINED)
         return float(shares[0]), shares[1:]
 

@@ -19,6 +19,7 @@ _RATE_SPREAD = 0.8  # of the prior on each part's log rate, around the common on
 _EVALUATIONS = 20  # of the likelihood
 _MOST_LEARNT_FROM = 512
 _MOST_NODES = 64
+_SIZE_BANDWIDTH = 0.05  # as a share of the parts
 
 
 class Kernel(NamedTuple):
@@ -67,6 +68,14 @@ class GaussianProcess:
     def residuals(self) -> Floats:
         """Each value, less what the others predict for it."""
         return self.coefficients / self.precision.diagonal()
+
+    @cached_property
+    def errors_by_size(self) -> Floats:
+        """The typical residual for each count of kept parts: a nearly whole input has less."""
+        count = self.masks.shape[1]
+        gaps = (np.arange(count + 1)[:, None] - self.masks.sum(axis=1)) / count
+        nearness = np.exp(-np.abs(gaps) / _SIZE_BANDWIDTH)
+        return np.sqrt(nearness @ self.residuals**2 / nearness.sum(axis=1))
 
     def sections(self, masks: Floats) -> Floats:
         """masks × its own. `level` plus these times `coefficients` is the prediction."""
