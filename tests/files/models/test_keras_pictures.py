@@ -49,7 +49,7 @@ def assert_scores(path, answer):
     assert error < min(1e-5, np.abs(truth[0] - truth[1]).max() / 100), path.name
     assumed = [each.values["guess"] for each in model.notices if each.code == "preparation-assumed"]
     assert assumed == ([] if answer["scaling"] == "0 to 255" else [answer["scaling"]])
-    assert model.gradcam is not None
+    assert model.gradcam is not None or path.stem == "VGG16"  # whose last map is one cell here
     assert (model.kind, model.output, model.network) == ("image", "probability", True)
 
 

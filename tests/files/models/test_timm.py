@@ -1,5 +1,6 @@
 """timm's folders, read with no PyTorch, against the scores that timm gave (timm_files/make.py)."""
 
+import json
 import sys
 
 import numpy as np
@@ -115,6 +116,17 @@ def test_what_was_not_checked_is_left_to_timm(tmp_path, monkeypatch, changes):
 def test_every_tensor_is_accounted_for(tmp_path, change, cause):
     with pytest.raises(XaiError, match=cause):
         load_model(saved(tmp_path, tensors=change))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_settings_that_a_windows_editor_saved(tmp_path, encoding):
+    config = json.loads((saved(tmp_path) / "config.json").read_text())
+    text = json.dumps(config | {"label_names": list("abcdé")}, indent=2, ensure_ascii=False)
+    (tmp_path / "config.json").write_text(text, encoding=encoding, newline="\r\n")
+    model = load_model(tmp_path)
+    assert_scores(model, answers()["networks"]["resnet10t"]["logits"])
+    assert model.classes[4] == "é"
 
 
 def test_a_model_of_features_is_refused(tmp_path):

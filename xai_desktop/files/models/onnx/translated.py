@@ -26,6 +26,5 @@ def open_translated(
         graph = Graph(path, proto)
     except XaiError as error:  # its advice is for someone who has exported a graph
         raise damaged(path.name, Phrase("its layers do not fit together")) from error
-    proto.Clear()  # the graph has its own copy, and the weights are large
     model = open_image_model(graph, guess)
     return replace(model, facts=(*facts, *model.facts), notices=(*notices, *model.notices))

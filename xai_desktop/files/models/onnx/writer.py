@@ -28,7 +28,8 @@ class Tensor(NDArrayOperatorsMixin):
     def node(self, operator: str, inputs: Sequence[Any], ndim: int, **attributes: Any) -> Any:
         graph = self.model.graph
         name = f"{operator}_{len(graph.node)}"
-        graph.node.append(helper.make_node(operator, map(self._name, inputs), [name], **attributes))
+        names = [self._name(each) for each in inputs]
+        graph.node.append(helper.make_node(operator, names, [name], **attributes))
         return Tensor(self.model, name, ndim)
 
     def axis(self, seen: int) -> int:
