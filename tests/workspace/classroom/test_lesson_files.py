@@ -16,6 +16,7 @@ from tests.class_lessons import (
     program_files,
     rewrite,
 )
+from tests.onnx_texts import word_network, write_tokenizer
 from tests.small_pictures import speckled
 from xai_desktop import XaiError, paths
 from xai_desktop.files.classroom.archive import read_lesson, write_lesson
@@ -169,6 +170,16 @@ def test_a_hugging_face_folder_comes_without_the_trainers_files(hand_out, tmp_pa
     (step,) = lesson.steps
     assert scores(step, student) == pytest.approx(own, abs=1e-5)
     assert "tiny/train.csv" not in [each.name for each in step.material.model_files]
+
+
+@pytest.mark.slow
+def test_an_onnx_export_comes_with_the_tokenizer_above_it(hand_out, tmp_path):
+    (folder := tmp_path / "own" / "onnx").mkdir(parents=True)
+    write_tokenizer(folder.parent)
+    pairing = pairing_of([word_network(folder / "model.onnx")])
+    own = pairing.model.scores(["not good"])[0]
+    lesson, student, _ = hand_out(pairing, {"edits": {"text": "not good"}})
+    assert scores(lesson.steps[0], student) == pytest.approx(own)
 
 
 def _material(members):
