@@ -36,7 +36,7 @@ from xai_desktop.ui.charts.regions import (
 from xai_desktop.ui.theme import Palette
 
 LOWEST_ROW, _TALLEST_ROW = 18, 36
-_MOST_EXPORTED, MOST_REGIONS_EXPORTED = 30, 12
+_MOST_EXPORTED, MOST_REGIONS_EXPORTED = 30, 8
 _WIDE = 520  # from this width on, margins are written out as well as drawn
 
 

@@ -124,6 +124,7 @@ class Canvas:
     def picture(self, area: QRectF, image: QImage) -> None:
         def mark(painter: QPainter) -> None:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setBrush(Qt.GlobalColor.black)  # in a PDF it would take the last one's opacity
             painter.drawImage(area, _fitting(image, area, painter))
 
         self._marks.append(mark)
