@@ -63,6 +63,7 @@ def choose(app, title):
     buttons = app.editor.painter.overlays.findChildren(QPushButton)
     app.click(next(each for each in buttons if each.text() == title))
     settle(app)
+    app.qtbot.wait(1)  # the pane that has come is laid out
 
 
 def on_view(view):

@@ -55,7 +55,7 @@ def folded(parts: tuple[Part, ...], most: int, base_margin: float = 0.0) -> list
     return [*kept, Part(index=_OTHERS, name="", label=name, weight=weight, margin=margin)]
 
 
-class _Lanes(NamedTuple):
+class _StepLanes(NamedTuple):
     steps: list[Part]
     lanes: list[QRectF]  # the base's, one for each step, and the prediction's
     edge: float  # where their names end
@@ -119,7 +119,7 @@ class Waterfall(Chart):
         _draw_ties(canvas, steps, edge + 4, middles[1:])
         self._draw_ends(canvas, x, plot, (middles[0], middles[-1]), amounts)
 
-    def _write_names(self, canvas: Canvas, area: QRectF, titles: list[Run]) -> _Lanes:
+    def _write_names(self, canvas: Canvas, area: QRectF, titles: list[Run]) -> _StepLanes:
         """`titles` are those of the lower axis and of any upper one."""
         result = self.result
         top = area.top() + (AXIS_HEIGHT if result.sigmoid else 0)
@@ -139,9 +139,9 @@ class Waterfall(Chart):
             canvas.text(edge, y, title, align="right", room=gutter)
         for name, lane in zip(names, lanes, strict=True):
             canvas.name(edge, lane, *name, align="right", room=gutter)
-        return _Lanes(steps, lanes, edge)
+        return _StepLanes(steps, lanes, edge)
 
-    def _write_regions(self, canvas: Canvas, area: QRectF, titles: list[Run]) -> _Lanes:
+    def _write_regions(self, canvas: Canvas, area: QRectF, titles: list[Run]) -> _StepLanes:
         """The pane is narrow beside a photo, so the axes' titles have lines of their own."""
         result, amounts = self.result, Amounts.of(self.result)
         top = area.top() + 2 * AXIS_HEIGHT * result.sigmoid
@@ -159,7 +159,7 @@ class Waterfall(Chart):
         ys = lanes[-1].bottom() + 1.5 * AXIS_HEIGHT, area.top() + AXIS_HEIGHT / 2
         for title, y in zip(titles, ys, strict=False):
             canvas.text(area.right() - 4, y, title, align="right", room=area.width() - 8)
-        return _Lanes(steps, lanes, left + gutter)
+        return _StepLanes(steps, lanes, left + gutter)
 
     def _ends(self) -> tuple[Run, Run]:
         return Run(_start(self.result), "muted"), Run("This prediction", role="small_strong")
