@@ -64,4 +64,5 @@ def _pair_residuals(process: GaussianProcess) -> Floats:
     """Each value, less what all but itself and its complement predict."""
     pairs = np.arange(len(process.masks)).reshape(-1, 2)
     blocks = process.precision[pairs[:, :, None], pairs[:, None, :]]
-    return np.linalg.solve(blocks, process.coefficients[pairs][..., None]).ravel()
+    residuals = np.linalg.solve(blocks, process.coefficients[pairs][..., None])
+    return np.asarray(residuals, dtype=np.float64).ravel()

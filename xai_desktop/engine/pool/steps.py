@@ -37,7 +37,7 @@ def pool_steps(
         if end >= min(fewest, len(masks)):
             halves = masks[:end:2, parts]
             first = np.sort(np.unique(halves ^ halves[:, :1], axis=0, return_index=True)[1])
-            distinct = (2 * first[:, None] + [0, 1]).ravel()
+            distinct = np.arange(end).reshape(-1, 2)[first].ravel()
             process = _fitted(masks[distinct][:, parts].tobytes(), values[distinct].tobytes())
             yield PoolLook(process, parts, end if end < len(masks) else size, end == len(masks))
 
