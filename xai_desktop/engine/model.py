@@ -1,7 +1,7 @@
 """Checked, batched prediction: the only way that the engine reaches a user's model."""
 
 import threading
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Literal, cast
@@ -63,6 +63,8 @@ class Model:
     # A network is dear to ask, and adds up in log-odds. None for a function, which may be one.
     network: bool | None = False
     image_size: tuple[int, int] | None = None  # height and width that it really sees
+    # From a picture's height and width to the left, top, right and bottom of its crop, from 0 to 1.
+    crop_box: Callable[[int, int], Sequence[float]] | None = None
     # Networks: images to n × channels × height × width activations of the last spatial layer.
     activations: Callable[[Batch], ArrayLike] | None = None
     # A picture and a class's position, to Grad-CAM's signed `cells`, the `box` that they fill, the

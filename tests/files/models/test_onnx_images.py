@@ -7,7 +7,7 @@ import pytest
 from scipy.special import expit, softmax
 
 from tests.onnx_networks import colour_network
-from xai_desktop import XaiError, load_model
+from xai_desktop import Explainer, XaiError, load_model
 from xai_desktop.files.models.preparation import ImagePreparation, remember_preparation
 
 COLOURS = np.array([[250, 10, 60], [0, 128, 255], [30, 30, 30]])
@@ -172,3 +172,16 @@ def test_weights_in_a_file_of_their_own(path):
     model = load_model(path)
     np.testing.assert_allclose(model.scores(IMAGES), softmax(COLOURS / 255, axis=1), atol=1e-6)
     assert model.activations(IMAGES).shape == (3, 3, 8, 8)
+
+
+@pytest.mark.parametrize("size", [(40, 120), (300, 90)])
+def test_regions_that_are_cropped_away_are_left_out_and_change_nothing(path, size):
+    model = load_model(colour_network(path, ("n", 3, 24, 24)))
+    cropping = replace(model.preparation, crop=0.875, smoothing="lanczos")
+    picture = np.random.default_rng(0).integers(0, 256, (*size, 3), dtype=np.uint8)
+    explainer = Explainer(model.with_preparation(cropping), kind="image")
+    around = explainer.case(picture, segments="grid", detail=300).neighborhood
+    idle = around.game(None, 0).idle
+    assert idle.any()
+    whole, without = cropping.tensor(around.render(np.stack([around.origin[0], ~idle])))
+    assert (whole == without).all()

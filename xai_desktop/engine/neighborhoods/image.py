@@ -1,8 +1,10 @@
 """A picture, varied by filling in some of its regions."""
 
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from math import ceil, floor
 from typing import Any
 
 import numpy as np
@@ -27,6 +29,8 @@ from xai_desktop.errors import XaiError
 
 FILLS = ("grey", "black", "mean", "blur")
 _BYTES_A_CALL = 16_000_000
+_RESIZING_REACH = 4  # pixels: Lanczos, the widest filter, takes three
+_BOX_ERROR = 0.01  # of a side, since a crop may have been measured
 
 
 def fill_for(picture: Pixels, owners: Ints, fill: Any) -> Pixels:
@@ -47,6 +51,13 @@ def fill_for(picture: Pixels, owners: Ints, fill: Any) -> Pixels:
 @lru_cache(maxsize=1)
 def _mixers(pixels: int) -> NDArray[np.uint64]:
     return np.random.default_rng(0).integers(2**64, size=pixels, dtype=np.uint64)
+
+
+def _with_margin(span: tuple[float, float], side: int, seen: int) -> slice:
+    """The pixels of a `side` that are drawn on, when its `span` is resized to `seen` pixels."""
+    start, end = span[0] * side, span[1] * side
+    reach = _RESIZING_REACH * max((end - start) / seen, 1) + _BOX_ERROR * side
+    return slice(max(floor(start - reach), 0), ceil(end + reach))
 
 
 class ImageNeighborhood(MaskedNeighborhood):
@@ -104,9 +115,24 @@ class ImageNeighborhood(MaskedNeighborhood):
         return tuple(recipe.tolist())
 
     def game(self, background: object, seed: int) -> Game:
-        changed = self.owners[(self.picture != self.fill).any(axis=2)]
-        idle = np.bincount(changed, minlength=len(self.parts)) == 0
-        return replace(super().game(background, seed), idle=idle)
+        return replace(super().game(background, seed), idle=self._idle)
+
+    @cached_property
+    def _idle(self) -> Mask:
+        """Regions that equal their fill, or that the model crops away."""
+        seen = self._seen()
+        changed = self.owners[seen][(self.picture[seen] != self.fill[seen]).any(axis=2)]
+        return np.bincount(changed, minlength=len(self.parts)) == 0
+
+    def _seen(self) -> tuple[slice, ...]:
+        """The rows and columns that reach the model."""
+        size, model = self.owners.shape, self.model
+        if model.crop_box and model.image_size:
+            with suppress(XaiError):  # it does more than resize and crop
+                left, top, right, bottom = model.crop_box(*size)
+                spans = (top, bottom), (left, right)
+                return tuple(map(_with_margin, spans, size, model.image_size))
+        return slice(None), slice(None)
 
     def coverage(self, measure: str | None) -> Work[Coverage]:
         if measure in (None, "probabilistic"):

@@ -143,6 +143,7 @@ def _images(folder: Path, network: Any) -> ModelFields:
     from transformers.models.auto.image_processing_auto import AutoImageProcessor
 
     from xai_desktop.files.models.torch_gradients import image_gradients
+    from xai_desktop.files.models.view_box import view_box
 
     processor = AutoImageProcessor.from_pretrained(str(folder), **_LOCAL)
 
@@ -167,6 +168,7 @@ def _images(folder: Path, network: Any) -> ModelFields:
         "runtime": runtime,
         "activations": activations,
         "image_size": size,
+        "crop_box": view_box(lambda images: prepared(images)["pixel_values"]),
         "batch_rows": images_per_call(network.num_parameters(), size),
         **image_gradients(
             network,

@@ -18,6 +18,7 @@ from typing import IO, Any
 READY = b"xai-desktop host ready\n"
 FUNCTIONS = ("predict", "margin", "activations")
 GRADIENTS = ("gradcam", "path_slopes")  # these take several arguments, and give named arrays
+_STAYING = ("estimator", "crop_box")  # shortcuts, which only the app's own process can take
 _PACKAGES = ("", ".engine", ".engine.adapters", ".files", ".files.models", ".files.models.host")
 
 
@@ -110,7 +111,7 @@ def _watch_files(folder: Path) -> Callable[[], list[str]]:
 
 
 def _described(fields: dict[str, Any]) -> dict[str, Any]:
-    described = {key: value for key, value in fields.items() if key != "estimator"}
+    described = {key: value for key, value in fields.items() if key not in _STAYING}
     described.update({name: fields.get(name) is not None for name in FUNCTIONS + GRADIENTS})
     # As pairs, since the keys of JSON are all text.
     described["levels"] = list(fields.get("levels", {}).items())

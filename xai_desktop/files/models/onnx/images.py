@@ -130,6 +130,7 @@ def _assemble(
         runtime=graph.runtime([feed(each) for each in probe_pictures()]),
         gradcam=gradcam_of(graph, preparation, feed, fields),
         image_size=size,
+        crop_box=preparation.box,
         batch_rows=images_per_call(graph.parameters, size),
         activations=activations if any("Conv" in name for name in graph.operators) else None,
         facts=facts + fields.get("facts", []),
