@@ -1,5 +1,6 @@
 """What a model has answered for its latest texts or pictures, so that none is paid for twice."""
 
+import threading
 from collections import OrderedDict
 from collections.abc import Hashable
 from typing import Literal
@@ -20,20 +21,24 @@ class Evaluations:
 
     def __init__(self) -> None:
         self._kept: OrderedDict[tuple[Hashable, Answer], Floats] = OrderedDict()
+        self._lock = threading.Lock()  # a model may be asked from several threads
 
     def recall(self, key: Hashable, answer: Answer) -> Floats | None:
-        if (found := self._kept.get((key, answer))) is not None:
-            self._kept.move_to_end((key, answer))
+        with self._lock:
+            if (found := self._kept.get((key, answer))) is not None:
+                self._kept.move_to_end((key, answer))
         return found
 
     def keep(self, key: Hashable, answer: Answer, outputs: Floats) -> None:
-        self._kept[key, answer] = outputs.copy()
-        if len(self._kept) * (outputs.nbytes + _BYTES_AN_ENTRY) > _MOST_BYTES:
-            self._kept.popitem(last=False)
+        with self._lock:
+            self._kept[key, answer] = outputs.copy()
+            if len(self._kept) * (outputs.nbytes + _BYTES_AN_ENTRY) > _MOST_BYTES:
+                self._kept.popitem(last=False)
 
     def confirm(self, key: Hashable, scores: Floats) -> None:
         """Forgets all if a prediction has changed: the model was refitted, or draws at random."""
         for before in (self.recall(key, "prediction"), self.recall(key, "scores")):
             if before is not None and not np.allclose(before, scores, rtol=1e-3, atol=1e-12):
-                self._kept.clear()
+                with self._lock:
+                    self._kept.clear()
         self.keep(key, "prediction", scores)
