@@ -114,7 +114,7 @@ class Method(ABC):
         )
         refutations = []
         for trial in [options | {"background": each} for each in drawn] or [options]:
-            if not (found := list(self._refuted(case, saved, trial))):
+            if not (found := list(self._refuted(saved, self._reruns(case, saved.seed, trial)))):
                 return
             refutations.append(found)
         yield from min(refutations, key=len)
@@ -163,15 +163,14 @@ class Method(ABC):
             if value not in (None, ()) and key not in _SAID_ELSEWHERE
         ]
 
-    def _refuted(
-        self, case: Case, saved: Attribution, options: Mapping[str, Any]
-    ) -> Iterator[Message]:
-        def again(seed: int) -> Attribution:
-            seeded = {**options, "seed": seed} if "seed" in options else options
+    def _reruns(self, case: Case, seed: int, options: Mapping[str, Any]) -> Iterator[Attribution]:
+        for each in count(seed):
+            seeded = {**options, "seed": each} if "seed" in options else options
             result = last(self.run(case, **seeded))
             assert isinstance(result, Attribution)
-            return result
+            yield result
 
+    def _refuted(self, saved: Attribution, reruns: Iterator[Attribution]) -> Iterator[Message]:
         def figures(result: Attribution) -> dict[Hashable, Measurement]:
             weights = {
                 place_of(part): Measurement(
@@ -181,7 +180,7 @@ class Method(ABC):
             }
             return dict(chain(weights.items(), self.figures(result).items()))
 
-        now = again(saved.seed)
+        now = next(reruns)
         scale = max((abs(part.weight) for part in now.parts), default=0.0)
         if now.units != saved.units:
             yield changed("units", now.units, saved.units)
@@ -190,8 +189,7 @@ class Method(ABC):
         # A part that the file leaves out is said to weigh nothing.
         labels = {place_of(part): part.label for part in (*now.parts, *saved.parts)}
         then = dict.fromkeys(labels, Measurement(0.0)) | figures(saved)
-        results = chain([now], map(again, count(saved.seed + 1)))
-        runs = (Rerun(figures(one), one.estimated) for one in results)
+        runs = (Rerun(figures(one), one.estimated) for one in chain([now], reruns))
         found = disagreements(then, runs, scale, self.tolerance)
         weights = [place for place in found if place in labels]
         for place in weights[:_MOST_NAMED]:

@@ -11,14 +11,14 @@ from xai_desktop.engine.constraints import Amount, Holds
 
 # Left, top, right and bottom, as shares of the picture's sides. Padding takes it beyond 0 and 1.
 Box = tuple[Amount, Amount, Amount, Amount]
-_Rows = tuple[tuple[Amount, ...], ...]
+_Cells = tuple[tuple[Amount, ...], ...]
 
 
 @dataclass(frozen=True)
 class Heat:
     """Equal cells, row by row, that fill `box`. Each holds an amount in its result's units."""
 
-    cells: Annotated[_Rows, Holds(lambda rows: rows[0] and len(set(map(len, rows))) == 1)]
+    cells: Annotated[_Cells, Holds(lambda rows: rows[0] and len(set(map(len, rows))) == 1)]
     box: Annotated[Box, Holds(lambda box: box[0] < box[2] and box[1] < box[3])]
 
     @classmethod

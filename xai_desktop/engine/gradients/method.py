@@ -1,7 +1,7 @@
 """What the two methods share: nothing in them is random, and a picture's have a heat map."""
 
 from collections.abc import Iterator
-from copy import copy
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -24,9 +24,7 @@ class GradientMethod(Method):
         now = last(self.run(case, **self.options_of(saved)))
         assert isinstance(saved, GradientResult)
         assert isinstance(now, GradientResult)
-        repeating = copy(self)
-        vars(repeating)["run"] = lambda *_, **__: iter([now])
-        yield from Method.verify(repeating, case, saved)
+        yield from self._refuted(saved, repeat(now))
         if not _same_heat(saved.heat, now.heat):
             yield Message("heat", "the heat map is not the one in the file.")
 
