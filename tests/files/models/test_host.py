@@ -9,6 +9,7 @@ import textwrap
 import threading
 import time
 import venv
+from pathlib import Path
 
 import joblib
 import numpy as np
@@ -21,7 +22,7 @@ from sklearn.linear_model import LogisticRegression
 from tests.real_data import pipeline, shared
 from tests.small_models import CODED, TABLE, TWO, NeedsConsent, cat, lgb, xgb
 from xai_desktop import XaiError, load_model
-from xai_desktop.files.models import ConsentNeeded, HostStopped, VersionMismatch
+from xai_desktop.files.models import ConsentNeeded, HostStopped, VersionMismatch, loading
 from xai_desktop.files.models.host import parent, wire
 from xai_desktop.files.models.host.pythons import find_pythons
 
@@ -275,6 +276,8 @@ def test_what_the_host_imports_is_python_3_8(script, tmp_path):
     """)
     files = list(filter(None, (tmp_path / "files").read_text().splitlines()))
     assert len(files) > 10
+    models = Path(loading.__file__).parent  # these are imported only for a network
+    files += [*models.glob("torch_[fgt]*.py"), models / "view_box.py", models / "timm/library.py"]
     # FA102 finds annotations that an old Python would try to evaluate.
     options = ["--isolated", "--no-cache", "--target-version=py38", "--select=FA102"]
     assert subprocess.run([sys.executable, "-m", "ruff", "check", *options, *files]).returncode == 0
