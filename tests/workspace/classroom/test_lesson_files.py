@@ -9,6 +9,7 @@ from lightgbm import LGBMClassifier
 from scipy.special import softmax
 
 from tests.class_lessons import (
+    BUILT_IN,
     exercise,
     loan_files,
     pairing_of,
@@ -22,11 +23,14 @@ from xai_desktop import XaiError, paths
 from xai_desktop.files.classroom.archive import read_lesson, write_lesson
 from xai_desktop.files.classroom.lesson import ClassLesson
 from xai_desktop.files.models import ConsentNeeded, remember_consent
+from xai_desktop.files.models.loading import load
 from xai_desktop.files.models.preparation import ImagePreparation, remember_preparation
 from xai_desktop.workspace.classroom.contents import held_by, whole_size
 from xai_desktop.workspace.classroom.drafts import LessonDraft
 from xai_desktop.workspace.classroom.kept import kept_drafts
 from xai_desktop.workspace.classroom.materials import Materials, departure, first_prediction
+from xai_desktop.workspace.classroom.sitting import Sitting
+from xai_desktop.workspace.classroom.teaching import Teaching
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.state import Source
 
@@ -91,7 +95,11 @@ def test_a_network_takes_one_picture_and_the_teachers_preparation(hand_out, tmp_
     assert len(step.material.data_files) == 1
     means = speckled().mean(axis=(0, 1))[::-1]
     np.testing.assert_allclose(scores(step, student), softmax(0.1 * means), atol=0.02)
-    assert student.pairing(step.material).model.classes == ("x", "y", "z")
+    model = student.pairing(step.material).model
+    assert model.classes == ("x", "y", "z")
+    remember_preparation(model.graph.path, changed := replace(chosen, colours="RGB"))
+    again = student.prepared_anew(step.material).model
+    assert (again.preparation, again.graph) == (changed, model.graph)
 
 
 @pytest.mark.slow
@@ -139,6 +147,49 @@ def test_a_program_runs_only_with_consent_to_all_its_files(hand_out, tmp_path):
     assert not (paths.user_folder() / "has-run").exists()
     remember_consent(needed.value)
     assert scores(step, student) == pytest.approx((0.45, 0.55))
+
+
+@pytest.mark.slow
+def test_a_program_that_loads_as_its_lesson_closes_is_ended(hand_out, tmp_path, monkeypatch):
+    pairing = pairing_of(program_files(tmp_path / "own"), trust=True)
+    lesson, student, _ = hand_out(pairing, {"edits": {"text": "a good day"}})
+    pairing.model.close()
+
+    def load_then_close(*given):
+        model = load(*given)
+        student.close()
+        return model
+
+    monkeypatch.setattr("xai_desktop.workspace.classroom.materials.load", load_then_close)
+    with pytest.raises(XaiError, match="has been closed"):
+        student.pairing(lesson.steps[0].material, trust=True).model.scores(["good"])
+
+
+def test_a_draft_that_could_not_be_kept_is_not_hidden_by_another_write(workspace):
+    teaching = Teaching(workspace)
+    teaching.begin_draft(tuple)
+    teaching.jobs.finish(60)
+    (in_the_way := paths.user_folder() / "lesson-drafts").write_text("")
+    teaching.draft.change(title="First")
+    workspace.disk.flush()
+    teaching.sitting = Sitting(BUILT_IN, Materials())
+    teaching.close_sitting()
+    workspace.disk.flush()
+    assert not teaching.is_kept
+    in_the_way.unlink()
+    teaching.draft.change(title="Second")
+    workspace.disk.flush()
+    assert teaching.is_kept
+
+
+def test_a_damaged_draft_says_so_each_time():
+    (folder := paths.user_folder() / "lesson-drafts" / "kept").mkdir(parents=True)
+    (folder / "lesson.json").write_text('{"title": "Cut short"}')
+    with pytest.raises(XaiError, match="damaged") as first:
+        LessonDraft("kept")
+    with pytest.raises(XaiError) as second:  # while the first error still holds its draft
+        LessonDraft("kept")
+    assert str(second.value) == str(first.value)
 
 
 @pytest.mark.slow

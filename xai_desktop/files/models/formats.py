@@ -39,6 +39,7 @@ TITLES = {
 }
 TORCH_FORMATS = ("torch-export", "torchscript")
 HUB_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+HUB_SETTINGS = ("*.json", "*.txt", "*.model")  # with vocabularies, and no code
 _EXPORT_SETTINGS = (
     *("tokenizer.json", "preprocessor_config.json", "config.json", "tokenizer_config.json"),
     *("special_tokens_map.json", "added_tokens.json", "vocab.json", "vocab.txt", "merges.txt"),

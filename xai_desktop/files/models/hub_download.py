@@ -7,10 +7,8 @@ from typing import Any
 
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models import hub_extra
-from xai_desktop.files.models.formats import HUB_WEIGHTS
+from xai_desktop.files.models.formats import HUB_SETTINGS, HUB_WEIGHTS
 
-# Settings and vocabularies. Code and other frameworks' weights are left behind.
-_SMALL_FILES = ("*.json", "*.txt", "*.model")
 _EXPORTS = ("model.onnx", "onnx/model.onnx")  # never a quantised copy, which is another model
 
 
@@ -56,7 +54,7 @@ def _wanted(name: str, listed: list[str]) -> list[str]:
     top = [file for file in listed if "/" not in file]
     choices = [[file for file in top if fnmatch(file, pattern)] for pattern in HUB_WEIGHTS]
     weights = next(filter(None, choices), []) if "config.json" in top else []
-    small = [file for file in listed if any(fnmatch(file, kind) for kind in _SMALL_FILES)]
+    small = [file for file in listed if any(fnmatch(file, kind) for kind in HUB_SETTINGS)]
     export = next((file for file in _EXPORTS if file in listed), None)
     if export and not (weights and hub_extra.is_installed()):
         beside = [file for file in small if file.removeprefix("onnx/") == Path(file).name]

@@ -63,9 +63,10 @@ class ShapPane(MethodCard):
     def set_narrow(self, narrow: bool) -> None:
         """Beside a photo, the units go under the title, and the classes have a pane."""
         self._is_narrow = narrow
-        self._under_title.insertWidget(0, self.units) if narrow else self._switches.addWidget(
-            self.units
-        )
+        if narrow:
+            self._under_title.insertWidget(0, self.units)
+        else:
+            self._switches.addWidget(self.units)
         self._offer_units()
 
     def set_context(self, kind: str, prediction: Prediction) -> None:

@@ -28,7 +28,11 @@ class LessonDraft:
         if not self._lock.take():
             raise XaiError("Another window has this lesson open. Go on with it there.")
         self.changed: Signal[[]] = Signal()
-        self.history = History(_kept(self._folder) if name else ClassLesson())
+        try:
+            self.history = History(_kept(self._folder) if name else ClassLesson())
+        except XaiError:
+            self._lock.release()
+            raise
         self.saved = None if name else self.lesson
         self.path: Path | None = None
         self.materials = Materials(FileStore(self._folder / "files"), python)

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +19,13 @@ from xai_desktop.files.models import ConsentNeeded
 from xai_desktop.files.models.consent import has_consent
 from xai_desktop.files.models.formats import format_of
 from xai_desktop.files.models.loading import load
-from xai_desktop.files.models.preparation import ImagePreparation
+from xai_desktop.files.models.preparation import ImagePreparation, remembered_preparation
 from xai_desktop.files.private_folder import PrivateFolder
 from xai_desktop.files.saved import SavedCase
 from xai_desktop.files.saved.container import as_json
 from xai_desktop.files.saved.schema import write
 from xai_desktop.messages import Message, Phrase
+from xai_desktop.wording import plain
 from xai_desktop.workspace.opening import Pieces, Question, advance
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.saved.saving import source_of, state_of
@@ -46,17 +47,29 @@ class Materials:
         self._models: dict[object, Model] = {}
         self._pairings: dict[bytes, Pairing] = {}
         self._one_at_a_time = threading.Lock()
+        self._closed = False
 
     def pairing(self, material: Material, trust: bool = False) -> Pairing:
         """Raises `ConsentNeeded` before any code of the lesson has run."""
         with self._one_at_a_time:
             if (key := as_json(write(Material, material))) not in self._pairings:
-                source = self._source(material)
-                model = self._model(material, source, trust) if source.model else None
-                self._pairings[key] = opened(Pieces(source, model))
+                try:
+                    source = self._source(material)
+                    model = self._model(material, source, trust) if source.model else None
+                    self._pairings[key] = _opened(Pieces(source, model))
+                finally:
+                    if self._closed:  # meanwhile, when this model was not yet among them
+                        self.close()
             return self._pairings[key]
 
+    def prepared_anew(self, material: Material) -> Pairing:
+        """Its network, which is not loaded again, behind the preparation that the user has set."""
+        model: Any = self.pairing(material).model
+        chosen = remembered_preparation(model.graph.path) or model.preparation
+        return self.pairing(replace(material, image_preparation=plain(asdict(chosen))))
+
     def close(self) -> None:
+        self._closed = True
         for model in list(self._models.values()):
             if model.close:
                 model.close()
@@ -122,7 +135,7 @@ def _untrusted(source: Source) -> Model:
     return load(source.model, False, None, source.companions)
 
 
-def opened(pieces: Pieces) -> Pairing:
+def _opened(pieces: Pieces) -> Pairing:
     """Nobody is asked anything: the teacher has settled it all."""
     result = advance(pieces)[1]
     if isinstance(result, Question):

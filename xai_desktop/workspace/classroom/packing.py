@@ -13,7 +13,7 @@ from xai_desktop.files.classroom.lesson import Exercise, Material, Shelf, check_
 from xai_desktop.files.classroom.store import FileStore
 from xai_desktop.files.models import file_hash
 from xai_desktop.files.models.consent import has_consent
-from xai_desktop.files.models.formats import HUB_WEIGHTS, format_of, hub_name
+from xai_desktop.files.models.formats import HUB_SETTINGS, HUB_WEIGHTS, format_of, hub_name
 from xai_desktop.files.models.host.parent import HostedModel
 from xai_desktop.files.models.hub_download import downloaded
 from xai_desktop.files.models.onnx.sidecars import files_beside
@@ -28,7 +28,6 @@ from xai_desktop.workspace.saved.saving import gathered
 from xai_desktop.workspace.state import CaseState, ExplainWork
 
 Files = dict[str, Path]  # by their names in the lesson
-_HUB_SETTINGS = ("*.json", "*.txt", "*.model")
 
 
 def exercise_of(pairing: Pairing, document: Document, materials: Materials) -> Exercise:
@@ -123,7 +122,7 @@ def _model_files(pairing: Pairing) -> tuple[list[str], Files, dict[Path, str]]:
 def _hub_files(folder: Path) -> Iterator[Path]:
     """Not what else lies there, such as a trainer's state or its data."""
     weights = next((kind for kind in HUB_WEIGHTS if any(folder.glob(kind))), "*")
-    files = (file for kind in (weights, *_HUB_SETTINGS) for file in sorted(folder.glob(kind)))
+    files = (file for kind in (weights, *HUB_SETTINGS) for file in sorted(folder.glob(kind)))
     return (file for file in files if file.is_file() and not file.name.startswith("."))
 
 

@@ -34,9 +34,14 @@ class Teaching:
         self.told: Signal[[str]] = Signal()
         self.draft: LessonDraft | None = None
         self.sitting: Sitting | None = None
-        self.is_kept = True  # not if the last copy of unsaved work has failed
+        self._failed_writes: set[str] = set()
         self.jobs, self._disk = workspace.jobs(), workspace.disk.jobs
         self._workspace, self._python, self._doing = workspace, workspace.opener.python, ""
+
+    @property
+    def is_kept(self) -> bool:
+        """Not if the last copy of the lesson, or of the answers, has failed."""
+        return not self._failed_writes
 
     @property
     def status(self) -> Status | None:
@@ -190,10 +195,10 @@ class Teaching:
 
     def _write(self, name: str, job: Callable[[], object], delay: float = 0.0) -> None:
         def done(_: object) -> None:
-            self.is_kept = True
+            self._failed_writes.discard(name)
 
         def fail(error: BaseException) -> None:
-            self.is_kept = False
+            self._failed_writes.add(name)
             self.failed.emit(error)
 
         self._disk.call(name, job, done, fail, delay=delay, lane=DISK)

@@ -3,12 +3,12 @@
 from xai_desktop.engine.results import ShapResult
 from xai_desktop.ui.widgets import button, tooltip
 from xai_desktop.wording import quoted
+from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.commands import JoinColumns
-from xai_desktop.workspace.workspace import Workspace
 
 
 class Joining:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: BaseWorkspace) -> None:
         self._workspace = workspace
         self.button = button("", self._toggle, kind="quiet")
 

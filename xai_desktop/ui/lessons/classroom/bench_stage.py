@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -36,9 +36,6 @@ from xai_desktop.workspace.changing import TakeOption
 from xai_desktop.workspace.classroom.bench import Bench
 from xai_desktop.workspace.commands import HoldRule, SetCase, SetOptions, SetTarget
 
-if TYPE_CHECKING:
-    from xai_desktop.workspace.workspace import Workspace
-
 _HIDDEN = "The explanations stay hidden until you have guessed, and asked for the takeaway."
 _SHARES = {"narrow": 4, "wide": 5, "most": 8}  # of the width, to the explanations' 6
 _MOST_TOGETHER = 2  # panes; more are shown one at a time
@@ -46,7 +43,7 @@ _DESK_SCALE = 1.2  # at which the panes are as in the Explain tab
 
 
 class BenchStage(QWidget):
-    source_requested = Signal(object)
+    preparation_changed = Signal()  # of an image network
 
     def __init__(self, bench: Bench, step: Exercise, look: LessonLook) -> None:
         super().__init__()
@@ -60,7 +57,7 @@ class BenchStage(QWidget):
         self.redo = IconButton("arrow-u-up-right", "Redo", bench.redo)
         self.reset = button(look.library.labels["reset"], bench.restart, kind="quiet")
         self.notices, self._hidden = NoticeList(), Label(_HIDDEN, tone="faint", wrap=True)
-        self._joining = Joining(cast("Workspace", bench))  # it needs no more than a bench has
+        self._joining = Joining(bench)
         self._class_words: dict[str, str] = {}
         self._lay_out()
         self.switch.changed.connect(lambda _: self._arrange())
@@ -111,7 +108,7 @@ class BenchStage(QWidget):
         old, self.editor = self.editor, resolve_name(EDITORS[pairing.kind])(pairing)
         self.editor.changed.connect(lambda state, how: bench.apply(SetCase(state, gesture=how)))
         self.editor.part_hovered.connect(self._highlight)
-        self.editor.source_requested.connect(self.source_requested)
+        self.editor.source_requested.connect(lambda _: self.preparation_changed.emit())
         self._left.insertWidget(self._left.indexOf(old), self.editor, 1)
         self._across.setStretch(0, _SHARES[self.editor.room])
         self.header.set_narrow(self._is_photo)

@@ -119,9 +119,10 @@ class EndPage(_NamePage):
         self._show_state()
 
     def advance(self) -> None:
-        self.save.click() if self.name.text().strip() else self.name.setFocus(
-            Qt.FocusReason.TabFocusReason
-        )
+        if self.name.text().strip():
+            self.save.click()
+        else:
+            self.name.setFocus(Qt.FocusReason.TabFocusReason)
 
     def _show_state(self) -> None:
         sitting = self._sitting

@@ -22,11 +22,8 @@ from xai_desktop.ui.widgets.frames import framed
 from xai_desktop.ui.widgets.prose import magnify
 from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.classroom.bench import Bench
-from xai_desktop.workspace.classroom.materials import opened
 from xai_desktop.workspace.classroom.sitting import Sitting
 from xai_desktop.workspace.commands import ReplacePairing
-from xai_desktop.workspace.opening import Pieces
-from xai_desktop.workspace.state import Source
 from xai_desktop.workspace.status import Status
 
 _OPENING = "Opening the model…"
@@ -124,7 +121,7 @@ class ExercisePage(GuestPage):
     def _show_bench(self, bench: Bench) -> None:
         self.undoable = bench
         stage = self.stage = BenchStage(bench, self.step, self._look)
-        stage.source_requested.connect(self._open_variant)
+        stage.preparation_changed.connect(self._prepare_anew)
         self._waiting.hide()
         self._right.addWidget(stage, 1)
         bench.kernels = self._host.kernels
@@ -156,11 +153,11 @@ class ExercisePage(GuestPage):
         if self.stage:
             self.stage.show_progress(guess is not None, revealed)
 
-    def _open_variant(self, source: Source) -> None:
-        if stage := self.stage:
+    def _prepare_anew(self) -> None:
+        if (stage := self.stage) and (material := self.step.material):
             self.jobs.call(
                 "open",
-                partial(opened, Pieces(source)),
+                partial(self._sitting.materials.prepared_anew, material),
                 lambda new: stage.bench.apply(ReplacePairing(new, same_rows=True)),
                 self._refuse,
             )

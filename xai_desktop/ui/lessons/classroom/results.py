@@ -88,9 +88,10 @@ class ResultsPage(GuestPage):
             self.questions.setCurrentRow(self.counting.at + by)
 
     def advance(self) -> None:
-        self.right.click() if self.right.isEnabled() and not self.right.isChecked() else self.turn(
-            1
-        )
+        if self.right.isEnabled() and not self.right.isChecked():
+            self.right.click()
+        else:
+            self.turn(1)
 
     def _lay_out(self, look: LessonLook) -> None:
         parts = self.students, (self.questions, 1), self.message, self.namesakes
