@@ -37,6 +37,20 @@ def test_a_mark_that_decides_is_the_anchor(mark):
     assert shap.parts[0].weight == pytest.approx(expit(2) - expit(-2))
 
 
+@pytest.mark.parametrize(("mark", "worth"), [(".", 4), (",", 4), ("-", 4), ("?", 0.3)])
+def test_so_is_any_mark_on_which_the_class_turns(mark, worth):
+    anchor = explainer({mark: worth}, bias=-worth / 2).anchor(f"We saw it{mark} Twice")
+    assert ([each.part.name for each in anchor.clauses], anchor.certified) == ([mark], True)
+
+
+def test_and_one_that_counts_only_after_a_word():
+    def asks(texts):
+        return np.eye(2)[[int(len(text) > 1 and text.endswith("?")) for text in texts]]
+
+    anchor = Explainer(asks, kind="text").anchor("Did you see it when it came out last year?")
+    assert "?" in [each.part.name for each in anchor.clauses]
+
+
 def test_so_it_is_where_a_word_would_do_as_well():
     anchor = explainer({"great": 6, ":)": 6}).anchor("It was great :)")
     assert (len(anchor.clauses), anchor.settings["punctuation"], codes(anchor)) == (1, "split", [])
@@ -51,7 +65,7 @@ def test_and_for_a_model_of_numbers():
 @pytest.mark.parametrize(
     ("text", "worth", "options"),
     [
-        ("We saw it.", {".": 4}, {}),  # every sentence has one
+        ("We saw it.", {".": 6, "saw": 6}, {}),  # every sentence has one, and the words would do
         ("We saw it!", {"saw": 1.5, "!": 1.5}, {}),  # neither is enough
         ("We saw it!", {"!": 4}, {"punctuation": "keep"}),
     ],

@@ -16,9 +16,9 @@ from xai_desktop.engine.neighborhoods.words import mark_spans, without
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 
-# Nearly every sentence has these, so they never change its parts unasked.
+# Nearly every sentence has these, so they change its parts only if the class turns on them.
 _ORDINARY = regex.compile(r"[\p{Pd}\p{Quotation_Mark}.,。，、]+|[;:()]|\)[.,]")
-_LARGE, _NOTABLE = 0.2, 0.1  # changes of a probability
+_DECISIVE, _LARGE, _NOTABLE = 0.5, 0.2, 0.1  # changes of a probability
 
 
 def with_punctuation(case: Case) -> Case:
@@ -38,7 +38,8 @@ def with_punctuation(case: Case) -> Case:
     influence = _influence(case.model, scores)
     marks = list(dict.fromkeys(text[slice(*span)][:20] for span in spans))
     is_free = around.splitting.punctuation == "auto" and len(case.parts) + len(spans) <= MOST_PARTS
-    if influence == "decides" and is_free and not all(map(_ORDINARY.fullmatch, marks)):
+    is_ordinary = all(map(_ORDINARY.fullmatch, marks))
+    if is_free and (influence == "turns" or (influence == "decides" and not is_ordinary)):
         splitting = replace(around.splitting, punctuation="split")
         split = TextNeighborhood(case.model, around.documents, text, splitting, placeholder)
         split.evaluations, split.rows_untold = around.evaluations, around.rows_untold + 1
@@ -59,7 +60,7 @@ def _scores(around: TextNeighborhood, texts: list[str]) -> list[Floats]:
     return [np.asarray(known[text]) for text in texts]
 
 
-def _influence(model: Model, scores: Floats) -> Literal["none", "matters", "decides"]:
+def _influence(model: Model, scores: Floats) -> Literal["none", "matters", "decides", "turns"]:
     """From the scores of the whole text, its words alone, its punctuation alone, and neither."""
     classes = model.predicted(scores)
     whole, words_alone, marks_alone, neither = scores[:, classes[0]]
@@ -71,6 +72,10 @@ def _influence(model: Model, scores: Floats) -> Literal["none", "matters", "deci
         return "decides" if of_marks > 10 * of_words else "matters"
     is_share = model.units == "probability"
     _, words_suffice, marks_suffice, nothing_suffices = classes == classes[0]
+    if not words_suffice:
+        outweighs = lost > 10 * of_words or (is_share and lost > max(of_words, _LARGE))
+        if (marks_suffice and outweighs) or (is_share and lost > _DECISIVE):
+            return "turns"
     if marks_suffice and not (words_suffice and nothing_suffices) and of_marks > of_words:
         return "matters" if is_share and of_marks < _LARGE else "decides"
     outweighs = lost > max(of_words, _NOTABLE if is_share else 1e-6 * abs(whole))
