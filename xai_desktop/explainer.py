@@ -91,7 +91,7 @@ class Explainer:
         self.model = as_model(model, classes)
         self.kind = kind
         self._reference = reference
-        self._evaluations = Evaluations()
+        self._evaluations = Evaluations(steady=bool(self.model.network))
         if self.model.kind not in (None, kind):
             raise XaiError(
                 "This is a model for {kind} input, and it was given {other} input. Use "

@@ -136,8 +136,9 @@ def test_the_first_picture_comes_after_60_passes_with_the_timing_among_them():
     case = reader.explainer().case(reader.text)
     case.predict()
     assert not measure(case).waits
-    assert not next(each for each in case.shap() if each.parts).done
-    assert reader.asked == 1 + 60
+    first = next(each for each in case.shap() if each.parts)
+    assert not first.done
+    assert reader.asked == first.model_rows == 1 + 60
 
 
 def test_it_stops_once_the_leading_parts_are_settled_unless_a_budget_is_given():
@@ -195,6 +196,84 @@ def test_a_model_that_has_changed_is_not_answered_for_from_memory():
     explainer.shap(reader.text)
     slope[0] = 2.0
     assert explainer.shap(reader.text).parts[0].weight == pytest.approx(2)
+
+
+def test_nor_in_the_inputs_that_the_next_case_shares():
+    bias, asked = [0.0], []
+
+    def predict(texts):
+        asked.extend(texts)
+        return [bias[0] + text.count("good") for text in texts]
+
+    explainer = Explainer(predict, kind="text")
+    explainer.shap("a good film")
+    bias[0] = 5.0
+    result = explainer.shap("a good book")
+    assert (result.base, by_index(result)) == (5, pytest.approx([0, 1, 0]))
+    asked.clear()
+    assert explainer.shap("a book").model_rows == len(asked) == 1
+
+
+@pytest.mark.parametrize("samples", [300, 1024])
+def test_a_noisy_model_is_not_taken_at_its_first_word(samples):
+    random, covered = np.random.default_rng(0), []
+
+    def predict(texts):
+        liked = np.clip(random.normal(0.6, 0.12, len(texts)), 0, 1)  # class 1, four times in five
+        return np.column_stack([1 - liked, liked])
+
+    for _ in range(5):
+        explainer = Explainer(predict, kind="text")
+        assert not explainer.anchor("a b", budget=samples).certified
+        line = explainer.lime("a b c", samples=samples)
+        covered += [abs(part.weight) <= part.margin for part in line.parts]
+    assert np.mean(covered) >= 0.8
+
+
+def test_log_odds_go_as_far_as_the_scores_do_and_say_where_they_end():
+    reader = Reader(3, two_classes(lambda masks: 120 + 5 * masks[:, 0]))
+    result = reader.explainer().shap(reader.text)
+    assert (by_index(result), result.notices) == (pytest.approx([5, 0, 0]), ())
+    single = Model(predict=lambda texts: reader.predict(texts).astype(np.float32), network=True)
+    result = Explainer(single, kind="text").shap(reader.text)
+    assert [notice.code for notice in result.notices] == ["log-odds-capped"]
+
+
+def test_a_probability_that_is_rounded_past_its_end_does_no_harm():
+    def predict(texts):
+        liked = np.array([1.0000001 * ("good" in text) for text in texts])
+        return np.column_stack([1 - liked, liked])
+
+    result = Explainer(Model(predict=predict, network=True), kind="text").anchor("a good film")
+    assert ([each["name"] for each in result.rule], result.certified) == (["good"], True)
+
+
+@pytest.mark.parametrize("words", [2, 10])
+def test_a_short_text_does_not_lack_samples(words):
+    reader = Reader(words, two_classes(lambda masks: masks[:, 0]))
+    assert not reader.explainer().lime(reader.text).notices
+
+
+def test_fewer_samples_than_parts_give_wide_intervals():
+    slopes = np.append([5.0, -3, 2], np.zeros(97))
+    reader = Reader(100, two_classes(lambda masks: masks @ slopes))
+    result = reader.explainer().lime(reader.text, 1, samples=60, units="log-odds")
+    assert all(abs(part.weight - slopes[part.index]) <= part.margin for part in result.parts)
+
+
+def test_values_that_settled_on_few_coalitions_for_their_parts_are_verified():
+    reader = Reader(90, two_classes(lambda masks: masks[:, :5] @ [5.0, -4, 3, 2, 1]))
+    explainer = reader.explainer()
+    saved = explainer.shap(reader.text)
+    assert saved.settings["budget"] == 256
+    assert not list(METHODS["shap"].verify(explainer.case(reader.text), saved))
+
+
+def test_a_lower_threshold_gives_a_shorter_rule():
+    reader = Reader(20, two_classes(lambda masks: masks.sum(axis=1) - 11.5))
+    result = reader.explainer().anchor(reader.text, threshold=0.5)
+    assert result.certified
+    assert 4 <= len(result.rule) <= 7  # 4 keep it 60 % of the time, 7 do 87 %, and 95 % takes 9
 
 
 def test_memory_is_bounded_and_forgetting_changes_nothing(monkeypatch):

@@ -12,13 +12,18 @@ from xai_desktop.engine.caching import cached_property
 from xai_desktop.engine.comparison_group import FilteredGroup
 from xai_desktop.engine.lime import LimeSettings, lime_steps
 from xai_desktop.engine.lime.pooled import pooled_lime_steps
-from xai_desktop.engine.log_odds import log_odds, log_probabilities, require_log_odds
+from xai_desktop.engine.log_odds import (
+    log_odds,
+    log_probabilities,
+    require_log_odds,
+    unless_resolved,
+)
 from xai_desktop.engine.neighborhoods.base import Neighborhood
 from xai_desktop.engine.neighborhoods.masked import MaskedNeighborhood
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
 from xai_desktop.engine.pool.design import is_pooled, pool_size
 from xai_desktop.engine.query import Query
-from xai_desktop.engine.results import LimeResult, Prediction, Result, ShapResult, Units
+from xai_desktop.engine.results import LimeResult, Notice, Prediction, Result, ShapResult, Units
 from xai_desktop.engine.rules import AnchorResult, Rule
 from xai_desktop.engine.shapley import ShapSettings, shap_steps
 from xai_desktop.engine.shapley.baseline import Baseline
@@ -71,7 +76,8 @@ class Case:
         query = self._query(settings.units_of(self.model), output)
         own = self._raw if query.raw else query.scale(np.array([self._prediction.scores]))[0]
         predicted = float(output_in(own, output))
-        yield from streamed(query, shap_steps(query, output, predicted, settings, baseline))
+        steps = shap_steps(query, output, predicted, settings, baseline)
+        yield from streamed(query, steps, self._scale_notices(query, output))
 
     def lime(self, target: Any = None, **options: Any) -> Iterator[LimeResult]:
         around, asked = self.neighborhood, options.get("samples")
@@ -88,7 +94,7 @@ class Case:
             steps = pooled_lime_steps(query, prediction, output, settings, settles=asked is None)
         else:
             steps = lime_steps(query, prediction, output, settings)
-        yield from streamed(query, steps)
+        yield from streamed(query, steps, self._scale_notices(query, output))
 
     def anchor(self, **options: Any) -> Iterator[AnchorResult]:
         yield from self._anchor(None, options)
@@ -142,6 +148,12 @@ class Case:
         paired = isinstance(output, ClassContrast)
         return Query(around, scale=log_probabilities if paired else log_odds)
 
+    def _scale_notices(self, query: Query, output: Output) -> tuple[Notice, ...]:
+        if query.scale not in (log_odds, log_probabilities):
+            return ()
+        classes = list(output) if isinstance(output, ClassContrast) else [output]
+        return unless_resolved(np.array([self._prediction.scores]), classes)
+
     @cached_property
     def _prediction(self) -> Prediction:
         around = self.neighborhood
@@ -167,10 +179,12 @@ def settings_from(kind: type[S], options: dict[str, Any], **defaults: Any) -> S:
     return kind(**defaults | {name: value for name, value in options.items() if value is not None})
 
 
-def streamed(query: Query, steps: Iterator[R | None]) -> Iterator[R]:
+def streamed(
+    query: Query, steps: Iterator[R | None], notices: tuple[Notice, ...] = ()
+) -> Iterator[R]:
     """Repeats the newest snapshot after each model batch, with the count of rows up to date."""
     latest, words = None, query.neighborhood.model.class_words
-    notices = query.neighborhood.instance_notices()
+    notices += query.neighborhood.instance_notices()
     earlier, query.neighborhood.rows_untold = query.neighborhood.rows_untold + 1, 0
     for step in steps:
         latest = step or latest

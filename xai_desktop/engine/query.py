@@ -24,10 +24,16 @@ class Query:
         self.rows = 0
         self.recalled = 0  # those of `rows` that the model had answered before
 
+    @property
+    def is_noisy(self) -> bool:
+        """Then equal inputs are each asked about, so that the noise shows in the uncertainty."""
+        around = self.neighborhood
+        return isinstance(around, MaskedNeighborhood) and around.evaluations.noisy
+
     def outputs(self, recipes: Recipes) -> Work[Floats]:
         """n × k outputs. Yields between model calls, so that the caller can stop."""
         around = self.neighborhood
-        if around.predictor == "compiled":
+        if around.predictor == "compiled" or self.is_noisy:
             return self.scale((yield from self._ask(recipes)))
         recipes = np.ascontiguousarray(recipes)
         as_bytes = recipes.view(np.dtype((np.void, recipes[0].nbytes))).ravel()

@@ -119,6 +119,7 @@ def _timed_network(neighborhood: Neighborhood) -> Cost:
     seconds = perf_counter() - started
     for key, scores in zip(neighborhood.fingerprints(masks), outputs, strict=True):
         neighborhood.evaluations.keep(key, "scores", scores)
+    neighborhood.rows_untold += len(masks)
     return Cost(0.0, seconds / len(masks))
 
 

@@ -61,7 +61,7 @@ class Outcome:
         is_share = self.prediction.units == "probability"
 
         def scaled(score: Floats | float) -> Floats:
-            return np.log(score + floor) if is_share else np.asarray(score)
+            return np.log(np.maximum(score, 0) + floor) if is_share else np.asarray(score)
 
         rivals = [at for at in range(scores.shape[1]) if at != own]
         leads = []

@@ -4,10 +4,13 @@ The surrogate only proposes. A certificate takes fresh draws that the model itse
 """
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
+from scipy.optimize import brentq
 from scipy.special import log_ndtr, logsumexp
 
+from xai_desktop.engine.anchors.bounds import kl
 from xai_desktop.engine.anchors.search import BeamSearch, Snapshots, Stage
 from xai_desktop.engine.anchors.trials import Arm
 from xai_desktop.engine.arrays import Floats, Mask
@@ -21,6 +24,8 @@ from xai_desktop.messages import Phrase
 _FIRST_RULE_AT = 256  # masks
 _IMAGINED = 1024  # draws that are put to the surrogate
 _SPARE = 0.06  # of the failures that the threshold allows, that the surrogate may foresee
+# A lower threshold can be shown despite failures: in so many draws, with so much evidence expected.
+_USUAL_DRAWS, _AMPLE_EVIDENCE = 80, 10.0
 _DRAWS_AT_ONCE = 16
 _FLAWLESS = 0.5  # of the certificate's prior, since such a rule seldom fails at all
 # Times the draws that a flawless rule needs: the most that may still be wanting, and in all.
@@ -30,7 +35,7 @@ _MOST_WANTING, _MOST_DRAWS = 1.75, 4
 class PooledSearch(BeamSearch):
     def run(self) -> Snapshots:
         look, held = yield from self._propose()
-        process, spare = look.process, _SPARE
+        process, spare = look.process, self._spare
         while True:
             rule = tuple(map(Condition, look.parts[held].tolist()))
             arm = self.report.leader = self._arm(rule, None)
@@ -41,6 +46,16 @@ class PooledSearch(BeamSearch):
             process, spare = _taught(process, masks[:, look.parts], levels), spare / 2
             held = self._grown(process, held, spare, at_least=1)
         yield from self.report.conclude(arm, ())
+
+    @cached_property
+    def _spare(self) -> float:
+        threshold = self.settings.threshold
+
+        def surplus(spare: float) -> float:
+            precision = 1 - spare * (1 - threshold)
+            return _USUAL_DRAWS * float(kl(precision, threshold)) - _AMPLE_EVIDENCE
+
+        return float(brentq(surplus, _SPARE, 1)) if surplus(_SPARE) > 0 else _SPARE
 
     def _propose(self) -> Stage[tuple[PoolLook, Mask]]:
         """The pool is drawn on until two looks give the same rule."""
@@ -55,7 +70,7 @@ class PooledSearch(BeamSearch):
                 continue
             before, found = held, look
             none = np.zeros(len(look.parts), dtype=bool)
-            held = self._pruned(look.process, self._grown(look.process, none, _SPARE))
+            held = self._pruned(look.process, self._grown(look.process, none, self._spare))
             if before is not None and (held == before).all():
                 break
         assert held is not None
@@ -68,8 +83,9 @@ class PooledSearch(BeamSearch):
             "certify", Phrase("Testing a rule of length {length}", length=len(arm.rule)), [arm]
         )
         flawless, masks, levels = test.hits_wanting(), [], []
+        usual = max(flawless, _USUAL_DRAWS // 2)
         while (wanting := test.hits_wanting()) and self.trials.left > 0:
-            if wanting > _MOST_WANTING * flawless or test.draws > _MOST_DRAWS * flawless:
+            if wanting > _MOST_WANTING * usual or test.draws > _MOST_DRAWS * usual:
                 break
             count = min(wanting, max(_DRAWS_AT_ONCE, flawless // 8), self.trials.left)
             recipes, scores = yield from self.trials.draw_fresh(arm, test, count)
@@ -92,7 +108,7 @@ class PooledSearch(BeamSearch):
         held = held.copy()
         while held.any():
             switched = np.where(held, self._failures(process, held)[1], np.inf)
-            if switched.min() > np.log(_SPARE * (1 - self.settings.threshold)):
+            if switched.min() > np.log(self._spare * (1 - self.settings.threshold)):
                 break
             held[switched.argmin()] = False
         return held

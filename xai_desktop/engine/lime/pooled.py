@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Mask
+from xai_desktop.engine.lime import lime_steps
 from xai_desktop.engine.lime.fit import SurrogateFit, errors_in_margin, fit
 from xai_desktop.engine.lime.report import blank_result, fit_notices, with_fit
 from xai_desktop.engine.lime.samples import SCRAMBLES, Moments, SampleBlock, closeness, scrambles
@@ -32,6 +33,9 @@ def pooled_lime_steps(
     for look in pool_steps(
         query, lambda scores: scores[:, output], settings.samples, settings.seed
     ):
+        if query.is_noisy:  # the surrogate would pass through the noise
+            yield from lime_steps(query, prediction, output, settings)
+            return
         if look is None:
             yield None
             continue
@@ -52,7 +56,9 @@ def pooled_lime_steps(
         result = with_fit(blank, found, near, settings, Z95)
         shown = found.surrogate.weights[found.chosen], found.stderr[found.chosen]
         if look.is_last or (settles and len(found.chosen) and is_settled(*shown, look.size)):
-            notices = blank.notices + fit_notices(found, nearness)
+            # A size of which the pool has every mask is known, however few those are.
+            effective = 1 / max(nearness**2 @ unseen_share(process), 1 / _SAMPLES)
+            notices = blank.notices + fit_notices(found, weights, effective)
             used = {**blank.settings, "samples": look.size}
             yield replace(result, done=True, progress=1.0, notices=notices, settings=used)
             return

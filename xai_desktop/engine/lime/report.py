@@ -77,11 +77,11 @@ def _leaf_text(leaf: Leaf, near: Perturbation, blank: LimeResult) -> str:
     return f"IF {tests} THEN about {score(blank.prediction + leaf.value, blank.units)}"
 
 
-def fit_notices(found: SurrogateFit, weights: Floats) -> tuple[Notice, ...]:
-    """`weights` are those of the inputs that the model was asked about."""
+def fit_notices(found: SurrogateFit, weights: Floats, most: float = np.inf) -> tuple[Notice, ...]:
+    """`weights` are the samples'. They count for `most` at most, if a surrogate answered them."""
     notices = []
     weights = weights / weights.max()
-    effective = weights.sum() ** 2 / (weights @ weights)
+    effective = min(weights.sum() ** 2 / (weights @ weights), most)
     if found.flat:
         text = "The model gave the same answer for every nearby input, so nothing has a weight."
         notices.append(Notice("flat", text))

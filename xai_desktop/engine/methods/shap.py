@@ -78,6 +78,9 @@ class Shap(Method):
         if saved.algorithm == "sampled" and not saved.exact:
             # Trees may answer now, but only sampling shows how far a sample may stray.
             options["algorithm"] = "sampled"
+            if isinstance(budget := options.get("budget"), int) and not saved.reference_rows:
+                # A network's may have settled on fewer coalitions than one can ask for.
+                options["budget"] = max(budget, least_budget(len(saved.parts)))
         if saved.units == "probability":  # in older files, a network's raw units too
             options["units"] = "probability"
         if saved.versus is not None:

@@ -41,6 +41,9 @@ def read(process: GaussianProcess, sections: Floats, of_lines: Floats) -> ReadWe
     slope = 3 * np.var(process.values) / process.masks.shape[1]  # its square, if all are alike
     covariance = _CALIBRATION**2 * moves @ moves.T + slope * shrinkage @ shrinkage.T
     covariance.flat[:: len(weights) + 1] += (_RESOLUTION * np.ptp(process.values)) ** 2
+    # A pair tells one slope. With fewer pairs than parts, one that stands out shows only in part.
+    lacking = max(2 * process.masks.shape[1] / len(process.masks) - 1, 0)
+    covariance.flat[:: len(weights) + 1] += (lacking * weights) ** 2
     return ReadWeights(weights, covariance)
 
 
