@@ -161,7 +161,7 @@ class Menus(QMenuBar):
         self.undo.setEnabled(self._undoable.can_undo)
         self.redo.setEnabled(self._undoable.can_redo)
         self.exercise.setEnabled(self._workspace.pairing is not None)
-        self.reset.setEnabled(self._workspace.can_reset)
+        self.reset.setEnabled(self._undoable is self._workspace and self._workspace.can_reset)
 
     def _follow_opener(self) -> None:
         self.check_table.setEnabled(self._opener.has_table)

@@ -43,6 +43,11 @@ class View(QWidget):
         """Whether it shows something else for now, so that Save and Export must leave it alone."""
         return False
 
+    @property
+    def own_save(self) -> Callable[[bool], None] | None:
+        """What Save, or with True Save as, does while it shows a document of its own."""
+        return None
+
     def status(self) -> Status:
         return Status()
 

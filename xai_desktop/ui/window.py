@@ -394,6 +394,7 @@ class Window(QMainWindow):
     def _show_status(self) -> None:
         view = self._current_view()
         self.menus.undo_in(view.undoable if view else self.workspace)
+        self.saving.enable_actions()
         opening = self.workspace.branch.status or self.workspace.opener.status
         self.welcome.drop_zone.show_status(opening)
         self.status_line.show_status(opening or (view.status() if view else Status()))

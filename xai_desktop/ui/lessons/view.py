@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from PySide6.QtCore import QEvent, Qt, QTimer, QUrl
+from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import (
     QDesktopServices,
     QKeyEvent,
@@ -183,6 +183,10 @@ class LessonsView(View):
         """Never the work in the other tabs, while a teacher's lesson is shown."""
         return self.guest.undoable if self.guest else self.workspace
 
+    @property
+    def own_save(self) -> Callable[[bool], None] | None:
+        return self.room.save if self.guest and self.room else None
+
     def status(self) -> Status:
         if self.room and (status := self.room.teaching.status):
             return status
@@ -216,16 +220,6 @@ class LessonsView(View):
         if self.room:
             self.room.leave_page()
             self.room.teaching.close()
-
-    def event(self, event: QEvent) -> bool:
-        """Ctrl+S is for the lesson or the answers on view, and not for the other tabs' work."""
-        saves = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Save)
-        if saves and self.guest and self.room and event.type() != QEvent.Type.KeyRelease:
-            event.accept()
-            if event.type() == QEvent.Type.KeyPress:
-                self.room.save()
-            return True
-        return super().event(event)
 
     def showEvent(self, event: Any) -> None:
         self.setFocus()

@@ -34,16 +34,21 @@ class SavingNote(InlineMessage):
         self._workspace, self._saver, self._view = workspace, workspace.saver, view
         self._warned = False
         self.printing = ReportQueue(self, workspace, self.told.emit, self.fail)
-        self._actions_of_work = menus.save, menus.save_as, menus.report
-        for action, run in zip(
-            self._actions_of_work, (self.save, self.save_as, self.report), strict=True
-        ):
-            on(action, run)
-        self._saver.changed.connect(self._enable)
+        self._menus = menus
+        on(menus.save, partial(self._save_what_is_shown, False))
+        on(menus.save_as, partial(self._save_what_is_shown, True))
+        on(menus.report, self.report)
+        self._saver.changed.connect(self.enable_actions)
         self._saver.saved.connect(lambda path: self.told.emit(f"Saved as “{path.name}”"))
         self._saver.failed.connect(self.fail)
-        workspace.pairing_changed.connect(self._enable)
-        self._enable()
+        workspace.pairing_changed.connect(self.enable_actions)
+        self.enable_actions()
+
+    def enable_actions(self) -> None:
+        has_work, view = bool(self._saver.has_case or self._saver.decision), self._view()
+        self._menus.report.setEnabled(has_work)
+        for action in (self._menus.save, self._menus.save_as):
+            action.setEnabled(has_work or bool(view and view.own_save))
 
     def save(self) -> None:
         path = self._saver.path
@@ -137,6 +142,12 @@ class SavingNote(InlineMessage):
         self.show_message(text, "error", [("Save as…", self.save_as)])
         return False
 
+    def _save_what_is_shown(self, anew: bool) -> None:
+        if (view := self._view()) and (save := view.own_save):
+            save(anew)
+        else:
+            self.save_as() if anew else self.save()
+
     def _is_about_customer(self) -> bool:
         """Whether Save means a customer's record, and so never the project with its rows."""
         view = self._view()
@@ -163,10 +174,6 @@ class SavingNote(InlineMessage):
         if work := self._customer():
             add = partial(self.printing.add, decision_report(work), path)
             self._workspace.lending.confirmed(add, self.fail)
-
-    def _enable(self) -> None:
-        for action in self._actions_of_work:
-            action.setEnabled(bool(self._saver.has_case or self._saver.decision))
 
 
 def _file_name(work: "Casework") -> str:

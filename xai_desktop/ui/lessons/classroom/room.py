@@ -171,15 +171,15 @@ class Room(QObject):
             self.go("preview", self.page.at if isinstance(self.page, Composer) else 0)
 
     def save(self, anew: bool = False) -> None:
-        if (
-            self.place == "draft"
-            and (lesson := self._finished())
-            and (draft := self.teaching.draft)
-        ):
-            if path := (None if anew else draft.path) or self._ask.for_lesson(lesson.title):
-                self.teaching.save_lesson(path)
-        elif self.place == "lesson":
+        """What is on view: the answers, the class's table, or the teacher's lesson."""
+        if self.place == "lesson":
             self._save_answers(anew)
+        elif self.place == "results":
+            self._export()
+        elif (lesson := self._finished()) and (draft := self.teaching.draft):
+            path = (None if anew else draft.path) or self._ask.for_lesson(lesson.title)
+            if path:
+                self.teaching.save_lesson(path)
 
     def paper(
         self, library: Library
