@@ -124,13 +124,16 @@ class PredictionHeader(QFrame):
         self.set_narrow(False)
         self.clear()
 
+    def add_tool(self, tool: QWidget) -> None:
+        self._check.insertWidget(0, tool)
+
     def set_narrow(self, narrow: bool) -> None:
         """Beside a photo, its pieces stand one above the other, and the classes have a pane."""
         self._is_narrow, ways = narrow, QBoxLayout.Direction
         self._line.setDirection(ways.TopToBottom if narrow else ways.LeftToRight)
         self._line.setSpacing(0 if narrow else GRID)
         self._line.setContentsMargins(0, 4 * narrow, 0, 4 * narrow)
-        self._check.setStretch(1, narrow)
+        self._check.setStretch(self._check.indexOf(self.trust) + 1, narrow)
         self._answer.setFixedWidth(_ANSWER_WIDTH + 96 * narrow)
         self.summary.setFixedHeight(56 - 6 * narrow)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)

@@ -92,7 +92,7 @@ class TopClasses(Card):
 
     def __init__(self) -> None:
         super().__init__("Classes", term="prediction")
-        self.count = FEW_CLASSES
+        self.count, self.can_contrast = FEW_CLASSES, True
         self._prediction: Prediction | None = None
         self._target = self._versus = None
         self._listed: list[int] = []
@@ -144,7 +144,7 @@ class TopClasses(Card):
                 against.setToolTip(tooltip(question))
                 against.setChecked(at == rival)
                 against.setText("×" if at == rival else "vs")
-                against.setVisible(at != explained)
+                against.setVisible(self.can_contrast and at != explained)
         for place, line in enumerate(self._lines):
             line.setVisible(place < len(self._listed))
         self.all.setVisible(prediction is not None and len(prediction.scores) > len(self._listed))

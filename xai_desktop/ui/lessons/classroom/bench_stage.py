@@ -17,7 +17,7 @@ from xai_desktop.ui.editors import EDITORS, Editor
 from xai_desktop.ui.editors.image import ImageEditor
 from xai_desktop.ui.explain.panes.join import Joining
 from xai_desktop.ui.explain.panes.prediction import PredictionHeader
-from xai_desktop.ui.explain.panes.top_classes import brief_words
+from xai_desktop.ui.explain.panes.top_classes import TopClasses, brief_words
 from xai_desktop.ui.jobs import listen
 from xai_desktop.ui.lessons.classroom.words import verbatim
 from xai_desktop.ui.lessons.guest import LessonLook
@@ -28,7 +28,16 @@ from xai_desktop.ui.methods.card import MethodCard
 from xai_desktop.ui.methods.counterfactual import CounterfactualPane
 from xai_desktop.ui.methods.shap import ShapPane
 from xai_desktop.ui.theme import GRID
-from xai_desktop.ui.widgets import IconButton, Label, NoticeList, Segmented, button, column, row
+from xai_desktop.ui.widgets import (
+    IconButton,
+    Label,
+    NoticeList,
+    Popover,
+    Segmented,
+    button,
+    column,
+    row,
+)
 from xai_desktop.ui.widgets.frames import framed, holder
 from xai_desktop.ui.widgets.layout import discard
 from xai_desktop.ui.widgets.prose import Prose, magnify
@@ -39,6 +48,7 @@ from xai_desktop.workspace.commands import HoldRule, SetCase, SetOptions, SetTar
 _HIDDEN = "The explanations stay hidden until you have guessed, and asked for the takeaway."
 _SHARES = {"narrow": 4, "wide": 5, "most": 8}  # of the width, to the explanations' 6
 _MOST_TOGETHER = 2  # panes; more are shown one at a time
+_CLASSES_WIDTH = 280
 _DESK_SCALE = 1.2  # at which the panes are as in the Explain tab
 
 
@@ -58,6 +68,11 @@ class BenchStage(QWidget):
         self.reset = button(look.library.labels["reset"], bench.restart, kind="quiet")
         self.notices, self._hidden = NoticeList(), Label(_HIDDEN, tone="faint", wrap=True)
         self._joining = Joining(bench)
+        self.classes = TopClasses()
+        self.choose_class = button("Explain another class…", kind="quiet")
+        self.popover = Popover(self.classes, self.choose_class)
+        self.choose_class.clicked.connect(self.popover.open)
+        self.classes.asked.connect(self._ask)
         self._class_words: dict[str, str] = {}
         self._lay_out()
         self.switch.changed.connect(lambda _: self._arrange())
@@ -82,7 +97,9 @@ class BenchStage(QWidget):
 
     def _lay_out(self) -> None:
         labels = self._look.library.labels
-        for unused in (self.header.trust, self.header.pin):
+        self.header.add_tool(self.choose_class)
+        self.classes.setFixedWidth(_CLASSES_WIDTH)
+        for unused in (self.header.trust, self.header.pin, self.choose_class):
             unused.hide()
         move = Prose(verbatim(self._step.move))
         self._about = Label("", "small", "muted", elide=True)
@@ -139,6 +156,23 @@ class BenchStage(QWidget):
                 pane.set_hand_built(bench.state.held is not None)
             elif isinstance(pane, ShapPane) and pane.target != document.target:
                 pane.set_target(document.target)
+        self._show_question()
+
+    def _show_question(self) -> None:
+        shap = self.panes.get("shap")
+        versus = shap.versus if isinstance(shap, ShapPane) else None
+        self.classes.show_question(self.bench.document.target, versus)
+
+    def _ask(self, target: Any, versus: Any) -> None:
+        """Only SHAP sets two classes against each other."""
+        self.popover.hide()
+        if isinstance(shap := self.panes.get("shap"), ShapPane):
+            shap.ask(target, versus)
+            if versus is not None or self.switch.value() == "anchor":
+                self.switch.set_value("shap")
+                self._arrange()
+        else:
+            self.bench.apply(SetTarget(target))
 
     def _reveal(self) -> None:
         pairing = self.bench.pairing
@@ -156,6 +190,10 @@ class BenchStage(QWidget):
             else "This exercise shows the prediction alone."
         )
         self._veil.setVisible(not names)
+        has_choice = self._is_photo and len(pairing.model.classes or ()) > 2
+        # A rule is always of the predicted class.
+        self.choose_class.setVisible(has_choice and any(name != "anchor" for name in names))
+        self.classes.can_contrast = "shap" in names
         self._show_document()
         self._arrange()
         self._explaining.show(names)
@@ -216,6 +254,7 @@ class BenchStage(QWidget):
             if self._has_guessed or (self._step.shows_prediction and before is None):
                 now, before = map(self._briefly, (result.now, before))
                 self.header.show_prediction(now, before, pairing.outcome)
+                self.classes.show_prediction(result.now if self._is_photo else None)
             else:
                 self.header.clear("Guess first")
         elif name == "study" and self._is_revealed and predicted:
