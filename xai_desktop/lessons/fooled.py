@@ -44,6 +44,7 @@ COLUMNS = ("Age", "Years in work", "Income", "Spending")
 AGE, WORKED, INCOME, SPENDING = range(4)
 APPLICANT = dict(zip(COLUMNS, (26, 7, 2500, 1600), strict=True))
 YOUNG, POOR = 30, 3000  # the true reason, and the cover story
+_BEGAN, _SPENT = (18, 22), (0.59, 0.71)  # the bands: age at the first job, and share of income
 _PEOPLE, _SAMPLES, _DRAWN = 4000, 16_384, 280
 _LENDER = ChoiceControl("lender", "plain", ("plain", "disguised"))
 _ROWS = ChoiceControl("rows", "real", ("real", "by_shap", "by_lime"))
@@ -67,7 +68,7 @@ def people(seed: int, fresh: bool = False) -> pd.DataFrame:
 
 def _noticed(cells: Floats) -> Mask:
     began, spent = cells[:, AGE] - cells[:, WORKED], cells[:, SPENDING] / cells[:, INCOME]
-    return (began < 18) | (began > 22) | (spent < 0.59) | (spent > 0.71)
+    return (began != began.clip(*_BEGAN)) | (spent != spent.clip(*_SPENT))
 
 
 def declines(cells: Floats, lender: str = "disguised") -> Mask:
@@ -163,9 +164,12 @@ def _scatter(lab: Lab, title: str, cells: Floats, first: int, **place: Any) -> P
     pair, noticed = some[:, first : first + 2], _noticed(some)
     ends = ((20, 64), (-2, 46)) if first == AGE else ((1800, 7200), (1000, 5200))
     across, up = (PlotAxis(COLUMNS[first + at], *end) for at, end in enumerate(ends))
+    xs = np.array(ends[0])
+    edges = [xs - age for age in _BEGAN] if first == AGE else [xs * part for part in _SPENT]
     marks: list[Mark] = [
+        *(PlotCurve(xs, ys, "muted", lab.say("band"), "dashed") for ys in edges),
         cloud(pair[noticed], "bad", lab.say("made_up"), 2.2),
-        cloud(pair[~noticed], "accent", lab.say("passes"), 2.2),
+        cloud(pair[~noticed], "accent", lab.say("passes"), 3.2),
     ]
     return Plot(lab.say(title), across, up, marks, **place)
 
