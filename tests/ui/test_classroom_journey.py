@@ -135,7 +135,7 @@ def test_the_round_trip(start, monkeypatch, tmp_path):
     teacher.window.menus.undo.trigger()
     assert teacher.page.draft.lesson == made
     lesson = teacher.will_save(tmp_path / "three.xailesson")
-    teacher.app.press(Key.Key_S, CONTROL)
+    teacher.window.menus.save.trigger()  # with no model open
     teacher.wait()
     assert not teacher.page.draft.modified
     printed = {}
@@ -179,6 +179,12 @@ def test_the_round_trip(start, monkeypatch, tmp_path):
     first.press(Key.Key_1, Key.Key_Return)
     assert first.page.stage.header.prediction.label == "red"
     look(first, "picture, revealed")
+    stage = first.page.stage
+    for chosen, question in ((stage.classes.against, "versus"), (stage.classes.bars, "target")):
+        first.click(stage.choose_class)
+        name = stage.classes.bars[1].name
+        first.click(chosen[1])
+        assert getattr(stage.panes["shap"].result, question) == name != "red"
     first.window.resize(1280, 720)
     first.click(first.view.bar.projector)
     look(first, "picture, projector")
@@ -186,7 +192,14 @@ def test_the_round_trip(start, monkeypatch, tmp_path):
     first.click(first.view.bar.projector)
     first.press(Key.Key_Return, Key.Key_Return)
     assert not first.page.page.progress.revealed
-    first.press(Key.Key_3, Key.Key_Return)
+    assert not first.window.menus.reset.isEnabled()  # it would act on the student's own work
+    boxes = first.page.page.stage.boxes
+    first.page.page.step_once()
+    first.wait()
+    assert [box.content.isVisible() for box in boxes] == [True, False, False]
+    first.press(Key.Key_3)
+    assert all(box.content.isVisible() for box in boxes)
+    first.press(Key.Key_Return)
     look(first, "built in")
     first.press(Key.Key_Return)
     assert "any code" in first.page.message.text()
@@ -208,7 +221,8 @@ def test_the_round_trip(start, monkeypatch, tmp_path):
     second.app.type(second.page.name, "Student 2")
     second.press(Key.Key_Return, Key.Key_1, Key.Key_Return)
     early = second.will_save(handed_in / "two, early.xaianswers")
-    second.tool("save")
+    second.app.press(Key.Key_S, CONTROL)
+    second.wait()
     second.press(Key.Key_Right, Key.Key_2)
     assert second.window.close()  # with one more guess than the file has
     second = User(start, monkeypatch, tmp_path / "second")

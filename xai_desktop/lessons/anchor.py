@@ -159,8 +159,9 @@ STEPS = (
         (_DEBT, _INCOME),
         tuple({_DEBT.name: debt, _INCOME.name: income} for debt, income in _TIGHTEN),
         given=(0, 1),
+        telling=(2,),
     ),
-    Step(threshold, (_TAU,), _TAU.sweep(), prepared=True, given=(0,)),
+    Step(threshold, (_TAU,), _TAU.sweep(), prepared=True, given=(0,), telling=(1,)),
     Step(
         beam,
         (Slider("beam", 1, (1, 2, 3)), _ROUND),

@@ -160,7 +160,7 @@ def reruns(lab: Lab, samples: int) -> Iterator[Scene]:
 
 _WALK = tour("point", (5.9, 3.7), (5.0, 2.7), (4.2, 2.6), BEND)
 STEPS = (
-    Step(local, (Control("point", SLOPE),), _WALK, given=(0, 1)),
+    Step(local, (Control("point", SLOPE),), _WALK, given=(0, 1), telling=(2,)),
     Step(width, (Control("point", BEND), _WIDTH), _WIDTH.sweep(), given=(0,)),
     Step(reruns, (_COUNT,), _COUNT.sweep(), prepared=True, given=(0, 1)),
 )

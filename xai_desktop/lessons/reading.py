@@ -212,7 +212,7 @@ def cause(lab: Lab, spends: float) -> Scene:
 
 
 STEPS = (
-    Step(odds, (_START,), _START.sweep()[:8]),
+    Step(odds, (_START,), _START.sweep()[:8], telling=(0,)),
     Step(correlation, (_RHO,), _RHO.sweep()[:-1], given=(0, 1)),
     Step(rankings, (_DROPPED,), _DROPPED.sweep(), "overview", prepared=True, given=(0,)),
     Step(modes, (_MODE,), _MODE.sweep(), given=(0, 1)),

@@ -272,7 +272,12 @@ STEPS = (
     ),
     Step(average, (_FEW,), _FEW.sweep(), given=(0,)),
     Step(six, (Order("order", SIX), _MANY), _MANY.sweep(), given=(0, 1)),
-    Step(axioms, (_LATE, _SHOE), tuple({"late_each": n, "shoe": 38 + 2 * n} for n in (1, 3, 4))),
+    Step(
+        axioms,
+        (_LATE, _SHOE),
+        tuple({"late_each": n, "shoe": 38 + 2 * n} for n in (1, 3, 4)),
+        telling=(0, 1),
+    ),
     Step(background, (_GROUP,), _GROUP.sweep(), given=(0,)),
     Step(
         cost, (_PARTS, Slider("budget", 32, (24, 32, 40, 48, 56, 64))), _PARTS.sweep(), given=(1,)

@@ -68,6 +68,8 @@ class Step:
     kind: str | None = None  # what “Try it on your own” needs, where that is not a table
     # For a handout: the panels that, at the start, answer none of the lesson's guesses.
     given: tuple[int, ...] = ()
+    # On screen: the panels that, at the start, answer its own guess. They wait for that.
+    telling: tuple[int, ...] = ()
 
     @property
     def name(self) -> str:

@@ -173,9 +173,9 @@ def lucb(lab: Lab, turn: int) -> Scene:
 
 
 STEPS = (
-    Step(bounds, (_SEEN, _DRAWS, _DELTA), _SEEN.sweep()[:-1]),
-    Step(price, (_EPSILON, _DELTA), _EPSILON.sweep(backward=True)),
-    Step(bisection, (_HALVINGS,), _HALVINGS.sweep()),
-    Step(lucb, (_TURN,), _TURN.sweep()),
+    Step(bounds, (_SEEN, _DRAWS, _DELTA), _SEEN.sweep()[:-1], telling=(0,)),
+    Step(price, (_EPSILON, _DELTA), _EPSILON.sweep(backward=True), telling=(0,)),
+    Step(bisection, (_HALVINGS,), _HALVINGS.sweep(), telling=(0,)),
+    Step(lucb, (_TURN,), _TURN.sweep(), telling=(0, 1)),
     *PEEKING_STEPS,
 )

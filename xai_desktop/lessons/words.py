@@ -182,7 +182,7 @@ def selection(lab: Lab, method: str, most_words: int) -> Scene:
 _REMOVALS = tour("removed", spans("film"), spans("long", "slow"), spans("not", "bad"), spans("not"))
 STEPS = (
     Step(remove, (Control("removed", ()),), _REMOVALS, given=(0, 1), kind="text"),
-    Step(samples, (_COUNT,), _COUNT.sweep(), kind="text"),
+    Step(samples, (_COUNT,), _COUNT.sweep(), telling=(0,), kind="text"),
     Step(sparsity, (_PENALTY,), _PENALTY.sweep()[:-1], kind="text"),
     Step(
         selection,

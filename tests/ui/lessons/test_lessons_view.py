@@ -84,6 +84,15 @@ def test_arrow_keys_and_a_clicker_move_between_steps_and_lessons(room):
     assert room.view.contents.isVisible()
 
 
+def test_a_chart_that_answers_the_question_waits_for_a_guess_or_a_move(room):
+    room.open("sure", 2)
+    for begin in (lambda: room.press(Key.Key_1), lambda: room.click(room.page.stage.step)):
+        assert [room.content(at).isVisible() for at in (0, 1)] == [False, True]
+        begin()
+        assert room.content().isVisible()
+        room.click(room.page.stage.reset)
+
+
 def test_play_pause_step_and_reset(room):
     room.open("sure", 2)
     page, stage = room.page, room.page.stage

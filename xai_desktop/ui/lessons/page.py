@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
@@ -35,6 +35,13 @@ class Progress:
     stop: int = 0  # how many of the tour's stops have been made
 
 
+class Withheld(NamedTuple):
+    """What of a scene waits for the guess."""
+
+    panels: tuple[int, ...] = ()
+    figures: bool = False
+
+
 class StepPage(QWidget):
     turned = Signal(int)  # by how many steps
 
@@ -51,6 +58,7 @@ class StepPage(QWidget):
         super().__init__()
         self.step, self.progress, self._jobs = step, progress, jobs
         self.scene: Scene | None = None
+        self._drawn_as = Withheld()
         self._lab, self._labels = Lab(seed, lesson.labels), lesson.labels
         self._asked: Values | None = None  # sent to the experiment, and not yet drawn
         self._ahead = {f"ahead {at}": stop for at, stop in enumerate(step.tour) if step.prepared}
@@ -197,14 +205,26 @@ class StepPage(QWidget):
         self.onward.setText(
             no_mnemonic(self._labels["next" if self.progress.revealed else "reveal"])
         )
+        if self.scene and self._drawn_as != self._withheld(self.scene):
+            self._draw(self.scene)
+
+    def _withheld(self, scene: Scene) -> Withheld:
+        """Whoever moves something without a guess has chosen to look."""
+        progress = self.progress
+        has_begun = progress.guess or progress.revealed or progress.values
+        return Withheld(() if has_begun else self.step.telling)
+
+    def _draw(self, scene: Scene) -> None:
+        self._drawn_as = self._withheld(scene)
+        self.stage.show_scene(scene, *self._drawn_as)
 
     def _show_scene(self, scene: Scene) -> None:
         asked, self._asked = self._asked, None
         if asked is not None and asked != self.values:
             self.run()
-        if scene is not self.scene:
+        if scene is not self.scene or self._drawn_as != self._withheld(scene):
             self.scene = scene
-            self.stage.show_scene(scene)
+            self._draw(scene)
             self.guide.show_scene(scene)
 
     def _fail(self, error: BaseException) -> None:

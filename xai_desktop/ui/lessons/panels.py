@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QRectF, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from xai_desktop.lessons import scenes
@@ -21,6 +21,7 @@ from xai_desktop.ui.lessons.plot import PlotChart
 from xai_desktop.ui.lessons.search import RaceChart, TreeChart
 from xai_desktop.ui.lessons.sheet import SheetChart
 from xai_desktop.ui.widgets import Label, column
+from xai_desktop.ui.widgets.frames import framed
 
 _CHART_SHARE = 0.93  # of the text's magnification, so that two charts fit side by side
 _WIDGETS: dict[Any, Any] = {
@@ -62,7 +63,7 @@ class PanelBox(QWidget):
     moved = Signal(str, object)
     failed = Signal(str)
 
-    def __init__(self, panel: Panel, scale: float) -> None:
+    def __init__(self, panel: Panel, scale: float, veiled: str) -> None:
         super().__init__()
         self.panel = panel
         self.title = Label(panel.title, "strong", elide=True)
@@ -74,8 +75,15 @@ class PanelBox(QWidget):
         if not isinstance(panel, Explained):
             self.content.moved.connect(self._move)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setLayout(layout := column(self.title, spacing=6))
-        layout.addWidget(self.content, 1)
+        words = Label(veiled, tone="muted", wrap=True)
+        words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.veil = framed("well", column(words))
+        self.setLayout(column(self.title, (self.content, 1), (self.veil, 1), spacing=6))
+        self.veil.hide()
+
+    def set_veiled(self, veiled: bool) -> None:
+        self.content.setVisible(not veiled)
+        self.veil.setVisible(veiled)
 
     def show_panel(self, panel: Panel) -> None:
         self.panel = panel

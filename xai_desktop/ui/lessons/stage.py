@@ -1,12 +1,13 @@
 """The right of a step: the controls, and what the engine makes of them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from xai_desktop.lessons.scenes import Scene
 from xai_desktop.lessons.steps import Step, Values
+from xai_desktop.ui.charts.figures import Figure
 from xai_desktop.ui.lessons.controls import SliderWidget, widget_for
 from xai_desktop.ui.lessons.guide import stage_name
 from xai_desktop.ui.lessons.panels import FigureStrip, PanelBox, figures_of, stacks
@@ -71,7 +72,7 @@ class Stage(QFrame):
         self.play.setText(no_mnemonic(self._labels[name]))
         self.play.setIcon(icon(name, "accent"))
 
-    def show_scene(self, scene: Scene) -> None:
+    def show_scene(self, scene: Scene, veiled: Collection[int], hides_figures: bool) -> None:
         """Every scene of a step has the same kinds of panel."""
         self.message.clear()
         if not self.boxes:
@@ -79,14 +80,18 @@ class Stage(QFrame):
             for stack in stacks(scene.panels):
                 self._panels.addLayout(layout := column(spacing=12), stack[0].span)
                 for panel in stack:
-                    self.boxes.append(box := PanelBox(panel, self._scale))
+                    self.boxes.append(box := PanelBox(panel, self._scale, self._labels["veiled"]))
                     box.moved.connect(self.moved)
                     box.failed.connect(self.show_error)
                     layout.addWidget(box, panel.height)
             magnify(self, self._scale)
-        for box, panel in zip(self.boxes, scene.panels, strict=True):
+        for at, (box, panel) in enumerate(zip(self.boxes, scene.panels, strict=True)):
             box.show_panel(panel)
-        self.figures.show_result(figures_of(scene, self._labels) or None)
+            box.set_veiled(at in veiled)
+        figures = figures_of(scene, self._labels)
+        if hides_figures:
+            figures = [Figure(each.name, "?", "") for each in figures]
+        self.figures.show_result(figures or None)
         self.figures.setVisible(bool(scene.figures))
 
     def show_error(self, text: str) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QHideEvent
 from xai_desktop.faults import problem
 from xai_desktop.files.classroom.lesson import Exercise
 from xai_desktop.lessons import CLASS_SEED
+from xai_desktop.lessons.scenes import Scene
 from xai_desktop.lessons.steps import Step
 from xai_desktop.lessons.texts import LessonText
 from xai_desktop.tasks import Jobs
@@ -15,7 +16,7 @@ from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.lessons.classroom.guessing import GuessNote
 from xai_desktop.ui.lessons.classroom.words import built_in
 from xai_desktop.ui.lessons.guest import GuestPage, LessonLook
-from xai_desktop.ui.lessons.page import LANE, Progress, StepPage
+from xai_desktop.ui.lessons.page import LANE, Progress, StepPage, Withheld
 from xai_desktop.ui.widgets import InlineMessage, column
 from xai_desktop.ui.widgets.help import help_wanted
 from xai_desktop.ui.widgets.prose import magnify
@@ -49,6 +50,15 @@ class _NotedStep(StepPage):
         if self.progress.guess:
             self._sitting.reveal(self._exercise)
             super().advance()
+
+    def _withheld(self, scene: Scene) -> Withheld:
+        """Here guesses are counted, so what a move does is hidden too."""
+        if self.progress.guess:
+            return Withheld()
+        if not self.progress.values:
+            return Withheld(self.step.telling)
+        answering = (at for at, panel in enumerate(scene.panels) if not panel.control)
+        return Withheld(tuple(answering), figures=True)
 
     def _show_stage(self) -> None:
         """Reset takes back the controls, and not the guess."""
