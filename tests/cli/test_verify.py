@@ -7,6 +7,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from tests.onnx_texts import word_network, write_tokenizer
 from tests.saved_work import (
     VERSION_1,
     explained,
@@ -177,3 +178,26 @@ def test_version_1_files_verify(verify, kind, later, monkeypatch):
     code, areas, _ = verify(VERSION_1 / f"{kind}.xai")
     # Newer libraries may train the examples differently. That must be put down to the model.
     assert code == 0 or areas[0] == "model"
+
+
+def test_a_networks_changed_tokenizer_is_named_though_the_case_does_not_show_it(tmp_path, verify):
+    write_tokenizer(tmp_path)
+    word_network(tmp_path / "model.onnx")
+    pairing = advance(Pieces(Source(model=str(tmp_path / "model.onnx"))))[1]
+    write_work(tmp_path / "a.xai", explained(pairing, CaseState(edits={"text": "a good film"})))
+    assert verify(tmp_path / "a.xai")[:2] == (0, [])
+    tokenizer = tmp_path / "tokenizer.json"
+    tokenizer.write_text(tokenizer.read_text().replace('"not"', '"never"'))
+    _, areas, said = verify(tmp_path / "a.xai")
+    assert areas == ["model"]
+    assert "“tokenizer.json”, which came with the model, is gone or has changed" in said
+
+
+def test_a_row_with_an_infinite_value_is_saved_and_verified(folder, verify):
+    table = pd.read_csv(folder / "people.csv").astype({"<i>age</i>": float})
+    table.loc[5, "<i>age</i>"] = float("inf")
+    table.to_csv(folder / "people.csv", index=False)
+    source = Source(model=str(folder / "model.skops"), data=str(folder / "people.csv"))
+    work = write_case(folder / "a.xai", source)
+    assert work.case.input["values"]["<i>age</i>"] == table["<i>age</i>"].drop(5).max()
+    assert verify(folder / "a.xai")[:2] == (0, [])

@@ -60,6 +60,8 @@ class Model:
     feeding: "Feeding | None" = None  # once it has been checked with a table
     # SHA-256 of the bytes that were loaded, by path: the model's own file, then its companions.
     hashes: Mapping[str, str] = field(default_factory=dict)
+    # Likewise by name, of the files that a network's own is read with: its tokenizer, its labels.
+    beside: Mapping[str, str] = field(default_factory=dict)
     # A network is dear to ask, and adds up in log-odds. None for a function, which may be one.
     network: bool | None = False
     image_size: tuple[int, int] | None = None  # height and width that it really sees

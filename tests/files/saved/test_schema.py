@@ -21,6 +21,7 @@ from xai_desktop.messages import Message
 TABLE = VERSION_1 / "table.xai"
 FIXTURES = sorted(VERSION_1.parent.glob("version-*/*.xai"))
 ADDED = {
+    "beside",
     "background_stderr",
     "tied",
     "reference_rows",

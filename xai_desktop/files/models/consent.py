@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -30,6 +30,14 @@ def file_hash(path: str | os.PathLike[str]) -> str:
     except OSError as error:
         raise unreadable(path, error) from error
     return hashlib.sha256(b"".join(listing)).hexdigest()
+
+
+def hashes_by_name(files: Sequence[Path]) -> dict[str, str]:
+    """Of these very files, though they may stand for a model. The first of each name counts."""
+    try:
+        return {file.name: _digest(file) for file in reversed(files)}
+    except OSError as error:
+        raise unreadable(error.filename or files[0], error) from error
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from xai_desktop.engine.protocols import ModelFields
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import given_path
 from xai_desktop.files.models.companions import read_list, split_model, unused_notices
-from xai_desktop.files.models.consent import has_consent, hashed_while_read
+from xai_desktop.files.models.consent import has_consent, hashed_while_read, hashes_by_name
 from xai_desktop.files.models.errors import ConsentNeeded
 from xai_desktop.files.models.failures import failure
 from xai_desktop.files.models.formats import TITLES, TORCH_FORMATS, format_of, hub_name, located
@@ -65,6 +65,7 @@ def load(
             model,
             companions=parts,
             hashes=hashes,
+            beside=_hashes_beside(path) if model.network and path.is_file() else {},
             facts=(("Format", TITLES[kind]), *model.facts),
             notices=(*model.notices, *unused_notices(parts)),
         )
@@ -73,6 +74,12 @@ def load(
         if model and model.close:
             model.close()
         raise
+
+
+def _hashes_beside(path: Path) -> dict[str, str]:
+    from xai_desktop.files.models.onnx.sidecars import files_beside
+
+    return hashes_by_name(files_beside(path))
 
 
 def read_companions(path: Path, trust: bool) -> list[Companion]:

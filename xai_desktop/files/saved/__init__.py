@@ -87,6 +87,8 @@ class Origin:
     python: str | None = None  # a reminder only; it is never run unasked
     opening: Mapping[str, Json] = field(default_factory=dict)  # how the files are read
     companions: Annotated[tuple[Location, ...], Stored.OPTIONAL] = ()
+    # The SHA-256, by name, of the files that a network's own was read with.
+    beside: Annotated[Mapping[str, str], Stored.OPTIONAL] = field(default_factory=dict)
     preparation: Annotated[_PreparationText, Stored.OPTIONAL] = ""  # as TOML
     # One SHA-256 for the model's file, its companions and its preparation.
     identity: Annotated[str, Stored.OPTIONAL] = ""

@@ -1,6 +1,5 @@
 """From an open case to one that a lesson can hold. It reads files, so use a worker."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
@@ -44,8 +43,7 @@ def exercise_of(pairing: Pairing, document: Document, materials: Materials) -> E
     wants_all = options.get("anchor", {}).get("coverage") not in (None, "probabilistic")
     data, data_files = _data_files(pairing, state, wants_all)
     row = state.row if data == _data_name(pairing) else 0
-    shown = json.loads(json.dumps(saved.case.input), parse_constant=str)  # JSON has no infinity
-    case = replace(saved.case, row=row, input=shown, facts=(), notices=(), reference_sha256=None)
+    case = replace(saved.case, row=row, facts=(), notices=(), reference_sha256=None)
     material = _material(pairing, saved.origin, data, data_files, materials.store)
     materials.pythons[material.model_files] = pairing.source.python
     copy = materials.pairing(material, trust=True)  # these very bytes are running already

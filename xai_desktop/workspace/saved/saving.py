@@ -39,6 +39,7 @@ def origin_of(pairing: Pairing) -> Origin:
         python=source.python,
         opening={key: value for key, value in source.to_json().items() if key in _OPENING},
         companions=tuple(files[1:]),
+        beside=pairing.model.beside,
         preparation=pairing.preparation,
         identity=pairing.identity,
     )

@@ -1,7 +1,7 @@
 """Whether the model and the data of saved work are still there, and still the same."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from xai_desktop.engine.agreement import Difference, agree
@@ -37,19 +37,22 @@ def with_model(then: Origin, now: Origin, model: Location | None) -> Origin:
 def companion_changes(then: Origin, now: Origin) -> list[Message]:
     """By content, so that their names and their order do not matter."""
     old, new = ({place.sha256: place.name for place in each.companions} for each in (then, now))
-    return [
-        Message(
-            "companion",
-            "“{name}”, which came with the model, is gone or has changed.",
-            name=old[key],
-        )
-        for key in old
-        if key not in new
-    ] or [
+    return [_not_as_it_came(old[key]) for key in old if key not in new] or [
         Message("companion", "“{name}” was not used with the model.", name=new[key])
         for key in new
         if key not in old
     ]
+
+
+def changes_beside(then: Origin, now: Mapping[str, str]) -> list[Message]:
+    """In a network's tokenizer, settings, labels or outside weights."""
+    return [_not_as_it_came(name) for name, old in then.beside.items() if old not in now.values()]
+
+
+def _not_as_it_came(name: str) -> Message:
+    return Message(
+        "companion", "“{name}”, which came with the model, is gone or has changed.", name=name
+    )
 
 
 def file_changes(then: Location | None, now: Location | None) -> list[Message]:

@@ -119,6 +119,7 @@ def verify(
             now = replace(now, model=main_file, companions=tuple(others))
             verdict.differs("model", sources.file_changes(then.model, main_file))
             verdict.differs("model", sources.companion_changes(then, now))
+            verdict.differs("model", sources.changes_beside(then, bare.beside))
             try:
                 loaded = _as_saved(bare, work, now, verdict)
             except XaiError as error:

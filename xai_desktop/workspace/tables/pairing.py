@@ -1,5 +1,6 @@
 """A table model, with the rows to explain. `CaseState.edits` is {column: value or None}."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -60,7 +61,12 @@ class TablePairing(Pairing):
         )
 
     def snapshot(self, state: CaseState) -> dict[str, Any]:
-        return {"values": self.values(state.row)}
+        """JSON has no infinity, so it holds what the model is given in its place."""
+        values = self.values(state.row)
+        for column in self.columns:
+            if column.numeric and (value := values[column.name]) in (-math.inf, math.inf):
+                values[column.name] = column.value(column.encode(pd.Series([value]))[0])
+        return {"values": values}
 
     def reference(self) -> SavedReference:
         return SavedReference.of_table(self.domain.schema, self.domain.cells)
