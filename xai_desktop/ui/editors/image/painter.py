@@ -66,7 +66,7 @@ class Painter(QWidget):
         self.canvas = PictureCanvas(PictureScene(self.overlay))
         self.legend = OverlayLegend(self.overlay)
         self.locked = False  # while what is shown is about to be replaced
-        self._names = tools
+        self._numbered = tools  # those that a digit picks
         # What comes at once is never swapped for what comes later, but by the user.
         self._unchosen = () if overlays and _is_instant(overlays[0]) else overlays
         self._stroke: Stroke | None = None
@@ -151,10 +151,14 @@ class Painter(QWidget):
     def highlight(self, part: Part | None) -> None:
         self._light(part.segment if part else None)
 
+    def pass_digits_on(self) -> None:
+        """Where they have another use than to pick a tool."""
+        self._numbered = self._numbered[:0]
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys: dict[str, Callable[[], object]] = {
             **dict.fromkeys("+=", self.zoom_in.click),
-            **{str(at): partial(self._pick, name) for at, name in enumerate(self._names, 1)},
+            **{str(at): partial(self._pick, name) for at, name in enumerate(self._numbered, 1)},
             "-": self.zoom_out.click,
             "0": self.canvas.fit,
             "[": partial(self.brush.triggerAction, QSlider.SliderAction.SliderPageStepSub),

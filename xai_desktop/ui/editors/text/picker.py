@@ -1,6 +1,6 @@
 """The word picker: a text shaded by weight, whose parts can be removed, held and joined."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import replace
 from functools import partial
 
@@ -88,7 +88,8 @@ class WordPicker(QWidget):
         self.message = InlineMessage()
         self.mode = Segmented("What the pointer does", [(False, "Select"), (True, "Edit text")])
         titles = weighing_methods("text", model).items()
-        self.method = Segmented("Shade by", ((key, _SHORT.get(key, each)) for key, each in titles))
+        self._methods = [(key, _SHORT.get(key, each)) for key, each in titles]
+        self.method = Segmented("Shade by", self._methods)
         self.form = SettingsForm("Text settings", _SETTINGS)
         self.settings_button = SettingsButton(self.form, "Text settings")
         self.save_button = IconButton("export", "Save the shaded text", self._ask_and_save)
@@ -186,6 +187,14 @@ class WordPicker(QWidget):
             each.setStyleSheet("padding-left: 6px; padding-right: 6px;")
         self.setLayout(column(top, self.page, self.legend, self.message, actions))
         self.setFocusProxy(self.page)
+
+    def offer_only(self, names: Collection[str]) -> None:
+        """Of the methods to shade by."""
+        offered = [(key, title) for key, title in self._methods if key in names]
+        self.method.setVisible(len(offered) > 1)
+        if offered:
+            self.method.set_choices(offered)
+            self.preferred = self.method.value()
 
     def _shown_result(self) -> Attribution | None:
         """The chosen method's or, until then, another's. Gradients answer another question."""

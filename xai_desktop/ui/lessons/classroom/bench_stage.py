@@ -15,6 +15,7 @@ from xai_desktop.engine.summary import summarise
 from xai_desktop.files.classroom.lesson import Exercise
 from xai_desktop.ui.editors import EDITORS, Editor
 from xai_desktop.ui.editors.image import ImageEditor
+from xai_desktop.ui.editors.text.editor import TextEditor
 from xai_desktop.ui.explain.panes.join import Joining
 from xai_desktop.ui.explain.panes.prediction import PredictionHeader
 from xai_desktop.ui.explain.panes.top_classes import TopClasses, brief_words
@@ -135,11 +136,17 @@ class BenchStage(QWidget):
             self._foot.insertWidget(0, self.editor.toolbar)
         if isinstance(self.editor, ImageEditor):  # it would offer methods that are not revealed
             self.editor.painter.overlays.hide()
+            self.editor.painter.pass_digits_on()  # to the guess
+        self._offer_shadings()
         self.notices.set_notices(pairing.notices)
         self._state: object = None
         discard(old)
         discard(old.toolbar)
         self._arrange()
+
+    def _offer_shadings(self) -> None:
+        if isinstance(self.editor, TextEditor):
+            self.editor.picker.offer_only(self.panes)
 
     def _show_document(self) -> None:
         bench, document = self.bench, self.bench.document
@@ -190,6 +197,7 @@ class BenchStage(QWidget):
             else "This exercise shows the prediction alone."
         )
         self._veil.setVisible(not names)
+        self._offer_shadings()
         has_choice = self._is_photo and len(pairing.model.classes or ()) > 2
         # A rule is always of the predicted class.
         self.choose_class.setVisible(has_choice and any(name != "anchor" for name in names))
