@@ -176,7 +176,9 @@ def test_the_round_trip(start, monkeypatch, tmp_path):
     first.press(Key.Key_Return)
     assert first.page.stage.header.prediction is None
     look(first, "picture, before")
-    first.press(Key.Key_1, Key.Key_Return)
+    first.page.stage.editor.painter.setFocus()  # as after a stroke
+    first.press(Key.Key_1, Key.Key_PageDown)
+    first.view.setFocus()
     assert first.page.stage.header.prediction.label == "red"
     look(first, "picture, revealed")
     stage = first.page.stage
@@ -209,6 +211,7 @@ def test_the_round_trip(start, monkeypatch, tmp_path):
     first.press(Key.Key_2, Key.Key_Return)
     assert first.page.stage.header.prediction.score == pytest.approx(0.9)
     look(first, "text, revealed")
+    assert not first.page.stage.editor.picker.method.isVisible()  # there is only SHAP
     first.press(Key.Key_Return)
     first.will_save(handed_in / "one.xaianswers")
     first.click(first.page.save)
@@ -257,9 +260,19 @@ def test_the_round_trip(start, monkeypatch, tmp_path):
     teacher.tool("export")
     row = next(openpyxl.load_workbook(table)["Students"].iter_rows(2, values_only=True))
     assert row == ("Student 1", "one.xaianswers", 1, QUESTION, "Age", "no", "=old people")
+    (other := tmp_path / "essays").mkdir()
+    teacher.drop(other)
+    assert "No file here" in teacher.page.summary.text()
     teacher.tool("back")
     teacher.click(teacher.page.teachers[0])
     assert (teacher.page.draft.lesson, teacher.page.draft.path) == (made, lesson)
+    handed_out = lesson.read_bytes()
+    teacher.app.type(teacher.page.form.question, "Which counts least?")
+    teacher.tool("save")
+    assert lesson.read_bytes() == handed_out
+    look(teacher, "overwriting")
+    teacher.click(teacher.view.message.buttons[1])
+    assert lesson.read_bytes() != handed_out
 
 
 def pdf_text(path):

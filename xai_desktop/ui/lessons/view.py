@@ -119,6 +119,12 @@ class LessonsView(View):
         """A teacher's lesson, or answers to one."""
         self.in_room(lambda room: room.open_files(files, trust))
 
+    def takes_file(self, path: str) -> bool:
+        expected = self.isVisible() and self.room is not None and self.room.expects_answers
+        if takes := expected and Path(path).is_dir():
+            self.open_files([path])
+        return takes
+
     def in_room(self, act: "Callable[[Room], object]") -> None:
         def enter(module: Any) -> None:
             if self.room is None:

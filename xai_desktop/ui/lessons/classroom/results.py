@@ -24,6 +24,8 @@ from xai_desktop.workspace.status import Status
 
 _KEYS = "← → questions  ·  Enter or Page Down shows the right answer, then goes on"
 _VIEWS = (("guesses", "Guesses"), ("reasons", "Reasons"), ("files", "Files"))
+_NAMES = "This page shows the students' names."
+_NO_ANSWERS = "No file here holds answers to this version of the lesson."
 _LONGEST_QUESTION = 300  # so that the chart keeps its room
 
 
@@ -160,7 +162,7 @@ class ResultsPage(GuestPage):
         self.text.setAccessibleName(dict(_VIEWS)[view])
         if view == "files":
             self.question.setText("The files that were handed in")
-            self.summary.setText("This page shows the students' names.")
+            self.summary.setText(_NAMES if tally.counted else _NO_ANSWERS)
             self.text.setPlainText("\n".join(_files(tally)))
         elif view == "reasons":
             self.text.setPlainText("\n".join(_reasons(tally, step)) or "Nobody gave a reason.")
@@ -182,10 +184,11 @@ def _files(tally: ClassTally) -> Iterator[str]:
     if tally.left_out:
         yield "Not counted"
         for file, why in tally.left_out:
-            is_named = why.text.startswith(f"“{file}”")
-            yield f"     – {why.text}" if is_named else f"     – “{file}”: {why.text}"
+            rest = why.text.removeprefix(f"“{Path(file).name}”")
+            yield f"     – “{file}”{': ' * (rest == why.text)}{rest}"
         yield ""
-    yield "Counted" if tally.counted else "No file holds answers to this lesson."
+    if tally.counted:
+        yield "Counted"
     steps = len(tally.lesson.steps)
     for file, sheet in tally.counted:
         yield f"     – {sheet.name}: {len(sheet.guesses)} of {steps}, in “{file}”"

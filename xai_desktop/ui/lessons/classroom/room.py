@@ -56,6 +56,7 @@ class Room(QObject):
         self._progress: dict[tuple[str, str], Progress] = defaultdict(Progress)
         self._waiting: list[Path] = []  # answers that came before their lesson
         self._warned = False
+        self._given_out: set[str] = set()  # the editions that were opened, or had answers counted
         listen(self, teaching.failed, self._fail)
         listen(self, teaching.told, message.show_message)
 
@@ -68,6 +69,13 @@ class Room(QObject):
         if self.place == "results" and self.counting:
             return self.counting.lesson.title
         return "Your lesson" if self.place == "draft" else self._sat.lesson.title or "Preview"
+
+    @property
+    def expects_answers(self) -> bool:
+        """On these pages a dropped folder is meant as the class's, whatever it holds."""
+        return isinstance(self.page, ResultsPage) or (
+            isinstance(self.page, CoverPage) and self.place == "lesson"
+        )
 
     def open_places(self) -> Iterator[tuple[str, Callable[[], object]]]:
         """For the page of contents."""
@@ -178,7 +186,10 @@ class Room(QObject):
             self._export()
         elif (lesson := self._finished()) and (draft := self.teaching.draft):
             path = (None if anew else draft.path) or self._ask.for_lesson(lesson.title)
-            if path:
+            old = draft.saved.edition if draft.saved and not anew else None
+            if path and path == draft.path and old in self._given_out - {lesson.edition}:
+                self._warn_of_overwriting(path)
+            elif path:
                 self.teaching.save_lesson(path)
 
     def paper(
@@ -257,6 +268,7 @@ class Room(QObject):
 
     def _opened(self) -> None:
         self.go("lesson", _COVER)
+        self._given_out.add(self._sat.lesson.edition)
         if waiting := self._waiting:
             self._waiting = []
             self._take_answers(waiting)
@@ -291,6 +303,7 @@ class Room(QObject):
             self._resume(paths[0])
         else:
             self.counting = Counting(lesson, paths)
+            self._given_out.add(lesson.edition)
             self.go("results")
 
     def _handed_out(self) -> ClassLesson | None:
@@ -314,6 +327,18 @@ class Room(QObject):
         if isinstance(self.page, Composer):
             self.page.point_at(at)
         return None
+
+    def _warn_of_overwriting(self, path: Path) -> None:
+        def overwrite() -> None:
+            if self._finished():
+                self.teaching.save_lesson(path)
+
+        text = (
+            f"The questions or cases have changed, so answers to “{path.name}” will not count for "
+            "this version. If students have that file, keep it, and save under another name."
+        )
+        actions = [("Save as…", partial(self.save, True)), ("Overwrite it", overwrite)]
+        self._message.show_message(text, "warning", actions)
 
     def _save_answers(self, anew: bool) -> None:
         sitting = self._sat
