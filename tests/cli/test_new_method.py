@@ -82,7 +82,7 @@ def test_it_is_saved_verified_and_reported(source, tmp_path, monkeypatch, qapp):
     work = ExplainWork(results={"alone": result}, prediction=case.predict())
     write_work(path, completed(gathered(pairing, state, work), pairing))
     saved = read_work(path)
-    monkeypatch.setattr(report_content, "chart_of", lambda _: chart_of(last(case.shap())))
+    monkeypatch.setattr(report_content, "chart_of", lambda *_: chart_of(last(case.shap())))
     html = "".join(map(markup, report_content.case_report(saved, Library())))
     assert "Units: probability; seed 0; variations tried" in html
     assert "scale_by 2" in html

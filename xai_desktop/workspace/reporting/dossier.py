@@ -68,7 +68,7 @@ def _compiled(
     def whole(entry: object, standing: Standing) -> Standing:
         if not (isinstance(entry, CasePin) and standing.found):
             return standing
-        work, problems = standing.found
+        work, problems, _ = standing.found
         case = gathered(dossiers[entry.pairing].pairing, entry.case, work).case
         assert case is not None
         return standing._replace(found=ReportedCase(case, problems))
