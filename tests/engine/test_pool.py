@@ -12,9 +12,11 @@ from xai_desktop.engine import evaluations
 from xai_desktop.engine.anchors.certificate import Certificate
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.model import Model
+from xai_desktop.engine.overview.trust import trust_steps
 from xai_desktop.engine.pool.design import pool_masks
 from xai_desktop.engine.pool.process import GaussianProcess
 from xai_desktop.engine.speed import measure
+from xai_desktop.engine.steps import last
 from xai_desktop.workspace.images.painting import Painting, Regions
 
 
@@ -267,6 +269,14 @@ def test_values_that_settled_on_few_coalitions_for_their_parts_are_verified():
     saved = explainer.shap(reader.text)
     assert saved.settings["budget"] == 256
     assert not list(METHODS["shap"].verify(explainer.case(reader.text), saved))
+
+
+def test_the_trust_check_takes_values_that_were_stopped_at_the_first_look():
+    reader = Reader(20, layers(20, 0))
+    case = reader.explainer().case(reader.text)
+    stopped = METHODS["shap"].stopped(next(each for each in case.shap(1, 0) if each.parts))
+    lime, anchor = last(case.lime(1, samples=60)), last(case.anchor(budget=100))
+    assert last(trust_steps(case, stopped, lime, anchor)).done
 
 
 def test_a_lower_threshold_gives_a_shorter_rule():

@@ -17,6 +17,7 @@ from xai_desktop.engine.protocols import UserValue
 from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import LimeResult, Notice, Part, ShapResult, Units, doubt_in
 from xai_desktop.engine.rules import AnchorResult
+from xai_desktop.engine.shapley.sampled import least_budget
 from xai_desktop.engine.steps import Work
 from xai_desktop.messages import Message, Phrase, joined
 
@@ -136,6 +137,8 @@ def trust_steps(
     is_plain = shap.versus is None and shap.comparison is None
     if not is_plain:  # LIME and the anchor are about one class, among all rows
         kept = {key: shap.settings.get(key) for key in ("units", "budget", "seed")}
+        if kept["budget"] and case.neighborhood.masked:  # a network's may have ended on fewer
+            kept["budget"] = max(shap.settings["budget"], least_budget(len(case.parts)))
         for shap in case.shap(shap.target, **kept):  # noqa: B007, B020
             yield None
     background = min(shap.background_rows or _MOST_BACKGROUND, _MOST_BACKGROUND)
