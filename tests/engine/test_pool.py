@@ -10,6 +10,7 @@ from scipy.special import logsumexp, softmax
 from xai_desktop import Explainer, XaiError
 from xai_desktop.engine import evaluations
 from xai_desktop.engine.anchors.certificate import Certificate
+from xai_desktop.engine.case import Case
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.overview.trust import trust_steps
@@ -189,6 +190,14 @@ def test_a_saved_result_in_a_networks_former_raw_units_is_still_verified():
     saved = explainer.shap(reader.text, units="probability")
     saved.settings["units"] = "raw"
     assert not list(METHODS["shap"].verify(explainer.case(reader.text), saved))
+
+
+@pytest.mark.parametrize("network", [True, None])
+def test_so_is_a_line_for_which_the_model_answered_every_sample(network):
+    reader = Reader(6, two_classes(lambda masks: masks @ np.arange(6) / 50), network)
+    case = reader.explainer().case(reader.text)
+    saved = last(Case(case.neighborhood, pools_lime=False).lime(samples=256))
+    assert not list(METHODS["lime"].verify(case, saved))
 
 
 def test_a_model_that_has_changed_is_not_answered_for_from_memory():

@@ -38,10 +38,11 @@ S = TypeVar("S", bound="DataclassInstance")
 
 
 class Case:
-    def __init__(self, neighborhood: Neighborhood) -> None:
+    def __init__(self, neighborhood: Neighborhood, pools_lime: bool = True) -> None:
         self.neighborhood = neighborhood
         self.model = neighborhood.model
         self.parts = neighborhood.parts
+        self._pools_lime = pools_lime
 
     def predict(self) -> Prediction:
         """The model's own answer, never a compiled copy's."""
@@ -89,7 +90,7 @@ class Case:
             query = Query(around, scale=log_odds)
             scores = tuple(log_odds(np.array([prediction.scores]))[0].tolist())
             prediction = replace(prediction, scores=scores, units="log-odds")
-        if settings.surrogate != "tree" and is_pooled(around, asked):
+        if self._pools_lime and settings.surrogate != "tree" and is_pooled(around, asked):
             settings = replace(settings, samples=asked or pool_size(around))
             steps = pooled_lime_steps(query, prediction, output, settings, settles=asked is None)
         else:

@@ -111,14 +111,14 @@ def _nominal(neighborhood: Neighborhood) -> tuple[Cost | None, float | None]:
 def _timed_network(neighborhood: Neighborhood) -> Cost:
     """One batch of the pool's, which is kept: the methods would ask for it next."""
     assert isinstance(neighborhood, MaskedNeighborhood)
-    masks = pool_masks(len(neighborhood.parts), FIRST_LOOK, 0)[
-        : min(neighborhood.rows_per_call, 32)
-    ]
+    masks, kept = pool_masks(len(neighborhood.parts), FIRST_LOOK, 0), neighborhood.evaluations
+    new = [kept.recall(key, "scores") is None for key in neighborhood.fingerprints(masks)]
+    masks = (masks[new] if any(new) else masks)[: min(neighborhood.rows_per_call, 32)]
     started = perf_counter()
     outputs = neighborhood.answer(masks)
     seconds = perf_counter() - started
     for key, scores in zip(neighborhood.fingerprints(masks), outputs, strict=True):
-        neighborhood.evaluations.keep(key, "scores", scores)
+        kept.keep(key, "scores", scores)
     neighborhood.rows_untold += len(masks)
     return Cost(0.0, seconds / len(masks))
 

@@ -22,7 +22,9 @@ from xai_desktop.engine.method import (
     weight_lines,
 )
 from xai_desktop.engine.neighborhoods.base import Perturbation, Perturbed
+from xai_desktop.engine.pool.design import is_pooled
 from xai_desktop.engine.results import Attribution, LimeResult, Notice, Prediction, Result
+from xai_desktop.engine.steps import last
 from xai_desktop.messages import Message, Phrase
 from xai_desktop.wording import score
 
@@ -61,8 +63,23 @@ class Lime(Method):
         else:
             origin = dict(zip(map(place_of, near.parts), near.origin.tolist(), strict=True))
             terms = [part.weight * origin.get(place_of(part), 0.0) for part in saved.parts]
-            yield from super().verify(_keeping(case, near, saved), saved)
+            yield from self._line_faults(_keeping(case, near, saved), saved, settings)
         yield from unless_sum([saved.base, *terms], saved.local_prediction)
+
+    def _line_faults(self, case: Case, saved: LimeResult, settings: LimeSettings) -> list[Message]:
+        """Older files asked the model about every sample. The ridge shrinks a line of few more."""
+        if is_pooled(case.neighborhood, settings.samples) and not self._repeats(case, saved):
+            unpooled = Case(case.neighborhood, pools_lime=False)
+            if not list(super().verify(unpooled, saved)):
+                return []
+        return list(super().verify(case, saved))
+
+    def _repeats(self, case: Case, saved: LimeResult) -> bool:
+        now = {
+            place_of(part): part for part in last(self.run(case, **self.options_of(saved))).parts
+        }
+        pairs = ((then, now.get(place_of(then), then)) for then in saved.parts)
+        return all(abs(then.weight - again.weight) <= again.stderr for then, again in pairs)
 
     def figures(self, result: Attribution) -> dict[str, Measurement]:
         assert isinstance(result, LimeResult)
