@@ -5,6 +5,7 @@ from skimage import data
 from xai_desktop import Explainer, XaiError
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.regions import METHODS, segment
+from xai_desktop.engine.summary import summarise
 
 HALVES = np.repeat([[3] * 16 + [8] * 16], 32, axis=0)
 
@@ -110,3 +111,13 @@ def test_a_plain_grey_picture_has_nothing_to_blame(shape, method):
 def test_bad_input_is_named(image, keywords, cause):
     with pytest.raises(XaiError, match=cause):
         Explainer(left_is_red, kind="image").anchor(image, **keywords)
+
+
+@pytest.mark.parametrize(
+    ("first", "words"), [(40, "mostly because of"), (2, "many regions, led by")]
+)
+def test_the_summary_says_mostly_only_of_regions_that_carry_most(first, words):
+    shares, strips = np.array([first, 1.5, 1, 1, 1, 1, 1, 1]), np.arange(8)[None].repeat(8, 0)
+    explainer = Explainer(lambda pictures: pictures[:, 0, :, 0] @ shares, kind="image")
+    case = explainer.case(np.full((8, 8, 3), 255, np.uint8), segments=strips)
+    assert words in summarise(case.predict(), [*case.shap()][-1])

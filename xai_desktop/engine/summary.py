@@ -109,6 +109,10 @@ def _of_regions(
     if not causes:
         text = "{lead}, as it is with every part hidden, despite {against:listing}."
         return Message("summary", text, lead=lead, against=despite)
+    named = sum(part.weight for part in _leading(causes, _MOST_NAMED, shap))
+    if 2 * abs(named) < sum(abs(part.weight) for part in shap.parts if part.weight * named > 0):
+        text = "{lead} because of many regions, led by {cause:listing}."
+        return Message("summary", text, lead=lead, cause=cause)
     if not against:
         return Message(
             "summary", "{lead} mostly because of {cause:listing}.", lead=lead, cause=cause
