@@ -57,7 +57,7 @@ def pooled_lime_steps(
         shown = found.surrogate.weights[found.chosen], found.stderr[found.chosen]
         if look.is_last or (settles and len(found.chosen) and is_settled(*shown, look.size)):
             # A size of which the pool has every mask is known, however few those are.
-            effective = 1 / max(nearness**2 @ unseen_share(process), 1 / _SAMPLES)
+            effective = 1 / max(float(nearness**2 @ unseen_share(process)), 1 / _SAMPLES)
             notices = blank.notices + fit_notices(found, weights, effective)
             used = {**blank.settings, "samples": look.size}
             yield replace(result, done=True, progress=1.0, notices=notices, settings=used)
