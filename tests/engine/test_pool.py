@@ -1,6 +1,7 @@
 """The pool of evaluations that a network's methods share, against enumeration."""
 
-from itertools import product
+from functools import partial
+from itertools import count, product
 from math import comb
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from scipy.special import logsumexp, softmax
 
 from xai_desktop import Explainer, XaiError
-from xai_desktop.engine import evaluations
+from xai_desktop.engine import evaluations, speed
 from xai_desktop.engine.anchors.certificate import Certificate
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.methods import METHODS
@@ -16,7 +17,6 @@ from xai_desktop.engine.model import Model
 from xai_desktop.engine.overview.trust import trust_steps
 from xai_desktop.engine.pool.design import pool_masks
 from xai_desktop.engine.pool.process import GaussianProcess
-from xai_desktop.engine.speed import measure
 from xai_desktop.engine.steps import last
 from xai_desktop.workspace.images.painting import Painting, Regions
 
@@ -138,10 +138,18 @@ def test_the_first_picture_comes_after_60_passes_with_the_timing_among_them():
     reader = Reader(40, layers(40, 2))
     case = reader.explainer().case(reader.text)
     case.predict()
-    assert not measure(case).waits
+    assert not speed.measure(case).waits
     first = next(each for each in case.shap() if each.parts)
     assert not first.done
     assert reader.asked == first.model_rows == 1 + 60
+
+
+@pytest.mark.parametrize(("words", "waits"), [(300, False), (600, True)])
+def test_a_case_waits_for_start_only_if_it_is_too_large_for_a_pool(monkeypatch, words, waits):
+    monkeypatch.setattr(speed, "perf_counter", partial(next, count(step=1.0)))
+    reader = Reader(words, layers(words, 0))
+    found = speed.measure(reader.explainer().case(reader.text, unit="word"))
+    assert (found.waits, bool(found.budgets)) == (waits, waits)
 
 
 def test_it_stops_once_the_leading_parts_are_settled_unless_a_budget_is_given():

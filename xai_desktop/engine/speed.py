@@ -17,7 +17,7 @@ from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.neighborhoods.base import Neighborhood
 from xai_desktop.engine.neighborhoods.masked import MaskedNeighborhood
 from xai_desktop.engine.neighborhoods.table import TableNeighborhood
-from xai_desktop.engine.pool.design import FIRST_LOOK, pool_masks
+from xai_desktop.engine.pool.design import FIRST_LOOK, is_pooled, pool_masks
 from xai_desktop.engine.shapley import ShapSettings
 from xai_desktop.engine.shapley.tree import trees_for
 
@@ -37,12 +37,12 @@ class ModelSpeed:
     cost: Cost | None = None  # that the budgets follow from, if it came from a clock
     # The budgets of methods that run only on request, and so make no model slow.
     on_request: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
-    network: bool = False
+    pooled: bool = False
 
     @property
     def waits(self) -> bool:
-        """Whether a case waits for Start. A network's is bounded, and is drawn as it comes."""
-        return self.slow and not self.network
+        """Whether a case waits for Start. A pool is bounded, and is drawn as it comes."""
+        return self.slow and not self.pooled
 
     def options(self, method: str) -> dict[str, int]:
         """Those that fit the method to the model. A quick one needs none."""
@@ -94,7 +94,8 @@ def measure(case: Case, remembered: Cost | None = None) -> ModelSpeed:
         if affordable < each.budget(case).rows
     }
     cost = None if nominal else kept
-    return ModelSpeed(total, slow, {} if network else options, cost, on_request, network)
+    pooled = is_pooled(neighborhood, None)
+    return ModelSpeed(total, slow, {} if pooled else options, cost, on_request, pooled)
 
 
 def _nominal(neighborhood: Neighborhood) -> tuple[Cost | None, float | None]:

@@ -14,13 +14,15 @@ FIRST_LOOK = 60
 MOST_POOLED = 2048  # beyond it a fit costs more than it saves
 _MOST_FOR_A_FUNCTION = 1000  # below every default, which suits a function that is cheap
 _USUAL = {"text": 320, "image": 512}
-_MASKS_A_PART = 10
+_MASKS_A_PART, _FEWEST_A_PART = 10, 4
 _CANDIDATES = 16
 _GOLDEN = (5**0.5 - 1) / 2
 
 
 def pool_size(neighborhood: Neighborhood) -> int:
-    return max(_USUAL[neighborhood.kind], _MASKS_A_PART * len(neighborhood.parts))
+    parts = len(neighborhood.parts)
+    wanted = max(_USUAL[neighborhood.kind], _MASKS_A_PART * parts)
+    return max(min(wanted, MOST_POOLED), _FEWEST_A_PART * parts)
 
 
 def is_pooled(neighborhood: Neighborhood, asked: int | None) -> bool:

@@ -337,7 +337,7 @@ class Room(QObject):
             f"The questions or cases have changed, so answers to “{path.name}” will not count for "
             "this version. If students have that file, keep it, and save under another name."
         )
-        actions = [("Save as…", partial(self.save, True)), ("Overwrite it", overwrite)]
+        actions = ("Save as…", partial(self.save, True)), ("Overwrite it", overwrite)
         self._message.show_message(text, "warning", actions)
 
     def _save_answers(self, anew: bool) -> None:
