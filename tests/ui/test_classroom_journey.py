@@ -70,7 +70,7 @@ class User:
     def ask(self, question, choices, right, takeaway):
         """Of the open case."""
         self.app.settle()
-        self.app.press(Key.Key_L, CONTROL)
+        self.app.press(Key.Key_L, CONTROL | Qt.KeyboardModifier.ShiftModifier)
         self.wait()
         assert self.view.message.text() == ""
         form = self.page.form

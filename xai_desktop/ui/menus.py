@@ -135,7 +135,7 @@ class Menus(QMenuBar):
         self.save_as = add("Save &as…", keys="Ctrl+Shift+S")
         self.report = add("Export a re&port…", keys="Ctrl+Shift+E")
         self.file.addSeparator()
-        self.exercise = add("Make an e&xercise of this case", keys="Ctrl+L")
+        self.exercise = add("Make an e&xercise of this case", keys="Ctrl+Shift+L")
         self.class_answers = add("See a class's ans&wers…")
         self.file.addSeparator()
         self.recover = add("Restore &unsaved work…")

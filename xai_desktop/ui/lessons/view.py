@@ -30,6 +30,7 @@ from xai_desktop.ui.documents.pages import Pages, paint_steps, pdf_steps
 from xai_desktop.ui.jobs import listen
 from xai_desktop.ui.lessons.bar import MOST_SEEDS, LessonBar
 from xai_desktop.ui.lessons.chart import KEYS
+from xai_desktop.ui.lessons.classroom.asking import ClassDialogs
 from xai_desktop.ui.lessons.contents import Contents
 from xai_desktop.ui.lessons.guest import GuestPage, LessonLook
 from xai_desktop.ui.lessons.handout import Worked, answer_key, handout, work_through
@@ -111,7 +112,10 @@ class LessonsView(View):
         if place == "exercise":
             self.in_room(lambda room: room.add_open_case())
         elif place == "answers":
-            self.in_room(lambda room: room.ask_for_answers())
+            # Now, and not once the room has loaded: by then the user may be doing something else.
+            dialogs = ClassDialogs(self, self.workspace.preferences, self.message)
+            if folder := dialogs.answers_folder():
+                self.open_files([str(folder)])
         else:
             self.open_lesson(place)
 

@@ -29,7 +29,7 @@ from xai_desktop.workspace.status import Status
 
 _HOW = (
     "Open a model or an example, and set a case up in the Explain tab as students should first see "
-    "it. Then choose Add the open case, or press Ctrl+L there.\n\nOr add a built-in step."
+    "it. Then choose Add the open case, or press Ctrl+Shift+L there.\n\nOr add a built-in step."
 )
 _OPEN_BOOK = "Whoever has the file can read all of it: the data, and the right answers too."
 
