@@ -42,7 +42,7 @@ def saved(tmp_path):
 
 def drop(app, *paths):
     app.opening.open_files([str(path) for path in paths])
-    app.until(lambda: not app.opener.jobs.busy)
+    app.until(lambda: not (app.opening.jobs.busy or app.opener.jobs.busy))
 
 
 @pytest.fixture(autouse=True)
@@ -171,12 +171,12 @@ def test_a_scaler_beside_the_chosen_model_is_offered_and_can_be_left_out(app, sa
     question = app.opening.questions.file
     question.choice.setCurrentText("second.pkl")
     app.click(question.confirm)
-    app.until(lambda: not app.opener.jobs.busy)
+    app.until(lambda: not (app.opening.jobs.busy or app.opener.jobs.busy))
     assert app.workspace.pairing.title == "second.pkl"
     drop(app, folder / "first.pkl")
     assert "“scaler.pkl” lies beside" in app.opening.offers.text()
     app.click(app.opening.offers.buttons[0])
-    app.until(lambda: not app.opener.jobs.busy)
+    app.until(lambda: not (app.opening.jobs.busy or app.opener.jobs.busy))
     assert risks(app) == pytest.approx(fitted.predict_proba(scaler.transform(NUMBERS))[:, 1])
     app.click(app.view.model_pane.verdict)
     hands = hands_on(app)
@@ -190,7 +190,7 @@ def test_a_scaler_beside_the_chosen_model_is_offered_and_can_be_left_out(app, sa
     hands.press("Use")
     assert hands.verdict != "Doubtful"
     hands.press("Remove scaler.pkl")
-    app.until(lambda: not app.opener.jobs.busy)
+    app.until(lambda: not (app.opening.jobs.busy or app.opener.jobs.busy))
     assert app.workspace.pairing.source.companions == ()
     assert hands.page.drafting.draft.lines[1].fill == 33, "what was set by hand stays"
     assert not app.opening.offers.isVisible()
