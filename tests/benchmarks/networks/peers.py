@@ -14,7 +14,7 @@ def peer_runs(python, model, instance, options, target):
     """Each one's name, passes, processor seconds, and whether it came to an end."""
     is_text, pipe = isinstance(instance, str), subprocess.PIPE
     command = [python, "-P", CHILD]
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as child:
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe) as child:
 
         def tell(answer):
             pickle.dump(answer, child.stdin)
