@@ -33,9 +33,9 @@ _KEYS = (
     "Wheel, + and −: zoom. 0: fit. Right-drag or Ctrl-drag: pan.\n"
     "Arrows: move. Page Up and Down: jump between regions.\n"
     "Space: click. Shift with arrows: brush. [ and ]: brush size.\n"
-    "1 to 5: tools. I: invert. Delete: clear."
+    "I: invert. Delete: clear."
 )
-_FIRST_KEYS = "Arrows move, Space paints, 1 to 5 choose a tool"
+_FIRST_KEYS = "Arrows move, Space paints"
 _ZOOM_STEP = 1.5
 _STALE_MS = 700
 
@@ -66,7 +66,7 @@ class Painter(QWidget):
         self.canvas = PictureCanvas(PictureScene(self.overlay))
         self.legend = OverlayLegend(self.overlay)
         self.locked = False  # while what is shown is about to be replaced
-        self._numbered = tools  # those that a digit picks
+        self._numbered = tools if tools[1:] else ()  # those that a digit picks
         # What comes at once is never swapped for what comes later, but by the user.
         self._unchosen = () if overlays and _is_instant(overlays[0]) else overlays
         self._stroke: Stroke | None = None
@@ -87,7 +87,7 @@ class Painter(QWidget):
         self.zoom_in = IconButton("magnifying-glass-plus", "Zoom in", lambda: zoom(_ZOOM_STEP))
         self.fit = IconButton("corners-out", "Fit the picture (0)", self.canvas.fit)
         self.hint = Label("", "caption", "muted", elide=True)
-        self.hint.setToolTip(tooltip(_KEYS))
+        self.hint.setToolTip(tooltip(self._keys))
         self._lay_out(bool(overlays))
         self._connect()
         self._use_tool()
@@ -153,7 +153,9 @@ class Painter(QWidget):
 
     def pass_digits_on(self) -> None:
         """Where they have another use than to pick a tool."""
-        self._numbered = self._numbered[:0]
+        self._numbered = ()
+        self.hint.setToolTip(tooltip(self._keys))
+        self._light(self.canvas.lit)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys: dict[str, Callable[[], object]] = {
@@ -169,6 +171,10 @@ class Painter(QWidget):
             self.clear.click()
         else:
             keys.get(event.text().lower(), event.ignore)()
+
+    @property
+    def _keys(self) -> str:
+        return f"{_KEYS} 1 to {len(self._numbered)}: tools." if self._numbered else _KEYS
 
     def _lay_out(self, has_overlays: bool) -> None:
         for each in (self.brush, self.opacity):
@@ -219,7 +225,7 @@ class Painter(QWidget):
     def _light(self, number: int | None) -> None:
         self.canvas.lit = number
         self.hint.setText(self._about(number))
-        self.canvas.setAccessibleDescription(f"{self.hint.text()}\n{_KEYS}")
+        self.canvas.setAccessibleDescription(f"{self.hint.text()}\n{self._keys}")
         self.canvas.update()
 
     def _about(self, number: int | None) -> str:
@@ -227,7 +233,8 @@ class Painter(QWidget):
         if not painting:
             return ""
         if number is None and self.canvas.hasFocus() and not self.underMouse():
-            return _FIRST_KEYS
+            digits = f", 1 to {len(self._numbered)} choose a tool" if self._numbered else ""
+            return _FIRST_KEYS + digits
         if number is None:
             return TOOLS[self.tools.value()]
         marks = {"hidden": painting.hidden, "held": painting.held or (), "chosen": self._chosen}
