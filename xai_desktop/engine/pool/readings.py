@@ -9,8 +9,8 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.pool.process import GaussianProcess
 from xai_desktop.engine.results import Z95
 
-# The kernel was learnt from the very pairs that are left out. This brings 95 % intervals to their
-# nominal rate, against enumeration on real networks.
+# The kernel was learnt from the very pairs that are left out, so the jackknife alone is too sure.
+# docs/performance.md has how often the widened intervals cover.
 _CALIBRATION = 1.2
 _RESOLUTION = 1e-6  # of the values' range: single precision's rounding
 _LEADING = 5
