@@ -5,7 +5,7 @@ BIN := .venv/bin
 BENCH_PYTHON ?= python3.12
 BENCHMARKS ?= trees backgrounds wrapped scorecard levels catboost_rows anchors lime_weights sampled_shapley counterfactuals
 
-.PHONY: run test test-slow lint bundle bundle-check bench bench-networks screenshots messages
+.PHONY: run test test-slow test-windows lint bundle bundle-check bench bench-networks screenshots messages
 
 run: .venv/.app
 	$(BIN)/python main.py $(ARGS)
@@ -16,6 +16,10 @@ test: .venv/.dev
 # Real networks and older Pythons: downloads PyTorch, two models and old scikit-learns.
 test-slow: .venv/.hub
 	$(BIN)/pytest -m slow -n 2 --dist loadfile $(ARGS)
+
+# The default tests, on Windows builds of Python and of every dependency, under Wine.
+test-windows: .venv-windows/.dev
+	xvfb-run -a sh packaging/windows/wine.sh .venv-windows python -m pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -63,6 +67,10 @@ messages: .venv/.dev
 
 .venv/.hub: .venv/.dev
 	$(BIN)/pip install --quiet -e '.[hub]' torch==2.13.0 'captum>=0.9,<1'
+	@touch $@
+
+.venv-windows/.dev: packaging/windows/environment.sh pyproject.toml
+	PYTHON=$(PYTHON) sh packaging/windows/environment.sh .venv-windows dev
 	@touch $@
 
 # Its own environment, so that no development tool or PyTorch ends up in the bundle.
