@@ -47,7 +47,7 @@ bench-networks: .venv/.hub .venv-bench-networks/.peers
 screenshots: .venv/.dev
 	$(BIN)/python scripts/screenshot.py
 
-# Writes the template that translators start from, and compiles their catalogues.
+# Writes the template that translators start from, and brings the catalogues up to date.
 messages: .venv/.dev
 	$(BIN)/python scripts/extract_messages.py build/xai_desktop.pot
 

@@ -1,4 +1,4 @@
-"""Writes the catalogues' template to the given .pot file, and compiles the translations.
+"""Writes the catalogues' template to the given .pot file, and brings the catalogues up to date.
 
 Babel's own reader of Python takes a fixed list of functions, and no plural as a pair. Here a
 callable takes a template if it has a positional-only parameter `template`, or inherits one.
@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from babel.messages.catalog import Catalog
-from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
+
+from xai_desktop import paths
+from xai_desktop.lessons.texts import LESSON_CONTEXT, shipped_texts
 
 PACKAGE = Path(__file__).parents[1] / "xai_desktop"
 
@@ -28,6 +30,11 @@ class TemplateUse(NamedTuple):
         parts = self.template.elts if isinstance(self.template, ast.Tuple) else [self.template]
         texts = tuple(str(each.value) for each in parts if isinstance(each, ast.Constant))
         return texts if len(texts) == len(parts) and all(texts) else ()
+
+    @property
+    def context(self) -> str | None:
+        given = (each.value for each in self.call.keywords if each.arg == "context")
+        return next((str(each.value) for each in given if isinstance(each, ast.Constant)), None)
 
 
 def template_uses() -> Iterator[TemplateUse]:
@@ -49,20 +56,36 @@ def template_uses() -> Iterator[TemplateUse]:
 
 
 def extracted(uses: Iterable[TemplateUse]) -> Catalog:
+    """Those templates, and the words of the lessons."""
     catalog = Catalog(project="XAI Desktop", charset="utf-8")
     for use in uses:
         if texts := use.texts:
-            message = catalog.add(texts if texts[1:] else texts[0])
-            message.locations.append((f"{PACKAGE.name}/{use.path}", use.template.lineno))
-            message.flags.discard("python-format")  # "95 % interval" is none
+            place = f"{PACKAGE.name}/{use.path}", use.template.lineno
+            catalog.add(texts if texts[1:] else texts[0], locations=[place], context=use.context)
+    for name, text in shipped_texts():
+        catalog.add(
+            text, locations=[(f"resources/lessons/{name}.toml", None)], context=LESSON_CONTEXT
+        )
     return catalog
 
 
-def compile_catalogues(locales: Path) -> None:
-    """`pybabel compile` takes the "% i" of "95 % interval" for a field, and fails on it."""
-    for path in locales.glob("*/LC_MESSAGES/*.po"):
-        with path.open("rb") as source, path.with_suffix(".mo").open("wb") as target:
-            write_mo(target, read_po(source))
+def write_catalogue(path: Path, catalog: Catalog, with_places: bool = False) -> None:
+    for message in catalog:
+        message.flags -= {"python-format", "python-brace-format"}  # "95 % interval" is none
+    with path.open("wb") as file:
+        write_po(file, catalog, width=0, no_location=not with_places, ignore_obsolete=True)
+
+
+def update_catalogue(path: Path, template: Catalog) -> None:
+    """New messages come in empty, and those that are gone go."""
+    with path.open("rb") as file:
+        catalog = read_po(file)
+    catalog.update(template, no_fuzzy_matching=True, update_creation_date=False)
+    write_catalogue(path, catalog)
+    if lacking := sum(
+        not all(each.string if each.pluralizable else [each.string]) for each in catalog
+    ):
+        print(f"{path.name} lacks {lacking} translations")
 
 
 def _takers(nodes: list[ast.AST], known: Mapping[str, int]) -> dict[str, int]:
@@ -112,6 +135,6 @@ def _name(node: ast.expr) -> str:
 if __name__ == "__main__":
     target = Path(sys.argv[1])
     target.parent.mkdir(parents=True, exist_ok=True)
-    with target.open("wb") as file:
-        write_po(file, extracted(template_uses()), width=100)
-    compile_catalogues(PACKAGE.parent / "resources" / "locales")
+    write_catalogue(target, template := extracted(template_uses()), with_places=True)
+    for path in sorted(paths.resource("locales").glob("*.po")):
+        update_catalogue(path, template)

@@ -1,6 +1,7 @@
 import os
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["LANGUAGE"] = "en"
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 # Test workers share the cores, and OpenMP's busy waiting would starve them.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -10,6 +11,7 @@ import pytest
 from hypothesis import settings
 
 from xai_desktop import faults
+from xai_desktop.catalogue import ENGLISH, set_language
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("quick")
@@ -21,6 +23,7 @@ def own_user_folder(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("XAI_DESKTOP_HOME", str(home))
     yield
+    set_language(ENGLISH)
     log = home / "logs" / "faults.log"
     assert not log.exists(), log.read_text()
 

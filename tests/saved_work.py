@@ -47,7 +47,7 @@ def later_engine(monkeypatch):
     monkeypatch.setattr(Trials, "__init__", lambda *of: start(*of[:-1], of[-1] + 99))
     monkeypatch.setattr(TableNeighborhood, "_part", lambda *of: replace(part(*of), label="Teil"))
     monkeypatch.setattr(Clause, "text", "Bedingung")
-    monkeypatch.setattr(messages, "localize", lambda text: f"Achtung! {text}")
+    monkeypatch.setattr(messages, "localize", lambda text, context: f"Achtung! {text}")
 
 
 def explained(pairing, state):

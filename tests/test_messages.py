@@ -1,7 +1,6 @@
 """Messages are data, and gettext turns them into words."""
 
 import ast
-import gettext
 import io
 import json
 import pickle
@@ -11,65 +10,31 @@ from string import Formatter
 import numpy as np
 import pandas as pd
 import pytest
-from babel.messages.catalog import Catalog
-from babel.messages.pofile import read_po, write_po
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from scripts.extract_messages import compile_catalogues, extracted, template_uses
-from xai_desktop import paths
-from xai_desktop.catalogue import DOMAIN, use_catalogue
+from scripts.extract_messages import PACKAGE
+from tests.languages import install, reworded, uses_in_package
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.feeding.pairing import UnsettledError, paired
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models import load_model
 from xai_desktop.files.models.host import wire
 from xai_desktop.files.tables import import_table
-from xai_desktop.language import use_language
 from xai_desktop.messages import Message, Phrase, joined
 from xai_desktop.workspace.preparing.checking import doubted
 
 
 @pytest.fixture(scope="module")
 def uses():
-    return list(template_uses())
-
-
-@pytest.fixture(scope="module")
-def pseudo_catalogue(uses):
-    """Every template of the package between brackets, by way of a .pot file."""
-    write_po(file := io.BytesIO(), extracted(uses))
-    file.seek(0)
-    return {
-        each.id: tuple(f"⟦{text}⟧" for text in each.id) if each.pluralizable else f"⟦{each.id}⟧"
-        for each in read_po(file)
-        if each.id
-    }
+    return uses_in_package()
 
 
 @pytest.fixture
-def install(tmp_path, monkeypatch):
-    """Compiles translations where the app looks for those of a language."""
-    shipped = paths.resource
-    monkeypatch.setattr(
-        paths, "resource", lambda *parts: tmp_path if parts == ("locales",) else shipped(*parts)
-    )
-
-    def installed(language, translations):
-        catalog = Catalog(locale=language, fuzzy=False)
-        for template, translation in translations.items():
-            catalog.add(template, translation)
-        path = tmp_path / language / "LC_MESSAGES" / f"{DOMAIN}.po"
-        path.parent.mkdir(parents=True)
-        with path.open("wb") as file:
-            write_po(file, catalog)
-        compile_catalogues(tmp_path)
-        use_language([language])
-        return path
-
-    yield installed
-    use_catalogue(gettext.NullTranslations())
+def bracketed():
+    """Every template between brackets, in a language that marks decimals as English does."""
+    install("zh", reworded(lambda text: f"⟦{text}⟧"))
 
 
 def fields(template):
@@ -85,6 +50,25 @@ def test_no_template_is_put_together_in_code(uses):
     assert [f"{use.path}:{use.call.lineno}" for use in uses if is_built(use.template)] == []
 
 
+def test_no_words_are_chosen_at_import():
+    """The language is not known yet."""
+
+    def run_at_import(node):
+        if isinstance(node, ast.FunctionDef | ast.Lambda):
+            inside = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+        else:
+            inside = ast.iter_child_nodes(node)
+        return [node, *(each for child in inside for each in run_at_import(child))]
+
+    early = [
+        f"{path.name}:{node.lineno}"
+        for path in PACKAGE.rglob("*.py")
+        for node in run_at_import(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "tr"
+    ]
+    assert early == []
+
+
 def test_templates_and_values_agree(uses):
     wanted = {}
     for use in uses:
@@ -94,18 +78,18 @@ def test_templates_and_values_agree(uses):
     wrong = [
         f"{path}:{call.lineno}"
         for (path, call), names in wanted.items()
-        if names != {each.arg for each in call.keywords}
+        if names != {each.arg for each in call.keywords} - {"context"}
     ]
-    # These two may be given their values later.
+    # A phrase may be given its values later.
     bare = (use for use in uses if not use.call.keywords)
-    bare = (use for use in bare if ast.unparse(use.call.func) not in ("localize", "Phrase"))
+    bare = (use for use in bare if ast.unparse(use.call.func) != "Phrase")
     wrong += [f"{use.path}:{use.call.lineno}" for use in bare if any(map(fields, use.texts))]
     assert wrong == []
 
 
 def test_every_format_of_a_template_exists(uses):
     def fills(how):
-        for value in (1, "a", [1]):
+        for value in (1, "a", [1], "2021-03-01"):
             try:
                 return bool(Phrase(f"{{value:{how}}}", value=value).text)
             except ValueError:
@@ -128,7 +112,7 @@ def misfed():
     return as_model(model), table.assign(Income=table["Income"] / 1000)
 
 
-def test_a_catalogue_changes_words_and_nothing_else(tmp_path, install, pseudo_catalogue, misfed):
+def test_a_catalogue_changes_words_and_nothing_else(tmp_path, request, misfed):
     path = tmp_path / "shares.csv"
     path.write_text("Rate,Share,Size\n12%,5%,1\n7%,9%,2\n")
 
@@ -142,7 +126,7 @@ def test_a_catalogue_changes_words_and_nothing_else(tmp_path, install, pseudo_ca
 
     english = messages()
     before = [each.to_dict() for each in english]
-    install("eo", pseudo_catalogue)
+    request.getfixturevalue("bracketed")
     assert messages() == english
     assert [each.code for each in english[:3]] == ["percent", "error", "doubtful-input"]
     assert english[0].values == {"names": ("Rate", "Share")}
@@ -155,17 +139,14 @@ def test_a_catalogue_changes_words_and_nothing_else(tmp_path, install, pseudo_ca
         assert json.loads(bare) == was
 
 
-def test_an_error_from_the_models_own_python_is_translated_here(
-    tmp_path, install, pseudo_catalogue
-):
+def test_an_error_from_the_models_own_python_is_translated_here(tmp_path, bracketed):
     (path := tmp_path / "broken.py").write_text("raise KeyError('x')")
-    install("eo", pseudo_catalogue)
     with pytest.raises(XaiError, match=r"^⟦“broken\.py” stopped") as raised:
         load_model(path, trust=True, python=sys.executable)
     assert raised.value.message.values == {"name": "broken.py", "cause": "KeyError: 'x'"}
 
 
-def test_a_language_has_its_own_plurals(install):
+def test_a_language_has_its_own_plurals():
     english = ("{count} row", "{count} rows")
     install("pl", {english: ("jeden wiersz", "{count} wiersze", "{count} wierszy")})
     found = [Phrase(english, count=count).text for count in (1, 3, 5)]
@@ -173,24 +154,11 @@ def test_a_language_has_its_own_plurals(install):
 
 
 @pytest.mark.parametrize("slip", ["{nom}", "aucun", "{name", "{name.upper}", "{name:999999}", "{}"])
-def test_a_translation_with_wrong_fields_gives_english(install, slip):
+def test_a_translation_with_wrong_fields_gives_english(slip):
     install("fr", {"No {name}.": slip, "Yes {name}.": "Oui {name}."})
     assert joined(Phrase("No {name}.", name="a"), Phrase("Yes {name}.", name="b")).text == (
         "No a. Oui b."
     )
-
-
-def test_the_first_language_with_a_sound_catalogue_is_used(install, monkeypatch):
-    install("pt", {"Rows": "Linhas"})
-    damaged = install("nl", {"Rows": "Rijen"}).parents[2] / "it" / "LC_MESSAGES" / f"{DOMAIN}.mo"
-    damaged.parent.mkdir(parents=True)
-    damaged.write_bytes(b"\xde\x12\x04\x95")
-    # Not the real environment: the C library would keep its German errors for later tests.
-    monkeypatch.setattr("os.environ", {"LANGUAGE": "de:pt_BR:nl"})
-    cases = [(None, "Linhas"), (["pt-BR"], "Linhas"), (["en-GB", "pt"], "Rows"), (["it"], "Rows")]
-    for languages, wanted in cases:
-        use_language(languages)
-        assert Phrase("Rows").text == wanted
 
 
 @pytest.mark.parametrize(

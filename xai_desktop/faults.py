@@ -16,9 +16,8 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from xai_desktop import __version__, paths
-from xai_desktop.catalogue import localize
 from xai_desktop.errors import XaiError
-from xai_desktop.messages import Message, Phrase, joined
+from xai_desktop.messages import Message, Phrase, joined, tr
 
 _GO_ON = Phrase(
     "Your work is kept, and you can go on. If it happens again, send in the log from the Help "
@@ -33,9 +32,7 @@ def problem(error: BaseException, advice: Message | str = _GO_ON) -> str:
         return str(error)
     record(error)
     if isinstance(error, MemoryError):
-        return localize(
-            "The computer ran out of memory. Close other programs, or use a smaller file."
-        )
+        return tr("The computer ran out of memory. Close other programs, or use a smaller file.")
     return joined(Phrase("Something went wrong inside the app."), advice).text
 
 

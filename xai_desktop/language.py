@@ -1,28 +1,75 @@
-"""Choosing the language of messages."""
+"""Finding the catalogues, one `.po` file a language, and choosing among them."""
 
 import gettext
+import io
 import os
-import struct
+import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from xai_desktop import paths
-from xai_desktop.catalogue import DOMAIN, use_catalogue
+from xai_desktop.catalogue import ENGLISH, Language, set_language
+from xai_desktop.errors import XaiError
+
+_TAG = re.compile(r"[a-z]{2,3}(_[A-Z][a-z]{3})?(_[A-Z]{2}|_\d{3})?")
+
+
+def catalogues() -> dict[str, Path]:
+    """By language, such as "de" or "pt_BR". The user's own take the place of those shipped."""
+    folders = paths.resource("locales"), paths.user_languages()
+    found = (path for folder in folders for path in sorted(folder.glob("*.po")))
+    return {path.stem: path for path in found if _TAG.fullmatch(path.stem)}
 
 
 def use_language(languages: Sequence[str] | None = None) -> None:
-    """Uses the first of `languages`, such as "pt_BR" or "pt-BR", that has a catalogue.
+    """Uses the first of `languages`, such as "pt_BR" or "pt-BR", that is English or has a file.
 
     Without any, they are those of the environment: `LANGUAGE`, `LC_ALL`, `LC_MESSAGES` or `LANG`.
+    If that file cannot be read, the language is English, and an `XaiError` says why.
     """
-    # English needs no catalogue, and "C" tells gettext to look no further.
-    wanted = [
-        "C" if each.partition("_")[0] == "en" else each
-        for each in (each.replace("-", "_") for each in languages or _of_environment())
-    ]
+    set_language(ENGLISH)
+    tags = [re.split("[.@]", each)[0].replace("-", "_") for each in languages or _of_environment()]
+    files = catalogues()
+    for tag in tags:
+        language, *rest = tag.split("_")
+        if language in ("en", "C", "POSIX"):
+            return
+        for name in (tag, *(f"{language}_{part}" for part in rest), language):
+            if name in files:
+                set_language(_read(files[name], tags))
+                return
+
+
+def _read(path: Path, wanted: Sequence[str]) -> Language:
+    """Numbers and dates are those of the first region in `wanted` that writes the language."""
+    # English starts without Babel.
+    from babel import UnknownLocaleError
+    from babel.messages.mofile import write_mo
+    from babel.messages.pofile import PoFileError, read_po
+
+    from xai_desktop.notation import is_language, language_of, notation_of, region_of
+
+    if not is_language(path.stem):
+        raise XaiError(
+            "“{path}” is not named after a language. Give it a name such as “pt.po” or “pt_BR.po”.",
+            path=path,
+        )
     try:
-        use_catalogue(gettext.translation(DOMAIN, paths.resource("locales"), wanted))
-    except (OSError, ValueError, LookupError, struct.error):  # there is none, or it is damaged
-        use_catalogue(gettext.NullTranslations())
+        lines = io.StringIO(path.read_text("utf-8-sig"))
+        catalog = read_po(lines, locale=path.stem, abort_invalid=True)
+        catalog.charset = "utf-8"
+        write_mo(compiled := io.BytesIO(), catalog)
+        compiled.seek(0)
+        catalogue = gettext.GNUTranslations(compiled)
+    except (OSError, ValueError, LookupError, PoFileError, UnknownLocaleError) as error:
+        raise XaiError(
+            "The translation “{path}” cannot be read ({cause:.200}). Correct it and save it as "
+            "UTF-8, or delete it.",
+            path=path,
+            cause=str(error),
+        ) from error
+    regions = filter(None, map(region_of, (path.stem, *wanted)))
+    return Language(path.stem, catalogue, notation_of(language_of(path.stem), *regions))
 
 
 def _of_environment() -> list[str]:

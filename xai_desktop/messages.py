@@ -12,21 +12,23 @@ from pathlib import PurePath
 from string import Formatter
 from typing import Any
 
-from xai_desktop.catalogue import localize, localize_plural
+from xai_desktop.catalogue import localize, localize_digits, localize_plural
 
 # Templates are also read from files, so a field has only these formats, and no wide padding.
 _PYTHON_FORMAT = re.compile(r"\+?(0?\d)?,?(\.\d{1,3})?[defg%]?")
 # Each is a function of `wording`, with its arguments: "{names:quoted,3,or}".
 _NAMED_FORMAT = re.compile(
-    r"cell|exact_number|percent_at_least|quantity"
+    r"cell|day|exact_number|moment|percent_at_least|quantity"
     r"|(number|percent|signed)(,\d\d?)?|(listing|quoted)(,\d{1,3}(,and|,or)?)?"
 )
+_SPACE_AFTER_WIDE_STOP = re.compile("(?<=[。！？]) ")
 
 
 class Message:
     """`template` is its key in a catalogue: English with `{fields}`, or a singular and a plural.
 
-    The value `count` chooses between those two. Without values, a template is taken as it stands.
+    The value `count` chooses between those two, and `context` between the senses of one English
+    text, such as "verb". Without values, a template is taken as it stands.
     Another message in the template's place lends its template and values.
     """
 
@@ -44,7 +46,7 @@ class Message:
     def text(self) -> str:
         """Raises `ValueError` if the template does not fit the values."""
         if isinstance(self.template, str):
-            return self._filled(localize(self.template))
+            return self._filled(localize(self.template, str(self.values.get("context", ""))))
         if not isinstance(count := self.values.get("count"), int):
             raise ValueError("A message with a plural needs a whole number as its count.")
         return self._filled(localize_plural(*self.template, count))
@@ -88,6 +90,11 @@ class Phrase(Message):
         super().__init__("", template, **values)
 
 
+def tr(template: str | tuple[str, str] | Message, /, **values: object) -> str:
+    """Words to be shown at once. What is made at import, or kept, is a `Phrase`."""
+    return Phrase(template, **values).text
+
+
 def joined(*sentences: Message | str | None) -> Phrase:
     """Whole sentences, one after the other. None and "" are left out."""
     return Phrase("{parts:sentences}", parts=filter(None, sentences))
@@ -108,9 +115,12 @@ def _as_data(value: Any) -> Any:
 
 def _formatted(value: Any, how: str) -> str:
     if _PYTHON_FORMAT.fullmatch(how):
-        return format(value if isinstance(value, (int, float)) else str(value), how)
+        if not isinstance(value, (int, float)):
+            return format(str(value), how)
+        return localize_digits(format(value, how))
     if how == "sentences":
-        return " ".join(filter(None, (str(each) for each in value if each is not None)))
+        sentences = filter(None, (str(each) for each in value if each is not None))
+        return _SPACE_AFTER_WIDE_STOP.sub("", " ".join(sentences))
     if not _NAMED_FORMAT.fullmatch(how):
         raise ValueError(how)
     from xai_desktop import wording  # it needs pandas, which a model's own Python may lack

@@ -22,6 +22,14 @@ def cache_folder() -> Path:
 
 def user_folder() -> Path:
     """The folder for settings, consent and recovery files; `XAI_DESKTOP_HOME` moves it."""
-    folder = Path(os.environ.get("XAI_DESKTOP_HOME") or platformdirs.user_data_dir("xai-desktop"))
-    folder.mkdir(parents=True, exist_ok=True)
+    (folder := _home()).mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def user_languages() -> Path:
+    """For the user's own translations. It may not exist."""
+    return _home() / "languages"
+
+
+def _home() -> Path:
+    return Path(os.environ.get("XAI_DESKTOP_HOME") or platformdirs.user_data_dir("xai-desktop"))

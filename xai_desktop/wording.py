@@ -1,15 +1,19 @@
 """Numbers and values as people read them, the same in the window, the terminal and reports."""
 
 import math
+import re
 from collections.abc import Iterable
+from datetime import date, datetime
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from xai_desktop.catalogue import localize
+from xai_desktop.catalogue import current_language, localize_digits, localize_percent
+from xai_desktop.messages import tr
 
 MISSING = "missing"
+_DECIMAL_COMMA = re.compile(r"\d,\d")
 
 
 def plain(value: Any) -> Any:
@@ -33,12 +37,12 @@ def number(value: float, digits: int = 4) -> str:
         return f"{abs(value):g}"
     magnitude = math.floor(math.log10(abs(value)))
     if not -7 < magnitude < 15:
-        return f"{value:.{digits}g}".replace("-", "−")
+        return localize_digits(f"{value:.{digits}g}".replace("-", "−"))
     text = f"{value:,.{max(digits - 1 - magnitude, 0)}f}"
     if "." in text:
         text = text.rstrip("0").rstrip(".")
     # Four-digit numbers are often years or codes, which read wrongly with a separator.
-    return (text.replace(",", "") if magnitude < 4 else text).replace("-", "−")
+    return localize_digits((text.replace(",", "") if magnitude < 4 else text).replace("-", "−"))
 
 
 def exact_number(value: float) -> str:
@@ -55,15 +59,15 @@ def percent(share: float, decimals: int = 1) -> str:
     """A share that is not exactly 0 or 1 is never shown as such."""
     step = 10.0**-decimals
     if 0 < share * 100 < step / 2:
-        return f"< {step:.{decimals}f} %"
+        return "< " + localize_percent(f"{step:.{decimals}f}")
     if 0 < 100 - share * 100 <= step / 2:
-        return f"> {100 - step:.{decimals}f} %"
-    return f"{share * 100:.{decimals}f} %"
+        return "> " + localize_percent(f"{100 - step:.{decimals}f}")
+    return localize_percent(f"{share * 100:.{decimals}f}")
 
 
 def percent_at_least(share: float) -> str:
     """A lower bound, rounded down so that it stays one."""
-    return f"{math.floor(share * 1000 + 1e-9) / 10:.1f} %"
+    return localize_percent(f"{math.floor(share * 1000 + 1e-9) / 10:.1f}")
 
 
 def score(value: float, units: str) -> str:
@@ -74,31 +78,57 @@ def cell(value: object) -> str:
     """A table cell or class label."""
     value = plain(value)
     if value is None:
-        return localize(MISSING)
+        return tr(MISSING)
     if isinstance(value, list):
-        return ", ".join(cell(item) for item in value)
+        return series(map(cell, value))
     return number(value) if isinstance(value, float) else str(value)
 
 
 def quantity(value: object) -> str:
     """Like `cell`, for a model's input: a whole number is an amount there, and not a code."""
     if isinstance(value, list):
-        return ", ".join(map(quantity, value))
+        return series(map(quantity, value))
     return number(value) if type(value) is int else cell(value)
+
+
+def whole(count: int) -> str:
+    """A count, with its thousands marked."""
+    return localize_digits(f"{count:,}")
+
+
+def day(when: date | str) -> str:
+    """A text is in ISO 8601."""
+    when = datetime.fromisoformat(when) if isinstance(when, str) else when
+    notation = current_language().notation
+    return notation.date(when, "medium") if notation else when.isoformat()[:10]
+
+
+def moment(when: datetime | str) -> str:
+    """To the minute, on its own clock."""
+    when = datetime.fromisoformat(when) if isinstance(when, str) else when
+    return f"{day(when)} {when:%H:%M}"
+
+
+def series(items: Iterable[object]) -> str:
+    """ "a, b, c". Where a comma would be taken for a decimal mark, semicolons part them."""
+    words, notation = [str(item) for item in items], current_language().notation
+    if notation and notation.decimal_mark == "," and any(map(_DECIMAL_COMMA.search, words)):
+        return "; ".join(words)
+    return tr(", ", context="between the items of a list").join(words)
 
 
 def listing(items: Iterable[object], most: int = 6, last: str = "and") -> str:
     """ "a, b and c", cut short after `most` items."""
     words = [str(item) for item in items]
     if len(words) > most:
-        shown = ", ".join(words[:most])
-        return localize("{items} and {count} more").format(items=shown, count=len(words) - most)
+        return tr("{items} and {count} more", items=series(words[:most]), count=len(words) - most)
     if len(words) < 2:
         return "".join(words)
-    template = localize("{items} or {last}") if last == "or" else localize("{items} and {last}")
-    return template.format(items=", ".join(words[:-1]), last=words[-1])
+    first, final = series(words[:-1]), words[-1]
+    return tr(
+        "{items} or {last}" if last == "or" else "{items} and {last}", items=first, last=final
+    )
 
 
 def quoted(items: Iterable[object], most: int = 6, last: str = "and") -> str:
-    template = localize("“{item}”")
-    return listing((template.format(item=item) for item in items), most, last)
+    return listing((tr("“{item}”", item=str(item)) for item in items), most, last)

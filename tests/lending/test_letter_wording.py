@@ -12,12 +12,12 @@ from tests.lending.letters import OUTCOMES, letter, parts
 from xai_desktop.errors import XaiError
 from xai_desktop.lending import passages, templates
 from xai_desktop.lending.letter import write_letter
-from xai_desktop.lending.locales import notation_of
 from xai_desktop.lending.policy import parse_policy
 from xai_desktop.lending.sentences import NEUTRAL
 from xai_desktop.lending.specimen import specimen_letter
 from xai_desktop.lending.templates import Template, TemplateShelf, read_template, shipped_texts
 from xai_desktop.lending.translation import own_words, untranslated
+from xai_desktop.notation import notation_of
 
 ENGLISH = passages.shipped_passages(shipped_texts())
 

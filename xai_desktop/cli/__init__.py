@@ -39,8 +39,11 @@ def _unexpected(error: Exception) -> str:
 
 
 def _command(words: list[str]) -> int:
-    use_language()
     arguments = command_parser(words[0]).parse_args(words[1:])
+    try:  # programs read JSON, and get the same on every computer
+        use_language(["en"] if getattr(arguments, "json", False) else None)
+    except XaiError as error:
+        print(f"xai-desktop: {error}", file=sys.stderr)
     out = sys.stdout
     if hasattr(out, "reconfigure"):
         out.reconfigure(errors="replace")

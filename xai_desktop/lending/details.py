@@ -17,11 +17,12 @@ from xai_desktop.files.tables.cells import Texts, pc
 from xai_desktop.files.tables.dates import dates_in
 from xai_desktop.lending.amounts import plain_digits, written_amount
 from xai_desktop.lending.folding import folded
-from xai_desktop.lending.locales import is_language, language_name, language_of, region_of
+from xai_desktop.lending.locales import language_name
 from xai_desktop.lending.policy import Policy
 from xai_desktop.lending.read_value import INVALID, UNREADABLE, ReadValue
 from xai_desktop.lending.system import system_outcome, system_risk
 from xai_desktop.messages import Message, Phrase
+from xai_desktop.notation import is_language, language_of, region_of
 
 # The policy's key for the column of each field of `Applicant`.
 POLICY_KEYS = {

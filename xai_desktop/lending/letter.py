@@ -14,13 +14,13 @@ from xai_desktop.lending.applicants import Applicant
 from xai_desktop.lending.decision import Decision, Review
 from xai_desktop.lending.letter_fields import Fields, addressees, fields_of
 from xai_desktop.lending.letter_notes import notes_on
-from xai_desktop.lending.locales import language_of
 from xai_desktop.lending.outcomes import ADVERSE
 from xai_desktop.lending.passages import check_wording
 from xai_desktop.lending.policy import PAPERS, Policy
 from xai_desktop.lending.review import review_faults
 from xai_desktop.lending.templates import ANY, DRAFT, Template
 from xai_desktop.lending.translation import Translator, language_for
+from xai_desktop.notation import language_of
 
 UNDOUBTED = "a model that passes the checks of its inputs"
 CANNOT_SIGN = "No letter can be signed while the model's inputs are in doubt."

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from xai_desktop.lending.applicants import Applicant
 from xai_desktop.lending.decision import Decision, Review
-from xai_desktop.lending.locales import language_name, language_of
+from xai_desktop.lending.locales import language_name
 from xai_desktop.lending.templates import Template
 from xai_desktop.lending.translation import Translator
 from xai_desktop.messages import Message, Phrase
+from xai_desktop.notation import language_of
 
 
 def notes_on(

@@ -9,9 +9,9 @@ from xai_desktop.engine.direction import isolate
 from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import suggest
 from xai_desktop.files.toml import parse_toml
-from xai_desktop.lending.locales import language_of
 from xai_desktop.lending.policy import Policy
 from xai_desktop.messages import Message, Phrase
+from xai_desktop.notation import language_of
 
 SOURCE = "en"  # the other shipped languages are model-made translations of this one
 COMMON = ("name", "reference", "lender", "contact")  # every passage may use these

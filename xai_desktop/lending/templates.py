@@ -14,12 +14,13 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.declared import Lines, Must, Names, Text, Whole, Words, one_of
 from xai_desktop.files.keys import read_text
 from xai_desktop.lending.decision import Outcome
-from xai_desktop.lending.locales import is_language, told_language
+from xai_desktop.lending.locales import told_language
 from xai_desktop.lending.logo import Logo, read_logo
 from xai_desktop.lending.passages import SOURCE, check_wording, shipped_parts
 from xai_desktop.lending.policy import PAPERS, Policy, parse_as
 from xai_desktop.lending.sandbox import filled
 from xai_desktop.messages import Phrase
+from xai_desktop.notation import is_language
 from xai_desktop.paths import resource, user_folder
 
 ANY = "any"  # the language of a template whose words are all passages

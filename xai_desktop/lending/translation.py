@@ -9,18 +9,12 @@ from functools import cached_property
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.lending.applicants import Applicant
 from xai_desktop.lending.decision import Decision, Reason
-from xai_desktop.lending.locales import (
-    is_language,
-    language_of,
-    needs_language,
-    notation_of,
-    region_of,
-    told_language,
-)
+from xai_desktop.lending.locales import told_language
 from xai_desktop.lending.passages import SOURCE, Passages, in_language, shipped_languages
 from xai_desktop.lending.phrasing import NOT_PROVIDED, usual_label
 from xai_desktop.lending.policy import Feature, Policy
 from xai_desktop.lending.templates import ANY, Template
+from xai_desktop.notation import is_language, language_of, needs_language, notation_of, region_of
 
 _STOCK_WORDS = {NOT_PROVIDED: "not_provided", "yes": "yes", "no": "no"}
 # The first release's neutral sentences, by which its templates list their translations.

@@ -3,13 +3,14 @@
 import html
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
 
 from xai_desktop import paths
+from xai_desktop.catalogue import Language, current_language, localize
 from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import read_text
 from xai_desktop.files.toml import parse_toml
@@ -17,6 +18,8 @@ from xai_desktop.lessons import LESSONS
 from xai_desktop.messages import Phrase
 
 FORMAT = 1
+LESSON_CONTEXT = "lesson"  # of their texts in a catalogue
+_FILES = ("common", "glossary", *LESSONS)
 _LONGEST = 2000  # characters of one text
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _LINK = re.compile(r"\[([^\[\]]+)\]\(([^()\s]*)\)")
@@ -64,7 +67,7 @@ class Library:
     def read_whole(cls) -> "Library":
         """One that will not touch the disk again."""
         library = cls()
-        for name in ("common", "glossary", *LESSONS):
+        for name in _FILES:
             library._read(name)
         return library
 
@@ -124,9 +127,41 @@ def make_user_copies() -> Path:
     return folder
 
 
-@cache
 def shipped(name: str) -> dict[str, Any]:
+    """In the language in use."""
+    return _translated(name, current_language())
+
+
+def shipped_texts() -> list[tuple[str, str]]:
+    """Each file's name with each of its English texts, for the catalogues."""
+    found: list[tuple[str, str]] = []
+    for name in _FILES:
+        texts: list[str] = []
+        _reworded(_english(name), texts.append)
+        found += [(name, text) for text in texts]
+    return found
+
+
+@cache
+def _english(name: str) -> dict[str, Any]:
     return _parsed(paths.resource("lessons", f"{name}.toml"))
+
+
+@cache
+def _translated(name: str, language: Language) -> dict[str, Any]:
+    return _reworded(_english(name), partial(localize, context=LESSON_CONTEXT))
+
+
+def _reworded(value: Any, reword: Callable[[str], object]) -> Any:
+    """Formulas stay as they are."""
+    if isinstance(value, dict):
+        return {
+            key: each if key == "formula" else _reworded(each, reword)
+            for key, each in value.items()
+        }
+    if isinstance(value, list):
+        return [_reworded(each, reword) for each in value]
+    return reword(value) if value and isinstance(value, str) else value
 
 
 def rich(text: str, facts: Mapping[str, str] | None = None, link: str | None = None) -> str:

@@ -16,7 +16,6 @@ import pyarrow as pa
 import pyarrow.csv as arrow_csv
 from clevercsv import Detector
 
-from xai_desktop.catalogue import localize
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.files.tables import limits, r_tables
@@ -32,7 +31,7 @@ from xai_desktop.files.tables.cells import (
 )
 from xai_desktop.files.tables.options import AmbiguousTableError, ImportOptions
 from xai_desktop.files.tables.records import split_records, well_quoted
-from xai_desktop.messages import Phrase, joined
+from xai_desktop.messages import Phrase, joined, tr
 
 DELIMITERS = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Bar": "|", "None": ""}
 ENCODINGS = {
@@ -205,7 +204,7 @@ class PastedText(TextFile):
 
     def __init__(self, text: str, options: ImportOptions) -> None:
         self._text = re.sub(r"\r\n?", "\n", text.replace("\0", "").removeprefix("\ufeff"))
-        super().__init__(Path(localize("the pasted text")), replace(options, encoding="utf-8"))
+        super().__init__(Path(tr("the pasted text")), replace(options, encoding="utf-8"))
 
     def _blocks(self, first_line: int) -> Iterator[tuple[str, float]]:
         for rest in self._text.split("\n", first_line - 1)[first_line - 1 :]:

@@ -19,7 +19,6 @@ from python_calamine import (
 )
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
-from xai_desktop.catalogue import localize
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.files.tables import limits, merged
@@ -36,7 +35,7 @@ from xai_desktop.files.tables.cells import (
 from xai_desktop.files.tables.extents import check_extents
 from xai_desktop.files.tables.options import AmbiguousTableError, ImportOptions
 from xai_desktop.files.tables.sheet_xml import Place, Range, oddities
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 
 _UNCALCULATED = "="  # among the words for missing, it stands for a formula without a result
 _CLEARLY_LARGER = 5  # times the cells of any other sheet
@@ -115,7 +114,7 @@ class Sheet:
             raise AmbiguousTableError(
                 Phrase("{cause}. Open the file in a spreadsheet, and save it again.", cause=cause),
                 "missing",
-                {localize("Read such cells as missing"): (*self.options.missing, _UNCALCULATED)},
+                {tr("Read such cells as missing"): (*self.options.missing, _UNCALCULATED)},
             )
         self.notices.append(
             Notice("uncalculated", "{cause}, and was read as missing.", cause=cause)

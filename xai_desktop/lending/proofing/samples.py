@@ -15,7 +15,7 @@ from xai_desktop.lending.applicants import Applicant
 from xai_desktop.lending.decider import Decider, UndecidableError
 from xai_desktop.lending.decision import Decision, Outcome, Review
 from xai_desktop.lending.letter import UNDOUBTED, Letter, write_letter
-from xai_desktop.lending.locales import language_name, language_of
+from xai_desktop.lending.locales import language_name
 from xai_desktop.lending.outcomes import PHRASES, approval_limit
 from xai_desktop.lending.policy import Policy
 from xai_desktop.lending.proofing.sections import Concern
@@ -25,6 +25,7 @@ from xai_desktop.lending.specimen import specimen_letter
 from xai_desktop.lending.templates import Template
 from xai_desktop.lending.translation import languages_of, untranslated
 from xai_desktop.messages import Message, Phrase, joined
+from xai_desktop.notation import language_of
 
 _MADE_UP, _TRIES, _FEW_VALUES = 1000, 12, 20
 _KINDS = {

@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.casework import Casework
 from xai_desktop.lending.decision import Decision, Option
-from xai_desktop.lending.locales import language_name, language_of
+from xai_desktop.lending.locales import language_name
 from xai_desktop.lending.outcomes import ADVERSE, NAMES
 from xai_desktop.lending.policy import PAPERS
 from xai_desktop.lending.review import offers, review_faults
 from xai_desktop.lending.translation import language_for, languages_of
+from xai_desktop.notation import language_of
 from xai_desktop.ui.customer.forms import Chooser, lines_box, titled
 from xai_desktop.ui.customer.parts import words
 from xai_desktop.ui.theme import GRID

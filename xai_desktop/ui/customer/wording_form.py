@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.letter_notes import model_made
-from xai_desktop.lending.locales import language_name, language_of
+from xai_desktop.lending.locales import language_name
 from xai_desktop.lending.outcomes import NAMES
 from xai_desktop.lending.passages import (
     SOURCE,
@@ -20,6 +20,7 @@ from xai_desktop.lending.policy import PAPERS, Policy
 from xai_desktop.lending.specimen import specimen_letter
 from xai_desktop.lending.templates import ANY, Template, TemplateShelf
 from xai_desktop.lending.translation import own_words, untranslated
+from xai_desktop.notation import language_of
 from xai_desktop.ui.customer.forms import Chooser, Table, titled
 from xai_desktop.ui.customer.parts import keep_saying, reading_area
 from xai_desktop.ui.customer.preview import LetterPreview
