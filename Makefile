@@ -7,11 +7,8 @@ BENCHMARKS ?= trees backgrounds wrapped scorecard levels catboost_rows anchors l
 
 .PHONY: run test test-slow test-windows lint bundle bundle-check bench bench-networks screenshots messages
 
-run: .venv/.app
-	$(BIN)/python main.py $(ARGS)
-
-test: .venv/.dev
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+run test:
+	$(PYTHON) project.py $@ $(ARGS)
 
 # Real networks and older Pythons: downloads PyTorch, two models and old scikit-learns.
 test-slow: .venv/.hub
@@ -27,8 +24,9 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bundle: .venv-bundle/.tools
-	.venv-bundle/bin/pyinstaller --noconfirm --log-level WARN packaging/xai-desktop.spec
+bundle:
+	@EXTRA_PACKAGES=binutils sh scripts/system-packages.sh $(PYTHON)
+	$(PYTHON) project.py bundle
 
 # Tries the folder that `make bundle` built, and prints its size and start time.
 bundle-check:
@@ -51,19 +49,8 @@ screenshots: .venv/.dev
 messages: .venv/.dev
 	$(BIN)/python scripts/extract_messages.py build/xai_desktop.pot
 
-.venv/.system: scripts/system-packages.sh
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "XAI Desktop needs Python 3.11 or later: run make with PYTHON=python3.11")'
-	@sh scripts/system-packages.sh $(PYTHON)
-	$(PYTHON) -m venv .venv
-	@touch $@
-
-.venv/.app: .venv/.system pyproject.toml
-	$(BIN)/pip install --quiet -e '.[xgboost,lightgbm]'
-	@touch $@
-
-.venv/.dev: .venv/.system pyproject.toml
-	$(BIN)/pip install --quiet -e '.[dev]'
-	@touch $@
+.venv/.dev: pyproject.toml
+	$(PYTHON) project.py setup dev
 
 .venv/.hub: .venv/.dev
 	$(BIN)/pip install --quiet -e '.[hub]' torch==2.13.0 'captum>=0.9,<1'
@@ -71,13 +58,6 @@ messages: .venv/.dev
 
 .venv-windows/.dev: packaging/windows/environment.sh pyproject.toml
 	PYTHON=$(PYTHON) sh packaging/windows/environment.sh .venv-windows dev
-	@touch $@
-
-# Its own environment, so that no development tool or PyTorch ends up in the bundle.
-.venv-bundle/.tools: .venv/.system pyproject.toml
-	@EXTRA_PACKAGES=binutils sh scripts/system-packages.sh $(PYTHON)
-	$(PYTHON) -m venv .venv-bundle
-	.venv-bundle/bin/pip install --quiet -e '.[bundle]'
 	@touch $@
 
 .venv-bench/.peers: tests/benchmarks/requirements.txt pyproject.toml

@@ -1,6 +1,10 @@
 #!/bin/sh
 # On Debian and Ubuntu, installs what Qt and `python -m venv` need and the system lacks.
+# On a Mac with Homebrew, installs the OpenMP library of XGBoost and LightGBM.
 set -eu
+if [ "$(uname)" = Darwin ] && command -v brew >/dev/null; then
+    brew list libomp >/dev/null 2>&1 || brew install libomp
+fi
 command -v apt-get >/dev/null || exit 0
 
 wanted="libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 libgomp1 libxkbcommon0
