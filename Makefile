@@ -15,6 +15,8 @@ test-slow: .venv/.hub
 	$(BIN)/pytest -m slow -n 2 --dist loadfile $(ARGS)
 
 # The default tests, on Windows builds of Python and of every dependency, under Wine.
+# Every path in the user's folders has a space, and letters that the Western code page lacks.
+test-windows: export USER = Tëst 用户
 test-windows: .venv-windows/.dev
 	xvfb-run -a sh packaging/windows/wine.sh .venv-windows python -m pytest -n 2 --dist loadfile $(ARGS)
 
@@ -57,7 +59,8 @@ messages: .venv/.dev
 	@touch $@
 
 .venv-windows/.dev: packaging/windows/environment.sh pyproject.toml
-	PYTHON=$(PYTHON) sh packaging/windows/environment.sh .venv-windows dev
+	EXTRA_PACKAGES="fonts-noto-core fonts-noto-cjk" PYTHON=$(PYTHON) \
+		sh packaging/windows/environment.sh .venv-windows dev
 	@touch $@
 
 .venv-bench/.peers: tests/benchmarks/requirements.txt pyproject.toml

@@ -2,6 +2,8 @@ import os
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["LANGUAGE"] = "en"
+if os.name == "nt":  # there the offscreen platform finds no fonts by itself
+    os.environ.setdefault("QT_QPA_FONTDIR", os.path.join(os.environ["WINDIR"], "Fonts"))
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 # Test workers share the cores, and OpenMP's busy waiting would starve them.
 os.environ.setdefault("OMP_NUM_THREADS", "1")

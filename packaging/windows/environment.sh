@@ -20,7 +20,7 @@ host_python=${PYTHON:-python3}
 version=3.12
 icu=78
 
-EXTRA_PACKAGES="wine wine64 binutils-mingw-w64-x86-64 xauth xvfb ${EXTRA_PACKAGES:-}" \
+EXTRA_PACKAGES="wine wine64 binutils-mingw-w64-x86-64 fontconfig xauth xvfb ${EXTRA_PACKAGES:-}" \
     sh "$project/scripts/system-packages.sh" "$host_python"
 
 conda_forge() {
@@ -63,6 +63,10 @@ make_prefix() {
     in_wine winecfg -v win10
     # Wine links the user's folders to the real ones, where a test must not write.
     find "$folder/prefix/drive_c/users" -type l -exec sh -c 'rm "$1" && mkdir "$1"' - {} \;
+    # Windows has fonts for every script in this folder, and Wine leaves it empty.
+    for kind in sans-serif monospace :lang=ar :lang=zh-cn :lang=hi; do
+        ln -sf "$(fc-match -f '%{file}' "$kind")" "$system/../Fonts"
+    done
 
     # Qt imports Windows' own ICU, whose names have no version at their end.
     conda_forge "$folder/icu" "icu=$icu"
