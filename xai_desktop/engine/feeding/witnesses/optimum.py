@@ -19,7 +19,9 @@ class Optimum(Witness):
     def __init__(self, model: Estimator, truth: Floats) -> None:
         self._model, self._truth = model, truth
         self._weights, self._logistic = np.atleast_2d(model.coef_), hasattr(model, "C")
-        self._penalty = 1 / model.C if self._logistic else np.max(getattr(model, "alpha", 0.0))
+        # From scikit-learn 1.10, C is a word unless it was set, and alpha counts instead.
+        has_c = self._logistic and not isinstance(model.C, str)
+        self._penalty = 1 / model.C if has_c else np.max(getattr(model, "alpha", 0.0))
         self._penalty *= getattr(model, "penalty", "l2") not in (None, "none")
         self._held = self._penalty * (model.get_params().get("solver") == "liblinear")
         # In standard errors. A solver stops early, but few features may come as close by chance.
