@@ -1,10 +1,11 @@
 import gc
 
 import pytest
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QLocale
 
 from tests.ui import dangling
 from tests.ui.driver import Driver
+from xai_desktop.catalogue import current_language
 from xai_desktop.tasks.lane import workers
 from xai_desktop.ui.app import application
 from xai_desktop.ui.jobs import scheduler
@@ -26,13 +27,21 @@ def no_leaked_workers(qapp):
     assert not workers()
 
 
+@pytest.fixture(autouse=True)
+def english_afterwards(qapp):
+    """Qt keeps a language's words, notation and fonts."""
+    yield
+    if QLocale().language() not in (QLocale.Language.English, QLocale.Language.C):
+        application("en")
+
+
 @pytest.fixture
 def start(qtbot, qapp, no_leaked_workers):
-    """Starts real windows, and gives a `Driver` for each."""
+    """Starts real windows, and in the language in use, and gives a `Driver` for each."""
     windows = []
 
     def start(**options):
-        application()
+        application(current_language().tag)
         windows.append(window := Window(**options))
         window.resize(1366, 768)
         window.show()

@@ -7,16 +7,16 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QApplication
 
 from xai_desktop import faults
-from xai_desktop.language import use_language
 from xai_desktop.tasks.lane import workers
 from xai_desktop.ui import theme
+from xai_desktop.ui.localization import localization
 from xai_desktop.ui.memory import tidying
 from xai_desktop.ui.tabs import VIEWS
 from xai_desktop.ui.window import NAME, Window
+from xai_desktop.workspace.preferences import stored_preferences
 from xai_desktop.workspace.state import Source
 from xai_desktop.workspace.workspace import is_saved_work
 
@@ -46,11 +46,12 @@ def run(
     return code
 
 
-def application() -> QApplication:
+def application(language: str | None = None) -> QApplication:
+    """Without a `language`, it has the one that the user has chosen."""
     running = QApplication.instance()
     app = running if isinstance(running, QApplication) else QApplication(sys.argv[:1])
     app.setApplicationName(NAME)
-    use_language(QLocale().uiLanguages())
+    localization().use(language or str(stored_preferences().get("language") or ""))
     if getattr(sys, "frozen", False):  # Wayland finds the bundle's icon by its desktop entry
         app.setDesktopFileName("xai-desktop")
     theme.apply(app)

@@ -7,15 +7,17 @@ The stylesheet reads these widget properties (change them with `restyle`):
 `changed` and `invalid`: True, on an input.
 """
 
+import sys
 from dataclasses import asdict, dataclass
 from functools import cache
 from string import Template
 from typing import Literal
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QLocale, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
+from xai_desktop.catalogue import current_language
 from xai_desktop.paths import resource
 
 GRID = 8  # margins and gaps are multiples of this, or half of it
@@ -37,6 +39,7 @@ _TYPE_SCALE: dict[Role, tuple[int, QFont.Weight]] = {
     "label": (11, QFont.Weight.DemiBold),
     "caption": (11, QFont.Weight.Normal),
 }
+_SIMPLIFIED_CHINESE = {"win32": "Microsoft YaHei UI", "darwin": "PingFang SC"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -151,6 +154,8 @@ class Theme(QObject):
         return self._inks.setdefault(tone, QColor(self.palette.ink(tone)))
 
     def dress(self, app: QApplication) -> None:
+        if app.font().families() != font().families():  # they follow the language
+            app.setFont(font())
         if self._app is app:
             return
         self._app = app
@@ -194,7 +199,7 @@ def apply(app: QApplication) -> None:
 
 def font(role: Role = "body", scale: float = 1.0) -> QFont:
     size, weight = _TYPE_SCALE[role]
-    face = QFont(_family())
+    face = QFont(_families(current_language().tag))
     face.setPixelSize(round(size * scale))
     face.setWeight(weight)
     face.setFeature(QFont.Tag("tnum"), 1)
@@ -229,6 +234,14 @@ def restyle(widget: QWidget, **properties: object) -> None:
     widget.style().unpolish(widget)
     widget.style().polish(widget)
     widget.update()
+
+
+@cache
+def _families(language: str) -> list[str]:
+    """Left to itself, a system may draw Chinese with the Japanese forms of its characters."""
+    if QLocale(language).script() != QLocale.Script.SimplifiedHanScript:
+        return [_family()]
+    return [_family(), _SIMPLIFIED_CHINESE.get(sys.platform, "Noto Sans CJK SC")]
 
 
 @cache

@@ -1,4 +1,4 @@
-"""What the window remembers between starts: layout, theme and recent files."""
+"""What the window remembers between starts: layout, theme, language and recent files."""
 
 import json
 from contextlib import suppress
@@ -17,7 +17,7 @@ class Preferences:
     """They are read once. A damaged or read-only file costs the preferences, and nothing else."""
 
     def __init__(self, jobs: Jobs) -> None:
-        self._jobs, self._values = jobs, _stored()
+        self._jobs, self._values = jobs, stored_preferences()
         self._unwritten: dict[str, object] = {}
         self.recent_changed: Signal[[]] = Signal()
 
@@ -64,12 +64,12 @@ class Preferences:
 
 
 def _store(values: dict[str, object]) -> dict[str, object]:
-    merged = _stored() | values  # another window may have written since
+    merged = stored_preferences() | values  # another window may have written since
     write_file(paths.user_folder() / "window.json", json.dumps(merged, indent=1).encode())
     return merged
 
 
-def _stored() -> dict[str, object]:
+def stored_preferences() -> dict[str, object]:
     with suppress(OSError, ValueError, TypeError):
         return dict(json.loads((paths.user_folder() / "window.json").read_bytes()))
     return {}

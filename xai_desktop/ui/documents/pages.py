@@ -151,7 +151,7 @@ def pdf_steps(
 
 
 def usual_paper() -> str:
-    is_us = QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
+    is_us = QLocale.system().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
     return "Letter" if is_us else "A4"
 
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QLocale, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QWidget
 
 from xai_desktop.engine.choices import Choices
@@ -98,7 +98,6 @@ class AmountField(ChoiceField):
         self.box.setRange(least, most)
         self.box.setKeyboardTracking(False)
         self.box.setAccessibleName(caption.text)
-        self.box.setLocale(QLocale(QLocale.Language.English))  # as every other number
         self.box.setFont(font("small"))
         self.box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.box.setFixedWidth(92)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QWidget
 
 from xai_desktop.engine.settings import Choice, Number, RowCount, Setting
@@ -37,7 +37,6 @@ class _NumberField(QDoubleSpinBox):
         self._control, self._default = control, default
         self._factor = 100 if control.is_share else 1
         self.setKeyboardTracking(False)
-        self.setLocale(QLocale(QLocale.Language.English))  # as every other number in the app
         self.setGroupSeparatorShown(control.step > 1)  # a seed is no amount
         self.setDecimals(control.decimals)
         self.setSuffix(" %" if control.is_share else "")

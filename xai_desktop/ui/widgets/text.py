@@ -1,22 +1,44 @@
 """Users' text, shown as text: never as markup, a shortcut or a change of direction."""
 
 import html
-import textwrap
+import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt, QTextBoundaryFinder
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QToolTip, QWidget
 
 from xai_desktop.ui.theme import Role, Tone, font, restyle
+
+_TOOLTIP_COLUMNS = 64
 
 
 @lru_cache(maxsize=256)
 def tooltip(text: str) -> str:
     """What to give `setToolTip`, which would otherwise guess whether the text is HTML."""
     # Wrapped here, because Qt would fold even a short sentence into a narrow box.
-    lines = "\n".join(textwrap.fill(line, 64) for line in text.splitlines())
+    lines = "\n".join(part for line in text.splitlines() for part in _wrapped(line))
     return f'<p style="white-space:pre">{html.escape(lines)}</p>' if text else ""
+
+
+def _wrapped(text: str) -> Iterator[str]:
+    """Broken where Unicode allows it, since Chinese has no spaces."""
+    units, line, start = text.encode("utf-16-le", "replace"), "", 0  # Qt counts in these
+    finder = QTextBoundaryFinder(QTextBoundaryFinder.BoundaryType.Line, text)
+    while (end := finder.toNextBoundary()) > 0:
+        word, start = units[2 * start : 2 * end].decode("utf-16-le"), end
+        for at in range(0, len(word), _TOOLTIP_COLUMNS):
+            piece = word[at : at + _TOOLTIP_COLUMNS]
+            if line and _columns((line + piece).rstrip()) > _TOOLTIP_COLUMNS:
+                yield line.rstrip()
+                line = ""
+            line += piece
+    yield line.rstrip()
+
+
+def _columns(text: str) -> int:
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
 
 
 def no_mnemonic(text: str) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QLocale, QSignalBlocker
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
 
 from xai_desktop.ui.explain.panes.comparison import ComparisonForm
@@ -35,7 +35,6 @@ class DecisionForm(QWidget):
         self.cutoff.setAccessibleName("Cutoff")
         self.has_cutoff.setMinimumHeight(28)
         self.cutoff.setKeyboardTracking(False)
-        self.cutoff.setLocale(QLocale(QLocale.Language.English))  # as every other number
         self._form = form = QFormLayout(horizontalSpacing=2 * GRID, verticalSpacing=GRID)
         form.addRow(Label("Event class", tone="muted"), self.event_class)
         form.addRow(self.has_cutoff, self.cutoff)
