@@ -40,7 +40,14 @@ def in_english() -> Iterator[None]:
 
     It is a decorator too, though not of a generator, whose steps run after it has ended.
     """
-    token = _forced.set(ENGLISH)
+    with speaking(ENGLISH):
+        yield
+
+
+@contextmanager
+def speaking(language: Language) -> Iterator[None]:
+    """Another language for a while, on this thread only."""
+    token = _forced.set(language)
     try:
         yield
     finally:

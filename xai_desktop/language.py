@@ -28,16 +28,21 @@ def use_language(languages: Sequence[str] | None = None) -> None:
     If that file cannot be read, the language is English, and an `XaiError` says why.
     """
     set_language(ENGLISH)
-    tags = [re.split("[.@]", each)[0].replace("-", "_") for each in languages or _of_environment()]
+    set_language(language_for(languages or _of_environment()))
+
+
+def language_for(languages: Sequence[str]) -> Language:
+    """The one that `use_language` would use."""
+    tags = [re.split("[.@]", each)[0].replace("-", "_") for each in languages]
     files = catalogues()
     for tag in tags:
         language, *rest = tag.split("_")
         if language in ("en", "C", "POSIX"):
-            return
+            return ENGLISH
         for name in (tag, *(f"{language}_{part}" for part in rest), language):
             if name in files:
-                set_language(_read(files[name], tags))
-                return
+                return _read(files[name], tags)
+    return ENGLISH
 
 
 def _read(path: Path, wanted: Sequence[str]) -> Language:

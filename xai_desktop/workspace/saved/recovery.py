@@ -30,11 +30,12 @@ class RecoveryFile:
         self._lock = Lock(f"recovery {self.name}")
 
     @classmethod
-    def abandoned(cls) -> "RecoveryFile | None":
-        """Takes the newest that no window has."""
+    def abandoned(cls, name: str = "") -> "RecoveryFile | None":
+        """Takes the newest that no window has, or only the one of that `name`."""
         with suppress(OSError):
             files = sorted(_folder().glob("[!.]*.xai"), key=lambda file: -file.stat().st_mtime)
-            return next((each for each in (cls(f.name) for f in files) if each._lock.take()), None)
+            found = (cls(file.name) for file in files if name in ("", file.name))
+            return next((each for each in found if each._lock.take()), None)
         return None
 
     @property

@@ -72,6 +72,11 @@ class Saver:
         subject = self.shown.case if self.shown else self._workspace.pairing
         return Path(self.path or (subject.title if subject else "work")).stem
 
+    @property
+    def recovery_name(self) -> str:
+        """Of the file that keeps the unsaved work, if there is any."""
+        return self._recovery.file.name if self._recovery.file else ""
+
     def begin(self) -> None:
         """Something else is being opened. What was unsaved stays in its recovery file."""
         self.follow()
