@@ -44,7 +44,9 @@ def test_a_translation_is_whole_and_marked_everywhere_but_in_the_letter(language
 
 
 def test_the_english_neutral_reasons_are_those_on_the_screen():
-    assert {kind: ENGLISH[f"neutral_{kind}"] for kind in NEUTRAL} == NEUTRAL
+    assert {kind: ENGLISH[f"neutral_{kind}"] for kind in NEUTRAL} == {
+        kind: sentence.text for kind, sentence in NEUTRAL.items()
+    }
 
 
 @pytest.mark.parametrize(

@@ -63,8 +63,8 @@ class Must:
 class Key:
     """How an editor shows a key. `keys_of` adds what follows from its type."""
 
-    title: str
-    hint: str = ""
+    title: Message | str
+    hint: Message | str = ""
     kind: str = ""  # empty for tables of keys
     choices: tuple[str, ...] = ()
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from xai_desktop.catalogue import in_english, localize_digits
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.lending.amounts import WrittenAmount, names_currency, written_amount
 from xai_desktop.lending.input_rule import Habits, InputRule
@@ -18,6 +19,7 @@ from xai_desktop.lending.read_value import (
     UNUSUAL,
     ReadValue,
 )
+from xai_desktop.lending.screen_words import value_words
 from xai_desktop.messages import Message, Phrase
 from xai_desktop.wording import exact_number
 
@@ -55,18 +57,19 @@ class AmountRule(InputRule):
 
     def words(self, value: Any) -> str:
         size, feature = abs(float(self._as_typed(value))), self.feature
-        digits = exact_number(size)
+        with in_english():
+            digits = exact_number(size)
         if feature.prefix and size < 1e15 and size == round(size, 2):  # money
             digits = f"{size:,.2f}".removesuffix(".00")
         amount = "\u00a0".join(filter(None, [digits, "%" * feature.percent, feature.unit]))
-        return (
-            feature.names.get(str(value)) or f"{'−' if value < 0 else ''}{feature.prefix}{amount}"
+        return feature.names.get(str(value)) or value_words(
+            feature, value, f"{'−' if value < 0 else ''}{feature.prefix}{amount}"
         )
 
     def typed_text(self, value: Any) -> str:
         if not isinstance(value, int | float):
             return super().typed_text(value)
-        return f"{self._as_typed(value).normalize():f}"
+        return localize_digits(f"{self._as_typed(value).normalize():f}")
 
     def _as_typed(self, value: float) -> Decimal:
         return Decimal(str(value)).scaleb(2 * self.feature.percent)
@@ -139,17 +142,28 @@ class AmountRule(InputRule):
     def _doubt(self, value: Any) -> Message | None:
         if not isinstance(value, int | float):
             return None
-        code = UNUSUAL
+        shown, name = self.words(value), self.label
         if self._usual(value):
             if self._countable(value):
                 return None
-            how = Phrase("is not a whole number, unlike in other applications")
-        elif value < 0 <= (self.extent.low or 0):
-            code, how = SUSPECT, Phrase("is negative, unlike in any other application")
-        else:
-            how = Phrase("is far from what other applications have")
+            return Message(
+                UNUSUAL,
+                "{value} in “{name}” is not a whole number, unlike in other applications.",
+                value=shown,
+                name=name,
+            )
+        if value < 0 <= (self.extent.low or 0):
+            return Message(
+                SUSPECT,
+                "{value} in “{name}” is negative, unlike in any other application.",
+                value=shown,
+                name=name,
+            )
         return Message(
-            code, "{value} in “{name}” {how}.", value=self.words(value), name=self.label, how=how
+            UNUSUAL,
+            "{value} in “{name}” is far from what other applications have.",
+            value=shown,
+            name=name,
         )
 
     def _valid(self, values: Any) -> Any:

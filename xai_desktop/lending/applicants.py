@@ -248,7 +248,7 @@ def detail_columns(table: pd.DataFrame, policy: Policy) -> dict[str, pd.Series]:
     """By the field of `Applicant`. A model's data need not have what only a day's file has."""
     names: Sequence[str] = [str(key) for key in table.columns]
     return {
-        detail: table.iloc[:, find_column(name, names, POLICY_KEYS[detail], Phrase("data"))]
+        detail: table.iloc[:, find_column(name, names, POLICY_KEYS[detail], in_data=True)]
         for detail, name in named_columns(policy).items()
         if detail in ("reference", "name", "address") or match_columns([name], names)
     }

@@ -12,7 +12,7 @@ from xai_desktop.lending.casework import Casework, Stamp
 from xai_desktop.lending.decider import Decider, UndecidableError
 from xai_desktop.lending.decision import Outcome, Review
 from xai_desktop.lending.letter import Letter, LetterStoppedError, write_letter
-from xai_desktop.lending.outcomes import ADVERSE, NAMES
+from xai_desktop.lending.outcomes import ADVERSE, PHRASES
 from xai_desktop.lending.read_value import are_only_unusual
 from xai_desktop.lending.recall import Recalled, recall
 from xai_desktop.lending.register.entry import EntryKind, kind_of
@@ -65,11 +65,11 @@ class Batch:
 
     def summary(self) -> str:
         letters, counts = self.letters, Counter(each.work.outcome for each in self.chosen)
-        shown = [each for each in NAMES if counts[each]] or list(self.outcomes)[:1]
+        shown = [each for each in PHRASES if counts[each]] or list(self.outcomes)[:1]
         said: list[Message] = [
             Phrase(
                 "{outcome}: {count:,} of {total:,} applications.",
-                outcome=NAMES[each],
+                outcome=PHRASES[each],
                 count=counts[each],
                 total=self.count,
             )
@@ -87,7 +87,7 @@ class Batch:
             said.append(
                 Phrase("Issued before, and not issued again: {total:,}.", total=self.issued)
             )
-        if lacking := dict.fromkeys(each for letter in letters for each in letter.lacking):
+        if lacking := dict.fromkeys(each for letter in letters for each in letter.needs):
             said.append(
                 Phrase(
                     "Before they can be signed off, drafts need {lacking:listing,12}.",

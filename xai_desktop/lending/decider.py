@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from xai_desktop.catalogue import in_english
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.feeding.scoring import tried_scores
 from xai_desktop.engine.model import Model
@@ -119,6 +120,7 @@ class Decider:
 class Application:
     """One applicant's values under a decider."""
 
+    @in_english()
     def __init__(self, decider: Decider, inputs: Mapping[str, Any]) -> None:
         self._decider, self.policy = decider, decider.policy
         self._case, self._background = decider.case(inputs)
@@ -157,7 +159,18 @@ class Application:
         )
 
     def decide(self, search: bool = True, applicant: Applicant | None = None) -> Work[Decision]:
-        given, applicant = self._given, applicant or Applicant(inputs={})
+        """In English, since it is signed and compared. `for_screen` gives the words to show."""
+        steps = self._deciding(search, applicant or Applicant(inputs={}))
+        while True:
+            with in_english():  # between steps, the thread does other work
+                try:
+                    step = next(steps)
+                except StopIteration as end:
+                    return end.value
+            yield step
+
+    def _deciding(self, search: bool, applicant: Applicant) -> Work[Decision]:
+        given = self._given
         ruling, request = self.ruling(applicant), InformationRequest()
         options: tuple[Option, ...] = ()
         strengths: tuple[Reason, ...] = ()

@@ -5,11 +5,13 @@ from dataclasses import MISSING, asdict, dataclass, field, fields
 from datetime import datetime
 from typing import Annotated, Any, Literal, TypeVar
 
+from xai_desktop.catalogue import in_english
 from xai_desktop.engine.constraints import Amount, Cell, Holds, Share, Stored
 from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.results import Notice, doubt_in
 from xai_desktop.files.saved.notices import write_message
 from xai_desktop.files.saved.schema import place_of, read
+from xai_desktop.messages import tr
 from xai_desktop.wording import plain
 
 T = TypeVar("T")
@@ -101,14 +103,19 @@ class Decision:
 
     def values_of(self, reason: Reason, between: str = " · ") -> str:
         facts = map(self.fact, reason.columns)
-        return between.join(f"{isolate(fact.label)}: {isolate(fact.shown)}" for fact in facts)
+        return between.join(
+            tr("{label}: {value}", label=isolate(fact.label), value=isolate(fact.shown))
+            for fact in facts
+        )
 
+    @in_english()
     def to_dict(self) -> dict[str, Any]:
         keys = plain(asdict(self) | {"notices": [each.to_dict() for each in self.notices]})
         for option in keys["options"]:
             del option["chosen"]
         return keys
 
+    @in_english()
     def to_record(self) -> dict[str, Any]:
         """As `to_dict`, with all of each notice, so that `from_dict` gives an equal decision."""
         return self.to_dict() | {"notices": [write_message(each) for each in self.notices]}

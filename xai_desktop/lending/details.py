@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 from babel import Locale
 
+from xai_desktop.catalogue import current_language
 from xai_desktop.engine.data.readings import value_key
 from xai_desktop.errors import XaiError
 from xai_desktop.files.tables.cells import Texts, pc
@@ -74,6 +75,8 @@ def in_order(moments: Moments, dayfirst: bool | None) -> Moments:
 
 def day_words(day: str) -> str:
     moment = pd.Timestamp(day)
+    if notation := current_language().notation:
+        return notation.date(moment.date())
     return f"{moment.day} {moment.month_name()} {moment.year}"
 
 

@@ -23,7 +23,8 @@ from xai_desktop.lending.read_value import (
     ReadValue,
     Unread,
 )
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.lending.screen_words import value_words
+from xai_desktop.messages import Message, Phrase, tr
 from xai_desktop.wording import plain
 
 _TRUTH = dict.fromkeys(("yes", "y", "true", "t", "1"), True)
@@ -82,7 +83,7 @@ class InputRule:
 
     def words(self, value: Any) -> str:
         """Unrounded, since it shows how a value was read."""
-        return shown(self.column, self.feature, value)
+        return value_words(self.feature, value, shown(self.column, self.feature, value))
 
     def typed_text(self, value: Any) -> str:
         return "" if value is None else str(value)
@@ -133,7 +134,9 @@ class CategoryRule(InputRule):
             if len(found := self._alike.get(key, ())) == 1:
                 return ReadValue(next(iter(found)))
         if isinstance(self.column, BooleanColumn):
-            truth = _TRUTH.get(text.casefold())
+            # A file is read alike whatever the window's language is.
+            typed = {} if habits else {tr("yes").casefold(): True, tr("no").casefold(): False}
+            truth = (_TRUTH | typed).get(text.casefold())
             return None if truth is None else ReadValue(truth)
         if self.column.dtype.kind in "iuf":
             number = pd.to_numeric(text, errors="coerce")
@@ -166,7 +169,7 @@ class CategoryRule(InputRule):
         """The levels by another case, the policy's name for them, and the number that they are."""
         found: dict[Any, set[Any]] = {}
         for level in self.levels:
-            keys = [_loosely(str(level)), _loosely(self.words(level))]
+            keys = [_loosely(str(level)), _loosely(shown(self.column, self.feature, level))]
             for key in filter(None, (*keys, value_key(level), level_key(level, False))):
                 found.setdefault(key, set()).add(level)
         return found

@@ -3,10 +3,12 @@
 import html
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
+from xai_desktop.catalogue import in_english
 from xai_desktop.engine.constraints import Holds, Stored
 from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import suggest
@@ -20,46 +22,63 @@ from xai_desktop.lending.policy import PAPERS, Policy
 from xai_desktop.lending.review import review_faults
 from xai_desktop.lending.templates import ANY, DRAFT, Template
 from xai_desktop.lending.translation import Translator, language_for
+from xai_desktop.messages import Message, Phrase
 from xai_desktop.notation import language_of
+from xai_desktop.wording import plain
 
-UNDOUBTED = "a model that passes the checks of its inputs"
-CANNOT_SIGN = "No letter can be signed while the model's inputs are in doubt."
+UNDOUBTED = Phrase("a model that passes the checks of its inputs")
+CANNOT_SIGN = Phrase("No letter can be signed while the model's inputs are in doubt.")
 _ALWAYS_REQUIRED = ("lender.name", "reviewer")
 _FROM_POLICY = {
-    "lender.name": "the lender's name",
-    "lender.address": "the lender's address",
-    "lender.contact": "the lender's phone or email",
-    "lender.regulator": "the lender's regulator",
-    "lender.debt_advice": "where to get debt advice",
-    "bureau.name": "the bureau's name",
-    "bureau.address": "the bureau's address",
-    "bureau.contact": "the bureau's phone",
-    "bureau.score_range": "the range of the bureau's scores",
+    "lender.name": Phrase("the lender's name"),
+    "lender.address": Phrase("the lender's address"),
+    "lender.contact": Phrase("the lender's phone or email"),
+    "lender.regulator": Phrase("the lender's regulator"),
+    "lender.debt_advice": Phrase("where to get debt advice"),
+    "bureau.name": Phrase("the bureau's name"),
+    "bureau.address": Phrase("the bureau's address"),
+    "bureau.contact": Phrase("the bureau's phone"),
+    "bureau.score_range": Phrase("the range of the bureau's scores"),
 }
 _FIELD_NAMES = {
     **_FROM_POLICY,
-    "bureau.score": "the bureau's score",
-    "bureau.date": "the date of the bureau's score",
-    "bureau.factors": "the bureau's key factors",
-    "applicant.name": "the applicant's name",
-    "applicant.address": "the applicant's address",
-    "applicant.reference": "the application's ID",
-    "reviewer": "the reviewer's name",
+    "bureau.score": Phrase("the bureau's score"),
+    "bureau.date": Phrase("the date of the bureau's score"),
+    "bureau.factors": Phrase("the bureau's key factors"),
+    "applicant.name": Phrase("the applicant's name"),
+    "applicant.address": Phrase("the applicant's address"),
+    "applicant.reference": Phrase("the application's ID"),
+    "reviewer": Phrase("the reviewer's name"),
 }
-_PERSONAL = ("applicant.name", "applicant.address", "bureau.factors")
+_OF_CO_APPLICANT = {
+    "applicant.name": Phrase("the applicant's name for the co-applicant"),
+    "applicant.address": Phrase("the applicant's address for the co-applicant"),
+    "bureau.factors": Phrase("the bureau's key factors for the co-applicant"),
+}
 _SCORE_DETAILS = ("bureau.score_range", "bureau.date", "bureau.factors")
 # What a letter needs where this field of the review has a fault.
 _AMENDS = {
-    "override": "an outcome that fits the application",
-    "offer": "an option to offer",
-    "note": "a note on why the decision was overridden",
-    "reason": "a reason of your own",
+    "override": Phrase("an outcome that fits the application"),
+    "offer": Phrase("an option to offer"),
+    "note": Phrase("a note on why the decision was overridden"),
+    "reason": Phrase("a reason of your own"),
     "reviewer": _FIELD_NAMES["reviewer"],
-    "bureau_score": "a valid score from the bureau",
-    "bureau_date": "a real date for the bureau's score",
-    "bureau_factors": "fewer key factors",
-    "co_bureau_score": "a valid score for the co-applicant",
-    "co_bureau_factors": "fewer key factors for the co-applicant",
+    "bureau_score": Phrase("a valid score from the bureau"),
+    "bureau_date": Phrase("a real date for the bureau's score"),
+    "bureau_factors": Phrase("fewer key factors"),
+    "co_bureau_score": Phrase("a valid score for the co-applicant"),
+    "co_bureau_factors": Phrase("fewer key factors for the co-applicant"),
+}
+_STATING = {
+    "reasons": Phrase("a template that states every reason"),
+    "offer": Phrase("a template that states the offer and when it lapses"),
+    "missing": Phrase("a template that states what is needed and by when"),
+}
+# By their English, which is what a letter stores.
+_NEEDS = {
+    need.template: need
+    for table in (_FIELD_NAMES, _OF_CO_APPLICANT, _AMENDS, _STATING)
+    for need in (*table.values(), UNDOUBTED)
 }
 
 
@@ -69,6 +88,8 @@ class LetterStoppedError(XaiError):
 
 @dataclass(frozen=True, kw_only=True)
 class Letter:
+    """All that it stores is the same whatever the window's language is."""
+
     title: str
     html: str
     text: str
@@ -79,10 +100,27 @@ class Letter:
     language: Annotated[str, Stored.OPTIONAL] = ""  # such as "es"; empty where it is not known
     co_html: Annotated[str, Stored.OPTIONAL] = ""  # the co-applicant's own copy, if they get one
     notes: Annotated[tuple[str, ...], Stored.OPTIONAL] = ()  # for the officer, never printed
+    # Those notes for the window, on a letter that has just been written.
+    fresh_notes: Annotated[tuple[Message, ...], Stored.NEVER] = field(
+        default_factory=tuple, compare=False
+    )
 
     @property
     def is_draft(self) -> bool:
         return bool(self.mark)
+
+    @property
+    def needs(self) -> list[Message | str]:
+        """What it is `lacking`, to be shown."""
+        return [_NEEDS.get(each, each) for each in self.lacking]
+
+    @property
+    def remarks(self) -> list[str]:
+        """Its `notes`, to be shown."""
+        return [str(each) for each in self.fresh_notes or self.notes]
+
+    def to_dict(self) -> dict[str, Any]:
+        return plain({name: value for name, value in vars(self).items() if name != "fresh_notes"})
 
 
 def write_letter(
@@ -99,6 +137,22 @@ def write_letter(
         raise LetterStoppedError(decision.stop)
     check_wording(template.shipped, policy)
     used, words = _means(template, policy, applicant, decision, review)
+    notes = partial(notes_on, template, words, applicant, decision, review)
+    with in_english():
+        letter = _written(used, words, policy, applicant, decision, review, received)
+        stored = tuple(each.text for each in notes())
+    return replace(letter, paper=paper or letter.paper, notes=stored, fresh_notes=tuple(notes()))
+
+
+def _written(
+    used: Template,
+    words: Translator,
+    policy: Policy,
+    applicant: Applicant,
+    decision: Decision,
+    review: Review,
+    received: date | None,
+) -> Letter:
     is_any = used.language == ANY
     direction = words.notation.locale.text_direction if is_any else used.direction
     markups, texts, lacking = [], [], []
@@ -108,11 +162,10 @@ def write_letter(
         fields["logo"] = used.logo and used.logo.as_field()
         markups.append(used.fill(fields, direction))
         texts.append(_plain_text(markups[-1]))
-        whose = " for the co-applicant" * bool(markups[1:])
-        blank = [(_FIELD_NAMES[path], path in _PERSONAL) for path in _left_blank(used, fields)]
-        lacking += [name + whose * is_personal for name, is_personal in blank]
+        names = _FIELD_NAMES | _OF_CO_APPLICANT if markups[1:] else _FIELD_NAMES
+        lacking += [names[path] for path in _left_blank(used, fields)]
         lacking += _left_out(fields, texts[-1])
-    lacking += [_AMENDS[field] for field in review_faults(policy, decision, review)]
+    lacking += [_AMENDS[name] for name in review_faults(policy, decision, review)]
     lacking += [UNDOUBTED] * bool(decision.doubt)
     draft = words.say("draft") if used.draft.strip() in ("", DRAFT) else used.draft.strip()
     mark = "" if review.signed and not lacking else draft.strip() or DRAFT
@@ -122,14 +175,14 @@ def write_letter(
         co_html="".join(markups[1:]),
         text="\n".join([mark, *texts]).lstrip(),
         direction=direction,
-        paper=paper or policy.letter.paper or used.paper,
+        paper=policy.letter.paper or used.paper,
         mark=mark,
-        lacking=tuple(dict.fromkeys(lacking)),
+        lacking=tuple(dict.fromkeys(map(str, lacking))),
         language=words.language,
-        notes=tuple(each.text for each in notes_on(template, words, applicant, decision, review)),
     )
 
 
+@in_english()
 def lacks_lender(
     template: Template, policy: Policy, applicant: Applicant, decision: Decision, review: Review
 ) -> bool:
@@ -185,14 +238,14 @@ def _left_blank(template: Template, fields: Fields) -> Iterator[str]:
             yield path
 
 
-def _left_out(fields: Fields, text: str) -> Iterator[str]:
+def _left_out(fields: Fields, text: str) -> Iterator[Phrase]:
     if _absent([*(each["text"] for each in fields["reasons"]), fields["reviewer_reason"]], text):
-        yield "a template that states every reason"
+        yield _STATING["reasons"]
     is_offer, is_request = (fields["outcome"] == each for each in ("counteroffer", "incomplete"))
     if is_offer and _absent([*(each["new"] for each in fields["offer"]), fields["reply_by"]], text):
-        yield "a template that states the offer and when it lapses"
+        yield _STATING["offer"]
     if is_request and _absent([*fields["missing"], fields["reply_by"]], text):
-        yield "a template that states what is needed and by when"
+        yield _STATING["missing"]
 
 
 def _absent(wanted: list[str], text: str) -> list[str]:

@@ -17,6 +17,14 @@ PHRASES: dict[Outcome, Phrase] = {
     "incomplete": Phrase("Incomplete"),
 }
 NAMES = {outcome: str(phrase.template) for outcome, phrase in PHRASES.items()}
+# Within a line of text.
+WORDS: dict[Outcome, Phrase] = {
+    "approved": Phrase("approved", context="outcome of an application"),
+    "referred": Phrase("referred", context="outcome of an application"),
+    "declined": Phrase("declined", context="outcome of an application"),
+    "counteroffer": Phrase("counteroffer", context="outcome of an application"),
+    "incomplete": Phrase("incomplete", context="outcome of an application"),
+}
 TONES: dict[Outcome, Literal["good", "warn", "bad", "accent", "muted"]] = {
     "approved": "good",
     "referred": "warn",

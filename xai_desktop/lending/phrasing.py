@@ -1,9 +1,10 @@
-"""Values in the lender's words."""
+"""Values in the lender's words, as a decision stores them: in English and its notation."""
 
 import re
 from collections.abc import Mapping
 from typing import Any
 
+from xai_desktop.catalogue import in_english
 from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.lending.decision import Fact
 from xai_desktop.lending.policy import Feature
@@ -22,6 +23,7 @@ def fact_of(column: Column, feature: Feature, value: Any) -> Fact:
     return Fact(name=column.name, value=value, label=label, shown=shown(column, feature, value))
 
 
+@in_english()
 def shown(column: Column, feature: Feature, value: Any) -> str:
     if value is None:
         return NOT_PROVIDED
@@ -42,6 +44,13 @@ def shown(column: Column, feature: Feature, value: Any) -> str:
     return f"{'−' * (value < 0)}{feature.prefix}{unit}"
 
 
+def number_parts(feature: Feature, text: str) -> tuple[str, ...] | None:
+    """The sign, digits, per cent sign and unit, if `shown` has written a number."""
+    pattern = rf"(−?){re.escape(feature.prefix)}(\d[\d,]*(?:\.\d+)?)(\u00a0%)?(?:\u00a0(.+))?"
+    return found.groups("") if (found := re.fullmatch(pattern, text)) else None
+
+
+@in_english()
 def by_code(words: Mapping[str, str], value: Any) -> str:
     """What a table in the policy says for a value. Its keys are always text."""
     spelled = str(value).lower() if isinstance(value, bool) else cell(value)

@@ -71,36 +71,59 @@ def _is_language(code: str) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Feature:
-    label: Annotated[Text, Key("Shown as")] = ""
-    reason: Annotated[Text, Key("Reason", "Used only where its direction fits the value")] = ""
-    reason_when: Annotated[
-        str, one_of("high", "low", "any"), Key("That reason fits a value that is")
+    label: Annotated[Text, Key(Phrase("Shown as"))] = ""
+    reason: Annotated[
+        Text, Key(Phrase("Reason"), Phrase("Used only where its direction fits the value"))
     ] = ""
-    reason_high: Annotated[Text, Key("Reason if high")] = ""
-    reason_low: Annotated[Text, Key("Reason if low")] = ""
-    reason_for: Annotated[Words, Key("Reason for a code", "rent = You rent your home")] = field(
-        default_factory=dict
+    reason_when: Annotated[
+        str, one_of("high", "low", "any"), Key(Phrase("That reason fits a value that is"))
+    ] = ""
+    reason_high: Annotated[Text, Key(Phrase("Reason if high"))] = ""
+    reason_low: Annotated[Text, Key(Phrase("Reason if low"))] = ""
+    reason_for: Annotated[
+        Words, Key(Phrase("Reason for a code"), Phrase("rent = You rent your home"))
+    ] = field(default_factory=dict)
+    reason_missing: Annotated[Text, Key(Phrase("Reason if missing"))] = ""
+    prefix: Annotated[Text, Key(Phrase("Before the number"), "$")] = ""
+    unit: Annotated[Text, Key(Phrase("After the number"), Phrase("months"))] = ""
+    percent: Annotated[Flag, Key(Phrase("Show 0.25 as 25 %"))] = False
+    decimals: Annotated[
+        _Decimals | None, Key(Phrase("Decimals"), Phrase("Of the value as it is stored"))
+    ] = None
+    names: Annotated[
+        Words, Key(Phrase("Names of codes"), Phrase("DebtCon = Debt consolidation"))
+    ] = field(default_factory=dict)
+    protected: Annotated[
+        str,
+        one_of("lawful", "prohibited", "no"),
+        Key(Phrase("Protected", context="by law against discrimination")),
+    ] = ""
+    change: Annotated[str, one_of("never", "up", "down", "any"), Key(Phrase("May change"))] = (
+        "never"
     )
-    reason_missing: Annotated[Text, Key("Reason if missing")] = ""
-    prefix: Annotated[Text, Key("Before the number", "$")] = ""
-    unit: Annotated[Text, Key("After the number", "months")] = ""
-    percent: Annotated[Flag, Key("Show 0.25 as 25 %")] = False
-    decimals: Annotated[_Decimals | None, Key("Decimals", "Of the value as it is stored")] = None
-    names: Annotated[Words, Key("Names of codes", "DebtCon = Debt consolidation")] = field(
-        default_factory=dict
-    )
-    protected: Annotated[str, one_of("lawful", "prohibited", "no"), Key("Protected")] = ""
-    change: Annotated[str, one_of("never", "up", "down", "any"), Key("May change")] = "never"
-    min: Annotated[Figure | None, Key("Lowest", "The lowest in the data")] = None
-    max: Annotated[Figure | None, Key("Highest", "The highest in the data")] = None
-    step: Annotated[_Size | None, Key("Step", "Options are multiples of this")] = None
-    max_change: Annotated[_Size | None, Key("Largest change")] = None
-    choices: Annotated[Values, Key("Allowed values", "One a line, lowest first")] = ()
-    formula: Annotated[Text, Key("Follows from", "[Loan amount] / [Property value]")] = ""
-    required: Annotated[Flag, Key("Without it, the application is incomplete")] = False
-    valid_min: Annotated[Figure | None, Key("Lowest valid value")] = None
-    valid_max: Annotated[Figure | None, Key("Highest valid value")] = None
-    term: Annotated[Flag, Key("A counteroffer may change it")] = False
+    min: Annotated[
+        Figure | None,
+        Key(Phrase("Lowest", context="limit of a value"), Phrase("The lowest in the data")),
+    ] = None
+    max: Annotated[
+        Figure | None,
+        Key(Phrase("Highest", context="limit of a value"), Phrase("The highest in the data")),
+    ] = None
+    step: Annotated[
+        _Size | None,
+        Key(Phrase("Step", context="size of a change"), Phrase("Options are multiples of this")),
+    ] = None
+    max_change: Annotated[_Size | None, Key(Phrase("Largest change"))] = None
+    choices: Annotated[
+        Values, Key(Phrase("Allowed values"), Phrase("One a line, lowest first"))
+    ] = ()
+    formula: Annotated[
+        Text, Key(Phrase("Follows from"), Phrase("[Loan amount] / [Property value]"))
+    ] = ""
+    required: Annotated[Flag, Key(Phrase("Without it, the application is incomplete"))] = False
+    valid_min: Annotated[Figure | None, Key(Phrase("Lowest valid value"))] = None
+    valid_max: Annotated[Figure | None, Key(Phrase("Highest valid value"))] = None
+    term: Annotated[Flag, Key(Phrase("A counteroffer may change it"))] = False
 
     @property
     def is_protected(self) -> bool:
@@ -109,86 +132,96 @@ class Feature:
 
 @dataclass(frozen=True, kw_only=True)
 class ReasonGroup:
-    columns: Annotated[_Several, Key("Columns", "One a line")]
-    label: Annotated[Text, Key("Shown as")] = ""
-    reason: Annotated[Text, Key("Reason")] = ""
-    any_column: Annotated[Flag, Key("That reason is true whichever column is at fault")] = False
+    columns: Annotated[_Several, Key(Phrase("Columns"), Phrase("One a line"))]
+    label: Annotated[Text, Key(Phrase("Shown as"))] = ""
+    reason: Annotated[Text, Key(Phrase("Reason"))] = ""
+    any_column: Annotated[Flag, Key(Phrase("That reason is true whichever column is at fault"))] = (
+        False
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Denial:
     """Declines whatever the score, if any of its tests is met."""
 
-    column: Annotated[ColumnName, Key("Column")]
-    reason: Annotated[Text, Must(str.strip, Phrase("say why")), Key("Reason")]
-    above: Annotated[Figure | None, Key("Decline above")] = None
-    below: Annotated[Figure | None, Key("Decline below")] = None
-    among: Annotated[Values, Key("Decline these values", "One a line")] = ()
-    missing: Annotated[Flag, Key("Decline if missing")] = False
+    column: Annotated[ColumnName, Key(Phrase("Column"))]
+    reason: Annotated[Text, Must(str.strip, Phrase("say why")), Key(Phrase("Reason"))]
+    above: Annotated[Figure | None, Key(Phrase("Decline above"))] = None
+    below: Annotated[Figure | None, Key(Phrase("Decline below"))] = None
+    among: Annotated[Values, Key(Phrase("Decline these values"), Phrase("One a line"))] = ()
+    missing: Annotated[Flag, Key(Phrase("Decline if missing"))] = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class Lender:
-    name: Annotated[Text, Key("Name")] = ""
-    address: Annotated[Lines, Key("Address")] = ""
-    contact: Annotated[Text, Key("Phone or email")] = ""
-    regulator: Annotated[Lines, Key("Regulator and its address")] = ""
-    debt_advice: Annotated[Text, Key("Where to get debt advice")] = ""
+    name: Annotated[Text, Key(Phrase("Name"))] = ""
+    address: Annotated[Lines, Key(Phrase("Address"))] = ""
+    contact: Annotated[Text, Key(Phrase("Phone or email"))] = ""
+    regulator: Annotated[Lines, Key(Phrase("Regulator and its address"))] = ""
+    debt_advice: Annotated[Text, Key(Phrase("Where to get debt advice"))] = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Bureau:
-    name: Annotated[Text, Key("Name", "Only if a bureau's report is used")] = ""
-    address: Annotated[Lines, Key("Address")] = ""
-    contact: Annotated[Text, Key("Phone")] = ""
-    score_range: Annotated[Text, Key("Range of its scores", "300 to 850")] = ""
+    name: Annotated[Text, Key(Phrase("Name"), Phrase("Only if a bureau's report is used"))] = ""
+    address: Annotated[Lines, Key(Phrase("Address"))] = ""
+    contact: Annotated[Text, Key(Phrase("Phone"))] = ""
+    score_range: Annotated[Text, Key(Phrase("Range of its scores"), Phrase("300 to 850"))] = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Stationery:
-    template: Annotated[Text, Key("Template", "plain, us, eu, or a .toml file")] = "plain"
-    paper: Annotated[str, one_of(*PAPERS), Key("Paper")] = ""
-    figures: Annotated[Flag, Key("Give the score and each reason's share")] = False
-    language: Annotated[_Language, Key("Language", "en, es, de or fr")] = ""
-    logo: Annotated[Text, Key("Logo", "A PNG or JPEG file")] = ""
+    template: Annotated[Text, Key(Phrase("Template"), Phrase("plain, us, eu, or a .toml file"))] = (
+        "plain"
+    )
+    paper: Annotated[str, one_of(*PAPERS), Key(Phrase("Paper"))] = ""
+    figures: Annotated[Flag, Key(Phrase("Give the score and each reason's share"))] = False
+    language: Annotated[_Language, Key(Phrase("Language"), Phrase("en, es, de or fr"))] = ""
+    logo: Annotated[Text, Key(Phrase("Logo"), Phrase("A PNG or JPEG file"))] = ""
     # By language, then by the passage's key.
-    wording: Annotated[_ByLanguage, Key("Wording")] = field(default_factory=dict)
+    wording: Annotated[_ByLanguage, Key(Phrase("Wording", context="of a letter"))] = field(
+        default_factory=dict
+    )
     # By language: the policy's own labels and reasons, each with its translation.
-    phrases: Annotated[_ByLanguage, Key("Translations")] = field(default_factory=dict)
+    phrases: Annotated[_ByLanguage, Key(Phrase("Translations"))] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tier:
     """A price. An approved application gets the first tier whose risk it is below."""
 
-    name: Annotated[Text, Must(str.strip, Phrase("not be empty")), Key("Name")]
-    below: Annotated[_Risk, Key("For a risk below")]
-    rate: Annotated[_Rate | None, Key("Yearly interest rate, in %")] = None
+    name: Annotated[Text, Must(str.strip, Phrase("not be empty")), Key(Phrase("Name"))]
+    below: Annotated[_Risk, Key(Phrase("For a risk below"))]
+    rate: Annotated[_Rate | None, Key(Phrase("Yearly interest rate, in %"))] = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Periods:
     """In days. 0 sets no deadline."""
 
-    notice: Annotated[_Days, Key("Days for a notice")] = 30
-    counteroffer: Annotated[_Days, Key("Days until a counteroffer lapses")] = 90
-    information: Annotated[_Days, Key("Days to supply what is missing")] = 30
+    notice: Annotated[_Days, Key(Phrase("Days for a notice"))] = 30
+    counteroffer: Annotated[_Days, Key(Phrase("Days until a counteroffer lapses"))] = 90
+    information: Annotated[_Days, Key(Phrase("Days to supply what is missing"))] = 30
 
 
 @dataclass(frozen=True, kw_only=True)
 class LendersSystem:
     """Where the day's file holds what the lender's own system has decided."""
 
-    score_column: Annotated[ColumnName, Key("Column with its score")] = ""
-    scale: Annotated[str, one_of("probability", "percent", "points"), Key("That score is in")] = (
-        "probability"
+    score_column: Annotated[ColumnName, Key(Phrase("Column with its score"))] = ""
+    scale: Annotated[
+        str, one_of("probability", "percent", "points"), Key(Phrase("That score is in"))
+    ] = "probability"
+    base_points: Annotated[Figure | None, Key(Phrase("Base points"), "600")] = None
+    base_odds: Annotated[_Size | None, Key(Phrase("Good per bad at the base points"), "50")] = None
+    points_to_double: Annotated[
+        Figure | None, Key(Phrase("Points that double those odds"), "20")
+    ] = None
+    decision_column: Annotated[ColumnName, Key(Phrase("Column with its decision"))] = ""
+    decisions: Annotated[Words, Key(Phrase("Its codes"), Phrase("A = approved"))] = field(
+        default_factory=dict
     )
-    base_points: Annotated[Figure | None, Key("Base points", "600")] = None
-    base_odds: Annotated[_Size | None, Key("Good per bad at the base points", "50")] = None
-    points_to_double: Annotated[Figure | None, Key("Points that double those odds", "20")] = None
-    decision_column: Annotated[ColumnName, Key("Column with its decision")] = ""
-    decisions: Annotated[Words, Key("Its codes", "A = approved")] = field(default_factory=dict)
-    tolerance: Annotated[_Risk, Key("Stop for review beyond this gap in risk")] = 0.01
+    tolerance: Annotated[_Risk, Key(Phrase("Stop for review beyond this gap in risk"))] = 0.01
 
 
 _Feature = Annotated[
@@ -266,31 +299,47 @@ _Denial = Annotated[
 @dataclass(frozen=True, kw_only=True)
 class Policy:
     format: Whole = field(default=FORMAT, compare=False)  # written as its keys require
-    name: Annotated[Text, Key("Name of the policy")] = ""
-    version: Annotated[Text, Key("Version")] = ""
-    adverse_class: Annotated[Value, Key("Outcome to avoid")]
-    cutoff: Annotated[_Risk, Key("Decline from this risk", "Between 0 and 1, such as 0.4")]
-    refer_from: Annotated[_Risk | None, Key("Refer from this risk", "Below the cutoff")] = None
-    comparison: Annotated[Text, Key("File of the comparison group")] = ""
-    reference: Annotated[str, one_of("all", "near-cutoff"), Key("Compare with")] = "all"
-    background: Annotated[_Rows, Key("Most rows to compare with")] = 1000
-    seed: Annotated[Whole, Key("Seed")] = 0
-    id_column: Annotated[ColumnName, Key("Column with the ID")] = ""
-    name_column: Annotated[ColumnName, Key("Column with the name")] = ""
-    address_column: Annotated[ColumnName, Key("Column with the address")] = ""
-    co_name_column: Annotated[ColumnName, Key("Column with the co-applicant's name")] = ""
-    co_address_column: Annotated[ColumnName, Key("Column with the co-applicant's address")] = ""
-    date_column: Annotated[ColumnName, Key("Column with the application's date")] = ""
-    language_column: Annotated[ColumnName, Key("Column with the letter's language")] = ""
-    system: Annotated[_System, Key("Your own system")] = field(default_factory=LendersSystem)
-    periods: Annotated[Periods, Key("Periods")] = field(default_factory=Periods)
-    tiers: Annotated[_Tiers, Key("Price tiers")] = ()
-    lender: Annotated[Lender, Key("Lender")] = field(default_factory=Lender)
-    bureau: Annotated[Bureau, Key("Credit bureau")] = field(default_factory=Bureau)
-    letter: Annotated[Stationery, Key("Letter")] = field(default_factory=Stationery)
-    features: Annotated[Mapping[str, _Feature], Key("Columns")] = field(default_factory=dict)
-    groups: Annotated[Mapping[str, ReasonGroup], Key("Groups")] = field(default_factory=dict)
-    denials: Annotated[tuple[_Denial, ...], Key("Automatic denials")] = ()
+    name: Annotated[Text, Key(Phrase("Name of the policy"))] = ""
+    version: Annotated[Text, Key(Phrase("Version"))] = ""
+    adverse_class: Annotated[Value, Key(Phrase("Outcome to avoid"))]
+    cutoff: Annotated[
+        _Risk, Key(Phrase("Decline from this risk"), Phrase("Between 0 and 1, such as 0.4"))
+    ]
+    refer_from: Annotated[
+        _Risk | None, Key(Phrase("Refer from this risk"), Phrase("Below the cutoff"))
+    ] = None
+    comparison: Annotated[Text, Key(Phrase("File of the comparison group"))] = ""
+    reference: Annotated[str, one_of("all", "near-cutoff"), Key(Phrase("Compare with"))] = "all"
+    background: Annotated[_Rows, Key(Phrase("Most rows to compare with"))] = 1000
+    seed: Annotated[Whole, Key(Phrase("Seed"))] = 0
+    id_column: Annotated[ColumnName, Key(Phrase("Column with the ID"))] = ""
+    name_column: Annotated[ColumnName, Key(Phrase("Column with the name"))] = ""
+    address_column: Annotated[ColumnName, Key(Phrase("Column with the address"))] = ""
+    co_name_column: Annotated[ColumnName, Key(Phrase("Column with the co-applicant's name"))] = ""
+    co_address_column: Annotated[
+        ColumnName, Key(Phrase("Column with the co-applicant's address"))
+    ] = ""
+    date_column: Annotated[ColumnName, Key(Phrase("Column with the application's date"))] = ""
+    language_column: Annotated[ColumnName, Key(Phrase("Column with the letter's language"))] = ""
+    system: Annotated[_System, Key(Phrase("Your own system"))] = field(
+        default_factory=LendersSystem
+    )
+    periods: Annotated[Periods, Key(Phrase("Periods", context="deadlines"))] = field(
+        default_factory=Periods
+    )
+    tiers: Annotated[_Tiers, Key(Phrase("Price tiers"))] = ()
+    lender: Annotated[Lender, Key(Phrase("Lender"))] = field(default_factory=Lender)
+    bureau: Annotated[Bureau, Key(Phrase("Credit bureau"))] = field(default_factory=Bureau)
+    letter: Annotated[Stationery, Key(Phrase("Letter", context="document"))] = field(
+        default_factory=Stationery
+    )
+    features: Annotated[Mapping[str, _Feature], Key(Phrase("Columns"))] = field(
+        default_factory=dict
+    )
+    groups: Annotated[Mapping[str, ReasonGroup], Key(Phrase("Groups"))] = field(
+        default_factory=dict
+    )
+    denials: Annotated[tuple[_Denial, ...], Key(Phrase("Automatic denials"))] = ()
 
     def to_toml(self) -> str:
         return toml_text(to_table(self))

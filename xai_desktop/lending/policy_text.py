@@ -8,6 +8,7 @@ from pathlib import Path
 import tomli_w
 
 from xai_desktop.lending.policy import Policy, parse_policy, toml_text
+from xai_desktop.messages import tr
 
 
 def with_key(text: str, key: str, value: str) -> str:
@@ -60,3 +61,10 @@ def next_version(version: str) -> str:
     if not (found := re.search(r"([0-9]{1,9})([^0-9]*)$", version)):
         return f"{version} 2".strip()
     return f"{version[: found.start()]}{int(found[1]) + 1:0{len(found[1])}}{found[2]}"
+
+
+def with_version(name: str, version: str) -> str:
+    """What a policy or a package is called."""
+    if name and version:
+        return tr("{name}, version {version}", name=name, version=version)
+    return name or version

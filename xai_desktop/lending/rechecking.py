@@ -14,7 +14,7 @@ from xai_desktop.lending.casework import Casework
 from xai_desktop.lending.decider import Application, Decider
 from xai_desktop.lending.decision import Decision, Reason
 from xai_desktop.lending.named_group import NamedGroup
-from xai_desktop.lending.outcomes import Ruling, verdict_of
+from xai_desktop.lending.outcomes import WORDS, Ruling, verdict_of
 from xai_desktop.messages import Message
 from xai_desktop.wording import plain
 
@@ -69,8 +69,8 @@ def _outcome_faults(saved: Decision, ruling: Ruling, missing: tuple[str, ...]) -
         yield Message(
             "outcome",
             "The application is now {now}; the record says {then}.",
-            now=ruling.outcome,
-            then=saved.decision,
+            now=WORDS[ruling.outcome],
+            then=WORDS[saved.decision],
         )
     if saved.tier != ruling.tier:
         yield Message(

@@ -67,7 +67,7 @@ def casework_to_dict(work: Casework) -> dict[str, Any]:
         "applicant": plain(asdict(work.applicant)),
         "result": work.decision.to_record(),
         "review": asdict(work.review),
-        "letter": plain(asdict(work.letter)) if work.letter else None,
+        "letter": work.letter.to_dict() if work.letter else None,
         "package": asdict(work.package) if work.package else None,
     }
 
@@ -179,6 +179,11 @@ def _contradiction(name: str, now: float, then: float) -> list[Difference]:
     if now == then:
         return []
     said = Message(
-        name, "The {name} is {now}, but was {then} when decided.", name=name, now=now, then=then
+        name,
+        "The seed is {now}, but was {then} when decided."
+        if name == "seed"
+        else "The cutoff is {now}, but was {then} when decided.",
+        now=now,
+        then=then,
     )
     return [Difference("policy", said)]

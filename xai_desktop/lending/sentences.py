@@ -9,13 +9,14 @@ from xai_desktop.lending.phrasing import by_code
 from xai_desktop.lending.policy import Feature, ReasonGroup
 from xai_desktop.lending.submission import Submission
 from xai_desktop.lending.traits import plain_words
+from xai_desktop.messages import Phrase, tr
 
 # A label may be a plural, so no verb agrees with it.
-NEUTRAL: dict[Neutral, str] = {
-    "high": "{label}: higher than for most comparable applicants",
-    "low": "{label}: lower than for most comparable applicants",
-    "missing": "{label}: this information was not provided",
-    "other": "{label} counted against the application",
+NEUTRAL: dict[str, Phrase] = {
+    "high": Phrase("{label}: higher than for most comparable applicants"),
+    "low": Phrase("{label}: lower than for most comparable applicants"),
+    "missing": Phrase("{label}: this information was not provided"),
+    "other": Phrase("{label} counted against the application"),
 }
 _STATED: dict[str, Side] = {"high": "high", "low": "low", "down": "high", "up": "low"}
 _NOTHING = ("0", "false", "n", "no", "none", "nein", "keine", "non", "aucun", "ninguno")
@@ -39,7 +40,7 @@ class Sentences:
         side = self._directions.fault(at) if self._given.schema.columns[at].numeric else None
         if side and self._directions.is_past_most(at, side):
             kind = side
-        return NEUTRAL[kind].format(label=fact.label), kind
+        return tr(NEUTRAL[kind], label=fact.label), kind
 
     def of_group(
         self, group: ReasonGroup, label: str, columns: Sequence[int]
@@ -48,7 +49,7 @@ class Sentences:
         if group.reason and not are_gaps and self._fits_group(group, columns):
             return group.reason, ""
         kind: Neutral = "missing" if are_gaps else "other"
-        return NEUTRAL[kind].format(label=label), kind
+        return tr(NEUTRAL[kind], label=label), kind
 
     def _own(self, at: int, feature: Feature) -> str:
         if wording := by_code(feature.reason_for, self._given.facts[at].value):

@@ -18,7 +18,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import suggest
 from xai_desktop.lending.formula import LinkFormula
 from xai_desktop.lending.policy import Denial, Feature, Policy
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Phrase
 
 # A net under the policy, for English names. `protected = "no"` says that a name misleads.
 _PERSONAL = re.compile(
@@ -26,32 +26,36 @@ _PERSONAL = re.compile(
     r"native country|foreign|religion|age|birth\w*)\b"
 )
 _PAST = re.compile(r"\b(history|late payments?|delinq\w*|derog\w*|bankrupt\w*)\b")
-_MODEL = Phrase("model")
 
 
 def require_classifier(model: Model, kind: str = "table") -> None:
-    if kind != "table" or model.units != "probability":
-        if kind != "table":
-            fault = Phrase("takes {kind}s", kind=kind)
-        elif model.classes is None:
-            fault = Phrase("predicts a number")
-        else:
-            fault = Phrase("gives no probabilities")
-        raise XaiError(
-            "A credit decision needs a model that gives the probability of each outcome for a "
-            "table of applicants, and this one {fault}.",
-            fault=fault,
+    if kind == "table" and model.units == "probability":
+        return
+    if kind != "table":
+        fault = (
+            Phrase("this one takes images") if kind == "image" else Phrase("this one takes texts")
         )
+    elif model.classes is None:
+        fault = Phrase("this one predicts a number")
+    else:
+        fault = Phrase("this one gives no probabilities")
+    raise XaiError(
+        "A credit decision needs a model that gives the probability of each outcome for a "
+        "table of applicants, and {clause}.",
+        clause=fault,
+    )
 
 
-def find_column(name: str, names: Sequence[str], path: str, holder: Message = _MODEL) -> int:
+def find_column(name: str, names: Sequence[str], path: str, in_data: bool = False) -> int:
     if not (found := match_columns([name], names)):
         raise XaiError(
-            "In the policy, “{path}” names the column “{name}”, which the {holder} does not have. "
-            "{suggest}",
+            "In the policy, “{path}” names the column “{name}”, which the data does not "
+            "have. {suggest}"
+            if in_data
+            else "In the policy, “{path}” names the column “{name}”, which the model does not "
+            "have. {suggest}",
             path=path,
             name=name,
-            holder=holder,
             suggest=suggest(name, list(names)),
         )
     return names.index(found[name])

@@ -11,7 +11,7 @@ from xai_desktop.lending.applicants import Applicant
 from xai_desktop.lending.decision import Decision, Reason
 from xai_desktop.lending.locales import told_language
 from xai_desktop.lending.passages import SOURCE, Passages, in_language, shipped_languages
-from xai_desktop.lending.phrasing import NOT_PROVIDED, usual_label
+from xai_desktop.lending.phrasing import NOT_PROVIDED, number_parts, usual_label
 from xai_desktop.lending.policy import Feature, Policy
 from xai_desktop.lending.templates import ANY, Template
 from xai_desktop.notation import is_language, language_of, needs_language, notation_of, region_of
@@ -107,17 +107,16 @@ class Translator:
         return self.say(f"neutral_{reason.neutral}", label=self.phrase(label))
 
     def value(self, column: str, value: object, shown: str) -> str:
-        """`shown` is the value as the window shows it."""
+        """`shown` is the value as the decision holds it."""
         found = match_columns(self._policy.features, [column])
         feature = self._policy.features[next(iter(found))] if found else Feature()
         if shown in self._phrases or shown in feature.names.values():
             return self.phrase(shown)
         if shown in _STOCK_WORDS:
             return self.say(_STOCK_WORDS[shown])
-        pattern = rf"(−?){re.escape(feature.prefix)}(\d[\d,]*(?:\.\d+)?)(\u00a0%)?(?:\u00a0(.+))?"
-        if isinstance(value, str) or not (parts := re.fullmatch(pattern, shown)):
+        if isinstance(value, str) or not (parts := number_parts(feature, shown)):
             return self.typed_date(shown) if shown[:4].isdigit() else self.phrase(shown)
-        sign, digits, percent, unit = parts.groups()
+        sign, digits, percent, unit = parts
         number = self.notation.number(digits)
         number = self.notation.percent(number) if percent else number
         amount = sign + self.notation.amount(number, feature.prefix)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xai_desktop.files.models import ConsentNeeded, remember_consent
+from xai_desktop.messages import tr
 from xai_desktop.tasks import Signal
 from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.status import Status
@@ -44,7 +45,7 @@ class Branch:
                 remember_consent(agreed)
             return open_package(path, trust, self._python)
 
-        self._set_status(Status(f"Checking “{path.name}”…", True))
+        self._set_status(Status(tr("Checking “{name}”…", name=path.name), True))
         self._jobs.call("open", read, partial(self._use, path), partial(self._refuse, path))
 
     def stop(self) -> None:

@@ -14,7 +14,7 @@ from xai_desktop.lending.policy import Policy
 from xai_desktop.lending.recall import Recalled
 from xai_desktop.lending.record import read_record
 from xai_desktop.lending.register.entry import Entry, stated
-from xai_desktop.messages import Message
+from xai_desktop.messages import Message, tr
 from xai_desktop.tasks import Analysis, Signal
 from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.branch import Branch
@@ -234,7 +234,7 @@ class LendingSession(Reviewing):
         assert self.decider is not None
         if faults := self._faults_of(applicant):
             self.wanted, self.faults = applicant, faults
-            self.problem = "Some of this application's values must be put right first."
+            self.problem = tr("Some of this application's values must be put right first.")
             self.changed.emit()
             return
         self._watch(partial(self._decided, applicant), deciding(self.decider, applicant, self.lane))

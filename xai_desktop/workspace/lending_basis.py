@@ -14,6 +14,7 @@ from xai_desktop.lending.decider import Decider
 from xai_desktop.lending.policy import Policy
 from xai_desktop.lending.templates import TemplateShelf, user_templates
 from xai_desktop.lending.terms import adverse_index, require_classifier
+from xai_desktop.messages import tr
 from xai_desktop.tasks import Analysis, Signal, Task
 from xai_desktop.tasks.jobs import OnError
 from xai_desktop.wording import cell
@@ -74,7 +75,7 @@ class LendingBasis:
         if self.package:
             return ""
         if not (pairing := self._workspace.pairing):
-            return "Open a package, or a model and a table of applicants."
+            return tr("Open a package, or a model and a table of applicants.")
         try:
             require_classifier(pairing.model, pairing.kind)
         except XaiError as error:
@@ -89,8 +90,12 @@ class LendingBasis:
     def activity(self) -> str:
         """What it is waiting for, while it is busy."""
         if self._after_kernels:
-            return "Setting the app up for this computer. This happens once, after it is installed"
-        return "Working out the decision" if self.decider else "Preparing the model for this policy"
+            return tr(
+                "Setting the app up for this computer. This happens once, after it is installed"
+            )
+        return tr(
+            "Working out the decision" if self.decider else "Preparing the model for this policy"
+        )
 
     def load_policy(self, then: Callable[[], object] = lambda: None) -> None:
         """Reads the templates and, if no policy is in use, the one last used with this model."""

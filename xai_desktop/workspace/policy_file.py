@@ -14,8 +14,9 @@ from xai_desktop.files.keys import read_text
 from xai_desktop.files.saved.schema import read
 from xai_desktop.lending.comparison_file import FrozenGroup, draw_settings, read_group
 from xai_desktop.lending.policy import Policy, example_policy, parse_policy
-from xai_desktop.lending.policy_text import content_of, moved_text, with_key
+from xai_desktop.lending.policy_text import content_of, moved_text, with_key, with_version
 from xai_desktop.lending.preparation import prepare
+from xai_desktop.messages import tr
 from xai_desktop.paths import user_folder
 from xai_desktop.tasks import Analysis
 from xai_desktop.tasks.jobs import OnError
@@ -50,9 +51,9 @@ class PolicyState:
 
     @property
     def title(self) -> str:
-        name = self.name or ("The example's policy" if self.is_example else "")
-        name = name or (self.file.name if self.file else "Unnamed policy")
-        return f"{name}, version {self.version}" if self.version else name
+        name = self.name or (tr("The example's policy") if self.is_example else "")
+        name = name or (self.file.name if self.file else tr("Unnamed policy"))
+        return with_version(name, self.version)
 
 
 class PolicyFile:

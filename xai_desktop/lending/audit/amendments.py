@@ -3,19 +3,21 @@
 from typing import NamedTuple
 
 from xai_desktop.lending.casework import Casework
+from xai_desktop.lending.screen_words import for_screen
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.wording import cell
 
 _PERSONAL = {
-    "name": "Name",
-    "address": "Address",
-    "co_name": "Co-applicant",
-    "co_address": "Co-applicant's address",
+    "name": Phrase("Name"),
+    "address": Phrase("Address"),
+    "co_name": Phrase("Co-applicant"),
+    "co_address": Phrase("Co-applicant's address"),
 }
 _OTHER = {
-    "date": "Date of the application",
-    "language": "Language",
-    "system_score": "Your system's risk",
-    "system_decision": "Your system's decision",
+    "date": Phrase("Date of the application"),
+    "language": Phrase("Language"),
+    "system_score": Phrase("Your system's risk"),
+    "system_decision": Phrase("Your system's decision"),
 }
 
 
@@ -28,7 +30,8 @@ class Amendment(NamedTuple):
 
 def amendments(before: Casework, after: Casework) -> list[Amendment]:
     old, new = before.applicant, after.applicant
-    shown = [{fact.name: fact for fact in each.decision.data} for each in (before, after)]
+    decisions = (for_screen(each.decision, each.policy) for each in (before, after))
+    shown = [{fact.name: fact for fact in each.data} for each in decisions]
     found = []
     for name, value in new.inputs.items():
         if name in old.inputs and (earlier := old.inputs[name]) != value:
@@ -39,6 +42,6 @@ def amendments(before: Casework, after: Casework) -> list[Amendment]:
                 found.append(Amendment(now.label if now else name, cell(earlier), cell(value)))
     for name, label in (_PERSONAL | _OTHER).items():
         if (values := (getattr(old, name), getattr(new, name)))[0] != values[1]:
-            texts = ("none" if each in ("", None) else cell(each) for each in values)
-            found.append(Amendment(label, next(texts), next(texts), name in _PERSONAL))
+            texts = (tr("none") if each in ("", None) else cell(each) for each in values)
+            found.append(Amendment(label.text, next(texts), next(texts), name in _PERSONAL))
     return found

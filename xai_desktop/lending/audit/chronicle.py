@@ -8,6 +8,7 @@ from xai_desktop.lending.audit.amendments import Amendment, amendments
 from xai_desktop.lending.casework import Casework
 from xai_desktop.lending.outcomes import ADVERSE
 from xai_desktop.lending.register.entry import Entry
+from xai_desktop.lending.screen_words import for_screen
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ def chronicle(entries: Iterable[Entry], casework: Callable[[int], Casework]) -> 
 def _reasons(work: Casework | None) -> list[str]:
     if work is None or work.outcome not in ADVERSE:
         return []
-    texts = [*(each.text for each in work.decision.reasons), work.review.reason.strip()]
+    reasons = for_screen(work.decision, work.policy).reasons
+    texts = [*(each.text for each in reasons), work.review.reason.strip()]
     return list(filter(None, texts))
 
 

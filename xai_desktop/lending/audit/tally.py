@@ -15,6 +15,8 @@ from xai_desktop.lending.audit.period import Period
 from xai_desktop.lending.casework import Casework
 from xai_desktop.lending.decision import Outcome
 from xai_desktop.lending.outcomes import ADVERSE, price
+from xai_desktop.lending.screen_words import ScreenWords
+from xai_desktop.messages import tr
 
 OWN_REASON = "A reason of the officer's own"
 _NAMELESS = "[name]"
@@ -98,9 +100,12 @@ class PeriodTally:
         if work is None:
             self.unknown_reasons += 1
             return
-        given = {each.text: bool(each.neutral) for each in work.decision.reasons}
+        words = ScreenWords(work.policy)
+        given = {
+            words.reason(it.text, it.neutral): bool(it.neutral) for it in work.decision.reasons
+        }
         if own := work.review.reason.strip():
-            given[OWN_REASON] = False
+            given[tr(OWN_REASON)] = False
             self.own_reasons.append((filed, nameless(own, work)))
         for place, (text, is_neutral) in enumerate(given.items()):
             count = self.reasons.setdefault(text, ReasonCount(is_neutral=is_neutral))
@@ -132,7 +137,7 @@ def nameless(text: str, *works: Casework | None) -> str:
     words = (re.escape(it) for name in names for it in re.findall(r"\w{3,}", " ".join(name)))
     if not names:
         return text
-    return re.sub(rf"(?i)(?<!\w)({'|'.join([*whole, *words])})(?!\w)", _NAMELESS, text)
+    return re.sub(rf"(?i)(?<!\w)({'|'.join([*whole, *words])})(?!\w)", tr(_NAMELESS), text)
 
 
 def _carried_on(made: OverrideMade, filed: Filed, episode: Episode) -> OverrideMade:

@@ -10,7 +10,7 @@ from xai_desktop.files.saved.container import as_json
 from xai_desktop.lending.conventions import FileConventions
 from xai_desktop.lending.decider import Decider
 from xai_desktop.lending.decision import timestamp
-from xai_desktop.lending.outcomes import NAMES
+from xai_desktop.lending.outcomes import PHRASES
 from xai_desktop.lending.package.archive import MANIFEST, sealed
 from xai_desktop.lending.package.manifest import (
     COMPARISON,
@@ -51,7 +51,7 @@ def make_package(
         )
     letters = TemplateShelf().members(policy)
     template = TemplateShelf.of_members(letters).for_policy(policy)
-    for outcome in NAMES:  # a fault in a template shows only in a letter that reaches it
+    for outcome in PHRASES:  # a fault in a template shows only in a letter that reaches it
         specimen_letter(template, policy, outcome, "")
     members = {
         POLICY: portable(policy).to_toml().encode(),

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
+from xai_desktop.catalogue import in_english
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.feeding.verdict import Feeding
 from xai_desktop.engine.model import Model
@@ -43,6 +44,7 @@ class ModelFiles:
     python: Location | None = None
 
 
+@in_english()
 def model_members(model: Model, files: ModelFiles) -> dict[str, bytes]:
     """`model` takes the data's own columns."""
     loaded, feeding = files.loaded, model.feeding

@@ -67,7 +67,7 @@ def proof_letters(
             left.setdefault((_is_meant(policy, language), tuple(phrases)), []).append(language)
     concerns = [_untranslated(languages, *what) for what, languages in left.items()]
     whole = (each.letter for each in letters if each.is_scored)
-    lacking = dict.fromkeys(what for each in whole for what in each.lacking if what != UNDOUBTED)
+    lacking = dict.fromkeys(what for each in whole for what in each.needs if what != UNDOUBTED)
     if lacking:
         text = Phrase("Letters cannot be signed off without {lacking:listing,12}.", lacking=lacking)
         concerns.insert(0, Concern("bad", text, "lender.name"))
@@ -77,7 +77,7 @@ def proof_letters(
 def _captioned(letter: Letter, kind: Message, language: str) -> Letter:
     """Counsel reads it on paper, without the window's notes."""
     caption = Phrase("Proof, for a made-up applicant: {kind}, {tag}.", kind=kind, tag=language)
-    words = html.escape(joined(caption, *letter.notes).text)
+    words = html.escape(joined(caption, *letter.remarks).text)
     return replace(letter, html=f'{letter.html}<p class="small quiet"><i>{words}</i></p>')
 
 

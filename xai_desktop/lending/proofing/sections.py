@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
+from xai_desktop.catalogue import localize_digits
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.files.export import Percentage
@@ -12,8 +13,9 @@ from xai_desktop.lending.outcomes import PHRASES
 from xai_desktop.lending.phrasing import shown
 from xai_desktop.lending.proofing import changes
 from xai_desktop.lending.proofing.verdicts import UNDECIDED
-from xai_desktop.messages import Message, Phrase, joined
-from xai_desktop.wording import percent
+from xai_desktop.lending.screen_words import ScreenWords, value_words
+from xai_desktop.messages import Message, Phrase, joined, tr
+from xai_desktop.wording import percent, whole
 
 if TYPE_CHECKING:
     from xai_desktop.lending.proofing.proof import PolicyProof
@@ -64,12 +66,15 @@ class ProofSection(NamedTuple):
 
 def _text(value: Any) -> str:
     if isinstance(value, Estimate):
-        show = percent if isinstance(value.value, Percentage) else "{:.3f}".format
-        return f"{show(value.value)} ({show(value.low)} to {show(value.high)})"
+        is_share = isinstance(value.value, Percentage)
+        figure, low, high = (
+            percent(each) if is_share else localize_digits(f"{each:.3f}") for each in value[:3]
+        )
+        return tr("{figure} ({low} to {high})", figure=figure, low=low, high=high)
     if isinstance(value, Percentage):
         return percent(value)
     if isinstance(value, int):
-        return f"{value:,}"
+        return whole(value)
     # A terminal would obey control characters in a lender's text.
     return "".join(c if c.isprintable() else " " for c in ("" if value is None else str(value)))
 
@@ -100,20 +105,37 @@ def outcomes(proof: "PolicyProof") -> ProofSection:
 
 
 def reasons(proof: "PolicyProof") -> ProofSection:
-    tally = proof.tally
+    tally, said = proof.tally, ScreenWords(proof.policy).reason
     return ProofSection(
         Phrase("Reasons"),
-        [Phrase("Reason"), Phrase("Column"), Phrase("Given"), Phrase("First")],
-        [[each.text, each.name, n, tally.first[each]] for each, n in tally.given.most_common()],
+        [
+            Phrase("Reason"),
+            Phrase("Column"),
+            Phrase("Given", context="times that a reason is given"),
+            Phrase("First", context="times that a reason is the first"),
+        ],
+        [
+            [said(each.text, each.neutral), each.name, n, tally.first[each]]
+            for each, n in tally.given.most_common()
+        ],
         Phrase("Applications with reasons: {total:,}.", total=tally.flags["explained"]),
     )
 
 
 def fallbacks(proof: "PolicyProof") -> ProofSection:
+    said = ScreenWords(proof.policy).reason
     return ProofSection(
         Phrase("Reasons in neutral wording"),
-        [Phrase("Reason"), Phrase("Value"), Phrase("Given"), Phrase("Key to fill in")],
-        [[each.text, _SIDES[each.neutral], n, each.key] for each, n in proof.fallbacks],
+        [
+            Phrase("Reason"),
+            Phrase("Value"),
+            Phrase("Given", context="times that a reason is given"),
+            Phrase("Key to fill in"),
+        ],
+        [
+            [said(each.text, each.neutral), _SIDES[each.neutral], n, each.key]
+            for each, n in proof.fallbacks
+        ],
         Phrase('A `reason` fits any other value only with reason_when = "any".'),
     )
 
@@ -154,7 +176,9 @@ def changed_policy(proof: "PolicyProof") -> ProofSection:
         now = Phrase("Another risk for {changed:,} of {total:,}", changed=count, total=proof.done)
         rows.append([Phrase("The model"), "—", now])
     return ProofSection(
-        Phrase("Changes to the policy"), [Phrase("Key"), Phrase("Before"), Phrase("Now")], rows
+        Phrase("Changes to the policy"),
+        [Phrase("Key", context="of a policy"), Phrase("Before"), Phrase("Now")],
+        rows,
     )
 
 
@@ -166,12 +190,16 @@ def _unstated(proof: "PolicyProof") -> Iterator[Concern]:
         if wording.text != feature.reason or feature.reason_when:
             continue
         if column.nominal:
-            key, words = "reason_for", sorted(shown(column, feature, each) for each in values)
+            key, words = (
+                "reason_for",
+                sorted(value_words(feature, each, shown(column, feature, each)) for each in values),
+            )
             which = Phrase("{words:quoted,12,or}", words=words)
         elif feature.change in ("up", "down") or denied_side(feature.reason):
             continue
         else:
-            low, high = (shown(column, feature, end(values)) for end in (min, max))
+            ends = min(values), max(values)
+            low, high = (value_words(feature, end, shown(column, feature, end)) for end in ends)
             key, which = "reason_when", Phrase("from {low} to {high}", low=low, high=high)
         text = Phrase(
             "“{text}” would be given where “{name}” is {which}. If it is untrue of any of them, "

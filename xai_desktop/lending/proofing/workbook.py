@@ -10,16 +10,25 @@ from xai_desktop.lending.proofing.changes import KINDS
 from xai_desktop.lending.proofing.proof import PolicyProof
 from xai_desktop.lending.proofing.sections import ProofSection, change_words, outcome_words
 from xai_desktop.lending.proofing.verdicts import RowVerdict
+from xai_desktop.lending.screen_words import ScreenWords
 from xai_desktop.messages import Message, Phrase, joined
 
 _WHO = (Phrase("Row"), Phrase("ID"))
 _TOLD = (Phrase("Outcome"), Phrase("Risk"), Phrase("Tier"), Phrase("Reasons"))
+_TOLD_BEFORE = (
+    Phrase("Outcome before"),
+    Phrase("Risk before"),
+    Phrase("Tier before"),
+    Phrase("Reasons before"),
+)
 
 
 def proof_workbook(proof: PolicyProof, by: Sequence[str] = ()) -> bytes:
     """As XLSX. Approval is also given `by` these columns."""
     found = [[proof.extent, ""], *([each.message, each.key] for each in proof.concerns)]
-    concerns = ProofSection(Phrase("Before you sign"), [Phrase("Finding"), Phrase("Key")], found)
+    concerns = ProofSection(
+        Phrase("Before you sign"), [Phrase("Finding"), Phrase("Key", context="of a policy")], found
+    )
     sections = [concerns, *proof.sections(by), changed_rows(proof), troubled_rows(proof)]
     return workbook([_sheet(each, proof.extent) for each in sections if each.rows])
 
@@ -29,35 +38,36 @@ def changed_rows(proof: PolicyProof, brief: bool = False) -> ProofSection:
     changed = sorted(
         (KINDS.index(row.change), at, row) for at, row in enumerate(proof.rows) if row.change
     )
-    earlier = (Phrase("{what} before", what=each) for each in _TOLD)
+    words = ScreenWords(proof.policy)
     rows = [
         [
             *(at, row.reference),
             change_words(row.change, row.before.outcome, row.verdict.outcome),
-            *_told(row.before, row.verdict.reasons if brief else ()),
-            *_told(row.verdict, row.before.reasons if brief else ()),
+            *_told(words, row.before, row.verdict.reasons if brief else ()),
+            *_told(words, row.verdict, row.before.reasons if brief else ()),
         ]
         for _, at, row in changed
         if row.before
     ]
-    header = [*_WHO, Phrase("Change"), *earlier, *_TOLD]
+    header = [*_WHO, Phrase("Change"), *_TOLD_BEFORE, *_TOLD]
     return ProofSection(Phrase("Applications that change"), header, rows)
 
 
 def troubled_rows(proof: PolicyProof) -> ProofSection:
+    words = ScreenWords(proof.policy)
     rows = [
-        [at, row.reference, joined(*row.verdict.troubles), *_told(row.verdict)]
+        [at, row.reference, joined(*row.verdict.troubles), *_told(words, row.verdict)]
         for at, row in enumerate(proof.rows)
         if row.verdict.troubles
     ]
     return ProofSection(Phrase("Applications to look at"), [*_WHO, Phrase("Why"), *_TOLD], rows)
 
 
-def _told(verdict: RowVerdict, known: Sequence[Reason] = ()) -> list[Any]:
+def _told(words: ScreenWords, verdict: RowVerdict, known: Sequence[Reason] = ()) -> list[Any]:
     risk = None if verdict.score is None else Percentage(verdict.score)
     said = {(at, each.text) for at, each in enumerate(known)}
-    texts = enumerate(each.text for each in verdict.reasons)
-    reasons = "; ".join(text for at, text in texts if (at, text) not in said)
+    new = (each for at, each in enumerate(verdict.reasons) if (at, each.text) not in said)
+    reasons = "; ".join(words.reason(each.text, each.neutral) for each in new)
     return [outcome_words(verdict.outcome), risk, verdict.tier, reasons]
 
 

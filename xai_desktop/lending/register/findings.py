@@ -9,10 +9,10 @@ from xai_desktop.messages import Message, Phrase
 
 _MOST_CHANGES_TOLD = 3
 _PARTS = {
-    "package": Phrase("package"),
-    "policy": Phrase("policy"),
-    "comparison": Phrase("comparison group"),
-    "logo": Phrase("logo"),
+    "package": Phrase("package", context="part of a register"),
+    "policy": Phrase("policy", context="part of a register"),
+    "comparison": Phrase("comparison group", context="part of a register"),
+    "logo": Phrase("logo", context="part of a register"),
 }
 
 

@@ -47,7 +47,7 @@ def reopened(
         last = chain.links_of(db, facts.case)[-1].proven()
         if last and last.kind == "erasure":
             raise ErasedEntryError(
-                "The personal data of entry {number} was erased on {day}.",
+                "The personal data of entry {number} was erased on {day:day}.",
                 number=number,
                 day=last.at[:10],
             )
