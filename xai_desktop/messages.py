@@ -18,7 +18,7 @@ from xai_desktop.catalogue import localize, localize_digits, localize_plural
 _PYTHON_FORMAT = re.compile(r"\+?(0?\d)?,?(\.\d{1,3})?[defg%]?")
 # Each is a function of `wording`, with its arguments: "{names:quoted,3,or}".
 _NAMED_FORMAT = re.compile(
-    r"cell|day|exact_number|moment|percent_at_least|quantity"
+    r"cell|dated|day|exact_number|moment|percent_at_least|quantity"
     r"|(number|percent|signed)(,\d\d?)?|(listing|quoted)(,\d{1,3}(,and|,or)?)?"
 )
 _SPACE_AFTER_WIDE_STOP = re.compile("(?<=[。！？]) ")
@@ -88,6 +88,13 @@ class Phrase(Message):
 
     def __init__(self, template: str | tuple[str, str] | Message, /, **values: object) -> None:
         super().__init__("", template, **values)
+
+
+class ClassText(Phrase):
+    """A class attribute that reads as a `str`, in the language of the moment."""
+
+    def __get__(self, instance: object, owner: type | None = None) -> str:
+        return self.text
 
 
 def tr(template: str | tuple[str, str] | Message, /, **values: object) -> str:

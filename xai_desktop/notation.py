@@ -1,13 +1,15 @@
 """Dates, numbers and amounts as a language writes them, whatever this computer's locale is."""
 
+import datetime
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, cached_property
 
 from babel import Locale, localedata
-from babel.dates import format_date
+from babel.dates import format_date, get_month_names
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
 _LENGTHS = ("short", "medium", "long", "full")
@@ -70,6 +72,39 @@ class LocaleNotation:
             return day.strftime(code[0])
 
         return re.sub(r"%[-#]?[A-Za-z%]", written, date_format, flags=re.ASCII)
+
+    def month(self, day: "datetime.date") -> str:
+        """With its year, and short, as on an axis."""
+        return format_date(day, self.locale.datetime_skeletons["yMMM"].pattern, self.locale)
+
+    def read_date(self, text: str) -> "datetime.date | None":
+        """In the language's own order. The year is whole; the month may be given by name."""
+        numbers = re.findall(r"\d+", text := text.casefold())
+        named = {at for name, at in self._months if re.search(rf"\b{re.escape(name)}\b", text)}
+        by_name = len(numbers) == 2 and len(named) == 1
+        pattern = self.locale.date_formats["medium" if by_name else "short"].pattern
+        order = dict.fromkeys(
+            re.findall("[yd]" if by_name else "[yMd]", re.sub("'.*?'", "", pattern))
+        )
+        if len(numbers) != len(order) or (named and not by_name):
+            return None
+        given = dict(zip(order, numbers, strict=True))
+        with suppress(ValueError, OverflowError):
+            if len(given["y"]) == 4:
+                return date(
+                    int(given["y"]), named.pop() if by_name else int(given["M"]), int(given["d"])
+                )
+        return None
+
+    @cached_property
+    def _months(self) -> list[tuple[str, int]]:
+        names = (get_month_names(width, locale=self.locale) for width in ("abbreviated", "wide"))
+        return [
+            (name.casefold().strip("."), at)
+            for each in names
+            for at, name in each.items()
+            if not re.search(r"\d", name)
+        ]
 
     def number(self, digits: str) -> str:
         """From the app's own "1,234.5", so that a letter has the very digits of the screen."""

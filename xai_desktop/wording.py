@@ -3,16 +3,18 @@
 import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date, datetime
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from xai_desktop.catalogue import current_language, localize_digits, localize_percent
+from xai_desktop.catalogue import current_language, in_english, localize_digits, localize_percent
 from xai_desktop.messages import tr
 
-MISSING = "missing"
+MISSING = "missing"  # as a filter writes it; `cell(None)` is what is shown
+_ISO_DATE = re.compile(r"([1-9]\d{3}-\d\d-\d\d)( \d\d:\d\d[-+:.\d]*)?")
 _DECIMAL_COMMA = re.compile(r"\d,\d")
 
 
@@ -75,17 +77,30 @@ def score(value: float, units: str) -> str:
 
 
 def cell(value: object) -> str:
-    """A table cell or class label."""
-    value = plain(value)
+    """A table cell or class label, to be shown."""
+    is_date, value = isinstance(value, date), plain(value)
     if value is None:
         return tr(MISSING)
     if isinstance(value, list):
         return series(map(cell, value))
+    if is_date:
+        return dated(str(value))
     return number(value) if isinstance(value, float) else str(value)
 
 
+@in_english()
+def cell_key(value: object) -> str:
+    """A cell or class label, to be compared, stored, or written for a program."""
+    return cell(value)
+
+
 def quantity(value: object) -> str:
-    """Like `cell`, for a model's input: a whole number is an amount there, and not a code."""
+    """Like `cell`, for a model's input: a whole number is an amount there, and not a code.
+
+    A result holds a date as ISO text, so such text is a date.
+    """
+    if isinstance(value, str):
+        return dated(value)
     if isinstance(value, list):
         return series(map(quantity, value))
     return number(value) if type(value) is int else cell(value)
@@ -101,6 +116,14 @@ def day(when: date | str) -> str:
     when = datetime.fromisoformat(when) if isinstance(when, str) else when
     notation = current_language().notation
     return notation.date(when, "medium") if notation else when.isoformat()[:10]
+
+
+def dated(text: str) -> str:
+    """A date in ISO 8601 as the language writes it, with its time if any. Other text stays."""
+    with suppress(ValueError):
+        if found := _ISO_DATE.fullmatch(text):
+            return day(found[1]) + (found[2] or "")
+    return text
 
 
 def moment(when: datetime | str) -> str:

@@ -3,6 +3,7 @@
 from argparse import ArgumentTypeError, Namespace, _ActionsContainer
 from typing import Any
 
+from xai_desktop.catalogue import in_english
 from xai_desktop.engine.method import Method
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.settings import Choice, Number, RowCount, Setting, settings_of
@@ -11,6 +12,7 @@ from xai_desktop.errors import XaiError
 DEFAULT_METHOD = "shap"
 
 
+@in_english()
 def add_method_flags(group: _ActionsContainer) -> None:
     group.add_argument("--method", choices=list(METHODS), default=DEFAULT_METHOD)
     titles = ", ".join(method.title for method in METHODS.values() if method.takes_target)
@@ -73,7 +75,7 @@ def _help(users: list[tuple[Method, Setting]]) -> str:
     titles: dict[str, list[str]] = {}
     for method, setting in users:
         default = "" if setting.default is None else f" Default: {setting.default}."
-        titles.setdefault(setting.control.about + default, []).append(method.title)
+        titles.setdefault(f"{setting.control.about}{default}", []).append(method.title)
     return " ".join(f"{', '.join(names)}: {text}" for text, names in titles.items())
 
 

@@ -5,10 +5,10 @@ from collections.abc import Collection
 from numbers import Integral, Real
 
 from xai_desktop.errors import XaiError
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Message, Phrase
 
 
-def one_of(name: str, value: object, choices: Collection[str]) -> None:
+def one_of(name: Message | str, value: object, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise XaiError(
             "{name} must be {choices:quoted,6,or}, not “{value}”.",

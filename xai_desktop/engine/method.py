@@ -7,6 +7,7 @@ from itertools import chain, count
 from math import hypot
 from typing import Any, ClassVar, NamedTuple
 
+from xai_desktop.catalogue import ENGLISH, current_language
 from xai_desktop.engine.agreement import (
     BEYOND_CHANCE,
     Measurement,
@@ -21,11 +22,25 @@ from xai_desktop.engine.results import Attribution, Notice, Prediction, Result, 
 from xai_desktop.engine.settings import ALL_KINDS, Choice, settings_of
 from xai_desktop.engine.shapley.background import backgrounds
 from xai_desktop.engine.steps import last
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.engine.vocabulary import units_words
+from xai_desktop.messages import ClassText, Message, Phrase, tr
 from xai_desktop.wording import cell, number, signed
 
 _MOST_NAMED = 3
 _SAID_ELSEWHERE = ("units", "background", "mode", "seed", "algorithm")
+_FIGURES = {
+    "background_rows": Phrase("background rows"),
+    "base": Phrase("base"),
+    "coverage": Phrase("coverage"),
+    "precision": Phrase("precision"),
+    "prediction": Phrase("prediction"),
+    "real_precision": Phrase("real precision"),
+    "real_rows": Phrase("real rows"),
+    "reference_rows": Phrase("reference rows"),
+    "target": Phrase("target"),
+    "trade_off": Phrase("trade off"),
+    "units": Phrase("units"),
+}
 
 
 class Budget(NamedTuple):
@@ -41,8 +56,8 @@ class Method(ABC):
 
     result: ClassVar[type[Result]]  # its `method` is the method's name
     settings: ClassVar[type]  # a dataclass of `setting` fields
-    title: ClassVar[str]
-    doing: ClassVar[str] = "Explaining"  # for the status line
+    title: ClassVar[str | ClassText]
+    doing: ClassVar[str | ClassText] = ClassText("Explaining")  # for the status line
     terms: ClassVar[tuple[str, ...]] = ()  # the glossary's entries that a report of it needs
     kinds: ClassVar[frozenset[str]] = ALL_KINDS  # of input
     order: ClassVar[int] = 100  # in the window and in reports
@@ -139,7 +154,7 @@ class Method(ABC):
         return ["", self.heading(result), *weight_lines(result)]
 
     def heading(self, result: Attribution) -> str:
-        values = {"title": self.title, "units": result.units}
+        values = {"title": self.title, "units": units_words(result.units)}
         if result.target is None:
             in_units = Phrase("{title}, in {units}", **values)
             return self.title if result.units == "value" else in_units.text
@@ -154,14 +169,23 @@ class Method(ABC):
     def particulars(self, result: Result) -> list[str]:
         said = [Phrase("seed {seed}", seed=result.seed)]
         if isinstance(result, Attribution):
-            said.insert(0, Phrase("units: {units}", units=result.units))
+            said.insert(0, Phrase("units: {units}", units=units_words(result.units)))
         if result.model_rows > 1:  # trees are read, and not asked
             said.append(Phrase("variations tried {rows:,}", rows=result.model_rows))
         return [each.text for each in said] + [
-            f"{key} {cell(value)}"
+            self._setting_text(key, value)
             for key, value in result.settings.items()
             if value not in (None, ()) and key not in _SAID_ELSEWHERE
         ]
+
+    def _setting_text(self, key: str, value: object) -> str:
+        """In English by its keyword. Any other language has only the form's words for it."""
+        controls = [each.control for each in settings_of(self.settings) if each.key == key]
+        if not controls or current_language() is ENGLISH:
+            return f"{key} {cell(value)}"
+        choices = (each.choices.get(str(value)) for each in controls if isinstance(each, Choice))
+        shown = next(filter(None, choices), cell(value))
+        return tr("{label}: {value}", label=controls[0].label, value=shown)
 
     def _reruns(self, case: Case, seed: int, options: Mapping[str, Any]) -> Iterator[Attribution]:
         for each in count(seed):
@@ -212,7 +236,7 @@ def changed(name: str, now: object, then: object) -> Message:
     return Message(
         name,
         "{name} is now {now:cell}; the file says {then:cell}.",
-        name=name.replace("_", " "),
+        name=_FIGURES.get(name, name.replace("_", " ")),
         now=now,
         then=then,
     )

@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike
 
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.batches import Growth
+from xai_desktop.engine.model_names import kind_words
 from xai_desktop.engine.protocols import Batch, Estimator, UserValue
 from xai_desktop.engine.results import Notice, Prediction, Units
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Phrase
-from xai_desktop.wording import cell, plain
+from xai_desktop.wording import cell_key, plain
 
 if TYPE_CHECKING:
     from xai_desktop.engine.feeding.verdict import Feeding
@@ -88,6 +89,11 @@ class Model:
     _growth: Growth = field(default_factory=Growth, repr=False)
 
     @property
+    def title(self) -> str:
+        """Its `name`, as it is shown."""
+        return str(kind_words(self.name))
+
+    @property
     def units(self) -> Units:
         return self.output or "value"
 
@@ -104,14 +110,14 @@ class Model:
         coded = all(type(one) in (int, float) or str(one).isdigit() for one in self.classes or ())
         if not coded or not len(words) == len(self.aliases) == len(self.classes or ()):
             return dict(self.renamed)
-        found = {cell(label): words[at] for at, label in enumerate(self.classes or ())}
+        found = {cell_key(label): words[at] for at, label in enumerate(self.classes or ())}
         return found | dict(self.renamed)
 
     @property
     def class_names(self) -> tuple[UserValue, ...]:
         """The classes as they are shown."""
         words = self.class_words
-        return tuple(words.get(cell(label), label) for label in self.classes or ())
+        return tuple(words.get(cell_key(label), label) for label in self.classes or ())
 
     @property
     def outcome_names(self) -> tuple[UserValue, ...]:
@@ -120,7 +126,7 @@ class Model:
         if not len(codes) == len(self.aliases) == len(self.classes or ()):
             return self.class_names
         return tuple(
-            name if any(map(str.isalpha, cell(name))) else codes[at]
+            name if any(map(str.isalpha, cell_key(name))) else codes[at]
             for at, name in enumerate(self.class_names)
         )
 
@@ -184,12 +190,12 @@ class Model:
         """The position of a class label, also when it was typed as text."""
         if self.classes is None:
             raise XaiError("This model predicts a number, so it has no class to choose as target.")
-        for spelling in (plain, cell):
+        for spelling in (plain, cell_key):
             known = [spelling(label) for label in self.classes]
             if spelling(target) in known:
                 return known.index(spelling(target))
-        if cell(target) in self.aliases:
-            return self.aliases[cell(target)]
+        if cell_key(target) in self.aliases:
+            return self.aliases[cell_key(target)]
         raise XaiError(
             "The model has no class “{target}”. Its classes: {classes:quoted}.",
             target=target,

@@ -12,8 +12,9 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.comparison_group import FilteredGroup
 from xai_desktop.engine.constraints import Amount, Count, Holds, Json, Share, Span, Stored
 from xai_desktop.engine.protocols import UserValue
-from xai_desktop.messages import Message
-from xai_desktop.wording import cell, plain
+from xai_desktop.engine.vocabulary import algorithm_words
+from xai_desktop.messages import Message, tr
+from xai_desktop.wording import cell, cell_key, plain
 
 Units = Literal["probability", "log-odds", "margin", "value", "log value"]
 DOUBTFUL = "doubtful-input"  # the notice on every result of a model that may be fed wrongly
@@ -39,7 +40,7 @@ class ClassWords:
 
     def called(self, label: UserValue) -> UserValue:
         """A class as it is shown. JSON and settings keep the model's own label."""
-        return self.class_words.get(cell(label), label)
+        return self.class_words.get(cell_key(label), label)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +64,11 @@ class Part:
     @property
     def span(self) -> tuple[int, int] | None:
         return self.spans[0] if self.spans else None
+
+    @property
+    def shown_name(self) -> str:
+        """A region's `name` is English, since programs find it by that."""
+        return self.name if self.segment is None else tr("region {number}", number=self.segment)
 
     def locator(self) -> dict[str, Any]:
         """The JSON keys that say which part this is."""
@@ -204,7 +210,9 @@ class ShapResult(Attribution):
 
     @property
     def algorithm_name(self) -> str:
-        return "every coalition" if self.algorithm == "exact" and self.doubtful else self.algorithm
+        if self.algorithm == "exact" and self.doubtful:
+            return tr("every coalition")
+        return str(algorithm_words(self.algorithm))
 
     def to_dict(self) -> dict[str, Any]:
         keys = {

@@ -1,14 +1,16 @@
 """Conditions and rules, and the result of searching for one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, NamedTuple
 
 from xai_desktop.engine.constraints import Count, Share, Stored
 from xai_desktop.engine.data.columns import ordered_type
+from xai_desktop.engine.data.columns.dates import read_moment
 from xai_desktop.engine.protocols import UserValue
 from xai_desktop.engine.results import Part, Result
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import tr
 from xai_desktop.wording import cell, exact_number, plain
 
 Phase = Literal["start", "grow", "widen", "certify"]
@@ -52,21 +54,23 @@ class Clause:
 
     @property
     def text(self) -> str:
-        name, (_, above, at_most) = self.part.name, self.condition
+        name, (_, above, at_most) = self.part.shown_name, self.condition
         cut_text = ordered_type(self.part.value).cut_text
         if self.only_known and at_most is not None:
-            return f"{name} is known (≤ {cut_text(at_most)})"
+            return tr("{column} is known (≤ {cut})", column=name, cut=cut_text(at_most))
         if above is not None and at_most is not None:
             return f"{cut_text(above)} < {name} ≤ {cut_text(at_most)}"
         if above is not None:
             return f"{name} > {cut_text(above)}"
         if at_most is not None:
             return f"{name} ≤ {cut_text(at_most)}"
+        if self.part.spans:
+            return tr("“{words}” is present", words=name)
         if not self.part.columns:
-            return f"“{name}” is present" if self.part.spans else f"{name} is visible"
+            return tr("{region} is visible", region=name)
         value = plain(self.part.value)
         if value is None:
-            return f"{name} is missing"
+            return tr("{column} is missing", column=name)
         return f"{name} = {exact_number(value) if isinstance(value, float) else cell(value)}"
 
     def to_dict(self) -> dict[str, Any]:
@@ -79,6 +83,14 @@ class Clause:
             return keys
         value = plain(self.part.value)
         return {**keys, "missing": True} if value is None else {**keys, "equals": value}
+
+
+def all_of(conditions: Iterable[str]) -> str:
+    return f" {tr('AND')} ".join(conditions)
+
+
+def premise_text(clauses: Iterable[Clause]) -> str:
+    return all_of(clause.text for clause in clauses) or tr("no condition")
 
 
 def read_rule(entries: Any, parts: Sequence[Part]) -> Rule:
@@ -110,7 +122,7 @@ def _read_bound(entry: Mapping[str, Any], key: str, part: Part) -> float | None:
     if entry.get(key) is None:
         return None
     kind = ordered_type(part.value)
-    if isinstance(part.value, str) and kind.parse(part.value) is None:  # a category
+    if isinstance(part.value, str) and read_moment(part.value) is None:  # a category
         raise _unmet(entry)
     if (cut := kind.cut(entry[key])) is None:
         raise XaiError(
@@ -141,7 +153,7 @@ class Candidate:
 
     @property
     def text(self) -> str:
-        return " AND ".join(clause.text for clause in self.clauses) or "no condition"
+        return premise_text(self.clauses)
 
 
 @dataclass(frozen=True)
@@ -179,7 +191,7 @@ class LooserRule:
 
     @property
     def text(self) -> str:
-        return " AND ".join(clause.text for clause in self.clauses) or "no condition"
+        return premise_text(self.clauses)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -236,11 +248,16 @@ class AnchorResult(Result):
     @property
     def text(self) -> str:
         if self.clauses:
-            premise = " AND ".join(clause.text for clause in self.clauses)
-            return f"IF {premise} THEN {self.outcome}"
+            return tr(
+                "IF {conditions} THEN {outcome}",
+                conditions=premise_text(self.clauses),
+                outcome=self.outcome,
+            )
         if self.holds:
-            return f"No condition is needed: {self.outcome} for almost any variation"
-        return f"With no condition, {self.outcome} only some of the time"
+            return tr(
+                "No condition is needed: {outcome} for almost any variation", outcome=self.outcome
+            )
+        return tr("With no condition, {outcome} only some of the time", outcome=self.outcome)
 
     def to_dict(self) -> dict[str, Any]:
         keys = {

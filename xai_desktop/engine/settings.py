@@ -5,14 +5,16 @@ from dataclasses import KW_ONLY, MISSING, dataclass, field, fields
 from functools import cache
 from typing import Any, NamedTuple
 
+from xai_desktop.messages import Message, Phrase
+
 TABLES = frozenset({"table"})
 ALL_KINDS = frozenset({"table", "text", "image"})
 
 
 @dataclass(frozen=True)
 class SettingControl:
-    label: str
-    about: str
+    label: Message
+    about: Message
     _: KW_ONLY
     # It applies to a case that is any of these: a kind of input, "probability" or "regression".
     cases: frozenset[str] = ALL_KINDS
@@ -20,7 +22,7 @@ class SettingControl:
 
 @dataclass(frozen=True)
 class Choice(SettingControl):
-    choices: Mapping[str, str]  # value: text, the default first
+    choices: Mapping[str, Message]  # value: text, the default first
 
 
 @dataclass(frozen=True)
@@ -54,17 +56,19 @@ def setting(default: Any, *controls: Choice | Number, flag: bool = False) -> Any
 
 
 def seed_setting() -> Any:
-    about = "The same seed gives the same result. Change it to see how much is chance."
-    return setting(0, Number("Random seed", about, 0, 2**31 - 1), flag=True)
+    about = Phrase("The same seed gives the same result. Change it to see how much is chance.")
+    return setting(0, Number(Phrase("Random seed"), about, 0, 2**31 - 1), flag=True)
 
 
 def background_setting() -> Any:
     """How many reference rows to draw, "all", or a DataFrame."""
-    about = (
+    about = Phrase(
         "How many reference rows this case is compared with, or all. A sample is quicker for some "
         "models, and its error is part of each interval."
     )
-    return setting(100, RowCount("Background rows", about, 1, 100_000, cases=TABLES), flag=True)
+    return setting(
+        100, RowCount(Phrase("Background rows"), about, 1, 100_000, cases=TABLES), flag=True
+    )
 
 
 @cache

@@ -4,7 +4,8 @@ from collections import Counter
 
 from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.results import Part, Prediction, ShapResult
-from xai_desktop.messages import Message, Phrase, joined
+from xai_desktop.engine.vocabulary import place_words
+from xai_desktop.messages import Message, Phrase, joined, tr
 from xai_desktop.wording import cell, quantity, score
 
 _MOST_NAMED = 2
@@ -74,7 +75,7 @@ def _lead(prediction: Prediction, shap: ShapResult, is_table: bool) -> tuple[boo
     """What is to be explained, and whether positive weights are its causes."""
 
     def quoted(label: object) -> str:
-        return isolate(f"“{cell(shap.called(label))}”")
+        return isolate(tr("“{item}”", item=cell(shap.called(label))))
 
     rises, target = shap.prediction >= shap.base, quoted(shap.target)
     if prediction.classes is None:
@@ -129,7 +130,9 @@ def _of_regions(
 def _places(parts: list[Part]) -> list[Message]:
     return [
         Phrase(
-            ("a region at the {place}", "{count} regions at the {place}"), place=place, count=count
+            ("a region at the {place}", "{count} regions at the {place}"),
+            place=place_words(place),
+            count=count,
         )
         for place, count in Counter(str(part.value) for part in parts).items()
     ]
@@ -155,4 +158,4 @@ def _named(part: Part) -> Message | str:
         return Phrase(
             ("{name} is {value}", "{name} are {value}"), name=name, value=value, count=count
         )
-    return f"“{name if len(name) <= 60 else isolate(part.name[:57] + '…')}”"
+    return tr("“{item}”", item=name if len(name) <= 60 else isolate(part.name[:57] + "…"))

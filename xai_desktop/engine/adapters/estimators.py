@@ -10,7 +10,7 @@ import numpy as np
 
 from xai_desktop.engine.adapters.boosters import BOOSTERS
 from xai_desktop.engine.adapters.levels import model_levels
-from xai_desktop.engine.adapters.names import plain_name
+from xai_desktop.engine.model_names import plain_name
 from xai_desktop.engine.adapters.statsmodels_fit import is_statsmodels
 from xai_desktop.engine.adapters.statsmodels_results import describe_results
 from xai_desktop.engine.adapters.steps import (

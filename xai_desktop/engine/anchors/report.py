@@ -23,6 +23,7 @@ from xai_desktop.engine.rules import (
     Standing,
 )
 from xai_desktop.engine.steps import Work
+from xai_desktop.engine.vocabulary import coverage_words
 from xai_desktop.messages import Message, Phrase, joined
 
 LOOSER_DRAWS = 500
@@ -202,7 +203,7 @@ def _notices(result: AnchorResult, searched: bool) -> tuple[Notice, ...]:
         notices.append(Notice("empty-rule", text))
     if result.coverage == 0:
         text = "None of the {measure} meet this rule: it describes this case only."
-        notices.append(Notice("no-coverage", text, measure=result.coverage_measure))
+        notices.append(Notice("no-coverage", text, measure=coverage_words(result.coverage_measure)))
     if result.holds and result.holds_on_real_rows is False:
         notices.append(_short_on_real_rows(result, searched))
     return tuple(notices)

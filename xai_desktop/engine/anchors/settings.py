@@ -4,20 +4,21 @@ from dataclasses import MISSING, dataclass
 
 from xai_desktop.engine.checks import between, whole
 from xai_desktop.engine.settings import Choice, Number, seed_setting, setting
+from xai_desktop.messages import Phrase
 
 _COVERAGES = {
-    "probabilistic": "Chance under hiding",
-    "similar": "Colour and texture",
-    "embedding": "Network embedding",
-    "activation": "Network activations",
+    "probabilistic": Phrase("Chance under hiding"),
+    "similar": Phrase("Colour and texture"),
+    "embedding": Phrase("Network embedding"),
+    "activation": Phrase("Network activations"),
 }
 
-_THRESHOLD = "How often the rule must keep the prediction to pass its test."
-_DELTA = "The largest chance of passing a rule that falls short of that precision."
-_BAND = "How far the value may move either way and still count as the same prediction."
-_BEAM = "How many rules survive each round. More may find a wider rule, and take longer."
-_BUDGET = "The most varied inputs that the model is asked about."
-_COVERAGE = (
+_THRESHOLD = Phrase("How often the rule must keep the prediction to pass its test.")
+_DELTA = Phrase("The largest chance of passing a rule that falls short of that precision.")
+_BAND = Phrase("How far the value may move either way and still count as the same prediction.")
+_BEAM = Phrase("How many rules survive each round. More may find a wider rule, and take longer.")
+_BUDGET = Phrase("The most varied inputs that the model is asked about.")
+_COVERAGE = Phrase(
     "How the reach of a rule about a picture is measured. "
     "All but the first compare with the other pictures in the folder."
 )
@@ -26,20 +27,33 @@ _COVERAGE = (
 @dataclass(frozen=True, kw_only=True)
 class AnchorSettings:
     threshold: float = setting(
-        0.95, Number("Precision needed", _THRESHOLD, 0.01, 0.999, 0.01, 1, is_share=True), flag=True
+        0.95,
+        Number(Phrase("Precision needed"), _THRESHOLD, 0.01, 0.999, 0.01, 1, is_share=True),
+        flag=True,
     )
     delta: float = setting(
-        0.05, Number("Risk of error (δ)", _DELTA, 0.0001, 0.5, 0.01, 2, is_share=True), flag=True
+        0.05,
+        Number(Phrase("Risk of error (δ)"), _DELTA, 0.0001, 0.5, 0.01, 2, is_share=True),
+        flag=True,
     )
     band: float | None = setting(
         None,
-        Number("Same within ±", _BAND, 0.0001, 1e12, decimals=4, cases=frozenset({"regression"})),
+        Number(
+            Phrase("Same within ±"),
+            _BAND,
+            0.0001,
+            1e12,
+            decimals=4,
+            cases=frozenset({"regression"}),
+        ),
         flag=True,
     )
-    beam: int = setting(MISSING, Number("Beam width", _BEAM, 1, 64))
-    budget: int = setting(MISSING, Number("Budget", _BUDGET, 100, 100_000_000, 10_000), flag=True)
+    beam: int = setting(MISSING, Number(Phrase("Beam width"), _BEAM, 1, 64))
+    budget: int = setting(
+        MISSING, Number(Phrase("Budget"), _BUDGET, 100, 100_000_000, 10_000), flag=True
+    )
     coverage: str | None = setting(
-        None, Choice("Coverage by", _COVERAGE, _COVERAGES, cases=frozenset({"image"}))
+        None, Choice(Phrase("Coverage by"), _COVERAGE, _COVERAGES, cases=frozenset({"image"}))
     )
     seed: int = seed_setting()
 

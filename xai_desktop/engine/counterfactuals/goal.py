@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from xai_desktop.catalogue import in_english
 from xai_desktop.engine.anchors.outcome import Outcome
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.data.columns.numbers import read_number
@@ -136,6 +137,7 @@ def _bounds(target: Any) -> Bounds:
     return (low if math.isfinite(low) else None), (high if math.isfinite(high) else None)
 
 
+@in_english()
 def _typed(end: str) -> float | str | None:
     number = read_number(end)
     return end.strip() or None if number is None else number

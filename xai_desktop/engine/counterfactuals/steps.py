@@ -39,12 +39,18 @@ class CounterfactualSettings:
     reach: Any = None  # the target. `target` is the class that the other methods explain
     locked: Sequence[Any] = ()
     count: int = setting(
-        3, Number("Options", "The most ways to show. Each changes other parts.", 1, 6), flag=True
+        3,
+        Number(Phrase("Options"), Phrase("The most ways to show. Each changes other parts."), 1, 6),
+        flag=True,
     )
     budget: int = setting(
         None,
         Number(
-            "Model rows", "About how many variations the search may try.", 500, _MOST_ROWS, 10_000
+            Phrase("Model rows"),
+            Phrase("About how many variations the search may try."),
+            500,
+            _MOST_ROWS,
+            10_000,
         ),
     )
     seed: int = seed_setting()

@@ -7,6 +7,7 @@ from typing import Literal
 import pandas as pd
 
 from xai_desktop.engine.protocols import UserValue
+from xai_desktop.messages import Message, Phrase
 
 Role = Literal["input", "outcome", "id", "ignore"]
 
@@ -25,6 +26,20 @@ class Unfit(StrEnum):
     ID = "an ID"
     NUMBERS_AS_TEXT = "numbers as text"
     FREE_TEXT = "free text"
+
+    @property
+    def words(self) -> Message:
+        return _WORDS[self]
+
+
+_WORDS = {
+    Unfit.EMPTY: Phrase("empty"),
+    Unfit.CONSTANT: Phrase("always the same"),
+    Unfit.DATES: Phrase("dates"),
+    Unfit.ID: Phrase("an ID"),
+    Unfit.NUMBERS_AS_TEXT: Phrase("numbers as text"),
+    Unfit.FREE_TEXT: Phrase("free text"),
+}
 
 
 def unfit_reason(values: pd.Series) -> Unfit | None:

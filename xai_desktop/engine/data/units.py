@@ -23,7 +23,7 @@ def leading_number(text: object) -> float:
     """
     if isinstance(text, Real | Decimal):
         return float(text)
-    found = isinstance(text, str) and _NUMBER.search(_narrowed(text))
+    found = isinstance(text, str) and _NUMBER.search(narrowed(text))
     if not found:
         return math.nan
     if found["grouped"]:
@@ -33,7 +33,7 @@ def leading_number(text: object) -> float:
     return -float(digits) if found["minus"] else float(digits)
 
 
-def _narrowed(text: str) -> str:
+def narrowed(text: str) -> str:
     """Full-width digits and no-break spaces as ordinary ones. The ² of m² is no digit."""
     wide = "[\xa0\u2009\u202f\uff01-\uffe6]"
     return re.sub(wide, lambda one: unicodedata.normalize("NFKC", one[0]), text)

@@ -12,7 +12,7 @@ from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation.cells import as_numbers, by_level, is_numeric, spelled
 from xai_desktop.engine.protocols import UserValue
 from xai_desktop.messages import Message, Phrase
-from xai_desktop.wording import cell
+from xai_desktop.wording import cell_key
 
 MOSTLY = 0.9
 _NAMES = re.compile(
@@ -36,7 +36,7 @@ def truth_of(model: Model, outcomes: pd.Series) -> Floats:
     """Each row's class position, or its value for regression; NaN where it is unknown."""
     if model.classes is None:
         return on_scale(as_numbers(outcomes), model.outcome_scale)
-    known = {cell(label): at for at, label in enumerate(model.classes)} | dict(model.aliases)
+    known = {cell_key(label): at for at, label in enumerate(model.classes)} | dict(model.aliases)
     return positions_of(outcomes, known)
 
 
@@ -44,7 +44,7 @@ def positions_of(outcomes: pd.Series, known: dict[str, int]) -> Floats:
     folded = {name.strip().casefold(): at for name, at in known.items()}
 
     def position(value: UserValue) -> float:
-        return folded.get(spelled(value).casefold(), folded.get(cell(value).casefold(), np.nan))
+        return folded.get(spelled(value).casefold(), folded.get(cell_key(value).casefold(), np.nan))
 
     return by_level(outcomes, position)
 

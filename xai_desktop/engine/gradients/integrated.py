@@ -20,12 +20,13 @@ from xai_desktop.engine.neighborhoods.text import TextNeighborhood
 from xai_desktop.engine.results import Notice, weighted
 from xai_desktop.engine.settings import Number, setting
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Phrase
 
 _FEWEST_STEPS, _MOST_STEPS = 16, 1024
 _SETTLED_GAP = 0.01
 _SETTLED_MARGIN = 0.01  # of the largest weight
 WIDE_GAP = 0.05  # Sundararajan and others ask for more steps beyond this
-_ABOUT_STEPS = (
+_ABOUT_STEPS = Phrase(
     "The most points at which the slope is read, on the way from the baseline. Fewer are used if "
     "the weights settle sooner."
 )
@@ -33,7 +34,9 @@ _ABOUT_STEPS = (
 
 @dataclass(frozen=True)
 class IntegratedGradientsSettings:
-    steps: int = setting(128, Number("Most steps", _ABOUT_STEPS, _FEWEST_STEPS, _MOST_STEPS, 16))
+    steps: int = setting(
+        128, Number(Phrase("Most steps"), _ABOUT_STEPS, _FEWEST_STEPS, _MOST_STEPS, 16)
+    )
 
     def __post_init__(self) -> None:
         whole("steps", self.steps, _FEWEST_STEPS, _MOST_STEPS)

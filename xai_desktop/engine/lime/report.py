@@ -10,6 +10,8 @@ from xai_desktop.engine.lime.settings import LimeSettings
 from xai_desktop.engine.lime.surrogates import Leaf
 from xai_desktop.engine.neighborhoods.base import Neighborhood, Perturbation
 from xai_desktop.engine.results import LimeResult, Notice, Prediction, weighted
+from xai_desktop.engine.rules import all_of
+from xai_desktop.messages import tr
 from xai_desktop.wording import score
 
 POOR_FIT = 0.3
@@ -73,8 +75,9 @@ def with_fit(
 
 
 def _leaf_text(leaf: Leaf, near: Perturbation, blank: LimeResult) -> str:
-    tests = " AND ".join(near.split_text(*test) for test in leaf.tests) or "always"
-    return f"IF {tests} THEN about {score(blank.prediction + leaf.value, blank.units)}"
+    tests = all_of(near.split_text(*test) for test in leaf.tests) or tr("always")
+    amount = score(blank.prediction + leaf.value, blank.units)
+    return tr("IF {conditions} THEN about {score}", conditions=tests, score=amount)
 
 
 def fit_notices(found: SurrogateFit, weights: Floats, most: float = np.inf) -> tuple[Notice, ...]:

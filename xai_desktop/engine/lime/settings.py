@@ -9,51 +9,64 @@ from xai_desktop.engine.neighborhoods.text import TEXT_DISTANCES
 from xai_desktop.engine.results import Units
 from xai_desktop.engine.settings import ALL_KINDS, TABLES, Choice, Number, seed_setting, setting
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Phrase
 
 SAMPLINGS = {
-    "reference": "From the data",
-    "around-instance": "Around this case",
-    "around-mean": "Around the mean",
+    "reference": Phrase("From the data"),
+    "around-instance": Phrase("Around this case"),
+    "around-mean": Phrase("Around the mean"),
 }
 SELECTIONS = {
-    "auto": "Automatic",
-    "forward": "Forward selection",
-    "highest": "Highest weights",
-    "lasso": "LASSO path",
-    "none": "Keeping all",
+    "auto": Phrase("Automatic"),
+    "forward": Phrase("Forward selection"),
+    "highest": Phrase("Highest weights"),
+    "lasso": Phrase("LASSO path"),
+    "none": Phrase("Keeping all"),
 }
-SURROGATES = {"ridge": "Ridge regression", "least-squares": "Least squares", "tree": "Small tree"}
-_UNITS = {"auto": "Automatic", "probability": "Probability", "log-odds": "Log-odds"}
+SURROGATES = {
+    "ridge": Phrase("Ridge regression"),
+    "least-squares": Phrase("Least squares"),
+    "tree": Phrase("Small tree"),
+}
+_UNITS = {
+    "auto": Phrase("Automatic"),
+    "probability": Phrase("Probability"),
+    "log-odds": Phrase("Log-odds"),
+}
 
-_SCALE = "For a text or picture. Log-odds still move where the model is nearly sure."
-_FEATURES = "How many parts the simple model may use."
-_SAMPLES = "How many varied inputs the model is asked about. More give narrower error bars."
-_SAMPLING = "Where the varied values of numeric columns come from."
-_BOOST = "The extra chance that a sample keeps this case's own category."
-_DISTANCE = "How closeness to this case is measured."
-_WIDTH = "How far “near” reaches. A smaller width gives a more local explanation."
-_SELECTION = "How the parts to keep are picked."
-_SURROGATE = "What is fitted to the model's answers near this case."
+_SCALE = Phrase("For a text or picture. Log-odds still move where the model is nearly sure.")
+_FEATURES = Phrase("How many parts the simple model may use.")
+_SAMPLES = Phrase("How many varied inputs the model is asked about. More give narrower error bars.")
+_SAMPLING = Phrase("Where the varied values of numeric columns come from.")
+_BOOST = Phrase("The extra chance that a sample keeps this case's own category.")
+_DISTANCE = Phrase("How closeness to this case is measured.")
+_WIDTH = Phrase("How far “near” reaches. A smaller width gives a more local explanation.")
+_SELECTION = Phrase("How the parts to keep are picked.")
+_SURROGATE = Phrase("What is fitted to the model's answers near this case.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class LimeSettings:
-    features: int = setting(10, Number("Parts to keep", _FEATURES, 1, 1000), flag=True)
-    samples: int = setting(MISSING, Number("Samples", _SAMPLES, 32, 1_000_000, 1000), flag=True)
-    sampling: str = setting("reference", Choice("Draw numbers", _SAMPLING, SAMPLINGS, cases=TABLES))
+    features: int = setting(10, Number(Phrase("Parts to keep"), _FEATURES, 1, 1000), flag=True)
+    samples: int = setting(
+        MISSING, Number(Phrase("Samples"), _SAMPLES, 32, 1_000_000, 1000), flag=True
+    )
+    sampling: str = setting(
+        "reference", Choice(Phrase("Draw numbers"), _SAMPLING, SAMPLINGS, cases=TABLES)
+    )
     boost: float = setting(
-        0.0, Number("Keep categories", _BOOST, 0, 0.99, 0.1, is_share=True, cases=TABLES)
+        0.0, Number(Phrase("Keep categories"), _BOOST, 0, 0.99, 0.1, is_share=True, cases=TABLES)
     )
     distance: str | None = setting(
         None,
-        Choice("Distance", _DISTANCE, ROW_DISTANCES, cases=TABLES),
-        Choice("Distance", _DISTANCE, TEXT_DISTANCES, cases=frozenset({"text"})),
+        Choice(Phrase("Distance"), _DISTANCE, ROW_DISTANCES, cases=TABLES),
+        Choice(Phrase("Distance"), _DISTANCE, TEXT_DISTANCES, cases=frozenset({"text"})),
     )
-    width: float | None = setting(None, Number("Kernel width", _WIDTH, 0.01, 1000, 0.25, 2))
-    selection: str = setting("auto", Choice("Choose parts by", _SELECTION, SELECTIONS))
-    surrogate: str = setting("ridge", Choice("Simple model", _SURROGATE, SURROGATES))
+    width: float | None = setting(None, Number(Phrase("Kernel width"), _WIDTH, 0.01, 1000, 0.25, 2))
+    selection: str = setting("auto", Choice(Phrase("Choose parts by"), _SELECTION, SELECTIONS))
+    surrogate: str = setting("ridge", Choice(Phrase("Simple model"), _SURROGATE, SURROGATES))
     units: str = setting(
-        "auto", Choice("Units", _SCALE, _UNITS, cases=ALL_KINDS - TABLES), flag=True
+        "auto", Choice(Phrase("Units"), _SCALE, _UNITS, cases=ALL_KINDS - TABLES), flag=True
     )
     seed: int = seed_setting()
 

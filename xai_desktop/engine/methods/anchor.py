@@ -21,9 +21,10 @@ from xai_desktop.engine.query import Query
 from xai_desktop.engine.results import Notice, Prediction, Result
 from xai_desktop.engine.rules import AnchorResult, Clause, LooserRule, Rule
 from xai_desktop.engine.steps import finish
+from xai_desktop.engine.vocabulary import coverage_words
 from xai_desktop.errors import XaiError
-from xai_desktop.messages import Message, Phrase
-from xai_desktop.wording import cell, plain
+from xai_desktop.messages import ClassText, Message, Phrase
+from xai_desktop.wording import cell_key, plain
 
 _TYPICAL_SHARE = 0.1  # of its budget, that a search uses
 _FRESH_DRAWS = (2000, 10_000)  # the fewest and the most that a saved rule is tested on
@@ -35,7 +36,7 @@ _BEYOND_CHANCE = 16.0
 
 class Anchor(Method):
     result, settings = AnchorResult, AnchorSettings
-    title, doing = "Anchor", "Testing rules"
+    title, doing = ClassText("Anchor"), ClassText("Testing rules")
     terms = ("anchor", "precision", "coverage")
     order, takes_target, takes_rule = 20, False, True
 
@@ -58,7 +59,7 @@ class Anchor(Method):
         assert isinstance(saved, AnchorResult)
         prediction, rule = case.predict(), _rule_in(case, saved.clauses)
         outcome = Outcome(case.model, prediction, saved.band)
-        if cell(saved.target) != cell(prediction.label):
+        if cell_key(saved.target) != cell_key(prediction.label):
             yield changed("target", prediction.label, saved.target)
         elif rule is None or not outcome.kept(np.array([prediction.scores]))[0]:
             yield Message("rule", "the case does not meet “{rule}”.", rule=saved.text)
@@ -86,7 +87,7 @@ class Anchor(Method):
             Phrase(
                 "Coverage: {share:percent} ({measure}).",
                 share=result.coverage,
-                measure=result.coverage_measure,
+                measure=coverage_words(result.coverage_measure),
             ),
         ]
         if result.real_precision is not None:

@@ -23,13 +23,13 @@ from xai_desktop.engine.method import Budget, Method, changed, power_of_two
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Prediction, Result
 from xai_desktop.engine.steps import last
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import ClassText, Message, Phrase
 from xai_desktop.wording import plain
 
 
 class Counterfactuals(Method):
     result, settings = CounterfactualResult, CounterfactualSettings
-    title, doing = "Counterfactuals", "Looking for changes"
+    title, doing = ClassText("Counterfactuals"), ClassText("Looking for changes")
     terms = ("counterfactual",)
     kinds = frozenset(BUDGETS)
     order, takes_target, takes_goal, on_request = 200, False, True, True

@@ -13,7 +13,7 @@ from xai_desktop.engine.gradients.method import GradientMethod
 from xai_desktop.engine.gradients.result import GradCamResult
 from xai_desktop.engine.method import Budget, weight_lines
 from xai_desktop.engine.results import Prediction, Result
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import ClassText, Phrase
 
 QUESTION = Phrase(
     "Where the network finds signs of the class. LIME and SHAP ask something else: what hiding a "
@@ -23,7 +23,7 @@ QUESTION = Phrase(
 
 class GradCam(GradientMethod):
     result, settings = GradCamResult, GradCamSettings
-    title, doing = "Grad-CAM", "Reading the network"
+    title, doing = "Grad-CAM", ClassText("Reading the network")
     terms = ("gradcam",)
     kinds = frozenset({"image"})
     order, instant, needs = 40, True, "gradcam"

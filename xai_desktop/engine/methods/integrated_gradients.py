@@ -18,7 +18,8 @@ from xai_desktop.engine.gradients.method import GradientMethod
 from xai_desktop.engine.gradients.result import IntegratedGradientsResult
 from xai_desktop.engine.method import Budget, weight_lines
 from xai_desktop.engine.results import Attribution, Prediction, Result
-from xai_desktop.messages import Phrase
+from xai_desktop.engine.vocabulary import fill_words
+from xai_desktop.messages import ClassText, Message, Phrase
 
 QUESTION = Phrase(
     "What each part adds as all of them fade in together. LIME and SHAP ask something else: what "
@@ -27,19 +28,17 @@ QUESTION = Phrase(
 _PASSES_A_STEP = 3  # forward, and about twice that back
 
 
-def baseline_of(result: IntegratedGradientsResult) -> Phrase:
+def baseline_of(result: IntegratedGradientsResult) -> Message | str:
     if result.heat is None:
         if result.baseline == "zeros":
             return Phrase("zeros in place of each word")
         return Phrase("{token} in place of each word", token=result.baseline)
-    if (fill := result.settings.get("fill")) == "picture":
-        return Phrase("the picture that was given as the fill")
-    return Phrase("the {fill} fill", fill=fill)
+    return fill_words(str(result.settings.get("fill")))
 
 
 class IntegratedGradients(GradientMethod):
     result, settings = IntegratedGradientsResult, IntegratedGradientsSettings
-    title, doing = "Integrated Gradients", "Adding up gradients"
+    title, doing = "Integrated Gradients", ClassText("Adding up gradients")
     terms = ("integrated_gradients", "completeness")
     kinds = frozenset({"image", "text"})
     order, on_request, needs = 50, True, "path_slopes"

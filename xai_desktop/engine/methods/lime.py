@@ -25,13 +25,13 @@ from xai_desktop.engine.neighborhoods.base import Perturbation, Perturbed
 from xai_desktop.engine.pool.design import is_pooled
 from xai_desktop.engine.results import Attribution, LimeResult, Notice, Prediction, Result
 from xai_desktop.engine.steps import last
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import ClassText, Message, Phrase
 from xai_desktop.wording import score
 
 
 class Lime(Method):
     result, settings = LimeResult, LimeSettings
-    title, doing = "LIME", "Fitting LIME"
+    title, doing = "LIME", ClassText("Fitting LIME")
     terms = ("lime", "r2")
     order, frugal = 30, True
 

@@ -26,14 +26,16 @@ from xai_desktop.engine.shapley.background import rows_of_a_sum
 from xai_desktop.engine.shapley.sampled import least_budget
 from xai_desktop.engine.steps import finish
 from xai_desktop.engine.summary import sample_words, summarise
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.engine.vocabulary import units_words
+from xai_desktop.messages import ClassText, Message, Phrase, tr
+from xai_desktop.wording import series
 
 _FEWEST_ROWS = 20
 
 
 class Shap(Method):
     result, settings = ShapResult, ShapSettings
-    title, doing = "SHAP", "Computing Shapley values"
+    title, doing = "SHAP", ClassText("Computing Shapley values")
     terms = ("shap", "background")
     order, immediate, tolerance = 10, True, BEYOND_SHAPLEY_CHANCE
 
@@ -101,7 +103,7 @@ class Shap(Method):
             title=self.title,
             target=result.called(result.target),
             versus=result.called(result.versus),
-            units=result.units,
+            units=units_words(result.units),
         ).text
 
     def figures(self, result: Attribution) -> dict[str, Measurement]:
@@ -115,7 +117,7 @@ class Shap(Method):
         how = [
             Phrase("estimated") if result.estimated else unsampled,
             Phrase("algorithm {name}", name=result.algorithm_name),
-            result.mode,
+            tr("path", context="SHAP's mode") if result.mode == "path" else game_name(result),
         ]
         if result.of_sample:
             how.append(sample_words(result))
@@ -125,7 +127,7 @@ class Shap(Method):
         ends = Phrase(
             "From the base {base:number} to {end:number}:", base=result.base, end=result.prediction
         )
-        heading = f"{self.heading(result)} ({', '.join(map(str, how))})"
+        heading = f"{self.heading(result)} ({series(how)})"
         return [summarise(prediction, result), "", heading, ends.text, *weight_lines(result)]
 
     def how(self, result: Result) -> Iterator[tuple[str, str]]:
@@ -183,7 +185,7 @@ def sample_caveat(result: ShapResult) -> Message | None:
 
 
 def game_name(result: ShapResult) -> str:
-    return "path-dependent" if result.mode == "path" else result.mode
+    return tr("path-dependent") if result.mode == "path" else tr("interventional")
 
 
 METHOD = Shap()

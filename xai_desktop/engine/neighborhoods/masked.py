@@ -23,6 +23,7 @@ from xai_desktop.engine.neighborhoods.base import (
 from xai_desktop.engine.results import Part
 from xai_desktop.engine.rules import Clause, Condition, Rule
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Phrase, tr
 
 MOST_PARTS = 1000
 PROBABILISTIC = Coverage("probabilistic", lambda rule: 0.5 ** len(rule))
@@ -64,7 +65,8 @@ class MaskedNeighborhood(Neighborhood):
         if sampling != "reference" or boost:
             raise XaiError("The settings `sampling` and `boost` are for tables only.")
         distance = distance or "cosine"
-        one_of(f"For {self.kind}, distance", distance, self.distances)
+        name = Phrase("For text, distance" if self.kind == "text" else "For image, distance")
+        one_of(name, distance, self.distances)
         measure = self._distance(distance)
 
         def draw(uniforms: Floats) -> Perturbed:
@@ -98,4 +100,4 @@ class MaskedNeighborhood(Neighborhood):
 
     def _split_text(self, at: int, cut: float, above: bool) -> str:
         text = Clause(self.parts[at], Condition(at)).text
-        return text if above else f"NOT ({text})"
+        return text if above else tr("NOT ({condition})", condition=text)

@@ -10,7 +10,9 @@ from xai_desktop.engine.checks import one_of, whole
 from xai_desktop.engine.data.pictures import at_most, resized, resized_labels
 from xai_desktop.engine.neighborhoods.masked import MOST_PARTS
 from xai_desktop.engine.results import Part
+from xai_desktop.engine.vocabulary import place_words
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Phrase, tr
 
 METHODS = ("slic", "quickshift", "felzenszwalb", "grid")
 # Edges found at these sizes are as good, and quick enough to follow a slider.
@@ -28,7 +30,7 @@ def default_detail(picture: Pixels) -> int:
 
 def segment(picture: Pixels, method: str = "slic", detail: int | None = None) -> Ints:
     """A label map, numbered from 0, with roughly `detail` regions."""
-    one_of("The way to split a picture", method, METHODS)
+    one_of(Phrase("The way to split a picture"), method, METHODS)
     detail = default_detail(picture) if detail is None else detail
     whole("detail", detail, 2, MOST_PARTS // 2)
     size = picture.shape[0], picture.shape[1]
@@ -86,7 +88,6 @@ def region_parts(labels: Ints) -> tuple[tuple[Part, ...], Ints]:
     parts = []
     for at, number in enumerate(map(int, numbers)):
         name, place = f"region {number}", _PLACES[rows[at]][columns[at]]
-        parts.append(
-            Part(index=at, name=name, value=place, label=f"{name}, {place}", segment=number)
-        )
+        label = tr("region {number}, {place}", number=number, place=place_words(place))
+        parts.append(Part(index=at, name=name, value=place, label=label, segment=number))
     return tuple(parts), owners

@@ -29,7 +29,8 @@ from xai_desktop.engine.rules import Condition, Rule
 from xai_desktop.engine.steps import Work
 from xai_desktop.engine.unscored import lost_values, naming_the_cause
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import MISSING
+from xai_desktop.messages import tr
+from xai_desktop.wording import series
 
 if TYPE_CHECKING:
     from xai_desktop.engine.domains.table import TableDomain
@@ -186,10 +187,12 @@ class TableNeighborhood(Neighborhood):
         values = [self.schema.columns[at].value(self.origin[0, at]) for at in group]
         value = values if len(group) > 1 else values[0]
         texts = (
-            MISSING if each is None else self.schema.columns[at].text(self.origin[0, at])
+            tr("missing") if each is None else self.schema.columns[at].text(self.origin[0, at])
             for at, each in zip(group, values, strict=True)
         )
-        label = f"{name} is missing" if value is None else f"{name} = {', '.join(texts)}"
+        label = (
+            tr("{column} is missing", column=name) if value is None else f"{name} = {series(texts)}"
+        )
         return Part(index=index, name=name, value=value, label=label, columns=tuple(group))
 
     def _unusual_values(self) -> list[Notice]:

@@ -13,8 +13,14 @@ from xai_desktop.engine.neighborhoods.base import Perturbation, Perturbed
 from xai_desktop.engine.neighborhoods.table_conditions import RowConditions
 from xai_desktop.engine.results import Part
 from xai_desktop.engine.rules import Clause
+from xai_desktop.messages import Phrase, tr
+from xai_desktop.wording import series
 
-ROW_DISTANCES = {"euclidean": "Euclidean", "hamming": "Hamming", "gower": "Gower"}
+ROW_DISTANCES = {
+    "euclidean": Phrase("Euclidean"),
+    "hamming": Phrase("Hamming"),
+    "gower": Phrase("Gower"),
+}
 # A value that no reference row has would never be drawn, and so could get no weight.
 _UNSEEN_SHARE = 0.25
 # The rarer side of a feature is drawn this often and weighted back, which steadies its weight.
@@ -36,7 +42,7 @@ class RowSampler:
         distance: str | None,
     ) -> None:
         self.distance = distance or "euclidean"
-        one_of("For a table, distance", self.distance, ROW_DISTANCES)
+        one_of(Phrase("For a table, distance"), self.distance, ROW_DISTANCES)
         self.reference, self.row = conditions.reference, conditions.row
         self.parts, self.players = parts, players
         self.sampling, self.ranged = sampling, conditions.ranged
@@ -81,13 +87,13 @@ class RowSampler:
     def _label(self, at: int) -> str:
         if at in self.spreads:
             spread = self.ranged[self.firsts[at]].distance_text(self.spreads[at])
-            return f"{self.players[at].name}, for each +{spread}"
+            return tr("{column}, for each +{step}", column=self.players[at].name, step=spread)
         clauses = (Clause(self.parts[condition.part], condition) for condition in self.rules[at])
-        return ", ".join(c.text if c.condition.is_interval else c.part.label for c in clauses)
+        return series(c.text if c.condition.is_interval else c.part.label for c in clauses)
 
     def _split_text(self, at: int, cut: float, above: bool) -> str:
         if not self.gaussian[at]:
-            return self._label(at) if above else f"NOT ({self._label(at)})"
+            return self._label(at) if above else tr("NOT ({condition})", condition=self._label(at))
         column = self.firsts[at]
         value = self.ranged[column].text(self.row[column] + cut * self.spreads[at])
         return f"{self.players[at].name} {'>' if above else '≤'} {value}"

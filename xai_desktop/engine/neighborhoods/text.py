@@ -18,8 +18,13 @@ from xai_desktop.engine.neighborhoods.masked import (
 from xai_desktop.engine.neighborhoods.words import Splitting, cut, folded, split_text
 from xai_desktop.engine.steps import Work
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Phrase
 
-TEXT_DISTANCES = {"cosine": "Cosine", "tfidf": "Cosine on TF-IDF", "euclidean": "Euclidean"}
+TEXT_DISTANCES = {
+    "cosine": Phrase("Cosine"),
+    "tfidf": Phrase("Cosine on TF-IDF"),
+    "euclidean": Phrase("Euclidean"),
+}
 _CHARACTERS_A_CALL = 100_000
 _SENTENCE = 150  # characters; a network's batches are sized for so many
 

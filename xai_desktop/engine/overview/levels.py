@@ -7,7 +7,8 @@ import numpy as np
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.data.cuts import cuts_between
-from xai_desktop.wording import MISSING, cell
+from xai_desktop.messages import tr
+from xai_desktop.wording import cell
 
 _FEW_VALUES = 6
 
@@ -27,8 +28,8 @@ def named_bins(cells: Floats, column: Column, most: int) -> tuple[Ints, list[str
     if isinstance(column, OrderedColumn) and len(distinct) > _FEW_VALUES:
         cuts = _cuts(cells[~missing], column, 4)
         codes, ends = np.searchsorted(cuts, cells), [column.cut_text(cut) for cut in cuts]
-        between = [f"{column.beyond} {ends[at]} to {end}" for at, end in enumerate(ends[1:])]
-        names = [f"up to {ends[0]}", *between, f"{column.beyond} {ends[-1]}"]
+        between = [column.above_text(low, high) for low, high in pairwise(ends)]
+        names = [tr("up to {high}", high=ends[0]), *between, column.above_text(ends[-1])]
     else:
         common = distinct[np.argsort(-counts, kind="stable")[:most]]
         kept = np.sort(common) if isinstance(column, OrderedColumn) else common
@@ -36,8 +37,13 @@ def named_bins(cells: Floats, column: Column, most: int) -> tuple[Ints, list[str
         for at, level in enumerate(kept):
             codes[cells == level] = at
         names = [cell(column.value(level)) for level in kept]
-        names += [f"{len(distinct) - most:,} others"] * (len(distinct) > most)
-    return np.where(missing, len(names), codes), names + [MISSING] * bool(missing.any())
+        if len(distinct) > most:
+            names.append(others_text(len(distinct) - most))
+    return np.where(missing, len(names), codes), names + [cell(None)] * bool(missing.any())
+
+
+def others_text(count: int) -> str:
+    return tr(("{count:,} other", "{count:,} others"), count=count)
 
 
 def _cuts(present: Floats, column: OrderedColumn, bins: int) -> list[float]:

@@ -18,36 +18,44 @@ from xai_desktop.engine.settings import (
     setting,
 )
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Phrase
 
-_UNITS = {"raw": "The model's raw units", "probability": "Probability"}
-_MODES = {"interventional": "Background (interventional)", "path": "Tree counts (path-dependent)"}
+_UNITS = {"raw": Phrase("The model's raw units"), "probability": Phrase("Probability")}
+_MODES = {
+    "interventional": Phrase("Background (interventional)"),
+    "path": Phrase("Tree counts (path-dependent)"),
+}
 _ALGORITHMS = {
-    "auto": "Automatic",
-    "exact": "Every coalition",
-    "tree": "Tree",
-    "sampled": "Sampled",
+    "auto": Phrase("Automatic"),
+    "exact": Phrase("Every coalition"),
+    "tree": Phrase("Tree"),
+    "sampled": Phrase("Sampled"),
 }
 
-_SCALE = "The scale on which the parts add up."
-_MODE = (
+_SCALE = Phrase("The scale on which the parts add up.")
+_MODE = Phrase(
     "Path-dependent values use the trees' training counts in place of background rows. "
     "They answer a different question, and need a tree model."
 )
-_ALGORITHM = "Automatic samples only where no other algorithm is fast enough."
-_BUDGET = "The most coalitions that sampling may try. More give narrower error bars."
+_ALGORITHM = Phrase("Automatic samples only where no other algorithm is fast enough.")
+_BUDGET = Phrase("The most coalitions that sampling may try. More give narrower error bars.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class ShapSettings:
     units: str = setting(
-        "raw", Choice("Units", _SCALE, _UNITS, cases=frozenset({"probability"})), flag=True
+        "raw", Choice(Phrase("Units"), _SCALE, _UNITS, cases=frozenset({"probability"})), flag=True
     )
     background: Any = background_setting()  # noqa: RUF009
     mode: str = setting(
-        "interventional", Choice("Compare with", _MODE, _MODES, cases=TABLES), flag=True
+        "interventional", Choice(Phrase("Compare with"), _MODE, _MODES, cases=TABLES), flag=True
     )
-    algorithm: str = setting("auto", Choice("Algorithm", _ALGORITHM, _ALGORITHMS), flag=True)
-    budget: int | None = setting(None, Number("Coalitions", _BUDGET, 2, 2**20, 256), flag=True)
+    algorithm: str = setting(
+        "auto", Choice(Phrase("Algorithm"), _ALGORITHM, _ALGORITHMS), flag=True
+    )
+    budget: int | None = setting(
+        None, Number(Phrase("Coalitions"), _BUDGET, 2, 2**20, 256), flag=True
+    )
     seed: int = seed_setting()
 
     def __post_init__(self) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.columns import Column, OrderedColumn
-from xai_desktop.engine.overview.levels import named_bins
+from xai_desktop.engine.overview.levels import named_bins, others_text
 from xai_desktop.engine.protocols import UserValue
 from xai_desktop.engine.validation.cohort import Cohort
 from xai_desktop.errors import XaiError
@@ -82,7 +82,7 @@ def grouped(column: Column, cells: Floats) -> Partition:
         places[common] = np.arange(len(common))
         codes[~missing] = places[inverse]
         levels = [column.value(each) for each in distinct[common]]
-        levels.append(f"{len(distinct) - len(common):,} others")
+        levels.append(others_text(len(distinct) - len(common)))
     else:
         levels = [column.value(each) for each in distinct]
     codes[missing] = len(levels)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from xai_desktop.catalogue import current_language, in_english, localize_digits
 from xai_desktop.engine.arrays import Ints, Mask
 from xai_desktop.engine.data import gaps
 from xai_desktop.engine.protocols import UserValue
@@ -380,5 +381,9 @@ def _folded(text: str) -> str:
 
 def _spelled(value: Any) -> str:
     if isinstance(value, pd.Timestamp):
-        return f"{value.day} {value.month_name()} {value.year}"
-    return exact_number(float(value)).replace(",", "")
+        notation = current_language().notation
+        english = f"{value.day} {value.month_name()} {value.year}"
+        return notation.date(value) if notation else english
+    with in_english():
+        digits = exact_number(float(value)).replace(",", "")
+    return localize_digits(digits)

@@ -12,7 +12,7 @@ import pandas as pd
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import XaiError
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message
 
 COLUMN_TYPES: "dict[str, type[Column]]" = {}
 
@@ -126,7 +126,6 @@ class OrderedColumn(Column):
 
     json_type: ClassVar[type | tuple[type, ...]]  # of its values and bounds
     wanted: ClassVar[Message]  # "a number"
-    beyond: ClassVar[Message] = Phrase("over")  # the word for values above a cut
 
     @property
     def grain(self) -> float:
@@ -147,7 +146,7 @@ class OrderedColumn(Column):
     @staticmethod
     @abstractmethod
     def parse(text: str) -> UserValue:
-        """Typed text as a value; None if it is none."""
+        """Typed text, in the notation of the language, as a value; None if it is none."""
 
     @staticmethod
     @abstractmethod
@@ -172,6 +171,11 @@ class OrderedColumn(Column):
     @abstractmethod
     def cut_text(cut: float) -> str:
         """Exact, since the printed rule must be the tested one."""
+
+    @staticmethod
+    @abstractmethod
+    def above_text(low: str, high: str | None = None) -> str:
+        """The values above one cut and, given another, up to that."""
 
     @staticmethod
     @abstractmethod

@@ -50,7 +50,8 @@ class CategoryColumn(Column):
         return None if np.isnan(cell) else wording.plain(self.levels[int(cell)])
 
     def text(self, cell: float) -> str:
-        return wording.quantity(self.value(cell))
+        value = self.value(cell)
+        return value if isinstance(value, str) else wording.quantity(value)
 
     def encode(self, values: pd.Series) -> Floats:
         codes, distinct = pd.factorize(values)

@@ -16,14 +16,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from xai_desktop.catalogue import current_language
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.data.columns.base import Column, OrderedColumn
 from xai_desktop.engine.data.columns.categories import CategoryColumn, blank_of
 from xai_desktop.engine.data.readings import moment_in
 from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import XaiError
-from xai_desktop.messages import Phrase
-from xai_desktop.wording import plain
+from xai_desktop.messages import Phrase, tr
+from xai_desktop.wording import dated, plain
 
 SECOND, DAY = 1e6, 86_400e6
 _LENGTHS = {"Y": 365.2425 * DAY, "M": 30.44 * DAY, "D": DAY, "h": 3600e6, "m": 60e6, "s": SECOND}
@@ -57,11 +58,21 @@ def read_moment(value: UserValue) -> pd.Timestamp | None:
     return None
 
 
+def _typed_as_iso(text: str) -> str | None:
+    """A date in the language's own order becomes ISO; any other text is for `read_moment`."""
+    if not (notation := current_language().notation) or re.match(r"\s*\d{4}(-|$)", text):
+        return text
+    when, *time = re.split(r"[ ,]+(?=\d\d?:\d\d)", text.strip(), maxsplit=1)
+    if found := notation.read_date(when):
+        return " ".join([found.isoformat(), *time])
+    # Not by another order: a slip in the month must not turn into a day.
+    return text if re.search("[A-Za-z]{3}", when) else None
+
+
 @dataclass(frozen=True, eq=False)
 class DateColumn(OrderedColumn):
     kind = "date"
     holds, wanted = Phrase("dates"), Phrase("a date such as 2021-03-01")
-    beyond = Phrase("after")
     json_type = str
 
     distinct: pd.Series | None = None  # the table's values, in the order of meeting them
@@ -122,13 +133,13 @@ class DateColumn(OrderedColumn):
 
     def typed(self, text: str) -> str | None:
         with suppress(XaiError):
-            column, cell = self.encode_one(text)
+            column, cell = self.encode_one(_typed_as_iso(text))
             return column.value(cell)
         return None
 
     @staticmethod
     def parse(text: str) -> str | None:
-        return plain(read_moment(text))
+        return plain(read_moment(_typed_as_iso(text)))
 
     @staticmethod
     def text(cell: float, digits: int = 4) -> str:
@@ -136,7 +147,7 @@ class DateColumn(OrderedColumn):
 
     @staticmethod
     def typed_text(value: UserValue) -> str:
-        return re.sub(r"( 00:00:00)?(\.\d+)?([-+]\d\d:\d\d(:\d\d)?)?$", "", str(value))
+        return dated(re.sub(r"( 00:00:00)?(\.\d+)?([-+]\d\d:\d\d(:\d\d)?)?$", "", str(value)))
 
     @staticmethod
     def distance_text(distance: float) -> str:
@@ -157,12 +168,18 @@ class DateColumn(OrderedColumn):
 
     @staticmethod
     def cut_text(cut: float) -> str:
-        unit: Any = "us" if cut % SECOND else "s" if cut % DAY else "D"
-        return str(np.datetime_as_string(np.datetime64(int(cut), "us"), unit)).replace("T", " ")
+        return dated(DateColumn.bound(cut))
+
+    @staticmethod
+    def above_text(low: str, high: str | None = None) -> str:
+        if high is None:
+            return tr("after {date}", date=low)
+        return tr("after {date} to {last}", date=low, last=high)
 
     @staticmethod
     def bound(cut: float) -> str:
-        return DateColumn.cut_text(cut)
+        unit: Any = "us" if cut % SECOND else "s" if cut % DAY else "D"
+        return str(np.datetime_as_string(np.datetime64(int(cut), "us"), unit)).replace("T", " ")
 
     @staticmethod
     def cut(bound: UserValue) -> float | None:
@@ -186,7 +203,7 @@ class DateColumn(OrderedColumn):
         first += -(first + 1970 * (unit == "Y")) % step
         starts = [_start(count, unit) for count in range(first, _count(high, unit) + 1, step)]
         size = {"Y": len("2021"), "M": len("2021-03"), "s": None}.get(unit, len("2021-03-01 12:30"))
-        return [(start, DateColumn.cut_text(start)[:size]) for start in starts]
+        return [(start, _tick(DateColumn.bound(start)[:size])) for start in starts]
 
     @cached_property
     def _native(self) -> pd.DatetimeIndex:
@@ -265,6 +282,13 @@ class DateColumn(OrderedColumn):
             name=self.name,
             value=str(value),
         )
+
+
+def _tick(iso: str) -> str:
+    notation = current_language().notation
+    if notation and re.fullmatch(r"[1-9]\d{3}-\d\d", iso):
+        return notation.month(date.fromisoformat(f"{iso}-01"))
+    return dated(iso)
 
 
 def _clock(moments: pd.DatetimeIndex) -> Floats:

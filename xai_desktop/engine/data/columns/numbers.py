@@ -7,22 +7,36 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
+from xai_desktop.catalogue import current_language
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.data.columns.base import OrderedColumn
 from xai_desktop.engine.data.cuts import round_ticks, roundest
+from xai_desktop.engine.data.units import narrowed
 from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import XaiError
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.wording import exact_number, number
 
 _CONTENTS = ("integer", "floating", "mixed-integer-float", "decimal")
 _LONGEST_EXACT = 10
+_GROUPED = r"[-+]?[1-9]\d{{0,2}}([{group}]\d{{3}})+([{decimal}]\d*)?"
 
 
 def read_number(text: str) -> float | None:
-    """A typed number, also as the app prints it ("−13,140.5"); None for anything else."""
-    text = text.strip().replace("−", "-")
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", text):
+    """A typed number, also as the app prints it ("−13,140.5"); None for anything else.
+
+    Either mark is a decimal mark, unless it groups thousands in the language: "1.234" is 1234 in
+    German. So text that is stored, or given in a flag, is read `in_english`.
+    """
+    text, notation = narrowed(text).strip().replace("−", "-"), current_language().notation
+    group, decimal = (notation.group_mark, notation.decimal_mark) if notation else ",."
+    group = "'’" if group in "'’" else narrowed(group)
+    if re.fullmatch(_GROUPED.format(group=group, decimal=decimal), text):
+        text = re.sub(f"[{group}]", "", text).replace(decimal, ".")
+    elif found := re.fullmatch(r"[-+]?[1-9]\d{0,2}([.,])\d{3}", text):
+        if found[1] != decimal:  # a mark that the language lacks may be meant either way
+            return None
+    elif re.fullmatch(_GROUPED.format(group=",", decimal="."), text):
         text = text.replace(",", "")
     try:
         value = float(text.replace(",", "."))
@@ -94,6 +108,10 @@ class NumberColumn(OrderedColumn):
     @staticmethod
     def cut_text(cut: float) -> str:
         return exact_number(cut)
+
+    @staticmethod
+    def above_text(low: str, high: str | None = None) -> str:
+        return tr("over {low} to {high}", low=low, high=high) if high else tr("over {low}", low=low)
 
     @staticmethod
     def bound(cut: float) -> float:

@@ -7,7 +7,7 @@ from scipy.optimize import isotonic_regression
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.validation.cohort import Cohort
-from xai_desktop.wording import cell
+from xai_desktop.wording import cell_key
 
 SymptomKind = Literal[
     "too_low", "too_high", "mistakes", "large_errors", "hard", "no_skill",
@@ -92,7 +92,9 @@ def disagreements(first: Cohort, other: Cohort) -> list[Symptom]:
 
 def _positions(first: Cohort, other: Cohort) -> Ints:
     """The other's position for each of the first's classes: by label, or else by the outcomes."""
-    mine, theirs = ([cell(label) for label in each.model.classes or ()] for each in (first, other))
+    mine, theirs = (
+        [cell_key(label) for label in each.model.classes or ()] for each in (first, other)
+    )
     positions = np.array(
         [theirs.index(one) if one in theirs else at for at, one in enumerate(mine)]
     )
