@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from xai_desktop.catalogue import in_english
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.data.columns.numbers import read_number
@@ -153,6 +154,7 @@ def _sort_keys(
     return np.append(texts.rank().to_numpy(np.float64), np.nan)[codes]
 
 
+@in_english()
 def _matches(table: pd.DataFrame, term: str) -> Mask:
     comparison = _COMPARISON.fullmatch(term)
     if comparison and (found := match_columns([comparison[1]], table.columns)):

@@ -19,7 +19,7 @@ class _ChoiceField(QComboBox):
     def __init__(self, control: Choice) -> None:
         super().__init__()
         for value, text in control.choices.items():
-            self.addItem(text, value)
+            self.addItem(str(text), value)
         self.currentIndexChanged.connect(self.edited)
 
     def option(self) -> object:
@@ -152,13 +152,13 @@ class SettingsForm(QWidget):
             if isinstance(control, RowCount)
             else _NumberField(control, setting.default)
         )
-        label = Label(control.label, tone="muted")
+        label = Label(str(control.label), tone="muted")
         label.setMinimumHeight(26)
         label.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         for widget in (label, field):
-            widget.setToolTip(tooltip(control.about))
-        field.setAccessibleName(control.label)
-        field.setAccessibleDescription(control.about)
+            widget.setToolTip(tooltip(str(control.about)))
+        field.setAccessibleName(str(control.label))
+        field.setAccessibleDescription(str(control.about))
         field.setMinimumWidth(176)
         field.edited.connect(self.changed)
         self._form.addRow(label, field)

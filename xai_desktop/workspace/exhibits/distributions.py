@@ -167,5 +167,5 @@ def _labels(binning: Binning, in_percent: bool) -> tuple[list[str], list[str]]:
     texts = [column.text(edge, digits) + " %" * in_percent for edge in edges[: len(shown)]]
     below = [f"< {texts[0]}", texts[0]] if is_split else [f"≤ {text}" for text in texts]
     ticks = [*below, f"> {texts[-1]}", cell(None)]
-    between = [f"{column.beyond} {low} to {high}" for low, high in pairwise(texts)]
+    between = [column.above_text(low, high) for low, high in pairwise(texts)]
     return ticks, [ticks[0], *between, *ticks[len(texts) :]]

@@ -6,13 +6,14 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from xai_desktop.catalogue import in_english
 from xai_desktop.engine.arrays import Floats, Mask
 from xai_desktop.engine.data.columns.numbers import read_number
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.selection import RowFilter
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import cell
+from xai_desktop.wording import cell_key
 from xai_desktop.workspace.rows import list_rows
 
 PREDICTED = ("predicted", "prediction", "decision")  # a column of the data may take any of them
@@ -57,6 +58,7 @@ def _listed(table: pd.DataFrame, term: str) -> Mask:
     return listed
 
 
+@in_english()
 def _number(text: str, model: Model) -> str:
     """Probabilities are shown as percentages, so they may be typed so."""
     if model.units != "probability" or (number := read_number(text.removesuffix("%"))) is None:
@@ -71,7 +73,7 @@ def _number(text: str, model: Model) -> str:
 def _class_at(model: Model, text: str) -> int:
     for labels in (model.class_names, model.classes or ()):
         for spelled in (str, str.casefold):
-            if spelled(text) in (known := [spelled(cell(each).strip()) for each in labels]):
+            if spelled(text) in (known := [spelled(cell_key(each).strip()) for each in labels]):
                 return known.index(spelled(text))
     raise XaiError(
         "The model has no class “{target}”. Its classes: {classes:quoted,12}.",
