@@ -10,7 +10,6 @@ import numpy as np
 
 from xai_desktop.engine.adapters.boosters import BOOSTERS
 from xai_desktop.engine.adapters.levels import model_levels
-from xai_desktop.engine.model_names import plain_name
 from xai_desktop.engine.adapters.statsmodels_fit import is_statsmodels
 from xai_desktop.engine.adapters.statsmodels_results import describe_results
 from xai_desktop.engine.adapters.steps import (
@@ -26,6 +25,7 @@ from xai_desktop.engine.adapters.steps import (
     transformed,
     unwrap,
 )
+from xai_desktop.engine.model_names import plain_name
 from xai_desktop.engine.protocols import Estimator, ModelFields, Scorer, UserValue
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message
