@@ -18,7 +18,7 @@ from xai_desktop.catalogue import localize, localize_digits, localize_plural
 _PYTHON_FORMAT = re.compile(r"\+?(0?\d)?,?(\.\d{1,3})?[defg%]?")
 # Each is a function of `wording`, with its arguments: "{names:quoted,3,or}".
 _NAMED_FORMAT = re.compile(
-    r"cell|dated|day|exact_number|moment|percent_at_least|quantity"
+    r"cell|dated|day|exact_number|moment|percent_at_least|quantity|series"
     r"|(number|percent|signed)(,\d\d?)?|(listing|quoted)(,\d{1,3}(,and|,or)?)?"
 )
 _SPACE_AFTER_WIDE_STOP = re.compile("(?<=[。！？]) ")

@@ -78,10 +78,10 @@ class StoredLists:
         first, *others = map(self._changes, ways)
         for other in others:
             if other != first:
-                names = "” or “".join(str(table.columns[at]) for at in sorted({*first, *other}))
+                names = [str(table.columns[at]) for at in sorted({*first, *other})]
                 raise XaiError(
-                    "This model does not record whether “{names}” was a category in training. Give "
-                    "those that were the category type, as a Parquet file keeps it.",
+                    "This model does not record whether {names:quoted,99,or} was a category in "
+                    "training. Give those that were the category type, as a Parquet file keeps it.",
                     names=names,
                 )
         return ways[0]

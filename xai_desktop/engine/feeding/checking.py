@@ -22,6 +22,7 @@ from xai_desktop.engine.feeding.word_checks import against_vocabulary
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input, Preparation
 from xai_desktop.engine.preparation.cells import as_numbers
+from xai_desktop.engine.preparation.grounds import words_of
 from xai_desktop.engine.preparation.handover import Handover
 from xai_desktop.engine.preparation.inputs import WHY
 from xai_desktop.engine.protocols import Estimator, UserValue
@@ -246,4 +247,4 @@ def _guesses(guessed: list[Input]) -> Iterator[Evidence]:
             count=len(names),
         )
         same = len({each.why for each in guessed}) == 1 or len(names) == 1
-        yield Evidence("guessed", joined(guess, guessed[0].why * same), "open")
+        yield Evidence("guessed", joined(guess, words_of(guessed[0].why) if same else None), "open")

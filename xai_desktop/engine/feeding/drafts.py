@@ -16,7 +16,9 @@ from xai_desktop.engine.feeding.scaling import Scaling, is_called_for
 from xai_desktop.engine.feeding.score_checks import is_saturated
 from xai_desktop.engine.feeding.trials import ChainTrials, Inputs, gain
 from xai_desktop.engine.preparation import Input
+from xai_desktop.engine.preparation.grounds import grounds
 from xai_desktop.engine.preparation.inputs import numbered_names
+from xai_desktop.messages import Phrase
 
 FITS = 7.0  # a misfit up to which values are taken to be those of an input
 _CLEAR = 4.0  # nats
@@ -163,7 +165,9 @@ class Drafter:
         if given.keeps_cells and any(contradicts(t, self._sample.summary(given)) for t in traces):
             for habit in self.fields[given.columns[0]].other_units:
                 if self.misfit(slot, other := habit.apply(given), scaling) <= FITS:
-                    why = "The scaler's statistics fit the column only in these units."
+                    why = grounds(
+                        Phrase("The scaler's statistics fit the column only in these units.")
+                    )
                     return replace(other, source="guessed", why=why)
         return given
 
@@ -205,13 +209,15 @@ class Drafter:
 
         hinted = (each for each in suggested(name, self.fields, spare) if renames or each.formula)
         cost, found = best(hinted)
-        why = "Its name suggests this."
+        why = grounds(Phrase("Its name suggests this."))
         if cost > FITS and telling and renames:
             other_cost, other = best(self._unhinted(name, spare))
             if other_cost < min(FITS, cost):
                 found, why = (
                     other,
-                    "Of all that was tried, only this fits what the model remembers.",
+                    grounds(
+                        Phrase("Of all that was tried, only this fits what the model remembers.")
+                    ),
                 )
         if found is None:
             return None

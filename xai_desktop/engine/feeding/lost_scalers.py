@@ -13,10 +13,21 @@ from xai_desktop.engine.feeding.splits import splits
 from xai_desktop.engine.feeding.traces import Trace
 from xai_desktop.engine.feeding.trials import ChainTrials, Inputs
 from xai_desktop.engine.preparation import Input, Source
+from xai_desktop.engine.preparation.grounds import grounds
+from xai_desktop.messages import Phrase
 
 _MOST_CELLS = 400_000
-_LOST = "The scaler was not saved."
-_WORDS = {"standard": "standardised", "min-max": "scaled from 0 to 1"}
+_LOST = Phrase("The scaler was not saved.")
+_BY_THIS_FILE = {
+    "standard": Phrase(
+        "The values are standardised by this file's own statistics; those of the training rows "
+        "would move the scores a little."
+    ),
+    "min-max": Phrase(
+        "The values are scaled from 0 to 1 by this file's own statistics; those of the training "
+        "rows would move the scores a little."
+    ),
+}
 
 
 def recovered(
@@ -27,14 +38,13 @@ def recovered(
     found = scaling.of_all(inputs, sample)
     slots = [at for at, each in enumerate(inputs) if scaling.is_lost(at, each, sample)]
     for at in (at for at in slots if at in proven and found[at].is_scaled):
-        found[at] = replace(found[at], why=f"{_LOST} {found[at].why}")
+        found[at] = replace(found[at], why=grounds(_LOST, found[at].why))
     if kind is None or not (slots := [at for at in slots if at not in proven]):
         return found
     values = np.column_stack([sample.numbers(each) for each in inputs])
     rows = _training_rows(kind, values, slots, trials) if values.size <= _MOST_CELLS else None
     for at in slots:
         numbers: Any = None
-        why = "The model bears out this scaling exactly."
         if rows is not None:
             numbers = center_and_scale(kind, values[rows, at])
         elif trace := next((each for each in trials.traces[at] if each.of_predictor), None):
@@ -44,14 +54,10 @@ def recovered(
         sure = numbers is not None and (rows is not None or len(trials.traces[at][0].marks) > 4)
         if numbers is not None:
             found[at] = replace(found[at], center=float(numbers[0]), scale=float(numbers[1]))
-        if not sure:
-            why = (
-                f"The values are {_WORDS[kind]} by this file's own statistics; those of the "
-                "training rows would move the scores a little."
-            )
+        why = Phrase("The model bears out this scaling exactly.") if sure else _BY_THIS_FILE[kind]
         source: Source = "matched" if sure and found[at].source != "guessed" else "guessed"
         kept = found[at].why if found[at].source == "guessed" else ""
-        found[at] = replace(found[at], source=source, why=f"{kept} {_LOST} {why}".strip())
+        found[at] = replace(found[at], source=source, why=grounds(kept, _LOST, why))
     return found
 
 

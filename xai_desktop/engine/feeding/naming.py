@@ -11,6 +11,8 @@ from xai_desktop.engine.feeding.habits import MOST_LEVELS, Field
 from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.cells import GAP_WORDS, is_among
 from xai_desktop.engine.preparation.formula import bracketed
+from xai_desktop.engine.preparation.grounds import grounds
+from xai_desktop.messages import Phrase
 
 _BRANCH = re.compile(r"^[A-Za-z][\w-]*?__(?=\w)")  # of a ColumnTransformer: "num__age"
 _CODED = re.compile(
@@ -31,9 +33,13 @@ def by_name(names: Sequence[str], fields: Mapping[str, Field]) -> list[Input]:
     for name in names:
         bare = _BRANCH.sub("", name)
         if name in columns:
-            found.append(Input(name=name, column=columns[name], why="The model names it."))
+            found.append(
+                Input(name=name, column=columns[name], why=grounds(Phrase("The model names it.")))
+            )
         elif name in ("const", "Intercept"):
-            found.append(Input(name=name, formula="1", why="It is the model's constant."))
+            found.append(
+                Input(name=name, formula="1", why=grounds(Phrase("It is the model's constant.")))
+            )
         else:
             made = dummies.find(name) or _column(bare, spare) or dummies.find(bare)
             made = made or _band(bare, spare) or dummies.absent(name) or dummies.absent(bare)
@@ -50,7 +56,7 @@ class _Dummies:
         for key, field in self._spare.items():  # "job_?", where "?" was read as a gap
             level = name.removeprefix(f"{key}_")
             if field.has_gaps and level != name and level.casefold() in GAP_WORDS:
-                why = "The model's name for it is that of a dummy."
+                why = grounds(Phrase("The model's name for it is that of a dummy."))
                 return Input(name="", column=key, equals=level or "nan", source="matched", why=why)
         tails = [name[mark.end() :] for mark in re.finditer("[_ =:.]", name)]
         if self.absent(name):  # it names its column, so no other column's level will do
@@ -69,7 +75,7 @@ class _Dummies:
             # Such as "No internet service", which several columns have in the same rows.
             flags = (is_among(self._fields[key].values, [level]).tobytes() for key, level in found)
             if len(found) == 1 or len({*flags}) == 1:
-                why = "The model's name for it is that of a dummy."
+                why = grounds(Phrase("The model's name for it is that of a dummy."))
                 return Input(
                     name="", column=found[0][0], equals=found[0][1], source="matched", why=why
                 )
@@ -80,7 +86,9 @@ class _Dummies:
         keys = [key for key in self._spare if name.startswith(f"{key}_")]
         if not keys or self._spare[key := max(keys, key=len)].is_amount:
             return None
-        why = "The model's name for it is that of a dummy, whose level is not in this file."
+        why = grounds(
+            Phrase("The model's name for it is that of a dummy, whose level is not in this file.")
+        )
         return Input(name="", column=key, equals=name[len(key) + 1 :], source="matched", why=why)
 
     def _levels(self) -> dict[str, list[tuple[str, str]]]:
@@ -105,7 +113,12 @@ def _column(name: str, spare: Mapping[str, Field]) -> Input | None:
     for text in (name, _CODED.sub("", name, count=1)):
         keys = [key for key in spare if squeezed(key) == squeezed(text)]
         if len(keys) == 1:
-            return Input(name="", column=keys[0], source="matched", why="The names are alike.")
+            return Input(
+                name="",
+                column=keys[0],
+                source="matched",
+                why=grounds(Phrase("The names are alike.")),
+            )
     return None
 
 
@@ -116,7 +129,9 @@ def _band(name: str, spare: Mapping[str, Field]) -> Input | None:
     if len(keys) != 1:
         return None
     formula = f"{band[2]} {'<' if '(' in name else '<='} {bracketed(keys[0])} <= {band[3]}"
-    return Input(name="", formula=formula, source="guessed", why="Its name gives a band.")
+    return Input(
+        name="", formula=formula, source="guessed", why=grounds(Phrase("Its name gives a band."))
+    )
 
 
 def suggested(name: str, fields: Mapping[str, Field], spare: Sequence[str]) -> Iterator[Input]:

@@ -17,7 +17,8 @@ from xai_desktop.engine.feeding.splits import Split, splits
 from xai_desktop.engine.feeding.traces import Route, routed_steps
 from xai_desktop.engine.feeding.witnesses import Witness, witnesses_of
 from xai_desktop.engine.preparation import Input
-from xai_desktop.messages import Message
+from xai_desktop.engine.preparation.grounds import grounds
+from xai_desktop.messages import Message, Phrase
 
 _MOST_CELLS = 1_000_000
 _MOST_TRIALS, _MOST_TRIED_CELLS = 1200, 30_000_000
@@ -256,7 +257,12 @@ class _Descent:
             rivals += [{slot: other} for cost, other in costs if cost < most_misfit]
         for change in rivals if given != earlier or not self._is_passed_on(given) else ():
             if self._sample.differ(given, change[slot]).any() and self._tried(change).sum() <= most:
-                why = f"The training rows bear this out, but also {change[slot].text}."
+                why = grounds(
+                    Phrase(
+                        "The training rows bear this out, but also {steps}.",
+                        steps=change[slot].words,
+                    )
+                )
                 return replace(given, source="guessed", why=why)
         source = self._drafter.field_of(given)
         plain = given.keeps_cells and given.fill is None and not given.missing
@@ -267,9 +273,13 @@ class _Descent:
             return given
         fitted = "min(" in (given.formula or "") or isinstance(given.fill, float)
         if fitted and not self._witness.is_sharp:
-            why = "The training rows bear this out, and would a slightly different number too."
+            why = grounds(
+                Phrase(
+                    "The training rows bear this out, and would a slightly different number too."
+                )
+            )
             return replace(given, source="guessed", why=why)
-        why = f"On the training rows it reproduces {self._witness.what.template}."
+        why = grounds(Phrase("On the training rows it reproduces {what}.", what=self._witness.what))
         return replace(given, source="matched", why=why)
 
     def _is_passed_on(self, given: Input) -> bool:

@@ -16,7 +16,8 @@ from xai_desktop.engine.feeding.misfit import proves_origin
 from xai_desktop.engine.feeding.proving import Proof
 from xai_desktop.engine.feeding.trials import gain
 from xai_desktop.engine.preparation import Input
-from xai_desktop.wording import number, percent
+from xai_desktop.engine.preparation.grounds import grounds
+from xai_desktop.messages import Message, Phrase
 
 _ROUNDS = 4
 _SETTLED = 5.0  # nats by which every usual reading must lose
@@ -70,7 +71,10 @@ class Refiner:
             for slot in choice.slots:
                 found[slot] = self._judged(slot, found[slot], choice, group)
         for slot in (at for at in self._proof.refuted if found[at].source != "guessed"):
-            why = "The model's training rows had other values here. What changed them is not known."
+            why = grounds(
+                Phrase("The model's training rows had other values here."),
+                Phrase("What changed them is not known."),
+            )
             found[slot] = replace(found[slot], source="guessed", why=why)
         found = [proven.get(slot, each) for slot, each in enumerate(found)]
         return recovered(self._scaling, found, self._trials, proven)
@@ -235,21 +239,29 @@ class Refiner:
         """How sure it is that this column feeds this input."""
         given = self.inputs[slot]
         if self._scaling.stated and self._scaling.of(slot, given, self._sample).is_scaled:
-            given = replace(
-                given, why=f"{given.why} “{self._scaling.stated_by}” scales it.".strip()
-            )
+            scaled = Phrase("“{file}” scales it.", file=self._scaling.stated_by)
+            given = replace(given, why=grounds(given.why, scaled))
         if self._draft.named:
             if given.source == "guessed" and self._is_proven(slot):
                 return replace(
-                    given, source="matched", why="The model remembers just these values."
+                    given,
+                    source="matched",
+                    why=grounds(Phrase("The model remembers just these values.")),
                 )
             return given
         if self._is_proven(slot) or (
             self._is_telling(slot) and not self._is_off(slot) and self._draft.lead > _SETTLED
         ):
-            why = "The model names no inputs, and its statistics for this one fit this column."
+            why = grounds(
+                Phrase(
+                    "The model names no inputs, and its statistics for this one fit this column."
+                )
+            )
             return replace(given, source="matched", why=why)
-        why = "The model names no inputs. This order is the usual one that fits best."
+        why = grounds(
+            Phrase("The model names no inputs."),
+            Phrase("This order is the usual one that fits best."),
+        )
         return replace(given, source="guessed", why=why)
 
     def _judged(self, slot: int, given: Input, choice: OpenStep, rivals: list[Rival]) -> Input:
@@ -260,7 +272,8 @@ class Refiner:
             (h.stated_by for h in choice.habits if h.stated_by and h.apply(now) == now), ""
         )
         if stated:
-            return replace(given, why=f"{given.why} “{stated}” gives the codes.".strip())
+            coded = Phrase("“{file}” gives the codes.", file=stated)
+            return replace(given, why=grounds(given.why, coded))
         close = [
             rival
             for rival in rivals
@@ -278,11 +291,11 @@ class Refiner:
         elif rival is None and self._is_complete(slot, choice):
             if given.source == "guessed":
                 return given
-            why = f"{given.why} The evidence rules out every other reading that was tried."
-            return replace(given, source="matched", why=why.strip())
-        why = "Nothing states this step."
+            alone = Phrase("The evidence rules out every other reading that was tried.")
+            return replace(given, source="matched", why=grounds(given.why, alone))
+        why = grounds(Phrase("Nothing states this step."))
         if rival := rival or max(rivals, key=lambda each: each.merit, default=None):
-            why = f"It could also be {rival.inputs[slot].text}{self._effect(rival)}."
+            why = grounds(self._alternative(rival, slot))
         return replace(given, source="guessed", why=why)
 
     def _is_complete(self, slot: int, choice: OpenStep) -> bool:
@@ -305,24 +318,30 @@ class Refiner:
         traces = self._trials.traces[slot]
         return any(each.kind == "moments" or np.ptp(each.marks) > 1 for each in traces)
 
-    def _effect(self, rival: Rival) -> str:
+    def _alternative(self, rival: Rival, slot: int) -> Message:
+        steps = rival.inputs[slot].words
         if rival.moved is None or not rival.moved.any():
-            return ""
+            return Phrase("It could also be {steps}.", steps=steps)
         most = float(rival.moved.max())
-        size = (
-            f"{number(100 * most, 2)} points"
+        return Phrase(
+            "It could also be {steps}, which would move {share:percent,0} of the scores, by up to "
+            "{size}.",
+            steps=steps,
+            share=np.mean(rival.moved > 0),
+            size=Phrase("{points:number,2} points", points=100 * most)
             if self._trials.model.units == "probability"
-            else number(most, 2)
+            else Phrase("{value:number,2}", value=most),
         )
-        share = percent(float(np.mean(rival.moved > 0)), 0)
-        return f", which would move {share} of the scores, by up to {size}"
 
 
 def _marked(given: Input, marker: float | None) -> Input:
     """With `marker`, as the model would get it, turned into a gap."""
     if marker is None:
         return replace(given, missing=()) if given.keeps_cells else given
-    why = f"The trees learnt of gaps where the data has {marker}. XGBoost's file does not say more."
+    why = grounds(
+        Phrase("The trees learnt of gaps where the data has {value}.", value=marker),
+        Phrase("XGBoost's file does not say more."),
+    )
     if given.keeps_cells:
         return replace(given, missing=(marker,), source="guessed", why=why)
     if given.equals is not None and marker == 0:

@@ -13,11 +13,30 @@ from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.domains.fast_path import FastPath
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.estimates import Estimate, mean_of
-from xai_desktop.wording import percent, quoted
+from xai_desktop.messages import Phrase, tr
 
 REPEATS = 5
 _VISIBLE_SHARE = 0.03
 _FAR_APART = 3  # one share is so many times another
+# By the other measure, and whether it is the higher.
+_GAPS = {
+    ("splits", True): Phrase(
+        "“{name}” has {shap:percent} of mean |SHAP| and {share:percent} of the splits: columns "
+        "with many values get split on often."
+    ),
+    ("gain", True): Phrase(
+        "“{name}” has {shap:percent} of mean |SHAP| and {share:percent} of the gain: gain also "
+        "counts what fitted noise in training."
+    ),
+    ("permutation", True): Phrase(
+        "“{name}” has {shap:percent} of mean |SHAP| and {share:percent} by permutation: its pushes "
+        "are the ones that prove right."
+    ),
+    ("permutation", False): Phrase(
+        "“{name}” has {shap:percent} of mean |SHAP| and {share:percent} by permutation: the model "
+        "uses it, but gains little by it."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -86,7 +105,7 @@ def _scoring(fast: FastPath, truth: Floats) -> tuple[str, Callable[[Floats], flo
         return "R²", lambda scores: float(1 - ((scores[:, 0] - truth) ** 2).mean() / spread)
     if len(model.classes) == 2 and np.ptp(truth):
         return "AUC", lambda scores: auc(scores[:, 1], truth == 1)
-    return "accuracy", lambda scores: float((model.predicted(scores) == truth).mean())
+    return tr("accuracy"), lambda scores: float((model.predicted(scores) == truth).mean())
 
 
 def measures(
@@ -104,35 +123,47 @@ def measures(
 
     splits, gain = (summed(trees.splits), summed(trees.total_gain)) if trees else (None, None)
     average = None if gain is None or splits is None else gain / np.maximum(splits, 1)
-    why = "This model stores no gains" if trees else "Needs a tree model"
+    why = tr("This model stores no gains") if trees else tr("Needs a tree model")
     sizes = filter(None, map(effects.mean_push, range(len(effects.names))))
     margins = np.array([size.high - size.value for size in sizes])
     exact = len(effects.rows) == effects.total and effects.stderr is None
     drops = np.array(permuted.drops) if permuted else None
-    score = permuted.score if permuted else "the score"
+    score = permuted.score if permuted else tr("the score")
     return [
         Measure(
             "shap",
-            "Mean |SHAP|",
-            "How far it moves a prediction on average.",
+            tr("Mean |SHAP|"),
+            tr("How far it moves a prediction on average."),
             effects.strength,
             None if exact or not len(margins) else margins,
         ),
         Measure(
             "permutation",
-            "Permutation",
-            f"How far {score} drops when its values are shuffled.",
+            tr("Permutation"),
+            tr("How far {score} drops when its values are shuffled.", score=score),
             None if drops is None else drops[:, 0],
             None if drops is None else drops[:, 2] - drops[:, 0],
             no_permutation,
         ),
         Measure(
-            "gain", "Total gain", "How much all its splits helped in training.", gain, None, why
+            "gain",
+            tr("Total gain"),
+            tr("How much all its splits helped in training."),
+            gain,
+            None,
+            why,
         ),
         Measure(
-            "average", "Average gain", "How much one of its splits helped.", average, None, why
+            "average",
+            tr("Average gain"),
+            tr("How much one of its splits helped."),
+            average,
+            None,
+            why,
         ),
-        Measure("splits", "Split count", "How often the trees ask about it.", splits, None, why),
+        Measure(
+            "splits", tr("Split count"), tr("How often the trees ask about it."), splits, None, why
+        ),
     ]
 
 
@@ -142,16 +173,11 @@ def disagreements(names: Sequence[str], found: Sequence[Measure]) -> dict[int, s
     gaps: dict[int, tuple[float, str]] = {}
     for at, name in enumerate(names):
         shap = shares["shap"][at]
-        for key, higher, what, cause in (
-            ("splits", True, "of the splits", "columns with many values get split on often"),
-            ("gain", True, "of the gain", "gain also counts what fitted noise in training"),
-            ("permutation", True, "by permutation", "its pushes are the ones that prove right"),
-            ("permutation", False, "by permutation", "the model uses it, but gains little by it"),
-        ):
+        for (key, higher), words in _GAPS.items():
             if key not in shares:
                 continue
             large, small = (shares[key][at], shap) if higher else (shap, shares[key][at])
             if large >= _VISIBLE_SHARE * (1 + higher) and large > _FAR_APART * small:
-                both = f"{percent(shap)} of mean |SHAP| and {percent(shares[key][at])} {what}"
-                gaps[at] = large - small, f"{quoted([name])} has {both}: {cause}."
+                text = tr(words, name=name, shap=shap, share=shares[key][at])
+                gaps[at] = large - small, text
     return {at: gaps[at][1] for at in sorted(gaps, key=lambda at: -gaps[at][0])}

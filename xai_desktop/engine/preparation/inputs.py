@@ -18,19 +18,27 @@ from xai_desktop.engine.preparation.cells import (
     spelled,
 )
 from xai_desktop.engine.preparation.formula import parsed
+from xai_desktop.engine.preparation.grounds import grounds, words_of
 from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import cell, listing, number, quoted
+from xai_desktop.messages import Message, Phrase
 
 Source = Literal["stated", "matched", "guessed"]
 SOURCES: tuple[Source, ...] = get_args(Source)
 # The reasons that the app acts on. Stored preparations hold only the sentence, so these are part
 # of that format: they are never reworded, and `Input.why` is never translated in place.
 WHY = {
-    "open-order": "The model names no inputs, the data can be laid out for it in several ways, and "
-    "there is no outcome to choose between them.",
-    "set": "It was set on the preparation page.",
-    "changed": "It was changed on the preparation page. The rest of it is still a guess.",
+    "open-order": grounds(
+        Phrase(
+            "The model names no inputs, the data can be laid out for it in several ways, and "
+            "there is no outcome to choose between them."
+        )
+    ),
+    "set": grounds(Phrase("It was set on the preparation page.")),
+    "changed": grounds(
+        Phrase("It was changed on the preparation page."),
+        Phrase("The rest of it is still a guess."),
+    ),
 }
 _WHY_CODES = {sentence: code for code, sentence in WHY.items()}
 
@@ -79,6 +87,11 @@ class Input:
     @property
     def why_code(self) -> str | None:
         return _WHY_CODES.get(self.why)
+
+    @property
+    def reason(self) -> str:
+        """`why`, as it is shown."""
+        return words_of(self.why).text
 
     @property
     def settled(self) -> bool:
@@ -135,25 +148,41 @@ class Input:
 
     @property
     def text(self) -> str:
+        return self.words.text
+
+    @property
+    def words(self) -> Message:
         """The steps in plain words."""
         if not self.settled:
-            return "not found in the data"
-        steps = [self.formula or f"“{self.column}”"]
+            return Phrase("not found in the data")
+        read = self.formula or Phrase("“{item}”", item=self.column)
         if self.equals is not None:
-            steps = [f"1 if {steps[0]} is “{spelled(self.equals)}”, else 0"]
+            read = Phrase(
+                "1 if {column} is “{level}”, else 0", column=read, level=spelled(self.equals)
+            )
         if self.codes is not None:
             ordered = sorted(self.codes.items(), key=lambda pair: pair[1])
-            steps[0] += " as " + listing(f"{level} = {number(code)}" for level, code in ordered)
-            steps += [f"others = {number(self.other or 0)}"] * (self.other is not None)
+            codes = (Phrase("{level} = {code:number}", level=a, code=b) for a, b in ordered)
+            read = Phrase("{column} as {codes:listing}", column=read, codes=codes)
+        steps = [read]
+        if self.codes is not None and self.other is not None:
+            steps.append(Phrase("others = {code:number}", code=self.other))
         if self.missing:
-            steps.append(f"{quoted(map(cell, self.missing))} read as a gap")
+            marks = (Phrase("{value:cell}", value=each) for each in self.missing)
+            steps.append(Phrase("{values:quoted} read as a gap", values=marks))
         if self.fill is not None:
-            steps.append(f"a gap becomes {cell(self.fill)}")
+            steps.append(Phrase("a gap becomes {value:cell}", value=self.fill))
         if self.center:
-            steps.append(f"{'minus' if self.center > 0 else 'plus'} {number(abs(self.center))}")
+            amount = abs(self.center)
+            steps.append(
+                Phrase(
+                    "minus {amount:number}" if self.center > 0 else "plus {amount:number}",
+                    amount=amount,
+                )
+            )
         if self.scale != 1:
-            steps.append(f"divided by {number(self.scale)}")
-        return ", ".join(steps)
+            steps.append(Phrase("divided by {amount:number}", amount=self.scale))
+        return Phrase("{steps:series}", steps=steps)
 
     def _filled(self, values: pd.Series) -> pd.Series:
         if self.missing:
