@@ -15,7 +15,7 @@ from xai_desktop.engine.shapley import ShapSettings
 from xai_desktop.engine.shapley.background import affordable_background_steps
 from xai_desktop.engine.speed import ModelSpeed
 from xai_desktop.tasks import Analysis
-from xai_desktop.wording import cell
+from xai_desktop.wording import cell_key
 from xai_desktop.workspace.document import lane_of
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.speeds import speed_of
@@ -126,7 +126,7 @@ class CaseAnalyses:
         if not isinstance(result, Attribution) or classes is None or event is None:
             return True
         chosen = options.get("target") if classes[2:] else None
-        return cell(result.target) == cell(classes[event] if chosen is None else chosen)
+        return cell_key(result.target) == cell_key(classes[event] if chosen is None else chosen)
 
     def _aimed(self, options: dict[str, Any]) -> dict[str, Any]:
         """With the class to explain, and without a second one that does not apply."""

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.selection import Grouping, RowFilter
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
+from xai_desktop.wording import series
 from xai_desktop.workspace.report import CasePin, Outline
 from xai_desktop.workspace.state import CaseState
 
@@ -30,7 +31,10 @@ class Member(NamedTuple):
 def model_of(pairing: "Pairing") -> Member:
     source = pairing.source
     if pairing.is_stand_in:
-        return Member((source.data, source.outcome), f"Stand-in for {pairing.outcome}")
+        return Member(
+            (source.data, source.outcome),
+            tr("Stand-in for {outcome}", outcome=str(pairing.outcome)),
+        )
     identity = source.example, source.model, pairing.hashes.get(source.model or "")
     return Member(identity, source.model_name or pairing.model.name, _folder(source.model))
 
@@ -75,7 +79,7 @@ def _folder(path: str | None) -> str:
 def pin_title(pairing: "Pairing", pin: CaseState) -> str:
     if pin.row >= max(len(pairing.table), 1):
         return Phrase("Row {row:,}", row=pin.row).text
-    return ", ".join(each.text for each in pairing.heading(pin) if each)
+    return series(filter(None, pairing.heading(pin)))
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from xai_desktop.engine.method import Method
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Result
 from xai_desktop.engine.speed import ModelSpeed
+from xai_desktop.messages import tr
 from xai_desktop.tasks import Analysis, Signal, Task
 from xai_desktop.workspace import analyses
 from xai_desktop.workspace.analyses import CaseAnalyses
@@ -204,23 +205,24 @@ class Explaining:
     def status(self) -> Status:
         methods = self.methods
         results = [self.newest[each.name] for each in methods if each.name in self.newest]
-        rows = f"{sum(result.model_rows for result in results):,} variations tried"
+        tried = int(sum(result.model_rows for result in results))
+        rows = tr("{count:,} variations tried", count=tried)
         if self.busy:
             running = [method for method in methods if self.jobs.running(method.name)]
             if not running and self.jobs.running("trust"):
-                return Status("Checking the explanations", True)
-            doing = self._doing(running) if running else "Asking the model"
+                return Status(tr("Checking the explanations"), True)
+            doing = self._doing(running) if running else tr("Asking the model")
             progress = sum(result.progress for result in results) / len(methods)
             return Status(f"{doing} · {rows}" if results else doing, True, progress)
         if self.waiting:
-            return Status("Waiting for Start", can_start=True)
+            return Status(tr("Waiting for Start"), can_start=True)
         if self._stopped:
-            return Status(f"Stopped · {rows}", can_start=True)
+            return Status(tr("Stopped") + f" · {rows}", can_start=True)
         if self.blank:
-            return Status("Nothing to explain yet")
+            return Status(tr("Nothing to explain yet"))
         if "prediction" not in self.newest:
-            return Status("The model gave no prediction for this case", can_start=True)
-        return Status(f"Done · {rows}")
+            return Status(tr("The model gave no prediction for this case"), can_start=True)
+        return Status(tr("Done") + f" · {rows}")
 
     @property
     def _stopped(self) -> bool:
@@ -368,4 +370,4 @@ class Explaining:
         first = [method for method in running if method.frugal and self._slow]
         method = first[0] if first else max(running, key=lambda method: method.takes_rule)
         rounds = getattr(self.newest.get(method.name), "rounds", ())
-        return rounds[-1].title if rounds else method.doing
+        return str(rounds[-1].title if rounds else method.doing)

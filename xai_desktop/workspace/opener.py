@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from xai_desktop.errors import XaiError
-from xai_desktop.messages import Message
+from xai_desktop.messages import Message, tr
 from xai_desktop.tasks import Signal
+from xai_desktop.wording import series
 from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.commands import AddPairing, ReplaceData, ReplacePairing, Select
 from xai_desktop.workspace.document import Member, data_set_of, model_of
@@ -89,10 +90,18 @@ class Opener:
         base, waiting = self.pieces, self.pending is not None
         if (pairing := self._workspace.pairing) and not waiting:
             base = _prepared(pairing) if add or self._workspace.document.is_project else base
-        names = " and ".join(Path(file).name for file in files)
+        doing = tr("Opening {name}…", name=series(Path(file).name for file in files))
+        if files[2:]:
+            doing = tr("Opening {count} files…", count=len(files))
+        elif files[1:]:
+            doing = tr(
+                "Opening {first} and {second}…",
+                first=Path(files[0]).name,
+                second=Path(files[1]).name,
+            )
         self.other_files.emit()
         self.start(
-            f"Opening {f'{len(files)} files' if files[2:] else names}…",
+            doing,
             lambda: (base or _pieces_of(Source())).with_files(files, self.python, waiting),
             self._add if add else self._place if waiting else self._join_or_begin,
         )
@@ -101,7 +110,7 @@ class Opener:
         """As a new document, unless it is given another `place`."""
         self.other_files.emit()
         place = place or self._workspace.begin
-        self.start(f"Opening {source.title}…", lambda: _pieces_of(source), place)
+        self.start(tr("Opening {name}…", name=source.title), lambda: _pieces_of(source), place)
 
     def open_variant(self, source: Source) -> None:
         """In place of the selected pairing, whose rows it has. The user's edits carry over."""
@@ -116,7 +125,7 @@ class Opener:
         if both := [each for each in with_model if each in with_data]:
             self._workspace.apply(Select(both[0]))
         else:
-            doing = f"Pairing {model.name} with {data_set.name}…"
+            doing = tr("Pairing {model} with {data}…", model=model.name, data=data_set.name)
             self.start(doing, lambda: _combined(with_model[0], with_data[0]), self._add)
 
     def replace_data(self, data_set: Member, file: str) -> None:
@@ -138,20 +147,20 @@ class Opener:
                 go_on(partial(_renewed, olds[len(news)].pairing, file, news[0].source))
 
         def go_on(pieces: "Callable[[], Pieces]") -> None:
-            self.start(f"Opening {Path(file).name}…", pieces, place)
+            self.start(tr("Opening {name}…", name=Path(file).name), pieces, place)
 
         self.dismiss()
         go_on(partial(_renewed, olds[0].pairing, file))
 
-    def change(self, how: "Callable[[Pieces], Pieces]", doing: str = "Opening…") -> None:
+    def change(self, how: "Callable[[Pieces], Pieces]", doing: str = "") -> None:
         """Opens the same files in another way."""
         if pieces := self.pieces:
-            self.start(doing, lambda: how(pieces))
+            self.start(doing or tr("Opening…"), lambda: how(pieces))
 
     def set_outcome(self, name: str) -> None:
         """Of the selected pairing; "" is none."""
         self.dismiss()
-        self.change(lambda pieces: pieces.changed(outcome=name), "Changing the outcome column…")
+        self.change(lambda pieces: pieces.changed(outcome=name), tr("Changing the outcome column…"))
 
     def add_companions(self, files: Sequence[str]) -> None:
         added = [str(Path(file)) for file in files]

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from xai_desktop.catalogue import localize_percent
 from xai_desktop.engine.data.known_levels import known_by_name
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.data.roles import guess_outcome
@@ -39,6 +40,7 @@ from xai_desktop.files.tables import (
     Levels,
     import_steps,
 )
+from xai_desktop.messages import tr
 from xai_desktop.wording import plain
 from xai_desktop.workspace import assembling
 from xai_desktop.workspace.feeding import inputs
@@ -231,7 +233,7 @@ def advance_steps(pieces: Pieces, trust: bool = False) -> Generator[str | Answer
     elif pieces.models or (pieces.tables and not source.model and not source.data):
         yield pieces, Question("choice", choices=pieces.models or pieces.tables)
     elif source.model and not hub_name(source.model) and is_plain_folder(Path(source.model)):
-        yield f"Looking through {source.model_name}…"
+        yield tr("Looking through {folder}…", folder=source.model_name)
         try:
             pieces = pieces.with_model_of_folder()
         except SeveralModels as error:
@@ -248,9 +250,14 @@ def _load_model(pieces: Pieces, path: str, trust: bool) -> Steps:
     title = pieces.source.model_name
     if name := hub_name(path):
         for done, total in download_steps(name):
-            so_far = f"Downloading {title}: {done:,} of {total:,} MB…"
-            yield so_far if total else f"Looking for {title}…"
-    yield f"Loading {title}…"
+            so_far = tr(
+                "Downloading {title}: {done:,} of {total:,} MB…",
+                title=title,
+                done=done,
+                total=total,
+            )
+            yield so_far if total else tr("Looking for {title}…", title=title)
+    yield tr("Loading {title}…", title=title)
     try:
         model = load(path, trust, pieces.source.python, pieces.source.companions)
     except ConsentNeeded as error:
@@ -315,14 +322,14 @@ def _other_tables(pieces: Pieces) -> tuple[Notice, ...]:
 def _read_table(
     path: str, options: ImportOptions, levels: Levels
 ) -> Generator[str, None, ImportedTable]:
-    yield (doing := f"Reading {Path(path).name}{_size(path)}…")
+    yield (doing := _reading(Path(path)))
     steps = import_steps(path, options, levels=levels)
     while True:
         try:
             share = next(steps)
         except StopIteration as end:
             return end.value
-        yield f"{doing} {100 * share:.0f} %"
+        yield f"{doing} " + localize_percent(f"{100 * share:.0f}")
 
 
 def _suit_each_other(pieces: Pieces) -> bool:
@@ -340,7 +347,7 @@ def _pair(pieces: Pieces, model: Model) -> Steps:
         error = XaiError("The model explains {takes}, and finds none.", takes=kind.takes)
         return pieces, Question("match", error)
     if table is not None:
-        yield f"Preparing {len(table):,} rows…"
+        yield tr("Preparing {count:,} rows…", count=len(table))
     if not kind.by_columns:
         return pieces, kind.of_files(source, model, table)
     if table is None:
@@ -365,7 +372,7 @@ def _alone(pieces: Pieces) -> Steps:
     if table is None:
         if not Path(source.data).is_dir():
             return pieces, Question("model")
-        yield f"Training a stand-in on the pictures in {Path(source.data).name}…"
+        yield tr("Training a stand-in on the pictures in {name}…", name=Path(source.data).name)
         return pieces, assembling.from_example(source, train_image_baseline(source.data))
     if not source.outcome:
         if not assembling.is_about_texts(source, table):
@@ -376,10 +383,11 @@ def _alone(pieces: Pieces) -> Steps:
             return pieces, Question("model")
         pieces = pieces.changed(outcome=str(label))
     pieces = pieces.changed(outcome=str(column_called(pieces.source.outcome, table)))
-    yield f"Training a stand-in for {pieces.source.outcome}…"
+    yield tr("Training a stand-in for {outcome}…", outcome=pieces.source.outcome)
     return pieces, assembling.stand_in(pieces.source, table)
 
 
-def _size(path: str) -> str:
-    megabytes = Path(path).stat().st_size // 10**6 if Path(path).is_file() else 0
-    return f" ({megabytes:,} MB)" if megabytes else ""
+def _reading(path: Path) -> str:
+    if megabytes := path.stat().st_size // 10**6 if path.is_file() else 0:
+        return tr("Reading {name} ({megabytes:,} MB)…", name=path.name, megabytes=megabytes)
+    return tr("Reading {name}…", name=path.name)

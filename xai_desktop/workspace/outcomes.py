@@ -27,18 +27,19 @@ def notices(model: Model, outcomes: pd.Series) -> tuple[Notice, ...]:
     known = outcomes.dropna()  # newer data may have none yet
     if known.empty or fits(model, known.head(_SAMPLE)):
         return ()
-    wanted = Phrase("numbers")
-    if model.classes:
-        wanted = Phrase("the model's classes, {classes:quoted}", classes=model.classes)
-    return (
-        Notice(
-            "outcome-mismatch",
-            "Values of “{name}” are not {wanted}, so mistakes cannot be told for those rows. "
-            "Choose another outcome column, or say which value is which class.",
-            name=outcomes.name,
-            wanted=wanted,
-        ),
+    cause = Phrase(
+        "Values of “{name}” are not numbers, so mistakes cannot be told for those rows.",
+        name=outcomes.name,
     )
+    if model.classes:
+        cause = Phrase(
+            "Values of “{name}” are not the model's classes, {classes:quoted}, so mistakes cannot "
+            "be told for those rows.",
+            name=outcomes.name,
+            classes=model.classes,
+        )
+    remedy = Phrase("Choose another outcome column, or say which value is which class.")
+    return (Notice("outcome-mismatch", joined(cause, remedy)),)
 
 
 def how_matched(evidence: Iterable[Evidence], quality: OutcomeFit | None) -> tuple[Notice, ...]:

@@ -26,7 +26,7 @@ from xai_desktop.files.preparations import preparation_text
 from xai_desktop.files.saved import SavedCase
 from xai_desktop.files.saved.reference import SavedReference
 from xai_desktop.messages import Message, Phrase
-from xai_desktop.wording import cell
+from xai_desktop.wording import cell_key
 from xai_desktop.workspace.rows import Scored, usual_event
 from xai_desktop.workspace.state import CaseState, Source
 
@@ -146,7 +146,7 @@ class Pairing(ABC):
     @property
     def event(self) -> int:
         """The position of the class that every tab is about: the chosen one, or the usual."""
-        base, labels = self.base, [cell(label) for label in self.model.classes or ()]
+        base, labels = self.base, [cell_key(label) for label in self.model.classes or ()]
         if self.decision.event is not None:
             return labels.index(self.decision.event)
         if labels and base._usual_event is None:
@@ -168,7 +168,7 @@ class Pairing(ABC):
             return replace(decision, event=None, cutoff=None)
         if cutoff is not None and event != self.event and len(model.classes or ()) == 2:
             cutoff = round((model.units == "probability") - cutoff, 10)
-        label = cell((model.classes or ())[event])
+        label = cell_key((model.classes or ())[event])
         return replace(decision, event=label, cutoff=cutoff, units=model.units)
 
     def comparison_steps(self) -> Work[FilteredGroup | None]:
@@ -315,7 +315,7 @@ def example_fields(source: Source, example: Example) -> dict[str, Any]:
 
 
 def applicable(decision: DecisionSettings, model: Model) -> DecisionSettings:
-    labels = [cell(label) for label in model.classes or ()]
+    labels = [cell_key(label) for label in model.classes or ()]
     names = tuple(pair for pair in decision.names if pair[0] in labels)
     used = DecisionSettings(names=names, comparison=decision.comparison.strip())
     if decision.event not in labels:
@@ -330,6 +330,6 @@ def deciding_model(model: Model, decision: DecisionSettings) -> Model:
     twin, used = copy(model), applicable(decision, model)
     twin.renamed = dict(used.names)
     if used.event is not None and used.cutoff is not None:
-        twin.event = [cell(label) for label in model.classes or ()].index(used.event)
+        twin.event = [cell_key(label) for label in model.classes or ()].index(used.event)
         twin.cutoff = used.cutoff
     return twin

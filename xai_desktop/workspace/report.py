@@ -30,7 +30,7 @@ class OverviewPin:
     chart: str
     pairing: str
     groups: tuple[tuple[str, ...], ...] = ()  # columns that count as one
-    explained: str | None = None  # a class other than the event, spelled as `wording.cell` does
+    explained: str | None = None  # a class other than the event, spelled as `wording.cell_key` does
     size: int | None = None  # of the samples, as a position in `SIZES`
     grouping: Grouping | None = None
     column: str | None = None  # the one that is plotted

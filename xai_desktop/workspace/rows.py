@@ -1,7 +1,6 @@
 """Predictions and known outcomes for all rows, and which rows to list in what order."""
 
 import operator
-import re
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,6 +12,7 @@ from xai_desktop.catalogue import in_english
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.data.columns.numbers import read_number
+from xai_desktop.engine.data.filter_text import COMPARISON
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.engine.model import Model
@@ -24,7 +24,7 @@ ROW, PREDICTION, ACTUAL = range(3)  # the listing's first columns; the table's o
 _BORDERLINE = 0.1  # how near to the cutoff, in probability
 _RARE = 0.4
 _NOTABLE_SHARE = 0.1  # of rows, where there is no natural limit
-_COMPARISON = re.compile(r"(.+?)\s*(<=|>=|!=|==|[=<>≤≥≠])\s*(.*)")
+
 _OPERATORS = {
     **dict.fromkeys(("=", "=="), operator.eq),
     **dict.fromkeys(("!=", "≠"), operator.ne),
@@ -156,7 +156,7 @@ def _sort_keys(
 
 @in_english()
 def _matches(table: pd.DataFrame, term: str) -> Mask:
-    comparison = _COMPARISON.fullmatch(term)
+    comparison = COMPARISON.fullmatch(term)
     if comparison and (found := match_columns([comparison[1]], table.columns)):
         return _compare(table[found[comparison[1]]], comparison[2], comparison[3])
     matches, wanted = np.zeros(len(table), bool), read_number(term)

@@ -19,7 +19,7 @@ from xai_desktop.workspace.exhibits.display import Conclusion, Display, Gravity,
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, NothingChosen
 from xai_desktop.workspace.exhibits.exhibiting import Showing
 
-_BREAKS = re.compile(r" (?=%)|(?<=\d) (?=to \S+\))|(?<=\d to) (?=\S+\))")
+_UNBROKEN = re.compile(r" %|\d \w{1,4} \S*\d\S*\)")
 SIGNS: dict[Gravity, tuple[str, Tone]] = {
     "bad": ("warning-circle-fill", "bad"),
     "warn": ("warning-fill", "warn"),
@@ -32,7 +32,7 @@ class ExhibitCard(Card):
     rows_wanted = Signal(object)  # a RowSet
 
     def __init__(self, exhibit: Exhibit) -> None:
-        super().__init__(exhibit.title.text, exhibit.method, term=exhibit.term)
+        super().__init__(exhibit.title.text, str(exhibit.method), term=exhibit.term)
         self.exhibit, self.chart = exhibit, ExhibitChart(exhibit)
         self.note, self.absent = Label("", "caption", "faint", wrap=True), Label(wrap=True)
         self.absent.set_tone("muted")
@@ -100,4 +100,4 @@ class ExhibitCard(Card):
 
 def _unbroken(words: Words) -> str:
     """A figure keeps its sign of percent on its line, and an interval both its ends."""
-    return _BREAKS.sub("\N{NO-BREAK SPACE}", str(words))
+    return _UNBROKEN.sub(lambda found: found[0].replace(" ", "\N{NO-BREAK SPACE}"), str(words))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from xai_desktop.catalogue import localize_percent
 from xai_desktop.engine.choices import Choices
 from xai_desktop.messages import Message, Phrase
 from xai_desktop.ui.exhibits.fields import (
@@ -39,8 +40,8 @@ class ChoicesBar(QWidget):
             trends,
             AmountField("miss_cost", Phrase("Cost of a missed event"), 0, 1e12),
             AmountField("alarm_cost", Phrase("Cost of a false alarm"), 0, 1e12),
-            AmountField("noise", Phrase("Noise"), 1, 200, " %"),
-            AmountField("points", Phrase("Points"), -1e6, 1e6),
+            AmountField("noise", Phrase("Noise"), 1, 200, localize_percent(""), factor=100),
+            AmountField("points", Phrase("Points", context="of a scorecard"), -1e6, 1e6),
             AmountField("odds", Phrase("at odds of"), 0.01, 1e6, " : 1"),
             AmountField("doubling", Phrase("Points to double the odds"), 0.01, 1e6),
         ]

@@ -2,9 +2,11 @@
 
 from functools import partial
 
+import pandas as pd
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QWidget
 
+from xai_desktop.catalogue import localize_digits
 from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.messages import Message, Phrase
@@ -12,6 +14,7 @@ from xai_desktop.ui.exhibits.next_steps import NextStep
 from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import Label, Popover, button, column, isolate, row
 from xai_desktop.ui.widgets.chooser import chooser, offer
+from xai_desktop.ui.widgets.filter_line import FilterLine
 from xai_desktop.ui.widgets.frames import Replaceable, scrolled
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.tables.pairing import TablePairing
@@ -38,23 +41,25 @@ class ChoiceField(QWidget):
 
 class FilterField(ChoiceField):
     def __init__(self, name: str, title: Message, hint: Message, caption: Message | None) -> None:
-        self.line = QLineEdit(clearButtonEnabled=True, placeholderText=hint.text)
+        self.line = FilterLine(clearButtonEnabled=True, placeholderText=hint.text)
         super().__init__(name, caption, self.line)
         self.line.setAccessibleName(title.text)
         self.line.setFont(font("small"))
         self.line.setFixedWidth(200)
+        self._table = pd.DataFrame()
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self._typing.timeout.connect(self._accept)
         self.line.textEdited.connect(lambda: self._typing.start())
         self.line.editingFinished.connect(self._accept)
 
     def present(self, pairing: Pairing, choices: Choices) -> None:
-        if not self._typing.isActive() and self.line.text() != getattr(choices, self.name):
-            self.line.setText(getattr(choices, self.name))
+        self._table = pairing.table
+        if not self._typing.isActive():
+            self.line.show_stored(getattr(choices, self.name), self._table)
 
     def _accept(self) -> None:
         self._typing.stop()
-        self.chosen.emit({self.name: self.line.text()})
+        self.chosen.emit({self.name: self.line.stored(self._table)})
 
 
 class ColumnField(ChoiceField):
@@ -85,14 +90,20 @@ class ColumnField(ChoiceField):
 
 
 class AmountField(ChoiceField):
-    """With a `suffix` of " %", it holds a share."""
+    """It shows its choice times `factor`."""
 
     def __init__(
-        self, name: str, caption: Message, least: float, most: float, suffix: str = ""
+        self,
+        name: str,
+        caption: Message,
+        least: float,
+        most: float,
+        suffix: str = "",
+        factor: int = 1,
     ) -> None:
         self.box = _Amount(suffix=suffix)
         super().__init__(name, caption, self.box)
-        self._factor = 100 if suffix == " %" else 1
+        self._factor = factor
         self._is_whole = isinstance(getattr(Choices(), name), int)
         self.box.setDecimals(0 if self._is_whole else 2)
         self.box.setRange(least, most)
@@ -116,7 +127,7 @@ class AmountField(ChoiceField):
 
 class _Amount(QDoubleSpinBox):
     def textFromValue(self, value: float) -> str:
-        return f"{value:.2f}".rstrip("0").removesuffix(".")
+        return localize_digits(f"{value:.2f}".rstrip("0").removesuffix("."))
 
 
 class TrendsField(ChoiceField):

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.results import doubt_in
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.tasks import Task
 from xai_desktop.ui.charts.share import PinButton, ShareButton
 from xai_desktop.ui.overview.charts.base import OverviewChart
@@ -15,14 +16,19 @@ from xai_desktop.ui.widgets.card import Card
 from xai_desktop.ui.widgets.frames import Replaceable, framed, scrolled
 from xai_desktop.workspace.pairing import Pairing
 
-_GRAVITY = {"bad": "Serious", "warn": "Check", "muted": "Note", "good": "Good"}
+_GRAVITY = {
+    "bad": Phrase("Serious"),
+    "warn": Phrase("Check", context="gravity of a finding"),
+    "muted": Phrase("Note", context="gravity of a finding"),
+    "good": Phrase("Good"),
+}
 
 
 class ChartCard(Card):
     """A chart, and below it what the chart rests on."""
 
     def __init__(self, chart: OverviewChart, method: str = "", *tools: QWidget) -> None:
-        super().__init__(chart.title, method, term=chart.term)
+        super().__init__(chart.title.text, method, term=chart.term)
         self.chart = chart
         self.note = Label("", "caption", "faint", wrap=True)
         for tool in (*tools, ShareButton(chart)):
@@ -50,7 +56,7 @@ class ChartCard(Card):
         replacing = result is None and not self.absent and self.chart.result is not None
         self.set_stale(replacing)
         if result is None:
-            self.chart.set_placeholder("" if problem else absent or "Not worked out yet")
+            self.chart.set_placeholder("" if problem else absent or tr("Not worked out yet"))
         if not replacing and result != self.chart.result:
             self.chart.show_result(result)
             self.note.setText("" if result is None else self.chart.note())
@@ -76,7 +82,7 @@ class FindingsCard(Card):
         self.pins: list[tuple[Finding, PinButton]] = []
         self.note = Label("", "caption", "faint", wrap=True)
         self._list = Replaceable()
-        area = scrolled(column(self._list, None, spacing=0), "Findings")
+        area = scrolled(column(self._list, None, spacing=0), tr("Findings"))
         area.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.body.addWidget(area, 1)
         self.body.addWidget(self.note)
@@ -91,14 +97,14 @@ class FindingsCard(Card):
 
     def _entry(self, finding: Finding) -> QWidget:
         title = Label(finding.title, "strong", wrap=True)
-        top = row(Badge(_GRAVITY[finding.tone], finding.tone), (title, 1), spacing=6)
+        top = row(Badge(_GRAVITY[finding.tone].text, finding.tone), (title, 1), spacing=6)
         if finding.join:
             top.addWidget(
-                button("Join", partial(self.join_requested.emit, finding.join), kind="quiet")
+                button(tr("Join"), partial(self.join_requested.emit, finding.join), kind="quiet")
             )
         elif finding.player is not None:
             show = partial(self.players_chosen.emit, finding.player, None)
-            top.addWidget(button("Show", show, kind="quiet"))
+            top.addWidget(button(tr("Show"), show, kind="quiet"))
         top.addWidget(pin := PinButton(finding.title))
         pin.clicked.connect(partial(self.pin_toggled.emit, finding))
         self.pins.append((finding, pin))

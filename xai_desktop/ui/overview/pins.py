@@ -6,7 +6,7 @@ from typing import NamedTuple
 from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.overview.sizes import SIZES, USUAL
 from xai_desktop.engine.results import DOUBTFUL
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.documents.report_content import OverviewContent, Section
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.charts import cases, columns, effects, focus, groups, pictures, quality
@@ -21,7 +21,7 @@ from xai_desktop.ui.overview.pages.rules import RulesPage
 from xai_desktop.ui.overview.pages.summary import SummaryPage
 from xai_desktop.ui.theme import LIGHT, Palette
 from xai_desktop.ui.widgets.card import Card
-from xai_desktop.wording import cell
+from xai_desktop.wording import cell_key
 from xai_desktop.workspace.document import PairingState
 from xai_desktop.workspace.overview.surveying import Surveying
 from xai_desktop.workspace.report import OverviewPin
@@ -34,7 +34,7 @@ class Home(NamedTuple):
 
     @property
     def title(self) -> str:
-        return self.chart.title if self.chart else "Findings"
+        return self.chart.title.text if self.chart else tr("Findings")
 
 
 # The names are stored in projects, so they are kept for good.
@@ -74,7 +74,7 @@ def pin_of(card: Card, state: PairingState, work: Surveying) -> OverviewPin:
     pin, survey = OverviewPin(name, state.token, state.case.groups), work.survey
     classes = state.pairing.model.classes or ()
     if len(classes) > 2:
-        pin = replace(pin, explained=cell(classes[work.output]))
+        pin = replace(pin, explained=cell_key(classes[work.output]))
     if survey and survey.size != USUAL:
         pin = replace(pin, size=SIZES.index(survey.size))
     if HOMES[name].page is GroupsPage:
@@ -85,7 +85,7 @@ def pin_of(card: Card, state: PairingState, work: Surveying) -> OverviewPin:
             pin, column=names[shown.player], partner=None if partner is None else names[partner]
         )
     if isinstance(shown, pictures.OneClass):
-        pin = replace(pin, column=shown.focus.name(shown.chosen))
+        pin = replace(pin, column=shown.focus.names[shown.focus.maps.index(shown.chosen)])
     return pin
 
 
@@ -112,8 +112,8 @@ def section_of(card: ChartCard, palette: Palette | None = LIGHT) -> Section | No
     if chart.result is not None and not card.stale:
         fresh = type(chart)(chart.result, palette)
         fresh.doubt = chart.doubt
-        return Section(chart.title, chart.note(), fresh, chart.term, card.notices.texts)
-    return Section(chart.title, card.absent) if card.absent else None
+        return Section(chart.title.text, chart.note(), fresh, chart.term, card.notices.texts)
+    return Section(chart.title.text, card.absent) if card.absent else None
 
 
 def pinned_content(
@@ -124,7 +124,7 @@ def pinned_content(
     assert work.survey is not None
     page, pairing = home.page(work), work.survey.pairing.base
     page.deleteLater()
-    why = "This does not apply to such a model."
+    why = tr("This does not apply to such a model.")
     if pairing.kind in page.kinds:
         page.reset(pairing)
         page.refresh()
@@ -139,9 +139,9 @@ def pinned_content(
             return OverviewContent(doubts + own, "" if own else gone.text, [], found)
         card = next(card for card in page.cards if type(card.chart) is home.chart)
         if isinstance(page, EffectsPage) and pin.column and not plot_pinned(page, pin):
-            why = f"The model has no column “{pin.column}”."
+            why = tr("The model has no column “{column}”.", column=pin.column)
         elif isinstance(page, FocusPage) and pin.column and not page.choose(pin.column):
-            why = f"There is no heat map of “{pin.column}”."
+            why = tr("There is no heat map of “{column}”.", column=pin.column)
         elif section := section_of(card, palette):
             return OverviewContent([], "", [section], found if "effects" in home.needs else None)
     return OverviewContent([], "", [Section(home.title, why)], None)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget
 from xai_desktop.engine.arrays import Ints
 from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.overview.sizes import SIZES
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts.share import PinButton
 from xai_desktop.ui.documents.report_content import OverviewContent
 from xai_desktop.ui.menus import Menus
@@ -30,7 +30,7 @@ from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, button, colu
 from xai_desktop.ui.widgets.card import Card
 from xai_desktop.ui.widgets.chooser import chooser, offer
 from xai_desktop.ui.widgets.save_dialog import ask_for_path
-from xai_desktop.wording import cell
+from xai_desktop.wording import cell, cell_key
 from xai_desktop.workspace.commands import JoinColumns, PinExhibit, SetCase
 from xai_desktop.workspace.overview.exporting import Exporting
 from xai_desktop.workspace.pairing import Pairing
@@ -38,7 +38,6 @@ from xai_desktop.workspace.report import OverviewPin, Pinned
 from xai_desktop.workspace.status import Status
 from xai_desktop.workspace.workspace import Workspace
 
-_FILTERS = {"Excel workbook (*.xlsx)": ".xlsx", "CSV (*.csv)": ".csv"}
 _SLOW = "This model is slow, so the rest may take several minutes, even on small samples."
 _SIZES = Phrase(
     "How many rows these pages work on, where all would take too long. The same size always gives "
@@ -70,18 +69,21 @@ class OverviewView(View):
             self.gallery,
             self.focus,
         ]
-        self.switch, self.target = Segmented("Pages of the Overview"), chooser("Class to explain")
-        self.samples = chooser("Size of the samples")
+        self.switch, self.target = (
+            Segmented(tr("Pages of the Overview")),
+            chooser(tr("Class to explain")),
+        )
+        self.samples = chooser(tr("Size of the samples"))
         self.samples.setToolTip(tooltip(_SIZES.text))
         self.slow_note, self.news = InlineMessage(), InlineMessage(closable=True)
         workspace.pairing_changed.connect(self.news.clear)  # first: what it stops will say so
         self.exporting = Exporting(workspace)
-        self.export = button("Export", kind="quiet", icon_name="export")
+        self.export = button(tr("Export"), kind="quiet", icon_name="export")
         self.export.setProperty("opens_menu", True)
         self.export.setMenu(menu := QMenu(self))
-        menu.addAction("A &report of all pages…", menus.report.trigger)
+        menu.addAction(tr("A &report of all pages…"), menus.report.trigger)
         self.sheet_action = menu.addAction(
-            "Every row's SHAP values as a &spreadsheet…", self._ask_for_sheet
+            tr("Every row's SHAP values as a &spreadsheet…"), self._ask_for_sheet
         )
         self._hint = Label("", "caption", "faint", elide=True)
         self._stack = QStackedWidget()
@@ -124,14 +126,14 @@ class OverviewView(View):
         if (focus := QApplication.focusWidget()) and self._stack.isAncestorOf(focus):
             self._stack.setFocus()  # else the new page's first button would get it, and a ring
         self._stack.setCurrentWidget(page)
-        self._hint.setText(_GESTURES if page is self.effects else "")
+        self._hint.setText(tr(_GESTURES) if page is self.effects else "")
         self.work.first = page.needs
         self.work.follow()
 
     def show_pin(self, pin: Pinned) -> None:
         if not isinstance(pin, OverviewPin) or pin.chart not in pins.HOMES or not self._pairing:
             return
-        labels = [cell(label) for label in self._pairing.model.classes or ()]
+        labels = [cell_key(label) for label in self._pairing.model.classes or ()]
         if pin.explained in labels:
             self.work.choose_output(labels.index(str(pin.explained)))
         if pin.size is not None:
@@ -198,7 +200,7 @@ class OverviewView(View):
 
     def _forget(self) -> None:
         if self._report:
-            self._tell("The report was not saved, because its work was stopped.", False)
+            self._tell(tr("The report was not saved, because its work was stopped."), False)
         self._pairing = self._report = self._sought = None
         self.work.set_active(False)
         if self.isVisible():
@@ -211,7 +213,7 @@ class OverviewView(View):
             pages = self.pages
             for page in pages:
                 page.reset(pairing)
-            self.switch.set_choices((page, page.title) for page in pages)
+            self.switch.set_choices((page, page.title.text) for page in pages)
             self.sheet_action.setVisible(self.effects in pages)
             self.show_page(self.summary)
         self.work.set_active(True)
@@ -232,7 +234,7 @@ class OverviewView(View):
             if not self.work.waiting:
                 self.slow_note.hide()
             elif self.slow_note.isHidden():
-                self.slow_note.show_message(_SLOW, actions=[("Start", self.start)])
+                self.slow_note.show_message(tr(_SLOW), actions=[(tr("Start"), self.start)])
         elif not self._report:
             self.work.set_active(False)
         self.status_changed.emit()
@@ -257,8 +259,13 @@ class OverviewView(View):
     def _show_classes(self) -> None:
         survey = self.work.survey
         classes = survey.pairing.model.class_names if survey else ()
-        kind = "Event" if len(classes) == 2 else "Class"
-        offer(self.target, [f"{kind}: {cell(label)}" for label in classes], self.work.output)
+        names = [
+            tr("Event: {event}", event=cell(label))
+            if len(classes) == 2
+            else tr("Class: {label}", label=cell(label))
+            for label in classes
+        ]
+        offer(self.target, names, self.work.output)
         self.target.setEnabled(len(classes) > 2 or not self.work.has_policy)
         self.target.setVisible(bool(classes))
 
@@ -268,8 +275,10 @@ class OverviewView(View):
         self.samples.setVisible(survey is not None)
 
     def _ask_for_sheet(self) -> None:
-        name = f"{Path(self._pairing.title).stem} SHAP values" if self._pairing else ""
-        if path := ask_for_path(self, "Export every row's SHAP values", name, _FILTERS):
+        data = Path(self._pairing.title).stem if self._pairing else ""
+        name = data and tr("{data} SHAP values", data=data)
+        filters = {tr("Excel workbook") + " (*.xlsx)": ".xlsx", tr("CSV (*.csv)"): ".csv"}
+        if path := ask_for_path(self, tr("Export every row's SHAP values"), name, filters):
             self.export_sheet(path)
 
     def _tell(self, news: str, saved: bool) -> None:
@@ -277,7 +286,7 @@ class OverviewView(View):
 
     def _tell_of_crash(self, text: str) -> None:
         if self.isVisible():
-            self.news.show_message(text, "error", [("Try again", self._try_again)])
+            self.news.show_message(text, "error", [(tr("Try again"), self._try_again)])
 
     def _try_again(self) -> None:
         self.news.clear()

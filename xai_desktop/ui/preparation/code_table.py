@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from xai_desktop.engine.preparation.cells import spelled
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.preparation.parts import NO_PARENT, Index, TitledTable, dress_table
 from xai_desktop.ui.theme import theme
+from xai_desktop.wording import whole
 from xai_desktop.workspace.preparing.typed import as_text, typed_number
 from xai_desktop.workspace.preparing.usual import GAP
 
@@ -20,7 +22,7 @@ _ROW_HEIGHT, _IN_VIEW = 26, 7
 class _Codes(TitledTable):
     """Its last row is empty, for a value that the data does not have."""
 
-    titles = ("Value", "Rows", "Code")
+    titles = (Phrase("Value"), Phrase("Rows"), Phrase("Code"))
     edited = Signal()
 
     def __init__(self) -> None:
@@ -56,9 +58,9 @@ class _Codes(TitledTable):
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         if level is None:
-            return "Another value…" if index.column() == VALUE else ""
-        rows = f"{self._counts.get(level, 0):,}" if self._counts else ""
-        return ("a gap" if level == GAP else level, rows, code or "none")[index.column()]
+            return tr("Another value…") if index.column() == VALUE else ""
+        rows = whole(self._counts.get(level, 0)) if self._counts else ""
+        return (tr("a gap") if level == GAP else level, rows, code or tr("none"))[index.column()]
 
     def setData(self, index: Index, value: object, role: int = Qt.ItemDataRole.EditRole) -> bool:
         text, at = str(value).strip(), index.row()
@@ -81,13 +83,15 @@ class CodeTable(QTableView):
         super().__init__()
         self._codes = _Codes()
         self.setModel(self._codes)
-        dress_table(self, "Code table", _ROW_HEIGHT)
+        dress_table(self, tr("Code table"), _ROW_HEIGHT)
         triggers = QAbstractItemView.EditTrigger
         self.setEditTriggers(triggers.AnyKeyPressed | triggers.EditKeyPressed)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.horizontalHeader().setSectionResizeMode(VALUE, QHeaderView.ResizeMode.Stretch)
-        self.setColumnWidth(ROWS, 60)
-        self.setColumnWidth(CODE, 80)
+        for section, least in ((ROWS, 60), (CODE, 80)):
+            self.setColumnWidth(
+                section, max(least, self.horizontalHeader().sectionSizeHint(section))
+            )
         self.clicked.connect(self._edit_row)
         self._codes.edited.connect(self.edited)
 

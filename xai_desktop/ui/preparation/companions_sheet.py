@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QWidget
 
 from xai_desktop.engine.preparation import CompanionStep
 from xai_desktop.engine.preparation.companions import Companion
+from xai_desktop.messages import joined, tr
 from xai_desktop.ui.jobs import listen
 from xai_desktop.ui.opening.questions import open_once
 from xai_desktop.ui.preparation.dialogs import StepInputsDialog
@@ -31,9 +32,9 @@ class CompanionsSheet(QWidget):
         super().__init__()
         self._drafting, self._opener = drafting, opener
         self._shown: object = None
-        self.add = button("Add a file…", choose.trigger, icon_name="plus")
+        self.add = button(tr("Add a file…"), choose.trigger, icon_name="plus")
         self._list = Replaceable()
-        top = row((hint(_ABOUT), 1), self.add, spacing=2 * GRID)
+        top = row((hint(tr(_ABOUT)), 1), self.add, spacing=2 * GRID)
         self.setLayout(
             column(scrolled(column(top, self._list, None, spacing=12, margins=(0, GRID, 4, 0))))
         )
@@ -49,9 +50,9 @@ class CompanionsSheet(QWidget):
         rows: list[QWidget] = [self._part(each) for each in companions.in_order(draft)]
         rows += [self._lost(step) for step in companions.lost_steps(draft)]
         rows += [self._empty(file) for file in companions.files_without_parts(draft)]
-        rows = rows or [hint("Nothing came with this model.")]
+        rows = rows or [hint(tr("Nothing came with this model."))]
         if beside:
-            rows += [Label("Beside the model", "strong"), *map(self._offered, beside)]
+            rows += [Label(tr("Beside the model"), "strong"), *map(self._offered, beside)]
         self._list.hold(column(*rows))
 
     def _part(self, companion: Companion) -> QFrame:
@@ -59,41 +60,43 @@ class CompanionsSheet(QWidget):
         tools: list[QWidget] = []
         if companions.can_be_step(draft, companion):
             step = next((one for one in draft.steps if one.companion == companion.name), None)
-            used = QCheckBox("Use")
+            used = QCheckBox(tr("Use", context="verb"))
             used.setChecked(step is not None)
-            used.setAccessibleName(f"Use {companion.name}")
+            used.setAccessibleName(tr("Use {name}", name=companion.name))
             used.clicked.connect(lambda: self._use(companion, step is None))
             if step and companion.width == companion.width_out:
                 ask = partial(self._ask_inputs, companion, step)
-                tools.append(button("Its inputs…", lambda: ask(), kind="quiet"))
+                tools.append(button(tr("Its inputs…"), lambda: ask(), kind="quiet"))
             if step and step != draft.steps[0]:
                 move = partial(self._drafting.edit, partial(companions.earlier, step=step))
                 tools.append(
-                    IconButton("arrow-up", f"Use {companion.name} earlier", lambda: move())
+                    IconButton(
+                        "arrow-up", tr("Use {name} earlier", name=companion.name), lambda: move()
+                    )
                 )
             tools.append(used)
         if file := companions.file_of(draft, companion):
             tools.append(self._remover(file))
-        about = f"{companions.about(companion)} {companions.use_of(draft, companion)}"
-        return _row(companion.name, about.strip(), *tools)
+        about = joined(companions.about(companion), companions.use_of(draft, companion))
+        return _row(companion.name, about.text, *tools)
 
     def _lost(self, step: CompanionStep) -> QFrame:
         def leave_out() -> None:
             self._drafting.edit(lambda old: old.with_steps([s for s in old.steps if s != step]))
 
-        text = "The preparation uses it, and it is not open. Add its file, or leave it out."
-        return _row(step.companion, text, button("Leave it out", leave_out, kind="quiet"))
+        text = tr("The preparation uses it, and it is not open. Add its file, or leave it out.")
+        return _row(step.companion, text, button(tr("Leave it out"), leave_out, kind="quiet"))
 
     def _empty(self, file: str) -> QFrame:
-        return _row(Path(file).name, "It holds nothing that can be used.", self._remover(file))
+        return _row(Path(file).name, tr("It holds nothing that can be used."), self._remover(file))
 
     def _offered(self, file: str) -> QFrame:
-        add = button("Add", lambda: self._opener.add_companions([file]))
-        add.setAccessibleName(f"Add {Path(file).name}")
-        return _row(Path(file).name, "Not in use.", add)
+        add = button(tr("Add"), lambda: self._opener.add_companions([file]))
+        add.setAccessibleName(tr("Add {name}", name=Path(file).name))
+        return _row(Path(file).name, tr("Not in use."), add)
 
     def _remover(self, file: str) -> IconButton:
-        name = f"Remove {Path(file).name}"
+        name = tr("Remove {name}", name=Path(file).name)
         return IconButton("trash", name, lambda: self._opener.remove_companion(file))
 
     def _use(self, companion: Companion, used: bool) -> None:

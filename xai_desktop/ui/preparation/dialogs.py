@@ -11,7 +11,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from xai_desktop.catalogue import localize_percent
 from xai_desktop.engine.preparation import CompanionStep
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.opening.question_dialog import QuestionDialog
 from xai_desktop.ui.preparation.parts import ChoiceBox
 from xai_desktop.ui.widgets import IconButton, Label, button, column, row
@@ -20,10 +22,10 @@ from xai_desktop.workspace.preparing.draft import Draft
 from xai_desktop.workspace.preparing.training import Training
 
 _CODINGS = (
-    ("codes", "One input, with codes in sorted order"),
-    ("dummies", "An input of 1 or 0 for each value"),
-    ("dummies but the first", "An input of 1 or 0 for each value but the first"),
-    ("as they are", "As they are"),
+    ("codes", Phrase("One input, with codes in sorted order")),
+    ("dummies", Phrase("An input of 1 or 0 for each value")),
+    ("dummies but the first", Phrase("An input of 1 or 0 for each value but the first")),
+    ("as they are", Phrase("As they are")),
 )
 _WIDTH = 480
 
@@ -36,10 +38,10 @@ class _PickDialog(QuestionDialog):
         self.list.setMinimumHeight(280)
         self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
         self.list.itemChanged.connect(self._count)
-        self.all = button("All", lambda: self.tick(self._names()), kind="quiet")
-        self.none = button("None", lambda: self.tick(()), kind="quiet")
-        self.up = IconButton("arrow-up", "Move up", lambda: self._shift(-1))
-        self.down = IconButton("arrow-down", "Move down", lambda: self._shift(1))
+        self.all = button(tr("All"), lambda: self.tick(self._names()), kind="quiet")
+        self.none = button(tr("None"), lambda: self.tick(()), kind="quiet")
+        self.up = IconButton("arrow-up", tr("Move up"), lambda: self._shift(-1))
+        self.down = IconButton("arrow-down", tr("Move down"), lambda: self._shift(1))
         tools = row(self.count, None, self.all, self.none, self.up, self.down, spacing=0)
         self._content = column(tools, self.list, spacing=4)
 
@@ -63,7 +65,7 @@ class _PickDialog(QuestionDialog):
         return [self.list.item(at).text() for at in range(self.list.count())]
 
     def _count(self) -> None:
-        self.count.setText(f"{len(self.ticked()):,} ticked")
+        self.count.setText(tr("{count:,} ticked", count=len(self.ticked())))
         self.confirm.setEnabled(self._is_enough(len(self.ticked())))
 
     def _is_enough(self, count: int) -> bool:
@@ -80,11 +82,11 @@ class AddColumnsDialog(_PickDialog):
     chosen = Signal(list, str)
 
     def __init__(self, draft: Draft, parent: QWidget) -> None:
-        why = "They are added in this order. Inputs of 1 or 0 come after the others."
-        super().__init__("Add columns of the data", why, "Add", parent)
-        self.coding = ChoiceBox("How columns of text are given")
-        offer_choices(self.coding, _CODINGS, "codes")
-        label = Label("Columns of text", "small", "muted")
+        why = tr("They are added in this order. Inputs of 1 or 0 come after the others.")
+        super().__init__("Add columns of the data", why, tr("Add"), parent)
+        self.coding = ChoiceBox(tr("How columns of text are given"))
+        offer_choices(self.coding, ((key, words.text) for key, words in _CODINGS), "codes")
+        label = Label(tr("Columns of text"), "small", "muted")
         self._content.addLayout(row(label, (self.coding, 1), margins=(0, 8, 0, 0)))
         self._offer(draft.table.columns, ())
         self.accepted.connect(lambda: self.chosen.emit(self.ticked(), self.coding.currentData()))
@@ -94,21 +96,22 @@ class TrainingDialog(_PickDialog):
     chosen = Signal(object)
 
     def __init__(self, draft: Draft, parent: QWidget) -> None:
-        why = (
-            "Usual codes, fills and scalings that you choose from now on are worked out from "
-            "these rows. Tick the columns in which a gap made the model's author drop the row."
+        why = tr(
+            "Usual codes, fills and scalings that you choose from now on are worked "
+            "out from these rows. Tick the columns in which a gap made the model's "
+            "author drop the row."
         )
-        super().__init__("Which rows was it trained on?", why, "Use these rows", parent)
+        super().__init__("Which rows was it trained on?", why, tr("Use these rows"), parent)
         old = draft.training
-        self.split = QCheckBox("Then test rows were set aside with train_test_split")
+        self.split = QCheckBox(tr("Then test rows were set aside with train_test_split"))
         self.share, self.seed, self.strata = QSpinBox(), QSpinBox(), ChoiceBox("stratify")
         self.share.setRange(1, 99)
-        self.share.setSuffix(" %")
+        self.share.setSuffix(localize_percent(""))
         self.share.setValue(round(100 * (old.test_share or 0.2)))
         self.seed.setRange(0, 2**31 - 1)
         self.seed.setValue(old.seed)
         columns = ((name, name) for name in draft.table.columns)
-        offer_choices(self.strata, [("", "Nothing"), *columns], old.stratified_by or "")
+        offer_choices(self.strata, [("", tr("Nothing")), *columns], old.stratified_by or "")
         fields = row(margins=(24, 0, 0, 0))
         named = {"test_size": self.share, "random_state": self.seed, "stratify": self.strata}
         for name, field in named.items():
@@ -138,8 +141,12 @@ class StepInputsDialog(_PickDialog):
     chosen = Signal(list)
 
     def __init__(self, draft: Draft, step: CompanionStep, width: int, parent: QWidget) -> None:
-        why = f"“{step.companion}” takes {width:,}. Tick them, in the order that it takes them."
-        super().__init__("Which inputs does it take?", why, "Use these", parent)
+        why = tr(
+            "“{companion}” takes {count:,}. Tick them, in the order that it takes them.",
+            companion=step.companion,
+            count=width,
+        )
+        super().__init__("Which inputs does it take?", why, tr("Use these"), parent)
         self._width = width
         names = draft.preparation.names
         taken = [name for name in step.inputs if name in names]

@@ -4,21 +4,31 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from xai_desktop.catalogue import localize_digits
 from xai_desktop.engine.preparation.formula import FUNCTIONS, bracketed
-from xai_desktop.ui.preparation.parts import fill_menu, menu_button
+from xai_desktop.messages import Phrase, tr
+from xai_desktop.ui.preparation.parts import fill_menu, hint, menu_button
 from xai_desktop.ui.widgets import column, row
 
 _USES = {
-    "log": "log(x)\tnatural logarithm",
-    "log1p": "log1p(x)\tlog of 1 + x",
-    "min": "min(x, y)\tthe smaller; caps x",
-    "max": "max(x, y)\tthe larger",
-    "where": "where(test, x, y)\tx if the test holds, else y",
-    "fill": "fill(x, y)\ty where x is a gap",
-    "missing": "missing(x)\t1 for a gap, else 0",
-    "number": "number(text)\t23.4 from “23.4 kmpl”",
-    "part": 'part(text, "-", 2)\tthe second piece between dashes',
+    "log": ("x", Phrase("natural logarithm")),
+    "log1p": ("x", Phrase("log of 1 + x")),
+    "min": ("x, y", Phrase("the smaller; caps x")),
+    "max": ("x, y", Phrase("the larger")),
+    "where": ("test, x, y", Phrase("x if the test holds, else y")),
+    "fill": ("x, y", Phrase("y where x is a gap")),
+    "missing": ("x", Phrase("1 for a gap, else 0")),
+    "number": ("text", Phrase("23.4 from “23.4 kmpl”")),
+    "part": ('text, "-", 2', Phrase("the second piece between dashes")),
 }
+EXAMPLE = "log([Income] + [Co-income])"
+
+
+def _use_of(function: str) -> str:
+    if function not in _USES:
+        return f"{function}(…)"
+    arguments, meaning = _USES[function]
+    return f"{function}({arguments})\t{meaning}"
 
 
 class FormulaBox(QWidget):
@@ -27,13 +37,15 @@ class FormulaBox(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.text = QPlainTextEdit(tabChangesFocus=True)
-        self.text.setPlaceholderText("log([Income] + [Co-income])")
-        self.text.setAccessibleName("Formula")
+        self.text.setPlaceholderText(EXAMPLE)
+        self.text.setAccessibleName(tr("Formula"))
         self.text.setFixedHeight(64)
-        self.columns, self._columns = menu_button("Insert a column", "Insert a column")
-        self.functions, functions = menu_button("Insert a function", "Insert a function")
-        fill_menu(functions, (_USES.get(name, f"{name}(…)") for name in FUNCTIONS), self._call)
-        self.setLayout(column(self.text, row(self.columns, self.functions, None), spacing=2))
+        self.columns, self._columns = menu_button(tr("Insert a column"), tr("Insert a column"))
+        self.functions, functions = menu_button(tr("Insert a function"), tr("Insert a function"))
+        fill_menu(functions, map(_use_of, FUNCTIONS), self._call)
+        marks = hint(tr("In a formula, write decimals with a point, and part values with commas."))
+        self.setLayout(column(self.text, marks, row(self.columns, self.functions, None), spacing=2))
+        marks.setHidden(localize_digits(".") == ".")
         self.setFocusProxy(self.text)
         self.text.textChanged.connect(
             lambda: self.edited.emit(self.text.toPlainText().replace("\n", " "))

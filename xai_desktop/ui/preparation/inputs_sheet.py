@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableView, QWidget
 
 from xai_desktop.engine.preparation import Input
+from xai_desktop.messages import tr
 from xai_desktop.ui.opening.questions import open_once
 from xai_desktop.ui.preparation.dialogs import AddColumnsDialog
 from xai_desktop.ui.preparation.line_editor import LineEditor
@@ -18,10 +19,12 @@ from xai_desktop.ui.preparation.line_list import (
     SOURCE,
     LineList,
     LinePainter,
+    badge_room,
 )
 from xai_desktop.ui.preparation.parts import dress_table, entry, hint, menu_button, rule
 from xai_desktop.ui.theme import GRID, icon
 from xai_desktop.ui.widgets import IconButton, Segmented, column, row
+from xai_desktop.wording import series
 from xai_desktop.workspace.preparing.checking import doubted
 from xai_desktop.workspace.preparing.draft import Draft
 from xai_desktop.workspace.preparing.drafting import Drafting
@@ -36,16 +39,16 @@ class InputsSheet(QWidget):
         self._drafting = drafting
         self.selected: list[int] = []  # the lines' places
         self.list, self.table, self.editor = LineList(), QTableView(), LineEditor(drafting)
-        self.filter = entry("Find an input", "Find an input")
+        self.filter = entry(tr("Find an input"), tr("Find an input"))
         self.filter.setClearButtonEnabled(True)
         self.filter.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
-        self.subset = Segmented("Which inputs", [(False, "All"), (True, "To check")])
-        self.add, menu = menu_button("Add", "Add inputs")
-        menu.addAction("An input", self._add_line)
-        menu.addAction("Columns of the data…", self._ask_for_columns)
-        self.up = IconButton("arrow-up", "Move up (Alt+Up)", lambda: self._move_by(-1))
-        self.down = IconButton("arrow-down", "Move down (Alt+Down)", lambda: self._move_by(1))
-        self.remove = IconButton("trash", "Remove (Delete)", self._remove)
+        self.subset = Segmented(tr("Which inputs"), [(False, tr("All")), (True, tr("To check"))])
+        self.add, menu = menu_button(tr("Add"), tr("Add inputs"))
+        menu.addAction(tr("An input"), self._add_line)
+        menu.addAction(tr("Columns of the data…"), self._ask_for_columns)
+        self.up = IconButton("arrow-up", tr("Move up (Alt+Up)"), lambda: self._move_by(-1))
+        self.down = IconButton("arrow-down", tr("Move down (Alt+Down)"), lambda: self._move_by(1))
+        self.remove = IconButton("trash", tr("Remove (Delete)"), self._remove)
         self.summary = hint()
         self._lay_out()
 
@@ -96,18 +99,18 @@ class InputsSheet(QWidget):
     def _lay_out(self) -> None:
         table = self.table
         table.setModel(self.list)
-        dress_table(table, "The model's inputs", ROW_HEIGHT)
+        dress_table(table, tr("The model's inputs"), ROW_HEIGHT)
         table.setItemDelegate(LinePainter(self.list))
         table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         header = table.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setSectionResizeMode(INPUT, QHeaderView.ResizeMode.Stretch)
-        for section, width in ((PLACE, 44), (EXAMPLES, 204), (SOURCE, 82)):
-            header.resizeSection(section, width)
+        for section, width in ((PLACE, 44), (EXAMPLES, 204), (SOURCE, badge_room())):
+            header.resizeSection(section, max(width, header.sectionSizeHint(section)))
         tools = row(self.add, self.up, self.down, self.remove, spacing=0)
         listing = column(row(self.filter, self.subset, tools), table, self.summary, spacing=4)
-        self.editor.setFixedWidth(_EDITOR_WIDTH)
+        self.editor.setFixedWidth(max(_EDITOR_WIDTH, self.editor.least_width()))
         self.setLayout(
             row(listing, rule(upright=True), self.editor, spacing=12, margins=(0, GRID // 2, 0, 0))
         )
@@ -189,11 +192,11 @@ def _summary(draft: Draft) -> str:
     lines, wanted = draft.lines, draft.chain.width
     lost = sum(not line.settled for line in lines)
     guessed = sum(line.settled and not _is_sure(line) for line in lines)
-    counts = [f"{len(lines):,} input{'s' * (len(lines) != 1)}"]
-    counts += [
-        f"{count:,} {word}" for count, word in ((guessed, "guessed"), (lost, "not found")) if count
-    ]
+    counts = [tr(("{count:,} input", "{count:,} inputs"), count=len(lines))]
+    counts += [tr(("{count:,} guessed", "{count:,} guessed"), count=guessed)] * bool(guessed)
+    counts += [tr(("{count:,} not found", "{count:,} not found"), count=lost)] * bool(lost)
     if wanted not in (0, len(lines)):
-        return f"{', '.join(counts)}. The model takes {wanted:,}."
-    how = "by name" if draft.is_taken_by_name else "in this order"
-    return f"{', '.join(counts)}. The model takes them {how}."
+        return tr("{counts}. The model takes {wanted:,}.", counts=series(counts), wanted=wanted)
+    if draft.is_taken_by_name:
+        return tr("{counts}. The model takes them by name.", counts=series(counts))
+    return tr("{counts}. The model takes them in this order.", counts=series(counts))

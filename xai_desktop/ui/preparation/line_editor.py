@@ -9,12 +9,14 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QBoxLayout, QLineEdit, QMenu, QSpinBox, QWidget
 
 from xai_desktop.engine.preparation import Input
+from xai_desktop.engine.preparation.cells import spelled
 from xai_desktop.engine.preparation.formula import bracketed
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import tr
 from xai_desktop.ui.opening.questions import open_once
 from xai_desktop.ui.preparation.code_table import CodeTable
 from xai_desktop.ui.preparation.dialogs import TrainingDialog
-from xai_desktop.ui.preparation.formula_box import FormulaBox
+from xai_desktop.ui.preparation.formula_box import EXAMPLE, FormulaBox
 from xai_desktop.ui.preparation.line_list import standing
 from xai_desktop.ui.preparation.parts import (
     ChoiceBox,
@@ -43,8 +45,6 @@ from xai_desktop.workspace.preparing.typed import (
 
 Reader = Callable[[str], dict[str, object]]  # from what is typed to fields of a line
 T = TypeVar("T")
-_ORIGINS = (("column", "A column"), ("formula", "A formula"))
-_FORMS = (("plain", "As it is"), ("dummy", "1 or 0"), ("codes", "A code table"))
 
 
 class LineEditor(QWidget):
@@ -57,23 +57,28 @@ class LineEditor(QWidget):
         self._draft: Draft | None = None  # the one that the fields show
         self._levels = usual.Levels()
         self.title, self.badge, self.why = Label("", "heading", elide=True), Badge(), hint()
-        self.accept = button("This is right", self._accept, kind="quiet", icon_name="check")
-        self.name, self.place = entry("The input's name"), QSpinBox()
+        self.accept = button(tr("This is right"), self._accept, kind="quiet", icon_name="check")
+        self.name, self.place = entry(tr("The input's name")), QSpinBox()
         self.place.setKeyboardTracking(False)
-        self.place.setAccessibleName("Its place among the inputs")
-        self.origin, self.form = Segmented("Made from", _ORIGINS), Segmented("Given", _FORMS)
-        self.column, self.formula = ChoiceBox("Column", "Choose a column"), FormulaBox()
-        self.level, self.codes = ChoiceBox("The value that gives 1"), CodeTable()
+        self.place.setAccessibleName(tr("Its place among the inputs"))
+        origins = {"column": tr("A column"), "formula": "A formula"}
+        forms = {"plain": tr("As it is"), "dummy": tr("1 or 0"), "codes": tr("A code table")}
+        self.origin = Segmented(tr("Made from"), origins.items())
+        self.form = Segmented(
+            tr("Given", context="how an input is given to the model"), forms.items()
+        )
+        self.column, self.formula = ChoiceBox(tr("Column"), tr("Choose a column")), FormulaBox()
+        self.level, self.codes = ChoiceBox(tr("The value that gives 1")), CodeTable()
         self.level.setEditable(True)
         self.level.setCompleter(None)  # type: ignore[arg-type]
         self.level.setInsertPolicy(ChoiceBox.InsertPolicy.NoInsert)
-        self.other = entry("The code of other values", "a gap")
-        self.missing = entry("Values that count as gaps", "such as 0; ?")
-        self.fill = entry("The value that fills gaps", "nothing")
-        self.center, self.scale = entry("Subtract", "0"), entry("Then divide by", "1")
-        self.codings, self._codings = menu_button("Usual codes", "Usual codes")
-        self.fills, fills = menu_button("Usual fills", "Usual fills")
-        self.scalings, scalings = menu_button("Usual scalings", "Usual scalings")
+        self.other = entry(tr("The code of other values"), tr("a gap"))
+        self.missing = entry(tr("Values that count as gaps"), tr("such as 0; ?"))
+        self.fill = entry(tr("The value that fills gaps"), tr("nothing"))
+        self.center, self.scale = entry(tr("Subtract"), "0"), entry(tr("Then divide by"), "1")
+        self.codings, self._codings = menu_button(tr("Usual codes"), tr("Usual codes"))
+        self.fills, fills = menu_button(tr("Usual fills"), tr("Usual fills"))
+        self.scalings, scalings = menu_button(tr("Usual scalings"), tr("Usual scalings"))
         fill_menu(fills, usual.FILLS, partial(self._use, usual.filled))
         fill_menu(scalings, usual.SCALINGS, partial(self._use, usual.scaled))
         for menu in (fills, scalings):
@@ -100,6 +105,10 @@ class LineEditor(QWidget):
             if len(lines) == 1:
                 self._fill_in(lines[0])
 
+    def least_width(self) -> int:
+        """That its rows of choices need, which do not wrap."""
+        return max(each.minimumSizeHint().width() for each in (self._origin, self._form)) + 16
+
     def show_standing(self, shown: Shown) -> None:
         self.badge.set(*standing(self._line, shown))
         self.fault.setText(shown.fault)
@@ -110,27 +119,40 @@ class LineEditor(QWidget):
         return self._drafting.draft.lines[self._places[0]]
 
     def _lay_out(self) -> None:
-        self._dummy = _group(_labelled("1 if it is", self.level))
-        self._coded = _group(self.codes, _labelled("Other values", self.other, self.codings))
+        self._dummy = _group(_labelled(tr("1 if it is"), self.level))
+        self._coded = _group(self.codes, _labelled(tr("Other values"), self.other, self.codings))
         self._origin = _group(
-            row(Label("Made from", "strong"), None, self.origin), self.column, self.formula
+            row(Label(tr("Made from"), "strong"), None, self.origin), self.column, self.formula
         )
         self._form = _group(
-            row(Label("Given", "strong"), None, self.form), self._dummy, self._coded
+            row(
+                Label(tr("Given", context="how an input is given to the model"), "strong"),
+                None,
+                self.form,
+            ),
+            self._dummy,
+            self._coded,
         )
         self._gap_fields = _group(
-            _labelled("Also gaps", self.missing), _labelled("Fill with", self.fill)
+            _labelled(tr("Also gaps"), self.missing), _labelled(tr("Fill with"), self.fill)
         )
-        amounts = _labelled("Subtract", self.center, Label("÷", tone="muted"), (self.scale, 1))
+        amounts = _labelled(tr("Subtract"), self.center, Label("÷", tone="muted"), (self.scale, 1))
         self._scale_fields = _group(amounts)
         self._steps = _group(
-            column(row(Label("Gaps", "strong"), None, self.fills), self._gap_fields, spacing=2),
+            column(row(Label(tr("Gaps"), "strong"), None, self.fills), self._gap_fields, spacing=2),
             column(
-                row(Label("Scaling", "strong"), None, self.scalings), self._scale_fields, spacing=2
+                row(Label(tr("Scaling"), "strong"), None, self.scalings),
+                self._scale_fields,
+                spacing=2,
             ),
             spacing=12,
         )
-        named = _labelled("Name", self.name, Label("Place", "small", "muted"), self.place)
+        named = _labelled(
+            tr("Name"),
+            self.name,
+            Label(tr("Place", context="position in a list"), "small", "muted"),
+            self.place,
+        )
         self._naming = _group(named)
         top = row(self.title, self.badge, None, self.accept, spacing=6)
         top.addStrut(24)
@@ -175,9 +197,14 @@ class LineEditor(QWidget):
 
     def _show_head(self, lines: list[Input]) -> None:
         one = lines[0] if len(lines) == 1 else None
-        self.title.setText(one.name if one else f"{len(lines):,} inputs" if lines else "No input")
-        several = "These steps apply to each of them." if lines else "Select an input, or add one."
-        lost = "Nothing in the data was found for it. Choose a column, or write a formula."
+        count = tr(("{count:,} input", "{count:,} inputs"), count=len(lines))
+        self.title.setText(one.name if one else count if lines else tr("No input"))
+        several = (
+            tr("These steps apply to each of them.")
+            if lines
+            else tr("Select an input, or add one.")
+        )
+        lost = tr("Nothing in the data was found for it. Choose a column, or write a formula.")
         self.why.setText(several if one is None else one.why if one.settled else lost)
         self.why.setVisible(bool(self.why.text()))
         self.accept.setVisible(any(line.settled and line.source == "guessed" for line in lines))
@@ -247,7 +274,7 @@ class LineEditor(QWidget):
         with QSignalBlocker(self.level):
             self.level.clear()
             self.level.addItems(list(self._levels.counts))
-            self.level.setEditText(as_text(line.equals))
+            self.level.setEditText("" if line.equals is None else spelled(line.equals))
         self.codes.show_codes(line.codes or {}, self._levels.counts)
         codings = self._levels.codings
         fill_menu(self._codings, codings, lambda name: self._set(codes=codings[name]))
@@ -263,7 +290,7 @@ class LineEditor(QWidget):
 
     def _read_formula(self, text: str) -> dict[str, object]:
         if not text.strip():
-            raise XaiError("Write a formula, such as log([Income] + [Co-income]).")
+            raise XaiError("Write a formula, such as {example}.", example=EXAMPLE)
         cells_of(Input(name="", formula=text), self._drafting.draft.table)
         return {"formula": text, "column": None}
 
@@ -290,7 +317,7 @@ class LineEditor(QWidget):
 
     def _offer_rows(self, menu: QMenu) -> None:
         menu.addSeparator()
-        menu.addAction("From which rows…", self._ask_for_rows)
+        menu.addAction(tr("From which rows…"), self._ask_for_rows)
 
     def _ask_for_rows(self) -> None:
         def take(training: Training) -> None:
@@ -316,5 +343,5 @@ def _group(*items: Item, spacing: int = 6) -> QWidget:
 
 def _labelled(text: str, field: QWidget, *others: Item) -> QBoxLayout:
     label = Label(text, "small", "muted")
-    label.setMinimumWidth(58)
+    label.setMinimumWidth(max(label.sizeHint().width(), 58))
     return row(label, (field, 1), *others)

@@ -3,10 +3,11 @@
 from collections.abc import Hashable, Sequence
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from xai_desktop.engine.preparation import Input
+from xai_desktop.messages import Message, Phrase, tr
 from xai_desktop.ui.preparation.parts import NO_PARENT, TEXT_ROLES, Index, TitledTable
 from xai_desktop.ui.theme import Role, Tone, font, icon, theme
 from xai_desktop.ui.widgets import isolate, tooltip
@@ -14,16 +15,27 @@ from xai_desktop.workspace.preparing.examples import Shown
 
 PLACE, INPUT, EXAMPLES, SOURCE = range(4)
 ROW_HEIGHT = 46
-_TONES: dict[str, Tone] = {"stated": "muted", "matched": "good", "guessed": "warn"}
+_STANDINGS: dict[str, tuple[Message, Tone]] = {
+    "stated": (Phrase("stated"), "muted"),
+    "matched": (Phrase("matched"), "good"),
+    "guessed": (Phrase("guessed"), "warn"),
+    "fault": (Phrase("fault"), "bad"),
+    "lost": (Phrase("not found"), "bad"),
+}
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 _PADDING = 6
 
 
 def standing(line: Input, shown: Shown) -> tuple[str, Tone]:
     """The word on its badge."""
-    if not line.settled or shown.fault:
-        return "fault" if line.settled else "not found", "bad"
-    return line.source, _TONES[line.source]
+    word, tone = _STANDINGS["lost" if not line.settled else "fault" if shown.fault else line.source]
+    return word.text, tone
+
+
+def badge_room() -> int:
+    metrics = QFontMetrics(font("label"))
+    widest = max(metrics.horizontalAdvance(word.text) for word, _ in _STANDINGS.values())
+    return max(widest + 14 + 2 * _PADDING, 82)
 
 
 def _arrows(shown: Shown) -> list[str]:
@@ -31,7 +43,7 @@ def _arrows(shown: Shown) -> list[str]:
 
 
 class LineList(TitledTable):
-    titles = ("", "The model's input", "In the data → given", "Source")
+    titles = ("", Phrase("The model's input"), Phrase("In the data → given"), Phrase("Source"))
 
     def __init__(self) -> None:
         super().__init__()
@@ -69,7 +81,8 @@ class LineList(TitledTable):
         shown = self.shown(line)
         text = (
             str(self.places[index.row()] + 1),
-            f"{line.name}\n{line.text}" + "\nA check fails on it." * (line.name in self.doubted),
+            f"{line.name}\n{line.text}"
+            + ("\n" + tr("A check fails on it.")) * (line.name in self.doubted),
             shown.fault or "\n".join(_arrows(shown)),
             f"{standing(line, shown)[0]}\n{line.why}".strip(),
         )[index.column()]
@@ -114,7 +127,7 @@ class LinePainter(QStyledItemDelegate):
             _write(
                 painter, upper, ";  ".join(isolate(fed) for _, fed in shown.pairs), "small", "muted"
             )
-            _write(painter, lower, "as they are", "small", "faint")
+            _write(painter, lower, tr("as they are"), "small", "faint")
         else:
             _examples(painter, (upper, lower), _arrows(shown))
         painter.restore()

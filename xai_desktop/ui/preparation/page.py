@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QTabBar, QWidget
 
 from xai_desktop.files.preparations import preparation_text
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.jobs import jobs_of, listen
 from xai_desktop.ui.preparation.companions_sheet import CompanionsSheet
 from xai_desktop.ui.preparation.inputs_sheet import InputsSheet
@@ -25,10 +26,10 @@ from xai_desktop.workspace.preparing.drafting import Drafting
 
 _VERDICT_WIDTH = 300
 _TITLES = {
-    "inputs": "Inputs",
-    "companions": "Companions",
-    "settings": "Outcome and settings",
-    "production": "Production scores",
+    "inputs": Phrase("Inputs"),
+    "companions": Phrase("Companions"),
+    "settings": Phrase("Outcome and settings"),
+    "production": Phrase("Production scores"),
 }
 
 
@@ -49,13 +50,13 @@ class PreparationPage(QWidget):
             QTabBar(expanding=False, usesScrollButtons=False),
             QStackedWidget(),
         )
-        self.undo = IconButton("arrow-u-up-left", "Undo", drafting.undo)
-        self.redo = IconButton("arrow-u-up-right", "Redo", drafting.redo)
-        self.work_out = button("Work it out again", drafting.work_out, icon_name="magic-wand")
-        self.load, self.save = button("Load…", self._load), button("Save as…", self._save)
+        self.undo = IconButton("arrow-u-up-left", tr("Undo"), drafting.undo)
+        self.redo = IconButton("arrow-u-up-right", tr("Redo"), drafting.redo)
+        self.work_out = button(tr("Work it out again"), drafting.work_out, icon_name="magic-wand")
+        self.load, self.save = button(tr("Load…"), self._load), button(tr("Save as…"), self._save)
         self.state = Label("", "small", "muted", elide=True)
-        self.leave = button("Close", self.closed.emit)
-        self.apply = button("Apply", self._apply, kind="primary")
+        self.leave = button(tr("Close"), self.closed.emit)
+        self.apply = button(tr("Apply"), self._apply, kind="primary")
         self._typed = self.inputs.editor.message, self.settings.message
         self._lay_out()
         self.tabs.currentChanged.connect(self._sheets.setCurrentIndex)
@@ -72,16 +73,20 @@ class PreparationPage(QWidget):
         self.tabs.setCurrentIndex(list(_TITLES).index(name))
 
     def _lay_out(self) -> None:
-        self.tabs.setAccessibleName("Parts of the preparation")
+        self.tabs.setAccessibleName(tr("Parts of the preparation"))
         for name, title in _TITLES.items():
-            self.tabs.addTab(title)
+            self.tabs.addTab(title.text)
             self._sheets.addWidget(getattr(self, name))
         if self.drafting.draft.for_texts:
             self.show_sheet("companions")
             self._sheets.setCurrentWidget(self.companions)
             self.tabs.setTabVisible(0, False)
-        self.work_out.setToolTip(tooltip("Put aside what was set by hand, and go by the evidence."))
-        self.apply.setToolTip(tooltip("Explain with it, now and whenever this model is opened."))
+        self.work_out.setToolTip(
+            tooltip(tr("Put aside what was set by hand, and go by the evidence."))
+        )
+        self.apply.setToolTip(
+            tooltip(tr("Explain with it, now and whenever this model is opened."))
+        )
         head = column(row(self.tabs, None, self.undo, self.redo, spacing=0), rule(), spacing=0)
         foot = row(self.work_out, self.load, self.save, None, self.state, self.leave, self.apply)
         body = column(head, (self._sheets, 1), self.message, foot, margins=(12, GRID, 12, GRID))
@@ -114,28 +119,33 @@ class PreparationPage(QWidget):
         self.work_out.setEnabled(idle)
         self.save.setEnabled(not typo)
         self.apply.setEnabled(idle and not typo and not refused and drafting.can_apply)
-        changes = "Changes are not applied yet." * drafting.modified
-        self.state.setText("Correct what is marked in red." if typo else changes)
+        changes = tr("Changes are not applied yet.") * drafting.modified
+        self.state.setText(tr("Correct what is marked in red.") if typo else changes)
 
     def _apply(self) -> None:
         drafting = self.drafting
         self._apply_when_checked = not drafting.is_checked
         if drafting.is_checked and drafting.checked.feeding:
             self.applying = True
-            self._opener.start("Applying the preparation…", drafting.draft.applied)
+            self._opener.start(tr("Applying the preparation…"), drafting.draft.applied)
         elif not drafting.is_checked and not drafting.busy:
             drafting.check()
 
     def _load(self) -> None:
         folder = str(Path(self.drafting.draft.pieces.source.model or "").parent)
-        offered = "Preparations (*.toml);;All files (*)"
-        if file := QFileDialog.getOpenFileName(self, "Load a preparation", folder, offered)[0]:
+        offered = ";;".join([tr("Preparations") + " (*.toml)", tr("All files") + " (*)"])
+        if file := QFileDialog.getOpenFileName(self, tr("Load a preparation"), folder, offered)[0]:
             self.drafting.edit_slowly(partial(with_file, path=file))
 
     def _save(self) -> None:
         drafting = self.drafting
-        if path := ask_where(self, "Save the preparation", "preparation.toml", "Preparations"):
+        if path := ask_where(
+            self, tr("Save the preparation"), "preparation.toml", tr("Preparations")
+        ):
             preparation = to_save(drafting.draft, drafting.checked)
-            text = f"Saved as “{path.name}”. In the model's folder, it opens with that folder."
+            text = tr(
+                "Saved as “{name}”. In the model's folder, it opens with that folder.",
+                name=path.name,
+            )
             show, content = self.message.show_message, preparation_text(preparation).encode()
             write_for(self, path, content, partial(show, text), partial(show, level="error"))

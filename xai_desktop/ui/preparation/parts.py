@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import TypeVar
 
 from PySide6.QtCore import (
     QAbstractTableModel,
@@ -24,16 +25,18 @@ from PySide6.QtWidgets import (
 )
 
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Message, joined
 from xai_desktop.ui.theme import font, restyle
 from xai_desktop.ui.widgets import InlineMessage, Label, button, no_mnemonic
 
 Index = QModelIndex | QPersistentModelIndex
+T = TypeVar("T", bound=Message | str)
 NO_PARENT = QModelIndex()
 TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
 
 
 class TitledTable(QAbstractTableModel):
-    titles: tuple[str, ...] = ()
+    titles: tuple[Message | str, ...] = ()
 
     def columnCount(self, parent: Index = NO_PARENT) -> int:
         return 0 if parent.isValid() else len(self.titles)
@@ -42,7 +45,7 @@ class TitledTable(QAbstractTableModel):
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> str | None:
         wanted = orientation == Qt.Orientation.Horizontal and role in TEXT_ROLES
-        return self.titles[section] if wanted else None
+        return str(self.titles[section]) if wanted else None
 
 
 class ChoiceBox(QComboBox):
@@ -83,7 +86,7 @@ class TypingFaults(InlineMessage):
         self.faults = {key: fault for key, fault in (self.faults | {fields: text}).items() if fault}
         for field in fields:
             restyle(field, invalid=bool(text))
-        self.show_message(" ".join(self.faults.values()), "error")
+        self.show_message(joined(*self.faults.values()).text, "error")
         self.changed.emit()
 
     def forget(self) -> None:
@@ -106,10 +109,10 @@ def menu_button(text: str, name: str) -> tuple[QPushButton, QMenu]:
     return made, menu
 
 
-def fill_menu(menu: QMenu, texts: Iterable[str], choose: Callable[[str], object]) -> None:
+def fill_menu(menu: QMenu, texts: Iterable[T], choose: Callable[[T], object]) -> None:
     menu.clear()
     for text in texts:
-        menu.addAction(no_mnemonic(text), partial(choose, text))
+        menu.addAction(no_mnemonic(str(text)), partial(choose, text))
 
 
 def hint(text: str = "") -> Label:

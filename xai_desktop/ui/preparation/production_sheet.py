@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
 from xai_desktop.engine.feeding.verdict import ScoreMismatch
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.preparation.parts import (
     NO_PARENT,
     ChoiceBox,
@@ -28,7 +29,7 @@ _ABOUT = (
 
 
 class _Differences(TitledTable):
-    titles = ("Row", "Score here", "In the file", "Difference")
+    titles = (Phrase("Row"), Phrase("Score here"), Phrase("In the file"), Phrase("Difference"))
 
     def __init__(self) -> None:
         super().__init__()
@@ -46,7 +47,9 @@ class _Differences(TitledTable):
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         at, ours, theirs = self.rows[index.row()]
-        here, gap = ("no score", "") if isnan(ours) else (number(ours, 6), signed(ours - theirs))
+        here, gap = (
+            (tr("no score"), "") if isnan(ours) else (number(ours, 6), signed(ours - theirs))
+        )
         return (str(at), here, number(theirs, 6), gap)[index.column()]
 
 
@@ -56,16 +59,16 @@ class ProductionSheet(QWidget):
     def __init__(self, drafting: Drafting) -> None:
         super().__init__()
         self._drafting, self._list = drafting, _Differences()
-        self.column, self.table = ChoiceBox("Column of production scores"), QTableView()
+        self.column, self.table = ChoiceBox(tr("Column of production scores")), QTableView()
         self.column.setFixedWidth(240)
         self.summary = Label("", "strong", elide=True)
-        self.explain = button("Explain this row", self._request, kind="quiet")
+        self.explain = button(tr("Explain this row"), self._request, kind="quiet")
         self.table.setModel(self._list)
-        dress_table(self.table, "Rows whose scores differ", 26)
+        dress_table(self.table, tr("Rows whose scores differ"), 26)
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        top = row((hint(_ABOUT), 1), self.column, spacing=2 * GRID)
+        top = row((hint(tr(_ABOUT)), 1), self.column, spacing=2 * GRID)
         found = row(self.summary, None, self.explain)
         self.setLayout(column(top, found, (self.table, 100), None, margins=(0, GRID, 0, 0)))
         self.column.activated.connect(
@@ -81,7 +84,9 @@ class ProductionSheet(QWidget):
         draft = self._drafting.draft
         shown = self.column.currentData() if draft.against is None else draft.against
         offer_choices(
-            self.column, [("", "None"), *((key, key) for key in draft.numeric_columns)], shown or ""
+            self.column,
+            [("", tr("None")), *((key, key) for key in draft.numeric_columns)],
+            shown or "",
         )
 
     def _show_checked(self) -> None:
@@ -97,12 +102,14 @@ class ProductionSheet(QWidget):
         self.table.selectRow(0)
         self.table.setVisible(bool(rows))
         self.explain.setVisible(bool(rows))
-        count = (
-            f"{len(rows):,} row{'s differ' if rows[1:] else ' differs'}"
-            if rows
-            else "No row differs"
+        said = tr(
+            ("{count:,} row differs from “{column}”.", "{count:,} rows differ from “{column}”."),
+            count=len(rows),
+            column=str(against),
         )
-        self.summary.setText("" if against is None else f"{count} from “{against}”.")
+        if not rows:
+            said = tr("No row differs from “{column}”.", column=str(against))
+        self.summary.setText("" if against is None else said)
 
     def _request(self) -> None:
         if (at := self.table.currentIndex().row()) >= 0:

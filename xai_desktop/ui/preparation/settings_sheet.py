@@ -5,23 +5,24 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.preparation.parts import ChoiceBox, TypingFaults, entry, hint, rule
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, column, row
 from xai_desktop.ui.widgets.chooser import offer_choices
 from xai_desktop.ui.widgets.frames import Replaceable, holder, scrolled
-from xai_desktop.wording import cell
+from xai_desktop.wording import cell_key
 from xai_desktop.workspace.preparing.checking import Checked
 from xai_desktop.workspace.preparing.drafting import Drafting
 from xai_desktop.workspace.preparing.typed import as_text, typed_names, typed_number
 from xai_desktop.workspace.preparing.usual import marker_of, with_marker
 
 _SCALES = (
-    ("", "The outcome itself"),
-    ("log", "Its natural logarithm"),
-    ("log1p", "The logarithm of 1 more"),
-    ("log10", "Its logarithm to base 10"),
-    ("sqrt", "Its square root"),
+    ("", Phrase("The outcome itself")),
+    ("log", Phrase("Its natural logarithm")),
+    ("log1p", Phrase("The logarithm of 1 more")),
+    ("log10", Phrase("Its logarithm to base 10")),
+    ("sqrt", Phrase("Its square root")),
 )
 _FIELD_WIDTH, _WORDS_WIDTH, _MOST_CLASSES = 240, 280, 100
 
@@ -30,12 +31,18 @@ class SettingsSheet(QWidget):
     def __init__(self, drafting: Drafting) -> None:
         super().__init__()
         self._drafting = drafting
-        self.outcome, self.scale = ChoiceBox("Outcome column"), ChoiceBox("What the model predicts")
-        self.marker = entry("The number that the model takes as a gap", "none")
+        self.outcome, self.scale = (
+            ChoiceBox(tr("Outcome column")),
+            ChoiceBox(tr("What the model predicts")),
+        )
+        self.marker = entry(tr("The number that the model takes as a gap"), tr("none"))
         self.message = TypingFaults()
         labels = drafting.draft.labels
         self._labels = labels if len(labels) <= _MOST_CLASSES else ()
-        self.names = [entry(f"Name of class {cell(one)}", cell(one)) for one in self._labels]
+        self.names = [
+            entry(tr("Name of class {label:cell}", label=one), cell_key(one))
+            for one in self._labels
+        ]
         self.matches: dict[str, ChoiceBox] = {}
         self._matches = Replaceable()
         self._lay_out()
@@ -59,33 +66,35 @@ class SettingsSheet(QWidget):
         for field in (self.outcome, self.scale, self.marker):
             field.setFixedWidth(_FIELD_WIDTH)
         names = {
-            f"Class {cell(one)}": field for one, field in zip(self._labels, self.names, strict=True)
+            tr("Class {label:cell}", label=one): field
+            for one, field in zip(self._labels, self.names, strict=True)
         }
         self._matching = _section(
-            "Which value is which class",
-            "A wrong match turns quality upside down, so watch it as you choose.",
+            tr("Which value is which class"),
+            tr("A wrong match turns quality upside down, so watch it as you choose."),
             self._matches,
         )
         sections = [
             _section(
-                "Outcome column",
-                "What really happened. Quality is measured against it.",
+                tr("Outcome column"),
+                tr("What really happened. Quality is measured against it."),
                 self.outcome,
             ),
             self._matching,
         ]
         if names:
-            about = "Charts, rules and letters use these in place of the model's own labels."
-            sections.append(_section("Names of the classes", about, _pairs(names)))
+            about = tr("Charts, rules and letters use these in place of the model's own labels.")
+            sections.append(_section(tr("Names of the classes"), about, _pairs(names)))
         if not draft.labels:
-            about = "Models of prices are often trained on the logarithm of the outcome."
-            sections.append(_section("The model predicts", about, self.scale))
+            about = tr("Models of prices are often trained on the logarithm of the outcome.")
+            sections.append(_section(tr("The model predicts"), about, self.scale))
         if not draft.for_texts:
-            about = (
-                "XGBoost's own file does not say which number stood for a gap in training: 0 for "
-                "a sparse matrix, or one such as -999. It is set on every input."
+            about = tr(
+                "XGBoost's own file does not say which number stood for a gap in "
+                "training: 0 for a sparse matrix, or one such as -999. It is set on "
+                "every input."
             )
-            sections.append(_section("The model takes as a gap", about, self.marker))
+            sections.append(_section(tr("The model takes as a gap"), about, self.marker))
         self._matching.hide()
         self.setLayout(column(scrolled(column(*sections, None, spacing=0)), self.message))
 
@@ -96,10 +105,11 @@ class SettingsSheet(QWidget):
                 choice.setItemText(at, name)
         if self.message.typing:
             return
-        columns = [("", "None"), *((name, name) for name in draft.table.columns)]
+        columns = [("", tr("None")), *((name, name) for name in draft.table.columns)]
         shown = self.outcome.currentData() if draft.outcome is None else draft.outcome
         offer_choices(self.outcome, columns, shown)
-        offer_choices(self.scale, _SCALES, draft.preparation.outcome_scale or "")
+        scales = ((key, words.text) for key, words in _SCALES)
+        offer_choices(self.scale, scales, draft.preparation.outcome_scale or "")
         for at, field in enumerate(self.names):
             name = "".join(draft.preparation.classes[at : at + 1])
             field.setText("" if name == field.placeholderText() else name)
@@ -110,22 +120,28 @@ class SettingsSheet(QWidget):
         if (feeding := checked.feeding) is None:
             return
         self.outcome.setCurrentIndex(
-            self.outcome.findData(as_text(feeding.outcome) and str(feeding.outcome))
+            self.outcome.findData("" if feeding.outcome is None else str(feeding.outcome))
         )
         self.scale.setCurrentIndex(self.scale.findData(feeding.preparation.outcome_scale or ""))
         if list(checked.outcomes) != list(self.matches):
             self.matches = {value: self._new_match(value) for value in checked.outcomes}
-            self._matches.hold(_pairs({f"“{key}” is": one for key, one in self.matches.items()}))
+            self._matches.hold(
+                _pairs({tr("“{value}” is", value=key): one for key, one in self.matches.items()})
+            )
         for value, at in checked.outcomes.items():
             self.matches[value].setCurrentIndex(-1 if at is None else at)
         self._matching.setVisible(bool(self.matches))
 
     def _class_names(self) -> list[str]:
         draft = self._drafting.draft
-        return list(draft.preparation.classes) or [f"class {cell(one)}" for one in draft.labels]
+        return list(draft.preparation.classes) or [
+            tr("class {label:cell}", label=one) for one in draft.labels
+        ]
 
     def _new_match(self, value: str) -> ChoiceBox:
-        choice = ChoiceBox(f"The class that {value} stands for", "Choose a class")
+        choice = ChoiceBox(
+            tr("The class that {value} stands for", value=value), tr("Choose a class")
+        )
         choice.addItems(self._class_names())
         choice.setCurrentIndex(-1)
         choice.activated.connect(partial(self._match, value))

@@ -4,7 +4,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
+from xai_desktop.catalogue import localize_digits
 from xai_desktop.engine.feeding.verdict import Evidence, Feeding, OutcomeFit
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.preparation.parts import hint
 from xai_desktop.ui.preparation.verdicts import LOOKS, Look
 from xai_desktop.ui.theme import GRID, font, theme, translucent
@@ -15,8 +17,14 @@ from xai_desktop.ui.widgets.messages import Sign
 from xai_desktop.wording import percent
 from xai_desktop.workspace.preparing.checking import Checked
 
-_FINDINGS = {"passed": "confirmed", "open": "plausible", "failed": "doubtful"}
-_NOT_READY = Look("circle-dashed", "muted", "The model cannot be asked yet.")
+_FINDINGS = {
+    "passed": ("confirmed", Phrase("Passed")),
+    "open": ("plausible", Phrase("Open", context="undecided")),
+    "failed": ("doubtful", Phrase("Failed")),
+}
+_NOT_READY = Look(
+    "circle-dashed", "muted", Phrase("Not ready"), Phrase("The model cannot be asked yet.")
+)
 
 
 class VerdictCard(Card):
@@ -30,24 +38,25 @@ class VerdictCard(Card):
         self.body.setSpacing(GRID)
         self.body.addLayout(column(row(self._sign, self.verdict, None), self.meaning, spacing=2))
         self.body.addWidget(self.quality)
-        self.body.addWidget(scrolled(column(self._list, None), "Evidence"), 1)
+        self.body.addWidget(scrolled(column(self._list, None), tr("Evidence")), 1)
 
     def show_checked(self, checked: Checked, in_use: OutcomeFit | None) -> None:
         feeding = checked.feeding
         look = LOOKS[feeding.verdict] if feeding else _NOT_READY
         self._sign.set_face(look.icon, look.tone)
-        self.verdict.setText(feeding.verdict.capitalize() if feeding else "Not ready")
+        self.verdict.setText(look.title.text)
         self.verdict.set_tone(look.tone)
-        self.meaning.setText(look.meaning)
+        self.meaning.setText(look.meaning.text)
         self.quality.show_feeding(feeding, in_use)
         found = feeding.evidence if feeding else [Evidence("", checked.problem, "failed")]
         self.evidence = []
         self._list.hold(column(*map(self._line, found), spacing=10))
 
     def _line(self, evidence: Evidence) -> QLayout:
-        look, passed = LOOKS[_FINDINGS[evidence.finding]], evidence.finding == "passed"
+        verdict, finding = _FINDINGS[evidence.finding]
+        look, passed = LOOKS[verdict], evidence.finding == "passed"
         words = Label(evidence.text, "small", "muted" if passed else "text", wrap=True)
-        words.setAccessibleName(f"{evidence.finding.capitalize()}: {evidence.text}")
+        words.setAccessibleName(f"{finding}: {evidence.text}")
         words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         words.setMinimumWidth(1)  # a long name without spaces must not widen the list
         self.evidence.append(words)
@@ -78,21 +87,35 @@ class QualityWell(QFrame):
         for part in (self.value, self.was, self._bar):
             part.setVisible(quality is not None)
         if quality is None:
-            self.title.setText("Quality is not measured")
+            self.title.setText(tr("Quality is not measured"))
             self.interval.setText(
-                "Choose the outcome column under “Outcome”."
+                tr("Choose the outcome column under “Outcome”.")
                 if feeding.outcome is None
-                else f"Too few rows have been scored whose “{feeding.outcome}” can be read."
+                else tr(
+                    "Too few rows have been scored whose “{outcome}” can be read.",
+                    outcome=feeding.outcome,
+                )
             )
             return
         value, low, high = (_shown(quality, each) for each in quality[1:4])
-        measure = quality.measure[0].upper() + quality.measure[1:]
-        self.title.setText(f"{measure} against “{feeding.outcome}”")
+        measure = tr("Accuracy") if quality.measure == "accuracy" else quality.measure
+        self.title.setText(
+            tr("{measure} against “{outcome}”", measure=measure, outcome=str(feeding.outcome))
+        )
         self.value.setText(value)
-        self.interval.setText(f"95 % interval {low} to {high}, on {quality.rows:,} rows")
+        self.interval.setText(
+            tr(
+                "95 % interval {low} to {high}, on {rows:,} rows",
+                low=low,
+                high=high,
+                rows=quality.rows,
+            )
+        )
         before = in_use.value if in_use and _shown(in_use, in_use.value) != value else None
         arrow = "" if before is None else "↑" if quality.value > before else "↓"
-        self.was.setText("" if before is None else f"{arrow} was {_shown(quality, before)}")
+        self.was.setText(
+            "" if before is None else f"{arrow} " + tr("was {value}", value=_shown(quality, before))
+        )
         self._bar.show_quality(quality, before)
 
 
@@ -136,13 +159,15 @@ class _Bar(QWidget):
             painter.setFont(font("caption"))
             painter.setPen(QColor(colours.faint))
             below, sides = QRectF(0, 13, self.width(), 15), Qt.AlignmentFlag
-            painter.drawText(below, sides.AlignRight, "perfect")
+            painter.drawText(below, sides.AlignRight, tr("perfect"))
             if quality.measure != "accuracy":
                 side = sides.AlignHCenter if quality.measure == "AUC" else sides.AlignLeft
-                painter.drawText(below, side, "guessing")
+                painter.drawText(below, side, tr("guessing"))
 
 
 def _shown(quality: OutcomeFit, value: float) -> str:
     if quality.measure == "accuracy":
         return percent(value)
-    return (f"{value:.3f}" if value > -10 else "below -10").replace("-", "−")
+    if not value > -10:
+        return tr("below −10")
+    return localize_digits(f"{value:.3f}").replace("-", "−")

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from xai_desktop.messages import Message, Phrase, tr
 from xai_desktop.ui.theme import Tone
 from xai_desktop.ui.widgets import InlineMessage
 
@@ -13,13 +14,26 @@ if TYPE_CHECKING:
 class Look(NamedTuple):
     icon: str
     tone: Tone
-    meaning: str
+    title: Message
+    meaning: Message
 
 
 LOOKS = {
-    "confirmed": Look("check-circle-fill", "good", "Nothing that matters is guessed."),
-    "plausible": Look("question-fill", "warn", "No check fails, but something is left open."),
-    "doubtful": Look("warning-circle-fill", "bad", "A check fails. Do not rely on the results."),
+    "confirmed": Look(
+        "check-circle-fill", "good", Phrase("Confirmed"), Phrase("Nothing that matters is guessed.")
+    ),
+    "plausible": Look(
+        "question-fill",
+        "warn",
+        Phrase("Plausible"),
+        Phrase("No check fails, but something is left open."),
+    ),
+    "doubtful": Look(
+        "warning-circle-fill",
+        "bad",
+        Phrase("Doubtful"),
+        Phrase("A check fails. Do not rely on the results."),
+    ),
 }
 
 
@@ -34,6 +48,9 @@ class DoubtBanner(InlineMessage):
         if feeding is None or feeding.verdict != "doubtful":
             self.clear()
             return
-        text = f"The model may be fed wrongly, so do not rely on these results. {feeding.cause}"
+        text = tr(
+            "The model may be fed wrongly, so do not rely on these results. {cause}",
+            cause=feeding.cause,
+        )
         if text != self.text():
-            self.show_message(text, "error", [("Check the preparation…", self._open_page)])
+            self.show_message(text, "error", [(tr("Check the preparation…"), self._open_page)])

@@ -1,5 +1,6 @@
 """The Preparation tab, which follows what the opener has paired or has failed to pair."""
 
+from xai_desktop.messages import tr
 from xai_desktop.ui.menus import Menus, Undoable
 from xai_desktop.ui.preparation.page import PreparationPage
 from xai_desktop.ui.views import View
@@ -40,8 +41,8 @@ class PreparationView(View):
             return Status()
         drafting = self.page.drafting
         if drafting.busy:
-            return Status(drafting.doing or "Checking the preparation", busy=True)
-        return Status() if drafting.is_checked else Status("Stopped", can_start=True)
+            return Status(drafting.doing or tr("Checking the preparation"), busy=True)
+        return Status() if drafting.is_checked else Status(tr("Stopped"), can_start=True)
 
     def start(self) -> None:
         if self.page:

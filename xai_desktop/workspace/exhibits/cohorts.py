@@ -6,15 +6,17 @@ import numpy as np
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.choices import Choices
+from xai_desktop.engine.data.filter_text import shown_filter
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation.cells import as_numbers
 from xai_desktop.engine.validation.cohort import Cohort, column_named
+from xai_desktop.engine.vocabulary import units_words
 from xai_desktop.errors import XaiError
 from xai_desktop.examples.stand_in import may_judge
 from xai_desktop.messages import Message, Phrase
-from xai_desktop.wording import cell
+from xai_desktop.wording import cell_key
 from xai_desktop.workspace.document import data_set_of, model_of
 from xai_desktop.workspace.exhibits.exhibit import NothingChosen
 from xai_desktop.workspace.pairing import Pairing
@@ -83,8 +85,11 @@ def two_models(
 
 
 def check_same_units(first: Model, other: Model, names: tuple[str, str]) -> None:
-    units = [" ".join(filter(None, (each.outcome_scale, each.units))) for each in (first, other)]
-    if units[0] != units[1]:
+    if (first.outcome_scale or "", first.units) != (other.outcome_scale or "", other.units):
+        units = [
+            units_words(" ".join(filter(None, (each.outcome_scale, each.units))))
+            for each in (first, other)
+        ]
         raise NothingChosen(
             "“{first}” gives a {units} and “{other}” a {other_units}, so their scores cannot be "
             "compared.",
@@ -113,8 +118,9 @@ def split_in_two(pairing: Pairing, scored: Scored, choices: Choices) -> tuple[Co
     in_second = _passing(pairing, scored, choices.split)
     passes = in_second[whole.rows]
     if passes.all() or not passes.any():
-        every = Phrase("Every row of {data} meets “{split}”.", data=whole.name, split=choices.split)
-        none = Phrase("No row of {data} meets “{split}”.", data=whole.name, split=choices.split)
+        split = shown_filter(choices.split, pairing.table)
+        every = Phrase("Every row of {data} meets “{split}”.", data=whole.name, split=split)
+        none = Phrase("No row of {data} meets “{split}”.", data=whole.name, split=split)
         raise XaiError(
             "{cause} A split needs rows on both sides.", cause=every if passes.any() else none
         )
@@ -132,7 +138,9 @@ def _data_name(pairing: Pairing, text: str) -> Message:
     name = member.name if (member := data_set_of(pairing)) else pairing.title
     if not text.strip():
         return Phrase("“{data}”", data=name)
-    return Phrase("“{data}” where {filter}", data=name, filter=text.strip())
+    return Phrase(
+        "“{data}” where {filter}", data=name, filter=shown_filter(text.strip(), pairing.table)
+    )
 
 
 def _passing(pairing: Pairing, scored: Scored, text: str) -> Mask:
@@ -156,7 +164,7 @@ def _same_classes(
     first: Model, other: Model, scored: Scored, its_scores: Scored, names: tuple[str, str]
 ) -> Ints:
     """The other's position for each of the first's classes: by the outcomes, or else by label."""
-    mine, theirs = ([cell(label) for label in each.classes or ()] for each in (first, other))
+    mine, theirs = ([cell_key(label) for label in each.classes or ()] for each in (first, other))
     if mine and scored.truth is not None and its_scores.truth is not None:
         known = ~np.isnan(scored.truth + its_scores.truth)
         pairs = np.unique((scored.truth * len(theirs) + its_scores.truth)[known]).astype(np.intp)

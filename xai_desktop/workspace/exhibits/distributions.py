@@ -34,7 +34,7 @@ from xai_desktop.workspace.exhibits.display import (
     Words,
 )
 from xai_desktop.workspace.exhibits.exhibit import Inquiry
-from xai_desktop.workspace.exhibits.notation import said
+from xai_desktop.workspace.exhibits.notation import percent_number, said
 
 _MOST_BARS, _MOST_LINES = 12, 500
 
@@ -164,7 +164,10 @@ def _labels(binning: Binning, in_percent: bool) -> tuple[list[str], list[str]]:
     for digits in (2, 3, 4, 6, 17) if in_percent else (4, 6, 17):
         if len({column.text(edge, digits) for edge in edges}) == len({*edges}):
             break
-    texts = [column.text(edge, digits) + " %" * in_percent for edge in edges[: len(shown)]]
+    texts = [
+        percent_number(edge, digits) if in_percent else column.text(edge, digits)
+        for edge in edges[: len(shown)]
+    ]
     below = [f"< {texts[0]}", texts[0]] if is_split else [f"≤ {text}" for text in texts]
     ticks = [*below, f"> {texts[-1]}", cell(None)]
     between = [column.above_text(low, high) for low, high in pairwise(texts)]

@@ -34,7 +34,7 @@ class Inquiry(NamedTuple):
 class Exhibit:
     name: str  # stored in projects, so kept for good
     title: Message  # plain words
-    method: str = ""  # the field's name for it: "ROC"
+    method: Message | str = ""  # the field's name for it: "ROC"
     term: str  # the glossary's entry
     topic: str  # the name of its page; see `topics.py`
     order: int  # of its card on that page

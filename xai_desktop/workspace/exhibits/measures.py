@@ -14,6 +14,7 @@ from xai_desktop.messages import Message, Phrase, joined
 from xai_desktop.wording import number
 from xai_desktop.workspace.exhibits.bridges import counted, rows_where
 from xai_desktop.workspace.exhibits.display import Ink, Notation, RowSet, Series, Words
+from xai_desktop.workspace.exhibits.notation import percent_number
 
 
 class MetricWords(NamedTuple):
@@ -101,7 +102,7 @@ def cutoff_text(cohort: Cohort, cutoff: float, digits: int = 6) -> str:
     """With more digits than a share gets, since rare events have tiny cutoffs."""
     if cohort.model.units != "probability":
         return number(cutoff, digits)
-    return f"{number(100 * cutoff, digits)} %"
+    return percent_number(100 * cutoff, digits)
 
 
 def worst_rows(cohort: Cohort, in_other: bool = False) -> RowSet:

@@ -2,6 +2,7 @@
 
 import math
 
+from xai_desktop.catalogue import in_english, localize_digits, localize_percent
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.messages import Message, Phrase
 from xai_desktop.wording import number, percent, signed
@@ -22,13 +23,27 @@ def written(value: float, notation: Notation) -> str:
     if value != value:
         return ABSENT
     if notation == "count":
-        return f"{value:,.0f}"
+        return localize_digits(f"{value:,.0f}")
     if notation == "percent":
         return percent(value).replace("-", "−")
     if notation in _FIXED:
         factor, form = _FIXED[notation]
         return _fixed(value * factor, form)
     return signed(value) if notation == "signed" else number(value)
+
+
+def percent_digits(share: float) -> str:
+    """For the end of an interval, whose figure has the sign of percent."""
+    with in_english():
+        digits = written(share, "percent").removesuffix(" %")
+    return localize_digits(digits)
+
+
+def percent_number(hundredths: float, digits: int) -> str:
+    """With so many significant digits, and its sign of percent."""
+    with in_english():
+        text = number(hundredths, digits)
+    return localize_percent(text)
 
 
 def figure_and_range(value: Value, notation: Notation) -> tuple[str, str]:
@@ -40,10 +55,12 @@ def figure_and_range(value: Value, notation: Notation) -> tuple[str, str]:
     if not isinstance(value, Estimate):
         return written(value, notation), ""
     figure, low, high = (written(each, notation) for each in value[:3])
+    if notation == "percent":
+        low, high = percent_digits(value.low), percent_digits(value.high)
     if notation in ("number", "signed") and (decimals := _decimals(value)) is not None:
         sign = "+" if notation == "signed" else ""
         figure, low, high = (_fixed(each, f"{sign},.{decimals}f") for each in value[:3])
-    low, high = low.removesuffix(" %"), high.removesuffix(" %")
+
     ends = Phrase("{low} to {high}", low=low, high=high).text
     return figure, "" if value.low == value.high else ends
 
@@ -84,4 +101,4 @@ def _decimals(value: Estimate) -> int | None:
 def _fixed(value: float, form: str) -> str:
     """What rounds to nothing has no sign."""
     text = format(value, form)
-    return text.replace("-", "−") if text.strip("+-0.") else text.lstrip("+-")
+    return localize_digits(text.replace("-", "−") if text.strip("+-0.") else text.lstrip("+-"))

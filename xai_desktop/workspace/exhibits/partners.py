@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from xai_desktop.catalogue import in_english
 from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.data.cuts import cuts_between
-from xai_desktop.wording import MISSING, cell
+from xai_desktop.wording import MISSING, cell_key
 from xai_desktop.workspace.document import Document, PairingState, model_of
 from xai_desktop.workspace.exhibits.exhibit import Against
 from xai_desktop.workspace.pairing import Pairing
@@ -36,6 +37,7 @@ def with_partners(document: Document, state: PairingState) -> Choices:
     return replace(choices, other_model=token("model", choices.other_model), other_data=data)
 
 
+@in_english()
 def usual_split(pairing: Pairing, key: object) -> str:
     """A filter for the later or higher half of a column, or for its commonest level."""
     values = pairing.table[key].iloc[:: max(len(pairing.table) // _SPLIT_ROWS, 1)]
@@ -47,4 +49,4 @@ def usual_split(pairing: Pairing, key: object) -> str:
         cells = np.sort(column.encode(values))
         if cuts := cuts_between(cells, np.array([0.5]), 0.05, column.roundest):
             return f"{key} > {column.typed_text(column.bound(cuts[0]))}"
-    return f"{key} = {cell(values.mode().iloc[0])}"
+    return f"{key} = {cell_key(values.mode().iloc[0])}"

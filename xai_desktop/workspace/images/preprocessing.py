@@ -13,6 +13,7 @@ from xai_desktop.files.models.formats import hub_name
 from xai_desktop.files.models.hub_download import downloaded
 from xai_desktop.files.models.onnx.sidecars import stated_preparation
 from xai_desktop.files.models.preparation import ImagePreparation, remember_preparation
+from xai_desktop.messages import tr
 
 if TYPE_CHECKING:  # onnxruntime is slow to import
     from xai_desktop.files.models.onnx.images import ImageModel
@@ -44,14 +45,19 @@ class Preprocessing:
 
     def of(self, picture: Pixels) -> tuple[Pixels, str]:
         """The picture as the model sees it, and a sentence on how it came to be so."""
+        seen = picture
         if self.how:
             seen = self.how.preview(picture)
-            way = "Cropped to the centre and resized to" if self.how.crop else "Resized to"
         elif self._model.image_size:
-            seen, way = resized(picture, self._model.image_size), "Resized to"
-        else:
-            seen, way = picture, "Handed to the model, which may prepare it further, at"
-        return seen, f"{way} {seen.shape[1]} × {seen.shape[0]} pixels."
+            seen = resized(picture, self._model.image_size)
+        size = f"{seen.shape[1]} × {seen.shape[0]}"
+        if self.how and self.how.crop:
+            return seen, tr("Cropped to the centre and resized to {size} pixels.", size=size)
+        if self.how or self._model.image_size:
+            return seen, tr("Resized to {size} pixels.", size=size)
+        return seen, tr(
+            "Handed to the model, which may prepare it further, at {size} pixels.", size=size
+        )
 
     def change(self, preparation: ImagePreparation) -> None:
         """Applies from the next time that the model is opened. Raises if it cannot take it."""

@@ -11,6 +11,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
 from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.files.export import check_export, write_table
+from xai_desktop.messages import tr
 from xai_desktop.tasks import Signal
 from xai_desktop.workspace import analyses
 from xai_desktop.workspace.base import BaseWorkspace
@@ -51,15 +52,27 @@ class Exporting:
         if self.status:
             self._given_up.set()
             self._jobs.cancel(_KEY)
-            self._end("The spreadsheet was not saved, because its work was stopped.", False)
+            self._end(tr("The spreadsheet was not saved, because its work was stopped."), False)
 
     def _arrive(self, path: Path, step: float | pd.DataFrame) -> None:
         if isinstance(step, float):
-            self.status = Status(f"Explaining every row for “{path.name}”", True, step)
+            self.status = Status(
+                tr("Explaining every row for “{name}”", name=path.name), True, step
+            )
         else:
-            self.status, self._given_up = Status(f"Writing “{path.name}”", True), threading.Event()
+            self.status, self._given_up = (
+                Status(tr("Writing “{name}”", name=path.name), True),
+                threading.Event(),
+            )
             write = partial(write_table, _slices(step, self._given_up), path)
-            news = f"Saved {len(step):,} rows with their SHAP values as “{path.name}”."
+            news = tr(
+                (
+                    "Saved {count:,} row with its SHAP values as “{name}”.",
+                    "Saved {count:,} rows with their SHAP values as “{name}”.",
+                ),
+                count=len(step),
+                name=path.name,
+            )
             self._jobs.call(_KEY, write, lambda _: self._end(news, True), self._fail)
         self.changed.emit()
 

@@ -12,6 +12,7 @@ from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.estimates import Estimate, mean_of, share_of
 from xai_desktop.engine.overview.levels import named_bins
 from xai_desktop.engine.selection import Grouping, RowFilter
+from xai_desktop.messages import tr
 from xai_desktop.wording import cell
 from xai_desktop.workspace.overview.quality import Answers
 from xai_desktop.workspace.rows import list_rows, other_columns
@@ -59,12 +60,15 @@ def compare(
     chosen[list_rows(table, None, None, RowFilter(text=grouping.text))] = True
     if grouping.lassoed is not None:
         chosen &= np.isin(np.arange(len(table)), grouping.lassoed)
-    codes, names = np.zeros(len(table), np.intp), ["All rows" if chosen.all() else "Selected"]
+    codes, names = (
+        np.zeros(len(table), np.intp),
+        [tr("All rows") if chosen.all() else tr("Selected")],
+    )
     if grouping.split:
         codes[chosen], names = named_bins(cells[chosen], column, MOST_LEVELS)
     codes[~chosen] = len(names)
     groups = []
-    for code, name in enumerate([*names, "The rest"]):
+    for code, name in enumerate([*names, tr("The rest")]):
         if (members := codes == code).any():
             figures = _figures(answers, output, members[answers.rows])
             means = _mean_pushes(effects, members) if effects else ()
@@ -86,14 +90,16 @@ def _figures(answers: Answers, output: int, members: Mask) -> dict[str, Estimate
     truth = scored.truth
     known = members & (truth is not None and np.isfinite(truth))
     if classes is None:
-        figures = {"Mean prediction": mean_of(scores[members])}
+        figures = {tr("Mean prediction"): mean_of(scores[members])}
         if truth is not None:
-            figures["Mean outcome"] = mean_of(truth[known])
-            figures["Mean error"] = mean_of(np.abs(scores - truth)[known])
+            figures[tr("Mean outcome")] = mean_of(truth[known])
+            figures[tr("Mean error")] = mean_of(np.abs(scores - truth)[known])
         return figures
     label = cell(scored.model.class_names[output])
-    figures = {f"Predicted “{label}”": share_of(scored.predicted[members] == output)}
+    figures = {
+        tr("Predicted “{label}”", label=label): share_of(scored.predicted[members] == output)
+    }
     if truth is not None:
-        figures[f"Really “{label}”"] = share_of(truth[known] == output)
-        figures["Mistakes"] = share_of(truth[known] != scored.predicted[known])
+        figures[tr("Really “{label}”", label=label)] = share_of(truth[known] == output)
+        figures[tr("Mistakes")] = share_of(truth[known] != scored.predicted[known])
     return figures

@@ -6,7 +6,7 @@ from xai_desktop.engine.model import Model
 from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.overview.focus import FEWEST, Place
 from xai_desktop.engine.overview.heat import SIDE, uses_gradcam
-from xai_desktop.messages import Message, Phrase, joined
+from xai_desktop.messages import Message, Phrase, joined, tr
 from xai_desktop.workspace.overview.pictures import ClassHeat, Focus, PictureGallery
 
 _SIDES = {
@@ -27,7 +27,7 @@ def place_name(place: Place) -> Message:
 
 
 def heat_name(model: Model) -> str:
-    return "Grad-CAM" if uses_gradcam(model) else "Occlusion"
+    return "Grad-CAM" if uses_gradcam(model) else tr("Occlusion")
 
 
 def heat_said(model: Model) -> Message:
@@ -65,9 +65,11 @@ def _finding(focus: Focus, found: ClassHeat, place: Place, at: int) -> Finding:
     where, count = place_name(place), len(found.heat.rows)
     title = Phrase("It looks at the {where}", where=where)
     if focus.model.classes and (found.output is not None or focus.maps[1:]):
-        whose = Phrase("“{name}”", name=focus.name(found))
-        whose = Phrase("the other classes") if found.output is None else whose
-        title = Phrase("For {whose}, it looks at the {where}", whose=whose, where=where)
+        title = Phrase(
+            "For “{label}”, it looks at the {where}", label=focus.name(found), where=where
+        )
+        if found.output is None:
+            title = Phrase("For the other classes, it looks at the {where}", where=where)
     seen = Phrase(
         "The heat gathers there in {hits:,} of {count:,} pictures, where chance would give about "
         "{chance:.0f}.",

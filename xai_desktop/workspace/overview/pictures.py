@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from xai_desktop.catalogue import in_english
 from xai_desktop.engine.arrays import Floats, Ints, Pixels
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.overview.effects import shuffled
@@ -20,7 +21,7 @@ from xai_desktop.engine.steps import Work
 from xai_desktop.errors import XaiError
 from xai_desktop.examples.stand_in import may_judge
 from xai_desktop.files.models import HostStopped
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, tr
 from xai_desktop.wording import cell
 from xai_desktop.workspace.images.pairing import CLASS, NAME, ImagePairing
 from xai_desktop.workspace.overview.quality import Answers
@@ -79,12 +80,14 @@ class Focus:
 
     @property
     def names(self) -> list[str]:
-        return list(map(self.name, self.maps))
+        """In English, since pins store them."""
+        with in_english():
+            return list(map(self.name, self.maps))
 
     def name(self, found: ClassHeat) -> str:
         if found.output is not None and self.model.classes:
             return cell(self.model.class_names[found.output])
-        return "Other classes" if self.maps[1:] else "All pictures"
+        return tr("Other classes") if self.maps[1:] else tr("All pictures")
 
 
 class PictureSurvey:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sklearn.metrics import roc_curve
 
+from xai_desktop.catalogue import localize_digits
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.overview.estimates import Estimate, share_of
@@ -92,14 +93,13 @@ class Quality:
             "accuracy": share_of(decided == self.truth),
             "precision": share_of(actual[flagged]),
             "recall": share_of(flagged[actual]),
-            "false alarms": share_of(flagged[~actual]),
+            "false_alarms": share_of(flagged[~actual]),
         }
 
     def errors(self) -> dict[str, Estimate | None]:
         """Regression, with the intervals that Validate gives."""
         found = error_metrics(self.scores, self.truth) if len(self.rows) > 1 else {}
-        keys = {"R²": "r2", "mean error": "mae", "bias": "bias"}
-        return {name: found[key].estimate if key in found else None for name, key in keys.items()}
+        return {key: found[key].estimate if key in found else None for key in ("r2", "mae", "bias")}
 
 
 def quality(answers: Answers, output: int) -> Quality | None:
@@ -130,7 +130,7 @@ def quality(answers: Answers, output: int) -> Quality | None:
 
 def quality_findings(found: Quality) -> list[Finding]:
     """Always a verdict against guessing, where one can be given; then any miscalibration."""
-    skill = found.auc if found.model.classes else found.errors()["R²"]
+    skill = found.auc if found.model.classes else found.errors()["r2"]
     if skill is None:
         return []
     text = _skill_text(found, skill, chance := 0.5 if found.model.classes else 0.0)
@@ -166,7 +166,8 @@ def _skill_text(found: Quality, skill: Estimate, chance: float) -> Message:
     if len(found.model.classes or ()) > 2:
         measure = Phrase("AUC for “{label:cell}”", label=found.target)
     value, low, high = (
-        f"{each:.3f}".replace("-", "−") for each in (*skill[:2], min(skill.high, 1))
+        localize_digits(f"{each:.3f}").replace("-", "−")
+        for each in (*skill[:2], min(skill.high, 1))
     )
     figure = Phrase(
         "{measure} is {value} (95 % interval {low} to {high})",

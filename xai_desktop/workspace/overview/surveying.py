@@ -10,6 +10,7 @@ import numpy as np
 from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.overview.sizes import Size
 from xai_desktop.engine.selection import Grouping
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.tasks import Analysis, Signal, Task
 from xai_desktop.workspace import analyses
 from xai_desktop.workspace.base import BaseWorkspace
@@ -23,19 +24,19 @@ from xai_desktop.workspace.scoring import Scoring
 from xai_desktop.workspace.status import BACKGROUND, Status
 
 _DOING = {
-    "survey": "Timing the model",
-    "scan": "Scoring pictures",
-    "answers": "Scoring a sample of rows",
-    "quality": "Comparing with the outcomes",
-    "groups": "Comparing groups",
-    "effects": "Computing Shapley values",
-    "review": "Looking for findings",
-    "permutation": "Shuffling columns",
-    "pairs": "Computing interactions",
-    "gallery": "Picking cases",
-    "rules": "Searching for rules",
-    "heat": "Drawing heat maps",
-    "focus": "Finding where it looks",
+    "survey": Phrase("Timing the model"),
+    "scan": Phrase("Scoring pictures"),
+    "answers": Phrase("Scoring a sample of rows"),
+    "quality": Phrase("Comparing with the outcomes"),
+    "groups": Phrase("Comparing groups"),
+    "effects": Phrase("Computing Shapley values"),
+    "review": Phrase("Looking for findings"),
+    "permutation": Phrase("Shuffling columns"),
+    "pairs": Phrase("Computing interactions"),
+    "gallery": Phrase("Picking cases"),
+    "rules": Phrase("Searching for rules"),
+    "heat": Phrase("Drawing heat maps"),
+    "focus": Phrase("Finding where it looks"),
 }
 _QUICK = ("survey", "scan", "answers", "quality", "groups")  # run first, and need no go-ahead
 _BOUNDED = ("heat", "focus")  # nor do these, which show each picture as it is done
@@ -171,18 +172,18 @@ class Surveying:
         running = next((name for name in left if self.tasks[name] is self._running), None)
         if running:
             progress = sum(task.progress for task in self.tasks.values()) / len(self.tasks)
-            return Status(_DOING[running], True, progress)
+            return Status(_DOING[running].text, True, progress)
         if self.waiting and not self._stopped:
-            return Status("Waiting for Start", scoring is not None, scoring, can_start=True)
+            return Status(tr("Waiting for Start"), scoring is not None, scoring, can_start=True)
         if scoring is not None and "scan" not in self.tasks:  # which waits for no other scores
-            return Status("Scoring all rows", True, scoring)
+            return Status(tr("Scoring all rows"), True, scoring)
         if left and not self._stopped and self._awaits_kernels():
-            return Status("Preparing fast explanations, once only", True)
+            return Status(tr("Preparing fast explanations, once only"), True)
         if any(task.error for task in self.tasks.values()) or self._scoring.problem:
-            return Status("Some of this could not be worked out", can_start=True)
+            return Status(tr("Some of this could not be worked out"), can_start=True)
         if left or "answers" not in self.tasks:
-            return Status("Stopped", can_start=True)
-        return Status("Done")
+            return Status(tr("Stopped"), can_start=True)
+        return Status(tr("Done"))
 
     def _forget(self) -> None:
         self._put_down()

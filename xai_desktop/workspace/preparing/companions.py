@@ -8,7 +8,7 @@ from xai_desktop.engine.feeding.traces import affine_of
 from xai_desktop.engine.preparation import CompanionStep
 from xai_desktop.engine.preparation.chain import companion_for
 from xai_desktop.engine.preparation.companions import Companion
-from xai_desktop.wording import quoted
+from xai_desktop.messages import Phrase, joined, tr
 from xai_desktop.workspace.preparing.draft import Draft
 
 
@@ -41,15 +41,29 @@ def can_be_step(draft: Draft, companion: Companion) -> bool:
 def about(companion: Companion) -> str:
     kind, names = companion.kind, companion.names
     if companion.role == "names":
-        return f"A list of {len(names or ()):,} names: {quoted(names or (), 4)}."
+        return tr(
+            "A list of {count:,} names: {names:quoted,4}.",
+            count=len(names or ()),
+            names=names or (),
+        )
     if companion.role == "vectorizer":
-        return f"{kind}: turns a text into {companion.width_out:,} numbers."
+        return tr(
+            "{kind}: turns a text into {count:,} numbers.", kind=kind, count=companion.width_out
+        )
+    if companion.role == "transformer" and names:
+        return tr("{kind}, fitted on {names:quoted,4}.", kind=kind, names=names)
     if companion.role == "transformer":
-        return f"{kind}, fitted on {quoted(names, 4) if names else f'{companion.width:,} inputs'}."
+        return tr(
+            ("{kind}, fitted on {count:,} input.", "{kind}, fitted on {count:,} inputs."),
+            kind=kind,
+            count=int(companion.width),
+        )
     if tables := [codes for _, codes in companion.code_tables]:
-        what = f"{len(tables)} columns" if tables[1:] else quoted(tables[0], 4)
-        return f"Codes for {what}. An input's code table offers them under “Usual codes”."
-    return f"A {kind}, which is not used."
+        what = Phrase("Codes for {levels:quoted,4}.", levels=list(tables[0]))
+        if tables[1:]:
+            what = Phrase("Codes for {count} columns.", count=len(tables))
+        return joined(what, tr("An input's code table offers them under “Usual codes”.")).text
+    return tr("A {kind}, which is not used.", kind=kind)
 
 
 def use_of(draft: Draft, companion: Companion) -> str:
@@ -57,9 +71,17 @@ def use_of(draft: Draft, companion: Companion) -> str:
         return ""
     for at, step in enumerate(draft.steps, 1):
         if step.companion == companion.name:
-            taken = quoted(step.inputs, 4) or "all inputs"
-            return f"Step {at}: it takes {taken}." if draft.steps[1:] else f"It takes {taken}."
-    return "It is not used."
+            if not draft.steps[1:]:
+                names = step.inputs
+                return (
+                    tr("It takes {names:quoted,4}.", names=names)
+                    if names
+                    else tr("It takes all inputs.")
+                )
+            if step.inputs:
+                return tr("Step {step}: it takes {names:quoted,4}.", step=at, names=step.inputs)
+            return tr("Step {step}: it takes all inputs.", step=at)
+    return tr("It is not used.")
 
 
 def likely_step(draft: Draft, companion: Companion) -> CompanionStep | None:

@@ -15,6 +15,7 @@ from xai_desktop.engine.preparation.inputs import WHY
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.feeding import model_hash
 from xai_desktop.files.preparations import preparation_text, remember_preparation
+from xai_desktop.messages import tr
 from xai_desktop.workspace.opening import Pieces
 from xai_desktop.workspace.preparing.training import Training
 from xai_desktop.workspace.state import Source
@@ -137,7 +138,7 @@ class Draft:
         """Under the first of the model's own names that no line has."""
         taken = set(self.preparation.names)
         free = (name for name in self.chain.names or () if name not in taken)
-        return Input(name=next(free, "New input"))
+        return Input(name=next(free, tr("New input")))
 
     def removed(self, places: Collection[int]) -> "Draft":
         return self.changed(inputs=self._without(places))

@@ -8,6 +8,7 @@ from itertools import count
 from xai_desktop.engine.feeding.verdict import Feeding
 from xai_desktop.engine.model import Model
 from xai_desktop.faults import problem
+from xai_desktop.messages import tr
 from xai_desktop.tasks import Jobs, Signal
 from xai_desktop.workspace.history import History
 from xai_desktop.workspace.opener import Subject
@@ -98,10 +99,10 @@ class Drafting:
             elif self.draft.preparation.names == base.preparation.names:
                 self.edit_slowly(change, then)
             else:
-                self.failed.emit("The inputs changed meanwhile, so that step was not taken.")
+                self.failed.emit(tr("The inputs changed meanwhile, so that step was not taken."))
 
         self.reader.call(f"edit {next(self._edits)}", partial(change, base), arrive, self._fail)
-        self._set_doing("Reading the data")
+        self._set_doing(tr("Reading the data"))
 
     def work_out(self) -> None:
         def arrive(found: tuple[Draft, Model | None]) -> None:
@@ -110,7 +111,7 @@ class Drafting:
             self._set_doing("")
 
         self.jobs.call("work out", partial(worked_out, self.draft), arrive, self._fail)
-        self._set_doing("Working out the preparation")
+        self._set_doing(tr("Working out the preparation"))
 
     def undo(self) -> None:
         if self._history.undo():

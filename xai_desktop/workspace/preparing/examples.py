@@ -10,7 +10,7 @@ import pandas as pd
 from xai_desktop.engine.data.matching import MissingColumnsError, select_columns
 from xai_desktop.engine.preparation import Input
 from xai_desktop.errors import XaiError
-from xai_desktop.messages import Phrase, joined
+from xai_desktop.messages import Phrase, joined, tr
 from xai_desktop.wording import cell
 
 _MOST, _SEARCHED_ROWS = 4, 20_000
@@ -48,7 +48,7 @@ class Examples:
         order[2:2] = np.flatnonzero(gaps)[:1]
         order = list(dict.fromkeys([*order, *range(min(len(rows), _MOST))]))[:_MOST]
         if not line.columns:
-            return (("always", _shown(fed.iloc[0])),)
+            return ((tr("always"), _shown(fed.iloc[0])),)
         given = ("; ".join(_shown(rows[key].iloc[at]) for key in rows) for at in order)
         return tuple(zip(given, (_shown(fed.iloc[at]) for at in order), strict=True))
 

@@ -13,6 +13,7 @@ from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.cells import as_numbers, is_among, is_numeric, spelled
 from xai_desktop.engine.preparation.chain import levels_behind
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Message, Phrase, tr
 from xai_desktop.wording import plain
 from xai_desktop.workspace.preparing.draft import Draft
 from xai_desktop.workspace.preparing.examples import cells_of
@@ -24,21 +25,21 @@ GAP = "nan"  # the level that stands for a gap
 _MOST_DUMMIES = 500
 
 # Each gives the center and the scale, as scikit-learn's scalers do.
-SCALINGS: dict[str, Callable[[Floats], tuple[float, float]]] = {
-    "Standardise: mean 0, deviation 1": lambda values: (values.mean(), values.std()),
-    "From 0 to 1": lambda values: (values.min(), np.ptp(values)),
-    "By median and quartiles": lambda values: (
+SCALINGS: dict[Message, Callable[[Floats], tuple[float, float]]] = {
+    Phrase("Standardise: mean 0, deviation 1"): lambda values: (values.mean(), values.std()),
+    Phrase("From 0 to 1"): lambda values: (values.min(), np.ptp(values)),
+    Phrase("By median and quartiles"): lambda values: (
         np.median(values),
         np.ptp(np.quantile(values, [0.25, 0.75])),
     ),
-    "No scaling": lambda values: (0.0, 1.0),
+    Phrase("No scaling"): lambda values: (0.0, 1.0),
 }
-FILLS: dict[str, Callable[[pd.Series], object]] = {
-    "The median": lambda values: _amounts(values).median(),
-    "The mean": lambda values: _amounts(values).mean(),
-    "The most frequent value": lambda values: values.mode().get(0),
-    "Zero": lambda values: 0,
-    "Leave the gaps": lambda values: None,
+FILLS: dict[Message, Callable[[pd.Series], object]] = {
+    Phrase("The median"): lambda values: _amounts(values).median(),
+    Phrase("The mean"): lambda values: _amounts(values).mean(),
+    Phrase("The most frequent value"): lambda values: values.mode().get(0),
+    Phrase("Zero"): lambda values: 0,
+    Phrase("Leave the gaps"): lambda values: None,
 }
 
 
@@ -60,24 +61,28 @@ def levels_of(draft: Draft, line: Input) -> Levels:
     counts = {level: int(seen[level]) for level in found.levels}
     often = sorted(seen.index, key=lambda level: -counts[level])
     codings = {
-        f"As in “{each.name}”{f', for {hint}' * bool(each.names)}": codes
+        (
+            tr("As in “{file}”, for {column}", file=each.name, column=hint)
+            if each.names
+            else tr("As in “{file}”", file=each.name)
+        ): codes
         for each in draft.model.companions
         for hint, codes in each.code_tables
         if 2 * len(codes.keys() & counts.keys()) > len(counts)
     }
     codings |= {
-        "In sorted order, from 0": _numbered(found.levels),
-        "In sorted order, from 1": _numbered(found.levels, 1),
+        tr("In sorted order, from 0"): _numbered(found.levels),
+        tr("In sorted order, from 1"): _numbered(found.levels, 1),
         # As pandas writes them: 36.0 comes before 360.0, and both before 60.0.
-        "Sorted as text": _numbered(sorted(found.levels, key=lambda level: f"{level}.")),
-        "In reverse order": _numbered(found.levels[::-1]),
-        "In the order of the file": _numbered(list(seen.index)),
-        "The most frequent first": _numbered(often),
-        "Its number of rows": {level: float(rows) for level, rows in counts.items()},
-        "Its share of rows": {level: rows / seen.sum() for level, rows in counts.items()},
+        tr("Sorted as text"): _numbered(sorted(found.levels, key=lambda level: f"{level}.")),
+        tr("In reverse order"): _numbered(found.levels[::-1]),
+        tr("In the order of the file"): _numbered(list(seen.index)),
+        tr("The most frequent first"): _numbered(often),
+        tr("Its number of rows"): {level: float(rows) for level, rows in counts.items()},
+        tr("Its share of rows"): {level: rows / seen.sum() for level, rows in counts.items()},
     }
     if not found.numeric:
-        del codings["Sorted as text"]
+        del codings[tr("Sorted as text")]
     gaps = {GAP: int(values.isna().sum())} if found.has_gaps else {}
     return Levels(counts | gaps, codings)
 
@@ -119,7 +124,7 @@ def from_column(draft: Draft, line: Input, column: str) -> Input:
     return in_form(draft, new, "dummy" if form_of(line) == "dummy" else "codes")
 
 
-def scaled(draft: Draft, line: Input, how: str) -> Input:
+def scaled(draft: Draft, line: Input, how: Message) -> Input:
     bare = replace(line, center=0.0, scale=1.0)
     values = as_numbers(pd.Series(bare.values(cells_of(line, draft.training_rows))))
     if not np.isfinite(values).any():
@@ -130,12 +135,13 @@ def scaled(draft: Draft, line: Input, how: str) -> Input:
     return replace(line, center=float(center), scale=float(scale) or 1.0)
 
 
-def filled(draft: Draft, line: Input, how: str) -> Input:
+def filled(draft: Draft, line: Input, how: Message) -> Input:
     cells = cells_of(line, draft.training_rows)
     if len(cells.columns) != 1:
         raise XaiError(
-            "“{name}” does not read exactly one column. In a formula, fill([column], 0) fills the "
-            "gaps of one.",
+            "“{name}” does not read exactly one column. In a formula, {example} fills the gaps of "
+            "one.",
+            example="fill([column], 0)",
             name=line.name,
         )
     values = cells.iloc[:, 0]

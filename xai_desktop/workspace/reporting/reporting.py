@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from xai_desktop.errors import XaiError
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.tasks import Signal
 from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.exhibits.catalog import EXHIBITS
@@ -72,12 +72,12 @@ class Reporting:
         failed = sum(bool(each.problem) and not each.is_idle for each in standings)
         if all(each.done for each in standings):
             if failed:
-                return Status("Some of this could not be worked out", can_start=True)
-            return Status("Done" * bool(standings))
+                return Status(tr("Some of this could not be worked out"), can_start=True)
+            return Status(tr("Done") * bool(standings))
         if self.stopped:
-            return Status("Stopped", can_start=True)
+            return Status(tr("Stopped"), can_start=True)
         progress = sum(each.progress for each in standings) / len(standings)
-        return Status("Working out the report", True, progress)
+        return Status(tr("Working out the report"), True, progress)
 
     def start(self) -> None:
         """Also tries again what has failed."""

@@ -11,7 +11,7 @@ from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.overview.sizes import SIZES
 from xai_desktop.errors import XaiError
 from xai_desktop.tasks import Signal
-from xai_desktop.wording import cell
+from xai_desktop.wording import cell_key
 from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.document import Document, PairingState
 from xai_desktop.workspace.explaining import Explaining
@@ -186,7 +186,7 @@ class OverviewWork(SideWork):
         self._tell()
 
     def _choose_class(self, classes: Sequence[object]) -> None:
-        labels, wanted = [cell(label) for label in classes], self._pin.explained
+        labels, wanted = [cell_key(label) for label in classes], self._pin.explained
         if wanted in labels:
             self._surveying.choose_output(labels.index(str(wanted)))
         elif wanted is not None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, joined
 from xai_desktop.workspace.document import Document, model_of
 from xai_desktop.workspace.exhibits.catalog import EXHIBITS
 from xai_desktop.workspace.exhibits.partners import with_partners
@@ -39,7 +39,7 @@ def standard_outline(
     faults = (each.problem for each in standings.values() if not each.is_idle)
     title = Phrase("Validation of {model}", model=model_of(document.current.pairing).name)
     kept = [request for request, each in standings.items() if each.found]
-    return by_topic(title.text, kept), " ".join(dict.fromkeys(filter(None, faults)))
+    return by_topic(title.text, kept), joined(*dict.fromkeys(faults)).text
 
 
 def by_topic(title: str, requests: Sequence[Request]) -> Outline:

@@ -12,7 +12,7 @@ from xai_desktop.files.models.formats import hub_name
 from xai_desktop.files.saved import Origin, SavedPairing, SavedWork, read_work
 from xai_desktop.files.saved.locations import Location
 from xai_desktop.lending.record import read_record
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, joined
 from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.commands import RemovePairing, Select, SetOutline
 from xai_desktop.workspace.document import Document, PairingState, lane_of
@@ -217,7 +217,7 @@ class Reopening:
             anew = Remedy(
                 Phrase("Explain it as it is now"), partial(self._take_over, pairing, False)
             )
-            self._stumble(" ".join(each.text for each in differences), anew)
+            self._stumble(joined(*(each.text for each in differences)), anew)
         else:
             # What was saved as exact must not stay so if the checks now doubt the model.
             was, is_now = (doubt_in(each.notices) is None for each in (self._saved.case, pairing))

@@ -12,7 +12,7 @@ from xai_desktop.explainer import Explainer
 from xai_desktop.files.saved import Origin, SavedCase
 from xai_desktop.files.saved.locations import Location
 from xai_desktop.messages import Message
-from xai_desktop.wording import cell, number
+from xai_desktop.wording import cell, cell_key, number
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.saved.saving import fingerprint, identity_of, input_of, state_of
 
@@ -112,7 +112,7 @@ def fingerprint_changes(case: SavedCase, explainer: Explainer) -> Iterator[Diffe
 
 def prediction_changes(case: SavedCase, now: Prediction) -> Iterator[Difference]:
     if (then := case.prediction) and not (
-        cell(then.label) == cell(now.label) and agree(then.scores, now.scores)
+        cell_key(then.label) == cell_key(now.label) and agree(then.scores, now.scores)
     ):
         old, new = (
             f"{cell(each.label)} ({number(each.score, 6)})"

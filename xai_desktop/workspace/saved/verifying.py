@@ -35,7 +35,7 @@ from xai_desktop.lending.casework import Casework
 from xai_desktop.lending.comparison import ComparisonGroup
 from xai_desktop.lending.preparation import prepare
 from xai_desktop.lending.record import read_record
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, tr
 from xai_desktop.workspace.kinds import KINDS
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.pairing import Pairing, deciding_model
@@ -133,7 +133,9 @@ def verify(
             if work.case:
                 _check_case(work.case, loaded, verdict)
         except BAD_CONTENT as error:
-            raise damaged(path, f"its data cannot be used ({error})") from error
+            raise damaged(
+                path, tr("its data cannot be used ({error})", error=str(error))
+            ) from error
         if casework:
             redraw = partial(_redrawn, casework, now, path, bare)
             beside = [path, location] if location else [path]

@@ -42,7 +42,8 @@ def passing(
             passes &= (model.predicted(scores()) == _class_at(model, wanted)) == (sign in _EQUAL)
         else:
             raise XaiError(
-                "A class is compared with = or ≠. For its score, write “score {sign} …”.", sign=sign
+                "A class is compared with = or ≠. For its score, write “{example}”.",
+                example=f"score {sign} …",
             )
     return passes
 

@@ -13,6 +13,7 @@ from xai_desktop.engine.case import Case
 from xai_desktop.engine.comparison_group import FilteredGroup
 from xai_desktop.engine.compiled import Compiled, kernels_ready
 from xai_desktop.engine.curves import curves
+from xai_desktop.engine.data.filter_text import shown_filter
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.domains.table import TableDomain
@@ -105,7 +106,7 @@ class TablePairing(Pairing):
             try:
                 if finish(as_saved.comparison_steps()) != group:
                     text = "The comparison group “{group}” now holds other rows."
-                    yield Message("comparison", text, group=group.text)
+                    yield Message("comparison", text, group=shown_filter(group.text, self.table))
             except XaiError as error:
                 yield error.message
 
@@ -159,24 +160,25 @@ class TablePairing(Pairing):
         return self._groups[self.decision]
 
     def _group(self, text: str) -> FilteredGroup:
+        shown = shown_filter(text, self.table)
         try:
             passes = passing(self.table, text, self.model, self.event, lambda: self._scores[0])
         except XaiError as error:
             raise XaiError(
-                "The comparison group “{group}” cannot be found. {error}", group=text, error=error
+                "The comparison group “{group}” cannot be found. {error}", group=shown, error=error
             ) from error
         size, members = int((passes & ~self.domain.refused).sum()), passes[self.domain.rows]
         if not size:
             raise XaiError(
                 "The comparison group “{group}” is empty: no row that the model can score meets "
                 "it. Change it, or compare with all rows.",
-                group=text,
+                group=shown,
             )
         if members.sum() < min(size, _FEWEST_SAMPLED):
             raise XaiError(
                 "The comparison group “{group}” has {size:,} rows, and too few of them are among "
                 "the {kept:,} that cases are compared with. Widen it.",
-                group=text,
+                group=shown,
                 size=size,
                 kept=len(members),
             )

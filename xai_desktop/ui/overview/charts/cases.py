@@ -5,17 +5,25 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, QSize
 
+from xai_desktop.catalogue import localize_digits
 from xai_desktop.engine.overview.rule_book import BookRule, RuleBook
 from xai_desktop.engine.results import LimeResult
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.anchor_rule import REAL_ROWS_FLAGS, keyword
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption, flow, width
 from xai_desktop.ui.charts.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.charts.figures import FIGURES_HEIGHT, Figure, draw_figures
 from xai_desktop.ui.charts.labels import Amounts, direction, label_runs, share_tick, subject
-from xai_desktop.ui.overview.charts.base import OverviewChart, rows_said, with_interval
+from xai_desktop.ui.overview.charts.base import (
+    OverviewChart,
+    click_to_explain,
+    rows_said,
+    sentences,
+    with_interval,
+)
 from xai_desktop.ui.theme import translucent
-from xai_desktop.wording import percent, percent_at_least, score
+from xai_desktop.wording import percent, percent_at_least, score, whole
 from xai_desktop.workspace.overview.analyses import PickedCases
 
 _GAP = 8
@@ -24,25 +32,31 @@ _GAP = 8
 def _pick_said(gallery: PickedCases) -> str:
     pick = gallery.pick
     rows = rows_said(pick.explained, gallery.total)
-    return f"LIME on {rows}, {pick.settings['samples']:,} samples each; seed {pick.seed}."
+    return tr(
+        "LIME on {rows}, {samples:,} samples each; seed {seed}.",
+        rows=rows,
+        samples=pick.settings["samples"],
+        seed=pick.seed,
+    )
 
 
 def _way_said(result: LimeResult) -> tuple[Run, ...]:
-    unit = ", in points" * (result.units == "probability")
-    up = "+ raises the prediction" if result.target is None else f"+ toward {subject(result)}"
-    down = "− lowers   " if result.target is None else "− away   "
-    return Run(down, "away", "caption"), Run(up, "toward", "caption"), caption(unit)
+    unit = tr(", in points") if result.units == "probability" else ""
+    up, down = tr("+ raises the prediction"), tr("− lowers")
+    if result.target is not None:
+        up, down = tr("+ toward {label}", label=subject(result)), tr("− away")
+    return Run(f"{down}   ", "away", "caption"), Run(up, "toward", "caption"), caption(unit)
 
 
 class Cases(OverviewChart):
-    title = "A few cases that show the most"
+    title = Phrase("A few cases that show the most")
     term = "sp-lime"
     result: PickedCases
 
     def note(self) -> str:
         pick = self.result.pick
-        covers = f"They cover {percent(pick.coverage, 0)} of what matters"
-        return f"{covers}. {_pick_said(self.result)}"
+        covers = tr("They cover {share:percent,0} of what matters.", share=pick.coverage)
+        return sentences(covers, _pick_said(self.result))
 
     def export_size(self) -> QSize:
         return QSize(760, 560)
@@ -54,7 +68,7 @@ class Cases(OverviewChart):
             for row, result in zip(self.result.rows[pick.rows], pick.explanations, strict=True)
             for part in result.parts
         ]
-        return [["Part", "Weight", "Row"], *rows]
+        return [[tr("Part"), tr("Weight"), tr("Row")], *rows]
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         pick = self.result.pick
@@ -68,15 +82,23 @@ class Cases(OverviewChart):
         pick, colours, text = self.result.pick, canvas.colours, self.result.texts[at]
         result, row = pick.explanations[at], int(self.result.rows[pick.rows[at]])
         canvas.box(box, translucent(colours.faint, 0.07), 8)
-        self.link(canvas, box, f"Click to explain row {row}.", partial(self.row_chosen.emit, row))
+        self.link(canvas, box, click_to_explain(row), partial(self.row_chosen.emit, row))
         inner, amounts = box.adjusted(12, 8, -12, -8), Amounts.of(result)
         adds = pick.curve[at] - (pick.curve[at - 1] if at else 0)
         top = inner.top() + 9
-        aside = caption(f"covers {percent(adds, 0)} more · fit R² {max(result.r2, 0):.2f}")
+        aside = caption(
+            tr(
+                "covers {share:percent,0} more · fit R² {fit:.2f}",
+                share=adds,
+                fit=max(result.r2, 0),
+            )
+        )
         room = inner.width() - canvas.text(inner.right(), top, aside, align="right") - 8
         which = "" if result.target is None else f" {subject(result)}"
         said = Run(f"   {score(result.prediction, result.units)}{which}", "muted")
-        canvas.text(inner.left(), top, Run(f"Row {row}", "accent", "strong"), said, room=room)
+        canvas.text(
+            inner.left(), top, Run(tr("Row {row}", row=row), "accent", "strong"), said, room=room
+        )
         top = (
             canvas.paragraph(inner.left(), top + 11, Run(text), inner.width(), 2)
             if text
@@ -100,24 +122,26 @@ class Cases(OverviewChart):
 
 
 class CoverageChart(OverviewChart):
-    title = "How much they cover"
+    title = Phrase("How much they cover")
     term = "sp-lime"
     result: PickedCases
 
     def note(self) -> str:
-        return f"Share of the importance of all words or value ranges. {_pick_said(self.result)}"
+        return sentences(
+            tr("Share of the importance of all words or value ranges."), _pick_said(self.result)
+        )
 
     def table(self) -> list[list[str]]:
         pairs = enumerate(zip(self.result.pick.curve, self.result.pick.chance, strict=True), 1)
         rows = [[str(count), percent(picked), percent(chance)] for count, (picked, chance) in pairs]
-        return [["Cases", "Picked", "Random, on average"], *rows]
+        return [[tr("Cases"), tr("Picked"), tr("Random, on average")], *rows]
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         pick, colours, count = self.result.pick, canvas.colours, len(self.result.pick.rows)
-        across = Axis(0, count, "Cases", marks=[(at, str(at)) for at in range(count + 1)])
+        across = Axis(0, count, tr("Cases"), marks=[(at, str(at)) for at in range(count + 1)])
         end = min(1.25 * pick.coverage, 1) or 1
         x, y = drawing.draw_frame(canvas, area, across, Axis(0, end, " ", share_tick))
-        key = (("Picked", colours.accent_text), ("Random, on average", colours.faint))
+        key = ((tr("Picked"), colours.accent_text), (tr("Random, on average"), colours.faint))
         drawing.draw_key(canvas, key, x.start, area.top() + 7, area.right())
         for shares, colour in ((pick.chance, colours.faint), (pick.curve, colours.accent_text)):
             points = [(x(at), y(share)) for at, share in enumerate((0, *shares))]
@@ -126,20 +150,31 @@ class CoverageChart(OverviewChart):
                 canvas.dot(*point, 3.5, colour)
         for at, (_, picked, chance) in enumerate(self.table()[1:], 1):
             spot = QRectF(x(at) - 8, y.end, 16, y.start - y.end)
-            canvas.spots.append(Spot(spot, f"{at} picked: {picked}\n{at} at random: {chance}"))
+            canvas.spots.append(
+                Spot(
+                    spot,
+                    tr(
+                        "{cases} picked: {picked}\n{cases} at random: {chance}",
+                        cases=at,
+                        picked=picked,
+                        chance=chance,
+                    ),
+                )
+            )
 
 
 class Words(OverviewChart):
-    title = "Words that matter most"
+    title = Phrase("Words that matter most")
     term = "sp-lime"
     only_for = "text"
     result: PickedCases
 
     def note(self) -> str:
-        return (
-            "With the mean weight, its 95 % interval, and in how many cases. Grey: the cases "
-            f"are too few, or differ too much, to tell its usual way. {_pick_said(self.result)}"
+        key = tr(
+            "With the mean weight, its 95 % interval, and in how many cases. Grey: the cases are "
+            "too few, or differ too much, to tell its usual way."
         )
+        return sentences(key, _pick_said(self.result))
 
     def table(self) -> list[list[str]]:
         pick = self.result.pick
@@ -147,14 +182,17 @@ class Words(OverviewChart):
         rows = [
             [
                 word.name,
-                f"{word.importance:.2f}",
+                localize_digits(f"{word.importance:.2f}"),
                 amounts.weight(word.weight) + amounts.unit,
-                amounts.margin(word.interval.high - word.weight) if word.interval else "none",
-                f"{word.count:,}",
+                amounts.margin(word.interval.high - word.weight) if word.interval else tr("none"),
+                whole(word.count),
             ]
             for word in pick.features
         ]
-        return [["Part", "Importance", "Mean weight", "95 % interval", "Cases"], *rows]
+        return [
+            [tr("Part"), tr("Importance"), tr("Mean weight"), "95 % interval", tr("Cases")],
+            *rows,
+        ]
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         words = self.result.pick.features
@@ -166,43 +204,79 @@ class Words(OverviewChart):
             end = left + word.importance / words[0].importance * (area.right() - left - 148)
             drawing.draw_bar(canvas, left, end, y, getattr(canvas.colours, way), 11)
             margin = f" {said[3]}" * (word.interval is not None)
-            canvas.text(end + 6, y, Run(said[2], way, "label"), caption(f"{margin}  in {said[4]}"))
-            seen = f"on average in {said[4]} cases" if margin else "in the one case that has it"
-            text = f"“{word.name}” weighs {said[2]}{margin} {seen}\nClick for where it weighs most."
+            cases = tr("in {cases:,}", cases=word.count)
+            canvas.text(end + 6, y, Run(said[2], way, "label"), caption(f"{margin}  {cases}"))
+            values = {"word": word.name, "weight": said[2] + margin}
+            seen = tr("“{word}” weighs {weight} in the one case that has it", **values)
+            if margin:
+                seen = tr(
+                    "“{word}” weighs {weight} on average in {cases:,} cases",
+                    cases=word.count,
+                    **values,
+                )
+            text = f"{seen}\n" + tr("Click for where it weighs most.")
             row = int(self.result.rows[word.strongest])
             self.link(canvas, lane, text, partial(self.row_chosen.emit, row))
 
 
 class Ranges(Words):
-    title = "Values that matter most"
+    title = Phrase("Values that matter most")
     only_for = "table"
 
 
 def _flag(entry: BookRule) -> Run:
     tone = "bad" if entry.contradicted else "warn"
-    return Run(REAL_ROWS_FLAGS[tone] * entry.falls_short, tone, "label")
+    return Run(str(REAL_ROWS_FLAGS[tone]) * entry.falls_short, tone, "label")
 
 
 def _real_said(entry: BookRule) -> str:
     if not (found := entry.precision):
-        return "No test row meets it."
-    return f"It holds for {with_interval(found)} of the {found.rows:,} test rows that meet it."
+        return tr("No test row meets it.")
+    return tr(
+        "It holds for {share} of the {rows:,} test rows that meet it.",
+        share=with_interval(found),
+        rows=found.rows,
+    )
+
+
+def _claim(entry: BookRule, is_doubtful: bool) -> str:
+    bound = percent_at_least(entry.anchor.precision_lower)
+    if is_doubtful and entry.falls_short:
+        return tr("As the model is fed now on varied rows only: at least {share}.", share=bound)
+    if is_doubtful:
+        return tr("As the model is fed now on varied rows: at least {share}.", share=bound)
+    if entry.falls_short:
+        return tr("Certified on varied rows only: at least {share}.", share=bound)
+    return tr("Certified on varied rows: at least {share}.", share=bound)
 
 
 class Rules(OverviewChart):
-    title = "Rule book"
+    title = Phrase("Rule book")
     term = "anchor"
     result: RuleBook
 
     def note(self) -> str:
         book = self.result
         count = sum(entry.contradicted for entry in book.entries)
-        failing = f"{count} of these {'fails' if count == 1 else 'fail'} on real rows. "
-        return failing * bool(count) + (
-            f"The widest-covering anchors of {book.searches} searches on "
-            f"{book.finding_rows:,} random rows, measured on {book.testing_rows:,} others; seed "
-            f"{book.seed}. Precision is agreement with the model, not with the outcome. "
-            "Red: it holds on varied rows, but is short of its target on real ones."
+
+        method = tr(
+            "The widest-covering anchors of {searches} searches on {finding:,} random rows, "
+            "measured on {testing:,} others; seed {seed}. Precision is agreement with the model, "
+            "not with the outcome. Red: it holds on varied rows, but is short of its target on "
+            "real ones.",
+            searches=book.searches,
+            finding=book.finding_rows,
+            testing=book.testing_rows,
+            seed=book.seed,
+        )
+        return sentences(
+            tr(
+                ("{count} of these fails on real rows.", "{count} of these fail on real rows."),
+                count=count,
+            )
+            if count
+            else None,
+            method,
         )
 
     def export_size(self) -> QSize:
@@ -219,7 +293,16 @@ class Rules(OverviewChart):
             ]
             for each, so_far in zip(self.result.entries, self.result.covered, strict=True)
         ]
-        return [["Rule", "Precision on real rows", "Coverage", "Covered so far", "Warning"], *rows]
+        return [
+            [
+                tr("Rule"),
+                tr("Precision on real rows"),
+                tr("Coverage"),
+                tr("Covered so far"),
+                tr("Warning"),
+            ],
+            *rows,
+        ]
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         book = self.result
@@ -227,32 +310,42 @@ class Rules(OverviewChart):
         holding = sum(entry.is_borne_out for entry in book.entries)
         figures = [
             Figure(
-                "Rules, in doubt" if book.doubtful else "Rules that hold on real rows",
-                f"{holding} of {len(book.entries)}",
-                "They reach their target on the test rows, which played no part in finding them.",
+                tr("Rules, in doubt") if book.doubtful else tr("Rules that hold on real rows"),
+                tr("{part} of {total}", part=holding, total=len(book.entries)),
+                tr(
+                    "They reach their target on the test rows, which played no part in "
+                    "finding them."
+                ),
                 "text" if holding == len(book.entries) else "warn",
             ),
-            Figure("Test rows covered", with_interval(covered), "They meet at least one rule."),
-            Figure("Of those, as the model says", with_interval(right), "By the first rule met."),
+            Figure(
+                tr("Test rows covered"), with_interval(covered), tr("They meet at least one rule.")
+            ),
+            Figure(
+                tr("Of those, as the model says"),
+                with_interval(right),
+                tr("By the first rule met."),
+            ),
         ]
         draw_figures(canvas, figures, area.left(), area.top(), area.width())
         top, wide = area.top() + FIGURES_HEIGHT + 18, min(0.14 * area.width(), 170)
         columns = [area.right() - wide * at for at in (3, 2, 1)]
         for x, name in zip(
-            columns, ("Precision on real rows", "Coverage", "Covered so far"), strict=True
+            columns,
+            (tr("Precision on real rows"), tr("Coverage"), tr("Covered so far")),
+            strict=True,
         ):
-            canvas.text(x, top, caption(name))
+            canvas.text(x, top, caption(name), room=wide - 6)
         body = QRectF(area.left(), top + 12, area.width(), area.bottom() - top - 12)
         lanes = drawing.lanes(body, len(book.entries), 40, 84)
         for lane, entry, so_far in zip(lanes, book.entries, book.covered, strict=False):
             canvas.line(lane.left(), lane.top(), lane.right(), lane.top(), canvas.colours.border)
             self._draw_rule(canvas, lane.adjusted(4, 0, -3 * wide - 16, 0), entry)
             self._draw_figures(canvas, columns, lane.center().y(), entry, so_far)
-            bound = percent_at_least(entry.anchor.precision_lower)
-            claim = "As the model is fed now" if book.doubtful else "Certified"
-            only = " only" * entry.falls_short
-            certified = f"{_real_said(entry)}\n{claim} on varied rows{only}: at least {bound}."
-            text = f"{entry.anchor.text}\n{certified}\nClick to explain row {entry.row}."
+            claim = _claim(entry, book.doubtful)
+            text = "\n".join(
+                [entry.anchor.text, _real_said(entry), claim, click_to_explain(entry.row)]
+            )
             self.link(canvas, lane, text, partial(self.row_chosen.emit, entry.row))
 
     def _draw_rule(self, canvas: Canvas, lane: QRectF, entry: BookRule) -> None:
@@ -266,7 +359,7 @@ class Rules(OverviewChart):
             canvas.text(pill.left() + 8, pill.center().y(), flag)
             lane = lane.adjusted(0, 0, -pill.width() - 8, 0)
         chips = [
-            (keyword("AND" if at else "IF"), label_runs(clause.text, clause.part.name))
+            (keyword(tr("AND") if at else tr("IF")), label_runs(clause.text, clause.part.name))
             for at, clause in enumerate(entry.anchor.clauses)
         ]
         places = flow([width(word, *runs) + 24 for word, runs in chips], lane.width())
@@ -280,7 +373,7 @@ class Rules(OverviewChart):
             chip = QRectF(x, y - step / 2 + 1, size + 12, step - 2)
             canvas.box(chip, canvas.colours.accent_soft, 5)
             canvas.text(x + 6, y, *runs, room=size + 1)
-        then = keyword("THEN  " if chips else "ALMOST ALWAYS  ")
+        then = keyword((tr("THEN") if chips else tr("ALMOST ALWAYS")) + "  ")
         outcome = Run(entry.anchor.outcome, role="small_strong")
         canvas.text(lane.left(), top + step * lines, then, outcome, room=lane.width())
 
@@ -296,7 +389,9 @@ class Rules(OverviewChart):
             strict=False,
         ):
             canvas.text(x, y - 8, Run(percent(found.value) if found else "–", tone, "strong"))
-            span = f"{percent(found.low)} to {percent(found.high)}" if found else "no test rows"
+            span = tr("no test rows")
+            if found:
+                span = tr("{low} to {high}", low=percent(found.low), high=percent(found.high))
             canvas.text(x, y + 9, Run(span, "faint", "caption"), room=room + 10)
         canvas.text(columns[2], y - 8, Run(percent(so_far), role="strong"))
         drawing.draw_bar(canvas, columns[2], columns[2] + room, y + 9, colours.border, 5)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QRectF, QSize
 
+from xai_desktop.catalogue import localize_digits
 from xai_desktop.engine.overview.clusters import Cluster
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.overview.importance import (
@@ -15,6 +16,7 @@ from xai_desktop.engine.overview.importance import (
     disagreements,
     measures,
 )
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.canvas import (
     TWO_LINES,
@@ -27,7 +29,7 @@ from xai_desktop.ui.charts.canvas import (
     line_height,
     wrapped,
 )
-from xai_desktop.ui.overview.charts.base import OverviewChart, effects_said, rows_said
+from xai_desktop.ui.overview.charts.base import OverviewChart, effects_said, rows_said, sentences
 from xai_desktop.ui.overview.charts.shades import level_colours
 from xai_desktop.ui.theme import translucent
 from xai_desktop.wording import number, percent
@@ -53,18 +55,21 @@ def _said(measure: Measure, player: int) -> str:
 
 
 class Importance(OverviewChart):
-    title = "What matters, five ways"
+    title = Phrase("What matters, five ways")
     term = "importance"
     result: ColumnRanking
 
     def note(self) -> str:
         effects, _, permuted, _, held_out = self.result
-        note = f"Shares of each measure's total. SHAP: {effects_said(effects)}"
+        shuffles = None
         if permuted:
             rows = rows_said(permuted.rows, effects.total)
-            rows = f"{permuted.rows:,} held-out rows" if held_out else rows
-            note += f" Permutation: {REPEATS} shuffles of {rows}."
-        return note
+            rows = tr("{rows:,} held-out rows", rows=permuted.rows) if held_out else rows
+            shuffles = tr(
+                "Permutation: {shuffles} shuffles of {rows}.", shuffles=REPEATS, rows=rows
+            )
+        note = tr("Shares of each measure's total. SHAP: {basis}", basis=effects_said(effects))
+        return sentences(note, shuffles)
 
     def export_size(self) -> QSize:
         return QSize(760, min(_HEADER + 120 + 28 * len(self.result.effects.names), 720))
@@ -72,14 +77,14 @@ class Importance(OverviewChart):
     def table(self) -> list[list[str]]:
         effects, found = self.result.effects, measures(*self.result[:4])
         rows = [[effects.names[at], *(_said(each, at) for each in found)] for at in effects.order]
-        return [["Column", *(each.name for each in found)], *rows]
+        return [[tr("Column"), *(each.name for each in found)], *rows]
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         effects, found = self.result.effects, measures(*self.result[:4])
         remarks = disagreements(effects.names, found)
         texts = [Run(text, "muted") for text in list(remarks.values())[:_MOST_REMARKS]]
         if not texts and sum(each.values is not None for each in found) > 1:
-            texts = [Run("No measure is far enough from SHAP to need a remark.", "muted")]
+            texts = [Run(tr("No measure is far enough from SHAP to need a remark."), "muted")]
         lines = sum(len(wrapped(text, area.width() - 16, 2)) for text in texts)
         foot = lines * line_height("small") + 4 * len(texts) + 26
         names = [[Run(effects.names[at])] for at in effects.order]
@@ -134,18 +139,18 @@ class Importance(OverviewChart):
 
 
 class Leaders(OverviewChart):
-    title = "What it leans on"
+    title = Phrase("What it leans on")
     term = "importance"
     only_for = "table"
     result: Effects
 
     def note(self) -> str:
-        return f"Each column's share of all the pushes. {effects_said(self.result)}"
+        return sentences(tr("Each column's share of all the pushes."), effects_said(self.result))
 
     def table(self) -> list[list[str]]:
         names, shares = self.result.names, self.result.shares
         return [
-            ["Column", "Credit"],
+            [tr("Column"), tr("Credit", context="a column's share of the pushes")],
             *([names[at], percent(shares[at])] for at in self.result.order),
         ]
 
@@ -160,7 +165,7 @@ class Leaders(OverviewChart):
             drawing.draw_bar(canvas, left, end, y, canvas.colours.accent)
             canvas.text(end + 5, y, caption(percent(shares[player])))
             plot = partial(self.players_chosen.emit, player, None)
-            self.link(canvas, lane, f"{name}\nClick to plot it.", plot)
+            self.link(canvas, lane, f"{name}\n" + tr("Click to plot it."), plot)
         drawing.draw_rest(canvas, area, len(names) - len(lanes))
 
 
@@ -170,14 +175,18 @@ class Clustered(NamedTuple):
 
 
 class Clusters(OverviewChart):
-    title = "Columns that move together"
+    title = Phrase("Columns that move together")
     term = "correlation"
     result: Clustered
 
     def note(self) -> str:
-        alone = "No numeric columns have a rank correlation of 0.85 or more. "
+        alone = tr("No numeric columns have a rank correlation of 0.85 or more.")
         linked = any(each.columns[1:] for each in self.result.clusters)
-        return f"{'' if linked else alone}Mean push by cluster. {effects_said(self.result.effects)}"
+        return sentences(
+            None if linked else alone,
+            tr("Mean push by cluster."),
+            effects_said(self.result.effects),
+        )
 
     def export_size(self) -> QSize:
         return QSize(760, 16 + 34 * min(len(self.result.clusters), _MOST_CLUSTERS))
@@ -187,11 +196,11 @@ class Clusters(OverviewChart):
             [
                 " + ".join(each.columns),
                 number(each.strength, 3),
-                f"{each.correlation or 1:.2f}" * bool(each.columns[1:]),
+                localize_digits(f"{each.correlation or 1:.2f}") * bool(each.columns[1:]),
             ]
             for each in self.result.clusters
         ]
-        return [["Cluster", "Mean |SHAP|", "Rank correlation"], *rows]
+        return [[tr("Cluster"), tr("Mean |SHAP|"), tr("Rank correlation")], *rows]
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         (effects, found), colours = self.result, canvas.colours
@@ -221,8 +230,12 @@ class Clusters(OverviewChart):
             each = [
                 f"{effects.names[at]}: {number(effects.strength[at], 3)}" for at in cluster.players
             ]
-            together = [f"Together: {number(cluster.strength, 3)}"] * (len(each) > 1)
+            together = [tr("Together: {strength:number,3}", strength=cluster.strength)] * (
+                len(each) > 1
+            )
             if linked:
-                together.append(f"Rank correlation: {cluster.correlation:.2f}")
+                together.append(
+                    tr("Rank correlation: {correlation:.2f}", correlation=cluster.correlation)
+                )
             canvas.spots.append(Spot(lane, "\n".join(each + together)))
         drawing.draw_rest(canvas, area, len(found) - len(lanes))

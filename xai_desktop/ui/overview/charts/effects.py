@@ -6,14 +6,16 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 from PySide6.QtCore import QRectF, QSize
 
+from xai_desktop.catalogue import localize_digits
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.overview.effects import Effects
 from xai_desktop.engine.results import Z95
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, tick
 from xai_desktop.ui.charts.canvas import TWO_LINES, Canvas, Run, caption, fits, width
 from xai_desktop.ui.charts.drawing import KEY_HEIGHT, Axis
-from xai_desktop.ui.overview.charts.base import OverviewChart, effects_said, units_said
+from xai_desktop.ui.overview.charts.base import OverviewChart, effects_said, sentences, units_said
 from xai_desktop.ui.overview.charts.points import PointChart
 from xai_desktop.ui.overview.charts.shades import CROSS, Shades, level_colours, ramp
 from xai_desktop.ui.theme import translucent
@@ -35,7 +37,7 @@ def _push_said(effects: Effects, row: int, player: int) -> str:
     error = 0 if effects.stderr is None else Z95 * effects.stderr[row, player]
     margin = f" ± {number(error, 2)}" if error > 0 else ""
     if np.isnan(error):
-        margin = f" ± about {number(Z95 * effects.usual_stderr[player], 1)}"
+        margin = " " + tr("± about {margin:number,1}", margin=Z95 * effects.usual_stderr[player])
     return f"{signed(effects.values[row, player])}{margin}"
 
 
@@ -75,7 +77,7 @@ def _draw_name(canvas: Canvas, area: QRectF, name: str, shades: Shades) -> None:
 
 
 class Beeswarm(PointChart):
-    title = "What pushes predictions"
+    title = Phrase("What pushes predictions")
     term = "beeswarm"
     zooms_up = False
     result: Effects
@@ -85,8 +87,8 @@ class Beeswarm(PointChart):
 
     def note(self) -> str:
         dots = _dots_a_lane(self.result)
-        drawn = f" {dots:,} of them are drawn." if dots < len(self.result.rows) else ""
-        return effects_said(self.result) + drawn
+        drawn = tr("{dots:,} of them are drawn.", dots=dots) * (dots < len(self.result.rows))
+        return sentences(effects_said(self.result), drawn)
 
     def table(self) -> list[list[str]]:
         effects = self.result
@@ -100,7 +102,7 @@ class Beeswarm(PointChart):
             for at in effects.order
             for pushes in [effects.values[:, at]]
         ]
-        return [["Column", "Mean |SHAP|", "Lowest", "Highest"], *rows]
+        return [[tr("Column"), tr("Mean |SHAP|"), tr("Lowest"), tr("Highest")], *rows]
 
     def describe(self, point: int) -> str:
         effects = self.result
@@ -123,7 +125,9 @@ class Beeswarm(PointChart):
             drawing.name_room((effects.names[at] for at in players), widest), least
         )
         across, bottom = np.concatenate(values), lanes[-1].bottom()
-        axis = self.zoomed(Axis(*drawing.padded(across), f"Push on the {units_said(effects)}"))
+        axis = self.zoomed(
+            Axis(*drawing.padded(across), tr("Push on the {score}", score=units_said(effects)))
+        )
         x = Scale(axis.low, axis.high, left, area.right() - 6)
         drawing.draw_across(canvas, axis, x, body.top(), bottom, area)
         if x.low < 0 < x.high:
@@ -132,14 +136,18 @@ class Beeswarm(PointChart):
         for lane, player, offset, shade in zip(lanes, players, offsets, shades, strict=True):
             middle, name = lane.center().y(), effects.names[player]
             label = QRectF(lane.left(), lane.top(), left - lane.left(), lane.height())
-            text = f"{name}\nMean |SHAP| {number(effects.strength[player], 3)}. Click to plot it."
+            text = tr(
+                "{column}\nMean |SHAP| {strength:number,3}. Click to plot it.",
+                column=name,
+                strength=effects.strength[player],
+            )
             self.link(canvas, label, text, partial(self.players_chosen.emit, player, None))
             _draw_name(canvas, label.adjusted(4, 0, -6, 0), name, shade)
             ups.append(middle + offset * min(0.4 * lane.height(), 36))
             first = 0 if shade.levels is None else len(steps)
             codes.append(np.where(shade.codes == CROSS, CROSS, shade.codes + first))
         joined = np.concatenate(codes)
-        key = left + canvas.text(left, area.top() + 8, caption("The column's value:")) + 10
+        key = left + canvas.text(left, area.top() + 8, caption(tr("The column's value:"))) + 10
         Shades(joined, None).draw_key(canvas, key, area.top() + 8, area.right())
         drawing.draw_rest(canvas, area, len(effects.names) - len(lanes))
         self.draw_points(
@@ -175,20 +183,20 @@ class Dependence:
 
 
 class DependenceChart(PointChart):
-    title = "How one column pushes"
+    title = Phrase("How one column pushes")
     term = "dependence"
     result: Dependence
 
     def note(self) -> str:
         view = self.result
-        why = "Coloured by its strongest interaction"
+        why = tr("Coloured by its strongest interaction.")
         if view.partner is None:
-            why = "It interacts with no other column"
+            why = tr("It interacts with no other column.")
         elif view.chosen_partner is not None:
-            why = "Coloured by the column chosen"
+            why = tr("Coloured by the column chosen.")
         elif view.pairs is None:
-            why = "Coloured by what best explains the spread"
-        return f"{why}. {effects_said(view.effects)}"
+            why = tr("Coloured by what best explains the spread.")
+        return sentences(why, effects_said(view.effects))
 
     def table(self) -> list[list[str]]:
         effects, player = self.result.effects, self.result.player
@@ -201,7 +209,14 @@ class DependenceChart(PointChart):
             ]
             for at in some
         ]
-        return [[f"Value, in {len(rows)} random rows", "Push", "Row"], *rows]
+        return [
+            [
+                tr("Value, in {count} random rows", count=len(rows)),
+                tr("Push", context="noun: a SHAP value"),
+                tr("Row"),
+            ],
+            *rows,
+        ]
 
     def describe(self, point: int) -> str:
         view, effects = self.result, self.result.effects
@@ -215,7 +230,12 @@ class DependenceChart(PointChart):
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         view, effects = self.result, self.result.effects
         (places, axis), pushes = view.placed, effects.values[:, view.player]
-        x, y = self.draw_frame(canvas, area, axis, Axis(*drawing.padded(pushes), "Push"))
+        x, y = self.draw_frame(
+            canvas,
+            area,
+            axis,
+            Axis(*drawing.padded(pushes), tr("Push", context="noun: a SHAP value")),
+        )
         drawing.draw_zero(canvas, x, y)
         first = effects.groups[view.player if view.partner is None else view.partner][0]
         left, name = area.left() + 60, caption(f"{effects.schema.names[first]}:")
@@ -226,12 +246,12 @@ class DependenceChart(PointChart):
 
 
 class Interactions(OverviewChart):
-    title = "Which columns work together"
+    title = Phrase("Which columns work together")
     term = "interaction"
     result: Effects
 
     def note(self) -> str:
-        return f"Mean size of each pair's joint effect. {effects_said(self.result)}"
+        return sentences(tr("Mean size of each pair's joint effect."), effects_said(self.result))
 
     def table(self) -> list[list[str]]:
         joint, names = self._joint(), self.result.names
@@ -239,7 +259,7 @@ class Interactions(OverviewChart):
         best = np.argsort(-joint[firsts, seconds], kind="stable")[:_MOST_TABLE_ROWS]
         pairs = zip(firsts[best], seconds[best], strict=True)
         rows = [[f"{names[a]} × {names[b]}", number(joint[a, b], 3)] for a, b in pairs]
-        return [["Pair", "Joint effect"], *rows]
+        return [[tr("Pair"), tr("Joint effect")], *rows]
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         joint, names, colours = self._joint(), self.result.names, canvas.colours
@@ -254,7 +274,11 @@ class Interactions(OverviewChart):
         wide, most = (area.right() - left) / max(len(lanes), 1), joint.max() or 1
         decimals = max(1 - int(np.floor(np.log10(most))), 0)
         if len(lanes) < len(names):
-            canvas.text(area.left(), area.top() + 7, tick(f"Top {len(lanes)} of {len(names)}"))
+            canvas.text(
+                area.left(),
+                area.top() + 7,
+                tick(tr("Top {shown} of {total}", shown=len(lanes), total=len(names))),
+            )
         for down, (lane, player) in enumerate(zip(lanes, players, strict=True)):
             name = names[player]
             key = caption(str(down + 1) if numbered else name)
@@ -267,12 +291,12 @@ class Interactions(OverviewChart):
                 box = QRectF(left + across * wide, lane.top(), wide - 2, lane.height() - 2)
                 value = joint[player, other]
                 canvas.box(box, translucent(colours.accent, 0.04 + 0.6 * value / most), 4)
-                shown = Run(f"{value:,.{decimals}f}", role="caption")
+                shown = Run(localize_digits(f"{value:,.{decimals}f}"), role="caption")
                 canvas.text(
                     box.center().x(), box.center().y(), shown, align="centre", room=wide - 4
                 )
-                text = (
-                    f"{name} × {names[other]}\nJoint effect {number(value, 3)}. Click to plot it."
+                text = f"{name} × {names[other]}\n" + tr(
+                    "Joint effect {effect:number,3}. Click to plot it.", effect=value
                 )
                 self.link(canvas, box, text, partial(self.players_chosen.emit, player, other))
 

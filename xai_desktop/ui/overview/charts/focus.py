@@ -7,11 +7,17 @@ from PySide6.QtGui import QImage
 
 from xai_desktop.engine.overview.focus import MeanHeat
 from xai_desktop.engine.overview.heat import SIDE
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts.canvas import Canvas, Run, caption
 from xai_desktop.ui.overview.charts import tiles
-from xai_desktop.ui.overview.charts.base import OverviewChart, rows_said, with_interval
+from xai_desktop.ui.overview.charts.base import (
+    OverviewChart,
+    pictures_said,
+    sentences,
+    with_interval,
+)
 from xai_desktop.ui.theme import Palette, translucent
-from xai_desktop.wording import percent
+from xai_desktop.wording import percent, whole
 from xai_desktop.workspace.overview.picture_findings import heat_said, place_name
 from xai_desktop.workspace.overview.pictures import ClassHeat, Focus
 
@@ -20,7 +26,7 @@ _KEY_STEPS = 12
 
 
 class MeanMaps(OverviewChart):
-    title = "Where it looks"
+    title = Phrase("Where it looks")
     term = "shortcut"
     only_for = "image"
     result: Focus
@@ -32,25 +38,42 @@ class MeanMaps(OverviewChart):
 
     def note(self) -> str:
         focus = self.result
-        used = rows_said(len(focus.tiles), focus.total, "pictures")
-        whose = "own" if focus.by_outcome else "predicted"
-        grouped = f", by their {whose} class" * bool(focus.model.classes)
-        seed = "; seed 0" * (len(focus.tiles) < focus.total)
-        return (
-            f"The mean picture and mean heat of {used}{grouped}{seed}. {heat_said(focus.model)} "
-            "± is the widest 95 % margin of a cell."
-        )
+        used = pictures_said(len(focus.tiles), focus.total)
+        if not focus.model.classes:
+            mean = tr("The mean picture and mean heat of {pictures}.", pictures=used)
+        elif focus.by_outcome:
+            mean = tr(
+                "The mean picture and mean heat, by their own class, of {pictures}.", pictures=used
+            )
+        else:
+            mean = tr(
+                "The mean picture and mean heat, by their predicted class, of {pictures}.",
+                pictures=used,
+            )
+        return sentences(mean, heat_said(focus.model), tr("± is the widest 95 % margin of a cell."))
 
     def export_size(self) -> QSize:
         count = len(self.result.maps)
         return QSize(760, 24 + (240 if count < 3 else 170 * -(-count // 3)))
 
     def table(self) -> list[list[str]]:
-        rows = [["Class", "Pictures", "From the top", *(f"Column {n + 1}" for n in range(SIDE))]]
+        rows = [
+            [
+                tr("Class"),
+                tr("Pictures"),
+                tr("From the top"),
+                *(tr("Column {number}", number=n + 1) for n in range(SIDE)),
+            ]
+        ]
         for each in self.result.maps:
-            name, count = self.result.name(each), f"{len(each.heat.rows):,}"
+            name, count = self.result.name(each), whole(len(each.heat.rows))
             said = [
-                f"{percent(value)} ({100 * low:.1f} to {100 * high:.1f})"
+                tr(
+                    "{share:percent} ({low:.1f} to {high:.1f})",
+                    share=value,
+                    low=100 * low,
+                    high=100 * high,
+                )
                 for value, low, high, _ in each.heat.cells
             ]
             for down in range(SIDE if each.heat.rows else 0):
@@ -86,33 +109,43 @@ class MeanMaps(OverviewChart):
         canvas.text(words.left(), words.top() + 8, *name, room=words.width())
         canvas.text(words.left(), words.top() + 24, caption(said), room=words.width())
         lines = ["".join(run.text for run in name), said, _left_out(each.heat), _hottest(each.heat)]
-        text = "\n".join([*filter(None, lines), "Click to see its pictures."])
+        text = "\n".join([*filter(None, lines), tr("Click to see its pictures.")])
         self.link(canvas, box, text, partial(self.players_chosen.emit, at, None))
 
     def _draw_key(self, canvas: Canvas, area: QRectF, top: float) -> None:
         x, y = area.left(), area.top() + 9
-        x += canvas.text(x, y, caption("A cell's share of the heat: 0")) + 6
+        x += canvas.text(x, y, caption(tr("A cell's share of the heat: 0"))) + 6
         for step in range(_KEY_STEPS):
             colour = translucent(canvas.colours.toward, (step + 1) / _KEY_STEPS)
             canvas.box(QRectF(round(x) + 5 * step, y - 4, 5, 8), colour)
         x += 5 * _KEY_STEPS + 6
-        even = f"{percent(top, 0)}   (even: {percent(1 / SIDE**2)})"
+        even = f"{percent(top, 0)}   " + tr("(even: {share:percent})", share=1 / SIDE**2)
         canvas.text(x, y, caption(even), room=area.right() - x)
 
 
 def _rests_on(heat: MeanHeat) -> str:
     if len(heat.rows) < 2:
-        return "1 picture" if heat.rows else "No heat"
+        return tr("1 picture") if heat.rows else tr("No heat")
     margin = max(max(each.high - each.value, each.value - each.low) for each in heat.cells)
-    return f"{len(heat.rows):,} pictures, ± {100 * margin:.1f} points"
+    return tr(
+        "{pictures:,} pictures, ± {margin:.1f} points", pictures=len(heat.rows), margin=100 * margin
+    )
 
 
 def _left_out(heat: MeanHeat) -> str:
     cold = len(heat.heats) - len(heat.rows)
-    return f"Left out, as nothing in them speaks for the class: {cold:,}" * bool(cold)
+    return tr("Left out, as nothing in them speaks for the class: {count:,}", count=cold) * bool(
+        cold
+    )
 
 
 def _hottest(heat: MeanHeat) -> str:
     down, across = divmod(at := int(heat.mean.argmax()), SIDE)
-    where = f"Hottest: cell {across + 1} from the left, {down + 1} from the top"
-    return f"{where}, {with_interval(heat.cells[at])}" * (len(heat.rows) > 1)
+    if len(heat.rows) < 2:
+        return ""
+    return tr(
+        "Hottest: cell {across} from the left, {down} from the top, {share}",
+        across=across + 1,
+        down=down + 1,
+        share=with_interval(heat.cells[at]),
+    )

@@ -10,6 +10,7 @@ from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.summary import from_cutoff
 from xai_desktop.examples.stand_in import StandIn
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption
@@ -20,14 +21,16 @@ from xai_desktop.ui.overview.charts.base import (
     amount,
     effects_said,
     rows_said,
+    sentences,
     units_said,
     with_interval,
 )
 from xai_desktop.ui.overview.charts.points import PointChart
 from xai_desktop.ui.overview.charts.shades import level_colours
 from xai_desktop.ui.theme import Palette, translucent
-from xai_desktop.wording import cell, score
+from xai_desktop.wording import cell, score, whole
 from xai_desktop.workspace.overview.groups import Comparison
+from xai_desktop.workspace.typed_filters import shown_filter
 
 _MOST_PLAYERS = 8
 
@@ -42,19 +45,34 @@ def _colours(comparison: Comparison, palette: Palette) -> list[str]:
 
 def _scope(comparison: Comparison) -> str:
     answers = comparison.answers
-    return f"From {rows_said(len(answers.rows), answers.total)}{_chosen(comparison)}"
+    return _limited(tr("From {rows}", rows=rows_said(len(answers.rows), answers.total)), comparison)
 
 
-def _chosen(comparison: Comparison) -> str:
+def _limited(lead: str, comparison: Comparison) -> str:
     """A report's reader does not see the controls."""
     grouping = comparison.grouping
     text, lassoed = grouping.text.strip(), grouping.lassoed
-    limits = [f"where {isolate(text)}"] * bool(text)
-    limits += [f"among {len(lassoed):,} in a lasso"] if lassoed is not None else []
-    split = f"split by “{comparison.column.name}”" * grouping.split
-    if not limits:
-        return f", {split}" * grouping.split
-    return f"; those {' '.join(limits)}{f', {split},' * grouping.split} beside the rest"
+    column, text = comparison.column.name, text and isolate(shown_filter(text))
+    if not text and lassoed is None:
+        return (
+            tr("{scope}, split by “{column}”", scope=lead, column=column)
+            if grouping.split
+            else lead
+        )
+    if lassoed is None:
+        those = tr("those where {filter}", filter=text)
+    elif text:
+        those = tr("those where {filter} among {rows:,} in a lasso", filter=text, rows=len(lassoed))
+    else:
+        those = tr("those among {rows:,} in a lasso", rows=len(lassoed))
+    if grouping.split:
+        return tr(
+            "{scope}; {those}, split by “{column}”, beside the rest",
+            scope=lead,
+            those=those,
+            column=column,
+        )
+    return tr("{scope}; {those} beside the rest", scope=lead, those=those)
 
 
 def _draw_estimate(canvas: Canvas, x: Scale, y: float, found: Estimate, colour: str) -> None:
@@ -73,18 +91,23 @@ def _placed(comparison: Comparison) -> tuple[Floats, Axis]:
 
 
 class GroupPoints(PointChart):
-    title = "Choose the groups"
+    title = Phrase("Choose the groups")
     term = "groups"
     drag_lassos = True
     result: Comparison
 
     def note(self) -> str:
         if self.result.groups[0].is_rest:
-            return "No row passes the filter."
-        return f"{_scope(self.result)}. Draw around points to compare them with the rest."
+            return tr("No row passes the filter.")
+        return tr(
+            "{scope}. Draw around points to compare them with the rest.", scope=_scope(self.result)
+        )
 
     def table(self) -> list[list[str]]:
-        return [["Group", "Rows"], *([each.name, f"{each.size:,}"] for each in self.result.groups)]
+        return [
+            [tr("Group"), tr("Rows")],
+            *([each.name, whole(each.size)] for each in self.result.groups),
+        ]
 
     def describe(self, point: int) -> str:
         answers, column = self.result.answers, self.result.column
@@ -102,21 +125,27 @@ class GroupPoints(PointChart):
 
     def _score_name(self) -> str:
         classes = self.result.answers.scored.model.class_names
-        return f"Score of {class_name(classes[self.result.output])}" if classes else "Prediction"
+        if not classes:
+            return tr("Prediction")
+        return tr("Score of {label}", label=class_name(classes[self.result.output]))
 
 
 class GroupFigures(OverviewChart):
-    title = "How the groups fare"
+    title = Phrase("How the groups fare")
     term = "groups"
     result: Comparison
 
     def note(self) -> str:
-        held = isinstance(self.result.answers.scored.model, StandIn)
-        judged = "; outcomes and mistakes from held-out rows only" * held
-        model, cutoff = self.result.answers.scored.model, ""
+        model, scope = self.result.answers.scored.model, _scope(self.result)
         if model.cutoff is not None:
-            cutoff = f"; {from_cutoff(model.class_names[model.event], model.cutoff, model.units)}"
-        return f"{_scope(self.result)}{cutoff}{judged}; 95 % intervals."
+            cutoff = from_cutoff(model.class_names[model.event], model.cutoff, model.units)
+            scope = tr("{scope}; {cutoff}", scope=scope, cutoff=cutoff)
+        if isinstance(model, StandIn):
+            return tr(
+                "{scope}; outcomes and mistakes from held-out rows only; 95 % intervals.",
+                scope=scope,
+            )
+        return tr("{scope}; 95 % intervals.", scope=scope)
 
     def export_size(self) -> QSize:
         return QSize(760, 24 + 36 * len(self.result.groups))
@@ -125,12 +154,12 @@ class GroupFigures(OverviewChart):
         rows = [
             [
                 group.name,
-                f"{group.size:,}",
+                whole(group.size),
                 *(with_interval(each, self._shares) for each in group.figures),
             ]
             for group in self.result.groups
         ]
-        return [["Group", "Rows", *self.result.figures], *rows]
+        return [[tr("Group"), tr("Rows"), *self.result.figures], *rows]
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         groups, names = self.result.groups, self.result.figures
@@ -138,7 +167,7 @@ class GroupFigures(OverviewChart):
         body, runs = area.adjusted(12, KEY_HEIGHT, 0, 0), [[Run(each.name)] for each in groups]
         lanes, left = drawing.named_lanes(canvas, body, runs, 0.28, (14, 56))
         left += 54
-        canvas.text(left - 6, area.top() + 7, caption("Rows"), align="right")
+        canvas.text(left - 6, area.top() + 7, caption(tr("Rows")), align="right")
         for lane, group, said in zip(lanes, groups, table, strict=False):
             y = lane.center().y()
             lane.setLeft(area.left())
@@ -147,7 +176,11 @@ class GroupFigures(OverviewChart):
             canvas.text(left - 6, y, Run(said[1], "muted"), align="right")
             canvas.spots.append(_row_spot(lane, header, said))
         if len(lanes) < len(groups):
-            canvas.text(area.left(), area.top() + 7, tick(f"{len(lanes)} of {len(groups)} groups"))
+            canvas.text(
+                area.left(),
+                area.top() + 7,
+                tick(tr("{shown} of {total} groups", shown=len(lanes), total=len(groups))),
+            )
         wide = (area.right() - left) / len(names)
         for at, name in enumerate(names):
             start, figures = left + at * wide + 14, [group.figures[at] for group in groups]
@@ -166,14 +199,14 @@ class GroupFigures(OverviewChart):
 
 
 class GroupEffects(OverviewChart):
-    title = "What sets them apart"
+    title = Phrase("What sets them apart")
     term = "groups"
     result: Comparison
 
     def note(self) -> str:
         assert self.result.effects is not None
-        lead = f"Mean SHAP with 95 % intervals{_chosen(self.result)}."
-        return f"{lead} {effects_said(self.result.effects)}"
+        lead = _limited(tr("Mean SHAP with 95 % intervals"), self.result)
+        return sentences(tr("{scope}.", scope=lead), effects_said(self.result.effects))
 
     def table(self) -> list[list[str]]:
         effects, groups = self.result.effects, self.result.groups
@@ -182,7 +215,7 @@ class GroupEffects(OverviewChart):
             [effects.names[at], *(with_interval(group.effects[at], False) for group in groups)]
             for at in self._order()
         ]
-        return [["Column", *(group.name for group in groups)], *rows]
+        return [[tr("Column"), *(group.name for group in groups)], *rows]
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         effects, groups = self.result.effects, self.result.groups
@@ -197,7 +230,7 @@ class GroupEffects(OverviewChart):
         ends = [end for each in drawn for end in each[: 3 if each.rows >= 10 else 1]]
         x = Scale(*drawing.padded([0, *ends]), left, area.right() - 6)
         bottom = lanes[-1].bottom() if lanes else body.top()
-        axis = Axis(x.low, x.high, f"Mean push on the {units_said(effects)}")
+        axis = Axis(x.low, x.high, tr("Mean push on the {score}", score=units_said(effects)))
         drawing.draw_across(canvas, axis, x, body.top(), bottom, area)
         canvas.line(x(0), body.top(), x(0), bottom, canvas.colours.faint)
         key = [(group.name, colours[group.code]) for group in groups]

@@ -10,22 +10,32 @@ from PySide6.QtGui import QImage
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.overview.heat import PictureHeat, uses_gradcam
 from xai_desktop.examples.stand_in import StandIn
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts.canvas import Canvas, Run, caption
 from xai_desktop.ui.overview.charts import tiles
-from xai_desktop.ui.overview.charts.base import OverviewChart, rows_said
+from xai_desktop.ui.overview.charts.base import (
+    OverviewChart,
+    click_to_explain,
+    pictures_said,
+    sentences,
+)
 from xai_desktop.ui.theme import Palette
 from xai_desktop.wording import cell, percent, score
 from xai_desktop.workspace.overview.picture_findings import heat_said, place_name
 from xai_desktop.workspace.overview.pictures import ClassHeat, Focus, PictureGallery, PictureTile
 
 _MOST_EXAMPLES = 12
-_HEAD = ["Picture", "Row", "Predicted", "Score", "Really"]
 _WHY = {
-    "no-classes": "Mistakes cannot be told, since these pictures are not sorted into one subfolder "
-    "for each class.",
-    "other-classes": "Mistakes cannot be told, since the subfolders are not named as the model's "
-    "classes.",
-    "regression": "The model predicts a number, so it is neither wrong nor unsure of a class.",
+    "no-classes": Phrase(
+        "Mistakes cannot be told, since these pictures are not sorted into one subfolder for each "
+        "class."
+    ),
+    "other-classes": Phrase(
+        "Mistakes cannot be told, since the subfolders are not named as the model's classes."
+    ),
+    "regression": Phrase(
+        "The model predicts a number, so it is neither wrong nor unsure of a class."
+    ),
 }
 
 
@@ -64,29 +74,31 @@ class TileChart(OverviewChart):
                 y = words.top() + (at + 0.5) * tiles.LINE
                 canvas.text(words.left(), y, *runs, room=words.width())
             said = ["".join(run.text for run in runs) for runs in lines]
-            said += ["No heat map has been drawn."] * (heat is None)
-            said += ["No part of it speaks for this class by itself."] * bool(heat and heat.is_cold)
-            text = "\n".join([tile.name, *said, f"Click to explain row {tile.row}."])
+            said += [tr("No heat map has been drawn.")] * (heat is None)
+            said += [tr("No part of it speaks for this class by itself.")] * bool(
+                heat and heat.is_cold
+            )
+            text = "\n".join([tile.name, *said, click_to_explain(tile.row)])
             self.link(canvas, box, text, partial(self.row_chosen.emit, tile.row))
 
 
 class PicturesToCheck(TileChart):
-    title = "Pictures to check"
+    title = Phrase("Pictures to check")
     term = "shortcut"
     result: PictureGallery
 
     def note(self) -> str:
         answers = self.result.answers
-        used = rows_said(len(answers.rows), answers.total, "pictures")
-        seed = "; seed 0" * (len(answers.rows) < answers.total)
-        gap = f" Some have no heat map. {self.result.refusal}" * bool(self.result.refusal)
-        return f"{_key(self.result.model, 'the predicted class')} From {used}{seed}.{gap}"
+        model, refusal = self.result.model, self.result.refusal
+        used = tr("From {pictures}.", pictures=pictures_said(len(answers.rows), answers.total))
+        key = _key(model, tr("Orange speaks for the predicted class"))
+        return sentences(key, used, refusal and tr("Some have no heat map."), refusal)
 
     def export_size(self) -> QSize:
         return QSize(760, _height(len(self.result.tiles)))
 
     def table(self) -> list[list[str]]:
-        return [_HEAD, *(_cells(tile, self.result.model) for tile in self.result.tiles)]
+        return [_head(), *(_cells(tile, self.result.model) for tile in self.result.tiles)]
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         title, why = self.lead()
@@ -96,12 +108,24 @@ class PicturesToCheck(TileChart):
     def lead(self) -> tuple[str, str]:
         """What the pictures are, and why."""
         found, shown = self.result, len(self.result.tiles)
-        judged = f"{found.judged:,} {'held-out ' * isinstance(found.model, StandIn)}pictures"
+        judged = tr(("{count:,} picture", "{count:,} pictures"), count=found.judged)
+        if isinstance(found.model, StandIn):
+            judged = tr(
+                ("{count:,} held-out picture", "{count:,} held-out pictures"), count=found.judged
+            )
         if found.showing == "mistakes":
-            which = f"The {shown} surest" if shown < found.mistakes else "The surest first"
-            return f"Wrong on {found.mistakes:,} of {judged}", f"{which}." * (shown > 1)
-        title = "A random few" if found.showing == "regression" else "The least sure"
-        return title, _WHY.get(found.showing, f"It makes no mistake on {judged}.")
+            which = (
+                tr("The {shown} surest.", shown=shown)
+                if shown < found.mistakes
+                else tr("The surest first.")
+            )
+            title = tr(
+                "Wrong on {mistakes:,} of {pictures}", mistakes=found.mistakes, pictures=judged
+            )
+            return title, which * (shown > 1)
+        title = tr("A random few") if found.showing == "regression" else tr("The least sure")
+        faultless = Phrase("It makes no mistake on {pictures}.", pictures=judged)
+        return title, _WHY.get(found.showing, faultless).text
 
 
 class OneClass(NamedTuple):
@@ -116,19 +140,19 @@ class OneClass(NamedTuple):
 
 
 class PicturesOfClass(TileChart):
-    title = "The pictures that show it"
+    title = Phrase("The pictures that show it")
     term = "shortcut"
     result: OneClass
 
     def note(self) -> str:
-        return _key(self.result.focus.model, "the class of the map")
+        return _key(self.result.focus.model, tr("Orange speaks for the class of the map"))
 
     def export_size(self) -> QSize:
         return QSize(760, _height(len(self.result.tiles)))
 
     def table(self) -> list[list[str]]:
         place, model = self.result.chosen.place, self.result.focus.model
-        rows = [_HEAD + ([f"Heat in the {place_name(place)}"] if place else [])]
+        rows = [_head() + ([tr("Heat in the {place}", place=place_name(place))] if place else [])]
         for tile in self.result.tiles:
             share = [percent(place.share_in(tile.heat), 0)] if place and tile.heat else []
             rows.append(_cells(tile, model) + share)
@@ -136,14 +160,20 @@ class PicturesOfClass(TileChart):
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         (focus, chosen), shown = self.result, self.result.tiles
-        which = f"{len(shown)} of its {len(chosen.heat.heats):,} pictures, at random."
+        which = tr(
+            "{shown} of its {total:,} pictures, at random.",
+            shown=len(shown),
+            total=len(chosen.heat.heats),
+        )
         if place := chosen.place:
-            where = f"{len(place.rows):,} whose heat gathers in the {place_name(place)}"
-            which = (
-                f"The clearest {len(shown)} of {where}."
-                if place.rows[len(shown) :]
-                else f"The {where}."
-            )
+            values = {"total": len(place.rows), "place": place_name(place)}
+            which = tr("The {total:,} whose heat gathers in the {place}.", **values)
+            if place.rows[len(shown) :]:
+                which = tr(
+                    "The clearest {shown} of {total:,} whose heat gathers in the {place}.",
+                    shown=len(shown),
+                    **values,
+                )
         lead = Run(focus.name(chosen), role="small_strong"), Run(f"   {which}", "muted")
         self.draw_tiles(canvas, area, focus.model, shown, lead)
 
@@ -153,10 +183,26 @@ def _faint(model: Model) -> float:
     return 1.0 if model.units == "probability" and not uses_gradcam(model) else 0.0
 
 
-def _key(model: Model, whose: str) -> str:
-    way = f"speaks for {whose}" if model.classes else "raises the prediction"
-    least = f" of at least {_faint(model):g}" * bool(_faint(model))
-    return f"{heat_said(model)} Orange {way}, on each picture's own scale{least}."
+def _key(model: Model, for_classes: str) -> str:
+    meaning = for_classes if model.classes else tr("Orange raises the prediction")
+    key = tr("{meaning}, on each picture's own scale.", meaning=meaning)
+    if least := _faint(model):
+        key = tr(
+            "{meaning}, on each picture's own scale of at least {least:g}.",
+            meaning=meaning,
+            least=least,
+        )
+    return sentences(heat_said(model), key)
+
+
+def _head() -> list[str]:
+    return [
+        tr("Picture"),
+        tr("Row"),
+        tr("Predicted"),
+        tr("Score"),
+        tr("Really", context="the true class"),
+    ]
 
 
 def _height(count: int) -> int:
@@ -174,9 +220,9 @@ def _captions(tile: PictureTile, model: Model) -> list[Sequence[Run]]:
         return [[Run(figure, role="small_strong")], [caption(tile.name)]]
     is_wrong = tile.truth not in (None, tile.said)
     said = Run(_name(model, tile.said), "bad" if is_wrong else "text", "small_strong")
-    aside = (
-        f"really {_name(model, tile.truth)}" if is_wrong else f"next: {_name(model, tile.rival)}"
-    )
+    aside = tr("next: {label}", label=_name(model, tile.rival))
+    if is_wrong:
+        aside = tr("really {label}", label=_name(model, tile.truth))
     return [[said, Run(f"  {figure}", "muted")], [caption(aside)]]
 
 

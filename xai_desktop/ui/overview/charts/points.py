@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QMenu, QToolTip
 from skimage.measure import points_in_poly
 
 from xai_desktop.engine.arrays import Floats, Ints
+from xai_desktop.messages import tr
 from xai_desktop.ui.charts.axes import Scale
 from xai_desktop.ui.charts.canvas import Canvas
 from xai_desktop.ui.charts.drawing import Axis, draw_frame
@@ -52,7 +53,7 @@ class PointChart(OverviewChart):
         self._ring = self.scene().addEllipse(QRectF(-5, -5, 10, 10))
         self._loop = self.scene().addPolygon(QPolygonF())
         self._ring.hide()
-        self.setAccessibleDescription("Plus and minus zoom, Home shows everything.")
+        self.setAccessibleDescription(tr("Plus and minus zoom, Home shows everything."))
 
     def describe(self, point: int) -> str:
         raise NotImplementedError
@@ -115,7 +116,7 @@ class PointChart(OverviewChart):
 
     def fill_menu(self, menu: QMenu) -> None:
         super().fill_menu(menu)
-        menu.addAction(icon("arrows-out"), "Show everything", self.reset_view)
+        menu.addAction(icon("arrows-out"), tr("Show everything"), self.reset_view)
 
     def draw(self, canvas: Canvas, area: QRectF) -> None:
         self._ring.hide()
@@ -136,7 +137,8 @@ class PointChart(OverviewChart):
         if point is not None:
             self._ring.setPen(QPen(QColor(self.colours.text), 1.5))
             self.setCursor(Qt.CursorShape.PointingHandCursor)
-            text = f"Row {self._rows[point]} · click to explain it\n{self.describe(point)}"
+            lead = tr("Row {row} · click to explain it", row=self._rows[point])
+            text = f"{lead}\n{self.describe(point)}"
             QToolTip.showText(event.globalPosition().toPoint(), tooltip(text), self)
         elif self._ring.isVisible():
             QToolTip.hideText()

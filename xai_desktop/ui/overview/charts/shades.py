@@ -8,10 +8,11 @@ from PySide6.QtGui import QColor
 from xai_desktop.engine.arrays import Floats, Ints
 from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.overview.levels import named_bins
+from xai_desktop.messages import Message, Phrase
 from xai_desktop.ui.charts.canvas import Canvas, caption, width
 from xai_desktop.ui.charts.drawing import draw_bar, draw_key
 from xai_desktop.ui.theme import Palette
-from xai_desktop.wording import MISSING
+from xai_desktop.wording import cell
 
 _STEPS = 16
 _MOST_LEVELS = 6
@@ -40,7 +41,7 @@ class Shades:
 
     codes: Ints
     levels: list[str] | None  # None for ordered values
-    ends: tuple[str, str] = ("low", "high")
+    ends: tuple[Message | str, Message | str] = (Phrase("low"), Phrase("high"))
 
     @classmethod
     def of(cls, cells: Floats, column: Column) -> "Shades":
@@ -59,14 +60,14 @@ class Shades:
         return ramp(palette) if self.levels is None else level_colours(palette, len(self.levels))
 
     def draw_key(self, canvas: Canvas, left: float, y: float, right: float) -> None:
-        colours, gap = self.colours(canvas.colours), caption(f"× {MISSING}")
+        colours, gap = self.colours(canvas.colours), caption(f"× {cell(None)}")
         has_gaps = bool((self.codes == CROSS).any())
         if self.levels is None:
-            left += canvas.text(left, y, caption(self.ends[0])) + 6
+            left += canvas.text(left, y, caption(str(self.ends[0]))) + 6
             for at, colour in enumerate(colours):
                 draw_bar(canvas, left + 3 * at, left + 3 * at + 6, y, colour, 6)
             left += 3 * _STEPS + 9
-            left += canvas.text(left, y, caption(self.ends[1])) + 14
+            left += canvas.text(left, y, caption(str(self.ends[1]))) + 14
         else:
             entries = list(zip(self.levels, colours, strict=True))
             left = draw_key(canvas, entries, left, y, right - has_gaps * (width(gap) + 10))

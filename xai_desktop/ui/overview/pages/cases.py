@@ -1,5 +1,6 @@
 """The Cases page: SP-LIME's gallery and what it covers."""
 
+from xai_desktop.messages import Phrase
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.charts import cases
 from xai_desktop.ui.overview.pages.base import Page
@@ -8,7 +9,7 @@ from xai_desktop.workspace.overview.surveying import Surveying
 
 
 class CasesPage(Page):
-    title, needs, kinds = "Cases", ("gallery",), ("table", "text")
+    title, needs, kinds = Phrase("Cases"), ("gallery",), ("table", "text")
 
     def __init__(self, work: Surveying) -> None:
         super().__init__(work)

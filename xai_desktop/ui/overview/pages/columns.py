@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLayout
 
 from xai_desktop.engine.overview.clusters import Cluster
 from xai_desktop.examples.stand_in import StandIn
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.charts.columns import Clustered, Clusters, ColumnRanking, Importance
 from xai_desktop.ui.overview.pages.base import Page
@@ -17,12 +18,12 @@ from xai_desktop.workspace.overview.surveying import Surveying
 
 
 class ColumnsPage(Page):
-    title, needs = "Importance", ("effects", "review", "permutation")
+    title, needs = Phrase("Importance"), ("effects", "review", "permutation")
     join_requested = Signal(object)
 
     def __init__(self, work: Surveying) -> None:
         super().__init__(work)
-        self.importance = ChartCard(Importance(), "Importance")
+        self.importance = ChartCard(Importance(), tr("Importance"))
         self.clusters = ChartCard(Clusters())
         self.cards = [self.importance, self.clusters]
         self.joins = Replaceable()
@@ -35,7 +36,11 @@ class ColumnsPage(Page):
         work, survey = self.work, self.work.survey
         effects, review = work.result("effects"), work.result("review")
         shuffling = work.tasks.get("permutation")
-        why = (shuffling.problem or "Not worked out yet") if shuffling else "Needs known outcomes"
+        why = (
+            (shuffling.problem or tr("Not worked out yet"))
+            if shuffling
+            else tr("Needs known outcomes")
+        )
         permuted, held_out = work.result("permutation"), isinstance(self.pairing.model, StandIn)
         ranking = (
             survey and effects and ColumnRanking(effects, survey.trees, permuted, why, held_out)
@@ -55,8 +60,14 @@ class ColumnsPage(Page):
             self.joins.setVisible(bool(clusters))
 
     def _join_line(self, cluster: Cluster) -> QLayout:
-        verb = "Split again" if cluster.joined else "Join everywhere"
+        verb = tr("Split again") if cluster.joined else tr("Join everywhere")
         join = button(verb, partial(self.join_requested.emit, cluster.columns))
         join.setAccessibleName(f"{verb}: {quoted(cluster.columns)}")
-        how = f": correlation {cluster.correlation:.2f}" if cluster.correlation else ""
-        return row((Label(quoted(cluster.columns) + how, "small", "muted", wrap=True), 1), join)
+        text = quoted(cluster.columns)
+        if cluster.correlation:
+            text = tr(
+                "{columns}: correlation {correlation:.2f}",
+                columns=text,
+                correlation=cluster.correlation,
+            )
+        return row((Label(text, "small", "muted", wrap=True), 1), join)

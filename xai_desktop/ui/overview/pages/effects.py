@@ -1,5 +1,6 @@
 """The Effects page: beeswarm, dependence and interactions."""
 
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.charts.effects import (
     Beeswarm,
@@ -15,15 +16,15 @@ from xai_desktop.workspace.overview.surveying import Surveying
 
 
 class EffectsPage(Page):
-    title, needs = "Effects", ("effects", "pairs")
+    title, needs = Phrase("Effects"), ("effects", "pairs")
 
     def __init__(self, work: Surveying) -> None:
         super().__init__(work)
-        self.plotted = chooser("Column to plot")
-        self.beeswarm = ChartCard(Beeswarm(), "Beeswarm")
+        self.plotted = chooser(tr("Column to plot"))
+        self.beeswarm = ChartCard(Beeswarm(), tr("Beeswarm"))
         self._scatter = DependenceChart()
-        self.dependence = ChartCard(self._scatter, "Dependence", self.plotted)
-        self.interactions = ChartCard(Interactions(), "Interactions")
+        self.dependence = ChartCard(self._scatter, tr("Dependence"), self.plotted)
+        self.interactions = ChartCard(Interactions(), tr("Interactions"))
         self.cards = [self.beeswarm, self.dependence, self.interactions]
         right = column((self.dependence, 6), (self.interactions, 5))
         self.setLayout(row((self.beeswarm, 1), (right, 1)))
@@ -46,9 +47,10 @@ class EffectsPage(Page):
         self.plotted.setVisible(self.plotted.count() > 0)
         self.beeswarm.present(effects, task)
         self.dependence.present(view, task)
-        absent = (
-            f"Needs a tree model with no formula over several columns, or a quick model with at "
-            f"most {MOST_ENUMERATED_PLAYERS} columns."
+        absent = tr(
+            "Needs a tree model with no formula over several columns, or a quick model with at "
+            "most {most} columns.",
+            most=MOST_ENUMERATED_PLAYERS,
         )
         unfit = work.survey is not None and "pairs" not in work.tasks
         self.interactions.present(pairs, work.tasks.get("pairs"), absent * unfit)

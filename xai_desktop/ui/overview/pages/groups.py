@@ -2,32 +2,34 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from PySide6.QtWidgets import QCheckBox
 
 from xai_desktop.engine.arrays import Ints
 from xai_desktop.engine.selection import Grouping
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.charts import groups
 from xai_desktop.ui.overview.pages.base import Page
 from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import button, column, row
 from xai_desktop.ui.widgets.chooser import chooser, offer
+from xai_desktop.ui.widgets.filter_line import FilterLine
 from xai_desktop.workspace.overview.surveying import Surveying
 from xai_desktop.workspace.pairing import Pairing
 
 
 class GroupsPage(Page):
-    title, needs = "Groups", ("effects",)
+    title, needs = Phrase("Groups"), ("effects",)
 
     def __init__(self, work: Surveying) -> None:
         super().__init__(work)
-        self.split, self.column = QCheckBox("Split by"), chooser("Column to split by")
+        self.split, self.column = QCheckBox(tr("Split by")), chooser(tr("Column to split by"))
         self.split.setFont(font("small"))
-        self.filter = QLineEdit(
-            clearButtonEnabled=True, placeholderText="Filter, as in: column > 5"
+        self.filter = FilterLine(
+            clearButtonEnabled=True, placeholderText=tr("Filter, as in: column > 5")
         )
-        self.filter.setAccessibleName("Filter rows")
-        self.forget_lasso = button("Clear the lasso", lambda: self.lasso(None), kind="quiet")
+        self.filter.setAccessibleName(tr("Filter rows"))
+        self.forget_lasso = button(tr("Clear the lasso"), lambda: self.lasso(None), kind="quiet")
         scatter = groups.GroupPoints()
         self.points = ChartCard(scatter)
         self.column.activated.connect(scatter.reset_view)
@@ -67,12 +69,12 @@ class GroupsPage(Page):
         offer(self.column, [str(each) for each in keys], keys.index(grouping.column))
         self.split.setChecked(grouping.split)
         self.forget_lasso.setVisible(grouping.lassoed is not None)
-        if self.filter.text() != grouping.text:
-            self.filter.setText(grouping.text)
+        self.filter.show_stored(grouping.text, self.pairing.table)
 
     def _regroup(self) -> None:
         key, lassoed = (
             self.pairing.table.columns[self.column.currentIndex()],
             self.work.grouping.lassoed,
         )
-        self.work.regroup(Grouping(key, self.split.isChecked(), self.filter.text(), lassoed))
+        text = self.filter.stored(self.pairing.table)
+        self.work.regroup(Grouping(key, self.split.isChecked(), text, lassoed))

@@ -1,5 +1,6 @@
 """The pages of a folder of pictures: those to check, and where in the frame the model looks."""
 
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.charts.focus import MeanMaps
 from xai_desktop.ui.overview.charts.pictures import OneClass, PicturesOfClass, PicturesToCheck
@@ -28,11 +29,11 @@ def _name_method(card: ChartCard, work: Surveying) -> None:
 
 
 class GalleryPage(Page):
-    title, needs, kinds = "Pictures", ("heat",), ("image",)
+    title, needs, kinds = Phrase("Pictures"), ("heat",), ("image",)
 
     def __init__(self, work: Surveying) -> None:
         super().__init__(work)
-        self.gallery = ChartCard(PicturesToCheck(), "Heat maps")
+        self.gallery = ChartCard(PicturesToCheck(), tr("Heat maps"))
         self.cards = [self.gallery]
         self.setLayout(row((self.gallery, 1)))
 
@@ -41,12 +42,15 @@ class GalleryPage(Page):
 
 
 class FocusPage(Page):
-    title, needs, kinds = "Where it looks", ("focus",), ("image",)
+    title, needs, kinds = Phrase("Where it looks"), ("focus",), ("image",)
 
     def __init__(self, work: Surveying) -> None:
         super().__init__(work)
         self._chart = MeanMaps()
-        self.maps, self.pictures = ChartCard(self._chart, "Heat maps"), ChartCard(PicturesOfClass())
+        self.maps, self.pictures = (
+            ChartCard(self._chart, tr("Heat maps")),
+            ChartCard(PicturesOfClass()),
+        )
         self.cards = [self.maps, self.pictures]
         self._wanted: str | None = None
         self.setLayout(row((self.maps, 5), (self.pictures, 7)))
@@ -74,6 +78,10 @@ class FocusPage(Page):
 
         def merit(each: ClassHeat) -> tuple[bool, ...]:
             at_rim = bool(each.place and not each.place.is_central)
-            return focus.name(each) == self._wanted, at_rim, each.output == self.work.output
+            return (
+                focus.names[focus.maps.index(each)] == self._wanted,
+                at_rim,
+                each.output == self.work.output,
+            )
 
         return max(focus.maps, key=merit)

@@ -1,5 +1,6 @@
 """The Rules page: the rule book."""
 
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.overview.cards import ChartCard
 from xai_desktop.ui.overview.charts.cases import Rules
 from xai_desktop.ui.overview.pages.base import Page
@@ -8,7 +9,7 @@ from xai_desktop.workspace.overview.surveying import Surveying
 
 
 class RulesPage(Page):
-    title, needs = "Rules", ("rules",)
+    title, needs = Phrase("Rules"), ("rules",)
 
     def __init__(self, work: Surveying) -> None:
         super().__init__(work)
@@ -18,7 +19,7 @@ class RulesPage(Page):
 
     def refresh(self) -> None:
         book, task = self.work.result("rules"), self.work.tasks.get("rules")
-        absent = (
+        absent = tr(
             "No rule was shown to hold at 95 %. Try single rows in Explain, at a lower threshold."
         )
         self.rules.present(

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSlider
 from xai_desktop.engine.feeding.classes import MATCHED
 from xai_desktop.engine.overview.findings import Finding, in_doubt
 from xai_desktop.engine.results import doubt_in
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.overview.cards import ChartCard, FindingsCard
 from xai_desktop.ui.overview.charts.cases import Words
 from xai_desktop.ui.overview.charts.columns import Leaders
@@ -29,37 +30,37 @@ _CUTOFF_STEPS = 200
 _EVERYWHERE = "The cutoff holds in every tab."
 _BY_POLICY = "The lending policy sets the cutoff. Change it in the Customer tab."
 _NOTICES = {
-    "unscored-rows": "Some rows cannot be scored",
-    MATCHED: "The folders were matched to the classes",
+    "unscored-rows": Phrase("Some rows cannot be scored"),
+    MATCHED: Phrase("The folders were matched to the classes"),
 }
 _ELSEWHERE = {
-    "text": "Leaks, IDs and shared credit are looked for in tables only.",
-    "image": "Where it looks is still to be checked.",
+    "text": Phrase("Leaks, IDs and shared credit are looked for in tables only."),
+    "image": Phrase("Where it looks is still to be checked."),
 }
 
 
 class SummaryPage(Page):
-    title, needs, kinds = "Summary", ("effects", "review"), ("table", "text", "image")
+    title, needs, kinds = Phrase("Summary"), ("effects", "review"), ("table", "text", "image")
 
     def __init__(self, work: Surveying) -> None:
         super().__init__(work)
         self.findings = FindingsCard()
         self.cutoff = QSlider(Qt.Orientation.Horizontal)
         self.cutoff.setMaximum(_CUTOFF_STEPS)
-        self.cutoff.setAccessibleName("Cutoff")
+        self.cutoff.setAccessibleName(tr("Cutoff"))
         self.cutoff.setFixedWidth(200)
         self.cutoff.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._cutoff_label = Label("", "small", "muted")
-        self._cutoff_reset = button("Reset", lambda: work.choose_cutoff(None), kind="quiet")
+        self._cutoff_reset = button(tr("Reset"), lambda: work.choose_cutoff(None), kind="quiet")
         self._cutoff_tools = holder(row(self._cutoff_label, self.cutoff, self._cutoff_reset))
         self._cutoff_tools.hide()
-        self.confusion = ChartCard(Confusion(), "Confusion matrix", self._cutoff_tools)
+        self.confusion = ChartCard(Confusion(), tr("Confusion matrix"), self._cutoff_tools)
         self.roc = ChartCard(Roc(), "ROC")
-        self.calibration = ChartCard(Calibration(), "Calibration")
-        self.residuals = ChartCard(Residuals(), "Residuals")
+        self.calibration = ChartCard(Calibration(), tr("Calibration"))
+        self.residuals = ChartCard(Residuals(), tr("Residuals"))
         self.leaders, self.words = ChartCard(Leaders(), "SHAP"), ChartCard(Words(), "LIME")
-        self.maps = ChartCard(MeanMaps(), "Heat maps")
-        self.gallery = ChartCard(PicturesToCheck(), "Heat maps")
+        self.maps = ChartCard(MeanMaps(), tr("Heat maps"))
+        self.gallery = ChartCard(PicturesToCheck(), tr("Heat maps"))
         self.repeats = [self.leaders, self.words, self.maps, self.gallery]  # of other pages
         self.cards = [
             *self.repeats,
@@ -86,7 +87,7 @@ class SummaryPage(Page):
     def refresh(self) -> None:
         task, quality = self.work.tasks.get("quality"), self.work.result("quality")
         unlabelled = self.pairing.outcome is None or bool(task and task.done and not quality)
-        absent = self.work.scoring_problem or _NO_LABELS * unlabelled
+        absent = self.work.scoring_problem or tr(_NO_LABELS) * unlabelled
         regression = self.pairing.model.classes is None and self.work.survey is not None
         # Pictures without classes have no quality, and the least sure of them take its place.
         only_pictures = self.pairing.kind == "image" and unlabelled
@@ -95,7 +96,7 @@ class SummaryPage(Page):
         self.gallery.setVisible(only_pictures)
         if only_pictures:
             present_gallery(self.gallery, self.work)
-            absent = self.work.scoring_problem or _NO_CLASSES
+            absent = self.work.scoring_problem or tr(_NO_CLASSES)
         if self.pairing.kind == "image":
             present_maps(self.maps, self.work)
         if regression:
@@ -104,9 +105,11 @@ class SummaryPage(Page):
             cutoff = self._at_slider() if quality and self.cutoff.isSliderDown() else None
             view = quality and AtCutoff(quality, cutoff)
             self.confusion.present(view, task, absent)
-            one_sided = "Needs at least two rows of this class, and two of others." * bool(quality)
+            one_sided = tr("Needs at least two rows of this class, and two of others.") * bool(
+                quality
+            )
             self.roc.present(view if quality and quality.auc else None, task, absent or one_sided)
-            margins = "This model gives no probabilities." * bool(quality)
+            margins = tr("This model gives no probabilities.") * bool(quality)
             calibrated = quality if quality and quality.calibration else None
             self.calibration.present(calibrated, task, absent or margins)
             self._show_cutoff(quality, cutoff)
@@ -119,12 +122,16 @@ class SummaryPage(Page):
         task = task or self.work.tasks.get("focus")
         found = quality_findings(quality) if quality else []
         if self.pairing.is_stand_in:
-            text = "Its quality is measured only on the rows that were held out from its training."
-            found.append(Finding("stand-in", "muted", "This model is a stand-in", text))
-        note = _ELSEWHERE.get(self.pairing.kind, "The columns are still to be checked.")
+            text = tr(
+                "Its quality is measured only on the rows that were held out from its training."
+            )
+            found.append(Finding("stand-in", "muted", tr("This model is a stand-in"), text))
+        note = str(_ELSEWHERE.get(self.pairing.kind, tr("The columns are still to be checked.")))
         if review:
             found = review.findings + found
-            note = "" if review.checked_for_leaks else "Looking for leaks takes 50 known outcomes."
+            note = (
+                "" if review.checked_for_leaks else tr("Looking for leaks takes 50 known outcomes.")
+            )
         focus = self.work.result("focus")
         found = [*picture_findings(self.work.result("scan"), focus), *found]
         if focus and focus.progress == 1:
@@ -147,8 +154,8 @@ class SummaryPage(Page):
         self._cutoff_tools.setVisible(quality is not None and len(quality.model.classes or ()) == 2)
         if quality and at is not None:
             is_free = not self.work.has_policy
-            self._cutoff_label.setText(f"Cutoff {score(at, quality.model.units)}")
-            self._cutoff_tools.setToolTip(tooltip(_EVERYWHERE if is_free else _BY_POLICY))
+            self._cutoff_label.setText(tr("Cutoff {cutoff}", cutoff=score(at, quality.model.units)))
+            self._cutoff_tools.setToolTip(tooltip(tr(_EVERYWHERE if is_free else _BY_POLICY)))
             self._cutoff_reset.setEnabled(is_free and self.work.has_cutoff)
             self.cutoff.setEnabled(is_free)
             self._range = _score_range(quality)

@@ -177,7 +177,7 @@ EXHIBITS = (
     Exhibit(
         name="cost_curve",
         title=Phrase("What each cutoff costs"),
-        method="Expected cost",
+        method=Phrase("Expected cost"),
         term="cutoff-cost",
         topic="cutoff",
         order=30,
@@ -188,7 +188,7 @@ EXHIBITS = (
     Exhibit(
         name="cheapest_cutoff",
         title=Phrase("Is another cutoff cheaper?"),
-        method="Cross-validated cost",
+        method=Phrase("Cross-validated cost"),
         term="cutoff-cost",
         topic="cutoff",
         order=40,

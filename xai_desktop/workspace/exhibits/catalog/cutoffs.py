@@ -160,7 +160,7 @@ EXHIBITS = (
     Exhibit(
         name="precision_recall",
         title=Phrase("What other cutoffs would do"),
-        method="Precision and recall",
+        method=Phrase("Precision and recall"),
         term="recall",
         topic="cutoff",
         order=20,

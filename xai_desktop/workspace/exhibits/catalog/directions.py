@@ -33,7 +33,7 @@ from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, NothingChos
 from xai_desktop.workspace.exhibits.notation import as_json, said
 
 _LISTED = 100
-_SHOULD = {"rising": Phrase("should raise the score"), "falling": Phrase("should lower the score")}
+
 
 Show = Callable[[Sequence[Breaches], list[Notice]], Display]
 
@@ -84,7 +84,12 @@ def _summary(found: Sequence[Breaches], notices: list[Notice]) -> Display:
     ]
     lines = []
     for each in found:
-        title = Phrase("{name} {should}", name=_name(each), should=_SHOULD[each.trend])
+        title = Phrase(
+            "{name} should raise the score"
+            if each.trend == "rising"
+            else "{name} should lower the score",
+            name=_name(each),
+        )
         worst: tuple[Value, Value] = None, None
         if is_broken := each.broken.any():
             worst = each.steps[place := each.worst_first[0]], _between(each, place)
@@ -148,7 +153,7 @@ def _listing(found: Sequence[Breaches], notices: list[Notice]) -> Display:
         Header(Phrase("Score"), words.level),
         Header(Phrase("Raised to")),
         Header(Phrase("Score then"), words.level),
-        Header(words.header(Phrase("Change")), words.change),
+        Header(words.header(Phrase("Change", context="noun")), words.change),
     ]
     # The inputs take turns, so that the first lines show the worst of each.
     turns = [
@@ -239,7 +244,7 @@ EXHIBITS = (
     Exhibit(
         name="monotonicity",
         title=Phrase("Does it keep to the expected directions?"),
-        method="Monotonicity",
+        method=Phrase("Monotonicity"),
         term="monotonicity",
         topic="behaviour",
         order=30,

@@ -101,7 +101,7 @@ EXHIBITS = (
     Exhibit(
         name="disagreements",
         title=Phrase("Where they disagree"),
-        method="Confirmed rules",
+        method=Phrase("Confirmed rules"),
         term="weak-segments",
         topic="models",
         order=30,

@@ -100,7 +100,7 @@ def _columns(inquiry: Inquiry) -> Iterator[Display | float]:
         Header(Phrase("Column")),
         Header("PSI", "score"),
         Header(Phrase("Noise alone, up to"), "score"),
-        Header(Phrase("Reading")),
+        Header(Phrase("Reading", context="interpretation")),
     ]
     yield Display(
         table=DataTable(headers, lines),

@@ -140,7 +140,7 @@ EXHIBITS = (
     Exhibit(
         name="approval_by_group",
         title=Phrase("Who is approved"),
-        method="Adverse impact ratio",
+        method=Phrase("Adverse impact ratio"),
         term="impact-ratio",
         topic="fairness",
         order=10,

@@ -196,7 +196,7 @@ EXHIBITS = (
     Exhibit(
         name="error_rates_by_group",
         title=Phrase("Who bears the mistakes"),
-        method="Equalised odds",
+        method=Phrase("Equalised odds"),
         term="equalised-odds",
         topic="fairness",
         order=20,
@@ -217,7 +217,7 @@ EXHIBITS = (
     Exhibit(
         name="calibration_by_group",
         title=Phrase("Does a score mean the same for all?"),
-        method="Calibration by group",
+        method=Phrase("Calibration by group"),
         term="calibration",
         topic="fairness",
         order=30,

@@ -146,7 +146,7 @@ EXHIBITS = (
     Exhibit(
         name="mean_shift",
         title=Phrase("Which columns moved the mean score"),
-        method="Shapley values",
+        method=Phrase("Shapley values"),
         term="mean-shift",
         topic="data",
         order=15,
@@ -160,7 +160,7 @@ EXHIBITS = (
     Exhibit(
         name="group_gap",
         title=Phrase("Which columns make up the gap"),
-        method="Shapley values",
+        method=Phrase("Shapley values"),
         term="mean-shift",
         topic="fairness",
         order=40,

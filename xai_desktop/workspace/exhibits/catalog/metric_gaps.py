@@ -201,7 +201,7 @@ def _event_rates(first: Cohort, other: Cohort) -> Conclusion | None:
 _HOLDS_UP = Exhibit(
     name="train_test",
     title=Phrase("Is it as good on other data?"),
-    method="Training against test",
+    method=Phrase("Training against test"),
     term="overfitting",
     topic="stability",
     order=10,
@@ -212,7 +212,7 @@ EXHIBITS = (
     Exhibit(
         name="model_metrics",
         title=Phrase("Which is better?"),
-        method="Paired differences",
+        method=Phrase("Paired differences"),
         term="paired-difference",
         topic="models",
         order=10,

@@ -266,7 +266,7 @@ EXHIBITS = (
     Exhibit(
         name="class_metrics",
         title=Phrase("Class by class"),
-        method="Precision and recall",
+        method=Phrase("Precision and recall"),
         term="recall",
         topic="quality",
         order=15,

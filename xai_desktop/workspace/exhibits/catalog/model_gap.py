@@ -174,7 +174,7 @@ EXHIBITS = (
     Exhibit(
         name="model_gap",
         title=Phrase("Which columns make them differ"),
-        method="Shapley values",
+        method=Phrase("Shapley values"),
         term="shap",
         topic="models",
         order=40,
@@ -187,7 +187,7 @@ EXHIBITS = (
     Exhibit(
         name="model_gap_for_row",
         title=Phrase("Why they differ for one row"),
-        method="Shapley values",
+        method=Phrase("Shapley values"),
         term="waterfall",
         topic="models",
         order=50,

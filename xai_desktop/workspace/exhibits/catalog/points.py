@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logit
 
+from xai_desktop.catalogue import in_english
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.data.columns import OrderedColumn
@@ -20,6 +21,7 @@ from xai_desktop.engine.validation.scorecard import (
     tabulate,
 )
 from xai_desktop.engine.validation.varying import Varied
+from xai_desktop.engine.vocabulary import units_words
 from xai_desktop.messages import Message, Phrase, joined
 from xai_desktop.wording import cell, number, signed
 from xai_desktop.workspace.exhibits.bridges import ScoreWords
@@ -83,7 +85,7 @@ def _no_sum(found: Interplay) -> Message:
         after=cell_words(column, found.cells[1]),
         one=signed(found.effects[0], digits),
         two=signed(found.effects[1], digits),
-        units=units,
+        units=units_words(units),
         row=sample.rows[found.adding.place],
         other=other,
     )
@@ -116,7 +118,10 @@ def _display(found: PointsTable, choices: Choices) -> Work[Display]:
     headers = [
         Header(Phrase("Input")),
         Header(Phrase("Value")),
-        Header(Phrase("Points"), "tenths" if all_steps and in_odds else "number"),
+        Header(
+            Phrase("Points", context="of a scorecard"),
+            "tenths" if all_steps and in_odds else "number",
+        ),
         Header(Phrase("Rows"), "count"),
         observed,
     ]
@@ -138,9 +143,14 @@ def _display(found: PointsTable, choices: Choices) -> Work[Display]:
     note = Phrase("Points are read from the model's answers. Outcomes have 95 % intervals.")
     idle = Phrase("No points come from {names:listing,6,or}.", names=unused) if unused else None
     keys = ("input", "value", "points", "rows")
+    english = {
+        part.column.name: _english_names(part)
+        for part in found.characteristics
+        if part.column.name not in unused
+    }
     listed = [
-        dict(zip(keys, (*map(str, line.values[:2]), *line.values[2:4]), strict=True))
-        for line in lines[1:]
+        dict(zip(keys, (name, english[str(name)][str(value)], points, rows), strict=True))
+        for name, value, points, rows, *_ in (line.values for line in lines[1:])
     ]
     return Display(
         table=DataTable(headers, lines),
@@ -148,6 +158,13 @@ def _display(found: PointsTable, choices: Choices) -> Work[Display]:
         note=basis(sample, note, idle),
         json={"scorecard": {"base": base, "lines": listed, "largest_error": error}},
     )
+
+
+def _english_names(part: Characteristic) -> dict[str, str]:
+    """Of its lines, by their names as shown. Programs read these."""
+    shown = [*map(str, line_names(part)), cell(None)]
+    with in_english():
+        return dict(zip(shown, [*map(str, line_names(part)), cell(None)], strict=True))
 
 
 def _zero(part: Characteristic, scale: PointScale, terms: Floats) -> float:
@@ -219,7 +236,7 @@ def _meaning(found: PointsTable, choices: Choices) -> Message:
         if adding.raw:
             return Phrase(
                 "The points add up to the {units} behind the {score}.",
-                units=adding.units,
+                units=units_words(adding.units),
                 score=name,
             )
         return Phrase(
@@ -248,7 +265,7 @@ EXHIBITS = (
     Exhibit(
         name="points",
         title=Phrase("Points for each value"),
-        method="Scorecard",
+        method=Phrase("Scorecard"),
         term="scorecard",
         topic="points",
         order=10,

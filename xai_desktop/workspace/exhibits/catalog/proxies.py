@@ -119,7 +119,7 @@ EXHIBITS = (
     Exhibit(
         name="proxies",
         title=Phrase("Which inputs stand in for the group"),
-        method="Proxies",
+        method=Phrase("Proxies"),
         term="proxy",
         topic="fairness",
         order=50,

@@ -177,7 +177,13 @@ def _column_noise_steps(inquiry: Inquiry) -> Iterator[Display | None]:
         if top is None:
             raise XaiError("The model cannot score the rows with this much noise. Try less.")
         cause = Phrase("noise in {name}", name=name)
-        text = Phrase("Noise in {name} alone {effect}.", name=name, effect=_effect(top))
+        text = Phrase(
+            "Noise in {name} alone flips {share} of decisions."
+            if top.flips
+            else "Noise in {name} alone moves the {score} by {size} on average.",
+            name=name,
+            **_effect(top),
+        )
         if not top.size.value:
             text = Phrase("Noise in any one input moved none of these scores.")
         table = _table(sample, trials, lambda name: Phrase("noise in {name}", name=name))
@@ -207,7 +213,13 @@ def _gap_display(sample: Varied, trials: list[ColumnUpset]) -> Display:
     words, conclusions = ScoreWords.of(sample.cohort), []
     name, top, _ = trials[0]
     if top is not None:
-        text = Phrase("Losing {name} {effect}.", name=name, effect=_effect(top))
+        text = Phrase(
+            "Losing {name} flips {share} of decisions."
+            if top.flips
+            else "Losing {name} moves the {score} by {size} on average.",
+            name=name,
+            **_effect(top),
+        )
         shift = Phrase("The mean score changes by {shift}.", shift=words.changed(top.shift))
         unmoved = Phrase("Where the model takes a gap, it moved none of these scores.")
         text = joined(text, shift) if top.size.value else unmoved
@@ -263,12 +275,11 @@ def _bars(table: DataTable) -> IntervalPlot:
     return IntervalPlot([1], Ruler(notation=table.headers[1].notation), as_bars=True)
 
 
-def _effect(found: Upset) -> Message:
+def _effect(found: Upset) -> dict[str, object]:
     if found.flips:
-        return Phrase("flips {share} of decisions", share=said(found.flips, "percent"))
+        return {"share": said(found.flips, "percent")}
     words = ScoreWords.of(found.before)
-    size = words.changed(found.size, signed=False)
-    return Phrase("moves the {score} by {size} on average", score=words.name, size=size)
+    return {"score": words.name, "size": words.changed(found.size, signed=False)}
 
 
 def _is_shaken(found: Upset | None) -> bool:
@@ -295,7 +306,7 @@ EXHIBITS = tuple(
     Exhibit(
         name=name,
         title=title,
-        method="Robustness",
+        method=Phrase("Robustness"),
         term="robustness",
         topic="stability",
         order=order,

@@ -11,7 +11,7 @@ from xai_desktop.engine.comparison.two_rows import RowGap, row_gap_steps
 from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.validation.cohort import Cohort, input_keys
 from xai_desktop.messages import Message, Phrase
-from xai_desktop.wording import cell, quantity
+from xai_desktop.wording import cell, quantity, series
 from xai_desktop.workspace.exhibits.bridges import (
     UNREPEATABLE,
     ColumnPart,
@@ -115,7 +115,7 @@ def _texts(column: Column, cells: Floats) -> list[str]:
 
 
 def _label(name: str, texts: np.ndarray) -> Message:
-    before, after = (", ".join(each) for each in texts.T)
+    before, after = (series(each) for each in texts.T)
     if before == after:
         return Phrase("{name}: {value} in both", name=name, value=before)
     return Phrase("{name}: {before} → {after}", name=name, before=before, after=after)
@@ -142,7 +142,7 @@ EXHIBITS = (
     Exhibit(
         name="row_gap",
         title=Phrase("From one row to the other"),
-        method="Shapley values",
+        method=Phrase("Shapley values"),
         term="waterfall",
         topic="rows",
         order=10,

@@ -1,7 +1,6 @@
 """What happens in each band of the score: event rates, calibration, or a number's errors."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from xai_desktop.engine.validation.cohort import Cohort
 from xai_desktop.engine.validation.error_bands import ErrorBand, error_band_steps
 from xai_desktop.engine.validation.metrics import judged, misses_of
 from xai_desktop.messages import Message, Phrase, joined
+from xai_desktop.wording import number
 from xai_desktop.workspace.exhibits.bridges import ScoreWords
 from xai_desktop.workspace.exhibits.display import (
     Conclusion,
@@ -44,9 +44,10 @@ def _names(cohort: Cohort, starts: Floats) -> list[Message]:
         texts = [cutoff_text(cohort, start, digits) for start in starts]
         if len({*texts}) == len(texts):
             break
+    factor = 100 if cohort.model.units == "probability" else 1
     between = [
-        Phrase("{low} to {high}", low=low.removesuffix(" %"), high=high)
-        for low, high in pairwise(texts)
+        Phrase("{low} to {high}", low=number(factor * low, digits), high=high)
+        for low, high in zip(starts, texts[1:], strict=False)
     ]
     if between:
         between[0] = Phrase("under {high}", high=texts[1])
@@ -237,7 +238,7 @@ EXHIBITS = (
     Exhibit(
         name="calibration",
         title=Phrase("Can its probabilities be believed?"),
-        method="Calibration",
+        method=Phrase("Calibration"),
         term="calibration",
         topic="quality",
         order=40,
@@ -247,7 +248,7 @@ EXHIBITS = (
     Exhibit(
         name="score_bands",
         title=Phrase("Band by band"),
-        method="Score bands",
+        method=Phrase("Score bands"),
         term="lift",
         topic="quality",
         order=50,
@@ -257,7 +258,7 @@ EXHIBITS = (
     Exhibit(
         name="outcome_bands",
         title=Phrase("Predicted against actual"),
-        method="Calibration",
+        method=Phrase("Calibration"),
         term="residuals",
         topic="quality",
         order=20,

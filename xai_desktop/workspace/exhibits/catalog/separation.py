@@ -184,7 +184,7 @@ EXHIBITS = (
     Exhibit(
         name="roc",
         title=Phrase("How well it separates"),
-        method="ROC and KS",
+        method=Phrase("ROC and KS"),
         term="ks",
         topic="quality",
         order=20,
@@ -194,7 +194,7 @@ EXHIBITS = (
     Exhibit(
         name="gains",
         title=Phrase("What the top scores catch"),
-        method="Gains and lift",
+        method=Phrase("Gains and lift"),
         term="lift",
         topic="quality",
         order=30,

@@ -45,7 +45,7 @@ def _swaps(inquiry: Inquiry) -> Iterator[Display]:
     ]
     known, distance = ~np.isnan(first.truth), np.abs(other.score - first.score)
     headers = [Header(Phrase("Flagged by")), Header(Phrase("Rows"), "count")]
-    headers.append(Header(Phrase("Share"), "percent"))
+    headers.append(Header(Phrase("Share", context="proportion"), "percent"))
     if known.any():
         headers.append(Header(Phrase("Really “{event:cell}”", event=first.event_name), "percent"))
     rates = [
@@ -113,7 +113,7 @@ def _distances(inquiry: Inquiry) -> Iterator[Display]:
     distance, known = np.abs(gaps), ~np.isnan(first.truth)
     closer = np.abs(other.score - first.truth) < np.abs(first.score - first.truth)
     headers = [
-        Header(Phrase("Higher by")),
+        Header(Phrase("Higher by", context="according to which model")),
         Header(Phrase("Rows"), "count"),
         Header(Phrase("Mean difference"), "signed"),
         Header(Phrase("Largest"), "signed"),
@@ -121,7 +121,7 @@ def _distances(inquiry: Inquiry) -> Iterator[Display]:
     if known.any():
         headers.append(Header(Phrase("“{model}” is closer", model=other.model_name), "percent"))
     lines = []
-    for cohort, (title, kept) in zip((first, other), swap_sets(first, other), strict=True):
+    for cohort, (_, kept) in zip((first, other), swap_sets(first, other), strict=True):
         values: list[Value] = [
             Phrase("“{model}”", model=cohort.model_name),
             int(kept.sum()),
@@ -129,7 +129,8 @@ def _distances(inquiry: Inquiry) -> Iterator[Display]:
             float(gaps[kept][distance[kept].argmax()]) if kept.any() else None,
             share_of(closer[kept & known], first.weights_at(kept & known)),
         ]
-        rows = rows_where(Phrase("Rows {which}", which=title), first, kept, distance)
+        title = Phrase("Rows higher by “{model}”", model=cohort.model_name)
+        rows = rows_where(title, first, kept, distance)
         lines.append(TableRow(values[: len(headers)], rows if kept.any() else None))
     mean, size = (
         mean_of(each, weights=first.weights) or float(each[0]) for each in (gaps, distance)
@@ -161,7 +162,7 @@ EXHIBITS = (
     Exhibit(
         name="swaps",
         title=Phrase("Who is decided differently"),
-        method="Swap sets",
+        method=Phrase("Swap sets"),
         term="swap-set",
         topic="models",
         order=20,

@@ -64,7 +64,7 @@ def _display(cohort: Cohort, found: Weaknesses, seed: int) -> Display:
         Header(Phrase("Rule")),
         Header(Phrase("Finding")),
         Header(Phrase("Rows"), "count"),
-        Header(Phrase("Found"), notation),
+        Header(Phrase("Found", context="measured"), notation),
         Header(Phrase("As scored") if of_classes else Phrase("Other rows"), notation),
     ]
     kinds = {"weak_segments": found.weak, "mild_segments": found.mild, "hard_segments": found.hard}
@@ -157,7 +157,7 @@ EXHIBITS = (
     Exhibit(
         name="weak_segments",
         title=Phrase("Where it does worse"),
-        method="Weak segments",
+        method=Phrase("Weak segments"),
         term="weak-segments",
         topic="weakness",
         order=10,
