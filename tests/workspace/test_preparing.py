@@ -17,6 +17,7 @@ from xai_desktop.engine.preparation import CompanionStep, Input, Preparation
 from xai_desktop.engine.preparation.companions import Companion
 from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Phrase
 from xai_desktop.workspace.assembling import fed_by
 from xai_desktop.workspace.opening import Pieces, advance
 from xai_desktop.workspace.preparing import companions, usual
@@ -64,10 +65,15 @@ def test_a_usual_scaling_is_that_of_the_scaler_on_the_training_rows(how, scaler)
 
 def test_a_usual_fill_leaves_out_the_values_that_count_as_gaps():
     line, draft = Input(name="debts", column="debts", missing=(0,)), drafted(PAY)
-    assert usual.filled(draft, line, "The mean").fill == TABLE["debts"].replace(0, np.nan).mean()
-    assert usual.filled(draft, AREA, "The most frequent value").fill == TABLE["area"].mode()[0]
+    assert (
+        usual.filled(draft, line, Phrase("The mean")).fill
+        == TABLE["debts"].replace(0, np.nan).mean()
+    )
+    assert (
+        usual.filled(draft, AREA, Phrase("The most frequent value")).fill == TABLE["area"].mode()[0]
+    )
     with pytest.raises(XaiError, match="no numbers"):
-        usual.filled(draft, AREA, "The median")
+        usual.filled(draft, AREA, Phrase("The median"))
 
 
 def test_usual_codes_are_those_of_a_label_encoder():

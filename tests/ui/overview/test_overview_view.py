@@ -31,7 +31,7 @@ def shown(app, view, page):
         next(
             b
             for b in view.switch.findChildren(QPushButton)
-            if b.text() == page.title and b.isVisible()
+            if b.text() == page.title.text and b.isVisible()
         )
     )
     QApplication.processEvents()

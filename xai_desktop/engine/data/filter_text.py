@@ -54,13 +54,14 @@ def _respelled(text: str, table: pd.DataFrame, respell: Respelling) -> str:
 def _stored_value(text: str, values: pd.Series | None) -> str:
     if text.casefold() == cell(None).casefold() and _can_say_gap(values):
         return MISSING
-    if values is not None and issubclass(_type_of(values), DateColumn):
-        moment = DateColumn.parse(text)
-        with in_english():
-            return text if moment in (None, DateColumn.parse(text)) else str(moment)
     digits, unit = _parted(text)
-    number = read_number(digits) if _is_amount(digits, values) else None
-    return text if number is None else _plainly(number) + unit
+    if _is_amount(digits, values) and (number := read_number(digits)) is not None:
+        return _plainly(number) + unit
+    if values is not None and not issubclass(_type_of(values), DateColumn):
+        return text
+    moment = DateColumn.parse(text)
+    with in_english():
+        return text if moment in (None, DateColumn.parse(text)) else str(moment)
 
 
 def _shown_value(text: str, values: pd.Series | None) -> str:

@@ -45,7 +45,7 @@ def exhibit_segment(heading: Heading, exhibit: Exhibit, display: Display, done: 
         *(finding(each.gravity, str(each.text)) for each in display.conclusions),
         *notices(warnings),
     ]
-    name = exhibit.method or exhibit.title.text
+    name = str(exhibit.method or exhibit.title)
     name = name[0].upper() + name[1:]
     caption = f"{name}. {display.note}"
     is_drawn = display.drawing is not None and not isinstance(display.drawing, Tiles)

@@ -136,7 +136,7 @@ def facts_of(dossier: Dossier) -> Iterator[Fact]:
         verdict = Inline(f"{feeding.verdict.capitalize()}. ", _VERDICTS[feeding.verdict])
         yield (
             "Preparation's verdict",
-            [verdict, Inline(look.meaning), Inline("".join(found), "aside")],
+            [verdict, Inline(str(look.meaning)), Inline("".join(found), "aside")],
         )
         made = feeding.preparation
         if not pairing.preparation or not (made.changed_inputs or made.steps):

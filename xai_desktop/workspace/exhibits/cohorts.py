@@ -85,18 +85,15 @@ def two_models(
 
 
 def check_same_units(first: Model, other: Model, names: tuple[str, str]) -> None:
-    if (first.outcome_scale or "", first.units) != (other.outcome_scale or "", other.units):
-        units = [
-            units_words(" ".join(filter(None, (each.outcome_scale, each.units))))
-            for each in (first, other)
-        ]
+    units = [" ".join(filter(None, (each.outcome_scale, each.units))) for each in (first, other)]
+    if units[0] != units[1]:
         raise NothingChosen(
             "“{first}” gives a {units} and “{other}” a {other_units}, so their scores cannot be "
             "compared.",
             first=names[0],
             other=names[1],
-            units=units[0],
-            other_units=units[1],
+            units=units_words(units[0]),
+            other_units=units_words(units[1]),
         )
 
 
