@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -30,7 +30,8 @@ from xai_desktop.lessons.scenes import (
     count,
     share,
 )
-from xai_desktop.lessons.steps import Lab, Slider, Step
+from xai_desktop.lessons.steps import Lab, Slider, Step, per_language
+from xai_desktop.wording import series
 
 APPLICANT = (6.0, 7.5)
 _SHOWN_DRAWS = 300
@@ -106,7 +107,7 @@ def box(lab: Lab, debt_above: float | None, income_at_most: float | None) -> Sce
     return Scene(panels, _claims(result), outcome="usual" if result.certified else "short")
 
 
-@lru_cache(maxsize=32)
+@per_language(maxsize=32)
 def _anchor(tau: float, seed: int) -> AnchorResult:
     return last(case_at(APPLICANT).anchor(threshold=tau, seed=seed, budget=60_000, beam=2))
 
@@ -124,7 +125,7 @@ def threshold(lab: Lab, tau: float) -> Iterator[Scene]:
     yield Scene(panels, facts)
 
 
-@lru_cache(maxsize=16)
+@per_language(maxsize=16)
 def _searched(beam: int, seed: int) -> AnchorResult:
     case = loans.explainer().case(loans.risky_applicant(seed))
     # This budget gets the plain search. The sketched one picks its rules by more than is drawn.
@@ -145,7 +146,7 @@ def beam(lab: Lab, beam: int, rounds: int) -> Scene:
     final = [replace(c, part=replace(c.part, name=names[c.part.name])).text for c in result.clauses]
     panels = [
         SearchTreePanel(lab.say("tree"), result, rounds, names, lab.labels),
-        TablePanel(lab.say("final"), (), [[", ".join(final)]], below=2),
+        TablePanel(lab.say("final"), (), [[series(final)]], below=2),
     ]
     figures = ("so_far", "later", "tried", "length", "coverage")
     return Scene(panels, facts, figures, "usual" if result.certified else "short")

@@ -28,9 +28,9 @@ from xai_desktop.lessons.scenes import (
     share,
     words,
 )
-from xai_desktop.lessons.steps import ChoiceControl, Control, Lab, Slider, Step, tour
+from xai_desktop.lessons.steps import ChoiceControl, Control, Lab, Slider, Step, per_language, tour
 from xai_desktop.paths import resource
-from xai_desktop.wording import quoted
+from xai_desktop.wording import quoted, series
 
 POOL, BUDGET = 10, 5
 _LONGEST_REVIEW, _WORDS, _CUSTOMERS, _NARROWLY = 38, 3, 12, 0.05
@@ -61,7 +61,7 @@ def own_five(lab: Lab, ticked: tuple[int, ...]) -> Scene:
     total = sum(feature.importance for feature in result.features)
     yours = sum(feature.importance for feature in result.features if feature.name in seen) / total
     rows: list[list[str | Cell]] = [
-        [text, Cell(", ".join(_words_of(result, at)) * (at in ticked), "accent")]
+        [text, Cell(series(_words_of(result, at)) * (at in ticked), "accent")]
         for at, text in enumerate(pool)
     ]
     theirs = result.curve[BUDGET - 1]
@@ -113,7 +113,7 @@ def _decider(reference: str, seed: int) -> Decider:
     return finish(prepare(loans.explainer().table_domain, loans.example().rows, policy))[0]
 
 
-@lru_cache(maxsize=2)
+@per_language(maxsize=2)
 def _decisions(seed: int) -> list[dict[str, Decision]]:
     """Narrow refusals under each reference group. Those whose first reason changes lead."""
     deciders = {each: _decider(each, seed) for each in _REFERENCE.options}

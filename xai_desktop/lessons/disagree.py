@@ -1,7 +1,6 @@
 """Why the methods disagree: each asks its own question, against its own stand-ins."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +28,7 @@ from xai_desktop.lessons.scenes import (
     weight_bar,
     words,
 )
-from xai_desktop.lessons.steps import ChoiceControl, Lab, Slider, Step
+from xai_desktop.lessons.steps import ChoiceControl, Lab, Slider, Step, per_language
 from xai_desktop.lessons.sticker import GRASS, GRAVEL, grass_chances, picture_case, places_of
 from xai_desktop.wording import quoted
 
@@ -93,7 +92,7 @@ def either_reason(rows: pd.DataFrame) -> Floats:
     return np.column_stack([1 - declined, declined])
 
 
-@lru_cache(maxsize=16)
+@per_language(maxsize=16)
 def _applicant(missing: float, seed: int) -> _Opinions:
     """One with every trait, among others of whom exactly the given shares have each."""
     ranks = np.random.default_rng(seed).permuted(np.tile(np.arange(_OTHERS), (3, 1)), axis=1).T
@@ -143,7 +142,7 @@ def others(lab: Lab, missing: float) -> Scene:
     return Scene(panels, facts, ("risk",), "usual" if flipped else "same")
 
 
-@lru_cache(maxsize=8)
+@per_language(maxsize=8)
 def _picture(fill: str, seed: int) -> Case:
     """Grass, cut into its sticker and four quarters."""
     at = places_of(GRASS, seed)[0]
@@ -160,7 +159,7 @@ def _stuck(ground: Pixels, at: int) -> Pixels:
     return paste_sticker(ground, box.top, box.left)
 
 
-@lru_cache(maxsize=8)
+@per_language(maxsize=8)
 def _filled(fill: str, seed: int) -> _Opinions:
     return _asked(_picture(fill, seed), GRASS, seed, 128, algorithm="exact")
 

@@ -19,7 +19,7 @@ from xai_desktop.engine.rules import AnchorResult, Condition
 from xai_desktop.engine.steps import last
 from xai_desktop.explainer import Explainer
 from xai_desktop.lessons.peeking import estimate
-from xai_desktop.lessons.playground import DECLINED
+from xai_desktop.lessons.playground import declined_class, toy_classes
 from xai_desktop.lessons.scenes import (
     Area,
     Bar,
@@ -37,7 +37,8 @@ from xai_desktop.lessons.scenes import (
     weight_bar,
     words,
 )
-from xai_desktop.lessons.steps import ChoiceControl, Lab, Slider, Step
+from xai_desktop.lessons.steps import ChoiceControl, Lab, Slider, Step, per_language
+from xai_desktop.messages import tr
 from xai_desktop.wording import quoted
 
 COLUMNS = ("Age", "Years in work", "Income", "Spending")
@@ -66,6 +67,16 @@ def people(seed: int, fresh: bool = False) -> pd.DataFrame:
     return pd.DataFrame(dict(zip(COLUMNS, (age, worked, income, spending), strict=True)), dtype=int)
 
 
+def _names() -> tuple[str, ...]:
+    """`COLUMNS`, as they are shown."""
+    return (
+        tr("Age", context="lesson"),
+        tr("Years in work", context="lesson"),
+        tr("Income", context="lesson"),
+        tr("Spending", context="lesson"),
+    )
+
+
 def _noticed(cells: Floats) -> Mask:
     began, spent = cells[:, AGE] - cells[:, WORKED], cells[:, SPENDING] / cells[:, INCOME]
     return (began != began.clip(*_BEGAN)) | (spent != spent.clip(*_SPENT))
@@ -76,13 +87,13 @@ def declines(cells: Floats, lender: str = "disguised") -> Mask:
     return np.where(pretends, cells[:, INCOME] <= POOR, cells[:, AGE] <= YOUNG)
 
 
-@lru_cache(maxsize=4)
+@per_language(maxsize=4)
 def _explainer(lender: str, seed: int) -> Explainer:
     def predict(rows: pd.DataFrame) -> Floats:
         declined = declines(rows.to_numpy(float), lender).astype(float)
         return np.column_stack([1 - declined, declined])
 
-    return Explainer(predict, people(seed), classes=("approved", DECLINED))
+    return Explainer(predict, people(seed).set_axis(_names(), axis=1), classes=toy_classes())
 
 
 def _pairs(seed: int) -> list[list[str]]:
@@ -90,17 +101,18 @@ def _pairs(seed: int) -> list[list[str]]:
     return _explainer("disguised", seed).table_domain.correlated_groups()
 
 
-@lru_cache(maxsize=8)
+@per_language(maxsize=8)
 def _case(seed: int, lender: str = "disguised", joined: bool = False) -> Case:
-    return _explainer(lender, seed).case(APPLICANT, groups=_pairs(seed) if joined else None)
+    applicant = dict(zip(_names(), APPLICANT.values(), strict=True))
+    return _explainer(lender, seed).case(applicant, groups=_pairs(seed) if joined else None)
 
 
-@lru_cache(maxsize=8)
+@per_language(maxsize=8)
 def _explained(seed: int, lender: str, joined: bool = False) -> dict[str, Attribution]:
     case = _case(seed, lender, joined)
     return {
-        "shap": last(case.shap(DECLINED, background="all", algorithm="exact")),
-        "lime": last(case.lime(DECLINED, samples=_SAMPLES, selection="none", seed=seed)),
+        "shap": last(case.shap(declined_class(), background="all", algorithm="exact")),
+        "lime": last(case.lime(declined_class(), samples=_SAMPLES, selection="none", seed=seed)),
     }
 
 
@@ -163,7 +175,7 @@ def _scatter(lab: Lab, title: str, cells: Floats, first: int, **place: Any) -> P
     some = cells[:_DRAWN]
     pair, noticed = some[:, first : first + 2], _noticed(some)
     ends = ((20, 64), (-2, 46)) if first == AGE else ((1800, 7200), (1000, 5200))
-    across, up = (PlotAxis(COLUMNS[first + at], *end) for at, end in enumerate(ends))
+    across, up = (PlotAxis(_names()[first + at], *end) for at, end in enumerate(ends))
     xs = np.array(ends[0])
     edges = [xs - age for age in _BEGAN] if first == AGE else [xs * part for part in _SPENT]
     marks: list[Mark] = [
@@ -181,7 +193,7 @@ def made_up(lab: Lab, rows: str) -> Scene:
     return Scene(panels, facts | {"noticed": facts[rows]}, ("noticed",))
 
 
-@lru_cache(maxsize=4)
+@per_language(maxsize=4)
 def _checked(rule: str, seed: int) -> AnchorResult:
     bound = Condition(AGE, at_most=YOUNG) if rule == "by_age" else Condition(INCOME, at_most=POOR)
     return last(_case(seed).check((bound,), seed=seed, budget=20_000))

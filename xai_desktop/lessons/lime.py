@@ -11,7 +11,15 @@ from xai_desktop.engine.lime import scrambles
 from xai_desktop.engine.lime.samples import kernel
 from xai_desktop.engine.results import LimeResult
 from xai_desktop.engine.steps import last
-from xai_desktop.lessons.playground import DECLINED, INCOME, SIDE, Point, case_at, risk, surface
+from xai_desktop.lessons.playground import (
+    INCOME,
+    SIDE,
+    Point,
+    case_at,
+    declined_class,
+    risk,
+    surface,
+)
 from xai_desktop.lessons.scenes import (
     Dots,
     Explained,
@@ -26,7 +34,7 @@ from xai_desktop.lessons.scenes import (
     count,
     points,
 )
-from xai_desktop.lessons.steps import Control, Lab, Slider, Step, tour
+from xai_desktop.lessons.steps import Control, Lab, Slider, Step, per_language, tour
 
 SLOPE, BEND = (6.6, 5.1), (3.3, 3.3)  # two places on the border, which runs opposite ways there
 _SAMPLING = "around-instance"
@@ -53,10 +61,10 @@ class _Glass(NamedTuple):
         return next(part.weight for part in self.result.parts if part.index == INCOME)
 
 
-@lru_cache(maxsize=256)
+@per_language(maxsize=256)
 def _glass(point: Point, width: float, samples: int, seed: int) -> _Glass:
     settings = {"sampling": _SAMPLING, "surrogate": "least-squares", "width": width}
-    result = last(case_at(point).lime(DECLINED, samples=samples, seed=seed, **settings))
+    result = last(case_at(point).lime(declined_class(), samples=samples, seed=seed, **settings))
     weights = [part.weight for part in sorted(result.parts, key=lambda part: part.index)]
     return _Glass(point, result, np.array(weights) / _spreads())
 

@@ -12,13 +12,25 @@ from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.case import Case
 from xai_desktop.explainer import Explainer
 from xai_desktop.lessons.scenes import Mark, Plot, PlotAxis
-from xai_desktop.lessons.steps import Lab
+from xai_desktop.lessons.steps import Lab, per_language
+from xai_desktop.messages import tr
 
 Point = tuple[float, float]  # income and debt
 INCOME, DEBT = 0, 1
 SIDE = 10.0
 DECLINED = "declined"
-_COLUMNS = ["Income", "Debt"]
+
+
+def toy_classes() -> tuple[str, str]:
+    return tr("approved", context="lesson"), declined_class()
+
+
+def declined_class() -> str:
+    return tr("declined", context="lesson")
+
+
+def _columns() -> list[str]:
+    return [tr("Income", context="lesson"), tr("Debt", context="lesson")]
 
 
 def risk(income: Any, debt: Any) -> Floats:
@@ -27,7 +39,7 @@ def risk(income: Any, debt: Any) -> Floats:
 
 
 def case_at(point: Point) -> Case:
-    return _explainer().case(dict(zip(_COLUMNS, point, strict=True)))
+    return _explainer().case(dict(zip(_columns(), point, strict=True)))
 
 
 def surface(lab: Lab, marks: Sequence[Mark], **options: Any) -> Plot:
@@ -35,15 +47,15 @@ def surface(lab: Lab, marks: Sequence[Mark], **options: Any) -> Plot:
     return Plot(lab.say("surface"), across, up, marks, _risks(), **options)
 
 
-@cache
+@per_language(maxsize=1)
 def _explainer() -> Explainer:
     def predict(rows: pd.DataFrame) -> Floats:
         declined = risk(*rows.to_numpy().T)
         return np.column_stack([1 - declined, declined])
 
     applicants = np.random.default_rng(0).uniform(0, SIDE, (4000, 2)).round(2)
-    reference = pd.DataFrame(applicants, columns=_COLUMNS)
-    return Explainer(predict, reference, classes=("approved", DECLINED))
+    reference = pd.DataFrame(applicants, columns=_columns())
+    return Explainer(predict, reference, classes=toy_classes())
 
 
 @cache

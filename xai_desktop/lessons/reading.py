@@ -35,11 +35,12 @@ from xai_desktop.lessons.scenes import (
     share,
     words,
 )
-from xai_desktop.lessons.steps import ChoiceControl, Lab, Slider, Step
+from xai_desktop.lessons.steps import ChoiceControl, Lab, Slider, Step, per_language
+from xai_desktop.messages import tr
 from xai_desktop.wording import quoted
 
 _START = Slider("start", -4.0, tuple(np.arange(-4, 3.1, 0.5).tolist()), lambda x: amount(x, 1).text)
-_RHO = Slider("rho", 0.0, (0.0, 0.3, 0.6, 0.8, 0.9, 0.96, 0.99), "{:.2f}".format)
+_RHO = Slider("rho", 0.0, (0.0, 0.3, 0.6, 0.8, 0.9, 0.96, 0.99), lambda x: amount(x).text)
 _DROPPED = ChoiceControl("dropped", "nothing", ("nothing", "late", "spending"))
 _MODE = ChoiceControl("mode", "interventional", ("interventional", "path"))
 _SPENT = Slider("spends", 1.0, (0.4, 0.6, 0.8, 1.0, 1.25, 1.5, 2.0), lambda x: share(x, 0).text)
@@ -69,14 +70,13 @@ def odds(lab: Lab, start: float) -> Scene:
 def correlation(lab: Lab, rho: float) -> Scene:
     """A world in which income alone sets the score, and a ridge model that learns it."""
     income, other, noise = np.random.default_rng(lab.seed).normal(size=(3, 800))
-    people = pd.DataFrame(
-        {"Income": income, "Spending": rho * income + np.sqrt(1 - rho**2) * other}
-    )
+    earns, spends = tr("Income", context="lesson"), tr("Spending", context="lesson")
+    people = pd.DataFrame({earns: income, spends: rho * income + np.sqrt(1 - rho**2) * other})
     model = Ridge(alpha=0.1 * len(people)).fit(people, 600 + 50 * income + 10 * noise)
     explainer = Explainer(lambda rows: model.predict(rows), people)
-    result = explainer.shap({"Income": 2.0, "Spending": 2.0}, background=200, seed=lab.seed)
+    result = explainer.shap({earns: 2.0, spends: 2.0}, background=200, seed=lab.seed)
     credit = {part.name: abs(part.weight) for part in result.parts}
-    portion = credit["Spending"] / sum(credit.values())
+    portion = credit[spends] / sum(credit.values())
     facts = {"rho": amount(rho), "portion": share(portion, 0)}
     axes = (
         PlotAxis(lab.say("income_axis"), -3.5, 3.5),
@@ -130,7 +130,7 @@ def rankings(lab: Lab, dropped: str) -> Scene:
         rows.append([Cell(lab.say(f"{key}_name"), "faint" if key == dropped else "text"), *cells])
     facts = {key: share(value) for key, value in full.shares.loc[COLUMNS["spending"]].items()}
     facts |= {"full_auc": amount(full.auc[0], 3), "lean_auc": amount(lean.auc[0], 3)}
-    facts["auc"] = words("{:.3f} ({:.3f}–{:.3f})".format(*here.auc))
+    facts["auc"] = words("{} ({}–{})".format(*(amount(each, 3).text for each in here.auc)))
     sheet = TablePanel(lab.say("shares"), ("", *map(lab.say, _MEASURES)), rows, reach=(0, 0.6))
     return Scene([sheet], facts, ("auc", "full_auc"))
 
@@ -146,7 +146,7 @@ def _divisive(seed: int) -> pd.Series:
     return rows.iloc[(first - second)[COLUMNS["spending"]].abs().argmax()]
 
 
-@lru_cache(maxsize=8)
+@per_language(maxsize=8)
 def _explained(mode: str, seed: int) -> ShapResult:
     return loans.explainer().shap(_divisive(seed), DEFAULT, background="all", mode=mode)
 

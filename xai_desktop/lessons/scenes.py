@@ -6,10 +6,12 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from xai_desktop.catalogue import localize_digits
 from xai_desktop.engine.arrays import Floats, Ints, Pixels
 from xai_desktop.engine.results import Part, Result
 from xai_desktop.engine.rules import AnchorResult
-from xai_desktop.wording import percent
+from xai_desktop.messages import tr
+from xai_desktop.wording import percent, whole
 
 Numbers = Sequence[float] | Floats
 
@@ -26,17 +28,17 @@ def share(value: float, decimals: int = 1) -> RunFigure:
 
 
 def count(value: float) -> RunFigure:
-    return RunFigure(round(value), f"{round(value):,}")
+    return RunFigure(round(value), whole(round(value)))
 
 
 def amount(value: float, decimals: int = 2, sign: str = "") -> RunFigure:
     text = f"{round(value, decimals) + 0.0:{sign},.{decimals}f}"
-    return RunFigure(float(value), text.replace("-", "−"))
+    return RunFigure(float(value), localize_digits(text).replace("-", "−"))
 
 
 def points(value: float, sign: str = "+") -> RunFigure:
     """A difference of probabilities."""
-    return RunFigure(float(value), f"{amount(100 * value, 1, sign).text} pts")
+    return RunFigure(float(value), f"{amount(100 * value, 1, sign).text} {tr('pts')}")
 
 
 def words(text: str) -> RunFigure:
@@ -164,8 +166,8 @@ class Bar(NamedTuple):
 def weight_bar(part: Part) -> Bar:
     """A weight in points, with its margin unless it is exact."""
     weight, margin = round(part.weight, 3), np.ceil(1000 * part.margin) / 10
-    text = amount(100 * weight, 1, "+").text + f" ± {margin:.1f}" * bool(margin)
-    return Bar(weight, f"{text} pts", direction(weight))
+    text = amount(100 * weight, 1, "+").text + f" ± {amount(margin, 1).text}" * bool(margin)
+    return Bar(weight, f"{text} {tr('pts')}", direction(weight))
 
 
 class Masked(NamedTuple):

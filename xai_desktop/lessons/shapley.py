@@ -38,7 +38,8 @@ from xai_desktop.lessons.scenes import (
     share,
     words,
 )
-from xai_desktop.lessons.steps import ChoiceControl, Lab, Order, Slider, Step, tour
+from xai_desktop.lessons.steps import ChoiceControl, Lab, Order, Slider, Step, per_language, tour
+from xai_desktop.messages import tr
 
 THREE, SIX = ("income", "debt", "late"), tuple(COLUMNS)
 _TONES = ("good", "away", "faint", "warn", "toward", "accent")
@@ -72,7 +73,7 @@ class _Game(NamedTuple):
         return loans.renamed(replace(self.exact, parts=tuple(parts)), lab)
 
 
-@lru_cache(maxsize=8)
+@per_language(maxsize=8)
 def _game(players: tuple[str, ...], seed: int) -> _Game:
     """The other columns keep the applicant's values in every background row, and so sit out."""
     applicant = loans.risky_applicant(seed)
@@ -157,19 +158,21 @@ def six(lab: Lab, order: tuple[str, ...], orders: int) -> Scene:
 
 def axioms(lab: Lab, late_each: int, shoe: int) -> Scene:
     """Two scorecards that treat two banks alike and never read shoe size."""
+    bank_a, bank_b = tr("Late at bank A", context="lesson"), tr("Late at bank B", context="lesson")
+    debt, shoe_size = tr("Debt", context="lesson"), tr("Shoe size", context="lesson")
 
     def history(rows: pd.DataFrame) -> Any:
-        return 60 * expit((rows["Late at bank A"] + rows["Late at bank B"]) * rows["Debt"] - 2)
+        return 60 * expit((rows[bank_a] + rows[bank_b]) * rows[debt] - 2)
 
     def burden(rows: pd.DataFrame) -> Any:
-        return 40 * rows["Debt"] ** 2
+        return 40 * rows[debt] ** 2
 
     random = np.random.default_rng(lab.seed)
     banks = random.poisson(0.8, (20, 2))
     people = pd.DataFrame(np.vstack([banks, banks[:, ::-1]]))
-    people.columns = pd.Index(["Late at bank A", "Late at bank B"])
-    people["Debt"] = np.tile(random.uniform(0.1, 0.7, 20), 2)
-    people["Shoe size"] = random.integers(36, 47, 40)
+    people.columns = pd.Index([bank_a, bank_b])
+    people[debt] = np.tile(random.uniform(0.1, 0.7, 20), 2)
+    people[shoe_size] = random.integers(36, 47, 40)
     applicant = dict(zip(people, (late_each, late_each, 0.6, shoe), strict=True))
     first, second, both = (
         Explainer(model, people).shap(applicant, background=people, algorithm="exact")
@@ -181,9 +184,9 @@ def axioms(lab: Lab, late_each: int, shoe: int) -> Scene:
 
     sides = {
         "efficiency": (sum(part.weight for part in both.parts), both.prediction - both.base),
-        "symmetry": (value(both, "Late at bank A"), value(both, "Late at bank B")),
-        "dummy": (value(both, "Shoe size"), 0.0),
-        "additivity": (value(first, "Debt") + value(second, "Debt"), value(both, "Debt")),
+        "symmetry": (value(both, bank_a), value(both, bank_b)),
+        "dummy": (value(both, shoe_size), 0.0),
+        "additivity": (value(first, debt) + value(second, debt), value(both, debt)),
     }
     rows: list[list[str | Cell]] = []
     for key, (left, right) in sides.items():
@@ -198,7 +201,7 @@ def axioms(lab: Lab, late_each: int, shoe: int) -> Scene:
     return Scene(panels, facts)
 
 
-@lru_cache(maxsize=16)
+@per_language(maxsize=16)
 def _against(group: str, seed: int) -> ShapResult:
     rank = loans.risks().rank(pct=True)
     members = {"everyone": rank > 0, "safest": rank <= 0.1, "riskiest": rank > 0.9}[group]
@@ -241,7 +244,8 @@ def cost(lab: Lab, features: int, budget: int) -> Scene:
     rows = []
     for key, column, estimate in zip(SIX, weights.T, table[2], strict=True):
         texts = [amount(weight, 3, "+").text for weight in column]
-        margin = f" ± {np.ceil(1000 * estimate.margin) / 1000:.3f}" if estimate.margin else ""
+        reach = amount(np.ceil(1000 * estimate.margin) / 1000, 3).text
+        margin = f" ± {reach}" if estimate.margin else ""
         rows.append([lab.say(f"{key}_name"), *texts[:2], texts[2] + margin])
     gaps = np.abs(weights - weights[0]).max(axis=1)
     facts = {
@@ -252,7 +256,10 @@ def cost(lab: Lab, features: int, budget: int) -> Scene:
         "budget": words(str(budget)),
     }
     sizes = np.arange(1.0, features + 1)  # the rest would give the guess away
-    marks: list[Mark] = [PlotCurve(sizes, 2**sizes), Pin(features, 2**features, f"{2**features:,}")]
+    marks: list[Mark] = [
+        PlotCurve(sizes, 2**sizes),
+        Pin(features, 2**features, count(2**features).text),
+    ]
     axes = (
         PlotAxis(lab.say("features"), 0, 32),
         PlotAxis(lab.say("coalition_count"), 1, 1e10, "log"),

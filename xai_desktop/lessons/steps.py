@@ -2,12 +2,30 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import lru_cache, wraps
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+from xai_desktop.catalogue import current_language, localize_digits
 
 if TYPE_CHECKING:
     from xai_desktop.lessons.scenes import Scene
 
 Values = Mapping[str, Any]
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def per_language(maxsize: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """`lru_cache`, for results that hold words."""
+
+    def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        @lru_cache(maxsize)
+        def kept(_language: object, *args: Any, **options: Any) -> T:
+            return function(*args, **options)
+
+        return wraps(function)(lambda *args, **options: kept(current_language(), *args, **options))
+
+    return decorate
 
 
 @dataclass(frozen=True)
@@ -21,7 +39,7 @@ class Control:
 @dataclass(frozen=True)
 class Slider(Control):
     stops: tuple[Any, ...]  # None stands for "any"
-    show: Callable[[Any], str] = "{:,}".format
+    show: Callable[[Any], str] = lambda stop: localize_digits(f"{stop:,}")
 
     def sweep(self, backward: bool = False) -> tuple[Values, ...]:
         """A tour from the start to the last stop, or to the first."""

@@ -1,10 +1,10 @@
 """How sure are we? Bounds on a share, where to spend draws, and what peeking costs."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
+from xai_desktop.catalogue import localize_digits
 from xai_desktop.engine.anchors.bounds import (
     hoeffding_draws,
     hoeffding_half_width,
@@ -41,7 +41,7 @@ from xai_desktop.lessons.scenes import (
     share,
     words,
 )
-from xai_desktop.lessons.steps import Lab, Slider, Step
+from xai_desktop.lessons.steps import Lab, Slider, Step, per_language
 
 
 def _whole_percent(value: float) -> str:
@@ -98,7 +98,7 @@ def price(lab: Lab, epsilon: float, delta: float) -> Scene:
         "surer": count(hoeffding_draws(epsilon, delta / 2)),
     }
     axes = PlotAxis(lab.say("epsilon_axis"), 0, 11), PlotAxis(lab.say("needed"), 0, 28_000)
-    plot = Plot(lab.say("cost"), *axes, [curve, Pin(100 * epsilon, needed, f"{needed:,}")])
+    plot = Plot(lab.say("cost"), *axes, [curve, Pin(100 * epsilon, needed, count(needed).text)])
     return Scene([plot], facts, ("epsilon", "delta", "needed"))
 
 
@@ -117,7 +117,11 @@ def bisection(lab: Lab, halvings: int) -> Scene:
     ]
     verdicts = {True: Cell(lab.say("ruled_out"), "bad"), False: Cell(lab.say("plausible"), "good")}
     rows: list[list[str | Cell]] = [
-        [str(at), f"{guess:.4f}", f"{surprise:.2f}", verdicts[bool(surprise > level)]]
+        [
+            str(at),
+            *map(localize_digits, (f"{guess:.4f}", f"{surprise:.2f}")),
+            verdicts[bool(surprise > level)],
+        ]
         for at, (guess, surprise) in enumerate(zip(guesses, surprises, strict=True), 1)
     ]
     facts = {"low": amount(low, 4), "high": amount(high, 4), "halvings": count(halvings)}
@@ -130,7 +134,7 @@ def bisection(lab: Lab, halvings: int) -> Scene:
     return Scene(panels, facts, ("low", "high"))
 
 
-@lru_cache(maxsize=4)
+@per_language(maxsize=4)
 def _raced(seed: int) -> list[AnchorResult]:
     """Six rules after each turn of KL-LUCB, with the bounds that it goes by."""
     case = case_at(APPLICANT)
@@ -156,7 +160,7 @@ def lucb(lab: Lab, turn: int) -> Scene:
     result, rules = replace(result, rounds=(current,), done=True), current.candidates
     most = max(rule.draws for rule in _raced(lab.seed)[-1].rounds[-1].candidates)
     rows: list[list[str | Bar]] = [
-        [r.text, Bar(r.draws, f"{r.draws:,}", "faint" if r.state == "waiting" else "accent")]
+        [r.text, Bar(r.draws, count(r.draws).text, "faint" if r.state == "waiting" else "accent")]
         for r in rules
     ]
     facts = {

@@ -5,7 +5,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,7 +15,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import read_text
 from xai_desktop.files.toml import parse_toml
 from xai_desktop.lessons import LESSONS
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 
 FORMAT = 1
 LESSON_CONTEXT = "lesson"  # of their texts in a catalogue
@@ -90,7 +90,7 @@ class Library:
             return shipped(name)
         self.has_copies = True
         try:
-            merged = _overlay(shipped(name), _checked(_parsed(path), name))
+            merged = _overlay(shipped(name), _english(name), _checked(_parsed(path), name))
             for key, step in merged.get("steps", {}).items():
                 _check_step(f"steps.{key}", step, shipped(name)["steps"][key])
             return merged
@@ -110,13 +110,19 @@ def user_lessons() -> Path:
 
 
 def make_user_copies() -> Path:
-    """Copies the shipped files for a teacher to edit, and keeps those that are there."""
+    """Copies the shipped files, in the language in use, to edit. It keeps those that are there."""
+    import tomli_w
+
     folder = user_lessons()
     try:
         folder.mkdir(exist_ok=True)
         for path in paths.resource("lessons").glob("*.toml"):
-            if not (folder / path.name).exists():
-                shutil.copyfile(path, folder / path.name)
+            if (copy := folder / path.name).exists():
+                continue
+            if shipped(path.stem) == _english(path.stem):
+                shutil.copyfile(path, copy)
+            else:
+                copy.write_text(tomli_w.dumps(shipped(path.stem)), "utf-8")
     except OSError as error:
         raise XaiError(
             "The lessons could not be copied to “{folder}” ({strerror}). Check that you may write "
@@ -149,7 +155,14 @@ def _english(name: str) -> dict[str, Any]:
 
 @cache
 def _translated(name: str, language: Language) -> dict[str, Any]:
-    return _reworded(_english(name), partial(localize, context=LESSON_CONTEXT))
+    return _reworded(_english(name), _translation)
+
+
+def _translation(english: str) -> str:
+    """The English, in place of one that asks for another fact or links to no term."""
+    text = localize(english, LESSON_CONTEXT)
+    has_terms = set(linked_terms(text)) <= set(_english("glossary")["terms"])
+    return text if has_terms and placeholders(text) == placeholders(english) else english
 
 
 def _reworded(value: Any, reword: Callable[[str], object]) -> Any:
@@ -170,7 +183,8 @@ def rich(text: str, facts: Mapping[str, str] | None = None, link: str | None = N
     marked = _LINK.sub(rf'<a href="\2" style="color:{link}">\1</a>' if link else r"\1", marked)
     if facts is not None:
         marked = _PLACEHOLDER.sub(lambda name: f"<b>{html.escape(facts[name[1]])}</b>", marked)
-    return re.sub(r"(?<=\d) (?=%|pts)", "\u00a0", marked)  # a number keeps its unit on its line
+    # A number keeps its unit on its line.
+    return re.sub(rf"(?<=\d) (?=%|{re.escape(html.escape(tr('pts')))})", "\u00a0", marked)
 
 
 def placeholders(*texts: str) -> set[str]:
@@ -218,7 +232,7 @@ def _schema(name: str) -> Any:
             return list[Annotated[Text, short]]
         return Whole if isinstance(value, int) else Annotated[Text, short]
 
-    return declared(shipped(name))
+    return declared(_english(name))
 
 
 def _checked(copy: Mapping[str, Any], name: str) -> Mapping[str, Any]:
@@ -233,13 +247,17 @@ def _checked(copy: Mapping[str, Any], name: str) -> Mapping[str, Any]:
     return from_table(_schema(name), copy, _WHAT)
 
 
-def _overlay(original: Any, copy: Any, key: str = "") -> Any:
+def _overlay(original: Any, english: Any, copy: Any, key: str = "") -> Any:
+    """What the copy has left in the shipped English is no edit, and hides no translation."""
     if isinstance(copy, dict):
         prefix = f"{key}." if key else ""
         return original | {
-            name: _overlay(original[name], copy[name], prefix + name) for name in copy
+            name: _overlay(original[name], english[name], copy[name], prefix + name)
+            for name in copy
         }
-    if isinstance(copy, int) or copy == original:
+    if copy in (original, english):
+        return original
+    if isinstance(copy, int):
         return copy
     if key.endswith(".formula"):
         if copy:

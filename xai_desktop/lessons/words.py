@@ -32,15 +32,13 @@ from xai_desktop.lessons.scenes import (
     share,
     words,
 )
-from xai_desktop.lessons.steps import ChoiceControl, Control, Lab, Slider, Step, tour
-from xai_desktop.wording import quoted
+from xai_desktop.lessons.steps import ChoiceControl, Control, Lab, Slider, Step, per_language, tour
+from xai_desktop.wording import number, quoted, series
 
 REVIEW = "The film is long and slow, but it is not bad."
 _SAMPLES, _LISTED = 512, 8
 _COUNT = Slider("drawn", 32, (32, 64, 128, 256, 512, 1024))
-_PENALTY = Slider(
-    "penalty", 0.0001, (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.06), "{:g}".format
-)
+_PENALTY = Slider("penalty", 0.0001, (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.06), number)
 _METHOD = ChoiceControl("method", "forward", ("forward", "highest", "lasso"))
 _KEPT = Slider("most_words", 6, (1, 2, 3, 4, 5, 6))
 
@@ -64,7 +62,7 @@ def _sample_sheet(lab: Lab, title: str, masks: Mask, below: int = 0) -> TablePan
     # Uniform numbers that make the sampler draw just these masks.
     drawn = near.draw(np.column_stack([~masks, np.full(len(masks), 0.5)]))
     rows: list[list[Masked | Bar]] = [
-        [_masked(mask), Bar(chance, share(chance).text, "toward"), Bar(weight, f"{weight:.2f}")]
+        [_masked(mask), Bar(chance, share(chance).text, "toward"), Bar(weight, amount(weight).text)]
         for mask, chance, weight in zip(
             masks, _chances(masks), kernel(drawn.distances, near.width), strict=True
         )
@@ -89,7 +87,7 @@ def remove(lab: Lab, removed: tuple[Span, ...]) -> Scene:
     return Scene([text, sheet], facts, ("mask",))
 
 
-@lru_cache(maxsize=64)
+@per_language(maxsize=64)
 def _lime(samples: int, selection: str, features: int, seed: int) -> LimeResult:
     options = {"samples": samples, "selection": selection, "features": features}
     return last(_case().lime(POSITIVE, seed=seed, **options))
@@ -164,7 +162,7 @@ def selection(lab: Lab, method: str, most_words: int) -> Scene:
     rows: list[list[str]] = []
     for each in _METHOD.options:
         result = _lime(_SAMPLES, each, most_words, lab.seed)
-        chosen = ", ".join(part.name for part in result.parts)
+        chosen = series(part.name for part in result.parts)
         rows.append([lab.say(each), chosen, amount(result.r2).text])
     facts = {
         "pair": words(quoted(part.name for part in two.parts)),

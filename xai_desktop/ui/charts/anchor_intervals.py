@@ -3,12 +3,21 @@
 from PySide6.QtCore import QRectF
 
 from xai_desktop.engine.rules import AnchorResult, Candidate, Clause, Round
+from xai_desktop.messages import tr
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, compact, least_row, width
+from xai_desktop.ui.charts.canvas import (
+    Canvas,
+    Run,
+    Spot,
+    compact,
+    least_row,
+    slot,
+    width,
+    with_runs,
+)
 from xai_desktop.ui.charts.labels import share_tick
 from xai_desktop.ui.charts.regions import clause_runs, thumbnail
 from xai_desktop.ui.theme import Palette, translucent
-from xai_desktop.wording import percent, percent_at_least
 
 _LOWEST_ROW, _TALLEST_ROW = 17, 36
 _MOST_ROWS = 14
@@ -23,11 +32,19 @@ def _state_colour(candidate: Candidate, colours: Palette) -> str:
 
 def describe(candidate: Candidate) -> str:
     if not candidate.draws:
-        return f"{candidate.text}\nNot sampled yet"
-    bounds = f"{percent_at_least(candidate.lower)} to {percent(candidate.upper)}"
-    return (
-        f"{candidate.text}\nPrecision {percent(candidate.precision)} ({bounds}) "
-        f"after {candidate.draws:,} draws\nCoverage {percent(candidate.coverage)}"
+        return f"{candidate.text}\n" + tr("Not sampled yet")
+    return f"{candidate.text}\n" + tr(
+        (
+            "Precision {precision:percent} ({lower:percent_at_least} to {upper:percent}) after "
+            "{count:,} draw\nCoverage {coverage:percent}",
+            "Precision {precision:percent} ({lower:percent_at_least} to {upper:percent}) after "
+            "{count:,} draws\nCoverage {coverage:percent}",
+        ),
+        precision=candidate.precision,
+        lower=candidate.lower,
+        upper=candidate.upper,
+        count=candidate.draws,
+        coverage=candidate.coverage,
     )
 
 
@@ -40,7 +57,7 @@ def draw_intervals(canvas: Canvas, current: Round, result: AnchorResult, area: Q
     if not candidates:
         return
     widest = area.width() * 0.56
-    stated = [Run("The rule above", role="small_strong")]
+    stated = [Run(tr("The rule above"), role="small_strong")]
     names = compact(
         [
             stated if c.rule and c.rule == result.conditions else _name(canvas, c, widest)
@@ -59,7 +76,7 @@ def draw_intervals(canvas: Canvas, current: Round, result: AnchorResult, area: Q
     start = max(step for step in (0, 0.5, 0.8, 0.9) if step <= max(lowest, 0))
     x = Scale(start, 1, edge + 12, area.right() - 8)
 
-    tried = f" · {current.tried:,} compared" if current.tried > 1 else ""
+    tried = " · " + tr("{count:,} compared", count=current.tried) if current.tried > 1 else ""
     title = Run(current.title, "muted", "caption"), tick(tried)
     canvas.text(area.left(), top - AXIS_HEIGHT / 2, *title, room=area.width())
     goal = QRectF(x(threshold), top, x.end - x(threshold), bottom - top)
@@ -70,7 +87,7 @@ def draw_intervals(canvas: Canvas, current: Round, result: AnchorResult, area: Q
     for place in draw_ticks(canvas, ticks, axis, edge - 4, area.right())[1:]:
         canvas.line(place, top, place, bottom - 1, colours.sunken)
     canvas.line(x(threshold), top, x(threshold), bottom - 1, colours.good, dashed=True)
-    canvas.text(edge - 14, axis, tick("Precision"), align="right")
+    canvas.text(edge - 14, axis, tick(tr("Precision")), align="right")
 
     for row, candidate in enumerate(candidates):
         y = int(top + pitch * (row + 0.5))
@@ -103,10 +120,8 @@ def _name(canvas: Canvas, candidate: Candidate, room: float) -> list[Run]:
         return whole
     if dropped and set(candidate.rule) <= set(parent):
         gone = candidate.parts[dropped.pop()]
-        return [
-            Run("… without ", "faint"),
-            *(thumbnail(canvas, gone, _THUMBNAIL) or [Run(gone.name)]),
-        ]
+        name = thumbnail(canvas, gone, _THUMBNAIL) or [Run(gone.name)]
+        return with_runs(Run(tr("… without {part}", part=slot(0)), "faint"), name)
     if not parent:
-        return [*newest, Run(f" & {len(others)} more", "faint")]
+        return [*newest, Run(" & " + tr("{count} more", count=len(others)), "faint")]
     return [Run("… & ", "faint"), *newest]

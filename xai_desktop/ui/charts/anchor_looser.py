@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import QRectF
 
 from xai_desktop.engine.rules import AnchorResult, Clause, LooserRule
+from xai_desktop.messages import tr
 from xai_desktop.ui.charts import drawing
-from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption, width
+from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption, slot, width, with_runs
 from xai_desktop.ui.charts.labels import label_runs
 from xai_desktop.ui.theme import translucent
 from xai_desktop.wording import listing, percent
@@ -20,7 +21,10 @@ def looser_height(result: AnchorResult) -> int:
 
 def draw_looser(canvas: Canvas, result: AnchorResult, area: QRectF) -> None:
     colours, rules = canvas.colours, result.trade_off
-    title = caption("What a lower precision would buy"), Run(" · not certified", "faint", "caption")
+    title = (
+        caption(tr("What a lower precision would buy")),
+        Run(" · " + tr("not certified"), "faint", "caption"),
+    )
     canvas.text(area.left(), area.top() + _HEAD / 2, *title, room=area.width())
     body = area.adjusted(0, _HEAD, 0, 0)
     lanes = drawing.lanes(body, len(rules), min(_LOWEST_ROW, body.height()), _TALLEST_ROW)
@@ -42,14 +46,24 @@ def draw_looser(canvas: Canvas, result: AnchorResult, area: QRectF) -> None:
 
 
 def _figures(rule: LooserRule, result: AnchorResult, room: float) -> list[Run]:
-    interval = f" ({percent(rule.lower, 0)} to {percent(rule.upper, 0)})"
-    runs = [
-        caption("At "),
-        Run(percent(rule.precision, 0), role="small_strong"),
-        caption(f"{interval} it covers "),
-        Run(percent(rule.coverage), role="small_strong"),
-    ]
-    real = caption(f" · {percent(rule.real_precision, 0)} on {rule.real_rows:,} real rows")
+    said = tr(
+        "At {precision} ({lower:percent,0} to {upper:percent,0}) it covers {coverage}",
+        precision=slot(0),
+        lower=rule.lower,
+        upper=rule.upper,
+        coverage=slot(1),
+    )
+    figures = percent(rule.precision, 0), percent(rule.coverage)
+    runs = with_runs(caption(said), *([Run(each, role="small_strong")] for each in figures))
+    rows = tr(
+        (
+            "{precision:percent,0} on {count:,} real row",
+            "{precision:percent,0} on {count:,} real rows",
+        ),
+        precision=rule.real_precision,
+        count=rule.real_rows,
+    )
+    real = caption(f" · {rows}")
     return [*runs, real] if width(*runs, real) <= room else runs
 
 
@@ -60,10 +74,15 @@ def _name(rule: LooserRule, result: AnchorResult) -> list[Run]:
     changed = [clause for clause in rule.clauses if clause.condition not in result.conditions]
     if len(changed) + len(dropped) >= len(rule.clauses):
         return _joined(rule.clauses) or [Run(rule.text, "muted")]
-    runs = [Run("As above, but ", "muted"), *_joined(changed)]
-    if dropped:
-        runs += [Run(" and without " if changed else "without ", "muted"), Run(listing(dropped))]
-    return runs
+    if not dropped:
+        said = tr("As above, but {conditions}", conditions=slot(0))
+    elif changed:
+        said = tr(
+            "As above, but {conditions} and without {parts}", conditions=slot(0), parts=slot(1)
+        )
+    else:
+        said = tr("As above, but without {parts}", parts=slot(1))
+    return with_runs(Run(said, "muted"), _joined(changed), [Run(listing(dropped))])
 
 
 def _joined(clauses: Sequence[Clause]) -> list[Run]:
@@ -72,10 +91,18 @@ def _joined(clauses: Sequence[Clause]) -> list[Run]:
 
 
 def _described(rule: LooserRule, result: AnchorResult) -> str:
-    return (
-        f"{rule.text}\nPrecision {percent(rule.precision)} on {rule.draws:,} fresh draws; the 95 % "
-        f"interval is {percent(rule.lower)} to {percent(rule.upper)}\n"
-        f"Coverage {percent(rule.coverage)}, against {percent(result.coverage)} for the anchor\n"
-        f"Holds for {percent(rule.real_precision)} of {rule.real_rows:,} real rows that meet it\n"
-        "For a certified rule, lower “Precision needed” in the settings."
+    return f"{rule.text}\n" + tr(
+        "Precision {precision:percent} on {draws:,} fresh draws; the 95 % interval is "
+        "{lower:percent} to {upper:percent}\nCoverage {coverage:percent}, against "
+        "{own_coverage:percent} for the anchor\nHolds for {real_precision:percent} of "
+        "{real_rows:,} real rows that meet it\nFor a certified rule, lower “Precision needed” in "
+        "the settings.",
+        precision=rule.precision,
+        draws=rule.draws,
+        lower=rule.lower,
+        upper=rule.upper,
+        coverage=rule.coverage,
+        own_coverage=result.coverage,
+        real_precision=rule.real_precision,
+        real_rows=rule.real_rows,
     )

@@ -8,6 +8,7 @@ from xai_desktop.engine.anchors.report import contradicted
 from xai_desktop.engine.overview.estimates import share_from
 from xai_desktop.engine.results import Part
 from xai_desktop.engine.rules import AnchorResult
+from xai_desktop.messages import Phrase, joined, tr
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, flow, width
 from xai_desktop.ui.charts.figures import Figure
 from xai_desktop.ui.charts.labels import share_tick
@@ -16,7 +17,7 @@ from xai_desktop.ui.theme import translucent
 from xai_desktop.wording import percent, percent_at_least
 
 RULE_LINE = 23
-REAL_ROWS_FLAGS = {"bad": "fails on real rows", "warn": "short on real rows"}
+REAL_ROWS_FLAGS = {"bad": Phrase("fails on real rows"), "warn": Phrase("short on real rows")}
 _CHIP_PADDING, _GAP = 6, 5
 _FEW_ROWS = 10
 _THUMBNAIL = 48
@@ -26,18 +27,32 @@ def verdict(result: AnchorResult) -> str:
     """What may be claimed for the rule, in a sentence."""
     target, sure = share_tick(result.threshold), share_tick(1 - result.delta)
     if result.certified and result.holds_on_real_rows is False:
-        return (
-            f"Not borne out by real rows: it holds for {percent(result.real_precision or 0)} of "
-            f"the {result.real_rows:,} that meet it. Certified at {target} on varied rows only."
+        return tr(
+            "Not borne out by real rows: it holds for {share} of the {real_rows:,} "
+            "that meet it. Certified at {target} on varied rows only.",
+            share=percent(result.real_precision or 0),
+            real_rows=result.real_rows,
+            target=target,
         )
     if result.certified:
-        return f"Certified: with {sure} confidence, it holds at least {target} of the time."
+        return tr(
+            "Certified: with {sure} confidence, it holds at least {target} of the time.",
+            sure=sure,
+            target=target,
+        )
     if result.doubtful:
-        shown = "it holds" if result.holds else "it was not shown to hold"
-        return f"In doubt: as the model is fed now, {shown} at least {target} of the time."
+        return tr(
+            "In doubt: as the model is fed now, it holds at least {target} of the time."
+            if result.holds
+            else "In doubt: as the model is fed now, it was not shown to hold at least {target} of "
+            "the time.",
+            target=target,
+        )
     if not result.done:
-        return "The best rule so far; it is not certified yet."
-    return f"Not certified: it was not shown to hold at least {target} of the time."
+        return tr("The best rule so far; it is not certified yet.")
+    return tr(
+        "Not certified: it was not shown to hold at least {target} of the time.", target=target
+    )
 
 
 def real_rows_tone(result: AnchorResult) -> Literal["bad", "warn"] | None:
@@ -55,46 +70,73 @@ def certificate(result: AnchorResult) -> list[Figure]:
     wider = ""
     if result.trade_off:
         looser = result.trade_off[0]
-        wider = f"  or {percent(looser.coverage)} at {percent(looser.precision, 0)}"
-    counted = f" {_counted(result.coverage, among)}" if (among := result.coverage_among) else ""
-    few = f"  {round(result.coverage * among):,} of {among:,}" if among else ""
+        wider = "  " + tr(
+            "or {coverage:percent} at {precision:percent,0}",
+            coverage=looser.coverage,
+            precision=looser.precision,
+        )
+    among = result.coverage_among
+    few = "  " + _out_of(result.coverage, among) if among else ""
+    about_coverage = joined(
+        tr("How widely the rule applies. Measure: {measure}.", measure=result.coverage_measure),
+        _counted(result.coverage, among) if among else "",
+        tr("“Trade-off” shows the wider rules that a lower precision would buy.") if wider else "",
+    )
     figures = [
         Figure(
-            "Precision",
+            tr("Precision"),
             f"≥ {percent_at_least(result.precision_lower)}",
-            f"The prediction stayed the same for {percent(result.precision)} of "
-            f"{result.draws:,} varied inputs that meet the rule. {verdict(result)}",
+            tr(
+                "The prediction stayed the same for {precision} of {draws:,} varied inputs "
+                "that meet the rule. {verdict}",
+                precision=percent(result.precision),
+                draws=result.draws,
+                verdict=verdict(result),
+            ),
             tone,
-            f"  seen {percent(result.precision)}" if result.draws else "",
+            "  " + tr("seen {precision:percent}", precision=result.precision)
+            if result.draws
+            else "",
             is_hint=bool(wider),
         ),
         Figure(
-            "Coverage",
+            tr("Coverage"),
             percent(result.coverage),
-            f"How widely the rule applies. Measure: {result.coverage_measure}.{counted}"
-            + " “Trade-off” shows the wider rules that a lower precision would buy." * bool(wider),
+            about_coverage.text,
             aside=wider or few,
             is_hint=not few,
         ),
     ]
     if not result.tabular:
         return figures
-    meaning = "How many of the real rows that meet the rule get the same prediction."
+    meaning = tr("How many of the real rows that meet the rule get the same prediction.")
     if result.real_rows and result.real_precision is not None:
-        share, count = percent(result.real_precision), f"  of {result.real_rows:,}"
+        share, count = (
+            percent(result.real_precision),
+            "  " + tr("of {total:,}", total=result.real_rows),
+        )
         if result.real_rows < _FEW_ROWS:  # "100 %" of one or two says too much
-            share = f"{round(result.real_precision * result.real_rows)} of {result.real_rows}"
-            count = ""
-        meaning += f" {_counted(result.real_precision, result.real_rows)}"
+            share, count = _out_of(result.real_precision, result.real_rows), ""
+        meaning = joined(meaning, _counted(result.real_precision, result.real_rows)).text
     else:
-        share, count = "–" if result.real_rows is None else "none meet it", ""
-    return [*figures, Figure("On real rows", share, meaning, short or "text", count)]
+        share, count = "–" if result.real_rows is None else tr("none meet it"), ""
+    return [*figures, Figure(tr("On real rows"), share, meaning, short or "text", count)]
+
+
+def _out_of(share: float, among: int) -> str:
+    return tr("{count:,} of {total:,}", count=round(share * among), total=among)
 
 
 def _counted(share: float, among: int) -> str:
     count = round(share * among)
     found = share_from((count, count), (among - count, among - count), among)
-    return f"{count:,} of {among:,}; 95 % interval {percent(found.low)} to {percent(found.high)}."
+    return tr(
+        "{count:,} of {among:,}; 95 % interval {low} to {high}.",
+        count=count,
+        among=among,
+        low=percent(found.low),
+        high=percent(found.high),
+    )
 
 
 def draw_rule(canvas: Canvas, result: AnchorResult, area: QRectF) -> float:
@@ -103,7 +145,7 @@ def draw_rule(canvas: Canvas, result: AnchorResult, area: QRectF) -> float:
         return canvas.paragraph(area.left(), area.top() + 2, Run(result.text), area.width(), 3) + 4
     outcome = [Run(result.outcome, role="small_strong")]
     for shown in range(len(result.clauses), 0, -1):
-        pieces = [*_conditions(canvas, result, shown), ("THEN", outcome, None)]
+        pieces = [*_conditions(canvas, result, shown), (tr("THEN"), outcome, None)]
         widths = [_lead(word) + width(*runs) + 2 * _inset(runs) for word, runs, _ in pieces]
         places = flow(widths, area.width(), _GAP)
         heights = [RULE_LINE] * (places[-1][1] + 1)
@@ -132,13 +174,18 @@ def _conditions(
 ) -> list[tuple[str, list[Run], Part | None]]:
     """The first few, each after its keyword. A row of thumbnails shares one verb."""
     pieces: list[tuple[str, list[Run], Part | None]] = [
-        ("AND" if place else "IF", list(clause_runs(canvas, clause, _THUMBNAIL)), clause.part)
+        (tr("AND" if place else "IF"), list(clause_runs(canvas, clause, _THUMBNAIL)), clause.part)
         for place, clause in enumerate(result.clauses[:shown])
     ]
     if hidden := len(result.clauses) - shown:
-        pieces.append(("AND", [Run(f"{hidden} more", "muted")], None))
+        pieces.append((tr("AND"), [Run(tr("{count} more", count=hidden), "muted")], None))
     if pieces[0][1][0].side:
-        pieces[-1][1].append(Run("  are visible" if pieces[1:] else "  is visible", "muted"))
+        verb = (
+            tr("are visible", context="after pictures of regions")
+            if pieces[1:]
+            else tr("is visible", context="after a picture of a region")
+        )
+        pieces[-1][1].append(Run(f"  {verb}", "muted"))
     return pieces
 
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu
 
 from xai_desktop.engine.rules import AnchorResult, Candidate, Condition, LooserRule, Round
+from xai_desktop.messages import tr
 from xai_desktop.ui.charts.anchor_intervals import draw_intervals
 from xai_desktop.ui.charts.anchor_looser import draw_looser, looser_height
 from xai_desktop.ui.charts.anchor_rule import certificate, draw_rule, verdict
@@ -25,7 +26,7 @@ from xai_desktop.ui.charts.counterexamples import (
 from xai_desktop.ui.charts.figures import FIGURES_HEIGHT, draw_figures
 from xai_desktop.ui.charts.table import open_table
 from xai_desktop.ui.theme import Palette, icon
-from xai_desktop.wording import percent, percent_at_least
+from xai_desktop.wording import percent, percent_at_least, whole
 
 Panel = Literal["intervals", "trade-off", "exceptions", "all"]
 
@@ -54,8 +55,11 @@ def summary(result: AnchorResult) -> Round:
             # One for each new condition, since a long rule is named by that alone.
             news = frozenset(each.rule).difference(each.parent or ())
             rivals.setdefault(news, replace(each, state="waiting"))
-    title = "The rule, the steps that led to it" + (", and wider ones tried" if rivals else "")
-    title = title if steps or rivals else "The rule against the precision needed"
+    title = tr("The rule against the precision needed")
+    if rivals:
+        title = tr("The rule, the steps that led to it, and wider ones tried")
+    elif steps:
+        title = tr("The rule, the steps that led to it")
     return Round(
         len(result.rounds),
         "certify",
@@ -69,14 +73,14 @@ class AnchorSearch(Chart):
     result: AnchorResult
 
     def __init__(self, result: AnchorResult | None = None, palette: Palette | None = None) -> None:
-        super().__init__("Anchor search", result, palette)
+        super().__init__(tr("Anchor search"), result, palette)
         self.panel: Panel = "all"
         self._pictures: tuple[AnchorResult | None, list[QImage]] = (None, [])
         self.round: int | None = None  # the position being replayed; None follows the search
         self.trade_off = TradeOff(self.plot)
 
     def heading(self) -> tuple[str, str]:
-        return "What keeps this prediction (Anchor)", verdict(self.result)
+        return tr("What keeps this prediction (Anchor)"), verdict(self.result)
 
     def table(self) -> list[list[str]]:
         """The chosen rule, the wider ones of lower precision, then every round's candidates."""
@@ -87,14 +91,24 @@ class AnchorSearch(Chart):
                 percent(of.precision),
                 percent_at_least(lower),
                 percent(of.coverage),
-                f"{of.draws:,}",
+                whole(of.draws),
             ]
 
         rows = [[result.text, "", *figures(result, result.precision_lower)]]
         rows += [[each.text, "", *figures(each, each.lower)] for each in result.trade_off]
         for count, one in enumerate(result.rounds, start=1):
             rows += [[c.text, str(count), *figures(c, c.lower)] for c in one.candidates if c.draws]
-        return [["Rule", "Round", "Precision", "Lower bound", "Coverage", "Draws"], *rows]
+        return [
+            [
+                tr("Rule"),
+                tr("Round", context="of a search"),
+                tr("Precision"),
+                tr("Lower bound"),
+                tr("Coverage"),
+                tr("Draws", context="random samples"),
+            ],
+            *rows,
+        ]
 
     def export_size(self) -> QSize:
         rule = draw_rule(
@@ -151,15 +165,21 @@ class AnchorSearch(Chart):
         if self.result is None:
             return
         menu.addSeparator()
-        menu.addAction(icon("text-aa"), "Copy the rule as text", self._copy_rule)
+        menu.addAction(icon("text-aa"), tr("Copy the rule as text"), self._copy_rule)
         if self.result.counterexamples:
-            menu.addAction(icon("table"), "Read the exceptions as a table", self._show_exceptions)
+            menu.addAction(
+                icon("table"), tr("Read the exceptions as a table"), self._show_exceptions
+            )
 
     def _copy_rule(self) -> None:
         QGuiApplication.clipboard().setText(self.result.text)
 
     def _show_exceptions(self) -> None:
-        open_table(self, f"Exceptions to: {self.result.text}", counterexample_table(self.result))
+        open_table(
+            self,
+            tr("Exceptions to: {rule}", rule=self.result.text),
+            counterexample_table(self.result),
+        )
 
     def _exceptions_height(self) -> int:
         count = len(self.result.counterexamples)

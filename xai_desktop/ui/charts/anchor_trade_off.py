@@ -9,6 +9,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QBrush
 
 from xai_desktop.engine.rules import Candidate, Round, Rule
+from xai_desktop.messages import tr
 from xai_desktop.ui.charts.anchor_intervals import describe
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot
@@ -79,7 +80,7 @@ def _draw_frame(
     colours = canvas.colours
     frame = area.adjusted(44, AXIS_HEIGHT + 8, -_OVERHANG, -AXIS_HEIGHT - 3)
     x, y = Scale(0, 1, frame.left(), frame.right()), Scale(lowest, 1, frame.bottom(), frame.top())
-    title = Run("Precision ↑ against coverage →", "muted", "caption")
+    title = Run(tr("Precision ↑ against coverage →"), "muted", "caption")
     canvas.text(area.left(), area.top() + AXIS_HEIGHT / 2, title, room=area.width())
     goal, edge = y(threshold), x.start - _OVERHANG
     for value in y.ticks(18 if frame.height() < 100 else 32):

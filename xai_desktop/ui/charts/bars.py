@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, QSize
 from xai_desktop.engine.gradients.result import GradCamResult
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Attribution, Part
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale
 from xai_desktop.ui.charts.canvas import (
     Canvas,
@@ -25,6 +26,7 @@ from xai_desktop.ui.charts.labels import (
     label_runs,
     quantity,
     subject,
+    units_name,
     weight_rows,
 )
 from xai_desktop.ui.charts.regions import (
@@ -42,10 +44,10 @@ _WIDE = 520  # from this width on, margins are written out as well as drawn
 
 class Bars(Chart):
     result: Attribution
-    name = "Weights"
+    name = Phrase("Weights")
 
     def __init__(self, result: Attribution | None = None, palette: Palette | None = None) -> None:
-        super().__init__(self.name, result, palette)
+        super().__init__(tr(self.name), result, palette)
 
     def heading(self) -> tuple[str, str]:
         return METHODS[self.result.method].title, quantity(self.result)
@@ -122,15 +124,18 @@ class Bars(Chart):
     def _draw_key(self, canvas: Canvas, area: QRectF, y: float, hidden: int) -> None:
         result, used = self.result, 0.0
         if hidden:
-            used = canvas.text(area.left() + 4, y, Run(f"{hidden} more", "faint", "caption")) + 12
-        away, toward = ("lower", "higher") if result.target is None else ("away", "toward")
-        target = "" if result.target is None else f" {subject(result)}"
-        units = {"probability": "points", "value": ""}.get(result.units, result.units)
-        key = [
-            Run(f"− {away}   ", "away", "caption"),
-            Run(f"+ {toward}{target}", "toward", "caption"),
-        ]
-        key.append(Run(f", in {units}" if units else "", "faint", "caption"))
+            more = Run(tr("{count} more", count=hidden), "faint", "caption")
+            used = canvas.text(area.left() + 4, y, more) + 12
+        away, toward = tr("lower", context="prediction"), tr("higher", context="prediction")
+        if result.target is not None:
+            away, toward = (
+                tr("away", context="from a class"),
+                tr("toward {target}", target=subject(result)),
+            )
+        key = [Run(f"− {away}   ", "away", "caption"), Run(f"+ {toward}", "toward", "caption")]
+        if result.units != "value":
+            units = tr("points") if result.units == "probability" else units_name(result.units)
+            key.append(Run(tr(", in {units}", units=units), "faint", "caption"))
         canvas.text(area.right() - 4, y, *key, align="right", room=area.width() - 8 - used)
 
 

@@ -30,8 +30,15 @@ _SHIFT: dict[Align, float] = {"left": 0.0, "centre": 0.5, "right": 1.0}
 TWO_LINES = 27  # the least height of a row whose name is folded
 _FOLD_STEP = 13
 _ARGB = QColor.NameFormat.HexArgb
+_WIDE = "[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]"
+# Chinese has no spaces, and breaks beside any character, though not inside brackets' ends or stops.
+_BESIDE_WIDE = rf"(?:(?<={_WIDE})|(?={_WIDE}))(?<=[^\s(（“「《])(?=[^\s),.%…）”」》，。、；：！？])"
+_BREAKS = re.compile(rf"(?<= )|{_BESIDE_WIDE}")
+_SPACES = re.compile(r"[^\S\u00a0\u202f]+")
 # Before a word, also in snake_case and camelCase, or before a comparison.
-_FOLDS = re.compile(r"(?<=[ _/-])(?=[^\W\d]|[(“])|(?<=[a-z])(?=[A-Z])|^(?= [=<>≤≥] )")
+_FOLDS = re.compile(
+    rf"(?<=[ _/-])(?=[^\W\d]|[(“„«])|(?<=[a-z])(?=[A-Z])|^(?= [=<>≤≥] )|{_BESIDE_WIDE}"
+)
 _LONGEST_TEXT = 400  # characters; more never fits a line, and would be slow to measure
 
 
@@ -240,16 +247,21 @@ def line_height(role: Role) -> int:
     return _font(role).pixelSize() + 5
 
 
+def breakable(text: str) -> list[str]:
+    """The pieces between which a line may end, each with the space that follows it."""
+    return _BREAKS.split(_SPACES.sub(" ", text).strip())
+
+
 def wrapped(run: Run, room: float, most: int) -> list[Run]:
     """At most `most` lines; the last holds all that is left."""
     lines = [""]
-    for word in run.text.split():
-        longer = f"{lines[-1]} {word}".lstrip()
-        if lines[-1] and len(lines) < most and _advance(longer, run.role) > room:
+    for word in breakable(run.text):
+        longer = lines[-1] + word
+        if lines[-1] and len(lines) < most and _advance(longer.rstrip(), run.role) > room:
             lines.append(word)
         else:
             lines[-1] = longer
-    return [run._replace(text=line) for line in lines]
+    return [run._replace(text=line.rstrip()) for line in lines]
 
 
 @lru_cache(maxsize=1024)
@@ -333,6 +345,18 @@ def _font(role: Role) -> QFont:
 @cache
 def _metrics(role: Role) -> QFontMetricsF:
     return QFontMetricsF(_font(role))
+
+
+def slot(at: int) -> str:
+    """A message's value that `with_runs` replaces, wherever the language has put it."""
+    return f"\0{at}\0"
+
+
+def with_runs(sentence: Run, *fillings: Sequence[Run]) -> list[Run]:
+    runs: list[Run] = []
+    for at, piece in enumerate(sentence.text.split("\0")):
+        runs += fillings[int(piece)] if at % 2 else [sentence._replace(text=piece)] * bool(piece)
+    return runs
 
 
 def caption(text: str) -> Run:

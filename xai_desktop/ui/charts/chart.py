@@ -26,6 +26,7 @@ from PySide6.QtWidgets import QMenu, QToolTip
 
 from xai_desktop.engine.results import Notice, Part, doubt_in
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import tr
 from xai_desktop.ui.charts import export
 from xai_desktop.ui.charts.axes import Scale
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, line_height, wrapped
@@ -165,9 +166,9 @@ class Chart(pg.GraphicsView):
 
     def fill_menu(self, menu: QMenu) -> None:
         for name, text, action in (
-            ("copy", "Copy as a picture", self.copy),
-            ("download-simple", "Save as PNG, SVG or PDF…", self._ask_and_save),
-            ("table", "Read as a table", self.show_table),
+            ("copy", tr("Copy as a picture"), self.copy),
+            ("download-simple", tr("Save as PNG, SVG or PDF…"), self._ask_and_save),
+            ("table", tr("Read as a table"), self.show_table),
         ):
             menu.addAction(icon(name), text, action).setEnabled(self.result is not None)
 
@@ -179,7 +180,9 @@ class Chart(pg.GraphicsView):
 
     def _ask_and_save(self) -> None:
         try:
-            if path := ask_for_path(self, "Save the chart", self.accessibleName(), export.FILTERS):
+            if path := ask_for_path(
+                self, tr("Save the chart"), self.accessibleName(), export.filters()
+            ):
                 write_for(self, path, self._encoded(path), lambda: None, self.failed.emit)
         except XaiError as error:
             self.failed.emit(str(error))

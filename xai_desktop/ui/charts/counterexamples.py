@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage
 
 from xai_desktop.engine.rules import AnchorResult, Counterexample
+from xai_desktop.messages import tr
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, tick
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, least_row, width
 from xai_desktop.ui.charts.thumbnails import Thumbnails, qt_image
@@ -21,10 +22,16 @@ _MOST_IN_TOOLTIP = 24
 def counterexample_table(result: AnchorResult) -> list[list[str]]:
     examples = _named(result)
     if not result.tabular:
-        return [["Input", "Prediction"], *([_sentence(e), cell(e.prediction)] for e in examples)]
-    header = ["Column", *(f"Exception {count + 1}" for count in range(len(examples)))]
+        return [
+            [tr("Input"), tr("Prediction")],
+            *([_sentence(e), cell(e.prediction)] for e in examples),
+        ]
+    header = [
+        tr("Column"),
+        *(tr("Exception {number}", number=count + 1) for count in range(len(examples))),
+    ]
     rows = [[str(name), *(quantity(e.input[name]) for e in examples)] for name in examples[0].input]
-    return [header, ["Prediction", *(cell(e.prediction) for e in examples)], *rows]
+    return [header, [tr("Prediction"), *(cell(e.prediction) for e in examples)], *rows]
 
 
 def draw_counterexamples(
@@ -32,9 +39,9 @@ def draw_counterexamples(
 ) -> None:
     examples = _named(result)
     if not examples:
-        text = "Exceptions are listed once a search has run to its end."
+        text = tr("Exceptions are listed once a search has run to its end.")
         if result.done and result.precision == 1:
-            text = f"None of the {result.draws:,} varied inputs broke the rule."
+            text = tr("None of the {draws:,} varied inputs broke the rule.", draws=result.draws)
         canvas.text(
             area.center().x(),
             area.center().y(),
@@ -43,7 +50,7 @@ def draw_counterexamples(
             room=area.width(),
         )
         return
-    title = Run("These meet the rule, yet get another prediction", "muted", "caption")
+    title = Run(tr("These meet the rule, yet get another prediction"), "muted", "caption")
     canvas.text(area.left(), area.top() + AXIS_HEIGHT / 2, title, room=area.width())
     area = area.adjusted(0, AXIS_HEIGHT, 0, 0)
     if pictures:
@@ -67,10 +74,16 @@ def _outcome(example: Counterexample) -> Run:
     return Run(cell(example.prediction), "text", "small_strong")
 
 
+def _predicted(example: Counterexample) -> str:
+    return tr("Prediction: {prediction}", prediction=cell(example.prediction))
+
+
 def _sentence(example: Counterexample) -> str:
     if isinstance(example.input, str):
         return example.input
-    return f"{len(example.changed)} of {len(example.input)} regions hidden"
+    return tr(
+        "{hidden} of {total} regions hidden", hidden=len(example.changed), total=len(example.input)
+    )
 
 
 def _draw_sentences(canvas: Canvas, examples: Sequence[Counterexample], area: QRectF) -> None:
@@ -82,9 +95,7 @@ def _draw_sentences(canvas: Canvas, examples: Sequence[Counterexample], area: QR
         canvas.text(
             area.left() + gutter + _GAP, y, Run(sentence), room=area.width() - gutter - _GAP
         )
-        canvas.spots.append(
-            Spot(band, f"{sentence[:1000]}\nPrediction: {cell(example.prediction)}")
-        )
+        canvas.spots.append(Spot(band, f"{sentence[:1000]}\n{_predicted(example)}"))
 
 
 def _draw_rows(canvas: Canvas, examples: Sequence[Counterexample], area: QRectF) -> None:
@@ -93,7 +104,7 @@ def _draw_rows(canvas: Canvas, examples: Sequence[Counterexample], area: QRectF)
     head = least_row(([tick(str(name))] for name in names), _WIDEST_CELL, ROW_HEIGHT)
     examples = examples[: max(int((area.height() - head) / ROW_HEIGHT), 1)]
     changes = Counter(position for example in examples for position in example.changed)
-    columns = [[Run("Prediction", "faint", "caption"), *map(_outcome, examples)]]
+    columns = [[Run(tr("Prediction"), "faint", "caption"), *map(_outcome, examples)]]
     for at, _ in changes.most_common(16):
         cells = [
             Run(quantity(e.input[names[at]]), "text" if at in e.changed else "faint")
@@ -116,7 +127,7 @@ def _draw_rows(canvas: Canvas, examples: Sequence[Counterexample], area: QRectF)
         band = QRectF(area.left(), area.top() + head + row * ROW_HEIGHT, area.width(), ROW_HEIGHT)
         canvas.line(band.left(), band.top(), band.right() - 1, band.top(), canvas.colours.sunken)
         lines = [f"{names[at]} = {quantity(example.input[names[at]])}" for at in example.changed]
-        text = "\n".join([f"Prediction: {cell(example.prediction)}", *lines[:_MOST_IN_TOOLTIP]])
+        text = "\n".join([_predicted(example), *lines[:_MOST_IN_TOOLTIP]])
         canvas.spots.append(Spot(band, text))
 
 
@@ -136,6 +147,4 @@ def _draw_pictures(
             break
         canvas.picture(frame, picture)
         canvas.text(frame.left(), frame.bottom() + ROW_HEIGHT / 2, _outcome(example), room=slot - 8)
-        canvas.spots.append(
-            Spot(frame, f"{_sentence(example)}\nPrediction: {cell(example.prediction)}")
-        )
+        canvas.spots.append(Spot(frame, f"{_sentence(example)}\n{_predicted(example)}"))

@@ -12,10 +12,11 @@ from xai_desktop.engine.counterfactuals.result import (
     CounterfactualResult,
     outcome_text,
 )
+from xai_desktop.messages import joined, tr
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, caption, line_height, width, wrapped
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.theme import GRID, Palette, font
-from xai_desktop.wording import listing, quoted, score
+from xai_desktop.wording import listing, score
 
 _NARROWEST, _LOWEST, _STEADY_HEIGHT, _PAD = 216, 112, 280, 12
 _HEAD, _FOOT = 28, 50
@@ -40,21 +41,34 @@ class CounterfactualTiles(Chart):
     ) -> None:
         self.places: list[OptionPlace] = []
         self.has_buttons = False
-        super().__init__("What would change it", result, palette)
+        super().__init__(tr("What would change it"), result, palette)
 
     def heading(self) -> tuple[str, str]:
         result = self.result
-        said = f"To get {result.aim}, where the model now gives {outcome_text(result.now)}."
-        locked = f" Locked: {listing(result.locked, 12)}." if result.locked else ""
-        return "What would change it", said + locked
+        said = tr(
+            "To get {aim}, where the model now gives {now}.",
+            aim=result.aim,
+            now=outcome_text(result.now),
+        )
+        locked = tr("Locked: {columns:listing,12}.", columns=result.locked) if result.locked else ""
+        return tr("What would change it"), joined(said, locked).text
 
     def table(self) -> list[list[str]]:
         rows = [
-            [str(place), each.part.name, each.before, each.after or "removed", _outcome(option)]
+            [str(place), each.part.name, each.before, each.after or tr("removed"), _outcome(option)]
             for place, option in enumerate(self.result.options, 1)
             for each in option.alterations
         ]
-        return [["Option", "Change", "From", "To", "The model then gives"], *rows]
+        return [
+            [
+                tr("Option"),
+                tr("Change", context="noun"),
+                tr("From", context="old value"),
+                tr("To", context="new value"),
+                tr("The model then gives"),
+            ],
+            *rows,
+        ]
 
     def export_size(self) -> QSize:
         options = self.result.options
@@ -75,7 +89,9 @@ class CounterfactualTiles(Chart):
         rows = math.ceil(len(options) / across)
         if rows > (most := max(int((area.height() + GRID) // (_LOWEST + GRID)), 1)):
             rows, area = most, area.adjusted(0, 0, 0, -16)
-            more = caption(f"and {len(options) - rows * across} more: expand this pane")
+            more = caption(
+                tr("and {count} more: expand this pane", count=len(options) - rows * across)
+            )
             canvas.text(area.left(), area.bottom() + 9, more, room=area.width())
         wide = (area.width() + GRID) / across - GRID
         # On screen they keep their height, so that the buttons stand still while the case changes.
@@ -125,7 +141,7 @@ class CounterfactualTiles(Chart):
             then = [Run(outcome.name, role="strong"), Run(f"  {amount}", role="body")]
         was = score(self.result.now.scores[outcome.index], outcome.units)
         canvas.text(foot.left(), foot.top() + 17, *then, room=room)
-        canvas.text(foot.left(), foot.top() + 34, caption(f"now {was}"), room=room)
+        canvas.text(foot.left(), foot.top() + 34, caption(tr("now {score}", score=was)), room=room)
         canvas.spots.append(Spot(foot, option_text(option)))
         if not self.exporting:
             self.places.append(OptionPlace(foot, lines))
@@ -147,7 +163,9 @@ class CounterfactualTiles(Chart):
             canvas.spots.append(Spot(line.adjusted(-4, 0, 4, 0), change.text, change.part))
         top = body.top() + len(shown) * step
         if rest := changes[len(shown) :]:
-            canvas.text(body.left(), top + _LINE / 2, caption(f"and {len(rest)} more"))
+            canvas.text(
+                body.left(), top + _LINE / 2, caption(tr("and {count} more", count=len(rest)))
+            )
             said = "\n".join(each.text for each in rest[:30])
             canvas.spots.append(Spot(QRectF(body.left(), top, body.width(), _LINE), said))
         elif (
@@ -164,8 +182,12 @@ class CounterfactualTiles(Chart):
 def option_text(option: Counterfactual) -> str:
     changes = listing((each.text for each in option.alterations), 12)
     if option.remains is not None:
-        changes = f"Remove {quoted((each.part.name for each in option.alterations), 12)}"
-    return f"{changes}. The model then gives {_outcome(option)}."
+        changes = tr(
+            "Remove {words:quoted,12}", words=[each.part.name for each in option.alterations]
+        )
+    return tr(
+        "{changes}. The model then gives {outcome}.", changes=changes, outcome=_outcome(option)
+    )
 
 
 def _outcome(option: Counterfactual) -> str:
@@ -175,10 +197,10 @@ def _outcome(option: Counterfactual) -> str:
 def _title(option: Counterfactual) -> str:
     count = len(option.alterations)
     if option.remains is None:
-        return "One change" if count == 1 else f"{count} changes"
-    are_words = all(len(each.part.name.split()) == 1 for each in option.alterations)
-    noun = "word" if are_words else "passage"
-    return f"Remove one {noun}" if count == 1 else f"Remove {count} {noun}s"
+        return tr(("One change", "{count} changes"), count=count)
+    if all(len(each.part.name.split()) == 1 for each in option.alterations):
+        return tr(("Remove one word", "Remove {count} words"), count=count)
+    return tr(("Remove one passage", "Remove {count} passages"), count=count)
 
 
 def _draw_change(canvas: Canvas, change: Alteration, line: QRectF) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QRectF
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.overview.levels import named_bins
+from xai_desktop.messages import tr
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
 from xai_desktop.ui.charts.canvas import (
     TWO_LINES,
@@ -57,7 +58,7 @@ class Axis(NamedTuple):
         else:
             marks = [(value, self.label(value)) for value in scale.ticks(spacing)]
         if self.gap is not None:
-            marks = [(self.gap, MISSING), *(mark for mark in marks if mark[0] > self.gap)]
+            marks = [(self.gap, tr(MISSING)), *(mark for mark in marks if mark[0] > self.gap)]
         slack = 1e-9 * (self.high - self.low)
         return [mark for mark in marks if self.low - slack <= mark[0] <= self.high + slack]
 
@@ -123,7 +124,9 @@ def draw_key(
         if left + 10 + room + rest > right:
             size = canvas.text(left, y, tick(f"+{len(entries) - at}"))
             others = listing(name for name, _ in entries[at:])
-            canvas.spots.append(Spot(QRectF(left, y - 8, size, 16), f"Also {others}"))
+            canvas.spots.append(
+                Spot(QRectF(left, y - 8, size, 16), tr("Also {others}", others=others))
+            )
             return left + size + 10
         canvas.dot(left + 3, y, 3, colour)
         left += 18 + canvas.text(left + 10, y, caption(name), room=room)
@@ -175,7 +178,7 @@ def draw_bar(
 def draw_rest(canvas: Canvas, area: QRectF, hidden: int) -> None:
     """Say, at the foot, that not everything had room."""
     if hidden > 0:
-        canvas.text(area.left(), area.bottom() - 7, tick(f"and {hidden:,} more"))
+        canvas.text(area.left(), area.bottom() - 7, tick(tr("and {count:,} more", count=hidden)))
 
 
 def draw_zero(canvas: Canvas, x: Scale, y: Scale) -> None:

@@ -19,6 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgGenerator
 
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import tr
 
 _PNG_DENSITY = 2
 
@@ -95,7 +96,14 @@ def _write_pdf(page: ChartPage, output: QBuffer) -> None:
 
 
 _WRITERS = {".png": _write_png, ".svg": _write_svg, ".pdf": _write_pdf}
-FILTERS = {"PNG picture (*.png)": ".png", "SVG drawing (*.svg)": ".svg", "PDF (*.pdf)": ".pdf"}
+
+
+def filters() -> dict[str, str]:
+    return {
+        tr("PNG picture") + " (*.png)": ".png",
+        tr("SVG drawing") + " (*.svg)": ".svg",
+        "PDF (*.pdf)": ".pdf",
+    }
 
 
 def encoded(page: ChartPage, path: Path) -> bytes:

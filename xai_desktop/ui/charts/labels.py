@@ -4,11 +4,30 @@ import math
 import re
 from dataclasses import dataclass
 
+from xai_desktop.catalogue import in_english, localize_digits, localize_percent
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Attribution, Part, Result, ShapResult
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts.canvas import Run
-from xai_desktop.wording import cell, listing, number, percent
+from xai_desktop.wording import cell, number, percent, quoted
+
+_UNITS = {
+    "probability": (Phrase("probability"), Phrase("Probability")),
+    "log-odds": (Phrase("log-odds"), Phrase("Log-odds")),
+    "margin": (Phrase("margin", context="raw score"), Phrase("Margin", context="raw score")),
+    "value": (Phrase("value"), Phrase("Value")),
+    "log value": (Phrase("log value"), Phrase("Log value")),
+}
+
+
+def units_name(units: str) -> str:
+    """Inside a sentence."""
+    return tr(_UNITS[units][0])
+
+
+def units_title(units: str) -> str:
+    return tr(_UNITS[units][1])
 
 
 def weighing_methods(kind: str, model: Model | None = None) -> dict[str, str]:
@@ -43,7 +62,7 @@ def label_runs(label: str, name: str) -> tuple[Run, ...]:
 
 def class_name(label: object) -> str:
     """A class as it reads inside a sentence."""
-    return f"“{label}”" if isinstance(label, str) else f"class {cell(label)}"
+    return quoted([label]) if isinstance(label, str) else tr("class {label}", label=cell(label))
 
 
 def rival(result: Result) -> str:
@@ -53,24 +72,33 @@ def rival(result: Result) -> str:
 
 
 def subject(result: Result) -> str:
-    return "the prediction" if result.target is None else class_name(result.called(result.target))
+    return (
+        tr("the prediction") if result.target is None else class_name(result.called(result.target))
+    )
 
 
 def quantity(result: Attribution) -> str:
     """What the numbers measure: "Log-odds of “default”"."""
     if result.target is None:
-        return f"Predicted {result.units}"
-    measure = f"{result.units.capitalize()} of {subject(result)}"
+        return tr("Predicted log value" if result.units == "log value" else "Predicted value")
+    units, target = units_title(result.units), subject(result)
     if not (other := rival(result)):
-        return measure
-    return f"{measure} {'against' if result.units == 'log-odds' else 'minus'} {other}"
+        return tr("{units} of {target}", units=units, target=target)
+    return tr(
+        "{units} of {target} against {rival}"
+        if result.units == "log-odds"
+        else "{units} of {target} minus {rival}",
+        units=units,
+        target=target,
+        rival=other,
+    )
 
 
 def pull(result: Result, up: bool) -> str:
     """Which way a weight of a class's score points."""
     if other := rival(result):
-        return f"toward {subject(result) if up else other}"
-    return f"{'toward' if up else 'away from'} {subject(result)}"
+        return tr("toward {target}", target=subject(result) if up else other)
+    return tr("toward {target}" if up else "away from {target}", target=subject(result))
 
 
 def direction(weight: float) -> str:
@@ -79,7 +107,9 @@ def direction(weight: float) -> str:
 
 
 def share_tick(share: float) -> str:
-    return f"{number(round(share * 100, 10), 8)} %"
+    with in_english():
+        digits = number(round(share * 100, 10), 8)
+    return localize_percent(digits)
 
 
 @dataclass(frozen=True)
@@ -104,7 +134,7 @@ class Amounts:
     @property
     def unit(self) -> str:
         """Of a weight: a difference of two percentages is in points."""
-        return " pts" if self.is_probability else ""
+        return " " + tr("pts") if self.is_probability else ""
 
     def level(self, value: float) -> str:
         if not self.is_probability:
@@ -113,7 +143,8 @@ class Amounts:
             return self.weight(value) + self.unit
         if 0 <= value <= 1:
             return percent(value, self.decimals)
-        return f"{'−' if value < 0 else ''}{self.size(value)} %"  # a linear fit can overshoot
+        # A linear fit can overshoot.
+        return "−" * (value < 0) + localize_percent(self._digits(value))
 
     def weight(self, value: float) -> str:
         if not self.shows(value):
@@ -137,6 +168,9 @@ class Amounts:
         return f"{self.weight(part.weight)}{margin}{self.unit}"
 
     def size(self, value: float) -> str:
+        return localize_digits(self._digits(value))
+
+    def _digits(self, value: float) -> str:
         return f"{abs(value) * (100 if self.is_probability else 1):,.{self.decimals}f}"
 
 
@@ -147,12 +181,12 @@ def has_margin(part: Part) -> bool:
 def describe(part: Part, result: Attribution, amounts: Amounts) -> str:
     """A tooltip's sentence about one weight."""
     if not part.weight:
-        return f"{part.label}\nNo effect"
+        return f"{part.label}\n" + tr("No effect")
     if result.target is None:
-        effect = "raises the prediction" if part.weight > 0 else "lowers the prediction"
+        effect = tr("raises the prediction") if part.weight > 0 else tr("lowers the prediction")
     else:
         effect = pull(result, part.weight > 0)
-    units = "" if result.units in ("probability", "value") else f" {result.units}"
+    units = "" if result.units in ("probability", "value") else f" {units_name(result.units)}"
     places = [at for at, each in enumerate(result.parts) if each == part]
     ties = [
         result.parts[other].name
@@ -160,23 +194,30 @@ def describe(part: Part, result: Attribution, amounts: Amounts) -> str:
         for other in (at - 1, at + 1)
         if 0 <= other < len(result.parts) and result.parts[min(at, other)].tied
     ]
-    tied = f"\nTied with {listing(ties)}: the order is not settled" if ties else ""
-    return f"{part.label}\n{amounts.estimate(part)}{units}, {effect}{tied}"
+    lines = [
+        part.label,
+        tr("{weight}, {effect}", weight=amounts.estimate(part) + units, effect=effect),
+    ]
+    if ties:
+        lines.append(tr("Tied with {parts:listing}: the order is not settled", parts=ties))
+    return "\n".join(lines)
 
 
 def weight_rows(result: Attribution, amounts: Amounts) -> list[list[str]]:
     """A header and one row a part, for reading a chart as a table."""
 
-    otherwise = "exact" if result.exact else "" if result.estimated else "not sampled"
+    otherwise = tr("exact") if result.exact else "" if result.estimated else tr("not sampled")
     if isinstance(result, ShapResult) and result.of_unmeasured_sample and result.exact:
-        otherwise = "not measured"
+        otherwise = tr("not measured")
 
     def margin(part: Part, tied: bool) -> str:
         interval = amounts.margin(part.margin) if has_margin(part) else otherwise
-        return f"{interval}, tied with the one above".lstrip(", ") if tied else interval
+        if tied and interval:
+            return tr("{interval}, tied with the one above", interval=interval)
+        return tr("tied with the one above") if tied else interval
 
     rows = [
         [part.label, amounts.weight(part.weight) + amounts.unit, margin(part, tied)]
         for part, tied in zip(result.parts, result.tied_with_last, strict=True)
     ]
-    return [["Part", quantity(result), "95 % interval"], *rows]
+    return [[tr("Part"), quantity(result), tr("95 % interval")], *rows]

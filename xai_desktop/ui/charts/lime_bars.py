@@ -4,7 +4,9 @@ import math
 
 from PySide6.QtCore import QRectF, QSize
 
+from xai_desktop.catalogue import localize_digits
 from xai_desktop.engine.results import LimeResult, Part
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT
 from xai_desktop.ui.charts.bars import LOWEST_ROW, Bars
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, flow, line_height, width, wrapped
@@ -17,16 +19,19 @@ _THUMBNAIL, _SPACE = 24, 4
 
 class LimeBars(Bars):
     result: LimeResult
-    name = "LIME weights"
+    name = Phrase("LIME weights")
 
     def heading(self) -> tuple[str, str]:
-        about = f"{quantity(self.result)}: weights of a simple local model, with 95 % intervals"
-        return "What matters near this case (LIME)", about
+        about = tr(
+            "{quantity}: weights of a simple local model, with 95 % intervals",
+            quantity=quantity(self.result),
+        )
+        return tr("What matters near this case (LIME)"), about
 
     def table(self) -> list[list[str]]:
         amounts = Amounts.of(self.result)
         fit = [[figure.name, figure.value, ""] for figure in self._figures(amounts)]
-        intercept = ["Intercept", amounts.level(self.result.base), ""]
+        intercept = [tr("Intercept"), amounts.level(self.result.base), ""]
         return [*super().table(), intercept, *fit, *([rule, "", ""] for rule in self.result.rules)]
 
     def export_size(self) -> QSize:
@@ -61,7 +66,9 @@ class LimeBars(Bars):
                 canvas.box(box, canvas.colours.accent_soft, 6)
             for run, x, line in pieces:
                 canvas.text(area.left() + 8 + x, top + 2 + (line + 0.5) * step, run, room=room)
-            canvas.spots.append(Spot(box, rule if place else f"This case's rule: {rule}"))
+            canvas.spots.append(
+                Spot(box, rule if place else tr("This case's rule: {rule}", rule=rule))
+            )
             top += height + 2
         return top
 
@@ -75,23 +82,27 @@ class LimeBars(Bars):
 
     def _figures(self, amounts: Amounts) -> list[Figure]:
         result = self.result
-        fit = f"{result.r2:.2f}" if math.isfinite(result.r2) else "–"
+        fit = localize_digits(f"{result.r2:.2f}") if math.isfinite(result.r2) else "–"
         return [
             Figure(
-                "Fit (R²)",
+                tr("Fit (R²)"),
                 fit.replace("-", "−"),
-                "How much of the model's variation nearby the simple model reproduces, "
-                "on samples that it was not fitted to. 1 is all of it.",
+                tr(
+                    "How much of the model's variation nearby the simple model reproduces, "
+                    "on samples that it was not fitted to. 1 is all of it."
+                ),
             ),
             Figure(
-                "LIME says",
+                tr("LIME says"),
                 amounts.level(result.local_prediction),
-                "The simple local model's answer for this case. As it only adds up weights, "
-                "it can overshoot, even past 0 or 100 %.",
+                tr(
+                    "The simple local model's answer for this case. As it only adds up "
+                    "weights, it can overshoot, even past 0 or 100 %."
+                ),
             ),
             Figure(
-                "The model says",
+                tr("The model says"),
                 amounts.level(result.prediction),
-                "The true answer for this case. Trust the bars less if LIME's is far from it.",
+                tr("The true answer for this case. Trust the bars less if LIME's is far from it."),
             ),
         ]

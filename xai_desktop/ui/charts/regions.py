@@ -33,8 +33,8 @@ def clause_runs(canvas: Canvas, clause: Clause, side: int) -> tuple[Run, ...]:
 def sentence_runs(canvas: Canvas, said: Run, parts: Sequence[Part], side: int) -> list[Run]:
     """Its words one by one, with a thumbnail wherever it names one of the parts."""
     shown = {part.name: runs[0] for part in parts if (runs := thumbnail(canvas, part, side))}
-    names = "".join(rf"{re.escape(name)}\b|" for name in shown)
-    words = re.findall(rf"{names}[^\s(]+|\(", said.text)
+    names = "".join(rf"{re.escape(name)}(?![0-9A-Za-z])|" for name in shown)
+    words = re.findall(rf"{names}(?:(?!{names}$)[^\s(])+|\(", said.text)
     return [shown.get(word) or said._replace(text=word) for word in words]
 
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QMenu
 
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.theme import icon
 from xai_desktop.ui.widgets import IconButton
@@ -22,7 +22,7 @@ class PinButton(IconButton):
 
 class ShareButton(IconButton):
     def __init__(self, chart: Chart) -> None:
-        super().__init__("export", f"Copy, save or read “{chart.accessibleName()}”")
+        super().__init__("export", tr("Copy, save or read “{chart}”", chart=chart.accessibleName()))
         self._chart, self._menu = chart, QMenu(self)
         self._menu.aboutToShow.connect(self._fill)
         self.set_menu(self._menu)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from xai_desktop.files.export import clipboard_text
+from xai_desktop.messages import tr
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, button, column, row, tooltip
 
@@ -37,8 +38,8 @@ def open_table(parent: QWidget, title: str, rows: list[list[str]]) -> None:
     dialog = QDialog(parent)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setWindowTitle(parent.accessibleName())
-    copy = button("Copy for a spreadsheet", partial(_copy, rows), icon_name="copy")
-    buttons = row(copy, None, button("Close", dialog.accept))
+    copy = button(tr("Copy for a spreadsheet"), partial(_copy, rows), icon_name="copy")
+    buttons = row(copy, None, button(tr("Close"), dialog.accept))
     dialog.setLayout(column(Label(title, "heading", wrap=True), table, buttons, margins=2 * GRID))
     wanted = QSize(table.horizontalHeader().length() + 6 * GRID, min(156 + 30 * len(body), 560))
     dialog.resize(wanted.expandedTo(QSize(420, 0)).boundedTo(parent.screen().availableSize() * 0.9))
@@ -48,7 +49,8 @@ def open_table(parent: QWidget, title: str, rows: list[list[str]]) -> None:
 
 
 def _copy(rows: list[list[str]]) -> None:
-    QGuiApplication.clipboard().setText(clipboard_text(rows))
+    """In the window's notation. A spreadsheet takes “5 %” for text if its space does not break."""
+    QGuiApplication.clipboard().setText(clipboard_text(rows).replace("\u00a0%", " %"))
 
 
 def _item(text: str, across: int) -> QTableWidgetItem:

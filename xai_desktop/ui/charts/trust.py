@@ -3,10 +3,12 @@
 import numpy as np
 from PySide6.QtCore import QRectF
 
+from xai_desktop.catalogue import localize_percent
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.overview.trust import Opinion, Trust
+from xai_desktop.messages import Phrase, joined, tr
 from xai_desktop.ui.charts import drawing
-from xai_desktop.ui.charts.canvas import Canvas, Colour, Run, Spot, caption
+from xai_desktop.ui.charts.canvas import Canvas, Colour, Run, Spot, caption, width
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.drawing import KEY_HEIGHT, Axis
 from xai_desktop.ui.charts.labels import class_name, direction
@@ -15,11 +17,11 @@ from xai_desktop.ui.theme import translucent
 from xai_desktop.wording import score
 
 _VERDICTS = {
-    "agree": ("agree", "good"),
-    "opposite": ("opposite", "bad"),
-    "shap": ("SHAP more", "muted"),
-    "lime": ("LIME more", "muted"),
-    "anchor": ("anchor only", "muted"),
+    "agree": (Phrase("agree", context="methods do"), "good"),
+    "opposite": (Phrase("opposite"), "bad"),
+    "shap": (Phrase("SHAP more"), "muted"),
+    "lime": (Phrase("LIME more"), "muted"),
+    "anchor": (Phrase("anchor only"), "muted"),
 }
 _SIDE_BY_SIDE = 600
 _THUMBNAIL = 28
@@ -29,10 +31,10 @@ class TrustChart(Chart):
     result: Trust
 
     def __init__(self) -> None:
-        super().__init__("Trust check")
+        super().__init__(tr("Trust check"))
 
     def heading(self) -> tuple[str, str]:
-        return "Trust check", f"{self.result.agreement} {self.result.faithfulness}"
+        return tr("Trust check"), joined(self.result.agreement, self.result.faithfulness).text
 
     def table(self) -> list[list[str]]:
         trust = self.result
@@ -41,8 +43,10 @@ class TrustChart(Chart):
             curves = [*(each.scores for each in trust.deletions), trust.random.mean(axis=0)]
             for count, *scores in zip(trust.removed, *curves, strict=True):
                 shap, lime, random = (score(value, trust.units) for value in scores)
-                rows.append([f"Score with {count} taken away", shap, lime, "", random])
-        return [["Part", "SHAP", "LIME", "Anchor", "Random order"], *rows]
+                rows.append(
+                    [tr("Score with {count} taken away", count=count), shap, lime, "", random]
+                )
+        return [[tr("Part"), "SHAP", "LIME", tr("Anchor"), tr("Random order")], *rows]
 
     def draw(self, canvas: Canvas, area: QRectF) -> None:
         if area.width() >= max(_SIDE_BY_SIDE, 1.7 * area.height()):
@@ -62,11 +66,13 @@ class TrustChart(Chart):
 
     def _draw_opinions(self, canvas: Canvas, area: QRectF) -> None:
         trust, colours = self.result, canvas.colours
-        verdicts = area.right() - 68
+        verdicts = area.right() - max(
+            68, *(width(caption(tr(said))) for said, _ in _VERDICTS.values())
+        )
         reach, anchor = max(26, (area.width() - 400) / 5), verdicts - 28
         lime = anchor - 28 - reach
         shap = lime - 2 * reach - 6
-        for x, name in ((shap, "SHAP"), (lime, "LIME"), (anchor, "Anchor" * trust.has_anchor)):
+        for x, name in ((shap, "SHAP"), (lime, "LIME"), (anchor, tr("Anchor") * trust.has_anchor)):
             canvas.text(x, area.top() + 7, caption(name), align="centre")
         body = area.adjusted(0, KEY_HEIGHT - 2, 0, 0)
         names = [part_runs(canvas, each.part, _THUMBNAIL) for each in trust.opinions]
@@ -82,8 +88,9 @@ class TrustChart(Chart):
                 )
             if opinion.anchored:
                 canvas.dot(anchor, y, 4, colours.accent)
-            canvas.text(verdicts, y, Run(*_VERDICTS[opinion.verdict], "caption"))
-            said = zip(("SHAP", "LIME", "Anchor"), _said(opinion, trust), strict=True)
+            verdict, tone = _VERDICTS[opinion.verdict]
+            canvas.text(verdicts, y, Run(tr(verdict), tone, "caption"))
+            said = zip(("SHAP", "LIME", tr("Anchor")), _said(opinion, trust), strict=True)
             lines = [part.label, *(f"{name}: {text}" for name, text in said if text)]
             canvas.spots.append(Spot(lane, "\n".join(lines), part))
 
@@ -95,23 +102,27 @@ class TrustChart(Chart):
         low, high = np.quantile(trust.random, [0.1, 0.9], axis=0)
         shap, lime = (each.scores for each in trust.deletions)
         curves: tuple[tuple[str, Floats, Colour], ...] = (
-            ("Random", mean, colours.faint),
+            (tr("Random"), mean, colours.faint),
             ("LIME", lime, translucent(colours.good, 0.45)),
         )
         lines = (*curves, ("SHAP", shap, colours.accent_text))
-        title = "Prediction" if trust.target is None else f"Score of {class_name(trust.target)}"
+        title = (
+            tr("Prediction")
+            if trust.target is None
+            else tr("Score of {target}", target=class_name(trust.target))
+        )
         x, y = drawing.draw_frame(
             canvas,
             area,
             Axis(
                 0,
                 steps[-1],
-                "Parts taken away, those that raise the score first",
+                tr("Parts taken away, those that raise the score first"),
                 marks=[(at, str(at)) for at in steps],
             ),
             Axis(*drawing.padded([low, high, shap, lime]), " ", drawing.tick_for(trust.units)),
         )
-        key = area.right() - 190
+        key = area.right() - max(190, sum(width(caption(name)) + 19 for name, _, _ in lines) + 24)
         canvas.text(area.left(), area.top() + 7, caption(title), room=key - area.left() - 8)
         entries = [(name, colour) for name, _, colour in reversed(lines)]
         drawing.draw_key(canvas, entries, key, area.top() + 7, area.right())
@@ -121,11 +132,18 @@ class TrustChart(Chart):
             points = zip(map(x, steps), map(y, scores), strict=True)
             canvas.path(points, colour, thickness)
         for at, count in enumerate(steps):
-            said = [f"{name} order: {score(curve[at], trust.units)}" for name, curve, _ in lines]
+            orders = (
+                tr("Random order"),
+                *(tr("{method} order", method=name) for name in ("LIME", "SHAP")),
+            )
+            said = [
+                f"{order}: {score(curve[at], trust.units)}"
+                for order, (_, curve, _) in zip(orders, lines, strict=True)
+            ]
             text = [
-                f"With {count} taken away",
+                tr("With {count} taken away", count=count),
                 *said[::-1],
-                "The band holds 8 in 10 random orders.",
+                tr("The band holds 8 in 10 random orders."),
             ]
             spot = QRectF(x(count) - 8, y.end, 16, y.start - y.end)
             canvas.spots.append(Spot(spot, "\n".join(text)))
@@ -133,8 +151,14 @@ class TrustChart(Chart):
 
 def _said(opinion: Opinion, trust: Trust) -> list[str]:
     def weight(share: float) -> str:
-        way = "raises" if share > 0 else "lowers"
-        return f"{way} it, {abs(share) * 100:.0f} % of the largest weight" if share else "no weight"
+        if not share:
+            return tr("no weight")
+        return tr(
+            "raises it, {share} of the largest weight"
+            if share > 0
+            else "lowers it, {share} of the largest weight",
+            share=localize_percent(f"{abs(share) * 100:.0f}"),
+        )
 
-    anchor = "in the rule" if opinion.anchored else "not in the rule"
+    anchor = tr("in the rule") if opinion.anchored else tr("not in the rule")
     return [weight(opinion.shap), weight(opinion.lime), anchor * trust.has_anchor]

@@ -9,11 +9,12 @@ from scipy.special import expit, logit
 from xai_desktop.engine.methods.shap import base_name, game_name, group_words
 from xai_desktop.engine.results import Z95, Part, ShapResult
 from xai_desktop.engine.summary import sample_words
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, round_ticks, tick
 from xai_desktop.ui.charts.bars import MOST_REGIONS_EXPORTED
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, least_row, width
 from xai_desktop.ui.charts.chart import Chart
-from xai_desktop.ui.charts.drawing import tick_for
+from xai_desktop.ui.charts.drawing import number_tick, tick_for
 from xai_desktop.ui.charts.labels import (
     Amounts,
     describe,
@@ -24,6 +25,7 @@ from xai_desktop.ui.charts.labels import (
     rival,
     share_tick,
     subject,
+    units_name,
     weight_rows,
 )
 from xai_desktop.ui.charts.regions import (
@@ -39,7 +41,7 @@ _LOWEST_ROW, _TALLEST_ROW = 18, 40
 _MOST_EXPORTED = 20
 _GAP = 6
 _END_ROW = 28  # of the base and of the prediction, between which thumbnails stand
-_TIED = "tied"
+_TIED = Phrase("tied", context="in a ranking")
 _OTHERS = -1  # the index of the part that stands for those folded away
 _TAILS = (0.05, 0.01, 0.001, 1e-4, 1e-5, 1e-6)
 
@@ -51,7 +53,7 @@ def folded(parts: tuple[Part, ...], most: int, base_margin: float = 0.0) -> list
     kept, rest = parts[: most - 1], parts[most - 1 :]
     # The errors are correlated, so this is a bound. All together have only the base's error.
     margin = min(base_margin + sum(part.margin for part in kept), sum(p.margin for p in rest))
-    name, weight = f"{len(rest)} others", sum(part.weight for part in rest)
+    name, weight = tr("{count:,} others", count=len(rest)), sum(part.weight for part in rest)
     return [*kept, Part(index=_OTHERS, name="", label=name, weight=weight, margin=margin)]
 
 
@@ -65,29 +67,37 @@ class Waterfall(Chart):
     result: ShapResult
 
     def __init__(self, result: ShapResult | None = None, palette: Palette | None = None) -> None:
-        super().__init__("SHAP waterfall", result, palette)
+        super().__init__(tr("SHAP waterfall"), result, palette)
 
     def heading(self) -> tuple[str, str]:
         result = self.result
-        unsampled = "exact" if result.exact else "not sampled"
-        accuracy = "estimated, with 95 % intervals" if result.estimated else unsampled
+        unsampled = tr("exact") if result.exact else tr("not sampled")
+        accuracy = tr("estimated, with 95 % intervals") if result.estimated else unsampled
         if result.of_sample:
-            accuracy = f"from {sample_words(result)}, with 95 % intervals"
+            accuracy = tr("from {sample}, with 95 % intervals", sample=sample_words(result))
         elif result.of_unmeasured_sample and result.exact:
-            accuracy = f"exact for a sample of {result.background_rows:,} rows"
-        about = f"Shapley values in {result.units} units, {game_name(result)}, {accuracy}"
+            accuracy = tr("exact for a sample of {rows:,} rows", rows=result.background_rows)
+        about = tr(
+            "Shapley values in {units} units, {mode}, {accuracy}",
+            units=units_name(result.units),
+            mode=game_name(result),
+            accuracy=accuracy,
+        )
         if group := group_words(result):
-            about += f". Compared with the {group}"
+            about = tr("{subtitle}. Compared with the {rows}", subtitle=about, rows=group)
         if other := rival(result):
-            return f"Why {subject(result)} rather than {other}", about
-        title = "the prediction" if result.target is None else f"the score for {subject(result)}"
-        return f"What pushed {title}", about
+            return tr(
+                "Why {target} rather than {rival}", target=subject(result), rival=other
+            ), about
+        if result.target is None:
+            return tr("What pushed the prediction"), about
+        return tr("What pushed the score for {target}", target=subject(result)), about
 
     def table(self) -> list[list[str]]:
         result, amounts = self.result, Amounts.of(self.result)
         header, *rows = weight_rows(result, amounts)
         base = [_start(result), amounts.level(result.base), ""]
-        return [header, base, *rows, ["This prediction", amounts.level(result.prediction), ""]]
+        return [header, base, *rows, [tr("This prediction"), amounts.level(result.prediction), ""]]
 
     def export_size(self) -> QSize:
         count = len(self.result.parts)
@@ -98,11 +108,14 @@ class Waterfall(Chart):
 
     def draw(self, canvas: Canvas, area: QRectF) -> None:
         result, amounts = self.result, Amounts.of(self.result)
-        titles = [tick(quantity(result)), tick(f"Probability of {subject(result)}")]
+        titles = [
+            tick(quantity(result)),
+            tick(tr("Probability of {target}", target=subject(result))),
+        ]
         write = self._write_regions if self.thumbnails else self._write_names
         steps, lanes, edge = write(canvas, area, titles[: 1 + result.sigmoid])
         levels = list(accumulate((step.weight for step in steps), initial=result.base))
-        left = edge + 12 + (width(tick(_TIED)) + _GAP) * any(step.tied for step in steps[:-1])
+        left = edge + 12 + (width(tick(tr(_TIED))) + _GAP) * any(step.tied for step in steps[:-1])
         plot = QRectF(QPointF(left, lanes[0].top()), lanes[-1].bottomRight())
         numbers = [[] if self.thumbnails else _number(step, amounts) for step in steps]
         x = self._scale(steps, levels, numbers, plot)
@@ -162,7 +175,7 @@ class Waterfall(Chart):
         return _StepLanes(steps, lanes, left + gutter)
 
     def _ends(self) -> tuple[Run, Run]:
-        return Run(_start(self.result), "muted"), Run("This prediction", role="small_strong")
+        return Run(_start(self.result), "muted"), Run(tr("This prediction"), role="small_strong")
 
     @staticmethod
     def _name(step: Part) -> tuple[Run, ...]:
@@ -233,7 +246,9 @@ class Waterfall(Chart):
 def _start(result: ShapResult) -> str:
     if not result.comparison:
         return base_name(result)
-    return f"{result.background_rows:,} of " * result.of_sample + str(group_words(result))
+    if result.of_sample:
+        return tr("{count:,} of {rows}", count=result.background_rows, rows=group_words(result))
+    return str(group_words(result))
 
 
 def _stacked(area: QRectF, top: float, heights: list[float]) -> list[QRectF]:
@@ -242,7 +257,7 @@ def _stacked(area: QRectF, top: float, heights: list[float]) -> list[QRectF]:
 
 
 def _points(difference: float) -> str:
-    return share_tick(difference).replace("%", "pts")
+    return f"{number_tick(round(difference * 100, 10))} {tr('pts')}"
 
 
 def _draw_ties(canvas: Canvas, steps: list[Part], x: float, middles: list[float]) -> None:
@@ -255,14 +270,17 @@ def _draw_ties(canvas: Canvas, steps: list[Part], x: float, middles: list[float]
             canvas.line(x + 4, ys[0], x + 4, ys[-1], colour)
             for y in ys:
                 canvas.line(x, y, x + 4, y, colour)
-            canvas.text(x + 8, (ys[0] + ys[-1]) / 2, tick(_TIED))
+            canvas.text(x + 8, (ys[0] + ys[-1]) / 2, tick(tr(_TIED)))
 
 
 def _about_base(result: ShapResult, amounts: Amounts) -> str:
     margin = f" {amounts.margin(Z95 * result.base_stderr)}" if result.base_stderr else ""
-    text = f"{_start(result)}: {amounts.level(result.base)}{margin}\nThe steps start here."
-    caution = "\nThis is an average of log-odds, so the upper axis is not the average probability."
-    return text + caution if result.sigmoid and result.background_rows != 1 else text
+    lines = [f"{_start(result)}: {amounts.level(result.base)}{margin}", tr("The steps start here.")]
+    if result.sigmoid and result.background_rows != 1:
+        lines.append(
+            tr("This is an average of log-odds, so the upper axis is not the average probability.")
+        )
+    return "\n".join(lines)
 
 
 def _number(step: Part, amounts: Amounts) -> list[Run]:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from xai_desktop.engine.data.columns import Column
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import tr
 from xai_desktop.ui.editors.inputs import ChoiceInput, OrderedInput, input_for
 from xai_desktop.ui.editors.strip import Strip
 from xai_desktop.ui.theme import font, restyle, theme
@@ -31,9 +32,9 @@ class ValueField(QWidget):
         self._drag, self._roomy = object(), roomy
         self.tick = QCheckBox()
         self.tick.hide()
-        self.tick.setAccessibleName(f"Use {of.name} in the rule")
+        self.tick.setAccessibleName(tr("Use {name} in the rule", name=of.name))
         self.revert = button("", self._restore, kind="quiet")
-        self.revert.setAccessibleName(f"Restore {of.name}")
+        self.revert.setAccessibleName(tr("Restore {name}", name=of.name))
         self.revert.setStyleSheet("padding: 0 4px; min-height: 14px; font-weight: 400;")
         self.revert.setFont(font("caption"))
         self.revert.hide()
@@ -60,8 +61,8 @@ class ValueField(QWidget):
         if changed:
             metrics = self.revert.fontMetrics()
             old = metrics.elidedText(cell(original), Qt.TextElideMode.ElideRight, _WIDEST_OLD_VALUE)
-            self.revert.setText(no_mnemonic(f"was {isolate(old)}"))
-            self.revert.setToolTip(tooltip(f"Restore {cell(original)}"))
+            self.revert.setText(no_mnemonic(tr("was {value}", value=isolate(old))))
+            self.revert.setToolTip(tooltip(tr("Restore {value}", value=cell(original))))
         self.revert.setVisible(changed)
 
     def set_lit(self, lit: bool) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.errors import XaiError
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, joined, tr
 from xai_desktop.ui.theme import restyle
 from xai_desktop.ui.widgets import tooltip
 from xai_desktop.wording import MISSING, cell, plain
@@ -27,7 +27,7 @@ class TextInput(QLineEdit):
     edited = Signal(object)
 
     def __init__(self, hint: str = "") -> None:
-        super().__init__(placeholderText=MISSING)
+        super().__init__(placeholderText=tr(MISSING))
         self._hint = hint
         self._value: object = None
         self._typing = False
@@ -79,7 +79,7 @@ class OrderedInput(TextInput):
         super().__init__(hint.text)
         self._column, self._profile = column, profile
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.setAccessibleDescription(f"{hint} Up and Down step it.")
+        self.setAccessibleDescription(joined(hint, tr("Up and Down step it.")).text)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         steps = _KEY_STEPS.get(Qt.Key(event.key()))

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.rules import Condition
+from xai_desktop.messages import tr
 from xai_desktop.ui.theme import Tone, theme, translucent
 from xai_desktop.ui.widgets import isolate, tooltip
 from xai_desktop.wording import score
@@ -54,7 +55,7 @@ class Strip(QWidget):
         self._pause = QTimer(self, singleShot=True, interval=_DRAG_MS)
         self._pause.timeout.connect(self._report)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
-        self.setAccessibleName(f"Distribution of {column.name}")
+        self.setAccessibleName(tr("Distribution of {name}", name=column.name))
 
     def show_cell(self, cell: float, original: float) -> None:
         self._cell, self._original = cell, original
@@ -116,8 +117,9 @@ class Strip(QWidget):
             nearest = np.abs(cells - at).argmin()
             at, says = cells[nearest], f" → {score(scores[nearest], units)}"
         known = self._ordered or at < len(self._column.levels)
-        value = self._column.text(at) if known else "this value"
-        return f"{isolate(self._column.name)} = {isolate(value)}{says}\nDrag to change the value."
+        value = self._column.text(at) if known else tr("this value")
+        reading = f"{isolate(self._column.name)} = {isolate(value)}{says}"
+        return f"{reading}\n" + tr("Drag to change the value.")
 
     @property
     def _floor(self) -> float:

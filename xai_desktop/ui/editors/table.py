@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit
 from xai_desktop.engine.curves import Curve
 from xai_desktop.engine.results import Part, Result
 from xai_desktop.engine.rules import AnchorResult, Condition, with_condition, without_part
+from xai_desktop.messages import tr
 from xai_desktop.ui.editors import Editor
 from xai_desktop.ui.editors.field import ValueField
 from xai_desktop.ui.editors.strip import StripCurve
@@ -37,8 +38,8 @@ class TableEditor(Editor):
         self._study: tuple[list[Curve], int] | None = None
         self._drawn_output, self._dragging = 0, False
         self._is_pointed_at = False
-        self.finder = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
-        self.finder.setAccessibleName("Find a column")
+        self.finder = QLineEdit(placeholderText=tr("Find a column"), clearButtonEnabled=True)
+        self.finder.setAccessibleName(tr("Find a column"))
         self.finder.textChanged.connect(self._filter)
         self._curve_key = Label("", "caption", "toward", elide=True)
         self._rule_key = Label("", "caption", "good")
@@ -83,12 +84,11 @@ class TableEditor(Editor):
         }
         for at, field in enumerate(self.fields):
             field.strip.show_curve(self._curves.get(at))
-        what = (
-            f"Score of “{isolate(cell(model.class_names[output]))}”"
-            if model.classes
-            else "Prediction"
-        )
-        self._curve_key.setText(f"— {what} as a value varies")
+        key = tr("Prediction as a value varies")
+        if model.classes:
+            name = isolate(cell(model.class_names[output]))
+            key = tr("Score of “{name}” as a value varies", name=name)
+        self._curve_key.setText(f"— {key}")
 
     def show_result(self, result: Result) -> None:
         if isinstance(result, AnchorResult) and (result.done or self.state.held is not None):
@@ -127,7 +127,7 @@ class TableEditor(Editor):
             field.tick.setVisible(held is not None)
             field.tick.setChecked(at in ticked)
             field.strip.show_condition(self._conditions.get(at))
-        self._rule_key.setText("■ Rule" if self._conditions else "")
+        self._rule_key.setText("■ " + tr("Rule") if self._conditions else "")
 
     def _filter(self) -> None:
         wanted = self.finder.text().strip().casefold()

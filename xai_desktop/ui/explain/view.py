@@ -11,6 +11,7 @@ from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import DOUBTFUL, ClassWords, Part, Result
 from xai_desktop.engine.summary import summarise
+from xai_desktop.messages import tr
 from xai_desktop.ui.explain.layout import Columns
 from xai_desktop.ui.explain.panes.case import CasePane
 from xai_desktop.ui.explain.panes.comparison import ComparisonButton
@@ -84,7 +85,7 @@ class ExplainView(View):
     def status(self) -> Status:
         status, scoring = self.explaining.status(), self._scoring
         if scoring.progress is not None and not status.busy and not status.can_start:
-            return Status("Scoring all rows", True, scoring.progress)
+            return Status(tr("Scoring all rows"), True, scoring.progress)
         unscored = scoring.can_start and not scoring.problem
         return replace(status, can_start=True) if unscored and not status.busy else status
 
@@ -146,18 +147,20 @@ class ExplainView(View):
 
         step, subset, go, edit = self.browser.step, self.browser.show_subset, menus.go, menus.edit
         actions = [
-            add_action(go, "&Next row", partial(step, 1), "Ctrl+]"),
-            add_action(go, "&Previous row", partial(step, -1), "Ctrl+["),
-            add_action(go, "&Mistakes", partial(subset, "mistakes"), "Ctrl+Shift+M"),
-            add_action(go, "&Borderline cases", partial(subset, "borderline"), "Ctrl+Shift+B"),
-            add_action(go, "&Filter rows", self.browser.filter.setFocus, Keys.Find),
-            add_action(edit, "&Edit the case", lambda: self.case_pane.editor.setFocus(), "Ctrl+E"),
-            add_action(edit, "&Build a rule by hand", self.edit_rule, "Ctrl+B"),
-            add_action(menus.view, "T&rust check", self.header.trust.toggle, "Ctrl+T"),
-            add_action(menus.view, "&What would change it", self._toggle_change, "Ctrl+G"),
+            add_action(go, tr("&Next row"), partial(step, 1), "Ctrl+]"),
+            add_action(go, tr("&Previous row"), partial(step, -1), "Ctrl+["),
+            add_action(go, tr("&Mistakes"), partial(subset, "mistakes"), "Ctrl+Shift+M"),
+            add_action(go, tr("&Borderline cases"), partial(subset, "borderline"), "Ctrl+Shift+B"),
+            add_action(go, tr("&Filter rows"), self.browser.filter.setFocus, Keys.Find),
+            add_action(
+                edit, tr("&Edit the case"), lambda: self.case_pane.editor.setFocus(), "Ctrl+E"
+            ),
+            add_action(edit, tr("&Build a rule by hand"), self.edit_rule, "Ctrl+B"),
+            add_action(menus.view, tr("T&rust check"), self.header.trust.toggle, "Ctrl+T"),
+            add_action(menus.view, tr("&What would change it"), self._toggle_change, "Ctrl+G"),
         ]
         for at, pane in enumerate(self.panes.values(), 1):
-            title = f"Expand {pane.accessibleName()}"
+            title = tr("Expand {pane}", pane=pane.accessibleName())
             actions.append(add_action(menus.view, title, partial(toggle, pane), f"Ctrl+{at}"))
         group = QActionGroup(self)
         for action in actions:
@@ -368,7 +371,9 @@ class ExplainView(View):
             self._cards[name].clear()
             self.case_pane.editor.withdraw(name)
         elif name == "prediction":
-            self.header.clear("Nothing to explain yet" if self.explaining.blank else "Stopped")
+            self.header.clear(
+                tr("Nothing to explain yet") if self.explaining.blank else tr("Stopped")
+            )
             self.classes.show_prediction(None)
         if name in self.panes or name == "trust":
             self.trust.clear()
@@ -400,9 +405,12 @@ class ExplainView(View):
         elif self.slow_note.isHidden():
             # The estimate allows for the longest search, and most end well before it.
             longest = duration(speed.seconds)
-            text = f"This model is slow: a case can take {longest}. First results come sooner."
-            again = [("Time it again", self.explaining.time_again)] if speed.cost else []
-            self.slow_note.show_message(text, actions=[("Start", self.start), *again])
+            text = tr(
+                "This model is slow: a case can take {duration}. First results come sooner.",
+                duration=longest,
+            )
+            again = [(tr("Time it again"), self.explaining.time_again)] if speed.cost else []
+            self.slow_note.show_message(text, actions=[(tr("Start"), self.start), *again])
 
     def _halt(self) -> None:
         self.explaining.stop()
@@ -417,7 +425,7 @@ class ExplainView(View):
         if shown:
             self.explaining.request(self.change.name, False)
             self.expand(self.shap, False)
-        self.header.trust.setText("Close check" if shown else "Trust check")
+        self.header.trust.setText(tr("Close check") if shown else tr("Trust check"))
         self._arrange()
         self.explaining.check_trust(shown)
 

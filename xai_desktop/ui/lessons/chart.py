@@ -5,6 +5,7 @@ from typing import Any
 from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
+from xai_desktop.messages import tr
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.theme import Palette
 
@@ -24,7 +25,7 @@ class PanelChart(Chart):
     moved = Signal(object)  # the new value of the panel's control
 
     def __init__(self, result: Any = None, palette: Palette | None = None) -> None:
-        super().__init__("Chart", result, palette)
+        super().__init__(tr("Chart"), result, palette)
 
     def heading(self) -> tuple[str, str]:
         return self.result.title, ""

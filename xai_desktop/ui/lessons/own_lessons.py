@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from xai_desktop.faults import problem
+from xai_desktop.messages import tr
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.menus import add_action
 from xai_desktop.ui.widgets import InlineMessage, button, no_mnemonic, row
@@ -23,9 +24,9 @@ class OwnLessons(QWidget):
         super().__init__()
         self.jobs, self._note = jobs_of(self), note
         new = partial(self.draft_wanted.emit, "")
-        self.make = button("Make a lesson", new, kind="quiet", icon_name="plus")
-        self.open = button("Open a lesson…", kind="quiet", icon_name="folder-open")
-        self.go_on, self.menu = button("Go on with", kind="quiet"), QMenu(self)
+        self.make = button(tr("Make a lesson"), new, kind="quiet", icon_name="plus")
+        self.open = button(tr("Open a lesson…"), kind="quiet", icon_name="folder-open")
+        self.go_on, self.menu = button(tr("Go on with"), kind="quiet"), QMenu(self)
         self.go_on.setProperty("opens_menu", True)
         self.go_on.setMenu(self.menu)
         self.setLayout(row(self.go_on, self.make, self.open, spacing=6))
@@ -36,14 +37,17 @@ class OwnLessons(QWidget):
 
     def _offer(self, drafts: list[KeptDraft]) -> None:
         for at, (name, title) in enumerate(drafts):
-            named, go = (
-                f"“{title}”" if title else "with no title",
-                partial(self.draft_wanted.emit, name),
+            go = partial(self.draft_wanted.emit, name)
+            entry, text = (
+                tr("The unsaved lesson with no title"),
+                tr("Your unsaved lesson with no title was kept."),
             )
-            add_action(self.menu, no_mnemonic(f"The unsaved lesson {named}"), go)
+            if title:
+                entry = tr("The unsaved lesson “{title}”", title=title)
+                text = tr("Your unsaved lesson “{title}” was kept.", title=title)
+            add_action(self.menu, no_mnemonic(entry), go)
             if not at:
-                text = f"Your unsaved lesson {named} was kept."
-                self._note.show_message(text, "info", [("Go on with it", go)])
+                self._note.show_message(text, "info", [(tr("Go on with it"), go)])
         self.go_on.setVisible(not self.menu.isEmpty())
 
     def _fail(self, error: BaseException) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from xai_desktop.lessons import scenes
 from xai_desktop.lessons.scenes import Explained, Panel, Scene
+from xai_desktop.messages import tr
 from xai_desktop.ui.charts.anchor_search import AnchorSearch
 from xai_desktop.ui.charts.canvas import Canvas
 from xai_desktop.ui.charts.chart import Chart
@@ -103,15 +104,18 @@ class FigureStrip(PanelChart):
 
     def __init__(self, scale: float) -> None:
         super().__init__()
-        self.setAccessibleName("Figures")
+        self.setAccessibleName(tr("Figures", context="numbers"))
         self.set_magnification(scale)
         self.setFixedHeight(round(FIGURES_HEIGHT * scale))
 
     def heading(self) -> tuple[str, str]:
-        return "Figures", ""
+        return tr("Figures", context="numbers"), ""
 
     def table(self) -> list[list[str]]:
-        return [["Figure", "Value"], *([figure.name, figure.value] for figure in self.result)]
+        return [
+            [tr("Figure", context="number"), tr("Value")],
+            *([figure.name, figure.value] for figure in self.result),
+        ]
 
     def draw(self, canvas: Canvas, area: QRectF) -> None:
         draw_figures(canvas, self.result, area.left(), area.top(), area.width())

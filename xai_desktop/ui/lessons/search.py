@@ -6,6 +6,7 @@ from PySide6.QtCore import QRectF, QSize
 
 from xai_desktop.engine.rules import Candidate, Round, Rule
 from xai_desktop.lessons.scenes import Race, SearchTreePanel
+from xai_desktop.messages import tr
 from xai_desktop.ui.charts.anchor_intervals import describe, draw_intervals
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot
@@ -13,15 +14,15 @@ from xai_desktop.ui.charts.labels import label_runs
 from xai_desktop.ui.lessons.chart import PanelChart
 from xai_desktop.ui.lessons.strokes import stroke
 from xai_desktop.ui.theme import translucent
-from xai_desktop.wording import percent
+from xai_desktop.wording import percent, whole
 
 _COLUMNS, _BRANCHES, _ROOT, _LINK, _TALLEST = 3, 5, 16, 30, 64
 _KEY = {"kept": "accent", "dropped": "faint", "certified": "good"}
 
 
 def _rows(rounds: list[Round]) -> list[list[str]]:
-    rows = [[c.text, percent(c.precision), f"{c.draws:,}"] for r in rounds for c in r.candidates]
-    return [["Rule", "Precision", "Draws"], *rows]
+    rows = [[c.text, percent(c.precision), whole(c.draws)] for r in rounds for c in r.candidates]
+    return [[tr("Rule"), tr("Precision"), tr("Draws", context="random samples")], *rows]
 
 
 class RaceChart(PanelChart):

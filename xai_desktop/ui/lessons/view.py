@@ -26,6 +26,7 @@ from xai_desktop.files.classroom import LESSON_SUFFIX
 from xai_desktop.lessons import CLASS_SEED, LESSONS, steps_of
 from xai_desktop.lessons.steps import Step
 from xai_desktop.lessons.texts import LessonText, Library, make_user_copies
+from xai_desktop.messages import tr
 from xai_desktop.ui.documents.pages import Pages, paint_steps, pdf_steps
 from xai_desktop.ui.jobs import listen
 from xai_desktop.ui.lessons.bar import MOST_SEEDS, LessonBar
@@ -330,8 +331,8 @@ class LessonsView(View):
         return guest
 
     def _ask_for_lesson(self) -> None:
-        folder, offered = self.preferences.text("folder"), f"Lessons (*{LESSON_SUFFIX})"
-        if file := QFileDialog.getOpenFileName(self, "Open a lesson", folder, offered)[0]:
+        folder, offered = self.preferences.text("folder"), f"{tr('Lessons')} (*{LESSON_SUFFIX})"
+        if file := QFileDialog.getOpenFileName(self, tr("Open a lesson"), folder, offered)[0]:
             self.preferences.update(folder=str(Path(file).parent))
             self.open_files([file])
 
@@ -385,7 +386,7 @@ class LessonsView(View):
     def _ask_and_save(self, key: bool) -> None:
         if not (paper := self._paper()):
             return
-        name = paper[0].title.rstrip("?").replace("'", "")
+        name = paper[0].title.strip("¿?？").replace("'", "")
         name += f" ({self.library.labels['answer_key']})" * key
         if path := ask_where(self, self.library.labels["handout"], f"{name}.pdf", "PDF"):
             self.save_handout(path, key)

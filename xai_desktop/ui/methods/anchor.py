@@ -3,30 +3,37 @@
 from PySide6.QtCore import Signal
 
 from xai_desktop.engine.rules import AnchorResult
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts.anchor_rule import REAL_ROWS_FLAGS, real_rows_tone, verdict
 from xai_desktop.ui.charts.anchor_search import AnchorSearch
 from xai_desktop.ui.methods.anchor_replay import Replay
 from xai_desktop.ui.methods.card import MethodCard
 from xai_desktop.ui.widgets import IconButton, Segmented, button, row
 
-_PANELS = (("intervals", "Search"), ("trade-off", "Trade-off"), ("exceptions", "Exceptions"))
+_PANELS = (
+    ("intervals", Phrase("Search", context="noun")),
+    ("trade-off", Phrase("Trade-off")),
+    ("exceptions", Phrase("Exceptions")),
+)
 
 
 class AnchorPane(MethodCard):
     edit_rule_requested = Signal()
     search_requested = Signal()  # leave a hand-built rule
 
-    name, heading, chart_type = "anchor", "What keeps it", AnchorSearch
-    purpose = "An if-then rule that keeps this prediction, whatever else changes."
+    name, heading, chart_type = "anchor", Phrase("What keeps it"), AnchorSearch
+    purpose = Phrase("An if-then rule that keeps this prediction, whatever else changes.")
     chart: AnchorSearch
 
     def __init__(self) -> None:
-        edit = IconButton("pencil-simple", "Build a rule by hand")
+        edit = IconButton("pencil-simple", tr("Build a rule by hand"))
         super().__init__([edit])
         self.edit_button = edit
-        self.panels = Segmented("What to show under the rule", _PANELS)
+        self.panels = Segmented(
+            tr("What to show under the rule"), [(key, tr(name)) for key, name in _PANELS]
+        )
         self.replay = Replay()
-        self.back_button = button("Search again", kind="quiet", icon_name="arrow-u-up-left")
+        self.back_button = button(tr("Search again"), kind="quiet", icon_name="arrow-u-up-left")
         self._hand_built = False
         bar = row(self.panels, None, self.replay, self.back_button, spacing=4)
         bar.setStretch(2, 12)
@@ -41,7 +48,7 @@ class AnchorPane(MethodCard):
     def set_hand_built(self, hand_built: bool) -> None:
         if hand_built != self._hand_built:
             self._hand_built = hand_built
-            self.title.setText("Your rule" if hand_built else self.heading)
+            self.title.setText(tr("Your rule") if hand_built else tr(self.heading))
             self._arrange()
 
     def set_expanded(self, expanded: bool) -> None:
@@ -58,14 +65,14 @@ class AnchorPane(MethodCard):
 
     def _present(self, result: AnchorResult) -> None:
         if result.certified and (tone := real_rows_tone(result)):
-            self.badge.set(REAL_ROWS_FLAGS[tone], tone, verdict(result))
+            self.badge.set(tr(REAL_ROWS_FLAGS[tone]), tone, verdict(result))
         elif result.certified:
-            self.badge.set("certified", "good", verdict(result))
+            self.badge.set(tr("certified"), "good", verdict(result))
         elif result.done:
-            self.badge.set("not certified", "warn", verdict(result))
+            self.badge.set(tr("not certified"), "warn", verdict(result))
         else:
             self.badge.set(
-                "testing" if self._hand_built else "searching", "accent", verdict(result)
+                tr("testing") if self._hand_built else tr("searching"), "accent", verdict(result)
             )
         self.chart.round = None
         self.replay.set_rounds(len(result.rounds), finished=result.done)

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
+from xai_desktop.messages import tr
 from xai_desktop.ui.widgets import IconButton, Label, row
 
 _ROUND_MS = 900
@@ -13,13 +14,20 @@ class Replay(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.play = IconButton("play", "Replay the search")
+        self.play = IconButton("play", tr("Replay the search"))
         self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setAccessibleName("Round of the search")
+        self.slider.setAccessibleName(tr("Round of the search"))
         self.slider.setPageStep(1)
         self.slider.setMinimumWidth(40)
         self._count = Label("", "caption", "muted")
-        self._count.setFixedWidth(52)
+        longest = (
+            tr("Round {number}", number=88),
+            tr("{count:,} of {total:,}", count=88, total=88),
+            tr("Result"),
+        )
+        self._count.setFixedWidth(
+            max(52, *map(self._count.fontMetrics().horizontalAdvance, longest))
+        )
         self._finished = False
         self.timer = QTimer(self, interval=_ROUND_MS)
         self.setLayout(row(self.play, self.slider, self._count, spacing=6))
@@ -42,9 +50,13 @@ class Replay(QWidget):
     def _show_count(self) -> None:
         at, rounds = self.slider.value(), self.slider.maximum()
         if not self._finished:
-            self._count.setText(f"Round {at + 1}")
+            self._count.setText(tr("Round {number}", number=at + 1))
         else:
-            self._count.setText("Result" if at == rounds else f"{at + 1} of {rounds}")
+            self._count.setText(
+                tr("Result")
+                if at == rounds
+                else tr("{count:,} of {total:,}", count=at + 1, total=rounds)
+            )
 
     def _toggle(self) -> None:
         if self.timer.isActive():
@@ -52,7 +64,7 @@ class Replay(QWidget):
             return
         if self.slider.value() == self.slider.maximum():
             self.slider.setValue(0)
-        self.play.set_face("pause", "Pause the replay")
+        self.play.set_face("pause", tr("Pause the replay"))
         self.timer.start()
 
     def _advance(self) -> None:
@@ -63,4 +75,4 @@ class Replay(QWidget):
     def _pause(self) -> None:
         if self.timer.isActive():
             self.timer.stop()
-            self.play.set_face("play", "Replay the search")
+            self.play.set_face("play", tr("Replay the search"))

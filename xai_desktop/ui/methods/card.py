@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QPushButton, QWidget
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Part, Prediction, doubt_in
 from xai_desktop.engine.settings import settings_of
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts.bars import Bars
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.share import ShareButton
@@ -25,21 +26,23 @@ class MethodCard(Card):
     part_hovered = Signal(object)  # a Part, or None
 
     name: ClassVar[str]  # of its method
-    heading: ClassVar[str]  # in plain words
-    purpose: ClassVar[str]  # stands in for the chart while there is none
+    heading: ClassVar[Phrase]  # in plain words
+    purpose: ClassVar[Phrase]  # stands in for the chart while there is none
     chart_type: ClassVar[Callable[..., Chart]] = Bars  # takes a result and colours, or nothing
     has_controls_for: ClassVar[tuple[str, ...]] = ()  # settings, which its form then leaves out
 
     def __init__(self, tools: Sequence[QWidget] = ()) -> None:
         method = METHODS[self.name]
-        super().__init__(self.heading, method.title, expandable=True, term=self.name)
+        super().__init__(tr(self.heading), method.title, expandable=True, term=self.name)
         self.chart = chart = type(self).chart_type()
         offered = (s for s in settings_of(method.settings) if s.key not in self.has_controls_for)
-        self.form = SettingsForm(f"{method.title} settings", offered)
-        self.settings_button = SettingsButton(self.form, f"{method.title} settings")
+        self.form = SettingsForm(tr("{method} settings", method=method.title), offered)
+        self.settings_button = SettingsButton(
+            self.form, tr("{method} settings", method=method.title)
+        )
         for tool in (*tools, self.settings_button, ShareButton(chart)):
             self.add_tool(tool)
-        chart.set_placeholder(self.purpose)
+        chart.set_placeholder(tr(self.purpose))
         chart.setMinimumSize(240, 120)
         self.body.addWidget(chart, 1)
         self._foot = row(self.notices, None, spacing=0)
@@ -70,12 +73,12 @@ class MethodCard(Card):
             self._present(result)
             doubt = doubt_in(result.notices)
             if doubt and result.done:
-                self.badge.set("in doubt", "warn", doubt.text)
+                self.badge.set(tr("in doubt"), "warn", doubt.text)
             self.notices.set_notices(each for each in result.notices if each is not doubt)
             self.chart.thumbnails = thumbnails
             self.chart.show_result(result)
         else:
-            self.chart.set_placeholder("Working…")
+            self.chart.set_placeholder(tr("Working…"))
 
     def _dim(self) -> None:
         if self.result is not None:  # "Working…" may stand for a minute, and must be legible
@@ -93,7 +96,7 @@ class MethodCard(Card):
         self.set_stale(False)
         self.badge.set("")
         self.notices.set_notices(())
-        self.chart.set_placeholder(self.purpose)
+        self.chart.set_placeholder(tr(self.purpose))
         self.chart.show_result(None)
 
     def set_context(self, kind: str, prediction: Prediction) -> None:
@@ -119,10 +122,10 @@ class MethodCard(Card):
     def _present(self, result: Any) -> None:
         """Bring the badge and the controls into line with a result."""
         if result.exact:
-            self.badge.set("exact", "good")
+            self.badge.set(tr("exact"), "good")
         else:
-            tip = "Estimated by sampling. The thin lines are 95 % intervals."
-            self.badge.set("estimate" if result.done else "refining", "muted", tip)
+            tip = tr("Estimated by sampling. The thin lines are 95 % intervals.")
+            self.badge.set(tr("estimate") if result.done else tr("refining"), "muted", tip)
 
     def _settings_edited(self) -> None:
         self.settings_button.set_modified(bool(self.form.options()))

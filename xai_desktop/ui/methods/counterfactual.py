@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from xai_desktop.engine.counterfactuals.result import CounterfactualResult
 from xai_desktop.engine.results import Prediction
+from xai_desktop.messages import Phrase, joined, tr
 from xai_desktop.ui.charts.counterfactuals import CounterfactualTiles, option_text
 from xai_desktop.ui.charts.thumbnails import Thumbnails
 from xai_desktop.ui.methods.card import MethodCard
@@ -24,14 +25,18 @@ class CounterfactualPane(MethodCard):
     option_taken = Signal(object)  # a Counterfactual
     closed = Signal()
 
-    name, heading, chart_type = "counterfactual", "What would change it", CounterfactualTiles
-    purpose = "The smallest changes to this case that give another prediction."
+    name, heading, chart_type = (
+        "counterfactual",
+        Phrase("What would change it"),
+        CounterfactualTiles,
+    )
+    purpose = Phrase("The smallest changes to this case that give another prediction.")
     chart: CounterfactualTiles
 
     def __init__(self) -> None:
         super().__init__()
         self.target, self.locks = TargetChooser(), LockChooser()
-        self.close_button = IconButton("x", "Close", self.closed.emit)
+        self.close_button = IconButton("x", tr("Close"), self.closed.emit)
         self.header.addWidget(self.close_button)
         self.apply_buttons: list[QAbstractButton] = []
         self.lock_buttons: list[IconButton] = []
@@ -40,7 +45,7 @@ class CounterfactualPane(MethodCard):
         self._bar.setLayout(row(self.target, None, self.locks, margins=(0, 0, 0, 4)))
         self.body.insertWidget(0, self._aim)
         self.body.insertWidget(0, self._bar)
-        self.body.addWidget(Label(_CAVEAT, "caption", "faint", elide=True))
+        self.body.addWidget(Label(tr(_CAVEAT), "caption", "faint", elide=True))
         for control in (self._bar, self.close_button):
             control.hide()
         self.chart.drawn.connect(self._place_buttons)
@@ -81,14 +86,14 @@ class CounterfactualPane(MethodCard):
         return False  # nothing is shown before the model has confirmed it
 
     def _present(self, result: CounterfactualResult) -> None:
-        self._aim.setText(f"To get {result.aim}")
+        self._aim.setText(tr("To get {aim}", aim=result.aim))
         fewest = (
-            "No fewer changes do it, among the values that are tried."
+            tr("No fewer changes do it, among the values that are tried.")
             if result.fewest
-            else "These are the fewest changes found; fewer may be possible."
+            else tr("These are the fewest changes found; fewer may be possible.")
         )
-        tip = f"The model itself was asked about each option. {fewest}"
-        self.badge.set("confirmed" if result.options else "", "good", tip)
+        tip = joined(tr("The model itself was asked about each option."), fewest).text
+        self.badge.set(tr("confirmed") if result.options else "", "good", tip)
 
     def _show_range(self, result: CounterfactualResult | None) -> None:
         if result and isinstance(result.target, tuple):
@@ -104,14 +109,16 @@ class CounterfactualPane(MethodCard):
         lines = [line for place in places for line in place.lines]
         self._lockable = [name for name, _ in lines]
         for at in range(len(self.apply_buttons), len(places)):
-            self.apply_buttons.append(button("Apply", partial(self._take, at)))
+            self.apply_buttons.append(button(tr("Apply"), partial(self._take, at)))
         for at in range(len(self.lock_buttons), len(lines)):
             self.lock_buttons.append(IconButton("lock-simple-open", "", partial(self._lock, at)))
         for at, (apply, place) in enumerate(zip(self.apply_buttons, places, strict=False)):
-            apply.setAccessibleName(f"Apply: {option_text(self.result.options[at])}")
+            apply.setAccessibleName(
+                tr("Apply: {option}", option=option_text(self.result.options[at]))
+            )
             self._put(apply, place.foot.right(), place.foot.center().y())
         for lock, (name, line) in zip(self.lock_buttons, lines, strict=False):
-            lock.set_face("lock-simple-open", f"Lock {name}, and find another way")
+            lock.set_face("lock-simple-open", tr("Lock {name}, and find another way", name=name))
             self._put(lock, line.right() + 4, line.center().y())
         for spare in (*self.apply_buttons[len(places) :], *self.lock_buttons[len(lines) :]):
             spare.hide()

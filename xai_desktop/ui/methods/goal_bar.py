@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from xai_desktop.engine.data.columns.numbers import read_number
 from xai_desktop.engine.results import Prediction
+from xai_desktop.messages import tr
 from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import (
     Label,
@@ -33,15 +34,17 @@ class TargetChooser(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.value: Any = None
-        self.classes = chooser("Class to reach", 240)
-        self.low, self.high = _end("Lowest prediction"), _end("Highest prediction")
+        self.classes = chooser(tr("Class to reach"), 240)
+        self.low, self.high = _end(tr("Lowest prediction")), _end(tr("Highest prediction"))
         self._labels: list[Any] | None = []  # None for a predicted number
         self._names: list[str] = []
         self._range = QWidget()
-        words = [Label(text, "small", "muted") for text in ("at least", "and at most")]
+        words = [Label(text, "small", "muted") for text in (tr("at least"), tr("and at most"))]
         self._range.setLayout(row(words[0], self.low, words[1], self.high, spacing=6))
         self._range.hide()
-        self.setLayout(row(Label("To get", "small", "muted"), self.classes, self._range, spacing=6))
+        self.setLayout(
+            row(Label(tr("To get"), "small", "muted"), self.classes, self._range, spacing=6)
+        )
         self.classes.activated.connect(self._choose_class)
         for end in (self.low, self.high):
             end.editingFinished.connect(self._take_range)
@@ -56,7 +59,7 @@ class TargetChooser(QWidget):
             self._names = names
             self.classes.clear()
             self.classes.addItems(
-                ["the other class" if len(names) == 2 else "any other class", *names]
+                [tr("the other class") if len(names) == 2 else tr("any other class"), *names]
             )
         self.set_value(self.value)
 
@@ -104,17 +107,17 @@ class LockChooser(QWidget):
         self._names: list[str] = []
         self._wanted: set[str] = set()  # may name another model's columns too
         self.button = button("", kind="quiet", icon_name="lock-simple")
-        self.search = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
-        self.search.setAccessibleName("Find a column")
+        self.search = QLineEdit(placeholderText=tr("Find a column"), clearButtonEnabled=True)
+        self.search.setAccessibleName(tr("Find a column"))
         self.list = QListWidget()
-        self.list.setAccessibleName("Locked columns")
+        self.list.setAccessibleName(tr("Locked columns"))
         self.list.setFixedWidth(320)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.lock_all = button("Lock all", lambda: self._set_shown(True), kind="quiet")
-        self.unlock_all = button("Unlock all", lambda: self._set_shown(False), kind="quiet")
+        self.lock_all = button(tr("Lock all"), lambda: self._set_shown(True), kind="quiet")
+        self.unlock_all = button(tr("Unlock all"), lambda: self._set_shown(False), kind="quiet")
         content = QWidget()
-        title = Label("Columns that must not change", "heading")
+        title = Label(tr("Columns that must not change"), "heading")
         content.setLayout(
             column(title, self.search, self.list, row(self.lock_all, self.unlock_all, None))
         )
@@ -149,11 +152,15 @@ class LockChooser(QWidget):
         with QSignalBlocker(self.list):
             for at, name in enumerate(self._names):
                 self.list.item(at).setCheckState(states[name in self._wanted])
-        said = f"Locked: {listing(map(isolate, locked), 3)}" if locked else "Lock columns"
+        said = (
+            tr("Locked: {columns}", columns=listing(map(isolate, locked), 3))
+            if locked
+            else tr("Lock columns")
+        )
         fits = self.button.fontMetrics().horizontalAdvance(said) < 260
-        self.button.setText(no_mnemonic(said if fits else f"{len(locked)} locked"))
+        self.button.setText(no_mnemonic(said if fits else tr("{count} locked", count=len(locked))))
         self.button.setToolTip(
-            tooltip(listing(locked, 40) or "Keep what cannot be changed, such as an age.")
+            tooltip(listing(locked, 40) or tr("Keep what cannot be changed, such as an age."))
         )
 
     def _filter(self, text: str) -> None:
@@ -174,7 +181,7 @@ class LockChooser(QWidget):
 
 
 def _end(name: str) -> QLineEdit:
-    field = QLineEdit(placeholderText="any")
+    field = QLineEdit(placeholderText=tr("any", context="no limit"))
     field.setAccessibleName(name)
     field.setFont(font("small"))
     field.setFixedWidth(88)

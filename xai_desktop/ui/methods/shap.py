@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from xai_desktop.engine.methods.shap import game_name, sample_caveat
 from xai_desktop.engine.results import Prediction, ShapResult
+from xai_desktop.messages import Phrase, tr
+from xai_desktop.ui.charts.labels import units_title
 from xai_desktop.ui.charts.waterfall import Waterfall
 from xai_desktop.ui.methods.card import MethodCard
 from xai_desktop.ui.widgets import Label, Segmented, isolate, row, tooltip
@@ -16,19 +18,28 @@ from xai_desktop.ui.widgets.frames import holder
 
 _MOST_CLASSES = 5
 _GAMES = {
-    "interventional": "Interventional: this case is compared with background rows from your data.",
-    "path": "Path-dependent: this case is compared with the rows that the trees were trained on.",
+    "interventional": Phrase(
+        "Interventional: this case is compared with background rows from your data."
+    ),
+    "path": Phrase(
+        "Path-dependent: this case is compared with the rows that the trees were trained on."
+    ),
 }
 
 
 class ShapPane(MethodCard):
     target_changed = Signal(object)  # a class label, or None for the usual one
 
-    name, heading, chart_type, has_controls_for = "shap", "What pushed it", Waterfall, ("units",)
-    purpose = "How far each part of this case moves the prediction from where it starts."
+    name, heading, chart_type, has_controls_for = (
+        "shap",
+        Phrase("What pushed it"),
+        Waterfall,
+        ("units",),
+    )
+    purpose = Phrase("How far each part of this case moves the prediction from where it starts.")
 
     def __init__(self) -> None:
-        units, switches = Segmented("Units"), row(spacing=4, margins=(0, 0, 4, 0))
+        units, switches = Segmented(tr("Units")), row(spacing=4, margins=(0, 0, 4, 0))
         switches.addWidget(units)
         super().__init__([holder(switches)])
         self._under_title = row(None)
@@ -37,9 +48,9 @@ class ShapPane(MethodCard):
         self.target: Any = None
         self.versus: Any = None  # the class that the target is set against
         self.units, self._switches = units, switches
-        self.classes = chooser("Class to explain", 220)
-        self.rivals = chooser("Class to set it against", 220)
-        why, rather = (Label(text, "small", "muted") for text in ("Why", "rather than"))
+        self.classes = chooser(tr("Class to explain"), 220)
+        self.rivals = chooser(tr("Class to set it against"), 220)
+        why, rather = (Label(text, "small", "muted") for text in (tr("Why"), tr("rather than")))
         self._question = holder(row(why, self.classes, rather, self.rivals, None, spacing=6))
         self.body.insertWidget(0, self._question)
         self.comparison: QWidget | None = None
@@ -127,14 +138,19 @@ class ShapPane(MethodCard):
         self._offer_units()
 
     def _present(self, result: ShapResult) -> None:
-        self.method.setText(f"SHAP, {game_name(result)}" if self._tabular else "SHAP")
-        self.method.setToolTip(tooltip(_GAMES[result.mode] if self._tabular else ""))
+        self.method.setText(tr("SHAP, {mode}", mode=game_name(result)) if self._tabular else "SHAP")
+        self.method.setToolTip(tooltip(tr(_GAMES[result.mode]) if self._tabular else ""))
         caveat = sample_caveat(result)
         if caveat and result.done:
-            self.badge.set(f"sample of {result.background_rows:,}", "muted", caveat.text)
+            self.badge.set(
+                tr("sample of {rows:,}", rows=result.background_rows), "muted", caveat.text
+            )
         elif result.exact:
-            tip = f"Computed exactly ({result.algorithm}). The steps add up to the prediction."
-            self.badge.set("exact", "good", tip)
+            tip = tr(
+                "Computed exactly ({algorithm}). The steps add up to the prediction.",
+                algorithm=result.algorithm,
+            )
+            self.badge.set(tr("exact"), "good", tip)
         else:
             super()._present(result)
         if result.settings.get("units", self.units.value()) == "raw":
@@ -147,9 +163,10 @@ class ShapPane(MethodCard):
     def _offer_units(self) -> None:
         """The switch is shown only where its two sides differ."""
         chosen = self.units.value() or "raw"
-        self.units.set_choices(
-            [("raw", self._raw_units.capitalize()), ("probability", "Probability")]
+        raw = (
+            tr("Raw", context="score") if self._raw_units == "raw" else units_title(self._raw_units)
         )
+        self.units.set_choices([("raw", raw), ("probability", tr("Probability"))])
         self.units.set_value(chosen)
         unknown = self._raw_units == "raw" and chosen == "raw"
         differ = self._raw_units != "probability" and not unknown
@@ -161,13 +178,17 @@ class ShapPane(MethodCard):
         offered = [at for at, label in enumerate(labels) if at in likeliest or label in chosen]
         rivals = [at for at in offered if at != prediction.explained(self.target)]
         usual = isolate(prediction.name_of(prediction.explained()))
-        lead = f"Predicted: {usual}" if prediction.event is None else f"Event: {usual}"
+        lead = (
+            tr("Predicted: {name}", name=usual)
+            if prediction.event is None
+            else tr("Event: {name}", name=usual)
+        )
         self._targets, self._rivals = (
             [None, *(labels[at] for at in each)] for each in (offered, rivals)
         )
         for box, first, places, known, choice in (
             (self.classes, lead, offered, self._targets, self.target),
-            (self.rivals, "any other", rivals, self._rivals, self.versus),
+            (self.rivals, tr("any other"), rivals, self._rivals, self.versus),
         ):
             names = [first, *(isolate(prediction.name_of(at)) for at in places)]
             offer(box, names, known.index(choice) if choice in known else 0)

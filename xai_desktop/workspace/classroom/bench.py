@@ -7,6 +7,7 @@ from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.method import Method
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.files.classroom.lesson import Exercise
+from xai_desktop.messages import tr
 from xai_desktop.tasks import Scheduler
 from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.classroom.materials import departure, first_prediction
@@ -35,7 +36,7 @@ class Revealing(Explaining):
     def status(self) -> Status:
         if self.methods:
             return super().status()
-        return Status("Asking the model", True) if self.busy else Status()
+        return Status(tr("Asking the model"), True) if self.busy else Status()
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.classroom.answers import AnswerSheet, read_answers
 from xai_desktop.files.classroom.lesson import ClassLesson, Exercise
 from xai_desktop.files.export import Worktable, workbook, write_table
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, tr
 from xai_desktop.workspace.classroom.folders import MOST_ANSWER_FILES, files_in
 from xai_desktop.workspace.disk import write_file
 
@@ -49,26 +49,45 @@ class ClassTally:
         return sorted((each.choice, each.reason.strip()) for each in guesses if each.reason.strip())
 
     def sheets(self) -> list[Worktable]:
-        counts: list[Sequence[object]] = [("Step", "Question", "Choice", "Students", "Right")]
+        counts: list[Sequence[object]] = [
+            (
+                tr("Step"),
+                tr("Question"),
+                tr("Choice", context="of answers"),
+                tr("Students"),
+                tr("Right", context="correct"),
+            )
+        ]
         guesses: list[Sequence[object]] = [
-            ("Student", "File", "Step", "Question", "First guess", "Right", "Reason")
+            (
+                tr("Student"),
+                tr("File"),
+                tr("Step"),
+                tr("Question"),
+                tr("First guess"),
+                tr("Right", context="correct"),
+                tr("Reason"),
+            )
         ]
         for number, step in enumerate(self.lesson.steps, 1):
             asked, chosen = (number, step.question), self.counts(step)
             for at, (choice, count) in enumerate(zip(step.choices, chosen, strict=True), 1):
                 counts.append((*asked, choice, count, _is_right(step, at)))
-            counts.append((*asked, "(no guess)", len(self.counted) - sum(chosen), ""))
+            counts.append((*asked, tr("(no guess)"), len(self.counted) - sum(chosen), ""))
             for file, sheet in self.counted:
                 said = "", "", ""
                 if guess := sheet.guesses.get(step.id):
                     choice = step.choices[guess.choice - 1]
                     said = choice, _is_right(step, guess.choice), guess.reason
                 guesses.append((sheet.name, file, *asked, *said))
-        left_out = [("File", "Why"), *((file, why.text) for file, why in self.left_out)]
+        left_out = [
+            (tr("File"), tr("Why", context="reason")),
+            *((file, why.text) for file, why in self.left_out),
+        ]
         return [
-            Worktable("Counts", counts, self.lesson.title),
-            Worktable("Students", guesses, "Each student's first guess"),
-            Worktable("Not counted", left_out),
+            Worktable(tr("Counts"), counts, self.lesson.title),
+            Worktable(tr("Students"), guesses, tr("Each student's first guess")),
+            Worktable(tr("Not counted"), left_out),
         ]
 
     def export(self, path: Path) -> None:
@@ -159,4 +178,4 @@ def _folded(name: str) -> str:
 
 
 def _is_right(step: Exercise, choice: int) -> str:
-    return "" if step.answer is None else "yes" if choice == step.answer else "no"
+    return "" if step.answer is None else tr("yes") if choice == step.answer else tr("no")

@@ -8,7 +8,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.classroom.answers import AnswerSheet, answers_json
 from xai_desktop.files.classroom.archive import read_lesson, write_lesson
 from xai_desktop.files.classroom.lesson import Exercise
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.tasks import Signal
 from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.classroom.contents import size_in_words
@@ -80,7 +80,7 @@ class Teaching:
         elif self.draft is None:
             self.begin_draft(partial(self.take_case, then))
         else:
-            self._doing = "Copying the case's model and data, and checking the copies…"
+            self._doing = tr("Copying the case's model and data, and checking the copies…")
             take = partial(exercise_of, pairing, document, self.draft.materials)
             use = partial(self.attempt, then)
             self.jobs.call("case", take, use, self.failed.emit, lane=lane_of(pairing))
@@ -106,7 +106,7 @@ class Teaching:
             )
             self.told.emit(said.text)
 
-        self._doing = f"Saving “{path.name}”…"
+        self._doing = tr("Saving “{name}”…", name=path.name)
         write = partial(write_lesson, path, lesson, draft.materials.store)
         self._disk.call("save lesson", write, saved, self.failed.emit, lane=DISK)
         self.changed.emit()
@@ -134,7 +134,7 @@ class Teaching:
             sitting.changed.connect(self._keep_answers)
             then()
 
-        self._doing = f"Opening “{path.name}”…"
+        self._doing = tr("Opening “{name}”…", name=path.name)
         self.jobs.call("open", read, use, self.failed.emit)
 
     def close_sitting(self) -> None:
@@ -150,7 +150,7 @@ class Teaching:
             sitting.resume(found[0], path, found[1])
             then()
 
-        self._doing = f"Opening “{path.name}”…"
+        self._doing = tr("Opening “{name}”…", name=path.name)
         read = partial(resumed, sitting.lesson, path)
         self.jobs.call("open", read, use, self.failed.emit, lane=DISK)
 
@@ -179,7 +179,7 @@ class Teaching:
             draft.changed.connect(self._keep_draft)
             then()
 
-        self._doing = "Opening the lesson…"
+        self._doing = tr("Opening the lesson…")
         self.jobs.call("draft", make, use, self.failed.emit, lane=DISK)
 
     def _keep_draft(self) -> None:

@@ -6,7 +6,7 @@ from itertools import accumulate
 from PySide6.QtCore import QRectF
 
 from xai_desktop.engine.overview.estimates import Estimate
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale
 from xai_desktop.ui.charts.canvas import TWO_LINES, Canvas, Run, fits, width
@@ -73,14 +73,14 @@ class BridgeDepiction(Depiction):
             )
         for at, ((name, part), lane) in enumerate(zip(self._parts, lanes[1:], strict=False)):
             y, (value, *interval) = lane.center().y(), ends(part)
-            tone = direction(value * bool(labels[at][0].strip("0.")))
+            tone = direction(value * any(digit in labels[at][0] for digit in "123456789"))
             drawing.draw_bar(canvas, x(sums[at]), x(sums[at + 1]), y, getattr(colours, tone), 14)
             if interval and x(sums[at] + interval[1]) - x(sums[at] + interval[0]) >= 2:
                 canvas.whisker(x(sums[at] + interval[0]), x(sums[at] + interval[1]), y)
             canvas.text(right, y, Run(labels[at][0], tone, "small_strong"), align="right")
             canvas.text(right + 6, y, asides[at])
             is_own = bridge.rows and at < len(bridge.parts) - self.hidden
-            unit = " points" * (change == "points")
+            unit = " " + tr("points") if change == "points" else ""
             self.link(
                 lane,
                 f"{name}\n{said(part, change)}{unit}",

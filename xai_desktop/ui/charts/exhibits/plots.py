@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.messages import tr
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.axes import Scale
 from xai_desktop.ui.charts.canvas import Canvas, Colour, caption, width
@@ -71,9 +72,11 @@ class LineDepiction(Depiction):
             for each in (each for each in read if np.nanmin(each.x) <= place <= np.nanmax(each.x)):
                 near = int(np.nanargmin(np.abs(each.x - place)))
                 if each.style == "line" or each.x[near] == place:
-                    band = " to ".join(_said(side[near], plot.up) for side in each.band or ())
                     text = f"{str(each.name) or plot.up.title}: {_said(each.y[near], plot.up)}"
-                    lines.append(f"{text} ({band})" if band else text)
+                    if each.band:
+                        low, high = (_said(side[near], plot.up) for side in each.band)
+                        text += f" ({tr('{low} to {high}', low=low, high=high)})"
+                    lines.append(text)
             strip = QRectF(edges[at], y.end, edges[at + 1] - edges[at], y.start - y.end)
             self.link(strip, "\n".join(lines), None, None)
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 
 from xai_desktop.ui.charts import drawing
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale
-from xai_desktop.ui.charts.canvas import Canvas, Run, caption, fits, width
+from xai_desktop.ui.charts.canvas import Canvas, Run, breakable, caption, fits, width
 from xai_desktop.ui.charts.exhibits.base import Depiction, axis_of, colour, ends, paled, within
 from xai_desktop.ui.theme import translucent
 from xai_desktop.workspace.exhibits.display import Ink, IntervalPlot, TableRow
@@ -114,7 +114,9 @@ class TableDepiction(Depiction):
     def _need(self, at: int, stacked: bool) -> float:
         figures, intervals = self._widths(at)
         title = self._title(at)
-        longest_word = max((width(caption(word)) for word in title.text.split()), default=0)
+        longest_word = max(
+            (width(caption(word.rstrip())) for word in breakable(title.text)), default=0
+        )
         half = (width(title) + longest_word) / 2 + 2
         heading = min(width(title) + 1, max(half, longest_word + 1), 150)
         if self._is_text(at):

@@ -20,6 +20,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from xai_desktop.messages import tr
 from xai_desktop.ui.editors.image.overlay import DARK_LINE, LIGHT_LINE, MARK_LINE
 from xai_desktop.ui.editors.image.scene import PictureScene
 from xai_desktop.ui.theme import font, theme, translucent
@@ -61,7 +62,7 @@ class PictureCanvas(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(160, 120)
-        self.setAccessibleName("Picture")
+        self.setAccessibleName(tr("Picture"))
         theme().changed.connect(self.redraw)
 
     @property

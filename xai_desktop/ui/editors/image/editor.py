@@ -16,9 +16,10 @@ from xai_desktop.engine.results import Part, Result
 from xai_desktop.faults import problem
 from xai_desktop.files.images import Picture, read_picture
 from xai_desktop.files.models.preparation import ImagePreparation
+from xai_desktop.messages import joined, tr
 from xai_desktop.ui.charts.thumbnails import Thumbnails
 from xai_desktop.ui.editors import Editor
-from xai_desktop.ui.editors.image.heat_map import FILTERS, heat_map_file
+from xai_desktop.ui.editors.image.heat_map import filters, heat_map_file
 from xai_desktop.ui.editors.image.incoming import NOTHING_TO_PASTE, ask_for_picture, reader_of
 from xai_desktop.ui.editors.image.options import Options
 from xai_desktop.ui.editors.image.painter import Painter
@@ -51,9 +52,9 @@ class ImageEditor(Editor):
         self.jobs = jobs_of(self)
         self.painter, self.options = Painter(model=pairing.model), Options()
         self.seen, self.message = Seen(self._preprocessing.can_change), InlineMessage(closable=True)
-        self.open_button = IconButton("folder-open", "Open a picture")
-        self.paste_button = IconButton("clipboard", "Paste a picture (Ctrl+V)", self.paste)
-        self.save_button = IconButton("export", "Save the heat map at the photo's own size")
+        self.open_button = IconButton("folder-open", tr("Open a picture"))
+        self.paste_button = IconButton("clipboard", tr("Paste a picture (Ctrl+V)"), self.paste)
+        self.save_button = IconButton("export", tr("Save the heat map at the photo's own size"))
         self.save_button.setEnabled(False)
         buttons = self.open_button, self.paste_button, self.save_button
         self.toolbar = holder(
@@ -117,8 +118,14 @@ class ImageEditor(Editor):
 
         def draw() -> tuple[bytes, str]:
             photo = self._pairing.original(state)
-            size = f"{photo.shape[1]:,} × {photo.shape[0]:,} pixels"
-            return heat_map_file(overlay, painting, photo, path), f"Saved “{path.name}”, at {size}."
+            height, width = photo.shape[:2]
+            said = tr(
+                "Saved “{name}”, at {width:,} × {height:,} pixels.",
+                name=path.name,
+                width=width,
+                height=height,
+            )
+            return heat_map_file(overlay, painting, photo, path), said
 
         def write(drawn: tuple[bytes, str]) -> None:
             say = self.message.show_message
@@ -129,7 +136,7 @@ class ImageEditor(Editor):
 
     def paste(self) -> None:
         if not self._take(QApplication.clipboard().mimeData()):
-            self.message.show_message(NOTHING_TO_PASTE, "warning")
+            self.message.show_message(tr(NOTHING_TO_PASTE), "warning")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         """Models and folders are left to the window."""
@@ -146,7 +153,7 @@ class ImageEditor(Editor):
         options.fill_chosen.connect(self._choose_fill)
         self.painter.overlay_chosen.connect(self.method_chosen)
         self.painter.refreshed.connect(lambda: self.save_button.setEnabled(self._can_save))
-        self.open_button.clicked.connect(lambda: self._ask("Open a picture", self.open_picture))
+        self.open_button.clicked.connect(lambda: self._ask(tr("Open a picture"), self.open_picture))
         self.save_button.clicked.connect(self._ask_where_to_save)
         self.seen.edit.clicked.connect(self._ask_preparation)
         QShortcut(QKeySequence.StandardKey.Paste, self, self.paste)
@@ -201,7 +208,7 @@ class ImageEditor(Editor):
     def _choose_fill(self, name: str) -> None:
         if name == "picture":
             self._show_edits()
-            self._ask("Fill hidden regions from a picture", self.use_as_fill)
+            self._ask(tr("Fill hidden regions from a picture"), self.use_as_fill)
         else:
             self._use_fill(name, None)
 
@@ -226,7 +233,7 @@ class ImageEditor(Editor):
     ) -> None:
         def load() -> tuple[str, str]:
             pixels, notices = read()
-            return pack(pixels), " ".join(notice.text for notice in notices)
+            return pack(pixels), joined(*notices).text
 
         def arrive(loaded: tuple[str, str]) -> None:
             use(loaded[0])
@@ -241,8 +248,8 @@ class ImageEditor(Editor):
         return painter.overlay.result is not None and not (painter.locked or painter.canvas.stale)
 
     def _ask_where_to_save(self) -> None:
-        name = f"{METHODS[self.method].title} heat map"
-        if path := ask_for_path(self, "Save the heat map", name, FILTERS):
+        name = tr("{method} heat map", method=METHODS[self.method].title)
+        if path := ask_for_path(self, tr("Save the heat map"), name, filters()):
             self.save_heat_map(path)
 
     def _refuse(self, error: BaseException) -> None:

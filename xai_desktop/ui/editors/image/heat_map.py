@@ -11,13 +11,17 @@ from xai_desktop.engine.arrays import Floats, Ints, Pixels
 from xai_desktop.engine.data.pictures import Size, resized
 from xai_desktop.errors import XaiError
 from xai_desktop.files.export import HEAT_MAP_SUFFIXES
+from xai_desktop.messages import tr
 from xai_desktop.ui.editors.image.overlay import DARK_LINE, LIGHT_LINE, RULE_LINE, Overlay
 from xai_desktop.ui.theme import LIGHT, Palette
 from xai_desktop.workspace.images.painting import Painting
 
-FILTERS = {"PNG picture (*.png)": ".png", "JPEG picture (*.jpg)": ".jpg"}
 _HATCHES, _LINES = 90, 300  # to a picture's longer side
 _NARROWEST_HATCH = 5
+
+
+def filters() -> dict[str, str]:
+    return {tr("PNG picture") + " (*.png)": ".png", tr("JPEG picture") + " (*.jpg)": ".jpg"}
 
 
 def gradient_layer(overlay: Overlay, size: Size, colours: Palette) -> Pixels:

@@ -8,14 +8,16 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from xai_desktop.files.images import IMAGE_SUFFIXES, Picture, read_picture
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.editors.image.pixels import array_of
 
-NOTHING_TO_PASTE = "The clipboard holds no picture. Copy one first."
-_FILTER = f"Pictures ({' '.join(f'*{suffix}' for suffix in IMAGE_SUFFIXES)});;All files (*)"
+NOTHING_TO_PASTE = Phrase("The clipboard holds no picture. Copy one first.")
+_PATTERNS = " ".join(f"*{suffix}" for suffix in IMAGE_SUFFIXES)
 
 
 def ask_for_picture(parent: QWidget, title: str) -> str:
-    return QFileDialog.getOpenFileName(parent, title, "", _FILTER)[0]
+    offered = f"{tr('Pictures')} ({_PATTERNS});;{tr('All files')} (*)"
+    return QFileDialog.getOpenFileName(parent, title, "", offered)[0]
 
 
 def reader_of(mime: QMimeData | None) -> Callable[[], Picture] | None:

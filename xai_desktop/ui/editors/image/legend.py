@@ -6,6 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from xai_desktop.messages import tr
 from xai_desktop.ui.editors.image.overlay import CROPPED, HATCHED, Overlay
 from xai_desktop.ui.theme import Palette, font, theme
 from xai_desktop.ui.widgets import Segmented, tooltip
@@ -17,7 +18,7 @@ class OverlaySwitch(Segmented):
     """A thin line grows under each method that is still at work."""
 
     def __init__(self, titles: Mapping[str, str]) -> None:
-        super().__init__("Overlay", titles.items())
+        super().__init__(tr("Overlay"), titles.items())
         self._segments = dict(zip(titles, self._group.buttons(), strict=True))
         self._progress: dict[str, float | None] = {}
         for name, segment in self._segments.items():
@@ -46,7 +47,7 @@ class OverlayLegend(QWidget):
         self._overlay = overlay
         self.setFixedHeight(18)
         self.setFont(font("caption"))
-        self.setAccessibleName("Legend")
+        self.setAccessibleName(tr("Legend"))
 
     def text(self) -> str:
         return self._overlay.legend()
@@ -80,13 +81,13 @@ class OverlayLegend(QWidget):
         """The marks on the picture: each one's sign, colour and meaning."""
         overlay = self._overlay
         keys = (
-            (overlay.ruled and overlay.method != "anchor", "□ Rule", colours.good, ""),
-            (overlay.unsure, "/// Unsure", colours.muted, HATCHED),
+            (overlay.ruled and overlay.method != "anchor", "□ " + tr("Rule"), colours.good, ""),
+            (overlay.unsure, "/// " + tr("Unsure"), colours.muted, tr(HATCHED)),
             (
                 overlay.map and overlay.map.seen < 1,
-                "- - What the model sees",
+                "- - " + tr("What the model sees"),
                 colours.muted,
-                CROPPED,
+                tr(CROPPED),
             ),
         )
         return [(key, colour, about) for shown, key, colour, about in keys if shown]
@@ -95,7 +96,8 @@ class OverlayLegend(QWidget):
         """A map is scaled to its strongest place, which is no region and has no number."""
         overlay = self._overlay
         if not overlay.is_signed:
-            return ("none", colours.faint), ("most", colours.faint)
+            least, most = tr("none", context="heat"), tr("most", context="heat")
+            return (least, colours.faint), (most, colours.faint)
         size = "" if overlay.map else overlay.amounts.size(overlay.strongest)
         return (f"−{size}", colours.away_text), (f"+{size}", colours.toward_text)
 

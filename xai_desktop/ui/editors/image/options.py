@@ -6,26 +6,27 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.editors.image.painter import slider
 from xai_desktop.ui.theme import GRID, font
 from xai_desktop.ui.widgets import Label, Popover, button, row, tooltip
 
 _METHODS = {
-    "slic": "Compact",
-    "quickshift": "By colour",
-    "felzenszwalb": "By edges",
-    "grid": "Grid",
+    "slic": Phrase("Compact", context="regions"),
+    "quickshift": Phrase("By colour"),
+    "felzenszwalb": Phrase("By edges"),
+    "grid": Phrase("Grid"),
 }
 _ABOUT_METHODS = (
     "How the picture is split: into compact patches (SLIC), by colour (quickshift), along edges "
     "(Felzenszwalb) or into squares. Changing it clears the paint."
 )
 _FILLS = {
-    "grey": "Grey",
-    "black": "Black",
-    "mean": "Mean colour",
-    "blur": "Blur",
-    "picture": "A picture…",
+    "grey": Phrase("Grey"),
+    "black": Phrase("Black"),
+    "mean": Phrase("Mean colour"),
+    "blur": Phrase("Blur"),
+    "picture": Phrase("A picture…"),
 }
 _LEAST_DETAIL, _MOST_DETAIL = 4, 200
 
@@ -37,21 +38,25 @@ class Options(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._gesture: Hashable = None
-        self.method = _menu(_ABOUT_METHODS, _METHODS)
-        self.fill = _menu("What the model is shown in place of a hidden region.", _FILLS)
-        self.detail = slider("Number of regions", _LEAST_DETAIL, _MOST_DETAIL, _LEAST_DETAIL)
+        self.method = _menu(tr(_ABOUT_METHODS), _METHODS)
+        self.fill = _menu(tr("What the model is shown in place of a hidden region."), _FILLS)
+        self.detail = slider(tr("Number of regions"), _LEAST_DETAIL, _MOST_DETAIL, _LEAST_DETAIL)
         self.count = Label("", "small", "muted")
         self.count.setMinimumWidth(22)
         self.detail.setMinimumWidth(140)
-        self.button = button("Regions", kind="quiet", icon_name="sliders-horizontal")
-        self.button.setToolTip(tooltip("How the picture is split, and what fills a hidden region"))
+        self.button = button(tr("Regions"), kind="quiet", icon_name="sliders-horizontal")
+        self.button.setToolTip(
+            tooltip(tr("How the picture is split, and what fills a hidden region"))
+        )
         self.popover = Popover(self, self.button)
         self.button.clicked.connect(self.popover.open)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(GRID)
         grid.setVerticalSpacing(4)
-        for at, (name, menu) in enumerate((("Regions", self.method), ("Fill", self.fill))):
+        for at, (name, menu) in enumerate(
+            ((tr("Regions"), self.method), (tr("Fill", context="noun"), self.fill))
+        ):
             menu.setAccessibleName(name)
             grid.addWidget(Label(name, "small", "muted"), at, 0)
             grid.addWidget(menu, at, 1)
@@ -71,7 +76,9 @@ class Options(QWidget):
     def show_count(self, regions: int | None) -> None:
         self.count.setText("" if regions is None else str(regions))
         self.button.setText(
-            "Regions" if regions is None else f"{regions:,} region{'s' * (regions > 1)}"
+            tr("Regions")
+            if regions is None
+            else tr(("{count:,} region", "{count:,} regions"), count=regions)
         )
         for control in (self.method, self.detail, self.fill):
             control.setEnabled(regions is not None)
@@ -88,11 +95,11 @@ class Options(QWidget):
         self.split_chosen.emit({"detail": detail}, gesture)
 
 
-def _menu(about: str, choices: Mapping[str, str]) -> QComboBox:
+def _menu(about: str, choices: Mapping[str, Phrase]) -> QComboBox:
     menu = QComboBox()
     menu.setProperty("kind", "compact")
     menu.setFont(font("small"))
     menu.setToolTip(tooltip(about))
     for value, text in choices.items():
-        menu.addItem(text, value)
+        menu.addItem(tr(text), value)
     return menu

@@ -11,25 +11,25 @@ from xai_desktop.engine.gradients.result import GradCamResult, GradientResult
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Attribution, Part, Result, doubt_in
 from xai_desktop.engine.rules import AnchorResult
-from xai_desktop.ui.charts.labels import Amounts, rival, subject
+from xai_desktop.messages import Phrase, joined, tr
+from xai_desktop.ui.charts.labels import Amounts, rival, subject, units_name
 from xai_desktop.ui.theme import DARK, Palette
 
 # Marks lie on the picture and not on the theme's surface, so they keep one set of colours.
 LIGHT_LINE, DARK_LINE, RULE_LINE, MARK_LINE = "#ffffff", DARK.window, DARK.good, DARK.accent_text
-CROPPED = "The model sees only what is inside the frame."
-HATCHED = "A hatched region's 95 % interval includes zero."
+CROPPED = Phrase("The model sees only what is inside the frame.")
+HATCHED = Phrase("A hatched region's 95 % interval includes zero.")
 # Grad-CAM's heat has no sign, and must not pass for the orange and blue of weights.
 _GLOW = ("#14103c96", "#4a2596c3", "#b02fb0e1", "#f583b4f0", "#fff7b8ff")
 _GREY_FROM = 0.8  # the opacity from which the picture under heat has no colour left
 _NEUTRAL_COVER = 0.45  # of a region with no weight, so that the others stand out from the picture
 _ROUNDING = 1e-12  # smaller weights are only the arithmetic's noise
 _NOTABLE = 0.2  # of the strongest weight
-_UNITS = {"probability": "points of probability", "margin": "raw score"}
+_UNITS = {"probability": Phrase("points of probability"), "margin": Phrase("raw score")}
 _WAITING = {  # where "weights" is not the word
-    "shap": "No Shapley values for this picture yet",
-    "anchor": "No rule for this picture yet",
-    "gradcam": "No Grad-CAM heat for this picture yet",
-    "none": "",
+    "shap": Phrase("No Shapley values for this picture yet"),
+    "anchor": Phrase("No rule for this picture yet"),
+    "gradcam": Phrase("No Grad-CAM heat for this picture yet"),
 }
 
 
@@ -113,7 +113,8 @@ class Overlay:
         """Of the method whose result is on the picture."""
         if not (result := self.result):
             return ""
-        return METHODS[self.method].title + ("" if result.done else ", unfinished")
+        title = METHODS[self.method].title
+        return title if result.done else tr("{method}, unfinished", method=title)
 
     def legend(self, brief: bool = False) -> str:
         """A `brief` one leaves out the class, which the charts name too."""
@@ -121,28 +122,34 @@ class Overlay:
             return self._about_heat(heat, brief)
         if self.method == "anchor" and self.anchor:
             if not self.anchor.done:
-                return "Lit: the best rule so far. Dashed: being tried"
+                return tr("Lit: the best rule so far. Dashed: being tried")
             if not self.anchor.certified:
-                return "Lit: the best rule found, which is not certified"
-            return "Lit: the regions of the rule" if self.ruled else "The rule needs no region"
+                return tr("Lit: the best rule found, which is not certified")
+            return (
+                tr("Lit: the regions of the rule") if self.ruled else tr("The rule needs no region")
+            )
+        if self.method == "none":
+            return ""
         if self.method in _WAITING:
-            return _WAITING[self.method]
-        return f"No {METHODS[self.method].title} weights for this picture yet"
+            return tr(_WAITING[self.method])
+        return tr("No {method} weights for this picture yet", method=METHODS[self.method].title)
 
     @property
     def description(self) -> str:
         """All that the legend shows, for a picture that goes without it."""
-        said = [f"{self.title}: {self.legend()}."]
-        if self.strongest and self.is_signed:
-            full = "the strongest place" if self.map else self.amounts.size(self.strongest)
-            said.append(f"Orange is + and blue is −; full colour is {full}.")
+        said = [tr("{method}: {legend}.", method=self.title, legend=self.legend())]
+        if self.strongest and self.is_signed and self.map:
+            said.append(tr("Orange is + and blue is −; full colour is the strongest place."))
+        elif self.strongest and self.is_signed:
+            full = self.amounts.size(self.strongest)
+            said.append(tr("Orange is + and blue is −; full colour is {weight}.", weight=full))
         elif self.strongest:
-            said.append("The brighter, the more.")
+            said.append(tr("The brighter, the more."))
         if self.map and self.map.seen < 1:
-            said.append(CROPPED)
+            said.append(tr(CROPPED))
         if doubt := doubt_in(self.result.notices if self.result else ()):
             said.append(doubt.text)
-        return " ".join(said + [HATCHED] * bool(self.unsure))
+        return joined(*said, HATCHED if self.unsure else None).text
 
     def tints(self, shares: Floats | float, colours: Palette) -> Floats:
         """Red, green, blue and opacity. Shares run from −1, the most away, to 1."""
@@ -158,16 +165,30 @@ class Overlay:
 
     def _about_heat(self, heat: Attribution, brief: bool) -> str:
         if not self.is_signed:
-            of = "the class" if brief else subject(heat)
-            return f"where it finds signs of {of}" if self.strongest else f"No signs of {of}"
+            if brief:
+                return tr(
+                    "where it finds signs of the class"
+                    if self.strongest
+                    else "No signs of the class"
+                )
+            return tr(
+                "where it finds signs of {target}" if self.strongest else "No signs of {target}",
+                target=subject(heat),
+            )
         if not self.strongest:
-            return "No region moves the prediction"
-        aim = "raises it" if heat.target is None else f"toward {subject(heat)}"
+            return tr("No region moves the prediction")
+        aim = (
+            tr("raises it") if heat.target is None else tr("toward {target}", target=subject(heat))
+        )
         if other := rival(heat):
-            aim = "toward the first class" if brief else f"{aim}, − toward {other}"
+            aim = (
+                tr("toward the first class")
+                if brief
+                else tr("toward {target}, − toward {rival}", target=subject(heat), rival=other)
+            )
         elif brief and heat.target is not None:
-            aim = "toward"
-        return f"{_UNITS.get(heat.units, heat.units)}, + {aim}"
+            aim = tr("toward", context="a class")
+        return f"{_UNITS.get(heat.units) or units_name(heat.units)}, + {aim}"
 
 
 def _channels(colour: str) -> Floats:

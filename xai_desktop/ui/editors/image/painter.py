@@ -12,6 +12,7 @@ from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Attribution, Part, Result
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Phrase, joined, tr
 from xai_desktop.ui.charts.labels import weighing_methods
 from xai_desktop.ui.editors.image.canvas import MOST_ZOOM, PictureCanvas
 from xai_desktop.ui.editors.image.legend import OverlayLegend, OverlaySwitch
@@ -23,11 +24,17 @@ from xai_desktop.workspace.images.painting import Painting
 from xai_desktop.workspace.images.stroke import Stroke
 
 TOOLS = {
-    "hide": "Click or brush regions to hide them from the model",
-    "hold": "Click or brush regions to test them as a rule",
-    "merge": "Brush across regions, or click two, to make them one",
-    "draw": "Brush or circle an area to make it a region",
-    "erase": "Click or brush to undo hiding and holding",
+    "hide": (
+        Phrase("Hide", context="tool"),
+        Phrase("Click or brush regions to hide them from the model"),
+    ),
+    "hold": (
+        Phrase("Hold", context="keep in a rule"),
+        Phrase("Click or brush regions to test them as a rule"),
+    ),
+    "merge": (Phrase("Merge"), Phrase("Brush across regions, or click two, to make them one")),
+    "draw": (Phrase("Draw", context="tool"), Phrase("Brush or circle an area to make it a region")),
+    "erase": (Phrase("Erase"), Phrase("Click or brush to undo hiding and holding")),
 }
 _KEYS = (
     "Wheel, + and −: zoom. 0: fit. Right-drag or Ctrl-drag: pan.\n"
@@ -35,7 +42,6 @@ _KEYS = (
     "Space: click. Shift with arrows: brush. [ and ]: brush size.\n"
     "I: invert. Delete: clear."
 )
-_FIRST_KEYS = "Arrows move, Space paints"
 _ZOOM_STEP = 1.5
 _STALE_MS = 700
 
@@ -58,10 +64,10 @@ class Painter(QWidget):
         model: Model | None = None,
     ) -> None:
         super().__init__()
-        titles = weighing_methods("image", model) | {"anchor": "Anchor"}
+        titles = weighing_methods("image", model) | {"anchor": tr("Anchor")}
         if overlays is None:
             overlays = [*sorted(titles, key=_rank), "none"]
-        titles["none"] = "None"
+        titles["none"] = tr("None", context="no overlay")
         self.overlay = Overlay(overlays[0] if overlays else "none")
         self.canvas = PictureCanvas(PictureScene(self.overlay))
         self.legend = OverlayLegend(self.overlay)
@@ -74,18 +80,18 @@ class Painter(QWidget):
         self._stale: set[str] = set()
         self._expiry = QTimer(self, singleShot=True, interval=_STALE_MS)
         self._expiry.timeout.connect(self._drop_stale)
-        self.tools = Segmented("Tool", [(name, name.capitalize()) for name in tools])
+        self.tools = Segmented(tr("Tool"), [(name, tr(TOOLS[name][0])) for name in tools])
         self.overlays = OverlaySwitch({name: titles[name] for name in overlays})
-        self.brush = slider("Brush size", 2, 96, 20)
-        self.opacity = slider("Overlay opacity", 0, 100, round(100 * self.overlay.opacity))
-        self.invert = IconButton("circle-half-fill", "Invert (I)", self._invert)
-        self.clear = IconButton("trash", "Clear hidden and held regions (Delete)", self._clear)
+        self.brush = slider(tr("Brush size"), 2, 96, 20)
+        self.opacity = slider(tr("Overlay opacity"), 0, 100, round(100 * self.overlay.opacity))
+        self.invert = IconButton("circle-half-fill", tr("Invert (I)"), self._invert)
+        self.clear = IconButton("trash", tr("Clear hidden and held regions (Delete)"), self._clear)
         zoom = self.canvas.zoom_by
         self.zoom_out = IconButton(
-            "magnifying-glass-minus", "Zoom out", lambda: zoom(1 / _ZOOM_STEP)
+            "magnifying-glass-minus", tr("Zoom out"), lambda: zoom(1 / _ZOOM_STEP)
         )
-        self.zoom_in = IconButton("magnifying-glass-plus", "Zoom in", lambda: zoom(_ZOOM_STEP))
-        self.fit = IconButton("corners-out", "Fit the picture (0)", self.canvas.fit)
+        self.zoom_in = IconButton("magnifying-glass-plus", tr("Zoom in"), lambda: zoom(_ZOOM_STEP))
+        self.fit = IconButton("corners-out", tr("Fit the picture (0)"), self.canvas.fit)
         self.hint = Label("", "caption", "muted", elide=True)
         self.hint.setToolTip(tooltip(self._keys))
         self._lay_out(bool(overlays))
@@ -174,16 +180,19 @@ class Painter(QWidget):
 
     @property
     def _keys(self) -> str:
-        return f"{_KEYS} 1 to {len(self._numbered)}: tools." if self._numbered else _KEYS
+        digits = tr("1 to {count}: tools.", count=len(self._numbered)) if self._numbered else ""
+        return joined(tr(_KEYS), digits).text
 
     def _lay_out(self, has_overlays: bool) -> None:
         for each in (self.brush, self.opacity):
             each.setMaximumWidth(96)
-        sizing = row(Label("Brush", "small", "muted"), (self.brush, 1), margins=(12, 0, 8, 0))
+        sizing = row(Label(tr("Brush"), "small", "muted"), (self.brush, 1), margins=(12, 0, 8, 0))
         zooming = row(self.zoom_out, self.zoom_in, self.fit, spacing=0)
         painting = self.tools, sizing, self.invert, self.clear
         self.tool_row = row(*painting, None, zooming, spacing=0)
-        choice = row(self.overlays, None, Label("Opacity", "small", "muted"), (self.opacity, 100))
+        choice = row(
+            self.overlays, None, Label(tr("Opacity"), "small", "muted"), (self.opacity, 100)
+        )
         self.overlay_row = row((column(choice, self.legend, spacing=4), 1))
         bottom = holder(self.overlay_row)
         self.setLayout(column(self.tool_row, self.canvas, bottom, spacing=6))
@@ -233,12 +242,20 @@ class Painter(QWidget):
         if not painting:
             return ""
         if number is None and self.canvas.hasFocus() and not self.underMouse():
-            digits = f", 1 to {len(self._numbered)} choose a tool" if self._numbered else ""
-            return _FIRST_KEYS + digits
+            if tools := len(self._numbered):
+                return tr("Arrows move, Space paints, 1 to {count} choose a tool", count=tools)
+            return tr("Arrows move, Space paints")
         if number is None:
-            return TOOLS[self.tools.value()]
-        marks = {"hidden": painting.hidden, "held": painting.held or (), "chosen": self._chosen}
-        words = [f"Region {number}", *(name for name, each in marks.items() if number in each)]
+            return tr(TOOLS[self.tools.value()][1])
+        marks = (
+            (tr("hidden"), painting.hidden),
+            (tr("held", context="kept in a rule"), painting.held or ()),
+            (tr("chosen"), self._chosen),
+        )
+        words = [
+            tr("Region {number}", number=number),
+            *(name for name, each in marks if number in each),
+        ]
         parts = heat.parts if heat and not self.canvas.stale else ()
         words += [self.overlay.amounts.estimate(part) for part in parts if part.segment == number]
         return " · ".join(words)

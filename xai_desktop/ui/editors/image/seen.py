@@ -5,6 +5,7 @@ from PySide6.QtGui import QBrush, QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from xai_desktop.engine.arrays import Pixels
+from xai_desktop.messages import tr
 from xai_desktop.ui.charts.thumbnails import qt_image
 from xai_desktop.ui.widgets import Label, Popover, button, column, row, tooltip
 from xai_desktop.ui.widgets.frames import holder
@@ -49,14 +50,14 @@ class Seen(QToolButton):
         self.picture: Pixels | None = None
         self.setFixedSize(_SMALL + 4, _SMALL + 4)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setAccessibleName(_NAME)
-        self.setToolTip(tooltip(_NAME))
+        self.setAccessibleName(tr(_NAME))
+        self.setToolTip(tooltip(tr(_NAME)))
         self._previews = PicturePreview(_SMALL, self), PicturePreview(_LARGE)
         self._previews[0].move(2, 2)
         self.caption = Label("", "small", "muted", wrap=True)
-        self.edit = button("Change the preparation…")
+        self.edit = button(tr("Change the preparation…"))
         content = column(
-            Label(_NAME, "strong"), self._previews[1], self.caption, row(self.edit, None)
+            Label(tr(_NAME), "strong"), self._previews[1], self.caption, row(self.edit, None)
         )
         self.popover = Popover(holder(content), self)
         self.edit.setVisible(editable)

@@ -11,10 +11,12 @@ import pyqtgraph as pg
 from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QWidget
 
+from xai_desktop.catalogue import current_language
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.neighborhoods.words import Span
 from xai_desktop.engine.results import Attribution, Part
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import joined, tr
 from xai_desktop.ui.charts import export
 from xai_desktop.ui.charts.labels import (
     Amounts,
@@ -31,7 +33,6 @@ from xai_desktop.ui.widgets import InlineMessage, isolate
 from xai_desktop.ui.widgets.save_dialog import ask_for_path, write_for
 from xai_desktop.workspace.text.passage import Passage, touching
 
-FILTERS = {"Web page (*.html)": ".html", **export.FILTERS}
 _WIDTH, _MARGIN, _TALLEST = 808, 24, 8000
 _STYLE = f"""
 body {{ color: {LIGHT.text}; }}
@@ -63,12 +64,14 @@ class ShadedText:
 
     @property
     def title(self) -> str:
-        return f"The text, shaded by {METHODS[self.result.method].title}"
+        return tr("The text, shaded by {method}", method=METHODS[self.result.method].title)
 
     def ask_and_save(self, asker: QWidget, message: InlineMessage) -> None:
-        if not (path := ask_for_path(asker, "Save the shaded text", "Shaded text", FILTERS)):
+        filters = {tr("Web page") + " (*.html)": ".html", **export.filters()}
+        path = ask_for_path(asker, tr("Save the shaded text"), tr("Shaded text"), filters)
+        if not path:
             return
-        saved = partial(message.show_message, f"Saved “{path.name}”.")
+        saved = partial(message.show_message, tr("Saved “{name}”.", name=path.name))
         failed = partial(message.show_message, level="error")
         try:
             write_for(asker, path, self.encoded(path), saved, failed)
@@ -79,7 +82,7 @@ class ShadedText:
         """In the format that the name of `path` says."""
         if path.suffix.lower() in (".html", ".htm"):
             return self.html().encode(errors="replace")
-        if path.suffix.lower() not in FILTERS.values():
+        if path.suffix.lower() not in export.filters().values():
             raise XaiError(
                 "The text cannot be saved as “{name}”. End the name in .html, .png, .svg or .pdf.",
                 name=path.name,
@@ -90,8 +93,9 @@ class ShadedText:
         """With each weight and its interval in a table."""
         head, *rows = weight_rows(self.result, Amounts.of(self.result))
         lines = [_row("th", head), *(_row("td", row) for row in rows)]
+        language = current_language().tag.replace("_", "-")
         return (
-            f'<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">\n'
+            f'<!DOCTYPE html>\n<html lang="{language}"><head><meta charset="utf-8">\n'
             f"<title>{escape(self.title)}</title>\n<style>{_STYLE}{_IN_A_BROWSER}</style></head>\n"
             f"<body>\n{self._body()}\n<table>\n{''.join(lines)}</table>\n</body></html>\n"
         )
@@ -128,14 +132,30 @@ class ShadedText:
 
     def _about(self) -> str:
         result, amounts = self.result, Amounts.of(self.result)
-        units = "percentage points" if amounts.is_probability else "the same units"
         margins = [part.margin for part in result.parts if has_margin(part)]
-        accuracy = "exact" if result.exact else "estimated" if result.estimated else "not sampled"
+        accuracy = tr(
+            "exact" if result.exact else "estimated" if result.estimated else "not sampled"
+        )
         if margins:
-            accuracy += f", with 95 % intervals of at most {amounts.margin(max(margins))}"
-        early = "" if result.done else " The estimate had not finished."
-        level = f"{isolate(quantity(result))}: {amounts.level(result.prediction)}."
-        return f"{level} Weights are in {units}, and are {accuracy}.{early}"
+            accuracy = tr(
+                "{accuracy}, with 95 % intervals of at most {margin}",
+                accuracy=accuracy,
+                margin=amounts.margin(max(margins)),
+            )
+        level = tr(
+            "{quantity}: {score}.",
+            quantity=isolate(quantity(result)),
+            score=amounts.level(result.prediction),
+        )
+        weights = tr(
+            "Weights are in percentage points, and are {accuracy}."
+            if amounts.is_probability
+            else "Weights are in the same units, and are {accuracy}.",
+            accuracy=accuracy,
+        )
+        return joined(
+            level, weights, "" if result.done else tr("The estimate had not finished.")
+        ).text
 
     def _pieces(self) -> Iterator[str]:
         passage, result, amounts = self.passage, self.result, Amounts.of(self.result)
@@ -165,11 +185,16 @@ class ShadedText:
 
         up, down = (escape(effect_words(self.result, up=each)) for each in (True, False))
         strongest = Amounts.of(self.result).size(self._largest)
-        said = ["No shade: no clear effect, or not among the words kept."]
-        said += [f"The deepest shade is a weight of {strongest}."] * (self._largest > 0)
-        rule = "the certified anchor" if self.passage.held is None else "held as a rule"
-        said += [f"<u>Underlined</u>: {rule}."] * bool(self.ruled)
-        said += ["<s>Struck out</s>: removed, and not read."] * bool(self.passage.removed)
+        said = [escape(tr("No shade: no clear effect, or not among the words kept."))]
+        if self._largest > 0:
+            said.append(escape(tr("The deepest shade is a weight of {weight}.", weight=strongest)))
+        if self.ruled:
+            rule = tr("the certified anchor." if self.passage.held is None else "held as a rule.")
+            said.append(f"<u>{escape(tr('Underlined'))}</u>: {escape(rule)}")
+        if self.passage.removed:
+            said.append(
+                f"<s>{escape(tr('Struck out'))}</s>: {escape(tr('removed, and not read.'))}"
+            )
         key = f"− {down} {ramp(-1, -0.5, -0.1, 0.1, 0.5, 1)} + {up}"
         return f'<p class="key">{key}</p>\n<p>{" ".join(said)}</p>'
 

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from xai_desktop.engine.rules import AnchorResult
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Badge, Label, column, isolate, row
 from xai_desktop.ui.widgets.frames import framed, holder
@@ -14,9 +15,9 @@ _LONGEST = 140  # characters of a sentence
 _SELECTING = "Select words with the mouse or the arrows, then:"
 _TYPING = "Choose Select (Esc) and pick some words, then:"
 _GUIDE = (
-    ("Remove", "Del", "to see the prediction without them."),
-    ("Hold", "H", "to test whether they alone keep it."),
-    ("Join", "J", "to weigh them as one phrase."),
+    (Phrase("Remove"), Phrase("Del", context="key"), Phrase("to see the prediction without them.")),
+    (Phrase("Hold", context="keep in a rule"), "H", Phrase("to test whether they alone keep it.")),
+    (Phrase("Join", context="columns or words"), "J", Phrase("to weigh them as one phrase.")),
 )
 
 
@@ -28,10 +29,10 @@ class Findings(QWidget):
         self.unknown = Label("", "small", "muted", wrap=True)
         self.unknown.hide()
         self._badge = Badge()
-        self._read = _well(Label("The model reads", "label", "muted"), self.reading)
-        title = row(Label("Your rule", "label", "muted"), self._badge, None)
+        self._read = _well(Label(tr("The model reads"), "label", "muted"), self.reading)
+        title = row(Label(tr("Your rule"), "label", "muted"), self._badge, None)
         self._held = _well(title, self.precision)
-        self._lead = Label(_SELECTING, "small", "faint")
+        self._lead = Label(tr(_SELECTING), "small", "faint")
         self._guide = _guide(self._lead)
         self._passage: Passage | None = None
         self.setLayout(column(self.unknown, self._read, self._held, self._guide))
@@ -46,15 +47,17 @@ class Findings(QWidget):
             self.show_unknown(())
         if passage != self._passage:
             self._passage = passage
-            self.precision.setText("Testing…" if passage.held else "Select words, and hold them.")
+            self.precision.setText(
+                tr("Testing…") if passage.held else tr("Select words, and hold them.")
+            )
             self._badge.set("")
 
     def show_typing(self, typing: bool) -> None:
-        self._lead.setText(_TYPING if typing else _SELECTING)
+        self._lead.setText(tr(_TYPING if typing else _SELECTING))
 
     def show_unknown(self, terms: tuple[str, ...]) -> None:
         names = quoted((isolate(_cut(term, 20)) for term in terms), 4, "or")
-        self.unknown.setText(f"The model does not know {names}." if terms else "")
+        self.unknown.setText(tr("The model does not know {names}.", names=names) if terms else "")
         self.unknown.setVisible(bool(terms))
 
     def show_result(self, result: AnchorResult) -> None:
@@ -62,17 +65,22 @@ class Findings(QWidget):
             return
         names = quoted((isolate(_cut(each.part.label, 30)) for each in result.clauses), 4)
         seen, least = percent(result.precision), percent_at_least(result.precision_lower)
-        sentence = (
-            f"With {names or 'nothing'} held and the rest removed at random, {result.outcome} in "
-            f"{seen} of {result.draws:,} tries (at least {least} in the long run)."
+        sentence = tr(
+            "With {words} held and the rest removed at random, {outcome} in {seen} of "
+            "{draws:,} tries (at least {least} in the long run).",
+            words=names or tr("nothing"),
+            outcome=result.outcome,
+            seen=seen,
+            draws=result.draws,
+            least=least,
         )
         self.precision.setText(sentence.replace(" %", "\u00a0%"))
         if result.done and result.doubtful:
-            self._badge.set("in doubt", "warn")
+            self._badge.set(tr("in doubt"), "warn")
         elif result.done and result.certified:
-            self._badge.set("an anchor", "good")
+            self._badge.set(tr("an anchor"), "good")
         elif result.done:
-            self._badge.set("not an anchor", "warn")
+            self._badge.set(tr("not an anchor"), "warn")
 
 
 def _cut(text: str, most: int) -> str:
@@ -89,7 +97,8 @@ def _guide(lead: Label) -> QWidget:
     grid.setVerticalSpacing(4)
     grid.setColumnStretch(1, 1)
     grid.addWidget(lead, 0, 0, 1, 3)
-    for at, (name, key, effect) in enumerate(_GUIDE, 1):
+    for at, line in enumerate(_GUIDE, 1):
+        name, key, effect = map(str, line)
         grid.addWidget(Label(name, "small_strong", "muted"), at, 0)
         grid.addWidget(Label(effect, "small", "faint", elide=True), at, 1)
         grid.addWidget(Label(key, "small", "faint"), at, 2)

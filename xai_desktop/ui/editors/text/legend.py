@@ -5,14 +5,15 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from xai_desktop.engine.results import Attribution, Part
-from xai_desktop.ui.charts.labels import Amounts, pull
+from xai_desktop.messages import tr
+from xai_desktop.ui.charts.labels import Amounts, pull, units_name
 from xai_desktop.ui.editors.text.shading import is_clear, shade
 from xai_desktop.ui.theme import theme
 from xai_desktop.ui.widgets import Label, isolate, row
 from xai_desktop.ui.widgets.frames import holder
+from xai_desktop.wording import quoted
 
 _LONGEST_NAME = 20
-_UNITS = {"probability": "points"}
 
 
 class _Ramp(QWidget):
@@ -43,7 +44,7 @@ class TextLegend(QStackedWidget):
         underlined = self._rule.font()
         underlined.setUnderline(True)
         self._rule.setFont(underlined)
-        away = Label("− away", "caption", "away")
+        away = Label("− " + tr("away", context="from a class"), "caption", "away")
         line = row(away, _Ramp(), self._toward, self._units, None, self._rule, spacing=6)
         self._key = holder(line)
         self.addWidget(self.readout)
@@ -55,22 +56,27 @@ class TextLegend(QStackedWidget):
         self.setCurrentWidget(self._key if result else self.readout)
         if result:
             self._toward.setText(f"+ {effect_words(result, up=True)}")
+            units = tr("points") if result.units == "probability" else units_name(result.units)
             self._units.setText(
-                _UNITS.get(result.units, result.units) + ", estimated" * result.estimated
+                tr("{units}, estimated", units=units) if result.estimated else units
             )
             self._rule.setText(rule)
 
     def show_part(self, result: Attribution, part: Part, weighed: bool) -> None:
         name = part.label[:_LONGEST_NAME] + "…" * (len(part.label) > _LONGEST_NAME)
-        effect = effect_words(result, up=part.weight > 0) if is_clear(part) else "no clear effect"
-        finding = (
-            f"{Amounts.of(result).estimate(part)}, {effect}" if weighed else "not among those kept"
+        effect = (
+            effect_words(result, up=part.weight > 0) if is_clear(part) else tr("no clear effect")
         )
-        self.readout.setText(f"“{isolate(name)}”: {finding}")
+        finding = (
+            tr("{weight}, {effect}", weight=Amounts.of(result).estimate(part), effect=effect)
+            if weighed
+            else tr("not among those kept")
+        )
+        self.readout.setText(f"{quoted([isolate(name)])}: {finding}")
         self.setCurrentWidget(self.readout)
 
 
 def effect_words(result: Attribution, *, up: bool) -> str:
     if result.target is None:
-        return "raises the value" if up else "lowers the value"
+        return tr("raises the value") if up else tr("lowers the value")
     return isolate(pull(result, up))

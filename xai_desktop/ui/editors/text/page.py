@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QTextEdit
 
 from xai_desktop.engine.neighborhoods.words import MOST_CHARACTERS, Span
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.editors.text.geometry import Geometry
 from xai_desktop.ui.editors.text.shading import Shading
 from xai_desktop.ui.theme import font, theme
@@ -34,8 +34,8 @@ class TextPage(QTextEdit):
 
     def __init__(self, scale: float) -> None:
         super().__init__(acceptRichText=False, tabChangesFocus=True, undoRedoEnabled=False)
-        self.setAccessibleName("Text to explain")
-        self.setPlaceholderText("Type or paste a text")
+        self.setAccessibleName(tr("Text to explain"))
+        self.setPlaceholderText(tr("Type or paste a text"))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.setAcceptDrops(False)  # files are for the window
         self.viewport().setAcceptDrops(False)

@@ -13,6 +13,7 @@ from xai_desktop.engine.neighborhoods.words import Span
 from xai_desktop.engine.results import Attribution, Part, Result
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.engine.settings import Choice, Setting
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts.labels import Amounts, weighing_methods
 from xai_desktop.ui.editors.text.export import ShadedText
 from xai_desktop.ui.editors.text.legend import TextLegend
@@ -33,38 +34,77 @@ from xai_desktop.workspace.text.passage import Passage, Spans, moved, touching
 
 # For each of `Passage`'s commands: its name on the button, its icon and what it does.
 _FACES = {
-    "remove": ("Remove", "text-strikethrough", "See the prediction without these words (Delete)"),
-    "restore": ("Restore", "arrow-counter-clockwise", "Put these words back (Delete)"),
-    "hold": ("Hold", "push-pin", "Test whether these words alone keep the prediction (H)"),
-    "release": ("Release", "push-pin-slash", "Take these words out of your rule (H)"),
-    "join": ("Join", "link", "Weigh these words as one phrase (J)"),
-    "unjoin": ("Split", "link-break", "Weigh the words of this phrase one by one (J)"),
-    "open": ("Words", "arrows-out-line-horizontal", "Open this sentence into its words (Enter)"),
-    "close": ("Close", "arrows-in-line-horizontal", "Weigh this sentence as a whole (Enter)"),
+    "remove": (
+        Phrase("Remove"),
+        "text-strikethrough",
+        Phrase("See the prediction without these words (Delete)"),
+    ),
+    "restore": (
+        Phrase("Restore"),
+        "arrow-counter-clockwise",
+        Phrase("Put these words back (Delete)"),
+    ),
+    "hold": (
+        Phrase("Hold", context="keep in a rule"),
+        "push-pin",
+        Phrase("Test whether these words alone keep the prediction (H)"),
+    ),
+    "release": (
+        Phrase("Release", context="from a rule"),
+        "push-pin-slash",
+        Phrase("Take these words out of your rule (H)"),
+    ),
+    "join": (
+        Phrase("Join", context="columns or words"),
+        "link",
+        Phrase("Weigh these words as one phrase (J)"),
+    ),
+    "unjoin": (
+        Phrase("Split", context="a phrase"),
+        "link-break",
+        Phrase("Weigh the words of this phrase one by one (J)"),
+    ),
+    "open": (
+        Phrase("Words"),
+        "arrows-out-line-horizontal",
+        Phrase("Open this sentence into its words (Enter)"),
+    ),
+    "close": (
+        Phrase("Close", context="a sentence's words"),
+        "arrows-in-line-horizontal",
+        Phrase("Weigh this sentence as a whole (Enter)"),
+    ),
 }
 _OPPOSITES = {"remove": "restore", "hold": "release", "join": "unjoin", "open": "close"}
-_SHORT = {"integrated_gradients": "Gradients"}
+_SHORT = {"integrated_gradients": Phrase("Gradients")}
 _PLACEHOLDERS = ("UNK", "[UNK]", "[MASK]", "<unk>", "<mask>")
 _CONTROLS = {
     "unit": Choice(
-        "Explain by",
-        "Automatic explains a long document by sentence, and any other text by word.",
-        {"auto": "Automatic", "word": "Word", "sentence": "Sentence"},
+        Phrase("Explain by"),
+        Phrase("Automatic explains a long document by sentence, and any other text by word."),
+        {"auto": Phrase("Automatic"), "word": Phrase("Word"), "sentence": Phrase("Sentence")},
     ),
     "repeats": Choice(
-        "Repeated words",
-        "Whether the copies of a word are weighed, removed and held together.",
-        {"each": "Count each by itself", "together": "Count as one"},
+        Phrase("Repeated words"),
+        Phrase("Whether the copies of a word are weighed, removed and held together."),
+        {"each": Phrase("Count each by itself"), "together": Phrase("Count as one")},
     ),
     "punctuation": Choice(
-        "Punctuation",
-        "Automatic weighs marks such as “!” or “:)” only where they alone give the prediction.",
-        {"auto": "Automatic", "split": "Is weighed like words", "keep": "Is never removed"},
+        Phrase("Punctuation"),
+        Phrase(
+            "Automatic weighs marks such as “!” or “:)” only where they alone give the prediction."
+        ),
+        {
+            "auto": Phrase("Automatic"),
+            "split": Phrase("Is weighed like words"),
+            "keep": Phrase("Is never removed"),
+        },
     ),
     "placeholder": Choice(
-        "A removed word",
-        "A placeholder keeps the other words in their places, which some models need.",
-        {"": "Is left out"} | {word: f"Becomes {word}" for word in _PLACEHOLDERS},
+        Phrase("A removed word"),
+        Phrase("A placeholder keeps the other words in their places, which some models need."),
+        {"": Phrase("Is left out")}
+        | {word: Phrase("Becomes {placeholder}", placeholder=word) for word in _PLACEHOLDERS},
     ),
 }
 _SETTINGS = tuple(Setting(key, None, control, False) for key, control in _CONTROLS.items())
@@ -86,13 +126,15 @@ class WordPicker(QWidget):
         super().__init__()
         self.page, self.legend = SelectingPage(scale), TextLegend()
         self.message = InlineMessage()
-        self.mode = Segmented("What the pointer does", [(False, "Select"), (True, "Edit text")])
+        self.mode = Segmented(
+            tr("What the pointer does"), [(False, tr("Select")), (True, tr("Edit text"))]
+        )
         titles = weighing_methods("text", model).items()
-        self._methods = [(key, _SHORT.get(key, each)) for key, each in titles]
-        self.method = Segmented("Shade by", self._methods)
-        self.form = SettingsForm("Text settings", _SETTINGS)
-        self.settings_button = SettingsButton(self.form, "Text settings")
-        self.save_button = IconButton("export", "Save the shaded text", self._ask_and_save)
+        self._methods = [(key, tr(_SHORT.get(key, each))) for key, each in titles]
+        self.method = Segmented(tr("Shade by"), self._methods)
+        self.form = SettingsForm(tr("Text settings"), _SETTINGS)
+        self.settings_button = SettingsButton(self.form, tr("Text settings"))
+        self.save_button = IconButton("export", tr("Save the shaded text"), self._ask_and_save)
         self.save_button.setEnabled(False)
         self.buttons = {name: button("", partial(self._command, name)) for name in _OPPOSITES}
         self._does = dict.fromkeys(_OPPOSITES, "")
@@ -224,7 +266,9 @@ class WordPicker(QWidget):
             weighed = self.page.shading.weights.get(span)
             self.legend.show_part(result, weighed or part, weighed is not None)
         else:
-            rule = "anchor" if self.passage.held is None else "held"
+            rule = (
+                tr("anchor") if self.passage.held is None else tr("held", context="kept in a rule")
+            )
             self.legend.show_key(result, rule if self.page.shading.ruled else "")
 
     def _hover(self, span: Span | None) -> None:
@@ -252,9 +296,9 @@ class WordPicker(QWidget):
             if (does := _OPPOSITES[name] if done[name] else name) != self._does[name]:
                 self._does[name] = does
                 text, sign, about = _FACES[does]
-                each.setText(text)
+                each.setText(tr(text))
                 each.setIcon(icon(sign))
-                each.setToolTip(tooltip(about))
+                each.setToolTip(tooltip(tr(about)))
         self.buttons["open"].setVisible(passage.in_sentences)
 
     def _command(self, name: str) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import Signal
 
+from xai_desktop.messages import tr
 from xai_desktop.ui.editors import EDITORS, Editor
 from xai_desktop.ui.widgets import IconButton, button, row
 from xai_desktop.ui.widgets.card import Card
@@ -25,15 +26,15 @@ class CasePane(Card):
     method_chosen = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Case")
+        super().__init__(tr("Case"))
         self._workspace = workspace
         self.editor = Editor()
         self._shown: CaseState | None = None
-        self.undo = IconButton("arrow-u-up-left", "Undo")
-        self.redo = IconButton("arrow-u-up-right", "Redo")
-        self.reset = button("Reset", lambda: workspace.apply(ResetCase()), kind="quiet")
-        self.reset.setAccessibleName("Reset the case")
-        self.build_rule = button("Build a rule", self._toggle_rule, kind="quiet")
+        self.undo = IconButton("arrow-u-up-left", tr("Undo"))
+        self.redo = IconButton("arrow-u-up-right", tr("Redo"))
+        self.reset = button(tr("Reset"), lambda: workspace.apply(ResetCase()), kind="quiet")
+        self.reset.setAccessibleName(tr("Reset the case"))
+        self.build_rule = button(tr("Build a rule"), self._toggle_rule, kind="quiet")
         self.undo.clicked.connect(lambda: workspace.undo())
         self.redo.clicked.connect(lambda: workspace.redo())
         for tool in (self.undo, self.redo):
@@ -77,7 +78,9 @@ class CasePane(Card):
         self.undo.setEnabled(history.can_undo)
         self.redo.setEnabled(history.can_redo)
         self.reset.setEnabled(self._workspace.can_reset)
-        self.build_rule.setText("Build a rule" if state.held is None else "Search for a rule")
+        self.build_rule.setText(
+            tr("Build a rule") if state.held is None else tr("Search for a rule")
+        )
 
     def takes_picture(self, path: str) -> bool:
         """A picture model that has no file of its own can still be shown any picture."""

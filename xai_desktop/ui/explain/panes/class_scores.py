@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from xai_desktop.engine.results import Prediction
+from xai_desktop.messages import tr
 from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import Label, Popover, button, column, isolate, row, tooltip
 from xai_desktop.ui.widgets.text import no_mnemonic
@@ -37,15 +38,15 @@ class AllClasses(QPushButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.clicked.connect(self._open)
         self._prediction: Prediction | None = None
-        self.finder = QLineEdit(placeholderText="Find a class", clearButtonEnabled=True)
-        self.finder.setAccessibleName("Find a class")
+        self.finder = QLineEdit(placeholderText=tr("Find a class"), clearButtonEnabled=True)
+        self.finder.setAccessibleName(tr("Find a class"))
         self.finder.textChanged.connect(self._list)
         self.table = table = QTreeWidget()
         table.setRootIsDecorated(False)
         table.setUniformRowHeights(True)
-        table.setAccessibleName("Scores of all classes")
+        table.setAccessibleName(tr("Scores of all classes"))
         table.setFont(font("small"))
-        table.setHeaderLabels(["Class", "Score"])
+        table.setHeaderLabels([tr("Class"), tr("Score")])
         table.headerItem().setTextAlignment(1, Qt.AlignmentFlag.AlignRight)
         table.header().setStretchLastSection(False)
         table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -58,7 +59,9 @@ class AllClasses(QPushButton):
 
     def show_prediction(self, prediction: Prediction | None) -> None:
         self._prediction = prediction
-        self.setText(f"All {len(prediction.scores):,} classes" if prediction else "")
+        self.setText(
+            tr("All {count:,} classes", count=len(prediction.scores)) if prediction else ""
+        )
         if self.popover.isVisible():
             self._list()
 
@@ -98,14 +101,14 @@ class ClassScores(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("Scores of the other classes")
+        self.setAccessibleName(tr("Scores of the other classes"))
         self._prediction: Prediction | None = None
-        self._lead = Label("Rather than", "small", "muted")
+        self._lead = Label(tr("Rather than"), "small", "muted")
         self.chips = [
             button("", partial(self._choose_rank, rank), kind="quiet")
             for rank in range(_MOST_IN_LINE)
         ]
-        self.all = AllClasses("Choose one to see why it was not predicted.")
+        self.all = AllClasses(tr("Choose one to see why it was not predicted."))
         self.all.chosen.connect(self._choose)
         self.setLayout(row(self._lead, *self.chips, None, self.all, spacing=2))
         self.setFixedHeight(24)
@@ -126,7 +129,9 @@ class ClassScores(QWidget):
             name, amount = several.name_of(at), score(several.scores[at], several.units)
             cut = chip.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _WIDEST_NAME)
             chip.setText(no_mnemonic(f"{isolate(cut)}: {amount}"))
-            chip.setToolTip(tooltip(f"Why “{several.name}” rather than “{name}”?"))
+            chip.setToolTip(
+                tooltip(tr("Why “{name}” rather than “{rival}”?", name=several.name, rival=name))
+            )
         self.all.show_prediction(several)
         self._fit()
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from xai_desktop.engine.data.matching import match_columns
+from xai_desktop.messages import tr
 from xai_desktop.ui.widgets import Label, Popover, button, column, isolate, row, tooltip
 from xai_desktop.ui.widgets.text import no_mnemonic
 from xai_desktop.wording import cell
@@ -25,17 +26,17 @@ class ComparisonForm(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._ready_made = workspace, ""
-        self.filter = QLineEdit(placeholderText="All rows, or as in: column > 5", maxLength=500)
-        self.filter.setAccessibleName("Filter of the comparison group")
+        self.filter = QLineEdit(placeholderText=tr("All rows, or as in: column > 5"), maxLength=500)
+        self.filter.setAccessibleName(tr("Filter of the comparison group"))
         self.filter.editingFinished.connect(lambda: self._choose(self.filter.text()))
-        self.everyone = button("All rows", partial(self._choose, ""), kind="quiet")
+        self.everyone = button(tr("All rows"), partial(self._choose, ""), kind="quiet")
         self.others = button("", lambda: self._choose(self._ready_made), kind="quiet")
         self.setLayout(
             column(
-                Label("Comparison group", "heading"),
+                Label(tr("Comparison group"), "heading"),
                 self.filter,
                 row(self.everyone, self.others, None, spacing=0),
-                Label(_HOW, "small", "muted", wrap=True),
+                Label(tr(_HOW), "small", "muted", wrap=True),
             )
         )
         self.setFixedWidth(320)
@@ -62,9 +63,12 @@ class ComparisonButton(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.form, self.button = ComparisonForm(workspace), button("Compare with…", kind="quiet")
-        self.button.setAccessibleName("Comparison group")
-        self.button.setToolTip(tooltip("Choose the rows that this case is compared with"))
+        self.form, self.button = (
+            ComparisonForm(workspace),
+            button(tr("Compare with…"), kind="quiet"),
+        )
+        self.button.setAccessibleName(tr("Comparison group"))
+        self.button.setToolTip(tooltip(tr("Choose the rows that this case is compared with")))
         self.popover = Popover(self.form, self.button)
         self.button.clicked.connect(self.form.refresh)
         self.button.clicked.connect(self.popover.open)

@@ -6,6 +6,8 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
 
+from xai_desktop.catalogue import localize_percent
+from xai_desktop.messages import tr
 from xai_desktop.ui.explain.panes.comparison import ComparisonForm
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, column, isolate
@@ -28,21 +30,24 @@ class DecisionForm(QWidget):
         self._for_cases = for_cases
         self._workspace, self._labels = workspace, list[str]()
         self.event_class, self.cutoff = QComboBox(), QDoubleSpinBox()
-        self.has_cutoff, self.note = QCheckBox("Cutoff"), Label("", "small", "muted", wrap=True)
+        self.has_cutoff, self.note = QCheckBox(tr("Cutoff")), Label("", "small", "muted", wrap=True)
         self.names = [QLineEdit(maxLength=60) for _ in range(_MOST_NAMED)]
         self._captions = [Label(tone="muted", elide=True) for _ in self.names]
-        self.event_class.setAccessibleName("Event class")
-        self.cutoff.setAccessibleName("Cutoff")
+        self.event_class.setAccessibleName(tr("Event class"))
+        self.cutoff.setAccessibleName(tr("Cutoff"))
         self.has_cutoff.setMinimumHeight(28)
         self.cutoff.setKeyboardTracking(False)
         self._form = form = QFormLayout(horizontalSpacing=2 * GRID, verticalSpacing=GRID)
-        form.addRow(Label("Event class", tone="muted"), self.event_class)
+        form.addRow(Label(tr("Event class"), tone="muted"), self.event_class)
         form.addRow(self.has_cutoff, self.cutoff)
         for at, (caption, name) in enumerate(zip(self._captions, self.names, strict=True)):
             caption.setFixedWidth(104)
             form.addRow(caption, name)
             name.editingFinished.connect(partial(self._rename, at))
-        self.comparison, heading = ComparisonForm(workspace), Label("Decision settings", "heading")
+        self.comparison, heading = (
+            ComparisonForm(workspace),
+            Label(tr("Decision settings"), "heading"),
+        )
         self.setLayout(column(heading, form, self.note, self.comparison, spacing=12))
         self.setFixedWidth(320)
         self.event_class.activated.connect(self._choose_event)
@@ -57,12 +62,12 @@ class DecisionForm(QWidget):
         self._labels = labels = [cell(label) for label in model.classes or ()]
         self._factor = 100 if model.units == "probability" else 1
         names = [isolate(cell(name)) for name in pairing.model.class_names]
-        names += ["None: whichever is predicted"] * (len(labels) > 2)
+        names += [tr("None: whichever is predicted")] * (len(labels) > 2)
         offer(self.event_class, names, len(labels) if event is None else event)
         self.has_cutoff.setChecked(chosen is not None)
         with QSignalBlocker(self.cutoff):
             self.cutoff.setRange(*((0, 100) if self._factor > 1 else (-1e6, 1e6)))
-            self.cutoff.setSuffix(" %" if self._factor > 1 else "")
+            self.cutoff.setSuffix(localize_percent("") if self._factor > 1 else "")
             own = model.cutoff_for(pairing.event)
             usual = 0.5 * (self._factor > 1) if own is None else own
             self.cutoff.setValue(self._factor * (usual if chosen is None else chosen))
@@ -71,12 +76,12 @@ class DecisionForm(QWidget):
         self.comparison.setVisible(self._for_cases and pairing.by_columns)
         self.comparison.refresh()
         self.cutoff.setEnabled(self.has_cutoff.isChecked() and not workspace.has_policy)
-        self.note.setText(_BY_POLICY if workspace.has_policy else _BY_MODEL)
+        self.note.setText(tr(_BY_POLICY if workspace.has_policy else _BY_MODEL))
         for at, (caption, name) in enumerate(zip(self._captions, self.names, strict=True)):
             self._form.setRowVisible(name, shown := at < len(labels) <= _MOST_NAMED)
             if shown:
-                caption.setText(f"Call “{isolate(labels[at])}”")
-                name.setAccessibleName(f"Name of the class {labels[at]}")
+                caption.setText(tr("Call “{label}”", label=isolate(labels[at])))
+                name.setAccessibleName(tr("Name of the class {label}", label=labels[at]))
                 name.setPlaceholderText(cell(model.class_names[at]))
                 name.setText(dict(decision.names).get(labels[at], ""))
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QTimer, Signal
 
+from xai_desktop.messages import tr
 from xai_desktop.ui.widgets import InlineMessage
 from xai_desktop.workspace.document import lane_of
 from xai_desktop.workspace.opening import Pieces
@@ -35,7 +36,7 @@ class HostNote(InlineMessage):
         def end() -> None:
             if self._step_began() == began:
                 self.end_process()
-                self._say("The model did not answer, so it was stopped.")
+                self._say(tr("The model did not answer, so it was stopped."))
 
         if began is not None and self._restarter():
             QTimer.singleShot(_GRACE_MS, self, end)
@@ -66,7 +67,12 @@ class HostNote(InlineMessage):
         began = self._step_began()
         silent = began is not None and time.perf_counter() - began > SILENT_SECONDS
         if silent and not self._silent:
-            self._say(f"The model has not answered for {SILENT_SECONDS:g} seconds. It may hang.")
+            self._say(
+                tr(
+                    "The model has not answered for {seconds:g} seconds. It may hang.",
+                    seconds=SILENT_SECONDS,
+                )
+            )
         elif self._silent and not silent:
             self.clear()
         self._silent = silent
@@ -77,6 +83,6 @@ class HostNote(InlineMessage):
             self._workspace.pairing and self._workspace.pairing.model, "outdated", None
         )
         if outdated and outdated():
-            self.show_message(text, "error", [("Open it again", self._reopen)])
+            self.show_message(text, "error", [(tr("Open it again"), self._reopen)])
         else:
-            self.show_message(text, "error", [("Restart", self.restart_requested.emit)])
+            self.show_message(text, "error", [(tr("Restart"), self.restart_requested.emit)])

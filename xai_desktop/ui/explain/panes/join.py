@@ -1,6 +1,7 @@
 """The button that joins correlated columns for all methods, and splits them again."""
 
 from xai_desktop.engine.results import ShapResult
+from xai_desktop.messages import tr
 from xai_desktop.ui.widgets import button, tooltip
 from xai_desktop.wording import quoted
 from xai_desktop.workspace.base import BaseWorkspace
@@ -19,7 +20,9 @@ class Joining:
         offered = any(notice.code == "correlated" for notice in result.notices)
         if joined or offered:
             groups = "; ".join(quoted(group) for group in joined or pairing.joinable())
-            self.button.setText("Split the joined columns" if joined else "Join")
+            self.button.setText(
+                tr("Split the joined columns") if joined else tr("Join", context="columns or words")
+            )
             self.button.setToolTip(tooltip(groups))
         self.button.setVisible(bool(joined) or offered)
 

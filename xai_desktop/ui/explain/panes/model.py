@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QWidget
 from xai_desktop.engine.feeding.verdict import Feeding
 from xai_desktop.engine.results import DOUBTFUL
 from xai_desktop.engine.summary import from_cutoff
+from xai_desktop.messages import Phrase, joined, tr
 from xai_desktop.ui.explain.panes.decision import DecisionForm
 from xai_desktop.ui.preparation.verdicts import LOOKS
 from xai_desktop.ui.theme import icon
@@ -29,26 +30,36 @@ from xai_desktop.workspace.state import Source
 from xai_desktop.workspace.workspace import Workspace
 
 _DETAILS_WIDTH = 340
-_STICKER_MODELS = {"sticker": "On all grass", "sticker-control": "At random (control)"}
+_STICKER_MODELS = {
+    "sticker": Phrase("On all grass"),
+    "sticker-control": Phrase("At random (control)"),
+}
 _SAID_ABOVE = (DOUBTFUL, "other-tables")  # in the strip above the views
+_VERDICTS = {
+    "confirmed": Phrase("Preparation confirmed"),
+    "plausible": Phrase("Preparation plausible"),
+    "doubtful": Phrase("Preparation doubtful"),
+}
 
 
 class ModelPane(Card):
     preparation_requested = Signal()
 
     def __init__(self, workspace: Workspace, open_menu: QMenu) -> None:
-        super().__init__("Model", term="model")
+        super().__init__(tr("Model"), term="model")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.details = Label(wrap=True)
         self.details.setFixedWidth(_DETAILS_WIDTH)
         self.details.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        about = IconButton("info", "About this model")
+        about = IconButton("info", tr("About this model"))
         about.clicked.connect(self._show_details)  # what runs a network can change
         about.clicked.connect(Popover(self.details, about).open)
-        opening = IconButton("folder-open", "Open files, an example or a recent file")
+        opening = IconButton("folder-open", tr("Open files, an example or a recent file"))
         opening.set_menu(open_menu)
         self._workspace, self.decision = workspace, DecisionForm(workspace)
-        self.decision_button = SettingsButton(self.decision, "Event class, cutoff and class names")
+        self.decision_button = SettingsButton(
+            self.decision, tr("Event class, cutoff and class names")
+        )
         self.add_tool(self.decision_button)
         self.add_tool(about)
         self.add_tool(opening)
@@ -60,19 +71,21 @@ class ModelPane(Card):
         self.verdict = button("", self.preparation_requested.emit, kind="quiet")
         self.verdict.setStyleSheet("padding: 1px 2px; text-align: left;")
         self.outcome = QComboBox()
-        self.outcome.setAccessibleName("Outcome column")
+        self.outcome.setAccessibleName(tr("Outcome column"))
         self.outcome.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.outcome.activated.connect(
             lambda: workspace.opener.set_outcome(self.outcome.currentData())
         )
         self._outcome_line = QWidget()
-        line = row(Label("Outcome", "small", "muted"), self.outcome)
+        line = row(Label(tr("Outcome"), "small", "muted"), self.outcome)
         line.setStretch(1, 1)
         self._outcome_line.setLayout(line)
         self.body.addLayout(column(self.name, self.score, self._interval, self.cutoff, spacing=2))
         self.body.addLayout(row(self.verdict, None))
         self.body.addWidget(self._outcome_line)
-        self.stickers = Segmented("Stickers in training", _STICKER_MODELS.items())
+        self.stickers = Segmented(
+            tr("Stickers in training"), [(key, tr(name)) for key, name in _STICKER_MODELS.items()]
+        )
         self.stickers.changed.connect(
             lambda name: workspace.opener.open_variant(Source(example=name))
         )
@@ -87,7 +100,7 @@ class ModelPane(Card):
         pairing, self._decided = self._workspace.pairing, None
         assert pairing is not None
         model, source = pairing.model, pairing.source
-        self.badge.set("Stand-in" if pairing.is_stand_in else "", "warn")
+        self.badge.set(tr("Stand-in") if pairing.is_stand_in else "", "warn")
         self.name.setText(model.name)
         held_out, below = pairing.held_out, Path(source.data or "").name
         if held_out:
@@ -101,7 +114,7 @@ class ModelPane(Card):
         self.notices.set_notices(each for each in pairing.notices if each.code not in _SAID_ABOVE)
         self.outcome.clear()
         if not pairing.is_stand_in:
-            self.outcome.addItem("None", "")
+            self.outcome.addItem(tr("None", context="no column"), "")
         for key in pairing.outcome_choices:
             self.outcome.addItem(str(key), str(key))
         self._show_outcome()
@@ -116,14 +129,14 @@ class ModelPane(Card):
             return
         model, source = pairing.model, pairing.source
         facts = [
-            ("Model file", source.model),
-            ("Data file", source.data),
+            (tr("Model file"), source.model),
+            (tr("Data file"), source.data),
             (
-                "Predicts",
-                listing(map(cell, model.classes), 12, "or") if model.classes else "a number",
+                tr("Predicts"),
+                listing(map(cell, model.classes), 12, "or") if model.classes else tr("a number"),
             ),
             *model.facts,
-            ("Runs on", str(model.runtime or "")),
+            (tr("Runs on"), str(model.runtime or "")),
             *pairing.notes,
         ]
         self.details.setText("\n\n".join(f"{name}: {text}" for name, text in facts if text))
@@ -132,9 +145,11 @@ class ModelPane(Card):
         self.verdict.setVisible(feeding is not None)
         if feeding:
             look = LOOKS[feeding.verdict]
-            self.verdict.setText(f"Preparation {feeding.verdict}")
+            self.verdict.setText(tr(_VERDICTS[feeding.verdict]))
             self.verdict.setIcon(icon(look.icon, look.tone))
-            self.verdict.setToolTip(tooltip(f"{look.meaning} See how the model is fed."))
+            self.verdict.setToolTip(
+                tooltip(joined(look.meaning, tr("See how the model is fed.")).text)
+            )
 
     def _show_outcome(self) -> None:
         if (pairing := self._workspace.pairing) and not self._workspace.opener.status:

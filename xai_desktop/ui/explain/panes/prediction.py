@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QP
 from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy, QWidget
 
 from xai_desktop.engine.results import Prediction
+from xai_desktop.messages import tr
 from xai_desktop.ui.charts.share import PinButton
 from xai_desktop.ui.explain.panes.class_scores import ClassScores
 from xai_desktop.ui.theme import GRID, Tone, font, theme
@@ -19,7 +20,7 @@ from xai_desktop.ui.widgets import (
     row,
     tooltip,
 )
-from xai_desktop.wording import number, score, signed
+from xai_desktop.wording import score
 
 _STALE_MS = 150
 _ANSWER_WIDTH = 256
@@ -89,7 +90,7 @@ class PredictionHeader(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("kind", "card")
-        self.setAccessibleName("Prediction")
+        self.setAccessibleName(tr("Prediction"))
         self.prediction: Prediction | None = None  # None unless it is that of the current case
         self.label = Label("", "title", elide=True)
         self.score = Label("", "title", "toward")
@@ -97,10 +98,10 @@ class PredictionHeader(QFrame):
         self.actual = Badge()
         self.summary = _Summary()
         self.message = InlineMessage()
-        self.trust = button("Trust check", kind="quiet", icon_name="shield-check")
+        self.trust = button(tr("Trust check"), kind="quiet", icon_name="shield-check")
         self.trust.setCheckable(True)
-        self.trust.setToolTip(tooltip("Do the three methods agree, and do they beat chance?"))
-        self.change = button("What would change it", kind="quiet")
+        self.trust.setToolTip(tooltip(tr("Do the three methods agree, and do they beat chance?")))
+        self.change = button(tr("What would change it"), kind="quiet")
         self.change.setCheckable(True)
         self.change.hide()
         self.meter, self.scores = Meter(), ClassScores()
@@ -113,7 +114,7 @@ class PredictionHeader(QFrame):
         self._answer.setFixedHeight(50)
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._line = line = row(self._answer, self.summary, self.message, spacing=GRID)
-        self.pin = PinButton("This case")
+        self.pin = PinButton(tr("This case"))
         self._check = row(self.trust, None, self.pin, HelpButton("prediction"), spacing=0)
         line.addLayout(column(None, self.change, self._check, None, spacing=0))
         line.setStretch(1, 1)
@@ -138,9 +139,9 @@ class PredictionHeader(QFrame):
         self.summary.setFixedHeight(56 - 6 * narrow)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
 
-    def clear(self, why: str = "Predicting…") -> None:
+    def clear(self, why: str = "") -> None:
         self.prediction = None
-        self.label.setText(why)
+        self.label.setText(why or tr("Predicting…"))
         for line in (self.score, self.before, self.summary):
             line.clear()
         self.actual.set("")
@@ -175,7 +176,7 @@ class PredictionHeader(QFrame):
 
     def show_actual(self, outcome: str | None) -> None:
         room = self._answer.width() - self.meter.width() - 4 * GRID
-        words = f"Actual: {isolate(outcome)}" if outcome else ""
+        words = tr("Actual: {outcome}", outcome=isolate(outcome)) if outcome else ""
         cut = self.actual.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, room)
         self.actual.set(cut, tip=words * (cut != words))
 
@@ -184,7 +185,7 @@ class PredictionHeader(QFrame):
         self.summary.say(sentence)
 
     def show_error(self, text: str) -> None:
-        self.clear("No prediction")
+        self.clear(tr("No prediction"))
         self.summary.hide()
         self.message.show_message(text, "error")
 
@@ -197,7 +198,7 @@ class PredictionHeader(QFrame):
 def _heading(prediction: Prediction, outcome: object) -> str:
     """A class such as 1 or "yes" means little without the name of what is predicted."""
     if prediction.classes is None:
-        return "Predicted" if outcome is None else str(outcome)
+        return tr("Predicted") if outcome is None else str(outcome)
     label = prediction.name
     if (
         isinstance(prediction.called(prediction.label), str)
@@ -205,15 +206,31 @@ def _heading(prediction: Prediction, outcome: object) -> str:
         and not label.isdigit()
     ):
         return label
-    return f"Class {label}" if outcome is None else f"{isolate(outcome)} = {isolate(label)}"
+    return (
+        tr("Class {label}", label=label)
+        if outcome is None
+        else f"{isolate(outcome)} = {isolate(label)}"
+    )
 
 
 def _change(now: Prediction, before: Prediction) -> str:
     if now.index != before.index:
-        return f"was {isolate(before.name)} at {score(before.score, before.units)}"
+        return tr(
+            "was {name} at {score}",
+            name=isolate(before.name),
+            score=score(before.score, before.units),
+        )
     if now.score == before.score:
-        return "not moved by the edits"
+        return tr("not moved by the edits")
     arrow = "↑" if now.score > before.score else "↓"
     if now.units == "probability":
-        return f"{arrow} was {score(before.score, before.units)}"
-    return f"{arrow} {signed(now.score - before.score)}, was {number(before.score)}"
+        return arrow + " " + tr("was {value}", value=score(before.score, before.units))
+    return (
+        arrow
+        + " "
+        + tr(
+            "{change:signed}, was {score:number}",
+            change=now.score - before.score,
+            score=before.score,
+        )
+    )

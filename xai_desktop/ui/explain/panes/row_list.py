@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from xai_desktop.engine.arrays import Ints
+from xai_desktop.messages import tr
 from xai_desktop.ui.theme import theme
 from xai_desktop.wording import cell, number, percent
 from xai_desktop.workspace.pairing import Pairing
@@ -44,7 +45,7 @@ class RowList(QAbstractTableModel):
         self.captions = ()
         if isinstance(pairing, TextPairing):
             self.captions = pairing.texts
-        self._titles = ["Row", "Prediction", "Actual", *map(str, others)]
+        self._titles = [tr("Row"), tr("Prediction"), tr("Actual"), *map(str, others)]
         self._arrays = [
             None if key is None else table[key].array for key in (pairing.outcome, *others)
         ]
@@ -102,7 +103,7 @@ class RowList(QAbstractTableModel):
         model, predicted = self.scored.model, self.scored.predicted[row]
         value = float(self.scored.scores[row, predicted])
         if np.isnan(value):  # a row that the model refuses, or a picture that could not be read
-            return "no score", ""
+            return tr("no score"), ""
         if model.classes is None:
             return number(value), ""
         sureness = percent(value, 0) if model.units == "probability" else number(value, 3)

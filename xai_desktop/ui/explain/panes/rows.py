@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableV
 from xai_desktop.engine.arrays import Ints
 from xai_desktop.engine.selection import RowFilter, Subset
 from xai_desktop.faults import problem
+from xai_desktop.messages import tr
 from xai_desktop.ui.explain.panes.row_list import RowList, RowPainter
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.theme import font, icon
 from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, tooltip
 from xai_desktop.ui.widgets.card import Card
+from xai_desktop.wording import whole
 from xai_desktop.workspace.commands import ChooseRow, FilterRows
 from xai_desktop.workspace.rows import ACTUAL, PREDICTION, ROW, list_rows
 from xai_desktop.workspace.workspace import Workspace
@@ -28,18 +30,18 @@ _FILTER_HELP = (
 
 class RowBrowser(Card):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Rows", term="rows")
+        super().__init__(tr("Rows"), term="rows")
         self._workspace, self._scoring = workspace, workspace.scoring
         self.jobs = jobs_of(self)  # its own, so that a slow model cannot hold up a filter
         self.query = RowFilter()  # the workspace's, as it was last listed
         self.list = RowList()
         self._subsets: list[str] = []
         self._jump = False  # whether to open the first row of the listing that is on its way
-        self.filter = QLineEdit(placeholderText="Filter rows", clearButtonEnabled=True)
-        self.filter.setAccessibleName("Filter rows")
-        self.filter.setToolTip(tooltip(_FILTER_HELP))
+        self.filter = QLineEdit(placeholderText=tr("Filter rows"), clearButtonEnabled=True)
+        self.filter.setAccessibleName(tr("Filter rows"))
+        self.filter.setToolTip(tooltip(tr(_FILTER_HELP)))
         self.filter.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
-        self.subset = Segmented("Which rows")
+        self.subset = Segmented(tr("Which rows"))
         self.table = _table(self.list)
         self.remark = Label("", "small", "muted", wrap=True)
         self.picked = InlineMessage(closable=True)
@@ -71,13 +73,15 @@ class RowBrowser(Card):
         self.table.setColumnHidden(ACTUAL, pairing.outcome is None)
         digits = self.table.fontMetrics().horizontalAdvance(str(len(pairing.table) - 1))
         self.table.setColumnWidth(ROW, max(digits + 14, 46))
-        self.table.setColumnWidth(PREDICTION, 104)
-        self.table.setColumnWidth(ACTUAL, 70)
-        subsets = [("all", "All")]
+        for at, least in ((PREDICTION, 104), (ACTUAL, 70)):
+            title = self.list.headerData(at, Qt.Orientation.Horizontal)
+            needed = self.table.horizontalHeader().fontMetrics().horizontalAdvance(title) + 24
+            self.table.setColumnWidth(at, max(least, needed))
+        subsets = [("all", tr("All"))]
         if pairing.outcome is not None:
-            subsets.append(("mistakes", "Mistakes"))
+            subsets.append(("mistakes", tr("Mistakes")))
         if pairing.model.classes:
-            subsets.append(("borderline", "Borderline"))
+            subsets.append(("borderline", tr("Borderline")))
         self.subset.set_choices(subsets)
         self._subsets = [name for name, _ in subsets]
         self._show_query()
@@ -98,7 +102,7 @@ class RowBrowser(Card):
         self.set_progress(scoring.progress)
         self.subset.setEnabled(scoring.scored is not None)
         if scoring.problem:
-            self._say(f"The rows could not be scored. {scoring.problem}")
+            self._say(tr("The rows could not be scored. {problem}", problem=scoring.problem))
         if scoring.scored is not self.list.scored:
             self.list.scored = scoring.scored
             self.table.viewport().update()
@@ -178,8 +182,12 @@ class RowBrowser(Card):
     def _count(self) -> None:
         assert self._workspace.pairing is not None
         listed, total = len(self.list.rows), len(self._workspace.pairing.table)
-        self.method.setText(f"{total:,}" if listed == total else f"{listed:,} of {total:,}")
-        self._say("" if listed else "No row matches." if total else _NO_DATA)
+        self.method.setText(
+            whole(total)
+            if listed == total
+            else tr("{count:,} of {total:,}", count=listed, total=total)
+        )
+        self._say("" if listed else tr("No row matches.") if total else tr(_NO_DATA))
 
     def _say(self, text: str) -> None:
         self.remark.setText(text)
@@ -206,7 +214,7 @@ class RowBrowser(Card):
 def _table(rows: RowList) -> QTableView:
     table = QTableView(showGrid=False, wordWrap=False)
     table.setTabKeyNavigation(False)
-    table.setAccessibleName("Rows")
+    table.setAccessibleName(tr("Rows"))
     table.setModel(rows)
     table.setItemDelegate(RowPainter(rows))
     table.setFont(font("small"))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Prediction
+from xai_desktop.messages import tr
 from xai_desktop.ui.explain.panes.class_scores import AllClasses
 from xai_desktop.ui.theme import font, theme
 from xai_desktop.ui.widgets import Label, button, column, isolate, row, tooltip
@@ -60,8 +61,9 @@ class ClassBar(QAbstractButton):
         self.name, self.tone = prediction.name_of(at), tone
         self.amount = score(prediction.scores[at], prediction.units)
         self.share = prediction.scores[at] if prediction.units == "probability" else -1
-        self.setAccessibleName(f"{self.name}: {self.amount}" + ", explained" * (tone == "toward"))
-        self.setToolTip(tooltip(f"Why “{self.name}”?"))
+        said = f"{self.name}: {self.amount}"
+        self.setAccessibleName(tr("{score}, explained", score=said) if tone == "toward" else said)
+        self.setToolTip(tooltip(tr("Why “{name}”?", name=self.name)))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -91,13 +93,13 @@ class TopClasses(Card):
     asked = Signal(object, object)  # the labels of a class and of its rival; either may be None
 
     def __init__(self) -> None:
-        super().__init__("Classes", term="prediction")
+        super().__init__(tr("Classes"), term="prediction")
         self.count, self.can_contrast = FEW_CLASSES, True
         self._prediction: Prediction | None = None
         self._target = self._versus = None
         self._listed: list[int] = []
         self.bars = [ClassBar() for _ in range(MANY_CLASSES)]
-        self.against = [button("vs", kind="quiet") for _ in self.bars]
+        self.against = [button(tr("vs"), kind="quiet") for _ in self.bars]
         self._lines = [QWidget() for _ in self.bars]
         for place, (line, bar, against) in enumerate(
             zip(self._lines, self.bars, self.against, strict=True)
@@ -110,9 +112,9 @@ class TopClasses(Card):
             against.setSizePolicy(policy)
             bar.clicked.connect(lambda _=False, at=place: self._explain(self._listed[at]))
             against.clicked.connect(partial(self._contrast, place))
-        self.all = AllClasses("Choose one to explain it.")
+        self.all = AllClasses(tr("Choose one to explain it."))
         self.all.chosen.connect(self._explain)
-        self._hint = Label(_HINT, "caption", "faint", wrap=True)
+        self._hint = Label(tr(_HINT), "caption", "faint", wrap=True)
         self.body.addLayout(column(*self._lines, spacing=1))
         self.body.addLayout(column(row(self.all, None), None, self._hint, spacing=0), 1)
 
@@ -139,11 +141,15 @@ class TopClasses(Card):
             self._listed = [at for at in ranking if at in tones or at in others]
             for at, bar, against in zip(self._listed, self.bars, self.against, strict=False):
                 bar.show_class(prediction, at, tones.get(at, "faint"))
-                question = f"Why “{prediction.name_of(explained)}” rather than “{bar.name}”?"
+                question = tr(
+                    "Why “{name}” rather than “{rival}”?",
+                    name=prediction.name_of(explained),
+                    rival=bar.name,
+                )
                 against.setAccessibleName(question)
                 against.setToolTip(tooltip(question))
                 against.setChecked(at == rival)
-                against.setText("×" if at == rival else "vs")
+                against.setText("×" if at == rival else tr("vs"))
                 against.setVisible(self.can_contrast and at != explained)
         for place, line in enumerate(self._lines):
             line.setVisible(place < len(self._listed))

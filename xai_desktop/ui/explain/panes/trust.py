@@ -4,6 +4,7 @@ from PySide6.QtCore import Signal
 
 from xai_desktop.engine.overview.trust import Trust
 from xai_desktop.engine.results import Part
+from xai_desktop.messages import joined, tr
 from xai_desktop.ui.charts.share import ShareButton
 from xai_desktop.ui.charts.thumbnails import Thumbnails
 from xai_desktop.ui.charts.trust import TrustChart
@@ -15,11 +16,11 @@ class TrustPane(Card):
     part_hovered = Signal(object)  # a Part, or None
 
     def __init__(self) -> None:
-        super().__init__("Does it hold up", "Trust check", term="faithfulness")
+        super().__init__(tr("Does it hold up"), tr("Trust check"), term="faithfulness")
         self.result: Trust | None = None
         self.summary = Label("", "small", wrap=True)
         self.chart = TrustChart()
-        self.chart.set_placeholder("Compares the three methods once all of them are done.")
+        self.chart.set_placeholder(tr("Compares the three methods once all of them are done."))
         self.chart.part_hovered.connect(self.part_hovered)
         self.chart.failed.connect(self.show_dismissable)
         self.add_tool(ShareButton(self.chart))
@@ -33,23 +34,29 @@ class TrustPane(Card):
             return
         self.result = result
         self.set_progress(None if result.done else 0.5)
-        self.summary.setText(f"{result.agreement} {result.faithfulness}".strip())
+        self.summary.setText(joined(result.agreement, result.faithfulness).text)
         self.chart.thumbnails = thumbnails
         self.chart.show_result(result)
         rows = result.background_rows
-        way = f"given the values of {rows} background rows" if rows else "hidden"
-        tip = f"A part that is taken away is {way}. Seed {result.seed}."
+        tip = tr("A part that is taken away is hidden. Seed {seed}.", seed=result.seed)
+        if rows:
+            tip = tr(
+                "A part that is taken away is given the values of {rows} background rows. Seed "
+                "{seed}.",
+                rows=rows,
+                seed=result.seed,
+            )
         self.chart.doubt = result.doubt
         if result.doubt:
-            self.badge.set("in doubt", "warn", result.doubt.text)
+            self.badge.set(tr("in doubt"), "warn", result.doubt.text)
         elif not result.order_matters:
             self.badge.set("")
         elif not result.faithful:
-            self.badge.set("weak ranking", "warn", tip)
+            self.badge.set(tr("weak ranking"), "warn", tip)
         elif any(each.verdict == "opposite" for each in result.opinions):
-            self.badge.set("methods differ", "warn", tip)
+            self.badge.set(tr("methods differ"), "warn", tip)
         else:
-            self.badge.set("beats random", "good", tip)
+            self.badge.set(tr("beats random"), "good", tip)
 
     def clear(self) -> None:
         self.result = None

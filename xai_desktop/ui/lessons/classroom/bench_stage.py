@@ -13,6 +13,7 @@ from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Part
 from xai_desktop.engine.summary import summarise
 from xai_desktop.files.classroom.lesson import Exercise
+from xai_desktop.messages import tr
 from xai_desktop.ui.editors import EDITORS, Editor
 from xai_desktop.ui.editors.image import ImageEditor
 from xai_desktop.ui.editors.text.editor import TextEditor
@@ -63,14 +64,14 @@ class BenchStage(QWidget):
         self._has_guessed = self._is_revealed = False
         self.editor, self.header = Editor(), PredictionHeader()
         self.panes: dict[str, MethodCard] = {}
-        self.switch = Segmented("Method")
-        self.undo = IconButton("arrow-u-up-left", "Undo", bench.undo)
-        self.redo = IconButton("arrow-u-up-right", "Redo", bench.redo)
+        self.switch = Segmented(tr("Method"))
+        self.undo = IconButton("arrow-u-up-left", tr("Undo"), bench.undo)
+        self.redo = IconButton("arrow-u-up-right", tr("Redo"), bench.redo)
         self.reset = button(look.library.labels["reset"], bench.restart, kind="quiet")
-        self.notices, self._hidden = NoticeList(), Label(_HIDDEN, tone="faint", wrap=True)
+        self.notices, self._hidden = NoticeList(), Label(tr(_HIDDEN), tone="faint", wrap=True)
         self._joining = Joining(bench)
         self.classes = TopClasses()
-        self.choose_class = button("Explain another class…", kind="quiet")
+        self.choose_class = button(tr("Explain another class…"), kind="quiet")
         self.popover = Popover(self.classes, self.choose_class)
         self.choose_class.clicked.connect(self.popover.open)
         self.classes.asked.connect(self._ask)
@@ -192,9 +193,9 @@ class BenchStage(QWidget):
             self._add_pane(PANES[name](), [each.name for each in getattr(pairing, "columns", ())])
         self.switch.set_choices((name, METHODS[name].title) for name in names)
         self._hidden.setText(
-            "The teacher's methods cannot explain this model here. Update XAI Desktop."
+            tr("The teacher's methods cannot explain this model here. Update XAI Desktop.")
             if self._step.methods
-            else "This exercise shows the prediction alone."
+            else tr("This exercise shows the prediction alone.")
         )
         self._veil.setVisible(not names)
         self._offer_shadings()
@@ -264,7 +265,7 @@ class BenchStage(QWidget):
                 self.header.show_prediction(now, before, pairing.outcome)
                 self.classes.show_prediction(result.now if self._is_photo else None)
             else:
-                self.header.clear("Guess first")
+                self.header.clear(tr("Guess first"))
         elif name == "study" and self._is_revealed and predicted:
             self.editor.show_study(result, predicted.now.explained(self.bench.document.target))
         elif name in self.panes:
@@ -291,7 +292,9 @@ class BenchStage(QWidget):
             self.panes[name].clear()
             self.editor.withdraw(name)
         elif name == "prediction":
-            self.header.clear("Nothing to explain yet" if self._explaining.blank else "Stopped")
+            self.header.clear(
+                tr("Nothing to explain yet") if self._explaining.blank else tr("Stopped")
+            )
 
     def _highlight(self, part: Part | None) -> None:
         self.editor.highlight(part)

@@ -11,6 +11,7 @@ from xai_desktop.lessons import CLASS_SEED
 from xai_desktop.lessons.scenes import Scene
 from xai_desktop.lessons.steps import Step
 from xai_desktop.lessons.texts import LessonText
+from xai_desktop.messages import tr
 from xai_desktop.tasks import Jobs
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.lessons.classroom.guessing import GuessNote
@@ -93,7 +94,7 @@ class BuiltInPage(GuestPage):
         self.jobs.call("step", find, show, self._fail, -2, lane=LANE)
 
     def status(self) -> Status:
-        return Status("Running the experiment", True) if self.jobs.busy else Status(self._keys)
+        return Status(tr("Running the experiment"), True) if self.jobs.busy else Status(self._keys)
 
     def stop(self) -> None:
         if self.page:
@@ -117,4 +118,4 @@ class BuiltInPage(GuestPage):
         return self.page is not None and self.page.takes_key(key)
 
     def _fail(self, error: BaseException) -> None:
-        self.message.show_message(problem(error), "error", [("Next", partial(self.turn, 1))])
+        self.message.show_message(problem(error), "error", [(tr("Next"), partial(self.turn, 1))])

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QWidget
 from xai_desktop.files.classroom.lesson import LONGEST_TEXT, Exercise
 from xai_desktop.lessons import LESSONS
 from xai_desktop.lessons.texts import Library
+from xai_desktop.messages import tr
 from xai_desktop.ui.jobs import jobs_of, listen
 from xai_desktop.ui.lessons.classroom.exercise_form import (
     ExerciseForm,
@@ -45,18 +46,20 @@ class Composer(GuestPage):
         self._shown: Exercise | None = None  # as the middle has it
         self._held: list[str] | None = None
         self._is_typing = False
-        self.title = line_field("The lesson's title", "", "The lesson's title", self._rename)
-        self.intro = TextField("Introduction", "", "A few words to begin with (optional)")
+        self.title = line_field(
+            tr("The lesson's title"), "", tr("The lesson's title"), self._rename
+        )
+        self.intro = TextField(tr("Introduction"), "", tr("A few words to begin with (optional)"))
         self.steps = QListWidget()
         self.steps.setIconSize(QSize(16, 16))
-        self.steps.setAccessibleName("The lesson's steps")
+        self.steps.setAccessibleName(tr("The lesson's steps"))
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.up = IconButton("arrow-up", "Move the step up", partial(self._move, -1))
-        self.down = IconButton("arrow-down", "Move the step down", partial(self._move, 1))
-        self.copy = IconButton("copy", "Ask another question about this case", self._copy)
-        self.remove = IconButton("trash", "Remove the step", lambda: draft.remove(self.at))
-        self.add_case = button("Add the open case", self.add_open_case, icon_name="plus")
-        self.add_built_in = button("Add a built-in step", icon_name="graduation-cap")
+        self.up = IconButton("arrow-up", tr("Move the step up"), partial(self._move, -1))
+        self.down = IconButton("arrow-down", tr("Move the step down"), partial(self._move, 1))
+        self.copy = IconButton("copy", tr("Ask another question about this case"), self._copy)
+        self.remove = IconButton("trash", tr("Remove the step"), lambda: draft.remove(self.at))
+        self.add_case = button(tr("Add the open case"), self.add_open_case, icon_name="plus")
+        self.add_built_in = button(tr("Add a built-in step"), icon_name="graduation-cap")
         self.add_built_in.setMenu(self._built_in_menu())
         self.size_note, self.holds = Label("", "strong", wrap=True), Replaceable()
         self._middle = Replaceable()
@@ -76,8 +79,10 @@ class Composer(GuestPage):
     def status(self) -> Status:
         draft = self.draft
         if draft.modified:
-            return Status("Not saved. It is kept on this computer until you save or discard it.")
-        return Status(f"Saved as “{draft.path.name}”" if draft.path else "")
+            return Status(
+                tr("Not saved. It is kept on this computer until you save or discard it.")
+            )
+        return Status(tr("Saved as “{name}”", name=draft.path.name) if draft.path else "")
 
     def turn(self, by: int) -> None:
         if 0 <= self.at + by < self.steps.count():
@@ -99,15 +104,21 @@ class Composer(GuestPage):
 
     def _lay_out(self) -> None:
         tools = row(
-            Label("Steps", "heading"), None, self.up, self.down, self.copy, self.remove, spacing=0
+            Label(tr("Steps"), "heading"),
+            None,
+            self.up,
+            self.down,
+            self.copy,
+            self.remove,
+            spacing=0,
         )
         parts = self.title, self.intro, tools, (self.steps, 1), self.add_case, self.add_built_in
         left = framed("card", column(*parts, margins=12))
         middle = scrolled(column(self._middle, margins=(4, 4, 8, 4)))
         told = column(
-            self.size_note, self.holds, Label(_OPEN_BOOK, "small", "warn", wrap=True), None
+            self.size_note, self.holds, Label(tr(_OPEN_BOOK), "small", "warn", wrap=True), None
         )
-        heading = Label("What goes into the file", "heading")
+        heading = Label(tr("What goes into the file"), "heading")
         right = framed("card", column(heading, scrolled(told), margins=12))
         left.setFixedWidth(300)
         right.setFixedWidth(280)
@@ -190,7 +201,7 @@ class Composer(GuestPage):
             self.form = None
             if step is None:
                 self._middle.hold(
-                    column(None, _centred(Label(_HOW, tone="muted", wrap=True)), None)
+                    column(None, _centred(Label(tr(_HOW), tone="muted", wrap=True)), None)
                 )
             elif step.built_in:
                 self._middle.hold(built_in_summary(step))
@@ -212,18 +223,20 @@ class Composer(GuestPage):
 
     def _show_contents(self) -> None:
         def show(size: int) -> None:
-            self.size_note.setText(f"At most {size_in_words(size).text}")
+            self.size_note.setText(tr("At most {size}", size=size_in_words(size).text))
 
         lesson = self.draft.lesson
         self.jobs.call("size", partial(whole_size, lesson), show, self._teaching.failed.emit)
         if (held := held_by(lesson)) != self._held:
             self._held = held
-            lines = (Label(text, "small", wrap=True) for text in held or ["No model and no data."])
+            lines = (
+                Label(text, "small", wrap=True) for text in held or [tr("No model and no data.")]
+            )
             self.holds.hold(column(*lines))
 
     def _tell_of_limit(self) -> None:
         self._teaching.told.emit(
-            f"A text has at most {LONGEST_TEXT:,} characters. The rest was cut."
+            tr("A text has at most {most:,} characters. The rest was cut.", most=LONGEST_TEXT)
         )
 
 

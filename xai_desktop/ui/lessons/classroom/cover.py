@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QPushButton
 
 from xai_desktop.files.classroom.lesson import LONGEST_LINE
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.jobs import listen
 from xai_desktop.ui.lessons.classroom.guessing import typed
 from xai_desktop.ui.lessons.guest import GuestPage, LessonLook
@@ -27,13 +27,15 @@ class _NamePage(GuestPage):
         super().__init__()
         self._sitting, self._scale = sitting, look.scale
         self.name = QLineEdit(sitting.sheet.name, maxLength=LONGEST_LINE)
-        self.name.setAccessibleName("Your name or an alias")
+        self.name.setAccessibleName(tr("Your name or an alias"))
         self.name.setStyleSheet(f"font-size: {round(13 * look.scale)}px;")
         self.name.textEdited.connect(lambda text: sitting.rename(typed(text)))
 
     def _lay_out(self, above: Sequence[Item], buttons: Sequence[Item], *below: Item) -> None:
         caption = Label(self.name.accessibleName(), "strong")
-        field = column(caption, self.name, Label(_PRIVACY, "small", "muted", wrap=True), spacing=4)
+        field = column(
+            caption, self.name, Label(tr(_PRIVACY), "small", "muted", wrap=True), spacing=4
+        )
         card = framed("card", column(*above, field, row(*buttons), spacing=2 * GRID, margins=28))
         card.setMaximumWidth(round(560 * self._scale))
         middle = column(None, row(None, (card, 100), None), *below, None, spacing=2 * GRID)
@@ -52,17 +54,24 @@ class CoverPage(_NamePage):
     ) -> None:
         super().__init__(sitting, look)
         lesson, self._begin, self.teachers = sitting.lesson, begin, teachers
-        count = Phrase(("{count} question", "{count} questions"), count=len(lesson.steps))
-        how = f"{count.text}. Guess first, move something, and see what the model answers."
+        how = tr(
+            (
+                "{count} question. Guess first, move something, and see what the model answers.",
+                "{count} questions. Guess first, move something, and see what the model answers.",
+            ),
+            count=len(lesson.steps),
+        )
         self.intro, self.offer = Label(lesson.intro.strip(), wrap=True), InlineMessage()
-        self.begin = button("Go on" if sitting.sheet.guesses else "Start", begin, kind="primary")
+        self.begin = button(
+            tr("Go on") if sitting.sheet.guesses else tr("Start"), begin, kind="primary"
+        )
         self.name.returnPressed.connect(begin)
         title = column(
             Label(lesson.title, "display", wrap=True),
             Label(how, tone="muted", wrap=True),
             spacing=4,
         )
-        tools = [row(None, Label("For the teacher", "small", "faint"), *teachers, None)]
+        tools = [row(None, Label(tr("For the teacher"), "small", "faint"), *teachers, None)]
         self._lay_out(
             (title, self.intro, self.offer), (*others, None, self.begin), *tools * bool(teachers)
         )
@@ -71,14 +80,16 @@ class CoverPage(_NamePage):
             QTimer.singleShot(0, self.name, self.name.setFocus)
         offers = [
             (
-                f"Go on as “{isolate(sheet.name[:16])}”" if sheet.name else "Go on with them",
+                tr("Go on as “{name}”", name=isolate(sheet.name[:16]))
+                if sheet.name
+                else tr("Go on with them"),
                 partial(self._take_up, at),
             )
             for at, sheet in enumerate(sitting.unsaved[:_MOST_OFFERS])
         ]
         if offers:
             self.offer.show_message(
-                "This computer has kept answers that were not saved.", "info", offers
+                tr("This computer has kept answers that were not saved."), "info", offers
             )
 
     def advance(self) -> None:
@@ -109,11 +120,11 @@ class EndPage(_NamePage):
             said = Phrase("{said} Still open: {numbers:listing,12}.", said=said, numbers=missed)
         self.summary = Label(said.text, wrap=True)
         self.state = Label("", "small", "muted", wrap=True)
-        self.save = button("Save my answers…", save, kind="primary", icon_name="floppy-disk")
+        self.save = button(tr("Save my answers…"), save, kind="primary", icon_name="floppy-disk")
         self.save.setEnabled(save is not None)
         self.name.returnPressed.connect(self.save.click)
         back = button(look.library.labels["back"], partial(self.turn, -1))
-        above = Label("Your answers", "display"), column(self.summary, self.state, spacing=4)
+        above = Label(tr("Your answers"), "display"), column(self.summary, self.state, spacing=4)
         self._lay_out(above, (back, None, self.save))
         listen(self, sitting.changed, self._show_state)
         self._show_state()
@@ -127,8 +138,8 @@ class EndPage(_NamePage):
     def _show_state(self) -> None:
         sitting = self._sitting
         if sitting.path is None:
-            self.state.setText("This is a preview, so nothing is saved.")
+            self.state.setText(tr("This is a preview, so nothing is saved."))
         elif sitting.answers_path and sitting.sheet == sitting.saved:
-            self.state.setText(f"They are saved in “{sitting.answers_path.name}”.")
+            self.state.setText(tr("They are saved in “{name}”.", name=sitting.answers_path.name))
         else:
-            self.state.setText("Save them to a small file, to hand in or to go on with later.")
+            self.state.setText(tr("Save them to a small file, to hand in or to go on with later."))

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.files.classroom.lesson import LONGEST_LINE, LONGEST_TEXT, MOST_CHOICES, Exercise
+from xai_desktop.messages import tr
 from xai_desktop.ui.documents.case_input import case_title
 from xai_desktop.ui.lessons.classroom.guessing import typed
 from xai_desktop.ui.lessons.classroom.paper import predicted
@@ -65,16 +66,20 @@ class ExerciseForm(QWidget):
         super().__init__()
         self.step = step
         self.title = line_field(
-            "Title", step.title, "A title (optional)", partial(self._set, "title")
+            tr("Title"), step.title, tr("A title (optional)"), partial(self._set, "title")
         )
-        self.question = self._text("question", "Question", "What should students guess?")
-        self.move_hint = self._text("move", "What to move", "What should they change, and watch?")
-        self.takeaway = self._text("takeaway", "Takeaway", "What should they learn from it?", 3)
+        self.question = self._text("question", tr("Question"), tr("What should students guess?"))
+        self.move_hint = self._text(
+            "move", tr("What to move"), tr("What should they change, and watch?")
+        )
+        self.takeaway = self._text(
+            "takeaway", tr("Takeaway"), tr("What should they learn from it?"), 3
+        )
         self.choices: list[QLineEdit] = []
         self.marks = QButtonGroup(self)
         self.marks.idClicked.connect(lambda number: self._set("answer", number or None))
         self._choices = Replaceable()
-        self.shows_prediction = QCheckBox("Show the prediction before the guess")
+        self.shows_prediction = QCheckBox(tr("Show the prediction before the guess"))
         self.shows_prediction.setChecked(step.shows_prediction)
         self.shows_prediction.toggled.connect(partial(self._set, "shows_prediction"))
         offered = step.material.methods if step.material else ()
@@ -82,13 +87,13 @@ class ExerciseForm(QWidget):
         for name, box in self.methods.items():
             box.setChecked(name in step.methods)
             box.toggled.connect(self._take_methods)
-        self.use_case = button("Use the open case instead", self.case_wanted.emit, kind="quiet")
+        self.use_case = button(tr("Use the open case instead"), self.case_wanted.emit, kind="quiet")
         live = row(
-            Label("Live results", "small", "muted"), *self.methods.values(), None, spacing=12
+            Label(tr("Live results"), "small", "muted"), *self.methods.values(), None, spacing=12
         )
-        guess = column(stage_name(1, "Guess"), self.question, self._choices, spacing=6)
-        move = column(stage_name(2, "Try it"), self.move_hint, self.shows_prediction, spacing=6)
-        reveal = column(stage_name(3, "Takeaway"), self.takeaway, live, spacing=6)
+        guess = column(stage_name(1, tr("Guess")), self.question, self._choices, spacing=6)
+        move = column(stage_name(2, tr("Try it")), self.move_hint, self.shows_prediction, spacing=6)
+        reveal = column(stage_name(3, tr("Takeaway")), self.takeaway, live, spacing=6)
         self.setLayout(column(self._case(), self.title, guess, move, reveal, None, spacing=12))
         self._list_choices()
 
@@ -114,19 +119,23 @@ class ExerciseForm(QWidget):
         self.choices, self.removers = [], []
         lines: list[QLayout] = []
         for at, text in enumerate(step.choices):
-            name = f"Choice {at + 1}"
+            name = tr("Choice {number}", number=at + 1)
             self.marks.addButton(mark := QRadioButton(), at + 1)
-            mark.setAccessibleName(f"{name} is right")
-            mark.setToolTip("The right answer")
+            mark.setAccessibleName(tr("Choice {number} is right", number=at + 1))
+            mark.setToolTip(tr("The right answer"))
             field = line_field(name, text, name, partial(self._set_choice, at))
-            remove = IconButton("x", f"Remove choice {at + 1}", partial(self._remove_choice, at))
+            remove = IconButton(
+                "x", tr("Remove choice {number}", number=at + 1), partial(self._remove_choice, at)
+            )
             remove.setEnabled(len(step.choices) > 2)
             self.choices.append(field)
             self.removers.append(remove)
             lines.append(row(mark, (field, 1), remove, spacing=2))
-        self.marks.addButton(none := QRadioButton("No choice is marked right"), 0)
+        self.marks.addButton(none := QRadioButton(tr("No choice is marked right")), 0)
         self.marks.button(step.answer or 0).setChecked(True)
-        self.add_choice = button("Add a choice", self._add_choice, kind="quiet", icon_name="plus")
+        self.add_choice = button(
+            tr("Add a choice"), self._add_choice, kind="quiet", icon_name="plus"
+        )
         self.add_choice.setEnabled(len(step.choices) < MOST_CHOICES)
         self._choices.hold(column(*lines, row(none, None, self.add_choice), spacing=4))
 
@@ -161,11 +170,11 @@ def built_in_summary(step: Exercise) -> QLayout:
         else Label(f"{at}  {text}", wrap=True)
         for at, text in enumerate(step.choices, 1)
     )
-    note = "A built-in step. Students get its controls, charts and takeaway from their own app."
+    note = tr("A built-in step. Students get its controls, charts and takeaway from their own app.")
     return column(
         Label(step.title, "title", wrap=True),
         Label(note, tone="muted", wrap=True),
-        stage_name(1, "Guess"),
+        stage_name(1, tr("Guess")),
         Label(asked_in_words(step), "strong", wrap=True),
         *choices,
         None,

@@ -9,7 +9,7 @@ from xai_desktop.faults import problem
 from xai_desktop.files.classroom.lesson import Exercise
 from xai_desktop.files.models import ConsentNeeded, NeedsOwnPython, remember_consent
 from xai_desktop.lessons.scenes import Scene
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, joined, tr
 from xai_desktop.ui.jobs import jobs_of, listen
 from xai_desktop.ui.lessons.classroom.bench_stage import BenchStage
 from xai_desktop.ui.lessons.classroom.guessing import KEYS, GuessNote
@@ -41,7 +41,10 @@ class ExercisePage(GuestPage):
         self._host, self._sitting, self._look = workspace, sitting, look
         labels = look.library.labels
         self.guide = Guide(
-            text_of(self.step, f"Question {at + 1}"), labels, look.scale, look.projector
+            text_of(self.step, tr("Question {number}", number=at + 1)),
+            labels,
+            look.scale,
+            look.projector,
         )
         self.guide.show_scene(Scene(()))
         self.note = GuessNote(sitting, self.step, self.guide, look.scale)
@@ -54,7 +57,7 @@ class ExercisePage(GuestPage):
         card.setFixedWidth(
             round((200 if is_tight else 240 if look.projector else 280) * look.scale)
         )
-        self._waiting = Label(_OPENING, tone="faint")
+        self._waiting = Label(tr(_OPENING), tone="faint")
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._right = column(self.message, (self._waiting, 1))
         self.setLayout(row(card, (self._right, 1)))
@@ -82,11 +85,11 @@ class ExercisePage(GuestPage):
 
     def status(self) -> Status:
         if self.jobs.busy:
-            return Status(_OPENING, True)
+            return Status(tr(_OPENING), True)
         if self.stage is None:
             return Status(can_start=True)
         status = self.stage.bench.explaining.status()
-        return status if status.busy or status.can_start else Status(KEYS)
+        return status if status.busy or status.can_start else Status(tr(KEYS))
 
     def start(self) -> None:
         self.stage.bench.explaining.start() if self.stage else self._open()
@@ -96,7 +99,7 @@ class ExercisePage(GuestPage):
         if self.stage:
             self.stage.bench.explaining.stop()
         else:
-            self._waiting.setText("Stopped")
+            self._waiting.setText(tr("Stopped"))
         self.status_changed.emit()
 
     def shut_down(self) -> None:
@@ -115,7 +118,7 @@ class ExercisePage(GuestPage):
             return Bench(scheduler, step, materials.pairing(step.material))
 
         self.message.clear()
-        self._waiting.setText(_OPENING)
+        self._waiting.setText(tr(_OPENING))
         self.jobs.call("open", open_bench, self._show_bench, self._refuse)
 
     def _show_bench(self, bench: Bench) -> None:
@@ -131,8 +134,11 @@ class ExercisePage(GuestPage):
         bench.begin_at(self._sitting.documents.get(self.step.id))
         self._show_progress()
         if differs := bench.departure:
-            text = "The model answers otherwise here than on the teacher's computer, so the"
-            self.message.show_message(f"{text} takeaway may not fit. {differs.text}", "warning")
+            text = tr(
+                "The model answers otherwise here than on the teacher's computer, so the takeaway "
+                "may not fit."
+            )
+            self.message.show_message(joined(text, differs).text, "warning")
 
     def _follow_work(self) -> None:
         """To ask for the reveal is to give a slow model the go-ahead."""
@@ -167,23 +173,25 @@ class ExercisePage(GuestPage):
             self.message.clear()
             self.start()
 
-        self.message.show_message(text, "error", [("Try again", again)])
+        self.message.show_message(text, "error", [(tr("Try again"), again)])
 
     def _refuse(self, error: BaseException) -> None:
-        self._waiting.setText("The model is not open")
+        self._waiting.setText(tr("The model is not open"))
         if isinstance(error, ConsentNeeded):
-            text = (
-                f"The lesson's “{error.path}” {error.reason}, so it can run any code on this "
-                "computer. None of it has run. Open it only if you trust whoever gave you the "
-                "lesson."
+            text = tr(
+                "The lesson's “{path}” {reason}, so it can run any code on this "
+                "computer. None of it has run. Open it only if you trust whoever gave "
+                "you the lesson.",
+                path=error.path,
+                reason=error.reason,
             )
             agree = partial(self._open, partial(remember_consent, error))
-            actions = [("Trust and open", agree), ("Skip this step", partial(self.turn, 1))]
+            actions = [(tr("Trust and open"), agree), (tr("Skip this step"), partial(self.turn, 1))]
             self.message.show_message(text, "warning", actions)
         elif isinstance(error, NeedsOwnPython):
             text = Phrase(error.message, remedy=_ITS_PYTHON).text
             choose = partial(self._choose_python, error)
-            self.message.show_message(text, "error", [("Choose its Python…", choose)])
+            self.message.show_message(text, "error", [(tr("Choose its Python…"), choose)])
         else:
             self.message.show_message(problem(error), "error")
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, QSize
 
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.theme import Palette, translucent
-from xai_desktop.wording import percent
+from xai_desktop.wording import percent, whole
 
 _TALLEST_ROW, _FIGURES = 68, 104
 
@@ -39,7 +39,7 @@ class GuessChart(Chart):
     result: Guesses
 
     def __init__(self, result: Guesses | None = None, palette: Palette | None = None) -> None:
-        super().__init__("The class's guesses", result, palette)
+        super().__init__(tr("The class's guesses"), result, palette)
 
     def heading(self) -> tuple[str, str]:
         return self.result.question, self.result.summary
@@ -50,10 +50,10 @@ class GuessChart(Chart):
     def table(self) -> list[list[str]]:
         found = self.result
         rows = (
-            [self._named(at), f"{count:,}", found.share(count)]
+            [self._named(at), whole(count), found.share(count)]
             for at, count in enumerate(found.counts, 1)
         )
-        return [["First guess", "Students", "Share"], *rows]
+        return [[tr("First guess"), tr("Students"), tr("Share", context="proportion")], *rows]
 
     def draw(self, canvas: Canvas, area: QRectF) -> None:
         found, colours = self.result, canvas.colours
@@ -71,10 +71,11 @@ class GuessChart(Chart):
                 bar = QRectF(left, track.top(), room * count / sum(found.counts), track.height())
                 canvas.box(bar, colours.good if is_right else hidden, 5)
             y, right = track.center().y(), area.right() - 2
-            canvas.text(right - 48, y, Run(f"{count:,}", role="heading"), align="right")
+            canvas.text(right - 48, y, Run(whole(count), role="heading"), align="right")
             canvas.text(right, y, Run(found.share(count), "muted"), align="right")
             spot = QRectF(area.left(), top, area.width(), pitch)
-            canvas.spots.append(Spot(spot, f"{self._named(at)}: {count:,}"))
+            canvas.spots.append(Spot(spot, f"{self._named(at)}: {whole(count)}"))
 
     def _named(self, at: int) -> str:
-        return self.result.choices[at - 1] + " (right)" * (at == self.result.answer)
+        choice = self.result.choices[at - 1]
+        return tr("{choice} (right)", choice=choice) if at == self.result.answer else choice

@@ -5,12 +5,13 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
 from xai_desktop.files.classroom.lesson import Exercise
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.lessons.guide import Guide
 from xai_desktop.ui.widgets import Label, column
 from xai_desktop.workspace.classroom.sitting import Sitting
 
 _LONGEST_REASON = 500
-KEYS = "← → steps  ·  1 2 3 guess  ·  Enter or Page Down continue  ·  Tab controls"
+KEYS = Phrase("← → steps  ·  1 2 3 guess  ·  Enter or Page Down continue  ·  Tab controls")
 
 
 def typed(text: str) -> str:
@@ -24,8 +25,8 @@ class GuessNote(QWidget):
         self._sitting, self._step, self._guide = sitting, step, guide
         first = sitting.first_guess(step)
         self.reason = QLineEdit(first.reason if first else "", maxLength=_LONGEST_REASON)
-        self.reason.setPlaceholderText("Why? (optional)")
-        self.reason.setAccessibleName("The reason for your guess")
+        self.reason.setPlaceholderText(tr("Why? (optional)"))
+        self.reason.setAccessibleName(tr("The reason for your guess"))
         self.reason.setStyleSheet(f"font-size: {round(13 * scale)}px;")
         self.reason.textEdited.connect(lambda text: sitting.give_reason(step, typed(text)))
         self.first = Label("", "small", "muted", wrap=True)
@@ -39,7 +40,10 @@ class GuessNote(QWidget):
         has_changed = first is not None and first.choice != self._sitting.chosen(step)
         if first and has_changed:
             self.first.setText(
-                f"Your answers keep your first guess: {step.choices[first.choice - 1]}"
+                tr(
+                    "Your answers keep your first guess: {choice}",
+                    choice=step.choices[first.choice - 1],
+                )
             )
         self.first.setVisible(has_changed)
         self.setVisible(first is not None)

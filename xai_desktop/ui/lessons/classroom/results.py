@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QListWidget, QPlainTextEdit, QStackedWi
 
 from xai_desktop.faults import problem
 from xai_desktop.files.classroom.lesson import ClassLesson, Exercise
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts.share import ShareButton
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.lessons.classroom.guess_chart import GuessChart, Guesses
@@ -19,11 +19,16 @@ from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, button, column, row
 from xai_desktop.ui.widgets.frames import framed
 from xai_desktop.ui.widgets.prose import magnify
+from xai_desktop.wording import quoted
 from xai_desktop.workspace.classroom.tally import ClassTally, count_answers
 from xai_desktop.workspace.status import Status
 
 _KEYS = "← → questions  ·  Enter or Page Down shows the right answer, then goes on"
-_VIEWS = (("guesses", "Guesses"), ("reasons", "Reasons"), ("files", "Files"))
+_VIEWS = (
+    ("guesses", Phrase("Guesses")),
+    ("reasons", Phrase("Reasons")),
+    ("files", Phrase("Files")),
+)
 _NAMES = "This page shows the students' names."
 _NO_ANSWERS = "No file here holds answers to this version of the lesson."
 _LONGEST_QUESTION = 300  # so that the chart keeps its room
@@ -43,19 +48,20 @@ class ResultsPage(GuestPage):
         self.counting, self.jobs = counting, jobs_of(self)
         self.questions = QListWidget()
         self.questions.setWordWrap(True)
-        self.questions.setAccessibleName("Questions")
+        self.questions.setAccessibleName(tr("Questions"))
         self.questions.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         steps = enumerate(counting.lesson.steps, 1)
         self.questions.addItems([f"{at}  {step.heading[:90]}" for at, step in steps])
         self.questions.setCurrentRow(counting.at)
         self.students, self.message = Label("", "heading"), InlineMessage()
-        self.namesakes = QCheckBox("Same name, different students")
+        self.namesakes = QCheckBox(tr("Same name, different students"))
         self.namesakes.setChecked(counting.namesakes)
         self.question, self.summary = Label("", "title", wrap=True), Label("", tone="muted")
-        self.views, self.chart = Segmented("What to show", _VIEWS), GuessChart()
+        views = [(key, tr(name)) for key, name in _VIEWS]
+        self.views, self.chart = Segmented(tr("What to show"), views), GuessChart()
         self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.text.setAcceptDrops(False)
-        self.right = button("Show the right answer", self._show, kind="primary")
+        self.right = button(tr("Show the right answer"), self._show, kind="primary")
         self.right.setCheckable(True)
         self._lay_out(look)
         self.questions.currentRowChanged.connect(self._choose)
@@ -70,7 +76,7 @@ class ResultsPage(GuestPage):
         return self.counting.lesson.steps[self.counting.at]
 
     def status(self) -> Status:
-        return Status("Reading the answers", True) if self.jobs.busy else Status(_KEYS)
+        return Status(tr("Reading the answers"), True) if self.jobs.busy else Status(tr(_KEYS))
 
     def start(self) -> None:
         """Reads the files again."""
@@ -123,7 +129,7 @@ class ResultsPage(GuestPage):
                 ("{count:,} file is not counted.", "{count:,} files are not counted."),
                 count=len(tally.left_out),
             )
-            self.message.show_message(said.text, "warning", [("See why", self._show_files)])
+            self.message.show_message(said.text, "warning", [(tr("See why"), self._show_files)])
         if not count:
             self.views.set_value("files")
         self._show()
@@ -148,10 +154,8 @@ class ResultsPage(GuestPage):
         short = " ".join(asked.split())
         self.question.setText(short[:_LONGEST_QUESTION] + "…" * bool(short[_LONGEST_QUESTION:]))
         self.right.setEnabled(step.answer is not None and tally is not None)
-        verb = "Hide" if is_shown else "Show"
-        self.right.setText(
-            f"{verb} the right answer" if step.answer else "No choice is marked right"
-        )
+        offer = tr("Hide the right answer" if is_shown else "Show the right answer")
+        self.right.setText(offer if step.answer else tr("No choice is marked right"))
         self._stack.setCurrentWidget(self.chart if view == "guesses" else self.text)
         if tally is None:
             return
@@ -159,13 +163,13 @@ class ResultsPage(GuestPage):
         found = Guesses(asked, step.choices, tally.counts(step), len(tally.counted), answer)
         self.chart.show_result(found)
         self.summary.setText(found.summary)
-        self.text.setAccessibleName(dict(_VIEWS)[view])
+        self.text.setAccessibleName(tr(dict(_VIEWS)[view]))
         if view == "files":
-            self.question.setText("The files that were handed in")
-            self.summary.setText(_NAMES if tally.counted else _NO_ANSWERS)
+            self.question.setText(tr("The files that were handed in"))
+            self.summary.setText(tr(_NAMES if tally.counted else _NO_ANSWERS))
             self.text.setPlainText("\n".join(_files(tally)))
         elif view == "reasons":
-            self.text.setPlainText("\n".join(_reasons(tally, step)) or "Nobody gave a reason.")
+            self.text.setPlainText("\n".join(_reasons(tally, step)) or tr("Nobody gave a reason."))
 
     def _fail(self, error: BaseException) -> None:
         self.message.show_message(problem(error), "error")
@@ -182,13 +186,24 @@ def _reasons(tally: ClassTally, step: Exercise) -> Iterator[str]:
 
 def _files(tally: ClassTally) -> Iterator[str]:
     if tally.left_out:
-        yield "Not counted"
+        yield tr("Not counted")
         for file, why in tally.left_out:
-            rest = why.text.removeprefix(f"“{Path(file).name}”")
-            yield f"     – “{file}”{': ' * (rest == why.text)}{rest}"
+            # A reason that is about the file names it itself, though without its folder.
+            name = Path(file).name
+            if why.values.get("name") == name:
+                yield f"     – {Phrase(why, name=file)}"
+            else:
+                yield f"     – {quoted([file])}: {why}"
         yield ""
     if tally.counted:
-        yield "Counted"
+        yield tr("Counted")
     steps = len(tally.lesson.steps)
     for file, sheet in tally.counted:
-        yield f"     – {sheet.name}: {len(sheet.guesses)} of {steps}, in “{file}”"
+        said = tr(
+            "{name}: {count} of {steps}, in “{file}”",
+            name=sheet.name,
+            count=len(sheet.guesses),
+            steps=steps,
+            file=file,
+        )
+        yield f"     – {said}"

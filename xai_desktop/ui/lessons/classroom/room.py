@@ -14,6 +14,7 @@ from xai_desktop.faults import problem
 from xai_desktop.files.classroom import is_answers, is_lesson
 from xai_desktop.files.classroom.lesson import ClassLesson, Exercise
 from xai_desktop.lessons.texts import LessonText, Library
+from xai_desktop.messages import tr
 from xai_desktop.ui.jobs import listen
 from xai_desktop.ui.lessons.classroom.asking import ClassDialogs
 from xai_desktop.ui.lessons.classroom.built_in_page import BuiltInPage
@@ -27,6 +28,7 @@ from xai_desktop.ui.lessons.handout import Worked
 from xai_desktop.ui.lessons.page import Progress
 from xai_desktop.ui.widgets import InlineMessage, button
 from xai_desktop.ui.widgets.chooser import chooser, offer
+from xai_desktop.wording import quoted
 from xai_desktop.workspace.classroom.sitting import Sitting
 from xai_desktop.workspace.classroom.teaching import Teaching
 from xai_desktop.workspace.disk import DISK
@@ -68,7 +70,9 @@ class Room(QObject):
     def title(self) -> str:
         if self.place == "results" and self.counting:
             return self.counting.lesson.title
-        return "Your lesson" if self.place == "draft" else self._sat.lesson.title or "Preview"
+        return (
+            tr("Your lesson") if self.place == "draft" else self._sat.lesson.title or tr("Preview")
+        )
 
     @property
     def expects_answers(self) -> bool:
@@ -80,9 +84,12 @@ class Room(QObject):
     def open_places(self) -> Iterator[tuple[str, Callable[[], object]]]:
         """For the page of contents."""
         if draft := self.teaching.draft:
-            yield f"Edit “{draft.lesson.title or 'Untitled'}”", partial(self.go, "draft")
+            yield (
+                tr("Edit “{title}”", title=draft.lesson.title or tr("Untitled")),
+                partial(self.go, "draft"),
+            )
         if sitting := self.teaching.sitting:
-            yield f"“{sitting.lesson.title}”", partial(self.go, "lesson")
+            yield quoted([sitting.lesson.title]), partial(self.go, "lesson")
 
     def go(self, place: Place, at: int | None = None) -> None:
         self.leave_page()
@@ -107,12 +114,12 @@ class Room(QObject):
             assert self.teaching.draft is not None
             page = Composer(self.teaching, self.teaching.draft, look.library, at)
             self.tools = {
-                "preview": quiet("Preview", self.preview, icon_name="play"),
-                "save": quiet("Save", self.save, icon_name="floppy-disk"),
-                "save_as": quiet("Save as…", partial(self.save, True)),
-                "discard": quiet("Discard…", self._ask_to_discard),
+                "preview": quiet(tr("Preview"), self.preview, icon_name="play"),
+                "save": quiet(tr("Save"), self.save, icon_name="floppy-disk"),
+                "save_as": quiet(tr("Save as…"), partial(self.save, True)),
+                "discard": quiet(tr("Discard…"), self._ask_to_discard),
                 "answers": quiet(
-                    "The class's answers…", self.ask_for_answers, icon_name="users-three"
+                    tr("The class's answers…"), self.ask_for_answers, icon_name="users-three"
                 ),
             }
         elif self.place == "results":
@@ -120,11 +127,13 @@ class Room(QObject):
             page = ResultsPage(self.counting, look)
             self.tools = {
                 "back": quiet(
-                    "Back to the lesson", partial(self.go, self._origin), icon_name="arrow-left"
+                    tr("Back to the lesson"), partial(self.go, self._origin), icon_name="arrow-left"
                 ),
-                "answers": quiet("Another folder…", self.ask_for_answers, icon_name="folder-open"),
-                "again": quiet("Read again", page.start, icon_name="arrows-clockwise"),
-                "export": quiet("Export a table…", self._export, icon_name="table"),
+                "answers": quiet(
+                    tr("Another folder…"), self.ask_for_answers, icon_name="folder-open"
+                ),
+                "again": quiet(tr("Read again"), page.start, icon_name="arrows-clockwise"),
+                "export": quiet(tr("Export a table…"), self._export, icon_name="table"),
             }
         else:
             page = self._sitting_page(at, look)
@@ -133,13 +142,15 @@ class Room(QObject):
             if self.place == "preview":
                 if isinstance(page, ExercisePage):
                     self.tools["keep"] = quiet(
-                        "Let students start from here", partial(self._start_from, page)
+                        tr("Let students start from here"), partial(self._start_from, page)
                     )
                 self.tools["back"] = quiet(
-                    "Back to editing", partial(self.go, "draft"), icon_name="pencil-simple"
+                    tr("Back to editing"), partial(self.go, "draft"), icon_name="pencil-simple"
                 )
             else:
-                self.tools["save"] = quiet("Save my answers", self.save, icon_name="floppy-disk")
+                self.tools["save"] = quiet(
+                    tr("Save my answers"), self.save, icon_name="floppy-disk"
+                )
         self.page = page
         return page
 
@@ -209,8 +220,8 @@ class Room(QObject):
             return True
         self._warned = True
         self.go("draft" if unsaved[0] is draft else "lesson")
-        text = "This is not saved, and no copy could be kept. Save it, or close again."
-        self._message.show_message(text, "error", [("Save as…", partial(self.save, True))])
+        text = tr("This is not saved, and no copy could be kept. Save it, or close again.")
+        self._message.show_message(text, "error", [(tr("Save as…"), partial(self.save, True))])
         return False
 
     @property
@@ -224,12 +235,12 @@ class Room(QObject):
             return EndPage(sitting, look, partial(self.save, True) if is_real else None)
         if at == _COVER:
             quiet = partial(button, kind="quiet")
-            others = [quiet("Resume from a file…", self._ask_to_resume)]
-            others += [quiet("Start anew", self._start_anew)] if sitting.sheet.guesses else []
+            others = [quiet(tr("Resume from a file…"), self._ask_to_resume)]
+            others += [quiet(tr("Start anew"), self._start_anew)] if sitting.sheet.guesses else []
             edit = partial(self.teaching.edit, sitting, partial(self.go, "draft", 0))
             teachers = [
-                quiet("Edit this lesson", edit),
-                quiet("See the class's answers…", self.ask_for_answers),
+                quiet(tr("Edit this lesson"), edit),
+                quiet(tr("See the class's answers…"), self.ask_for_answers),
             ]
             return CoverPage(sitting, look, self._go_on, others * is_real, teachers * is_real)
         if (step := sitting.lesson.steps[at]).built_in:
@@ -237,9 +248,12 @@ class Room(QObject):
         return ExercisePage(self._workspace, sitting, at, look)
 
     def _step_chooser(self, at: int) -> QWidget:
-        count, box = len(self._sat.lesson.steps), chooser("Step")
-        numbered = (f"Question {number} of {count}" for number in range(1, count + 1))
-        offer(box, ["The first page", *numbered, "Your answers"], at + 1)
+        count, box = len(self._sat.lesson.steps), chooser(tr("Step"))
+        numbered = (
+            tr("Question {number} of {count}", number=number, count=count)
+            for number in range(1, count + 1)
+        )
+        offer(box, [tr("The first page"), *numbered, tr("Your answers")], at + 1)
         box.activated.connect(lambda chosen: self._turn_to(chosen - 1))
         return box
 
@@ -282,7 +296,12 @@ class Room(QObject):
             self.place = "lesson"
             self._go_on()
             sheet, steps = self._sat.sheet, len(self._sat.lesson.steps)
-            said = f"Going on as “{sheet.name}”, with {len(sheet.guesses)} of {steps} guessed."
+            said = tr(
+                "Going on as “{name}”, with {count} of {steps} guessed.",
+                name=sheet.name,
+                count=len(sheet.guesses),
+                steps=steps,
+            )
             self._message.show_message(said)
 
         self.teaching.resume(path, go_on)
@@ -292,9 +311,9 @@ class Room(QObject):
         is_single, lesson = not paths[1:] and is_answers(paths[0]), self._handed_out()
         if lesson is None:
             self._waiting = paths
-            text = "These are answers to a lesson. Open that lesson, and they will follow."
+            text = tr("These are answers to a lesson. Open that lesson, and they will follow.")
             self._message.show_message(
-                text, "info", [("Open the lesson…", self.lesson_wanted.emit)]
+                text, "info", [(tr("Open the lesson…"), self.lesson_wanted.emit)]
             )
         elif is_single and self.page and self.place == "results" and self.counting:
             self.counting.paths += paths
@@ -333,18 +352,20 @@ class Room(QObject):
             if self._finished():
                 self.teaching.save_lesson(path)
 
-        text = (
-            f"The questions or cases have changed, so answers to “{path.name}” will not count for "
-            "this version. If students have that file, keep it, and save under another name."
+        text = tr(
+            "The questions or cases have changed, so answers to “{name}” will not "
+            "count for this version. If students have that file, keep it, and save "
+            "under another name.",
+            name=path.name,
         )
-        actions = ("Save as…", partial(self.save, True)), ("Overwrite it", overwrite)
+        actions = (tr("Save as…"), partial(self.save, True)), (tr("Overwrite it"), overwrite)
         self._message.show_message(text, "warning", actions)
 
     def _save_answers(self, anew: bool) -> None:
         sitting = self._sat
         if not sitting.sheet.name:
             self._turn_to(len(sitting.lesson.steps))
-            self._message.show_message("Give your name or an alias first.", "warning")
+            self._message.show_message(tr("Give your name or an alias first."), "warning")
             if isinstance(self.page, EndPage):
                 self.page.name.setFocus()
         elif path := (None if anew else sitting.answers_path) or self._ask.for_answers(
@@ -365,7 +386,7 @@ class Room(QObject):
             self._workspace.disk.jobs.call(
                 f"write {path}",
                 partial(tally.export, path),
-                lambda _: self._message.show_message(f"Saved as “{path}”."),
+                lambda _: self._message.show_message(tr("Saved as “{path}”.", path=path)),
                 self._fail,
                 lane=DISK,
             )
