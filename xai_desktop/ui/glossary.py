@@ -1,13 +1,15 @@
 """The glossary, which the lessons' links and every pane's "?" open."""
 
-from collections.abc import Callable
-from functools import partial
+import unicodedata
+from collections.abc import Callable, Mapping
+from functools import cmp_to_key, partial
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QCollator, QLocale, QSize, Qt, Signal
 from PySide6.QtWidgets import QDialog, QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
+from xai_desktop.catalogue import current_language
 from xai_desktop.faults import problem
-from xai_desktop.lessons.texts import Library, typeset
+from xai_desktop.lessons.texts import Library, Term, typeset
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row
@@ -84,7 +86,7 @@ class Glossary(QDialog):
         self.search.setAccessibleName(labels["search"])
         self.list.setAccessibleName(labels["glossary"])
         self.list.clear()
-        for key, term in sorted(self.terms.items(), key=lambda pair: pair[1].name.casefold()):
+        for key, term in in_order(self.terms):
             self._items[key] = QListWidgetItem(term.name, self.list)
             self._items[key].setData(_KEY, key)
             self._items[key].setSizeHint(QSize(0, 27))
@@ -110,11 +112,9 @@ class Glossary(QDialog):
         self.formula.show()
 
     def _filter(self, text: str) -> None:
-        wanted = text.casefold().strip()
-        named = [key for key in self._items if wanted in self.terms[key].name.casefold()]
-        found = named or [
-            key for key in self._items if wanted in self.terms[key].meaning.casefold()
-        ]
+        wanted = _folded(text).strip()
+        named = [key for key in self._items if wanted in _folded(self.terms[key].name)]
+        found = named or [key for key in self._items if wanted in _folded(self.terms[key].meaning)]
         for key, item in self._items.items():
             item.setHidden(key not in found)
         if found and self.key not in found:
@@ -126,6 +126,18 @@ class Glossary(QDialog):
 
     def _fail(self, error: BaseException) -> None:
         self.message.show_message(problem(error), "error")
+
+
+def in_order(terms: Mapping[str, Term]) -> list[tuple[str, Term]]:
+    """As the language's dictionaries have them: “Ä” beside “A”, and Chinese by its sound."""
+    by_name = cmp_to_key(QCollator(QLocale(current_language().tag)).compare)
+    return sorted(terms.items(), key=lambda pair: by_name(pair[1].name))
+
+
+def _folded(text: str) -> str:
+    """A search needs neither capitals nor accents."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(each for each in letters if not unicodedata.combining(each))
 
 
 def open_glossary(beside: QWidget, key: str, open_lesson: Callable[[str], None]) -> None:

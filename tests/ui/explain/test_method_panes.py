@@ -52,7 +52,7 @@ def test_an_error_replaces_the_claims_and_the_next_result_clears_it(qtbot):
     pane.show_result(lime())
     assert (pane.stale, pane.message.isVisible()) == (False, False)
     pane.clear()
-    assert " ".join(texts(pane.chart)) == pane.purpose
+    assert " ".join(texts(pane.chart)) == pane.purpose.text
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,7 @@ def _name(canvas: Canvas, candidate: Candidate, room: float) -> list[Run]:
         return whole
     if dropped and set(candidate.rule) <= set(parent):
         gone = candidate.parts[dropped.pop()]
-        name = thumbnail(canvas, gone, _THUMBNAIL) or [Run(gone.name)]
+        name = thumbnail(canvas, gone, _THUMBNAIL) or [Run(gone.shown_name)]
         return with_runs(Run(tr("… without {part}", part=slot(0)), "faint"), name)
     if not parent:
         return [*newest, Run(" & " + tr("{count} more", count=len(others)), "faint")]

@@ -70,7 +70,9 @@ def _figures(rule: LooserRule, result: AnchorResult, room: float) -> list[Run]:
 def _name(rule: LooserRule, result: AnchorResult) -> list[Run]:
     """How it differs from the anchor, where that is shorter than the rule itself."""
     parts = {clause.part.index for clause in rule.clauses}
-    dropped = [clause.part.name for clause in result.clauses if clause.part.index not in parts]
+    dropped = [
+        clause.part.shown_name for clause in result.clauses if clause.part.index not in parts
+    ]
     changed = [clause for clause in rule.clauses if clause.condition not in result.conditions]
     if len(changed) + len(dropped) >= len(rule.clauses):
         return _joined(rule.clauses) or [Run(rule.text, "muted")]
@@ -86,7 +88,7 @@ def _name(rule: LooserRule, result: AnchorResult) -> list[Run]:
 
 
 def _joined(clauses: Sequence[Clause]) -> list[Run]:
-    named = (label_runs(clause.text, clause.part.name) for clause in clauses)
+    named = (label_runs(clause.text, clause.part.shown_name) for clause in clauses)
     return [run for runs in named for run in (Run(" & ", "faint"), *runs)][1:]
 
 

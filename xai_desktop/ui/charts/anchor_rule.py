@@ -8,6 +8,7 @@ from xai_desktop.engine.anchors.report import contradicted
 from xai_desktop.engine.overview.estimates import share_from
 from xai_desktop.engine.results import Part
 from xai_desktop.engine.rules import AnchorResult
+from xai_desktop.engine.vocabulary import coverage_words
 from xai_desktop.messages import Phrase, joined, tr
 from xai_desktop.ui.charts.canvas import Canvas, Run, Spot, flow, width
 from xai_desktop.ui.charts.figures import Figure
@@ -78,7 +79,10 @@ def certificate(result: AnchorResult) -> list[Figure]:
     among = result.coverage_among
     few = "  " + _out_of(result.coverage, among) if among else ""
     about_coverage = joined(
-        tr("How widely the rule applies. Measure: {measure}.", measure=result.coverage_measure),
+        tr(
+            "How widely the rule applies. Measure: {measure}.",
+            measure=coverage_words(result.coverage_measure),
+        ),
         _counted(result.coverage, among) if among else "",
         tr("“Trade-off” shows the wider rules that a lower precision would buy.") if wider else "",
     )

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, QSize
 from xai_desktop.engine.gradients.result import GradCamResult
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Attribution, Part
+from xai_desktop.engine.vocabulary import units_words
 from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale
 from xai_desktop.ui.charts.canvas import (
@@ -26,7 +27,6 @@ from xai_desktop.ui.charts.labels import (
     label_runs,
     quantity,
     subject,
-    units_name,
     weight_rows,
 )
 from xai_desktop.ui.charts.regions import (
@@ -134,7 +134,7 @@ class Bars(Chart):
             )
         key = [Run(f"− {away}   ", "away", "caption"), Run(f"+ {toward}", "toward", "caption")]
         if result.units != "value":
-            units = tr("points") if result.units == "probability" else units_name(result.units)
+            units = tr("points") if result.units == "probability" else units_words(result.units)
             key.append(Run(tr(", in {units}", units=units), "faint", "caption"))
         canvas.text(area.right() - 4, y, *key, align="right", room=area.width() - 8 - used)
 

@@ -23,7 +23,7 @@ from xai_desktop.ui.charts.canvas import (
     width,
 )
 from xai_desktop.ui.charts.labels import share_tick
-from xai_desktop.wording import MISSING, listing, number
+from xai_desktop.wording import cell, listing, number
 
 KEY_HEIGHT = 20
 _WIDEST_ENTRY, _COUNT_ROOM = 240, 24
@@ -58,7 +58,7 @@ class Axis(NamedTuple):
         else:
             marks = [(value, self.label(value)) for value in scale.ticks(spacing)]
         if self.gap is not None:
-            marks = [(self.gap, tr(MISSING)), *(mark for mark in marks if mark[0] > self.gap)]
+            marks = [(self.gap, cell(None)), *(mark for mark in marks if mark[0] > self.gap)]
         slack = 1e-9 * (self.high - self.low)
         return [mark for mark in marks if self.low - slack <= mark[0] <= self.high + slack]
 

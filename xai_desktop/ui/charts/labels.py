@@ -8,26 +8,22 @@ from xai_desktop.catalogue import in_english, localize_digits, localize_percent
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Attribution, Part, Result, ShapResult
+from xai_desktop.engine.vocabulary import units_words
 from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts.canvas import Run
 from xai_desktop.wording import cell, number, percent, quoted
 
-_UNITS = {
-    "probability": (Phrase("probability"), Phrase("Probability")),
-    "log-odds": (Phrase("log-odds"), Phrase("Log-odds")),
-    "margin": (Phrase("margin", context="raw score"), Phrase("Margin", context="raw score")),
-    "value": (Phrase("value"), Phrase("Value")),
-    "log value": (Phrase("log value"), Phrase("Log value")),
+_UNIT_TITLES = {
+    "probability": Phrase("Probability"),
+    "log-odds": Phrase("Log-odds"),
+    "margin": Phrase("Margin", context="a model's raw score"),
+    "value": Phrase("Value"),
+    "log value": Phrase("Log value"),
 }
 
 
-def units_name(units: str) -> str:
-    """Inside a sentence."""
-    return tr(_UNITS[units][0])
-
-
 def units_title(units: str) -> str:
-    return tr(_UNITS[units][1])
+    return tr(_UNIT_TITLES[units])
 
 
 def weighing_methods(kind: str, model: Model | None = None) -> dict[str, str]:
@@ -186,10 +182,10 @@ def describe(part: Part, result: Attribution, amounts: Amounts) -> str:
         effect = tr("raises the prediction") if part.weight > 0 else tr("lowers the prediction")
     else:
         effect = pull(result, part.weight > 0)
-    units = "" if result.units in ("probability", "value") else f" {units_name(result.units)}"
+    units = "" if result.units in ("probability", "value") else f" {units_words(result.units)}"
     places = [at for at, each in enumerate(result.parts) if each == part]
     ties = [
-        result.parts[other].name
+        result.parts[other].shown_name
         for at in places
         for other in (at - 1, at + 1)
         if 0 <= other < len(result.parts) and result.parts[min(at, other)].tied

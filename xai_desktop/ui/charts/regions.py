@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF
 
 from xai_desktop.engine.results import Part
 from xai_desktop.engine.rules import Clause
+from xai_desktop.engine.vocabulary import place_words
 from xai_desktop.ui.charts.canvas import Canvas, Run, caption, width
 from xai_desktop.ui.charts.labels import label_runs
 
@@ -23,23 +24,27 @@ def thumbnail(canvas: Canvas, part: Part, side: int) -> tuple[Run, ...]:
 
 def part_runs(canvas: Canvas, part: Part, side: int) -> tuple[Run, ...]:
     shown = thumbnail(canvas, part, side)
-    return (*shown, caption(f"  {part.value}")) if shown else label_runs(part.label, part.name)
+    return (
+        (*shown, caption(f"  {place_words(part.value)}"))
+        if shown
+        else label_runs(part.label, part.shown_name)
+    )
 
 
 def clause_runs(canvas: Canvas, clause: Clause, side: int) -> tuple[Run, ...]:
-    return thumbnail(canvas, clause.part, side) or label_runs(clause.text, clause.part.name)
+    return thumbnail(canvas, clause.part, side) or label_runs(clause.text, clause.part.shown_name)
 
 
 def sentence_runs(canvas: Canvas, said: Run, parts: Sequence[Part], side: int) -> list[Run]:
     """Its words one by one, with a thumbnail wherever it names one of the parts."""
-    shown = {part.name: runs[0] for part in parts if (runs := thumbnail(canvas, part, side))}
+    shown = {part.shown_name: runs[0] for part in parts if (runs := thumbnail(canvas, part, side))}
     names = "".join(rf"{re.escape(name)}(?![0-9A-Za-z])|" for name in shown)
     words = re.findall(rf"{names}(?:(?!{names}$)[^\s(])+|\(", said.text)
     return [shown.get(word) or said._replace(text=word) for word in words]
 
 
 def _place(part: Part) -> Run:
-    return caption(part.label if part.segment is None else str(part.value))
+    return caption(part.label if part.segment is None else str(place_words(part.value)))
 
 
 def region_name_width(part: Part, figures: Sequence[Run], pitch: float) -> float:

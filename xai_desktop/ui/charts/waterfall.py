@@ -9,6 +9,7 @@ from scipy.special import expit, logit
 from xai_desktop.engine.methods.shap import base_name, game_name, group_words
 from xai_desktop.engine.results import Z95, Part, ShapResult
 from xai_desktop.engine.summary import sample_words
+from xai_desktop.engine.vocabulary import units_words
 from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, round_ticks, tick
 from xai_desktop.ui.charts.bars import MOST_REGIONS_EXPORTED
@@ -25,7 +26,6 @@ from xai_desktop.ui.charts.labels import (
     rival,
     share_tick,
     subject,
-    units_name,
     weight_rows,
 )
 from xai_desktop.ui.charts.regions import (
@@ -79,7 +79,7 @@ class Waterfall(Chart):
             accuracy = tr("exact for a sample of {rows:,} rows", rows=result.background_rows)
         about = tr(
             "Shapley values in {units} units, {mode}, {accuracy}",
-            units=units_name(result.units),
+            units=units_words(result.units),
             mode=game_name(result),
             accuracy=accuracy,
         )

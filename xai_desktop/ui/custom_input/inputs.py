@@ -63,7 +63,7 @@ class PhotoInput(QFrame):
         if reader := reader_of(mime):
             self.read(reader)
         else:
-            self.warned.emit(NOTHING_TO_PASTE)
+            self.warned.emit(NOTHING_TO_PASTE.text)
 
     def _arrive(self, found: Picture) -> None:
         height, width, _ = found.pixels.shape

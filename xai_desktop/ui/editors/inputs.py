@@ -9,7 +9,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.messages import Phrase, joined, tr
 from xai_desktop.ui.theme import restyle
 from xai_desktop.ui.widgets import tooltip
-from xai_desktop.wording import MISSING, cell, plain
+from xai_desktop.wording import cell, plain
 from xai_desktop.workspace.tables.profile import Profile
 
 MOST_LISTED = 200  # categories; beyond that, they are typed
@@ -27,7 +27,7 @@ class TextInput(QLineEdit):
     edited = Signal(object)
 
     def __init__(self, hint: str = "") -> None:
-        super().__init__(placeholderText=tr(MISSING))
+        super().__init__(placeholderText=cell(None))
         self._hint = hint
         self._value: object = None
         self._typing = False

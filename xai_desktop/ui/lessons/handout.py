@@ -10,6 +10,7 @@ from xai_desktop.lessons.steps import ChoiceControl, Lab, Slider, Step, Values
 from xai_desktop.lessons.texts import LessonText, StepText, Term, linked_terms, rich, typeset
 from xai_desktop.ui.documents.markup import STYLE
 from xai_desktop.ui.documents.pages import Pages, usual_paper
+from xai_desktop.ui.glossary import in_order
 from xai_desktop.ui.lessons.panels import figures_of
 from xai_desktop.ui.lessons.stills import formula_still, panels_still
 from xai_desktop.ui.theme import LIGHT
@@ -164,9 +165,8 @@ def _glossary(heading: str, steps: Iterable[StepText], terms: Mapping[str, Term]
         for step in steps
         for text in (step.intro, step.question, step.move, step.yours, *step.takeaway.values())
     )
-    used = {terms[key] for text in texts for key in linked_terms(text) if key in terms}
+    used = {key: terms[key] for text in texts for key in linked_terms(text) if key in terms}
     entries = "".join(
-        _staged(html.escape(term.name), rich(term.meaning))
-        for term in sorted(used, key=lambda term: term.name.casefold())
+        _staged(html.escape(term.name), rich(term.meaning)) for _, term in in_order(used)
     )
     return f'<h1 style="page-break-before:always">{heading}</h1>{entries}' if used else ""

@@ -148,7 +148,7 @@ class ShapPane(MethodCard):
         elif result.exact:
             tip = tr(
                 "Computed exactly ({algorithm}). The steps add up to the prediction.",
-                algorithm=result.algorithm,
+                algorithm=result.algorithm_name,
             )
             self.badge.set(tr("exact"), "good", tip)
         else:

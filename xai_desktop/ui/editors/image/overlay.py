@@ -11,8 +11,9 @@ from xai_desktop.engine.gradients.result import GradCamResult, GradientResult
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Attribution, Part, Result, doubt_in
 from xai_desktop.engine.rules import AnchorResult
+from xai_desktop.engine.vocabulary import units_words
 from xai_desktop.messages import Phrase, joined, tr
-from xai_desktop.ui.charts.labels import Amounts, rival, subject, units_name
+from xai_desktop.ui.charts.labels import Amounts, rival, subject
 from xai_desktop.ui.theme import DARK, Palette
 
 # Marks lie on the picture and not on the theme's surface, so they keep one set of colours.
@@ -188,7 +189,7 @@ class Overlay:
             )
         elif brief and heat.target is not None:
             aim = tr("toward", context="a class")
-        return f"{_UNITS.get(heat.units) or units_name(heat.units)}, + {aim}"
+        return f"{_UNITS.get(heat.units) or units_words(heat.units)}, + {aim}"
 
 
 def _channels(colour: str) -> Floats:

@@ -5,8 +5,9 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from xai_desktop.engine.results import Attribution, Part
+from xai_desktop.engine.vocabulary import units_words
 from xai_desktop.messages import tr
-from xai_desktop.ui.charts.labels import Amounts, pull, units_name
+from xai_desktop.ui.charts.labels import Amounts, pull
 from xai_desktop.ui.editors.text.shading import is_clear, shade
 from xai_desktop.ui.theme import theme
 from xai_desktop.ui.widgets import Label, isolate, row
@@ -56,7 +57,9 @@ class TextLegend(QStackedWidget):
         self.setCurrentWidget(self._key if result else self.readout)
         if result:
             self._toward.setText(f"+ {effect_words(result, up=True)}")
-            units = tr("points") if result.units == "probability" else units_name(result.units)
+            units = (
+                tr("points") if result.units == "probability" else str(units_words(result.units))
+            )
             self._units.setText(
                 tr("{units}, estimated", units=units) if result.estimated else units
             )

@@ -12,7 +12,7 @@ from xai_desktop.ui.explain.panes.comparison import ComparisonForm
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, column, isolate
 from xai_desktop.ui.widgets.chooser import offer
-from xai_desktop.wording import cell
+from xai_desktop.wording import cell, cell_key
 from xai_desktop.workspace.commands import SetDecision
 from xai_desktop.workspace.workspace import Workspace
 
@@ -59,7 +59,7 @@ class DecisionForm(QWidget):
         pairing = workspace.pairing
         assert pairing is not None
         model, event, chosen = pairing.base.model, pairing.standing_event, pairing.decision.cutoff
-        self._labels = labels = [cell(label) for label in model.classes or ()]
+        self._labels = labels = [cell_key(label) for label in model.classes or ()]
         self._factor = 100 if model.units == "probability" else 1
         names = [isolate(cell(name)) for name in pairing.model.class_names]
         names += [tr("None: whichever is predicted")] * (len(labels) > 2)
@@ -80,8 +80,9 @@ class DecisionForm(QWidget):
         for at, (caption, name) in enumerate(zip(self._captions, self.names, strict=True)):
             self._form.setRowVisible(name, shown := at < len(labels) <= _MOST_NAMED)
             if shown:
-                caption.setText(tr("Call “{label}”", label=isolate(labels[at])))
-                name.setAccessibleName(tr("Name of the class {label}", label=labels[at]))
+                label = cell((model.classes or ())[at])
+                caption.setText(tr("Call “{label}”", label=isolate(label)))
+                name.setAccessibleName(tr("Name of the class {label}", label=label))
                 name.setPlaceholderText(cell(model.class_names[at]))
                 name.setText(dict(decision.names).get(labels[at], ""))
 

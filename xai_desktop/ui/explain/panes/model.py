@@ -101,7 +101,7 @@ class ModelPane(Card):
         assert pairing is not None
         model, source = pairing.model, pairing.source
         self.badge.set(tr("Stand-in") if pairing.is_stand_in else "", "warn")
-        self.name.setText(model.name)
+        self.name.setText(model.title)
         held_out, below = pairing.held_out, Path(source.data or "").name
         if held_out:
             self.score.setText(f"{held_out.title}: {held_out.shown(held_out.value)}")

@@ -15,7 +15,7 @@ from xai_desktop.ui.explain.panes.class_scores import AllClasses
 from xai_desktop.ui.theme import font, theme
 from xai_desktop.ui.widgets import Label, button, column, isolate, row, tooltip
 from xai_desktop.ui.widgets.card import Card
-from xai_desktop.wording import cell, score
+from xai_desktop.wording import cell, cell_key, score
 
 FEW_CLASSES, MANY_CLASSES = 5, 10
 _HEIGHT, _PADDING = 32, 6
@@ -25,7 +25,7 @@ _HINT = "Click a class to explain it, or “vs” to set it against the one that
 
 def brief_words(model: Model) -> dict[str, str]:
     """`class_words` for sentences: of a long list of synonyms the first, if no other has it."""
-    names = dict(zip(map(cell, model.classes or ()), map(cell, model.class_names), strict=True))
+    names = dict(zip(map(cell_key, model.classes or ()), map(cell, model.class_names), strict=True))
     firsts = {label: name.partition(", ")[0] for label, name in names.items()}
     uses = Counter(firsts.values())
     return dict(model.class_words) | {

@@ -132,7 +132,7 @@ class BenchStage(QWidget):
         self._across.setStretch(0, _SHARES[self.editor.room])
         self.header.set_narrow(self._is_photo)
         self._class_words = brief_words(pairing.model) if self._is_photo else {}
-        self._about.setText(f"{pairing.title} · {pairing.model.name}")
+        self._about.setText(f"{pairing.title} · {pairing.model.title}")
         if self.editor.toolbar:
             self._foot.insertWidget(0, self.editor.toolbar)
         if isinstance(self.editor, ImageEditor):  # it would offer methods that are not revealed
