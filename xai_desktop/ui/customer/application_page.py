@@ -17,21 +17,20 @@ from xai_desktop.lending.decider import Decider
 from xai_desktop.lending.details import DETAIL
 from xai_desktop.lending.input_rule import CategoryRule, InputRule
 from xai_desktop.lending.inputs import input_rules
-from xai_desktop.lending.outcomes import NAMES
-from xai_desktop.lending.phrasing import NOT_PROVIDED
 from xai_desktop.lending.read_value import INVALID, ReadValue
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, joined, tr
 from xai_desktop.ui.customer.entry_fields import EntryField, centred, choice_field
 from xai_desktop.ui.customer.forms import lines_box
-from xai_desktop.ui.customer.parts import panel, words
+from xai_desktop.ui.customer.parts import outcome_names, panel, words
 from xai_desktop.ui.editors.inputs import MOST_LISTED
 from xai_desktop.ui.theme import icon
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row, tooltip
 from xai_desktop.ui.widgets.frames import holder, scrolled
-from xai_desktop.wording import quoted
+from xai_desktop.wording import series
 
 _ACROSS = 4
 _LONGEST_ID = 64
+_TO_SETTLE = ("There is {count} thing to settle.", "There are {count} things to settle.")
 
 
 class ApplicationPage(QWidget):
@@ -52,11 +51,11 @@ class ApplicationPage(QWidget):
         self.inputs = {name: field.editor for name, field in self._inputs.items()}
         self.reference, self.name = (self._details[each].editor for each in ("reference", "name"))
         self.message, self.lacking = InlineMessage(), Label("", "small", "muted", elide=True)
-        self.submit = button("Decide", self._submit, kind="primary")
-        self.submit.setToolTip(tooltip("Ctrl+Enter"))
-        self.cancel = button("Cancel")
-        self.revert = button("Go back to the file's values")
-        self.co_applicant = button("Co-applicant", self._toggle_co_applicant, kind="quiet")
+        self.submit = button(tr("Decide"), self._submit, kind="primary")
+        self.submit.setToolTip(tooltip(tr("Ctrl+Enter")))
+        self.cancel = button(tr("Cancel"))
+        self.revert = button(tr("Go back to the file's values"))
+        self.co_applicant = button("", self._toggle_co_applicant, kind="quiet")
         self._lay_out()
         self.revert.setVisible(start is not None and start.corrects is not None)
         self._fill(start)
@@ -105,29 +104,35 @@ class ApplicationPage(QWidget):
         reference.setEnabled(not start)
         languages = details.letter_languages(policy)
         return {
-            "name": EntryField("Name", QLineEdit()),
+            "name": EntryField(tr("Name"), QLineEdit()),
             "reference": EntryField(
-                "Application ID",
+                tr("Application ID"),
                 reference,
                 self._read_reference,
-                hint="A correction keeps its ID" if start else "Left empty, one is given",
+                hint=tr("A correction keeps its ID") if start else tr("Left empty, one is given"),
             ),
             "date": EntryField(
                 details.DATE_LABEL.text, QLineEdit(), details.read_day, echo=details.day_words
             ),
-            "address": EntryField("Address", lines_box(2)),
-            "language": choice_field("Language of the letter", ("", "As in the policy"), languages),
-            "co_name": EntryField("Co-applicant's name", QLineEdit()),
+            "address": EntryField(tr("Address"), lines_box(2)),
+            "language": choice_field(
+                tr("Language of the letter"), ("", tr("As in the policy")), languages
+            ),
+            "co_name": EntryField(tr("Co-applicant's name"), QLineEdit()),
             "co_address": EntryField(
-                "Co-applicant's address", lines_box(2), hint="Only if it is another"
+                tr("Co-applicant's address"), lines_box(2), hint=tr("Only if it is another")
             ),
             "system_score": EntryField(
-                "Your system's score",
+                tr("Your system's score"),
                 QLineEdit(),
                 lambda text: details.read_system_score(text, policy) if text else ReadValue(),
-                echo=lambda risk: Phrase("a risk of {risk:percent,2}", risk=risk).text,
+                echo=lambda risk: tr("a risk of {risk:percent,2}", risk=risk),
             ),
-            "system_decision": choice_field("Your system's decision", ("", "None"), NAMES),
+            "system_decision": choice_field(
+                tr("Your system's decision"),
+                ("", tr("None", context="no decision")),
+                outcome_names(),
+            ),
         }
 
     def _lay_out(self) -> None:
@@ -142,19 +147,23 @@ class ApplicationPage(QWidget):
         theirs = [its["system_score"], its["system_decision"]]
         boxes = [(field, 1) for field in self._inputs.values()]
         asked = _grid(*(boxes[at : at + _ACROSS] for at in range(0, len(boxes), _ACROSS)))
-        hint = Label("Leave a field empty if it was not provided.", "small", "faint", elide=True)
+        hint = Label(
+            tr("Leave a field empty if it was not provided."), "small", "faint", elide=True
+        )
         form = column(
-            Label("Applicant", "heading"),
+            Label(tr("Applicant"), "heading"),
             who,
             self._co_fields,
-            row(Label("Application", "heading"), (hint, 1), spacing=12),
+            row(Label(tr("Application", context="for a loan"), "heading"), (hint, 1), spacing=12),
             asked,
             _grid([(field, 1) for field in theirs]),
             None,
             margins=(0, 0, 8, 0),
         )
         self._scroll = scrolled(form)
-        title = words("Correct the application" if self._start else "New application", 1.2, "title")
+        title = words(
+            tr("Correct the application") if self._start else tr("New application"), 1.2, "title"
+        )
         foot = row(self.revert, (self.lacking, 1), self.cancel, self.submit)
         self.setLayout(centred(panel(title, (self._scroll, 1), self.message, foot)))
         for field in theirs:
@@ -179,7 +188,9 @@ class ApplicationPage(QWidget):
 
     def _show_co_applicant(self, shown: bool) -> None:
         self._co_fields.setVisible(shown)
-        self.co_applicant.setText("Remove the co-applicant" if shown else "Add a co-applicant")
+        self.co_applicant.setText(
+            tr("Remove the co-applicant") if shown else tr("Add a co-applicant")
+        )
         self.co_applicant.setIcon(icon("minus" if shown else "plus", "accent"))
 
     def _read_reference(self, text: str) -> ReadValue:
@@ -197,7 +208,7 @@ class ApplicationPage(QWidget):
             for name, rule in self._rules.items()
             if rule.feature.required and self._inputs[name].reading.value is None
         ]
-        without = f"Without {quoted(lacking, 3)}, the application is incomplete."
+        without = tr("Without {labels:quoted,3}, the application is incomplete.", labels=lacking)
         self.lacking.setText(without if lacking else "")
         if self.message.text() and not any(field.reading.fault for field in self.fields.values()):
             self.message.clear()
@@ -207,8 +218,8 @@ class ApplicationPage(QWidget):
             field.tell()
         faulty = {field: fault for field in self.fields.values() if (fault := field.reading.fault)}
         said = [fault.text for fault in (*general, *faulty.values())]
-        more = f" There are {len(said)} things to settle." * (len(said) > 1)
-        self.message.show_message(said[0] + more if said else "", "warning")
+        more = Phrase(_TO_SETTLE, count=len(said)) if said[1:] else None
+        self.message.show_message(joined(*said[:1], more).text, "warning")
         if faulty:
             self._point_to(next(iter(faulty)))
         return bool(faulty)
@@ -224,7 +235,7 @@ class ApplicationPage(QWidget):
             return
         inputs = {name: field.reading.value for name, field in self._inputs.items()}
         if all(value is None for value in inputs.values()):
-            self.message.show_message("Fill in the application.", "error")
+            self.message.show_message(tr("Fill in the application."), "error")
             return
         its: dict[str, Any] = {name: field.reading.value for name, field in self._details.items()}
         if self._co_fields.isHidden():
@@ -243,12 +254,13 @@ def _input_field(rule: InputRule) -> EntryField:
     units = " ".join(filter(None, [feature.prefix.strip(), "%" * feature.percent, feature.unit]))
     title = f"{rule.label} ({units})" if units else rule.label
     valid = rule.valid_range if isinstance(rule, AmountRule) else None
-    hint = ", ".join(filter(None, ["required" * feature.required, valid.text if valid else ""]))
-    hint = hint[:1].upper() + hint[1:]
+    allowed = valid.text if valid else ""
+    hint = series(filter(None, [tr("Required") if feature.required else "", allowed]))
+    hint = hint[:1].upper() + hint[1:]  # a range alone begins the line
     if isinstance(rule, CategoryRule) and not rule.is_open and len(rule.levels) <= MOST_LISTED:
         names = {level: rule.words(level) for level in rule.levels}
-        return choice_field(title, (None, NOT_PROVIDED), names, hint, rule.read)
-    box = QLineEdit(placeholderText=NOT_PROVIDED)
+        return choice_field(title, (None, tr("not provided")), names, hint, rule.read)
+    box = QLineEdit(placeholderText=tr("not provided"))
     return EntryField(
         title, box, rule.read, spell=rule.typed_text, echo=rule.words, judge=rule.judged, hint=hint
     )

@@ -1,16 +1,22 @@
 """What the customer reads: the decision, why, what could change it, and the data used."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLayout, QPushButton, QWidget
 
+from xai_desktop.catalogue import current_language, localize_percent, speaking
 from xai_desktop.lending.casework import Casework
 from xai_desktop.lending.deadlines import notice_due
 from xai_desktop.lending.decider import Trial
 from xai_desktop.lending.decision import Option
 from xai_desktop.lending.outcomes import ADVERSE, approval_limit, price
 from xai_desktop.lending.review import offers
+from xai_desktop.lending.screen_words import ScreenWords, for_screen
+from xai_desktop.messages import Phrase, tr
+from xai_desktop.ui.customer.audience import Audience
+from xai_desktop.ui.customer.days import stored_day
 from xai_desktop.ui.customer.facts_card import facts_card
 from xai_desktop.ui.customer.parts import (
     CutoffMeter,
@@ -24,20 +30,23 @@ from xai_desktop.ui.theme import GRID, Tone
 from xai_desktop.ui.widgets import InlineMessage, Label, NoticeList, button, column, isolate, row
 from xai_desktop.ui.widgets.frames import holder
 from xai_desktop.ui.widgets.layout import Item, discard
-from xai_desktop.wording import listing, percent
+from xai_desktop.wording import listing
 from xai_desktop.workspace.lending import LendingSession
 
 _AT_THE_DESK, _PRESENTED = 1.1, 1.2  # how much larger the type is than in the other tabs
+_OR_SUPPLY = "It could also pass if you give us what is missing: {labels:listing,12}."
 _HEADLINES = {
-    "declined": "We cannot approve this application",
-    "approved": "This application passes our assessment",
-    "referred": "This application needs a further review",
-    "counteroffer": "We can offer you other terms",
-    "incomplete": "We need more information to decide",
+    "declined": Phrase("We cannot approve this application"),
+    "approved": Phrase("This application passes our assessment"),
+    "referred": Phrase("This application needs a further review"),
+    "counteroffer": Phrase("We can offer you other terms"),
+    "incomplete": Phrase("We need more information to decide"),
 }
 _COULD_APPROVE = {
-    True: "With that, the application could pass our assessment. This is no promise.",
-    False: "That may not be enough: the application did not pass with any value that we tried.",
+    True: Phrase("With that, the application could pass our assessment. This is no promise."),
+    False: Phrase(
+        "That may not be enough: the application did not pass with any value that we tried."
+    ),
 }
 
 
@@ -48,19 +57,21 @@ class DecisionPage(QWidget):
     def __init__(self, lending: LendingSession) -> None:
         super().__init__()
         self._lending, self._size, self._presenting = lending, 1.0, False
+        self.audience, self._language = Audience(self), current_language()
         self.try_buttons: list[QPushButton] = []
         self.offer_buttons: list[QPushButton] = []
         self.what_if: WhatIf | None = None
         self.hint: InlineMessage | None = None
         self.alarm, self.notices = InlineMessage(), NoticeList()
         self._figures = Label("", "caption", "muted")
-        self._scroll = reading_area("The decision")
+        self._scroll = reading_area(tr("The decision"))
         self._officer = holder(row(self._figures, self.notices, None, margins=(6, 0, 6, 0)))
         self._officer.layout().setStretch(1, 1000)  # type: ignore[union-attr]
         self.setLayout(column(self.alarm, self._scroll, self._officer))
         self.setFocusProxy(self._scroll)
         lending.dockets.entered.connect(self._show_figures)
         lending.tried.connect(self._show_trial)
+        self.audience.arrived.connect(lambda: self._presenting and self.refresh(True))
 
     def refresh(self, presenting: bool) -> None:
         self._size, self._presenting = _PRESENTED if presenting else _AT_THE_DESK, presenting
@@ -70,7 +81,13 @@ class DecisionPage(QWidget):
         self.alarm.clear()
         if not (work := self._lending.work):
             return
-        decision, outcome = work.decision, work.outcome
+        theirs = self.audience.language(work)  # also at the desk, so that it is read in time
+        self._language = theirs if presenting else current_language()
+        with speaking(self._language):
+            self._show(replace(work, decision=for_screen(work.decision, work.policy)))
+
+    def _show(self, work: Casework) -> None:
+        decision, outcome, presenting = work.decision, work.outcome, self._presenting
         stop = decision.stop if outcome in ADVERSE else None
         # Of a live model's doubt, the window tells.
         doubt = decision.doubt if self._lending.is_record else None
@@ -90,27 +107,30 @@ class DecisionPage(QWidget):
         decision, entry = work.decision, self._lending.entry
         is_owed = not (self._lending.is_record or work.review.signed) and (entry or work.package)
         due = notice_due(work.policy, work.applicant, self._lending.received) if is_owed else None
-        risks = {
-            "risk": decision.score,
-            "your system's": decision.system_score,
-            "referral from": work.policy.refer_from,
-            "cutoff": decision.cutoff,
-        }
-        said = [f"{name} {percent(risk)}" for name, risk in risks.items() if risk is not None]
-        said += [f"notice due by {due}"] if due else []
-        said += [f"letter signed off on {work.review.signed[:10]}"] if work.review.signed else []
-        said += [f"entry {entry.number:,}"] if entry else []
-        self._figures.setText(f"For the officer: {' · '.join(said)}")
+        risks = (
+            (Phrase("risk {risk:percent}"), decision.score),
+            (Phrase("your system's {risk:percent}"), decision.system_score),
+            (Phrase("referral from {risk:percent}"), work.policy.refer_from),
+            (Phrase("cutoff {risk:percent}"), decision.cutoff),
+        )
+        said = [tr(figure, risk=risk) for figure, risk in risks if risk is not None]
+        said += [tr("notice due by {due:day}", due=due)] if due else []
+        if work.review.signed:
+            said.append(tr("letter signed off on {day}", day=stored_day(work.review.signed)))
+        said += [tr("entry {number:,}", number=entry.number)] if entry else []
+        self._figures.setText(tr("For the officer: {figures}", figures=" · ".join(said)))
 
     def _cards(self, work: Casework) -> QLayout:
         decision, outcome = work.decision, work.outcome
         if outcome == "approved":
             return self._approved(work)
         if outcome == "incomplete":
-            return self._above_data(work, self._title("What we still need"), *self._needed(work))
+            return self._above_data(
+                work, self._title(tr("What we still need")), *self._needed(work)
+            )
         if outcome == "referred" and (self._presenting or decision.stop or not decision.reasons):
-            told = "A member of our staff will look at it, and we will write to you."
-            return self._above_data(work, self._title("What happens next"), self._remark(told))
+            told = tr("A member of our staff will look at it, and we will write to you.")
+            return self._above_data(work, self._title(tr("What happens next")), self._remark(told))
         return column(self._data(work, across=3)) if decision.stop else self._explained(work)
 
     def _above_data(self, work: Casework, *items: Item) -> QLayout:
@@ -121,19 +141,19 @@ class DecisionPage(QWidget):
         labels = (decision.fact(name).label for name in decision.missing)
         items: list[Item] = [self._point("?", "warn", label, "", 1.15) for label in labels]
         if decision.could_approve is not None:
-            items.append(self._remark(_COULD_APPROVE[decision.could_approve]))
+            items.append(self._remark(_COULD_APPROVE[decision.could_approve].text))
         return items
 
     def _explained(self, work: Casework) -> QLayout:
         decision, why, cards = work.decision, self._why(work), row()
         points = self._strengths(work)
-        favour: list[Item] = [self._title("In your favour"), *points] if points else []
+        favour: list[Item] = [self._title(tr("In your favour")), *points] if points else []
         middle: list[Item] = []
         if work.outcome == "counteroffer" and work.review.offer is not None:
             middle.append(self._counteroffer(work, decision.options[work.review.offer]))
         elif decision.could_approve and not decision.options:
             middle.append(
-                panel(self._title("What could change the outcome"), *self._needed(work), None)
+                panel(self._title(tr("What could change the outcome")), *self._needed(work), None)
             )
         elif decision.options or decision.decision == "declined":
             middle.append(self._options(work))
@@ -149,24 +169,28 @@ class DecisionPage(QWidget):
 
     def _counteroffer(self, work: Casework, option: Option) -> QWidget:
         terms = panel(self._changes(work, option), kind="well", margins=14)
-        return panel(self._title("Our offer"), terms, *self._terms(work), None)
+        return panel(self._title(tr("Our offer")), terms, *self._terms(work), None)
 
     def _approved(self, work: Casework) -> QLayout:
         tiles = row(spacing=12)
         for point in self._strengths(work):
             tiles.addWidget(panel(None, point, None, kind="well", spacing=0, margins=16), 1)
-        favour = tiles if tiles.count() else self._remark("No single item stands out.")
-        return self._above_data(work, self._title("In your favour"), favour, *self._terms(work))
+        favour = tiles if tiles.count() else self._remark(tr("No single item stands out."))
+        return self._above_data(work, self._title(tr("In your favour")), favour, *self._terms(work))
 
     def _terms(self, work: Casework) -> list[Item]:
-        caution = self._remark("This is not yet a credit agreement. Any terms are sent separately.")
+        caution = self._remark(
+            tr("This is not yet a credit agreement. Any terms are sent separately.")
+        )
         if not (tier := price(work.policy, work.decision, work.review)):
             return [caution]
-        rate = "" if tier.rate is None else f": {tier.rate:g}\u00a0% a year"
-        return [
-            words(f"Price tier {isolate(tier.name)}{rate}", 1.15 * self._size, "strong"),
-            caution,
-        ]
+        name = isolate(ScreenWords(work.policy).phrase(tier.name))
+        if tier.rate is None:
+            text = tr("Price tier {name}", name=name)
+        else:
+            rate = localize_percent(f"{tier.rate:g}").replace(" ", "\u00a0")
+            text = tr("Price tier {name}: {rate} a year", name=name, rate=rate)
+        return [words(text, 1.15 * self._size, "strong"), caution]
 
     def _title(self, text: str) -> Label:
         return words(text, self._size, "title")
@@ -177,18 +201,20 @@ class DecisionPage(QWidget):
     def _headline(self, work: Casework, stopped: bool) -> QWidget:
         applicant, decision = work.applicant, work.decision
         outcome, lending = work.outcome, self._lending
+        reference = isolate(applicant.reference)
+        is_corrected = applicant.corrects is not None or lending.original(applicant)
         about = [
-            " and ".join(isolate(name) for name in (applicant.name, applicant.co_name) if name),
-            f"Application {isolate(applicant.reference)}" if applicant.reference else "",
-            "Typed in" if applicant.place is None else "",
-            "Corrected" if applicant.corrects is not None or lending.original(applicant) else "",
-            "Decided by a reviewer" if outcome != decision.decision else "",
-            "Provisional: our model's set-up is being checked" if decision.doubt else "",
-            "Saved record" if lending.is_record and not lending.entry else "",
+            listing(isolate(name) for name in (applicant.name, applicant.co_name) if name),
+            tr("Application {reference}", reference=reference) if applicant.reference else "",
+            tr("Typed in") if applicant.place is None else "",
+            tr("Corrected") if is_corrected else "",
+            tr("Decided by a reviewer") if outcome != decision.decision else "",
+            tr("Provisional: our model's set-up is being checked") if decision.doubt else "",
+            tr("Saved record") if lending.is_record and not lending.entry else "",
         ]
-        text = _HEADLINES["referred" if stopped else outcome]
+        text = _HEADLINES["referred" if stopped else outcome].text
         if outcome == "approved" and decision.decision != outcome:  # it may not have passed
-            text = "We have approved this application"
+            text = tr("We have approved this application")
         tone: Tone = "good" if outcome == "approved" and not decision.doubt else "text"
         self.headline = words(text, self._size, "display", tone)
         who = words(" · ".join(filter(None, about)), 1.1 * self._size, tone="muted")
@@ -216,12 +242,14 @@ class DecisionPage(QWidget):
             (each.text, work.decision.values_of(each, "\n")) for each in work.decision.reasons
         ]
         if added := work.review.reason.strip():
-            points.append((added, "The reviewer's own reason"))
+            points.append((added, tr("The reviewer's own reason")))
         numbered: list[Item] = [
             self._point(str(at), "accent", *each, 1.15) for at, each in enumerate(points, 1)
         ]
-        nothing = self._remark("No single item stands out. Your loan officer can tell you more.")
-        title = "Why it was referred" if work.outcome == "referred" else "The main reasons"
+        nothing = self._remark(
+            tr("No single item stands out. Your loan officer can tell you more.")
+        )
+        title = tr("Why it was referred") if work.outcome == "referred" else tr("The main reasons")
         return [self._title(title), *(numbered or [nothing])]
 
     def _strengths(self, work: Casework) -> list[Item]:
@@ -234,42 +262,42 @@ class DecisionPage(QWidget):
 
     def _options(self, work: Casework) -> QWidget:
         options = [self._option(work, at) for at in range(len(work.decision.options))]
-        found = "Any one of these" if options[1:] else "This"
-        remark = (
-            f"{found} would have passed our assessment, with all else the same."
-            if options
-            else "We found no change that we could reasonably suggest and that would alter it."
-        )
+        if options[1:]:
+            remark = tr(
+                "Any one of these would have passed our assessment, with all else the same."
+            )
+        elif options:
+            remark = tr("This would have passed our assessment, with all else the same.")
+        else:
+            remark = tr(
+                "We found no change that we could reasonably suggest and that would alter it."
+            )
         gaps: list[Item] = []
         if work.decision.could_approve:
-            labels = listing(
-                (isolate(work.decision.fact(n).label) for n in work.decision.missing), 12
-            )
-            gaps.append(
-                self._remark(f"It could also pass if you give us what is missing: {labels}.")
-            )
+            labels = [isolate(work.decision.fact(name).label) for name in work.decision.missing]
+            gaps.append(self._remark(tr(_OR_SUPPLY, labels=labels)))
         self._listed = holder(column(self._remark(remark), *options, *gaps, spacing=10))
         self._room = column(self._listed)
-        caution = "This is not an offer or a promise. A new application is assessed afresh."
+        caution = tr("This is not an offer or a promise. A new application is assessed afresh.")
         foot: list[Item] = [words(caution, self._size, "small", "faint")] if options else []
         self.hint = InlineMessage()
         card = panel(
-            self._title("What could change the outcome"), self._room, self.hint, None, *foot
+            self._title(tr("What could change the outcome")), self._room, self.hint, None, *foot
         )
         is_fixed = all(each.change == "never" for each in work.policy.features.values())
         if is_fixed and self._lending.application and not (self._presenting or work.package):
-            choose = ("Choose what may change…", self.actionable_wanted.emit)
-            text = "For the officer: the policy lets nothing change."
+            choose = (tr("Choose what may change…"), self.actionable_wanted.emit)
+            text = tr("For the officer: the policy lets nothing change.")
             self.hint.show_message(text, actions=[choose])
         return card
 
     def _option(self, work: Casework, at: int) -> QWidget:
         option, buttons = work.decision.options[at], column(None, spacing=4)
         if self._lending.application:
-            self.try_buttons.append(button("Try it", partial(self._try, work, option)))
+            self.try_buttons.append(button(tr("Try it"), partial(self._try, work, option)))
             buttons.addWidget(self.try_buttons[-1])
             if at in offers(work.policy, work.decision) and not self._presenting:
-                self.offer_buttons.append(button("Offer it…", partial(self._offer, at)))
+                self.offer_buttons.append(button(tr("Offer it…"), partial(self._offer, at)))
                 buttons.addWidget(self.offer_buttons[-1])
         buttons.addStretch()
         line = row((self._changes(work, option), 1), buttons)
@@ -281,7 +309,7 @@ class DecisionPage(QWidget):
             fact = work.decision.fact(name)
             move = f"{isolate(fact.shown)}\u00a0→ {isolate(option.shown[name])}"
             if name in option.follows:
-                text = f"As a result · {isolate(fact.label)}: {move}"
+                text = tr("As a result · {label}: {new}", label=isolate(fact.label), new=move)
                 lines.addWidget(words(text, self._size, "small", "muted"))
             elif len(option.shown) - len(option.follows) == 1:
                 lines.addWidget(words(fact.label, 1.05 * self._size, tone="muted"))
@@ -303,8 +331,13 @@ class DecisionPage(QWidget):
 
     def _try(self, work: Casework, option: Option, _checked: bool = False) -> None:
         assert self._lending.application is not None
-        choices, limit = self._lending.application.choices(), approval_limit(work.policy)
-        self.what_if = WhatIf(work.decision, limit, choices, option, self._size)
+        with speaking(self._language):
+            said, limit = ScreenWords(work.policy), approval_limit(work.policy)
+            choices = {
+                name: [(value, said.value(name, value, shown)) for value, shown in each]
+                for name, each in self._lending.application.choices().items()
+            }
+            self.what_if = WhatIf(work.decision, limit, choices, option, self._size)
         self.what_if.moved.connect(self._lending.try_out)
         self.what_if.back.clicked.connect(self._leave_what_if)
         self._listed.hide()
@@ -319,5 +352,7 @@ class DecisionPage(QWidget):
         self.try_buttons[0].setFocus()
 
     def _show_trial(self, trial: Trial) -> None:
-        if self.what_if:
-            self.what_if.show_trial(trial)
+        if self.what_if and (work := self._lending.work):
+            with speaking(self._language):
+                option = ScreenWords(work.policy).option(trial.option)
+                self.what_if.show_trial(Trial(option, trial.approved))

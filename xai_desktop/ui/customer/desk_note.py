@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from xai_desktop.faults import problem
 from xai_desktop.lending.casework import Casework
 from xai_desktop.lending.register.store import CaseMovedOnError
+from xai_desktop.messages import Phrase, joined, tr
 from xai_desktop.ui.customer.presentation import Presentation
 from xai_desktop.ui.widgets import InlineMessage, isolate
 from xai_desktop.ui.widgets.messages import Level
@@ -23,7 +24,7 @@ class DeskNote(InlineMessage):
         super().__init__(closable=True)
         self._dockets, self._presentation = dockets, presentation
         self._untold: tuple[str, Level, Iterable[_Action]] | None = None
-        self._again: _Action = ("Try again", partial(dockets.keep, self.clear))
+        self._again: _Action = (tr("Try again"), partial(dockets.keep, self.clear))
         self._is_warned = False  # that closing would lose work
         dockets.not_entered.connect(self._tell_not_entered)
         dockets.entered.connect(lambda: setattr(self, "_is_warned", False))
@@ -44,14 +45,19 @@ class DeskNote(InlineMessage):
         if self._dockets.flush() or self._is_warned:
             return True
         self._is_warned = True
-        self.tell(f"{self.text()} If you close again, that work is lost.", "error", [self._again])
+        lost = Phrase("If you close again, that work is lost.")
+        self.tell(joined(self.text(), lost).text, "error", [self._again])
         return False
 
     def _tell_not_entered(self, work: Casework, error: BaseException) -> None:
-        latest = ("Open it as it is now", partial(self.latest_wanted.emit, work.applicant))
+        latest = (tr("Open it as it is now"), partial(self.latest_wanted.emit, work.applicant))
+        text = Phrase(
+            "Application {reference} is not in the register as it stands, so nothing of it can be "
+            "signed off or printed.",
+            reference=isolate(work.applicant.reference),
+        )
         self.tell(
-            f"Application {isolate(work.applicant.reference)} is not in the register as it stands, "
-            f"so nothing of it can be signed off or printed. {problem(error)}",
+            joined(text, problem(error)).text,
             "error",
             [latest if isinstance(error, CaseMovedOnError) else self._again],
         )

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QComboBox, QLayout, QLineEdit, QPlainTextEdit, QPushButton, QWidget
 
 from xai_desktop.lending.read_value import SHIFTED, SUSPECT, UNUSUAL, ReadValue, Unread
-from xai_desktop.messages import Message
+from xai_desktop.messages import Message, tr
 from xai_desktop.ui.customer.forms import Chooser
 from xai_desktop.ui.customer.parts import words
 from xai_desktop.ui.theme import Tone, restyle
@@ -86,11 +86,8 @@ class EntryField(QWidget):
             discard(old)
         offers = {name: partial(self._choose, value) for name, value in found.choices.items()}
         if found.fault and found.fault.code in (UNUSUAL, SUSPECT):
-            offers = {
-                "Leave it empty" if found.value in (None, "") else "It is right": partial(
-                    self._confirm, found.value
-                )
-            }
+            answer = tr("Leave it empty") if found.value in (None, "") else tr("It is right")
+            offers = {answer: partial(self._confirm, found.value)}
         self.answers = [button(name, answer) for name, answer in offers.items()]
         for at, each in enumerate(self.answers):
             self._answers.insertWidget(at, each)
@@ -99,7 +96,7 @@ class EntryField(QWidget):
         if found.fault:
             self._say(found.fault.text, "warn" if offers else "bad")
         elif self._echo and found.value not in (None, ""):
-            self._say(f"Read as {self._echo(found.value)}", "muted")
+            self._say(tr("Read as {value}", value=self._echo(found.value)), "muted")
         else:
             self._say(self._hint, "faint")
 

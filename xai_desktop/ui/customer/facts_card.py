@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
 from xai_desktop.lending.decision import Fact
+from xai_desktop.messages import joined, tr
 from xai_desktop.ui.customer.parts import panel, words
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import column, row
@@ -17,11 +18,12 @@ def facts_card(facts: Sequence[Fact], across: int, size: float) -> QWidget:
     down = math.ceil(len(facts) / across)
     for start in range(0, len(facts), down):
         lists.addLayout(column(_grid(facts[start : start + down], down <= 10, size), None), 1)
-    text = "If anything is wrong or missing, tell us. We will correct it and look again."
+    text = tr("If anything is wrong or missing, tell us. We will correct it and look again.")
     if any(fact.value is None for fact in facts):
-        text = f"Where a value was not provided, one was filled in or left out. {text}"
+        gaps = tr("Where a value was not provided, one was filled in or left out.")
+        text = joined(gaps, text).text
     foot = words(text, size, "small", "faint")
-    return panel(words("The information we used", size, "title"), lists, None, foot)
+    return panel(words(tr("The information we used"), size, "title"), lists, None, foot)
 
 
 def _grid(facts: Sequence[Fact], roomy: bool, size: float) -> QLayout:

@@ -24,25 +24,33 @@ from PySide6.QtWidgets import (
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.files.declared import Key, keys_of
 from xai_desktop.lending.policy import LendersSystem, Policy, Tier
+from xai_desktop.messages import Message, Phrase, tr
+from xai_desktop.ui.customer.form_values import spelled, stored
 from xai_desktop.ui.customer.parts import scrolling, words
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, column, row
 from xai_desktop.ui.widgets.frames import holder
-from xai_desktop.wording import cell
-from xai_desktop.workspace.rows import read_number
+from xai_desktop.wording import cell, cell_key
 
 Table = dict[str, Any]
-Sections = Mapping[str, Mapping[str, str]]  # by heading: each key, with a line that explains it
+# By heading: each key, with a line that explains it.
+Sections = Mapping[Message, Mapping[str, Message | str]]
 Choices = Mapping[Any, str]  # each value, and how it is shown
 _CHOICE_WORDS = {
-    "all": "All applicants",
-    "near-cutoff": "Those just approved",
-    "lawful": "Yes, and lawful to state",
-    "prohibited": "Yes, prohibited as a reason",
-    "any": "Either way",
-    "probability": "Risk from 0 to 1",
-    "percent": "Risk in per cent",
-    "points": "Scorecard points",
+    "all": Phrase("All applicants"),
+    "near-cutoff": Phrase("Those just approved"),
+    "lawful": Phrase("Yes, and lawful to state"),
+    "prohibited": Phrase("Yes, prohibited as a reason"),
+    "any": Phrase("Either way"),
+    "probability": Phrase("Risk from 0 to 1"),
+    "percent": Phrase("Risk in per cent"),
+    "points": Phrase("Scorecard points"),
+    "no": Phrase("No"),
+    "never": Phrase("Never"),
+    "up": Phrase("Up", context="a value may go"),
+    "down": Phrase("Down", context="a value may go"),
+    "high": Phrase("High"),
+    "low": Phrase("Low"),
 }
 # Stored as 0.4, and typed as 40 %.
 _SHARES = {
@@ -101,10 +109,14 @@ class Form(QWidget):
         sections: Sections,
         choices: Mapping[str, Choices] | None = None,
         suggested: Sequence[str] = (),
+        lists_numbers: Callable[[], bool] = lambda: False,
     ) -> None:
-        """A column without `choices` is typed, as the day's file may have more than `suggested`."""
+        """A column without `choices` is typed, as the day's file may have more than `suggested`.
+
+        `lists_numbers` says whether a list of values is of a column of numbers.
+        """
         super().__init__()
-        self._suggested = suggested
+        self._suggested, self._lists_numbers = suggested, lists_numbers
         self._table, self._edited, self._choices = table, edited, choices or {}
         self._cls, self._keys = cls, keys_of(cls)
         self._defaults = {each.name: each.default for each in fields(cls)}
@@ -116,14 +128,14 @@ class Form(QWidget):
             grid.setVerticalSpacing(10)
             for at, (name, help_text) in enumerate(helps.items()):
                 field = self.inputs[name] = self._field(name, self._keys[name])
-                place = titled(self._keys[name].title, field, help_text)
+                place = titled(str(self._keys[name].title), field, str(help_text))
                 place.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
                 grid.addWidget(place, *divmod(at, _ACROSS))
             for at in range(_ACROSS):
                 if at >= len(helps):  # an empty column would take no spacing
                     grid.addWidget(QWidget(), 0, at)
                 grid.setColumnStretch(at, 1)
-            page.addLayout(column(words(heading, 1, "heading"), grid, spacing=6))
+            page.addLayout(column(words(heading.text, 1, "heading"), grid, spacing=6))
         self.setLayout(page)
         self.setFocusProxy(next(iter(self.inputs.values())))
 
@@ -138,7 +150,7 @@ class Form(QWidget):
             QTimer.singleShot(0, field, partial(area.ensureWidgetVisible, field, 0, 120))
 
     def _field(self, name: str, key: Key) -> QWidget:
-        worded = {value: _CHOICE_WORDS.get(value, value.capitalize()) for value in key.choices}
+        worded = {value: str(_CHOICE_WORDS.get(value, value)) for value in key.choices}
         offered = self._choices.get(name, worded)
         if key.kind == "columns":
             return self._checklist(name, list(offered))
@@ -150,11 +162,11 @@ class Form(QWidget):
         current = self._table.get(name, "" if default is MISSING else default)
         if key.kind == "column":
             current = match_columns([current], list(offered)).get(current, current)
-        if cell(current) not in map(cell, texts):
+        if cell_key(current) not in map(cell_key, texts):
             texts[current] = cell(current)
         values = list(texts)
         box.addItems(list(texts.values()))
-        box.setCurrentIndex([cell(value) for value in values].index(cell(current)))
+        box.setCurrentIndex([cell_key(value) for value in values].index(cell_key(current)))
         box.currentIndexChanged.connect(lambda at: self._set(name, values[at]))
         return box
 
@@ -180,22 +192,27 @@ class Form(QWidget):
             return tick
         if key.kind in ("lines", "values", "words"):
             box = lines_box(3)
-            box.setPlaceholderText(key.hint)
-            box.setPlainText(_spelled(value))
-            box.textChanged.connect(lambda: self._set(name, _read(key.kind, box.toPlainText())))
+            box.setPlaceholderText(str(key.hint))
+            box.setPlainText(spelled(value, self._kind(name)))
+            box.textChanged.connect(lambda: self._typed(name, box.toPlainText()))
             return box
-        kind = "share" if (self._cls, name) in _SHARES else key.kind
-        if kind == "share":
-            value, default = _in_per_cent(value), _in_per_cent(default)
-        hint = key.hint or ("" if default in (None, MISSING) else str(default))
-        line = QLineEdit(_spelled(value), placeholderText=hint)
+        kind = self._kind(name)
+        hint = str(key.hint) or ("" if default is MISSING else spelled(default, kind))
+        line = QLineEdit(spelled(value, kind), placeholderText=hint)
         line.setCursorPosition(0)
         if kind == "column":
-            line.setPlaceholderText("Its heading in the day's file")
+            line.setPlaceholderText(tr("Its heading in the day's file"))
             line.setCompleter(completer := QCompleter(list(self._suggested), line))
             completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        line.textChanged.connect(lambda text: self._set(name, _read(kind, text)))
+        line.textChanged.connect(partial(self._typed, name))
         return line
+
+    def _kind(self, name: str) -> str:
+        kind = "share" if (self._cls, name) in _SHARES else self._keys[name].kind
+        return "amounts" if kind == "values" and self._lists_numbers() else kind
+
+    def _typed(self, name: str, text: str) -> None:
+        self._set(name, stored(text, self._kind(name)))
 
     def _set(self, name: str, value: Any) -> None:
         self._table[name] = value
@@ -225,7 +242,7 @@ class Browser(QWidget):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.currentRowChanged.connect(self._show)
         side = holder(column(*([row(*tools)] if tools else []), self.list))
-        side.setFixedWidth(280)
+        side.setFixedWidth(max(280, side.minimumSizeHint().width()))
         self.setLayout(row(side, column(self.about, self._scroll, spacing=12), spacing=20))
 
     def show_items(self, titles: Sequence[str], current: int = 0) -> None:
@@ -244,30 +261,3 @@ class Browser(QWidget):
         if self.form:
             self._scroll.setWidget(holder(column(self.form, None, margins=(0, 0, GRID, 0))))
         self.tell_about()
-
-
-def _in_per_cent(share: Any) -> Any:
-    return f"{100 * share:.12g} %" if isinstance(share, int | float) else share
-
-
-def _spelled(value: Any) -> str:
-    if isinstance(value, dict):
-        return "\n".join(f"{code} = {name}" for code, name in value.items())
-    if isinstance(value, list):
-        return "\n".join(map(str, value))
-    return "" if value is None else str(value)
-
-
-def _read(kind: str, text: str) -> Any:
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
-    if kind == "values":
-        return lines
-    if kind == "words":
-        pairs = [line.rpartition("=") for line in lines]
-        whole = all(sign for _, sign, _ in pairs)
-        return {code.strip(): name.strip() for code, _, name in pairs} if whole else text
-    if kind == "share" and (number := read_number(text.strip().removesuffix("%"))) is not None:
-        return round(number / 100, 14) if "%" in text or number >= 1 else number
-    if kind in ("number", "whole") and (number := read_number(text)) is not None:
-        return int(number) if number.is_integer() and abs(number) < 2**53 else number
-    return text if text.strip() else ""

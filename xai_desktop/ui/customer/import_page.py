@@ -19,19 +19,19 @@ from xai_desktop.lending.headings import needed_details
 from xai_desktop.lending.inputs import input_rules
 from xai_desktop.lending.intake import DayFile, pasted_applications, read_applications
 from xai_desktop.lending.read_value import Unread
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, joined, tr
+from xai_desktop.ui.customer.days import stored_day
 from xai_desktop.ui.customer.entry_fields import centred
-from xai_desktop.ui.customer.parts import panel, words
+from xai_desktop.ui.customer.parts import outcome_names, panel, words
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.theme import theme
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row, tooltip
 from xai_desktop.ui.widgets.frames import framed
 from xai_desktop.ui.widgets.messages import Sign
-from xai_desktop.wording import listing
 from xai_desktop.workspace.disk import DISK
 
 _JOB = "import applications"
-_FILES = "Tables (*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods *.parquet);;All files (*)"
+_SUFFIXES = "*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods *.parquet"
 _REPLACES = (
     "This replaces the application that you took in before. Unless it has been decided, you must "
     "import it again.",
@@ -42,12 +42,12 @@ _MOST_ANSWERS = 6
 _MOST_SHOWN = 500
 _WIDEST_COLUMN, _WIDEST_FAULT = 220, 440
 _DETAILS = {
-    "reference": "ID",
-    "name": "Name",
-    "co_name": "Co-applicant",
-    "date": "Date",
-    "language": "Language",
-    "system_decision": "Your system",
+    "reference": Phrase("ID"),
+    "name": Phrase("Name"),
+    "co_name": Phrase("Co-applicant"),
+    "date": Phrase("Date"),
+    "language": Phrase("Language"),
+    "system_decision": Phrase("Your system"),
 }
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -63,15 +63,15 @@ class ImportPage(QWidget):
         self._decider, self.jobs = decider, jobs_of(self)
         self.found: DayFile | None = None
         self.source = ""  # the file's name, or "Pasted rows"
-        self.choose = button("Choose a file…", self._choose, icon_name="folder-open")
-        self.paste = button("Paste", self._paste, icon_name="clipboard")
-        self.cancel = button("Cancel")
-        self.take = button("Take the applications", self._take, kind="primary")
+        self.choose = button(tr("Choose a file…"), self._choose, icon_name="folder-open")
+        self.paste = button(tr("Paste"), self._paste, icon_name="clipboard")
+        self.cancel = button(tr("Cancel"))
+        self.take = button(tr("Take the applications"), self._take, kind="primary")
         self.summary = Label("", "heading", elide=True)
         self.message, self.notices = InlineMessage(), words("", 1, "small", "muted")
         self.table = QTableView(showGrid=False, wordWrap=False)
         self.table.setTabKeyNavigation(False)
-        self.table.setAccessibleName("The applications, as they were read")
+        self.table.setAccessibleName(tr("The applications, as they were read"))
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(26)
         self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
@@ -80,7 +80,7 @@ class ImportPage(QWidget):
         self._body = QStackedWidget()
         self._body.addWidget(self._invitation())
         self._body.addWidget(self.table)
-        head = row((words("Import applications", 1.2, "title"), 1), self.paste, self.choose)
+        head = row((words(tr("Import applications"), 1.2, "title"), 1), self.paste, self.choose)
         foot = row(None, self.cancel, self.take)
         parts = (head, self.summary, self.message, (self._body, 1), self.notices, foot)
         self.setLayout(centred(panel(*parts)))
@@ -94,16 +94,18 @@ class ImportPage(QWidget):
         self._read(partial(read_applications, path, self._decider), ImportOptions())
 
     def open_text(self, text: str) -> None:
-        self.source = "Pasted rows"
+        self.source = tr("Pasted rows")
         self._read(partial(pasted_applications, text, self._decider), ImportOptions())
 
     def _invitation(self) -> QWidget:
         labels = [rule.label for rule in input_rules(self._decider).values()]
         labels = [*needed_details(self._decider.policy), *labels]
         lines = [
-            words("Choose the day's file, or paste rows from a spreadsheet", 1, "heading"),
-            words("CSV, Excel, ODS or Parquet, with a header. Any order will do.", 1, tone="muted"),
-            words(f"Columns needed: {listing(labels, 16)}.", 1, "small", "faint"),
+            words(tr("Choose the day's file, or paste rows from a spreadsheet"), 1, "heading"),
+            words(
+                tr("CSV, Excel, ODS or Parquet, with a header. Any order will do."), 1, tone="muted"
+            ),
+            words(tr("Columns needed: {labels:listing,16}.", labels=labels), 1, "small", "faint"),
         ]
         for line in lines:
             line.setAlignment(Qt.AlignmentFlag.AlignHCenter)
@@ -111,14 +113,15 @@ class ImportPage(QWidget):
         return framed("well", column(None, sign, *lines, None, margins=(160, 16, 160, 16)))
 
     def _choose(self) -> None:
-        if path := QFileDialog.getOpenFileName(self, "Open the day's file", "", _FILES)[0]:
+        kinds = f"{tr('Tables')} ({_SUFFIXES});;{tr('All files')} (*)"
+        if path := QFileDialog.getOpenFileName(self, tr("Open the day's file"), "", kinds)[0]:
             self.open_file(path)
 
     def _paste(self) -> None:
         self.open_text(QGuiApplication.clipboard().text())
 
     def _read(self, read: Callable[[ImportOptions], DayFile], options: ImportOptions) -> None:
-        self._clear(f"Reading {self.source}…")
+        self._clear(tr("Reading {source}…", source=self.source))
         failed = partial(self._failed, read, options)
         self.jobs.call(_JOB, partial(read, options), self._show, failed, lane=DISK)
 
@@ -156,7 +159,7 @@ class ImportPage(QWidget):
             self.message.show_message("\n".join(warnings), "warning")
         said = [notice.text for notice in found.notices]
         if len(found) > _MOST_SHOWN:
-            said.append(f"The preview shows {_MOST_SHOWN} of them.")
+            said.append(tr("The preview shows {most:,} of them.", most=_MOST_SHOWN))
         self.notices.setText("\n".join(said))
         self.notices.setVisible(bool(said))
         if old := self.table.model():
@@ -183,9 +186,9 @@ class _ApplicationRows(QAbstractTableModel):
         rows = [*found.troubled[:_MOST_SHOWN], *range(min(len(found), _MOST_SHOWN))]
         self._rows = list(dict.fromkeys(rows))[:_MOST_SHOWN]
         self._details = [each for each in _DETAILS if each in ("reference", *found.details)]
-        titles = {DETAIL + each: _DETAILS[each] for each in self._details}
+        titles = {DETAIL + each: tr(_DETAILS[each]) for each in self._details}
         if found.troubled:
-            titles = {DETAIL + "reference": "", DETAIL + "row": "Needs attention"} | titles
+            titles = {DETAIL + "reference": "", DETAIL + "row": tr("Needs attention")} | titles
         titles |= {name: rule.label for name, rule in self._rules.items()}
         self._keys, self._titles = list(titles), list(titles.values())
         self._texts: dict[int, dict[str, str]] = {}
@@ -216,10 +219,18 @@ class _ApplicationRows(QAbstractTableModel):
     def _row(self, row: int) -> dict[str, str]:
         if row not in self._texts:
             applicant, faults = self._found.at(row), self._found.faults(row).values()
-            texts = {DETAIL + each: getattr(applicant, each) for each in self._details}
-            texts[DETAIL + "row"] = " ".join(fault.text for fault in faults)
+            texts = {
+                DETAIL + each: _detail(each, getattr(applicant, each)) for each in self._details
+            }
+            texts[DETAIL + "row"] = joined(*faults).text
             for name, value in applicant.inputs.items():
                 read = value is not None and not isinstance(value, Unread)
                 texts[name] = self._rules[name].words(value) if read else str(value or "")
             self._texts[row] = texts
         return self._texts[row]
+
+
+def _detail(name: str, value: Any) -> str:
+    if name == "system_decision":
+        return outcome_names().get(value, value)
+    return stored_day(value) if name == "date" else value

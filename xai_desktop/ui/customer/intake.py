@@ -8,13 +8,14 @@ from shiboken6 import isValid
 from xai_desktop.faults import problem
 from xai_desktop.lending.applicants import Applicant
 from xai_desktop.lending.register.entry import Entry
+from xai_desktop.messages import Phrase
 from xai_desktop.ui.customer.application_page import ApplicationPage
 from xai_desktop.ui.customer.import_page import ImportPage
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.workspace.disk import DISK
 from xai_desktop.workspace.lending import LendingSession
 
-_TAKEN = "The register has an application with this ID. Find it, or give another."
+_TAKEN = Phrase("The register has an application with this ID. Find it, or give another.")
 
 
 class Intake(QObject):

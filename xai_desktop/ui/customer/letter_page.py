@@ -1,7 +1,7 @@
 """The officer's review and sign-off, beside the letter that follows from them."""
 
 from collections.abc import Callable
-from datetime import date
+from datetime import date, datetime
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from xai_desktop.lending.casework import Casework
 from xai_desktop.lending.deadlines import SOON_DAYS, notice_due
 from xai_desktop.lending.letter import CANNOT_SIGN, Letter
 from xai_desktop.lending.outcomes import ADVERSE
+from xai_desktop.lending.screen_words import for_screen
+from xai_desktop.messages import joined, tr
 from xai_desktop.ui.customer.parts import keep_saying, panel, reading_area, words
 from xai_desktop.ui.customer.preview import LetterPreview
 from xai_desktop.ui.customer.review_form import ReviewForm
@@ -26,7 +28,6 @@ from xai_desktop.ui.documents.pages import paint_steps
 from xai_desktop.ui.widgets import Badge, InlineMessage, Label, button, column, row
 from xai_desktop.ui.widgets.frames import scrolled
 from xai_desktop.ui.widgets.save_dialog import ask_where, write_for
-from xai_desktop.wording import listing
 from xai_desktop.workspace.lending import LendingSession
 
 _COUNSEL = "Your counsel must approve a template before you use it. It is no claim of compliance."
@@ -43,11 +44,11 @@ class LetterPage(QWidget):
         self.template, self.edit_template = self.form.template, self.form.edit_template
         self.preview, self.message = LetterPreview(), InlineMessage()
         self.caution, self.due = InlineMessage(), Badge()
-        self.sign = button("Sign off", self._sign, icon_name="pen-nib")
-        self.save = button("Save PDF…", self._save)
-        self.print = button("Print…", self._print, kind="primary", icon_name="printer")
+        self.sign = button(tr("Sign off"), self._sign, icon_name="pen-nib")
+        self.save = button(tr("Save PDF…"), self._save)
+        self.print = button(tr("Print…"), self._print, kind="primary", icon_name="printer")
         self.editor = TemplateEditor(lending)
-        self._title, self._counsel = Label("", "title"), words(_COUNSEL, 1, "caption", "faint")
+        self._title, self._counsel = Label("", "title"), words(tr(_COUNSEL), 1, "caption", "faint")
         self._lay_out()
         self.form.editor_wanted.connect(self._edit_template)
         self.editor.drafted.connect(self.preview.show_letter)
@@ -58,7 +59,7 @@ class LetterPage(QWidget):
         work, is_record = self._lending.work, self._lending.is_record
         assert work is not None
         self.form.fill(work)
-        self._title.setText("As it was written" if is_record else "Review and sign off")
+        self._title.setText(tr("As it was written") if is_record else tr("Review and sign off"))
         self.sign.setVisible(not is_record)
         self._counsel.setVisible(not (is_record or self._lending.package))
         self._show_side(self._review, 400)
@@ -85,14 +86,14 @@ class LetterPage(QWidget):
         self._side = QStackedWidget()
         self._side.addWidget(self._review)
         self._side.addWidget(self.editor)
-        pages = reading_area("The letter")
+        pages = reading_area(tr("The letter"))
         pages.setWidget(self.preview)
         self.setLayout(row(self._side, column(self.caution, self.message, pages)))
         self.print.setShortcut(QKeySequence.StandardKey.Print)
 
     def _show_side(self, side: QWidget, width: int) -> None:
         self._side.setCurrentWidget(side)
-        self._side.setFixedWidth(width)
+        self._side.setFixedWidth(max(width, side.minimumSizeHint().width()))
 
     def _show_letter(self) -> None:
         work = self._lending.work
@@ -100,10 +101,10 @@ class LetterPage(QWidget):
         letter = work.letter
         self.preview.show_letter(letter)
         self.form.follow(work)
-        cautions = [_STAND_IN] * work.decision.is_by_stand_in
+        cautions = [tr(_STAND_IN)] * work.decision.is_by_stand_in
         if work.outcome in ADVERSE and work.decision.caution:
-            cautions.append(work.decision.caution.text)
-        said = " ".join([*cautions, *letter.notes]) if letter else ""
+            cautions.append(str(for_screen(work.decision, work.policy).caution))
+        said = joined(*cautions, *letter.remarks).text if letter else ""
         keep_saying(self.caution, said, "warning" if cautions else "info")
         self.sign.setEnabled(bool(letter and letter.is_draft and not letter.lacking))
         self.save.setEnabled(bool(letter))
@@ -118,35 +119,43 @@ class LetterPage(QWidget):
         if due is None or is_sent or self._lending.is_record:
             self.due.set("")
         elif (left := (due - date.today()).days) < 0:
-            self.due.set(f"Was due {due}", "bad", "The notice is late.")
+            self.due.set(tr("Was due {due:day}", due=due), "bad", tr("The notice is late."))
         else:
-            self.due.set(f"Notice due {due}", "warn" if left <= SOON_DAYS else "muted")
+            self.due.set(
+                tr("Notice due {due:day}", due=due), "warn" if left <= SOON_DAYS else "muted"
+            )
 
     def _say_what_is_next(self, work: Casework) -> None:
         letter, review, say = work.letter, work.review, partial(keep_saying, self.message)
         if not letter:
-            say(self._lending.letter_problem or "There is no letter.", "error")
+            say(self._lending.letter_problem or tr("There is no letter."), "error")
             return
         unprintable = (each for copy in self.preview.copies for each in copy.unprintable())
         if warning := font_warning(unprintable):
             say(warning, "error")
         elif doubt := work.decision.doubt:
-            say(f"{CANNOT_SIGN} {doubt.text}" if self._lending.is_record else CANNOT_SIGN, "error")
+            say(joined(tr(CANNOT_SIGN), doubt if self._lending.is_record else None).text, "error")
         elif letter.is_draft and self._lending.is_record:
-            say("This letter was not signed off, so it prints as a draft.", "warning")
+            say(tr("This letter was not signed off, so it prints as a draft."), "warning")
         elif letter.lacking:
-            text = f"Before you can sign off, it needs {listing(letter.lacking, 12)}."
+            text = tr("Before you can sign off, it needs {gaps:listing,12}.", gaps=letter.needs)
             actions = []
             if self._lending.lacks_lender and self._lending.package:
-                text += " Only head office can change the lender's details: ask for a new package."
+                ask = tr("Only head office can change the lender's details: ask for a new package.")
+                text = joined(text, ask).text
             elif self._lending.lacks_lender:
-                actions.append(("Fill in the lender…", self.lender_wanted.emit))
+                actions.append((tr("Fill in the lender…"), self.lender_wanted.emit))
             say(text, "warning", actions)
         elif letter.is_draft:
-            say("A draft until you sign off.", "warning")
+            say(tr("A draft until you sign off."), "warning")
         else:
-            when = review.signed[:16].replace("T", " at ")
-            say(f"Signed off by {review.reviewer} on {when}.")
+            text = tr(
+                "Signed off by {reviewer} on {signed:day} at {time}.",
+                reviewer=review.reviewer,
+                signed=review.signed,
+                time=f"{datetime.fromisoformat(review.signed):%H:%M}",
+            )
+            say(text)
 
     def _sign(self) -> None:
         self._lending.sign()
@@ -171,17 +180,19 @@ class LetterPage(QWidget):
             self._lending.confirmed(partial(issue, work.letter), self._not_issued)
 
     def _not_issued(self, error: BaseException) -> None:
-        self.message.show_message(f"Nothing was printed or saved. {problem(error)}", "error")
+        text = joined(tr("Nothing was printed or saved."), problem(error)).text
+        self.message.show_message(text, "error")
 
     def _save(self) -> None:
         assert self._lending.work is not None
-        name = f"letter {self._lending.work.applicant.reference}".strip()
-        if path := ask_where(self, "Save the letter", f"{name}.pdf", "PDF"):
+        name = tr("letter {reference}", reference=self._lending.work.applicant.reference).strip()
+        if path := ask_where(self, tr("Save the letter"), f"{name}.pdf", "PDF"):
             self._once_entered(partial(self._write, path))
 
     def _write(self, path: Path, letter: Letter) -> None:
         say = self.message.show_message
-        then, fail = partial(say, f"Saved as “{path.name}”."), partial(say, level="error")
+        then = partial(say, tr("Saved as “{name}”.", name=path.name))
+        fail = partial(say, level="error")
         last(letter_steps([letter], partial(write_for, self, path, then=then, fail=fail)))
 
     def _print(self) -> None:

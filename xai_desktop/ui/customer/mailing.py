@@ -15,6 +15,7 @@ from xai_desktop.faults import problem
 from xai_desktop.lending.batch import Batch, BatchOrder, batch_steps
 from xai_desktop.lending.batch_entering import issue_batch, leave_out_moved
 from xai_desktop.lending.register.store import Register
+from xai_desktop.messages import joined, tr
 from xai_desktop.ui.customer.mailing_dialog import MailingDialog
 from xai_desktop.ui.documents.letter import font_warning, letter_steps
 from xai_desktop.ui.widgets.save_dialog import ask_where
@@ -55,7 +56,8 @@ class Mailing(QObject):
         in_doubt = doubt_in(lending.decider.model.notices) is not None
         reviewer = self._preferences.text("reviewer")
         dialog = MailingDialog(reviewer, parent, in_doubt, lending.decider.policy)
-        if dialog.exec() and (path := ask_where(parent, "Save the letters", "letters.pdf", "PDF")):
+        name = tr("letters", context="a file's name") + ".pdf"
+        if dialog.exec() and (path := ask_where(parent, tr("Save the letters"), name, "PDF")):
             self.stop()
             lending.keep(partial(self.start, lending, dialog.order(), path))
         dialog.deleteLater()
@@ -83,7 +85,7 @@ class Mailing(QObject):
             BACKGROUND,
             lane=lending.lane,
         )
-        self._show(Status("Deciding on every application", True, 0.0))
+        self._show(Status(tr("Deciding on every application"), True, 0.0))
 
     def stop(self) -> None:
         """Nothing is entered or written, unless that has begun: then it is finished."""
@@ -100,7 +102,11 @@ class Mailing(QObject):
         self.progressed.emit()
 
     def _decided(self, to: _Destination, batch: Batch) -> None:
-        text = f"Deciding on every application: {batch.done:,} of {batch.count:,}"
+        text = tr(
+            "Deciding on every application: {done:,} of {total:,}",
+            done=batch.done,
+            total=batch.count,
+        )
         self._show(Status(text, True, batch.done / batch.count))
         if batch.done == batch.count:
             self._jobs.cancel(_JOB)
@@ -115,15 +121,13 @@ class Mailing(QObject):
         pdf, letters = bytearray(), batch.letters
         for done, lacking in enumerate(letter_steps(letters, pdf.extend) if letters else (), 1):
             unprintable += lacking
-            text = f"Writing the letters: {done:,} of {len(letters):,}"
+            text = tr("Writing the letters: {done:,} of {total:,}", done=done, total=len(letters))
             self._show(Status(text, True, min(done / len(letters), 1.0)))
             yield
         self._is_entering = True
-        self._show(Status("Entering them in the register", True))
-        issue, end = (
-            partial(_issue, to, batch, bytes(pdf)),
-            partial(self._end, to, batch, unprintable),
-        )
+        self._show(Status(tr("Entering them in the register"), True))
+        issue = partial(_issue, to, batch, bytes(pdf))
+        end = partial(self._end, to, batch, unprintable)
         self._disk.jobs.call(_JOB, issue, end, self._not_issued, lane=DISK)
 
     def _end(self, to: _Destination, batch: Batch, unprintable: list[str], issued: bool) -> None:
@@ -132,10 +136,10 @@ class Mailing(QObject):
             self._begin_painting(to, batch)
             return
         self._show(None)
-        saved = f"Saved as “{to.path.name}”." if batch.letters else ""
-        notes = [*dict.fromkeys(note for letter in batch.letters for note in letter.notes)]
+        saved = tr("Saved as “{name}”.", name=to.path.name) if batch.letters else ""
+        notes = [*dict.fromkeys(str(note) for letter in batch.letters for note in letter.remarks)]
         said = [[saved, batch.summary()], [font_warning(unprintable), *notes[:_MOST_NOTES]]]
-        text = "\n".join(" ".join(filter(None, line)) for line in said).strip()
+        text = "\n".join(joined(*line).text for line in said).strip()
         self.ended.emit(text, "warning" if any(batch.listed.values()) or unprintable else "info")
 
     def _paint_one(self) -> None:

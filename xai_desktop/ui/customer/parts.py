@@ -5,8 +5,11 @@ from typing import Literal
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QDialog, QFrame, QScrollArea, QWidget
 
+from xai_desktop.lending.decision import Outcome
+from xai_desktop.lending.outcomes import PHRASES
+from xai_desktop.messages import tr
 from xai_desktop.ui.theme import Role, Tone, font, theme, translucent
 from xai_desktop.ui.widgets import InlineMessage, Label, column
 from xai_desktop.ui.widgets.frames import framed
@@ -20,6 +23,16 @@ def words(text: str, size: float, role: Role = "body", tone: Tone = "text") -> L
     label.setFont(font(role, size))
     label.setMinimumWidth(40)  # or one long word would widen the page
     return label
+
+
+def outcome_names() -> dict[Outcome, str]:
+    return {outcome: name.text for outcome, name in PHRASES.items()}
+
+
+def fit_dialog(dialog: QDialog, width: int) -> None:
+    """As wide as that, or as its ticks and buttons need, and as high as its words."""
+    width = max(width, dialog.minimumSizeHint().width())
+    dialog.setFixedSize(width, dialog.heightForWidth(width))
 
 
 def panel(
@@ -82,14 +95,15 @@ class CutoffMeter(QWidget):
     def __init__(self, cutoff: float, score: float, size: float) -> None:
         super().__init__()
         self._cutoff, self._assessed = cutoff, score
+        self._fails, self._passes = tr("Does not pass"), tr("Passes", context="an application does")
         self.setFont(font("small", size))
         self.setFixedHeight(32 + self.fontMetrics().height())
-        self.setAccessibleName("Distance from the line for approval")
+        self.setAccessibleName(tr("Distance from the line for approval"))
         self.show_score(score)
 
     def show_score(self, score: float) -> None:
         self._score = score
-        self.setAccessibleDescription("Passes" if score < self._cutoff else "Does not pass")
+        self.setAccessibleDescription(self._passes if score < self._cutoff else self._fails)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -110,8 +124,8 @@ class CutoffMeter(QWidget):
             painter.drawEllipse(QPointF(self._x(self._score), y), 9, 9)
             painter.setPen(QColor(colours.muted))
             foot, flags = self.rect().adjusted(2, 0, -2, 0), Qt.AlignmentFlag
-            painter.drawText(foot, flags.AlignBottom | flags.AlignLeft, "Does not pass")
-            painter.drawText(foot, flags.AlignBottom | flags.AlignRight, "Passes")
+            painter.drawText(foot, flags.AlignBottom | flags.AlignLeft, self._fails)
+            painter.drawText(foot, flags.AlignBottom | flags.AlignRight, self._passes)
 
     def _x(self, score: float) -> float:
         """Never on the line itself, where the side could not be told."""

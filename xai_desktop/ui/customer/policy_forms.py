@@ -24,6 +24,7 @@ from xai_desktop.lending.policy import (
 from xai_desktop.lending.proofing.tally import Wording
 from xai_desktop.lending.templates import TemplateShelf
 from xai_desktop.lending.terms import Terms, adverse_index
+from xai_desktop.messages import Phrase, joined, tr
 from xai_desktop.ui.customer import policy_words as says
 from xai_desktop.ui.customer.forms import Browser, Choices, Form, Table
 from xai_desktop.ui.customer.parts import keep_saying, words
@@ -32,16 +33,38 @@ from xai_desktop.ui.customer.wording_form import WordingForm
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import InlineMessage, button, column, isolate
 from xai_desktop.ui.widgets.frames import scrolled
-from xai_desktop.wording import cell, percent, plain, quoted
+from xai_desktop.wording import cell, plain, quoted
 from xai_desktop.workspace.rows import Scored
 from xai_desktop.workspace.tables.pairing import TablePairing
 
-TABS = (
-    *("Decision", "Columns", "Groups", "Automatic denials"),
-    *("Outcomes", "Day's file", "Lender", "Letters"),
-)
+TABS = {
+    "Decision": Phrase("Decision"),
+    "Columns": Phrase("Columns"),
+    "Groups": Phrase("Groups"),
+    "Automatic denials": Phrase("Automatic denials"),
+    "Outcomes": Phrase("Outcomes"),
+    "Day's file": Phrase("Day's file"),
+    "Lender": Phrase("Lender"),
+    "Letters": Phrase("Letters"),
+}
+_LISTS = {  # each one's name, and its button
+    "groups": (Phrase("Groups"), Phrase("Add a group")),
+    "denials": (Phrase("Rules"), Phrase("Add a rule")),
+    "tiers": (Phrase("Tiers"), Phrase("Add a tier")),
+}
 _FEATURE_KEYS = keys_of(Feature)
 _MOST_LEVELS = 12
+_DECLINES = (
+    "A risk of {cutoff:percent} or more declines {declined:,} of the file's {count:,} application.",
+    "A risk of {cutoff:percent} or more declines {declined:,} of the file's {count:,} "
+    "applications.",
+)
+_DECLINES_BY_RISK = (
+    "A risk of {cutoff:percent} or more declines {declined:,} of the file's {count:,} application, "
+    "not counting automatic denials.",
+    "A risk of {cutoff:percent} or more declines {declined:,} of the file's {count:,} "
+    "applications, not counting automatic denials.",
+)
 
 
 class PolicyForms:
@@ -61,14 +84,14 @@ class PolicyForms:
         self.decision = Form(Policy, table, edited, says.DECISION, choices)
         self.effect, self.unmarked = InlineMessage(), InlineMessage()
         self._wanting: dict[str, list[str]] = {}  # by column, the titles of fields
-        self.columns = Browser("Columns", self._column_form, self._about_column)
+        self.columns = Browser(tr("Columns"), self._column_form, self._about_column)
         self.columns.show_items(self._names)
         table.setdefault("groups", {})
         table.setdefault("denials", [])
         table.setdefault("tiers", [])
-        self.groups = self._list("group", "groups", self._group_form, lambda _: says.ABOUT_GROUPS)
-        self.denials = self._list("rule", "denials", self._rule_form, self._about_rule)
-        self.tiers = self._list("tier", "tiers", self._tier_form, lambda _: says.ABOUT_TIERS)
+        self.groups = self._list("groups", self._group_form, lambda _: says.ABOUT_GROUPS.text)
+        self.denials = self._list("denials", self._rule_form, self._about_rule)
+        self.tiers = self._list("tiers", self._tier_form, lambda _: says.ABOUT_TIERS.text)
         self.referral = Form(Policy, table, edited, says.REFERRAL)
         self.periods = Form(Periods, table.setdefault("periods", {}), edited, says.PERIODS)
         self.details = Form(Policy, table, edited, says.DETAILS, suggested=list(in_file))
@@ -83,7 +106,7 @@ class PolicyForms:
         self.sheets = [
             _sheet(self.decision, self.comparison, self.effect, self.unmarked),
             *(self.columns, self.groups, self.denials),
-            _sheet(self.referral, self.periods, words("Price tiers", 1, "heading"), self.tiers),
+            _sheet(self.referral, self.periods, words(tr("Price tiers"), 1, "heading"), self.tiers),
             _sheet(self.details, self.system),
             _sheet(self.naming, self.lender, self.bureau),
             self.letter,
@@ -119,15 +142,16 @@ class PolicyForms:
         for each in (each for each in wanting if not each.is_group):
             unset = each.unset(terms.features[self._names.index(each.name)])
             for name in unset:
-                self._wanting.setdefault(each.name, []).append(_FEATURE_KEYS[name].title)
+                self._wanting.setdefault(each.name, []).append(str(_FEATURE_KEYS[name].title))
         self.columns.tell_about()
         for at, name in enumerate(self._names):
-            mark = "needs wording" if name in self._wanting else _mark(terms, at)
+            mark = tr("needs wording") if name in self._wanting else _mark(terms, at)
             self.columns.list.item(at).setText(f"{isolate(name)} · {mark}" if mark else name)
         suspect = [name for at, name in enumerate(self._names) if terms.looks_personal(at)]
-        text = (
-            f"The model uses {quoted(suspect)}, which may be protected by law. Ask compliance, "
-            "and give the answer under Columns."
+        text = tr(
+            "The model uses {columns:quoted}, which may be protected by law. Ask compliance, "
+            "and give the answer under Columns.",
+            columns=suspect,
         )
         keep_saying(self.unmarked, text if suspect else "", "warning")
 
@@ -139,28 +163,38 @@ class PolicyForms:
             return dict(zip(classes, map(cell, names), strict=True))
         truth = truth_of(pairing.model, pairing.table[pairing.outcome])
         return {
-            each: f"{isolate(pairing.outcome)} is {isolate(cell(names[at]))} "
-            f"({percent(float(np.mean(truth == at)))} of the file)"
+            each: tr(
+                "{outcome} is {level} ({share:percent} of the file)",
+                outcome=isolate(pairing.outcome),
+                level=isolate(cell(names[at])),
+                share=float(np.mean(truth == at)),
+            )
             for at, each in enumerate(classes)
         }
 
     def _holds(self, at: int) -> str:
-        of = self._pairing.columns[at]
-        if isinstance(of, OrderedColumn):
-            domain = self._pairing.domain
-            held = domain.select(self._pairing.table)[of.key][~domain.refused]
-            cells = pd.Series(of.encode(held)).dropna()
-            ends = (of.text(end, 6) for end in (cells.min(), cells.max()))
-            values = f"{of.holds} from {' to '.join(ends)}" if len(cells) else f"no {of.holds}"
-        else:
-            values = quoted(map(cell, of.levels), _MOST_LEVELS)
-        return f"In the file, “{isolate(of.name)}” holds {values}."
+        of, domain = self._pairing.columns[at], self._pairing.domain
+        name = isolate(of.name)
+        if not isinstance(of, OrderedColumn):
+            levels = quoted(map(cell, of.levels), _MOST_LEVELS)
+            return tr("In the file, “{column}” holds {levels}.", column=name, levels=levels)
+        held = domain.select(self._pairing.table)[of.key][~domain.refused]
+        cells = pd.Series(of.encode(held)).dropna()
+        if cells.empty:
+            return tr("In the file, “{column}” holds no values.", column=name)
+        return tr(
+            "In the file, “{column}” holds numbers from {lowest} to {highest}."
+            if of.numeric
+            else "In the file, “{column}” holds dates from {lowest} to {highest}.",
+            column=name,
+            lowest=of.text(cells.min(), 6),
+            highest=of.text(cells.max(), 6),
+        )
 
     def _about_column(self, at: int) -> str:
-        titles = self._wanting.get(self._names[at])
-        return self._holds(at) + (
-            f" To word its reasons, fill in {quoted(titles)}." if titles else ""
-        )
+        titles = self._wanting.get(self._names[at], ())
+        advice = Phrase("To word its reasons, fill in {fields:quoted}.", fields=titles)
+        return joined(self._holds(at), advice if titles else None).text
 
     def _column_form(self, at: int) -> Form:
         features, of = self.table.setdefault("features", {}), self._pairing.columns[at]
@@ -171,21 +205,22 @@ class PolicyForms:
             heading: {name: text for name, text in helps.items() if name not in unfit}
             for heading, helps in says.COLUMN.items()
         }
-        return Form(Feature, keys, self._edited, sections)
+        return Form(Feature, keys, self._edited, sections, lists_numbers=lambda: of.numeric)
 
     def _list(
-        self, noun: str, key: str, form_at: Callable[[int], Form], about: Callable[[int], str]
+        self, key: str, form_at: Callable[[int], Form], about: Callable[[int], str]
     ) -> Browser:
         """Groups are a table by name, and rules and tiers a list."""
         items = self.table[key]
 
         def show(current: int) -> None:
-            numbered = (says.NUMBERED[key].format(at + 1) for at in range(len(items)))
+            numbered = (tr(says.NUMBERED[key], number=at + 1) for at in range(len(items)))
             browser.show_items(list(items if isinstance(items, dict) else numbered), current)
             remover.setEnabled(bool(items))
 
         def add() -> None:
             if isinstance(items, dict):
+                # A key of the file, so it does not follow the window's language.
                 names = (f"Group {at}" for at in range(1, len(items) + 2))
                 items[next(name for name in names if name not in items)] = {}
             else:
@@ -200,9 +235,10 @@ class PolicyForms:
             show(at)
             self._edited()
 
-        remover = button("Remove", remove)
-        tools = button(f"Add a {noun}", add, icon_name="plus"), remover
-        browser = Browser(f"{noun.capitalize()}s", form_at, about, *tools)
+        remover = button(tr("Remove"), remove)
+        title, adding = _LISTS[key]
+        adder = button(adding.text, add, icon_name="plus")
+        browser = Browser(title.text, form_at, about, adder, remover)
         show(0)
         return browser
 
@@ -212,7 +248,18 @@ class PolicyForms:
 
     def _rule_form(self, at: int) -> Form:
         rule = self.table["denials"][at]
-        return Form(Denial, rule, self._edited, says.DENIAL, {"column": self._inputs})
+        numeric = [each.name for each in self._pairing.columns if each.numeric]
+        form = Form(
+            Denial,
+            rule,
+            self._edited,
+            says.DENIAL,
+            {"column": self._inputs},
+            lists_numbers=lambda: bool(match_columns([rule.get("column", "")], numeric)),
+        )
+        # The values may have been typed before their column was chosen.
+        form.inputs["column"].currentIndexChanged.connect(form.inputs["among"].textChanged)
+        return form
 
     def _tier_form(self, at: int) -> Form:
         return Form(Tier, self.table["tiers"][at], self._edited, says.TIER)
@@ -220,7 +267,9 @@ class PolicyForms:
     def _about_rule(self, at: int) -> str:
         rules = self.table["denials"]
         name = rules[at].get("column") if 0 <= at < len(rules) else None
-        return self._holds(self._names.index(name)) if name in self._names else says.ABOUT_DENIALS
+        if name in self._names:
+            return self._holds(self._names.index(name))
+        return says.ABOUT_DENIALS.text
 
 
 def _sheet(first: Form, *others: QWidget) -> QWidget:
@@ -232,21 +281,25 @@ def _sheet(first: Form, *others: QWidget) -> QWidget:
 def _effect(policy: Policy, scored: Scored) -> str:
     risks = scored.scores[:, adverse_index(policy, scored.model)]
     declined = risks >= policy.cutoff
-    caveat = ", not counting automatic denials" if policy.denials else ""
-    if policy.refer_from:
-        caveat += f"; {((risks >= policy.refer_from) & ~declined).sum():,} more are referred"
-    if unscored := int((~scored.taken).sum()):
-        caveat += f"; the model cannot score {unscored:,}"
-    return (
-        f"A risk of {percent(policy.cutoff)} or more declines {declined.sum():,} of the file's "
-        f"{len(declined):,} applications{caveat}."
+    text = tr(
+        _DECLINES_BY_RISK if policy.denials else _DECLINES,
+        cutoff=policy.cutoff,
+        declined=declined.sum(),
+        count=len(declined),
     )
+    if policy.refer_from:
+        count = ((risks >= policy.refer_from) & ~declined).sum()
+        referred = tr(("{count:,} more is referred.", "{count:,} more are referred."), count=count)
+        text = joined(text, referred).text
+    if unscored := int((~scored.taken).sum()):
+        text = joined(text, tr("The model cannot score {unscored:,}.", unscored=unscored)).text
+    return text
 
 
 def _mark(terms: Terms, at: int) -> str:
     feature = terms.features[at]
     if feature.is_protected:
-        return "protected"
+        return tr("protected")
     if terms.looks_personal(at):
-        return "protected?"
-    return "" if feature.change == "never" else "may change"
+        return tr("protected?")
+    return "" if feature.change == "never" else tr("may change")

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from xai_desktop.lending.policy import Policy
 from xai_desktop.lending.policy_text import next_version
+from xai_desktop.messages import tr
 from xai_desktop.ui.widgets import Label, button, isolate, row, tooltip
 
 
@@ -12,16 +13,20 @@ class ComparisonNote(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.words = Label("", "small", "muted", elide=True)
-        self.redraw = button("Draw it again", kind="quiet")
+        self.redraw = button(tr("Draw it again"), kind="quiet")
         self.setLayout(row(self.words, self.redraw, None))
         self.hide()
 
     def show_group(self, is_named: bool, origin: str, data: str) -> None:
         """`data` is the name of what is open."""
-        to_come = f"The comparison group will be drawn from “{isolate(data)}”, and then kept."
+        to_come = tr(
+            "The comparison group will be drawn from “{data}”, and then kept.", data=isolate(data)
+        )
         self.words.setText(origin if is_named else to_come)
         self.redraw.setVisible(is_named)
-        self.redraw.setToolTip(tooltip(f"From “{data}”. Some applicants' reasons may change"))
+        self.redraw.setToolTip(
+            tooltip(tr("From “{data}”. Some applicants' reasons may change", data=data))
+        )
         self.show()
 
 
@@ -33,7 +38,7 @@ class VersionAsk(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.words, self.field = Label("", tone="warn"), QLineEdit()
-        self.field.setAccessibleName("New version")
+        self.field.setAccessibleName(tr("New version"))
         self.field.setFixedWidth(110)
         self.field.textChanged.connect(self.changed)
         self._old: str | None = None
@@ -52,6 +57,6 @@ class VersionAsk(QWidget):
         if policy and policy.version != self._old:
             with QSignalBlocker(self.field):
                 self.field.setText(next_version(policy.version))
-            self.words.setText("The policy has changed, so it needs a new version:")
+            self.words.setText(tr("The policy has changed, so it needs a new version:"))
         self._old = policy.version if policy else None
         self.setVisible(policy is not None)

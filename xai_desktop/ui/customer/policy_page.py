@@ -19,7 +19,7 @@ from xai_desktop.lending.policy_text import needs_version, with_key
 from xai_desktop.lending.proofing.tally import Wording
 from xai_desktop.lending.templates import TemplateShelf
 from xai_desktop.lending.terms import Terms, adverse_index
-from xai_desktop.messages import Message, Phrase, joined
+from xai_desktop.messages import Message, Phrase, joined, tr
 from xai_desktop.tasks import Task
 from xai_desktop.ui.customer import policy_forms
 from xai_desktop.ui.customer.forms import Table, source_box
@@ -37,7 +37,8 @@ from xai_desktop.workspace.policy_file import data_name, freezing, parsed
 from xai_desktop.workspace.scoring import Scoring
 from xai_desktop.workspace.tables.pairing import TablePairing
 
-TABS = (*policy_forms.TABS, "Text")
+_TITLES = policy_forms.TABS | {"Text": Phrase("Text")}
+TABS = tuple(_TITLES)
 Action = tuple[str, Callable[[], object]]
 _TEXT_TAB = TABS.index("Text")
 _FIRST_STEP = (
@@ -66,18 +67,18 @@ class PolicyPage(QWidget):
         self._is_saving = False
         self._fits = False  # whether the text suits the model, if not yet the letters
         self.version = VersionAsk()
-        self.text, self.message = source_box("The policy as TOML"), InlineMessage()
+        self.text, self.message = source_box(tr("The policy as TOML")), InlineMessage()
         self.tabs, self._sheets = QTabBar(expanding=False), QStackedWidget()
-        self.tabs.setAccessibleName("Parts of the policy")
-        for title in TABS:
-            self.tabs.addTab(title)
+        self.tabs.setAccessibleName(tr("Parts of the policy"))
+        for title in _TITLES.values():
+            self.tabs.addTab(title.text)
         self._sheets.addWidget(self.text)
-        self.open = button("Open…", self._open)
-        self.save = button("Save as…", self._save)
-        self.cancel = button("Cancel", self.finished.emit)
-        self.use = button("Use this policy", self._use, kind="primary")
+        self.open = button(tr("Open…"), self._open)
+        self.save = button(tr("Save as…"), self._save)
+        self.cancel = button(tr("Cancel"), self.finished.emit)
+        self.use = button(tr("Use this policy"), self._use, kind="primary")
         self.cancel.setEnabled(lending.policy is not None)
-        heading = words("Lending policy", 1, "title")
+        heading = words(tr("Lending policy"), 1, "title")
         heading.setWordWrap(False)
         foot = row(self.open, self.save, None, self.version, self.cancel, self.use)
         card = panel(row(heading, self.tabs, None, spacing=24), self._sheets, self.message, foot)
@@ -198,7 +199,7 @@ class PolicyPage(QWidget):
             earlier = self._lending.policy, parsed(self._saved, self._file)
             self.version.ask(policy if any(needs_version(e, policy) for e in earlier) else None)
             if fault:
-                again = f"Draw it again from “{data_name(self._pairing)}”"
+                again = tr("Draw it again from “{data}”", data=data_name(self._pairing))
                 self._say(fault, "warning", [(again, self._redraw)])
             else:
                 level: Level = "warning" if terms.notices else "info"
@@ -215,7 +216,7 @@ class PolicyPage(QWidget):
         elif "adverse_class" in self.forms.table:
             keep_saying(self.message, in_form_words(message).text, level, actions)
         else:
-            keep_saying(self.message, _FIRST_STEP)
+            keep_saying(self.message, tr(_FIRST_STEP))
 
     def _show_effects(self) -> None:
         if self.forms and self._is_built:
@@ -244,7 +245,8 @@ class PolicyPage(QWidget):
         self._is_built = True
 
     def _open(self) -> None:
-        if path := QFileDialog.getOpenFileName(self, "Open a policy", "", "Policy (*.toml)")[0]:
+        kinds = f"{tr('Policy')} (*.toml)"
+        if path := QFileDialog.getOpenFileName(self, tr("Open a policy"), "", kinds)[0]:
             self.load(Path(path))
 
     def _answered_text(self) -> str:
@@ -277,8 +279,8 @@ class PolicyPage(QWidget):
                 self._set_saving(False)
                 self._fail(problem(error))
 
-        name = self._file.name if self._file else "policy.toml"
-        if self._check() and (path := ask_where(self, "Save the policy", name, "Policy")):
+        name = self._file.name if self._file else tr("policy", context="a file's name") + ".toml"
+        if self._check() and (path := ask_where(self, tr("Save the policy"), name, tr("Policy"))):
             policy = parse_policy(text := self._answered_text(), self._file)
             self._saved_note = None
             self._set_saving(True)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
 from xai_desktop.lending.policy import parse_policy
+from xai_desktop.messages import joined, tr
 from xai_desktop.ui.jobs import jobs_of, listen
 from xai_desktop.ui.widgets import (
     Badge,
@@ -36,8 +37,8 @@ class PolicyStatus(QWidget):
         self._lending, self.jobs = lending, jobs_of(self)
         self.title, self.badge = button("", kind="quiet"), Badge()
         self.about, self.message = Label(wrap=True), InlineMessage()
-        self.save = button("Save to the file", lambda: self._act(PolicyFile.save_back))
-        self.revert = button("Go back to the file", lambda: self._act(PolicyFile.revert))
+        self.save = button(tr("Save to the file"), lambda: self._act(PolicyFile.save_back))
+        self.revert = button(tr("Go back to the file"), lambda: self._act(PolicyFile.revert))
         content = holder(column(self.about, self.message, row(self.save, self.revert, None)))
         content.setFixedWidth(400)
         self.popover = Popover(content, self.title)
@@ -61,12 +62,15 @@ class PolicyStatus(QWidget):
         )
         self.title.setText(no_mnemonic(cut))
         mark, about = _words(state)
-        self.title.setAccessibleName(f"Policy: {state.title}. {mark}")
+        name = joined(tr("Policy: {title}.", title=state.title), mark)
+        self.title.setAccessibleName(name.text)
         self.badge.set(mark, "warn" if state.is_changed else "muted", about)
         self.about.setText(f"{isolate(state.title)}\n\n{about}")
         is_unsaved = state.is_changed or state.lacks_group
         self.save.setVisible(bool(state.file) and is_unsaved and not state.is_example)
-        self.save.setText("Replace the file" if state.is_changed_outside else "Save to the file")
+        self.save.setText(
+            tr("Replace the file") if state.is_changed_outside else tr("Save to the file")
+        )
         self.revert.setVisible(state.is_changed and not state.is_file_gone)
 
     def _look(self) -> None:
@@ -100,16 +104,30 @@ class PolicyStatus(QWidget):
 def _words(state: PolicyState) -> tuple[str, str]:
     """For the badge, and in full."""
     if state.file is None:
-        return "No file", "It is kept on this computer only. To share it, choose Save as in Policy."
-    file = "the example's own" if state.is_example else f"“{isolate(str(state.file))}”"
+        about = tr("It is kept on this computer only. To share it, choose Save as in Policy.")
+        return tr("No file"), about
+    file = isolate(str(state.file))
     if state.is_file_gone:
-        return "File missing", f"Its file, {file}, cannot be read. It stays in use as it was."
+        about = tr("Its file, “{file}”, cannot be read. It stays in use as it was.", file=file)
+        return tr("File missing"), about
     if state.is_changed_outside:
-        return "File changed", (
-            f"Its file, {file}, was changed outside this window, and those changes are not in use."
+        about = tr(
+            "Its file, “{file}”, was changed outside this window, and those changes are not in "
+            "use.",
+            file=file,
         )
+        return tr("File changed"), about
     if state.is_changed:
-        return "Changed", f"It differs from {file}. Going back to the file drops the changes."
-    if state.lacks_group and not state.is_example:
-        return "", f"It is as in {file}. Its comparison group is kept on this computer only."
-    return "", f"It is as in {file}."
+        about = (
+            tr("It differs from the example's own. Going back to the file drops the changes.")
+            if state.is_example
+            else tr(
+                "It differs from “{file}”. Going back to the file drops the changes.", file=file
+            )
+        )
+        return tr("Changed"), about
+    if state.is_example:
+        return "", tr("It is as in the example's own.")
+    same = tr("It is as in “{file}”.", file=file)
+    local = tr("Its comparison group is kept on this computer only.") if state.lacks_group else ""
+    return "", joined(same, local).text

@@ -15,91 +15,105 @@ from xai_desktop.lending.policy import (
     Stationery,
     Tier,
 )
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, tr
 from xai_desktop.ui.customer.forms import Sections
 
 DECISION: Sections = {
-    "How to decide": {
-        "adverse_class": "The outcome that means a loan went bad.",
-        "cutoff": "Risk is the chance that the model gives that outcome.",
-        "reference": "Reasons say where an applicant falls short of these people.",
+    Phrase("How to decide"): {
+        "adverse_class": Phrase("The outcome that means a loan went bad."),
+        "cutoff": Phrase("Risk is the chance that the model gives that outcome."),
+        "reference": Phrase("Reasons say where an applicant falls short of these people."),
     },
-    "Who is who (optional)": {
-        "id_column": "Without one, applications go by their row number.",
-        "name_column": "Fills in the letter. You can also type it there.",
+    Phrase("Who is who (optional)"): {
+        "id_column": Phrase("Without one, applications go by their row number."),
+        "name_column": Phrase("Fills in the letter. You can also type it there."),
         "address_column": "",
     },
-    "Seldom changed": {
-        "background": "“auto” takes all where the model allows. Or “all”, or a number to draw.",
-        "seed": "Any whole number. It fixes that draw, so a decision always repeats.",
+    Phrase("Seldom changed"): {
+        "background": Phrase(
+            "“auto” takes all where the model allows. Or “all”, or a number to draw."
+        ),
+        "seed": Phrase("Any whole number. It fixes that draw, so a decision always repeats."),
     },
 }
 REFERRAL: Sections = {
-    "Referral": {"refer_from": "From here up to the cutoff, a person decides. Empty for none."}
+    Phrase("Referral"): {
+        "refer_from": Phrase("From here up to the cutoff, a person decides. Empty for none.")
+    }
 }
 PERIODS: Sections = {
-    "Periods (0 for no deadline)": {
-        "notice": "From the application's date.",
+    Phrase("Periods (0 for no deadline)"): {
+        "notice": Phrase("From the application's date."),
         "counteroffer": "",
         "information": "",
     }
 }
 TIER: Sections = {
-    "The tier": {"name": "As the letter states it.", "below": "Such as 10 %.", "rate": "Optional."}
+    Phrase("The tier"): {
+        "name": Phrase("As the letter states it."),
+        "below": Phrase("Such as 10 %."),
+        "rate": Phrase("Optional."),
+    }
 }
 DETAILS: Sections = {
-    "More about each application (optional)": {
-        "co_name_column": "A co-applicant gets a copy of each letter.",
+    Phrase("More about each application (optional)"): {
+        "co_name_column": Phrase("A co-applicant gets a copy of each letter."),
         "co_address_column": "",
-        "date_column": "The day that a notice is due follows from it.",
-        "language_column": "With codes such as en, es, de or fr.",
+        "date_column": Phrase("The day that a notice is due follows from it."),
+        "language_column": Phrase("With codes such as en, es, de or fr."),
     }
 }
 SYSTEM: Sections = {
-    "If your own system has already decided (optional)": {
-        "score_column": "An officer reviews where this model disagrees.",
+    Phrase("If your own system has already decided (optional)"): {
+        "score_column": Phrase("An officer reviews where this model disagrees."),
         "scale": "",
         "tolerance": "",
         "decision_column": "",
-        "decisions": "One a line: approved, referred, declined, counteroffer or incomplete.",
+        "decisions": Phrase(
+            "One a line: approved, referred, declined, counteroffer or incomplete."
+        ),
     },
-    "If its score is in points": {"base_points": "", "base_odds": "", "points_to_double": ""},
+    Phrase("If its score is in points"): {
+        "base_points": "",
+        "base_odds": "",
+        "points_to_double": "",
+    },
 }
 NAMING: Sections = {
-    "This policy": {
-        "name": "Officers see it, and a package needs it.",
-        "version": "Once it has a name, each change asks for a new one.",
+    Phrase("This policy"): {
+        "name": Phrase("Officers see it, and a package needs it."),
+        "version": Phrase("Once it has a name, each change asks for a new one."),
     }
 }
 COLUMN: Sections = {
-    "What you may suggest": {
-        "change": "Whether an option may ask the customer to change this.",
-        "protected": "By law. A prohibited one stops any letter that rests on it.",
-        "max_change": "From the customer's own value.",
+    Phrase("What you may suggest"): {
+        "change": Phrase("Whether an option may ask the customer to change this."),
+        "protected": Phrase("By law. A prohibited one stops any letter that rests on it."),
+        "max_change": Phrase("From the customer's own value."),
         "min": "",
         "max": "",
         "step": "",
-        "choices": "Limits the options. Categories that go up or down need it.",
-        "formula": "If it is worked out from other columns.",
-        "term": "For a term of the loan, such as its amount.",
+        "choices": Phrase("Limits the options. Categories that go up or down need it."),
+        "formula": Phrase("If it is worked out from other columns."),
+        "term": Phrase("For a term of the loan, such as its amount."),
     },
-    "How the customer reads it": {
+    Phrase("How the customer reads it"): {
         "label": "",
         "prefix": "",
         "unit": "",
         "reason_high": "",
         "reason_low": "",
         "reason_missing": "",
-        "reason": "For any value that the others do not cover.",
-        "reason_when": "Choose “Either way” only for words that claim no direction.",
-        "reason_for": "One a line.",
+        "reason": Phrase("For any value that the others do not cover."),
+        "reason_when": Phrase("Choose “Either way” only for words that claim no direction."),
+        "reason_for": Phrase("One a line."),
         "decimals": "",
         "percent": "",
-        "names": "One a line.",
+        "names": Phrase("One a line."),
     },
-    "What an application must have": {
+    Phrase("What an application must have"): {
         "required": "",
-        "valid_min": "An officer cannot enter a value beyond these.",
+        "valid_min": Phrase("An officer cannot enter a value beyond these."),
         "valid_max": "",
     },
 }
@@ -109,44 +123,49 @@ FOR_NUMBERS = {
     *("valid_min", "valid_max"),
 }
 GROUP: Sections = {
-    "The group": {
+    Phrase("The group"): {
         "columns": "",
         "label": "",
-        "reason": "As the letter states it.",
+        "reason": Phrase("As the letter states it."),
         "any_column": "",
     }
 }
 DENIAL: Sections = {
-    "The rule": {"column": "", "reason": "As the letter states it."},
-    "It declines if any of these is met": {"above": "", "below": "", "missing": "", "among": ""},
+    Phrase("The rule"): {"column": "", "reason": Phrase("As the letter states it.")},
+    Phrase("It declines if any of these is met"): {
+        "above": "",
+        "below": "",
+        "missing": "",
+        "among": "",
+    },
 }
 LENDER: Sections = {
-    "Lender": {
-        "name": "Needed to sign a letter off.",
-        "contact": "Needed for the plain and EU letters.",
-        "debt_advice": "For the EU letter.",
-        "address": "Needed for the US and EU letters.",
-        "regulator": "Needed for the US notice.",
+    Phrase("Lender"): {
+        "name": Phrase("Needed to sign a letter off."),
+        "contact": Phrase("Needed for the plain and EU letters."),
+        "debt_advice": Phrase("For the EU letter."),
+        "address": Phrase("Needed for the US and EU letters."),
+        "regulator": Phrase("Needed for the US notice."),
     }
 }
 BUREAU: Sections = {
-    "Credit bureau": dict.fromkeys(("name", "contact", "score_range", "address"), "")
+    Phrase("Credit bureau"): dict.fromkeys(("name", "contact", "score_range", "address"), "")
 }
 
-ABOUT_GROUPS = (
+ABOUT_GROUPS = Phrase(
     "A group turns related columns, such as a loan's amount and its length, into one reason. "
     "None is needed."
 )
-ABOUT_DENIALS = (
+ABOUT_DENIALS = Phrase(
     "An automatic denial declines an application whatever its risk, and is its first reason. "
     "None is needed."
 )
-ABOUT_TIERS = (
+ABOUT_TIERS = Phrase(
     "An approval gets the first tier whose risk it is below, so list them from the lowest risk. "
     "None is needed."
 )
 
-NUMBERED = {"denials": "Rule {}", "tiers": "Tier {}"}
+NUMBERED = {"denials": Phrase("Rule {number}"), "tiers": Phrase("Tier {number}")}
 
 _TABLES = {
     "system": LendersSystem,
@@ -183,10 +202,12 @@ def field_title(path: str) -> str:
     """What the forms call a key such as "features.LOAN.step"."""
     table, _, rest = path.partition(".")
     if not (rest and table in _TABLES):
-        return _BARE_KEYS[path].title if path in _BARE_KEYS else path
+        return str(_BARE_KEYS[path].title) if path in _BARE_KEYS else path
     keys = keys_of(_TABLES[table])
     item, _, name = rest.rpartition(".")
     if name not in keys or (not item and table in ("features", "groups", "denials", "tiers")):
         item, name = rest, ""
-    item = NUMBERED[table].format(item) if table in NUMBERED else item or _BARE_KEYS[table].title
+    if table in NUMBERED:
+        item = tr(NUMBERED[table], number=item)
+    item = item or str(_BARE_KEYS[table].title)
     return f"{item}: {keys[name].title}" if name else item

@@ -5,14 +5,14 @@ from typing import cast
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QMainWindow, QMenuBar, QWidget
 
-_TITLE = "Your application"
+from xai_desktop.messages import tr
 
 
 class Presentation:
     def __init__(self, view: QWidget) -> None:
         self._view = view
         self._hidden: list[QWidget] = []
-        self._title = ""
+        self._title = self._shown = ""
         self.is_on = False
 
     def turn(self, on: bool) -> None:
@@ -36,7 +36,8 @@ class Presentation:
                 widget.setEnabled(not on)  # and with it, its shortcuts
         window.setAcceptDrops(not on)
         if on:
-            window.setWindowTitle(_TITLE)
+            self._shown = tr("Your application")
+            window.setWindowTitle(self._shown)
             window.windowTitleChanged.connect(self._hold_back)
         else:
             window.windowTitleChanged.disconnect(self._hold_back)
@@ -45,4 +46,4 @@ class Presentation:
     def _hold_back(self, title: str) -> None:
         self._title, window = title, self._view.window()
         with QSignalBlocker(window):
-            window.setWindowTitle(_TITLE)
+            window.setWindowTitle(self._shown)

@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from xai_desktop.lending.letter import Letter
+from xai_desktop.messages import tr
 from xai_desktop.ui.documents.letter import copies_of
 from xai_desktop.ui.documents.pages import Pages
 from xai_desktop.ui.theme import LIGHT, theme
@@ -16,7 +17,7 @@ class LetterPreview(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.copies: list[Pages] = []  # all on the same paper
-        self.setAccessibleName("Preview of the letter")
+        self.setAccessibleName(tr("Preview of the letter"))
 
     @property
     def pages(self) -> Pages | None:

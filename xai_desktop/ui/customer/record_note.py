@@ -10,6 +10,7 @@ from xai_desktop.faults import problem
 from xai_desktop.files.models import ConsentNeeded
 from xai_desktop.files.saved import read_work
 from xai_desktop.lending.record import read_record
+from xai_desktop.messages import joined, tr
 from xai_desktop.tasks import Jobs
 from xai_desktop.ui.widgets import InlineMessage
 from xai_desktop.workspace.saved.registered import UNSIGNED, Comparand, against_register
@@ -48,9 +49,9 @@ class RecordNote(InlineMessage):
             self.offer(self.path)
 
     def _introduce(self, path: Path, registered: Comparand | None = None) -> None:
-        text = f"This is the record “{path.name}”, as it was saved. {UNSIGNED}"
-        check = [("Check it against the model", lambda: self._check())]
-        text = f"{text} {registered.said}" if registered else text
+        text = tr("This is the record “{name}”, as it was saved.", name=path.name)
+        text = joined(text, UNSIGNED, registered.said if registered else None).text
+        check = [(tr("Check it against the model"), lambda: self._check())]
         if registered and registered.agrees is False:
             self.show_message(text, "error" if registered.refuted else "warning", check)
         else:
@@ -60,48 +61,53 @@ class RecordNote(InlineMessage):
         self._jobs.cancel(_LOOK_UP)
         check = partial(verify, str(self.path), trust, model, companions=self._companions)
         self._jobs.call(_JOB, check, self._show_verdict, partial(self._show_fault, model))
-        self.show_message("Opening the model and deciding again…")
+        self.show_message(tr("Opening the model and deciding again…"))
         self.busy_changed.emit()
 
     def _find_model(self) -> None:
-        if file := QFileDialog.getOpenFileName(self, "Find the model")[0]:
+        if file := QFileDialog.getOpenFileName(self, tr("Find the model"))[0]:
             self._check(model=file)
 
     def _find_companions(self, model: str | None) -> None:
-        if files := QFileDialog.getOpenFileNames(self, "Find all that came with the model")[0]:
+        if files := QFileDialog.getOpenFileNames(self, tr("Find all that came with the model"))[0]:
             self._companions = files
             self._check(model=model)
 
     def _show_verdict(self, verdict: Verdict) -> None:
-        limits = " ".join(each.text for each in verdict.limits)
-        if differences := " ".join(each.text for each in verdict.differences):
+        limits = [each.text for each in verdict.limits]
+        if differences := [each.text for each in verdict.differences]:
             wrong_model = any(each.area == "model" for each in verdict.differences)
-            actions = [("Find the model…", self._find_model)] * wrong_model
-            text = f"The saved record does not match. {differences} {limits}"
+            actions = [(tr("Find the model…"), self._find_model)] * wrong_model
+            text = joined(tr("The saved record does not match."), *differences, *limits).text
             self.show_message(text, "error", actions)
         else:
-            text = f"Decided again with its model, the saved record matches. {limits}"
+            matches = tr("Decided again with its model, the saved record matches.")
+            text = joined(matches, *limits).text
             self.show_message(text, "warning" if verdict.needs_care else "info")
         self.busy_changed.emit()
 
     def _show_fault(self, model: str | None, error: BaseException) -> None:
         if isinstance(error, ModelGoneError) and error.companions:
-            find = ("Find the files…", partial(self._find_companions, model))
+            find = (tr("Find the files…"), partial(self._find_companions, model))
             self.show_message(error.cause, "warning", [find])
         elif isinstance(error, ModelGoneError):
-            self.show_message(error.cause, "warning", [("Find the model…", self._find_model)])
+            self.show_message(error.cause, "warning", [(tr("Find the model…"), self._find_model)])
         elif isinstance(error, ConsentNeeded):
             self.show_message(
-                f"“{Path(error.path).name}” {error.reason}, so opening it can run any code on this "
-                "computer. Open it only if you trust whoever made it.",
+                tr(
+                    "“{name}” {reason}, so opening it can run any code on this computer. "
+                    "Open it only if you trust whoever made it.",
+                    name=Path(error.path).name,
+                    reason=error.reason,
+                ),
                 "warning",
                 [
-                    ("Trust and check", lambda: self._check(model=model, trust=True)),
-                    ("Cancel", lambda: self.offer(self.path)),
+                    (tr("Trust and check"), lambda: self._check(model=model, trust=True)),
+                    (tr("Cancel"), lambda: self.offer(self.path)),
                 ],
             )
         else:
-            again = ("Check again", lambda: self._check(model=model))
+            again = (tr("Check again"), lambda: self._check(model=model))
             self.show_message(problem(error), "error", [again])
         self.busy_changed.emit()
 

@@ -3,8 +3,11 @@
 from dataclasses import replace
 from functools import partial
 
+from xai_desktop.lending.casework import Stamp
 from xai_desktop.lending.recall import Recalled, kept_apart
 from xai_desktop.lending.register.entry import Entry
+from xai_desktop.messages import joined, tr
+from xai_desktop.ui.customer.days import stored_day
 from xai_desktop.ui.widgets import InlineMessage, isolate
 from xai_desktop.workspace.lending import LendingSession
 
@@ -26,32 +29,57 @@ class RegisterNote(InlineMessage):
     def _ask_whose(self, found: Recalled) -> None:
         assert found.entry is not None
         new, entry, decide = found.applicant, found.entry, self._lending.decide
+        reference, day = isolate(entry.reference), stored_day(entry.at)
+        if entry.name or new.name:
+            text = tr(
+                "The register has had an application {reference} for {name} since {day}, with "
+                "other details than this one for {new_name} in the file.",
+                reference=reference,
+                name=isolate(entry.name or "…"),
+                day=day,
+                new_name=isolate(new.name or "…"),
+            )
+        else:
+            text = tr(
+                "The register has had an application {reference} since {day}, with other details "
+                "than this one in the file.",
+                reference=reference,
+                day=day,
+            )
         self.show_message(
-            f"The register has had an application {isolate(entry.reference)}"
-            f"{f' for {isolate(entry.name)}' * bool(entry.name)} since {entry.at[:10]}, with other "
-            f"details than this one{f' for {isolate(new.name)}' * bool(new.name)} in the file.",
+            text,
             "warning",
             [
-                ("The file corrects it", partial(decide, new)),
-                ("It is another application", partial(decide, kept_apart(new))),
-                ("Open the registered one", partial(self._lending.show_entry, entry)),
+                (tr("The file corrects it"), partial(decide, new)),
+                (tr("It is another application"), partial(decide, kept_apart(new))),
+                (tr("Open the registered one"), partial(self._lending.show_entry, entry)),
             ],
         )
 
     def _say_which(self, entry: Entry, found: Recalled) -> None:
         lending, work = self._lending, self._lending.work
         assert work is not None
-        text, actions = f"This is entry {entry.number:,} of {entry.at[:10]}, as it was.", []
+        day, actions = stored_day(entry.at), []
+        text = tr("This is entry {number:,} of {day}, as it was.", number=entry.number, day=day)
         if found.entry and found.entry.number != entry.number:
-            actions.append(("Go to the latest", partial(lending.show_entry, found.entry)))
+            actions.append((tr("Go to the latest"), partial(lending.show_entry, found.entry)))
         else:
-            stamp = work.package
-            under = f"{isolate(stamp.name)}, version {isolate(stamp.version)}" if stamp else ""
-            text += f" It was decided under {under}." if stamp else " It had no package."
+            text = joined(text, _basis(work.package)).text
             who, file, row = work.applicant, lending.applicants, lending.wanted
             if file and isinstance(row, int) and not lending.fits(who):
                 who = replace(file.at(row), origin=who.origin)
             if lending.fits(who):
-                again = "Decide again under this " + ("package" if lending.package else "policy")
+                again = tr(
+                    "Decide again under this package"
+                    if lending.package
+                    else "Decide again under this policy"
+                )
                 actions.append((again, partial(lending.decide, who)))
         self.show_message(text, actions=actions)
+
+
+def _basis(stamp: Stamp | None) -> str:
+    if stamp is None:
+        return tr("It had no package.")
+    name, version = isolate(stamp.name), isolate(stamp.version)
+    return tr("It was decided under {name}, version {version}.", name=name, version=version)

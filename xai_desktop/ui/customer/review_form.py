@@ -10,13 +10,15 @@ from xai_desktop.errors import XaiError
 from xai_desktop.lending.casework import Casework
 from xai_desktop.lending.decision import Decision, Option
 from xai_desktop.lending.locales import language_name
-from xai_desktop.lending.outcomes import ADVERSE, NAMES
+from xai_desktop.lending.outcomes import ADVERSE
 from xai_desktop.lending.policy import PAPERS
 from xai_desktop.lending.review import offers, review_faults
+from xai_desktop.lending.screen_words import for_screen
 from xai_desktop.lending.translation import language_for, languages_of
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.notation import language_of
 from xai_desktop.ui.customer.forms import Chooser, lines_box, titled
-from xai_desktop.ui.customer.parts import words
+from xai_desktop.ui.customer.parts import outcome_names, words
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, Segmented, button, column, isolate, row
 from xai_desktop.ui.widgets.chooser import offer_choices
@@ -24,20 +26,27 @@ from xai_desktop.ui.widgets.frames import holder
 from xai_desktop.workspace.lending import LendingSession
 
 _APPLICANT = {
-    "name": "Applicant's name",
-    "address": "Address",
-    "co_name": "Co-applicant, who gets a copy of their own",
-    "co_address": "Co-applicant's address, if it differs",
+    "name": Phrase("Applicant's name"),
+    "address": Phrase("Address"),
+    "co_name": Phrase("Co-applicant, who gets a copy of their own"),
+    "co_address": Phrase("Co-applicant's address, if it differs"),
 }
 _REVIEW = {
-    "note": "Why you chose this outcome, for the record only",
-    "reason": "A reason of your own, if any, in the letter's language",
-    "bureau_score": "Bureau's score, if one was used",
-    "bureau_date": "Date of the score",
-    "bureau_factors": "Bureau's key factors, one a line",
-    "co_bureau_score": "Co-applicant's score, for their copy only",
-    "co_bureau_factors": "Co-applicant's key factors, one a line",
-    "reviewer": "Your name, as the reviewer",
+    "note": Phrase("Why you chose this outcome, for the record only"),
+    "reason": Phrase("A reason of your own, if any, in the letter's language"),
+    "bureau_score": Phrase("Bureau's score, if one was used"),
+    "bureau_date": Phrase("Date of the score"),
+    "bureau_factors": Phrase("Bureau's key factors, one a line"),
+    "co_bureau_score": Phrase("Co-applicant's score, for their copy only"),
+    "co_bureau_factors": Phrase("Co-applicant's key factors, one a line"),
+    "reviewer": Phrase("Your name, as the reviewer"),
+}
+_AS_ASSESSED = {
+    "approved": Phrase("As assessed: approved"),
+    "referred": Phrase("As assessed: referred"),
+    "declined": Phrase("As assessed: declined"),
+    "counteroffer": Phrase("As assessed: counteroffer"),
+    "incomplete": Phrase("As assessed: incomplete"),
 }
 
 
@@ -49,19 +58,24 @@ class ReviewForm(QWidget):
         self._lending, self._filling, self._has_co_applicant = lending, False, False
         self.override, self.offer = Chooser(), Chooser()
         self.template, self.language = Chooser(), Chooser()
-        self.paper = Segmented("Paper", [(paper, paper) for paper in PAPERS])
-        self.edit_template = button("Edit", self.editor_wanted.emit, kind="quiet")
-        self.edit_template.setAccessibleName("Edit the template")
+        self.paper = Segmented(tr("Paper"), [(paper, paper) for paper in PAPERS])
+        self.edit_template = button(
+            tr("Edit", context="verb"), self.editor_wanted.emit, kind="quiet"
+        )
+        self.edit_template.setAccessibleName(tr("Edit the template"))
         self.add_co_applicant = button(
-            "Add a co-applicant", self._add_co_applicant, kind="quiet", icon_name="plus"
+            tr("Add a co-applicant"), self._add_co_applicant, kind="quiet", icon_name="plus"
         )
         self.fields: dict[str, QLineEdit | QPlainTextEdit] = {}
         self.faults: dict[str, Label] = {}  # each under its field
         self.lines = {
-            "override": self._line("override", "Outcome", self.override),
-            "offer": self._line("offer", "What to offer", self.offer),
-            "template": titled("Template", holder(row((self.template, 1), self.edit_template))),
-            **{name: self._typed(name, title) for name, title in (_APPLICANT | _REVIEW).items()},
+            "override": self._line("override", tr("Outcome"), self.override),
+            "offer": self._line("offer", tr("What to offer"), self.offer),
+            "template": titled(tr("Template"), holder(row((self.template, 1), self.edit_template))),
+            **{
+                name: self._typed(name, title.text)
+                for name, title in (_APPLICANT | _REVIEW).items()
+            },
         }
         self._lay_out()
         self.override.activated.connect(self._choose_outcome)
@@ -95,11 +109,10 @@ class ReviewForm(QWidget):
     def follow(self, work: Casework) -> None:
         """After each change to the review. What is being typed is left alone."""
         decision, review, is_record = work.decision, work.review, self._lending.is_record
-        assessed = ("", f"As assessed: {NAMES[decision.decision].lower()}")
-        offer_choices(self.override, [assessed, *NAMES.items()], review.override)
-        possible = [
-            (at, _terms(decision, decision.options[at])) for at in offers(work.policy, decision)
-        ]
+        assessed = ("", _AS_ASSESSED[decision.decision].text)
+        offer_choices(self.override, [assessed, *outcome_names().items()], review.override)
+        shown = for_screen(decision, work.policy)
+        possible = [(at, _terms(shown, shown.options[at])) for at in offers(work.policy, decision)]
         offer_choices(self.offer, possible, review.offer)
         self._list_languages(work)
         reviewer = self.fields["reviewer"]
@@ -153,12 +166,12 @@ class ReviewForm(QWidget):
     def _lay_out(self) -> None:
         """The reviewer's line is left for the page, which keeps it beside Sign off."""
         lines = self.lines
-        self.template.setAccessibleName("Template")
+        self.template.setAccessibleName(tr("Template"))
         self.template.setMinimumWidth(80)
-        self.fields["bureau_date"].setPlaceholderText("Year-month-day")
+        self.fields["bureau_date"].setPlaceholderText(tr("Year-month-day"))
         form = column(
             *(lines[name] for name in ("override", "offer", "note", "reason")),
-            row((titled("Language", self.language), 1), titled("Paper", self.paper)),
+            row((titled(tr("Language"), self.language), 1), titled(tr("Paper"), self.paper)),
             lines["template"],
             *(lines[name] for name in _APPLICANT),
             row(self.add_co_applicant, None),
@@ -173,7 +186,7 @@ class ReviewForm(QWidget):
         current = work.letter.language if work.letter else ""
         if self._lending.is_record:
             offer_choices(
-                self.language, [(current, language_name(current) or "As written")], current
+                self.language, [(current, language_name(current) or tr("As written"))], current
             )
             return
         try:
@@ -183,7 +196,7 @@ class ReviewForm(QWidget):
             return
         tag = language_for(template, work.policy, work.applicant.language)
         codes = languages_of(template, work.policy) if tag else []
-        names = [(code, language_name(code)) for code in codes] or [("", "As written")]
+        names = [(code, language_name(code)) for code in codes] or [("", tr("As written"))]
         offer_choices(self.language, names, current or language_of(tag))
 
     def _choose_outcome(self) -> None:

@@ -7,12 +7,15 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from xai_desktop.faults import problem
-from xai_desktop.lending.outcomes import NAMES
-from xai_desktop.messages import Phrase
+from xai_desktop.lending.casework import Stamp
+from xai_desktop.lending.outcomes import PHRASES
+from xai_desktop.messages import joined, tr
+from xai_desktop.ui.customer.days import stored_day
 from xai_desktop.ui.customer.parts import panel, words
 from xai_desktop.ui.theme import GRID, font, icon
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row
 from xai_desktop.ui.widgets.frames import holder
+from xai_desktop.wording import whole
 from xai_desktop.workspace.disk import DISK
 from xai_desktop.workspace.finding import (
     MOST_COUNTED,
@@ -26,6 +29,10 @@ from xai_desktop.workspace.finding import (
 from xai_desktop.workspace.workspace import Workspace
 
 _WIDTH = 840
+_DUE = ("{amount} notice to send", "{amount} notices to send")
+_OVERDUE = ("{amount} overdue", "{amount} overdue")
+_WAITING = ("{amount} to review", "{amount} to review")
+_LIST_FILE = ("List the file's application", "List the file's {count:,} applications")
 _UNREGISTERED = (
     "No package is open, so only what you type in, correct, sign off or print goes into the "
     "register."
@@ -40,14 +47,14 @@ class SearchPage(QWidget):
         super().__init__()
         self._workspace, self._lending = workspace, workspace.lending
         self.jobs, self._matches = workspace.jobs(), list[Match]()
-        self.field = QLineEdit(clearButtonEnabled=True, placeholderText="Name or ID")
+        self.field = QLineEdit(clearButtonEnabled=True, placeholderText=tr("Name or ID"))
         self.results = QTreeWidget()
-        self.new = button("New application", icon_name="plus")
-        self.take_in = button("Import or paste…", icon_name="download-simple")
+        self.new = button(tr("New application"), icon_name="plus")
+        self.take_in = button(tr("Import or paste…"), icon_name="download-simple")
         self.list_file = button("", partial(self._search, ""), kind="quiet")
         self.explained = button("", self._choose_explained, kind="quiet")
         self.backlog = button("", kind="quiet")
-        self.officer = QLineEdit(placeholderText="Your name, for the register")
+        self.officer = QLineEdit(placeholderText=tr("Your name, for the register"))
         self.message, self.remark = InlineMessage(), Label("", "small", "muted")
         self.basis = words("", 1.1, "strong")
         self.signer = words("", 1, "small", "muted")
@@ -66,24 +73,19 @@ class SearchPage(QWidget):
 
     def refresh(self) -> None:
         lending, applicants = self._lending, self._lending.applicants
-        stamp = lending.package and lending.package.stamp
-        self.basis.setText(f"{stamp.name} · version {stamp.version}" if stamp else "")
-        self.basis.setVisible(bool(stamp))
-        self.signer.setText(
-            f"Signed by {stamp.signer} on {stamp.signed[:10]}, with the key {stamp.fingerprint}"
-            if stamp
-            else _UNREGISTERED
-        )
+        stamp = lending.package.stamp if lending.package else None
+        self._show_basis(stamp)
         for each in (self.new, self.take_in):
             each.setEnabled(bool(lending.decider))
         self.take_in.setVisible(bool(stamp))  # otherwise, the open data is the file
         has_ids = not applicants or applicants.has_ids
-        self.field.setPlaceholderText("Name or ID" if has_ids else "Name, ID or row number")
+        self.field.setPlaceholderText(tr("Name or ID") if has_ids else tr("Name, ID or row number"))
         count = len(applicants or ())
-        says = ("List the file's application", "List the file's {count:,} applications")
-        self.list_file.setText(Phrase(says, count=count).text)
+        self.list_file.setText(tr(_LIST_FILE, count=count))
         self.list_file.setVisible(bool(count and stamp))
-        self.explained.setText(f"Row {self._workspace.state.row:,}, from the Explain tab")
+        self.explained.setText(
+            tr("Row {row:,}, from the Explain tab", row=self._workspace.state.row)
+        )
         self.explained.setVisible(bool(lending.pairing))
         if not self.officer.hasFocus():
             self.officer.setText(self._workspace.preferences.text("reviewer"))
@@ -99,28 +101,29 @@ class SearchPage(QWidget):
         return False
 
     def _lay_out(self) -> None:
-        self.field.setAccessibleName("Find a customer")
+        self.field.setAccessibleName(tr("Find a customer"))
         self.field.setFont(font("body", 1.35))
         self.field.setMinimumHeight(44)
         self.field.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
-        self.results.setAccessibleName("Customers found")
+        self.results.setAccessibleName(tr("Customers found"))
         self.results.setRootIsDecorated(False)
-        self.results.setHeaderLabels(["Name", "ID", "Where it stands"])
+        self.results.setHeaderLabels([tr("Name"), tr("ID"), tr("Where it stands")])
         self.results.setFont(font("body", 1.05))
         header = self.results.header()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         header.resizeSection(1, 170)
         header.resizeSection(2, 340)
-        self.officer.setAccessibleName("Your name")
-        self.officer.setFixedWidth(200)
+        self.officer.setAccessibleName(tr("Your name"))
+        hint = self.officer.fontMetrics().horizontalAdvance(self.officer.placeholderText())
+        self.officer.setFixedWidth(max(200, hint + 4 * GRID))
         self._card = panel(self.results, margins=GRID)
         for each in (self._card, self.backlog):
             each.hide()
         foot = row((column(self.basis, self.signer, spacing=2), 1), self.officer, spacing=24)
         middle = holder(
             column(
-                words("Find a customer", 1.1, "display"),
+                words(tr("Find a customer"), 1.1, "display"),
                 self.field,
                 row(self.new, self.take_in, self.list_file, self.explained, None, self.backlog),
                 self.message,
@@ -134,6 +137,21 @@ class SearchPage(QWidget):
         )
         middle.setFixedWidth(_WIDTH)
         self.setLayout(row(None, middle, None))
+
+    def _show_basis(self, stamp: Stamp | None) -> None:
+        self.basis.setVisible(bool(stamp))
+        if stamp is None:
+            self.basis.setText("")
+            self.signer.setText(tr(_UNREGISTERED))
+            return
+        self.basis.setText(tr("{name} · version {version}", name=stamp.name, version=stamp.version))
+        signed = tr(
+            "Signed by {signer} on {day}, with the key {fingerprint}",
+            signer=stamp.signer,
+            day=stored_day(stamp.signed),
+            fingerprint=stamp.fingerprint,
+        )
+        self.signer.setText(signed)
 
     def _follow_text(self, *_: object, choose: bool = False) -> None:
         if text := self.field.text().strip():
@@ -154,11 +172,11 @@ class SearchPage(QWidget):
         elif not found:
             lending = self._lending
             is_nameless = lending.pairing and lending.policy and not lending.policy.name_column
-            nobody = f"Nobody has “{text}” in their name or ID."
-            self._list(found, f"{nobody} {_NO_NAMES}" if is_nameless else nobody)
+            nobody = tr("Nobody has “{text}” in their name or ID.", text=text)
+            self._list(found, joined(nobody, tr(_NO_NAMES) if is_nameless else None).text)
         else:
-            is_cut = len(found) == MOST_MATCHES
-            self._list(found, f"These are the first {MOST_MATCHES}. Type more." * is_cut)
+            more = tr("These are the first {most:,}. Type more.", most=MOST_MATCHES)
+            self._list(found, more if len(found) == MOST_MATCHES else "")
 
     def _list(self, found: list[Match], remark: str) -> None:
         self._matches = found
@@ -178,11 +196,15 @@ class SearchPage(QWidget):
         self.chosen.emit(self._workspace.state.row)
 
     def _show_backlog(self, found: Backlog) -> None:
-        def counted(count: int, what: str) -> str:
-            return f"{count:,}{'+' * (count == MOST_COUNTED)} {what}" if count else ""
+        def counted(count: int) -> str:
+            return whole(count) + "+" * (count == MOST_COUNTED)
 
-        due = counted(found.due, "notice to send" if found.due == 1 else "notices to send")
-        parts = (due, counted(found.overdue, "overdue"), counted(found.waiting, "to review"))
+        due, overdue, waiting = found.due, found.overdue, found.waiting
+        parts = (
+            due and tr(_DUE, amount=counted(due), count=due),
+            overdue and tr(_OVERDUE, amount=counted(overdue), count=overdue),
+            waiting and tr(_WAITING, amount=counted(waiting), count=waiting),
+        )
         self.backlog.setText(" · ".join(filter(None, parts)))
         self.backlog.setVisible(any(parts))
 
@@ -192,6 +214,8 @@ class SearchPage(QWidget):
 
 def _standing(match: Match) -> str:
     if not (entry := match.entry):
-        return "In the file · needs attention" if match.has_faults else "In the file"
-    state = "letter signed off" if entry.has_letter else "to review" if entry.waiting else ""
-    return " · ".join(filter(None, [NAMES[entry.outcome], state, entry.at[:10]]))
+        return tr("In the file · needs attention") if match.has_faults else tr("In the file")
+    state = (
+        tr("letter signed off") if entry.has_letter else tr("to review") if entry.waiting else ""
+    )
+    return " · ".join(filter(None, [PHRASES[entry.outcome].text, state, stored_day(entry.at)]))

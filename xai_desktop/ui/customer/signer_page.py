@@ -9,6 +9,7 @@ from xai_desktop import faults
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.casework import Stamp
 from xai_desktop.lending.signing import trust, typed_fingerprint
+from xai_desktop.messages import tr
 from xai_desktop.tasks.jobs import Jobs
 from xai_desktop.ui.customer.forms import titled
 from xai_desktop.ui.customer.parts import panel, words
@@ -26,27 +27,34 @@ class SignerPage(QWidget):
     def __init__(self, stamp: Stamp, jobs: Jobs) -> None:
         super().__init__()
         self._stamp, self._jobs = stamp, jobs
-        self.fingerprint = QLineEdit(placeholderText="8 groups of 4 characters", maxLength=200)
+        self.fingerprint = QLineEdit(placeholderText=tr("8 groups of 4 characters"), maxLength=200)
         self.fingerprint.returnPressed.connect(self._check)
         self.message = InlineMessage()
         self.fingerprint.textEdited.connect(self.message.clear)
-        self.confirm = button("Trust and open", self._check, kind="primary")
-        self.cancel = button("Cancel")
+        self.confirm = button(tr("Trust and open"), self._check, kind="primary")
+        self.cancel = button(tr("Cancel"))
         name, version, signer = (text[:80] for text in (stamp.name, stamp.version, stamp.signer))
         card = panel(
-            words("This package is from an unknown signer", 1.0, "title"),
+            words(tr("This package is from an unknown signer"), 1.0, "title"),
             Label(
-                f"It calls itself “{name}”, version {version}, from “{signer}”. Anyone can write "
-                "those names, so it has not been opened.",
+                tr(
+                    "It calls itself “{name}”, version {version}, from “{signer}”. Anyone "
+                    "can write those names, so it has not been opened.",
+                    name=name,
+                    version=version,
+                    signer=signer,
+                ),
                 wrap=True,
             ),
             Label(
-                "Ask head office for its key's fingerprint, by phone or in another way that you "
-                "already rely on. Do not use one that came with the package. You need to do this "
-                "only once.",
+                tr(
+                    "Ask head office for its key's fingerprint, by phone or in another way "
+                    "that you already rely on. Do not use one that came with the package. "
+                    "You need to do this only once."
+                ),
                 wrap=True,
             ),
-            titled("Head office's fingerprint", self.fingerprint),
+            titled(tr("Head office's fingerprint"), self.fingerprint),
             self.message,
             row(self.confirm, self.cancel, None),
             spacing=16,

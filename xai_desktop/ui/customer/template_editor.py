@@ -12,6 +12,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
 from xai_desktop.lending.letter import write_letter
 from xai_desktop.lending.templates import parse_template
+from xai_desktop.messages import tr
 from xai_desktop.ui.customer.forms import source_box
 from xai_desktop.ui.customer.parts import panel, words
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row
@@ -30,12 +31,16 @@ class TemplateEditor(QWidget):
     def __init__(self, lending: LendingSession) -> None:
         super().__init__()
         self._lending = lending
-        self.text, self.name, self.message = source_box("Template"), QLineEdit(), InlineMessage()
-        self.name.setAccessibleName("Name of the template")
-        self.save = button("Save and use", self._save, kind="primary")
-        cancel = button("Cancel", lambda: self.finished.emit(""))
-        heading = (words("Edit the template", 1, "title"), words(_HELP, 1, "small", "muted"))
-        foot = row(Label("Save as"), self.name, cancel, self.save)
+        self.text = source_box(tr("Template"))
+        self.name, self.message = QLineEdit(), InlineMessage()
+        self.name.setAccessibleName(tr("Name of the template"))
+        self.save = button(tr("Save and use"), self._save, kind="primary")
+        cancel = button(tr("Cancel"), lambda: self.finished.emit(""))
+        heading = (
+            words(tr("Edit the template"), 1, "title"),
+            words(tr(_HELP), 1, "small", "muted"),
+        )
+        foot = row(Label(tr("Save as")), self.name, cancel, self.save)
         self.setLayout(column(panel(*heading, self.text, self.message, foot, margins=16)))
         self.text.textChanged.connect(self._draft)
 

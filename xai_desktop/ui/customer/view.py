@@ -9,8 +9,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from xai_desktop.catalogue import speaking
 from xai_desktop.lending.applicants import Applicant, Applicants
 from xai_desktop.lending.register.entry import Entry
+from xai_desktop.messages import tr
 from xai_desktop.ui.customer.decision_page import DecisionPage
 from xai_desktop.ui.customer.desk_note import DeskNote
 from xai_desktop.ui.customer.intake import Intake
@@ -54,7 +56,7 @@ class CustomerView(View):
         self.note = words("", 1.25, tone="muted")
         self.message = DeskNote(lending.dockets, self.presentation)
         self.record_note, self.register_note = RecordNote(workspace.jobs()), RegisterNote(lending)
-        self.end = button("End the presentation", lambda: self._present(False), kind="quiet")
+        self.end = button(tr("End the presentation"), lambda: self._present(False), kind="quiet")
         self._escape = QShortcut(Qt.Key.Key_Escape, self, lambda: self._present(False))
         self._is_new_pairing = True  # nothing has been prepared for it
         self._wants_letter = False  # the letter is where the officer was, and comes back
@@ -100,7 +102,7 @@ class CustomerView(View):
         if lending.busy:
             return Status(lending.activity, True)
         if self.record_note.busy:
-            return Status("Checking the record", True)
+            return Status(tr("Checking the record"), True)
         return self.mailing.status or Status(can_start=self._is_stopped())
 
     def takes_file(self, path: str) -> bool:
@@ -160,8 +162,10 @@ class CustomerView(View):
         }
         for tool, run in runs.items():
             tool.clicked.connect(lambda _=False, run=run: run())
-        explain(search.new, "Ctrl+N", "Type in an application that is not in the file")
-        explain(search.take_in, "Ctrl+I", "The day's applications, from a file or a spreadsheet")
+        explain(search.new, "Ctrl+N", tr("Type in an application that is not in the file"))
+        explain(
+            search.take_in, "Ctrl+I", tr("The day's applications, from a file or a spreadsheet")
+        )
         QShortcut(QKeySequence.StandardKey.Find, search, search.setFocus)
         search.chosen.connect(self._open)
 
@@ -261,9 +265,9 @@ class CustomerView(View):
             self.search_page.refresh()
             self._show(self.search_page)
         else:
-            idle = "" if lending.policy else "Set a policy to begin."
+            idle = "" if lending.policy else tr("Set a policy to begin.")
             if self._is_stopped():
-                idle = "Stopped. To go on, click Start at the foot of the window."
+                idle = tr("Stopped. To go on, click Start at the foot of the window.")
             doing = f"{lending.activity}…" if lending.busy else idle
             self.note.setText(lending.problem or lending.unfit or doing)
             self._show(self.note)
@@ -282,7 +286,8 @@ class CustomerView(View):
 
     def _present(self, on: bool) -> None:
         if on != self.presentation.is_on:
-            self.presentation.turn(on)
+            with speaking(self.decision_page.audience.language(self.lending.work)):
+                self.presentation.turn(on)
             self.message.follow_presentation()
             self._show_decision()
             _focus(self.decision_page if on else self.tools.present)
@@ -349,8 +354,10 @@ class CustomerView(View):
         self.mailing.stop()
         self._open(None)
         self.lending.take_in(applicants)
-        text = "The file's applications can now be found. Each is registered once it is decided."
-        self.message.show_message(text, actions=[("Decide them all…", self._mail)])
+        text = tr(
+            "The file's applications can now be found. Each is registered once it is decided."
+        )
+        self.message.show_message(text, actions=[(tr("Decide them all…"), self._mail)])
 
     def _mail(self) -> None:
         self.mailing.ask(self.lending, self)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QSlider, QWidget
 from xai_desktop.engine.data.columns import DateColumn
 from xai_desktop.lending.decider import Trial
 from xai_desktop.lending.decision import Decision, Option
+from xai_desktop.messages import tr
 from xai_desktop.ui.customer.parts import CutoffMeter, panel, words
 from xai_desktop.ui.widgets import Badge, Label, button, column, isolate, row
 
@@ -34,8 +35,8 @@ class WhatIf(QWidget):
         self._linked = words("", size, tone="muted")
         assert decision.score is not None  # it has an option
         self._meter = CutoffMeter(limit, decision.score, size)
-        self.back = button("Back to the options", kind="quiet", icon_name="arrow-left")
-        badge = Badge("WHAT-IF · NOT YOUR APPLICATION", "warn")
+        self.back = button(tr("Back to the options"), kind="quiet", icon_name="arrow-left")
+        badge = Badge(tr("WHAT-IF · NOT YOUR APPLICATION"), "warn")
         result = panel(self.verdict, self._meter, kind="well", spacing=6, margins=14)
         controls = [self._control(name, size) for name in choices]
         head = row(badge, None, self.back)
@@ -46,12 +47,22 @@ class WhatIf(QWidget):
         if trial.option.chosen != self._chosen:
             return
         passes, option = trial.approved, trial.option
-        self.verdict.setText(f"With these values it would {'' if passes else 'still not '}pass")
+        self.verdict.setText(
+            tr(
+                "With these values it would pass"
+                if passes
+                else "With these values it would still not pass"
+            )
+        )
         self.verdict.set_tone("good" if passes else "text")
         self._meter.show_score(option.score if passes else max(option.score, self._limit))
         self._linked.setText(
             "\n".join(
-                f"As a result · {isolate(self._decision.fact(name).label)}: {isolate(new)}"
+                tr(
+                    "As a result · {label}: {new}",
+                    label=isolate(self._decision.fact(name).label),
+                    new=isolate(new),
+                )
                 for name, new in option.shown.items()
                 if option.changes[name] != self._chosen.get(name)
             )
@@ -76,9 +87,10 @@ class WhatIf(QWidget):
             control.setRange(0, len(choices) - 1)
             control.setValue(place)
             control.valueChanged.connect(partial(self._move, name))
-        control.setAccessibleName(f"What if: {fact.label}")
+        control.setAccessibleName(tr("What if: {label}", label=fact.label))
         self.controls[name] = control
-        title = row(words(f"{isolate(fact.label)} (now {isolate(fact.shown)})", size), reading)
+        now = tr("{label} (now {value})", label=isolate(fact.label), value=isolate(fact.shown))
+        title = row(words(now, size), reading)
         title.setStretch(0, 1)
         line = QWidget()
         line.setLayout(column(title, control, spacing=4))

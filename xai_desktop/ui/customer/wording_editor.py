@@ -7,6 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from xai_desktop.lending.passages import COMMON, own_placeholders, passage_fault
+from xai_desktop.messages import tr
 from xai_desktop.ui.customer.forms import Table, lines_box
 from xai_desktop.ui.customer.parts import words
 from xai_desktop.ui.widgets import button, column, isolate, row, tooltip
@@ -32,12 +33,12 @@ class WordingEditor(QWidget):
         self._kind = self._language = ""
         self._items: Sequence[Wordable] = ()
         self.list, self.text = QListWidget(), lines_box(3)
-        self.list.setAccessibleName("Texts of the letters")
+        self.list.setAccessibleName(tr("Texts of the letters"))
         self.list.ensurePolished()  # or rows are laid out without the stylesheet's padding
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.text.setAccessibleName("Your wording")
+        self.text.setAccessibleName(tr("Your wording"))
         self.hint = words("", 1, "small", "muted")
-        self.reset = button("Use the shipped text", self._reset, kind="quiet")
+        self.reset = button(tr("Use the shipped text"), self._reset, kind="quiet")
         self.setLayout(column((self.list, 1), self.text, row((self.hint, 1), self.reset)))
         self.list.currentRowChanged.connect(self._pick)
         self.text.textChanged.connect(self._typed)
@@ -84,13 +85,14 @@ class WordingEditor(QWidget):
     def _explain(self) -> None:
         item, fault = self._item, None
         if item is None:
-            hint = "The policy has no labels or reasons of its own yet."
+            hint = tr("The policy has no labels or reasons of its own yet.")
         elif self._kind == "phrases":
-            hint = "Type its translation. Without one, it is printed as the policy has it."
+            hint = tr("Type its translation. Without one, it is printed as the policy has it.")
         else:
             fault = passage_fault(own, item.original) if (own := self._own(item)) else None
             names = (*own_placeholders(item.original), *COMMON)
-            hint = "Filled in for you: " + " ".join(f"{{{name}}}" for name in names)
+            fields = " ".join(f"{{{name}}}" for name in names)
+            hint = tr("Filled in for you: {fields}", fields=fields)
         self.hint.setText(fault.text if fault else hint)
         self.hint.set_tone("bad" if fault else "muted")
         self.reset.setVisible(bool(item and item.shipped and self._own(item)))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.letter_notes import model_made
 from xai_desktop.lending.locales import language_name
-from xai_desktop.lending.outcomes import NAMES
+from xai_desktop.lending.outcomes import PHRASES
 from xai_desktop.lending.passages import (
     SOURCE,
     shipped_languages,
@@ -20,9 +20,10 @@ from xai_desktop.lending.policy import PAPERS, Policy
 from xai_desktop.lending.specimen import specimen_letter
 from xai_desktop.lending.templates import ANY, Template, TemplateShelf
 from xai_desktop.lending.translation import own_words, untranslated
+from xai_desktop.messages import joined, tr
 from xai_desktop.notation import language_of
 from xai_desktop.ui.customer.forms import Chooser, Table, titled
-from xai_desktop.ui.customer.parts import keep_saying, reading_area
+from xai_desktop.ui.customer.parts import keep_saying, outcome_names, reading_area
 from xai_desktop.ui.customer.preview import LetterPreview
 from xai_desktop.ui.customer.wording_editor import Wordable, WordingEditor
 from xai_desktop.ui.widgets import IconButton, InlineMessage, Label, Segmented, button, column, row
@@ -47,16 +48,16 @@ class WordingForm(QWidget):
         self._policy: Policy | None = None
         self.template, self.language, self.paper = Chooser(), Chooser(), Chooser()
         self.logo = button("", self._choose_logo)
-        self.no_logo = IconButton("x", "Remove the logo", lambda: self._set("logo", ""))
-        self.figures = QCheckBox("Give the score, the cutoff and each reason's share")
+        self.no_logo = IconButton("x", tr("Remove the logo"), lambda: self._set("logo", ""))
+        self.figures = QCheckBox(tr("Give the score, the cutoff and each reason's share"))
         self.figures.setChecked(bool(table.get("figures")))
         self.kind = Segmented(
-            "What to edit", [("wording", "Passages"), ("phrases", "Translations")]
+            tr("What to edit"), [("wording", tr("Passages")), ("phrases", tr("Translations"))]
         )
         self.proof_language = Chooser()
-        self.proof_language.setAccessibleName("Language to edit")
+        self.proof_language.setAccessibleName(tr("Language to edit"))
         self.editor = WordingEditor(table, edited)
-        self.outcome = Segmented("Outcome of the proof", NAMES.items())
+        self.outcome = Segmented(tr("Outcome of the proof"), outcome_names().items())
         self.outcome.set_value("declined")
         self.preview, self.message = LetterPreview(), InlineMessage()
         self._lay_out()
@@ -80,22 +81,29 @@ class WordingForm(QWidget):
 
     def _lay_out(self) -> None:
         settings = row(
-            (titled("Template", self.template), 3),
-            (titled("Usual language", self.language), 2),
-            (titled("Paper", self.paper), 2),
+            (titled(tr("Template"), self.template), 3),
+            (titled(tr("Usual language"), self.language), 2),
+            (titled(tr("Paper"), self.paper), 2),
             spacing=12,
         )
         left = column(
             settings,
             row(self.logo, self.no_logo, None, self.figures),
-            row(self.kind, Label("in", tone="muted"), self.proof_language, None),
+            row(
+                self.kind,
+                Label(tr("in", context="before the name of a language"), tone="muted"),
+                self.proof_language,
+                None,
+            ),
             (self.editor, 1),
             spacing=12,
         )
-        side, pages = holder(left), reading_area("Proof of the letter")
-        side.setFixedWidth(580)
+        side, pages = holder(left), reading_area(tr("Proof of the letter"))
+        side.setFixedWidth(max(580, side.minimumSizeHint().width()))
         pages.setWidget(self.preview)
-        heading = row(Label("Proof", "heading"), None, self.outcome)
+        heading = row(
+            Label(tr("Proof", context="a trial print of a letter"), "heading"), None, self.outcome
+        )
         self.setLayout(row(side, column(heading, self.message, pages), spacing=20))
         self.setFocusProxy(self.template)
 
@@ -108,12 +116,12 @@ class WordingForm(QWidget):
         own = [*table.get("wording", ()), *table.get("phrases", ()), *filter(None, [tag])]
         tags = dict.fromkeys([*shipped_languages(shelf.shipped), *own])
         languages = [(each, _named(each)) for each in tags]
-        offer_choices(self.language, [("", "The template's"), *languages], tag)
+        offer_choices(self.language, [("", tr("The template's")), *languages], tag)
         edited = self.proof_language.currentData()
         offer_choices(self.proof_language, languages, edited if edited in tags else tag or SOURCE)
-        papers = [("", "The template's"), *zip(PAPERS, PAPERS, strict=True)]
+        papers = [("", tr("The template's")), *zip(PAPERS, PAPERS, strict=True)]
         offer_choices(self.paper, papers, table.get("paper", ""))
-        self.logo.setText("Change the logo…" if table.get("logo") else "Add a logo…")
+        self.logo.setText(tr("Change the logo…") if table.get("logo") else tr("Add a logo…"))
         self.no_logo.setVisible(bool(table.get("logo")))
 
     def _set(self, key: str, value: object) -> None:
@@ -129,12 +137,12 @@ class WordingForm(QWidget):
         self._set("language", tag)
 
     def _choose_logo(self) -> None:
-        pictures = "Pictures (*.png *.jpg *.jpeg)"
-        if path := QFileDialog.getOpenFileName(self, "Choose the logo", "", pictures)[0]:
+        pictures = f"{tr('Pictures')} (*.png *.jpg *.jpeg)"
+        if path := QFileDialog.getOpenFileName(self, tr("Choose the logo"), "", pictures)[0]:
             self._set("logo", path)
 
     def _turn_to(self, section: str) -> None:
-        if section in NAMES and section != self.outcome.value():
+        if section in PHRASES and section != self.outcome.value():
             self.outcome.set_value(section)
             self._show_proof()
 
@@ -169,12 +177,14 @@ class WordingForm(QWidget):
         ]
 
     def _remarks(self, template: Template, policy: Policy, tag: str) -> str:
-        remarks = [_OWN_TEMPLATE] * (template.language != ANY)
+        remarks = [tr(_OWN_TEMPLATE)] * (template.language != ANY)
         if language_of(tag) in shipped_languages(template.shipped)[1:]:
             remarks.append(model_made(tag).text)
         if left := untranslated(template, policy, tag, self._columns):
-            remarks.append(f"Of your own labels and reasons, still to translate: {len(left)}.")
-        return " ".join(remarks)
+            remarks.append(
+                tr("Of your own labels and reasons, still to translate: {left:,}.", left=len(left))
+            )
+        return joined(*remarks).text
 
 
 def _named(tag: str) -> str:

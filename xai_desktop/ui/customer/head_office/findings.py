@@ -12,7 +12,7 @@ from xai_desktop.lending.proofing import PolicyProof, sections
 from xai_desktop.lending.proofing.approval import FOUR_FIFTHS
 from xai_desktop.lending.proofing.samples import ProofLetter
 from xai_desktop.lending.proofing.workbook import changed_rows
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.customer.head_office.tables import ConcernList, SectionTable
 from xai_desktop.ui.customer.parts import reading_area
 from xai_desktop.ui.customer.policy_words import field_title
@@ -25,7 +25,13 @@ from xai_desktop.ui.widgets.frames import holder, scrolled
 from xai_desktop.ui.widgets.layout import Item
 from xai_desktop.workspace.exhibits.display import IntervalPlot, Landmark, Ruler
 
-TABS = ("Findings", "Reasons", "Groups", "Changes", "Letters")
+TABS = (
+    Phrase("Findings"),
+    Phrase("Reasons"),
+    Phrase("Groups"),
+    Phrase("Changes"),
+    Phrase("Letters"),
+)
 _MOST_LISTED = 200
 
 
@@ -38,7 +44,7 @@ class ProofTabs(QWidget):
         self.proof: PolicyProof | None = None
         self.jobs = jobs_of(self)
         self.tabs, self._sheets = QTabBar(expanding=False), QStackedWidget()
-        self.tabs.setAccessibleName("Parts of the check")
+        self.tabs.setAccessibleName(tr("Parts of the check"))
         self.concerns, self.all_well = ConcernList(), Label("", tone="muted", wrap=True)
         shares = IntervalPlot((2,), Ruler(notation="percent", span=(0, 1)), as_bars=True)
         self.outcomes = SectionTable(Phrase("Outcomes"), shares)
@@ -49,13 +55,16 @@ class ProofTabs(QWidget):
         self.changes = SectionTable(Phrase("Against the previous version"))
         self.changed_keys = SectionTable(Phrase("Changes to the policy"))
         self.changed_rows = SectionTable(Phrase("Applications that change"))
-        self.by, self.no_groups = chooser("Column to group by"), Label("", tone="muted", wrap=True)
-        self.by.addItems(["Choose a column", *columns])
+        self.by = chooser(tr("Column to group by"))
+        self.no_groups = Label("", tone="muted", wrap=True)
+        self.by.addItems([tr("Choose a column"), *columns])
         self.no_previous = Label(
-            "Choose the previous package to see whose decision or reasons change.", tone="muted"
+            tr("Choose the previous package to see whose decision or reasons change."),
+            tone="muted",
+            wrap=True,
         )
-        self.letter, self.preview = chooser("Letter to show", 360), LetterPreview()
-        self.save_letters = button("Save all for counsel…", icon_name="floppy-disk")
+        self.letter, self.preview = chooser(tr("Letter to show"), 360), LetterPreview()
+        self.save_letters = button(tr("Save all for counsel…"), icon_name="floppy-disk")
         self._letters: Sequence[ProofLetter] = ()
         self._lay_out()
         for each in (self.concerns, self.fallbacks):
@@ -78,18 +87,18 @@ class ProofTabs(QWidget):
         self._show_sheet()
 
     def _lay_out(self) -> None:
-        area = reading_area("The letter")
+        area = reading_area(tr("The letter"))
         area.setWidget(self.preview)
-        made_up = Label("For made-up applicants", "small", "muted")
+        made_up = Label(tr("For made-up applicants"), "small", "muted")
         sheets = (
             _sheet(self.all_well, self.concerns, self.outcomes, self.fallbacks),
             _sheet(self.reasons),
-            _sheet(row(Label("Group by"), self.by, None), self.no_groups, self.approval),
+            _sheet(row(Label(tr("Group by")), self.by, None), self.no_groups, self.approval),
             _sheet(self.no_previous, self.changes, self.changed_keys, self.changed_rows),
             holder(column(row(self.letter, made_up, None, self.save_letters), area)),
         )
         for title, sheet in zip(TABS, sheets, strict=True):
-            self.tabs.addTab(title)
+            self.tabs.addTab(title.text)
             self._sheets.addWidget(sheet)
         self.setLayout(column(self._sheets))
 
@@ -101,7 +110,7 @@ class ProofTabs(QWidget):
     def _show_findings(self, proof: PolicyProof | None) -> None:
         self.concerns.show_concerns(proof.concerns if proof else [])
         is_well = bool(proof and not proof.is_partial and not proof.concerns)
-        self.all_well.setText("The check found nothing to mend.")
+        self.all_well.setText(tr("The check found nothing to mend."))
         self.all_well.setVisible(is_well)
         self.outcomes.show_section(sections.outcomes(proof) if proof else None)
         found = sections.fallbacks(proof) if proof else None
@@ -110,7 +119,7 @@ class ProofTabs(QWidget):
             and found._replace(
                 header=found.header[:-1],
                 rows=[line[:-1] for line in found.rows],
-                note="Click a line to give it your own words.",
+                note=tr("Click a line to give it your own words."),
             ),
             [line[-1] for line in found.rows] if found else (),
         )
@@ -130,7 +139,7 @@ class ProofTabs(QWidget):
         )
         if not (proof and proof.done and self.grouped_by):
             self.jobs.cancel("groups")
-            say("Any column of the file will do, also one that the model does not use.")
+            say(tr("Any column of the file will do, also one that the model does not use."))
             return
         say("")
         if len(proof.protected) > 1:
@@ -145,7 +154,9 @@ class ProofTabs(QWidget):
                 found._replace(
                     header=[*found.header[1:3], Phrase("Changed reasons, before"), Phrase("Now")],
                     rows=[[row[at] for at in (1, 2, 6, 10)] for row in found.rows[:_MOST_LISTED]],
-                    note="“Save the findings” lists them all, with every reason, in a spreadsheet.",
+                    note=tr(
+                        "“Save the findings” lists them all, with every reason, in a spreadsheet."
+                    ),
                 )
             )
 

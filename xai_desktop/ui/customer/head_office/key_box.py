@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from xai_desktop.faults import problem
 from xai_desktop.lending.signing import SigningKey, make_key, read_key
+from xai_desktop.messages import tr
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.widgets import IconButton, Label, button, column, isolate, row, tooltip
 from xai_desktop.ui.widgets.frames import holder
@@ -36,23 +37,24 @@ class KeyBox(QWidget):
         self.jobs, self._preferences, self._owner = jobs_of(self), preferences, owner
         self.name, self.fingerprint = Label(elide=True), Label("", "small_strong")
         self.fingerprint.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        copy = IconButton("copy", "Copy the fingerprint", self._copy)
+        copy = IconButton("copy", tr("Copy the fingerprint"), self._copy)
         self._known = holder(column(self.name, row(self.fingerprint, None, copy), spacing=0))
-        self.advice = Label(_FIRST, "caption", "muted", wrap=True)
-        self.make = button("Make a key…", self._make)
-        self.choose = button("Choose a key…", self._choose)
+        self.advice = Label(tr(_FIRST), "caption", "muted", wrap=True)
+        self.make = button(tr("Make a key…"), self._make)
+        self.choose = button(tr("Choose a key…"), self._choose)
         self.setLayout(column(self._known, self.advice, row(self.make, self.choose, None)))
         self._known.hide()
         if remembered := preferences.text("signing_key"):
             self._take(Path(remembered), read_key)
 
     def _make(self) -> None:
-        if path := ask_where(self, "Keep the new key in a safe place", "head-office.key", "Key"):
+        name, kind = tr("head-office", context="a file's name"), tr("Key", context="for signing")
+        if path := ask_where(self, tr("Keep the new key in a safe place"), f"{name}.key", kind):
             self._take(path, partial(make_key, name=self._owner()))
 
     def _choose(self) -> None:
-        kinds = "Key (*.key *.pem);;All files (*)"
-        if path := QFileDialog.getOpenFileName(self, "Choose your key", "", kinds)[0]:
+        kinds = f"{tr('Key', context='for signing')} (*.key *.pem);;{tr('All files')} (*)"
+        if path := QFileDialog.getOpenFileName(self, tr("Choose your key"), "", kinds)[0]:
             self._take(Path(path), read_key)
 
     def _take(self, path: Path, get: Callable[[Path], SigningKey]) -> None:
@@ -61,11 +63,11 @@ class KeyBox(QWidget):
             self._preferences.update(signing_key=str(path))
             self.name.setText(f"{isolate(key.name)} · {isolate(path.name)}")
             self.fingerprint.setText(key.fingerprint)
-            self.advice.setText(_TELL)
+            self.advice.setText(tr(_TELL))
             self._known.show()
-            self.make.setText("Make another…")
-            self.make.setToolTip(tooltip("Every branch must then be given the new fingerprint"))
-            self.choose.setText("Choose another…")
+            self.make.setText(tr("Make another…"))
+            self.make.setToolTip(tooltip(tr("Every branch must then be given the new fingerprint")))
+            self.choose.setText(tr("Choose another…"))
             self.changed.emit()
 
         def fail(error: BaseException) -> None:

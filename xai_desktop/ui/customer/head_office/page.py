@@ -14,6 +14,7 @@ from xai_desktop.lending.decider import Decider
 from xai_desktop.lending.proofing import PolicyProof, proof_steps
 from xai_desktop.lending.proofing.workbook import proof_workbook
 from xai_desktop.lending.templates import TemplateShelf
+from xai_desktop.messages import joined, tr
 from xai_desktop.ui.customer.head_office.findings import ProofTabs
 from xai_desktop.ui.customer.head_office.signing_card import SigningCard
 from xai_desktop.ui.customer.parts import panel, words
@@ -44,15 +45,13 @@ class PackagePage(QWidget):
         self._checked: Decider | None = None
         self.findings = ProofTabs([str(key) for key in self._pairing.table.columns])
         self.signing = SigningCard(lending, workspace)
-        self.extent, self.message = (
-            Label("", tone="muted", elide=True),
-            InlineMessage(closable=True),
-        )
-        self.stop = button("Stop", self._stop, kind="quiet")
-        self.again = button("Check again", self._check, kind="quiet")
-        self.edit = button("Policy", partial(self._mend, "cutoff"), icon_name="scales")
-        self.export = button("Save the findings…", self._export)
-        self.cancel = button("Close", self.finished.emit)
+        self.extent = Label("", tone="muted", elide=True)
+        self.message = InlineMessage(closable=True)
+        self.stop = button(tr("Stop"), self._stop, kind="quiet")
+        self.again = button(tr("Check again"), self._check, kind="quiet")
+        self.edit = button(tr("Policy"), partial(self._mend, "cutoff"), icon_name="scales")
+        self.export = button(tr("Save the findings…"), self._export)
+        self.cancel = button(tr("Close"), self.finished.emit)
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._painter = QTimer(self, interval=0)
         self._painting: Iterator[None] = iter(())
@@ -68,7 +67,7 @@ class PackagePage(QWidget):
         self._follow_lending()
 
     def _lay_out(self) -> None:
-        heading = words("Package for the branches", 1, "title")
+        heading = words(tr("Package for the branches"), 1, "title")
         heading.setWordWrap(False)
         check = panel(
             row(heading, self.findings.tabs, None, spacing=24),
@@ -76,7 +75,7 @@ class PackagePage(QWidget):
             self.message,
             row(self.extent, self.stop, self.again, None, self.edit, self.export, self.cancel),
         )
-        self.signing.setFixedWidth(396)
+        self.signing.setFixedWidth(max(396, self.signing.minimumSizeHint().width()))
         self._pages = QStackedLayout(self)
         self._pages.addWidget(holder(row((check, 1), self.signing)))
         self.setFocusProxy(self.signing)
@@ -139,11 +138,17 @@ class PackagePage(QWidget):
         self.export.setEnabled(bool(proof and proof.done))
         self.extent.set_tone("warn" if proof and proof.is_partial and not is_running else "muted")
         if is_running and proof and proof.done:
-            self.extent.setText(f"Checking: {proof.done:,} of {proof.total:,} applications so far")
+            self.extent.setText(
+                tr(
+                    "Checking: {done:,} of {total:,} applications so far",
+                    done=proof.done,
+                    total=proof.total,
+                )
+            )
         elif is_running or (self._lending.busy and not proof):
-            self.extent.setText("Getting ready…")
+            self.extent.setText(tr("Getting ready…"))
         else:
-            self.extent.setText(proof.extent.text if proof else "Not checked")
+            self.extent.setText(proof.extent.text if proof else tr("Not checked"))
 
     def _mend(self, key: str) -> None:
         self.editor = editor = PolicyPage(
@@ -162,7 +167,8 @@ class PackagePage(QWidget):
 
     def _export(self) -> None:
         assert self.proof is not None
-        if path := ask_where(self, "Save the findings", "check.xlsx", "Excel workbook"):
+        name = tr("check", context="a file's name") + ".xlsx"
+        if path := ask_where(self, tr("Save the findings"), name, tr("Excel workbook")):
             make = partial(proof_workbook, self.proof, self.findings.grouped_by)
             write = partial(self._write, path, "")
             self.jobs.call("export", make, write, lambda error: self._fail(problem(error)))
@@ -176,9 +182,10 @@ class PackagePage(QWidget):
             self._write(path, font_warning(unprintable), bytes(pdf))
 
         assert self.proof is not None
-        if path := ask_where(self, "Save the proofs", "proofs.pdf", "PDF"):
+        name = tr("proofs", context="a file's name") + ".pdf"
+        if path := ask_where(self, tr("Save the proofs"), name, "PDF"):
             self._painting = paint(self.proof, path)
-            self.message.show_message("Writing the proofs…")
+            self.message.show_message(tr("Writing the proofs…"))
             self._painter.start()
 
     def _paint_one(self) -> None:
@@ -187,7 +194,7 @@ class PackagePage(QWidget):
             self._painter.stop()
 
     def _write(self, path: Path, warning: str, content: bytes) -> None:
-        text = f"Saved as “{isolate(path.name)}”. {warning}".strip()
+        text = joined(tr("Saved as “{name}”.", name=isolate(path.name)), warning).text
         tell = partial(self.message.show_message, text, "warning" if warning else "info")
         write_for(self, path, content, tell, self._fail)
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from xai_desktop.faults import problem
 from xai_desktop.files.models import ConsentNeeded
 from xai_desktop.lending.package import Package, open_package
+from xai_desktop.messages import tr
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, isolate, row
 from xai_desktop.workspace.workspace import Workspace
@@ -23,9 +24,10 @@ class PreviousBox(QWidget):
         super().__init__()
         self.jobs, self._python = jobs_of(self), python
         self._held: list[Package] = []  # it outlives the widget, to be closed then
-        self.about, self.message = Label(_NONE, "caption", "muted", wrap=True), InlineMessage()
-        self.choose = button("Choose a package…", self._choose)
-        self.remove = button("Remove", partial(self._use, None), kind="quiet")
+        self.about = Label(tr(_NONE), "caption", "muted", wrap=True)
+        self.message = InlineMessage()
+        self.choose = button(tr("Choose a package…"), self._choose)
+        self.remove = button(tr("Remove"), partial(self._use, None), kind="quiet")
         self.setLayout(column(self.about, self.message, row(self.choose, self.remove, None)))
         self.remove.hide()
         self._release = partial(_release, workspace, self._held)
@@ -41,20 +43,22 @@ class PreviousBox(QWidget):
         def refuse(error: BaseException) -> None:
             self._show()
             if isinstance(error, ConsentNeeded):
-                text = "Its model can run any code on this computer. Open it only if it is yours."
-                agree = "Open it", partial(self.open, path, True)
+                text = tr(
+                    "Its model can run any code on this computer. Open it only if it is yours."
+                )
+                agree = tr("Open it"), partial(self.open, path, True)
                 self.message.show_message(text, "warning", [agree])
             else:
                 self.message.show_message(problem(error), "error")
 
         self.message.clear()
-        self.about.setText(f"Opening “{isolate(path.name)}”…")
+        self.about.setText(tr("Opening “{name}”…", name=isolate(path.name)))
         read = partial(open_package, path, trust, self._python, any_signer=True)
         self.jobs.call("previous", read, self._use, refuse)
 
     def _choose(self) -> None:
-        title = "Choose the previous package"
-        if path := QFileDialog.getOpenFileName(self, title, "", "Package (*.xaipack)")[0]:
+        title = tr("Choose the previous package")
+        if path := QFileDialog.getOpenFileName(self, title, "", f"{tr('Package')} (*.xaipack)")[0]:
             self.open(Path(path))
 
     def _use(self, package: Package | None) -> None:
@@ -67,10 +71,15 @@ class PreviousBox(QWidget):
         stamp = self.package and self.package.stamp
         self.remove.setVisible(stamp is not None)
         self.about.setText(
-            f"“{isolate(stamp.name)}”, version {isolate(stamp.version)}, signed by "
-            f"“{isolate(stamp.signer)}” ({stamp.fingerprint[:9]}…)."
+            tr(
+                "“{name}”, version {version}, signed by “{signer}” ({fingerprint}…).",
+                name=isolate(stamp.name),
+                version=isolate(stamp.version),
+                signer=isolate(stamp.signer),
+                fingerprint=stamp.fingerprint[:9],
+            )
             if stamp
-            else _NONE
+            else tr(_NONE)
         )
 
 

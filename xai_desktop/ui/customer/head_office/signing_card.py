@@ -12,6 +12,7 @@ from xai_desktop.lending.package import version_notice
 from xai_desktop.lending.policy import Policy, parse_policy
 from xai_desktop.lending.policy_text import next_version, with_key
 from xai_desktop.lending.proofing import PolicyProof
+from xai_desktop.messages import tr
 from xai_desktop.ui.customer.forms import titled
 from xai_desktop.ui.customer.head_office.key_box import KeyBox
 from xai_desktop.ui.customer.head_office.previous_box import PreviousBox
@@ -34,17 +35,17 @@ class SigningCard(QFrame):
         self._lending, self._pairing, self.jobs = lending, lending.pairing, jobs_of(self)
         self._proof: PolicyProof | None = None  # once the check has ended, or has been stopped
         self._named = ("", "")  # as the policy has it
-        self.name, self.version = QLineEdit(placeholderText="Home loans"), QLineEdit("1")
+        self.name, self.version = QLineEdit(placeholderText=tr("Home loans")), QLineEdit("1")
         self.previous = PreviousBox(workspace, self._pairing.source.python)
         self.keys = KeyBox(workspace.preferences, self._owner)
         self.message, self.next_step = InlineMessage(), Label("", "caption", "muted", wrap=True)
         self.despite = QCheckBox()
-        self.sign = button("Sign and save…", self._sign, kind="primary")
-        naming = row((titled("Name", self.name), 3), (titled("Version", self.version), 1))
+        self.sign = button(tr("Sign and save…"), self._sign, kind="primary")
+        naming = row((titled(tr("Name"), self.name), 3), (titled(tr("Version"), self.version), 1))
         steps = column(
-            _step(1, "Name it", naming),
-            _step(2, "Previous version (optional)", column(self.previous)),
-            _step(3, "Your key", column(self.keys)),
+            _step(1, tr("Name it"), naming),
+            _step(2, tr("Previous version (optional)"), column(self.previous)),
+            _step(3, tr("Your key"), column(self.keys)),
             None,
             spacing=16,
         )
@@ -74,7 +75,9 @@ class SigningCard(QFrame):
         is_partial = bool(proof and proof.is_partial)
         self.despite.setChecked(False)
         self.despite.setText(
-            "Sign, though the check is partial" if is_partial else "Sign despite the red findings"
+            tr("Sign, though the check is partial")
+            if is_partial
+            else tr("Sign despite the red findings")
         )
         self.despite.setVisible(is_grave or is_partial)
         self._show_next_step()
@@ -90,13 +93,13 @@ class SigningCard(QFrame):
 
     def _show_next_step(self) -> None:
         needs = {
-            "Signing…": self.jobs.running("sign"),
-            "Give it a name and a version.": not (
+            tr("Signing…"): self.jobs.running("sign"),
+            tr("Give it a name and a version."): not (
                 self.name.text().strip() and self.version.text().strip()
             ),
-            "Make or choose your key.": not self.keys.key,
-            "You can sign when the check has ended.": not self._proof,
-            "Mend what the check found, or tick the box.": not self.despite.isHidden()
+            tr("Make or choose your key."): not self.keys.key,
+            tr("You can sign when the check has ended."): not self._proof,
+            tr("Mend what the check found, or tick the box."): not self.despite.isHidden()
             and not self.despite.isChecked(),
         }
         step = next((text for text, is_needed in needs.items() if is_needed), "")
@@ -110,9 +113,8 @@ class SigningCard(QFrame):
         name, version = self.name.text().strip(), self.version.text().strip()
         checked, pairing, previous = self._proof.decider, self._pairing, self.previous.package
         key, key_file = self.keys.key, str(self.keys.path)
-        if not (
-            path := ask_where(self, "Save the package", f"{name} {version}.xaipack", "Package")
-        ):
+        file = f"{name} {version}.xaipack"
+        if not (path := ask_where(self, tr("Save the package"), file, tr("Package"))):
             return
 
         def make() -> None:
@@ -128,7 +130,10 @@ class SigningCard(QFrame):
             self._name_policy(name, version)
             self._show_next_step()
             self.message.show_message(
-                f"Saved as “{isolate(path.name)}”. Send that one file to the branches."
+                tr(
+                    "Saved as “{name}”. Send that one file to the branches.",
+                    name=isolate(path.name),
+                )
             )
 
         def failed(error: BaseException) -> None:

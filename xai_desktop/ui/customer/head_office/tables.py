@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.files.export import Percentage
 from xai_desktop.lending.proofing.sections import Concern, ProofSection
-from xai_desktop.messages import Message
+from xai_desktop.messages import Message, tr
 from xai_desktop.ui.charts.exhibits.chart import ExhibitChart
 from xai_desktop.ui.exhibits.card import SIGNS
 from xai_desktop.ui.widgets import Label, button, column, row
@@ -104,7 +104,7 @@ class ConcernList(Replaceable):
         line = row(column(Sign(16, *SIGNS[concern.gravity], margin=1), None), (label, 1), spacing=6)
         if concern.key:
             mend = self.buttons[concern.key] = button(
-                "Mend…", partial(self._mend, at), kind="quiet"
+                tr("Mend…"), partial(self._mend, at), kind="quiet"
             )
             mend.setAccessibleDescription(concern.message.text)
             mend.setStyleSheet("padding: 0 4px; min-height: 14px;")

@@ -16,11 +16,14 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from xai_desktop.lending.outcomes import NAMES, TONES
+from xai_desktop.lending.outcomes import PHRASES, TONES
 from xai_desktop.lending.register.entry import Entry
+from xai_desktop.messages import tr
+from xai_desktop.ui.customer.days import stored_day
 from xai_desktop.ui.customer.register.standing import entry_title, next_step
 from xai_desktop.ui.theme import Role, Tone, font, theme
 from xai_desktop.ui.widgets import isolate
+from xai_desktop.wording import series
 
 _Index = QModelIndex | QPersistentModelIndex
 _NO_PARENT = QModelIndex()
@@ -39,8 +42,8 @@ class _EntryModel(QAbstractListModel):
             return None
         entry = self.entries[index.row()]
         step = next_step(entry, self.today)[0]
-        said = (entry_title(entry), _details(entry), NAMES[entry.outcome], step)
-        return ", ".join(filter(None, said))
+        said = (entry_title(entry), _details(entry), PHRASES[entry.outcome].text, step)
+        return series(filter(None, said))
 
 
 class EntryList(QListView):
@@ -48,7 +51,7 @@ class EntryList(QListView):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("Applications in the register")
+        self.setAccessibleName(tr("Applications in the register"))
         self.setUniformItemSizes(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
@@ -109,7 +112,7 @@ class _EntryPainter(QStyledItemDelegate):
             painter.drawRoundedRect(whole.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
         upper = QRect(whole.x() + _GAP, whole.y() + 7, whole.width() - 2 * _GAP, 20)
         lower = upper.translated(0, 19)
-        outcome: tuple[str, Tone] = NAMES[entry.outcome], TONES[entry.outcome]
+        outcome: tuple[str, Tone] = PHRASES[entry.outcome].text, TONES[entry.outcome]
         step, tone = next_step(entry, self._model.today)
         # Each takes its room from the line, so the outcome goes before a long name.
         _put(painter, upper, outcome[0], "small_strong", outcome[1], at_end=True)
@@ -120,7 +123,9 @@ class _EntryPainter(QStyledItemDelegate):
 
 
 def _details(entry: Entry) -> str:
-    return " · ".join(filter(None, [isolate(entry.reference) * bool(entry.name), entry.at[:10]]))
+    return " · ".join(
+        filter(None, [isolate(entry.reference) * bool(entry.name), stored_day(entry.at)])
+    )
 
 
 def _put(

@@ -8,19 +8,22 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QPushButton, QWidget
 
 from xai_desktop.lending.audit.amendments import Amendment
 from xai_desktop.lending.audit.chronicle import Episode
-from xai_desktop.lending.outcomes import NAMES, TONES
+from xai_desktop.lending.outcomes import PHRASES, TONES
+from xai_desktop.messages import Phrase, tr
+from xai_desktop.ui.customer.days import stored_moment
 from xai_desktop.ui.customer.parts import panel, words
-from xai_desktop.ui.customer.register.standing import entry_title, next_step, when
+from xai_desktop.ui.customer.register.standing import entry_title, next_step
 from xai_desktop.ui.widgets import Badge, Label, button, column, isolate, row
 from xai_desktop.ui.widgets.frames import Replaceable, scrolled
 from xai_desktop.ui.widgets.layout import Item
+from xai_desktop.wording import series
 
 _KINDS = {
-    "decision": "Decided",
-    "correction": "Corrected",
-    "override": "Overridden",
-    "letter": "Letter",
-    "erasure": "Personal data erased",
+    "decision": Phrase("Decided"),
+    "correction": Phrase("Corrected"),
+    "override": Phrase("Overridden"),
+    "letter": Phrase("Letter"),
+    "erasure": Phrase("Personal data erased"),
 }
 
 
@@ -44,35 +47,49 @@ class HistoryPane(Replaceable):
         self.episodes, self.open_buttons, self.erase = episodes, {}, None
         latest = episodes[-1].entry
         step, tone = next_step(latest, today)
-        about: list[Item] = [Badge(NAMES[latest.outcome], TONES[latest.outcome])]
+        about: list[Item] = [Badge(PHRASES[latest.outcome].text, TONES[latest.outcome])]
         if step:
             about.append(Badge(step, "muted" if tone == "faint" else tone))
         if latest.name:
-            about.append(Label(f"ID {isolate(latest.reference)}", "small", "muted", elide=True))
+            known_as = tr("ID {reference}", reference=isolate(latest.reference))
+            about.append(Label(known_as, "small", "muted", elide=True))
         title = column(
             Label(entry_title(latest), "title", elide=True), row(*about, None), spacing=6
         )
         head = row((title, 1))
         if not any(each.entry.erased for each in episodes):
-            self.erase = button("Erase…", self.erase_wanted.emit, kind="quiet", icon_name="trash")
+            self.erase = button(
+                tr("Erase…"), self.erase_wanted.emit, kind="quiet", icon_name="trash"
+            )
             head.addWidget(self.erase, 0, Qt.AlignmentFlag.AlignTop)
         cards = column(*(self._card(each, each is episodes[-1]) for each in episodes[::-1]), None)
-        self.hold(column(head, (scrolled(cards, "Its entries"), 1), spacing=16))
+        self.hold(column(head, (scrolled(cards, tr("Its entries")), 1), spacing=16))
 
     def _card(self, episode: Episode, is_latest: bool) -> QWidget:
         entry = episode.entry
-        kind = "Letter signed" if entry.kind == "letter" and entry.issued else _KINDS[entry.kind]
-        about = filter(None, [when(entry), isolate(entry.officer), f"entry {entry.number:,}"])
+        kind = (
+            tr("Letter signed")
+            if entry.kind == "letter" and entry.issued
+            else tr(_KINDS[entry.kind])
+        )
+        about = filter(
+            None,
+            [
+                stored_moment(entry.at),
+                isolate(entry.officer),
+                tr("entry {number:,}", number=entry.number),
+            ],
+        )
         head = row(
             Label(kind, "strong"), (Label(" · ".join(about), "small", "muted", elide=True), 1)
         )
         if episode.work:
             made = self.open_buttons[entry.number] = button(
-                "Open",
+                tr("Open"),
                 lambda: self.chosen.emit(entry),
                 kind="primary" if is_latest else "normal",
             )
-            made.setAccessibleName(f"Open entry {entry.number}")
+            made.setAccessibleName(tr("Open entry {number}", number=entry.number))
             head.addWidget(made)
         return panel(head, *_lines(episode), kind="well", spacing=6, margins=12)
 
@@ -80,7 +97,7 @@ class HistoryPane(Replaceable):
 def _lines(episode: Episode) -> Iterator[Item]:
     entry, work = episode.entry, episode.work
     if entry.kind == "erasure":
-        text = "Only the times, officers and outcomes of its entries stay."
+        text = tr("Only the times, officers and outcomes of its entries stay.")
         yield words(text, 1, tone="muted")
         return
     yield words(_outcome(episode), 1)
@@ -89,7 +106,7 @@ def _lines(episode: Episode) -> Iterator[Item]:
     if episode.amendments:
         yield _side_by_side(episode.amendments)
     if work and entry.outcome != entry.assessed and episode.has_new_note:
-        yield words(f"Note: {work.review.note.strip()[:2000]}", 1, tone="muted")
+        yield words(tr("Note: {note}", note=work.review.note.strip()[:2000]), 1, tone="muted")
     if work and episode.has_new_reasons:
         for place, reason in enumerate(episode.reasons, 1):
             yield words(f"{place}. {reason[:400]}", 1, "small", "muted")
@@ -97,21 +114,23 @@ def _lines(episode: Episode) -> Iterator[Item]:
 
 def _outcome(episode: Episode) -> str:
     entry, work = episode.entry, episode.work
-    text = NAMES[entry.outcome]
+    parts = [PHRASES[entry.outcome].text]
     if work and work.decision.tier and entry.outcome == "approved":
-        text += f", tier {isolate(work.decision.tier)}"
+        parts.append(tr("tier {tier}", tier=isolate(work.decision.tier)))
     if entry.outcome != entry.assessed:
-        text += f", overriding “{NAMES[entry.assessed]}”"
+        parts.append(tr("overriding “{outcome}”", outcome=PHRASES[entry.assessed]))
     elif episode.before and episode.before.outcome != entry.outcome:
-        text += f", where it was “{NAMES[episode.before.outcome]}”"
-    return text + ". Its letter was signed" * (entry.issued and entry.kind != "letter")
+        parts.append(tr("where it was “{outcome}”", outcome=PHRASES[episode.before.outcome]))
+    if entry.issued and entry.kind != "letter":
+        return tr("{outcome}. Its letter was signed", outcome=series(parts))
+    return series(parts)
 
 
 def _side_by_side(changes: Sequence[Amendment]) -> QLayout:
     grid = QGridLayout()
     grid.setHorizontalSpacing(16)
     grid.setVerticalSpacing(2)
-    for place, title in enumerate(("Value", "Original", "Corrected")):
+    for place, title in enumerate((tr("Value"), tr("Original"), tr("Corrected"))):
         grid.addWidget(Label(title, "label", "faint"), 0, place)
         grid.setColumnStretch(place, 1)
     for at, each in enumerate(changes, 1):

@@ -16,6 +16,7 @@ from xai_desktop.lending.audit.chronicle import Episode, chronicle
 from xai_desktop.lending.folding import search_words
 from xai_desktop.lending.register.entry import Entry
 from xai_desktop.lending.register.store import Register
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.customer.parts import panel, words
 from xai_desktop.ui.customer.register.entry_list import EntryList
 from xai_desktop.ui.customer.register.erase_dialog import EraseDialog
@@ -24,17 +25,21 @@ from xai_desktop.ui.customer.register.standing import is_overdue
 from xai_desktop.ui.customer.register.upkeep import Upkeep
 from xai_desktop.ui.theme import GRID, icon
 from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, button, column, row
+from xai_desktop.wording import series
 from xai_desktop.workspace.disk import DISK
 from xai_desktop.workspace.workspace import Workspace
 
 _MOST, _MOST_OPEN = 200, 5000  # applications listed: of all, and of those with something to do
 _WATCH_MS = 1500
-_FILTERS = {"all": "All", "due": "Notice due", "waiting": "To review"}
+_SEARCH_ROOM = 240
+_FILTERS = {"all": Phrase("All"), "due": Phrase("Notice due"), "waiting": Phrase("To review")}
 _NOTHING = {
-    "all": "The register is empty. Each decision and letter is entered here by itself, so begin "
-    "with a customer.",
-    "due": "No notice is due.",
-    "waiting": "No application is waiting for a review.",
+    "all": Phrase(
+        "The register is empty. Each decision and letter is entered here by itself, so begin "
+        "with a customer."
+    ),
+    "due": Phrase("No notice is due."),
+    "waiting": Phrase("No application is waiting for a review."),
 }
 
 
@@ -60,9 +65,10 @@ class RegisterPage(QWidget):
         self.destroyed.connect(lambda: jobs.close())
         self._seen: tuple[int, date] | None = None
         self._query, self._wants_list = ("", ""), False
-        self.back = button("Back", self.finished.emit, icon_name="arrow-left")
-        self.search = QLineEdit(clearButtonEnabled=True, placeholderText="Find by name or ID")
-        self.filter = Segmented("Which applications", _FILTERS.items())
+        self.back = button(tr("Back"), self.finished.emit, icon_name="arrow-left")
+        self.search = QLineEdit(clearButtonEnabled=True, placeholderText=tr("Find by name or ID"))
+        filters = [(which, title.text) for which, title in _FILTERS.items()]
+        self.filter = Segmented(tr("Which applications"), filters)
         self.list, self.history = EntryList(), HistoryPane()
         self.empty, self.count = words("", 1, tone="muted"), Label("", "small", "muted", elide=True)
         self.message = InlineMessage(closable=True)
@@ -104,9 +110,9 @@ class RegisterPage(QWidget):
             super().keyPressEvent(event)
 
     def _lay_out(self) -> None:
-        self.setAccessibleName("Register")
+        self.setAccessibleName(tr("Register"))
         self.setFocusProxy(self.search)
-        self.search.setAccessibleName("Find in the register")
+        self.search.setAccessibleName(tr("Find in the register"))
         self.search.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.empty.setContentsMargins(32, 0, 32, 0)
@@ -116,10 +122,10 @@ class RegisterPage(QWidget):
         listed = panel(
             finding, (self.list, 1), (self.empty, 1), self.count, spacing=GRID, margins=12
         )
-        listed.setFixedWidth(500)
+        listed.setFixedWidth(max(500, self.filter.sizeHint().width() + _SEARCH_ROOM))
         self.setLayout(
             column(
-                row(self.back, Label("Register", "title"), None, self.upkeep, spacing=12),
+                row(self.back, Label(tr("Register"), "title"), None, self.upkeep, spacing=12),
                 self.upkeep.message,
                 self.message,
                 (row(listed, (panel(self.history), 1)), 1),
@@ -161,9 +167,13 @@ class RegisterPage(QWidget):
         self._query = listing.query
         self.list.setVisible(bool(entries))
         self.empty.setVisible(not entries)
-        advice = "Try a part of the name or ID" + ", or choose All" * (self.filter.value() != "all")
+        advice = tr(
+            "Nothing matches. Try a part of the name or ID."
+            if self.filter.value() == "all"
+            else "Nothing matches. Try a part of the name or ID, or choose All."
+        )
         nothing = _NOTHING[self.filter.value() if listing.last else "all"]
-        self.empty.setText(f"Nothing matches. {advice}." if text and listing.last else nothing)
+        self.empty.setText(advice if text and listing.last else nothing.text)
         self.count.setText(_counted(listing))
         if len(entries) == 1 and text and not self.list.current():
             self.list.pick_first()
@@ -177,7 +187,9 @@ class RegisterPage(QWidget):
         if entry is None:
             self._jobs.cancel("history")
             self.history.setEnabled(True)
-            self.history.say("Choose an application to see its history." * bool(self.list.entries))
+            self.history.say(
+                tr("Choose an application to see its history.") * bool(self.list.entries)
+            )
             return
         if shown and shown[0].entry.case != entry.case:
             self.history.setEnabled(False)  # or its buttons would act on the last customer
@@ -217,7 +229,7 @@ class RegisterPage(QWidget):
             if isValid(self):
                 self._tell_erased(gone, error, partial(self._erase, cases, officer))
 
-        self.message.show_message("Erasing…")
+        self.message.show_message(tr("Erasing…"))
         self.workspace.disk.jobs.call(f"erase {cases}", erase, end, end, lane=DISK)
 
     def _tell_erased(
@@ -228,7 +240,7 @@ class RegisterPage(QWidget):
         self._go_to_search()
         self.refresh()
         if error:
-            self.message.show_message(problem(error), "error", [("Erase again", again)])
+            self.message.show_message(problem(error), "error", [(tr("Erase again"), again)])
         else:
             self.message.show_message(ERASED.text)
         for case in cases:
@@ -236,7 +248,7 @@ class RegisterPage(QWidget):
 
     def _fail(self, error: BaseException) -> None:
         self._seen = None  # or it would be told again at every look for news
-        self.message.show_message(problem(error), "error", [("Try again", self._ask_anew)])
+        self.message.show_message(problem(error), "error", [(tr("Try again"), self._ask_anew)])
 
 
 def _listing(opened: Callable[[], Register], which: str, text: str) -> _Listing:
@@ -267,8 +279,12 @@ def _namesakes(opened: Callable[[], Register], entry: Entry) -> list[Entry]:
 
 def _counted(listing: _Listing) -> str:
     if listing.is_cut:
-        return f"Only {len(listing.entries):,} are listed. Type more to find the others."
+        return tr(
+            "Only {most:,} are listed. Type more to find the others.", most=len(listing.entries)
+        )
     count = len(listing.entries)
     overdue = sum(is_overdue(each, listing.today) for each in listing.entries)
-    said = f"{count:,} application{'s' * (count != 1)}" * bool(count)
-    return said + f", {overdue:,} overdue" * bool(overdue)
+    said = [tr(("{count:,} application", "{count:,} applications"), count=count)] if count else []
+    if overdue:
+        said.append(tr(("{count:,} overdue", "{count:,} overdue"), count=overdue))
+    return series(said)

@@ -4,14 +4,14 @@ from datetime import date
 
 from xai_desktop.lending.deadlines import SOON_DAYS
 from xai_desktop.lending.register.entry import Entry
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import tr
 from xai_desktop.ui.theme import Tone
 
 
 def entry_title(entry: Entry) -> str:
     if entry.erased:
-        return "Erased application"
-    return entry.name or f"Application {entry.reference}"
+        return tr("Erased application")
+    return entry.name or tr("Application {reference}", reference=entry.reference)
 
 
 def is_overdue(entry: Entry, today: date) -> bool:
@@ -24,12 +24,8 @@ def next_step(entry: Entry, today: date) -> tuple[str, Tone]:
         return "", "faint"
     due, tone = _due(entry, today)
     if entry.waiting:
-        return " · ".join(filter(None, ["To review", due])), "bad" if tone == "bad" else "warn"
-    return due or "Letter signed" * entry.has_letter, tone
-
-
-def when(entry: Entry) -> str:
-    return entry.at[:16].replace("T", " ")
+        return " · ".join(filter(None, [tr("To review"), due])), "bad" if tone == "bad" else "warn"
+    return due or tr("Letter signed") * entry.has_letter, tone
 
 
 def _due(entry: Entry, today: date) -> tuple[str, Tone]:
@@ -38,10 +34,8 @@ def _due(entry: Entry, today: date) -> tuple[str, Tone]:
     except ValueError:  # there is none, or the entry was changed
         return "", "faint"
     if days < 0:
-        return Phrase(
-            ("Overdue by {count} day", "Overdue by {count:,} days"), count=-days
-        ).text, "bad"
+        return tr(("Overdue by {count} day", "Overdue by {count:,} days"), count=-days), "bad"
     if days == 0:
-        return "Due today", "warn"
-    text = Phrase(("Due in {count} day", "Due in {count:,} days"), count=days).text
+        return tr("Due today"), "warn"
+    text = tr(("Due in {count} day", "Due in {count:,} days"), count=days)
     return text, "warn" if days <= SOON_DAYS else "muted"

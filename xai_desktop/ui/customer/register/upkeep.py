@@ -16,7 +16,8 @@ from xai_desktop.lending.audit.findings import findings
 from xai_desktop.lending.audit.period import Period
 from xai_desktop.lending.register.checking import Inspection
 from xai_desktop.lending.register.store import Register
-from xai_desktop.messages import joined
+from xai_desktop.messages import Phrase, joined, tr
+from xai_desktop.ui.customer.days import stored_day
 from xai_desktop.ui.customer.register.audit_dialog import AuditDialog
 from xai_desktop.ui.documents.audit_report import audit_report
 from xai_desktop.ui.documents.report import check_format
@@ -32,10 +33,10 @@ _FOLDER, _BACKED_UP = "backup_folder", "backed_up"  # preferences
 _JOB = "upkeep"
 _STALE_DAYS = 7
 _FORMATS = {
-    "PDF (*.pdf)": ".pdf",
-    "Word document (*.docx)": ".docx",
-    "Web page (*.html)": ".html",
-    "Its tables, for Excel (*.xlsx)": ".xlsx",
+    ".pdf": "PDF",
+    ".docx": Phrase("Word document"),
+    ".html": Phrase("Web page"),
+    ".xlsx": Phrase("Its tables, for Excel"),
 }
 _LEVELS: dict[str, Level] = {"bad": "error", "warn": "warning"}
 
@@ -53,12 +54,12 @@ class Upkeep(QWidget):
         self._reports = ReportQueue(self, workspace, lambda it: self._tell_saving(it), self._fail)
         self.message = InlineMessage(closable=True)
         self.doing = Label("", "small", "muted")
-        self.stop_button = button("Stop", self.stop, kind="quiet")
+        self.stop_button = button(tr("Stop"), self.stop, kind="quiet")
         self.last_backup = Label("", "small", "muted")
-        self.back_up = button("Back up", self._back_up, icon_name="copy")
-        self.check = button("Check", self._check, icon_name="shield-check")
-        self.audit = button("Audit report…", self._ask_for_audit, icon_name="file-text")
-        self.check.setToolTip(tooltip("Find out whether any entry was changed or removed"))
+        self.back_up = button(tr("Back up"), self._back_up, icon_name="copy")
+        self.check = button(tr("Check", context="verb"), self._check, icon_name="shield-check")
+        self.audit = button(tr("Audit report…"), self._ask_for_audit, icon_name="file-text")
+        self.check.setToolTip(tooltip(tr("Find out whether any entry was changed or removed")))
         tools = self.last_backup, self.back_up, self.check, self.audit
         self.setLayout(row(self.doing, self.stop_button, *tools))
         self._show_doing("")
@@ -72,12 +73,19 @@ class Upkeep(QWidget):
     def show_last_backup(self) -> None:
         preferences, today = self.workspace.preferences, date.today()
         day, _, time = preferences.text(_BACKED_UP).partition(" ")
-        said = f"today at {time}" if day == str(today) else f"on {day}"
-        self.last_backup.setText(f"Last backup {said}" if day else "Not backed up yet")
+        if day == str(today):
+            self.last_backup.setText(tr("Last backup today at {time}", time=time))
+        elif day:
+            self.last_backup.setText(tr("Last backup on {day}", day=stored_day(day)))
+        else:
+            self.last_backup.setText(tr("Not backed up yet"))
         is_stale = day < str(date.fromordinal(today.toordinal() - _STALE_DAYS))
         self.last_backup.set_tone("warn" if is_stale else "muted")
-        folder = preferences.text(_FOLDER) or "a folder that you choose once"
-        self.back_up.setToolTip(tooltip(f"Save a dated copy in {folder}"))
+        if folder := preferences.text(_FOLDER):
+            purpose = tr("Save a dated copy in {folder}", folder=folder)
+        else:
+            purpose = tr("Save a dated copy in a folder that you choose once")
+        self.back_up.setToolTip(tooltip(purpose))
 
     def start_audit(self, period: Period, path: Path, trust: bool = False) -> None:
         register, others, python = self._register, list(self._others), self.workspace.opener.python
@@ -86,7 +94,7 @@ class Upkeep(QWidget):
             check_format(path)
             yield from audit_steps([register().path, *others], period, trust, python)
 
-        self._begin("Starting the audit", steps, partial(self._audited, path))
+        self._begin(tr("Starting the audit"), steps, partial(self._audited, path))
 
     def _begin(
         self, text: str, steps: Callable[[], Iterator[T]], follow: Callable[[T], object]
@@ -115,10 +123,12 @@ class Upkeep(QWidget):
                 yield found, False
             yield found, True
 
-        self._begin("Checking", steps, lambda news: self._checked(*news))
+        self._begin(tr("Checking"), steps, lambda news: self._checked(*news))
 
     def _checked(self, found: Inspection, is_last: bool) -> None:
-        self._show_doing(f"Checking entry {found.done:,} of {found.total:,}")
+        self._show_doing(
+            tr("Checking entry {done:,} of {total:,}", done=found.done, total=found.total)
+        )
         if is_last:
             self.stop()
             level: Level = "error" if found.fault else "warning" if found.notices else "info"
@@ -127,7 +137,7 @@ class Upkeep(QWidget):
     def _back_up(self, *, elsewhere: bool = False) -> None:
         folder = self.workspace.preferences.text(_FOLDER)
         if elsewhere or not folder:
-            title = "Choose a folder for backups, on another drive if you can"
+            title = tr("Choose a folder for backups, on another drive if you can")
             folder = QFileDialog.getExistingDirectory(self, title, folder)
         if folder:
             register = self._register
@@ -144,22 +154,25 @@ class Upkeep(QWidget):
     def _backed_up(self, path: Path) -> None:
         now = f"{datetime.now():%Y-%m-%d %H:%M}"
         self.workspace.preferences.update(**{_FOLDER: str(path.parent), _BACKED_UP: now})
-        self._tell_backup(f"Backed up as “{path.name}”, in {path.parent}.", "info")
+        self._tell_backup(
+            tr("Backed up as “{name}”, in {folder}.", name=path.name, folder=path.parent), "info"
+        )
 
     def _tell_backup(self, text: str, level: Level) -> None:
         if not isValid(self):
             return
         self.show_last_backup()
         self.back_up.setEnabled(True)
-        action = "Choose another folder…", lambda: self._back_up(elsewhere=True)
+        action = tr("Choose another folder…"), lambda: self._back_up(elsewhere=True)
         self.message.show_message(text, level, [action])
 
     def _ask_for_audit(self) -> None:
         dialog = AuditDialog(self, self._others, self.workspace.preferences.text(_FOLDER))
         if dialog.exec():
             self._others, period = dialog.others, dialog.period()
-            name = f"Audit {period}.pdf"
-            if path := ask_for_path(self, "Save the audit report", name, _FORMATS):
+            name = tr("Audit {period}", period=period).replace("/", "-") + ".pdf"
+            kinds = {f"{kind} (*{suffix})": suffix for suffix, kind in _FORMATS.items()}
+            if path := ask_for_path(self, tr("Save the audit report"), name, kinds):
                 self.start_audit(period, path)
         dialog.deleteLater()
 
@@ -172,15 +185,19 @@ class Upkeep(QWidget):
 
     def _tell_audit(self, audit: Audit, path: Path, saving: str) -> None:
         found = findings(audit)
-        text = f"{saving.rstrip('…')}. {found[0].text}"
+        text = f"{saving}\n{found[0].text}"
         actions = []
         if waiting := [
             it.stamp.name for it in audit.packages if it.stamp and it.omission == "consent"
         ]:
-            text += (
-                f" To re-check with “{'”, “'.join(dict.fromkeys(waiting))}”, its code must run, "
-                "which can do anything on this computer. Agree only if you trust whoever made it."
+            consent = tr(
+                "To re-check with {packages:quoted,99}, its code must run, which can do anything "
+                "on this computer. Agree only if you trust whoever made it.",
+                packages=dict.fromkeys(waiting),
             )
+            text = joined(text, consent).text
             period = audit.tally.period
-            actions.append(("Run it and audit again", lambda: self.start_audit(period, path, True)))
+            actions.append(
+                (tr("Run it and audit again"), lambda: self.start_audit(period, path, True))
+            )
         self.message.show_message(text, _LEVELS.get(found[0].gravity, "info"), actions)
