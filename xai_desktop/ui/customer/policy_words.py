@@ -3,6 +3,7 @@
 from typing import get_args
 
 from xai_desktop.files.declared import Figure, keys_of
+from xai_desktop.lending.decision import Outcome
 from xai_desktop.lending.policy import (
     Bureau,
     Denial,
@@ -31,7 +32,9 @@ DECISION: Sections = {
     },
     Phrase("Seldom changed"): {
         "background": Phrase(
-            "“auto” takes all where the model allows. Or “all”, or a number to draw."
+            "“{auto}” takes all where the model allows. Or “{all}”, or a number to draw.",
+            auto="auto",
+            all="all",
         ),
         "seed": Phrase("Any whole number. It fixes that draw, so a decision always repeats."),
     },
@@ -69,9 +72,7 @@ SYSTEM: Sections = {
         "scale": "",
         "tolerance": "",
         "decision_column": "",
-        "decisions": Phrase(
-            "One a line: approved, referred, declined, counteroffer or incomplete."
-        ),
+        "decisions": Phrase("One a line: {codes:listing,6,or}.", codes=get_args(Outcome)),
     },
     Phrase("If its score is in points"): {
         "base_points": "",
