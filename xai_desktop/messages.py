@@ -63,7 +63,7 @@ class Message:
                 raise ValueError(f"A message has no value for its field “{name:.40}”.")
             try:
                 text += _formatted(self.values[name], how or "")
-            except (TypeError, ValueError, ArithmeticError) as error:
+            except (TypeError, ValueError, ArithmeticError, AttributeError) as error:
                 raise ValueError(f"A message's “{name:.40}” does not fit its format.") from error
         return text
 
