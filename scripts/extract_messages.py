@@ -22,7 +22,7 @@ PACKAGE = Path(__file__).parents[1] / "xai_desktop"
 class TemplateUse(NamedTuple):
     path: str  # within the package
     call: ast.Call
-    template: ast.expr  # each arm of a conditional is a use, and a module's constant is looked up
+    template: ast.expr  # each arm of a conditional is a use, and a variable is looked up
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -49,9 +49,11 @@ def template_uses() -> Iterator[TemplateUse]:
             for each in module.body
             if isinstance(each, ast.Assign)
         }
+        variables = _variables(nodes[path])
         for call, callee in _calls(nodes[path]):
             if callee in takers and takers[callee] < len(call.args):
-                for arm in _arms(call.args[takers[callee]], constants):
+                given = call.args[takers[callee]]
+                for arm in _arms(variables.get(given, given), constants):
                     yield TemplateUse(path.relative_to(PACKAGE).as_posix(), call, arm)
 
 
@@ -118,6 +120,22 @@ def _calls(nodes: list[ast.AST]) -> Iterator[tuple[ast.Call, str]]:
             for each in ast.walk(node):
                 if isinstance(each, ast.Call) and _name(each.func) == "__init__":
                     yield each, _name(node.bases[0])
+
+
+def _variables(nodes: list[ast.AST]) -> dict[ast.expr, ast.expr]:
+    """For each name that a function reads, the literal template that it last assigned to it."""
+    found: dict[ast.expr, ast.expr] = {}
+    for function in (each for each in nodes if isinstance(each, ast.FunctionDef)):
+        inside = list(ast.walk(function))
+        values = {each.targets[0]: each.value for each in inside if isinstance(each, ast.Assign)}
+        held: dict[str, ast.expr | None] = {}
+        names = (each for each in inside if isinstance(each, ast.Name))
+        for name in sorted(names, key=lambda each: (each.lineno, each.col_offset)):
+            if isinstance(name.ctx, ast.Store):
+                held[name.id] = values.get(name)
+            elif isinstance(value := held.get(name.id), ast.Constant | ast.Tuple | ast.IfExp):
+                found[name] = value
+    return found
 
 
 def _arms(node: ast.expr, constants: Mapping[str, ast.expr]) -> list[ast.expr]:

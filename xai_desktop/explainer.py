@@ -31,6 +31,7 @@ from xai_desktop.engine.rules import AnchorResult, read_rule
 from xai_desktop.engine.shapley import ShapSettings
 from xai_desktop.engine.shapley.many import ManyRows, ShapTable
 from xai_desktop.engine.steps import last
+from xai_desktop.engine.vocabulary import input_words
 from xai_desktop.errors import XaiError
 
 _DOMAINS: dict[str, Callable[[Model, Any], InputDomain]] = {
@@ -94,10 +95,11 @@ class Explainer:
         self._evaluations = Evaluations(steady=bool(self.model.network))
         if self.model.kind not in (None, kind):
             raise XaiError(
-                "This is a model for {kind} input, and it was given {other} input. Use "
+                "This is a model for {takes} input, and it was given {other} input. Use "
                 "kind=“{kind}”, or open another model.",
                 kind=self.model.kind,
-                other=kind,
+                takes=input_words(str(self.model.kind)),
+                other=input_words(kind),
             )
         if reference is not None:
             _ = self.domain  # a wrong reference is reported now, not at the first explanation

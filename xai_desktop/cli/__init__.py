@@ -9,6 +9,7 @@ from importlib import import_module
 from xai_desktop.cli.arguments import COMMANDS, command_parser, window_parser
 from xai_desktop.errors import XaiError
 from xai_desktop.language import use_language
+from xai_desktop.messages import tr
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -34,7 +35,7 @@ def _unexpected(error: Exception) -> str:
 
     advice = ""
     with suppress(OSError):
-        advice = f"Please send in {faults.log_file()}, which holds none of your data."
+        advice = tr("Please send in {file}, which holds none of your data.", file=faults.log_file())
     return faults.problem(error, advice)
 
 

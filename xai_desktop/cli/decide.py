@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from xai_desktop.cli.arguments import add_source_flags
 from xai_desktop.cli.decide_basis import DecidingBasis, from_model, from_package, register_path
-from xai_desktop.cli.printing import IN_DOUBT, inert
+from xai_desktop.cli.printing import IN_DOUBT, inert, print_note
 from xai_desktop.engine.steps import finish, last
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import replacing
@@ -33,6 +33,7 @@ from xai_desktop.lending.recall import Recalled, kept_apart, recall, with_typed_
 from xai_desktop.lending.register.entry import Entry
 from xai_desktop.lending.register.store import Register, kind_of
 from xai_desktop.lending.resuming import carried_review, issued_letter
+from xai_desktop.messages import Phrase, joined, tr
 from xai_desktop.workspace.disk import write_file
 
 
@@ -138,13 +139,18 @@ def _decide_one(
     if arguments.json:
         _print_json(work.decision.to_dict(), out)
     else:
-        lines = [IN_DOUBT] * bool(work.decision.doubt) + [*decision_lines(work, _due(work, entry))]
+        lines = [IN_DOUBT.text] * bool(work.decision.doubt) + [
+            *decision_lines(work, _due(work, entry))
+        ]
         print("\n".join(map(inert, lines)), file=out)
         notes = [notice.text for notice in work.decision.notices] + notes
     for note in notes:
-        print(f"Note: {inert(note)}", file=sys.stderr)
+        print_note(note)
     if register and entry:
-        print(f"Entered in “{register.path}” as number {entry.number}.", file=sys.stderr)
+        said = tr(
+            "Entered in “{file}” as number {number}.", file=register.path, number=entry.number
+        )
+        print(said, file=sys.stderr)
 
 
 def _recalled(in_file: Applicant, faulty: Collection[str], register: Register | None) -> Recalled:
@@ -162,11 +168,15 @@ def _recalled(in_file: Applicant, faulty: Collection[str], register: Register | 
 def _register_notes(found: Recalled, register: Register | None) -> list[str]:
     notes = []
     if found.applicant.corrects is not None:
-        notes.append("It is decided on the corrected values that the register has.")
+        notes.append(tr("It is decided on the corrected values that the register has."))
     elif found.work and found.work.applicant.inputs != found.applicant.inputs:
-        notes.append("The register has this application with other values, which these correct.")
+        notes.append(
+            tr("The register has this application with other values, which these correct.")
+        )
     if register and (sent := issued_letter(register, found)):
-        notes.append(f"A letter for it was signed off before, on {sent.review.signed[:10]}.")
+        notes.append(
+            tr("A letter for it was signed off before, on {day:day}.", day=sent.review.signed[:10])
+        )
     return notes
 
 
@@ -187,7 +197,7 @@ def _with_letter(work: Casework, basis: DecidingBasis, arguments: Namespace) -> 
         raise XaiError(
             "The letter cannot be signed off without {lacking:listing,12}. Complete the "
             "policy, or leave out --sign-off for a draft.",
-            lacking=letter.lacking,
+            lacking=letter.needs,
         )
     return replace(work, review=review, letter=letter)
 
@@ -220,7 +230,9 @@ def _decide_all(
     )
     template = basis.templates.for_policy(decider.policy)
     steps = batch_steps(decider, applicants, template, order, register)
-    batch: Batch = last(iter(tqdm(steps, total=len(applicants), unit=" rows", mininterval=0.5)))
+    batch: Batch = last(
+        iter(tqdm(steps, total=len(applicants), unit=f" {tr('rows')}", mininterval=0.5))
+    )
     pdf = _painted(batch.letters)
     if register:
         while leave_out_moved(batch, register):
@@ -248,19 +260,27 @@ def _painted(letters: Sequence[Letter]) -> bytes:
         from xai_desktop.ui.documents.letter import font_warning, letter_steps
 
         if warning := font_warning(chain.from_iterable(letter_steps(letters, pdf.extend))):
-            print(f"Note: {warning}", file=sys.stderr)
+            print_note(warning)
     return bytes(pdf)
 
 
 def _tell_written(letters: Sequence[Letter], path: str, in_doubt: bool) -> None:
-    state = "signed off."
+    said = Phrase("Wrote {file}, signed off.", file=path)
     if drafts := sum(letter.is_draft for letter in letters):
-        marked = f"with {drafts:,} of its letters marked" if letters[1:] else "marked"
-        how = CANNOT_SIGN if in_doubt else "A complete letter is signed off with --sign-off NAME."
-        state = f"{marked} DRAFT. {how}"
-    print(f"Wrote {path}, {state}", file=sys.stderr)
-    for note in dict.fromkeys(note for letter in letters for note in letter.notes):
-        print(f"Note: {inert(note)}", file=sys.stderr)
+        marked = (
+            Phrase(
+                "Wrote {file}, with {drafts:,} of its letters marked DRAFT.",
+                file=path,
+                drafts=drafts,
+            )
+            if letters[1:]
+            else Phrase("Wrote {file}, marked DRAFT.", file=path)
+        )
+        how = Phrase("A complete letter is signed off with --sign-off NAME.")
+        said = joined(marked, CANNOT_SIGN if in_doubt else how)
+    print(said, file=sys.stderr)
+    for note in dict.fromkeys(note for letter in letters for note in letter.remarks):
+        print_note(note)
 
 
 def _print_json(value: Any, out: TextIO) -> None:

@@ -1,12 +1,12 @@
 """What `xai-desktop decide` decides with: a package, or a model and a policy."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from xai_desktop.cli.printing import print_note
 from xai_desktop.cli.sources import input_files, open_workspace, reading_options, unanswered
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.engine.results import doubt_in
@@ -72,7 +72,7 @@ def from_package(arguments: Namespace) -> Iterator[DecidingBasis]:
         except AmbiguousTableError as doubt:
             raise unanswered(Question("reading", doubt)) from doubt
         for notice in applicants.notices:
-            print(f"Note: {notice.text}", file=sys.stderr)
+            print_note(notice)
         yield DecidingBasis(
             decider,
             applicants,

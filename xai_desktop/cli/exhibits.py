@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, TextIO
 
-from xai_desktop.cli.printing import IN_DOUBT, inert
+from xai_desktop.cli.printing import IN_DOUBT, columns_of, inert, padded, print_note
 from xai_desktop.cli.reporting import check_report_path, write_report
 from xai_desktop.cli.sources import input_files
 from xai_desktop.engine.choices import Choices
@@ -14,7 +14,7 @@ from xai_desktop.engine.results import Notice, doubt_in
 from xai_desktop.engine.validation.cohort import event_name
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
-from xai_desktop.messages import Message
+from xai_desktop.messages import Message, tr
 from xai_desktop.workspace.exhibits.catalog import EXHIBITS
 from xai_desktop.workspace.exhibits.display import Display
 from xai_desktop.workspace.exhibits.exhibit import Exhibit
@@ -83,17 +83,17 @@ def answer(
         said = zip(requests, workspace.exhibited(requests), strict=True)
         kept = [request for request, each in said if each.display or each.is_fault]
         write_report(workspace, kept, arguments.report, title.text)
-        print(f"Wrote the report to {arguments.report}.", file=sys.stderr)
+        print(tr("Wrote the report to {file}.", file=arguments.report), file=sys.stderr)
     if arguments.json:
         found["notices"] = [notice.to_dict() for notice in notices]
         print(json.dumps(found, allow_nan=False), file=out)
         return 0
-    lines = [IN_DOUBT, ""] if doubt_in(notices) else []
+    lines = [IN_DOUBT.text, ""] if doubt_in(notices) else []
     for exhibit, showing in zip(printed, showings, strict=True):
         lines += _lines(exhibit, showing.display) if showing.display else ()
     print("\n".join(map(inert, lines[:-1])), file=out)
     for notice in notices:
-        print(f"Note: {inert(notice.text)}", file=sys.stderr)
+        print_note(notice)
     return 0
 
 
@@ -157,11 +157,11 @@ def _lines(exhibit: Exhibit, display: Display) -> Iterator[str]:
         header, *rows = as_text(display.table)
         yield from _aligned([header, *rows[:_MOST_LINES]]) if rows else ()
         if rows[_MOST_LINES:]:
-            yield f"    and {len(rows) - _MOST_LINES:,} more"
+            yield "    " + tr("and {count:,} more", count=len(rows) - _MOST_LINES)
     yield from (f"  {display.note}", "")
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(columns_of, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        yield ("    " + "  ".join(map(str.ljust, row, widths))).rstrip()
+        yield ("    " + "  ".join(map(padded, row, widths))).rstrip()

@@ -13,16 +13,19 @@ import pandas as pd
 from tqdm import tqdm
 
 from xai_desktop.cli.methods import DEFAULT_METHOD, method_options
-from xai_desktop.cli.printing import describe
+from xai_desktop.cli.printing import describe, print_note
 from xai_desktop.cli.sources import choose_row, input_files, open_workspace
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import DOUBTFUL, Notice, Result, doubt_in
 from xai_desktop.engine.shapley.many import Chunk, ManyRows
 from xai_desktop.engine.unscored import NO_SCORE
+from xai_desktop.engine.vocabulary import units_words
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.files.export import HEAT_MAP_SUFFIXES, check_export, write_table
 from xai_desktop.files.images import read_picture
+from xai_desktop.messages import Phrase, joined, tr
+from xai_desktop.wording import series, whole
 from xai_desktop.workspace.analyses import CaseAnalyses, timing
 from xai_desktop.workspace.disk import write_file
 from xai_desktop.workspace.images.painting import Painting
@@ -83,8 +86,11 @@ def _explain_one(
     case = CaseAnalyses.of_instance(pairing, instance)
     fitted = workspace.run(timing(pairing, case.case)).speed.options(method.name)
     if fitted := {name: value for name, value in fitted.items() if name not in options}:
-        settings = ", ".join(f"{name} {value:,}" for name, value in fitted.items())
-        print(f"The model is slow, so this run uses {settings}.", file=sys.stderr)
+        settings = series(f"{name} {whole(value)}" for name, value in fitted.items())
+        print(
+            tr("The model is slow, so this run uses {settings}.", settings=settings),
+            file=sys.stderr,
+        )
     layout = "{percentage:3.0f} % {bar} {elapsed}"
     with tqdm(total=1.0, disable=None, delay=2, leave=False, bar_format=layout) as bar:
         explanation = case.explanation(method, fitted | options)
@@ -126,7 +132,8 @@ def _draw(result: Result, painting: Painting | None, instance: Any, arguments: N
         overlay = Overlay(result.method)
         overlay.take(result)
         write_file(arguments.out, heat_map_file(overlay, painting, instance, arguments.out))
-        print(f"Wrote the heat map to {arguments.out}. {overlay.description}", file=sys.stderr)
+        wrote = Phrase("Wrote the heat map to {file}.", file=arguments.out)
+        print(joined(wrote, overlay.description), file=sys.stderr)
 
 
 def _write_all(pairing: Pairing, options: dict[str, Any], path: str) -> None:
@@ -134,16 +141,23 @@ def _write_all(pairing: Pairing, options: dict[str, Any], path: str) -> None:
         raise XaiError("--rows all explains the rows of a table. Give it with --data.")
     check_export(path, len(pairing.table))
     many = pairing.explainer.many_rows(pairing.table, **options)
-    with tqdm(total=len(pairing.table), unit=" rows", mininterval=0.5) as bar:
+    with tqdm(total=len(pairing.table), unit=f" {tr('rows')}", mininterval=0.5) as bar:
         write_table(_sheets(many, bar), path)
-    explained = "the prediction" if many.target is None else f"class “{many.target_name}”"
-    print(f"Wrote SHAP values for {explained}, in {many.units}, to {path}.", file=sys.stderr)
+    wrote = Phrase(
+        "Wrote SHAP values for the prediction, in {units}, to {file}."
+        if many.target is None
+        else "Wrote SHAP values for class “{name}”, in {units}, to {file}.",
+        name=many.target_name,
+        units=units_words(many.units),
+        file=path,
+    )
+    print(wrote, file=sys.stderr)
     if (rows := many.baseline.rows) < many.baseline.among:
-        print(
-            f"They are compared with a sample of {rows:,} of the {many.baseline.among:,} rows, "
-            "whose error is in the stderr columns. --background all leaves none.",
-            file=sys.stderr,
+        text = (
+            "They are compared with a sample of {rows:,} of the {total:,} rows, whose error is in "
+            "the stderr columns. --background all leaves none."
         )
+        print(tr(text, rows=rows, total=many.baseline.among), file=sys.stderr)
     _print_notices(many.notices)
 
 
@@ -174,4 +188,4 @@ def _sheet(chunk: Chunk, names: tuple[str, ...], errors: bool) -> pd.DataFrame:
 
 def _print_notices(notices: tuple[Notice, ...]) -> None:
     for notice in notices:
-        print(f"Note: {notice.text}", file=sys.stderr)
+        print_note(notice)

@@ -6,6 +6,7 @@ from typing import TextIO
 
 from xai_desktop.errors import XaiError
 from xai_desktop.lending import signing
+from xai_desktop.messages import tr
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -22,20 +23,21 @@ def run(arguments: Namespace, out: TextIO) -> int:
         raise XaiError("--name names a key: give --out or --trust too.")
     if arguments.out is not None:
         print(signing.make_key(arguments.out, arguments.name).fingerprint, file=out)
-        said = (
-            f"Wrote {arguments.out}. Keep it secret: whoever has it can sign packages. Give the "
-            "branches its fingerprint, by another route than the packages."
+        said = tr(
+            "Wrote {file}. Keep it secret: whoever has it can sign packages. Give the branches its "
+            "fingerprint, by another route than the packages.",
+            file=arguments.out,
         )
     elif arguments.trust is not None:
         signing.trust(arguments.trust, arguments.name)
-        said = "This profile now opens the packages that this key has signed."
+        said = tr("This profile now opens the packages that this key has signed.")
     elif arguments.distrust is not None:
         signing.distrust(arguments.distrust)
-        said = "This profile no longer opens the packages that this key has signed."
+        said = tr("This profile no longer opens the packages that this key has signed.")
     else:
         signers = signing.trusted_signers()
         out.writelines(f"{each}  {name}".rstrip() + "\n" for each, name in signers.items())
-        said = "" if signers else "This profile trusts no key yet."
+        said = "" if signers else tr("This profile trusts no key yet.")
     if said:
         print(said, file=sys.stderr)
     return 0

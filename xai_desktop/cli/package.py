@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from xai_desktop.cli.arguments import add_source_flags
 from xai_desktop.cli.decide_basis import given_policy
-from xai_desktop.cli.printing import inert
+from xai_desktop.cli.printing import inert, print_note
 from xai_desktop.cli.sources import input_files, open_workspace
 from xai_desktop.engine.validation.cohort import column_named
 from xai_desktop.errors import XaiError
@@ -24,7 +24,7 @@ from xai_desktop.lending.proofing.workbook import proof_workbook
 from xai_desktop.lending.signing import is_trusted, read_key
 from xai_desktop.lending.templates import TemplateShelf
 from xai_desktop.lending.terms import require_classifier
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.workspace.decisions import preparing
 from xai_desktop.workspace.disk import write_file
 from xai_desktop.workspace.packaging import package_bytes
@@ -69,18 +69,30 @@ def run(arguments: Namespace, out: TextIO) -> int:
     clash = version_notice(content, previous.content) if previous else None
     notes = [clash.text] if clash else []
     if not policy.name.strip():
-        notes.append(f"The policy has no `name`, so the package is called “{stamp.name}”.")
+        notes.append(
+            tr("The policy has no `name`, so the package is called “{name}”.", name=stamp.name)
+        )
     if not policy.version.strip():
-        notes.append(f"The policy has no `version`, so it is {stamp.version}, from its content.")
+        notes.append(
+            tr(
+                "The policy has no `version`, so it is {version}, from its content.",
+                version=stamp.version,
+            )
+        )
     if not is_trusted(key.fingerprint):
-        notes.append(f"To open it on this profile: xai-desktop key --trust {key.fingerprint}")
+        command = f"xai-desktop key --trust {key.fingerprint}"
+        notes.append(tr("To open it on this profile: {command}", command=command))
     for note in notes:
-        print(f"Note: {inert(note)}", file=sys.stderr)
-    print(
-        f"Wrote {arguments.out}: “{stamp.name}”, version {stamp.version}, signed by "
-        f"“{stamp.signer}” ({stamp.fingerprint}).",
-        file=sys.stderr,
+        print_note(note)
+    wrote = Phrase(
+        "Wrote {file}: “{name}”, version {version}, signed by “{signer}” ({fingerprint}).",
+        file=arguments.out,
+        name=stamp.name,
+        version=stamp.version,
+        signer=stamp.signer,
+        fingerprint=stamp.fingerprint,
     )
+    print(wrote, file=sys.stderr)
     return 0
 
 
@@ -106,12 +118,12 @@ def _write_reports(proof: PolicyProof, arguments: Namespace) -> None:
         from xai_desktop.ui.documents.letter import font_warning, save_steps
 
         if warning := font_warning(chain(*save_steps(proof.letters, arguments.proofs))):
-            print(f"Note: {warning}", file=sys.stderr)
+            print_note(warning)
 
 
 def _whole(steps: Iterator[PolicyProof]) -> PolicyProof:
     proof = next(steps)
-    with tqdm(total=proof.total, unit=" rows", mininterval=0.5, disable=None) as bar:
+    with tqdm(total=proof.total, unit=f" {tr('rows')}", mininterval=0.5, disable=None) as bar:
         for proof in steps:
             bar.update(proof.done - bar.n)
     return proof

@@ -10,20 +10,31 @@ from typing import TextIO
 
 from tqdm import tqdm
 
-from xai_desktop.cli.printing import inert
+from xai_desktop.catalogue import current_language
+from xai_desktop.cli.printing import inert, padded, print_note
 from xai_desktop.engine.steps import last
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.lending.audit.care import ERASED, check_words, dated_backup
 from xai_desktop.lending.audit.period import Period
+from xai_desktop.lending.outcomes import WORDS
 from xai_desktop.lending.register.entry import Entry
 from xai_desktop.lending.register.store import Register
+from xai_desktop.messages import Phrase, tr
+from xai_desktop.wording import moment
 
 # The flags that only one action takes.
 _BELONGING = {
     "list": ("find", "json"),
     "audit": ("from", "to", "trust", "python"),
     "erase": ("officer",),
+}
+_KINDS = {
+    "decision": Phrase("decision", context="kind of entry in a register"),
+    "correction": Phrase("correction", context="kind of entry in a register"),
+    "override": Phrase("override", context="kind of entry in a register"),
+    "letter": Phrase("letter", context="kind of entry in a register"),
+    "erasure": Phrase("erasure", context="kind of entry in a register"),
 }
 
 
@@ -81,11 +92,17 @@ def _list(register: Register, text: str, as_json: bool, out: TextIO) -> None:
         return
     entry = None
     for entry in entries:
-        who = "(erased)" if entry.erased else f"{entry.reference}  {entry.name}".strip()
-        line = f"{entry.number:>6}  {entry.at[:16]}  {entry.kind:<10}  {entry.outcome:<12}  {who}"
+        who = tr("(erased)") if entry.erased else f"{entry.reference}  {entry.name}".strip()
+        when = moment(entry.at) if current_language().notation else entry.at[:16]
+        kind, outcome = _KINDS.get(entry.kind, entry.kind), WORDS.get(entry.outcome, entry.outcome)
+        line = (
+            f"{entry.number:>6}  {when}  {padded(str(kind), 10)}  {padded(str(outcome), 12)}  {who}"
+        )
         print(inert(line), file=out)
     if entry is None:
-        print("No entry matches." if text else "The register has no entry yet.", file=sys.stderr)
+        print(
+            tr("No entry matches." if text else "The register has no entry yet."), file=sys.stderr
+        )
 
 
 def _listed(entry: Entry) -> dict[str, object]:
@@ -106,11 +123,11 @@ def _check(register: Register, out: TextIO) -> int:
     found = last(register.check_steps())
     print(inert(check_words(found).text), file=out)
     if not found.fault:
-        print(f"Head: {found.head}", file=out)
+        print(tr("Head: {checksum}", checksum=found.head), file=out)
         for each in found.signers:
-            print(f"Laptop: {each.fingerprint}", file=out)
+            print(tr("Laptop: {fingerprint}", fingerprint=each.fingerprint), file=out)
     for notice in found.notices:
-        print(f"Note: {inert(notice.text)}", file=sys.stderr)
+        print_note(notice)
     return 1 if found.fault else 0
 
 
@@ -125,8 +142,9 @@ def _erase(register: Register, numbers: list[int], officer: str, out: TextIO) ->
         )
     for case in dict.fromkeys(cases[each] for each in numbers):
         erasure = register.erase(case, officer)
-        print(f"Entry {erasure.number} erases the application of entry {case}.", file=out)
-    print(f"Note: {ERASED}", file=sys.stderr)
+        said = "Entry {number} erases the application of entry {erased}."
+        print(tr(said, number=erasure.number, erased=case), file=out)
+    print_note(ERASED)
 
 
 def _back_up(register: Register, place: str, out: TextIO) -> None:
@@ -134,7 +152,7 @@ def _back_up(register: Register, place: str, out: TextIO) -> None:
         place = str(dated_backup(register, Path(place)))
     else:
         register.backup(place)
-    print(f"Wrote {place}", file=out)
+    print(tr("Wrote {file}", file=place), file=out)
 
 
 def _audit(arguments: Namespace, out: TextIO) -> int:
@@ -162,6 +180,6 @@ def _audit(arguments: Namespace, out: TextIO) -> int:
     found = findings(news.audit)
     print(*(inert(each.text.text) for each in found), sep="\n", file=out)
     if any(each.omission == "consent" for each in news.audit.packages):
-        print("Note: --trust lets a package run its code.", file=sys.stderr)
-    print(f"Wrote {path}", file=sys.stderr)
+        print_note(tr("--trust lets a package run its code."))
+    print(tr("Wrote {file}", file=path), file=sys.stderr)
     return int(found[0].gravity == "bad")

@@ -8,14 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
-from xai_desktop.cli.printing import inert
+from xai_desktop.cli.printing import inert, print_note
 from xai_desktop.cli.reporting import check_report_path, standard_report, write_outline
 from xai_desktop.cli.sources import passing_workspace
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.files.saved import Origin, SavedPairing, SavedWork, read_work
 from xai_desktop.files.saved.locations import Location
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, tr
 from xai_desktop.workspace.document import Document, PairingState
 from xai_desktop.workspace.newer_data import taking_as_they_are, with_newer_data
 from xai_desktop.workspace.opening import Pieces, Question, advance
@@ -60,15 +60,15 @@ def run(arguments: Namespace, out: TextIO) -> int:
         document, remarks = _opened(work, swaps, arguments, closing)
         workspace.load(document)
         for remark in remarks:
-            print(f"Note: {inert(remark)}", file=sys.stderr)
+            print_note(remark)
         outline = document.outline
         if not outline.entries:
-            print("Note: nothing is pinned, so this is the standard report.", file=sys.stderr)
+            print_note(tr("nothing is pinned, so this is the standard report."))
             outline = standard_report(workspace)
         problems = write_outline(workspace, outline, arguments.out, remarks)
     for problem in problems:
-        print(f"Not worked out: {inert(problem)}", file=sys.stderr)
-    print(f"Wrote the report to {arguments.out}.", file=sys.stderr)
+        print(tr("Not worked out: {problem}", problem=inert(problem)), file=sys.stderr)
+    print(tr("Wrote the report to {file}.", file=arguments.out), file=sys.stderr)
     return 1 if problems else 0
 
 
@@ -183,7 +183,7 @@ def _found(then: Origin, project: str, swaps: Swaps) -> Origin:
 def _pairing(saved: SavedPairing, now: Origin, arguments: Namespace, closing: ExitStack) -> Pairing:
     then = saved.origin
     if then.python and not arguments.python:
-        print(f"Note: it was run by “{inert(then.python)}”. See --python.", file=sys.stderr)
+        print_note(tr("it was run by “{python}”. See --python.", python=then.python))
     source = replace(source_of(now), python=arguments.python if now.model else None)
     if then.data and now.data and then.data.sha256 != now.data.sha256:
         if saved.case.kind == "table" and _hashes(then)[:-1] == _hashes(now)[:-1]:

@@ -1,11 +1,11 @@
 """Writing a report without a window."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from xai_desktop.cli.printing import inert
+from xai_desktop.cli.printing import print_note
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import tr
 from xai_desktop.workspace.disk import write_file
 from xai_desktop.workspace.report import Outline, Request
 from xai_desktop.workspace.reporting import standard
@@ -39,7 +39,7 @@ def standard_report(workspace: Workspace) -> Outline:
     if not outline.entries:
         raise XaiError("There is nothing to report. {faults}", faults=faults)
     if faults:
-        print(f"Note: some analyses are left out. {inert(faults)}", file=sys.stderr)
+        print_note(tr("some analyses are left out. {faults}", faults=faults))
     return outline
 
 

@@ -9,7 +9,7 @@ from typing import Any, TextIO
 import numpy as np
 import pandas as pd
 
-from xai_desktop.cli.printing import inert
+from xai_desktop.cli.printing import columns_of, inert, padded, print_note
 from xai_desktop.cli.sources import input_files, open_workspace
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.feeding.verdict import Feeding
@@ -18,12 +18,27 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.files.export import check_export, write_table
 from xai_desktop.files.preparations import write_preparation
-from xai_desktop.wording import cell, plain
+from xai_desktop.messages import Phrase, tr
+from xai_desktop.wording import cell_key, plain
 from xai_desktop.workspace import analyses
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.rows import Scored
 
-_MARKS = {"passed": "ok", "open": "open", "failed": "FAILED"}
+_MARKS = {
+    "passed": Phrase("ok", context="a check's finding"),
+    "open": Phrase("open", context="a check's finding"),
+    "failed": Phrase("FAILED", context="a check's finding"),
+}
+_VERDICTS = {
+    "confirmed": Phrase("Verdict: confirmed"),
+    "plausible": Phrase("Verdict: plausible"),
+    "doubtful": Phrase("Verdict: doubtful"),
+}
+_SOURCES = {
+    "stated": Phrase("stated", context="how an input is known"),
+    "matched": Phrase("matched", context="how an input is known"),
+    "guessed": Phrase("guessed", context="how an input is known"),
+}
 
 
 def run(arguments: Namespace, out: TextIO) -> int:
@@ -41,14 +56,18 @@ def run(arguments: Namespace, out: TextIO) -> int:
         write_preparation(feeding.preparation, arguments.save_preparation)
     if arguments.out:
         write_table([_sheet(scored, feeding)], arguments.out)
-        print(f"Wrote {len(scored.scores):,} rows' scores to {arguments.out}.", file=sys.stderr)
+        wrote = (
+            "Wrote {count:,} row's scores to {file}.",
+            "Wrote {count:,} rows' scores to {file}.",
+        )
+        print(tr(wrote, count=len(scored.scores), file=arguments.out), file=sys.stderr)
     if arguments.json:
         print(json.dumps(_report(pairing, feeding, scored.scores), allow_nan=False), file=out)
         return 0
     print("\n".join(map(inert, _lines(feeding, scored.scores))), file=out)
     for notice in pairing.explainer.domain.notices:
         if notice not in feeding.notices:
-            print(f"Note: {inert(notice.text)}", file=sys.stderr)
+            print_note(notice)
     return 0
 
 
@@ -72,17 +91,24 @@ def _report(pairing: Pairing, feeding: Feeding, scores: Floats) -> dict[str, Any
 
 
 def _lines(feeding: Feeding, scores: Floats) -> Iterator[str]:
-    yield f"Verdict: {feeding.verdict}"
-    yield from (f"  {_MARKS[each.finding]:<7}{each.text}" for each in feeding.evidence)
+    yield _VERDICTS[feeding.verdict].text
+    marks, sources = (
+        1 + max(columns_of(one.text) for one in each.values()) for each in (_MARKS, _SOURCES)
+    )
+    sources += 1
+    yield from (
+        f"  {padded(_MARKS[each.finding].text, marks)}{each.text}" for each in feeding.evidence
+    )
     if inputs := feeding.preparation.inputs:
-        yield from ("", "Inputs")
+        yield from ("", tr("Inputs"))
     for each in inputs:
-        yield f"  {each.source:<9}{each.name}: {each.text}"
+        yield f"  {padded(_SOURCES[each.source].text, sources)}{each.name}: {each.text}"
         if each.source == "guessed" and each.why:
-            yield f"{'':<11}{each.why}"
+            yield f"  {padded('', sources)}{each.reason}"
     for step in feeding.preparation.steps or ():
-        yield f"  then “{step.companion}” ({step.kind})"
-    yield from ("", f"Scored {_scored(scores).sum():,} of {len(scores):,} rows.")
+        yield "  " + tr("then “{file}” ({kind})", file=step.companion, kind=step.kind)
+    done = _scored(scores).sum()
+    yield from ("", tr("Scored {done:,} of {total:,} rows.", done=done, total=len(scores)))
 
 
 def _sheet(scored: Scored, feeding: Feeding) -> pd.DataFrame:
@@ -91,10 +117,10 @@ def _sheet(scored: Scored, feeding: Feeding) -> pd.DataFrame:
     if model.classes is None:
         sheet["prediction"] = scored.scores[:, 0]
     else:
-        labels = pd.Series([cell(label) for label in model.classes]).iloc[scored.predicted]
+        labels = pd.Series([cell_key(label) for label in model.classes]).iloc[scored.predicted]
         sheet["prediction"] = labels.reset_index(drop=True).where(_scored(scored.scores))
         for label, scores in zip(model.classes, scored.scores.T, strict=True):
-            sheet[f"{model.units} {cell(label)}"] = scores
+            sheet[f"{model.units} {cell_key(label)}"] = scores
     if feeding.against is not None:
         sheet["differs"] = sheet["row"].isin([each.row for each in feeding.differences])
     return sheet.assign(verdict=feeding.verdict)

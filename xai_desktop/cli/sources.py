@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from xai_desktop.cli.printing import print_note
+from xai_desktop.engine.vocabulary import input_words
 from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import read_text
 from xai_desktop.files.models.formats import hub_name
@@ -40,7 +42,9 @@ def open_workspace(
         pairing = _ready(pieces, pairing)
         if kind not in (None, pairing.kind):
             raise XaiError(
-                "This model explains {kind} input, not {other}.", kind=pairing.kind, other=kind
+                "This model explains {kind} input, not {other}.",
+                kind=input_words(pairing.kind),
+                other=input_words(str(kind)),
             )
         workspace.begin(pairing)
         yield workspace, pairing
@@ -94,7 +98,7 @@ def _ready(pieces: Pieces, pairing: Pairing | Question) -> Pairing:
     for title, text in pairing.notes if pairing.is_stand_in else ():
         print(f"{title}: {text}", file=sys.stderr)
     for notice in pieces.notices:
-        print(f"Note: {notice.text}", file=sys.stderr)
+        print_note(notice)
     return pairing
 
 

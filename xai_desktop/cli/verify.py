@@ -1,13 +1,20 @@
 """`xai-desktop verify`."""
 
-import sys
 from argparse import Namespace
 from typing import TextIO, get_args
 
+from xai_desktop.cli.printing import print_note
 from xai_desktop.cli.sources import reading_options
 from xai_desktop.engine.agreement import Area
-from xai_desktop.wording import listing
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.workspace.saved.verifying import verify
+
+_DIFFERS = {
+    "model": Phrase("The model differs."),
+    "data": Phrase("The data differs."),
+    "policy": Phrase("The policy differs."),
+    "result": Phrase("The result differs."),
+}
 
 
 def run(arguments: Namespace, out: TextIO) -> int:
@@ -21,12 +28,15 @@ def run(arguments: Namespace, out: TextIO) -> int:
         reading_options(arguments),
     )
     for note in verdict.notes:
-        print(f"Note: {note}", file=sys.stderr)
+        print_note(note)
     if not verdict.differences:
-        print(f"Everything matches. Worked out again: {listing(verdict.checked)}.", file=out)
+        print(
+            tr("Everything matches. Worked out again: {what:listing}.", what=verdict.checked),
+            file=out,
+        )
     for area in get_args(Area):
         if texts := [each.text for each in verdict.differences if each.area == area]:
-            print(f"The {area} differs.", *(f"  - {text}" for text in texts), sep="\n", file=out)
+            print(_DIFFERS[area], *(f"  - {text}" for text in texts), sep="\n", file=out)
     for limit in verdict.limits:
         print(limit, file=out)
     return int(bool(verdict.differences))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable, Dict, Protocol  # noqa: UP035
+from typing import Any, Callable, Dict, Protocol, Tuple  # noqa: UP035
 
 from numpy import ndarray
 
@@ -13,6 +13,8 @@ Batch = Any
 Scorer = Callable[[Batch], ndarray]
 # Arguments of `Model`, in the form that can cross from the host.
 ModelFields = Dict[str, Any]  # noqa: UP006
+# A title and its text. They are messages until they reach the app, which knows the language.
+ModelFact = Tuple[object, object]  # noqa: UP006
 
 
 class Transformer(Protocol):

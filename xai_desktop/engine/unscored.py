@@ -14,7 +14,9 @@ from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message, Phrase
 
-NO_SCORE = "cannot be scored"  # stands in a table where the prediction would
+# Stands in a table where the prediction would. Files for programs have the English.
+NO_SCORE_WORDS = Phrase("cannot be scored")
+NO_SCORE = str(NO_SCORE_WORDS.template)
 
 
 @contextmanager

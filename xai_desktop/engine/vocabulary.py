@@ -31,6 +31,11 @@ _FILLS = {
     "blur": Phrase("the blur fill"),
     "picture": Phrase("the picture that was given as the fill"),
 }
+_KINDS = {
+    "table": Phrase("table", context="kind of input"),
+    "text": Phrase("text", context="kind of input"),
+    "image": Phrase("image", context="kind of input"),
+}
 _PLACES = {
     "top left": Phrase("top left"),
     "top": Phrase("top", context="place in a picture"),
@@ -58,6 +63,10 @@ def algorithm_words(algorithm: str) -> Message | str:
 
 def fill_words(fill: str) -> Message | str:
     return _FILLS.get(fill, fill)
+
+
+def input_words(kind: str) -> Message | str:
+    return _KINDS.get(kind, kind)
 
 
 def place_words(place: str) -> Message | str:

@@ -22,7 +22,7 @@ from xlsxwriter.worksheet import Worksheet
 
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import replacing
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 
 HEAT_MAP_SUFFIXES = (".png", ".jpg", ".jpeg")
 XLSX_ROWS = 1_048_575  # below the header
@@ -46,11 +46,11 @@ class Worktable(NamedTuple):
 
 def workbook(sheets: Sequence[Worktable]) -> bytes:
     """As XLSX. The first sheet lists the others, with their whole titles and their notes."""
-    names = ["Contents"]
+    names = [_sheet_name(tr("Contents"), [])]
     for each in sheets:
         names.append(_sheet_name(each.title, names))
     listed = [(name, each.title, each.note) for name, each in zip(names[1:], sheets, strict=True)]
-    contents = Worktable("", [("Sheet", "Title", "What it rests on"), *listed])
+    contents = Worktable("", [(tr("Sheet"), tr("Title"), tr("What it rests on")), *listed])
     with xlsxwriter.Workbook(output := io.BytesIO(), {"in_memory": True}) as book:
         bold, share = book.add_format({"bold": True}), book.add_format({"num_format": "0.0%"})
         for name, table in zip(names, [contents, *sheets], strict=True):
@@ -71,7 +71,7 @@ def workbook(sheets: Sequence[Worktable]) -> bytes:
 
 def _sheet_name(title: str, taken: Sequence[str]) -> str:
     """Excel allows 31 characters, but not these, and no two that differ only in case."""
-    name = " ".join(re.sub(r"[\[\]:*?/\\'\x00-\x1f]", "", title).split()) or "Sheet"
+    name = " ".join(re.sub(r"[\[\]:*?/\\'\x00-\x1f]", "", title).split()) or tr("Sheet")
     used = {each.lower() for each in taken}
     numbered = (f"{name:.25} ({at})" for at in count(2))
     return next(each for each in chain([f"{name:.31}"], numbered) if each.lower() not in used)

@@ -67,7 +67,7 @@ def input_places(labels: Mapping[str, str], names: Sequence[str]) -> dict[str, i
             found[key] = alike[0]
             spare.remove(alike[0])
     if missing := [key for key in labels if key not in found]:
-        raise MissingColumnsError(missing, spare, Phrase("table").text)
+        raise MissingColumnsError(missing, spare, "table")
     return {key: names.index(found[key]) for key in labels}
 
 

@@ -33,7 +33,7 @@ def from_fields(fields: ModelFields) -> Model:
     """The `Model` for what `describe` found, in this process or in the host."""
     fields = dict(fields)
     fields["notices"] = tuple(Notice(each.code, each) for each in fields.get("notices", ()))
-    fields["facts"] = tuple(tuple(fact) for fact in fields.get("facts", ()))
+    fields["facts"] = tuple((str(title), str(text)) for title, text in fields.get("facts", ()))
     for key in ("classes", "columns"):
         if fields.get(key) is not None:
             fields[key] = tuple(plain(label) for label in fields[key])

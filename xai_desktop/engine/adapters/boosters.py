@@ -13,6 +13,7 @@ from xai_desktop.engine.adapters.catboost_words import CatBoostSpeller
 from xai_desktop.engine.adapters.steps import is_a, not_trained, several_outcomes
 from xai_desktop.engine.protocols import Batch, Estimator, ModelFields, Scorer, UserValue
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import Phrase
 
 _XGBOOST_LOG = ("count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft")
 
@@ -161,7 +162,10 @@ def _common(names: list[str] | None, count: int, objective: str, rounds: int) ->
         "kind": "table",
         "columns": list(names) if names else None,
         "column_count": None if names else count,
-        "facts": [("Objective", objective), ("Rounds", str(rounds))],
+        "facts": [
+            (Phrase("Objective"), objective),
+            (Phrase("Rounds", context="of boosting"), str(rounds)),
+        ],
     }
 
 

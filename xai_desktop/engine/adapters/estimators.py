@@ -25,10 +25,10 @@ from xai_desktop.engine.adapters.steps import (
     transformed,
     unwrap,
 )
-from xai_desktop.engine.model_names import plain_name
-from xai_desktop.engine.protocols import Estimator, ModelFields, Scorer, UserValue
+from xai_desktop.engine.model_names import kind_words, plain_name
+from xai_desktop.engine.protocols import Estimator, ModelFact, ModelFields, Scorer, UserValue
 from xai_desktop.errors import XaiError
-from xai_desktop.messages import Message
+from xai_desktop.messages import Message, Phrase
 
 VOTES_NOTICE = Message(
     "votes-only",
@@ -219,13 +219,18 @@ def _add_cutoff(fields: ModelFields, wrapper: Estimator, final: Estimator) -> No
     fields["cutoff"] = float(cut)
 
 
-def _facts(fields: ModelFields, steps: Steps, library: str | None) -> list[tuple[str, str]]:
+def _facts(fields: ModelFields, steps: Steps, library: str | None) -> list[ModelFact]:
     chain = [type(step).__name__ for step in (*steps.transformers, steps.final)]
     if hasattr(steps.final, "converted_from_"):  # its own facts name the library and type
-        facts = [("Steps", " → ".join([*chain[:-1], fields["name"]]))] if chain[:-1] else []
+        before, last = " → ".join(chain[:-1]), kind_words(fields["name"])
+        ending = Phrase("{steps} → {model}", steps=before, model=last)
+        facts: list[ModelFact] = (
+            [(Phrase("Steps", context="of a pipeline"), ending)] if chain[:-1] else []
+        )
     else:
         facts = [library_fact(library)] if library else []
-        facts.append(("Steps" if steps.transformers else "Type", " → ".join(chain)))
+        title = Phrase("Steps", context="of a pipeline") if steps.transformers else Phrase("Type")
+        facts.append((title, " → ".join(chain)))
     if fields.get("cutoff") is not None:
-        facts.append(("Decision threshold", f"{fields['cutoff']:.4g}"))
+        facts.append((Phrase("Decision threshold"), Phrase("{value:.4g}", value=fields["cutoff"])))
     return [*facts, *fields.get("facts", ())]

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from xai_desktop.engine.protocols import UserValue
-from xai_desktop.messages import Message
+from xai_desktop.engine.model_names import kind_words
+from xai_desktop.engine.protocols import ModelFact, UserValue
+from xai_desktop.messages import Message, Phrase
 
 _LINKS = {"Logit": "logit", "Probit": "probit", "Poisson": "log"}
 _LINKS.update(dict.fromkeys(("OLS", "WLS", "GLS", "QuantReg", "RLM"), "identity"))
@@ -92,15 +93,16 @@ class StatsmodelsFit:
             return [0, 1], False
         return [_label(name[:-1].partition("[")[2]) for name in names], True
 
-    def described(self) -> tuple[str, list[tuple[str, str]], list[Message]]:
+    def described(self) -> tuple[str, list[ModelFact], list[Message]]:
         """A plain name, facts and notices."""
         names = {"logit": "Logistic regression", "probit": "Probit regression"}
         linear = "Linear model" if self.link == "identity" else "Generalised linear model"
         name = names.get(self.link, linear) if self.link else self.kind or "Regression"
-        link = f"{self.link} link" if self.family and self.link else ""
-        kind = ", ".join(filter(None, (self.kind, self.family, link)))
-        facts = [("Library", "statsmodels"), ("Type", kind or name)]
-        facts += [("Formula", " ".join(str(self.formula).split()))] if self.formula else []
+        link = Phrase("{name} link", name=self.link) if self.family and self.link else ""
+        parts = [each for each in (self.kind, self.family, link) if each]
+        kind = Phrase("{parts:series}", parts=parts) if parts else kind_words(name)
+        facts: list[ModelFact] = [(Phrase("Library"), "statsmodels"), (Phrase("Type"), kind)]
+        facts += [(Phrase("Formula"), " ".join(str(self.formula).split()))] if self.formula else []
         offset = any(self._model.get(key) is not None for key in ("offset", "exposure"))
         offset = offset or any(self._model.get(key) is True for key in _HAS_OFFSET)
         return name, facts, [_OFFSET] if offset else []

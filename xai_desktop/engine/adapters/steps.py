@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from xai_desktop.engine.protocols import Batch, Estimator, Transformer, UserValue
+from xai_desktop.engine.protocols import Batch, Estimator, ModelFact, Transformer, UserValue
 from xai_desktop.errors import XaiError
-from xai_desktop.messages import Message
+from xai_desktop.messages import Message, Phrase
 
 LIBRARIES = {
     "sklearn": "scikit-learn",
@@ -76,12 +76,12 @@ def library_of(thing: object) -> str | None:
     return next((root for root in roots if root in LIBRARIES), None)
 
 
-def library_fact(library: str) -> tuple[str, str]:
-    return ("Library", f"{LIBRARIES[library]} {sys.modules[library].__version__}")
+def library_fact(library: str) -> ModelFact:
+    return (Phrase("Library"), f"{LIBRARIES[library]} {sys.modules[library].__version__}")
 
 
 def converted(
-    final: Estimator, name: str, facts: list[tuple[str, str]], notices: Iterable[Message] = ()
+    final: Estimator, name: str, facts: list[ModelFact], notices: Iterable[Message] = ()
 ) -> Estimator:
     """Marks an estimator that computes another library's model, to be described as that one."""
     final.converted_from_ = {"name": name, "facts": facts, "notices": list(notices)}

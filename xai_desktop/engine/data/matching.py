@@ -11,6 +11,8 @@ from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Phrase
 
+_SUBJECTS = {"data": Phrase("The data"), "row": Phrase("The row"), "table": Phrase("The table")}
+
 
 class MissingColumnsError(XaiError):
     """Carries what a mapping step needs to ask the user."""
@@ -27,12 +29,10 @@ class MissingColumnsError(XaiError):
         )
         super().__init__(
             (
-                "The {what} lacks the column {names:quoted}, which the model needs. "
-                "{ask:sentences}",
-                "The {what} lacks the columns {names:quoted}, which the model needs. "
-                "{ask:sentences}",
+                "{what} lacks the column {names:quoted}, which the model needs. {ask:sentences}",
+                "{what} lacks the columns {names:quoted}, which the model needs. {ask:sentences}",
             ),
-            what=what,
+            what=_SUBJECTS[what],
             names=missing,
             count=len(missing),
             ask=[*questions, Phrase(remedies, count=len(missing))],

@@ -12,6 +12,7 @@ from xai_desktop.engine.gradients.result import GradientResult
 from xai_desktop.engine.method import Method
 from xai_desktop.engine.results import Result
 from xai_desktop.engine.steps import last
+from xai_desktop.engine.vocabulary import units_words
 from xai_desktop.messages import Message, Phrase
 
 # Of the hottest cell. On another processor, rounding tips a few of a network's units over.
@@ -29,7 +30,7 @@ class GradientMethod(Method):
             yield Message("heat", "the heat map is not the one in the file.")
 
     def particulars(self, result: Any) -> list[str]:
-        said = [Phrase("units: {units}", units=result.units)]
+        said = [Phrase("units: {units}", units=units_words(result.units))]
         if result.heat and result.heat.seen < 0.995:
             seen = result.heat.seen
             said.append(Phrase("the model sees {seen:percent} of the picture", seen=seen))

@@ -79,10 +79,13 @@ class ImageNeighborhood(MaskedNeighborhood):
         self._run_owners, self._run_bytes = flat[starts], 3 * np.diff(starts, append=len(flat))
         if isinstance(fill, str) and fill in ("mean", "blur"):
             text = (
-                "The {fill} fill keeps each region's colour, so a model that goes by colour "
+                "The mean fill keeps each region's colour, so a model that goes by colour seems "
+                "not to use it. Compare with the grey fill."
+                if fill == "mean"
+                else "The blur fill keeps each region's colour, so a model that goes by colour "
                 "seems not to use it. Compare with the grey fill."
             )
-            self.notices += (Notice("fill-keeps-colour", text, fill=fill),)
+            self.notices += (Notice("fill-keeps-colour", text),)
 
     @property
     def rows_per_call(self) -> int:

@@ -10,6 +10,7 @@ from xai_desktop.engine.domains.fast_path import FastPath, agree
 from xai_desktop.engine.shapley.contrast import ClassContrast, Output
 from xai_desktop.engine.shapley.sample import BackgroundSample
 from xai_desktop.engine.shapley.settings import ShapSettings
+from xai_desktop.engine.vocabulary import units_words
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Phrase
 
@@ -25,7 +26,8 @@ def trees_for(fast: FastPath | None, settings: ShapSettings, *cells: Floats | No
         obstacle = Phrase("this model cannot be read as trees over the columns of a table")
     elif settings.units_of(fast.model) != fast.model.raw_units:
         obstacle = Phrase(
-            "these trees add up in {units}, not in probability", units=fast.model.raw_units
+            "these trees add up in {units}, not in probability",
+            units=units_words(fast.model.raw_units),
         )
     elif settings.mode == "path" and not compiled.trees.has_path_mode:
         obstacle = Phrase(

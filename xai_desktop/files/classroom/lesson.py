@@ -15,7 +15,7 @@ from xai_desktop.files.saved import Origin, SavedCase, check_shapes
 from xai_desktop.files.saved.container import MOST_BYTES
 from xai_desktop.files.saved.decision import Checksum
 from xai_desktop.files.saved.schema import read
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, tr
 from xai_desktop.wording import plain
 
 MOST_STEPS, MOST_CHOICES, MOST_FILES = 50, 9, 10_000
@@ -76,7 +76,7 @@ class Exercise:
 
     @property
     def heading(self) -> str:
-        return self.title.strip() or " ".join(self.question.split()) or "New exercise"
+        return self.title.strip() or " ".join(self.question.split()) or tr("New exercise")
 
     @property
     def flaw(self) -> Message | None:

@@ -16,6 +16,7 @@ from typing import Any
 
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import unreadable
+from xai_desktop.messages import Phrase
 
 SUFFIXES = (
     *(".joblib", ".pkl", ".pickle", ".sav", ".skops", ".onnx", ".json", ".ubj", ".txt", ".cbm"),
@@ -23,18 +24,18 @@ SUFFIXES = (
     *(".h5", ".hdf5", ".keras", ".pmml", ".pt2", ".pt", ".pth"),
 )
 TITLES = {
-    "pickle": "Pickle or joblib",
+    "pickle": Phrase("Pickle or joblib"),
     "skops": "skops",
     "xgboost": "XGBoost",
-    "lightgbm": "LightGBM text",
+    "lightgbm": Phrase("LightGBM text"),
     "catboost": "CatBoost",
     "catboost-json": "CatBoost JSON",
     "onnx": "ONNX",
     "keras": "Keras",
     "pmml": "PMML",
-    "script": "Python file",
+    "script": Phrase("Python file"),
     "hub": "Hugging Face",
-    "torch-export": "PyTorch export",
+    "torch-export": Phrase("PyTorch export"),
     "torchscript": "TorchScript",
 }
 TORCH_FORMATS = ("torch-export", "torchscript")

@@ -15,6 +15,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.models.hub_texts import TokenBatches
 from xai_desktop.files.models.runtime import Feed, probe_pictures
 from xai_desktop.files.models.torch_runtime import TorchRuntime, torch_forward
+from xai_desktop.messages import Phrase
 
 _LOCAL = {"local_files_only": True, "trust_remote_code": False}
 _TASKS = {"ForSequenceClassification": "text", "ForImageClassification": "image"}
@@ -63,9 +64,9 @@ def describe_network(folder: Path) -> ModelFields:
     network = network.float().eval()
     fields = _text(folder, network) if kind == "text" else _images(folder, network)
     facts = [
-        ("Library", f"transformers {transformers.__version__}"),
-        ("Type", type(network).__name__),
-        ("Parameters", f"{network.num_parameters():,}"),
+        (Phrase("Library"), f"transformers {transformers.__version__}"),
+        (Phrase("Type"), type(network).__name__),
+        (Phrase("Parameters"), Phrase("{count:,}", count=network.num_parameters())),
     ]
     fields.update(_outputs(network.config, fields.pop("logits")))
     return {**fields, "kind": kind, "network": True, "facts": facts + fields.get("facts", [])}
@@ -73,13 +74,13 @@ def describe_network(folder: Path) -> ModelFields:
 
 def _kind(folder: Path) -> str:
     config = json.loads((folder / "config.json").read_bytes())
-    built_as = (config.get("architectures") or ["model of no stated type"])[0]
+    built_as = (config.get("architectures") or [""])[0]
     kind = next((kind for task, kind in _TASKS.items() if task in built_as), None)
     if kind is None:
         raise XaiError(
             "This is a {built_as}, not a text or image classifier. Open a model that was trained "
             "to classify whole texts or images.",
-            built_as=built_as,
+            built_as=built_as or Phrase("model of no stated type"),
         )
     import transformers
 
@@ -132,7 +133,12 @@ def _text(folder: Path, network: Any) -> ModelFields:
         "logits": lambda texts: batches.logits(texts, runtime),
         "runtime": runtime,
         "batch_rows": texts_per_call(network.num_parameters(exclude_embeddings=True)),
-        "facts": [("Reads", f"the first {longest:,} tokens")],
+        "facts": [
+            (
+                Phrase("Reads", context="a model's facts"),
+                Phrase("the first {most:,} tokens", most=longest),
+            )
+        ],
         **text_gradients(network, tokenizer, longest, _has_shares(network.config)),
     }
 

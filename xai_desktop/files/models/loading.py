@@ -29,7 +29,7 @@ from xai_desktop.files.models.soundness import opened_soundly
 from xai_desktop.files.models.timm.config import timm_config
 from xai_desktop.files.models.torch_runtime import TorchRuntime
 from xai_desktop.files.models.trial import tried
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, tr
 
 Location = str | os.PathLike[str]
 
@@ -66,7 +66,7 @@ def load(
             companions=parts,
             hashes=hashes,
             beside=_hashes_beside(path) if model.network and path.is_file() else {},
-            facts=(("Format", TITLES[kind]), *model.facts),
+            facts=((tr("Format"), str(TITLES[kind])), *model.facts),
             notices=(*model.notices, *unused_notices(parts)),
         )
         return tried(with_vectorizer(model), categories)

@@ -14,6 +14,7 @@ from PIL import Image
 from xai_desktop.engine.arrays import Pixels
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.consent import file_hash
+from xai_desktop.messages import Message, Phrase
 from xai_desktop.paths import user_folder
 
 LARGEST_SIDE = 2048
@@ -29,6 +30,11 @@ NORMALISATIONS: dict[str, dict[str, Any]] = {
     "ImageNet": {"scale": 1 / 255, "mean": (0.485, 0.456, 0.406), "std": (0.229, 0.224, 0.225)},
     "Caffe": {"scale": 1, "mean": (123.68, 116.779, 103.939), "std": (1, 1, 1)},
 }
+_RANGES = {"0 to 1": Phrase("0 to 1"), "0 to 255": Phrase("0 to 255"), "−1 to 1": Phrase("−1 to 1")}
+
+
+def normalisation_words(name: str) -> Message | str:
+    return _RANGES.get(name, name)
 
 
 @dataclass(frozen=True, kw_only=True)

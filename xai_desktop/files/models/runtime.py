@@ -9,9 +9,13 @@ from typing import Any, Callable, Dict, List  # noqa: UP035
 
 import numpy as np
 
+from xai_desktop.messages import Message, Phrase, tr
+
 Feed = Dict[str, np.ndarray]  # noqa: UP006
 Forward = Callable[[Feed], List[Any]]  # noqa: UP006
 TOLERANCE = 2e-5  # of the largest output, or of 1: float32 sums differ so with their order
+_FAILED = Phrase("{copy} failed, and is not used")
+_DIFFERED = Phrase("{copy} gave other scores, and is not used")
 
 
 class Runtime:
@@ -26,7 +30,9 @@ class Runtime:
         self._largest_checked = 0
 
     def __str__(self) -> str:
-        used = f"{self._copy_name}, checked against {self.name}" if self._copy else self.name
+        used = self.name
+        if self._copy:
+            used = tr("{copy}, checked against {original}", copy=self._copy_name, original=used)
         return f"{used}; {self.remark}" if self.remark else used
 
     @property
@@ -42,9 +48,9 @@ class Runtime:
                 agree(copy(feed), self._truths[at]) for at, feed in enumerate(self.probes)
             )
         except Exception:  # runtimes and drivers share no class of error
-            return self._turn_down(name, "failed")
+            return self._turn_down(name, _FAILED)
         if not matches:
-            return self._turn_down(name, "gave other scores")
+            return self._turn_down(name, _DIFFERED)
         self._copy, self._copy_name = copy, name
         self._largest_checked = max(map(_row_size, self.probes))
         return True
@@ -56,21 +62,21 @@ class Runtime:
             answer = self._copy(feed)
         except Exception:  # such as a full GPU
             truth = self.original(feed)  # raises too, if the input is at fault
-            return self._give_up("failed", truth)
+            return self._give_up(_FAILED, truth)
         if _row_size(feed) > self._largest_checked:  # a network may treat long texts another way
             truth = self.original(feed)
             if not agree(answer, truth):
-                return self._give_up("gave other scores", truth)
+                return self._give_up(_DIFFERED, truth)
             self._largest_checked = _row_size(feed)
         return answer
 
-    def _give_up(self, why: str, truth: list[Any]) -> list[Any]:
+    def _give_up(self, why: Message, truth: list[Any]) -> list[Any]:
         self._copy = None
         self._turn_down(self._copy_name, why)
         return truth
 
-    def _turn_down(self, name: str, why: str) -> bool:
-        self.remark = f"{name} {why}, and is not used"
+    def _turn_down(self, name: str, why: Message) -> bool:
+        self.remark = tr(why, copy=name)
         return False
 
 

@@ -70,7 +70,7 @@ def describe_module(path: Path, kind: str) -> ModelFields:
         "predict": predict,
         "gradcam": gradient("gradcam"),
         "path_slopes": gradient("path_slopes"),
-        "facts": [("Library", f"PyTorch {torch.__version__}")],
+        "facts": [(Phrase("Library"), f"PyTorch {torch.__version__}")],
         "example": {
             "shape": None if saved.example is None else list(saved.example.shape),
             "whole_numbers": not dtype.is_floating_point,

@@ -19,6 +19,8 @@ from xai_desktop.files.models.onnx.images import ImageModel, open_image_model
 from xai_desktop.files.models.preparation import ImagePreparation, remembered_preparation
 from xai_desktop.files.models.runtime import Runtime, agree
 from xai_desktop.files.models.view_box import on_pictures
+from xai_desktop.messages import tr
+from xai_desktop.wording import whole
 
 _USUAL_SIDES = (224, 256, 299, 384, 128, 96, 64, 48, 32, 28)
 
@@ -149,7 +151,7 @@ def _in_host(model: ImageModel) -> TorchImageModel:
 
     functions = {"gradcam": partial(hosted.gradcam, probabilities), "path_slopes": path_slopes}
     # A frozen script keeps its weights as constants, which are not counted.
-    size = [("Parameters", f"{graph.parameters:,}")] if graph.parameters else []
+    size = [(tr("Parameters"), whole(graph.parameters))] if graph.parameters else []
     fields = vars(model) | on_pictures(functions, model.preparation.tensor)
     fields |= {name: getattr(hosted, name) for name in ("close", "restart", "outdated", "files")}
     fields["facts"] = (*model.facts, *size, *hosted.facts)

@@ -6,6 +6,7 @@ import copy
 from typing import IO, Any, Protocol
 
 from xai_desktop.files.models.runtime import Feed, Forward, Runtime
+from xai_desktop.messages import tr
 
 # A copy of a smaller network saves less time than it takes to make.
 FEWEST_PARAMETERS = 1_000_000
@@ -40,14 +41,15 @@ class TorchRuntime(Runtime):
         self._untuned = self._parameters >= FEWEST_PARAMETERS
         device = self._untuned and gpu_device()
         if device and self.adopt(
-            f"the GPU ({device})", lambda: torch_forward(on_device(network, device), device)
+            tr("the GPU ({device})", device=device),
+            lambda: torch_forward(on_device(network, device), device),
         ):
             self._untuned = False
 
     def copy_through(self, export: Export) -> None:
         if self._untuned and self._parameters <= _MOST_EXPORTED:
             self._export = export
-            self.remark = self.remark or _AWAITED
+            self.remark = self.remark or tr(_AWAITED)
             self._take_export()
             self._untuned = not self.is_copied
 
@@ -77,13 +79,13 @@ class TorchRuntime(Runtime):
         if convolutions > 1 and not self.is_copied:  # a vision transformer has one
             layout = torch.channels_last
             self.adopt(
-                "the channels-last layout", lambda: torch_forward(self._network, layout=layout)
+                tr("the channels-last layout"), lambda: torch_forward(self._network, layout=layout)
             )
 
     def _take_export(self) -> None:
         if self._export and self._export.is_settled():
             export, self._export = self._export, None
-            self.remark = self.remark.replace(_AWAITED, "")
+            self.remark = self.remark.replace(tr(_AWAITED), "")
             export.offer_to(self)
 
     def write_onnx(self, file: IO[bytes]) -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 from xai_desktop.engine.model import Batch, Model
 from xai_desktop.engine.results import Notice
 from xai_desktop.files.models.errors import HostStopped
+from xai_desktop.messages import tr
 
 _UNSTEADY = Notice(
     "unsteady-model",
@@ -21,13 +22,13 @@ def tried(model: Model, categories: dict[str, Any]) -> Model:
     """The model, with the outcome among its facts. Raises if its answers make no sense."""
     batch = made_up_input(model, categories)
     if batch is None or (model.kind == "table" and not _accepts(model, batch)):
-        return replace(model, facts=(*model.facts, ("Trial prediction", "needs your data")))
+        return replace(model, facts=(*model.facts, (tr("Trial prediction"), tr("needs your data"))))
     first = model.scores(batch)
     model.raw(batch)
     steady = np.allclose(first, model.scores(batch), rtol=1e-4, atol=1e-6)
     return replace(
         model,
-        facts=(*model.facts, ("Trial prediction", "passed")),
+        facts=(*model.facts, (tr("Trial prediction"), tr("passed"))),
         notices=model.notices if steady else (*model.notices, _UNSTEADY),
     )
 

@@ -14,7 +14,7 @@ from xai_desktop.engine.arrays import Ints, Mask
 from xai_desktop.engine.results import Notice
 from xai_desktop.errors import XaiError
 from xai_desktop.files.tables.options import ImportOptions
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, tr
 
 pc: Any = _compute  # its functions are generated, so a type checker cannot see them
 Arrow: TypeAlias = pa.Array | pa.ChunkedArray
@@ -121,4 +121,4 @@ def and_more(count: int) -> Message | str:
 
 def shortened(text: str) -> str:
     """A cell as it is quoted in a message."""
-    return f"“{text if len(text) <= 40 else text[:39] + '…'}”"
+    return tr("“{item}”", item=text if len(text) <= 40 else text[:39] + "…")

@@ -35,6 +35,8 @@ from xai_desktop.wording import exact_number
 TRUTH = "(?i:true|false)"
 _YES, _NO = "(?i:true|yes|y|t|1)", "(?i:false|no|n|f|0)"
 _OPTION_OF: dict[ColumnType, str] = {"number": "decimal", "date": "dayfirst"}
+_WANTED = {"number": Phrase("a number"), "date": Phrase("a date"), "boolean": Phrase("a boolean")}
+_TYPES = {"number": Phrase("number"), "date": Phrase("date")}
 _REMARKS = {
     "percent": Phrase("Percentages in {names:quoted} were read as fractions: 12 % is 0.12."),
     "code": Phrase(
@@ -203,9 +205,9 @@ class Typist:
         if unread.any() and unread.sum() == present.sum():
             first = self._where(name, texts, int(unread.argmax()))
             raise XaiError(
-                "{first} is not a {kind}, nor is any other. Choose another type.",
+                "{first} is not {wanted}, nor is any other. Choose another type.",
                 first=first,
-                kind=kind,
+                wanted=_WANTED[kind],
             )
         if unread.any():
             self._note_unread(name, texts, kind, unread)
@@ -215,9 +217,9 @@ class Typist:
         first = self._where(name, texts, int(unread.argmax()))
         self._note(
             "unread",
-            "{cell} is not a {kind}. It was read as missing{others}.",
+            "{cell} is not {wanted}. It was read as missing{others}.",
             cell=first,
-            kind=kind,
+            wanted=_WANTED[kind],
             others=and_more(unread.sum()),
         )
 
@@ -236,9 +238,9 @@ class Typist:
             if odd.any():
                 where = self._where(name, texts, int(odd.argmax()))
                 cause = Phrase(
-                    "{cell} is not a {kind} like the rest{others}",
+                    "{cell} is not {wanted} like the rest{others}",
                     cell=where,
-                    kind=kind,
+                    wanted=_WANTED[kind],
                     others=and_more(odd.sum()),
                 )
             self._stays_text(cause, kind)
@@ -249,7 +251,7 @@ class Typist:
             "stray",
             "{cause}, so the column is text. Correct the file, or set its type to {kind}.",
             cause=cause,
-            kind=kind,
+            kind=_TYPES[kind],
         )
 
     def _note(self, code: str, template: str, /, **values: object) -> None:
@@ -321,12 +323,13 @@ def infinite_notices(frame: pd.DataFrame, lines: Ints) -> list[Notice]:
     return []
 
 
-def _with_units(name: str, units: tuple[str, ...]) -> Message:
-    if units[1:]:
+def _with_units(name: str, found: tuple[str, ...]) -> Message:
+    words = [Phrase("no unit") if each == units.NO_UNIT else each for each in found]
+    if words[1:]:
         return Phrase(
-            "“{name}” holds numbers in mixed units ({units:listing})", name=name, units=units
+            "“{name}” holds numbers in mixed units ({units:listing})", name=name, units=words
         )
-    return Phrase("“{name}” holds numbers in {unit}", name=name, unit=units[0])
+    return Phrase("“{name}” holds numbers in {unit}", name=name, unit=words[0])
 
 
 def _numbers(texts: Texts, stored: Mask | None) -> dict[Any, Any]:

@@ -95,9 +95,9 @@ class AmbiguousTableError(XaiError):
         """`choices` gives, for each answer in words, its value for the field named `option`."""
         self.question, self.option, self.choices = question.text, option, choices
         self.columns = columns  # all whose values are in doubt
-        fixes = " or ".join(f"{option}={value!r}" for value in list(choices.values())[:6])
+        fixes = [f"{option}={value!r}" for value in list(choices.values())[:6]]
         super().__init__(
-            "{question} Choose in the import preview, or give {fixes}.",
+            "{question} Choose in the import preview, or give {fixes:listing,6,or}.",
             question=question,
             fixes=fixes,
         )

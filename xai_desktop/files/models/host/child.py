@@ -115,7 +115,9 @@ def _described(fields: dict[str, Any]) -> dict[str, Any]:
     described.update({name: fields.get(name) is not None for name in FUNCTIONS + GRADIENTS})
     # As pairs, since the keys of JSON are all text.
     described["levels"] = list(fields.get("levels", {}).items())
-    runs_in = ("Runs in", f"Python {platform.python_version()}, {sys.executable}")
+    from xai_desktop.messages import Phrase
+
+    runs_in = (Phrase("Runs in"), f"Python {platform.python_version()}, {sys.executable}")
     return {**described, "facts": [*fields.get("facts", ()), runs_in]}
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from xai_desktop.engine.adapters.steps import converted, several_outcomes
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.protocols import Estimator
+from xai_desktop.engine.protocols import Estimator, ModelFact
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import unreadable
 from xai_desktop.files.models.errors import Unsound
@@ -80,9 +80,12 @@ def _network(saved: SavedNetwork) -> Estimator:
     if width not in (None, inputs) or network.outputs(np.zeros((1, inputs))).shape != (1, outputs):
         raise Unsound("its layers do not fit together")
     widths = " → ".join(str(size) for size in (inputs, *(kernel.shape[1] for kernel in kernels)))
-    facts = [("Library", f"Keras {saved.version}"), ("Layers", widths)]
+    facts: list[ModelFact] = [
+        (Phrase("Library"), f"Keras {saved.version}"),
+        (Phrase("Layers"), widths),
+    ]
     if len(network.layers) > len(steps):
-        facts.append(("Output", "read as logits, as its loss says"))
+        facts.append((Phrase("Output"), Phrase("read as logits, as its loss says")))
     return converted(network, "Neural network", facts)
 
 

@@ -30,6 +30,8 @@ from xai_desktop.files.models.keras.spatial import AUGMENTATIONS, SPATIAL
 from xai_desktop.files.models.keras.storage import SavedNetwork
 from xai_desktop.files.models.onnx.translated import open_translated
 from xai_desktop.files.models.onnx.writer import TO_FIRST, Tensor, finished, graph_input
+from xai_desktop.messages import tr
+from xai_desktop.wording import whole
 
 _LINKS = ("softmax", "log_softmax", "sigmoid")
 _SIGMOIDS = Notice(
@@ -46,7 +48,7 @@ def open_pictures(path: Path, saved: SavedNetwork) -> Model:
     output, name, notices = _head(scores, writing, layers, *loss_of(saved.training))
     stated = {"Image.NominalPixelRange": "NominalRange_0_255"} if scales_itself(model) else {}
     count = sum(array.size for layer in layers for array in layer.weights)
-    facts = [("Library", f"Keras {saved.version}"), ("Parameters", f"{count:,}")]
+    facts = [(tr("Library"), f"Keras {saved.version}"), (tr("Parameters"), whole(count))]
     proto, guess = finished(output, name, stated), usual_scaling(model)
     del model, layers  # the graph has its own copy of the weights
     return open_translated(path, proto, facts, guess, notices)

@@ -18,6 +18,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.models.errors import Unsound
 from xai_desktop.files.models.keras.layers import MODELS, Layer, Settings, has_weights
 from xai_desktop.files.models.soundness.hdf5 import check_hdf5
+from xai_desktop.messages import Message, Phrase
 
 # VGG19 has 144,000,000 weights, and an optimiser saves two more numbers for each.
 MOST_BYTES = 2_000_000_000
@@ -71,10 +72,10 @@ def _hdf5(content: bytes) -> Any:
 
 def _check_size(size: int, name: str) -> None:
     if size > MOST_BYTES:
-        raise _too_large(name, f"{MOST_BYTES // 10**6:,} MB")
+        raise _too_large(name, Phrase("{size:,} MB", size=MOST_BYTES // 10**6))
 
 
-def _too_large(name: str, limit: str) -> XaiError:
+def _too_large(name: str, limit: Message) -> XaiError:
     return XaiError(
         "“{name}” holds more than {limit}, which is the limit for a Keras file. Export it to ONNX.",
         name=name,
@@ -99,7 +100,7 @@ class _Arrays:
             raise Unsound("its weights are not numbers")
         self._left -= max(stored.size, np.prod(stored.chunks or 0, dtype=float))
         if self._left < 0:
-            raise _too_large(self._name, f"{MOST_WEIGHTS:,} weights")
+            raise _too_large(self._name, Phrase("{most:,} weights", most=MOST_WEIGHTS))
         values = np.asarray(stored[()], dtype=np.result_type(stored.dtype, np.float32))
         if not np.isfinite(values).all():
             raise XaiError(

@@ -19,6 +19,7 @@ from xai_desktop.files.models.consent import file_hash, hashed_while_read
 from xai_desktop.files.models.host.process import NO_CONSOLE, child_environment
 from xai_desktop.files.models.onnx import sessions
 from xai_desktop.files.models.runtime import Forward, Runtime
+from xai_desktop.messages import tr
 from xai_desktop.paths import cache_folder
 
 MOST_BYTES = 2 * 2**30
@@ -66,7 +67,7 @@ class OnnxCopy:
     def offer_to(self, runtime: Runtime) -> None:
         file = self._file or kept(self._key)
         if file is None or file.name == _name(self._key, b""):
-            runtime.remark = "no ONNX Runtime copy could be made"
+            runtime.remark = tr("no ONNX Runtime copy could be made")
             return
         for provider in filter(None, (sessions.gpu_provider(), sessions.CPU)):
             if runtime.adopt(sessions.provider_title(provider), partial(_opened, file, provider)):

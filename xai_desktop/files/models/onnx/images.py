@@ -20,10 +20,11 @@ from xai_desktop.files.models.onnx.processors import approximate
 from xai_desktop.files.models.preparation import (
     NORMALISATIONS,
     ImagePreparation,
+    normalisation_words,
     remembered_preparation,
 )
 from xai_desktop.files.models.runtime import probe_pictures
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, tr
 
 
 @dataclass(eq=False, kw_only=True)
@@ -33,14 +34,14 @@ class ImageModel(Model):
 
     def with_preparation(self, preparation: ImagePreparation) -> "ImageModel":
         """The same network behind another preparation. Raises if the network cannot take it."""
-        return _assemble(self.graph, preparation, "as you set it", [])
+        return _assemble(self.graph, preparation, tr("as you set it"), [])
 
 
 def open_image_model(graph: Graph, guess: str | None = None) -> ImageModel:
     """`guess` is the one of `NORMALISATIONS` to assume, if the model states none."""
     remembered = remembered_preparation(graph.path)
     if remembered is not None:
-        return _assemble(graph, remembered, "as you set it", [])
+        return _assemble(graph, remembered, tr("as you set it"), [])
     stated, source, doubts = sidecars.stated_preparation(graph.path, graph.metadata)
     preparation = ImagePreparation(**{**stated, **_fixed_by_input(graph, stated)})
     count = _class_count(_outputs(graph, preparation))
@@ -50,20 +51,21 @@ def open_image_model(graph: Graph, guess: str | None = None) -> ImageModel:
         doubts = (approximate(Phrase("the network takes another size than they give")),)
     notices += doubts
     if graph.inputs[0].dtype.kind != "f":
-        preparation, source = replace(preparation, **NORMALISATIONS["0 to 255"]), "raw pixels"
+        preparation, source = replace(preparation, **NORMALISATIONS["0 to 255"]), tr("raw pixels")
     elif "scale" not in stated:
         usual = count == 1000 and preparation.layout == "channels first"
         guess = guess or ("ImageNet" if usual else "0 to 1")
         if guess == "Caffe" and preparation.colours == "RGB":
             preparation = replace(preparation, colours="BGR")
-        preparation, source = replace(preparation, **NORMALISATIONS[guess]), f"assumed: {guess}"
+        preparation = replace(preparation, **NORMALISATIONS[guess])
+        source = tr("assumed: {guess}", guess=normalisation_words(guess))
         notices.append(
             Message(
                 "preparation-assumed",
                 "The model does not say how its images are prepared, so “{guess}” is assumed. If "
                 "that is wrong, so is every prediction: check the image preparation, or put the "
                 "model's preprocessor_config.json beside it.",
-                guess=guess,
+                guess=normalisation_words(guess),
             )
         )
     return _assemble(graph, replace(preparation, labels=labels), source, notices)
@@ -122,7 +124,13 @@ def _assemble(
         return as_grid(graph.last_spatial_layer(feed(images)))
 
     size = (preparation.height, preparation.width)
-    facts = [("Sees", f"{size[1]} × {size[0]} pixels"), ("Image preparation", source)]
+    facts = [
+        (
+            tr("Sees", context="a model's facts"),
+            tr("{width} × {height} pixels", width=size[1], height=size[0]),
+        ),
+        (tr("Image preparation"), source),
+    ]
     fields.update(
         name="Image network",
         kind="image",

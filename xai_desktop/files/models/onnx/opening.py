@@ -13,6 +13,7 @@ from xai_desktop.files.models.onnx.graph import Feed, Graph, GraphInput
 from xai_desktop.files.models.onnx.images import open_image_model
 from xai_desktop.files.models.onnx.outputs import read_outputs
 from xai_desktop.files.models.onnx.texts import open_text_model, reads_tokens
+from xai_desktop.messages import Phrase
 from xai_desktop.wording import plain
 
 _READS_TEXT = {"Tokenizer", "TfIdfVectorizer", "StringNormalizer"}
@@ -40,7 +41,7 @@ def open_onnx(path: Path) -> Model:
         )
     reads_text = len(names) == 1 and _READS_TEXT.intersection(graph.operators)
     fields = _text(graph) if reads_text else _table(graph)
-    facts = [("Exported by", graph.producer)] if graph.producer else []
+    facts = [(Phrase("Exported by"), graph.producer)] if graph.producer else []
     return from_fields({**fields, "name": _name(graph), "facts": facts + fields.get("facts", [])})
 
 

@@ -12,7 +12,7 @@ from xai_desktop.engine.model import Batch
 from xai_desktop.engine.protocols import ModelFields, UserValue
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.onnx.graph import Feed, Graph
-from xai_desktop.messages import Message
+from xai_desktop.messages import Message, Phrase
 
 _CLASSICAL = ("skl2onnx", "onnxmltools", "catboost")  # these mark a classifier as one
 # A network's logits are never made by these.
@@ -74,7 +74,7 @@ def read_outputs(graph: Graph, feed: Callable[[Batch], Feed], sample: Batch) -> 
     regressor = any(operator.endswith("Regressor") for operator in graph.operators)
     if classical or regressor or last in _NOT_LOGITS or ("prob" in name and scores.min() >= 0):
         raise several_outcomes()
-    facts = [("Output", "read as logits, through a softmax")]
+    facts = [(Phrase("Output"), Phrase("read as logits, through a softmax"))]
     # A network for pictures that gives several plain numbers is all but always a classifier.
     stated = "logit" in name or last == "LogSoftmax" or label_at is not None
     notices = [] if stated or isinstance(sample, np.ndarray) else [LOGITS_ASSUMED]

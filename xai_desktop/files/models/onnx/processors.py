@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from xai_desktop.files.models.preparation import NORMALISATIONS
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, tr
 
 Size = int | tuple[int, int]  # the shorter side, or height and width
 
@@ -74,7 +74,7 @@ def from_transformers(settings: dict[str, Any], model_type: str = "") -> Stated:
         notices = [approximate(Phrase("“{name:.60}” is not known here", name=named or model_type))]
     elif not (followed and smoothing) or settings.get("do_pad"):
         notices = [approximate(Phrase("they resize or pad in a way that is not known here"))]
-    return Stated(fields, "from preprocessor_config.json", tuple(notices))
+    return Stated(fields, tr("from {file}", file="preprocessor_config.json"), tuple(notices))
 
 
 def from_timm(settings: dict[str, Any]) -> Stated:
@@ -95,7 +95,7 @@ def from_timm(settings: dict[str, Any]) -> Stated:
     }
     padded = mode not in ("center", "squash") or share > 1
     notices = (approximate(Phrase("they put a border round the picture")),) if padded else ()
-    return Stated(fields, "from config.json", notices)
+    return Stated(fields, tr("from {file}", file="config.json"), notices)
 
 
 def approximate(cause: Message) -> Message:

@@ -6,6 +6,7 @@ from pathlib import Path
 import onnxruntime
 
 from xai_desktop.files.models.runtime import Forward
+from xai_desktop.messages import tr
 
 CPU = "CPUExecutionProvider"
 # Only these: the runtime lists others, and Azure's would send the input over the network.
@@ -23,7 +24,11 @@ def gpu_provider() -> str | None:
 
 def provider_title(provider: str) -> str:
     short = provider.removesuffix("ExecutionProvider").replace("Dml", "DirectML")
-    return "ONNX Runtime" if provider == CPU else f"ONNX Runtime on the GPU ({short})"
+    return (
+        "ONNX Runtime"
+        if provider == CPU
+        else tr("ONNX Runtime on the GPU ({device})", device=short)
+    )
 
 
 def open_session(

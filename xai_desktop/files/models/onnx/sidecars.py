@@ -14,7 +14,7 @@ from xai_desktop.files.access import unreadable
 from xai_desktop.files.models.formats import format_of
 from xai_desktop.files.models.onnx.processors import Stated, from_timm, from_transformers
 from xai_desktop.files.models.preparation import NORMALISATIONS
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, tr
 
 MOST_BYTES = 16 * 2**20
 _LABEL_FILES = ("{}.labels.txt", "{}.txt", "labels.txt", "classes.txt", "synset.txt", "labels.json")
@@ -46,7 +46,7 @@ def stated_preparation(path: Path, metadata: dict[str, str]) -> Stated:
     )
     if stated.get("image.bitmappixelformat", "").startswith("bgr"):
         fields["colours"] = "BGR"
-    return Stated(fields, "from the model")
+    return Stated(fields, tr("from the model"))
 
 
 def settings_of(path: Path, name: str = "config.json") -> dict[str, Any]:

@@ -79,7 +79,12 @@ def open_text_model(graph: Graph) -> Model:
         network=True,
         runtime=runtime,
         batch_rows=texts_per_call(graph.parameters),
-        facts=[("Reads", f"at most {tokenizer.longest:,} tokens")],
+        facts=[
+            (
+                Phrase("Reads", context="a model's facts"),
+                Phrase("at most {most:,} tokens", most=tokenizer.longest),
+            )
+        ],
     )
     return from_fields(fields)
 

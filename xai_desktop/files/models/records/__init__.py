@@ -7,19 +7,21 @@ the other modules rebuild one family each. See docs/old-pickles.md.
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from xai_desktop.engine.protocols import ModelFact
 from xai_desktop.files.models.errors import Unsound
 from xai_desktop.files.models.failures import damaged, missing_library
 from xai_desktop.files.models.records.reader import MALFORMED, read_records
 from xai_desktop.files.models.records.record import OutsideMatrix
 from xai_desktop.files.models.records.saved import Rebuilding
 from xai_desktop.files.models.soundness.sklearn import check_sklearn
+from xai_desktop.messages import Phrase
 
 __all__ = ["OutsideMatrix", "Rebuilt", "rebuilt"]
 
 
 class Rebuilt(NamedTuple):
     held: Any
-    facts: tuple[tuple[str, str], ...]
+    facts: tuple[ModelFact, ...]
 
 
 def rebuilt(path: Path) -> Rebuilt:
@@ -35,4 +37,4 @@ def rebuilt(path: Path) -> Rebuilt:
     except MALFORMED as error:  # damaged, or changed by hand in a way that its own library accepts
         raise OutsideMatrix("is not laid out as its library saves models") from error
     writers = ", ".join(sorted(rebuilding.writers, key=str.lower))
-    return Rebuilt(held, (("Saved by", writers),) if writers else ())
+    return Rebuilt(held, ((Phrase("Saved by"), writers),) if writers else ())

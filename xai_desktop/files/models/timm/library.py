@@ -13,6 +13,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.models.failures import missing_library
 from xai_desktop.files.models.hub_network import distinct, has_pickled_weights, images_per_call
 from xai_desktop.files.models.timm.config import is_imagenet, stated_names
+from xai_desktop.messages import Phrase
 
 
 def describe_timm(folder: Path, config: dict[str, Any]) -> ModelFields:
@@ -57,9 +58,9 @@ def describe_timm(folder: Path, config: dict[str, Any]) -> ModelFields:
         "image_size": tuple(size),
         "batch_rows": images_per_call(count, tuple(size)),
         "facts": [
-            ("Library", f"timm {timm.__version__}"),
-            ("Type", config["architecture"]),
-            ("Parameters", f"{count:,}"),
+            (Phrase("Library"), f"timm {timm.__version__}"),
+            (Phrase("Type"), config["architecture"]),
+            (Phrase("Parameters"), Phrase("{count:,}", count=count)),
         ],
     }
 

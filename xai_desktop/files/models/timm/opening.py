@@ -15,7 +15,9 @@ from xai_desktop.files.models.onnx.writer import finished, graph_input
 from xai_desktop.files.models.timm.architectures import architecture_of
 from xai_desktop.files.models.timm.config import is_imagenet, stated_names
 from xai_desktop.files.models.timm.weights import Weights
+from xai_desktop.messages import tr
 from xai_desktop.paths import resource
+from xai_desktop.wording import whole
 
 MOST_BYTES = 2_000_000_000  # an ONNX graph holds no more
 _DAMAGE = (SafetensorError, OSError, LookupError, TypeError, ValueError, AttributeError)
@@ -57,4 +59,4 @@ def _imagenet_names() -> list[str]:
 
 def _facts(config: dict[str, Any], tensors: dict[str, np.ndarray]) -> list[tuple[str, str]]:
     count = sum(tensor.size for name, tensor in tensors.items() if ".running_" not in name)
-    return [("Type", config["architecture"]), ("Parameters", f"{count:,}")]
+    return [(tr("Type"), config["architecture"]), (tr("Parameters"), whole(count))]
