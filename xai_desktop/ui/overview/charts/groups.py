@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF, QSize
 
 from xai_desktop.engine.arrays import Floats
+from xai_desktop.engine.data.filter_text import shown_filter
 from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.summary import from_cutoff
@@ -30,7 +31,6 @@ from xai_desktop.ui.overview.charts.shades import level_colours
 from xai_desktop.ui.theme import Palette, translucent
 from xai_desktop.wording import cell, score, whole
 from xai_desktop.workspace.overview.groups import Comparison
-from xai_desktop.workspace.typed_filters import shown_filter
 
 _MOST_PLAYERS = 8
 
