@@ -30,14 +30,18 @@ _NAMES = (
 )
 _OTHER_KINDS = (
     Phrase("Boosted linear model"),
+    Phrase("Control model"),
     Phrase("Function"),
     Phrase("Generalised linear model"),
     Phrase("Image network"),
     Phrase("Linear model"),
+    Phrase("Model trained with stickers on grass"),
     Phrase("ONNX model"),
     Phrase("Probit regression"),
     Phrase("Regression"),
     Phrase("Stand-in boosted trees"),
+    Phrase("Stand-in colour and texture model"),
+    Phrase("Stand-in word model"),
     Phrase("Text network"),
     Phrase("Tree ensemble"),
 )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
+from xai_desktop.catalogue import localize_digits
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message, Phrase
 
@@ -36,7 +37,7 @@ class HeldOutScore:
             return percent(value)
         if self.measure == "mean-error":
             return number(value, 3)
-        return f"{value:.{3 if self.measure == 'auc' else 2}f}".replace("-", "−")
+        return localize_digits(f"{value:.{3 if self.measure == 'auc' else 2}f}".replace("-", "−"))
 
     @property
     def interval(self) -> Message:
@@ -50,8 +51,8 @@ class CatalogEntry:
     """A card on the welcome page."""
 
     name: str
-    title: str
-    blurb: str
+    title: Phrase
+    blurb: Phrase
     kind: Kind
 
 
@@ -78,25 +79,42 @@ class Example:
 
 
 CATALOG = (
-    CatalogEntry("loans", "Loan applicants", "Who is likely to default, and why?", "table"),
     CatalogEntry(
-        "iris", "Iris flowers", "Three species, told apart by four measurements.", "table"
+        "loans", Phrase("Loan applicants"), Phrase("Who is likely to default, and why?"), "table"
     ),
     CatalogEntry(
-        "diabetes", "Diabetes progression", "A number predicted from a check-up.", "table"
+        "iris",
+        Phrase("Iris flowers"),
+        Phrase("Three species, told apart by four measurements."),
+        "table",
     ),
-    CatalogEntry("reviews", "Short reviews", "Which words make a review positive?", "text"),
-    CatalogEntry("sticker", "Grass or gravel", "Catch a picture model that cheats.", "image"),
+    CatalogEntry(
+        "diabetes",
+        Phrase("Diabetes progression"),
+        Phrase("A number predicted from a check-up."),
+        "table",
+    ),
+    CatalogEntry(
+        "reviews", Phrase("Short reviews"), Phrase("Which words make a review positive?"), "text"
+    ),
+    CatalogEntry(
+        "sticker", Phrase("Grass or gravel"), Phrase("Catch a picture model that cheats."), "image"
+    ),
 )
 
 
 def load_example(name: str, **choices: Any) -> Example:
     """Trains the named example on the spot, the same each time. `sticker` takes `control=True`."""
+    entry = entry_of(name)
+    parts = import_module(f"{__name__}.{name}").build(**choices)
+    return Example(name=name, title=entry.title.text, kind=entry.kind, **parts)
+
+
+def entry_of(name: str) -> CatalogEntry:
     entry = next((entry for entry in CATALOG if entry.name == name), None)
     if entry is None:
         names = ", ".join(entry.name for entry in CATALOG)
         raise XaiError(
             "There is no example “{name}”. Choose one of: {names}.", name=name, names=names
         )
-    parts = import_module(f"{__name__}.{name}").build(**choices)
-    return Example(name=name, title=entry.title, kind=entry.kind, **parts)
+    return entry

@@ -16,7 +16,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.examples import Example, Remark
 from xai_desktop.examples.holdout import held_out_scores, split
 from xai_desktop.examples.stand_in import StandIn
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.wording import listing
 
 _FEWEST_ROWS = 12
@@ -33,14 +33,17 @@ def train_baseline(table: pd.DataFrame, outcome: UserValue) -> Example:
     classify = _is_class(known)
     labels = class_labels(known) if classify else known.astype(np.float64)
     reasons = {key: unfit_reason(rows[key]) for key in rows.columns if key != outcome}
-    left_out = listing((f"{key} ({why})" for key, why in reasons.items() if why), most=12)
+    left_out = listing((f"{key} ({why.words})" for key, why in reasons.items() if why), most=12)
     inputs = [key for key, why in reasons.items() if not why]
     if not inputs:
         raise XaiError(
-            "No column can be used to predict “{outcome}”{left_out}. Add columns of numbers or "
+            "No column can be used to predict “{outcome}”: {left_out}. Add columns of numbers or "
+            "categories."
+            if left_out
+            else "No column can be used to predict “{outcome}”. Add columns of numbers or "
             "categories.",
             outcome=outcome,
-            left_out=left_out and f": {left_out}",
+            left_out=left_out,
         )
 
     pipeline, most_rows = _new_pipeline(rows[inputs], labels, classify)
@@ -56,7 +59,7 @@ def train_baseline(table: pd.DataFrame, outcome: UserValue) -> Example:
     model = StandIn.of(as_model(pipeline), held.index, name="Stand-in boosted trees")
     return Example(
         name="baseline",
-        title=f"Stand-in for {outcome}",
+        title=tr("Stand-in for {outcome}", outcome=str(outcome)),
         kind="table",
         model=model,
         rows=rows,

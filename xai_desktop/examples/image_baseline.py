@@ -14,7 +14,7 @@ from xai_desktop.examples.holdout import class_scores, split
 from xai_desktop.examples.picture_model import SIZE, fit_picture_model, texture_colour_and_layout
 from xai_desktop.examples.stand_in import StandIn
 from xai_desktop.files.images import list_images, read_image, read_resized
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.wording import listing
 
 _MOST_PICTURES = 2000
@@ -54,7 +54,7 @@ def train_image_baseline(folder: str | os.PathLike[str]) -> Example:
         remarks.append((Phrase("Could not be read"), listing(sorted(damaged))))
     return Example(
         name="baseline",
-        title=f"Stand-in for {Path(folder).name}",
+        title=tr("Stand-in for {outcome}", outcome=Path(folder).name),
         kind="image",
         model=StandIn.of(model, np.array(readable)[held]),
         rows=rows,

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
-from xai_desktop.examples import Example, load_example
+from xai_desktop.examples import Example, entry_of, load_example
 
 # Their models are fitted estimators, which predicting does not change.
 _SHARED = ("loans", "reviews")
@@ -15,4 +15,4 @@ def shared_example(name: str, **choices: bool) -> Example:
     if name not in _SHARED:
         return load_example(name, **choices)
     example = _trained(name, **choices)
-    return replace(example, rows=example.rows.copy())
+    return replace(example, title=entry_of(name).title.text, rows=example.rows.copy())

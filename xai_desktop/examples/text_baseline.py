@@ -13,6 +13,7 @@ from xai_desktop.examples.holdout import held_out_scores, split
 from xai_desktop.examples.logistic import logistic_regression
 from xai_desktop.examples.stand_in import StandIn
 from xai_desktop.files.texts import label_column, text_column
+from xai_desktop.messages import tr
 
 # In scripts written without spaces each character is a token, and pairs stand in for words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
@@ -53,7 +54,7 @@ def train_text_baseline(table: pd.DataFrame, label: UserValue = None) -> Example
     pipeline = _new_model().fit(texts.iloc[trained.index], trained)
     return Example(
         name="baseline",
-        title=f"Stand-in for {label}",
+        title=tr("Stand-in for {outcome}", outcome=str(label)),
         kind="text",
         model=StandIn.of(as_model(pipeline), held.index, name="Stand-in word model", kind="text"),
         rows=rows,

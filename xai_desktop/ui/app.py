@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
@@ -14,8 +15,10 @@ from xai_desktop.tasks.lane import workers
 from xai_desktop.ui import theme
 from xai_desktop.ui.localization import localization
 from xai_desktop.ui.memory import tidying
+from xai_desktop.ui.restart import Resumption, start_again
 from xai_desktop.ui.tabs import VIEWS
 from xai_desktop.ui.window import NAME, Window
+from xai_desktop.workspace.commands import ChooseRow
 from xai_desktop.workspace.preferences import stored_preferences
 from xai_desktop.workspace.state import Source
 from xai_desktop.workspace.workspace import is_saved_work
@@ -36,10 +39,12 @@ def run(
     window.fit_screen()
     with hosting(window):
         signal.signal(signal.SIGINT, lambda *_: window.close())
-        launch(window, files, example)
+        launch(window, files, example, Resumption.handed_over())
         code = app.exec()
         # Collecting the window at exit would free its Qt objects in an order that can crash.
         gc.freeze()
+    if window.restarts:
+        start_again(window.left_at, python)
     if workers():
         # One is stuck in a model or the compiler. Shutting Python down around it could crash.
         os._exit(code)
@@ -58,7 +63,9 @@ def application(language: str | None = None) -> QApplication:
     return app
 
 
-def launch(window: Window, files: list[str], example: str | None) -> None:
+def launch(
+    window: Window, files: list[str], example: str | None, resumption: Resumption | None = None
+) -> None:
     """Show the window, and only then start on the slow things."""
 
     workspace = window.workspace
@@ -67,18 +74,43 @@ def launch(window: Window, files: list[str], example: str | None) -> None:
         window.view(VIEWS[0].name)
         gc.freeze()  # the libraries' own objects would make every full collection a stall
         workspace.kernels.compile(window.fault_note.report)
-        if not (workspace.branch.package or workspace.branch.status):
+        if resumption and resumption.unsaved:
+            window.unsaved.restore(resumption.unsaved)
+        elif not (workspace.branch.package or workspace.branch.status):
             window.unsaved.offer()
 
     window.show()
     QApplication.processEvents()
     workspace.opener.preload(prepare)
-    if files:
+    if resumption:
+        _resume(window, resumption)
+    elif files:
         window.opening.open_files(files)
     elif example:
         workspace.opener.open_source(Source(example=example))
     elif package := workspace.branch.remembered:
         workspace.branch.open(package)
+
+
+def _resume(window: Window, resumption: Resumption) -> None:
+    workspace, source = window.workspace, Source.from_json(resumption.source)
+
+    def go_back() -> None:
+        workspace.opener.opened.disconnect(go_back)
+        window.show_view(resumption.tab)
+        pairing = workspace.pairing
+        is_same = pairing and pairing.source.files == source.files
+        if pairing and is_same and 0 < resumption.row < len(pairing.table):
+            workspace.apply(ChooseRow(resumption.row))
+
+    if resumption.saved:
+        workspace.reopen(Path(resumption.saved))
+    elif resumption.source:
+        workspace.opener.open_source(source)
+    elif not resumption.unsaved:
+        window.show_view(resumption.tab)
+        return
+    workspace.opener.opened.connect(go_back)
 
 
 @contextmanager

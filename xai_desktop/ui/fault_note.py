@@ -10,6 +10,7 @@ from PySide6.QtGui import QDesktopServices
 
 from xai_desktop import faults
 from xai_desktop.errors import XaiError
+from xai_desktop.messages import tr
 from xai_desktop.ui.widgets import InlineMessage
 
 
@@ -44,6 +45,6 @@ class FaultNote(InlineMessage):
     def _tell(self, text: str, unexpected: bool) -> None:
         if text == self.text():  # showing it anew would repaint, which may be what fails
             return
-        actions = [("Show the log", show_log)] if unexpected else []
+        actions = [(tr("Show the log"), show_log)] if unexpected else []
         self.show_message(text, "warning" if unexpected else "error", actions)
         self._keep_work()

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QMessageBox
 
 from xai_desktop import __version__
 from xai_desktop.examples import CATALOG
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.fault_note import show_log
 from xai_desktop.ui.tabs import VIEWS
 from xai_desktop.ui.theme import Mode, theme
@@ -22,7 +23,11 @@ from xai_desktop.workspace.workspace import Workspace
 
 Keys = QKeySequence.StandardKey
 
-THEMES: dict[Mode, str] = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
+THEMES: dict[Mode, Phrase] = {
+    "system": Phrase("Follow the &system"),
+    "light": Phrase("&Light"),
+    "dark": Phrase("&Dark"),
+}
 
 
 class Undoable(Protocol):
@@ -66,42 +71,53 @@ class Menus(QMenuBar):
         super().__init__()
         self._workspace, self._opener = workspace, workspace.opener
         self._undoable: Undoable = workspace
-        titles = ("&File", "&Edit", "&Project", "&Go", "&View", "&Help")
+        titles = (
+            tr("&File"),
+            tr("&Edit"),
+            tr("&Project"),
+            tr("&Go", context="menu"),
+            tr("&View", context="menu"),
+            tr("&Help"),
+        )
         self.file, self.edit, self.project, self.go, self.view, self.help = map(
             self.addMenu, titles
         )
         self._fill_file()
-        self.add = add_action(self.project, "&Add a model or data…", keys="Ctrl+Shift+O")
-        self.renew = self.project.addMenu("Replace a data set with &newer data")
-        self.undo = add_action(self.edit, "&Undo", lambda: self._undoable.undo(), Keys.Undo)
-        self.redo = add_action(self.edit, "&Redo", lambda: self._undoable.redo(), Keys.Redo)
+        self.add = add_action(self.project, tr("&Add a model or data…"), keys="Ctrl+Shift+O")
+        self.renew = self.project.addMenu(tr("Replace a data set with &newer data"))
+        self.undo = add_action(self.edit, tr("&Undo"), lambda: self._undoable.undo(), Keys.Undo)
+        self.redo = add_action(self.edit, tr("&Redo"), lambda: self._undoable.redo(), Keys.Redo)
         reset = partial(workspace.apply, ResetCase())
-        self.reset = add_action(self.edit, "Reset &the case", reset, "Ctrl+R")
+        self.reset = add_action(self.edit, tr("Reset &the case"), reset, "Ctrl+R")
         self.edit.addSeparator()
 
-        self.start = add_action(self.go, "&Start", keys="F5")
-        self.stop = add_action(self.go, "S&top", keys="Esc")
+        self.start = add_action(self.go, tr("&Start"), keys="F5")
+        self.stop = add_action(self.go, tr("S&top"), keys="Esc")
         self.go.addSeparator()
         for at, tab in enumerate(VIEWS, 1):
-            add_action(self.go, tab.title, partial(self.view_wanted.emit, tab.name), f"Alt+{at}")
+            add_action(
+                self.go, tab.title.text, partial(self.view_wanted.emit, tab.name), f"Alt+{at}"
+            )
         self.go.addSeparator()
 
-        looks = self.view.addMenu("&Theme")
+        looks = self.view.addMenu(tr("&Theme"))
         group = QActionGroup(self)
         self.themes = {}
         for mode, title in THEMES.items():
-            action = self.themes[mode] = add_action(looks, title, partial(self._set_theme, mode))
+            action = self.themes[mode] = add_action(
+                looks, title.text, partial(self._set_theme, mode)
+            )
             action.setCheckable(True)
             action.setChecked(mode == theme().mode)
             group.addAction(action)
         self.full_screen = add_action(
-            self.view, "&Full screen", self._toggle_full_screen, Keys.FullScreen
+            self.view, tr("&Full screen"), self._toggle_full_screen, Keys.FullScreen
         )
         self.view.addSeparator()
 
-        add_action(self.help, "&Glossary", lambda: help_wanted.emit(self, ""), "F1")
-        add_action(self.help, "Show the &log of faults", show_log)
-        add_action(self.help, "&About XAI Desktop", self._about)
+        add_action(self.help, tr("&Glossary"), lambda: help_wanted.emit(self, ""), "F1")
+        add_action(self.help, tr("Show the &log of faults"), show_log)
+        add_action(self.help, tr("&About XAI Desktop"), self._about)
 
         workspace.changed.connect(self._follow_history)
         workspace.preferences.recent_changed.connect(self._list_recent)
@@ -116,31 +132,31 @@ class Menus(QMenuBar):
 
     def _fill_file(self) -> None:
         add = partial(add_action, self.file)
-        self.open = add("&Open…", keys=Keys.Open)
-        self.open_folder = add("Open a &folder…")
-        self.custom_input = add("&Your photo or sentence…")
-        self.open_hub = add("Open from &Hugging Face…")
-        self.import_table = add("&Import a table…")
-        self.recent = self.file.addMenu("Open &recent")
-        self.examples = self.file.addMenu("&Examples")
+        self.open = add(tr("&Open…"), keys=Keys.Open)
+        self.open_folder = add(tr("Open a &folder…"))
+        self.custom_input = add(tr("&Your photo or sentence…"))
+        self.open_hub = add(tr("Open from &Hugging Face…"))
+        self.import_table = add(tr("&Import a table…"))
+        self.recent = self.file.addMenu(tr("Open &recent"))
+        self.examples = self.file.addMenu(tr("&Examples"))
         for entry in CATALOG:
             source = Source(example=entry.name)
-            add_action(self.examples, entry.title, partial(self._opener.open_source, source))
+            add_action(self.examples, entry.title.text, partial(self._opener.open_source, source))
         self.file.addSeparator()
-        self.check_table = add("Check the &table…", keys="Ctrl+I")
-        self.preparation = add("Check the preparatio&n…", keys="Ctrl+Shift+I")
-        self.python = add("Choose the model's &Python…")
+        self.check_table = add(tr("Check the &table…"), keys="Ctrl+I")
+        self.preparation = add(tr("Check the preparatio&n…"), keys="Ctrl+Shift+I")
+        self.python = add(tr("Choose the model's &Python…"))
         self.file.addSeparator()
-        self.save = add("&Save", keys="Ctrl+S")
-        self.save_as = add("Save &as…", keys="Ctrl+Shift+S")
-        self.report = add("Export a re&port…", keys="Ctrl+Shift+E")
+        self.save = add(tr("&Save"), keys="Ctrl+S")
+        self.save_as = add(tr("Save &as…"), keys="Ctrl+Shift+S")
+        self.report = add(tr("Export a re&port…"), keys="Ctrl+Shift+E")
         self.file.addSeparator()
-        self.exercise = add("Make an e&xercise of this case", keys="Ctrl+Shift+L")
-        self.class_answers = add("See a class's ans&wers…")
+        self.exercise = add(tr("Make an e&xercise of this case"), keys="Ctrl+Shift+L")
+        self.class_answers = add(tr("See a class's ans&wers…"))
         self.file.addSeparator()
-        self.recover = add("Restore &unsaved work…")
+        self.recover = add(tr("Restore &unsaved work…"))
         self.file.addSeparator()
-        self.quit = add("&Quit", lambda: self.window().close(), "Ctrl+Q")
+        self.quit = add(tr("&Quit"), lambda: self.window().close(), "Ctrl+Q")
         self.quit.setMenuRole(QAction.MenuRole.QuitRole)
         # For the preparation page's button. It is in no menu.
         self.add_companions = QAction(self)
@@ -154,7 +170,7 @@ class Menus(QMenuBar):
         for path in preferences.recent_work:
             add(no_mnemonic(path.name), partial(self._workspace.reopen, Path(path)))
         self.recent.addSeparator()
-        add("&Clear this list", preferences.forget_recent)
+        add(tr("&Clear this list"), preferences.forget_recent)
         self.recent.setEnabled(bool(preferences.recent or preferences.recent_work))
 
     def _follow_history(self) -> None:
@@ -177,5 +193,7 @@ class Menus(QMenuBar):
         window.showNormal() if window.isFullScreen() else window.showFullScreen()
 
     def _about(self) -> None:
-        text = f"XAI Desktop {__version__}\n\nExplains predictions with Anchors, LIME and SHAP."
-        QMessageBox.about(self.window(), "About XAI Desktop", text)
+        purpose = tr("Explains predictions with Anchors, LIME and SHAP.")
+        credit = tr("The translations that come with the app were made by a language model.")
+        text = f"XAI Desktop {__version__}\n\n{purpose}\n\n{credit}"
+        QMessageBox.about(self.window(), tr("About XAI Desktop"), text)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenuBar
 
 from xai_desktop.faults import problem
 from xai_desktop.files.models import ConsentNeeded
+from xai_desktop.messages import tr
 from xai_desktop.ui.menus import Menus, add_action
 from xai_desktop.ui.widgets import InlineMessage
 from xai_desktop.workspace.workspace import Workspace
@@ -18,16 +19,18 @@ class OfficerMenus(QMenuBar):
 
     def __init__(self, workspace: Workspace, menus: Menus) -> None:
         super().__init__()
-        file, edit, view, help = map(self.addMenu, ("&File", "&Edit", "&View", "&Help"))
+        file, edit, self.view, help = map(
+            self.addMenu, (tr("&File"), tr("&Edit"), tr("&View", context="menu"), tr("&Help"))
+        )
         file.addAction(menus.open)
         file.addSeparator()
-        self.leave = add_action(file, "&Close the package", workspace.branch.leave)
+        self.leave = add_action(file, tr("&Close the package"), workspace.branch.leave)
         file.addAction(menus.quit)
         edit.addActions([menus.undo, menus.redo])
         edit.addSeparator()
         edit.addActions([menus.start, menus.stop])
-        view.addMenu("&Theme").addActions(list(menus.themes.values()))
-        view.addAction(menus.full_screen)
+        self.view.addMenu(tr("&Theme")).addActions(list(menus.themes.values()))
+        self.view.addAction(menus.full_screen)
         help.addActions(menus.help.actions())
 
 
@@ -50,12 +53,16 @@ class PackageNote(InlineMessage):
             self.signer_unknown.emit(path, error.stamp)
         elif isinstance(error, ConsentNeeded):
             self.show_message(
-                f"The model in “{path.name}” {error.reason}, so it can run any code on this "
-                "computer. Open it only if head office has told you to expect that.",
+                tr(
+                    "The model in “{name}” {reason}, so it can run any code on this "
+                    "computer. Open it only if head office has told you to expect that.",
+                    name=path.name,
+                    reason=error.reason,
+                ),
                 "warning",
                 [
-                    ("Trust and open", partial(self._branch.open, path, agreed=error)),
-                    ("Cancel", self.clear),
+                    (tr("Trust and open"), partial(self._branch.open, path, agreed=error)),
+                    (tr("Cancel"), self.clear),
                 ],
             )
         else:

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QFileDialog
 
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, tr
 from xai_desktop.ui.menus import Menus, add_action, empty
 from xai_desktop.ui.widgets import InlineMessage, no_mnemonic
 from xai_desktop.ui.widgets.chooser import chooser, offer
@@ -24,14 +24,17 @@ class ProjectMenu:
         self._workspace, apply, menu = workspace, workspace.apply, menus.project
         self._listed: object = None
         self.add = menus.add
-        self.pairings = menu.addMenu("&Model and data")
+        self.pairings = menu.addMenu(tr("&Model and data"))
         self._choices = QActionGroup(self.pairings)
-        self.remove = add_action(menu, "&Remove this model and data", self._remove)
+        self.remove = add_action(menu, tr("&Remove this model and data"), self._remove)
         menu.addSeparator()
-        self.pin = add_action(menu, "&Pin this case to the report", workspace.toggle_pin, "Ctrl+D")
+        self.pin = add_action(
+            menu, tr("&Pin this case to the report"), workspace.toggle_pin, "Ctrl+D"
+        )
         self.pin.setCheckable(True)
-        self.pins = menu.addMenu("Pinned &cases")
-        self.switch = chooser("Model and data", 340)
+        self.pins = menu.addMenu(tr("Pinned &cases"))
+        self.switch = chooser(tr("Model and data"), 340)
+        self.switch.setMinimumWidth(120)  # it gives way to the menus and tabs
         self.switch.activated.connect(lambda at: apply(Select(workspace.pairings[at])))
         workspace.changed.connect(self._follow)
         workspace.opener.data_replaced.connect(self._tell)
@@ -39,7 +42,8 @@ class ProjectMenu:
         self._follow()
 
     def choose_newer_data(self, data_set: Member) -> None:
-        title, folder = f"Replace “{data_set.name}”", self._workspace.preferences.text("folder")
+        title = tr("Replace “{name}”", name=data_set.name)
+        folder = self._workspace.preferences.text("folder")
         if file := QFileDialog.getOpenFileName(self.switch.window(), title, folder)[0]:
             self._workspace.preferences.update(folder=str(Path(file).parent))
             self._workspace.opener.replace_data(data_set, file)
@@ -66,7 +70,8 @@ class ProjectMenu:
         empty(self._renew)
         for data_set in (each for each in workspace.data_sets if each not in fixed):
             name = no_mnemonic(title_of([data_set], workspace.data_sets))
-            add_action(self._renew, f"Replace {name}…", partial(self.choose_newer_data, data_set))
+            title = tr("Replace {name}…", name=name)
+            add_action(self._renew, title, partial(self.choose_newer_data, data_set))
 
     def _follow(self) -> None:
         workspace, document = self._workspace, self._workspace.document
@@ -108,11 +113,8 @@ class ProjectMenu:
         for model in workspace.models:
             for data_set in (each for each in workspace.data_sets if (model, each) not in paired):
                 pair = partial(workspace.opener.pair, model, data_set)
-                add_action(
-                    self.pairings,
-                    no_mnemonic(f"Pair {named([model])} with {named([data_set])}"),
-                    pair,
-                )
+                title = tr("Pair {model} with {data}", model=named([model]), data=named([data_set]))
+                add_action(self.pairings, no_mnemonic(title), pair)
 
     def _list_pins(self) -> None:
         workspace, document = self._workspace, self._workspace.document

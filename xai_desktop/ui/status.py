@@ -4,6 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from xai_desktop.messages import tr
 from xai_desktop.ui.widgets import Label, button, row
 from xai_desktop.workspace.status import Status
 
@@ -14,8 +15,10 @@ _FRAME_MS = 80  # the bar repaints at every change, which would hold up the char
 def duration(seconds: float) -> str:
     """An estimate, as coarse as it is uncertain."""
     if seconds < 90:
-        return f"{max(round(seconds / 10), 1) * 10} seconds"
-    return f"{round(seconds / 60)} minutes" if seconds < 5400 else f"{round(seconds / 3600)} hours"
+        return tr(("{count} second", "{count} seconds"), count=max(round(seconds / 10), 1) * 10)
+    if seconds < 5400:
+        return tr(("{count} minute", "{count} minutes"), count=round(seconds / 60))
+    return tr(("{count} hour", "{count} hours"), count=round(seconds / 3600))
 
 
 class StatusLine(QWidget):
@@ -23,12 +26,12 @@ class StatusLine(QWidget):
         super().__init__()
         self._stop, self._start = stop, start
         self.label = Label("", "small", "muted", elide=True)
-        self.label.setAccessibleDescription("Status")
+        self.label.setAccessibleDescription(tr("Status"))
         self._bar = QProgressBar(textVisible=False)
-        self._bar.setAccessibleName("Progress")
+        self._bar.setAccessibleName(tr("Progress"))
         self._bar.setFixedWidth(160)
-        self.stop_button = button("Stop", stop.trigger, kind="quiet")
-        self.start_button = button("Start", start.trigger, kind="quiet")
+        self.stop_button = button(tr("Stop"), stop.trigger, kind="quiet")
+        self.start_button = button(tr("Start"), start.trigger, kind="quiet")
         line = row(
             self.label, self._bar, self.stop_button, self.start_button, margins=(14, 0, 8, 0)
         )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from xai_desktop.messages import Phrase
 from xai_desktop.ui.menus import Menus, Undoable
 from xai_desktop.workspace.report import Pinned, Request
 from xai_desktop.workspace.status import Status
@@ -27,7 +28,7 @@ class View(QWidget):
     finished = Signal()  # by a tab that is there only while it is wanted
 
     shows_decision: ClassVar[bool] = False  # if so, Save and Export are about that customer alone
-    report_name: ClassVar[str] = "report"  # ends the name of its report's file
+    report_name: ClassVar[Phrase] = Phrase("{name} report")  # that of its file
 
     def __init__(self, workspace: Workspace, menus: Menus) -> None:
         super().__init__()

@@ -5,9 +5,17 @@ from pathlib import Path
 
 from PySide6.QtCore import QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLabel, QScrollArea, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QGridLayout,
+    QLabel,
+    QScrollArea,
+    QSizePolicy,
+    QWidget,
+)
 
 from xai_desktop.examples import CATALOG, CatalogEntry
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.theme import GRID, app_icon, font, icon, theme
 from xai_desktop.ui.widgets import Label, button, column, row, tooltip
 from xai_desktop.ui.widgets.frames import holder
@@ -15,12 +23,12 @@ from xai_desktop.ui.widgets.layout import discard
 from xai_desktop.workspace.state import Source
 from xai_desktop.workspace.status import Status
 
-_INVITATION = (
+_INVITATION = Phrase(
     "Drop a model and its data here, or their folder, a lesson, or a package from head office"
 )
 _FORMATS = "scikit-learn, XGBoost, LightGBM, CatBoost, statsmodels, Keras or ONNX, with its scaler."
 _NO_MODEL = "No model? A table, labelled texts or a folder of pictures will train a stand-in."
-_CUSTOM = "Your photo or sentence", "No model needed: pick a ready-made one."
+_CUSTOM = Phrase("Your photo or sentence"), Phrase("No model needed: pick a ready-made one.")
 _WIDTH = 840
 _MOST_RECENT = 3
 _ICONS = {
@@ -66,7 +74,8 @@ class Tile(QAbstractButton):
 
     def fill(self, title: Label, detail: Label, height: int) -> "Tile":
         self.setLayout(column(None, title, detail, None, spacing=2, margins=(66, 4, 12, 4)))
-        self.setFixedHeight(height)
+        self.setMinimumHeight(height)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         return self
 
 
@@ -74,19 +83,21 @@ class DropZone(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.lit = False
-        self.open_button = button("Open files…", kind="primary", icon_name="folder-open")
-        self._title = Label(_INVITATION, "heading")
-        self.folder_button = button("Open a folder…")
-        hints = (Label(text, tone="muted") for text in (_FORMATS, _NO_MODEL))
-        lines = [row(None, each, None) for each in (self._title, *hints)]
+        self.open_button = button(tr("Open files…"), kind="primary", icon_name="folder-open")
+        self._title = Label(_INVITATION.text, "heading", wrap=True)
+        self.folder_button = button(tr("Open a folder…"))
+        hints = (Label(text, tone="muted", wrap=True) for text in (tr(_FORMATS), tr(_NO_MODEL)))
+        lines = self._title, *hints
+        for line in lines:
+            line.setAlignment(Qt.AlignmentFlag.AlignCenter)
         buttons = row(None, self.open_button, self.folder_button, None)
-        layout = column(None, *lines, buttons, None, spacing=4)
+        layout = column(None, *lines, buttons, None, spacing=4, margins=2 * GRID)
         layout.insertSpacing(4, 10)
         self.setLayout(layout)
-        self.setFixedHeight(164)
+        self.setMinimumHeight(164)
 
     def show_status(self, status: Status | None) -> None:
-        self._title.setText(status.text[:80] if status else _INVITATION)
+        self._title.setText(status.text[:80] if status else _INVITATION.text)
         self._title.set_tone("accent" if status else "text")
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -110,10 +121,13 @@ class WelcomePage(QScrollArea):
         self.examples = {entry.name: self._example_tile(entry) for entry in CATALOG}
         self.custom_input = _offer_tile("camera", *_CUSTOM)
         self.recent: list[Tile] = []
-        self._recent_title = Label("Recent", "strong", "muted")
+        self._recent_title = Label(tr("Recent"), "strong", "muted")
         self._recent_grid = _grid([])
         layout = column(_masthead(), spacing=GRID)
-        for gap, item in ((3, self.drop_zone), (2, Label("Or try an example", "strong", "muted"))):
+        for gap, item in (
+            (3, self.drop_zone),
+            (2, Label(tr("Or try an example"), "strong", "muted")),
+        ):
             layout.addSpacing(gap * GRID)
             layout.addWidget(item)
         layout.addLayout(_grid([*self.examples.values(), self.custom_input]))
@@ -144,8 +158,14 @@ class WelcomePage(QScrollArea):
 
     def _recent_tile(self, source: Source) -> Tile:
         first, *rest = (Path(path).name for path in source.files)
-        alone = "No data" if source.model else f"Stand-in for {source.outcome or 'its folders'}"
-        detail = f"with {rest[0]}" if rest else alone
+        if rest:
+            detail = tr("with {file}", file=rest[0])
+        elif source.model:
+            detail = tr("No data")
+        elif source.outcome:
+            detail = tr("Stand-in for {outcome}", outcome=source.outcome)
+        else:
+            detail = tr("Stand-in for its folders")
         tile = Tile("clock-counter-clockwise", first, detail)
         tile.setToolTip(tooltip("\n".join(source.files)))
         tile.clicked.connect(lambda: self.source_chosen.emit(source))
@@ -153,18 +173,21 @@ class WelcomePage(QScrollArea):
         return tile.fill(Label(first, "strong", elide=True), below, 64)
 
 
-def _offer_tile(icon_name: str, title: str, blurb: str) -> Tile:
-    below = Label(blurb, "small", "muted", wrap=True)
-    return Tile(icon_name, title, blurb).fill(Label(title, "heading", elide=True), below, 84)
+def _offer_tile(icon_name: str, title: Phrase, blurb: Phrase) -> Tile:
+    above = Label(title.text, "heading", wrap=True)
+    below = Label(blurb.text, "small", "muted", wrap=True)
+    return Tile(icon_name, title.text, blurb.text).fill(above, below, 84)
 
 
 def _masthead() -> QWidget:
     logo = QLabel()
     logo.setPixmap(app_icon().pixmap(60, 60))
-    title = Label("Why did the model say that?", "display")
+    title = Label(tr("Why did the model say that?"), "display", wrap=True)
     promise = Label(
-        "See what pushed a prediction, what keeps it, and what would change it. "
-        "Your files stay on this computer.",
+        tr(
+            "See what pushed a prediction, what keeps it, and what would change it. "
+            "Your files stay on this computer."
+        ),
         tone="muted",
         wrap=True,
     )

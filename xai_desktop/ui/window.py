@@ -9,14 +9,17 @@ from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
+from xai_desktop.messages import tr
 from xai_desktop.ui.custom_input.offer import CustomInputOffer
 from xai_desktop.ui.fault_note import FaultNote
 from xai_desktop.ui.jobs import listen, scheduler
+from xai_desktop.ui.language_menu import LanguageNote
 from xai_desktop.ui.menus import THEMES, Menus, on
 from xai_desktop.ui.officer_mode import OfficerMenus, PackageNote
 from xai_desktop.ui.opening.strip import OpeningStrip
 from xai_desktop.ui.preparation.verdicts import DoubtBanner
 from xai_desktop.ui.project import ProjectMenu
+from xai_desktop.ui.restart import Resumption
 from xai_desktop.ui.saved.obstacle import ObstacleNote
 from xai_desktop.ui.saved.saving import SavingNote
 from xai_desktop.ui.saved.unsaved import UnsavedOffer
@@ -57,6 +60,9 @@ class Window(QMainWindow):
         self.menus = menus = Menus(workspace)
         self.officer_menus = OfficerMenus(workspace, menus)
         self.package_note = PackageNote(workspace)
+        self.language = LanguageNote(workspace, self)
+        self.restarts = False  # once it has closed for that
+        self.left_at: Resumption | None = None
         self.signer_page: QWidget | None = None  # while a package waits for its key to be trusted
         self.opening, self.welcome = OpeningStrip(workspace), WelcomePage()
         self.project = ProjectMenu(workspace, menus, self.opening.message)
@@ -142,6 +148,9 @@ class Window(QMainWindow):
         elif view := self._current_view():
             view.stop()
 
+    def restart(self) -> None:
+        self.restarts = self.close()
+
     def focusNextPrevChild(self, forward: bool) -> bool:
         return move_focus(self, forward)
 
@@ -169,6 +178,9 @@ class Window(QMainWindow):
             event.ignore()
             return
         self._is_closed = True
+        tab = TABS[self.tabs.currentIndex()]
+        name = tab.name if tab in VIEWS else self._before_preparing
+        self.left_at = Resumption.of(self.workspace, name)
         self.unsaved.withdraw()
         self.preferences.update(geometry=self.saveGeometry().toBase64().toStdString())
         for view in self._views.values():
@@ -179,25 +191,28 @@ class Window(QMainWindow):
         self.workspace.scheduler.release(_CLOSING_SECONDS)
 
     def _lay_out(self) -> None:
-        self.tabs.setAccessibleName("Views")
+        self.tabs.setAccessibleName(tr("Views"))
         self.tabs.setUsesScrollButtons(False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for entry in TABS:
-            self.tabs.addTab(entry.title)
+            self.tabs.addTab(entry.title.text)
         self._show_preparation_tab(False)
         self._subject.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         # Menus and tabs share a line, because a laptop's screen is short of height.
-        top = row(spacing=0, margins=(GRID, 0, 14, 0))
-        for side in (self.menus, self.officer_menus, self._subject):
-            side.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        top = row(spacing=0, margins=(GRID, 0, GRID, 0))
+        for bar in (self.menus, self.officer_menus):  # long words push the tabs off the centre
+            bar.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Fixed)
+            bar.view.insertMenu(self.menus.full_screen, self.language.menu)
+        self._subject.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         top.addLayout(row(self.menus, self.officer_menus), 1)
         top.addWidget(self.tabs)
-        top.addLayout(subject := row(self._subject, self._project_switch), 1)
-        subject.setStretch(0, 1)
+        top.addLayout(row((self._subject, 1), self._project_switch, self.language.button), 1)
         top.addStrut(34)
         self._pages.addWidget(self.welcome)
         messages = (self.banner, self.fault_note, self.unsaved, self.saving, self.obstacle)
-        notes = column(*messages, self.package_note, spacing=4, margins=(GRID, 0, GRID, 0))
+        notes = column(
+            *messages, self.package_note, self.language, spacing=4, margins=(GRID, 0, GRID, 0)
+        )
         middle = column(top, notes, self.opening, spacing=0)
         middle.addWidget(self._pages, 1)
         middle.addWidget(self.status_line)
@@ -250,6 +265,7 @@ class Window(QMainWindow):
         listen(self, help_wanted, self._open_glossary)
         self.tabs.currentChanged.connect(self._show_page)
         self.menus.view_wanted.connect(self.show_view)
+        self.language.restart_wanted.connect(self.restart)
         self.saving.told.connect(self.tell)
         self.saving.reporting.connect(self._lead_to_report)
         self.opening.for_class.connect(self._open_for_class)
@@ -350,18 +366,21 @@ class Window(QMainWindow):
         saving, pairing = self.workspace.saver, self.workspace.pairing
         title, subject = "", ""
         if package := self.workspace.branch.package:
-            title = f"{isolate(package.stamp.name)} · version {isolate(package.stamp.version)}"
+            version = tr("version {version}", version=isolate(package.stamp.version))
+            title = f"{isolate(package.stamp.name)} · {version}"
             self.setWindowTitle(f"{title} – {NAME}")
-            self._subject.setText(f"{title} · signed by {isolate(package.stamp.signer)}")
+            signed = tr("signed by {signer}", signer=isolate(package.stamp.signer))
+            self._subject.setText(f"{title} · {signed}")
             return
         if case := saving.shown and saving.shown.case:
-            title, subject = case.title, f"{case.title} · saved results"
+            title, subject = case.title, f"{case.title} · {tr('saved results')}"
         elif pairing:
             title, is_alone = pairing.title, len(self.workspace.document.states) == 1
-            subject = f"{pairing.title} · {pairing.model.name}" if is_alone else ""
+            subject = f"{pairing.title} · {pairing.model.title}" if is_alone else ""
         title = saving.path.name if saving.path else title
         self.setWindowTitle(f"{'• ' * saving.modified}{title}{' – ' * bool(title)}{NAME}")
-        self._subject.setText(f"{subject}{' · unsaved' * saving.modified}".removeprefix(" · "))
+        parts = subject, tr("unsaved") if saving.modified else ""
+        self._subject.setText(" · ".join(filter(None, parts)))
 
     def _show_page(self) -> None:
         entry, pairing = TABS[self.tabs.currentIndex()], self.workspace.pairing

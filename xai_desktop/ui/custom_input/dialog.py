@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from xai_desktop.engine.arrays import Pixels
 from xai_desktop.examples.ready_made import READY_MADE
+from xai_desktop.messages import tr
 from xai_desktop.ui.custom_input.inputs import PhotoInput, SentenceInput
 from xai_desktop.ui.custom_input.models import ModelChoice
 from xai_desktop.ui.opening.question_dialog import QuestionDialog
@@ -20,13 +21,15 @@ class CustomInputDialog(QuestionDialog):
     """It is kept between uses, so a failed download loses nothing that was typed."""
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__("Your photo or sentence", _WHY, "Explain", parent)
-        self.kinds = Segmented("What to explain", [("image", "A photo"), ("text", "A sentence")])
+        super().__init__(tr("Your photo or sentence"), tr(_WHY), tr("Explain"), parent)
+        self.kinds = Segmented(
+            tr("What to explain"), [("image", tr("A photo")), ("text", tr("A sentence"))]
+        )
         self.photo, self.sentence = PhotoInput(), SentenceInput()
         self.models = {kind: ModelChoice(offer) for kind, offer in READY_MADE.items()}
         content = column(row(self.kinds, None), self.photo, self.sentence)
         content.addSpacing(4)
-        content.addLayout(column(Label("Which model?", "strong"), *self.models.values()))
+        content.addLayout(column(Label(tr("Which model?"), "strong"), *self.models.values()))
         self._page.insertLayout(1, content)
         self.kinds.changed.connect(self.show_kind)
         self.photo.changed.connect(self._photo_changed)
@@ -67,7 +70,8 @@ class CustomInputDialog(QuestionDialog):
 
     def _fit(self) -> None:
         self._page.activate()
-        self.setFixedSize(_WIDTH, self.heightForWidth(_WIDTH))
+        width = max(_WIDTH, self._page.totalMinimumSize().width())
+        self.setFixedSize(width, self.heightForWidth(width))
 
     def _photo_changed(self) -> None:
         self.message.clear()

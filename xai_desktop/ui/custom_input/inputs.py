@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QPlainTextEdit
 from xai_desktop.engine.arrays import Pixels
 from xai_desktop.faults import problem
 from xai_desktop.files.images import Picture, read_picture
+from xai_desktop.messages import tr
 from xai_desktop.ui.editors.image.incoming import NOTHING_TO_PASTE, ask_for_picture, reader_of
 from xai_desktop.ui.editors.image.seen import PicturePreview
 from xai_desktop.ui.jobs import jobs_of
@@ -27,10 +28,10 @@ class PhotoInput(QFrame):
         super().__init__()
         self.picture: Pixels | None = None
         self.jobs = jobs_of(self)
-        self.choose = button("Choose a photo…", self._ask, icon_name="folder-open")
-        self.paste = button("Paste", self._paste, icon_name="clipboard")
+        self.choose = button(tr("Choose a photo…"), self._ask, icon_name="folder-open")
+        self.paste = button(tr("Paste"), self._paste, icon_name="clipboard")
         self._preview = PicturePreview(_HEIGHT - 16)
-        self._caption = Label(_NO_PHOTO, tone="muted")
+        self._caption = Label(tr(_NO_PHOTO), tone="muted", wrap=True)
         words = column(None, self._caption, row(self.choose, self.paste, None), None)
         self.setLayout(row(self._preview, words, spacing=16, margins=(16, 0, 16, 0)))
         self._preview.hide()
@@ -43,7 +44,7 @@ class PhotoInput(QFrame):
         self.read(partial(read_picture, path))
 
     def read(self, reader: Callable[[], Picture]) -> None:
-        self._show(None, "Reading the photo…")
+        self._show(None, tr("Reading the photo…"))
         self.jobs.call("photo", reader, self._arrive, self._fail)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -53,7 +54,7 @@ class PhotoInput(QFrame):
         self._take(event.mimeData())
 
     def _ask(self) -> None:
-        if path := ask_for_picture(self, "Choose a photo"):
+        if path := ask_for_picture(self, tr("Choose a photo")):
             self.open_file(path)
 
     def _paste(self) -> None:
@@ -67,12 +68,12 @@ class PhotoInput(QFrame):
 
     def _arrive(self, found: Picture) -> None:
         height, width, _ = found.pixels.shape
-        self._show(found.pixels, f"{width:,} × {height:,} pixels")
+        self._show(found.pixels, tr("{width:,} × {height:,} pixels", width=width, height=height))
         for notice in found.notices:
             self.warned.emit(notice.text)
 
     def _fail(self, error: BaseException) -> None:
-        self._show(None, _NO_PHOTO)
+        self._show(None, tr(_NO_PHOTO))
         self.warned.emit(problem(error))
 
     def _show(self, picture: Pixels | None, caption: str) -> None:
@@ -86,8 +87,8 @@ class PhotoInput(QFrame):
 class SentenceInput(QPlainTextEdit):
     def __init__(self) -> None:
         super().__init__(tabChangesFocus=True)
-        self.setPlaceholderText("Type or paste a sentence. It stays on this computer.")
-        self.setAccessibleName("Your sentence")
+        self.setPlaceholderText(tr("Type or paste a sentence. It stays on this computer."))
+        self.setAccessibleName(tr("Your sentence"))
         self.setFixedHeight(_HEIGHT)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

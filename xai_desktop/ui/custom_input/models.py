@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QButtonGroup, QLineEdit, QRadioButto
 from xai_desktop.examples.ready_made import ReadyMade
 from xai_desktop.files.models import hub_extra
 from xai_desktop.files.models.hub_download import is_hub_name
+from xai_desktop.messages import Phrase, joined, tr
 from xai_desktop.ui.widgets import InlineMessage, Label, column, no_mnemonic
 from xai_desktop.workspace.state import Source
 
@@ -20,13 +21,13 @@ class ModelChoice(QWidget):
         super().__init__()
         self._offer, self._open = offer, Source()
         self.current = QRadioButton()
-        self.built_in = QRadioButton("A small built-in model, with no download")
-        self.hub = QRadioButton("A model from Hugging Face, a public library of models")
+        self.built_in = QRadioButton(tr("A small built-in model, with no download"))
+        self.hub = QRadioButton(tr("A model from Hugging Face, a public library of models"))
         self.name = QLineEdit(offer.hub_name)
-        self.name.setAccessibleName("Model name")
+        self.name.setAccessibleName(tr("Model name"))
         self.missing = InlineMessage()
         self._about_hub = Label("", "small", "muted", wrap=True)
-        about = Label(offer.about_example, "small", "muted", wrap=True)
+        about = Label(offer.about_example.text, "small", "muted", wrap=True)
         self.setLayout(
             column(
                 self.current,
@@ -62,7 +63,8 @@ class ModelChoice(QWidget):
         self.current.setVisible(other is not None)
         if other:
             self._open = other
-            self.current.setText(no_mnemonic(f"The open model, {other.model_name or other.title}"))
+            text = tr("The open model, {name}", name=other.model_name or other.title)
+            self.current.setText(no_mnemonic(text))
             self.current.setChecked(True)
         elif self.current.isChecked():
             self.built_in.setChecked(True)
@@ -74,15 +76,17 @@ class ModelChoice(QWidget):
 
     def _describe_hub(self) -> None:
         usual = self.name.text().strip() == self._offer.hub_name
-        about = self._offer.about_hub if usual else "Give a classifier's name, as owner/name."
+        about = [
+            self._offer.about_hub if usual else Phrase("Give a classifier's name, as owner/name.")
+        ]
         if not usual and not hub_extra.is_installed():
-            about += " Without PyTorch, choose one of timm's or an ONNX export."
-        self._about_hub.setText(f"{about} {_NETWORK}")
+            about.append(Phrase("Without PyTorch, choose one of timm's or an ONNX export."))
+        self._about_hub.setText(joined(*about, tr(_NETWORK)).text)
 
     def _explain_the_lack(self) -> None:
         self.hub.setEnabled(False)
         self.name.hide()
         self._about_hub.hide()
         command = hub_extra.install_command()
-        copy = ("Copy the command", lambda: QApplication.clipboard().setText(command))
+        copy = (tr("Copy the command"), lambda: QApplication.clipboard().setText(command))
         self.missing.show_message(str(hub_extra.not_installed()), "info", [copy] if command else [])

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.opening.strip import OpeningStrip
 from xai_desktop.workspace.commands import SetCase
 from xai_desktop.workspace.document import lane_of
@@ -16,7 +17,11 @@ if TYPE_CHECKING:
     from xai_desktop.ui.custom_input.dialog import CustomInputDialog
     from xai_desktop.workspace.opening import Pieces
 
-_TAKES = {"image": "photos", "text": "sentences"}
+_WRONG_MODEL = {
+    "image": Phrase("“{name}” is not a model for photos."),
+    "text": Phrase("“{name}” is not a model for sentences."),
+}
+_KINDS = tuple(_WRONG_MODEL)
 
 
 class _Wish(NamedTuple):
@@ -54,7 +59,7 @@ class CustomInputOffer(QObject):
             choice.show_open(pairing.source if pairing and pairing.kind == name else None)
         self._bring_along(dialog)
         dialog.show_kind(
-            kind or (pairing.kind if pairing and pairing.kind in _TAKES else dialog.kind)
+            kind or (pairing.kind if pairing and pairing.kind in _KINDS else dialog.kind)
         )
         dialog.open()
         return dialog
@@ -62,7 +67,7 @@ class CustomInputOffer(QObject):
     def _bring_along(self, dialog: "CustomInputDialog") -> None:
         """What was pasted or typed in the Explain tab can go on to another model."""
         pairing: Any = self._workspace.pairing
-        if pairing is None or pairing.kind not in _TAKES:
+        if pairing is None or pairing.kind not in _KINDS:
             return
         state = self._workspace.state
         if (brought := _custom_input(state)) in (None, self._placed):
@@ -106,8 +111,8 @@ class CustomInputOffer(QObject):
         if not wish or (source.example, source.model) != (wish.source.example, wish.source.model):
             return
         if pairing.kind != wish.kind:
-            text = f"“{source.model_name}” is not a model for {_TAKES[wish.kind]}."
-            again = [("Choose another…", lambda: self.ask(wish.kind))]
+            text = tr(_WRONG_MODEL[wish.kind], name=source.model_name)
+            again = [(tr("Choose another…"), lambda: self.ask(wish.kind))]
             self._strip.message.show_message(text, "warning", again)
             return
         state = partial(pairing.with_custom, self._workspace.state, wish.custom_input)

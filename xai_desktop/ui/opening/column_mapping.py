@@ -7,10 +7,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QScrollArea, QWidget
 
 from xai_desktop.engine.data.matching import MissingColumnsError
+from xai_desktop.messages import tr
 from xai_desktop.ui.opening.question_dialog import QuestionDialog
 from xai_desktop.ui.theme import GRID, restyle
 from xai_desktop.ui.widgets import Label, column, isolate, tooltip
-from xai_desktop.wording import cell, quoted
+from xai_desktop.wording import cell
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,7 +29,7 @@ class ColumnMappingDialog(QuestionDialog):
     def __init__(
         self, error: MissingColumnsError, table: "pd.DataFrame", parent: QWidget | None = None
     ) -> None:
-        super().__init__("Match the columns", _WHY, "Use these columns", parent)
+        super().__init__(tr("Match the columns"), tr(_WHY), tr("Use these columns"), parent)
         self._spare, self._top = list(error.unused), table.head(50)
         self.choices: dict[Any, QComboBox] = {}
         self._samples: dict[Any, Label] = {}
@@ -36,7 +37,9 @@ class ColumnMappingDialog(QuestionDialog):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(2 * GRID)
         grid.setVerticalSpacing(GRID)
-        for at, title in enumerate(("The model needs", "In your table", "Its first values")):
+        for at, title in enumerate(
+            (tr("The model needs"), tr("In your table"), tr("Its first values"))
+        ):
             grid.addWidget(Label(title, "label", "muted"), 0, at)
             grid.setColumnStretch(at, 1)
         guesses = error.guesses()
@@ -58,8 +61,8 @@ class ColumnMappingDialog(QuestionDialog):
         self.accepted.connect(self._choose)
 
     def _new_choice(self, name: Any, guess: Any) -> QComboBox:
-        choice = QComboBox(placeholderText="Choose a column")
-        choice.setAccessibleName(f"The table's column for {name}")
+        choice = QComboBox(placeholderText=tr("Choose a column"))
+        choice.setAccessibleName(tr("The table's column for {name}", name=name))
         choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         choice.addItems([str(spare) for spare in self._spare])
         choice.setCurrentIndex(-1 if guess is None else self._spare.index(guess))
@@ -80,12 +83,17 @@ class ColumnMappingDialog(QuestionDialog):
             restyle(choice, invalid=name in picked and picked[name] in twice)
         if len(self._spare) < len(self.choices):
             self.message.show_message(
-                f"The table has too few columns to spare: {len(self._spare)}, where the model "
-                f"lacks {len(self.choices)}. Add the others to the file, or open another one.",
+                tr(
+                    "The table has too few columns to spare: {spare}, where the model "
+                    "lacks {lacking}. Add the others to the file, or open another one.",
+                    spare=len(self._spare),
+                    lacking=len(self.choices),
+                ),
                 "error",
             )
         elif twice:
-            self.message.show_message(f"{quoted(twice)} can stand for only one column.", "warning")
+            text = tr("{names:quoted} can stand for only one column.", names=twice)
+            self.message.show_message(text, "warning")
         else:
             self.message.clear()
         self.confirm.setEnabled(len(picked) == len(self.choices) and not twice)

@@ -6,7 +6,19 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QFrame
 
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.widgets import IconButton, Label, button, column, row
+
+_WORDS = {
+    "model": (
+        Phrase("Which model do you want to explain?"),
+        Phrase("There are {count} models, and one can be open at a time."),
+    ),
+    "table": (
+        Phrase("Which table holds the rows to explain?"),
+        Phrase("There are {count} tables, and one can be open at a time."),
+    ),
+}
 
 
 class FileQuestion(QFrame):
@@ -18,10 +30,10 @@ class FileQuestion(QFrame):
             Label("", "small", "muted", elide=True),
         )
         self.choice = QComboBox()
-        self.choice.setAccessibleName("File to open")
+        self.choice.setAccessibleName(tr("File to open"))
         self.choice.setFixedWidth(340)
-        self.confirm = button("Open", kind="primary")
-        self.dismiss = IconButton("x", "Dismiss")
+        self.confirm = button(tr("Open"), kind="primary")
+        self.dismiss = IconButton("x", tr("Dismiss"))
         words = column(self.title, self._why, spacing=2)
         line = row(words, self.choice, self.confirm, self.dismiss, margins=12)
         line.setStretch(0, 1)
@@ -30,12 +42,9 @@ class FileQuestion(QFrame):
 
     def ask(self, what: str, files: Sequence[str], chosen: str | None = None) -> None:
         """`what` is "model" or "table"."""
-        self.title.setText(
-            f"Which {what} do you want to explain?"
-            if what == "model"
-            else "Which table holds the rows to explain?"
-        )
-        self._why.setText(f"There are {len(files)} {what}s, and one can be open at a time.")
+        title, why = _WORDS[what]
+        self.title.setText(title.text)
+        self._why.setText(tr(why, count=len(files)))
         self.choice.clear()
         one_drive = len({Path(file).anchor for file in files}) == 1
         common = os.path.commonpath(files) if one_drive else ""

@@ -4,6 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from xai_desktop.files.models.hub_download import is_hub_name
+from xai_desktop.messages import tr
 from xai_desktop.ui.opening.question_dialog import QuestionDialog
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, column
@@ -20,11 +21,14 @@ class HubNameDialog(QuestionDialog):
     chosen = Signal(str)  # "hf:owner/name", for `load_model`
 
     def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__("Open a model from Hugging Face", _ABOUT, "Download and open", parent)
+        super().__init__(
+            tr("Open a model from Hugging Face"), tr(_ABOUT), tr("Download and open"), parent
+        )
         self.name = QLineEdit(placeholderText="timm/resnet50.a1_in1k")
-        self.name.setAccessibleName("Model name")
+        self.name.setAccessibleName(tr("Model name"))
         self.name.textChanged.connect(self._check)
-        self.set_content(column(self.name, Label(_HINT, "small", "faint"), spacing=GRID // 2), 500)
+        hint = Label(tr(_HINT), "small", "faint", wrap=True)
+        self.set_content(column(self.name, hint, spacing=GRID // 2), 500)
         self.accepted.connect(self._choose)
         self.name.setFocus()
         self._check()

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from xai_desktop.catalogue import localize_percent
 from xai_desktop.engine.arrays import Pixels
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.onnx.sidecars import labels_in
@@ -24,15 +25,35 @@ from xai_desktop.files.models.preparation import (
     NORMALISATIONS,
     ImagePreparation,
 )
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.opening.question_dialog import QuestionDialog
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, Segmented, column, row
-from xai_desktop.wording import number
+from xai_desktop.ui.widgets.chooser import offer_choices
+from xai_desktop.ui.widgets.number_box import PointSpinBox
 
 _WHY = "A network is only right if pictures are prepared as they were in training."
-_CUSTOM = "Custom"
 _PREVIEW_SIDE = 256
-_RGB = ("red", "green", "blue")
+_MEANS = Phrase("Mean of red"), Phrase("Mean of green"), Phrase("Mean of blue")
+_SPREADS = Phrase("Spread of red"), Phrase("Spread of green"), Phrase("Spread of blue")
+_SWITCHES = {
+    "layout": Phrase("Layout"),
+    "colours": Phrase("Colours"),
+    "smoothing": Phrase("Smoothing"),
+}
+# Of the choices and normalisations. The others are names.
+_TITLES: dict[str, Phrase | str] = {
+    "channels first": Phrase("Channels first"),
+    "channels last": Phrase("Channels last"),
+    "grey": Phrase("Grey"),
+    "bilinear": Phrase("Bilinear"),
+    "bicubic": Phrase("Bicubic"),
+    "lanczos": "Lanczos",
+    "nearest": Phrase("Nearest", context="smoothing of a picture"),
+    "0 to 1": Phrase("0 to 1"),
+    "0 to 255": Phrase("0 to 255"),
+    "−1 to 1": Phrase("−1 to 1"),
+}
 
 
 class ImagePreparationDialog(QuestionDialog):
@@ -47,46 +68,48 @@ class ImagePreparationDialog(QuestionDialog):
         classes: int,
         parent: QWidget | None = None,
     ) -> None:
-        super().__init__("Image preparation", _WHY, "Apply", parent)
+        super().__init__(tr("Image preparation"), tr(_WHY), tr("Apply"), parent)
         small = Image.fromarray(image)
         small.thumbnail((1024, 1024))  # so that a photograph keeps up with typing
         self._image, self._classes = np.asarray(small), classes
         self._given = self.preparation = preparation
         self.switches = {name: _switch(name, getattr(preparation, name)) for name in CHOICES}
         self.sides = [
-            _spin(name, 1, LARGEST_SIDE, 0, getattr(preparation, name))
-            for name in ("width", "height")
+            _spin(tr("Width"), 1, LARGEST_SIDE, 0, preparation.width),
+            _spin(tr("Height"), 1, LARGEST_SIDE, 0, preparation.height),
         ]
-        self.fit = Segmented("Fit", [(False, "Stretch"), (True, "Crop the centre")])
+        fits = [(False, tr("Stretch")), (True, tr("Crop the centre"))]
+        self.fit = Segmented(tr("Fit", context="of a picture to a size"), fits)
         self.fit.set_value(preparation.crop is not None)
-        self.squash = QCheckBox("Stretch before cropping")
+        self.squash = QCheckBox(tr("Stretch before cropping"))
         self.squash.setChecked(preparation.squash)
-        self.crop = _spin("share kept", 10, 100, 1, 100 * (preparation.crop or 1))
-        self.crop.setSuffix(" %")
+        self.crop = _spin(tr("Share kept"), 10, 100, 1, 100 * (preparation.crop or 1))
+        self.crop.setSuffix(localize_percent(""))
         self.preset = QComboBox()
-        self.preset.setAccessibleName("Normalisation")
-        self.preset.addItems([*NORMALISATIONS, _CUSTOM])
-        self.divisor = _spin("divide pixels by", 0.001, 65535, 3, 1 / preparation.scale)
+        self.preset.setAccessibleName(tr("Normalisation"))
+        presets = [(name, _title(name)) for name in NORMALISATIONS]
+        offer_choices(self.preset, [*presets, ("", tr("Custom"))], "")
+        self.divisor = _spin(tr("Divide pixels by"), 0.001, 65535, 3, 1 / preparation.scale)
         self.mean = [
-            _spin(f"mean of {name}", -999, 999, 4, value)
-            for name, value in zip(_RGB, preparation.mean, strict=True)
+            _spin(name.text, -999, 999, 4, value)
+            for name, value in zip(_MEANS, preparation.mean, strict=True)
         ]
         self.std = [
-            _spin(f"spread of {name}", 0.0001, 999, 4, value)
-            for name, value in zip(_RGB, preparation.std, strict=True)
+            _spin(name.text, 0.0001, 999, 4, value)
+            for name, value in zip(_SPREADS, preparation.std, strict=True)
         ]
         self.labels = QPlainTextEdit(
-            placeholderText=f"{classes} names, one a line, in the model's order"
+            placeholderText=tr("{count} names, one a line, in the model's order", count=classes)
         )
         self.labels.setPlainText("\n".join(preparation.labels))
-        self.labels.setAccessibleName("Class labels")
+        self.labels.setAccessibleName(tr("Class labels"))
         self.labels.setTabChangesFocus(True)
         self.labels.setFixedHeight(11 * GRID)
         self.preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
-        self.preview.setAccessibleName("What the model sees")
+        self.preview.setAccessibleName(tr("What the model sees"))
         self.preview.setFixedSize(_PREVIEW_SIDE, _PREVIEW_SIDE)
         self.caption = Label("", "small", "muted")
-        side = column(Label("What the model sees", "strong"), self.preview, self.caption, None)
+        side = column(Label(tr("What the model sees"), "strong"), self.preview, self.caption, None)
         self.set_content(row(self._form(), side, spacing=3 * GRID), 780)
 
         for spin in (*self.sides, self.crop, self.divisor, *self.mean, *self.std):
@@ -95,26 +118,26 @@ class ImagePreparationDialog(QuestionDialog):
             switch.changed.connect(self._update)
         self.squash.toggled.connect(self._update)
         self.labels.textChanged.connect(self._update)
-        self.preset.textActivated.connect(self._use_preset)
+        self.preset.activated.connect(self._use_preset)
         self.accepted.connect(self._choose)
         self._update()
 
     def _form(self) -> QFormLayout:
         width, height = self.sides
         rows: dict[str, QWidget | QLayout] = {
-            "Size": row(
-                width, Label("×", tone="muted"), height, Label("pixels", tone="muted"), None
+            tr("Size"): row(
+                width, Label("×", tone="muted"), height, Label(tr("pixels"), tone="muted"), None
             ),
-            "Fit": row(self.fit, self.crop, None),
+            tr("Fit", context="of a picture to a size"): row(self.fit, self.crop, None),
             "": row(self.squash, None),
-            "Smoothing": self.switches["smoothing"],
-            "Colours": self.switches["colours"],
-            "Layout": self.switches["layout"],
-            "Normalisation": self.preset,
-            "Divide pixels by": row(self.divisor, None),
-            "Mean (R, G, B)": row(*self.mean, None),
-            "Spread (R, G, B)": row(*self.std, None),
-            "Labels": self.labels,
+            tr("Smoothing"): self.switches["smoothing"],
+            tr("Colours"): self.switches["colours"],
+            tr("Layout"): self.switches["layout"],
+            tr("Normalisation"): self.preset,
+            tr("Divide pixels by"): row(self.divisor, None),
+            tr("Mean (R, G, B)"): row(*self.mean, None),
+            tr("Spread (R, G, B)"): row(*self.std, None),
+            tr("Labels"): self.labels,
         }
         form = QFormLayout(horizontalSpacing=2 * GRID, verticalSpacing=GRID)
         for name, field in rows.items():
@@ -159,11 +182,16 @@ class ImagePreparationDialog(QuestionDialog):
         self.confirm.setEnabled(True)
         numbers = {"scale": now.scale, "mean": now.mean, "std": now.std}
         named = (name for name, preset in NORMALISATIONS.items() if preset == numbers)
-        self.preset.setCurrentText(next(named, _CUSTOM))
+        self.preset.setCurrentIndex(self.preset.findData(next(named, "")))
         values = now.tensor(self._image[None])
         self.caption.setText(
-            f"{' × '.join(map(str, values.shape[1:]))} values, {now.colours}\n"
-            f"from {number(float(values.min()), 3)} to {number(float(values.max()), 3)}"
+            tr(
+                "{shape} values, {colours}\nfrom {least:number,3} to {most:number,3}",
+                shape=" × ".join(map(str, values.shape[1:])),
+                colours=tr("grey") if now.colours == "grey" else now.colours,
+                least=values.min(),
+                most=values.max(),
+            )
         )
         self._show(now.preview(self._image))
 
@@ -181,8 +209,8 @@ class ImagePreparationDialog(QuestionDialog):
         shown.setDevicePixelRatio(ratio)
         self.preview.setPixmap(shown)
 
-    def _use_preset(self, name: str) -> None:
-        if preset := NORMALISATIONS.get(name):
+    def _use_preset(self, at: int) -> None:
+        if preset := NORMALISATIONS.get(self.preset.itemData(at)):
             values = (1 / preset["scale"], *preset["mean"], *preset["std"])
             for spin, value in zip((self.divisor, *self.mean, *self.std), values, strict=True):
                 spin.setValue(value)
@@ -191,19 +219,22 @@ class ImagePreparationDialog(QuestionDialog):
         self.chosen.emit(self.preparation)
 
 
+def _title(choice: str) -> str:
+    return str(_TITLES.get(choice, choice))
+
+
 def _switch(name: str, value: str) -> Segmented:
-    choices = [(choice, choice[0].upper() + choice[1:]) for choice in CHOICES[name]]
-    switch = Segmented(name.capitalize(), choices)
+    switch = Segmented(_SWITCHES[name].text, [(each, _title(each)) for each in CHOICES[name]])
     switch.set_value(value)
     return switch
 
 
 def _spin(name: str, least: float, most: float, decimals: int, value: float) -> QDoubleSpinBox:
-    spin = QDoubleSpinBox(decimals=decimals)
+    spin = PointSpinBox(decimals=decimals)
     spin.setRange(least, most)
     spin.setValue(value)
     spin.setSingleStep(0.01 if decimals == 4 else 1)
-    spin.setAccessibleName(name.capitalize())
+    spin.setAccessibleName(name)
     spin.setFixedWidth(13 * GRID)
     return spin
 

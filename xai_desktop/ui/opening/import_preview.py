@@ -23,12 +23,13 @@ from xai_desktop.files.tables import (
 )
 from xai_desktop.files.tables.options import ColumnType
 from xai_desktop.files.texts import is_text_table, label_column, text_column
+from xai_desktop.messages import joined, tr
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.opening.import_settings import ImportSettings
 from xai_desktop.ui.opening.preview_grid import PreviewGrid
 from xai_desktop.ui.opening.question_dialog import QuestionDialog
 from xai_desktop.ui.widgets import Label, NoticeList, column, isolate
-from xai_desktop.wording import listing
+from xai_desktop.wording import series
 
 PREVIEW_ROWS = 1000
 _RENAMES_COLUMNS = ("sheet", "delimiter", "encoding", "header")
@@ -60,8 +61,11 @@ class ImportPreviewDialog(QuestionDialog):
 
         `levels` are those of the model that the table is read for.
         """
-        why = f"This is how “{isolate(Path(path).name)}” will be read. Your file is not changed."
-        super().__init__("Check the table", why, "Open", parent)
+        why = tr(
+            "This is how “{name}” will be read. Your file is not changed.",
+            name=isolate(Path(path).name),
+        )
+        super().__init__(tr("Check the table"), why, tr("Open"), parent)
         self._path, self._options, self._doubt = Path(path), options or ImportOptions(), doubt
         self._given_roles, self._levels = dict(roles or {}), levels
         self._roles: dict[Any, Role] = {}
@@ -91,7 +95,7 @@ class ImportPreviewDialog(QuestionDialog):
 
     def _read(self) -> None:
         self.confirm.setEnabled(False)
-        self.summary.setText("Reading…")
+        self.summary.setText(tr("Reading…"))
         job = partial(_preview, self._path, self._options, self._levels)
         self.jobs.call("read", job, self._arrived, self._failed)
 
@@ -110,9 +114,7 @@ class ImportPreviewDialog(QuestionDialog):
         self.grid.show_table(table.frame, table.types, self._roles)
         offered = "units" if table.units else None  # the message below says it
         self.notices.set_notices(one for one in table.notices if one.code != offered)
-        rows, columns = table.frame.shape
-        counted = _count(rows, "row") if table.complete else f"The first {rows:,} rows"
-        self.summary.setText(f"{counted}, {_count(columns, 'column')}")
+        self.summary.setText(_size(table))
         self.message.clear()
         doubt = doubt or self._doubt
         self.confirm.setEnabled(doubt is None)
@@ -125,7 +127,7 @@ class ImportPreviewDialog(QuestionDialog):
         self.summary.clear()
         self.notices.set_notices(())
         if self._options.types and not isinstance(error, AmbiguousTableError):
-            undo = [("Detect the types again", partial(self._change, "types", {}))]
+            undo = [(tr("Detect the types again"), partial(self._change, "types", {}))]
             self.grid.setEnabled(False)
             self.message.show_message(str(error), "error", undo)
             return
@@ -139,22 +141,28 @@ class ImportPreviewDialog(QuestionDialog):
 
     def _ask(self, doubt: AmbiguousTableError) -> None:
         answers = [
-            (answer, partial(self._change, doubt.option, value))
+            (str(answer), partial(self._change, doubt.option, value))
             for answer, value in doubt.choices.items()
         ]
         self.message.show_message(doubt.question, "warning", answers[:_MOST_BUTTONS])
 
     def _offer_numbers(self, units: Mapping[str, tuple[str, ...]]) -> None:
         named = (
-            f"“{isolate(name)}” ({'mixed: ' * (len(found) > 1)}{listing(found)})"
+            tr(
+                "“{column}” (mixed: {units:listing})"
+                if found[1:]
+                else "“{column}” ({units:listing})",
+                column=isolate(name),
+                units=found,
+            )
             for name, found in units.items()
         )
-        text = f"Numbers with a unit are read as text: {listing(named)}."
+        text = tr("Numbers with a unit are read as text: {columns:listing}.", columns=named)
         if any(found[1:] for found in units.values()):
-            text += " As numbers, mixed units are not converted."
+            text = joined(text, tr("As numbers, mixed units are not converted.")).text
         types = {**self._options.types, **dict.fromkeys(units, "number")}
         read = partial(self._change, "types", types)
-        self.message.show_message(text, "info", [("Read as numbers", read)])
+        self.message.show_message(text, "info", [(tr("Read as numbers"), read)])
 
     def _show_settings(self, options: ImportOptions) -> None:
         self.settings.show_options(options, self._sheets, text=self._format == "text")
@@ -213,5 +221,10 @@ def _without_outcome(roles: dict[Any, Role]) -> dict[Any, Role]:
     return {name: "input" if role == "outcome" else role for name, role in roles.items()}
 
 
-def _count(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+def _size(table: ImportedTable) -> str:
+    rows, columns = table.frame.shape
+    if table.complete:
+        length = tr(("{count:,} row", "{count:,} rows"), count=rows)
+    else:
+        length = tr("The first {count:,} rows", count=rows)
+    return series([length, tr(("{count:,} column", "{count:,} columns"), count=columns)])

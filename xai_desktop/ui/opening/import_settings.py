@@ -1,5 +1,6 @@
 """The row of controls that says how a table file is read."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -8,16 +9,21 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
 
 from xai_desktop.files.tables import ImportOptions
 from xai_desktop.files.tables.delimited import DELIMITERS, ENCODINGS
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.widgets import Label, column, row
 
-_AUTOMATIC = {"Automatic": None}
-_CHOICES: dict[str, tuple[str, dict[str, Any]]] = {
-    "sheet": ("Sheet", {}),
-    "delimiter": ("Separator", DELIMITERS | {"Space": " "}),
-    "encoding": ("Encoding", {title: codec for codec, title in ENCODINGS.items()}),
-    "decimal": ("Decimal mark", {"Point (1.5)": ".", "Comma (1,5)": ","}),
-    "dayfirst": ("Dates", {"Day first": True, "Month first": False}),
+_AUTOMATIC = {Phrase("Automatic"): None}
+_CHOICES: dict[str, tuple[Phrase, dict[Any, Any]]] = {
+    "sheet": (Phrase("Sheet"), {}),
+    "delimiter": (Phrase("Separator"), {**DELIMITERS, Phrase("Space", context="separator"): " "}),
+    "encoding": (
+        Phrase("Encoding", context="of a text file"),
+        {title: codec for codec, title in ENCODINGS.items()},
+    ),
+    "decimal": (Phrase("Decimal mark"), {Phrase("Point (1.5)"): ".", Phrase("Comma (1,5)"): ","}),
+    "dayfirst": (Phrase("Dates"), {Phrase("Day first"): True, Phrase("Month first"): False}),
 }
+_AROUND_A_VALUE = 44
 
 
 class ImportSettings(QWidget):
@@ -34,25 +40,29 @@ class ImportSettings(QWidget):
                 QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
             )
             choice.activated.connect(self._report)
-        self.header = QSpinBox(minimum=0, maximum=9999, prefix="On line ")
+        prefix, _, suffix = tr("On line {line}", line="\0").partition("\0")
+        self.header = QSpinBox(minimum=0, maximum=9999, prefix=prefix, suffix=suffix)
         self.header.setKeyboardTracking(False)
         self.header.setStyleSheet("max-height: 18px;")  # as high as the boxes beside it
-        self.header.setSpecialValueText("None")
+        self.header.setSpecialValueText(tr("None", context="no column names"))
         self.header.valueChanged.connect(self._report_header)
-        self.missing = QLineEdit(placeholderText="such as -999")
+        self.missing = QLineEdit(placeholderText=tr("such as -999"))
         self.missing.editingFinished.connect(self._report_missing)
 
         titled: dict[str, tuple[str, QWidget]] = {
-            field: (_CHOICES[field][0], choice) for field, choice in self.choices.items()
+            field: (_CHOICES[field][0].text, choice) for field, choice in self.choices.items()
         }
         titled |= {
-            "header": ("Column names", self.header),
-            "missing": ("Also missing", self.missing),
+            "header": (tr("Column names"), self.header),
+            "missing": (tr("Also missing"), self.missing),
         }
+        short = (text for field in ("decimal", "dayfirst") for text in _CHOICES[field][1])
+        texts = *map(str, (*_AUTOMATIC, *short)), self.missing.placeholderText()
+        narrow = max(128, max(map(self.fontMetrics().horizontalAdvance, texts)) + _AROUND_A_VALUE)
         self._boxes = {field: QWidget() for field in titled}
         for field, (title, control) in titled.items():
             control.setAccessibleName(title)
-            control.setFixedWidth(170 if field in ("sheet", "encoding") else 128)
+            control.setFixedWidth(170 if field in ("sheet", "encoding") else narrow)
             self._boxes[field].setLayout(
                 column(Label(title, "label", "muted"), control, None, spacing=4)
             )
@@ -70,7 +80,7 @@ class ImportSettings(QWidget):
                 titles.append((str(value), value))
             choice.clear()
             for title, data in titles:
-                choice.addItem(title, data)
+                choice.addItem(str(title), data)
             choice.setCurrentIndex([data for _, data in titles].index(value))
         self.header.blockSignals(True)
         self.header.setValue(1 if options.header is None else options.header)
@@ -89,7 +99,7 @@ class ImportSettings(QWidget):
         self._change("header", line or False)
 
     def _report_missing(self) -> None:
-        words = (word.strip() for word in self.missing.text().split(","))
+        words = (word.strip() for word in re.split("[,，、]", self.missing.text()))
         self._change("missing", tuple(word for word in words if word))
 
     def _change(self, field: str, value: Any) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import Signal
 
+from xai_desktop.messages import tr
 from xai_desktop.ui.widgets import InlineMessage
 
 if TYPE_CHECKING:
@@ -50,26 +51,36 @@ class Offers(InlineMessage):
 
     def _offers(self) -> Iterator[_Offer]:
         from xai_desktop.engine.feeding.classes import UNCLEAR
-        from xai_desktop.wording import quoted
 
         if (pieces := self._pieces) is None:
             return
         if files := [file for file in self.beside if file not in self._declined]:
-            names, many = quoted(Path(file).name for file in files), bool(files[1:])
-            text = f"{names} {'lie' if many else 'lies'} beside the model, which may need "
-            text, use = (f"{text}them.", "Use them") if many else (f"{text}it.", "Use it")
+            text = tr(
+                "{names:quoted} lie beside the model, which may need them."
+                if files[1:]
+                else "{names:quoted} lies beside the model, which may need it.",
+                names=[Path(file).name for file in files],
+            )
+            use = tr("Use them" if files[1:] else "Use it")
             yield _Offer("beside", text, use, lambda: self.companions_wanted.emit(files))
         feeding = self._feeding
         if feeding and any(each.code == UNCLEAR for each in feeding.evidence):
-            text = (
-                f"Which value of “{feeding.outcome}” stands for which of the model's classes? "
-                "The files do not say, so quality and mistakes cannot be shown yet."
+            text = tr(
+                "Which value of “{outcome}” stands for which of the model's classes? "
+                "The files do not say, so quality and mistakes cannot be shown yet.",
+                outcome=feeding.outcome,
             )
-            yield _Offer("classes", text, "Match them…", lambda: self.sheet_wanted.emit("settings"))
+            yield _Offer(
+                "classes", text, tr("Match them…"), lambda: self.sheet_wanted.emit("settings")
+            )
         if pieces.tables[1:] and pieces.source.data in pieces.tables:
             name = Path(pieces.source.data).name
-            text = f"{len(pieces.tables)} of the tables suit the model. “{name}” is in use."
-            yield _Offer("tables", text, "Choose another…", self._ask_for_table)
+            text = tr(
+                "{count} of the tables suit the model. “{name}” is in use.",
+                count=len(pieces.tables),
+                name=name,
+            )
+            yield _Offer("tables", text, tr("Choose another…"), self._ask_for_table)
 
     def _next(self) -> _Offer | None:
         return next((each for each in self._offers() if each.key not in self._declined), None)

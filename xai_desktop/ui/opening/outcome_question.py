@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QComboBox, QFrame
 
+from xai_desktop.messages import tr
 from xai_desktop.ui.widgets import IconButton, Label, button, column, row
 
 
@@ -13,12 +14,14 @@ class OutcomeQuestion(QFrame):
         self.setProperty("kind", "card")
         self._title = Label("", "heading", elide=True)
         self.choice = QComboBox()
-        self.choice.setAccessibleName("Outcome column")
+        self.choice.setAccessibleName(tr("Outcome column"))
         self.choice.setFixedWidth(220)
-        self.train = button("Train a stand-in", kind="primary")
-        self.open_model = button("Open a model…")
-        self.dismiss = IconButton("x", "Dismiss")
-        why = "Open your model for this data, or the app trains a stand-in to predict the column."
+        self.train = button(tr("Train a stand-in"), kind="primary")
+        self.open_model = button(tr("Open a model…"))
+        self.dismiss = IconButton("x", tr("Dismiss"))
+        why = tr(
+            "Open your model for this data, or the app trains a stand-in to predict the column."
+        )
         words = column(self._title, Label(why, "small", "muted", elide=True), spacing=2)
         line = row(words, self.choice, self.train, self.open_model, self.dismiss, margins=12)
         line.setStretch(0, 1)
@@ -26,7 +29,7 @@ class OutcomeQuestion(QFrame):
         self.hide()
 
     def ask(self, file: str, choices: Sequence[str], guess: str) -> None:
-        self._title.setText(f"Which column of “{file}” is the outcome?")
+        self._title.setText(tr("Which column of “{file}” is the outcome?", file=file))
         self.choice.clear()
         self.choice.addItems(choices)
         self.choice.setCurrentText(guess)

@@ -8,21 +8,29 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QHeaderView, QTableView, QWidget
 
+from xai_desktop.catalogue import localize_digits
 from xai_desktop.engine.data.roles import Role
 from xai_desktop.files.tables.options import ColumnType
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.theme import font, theme
 from xai_desktop.ui.widgets import row, tooltip
 from xai_desktop.wording import MISSING, plain
 
-ROLES: dict[Role, str] = {"input": "Input", "outcome": "Outcome", "id": "ID", "ignore": "Ignore"}
-TYPES: dict[ColumnType, str] = {
-    "number": "Number",
-    "category": "Category",
-    "date": "Date",
-    "boolean": "True or false",
-    "text": "Text as written",
+ROLES: dict[Role, Phrase] = {
+    "input": Phrase("Input"),
+    "outcome": Phrase("Outcome"),
+    "id": Phrase("ID"),
+    "ignore": Phrase("Ignore"),
 }
-_CHOICE_ROWS = ("Role", "Type")
+TYPES: dict[ColumnType, Phrase] = {
+    "number": Phrase("Number", context="type of a column"),
+    "category": Phrase("Category"),
+    "date": Phrase("Date"),
+    "boolean": Phrase("True or false"),
+    "text": Phrase("Text as written"),
+}
+_CHOICE_ROWS = (Phrase("Role"), Phrase("Type", context="noun"))
+_AROUND_A_CHOICE = 44
 _Index = QModelIndex | QPersistentModelIndex
 _Item = Qt.ItemDataRole
 _TOP = QModelIndex()
@@ -43,7 +51,7 @@ class _Rows(QAbstractTableModel):
     def headerData(self, at: int, side: Qt.Orientation, role: int = _Item.DisplayRole) -> Any:
         if side == Qt.Orientation.Vertical:
             number = at - len(_CHOICE_ROWS)
-            shown = _CHOICE_ROWS[at] if number < 0 else str(number)
+            shown = _CHOICE_ROWS[at].text if number < 0 else str(number)
             return shown if role == _Item.DisplayRole else None
         name = str(self.frame.columns[at])
         return {_Item.DisplayRole: name, _Item.ToolTipRole: tooltip(name)}.get(_Item(role))
@@ -57,10 +65,10 @@ class _Rows(QAbstractTableModel):
             ignored = self.roles[self.frame.columns[index.column()]] == "ignore"
             return QColor(theme().palette.faint) if ignored or value is None else None
         # Every digit and no separator, so that a misread decimal mark shows.
-        text = f"{value:.15g}" if isinstance(value, float) else str(value)[:500]
+        text = localize_digits(f"{value:.15g}") if isinstance(value, float) else str(value)[:500]
         if role == _Item.ToolTipRole:
             return tooltip(text) if len(text) > 16 else None
-        return MISSING if value is None else text
+        return tr(MISSING) if value is None else text
 
 
 class PreviewGrid(QTableView):
@@ -73,7 +81,7 @@ class PreviewGrid(QTableView):
         self._types: Mapping[Any, ColumnType] = {}
         self._choices: dict[int, tuple[QComboBox, QComboBox]] = {}
         self.setModel(self._rows)
-        self.setAccessibleName("The first rows")
+        self.setAccessibleName(tr("The first rows"))
         self.setFont(font("small"))
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -81,7 +89,9 @@ class PreviewGrid(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         names = self.horizontalHeader()
-        names.setDefaultSectionSize(132)
+        titles = map(tr, (*ROLES.values(), *TYPES.values()))
+        widest = max(map(self.fontMetrics().horizontalAdvance, titles))
+        names.setDefaultSectionSize(max(132, widest + _AROUND_A_CHOICE))
         names.setMinimumSectionSize(100)
         names.setTextElideMode(Qt.TextElideMode.ElideRight)
         names.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
@@ -131,15 +141,18 @@ class PreviewGrid(QTableView):
         for at in range(first, min(first + self.width() // 100 + 2, count)):
             self.choices(at)
 
-    def _new_choice(self, line: int, at: int, titles: Mapping[Any, str]) -> QComboBox:
+    def _new_choice(self, line: int, at: int, titles: Mapping[Any, Phrase]) -> QComboBox:
         choice = QComboBox()
         choice.setProperty("kind", "compact")
         choice.setFont(font("small"))
         choice.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        choice.setAccessibleName(f"{_CHOICE_ROWS[line]} of {self._rows.frame.columns[at]}")
+        name = self._rows.frame.columns[at]
+        choice.setAccessibleName(
+            tr("Type of {column}" if line else "Role of {column}", column=name)
+        )
         choice.setProperty("place", [line, at])
         for value, title in titles.items():
-            choice.addItem(title, value)
+            choice.addItem(title.text, value)
         choice.activated.connect(self._report)
         holder = QWidget()
         holder.setLayout(row(choice, margins=(0, 2, 8, 2)))

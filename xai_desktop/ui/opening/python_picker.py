@@ -10,6 +10,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
 from xai_desktop.files.models import VersionMismatch
 from xai_desktop.files.models.host.pythons import Python, find_pythons, inspect_python
+from xai_desktop.messages import tr
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.opening.question_dialog import QuestionDialog
 from xai_desktop.ui.theme import GRID, icon
@@ -27,16 +28,20 @@ class PythonPicker(QuestionDialog):
         self, model: str, cause: XaiError | None = None, parent: QWidget | None = None
     ) -> None:
         mismatch = cause if isinstance(cause, VersionMismatch) else None
-        why = "The model runs there, with the libraries that it was trained with."
+        why = tr("The model runs there, with the libraries that it was trained with.")
         if mismatch:
-            why = (
-                f"“{isolate(Path(model).name)}” was saved by {mismatch.library} {mismatch.saved}. "
-                f"It could give wrong numbers in {mismatch.running}, so it needs its own Python."
+            why = tr(
+                "“{name}” was saved by {library} {saved_version}. "
+                "It could give wrong numbers in {own_version}, so it needs its own Python.",
+                name=isolate(Path(model).name),
+                library=mismatch.library,
+                saved_version=mismatch.saved,
+                own_version=mismatch.running,
             )
-        super().__init__("Choose the model's Python", why, "Run it there", parent)
+        super().__init__(tr("Choose the model's Python"), why, tr("Run it there"), parent)
         self._mismatch, self._folder = mismatch, str(Path(model).parent)
         self.list = QListWidget()
-        self.list.setAccessibleName("Pythons on this computer")
+        self.list.setAccessibleName(tr("Pythons on this computer"))
         self.list.setIconSize(QSize(20, 20))
         self.list.setMinimumHeight(200)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -44,10 +49,13 @@ class PythonPicker(QuestionDialog):
         self.list.currentRowChanged.connect(self._enable)
         self.list.itemDoubleClicked.connect(self.accept)
         self.accepted.connect(self._choose)
-        self.browse = button("Another Python…", self._browse, icon_name="folder-open")
+        self.browse = button(tr("Another Python…"), self._browse, icon_name="folder-open")
         self.buttons.insertWidget(0, self.browse)
         note = Label(
-            "Nothing is installed or changed in the Python that you choose.", "small", "faint"
+            tr("Nothing is installed or changed in the Python that you choose."),
+            "small",
+            "faint",
+            wrap=True,
         )
         self.set_content(column(self.list, note, spacing=GRID // 2), 600)
         self._enable()
@@ -64,13 +72,16 @@ class PythonPicker(QuestionDialog):
         if found and self._suits(found[0]):
             self.list.setCurrentRow(0)
         elif mismatch := self._mismatch:
-            self.message.show_message(
-                f"None of these has {mismatch.library} {mismatch.saved}. Ask whoever trained the "
-                "model, or make an environment, install it there, and choose its python:\n"
-                f"python -m venv old\npip --python old install {mismatch.packages}"
+            text = tr(
+                "None of these has {library} {version}. Ask whoever trained the "
+                "model, or make an environment, install it there, and choose its python:",
+                library=mismatch.library,
+                version=mismatch.saved,
             )
+            commands = f"python -m venv old\npip --python old install {mismatch.packages}"
+            self.message.show_message(f"{text}\n{commands}")
         elif not found:
-            self.message.show_message("No other Python was found. Choose its program yourself.")
+            self.message.show_message(tr("No other Python was found. Choose its program yourself."))
         self.adjustSize()
 
     def _put_first(self, python: Python) -> None:
@@ -87,8 +98,10 @@ class PythonPicker(QuestionDialog):
     def _item(self, python: Python) -> QListWidgetItem:
         libraries = ", ".join(f"{name} {version}" for name, version in python.libraries.items())
         suits = self._suits(python)
-        title = f"{isolate(python.name)}  ·  {libraries or 'no model library found'}"
-        item = QListWidgetItem(f"{title}{'  ·  matches' if suits else ''}\n{python.path}")
+        title = f"{isolate(python.name)}  ·  {libraries or tr('no model library found')}"
+        if suits:
+            title = f"{title}  ·  {tr('matches', context='verb')}"
+        item = QListWidgetItem(f"{title}\n{python.path}")
         item.setIcon(icon("check-circle-fill", "good") if suits else icon("terminal-window"))
         item.setToolTip(tooltip(python.path))
         item.setData(_PATH, python.path)
@@ -99,7 +112,7 @@ class PythonPicker(QuestionDialog):
         # A link must stay a link: an environment's python points to one without its packages.
         program, _ = QFileDialog.getOpenFileName(
             self,
-            "Choose a python program",
+            tr("Choose a python program"),
             self._folder,
             options=QFileDialog.Option.DontResolveSymlinks,
         )

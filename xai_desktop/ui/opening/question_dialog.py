@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
+from xai_desktop.messages import tr
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row
 
@@ -14,12 +15,13 @@ class QuestionDialog(QDialog):
         self.message = InlineMessage()
         self.confirm = button(action, self.accept, kind="primary")
         self.confirm.setDefault(True)
-        self.buttons = row(None, button("Cancel", self.reject), self.confirm)
+        self.buttons = row(None, button(tr("Cancel"), self.reject), self.confirm)
         heading = column(Label(title, "title"), self.why, spacing=GRID // 2)
         self._page = column(heading, self.message, self.buttons, spacing=2 * GRID, margins=3 * GRID)
         self.setLayout(self._page)
 
     def set_content(self, content: QLayout, width: int) -> None:
         self._page.insertLayout(1, content, 1)
+        width = max(width, self._page.totalMinimumSize().width())
         self.setMinimumWidth(width)
         self.resize(width, self._page.totalHeightForWidth(width))

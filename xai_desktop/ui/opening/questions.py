@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models import ConsentNeeded, MissingLibrary, remember_consent
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, joined, tr
 from xai_desktop.ui.opening.file_question import FileQuestion
 from xai_desktop.ui.opening.offers import Offers
 from xai_desktop.ui.opening.outcome_question import OutcomeQuestion
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 Action = tuple[str, Callable[[], object]]
 _CHOOSE_PYTHON = Phrase("choose the Python that it was trained in")
-_WITHOUT_DATA = {"text": "Type a text", "image": "Paste a picture"}
+_WITHOUT_DATA = {"text": Phrase("Type a text"), "image": Phrase("Paste a picture")}
 
 
 class Questions(QWidget):
@@ -69,20 +69,28 @@ class Questions(QWidget):
             self._ask_python(pieces, error)
         elif question.need == "data":
             bare = [
-                self._offer(_WITHOUT_DATA[kind], pieces, kind=kind) for kind in question.choices
+                self._offer(_WITHOUT_DATA[kind].text, pieces, kind=kind)
+                for kind in question.choices
             ]
-            text = f"“{model}” is loaded. Now open or drop a table with the rows to explain."
-            say(text, actions=[("Open data…", self.files_wanted.emit), *bare])
+            text = tr(
+                "“{model}” is loaded. Now open or drop a table with the rows to explain.",
+                model=model,
+            )
+            say(text, actions=[(tr("Open data…"), self.files_wanted.emit), *bare])
         elif question.need == "model":
-            text = f"“{data}” needs a model. Choose a ready-made one, or open or drop your own."
-            ready = ("Choose a ready-made model…", lambda: self.ready_model_wanted.emit(pieces))
-            say(text, actions=[ready, ("Open a model…", self.files_wanted.emit)])
+            text = tr(
+                "“{data}” needs a model. Choose a ready-made one, or open or drop your own.",
+                data=data,
+            )
+            ready = (tr("Choose a ready-made model…"), lambda: self.ready_model_wanted.emit(pieces))
+            say(text, actions=[ready, (tr("Open a model…"), self.files_wanted.emit)])
         elif question.need == "reading":
-            check = ("Check the table…", lambda: self.preview(pieces, error))
-            say(f"“{data}” can be read in more than one way.", "warning", [check])
+            check = (tr("Check the table…"), lambda: self.preview(pieces, error))
+            say(tr("“{data}” can be read in more than one way.", data=data), "warning", [check])
             self.preview(pieces, error)
         elif question.need == "match":
-            self._ask_match(pieces, f"“{data}” does not fit “{model}”.", question)
+            text = tr("“{data}” does not fit “{model}”.", data=data, model=model)
+            self._ask_match(pieces, text, question)
         else:
             self.outcome.ask(data, question.choices, question.guess)
         if self.message.isVisible():
@@ -111,24 +119,36 @@ class Questions(QWidget):
             return pieces
 
         self.message.show_message(
-            f"“{Path(needed.path).name.removeprefix('hf:')}” {needed.reason}, so it can run any "
-            "code on this computer when it is opened. Open it only if you trust whoever made it.",
+            tr(
+                "“{name}” {reason}, so it can run any code on this computer when it is opened. "
+                "Open it only if you trust whoever made it.",
+                name=Path(needed.path).name.removeprefix("hf:"),
+                reason=needed.reason,
+            ),
             "warning",
-            [("Trust and open", lambda: self.answered.emit(agreed)), ("Cancel", self._dismiss)],
+            [
+                (tr("Trust and open"), lambda: self.answered.emit(agreed)),
+                (tr("Cancel"), self._dismiss),
+            ],
         )
 
     def _ask_python(self, pieces: "Pieces", error: XaiError | None) -> None:
-        actions: list[Action] = [("Choose its Python…", lambda: self.pick_python(pieces, error))]
+        actions: list[Action] = [
+            (tr("Choose its Python…"), lambda: self.pick_python(pieces, error))
+        ]
         text = Phrase(error.message, remedy=_CHOOSE_PYTHON).text if error else ""
         if isinstance(error, MissingLibrary) and error.packages:
             # A bare “pip” would install into some other Python than the app's.
             command = f'"{sys.executable}" -m pip install {error.packages}'
-            text = (
-                f"“{pieces.source.model_name}” needs {error.packages}, which is not installed yet. "
-                f"Run this command in a terminal, then try again. Or {_CHOOSE_PYTHON}.\n{command}"
+            text = tr(
+                "“{model}” needs {packages}, which is not installed yet. Run this command in a "
+                "terminal, then try again. Or choose the Python that it was trained in.\n{command}",
+                model=pieces.source.model_name,
+                packages=error.packages,
+                command=command,
             )
-            copy = ("Copy the command", lambda: QGuiApplication.clipboard().setText(command))
-            actions = [copy, self._offer("Try again", pieces), *actions]
+            copy = (tr("Copy the command"), lambda: QGuiApplication.clipboard().setText(command))
+            actions = [copy, self._offer(tr("Try again"), pieces), *actions]
         self.message.show_message(text, "error", actions)
 
     def _ask_match(self, pieces: "Pieces", text: str, question: "Question") -> None:
@@ -138,11 +158,11 @@ class Questions(QWidget):
 
         error, table = question.error, pieces.table
         unsettled = error if isinstance(error, UnsettledError) else None
-        prepare: Action = ("Prepare the inputs…", self.preparation_wanted.emit)
+        prepare: Action = (tr("Prepare the inputs…"), self.preparation_wanted.emit)
         actions: list[Action] = [
             *([prepare] if question.draft else []),
-            ("Open another file…", self.files_wanted.emit),
-            ("Use the data alone", lambda: self.answered.emit(pieces.without_model)),
+            (tr("Open another file…"), self.files_wanted.emit),
+            (tr("Use the data alone"), lambda: self.answered.emit(pieces.without_model)),
         ]
         # The step that is taken unasked, if only one can be meant.
         first = prepare[1] if unsettled else None
@@ -152,15 +172,18 @@ class Questions(QWidget):
                 self._show(ColumnMappingDialog(error, table, self), pieces.with_mapping)
 
             if len(table.columns) == 1:  # perhaps a wrong separator
-                actions.insert(0, ("Check the table…", lambda: self.preview(pieces)))
+                actions.insert(0, (tr("Check the table…"), lambda: self.preview(pieces)))
                 first = None
             elif len(error.unused) >= len(error.missing) and (not unsettled or unsettled.renames):
-                actions.insert(0, ("Match the columns…", match))
+                actions.insert(0, (tr("Match the columns…"), match))
                 first = match if len(error.guesses()) == len(error.missing) else first
         elif not question.draft:
-            actions.append(("Use the model alone", lambda: self.answered.emit(pieces.without_data)))
+            actions.append(
+                (tr("Use the model alone"), lambda: self.answered.emit(pieces.without_data))
+            )
         cause = unsettled.cause if unsettled else error
-        self.message.show_message(f"{text} {cause}", "warning" if unsettled else "error", actions)
+        text = joined(text, str(cause)).text
+        self.message.show_message(text, "warning" if unsettled else "error", actions)
         if first:
             first()
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 from xai_desktop.faults import problem
 from xai_desktop.files.classroom import ANSWERS_SUFFIX, LESSON_SUFFIX, is_answers, is_lesson
 from xai_desktop.files.models import SUFFIXES
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.opening.questions import Questions, open_once
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import column
@@ -19,14 +20,16 @@ from xai_desktop.workspace.classroom.folders import holds_answers
 from xai_desktop.workspace.text.notes import may_be_note, read_note
 from xai_desktop.workspace.workspace import Workspace, is_saved_work
 
+_MODELS = Phrase("Models, scalers and encoders"), " ".join(f"*{suffix}" for suffix in SUFFIXES)
+_TABLES = Phrase("Tables and texts"), "*.csv *.tsv *.txt *.data *.xlsx *.xls *.ods *.parquet"
 _FILTERS = (
-    f"Models, scalers and encoders ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})",
-    "Tables and texts (*.csv *.tsv *.txt *.data *.xlsx *.xls *.ods *.parquet)",
-    "Pictures (*.png *.jpg *.jpeg *.webp *.bmp *.gif *.tif *.tiff)",
-    "Preparations (*.toml)",
-    "Saved work (*.xai)",
-    f"Lessons and answers (*{LESSON_SUFFIX} *{ANSWERS_SUFFIX})",
-    "Packages from head office (*.xaipack)",
+    _MODELS,
+    _TABLES,
+    (Phrase("Pictures"), "*.png *.jpg *.jpeg *.webp *.bmp *.gif *.tif *.tiff"),
+    (Phrase("Preparations"), "*.toml"),
+    (Phrase("Saved work"), "*.xai"),
+    (Phrase("Lessons and answers"), f"*{LESSON_SUFFIX} *{ANSWERS_SUFFIX}"),
+    (Phrase("Packages from head office"), "*.xaipack"),
 )
 
 
@@ -44,7 +47,7 @@ class OpeningStrip(QWidget):
         # Each is offered a file that comes alone, and says whether it has taken it.
         self.takers: list[Callable[[str], bool]] = []
         self.setLayout(column(questions, margins=(GRID, 0, GRID, 0)))
-        questions.answered.connect(lambda pieces: opener.start("Opening…", pieces))
+        questions.answered.connect(lambda pieces: opener.start(tr("Opening…"), pieces))
         questions.files_wanted.connect(self.choose_files)
         questions.dismissed.connect(lambda: opener.dismiss())
         self.offers.companions_wanted.connect(lambda files: opener.add_companions(files))
@@ -57,21 +60,21 @@ class OpeningStrip(QWidget):
         opener.beside_changed.connect(lambda: self.offers.show_beside(opener.beside))
 
     def choose_files(self, add: bool = False) -> None:
-        known = " ".join(line.partition("(")[2].removesuffix(")") for line in _FILTERS)
-        offered = ";;".join([f"All that can be opened ({known})", *_FILTERS, "All files (*)"])
-        title = "Add a model or data to the project" if add else "Open files"
+        known = " ".join(patterns for _, patterns in _FILTERS)
+        offered = _offered((Phrase("All that can be opened"), known), *_FILTERS)
+        title = tr("Add a model or data to the project") if add else tr("Open files")
         folder = self._preferences.text("folder")
         self._chosen(QFileDialog.getOpenFileNames(self, title, folder, offered)[0], add)
 
     def choose_folder(self) -> None:
-        title = "Open a folder with a model and its data, or with pictures"
+        title = tr("Open a folder with a model and its data, or with pictures")
         folder = self._preferences.text("folder")
         if chosen := QFileDialog.getExistingDirectory(self, title, folder):
             self._chosen([chosen])
 
     def choose_companions(self) -> None:
         if pieces := self._opener.pieces:
-            title, offered = "Add what was saved with the model", f"{_FILTERS[0]};;All files (*)"
+            title, offered = tr("Add what was saved with the model"), _offered(_MODELS)
             folder = str(Path(pieces.source.model or "").parent)
             if files := QFileDialog.getOpenFileNames(self, title, folder, offered)[0]:
                 self._opener.add_companions(files)
@@ -95,8 +98,8 @@ class OpeningStrip(QWidget):
         """Choose a table, and see how it will be read before it is."""
         from xai_desktop.workspace.opening import Pieces
 
-        folder, offered = self._preferences.text("folder"), f"{_FILTERS[1]};;All files (*)"
-        if file := QFileDialog.getOpenFileName(self, "Import a table", folder, offered)[0]:
+        folder, offered = self._preferences.text("folder"), _offered(_TABLES)
+        if file := QFileDialog.getOpenFileName(self, tr("Import a table"), folder, offered)[0]:
             base = self._opener.pieces or Pieces()
             self.questions.preview(base.without_data().changed(example=None, data=file))
 
@@ -104,14 +107,16 @@ class OpeningStrip(QWidget):
         self.jobs.cancel("note")
         saved = next((each for each in files if is_saved_work(each) or is_package(each)), None)
         if saved and (files[1:] or add):
-            text = f"“{Path(saved).name}” cannot be opened with other files. Open it alone."
+            text = tr(
+                "“{name}” cannot be opened with other files. Open it alone.", name=Path(saved).name
+            )
             self.message.show_message(text, "error")
         elif saved and is_package(saved):
             self._opener.stop()
             self._workspace.branch.open(Path(saved), self._opener.take_trust())
         elif self._workspace.branch.package:  # the day's file, and nothing else
             if files[1:] or not any(takes(files[0]) for takes in self.takers):
-                text = (
+                text = tr(
                     "While a package is open, you can open only the day's file, or another "
                     "package. For anything else, first choose File › Close the package."
                 )
@@ -170,3 +175,8 @@ class OpeningStrip(QWidget):
         opener = self._opener
         fed = opener.subject.fed if opener.subject and not opener.pending else None
         self.offers.follow(opener.pieces, fed.feeding if fed else None)
+
+
+def _offered(*filters: tuple[Phrase, str]) -> str:
+    every = *filters, (Phrase("All files"), "*")
+    return ";;".join(f"{title} ({patterns})" for title, patterns in every)

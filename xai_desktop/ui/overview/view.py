@@ -47,7 +47,7 @@ _GESTURES = "Click a point to explain it · scroll to zoom · drag to pan · Shi
 
 
 class OverviewView(View):
-    report_name = "overview"
+    report_name = Phrase("{name} overview")
 
     def __init__(self, workspace: Workspace, menus: Menus) -> None:
         super().__init__(workspace, menus)

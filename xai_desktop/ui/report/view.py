@@ -38,8 +38,6 @@ _OUTLINE_WIDTH = 312
 
 
 class ReportView(View):
-    report_name = "report"
-
     def __init__(self, workspace: Workspace, menus: Menus) -> None:
         super().__init__(workspace, menus)
         self.work, self._jobs = Reporting(workspace, NEEDS), workspace.jobs()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog
 
+from xai_desktop.messages import joined, tr
 from xai_desktop.ui.widgets import InlineMessage
 from xai_desktop.workspace.workspace import Workspace
 
@@ -23,12 +24,12 @@ class ObstacleNote(InlineMessage):
             self.clear()
             return
         lead = (
-            "These are the saved results."
+            tr("These are the saved results.")
             if self._saver.shown
-            else "Not all of the project is open."
+            else tr("Not all of the project is open.")
         )
         actions = [(each.label.text, partial(self._try, each)) for each in obstacle.remedies]
-        self.show_message(f"{lead} {obstacle.cause}", obstacle.level, actions)
+        self.show_message(joined(lead, str(obstacle.cause)).text, obstacle.level, actions)
 
     def _try(self, remedy: "Remedy") -> None:
         if remedy.finds is None:

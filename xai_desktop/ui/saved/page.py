@@ -6,9 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from xai_desktop.engine.methods import METHODS
+from xai_desktop.engine.model_names import kind_words
 from xai_desktop.engine.results import ShapResult, doubt_in
 from xai_desktop.engine.summary import summarise
 from xai_desktop.files.saved import SavedCase
+from xai_desktop.messages import tr
 from xai_desktop.ui.documents.case_input import case_elements, case_title, thumbnails_of
 from xai_desktop.ui.documents.markup import markup
 from xai_desktop.ui.explain.panes.prediction import PredictionHeader
@@ -38,14 +40,14 @@ class SavedPage(QWidget):
         self._top, *others = self.panes.values()
         self.input = QTextBrowser(openLinks=False)
         self.input.document().setDocumentMargin(0)
-        self.input.setAccessibleName("The saved case")
+        self.input.setAccessibleName(tr("The saved case"))
         self.input.setStyleSheet("border: none; background: transparent;")
-        card = Card(case_title(case), case.model_name)
+        card = Card(case_title(case), str(kind_words(case.model_name)))
         card.body.addWidget(self.input)
         card.notices.set_notices(case.notices)
         self._lower = split(Qt.Orientation.Horizontal, dict.fromkeys(others, 500))
         right = QWidget()
-        self.switch = Segmented("Method", [(name, METHODS[name].title) for name in self.panes])
+        self.switch = Segmented(tr("Method"), [(name, METHODS[name].title) for name in self.panes])
         self.switch.changed.connect(lambda name: self._expand(self.panes[name], True))
         right.setLayout(layout := column(self.header, self.switch))
         layout.addWidget(split(Qt.Orientation.Vertical, {self._top: 270, self._lower: 330}), 1)
@@ -68,7 +70,7 @@ class SavedPage(QWidget):
         self._case_html = "".join(map(markup, case_elements(case, _CASE_WIDTH - 64)))
         self._follow_theme()
         theme().changed.connect(self._follow_theme)
-        self.header.clear("No prediction was saved")
+        self.header.clear(tr("No prediction was saved"))
         if case.prediction:
             self.header.show_prediction(case.prediction, None, case.outcome)
             if isinstance(shap := case.results.get("shap"), ShapResult):
@@ -76,7 +78,7 @@ class SavedPage(QWidget):
         thumbnails = thumbnails_of(case)
         self.anchor.set_hand_built(case.held is not None)
         for name, pane in self.panes.items():
-            pane.chart.set_placeholder("This had not finished when the work was saved.")
+            pane.chart.set_placeholder(tr("This had not finished when the work was saved."))
             if name in case.results:
                 pane.show_result(case.results[name], thumbnails)
             pane.settings_button.hide()

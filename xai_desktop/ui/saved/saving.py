@@ -10,6 +10,7 @@ from PySide6.QtCore import Signal
 
 from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
+from xai_desktop.messages import tr
 from xai_desktop.ui.documents.report_queue import ReportQueue
 from xai_desktop.ui.menus import Menus, on
 from xai_desktop.ui.views import View
@@ -39,7 +40,9 @@ class SavingNote(InlineMessage):
         on(menus.save_as, partial(self._save_what_is_shown, True))
         on(menus.report, self.report)
         self._saver.changed.connect(self.enable_actions)
-        self._saver.saved.connect(lambda path: self.told.emit(f"Saved as “{path.name}”"))
+        self._saver.saved.connect(
+            lambda path: self.told.emit(tr("Saved as “{name}”", name=path.name))
+        )
         self._saver.failed.connect(self.fail)
         workspace.pairing_changed.connect(self.enable_actions)
         self.enable_actions()
@@ -57,11 +60,13 @@ class SavingNote(InlineMessage):
     def save_as(self) -> None:
         if not self._is_about_customer():
             name = f"{self._saver.name.strip()}.xai"
-            if path := ask_where(self.window(), "Save the work", name, "Saved work"):
+            if path := ask_where(self.window(), tr("Save the work"), name, tr("Saved work")):
                 self.save_to(path)
         elif work := self._customer():
-            title, name = "Save this customer's record", f"{_file_name(work)}.xai"
-            if (path := ask_where(self.window(), title, name, "Saved work")) and self._still(work):
+            title, name = tr("Save this customer's record"), f"{_file_name(work)}.xai"
+            if (path := ask_where(self.window(), title, name, tr("Saved work"))) and self._still(
+                work
+            ):
                 self.save_to(path)
 
     def save_to(self, path: Path) -> None:
@@ -78,13 +83,14 @@ class SavingNote(InlineMessage):
         view = self._view()
         if view and view.shows_decision:
             work = self._customer()
-            path = work and ask_for_report(self.window(), _safe(f"{_file_name(work)} report"))
+            name = _safe(tr(View.report_name, name=_file_name(work))) if work else ""
+            path = work and ask_for_report(self.window(), name)
             if work and path and self._still(work):
                 self.report_to(path)
         elif not self._saver.has_case:
-            self.show_message("A report is about a model. Open one.")
+            self.show_message(tr("A report is about a model. Open one."))
         elif view is None or view.can_report():
-            name = _safe(f"{self._saver.name} {(view or View).report_name}")
+            name = _safe(tr((view or View).report_name, name=self._saver.name))
             if path := ask_for_report(self.window(), name):
                 self.report_to(path)
 
@@ -127,7 +133,7 @@ class SavingNote(InlineMessage):
                 self.clear()
                 self._saver.save_to(path, overwrite=True)
 
-            actions = [("Save as…", self.save_as), ("Overwrite it", overwrite)]
+            actions = [(tr("Save as…"), self.save_as), (tr("Overwrite it"), overwrite)]
             self.show_message(str(error), "warning", actions)
         else:
             self.show_message(problem(error), "error")
@@ -138,8 +144,10 @@ class SavingNote(InlineMessage):
         if self._saver.flush() or self._warned:
             return True
         self._warned = True
-        text = f"Your work is not saved. {self.text()} Save it elsewhere, or close again."
-        self.show_message(text, "error", [("Save as…", self.save_as)])
+        text = tr(
+            "Your work is not saved. {cause} Save it elsewhere, or close again.", cause=self.text()
+        )
+        self.show_message(text, "error", [(tr("Save as…"), self.save_as)])
         return False
 
     def _save_what_is_shown(self, anew: bool) -> None:
@@ -158,14 +166,14 @@ class SavingNote(InlineMessage):
         """The one on screen. If there is none, it says so."""
         view, work = self._view(), self._saver.decision
         if work is None or (view and view.hides_decision):
-            self.show_message("No customer's decision is on screen. Open one first.")
+            self.show_message(tr("No customer's decision is on screen. Open one first."))
             return None
         return work
 
     def _still(self, work: "Casework") -> bool:
         """The work may have moved on while a dialog was open."""
         if self._saver.decision is not work:
-            self.show_message("The decision on screen has changed, so nothing was written.")
+            self.show_message(tr("The decision on screen has changed, so nothing was written."))
         return self._saver.decision is work
 
     def _report_customer(self, path: Path) -> None:
@@ -177,7 +185,9 @@ class SavingNote(InlineMessage):
 
 
 def _file_name(work: "Casework") -> str:
-    return f"decision {work.applicant.reference}".strip()
+    return tr(
+        "decision {reference}", context="file name", reference=work.applicant.reference
+    ).strip()
 
 
 def _safe(name: str) -> str:

@@ -1,9 +1,11 @@
 """The offer to restore work that a window left unsaved."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from xai_desktop.faults import problem
+from xai_desktop.messages import tr
 from xai_desktop.ui.widgets import InlineMessage
 from xai_desktop.workspace.saved.recovery import RecoveryFile
 from xai_desktop.workspace.workspace import Workspace
@@ -21,9 +23,13 @@ class UnsavedOffer(InlineMessage):
 
     def offer(self, asked: bool = False) -> None:
         self.withdraw()
-        self._jobs.call(
-            "offer", RecoveryFile.abandoned, partial(self._read, asked), self._unreadable
-        )
+        read = partial(self._read, self._show, asked)
+        self._jobs.call("offer", RecoveryFile.abandoned, read, self._unreadable)
+
+    def restore(self, name: str) -> None:
+        """The recovery file of that name, without asking."""
+        read = partial(self._read, self._restore, False)
+        self._jobs.call("offer", partial(RecoveryFile.abandoned, name), read, self._unreadable)
 
     def withdraw(self, discard: bool = False) -> None:
         self._jobs.cancel("offer")
@@ -33,7 +39,9 @@ class UnsavedOffer(InlineMessage):
             end = file.discard if discard else file.let_go
             self._jobs.call(file.name, end, lambda _: None, self._unreadable)
 
-    def _read(self, asked: bool, file: RecoveryFile | None) -> None:
+    def _read(
+        self, then: "Callable[[ReopenedWork], None]", asked: bool, file: RecoveryFile | None
+    ) -> None:
         def read() -> "ReopenedWork":
             from xai_desktop.workspace.saved.reopening import found_in
 
@@ -42,22 +50,26 @@ class UnsavedOffer(InlineMessage):
 
         self._offered = file
         if file:
-            self._jobs.call("offer", read, self._show, self._unreadable)
+            self._jobs.call("offer", read, then, self._unreadable)
         elif asked:
-            self.show_message("There is no unsaved work.")
+            self.show_message(tr("There is no unsaved work."))
 
     def _show(self, found: "ReopenedWork") -> None:
-        case, when = found.work.case, f"{found.work.saved_at:%Y-%m-%d %H:%M}"
-        about = f"“{case.title}”" if case else "a decision"
-        text, restore = (
-            f"Your unsaved work on {about} was kept ({when}).",
-            partial(self._restore, found),
-        )
-        self.show_message(text, "info", [("Restore", restore), ("Discard", self._discard)])
+        case, when = found.work.case, found.work.saved_at.isoformat()
+        if case:
+            text = tr(
+                "Your unsaved work on “{title}” was kept ({when:moment}).",
+                title=case.title,
+                when=when,
+            )
+        else:
+            text = tr("Your unsaved work on a decision was kept ({when:moment}).", when=when)
+        restore = partial(self._restore, found)
+        self.show_message(text, "info", [(tr("Restore"), restore), (tr("Discard"), self._discard)])
 
     def _unreadable(self, error: BaseException) -> None:
-        text = f"Unsaved work was kept, but does not open. {problem(error)}"
-        self.show_message(text, "warning", [("Discard", self._discard)])
+        text = tr("Unsaved work was kept, but does not open. {cause}", cause=problem(error))
+        self.show_message(text, "warning", [(tr("Discard"), self._discard)])
 
     def _restore(self, found: "ReopenedWork") -> None:
         self._offered = None

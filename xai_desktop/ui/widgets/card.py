@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from xai_desktop.messages import tr
 from xai_desktop.ui.theme import GRID, theme, translucent
 from xai_desktop.ui.widgets import (
     Badge,
@@ -51,7 +52,7 @@ class Card(QFrame):
         self.header.addStrut(24)
         self._expand: IconButton | None = None
         if expandable:
-            self._expand = IconButton("arrows-out-simple", "Expand", self._toggle_expanded)
+            self._expand = IconButton("arrows-out-simple", tr("Expand"), self._toggle_expanded)
             self._tools.addWidget(self._expand)
 
         content = holder(self.body)
@@ -90,7 +91,7 @@ class Card(QFrame):
 
     def show_dismissable(self, text: str) -> None:
         """A fault that leaves what the card shows as true as it was."""
-        self.message.show_message(text, "error", [("Dismiss", self.message.clear)])
+        self.message.show_message(text, "error", [(tr("Dismiss"), self.message.clear)])
 
     def allow_expanding(self, allowed: bool) -> None:
         if self._expand:
@@ -100,7 +101,11 @@ class Card(QFrame):
         """Follow the window's layout. Only the user's click emits `expand_toggled`."""
         self.expanded = expanded
         if self._expand:
-            face = ("arrows-in-simple", "Shrink") if expanded else ("arrows-out-simple", "Expand")
+            face = (
+                ("arrows-in-simple", tr("Shrink"))
+                if expanded
+                else ("arrows-out-simple", tr("Expand"))
+            )
             self._expand.set_face(*face)
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from xai_desktop.messages import tr
 from xai_desktop.tasks import Signal
 from xai_desktop.ui.widgets.buttons import IconButton
 
@@ -13,7 +14,7 @@ class HelpButton(IconButton):
     """Opens the glossary at `term`, a key of its file."""
 
     def __init__(self, term: str) -> None:
-        super().__init__("question", "What does this mean?", self._ask)
+        super().__init__("question", tr("What does this mean?"), self._ask)
         self.term = term
 
     def _ask(self) -> None:

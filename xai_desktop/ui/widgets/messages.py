@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QSizePolicy, QWidget
 
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.theme import GRID, Tone, icon, restyle
 from xai_desktop.ui.widgets.buttons import IconButton, button
 from xai_desktop.ui.widgets.layout import column, discard, row
@@ -21,6 +22,11 @@ _LOOKS: dict[Level, tuple[str, Tone]] = {
     "info": ("info-fill", "accent"),
     "warning": ("warning-fill", "warn"),
     "error": ("warning-circle-fill", "bad"),
+}
+_SPOKEN: dict[Level, Phrase] = {
+    "info": Phrase("Info: {text}"),
+    "warning": Phrase("Warning: {text}"),
+    "error": Phrase("Error: {text}"),
 }
 
 
@@ -59,7 +65,7 @@ class InlineMessage(QFrame):
         self._words = column((self._label, 1), self._actions)
         line = row(self._sign, (self._words, 1), margins=(12, GRID, GRID, GRID))
         if closable:
-            close = IconButton("x", "Dismiss", self.clear)
+            close = IconButton("x", tr("Dismiss"), self.clear)
             close.setFixedSize(20, 20)
             close.clicked.connect(self.dismissed)
             line.addWidget(close)
@@ -78,7 +84,7 @@ class InlineMessage(QFrame):
             return
         self._label.setText(text)
         self._sign.set_face(*_LOOKS[level])
-        self.setAccessibleName(f"{level.capitalize()}: {text}")
+        self.setAccessibleName(tr(_SPOKEN[level], text=text))
         restyle(self, tone=_LOOKS[level][1])
         self.buttons = [button(name, action) for name, action in actions]
         for position, each in enumerate(self.buttons):
@@ -116,7 +122,7 @@ class NoticeList(QWidget):
         self._all = Label(wrap=True)
         self._all.setFixedWidth(360)
         self._more = button("", kind="quiet")
-        self._more.setAccessibleName("Read the notices in full")
+        self._more.setAccessibleName(tr("Read the notices in full"))
         self._more.setStyleSheet("padding: 0 4px; min-height: 14px; font-size: 11px;")
         self.popover = Popover(self._all, self._more)
         self._more.clicked.connect(self.popover.open)
@@ -128,5 +134,6 @@ class NoticeList(QWidget):
         if self.texts:
             self._first.setText(self.texts[0])
             self._all.setText("\n\n".join(self.texts))
-            self._more.setText(f"{len(self.texts) - 1} more" if self.texts[1:] else "Read")
+            more = tr("{count} more", count=len(self.texts) - 1)
+            self._more.setText(more if self.texts[1:] else tr("Read", context="verb"))
         self.setVisible(bool(self.texts))

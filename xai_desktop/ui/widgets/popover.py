@@ -3,6 +3,7 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
+from xai_desktop.messages import tr
 from xai_desktop.ui.theme import GRID, icon
 from xai_desktop.ui.widgets.buttons import IconButton
 from xai_desktop.ui.widgets.layout import column
@@ -32,8 +33,8 @@ class Popover(QFrame):
 class SettingsButton(IconButton):
     """The disclosure behind which a pane keeps its settings."""
 
-    def __init__(self, content: QWidget, name: str = "Settings") -> None:
-        super().__init__("sliders-horizontal", name)
+    def __init__(self, content: QWidget, name: str = "") -> None:
+        super().__init__("sliders-horizontal", name or tr("Settings"))
         self.popover = Popover(content, self)
         self.clicked.connect(self.popover.open)
         self._modified = False

@@ -4,13 +4,17 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
+from xai_desktop.catalogue import localize_digits, localize_percent
 from xai_desktop.engine.settings import Choice, Number, RowCount, Setting
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, button, column, row, tooltip
+from xai_desktop.ui.widgets.number_box import NumberBox
+from xai_desktop.wording import whole
 
-_ROW_WORDS: dict[object, str] = {None: "Automatic", "all": "All rows"}
+_ROW_WORDS: dict[object, Phrase] = {None: Phrase("Automatic"), "all": Phrase("All rows")}
 
 
 class _ChoiceField(QComboBox):
@@ -19,7 +23,7 @@ class _ChoiceField(QComboBox):
     def __init__(self, control: Choice) -> None:
         super().__init__()
         for value, text in control.choices.items():
-            self.addItem(str(text), value)
+            self.addItem(tr(text), value)
         self.currentIndexChanged.connect(self.edited)
 
     def option(self) -> object:
@@ -29,7 +33,7 @@ class _ChoiceField(QComboBox):
         self.setCurrentIndex(max(self.findData(value), 0))
 
 
-class _NumberField(QDoubleSpinBox):
+class _NumberField(NumberBox):
     edited = Signal()
 
     def __init__(self, control: Number, default: float | None) -> None:
@@ -39,12 +43,12 @@ class _NumberField(QDoubleSpinBox):
         self.setKeyboardTracking(False)
         self.setGroupSeparatorShown(control.step > 1)  # a seed is no amount
         self.setDecimals(control.decimals)
-        self.setSuffix(" %" if control.is_share else "")
+        self.setSuffix(localize_percent("") if control.is_share else "")
         self.setSingleStep(control.step * self._factor)
         self.setRange(control.least * self._factor, control.most * self._factor)
         if default is None:
             self.setMinimum(0)
-            self.setSpecialValueText("Automatic")
+            self.setSpecialValueText(tr("Automatic"))
         self.set_option(None)
         self.valueChanged.connect(self._accept)
 
@@ -57,10 +61,6 @@ class _NumberField(QDoubleSpinBox):
     def set_option(self, value: object) -> None:
         number = value if isinstance(value, int | float) else self._default or 0
         self.setValue(number * self._factor)
-
-    def textFromValue(self, value: float) -> str:
-        text = super().textFromValue(value)
-        return text.rstrip("0").rstrip(".") if "." in text else text
 
     def _accept(self, value: float) -> None:
         # Between "Automatic" and the least value there is nothing that the engine takes.
@@ -81,7 +81,7 @@ class _RowsField(QComboBox):
         self._value: int | str | None = None
         self.setEditable(True)
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.addItems([*_ROW_WORDS.values(), "100", "1,000"])
+        self.addItems([*map(tr, _ROW_WORDS.values()), whole(100), whole(1000)])
         self.currentIndexChanged.connect(self._accept)
         if line := self.lineEdit():
             line.editingFinished.connect(self._accept)
@@ -91,17 +91,17 @@ class _RowsField(QComboBox):
 
     def set_option(self, value: object) -> None:
         self._value = value if isinstance(value, int) else "all" if value == "all" else None
-        text = _ROW_WORDS.get(self._value) or f"{value:,}"
+        text = whole(value) if isinstance(value, int) else tr(_ROW_WORDS[self._value])
         with QSignalBlocker(self):
             self.setCurrentIndex(self.findText(text))
             self.setEditText(text)
 
     def _accept(self) -> None:
         """What is neither a number nor one of the words is taken back."""
-        before, typed = self._value, self.currentText().replace(",", "").strip().lower()
-        named = (value for value, word in _ROW_WORDS.items() if word.lower().startswith(typed))
-        if typed.isdecimal():
-            self.set_option(int(min(max(float(typed), self._control.least), self._control.most)))
+        before, typed = self._value, self.currentText().strip().lower()
+        named = (value for value, word in _ROW_WORDS.items() if tr(word).lower().startswith(typed))
+        if (digits := typed.replace(localize_digits(","), "")).isdecimal():
+            self.set_option(int(min(max(float(digits), self._control.least), self._control.most)))
         else:
             self.set_option(next(named, before))
         if self._value != before:
@@ -120,7 +120,7 @@ class SettingsForm(QWidget):
         self._form.setVerticalSpacing(GRID)
         for setting in settings:
             self._add(setting)
-        reset = button("Reset to defaults", self._reset, kind="quiet")
+        reset = button(tr("Reset to defaults"), self._reset, kind="quiet")
         self.setLayout(column(Label(title, "heading"), self._form, row(None, reset), spacing=12))
         self.set_cases(self._cases)
 
@@ -152,13 +152,14 @@ class SettingsForm(QWidget):
             if isinstance(control, RowCount)
             else _NumberField(control, setting.default)
         )
-        label = Label(str(control.label), tone="muted")
+        name, about = tr(control.label), tr(control.about)
+        label = Label(name, tone="muted")
         label.setMinimumHeight(26)
         label.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         for widget in (label, field):
-            widget.setToolTip(tooltip(str(control.about)))
-        field.setAccessibleName(str(control.label))
-        field.setAccessibleDescription(str(control.about))
+            widget.setToolTip(tooltip(about))
+        field.setAccessibleName(name)
+        field.setAccessibleDescription(about)
         field.setMinimumWidth(176)
         field.edited.connect(self.changed)
         self._form.addRow(label, field)
