@@ -11,7 +11,6 @@ from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.decision import DecisionSettings
 from xai_desktop.engine.selection import Grouping, RowFilter
 from xai_desktop.messages import Phrase, tr
-from xai_desktop.wording import series
 from xai_desktop.workspace.report import CasePin, Outline
 from xai_desktop.workspace.state import CaseState
 
@@ -36,7 +35,7 @@ def model_of(pairing: "Pairing") -> Member:
             tr("Stand-in for {outcome}", outcome=str(pairing.outcome)),
         )
     identity = source.example, source.model, pairing.hashes.get(source.model or "")
-    return Member(identity, source.model_name or pairing.model.name, _folder(source.model))
+    return Member(identity, source.model_name or pairing.model.title, _folder(source.model))
 
 
 def data_set_of(pairing: "Pairing") -> Member | None:
@@ -77,6 +76,8 @@ def _folder(path: str | None) -> str:
 
 
 def pin_title(pairing: "Pairing", pin: CaseState) -> str:
+    from xai_desktop.wording import series  # it loads pandas
+
     if pin.row >= max(len(pairing.table), 1):
         return Phrase("Row {row:,}", row=pin.row).text
     return series(filter(None, pairing.heading(pin)))

@@ -4,9 +4,8 @@ from functools import partial
 
 import pandas as pd
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
-from xai_desktop.catalogue import localize_digits
 from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.data.columns import OrderedColumn
 from xai_desktop.messages import Message, Phrase
@@ -16,6 +15,7 @@ from xai_desktop.ui.widgets import Label, Popover, button, column, isolate, row
 from xai_desktop.ui.widgets.chooser import chooser, offer
 from xai_desktop.ui.widgets.filter_line import FilterLine
 from xai_desktop.ui.widgets.frames import Replaceable, scrolled
+from xai_desktop.ui.widgets.number_box import NumberBox
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.tables.pairing import TablePairing
 
@@ -101,7 +101,7 @@ class AmountField(ChoiceField):
         suffix: str = "",
         factor: int = 1,
     ) -> None:
-        self.box = _Amount(suffix=suffix)
+        self.box = NumberBox(suffix=suffix)
         super().__init__(name, caption, self.box)
         self._factor = factor
         self._is_whole = isinstance(getattr(Choices(), name), int)
@@ -123,11 +123,6 @@ class AmountField(ChoiceField):
 
     def _accept(self, value: float) -> None:
         self.chosen.emit({self.name: int(value) if self._is_whole else value / self._factor})
-
-
-class _Amount(QDoubleSpinBox):
-    def textFromValue(self, value: float) -> str:
-        return localize_digits(f"{value:.2f}".rstrip("0").removesuffix("."))
 
 
 class TrendsField(ChoiceField):

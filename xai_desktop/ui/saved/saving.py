@@ -186,7 +186,7 @@ class SavingNote(InlineMessage):
 
 def _file_name(work: "Casework") -> str:
     return tr(
-        "decision {reference}", context="file name", reference=work.applicant.reference
+        "decision {reference}", context="a file's name", reference=work.applicant.reference
     ).strip()
 
 

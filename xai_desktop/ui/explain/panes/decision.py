@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
 from xai_desktop.catalogue import localize_percent
 from xai_desktop.messages import tr
@@ -12,6 +12,7 @@ from xai_desktop.ui.explain.panes.comparison import ComparisonForm
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, column, isolate
 from xai_desktop.ui.widgets.chooser import offer
+from xai_desktop.ui.widgets.number_box import PointSpinBox
 from xai_desktop.wording import cell, cell_key
 from xai_desktop.workspace.commands import SetDecision
 from xai_desktop.workspace.workspace import Workspace
@@ -29,7 +30,7 @@ class DecisionForm(QWidget):
         super().__init__()
         self._for_cases = for_cases
         self._workspace, self._labels = workspace, list[str]()
-        self.event_class, self.cutoff = QComboBox(), QDoubleSpinBox()
+        self.event_class, self.cutoff = QComboBox(), PointSpinBox()
         self.has_cutoff, self.note = QCheckBox(tr("Cutoff")), Label("", "small", "muted", wrap=True)
         self.names = [QLineEdit(maxLength=60) for _ in range(_MOST_NAMED)]
         self._captions = [Label(tone="muted", elide=True) for _ in self.names]
