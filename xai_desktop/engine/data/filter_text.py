@@ -17,6 +17,7 @@ from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.wording import MISSING, cell
 
 COMPARISON = re.compile(r"(.+?)\s*(<=|>=|!=|==|[=<>≤≥≠])\s*(.*)")
+_AS_IT_IS = re.compile(r"\d+|\d{4}-.*")  # a year, an ID, or the start of a date in ISO 8601
 _PEEKED_ROWS = 1000
 
 # From a term's value, and its column if it has one.
@@ -59,9 +60,7 @@ def _stored_value(text: str, values: pd.Series | None) -> str:
         return _plainly(number) + unit
     if values is not None and not issubclass(_type_of(values), DateColumn):
         return text
-    moment = DateColumn.parse(text)
-    with in_english():
-        return text if moment in (None, DateColumn.parse(text)) else str(moment)
+    return text if _AS_IT_IS.fullmatch(text) else str(DateColumn.parse(text) or text)
 
 
 def _shown_value(text: str, values: pd.Series | None) -> str:
