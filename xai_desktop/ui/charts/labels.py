@@ -20,6 +20,13 @@ _UNIT_TITLES = {
     "value": Phrase("Value"),
     "log value": Phrase("Log value"),
 }
+_PREDICTED = {
+    "probability": Phrase("Predicted probability"),
+    "log-odds": Phrase("Predicted log-odds"),
+    "margin": Phrase("Predicted margin"),
+    "value": Phrase("Predicted value"),
+    "log value": Phrase("Predicted log value"),
+}
 
 
 def units_title(units: str) -> str:
@@ -76,7 +83,7 @@ def subject(result: Result) -> str:
 def quantity(result: Attribution) -> str:
     """What the numbers measure: "Log-odds of “default”"."""
     if result.target is None:
-        return tr("Predicted log value" if result.units == "log value" else "Predicted value")
+        return tr(_PREDICTED[result.units])
     units, target = units_title(result.units), subject(result)
     if not (other := rival(result)):
         return tr("{units} of {target}", units=units, target=target)
