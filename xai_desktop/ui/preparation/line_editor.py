@@ -205,7 +205,7 @@ class LineEditor(QWidget):
             else tr("Select an input, or add one.")
         )
         lost = tr("Nothing in the data was found for it. Choose a column, or write a formula.")
-        self.why.setText(several if one is None else one.why if one.settled else lost)
+        self.why.setText(several if one is None else one.reason if one.settled else lost)
         self.why.setVisible(bool(self.why.text()))
         self.accept.setVisible(any(line.settled and line.source == "guessed" for line in lines))
         # Dummies whose column has another name in the data find their levels by their own names.

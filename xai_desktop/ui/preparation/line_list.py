@@ -84,7 +84,7 @@ class LineList(TitledTable):
             f"{line.name}\n{line.text}"
             + ("\n" + tr("A check fails on it.")) * (line.name in self.doubted),
             shown.fault or "\n".join(_arrows(shown)),
-            f"{standing(line, shown)[0]}\n{line.why}".strip(),
+            f"{standing(line, shown)[0]}\n{line.reason}".strip(),
         )[index.column()]
         return text if role in TEXT_ROLES else tooltip(text[:600])
 

@@ -15,7 +15,8 @@ from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.theme import font, icon
 from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, tooltip
 from xai_desktop.ui.widgets.card import Card
-from xai_desktop.wording import whole
+from xai_desktop.ui.widgets.filter_line import FilterLine
+from xai_desktop.wording import cell, whole
 from xai_desktop.workspace.commands import ChooseRow, FilterRows
 from xai_desktop.workspace.rows import ACTUAL, PREDICTION, ROW, list_rows
 from xai_desktop.workspace.workspace import Workspace
@@ -23,7 +24,7 @@ from xai_desktop.workspace.workspace import Workspace
 _TYPING_MS = 150
 _NO_DATA = "No data is open. Open or drop some to browse it here."
 _FILTER_HELP = (
-    "A row number, any text, or a comparison such as “age > 40” or “job = missing”. "
+    "A row number, any text, or a comparison such as “age > 40” or “job = {missing}”. "
     "Join several with “;”."
 )
 
@@ -37,9 +38,9 @@ class RowBrowser(Card):
         self.list = RowList()
         self._subsets: list[str] = []
         self._jump = False  # whether to open the first row of the listing that is on its way
-        self.filter = QLineEdit(placeholderText=tr("Filter rows"), clearButtonEnabled=True)
+        self.filter = FilterLine(placeholderText=tr("Filter rows"), clearButtonEnabled=True)
         self.filter.setAccessibleName(tr("Filter rows"))
-        self.filter.setToolTip(tooltip(tr(_FILTER_HELP)))
+        self.filter.setToolTip(tooltip(tr(_FILTER_HELP, missing=cell(None))))
         self.filter.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
         self.subset = Segmented(tr("Which rows"))
         self.table = _table(self.list)
@@ -145,15 +146,17 @@ class RowBrowser(Card):
         self._workspace.apply(ChooseRow(int(row)))
 
     def _ask(self, jump: bool = False, **changes: Any) -> None:
-        query = replace(self.query, **{"text": self.filter.text(), **changes})
+        pairing = self._workspace.pairing
+        text = self.filter.stored(pairing.table) if pairing else ""
+        query = replace(self.query, **{"text": text, **changes})
         self._typing.stop()
         self._jump = jump
         self._list() if query == self.query else self._workspace.apply(FilterRows(query))
 
     def _show_query(self) -> None:
         query, header, order = self.query, self.table.horizontalHeader(), Qt.SortOrder
-        if self.filter.text() != query.text:
-            self.filter.setText(query.text)
+        if pairing := self._workspace.pairing:
+            self.filter.show_stored(query.text, pairing.table)
         self._typing.stop()
         self.picked.show_message(query.picked.title if query.picked else "")
         self.subset.set_value(query.subset if query.subset in self._subsets else "all")
