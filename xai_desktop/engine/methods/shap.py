@@ -11,6 +11,7 @@ from typing import Any
 from xai_desktop.engine.agreement import BEYOND_SHAPLEY_CHANCE, Measurement
 from xai_desktop.engine.case import Case
 from xai_desktop.engine.checks import whole
+from xai_desktop.engine.data.filter_text import shown_filter
 from xai_desktop.engine.direction import isolate
 from xai_desktop.engine.method import (
     Budget,
@@ -165,7 +166,7 @@ def group_words(result: ShapResult) -> Message | None:
     return Phrase(
         ("{count:,} row where {filter}", "{count:,} rows where {filter}"),
         count=group.size,
-        filter=isolate(group.text),
+        filter=isolate(shown_filter(group.text)),
     )
 
 
