@@ -204,7 +204,7 @@ class Window(QMainWindow):
             bar.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Fixed)
             bar.view.insertMenu(self.menus.full_screen, self.language.menu)
         self._subject.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        top.addLayout(row(self.menus, self.officer_menus), 1)
+        top.addLayout(row(self.menus, self.officer_menus, margins=(0, 0, 2 * GRID, 0)), 1)
         top.addWidget(self.tabs)
         top.addLayout(row((self._subject, 1), self._project_switch, self.language.button), 1)
         top.addStrut(34)

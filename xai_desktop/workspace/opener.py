@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Message, tr
 from xai_desktop.tasks import Signal
-from xai_desktop.wording import series
 from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.commands import AddPairing, ReplaceData, ReplacePairing, Select
 from xai_desktop.workspace.document import Member, data_set_of, model_of
@@ -90,7 +89,7 @@ class Opener:
         base, waiting = self.pieces, self.pending is not None
         if (pairing := self._workspace.pairing) and not waiting:
             base = _prepared(pairing) if add or self._workspace.document.is_project else base
-        doing = tr("Opening {name}…", name=series(Path(file).name for file in files))
+        doing = tr("Opening {name}…", name=Path(files[0]).name if files else "")
         if files[2:]:
             doing = tr("Opening {count} files…", count=len(files))
         elif files[1:]:

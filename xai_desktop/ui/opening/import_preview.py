@@ -167,6 +167,7 @@ class ImportPreviewDialog(QuestionDialog):
     def _show_settings(self, options: ImportOptions) -> None:
         self.settings.show_options(options, self._sheets, text=self._format == "text")
         self.settings.setVisible(self._format != "parquet")
+        self.widen(self.minimumWidth())
 
     def _change(self, field: str, value: Any, *_: object) -> None:
         changes: dict[str, Any] = {"types": {}} if field in _RENAMES_COLUMNS else {}

@@ -22,6 +22,9 @@ class QuestionDialog(QDialog):
 
     def set_content(self, content: QLayout, width: int) -> None:
         self._page.insertLayout(1, content, 1)
-        width = max(width, self._page.totalMinimumSize().width())
-        self.setMinimumWidth(width)
-        self.resize(width, self._page.totalHeightForWidth(width))
+        self.widen(width)
+        self.resize(self.minimumWidth(), self._page.totalHeightForWidth(self.minimumWidth()))
+
+    def widen(self, width: int) -> None:
+        """To at least that, or to what its words need."""
+        self.setMinimumWidth(max(width, self._page.totalMinimumSize().width()))

@@ -10,8 +10,6 @@ from xai_desktop.ui.theme import font, icon
 from xai_desktop.ui.widgets.layout import discard, row
 from xai_desktop.ui.widgets.text import no_mnemonic, tooltip
 
-_WIDEST_SEGMENT = 120
-
 
 def button(
     text: str,
@@ -92,12 +90,10 @@ class Segmented(QFrame):
             self._group.removeButton(old)
             discard(old)
         for position, (_, text) in enumerate(choices):
-            cut = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, _WIDEST_SEGMENT)
-            segment = button(cut)
+            segment = button(text)
             segment.setFont(font("small"))
             segment.setCheckable(True)
             segment.setAccessibleName(text)
-            segment.setToolTip(tooltip(text if cut != text else ""))
             self._group.addButton(segment, position)
             self._row.addWidget(segment)
         self._current = -1
