@@ -26,7 +26,7 @@ def spaced(text):
     return " ".join(text.split())
 
 
-@pytest.mark.parametrize("language", ["es", "de", "fr"])
+@pytest.mark.parametrize("language", ["es", "de", "fr", "zh"])
 def test_a_translation_is_whole_and_marked_everywhere_but_in_the_letter(language):
     translated = passages.shipped_passages(shipped_texts(), language)
     assert translated.keys() == ENGLISH.keys()

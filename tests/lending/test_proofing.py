@@ -101,7 +101,7 @@ def test_approval_is_given_by_a_column_that_the_model_does_not_take():
 
 def test_there_is_a_proof_of_each_letter_in_each_language_and_nobody_real_is_in_it():
     proof = checked()[0][-1]
-    assert len({(each.kind, each.language, each.letter.text) for each in proof.samples}) == 6 * 4
+    assert len({(each.kind, each.language, each.letter.text) for each in proof.samples}) == 6 * 5
     assert all(each.is_scored and each.letter.is_draft for each in proof.samples)
     text = " ".join(each.text for each in proof.letters)
     assert not any(real in text for real in ("Person 0", "C-70", "Test Road"))

@@ -12,11 +12,13 @@ from tests.lending.register.branch import inspected
 from xai_desktop.engine.steps import last
 from xai_desktop.language import use_language
 from xai_desktop.lending.batch import BatchOrder, batch_steps
+from xai_desktop.lending.decision import Review
 from xai_desktop.lending.inputs import input_rules
 from xai_desktop.lending.package.archive import members_of
 from xai_desktop.lending.policy import Feature
 from xai_desktop.lending.record import casework_to_dict, decision_record, read_record, recompute
 from xai_desktop.lending.register.store import Register
+from xai_desktop.lending.review import review_faults
 from xai_desktop.lending.screen_words import ScreenWords, for_screen
 from xai_desktop.lending.templates import read_template
 
@@ -88,7 +90,7 @@ def test_an_entry_checks_and_audits_in_another_language(tmp_path, order):
     works = [laptops.served(package, applicants.at(row), **SIGNED) for row in range(8)]
     assert "declined" in [work.outcome for work in works]
     for work in works:
-        laptops.enter(register, "2026-03-04", work, package=package.content)
+        laptops.enter(register, "2026-03-04", work, package=package)
     second()
     assert inspected(register.path).fault is None
     assert [each.result for each in laptops.audited(register).rechecks] == ["agrees"] * 8
@@ -143,3 +145,22 @@ def test_a_value_in_its_field_reads_back_as_itself():
         for text in (rules[name].typed_text(value), rules[name].words(value)):
             assert rules[name].read(text).value == value
     assert rules["insured"].read(rules["insured"].words(True)).value is True
+
+
+def test_a_days_file_is_read_alike_in_every_window(tmp_path):
+    def read():
+        day = desk.read(tmp_path / "day.csv", f"{desk.HEADER}\n{desk.LINE}\n")
+        return day.at(0).inputs, day.faults(0)
+
+    assert under_both(read) == ((desk.ONE, {}),) * 2
+
+
+def test_a_review_may_be_typed_in_chinese():
+    work = bank.casework()
+
+    def faults(**typed):
+        return set(review_faults(work.policy, work.decision, Review(**typed)))
+
+    assert faults(reason="申请人已怀孕") == {"reason"}
+    assert faults(reason="收入证明无法核实", bureau_date="2025年3月1日") == set()
+    assert faults(bureau_date="2025年2月30日") == {"bureau_date"}

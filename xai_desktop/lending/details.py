@@ -39,7 +39,7 @@ POLICY_KEYS = {
 }
 DETAIL = "applicant."  # before such a field's name, where it stands among the inputs' names
 DATE_LABEL = Phrase("Date of the application")
-_SHIPPED = ("en", "es", "de", "fr")
+_SHIPPED = ("en", "es", "de", "fr", "zh")
 _FIRST_YEAR = 1950
 Moments = Mapping[bool, pd.Timestamp]  # by whether the day comes first
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from xai_desktop.catalogue import in_english
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.data import gaps
 from xai_desktop.engine.data.columns import BooleanColumn, Column, DateColumn
@@ -96,6 +97,7 @@ class InputRule:
 
 
 class DateRule(InputRule):
+    @in_english()  # ISO 8601, since “03.04.” would have to be asked about
     def typed_text(self, value: Any) -> str:
         return "" if value is None else DateColumn.typed_text(value)
 

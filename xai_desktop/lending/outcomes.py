@@ -16,7 +16,6 @@ PHRASES: dict[Outcome, Phrase] = {
     "counteroffer": Phrase("Counteroffer"),
     "incomplete": Phrase("Incomplete"),
 }
-NAMES = {outcome: str(phrase.template) for outcome, phrase in PHRASES.items()}
 # Within a line of text.
 WORDS: dict[Outcome, Phrase] = {
     "approved": Phrase("approved", context="outcome of an application"),

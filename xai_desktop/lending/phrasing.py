@@ -8,7 +8,7 @@ from xai_desktop.catalogue import in_english
 from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.lending.decision import Fact
 from xai_desktop.lending.policy import Feature
-from xai_desktop.wording import cell, number
+from xai_desktop.wording import cell_key, number
 
 NOT_PROVIDED = "not provided"
 
@@ -50,8 +50,7 @@ def number_parts(feature: Feature, text: str) -> tuple[str, ...] | None:
     return found.groups("") if (found := re.fullmatch(pattern, text)) else None
 
 
-@in_english()
 def by_code(words: Mapping[str, str], value: Any) -> str:
     """What a table in the policy says for a value. Its keys are always text."""
-    spelled = str(value).lower() if isinstance(value, bool) else cell(value)
+    spelled = str(value).lower() if isinstance(value, bool) else cell_key(value)
     return words.get(spelled) or words.get(str(value), "")

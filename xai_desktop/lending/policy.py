@@ -176,7 +176,7 @@ class Stationery:
     )
     paper: Annotated[str, one_of(*PAPERS), Key(Phrase("Paper"))] = ""
     figures: Annotated[Flag, Key(Phrase("Give the score and each reason's share"))] = False
-    language: Annotated[_Language, Key(Phrase("Language"), Phrase("en, es, de or fr"))] = ""
+    language: Annotated[_Language, Key(Phrase("Language"), Phrase("en, es, de, fr or zh"))] = ""
     logo: Annotated[Text, Key(Phrase("Logo"), Phrase("A PNG or JPEG file"))] = ""
     # By language, then by the passage's key.
     wording: Annotated[_ByLanguage, Key(Phrase("Wording", context="of a letter"))] = field(

@@ -18,7 +18,9 @@ from xai_desktop.lending.traits import named_trait, plain_words
 from xai_desktop.messages import Message, Phrase
 
 _MOST_FACTORS = 4  # under the US FCRA, the number of inquiries may be a fifth
-_INQUIRIES = re.compile(r"\b([ei]nquir|consulta|indagacion|\w*anfrage|demandes? de|interrogation)")
+_INQUIRIES = re.compile(
+    r"\b([ei]nquir|consulta|indagacion|\w*anfrage|demandes? de|interrogation)|查询"
+)
 _WIDEST_RANGE = (0.0, 1000.0)  # of a bureau's scores, if the policy gives none
 _FIRST_SCORES = date(1980, 1, 1)
 _Faults = Iterator[tuple[str, Message]]
@@ -128,6 +130,7 @@ def _figure(text: str) -> float:
 def _days(text: str) -> tuple[date, ...]:
     """Those that it can mean. A letter prints 03/04/2025 as it was typed, so both may stand."""
     spelled = re.sub(r"(?i)(?<=\d)(er|st|nd|rd|th)\b| de(?= )", "", plain_digits(text))
+    spelled = re.sub(r"(\d{4}) ?年 ?(\d\d?) ?月 ?(\d\d?) ?日", r"\1-\2-\3", spelled)
     english = get_month_names(locale="en")
     for language in ("es", "de", "fr"):
         for number, name in get_month_names(locale=language).items():

@@ -11,6 +11,7 @@ from xai_desktop.lending.phrasing import number_parts
 from xai_desktop.lending.policy import Feature, Policy
 from xai_desktop.lending.sentences import NEUTRAL
 from xai_desktop.messages import Phrase, tr
+from xai_desktop.wording import dated
 
 _STOCK = {each.template: each for each in (Phrase("not provided"), Phrase("yes"), Phrase("no"))}
 
@@ -76,6 +77,8 @@ class ScreenWords:
         feature = self._policy.features[next(iter(found))] if found else Feature()
         if shown in self._phrases:
             return self.phrase(shown)
+        if isinstance(value, str):
+            return dated(shown)
         return value_words(replace(feature, unit=self.phrase(feature.unit)), value, shown)
 
 

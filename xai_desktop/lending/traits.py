@@ -1,4 +1,4 @@
-"""Words for protected traits, in English, Spanish, German and French. A net, not a proof."""
+"""Words for protected traits, in the languages of the shipped letters. A net, not a proof."""
 
 import re
 from collections.abc import Iterable
@@ -48,7 +48,12 @@ _HARMLESS = re.compile(
     r"\d+ years? old|trop (vieux|vieille|jeune)|(demasiado|muy) (joven|viej[oa])|zu (alt|jung)|"
     r"\d+ jahre alt)|herkunft (der|des) (mittel|gelde[rs]|eigen\w+|einkunfte))\b"
 )
-_TRAIT = re.compile(rf"\b({'|'.join(_TRAITS.values())})\b")
+# Chinese has no spaces, so these may stand anywhere.
+_UNSPACED = (
+    "年龄|年纪|高龄|太老|太年轻|性别|女性|男性|妇女|怀孕|孕妇|产假|同性恋|婚姻|已婚|未婚|离婚|离异|"
+    "丧偶|单身|单亲|种族|肤色|民族|国籍|外国人|外籍|移民|难民|宗教|穆斯林|残疾|残障|低保"
+)
+_TRAIT = re.compile(rf"\b({'|'.join(_TRAITS.values())})\b|{_UNSPACED}")
 
 
 def plain_words(text: str) -> str:

@@ -17,7 +17,7 @@ from xai_desktop.lending.terms import adverse_index, require_classifier
 from xai_desktop.messages import tr
 from xai_desktop.tasks import Analysis, Signal, Task
 from xai_desktop.tasks.jobs import OnError
-from xai_desktop.wording import cell
+from xai_desktop.wording import cell_key
 from xai_desktop.workspace import analyses
 from xai_desktop.workspace.base import BaseWorkspace
 from xai_desktop.workspace.branch import Branch
@@ -130,7 +130,7 @@ class LendingBasis:
         assert self.pairing is not None
         model = self.pairing.model
         self.policy, self.decider, self.applicants = policy, None, None
-        event = cell((model.classes or ())[adverse_index(policy, model)])
+        event = cell_key((model.classes or ())[adverse_index(policy, model)])
         self._workspace.follow_policy(DecisionSettings(event=event, cutoff=policy.cutoff))
 
     def take_in(self, applicants: Applicants) -> None:

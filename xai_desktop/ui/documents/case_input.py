@@ -9,6 +9,7 @@ from xai_desktop.engine.gradients.result import GradientResult
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Attribution
 from xai_desktop.files.saved import SavedCase
+from xai_desktop.messages import tr
 from xai_desktop.ui.charts.thumbnails import Thumbnails
 from xai_desktop.ui.documents.manuscript import (
     Element,
@@ -52,7 +53,8 @@ def _row(case: SavedCase, width: int, across: int) -> list[Element]:
     def shown(name: str, value: Any) -> Text:
         if name not in case.edits:
             return _exact(value)
-        return Inline(_exact(case.edits[name]), "strong"), Inline(f" was {_exact(value)}", "aside")
+        was = tr("was {value}", value=_exact(value))
+        return Inline(_exact(case.edits[name]), "strong"), Inline(f" {was}", "aside")
 
     pairs = [(name, shown(name, value)) for name, value in case.input["values"].items()]
     return [named_values(pairs, 55, across)] if pairs else []
@@ -64,14 +66,18 @@ def _pictures(case: SavedCase, width: int, across: int) -> list[Element]:
     shape = painting.picture.shape[:2]
     high, wide = (max(round(2 * width * side / max(shape)), 2) for side in shape)
     picture = resized(painting.shown, (high, wide))
-    plates = [Plate(packed(picture), wide // 2, high // 2, "The picture")]
+    plates = [Plate(packed(picture), wide // 2, high // 2, tr("The picture"))]
     said: list[Element] = []
     results = map(case.results.get, METHODS)
     weighed = [each for each in results if isinstance(each, Attribution) and each.parts]
     for result in weighed[:1] + [each for each in weighed[1:] if isinstance(each, GradientResult)]:
         overlay = Overlay(result.method, weights={result.method: result})
         tinted = packed(np.asarray(heat_map(overlay, painting, picture)))
-        plates.append(Plate(tinted, wide // 2, high // 2, f"Its heat map, by {overlay.title}"))
+        plates.append(
+            Plate(
+                tinted, wide // 2, high // 2, tr("Its heat map, by {method}", method=overlay.title)
+            )
+        )
         legend = Paragraph([Inline(overlay.description, "aside")])
         said += [Plates(plates), legend]
         plates = []

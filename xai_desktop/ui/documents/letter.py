@@ -10,9 +10,9 @@ from itertools import chain, islice
 from PySide6.QtGui import QTextBlock, QTextCursor, QTextFormat
 
 from xai_desktop.lending.letter import Letter
+from xai_desktop.messages import tr
 from xai_desktop.ui.documents.pages import Pages, pdf_steps
 from xai_desktop.ui.theme import LIGHT
-from xai_desktop.wording import listing
 from xai_desktop.workspace.disk import write_file
 
 _UNDER_A_HEADING, _LEAST_ON_A_PAGE = 80, 100  # px
@@ -107,7 +107,8 @@ def save_steps(letters: Sequence[Letter], path: str | os.PathLike[str]) -> Itera
 def font_warning(unprintable: Iterable[str]) -> str:
     if not (letters := sorted(set(unprintable))):
         return ""
-    return (
-        f"No font on this computer has {listing(f'{c} (U+{ord(c):04X})' for c in letters)}, so "
-        "they print as boxes. Install a font for this script, such as Noto Sans, and start again."
+    return tr(
+        "No font on this computer has {characters:listing}, so they print as boxes. Install a "
+        "font for this script, such as Noto Sans, and start again.",
+        characters=[f"{c} (U+{ord(c):04X})" for c in letters],
     )

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from zlib import crc32
 
 from xai_desktop.files.export import Worktable
+from xai_desktop.messages import tr
 from xai_desktop.ui.charts.chart import Chart
 
 Emphasis = Literal["", "strong", "aside", "struck", "toward", "away", "good", "warn", "bad"]
@@ -137,8 +138,16 @@ def legible(text: str) -> str:
     return _UNWRITABLE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
+def run_in(heading: str, emphasis: Emphasis = "") -> Inline:
+    """A heading on the line of its text."""
+    return Inline(tr("{heading}. ", heading=heading), emphasis)
+
+
 def label_of(element: Illustration | TextTable) -> str:
-    return "Figure" if isinstance(element, Illustration) else "Table"
+    is_figure = isinstance(element, Illustration)
+    return (
+        tr("Figure", context="in a caption") if is_figure else tr("Table", context="in a caption")
+    )
 
 
 def named_values(pairs: Sequence[tuple[str, Text]], share: int, across: int = 1) -> TextTable:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from xai_desktop.engine.steps import Work, finish
 from xai_desktop.errors import XaiError
 from xai_desktop.files.export import workbook
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.documents.manuscript import Manuscript
 from xai_desktop.ui.documents.report_html import html_steps
 from xai_desktop.ui.documents.report_pdf import paged_steps
@@ -18,10 +19,10 @@ from xai_desktop.ui.widgets.save_dialog import ask_for_path
 Encoding = Work[Callable[[], bytes]]  # steps for Qt's thread, and then a job for any
 
 _FILTERS = {
-    "Word document (*.docx)": ".docx",
-    "PDF (*.pdf)": ".pdf",
-    "Web page (*.html)": ".html",
-    "Its tables, for Excel (*.xlsx)": ".xlsx",
+    Phrase("Word document (*.docx)"): ".docx",
+    Phrase("PDF (*.pdf)"): ".pdf",
+    Phrase("Web page (*.html)"): ".html",
+    Phrase("Its tables, for Excel (*.xlsx)"): ".xlsx",
 }
 
 
@@ -40,7 +41,12 @@ _WRITERS: dict[str, Callable[[Manuscript], Encoding]] = {
 
 
 def ask_for_report(parent: QWidget, name: str) -> Path | None:
-    return ask_for_path(parent, "Export a report", name, _FILTERS)
+    return ask_for_path(
+        parent,
+        tr("Export a report"),
+        name,
+        {line.text: suffix for line, suffix in _FILTERS.items()},
+    )
 
 
 def check_format(path: Path) -> None:

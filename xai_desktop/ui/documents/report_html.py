@@ -9,7 +9,9 @@ from PySide6.QtCore import QBuffer, QRectF
 from PySide6.QtGui import QPainter, QPicture
 from PySide6.QtSvg import QSvgGenerator
 
+from xai_desktop.catalogue import current_language
 from xai_desktop.engine.steps import Work
+from xai_desktop.messages import tr
 from xai_desktop.paths import resource
 from xai_desktop.ui.documents.manuscript import (
     Element,
@@ -62,8 +64,9 @@ def _page(sections: str, title: str) -> bytes:
         f"{base64.b64encode(resource('fonts', f'Inter-{name}.otf').read_bytes()).decode()}); }}\n"
         for name, weight in (("Regular", 400), ("SemiBold", 600))
     )
+    language = current_language().tag.replace("_", "-")
     page = (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        f'<!doctype html>\n<html lang="{language}"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<meta http-equiv="Content-Security-Policy" content="{_SEALED}">'
         f"<title>{escape(title)}</title><style>{STYLE}{_SCREEN_STYLE}{fonts}</style></head>\n"
@@ -86,5 +89,6 @@ def _shown(element: Element) -> str:
     svg = bytes(output.data().data()).decode()
     rows = ("".join(f"<td>{escape(each)}</td>" for each in row) for row in chart.table())
     numbers = "".join(f"<tr>{row}</tr>" for row in rows)
-    table = f"<details><summary>As a table</summary><table>{numbers}</table></details>"
+    summary = escape(tr("As a table"))
+    table = f"<details><summary>{summary}</summary><table>{numbers}</table></details>"
     return svg[svg.index("<svg") :] + markup(element) + table

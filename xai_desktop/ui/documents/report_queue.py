@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer
 
 from xai_desktop.files.atomic import spare_inputs
+from xai_desktop.messages import tr
 from xai_desktop.tasks.jobs import OnError
 from xai_desktop.workspace.disk import DISK, write_file
 from xai_desktop.workspace.workspace import Workspace
@@ -33,7 +34,7 @@ class ReportQueue(QObject):
         from xai_desktop.ui.documents.report import encoding
 
         self._waiting.append((encoding(manuscript, path), path))
-        self._tell(f"Writing “{path.name}”…")
+        self._tell(tr("Writing “{name}”…", name=path.name))
         self._timer.start()
 
     def flush(self) -> None:
@@ -59,13 +60,13 @@ class ReportQueue(QObject):
         self._workspace.disk.jobs.call(
             f"write {path}",
             partial(_written, content, path, inputs),
-            lambda _: self._tell(f"Saved the report as “{path.name}”"),
+            lambda _: self._tell(tr("Saved the report as “{name}”", name=path.name)),
             self._give_up,
             lane=DISK,
         )
 
     def _give_up(self, error: BaseException) -> None:
-        self._tell("The report was not saved")
+        self._tell(tr("The report was not saved"))
         self._fail(error)
 
 

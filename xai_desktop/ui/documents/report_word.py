@@ -143,7 +143,8 @@ def _add_caption(document: Any, element: Illustration | TextTable) -> Any:
 
     paragraph, label = document.add_paragraph(style="Caption"), label_of(element)
     paragraph.add_run(f"{label} ").bold = True
-    add_field(paragraph, f"SEQ {label} \\* ARABIC", str(element.number)).bold = True
+    sequence = "Figure" if isinstance(element, Illustration) else "Table"  # a name, never shown
+    add_field(paragraph, f"SEQ {sequence}  \\* ARABIC", str(element.number)).bold = True
     paragraph.add_run(". ").bold = True
     return _write(paragraph, element.caption)
 

@@ -4,16 +4,25 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import docx
+from babel.core import get_global, parse_locale
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_TAB_ALIGNMENT
 from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
+from xai_desktop.catalogue import current_language
+from xai_desktop.messages import tr
 from xai_desktop.ui.theme import LIGHT
 
 TABLE = "Report Table"
 _FONT, _MARGIN = "Calibri", Mm(20)
+_EAST_ASIAN_FONTS = {
+    "Hans": "Microsoft YaHei",
+    "Hant": "Microsoft JhengHei",
+    "Jpan": "Yu Gothic",
+    "Kore": "Malgun Gothic",
+}
 _PAPERS = {"A4": (210, 297), "Letter": (215.9, 279.4)}
 
 
@@ -67,15 +76,16 @@ def blank_document(title: str, paper: str) -> Any:
     for mode in document.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']"):
         mode.set(qn("w:val"), "15")  # or Word opens it in “Compatibility Mode”
     _set_styles(document.styles)
+    _set_language(document)
     stops = document.styles["Footer"].paragraph_format.tab_stops
     stops.clear_all()
     stops.add_tab_stop(Mm(_PAPERS[paper][0] - 2 * _MARGIN.mm), WD_TAB_ALIGNMENT.RIGHT)
     document.styles["toc 2"].paragraph_format.left_indent = Mm(5)
     foot = page.footer.paragraphs[0]
-    foot.add_run(f"{title:.90}\tPage ")
-    add_field(foot, "PAGE", "1")
-    foot.add_run(" of ")
-    add_field(foot, "NUMPAGES", "1")
+    foot.add_run(f"{title:.90}	")
+    numbering = tr("Page {page} of {pages}", page="\0PAGE\0", pages="\0NUMPAGES\0")
+    for at, piece in enumerate(numbering.split("\0")):
+        add_field(foot, piece, "1") if at % 2 else foot.add_run(piece)
     return document
 
 
@@ -122,6 +132,24 @@ def mark_row(row: Any, is_head: bool) -> None:
             shade = {qn("w:val"): "clear", qn("w:fill"): LIGHT.sunken[1:]}
             cell._tc.get_or_add_tcPr().append(OxmlElement("w:shd", shade))
             cell.vertical_alignment = 3  # at the bottom
+
+
+def _set_language(document: Any) -> None:
+    """Word checks the spelling by it, and chooses the forms of Chinese characters."""
+    language, region, script, *_ = parse_locale(tag := current_language().tag)
+    likely = get_global("likely_subtags")
+    _, usual_region, usual_script, *_ = parse_locale(likely.get(tag) or likely.get(language, tag))
+    name = "-".join(filter(None, [language, region or usual_region]))
+    document.core_properties.language = name
+    [defaults] = document.styles.element.xpath("w:docDefaults/w:rPrDefault/w:rPr")
+    # Word marks the Latin and the East Asian text of one run apart.
+    face = _EAST_ASIAN_FONTS.get(script or usual_script or "")
+    defaults.find(qn("w:lang")).set(qn("w:eastAsia" if face else "w:val"), name)
+    if face:
+        fonts = defaults.find(qn("w:rFonts"))
+        del fonts.attrib[qn("w:eastAsiaTheme")]
+        fonts.set(qn("w:eastAsia"), face)
+        fonts.set(qn("w:hint"), "eastAsia")  # for the quotation marks that both scripts share
 
 
 def _set_styles(styles: Any) -> None:

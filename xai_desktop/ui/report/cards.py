@@ -6,10 +6,11 @@ from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from xai_desktop.engine.results import Prediction, ShapResult
 from xai_desktop.engine.summary import summarise
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts.chart import Chart
 from xai_desktop.ui.charts.share import PinButton
 from xai_desktop.ui.charts.thumbnails import Thumbnails
+from xai_desktop.ui.documents.manuscript import run_in
 from xai_desktop.ui.documents.report_content import GRAVITY
 from xai_desktop.ui.exhibits.card import ExhibitCard
 from xai_desktop.ui.methods import PANES
@@ -66,8 +67,8 @@ class PinCard(Card):
         elif isinstance(self.pinned, OverviewPin) and self._found:
             content = pinned_content(self.pinned, self._found, None)
             for each in content.findings:
-                badge = column(Badge(GRAVITY[each.tone], each.tone), None)
-                yield row(badge, (Label(f"{each.title}. {each.text}", wrap=True), 1))
+                badge = column(Badge(GRAVITY[each.tone].text, each.tone), None)
+                yield row(badge, (Label(run_in(each.title).text + each.text, wrap=True), 1))
             if content.caveat:
                 yield Label(content.caveat, "small", "muted", wrap=True)
             for section in content.sections:
@@ -80,7 +81,9 @@ def _case(found: ExplainedCase) -> Iterator[QWidget]:
     assert isinstance(prediction, Prediction)
     figure = score(prediction.score, prediction.units)
     yield Label(
-        f"Predicted “{prediction.name}”, at {figure}" if prediction.classes else figure,
+        tr("Predicted “{label}”, at {score}", label=prediction.name, score=figure)
+        if prediction.classes
+        else figure,
         "title",
         elide=True,
     )

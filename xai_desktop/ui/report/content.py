@@ -1,7 +1,7 @@
 """The report of an outline: a summary, the analyst's parts, and what they were made from."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from itertools import groupby
@@ -11,7 +11,7 @@ from xai_desktop import __version__
 from xai_desktop.engine.results import DOUBTFUL, doubt_in
 from xai_desktop.files.export import Worktable
 from xai_desktop.lessons.texts import Library
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.documents import report_content as said
 from xai_desktop.ui.documents.manuscript import (
     Element,
@@ -22,11 +22,13 @@ from xai_desktop.ui.documents.manuscript import (
     Segment,
     TableOfContents,
     TextTable,
+    run_in,
 )
 from xai_desktop.ui.documents.provenance import glossary, method_segments
 from xai_desktop.ui.overview.pins import pinned_content
 from xai_desktop.ui.report.exhibit_content import exhibit_segment
 from xai_desktop.ui.report.naming import at_a_glance, choices_said, facts_of, title_of_pin
+from xai_desktop.wording import moment
 from xai_desktop.workspace.exhibits.catalog import EXHIBITS
 from xai_desktop.workspace.exhibits.display import Gravity
 from xai_desktop.workspace.report import CasePin, OverviewPin, Pinned, Remark, Request, tokens_of
@@ -49,7 +51,8 @@ class _Flag(NamedTuple):
     def lead(self) -> tuple[Inline, Inline]:
         name = self.title.removeprefix(self.number).strip()
         source = f" · {self.source}" if self.source else ""
-        return Inline(name, "strong"), Inline(f"{source} (see {self.number})\n", "aside")
+        see = tr("(see {part})", part=self.number)
+        return Inline(name, "strong"), Inline(f"{source} {see}\n", "aside")
 
 
 def outline_report(
@@ -65,7 +68,7 @@ def outline_report(
         for each in part.elements
         if isinstance(each, Heading) and (each.level == 1 or each in body.headings)
     ]
-    contents = [Segment([Heading(Phrase("Contents").text), TableOfContents(listed)])]
+    contents = [Segment([Heading(tr("Contents")), TableOfContents(listed)])]
     has_contents = len(listed) >= _LEAST_CONTENTS
     parts = [
         _opening(title, compiled, body.main, remarks),
@@ -78,19 +81,19 @@ def outline_report(
 
 def _opening(title: str, compiled: Compilation, main: str, remarks: Sequence[str]) -> Segment:
     dossiers = compiled.dossiers.values()
-    made = f"{datetime.now().astimezone():%Y-%m-%d %H:%M} · XAI Desktop {__version__}"
+    made = f"{moment(datetime.now())} · XAI Desktop {__version__}"
     elements: list[Element] = [Heading(title, 0), Paragraph(made, "quiet")]
     for each in dossiers:
         if doubt := doubt_in(each.pairing.notices):
             elements.append(said.doubt_paragraph(f"{each.title}: {doubt.text}"))
     if dossiers:
-        head = ("Model and data", "Rows", "Event and cutoff", "Preparation")
+        head = (tr("Model and data"), tr("Rows"), tr("Event and cutoff"), tr("Preparation"))
         rows = list(map(at_a_glance, dossiers))
         elements.append(TextTable(rows, (42, 11, 32, 15), head, frozenset({1})))
     if len(dossiers) > 1:
         about = Phrase("Unless a part names another, it is about {main}.", main=main)
         elements.append(Paragraph(about.text, "quiet"))
-    sheet = Worktable("Remarks", [("Remark",), *((each,) for each in remarks)])
+    sheet = Worktable(tr("Remarks"), [(tr("Remark"),), *((each,) for each in remarks)])
     return Segment([*elements, *said.notices(remarks)], [sheet] if remarks else [])
 
 
@@ -142,7 +145,7 @@ class _Body:
         first = sorted(range(len(others)), key=ranks.__getitem__)
         kept = sorted(first[: max(_MOST_IN_SUMMARY - len(serious), 0)])
         shown = [*serious, *(others[at] for at in kept)]
-        elements: list[Element] = [Heading(Phrase("Summary").text)]
+        elements: list[Element] = [Heading(tr("Summary"))]
         for _, (head, *same) in groupby(shown, lambda each: (each.gravity, each.number)):
             text = "\n".join(each.text for each in (head, *same))
             elements.append(said.finding(head.gravity, text, *head.lead))
@@ -165,17 +168,29 @@ class _Body:
                 parts=self._missing,
             )
             elements += said.notices([gaps.text])
-        rows = [(each.title, said.GRAVITY[each.gravity], each.text) for each in self._flags]
-        yield Segment(elements, [Worktable("Findings", [("Part", "Gravity", "Finding"), *rows])])
+        rows = [(each.title, said.GRAVITY[each.gravity].text, each.text) for each in self._flags]
+        yield Segment(
+            elements,
+            [
+                Worktable(
+                    tr("Findings"),
+                    [(tr("Part", context="of a report"), tr("Gravity"), tr("Finding")), *rows],
+                )
+            ],
+        )
 
     def method(self) -> Iterator[Segment]:
         if not self._settings:
             return
-        head = ("Part", "Model and data", "Filter, settings and seed")
-        heading, note = Phrase("How this was worked out").text, Phrase("The settings of each part.")
+        head = (
+            tr("Part", context="of a report"),
+            tr("Model and data"),
+            tr("Filter, settings and seed"),
+        )
+        heading, note = tr("How this was worked out"), Phrase("The settings of each part.")
         yield Segment(
             [Heading(heading), TextTable(self._settings, (30, 27, 43), head, caption=note.text)],
-            [Worktable("Settings", [head, *self._settings])],
+            [Worktable(tr("Settings"), [head, *self._settings])],
         )
         for each in self._dossiers.values():
             yield from method_segments(each.title, each.work, facts_of(each), level=2)
@@ -196,7 +211,7 @@ class _Body:
         if standing.is_idle:
             self._add(Segment([heading, Paragraph(standing.problem, "quiet")]))
         elif standing.found is None:
-            self._add_gap(heading, number, standing.problem or said.UNFINISHED)
+            self._add_gap(heading, number, standing.problem or said.UNFINISHED.text)
         elif isinstance(pin, Request):
             exhibit, display = EXHIBITS[pin.exhibit], standing.found
             self._add(exhibit_segment(heading, exhibit, display, standing.done))
@@ -226,9 +241,11 @@ class _Body:
         return " ".join(said)
 
     def _add_gap(self, heading: Heading, number: str, why: str) -> None:
-        gap = Paragraph([Inline("Not worked out. ", "warn"), Inline(why)], "finding")
+        gap = Paragraph([run_in(tr("Not worked out"), "warn"), Inline(why)], "finding")
         self._add(
-            Segment([heading, gap], [Worktable(heading.text, [("Not worked out",), (why,)], why)])
+            Segment(
+                [heading, gap], [Worktable(heading.text, [(tr("Not worked out"),), (why,)], why)]
+            )
         )
         self._missing.append(number)
 
@@ -239,7 +256,7 @@ class _Body:
         self.segments += others
         self._missing += [number] if problems or not standing.done else []
         self.terms += said.terms_of_case(case)
-        return [f"{name}: {text}" for name, text in said.how_of_case(case)]
+        return _labelled(said.how_of_case(case))
 
     def _add_overview(
         self,
@@ -253,7 +270,7 @@ class _Body:
         if not content.sections:
             self._add(said.findings_segment(heading, content.findings, content.caveat))
             found = (each for each in content.findings if each.code != DOUBTFUL)
-            self._flags += [flag(each.tone, f"{each.title}. {each.text}") for each in found]
+            self._flags += [flag(each.tone, run_in(each.title).text + each.text) for each in found]
             self._has_findings = True
         for section in content.sections:
             if section.chart is None:
@@ -262,7 +279,8 @@ class _Body:
                 self._add(said.section_segment(heading, section))
                 self.terms.append(section.term)
         self.terms += said.terms_of_effects(content.effects)
-        return [
-            f"{name.lower()} {text[0].lower()}{text[1:]}"
-            for name, text in said.how_of_effects(content.effects)
-        ]
+        return _labelled(said.how_of_effects(content.effects))
+
+
+def _labelled(pairs: Iterable[tuple[str, str]]) -> list[str]:
+    return [tr("{label}: {value}", label=name, value=text) for name, text in pairs]

@@ -7,7 +7,7 @@ from PySide6.QtCore import QModelIndex, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QListWidget
 
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.theme import Tone, font, icon
 from xai_desktop.ui.widgets import IconButton, Label, tooltip
 from xai_desktop.ui.widgets.card import Card
@@ -30,7 +30,7 @@ class OutlineList(QListWidget):
     def __init__(self) -> None:
         super().__init__()
         self._lines: Sequence[OutlineLine] = ()
-        self.setAccessibleName(Phrase("The report's outline").text)
+        self.setAccessibleName(tr("The report's outline"))
         self.setAccessibleDescription(_HINT.text)
         self.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -84,12 +84,12 @@ class OutlineList(QListWidget):
 
 class OutlineCard(Card):
     def __init__(self) -> None:
-        super().__init__(Phrase("Outline").text)
+        super().__init__(tr("Outline"))
         self.help.hide()
         self.list = lines = OutlineList()
-        self.up = IconButton("arrow-up", Phrase("Move up").text, lambda: lines.step(-1))
-        self.down = IconButton("arrow-down", Phrase("Move down").text, lambda: lines.step(1))
-        self.remove = IconButton("trash", Phrase("Remove from the report").text, lines.remove)
+        self.up = IconButton("arrow-up", tr("Move up"), lambda: lines.step(-1))
+        self.down = IconButton("arrow-down", tr("Move down"), lambda: lines.step(1))
+        self.remove = IconButton("trash", tr("Remove from the report"), lines.remove)
         for tool in (self.up, self.down, self.remove):
             self.add_tool(tool)
         self.body.addWidget(lines, 1)

@@ -1,11 +1,12 @@
 """An exhibit as a part of a report, and as a sheet."""
 
 from collections.abc import Iterator, Sequence
+from unicodedata import east_asian_width
 
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.results import doubt_in
 from xai_desktop.files.export import Percentage, Worktable
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, joined, tr
 from xai_desktop.ui.charts.exhibits.chart import ExhibitChart
 from xai_desktop.ui.documents.manuscript import (
     Element,
@@ -15,6 +16,7 @@ from xai_desktop.ui.documents.manuscript import (
     Segment,
     Text,
     TextTable,
+    run_in,
 )
 from xai_desktop.ui.documents.report_content import finding, notices, warned
 from xai_desktop.ui.theme import LIGHT
@@ -47,11 +49,11 @@ def exhibit_segment(heading: Heading, exhibit: Exhibit, display: Display, done: 
     ]
     name = str(exhibit.method or exhibit.title)
     name = name[0].upper() + name[1:]
-    caption = f"{name}. {display.note}"
+    caption = f"{run_in(name).text}{display.note}"
     is_drawn = display.drawing is not None and not isinstance(display.drawing, Tiles)
     if is_drawn:
         elements.append(Illustration(ExhibitChart(exhibit, display, LIGHT), caption))
-        caption = Phrase("{name}, in figures.", name=name).text
+        caption = tr("{name}, in figures.", name=name)
     if display.table.lines and (not is_drawn or _adds_to_drawing(display)):
         elements.append(
             _text_table(
@@ -77,8 +79,14 @@ def _adds_to_drawing(display: Display) -> bool:
 def _text_table(table: DataTable, caption: str, most: int) -> TextTable:
     lines, head = table.lines[:most], [str(header.title) for header in table.headers]
     if rest := len(table.lines) - len(lines):
-        more = Phrase("{count:,} more lines are in the spreadsheet.", count=rest)
-        caption = f"{caption} {more}"
+        more = Phrase(
+            (
+                "{count:,} more line is in the spreadsheet.",
+                "{count:,} more lines are in the spreadsheet.",
+            ),
+            count=rest,
+        )
+        caption = joined(caption, more).text
     pairs = [list(map(figure_and_range, line.values, notations(table, line))) for line in lines]
     columns = list(zip(*pairs, strict=True))
     numeric = frozenset(
@@ -87,9 +95,9 @@ def _text_table(table: DataTable, caption: str, most: int) -> TextTable:
 
     def shares(stacked: bool, whole_titles: bool) -> list[float]:
         """In characters. An interval stands beside its figure or, if room is short, below it."""
-        joined = max if stacked else sum
-        titles = (len(title) if whole_titles else _folded(title) for title in head)
-        cells = (max(joined(map(len, pair)) + 2 for pair in column) for column in columns)
+        combined = max if stacked else sum
+        titles = (_width(title) if whole_titles else _folded(title) for title in head)
+        cells = (max(combined(map(_width, pair)) + 2 for pair in column) for column in columns)
         return [2 + min(_WIDEST_TEXT, max(each)) for each in zip(titles, cells, strict=True)]
 
     stacked = sum(shares(False, False)) > _WIDEST_LINE
@@ -101,7 +109,12 @@ def _text_table(table: DataTable, caption: str, most: int) -> TextTable:
 
 def _folded(title: str) -> int:
     """Its width on two lines, or more if it is long."""
-    return max(min(len(title) // 2, _WIDEST_TITLE), *map(len, title.split() or [""]))
+    return max(min(_width(title) // 2, _WIDEST_TITLE), *map(len, title.split() or [""]))
+
+
+def _width(text: str) -> int:
+    """A Chinese character takes the room of two letters."""
+    return sum(1 + (east_asian_width(each) in "WF") for each in text)
 
 
 def _is_number(value: Value) -> bool:
@@ -124,9 +137,10 @@ def _sheet(table: DataTable) -> list[list[object]]:
     ]
     head: list[object] = []
     for header, has_ends in zip(table.headers, ranged, strict=True):
-        head += [str(header.title), *(f"{header.title}, 95 % {end}" for end in ("low", "high"))][
-            : 1 + 2 * has_ends
-        ]
+        head.append(str(header.title))
+        if has_ends:
+            head.append(tr("{title}, 95 % low", title=header.title))
+            head.append(tr("{title}, 95 % high", title=header.title))
     rows = [head]
     for line in table.lines:
         rows.append(row := [])

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, button, column, row
 from xai_desktop.ui.widgets.frames import framed
@@ -15,9 +15,9 @@ _WIDTH = 560
 class EmptyReport(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.standard = button(Phrase("Make a standard validation report").text, kind="primary")
-        self.own = button(Phrase("Begin with a note of my own").text, kind="quiet")
-        title = Label(Phrase("A report that you can hand in").text, "title")
+        self.standard = button(tr("Make a standard validation report"), kind="primary")
+        self.own = button(tr("Begin with a note of my own"), kind="quiet")
+        title = Label(tr("A report that you can hand in"), "title")
         what = Phrase(
             "Begin with all that applies to this model: how good it is, where it is weak, and "
             "whether it holds up. Then reorder it, add your own notes, and export it to Word, PDF "

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from xai_desktop.engine.choices import Choices
+from xai_desktop.engine.data.filter_text import shown_filter
 from xai_desktop.engine.overview.sizes import SIZES
 from xai_desktop.engine.summary import from_cutoff
-from xai_desktop.messages import Phrase
-from xai_desktop.ui.documents.manuscript import Emphasis, Inline, Text
+from xai_desktop.engine.vocabulary import units_words
+from xai_desktop.messages import Phrase, tr
+from xai_desktop.ui.documents.manuscript import Emphasis, Inline, Text, run_in
 from xai_desktop.ui.documents.provenance import Fact
 from xai_desktop.ui.overview.pins import HOMES
 from xai_desktop.ui.preparation.verdicts import LOOKS
-from xai_desktop.wording import cell, exact_number, listing, quoted
+from xai_desktop.wording import cell, exact_number, listing, quoted, series, whole
 from xai_desktop.workspace.document import pin_title
 from xai_desktop.workspace.exhibits.catalog import EXHIBITS
 from xai_desktop.workspace.pairing import Pairing, row_title
@@ -21,18 +23,23 @@ from xai_desktop.workspace.reporting.dossier import Dossier
 
 _LONGEST_PART = 40  # of a title, in characters
 _VERDICTS: dict[str, Emphasis] = {"confirmed": "good", "plausible": "warn", "doubtful": "bad"}
-# Any other field of `Choices` is called by its own name.
+_TRENDS = {"rising": Phrase("rising"), "falling": Phrase("falling")}
+# By the field of `Choices`. Any other is called by its own name.
 _CHOICES = {
-    "rows": "only rows where",
-    "weights": "weighted by",
-    "by": "groups by",
-    "trends": "stated directions",
-    "miss_cost": "cost of a miss",
-    "alarm_cost": "cost of a false alarm",
-    "noise": "noise as a share of each column's spread",
-    "odds": "at odds of",
-    "doubling": "points to double the odds",
-    "split": "split at",
+    "weights": Phrase("weighted by {value}"),
+    "seed": Phrase("seed {value}"),
+    "by": Phrase("groups by {value}"),
+    "column": Phrase("column {value}"),
+    "trends": Phrase("stated directions {value}"),
+    "miss_cost": Phrase("cost of a miss {value}"),
+    "alarm_cost": Phrase("cost of a false alarm {value}"),
+    "noise": Phrase("noise as a share of each column's spread {value}"),
+    "points": Phrase("points {value}"),
+    "odds": Phrase("at odds of {value}"),
+    "doubling": Phrase("points to double the odds {value}"),
+    "split": Phrase("split at {value}"),
+    "row": Phrase("row {value}"),
+    "other_row": Phrase("other row {value}"),
 }
 
 
@@ -40,8 +47,8 @@ def title_of_pin(pin: Pinned, pairing: Pairing | None) -> str:
     if isinstance(pin, CasePin):
         return pin_title(pairing, pin.case) if pairing else row_title(pin.case.row).text
     if isinstance(pin, OverviewPin):
-        title = HOMES[pin.chart].title if pin.chart in HOMES else pin.chart
-        title = Phrase("A finding").text if pin.finding else title
+        title = str(HOMES[pin.chart].title) if pin.chart in HOMES else pin.chart
+        title = tr("A finding") if pin.finding else title
         split = pin.grouping.column if pin.grouping and pin.grouping.split else ""
         subject = pin.column or str(split)
     else:
@@ -49,10 +56,10 @@ def title_of_pin(pin: Pinned, pairing: Pairing | None) -> str:
         subject = pin.choices.column or pin.choices.by
     about = [_short(subject)] if subject else []
     if isinstance(pin, Request) and (split := pin.choices.split.strip()):
-        about.append(f"split at {_short(split)}")
+        about.append(tr(_CHOICES["split"], value=_short(shown_filter(split))))
     if text := filter_of(pin).strip():
-        about.append(f"where {_short(text)}")
-    return f"{title} ({', '.join(about)})" if about else title
+        about.append(tr("where {filter}", filter=_short(shown_filter(text))))
+    return tr("{title} ({details})", title=title, details=series(about)) if about else title
 
 
 def _short(text: str) -> str:
@@ -69,19 +76,22 @@ def choices_said(pin: Pinned, dossier: Dossier | None) -> list[str]:
     """All that it was worked out with, beyond the document's event and cutoff."""
     if isinstance(pin, CasePin):
         return _joined(pin.case.groups)
-    said = [f"only rows where {text}" if (text := filter_of(pin).strip()) else "no filter"]
+    text = shown_filter(filter_of(pin).strip())
+    said = [tr("only rows where {filter}", filter=text) if text else tr("no filter")]
     if isinstance(pin, OverviewPin):
         grouping, size = pin.grouping, pin.size
-        said += [f"{len(grouping.lassoed):,} lassoed rows"] if grouping and grouping.lassoed else []
-        said += [f"class “{pin.explained}”"] if pin.explained else []
-        said += [each.title.text.lower() for at, each in enumerate(SIZES) if at == size]
+        if grouping and (count := len(grouping.lassoed)):
+            said.append(tr(("{count:,} lassoed row", "{count:,} lassoed rows"), count=count))
+        said += [tr("class “{label}”", label=pin.explained)] if pin.explained else []
+        said += [each.title.text for at, each in enumerate(SIZES) if at == size]
         return said + _joined(pin.groups)
     uses = EXHIBITS[pin.exhibit].uses if pin.exhibit in EXHIBITS else ()
     for name in dict.fromkeys((*uses, "split")):
         if name != "rows" and (value := _choice(getattr(pin.choices, name))):
-            said.append(f"{_CHOICES.get(name, name.replace('_', ' '))} {value}")
+            value = shown_filter(value) if name == "split" else value
+            said.append(tr(_CHOICES[name], value=value) if name in _CHOICES else f"{name} {value}")
     if "weights" in uses and pin.choices.weights == Choices.weights:
-        said.append("no weights")
+        said.append(tr("no weights"))
     return said
 
 
@@ -97,18 +107,19 @@ def at_a_glance(dossier: Dossier) -> list[Text]:
             else from_cutoff(event, cutoff, model.units).text
         )
     if model.feeding:
-        verdict = Inline(model.feeding.verdict.capitalize(), _VERDICTS[model.feeding.verdict])
-    return [dossier.title, f"{len(pairing.table):,}", decided, [verdict]]
+        word, emphasis = LOOKS[model.feeding.verdict].title, _VERDICTS[model.feeding.verdict]
+        verdict = Inline(word.text, emphasis)
+    return [dossier.title, whole(len(pairing.table)), decided, [verdict]]
 
 
 def facts_of(dossier: Dossier) -> Iterator[Fact]:
     """What saved work does not say of a model with its data."""
     pairing, model, opening = dossier.pairing, dossier.pairing.model, dossier.work.origin.opening
-    yield "Rows", f"{len(pairing.table):,}"
-    yield "Outcome", "None" if pairing.outcome is None else str(pairing.outcome)
-    for name, key in (("Read with", "options"), ("Renamed", "mapping")):
+    yield tr("Rows"), whole(len(pairing.table))
+    yield tr("Outcome"), tr("None") if pairing.outcome is None else str(pairing.outcome)
+    for name, key in ((tr("Read with"), "options"), (tr("Renamed"), "mapping")):
         yield name, json.dumps(opening[key], ensure_ascii=False) if opening.get(key) else ""
-    yield "Set aside", listing(sorted(pairing.source.set_aside), 100)
+    yield tr("Set aside"), listing(sorted(pairing.source.set_aside), 100)
     if model.classes:
         names = map(cell, model.class_names)
         called = (
@@ -116,41 +127,43 @@ def facts_of(dossier: Dossier) -> Iterator[Fact]:
             for name, label in zip(names, map(cell, model.classes), strict=True)
         )
         event, cutoff = model.class_names[pairing.event], model.cutoff_for(pairing.event)
-        yield "Classes", listing(called, 12)
-        yield "Event", cell(event)
+        yield tr("Classes"), listing(called, 12)
+        yield tr("Event"), cell(event)
         if cutoff is None:
-            yield "Cutoff", "None: the likeliest class is predicted"
+            yield tr("Cutoff"), tr("None: the likeliest class is predicted")
         else:
-            exactly = f" ({model.units} {exact_number(cutoff)})"
+            exactly = f" ({units_words(model.units)} {exact_number(cutoff)})"
             said = from_cutoff(event, cutoff, model.units).text
-            yield "Cutoff", [Inline(said), Inline(exactly, "aside")]
-    yield "Comparison group", pairing.decision.comparison
-    yield "Counted as one", "; ".join(quoted(group, 100) for group in dossier.groups)
+            yield tr("Cutoff"), [Inline(said), Inline(exactly, "aside")]
+    yield tr("Comparison group"), pairing.decision.comparison
+    yield tr("Counted as one"), "; ".join(quoted(group, 100) for group in dossier.groups)
     if (feeding := model.feeding) is None:
         yield (
-            "Preparation",
-            Phrase("The model was made from this data, and takes it as it is.").text,
+            tr("Preparation"),
+            tr("The model was made from this data, and takes it as it is."),
         )
     else:
         look, found = LOOKS[feeding.verdict], (f"\n{each.text}" for each in feeding.evidence)
-        verdict = Inline(f"{feeding.verdict.capitalize()}. ", _VERDICTS[feeding.verdict])
+
         yield (
-            "Preparation's verdict",
-            [verdict, Inline(str(look.meaning)), Inline("".join(found), "aside")],
+            tr("Preparation's verdict"),
+            [
+                run_in(look.title.text, _VERDICTS[feeding.verdict]),
+                Inline(str(look.meaning)),
+                Inline("".join(found), "aside"),
+            ],
         )
         made = feeding.preparation
         if not pairing.preparation or not (made.changed_inputs or made.steps):
-            yield "Preparation", Phrase("The model takes the data's columns as they are.").text
-    yield "Notices", "\n".join(each.text for each in pairing.notices)
+            yield tr("Preparation"), tr("The model takes the data's columns as they are.")
+    yield tr("Notices"), "\n".join(each.text for each in pairing.notices)
 
 
 def _choice(value: Any) -> str:
     if isinstance(value, tuple):
-        return ", ".join(
-            " ".join(map(str, each)) if isinstance(each, tuple) else each for each in value
-        )
+        return series(f"{column} {_TRENDS[trend]}" for column, trend in value)
     return exact_number(value) if isinstance(value, float) else str(value).strip()
 
 
 def _joined(groups: tuple[tuple[str, ...], ...]) -> list[str]:
-    return [f"{quoted(group, 100)} as one" for group in groups]
+    return [tr("{columns:quoted,100} as one", columns=group) for group in groups]

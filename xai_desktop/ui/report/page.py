@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer, Signal, SignalInstance
 from PySide6.QtWidgets import QWidget
 
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import tr
 from xai_desktop.ui.report.cards import PinCard, PinnedExhibitCard
 from xai_desktop.ui.report.content import UNTITLED
 from xai_desktop.ui.report.naming import title_of_pin
@@ -48,7 +48,7 @@ class ReportPage(QWidget):
     def __init__(self, workspace: BaseWorkspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.title = HeadingField(Phrase("The report's title").text, "display")
+        self.title = HeadingField(tr("The report's title"), "display")
         self.title.setPlaceholderText(UNTITLED.text)
         self.widgets: list[QWidget] = []  # one for each entry
         self._entries: tuple[OutlineEntry, ...] = ()
@@ -129,7 +129,7 @@ class ReportPage(QWidget):
                 signal.emit(self.widgets.index(widget), *more)
 
         if isinstance(entry, Remark):
-            heading, note = Phrase("A heading").text, Phrase("A note in your own words").text
+            heading, note = tr("A heading"), tr("A note in your own words")
             widget = HeadingField(heading, "title") if entry.is_heading else NoteField(note)
             widget.written.connect(lambda text: tell(self.written, text))
             widget.entered.connect(partial(tell, self.entered))
@@ -143,7 +143,7 @@ class ReportPage(QWidget):
         else:
             widget = PinCard(entry, title)
         widget.pin.clicked.connect(lambda: tell(self.removed))
-        source = Phrase("Go to the source of “{title}”", title=title).text
+        source = tr("Go to the source of “{title}”", title=title)
         widget.add_tool(IconButton("arrow-square-out", source, lambda: tell(self.opened)))
         return widget
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from xai_desktop.errors import XaiError
 from xai_desktop.lessons.texts import Library
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.documents.manuscript import Manuscript
 from xai_desktop.ui.exhibits.rows import open_rows
 from xai_desktop.ui.menus import Menus, add_action
@@ -44,10 +44,10 @@ class ReportView(View):
         self.empty, self.page, self.contents = EmptyReport(), ReportPage(workspace), OutlineCard()
         self.news = InlineMessage(closable=True)
         self.export = button(
-            Phrase("Export…").text, menus.report.trigger, kind="primary", icon_name="export"
+            tr("Export…"), menus.report.trigger, kind="primary", icon_name="export"
         )
-        self.renew = button(Phrase("Newer data").text, kind="quiet", icon_name="arrows-clockwise")
-        self.add = button(Phrase("Add").text, kind="quiet", icon_name="plus")
+        self.renew = button(tr("Newer data"), kind="quiet", icon_name="arrows-clockwise")
+        self.add = button(tr("Add"), kind="quiet", icon_name="plus")
         self._stack = QStackedWidget()
         self._candidates: list[Request] = []  # for a standard report, while they are tried
         self._write: Callable[[Manuscript], None] | None = None  # waits for all pins
@@ -101,10 +101,10 @@ class ReportView(View):
 
     def _lay_out(self, menus: Menus) -> None:
         adding = QMenu(self)
-        add_action(adding, Phrase("A &note").text, partial(self.add_remark, False))
-        add_action(adding, Phrase("A &heading").text, partial(self.add_remark, True))
+        add_action(adding, tr("A &note"), partial(self.add_remark, False))
+        add_action(adding, tr("A &heading"), partial(self.add_remark, True))
         adding.addSeparator()
-        add_action(adding, Phrase("The rest of a &standard report").text, self.add_standard)
+        add_action(adding, tr("The rest of a &standard report"), self.add_standard)
         for opener, menu in ((self.add, adding), (self.renew, menus.renew)):
             opener.setProperty("opens_menu", True)
             opener.setMenu(menu)
@@ -187,12 +187,12 @@ class ReportView(View):
         new = [each for each in tried if not outline.has(each)]
         made, faults = standard.standard_outline(self.workspace.document, new, self.work)
         if self.work.stopped:
-            faults = Phrase("It was stopped before they had an answer.").text
+            faults = tr("It was stopped before they had an answer.")
         if faults:
             said = Phrase("Some analyses are left out. {faults}", faults=faults)
             self.news.show_message(said.text, "warning")
         elif not made.entries:
-            self.news.show_message(Phrase("There is nothing to add.").text)
+            self.news.show_message(tr("There is nothing to add."))
         if made.entries:
             entries = (*outline.entries, *made.entries)
             self._set(Outline(title=outline.title or made.title, entries=entries))
@@ -211,8 +211,8 @@ class ReportView(View):
         if isinstance(entry, Remark):
             text = " ".join(entry.text[:200].split())
             if entry.is_heading:
-                return OutlineLine(text or Phrase("A heading").text)
-            return OutlineLine(text or Phrase("A note").text, "text-align-left")
+                return OutlineLine(text or tr("A heading"))
+            return OutlineLine(text or tr("A note"), "text-align-left")
         state, standing = self.workspace.document.state_of(entry.pairing), self.work.standing(entry)
         title = title_of_pin(entry, state.pairing if state else None)
         gravities = {each.gravity for each in getattr(standing.found, "conclusions", ())}
