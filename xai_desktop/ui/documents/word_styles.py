@@ -82,7 +82,7 @@ def blank_document(title: str, paper: str) -> Any:
     stops.add_tab_stop(Mm(_PAPERS[paper][0] - 2 * _MARGIN.mm), WD_TAB_ALIGNMENT.RIGHT)
     document.styles["toc 2"].paragraph_format.left_indent = Mm(5)
     foot = page.footer.paragraphs[0]
-    foot.add_run(f"{title:.90}	")
+    foot.add_run(f"{title:.90}\t")
     numbering = tr("Page {page} of {pages}", page="\0PAGE\0", pages="\0NUMPAGES\0")
     for at, piece in enumerate(numbering.split("\0")):
         add_field(foot, piece, "1") if at % 2 else foot.add_run(piece)
