@@ -197,9 +197,10 @@ def apply(app: QApplication) -> None:
     theme().dress(app)
 
 
-def font(role: Role = "body", scale: float = 1.0) -> QFont:
+def font(role: Role = "body", scale: float = 1.0, language: str = "") -> QFont:
+    """`language` is that of the text, if it is not the window's."""
     size, weight = _TYPE_SCALE[role]
-    face = QFont(_families(current_language().tag))
+    face = QFont(_families(language or current_language().tag))
     face.setPixelSize(round(size * scale))
     face.setWeight(weight)
     face.setFeature(QFont.Tag("tnum"), 1)

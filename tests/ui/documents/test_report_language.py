@@ -8,12 +8,13 @@ from pathlib import Path
 import pytest
 
 from tests.languages import install, reworded
-from tests.lending import bank
+from tests.lending import bank, letters
 from tests.lending.audit import laptops
 from tests.lending.register.branch import varied
 from xai_desktop.lending.register.store import Register
 from xai_desktop.ui.documents.audit_report import audit_report
 from xai_desktop.ui.documents.decision_report import decision_report
+from xai_desktop.ui.documents.letter import copies_of
 from xai_desktop.ui.documents.manuscript import Heading, TextTable
 from xai_desktop.ui.documents.report import encoded_report
 
@@ -52,3 +53,14 @@ def test_an_audit_has_its_headings_and_days_in_the_windows_language(tmp_path):
     words = [each.text for each in report if isinstance(each, Heading)]
     words += [title for each in report if isinstance(each, TextTable) for title in each.head]
     assert [each for each in words if not each.startswith("⟦")] == [path.name]
+
+
+def test_a_letter_is_set_in_the_type_of_its_own_language():
+    def families(language):
+        [pages] = copies_of(letters.letter("declined", who={"language": language}))
+        return pages._text.defaultFont().families()
+
+    chinese, english = families("zh"), families("en")
+    assert len(chinese) > len(english)
+    install("zh", {})
+    assert (families("zh"), families("en")) == (chinese, english)

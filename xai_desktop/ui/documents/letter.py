@@ -42,7 +42,12 @@ class LetterPages(Pages):
         # Qt draws what follows a table, such as a rule, inside its last cell if that is empty.
         html = re.sub(r"(<td\b[^<>]*>)\s*(?=</td>)", r"\1&nbsp;", html)
         super().__init__(
-            html, letter.paper, style=_STYLE, rtl=letter.direction == "rtl", mark=letter.mark
+            html,
+            letter.paper,
+            style=_STYLE,
+            rtl=letter.direction == "rtl",
+            mark=letter.mark,
+            language=letter.language,
         )
         if len(self) > 1:
             self._keep_together()

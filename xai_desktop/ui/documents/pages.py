@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -44,15 +45,22 @@ class Pages:
     """One document. `paper` is "A4" or "Letter"; `mark` is written across every page."""
 
     def __init__(
-        self, html: str, paper: str, *, style: str = "", rtl: bool = False, mark: str = ""
+        self,
+        html: str,
+        paper: str,
+        *,
+        style: str = "",
+        rtl: bool = False,
+        mark: str = "",
+        language: str = "",
     ) -> None:
         offscreen_app()
         self.paper = QPageSize(getattr(QPageSize.PageSizeId, paper))
         self.size = QSizeF(self.paper.sizePixels(_DOTS))
-        self._mark = mark
+        self._mark, self._font = mark, partial(paper_font, language=language)
         self._area = QRectF(0, 0, self.size.width(), self.size.height()).marginsRemoved(_MARGINS)
         self._text = _Sealed()
-        self._text.setDefaultFont(paper_font(13))
+        self._text.setDefaultFont(self._font(13))
         self._text.setDocumentMargin(0)
         self._text.setIndentWidth(22)
         self._text.setDefaultStyleSheet(style)
@@ -82,7 +90,13 @@ class Pages:
         painter.restore()
         if len(self) > 1:
             foot = QRectF(area.left(), area.bottom() + 16, area.width(), 20)
-            _write(painter, foot, f"{page + 1} / {len(self)}", 10, QColor(LIGHT.faint))
+            _write(
+                painter,
+                foot,
+                f"{page + 1} / {len(self)}",
+                self._font(10, True),
+                QColor(LIGHT.faint),
+            )
 
     def unprintable(self) -> list[str]:
         """The characters that no font on this computer has."""
@@ -91,13 +105,13 @@ class Pages:
 
     def _paint_mark(self, painter: QPainter) -> None:
         head = QRectF(self._area.left(), 28, self._area.width(), 22)
-        _write(painter, head, self._mark, 13, QColor(LIGHT.bad))
+        _write(painter, head, self._mark, self._font(13, True), QColor(LIGHT.bad))
         painter.save()
         painter.translate(self._area.center())
         painter.rotate(-35)
         # An outline, so that its letters are not strewn among the text that is copied or read out.
         outline = QPainterPath()
-        outline.addText(0, 0, paper_font(min(150, 900 // len(self._mark) + 1), True), self._mark)
+        outline.addText(0, 0, self._font(min(150, 900 // len(self._mark) + 1), True), self._mark)
         painter.translate(-outline.boundingRect().center())
         painter.fillPath(outline, translucent(LIGHT.bad, 0.07))
         painter.restore()
@@ -155,16 +169,16 @@ def usual_paper() -> str:
     return "Letter" if is_us else "A4"
 
 
-def paper_font(pixels: int, strong: bool = False) -> QFont:
+def paper_font(pixels: int, strong: bool = False, language: str = "") -> QFont:
     """Without substituted shapes, which a PDF reader cannot turn back into characters."""
-    face = font("strong" if strong else "body")
+    face = font("strong" if strong else "body", language=language)
     face.setPixelSize(pixels)
     face.clearFeatures()
     face.setFeature(QFont.Tag("calt"), 0)
     return face
 
 
-def _write(painter: QPainter, area: QRectF, text: str, pixels: int, colour: QColor) -> None:
-    painter.setFont(paper_font(pixels, True))
+def _write(painter: QPainter, area: QRectF, text: str, face: QFont, colour: QColor) -> None:
+    painter.setFont(face)
     painter.setPen(colour)
     painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
