@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 
+from tests.hue_network import hue_network
 from tests.languages import install, reworded
 from tests.saved_work import VERSION_1, write_case, write_files
 from xai_desktop import Explainer
@@ -74,6 +75,8 @@ def explained_in_every_way():
     found = [getattr(by, how)(case) for by, case in cases for how in ("shap", "lime", "anchor")]
     found += [by.counterfactual(case) for by, case in cases[:2]]
     found += [rows.lime(table.iloc[0], surrogate="tree"), rows.shap(table.iloc[0], target="0.5")]
+    network = Explainer(hue_network(), kind="image")
+    found += [network.gradcam(picture), network.integrated_gradients(picture)]
     return [each.to_dict() for each in found]
 
 

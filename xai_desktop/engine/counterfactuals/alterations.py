@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from xai_desktop.catalogue import localize_digits
 from xai_desktop.engine.agreement import place_of
 from xai_desktop.engine.counterfactuals.result import Alteration
 from xai_desktop.engine.data.columns import Column, OrderedColumn
@@ -15,7 +16,7 @@ from xai_desktop.engine.neighborhoods.words import folded
 from xai_desktop.engine.protocols import UserValue
 from xai_desktop.errors import XaiError
 from xai_desktop.wording import cell as cell_text
-from xai_desktop.wording import quantity
+from xai_desktop.wording import dated, quantity
 
 
 def locked_parts(around: Neighborhood, locked: Any) -> list[int]:
@@ -48,7 +49,10 @@ def alterations(around: Neighborhood, recipe: Recipes) -> tuple[Alteration, ...]
         old, new = _value(column, origin[at]), _value(column, recipe[at])
         before, after = _text(column, old), _text(column, new)
         if before == after:
-            before, after = str(old), str(new)
+            before, after = (
+                localize_digits(str(each)) if isinstance(each, float) else dated(str(each))
+                for each in (old, new)
+            )
         found.append(Alteration(part=around.parts[at], value=new, before=before, after=after))
     return tuple(found)
 

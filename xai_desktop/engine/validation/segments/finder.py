@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 
 from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.overview.estimates import Estimate, effective_rows, mean_of
-from xai_desktop.engine.rules import Clause
+from xai_desktop.engine.rules import Clause, all_of
 from xai_desktop.engine.steps import Work
 from xai_desktop.engine.validation.cohort import Cohort, input_keys
 from xai_desktop.engine.validation.fairness import figure_of
@@ -39,7 +39,7 @@ class ConfirmedSegment(NamedTuple):
 
     @property
     def text(self) -> str:
-        return " AND ".join(clause.text for clause in self.clauses)
+        return all_of(clause.text for clause in self.clauses)
 
 
 class _Suspect(NamedTuple):
