@@ -77,7 +77,7 @@ class FindingsCard(Card):
     pin_toggled = Signal(object)  # a Finding
 
     def __init__(self) -> None:
-        super().__init__("Findings", "what to know before trusting it", term="findings")
+        super().__init__(tr("Findings"), tr("what to know before trusting it"), term="findings")
         self.findings: list[Finding] = []
         self.pins: list[tuple[Finding, PinButton]] = []
         self.note = Label("", "caption", "faint", wrap=True)

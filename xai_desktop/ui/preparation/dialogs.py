@@ -83,7 +83,7 @@ class AddColumnsDialog(_PickDialog):
 
     def __init__(self, draft: Draft, parent: QWidget) -> None:
         why = tr("They are added in this order. Inputs of 1 or 0 come after the others.")
-        super().__init__("Add columns of the data", why, tr("Add"), parent)
+        super().__init__(tr("Add columns of the data"), why, tr("Add"), parent)
         self.coding = ChoiceBox(tr("How columns of text are given"))
         offer_choices(self.coding, ((key, words.text) for key, words in _CODINGS), "codes")
         label = Label(tr("Columns of text"), "small", "muted")
@@ -101,7 +101,7 @@ class TrainingDialog(_PickDialog):
             "out from these rows. Tick the columns in which a gap made the model's "
             "author drop the row."
         )
-        super().__init__("Which rows was it trained on?", why, tr("Use these rows"), parent)
+        super().__init__(tr("Which rows was it trained on?"), why, tr("Use these rows"), parent)
         old = draft.training
         self.split = QCheckBox(tr("Then test rows were set aside with train_test_split"))
         self.share, self.seed, self.strata = QSpinBox(), QSpinBox(), ChoiceBox("stratify")
@@ -146,7 +146,7 @@ class StepInputsDialog(_PickDialog):
             companion=step.companion,
             count=width,
         )
-        super().__init__("Which inputs does it take?", why, tr("Use these"), parent)
+        super().__init__(tr("Which inputs does it take?"), why, tr("Use these"), parent)
         self._width = width
         names = draft.preparation.names
         taken = [name for name in step.inputs if name in names]

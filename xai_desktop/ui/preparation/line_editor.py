@@ -61,7 +61,7 @@ class LineEditor(QWidget):
         self.name, self.place = entry(tr("The input's name")), QSpinBox()
         self.place.setKeyboardTracking(False)
         self.place.setAccessibleName(tr("Its place among the inputs"))
-        origins = {"column": tr("A column"), "formula": "A formula"}
+        origins = {"column": tr("A column"), "formula": tr("A formula")}
         forms = {"plain": tr("As it is"), "dummy": tr("1 or 0"), "codes": tr("A code table")}
         self.origin = Segmented(tr("Made from"), origins.items())
         self.form = Segmented(

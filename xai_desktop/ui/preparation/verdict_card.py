@@ -29,7 +29,7 @@ _NOT_READY = Look(
 
 class VerdictCard(Card):
     def __init__(self) -> None:
-        super().__init__("Is the model fed rightly?", term="preparation")
+        super().__init__(tr("Is the model fed rightly?"), term="preparation")
         self.verdict, self.meaning = Label("", "title"), hint()
         self._sign = Sign(22, _NOT_READY.icon, _NOT_READY.tone, margin=1)
         self.quality = QualityWell()

@@ -54,7 +54,7 @@ class Examples:
 
 
 def _shown(value: object) -> str:
-    return "a gap" if pd.isna(value) else cell(value)
+    return tr("a gap") if pd.isna(value) else cell(value)
 
 
 def cells_of(line: Input, table: pd.DataFrame) -> pd.DataFrame:

@@ -190,7 +190,7 @@ class Words(OverviewChart):
             for word in pick.features
         ]
         return [
-            [tr("Part"), tr("Importance"), tr("Mean weight"), "95 % interval", tr("Cases")],
+            [tr("Part"), tr("Importance"), tr("Mean weight"), tr("95 % interval"), tr("Cases")],
             *rows,
         ]
 
@@ -260,14 +260,20 @@ class Rules(OverviewChart):
         count = sum(entry.contradicted for entry in book.entries)
 
         method = tr(
-            "The widest-covering anchors of {searches} searches on {finding:,} random rows, "
-            "measured on {testing:,} others; seed {seed}. Precision is agreement with the model, "
-            "not with the outcome. Red: it holds on varied rows, but is short of its target on "
-            "real ones.",
-            searches=book.searches,
+            (
+                "The widest-covering anchors of {count} search on {finding:,} random rows, "
+                "measured on {testing:,} others; seed {seed}.",
+                "The widest-covering anchors of {count} searches on {finding:,} random rows, "
+                "measured on {testing:,} others; seed {seed}.",
+            ),
+            count=int(book.searches),
             finding=book.finding_rows,
             testing=book.testing_rows,
             seed=book.seed,
+        )
+        key = tr(
+            "Precision is agreement with the model, not with the outcome. Red: it holds on varied "
+            "rows, but is short of its target on real ones."
         )
         return sentences(
             tr(
@@ -277,6 +283,7 @@ class Rules(OverviewChart):
             if count
             else None,
             method,
+            key,
         )
 
     def export_size(self) -> QSize:

@@ -1,8 +1,8 @@
 """The first page: findings, and quality on labelled rows."""
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QSlider
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtWidgets import QSizePolicy, QSlider
 
 from xai_desktop.engine.feeding.classes import MATCHED
 from xai_desktop.engine.overview.findings import Finding, in_doubt
@@ -39,22 +39,30 @@ _ELSEWHERE = {
 }
 
 
+class _CutoffSlider(QSlider):
+    """It gives way to long words beside it."""
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, super().sizeHint().height())
+
+
 class SummaryPage(Page):
     title, needs, kinds = Phrase("Summary"), ("effects", "review"), ("table", "text", "image")
 
     def __init__(self, work: Surveying) -> None:
         super().__init__(work)
         self.findings = FindingsCard()
-        self.cutoff = QSlider(Qt.Orientation.Horizontal)
+        self.cutoff = _CutoffSlider(Qt.Orientation.Horizontal)
         self.cutoff.setMaximum(_CUTOFF_STEPS)
         self.cutoff.setAccessibleName(tr("Cutoff"))
-        self.cutoff.setFixedWidth(200)
+        self.cutoff.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         self.cutoff.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._cutoff_label = Label("", "small", "muted")
         self._cutoff_reset = button(tr("Reset"), lambda: work.choose_cutoff(None), kind="quiet")
         self._cutoff_tools = holder(row(self._cutoff_label, self.cutoff, self._cutoff_reset))
         self._cutoff_tools.hide()
         self.confusion = ChartCard(Confusion(), tr("Confusion matrix"), self._cutoff_tools)
+
         self.roc = ChartCard(Roc(), "ROC")
         self.calibration = ChartCard(Calibration(), tr("Calibration"))
         self.residuals = ChartCard(Residuals(), tr("Residuals"))
