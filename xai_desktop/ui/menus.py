@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from html import escape
 from pathlib import Path
 from typing import Protocol
 
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QMessageBox
 from xai_desktop import __version__
 from xai_desktop.examples import CATALOG
 from xai_desktop.messages import Phrase, tr
+from xai_desktop.paths import resource
 from xai_desktop.ui.fault_note import show_log
 from xai_desktop.ui.tabs import VIEWS
 from xai_desktop.ui.theme import Mode, theme
@@ -195,5 +197,9 @@ class Menus(QMenuBar):
     def _about(self) -> None:
         purpose = tr("Explains predictions with Anchors, LIME and SHAP.")
         credit = tr("The translations that come with the app were made by a language model.")
-        text = f"XAI Desktop {__version__}\n\n{purpose}\n\n{credit}"
+        lines = [f"XAI Desktop {__version__}", escape(purpose), escape(credit)]
+        if (notices := resource("Licences.txt")).exists():  # the bundle's
+            words = escape(tr("Licences of Qt and the other libraries"))
+            lines.append(f'<a href="{notices.as_uri()}">{words}</a>')
+        text = "".join(f"<p>{line}</p>" for line in lines)
         QMessageBox.about(self.window(), tr("About XAI Desktop"), text)
