@@ -20,7 +20,14 @@ from tests.files.models.timm_files.stored import saved
 from tests.onnx_networks import colour_network
 from tests.small_models import NUMBERS, TABLE, TWO, cat, lgb, xgb
 
-SAVED = Path(__file__).parents[1] / "files" / "models"
+TESTS = Path(__file__).parents[1]
+SAVED = TESTS / "files" / "models"
+OWN_TYPES = {
+    ".xai": TESTS / "files/saved/version-4/project.xai",
+    ".xaipack": TESTS / "lending/stored/package-1.xaipack",
+    ".xailesson": TESTS / "files/classroom/version-1/lesson.xailesson",
+    ".xaianswers": TESTS / "files/classroom/version-1/student.xaianswers",
+}
 SCRIPT = """
 import statistics
 COLUMNS = ["age"]

@@ -141,6 +141,7 @@ class Window(QMainWindow):
             view.start()
 
     def stop(self) -> None:
+        self.workspace.saver.jobs.cancel("read")
         if self.workspace.branch.status:
             self.workspace.branch.stop()
         elif self.workspace.opener.status:
@@ -257,6 +258,7 @@ class Window(QMainWindow):
         workspace.reopened.connect(self._show_reopened)
         workspace.opener.status_changed.connect(self._show_status)
         workspace.branch.status_changed.connect(self._show_status)
+        workspace.saver.jobs.busy_changed.connect(self._show_status)
         workspace.branch.changed.connect(self._follow_package)
         workspace.replaced.connect(self._ask_about_signer)
         self.package_note.signer_unknown.connect(self._ask_about_signer)
@@ -415,6 +417,8 @@ class Window(QMainWindow):
         self.menus.undo_in(view.undoable if view else self.workspace)
         self.saving.enable_actions()
         opening = self.workspace.branch.status or self.workspace.opener.status
+        if self.workspace.saver.jobs.running("read"):  # after a double click, that takes a while
+            opening = Status(tr("Opening…"), busy=True)
         self.welcome.drop_zone.show_status(opening)
         self.status_line.show_status(opening or (view.status() if view else Status()))
 

@@ -1,0 +1,49 @@
+"""A double click starts the app with that one file."""
+
+import re
+
+import pytest
+from PySide6.QtWidgets import QLabel
+
+from tests.install.user_files import OWN_TYPES, TESTS
+from xai_desktop.ui.app import launch
+
+
+@pytest.fixture
+def double_click(app):
+    def start(extension):
+        launch(app.window, [str(OWN_TYPES[extension])], None)
+        return app.window
+
+    return start
+
+
+def test_these_are_the_types_that_are_registered():
+    listed = (TESTS.parent / "packaging" / "xai-desktop.xml").read_text("utf-8")
+    assert re.findall(r'pattern="\*(.*)"', listed) == list(OWN_TYPES)
+
+
+def test_saved_work_opens(app, double_click):
+    window = double_click(".xai")
+    assert "Opening…" in [each.text() for each in window.welcome.findChildren(QLabel)]
+    app.until(lambda: window.windowTitle().startswith("project.xai"))
+    app.until(lambda: window.status_line.label.text() != "Opening…")
+
+
+def test_a_package_asks_about_its_signer(app, double_click):
+    window = double_click(".xaipack")
+    app.until(lambda: window.signer_page and window.signer_page.isVisible())
+
+
+def test_answers_wait_for_their_lesson_and_then_go_on(app, double_click):
+    lessons = double_click(".xaianswers").view("lessons")
+    app.until(lambda: "Open that lesson" in lessons.message.text())
+    assert lessons.isVisible()
+    lessons.open_files([str(OWN_TYPES[".xailesson"])])
+    app.until(lambda: lessons.room.teaching.sitting and lessons.room.teaching.sitting.sheet.guesses)
+
+
+def test_a_lesson_opens(app, double_click):
+    lessons = double_click(".xailesson").view("lessons")
+    app.until(lambda: lessons.room and lessons.room.page and lessons.room.page.isVisible())
+    assert lessons.room.place == "lesson"
