@@ -80,7 +80,7 @@ def choices_said(pin: Pinned, dossier: Dossier | None) -> list[str]:
     said = [tr("only rows where {filter}", filter=text) if text else tr("no filter")]
     if isinstance(pin, OverviewPin):
         grouping, size = pin.grouping, pin.size
-        if grouping and (count := len(grouping.lassoed)):
+        if grouping and (count := len(grouping.lassoed or ())):
             said.append(tr(("{count:,} lassoed row", "{count:,} lassoed rows"), count=count))
         said += [tr("class “{label}”", label=pin.explained)] if pin.explained else []
         said += [each.title.text for at, each in enumerate(SIZES) if at == size]
