@@ -85,12 +85,12 @@ def test_the_forms_write_a_policy_with_nothing_of_the_windows_language(german):
         "features": {"amount": {"change": "down", "step": 1000}},
         "groups": {"Group 1": {"columns": ["income", "ratio"]}},
         "denials": [{"among": [20_000], "column": "income", "reason": "No"}],
-    } | {key: 2 for key in ["format"] if key in tomllib.loads(page.text.toPlainText())}
+    }
 
 
 def test_an_application_is_typed_and_shown_in_german_and_kept_as_ever(german):
     view = with_policy(german, policy=bank.BRANCH)
-    find(german, view, WEAK_ID if view.lending.applicants.has_ids else "1")
+    find(german, view, WEAK_ID)
     correct(german, view, income="36.000", amount="18.000")
     work = view.lending.work
     assert (work.applicant.inputs["income"], work.decision.fact("income").shown) == (36e3, "36,000")

@@ -71,7 +71,7 @@ class DecisionPage(QWidget):
         self.setFocusProxy(self._scroll)
         lending.dockets.entered.connect(self._show_figures)
         lending.tried.connect(self._show_trial)
-        self.audience.arrived.connect(lambda: self._presenting and self.refresh(True))
+        self.audience.arrived.connect(self._follow_audience)
 
     def refresh(self, presenting: bool) -> None:
         self._size, self._presenting = _PRESENTED if presenting else _AT_THE_DESK, presenting
@@ -100,6 +100,10 @@ class DecisionPage(QWidget):
         page = column(self._headline(work, bool(stop)), self._cards(work))
         page.setStretch(1, 1)
         self._scroll.setWidget(holder(page))
+
+    def _follow_audience(self) -> None:
+        if self._presenting:
+            self.refresh(True)
 
     def _show_figures(self) -> None:
         if not (work := self._lending.work):

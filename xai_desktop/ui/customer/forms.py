@@ -28,7 +28,7 @@ from xai_desktop.messages import Message, Phrase, tr
 from xai_desktop.ui.customer.form_values import spelled, stored
 from xai_desktop.ui.customer.parts import scrolling, words
 from xai_desktop.ui.theme import GRID
-from xai_desktop.ui.widgets import Label, column, row
+from xai_desktop.ui.widgets import column, row
 from xai_desktop.ui.widgets.frames import holder
 from xai_desktop.wording import cell, cell_key
 
@@ -65,7 +65,7 @@ _ACROSS = 3
 def titled(title: str, field: QWidget, help_text: str = "") -> QWidget:
     field.setAccessibleName(title)
     field.setMinimumWidth(80)  # or a long choice would widen its column
-    lines = column(Label(title, "small", "muted", elide=True), field, spacing=3)
+    lines = column(words(title, 1, "small", "muted"), field, spacing=3)
     if help_text:
         field.setAccessibleDescription(help_text)
         lines.addWidget(words(help_text, 1, "caption", "faint"))

@@ -25,7 +25,7 @@ from xai_desktop.ui.customer.review_form import ReviewForm
 from xai_desktop.ui.customer.template_editor import TemplateEditor
 from xai_desktop.ui.documents.letter import copies_of, font_warning, letter_steps
 from xai_desktop.ui.documents.pages import paint_steps
-from xai_desktop.ui.widgets import Badge, InlineMessage, Label, button, column, row
+from xai_desktop.ui.widgets import Badge, InlineMessage, button, column, row
 from xai_desktop.ui.widgets.frames import scrolled
 from xai_desktop.ui.widgets.save_dialog import ask_where, write_for
 from xai_desktop.workspace.lending import LendingSession
@@ -48,7 +48,8 @@ class LetterPage(QWidget):
         self.save = button(tr("Save PDF…"), self._save)
         self.print = button(tr("Print…"), self._print, kind="primary", icon_name="printer")
         self.editor = TemplateEditor(lending)
-        self._title, self._counsel = Label("", "title"), words(tr(_COUNSEL), 1, "caption", "faint")
+        self._title = words("", 1, "title")
+        self._counsel = words(tr(_COUNSEL), 1, "caption", "faint")
         self._lay_out()
         self.form.editor_wanted.connect(self._edit_template)
         self.editor.drafted.connect(self.preview.show_letter)
@@ -76,7 +77,7 @@ class LetterPage(QWidget):
 
     def _lay_out(self) -> None:
         self._review = panel(
-            row(self._title, None, self.due),
+            row((self._title, 1), column(None, self.due, None)),
             (scrolled(column(self.form)), 1),
             self.form.lines["reviewer"],
             row(self.sign, None, self.save, self.print),

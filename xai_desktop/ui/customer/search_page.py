@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetIt
 from xai_desktop.faults import problem
 from xai_desktop.lending.casework import Stamp
 from xai_desktop.lending.outcomes import PHRASES
-from xai_desktop.messages import joined, tr
+from xai_desktop.messages import Phrase, joined, tr
 from xai_desktop.ui.customer.days import stored_day
 from xai_desktop.ui.customer.parts import panel, words
 from xai_desktop.ui.theme import GRID, font, icon
@@ -29,9 +29,9 @@ from xai_desktop.workspace.finding import (
 from xai_desktop.workspace.workspace import Workspace
 
 _WIDTH = 840
-_DUE = ("{amount} notice to send", "{amount} notices to send")
-_OVERDUE = ("{amount} overdue", "{amount} overdue")
-_WAITING = ("{amount} to review", "{amount} to review")
+_DUE = Phrase(("{amount} notice to send", "{amount} notices to send"))
+_OVERDUE = Phrase(("{amount} overdue", "{amount} overdue"))
+_WAITING = Phrase(("{amount} to review", "{amount} to review"))
 _LIST_FILE = ("List the file's application", "List the file's {count:,} applications")
 _UNREGISTERED = (
     "No package is open, so only what you type in, correct, sign off or print goes into the "
@@ -199,13 +199,9 @@ class SearchPage(QWidget):
         def counted(count: int) -> str:
             return whole(count) + "+" * (count == MOST_COUNTED)
 
-        due, overdue, waiting = found.due, found.overdue, found.waiting
-        parts = (
-            due and tr(_DUE, amount=counted(due), count=due),
-            overdue and tr(_OVERDUE, amount=counted(overdue), count=overdue),
-            waiting and tr(_WAITING, amount=counted(waiting), count=waiting),
-        )
-        self.backlog.setText(" · ".join(filter(None, parts)))
+        counts = (_DUE, found.due), (_OVERDUE, found.overdue), (_WAITING, found.waiting)
+        parts = [tr(what, amount=counted(count), count=count) for what, count in counts if count]
+        self.backlog.setText(" · ".join(parts))
         self.backlog.setVisible(any(parts))
 
     def _fail(self, error: BaseException) -> None:

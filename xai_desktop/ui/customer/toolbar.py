@@ -59,8 +59,12 @@ class CustomerTools(QWidget):
             "letter": (self.back, self.next, self.policy, self.save),
         }
         locked = (self.policy, self.package) if lending.package else ()
-        for tool in {each for tools in shown.values() for each in tools}:
-            tool.setVisible(tool in shown[place] and tool not in locked)
+        wanted = set(shown[place]).difference(locked)
+        # Hiding comes first, or the window would widen to hold both pages' buttons.
+        for tool in {each for tools in shown.values() for each in tools} - wanted:
+            tool.hide()
+        for tool in wanted:
+            tool.show()
         for each in (self.save, self.present, self.letter):
             each.setEnabled(bool(lending.work))
         for each in (self.mail, self.package):

@@ -99,12 +99,12 @@ class WordingForm(QWidget):
             spacing=12,
         )
         side, pages = holder(left), reading_area(tr("Proof of the letter"))
-        side.setFixedWidth(max(580, side.minimumSizeHint().width()))
+        side.setMaximumWidth(max(580, side.minimumSizeHint().width()))
         pages.setWidget(self.preview)
         heading = row(
             Label(tr("Proof", context="a trial print of a letter"), "heading"), None, self.outcome
         )
-        self.setLayout(row(side, column(heading, self.message, pages), spacing=20))
+        self.setLayout(row((side, 1000), (column(heading, self.message, pages), 1), spacing=20))
         self.setFocusProxy(self.template)
 
     def _show_settings(self) -> None:
