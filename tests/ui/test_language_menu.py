@@ -11,6 +11,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QToolButton
 
 from tests.languages import install, reworded
+from tests.ui.customer.test_officer_mode import opened, trust, two_packages
 from tests.ui.looks import clipped
 from xai_desktop import paths
 from xai_desktop.catalogue import current_language
@@ -86,10 +87,10 @@ def test_a_damaged_catalogue_gives_english_and_says_why(shipped, start):
 
 
 def test_the_template_becomes_a_language_and_is_never_overwritten(shipped, app, monkeypatch):
-    opened = []
-    monkeypatch.setattr(QDesktopServices, "openUrl", opened.append)
+    urls = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", urls.append)
     choose(app, "&Add a language…")
-    assert [Path(url.toLocalFile()) for url in opened] == [paths.user_languages()]
+    assert [Path(url.toLocalFile()) for url in urls] == [paths.user_languages()]
     (template,) = paths.user_languages().glob("*.pot")
     with template.open("rb") as file:
         messages = [each for each in read_po(file) if each.id]
@@ -114,6 +115,17 @@ def test_a_refused_close_cancels_the_restart(shipped, app, monkeypatch):
     assert app.window.isVisible()
     app.window.close()
     assert not app.window.restarts
+
+
+def test_an_officer_can_choose_too_and_comes_back_to_the_package(shipped, start, tmp_path_factory):
+    packages, app = two_packages(tmp_path_factory), start()
+    trust(packages["key"])
+    opened(app, packages[1])
+    assert all(each.isEnabled() for each in (app.window.language.menu, app.window.language.button))
+    choose(app, "Deutsch")
+    app.window.language.buttons[0].click()
+    assert (app.window.restarts, app.window.left_at) == (True, None)
+    assert start().workspace.branch.remembered == packages[1]
 
 
 @pytest.mark.parametrize("work", ["browsed", "unsaved", "saved"])

@@ -4,9 +4,12 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
+from xai_desktop import paths
 from xai_desktop.workspace.workspace import Workspace
 
 _VARIABLE = "XAI_DESKTOP_RESUME"
@@ -34,15 +37,18 @@ class Resumption:
             return cls(tab=tab, saved=str(saver.path))
         if pairing is None:
             return cls(tab=tab)
-        # A preparation may be too long for a variable. The next window remembers or finds it.
-        source = {key: v for key, v in pairing.source.to_json().items() if key != "preparation"}
-        return cls(tab=tab, source=source, row=workspace.state.row)
+        return cls(tab=tab, source=pairing.source.to_json(), row=workspace.state.row)
 
     @classmethod
     def handed_over(cls) -> "Resumption | None":
-        """By the window that started this one. Programs that this one starts do not get it."""
-        text = os.environ.pop(_VARIABLE, "")
-        return cls(**json.loads(text)) if text else None
+        """By the window that started this one, and only once."""
+        if not os.environ.pop(_VARIABLE, ""):
+            return None
+        with suppress(OSError, ValueError, TypeError):
+            content = _file().read_bytes()
+            _file().unlink()
+            return cls(**json.loads(content))
+        return None
 
 
 def start_again(resumption: Resumption | None, python: str | None) -> None:
@@ -52,5 +58,14 @@ def start_again(resumption: Resumption | None, python: str | None) -> None:
     command = [sys.executable, *([] if getattr(sys, "frozen", False) else script)]
     if python:
         command.append(f"--python={python}")
-    handed = {_VARIABLE: json.dumps(asdict(resumption))} if resumption else {}
-    subprocess.Popen(command, env=os.environ | handed)
+    environment = dict(os.environ)
+    if resumption:
+        with suppress(OSError):  # unsaved work is then offered as at any start
+            _file().write_text(json.dumps(asdict(resumption)), "utf-8")
+            environment[_VARIABLE] = "1"
+    subprocess.Popen(command, env=environment)
+
+
+def _file() -> Path:
+    """A source's preparation may be too long for a variable."""
+    return paths.user_folder() / "resume.json"

@@ -20,7 +20,7 @@ from shiboken6 import isValid
 Key, Modifier, LEFT = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton.LeftButton
 
 # These would reach beyond the window: the network, a printer, or another program.
-_OUTSIDE = re.compile(r"hugging face|download|install|python|print|quit|full screen", re.I)
+_OUTSIDE = re.compile(r"hugging face|download|install|python|print|quit|full screen|language", re.I)
 _TYPED = ("", "0", "7", "42", "-3", "2.5", "1e3", "1,200", "abc", "not good", "<b>x</b>", "=1+1")
 _KEYS = (
     *(Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_Home, Key.Key_End),

@@ -1,12 +1,13 @@
 """A field for a number, in the notation of the window's language."""
 
+from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QDoubleSpinBox
 
 
 class PointSpinBox(QDoubleSpinBox):
     """Where decimals follow a comma, Qt would drop a typed point, and read "0.5" as 5."""
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         if self.decimals() and not self.isGroupSeparatorShown() and text != self.specialValueText():
             number = text.removesuffix(self.suffix())
             text = number.replace(".", self.locale().decimalPoint()) + text[len(number) :]
