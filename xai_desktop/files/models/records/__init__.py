@@ -14,14 +14,14 @@ from xai_desktop.files.models.records.reader import MALFORMED, read_records
 from xai_desktop.files.models.records.record import OutsideMatrix
 from xai_desktop.files.models.records.saved import Rebuilding
 from xai_desktop.files.models.soundness.sklearn import check_sklearn
-from xai_desktop.messages import Phrase
+from xai_desktop.messages import Phrase, tr
 
 __all__ = ["OutsideMatrix", "Rebuilt", "rebuilt"]
 
 
 class Rebuilt(NamedTuple):
     held: Any
-    facts: tuple[ModelFact, ...]
+    facts: tuple[tuple[str, str], ...]
 
 
 def rebuilt(path: Path) -> Rebuilt:
@@ -37,4 +37,4 @@ def rebuilt(path: Path) -> Rebuilt:
     except MALFORMED as error:  # damaged, or changed by hand in a way that its own library accepts
         raise OutsideMatrix("is not laid out as its library saves models") from error
     writers = ", ".join(sorted(rebuilding.writers, key=str.lower))
-    return Rebuilt(held, ((Phrase("Saved by"), writers),) if writers else ())
+    return Rebuilt(held, ((tr("Saved by"), writers),) if writers else ())
