@@ -7,14 +7,13 @@ the other modules rebuild one family each. See docs/old-pickles.md.
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from xai_desktop.engine.protocols import ModelFact
 from xai_desktop.files.models.errors import Unsound
 from xai_desktop.files.models.failures import damaged, missing_library
 from xai_desktop.files.models.records.reader import MALFORMED, read_records
 from xai_desktop.files.models.records.record import OutsideMatrix
 from xai_desktop.files.models.records.saved import Rebuilding
 from xai_desktop.files.models.soundness.sklearn import check_sklearn
-from xai_desktop.messages import Phrase, tr
+from xai_desktop.messages import tr
 
 __all__ = ["OutsideMatrix", "Rebuilt", "rebuilt"]
 
