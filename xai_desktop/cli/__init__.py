@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
 from importlib import import_module
 
+from xai_desktop.cli import streams
 from xai_desktop.cli.arguments import COMMANDS, command_parser, window_parser
 from xai_desktop.errors import XaiError
 from xai_desktop.language import use_language
@@ -15,6 +16,7 @@ from xai_desktop.messages import tr
 def main(argv: Sequence[str] | None = None) -> int:
     # OpenMP's threads spin while they wait. On a busy computer that makes a model far slower.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    streams.prepare()
     words = list(sys.argv[1:] if argv is None else argv)
     try:
         return _command(words) if words and words[0] in COMMANDS else _window(words)
@@ -23,9 +25,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        return 141
     except Exception as error:
+        if streams.reader_has_gone(error):
+            streams.drop_output()
+            return 141
         print(f"xai-desktop: {_unexpected(error)}", file=sys.stderr)
         return 1
 
@@ -46,11 +49,11 @@ def _command(words: list[str]) -> int:
     except XaiError as error:
         print(f"xai-desktop: {error}", file=sys.stderr)
     out = sys.stdout
-    if hasattr(out, "reconfigure"):
-        out.reconfigure(errors="replace")
     # Whatever a model prints must not end up among the results.
     with redirect_stdout(sys.stderr):
-        return import_module(f"{__name__}.{words[0]}").run(arguments, out)
+        code = import_module(f"{__name__}.{words[0]}").run(arguments, out)
+    out.flush()
+    return code
 
 
 def _window(words: list[str]) -> int:
