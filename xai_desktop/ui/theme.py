@@ -10,8 +10,9 @@ The stylesheet reads these widget properties (change them with `restyle`):
 import sys
 from dataclasses import asdict, dataclass
 from functools import cache
+from pathlib import Path
 from string import Template
-from typing import Literal
+from typing import Any, Literal
 
 from PySide6.QtCore import QLocale, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPalette
@@ -210,10 +211,8 @@ def font(role: Role = "body", scale: float = 1.0, language: str = "") -> QFont:
 
 def icon(name: str, tone: Tone | Literal["on_accent"] = "muted") -> QIcon:
     """A Phosphor icon, such as "folder-open", that follows the theme."""
-    import qtawesome  # slow to import, and loads its fonts on first use
-
     ink = theme().live_ink
-    return qtawesome.icon(f"ph.{name}", color=ink(tone), color_disabled=ink("border_strong"))
+    return _icon_font().icon(f"ph.{name}", color=ink(tone), color_disabled=ink("border_strong"))
 
 
 def app_icon() -> QIcon:
@@ -243,6 +242,16 @@ def _families(language: str) -> list[str]:
     if QLocale(language).script() != QLocale.Script.SimplifiedHanScript:
         return [_family()]
     return [_family(), _SIMPLIFIED_CHINESE.get(sys.platform, "Noto Sans CJK SC")]
+
+
+@cache
+def _icon_font() -> Any:
+    """Given no folder, QtAwesome would install all its fonts for the user on Windows."""
+    import qtawesome  # slow to import
+
+    folder = Path(qtawesome.get_fonts_info()[0])
+    face, names = (next(folder.glob(f"phosphor*.{kind}")).name for kind in ("ttf", "json"))
+    return qtawesome.IconicFont(("ph", face, names, str(folder)))
 
 
 @cache

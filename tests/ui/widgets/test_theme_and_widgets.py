@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -126,3 +127,15 @@ def test_a_discarded_form_confirms_nothing_half_typed_and_still_says_when_it_is_
     discard(form)
     qtbot.waitUntil(lambda: "gone" in heard)
     assert heard == ["gone"]
+
+
+def test_an_icon_installs_no_font_for_the_user(tmp_path):
+    code = (
+        "from PySide6.QtWidgets import QApplication; from xai_desktop.ui import theme;"
+        "app = QApplication([]); drawn = theme.icon('folder-open').pixmap(24).toImage();"
+        "print(any(drawn.pixelColor(x, 12).alpha() for x in range(24)))"
+    )
+    (local := tmp_path / "Local").mkdir()
+    settings = os.environ | {"LOCALAPPDATA": str(local)}
+    assert subprocess.check_output([sys.executable, "-c", code], env=settings).strip() == b"True"
+    assert list(local.iterdir()) == []
