@@ -270,7 +270,8 @@ def test_what_the_host_imports_is_python_3_8(script, tmp_path):
     script("""
         import sys
         ours = [sys.modules[name] for name in sys.modules if name.startswith(("xai_", "host_"))]
-        open("files", "w").write("\\n".join(getattr(module, "__file__", "") for module in ours))
+        with open("files", "w", encoding="utf-8") as listed:
+            listed.write("\\n".join(getattr(module, "__file__", "") for module in ours))
         assert "pandas" not in sys.modules
         predict = len
     """)

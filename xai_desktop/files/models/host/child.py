@@ -26,9 +26,10 @@ def main() -> None:
     requests, answers = _take_pipes()
     _borrow_modules()
     from xai_desktop.errors import XaiError
-    from xai_desktop.files.models.host import wire
+    from xai_desktop.files.models.host import windows, wire
     from xai_desktop.files.models.readers import read
 
+    windows.take_children_along()
     answers.write(b"\n" + READY)
     answers.flush()
     inbox: queue.Queue[Any] = queue.Queue()

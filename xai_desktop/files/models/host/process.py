@@ -11,7 +11,7 @@ from typing import Any
 
 from xai_desktop.errors import XaiError
 from xai_desktop.files.models.errors import HostStopped
-from xai_desktop.files.models.host import child, wire
+from xai_desktop.files.models.host import child, windows, wire
 from xai_desktop.messages import Message, Phrase, joined
 
 NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
@@ -21,6 +21,8 @@ def child_environment(python: str) -> dict[str, str]:
     """The app's settings would show another Python the wrong packages."""
     hidden = () if python == sys.executable else ("PYTHONPATH", "PYTHONHOME")
     kept = {name: value for name, value in os.environ.items() if name not in hidden}
+    if sys.platform == "win32" and python != sys.executable:
+        kept["PATH"] = windows.search_path(python)
     return {
         **kept,
         "PYTHONIOENCODING": "utf-8:replace",
@@ -32,16 +34,17 @@ def child_environment(python: str) -> dict[str, str]:
 class Process:
     def __init__(self, python: str, folder: Path) -> None:
         try:
-            self._popen: Any = subprocess.Popen(
-                [python, child.__file__],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                cwd=folder,
-                env=child_environment(python),
-                start_new_session=True,
-                creationflags=NO_CONSOLE,
-            )
+            with windows.without_bundled_dlls():
+                self._popen: Any = subprocess.Popen(
+                    [python, child.__file__],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    cwd=folder,
+                    env=child_environment(python),
+                    start_new_session=True,
+                    creationflags=NO_CONSOLE,
+                )
         except OSError as error:
             raise XaiError(
                 "“{python}” cannot be started ({strerror}). Choose a Python program.",
@@ -89,7 +92,7 @@ class Process:
         self._stop_reason = reason
         with contextlib.suppress(OSError):
             if sys.platform == "win32":
-                self._popen.kill()
+                self._popen.kill()  # its job ends the others
             else:
                 os.killpg(self._popen.pid, signal.SIGKILL)
         self._popen.wait()

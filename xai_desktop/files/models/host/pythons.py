@@ -41,7 +41,7 @@ def interpreter(given: str | os.PathLike[str]) -> str:
     """The program for a path, an environment's folder or a command. Links are not followed:
     an environment's python is a link to one that lacks its packages."""
     path = Path(given).expanduser()
-    found = _program_in(path) if path.is_dir() else shutil.which(path)
+    found = _program_in(path) if path.is_dir() else shutil.which(str(path))
     if found is None:
         raise XaiError(
             "There is no Python at “{given}”. Give the python program, or the folder of its "
@@ -87,4 +87,4 @@ def _environments(near: str | os.PathLike[str] | None) -> Iterator[Path]:
 
 
 def _program_in(folder: Path) -> str | None:
-    return next(filter(None, (shutil.which(folder / name) for name in _PROGRAMS)), None)
+    return next(filter(None, (shutil.which(str(folder / name)) for name in _PROGRAMS)), None)
