@@ -1,4 +1,5 @@
 import os
+import sys
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["LANGUAGE"] = "en"
@@ -12,7 +13,11 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pytest
 from hypothesis import settings
 
+from tests.platforms import WINE
 from xai_desktop import faults
+
+if WINE:  # Wine 8 aborts in CopyFile2, and shutil does without it
+    vars(sys.modules["_winapi"]).pop("CopyFile2", None)
 from xai_desktop.catalogue import ENGLISH, set_language
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)

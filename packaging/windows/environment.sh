@@ -40,10 +40,12 @@ make_python() {
     "$host_python" -m venv "$folder/tools"
     "$folder/tools/bin/pip" install --quiet uv
     packages=$folder/python/Lib/site-packages
+    # numpy 2.5 brings OpenBLAS 0.3.34, which crashes on AMD's Zen 4 where OPENBLAS_CORETYPE is set.
     "$folder/tools/bin/uv" pip install --quiet --python "$folder/tools" --target "$packages" \
         --python-version "$version" --python-platform x86_64-pc-windows-msvc \
-        pip --editable "$project[$extras]"
+        pip 'numpy<2.5' --editable "$project[$extras]"
     # uv wrote this machine's launchers, and the project's path as this machine spells it.
+    find "$packages/bin" -name '*.exe' -exec mv {} "$folder/python/Scripts" \;
     rm -rf "${packages:?}/bin"
     printf 'Z:%s\n' "$project" >"$(ls "$packages"/*xai_desktop.pth)"
 }
@@ -65,7 +67,7 @@ make_prefix() {
     find "$folder/prefix/drive_c/users" -type l -exec sh -c 'rm "$1" && mkdir "$1"' - {} \;
     # Windows has fonts for every script in this folder, and Wine leaves it empty.
     for kind in sans-serif monospace :lang=ar :lang=zh-cn :lang=hi; do
-        ln -sf "$(fc-match -f '%{file}' "$kind")" "$system/../Fonts"
+        ln -sf "$(fc-match -f '%{file}' "$kind")" "$system/../Fonts/${kind#*=}.ttf"
     done
 
     # Qt imports Windows' own ICU, whose names have no version at their end.
