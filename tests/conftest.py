@@ -32,7 +32,7 @@ def own_user_folder(tmp_path_factory, monkeypatch):
     yield
     set_language(ENGLISH)
     log = home / "logs" / "faults.log"
-    assert not log.exists(), log.read_text()
+    assert not log.exists(), log.read_text("utf-8")
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def take_log():
     """For a test that causes a fault on purpose: gives the log's text, and removes it."""
 
     def take():
-        text = faults.log_file().read_text()
+        text = faults.log_file().read_text("utf-8")
         faults.log_file().unlink()
         return text
 

@@ -29,7 +29,7 @@ SAMPLES = 40
 
 def resident_mb():
     """Without the libraries' code, which the system pages in and out as it likes."""
-    _, resident, from_files, *_ = map(int, Path("/proc/self/statm").read_text().split())
+    _, resident, from_files, *_ = map(int, Path("/proc/self/statm").read_text("utf-8").split())
     return (resident - from_files) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 

@@ -32,7 +32,7 @@ def test_a_new_key_is_a_private_standard_file_that_is_trusted_here(tmp_path):
 def test_a_key_never_replaces_a_file(tmp_path):
     (file := tmp_path / "bank.key").write_text("precious")
     code, _, err = run("key", "--out", file)
-    assert (code, "never replaces" in err, file.read_text()) == (2, True, "precious")
+    assert (code, "never replaces" in err, file.read_text("utf-8")) == (2, True, "precious")
     assert run("key", "--out", tmp_path / "no" / "bank.key")[0] == 2
     assert run("key")[1] == ""
 

@@ -102,7 +102,7 @@ def words_of(file):
     if file.suffix == ".pdf":
         return " ".join(it.get_textpage().get_text_range() for it in pypdfium2.PdfDocument(file))
     if file.suffix == ".html":
-        return file.read_text()
+        return file.read_text("utf-8")
     with zipfile.ZipFile(file) as parts:
         return "".join(parts.read(it).decode() for it in parts.namelist() if it.endswith(".xml"))
 

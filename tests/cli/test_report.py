@@ -174,7 +174,7 @@ def test_the_contents_lead_to_their_headings(folder):
     body = docx.Document("a.docx").element.body
     links = body.xpath("//w:hyperlink/@w:anchor")
     assert (len(links), links) == (18, body.xpath("//w:bookmarkStart/@w:name"))
-    html = (folder / "a.html").read_text()
+    html = (folder / "a.html").read_text("utf-8")
     assert re.findall('<a href="#(.+?)"', html) == re.findall('<span id="(.+?)"', html) == links
 
 

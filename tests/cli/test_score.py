@@ -68,7 +68,7 @@ def test_a_saved_preparation_can_be_corrected(score, folder, tmp_path):
     first = score("--model", home, "--save-preparation", saved := tmp_path / "p.toml")
     again = score("--model", home, "--preparation", saved)
     assert (again["scores"], again["identity"]) == (first["scores"], first["identity"])
-    saved.write_text(saved.read_text().replace('equals = "Yes"', 'equals = "No"'))
+    saved.write_text(saved.read_text("utf-8").replace('equals = "Yes"', 'equals = "No"'))
     changed = score("--model", home, "--preparation", saved)
     assert changed["identity"] != first["identity"]
     assert not np.allclose(changed["scores"], truth)

@@ -187,7 +187,7 @@ def test_a_networks_changed_tokenizer_is_named_though_the_case_does_not_show_it(
     write_work(tmp_path / "a.xai", explained(pairing, CaseState(edits={"text": "a good film"})))
     assert verify(tmp_path / "a.xai")[:2] == (0, [])
     tokenizer = tmp_path / "tokenizer.json"
-    tokenizer.write_text(tokenizer.read_text().replace('"not"', '"never"'))
+    tokenizer.write_text(tokenizer.read_text("utf-8").replace('"not"', '"never"'))
     _, areas, said = verify(tmp_path / "a.xai")
     assert areas == ["model"]
     assert "“tokenizer.json”, which came with the model, is gone or has changed" in said

@@ -81,7 +81,7 @@ def test_a_failure_leaves_the_old_file_whole(tmp_path, monkeypatch, suffix):
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(XaiError, match="No space left"):
         write_table([TABLE], path)
-    assert (path.read_text(), os.listdir(tmp_path)) == ("old", [path.name])
+    assert (path.read_text("utf-8"), os.listdir(tmp_path)) == ("old", [path.name])
 
 
 def test_refusals(tmp_path, monkeypatch):

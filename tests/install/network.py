@@ -15,4 +15,4 @@ def watched(command, log):
 
 
 def network_calls(log):
-    return list(filter(_NETWORK.search, log.read_text().splitlines()))
+    return list(filter(_NETWORK.search, log.read_text("utf-8").splitlines()))

@@ -85,7 +85,9 @@ def branch(run):
 def own_files(run):
     """Those that `user_files.write` has put here."""
     tables = ("people.csv", "people.xlsx", "people.parquet")
-    for at, (model, risk) in enumerate(json.loads(Path("expected.json").read_text()).items()):
+    for at, (model, risk) in enumerate(
+        json.loads(Path("expected.json").read_text("utf-8")).items()
+    ):
         source = ("--model", model, "--trust", "--data", tables[at % 3], "--row", "0")
         result = explained(run, *source, "--target", "1", "--background", "5")
         predicted = result["prediction"]

@@ -27,7 +27,7 @@ def test_the_reasons_do_not_depend_on_the_open_data(tmp_path):
     found = {each.name: each.weight for each in bank.decide(WEAK, text, None, poor).reasons}
     assert found == pytest.approx(wanted.to_dict())
     assert "income" not in [each.name for each in bank.decide(WEAK, LEAST, None, poor).reasons]
-    assert "Person" not in next(tmp_path.glob("comparison-*.json")).read_text()
+    assert "Person" not in next(tmp_path.glob("comparison-*.json")).read_text("utf-8")
 
 
 @pytest.mark.parametrize(

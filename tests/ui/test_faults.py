@@ -119,4 +119,4 @@ def test_the_log_stays_small(monkeypatch, take_log):
 def test_a_native_crash_leaves_its_place():
     crash = "from xai_desktop import faults; import os; faults.record_crashes(); os.abort()"
     subprocess.run([sys.executable, "-c", crash], cwd=paths.user_folder(), capture_output=True)
-    assert "Aborted" in (faults.log_folder() / "crashes.log").read_text()
+    assert "Aborted" in (faults.log_folder() / "crashes.log").read_text("utf-8")

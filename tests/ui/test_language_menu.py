@@ -56,7 +56,7 @@ def choose(app, name):
 
 
 def preferred():
-    return json.loads((paths.user_folder() / "window.json").read_text())["language"]
+    return json.loads((paths.user_folder() / "window.json").read_text("utf-8"))["language"]
 
 
 def test_a_choice_is_stored_and_answered_in_its_own_language(shipped, app):

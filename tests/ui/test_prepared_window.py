@@ -123,7 +123,7 @@ def test_nothing_is_claimed_or_signed_in_doubt(app, tmp_path):
     assert all("may be fed wrongly" in each[:400] for each in (case, whole))
     assert sheet(app, view, tmp_path / "a.csv")["Warning"].str.contains("fed wrongly").all()
     view.summary.roc.chart.save(tmp_path / "roc.svg")
-    assert "fed wrongly" in (tmp_path / "roc.svg").read_text()
+    assert "fed wrongly" in (tmp_path / "roc.svg").read_text("utf-8")
 
     view = lending_of(app, tmp_path)
     texts.append(said(app.window))

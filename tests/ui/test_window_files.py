@@ -233,7 +233,7 @@ def test_a_crashed_model_says_so_and_restarts(hosted, tmp_path):
 @pytest.mark.slow
 def test_stop_ends_a_hung_call_and_no_process_outlives_its_use(hosted, tmp_path, monkeypatch):
     monkeypatch.setattr(host_note, "SILENT_SECONDS", 0.3)
-    first = (tmp_path / "pid").read_text()
+    first = (tmp_path / "pid").read_text("utf-8")
     (tmp_path / "hang").touch()
     hosted.type(hosted.field("debt").input, "40")
     hosted.until(lambda: "has not answered" in hosted.view.host_note.text())
@@ -244,10 +244,10 @@ def test_stop_ends_a_hung_call_and_no_process_outlives_its_use(hosted, tmp_path,
     hosted.click(hosted.view.host_note.buttons[0])
     hosted.settle()
     hosted.assert_explains([0.8, 0.2])
-    second = (tmp_path / "pid").read_text()
+    second = (tmp_path / "pid").read_text("utf-8")
     hosted.drop(tmp_path / "risk.py")
     hosted.answer("Trust and open")
-    third = (tmp_path / "pid").read_text()
+    third = (tmp_path / "pid").read_text("utf-8")
     assert (is_alive(second), is_alive(third)) == (False, True)
     hosted.window.close()
     assert not is_alive(third)

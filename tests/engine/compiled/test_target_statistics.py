@@ -140,7 +140,7 @@ def test_kinds_of_statistics(outcome, options):
 def test_statistics_that_only_a_graphics_card_trains(trained, kind, tmp_path):
     path = tmp_path / "model.json"
     fitted("value", **both(trained)).save_model(path, format="json")
-    export = json.loads(path.read_text())
+    export = json.loads(path.read_text("utf-8"))
     for part in ("features_info", "ctr_data"):
         export[part] = json.loads(json.dumps(export[part]).replace(trained.split(":")[0], kind))
     path.write_text(json.dumps(export))

@@ -156,7 +156,9 @@ def test_json_whose_keys_another_tool_has_reordered(tmp_path, library):
     fitted, path = (xgb() if library == "xgboost" else cat(cat_features=None)), tmp_path / "m.json"
     form = {} if library == "xgboost" else {"format": "json"}
     fitted.fit(NUMBERS, TWO).save_model(str(path), **form)
-    path.write_text(json.dumps(dict(reversed(json.loads(path.read_text()).items())), indent=1))
+    path.write_text(
+        json.dumps(dict(reversed(json.loads(path.read_text("utf-8")).items())), indent=1)
+    )
     scores = load_model(path).scores(NUMBERS)
     np.testing.assert_allclose(scores, fitted.predict_proba(NUMBERS), atol=1e-6)
 

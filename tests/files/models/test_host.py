@@ -275,7 +275,7 @@ def test_what_the_host_imports_is_python_3_8(script, tmp_path):
         assert "pandas" not in sys.modules
         predict = len
     """)
-    files = list(filter(None, (tmp_path / "files").read_text().splitlines()))
+    files = list(filter(None, (tmp_path / "files").read_text("utf-8").splitlines()))
     assert len(files) > 10
     models = Path(loading.__file__).parent  # these are imported only for a network
     files += [*models.glob("torch_[fgt]*.py"), models / "view_box.py", models / "timm/library.py"]

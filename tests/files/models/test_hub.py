@@ -79,7 +79,7 @@ def test_pickled_weights_need_consent(library, text_folder):
 
 
 def change_config(folder, **changes):
-    config = json.loads((folder / "config.json").read_text())
+    config = json.loads((folder / "config.json").read_text("utf-8"))
     (folder / "config.json").write_text(json.dumps({**config, **changes}))
 
 

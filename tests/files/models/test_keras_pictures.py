@@ -32,7 +32,7 @@ def unpacked(folder, version, title="pictures", only=""):
         for member in archive:
             if member.name.startswith((only, "answers")):
                 (folder / member.name).write_bytes(archive.extractfile(member).read())
-    return json.loads((folder / "answers.json").read_text())
+    return json.loads((folder / "answers.json").read_text("utf-8"))
 
 
 def assert_scores(path, answer):

@@ -30,7 +30,7 @@ TRAIN, NEW, SHIFT = table(120, 0), table(12, 1), 3
 def unpacked(archive, folder):
     with tarfile.open(archive) as files:
         files.extractall(folder, filter="data")
-    stored = json.loads((folder / "answers.json").read_text())
+    stored = json.loads((folder / "answers.json").read_text("utf-8"))
     return pd.DataFrame(stored["rows"]), stored["answers"]
 
 

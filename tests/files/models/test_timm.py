@@ -121,7 +121,7 @@ def test_every_tensor_is_accounted_for(tmp_path, change, cause):
 @pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_settings_that_a_windows_editor_saved(tmp_path, encoding):
-    config = json.loads((saved(tmp_path) / "config.json").read_text())
+    config = json.loads((saved(tmp_path) / "config.json").read_text("utf-8"))
     text = json.dumps(config | {"label_names": list("abcdé")}, indent=2, ensure_ascii=False)
     (tmp_path / "config.json").write_text(text, encoding=encoding, newline="\r\n")
     model = load_model(tmp_path)

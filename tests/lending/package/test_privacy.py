@@ -102,7 +102,9 @@ def test_an_encoder_that_has_learnt_ids_is_refused(office):
 
 def test_a_package_holds_no_name_id_or_folder(office):
     office.put("letters/own.toml", 'title = "Ours"\nbody = "Dear customer"\n')
-    office.put("policy.toml", office.policy.read_text() + '[letter]\ntemplate = "letters/own.toml"')
+    office.put(
+        "policy.toml", office.policy.read_text("utf-8") + '[letter]\ntemplate = "letters/own.toml"'
+    )
     everything = b"".join(members_in(office.signed()).values())
     private = [*office.table[["Customer ID", "Name", "Street"]].stack(), office.folder.name]
     assert [each for each in private if each.encode() in everything] == []

@@ -19,7 +19,7 @@ SCRIPT = """
 import json, pathlib
 import numpy as np
 from parts.terms import risk
-WEIGHT = json.loads((pathlib.Path(__file__).parent / "weight.json").read_text())
+WEIGHT = json.loads((pathlib.Path(__file__).parent / "weight.json").read_text("utf-8"))
 def predict(batch):
     bad = risk(batch, WEIGHT)
     return np.c_[1 - bad, bad]

@@ -68,7 +68,7 @@ def test_reasons_stay_whatever_data_is_open_until_the_group_is_drawn_again(start
 def test_an_edit_is_marked_and_versioned_and_can_be_saved_or_dropped(start, tmp_path):
     view = from_file(app := start(), path := tmp_path / "ours.toml")
     first = view.lending.policy
-    assert (view.tools.status.badge.text(), path.read_text()) == ("", NAMED)
+    assert (view.tools.status.badge.text(), path.read_text("utf-8")) == ("", NAMED)
     page = editor(app, view)
     assert page.version.isHidden()
     app.type(page.forms.decision.inputs["cutoff"], "40 %")
@@ -76,7 +76,7 @@ def test_an_edit_is_marked_and_versioned_and_can_be_saved_or_dropped(start, tmp_
     assert not page.use.isEnabled()
     app.type(page.version.field, "2027")
     use(app, view)
-    assert (view.tools.status.badge.text(), path.read_text()) == ("Changed", NAMED)
+    assert (view.tools.status.badge.text(), path.read_text("utf-8")) == ("Changed", NAMED)
 
     status = (view := reopened(app := start())).tools.status
     assert (status.title.text(), status.badge.text()) == ("Loans, version 2027", "Changed")
@@ -86,16 +86,16 @@ def test_an_edit_is_marked_and_versioned_and_can_be_saved_or_dropped(start, tmp_
     status.save.click()
     settle(app, view)
     saved = read_policy(path)
-    assert path.read_text().startswith("# Ours\n")
-    assert str(tmp_path) not in path.read_text()
+    assert path.read_text("utf-8").startswith("# Ours\n")
+    assert str(tmp_path) not in path.read_text("utf-8")
     assert read_group(saved.comparison).group.sha256 == view.lending.decider.comparison.sha256
     assert (view.lending.policy, status.badge.text()) == (saved, "")
 
-    path.write_text(outside := path.read_text().replace("0.5", "0.6"))
+    path.write_text(outside := path.read_text("utf-8").replace("0.5", "0.6"))
     status.save.click()
     settle(app, view)
     assert "changed by another program" in status.message.text()
-    assert (path.read_text(), status.badge.text()) == (outside, "File changed")
+    assert (path.read_text("utf-8"), status.badge.text()) == (outside, "File changed")
     status = (view := reopened(app := start())).tools.status
     assert (view.lending.policy.cutoff, status.badge.text()) == (0.5, "File changed")
     path.write_text(outside.replace("0.6", "6"))
@@ -133,7 +133,7 @@ def test_a_policy_that_the_release_remembered_is_taken_up(app, tmp_path, is_own_
     app.workspace.preferences.update(**{HOME: str(path)})
     before = reasons(app, view := reopened(app))
     assert view.tools.status.badge.text() == ("" if is_own_file else "No file")
-    assert (reasons(app, reopened(app, OTHERS)), path.read_text()) == (before, bank.FULL)
+    assert (reasons(app, reopened(app, OTHERS)), path.read_text("utf-8")) == (before, bank.FULL)
 
 
 def test_the_new_keys_are_set_in_the_forms(app):

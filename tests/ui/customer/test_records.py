@@ -51,7 +51,7 @@ def test_a_record_is_checked_only_with_consent_and_a_changed_model_is_told(app, 
     press("Check it against the model")
     assert "only if you trust" in note.text()
     press("Cancel")
-    model.write_text(model.read_text() + " # edited")
+    model.write_text(model.read_text("utf-8") + " # edited")
     press("Check it against the model")
     assert "does not match. “risk.py” is not the file that was used" in note.text()
     assert not ran.exists()

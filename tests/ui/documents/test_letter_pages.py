@@ -90,7 +90,7 @@ def test_stopping_or_failing_leaves_the_earlier_file(qapp, tmp_path):
     steps = pdf_steps([Pages("1", "A4"), Pages("2", "A4")], partial(write_file, path), "Title")
     next(steps)
     steps.close()
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+    assert [file.read_text("utf-8") for file in tmp_path.iterdir()] == ["earlier"]
     with pytest.raises(XaiError, match="could not be saved"):
         last(
             pdf_steps(

@@ -278,7 +278,10 @@ def test_the_command_line_draws_thumbnails_and_the_heat_map(qapp, tmp_path, caps
     assert "picture-scaled" in capsys.readouterr().out
     with Image.open(out) as heat:
         assert heat.size == (300, 200)
-    assert ("<image" in plot.read_text(), "region " in plot.read_text()) == (True, False)
+    assert ("<image" in plot.read_text("utf-8"), "region " in plot.read_text("utf-8")) == (
+        True,
+        False,
+    )
     assert main([*words, "--out", str(file)]) != 0  # the photo itself is never written over
     assert main(["explain", "--example", "reviews", "--text", "Dull.", "--out", str(out)]) != 0
     assert "A heat map is of a picture" in capsys.readouterr().err

@@ -118,7 +118,7 @@ class Monkey:
         self._spin(0)
 
     def _check(self):
-        assert not faults.log_file().exists(), faults.log_file().read_text()
+        assert not faults.log_file().exists(), faults.log_file().read_text("utf-8")
         self.tally["results checked"] += staleness.check_at_once(self.window)
         self.tally["decisions checked"] += staleness.check_decision(self.window)
 
@@ -243,7 +243,7 @@ class Monkey:
                 scheduler.release()
                 self._until(lambda: set(threading.enumerate()) <= self._threads, "a leaked thread")
                 assert not scheduler.busy
-        assert not (check and faults.log_file().exists()), faults.log_file().read_text()
+        assert not (check and faults.log_file().exists()), faults.log_file().read_text("utf-8")
 
     def _close_dialogs(self):
         while scope := _on_top():

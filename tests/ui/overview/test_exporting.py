@@ -58,7 +58,7 @@ def test_it_spares_the_open_data_and_leaves_nothing_when_stopped(app, view, tmp_
     app.window.stop()
     assert "not saved" in view.news.text()
     app.until(lambda: not app.workspace.scheduler.busy)
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+    assert [path.read_text("utf-8") for path in tmp_path.iterdir()] == ["mine"]
 
 
 def test_another_model_stops_an_export_and_says_so(app, view, tmp_path):

@@ -53,7 +53,9 @@ def test_each_file_is_counted_once_or_named(tmp_path):
     hand_in(file("older"), "Student 5", replace(BUILT_IN, steps=(A,)), a=1)
     hand_in(file("beyond"), "Student 6", a=4)
     hand_in(file("edited"), "Student 7", a=2)
-    file("edited").write_text(file("edited").read_text().replace('"choice": 2', '"choice": 1'))
+    file("edited").write_text(
+        file("edited").read_text("utf-8").replace('"choice": 2', '"choice": 1')
+    )
     file("cut").write_bytes(file("two").read_bytes()[:90])
     (tmp_path / "notes.docx").write_bytes(b"PK\xff")
     (tmp_path / ".DS_Store").write_bytes(b"")
@@ -89,7 +91,7 @@ def test_the_table_keeps_a_formula_as_text(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_an_editor_may_save_the_answers_again(tmp_path, encoding):
     sheet = hand_in(path := tmp_path / "a.xaianswers", "Élève 1", a=2)
-    path.write_text(path.read_text(), encoding, newline="\r\n")
+    path.write_text(path.read_text("utf-8"), encoding, newline="\r\n")
     assert read_answers(path) == sheet
 
 

@@ -118,7 +118,7 @@ def test_a_row_with_an_endless_value(hand_out, tmp_path):
 def test_a_file_that_has_changed_since_it_was_opened_is_not_packed(tmp_path):
     files, _ = loan_files(tmp_path / "own")
     pairing = pairing_of(files)
-    files[2].write_text(files[2].read_text().replace("bad", "good", 1))
+    files[2].write_text(files[2].read_text("utf-8").replace("bad", "good", 1))
     with pytest.raises(XaiError, match="csv” has changed"):
         exercise(pairing, Materials())
 

@@ -54,7 +54,7 @@ def answer(name, **settings):
     model.load_state_dict({k: torch.tensor(v) for k, v in seeded.weights(shapes).items()})
     with TemporaryDirectory() as folder:
         save_for_hf(model, folder, model_args=arguments, safe_serialization=True)
-        config = json.loads(Path(folder, "config.json").read_text())
+        config = json.loads(Path(folder, "config.json").read_text("utf-8"))
     return {"config": config, "shapes": shapes, "logits": scores(model)}
 
 
