@@ -5,12 +5,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from xai_desktop.engine.choices import Choices
 from xai_desktop.engine.validation.cohort import event_name
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, tr
 from xai_desktop.ui.exhibits.card import ExhibitCard
 from xai_desktop.ui.exhibits.controls import ChoicesBar
 from xai_desktop.ui.exhibits.page import TopicPage
@@ -27,6 +28,7 @@ from xai_desktop.ui.widgets import (
     column,
     no_mnemonic,
     row,
+    tooltip,
 )
 from xai_desktop.ui.widgets.layout import discard
 from xai_desktop.wording import score
@@ -46,7 +48,7 @@ from xai_desktop.workspace.report import Request
 from xai_desktop.workspace.status import Status
 from xai_desktop.workspace.workspace import Workspace
 
-_LONGEST_NAME = 24
+_LONGEST_NAME, _COUNT_WIDTH = 24, 56
 
 
 class TopicsView(View):
@@ -64,6 +66,7 @@ class TopicsView(View):
         self.to_report = button(
             "", partial(self.view_wanted.emit, "report"), kind="quiet", icon_name="push-pin"
         )
+        self.to_report.setMinimumWidth(_COUNT_WIDTH)
         self.pages: dict[str, TopicPage] = {}
         self._stack = QStackedWidget()
         self._pairing: Pairing | None = None  # what the pages have been set up for
@@ -123,6 +126,9 @@ class TopicsView(View):
         if away and document.current.token == away[1] and (first := document.state_of(away[0])):
             self.workspace.apply(Select(first.pairing))
         self._follow()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._count_pins()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.work.want(())
@@ -198,12 +204,24 @@ class TopicsView(View):
             said = Phrase("Event: {event} · cutoff {cutoff}", event=short, cutoff=at)
         self.decision.setText(no_mnemonic(said.text))
         self.decision.setVisible(bool(name))
-        pinned = Phrase("Report: {count} pinned", count=len(self.workspace.document.outline.pinned))
-        self.to_report.setText(pinned.text)
+        self._count_pins()
+        QTimer.singleShot(0, self, self._count_pins)  # new segments have no width until shown
         subject = Phrase("the score of “{event}”", event=name) if name else Phrase("the prediction")
         self.bar.present(pairing, self.choices, self.page.uses, subject)
         for card in self.page.cards:
             card.chart.redraw()  # it marks the chosen line
+
+    def _count_pins(self) -> None:
+        """By the number alone, where the questions leave no room for words."""
+        count = len(self.workspace.document.outline.pinned)
+        self.to_report.setText(text := tr("Report: {count} pinned", count=count))
+        self.to_report.setAccessibleName(text)
+        line = [
+            each for each in (self.switch, self.decision, self.to_report) if not each.isHidden()
+        ]
+        is_tight = sum(each.sizeHint().width() + GRID for each in line) + 2 * GRID > self.width()
+        self.to_report.setText(str(count) if is_tight else text)
+        self.to_report.setToolTip(tooltip(text if is_tight else ""))
 
     def _is_chosen(self, values: Mapping[str, Any]) -> bool:
         if not (pairing := self.workspace.pairing):

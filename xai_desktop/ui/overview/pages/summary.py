@@ -1,8 +1,8 @@
 """The first page: findings, and quality on labelled rows."""
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtWidgets import QSizePolicy, QSlider
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QSlider
 
 from xai_desktop.engine.feeding.classes import MATCHED
 from xai_desktop.engine.overview.findings import Finding, in_doubt
@@ -39,23 +39,16 @@ _ELSEWHERE = {
 }
 
 
-class _CutoffSlider(QSlider):
-    """It gives way to long words beside it."""
-
-    def sizeHint(self) -> QSize:
-        return QSize(200, super().sizeHint().height())
-
-
 class SummaryPage(Page):
     title, needs, kinds = Phrase("Summary"), ("effects", "review"), ("table", "text", "image")
 
     def __init__(self, work: Surveying) -> None:
         super().__init__(work)
         self.findings = FindingsCard()
-        self.cutoff = _CutoffSlider(Qt.Orientation.Horizontal)
+        self.cutoff = QSlider(Qt.Orientation.Horizontal)
         self.cutoff.setMaximum(_CUTOFF_STEPS)
         self.cutoff.setAccessibleName(tr("Cutoff"))
-        self.cutoff.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self.cutoff.setFixedWidth(200)
         self.cutoff.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._cutoff_label = Label("", "small", "muted")
         self._cutoff_reset = button(tr("Reset"), lambda: work.choose_cutoff(None), kind="quiet")
@@ -83,6 +76,9 @@ class SummaryPage(Page):
         self.setLayout(
             row((self._left, 4), (self._classes, 7), (self.residuals, 7), (self.gallery, 7))
         )
+
+        self.residuals.hide()  # until it is known which applies: all would widen the window
+        self.gallery.hide()
         self.cutoff.setTracking(False)  # a drag is tried out here, and holds once it is let go
         self.cutoff.valueChanged.connect(self._move_cutoff)
         self.cutoff.sliderMoved.connect(lambda: self.refresh())
@@ -90,6 +86,7 @@ class SummaryPage(Page):
 
     def reset(self, pairing: Pairing) -> None:
         super().reset(pairing)
+
         self._cutoff_tools.hide()
 
     def refresh(self) -> None:
