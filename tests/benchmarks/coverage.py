@@ -1,4 +1,4 @@
-"""How often the intervals of docs/metrics.md hold the truth, in percent.
+"""How often the intervals of docs/methods/validation.md hold the truth, in percent.
 
 `python -m tests.benchmarks.coverage [runs] [words of a title]`
 """

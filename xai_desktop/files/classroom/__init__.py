@@ -1,4 +1,4 @@
-"""A teacher's lesson file, and a student's answers. docs/classroom.md describes both formats."""
+"""A teacher's lesson file, and a student's answers. docs/formats describes both."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The .xai file. docs/file-formats.md describes the format; reading it runs and fetches nothing."""
+"""The .xai file. docs/formats/xai.md describes the format; reading it runs and fetches nothing."""
 
 import json
 import os

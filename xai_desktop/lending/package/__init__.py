@@ -1,4 +1,4 @@
-"""The one signed file that head office sends to its branches. See docs/packages.md."""
+"""The one signed file that head office sends to its branches. See docs/formats/package.md."""
 
 from xai_desktop.lending.package.making import make_package
 from xai_desktop.lending.package.model_files import ModelFiles

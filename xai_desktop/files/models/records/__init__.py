@@ -1,7 +1,7 @@
 """Opening a pickle as data, and rebuilding what it holds from today's classes.
 
 `reader` turns the file into inert records. `registry` lists the classes that can be rebuilt, and
-the other modules rebuild one family each. See docs/old-pickles.md.
+the other modules rebuild one family each. See docs/models.md.
 """
 
 from pathlib import Path
