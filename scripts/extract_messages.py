@@ -5,6 +5,7 @@ callable takes a template if it has a positional-only parameter `template`, or i
 """
 
 import ast
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -17,6 +18,7 @@ from xai_desktop import paths
 from xai_desktop.lessons.texts import LESSON_CONTEXT, shipped_texts
 
 PACKAGE = Path(__file__).parents[1] / "xai_desktop"
+_LONE_FIELD = re.compile(r"\{[^{}]*\}")  # leaves a translator nothing to choose
 
 
 class TemplateUse(NamedTuple):
@@ -61,7 +63,7 @@ def extracted(uses: Iterable[TemplateUse]) -> Catalog:
     """Those templates, and the words of the lessons."""
     catalog = Catalog(project="XAI Desktop", charset="utf-8")
     for use in uses:
-        if texts := use.texts:
+        if (texts := use.texts) and not _LONE_FIELD.fullmatch(texts[0]):
             place = f"{PACKAGE.name}/{use.path}", use.template.lineno
             catalog.add(texts if texts[1:] else texts[0], locations=[place], context=use.context)
     for name, text in shipped_texts():

@@ -33,24 +33,30 @@ from xai_desktop.files.tables.options import AmbiguousTableError, ImportOptions
 from xai_desktop.files.tables.records import split_records, well_quoted
 from xai_desktop.messages import Phrase, joined, tr
 
-DELIMITERS = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Bar": "|", "None": ""}
+DELIMITERS = {
+    Phrase("Comma", context="separator"): ",",
+    Phrase("Semicolon", context="separator"): ";",
+    Phrase("Tab", context="separator"): "\t",
+    Phrase("Bar", context="separator"): "|",
+    Phrase("None", context="separator"): "",
+}
 ENCODINGS = {
-    "utf-8": "Unicode (UTF-8)",
-    "utf-16": "Unicode (UTF-16)",
-    "utf-16-le": "Unicode (UTF-16 LE)",
-    "utf-16-be": "Unicode (UTF-16 BE)",
-    "cp1252": "Western European",
-    "cp1251": "Cyrillic",
-    "gb18030": "Chinese, simplified",
-    "big5": "Chinese, traditional",
-    "cp932": "Japanese",
-    "cp949": "Korean",
-    "cp1250": "Central European",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp1255": "Hebrew",
-    "cp1256": "Arabic",
-    "mac-roman": "Western European (Mac)",
+    "utf-8": Phrase("Unicode (UTF-8)"),
+    "utf-16": Phrase("Unicode (UTF-16)"),
+    "utf-16-le": Phrase("Unicode (UTF-16 LE)"),
+    "utf-16-be": Phrase("Unicode (UTF-16 BE)"),
+    "cp1252": Phrase("Western European"),
+    "cp1251": Phrase("Cyrillic"),
+    "gb18030": Phrase("Chinese, simplified"),
+    "big5": Phrase("Chinese, traditional"),
+    "cp932": Phrase("Japanese"),
+    "cp949": Phrase("Korean"),
+    "cp1250": Phrase("Central European"),
+    "cp1253": Phrase("Greek"),
+    "cp1254": Phrase("Turkish"),
+    "cp1255": Phrase("Hebrew"),
+    "cp1256": Phrase("Arabic"),
+    "mac-roman": Phrase("Western European (Mac)"),
 }
 _DETECTED = [*ENCODINGS, "utf-8-sig"]
 _BLOCK = 1 << 21  # small enough that no step holds the GIL for long
@@ -259,7 +265,7 @@ def _unknown_encoding(path: Path, tried: str | None) -> AmbiguousTableError:
             encoding=ENCODINGS.get(tried, tried) if tried else Phrase("text"),
         ),
         "encoding",
-        {name: codec for codec, name in ENCODINGS.items() if not codec.startswith("utf")},
+        {name.text: codec for codec, name in ENCODINGS.items() if not codec.startswith("utf")},
     )
 
 
@@ -279,7 +285,7 @@ def _detect_delimiter(text: str) -> str:
         raise AmbiguousTableError(
             Phrase("It is unclear what separates the cells in {line}.", line=shortened(lines[0])),
             "delimiter",
-            {name: mark for name, mark in DELIMITERS.items() if mark in sample},
+            {name.text: mark for name, mark in DELIMITERS.items() if mark in sample},
         )
     mark = str(dialect.delimiter)
     return "" if _is_one_column(list(split_records(sample, mark, 1)), mark) else mark

@@ -99,7 +99,7 @@ def lost(number: int, seen: int) -> Breach:
 def shared_changed(number: int, kind: str) -> Breach:
     message = Message(
         "shared",
-        "The {part} of entry {number} was changed or removed.",
+        "A part of entry {number} was changed or removed: {part}.",
         part=part_name(kind),
         number=number,
     )

@@ -87,8 +87,8 @@ def whole_content(db: Connection, kind: str, sha256: str) -> Any:
 def content_of(db: Connection, kind: str, sha256: str) -> Any:
     if (content := whole_content(db, kind, sha256)) is None:
         raise XaiError(
-            "The register's copy of the {part} is missing or was changed. Check the register, "
-            "and look for it in a backup.",
+            "A copy that the register keeps ({part}) is missing or was changed. Check the "
+            "register, and look for it in a backup.",
             part=part_name(kind),
         )
     return content

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from xai_desktop.files.models.records.record import Name, Record, too_large, uses
+from xai_desktop.files.models.records.record import Name, OutsideMatrix, Record, too_large, uses
 from xai_desktop.files.models.soundness.indices import check_lengths, require
 
 MOST_CELLS = 100_000_000
@@ -115,7 +115,9 @@ def _cell(value: Any) -> Any:
         return np.nan
     if isinstance(value, str | bytes | int | float | np.generic | np.dtype | None):
         return value
-    raise uses(value if isinstance(value, Record | Name) else "a table of collections")
+    if isinstance(value, Record | Name):
+        raise uses(value)
+    raise OutsideMatrix("uses a table of collections")
 
 
 def _check_size(cells: int) -> None:

@@ -17,7 +17,7 @@ from xai_desktop.files.models.errors import Unsound
 from xai_desktop.files.models.failures import damaged
 from xai_desktop.files.models.formats import decompressed
 from xai_desktop.files.models.records.arrays import array_of, count_of, dtype_of, scalar_of
-from xai_desktop.files.models.records.record import Name, OutsideMatrix, Record, too_large, uses
+from xai_desktop.files.models.records.record import Name, OutsideMatrix, Record, too_large
 from xai_desktop.files.models.soundness.indices import require
 from xai_desktop.messages import Phrase
 
@@ -226,7 +226,7 @@ class _PickleReader:
         """joblib writes an array's bytes after its wrapper, and objects as a nested pickle."""
         dtype, shape = wrapper["dtype"], wrapper["shape"]
         if type(dtype) is Record:
-            raise uses("an unusual type of array")
+            raise OutsideMatrix("uses an unusual type of array")
         require(isinstance(dtype, np.dtype), "an array has no type")
         if dtype.hasobject:
             return self.load(nested=True)

@@ -13,7 +13,7 @@ class RulesPage(Page):
 
     def __init__(self, work: Surveying) -> None:
         super().__init__(work)
-        self.rules = ChartCard(Rules(), "Anchors")
+        self.rules = ChartCard(Rules(), tr("Anchors"))
         self.cards = [self.rules]
         self.setLayout(row(self.rules))
 
