@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import sys
 
 import numpy as np
@@ -61,6 +62,21 @@ def test_a_text_folder(library, text_folder):
         assert (model.kind, model.classes) == ("text", ("down", "up"))
         np.testing.assert_allclose(model.scores(texts), truth, atol=1e-5)
         assert model.scores(["film " * 2000]).shape == (1, 2)
+
+
+def test_on_macos_pytorch_stays_out_of_the_process_that_has_a_booster(library, text_folder):
+    program = (
+        "import json, sys, lightgbm, xgboost, xai_desktop.files.models.opening;"
+        "sys.platform = 'darwin'; model = xai_desktop.load_model(sys.argv[1]);"
+        "print(json.dumps([model.scores(['good film']).tolist(), 'torch' in sys.modules]))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program, text_folder])
+    scores, has_torch = json.loads(printed)
+    truth = pipeline_scores(
+        library, "text-classification", text_folder, ["good film"], ("down", "up")
+    )
+    assert not has_torch
+    np.testing.assert_allclose(scores, truth, atol=1e-5)
 
 
 def test_pickled_weights_need_consent(library, text_folder):

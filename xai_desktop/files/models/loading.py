@@ -1,6 +1,7 @@
 """From a path to a checked `Model`: format, consent, reading, trial."""
 
 import os
+import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -114,7 +115,9 @@ def _opened(
         from xai_desktop.files.models.torch_images import open_torch
 
         return open_torch(path, kind, python), {}
-    if found is None and (python is not None or kind == "script"):
+    # On macOS, PyTorch and the boosters each bring an OpenMP library, and two can crash a process.
+    is_kept_apart = kind == "script" or (kind == "hub" and sys.platform == "darwin")
+    if found is None and (python is not None or is_kept_apart):
         return open_hosted(path, kind, python)
 
     def taken_apart(held: Any) -> ModelFields:
