@@ -21,13 +21,9 @@ _DATE_CODES = {
     "%a": "EEE",
     "%x": "short",
     "%c": "long",
-    "%-d": "d",
-    "%#d": "d",
     "%e": "d",
-    "%-m": "M",
-    "%#m": "M",
 }
-_NAMING_CODES = re.compile(r"%[BbhAaxc]")
+_NAMING_CODES = re.compile(r"%[-#]?[BbhAaxc]")
 
 
 def language_of(tag: str) -> str:
@@ -67,9 +63,14 @@ class LocaleNotation:
             return re.sub(r"\b1(?= \w)", "1er", text) if is_french else text
 
         def written(code: re.Match[str]) -> str:
-            if pattern := _DATE_CODES.get(code[0]):
+            plain = f"%{code[0][-1]}"  # each system has its own flag for no leading zeros
+            if pattern := _DATE_CODES.get(plain):
                 return format_date(day, pattern, self.locale)
-            return day.strftime(code[0])
+            try:
+                text = day.strftime(plain)
+            except ValueError:  # on Windows; elsewhere an unknown code is left as it is
+                return code[0]
+            return text if plain == code[0] else re.sub(r"^[0 ]+(?=\d)", "", text)
 
         return re.sub(r"%[-#]?[A-Za-z%]", written, date_format, flags=re.ASCII)
 

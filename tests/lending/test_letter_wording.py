@@ -78,6 +78,8 @@ def test_date_codes_need_nothing_of_the_system():
     assert notation_of("es").date(date(2026, 3, 4), "%A %-d/%-m, %d %b %Y %%") == (
         "miércoles 4/3, 04 mar 2026 %"
     )
+    flagged = "%-j %#j %-y %-e %-B %-Y %-H %Q"
+    assert notation_of("es").date(date(2006, 3, 4), flagged) == "63 63 6 4 marzo 2006 0 %Q"
     assert notation_of("fr").date(date(2026, 3, 1)) == "1er mars 2026"
     assert notation_of("fr").date(date(2026, 3, 21)) == "21 mars 2026"
 
