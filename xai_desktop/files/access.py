@@ -3,10 +3,16 @@
 from __future__ import annotations  # the model host borrows this module
 
 import os
+import sys
 from pathlib import Path
 
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import Phrase
+
+
+def is_hidden(name: str) -> bool:
+    """Such files come and go as people look at a folder."""
+    return name.startswith(".") or name.lower() in ("thumbs.db", "desktop.ini")
 
 
 def given_path(path: object, template: str, /) -> Path:
@@ -20,6 +26,12 @@ def given_path(path: object, template: str, /) -> Path:
 
 
 def unreadable(path: str | os.PathLike[str], error: OSError) -> XaiError:
+    if sys.platform == "win32" and isinstance(error, PermissionError) and os.path.isfile(path):
+        return XaiError(
+            "“{path}” cannot be read. If another program, such as Excel, has it open, close it "
+            "there. Otherwise check that you may read it.",
+            path=path,
+        )
     return XaiError(
         "“{path}” cannot be read: {strerror}. Check its name and place.",
         path=path,

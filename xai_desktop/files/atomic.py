@@ -3,6 +3,8 @@
 import os
 import secrets
 import shutil
+import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,11 +12,16 @@ from pathlib import Path
 from xai_desktop import paths
 from xai_desktop.errors import XaiError
 from xai_desktop.files.locks import Lock
+from xai_desktop.files.private_folder import is_portable
+
+_PAUSES = (0.02, 0.05, 0.1, 0.3, 0.5, 1.0)  # seconds
 
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """An empty file to write and close. It takes the place of `path` only if all goes well."""
+    if sys.platform == "win32" and not is_portable(name := Path(path).name):
+        raise XaiError("{text} cannot be the name of a file. Check it.", text=repr(name))
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".saving-{secrets.token_hex(6)}{target.suffix}")
     lock = Lock(draft.name)
@@ -27,9 +34,10 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         yield draft
         with draft.open("r+b") as written:
             os.fsync(written.fileno())
-        if target.exists():
+        # Windows' only mode is read-only, and such a draft could not be cleared away.
+        if target.exists() and sys.platform != "win32":
             shutil.copymode(target, draft)
-        draft.replace(target)
+        move_into_place(draft, target)
     except OSError as error:
         raise XaiError(
             "“{name}” could not be saved ({strerror}). Nothing was changed. Check that the folder "
@@ -39,6 +47,15 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         ) from error
     finally:
         _clear(draft, lock)
+
+
+def move_into_place(draft: Path, target: Path) -> None:
+    """Windows refuses while a virus scanner, an indexer or another window reads either file."""
+    for pause in _PAUSES if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            return os.replace(draft, target)
+        time.sleep(pause)
+    return os.replace(draft, target)
 
 
 def _notes() -> Path:

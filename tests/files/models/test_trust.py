@@ -151,3 +151,11 @@ def test_a_skops_file_that_unpacks_too_large_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("xai_desktop.files.models.skops_file.MOST_UNPACKED_BYTES", 100)
     with pytest.raises(XaiError, match="unpacks to more than"):
         load_model(tmp_path / "m.skops")
+
+
+def test_a_folder_has_one_hash_on_every_system(tmp_path):
+    names = ["README.md", "config.json", "model.safetensors"]  # Windows sorts paths without case
+    for name in [*names, "desktop.ini", "Thumbs.db", ".DS_Store"]:
+        (tmp_path / name).write_bytes(b"{}")
+    listing = "".join(f"{hashlib.sha256(b'{}').hexdigest()} {name}\n" for name in names)
+    assert file_hash(tmp_path) == hashlib.sha256(listing.encode()).hexdigest()

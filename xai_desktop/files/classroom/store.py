@@ -9,6 +9,7 @@ from typing import IO
 
 from xai_desktop.errors import XaiError
 from xai_desktop.files.access import unreadable
+from xai_desktop.files.atomic import move_into_place
 from xai_desktop.files.classroom.lesson import PackedFile, Shelf, new_token
 
 _PIECE = 1 << 20
@@ -38,7 +39,7 @@ class FileStore:
                 while piece := source.read(_PIECE):
                     digest.update(piece)
                     size += copy.write(piece)
-            draft.replace(self.path(digest.hexdigest()))
+            move_into_place(draft, self.path(digest.hexdigest()))
         return digest.hexdigest(), size
 
     def lay_out(self, shelf: Shelf, folder: Path) -> None:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from xai_desktop.errors import XaiError
-from xai_desktop.files.access import unreadable
+from xai_desktop.files.access import is_hidden, unreadable
 from xai_desktop.files.models.errors import ConsentNeeded
 from xai_desktop.files.models.formats import hub_name, located
 from xai_desktop.paths import user_folder
@@ -24,8 +24,7 @@ def file_hash(path: str | os.PathLike[str]) -> str:
     try:
         if not path.is_dir():
             return _digest(path)
-        # Hidden files come and go as people look at a folder.
-        files = sorted(file for file in path.glob("[!.]*") if file.is_file())
+        files = [file for file in _listed(path) if file.is_file()]
         listing = [os.fsencode(f"{_digest(file)} {file.name}\n") for file in files]
     except OSError as error:
         raise unreadable(path, error) from error
@@ -66,9 +65,14 @@ def _marker(file: str | os.PathLike[str] | ConsentNeeded) -> Path:
     return user_folder() / "trusted" / file_hash(file)
 
 
+def _listed(folder: Path) -> list[Path]:
+    """Sorted by name: Windows would sort paths without their case, and give another hash."""
+    return [folder / name for name in sorted(os.listdir(folder)) if not is_hidden(name)]
+
+
 def _stamp(path: Path) -> list[tuple[int, ...]]:
     try:
-        found = map(os.stat, sorted(path.glob("[!.]*")) if path.is_dir() else [path])
+        found = map(os.stat, _listed(path) if path.is_dir() else [path])
         return [(each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in found]
     except OSError as error:
         raise unreadable(path, error) from error

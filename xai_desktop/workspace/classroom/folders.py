@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from xai_desktop.files.access import is_hidden
 from xai_desktop.files.classroom import is_answers
 
 MOST_ANSWER_FILES = 5000
-_SYSTEM_FILES = ("thumbs.db", "desktop.ini")
 
 
 def files_in(path: Path) -> Iterator[Path]:
@@ -17,7 +17,7 @@ def files_in(path: Path) -> Iterator[Path]:
         yield path
     for place, folders, names in os.walk(path):
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        shown = (name for name in names if name[0] != "." and name.lower() not in _SYSTEM_FILES)
+        shown = (name for name in names if not is_hidden(name))
         yield from (Path(place, name) for name in sorted(shown))
 
 

@@ -312,7 +312,8 @@ def _look_alike(*snapshots: Mapping[str, Any]) -> bool:
 
 
 def _listing(files: pd.DataFrame, folder: str) -> pd.DataFrame:
-    table = pd.DataFrame({NAME: [os.path.relpath(path, folder) for path in files["path"]]})
+    names = [os.path.relpath(path, folder).replace(os.sep, "/") for path in files["path"]]
+    table = pd.DataFrame({NAME: names})
     return table.assign(**{CLASS: files["class"]}) if "class" in files else table
 
 
