@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from tests.onnx_texts import word_network, write_tokenizer
+from tests.platforms import WINDOWS
 from tests.saved_work import (
     VERSION_1,
     explained,
@@ -106,11 +107,12 @@ def test_files_hold_no_other_customers_identity(original):
 
 def test_a_stored_python_script_or_hub_name_is_not_run(folder, verify, monkeypatch):
     work, path, ran = read_work(folder / "case.xai"), folder / "case.xai", folder / "ran"
-    (python := folder / "python").write_text(f"#!/bin/sh\ntouch {ran}\n")
+    python = folder / ("python.bat" if WINDOWS else "python")
+    python.write_text("echo > %~dp0ran" if WINDOWS else f"#!/bin/sh\ntouch {ran}\n")
     python.chmod(0o755)
     write_work(path, replace(work, origin=replace(work.origin, python=str(python))))
     assert verify(path, "--trust")[0] == 0
-    (script := folder / "model.py").write_text(f"open({str(ran)!r}, 'w')")
+    (script := folder / "model.py").write_text(f"open({str(ran)!a}, 'w')")
     write_work(path, replace(work, origin=replace(work.origin, model=Location.of(str(script)))))
     assert "--trust" in verify(path)[2]
     monkeypatch.setattr(hub_download, "_client", lambda name: None)

@@ -1,6 +1,5 @@
 """Files that need a word from the user before they open, and models that run apart."""
 
-import os
 import sys
 import threading
 
@@ -13,6 +12,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFileDialog
 from sklearn.linear_model import LogisticRegression
 
+from tests.platforms import is_alive
 from tests.ui.driver import people
 from xai_desktop.files.models import hub_progress, loading
 from xai_desktop.ui.explain.panes import host_note
@@ -69,14 +69,6 @@ def confirm(app, dialog):
     app.until(dialog.confirm.isEnabled)
     app.click(dialog.confirm)
     app.settle()
-
-
-def is_alive(pid):
-    try:
-        os.kill(int(pid), 0)
-    except OSError:
-        return False
-    return True
 
 
 def test_an_ambiguous_table_is_asked_about_once(app, model, tmp_path):
@@ -229,7 +221,6 @@ def test_a_crashed_model_says_so_and_restarts(hosted, tmp_path):
     assert not hosted.view.host_note.isVisible()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="signal 0 would end the process")
 @pytest.mark.slow
 def test_stop_ends_a_hung_call_and_no_process_outlives_its_use(hosted, tmp_path, monkeypatch):
     monkeypatch.setattr(host_note, "SILENT_SECONDS", 0.3)

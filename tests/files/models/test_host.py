@@ -19,6 +19,7 @@ import sklearn
 import skops.io
 from sklearn.linear_model import LogisticRegression
 
+from tests.platforms import is_alive
 from tests.real_data import pipeline, shared
 from tests.small_models import CODED, TABLE, TWO, NeedsConsent, cat, lgb, xgb
 from xai_desktop import XaiError, load_model
@@ -153,13 +154,11 @@ def test_closing_interrupts_a_call(script, tmp_path):
     assert "model host" not in [thread.name for thread in threading.enumerate()]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="signal 0 is not a question there")
 def test_a_forgotten_model_takes_its_process_with_it(tmp_path):
     (tmp_path / "model.py").write_text(textwrap.dedent(MOODY))
     child = pid(load_model(tmp_path / "model.py", trust=True))
     gc.collect()
-    with pytest.raises(ProcessLookupError):
-        os.kill(child, 0)
+    assert not is_alive(child)
 
 
 def test_tables_cross_the_pipe_unchanged(tmp_path):

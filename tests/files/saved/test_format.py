@@ -13,6 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.platforms import KILLED
 from tests.saved_work import VERSION_1, explained
 from tests.ui.driver import paired, people
 from xai_desktop import XaiError
@@ -154,16 +155,16 @@ def test_a_kill_during_a_save_leaves_the_earlier_file_whole(tmp_path):
     path = tmp_path / "a.xai"
     path.write_bytes(TABLE.read_bytes())
     program = """
-import os, signal, sys, zipfile
+import os, sys, zipfile
 from xai_desktop.files.saved import read_work, write_work
 write = zipfile.ZipFile.writestr
 def dying(archive, name, *rest, **keywords):
     write(archive, name, *rest, **keywords)
     archive.fp.flush()
     if name == "case.json":
-        os.kill(os.getpid(), signal.SIGKILL)
+        os.kill(os.getpid(), 9)
 zipfile.ZipFile.writestr = dying
 write_work(sys.argv[1], read_work(sys.argv[1]))
 """
-    assert subprocess.run([sys.executable, "-c", program, path]).returncode == -signal.SIGKILL
+    assert subprocess.run([sys.executable, "-c", program, path]).returncode == KILLED
     assert path.read_bytes() == TABLE.read_bytes()

@@ -4,7 +4,6 @@ import multiprocessing
 import os
 import random
 import sqlite3
-import sys
 import tempfile
 import time
 from contextlib import closing, suppress
@@ -13,12 +12,13 @@ from pathlib import Path
 import pytest
 
 from tests.lending.register.branch import filled, inspected, work
+from tests.platforms import WINDOWS
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.register import database
 from xai_desktop.lending.register.store import Register
 from xai_desktop.paths import user_folder
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")]
+pytestmark = pytest.mark.slow
 NOBODY = 65534
 
 
@@ -29,6 +29,8 @@ def path(tmp_path):
 
 @pytest.fixture
 def forks():
+    if WINDOWS:
+        return multiprocessing.get_context("spawn")
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["pytest", "tests.lending.register.writers"])
     return context
@@ -64,7 +66,8 @@ def assert_holds(path, confirmed):
 def test_a_writer_that_is_killed_loses_nothing_that_it_confirmed(path, start):
     chance, confirmed, mid_write = random.Random(0), [], 0
     journal = path.with_name(f"{path.name}-journal")
-    for turn in range(40):
+    turns = 16 if WINDOWS else 40  # there each process imports everything anew
+    for turn in range(turns):
         process, pipe = start("write_for_ever", path, f"K{turn}")
         for _ in range(1 + turn % 3):
             confirmed += pipe.recv()
@@ -74,15 +77,15 @@ def test_a_writer_that_is_killed_loses_nothing_that_it_confirmed(path, start):
         time.sleep(chance.uniform(0, 0.002))
         process.kill()
         process.join()
-        assert process.exitcode == -9
+        assert process.exitcode == (-15 if WINDOWS else -9)
         mid_write += journal.exists()
-        with suppress(EOFError):
+        with suppress(EOFError, BrokenPipeError):
             while True:
                 confirmed += pipe.recv()
         letters = [entry for entry in Register(path).entries() if entry.kind == "letter"]
         assert len(letters) % 3 == 0
         assert set(confirmed) <= {(entry.number, entry.hash) for entry in letters}
-    assert mid_write > 5
+    assert mid_write > turns // 8
     assert_holds(path, confirmed)
 
 
@@ -98,6 +101,7 @@ def test_processes_that_begin_and_add_at_once_make_one_chain(path, start, forks)
     assert_holds(path, confirmed)
 
 
+@pytest.mark.skipif(WINDOWS, reason="Windows has no limit on the size of a process's files")
 @pytest.mark.parametrize("room", [0, 5000, 30_000, 200_000])
 def test_a_full_disk_is_told_and_work_goes_on_once_there_is_room(path, start, room):
     register = filled(path)
@@ -124,6 +128,18 @@ def test_a_register_that_another_program_holds_is_told(path, monkeypatch, hold):
     assert_holds(path, [])
 
 
+@pytest.mark.skipif(not WINDOWS, reason="only Windows has a read-only attribute")
+def test_a_register_that_is_marked_read_only_can_be_read_and_not_added_to(path):
+    register = filled(path)
+    before = path.read_bytes()
+    path.chmod(0o444)
+    assert_holds(path, [])
+    with pytest.raises(XaiError, match="read-only"):
+        register.add("decision", work("N-9"))
+    assert path.read_bytes() == before
+
+
+@pytest.mark.skipif(WINDOWS, reason="Windows has no user IDs, and no mode for a folder")
 @pytest.mark.parametrize("locked", ["register.sqlite", "."])
 def test_a_read_only_register_can_be_read_and_not_added_to(monkeypatch, locked):
     with tempfile.TemporaryDirectory() as name:

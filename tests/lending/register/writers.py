@@ -1,7 +1,6 @@
 """What the processes of test_failures.py do. Each tells of an entry once it is confirmed."""
 
 import os
-import resource
 from itertools import count
 
 from tests.lending.register.branch import work
@@ -52,6 +51,8 @@ def write_some(pipe, path, name, barrier):
 
 
 def fill_the_disk(pipe, path, room):
+    import resource  # which Windows lacks
+
     register, added, messages = Register(path), [], []
     limit = path.stat().st_size + room
     resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
