@@ -3,7 +3,6 @@ BIN := .venv/bin
 
 # The newest peers need Python 3.12.
 BENCH_PYTHON ?= python3.12
-BENCHMARKS ?= trees backgrounds wrapped scorecard levels catboost_rows anchors lime_weights sampled_shapley counterfactuals
 
 .PHONY: run test test-slow test-windows lint bundle bundle-check bench bench-networks screenshots messages
 
@@ -35,10 +34,13 @@ bundle-check:
 	@EXTRA_PACKAGES="desktop-file-utils xauth xdotool xvfb" sh scripts/system-packages.sh $(PYTHON)
 	xvfb-run -a .venv-bundle/bin/python -m tests.install.bundle dist/xai-desktop
 
-bench: .venv-bench/.peers .venv-bench-old/.peers
-	@for name in $(BENCHMARKS); do \
-		echo "== $$name"; .venv-bench/bin/python -m tests.benchmarks.$$name $(ARGS) || exit; \
-	done
+# The figures of docs/performance.md. BENCHMARKS picks some, and RESUME=1 skips those that are done.
+.PHONY: bench-monkey
+bench:
+	@$(PYTHON) -m tests.benchmarks $(BENCHMARKS) $(if $(RESUME),--resume) --further='$(ARGS)'
+
+bench-monkey: .venv/.dev
+	$(BIN)/python -m tests.benchmarks.monkey $(ARGS)
 
 # Takes hours the first time, for its reference runs.
 bench-networks: .venv/.hub .venv-bench-networks/.peers
@@ -63,9 +65,15 @@ messages: .venv/.dev
 		sh packaging/windows/environment.sh .venv-windows dev
 	@touch $@
 
+.venv/.screen: .venv/.dev
+	@EXTRA_PACKAGES="xauth xvfb" sh scripts/system-packages.sh $(PYTHON)
+	@touch $@
+
+# dice-ml would bring XGBoost's CUDA build, which overwrites the files of xgboost-cpu.
 .venv-bench/.peers: tests/benchmarks/requirements.txt pyproject.toml
 	$(BENCH_PYTHON) -m venv .venv-bench
-	.venv-bench/bin/pip install --quiet -e '.[lightgbm]' pytest -r $<
+	.venv-bench/bin/pip install --quiet -e '.[lightgbm,catboost]' pytest -r $<
+	.venv-bench/bin/pip install --quiet --no-deps dice-ml
 	@touch $@
 
 # fasttreeshap needs numpy 1.

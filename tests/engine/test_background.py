@@ -35,10 +35,12 @@ def in_order(result, field):
     return np.array([getattr(part, field) for part in sorted(result.parts, key=lambda p: p.index)])
 
 
-def coverage(explainer, rows, seeds, **options):
+def coverage(explainer, rows, seeds, units="raw", **options):
     """For each column, the share of intervals that hold the value against all rows."""
-    truth = explainer.shap_table(rows, background="all").values
-    tables = [explainer.shap_table(rows, seed=seed, **options) for seed in range(seeds)]
+    truth = explainer.shap_table(rows, units=units, background="all").values
+    tables = [
+        explainer.shap_table(rows, units=units, seed=seed, **options) for seed in range(seeds)
+    ]
     return pd.concat([(t.values - truth).abs() <= 1.96 * t.stderr + 1e-12 for t in tables]).mean()
 
 
@@ -173,21 +175,23 @@ def test_a_wide_slow_model_gives_up_coalitions_before_background_rows():
         assert budget.rows <= 1.3 * affordable
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("count", "options"), [(12, {}), (40, {}), (12, {"background": 1000})])
-def test_intervals_cover_the_whole_datas_values_on_hmeq(count, options):
+def hmeq_booster():
     rows, outcome = dataset("hmeq")
     rows = rows.astype({"REASON": "category", "JOB": "category"})
     model = XGBClassifier(n_estimators=60, max_depth=4, enable_categorical=True, n_jobs=1)
-    explainer = Explainer(model.fit(rows, outcome), rows)
+    return Explainer(model.fit(rows, outcome), rows), rows
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("count", "options"), [(12, {}), (40, {}), (12, {"background": 1000})])
+def test_intervals_cover_the_whole_datas_values_on_hmeq(count, options):
+    explainer, rows = hmeq_booster()
     found = coverage(explainer, rows.sample(count, random_state=0), 30, **options)
     assert 0.93 <= found.mean() <= 0.985
     assert found.min() >= 0.85
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("options", [{}, {"algorithm": "sampled", "budget": 40}])
-def test_intervals_cover_with_skewed_columns_and_rare_levels(options):
+def skewed_sigmoid():
     random, count = np.random.default_rng(0), 4000
     rows = pd.DataFrame(
         {
@@ -205,6 +209,13 @@ def test_intervals_cover_with_skewed_columns_and_rare_levels(options):
         rest = (1 + t.counts) * t.normal + 3 * t.flag + t.gaps.fillna(5)
         return expit(0.3 * t.skewed + rare + rest - 2)
 
-    found = coverage(Explainer(model, rows), rows[:3], 40, **options)
+    return Explainer(model, rows), rows
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("options", [{}, {"algorithm": "sampled", "budget": 40}])
+def test_intervals_cover_with_skewed_columns_and_rare_levels(options):
+    explainer, rows = skewed_sigmoid()
+    found = coverage(explainer, rows[:3], 40, **options)
     assert 0.93 <= found.mean() <= 0.99
     assert found.min() >= 0.87

@@ -136,4 +136,6 @@ def recall_of_used_words(kind, count):
 @pytest.mark.parametrize("count", [12, pytest.param(200, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("kind", ["logistic", "tree"])
 def test_lime_recalls_the_words_that_a_sparse_model_uses(kind, count):
-    assert recall_of_used_words(kind, count) >= 0.97
+    recall = recall_of_used_words(kind, count)
+    print(f"{kind}: {recall:.1%}")
+    assert recall >= 0.97

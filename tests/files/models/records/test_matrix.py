@@ -48,18 +48,20 @@ def is_outside(archive, name):
 
 
 def check(archive, name, path):
+    """Gives the worst error, relative above 1, or None if nothing could be compared."""
     content, case = files_of(archive)[name], truth_of(archive)["cases"][name]
     path.write_bytes(content)
     if is_outside(archive, name):
         with pytest.raises(OutsideMatrix):
             rebuilt(path)
-        return
+        return None
     model = rebuilt(path).held
     float32 = b"xgboost.core" in content
     tolerance = 1e-6 if float32 or name == ROOT_OF_ROUNDING else 1e-9
     numpy_2 = release(truth_of(archive)["versions"]["numpy"]) >= (2, 0)
     if name in BY_PROCESSOR and numpy_2 and not __cpu_features__.get("AVX512_SKX"):
-        return
+        return None
+    worst = 0.0
     for key, truth in case["answers"].items():
         method, trial = key.split()
         rows, where = trials(case["inputs"])[trial], f"{name}: {key}"
@@ -72,8 +74,12 @@ def check(archive, name, path):
         assert given.shape == truth.shape, where
         if truth.dtype.kind == "f":
             np.testing.assert_allclose(given, truth, tolerance, tolerance, err_msg=where)
+            finite = np.isfinite(truth)
+            errors = np.abs(given[finite] - truth[finite]) / np.maximum(1, np.abs(truth[finite]))
+            worst = errors.max(initial=worst)
         else:
             np.testing.assert_array_equal(given, truth, where)
+    return worst
 
 
 @pytest.mark.parametrize("archive", ARCHIVES)
