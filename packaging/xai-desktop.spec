@@ -1,99 +1,80 @@
 """Builds dist/xai-desktop with PyInstaller, for the system that it runs on."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
-from importlib.util import find_spec
+from importlib.metadata import version
 from pathlib import Path
 
+from PIL import Image
 from PyInstaller.utils import hooks
 from PySide6.QtGui import QImageReader
 
 HERE = Path(SPECPATH)
 ROOT = HERE.parent
-NAME = "xai-desktop"
+sys.path[:0] = [str(ROOT), str(HERE)]
+
+from bundling import contents
+from bundling.file_types import file_types
+from bundling.notices import notices
+from bundling.slimming import slimmed
+
+NAME, TITLE = "xai-desktop", "XAI Desktop"
 DRAWING = ROOT / "resources" / "icons" / "app.svg"
-
-WHOLE = [
-    # A user's pickle or .py model may name any module of these, or of the standard library.
-    *"catboost joblib lightgbm numpy pandas PIL scipy sklearn skops xgboost".split(),
-    # These import their parts by name, or from compiled code.
-    *"chardet h5py huggingface_hub icu4py tzdata xai_desktop".split(),
-]
-# Without its data, SciPy's Sobol sampler only prints a warning, and then draws wrong points.
-WITH_DATA = "latex2mathml lightgbm onnxruntime scipy skimage tzdata xgboost ziafont ziamath".split()
-WITH_DATA.append("docx")  # the blank document that a Word report starts from
-WITH_BINARIES = "lightgbm xgboost".split()
-LEFT_OUT = {
-    # CatBoost asks for these, and uses them only to draw.
-    *("graphviz", "matplotlib", "plotly"),
-    *("antigravity", "ensurepip", "idlelib", "lib2to3", "pydoc_data", "readline", "test", "this"),
-    *("_tkinter", "tkinter", "turtle", "turtledemo", "venv"),
-    *("pip", "pkg_resources", "setuptools", "distutils"),
-}
-NOT_MODULES = {"__main__", "_pyinstaller", "conftest", "distutils", "f2py", "test", "tests"}
-NOT_MODULES |= {"lib_lightgbm", "libxgboost"}
-# Arrow's clients for remote storage, and what only the libraries' own developers need.
-UNUSED_FILES = re.compile(r"arrow.*(flight|azure|gcs|s3|/include/)|/tests/")
-
-
-def modules_of(name):
-    """Read from the disk, which is quicker than importing them. This system may lack `name`."""
-    if (spec := find_spec(name)) is None:
-        return
-    yield name
-    for folder in map(Path, spec.submodule_search_locations or ()):
-        for file in sorted([*folder.rglob("*.py"), *folder.rglob("*.so"), *folder.rglob("*.pyd")]):
-            parts = [name, *file.parent.relative_to(folder).parts, file.name.split(".")[0]]
-            if NOT_MODULES.isdisjoint(parts):
-                yield ".".join(parts).removesuffix(".__init__")
+WORK = Path(workpath)
+NOTICES = WORK / "Licences.txt"
 
 
 def icon():
-    """PyInstaller turns a PNG into the format of Windows or macOS."""
-    picture = Path(workpath, f"{NAME}.png")
+    """PyInstaller turns a PNG into the format of macOS."""
+    picture = WORK / f"{NAME}.png"
     assert QImageReader(str(DRAWING)).read().save(str(picture))
+    if sys.platform == "win32":
+        Image.open(picture).save(picture := picture.with_suffix(".ico"))
     return str(picture)
 
 
 def kernels():
     """Compiled for most processors, and not for this one. The app checks before it loads them."""
-    from xai_desktop.engine.trees.kernel_cache import SHIPPED, portable_cpu
+    from xai_desktop.engine.trees.kernel_cache import SHIPPED, cache_folder, portable_cpu
 
     if not (cpu := portable_cpu()):
         sys.exit("This processor is too old to compile the bundle's kernels. Build it on another.")
-    folder = Path(workpath, "kernels")
-    shutil.rmtree(folder, ignore_errors=True)
+    folder = WORK / "kernels"
     setting = {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(folder)}
     command = [sys.executable, "-m", "xai_desktop.engine.compiled.warming"]
     subprocess.run(command, cwd=ROOT, env=os.environ | setting, check=True)
-    return str(folder), str(SHIPPED.relative_to(ROOT))
+    place = SHIPPED.relative_to(ROOT)
+    made = filter(Path.is_file, (folder / cache_folder().name).rglob("*"))
+    return [(str(place / file.relative_to(folder)), str(file), "DATA") for file in made]
 
 
 def program(name, console):
-    picture = None if sys.platform == "linux" else icon()
+    own = {} if sys.platform == "linux" else {"icon": icon()}
+    if sys.platform == "win32":
+        own["version"] = windows.version_resource(TITLE, version(NAME), f"{name}.exe")
+    elif sys.platform == "darwin":
+        own["argv_emulation"] = True  # a double-clicked file comes as an event
+    first = [("modules_beside", str(HERE / "modules_beside.py"), "PYSOURCE")]
     return EXE(
-        archive, found.scripts, exclude_binaries=True, name=name, console=console, icon=picture
+        first, PYZ([]), found.scripts, exclude_binaries=True, name=name, console=console, **own
     )
 
 
-sys.path.insert(0, str(ROOT))
-standard = sorted(name for name in sys.stdlib_module_names - LEFT_OUT if name[0] != "_")
 found = Analysis(
     [str(HERE / "launcher.py")],
     pathex=[str(ROOT)],
     hookspath=[str(HERE / "hooks")],
-    hiddenimports=[name for top in (*WHOLE, *standard) for name in modules_of(top)],
+    hiddenimports=contents.hidden_imports(),
     datas=[
         (str(ROOT / "resources"), "xai_desktop/resources"),
-        kernels(),
-        *(file for package in WITH_DATA for file in hooks.collect_data_files(package)),
-        *hooks.copy_metadata(NAME, recursive=True),  # versions and licences
+        *(file for package in contents.WITH_DATA for file in hooks.collect_data_files(package)),
+        *sorted(hooks.copy_metadata(NAME, recursive=True)),
     ],
-    binaries=[file for package in WITH_BINARIES for file in hooks.collect_dynamic_libs(package)],
-    excludes=sorted(LEFT_OUT),
+    binaries=[file for name in contents.WITH_BINARIES for file in hooks.collect_dynamic_libs(name)],
+    # PyInstaller would add the last itself, and so find its earlier analysis outdated.
+    excludes=[*sorted(contents.LEFT_OUT), "__main__"],
     # Another Python imports the model host from these sources, and numba's cache reads its own.
     # python-docx finds its templates by way of "parts/..", so that folder must exist.
     module_collection_mode={
@@ -102,18 +83,42 @@ found = Analysis(
         "docx.parts": "pyz+py",
     },
 )
-archive = PYZ(found.pure)
+files = [file for file in (*found.binaries, *found.datas) if contents.is_used(file[0])]
+if sys.platform == "win32":
+    from bundling import windows
+
+    files = windows.with_one_runtime(files)
+
+sources = [
+    (place, source)
+    for place, source, kind in (*files, *found.pure, *found.scripts)
+    if kind != "SYMLINK" and source != "-"  # a package that is only a folder
+]
+NOTICES.write_text(notices(sources, WORK), "utf-8")
+files = [slimmed(*file, WORK / "slim") for file in files] + kernels()
+files.append(("modules.pyz", PYZ(found.pure).name, "DATA"))
+files.append((f"xai_desktop/resources/{NOTICES.name}", str(NOTICES), "DATA"))
 
 programs = [program(NAME, console=sys.platform != "darwin")]
 if sys.platform == "win32":  # there a program either has a console or cannot print
-    programs.append(program("XAI Desktop", console=False))
-files = [*found.binaries, *found.datas]
-files = [file for file in files if not UNUSED_FILES.search(Path(file[0]).as_posix())]
+    programs.append(program(TITLE, console=False))
+    files.append((f"{NAME}.ico", icon(), "DATA"))  # for the installer
 folder = COLLECT(*programs, files, name=NAME)
+shutil.copy(NOTICES, folder.name)
 
 if sys.platform == "darwin":
-    BUNDLE(folder, name="XAI Desktop.app", icon=icon())
+    documents = [
+        {
+            "CFBundleTypeName": kind.names["en"],
+            "CFBundleTypeExtensions": [kind.extension],
+            "CFBundleTypeRole": "Editor",
+            "LSHandlerRank": "Owner",
+        }
+        for kind in file_types()
+    ]
+    facts = {"CFBundleDocumentTypes": documents, "LSMinimumSystemVersion": "14.0"}
+    BUNDLE(folder, name=f"{TITLE}.app", icon=icon(), version=version(NAME), info_plist=facts)
 elif sys.platform == "linux":
     shutil.copy(DRAWING, Path(folder.name, f"{NAME}.svg"))
-    for name in (f"{NAME}.desktop", "add-to-menu.sh"):
+    for name in (f"{NAME}.desktop", f"{NAME}.xml", "add-to-menu.sh"):
         shutil.copy(HERE / name, folder.name)

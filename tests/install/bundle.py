@@ -3,7 +3,9 @@
 A copy runs from another folder, with an empty PATH, a new home and no network.
 """
 
+import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -11,10 +13,11 @@ import sys
 import tempfile
 import time
 from contextlib import chdir, contextmanager
+from importlib.metadata import distributions
 from itertools import product
 from pathlib import Path
 
-from tests.install import tour, user_files
+from tests.install import probe, tour, user_files
 
 # A user's .py model runs in the bundle's own Python, and so can work its window from within.
 WINDOW_MODEL = """
@@ -36,19 +39,32 @@ COLUMNS = ["age"]
 def predict(batch):
     return batch["age"] / 100
 """
+PROBE_MODEL = """
+import probe
+probe.write("inside.json")
+COLUMNS = ["age"]
+def predict(batch):
+    return batch["age"] / 100
+"""
+# Left out on purpose: these draw, build or test their library, or reach remote storage.
+NOT_BUNDLED = re.compile(
+    r"PIL\.(ImageTk|_imagingtk|_tkinter)|pandas\.plotting\._matplotlib|sklearn\._build_utils"
+    r"|pyarrow\._?(pyarrow_cpp_tests|flight|azurefs|gcsfs|s3fs)"
+)
 ROW = ("--trust", "--data", "people.csv", "--row", "0")
 STARTS = 5
+# These decide the last digits.
+BLAS = {name: value for name, value in os.environ.items() if re.search("_THREADS|^OPENBLAS_", name)}
 
 
 class Bundle:
     def __init__(self, folder, home):
         self.folder, self.home = folder, home
         self.environment = {"HOME": str(home), "PATH": "/nonexistent", "LANG": "C.UTF-8"}
-        # These decide the last digits.
-        blas = (name for name in os.environ if "_THREADS" in name or name.startswith("OPENBLAS_"))
-        self.environment |= {name: os.environ[name] for name in blas}
+        self.environment |= BLAS
         offline = [shutil.which("unshare"), "--net", "--map-root-user"]
         self.command = [*offline, str(folder / "xai-desktop")]
+        self.python = [sys.executable]  # the one that it was built from
 
     def attempt(self, *words):
         command = [*self.command, *words]
@@ -120,6 +136,38 @@ def lessons_and_reports(bundle):
     tour.assert_written("overview.pdf")
 
 
+def nothing_needed_was_cut(bundle):
+    shutil.copy(probe.__file__, ".")
+    Path("probing.py").write_text(PROBE_MODEL)
+    tour.explained(bundle.run, "--model", "probing.py", *ROW)
+    whole = [*bundle.python, "probe.py", "outside.json"]
+    subprocess.run(
+        whole, env=os.environ | {"LC_ALL": "C.UTF-8"}, check=True, capture_output=True, input=b""
+    )
+    inside, outside = (json.loads(Path(f"{at}side.json").read_text()) for at in ("in", "out"))
+    lost = set(outside.pop("modules")) - set(inside.pop("modules"))
+    assert not (lost := sorted(name for name in lost if not NOT_BUNDLED.match(name))), lost
+    assert len(outside["locales"]) > 1000
+    assert len(outside["qt"]["translations"]) > 20
+    for part, facts in outside.items():
+        assert inside[part] == facts, (part, inside[part], facts)
+
+
+def licence_notices(bundle):
+    """Every package, library and font in the folder is named."""
+    text = (bundle.folder / "Licences.txt").read_text("utf-8")
+    inner = bundle.folder / "_internal"
+    assert text == (inner / "xai_desktop/resources/Licences.txt").read_text("utf-8")
+    named = [f"{each.name} {each.version}\n====" for each in distributions(path=[str(inner)])]
+    files = (path for path in inner.rglob("*") if not path.is_symlink())
+    named += [path.name for path in files if re.search(r"\.(dll|[ot]tf)$|^lib.*\.so", path.name)]
+    named += ["PYTHON SOFTWARE FOUNDATION LICENSE", "GNU LESSER GENERAL PUBLIC LICENSE"]
+    named += ["SIL OPEN FONT LICENSE", "Phosphor", "\ncatboost ", "\npyinstaller "]
+    missing = [name for name in named if name not in text and not name.startswith("xai-desktop")]
+    assert len(named) > 100
+    assert not missing, missing
+
+
 def another_python(bundle):
     Path("own.py").write_text(OWN_PYTHON_MODEL)
     for model in ("own.py", "xgboost.joblib"):
@@ -154,6 +202,10 @@ def desktop_entries(bundle):
     for folder in (bundle.folder, data / "applications"):
         subprocess.run(["desktop-file-validate", folder / "xai-desktop.desktop"], check=True)
     assert list(data.glob("icons/**/xai-desktop.svg"))
+    openers = (data / "applications/mimeinfo.cache").read_text()
+    kinds = dict(re.findall(r"(?m)^\d+:(.*):\*(.*)", (data / "mime/globs2").read_text()))
+    assert sorted(kinds.values()) == sorted(user_files.OWN_TYPES)
+    assert all(f"{kind}=xai-desktop.desktop" in openers for kind in kinds)
 
 
 def seconds_to_window(bundle):
@@ -168,20 +220,28 @@ def seconds_to_explanation(bundle):
     return time.monotonic() - began
 
 
-def check(bundle):
-    steps = (first_start, desktop_entries, missing_torch, another_python, lessons_and_reports)
-    for step in (*steps, models_by_name, same_numbers):
-        step(bundle)
-        print("ok", step.__name__, flush=True)
-    for stop in (tour.exports, tour.branch, tour.own_files):
-        stop(bundle.run)
-        print("ok", stop.__name__, flush=True)
-    for step in (nothing_was_compiled, without_shipped_kernels):
-        step(bundle)
+def take(steps, subject):
+    for step in steps:
+        step(subject)
         print("ok", step.__name__, flush=True)
 
-    files = [path for path in bundle.folder.rglob("*") if path.is_file() and not path.is_symlink()]
+
+def check_features(bundle):
+    """On any system."""
+    take((first_start, licence_notices, nothing_needed_was_cut, lessons_and_reports), bundle)
+    take((tour.exports, tour.branch, tour.own_files), bundle.run)
+
+
+def print_size(folder):
+    files = [path for path in folder.rglob("*") if path.is_file() and not path.is_symlink()]
     print(f"Size: {sum(path.stat().st_size for path in files) / 1e6:,.0f} MB, {len(files):,} files")
+
+
+def check(bundle):
+    print_size(bundle.folder)
+    check_features(bundle)
+    take((desktop_entries, missing_torch, another_python, models_by_name, same_numbers), bundle)
+    take((nothing_was_compiled, without_shipped_kernels), bundle)
     for measure in (seconds_to_window, seconds_to_explanation):
         times = [measure(bundle) for _ in range(STARTS)]
         spread = f"{min(times):.2f} to {max(times):.2f} in {STARTS} starts"

@@ -1,0 +1,1 @@
+"""What xai-desktop.spec and the installer's build are made from."""
