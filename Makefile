@@ -4,7 +4,7 @@ BIN := .venv/bin
 # The newest peers need Python 3.12.
 BENCH_PYTHON ?= python3.12
 
-.PHONY: run test test-slow test-windows lint bundle bundle-check bench bench-networks screenshots messages
+.PHONY: run test test-slow test-windows lint lint-workflows bundle bundle-check installer installer-check bench bench-networks screenshots messages
 
 run test:
 	$(PYTHON) project.py $@ $(ARGS)
@@ -25,14 +25,29 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+lint-workflows:
+	micromamba create --yes --quiet --prefix ./.venv-actionlint --override-channels --channel conda-forge actionlint
+	.venv-actionlint/bin/actionlint
+
 bundle:
 	@EXTRA_PACKAGES=binutils sh scripts/system-packages.sh $(PYTHON)
 	$(PYTHON) project.py bundle
 
 # Tries the folder that `make bundle` built, and prints its size and start time.
 bundle-check:
-	@EXTRA_PACKAGES="desktop-file-utils xauth xdotool xvfb" sh scripts/system-packages.sh $(PYTHON)
+	@EXTRA_PACKAGES="desktop-file-utils shared-mime-info xauth xdotool xvfb" sh scripts/system-packages.sh $(PYTHON)
 	xvfb-run -a .venv-bundle/bin/python -m tests.install.bundle dist/xai-desktop
+
+# The Windows bundle, built under Wine, and then its installer.
+installer: .venv-windows-bundle/.tools .venv/.dev
+	xvfb-run -a sh packaging/windows/wine.sh .venv-windows-bundle python -m PyInstaller --noconfirm \
+		--log-level WARN --distpath dist/windows --workpath build/windows packaging/xai-desktop.spec
+	$(BIN)/python packaging/installer/build.py dist/windows/xai-desktop dist
+
+# Installs, uses, upgrades and uninstalls it under Wine. Screenshots go to build/installer-check.
+installer-check: .venv-windows-bundle/.tools .venv/.dev
+	xvfb-run -a -s "-screen 0 1366x768x24" $(BIN)/python -m tests.install.installer \
+		.venv-windows-bundle dist/xai-desktop-*-setup.exe build/installer-check
 
 # The figures of docs/performance.md. BENCHMARKS picks some, and RESUME=1 skips those that are done.
 .PHONY: bench-monkey
@@ -63,6 +78,11 @@ messages: .venv/.dev
 .venv-windows/.dev: packaging/windows/environment.sh pyproject.toml
 	EXTRA_PACKAGES="fonts-noto-core fonts-noto-cjk" PYTHON=$(PYTHON) \
 		sh packaging/windows/environment.sh .venv-windows dev
+	@touch $@
+
+.venv-windows-bundle/.tools: packaging/windows/environment.sh pyproject.toml
+	EXTRA_PACKAGES="fonts-noto-core fonts-noto-cjk nsis xdotool" PYTHON=$(PYTHON) \
+		sh packaging/windows/environment.sh .venv-windows-bundle bundle
 	@touch $@
 
 .venv/.screen: .venv/.dev
