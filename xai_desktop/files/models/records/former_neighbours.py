@@ -16,8 +16,9 @@ def _nearest(model: Any, X: Any, n_neighbors: Any = None, return_distance: bool 
         return ArgKmin.compute(rows, model._fit_X, count, return_distance=return_distance)
 
     def choose(distances: Any, _: int) -> Any:
-        # For doubles, numpy now has a way of its own for each kind of processor.
-        places = np.argpartition(distances.astype(np.longdouble), count - 1)[:, :count]
+        # For doubles, numpy now has a way of its own for each kind of processor. On Windows, long
+        # doubles are doubles.
+        places = np.argpartition(distances.astype(np.complex128), count - 1)[:, :count]
         chosen = np.take_along_axis(distances, places, axis=1)
         return np.sqrt(chosen) if squared else chosen, places
 
