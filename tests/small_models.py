@@ -1,6 +1,7 @@
 """A small table with a five-level category, and quick boosters to fit on it."""
 
 import copy
+from pathlib import Path
 
 import catboost
 import lightgbm
@@ -47,3 +48,12 @@ def lgb(kind=lightgbm.LGBMClassifier, **options):
 def cat(kind=catboost.CatBoostClassifier, **options):
     quick = {"iterations": 6, "depth": 3, "thread_count": 1, "cat_features": ["home"]}
     return kind(**{**quick, **options}, verbose=False, allow_writing_files=False)
+
+
+def save_booster(fitted, path, **keywords):
+    """In its library's own format. On Windows, LightGBM writes to no path that is not ASCII."""
+    booster = getattr(fitted, "booster_", fitted)
+    if hasattr(booster, "model_to_string"):
+        Path(path).write_bytes(booster.model_to_string().encode())
+    else:
+        booster.save_model(str(path), **keywords)

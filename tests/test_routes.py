@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import LabelEncoder, OneHotEncoder, OrdinalEncoder
 
 from tests.onnx_export import FloatTensorType, StringTensorType, to_onnx
-from tests.small_models import TABLE, TWO, cat, lgb, xgb
+from tests.small_models import TABLE, TWO, cat, lgb, save_booster, xgb
 from xai_desktop import Explainer, load_model, read_table
 from xai_desktop.cli import main
 from xai_desktop.engine.steps import finish, last
@@ -73,7 +73,7 @@ def xgboost(table, folder):
 
 def lightgbm(table, folder):
     coded = table.astype({"home": "category"})
-    (own := lgb().fit(coded, TWO)).booster_.save_model(folder / "model.txt")
+    save_booster(own := lgb().fit(coded, TWO), folder / "model.txt")
     return folder / "model.txt", own.predict_proba(coded)[:, 1]
 
 

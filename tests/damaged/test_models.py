@@ -14,14 +14,25 @@ from sklearn.pipeline import make_pipeline
 
 from tests.damage import check_damaged
 from tests.onnx_texts import word_network, write_tokenizer
-from tests.small_models import CODED, NUMBERS, TABLE, THREE, TWO, NeedsConsent, cat, lgb, xgb
+from tests.small_models import (
+    CODED,
+    NUMBERS,
+    TABLE,
+    THREE,
+    TWO,
+    NeedsConsent,
+    cat,
+    lgb,
+    save_booster,
+    xgb,
+)
 from xai_desktop import Explainer, XaiError, load_model
 
 
 def native(model, table, labels, **keywords):
     def save(path):
         fitted = model.fit(table, labels)
-        getattr(fitted, "booster_", fitted).save_model(str(path), **keywords)
+        save_booster(fitted, path, **keywords)
 
     return save
 

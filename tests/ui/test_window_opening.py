@@ -64,7 +64,7 @@ def test_one_click_on_an_example_gives_all_three_explanations(app, name):
 @pytest.mark.slow
 def test_the_command_exits_cleanly_while_its_model_hangs(files, tmp_path):
     stuck = tmp_path / "stuck"
-    script = f"import time\ndef predict(rows):\n    open({str(stuck)!r}, 'w')\n    time.sleep(999)"
+    script = f"import time\ndef predict(rows):\n    open({str(stuck)!a}, 'w')\n    time.sleep(999)"
     (tmp_path / "hang.py").write_text(script)
     command = [sys.executable, "-c", "import xai_desktop.cli as c; exit(c.main())", "--trust"]
     with subprocess.Popen([*command, tmp_path / "hang.py", files[1]]) as process:

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import xgboost
 
-from tests.small_models import NUMBERS, TABLE, THREE, TWO, cat, lgb, xgb
+from tests.small_models import NUMBERS, TABLE, THREE, TWO, cat, lgb, save_booster, xgb
 from xai_desktop import Explainer, XaiError, load_model
 from xai_desktop.engine.adapters import as_model
 
@@ -124,7 +124,7 @@ def test_lightgbm_with_an_ordered_category_of_whole_numbers(tmp_path, levels, de
     table.insert(1, "count", np.arange(len(table)) % 5)
     coded = table.astype({"home": pd.CategoricalDtype(levels, ordered=True)})
     fitted = lgb().fit(coded, TWO, categorical_feature=declared)
-    fitted.booster_.save_model(tmp_path / "m.txt")
+    save_booster(fitted, tmp_path / "m.txt")
     for model in (as_model(fitted), load_model(tmp_path / "m.txt")):
         check(model, table, fitted.predict_proba(coded))
 

@@ -37,6 +37,7 @@ from tests.small_models import (
     NeedsConsent,
     cat,
     lgb,
+    save_booster,
     xgb,
 )
 from xai_desktop import XaiError, load_model
@@ -117,8 +118,8 @@ def test_compressions_and_protocols(tmp_path, how):
 
 def save_natively(fitted, path):
     """Saved under the suffix that the library goes by, then renamed: content must decide."""
-    getattr(fitted, "booster_", fitted).save_model(str(path))
-    return path.rename(path.with_name("modèle 1.dat"))
+    save_booster(fitted, path)
+    return path.replace(path.with_name("modèle 1.dat"))
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from sklearn.linear_model import LogisticRegression
 
 from tests.platforms import is_alive
 from tests.real_data import pipeline, shared
-from tests.small_models import CODED, TABLE, TWO, NeedsConsent, cat, lgb, xgb
+from tests.small_models import CODED, TABLE, TWO, NeedsConsent, cat, lgb, save_booster, xgb
 from xai_desktop import XaiError, load_model
 from xai_desktop.files.models import ConsentNeeded, HostStopped, VersionMismatch, loading
 from xai_desktop.files.models.host import parent, wire
@@ -213,7 +213,7 @@ def test_hosted_models_answer_as_they_do_here(tmp_path, name):
     elif path.suffix == ".pkl":
         joblib.dump(fitted, path)
     else:
-        getattr(fitted, "booster_", fitted).save_model(str(path))
+        save_booster(fitted, path)
     here, there = (load_model(path, trust=True, python=python) for python in (None, sys.prefix))
     for field in ("name", "classes", "columns", "raw_units", "notices"):
         assert getattr(there, field) == getattr(here, field)

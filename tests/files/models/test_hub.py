@@ -100,7 +100,7 @@ def change_config(folder, **changes):
 
 
 def test_code_that_comes_with_a_model_never_runs(text_folder):
-    (text_folder / "own.py").write_text(f"open({str(text_folder / 'ran')!r}, 'w')")
+    (text_folder / "own.py").write_text(f"open({str(text_folder / 'ran')!a}, 'w')")
     own = {"AutoConfig": "own.Config", "AutoModelForSequenceClassification": "own.Network"}
     change_config(text_folder, auto_map=own)
     load_model(text_folder, trust=True)

@@ -132,8 +132,8 @@ def test_a_name_that_meant_something_else_is_found_out(tmp_path):
 def test_the_text_of_a_term_is_never_run(tmp_path):
     mark = tmp_path / "ran"
     results = smf.ols("cost ~ age", TRAIN).fit()
-    results.model.data.orig_exog.columns = ["Intercept", f"I(open({str(mark)!r}, 'w'))"]
-    results.model.data.formula = results.model.formula = f"cost ~ open({str(mark)!r}, 'w')"
+    results.model.data.orig_exog.columns = ["Intercept", f"I(open({str(mark)!a}, 'w'))"]
+    results.model.data.formula = results.model.formula = f"cost ~ open({str(mark)!a}, 'w')"
     (tmp_path / "m.pkl").write_bytes(pickle.dumps(results))
     with pytest.raises(OutsideMatrix, match="the term"):
         rebuilt(tmp_path / "m.pkl")

@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from tests.lending import bank
 from tests.lending.package.lender import NUMBERS, POLICY, HeadOffice, outcome, run, tidy
+from tests.small_models import save_booster
 from xai_desktop.examples.shared import shared_example
 from xai_desktop.lending.policy import example_policy
 from xai_desktop.lending.signing import trust
@@ -62,7 +63,7 @@ def lightgbm(office):
 
     inputs = office.table[[*NUMBERS, "home"]].astype({"home": "category"})
     model = fitted(LGBMClassifier(n_estimators=10, min_child_samples=5, verbose=-1), office, inputs)
-    saved(office, "model.txt", model.booster_.save_model)
+    saved(office, "model.txt", lambda path: save_booster(model, path))
 
 
 def catboost(office):

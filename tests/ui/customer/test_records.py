@@ -38,7 +38,7 @@ def test_a_saved_record_is_shown_with_no_model(app, tmp_path):
 @pytest.mark.slow
 def test_a_record_is_checked_only_with_consent_and_a_changed_model_is_told(app, tmp_path):
     ran, model = tmp_path / "ran", tmp_path / "risk.py"
-    model.write_text(f"open({str(ran)!r}, 'w')")
+    model.write_text(f"open({str(ran)!a}, 'w')")
     save_record(tmp_path / "r.xai", decision_record(bank.casework()), model=Location.of(str(model)))
     app.drop(tmp_path / "r.xai")
     app.until(lambda: app.window.built("customer"))

@@ -18,6 +18,7 @@ from tests.class_lessons import (
     rewrite,
 )
 from tests.onnx_texts import word_network, write_tokenizer
+from tests.small_models import save_booster
 from tests.small_pictures import speckled
 from xai_desktop import XaiError, paths
 from xai_desktop.files.classroom.archive import read_lesson, write_lesson
@@ -110,7 +111,7 @@ def test_a_row_with_an_endless_value(hand_out, tmp_path):
     rows.to_csv(table, index=False)
     inputs = rows[["debt", "age"]]
     own = LGBMClassifier(n_estimators=3, verbose=-1).fit(inputs, rows["result"] == "bad")
-    own.booster_.save_model(model := table.with_name("booster.txt"))
+    save_booster(own, model := table.with_name("booster.txt"))
     lesson, student, _ = hand_out(pairing_of([model, table]), {"row": 3})
     assert scores(lesson.steps[0], student) == pytest.approx(own.predict_proba(inputs)[3])
 

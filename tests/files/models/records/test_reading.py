@@ -117,7 +117,7 @@ def with_attribute(model, **attributes):
 @pytest.fixture
 def trace(tmp_path, monkeypatch):
     """A file that appears if the module `tracer` is so much as imported."""
-    (tmp_path / "tracer.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()\nrun = int")
+    (tmp_path / "tracer.py").write_text(f"open({str(tmp_path / 'ran')!a}, 'w').close()\nrun = int")
     monkeypatch.syspath_prepend(tmp_path)
     yield tmp_path / "ran"
     sys.modules.pop("tracer", None)
