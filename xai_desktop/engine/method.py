@@ -17,6 +17,7 @@ from xai_desktop.engine.agreement import (
     place_of,
 )
 from xai_desktop.engine.case import Case
+from xai_desktop.engine.input_settings import INPUT_WORDS
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.results import Attribution, Notice, Prediction, Result, rerun_error
 from xai_desktop.engine.settings import ALL_KINDS, Choice, settings_of
@@ -175,17 +176,19 @@ class Method(ABC):
         return [each.text for each in said] + [
             self._setting_text(key, value)
             for key, value in result.settings.items()
-            if value not in (None, ()) and key not in _SAID_ELSEWHERE
+            if value not in (None, (), []) and key not in _SAID_ELSEWHERE
         ]
 
     def _setting_text(self, key: str, value: object) -> str:
         """In English by its keyword. Any other language has only the form's words for it."""
-        controls = [each.control for each in settings_of(self.settings) if each.key == key]
-        if not controls or current_language() is ENGLISH:
+        words = INPUT_WORDS | {
+            each.key: (each.control.label, getattr(each.control, "choices", {}))
+            for each in settings_of(self.settings)
+        }
+        if key not in words or current_language() is ENGLISH:
             return f"{key} {cell(value)}"
-        choices = (each.choices.get(str(value)) for each in controls if isinstance(each, Choice))
-        shown = next(filter(None, choices), cell(value))
-        return tr("{label}: {value}", label=controls[0].label, value=shown)
+        label, choices = words[key]
+        return tr("{label}: {value}", label=label, value=choices.get(str(value), cell(value)))
 
     def _reruns(self, case: Case, seed: int, options: Mapping[str, Any]) -> Iterator[Attribution]:
         for each in count(seed):

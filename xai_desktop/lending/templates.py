@@ -26,6 +26,11 @@ from xai_desktop.paths import resource, user_folder
 ANY = "any"  # the language of a template whose words are all passages
 DRAFT = "DRAFT"
 _NEWEST = 2
+_SHIPPED_TITLES = (
+    Phrase("Plain letter"),
+    Phrase("EU explanation"),
+    Phrase("US adverse-action notice"),
+)
 _TEMPLATE, _LOGO, _SHIPPED = "template.toml", "logo.png", "shipped/"  # among a shelf's members
 _Language = Annotated[
     Text,
@@ -198,9 +203,10 @@ class TemplateShelf:
 
     def title(self, name: str) -> str:
         try:
-            return self.template(name).title
+            title = self.template(name).title
         except XaiError:  # choosing it tells what is wrong
             return Path(name).name
+        return next((each.text for each in _SHIPPED_TITLES if each.template == title), title)
 
     def logo(self, policy: Policy) -> Logo | None:
         if (path := policy.letter.logo) and path not in self._logos:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from xai_desktop.lending.decider import Decider
 from xai_desktop.lending.decision import Decision
 from xai_desktop.lending.policy import read_policy
 from xai_desktop.lending.preparation import prepare
+from xai_desktop.lending.screen_words import for_screen
 from xai_desktop.lessons import loans, reviews
 from xai_desktop.lessons.loans import COLUMNS
 from xai_desktop.lessons.scenes import (
@@ -122,12 +124,14 @@ def _decisions(seed: int) -> list[dict[str, Decision]]:
     customers = declined.sample(frac=1, random_state=seed)[list(COLUMNS.values())]
     found: list[dict[str, Decision]] = []
     for inputs in customers.to_dict("records"):
-        found.append(
-            {key: finish(each.application(inputs).decide()) for key, each in deciders.items()}
-        )
+        found.append({key: _shown(each, inputs) for key, each in deciders.items()})
         if len(found) >= _CUSTOMERS and any(map(_shifts, found)):
             break
     return sorted(found, key=lambda decisions: not _shifts(decisions))
+
+
+def _shown(decider: Decider, inputs: dict[Any, Any]) -> Decision:
+    return for_screen(finish(decider.application(inputs).decide()), decider.policy)
 
 
 def _first_reasons(decisions: dict[str, Decision]) -> list[str]:

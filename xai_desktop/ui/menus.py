@@ -147,7 +147,7 @@ class Menus(QMenuBar):
         self.file.addSeparator()
         self.check_table = add(tr("Check the &table…"), keys="Ctrl+I")
         self.preparation = add(tr("Check the preparatio&n…"), keys="Ctrl+Shift+I")
-        self.python = add(tr("Choose the model's &Python…"))
+        self.python = add(tr("Choose the &model's Python…"))
         self.file.addSeparator()
         self.save = add(tr("&Save"), keys="Ctrl+S")
         self.save_as = add(tr("Save &as…"), keys="Ctrl+Shift+S")

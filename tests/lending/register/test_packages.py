@@ -48,5 +48,5 @@ def test_a_package_is_kept_once_with_the_group_inside_it(tmp_path):
     assert inspected(register.path).fault.message.text == (
         "A part of entry 1 was changed or removed: package."
     )
-    with pytest.raises(XaiError, match="package is missing or was changed"):
+    with pytest.raises(XaiError, match=r"\(package\) is missing or was changed"):
         again.package(stamp.sha256)

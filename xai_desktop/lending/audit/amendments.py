@@ -8,7 +8,7 @@ from xai_desktop.messages import Phrase, tr
 from xai_desktop.wording import cell
 
 _PERSONAL = {
-    "name": Phrase("Name"),
+    "name": Phrase("Name", context="of a person"),
     "address": Phrase("Address"),
     "co_name": Phrase("Co-applicant"),
     "co_address": Phrase("Co-applicant's address"),

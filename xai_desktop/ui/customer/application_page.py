@@ -104,7 +104,7 @@ class ApplicationPage(QWidget):
         reference.setEnabled(not start)
         languages = details.letter_languages(policy)
         return {
-            "name": EntryField(tr("Name"), QLineEdit()),
+            "name": EntryField(tr("Name", context="of a person"), QLineEdit()),
             "reference": EntryField(
                 tr("Application ID"),
                 reference,

@@ -43,7 +43,7 @@ _MOST_SHOWN = 500
 _WIDEST_COLUMN, _WIDEST_FAULT = 220, 440
 _DETAILS = {
     "reference": Phrase("ID"),
-    "name": Phrase("Name"),
+    "name": Phrase("Name", context="of a person"),
     "co_name": Phrase("Co-applicant"),
     "date": Phrase("Date"),
     "language": Phrase("Language"),

@@ -107,7 +107,9 @@ class SearchPage(QWidget):
         self.field.addAction(icon("magnifying-glass"), QLineEdit.ActionPosition.LeadingPosition)
         self.results.setAccessibleName(tr("Customers found"))
         self.results.setRootIsDecorated(False)
-        self.results.setHeaderLabels([tr("Name"), tr("ID"), tr("Where it stands")])
+        self.results.setHeaderLabels(
+            [tr("Name", context="of a person"), tr("ID"), tr("Where it stands")]
+        )
         self.results.setFont(font("body", 1.05))
         header = self.results.header()
         header.setStretchLastSection(False)

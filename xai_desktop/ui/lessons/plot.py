@@ -46,7 +46,7 @@ class _Ruler:
 
 
 def _power(exponent: int) -> str:
-    return f"{10**exponent}" if exponent < 4 else "10" + str(exponent).translate(_RAISED)
+    return number(10**exponent) if exponent < 4 else "10" + str(exponent).translate(_RAISED)
 
 
 class PlotChart(DraggedChart):

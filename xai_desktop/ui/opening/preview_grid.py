@@ -18,7 +18,7 @@ from xai_desktop.wording import MISSING, plain
 
 ROLES: dict[Role, Phrase] = {
     "input": Phrase("Input"),
-    "outcome": Phrase("Outcome"),
+    "outcome": Phrase("Outcome", context="the column that a model predicts"),
     "id": Phrase("ID"),
     "ignore": Phrase("Ignore"),
 }

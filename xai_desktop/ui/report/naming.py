@@ -116,7 +116,10 @@ def facts_of(dossier: Dossier) -> Iterator[Fact]:
     """What saved work does not say of a model with its data."""
     pairing, model, opening = dossier.pairing, dossier.pairing.model, dossier.work.origin.opening
     yield tr("Rows"), whole(len(pairing.table))
-    yield tr("Outcome"), tr("None") if pairing.outcome is None else str(pairing.outcome)
+    yield (
+        tr("Outcome", context="the column that a model predicts"),
+        tr("None") if pairing.outcome is None else str(pairing.outcome),
+    )
     for name, key in ((tr("Read with"), "options"), (tr("Renamed"), "mapping")):
         yield name, json.dumps(opening[key], ensure_ascii=False) if opening.get(key) else ""
     yield tr("Set aside"), listing(sorted(pairing.source.set_aside), 100)

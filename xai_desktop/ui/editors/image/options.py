@@ -6,28 +6,16 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
+from xai_desktop.engine.input_settings import FILL_NAMES, SPLIT_NAMES
 from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.editors.image.painter import slider
 from xai_desktop.ui.theme import GRID, font
 from xai_desktop.ui.widgets import Label, Popover, button, row, tooltip
 
-_METHODS = {
-    "slic": Phrase("Compact", context="regions"),
-    "quickshift": Phrase("By colour"),
-    "felzenszwalb": Phrase("By edges"),
-    "grid": Phrase("Grid"),
-}
 _ABOUT_METHODS = (
     "How the picture is split: into compact patches (SLIC), by colour (quickshift), along edges "
     "(Felzenszwalb) or into squares. Changing it clears the paint."
 )
-_FILLS = {
-    "grey": Phrase("Grey"),
-    "black": Phrase("Black"),
-    "mean": Phrase("Mean colour"),
-    "blur": Phrase("Blur"),
-    "picture": Phrase("A picture…"),
-}
 _LEAST_DETAIL, _MOST_DETAIL = 4, 200
 
 
@@ -38,8 +26,8 @@ class Options(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._gesture: Hashable = None
-        self.method = _menu(tr(_ABOUT_METHODS), _METHODS)
-        self.fill = _menu(tr("What the model is shown in place of a hidden region."), _FILLS)
+        self.method = _menu(tr(_ABOUT_METHODS), SPLIT_NAMES)
+        self.fill = _menu(tr("What the model is shown in place of a hidden region."), FILL_NAMES)
         self.detail = slider(tr("Number of regions"), _LEAST_DETAIL, _MOST_DETAIL, _LEAST_DETAIL)
         self.count = Label("", "small", "muted")
         self.count.setMinimumWidth(22)

@@ -7,12 +7,13 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
+from xai_desktop.engine.input_settings import TEXT_CONTROLS
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.neighborhoods.words import Span
 from xai_desktop.engine.results import Attribution, Part, Result
 from xai_desktop.engine.rules import AnchorResult
-from xai_desktop.engine.settings import Choice, Setting
+from xai_desktop.engine.settings import Setting
 from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.charts.labels import Amounts, weighing_methods
 from xai_desktop.ui.editors.text.export import ShadedText
@@ -77,37 +78,7 @@ _FACES = {
 }
 _OPPOSITES = {"remove": "restore", "hold": "release", "join": "unjoin", "open": "close"}
 _SHORT = {"integrated_gradients": Phrase("Gradients")}
-_PLACEHOLDERS = ("UNK", "[UNK]", "[MASK]", "<unk>", "<mask>")
-_CONTROLS = {
-    "unit": Choice(
-        Phrase("Explain by"),
-        Phrase("Automatic explains a long document by sentence, and any other text by word."),
-        {"auto": Phrase("Automatic"), "word": Phrase("Word"), "sentence": Phrase("Sentence")},
-    ),
-    "repeats": Choice(
-        Phrase("Repeated words"),
-        Phrase("Whether the copies of a word are weighed, removed and held together."),
-        {"each": Phrase("Count each by itself"), "together": Phrase("Count as one")},
-    ),
-    "punctuation": Choice(
-        Phrase("Punctuation"),
-        Phrase(
-            "Automatic weighs marks such as “!” or “:)” only where they alone give the prediction."
-        ),
-        {
-            "auto": Phrase("Automatic"),
-            "split": Phrase("Is weighed like words"),
-            "keep": Phrase("Is never removed"),
-        },
-    ),
-    "placeholder": Choice(
-        Phrase("A removed word"),
-        Phrase("A placeholder keeps the other words in their places, which some models need."),
-        {"": Phrase("Is left out")}
-        | {word: Phrase("Becomes {placeholder}", placeholder=word) for word in _PLACEHOLDERS},
-    ),
-}
-_SETTINGS = tuple(Setting(key, None, control, False) for key, control in _CONTROLS.items())
+_SETTINGS = tuple(Setting(key, None, control, False) for key, control in TEXT_CONTROLS.items())
 
 
 class WordPicker(QWidget):

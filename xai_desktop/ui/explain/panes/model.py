@@ -77,7 +77,10 @@ class ModelPane(Card):
             lambda: workspace.opener.set_outcome(self.outcome.currentData())
         )
         self._outcome_line = QWidget()
-        line = row(Label(tr("Outcome"), "small", "muted"), self.outcome)
+        line = row(
+            Label(tr("Outcome", context="the column that a model predicts"), "small", "muted"),
+            self.outcome,
+        )
         line.setStretch(1, 1)
         self._outcome_line.setLayout(line)
         self.body.addLayout(column(self.name, self.score, self._interval, self.cutoff, spacing=2))

@@ -94,7 +94,13 @@ class Confusion(OverviewChart):
         names, matrix = _occurring(quality, cutoff)
         counts = zip(names, matrix.tolist(), strict=True)
         rows = [[tr("Really {label}", label=name), *map(whole, row)] for name, row in counts]
-        return [[tr("Outcome"), *(tr("Predicted {label}", label=name) for name in names)], *rows]
+        return [
+            [
+                tr("Outcome", context="the column that a model predicts"),
+                *(tr("Predicted {label}", label=name) for name in names),
+            ],
+            *rows,
+        ]
 
     def lay_out(self, canvas: Canvas, area: QRectF) -> None:
         quality, cutoff = self.result

@@ -78,7 +78,7 @@ def _largest(inquiry: Inquiry) -> Iterator[Display]:
     if model.classes is None:
         sizes = np.abs(cohort.score - cohort.truth)
         titles = [
-            Header(Phrase("Outcome"), "number"),
+            Header(Phrase("Outcome", context="the column that a model predicts"), "number"),
             Header(Phrase("Prediction"), "number"),
             Header(Phrase("Prediction − outcome"), "signed"),
         ]
@@ -87,7 +87,7 @@ def _largest(inquiry: Inquiry) -> Iterator[Display]:
         sizes = np.where(mistakes_of(cohort), own.max() - own + 1, 0.0)
         notation: Notation = "percent" if model.units == "probability" else "number"
         titles = [
-            Header(Phrase("Outcome")),
+            Header(Phrase("Outcome", context="the column that a model predicts")),
             Header(Phrase("Predicted")),
             Header(Phrase("Score of the outcome"), notation),
         ]
