@@ -1,9 +1,7 @@
 """Works any control with the mouse or keys, knowing nothing of what it is for."""
 
-import re
-
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -13,23 +11,28 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLineEdit,
     QMenu,
-    QWidget,
+    QPlainTextEdit,
+    QTextEdit,
 )
 from shiboken6 import isValid
 
+from tests.ui.monkey.sights import on_view
+
 Key, Modifier, LEFT = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton.LeftButton
 
-# These would reach beyond the window: the network, a printer, or another program.
-_OUTSIDE = re.compile(r"hugging face|download|install|python|print|quit|full screen|language", re.I)
-_TYPED = ("", "0", "7", "42", "-3", "2.5", "1e3", "1,200", "abc", "not good", "<b>x</b>", "=1+1")
+_TYPED = (
+    *("", "0", "7", "42", "-3", "2.5", "0,5", "1e3", "1,200", "1.200,5", "2021-03-01"),
+    *("abc", "not good", "<b>x</b>", "=1+1", "{0}", "C-7001", "debt > 40", "[Age] / 0"),
+)
 _KEYS = (
     *(Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_Home, Key.Key_End),
     *(Key.Key_PageDown, Key.Key_PageUp, Key.Key_Delete, Key.Key_Backspace, Key.Key_Tab),
+    *(Key.Key_Return, Key.Key_Space),
 )
 
 
-def is_inside(text):
-    return not _OUTSIDE.search(text.replace("&", ""))
+def on_top():
+    return QApplication.activePopupWidget() or QApplication.activeModalWidget()
 
 
 def name_of(widget):
@@ -41,20 +44,21 @@ def usable(scope):
     """What a user could put the pointer on."""
     return [
         widget
-        for widget in scope.findChildren(QWidget)
-        if widget.isVisible()
-        and widget.isEnabled()
+        for widget in on_view(scope)[1:]
+        if widget.isEnabled()
         and (widget.focusPolicy() != Qt.FocusPolicy.NoFocus or isinstance(widget, QAbstractButton))
-        and widget.window() is scope.window()
         and not widget.visibleRegion().isEmpty()
-        and is_inside(name_of(widget))
     ]
+
+
+def primary_button(dialog):
+    return next((each for each in usable(dialog) if each.property("kind") == "primary"), None)
 
 
 def commands(menu):
     """The enabled actions of a menu and of its submenus."""
     for action in menu.actions():
-        if action.isEnabled() and action.isVisible() and is_inside(action.text()):
+        if action.isEnabled() and action.isVisible():
             if submenu := QMenu.menuInAction(action):
                 yield from commands(submenu)
             elif not action.isSeparator():
@@ -63,15 +67,23 @@ def commands(menu):
 
 def work(widget, random):
     if isinstance(widget, QAbstractButton):
-        QTest.mouseClick(widget, LEFT, pos=QPoint(8, widget.height() // 2))
+        click(widget)
     elif isinstance(widget, QComboBox) and not widget.isEditable():
         press(widget, random.choice((Key.Key_Up, Key.Key_Down, Key.Key_Home, Key.Key_End)))
     elif isinstance(widget, QLineEdit | QAbstractSpinBox | QComboBox):
         type_into(widget, random)
     elif random.random() < 0.25:
         press(widget, random.choice(_KEYS), random.choice((None, None, Modifier.ShiftModifier)))
+    elif isinstance(widget, QTextEdit | QPlainTextEdit) and random.random() < 0.5:
+        QTest.keyClicks(widget, random.choice(_TYPED))
     else:
-        random.choice((drag, drag, drag, scroll))(widget, random)
+        random.choice((*[drag] * 6, scroll, scroll, hover, double_click, right_click))(
+            widget, random
+        )
+
+
+def click(button):
+    QTest.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
 
 
 def press(widget, key, modifier=None):
@@ -83,8 +95,8 @@ def type_into(widget, random):
     press(widget, Key.Key_A, Modifier.ControlModifier)
     QTest.keyClick(widget, Key.Key_Delete)
     QTest.keyClicks(widget, random.choice(_TYPED))
-    if random.random() < 0.5:
-        QTest.keyClick(widget, Key.Key_Tab)
+    if random.random() < 0.6:
+        QTest.keyClick(widget, random.choice((Key.Key_Tab, Key.Key_Tab, Key.Key_Return)))
 
 
 def drag(widget, random):
@@ -106,6 +118,29 @@ def scroll(widget, random):
     at, turn = QPointF(_point(surface, random)), QPoint(0, random.choice((-360, -120, 120, 360)))
     how = (Qt.MouseButton.NoButton, Modifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False)
     QApplication.sendEvent(surface, QWheelEvent(at, surface.mapToGlobal(at), QPoint(), turn, *how))
+
+
+def hover(widget, random):
+    surface, none = _surface(widget), Qt.MouseButton.NoButton
+    at = _point(surface, random)
+    there = surface.mapToGlobal(at)
+    move = QMouseEvent(QEvent.Type.MouseMove, at, there, none, none, Modifier.NoModifier)
+    QApplication.sendEvent(surface, move)
+    QApplication.sendEvent(surface, QHelpEvent(QEvent.Type.ToolTip, at, there))
+
+
+def double_click(widget, random):
+    surface = _surface(widget)
+    at = _point(surface, random)
+    for gesture in (QTest.mouseClick, QTest.mouseDClick, QTest.mouseRelease):
+        if isValid(surface):
+            gesture(surface, LEFT, pos=at)
+
+
+def right_click(widget, random):
+    surface = _surface(widget)
+    at, reason = _point(surface, random), QContextMenuEvent.Reason.Mouse
+    QApplication.sendEvent(surface, QContextMenuEvent(reason, at, surface.mapToGlobal(at)))
 
 
 def _surface(widget):
