@@ -141,7 +141,10 @@ def main():
     faulthandler.enable()
     warnings = Counter()
     qInstallMessageHandler(lambda _kind, _place, text: warnings.update([text[:80]]))
-    with tempfile.TemporaryDirectory() as folder, open(f"{folder}/trail.txt", "w", encoding="utf-8") as trail:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        open(f"{folder}/trail.txt", "w", encoding="utf-8") as trail,
+    ):
         print(f"After a crash, the actions are in {trail.name}")
         os.environ["XAI_DESKTOP_HOME"] = f"{folder}/home"
         (files := Path(folder, "files")).mkdir()

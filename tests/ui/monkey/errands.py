@@ -12,7 +12,7 @@ from xai_desktop.lessons import LESSONS
 from xai_desktop.messages import tr
 from xai_desktop.ui.customer.policy_page import TABS as POLICY_TABS
 from xai_desktop.workspace.exhibits.topics import TOPICS
-from xai_desktop.workspace.opening import Pieces, advance
+from xai_desktop.workspace.images.pairing import images_from_files
 from xai_desktop.workspace.state import Source
 
 ERRANDS = {}  # each with the names of the pages that it leads to
@@ -59,8 +59,8 @@ def network(monkey):
 def gradients(monkey):
     """Only PyTorch's files have both, and each would start a process that imports it."""
     monkey.leave_package()
-    pieces = Pieces(Source(model="hues.onnx"), hue_network())
-    monkey.window.workspace.begin(advance(pieces.with_files([str(*monkey.shelf.photo)]))[1])
+    source = Source(data=str(*monkey.shelf.photo))
+    monkey.window.workspace.begin(images_from_files(source, hue_network()))
     view = monkey.show("explain")
     for pane in monkey.shuffled([*view.gradient_panes.values()]):
         view.expand(pane, True)
