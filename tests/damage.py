@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 
 from xai_desktop import XaiError
 
+TIMES = int(os.environ.get("DAMAGE_TIMES", "1"))
 _NUMBERS = (-1, -7, 0, 1, 2, 3, 5, 99, 70_000, 2**31 - 1, 2**32, 10**20, 0.5, 1e308)
 _ODD_NUMBERS = (*_NUMBERS, math.nan, math.inf, -math.inf)
 _ODD_VALUES = (None, True, "", "x", "\0", "{x}", "1", [], [[]], [None], ["x"], {}, {"x": 1})
@@ -33,7 +34,7 @@ def check_damaged(path, content, use, examples=30, reseal=None):
     path.write_bytes(content)
     use(path)
 
-    @settings(max_examples=examples * int(os.environ.get("DAMAGE_TIMES", "1")))
+    @settings(max_examples=examples * TIMES)
     @given(st.randoms(use_true_random=True))
     def check(random):
         copy, how = damaged(content, random, reseal)

@@ -17,7 +17,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import SVC
 
-from tests.damage import check_damaged
+from tests.damage import TIMES, check_damaged
 from tests.files.models.records.inputs import answer, trials
 from tests.files.models.records.matrix import ARCHIVES, files_of, records_in, truth_of
 from tests.small_models import NUMBERS, THREE
@@ -91,7 +91,7 @@ def check_changed(path, archive, name, monkeypatch, times):
     """Damage to bytes seldom leaves a sound pickle with a wrong part. This always does."""
     path.write_bytes(files_of(archive)[name])
     chance, use = random.Random(zlib.crc32(name.encode())), user_of(archive, name)
-    for _ in range(times):
+    for _ in range(times * TIMES):
         held = read_records(path)
         record = chance.choice([each for each in records_in(held) if each.state])
         if isinstance(record.state, tuple):

@@ -10,6 +10,7 @@ from tests.damage import check_damaged
 from xai_desktop.engine.data.roles import guess_roles
 from xai_desktop.engine.data.schema import Schema
 from xai_desktop.files.tables import import_table
+from xai_desktop.workspace.text.notes import read_note
 
 TABLE = pd.DataFrame(
     {
@@ -66,3 +67,12 @@ def use(path):
 @pytest.mark.parametrize("name", FILES)
 def test_a_table(tmp_path, name):
     check_damaged(tmp_path / name, FILES[name](), use, examples=8)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_note(tmp_path, encoding):
+    def read(path):
+        read_note(str(path)).encode()  # no half of a character is left in it
+
+    text = "Die Suppe war nicht übel.\nDer Kaffee war heiß, und süß."
+    check_damaged(tmp_path / "note.txt", text.encode(encoding), read, examples=8)
