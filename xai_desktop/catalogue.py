@@ -64,8 +64,11 @@ def localize(english: str, context: str = "") -> str:
 
 
 def localize_plural(singular: str, plural: str, count: int) -> str:
-    found = current_language().catalogue.ngettext(singular, plural, count)
     english = (singular, plural)[count != 1]
+    try:
+        found = current_language().catalogue.ngettext(singular, plural, count)
+    except ZeroDivisionError:  # in the file's own rule for plurals
+        return english
     return found if found == english or fits(found, singular, plural) else english
 
 
@@ -92,4 +95,4 @@ def fits(translation: str, singular: str, plural: str) -> bool:
     except ValueError:
         return False
     needed = {field for field in one & many if singular == plural or field[0] != "count"}
-    return needed <= given <= one | many
+    return bool(translation.strip()) and needed <= given <= one | many

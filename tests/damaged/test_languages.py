@@ -61,3 +61,12 @@ def speak(_):
 def test_a_catalogue(text):
     paths.user_languages().mkdir()
     check_damaged(paths.user_languages() / "pl.po", text.encode(), speak, examples=60)
+
+
+@pytest.mark.parametrize(("old", "new"), [("n%10>=2", "n%0>=2"), ("{count:,} wiersze", " ")])
+def test_a_plural_that_is_of_no_use_is_in_english(old, new):
+    paths.user_languages().mkdir()
+    (paths.user_languages() / "pl.po").write_text(CATALOGUE.replace(old, new), "utf-8")
+    use_language(["pl"])
+    rows = [tr(("{count:,} row", "{count:,} rows"), count=count) for count in (1, 2)]
+    assert rows == ["1 wiersz", "2 rows"]

@@ -76,6 +76,7 @@ def test_the_policy_last_used():
     first.keep(POLICY, user_folder() / "policy.toml", POLICY)
     workspace.wait()
     workspace.close()
+    workspace.scheduler.release(5)
     (path,) = user_folder().glob("policy-*.json")
 
     def recall(_):
