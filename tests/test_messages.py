@@ -173,6 +173,25 @@ def test_a_bad_template_is_a_value_error(template):
         str(Message("code", template, x=1.5))
 
 
+@pytest.mark.parametrize("translation", ["比较{one}和{two}的值", "比较 {one} 和 {two} 的值"])
+@pytest.mark.parametrize(
+    ("one", "two", "expected"),
+    [
+        ("LIME", "SHAP", "比较 LIME 和 SHAP 的值"),
+        ("年龄", "收入", "比较年龄和收入的值"),
+        ("−3", "12.5%", "比较 −3 和 12.5% 的值"),
+        ("“Age”", "2021年3月1日", "比较“Age”和 2021年3月1日的值"),
+        ("年 龄x", "A型", "比较年 龄x 和 A型的值"),
+    ],
+)
+def test_chinese_is_spaced_by_what_its_fields_hold(translation, one, two, expected):
+    message = Phrase("Compare {one} {two}", one=one, two=two)
+    install("zh", {message.template: translation})
+    assert message.text == expected
+    install("zh", {})
+    assert message.text == f"Compare {one} {two}"
+
+
 def test_braces_in_a_value_stay_text():
     assert str(XaiError("No “{name}”.", name="{name} {0}")) == "No “{name} {0}”."
 

@@ -12,7 +12,8 @@ from pathlib import PurePath
 from string import Formatter
 from typing import Any
 
-from xai_desktop.catalogue import localize, localize_digits, localize_plural
+from xai_desktop.catalogue import current_language, localize, localize_digits, localize_plural
+from xai_desktop.spacing import spaced
 
 # Templates are also read from files, so a field has only these formats, and no wide padding.
 _PYTHON_FORMAT = re.compile(r"\+?(0?\d)?,?(\.\d{1,3})?[defg%]?")
@@ -54,18 +55,18 @@ class Message:
     def _filled(self, template: str) -> str:
         if not self.values:
             return template
-        text = ""
+        pieces = [""]  # words and values, by turns
         for words, name, how, conversion in Formatter().parse(template):
-            text += words
+            pieces[-1] += words
             if name is None:
                 continue
             if conversion or name not in self.values:
                 raise ValueError(f"A message has no value for its field “{name:.40}”.")
             try:
-                text += _formatted(self.values[name], how or "")
+                pieces += _formatted(self.values[name], how or ""), ""
             except (TypeError, ValueError, ArithmeticError, AttributeError) as error:
                 raise ValueError(f"A message's “{name:.40}” does not fit its format.") from error
-        return text
+        return "".join(spaced(pieces) if current_language().tag.startswith("zh") else pieces)
 
     def to_dict(self) -> dict[str, str]:
         return {"code": self.code, "text": self.text}

@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, TextIO
 
-from xai_desktop.cli.printing import IN_DOUBT, columns_of, inert, padded, print_note
+from xai_desktop.cli.printing import IN_DOUBT, inert, padded, print_note
 from xai_desktop.cli.reporting import check_report_path, write_report
 from xai_desktop.cli.sources import input_files
 from xai_desktop.engine.choices import Choices
@@ -15,6 +15,7 @@ from xai_desktop.engine.validation.cohort import event_name
 from xai_desktop.errors import XaiError
 from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.messages import Message, tr
+from xai_desktop.spacing import columns_of
 from xai_desktop.workspace.exhibits.catalog import EXHIBITS
 from xai_desktop.workspace.exhibits.display import Display
 from xai_desktop.workspace.exhibits.exhibit import Exhibit

@@ -6,6 +6,7 @@ import unicodedata
 from xai_desktop.engine.methods import METHODS
 from xai_desktop.engine.results import Prediction, Result
 from xai_desktop.messages import Message, Phrase, tr
+from xai_desktop.spacing import columns_of
 from xai_desktop.wording import score
 
 IN_DOUBT = Phrase("IN DOUBT: the model may be fed wrongly. `xai-desktop score` says why.")
@@ -28,11 +29,6 @@ def print_note(note: Message | str) -> None:
 
 def padded(text: str, width: int) -> str:
     return text + " " * (width - columns_of(text))
-
-
-def columns_of(text: str) -> int:
-    """In a terminal, where a Chinese character takes two."""
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
 
 
 def inert(line: str) -> str:

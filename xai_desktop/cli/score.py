@@ -9,7 +9,7 @@ from typing import Any, TextIO
 import numpy as np
 import pandas as pd
 
-from xai_desktop.cli.printing import columns_of, inert, padded, print_note
+from xai_desktop.cli.printing import inert, padded, print_note
 from xai_desktop.cli.sources import input_files, open_workspace
 from xai_desktop.engine.arrays import Floats
 from xai_desktop.engine.feeding.verdict import Feeding
@@ -19,6 +19,7 @@ from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.files.export import check_export, write_table
 from xai_desktop.files.preparations import write_preparation
 from xai_desktop.messages import Phrase, tr
+from xai_desktop.spacing import columns_of
 from xai_desktop.wording import cell_key, plain
 from xai_desktop.workspace import analyses
 from xai_desktop.workspace.pairing import Pairing

@@ -1,12 +1,12 @@
 """An exhibit as a part of a report, and as a sheet."""
 
 from collections.abc import Iterator, Sequence
-from unicodedata import east_asian_width
 
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.engine.results import doubt_in
 from xai_desktop.files.export import Percentage, Worktable
 from xai_desktop.messages import Message, Phrase, joined, tr
+from xai_desktop.spacing import columns_of
 from xai_desktop.ui.charts.exhibits.chart import ExhibitChart
 from xai_desktop.ui.documents.manuscript import (
     Element,
@@ -96,8 +96,8 @@ def _text_table(table: DataTable, caption: str, most: int) -> TextTable:
     def shares(stacked: bool, whole_titles: bool) -> list[float]:
         """In characters. An interval stands beside its figure or, if room is short, below it."""
         combined = max if stacked else sum
-        titles = (_width(title) if whole_titles else _folded(title) for title in head)
-        cells = (max(combined(map(_width, pair)) + 2 for pair in column) for column in columns)
+        titles = (columns_of(title) if whole_titles else _folded(title) for title in head)
+        cells = (max(combined(map(columns_of, pair)) + 2 for pair in column) for column in columns)
         return [2 + min(_WIDEST_TEXT, max(each)) for each in zip(titles, cells, strict=True)]
 
     stacked = sum(shares(False, False)) > _WIDEST_LINE
@@ -109,12 +109,7 @@ def _text_table(table: DataTable, caption: str, most: int) -> TextTable:
 
 def _folded(title: str) -> int:
     """Its width on two lines, or more if it is long."""
-    return max(min(_width(title) // 2, _WIDEST_TITLE), *map(len, title.split() or [""]))
-
-
-def _width(text: str) -> int:
-    """A Chinese character takes the room of two letters."""
-    return sum(1 + (east_asian_width(each) in "WF") for each in text)
+    return max(min(columns_of(title) // 2, _WIDEST_TITLE), *map(len, title.split() or [""]))
 
 
 def _is_number(value: Value) -> bool:

@@ -1,7 +1,6 @@
 """Users' text, shown as text: never as markup, a shortcut or a change of direction."""
 
 import html
-import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -9,6 +8,7 @@ from PySide6.QtCore import QEvent, QSize, Qt, QTextBoundaryFinder
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QToolTip, QWidget
 
+from xai_desktop.spacing import columns_of
 from xai_desktop.ui.theme import Role, Tone, font, restyle
 
 _TOOLTIP_COLUMNS = 64
@@ -30,15 +30,11 @@ def _wrapped(text: str) -> Iterator[str]:
         word, start = units[2 * start : 2 * end].decode("utf-16-le"), end
         for at in range(0, len(word), _TOOLTIP_COLUMNS):
             piece = word[at : at + _TOOLTIP_COLUMNS]
-            if line and _columns((line + piece).rstrip()) > _TOOLTIP_COLUMNS:
+            if line and columns_of((line + piece).rstrip()) > _TOOLTIP_COLUMNS:
                 yield line.rstrip()
                 line = ""
             line += piece
     yield line.rstrip()
-
-
-def _columns(text: str) -> int:
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
 
 
 def no_mnemonic(text: str) -> str:
