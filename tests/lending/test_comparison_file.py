@@ -88,7 +88,8 @@ def test_one_key_is_set_and_nothing_else(text):
 
 def test_a_moved_policy_keeps_its_logo(tmp_path):
     text, target = f'{LEAST}letter.logo = "logo.png"', tmp_path / "new.toml"
-    target.write_text(moved_text(text, tmp_path / "old" / "p.toml", target, tmp_path / "g.json"))
+    moved = moved_text(text, tmp_path / "old" / "p.toml", target, tmp_path / "g.json")
+    target.write_text(moved, "utf-8")
     policy = read_policy(target)
     assert policy.letter.logo == str(tmp_path / "old" / "logo.png")
     assert policy.comparison == str(tmp_path / "g.json")

@@ -12,6 +12,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from tests.lending.register.branch import LOGO, filled, inspected, sql, work
+from tests.platforms import WINDOWS
 from xai_desktop.errors import XaiError
 from xai_desktop.lending.register import adding
 from xai_desktop.lending.register.store import CaseMovedOnError, Register, kind_of
@@ -20,7 +21,7 @@ from xai_desktop.paths import user_folder
 
 @pytest.fixture
 def path(tmp_path):
-    return tmp_path / "a register #1?%20é.sqlite"
+    return tmp_path / "a register #1?%20é.sqlite".replace("?", "&" if WINDOWS else "?")
 
 
 @pytest.fixture

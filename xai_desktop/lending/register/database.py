@@ -118,7 +118,11 @@ def require_register(db: sqlite3.Connection, path: Path) -> None:
 
 def _require_tables(db: sqlite3.Connection, path: Path) -> None:
     require_register(db, path)
-    found = db.execute("SELECT sql FROM sqlite_master WHERE sql NOTNULL AND name != 'sqlite_stat1'")
+    # ANALYZE adds the first, and in some builds of SQLite both.
+    statistics = "('sqlite_stat1', 'sqlite_stat4')"
+    found = db.execute(
+        f"SELECT sql FROM sqlite_master WHERE sql NOTNULL AND name NOT IN {statistics}"
+    )
     if {sql for (sql,) in found} != set(SCHEMA):
         raise damaged(path)
 
