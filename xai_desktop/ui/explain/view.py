@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from PySide6.QtGui import QActionGroup, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu
 
 from xai_desktop.engine.feeding.outcomes import truth_of
 from xai_desktop.engine.methods import METHODS
-from xai_desktop.engine.results import DOUBTFUL, ClassWords, Part, Result
+from xai_desktop.engine.results import DOUBTFUL, Part, Result
 from xai_desktop.engine.summary import summarise
 from xai_desktop.messages import tr
 from xai_desktop.ui.explain.layout import Columns
@@ -25,8 +25,10 @@ from xai_desktop.ui.explain.panes.top_classes import (
     MANY_CLASSES,
     TopClasses,
     brief_words,
+    briefly,
 )
 from xai_desktop.ui.explain.panes.trust import TrustPane
+from xai_desktop.ui.explain.wiring import connect_controls, hold_found_rule, why_no_prediction
 from xai_desktop.ui.menus import Keys, Menus, add_action
 from xai_desktop.ui.methods import PANES
 from xai_desktop.ui.methods.anchor import AnchorPane
@@ -39,14 +41,11 @@ from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import InlineMessage, column
 from xai_desktop.ui.widgets.card import Card
 from xai_desktop.workspace.analyses import Predicted
-from xai_desktop.workspace.changing import TakeOption
-from xai_desktop.workspace.commands import HoldRule, SetOptions, SetTarget
+from xai_desktop.workspace.commands import SetOptions
 from xai_desktop.workspace.pairing import Pairing
 from xai_desktop.workspace.rows import outcome_name
 from xai_desktop.workspace.status import Status
 from xai_desktop.workspace.workspace import Workspace
-
-Worded = TypeVar("Worded", bound=ClassWords)
 
 
 class ExplainView(View):
@@ -109,12 +108,6 @@ class ExplainView(View):
         if not any(pane.expanded for pane in self._cards.values()):
             self._columns.remember()
 
-    def edit_rule(self) -> None:
-        """Begin with the rule that the search has found."""
-        found = self.explaining.newest.get("anchor")
-        if self.workspace.state.held is None:
-            self.workspace.apply(HoldRule(found.conditions if found else ()))
-
     def expand(self, chosen: MethodCard, expanded: bool) -> None:
         if expanded:
             self.header.trust.setChecked(False)
@@ -146,6 +139,7 @@ class ExplainView(View):
             self.expand(pane, not pane.expanded)
 
         step, subset, go, edit = self.browser.step, self.browser.show_subset, menus.go, menus.edit
+        hold_rule = partial(hold_found_rule, self.workspace, self.explaining)
         actions = [
             add_action(go, tr("&Next row"), partial(step, 1), "Ctrl+]"),
             add_action(go, tr("&Previous row"), partial(step, -1), "Ctrl+["),
@@ -155,7 +149,7 @@ class ExplainView(View):
             add_action(
                 edit, tr("&Edit the case"), lambda: self.case_pane.editor.setFocus(), "Ctrl+E"
             ),
-            add_action(edit, tr("&Build a rule by hand"), self.edit_rule, "Ctrl+B"),
+            add_action(edit, tr("&Build a rule by hand"), hold_rule, "Ctrl+B"),
             add_action(menus.view, tr("T&rust check"), self.header.trust.toggle, "Ctrl+T"),
             add_action(menus.view, tr("&What would change it"), self._toggle_change, "Ctrl+G"),
         ]
@@ -204,16 +198,13 @@ class ExplainView(View):
         self.header.pin.clicked.connect(lambda: workspace.toggle_pin())
         explaining.requests_changed.connect(self._show_change)
         self.change.closed.connect(self._toggle_change)
-        self.change.option_taken.connect(lambda option: workspace.apply(TakeOption(option)))
         self.trust.part_hovered.connect(self._highlight)
         self.case_pane.part_hovered.connect(self._highlight)
         for pane in self._cards.values():
             pane.part_hovered.connect(self._highlight)
             pane.options_changed.connect(partial(self._set_options, pane))
             pane.expand_toggled.connect(partial(self.expand, pane))
-        self.shap.target_changed.connect(lambda target: workspace.apply(SetTarget(target)))
-        self.anchor.edit_rule_requested.connect(self.edit_rule)
-        self.anchor.search_requested.connect(lambda: workspace.apply(HoldRule(None)))
+            connect_controls(pane, workspace, explaining)
 
     def _set_options(self, pane: MethodCard) -> None:
         gesture = None if pane is self.change else pane.name  # each lock is undone by itself
@@ -338,15 +329,12 @@ class ExplainView(View):
         elif name == "trust":
             self.trust.show_result(result, self.case_pane.editor.thumbnails)
         else:
-            editor, result = self.case_pane.editor, self._briefly(result)
+            editor, result = self.case_pane.editor, briefly(result, self._brief_words)
             editor.show_result(result)  # first, so that its picture is the one that was explained
             self._cards[name].show_result(self._without_model_notices(result), editor.thumbnails)
         if name == "shap" and result.parts:
             self.header.show_summary(summarise(self.explaining.newest["prediction"].now, result))
             self._joining.follow(result)
-
-    def _briefly(self, result: Worded) -> Worded:
-        return replace(result, class_words=self._brief_words) if self._brief_words else result
 
     def _without_model_notices(self, result: Result) -> Result:
         """The model pane shows those once; here they would hide the method's own."""
@@ -371,9 +359,7 @@ class ExplainView(View):
             self._cards[name].clear()
             self.case_pane.editor.withdraw(name)
         elif name == "prediction":
-            self.header.clear(
-                tr("Nothing to explain yet") if self.explaining.blank else tr("Stopped")
-            )
+            self.header.clear(why_no_prediction(self.explaining))
             self.classes.show_prediction(None)
         if name in self.panes or name == "trust":
             self.trust.clear()
@@ -381,8 +367,10 @@ class ExplainView(View):
     def _show_prediction(self, predicted: Predicted) -> None:
         pairing, state = self.workspace.pairing, self.workspace.state
         assert pairing is not None
-        before = predicted.before and self._briefly(predicted.before)
-        self.header.show_prediction(self._briefly(predicted.now), before, pairing.outcome)
+        before = predicted.before and briefly(predicted.before, self._brief_words)
+        self.header.show_prediction(
+            briefly(predicted.now, self._brief_words), before, pairing.outcome
+        )
         if not self.classes.isHidden():
             self.classes.show_prediction(predicted.now)
         self.host_note.clear()

@@ -1,15 +1,16 @@
 """Beside a photo: the likeliest classes, each a click away from being explained."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from xai_desktop.engine.model import Model
-from xai_desktop.engine.results import Prediction
+from xai_desktop.engine.results import ClassWords, Prediction
 from xai_desktop.messages import tr
 from xai_desktop.ui.explain.panes.class_scores import AllClasses
 from xai_desktop.ui.theme import font, theme
@@ -17,10 +18,16 @@ from xai_desktop.ui.widgets import Label, button, column, isolate, row, tooltip
 from xai_desktop.ui.widgets.card import Card
 from xai_desktop.wording import cell, cell_key, score
 
+Worded = TypeVar("Worded", bound=ClassWords)
 FEW_CLASSES, MANY_CLASSES = 5, 10
 _HEIGHT, _PADDING = 32, 6
 _LONGEST_NAME = 20  # characters
 _HINT = "Click a class to explain it, or “vs” to set it against the one that is explained."
+
+
+def briefly(result: Worded, words: dict[str, str]) -> Worded:
+    """With the `brief_words` of its model, if there are any."""
+    return replace(result, class_words=words) if words else result
 
 
 def brief_words(model: Model) -> dict[str, str]:

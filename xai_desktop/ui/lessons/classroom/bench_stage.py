@@ -1,8 +1,6 @@
 """The right of an exercise: the case to move, its prediction and, at last, its explanations."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
@@ -19,7 +17,8 @@ from xai_desktop.ui.editors.image import ImageEditor
 from xai_desktop.ui.editors.text.editor import TextEditor
 from xai_desktop.ui.explain.panes.join import Joining
 from xai_desktop.ui.explain.panes.prediction import PredictionHeader
-from xai_desktop.ui.explain.panes.top_classes import TopClasses, brief_words
+from xai_desktop.ui.explain.panes.top_classes import TopClasses, brief_words, briefly
+from xai_desktop.ui.explain.wiring import connect_controls, why_no_prediction
 from xai_desktop.ui.jobs import listen
 from xai_desktop.ui.lessons.classroom.words import verbatim
 from xai_desktop.ui.lessons.guest import LessonLook
@@ -43,9 +42,8 @@ from xai_desktop.ui.widgets import (
 from xai_desktop.ui.widgets.frames import framed, holder
 from xai_desktop.ui.widgets.layout import discard
 from xai_desktop.ui.widgets.prose import Prose, magnify
-from xai_desktop.workspace.changing import TakeOption
 from xai_desktop.workspace.classroom.bench import Bench
-from xai_desktop.workspace.commands import HoldRule, SetCase, SetOptions, SetTarget
+from xai_desktop.workspace.commands import SetCase, SetOptions, SetTarget
 
 _HIDDEN = "The explanations stay hidden until you have guessed, and asked for the takeaway."
 _SHARES = {"narrow": 4, "wide": 5, "most": 8}  # of the width, to the explanations' 6
@@ -75,7 +73,7 @@ class BenchStage(QWidget):
         self.popover = Popover(self.classes, self.choose_class)
         self.choose_class.clicked.connect(self.popover.open)
         self.classes.asked.connect(self._ask)
-        self._class_words: dict[str, str] = {}
+        self._brief_words: dict[str, str] = {}
         self._lay_out()
         self.switch.changed.connect(lambda _: self._arrange())
         listen(self, bench.pairing_changed, self._show_editor)
@@ -131,7 +129,7 @@ class BenchStage(QWidget):
         self._left.insertWidget(self._left.indexOf(old), self.editor, 1)
         self._across.setStretch(0, _SHARES[self.editor.room])
         self.header.set_narrow(self._is_photo)
-        self._class_words = brief_words(pairing.model) if self._is_photo else {}
+        self._brief_words = brief_words(pairing.model) if self._is_photo else {}
         self._about.setText(f"{pairing.title} · {pairing.model.title}")
         if self.editor.toolbar:
             self._foot.insertWidget(0, self.editor.toolbar)
@@ -217,18 +215,14 @@ class BenchStage(QWidget):
         pane.options_changed.connect(
             lambda: apply(SetOptions(pane.name, pane.options(), gesture=pane.name))
         )
+        connect_controls(pane, self.bench, self._explaining)
         if isinstance(pane, ShapPane):
             pane.set_narrow(self._is_photo)
             pane.add_remedy(self._joining.button)
-            pane.target_changed.connect(lambda target: apply(SetTarget(target)))
             self.header.scores.contrast_requested.connect(pane.ask)
-        elif isinstance(pane, AnchorPane):
-            pane.edit_rule_requested.connect(self._edit_rule)
-            pane.search_requested.connect(partial(apply, HoldRule(None)))
         elif isinstance(pane, CounterfactualPane):
             pane.offer(columns)
             pane.close_button.hide()
-            pane.option_taken.connect(lambda option: apply(TakeOption(option)))
 
     def _arrange(self) -> None:
         by_turns = len(self.panes) > (1 if self._is_photo else _MOST_TOGETHER)
@@ -239,11 +233,6 @@ class BenchStage(QWidget):
             pane.setVisible(name in shown)
         if self._is_photo:
             self.editor.choose_method(shown[0] if shown else "none")
-
-    def _edit_rule(self) -> None:
-        found = self._explaining.newest.get("anchor")
-        if self.bench.state.held is None:
-            self.bench.apply(HoldRule(found.conditions if found else ()))
 
     def _outdated(self, name: str) -> None:
         if name in self.panes:
@@ -261,7 +250,8 @@ class BenchStage(QWidget):
             before = self.bench.first_prediction if self.bench.has_other_input else None
             # What a move does may be the very thing to guess.
             if self._has_guessed or (self._step.shows_prediction and before is None):
-                now, before = map(self._briefly, (result.now, before))
+                now = briefly(result.now, self._brief_words)
+                before = before and briefly(before, self._brief_words)
                 self.header.show_prediction(now, before, pairing.outcome)
                 self.classes.show_prediction(result.now if self._is_photo else None)
             else:
@@ -269,16 +259,14 @@ class BenchStage(QWidget):
         elif name == "study" and self._is_revealed and predicted:
             self.editor.show_study(result, predicted.now.explained(self.bench.document.target))
         elif name in self.panes:
-            result = self._briefly(result)
+            result = briefly(result, self._brief_words)
             self.editor.show_result(result)  # first, so that its picture is the explained one
             self.panes[name].show_result(result, self.editor.thumbnails)
             if name == "shap" and result.parts and predicted:
-                self.header.show_summary(summarise(self._briefly(predicted.now), result))
+                self.header.show_summary(
+                    summarise(briefly(predicted.now, self._brief_words), result)
+                )
                 self._joining.follow(result)
-
-    def _briefly(self, result: Any) -> Any:
-        words = self._class_words
-        return replace(result, class_words=words) if result and words else result
 
     def _failed(self, name: str, text: str) -> None:
         if name in self.panes:
@@ -292,9 +280,7 @@ class BenchStage(QWidget):
             self.panes[name].clear()
             self.editor.withdraw(name)
         elif name == "prediction":
-            self.header.clear(
-                tr("Nothing to explain yet") if self._explaining.blank else tr("Stopped")
-            )
+            self.header.clear(why_no_prediction(self._explaining))
 
     def _highlight(self, part: Part | None) -> None:
         self.editor.highlight(part)
