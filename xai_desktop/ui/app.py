@@ -17,7 +17,8 @@ from xai_desktop.ui.localization import localization
 from xai_desktop.ui.memory import tidying
 from xai_desktop.ui.restart import Resumption, start_again
 from xai_desktop.ui.tabs import VIEWS
-from xai_desktop.ui.window import NAME, Window
+from xai_desktop.ui.titles import NAME
+from xai_desktop.ui.window import Window
 from xai_desktop.workspace.commands import ChooseRow
 from xai_desktop.workspace.preferences import stored_preferences
 from xai_desktop.workspace.state import Source

@@ -26,10 +26,11 @@ from xai_desktop.ui.saved.unsaved import UnsavedOffer
 from xai_desktop.ui.status import StatusLine
 from xai_desktop.ui.tabs import PREPARATION, TABS, VIEWS, Tab
 from xai_desktop.ui.theme import GRID, theme
+from xai_desktop.ui.titles import NAME, titles_of
 from xai_desktop.ui.try_it import TryItYourself
 from xai_desktop.ui.views import View
 from xai_desktop.ui.welcome import WelcomePage
-from xai_desktop.ui.widgets import Label, column, isolate, row
+from xai_desktop.ui.widgets import Label, column, row
 from xai_desktop.ui.widgets.frames import holder
 from xai_desktop.ui.widgets.help import help_wanted
 from xai_desktop.ui.widgets.tabbing import move_focus
@@ -43,7 +44,6 @@ if TYPE_CHECKING:
     from xai_desktop.workspace.report import Pinned
     from xai_desktop.workspace.saved.reopening import ReopenedWork
 
-NAME = "XAI Desktop"
 _ROOMY = QSize(1600, 960)
 _TITLE_BAR = 32
 _PINNING_TABS = ("validate", "compare")  # whose report is that of the Report tab
@@ -302,12 +302,8 @@ class Window(QMainWindow):
             page = self.signer_page = SignerPage(stamp, self.opening.jobs)
             page.trusted.connect(partial(self.workspace.branch.open, path))
             page.cancel.clicked.connect(lambda: self._ask_about_signer())
-            self._pages.addWidget(page)
         if old or self.signer_page:
-            self._show_page()
-        if old:
-            self._pages.removeWidget(old)
-            old.deleteLater()
+            self._swap_page(old, self.signer_page)
         if self.signer_page:
             self.signer_page.setFocus()
 
@@ -347,12 +343,7 @@ class Window(QMainWindow):
             from xai_desktop.ui.saved.page import SavedPage
 
             self.saved_page = SavedPage(case) if case else None
-            if self.saved_page:
-                self._pages.addWidget(self.saved_page)
-            self._show_page()
-            if old:
-                self._pages.removeWidget(old)
-                old.deleteLater()
+            self._swap_page(old, self.saved_page)
         self._show_title()
 
     def _show_preparation_tab(self, shown: bool) -> None:
@@ -365,24 +356,18 @@ class Window(QMainWindow):
         self._show_preparation_tab(False)
 
     def _show_title(self) -> None:
-        saving, pairing = self.workspace.saver, self.workspace.pairing
-        title, subject = "", ""
-        if package := self.workspace.branch.package:
-            version = tr("version {version}", version=isolate(package.stamp.version))
-            title = f"{isolate(package.stamp.name)} · {version}"
-            self.setWindowTitle(f"{title} – {NAME}")
-            signed = tr("signed by {signer}", signer=isolate(package.stamp.signer))
-            self._subject.setText(f"{title} · {signed}")
-            return
-        if case := saving.shown and saving.shown.case:
-            title, subject = case.title, f"{case.title} · {tr('saved results')}"
-        elif pairing:
-            title, is_alone = pairing.title, len(self.workspace.document.states) == 1
-            subject = f"{pairing.title} · {pairing.model.title}" if is_alone else ""
-        title = saving.path.name if saving.path else title
-        self.setWindowTitle(f"{'• ' * saving.modified}{title}{' – ' * bool(title)}{NAME}")
-        parts = subject, tr("unsaved") if saving.modified else ""
-        self._subject.setText(" · ".join(filter(None, parts)))
+        title, subject = titles_of(self.workspace)
+        self.setWindowTitle(title)
+        self._subject.setText(subject)
+
+    def _swap_page(self, old: QWidget | None, new: QWidget | None) -> None:
+        """The old one goes last, or Qt would show whichever page lies beside it."""
+        if new:
+            self._pages.addWidget(new)
+        self._show_page()
+        if old:
+            self._pages.removeWidget(old)
+            old.deleteLater()
 
     def _show_page(self) -> None:
         entry, pairing = TABS[self.tabs.currentIndex()], self.workspace.pairing
