@@ -97,7 +97,7 @@ def test_a_handout_prints_and_a_failed_save_says_why(room, tmp_path):
     room.open("lime")
     printer = QPrinter()
     printer.setOutputFileName(str(tmp_path / "printed.pdf"))
-    room.view.print_handout(printer)
+    room.view.handouts.print(printer)
     room.settle()
     assert len(pypdfium2.PdfDocument(tmp_path / "printed.pdf")) == 3
     room.view.save_handout(tmp_path / "absent" / "handout.pdf")

@@ -2,7 +2,7 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -16,27 +16,24 @@ from PySide6.QtGui import (
     QShortcut,
     QTextDocumentFragment,
 )
-from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog
 
-from xai_desktop.engine.steps import last
-from xai_desktop.errors import XaiError
 from xai_desktop.faults import problem
 from xai_desktop.files.classroom import LESSON_SUFFIX
 from xai_desktop.lessons import CLASS_SEED, LESSONS, steps_of
 from xai_desktop.lessons.steps import Step
-from xai_desktop.lessons.texts import LessonText, Library, make_user_copies
+from xai_desktop.lessons.texts import Library, make_user_copies
 from xai_desktop.messages import tr
-from xai_desktop.ui.documents.pages import Pages, paint_steps, pdf_steps
 from xai_desktop.ui.jobs import listen
 from xai_desktop.ui.lessons.bar import MOST_SEEDS, LessonBar
 from xai_desktop.ui.lessons.chart import KEYS
 from xai_desktop.ui.lessons.classroom.asking import ClassDialogs
 from xai_desktop.ui.lessons.contents import Contents
 from xai_desktop.ui.lessons.guest import GuestPage, LessonLook
-from xai_desktop.ui.lessons.handout import Worked, answer_key, handout, work_through
+from xai_desktop.ui.lessons.handout import work_through
 from xai_desktop.ui.lessons.own_lessons import OwnLessons
 from xai_desktop.ui.lessons.page import LANE, Progress, StepPage
+from xai_desktop.ui.lessons.printing import Handouts, LessonPaper
 from xai_desktop.ui.menus import Menus, Undoable
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.try_it import Invitation
@@ -44,14 +41,12 @@ from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import InlineMessage, column
 from xai_desktop.ui.widgets.help import help_wanted
 from xai_desktop.ui.widgets.layout import discard
-from xai_desktop.ui.widgets.save_dialog import ask_where
 from xai_desktop.workspace.status import Status
 from xai_desktop.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from xai_desktop.ui.lessons.classroom.room import Room
 
-Paper = tuple[LessonText, Callable[[], Iterator[list[Worked] | None]], int]  # with its seed
 # The size of type and lines in a window of the size beside it. They grow with a larger one.
 _DESK, _PROJECTOR = (1.2, 1366, 768), (1.4, 1280, 720)
 _SETTLE_MS = 200
@@ -77,6 +72,7 @@ class LessonsView(View):
         self.own: OwnLessons | None = None
         self._in_room = False
         self.message = InlineMessage(closable=True)
+        self.handouts = Handouts(self, self.jobs, self._paper, self._tell_saved, self._fail)
         self._saved_note = ""
         self._steps: dict[str, tuple[Step, ...]] = {}
         self._progress: dict[tuple[str, int], Progress] = defaultdict(Progress)
@@ -176,15 +172,7 @@ class LessonsView(View):
         self._show()
 
     def save_handout(self, path: Path, key: bool = False) -> None:
-        def written() -> None:
-            self._saved_note = f"{self.library.labels['saved']} {path}"
-            self.message.show_message(self._saved_note)
-
-        write = partial(self.workspace.disk.write, path, then=written, fail=self._fail)
-        self._with_handout(lambda pages, title: last(pdf_steps([pages], write, title)), key)
-
-    def print_handout(self, printer: QPrinter, key: bool = False) -> None:
-        self._with_handout(lambda pages, _: last(paint_steps([pages], printer)), key)
+        self.handouts.save(path, key)
 
     def reload(self) -> None:
         self._read_texts(self._use_texts)
@@ -279,10 +267,10 @@ class LessonsView(View):
         bar.new_draw.clicked.connect(self._new_draw)
         bar.projector.toggled.connect(self.set_projector)
         bar.glossary.clicked.connect(self._open_glossary)
-        bar.save_handout.triggered.connect(lambda: self._ask_and_save(key=False))
-        bar.print_handout.triggered.connect(lambda: self._ask_and_print(key=False))
-        bar.save_key.triggered.connect(lambda: self._ask_and_save(key=True))
-        bar.print_key.triggered.connect(lambda: self._ask_and_print(key=True))
+        bar.save_handout.triggered.connect(lambda: self.handouts.ask_and_save(key=False))
+        bar.print_handout.triggered.connect(lambda: self.handouts.ask_and_print(key=False))
+        bar.save_key.triggered.connect(lambda: self.handouts.ask_and_save(key=True))
+        bar.print_key.triggered.connect(lambda: self.handouts.ask_and_print(key=True))
         self._layout.insertWidget(0, bar)
         return bar
 
@@ -383,41 +371,17 @@ class LessonsView(View):
     def _open_term(self, key: str) -> None:
         help_wanted.emit(self, key)
 
-    def _ask_and_save(self, key: bool) -> None:
-        if not (paper := self._paper()):
-            return
-        name = paper[0].title.strip("¿?？").replace("'", "")
-        name += f" ({self.library.labels['answer_key']})" * key
-        if path := ask_where(self, self.library.labels["handout"], f"{name}.pdf", "PDF"):
-            self.save_handout(path, key)
-
-    def _ask_and_print(self, key: bool) -> None:
-        printer = QPrinter()
-        if self._paper() and QPrintDialog(printer, self).exec():
-            self.print_handout(printer, key)
-
-    def _paper(self) -> Paper | None:
+    def _paper(self) -> LessonPaper | None:
         if self.guest and self.room:
             paper = self.room.paper(self.library)
-            return paper and (*paper, CLASS_SEED)
+            return paper and LessonPaper(*paper, CLASS_SEED, self.library)
         text, steps = self.library.lesson(self.lesson), self._steps[self.lesson]
-        return text, partial(work_through, steps, text, self.seed), self.seed
+        work = partial(work_through, steps, text, self.seed)
+        return LessonPaper(text, work, self.seed, self.library)
 
-    def _with_handout(self, use: Callable[[Pages, str], object], key: bool) -> None:
-        if not (paper := self._paper()):
-            return
-        text, work, seed = paper
-
-        def arrived(worked: list[Worked] | None) -> None:
-            try:
-                if worked and key:
-                    use(answer_key(text, worked, seed, self.library.terms), text.title)
-                elif worked:
-                    use(handout(text, worked, seed), text.title)
-            except XaiError as error:
-                self._fail(error)
-
-        self.jobs.stream("handout", work, arrived, self._fail, lane=LANE)
+    def _tell_saved(self, path: Path) -> None:
+        self._saved_note = f"{self.library.labels['saved']} {path}"
+        self.message.show_message(self._saved_note)
 
     def _edit_texts(self) -> None:
         self.workspace.disk.jobs.call("copies", make_user_copies, self._show_copies, self._fail)
