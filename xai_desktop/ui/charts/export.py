@@ -20,6 +20,7 @@ from PySide6.QtSvg import QSvgGenerator
 
 from xai_desktop.errors import XaiError
 from xai_desktop.messages import tr
+from xai_desktop.ui.widgets.file_filters import save_filters
 
 _PNG_DENSITY = 2
 
@@ -99,11 +100,7 @@ _WRITERS = {".png": _write_png, ".svg": _write_svg, ".pdf": _write_pdf}
 
 
 def filters() -> dict[str, str]:
-    return {
-        tr("PNG picture") + " (*.png)": ".png",
-        tr("SVG drawing") + " (*.svg)": ".svg",
-        "PDF (*.pdf)": ".pdf",
-    }
+    return save_filters((tr("PNG picture"), ".png"), (tr("SVG drawing"), ".svg"), ("PDF", ".pdf"))
 
 
 def encoded(page: ChartPage, path: Path) -> bytes:

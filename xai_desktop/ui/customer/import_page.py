@@ -26,12 +26,13 @@ from xai_desktop.ui.customer.parts import outcome_names, panel, words
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.theme import theme
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row, tooltip
+from xai_desktop.ui.widgets.file_filters import open_filters
 from xai_desktop.ui.widgets.frames import framed
 from xai_desktop.ui.widgets.messages import Sign
 from xai_desktop.workspace.disk import DISK
 
 _JOB = "import applications"
-_SUFFIXES = "*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods *.parquet"
+_PATTERNS = "*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods *.parquet"
 _REPLACES = (
     "This replaces the application that you took in before. Unless it has been decided, you must "
     "import it again.",
@@ -113,7 +114,7 @@ class ImportPage(QWidget):
         return framed("well", column(None, sign, *lines, None, margins=(160, 16, 160, 16)))
 
     def _choose(self) -> None:
-        kinds = f"{tr('Tables')} ({_SUFFIXES});;{tr('All files')} (*)"
+        kinds = open_filters((tr("Tables"), _PATTERNS))
         if path := QFileDialog.getOpenFileName(self, tr("Open the day's file"), "", kinds)[0]:
             self.open_file(path)
 

@@ -15,6 +15,7 @@ from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.opening.questions import Questions, open_once
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import column
+from xai_desktop.ui.widgets.file_filters import open_filters
 from xai_desktop.workspace.branch import is_package
 from xai_desktop.workspace.classroom.folders import holds_answers
 from xai_desktop.workspace.text.notes import may_be_note, read_note
@@ -61,7 +62,7 @@ class OpeningStrip(QWidget):
 
     def choose_files(self, add: bool = False) -> None:
         known = " ".join(patterns for _, patterns in _FILTERS)
-        offered = _offered((Phrase("All that can be opened"), known), *_FILTERS)
+        offered = open_filters((Phrase("All that can be opened"), known), *_FILTERS)
         title = tr("Add a model or data to the project") if add else tr("Open files")
         folder = self._preferences.text("folder")
         self._chosen(QFileDialog.getOpenFileNames(self, title, folder, offered)[0], add)
@@ -74,7 +75,7 @@ class OpeningStrip(QWidget):
 
     def choose_companions(self) -> None:
         if pieces := self._opener.pieces:
-            title, offered = tr("Add what was saved with the model"), _offered(_MODELS)
+            title, offered = tr("Add what was saved with the model"), open_filters(_MODELS)
             folder = str(Path(pieces.source.model or "").parent)
             if files := QFileDialog.getOpenFileNames(self, title, folder, offered)[0]:
                 self._opener.add_companions(files)
@@ -98,7 +99,7 @@ class OpeningStrip(QWidget):
         """Choose a table, and see how it will be read before it is."""
         from xai_desktop.workspace.opening import Pieces
 
-        folder, offered = self._preferences.text("folder"), _offered(_TABLES)
+        folder, offered = self._preferences.text("folder"), open_filters(_TABLES)
         if file := QFileDialog.getOpenFileName(self, tr("Import a table"), folder, offered)[0]:
             base = self._opener.pieces or Pieces()
             self.questions.preview(base.without_data().changed(example=None, data=file))
@@ -175,8 +176,3 @@ class OpeningStrip(QWidget):
         opener = self._opener
         fed = opener.subject.fed if opener.subject and not opener.pending else None
         self.offers.follow(opener.pieces, fed.feeding if fed else None)
-
-
-def _offered(*filters: tuple[Phrase, str]) -> str:
-    every = *filters, (Phrase("All files"), "*")
-    return ";;".join(f"{title} ({patterns})" for title, patterns in every)

@@ -29,6 +29,7 @@ from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import InlineMessage, Label, Segmented, button, column, row, tooltip
 from xai_desktop.ui.widgets.card import Card
 from xai_desktop.ui.widgets.chooser import chooser, offer
+from xai_desktop.ui.widgets.file_filters import save_filters
 from xai_desktop.ui.widgets.save_dialog import ask_for_path
 from xai_desktop.wording import cell, cell_key
 from xai_desktop.workspace.commands import JoinColumns, PinExhibit, SetCase
@@ -277,7 +278,7 @@ class OverviewView(View):
     def _ask_for_sheet(self) -> None:
         data = Path(self._pairing.title).stem if self._pairing else ""
         name = data and tr("{data} SHAP values", data=data)
-        filters = {tr("Excel workbook") + " (*.xlsx)": ".xlsx", tr("CSV (*.csv)"): ".csv"}
+        filters = save_filters((tr("Excel workbook"), ".xlsx")) | {tr("CSV (*.csv)"): ".csv"}
         if path := ask_for_path(self, tr("Export every row's SHAP values"), name, filters):
             self.export_sheet(path)
 

@@ -18,6 +18,7 @@ from xai_desktop.ui.preparation.settings_sheet import SettingsSheet
 from xai_desktop.ui.preparation.verdict_card import VerdictCard
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import IconButton, InlineMessage, Label, button, column, row, tooltip
+from xai_desktop.ui.widgets.file_filters import open_filters
 from xai_desktop.ui.widgets.frames import framed
 from xai_desktop.ui.widgets.save_dialog import ask_where, write_for
 from xai_desktop.workspace.opener import Opener, Subject
@@ -133,7 +134,7 @@ class PreparationPage(QWidget):
 
     def _load(self) -> None:
         folder = str(Path(self.drafting.draft.pieces.source.model or "").parent)
-        offered = ";;".join([tr("Preparations") + " (*.toml)", tr("All files") + " (*)"])
+        offered = open_filters((tr("Preparations"), "*.toml"))
         if file := QFileDialog.getOpenFileName(self, tr("Load a preparation"), folder, offered)[0]:
             self.drafting.edit_slowly(partial(with_file, path=file))
 

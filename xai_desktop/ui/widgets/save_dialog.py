@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from shiboken6 import isValid
 
 from xai_desktop.faults import problem
+from xai_desktop.ui.widgets.file_filters import save_filters
 from xai_desktop.workspace.workspace import Workspace
 
 
@@ -63,4 +64,4 @@ def ask_where(parent: QWidget, title: str, name: str, kind: str) -> Path | None:
     """Where to save a file like `name`."""
     suffix = Path(name).suffix
     safe = "".join(letter if letter.isalnum() or letter in "-_. " else "-" for letter in name)
-    return ask_for_path(parent, title, safe, {f"{kind} (*{suffix})": suffix})
+    return ask_for_path(parent, title, safe, save_filters((kind, suffix)))

@@ -13,6 +13,7 @@ from xai_desktop.lending.signing import SigningKey, make_key, read_key
 from xai_desktop.messages import tr
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.widgets import IconButton, Label, button, column, isolate, row, tooltip
+from xai_desktop.ui.widgets.file_filters import open_filters
 from xai_desktop.ui.widgets.frames import holder
 from xai_desktop.ui.widgets.save_dialog import ask_where
 from xai_desktop.workspace.disk import DISK
@@ -53,7 +54,7 @@ class KeyBox(QWidget):
             self._take(path, partial(make_key, name=self._owner()))
 
     def _choose(self) -> None:
-        kinds = f"{tr('Key', context='for signing')} (*.key *.pem);;{tr('All files')} (*)"
+        kinds = open_filters((tr("Key", context="for signing"), "*.key *.pem"))
         if path := QFileDialog.getOpenFileName(self, tr("Choose your key"), "", kinds)[0]:
             self._take(Path(path), read_key)
 

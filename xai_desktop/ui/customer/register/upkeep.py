@@ -23,6 +23,7 @@ from xai_desktop.ui.documents.audit_report import audit_report
 from xai_desktop.ui.documents.report import check_format
 from xai_desktop.ui.documents.report_queue import ReportQueue
 from xai_desktop.ui.widgets import InlineMessage, Label, button, row, tooltip
+from xai_desktop.ui.widgets.file_filters import save_filters
 from xai_desktop.ui.widgets.messages import Level
 from xai_desktop.ui.widgets.save_dialog import ask_for_path
 from xai_desktop.workspace.disk import DISK
@@ -171,7 +172,7 @@ class Upkeep(QWidget):
         if dialog.exec():
             self._others, period = dialog.others, dialog.period()
             name = tr("Audit {period}", period=period).replace("/", "-") + ".pdf"
-            kinds = {f"{kind} (*{suffix})": suffix for suffix, kind in _FORMATS.items()}
+            kinds = save_filters(*((kind, suffix) for suffix, kind in _FORMATS.items()))
             if path := ask_for_path(self, tr("Save the audit report"), name, kinds):
                 self.start_audit(period, path)
         dialog.deleteLater()

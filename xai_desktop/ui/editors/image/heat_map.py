@@ -14,6 +14,7 @@ from xai_desktop.files.export import HEAT_MAP_SUFFIXES
 from xai_desktop.messages import tr
 from xai_desktop.ui.editors.image.overlay import DARK_LINE, LIGHT_LINE, RULE_LINE, Overlay
 from xai_desktop.ui.theme import LIGHT, Palette
+from xai_desktop.ui.widgets.file_filters import save_filters
 from xai_desktop.workspace.images.painting import Painting
 
 _HATCHES, _LINES = 90, 300  # to a picture's longer side
@@ -21,7 +22,7 @@ _NARROWEST_HATCH = 5
 
 
 def filters() -> dict[str, str]:
-    return {tr("PNG picture") + " (*.png)": ".png", tr("JPEG picture") + " (*.jpg)": ".jpg"}
+    return save_filters((tr("PNG picture"), ".png"), (tr("JPEG picture"), ".jpg"))
 
 
 def gradient_layer(overlay: Overlay, size: Size, colours: Palette) -> Pixels:

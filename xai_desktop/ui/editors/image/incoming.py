@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from xai_desktop.files.images import IMAGE_SUFFIXES, Picture, read_picture
 from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.editors.image.pixels import array_of
+from xai_desktop.ui.widgets.file_filters import open_filters
 
 NOTHING_TO_PASTE = Phrase("The clipboard holds no picture. Copy one first.")
 _PATTERNS = " ".join(f"*{suffix}" for suffix in IMAGE_SUFFIXES)
 
 
 def ask_for_picture(parent: QWidget, title: str) -> str:
-    offered = f"{tr('Pictures')} ({_PATTERNS});;{tr('All files')} (*)"
+    offered = open_filters((tr("Pictures"), _PATTERNS))
     return QFileDialog.getOpenFileName(parent, title, "", offered)[0]
 
 

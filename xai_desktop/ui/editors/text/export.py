@@ -30,6 +30,7 @@ from xai_desktop.ui.editors.text.legend import effect_words
 from xai_desktop.ui.editors.text.shading import has_figure, is_clear, opacity
 from xai_desktop.ui.theme import LIGHT, font
 from xai_desktop.ui.widgets import InlineMessage, isolate
+from xai_desktop.ui.widgets.file_filters import save_filters
 from xai_desktop.ui.widgets.save_dialog import ask_for_path, write_for
 from xai_desktop.workspace.text.passage import Passage, touching
 
@@ -67,7 +68,7 @@ class ShadedText:
         return tr("The text, shaded by {method}", method=METHODS[self.result.method].title)
 
     def ask_and_save(self, asker: QWidget, message: InlineMessage) -> None:
-        filters = {tr("Web page") + " (*.html)": ".html", **export.filters()}
+        filters = save_filters((tr("Web page"), ".html")) | export.filters()
         path = ask_for_path(asker, tr("Save the shaded text"), tr("Shaded text"), filters)
         if not path:
             return

@@ -8,6 +8,7 @@ from xai_desktop.files.classroom import ANSWERS_SUFFIX, LESSON_SUFFIX
 from xai_desktop.files.classroom.answers import AnswerSheet
 from xai_desktop.messages import tr
 from xai_desktop.ui.widgets import InlineMessage
+from xai_desktop.ui.widgets.file_filters import open_filters, save_filters
 from xai_desktop.ui.widgets.save_dialog import ask_for_path, ask_where
 from xai_desktop.workspace.preferences import Preferences
 
@@ -25,7 +26,7 @@ class ClassDialogs:
         return Path(chosen) if chosen else None
 
     def own_answers(self) -> Path | None:
-        offered = f"{tr('Answers')} (*{ANSWERS_SUFFIX});;{tr('All files')} (*)"
+        offered = open_filters((tr("Answers"), f"*{ANSWERS_SUFFIX}"))
         start = self._preferences.text("folder")
         chosen = QFileDialog.getOpenFileName(self._view, tr("Resume"), start, offered)[0]
         return Path(chosen) if chosen else None
@@ -38,10 +39,7 @@ class ClassDialogs:
         return self._where(tr("Save your answers"), name, tr("Answers"))
 
     def for_table(self) -> Path | None:
-        tables = {
-            tr("Excel workbook") + " (*.xlsx)": ".xlsx",
-            tr("The students' rows") + " (*.csv)": ".csv",
-        }
+        tables = save_filters((tr("Excel workbook"), ".xlsx"), (tr("The students' rows"), ".csv"))
         return ask_for_path(self._view, tr("Export the answers"), tr("Answers"), tables)
 
     def may_discard(self) -> bool:
