@@ -54,7 +54,7 @@ INPUT_WORDS: dict[str, tuple[Message, Mapping[str, Message]]] = {
     **{key: (each.label, each.choices) for key, each in TEXT_CONTROLS.items()},
     "opened": (Phrase("Sentences that are weighed word by word"), {}),
     "phrases": (Phrase("Joined words"), {}),
-    "segments": (Phrase("Regions"), SPLIT_NAMES),
+    "segments": (Phrase("Regions"), SPLIT_NAMES | {"given": Phrase("As they are")}),
     "detail": (Phrase("Number of regions"), {}),
     "fill": (Phrase("Fill", context="noun"), FILL_NAMES),
 }

@@ -69,7 +69,7 @@ class Window(QMainWindow):
         self.status_line = StatusLine(menus.stop, menus.start)
         self.tabs, self._pages = QTabBar(), QStackedWidget()
         self._views: dict[str, View] = {}
-        self._subject = Label("", "small", "muted", elide=True)
+        self._subject = Label("", "small", "muted", elide=True, wrap=True)
         self._project_switch = holder(row(self.project.switch))
         self.saved_page: SavedPage | None = None  # stands in for the Explain tab
         self.saving = SavingNote(workspace, menus, self._current_view)
@@ -209,6 +209,7 @@ class Window(QMainWindow):
         top.addWidget(self.tabs)
         top.addLayout(row((self._subject, 1), self._project_switch, self.language.button), 1)
         top.addStrut(34)
+        self._subject.setFixedHeight(34)  # two lines
         self._pages.addWidget(self.welcome)
         messages = (self.banner, self.fault_note, self.unsaved, self.saving, self.obstacle)
         notes = column(

@@ -6,6 +6,7 @@ from xai_desktop.engine.rules import AnchorResult, Candidate, Clause, Round
 from xai_desktop.messages import tr
 from xai_desktop.ui.charts.axes import AXIS_HEIGHT, Scale, draw_ticks, tick
 from xai_desktop.ui.charts.canvas import (
+    TWO_LINES,
     Canvas,
     Run,
     Spot,
@@ -50,7 +51,11 @@ def describe(candidate: Candidate) -> str:
 
 def draw_intervals(canvas: Canvas, current: Round, result: AnchorResult, area: QRectF) -> None:
     colours, threshold = canvas.colours, result.threshold
-    top = area.top() + AXIS_HEIGHT
+    tried = " · " + tr("{count:,} compared", count=current.tried) if current.tried > 1 else ""
+    title = Run(current.title, "muted", "caption"), tick(tried)
+    # The titles of a running search keep changing, and its rows must not move with them.
+    is_long = result.done and width(*title) > area.width()
+    top = area.top() + (TWO_LINES if is_long else AXIS_HEIGHT)
     room = area.bottom() - AXIS_HEIGHT - top
     lowest_row = _THUMBNAIL + 4 if canvas.thumbnails else _LOWEST_ROW
     candidates = current.candidates[: min(max(int(room / lowest_row), 1), _MOST_ROWS)]
@@ -76,9 +81,7 @@ def draw_intervals(canvas: Canvas, current: Round, result: AnchorResult, area: Q
     start = max(step for step in (0, 0.5, 0.8, 0.9) if step <= max(lowest, 0))
     x = Scale(start, 1, edge + 12, area.right() - 8)
 
-    tried = " · " + tr("{count:,} compared", count=current.tried) if current.tried > 1 else ""
-    title = Run(current.title, "muted", "caption"), tick(tried)
-    canvas.text(area.left(), top - AXIS_HEIGHT / 2, *title, room=area.width())
+    canvas.name(area.left(), QRectF(0, area.top(), 0, top - area.top()), *title, room=area.width())
     goal = QRectF(x(threshold), top, x.end - x(threshold), bottom - top)
     canvas.box(goal, translucent(colours.good, 0.1))
     ticks = [(x(threshold), Run(share_tick(threshold), "good", "label"))]

@@ -76,6 +76,7 @@ def draw_frame(canvas: Canvas, area: QRectF, across: Axis, up: Axis) -> tuple[Sc
     """Grid, ticks and titles; the upright axis has its title above it."""
     top = area.top() + (22 if up.title else 6)
     foot = AXIS_HEIGHT * (1 + bool(across.title)) + 2 + _SECOND_LINE * across.strips
+    foot += _SECOND_LINE * (width(caption(across.title)) > area.width())
     y = Scale(up.low, up.high, area.bottom() - foot, top)
     ticks = up.ticks(y, 36)
     left = area.left() + max((width(tick(text)) for _, text in ticks), default=0) + 8
@@ -102,8 +103,14 @@ def draw_across(
         places = draw_ticks(canvas, ticks, bottom + 10, area.left(), area.right())
     for at in places:
         canvas.line(at, top, at, bottom, canvas.colours.border)
-    middle, y = (x.start + x.end) / 2, bottom + 26 + _SECOND_LINE * axis.strips
-    canvas.text(middle, y, caption(axis.title), align="centre", room=x.end - x.start)
+    title, y = caption(axis.title), bottom + 26 + _SECOND_LINE * axis.strips
+    half = min(width(title), area.width()) / 2
+    middle = min(max((x.start + x.end) / 2, area.left() + half), area.right() - half)
+    if width(title) > area.width() and y + _SECOND_LINE < area.bottom():
+        lane = QRectF(0, y + (_SECOND_LINE - TWO_LINES) / 2, 0, TWO_LINES)
+        canvas.name(middle, lane, title, align="centre", room=area.width())
+    else:
+        canvas.text(middle, y, title, align="centre", room=area.width())
 
 
 def draw_key(

@@ -111,9 +111,12 @@ class TrustChart(Chart):
             if trust.target is None
             else tr("Score of {target}", target=class_name(trust.target))
         )
+        key = area.right() - max(190, sum(width(caption(name)) + 19 for name, _, _ in lines) + 24)
+        is_below = width(caption(title)) > key - area.left() - 8  # the title, below the key
+        frame = area.adjusted(0, 14 * is_below, 0, 0)
         x, y = drawing.draw_frame(
             canvas,
-            area,
+            frame,
             Axis(
                 0,
                 steps[-1],
@@ -122,8 +125,7 @@ class TrustChart(Chart):
             ),
             Axis(*drawing.padded([low, high, shap, lime]), " ", drawing.tick_for(trust.units)),
         )
-        key = area.right() - max(190, sum(width(caption(name)) + 19 for name, _, _ in lines) + 24)
-        canvas.text(area.left(), area.top() + 7, caption(title), room=key - area.left() - 8)
+        canvas.text(frame.left(), frame.top() + 7, caption(title), room=frame.width())
         entries = [(name, colour) for name, _, colour in reversed(lines)]
         drawing.draw_key(canvas, entries, key, area.top() + 7, area.right())
         edge = [*zip(steps, low, strict=True), *zip(steps[::-1], high[::-1], strict=True)]

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 from xai_desktop.engine.data.matching import match_columns
 from xai_desktop.files.declared import Key, keys_of
 from xai_desktop.lending.policy import LendersSystem, Policy, Tier
-from xai_desktop.messages import Message, Phrase, tr
+from xai_desktop.messages import Message, Phrase, joined, tr
 from xai_desktop.ui.customer.form_values import spelled, stored
 from xai_desktop.ui.customer.parts import scrolling, words
 from xai_desktop.ui.theme import GRID
@@ -59,6 +59,7 @@ _SHARES = {
     (Tier, "below"),
     (LendersSystem, "tolerance"),
 }
+_HINT_ROOM = 300
 _ACROSS = 3
 
 
@@ -98,6 +99,16 @@ class Chooser(QComboBox):
         event.ignore()  # scrolling past must not change a policy
 
 
+def _taken_hint(field: QWidget) -> str:
+    """A hint that is too long for its field goes below it."""
+    if not isinstance(field, QLineEdit):
+        return ""
+    if field.fontMetrics().horizontalAdvance(hint := field.placeholderText()) <= _HINT_ROOM:
+        return ""
+    field.setPlaceholderText("")
+    return tr("{scope}.", scope=hint)
+
+
 class Form(QWidget):
     """A value that cannot be read is stored as typed, so that the reader names what is wrong."""
 
@@ -128,7 +139,8 @@ class Form(QWidget):
             grid.setVerticalSpacing(10)
             for at, (name, help_text) in enumerate(helps.items()):
                 field = self.inputs[name] = self._field(name, self._keys[name])
-                place = titled(str(self._keys[name].title), field, str(help_text))
+                below = joined(_taken_hint(field), help_text).text
+                place = titled(str(self._keys[name].title), field, below)
                 place.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
                 grid.addWidget(place, *divmod(at, _ACROSS))
             for at in range(_ACROSS):

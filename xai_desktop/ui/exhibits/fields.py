@@ -12,7 +12,7 @@ from xai_desktop.messages import Message, Phrase
 from xai_desktop.ui.exhibits.next_steps import NextStep
 from xai_desktop.ui.theme import font
 from xai_desktop.ui.widgets import Label, Popover, button, column, isolate, row
-from xai_desktop.ui.widgets.chooser import chooser, offer
+from xai_desktop.ui.widgets.chooser import chooser, offer, room_for
 from xai_desktop.ui.widgets.filter_line import FilterLine
 from xai_desktop.ui.widgets.frames import Replaceable, scrolled
 from xai_desktop.ui.widgets.number_box import NumberBox
@@ -68,6 +68,7 @@ class ColumnField(ChoiceField):
     def __init__(self, name: str, caption: Message, blank: Message) -> None:
         self.box, self._blank, self._names = chooser(caption.text, 200), blank, list[str]()
         super().__init__(name, caption, self.box)
+        self.box.setMaximumWidth(max(200, room_for(self.box, blank.text)))
         self.box.activated.connect(lambda at: self.chosen.emit({name: self._names[at]}))
 
     def present(self, pairing: Pairing, choices: Choices) -> None:

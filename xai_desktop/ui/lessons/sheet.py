@@ -58,7 +58,7 @@ class SheetChart(PanelChart):
             canvas.spots.append(Spot(band, " · ".join(filter(None, map(_text, row)))))
             if len(row) == 1:  # a remark across all columns
                 room = area.width() - 2 * _EDGE
-                canvas.text(band.left() + _EDGE, band.center().y() - 3, *_runs(row[0]), room=room)
+                canvas.name(band.left() + _EDGE, band.translated(0, -3), *_runs(row[0]), room=room)
         names = sheet.header or [""] * len(sheet.rows[0])
         columns = [[row[at] if row[1:] else "" for row in sheet.rows] for at in range(len(names))]
         left = area.left() + _EDGE + (_TICK if sheet.control else 0)

@@ -8,7 +8,8 @@ from xai_desktop.ui.charts.anchor_rule import REAL_ROWS_FLAGS, real_rows_tone, v
 from xai_desktop.ui.charts.anchor_search import AnchorSearch
 from xai_desktop.ui.methods.anchor_replay import Replay
 from xai_desktop.ui.methods.card import MethodCard
-from xai_desktop.ui.widgets import IconButton, Segmented, button, row
+from xai_desktop.ui.widgets import IconButton, Segmented, button
+from xai_desktop.ui.widgets.frames import Folding
 
 _PANELS = (
     ("intervals", Phrase("Search", context="noun")),
@@ -35,10 +36,11 @@ class AnchorPane(MethodCard):
         self.replay = Replay()
         self.back_button = button(tr("Search again"), kind="quiet", icon_name="arrow-u-up-left")
         self._hand_built = False
-        bar = row(self.panels, None, self.replay, self.back_button, spacing=4)
-        bar.setStretch(2, 12)
+        self._bar = Folding(
+            self.panels, None, (self.replay, 12), self.back_button, spacing=4, claim=352
+        )
         self.replay.setMaximumWidth(360)
-        self.body.addLayout(bar)
+        self.body.addWidget(self._bar)
         edit.clicked.connect(self.edit_rule_requested)
         self.back_button.clicked.connect(self.search_requested)
         self.panels.changed.connect(self._arrange)
@@ -86,6 +88,7 @@ class AnchorPane(MethodCard):
     def _show_controls(self, *, has_result: bool) -> None:
         self.panels.setVisible(has_result and not self.expanded)
         self.replay.setVisible(has_result and not self._hand_built)
+        self._bar.setVisible(has_result or self._hand_built)
         self.back_button.setVisible(self._hand_built)
 
     def _replay_to(self, position: int) -> None:

@@ -11,6 +11,7 @@ from xai_desktop.files.tables import ImportOptions
 from xai_desktop.files.tables.delimited import DELIMITERS, ENCODINGS
 from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.widgets import Label, column, row
+from xai_desktop.ui.widgets.chooser import room_for
 
 _AUTOMATIC = {Phrase("Automatic"): None}
 _CHOICES: dict[str, tuple[Phrase, dict[Any, Any]]] = {
@@ -23,7 +24,6 @@ _CHOICES: dict[str, tuple[Phrase, dict[Any, Any]]] = {
     "decimal": (Phrase("Decimal mark"), {Phrase("Point (1.5)"): ".", Phrase("Comma (1,5)"): ","}),
     "dayfirst": (Phrase("Dates"), {Phrase("Day first"): True, Phrase("Month first"): False}),
 }
-_AROUND_A_VALUE = 44
 
 
 class ImportSettings(QWidget):
@@ -58,7 +58,7 @@ class ImportSettings(QWidget):
         }
         short = (text for field in ("decimal", "dayfirst") for text in _CHOICES[field][1])
         texts = *map(str, (*_AUTOMATIC, *short)), self.missing.placeholderText()
-        narrow = max(128, max(map(self.fontMetrics().horizontalAdvance, texts)) + _AROUND_A_VALUE)
+        narrow = max(128, room_for(self.choices["decimal"], *texts))
         self._boxes = {field: QWidget() for field in titled}
         for field, (title, control) in titled.items():
             control.setAccessibleName(title)
@@ -82,6 +82,8 @@ class ImportSettings(QWidget):
             for title, data in titles:
                 choice.addItem(str(title), data)
             choice.setCurrentIndex([data for _, data in titles].index(value))
+        encoding = self.choices["encoding"]
+        encoding.setFixedWidth(max(170, room_for(encoding, encoding.currentText())))
         self.header.blockSignals(True)
         self.header.setValue(1 if options.header is None else options.header)
         self.header.blockSignals(False)

@@ -74,7 +74,7 @@ class OverviewView(View):
             Segmented(tr("Pages of the Overview")),
             chooser(tr("Class to explain")),
         )
-        self.samples = chooser(tr("Size of the samples"))
+        self.samples = chooser(tr("Size of the samples"), 400)
         self.samples.setToolTip(tooltip(_SIZES.text))
         self.slow_note, self.news = InlineMessage(), InlineMessage(closable=True)
         workspace.pairing_changed.connect(self.news.clear)  # first: what it stops will say so
@@ -86,7 +86,7 @@ class OverviewView(View):
         self.sheet_action = menu.addAction(
             tr("Every row's SHAP values as a &spreadsheet…"), self._ask_for_sheet
         )
-        self._hint = Label("", "caption", "faint", elide=True)
+        self._hint = Label("", "caption", "faint", elide=True, wrap=True)
         self._stack = QStackedWidget()
         self._pairing: Pairing | None = None  # what the pages have been set up for
         self._report: Callable[[OverviewContent], None] | None = None  # waits for all pages
@@ -99,7 +99,7 @@ class OverviewView(View):
             pin.clicked.connect(partial(self._toggle_pin, card))
             card.add_tool(pin)
         tools = row(self.samples, self.target, self.export)
-        top = row(self.switch, self._hint, None, tools, spacing=2 * GRID)
+        top = row(self.switch, (self._hint, 1), tools, spacing=2 * GRID)
         parts = top, self.slow_note, self.news, (self._stack, 1)
         self.setLayout(column(*parts, margins=(GRID, 4, GRID, 0)))
         self._connect()

@@ -16,7 +16,7 @@ from xai_desktop.ui.widgets import (
     column,
     row,
 )
-from xai_desktop.ui.widgets.frames import holder
+from xai_desktop.ui.widgets.frames import Folding, holder
 
 # Most answers arrive sooner than this, and dimming for them would only flicker.
 _DIM_AFTER_MS = 150
@@ -48,7 +48,10 @@ class Card(QFrame):
         self._tools = row(spacing=0)
         self.help = HelpButton(term)
         tools = row(self._tools, self.help, spacing=0)
-        self.header = row(self.title, self.method, self.badge, None, tools, spacing=6)
+        names: tuple[QWidget, ...] = self.title, self.method, self.badge
+        if method:
+            names = (Folding(self.title, row(*names[1:], None, spacing=6), spacing=6),)
+        self.header = row(*names, None, tools, spacing=6)
         self.header.addStrut(24)
         self._expand: IconButton | None = None
         if expandable:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox, QStylePai
 from xai_desktop.ui.theme import font
 
 _LIST_MARGINS, _WIDEST_LIST = 48, 900
+_AROUND_A_VALUE = 44
 
 
 class _Chooser(QComboBox):
@@ -43,6 +44,11 @@ def chooser(name: str, widest: int = 288) -> QComboBox:
     box.setMaximumWidth(widest)
     box.setMaxVisibleItems(16)
     return box
+
+
+def room_for(box: QComboBox, *texts: str) -> int:
+    """The width at which it shows any of them whole."""
+    return max(map(box.fontMetrics().horizontalAdvance, texts), default=0) + _AROUND_A_VALUE
 
 
 def offer(box: QComboBox, names: Sequence[str], current: int) -> None:

@@ -1,6 +1,6 @@
 """Panels that open beside a button, and close on Escape or a click elsewhere."""
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from xai_desktop.messages import tr
@@ -21,6 +21,7 @@ class Popover(QFrame):
         opener = self.parentWidget()
         assert opener is not None
         self.adjustSize()
+        self._hold_wrapped_text()
         screen = opener.screen().availableGeometry()
         corner = opener.mapToGlobal(QPoint(opener.width() - self.width(), opener.height() + 4))
         if corner.y() + self.height() > screen.bottom():
@@ -28,6 +29,15 @@ class Popover(QFrame):
         self.move(max(corner.x(), screen.left()), max(corner.y(), screen.top()))
         self.show()
         self.focusNextChild()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self._hold_wrapped_text()
+        return super().event(event)
+
+    def _hold_wrapped_text(self) -> None:
+        """Qt lets a window be too low for it."""
+        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
 
 class SettingsButton(IconButton):

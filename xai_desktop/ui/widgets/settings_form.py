@@ -11,6 +11,7 @@ from xai_desktop.engine.settings import Choice, Number, RowCount, Setting
 from xai_desktop.messages import Phrase, tr
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, button, column, row, tooltip
+from xai_desktop.ui.widgets.chooser import room_for
 from xai_desktop.ui.widgets.number_box import NumberBox
 from xai_desktop.wording import whole
 
@@ -161,6 +162,9 @@ class SettingsForm(QWidget):
         field.setAccessibleName(name)
         field.setAccessibleDescription(about)
         field.setMinimumWidth(176)
+        if isinstance(field, _ChoiceField):
+            texts = map(field.itemText, range(field.count()))
+            field.setMinimumWidth(max(176, room_for(field, *texts)))
         field.edited.connect(self.changed)
         self._form.addRow(label, field)
         self._fields.append((setting, field))

@@ -43,7 +43,10 @@ def no_mnemonic(text: str) -> str:
 
 
 class Label(QLabel):
-    """Plain text. With `elide` it shrinks to one cut line, and its tooltip has the whole."""
+    """Plain text. With `elide` it shrinks to one cut line, and its tooltip has the whole.
+
+    With `wrap` too, it is cut only if more lines do not help.
+    """
 
     def __init__(
         self,
@@ -87,7 +90,11 @@ class Label(QLabel):
 
     def _is_cut(self) -> bool:
         room = self.contentsRect().width()
-        return self._elide and self.fontMetrics().horizontalAdvance(self.text()) > room + 1
+        if not self._elide or self.fontMetrics().horizontalAdvance(self.text()) <= room + 1:
+            return False
+        area = self.contentsRect()
+        needed = self.fontMetrics().boundingRect(area, Qt.TextFlag.TextWordWrap, self.text())
+        return not self.wordWrap() or needed.width() > room + 1 or needed.height() > area.height()
 
 
 class Badge(Label):

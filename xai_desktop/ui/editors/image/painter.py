@@ -19,7 +19,7 @@ from xai_desktop.ui.editors.image.legend import OverlayLegend, OverlaySwitch
 from xai_desktop.ui.editors.image.overlay import Overlay
 from xai_desktop.ui.editors.image.scene import PictureScene
 from xai_desktop.ui.widgets import IconButton, Label, Segmented, column, row, tooltip
-from xai_desktop.ui.widgets.frames import holder
+from xai_desktop.ui.widgets.frames import Folding, holder
 from xai_desktop.workspace.images.painting import Painting
 from xai_desktop.workspace.images.stroke import Stroke
 
@@ -92,7 +92,7 @@ class Painter(QWidget):
         )
         self.zoom_in = IconButton("magnifying-glass-plus", tr("Zoom in"), lambda: zoom(_ZOOM_STEP))
         self.fit = IconButton("corners-out", tr("Fit the picture (0)"), self.canvas.fit)
-        self.hint = Label("", "caption", "muted", elide=True)
+        self.hint = Label("", "caption", "muted", elide=True, wrap=True)
         self.hint.setToolTip(tooltip(self._keys))
         self._lay_out(bool(overlays))
         self._connect()
@@ -188,14 +188,14 @@ class Painter(QWidget):
             each.setMaximumWidth(96)
         sizing = row(Label(tr("Brush"), "small", "muted"), (self.brush, 1), margins=(12, 0, 8, 0))
         zooming = row(self.zoom_out, self.zoom_in, self.fit, spacing=0)
-        painting = self.tools, sizing, self.invert, self.clear
-        self.tool_row = row(*painting, None, zooming, spacing=0)
+        self.tool_row = row(sizing, self.invert, self.clear, None, zooming, spacing=0)
+        top = Folding(self.tools, (holder(self.tool_row), 1), spacing=0)
         choice = row(
             self.overlays, None, Label(tr("Opacity"), "small", "muted"), (self.opacity, 100)
         )
         self.overlay_row = row((column(choice, self.legend, spacing=4), 1))
         bottom = holder(self.overlay_row)
-        self.setLayout(column(self.tool_row, self.canvas, bottom, spacing=6))
+        self.setLayout(column(top, self.canvas, bottom, spacing=6))
         bottom.setVisible(has_overlays)
         self.setFocusProxy(self.canvas)
 

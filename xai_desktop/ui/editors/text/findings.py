@@ -32,7 +32,7 @@ class Findings(QWidget):
         self._read = _well(Label(tr("The model reads"), "label", "muted"), self.reading)
         title = row(Label(tr("Your rule"), "label", "muted"), self._badge, None)
         self._held = _well(title, self.precision)
-        self._lead = Label(tr(_SELECTING), "small", "faint")
+        self._lead = Label(tr(_SELECTING), "small", "faint", wrap=True)
         self._guide = _guide(self._lead)
         self._passage: Passage | None = None
         self.setLayout(column(self.unknown, self._read, self._held, self._guide))
@@ -100,6 +100,6 @@ def _guide(lead: Label) -> QWidget:
     for at, line in enumerate(_GUIDE, 1):
         name, key, effect = map(str, line)
         grid.addWidget(Label(name, "small_strong", "muted"), at, 0)
-        grid.addWidget(Label(effect, "small", "faint", elide=True), at, 1)
+        grid.addWidget(Label(effect, "small", "faint", wrap=True), at, 1)
         grid.addWidget(Label(key, "small", "faint"), at, 2)
     return holder(grid)

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from xai_desktop.engine.results import Attribution, Part
 from xai_desktop.engine.vocabulary import units_words
@@ -11,7 +11,7 @@ from xai_desktop.ui.charts.labels import Amounts, pull
 from xai_desktop.ui.editors.text.shading import is_clear, shade
 from xai_desktop.ui.theme import theme
 from xai_desktop.ui.widgets import Label, isolate, row
-from xai_desktop.ui.widgets.frames import holder
+from xai_desktop.ui.widgets.frames import Folding
 from xai_desktop.wording import quoted
 
 _LONGEST_NAME = 20
@@ -37,7 +37,8 @@ class _Ramp(QWidget):
 class TextLegend(QStackedWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setFixedHeight(18)
+        self.setMinimumHeight(18)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.readout = Label("", "small", "muted", elide=True)
         self._toward = Label("", "caption", "toward", elide=True)
         self._units = Label("", "caption", "faint", elide=True)
@@ -46,8 +47,8 @@ class TextLegend(QStackedWidget):
         underlined.setUnderline(True)
         self._rule.setFont(underlined)
         away = Label("− " + tr("away", context="from a class"), "caption", "away")
-        line = row(away, _Ramp(), self._toward, self._units, None, self._rule, spacing=6)
-        self._key = holder(line)
+        ways = row(away, _Ramp(), self._toward, None, spacing=6)
+        self._key = Folding(ways, (row(self._units, None, self._rule, spacing=6), 1000), spacing=6)
         self.addWidget(self.readout)
         self.addWidget(self._key)
 

@@ -43,7 +43,6 @@ class ComparisonForm(QWidget):
                 Label(tr(_HOW, predicted=PREDICTED[0], score="score"), "small", "muted", wrap=True),
             )
         )
-        self.setFixedWidth(320)
 
     def refresh(self) -> None:
         pairing = self._workspace.pairing
@@ -75,6 +74,7 @@ class ComparisonButton(QWidget):
             ComparisonForm(workspace),
             button(tr("Compare with…"), kind="quiet"),
         )
+        self.form.setFixedWidth(320)
         self.button.setAccessibleName(tr("Comparison group"))
         self.button.setToolTip(tooltip(tr("Choose the rows that this case is compared with")))
         self.popover = Popover(self.form, self.button)

@@ -11,12 +11,14 @@ from xai_desktop.messages import tr
 from xai_desktop.ui.explain.panes.comparison import ComparisonForm
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import Label, column, isolate
-from xai_desktop.ui.widgets.chooser import offer
+from xai_desktop.ui.widgets.chooser import offer, room_for
 from xai_desktop.ui.widgets.number_box import PointSpinBox
 from xai_desktop.wording import cell, cell_key
 from xai_desktop.workspace.commands import SetDecision
 from xai_desktop.workspace.workspace import Workspace
 
+_WIDTH, _WIDEST = 320, 480
+_CAPTION, _WIDEST_CAPTION = 104, 180
 _MOST_NAMED = 6  # classes
 _BY_POLICY = "The lending policy sets the event and the cutoff. Change them in the Customer tab."
 _BY_MODEL = (
@@ -42,7 +44,6 @@ class DecisionForm(QWidget):
         form.addRow(Label(tr("Event class"), tone="muted"), self.event_class)
         form.addRow(self.has_cutoff, self.cutoff)
         for at, (caption, name) in enumerate(zip(self._captions, self.names, strict=True)):
-            caption.setFixedWidth(104)
             form.addRow(caption, name)
             name.editingFinished.connect(partial(self._rename, at))
         self.comparison, heading = (
@@ -50,7 +51,7 @@ class DecisionForm(QWidget):
             Label(tr("Decision settings"), "heading"),
         )
         self.setLayout(column(heading, form, self.note, self.comparison, spacing=12))
-        self.setFixedWidth(320)
+        self.setFixedWidth(_WIDTH)
         self.event_class.activated.connect(self._choose_event)
         for signal in (self.has_cutoff.clicked, self.cutoff.valueChanged):
             signal.connect(self._decide)
@@ -86,6 +87,16 @@ class DecisionForm(QWidget):
                 name.setAccessibleName(tr("Name of the class {label}", label=label))
                 name.setPlaceholderText(cell(model.class_names[at]))
                 name.setText(dict(decision.names).get(labels[at], ""))
+        self._make_room(names)
+
+    def _make_room(self, names: list[str]) -> None:
+        needed = max(each.sizeHint().width() for each in self._captions)
+        left = min(max(needed, _CAPTION), _WIDEST_CAPTION)
+        for caption in self._captions:
+            caption.setFixedWidth(left)
+        left = max(left, self._form.labelForField(self.event_class).sizeHint().width())
+        right = room_for(self.event_class, *names)
+        self.setFixedWidth(min(max(left + 2 * GRID + right, _WIDTH), _WIDEST))
 
     def _choose_event(self, at: int) -> None:
         self._workspace.choose_event(at if at < len(self._labels) else None)

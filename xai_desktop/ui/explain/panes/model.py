@@ -63,7 +63,7 @@ class ModelPane(Card):
         self.add_tool(self.decision_button)
         self.add_tool(about)
         self.add_tool(opening)
-        self.name = Label("", "body", elide=True)
+        self.name = Label("", "body", elide=True, wrap=True)
         self.score = Label("", "small", "muted", wrap=True)
         self._interval = Label("", "caption", "faint", elide=True)
         self.cutoff = Label("", "small", "muted", elide=True)

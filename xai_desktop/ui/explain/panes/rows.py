@@ -72,7 +72,8 @@ class RowBrowser(Card):
         self.query, self._jump = RowFilter(), False
         self.list.show_pairing(pairing)
         self.table.setColumnHidden(ACTUAL, pairing.outcome is None)
-        digits = self.table.fontMetrics().horizontalAdvance(str(len(pairing.table) - 1))
+        texts = str(len(pairing.table) - 1), self.list.headerData(ROW, Qt.Orientation.Horizontal)
+        digits = max(map(self.table.fontMetrics().horizontalAdvance, texts))
         self.table.setColumnWidth(ROW, max(digits + 14, 46))
         for at, least in ((PREDICTION, 104), (ACTUAL, 70)):
             title = self.list.headerData(at, Qt.Orientation.Horizontal)

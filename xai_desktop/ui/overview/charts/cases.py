@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QRectF, QSize
 
 from xai_desktop.catalogue import localize_digits
+from xai_desktop.engine.overview.pick import PickedFeature
 from xai_desktop.engine.overview.rule_book import BookRule, RuleBook
 from xai_desktop.engine.results import LimeResult
 from xai_desktop.messages import Phrase, tr
@@ -198,14 +199,16 @@ class Words(OverviewChart):
         words = self.result.pick.features
         names = [label_runs(word.name, word.part_name) for word in words]
         lanes, left = drawing.named_lanes(canvas, area, names, 0.52, (19, 28), "right")
-        for lane, word, said in zip(lanes, words, self.table()[1:], strict=False):
+        table = self.table()[1:]
+        widest = max(width(*_figures(*each)) for each in zip(words, table, strict=False))
+        room = area.right() - left - max(148, widest + 6)
+        for lane, word, said in zip(lanes, words, table, strict=False):
             is_clear = word.interval is not None and word.interval.low * word.interval.high > 0
             y, way = lane.center().y(), direction(word.weight * is_clear)
-            end = left + word.importance / words[0].importance * (area.right() - left - 148)
+            end = left + word.importance / words[0].importance * room
             drawing.draw_bar(canvas, left, end, y, getattr(canvas.colours, way), 11)
             margin = f" {said[3]}" * (word.interval is not None)
-            cases = tr("in {cases:,}", cases=word.count)
-            canvas.text(end + 6, y, Run(said[2], way, "label"), caption(f"{margin}  {cases}"))
+            canvas.text(end + 6, y, *_figures(word, said, way))
             values = {"word": word.name, "weight": said[2] + margin}
             seen = tr("“{word}” weighs {weight} in the one case that has it", **values)
             if margin:
@@ -217,6 +220,15 @@ class Words(OverviewChart):
             text = f"{seen}\n" + tr("Click for where it weighs most.")
             row = int(self.result.rows[word.strongest])
             self.link(canvas, lane, text, partial(self.row_chosen.emit, row))
+
+
+def _figures(word: PickedFeature, said: Sequence[str], tone: str = "text") -> tuple[Run, Run]:
+    """`said` is the word's line of the table."""
+    margin, cases = (
+        f" {said[3]}" * (word.interval is not None),
+        tr("in {cases:,}", cases=word.count),
+    )
+    return Run(said[2], tone, "label"), caption(f"{margin}  {cases}")
 
 
 class Ranges(Words):
