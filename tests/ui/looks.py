@@ -30,6 +30,7 @@ from PySide6.QtWidgets import (
 )
 
 from xai_desktop.ui.charts.chart import Chart
+from xai_desktop.ui.widgets import Label
 
 _CONTROLS = (
     *(QAbstractButton, QAbstractItemView, QAbstractSlider, QAbstractSpinBox, QComboBox),
@@ -138,7 +139,8 @@ def _text_fits(widget):
     if not widget.text():
         return True
     if isinstance(widget, QLabel) and widget.wordWrap():
-        return widget.heightForWidth(widget.width()) <= widget.height() + 1
+        is_elided = isinstance(widget, Label) and widget._is_cut()
+        return widget.heightForWidth(widget.width()) <= widget.height() + 1 and not is_elided
     # A push button may give up some of its padding.
     slack = 8 if isinstance(widget, QPushButton) else 1
     hint = widget.sizeHint()
