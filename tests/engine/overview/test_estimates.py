@@ -7,7 +7,6 @@ from scipy import stats
 from xai_desktop.engine.overview.estimates import (
     difference_of,
     mean_of,
-    paired_difference,
     ratio_of,
     share_of,
 )
@@ -24,7 +23,6 @@ def test_equal_weights_give_student():
     first, other = np.random.default_rng(0).normal(size=(2, 15))
     expected = stats.ttest_rel(other, first).confidence_interval()
     assert mean_of(other - first, weights=np.full(15, 3.0))[1:3] == pytest.approx(expected)
-    assert paired_difference(first, other)[1:3] == pytest.approx(expected)
 
 
 def test_edges():
@@ -32,8 +30,6 @@ def test_edges():
     assert ratio_of(some, none) is None
     assert ratio_of(none, some)[:2] == (0, 0)
     assert ratio_of(some, some._replace(low=0.0)).high == np.inf
-    same = paired_difference(np.arange(10) < 4, np.arange(10) < 4)
-    assert same.low < same.value == 0 < same.high
 
 
 @pytest.mark.slow
@@ -42,14 +38,13 @@ def test_intervals_cover(rows, spread, rate):
     random, held = np.random.default_rng(0), []
     for _ in range(600):
         weights, its = random.lognormal(0, spread, (2, rows))
-        hits, others, flips = random.random((3, rows)) < [[rate], [0.3], [0.05]]
+        hits, others = random.random((2, rows)) < [[rate], [0.3]]
         one, two = share_of(hits, weights), share_of(others, its)
         found = [
             (one, rate),
             (mean_of(random.normal(size=rows), weights=weights), 0),
             (difference_of(one, two), 0.3 - rate),
             (ratio_of(one, two), rate / 0.3),
-            (paired_difference(hits, hits ^ flips, weights), 0.05 * (1 - 2 * rate)),
         ]
         held.append([each is None or each.low <= truth <= each.high for each, truth in found])
     assert np.mean(held, axis=0).min() > 0.93

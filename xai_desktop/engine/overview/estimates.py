@@ -85,16 +85,14 @@ def mean_of(
     return Estimate(mean, mean - margin, mean + margin, rows)
 
 
-def difference_of(first: Estimate, other: Estimate, correlation: float = 0.0) -> Estimate:
-    """`other` minus `first`, of any figures from separate rows, or else with their correlation.
+def difference_of(first: Estimate, other: Estimate) -> Estimate:
+    """`other` minus `first`, of any figures from separate rows.
 
     Their own intervals give the variance on each side (MOVER; Zou and Donner, 2008).
     """
 
     def reach(one: float, two: float) -> float:
-        if inf in (one, two):
-            return inf
-        return sqrt(max(one**2 + two**2 - 2 * correlation * one * two, 0.0))
+        return inf if inf in (one, two) else sqrt(one**2 + two**2)
 
     value = other.value - first.value
     down = reach(other.value - other.low, first.high - first.value)
@@ -103,7 +101,7 @@ def difference_of(first: Estimate, other: Estimate, correlation: float = 0.0) ->
 
 
 def ratio_of(top: Estimate, bottom: Estimate, correlation: float = 0.0) -> Estimate | None:
-    """Of two figures from 0 upward, like `difference_of` (MOVER-R; Donner and Zou, 2012).
+    """Of two figures from 0 upward, with their correlation (MOVER-R; Donner and Zou, 2012).
 
     None if `bottom` is 0. The high end is infinite if `bottom` may be 0.
     """
@@ -122,17 +120,3 @@ def ratio_of(top: Estimate, bottom: Estimate, correlation: float = 0.0) -> Estim
     _, below, root = terms(top.high, max(bottom.low, 0.0))
     high = root / below if below > 0 else inf
     return Estimate(top.value / bottom.value, low, high, top.rows + bottom.rows)
-
-
-def paired_difference(
-    first: Floats | Mask, other: Floats | Mask, weights: Floats | None = None
-) -> Estimate | None:
-    """The mean of `other` minus that of `first` on the same rows; for masks, of their shares."""
-    if first.dtype != bool:
-        return mean_of(np.subtract(other, first, dtype=float), weights=weights)
-    lost, gained = share_of(first > other, weights), share_of(other > first, weights)
-    if lost is None or gained is None:
-        return None
-    neither = (1 - lost.value) * (1 - gained.value)
-    correlation = -sqrt(min(lost.value * gained.value / neither, 1.0)) if neither else -1.0
-    return difference_of(lost, gained, correlation)._replace(rows=len(first))
