@@ -123,8 +123,8 @@ class Field:
         found = [*self.logs, self.formula(7.0, f"min(max({column}, {low!r}), {high!r})")]
         found += self.ages
         if self.numeric and len(self.counts) <= MOST_LEVELS and len(self.values) >= 100:
-            found.append(self._coded(RARE, _numbered(self.levels)))
-            found.append(self._coded(5.0, _numbered(sorted(self.levels, key=lambda x: x + "."))))
+            found.append(self._coded(RARE, numbered(self.levels)))
+            found.append(self._coded(5.0, numbered(sorted(self.levels, key=lambda x: x + "."))))
         return found
 
     @property
@@ -263,7 +263,7 @@ class Field:
         levels = self.levels
         seen = [spelled(level) for level in self.counts.index]
         often = [spelled(level) for level in self.counts.sort_values(kind="stable").index[::-1]]
-        yield 0.0, _numbered(levels)
+        yield 0.0, numbered(levels)
         if len(levels) > 50:
             return
         orders = [(1.5, seen), (2.0, often), (2.0, levels[::-1])]
@@ -283,14 +283,14 @@ class Field:
             if "yes" in map(str.casefold, levels):
                 yield 1.0, {level: float(level.casefold() == "yes") for level in levels}
         for prior, order in orders:
-            yield prior, _numbered(order)
+            yield prior, numbered(order)
         for prior, order in [(0.0, levels), *orders]:
-            yield prior + RARE * (len(levels) == 2) + 2.5, _numbered(order, 1)
+            yield prior + RARE * (len(levels) == 2) + 2.5, numbered(order, 1)
         if 2 < len(levels) <= _ALL_ORDERS:
-            yield from ((3.5, _numbered(order)) for order in permutations(levels))
+            yield from ((3.5, numbered(order)) for order in permutations(levels))
 
 
-def _numbered(levels: Sequence[str], first: int = 0) -> dict[str, float]:
+def numbered(levels: Sequence[str], first: int = 0) -> dict[str, float]:
     return {level: float(code) for code, level in enumerate(levels, first)}
 
 

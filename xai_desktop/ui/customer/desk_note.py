@@ -1,6 +1,6 @@
 """What the Customer tab has to tell: a batch's end, and work that the register has not taken."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -11,10 +11,8 @@ from xai_desktop.lending.register.store import CaseMovedOnError
 from xai_desktop.messages import Phrase, joined, tr
 from xai_desktop.ui.customer.presentation import Presentation
 from xai_desktop.ui.widgets import InlineMessage, isolate
-from xai_desktop.ui.widgets.messages import Level
+from xai_desktop.ui.widgets.messages import Action, Level
 from xai_desktop.workspace.docket import Dockets
-
-_Action = tuple[str, Callable[[], object]]
 
 
 class DeskNote(InlineMessage):
@@ -23,13 +21,13 @@ class DeskNote(InlineMessage):
     def __init__(self, dockets: Dockets, presentation: Presentation) -> None:
         super().__init__(closable=True)
         self._dockets, self._presentation = dockets, presentation
-        self._untold: tuple[str, Level, Iterable[_Action]] | None = None
-        self._again: _Action = (tr("Try again"), partial(dockets.keep, self.clear))
+        self._untold: tuple[str, Level, Iterable[Action]] | None = None
+        self._again: Action = (tr("Try again"), partial(dockets.keep, self.clear))
         self._is_warned = False  # that closing would lose work
         dockets.not_entered.connect(self._tell_not_entered)
         dockets.entered.connect(lambda: setattr(self, "_is_warned", False))
 
-    def tell(self, text: str, level: Level, actions: Iterable[_Action] = ()) -> None:
+    def tell(self, text: str, level: Level, actions: Iterable[Action] = ()) -> None:
         """It may name other applications, so it waits for the presentation's end."""
         self._untold = (text, level, actions) if self._presentation.is_on else None
         if not self._untold:

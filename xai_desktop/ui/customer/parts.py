@@ -1,6 +1,6 @@
 """Large, calm building blocks for a screen that a customer reads from across a desk."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Literal
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -14,7 +14,7 @@ from xai_desktop.ui.theme import Role, Tone, font, theme, translucent
 from xai_desktop.ui.widgets import InlineMessage, Label, column
 from xai_desktop.ui.widgets.frames import framed
 from xai_desktop.ui.widgets.layout import Item
-from xai_desktop.ui.widgets.messages import Level
+from xai_desktop.ui.widgets.messages import Action, Level
 
 
 def words(text: str, size: float, role: Role = "body", tone: Tone = "text") -> Label:
@@ -62,7 +62,7 @@ def keep_saying(
     message: InlineMessage,
     text: str,
     level: Level = "info",
-    actions: Iterable[tuple[str, Callable[[], object]]] = (),
+    actions: Iterable[Action] = (),
 ) -> None:
     """For what is checked at each keystroke: showing it anew lays the whole page out again."""
     if text != message.text():

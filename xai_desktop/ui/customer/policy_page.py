@@ -1,7 +1,7 @@
 """The policy editor: its forms, and the same policy as TOML text."""
 
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -29,7 +29,7 @@ from xai_desktop.ui.customer.policy_notes import VersionAsk
 from xai_desktop.ui.customer.policy_words import in_form_words
 from xai_desktop.ui.jobs import jobs_of, listen
 from xai_desktop.ui.widgets import InlineMessage, button, column, row
-from xai_desktop.ui.widgets.messages import Level
+from xai_desktop.ui.widgets.messages import Action, Level
 from xai_desktop.ui.widgets.save_dialog import ask_where
 from xai_desktop.workspace.disk import DISK
 from xai_desktop.workspace.lending import LendingSession
@@ -39,7 +39,6 @@ from xai_desktop.workspace.tables.pairing import TablePairing
 
 _TITLES = policy_forms.TABS | {"Text": Phrase("Text")}
 TABS = tuple(_TITLES)
-Action = tuple[str, Callable[[], object]]
 _TEXT_TAB = TABS.index("Text")
 _FIRST_STEP = (
     "Choose the outcome to avoid and the risk from which to decline. That is enough to decide; "

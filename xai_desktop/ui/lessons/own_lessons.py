@@ -1,6 +1,6 @@
 """The way from the page of contents to teachers' own lessons, with those that were left unsaved."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -11,6 +11,7 @@ from xai_desktop.messages import tr
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.menus import add_action
 from xai_desktop.ui.widgets import InlineMessage, button, no_mnemonic, row
+from xai_desktop.ui.widgets.messages import Action
 from xai_desktop.workspace.classroom.kept import KeptDraft, kept_drafts
 from xai_desktop.workspace.disk import DISK
 
@@ -18,9 +19,7 @@ from xai_desktop.workspace.disk import DISK
 class OwnLessons(QWidget):
     draft_wanted = Signal(str)  # the name of a kept one, or none for a new one
 
-    def __init__(
-        self, places: Iterable[tuple[str, Callable[[], object]]], note: InlineMessage
-    ) -> None:
+    def __init__(self, places: Iterable[Action], note: InlineMessage) -> None:
         super().__init__()
         self.jobs, self._note = jobs_of(self), note
         new = partial(self.draft_wanted.emit, "")

@@ -41,6 +41,7 @@ from xai_desktop.ui.views import View
 from xai_desktop.ui.widgets import InlineMessage, column
 from xai_desktop.ui.widgets.help import help_wanted
 from xai_desktop.ui.widgets.layout import discard
+from xai_desktop.ui.widgets.messages import Action
 from xai_desktop.workspace.status import Status
 from xai_desktop.workspace.workspace import Workspace
 
@@ -389,7 +390,7 @@ class LessonsView(View):
     def _show_copies(self, folder: Path) -> None:
         labels = self.library.labels
         show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(folder))
-        actions: list[tuple[str, Callable[[], object]]]
+        actions: list[Action]
         actions = [(labels["open_folder"], show), (labels["reload"], self.reload)]
         self.message.show_message(f"{labels['copied']}\n{folder}", "info", actions)
 

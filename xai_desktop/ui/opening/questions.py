@@ -19,11 +19,11 @@ from xai_desktop.ui.opening.file_question import FileQuestion
 from xai_desktop.ui.opening.offers import Offers
 from xai_desktop.ui.opening.outcome_question import OutcomeQuestion
 from xai_desktop.ui.widgets import InlineMessage, column
+from xai_desktop.ui.widgets.messages import Action
 
 if TYPE_CHECKING:
     from xai_desktop.workspace.opening import Pieces, Question
 
-Action = tuple[str, Callable[[], object]]
 _CHOOSE_PYTHON = Phrase("choose the Python that it was trained in")
 _WITHOUT_DATA = {"text": Phrase("Type a text"), "image": Phrase("Paste a picture")}
 

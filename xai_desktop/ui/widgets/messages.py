@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from xai_desktop.engine.results import Notice
 
 Level = Literal["info", "warning", "error"]
+Action = tuple[str, Callable[[], object]]  # a button's words, and what it does
 _LOOKS: dict[Level, tuple[str, Tone]] = {
     "info": ("info-fill", "accent"),
     "warning": ("warning-fill", "warn"),
@@ -76,7 +77,7 @@ class InlineMessage(QFrame):
         self,
         text: str,
         level: Level = "info",
-        actions: Iterable[tuple[str, Callable[[], object]]] = (),
+        actions: Iterable[Action] = (),
     ) -> None:
         """An empty `text` clears it."""
         self.clear()

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from xai_desktop.engine.arrays import Floats
-from xai_desktop.engine.feeding.habits import MOST_LEVELS, Field
+from xai_desktop.engine.feeding.habits import MOST_LEVELS, Field, numbered
 from xai_desktop.engine.preparation import Input
 from xai_desktop.engine.preparation.cells import as_numbers, is_among, is_numeric, spelled
 from xai_desktop.engine.preparation.chain import levels_behind
@@ -71,13 +71,13 @@ def levels_of(draft: Draft, line: Input) -> Levels:
         if 2 * len(codes.keys() & counts.keys()) > len(counts)
     }
     codings |= {
-        tr("In sorted order, from 0"): _numbered(found.levels),
-        tr("In sorted order, from 1"): _numbered(found.levels, 1),
+        tr("In sorted order, from 0"): numbered(found.levels),
+        tr("In sorted order, from 1"): numbered(found.levels, 1),
         # As pandas writes them: 36.0 comes before 360.0, and both before 60.0.
-        tr("Sorted as text"): _numbered(sorted(found.levels, key=lambda level: f"{level}.")),
-        tr("In reverse order"): _numbered(found.levels[::-1]),
-        tr("In the order of the file"): _numbered(list(seen.index)),
-        tr("The most frequent first"): _numbered(often),
+        tr("Sorted as text"): numbered(sorted(found.levels, key=lambda level: f"{level}.")),
+        tr("In reverse order"): numbered(found.levels[::-1]),
+        tr("In the order of the file"): numbered(list(seen.index)),
+        tr("The most frequent first"): numbered(often),
         tr("Its number of rows"): {level: float(rows) for level, rows in counts.items()},
         tr("Its share of rows"): {level: rows / seen.sum() for level, rows in counts.items()},
     }
@@ -158,7 +158,7 @@ def lines_for(draft: Draft, columns: Sequence[str], coding: Coding) -> list[Inpu
         if is_numeric(draft.table[name]) or coding == "as they are":
             lines.append(line)
         elif coding == "codes":
-            lines.append(replace(line, codes=_numbered(_levels(draft, name, MOST_LEVELS))))
+            lines.append(replace(line, codes=numbered(_levels(draft, name, MOST_LEVELS))))
         else:
             levels = _levels(draft, name, _MOST_DUMMIES)[coding != "dummies" :]
             dummies += [replace(line, name=f"{name}_{level}", equals=level) for level in levels]
@@ -216,7 +216,3 @@ def _amounts(values: pd.Series) -> pd.Series:
     if numbers.empty:
         raise XaiError("“{name}” has no numbers. Take its most frequent value.", name=values.name)
     return numbers
-
-
-def _numbered(levels: Sequence[str], first: int = 0) -> Codes:
-    return {level: float(code) for code, level in enumerate(levels, first)}

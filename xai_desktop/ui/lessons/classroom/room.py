@@ -28,6 +28,7 @@ from xai_desktop.ui.lessons.handout import Worked
 from xai_desktop.ui.lessons.page import Progress
 from xai_desktop.ui.widgets import InlineMessage, button
 from xai_desktop.ui.widgets.chooser import chooser, offer
+from xai_desktop.ui.widgets.messages import Action
 from xai_desktop.wording import quoted
 from xai_desktop.workspace.classroom.sitting import Sitting
 from xai_desktop.workspace.classroom.teaching import Teaching
@@ -81,7 +82,7 @@ class Room(QObject):
             isinstance(self.page, CoverPage) and self.place == "lesson"
         )
 
-    def open_places(self) -> Iterator[tuple[str, Callable[[], object]]]:
+    def open_places(self) -> Iterator[Action]:
         """For the page of contents."""
         if draft := self.teaching.draft:
             yield (
