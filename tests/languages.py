@@ -35,6 +35,11 @@ def reworded(reword):
     }
 
 
+def install_bracketed(language):
+    """Every message ⟦in brackets⟧, which shows what has gone through the catalogue."""
+    install(language, reworded(lambda text: f"⟦{text}⟧"))
+
+
 def install(language, translations):
     """Writes a catalogue, and uses it. A key is a template, or a context and a template."""
     catalog = Catalog(locale=language, fuzzy=False)

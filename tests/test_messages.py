@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from scripts.extract_messages import PACKAGE
-from tests.languages import install, reworded, uses_in_package
+from tests.languages import install, install_bracketed, uses_in_package
 from xai_desktop.engine.adapters import as_model
 from xai_desktop.engine.feeding.pairing import UnsettledError, paired
 from xai_desktop.errors import XaiError
@@ -34,7 +34,7 @@ def uses():
 @pytest.fixture
 def bracketed():
     """Every template between brackets, in a language that marks decimals as English does."""
-    install("zh", reworded(lambda text: f"⟦{text}⟧"))
+    install_bracketed("zh")
 
 
 def fields(template):

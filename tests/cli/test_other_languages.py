@@ -8,7 +8,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from tests.hue_network import hue_network
-from tests.languages import install, reworded
+from tests.languages import install_bracketed
 from tests.saved_work import VERSION_1, write_case, write_files
 from xai_desktop import Explainer
 from xai_desktop.cli import main
@@ -26,7 +26,7 @@ PROSE = {"text", "label", "rules"}
 def speak(monkeypatch):
     def speak(language):
         if language == "de":
-            install("de", reworded(lambda text: f"⟦{text}⟧"))
+            install_bracketed("de")
         monkeypatch.setenv("LANGUAGE", language)
         use_language([language])
 

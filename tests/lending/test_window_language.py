@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.languages import install, reworded
+from tests.languages import install_bracketed
 from tests.lending import bank, desk, letters
 from tests.lending.audit import laptops
 from tests.lending.register.branch import inspected
@@ -26,7 +26,7 @@ SIGNED = {"reviewer": "Officer 1", "signed": "2026-03-04T10:00:00+00:00"}
 
 
 def german():
-    install("de", reworded(lambda text: f"⟦{text}⟧"))
+    install_bracketed("de")
 
 
 def english():

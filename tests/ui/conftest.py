@@ -2,6 +2,7 @@ import gc
 
 import pytest
 from PySide6.QtCore import QEvent, QLocale
+from PySide6.QtWidgets import QFileDialog
 
 from tests.ui import dangling
 from tests.ui.driver import Driver
@@ -63,3 +64,13 @@ def start(qtbot, qapp, no_leaked_workers):
 @pytest.fixture
 def app(start):
     return start()
+
+
+@pytest.fixture
+def saving_to(monkeypatch):
+    def saving_to(path):
+        monkeypatch.setattr(QFileDialog, "exec", lambda _: 1)
+        monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(path)])
+        return path
+
+    return saving_to

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.languages import install, reworded
+from tests.languages import install, install_bracketed
 from tests.lending import bank, letters
 from tests.lending.audit import laptops
 from tests.lending.register.branch import varied
@@ -47,7 +47,7 @@ def test_a_report_declares_its_language(language, marks):
 
 def test_an_audit_has_its_headings_and_days_in_the_windows_language(tmp_path):
     varied(path := tmp_path / "register.sqlite")
-    install("de", reworded(lambda text: f"⟦{text}⟧"))
+    install_bracketed("de")
     report = audit_report(laptops.audited(Register(path), start="2026-03-01", today="2030-01-01"))
     assert report.title == "⟦Audit of lending decisions: ⟦from 01.03.2026⟧⟧"
     words = [each.text for each in report if isinstance(each, Heading)]

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QPushButton
 
 from tests.engine.test_punctuation import explainer
 from tests.ui.chart_samples import shown
-from tests.ui.customer.conftest import saving_to  # noqa: F401
 from tests.ui.test_window_text import Key, Reader, mood
 from xai_desktop import XaiError
 from xai_desktop.engine.steps import last
@@ -84,7 +83,7 @@ def test_a_mark_that_decides_can_be_selected_and_old_weights_cannot_be_saved(qtb
 
 
 @pytest.mark.slow
-def test_in_the_window(app, saving_to, tmp_path):  # noqa: F811
+def test_in_the_window(app, saving_to, tmp_path):
     reader = Reader(app, "Slow, not bad!", "A second text?")
     reader.choose("Punctuation", "Is weighed like words")
     reader.click("!")

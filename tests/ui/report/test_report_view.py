@@ -28,16 +28,6 @@ def shown(app):
     return view
 
 
-@pytest.fixture
-def save_as(monkeypatch):
-    def save_as(path):
-        monkeypatch.setattr(QFileDialog, "exec", lambda _: 1)
-        monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(path)])
-        return path
-
-    return save_as
-
-
 def test_it_is_written_reordered_and_undone_by_keyboard(app):
     app.window.show_view("report")
     app.workspace.begin(paired(table=people(60)))
@@ -72,7 +62,7 @@ def test_it_is_written_reordered_and_undone_by_keyboard(app):
 
 
 @pytest.mark.slow
-def test_a_pinned_card_leads_back_to_its_page_and_is_exported_from_there(app, save_as, tmp_path):
+def test_a_pinned_card_leads_back_to_its_page_and_is_exported_from_there(app, saving_to, tmp_path):
     app.window.show_view("report")
     app.workspace.begin(paired(table=people(120)))
     state = app.workspace.document.current
@@ -91,7 +81,7 @@ def test_a_pinned_card_leads_back_to_its_page_and_is_exported_from_there(app, sa
     validate = app.window.view("validate")
     assert (validate.isVisible(), validate.switch.value()) == (True, "fairness")
     assert validate.choices.by == "home"
-    path = save_as(tmp_path / "a.docx")
+    path = saving_to(tmp_path / "a.docx")
     app.window.menus.report.trigger()
     app.until(path.exists)
     text = word_text(path)
@@ -119,7 +109,9 @@ def test_the_standard_report_is_one_click_and_one_step(app):
 
 
 @pytest.mark.slow
-def test_every_card_of_the_overview_is_pinned_and_reported_as_it_was_shown(app, save_as, tmp_path):
+def test_every_card_of_the_overview_is_pinned_and_reported_as_it_was_shown(
+    app, saving_to, tmp_path
+):
     app.open(table=people(60))
     app.window.show_view("overview")
     overview = app.window.view("overview")
@@ -144,7 +136,7 @@ def test_every_card_of_the_overview_is_pinned_and_reported_as_it_was_shown(app, 
     elsewhere = {"residuals", "words", "pictures", "mean-heat", "class-pictures"}
     assert {pin.chart for pin in view.outline.pinned} == HOMES.keys() - elsewhere
     assert {kind: view.findChild(kind).table() for kind in tables} == tables
-    path = save_as(tmp_path / "a.docx")
+    path = saving_to(tmp_path / "a.docx")
     app.click(view.export)
     app.until(path.exists)
     assert "How one column pushes (age)" in word_text(path)

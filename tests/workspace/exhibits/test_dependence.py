@@ -7,6 +7,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.inspection import partial_dependence
 
 from tests.cohorts import of_model, shown
+from tests.compared import said_in
 from xai_desktop.engine.steps import finish
 from xai_desktop.engine.validation.dependence import dependence, reliance
 from xai_desktop.engine.validation.local_effects import local_effects
@@ -26,10 +27,6 @@ def table(rows=400, seed=0, tie=0.0):
             "kind": pd.Categorical(random.choice(list("xyz"), rows)),
         }
     )
-
-
-def words(display):
-    return " ".join(str(each.text) for each in display.conclusions)
 
 
 @pytest.fixture(scope="module")
@@ -108,8 +105,10 @@ def test_curves_that_part_because_columns_move_together_are_told():
         "local_effects", of_model(lambda t: t.a + 3 * (t.a - t.b) ** 2, tied), column="a"
     )
     assert display.conclusions[0].gravity == "warn"
-    assert "moves with b" in words(display)
-    assert "agree" in words(shown("local_effects", of_model(lambda t: t.a + t.b, tied), column="a"))
+    assert "moves with b" in said_in(display)
+    assert "agree" in said_in(
+        shown("local_effects", of_model(lambda t: t.a + t.b, tied), column="a")
+    )
 
 
 def test_opposite_effects_are_told_with_their_rows():

@@ -9,6 +9,7 @@ from sklearn.metrics import confusion_matrix
 
 from tests import planted
 from tests.cohorts import of_model, of_scores, shown
+from tests.compared import said_in
 from tests.planted import classified, regressed
 from xai_desktop.errors import XaiError
 from xai_desktop.workspace.exhibits.exhibit import NothingChosen
@@ -21,10 +22,6 @@ def groups(cohort, by):
     return json.loads(json.dumps(shown("approval_by_group", cohort, by=by).json, allow_nan=False))[
         "groups"
     ]
-
-
-def words(display):
-    return " ".join(str(each.text) for each in display.conclusions)
 
 
 def with_rates(**counts):
@@ -81,14 +78,14 @@ def test_the_rate_has_the_exact_interval_and_needs_no_outcomes():
     ],
 )
 def test_the_verdict_is_no_surer_than_the_interval(counts, said):
-    assert said in words(shown("approval_by_group", with_rates(**counts), by="g"))
+    assert said in said_in(shown("approval_by_group", with_rates(**counts), by="g"))
 
 
 def test_gaps_set_no_standard_in_words_but_are_judged():
     for approved, said in ((990, "of “b”: a ratio of 0.875"), (100, "of “missing” are approved")):
         cohort = with_rates(a=(700, 1000), b=(800, 1000), gap=(approved, 1000))
         cohort.table.loc[cohort.table["g"] == "gap", "g"] = None
-        assert said in words(shown("approval_by_group", cohort, by="g"))
+        assert said in said_in(shown("approval_by_group", cohort, by="g"))
         assert groups(cohort, "g")[0]["ratio"]["value"] == pytest.approx(700 / max(approved, 800))
 
 
@@ -115,14 +112,14 @@ def test_what_is_lacking_is_named(name):
     kinds = cohort.table["kind"].to_numpy()
     with pytest.raises(XaiError, match="“kind” is a in every row"):
         shown(name, cohort.only(kinds == "a"), by="kind")
-    assert "No rows to judge by: “e”" in words(shown(name, cohort.only(kinds != "e"), by="kind"))
+    assert "No rows to judge by: “e”" in said_in(shown(name, cohort.only(kinds != "e"), by="kind"))
     odd = replace(cohort, truth=np.where(kinds == "b", np.nan, 0.0))
     json.dumps(shown(name, odd, by="kind").json, allow_nan=False)
 
 
 def test_calibration_tells_a_groups_fault_from_everyones():
     def verdict(chance):
-        return words(shown("calibration_by_group", classified(0, 8000, chance), by="kind"))
+        return said_in(shown("calibration_by_group", classified(0, 8000, chance), by="kind"))
 
     assert verdict(None).startswith("No group's share")
     assert "At like scores" not in verdict(lambda _, p: p**0.5)
@@ -141,12 +138,12 @@ def test_numbers_by_group():
     assert [each["mean_prediction"]["value"] for each in predicted.json["groups"]] == pytest.approx(
         means["score"].tolist()
     )
-    assert "no gap" in words(predicted)
+    assert "no gap" in said_in(predicted)
     errors = shown("errors_by_group", cohort, by="kind")
     assert [each["mean_error"]["value"] for each in errors.json["group_errors"]] == pytest.approx(
         means["error"].tolist()
     )
-    assert "for “e”, a gap of" in words(errors)
+    assert "for “e”, a gap of" in said_in(errors)
 
 
 def test_proxies_alone_together_and_none():
@@ -164,8 +161,8 @@ def test_proxies_alone_together_and_none():
     assert shown("proxies", cohort, by="pair").json["all_inputs_auc"]["low"] > 0.9
     noise = shown("proxies", cohort, by="noise")
     assert noise.json["proxies"] == []
-    assert "Together" not in words(noise)
-    assert "“kind” is itself an input" in words(shown("proxies", cohort, by="kind"))
+    assert "Together" not in said_in(noise)
+    assert "“kind” is itself an input" in said_in(shown("proxies", cohort, by="kind"))
     with pytest.raises(XaiError, match="“tiny” are too small"):
         shown("proxies", cohort, by="tiny")
 

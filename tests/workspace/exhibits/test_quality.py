@@ -10,6 +10,7 @@ from scipy.special import expit, logit
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 from tests.cohorts import of_scores, shown
+from tests.compared import said_in
 from tests.populations import numbers, of_classes, of_values, several_classes, two_classes
 from xai_desktop.engine.overview.estimates import Estimate
 from xai_desktop.errors import XaiError
@@ -33,10 +34,6 @@ def margins(cohort):
     return replace(
         of_classes(np.column_stack([-margin, margin]), cohort.truth, output="margin"), cutoff=0.0
     )
-
-
-def words(display):
-    return " ".join(str(each.text) for each in display.conclusions)
 
 
 AWKWARD = {
@@ -66,7 +63,7 @@ def test_awkward_rows_give_whole_displays(case):
         with warnings.catch_warnings(action="error"):
             display = shown(name, cohort, cohort)
         assert 1 <= len(display.conclusions) <= 3
-        assert "nan" not in f"{as_text(display.table)} {words(display)} {display.note}".split()
+        assert "nan" not in f"{as_text(display.table)} {said_in(display)} {display.note}".split()
         json.dumps(display.json, allow_nan=False)
         for value in (each for line in display.table.lines for each in line.values):
             if isinstance(value, Estimate):
@@ -87,8 +84,8 @@ def test_the_promised_keys():
     assert found["brier"] is found["log_loss"] is None
     compared = shown("model_metrics", cohort, replace(other, model_name="blurred"))
     assert compared.json["auc_difference"]["value"] == pytest.approx(aucs[1] - aucs[0])
-    assert "“model” is better" in words(compared)
-    assert "neither is clearly better" in words(shown("model_metrics", cohort, cohort))
+    assert "“model” is better" in said_in(compared)
+    assert "neither is clearly better" in said_in(shown("model_metrics", cohort, cohort))
 
 
 def test_the_other_model_may_order_its_classes_differently():
@@ -102,15 +99,15 @@ def test_verdicts_follow_the_intervals():
     cohort = sound()
     noise = two_classes(apart=0, size=2000)[0]
     assert shown("metrics", cohort).conclusions[0].gravity == "good"
-    assert "not clearly better than guessing" in words(shown("metrics", noise))
-    assert "wrong way round" in words(shown("metrics", of_scores(1 - cohort.score, cohort.truth)))
+    assert "not clearly better than guessing" in said_in(shown("metrics", noise))
+    assert "wrong way round" in said_in(shown("metrics", of_scores(1 - cohort.score, cohort.truth)))
     assert "warn" not in [each.gravity for each in shown("calibration", cohort).conclusions]
     timid = shown("calibration", of_scores(expit(logit(cohort.score) + 1), cohort.truth))
     assert [each.gravity for each in timid.conclusions] == ["warn", "warn"]
     hump = of_scores(np.where(cohort.score > 0.5, 0.0, cohort.score), cohort.truth)
-    assert "order is reversed" in words(shown("score_bands", hump))
+    assert "order is reversed" in said_in(shown("score_bands", hump))
     values = numbers(size=500)[0]
-    assert "too high" in words(shown("metrics", of_values(values.score + 1, values.truth)))
+    assert "too high" in said_in(shown("metrics", of_values(values.score + 1, values.truth)))
 
 
 def test_bands_open_their_own_rows():
@@ -142,9 +139,9 @@ def test_the_cheapest_cutoff_can_be_chosen():
     display = shown("cheapest_cutoff", cohort, miss_cost=4)
     best, low, high = (line.chooses["cutoff"] for line in display.table.lines if line.chooses)
     assert low < 0.2 < high  # where a calibrated model breaks even
-    assert "would save" in words(display)
+    assert "would save" in said_in(display)
     near = replace(cohort, cutoff=(best + high) / 2)
-    assert "may be the cheapest" in words(shown("cheapest_cutoff", near, miss_cost=4))
+    assert "may be the cheapest" in said_in(shown("cheapest_cutoff", near, miss_cost=4))
     with pytest.raises(NothingChosen):
         shown("cost_curve", cohort, alarm_cost=0)
 
