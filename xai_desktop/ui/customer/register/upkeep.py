@@ -33,12 +33,12 @@ T = TypeVar("T")
 _FOLDER, _BACKED_UP = "backup_folder", "backed_up"  # preferences
 _JOB = "upkeep"
 _STALE_DAYS = 7
-_FORMATS = {
-    ".pdf": "PDF",
-    ".docx": Phrase("Word document"),
-    ".html": Phrase("Web page"),
-    ".xlsx": Phrase("Its tables, for Excel"),
-}
+_FORMATS: tuple[tuple[Phrase | str, str], ...] = (
+    ("PDF", ".pdf"),
+    (Phrase("Word document"), ".docx"),
+    (Phrase("Web page"), ".html"),
+    (Phrase("Its tables, for Excel"), ".xlsx"),
+)
 _LEVELS: dict[str, Level] = {"bad": "error", "warn": "warning"}
 
 
@@ -172,7 +172,7 @@ class Upkeep(QWidget):
         if dialog.exec():
             self._others, period = dialog.others, dialog.period()
             name = tr("Audit {period}", period=period).replace("/", "-") + ".pdf"
-            kinds = save_filters(*((kind, suffix) for suffix, kind in _FORMATS.items()))
+            kinds = save_filters(*_FORMATS)
             if path := ask_for_path(self, tr("Save the audit report"), name, kinds):
                 self.start_audit(period, path)
         dialog.deleteLater()
