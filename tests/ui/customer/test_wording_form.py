@@ -68,3 +68,10 @@ def test_a_translation_and_a_logo_go_into_the_policy(opened, monkeypatch, tmp_pa
     assert "logo" not in form.message.text()
     form.no_logo.click()
     assert table.keys() == {"template", "paper", "language", "phrases"}
+
+
+def test_nothing_can_be_reworded_before_the_policy_is_whole(qtbot):
+    qtbot.addWidget(form := WordingForm({}, TemplateShelf.stocked(), pytest.fail))
+    form.show()
+    assert not form.editor.reset.isVisible()
+    assert not form.editor.text.isEnabled()

@@ -40,6 +40,8 @@ class WordingEditor(QWidget):
         self.hint = words("", 1, "small", "muted")
         self.reset = button(tr("Use the shipped text"), self._reset, kind="quiet")
         self.setLayout(column((self.list, 1), self.text, row((self.hint, 1), self.reset)))
+        self.reset.hide()  # a new policy has no texts to list until it is whole
+        self.text.setEnabled(False)
         self.list.currentRowChanged.connect(self._pick)
         self.text.textChanged.connect(self._typed)
 
