@@ -46,3 +46,11 @@ def listen(owner: QObject, signal: Signal[P], listener: Callable[P, object]) -> 
     """For an owner that may be deleted before the workspace is."""
     signal.connect(listener)
     owner.destroyed.connect(lambda: signal.disconnect(listener))
+
+
+def later(owner: QObject, run: Callable[[], object], milliseconds: int = 0) -> None:
+    """Unless `owner` is deleted first. `QTimer.singleShot` would then keep `run` for good."""
+    timer = QTimer(owner, singleShot=True, interval=milliseconds)
+    timer.timeout.connect(timer.deleteLater)
+    timer.timeout.connect(lambda: run())
+    timer.start()

@@ -9,6 +9,7 @@ import random
 import threading
 import time
 import traceback
+import weakref
 from collections import Counter, deque
 from contextlib import ExitStack
 from unittest.mock import patch
@@ -25,7 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 from tests.ui import dangling
-from tests.ui.monkey import controls, sights, staleness
+from tests.ui.monkey import controls, holders, sights, staleness
 from tests.ui.monkey.controls import on_top
 from tests.ui.monkey.errands import ERRANDS
 from tests.ui.monkey.fence import fenced
@@ -52,7 +53,7 @@ _ODDS = {
     "resize": 1,
     "pause": 8,
     "wait": 2,
-    "errand": 2.5,
+    "errand": 3,
     "close": 0.1,  # seldom, or it would hide what piles up in one window
 }
 # Some actions go back to the Explain tab. At their usual odds, no other would be seen for long.
@@ -65,7 +66,7 @@ _AWAY_FROM_THE_CASE = {
     "command": 3,
     "poke": 70,
     "pause": 15,
-    "errand": 1.5,
+    "errand": 2.5,
 }
 
 
@@ -82,6 +83,7 @@ class Monkey:
         self.random, self.shelf, self._languages = random.Random(seed), Shelf(folder), languages
         self.tally, self.seen, self.trail = Counter(), Counter(), deque(maxlen=40)
         self.window, self._errands, self._raised = None, [], []
+        self._mortals = {}  # what must be freed with the window
         self._level = 0  # of its own event loop: a deeper one is a dialog's
         self._doorman = QTimer(interval=10, singleShot=True)
         self._doorman.timeout.connect(self._answer_waiting_dialog)
@@ -137,6 +139,8 @@ class Monkey:
         self._spin(0)
         self._take_in_the_sights()
         self._check_log()
+        for each in filter(None, (self.window.workspace, self.window.workspace.pairing)):
+            self._mortals[id(each)] = weakref.ref(each)
         self.tally["results checked"] += staleness.check_at_once(self.window)
         self.tally["decisions checked"] += staleness.check_decision(self.window)
 
@@ -153,6 +157,7 @@ class Monkey:
         if self.window:
             self._end(check=False)
         self._raised.clear()
+        self._mortals.clear()
         faults.log_file().unlink(missing_ok=True)
         self._threads |= set(threading.enumerate())
         self._start()
@@ -289,7 +294,10 @@ class Monkey:
             self._explain.browser.step(self.random.choice((-1, 1, 1)))
 
     def _poke(self, scope=None):
-        if widgets := controls.usable(scope or self.window):
+        widgets, note = controls.usable(scope or self.window), self.window.language
+        if self.random.random() < 0.95:  # a restart would hide what piles up in one window
+            widgets = [each for each in widgets if each not in note.buttons[:1]]
+        if widgets:
             widget = self.random.choice(widgets)
             self._told(controls.name_of(widget))
             controls.work(widget, self.random)
@@ -351,6 +359,9 @@ class Monkey:
         del window
         self._end()
         self.collect()
+        self.collect()  # what Qt has deleted meanwhile has let go of more
+        kept, self._mortals = [each for each in self._mortals.values() if each()], {}
+        assert not kept, f"It outlives its window: {holders.chain_to(kept[0])}"
         self._start(resumption)
 
     @property

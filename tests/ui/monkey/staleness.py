@@ -11,7 +11,8 @@ from scipy.special import expit
 from xai_desktop.engine.shapley.background import affordable_background
 from xai_desktop.engine.steps import finish, last
 from xai_desktop.errors import XaiError
-from xai_desktop.wording import cell
+from xai_desktop.messages import tr
+from xai_desktop.wording import cell_key
 
 
 def check_at_once(window):
@@ -52,7 +53,7 @@ def check_at_once(window):
 def check_settled(window):
     """Once all is done: nothing is left faded, and the weights are those of today's settings."""
     workspace, view = window.workspace, window.built("explain")
-    if not (view and workspace.pairing and view.explaining.status().text.startswith("Done")):
+    if not (view and workspace.pairing and view.explaining.status().text.startswith(tr("Done"))):
         return 0
     assert view.header.prediction
     for name, pane in view.panes.items():
@@ -100,7 +101,7 @@ def check_decision(window):
 
 
 def _decided(workspace, case, scores):
-    labels, decision = [cell(label) for label in case.model.classes or ()], workspace.decision
+    labels, decision = [cell_key(label) for label in case.model.classes or ()], workspace.decision
     if decision.cutoff is None or decision.event not in labels:
         return np.argmax(scores)
     event = labels.index(decision.event)

@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from tests import prepared_work
 from tests.ui import looks
 from tests.ui.driver import people
 from tests.ui.preparation.hands import Hands
@@ -248,3 +249,12 @@ def test_a_page_that_goes_with_a_half_typed_value_leaves_no_work_behind(app, sav
     for jobs in (left.jobs, left.reader):
         jobs.call("late", list, pytest.fail, pytest.fail)
         assert not jobs.busy
+
+
+def test_every_field_of_the_settings_goes_with_its_sheet(app, tmp_path):
+    app.opener.open_source(prepared_work.write_files(tmp_path)[0])
+    app.settle()
+    app.window.prepare("settings")
+    sheet = app.window.view("preparation").page.settings
+    assert all(map(sheet.isAncestorOf, (sheet.scale, sheet.marker)))
+    assert (sheet.scale.isVisible(), sheet.marker.isVisible()) == (False, True)

@@ -6,7 +6,7 @@ from datetime import date
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QPushButton, QWidget
 
@@ -23,6 +23,7 @@ from xai_desktop.ui.customer.entry_fields import EntryField, centred, choice_fie
 from xai_desktop.ui.customer.forms import lines_box
 from xai_desktop.ui.customer.parts import outcome_names, panel, words
 from xai_desktop.ui.editors.inputs import MOST_LISTED
+from xai_desktop.ui.jobs import later
 from xai_desktop.ui.theme import icon
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row, tooltip
 from xai_desktop.ui.widgets.frames import holder, scrolled
@@ -228,7 +229,7 @@ class ApplicationPage(QWidget):
         field.setFocus()
         self.setFocusProxy(field.editor)
         # Once its note and answers have been laid out.
-        QTimer.singleShot(0, field, lambda: self._scroll.ensureWidgetVisible(field))
+        later(field, lambda: self._scroll.ensureWidgetVisible(field))
 
     def _submit(self) -> None:
         if self._say_faults():

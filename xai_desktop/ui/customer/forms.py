@@ -5,7 +5,7 @@ from dataclasses import MISSING, fields
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -27,6 +27,7 @@ from xai_desktop.lending.policy import LendersSystem, Policy, Tier
 from xai_desktop.messages import Message, Phrase, joined, tr
 from xai_desktop.ui.customer.form_values import spelled, stored
 from xai_desktop.ui.customer.parts import scrolling, words
+from xai_desktop.ui.jobs import later
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import column, row
 from xai_desktop.ui.widgets.frames import holder
@@ -159,7 +160,7 @@ class Form(QWidget):
         while area and not isinstance(area, QScrollArea):
             area = area.parentWidget()
         if isinstance(area, QScrollArea):  # once it has been laid out
-            QTimer.singleShot(0, field, partial(area.ensureWidgetVisible, field, 0, 120))
+            later(field, partial(area.ensureWidgetVisible, field, 0, 120))
 
     def _field(self, name: str, key: Key) -> QWidget:
         worded = {value: str(_CHOICE_WORDS.get(value, value)) for value in key.choices}

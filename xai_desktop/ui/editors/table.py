@@ -14,6 +14,7 @@ from xai_desktop.messages import tr
 from xai_desktop.ui.editors import Editor
 from xai_desktop.ui.editors.field import ValueField
 from xai_desktop.ui.editors.strip import StripCurve
+from xai_desktop.ui.jobs import later
 from xai_desktop.ui.theme import Tone
 from xai_desktop.ui.widgets import Label, column, isolate, row
 from xai_desktop.ui.widgets.frames import scrolled
@@ -116,7 +117,7 @@ class TableEditor(Editor):
         self._refresh(start)
         self._filter()
         if len(self.fields) < len(columns):
-            QTimer.singleShot(10, self, self._build_more)
+            later(self, self._build_more, 10)
 
     def _refresh(self, start: int = 0) -> None:
         edits, held = self.state.edits, self.state.held

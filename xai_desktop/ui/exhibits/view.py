@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
@@ -17,6 +16,7 @@ from xai_desktop.ui.exhibits.controls import ChoicesBar
 from xai_desktop.ui.exhibits.page import TopicPage
 from xai_desktop.ui.exhibits.rows import open_rows
 from xai_desktop.ui.explain.panes.decision import DecisionForm
+from xai_desktop.ui.jobs import later
 from xai_desktop.ui.menus import Menus
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.views import View
@@ -205,7 +205,7 @@ class TopicsView(View):
         self.decision.setText(no_mnemonic(said.text))
         self.decision.setVisible(bool(name))
         self._count_pins()
-        QTimer.singleShot(0, self, self._count_pins)  # new segments have no width until shown
+        later(self, self._count_pins)  # new segments have no width until shown
         subject = Phrase("the score of “{event}”", event=name) if name else Phrase("the prediction")
         self.bar.present(pairing, self.choices, self.page.uses, subject)
         for card in self.page.cards:

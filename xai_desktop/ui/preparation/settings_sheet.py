@@ -85,18 +85,20 @@ class SettingsSheet(QWidget):
         if names:
             about = tr("Charts, rules and letters use these in place of the model's own labels.")
             sections.append(_section(tr("Names of the classes"), about, _pairs(names)))
-        if not draft.labels:
-            about = tr("Models of prices are often trained on the logarithm of the outcome.")
-            sections.append(_section(tr("The model predicts"), about, self.scale))
-        if not draft.for_texts:
-            about = tr(
-                "XGBoost's own file does not say which number stood for a gap in "
-                "training: 0 for a sparse matrix, or one such as -999. It is set on "
-                "every input."
-            )
-            sections.append(_section(tr("The model takes as a gap"), about, self.marker))
+        about = tr("Models of prices are often trained on the logarithm of the outcome.")
+        scale = _section(tr("The model predicts"), about, self.scale)
+        about = tr(
+            "XGBoost's own file does not say which number stood for a gap in "
+            "training: 0 for a sparse matrix, or one such as -999. It is set on "
+            "every input."
+        )
+        marker = _section(tr("The model takes as a gap"), about, self.marker)
+        # Hidden, and not left out: a field that has no parent is never deleted.
+        listed = column(*sections, scale, marker, None, spacing=0)
+        self.setLayout(column(scrolled(listed), self.message))
         self._matching.hide()
-        self.setLayout(column(scrolled(column(*sections, None, spacing=0)), self.message))
+        scale.setHidden(bool(draft.labels))
+        marker.setHidden(draft.for_texts)
 
     def _show_draft(self) -> None:
         draft = self._drafting.draft

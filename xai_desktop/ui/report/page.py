@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal, SignalInstance
 from PySide6.QtWidgets import QWidget
 
 from xai_desktop.messages import tr
+from xai_desktop.ui.jobs import later
 from xai_desktop.ui.report.cards import PinCard, PinnedExhibitCard
 from xai_desktop.ui.report.content import UNTITLED
 from xai_desktop.ui.report.naming import title_of_pin
@@ -115,7 +116,7 @@ class ReportPage(QWidget):
             else:
                 self.area.verticalScrollBar().setValue(widget.y() - GRID if at else 0)
 
-        QTimer.singleShot(0, self, scroll)
+        later(self, scroll)
 
     def _grow(self) -> None:
         self.follow()

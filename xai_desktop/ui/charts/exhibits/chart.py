@@ -5,7 +5,7 @@ from functools import partial
 from math import ceil
 from typing import Any
 
-from PySide6.QtCore import QRectF, QSize, QTimer, Signal
+from PySide6.QtCore import QRectF, QSize, Signal
 from PySide6.QtGui import QResizeEvent
 
 from xai_desktop.messages import Phrase
@@ -16,6 +16,7 @@ from xai_desktop.ui.charts.exhibits.plots import BarDepiction, LineDepiction
 from xai_desktop.ui.charts.exhibits.tables import TableDepiction
 from xai_desktop.ui.charts.exhibits.tiles import TilesDepiction
 from xai_desktop.ui.charts.linked import LinkedChart
+from xai_desktop.ui.jobs import later
 from xai_desktop.ui.theme import Palette
 from xai_desktop.workspace.exhibits.display import BarPlot, Bridge, Display, LinePlot, RowSet, Tiles
 from xai_desktop.workspace.exhibits.exhibit import Exhibit
@@ -65,7 +66,7 @@ class ExhibitChart(LinkedChart):
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        QTimer.singleShot(0, self, self._fit)  # a size that is set in here never reaches the view
+        later(self, self._fit)  # a size that is set in here never reaches the view
 
     def sizeHint(self) -> QSize:
         """Not the scene's, which follows the size that it has."""

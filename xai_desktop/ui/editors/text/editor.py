@@ -2,13 +2,12 @@
 
 from collections.abc import Hashable
 
-from PySide6.QtCore import QTimer
-
 from xai_desktop.engine.results import Part, Result
 from xai_desktop.engine.rules import AnchorResult
 from xai_desktop.ui.editors import Editor
 from xai_desktop.ui.editors.text.findings import Findings
 from xai_desktop.ui.editors.text.picker import WordPicker
+from xai_desktop.ui.jobs import later
 from xai_desktop.ui.widgets import column
 from xai_desktop.workspace.state import CaseState
 from xai_desktop.workspace.text.pairing import TextPairing
@@ -48,7 +47,7 @@ class TextEditor(Editor):
         self.picker.show_passage(passage)
         self.findings.show_passage(passage)
         if not passage.text and not self._pairing.texts:  # typing is all that there is to do
-            QTimer.singleShot(0, self, self.setFocus)
+            later(self, self.setFocus)
 
     def show_study(self, study: tuple[str, ...], output: int) -> None:
         self.findings.show_unknown(study)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QTimer, Signal
 
 from xai_desktop.messages import tr
+from xai_desktop.ui.jobs import later
 from xai_desktop.ui.widgets import InlineMessage
 from xai_desktop.workspace.document import lane_of
 from xai_desktop.workspace.opening import Pieces
@@ -39,7 +40,7 @@ class HostNote(InlineMessage):
                 self._say(tr("The model did not answer, so it was stopped."))
 
         if began is not None and self._restarter():
-            QTimer.singleShot(_GRACE_MS, self, end)
+            later(self, end, _GRACE_MS)
 
     def end_process(self) -> None:
         """The next prediction starts a new one."""

@@ -3,14 +3,14 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QWidget
 
 from xai_desktop.files.classroom.lesson import LONGEST_TEXT, Exercise
 from xai_desktop.lessons import LESSONS
 from xai_desktop.lessons.texts import Library
 from xai_desktop.messages import tr
-from xai_desktop.ui.jobs import jobs_of, listen
+from xai_desktop.ui.jobs import jobs_of, later, listen
 from xai_desktop.ui.lessons.classroom.exercise_form import (
     ExerciseForm,
     TextField,
@@ -185,7 +185,7 @@ class Composer(GuestPage):
         self._show_step()
         self._show_contents()
         if is_new and self.form:
-            QTimer.singleShot(0, self.form, self.form.question.setFocus)
+            later(self.form, self.form.question.setFocus)
 
     def _show_step(self, _row: int = 0, force: bool = False) -> None:
         steps, at = self.draft.lesson.steps, self.at

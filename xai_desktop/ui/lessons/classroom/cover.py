@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QPushButton
 
 from xai_desktop.files.classroom.lesson import LONGEST_LINE
 from xai_desktop.messages import Phrase, tr
-from xai_desktop.ui.jobs import listen
+from xai_desktop.ui.jobs import later, listen
 from xai_desktop.ui.lessons.classroom.guessing import typed
 from xai_desktop.ui.lessons.guest import GuestPage, LessonLook
 from xai_desktop.ui.theme import GRID
@@ -77,7 +77,7 @@ class CoverPage(_NamePage):
         )
         self.intro.setVisible(bool(lesson.intro.strip()))
         if teachers and not sitting.sheet.name:
-            QTimer.singleShot(0, self.name, self.name.setFocus)
+            later(self.name, self.name.setFocus)
         offers = [
             (
                 tr("Go on as “{name}”", name=isolate(sheet.name[:16]))
