@@ -14,7 +14,8 @@ from xai_desktop.engine.feeding.checking import checked, checked_texts
 from xai_desktop.engine.feeding.classes import UNCLEAR, with_outcome
 from xai_desktop.engine.feeding.scoring import all_scores
 from xai_desktop.engine.feeding.targets import Production
-from xai_desktop.engine.feeding.verdict import Evidence, Feeding
+from xai_desktop.engine.feeding.trials import MOST_ROWS
+from xai_desktop.engine.feeding.verdict import TRAINING_ROWS, Evidence, Feeding
 from xai_desktop.engine.feeding.working_out import Problem
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import Input, Preparation
@@ -123,6 +124,9 @@ def paired(
         if read is not given:
             given, fed = read, prepared(model, read)
     earlier += _left_out(model, given) if preparation is None or not preparation.inputs else ()
+    is_told = any(each.code == TRAINING_ROWS for each in earlier)
+    if outcome and model.estimator is not None and len(table) <= MOST_ROWS and not is_told:
+        earlier += Problem(model, table, set_aside, outcome, None).training_evidence(given)
     feeding = checked(fed, given, table, outcome or None, against or None, earlier, stated)
     feeding = replace(feeding, outcome=keys.get(feeding.outcome), against=keys.get(feeding.against))
     return with_feeding(fed, feeding)

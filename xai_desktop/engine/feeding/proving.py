@@ -31,7 +31,7 @@ class Proof:
     draft: Hypothesis
     proven: Mapping[int, Input] = field(default_factory=dict)  # each says how sure it is
     refuted: frozenset[int] = frozenset()  # the training values were others than these
-    what: Message | None = None
+    what: Message | None = None  # that the training rows give, if they were found
 
     @property
     def is_open(self) -> bool:
@@ -40,23 +40,44 @@ class Proof:
 
 
 def proved(drafter: Drafter, draft: Hypothesis) -> Proof:
-    trials, proof = draft.trials, Proof(draft)
+    proof = Proof(draft)
+    # Evidence is optional: an object that is not as expected just gives less of it.
+    with suppress(AttributeError), warnings.catch_warnings(action="ignore"):
+        for witness, routes in _witnesses(draft):
+            proof = _heard(drafter, proof, witness, routes)
+            if len(proof.proven) == len(draft.inputs) and not proof.is_open:
+                break
+    return proof
+
+
+def reproduced(draft: Hypothesis) -> Message | None:
+    """What some of the rows give exactly, prepared just so. Those are the training rows."""
+    trials = draft.trials
+    with suppress(AttributeError), warnings.catch_warnings(action="ignore"):
+        for witness, routes in _witnesses(draft):
+            if not witness.needs_split:  # enough other rows would satisfy it too
+                continue
+            features = _features(draft, routes)
+            possible = splits(trials.sample.table, trials.classes, witness.count)
+            for split in witness.located(features, possible)[0][:1]:
+                errors = witness.errors(features[split.training], split.training)
+                if errors.max() <= witness.tolerance and np.any(witness.tested):
+                    return witness.what
+    return None
+
+
+def _witnesses(draft: Hypothesis) -> Iterator[tuple[Witness, list[Route]]]:
+    trials = draft.trials
     sample, width = trials.sample, len(draft.inputs)
     tidy = trials.has_steps and all(
         each.keeps_cells and not (any(t.saw_no_gaps for t in traces) and sample.gaps(each).any())
         for each, traces in zip(draft.inputs, trials.traces, strict=True)
     )
     if tidy or not sample.is_whole or len(sample.table) * width > _MOST_CELLS:
-        return proof
-    # Evidence is optional: an object that is not as expected just gives less of it.
-    with suppress(AttributeError), warnings.catch_warnings(action="ignore"):
-        steps = routed_steps(trials.chain, width)
-        found = ((w, routes) for s, routes in steps for w in witnesses_of(s, trials.outcomes))
-        for witness, routes in islice(found, _MOST_WITNESSES):
-            proof = _heard(drafter, proof, witness, routes)
-            if len(proof.proven) == width and not proof.is_open:
-                break
-    return proof
+        return
+    steps = routed_steps(trials.chain, width)
+    found = ((w, routes) for s, routes in steps for w in witnesses_of(s, trials.outcomes))
+    yield from islice(found, _MOST_WITNESSES)
 
 
 def _heard(drafter: Drafter, proof: Proof, witness: Witness, routes: list[Route]) -> Proof:
@@ -125,7 +146,8 @@ class _Descent:
         right -= earlier.refuted  # a later witness may just be less sharp
         proven = {slot: self._judged(slot) for slot in right if not self._is_sure(slot)}
         refuted = frozenset((wrong | earlier.refuted) - {*earlier.proven})
-        return Proof(self.draft, {**earlier.proven, **proven}, refuted, witness.what)
+        what = witness.what if witness.needs_split else earlier.what
+        return Proof(self.draft, {**earlier.proven, **proven}, refuted, what)
 
     def _rescale(self) -> None:
         """A lost scaler was fitted before the split, or after it."""

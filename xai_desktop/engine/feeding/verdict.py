@@ -14,6 +14,7 @@ _VERDICTS: dict[str, Verdict] = {"failed": "doubtful", "open": "plausible", "pas
 # The open findings that a reader of any result should know, with their notices' codes.
 _NOTICES = {"guessed": "guessed-input", "vocabulary": "guessed-input", "by-position": "by-position"}
 Finding = Literal["passed", "open", "failed"]  # "open" keeps a verdict from "confirmed"
+TRAINING_ROWS = "training-rows"
 
 
 class Evidence(Message):
@@ -74,6 +75,11 @@ class Feeding:
     @property
     def failures(self) -> tuple[Evidence, ...]:
         return tuple(each for each in self.evidence if each.finding == "failed")
+
+    @property
+    def holds_training_rows(self) -> bool:
+        """Whether the data is known to. Often that cannot be told."""
+        return any(each.code == TRAINING_ROWS for each in self.evidence)
 
     @property
     def cause(self) -> str:

@@ -15,13 +15,13 @@ from xai_desktop.engine.feeding.drafts import Drafter, Hypothesis
 from xai_desktop.engine.feeding.habits import Field
 from xai_desktop.engine.feeding.misfit import contradicts, misfit
 from xai_desktop.engine.feeding.naming import by_name
-from xai_desktop.engine.feeding.proving import proved
+from xai_desktop.engine.feeding.proving import proved, reproduced
 from xai_desktop.engine.feeding.refining import Refiner
 from xai_desktop.engine.feeding.scaling import Scaling, lost_scalings
 from xai_desktop.engine.feeding.targets import Classes, Production, Target, Values
 from xai_desktop.engine.feeding.traces import affine_of, traces_of
 from xai_desktop.engine.feeding.trials import FEWEST_KNOWN, ChainTrials, Sample
-from xai_desktop.engine.feeding.verdict import Evidence
+from xai_desktop.engine.feeding.verdict import TRAINING_ROWS, Evidence
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.preparation import CompanionStep, Input, Preparation
 from xai_desktop.engine.preparation.cells import as_numbers
@@ -29,9 +29,13 @@ from xai_desktop.engine.preparation.chain import Chain, chains_for
 from xai_desktop.engine.preparation.companions import Companion
 from xai_desktop.engine.preparation.inputs import WHY
 from xai_desktop.engine.protocols import UserValue
+from xai_desktop.messages import Message
 
 _UNUSED = 8.0  # the prior cost of leaving out a companion that fits
 _MOST_CHAINS = 6
+_FULL_BRANCHES = Evidence(
+    "full-branches", "Prepared so, at least as many rows reach each branch as did in training."
+)
 
 
 class WorkedOut(NamedTuple):
@@ -92,13 +96,7 @@ class Problem:
             proof = proved(best.drafter, draft)
             inputs = Refiner(best.drafter, proof).settled()
             if proven := len(proof.proven) == len(inputs):
-                evidence.append(
-                    Evidence(
-                        "training-rows",
-                        "The data holds the training rows: prepared so, they give {what}.",
-                        what=proof.what,
-                    )
-                )
+                evidence.append(_training_rows(proof.what) if proof.what else _FULL_BRANCHES)
         if not (proven or draft.named or draft.trials.target) and draft.lead < 2:
             inputs = [
                 replace(each, why=WHY["open-order"]) if each.source == "guessed" else each
@@ -115,6 +113,13 @@ class Problem:
             )
         preparation = Preparation(inputs=_distinctly_named(inputs), steps=draft.trials.steps)
         return WorkedOut(preparation, best.outcome, evidence)
+
+    def training_evidence(self, given: Preparation) -> list[Evidence]:
+        """Whether the data holds the training rows, wherever the preparation came from."""
+        target = self._target(self._outcome)
+        trials = ChainTrials(self._sample, self._model, given.names, given.steps or (), target)
+        what = reproduced(Hypothesis(trials, given.inputs, Scaling(), 0.0))
+        return [_training_rows(what)] if what else []
 
     def _rank(self, attempt: _Attempt) -> tuple[int, float]:
         """A scaler that names the inputs is believed, even if some of them cannot be made."""
@@ -284,6 +289,11 @@ def _rival_steps(best: _Attempt, attempts: list[_Attempt]) -> Iterator[Evidence]
             others=sorted(others),
             chosen=sorted(chosen),
         )
+
+
+def _training_rows(what: Message) -> Evidence:
+    text = "The data holds the training rows: prepared so, they give {what}."
+    return Evidence(TRAINING_ROWS, text, what=what)
 
 
 def _used(draft: Hypothesis) -> int:

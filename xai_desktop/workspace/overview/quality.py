@@ -7,18 +7,27 @@ from sklearn.metrics import roc_curve
 
 from xai_desktop.catalogue import localize_digits
 from xai_desktop.engine.arrays import Floats, Ints, Mask
+from xai_desktop.engine.feeding.verdict import TRAINING_ROWS
 from xai_desktop.engine.model import Model
 from xai_desktop.engine.overview.estimates import Estimate, share_of
 from xai_desktop.engine.overview.findings import Finding
 from xai_desktop.engine.validation.residuals import error_metrics
 from xai_desktop.examples.holdout import auc_interval
 from xai_desktop.examples.stand_in import StandIn, may_judge
-from xai_desktop.messages import Message, Phrase
+from xai_desktop.messages import Message, Phrase, joined
 from xai_desktop.workspace.rows import Scored
 
 _ROC_POINTS = 300
 _MOST_BINS = 10
 _MISCALIBRATED = 0.1
+TOO_GOOD = 0.99  # an AUC
+TOO_GOOD_DOUBT = Phrase(
+    "Check that these rows are new to it, and that no input gives the outcome away."
+)
+FLATTERED = Phrase(
+    "The data holds the model's training rows. Figures that count those flatter it, so judge it "
+    "on other rows."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +53,11 @@ class Answers:
 def judging_truth(model: Model, truth: Floats | None, rows: Ints) -> Floats | None:
     """The outcomes of `rows`. For a stand-in, all but the held-out ones are unknown."""
     return None if truth is None else np.where(may_judge(model, rows), truth, np.nan)
+
+
+def is_on_training_rows(model: Model) -> bool:
+    """Whether its data is known to hold them. A stand-in's are never judged."""
+    return bool(model.feeding and model.feeding.holds_training_rows)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -129,12 +143,15 @@ def quality(answers: Answers, output: int) -> Quality | None:
 
 
 def quality_findings(found: Quality) -> list[Finding]:
-    """Always a verdict against guessing, where one can be given; then any miscalibration."""
+    """Always a verdict against guessing, where one can be given; then what qualifies it."""
     skill = found.auc if found.model.classes else found.errors()["r2"]
     if skill is None:
         return []
     text = _skill_text(found, skill, chance := 0.5 if found.model.classes else 0.0)
-    if skill.low > chance:
+    if found.model.classes and skill.low > TOO_GOOD:
+        title = Phrase("It ranks almost perfectly")
+        verdicts = [Finding("skill", "warn", title, joined(text, TOO_GOOD_DOUBT))]
+    elif skill.low > chance:
         title = (
             Phrase("It ranks better than guessing")
             if found.model.classes
@@ -144,6 +161,9 @@ def quality_findings(found: Quality) -> list[Finding]:
     else:
         title = Phrase("It is not clearly better than guessing")
         verdicts = [Finding("no-skill", "bad", title, text)]
+    if is_on_training_rows(found.model):
+        title = Phrase("It has seen these rows")
+        verdicts.append(Finding(TRAINING_ROWS, "warn", title, FLATTERED))
     gaps = [
         (max(seen.low - said, said - seen.high), said, seen) for said, seen in found.calibration
     ]

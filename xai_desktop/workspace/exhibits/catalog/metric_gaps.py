@@ -28,6 +28,7 @@ from xai_desktop.workspace.exhibits.display import (
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry, NothingChosen
 from xai_desktop.workspace.exhibits.measures import MetricWords, basis, shown_metrics, worst_rows
 from xai_desktop.workspace.exhibits.notation import as_json, said
+from xai_desktop.workspace.overview.quality import is_on_training_rows
 
 Gaps = dict[str, Estimate]
 
@@ -118,9 +119,17 @@ def _models(inquiry: Inquiry) -> Iterator[Display | None]:
         first=first.model_name,
         other=other.model_name,
     )
+    conclusions = [verdict(key) for key in (both.main, both.dissent()) if key]
+    if seen := [each.model_name for each in (first, other) if is_on_training_rows(each.model)]:
+        text = Phrase(
+            "The data holds the training rows of {models:quoted}. On those, a model that learns "
+            "them by heart wins, so compare on other rows.",
+            models=seen,
+        )
+        conclusions.append(Conclusion("warn", text))
     yield Display(
         table=both.table(first.model_name, other.model_name),
-        conclusions=[verdict(key) for key in (both.main, both.dissent()) if key],
+        conclusions=conclusions,
         note=joined(basis(inquiry.cohort), method),
         json={"auc_difference": as_json(both.gaps.get("auc")), "model_metrics": both.as_json()},
     )

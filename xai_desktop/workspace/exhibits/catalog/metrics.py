@@ -33,10 +33,16 @@ from xai_desktop.workspace.exhibits.display import (
 from xai_desktop.workspace.exhibits.exhibit import Exhibit, Inquiry
 from xai_desktop.workspace.exhibits.measures import basis, has_several, shown_metrics, worst_rows
 from xai_desktop.workspace.exhibits.notation import as_json, said
+from xai_desktop.workspace.overview.quality import (
+    FLATTERED,
+    TOO_GOOD,
+    TOO_GOOD_DOUBT,
+    is_on_training_rows,
+)
 
 _PROMISED = ("auc", "gini", "ks", "brier", "log_loss", "average_precision")
 _FEW_EVENTS = 30
-_TOO_GOOD = 0.99
+_MANY_REPEATS, _CHANCE_REPEATS = 0.2, 0.01  # shares of the rows
 _HEAVY_ROWS, _HEAVY_SHARE = 3, 0.3
 
 
@@ -56,6 +62,8 @@ def _metrics(inquiry: Inquiry) -> Iterator[Display | None]:
         conclusions = [_fit(cohort, found), _bias(cohort, found), _heavy_errors(cohort)]
     else:
         conclusions = [_skill(cohort, found), _certain_mistakes(cohort), _few(cohort)]
+    is_flattered = is_on_training_rows(cohort.model)
+    conclusions += [Conclusion("warn", FLATTERED) if is_flattered else None, _repeats(cohort)]
     flattery = Phrase("If the model was trained on these rows, that flatters it.")
     margins = Phrase("Its scores are not probabilities, so it has no Brier score or log loss.")
     estimates = {key: as_json(metric.estimate) for key, metric in found.items()}
@@ -67,7 +75,7 @@ def _metrics(inquiry: Inquiry) -> Iterator[Display | None]:
             basis(inquiry.cohort),
             Phrase("Intervals are 95 %, for other rows like these."),
             margins if cohort.model.classes and "brier" not in found else None,
-            None if isinstance(cohort.model, StandIn) else flattery,
+            None if is_flattered or isinstance(cohort.model, StandIn) else flattery,
         ),
         json={"metrics": dict.fromkeys(_PROMISED if cohort.model.classes else ()) | estimates},
     )
@@ -99,13 +107,9 @@ def _skill(cohort: Cohort, found: Metrics) -> Conclusion:
     if auc.low <= 0.5:
         verdict = Phrase("It is not clearly better than guessing.")
         return Conclusion("bad", joined(verdict, figures), rows)
-    if auc.low > _TOO_GOOD:
-        doubt = Phrase(
-            "Check that these rows are new to it, and that no input gives the outcome away."
-        )
-        return Conclusion(
-            "warn", joined(Phrase("It ranks almost perfectly."), figures, doubt), rows
-        )
+    if auc.low > TOO_GOOD:
+        verdict = Phrase("It ranks almost perfectly.")
+        return Conclusion("warn", joined(verdict, figures, TOO_GOOD_DOUBT), rows)
     return Conclusion("good", joined(Phrase("It ranks better than guessing."), figures), rows)
 
 
@@ -136,6 +140,28 @@ def _few(cohort: Cohort) -> Conclusion | None:
     )
     rows = _of_class(cohort, rarest)
     return Conclusion("muted", Phrase(texts, count=int(counts[rarest]), label=label), rows)
+
+
+def _repeats(cohort: Cohort) -> Conclusion | None:
+    """Copies of rows count as fresh evidence. Few columns of few values repeat by chance."""
+    if cohort.domain is None:
+        return None
+    table = cohort.table.iloc[cohort.rows]
+    repeated = table.duplicated().to_numpy()
+    if repeated.mean() < _MANY_REPEATS:
+        return None
+    shares = (values.value_counts(normalize=True, dropna=False) for _, values in table.items())
+    if len(table) * np.prod([(each**2).sum() for each in shares]) > _CHANCE_REPEATS:
+        return None
+    text = Phrase(
+        "{count:,} of the {rows:,} rows repeat an earlier one in every column. If they are copies, "
+        "all intervals are too narrow, and a test set may share rows with training.",
+        count=int(repeated.sum()),
+        rows=len(table),
+    )
+    return Conclusion(
+        "warn", text, rows_where(Phrase("Repeated rows"), cohort, repeated, cohort.score)
+    )
 
 
 def _fit(cohort: Cohort, found: Metrics) -> Conclusion:
