@@ -23,7 +23,12 @@ def test_saved_work_is_in_the_menu_of_the_next_start_until_the_list_is_cleared(s
 
     second = start()
     assert list(listed(second)) == [source.title, "R&&D.xai", "&Clear this list"]
-    assert len(second.window.welcome.recent) == 1
+    tiles = second.window.welcome.recent
+    assert [each.accessibleName() for each in tiles[:-1]] == ["R&D.xai"]
+    second.click(tiles[0])
+    second.until(lambda: second.workspace.pairing and second.workspace.state.row == 4)
+    second.settle()
+    second.workspace.apply(ChooseRow(2))
     listed(second)["R&&D.xai"].trigger()
     second.until(lambda: second.workspace.pairing and second.workspace.state.row == 4)
     listed(second)["&Clear this list"].trigger()
@@ -32,6 +37,15 @@ def test_saved_work_is_in_the_menu_of_the_next_start_until_the_list_is_cleared(s
     second.written()
     stored = Workspace().preferences
     assert stored.recent == stored.recent_work == []
+
+
+def test_the_first_screen_never_names_a_file_with_a_decision(tmp_path):
+    preferences = Workspace().preferences
+    preferences.remember_work(tmp_path / "study.xai", has_decision=False)
+    preferences.remember_work(tmp_path / "customer.xai", has_decision=True)
+    assert preferences.last_project == tmp_path / "study.xai"
+    preferences.remember_work(tmp_path / "study.xai", has_decision=True)
+    assert preferences.last_project is None
 
 
 def test_two_windows_keep_each_others_preferences_and_closing_writes_them(start):

@@ -44,7 +44,7 @@ class StatusLine(QWidget):
 
     def show_status(self, status: Status) -> None:
         self._status = status
-        self._stop.setEnabled(status.busy)
+        self._stop.setEnabled(status.busy and status.can_stop)
         self._start.setEnabled(status.can_start)
         if not status.busy:
             self._draw()
@@ -57,5 +57,5 @@ class StatusLine(QWidget):
         self._bar.setVisible(status.busy)
         self._bar.setMaximum(0 if status.progress is None and status.busy else _STEPS)
         self._bar.setValue(round((status.progress or 0) * _STEPS))
-        self.stop_button.setVisible(status.busy)
+        self.stop_button.setVisible(status.busy and status.can_stop)
         self.start_button.setVisible(status.can_start)

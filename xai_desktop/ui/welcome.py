@@ -113,6 +113,7 @@ class DropZone(QWidget):
 
 class WelcomePage(QScrollArea):
     source_chosen = Signal(object)
+    project_chosen = Signal(object)  # its path
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
@@ -139,10 +140,11 @@ class WelcomePage(QScrollArea):
         centred = row(None, (page, 100), None)
         self.setWidget(holder(column(None, centred, None, margins=2 * GRID)))
 
-    def show_recent(self, sources: Sequence[Source]) -> None:
+    def show_recent(self, sources: Sequence[Source], project: Path | None) -> None:
         for old in self.recent:
             discard(old)
-        self.recent = [self._recent_tile(source) for source in sources[:_MOST_RECENT]]
+        self.recent = [self._project_tile(project)] if project else []
+        self.recent += map(self._source_tile, sources[: _MOST_RECENT - len(self.recent)])
         for at, tile in enumerate(self.recent):
             self._recent_grid.addWidget(tile, 0, at)
         self._recent_title.setVisible(bool(self.recent))
@@ -156,7 +158,12 @@ class WelcomePage(QScrollArea):
         tile.clicked.connect(lambda: self.source_chosen.emit(Source(example=entry.name)))
         return tile
 
-    def _recent_tile(self, source: Source) -> Tile:
+    def _project_tile(self, path: Path) -> Tile:
+        tile = _recent_tile("floppy-disk", path.name, tr("Saved work"), [str(path)])
+        tile.clicked.connect(lambda: self.project_chosen.emit(path))
+        return tile
+
+    def _source_tile(self, source: Source) -> Tile:
         first, *rest = (Path(path).name for path in source.files)
         if rest:
             detail = tr("with {file}", file=rest[0])
@@ -166,11 +173,16 @@ class WelcomePage(QScrollArea):
             detail = tr("Stand-in for {outcome}", outcome=source.outcome)
         else:
             detail = tr("Stand-in for its folders")
-        tile = Tile("clock-counter-clockwise", first, detail)
-        tile.setToolTip(tooltip("\n".join(source.files)))
+        tile = _recent_tile("clock-counter-clockwise", first, detail, source.files)
         tile.clicked.connect(lambda: self.source_chosen.emit(source))
-        below = Label(detail, "small", "muted", elide=True)
-        return tile.fill(Label(first, "strong", elide=True), below, 64)
+        return tile
+
+
+def _recent_tile(icon_name: str, title: str, detail: str, files: Sequence[str]) -> Tile:
+    tile = Tile(icon_name, title, detail)
+    tile.setToolTip(tooltip("\n".join(files)))
+    below = Label(detail, "small", "muted", elide=True)
+    return tile.fill(Label(title, "strong", elide=True), below, 64)
 
 
 def _offer_tile(icon_name: str, title: Phrase, blurb: Phrase) -> Tile:

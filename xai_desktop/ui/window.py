@@ -112,7 +112,7 @@ class Window(QMainWindow):
 
     def tell(self, text: str) -> None:
         """Say something in the status line, until there is other news."""
-        self.status_line.show_status(Status(text))
+        self.status_line.show_status(self.saving.printing.status or Status(text))
 
     def show_view(self, name: str, place: str | None = None) -> None:
         self.tabs.setCurrentIndex(TABS.index(_entry(name)))
@@ -274,6 +274,7 @@ class Window(QMainWindow):
         self.opening.for_class.connect(self._open_for_class)
         self.opening.questions.preparation_wanted.connect(self.prepare)
         self.opening.offers.sheet_wanted.connect(self.prepare)
+        self.welcome.project_chosen.connect(lambda path: workspace.reopen(path))
         self.welcome.source_chosen.connect(lambda source: workspace.opener.open_source(source))
         self.custom_input.accepted.connect(partial(self.show_view, "explain"))
         self.custom_input.placed.connect(partial(self.show_view, "explain", "case"))
@@ -328,8 +329,7 @@ class Window(QMainWindow):
             open_glossary(asker, term, partial(self.show_view, "lessons"))
 
     def _list_recent(self) -> None:
-        """Not saved work: a record's name may be a customer's, and the next one sees the page."""
-        self.welcome.show_recent(self.preferences.recent)
+        self.welcome.show_recent(self.preferences.recent, self.preferences.last_project)
 
     def _show_reopened(self, found: "ReopenedWork") -> None:
         self.saving.clear()
@@ -406,7 +406,8 @@ class Window(QMainWindow):
         if self.workspace.saver.jobs.running("read"):  # after a double click, that takes a while
             opening = Status(tr("Opening…"), busy=True)
         self.welcome.drop_zone.show_status(opening)
-        self.status_line.show_status(opening or (view.status() if view else Status()))
+        foremost = opening or self.saving.printing.status
+        self.status_line.show_status(foremost or (view.status() if view else Status()))
 
 
 def _entry(name: str) -> Tab:

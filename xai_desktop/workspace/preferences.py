@@ -52,12 +52,21 @@ class Preferences:
         listed = entries if isinstance(entries, list) else []
         return [Path(entry) for entry in listed if isinstance(entry, str)]
 
-    def remember_work(self, path: Path) -> None:
-        newest_first = dict.fromkeys([path.absolute(), *self.recent_work])
-        self.update(recent_work=[str(each) for each in newest_first][:_MOST_RECENT])
+    @property
+    def last_project(self) -> Path | None:
+        """For the first screen, so never a decision: its file may bear the customer's name."""
+        path = Path(self.text("last_project"))
+        return path if path in self.recent_work else None
+
+    def remember_work(self, path: Path, has_decision: bool = True) -> None:
+        path, project = path.absolute(), self.last_project
+        if not has_decision or path == project:
+            project = None if has_decision else path
+        newest_first = [str(each) for each in dict.fromkeys([path, *self.recent_work])]
+        self.update(recent_work=newest_first[:_MOST_RECENT], last_project=str(project or ""))
 
     def forget_recent(self) -> None:
-        self.update(recent=[], recent_work=[])
+        self.update(recent=[], recent_work=[], last_project="")
 
     def _written(self, stored: dict[str, object]) -> None:
         self._values, self._unwritten = self._values | stored, {}

@@ -12,3 +12,4 @@ class Status:
     busy: bool = False
     progress: float | None = None  # None: of unknown length
     can_start: bool = False
+    can_stop: bool = True  # while it is busy

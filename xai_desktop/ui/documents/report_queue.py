@@ -13,6 +13,7 @@ from xai_desktop.files.atomic import spare_inputs
 from xai_desktop.messages import tr
 from xai_desktop.tasks.jobs import OnError
 from xai_desktop.workspace.disk import DISK, write_file
+from xai_desktop.workspace.status import Status
 from xai_desktop.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -27,14 +28,21 @@ class ReportQueue(QObject):
         super().__init__(owner)
         self._workspace, self._tell, self._fail = workspace, tell, fail
         self._waiting: list[tuple[Encoding, Path]] = []
+        self._unwritten: dict[Path, Status] = {}
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._step)
+
+    @property
+    def status(self) -> Status | None:
+        return next(iter(self._unwritten.values()), None)
 
     def add(self, manuscript: "Manuscript", path: Path) -> None:
         from xai_desktop.ui.documents.report import encoding
 
         self._waiting.append((encoding(manuscript, path), path))
-        self._tell(tr("Writing “{name}”…", name=path.name))
+        text = tr("Writing “{name}”…", name=path.name)
+        self._unwritten[path] = Status(text, busy=True, can_stop=False)
+        self._tell(text)
         self._timer.start()
 
     def flush(self) -> None:
@@ -50,7 +58,7 @@ class ReportQueue(QObject):
         except StopIteration as end:
             self._write(end.value, path)
         except Exception as error:
-            self._give_up(error)
+            self._give_up(path, error)
         del self._waiting[0]
         if not self._waiting:
             self._timer.stop()
@@ -60,13 +68,17 @@ class ReportQueue(QObject):
         self._workspace.disk.jobs.call(
             f"write {path}",
             partial(_written, content, path, inputs),
-            lambda _: self._tell(tr("Saved the report as “{name}”", name=path.name)),
-            self._give_up,
+            lambda _: self._end(path, tr("Saved the report as “{name}”", name=path.name)),
+            partial(self._give_up, path),
             lane=DISK,
         )
 
-    def _give_up(self, error: BaseException) -> None:
-        self._tell(tr("The report was not saved"))
+    def _end(self, path: Path, news: str) -> None:
+        self._unwritten.pop(path, None)
+        self._tell(news)
+
+    def _give_up(self, path: Path, error: BaseException) -> None:
+        self._end(path, tr("The report was not saved"))
         self._fail(error)
 
 

@@ -86,7 +86,7 @@ class Reopening:
             self._lending().show_record(work.decision)
         self._saver.adopt(work, found.path, found.kept)
         if found.path:
-            self._workspace.preferences.remember_work(found.path)
+            self._workspace.preferences.remember_work(found.path, work.decision is not None)
         self._workspace.reopened.emit(found)
         if work.case:
             project, self._found = project_of(work), found

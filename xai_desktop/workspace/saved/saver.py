@@ -145,7 +145,7 @@ class Saver:
         def written() -> None:
             if work is self._reopened:
                 self._restored_record.discard()
-            self._tell_saved(path)
+            self._tell_saved(path, has_decision=True)
 
         job = partial(self.overwriting.write, path, gather, False)
         write = partial(self.jobs.call, f"save {path}", job, lambda _: written(), self._fail)
@@ -171,6 +171,7 @@ class Saver:
             self._edition,
         )
         name, guarded = f"save {path}", path == self.path and not overwrite
+        has_decision = self.decision is not None
 
         def write(work: Gather) -> None:
             self._unwritten.pop(path, None)
@@ -182,7 +183,7 @@ class Saver:
             if edition == self._edition:
                 self.path, self._saved = path, document
                 self._recovery.discard()
-            self._tell_saved(path)
+            self._tell_saved(path, has_decision)
 
         if pairing is None:
             write(gather)
@@ -249,8 +250,8 @@ class Saver:
         """Of the decision in hand, if that came in a file."""
         return self._record_origin if self.decision is self._reopened is not None else None
 
-    def _tell_saved(self, path: Path) -> None:
-        self._workspace.preferences.remember_work(path)
+    def _tell_saved(self, path: Path, has_decision: bool) -> None:
+        self._workspace.preferences.remember_work(path, has_decision)
         self.saved.emit(path)
         self.follow()
 
