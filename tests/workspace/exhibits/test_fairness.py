@@ -178,3 +178,8 @@ def test_the_ratio_is_covered_whichever_group_comes_out_highest(name):
 def test_chance_seldom_makes_a_gap_or_a_proxy():
     assert planted.false_gaps(0.3, [30, 100, 100, 300, 1000, 1000], 400) <= 24
     assert planted.false_proxies(600, 30) <= 1
+
+
+def test_a_group_that_is_a_bare_code_is_named_with_its_column():
+    verdict = shown("approval_by_group", with_rates(**{"0": (30, 100), "1": (60, 100)}), by="g")
+    assert "of “g = 0” are approved, against 60.0" in str(verdict.conclusions[0].text)

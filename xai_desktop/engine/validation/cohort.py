@@ -110,9 +110,12 @@ def input_keys(cohort: Cohort) -> list[Hashable]:
 
 
 def event_name(model: Model, event: int, outcome: object) -> str:
+    return with_column(cell(model.outcome_names[event]), outcome)
+
+
+def with_column(name: str, column: object) -> str:
     """A bare code says nothing in a sentence, so it comes with its column: "BAD = 1"."""
-    name = cell(model.outcome_names[event])
-    return name if outcome is None or any(map(str.isalpha, name)) else f"{outcome} = {name}"
+    return name if column is None or any(map(str.isalpha, name)) else f"{column} = {name}"
 
 
 def column_named(table: pd.DataFrame, name: str, data: Message | str) -> pd.Series:

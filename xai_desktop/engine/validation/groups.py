@@ -10,7 +10,7 @@ from xai_desktop.engine.arrays import Floats, Ints, Mask
 from xai_desktop.engine.data.columns import Column, OrderedColumn
 from xai_desktop.engine.overview.levels import named_bins, others_text
 from xai_desktop.engine.protocols import UserValue
-from xai_desktop.engine.validation.cohort import Cohort
+from xai_desktop.engine.validation.cohort import Cohort, with_column
 from xai_desktop.errors import XaiError
 from xai_desktop.wording import cell, exact_number
 
@@ -30,6 +30,11 @@ class Partition:
 
     def __len__(self) -> int:
         return len(self.names)
+
+    @cached_property
+    def titles(self) -> tuple[str, ...]:
+        """The names, for a sentence."""
+        return tuple(with_column(name, self.column.name) for name in self.names)
 
     @cached_property
     def sizes(self) -> Ints:

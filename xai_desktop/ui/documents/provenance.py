@@ -98,7 +98,8 @@ def _preparation(text: str, level: int) -> Iterator[Segment]:
         for each in inputs
     ]
     lines += [(tr("Then"), f"{step.companion} {step.kind}") for step in preparation.steps or ()]
-    same = tr("Other inputs are the data's columns as they are.") * (
-        inputs != list(preparation.inputs)
-    )
+    same = tr("The inputs are the data's columns as they are.")
+    if inputs:
+        same = tr("Other inputs are the data's columns as they are.")
+    same *= inputs != list(preparation.inputs)
     yield facts_segment(Heading(tr("How the data was prepared for the model"), level), lines, same)

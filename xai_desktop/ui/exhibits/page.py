@@ -12,6 +12,8 @@ from xai_desktop.ui.widgets.frames import framed, holder
 from xai_desktop.workspace.exhibits.exhibit import Exhibit
 from xai_desktop.workspace.exhibits.exhibiting import Showing
 
+_PROSE_WIDTH = 680
+
 
 class TopicPage(QScrollArea):
     def __init__(self, exhibits: list[Exhibit]) -> None:
@@ -29,10 +31,11 @@ class TopicPage(QScrollArea):
         rows = (row(*((card, 1) for card in line)) for line in lines)
         self.obstacle = Label("", "body", "muted", wrap=True)
         self.obstacle.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.next_steps = NextSteps()
+        self.obstacle.setMaximumWidth(_PROSE_WIDTH)
+        self.next_steps, centred = NextSteps(), row(None, (self.obstacle, 100), None)
         self._cards = holder(column(*rows, None))
         self._alone = framed(
-            "card", column(None, self.obstacle, self.next_steps, None, spacing=16, margins=48)
+            "card", column(None, centred, self.next_steps, None, spacing=16, margins=48)
         )
         self._alone.hide()
         self.setWidget(holder(column(self._cards, self._alone)))

@@ -12,11 +12,11 @@ from xai_desktop.ui.widgets import IconButton, Label, button, column, row
 _WORDS = {
     "model": (
         Phrase("Which model do you want to explain?"),
-        Phrase("There are {count} models, and one can be open at a time."),
+        Phrase("There are {count} models. You can add the others later, to compare them."),
     ),
     "table": (
         Phrase("Which table holds the rows to explain?"),
-        Phrase("There are {count} tables, and one can be open at a time."),
+        Phrase("There are {count} tables. You can add the others later, to compare them."),
     ),
 }
 

@@ -64,7 +64,9 @@ class OpeningStrip(QWidget):
         known = " ".join(patterns for _, patterns in _FILTERS)
         offered = open_filters((Phrase("All that can be opened"), known), *_FILTERS)
         title = tr("Add a model or data to the project") if add else tr("Open files")
-        folder = self._preferences.text("folder")
+        folder, pieces = self._preferences.text("folder"), self._opener.pieces
+        if add and pieces and pieces.source.model:  # its rivals lie beside it
+            folder = str(Path(pieces.source.model).parent)
         self._chosen(QFileDialog.getOpenFileNames(self, title, folder, offered)[0], add)
 
     def choose_folder(self) -> None:

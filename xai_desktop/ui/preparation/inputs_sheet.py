@@ -197,6 +197,9 @@ def _summary(draft: Draft) -> str:
     counts += [tr(("{count:,} not found", "{count:,} not found"), count=lost)] * bool(lost)
     if wanted not in (0, len(lines)):
         return tr("{counts}. The model takes {wanted:,}.", counts=series(counts), wanted=wanted)
+    if draft.steps:
+        names = [step.companion for step in draft.steps]
+        counts.append(tr("then {companions:quoted,2}", companions=names))
     if draft.is_taken_by_name:
         return tr("{counts}. The model takes them by name.", counts=series(counts))
     return tr("{counts}. The model takes them in this order.", counts=series(counts))

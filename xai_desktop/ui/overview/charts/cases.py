@@ -284,8 +284,8 @@ class Rules(OverviewChart):
             seed=book.seed,
         )
         key = tr(
-            "Precision is agreement with the model, not with the outcome. Red: it holds on varied "
-            "rows, but is short of its target on real ones."
+            "Precision is agreement with the model, not with the outcome. A rule with a badge "
+            "holds on varied rows, but is short of its target on real ones."
         )
         return sentences(
             tr(

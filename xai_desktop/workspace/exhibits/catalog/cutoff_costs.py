@@ -134,7 +134,7 @@ def _choice(inquiry: Inquiry) -> Iterator[Display | None]:
     ]
     method = Phrase(
         "The cheapest is judged on rows that did not choose it ({folds} folds, seed {seed}). "
-        "Intervals are 95 %. Choosing a line with a new cutoff sets it everywhere.",
+        "Intervals are 95 %. In the app, choosing a line sets its cutoff everywhere.",
         folds=FOLDS,
         seed=choices.seed,
     )

@@ -160,7 +160,9 @@ def _partial_conclusions(found: PartialDependence) -> list[Conclusion]:
         conclusions.append(Conclusion("muted", text, rows))
         if swing.share_against.low >= _MANY_AGAINST:
             text = Phrase(
-                "For {share} of rows it goes the other way, so the average hides opposite effects.",
+                "For {share} of rows, {name} works the other way, so its average hides opposite "
+                "effects.",
+                name=name,
                 share=said(swing.share_against, "percent"),
             )
             title = Phrase("Against the average effect of {name}", name=name)
@@ -168,7 +170,9 @@ def _partial_conclusions(found: PartialDependence) -> list[Conclusion]:
             conclusions.append(Conclusion("warn", text, against))
         elif swing.scatter > _WIDE_SCATTER:
             text = Phrase(
-                "Rows differ much: for the middle 80 % of them the change is {low} to {high}.",
+                "The effect of {name} differs much by row: for the middle 80 % it is {low} to "
+                "{high}.",
+                name=name,
                 low=said(swing.middle[0], words.change),
                 high=words.changed(swing.middle[1]),
             )

@@ -87,14 +87,14 @@ def _verdict(
     if not judged.all():
         aside = Phrase("This leaves out {names:quoted,3}.", names=compress(groups.names, ~judged))
     if not is_highest:
-        highest = groups.names[int(values.argmax())]
+        highest = groups.titles[int(values.argmax())]
         aside = joined(aside, Phrase("The table's ratios are to “{group}”.", group=highest))
     figures = Phrase(
         "{rate} of “{group}” are approved, against {top} of “{best}”: a ratio of {ratio}.",
         rate=written(values[worst], "percent"),
-        group=groups.names[worst],
+        group=groups.titles[worst],
         top=written(values[best], "percent"),
-        best=groups.names[best],
+        best=groups.titles[best],
         ratio=said((shown if is_highest else ratios_to_highest(kept))[worst], "score"),
     )
     gravity, rule = _by_four_fifths(list(ratios.values()))

@@ -162,7 +162,7 @@ def _miscalibrated(
         "Among {rows} of “{group}”, the share of “{event:cell}” minus the mean score is {gap} "
         "points.",
         rows=name,
-        group=groups.names[worst],
+        group=groups.titles[worst],
         event=cohort.event_name,
         gap=said(gap, "points"),
     )
@@ -180,8 +180,8 @@ def _at_like_scores(cohort: Cohort, groups: Partition) -> list[Conclusion]:
     text = Phrase(
         "At like scores, “{event:cell}” is more common in “{higher}” than in “{lower}”, by {gap} "
         "points.",
-        higher=groups.names[contrast.higher],
-        lower=groups.names[contrast.lower],
+        higher=groups.titles[contrast.higher],
+        lower=groups.titles[contrast.lower],
         gap=said(contrast.difference, "distance"),
         event=cohort.event_name,
     )

@@ -91,16 +91,16 @@ def contrast_of(
             what=what,
             high=figure_and_range(figures[higher], notation)[0],
             low=figure_and_range(figures[lower], notation)[0],
-            higher=groups.names[higher],
-            lower=groups.names[lower],
+            higher=groups.titles[higher],
+            lower=groups.titles[lower],
             gap=gap,
         )
     else:
         text = Phrase(
             "{what}: no gap between groups is beyond chance. “{higher}” minus “{lower}” is {gap}.",
             what=what,
-            higher=groups.names[higher],
-            lower=groups.names[lower],
+            higher=groups.titles[higher],
+            lower=groups.titles[lower],
             gap=gap,
         )
     return [Conclusion(gravity, text, group_rows(cohort, groups, higher, by))]

@@ -87,8 +87,8 @@ def _between_groups(inquiry: Inquiry) -> Iterator[Display | None]:
             "The mean {score} is {after} for “{other}” against {before} for “{first}”, a gap of "
             "{shift}.",
             score=words.name,
-            first=groups.names[chosen[0]],
-            other=groups.names[chosen[1]],
+            first=groups.titles[chosen[0]],
+            other=groups.titles[chosen[1]],
             before=words.at(found.start),
             after=words.at(found.start + found.shift.value),
             shift=words.changed(widened(found.shift, among)),

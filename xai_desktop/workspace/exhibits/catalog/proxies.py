@@ -98,7 +98,7 @@ def _conclusions(
         text = Phrase(
             "“{name}” tells “{group}” from the other rows with an AUC of {auc}.",
             name=clear[0].name,
-            group=groups.names[clear[0].group],
+            group=groups.titles[clear[0].group],
             auc=said(clear[0].auc, "score"),
         )
         more = Phrase("Weaker: {names:quoted,3}.", names=[each.name for each in clear[1:]])
@@ -109,7 +109,7 @@ def _conclusions(
     if together and together.is_clear:
         text = Phrase(
             "Together, the inputs tell “{group}” with an AUC of {auc}.",
-            group=groups.names[together.group],
+            group=groups.titles[together.group],
             auc=said(together.auc, "score"),
         )
         yield about(together, text)

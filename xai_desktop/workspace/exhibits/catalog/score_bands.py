@@ -38,7 +38,7 @@ _BANDS = Phrase("Bands are of like size, and equal scores stay together. Interva
 _MATTERS = 0.1
 
 
-def _names(cohort: Cohort, starts: Floats) -> list[Message]:
+def _names(cohort: Cohort, starts: Floats) -> list[Message | str]:
     """With as few digits as tell the bands apart."""
     for digits in range(3, 16):
         texts = [cutoff_text(cohort, start, digits) for start in starts]
@@ -51,10 +51,12 @@ def _names(cohort: Cohort, starts: Floats) -> list[Message]:
     ]
     if between:
         between[0] = Phrase("under {high}", high=texts[1])
+    if factor == 100 and starts[-1] == 1:  # nothing lies above certainty
+        return [*between, texts[-1]]
     return [*between, Phrase("{low} or more", low=texts[-1])]
 
 
-def _rows_in(cohort: Cohort, starts: Floats, at: int, name: Message) -> RowSet:
+def _rows_in(cohort: Cohort, starts: Floats, at: int, name: Message | str) -> RowSet:
     """The model's worst mistakes come first."""
 
     def find() -> Ints:
