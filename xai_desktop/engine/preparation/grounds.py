@@ -6,7 +6,7 @@ from xai_desktop.catalogue import in_english
 from xai_desktop.messages import Message, Phrase, joined
 
 
-class Grounds(str):
+class WordedReason(str):
     """The English, which remembers the message that it came from until it is stored."""
 
     words: Message
@@ -16,13 +16,13 @@ def grounds(*sentences: Message | str) -> str:
     """For `Input.why`. A `str` among them is an earlier `why`."""
     words = joined(*(each if isinstance(each, Message) else words_of(each) for each in sentences))
     with in_english():
-        found = Grounds(words)
+        found = WordedReason(words)
     found.words = words
     return found
 
 
 def words_of(why: str) -> Message:
     """Of stored text, each sentence is translated that the catalogue has just as it stands."""
-    if isinstance(why, Grounds):
+    if isinstance(why, WordedReason):
         return why.words
     return joined(*map(Phrase, re.split(r"(?<=\.) (?=[A-Z“])", why)))
