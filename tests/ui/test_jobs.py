@@ -1,12 +1,18 @@
-"""What is put off runs once, and never keeps a deleted widget in memory."""
+"""What is put off runs once, and neither keeps nor calls a deleted widget."""
 
 import gc
 import weakref
 
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QWidget
+from shiboken6 import delete
 
-from xai_desktop.ui.jobs import later
+from tests.ui.customer.test_signer_page import RIGHT, STAMP
+from xai_desktop.ui.customer.signer_page import SignerPage
+from xai_desktop.ui.jobs import later, scheduler
+from xai_desktop.ui.lessons import own_lessons
+from xai_desktop.ui.widgets import InlineMessage
+from xai_desktop.workspace.classroom.kept import KeptDraft
 
 
 class Counted(QWidget):
@@ -35,3 +41,21 @@ def test_a_widget_that_is_deleted_first_is_freed(qapp):
     reference = weakref.ref(widget)
     del widget
     assert is_freed(qapp, reference)
+
+
+def test_a_kept_lesson_is_not_offered_on_a_page_that_has_gone(monkeypatch):
+    monkeypatch.setattr(own_lessons, "kept_drafts", lambda: [KeptDraft("a", "Debt")])
+    own = own_lessons.OwnLessons((), note := InlineMessage())
+    delete(note)
+    scheduler().wait()
+    assert own.menu.isEmpty()
+
+
+def test_a_package_is_not_opened_once_its_signers_page_has_gone():
+    page, opened = SignerPage(STAMP), []
+    page.trusted.connect(lambda: opened.append(True))
+    page.fingerprint.setText(RIGHT)
+    page.confirm.click()
+    delete(page)
+    scheduler().wait()
+    assert not opened

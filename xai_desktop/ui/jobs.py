@@ -35,10 +35,11 @@ def scheduler() -> Scheduler:
     return made
 
 
-def jobs_of(owner: QObject) -> Jobs:
-    """They end with their owner."""
+def jobs_of(*owners: QObject) -> Jobs:
+    """They end with the first of their owners to be deleted."""
     jobs = Jobs(scheduler())
-    owner.destroyed.connect(lambda: jobs.close())
+    for owner in owners:
+        owner.destroyed.connect(lambda: jobs.close())
     return jobs
 
 

@@ -301,7 +301,7 @@ class Window(QMainWindow):
         if path and stamp:
             from xai_desktop.ui.customer.signer_page import SignerPage
 
-            page = self.signer_page = SignerPage(stamp, self.opening.jobs)
+            page = self.signer_page = SignerPage(stamp)
             page.trusted.connect(partial(self.workspace.branch.open, path))
             page.cancel.clicked.connect(lambda: self._ask_about_signer())
         if old or self.signer_page:

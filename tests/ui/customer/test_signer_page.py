@@ -20,7 +20,8 @@ STAMP = Stamp(
 
 @pytest.fixture
 def page(qtbot, start):
-    page = SignerPage(STAMP, start().workspace.jobs())
+    start()
+    page = SignerPage(STAMP)
     qtbot.addWidget(page)
     page.resize(1366, 700)
     page.show()

@@ -34,6 +34,7 @@ from tests.ui.monkey.shelf import Shelf
 from xai_desktop import faults
 from xai_desktop.examples import CATALOG
 from xai_desktop.messages import tr
+from xai_desktop.tasks.lane import free_spent_tasks
 from xai_desktop.ui.app import application, hosting, launch
 from xai_desktop.ui.tabs import TABS, VIEWS
 from xai_desktop.ui.window import Window
@@ -397,6 +398,7 @@ class Monkey:
                 scheduler.release()
                 self._until(lambda: set(threading.enumerate()) <= self._threads, "a leaked thread")
                 assert not scheduler.busy
+                free_spent_tasks()
         if check:
             self._check_log()
 

@@ -30,6 +30,8 @@ class Shelf:
         # Head office is another computer, so its keys are unknown here.
         with pytest.MonkeyPatch.context() as patch, in_english():
             patch.setenv("XAI_DESKTOP_HOME", str(folder / "elsewhere"))
+            # Saved results stand as they are, so they must not rest on a default of Python's.
+            patch.setitem(saved_work.QUICK["shap"], "background", 20)
             self._write_tables(_made(folder / "people"))
             self._write_lenders(_made(folder / "office"))
             self._write_others()

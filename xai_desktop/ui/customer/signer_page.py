@@ -10,9 +10,9 @@ from xai_desktop.errors import XaiError
 from xai_desktop.lending.casework import Stamp
 from xai_desktop.lending.signing import trust, typed_fingerprint
 from xai_desktop.messages import tr
-from xai_desktop.tasks.jobs import Jobs
 from xai_desktop.ui.customer.forms import titled
 from xai_desktop.ui.customer.parts import panel, words
+from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row
 from xai_desktop.workspace.disk import DISK
 
@@ -24,9 +24,9 @@ class SignerPage(QWidget):
 
     trusted = Signal()
 
-    def __init__(self, stamp: Stamp, jobs: Jobs) -> None:
+    def __init__(self, stamp: Stamp) -> None:
         super().__init__()
-        self._stamp, self._jobs = stamp, jobs
+        self._stamp, self._jobs = stamp, jobs_of(self)
         self.fingerprint = QLineEdit(placeholderText=tr("8 groups of 4 characters"), maxLength=200)
         self.fingerprint.returnPressed.connect(self._check)
         self.message = InlineMessage()

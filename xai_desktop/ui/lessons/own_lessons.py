@@ -21,7 +21,7 @@ class OwnLessons(QWidget):
 
     def __init__(self, places: Iterable[Action], note: InlineMessage) -> None:
         super().__init__()
-        self.jobs, self._note = jobs_of(self), note
+        self.jobs, self._note = jobs_of(self, note), note
         new = partial(self.draft_wanted.emit, "")
         self.make = button(tr("Make a lesson"), new, kind="quiet", icon_name="plus")
         self.open = button(tr("Open a lesson…"), kind="quiet", icon_name="folder-open")
