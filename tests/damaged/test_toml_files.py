@@ -8,7 +8,8 @@ from xai_desktop.engine.steps import finish
 from xai_desktop.lending.letter import write_letter
 from xai_desktop.lending.policy import parse_policy, read_policy
 from xai_desktop.lending.templates import read_template
-from xai_desktop.lessons.texts import Library, placeholders, rich, shipped, typeset, user_lessons
+from xai_desktop.lessons.formulas import typeset
+from xai_desktop.lessons.texts import Library, placeholders, rich, shipped, user_lessons
 from xai_desktop.paths import resource
 
 

@@ -6,13 +6,13 @@ import pytest
 
 from xai_desktop.files import declared
 from xai_desktop.lessons import LESSONS, steps_of
+from xai_desktop.lessons.formulas import typeset
 from xai_desktop.lessons.texts import (
     Library,
     linked_terms,
     make_user_copies,
     rich,
     shipped,
-    typeset,
     user_lessons,
 )
 

@@ -15,6 +15,7 @@ from xai_desktop.errors import XaiError
 from xai_desktop.files.keys import read_text
 from xai_desktop.files.toml import parse_toml
 from xai_desktop.lessons import LESSONS
+from xai_desktop.lessons.formulas import typeset, with_words
 from xai_desktop.messages import Phrase, tr
 
 FORMAT = 1
@@ -166,10 +167,9 @@ def _translation(english: str) -> str:
 
 
 def _reworded(value: Any, reword: Callable[[str], object]) -> Any:
-    """Formulas stay as they are."""
     if isinstance(value, dict):
         return {
-            key: each if key == "formula" else _reworded(each, reword)
+            key: with_words(each, reword) if key == "formula" else _reworded(each, reword)
             for key, each in value.items()
         }
     if isinstance(value, list):
@@ -193,21 +193,6 @@ def placeholders(*texts: str) -> set[str]:
 
 def linked_terms(text: str) -> Iterator[str]:
     return (term for _, term in _LINK.findall(text))
-
-
-@cache
-def typeset(formula: str) -> str:
-    """A LaTeX formula as SVG outlines in the colour "black", for type of 18 pixels."""
-    import ziamath  # slow to import
-
-    ziamath.config.svg2 = False  # Qt reads no symbols
-    ziamath.config.precision = 2
-    try:
-        return ziamath.Latex(formula, size=18).svg()
-    except Exception as error:  # it raises all kinds, and says little
-        raise XaiError(
-            "The formula “{formula}” cannot be set. Check its braces.", formula=formula
-        ) from error
 
 
 def _parsed(path: Path) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QDialog, QFrame, QLineEdit, QListWidget, QListWidg
 
 from xai_desktop.catalogue import current_language
 from xai_desktop.faults import problem
-from xai_desktop.lessons.texts import Library, Term, typeset
+from xai_desktop.lessons.formulas import typeset
+from xai_desktop.lessons.texts import Library, Term
 from xai_desktop.ui.jobs import jobs_of
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import InlineMessage, Label, button, column, row

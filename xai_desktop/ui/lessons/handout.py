@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from xai_desktop.engine.steps import Work
+from xai_desktop.lessons.formulas import typeset
 from xai_desktop.lessons.scenes import Scene
 from xai_desktop.lessons.steps import ChoiceControl, Lab, Slider, Step, Values
-from xai_desktop.lessons.texts import LessonText, StepText, Term, linked_terms, rich, typeset
+from xai_desktop.lessons.texts import LessonText, StepText, Term, linked_terms, rich
 from xai_desktop.ui.documents.markup import STYLE
 from xai_desktop.ui.documents.pages import Pages, usual_paper
 from xai_desktop.ui.glossary import in_order

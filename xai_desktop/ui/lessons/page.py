@@ -10,9 +10,10 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QWidget
 
 from xai_desktop.faults import problem
+from xai_desktop.lessons.formulas import typeset
 from xai_desktop.lessons.scenes import Scene
 from xai_desktop.lessons.steps import Control, Lab, Step, Values
-from xai_desktop.lessons.texts import LessonText, typeset
+from xai_desktop.lessons.texts import LessonText
 from xai_desktop.tasks import Jobs
 from xai_desktop.ui.lessons.guide import Guide
 from xai_desktop.ui.lessons.stage import Stage

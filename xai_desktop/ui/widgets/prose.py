@@ -8,7 +8,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy, QWidget
 
 from xai_desktop.lessons.texts import rich
-from xai_desktop.ui.theme import GRID, Role, Tone, theme
+from xai_desktop.ui.theme import GRID, Role, Tone, font, theme
 from xai_desktop.ui.widgets import Label
 
 
@@ -42,7 +42,10 @@ class Prose(Label):
 
 
 def formula_drawing(svg: str, ink: str) -> QSvgRenderer:
-    return QSvgRenderer(svg.replace('"black"', f'"{ink}"').encode())
+    family = font().families()[-1]  # that of the language's own script
+    return QSvgRenderer(
+        svg.replace('"black"', f'"{ink}"').replace('"serif"', f'"{family}"').encode()
+    )
 
 
 class FormulaView(QWidget):
