@@ -3,7 +3,8 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 
-from xai_desktop.catalogue import language_for, speaking
+from xai_desktop.catalogue import speaking
+from xai_desktop.language import language_for
 from xai_desktop.lessons import LESSONS
 from xai_desktop.lessons.formulas import typeset, with_words
 from xai_desktop.lessons.texts import Library
