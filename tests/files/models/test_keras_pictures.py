@@ -47,7 +47,9 @@ def assert_scores(path, answer):
     scores = model.scores(pictures.astype(np.uint8))[:, -truth.shape[1] :]
     error = np.abs(scores - truth).max()
     assert error < min(1e-5, np.abs(truth[0] - truth[1]).max() / 100), path.name
-    assumed = [each.values["guess"] for each in model.notices if each.code == "preparation-assumed"]
+    assumed = [
+        str(each.values["guess"]) for each in model.notices if each.code == "preparation-assumed"
+    ]
     assert assumed == ([] if answer["scaling"] == "0 to 255" else [answer["scaling"]])
     assert model.gradcam is not None or path.stem == "VGG16"  # whose last map is one cell here
     assert (model.kind, model.output, model.network) == ("image", "probability", True)
