@@ -1,6 +1,6 @@
 """The main window: menus and tabs above, a view in the middle, the status line below."""
 
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, cast
@@ -39,6 +39,7 @@ from xai_desktop.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from xai_desktop.lending.casework import Stamp
+    from xai_desktop.ui.customer.register.auditing import AuditNote
     from xai_desktop.ui.lessons.view import LessonsView
     from xai_desktop.ui.saved.page import SavedPage
     from xai_desktop.workspace.report import Pinned
@@ -106,6 +107,13 @@ class Window(QMainWindow):
             self.opening.takers.append(view.takes_file)
             self._pages.addWidget(view)
         return self._views[name]
+
+    @cached_property
+    def audit_note(self) -> "AuditNote":
+        from xai_desktop.ui.customer.register.auditing import AuditNote
+
+        self._notes.addWidget(note := AuditNote(self.workspace))
+        return note
 
     def built(self, name: str) -> View | None:
         return self._views.get(name)
@@ -212,7 +220,7 @@ class Window(QMainWindow):
         self._subject.setFixedHeight(34)  # two lines
         self._pages.addWidget(self.welcome)
         messages = (self.banner, self.fault_note, self.unsaved, self.saving, self.obstacle)
-        notes = column(
+        self._notes = notes = column(
             *messages, self.package_note, self.language, spacing=4, margins=(GRID, 0, GRID, 0)
         )
         middle = column(top, notes, self.opening, spacing=0)
@@ -272,6 +280,7 @@ class Window(QMainWindow):
         self.saving.told.connect(self.tell)
         self.saving.reporting.connect(self._lead_to_report)
         self.opening.for_class.connect(self._open_for_class)
+        self.opening.for_audit.connect(lambda files: self.audit_note.open_files(files))
         self.opening.questions.preparation_wanted.connect(self.prepare)
         self.opening.offers.sheet_wanted.connect(self.prepare)
         self.welcome.project_chosen.connect(lambda path: workspace.reopen(path))

@@ -18,6 +18,10 @@ def is_package(path: str) -> bool:
     return Path(path).suffix.lower() == ".xaipack"
 
 
+def is_register(path: str) -> bool:
+    return Path(path).suffix.lower() == ".sqlite"
+
+
 class Branch:
     """Whatever else is open waits out of reach meanwhile. The next start opens it again."""
 

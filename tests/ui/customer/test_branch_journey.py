@@ -13,7 +13,7 @@ from tests.ui.customer.officer import correct, find, pdf_text, settle
 from xai_desktop.lending.register.store import Register, default_path
 from xai_desktop.ui.app import launch
 from xai_desktop.ui.customer.policy_page import TABS
-from xai_desktop.ui.customer.register import upkeep
+from xai_desktop.ui.customer.register import auditing
 from xai_desktop.ui.customer.register.audit_dialog import AuditDialog
 
 REFER, DECLINE = 0.2, 0.4
@@ -138,7 +138,7 @@ def test_a_branch_serves_ten_customers_from_one_file(start, saving_to, tmp_path,
     app.click(view.tools.register)
     settle(app, view)
     monkeypatch.setattr(AuditDialog, "exec", lambda _: 1)
-    monkeypatch.setattr(upkeep, "ask_for_path", lambda *_: tmp_path / "audit.pdf")
+    monkeypatch.setattr(auditing, "ask_for_path", lambda *_: tmp_path / "audit.pdf")
     app.click(view.form.upkeep.audit)
     app.until(lambda: view.form.upkeep.message.text().startswith("Saved"))
     report = " ".join(pdf_text(tmp_path / "audit.pdf").split())

@@ -8,13 +8,13 @@ from tests.lending.audit.laptops import OwnScorecard, enter, packaged, served
 from tests.lending.register.branch import filled, inspected, sql, work
 from tests.ui.looks import clipped, unnamed, unreachable
 from xai_desktop.lending.audit.period import Period
-from xai_desktop.lending.register.store import Register
+from xai_desktop.lending.register.store import Register, default_path
 from xai_desktop.ui.app import application
-from xai_desktop.ui.customer.register import upkeep
+from xai_desktop.ui.customer.register import auditing
 from xai_desktop.ui.customer.register.audit_dialog import AuditDialog
 from xai_desktop.ui.customer.register.page import RegisterPage
 from xai_desktop.ui.jobs import scheduler
-from xai_desktop.ui.widgets import column
+from xai_desktop.ui.widgets import IconButton, column
 from xai_desktop.ui.widgets.tabbing import move_focus
 from xai_desktop.workspace.workspace import Workspace
 
@@ -209,7 +209,7 @@ def test_an_audit_can_be_stopped_and_asks_before_code_runs(
     other, report = filled(tmp_path / "other.sqlite", 2), tmp_path / "audit.html"
     monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(other.path)], ""))
     monkeypatch.setattr(AuditDialog, "exec", lambda dialog: dialog.add.click() or True)
-    monkeypatch.setattr(upkeep, "ask_for_path", lambda *_: report)
+    monkeypatch.setattr(auditing, "ask_for_path", lambda *_: report)
     tools = show().upkeep
     tools.audit.click()
     tools.stop_button.click()
@@ -223,3 +223,33 @@ def test_an_audit_can_be_stopped_and_asks_before_code_runs(
     tools.message.buttons[0].click()
     qtbot.waitUntil(lambda: tools.message.text().startswith("Saved"), timeout=30_000)
     assert "1 entry of 3 agrees" in report.read_text("utf-8")
+
+
+def test_backups_that_are_opened_are_audited_without_this_laptops_register(
+    app, tmp_path, monkeypatch, qtbot
+):
+    filled(default_path(), 5)
+    sent = [filled(tmp_path / f"{at}.sqlite", at).path for at in (1, 2)]
+    report, offered = tmp_path / "audit.html", []
+
+    def answer(dialog):
+        offered.extend(each.text() for each in dialog.findChildren(QLabel))
+        return True
+
+    monkeypatch.setattr(AuditDialog, "exec", answer)
+    monkeypatch.setattr(auditing, "ask_for_path", lambda *_: report)
+    app.window.opening.open_files(list(map(str, sent)))
+    message = app.window.audit_note.message
+    qtbot.waitUntil(lambda: message.text().startswith("Saved"), timeout=30_000)
+    assert message.isVisible()
+    assert "This laptop's" not in offered
+    assert "3 entries · 2 registers" in report.read_text("utf-8")
+
+
+def test_an_audit_needs_a_register(qtbot, tmp_path):
+    application()
+    qtbot.addWidget(parent := QWidget())
+    dialog = AuditDialog(parent, [tmp_path / "a.sqlite"], "", has_own=False)
+    assert dialog.go.isEnabled()
+    dialog.findChild(IconButton).click()
+    assert not dialog.go.isEnabled()

@@ -16,7 +16,7 @@ from xai_desktop.ui.opening.questions import Questions, open_once
 from xai_desktop.ui.theme import GRID
 from xai_desktop.ui.widgets import column
 from xai_desktop.ui.widgets.file_filters import open_filters
-from xai_desktop.workspace.branch import is_package
+from xai_desktop.workspace.branch import is_package, is_register
 from xai_desktop.workspace.classroom.folders import holds_answers
 from xai_desktop.workspace.text.notes import may_be_note, read_note
 from xai_desktop.workspace.workspace import Workspace, is_saved_work
@@ -31,12 +31,14 @@ _FILTERS = (
     (Phrase("Saved work"), "*.xai"),
     (Phrase("Lessons and answers"), f"*{LESSON_SUFFIX} *{ANSWERS_SUFFIX}"),
     (Phrase("Packages from head office"), "*.xaipack"),
+    (Phrase("Registers"), "*.sqlite"),
 )
 
 
 class OpeningStrip(QWidget):
     note_read = Signal(str)  # a text file was a few sentences to explain, and no table
     for_class = Signal(list)  # a teacher's lesson, or answers to one
+    for_audit = Signal(list)  # registers, or their backups
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -117,6 +119,9 @@ class OpeningStrip(QWidget):
         elif saved and is_package(saved):
             self._opener.stop()
             self._workspace.branch.open(Path(saved), self._opener.take_trust())
+        elif registers := list(filter(is_register, files)):
+            self.message.clear()
+            self.for_audit.emit(registers)
         elif self._workspace.branch.package:  # the day's file, and nothing else
             if files[1:] or not any(takes(files[0]) for takes in self.takers):
                 text = tr(

@@ -16,10 +16,12 @@ from xai_desktop.ui.widgets.frames import Replaceable, scrolled
 
 
 class AuditDialog(QDialog):
-    def __init__(self, parent: QWidget, others: list[Path], folder: str) -> None:
+    def __init__(
+        self, parent: QWidget, others: list[Path], folder: str, has_own: bool = True
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Audit report"))
-        self.others, self._folder = list(others), folder
+        self.others, self._folder, self._has_own = list(others), folder, has_own
         self._periods = usual_periods(date.today())
         self.preset, self._listed = QComboBox(), Replaceable()
         self.preset.addItems([*self._periods, tr("Other days")])
@@ -75,7 +77,7 @@ class AuditDialog(QDialog):
     def _check_days(self) -> None:
         is_backward = self.start.isEnabled() and self.start.date() > self.end.date()
         self.fault.setText(tr("The first day is after the last.") * is_backward)
-        self.go.setEnabled(not is_backward)
+        self.go.setEnabled(not is_backward and (self._has_own or bool(self.others)))
 
     def _ask(self) -> None:
         chosen = QFileDialog.getOpenFileNames(
@@ -102,4 +104,6 @@ class AuditDialog(QDialog):
             )
             for path in self.others
         )
-        self._listed.hold(column(Label(tr("This laptop's")), *lines, spacing=4))
+        own = [Label(tr("This laptop's"))] if self._has_own else []
+        self._listed.hold(column(*own, *lines, spacing=4))
+        self._check_days()
